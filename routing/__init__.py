@@ -1,0 +1,1 @@
+"""Routes between addresses on OpenStreetMap data."""

@@ -1,0 +1,73 @@
+"""Small array tools. A `first` array marks rows: row i spans `first[i]:first[i + 1]`."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def offsets(sizes: Array) -> Array:
+    """The `first` array of rows with these sizes."""
+    first = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=first[1:])
+    return first
+
+
+def group_offsets(groups: Array, group_count: int) -> Array:
+    """The `first` array of items once they are sorted by group."""
+    return offsets(np.bincount(groups, minlength=group_count)).astype(np.int32)
+
+
+def owners(first: Array) -> Array:
+    """The row that each item belongs to."""
+    return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))
+
+
+def spans(starts: Array, sizes: Array) -> Array:
+    """The ranges `start, start + 1, ...` of these sizes, end to end."""
+    first = offsets(sizes)
+    items: Array = np.repeat(starts - first[:-1], sizes)
+    items += np.arange(first[-1])
+    return items
+
+
+def take_rows(first: Array, rows: Array) -> tuple[Array, Array]:
+    """The `first` array of the chosen rows, and the indexes of their items."""
+    sizes = first[rows + 1] - first[rows]
+    return offsets(sizes), spans(first[rows], sizes)
+
+
+def positions(sorted_values: Array, wanted: Array) -> Array:
+    """The index of each wanted value, or -1 where it is absent."""
+    if not len(sorted_values):
+        return np.full(len(wanted), -1)
+    found = np.minimum(np.searchsorted(sorted_values, wanted), len(sorted_values) - 1)
+    return np.where(sorted_values[found] == wanted, found, -1)
+
+
+class Texts(NamedTuple):
+    """Strings as two plain arrays, so that they can be mapped into memory."""
+
+    first_byte: Array
+    utf8: Array
+
+    @classmethod
+    def pack(cls, strings: Iterable[str]) -> "Texts":
+        encoded = [string.encode(errors="replace") for string in strings]
+        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        return cls(offsets(sizes), np.frombuffer(bytearray().join(encoded), np.uint8))
+
+    @property
+    def size(self) -> int:
+        return len(self.first_byte) - 1
+
+    def at(self, index: int) -> str:
+        return self.utf8[self.first_byte[index] : self.first_byte[index + 1]].tobytes().decode()
+
+    def take(self, indexes: Array) -> list[str]:
+        distinct, inverse = np.unique(indexes, return_inverse=True)
+        strings = [self.at(index) for index in distinct.tolist()]
+        return [strings[index] for index in inverse.tolist()]

@@ -1,0 +1,55 @@
+"""The errors that users see. Each message names the input, the cause and what to try."""
+
+from collections.abc import Collection, Sequence
+
+from routing.place import Place
+
+_MAX_QUOTED_CHARACTERS = 120
+
+
+class RoutingError(Exception):
+    """Base of every error that this package raises on purpose."""
+
+
+class InputError(RoutingError, ValueError):
+    """A file, option or value cannot be used."""
+
+
+class _AddressError(RoutingError):
+    def __init__(self, message: str, candidates: Sequence[Place] = ()) -> None:
+        super().__init__(message)
+        self.candidates = tuple(candidates)
+
+
+class AddressNotFoundError(_AddressError):
+    """Nothing in the data matches the text. `candidates` holds the near matches."""
+
+
+class AmbiguousAddressError(_AddressError):
+    """The text fits several places. `candidates` holds them."""
+
+
+class OffNetworkError(RoutingError):
+    """A point is too far from every usable road."""
+
+
+class NoRouteError(RoutingError):
+    """No permitted route joins the two ends."""
+
+
+class SearchAbandonedError(RoutingError):
+    """A search gave up, so a route may exist all the same."""
+
+
+def quoted(value: object) -> str:
+    """A user's value, fit for a message: short, and with control characters escaped."""
+    text = repr(value)
+    return text if len(text) <= _MAX_QUOTED_CHARACTERS else text[:_MAX_QUOTED_CHARACTERS] + "…"
+
+
+def one_of(what: str, value: object, choices: Collection[str]) -> str:
+    """The choice that `value` names, in any letter case."""
+    name = value.strip().lower() if isinstance(value, str) else None
+    if name is None or name not in choices:
+        raise InputError(f"Unknown {what} {quoted(value)}. Choose from: {', '.join(choices)}.")
+    return name

@@ -1,0 +1,70 @@
+"""How hot loops are compiled and cached."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import xxhash
+from numba.core.caching import FunctionCache
+
+from routing.progress import notice
+from routing.storage.digests import PACKAGE_DIR
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing: callers own all scratch memory. That lets numba drop reference
+# counting (`_nrt`), which would otherwise dominate both small calls and compile time.
+_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls: on first use, once per installation."""
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # no folder can be written: compile in every run
+        compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
+
+
+def inline(function: Function) -> Function:
+    """Compile a helper that only kernels call, as a part of each of them."""
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's disk cache, but keyed on all kernel sources, and never the cause of a failure."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # numba looks only at the kernel's own file, and would miss a changed helper.
+        self._cache_file._source_stamp = _kernel_sources_digest()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        loaded = None
+        try:
+            loaded = super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+        if loaded is None:
+            _announce_compiling()
+        return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+@functools.cache
+def _kernel_sources_digest() -> str:
+    sources = (file.read_bytes() for file in sorted(PACKAGE_DIR.rglob("*.py")))
+    # Kernels also freeze the constants and tuple layouts of the modules named here.
+    marks = (b"routing.jit", b"class Network(", b"EARTH_RADIUS_M =")
+    return xxhash.xxh3_128_hexdigest(b"".join(s for s in sources if any(m in s for m in marks)))
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    notice("Compiling for this machine. That takes some seconds, and later runs skip it.")

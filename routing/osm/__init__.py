@@ -1,0 +1,1 @@
+"""OSM files to tables, the rules that read their tags, and downloads."""

@@ -1,0 +1,27 @@
+"""The kinds of location that a trip can start or end at."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Literal
+
+Precision = Literal["house", "interpolated", "street", "place", "crossing", "coordinates"]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A point that some text was matched to."""
+
+    lat: float
+    lon: float
+    label: str
+    """What was matched, as the data spells it."""
+    precision: Precision
+    street: str = ""
+    """The street that the place is entered from. A trip prefers to start and end on it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A junction, by its OSM id or its key in the imported NetworkX graph."""
+
+    id: Hashable

@@ -1,0 +1,1 @@
+"""Files on disk: writing them whole, the array format, and the cache."""

@@ -1,0 +1,57 @@
+"""Checking input files, and writing output files whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from routing.errors import InputError, quoted
+
+FilePath = str | os.PathLike[str]
+
+
+def as_path(path: FilePath) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise InputError(f"{quoted(path)} is not a file name.")
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises on ~unknown)
+
+
+def existing_file(path: FilePath) -> Path:
+    """The absolute path of a readable file that is not empty."""
+    file = as_path(path)
+    try:
+        with file.open("rb") as stream:
+            if not stream.read(1):
+                raise InputError(f"{path} is empty. Download or export it again.")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return file
+
+
+def refuse_overwrite(output: FilePath, *inputs: FilePath | None) -> None:
+    target = as_path(output)
+    for source in map(as_path, filter(None, inputs)):
+        if target.exists() and source.exists() and target.samefile(source):
+            raise InputError(f"The output {output} would replace an input. Choose another name.")
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Yield a temporary path, and move it into place only if the block ends well."""
+    target = as_path(path).resolve()
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError(f"Cannot write {path}: it is not a regular file. Choose another name.")
+        # A folder of its own lets the draft keep its true name, which some writers record.
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            yield draft
+            with draft.open("rb+") as stream:
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
