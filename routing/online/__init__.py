@@ -1,0 +1,1 @@
+"""Everything that uses the network: extracts, places and online geocoding, all by request only."""
