@@ -1,0 +1,1 @@
+"""Text to places: coordinates, and addresses from the extract itself."""

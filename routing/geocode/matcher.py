@@ -1,0 +1,304 @@
+"""Parsed addresses to the places that fit them, and the choice among those."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.geocode import houses
+from routing.geocode.houses import Found, HouseFinder
+from routing.geocode.index import (
+    ADDRESS_PLACE,
+    BOUNDED,
+    DISTRICT,
+    OPEN,
+    POSTCODE_COLUMN,
+    REWORDED,
+    SETTLED,
+    SHORTENED,
+    STREET,
+    TOWN,
+    TOWN_COLUMN,
+    WIDE,
+    Index,
+)
+from routing.geocode.numbers import Number, own_number
+from routing.geocode.parser import Address, House, Name
+from routing.geocode.points import Point, distance_m, point_at
+from routing.place import Precision
+
+_SAME_SPOT_M = 40
+_SAME_ADDRESS_M = 250  # the doors of one shopping centre, or the corners of one junction
+_MIN_SITES_FOR_ARRAYS = 32
+_NUMBERED = (STREET, ADDRESS_PLACE)
+
+
+class Match(NamedTuple):
+    site: int
+    kind: int
+    cluster: int
+    looseness: int
+    misfit: int
+    """How far the typed town and postcode are from being the site's own."""
+    point: Point
+    precision: Precision
+    grade: int = houses.NOT_ASKED
+    number: str = ""
+    crossing_site: int | None = None
+    name_words: int = 0
+
+
+class Matcher:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._sites = index.sites
+        self._houses = HouseFinder(index)
+
+    def matches(self, addresses: Sequence[Address], loosest: int = REWORDED) -> list[Match]:
+        """All that fit. Names up to `loosest` need no house or second street to confirm them."""
+        found: list[Match] = []
+        for address in addresses:
+            if address.is_crossing:
+                found += self._crossings(address)
+            elif len(address.names) == 1:
+                found += self._single(address.names[0], address, loosest)
+        return found or [
+            match
+            for address in addresses
+            if len(address.names) == 2 and not address.is_crossing
+            for match in self._places_on_streets(address)
+        ]
+
+    def houses_starting_with(self, address: Address, digits: int) -> Iterator[Match]:
+        for street in self._fitting(address.names[0], address, SHORTENED):
+            for found in self._houses.starting_with(street.site, digits):
+                yield _at_house(street, found, "")
+
+    def best(self, matches: Sequence[Match]) -> list[Match]:
+        """One match for each distinct place that no other beats."""
+        if len(matches) < 2:
+            return list(matches)
+        closest = min(map(_closeness, matches))
+        matches = [match for match in matches if _closeness(match) == closest]
+        # The town outranks the house number, but one street may run through several postcodes.
+        least_misfit = min(match.misfit for match in matches)
+        clusters = {match.cluster for match in matches if match.misfit == least_misfit}
+        matches = [match for match in matches if match.cluster in clusters]
+        top = min(map(rank, matches))
+        return self.distinct(match for match in matches if rank(match) == top)
+
+    def distinct(self, matches: Iterable[Match]) -> list[Match]:
+        """One match for each place, however often it is mapped."""
+        by_cluster: dict[int, list[list[Match]]] = defaultdict(list)
+        for match in matches:
+            groups = by_cluster[match.cluster]
+            group = next((g for g in groups if any(self._is_same(match, m) for m in g[:8])), None)
+            if group is None:
+                groups.append([match])
+            else:
+                group.append(match)
+        chosen = [self._typical(group) for groups in by_cluster.values() for group in groups]
+        # Two spellings or languages can put one house or place into two clusters.
+        if 1 < len(chosen) <= _MIN_SITES_FOR_ARRAYS:
+            return [
+                match
+                for position, match in enumerate(chosen)
+                if not any(_is_same_spot(match, other) for other in chosen[:position])
+            ]
+        return chosen
+
+    def locale(self, site: int) -> list[int]:
+        areas: list[int] = self._index.locales[self._sites.locale.item(site)].tolist()
+        return areas
+
+    def _single(self, name: Name, address: Address, loosest: int) -> Iterator[Match]:
+        if address.house is None:
+            yield from self._fitting(name, address, loosest)
+            return
+        fitting = self._fitting(name, address, max(loosest, SHORTENED))
+        streets = [match for match in fitting if match.kind in _NUMBERED]
+        for match in self._numbered(
+            streets, address.house, is_in_front=address.house.end <= name.start
+        ):
+            is_confirmed = match.grade <= houses.ON_LINE
+            if is_confirmed or (match.looseness <= loosest and not address.house.must_exist):
+                yield match
+
+    def _numbered(self, streets: list[Match], house: House, *, is_in_front: bool) -> list[Match]:
+        found = self._mapped(streets, house.number, house.text)
+        if is_in_front and "/" in house.text and all(m.grade > houses.EXACT for m in found):
+            # Before the street, "3/12" is flat 3 of house 12.
+            text = house.text.rpartition("/")[2]
+            if (number := own_number(text)) and not house.text.endswith("1/2"):
+                house = House(house.start, house.end, number, text, house.must_exist)
+                found = self._mapped(streets, number, text)
+
+        by_street: dict[tuple[int, int], list[Match]] = defaultdict(list)
+        with_house = {match.site for match in found}
+        for street in streets:
+            by_street[street.cluster, self.locale(street.site)[TOWN_COLUMN]].append(street)
+        for parts in by_street.values():
+            by_site = {part.site: part for part in parts}
+            is_ordered = parts[0].kind == STREET and with_house.isdisjoint(by_site)
+            if is_ordered and (
+                guess := self._houses.between_neighbours(list(by_site), house.number.value)
+            ):
+                estimate = Found(houses.BETWEEN_NEIGHBOURS, guess[1], house.text)
+                found.append(_at_house(by_site[guess[0]], estimate, house.text))
+            found += [part._replace(grade=houses.MISSING) for part in parts]
+        return found
+
+    def _mapped(self, streets: list[Match], number: Number, typed: str) -> list[Match]:
+        return [
+            _at_house(street, found, typed)
+            for street in streets
+            for found in self._houses.find(street.site, number)
+        ]
+
+    def _crossings(self, address: Address) -> Iterator[Match]:
+        if address.house:
+            return
+        first, second = (self._fitting(name, address, SHORTENED) for name in address.names)
+        at_junction = {junction: match for match in second for junction in self._junctions(match)}
+        for match in first:
+            for junction in self._junctions(match):
+                other = at_junction.get(junction)
+                if other and other.cluster != match.cluster:
+                    yield match._replace(
+                        looseness=max(match.looseness, other.looseness),
+                        point=point_at(self._index.junction_points_e7, junction),
+                        precision="crossing",
+                        crossing_site=other.site,
+                        name_words=match.name_words + other.name_words,
+                    )
+
+    def _junctions(self, match: Match) -> list[int]:
+        start, stop = self._sites.first_junction[match.site : match.site + 2]
+        junctions: list[int] = self._index.site_junctions[start:stop].tolist()
+        return junctions
+
+    def _places_on_streets(self, address: Address) -> Iterator[Match]:
+        """A named place together with its address, in either order."""
+        for place_name, street_name in (address.names, address.names[::-1]):
+            on_street = self._single(street_name, address, REWORDED)
+            streets = self.best([match for match in on_street if match.kind in _NUMBERED])
+            for place in self._fitting(place_name, address, SHORTENED) if streets else ():
+                if place.kind not in (TOWN, DISTRICT, *_NUMBERED):
+                    grades = (self._address_grade(place, s, address.house) for s in streets)
+                    if (grade := min(grades)) < houses.MISSING:
+                        yield place._replace(grade=grade)
+
+    def _address_grade(self, place: Match, street: Match, house: House | None) -> int:
+        sites = self._sites
+        if sites.street[place.site] == sites.name[street.site] and (
+            not house or own_number(self._index.texts.at(sites.number[place.site])) == house.number
+        ):
+            return houses.EXACT
+        is_near = distance_m(place.point, street.point) < _SAME_ADDRESS_M
+        return houses.BETWEEN_NEIGHBOURS if is_near else houses.MISSING
+
+    def _fitting(self, name: Name, address: Address, loosest: int) -> list[Match]:
+        """The sites of a name that lie in the areas of an address."""
+        sites, looseness = name.sites, name.looseness
+        if len(sites) > _MIN_SITES_FOR_ARRAYS and (needed := _needed_areas(address)):
+            locales = self._index.locales[self._sites.locale[sites]]
+            keep = np.all([np.isin(locales, list(ids)).any(axis=1) for ids in needed], axis=0)
+            sites, looseness = sites[keep], looseness[keep]
+        found = []
+        for site, loose in zip(sites.tolist(), looseness.tolist(), strict=True):
+            kind = self._sites.kind.item(site)
+            if (
+                loose <= loosest
+                and (misfit := _misfit(self.locale(site), kind, address)) is not None
+            ):
+                found.append(
+                    Match(
+                        site,
+                        kind,
+                        self._sites.cluster.item(site),
+                        loose,
+                        misfit,
+                        point_at(self._sites.points_e7, site),
+                        "street" if kind == STREET else "place",
+                        name_words=name.end - name.start,
+                    )
+                )
+        return found
+
+    def _is_same(self, a: Match, b: Match) -> bool:
+        """Whether two matches in one cluster are one place."""
+        if a.kind not in _NUMBERED or _is_same_spot(a, b):
+            return True
+        if a.precision != b.precision or a.number.casefold() != b.number.casefold():
+            return False
+        is_whole_street = a.precision in ("street", "place")
+        if not is_whole_street and distance_m(a.point, b.point) > _SAME_ADDRESS_M:
+            return False
+        first, second = self.locale(a.site), self.locale(b.site)
+        towns = first[TOWN_COLUMN], second[TOWN_COLUMN]
+        return (
+            a.precision == "crossing" or not all(towns) or towns[0] in second or towns[1] in first
+        )
+
+    def _typical(self, group: list[Match]) -> Match:
+        if len(group) == 1:
+            return group[0]
+        if group[0].precision in ("street", "place"):
+            return max(group, key=lambda match: (self._sites.size.item(match.site), -match.site))
+        group = sorted(group, key=lambda match: match.point)[:_MIN_SITES_FOR_ARRAYS]
+        return min(group, key=lambda a: sum(distance_m(a.point, b.point) for b in group))
+
+
+def rank(match: Match) -> tuple[int, ...]:
+    return match.grade, match.misfit, match.kind != TOWN, -match.name_words, match.kind
+
+
+def _closeness(match: Match) -> int:
+    # The short name of a town beats a shop that has just that name.
+    return -1 if match.kind == TOWN and not match.misfit else match.looseness
+
+
+def _is_same_spot(a: Match, b: Match) -> bool:
+    is_alike = a.precision == b.precision != "street" and a.number.lower() == b.number.lower()
+    return is_alike and distance_m(a.point, b.point) < _SAME_SPOT_M
+
+
+def _at_house(street: Match, found: Found, typed: str) -> Match:
+    is_mapped = found.grade <= houses.IN_RANGE
+    return street._replace(
+        point=found.point,
+        precision="house" if is_mapped else "interpolated",
+        grade=found.grade,
+        number=found.text if is_mapped else typed,
+    )
+
+
+def _needed_areas(address: Address) -> list[frozenset[int]]:
+    """Sets of areas, such that `_misfit` refuses any site that misses one of the sets."""
+    needed = [area.ids for area in address.areas if not area.flags & OPEN]
+    if address.postcode and address.postcode.ids and not address.areas:
+        needed.append(address.postcode.ids)
+    return needed
+
+
+def _misfit(locale: list[int], kind: int, address: Address) -> int | None:
+    """0 if the areas and postcode of an address are the locale's own, None if they rule it out."""
+    town, postcode = locale[TOWN_COLUMN], locale[POSTCODE_COLUMN]
+    missed = [area for area in address.areas if area.ids.isdisjoint(locale)]
+    settled = [area for area in address.areas if area.flags & SETTLED and area not in missed]
+    has_postcode = address.postcode is not None and postcode in address.postcode.ids
+    is_anchored = bool(settled) or has_postcode or kind == TOWN
+    misfit = int(bool(settled) and not any(town in area.ids for area in settled))
+
+    for area in missed:
+        # An area of unknown extent cannot rule a site out, nor may it stand in for a town.
+        is_region = area.flags & WIDE and not area.flags & (SETTLED | BOUNDED)
+        if not area.flags & OPEN or not (is_anchored or is_region or (area.ids and not town)):
+            return None
+        misfit += 1
+    if address.postcode and not has_postcode:
+        if not is_anchored and (postcode or address.postcode.ids):
+            return None
+        misfit += 2 if postcode else 1
+    return misfit

@@ -1,0 +1,76 @@
+"""Which differences of one letter are slips of the hand, rather than different names.
+
+Bergstrasse and Burgstrasse are both real. So a changed letter needs a longer name than swapped
+letters do, and the "strasse" does not count towards the length.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from rapidfuzz.distance import OSA, Prefix
+
+from routing.geocode import vocabulary
+from routing.geocode.lexicon import KeyFinder
+from routing.geocode.words import Word, joined, phrase_readings
+
+MIN_WORD_LETTERS = 5
+
+# The least number of letters in the distinctive part of a name, for each kind of slip.
+_MIN_STEM_SWAPPED = 3
+_MIN_STEM_DOUBLED = 4
+_MIN_STEM_DROPPED = 5
+_MIN_STEM_NEXT_KEY = 6
+_MIN_STEM_ANY = 8
+
+_KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "tzu")
+_NEXT_KEYS = {frozenset(pair) for row in _KEYBOARD_ROWS for pair in pairwise(row)}
+_GENERIC = vocabulary.STREET_TYPES | vocabulary.STREET_ENDINGS | vocabulary.COMPASS
+
+
+def corrections(finder: KeyFinder, words: Sequence[Word], suspect: int) -> list[int]:
+    """The keys that these words spell once a slip in the suspect word is undone."""
+    rows = []
+    for parts in phrase_readings(words):
+        before, after = joined(parts[:suspect]), joined(parts[suspect + 1 :])
+        for row in finder.one_edit_away(joined(parts)):
+            key = finder.key(row)
+            meant = key[len(before) : len(key) - len(after)]
+            if key.startswith(before) and key.endswith(after) and is_slip(parts[suspect], meant):
+                rows.append(row)
+    return rows
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    if typed in _GENERIC or not (typed + meant).isalpha() or OSA.distance(typed, meant) != 1:
+        return False
+    if max(len(typed), len(meant)) < MIN_WORD_LETTERS:
+        return False
+    at = Prefix.similarity(typed, meant)
+    ending = max((end for end in _GENERIC_ENDINGS if meant.endswith(end)), key=len, default="")
+    stem_letters = len(meant) - len(ending)
+    if meant in _GENERIC or (
+        at >= stem_letters and ending and not typed.endswith(_GENERIC_ENDINGS)
+    ):
+        return True
+    return stem_letters >= _least_stem(typed, meant, at)
+
+
+_GENERIC_ENDINGS = tuple(vocabulary.STREET_ENDINGS)
+
+
+def _least_stem(typed: str, meant: str, at: int) -> float:
+    """How long a name must be before this edit, at this position, can be taken for a slip."""
+    if sorted(typed) == sorted(meant):
+        return _MIN_STEM_SWAPPED if at else _MIN_STEM_DROPPED
+    longer = max(typed, meant, key=len)
+    if len(typed) != len(meant) and at and longer[at] == longer[at - 1]:
+        return _MIN_STEM_DOUBLED
+    if at == 0:  # Oststrasse and Poststrasse, Harrison and Garrison
+        return float("inf")
+    if at == len(longer) - 1:  # Martin and Martina, Roberto and Roberta
+        return _MIN_STEM_ANY if len(typed) < len(meant) else float("inf")
+    if len(typed) < len(meant):
+        return _MIN_STEM_DROPPED
+    beside = meant[at] if len(typed) == len(meant) else meant[at - 1 : at + 1]
+    is_next_key = any(frozenset((typed[at], letter)) in _NEXT_KEYS for letter in beside)
+    return _MIN_STEM_NEXT_KEY if is_next_key else _MIN_STEM_ANY

@@ -1,0 +1,57 @@
+"""The word lists of vocabulary.toml, in their plain spellings."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+from routing.geocode.spelling import lowered, spellings
+
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+def _plain(phrase: str) -> tuple[str, ...]:
+    return spellings(re.sub(r"\W", "", lowered(phrase)))
+
+
+def _listed(name: str, separator: str | None = None) -> frozenset[str]:
+    return frozenset(form for phrase in _DATA[name].split(separator) for form in _plain(phrase))
+
+
+def _meanings(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+    meanings: dict[str, tuple[str, ...]] = {}
+    for short, full in pairs:
+        for form in _plain(short):
+            meanings[form] = tuple(dict.fromkeys((*meanings.get(form, ()), _plain(full)[0])))
+    return meanings
+
+
+def _pairs(table: dict[str, str]) -> list[tuple[str, str]]:
+    return [(key, word) for key, words in table.items() for word in words.split()]
+
+
+_SHORT_FORMS = [
+    (short, full) for table in _DATA["abbreviations"].values() for full, short in _pairs(table)
+]
+
+ABBREVIATIONS = _meanings(_SHORT_FORMS)
+PUNCTUATED_ABBREVIATIONS = [short for short, _ in _SHORT_FORMS if not short.isalpha()]
+ABBREVIATED_ENDINGS = _meanings(_pairs(_DATA["abbreviated_endings"]))
+NUMBER_PARTS = _meanings((word, letter) for letter, word in _pairs(_DATA["number_parts"]))
+TOWN_ENDINGS: dict[str, str] = _DATA["town_endings"]
+
+STREET_TYPES = _listed("street_types")
+STREET_ENDINGS = _listed("street_endings")
+NUMBER_FIRST = _listed("number_first")
+COMPASS = _listed("compass")
+PARTICLES = _listed("particles")
+TOWN_TYPES = _listed("town_types")
+TOWN_QUALIFIERS = _listed("town_qualifiers")
+STATION_WORDS = _listed("station_words")
+CROSSING_WORDS = _listed("crossing_words")
+FILLERS = _listed("fillers")
+NUMBER_ENDINGS = _listed("number_endings")
+UNITS_BEFORE = _listed("units_before")
+UNITS_AFTER = _listed("units_after")
+COUNTRIES = _listed("countries", ",")
+STATES = _listed("states", ",")

@@ -1,0 +1,256 @@
+"""Everything in an OSM file that can be looked up: houses, streets, places and boundaries."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, offsets, positions
+from routing.osm import names, streets
+from routing.osm.outlines import located, middles_deg, outline_of, read_outlines, to_degrees
+from routing.osm.reader import Nodes, OsmFile, Relation, Ways
+from routing.osm.tags import Tags
+from routing.sphere import E7, to_xyz_m
+
+# The columns of `Spots.address`, and the addr:* keys that fill each, the best first.
+NUMBER, STREET, PLACE, TOWN, POSTCODE, SUBURB, DISTRICT, STATE = range(8)
+_ADDRESS_KEYS = (
+    ("housenumber", "conscriptionnumber"),
+    ("street",),
+    ("place",),
+    ("city", "town", "village", "municipality"),
+    ("postcode",),
+    ("suburb", "hamlet", "subdistrict", "quarter", "neighbourhood"),
+    ("district", "county"),
+    ("state", "province"),
+)
+_KEYS = ("name", "addr:housenumber", "addr:conscriptionnumber", "addr:housename")
+_STREET_RELATIONS = ("associatedStreet", "street")
+_INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2} | {str(n): n for n in range(1, 11)}
+_MAX_INTERPOLATED = 1000  # between two nodes; more is a mistake in the data
+
+
+class Strings(dict[str, int]):
+    """Gives each distinct string a number, in order of arrival."""
+
+    def __missing__(self, string: str) -> int:
+        self[string] = len(self)
+        return self[string]
+
+    def numbered(self, strings: Sequence[str]) -> Array:
+        return np.array([self[string] for string in strings], np.int32)
+
+
+class Description(NamedTuple):
+    names: tuple[str, ...]
+    sort: names.Sort | None
+    place: str
+    """The value of the place tag."""
+
+
+class Spots(NamedTuple):
+    points_deg: Array
+    description: Array
+    address: Array
+    """Rows of string numbers."""
+
+    def take(self, rows: Array) -> "Spots":
+        return Spots(*(column[rows] for column in self))
+
+    @classmethod
+    def join(cls, parts: Sequence["Spots"]) -> "Spots":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Boundary(NamedTuple):
+    names: list[str]
+    level: int
+    shape: Any
+    """None if the extract cuts it."""
+
+
+class Gazetteer(NamedTuple):
+    strings: Strings
+    """Number 0 is the empty string."""
+    descriptions: list[Description]
+    """Number 0 describes what has no name."""
+    houses: Spots
+    interpolated: Spots
+    places: Spots
+    roads: Spots
+    road_lengths_m: Array
+    junctions: Spots
+    junction_numbers: Array
+    boundaries: list[Boundary]
+    countries: list[str]
+
+
+def read_gazetteer(osm: OsmFile) -> Gazetteer:
+    nodes = osm.nodes(_KEYS)
+    all_ways = osm.ways((*_KEYS, "addr:interpolation", "junction"))
+    ways = located(all_ways)
+    relations = osm.relations(("boundary", "multipolygon", *_STREET_RELATIONS))
+    areas = [r for r in relations if r.tags["type"] not in _STREET_RELATIONS and _is_wanted(r)]
+    outlines = read_outlines(osm, areas)
+    drawn = [(r.tags, line) for r, line in zip(areas, outlines, strict=True) if line.lines_deg]
+
+    reader = _TagReader()
+    node_spots = reader.spots(nodes.tags, nodes.points_e7 / E7)
+    way_spots = reader.spots(ways.tags, middles_deg(ways), is_way=True)
+    area_spots = reader.spots(
+        _as_columns([tags for tags, _ in drawn]),
+        np.array([outline.middle_deg() for _, outline in drawn]).reshape(-1, 2),
+    )
+    for kind, ids, spots in (("n", nodes.ids, node_spots), ("w", ways.ids, way_spots)):
+        _name_associated_streets(relations, kind, ids, spots, reader.strings)
+    spots = Spots.join([node_spots, way_spots, area_spots])
+
+    descriptions = list(reader.descriptions)
+    is_road = np.array([entry.sort == "road" for entry in descriptions])
+    road_rows = np.flatnonzero(is_road[way_spots.description])
+    roads, road_spots = ways.take(road_rows), way_spots.take(road_rows)
+    sampled, samples_deg, lengths_m = streets.samples(roads)
+    roundabouts = ways.take(_rows_with(ways.tags, "junction", ("roundabout", "circular")))
+    road_names = roads.tags.column("name")[0]
+    meeting, junctions_deg, junction_numbers = streets.junctions(roads, road_names, roundabouts)
+
+    return Gazetteer(
+        strings=reader.strings,
+        descriptions=descriptions,
+        houses=spots.take(spots.address[:, NUMBER] > 0),
+        interpolated=_interpolated(ways, way_spots, nodes, node_spots, reader.strings),
+        places=spots.take((spots.description > 0) & ~is_road[spots.description]),
+        roads=road_spots.take(sampled)._replace(points_deg=samples_deg),
+        road_lengths_m=lengths_m,
+        junctions=road_spots.take(meeting)._replace(points_deg=junctions_deg),
+        junction_numbers=junction_numbers,
+        boundaries=[
+            Boundary(names.names(tags), level, outline.shape())
+            for tags, outline in [
+                *zip((area.tags for area in areas), outlines, strict=True),
+                *_closed_boundaries(all_ways),
+            ]
+            if (level := names.admin_level(tags)) and names.names(tags)
+        ],
+        countries=[code for part in (nodes, ways) for code in part.tags.column("addr:country")[1]],
+    )
+
+
+class _TagReader:
+    """Turns tags into numbers that mean the same for nodes, ways and relations."""
+
+    def __init__(self) -> None:
+        self.strings = Strings({"": 0})
+        self.descriptions = {Description((), None, ""): 0}
+
+    def spots(self, tags: Tags, points_deg: Array, *, is_way: bool = False) -> Spots:
+        address = np.zeros((len(tags), len(_ADDRESS_KEYS)), np.int32)
+        for column, keys in zip(address.T, _ADDRESS_KEYS, strict=True):
+            for key in keys:
+                rows, values = tags.column(f"addr:{key}")
+                if len(values) > 1:
+                    numbers = self.strings.numbered([value.strip() for value in values])
+                    np.copyto(column, numbers[rows], where=column == 0)
+
+        description = np.zeros(len(tags), np.int32)
+        named = np.flatnonzero(tags.column("name")[0] | tags.column("addr:housename")[0])
+        rows, tag_sets = tags.take(named).distinct(names.describes)
+        description[named] = np.array([self._describe(t, is_way) for t in tag_sets], np.int32)[rows]
+        return Spots(points_deg, description, address)
+
+    def _describe(self, tags: dict[str, str], is_way: bool) -> int:
+        all_names, sort = names.names(tags), names.sort_of(tags, is_way=is_way)
+        if not all_names or not sort:
+            return 0
+        description = Description(tuple(all_names), sort, tags.get("place", ""))
+        return self.descriptions.setdefault(description, len(self.descriptions))
+
+
+def _is_wanted(relation: Relation) -> bool:
+    tags = relation.tags
+    is_known = names.admin_level(tags) or names.sort_of(tags, is_way=False)
+    return "addr:housenumber" in tags or bool("name" in tags and is_known)
+
+
+def _as_columns(tag_sets: Sequence[dict[str, str]]) -> Tags:
+    pairs = [pair for tags in tag_sets for pair in tags.items()]
+    sizes = np.array([len(tags) for tags in tag_sets], np.int64)
+    return Tags(offsets(sizes), np.arange(len(pairs)), pairs)
+
+
+def _rows_with(tags: Tags, key: str, values: Sequence[str]) -> Array:
+    column, present = tags.column(key)
+    return np.flatnonzero(np.array([value in values for value in present])[column])
+
+
+def _closed_boundaries(ways: Ways) -> Iterator[tuple[dict[str, str], Any]]:
+    for row in _rows_with(ways.tags, "boundary", ["administrative"]):
+        node_ids = ways.node_ids[ways.first_node[row] : ways.first_node[row + 1]]
+        if len(node_ids) > 3 and node_ids[0] == node_ids[-1]:
+            yield ways.tags[row], outline_of(ways, np.array([row]))
+
+
+def _name_associated_streets(
+    relations: Sequence[Relation], kind: str, ids: Array, spots: Spots, strings: Strings
+) -> None:
+    """Fill in the street of houses that have it only through a relation."""
+    pairs = [
+        (member.id, strings[relation.tags["name"]])
+        for relation in relations
+        if relation.tags["type"] in _STREET_RELATIONS and "name" in relation.tags
+        for member in relation.members
+        if member.kind == kind and member.role != "street"
+    ]
+    member_ids, street = np.array(pairs, np.int64).reshape(-1, 2).T
+    rows = positions(ids, member_ids)
+    rows, street = rows[rows >= 0], street[rows >= 0]
+    is_bare = spots.address[rows, STREET] == 0
+    spots.address[rows[is_bare], STREET] = street[is_bare]
+
+
+def _interpolated(
+    ways: Ways, way_spots: Spots, nodes: Nodes, node_spots: Spots, strings: Strings
+) -> Spots:
+    """The houses that addr:interpolation lines stand for."""
+    texts = list(strings)
+    parts = [node_spots.take(np.zeros(0, np.int64))]
+    column, schemes = ways.tags.column("addr:interpolation")
+    for row in np.flatnonzero(column):
+        items = slice(ways.first_node[row], ways.first_node[row + 1])
+        xyz_m = to_xyz_m(ways.points_e7[items] / E7)
+        along_m = np.append(0, np.cumsum(np.linalg.norm(np.diff(xyz_m, axis=0), axis=1)))
+        stops = [
+            (along_m[item], node_spots.address[node])
+            for item, node in enumerate(positions(nodes.ids, ways.node_ids[items]))
+            if node >= 0 and node_spots.address[node, NUMBER]
+        ]
+        for (start_m, start), (end_m, end) in pairwise(stops):
+            between = _numbers_between(
+                texts[start[NUMBER]], texts[end[NUMBER]], schemes[column[row]]
+            )
+            at_m = start_m + np.array(list(between.values())) * (end_m - start_m)
+            points = np.stack([np.interp(at_m, along_m, axis) for axis in xyz_m.T], axis=-1)
+            shared = np.where(start, start, np.where(end, end, way_spots.address[row]))
+            address = np.tile(shared, (len(between), 1))
+            address[:, NUMBER] = strings.numbered(list(between))
+            parts.append(Spots(to_degrees(points), np.zeros(len(between), np.int32), address))
+    return Spots.join(parts)
+
+
+def _numbers_between(first: str, last: str, scheme: str) -> dict[str, float]:
+    """Each number strictly between two others, and how far along from the first it lies."""
+    ends = re.fullmatch(r"(\d{1,7}) ?([a-z]?);(\d{1,7}) ?([a-z]?)", f"{first};{last}".lower())
+    if not ends:
+        return {}
+    if scheme == "alphabetic" and ends[1] == ends[3]:
+        # A bare number comes just before its "a".
+        start, end = (ord(letter) if letter else ord("a") - 1 for letter in (ends[2], ends[4]))
+        codes = range(min(start, end) + 1, max(start, end))
+        return {ends[1] + chr(code): (code - start) / (end - start) for code in codes}
+    start, end, step = int(ends[1]), int(ends[3]), _INTERPOLATION_STEPS.get(scheme)
+    if not step or abs(end - start) > step * _MAX_INTERPOLATED:
+        return {}
+    values = range(min(start, end) + step, max(start, end), step)
+    return {str(value): (value - start) / (end - start) for value in values}

@@ -1,0 +1,66 @@
+"""What the tags of an element say about its names and what sort of place it is."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal
+
+Sort = Literal["road", "town", "district", "station", "landmark", "minor"]
+
+# How far from its node a settlement is taken to reach, where no boundary says.
+TOWN_REACH_M = {"city": 15_000, "town": 6_000, "village": 3_000, "hamlet": 1_000}
+DISTRICT_REACH_M = {"borough": 4_000, "suburb": 2_000, "quarter": 1_000, "neighbourhood": 700}
+
+_OTHER_NAME = re.compile(r"(?:(?:alt|short|official|loc|int)_)?name(?::[a-z]{2,3}(?:[-_]\w+)?)?")
+_NOT_ROADS = {
+    "bus_stop", "platform", "proposed", "abandoned", "razed", "services", "rest_area", "elevator"
+}  # fmt: skip
+_LANDMARK_KEYS = (
+    "amenity", "shop", "tourism", "leisure", "office", "craft", "historic", "healthcare",
+    "aeroway", "building", "man_made", "club",
+)  # fmt: skip
+_MINOR_KEYS = (
+    "place", "highway", "public_transport", "natural", "landuse", "aerialway", "mountain_pass",
+    "addr:housenumber",
+)  # fmt: skip
+_SORT_KEYS = {*_LANDMARK_KEYS, *_MINOR_KEYS, "railway", "information", "boundary", "admin_level"}
+
+
+def describes(key: str) -> bool:
+    """Whether `names` or `sort_of` reads this key."""
+    return key in _SORT_KEYS or key == "addr:housename" or bool(_OTHER_NAME.fullmatch(key))
+
+
+def names(tags: Mapping[str, str]) -> list[str]:
+    """The main name, then the others. Empty if there is no name with a letter in it."""
+    main = tags.get("name") or tags.get("addr:housename", "")
+    if not any(map(str.isalpha, main)):
+        return []
+    others = (value for key, value in tags.items() if "name" in key and _OTHER_NAME.fullmatch(key))
+    return list(dict.fromkeys([main, *(name for value in others for name in value.split(";"))]))
+
+
+def sort_of(tags: Mapping[str, str], *, is_way: bool) -> Sort | None:
+    """None for what nobody travels to by name, such as a power line or a bus route."""
+    place = tags.get("place")
+    if is_way and "name" in tags and tags.get("highway", "platform") not in _NOT_ROADS:
+        return "road"
+    if place in ("city", "town", "village"):
+        return "town"
+    if place == "hamlet" or place in DISTRICT_REACH_M:
+        return "district"
+    if tags.get("railway") in ("station", "halt"):
+        return "station"
+    if "information" in tags and tags["information"] != "office":
+        return None  # a signpost bears the name of some other place
+    if place == "square" or any(key in tags for key in _LANDMARK_KEYS):
+        return "landmark"
+    if tags.get("railway") == "tram_stop" or any(key in tags for key in _MINOR_KEYS):
+        return "minor"
+    return None if "name" in tags else "minor"
+
+
+def admin_level(tags: Mapping[str, str]) -> int | None:
+    """From 2 for a country to 11 for a part of a town. None if this is no boundary."""
+    level = tags.get("admin_level", "")
+    is_boundary = tags.get("boundary") == "administrative" and re.fullmatch(r"[0-9]{1,2}", level)
+    return int(level) if is_boundary else None
