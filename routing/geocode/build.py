@@ -1,6 +1,6 @@
 """An OSM file to an address index."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from routing.arrays import Array, Texts, group_offsets, offsets, owners, take_ro
 from routing.geocode import index, keys, numbers
 from routing.geocode.index import Houses, Index, Lexicon, Sites
 from routing.geocode.lexicon import build_lexicon
-from routing.geocode.locales import Locales, find_locales
+from routing.geocode.locales import MIN_TAGS_TO_TRUST, Locales, find_locales
 from routing.geocode.proximity import clusters, distinct_rows, grouped_xyz_m, nearest
+from routing.geocode.words import joined, split
 from routing.osm import addresses
 from routing.osm.addresses import Description, Gazetteer, Spots, Strings, read_gazetteer
 from routing.osm.reader import open_osm
@@ -35,7 +36,6 @@ _KEY_MAKERS = {
     index.ADDRESS_PLACE: keys.street_keys,
     index.TOWN: keys.town_keys,
     index.DISTRICT: keys.town_keys,
-    index.STATION: keys.station_keys,
 }
 
 
@@ -95,8 +95,8 @@ class _SpotTable:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self.strings = gazetteer.strings
         self._keys = cache(lambda make_keys, name: make_keys(name))
-        towns = _towns_without_a_node(gazetteer)
-        self._descriptions = gazetteer.descriptions
+        self._descriptions = list(gazetteer.descriptions)
+        towns = self._towns_without_a_node(gazetteer)
         houses = [self._by_street(part) for part in (gazetteer.houses, gazetteer.interpolated)]
         parts = [*houses, gazetteer.roads, gazetteer.junctions, gazetteer.places, towns]
         first = offsets(np.array([len(part.description) for part in parts]))
@@ -155,18 +155,45 @@ class _SpotTable:
     def lexicon(self, cluster: Array, site_cluster: Array) -> Lexicon:
         """File every site under all the names of its cluster, so houses get their road's too."""
         key_set, examples = distinct_rows(np.column_stack([self.spots.description, self.kind]))
-        key_sets = [
-            _merged(
-                self._keys(_KEY_MAKERS.get(self.kind[row], keys.place_keys), name)
-                for name in self._descriptions[self.spots.description[row]].names
-            )
-            for row in examples
-        ]
+        key_sets = []
+        for row in examples:
+            names, _, category = self._descriptions[self.spots.description[row]]
+            make_keys = _KEY_MAKERS.get(self.kind[row], keys.place_keys)
+            own = keys.merged(self._keys(make_keys, name) for name in names)
+            key_sets.append(keys.with_category(own, category))
         _, pairs = distinct_rows(np.column_stack([cluster, key_set]))
         first_site = group_offsets(site_cluster, cluster.max(initial=0) + 1)
         first, items = take_rows(first_site, cluster[pairs])
         sites = np.argsort(site_cluster)[items]
         return build_lexicon(key_sets, key_set[pairs][owners(first)], sites)
+
+    def _towns_without_a_node(self, gazetteer: Gazetteer) -> Spots:
+        """A spot for each town that is known only by its boundary or from addresses."""
+        entries, houses = self._descriptions, gazetteer.houses
+        known = {name for e in entries if e.sort in ("town", "district") for name in e.names}
+        first_new, points_deg = len(entries), []
+        for names, _, shape in gazetteer.boundaries:
+            if shape is not None and known.isdisjoint(names):
+                # Ranked below towns, since "Gemeinde Krems" also answers to "Krems".
+                entries.append(Description(tuple(names), "district", ""))
+                points_deg.append(shapely.get_coordinates(shape.point_on_surface())[0])
+
+        known.update(name for entry in entries[first_new:] for name in entry.names)
+        known_keys = keys.merged(self._keys(keys.town_keys, name) for name in known)
+        texts, town = list(self.strings), houses.address[:, addresses.TOWN]
+        order = np.lexsort((houses.points_deg[:, 0], town))
+        for number, start, count in zip(*np.unique(town[order], True, False, True), strict=True):
+            name = texts[number]
+            is_new = (
+                known_keys.get(joined(w.text for w in split(name)), index.FRAGMENT) > index.REWORDED
+            )
+            if count >= MIN_TAGS_TO_TRUST and is_new and any(map(str.isalpha, name)):
+                entries.append(Description((name,), "town", ""))
+                points_deg.append(houses.points_deg[order[start + count // 2]])
+        address = np.zeros((len(points_deg), houses.address.shape[1]), np.int32)
+        return Spots(
+            np.array(points_deg).reshape(-1, 2), np.arange(first_new, len(entries)), address
+        )
 
     def _by_street(self, houses: Spots) -> Spots:
         """The houses, described by what their numbers count along: a street, else a village."""
@@ -189,24 +216,6 @@ class _SpotTable:
             group[number] = next((group_of_key[k] for k in full if k in group_of_key), number)
             group_of_key.update(dict.fromkeys(full, group[number]))
         return np.asarray(group[name])
-
-
-def _towns_without_a_node(gazetteer: Gazetteer) -> Spots:
-    """A spot inside each boundary whose name no settlement bears. Adds to the descriptions."""
-    entries = gazetteer.descriptions
-    known = {entry.names[0] for entry in entries if entry.sort in ("town", "district")}
-    points_deg = []
-    for names, level, shape in gazetteer.boundaries:
-        if shape is not None and known.isdisjoint(names):
-            # Ranked below towns, since "Gemeinde Krems" also answers to "Krems".
-            entries.append(Description(tuple(names), "district", f"admin_level {level}"))
-            points_deg.append(shapely.get_coordinates(shape.point_on_surface())[0])
-    count = len(points_deg)
-    return Spots(
-        np.array(points_deg).reshape(-1, 2),
-        np.arange(len(entries) - count, len(entries)),
-        np.zeros((count, gazetteer.places.address.shape[1]), np.int32),
-    )
 
 
 def _houses(table: _SpotTable, site: Array) -> tuple[Houses, Array]:
@@ -232,14 +241,14 @@ def _filed_under(tag: str, strings: Strings) -> list[tuple[int, int]]:
     pairs = {
         (member.value, strings[text])
         for text in numbers.listed_numbers(tag)
-        for member in (numbers.own_number(text), *numbers.range_members(text))
+        for member in (numbers.number_in(text), *numbers.range_members(text))
         if member
     }
     return sorted(pairs)
 
 
 def _area_lexicon(locales: Locales) -> Lexicon:
-    key_sets = [_merged(map(keys.town_keys, names)) for names in locales.names.values()]
+    key_sets = [keys.merged(map(keys.town_keys, names)) for names in locales.names.values()]
     return _one_target_each(key_sets, list(locales.names), index.REWORDED)
 
 
@@ -252,14 +261,6 @@ def _postcode_lexicon(locales: Locales, texts: Sequence[str]) -> Lexicon:
 def _one_target_each(key_sets: list[keys.Keys], targets: list[int], loosest: int) -> Lexicon:
     kept = [{k: value for k, value in own.items() if k and value <= loosest} for own in key_sets]
     return build_lexicon(kept, np.arange(len(targets)), np.array(targets, np.int64))
-
-
-def _merged(key_sets: Iterable[keys.Keys]) -> keys.Keys:
-    merged: keys.Keys = {}
-    for own in key_sets:
-        for key, looseness in own.items():
-            merged[key] = min(looseness, merged.get(key, looseness))
-    return merged
 
 
 def _e7(points_deg: Array) -> Array:

@@ -6,11 +6,12 @@ from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
 from routing.geocode.index import FRAGMENT, LAYOUT_VERSION, SETTLED, Index
-from routing.geocode.labels import labels
+from routing.geocode.labels import labels, name_and_town
 from routing.geocode.matcher import Match, Matcher
 from routing.geocode.near import near_matches
 from routing.geocode.parser import Area, Name, Parser, Piece, addresses
 from routing.geocode.points import distance_m
+from routing.geocode.spelling import lowered
 from routing.geocode.words import Word, split
 from routing.place import Place
 from routing.storage.container import Part
@@ -19,7 +20,6 @@ MAX_CHARACTERS = 400
 
 _MAX_ALTERNATIVES = 20
 _MAX_NEAR_MATCHES = 5
-_MAX_SUGGESTED_SITES = 300
 _SAME_ANSWER_M = 25
 _PIN = re.compile(r"(.*\S)\s*@\s*(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)\s*", re.DOTALL)
 
@@ -47,8 +47,8 @@ class Geocoder:
         if not matches:
             raise self._not_found(text)
         if len(matches) == 1:
-            return self._place(matches[0], text)
-        places = sorted(self._places(matches, _MAX_ALTERNATIVES), key=lambda place: place.label)
+            return self._place(matches[0], typed=text)
+        places = sorted(map(self._place, matches[:_MAX_ALTERNATIVES]), key=lambda p: p.label)
         some = f", of which these are {len(places)}" if len(matches) > _MAX_ALTERNATIVES else ""
         raise AmbiguousAddressError(
             f"The address {quoted(text)} fits {len(matches)} places{some}:{_lines(places)}\n"
@@ -62,11 +62,11 @@ class Geocoder:
         if not words or limit < 1:
             return []
         pieces = self._parser.pieces(words)
-        places = self._places(chain(self._resolve(text), self._completed(words, pieces)), limit)
+        places = self._offers(chain(self._resolve(text), self._completed(words, pieces)), limit)
         return (
             places
-            or self._places(self._resolve(text, with_typo=True), limit)
-            or self._places(near_matches(self._parser, self._matcher, words, pieces), limit)
+            or self._offers(self._resolve(text, with_typo=True), limit)
+            or self._offers(near_matches(self._parser, self._matcher, words, pieces), limit)
         )
 
     def _resolve(self, text: str, *, with_typo: bool = False) -> list[Match]:
@@ -79,8 +79,23 @@ class Geocoder:
         matches = self._matcher.matches(parsed)
         if pin and matches:
             point = float(pin[2]), float(pin[3])
-            return [min(matches, key=lambda m: (round(distance_m(m.point, point)), m.grade))]
-        return self._matcher.best(matches)
+            return [min(matches, key=lambda m: (distance_m(m.point, point), m.grade))]
+        best = self._matcher.best(matches)
+        return self._spelt_as_typed(best, text) if 1 < len(best) <= _MAX_ALTERNATIVES else best
+
+    def _spelt_as_typed(self, matches: list[Match], text: str) -> list[Match]:
+        """Tell Säteentie from Sateentie, and Münster from Munster, though they share a key."""
+        typed = lowered(text).casefold()  # ß and ss are not told apart
+        spelt = [
+            [lowered(part).casefold() for part in name_and_town(self._index, m)] for m in matches
+        ]
+        is_one_town = len({town for _, town in spelt}) == 1
+        literal = [
+            match
+            for match, (name, town) in zip(matches, spelt, strict=True)
+            if name in typed and (is_one_town or (town and town in typed))
+        ]
+        return literal if len(literal) == 1 else matches
 
     def _completed(self, words: Sequence[Word], pieces: list[Piece]) -> Iterator[Match]:
         parsed = addresses(words, [*pieces, *self._parser.completions(words)])
@@ -88,41 +103,35 @@ class Geocoder:
             if address.house and address.house.end == len(words) and words[-1].is_number:
                 found = self._matcher.houses_starting_with(address, address.house.number.value)
                 yield from sorted(found, key=lambda match: (len(match.number), match.number))
-        matches = self._matcher.matches(parsed, FRAGMENT)
-        best_grade = min((match.grade for match in matches), default=0)
-        matches = [match for match in matches if match.grade == best_grade]
-        matches.sort(key=lambda match: (match.looseness, match.misfit, match.kind))
-        yield from self._matcher.distinct(matches[:_MAX_SUGGESTED_SITES])
+        yield from self._matcher.likeliest(self._matcher.matches(parsed, FRAGMENT))
 
-    def _place(self, match: Match, typed: str = "") -> Place:
+    def _place(self, match: Match, *, typed: str = "", is_offer: bool = False) -> Place:
         """The match under its shortest label that leads back to it."""
         for label in labels(self._index, match):
             again = [match] if label == typed else self._resolve(label)
-            if (
-                len(again) == 1
-                and again[0].precision == match.precision
-                and distance_m(again[0].point, match.point) < _SAME_ANSWER_M
-            ):
-                match = again[0]
-                break
+            if len(again) == 1 and again[0].precision == match.precision:
+                # An offer need not keep to one door of a house, or one part of a street.
+                is_part = is_offer and again[0].cluster == match.cluster
+                if is_part or distance_m(again[0].point, match.point) < _SAME_ANSWER_M:
+                    match = again[0]
+                    break
         street = self._index.texts.at(self._index.sites.street[match.site])
         return Place(*match.point, label, match.precision, street)
 
-    def _places(self, matches: Iterable[Match], limit: int) -> list[Place]:
-        places: dict[str, Place] = {}
-        for match in islice(matches, 4 * limit):
-            place = self._place(match)
-            if not any(_repeats(place, other) for other in places.values()):
-                places[place.label] = place
-            if len(places) == limit:
+    def _offers(self, matches: Iterable[Match], limit: int) -> list[Place]:
+        """The first few distinct places. Namesakes that only coordinates tell apart come last."""
+        places: dict[Place, None] = {}
+        for match in islice(matches, 2 * limit):
+            places[self._place(match, is_offer=True)] = None
+            if sum(not _PIN.fullmatch(place.label) for place in places) == limit:
                 break
-        return list(places.values())
+        return sorted(places, key=lambda place: bool(_PIN.fullmatch(place.label)))[:limit]
 
     def _not_found(self, text: str) -> AddressNotFoundError:
         words = split(text)
         pieces = self._parser.pieces(words)
         near = near_matches(self._parser, self._matcher, words, pieces)
-        places = self._places(near, _MAX_NEAR_MATCHES)
+        places = self._offers(near, _MAX_NEAR_MATCHES)
         cause = _cause(words, pieces) if len(self._index.sites.name) else "it has no names at all"
         advice = "Check the spelling and that the map covers the place, or give coordinates."
         if places:
@@ -131,22 +140,12 @@ class Geocoder:
         return AddressNotFoundError(message, places)
 
 
-def _repeats(place: Place, other: Place) -> bool:
-    """Whether a place is only another point of one that is listed already."""
-    is_near = distance_m((place.lat, place.lon), (other.lat, other.lon)) < 4 * _SAME_ANSWER_M
-    is_namesake = place.label.partition(" @")[0] == other.label.partition(" @")[0]
-    return place.label == other.label or (is_near and is_namesake)
-
-
 def _cause(words: Sequence[Word], pieces: Sequence[Piece]) -> str:
-    known = {
-        position
-        for piece in pieces
-        if not isinstance(piece, Name) or piece.looseness.min() < FRAGMENT
-        for position in range(piece.start, piece.end)
-    }
-    if unknown := [word.text for position, word in enumerate(words) if position not in known]:
+    known = {position for piece in pieces for position in range(piece.start, piece.end)}
+    if unknown := [word.typed for position, word in enumerate(words) if position not in known]:
         return f"nothing there is called {quoted(' '.join(unknown))}"
+    if not any(isinstance(piece, Name) for piece in pieces):
+        return "it names no street or place there"
     if any(word.mark == "&" for word in words):
         return "no streets of those names meet"
     if any(isinstance(piece, Area) and piece.flags & SETTLED for piece in pieces):

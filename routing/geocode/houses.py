@@ -8,6 +8,7 @@ from routing.geocode import numbers
 from routing.geocode.index import Index
 from routing.geocode.numbers import Number
 from routing.geocode.points import Point, between, distance_m, point_at
+from routing.geocode.words import is_alphabetic
 
 # How well a number was found, the best first.
 EXACT, IN_RANGE, NOT_ASKED, ON_LINE, SAME_DIGITS, BETWEEN_NEIGHBOURS, MISSING = range(7)
@@ -32,7 +33,7 @@ class HouseFinder:
         index = self._index
         for row in self._rows(site, number.value, number.value + 1):
             text = index.texts.at(index.houses.number[row])
-            own = numbers.own_number(text)
+            own = numbers.number_in(text)
             if own == number:
                 grade = ON_LINE if index.houses.is_interpolated[row] else EXACT
             elif number in numbers.range_members(text) and self._has_ranges(site):
@@ -75,4 +76,5 @@ class HouseFinder:
         return range(*(bisect_left(self._values, value, first, stop) for value in (low, high)))
 
     def _has_ranges(self, site: int) -> bool:
-        return numbers.counts_in_ranges(self._index.texts.at(self._index.sites.name[site]))
+        """Whether "2-4" is a range here. In Korea, China and Japan it is a single house."""
+        return is_alphabetic(self._index.texts.at(self._index.sites.name[site]))

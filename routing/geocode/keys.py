@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from routing.geocode import vocabulary
 from routing.geocode.index import FRAGMENT, FULL, REWORDED, SHORTENED
@@ -13,6 +14,7 @@ Keys = dict[str, int]
 _Variant = tuple[Sequence[Word], int]
 _MIN_FRAGMENT_LETTERS = 4
 _BRACKETED = re.compile(r"\(.*?\)")
+_split = lru_cache(maxsize=8)(split)  # most names are their own only base
 
 
 def street_keys(name: str) -> Keys:
@@ -20,17 +22,26 @@ def street_keys(name: str) -> Keys:
 
 
 def place_keys(name: str) -> Keys:
-    return _keys(
-        name, ((_without(words, vocabulary.PARTICLES), REWORDED) for words in _bases(name))
-    )
+    return _keys(name, (variant for words in _bases(name) for variant in _place_variants(words)))
 
 
-def station_keys(name: str) -> Keys:
-    keys = place_keys(name)
-    for key in [key for key, looseness in keys.items() if looseness == FULL]:
-        for word in sorted(vocabulary.STATION_WORDS):
-            keys.setdefault(key + word, REWORDED)
-            keys.setdefault(word + key, REWORDED)
+def with_category(keys: Keys, category: str) -> Keys:
+    """Add "Hotel Adler" and "Adler Hotel" to the keys of a hotel that is called Adler."""
+    added = {
+        longer: REWORDED
+        for word in vocabulary.CATEGORIES.get(category, ())
+        for key, looseness in keys.items()
+        if looseness == FULL and word not in key
+        for longer in (word + key, key + word)
+    }
+    return added | keys
+
+
+def merged(key_sets: Iterable[Keys]) -> Keys:
+    keys: Keys = {}
+    for own in key_sets:
+        for key, looseness in own.items():
+            keys[key] = min(looseness, keys.get(key, looseness))
     return keys
 
 
@@ -53,7 +64,7 @@ def postcode_key(words: Iterable[Word]) -> str:
 
 
 def _keys(name: str, variants: Iterable[_Variant]) -> Keys:
-    words = split(name)
+    words = _split(name)
     fragments = [
         (words[start:], FRAGMENT)
         for start, word in enumerate(words)
@@ -74,7 +85,7 @@ def _keys(name: str, variants: Iterable[_Variant]) -> Keys:
 def _bases(name: str) -> list[list[Word]]:
     """The name without remarks in brackets, and each half of a name in two languages."""
     plain = _BRACKETED.sub(" ", name)
-    return [split(part) for part in dict.fromkeys([plain, *re.split(r"/|;| - ", plain)])]
+    return [_split(part) for part in dict.fromkeys([plain, *re.split(r"/|;| - ", plain)])]
 
 
 def _street_variants(words: list[Word]) -> Iterator[_Variant]:
@@ -103,6 +114,13 @@ def _street_variants(words: list[Word]) -> Iterator[_Variant]:
         yield _without(core, vocabulary.PARTICLES), SHORTENED
         if kind is words[0] and len(core) > 1:  # named after a person: "ul. Mickiewicza"
             yield [kind, core[-1]], SHORTENED
+
+
+def _place_variants(words: list[Word]) -> Iterator[_Variant]:
+    yield words, REWORDED
+    yield _without(words, vocabulary.PARTICLES), REWORDED
+    if len(words) == 2 and not any(word.is_number or word.is_letter for word in words):
+        yield words[::-1], REWORDED
 
 
 def _town_variants(words: list[Word]) -> Iterator[_Variant]:

@@ -3,30 +3,48 @@
 from collections.abc import Iterator
 
 from routing.geocode import vocabulary
-from routing.geocode.index import DISTRICT_COLUMN, POSTCODE_COLUMN, TOWN, TOWN_COLUMN, Index
+from routing.geocode.index import (
+    DISTRICT,
+    DISTRICT_COLUMN,
+    POSTCODE_COLUMN,
+    STATION,
+    TOWN,
+    TOWN_COLUMN,
+    Index,
+)
 from routing.geocode.matcher import Match
 from routing.geocode.words import split
 
 
+def name_and_town(index: Index, match: Match) -> tuple[str, str]:
+    town = index.locales[index.sites.locale[match.site], TOWN_COLUMN]
+    return index.texts.at(index.sites.name[match.site]), index.texts.at(town)
+
+
 def labels(index: Index, match: Match) -> Iterator[str]:
-    """Labels from the shortest on. The last pins the place down by its coordinates."""
+    """Labels from the plainest on. The last pins the place down by its coordinates."""
     sites, text = index.sites, index.texts.at
-    locale = index.locales[sites.locale[match.site]].tolist()
-    name = text(sites.name[match.site])
-    town = "" if match.kind == TOWN else text(locale[TOWN_COLUMN])
+    name, town = name_and_town(index, match)
     if match.crossing_site is not None:
         name = f"{name} & {text(sites.name[match.crossing_site])}"
     name = _with_number(name, match.number)
+    if match.kind == TOWN:
+        town = ""
 
     yield _listed(name, town)
+    if match.kind == DISTRICT:
+        yield name
+    if match.kind == STATION:
+        yield _listed(f"{name} station", town)
+    locale = index.locales[sites.locale[match.site]].tolist()
     if match.precision == "place" and sites.street[match.site]:
         street = _with_number(text(sites.street[match.site]), text(sites.number[match.site]))
         yield _listed(name, street, town)
-    if locale[DISTRICT_COLUMN]:
-        yield _listed(name, text(locale[DISTRICT_COLUMN]), town)
     if locale[POSTCODE_COLUMN]:
         yield _listed(name, f"{text(locale[POSTCODE_COLUMN])} {town}".strip())
-    yield f"{_listed(name, town)} @{match.point[0]:.6f},{match.point[1]:.6f}"
+    if locale[DISTRICT_COLUMN]:
+        yield _listed(name, text(locale[DISTRICT_COLUMN]), town)
+    yield f"{_listed(name, town)} @{match.point[0]:.5f},{match.point[1]:.5f}"
 
 
 def _with_number(street: str, number: str) -> str:

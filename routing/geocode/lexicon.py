@@ -56,6 +56,9 @@ class KeyFinder:
         row, found = self._at_or_after(key)
         return [row] if found == key else []
 
+    def begins_a_key(self, prefix: str) -> bool:
+        return self._at_or_after(prefix)[1].startswith(prefix)
+
     def phrases(self, words: Sequence[Word], start: int) -> Iterator[tuple[int, list[int]]]:
         """Each end at which the words from `start` on spell keys, with those keys."""
         for end, prefixes in self._prefixes(words, start):

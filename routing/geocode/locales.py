@@ -18,6 +18,10 @@ _MAX_WIDE_LEVEL = 4
 _MUNICIPAL_LEVELS = (7, 8)
 _SAME_STREET_REACH_M = 500
 _NEIGHBOUR_REACH_M = 250
+_LAST_RESORT_REACH_M = 5000
+
+MIN_TAGS_TO_TRUST = 5
+"""A town or postcode that fewer addresses give may be a mistake, and must not spread."""
 
 
 class Locales(NamedTuple):
@@ -40,13 +44,17 @@ def find_locales(gazetteer: Gazetteer, spots: Spots, street: Array) -> Locales:
     tags = spots.address[:, addresses.TOWN :].copy()
     tags[~areas.has_letters[tags[:, 0]], 0] = 0
     street_in_zone, _ = distinct_rows(np.column_stack([street, zone]))
-    _borrow(tags, grouped_xyz_m(spots.points_deg, street_in_zone), _SAME_STREET_REACH_M)
-    _borrow(tags, points_m, _NEIGHBOUR_REACH_M)
+    is_trusted = np.column_stack([np.bincount(c)[c] >= MIN_TAGS_TO_TRUST for c in tags.T]) & (
+        tags > 0
+    )
+    _borrow(tags, tags > 0, grouped_xyz_m(spots.points_deg, street_in_zone), _SAME_STREET_REACH_M)
+    _borrow(tags, is_trusted, points_m, _NEIGHBOUR_REACH_M)
     tagged_town, postcode, suburb, district, state = tags.T
 
     settlement = areas.nearest_settlement(points_m, TOWN_REACH_M)
     counties = [by_level[level] for level in (6, 5) if level in by_level]
     town = _first([tagged_town, municipality, settlement, *counties])
+    _borrow(town[:, None], is_trusted[:, :1], points_m, _LAST_RESORT_REACH_M)
     # Nearness is the weakest evidence. It may add a village to its municipality, or another
     # spelling to a tag, but never put a house into a second town.
     is_village = (municipality > 0) & ~np.isin(settlement, tagged_town)
@@ -86,7 +94,7 @@ class _Areas:
         settlements = places.take(np.array(is_settlement)[places.description])
         described = [entries[number] for number in settlements.description]
         self._settlements = np.array([self._add(e.names, SETTLED) for e in described], np.int32)
-        self._place_tags = np.array([entry.place for entry in described], str)
+        self._place_tags = np.array([entry.category for entry in described], str)
         zone = _zone(self.enclosing(settlements.points_deg), np.zeros_like(self._settlements))
         self._settlements_m = grouped_xyz_m(settlements.points_deg, zone)
         self._texts = list(gazetteer.strings)
@@ -157,11 +165,11 @@ def _first(columns: list[Array]) -> Array:
     return result
 
 
-def _borrow(tags: Array, points_m: Array, reach_m: float) -> None:
+def _borrow(tags: Array, may_lend: Array, points_m: Array, reach_m: float) -> None:
     """Fill each gap in the tags from the nearest spot that has the tag and names no other town."""
     town = tags[:, 0]
-    for column in tags.T:
-        lenders, borrowers = np.flatnonzero(column), np.flatnonzero(column == 0)
+    for column, lends in zip(tags.T, may_lend.T, strict=True):
+        lenders, borrowers = np.flatnonzero(lends), np.flatnonzero(column == 0)
         rows, _ = nearest(points_m[lenders], points_m[borrowers], reach_m)
         lenders, borrowers = lenders[rows[rows >= 0]], borrowers[rows >= 0]
         agree = (town[borrowers] == 0) | (town[borrowers] == town[lenders])

@@ -12,6 +12,7 @@ from routing.geocode.index import (
     ADDRESS_PLACE,
     BOUNDED,
     DISTRICT,
+    FULL,
     OPEN,
     POSTCODE_COLUMN,
     REWORDED,
@@ -23,7 +24,7 @@ from routing.geocode.index import (
     WIDE,
     Index,
 )
-from routing.geocode.numbers import Number, own_number
+from routing.geocode.numbers import Number, number_in
 from routing.geocode.parser import Address, House, Name
 from routing.geocode.points import Point, distance_m, point_at
 from routing.place import Precision
@@ -31,6 +32,8 @@ from routing.place import Precision
 _SAME_SPOT_M = 40
 _SAME_ADDRESS_M = 250  # the doors of one shopping centre, or the corners of one junction
 _MIN_SITES_FOR_ARRAYS = 32
+_MAX_COMPARED = 32  # bounds the steps that compare all pairs
+_MAX_LISTED_SITES = 300
 _NUMBERED = (STREET, ADDRESS_PLACE)
 
 
@@ -46,7 +49,8 @@ class Match(NamedTuple):
     grade: int = houses.NOT_ASKED
     number: str = ""
     crossing_site: int | None = None
-    name_words: int = 0
+    words: int = 0
+    """How many of the typed words went into the name and the number."""
 
 
 class Matcher:
@@ -85,22 +89,31 @@ class Matcher:
         least_misfit = min(match.misfit for match in matches)
         clusters = {match.cluster for match in matches if match.misfit == least_misfit}
         matches = [match for match in matches if match.cluster in clusters]
-        top = min(map(rank, matches))
-        return self.distinct(match for match in matches if rank(match) == top)
+        top = min(map(_rank, matches))
+        return self._distinct(match for match in matches if _rank(match) == top)
 
-    def distinct(self, matches: Iterable[Match]) -> list[Match]:
+    def likeliest(self, matches: Sequence[Match]) -> list[Match]:
+        """Distinct places in order of likelihood, for a list to choose from."""
+        grade = min((match.grade for match in matches), default=0)
+        matches = [match for match in matches if match.grade == grade]
+        matches.sort(key=lambda match: (match.looseness, match.misfit, match.kind))
+        return self._distinct(matches[:_MAX_LISTED_SITES])
+
+    def _distinct(self, matches: Iterable[Match]) -> list[Match]:
         """One match for each place, however often it is mapped."""
         by_cluster: dict[int, list[list[Match]]] = defaultdict(list)
         for match in matches:
             groups = by_cluster[match.cluster]
-            group = next((g for g in groups if any(self._is_same(match, m) for m in g[:8])), None)
+            group = next(
+                (g for g in groups if any(self._is_same(match, m) for m in g[:_MAX_COMPARED])), None
+            )
             if group is None:
                 groups.append([match])
             else:
                 group.append(match)
         chosen = [self._typical(group) for groups in by_cluster.values() for group in groups]
         # Two spellings or languages can put one house or place into two clusters.
-        if 1 < len(chosen) <= _MIN_SITES_FOR_ARRAYS:
+        if 1 < len(chosen) <= _MAX_COMPARED:
             return [
                 match
                 for position, match in enumerate(chosen)
@@ -130,7 +143,7 @@ class Matcher:
         if is_in_front and "/" in house.text and all(m.grade > houses.EXACT for m in found):
             # Before the street, "3/12" is flat 3 of house 12.
             text = house.text.rpartition("/")[2]
-            if (number := own_number(text)) and not house.text.endswith("1/2"):
+            if (number := number_in(text)) and not house.text.endswith("1/2"):
                 house = House(house.start, house.end, number, text, house.must_exist)
                 found = self._mapped(streets, number, text)
 
@@ -170,7 +183,7 @@ class Matcher:
                         point=point_at(self._index.junction_points_e7, junction),
                         precision="crossing",
                         crossing_site=other.site,
-                        name_words=match.name_words + other.name_words,
+                        words=match.words + other.words,
                     )
 
     def _junctions(self, match: Match) -> list[int]:
@@ -192,7 +205,7 @@ class Matcher:
     def _address_grade(self, place: Match, street: Match, house: House | None) -> int:
         sites = self._sites
         if sites.street[place.site] == sites.name[street.site] and (
-            not house or own_number(self._index.texts.at(sites.number[place.site])) == house.number
+            not house or number_in(self._index.texts.at(sites.number[place.site])) == house.number
         ):
             return houses.EXACT
         is_near = distance_m(place.point, street.point) < _SAME_ADDRESS_M
@@ -205,6 +218,9 @@ class Matcher:
             locales = self._index.locales[self._sites.locale[sites]]
             keep = np.all([np.isin(locales, list(ids)).any(axis=1) for ids in needed], axis=0)
             sites, looseness = sites[keep], looseness[keep]
+        house_words = address.house.end - address.house.start if address.house else 0
+        # Digits that are no known postcode are more likely a house number.
+        is_doubtful = address.postcode and not address.postcode.ids
         found = []
         for site, loose in zip(sites.tolist(), looseness.tolist(), strict=True):
             kind = self._sites.kind.item(site)
@@ -221,7 +237,8 @@ class Matcher:
                         misfit,
                         point_at(self._sites.points_e7, site),
                         "street" if kind == STREET else "place",
-                        name_words=name.end - name.start,
+                        houses.MISSING if is_doubtful else houses.NOT_ASKED,
+                        words=name.end - name.start + house_words,
                     )
                 )
         return found
@@ -230,7 +247,7 @@ class Matcher:
         """Whether two matches in one cluster are one place."""
         if a.kind not in _NUMBERED or _is_same_spot(a, b):
             return True
-        if a.precision != b.precision or a.number.casefold() != b.number.casefold():
+        if not _is_alike(a, b):
             return False
         is_whole_street = a.precision in ("street", "place")
         if not is_whole_street and distance_m(a.point, b.point) > _SAME_ADDRESS_M:
@@ -246,22 +263,28 @@ class Matcher:
             return group[0]
         if group[0].precision in ("street", "place"):
             return max(group, key=lambda match: (self._sites.size.item(match.site), -match.site))
-        group = sorted(group, key=lambda match: match.point)[:_MIN_SITES_FOR_ARRAYS]
+        group = sorted(group, key=lambda match: match.point)[:_MAX_COMPARED]
         return min(group, key=lambda a: sum(distance_m(a.point, b.point) for b in group))
 
 
-def rank(match: Match) -> tuple[int, ...]:
-    return match.grade, match.misfit, match.kind != TOWN, -match.name_words, match.kind
+def _rank(match: Match) -> tuple[int, ...]:
+    return match.grade, match.misfit, match.kind != TOWN, match.looseness, -match.words, match.kind
 
 
 def _closeness(match: Match) -> int:
-    # The short name of a town beats a shop that has just that name.
-    return -1 if match.kind == TOWN and not match.misfit else match.looseness
+    if match.kind == TOWN and not match.misfit:
+        return -1  # even its short name beats a shop that is called just that
+    # Houses often word their street differently from the road, and from each other.
+    return FULL if match.precision == "house" and match.looseness == REWORDED else match.looseness
+
+
+def _is_alike(a: Match, b: Match) -> bool:
+    return a.precision == b.precision and number_in(a.number) == number_in(b.number)
 
 
 def _is_same_spot(a: Match, b: Match) -> bool:
-    is_alike = a.precision == b.precision != "street" and a.number.lower() == b.number.lower()
-    return is_alike and distance_m(a.point, b.point) < _SAME_SPOT_M
+    is_near = distance_m(a.point, b.point) < _SAME_SPOT_M
+    return is_near and a.precision != "street" and _is_alike(a, b)
 
 
 def _at_house(street: Match, found: Found, typed: str) -> Match:
@@ -289,7 +312,7 @@ def _misfit(locale: list[int], kind: int, address: Address) -> int | None:
     settled = [area for area in address.areas if area.flags & SETTLED and area not in missed]
     has_postcode = address.postcode is not None and postcode in address.postcode.ids
     is_anchored = bool(settled) or has_postcode or kind == TOWN
-    misfit = int(bool(settled) and not any(town in area.ids for area in settled))
+    misfit = int(bool(settled) and not any(town in area.own_ids for area in settled))
 
     for area in missed:
         # An area of unknown extent cannot rule a site out, nor may it stand in for a town.

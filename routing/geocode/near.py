@@ -1,16 +1,18 @@
 """What to offer when nothing fits."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from routing.geocode.index import FRAGMENT, SETTLED
-from routing.geocode.matcher import Match, Matcher, rank
+from routing.geocode.index import SETTLED
+from routing.geocode.matcher import Match, Matcher
 from routing.geocode.parser import Address, Area, House, Name, Parser, Piece, phrases_around
 from routing.geocode.words import Word, joined, phrase_readings
 
 _MIN_SIMILARITY = 75
 _NEIGHBOURING_KEYS = 12
+_MIN_SHARE_OF_BEST_SCORE = 0.6
 _MAX_NAMES = 6
 _MAX_SITES = 200
 _MAX_WORDS = 12
@@ -25,15 +27,16 @@ def near_matches(
     for name in _similar_names(parser, words[:_MAX_WORDS], towns):
         house = next((house for house in houses if _are_apart(house, name)), None)
         own_towns = tuple(town for town in towns if _are_apart(town, name))[:1]
-        anywhere = Name(name.start, name.end, name.sites[:_MAX_SITES], name.looseness[:_MAX_SITES])
+        anywhere = replace(
+            name, sites=name.sites[:_MAX_SITES], looseness=name.looseness[:_MAX_SITES]
+        )
         attempts = [
             Address((name if areas else anywhere,), number, areas)
             for areas in (own_towns, ())
             for number in (house, None)
         ]
-        matches = next(filter(None, (matcher.matches([a], FRAGMENT) for a in attempts)), [])
-        top = min((rank(match)[0] for match in matches), default=0)
-        yield from matcher.distinct(sorted((m for m in matches if m.grade == top), key=rank))
+        found = (matcher.matches([attempt], name.least_looseness) for attempt in attempts)
+        yield from matcher.likeliest(next(filter(None, found), []))
 
 
 def _similar_names(parser: Parser, words: Sequence[Word], towns: Sequence[Area]) -> list[Name]:
@@ -54,11 +57,16 @@ def _similar_names(parser: Parser, words: Sequence[Word], towns: Sequence[Area])
                 if len(key) > 3 and other.startswith(key):
                     similarity = max(similarity, _MIN_SIMILARITY)
                 if similarity >= _MIN_SIMILARITY:
-                    # The town itself comes last, and a long likeness counts for more than a short.
-                    is_town = in_town.issuperset(range(start, end))
+                    # A long likeness counts for more than a short one, and the town for little.
                     score = (similarity / 100) ** 4 * min(len(key), len(other))
-                    scored.append((is_town, -score, start, end, row))
-    return [parser.name(start, end, [row]) for *_, start, end, row in sorted(scored)[:_MAX_NAMES]]
+                    is_town = in_town.issuperset(range(start, end))
+                    scored.append((score / 10 if is_town else score, start, end, row))
+    scored.sort(reverse=True)
+    return [
+        parser.name(start, end, [row])
+        for score, start, end, row in scored[:_MAX_NAMES]
+        if score >= _MIN_SHARE_OF_BEST_SCORE * scored[0][0]
+    ]
 
 
 def _are_apart(a: Piece, b: Piece) -> bool:

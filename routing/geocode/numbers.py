@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from routing.geocode import vocabulary
-from routing.geocode.words import Word, joined, split
+from routing.geocode.words import Word, as_typed, joined, split
 
 _MAX_DIGITS = 7
 _MAX_WORDS = 6
@@ -31,7 +32,7 @@ def numbers_at(words: Sequence[Word], start: int) -> Iterator[tuple[int, Number]
     yield start + 1, Number(value, parts[0])
     for end in range(start + 1, min(len(words), start + _MAX_WORDS)):
         word, previous = words[end], words[end - 1]
-        if word.mark in (",", "&", "#"):
+        if word.mark in (",", "&", "#") or (word.text.isdigit() and not word.is_number):
             return
         if word.is_number:
             if word.mark == " " and previous.text not in vocabulary.NUMBER_PARTS:
@@ -43,20 +44,22 @@ def numbers_at(words: Sequence[Word], start: int) -> Iterator[tuple[int, Number]
 
 
 def listed_numbers(tag: str) -> list[str]:
-    """The numbers in a tag such as "68a;68b" or "7, 2nd floor"."""
+    """The numbers in a tag such as "68a;68b", "No. 7" or "7, 2nd floor"."""
     if tag.isdecimal():
         return [tag]
     parts = [part.strip() for part in re.split(r"[;,&+]", tag)]
-    return [part for part in parts if _whole(part)] or parts[:1]
+    if whole := [part for part in parts if number_in(part)]:
+        return whole
+    words = list(dropwhile(lambda word: word.text in vocabulary.FILLERS, split(tag)))
+    ends = [end for end, _ in numbers_at(words, 0)] if words else []
+    return [as_typed(words[: ends[-1]])] if ends else []
 
 
 @lru_cache(maxsize=1 << 12)
-def own_number(text: str) -> Number | None:
-    """The number that a house is filed under, if it has any digits."""
+def number_in(text: str) -> Number | None:
+    """The number that is all of this text."""
     words = split(text)
-    first = next((start for start, word in enumerate(words) if word.is_number), None)
-    readings = [] if first is None else list(numbers_at(words, first))
-    return readings[-1][1] if readings else None
+    return dict(numbers_at(words, 0)).get(len(words)) if words else None
 
 
 def range_members(text: str) -> list[Number]:
@@ -72,19 +75,9 @@ def range_members(text: str) -> list[Number]:
     return []
 
 
-def counts_in_ranges(street: str) -> bool:
-    """Whether "2-4" is a range here. In Korea, China and Japan it is a single house."""
-    return max(street, default="") < "\u2e80"
-
-
 def _is_suffix(word: Word) -> bool:
     return (
-        word.is_letter
+        len(word.typed) == 1
         or word.text in vocabulary.NUMBER_ENDINGS
         or word.text in vocabulary.NUMBER_PARTS
     )
-
-
-def _whole(text: str) -> bool:
-    words = split(text)
-    return bool(words) and any(end == len(words) for end, _ in numbers_at(words, 0))

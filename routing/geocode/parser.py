@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from routing.arrays import Array
 from routing.geocode import typos, vocabulary
-from routing.geocode.index import OPEN, REWORDED, WIDE, Index
+from routing.geocode.index import FULL, OPEN, REWORDED, SETTLED, SHORTENED, WIDE, Index
 from routing.geocode.keys import postcode_key
 from routing.geocode.lexicon import KeyFinder
 from routing.geocode.numbers import Number, numbers_at
-from routing.geocode.words import Word, literal_key
+from routing.geocode.words import Word, as_typed, is_alphabetic
 
 _MAX_STEPS = 1500  # a real address takes a few dozen
 _MAX_PHRASE_WORDS = 7
@@ -34,11 +34,14 @@ class Piece:
 class Name(Piece):
     sites: Array
     looseness: Array
+    least_looseness: int
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Area(Piece):
     ids: frozenset[int]
+    own_ids: frozenset[int]
+    """Those whose full name this is, or else all of them."""
     flags: int
 
 
@@ -86,8 +89,10 @@ class Parser:
         found: list[Piece] = []
         for start in range(len(words)):
             for end, rows in self.site_keys.phrases(words, start):
-                if not all(word.is_number for word in words[start:end]):
-                    found.append(self.name(start, end, rows))
+                name = self.name(start, end, rows)
+                is_number = all(word.is_number for word in words[start:end])
+                if name.least_looseness <= SHORTENED and not is_number:
+                    found.append(name)
             found += self._areas(words, start)
             postcodes = list(self._postcodes(words, start))
             found += postcodes
@@ -102,7 +107,7 @@ class Parser:
             position
             for piece in pieces
             if isinstance(piece, Area)
-            or (isinstance(piece, Name) and piece.looseness.min() <= REWORDED)
+            or (isinstance(piece, Name) and piece.least_looseness <= REWORDED)
             for position in range(piece.start, piece.end)
         }
         return [
@@ -122,13 +127,21 @@ class Parser:
                 yield Postcode(start, len(words), _ids(self._postcode_keys, rows))
 
     def name(self, start: int, end: int, rows: Sequence[int]) -> Name:
-        return Name(start, end, *self.site_keys.targets(rows))
+        sites, looseness = self.site_keys.targets(rows)
+        return Name(start, end, sites, looseness, min(looseness.tolist()))
 
     def _area(self, start: int, end: int, rows: Sequence[int], flags: int) -> Area:
-        ids = _ids(self._area_keys, rows)
+        ids: frozenset[int] = frozenset()
+        own_ids = ids
+        if rows:
+            targets, looseness = self._area_keys.targets(rows)
+            ids, own_ids = (
+                frozenset(targets.tolist()),
+                frozenset(targets[looseness == FULL].tolist()),
+            )
         for area in ids:
             flags |= self._area_flags.item(area)
-        return Area(start, end, ids, flags)
+        return Area(start, end, ids, own_ids or ids, flags)
 
     def _areas(self, words: Sequence[Word], start: int) -> Iterator[Area]:
         if words[start].is_number and len(words) == start + 1:
@@ -137,7 +150,7 @@ class Parser:
         key = ""
         for end in range(start + 1, min(len(words), start + _MAX_PHRASE_WORDS) + 1):
             key += words[end - 1].text
-            is_code = len(key) == 2 and key.isascii() and key.isalpha() and start > 0
+            is_code = _is_code(words[start:end])
             flags = OPEN if is_code or key in vocabulary.STATES else 0
             if key in vocabulary.COUNTRIES:
                 flags = OPEN | WIDE
@@ -152,9 +165,11 @@ class Parser:
                 return
             if end < len(words) and not words[end].mark:
                 continue
-            shape = _POSTCODE.fullmatch(_as_typed(words[start:end]))
+            shape = _POSTCODE.fullmatch(as_typed(words[start:end]))
             key = postcode_key(words[start:end])
             rows = self._postcode_keys.find(key) if len(key) > 2 else []
+            if not rows and not words[end - 1].is_letter and len(words[end - 1].readings) > 1:
+                continue  # "1200 NE" and "1200 St" are no Dutch postcodes
             if shape and shape["main"] and not rows:
                 rows = self._postcode_keys.find(shape["main"])
             if shape or (rows and (end == start + 1 or not key.isdigit())):
@@ -165,20 +180,16 @@ class Parser:
             if rows := typos.corrections(self.site_keys, words[start:end], suspect - start):
                 name = self.name(start, end, rows)
                 is_whole = name.looseness <= REWORDED
-                yield Name(start, end, name.sites[is_whole], name.looseness[is_whole])
+                yield replace(name, sites=name.sites[is_whole], looseness=name.looseness[is_whole])
             if rows := typos.corrections(self._area_keys, words[start:end], suspect - start):
                 yield self._area(start, end, rows, 0)
 
 
 def phrases_around(words: Sequence[Word], position: int) -> Iterator[tuple[int, int]]:
-    """The runs of words that include this one, and cross no comma."""
+    """The runs of words that include this one and could be a name."""
     for start in range(position, max(position - _MAX_PHRASE_WORDS, -1), -1):
         for end in range(position + 1, min(len(words), start + _MAX_PHRASE_WORDS) + 1):
             yield start, end
-            if end < len(words) and words[end].mark == ",":
-                break
-        if words[start].mark == ",":
-            break
 
 
 def addresses(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Address]:
@@ -190,18 +201,18 @@ def addresses(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Address]:
             reaches_the_end.add(piece.start)
             starting_at[piece.start].append(piece)
 
-    found = []
+    found: list[Address] = []
     stack = [(Address(), Piece(0, 0))]
     for _ in range(_MAX_STEPS):
         if not stack:
-            break
+            return found
         address, last = stack.pop()
         if last.end < len(words):
             extended = ((_extend(address, last, p, words), p) for p in starting_at[last.end])
             stack += [(longer, piece) for longer, piece in extended if longer is not None]
         elif len(address.names) > address.is_crossing:
             found.append(address)
-    return found
+    return []  # an answer from only some of the readings would be a guess
 
 
 def _extend(address: Address, last: Piece, piece: Piece, words: Sequence[Word]) -> Address | None:
@@ -224,55 +235,71 @@ def _extend(address: Address, last: Piece, piece: Piece, words: Sequence[Word]) 
         return address._replace(is_crossing=True) if is_between else None
     if isinstance(piece, Area):
         # Two letters are a state only after the town: "Main St NE" is not in Nebraska.
-        is_code = len(literal_key(words[piece.start : piece.end])) <= 2 and word.text.isascii()
+        is_code = _is_code(words[piece.start : piece.end])
         is_placed = isinstance(last, Area | Postcode) or (not runs_on and piece.start > 0)
         is_street_word = word.is_in(vocabulary.COMPASS | vocabulary.STREET_TYPES)
-        if is_code and not is_placed and (is_street_word or not piece.ids):
+        if is_code and not is_placed and (is_street_word or not piece.flags & (SETTLED | WIDE)):
             return None
         return address._replace(areas=(*address.areas, piece))
     if isinstance(piece, Postcode):
         return None if address.postcode else address._replace(postcode=piece)
     if isinstance(piece, House):
-        if not address.names and piece.text.isdecimal():  # "17011 Main St" is no postcode
-            piece = replace(piece, must_exist=False) if piece.start == 0 else piece
         return None if address.house else address._replace(house=piece)
     if isinstance(piece, Extra):
         follows_house = isinstance(last, House | Extra) or (address.house and word.mark == "#")
-        return address if follows_house and (address.names or word.mark != ",") else None
+        if word.mark == " ":  # stair and flat, as in "1 A 5"
+            follows_house = isinstance(last, House) and words[last.end - 1].is_letter
+        # In "2, 12 Main St" the house is not 2.
+        return address if follows_house and (address.names or word.mark in "#&") else None
     return address
 
 
 def _houses(words: Sequence[Word], start: int, postcode_ends: set[int]) -> Iterator[Piece]:
+    word = words[start]
     for end, number in numbers_at(words, start):
-        text = _as_typed(words[start:end])
-        yield House(start, end, number, text, must_exist=end in postcode_ends)
-        if words[start].mark in (",", "#", "&") and len(words[start].text) < _MAX_UNIT_DIGITS:
-            if end not in postcode_ends:
-                yield Extra(start, end)
+        text = as_typed(words[start:end])
+        # "17011 Main St" is a house even where 17011 is a postcode. "7길" is part of a street name.
+        must_exist = (start > 0 and end in postcode_ends) or not is_alphabetic(text)
+        yield House(start, end, number, text, must_exist)
+        if word.mark and not must_exist and len(word.text) < _MAX_UNIT_DIGITS:
+            yield Extra(start, end)
 
 
 def _asides(words: Sequence[Word], start: int) -> Iterator[Piece]:
     """The pieces that name no place: fillers, links, and flats such as "Apt 4B" or "2nd floor"."""
-    word, following = words[start], words[start + 1 : start + 5]
-    is_number_sign = word.text == "n" and following and following[0].is_number
-    if word.text in vocabulary.FILLERS or is_number_sign:
+    word, following = words[start], words[start + 1 : start + 2]
+    if word.text in vocabulary.FILLERS and (not word.is_letter or _introduces(word, following)):
         yield Piece(start, start + 1)
     if word.text in vocabulary.CROSSING_WORDS:
         yield Link(start, start + 1)
     if word.text.isdigit() and following and following[0].text in vocabulary.UNITS_AFTER:
         yield Piece(start, start + 2)
-    if word.text in vocabulary.UNITS_BEFORE or word.mark == "#":
-        first = start + (word.text in vocabulary.UNITS_BEFORE)
-        for end in range(first, min(len(words), first + 4)):
-            part = words[end]
-            is_joined = end == first or part.mark in ("", "-", "/")
-            if not (part.is_letter or (part.is_number and is_joined)):
-                return
-            yield Piece(start, end + 1) if first > start else Extra(start, end + 1)
+    if word.text in vocabulary.UNITS_BEFORE:
+        yield from (Piece(start, end) for end in _unit_ends(words, start + 1))
+    elif word.mark == "#":
+        yield from (Extra(start, end) for end in _unit_ends(words, start))
 
 
-def _as_typed(words: Sequence[Word]) -> str:
-    return words[0].text + "".join(word.mark + word.text for word in words[1:])
+def _introduces(letter: Word, following: Sequence[Word]) -> bool:
+    """Whether a letter stands for a word, as in "n. 5" or "г. Тверь", and is not that of "5d"."""
+    if not letter.mark or not following or following[0].mark == ",":
+        return False
+    return following[0].is_number or not letter.typed.isascii()
+
+
+def _unit_ends(words: Sequence[Word], start: int) -> Iterator[int]:
+    for end, word in enumerate(words[start : start + 4], start + 1):
+        is_attached = end == start + 1 or word.mark in ("", "-", "/")
+        is_own_letter = word.is_letter and (is_attached or not word.is_in(vocabulary.COMPASS))
+        if not (is_own_letter or (word.is_number and is_attached)):
+            return
+        yield end
+
+
+def _is_code(words: Sequence[Word]) -> bool:
+    """Whether the words are two letters, as in "PA" or "D.C."."""
+    letters = "".join(word.typed for word in words) if len(words) <= 2 else ""
+    return len(letters) == 2 and letters.isascii() and letters.isalpha()
 
 
 def _ids(finder: KeyFinder, rows: Sequence[int]) -> frozenset[int]:

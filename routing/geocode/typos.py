@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from routing.geocode import vocabulary
 from routing.geocode.lexicon import KeyFinder
+from routing.geocode.spelling import spellings
 from routing.geocode.words import Word, joined, phrase_readings
 
 MIN_WORD_LETTERS = 5
@@ -24,7 +25,8 @@ _MIN_STEM_ANY = 8
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "tzu")
 _NEXT_KEYS = {frozenset(pair) for row in _KEYBOARD_ROWS for pair in pairwise(row)}
-_GENERIC = vocabulary.STREET_TYPES | vocabulary.STREET_ENDINGS | vocabulary.COMPASS
+_ENDINGS = tuple(vocabulary.STREET_ENDINGS)
+_TYPES = vocabulary.STREET_TYPES | vocabulary.STREET_ENDINGS
 
 
 def corrections(finder: KeyFinder, words: Sequence[Word], suspect: int) -> list[int]:
@@ -32,30 +34,44 @@ def corrections(finder: KeyFinder, words: Sequence[Word], suspect: int) -> list[
     rows = []
     for parts in phrase_readings(words):
         before, after = joined(parts[:suspect]), joined(parts[suspect + 1 :])
+        if before and not finder.begins_a_key(before):
+            continue
         for row in finder.one_edit_away(joined(parts)):
             key = finder.key(row)
             meant = key[len(before) : len(key) - len(after)]
             if key.startswith(before) and key.endswith(after) and is_slip(parts[suspect], meant):
                 rows.append(row)
-    return rows
+        for meant in _unswapped(words[suspect]):
+            rows += finder.find(before + meant + after)
+    return sorted(set(rows))
 
 
 def is_slip(typed: str, meant: str) -> bool:
-    if typed in _GENERIC or not (typed + meant).isalpha() or OSA.distance(typed, meant) != 1:
+    """Whether one word may be taken for the other. Both are in their plain spelling."""
+    if typed in _TYPES or typed in vocabulary.COMPASS or not (typed + meant).isalpha():
         return False
-    if max(len(typed), len(meant)) < MIN_WORD_LETTERS:
+    if OSA.distance(typed, meant) != 1:
         return False
     at = Prefix.similarity(typed, meant)
-    ending = max((end for end in _GENERIC_ENDINGS if meant.endswith(end)), key=len, default="")
+    is_long, is_swap = len(meant) >= MIN_WORD_LETTERS, sorted(typed) == sorted(meant)
+    if meant in _TYPES and at:
+        return is_long or is_swap
+    ending = max((ending for ending in _ENDINGS if meant.endswith(ending)), key=len, default="")
     stem_letters = len(meant) - len(ending)
-    if meant in _GENERIC or (
-        at >= stem_letters and ending and not typed.endswith(_GENERIC_ENDINGS)
-    ):
-        return True
-    return stem_letters >= _least_stem(typed, meant, at)
+    if ending and at + is_swap >= max(stem_letters, 1) and not typed.endswith(_ENDINGS):
+        return is_long
+    return is_long and stem_letters >= _least_stem(typed, meant, at)
 
 
-_GENERIC_ENDINGS = tuple(vocabulary.STREET_ENDINGS)
+def _unswapped(word: Word) -> list[str]:
+    """Undo each swap with a letter such as ß or ш, which is several edits in plain spelling."""
+    typed = word.typed
+    is_wide = [len(spellings(letter)[0]) != 1 for letter in typed]
+    return [
+        spellings(typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :])[0]
+        for at in range(1, len(typed) - 1)
+        if len(typed) >= MIN_WORD_LETTERS and (is_wide[at] or is_wide[at + 1])
+    ]
 
 
 def _least_stem(typed: str, meant: str, at: int) -> float:

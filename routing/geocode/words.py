@@ -16,13 +16,16 @@ _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0e4e\u0e81-\u0ecd\u1
 _WORD = re.compile(
     rf"(?P<ordinal>\d+)(?:st|nd|rd|th|er|ère|ème|-?(?:ая|ий|ый|ой|я|й)|-го|-е)(?!{_LETTER})|\d+"
     rf"|(?P<punctuated>{'|'.join(map(re.escape, vocabulary.PUNCTUATED_ABBREVIATIONS))})\b"
-    rf"|{_LETTER}+"
+    # Chinese and Japanese have no spaces, so a word ends with the character for city or ward.
+    rf"|(?:(?![省市区區县縣県都府]){_LETTER})+[省市区區县縣県都府]?|{_LETTER}"
 )
 # Where several marks lie between two words, the first of these counts.
 _MARKS = {"&": "&+@×", "#": "#", ",": ",;\n|()、", "/": "/⁄\\", "-": "-‐‑–—−"}
 
 
 class Word(NamedTuple):
+    typed: str
+    """In lower case."""
     text: str
     """In its plain spelling."""
     readings: tuple[str, ...]
@@ -40,7 +43,8 @@ class Word(NamedTuple):
 
 def split(text: str) -> list[Word]:
     text = lowered(text)
-    words, end = [], 0
+    words: list[Word] = []
+    end = 0
     for match in _WORD.finditer(text):
         typed = match["ordinal"] or match[0]
         if match["punctuated"]:
@@ -49,8 +53,8 @@ def split(text: str) -> list[Word]:
         end = match.end()
         readings = _readings(typed, text.startswith(".", end))
         if readings[0]:
-            is_letter = len(typed) == 1 and typed.isalpha() and readings[0].isascii()
-            words.append(Word(readings[0], readings, mark, match[0].isdecimal(), is_letter))
+            is_letter = len(typed) == 1 and typed.isalpha() and is_alphabetic(typed)
+            words.append(Word(typed, readings[0], readings, mark, match[0].isdecimal(), is_letter))
     return words
 
 
@@ -62,8 +66,13 @@ def joined(parts: Iterable[str]) -> str:
     return key
 
 
-def literal_key(words: Iterable[Word]) -> str:
-    return joined(word.text for word in words)
+def as_typed(words: Sequence[Word]) -> str:
+    return words[0].typed + "".join(word.mark + word.typed for word in words[1:])
+
+
+def is_alphabetic(text: str) -> bool:
+    """False for Chinese, Japanese and Korean."""
+    return max(text, default="") < "\u2e80"
 
 
 def phrase_readings(words: Sequence[Word]) -> Iterator[tuple[str, ...]]:

@@ -46,8 +46,8 @@ class Strings(dict[str, int]):
 class Description(NamedTuple):
     names: tuple[str, ...]
     sort: names.Sort | None
-    place: str
-    """The value of the place tag."""
+    category: str
+    """A tag value such as "village", "station" or "hotel"."""
 
 
 class Spots(NamedTuple):
@@ -164,7 +164,7 @@ class _TagReader:
         all_names, sort = names.names(tags), names.sort_of(tags, is_way=is_way)
         if not all_names or not sort:
             return 0
-        description = Description(tuple(all_names), sort, tags.get("place", ""))
+        description = Description(tuple(all_names), sort, names.category(tags))
         return self.descriptions.setdefault(description, len(self.descriptions))
 
 

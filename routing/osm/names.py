@@ -59,6 +59,12 @@ def sort_of(tags: Mapping[str, str], *, is_way: bool) -> Sort | None:
     return None if "name" in tags else "minor"
 
 
+def category(tags: Mapping[str, str]) -> str:
+    return next(
+        (tags[key] for key in ("place", "railway", "tourism", "amenity") if key in tags), ""
+    )
+
+
 def admin_level(tags: Mapping[str, str]) -> int | None:
     """From 2 for a country to 11 for a part of a town. None if this is no boundary."""
     level = tags.get("admin_level", "")

@@ -57,14 +57,11 @@ def located(ways: Ways) -> Ways:
 
 
 def middles_deg(ways: Ways) -> Array:
-    """The mean of a closed way's corners, and the middle node of an open one."""
+    """The mean of each way's nodes."""
     first, last = ways.first_node[:-1], ways.first_node[1:] - 1
-    if not len(first):
-        return np.zeros((0, 2))
     xyz_m = to_xyz_m(ways.points_e7 / E7)
-    is_closed = (ways.node_ids[first] == ways.node_ids[last]) & (last > first)
-    corner_sums = np.add.reduceat(xyz_m, first) - xyz_m[last]
-    return to_degrees(np.where(is_closed[:, None], corner_sums, xyz_m[(first + last) // 2]))
+    xyz_m[last[(ways.node_ids[first] == ways.node_ids[last]) & (last > first)]] = 0  # closed
+    return to_degrees(np.add.reduceat(xyz_m, first))
 
 
 def to_degrees(xyz: Array) -> Array:
