@@ -128,7 +128,9 @@ class _SpotTable:
     def clusters(self) -> Array:
         """A number for each street and each place, however often it is mapped."""
         points_m = grouped_xyz_m(self.spots.points_deg, self.namesakes)
-        gaps_m = np.where(self.is_street, _STREET_GAP_M, _PLACE_GAP_M)
+        gaps_m = np.where(
+            self.is_street | (self.kind == index.STATION), _STREET_GAP_M, _PLACE_GAP_M
+        )
         gaps_m[np.isin(self.kind, (index.TOWN, index.DISTRICT))] = _TOWN_GAP_M
         cluster = np.zeros(len(gaps_m), np.int64)
         for gap_m in (_STREET_GAP_M, _PLACE_GAP_M, _TOWN_GAP_M):

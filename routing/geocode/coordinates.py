@@ -58,7 +58,7 @@ def parse_coordinates(text: str) -> tuple[float, float] | None:
         return point
     advice = "Latitude runs from -90 to 90 and longitude from -180 to 180."
     if abs(lon) <= 90 and abs(lat) <= 180:
-        advice = f"Latitude comes first: swap them to {lon}, {lat}."
+        advice = f"If latitude and longitude are mixed up, swap them to {lon}, {lat}."
     raise InputError(f"The coordinates {quoted(text)} are out of range. {advice}")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
+from routing.geocode import houses
 from routing.geocode.index import FRAGMENT, LAYOUT_VERSION, SETTLED, Index
 from routing.geocode.labels import labels, name_and_town
 from routing.geocode.matcher import Match, Matcher
@@ -62,7 +63,9 @@ class Geocoder:
         if not words or limit < 1:
             return []
         pieces = self._parser.pieces(words)
-        places = self._offers(chain(self._resolve(text), self._completed(words, pieces)), limit)
+        # A house number that is not mapped may be only half typed.
+        as_typed = [match for match in self._resolve(text) if match.grade <= houses.NOT_ASKED]
+        places = self._offers(chain(as_typed, self._completed(words, pieces)), limit)
         return (
             places
             or self._offers(self._resolve(text, with_typo=True), limit)

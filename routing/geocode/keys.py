@@ -75,7 +75,11 @@ def _keys(name: str, variants: Iterable[_Variant]) -> Keys:
     keys: Keys = {}
     seen = set()
     for variant, looseness in [(words, FULL), *variants, *fragments]:
-        if variant and (identity := tuple(variant)) not in seen:
+        # "L Street" must not be filed under "Street".
+        is_distinct = looseness == FULL or not all(
+            word.is_in(vocabulary.STREET_TYPES) for word in variant
+        )
+        if variant and is_distinct and (identity := tuple(variant)) not in seen:
             seen.add(identity)
             for key in map(joined, phrase_readings(variant)):
                 keys[key] = min(looseness, keys.get(key, looseness))
@@ -90,7 +94,8 @@ def _bases(name: str) -> list[list[Word]]:
 
 def _street_variants(words: list[Word]) -> Iterator[_Variant]:
     yield words, REWORDED
-    yield _without(words, vocabulary.PARTICLES), REWORDED
+    if not any(word.is_in(vocabulary.COMPASS) for word in words):  # the L of "L Street NW" stays
+        yield _without(words, vocabulary.PARTICLES), REWORDED
     if len(words) < 2:
         return
     compass = [word for word in (words[0], words[-1]) if word.is_in(vocabulary.COMPASS)][:1]

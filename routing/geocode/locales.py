@@ -53,7 +53,9 @@ def find_locales(gazetteer: Gazetteer, spots: Spots, street: Array) -> Locales:
 
     settlement = areas.nearest_settlement(points_m, TOWN_REACH_M)
     counties = [by_level[level] for level in (6, 5) if level in by_level]
-    town = _first([tagged_town, municipality, settlement, *counties])
+    town = _first(
+        [tagged_town, areas.everyday_names(municipality, settlement), settlement, *counties]
+    )
     _borrow(town[:, None], is_trusted[:, :1], points_m, _LAST_RESORT_REACH_M)
     # Nearness is the weakest evidence. It may add a village to its municipality, or another
     # spelling to a tag, but never put a house into a second town.
@@ -138,6 +140,14 @@ class _Areas:
         pair, examples = distinct_rows(np.column_stack([first, second]))
         answers = [bool(self._keys(first[row]) & self._keys(second[row])) for row in examples]
         return np.array(answers, bool)[pair]
+
+    def everyday_names(self, municipality: Array, settlement: Array) -> Array:
+        """Call "Gemeinde Krems" after the settlement Krems that lies in it."""
+        renames = self.are_namesakes(municipality, settlement)
+        renames &= ~np.isin(municipality, self._settlements)
+        name = np.arange(len(self._texts), dtype=np.int32)
+        name[municipality[renames]] = settlement[renames]
+        return np.asarray(name[municipality])
 
     def _keys(self, area: int) -> set[str]:
         return {

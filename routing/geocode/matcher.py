@@ -31,6 +31,7 @@ from routing.place import Precision
 
 _SAME_SPOT_M = 40
 _SAME_ADDRESS_M = 250  # the doors of one shopping centre, or the corners of one junction
+_SAME_STREET_M = 2000
 _MIN_SITES_FOR_ARRAYS = 32
 _MAX_COMPARED = 32  # bounds the steps that compare all pairs
 _MAX_LISTED_SITES = 300
@@ -112,14 +113,13 @@ class Matcher:
             else:
                 group.append(match)
         chosen = [self._typical(group) for groups in by_cluster.values() for group in groups]
-        # Two spellings or languages can put one house or place into two clusters.
-        if 1 < len(chosen) <= _MAX_COMPARED:
-            return [
-                match
-                for position, match in enumerate(chosen)
-                if not any(_is_same_spot(match, other) for other in chosen[:position])
-            ]
-        return chosen
+        if not 1 < len(chosen) <= _MAX_COMPARED:
+            return chosen
+        kept: list[Match] = []
+        for match in sorted(chosen, key=self._importance, reverse=True):
+            if not any(_is_same_spot(match, m) or self._is_resumed(match, m) for m in kept):
+                kept.append(match)
+        return [match for match in chosen if match in kept]
 
     def locale(self, site: int) -> list[int]:
         areas: list[int] = self._index.locales[self._sites.locale.item(site)].tolist()
@@ -258,11 +258,23 @@ class Matcher:
             a.precision == "crossing" or not all(towns) or towns[0] in second or towns[1] in first
         )
 
+    def _is_resumed(self, a: Match, b: Match) -> bool:
+        """Whether two clusters are one street that breaks off for a while."""
+        return (
+            a.precision == b.precision == "street"
+            and distance_m(a.point, b.point) < _SAME_STREET_M
+            and self._sites.name[a.site] == self._sites.name[b.site]
+            and self.locale(a.site)[TOWN_COLUMN] == self.locale(b.site)[TOWN_COLUMN]
+        )
+
+    def _importance(self, match: Match) -> tuple[float, int]:
+        return self._sites.size.item(match.site), -match.site
+
     def _typical(self, group: list[Match]) -> Match:
         if len(group) == 1:
             return group[0]
         if group[0].precision in ("street", "place"):
-            return max(group, key=lambda match: (self._sites.size.item(match.site), -match.site))
+            return max(group, key=self._importance)
         group = sorted(group, key=lambda match: match.point)[:_MAX_COMPARED]
         return min(group, key=lambda a: sum(distance_m(a.point, b.point) for b in group))
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rapidfuzz import fuzz
-
 from routing.geocode.index import SETTLED
 from routing.geocode.matcher import Match, Matcher
 from routing.geocode.parser import Address, Area, House, Name, Parser, Piece, phrases_around
@@ -40,6 +38,8 @@ def near_matches(
 
 
 def _similar_names(parser: Parser, words: Sequence[Word], towns: Sequence[Area]) -> list[Name]:
+    from rapidfuzz import fuzz  # here, so that a correct address need not wait
+
     finder = parser.site_keys
     in_town = {position for town in towns for position in range(town.start, town.end)}
     phrases = {

@@ -32,7 +32,9 @@ def numbers_at(words: Sequence[Word], start: int) -> Iterator[tuple[int, Number]
     yield start + 1, Number(value, parts[0])
     for end in range(start + 1, min(len(words), start + _MAX_WORDS)):
         word, previous = words[end], words[end - 1]
-        if word.mark in (",", "&", "#") or (word.text.isdigit() and not word.is_number):
+        is_part = len(word.text) > 1 and word.text in vocabulary.NUMBER_PARTS  # "10, корпус 2"
+        is_ordinal = word.text.isdigit() and not word.is_number
+        if is_ordinal or (word.mark in (",", "&", "#") and not is_part):
             return
         if word.is_number:
             if word.mark == " " and previous.text not in vocabulary.NUMBER_PARTS:

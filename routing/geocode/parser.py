@@ -220,7 +220,9 @@ def _extend(address: Address, last: Piece, piece: Piece, words: Sequence[Word]) 
     word = words[piece.start]
     runs_on = word.mark != ","
     if isinstance(piece, Name):
-        if len(address.names) == 2:
+        # "Victoria Park Road" is not Park Road in a state that the data never mentions.
+        is_cut = isinstance(last, Area) and not last.ids and runs_on and is_alphabetic(word.typed)
+        if is_cut or len(address.names) == 2:
             return None
         if isinstance(last, House) and runs_on and words[last.end - 1].is_in(vocabulary.COMPASS):
             # "12 N Main St" is on North Main Street, unless Main Street has a 12N.

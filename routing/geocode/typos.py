@@ -7,8 +7,6 @@ letters do, and the "strasse" does not count towards the length.
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rapidfuzz.distance import OSA, Prefix
-
 from routing.geocode import vocabulary
 from routing.geocode.lexicon import KeyFinder
 from routing.geocode.spelling import spellings
@@ -22,6 +20,7 @@ _MIN_STEM_DOUBLED = 4
 _MIN_STEM_DROPPED = 5
 _MIN_STEM_NEXT_KEY = 6
 _MIN_STEM_ANY = 8
+_MIN_LONE_WORD = 7  # short words on their own lie close together: Water and Walter, Pena and Penha
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "tzu")
 _NEXT_KEYS = {frozenset(pair) for row in _KEYBOARD_ROWS for pair in pairwise(row)}
@@ -48,6 +47,8 @@ def corrections(finder: KeyFinder, words: Sequence[Word], suspect: int) -> list[
 
 def is_slip(typed: str, meant: str) -> bool:
     """Whether one word may be taken for the other. Both are in their plain spelling."""
+    from rapidfuzz.distance import OSA, Prefix  # here, so that a correct address need not wait
+
     if typed in _TYPES or typed in vocabulary.COMPASS or not (typed + meant).isalpha():
         return False
     if OSA.distance(typed, meant) != 1:
@@ -60,7 +61,9 @@ def is_slip(typed: str, meant: str) -> bool:
     stem_letters = len(meant) - len(ending)
     if ending and at + is_swap >= max(stem_letters, 1) and not typed.endswith(_ENDINGS):
         return is_long
-    return is_long and stem_letters >= _least_stem(typed, meant, at)
+    return is_long and stem_letters >= _least_stem(
+        typed, meant, at, 0 if ending else _MIN_LONE_WORD
+    )
 
 
 def _unswapped(word: Word) -> list[str]:
@@ -74,10 +77,10 @@ def _unswapped(word: Word) -> list[str]:
     ]
 
 
-def _least_stem(typed: str, meant: str, at: int) -> float:
+def _least_stem(typed: str, meant: str, at: int, floor: int) -> float:
     """How long a name must be before this edit, at this position, can be taken for a slip."""
     if sorted(typed) == sorted(meant):
-        return _MIN_STEM_SWAPPED if at else _MIN_STEM_DROPPED
+        return _MIN_STEM_SWAPPED if at else _MIN_STEM_ANY
     longer = max(typed, meant, key=len)
     if len(typed) != len(meant) and at and longer[at] == longer[at - 1]:
         return _MIN_STEM_DOUBLED
@@ -86,7 +89,7 @@ def _least_stem(typed: str, meant: str, at: int) -> float:
     if at == len(longer) - 1:  # Martin and Martina, Roberto and Roberta
         return _MIN_STEM_ANY if len(typed) < len(meant) else float("inf")
     if len(typed) < len(meant):
-        return _MIN_STEM_DROPPED
+        return max(_MIN_STEM_DROPPED, floor)
     beside = meant[at] if len(typed) == len(meant) else meant[at - 1 : at + 1]
     is_next_key = any(frozenset((typed[at], letter)) in _NEXT_KEYS for letter in beside)
-    return _MIN_STEM_NEXT_KEY if is_next_key else _MIN_STEM_ANY
+    return max(_MIN_STEM_NEXT_KEY, floor) if is_next_key else _MIN_STEM_ANY

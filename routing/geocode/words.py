@@ -13,8 +13,9 @@ _MAX_READINGS = 24  # of one name; only names full of initials have more
 
 # `\w` lacks accents, and the vowel signs of South and South-East Asian scripts.
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0e4e\u0e81-\u0ecd\u102b-\u103e])"
+_ORDINAL_ENDING = "(?:st|nd|rd|th|er|[eè][rm]e|-?(?:а?я|[иыо][йи]|й)|-(?:го|е|и|y|ya))"
 _WORD = re.compile(
-    rf"(?P<ordinal>\d+)(?:st|nd|rd|th|er|ère|ème|-?(?:ая|ий|ый|ой|я|й)|-го|-е)(?!{_LETTER})|\d+"
+    rf"(?P<ordinal>\d+){_ORDINAL_ENDING}(?!{_LETTER})|\d+"
     rf"|(?P<punctuated>{'|'.join(map(re.escape, vocabulary.PUNCTUATED_ABBREVIATIONS))})\b"
     # Chinese and Japanese have no spaces, so a word ends with the character for city or ward.
     rf"|(?:(?![省市区區县縣県都府]){_LETTER})+[省市区區县縣県都府]?|{_LETTER}"

@@ -15,9 +15,10 @@ from routing.osm.tags import Tags
 from routing.sphere import E7, to_xyz_m
 
 # The columns of `Spots.address`, and the addr:* keys that fill each, the best first.
-NUMBER, STREET, PLACE, TOWN, POSTCODE, SUBURB, DISTRICT, STATE = range(8)
+NUMBER, STREET_NUMBER, STREET, PLACE, TOWN, POSTCODE, SUBURB, DISTRICT, STATE = range(9)
 _ADDRESS_KEYS = (
     ("housenumber", "conscriptionnumber"),
+    ("streetnumber",),
     ("street",),
     ("place",),
     ("city", "town", "village", "municipality"),
@@ -119,7 +120,7 @@ def read_gazetteer(osm: OsmFile) -> Gazetteer:
     return Gazetteer(
         strings=reader.strings,
         descriptions=descriptions,
-        houses=spots.take(spots.address[:, NUMBER] > 0),
+        houses=_houses(spots),
         interpolated=_interpolated(ways, way_spots, nodes, node_spots, reader.strings),
         places=spots.take((spots.description > 0) & ~is_road[spots.description]),
         roads=road_spots.take(sampled)._replace(points_deg=samples_deg),
@@ -166,6 +167,13 @@ class _TagReader:
             return 0
         description = Description(tuple(all_names), sort, names.category(tags))
         return self.descriptions.setdefault(description, len(self.descriptions))
+
+
+def _houses(spots: Spots) -> Spots:
+    """A Czech or Slovak house such as "704/36" is listed again as 36, its number in the street."""
+    again = spots.take(spots.address[:, STREET_NUMBER] > 0)
+    again.address[:, NUMBER] = again.address[:, STREET_NUMBER]
+    return Spots.join([spots.take(spots.address[:, NUMBER] > 0), again])
 
 
 def _is_wanted(relation: Relation) -> bool:

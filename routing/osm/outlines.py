@@ -22,7 +22,7 @@ class Outline(NamedTuple):
         if not self.is_complete:
             return None
         lines = [shapely.linestrings(line) for line in self.lines_deg if len(line) > 1]
-        area = shapely.build_area(shapely.node(shapely.multilinestrings(lines))) if lines else None
+        area = shapely.build_area(shapely.union_all(lines)) if lines else None
         return None if area is None or area.is_empty else area
 
     def middle_deg(self) -> Array:

@@ -1,0 +1,143 @@
+import itertools
+from xml.sax.saxutils import quoteattr
+
+import pytest
+
+from routing.geocode.build import build_index
+from routing.geocode.geocoder import Geocoder
+from routing.sphere import DEGREE_M
+from routing.storage import container
+
+
+class Sketch:
+    """A small OSM file, drawn in metres east and north of a point on the equator."""
+
+    def __init__(self, folder, lon=0.0):
+        self.path = folder / "sketch.osm"
+        self._lon = lon
+        self._ids = itertools.count(1)
+        self._corners = {}
+        self._xml = {"node": [], "way": [], "relation": []}
+
+    def node(self, x, y, **tags):
+        lon = (self._lon + x / DEGREE_M + 180) % 360 - 180
+        return self._add("node", f'lat="{y / DEGREE_M:.7f}" lon="{lon:.7f}"', "", tags)
+
+    def way(self, *points, **tags):
+        """Points are node ids or (x, y). Ways through the same (x, y) share a node."""
+        for point in points:
+            if isinstance(point, tuple) and point not in self._corners:
+                self._corners[point] = self.node(*point)
+        refs = "".join(f'<nd ref="{self._corners.get(point, point)}"/>' for point in points)
+        return self._add("way", "", refs, tags)
+
+    def relation(self, members, **tags):
+        body = "".join(f'<member type="{t}" ref="{i}" role="{role}"/>' for t, i, role in members)
+        return self._add("relation", "", body, tags)
+
+    def road(self, name, *points, **tags):
+        return self.way(*points, highway="residential", name=name, **tags)
+
+    def house(self, x, y, street, number, city=None, **tags):
+        return self.node(x, y, addr_street=street, addr_housenumber=number, addr_city=city, **tags)
+
+    def box(self, west, south, east, north, **tags):
+        corners = (west, south), (east, south), (east, north), (west, north)
+        return self.way(*corners, corners[0], **tags)
+
+    def boundary(self, name, level, *box):
+        tags = {"type": "boundary", "boundary": "administrative", "admin_level": level}
+        return self.relation([("way", self.box(*box), "outer")], name=name, **tags)
+
+    def geocoder(self):
+        """Built, saved and mapped back, as in real use."""
+        elements = "\n".join(itertools.chain(*self._xml.values()))
+        self.path.write_text(f'<osm version="0.6">\n{elements}\n</osm>', encoding="utf-8")
+        saved = self.path.with_suffix(".index")
+        container.write(saved, {"addresses": build_index(self.path)})
+        return Geocoder(container.read(saved)["addresses"])
+
+    def xy(self, place):
+        east_deg = (place.lon - self._lon + 180) % 360 - 180
+        return round(east_deg * DEGREE_M), round(place.lat * DEGREE_M)
+
+    def _add(self, kind, attributes, body, tags):
+        number = next(self._ids)
+        for key, value in tags.items():
+            if value is not None:
+                key = key.replace("addr_", "addr:").replace("name_", "name:")
+                body += f"<tag k={quoteattr(key)} v={quoteattr(str(value))}/>"
+        self._xml[kind].append(f'<{kind} id="{number}" version="1" {attributes}>{body}</{kind}>')
+        return number
+
+
+@pytest.fixture(scope="session")
+def new_sketch(tmp_path_factory):
+    return lambda **options: Sketch(tmp_path_factory.mktemp("sketch"), **options)
+
+
+@pytest.fixture
+def sketch(new_sketch):
+    return new_sketch()
+
+
+@pytest.fixture(scope="session")
+def world(new_sketch):
+    """Towns of several countries, 20 km apart. Returns the sketch and its geocoder."""
+    s = new_sketch()
+
+    s.boundary("Gemeinde Altdorf", 8, -1000, -1000, 3000, 3000)
+    s.node(500, 500, place="village", name="Altdorf", name_it="Villavecchia")
+    s.road("Hauptstraße", (0, 0), (400, 0), (1000, 0))
+    s.road("Mühlenweg", (400, 0), (400, 400))
+    s.road("Bergstraße", (0, 800), (400, 800))
+    s.road("Straße des 17. Juni", (0, 1200), (400, 1200))
+    s.road("Sankt-Luzi-Gasse", (0, 1600), (400, 1600))
+    for x, number in [(20, 2), (100, 10), (120, 12), (140, "12a"), (200, "20-24"), (300, "30;32")]:
+        s.house(x, 10, "Hauptstraße", number, "Altdorf", addr_postcode=9490)
+    s.house(410, 100, "Mühlenweg", 5, "Altdorf")
+    s.house(50, 810, "Bergstraße", 1, "Altdorf")
+    s.house(50, 1210, "Straße des 17. Juni", 135, "Altdorf")
+    s.house(50, 1610, "St. Luzi-Gasse", 3, "Altdorf")
+    s.house(700, 10, "Hauptstraße", 70, "Altdorf", name="Adler", tourism="hotel")
+    s.node(900, 300, railway="station", name="Altdorf")
+
+    s.node(20_500, 500, place="town", name="Neustadt an der Aach")
+    s.road("Hauptstraße", (20_000, 0), (21_000, 0))
+    s.road("Lindenallee", (20_000, 300), (21_000, 300))
+    for x, number in [(20_120, 12), (20_500, 99)]:
+        s.house(x, 10, "Hauptstraße", number, "Neustadt an der Aach", addr_postcode=9494)
+
+    s.node(40_500, 500, place="city", name="Springfield")
+    s.road("North Main Street", (40_000, 0), (40_200, 0), (41_000, 0))
+    s.road("5th Avenue", (40_200, 0), (40_200, 500))
+    s.road("E Street", (40_000, 700), (41_000, 700))
+    s.road("Washington Boulevard", (40_000, 900), (41_000, 900))
+    for x, number in [(40_100, 12), (40_300, 1100), (40_500, 1300), (40_900, 17011)]:
+        s.house(x, 10, "North Main Street", number, "Springfield", addr_postcode=17011)
+    s.house(40_210, 100, "5th Avenue", 350, "Springfield")
+    s.house(40_100, 710, "E Street", 8, "Springfield")
+    s.house(40_100, 910, "Washington Blvd", 7, "Springfield")
+
+    s.road("улица Пушкина", (60_000, 0), (61_000, 0))
+    s.road("1-й Южный проезд", (60_000, 300), (61_000, 300))
+    s.house(60_100, 10, "улица Пушкина", "10", "Тверь")
+    s.house(60_200, 10, "улица Пушкина", "10 к2", "Тверь")
+    s.house(60_300, 10, "улица Пушкина", "10г", "Тверь")
+    s.house(60_100, 310, "1-й Южный проезд", "4", "Тверь")
+
+    s.road("테헤란로", (80_000, 0), (81_000, 0), name_en="Teheran-ro")
+    s.road("테헤란로7길", (80_000, 300), (81_000, 300))
+    for x, y, street, number in [
+        (80_070, 10, "테헤란로", "7"),
+        (80_200, 10, "테헤란로", "2-4"),
+        (80_220, 310, "테헤란로7길", "22"),
+        (80_260, 310, "테헤란로7길", "22-1"),
+    ]:
+        s.house(x, y, street, number, "서울특별시", addr_district="강남구")
+
+    s.house(100_000, 0, "Rue de la République", "4bis", "Saint-Étienne")
+    s.house(100_100, 0, "Rue de la République", "4", "Saint-Étienne")
+    s.house(120_000, 0, "Downing Street", "10", "London", addr_postcode="SW1A 2AA")
+    s.house(140_000, 0, "建国路", "88", "北京市", addr_district="朝阳区")
+    return s, s.geocoder()
