@@ -6,10 +6,11 @@ from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
 from routing.geocode import houses
+from routing.geocode.choice import Chooser, Match
 from routing.geocode.index import FRAGMENT, LAYOUT_VERSION, SETTLED, Index
 from routing.geocode.labels import labels, name_and_town
-from routing.geocode.matcher import Match, Matcher
-from routing.geocode.near import near_matches
+from routing.geocode.matcher import Matcher
+from routing.geocode.near import near_addresses
 from routing.geocode.parser import Area, Name, Parser, Piece, addresses
 from routing.geocode.points import distance_m
 from routing.geocode.spelling import lowered
@@ -34,6 +35,7 @@ class Geocoder:
         self._index = part.to(Index)
         self._parser = Parser(self._index)
         self._matcher = Matcher(self._index)
+        self._chooser = Chooser(self._index)
 
     def geocode(self, text: str) -> Place:
         """The one place that the text names."""
@@ -69,7 +71,7 @@ class Geocoder:
         return (
             places
             or self._offers(self._resolve(text, with_typo=True), limit)
-            or self._offers(near_matches(self._parser, self._matcher, words, pieces), limit)
+            or self._offers(self._near(words, pieces), limit)
         )
 
     def _resolve(self, text: str, *, with_typo: bool = False) -> list[Match]:
@@ -83,7 +85,7 @@ class Geocoder:
         if pin and matches:
             point = float(pin[2]), float(pin[3])
             return [min(matches, key=lambda m: (distance_m(m.point, point), m.grade))]
-        best = self._matcher.best(matches)
+        best = self._chooser.best(matches)
         return self._spelt_as_typed(best, text) if 1 < len(best) <= _MAX_ALTERNATIVES else best
 
     def _spelt_as_typed(self, matches: list[Match], text: str) -> list[Match]:
@@ -106,7 +108,15 @@ class Geocoder:
             if address.house and address.house.end == len(words) and words[-1].is_number:
                 found = self._matcher.houses_starting_with(address, address.house.number.value)
                 yield from sorted(found, key=lambda match: (len(match.number), match.number))
-        yield from self._matcher.likeliest(self._matcher.matches(parsed, FRAGMENT))
+        yield from self._chooser.likeliest(self._matcher.matches(parsed, FRAGMENT))
+
+    def _near(self, words: Sequence[Word], pieces: list[Piece]) -> Iterator[Match]:
+        offered: set[int] = set()
+        for attempts in near_addresses(self._parser, words, pieces):
+            found = (self._matcher.matches([a], a.names[0].least_looseness) for a in attempts)
+            matches = self._chooser.likeliest(next(filter(None, found), []))
+            yield from (match for match in matches if match.cluster not in offered)
+            offered.update(match.cluster for match in matches)
 
     def _place(self, match: Match, *, typed: str = "", is_offer: bool = False) -> Place:
         """The match under its shortest label that leads back to it."""
@@ -133,7 +143,7 @@ class Geocoder:
     def _not_found(self, text: str) -> AddressNotFoundError:
         words = split(text)
         pieces = self._parser.pieces(words)
-        near = near_matches(self._parser, self._matcher, words, pieces)
+        near = self._near(words, pieces)
         places = self._offers(near, _MAX_NEAR_MATCHES)
         cause = _cause(words, pieces) if len(self._index.sites.name) else "it has no names at all"
         advice = "Check the spelling and that the map covers the place, or give coordinates."

@@ -16,6 +16,7 @@ FULL, REWORDED, SHORTENED, FRAGMENT = range(4)
 
 # Kinds of site. Of several with the same name, the first kind wins.
 TOWN, STREET, ADDRESS_PLACE, STATION, DISTRICT, LANDMARK, MINOR = range(7)
+NUMBERED = (STREET, ADDRESS_PLACE)  # the kinds that have houses
 
 # Flags of an area.
 SETTLED = 1  # a town or a part of one
@@ -85,3 +86,7 @@ class Index(NamedTuple):
     """Each row holds the areas that some sites lie in. An area is known by its name's text."""
     area_flags: Array
     """For each text."""
+
+    def locale_of(self, site: int) -> list[int]:
+        areas: list[int] = self.locales[self.sites.locale.item(site)].tolist()
+        return areas

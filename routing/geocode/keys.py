@@ -117,7 +117,8 @@ def _street_variants(words: list[Word]) -> Iterator[_Variant]:
         yield compass + core, SHORTENED
         yield core, SHORTENED
         yield _without(core, vocabulary.PARTICLES), SHORTENED
-        if kind is words[0] and len(core) > 1:  # named after a person: "ul. Mickiewicza"
+        # Streets named after a person go by the surname: "Via Garibaldi".
+        if kind is words[0] and len(_without(core, vocabulary.PARTICLES)) == len(core) > 1:
             yield [kind, core[-1]], SHORTENED
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from routing.geocode import vocabulary
+from routing.geocode.choice import Match
 from routing.geocode.index import (
     DISTRICT,
     DISTRICT_COLUMN,
@@ -12,12 +13,11 @@ from routing.geocode.index import (
     TOWN_COLUMN,
     Index,
 )
-from routing.geocode.matcher import Match
 from routing.geocode.words import split
 
 
 def name_and_town(index: Index, match: Match) -> tuple[str, str]:
-    town = index.locales[index.sites.locale[match.site], TOWN_COLUMN]
+    town = index.locale_of(match.site)[TOWN_COLUMN]
     return index.texts.at(index.sites.name[match.site]), index.texts.at(town)
 
 
@@ -36,7 +36,7 @@ def labels(index: Index, match: Match) -> Iterator[str]:
         yield name
     if match.kind == STATION:
         yield _listed(f"{name} station", town)
-    locale = index.locales[sites.locale[match.site]].tolist()
+    locale = index.locale_of(match.site)
     if match.precision == "place" and sites.street[match.site]:
         street = _with_number(text(sites.street[match.site]), text(sites.number[match.site]))
         yield _listed(name, street, town)

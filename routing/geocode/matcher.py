@@ -1,18 +1,17 @@
-"""Parsed addresses to the places that fit them, and the choice among those."""
+"""Parsed addresses to the places that fit them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from routing.geocode import houses
+from routing.geocode.choice import Chooser, Match
 from routing.geocode.houses import Found, HouseFinder
 from routing.geocode.index import (
-    ADDRESS_PLACE,
     BOUNDED,
     DISTRICT,
-    FULL,
+    NUMBERED,
     OPEN,
     POSTCODE_COLUMN,
     REWORDED,
@@ -26,32 +25,10 @@ from routing.geocode.index import (
 )
 from routing.geocode.numbers import Number, number_in
 from routing.geocode.parser import Address, House, Name
-from routing.geocode.points import Point, distance_m, point_at
-from routing.place import Precision
+from routing.geocode.points import distance_m, point_at
 
-_SAME_SPOT_M = 40
-_SAME_ADDRESS_M = 250  # the doors of one shopping centre, or the corners of one junction
-_SAME_STREET_M = 2000
+_AT_ADDRESS_M = 60  # from a house to a shop in it that has no address of its own
 _MIN_SITES_FOR_ARRAYS = 32
-_MAX_COMPARED = 32  # bounds the steps that compare all pairs
-_MAX_LISTED_SITES = 300
-_NUMBERED = (STREET, ADDRESS_PLACE)
-
-
-class Match(NamedTuple):
-    site: int
-    kind: int
-    cluster: int
-    looseness: int
-    misfit: int
-    """How far the typed town and postcode are from being the site's own."""
-    point: Point
-    precision: Precision
-    grade: int = houses.NOT_ASKED
-    number: str = ""
-    crossing_site: int | None = None
-    words: int = 0
-    """How many of the typed words went into the name and the number."""
 
 
 class Matcher:
@@ -59,6 +36,7 @@ class Matcher:
         self._index = index
         self._sites = index.sites
         self._houses = HouseFinder(index)
+        self._chooser = Chooser(index)
 
     def matches(self, addresses: Sequence[Address], loosest: int = REWORDED) -> list[Match]:
         """All that fit. Names up to `loosest` need no house or second street to confirm them."""
@@ -80,60 +58,14 @@ class Matcher:
             for found in self._houses.starting_with(street.site, digits):
                 yield _at_house(street, found, "")
 
-    def best(self, matches: Sequence[Match]) -> list[Match]:
-        """One match for each distinct place that no other beats."""
-        if len(matches) < 2:
-            return list(matches)
-        closest = min(map(_closeness, matches))
-        matches = [match for match in matches if _closeness(match) == closest]
-        # The town outranks the house number, but one street may run through several postcodes.
-        least_misfit = min(match.misfit for match in matches)
-        clusters = {match.cluster for match in matches if match.misfit == least_misfit}
-        matches = [match for match in matches if match.cluster in clusters]
-        top = min(map(_rank, matches))
-        return self._distinct(match for match in matches if _rank(match) == top)
-
-    def likeliest(self, matches: Sequence[Match]) -> list[Match]:
-        """Distinct places in order of likelihood, for a list to choose from."""
-        grade = min((match.grade for match in matches), default=0)
-        matches = [match for match in matches if match.grade == grade]
-        matches.sort(key=lambda match: (match.looseness, match.misfit, match.kind))
-        return self._distinct(matches[:_MAX_LISTED_SITES])
-
-    def _distinct(self, matches: Iterable[Match]) -> list[Match]:
-        """One match for each place, however often it is mapped."""
-        by_cluster: dict[int, list[list[Match]]] = defaultdict(list)
-        for match in matches:
-            groups = by_cluster[match.cluster]
-            group = next(
-                (g for g in groups if any(self._is_same(match, m) for m in g[:_MAX_COMPARED])), None
-            )
-            if group is None:
-                groups.append([match])
-            else:
-                group.append(match)
-        chosen = [self._typical(group) for groups in by_cluster.values() for group in groups]
-        if not 1 < len(chosen) <= _MAX_COMPARED:
-            return chosen
-        kept: list[Match] = []
-        for match in sorted(chosen, key=self._importance, reverse=True):
-            if not any(_is_same_spot(match, m) or self._is_resumed(match, m) for m in kept):
-                kept.append(match)
-        return [match for match in chosen if match in kept]
-
-    def locale(self, site: int) -> list[int]:
-        areas: list[int] = self._index.locales[self._sites.locale.item(site)].tolist()
-        return areas
-
     def _single(self, name: Name, address: Address, loosest: int) -> Iterator[Match]:
         if address.house is None:
             yield from self._fitting(name, address, loosest)
             return
         fitting = self._fitting(name, address, max(loosest, SHORTENED))
-        streets = [match for match in fitting if match.kind in _NUMBERED]
-        for match in self._numbered(
-            streets, address.house, is_in_front=address.house.end <= name.start
-        ):
+        streets = [match for match in fitting if match.kind in NUMBERED]
+        is_in_front = address.house.end <= name.start
+        for match in self._numbered(streets, address.house, is_in_front=is_in_front):
             is_confirmed = match.grade <= houses.ON_LINE
             if is_confirmed or (match.looseness <= loosest and not address.house.must_exist):
                 yield match
@@ -150,9 +82,12 @@ class Matcher:
         by_street: dict[tuple[int, int], list[Match]] = defaultdict(list)
         with_house = {match.site for match in found}
         for street in streets:
-            by_street[street.cluster, self.locale(street.site)[TOWN_COLUMN]].append(street)
+            by_street[street.cluster, self._index.locale_of(street.site)[TOWN_COLUMN]].append(
+                street
+            )
         for parts in by_street.values():
             by_site = {part.site: part for part in parts}
+            # In a village without street names, the numbers follow no order.
             is_ordered = parts[0].kind == STREET and with_house.isdisjoint(by_site)
             if is_ordered and (
                 guess := self._houses.between_neighbours(list(by_site), house.number.value)
@@ -195,9 +130,9 @@ class Matcher:
         """A named place together with its address, in either order."""
         for place_name, street_name in (address.names, address.names[::-1]):
             on_street = self._single(street_name, address, REWORDED)
-            streets = self.best([match for match in on_street if match.kind in _NUMBERED])
+            streets = self._chooser.best([match for match in on_street if match.kind in NUMBERED])
             for place in self._fitting(place_name, address, SHORTENED) if streets else ():
-                if place.kind not in (TOWN, DISTRICT, *_NUMBERED):
+                if place.kind not in (TOWN, DISTRICT, *NUMBERED):
                     grades = (self._address_grade(place, s, address.house) for s in streets)
                     if (grade := min(grades)) < houses.MISSING:
                         yield place._replace(grade=grade)
@@ -208,7 +143,7 @@ class Matcher:
             not house or number_in(self._index.texts.at(sites.number[place.site])) == house.number
         ):
             return houses.EXACT
-        is_near = distance_m(place.point, street.point) < _SAME_ADDRESS_M
+        is_near = street.number and distance_m(place.point, street.point) < _AT_ADDRESS_M
         return houses.BETWEEN_NEIGHBOURS if is_near else houses.MISSING
 
     def _fitting(self, name: Name, address: Address, loosest: int) -> list[Match]:
@@ -224,10 +159,8 @@ class Matcher:
         found = []
         for site, loose in zip(sites.tolist(), looseness.tolist(), strict=True):
             kind = self._sites.kind.item(site)
-            if (
-                loose <= loosest
-                and (misfit := _misfit(self.locale(site), kind, address)) is not None
-            ):
+            misfit = _misfit(self._index.locale_of(site), kind, address)
+            if loose <= loosest and misfit is not None:
                 found.append(
                     Match(
                         site,
@@ -242,61 +175,6 @@ class Matcher:
                     )
                 )
         return found
-
-    def _is_same(self, a: Match, b: Match) -> bool:
-        """Whether two matches in one cluster are one place."""
-        if a.kind not in _NUMBERED or _is_same_spot(a, b):
-            return True
-        if not _is_alike(a, b):
-            return False
-        is_whole_street = a.precision in ("street", "place")
-        if not is_whole_street and distance_m(a.point, b.point) > _SAME_ADDRESS_M:
-            return False
-        first, second = self.locale(a.site), self.locale(b.site)
-        towns = first[TOWN_COLUMN], second[TOWN_COLUMN]
-        return (
-            a.precision == "crossing" or not all(towns) or towns[0] in second or towns[1] in first
-        )
-
-    def _is_resumed(self, a: Match, b: Match) -> bool:
-        """Whether two clusters are one street that breaks off for a while."""
-        return (
-            a.precision == b.precision == "street"
-            and distance_m(a.point, b.point) < _SAME_STREET_M
-            and self._sites.name[a.site] == self._sites.name[b.site]
-            and self.locale(a.site)[TOWN_COLUMN] == self.locale(b.site)[TOWN_COLUMN]
-        )
-
-    def _importance(self, match: Match) -> tuple[float, int]:
-        return self._sites.size.item(match.site), -match.site
-
-    def _typical(self, group: list[Match]) -> Match:
-        if len(group) == 1:
-            return group[0]
-        if group[0].precision in ("street", "place"):
-            return max(group, key=self._importance)
-        group = sorted(group, key=lambda match: match.point)[:_MAX_COMPARED]
-        return min(group, key=lambda a: sum(distance_m(a.point, b.point) for b in group))
-
-
-def _rank(match: Match) -> tuple[int, ...]:
-    return match.grade, match.misfit, match.kind != TOWN, match.looseness, -match.words, match.kind
-
-
-def _closeness(match: Match) -> int:
-    if match.kind == TOWN and not match.misfit:
-        return -1  # even its short name beats a shop that is called just that
-    # Houses often word their street differently from the road, and from each other.
-    return FULL if match.precision == "house" and match.looseness == REWORDED else match.looseness
-
-
-def _is_alike(a: Match, b: Match) -> bool:
-    return a.precision == b.precision and number_in(a.number) == number_in(b.number)
-
-
-def _is_same_spot(a: Match, b: Match) -> bool:
-    is_near = distance_m(a.point, b.point) < _SAME_SPOT_M
-    return is_near and a.precision != "street" and _is_alike(a, b)
 
 
 def _at_house(street: Match, found: Found, typed: str) -> Match:

@@ -15,6 +15,7 @@ from routing.geocode.words import Word, as_typed, is_alphabetic
 
 _MAX_STEPS = 1500  # a real address takes a few dozen
 _MAX_PHRASE_WORDS = 7
+_MAX_CORRECTED_WORDS = 20
 _MAX_UNIT_DIGITS = 4
 _POSTCODE = re.compile(
     r"(?:[a-z]{1,2}-)?(?P<main>\d{4,6})(?:-\d{3,4}| ?[a-z]{2})?|\d{2}-\d{3}|\d{3}[- ]\d{2,4}"
@@ -102,6 +103,8 @@ class Parser:
 
     def corrections(self, words: Sequence[Word], pieces: Sequence[Piece]) -> list[list[Piece]]:
         """For each word that may hold a typo, the names and areas that were perhaps meant."""
+        if len(words) > _MAX_CORRECTED_WORDS:
+            return []
         # What is the name of something real is never taken for a slip.
         real = {
             position

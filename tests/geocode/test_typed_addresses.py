@@ -88,6 +88,8 @@ REFUSED = [
     "Obere Bergstraße 1",
     "Lindenallee, Altdorf",
     "Altdorf 12",
+    "Adler, Hauptstraße 2, Altdorf",
+    "Adler, Mühlenweg",
     "Straße des 18. Juni 135",
     "350 6th Avenue",
     "350 15th Avenue",
