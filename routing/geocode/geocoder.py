@@ -119,17 +119,22 @@ class Geocoder:
             offered.update(match.cluster for match in matches)
 
     def _place(self, match: Match, *, typed: str = "", is_offer: bool = False) -> Place:
-        """The match under its shortest label that leads back to it."""
+        label, found = self._labelled(match, typed, is_offer)
+        if found.site != match.site:  # the same place mapped again, perhaps under another name
+            label, found = self._labelled(found, typed, is_offer)
+        street = self._index.texts.at(self._index.sites.street[found.site])
+        return Place(*found.point, label, found.precision, street)
+
+    def _labelled(self, match: Match, typed: str, is_offer: bool) -> tuple[str, Match]:
+        """The plainest label that leads back to the match, and exactly what it leads to."""
         for label in labels(self._index, match):
             again = [match] if label == typed else self._resolve(label)
             if len(again) == 1 and again[0].precision == match.precision:
                 # An offer need not keep to one door of a house, or one part of a street.
                 is_part = is_offer and again[0].cluster == match.cluster
                 if is_part or distance_m(again[0].point, match.point) < _SAME_ANSWER_M:
-                    match = again[0]
-                    break
-        street = self._index.texts.at(self._index.sites.street[match.site])
-        return Place(*match.point, label, match.precision, street)
+                    return label, again[0]
+        return label, match
 
     def _offers(self, matches: Iterable[Match], limit: int) -> list[Place]:
         """The first few distinct places. Namesakes that only coordinates tell apart come last."""
