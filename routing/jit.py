@@ -33,6 +33,11 @@ def inline(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def view(function: Function) -> Function:
+    """As `inline`, for a helper that returns a slice, which a compiled call could not."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     """numba's disk cache, but keyed on all kernel sources, and never the cause of a failure."""
 
@@ -60,8 +65,8 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
 @functools.cache
 def _kernel_sources_digest() -> str:
     sources = (file.read_bytes() for file in sorted(PACKAGE_DIR.rglob("*.py")))
-    # Kernels also freeze the constants and tuple layouts of the modules named here.
-    marks = (b"routing.jit", b"class Network(", b"EARTH_RADIUS_M =")
+    # Kernels also freeze the constants of sphere.py.
+    marks = (b"routing.jit", b"EARTH_RADIUS_M =")
     return xxhash.xxh3_128_hexdigest(b"".join(s for s in sources if any(m in s for m in marks)))
 
 

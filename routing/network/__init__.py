@@ -1,0 +1,1 @@
+"""The road network: built from OSM tables or a NetworkX graph, and read by kernels."""

@@ -1,0 +1,206 @@
+"""Finding roads by position: the nearest one to a point, and those in a box."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, spans
+from routing.jit import inline, kernel
+from routing.network.model import BoxTree, Edges, Shapes
+from routing.network.shapes import point_between, wrapped_e7
+from routing.search.graph import INFINITY, NONE
+from routing.sphere import DEGREE_M, E7, morton_order, signed_deg
+
+SNAP = np.dtype(
+    [
+        # The question.
+        ("lat", "f8"),
+        ("lon", "f8"),
+        ("street_key", "i4"),  # the street to prefer, or 0
+        ("shunned_flags", "i4"),
+        # The answer. Both `edge` and `junction` are NONE if no road is near enough.
+        ("edge", "i4"),
+        ("junction", "i4"),  # NONE in mid-edge
+        ("fraction", "f8"),
+        ("road_lat", "f8"),
+        ("road_lon", "f8"),
+        ("distance_m", "f8"),
+    ]
+)
+"""A point, and where it meets the network."""
+
+NO_EDGES = np.zeros(0, np.int32)
+
+_FAN_OUT = 8
+_LEAF_SEGMENTS = 8
+_UNIT_M = DEGREE_M / E7
+_ON_JUNCTION_M = 0.05  # a few times the precision of OSM's coordinates
+_OWN_STREET_DETOUR_M = 100  # how much further than the nearest road a place's own street may be
+
+
+class Snapper(NamedTuple):
+    """What snapping reads, and its scratch memory."""
+
+    tree: BoxTree
+    shapes: Shapes
+    edges: Edges
+    weight: Array
+    stack: Array
+
+    @classmethod
+    def of(cls, tree: BoxTree, shapes: Shapes, edges: Edges, weight: Array) -> "Snapper":
+        entry = np.dtype([("gap", "f8"), ("level", "i4"), ("index", "i4")])
+        return cls(tree, shapes, edges, weight, np.zeros(_FAN_OUT * len(tree.first_box), entry))
+
+
+def build_tree(shapes: Shapes) -> BoxTree:
+    leaf_counts = -((1 - np.diff(shapes.first_point)) // _LEAF_SEGMENTS)
+    edge = np.repeat(np.arange(len(leaf_counts)), leaf_counts)
+    start = shapes.first_point[edge] + spans(0 * leaf_counts, leaf_counts) * _LEAF_SEGMENTS
+    end_e7 = shapes.points_e7[np.minimum(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)]
+    low = np.minimum(np.minimum.reduceat(shapes.points_e7, start), end_e7)
+    high = np.maximum(np.maximum.reduceat(shapes.points_e7, start), end_e7)
+    order = morton_order(low // 2 + high // 2)
+    boxes = np.hstack([low, high])[order]
+    crosses_180 = boxes[:, 3].astype(np.int64) - boxes[:, 1] > 180 * E7
+    boxes[crosses_180, 1], boxes[crosses_180, 3] = -180 * E7, 180 * E7
+
+    levels = [boxes]
+    while len(below := levels[-1]) > 1:
+        groups = np.arange(0, len(below), _FAN_OUT)
+        corners = np.minimum.reduceat(below[:, :2], groups), np.maximum.reduceat(below[:, 2:], groups)
+        levels.append(np.hstack(corners))
+    first_box = np.cumsum([0, *map(len, levels)])
+    leaves = np.column_stack([edge, start])[order].astype(np.int32)
+    return BoxTree(np.concatenate(levels), first_box, leaves)
+
+
+def bounds_deg(tree: BoxTree) -> tuple[float, float, float, float]:
+    """South, west, north and east of all roads."""
+    south, west, north, east = (tree.boxes_e7[-1] / E7).tolist()
+    return south, west, north, east
+
+
+def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: float) -> Array:
+    """The edges that may touch a box, sorted. The box may reach past longitude 180."""
+    found = np.arange(min(1, len(tree.leaves)))
+    for level in reversed(range(len(tree.first_box) - 1)):
+        found = found[found < tree.first_box[level + 1] - tree.first_box[level]]
+        boxes = tree.boxes_e7[tree.first_box[level] + found] / E7
+        gap_deg = signed_deg((boxes[:, 1] + boxes[:, 3] - west - east) / 2)
+        overlaps = np.abs(gap_deg) <= (boxes[:, 3] - boxes[:, 1] + east - west) / 2
+        found = found[overlaps & (boxes[:, 0] <= north) & (boxes[:, 2] >= south)]
+        if level:
+            found = (found[:, None] * _FAN_OUT + np.arange(_FAN_OUT)).ravel()
+    return np.unique(tree.leaves[found, 0])
+
+
+@kernel
+def snap_all(snapper: Snapper, snaps: Array, limit_m: float, taken: Array) -> None:
+    """Answer each snap with the nearest usable edge that is not among those taken."""
+    for index in range(len(snaps)):
+        snap = snaps[index]
+        snap.edge = snap.junction = NONE
+        radius_m, street_key = limit_m, np.int32(0)
+        while _snap_within(snapper, snap, radius_m, street_key, taken):
+            if street_key == snap.street_key:
+                break
+            # Look once more, for the place's own street. If that fails, this answer stands.
+            radius_m = min(limit_m, snap.distance_m + _OWN_STREET_DETOUR_M)
+            street_key = snap.street_key
+
+
+@inline
+def _snap_within(
+    snapper: Snapper, snap: np.record, radius_m: float, street_key: int, taken: Array
+) -> bool:
+    tree, stack = snapper.tree, snapper.stack
+    # Distances are squared, in units of 1e-7 degrees of latitude, on a plane around the point.
+    lat, lon, shrink = snap.lat * E7, snap.lon * E7, math.cos(math.radians(snap.lat))
+    best, best_edge, best_point, best_share = (radius_m / _UNIT_M) ** 2 + 1e-6, NONE, NONE, 0.0
+    stack[0].gap, stack[0].level, stack[0].index = 0, len(tree.first_box) - 2, 0
+    size = 1
+    while size:
+        size -= 1
+        level, index = stack[size].level, stack[size].index
+        if stack[size].gap >= best:
+            continue
+        if level == 0:
+            edge, start = tree.leaves[index, 0], tree.leaves[index, 1]
+            if not _is_usable(snapper, edge, snap.shunned_flags, street_key, taken):
+                continue
+            end = min(start + _LEAF_SEGMENTS, snapper.shapes.first_point[edge + 1] - 1)
+            for point in range(start, end):
+                gap, share = _to_segment(snapper.shapes.points_e7, point, lat, lon, shrink)
+                if gap < best:
+                    best, best_edge, best_point, best_share = gap, edge, point, share
+            continue
+
+        below, floor = tree.first_box[level - 1], size
+        for child in range(
+            index * _FAN_OUT, min((index + 1) * _FAN_OUT, tree.first_box[level] - below)
+        ):
+            gap = _to_box(tree.boxes_e7[below + child], lat, lon, shrink)
+            if gap < best:
+                slot = size
+                while slot > floor and stack[slot - 1].gap < gap:  # the nearest goes on top
+                    stack[slot] = stack[slot - 1]
+                    slot -= 1
+                stack[slot].gap, stack[slot].level, stack[slot].index = gap, level - 1, child
+                size += 1
+    if best_edge == NONE:
+        return False
+    snap.distance_m = math.sqrt(best) * _UNIT_M
+    _place_on_edge(snapper, snap, best_edge, best_point, best_share, shrink)
+    return True
+
+
+@inline
+def _is_usable(snapper: Snapper, edge: int, shunned: int, street_key: int, taken: Array) -> bool:
+    for index in range(len(taken)):
+        if taken[index] == edge:
+            return False
+    return bool(
+        snapper.edges.flags[edge] & shunned == 0
+        and (street_key == 0 or snapper.edges.street_key[edge] == street_key)
+        and min(snapper.weight[2 * edge], snapper.weight[2 * edge + 1]) < INFINITY
+    )
+
+
+@inline
+def _place_on_edge(
+    snapper: Snapper, snap: np.record, edge: int, point: int, share: float, shrink: float
+) -> None:
+    shapes = snapper.shapes
+    before, after = np.float64(shapes.fractions[point]), np.float64(shapes.fractions[point + 1])
+    snap.edge, snap.junction, snap.fraction = edge, NONE, before + share * (after - before)
+    snap.road_lat, snap.road_lon = point_between(shapes, point, share)
+    is_late = int(snap.fraction > 0.5)
+    end = shapes.first_point[edge + is_late] - is_late
+    north = shapes.points_e7[end, 0] - snap.road_lat * E7
+    east = wrapped_e7(shapes.points_e7[end, 1] - snap.road_lon * E7) * shrink
+    if north * north + east * east < (_ON_JUNCTION_M / _UNIT_M) ** 2:
+        snap.junction, snap.fraction = snapper.edges.head[2 * edge + 1 - is_late], is_late
+
+
+@inline
+def _to_box(box: Array, lat: float, lon: float, shrink: float) -> float:
+    north = max(0.0, max(box[0] - lat, lat - box[2]))
+    centre, half_width = 0.5 * box[1] + 0.5 * box[3], 0.5 * box[3] - 0.5 * box[1]
+    east = max(0.0, abs(wrapped_e7(lon - centre)) - half_width) * shrink
+    return north * north + east * east  # type: ignore[no-any-return]
+
+
+@inline
+def _to_segment(
+    points_e7: Array, point: int, lat: float, lon: float, shrink: float
+) -> tuple[float, float]:
+    """The squared distance to the segment after a point, and how far along it the nearest lies."""
+    start_lat, start_lon = np.float64(points_e7[point, 0]), np.float64(points_e7[point, 1])
+    north, east = lat - start_lat, wrapped_e7(lon - start_lon) * shrink
+    rise = points_e7[point + 1, 0] - start_lat
+    run = wrapped_e7(points_e7[point + 1, 1] - start_lon) * shrink
+    share = min(1.0, max(0.0, (north * rise + east * run) / (rise * rise + run * run + 1e-12)))
+    north, east = north - share * rise, east - share * run
+    return north * north + east * east, share

@@ -1,0 +1,169 @@
+"""Resolve turns into the search graph, so that no algorithm needs to know of them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, group_offsets, owners, take_rows
+from routing.errors import InputError
+from routing.network.model import Turns
+from routing.network.roads import Roads
+from routing.network.shapes import departure_bearings_deg
+from routing.network.zones import with_pockets
+from routing.osm.profiles import Profile
+from routing.osm.rules import CLOSED, OPEN
+from routing.search.graph import INFINITY, NONE, Graph
+
+EdgePath = tuple[int, ...]
+"""Directed edges in the order of travel."""
+
+MAX_ROADS_AT_JUNCTION = 100  # turns grow with the square of this
+_DELAY_GRAIN_S = 1 / 8  # exact both in binary and in milliseconds
+
+
+class Restrictions(NamedTuple):
+    """By the edges just travelled: those that may not follow, and the only ones that may."""
+
+    banned: dict[EdgePath, set[int]]
+    allowed: dict[EdgePath, set[int]]
+
+    def histories(self) -> list[EdgePath]:
+        """Every beginning of a restricted sequence. A search must tell these apart."""
+        paths = self.banned.keys() | self.allowed.keys()
+        return sorted({path[:length] for path in paths for length in range(1, len(path) + 1)})
+
+
+@dataclass(frozen=True)
+class TurnRules:
+    profile: Profile
+    edge_level: Array
+    gate_level: Array
+    """By junction, like `has_signal`."""
+    has_signal: Array
+    restrictions: Restrictions
+    weight_per_second: int
+    penalty: int
+
+
+class _Arcs(NamedTuple):
+    """Every exit from every state, permitted or not."""
+
+    first: Array
+    state: Array
+    entry: Array
+    """The directed edge that the state came by, or NONE at a plain junction."""
+    junction: Array
+    edge: Array
+    head: Array
+
+
+def build_turns(roads: Roads, rules: TurnRules | None) -> tuple[Turns, Graph]:
+    """With no rules, every junction is plain."""
+    junction_count = len(roads.junctions.ids)
+    open_edges = np.flatnonzero(roads.costs.weight < INFINITY).astype(np.int32)
+    tails = roads.tail[open_edges]
+    exits = open_edges[np.argsort(tails, kind="stable")]
+    first_exit = group_offsets(tails, junction_count)
+
+    is_plain, histories = np.ones(junction_count, bool), []
+    if rules:
+        levels = with_pockets(roads, rules.edge_level, rules.gate_level)
+        histories = rules.restrictions.histories()
+        is_plain = _plain_junctions(roads, rules, levels, histories)
+
+    # A state for each plain junction, for each edge into another, and for each longer history.
+    plain = np.flatnonzero(is_plain).astype(np.int32)
+    arriving = open_edges[~is_plain[roads.edges.head[open_edges]]]
+    copies = [path for path in histories if len(path) > 1]
+    entries = np.concatenate([arriving, np.array([path[-1] for path in copies], np.int32)])
+    state_junction = np.concatenate([plain, roads.edges.head[entries]])
+    order = np.argsort(state_junction, kind="stable")
+    state_junction = state_junction[order]
+    state_entry = np.concatenate([np.full(len(plain), NONE, np.int32), entries])[order]
+    first_state = group_offsets(state_junction, junction_count)
+    states_of_entries = np.argsort(order)[len(plain) :]
+    entry_state = first_state[roads.edges.head]
+    entry_state[arriving] = states_of_entries[: len(arriving)]
+
+    first_arc, exit_rows = take_rows(first_exit, state_junction)
+    state, edge = owners(first_arc), exits[exit_rows]
+    del exit_rows
+    arcs = _Arcs(first_arc, state, state_entry[state], state_junction[state], edge, entry_state[edge])
+    weight, delay_s = roads.costs.weight[edge], np.zeros(len(edge), np.float32)
+    kept = np.ones(len(edge), bool)
+    if rules:
+        history_states = {path: int(entry_state[path[0]]) for path in histories}
+        history_states.update(zip(copies, states_of_entries[len(arriving) :].tolist(), strict=True))
+        kept, level_drops = _access(arcs, levels, rules.gate_level)
+        _restrict(arcs, kept, rules, history_states)
+        delay_s = _delays_s(roads, arcs, rules)
+        weight += (delay_s * rules.weight_per_second).astype(np.int64)
+        weight += level_drops.astype(np.int64) * rules.penalty
+
+    turns = Turns(first_state, first_exit, is_plain, exits, entry_state, edge[kept], delay_s[kept])
+    return turns, Graph(group_offsets(state[kept], len(order)), arcs.head[kept], weight[kept])
+
+
+def _plain_junctions(
+    roads: Roads, rules: TurnRules, levels: Array, histories: list[EdgePath]
+) -> Array:
+    head = roads.edges.head
+    is_plain = (rules.gate_level == OPEN) & ~rules.has_signal & (not rules.profile.is_vehicle)
+    end_levels = np.repeat(levels, 2)
+    highest = np.zeros(len(is_plain), levels.dtype)
+    np.maximum.at(highest, head, end_levels)
+    is_plain[head[end_levels < highest[head]]] = False
+    is_plain[head[[path[-1] for path in histories]]] = False
+
+    crowded = np.flatnonzero(~is_plain & (np.bincount(head) > MAX_ROADS_AT_JUNCTION))
+    if len(crowded):
+        raise InputError(
+            f"More than {MAX_ROADS_AT_JUNCTION} roads meet at node "
+            f"{roads.junctions.ids[crowded[0]]}. Correct the data."
+        )
+    return is_plain  # type: ignore[no-any-return]
+
+
+def _access(arcs: _Arcs, levels: Array, gate_level: Array) -> tuple[Array, Array]:
+    """Which arcs barriers and the ban on U-turns leave, and how many levels each steps down.
+
+    It is leaving a restricted road that costs, not entering it. Through traffic does both, and
+    a trip that ends on one is found without first settling everything else.
+    """
+    is_plain, is_u_turn = arcs.entry == NONE, arcs.edge == arcs.entry ^ 1
+    level_out = levels[arcs.edge >> 1]
+    level_in = np.where(is_plain, level_out, levels[arcs.entry >> 1])
+    gate = np.where(is_u_turn, np.int8(OPEN), gate_level[arcs.junction])
+    goes_on = ~is_u_turn & (np.maximum(level_out, gate) <= level_in)
+    is_dead_end = np.bincount(arcs.state[goes_on], minlength=len(arcs.first)) == 0
+    kept = (gate != CLOSED) & (~is_u_turn | is_dead_end[arcs.state])
+    return kept, np.maximum(np.maximum(level_in, gate) - level_out, 0)
+
+
+def _restrict(arcs: _Arcs, kept: Array, rules: TurnRules, states: dict[EdgePath, int]) -> None:
+    """Drop banned turns, and lead each arc to the state of the longest history that it extends."""
+    banned, allowed = rules.restrictions
+    for history, state in states.items():
+        suffixes = [history[start:] for start in range(len(history))]
+        for arc in range(arcs.first[state], arcs.first[state + 1]):
+            edge = int(arcs.edge[arc])
+            if edge == history[-1] ^ 1 and any(edge in allowed.get(path, ()) for path in suffixes):
+                kept[arc] = True  # only_u_turn
+            for path in reversed(suffixes):
+                if edge in banned.get(path, ()) or edge not in allowed.get(path, (edge,)):
+                    kept[arc] = False
+                arcs.head[arc] = states.get((*path, edge), arcs.head[arc])
+
+
+def _delays_s(roads: Roads, arcs: _Arcs, rules: TurnRules) -> Array:
+    profile = rules.profile
+    bearings = np.radians(departure_bearings_deg(roads.shapes)).astype(np.float32)
+    # 0 straight on, a half at a right angle, 1 going back.
+    sharpness = (1 + np.cos(bearings[arcs.edge] - bearings[arcs.entry ^ 1])) / 2
+    has_choice = (np.bincount(roads.edges.head) > 2)[arcs.junction]
+    delay_s = sharpness * has_choice * np.float32(profile.turn_delay_s)
+    delay_s[arcs.edge == arcs.entry ^ 1] = profile.u_turn_delay_s
+    delay_s[rules.has_signal[arcs.junction]] += profile.signal_delay_s
+    delay_s[arcs.entry == NONE] = 0
+    return np.rint(delay_s / _DELAY_GRAIN_S) * np.float32(_DELAY_GRAIN_S)  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Shortest paths: arrays in, arrays out. Nothing here knows of roads."""

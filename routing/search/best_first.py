@@ -1,0 +1,260 @@
+"""The one best-first loop. Dijkstra, A*, ALT and their relatives differ only in its key."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import inline, kernel
+from routing.search.bounds import BACKWARD, FORWARD, Aim, Bound, estimate, take_aim
+from routing.search.frontier import (
+    CLOSED,
+    UNSEEN,
+    Frontier,
+    clear,
+    drop_worst,
+    least_key,
+    open_count,
+    pop,
+    push,
+    reach,
+    reached_count,
+)
+from routing.search.graph import INFINITY, NONE, Graph, cheapest_seed, lightest_arc
+
+# The order of the open list, where g is the cost so far and h the bound.
+BY_SUM = 0  # g + h
+BY_WEIGHTED_SUM = 1  # g + w h
+BY_BOUND = 2  # h
+OLDEST_FIRST = 3
+NEWEST_FIRST = 4
+BY_BALANCED_SUM = 5  # g + (h - the other side's h) / 2, doubled: from both ends at once
+
+STEP = np.dtype([("state", "i4"), ("side", "i4"), ("reached", "i4")])
+"""One row of a trace: the state settled, and how many its side had reached after that."""
+
+
+class Rule(NamedTuple):
+    order: int = BY_SUM
+    bound_weight: float = 1.0
+    beam_width: int = INFINITY
+    """The most states that the open list may hold."""
+
+
+class Outcome(NamedTuple):
+    cost: int
+    """Of the path found, or the limit that was given if none is cheaper."""
+    source: int
+    """The seeds at which the path starts and ends, or NONE."""
+    target: int
+    arc_count: int
+    settled: int
+    relaxed: int
+    peak_open: int
+    dropped: int
+    """Open states that a beam gave up."""
+
+
+@kernel
+def search(
+    graph: Graph,
+    frontier: Frontier,
+    bound: Bound,
+    aim: Aim,
+    rule: Rule,
+    sources: Array,
+    targets: Array,
+    is_target: Array,
+    limit: int,
+    path: Array,
+    trace: Array,
+) -> Outcome:
+    """Find a path cheaper than `limit`, and write its arcs to `path`.
+
+    With no targets, label every state that is nearer than `limit`. `is_target` is scratch
+    memory, all false. `trace` takes as many steps as it has room for.
+    """
+    side = np.int64(FORWARD)
+    take_aim(bound, aim, side, targets)
+    _start(frontier, bound, aim, rule, side, sources, limit)
+    for index in range(len(targets)):
+        is_target[targets[index].state] = True
+
+    best, target = limit, NONE
+    settled = relaxed = dropped = 0
+    peak_open = open_count(frontier)
+    keys_are_costs = rule.order <= BY_WEIGHTED_SUM
+    while open_count(frontier) and (
+        least_key(frontier) < best if keys_are_costs else best == limit
+    ):
+        state = pop(frontier)
+        cost = frontier.labels[state].cost
+        if is_target[state]:
+            seed = cheapest_seed(targets, state)
+            if cost + targets[seed].cost < best:
+                best, target = cost + targets[seed].cost, seed
+        if cost < best:
+            relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
+            while open_count(frontier) > rule.beam_width:
+                drop_worst(frontier)
+                dropped += 1
+            peak_open = max(peak_open, open_count(frontier))
+        record(trace, settled, frontier, side, state)
+        settled += 1
+
+    for index in range(len(targets)):
+        is_target[targets[index].state] = False
+    source, arc_count = NONE, 0
+    if target != NONE:
+        first, arc_count = _path_to(graph, frontier, np.int64(targets[target].state), path)
+        source = cheapest_seed(sources, first)
+    return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
+
+
+@kernel
+def search_both_ways(
+    graphs: tuple[Graph, Graph],
+    frontiers: tuple[Frontier, Frontier],
+    bound: Bound,
+    aim: Aim,
+    sources: Array,
+    targets: Array,
+    limit: int,
+    path: Array,
+    trace: Array,
+) -> Outcome:
+    """As `search`, from both ends until the two searches prove that they have met best."""
+    rule = Rule(BY_BALANCED_SUM, 1.0, INFINITY)
+    ahead, behind = frontiers
+    for side in range(2):
+        take_aim(bound, aim, side, targets if side == FORWARD else sources)
+    for side in range(2):
+        _start(frontiers[side], bound, aim, rule, side, targets if side else sources, limit)
+
+    best, meeting = limit, NONE
+    for index in range(len(sources)):
+        best, meeting = _meet(ahead, behind, np.int64(sources[index].state), best, meeting)
+    settled = relaxed = 0
+    peak_open = open_count(ahead) + open_count(behind)
+    while (
+        open_count(ahead)
+        and open_count(behind)
+        and least_key(ahead) // 2 + least_key(behind) // 2 < best
+    ):
+        side = FORWARD if open_count(ahead) <= open_count(behind) else BACKWARD
+        graph, frontier = graphs[side], frontiers[side]
+        state = pop(frontier)
+        relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
+        for arc in range(graph.first_out[state], graph.first_out[state + 1]):
+            best, meeting = _meet(ahead, behind, np.int64(graph.head[arc]), best, meeting)
+        peak_open = max(peak_open, open_count(ahead) + open_count(behind))
+        record(trace, settled, frontier, side, state)
+        settled += 1
+
+    source, target, arc_count = NONE, NONE, 0
+    if meeting != NONE:
+        first, arc_count = _path_to(graphs[FORWARD], ahead, meeting, path)
+        while behind.labels[meeting].parent != NONE:
+            following = np.int64(behind.labels[meeting].parent)
+            path[arc_count] = lightest_arc(graphs[FORWARD], meeting, following)
+            arc_count, meeting = arc_count + 1, following
+        source, target = cheapest_seed(sources, first), cheapest_seed(targets, meeting)
+    return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, 0)
+
+
+@inline
+def record(trace: Array, step: int, frontier: Frontier, side: int, state: int) -> None:
+    if step < len(trace):
+        row = trace[step]
+        row.state, row.side, row.reached = state, side, reached_count(frontier)
+
+
+@inline
+def _start(
+    frontier: Frontier, bound: Bound, aim: Aim, rule: Rule, side: int, ends: Array, limit: int
+) -> None:
+    clear(frontier)
+    for index in range(len(ends)):
+        end = ends[index]
+        if end.cost < limit:
+            _offer(frontier, bound, aim, rule, side, np.int64(end.state), end.cost, np.int64(NONE))
+
+
+@inline
+def _expand(
+    graph: Graph,
+    frontier: Frontier,
+    bound: Bound,
+    aim: Aim,
+    rule: Rule,
+    side: int,
+    state: int,
+    limit: int,
+) -> int:
+    """Relax a state's arcs, and count them."""
+    first, end = graph.first_out[np.uint64(state)], graph.first_out[np.uint64(state + 1)]
+    cost_here = frontier.labels[np.uint64(state)].cost
+    for arc in range(np.uint64(first), np.uint64(end)):
+        cost = cost_here + graph.weight[arc]
+        if cost < limit:
+            head = np.int64(np.uint32(graph.head[arc]))
+            _offer(frontier, bound, aim, rule, side, head, cost, state)
+    return end - first  # type: ignore[no-any-return]
+
+
+@inline
+def _offer(
+    frontier: Frontier,
+    bound: Bound,
+    aim: Aim,
+    rule: Rule,
+    side: int,
+    state: int,
+    cost: int,
+    parent: int,
+) -> None:
+    """Take this way to a state, if it is the first or, where the rule cares, a cheaper one."""
+    label = frontier.labels[state]
+    if label.slot == UNSEEN:
+        reach(frontier, state)
+        label.bound = estimate(bound, aim, side, state)
+    elif cost >= label.cost or rule.order == OLDEST_FIRST or rule.order == NEWEST_FIRST:
+        return
+    elif label.slot == CLOSED and rule.order != BY_SUM:
+        return  # only A* reopens, which keeps it exact under a bound that is not consistent
+    label.cost, label.parent = cost, parent
+
+    if rule.order == BY_SUM:
+        key = cost + label.bound
+    elif rule.order == BY_BALANCED_SUM:
+        key = 2 * cost + label.bound - estimate(bound, aim, 1 - side, state)
+    elif rule.order == BY_WEIGHTED_SUM:
+        key = cost + int(min(rule.bound_weight * label.bound, INFINITY / 2))
+    elif rule.order == BY_BOUND:
+        key = label.bound
+    else:
+        key = reached_count(frontier) * (1 if rule.order == OLDEST_FIRST else -1)
+    push(frontier, state, key)
+
+
+@inline
+def _meet(
+    ahead: Frontier, behind: Frontier, state: int, best: int, meeting: int
+) -> tuple[int, int]:
+    there, back = ahead.labels[state], behind.labels[state]
+    if there.slot != UNSEEN and back.slot != UNSEEN and there.cost + back.cost < best:
+        return there.cost + back.cost, state
+    return best, meeting
+
+
+@inline
+def _path_to(graph: Graph, frontier: Frontier, state: int, path: Array) -> tuple[int, int]:
+    """Write the arcs that lead to a state. Returns the first state, and the number of arcs."""
+    count = 0
+    while frontier.labels[state].parent != NONE:
+        parent = np.int64(frontier.labels[state].parent)
+        path[count] = lightest_arc(graph, parent, state)
+        count, state = count + 1, parent
+    for index in range(count // 2):
+        path[index], path[count - 1 - index] = path[count - 1 - index], path[index]
+    return state, count

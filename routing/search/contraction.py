@@ -1,0 +1,344 @@
+"""Contract a graph: remove its states one by one, adding shortcuts that keep every distance.
+
+States go in the order of a priority that is updated lazily, when a state comes up for removal.
+The kernel works in slices, so that Python can show progress, grow arrays and hear Ctrl-C.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, offsets, owners, spans
+from routing.jit import inline, kernel, view
+from routing.search.frontier import (
+    UNSEEN,
+    Frontier,
+    clear,
+    least_key,
+    open_count,
+    pop,
+    push,
+    reach,
+)
+from routing.search.graph import NONE, Graph
+
+LINK = np.dtype([("weight", "i8"), ("other", "u4"), ("arc", "i4")])
+"""An arc or shortcut, as one of its ends sees it."""
+OUT, IN = 0, 1
+
+_LIST = np.dtype([("start", "u4"), ("count", "u4"), ("capacity", "u4")])
+_STATE = np.dtype([("level", "i4"), ("growth", "i4"), ("key", "i8")])
+_SHORTCUT = np.dtype([("weight", "i8"), ("inward", "u4"), ("outward", "u4")])
+_SPARE_LINKS = 2
+_SLICE_WORK = 1_000_000  # states settled: about a tenth of a second
+_POOL_END, _ARC_COUNT, _DONE, _NEEDED = range(4)
+
+import os
+_WITNESS_LIMIT = int(os.environ.get("WL", 200))
+_LEVEL_PRIORITY = int(os.environ.get("LP", 16))
+_LINK_PRIORITY = int(os.environ.get("QP", 32))
+_HOP_PRIORITY = int(os.environ.get("HP", 32))
+_TOLERANCE = int(os.environ.get("TO", 8))
+
+
+class Contraction(NamedTuple):
+    order: Array
+    """The states, first removed first."""
+    first_link: Array
+    """List 2r + OUT or 2r + IN joins the state removed r-th to states removed later."""
+    links: Array
+    halves: Array
+    """For each shortcut, the two arcs that it joins. Shortcuts are numbered after the graph's."""
+    hops: Array
+    """For each arc and shortcut, how many of the graph's arcs it stands for."""
+
+
+class _Work(NamedTuple):
+    lists: Array
+    pool: Array
+    halves: Array
+    hops: Array
+    states: Array
+    order: Array
+    queue: Frontier
+    witnesses: Frontier
+    to_beat: Array
+    """By state: one more than the cost at which a path to it makes a shortcut needless, or 0."""
+    shortcuts: Array
+    counters: Array
+    tune: tuple
+
+
+def contract(
+    graph: Graph, advance: Callable[[float], None], order: Array | None = None
+) -> Contraction:
+    """`advance` hears of each state removed. An `order`, if given, replaces the priorities."""
+    work = _start(graph)
+    _enqueue(work, np.zeros(0, np.int64) if order is None else np.argsort(order))
+    while (done := work.counters[_DONE]) < graph.size:
+        _contract_some(work, order is None)
+        advance(work.counters[_DONE] - done)
+        work = _with_room(work)
+
+    lists = work.lists.reshape(-1, 2)[work.order].ravel()
+    counts = lists["count"].astype(np.int64)
+    links = work.pool[spans(lists["start"].astype(np.int64), counts)]
+    arc_count = work.counters[_ARC_COUNT]
+    halves = work.halves[len(graph.head) : arc_count]
+    return Contraction(work.order, offsets(counts), links, halves, work.hops[:arc_count])
+
+
+def _start(graph: Graph) -> _Work:
+    tail, head = owners(graph.first_out), graph.head
+    # Loops are on no shortest path, and of parallel arcs only the lightest is.
+    pair = tail.astype(np.int64) * graph.size + head
+    arcs = np.lexsort((graph.weight, pair)).astype(np.int32)
+    arcs = arcs[(np.diff(pair[arcs], prepend=-1) != 0) & (tail != head)[arcs]]
+    del pair
+
+    lists = np.zeros((graph.size, 2), _LIST)
+    for side, ends in ((OUT, tail), (IN, head)):
+        lists["count"][:, side] = np.bincount(ends[arcs], minlength=graph.size)
+    lists["capacity"] = lists["count"] + _SPARE_LINKS
+    first = offsets(lists["capacity"].ravel())
+    lists["start"] = first[:-1].reshape(-1, 2)
+    pool = np.zeros(2 * first[-1], LINK)
+    for side, ends, others in ((OUT, tail, head), (IN, head, tail)):
+        own = arcs[np.argsort(ends[arcs], kind="stable")]
+        slots = spans(first[side:-1:2], lists["count"][:, side].astype(np.int64))
+        pool["weight"][slots], pool["other"][slots] = graph.weight[own], others[own]
+        pool["arc"][slots] = own
+
+    hops = np.zeros(4 * len(head), np.int32)
+    hops[: len(head)] = 1
+    return _Work(
+        lists=lists.ravel(),
+        pool=pool,
+        halves=np.zeros((len(hops), 2), np.int32),
+        hops=hops,
+        states=np.zeros(graph.size, _STATE),
+        order=np.zeros(graph.size, np.int32),
+        queue=Frontier.of_size(graph.size),
+        witnesses=Frontier.of_size(graph.size),
+        to_beat=np.zeros(graph.size, np.int64),
+        shortcuts=np.zeros(0, _SHORTCUT),
+        counters=np.array([first[-1], len(head), 0, 0]),
+        tune=(_WITNESS_LIMIT,_LEVEL_PRIORITY,_LINK_PRIORITY,_HOP_PRIORITY,_TOLERANCE),
+    )
+
+
+def _with_room(work: _Work) -> _Work:
+    """Grow whichever arrays were too small for the next state."""
+    pool_end, arc_count, _, needed = work.counters.tolist()
+
+    def grown(array: Array, used: int) -> Array:
+        if used + needed <= len(array):
+            return array
+        larger = np.zeros((2 * (used + needed), *array.shape[1:]), array.dtype)
+        larger[:used] = array[:used]
+        return larger
+
+    return work._replace(
+        pool=grown(work.pool, pool_end),
+        halves=grown(work.halves, arc_count),
+        hops=grown(work.hops, arc_count),
+        shortcuts=grown(work.shortcuts, 0),
+    )
+
+
+@kernel
+def _enqueue(work: _Work, ranks: Array) -> None:
+    clear(work.queue)
+    for state in range(len(work.states)):
+        reach(work.queue, state)
+        push(work.queue, state, ranks[state] if len(ranks) else state)
+
+
+@kernel
+def _contract_some(work: _Work, by_priority: bool) -> None:
+    queue, counters, effort = work.queue, work.counters, 0
+    while open_count(queue) and effort < _SLICE_WORK:
+        key = least_key(queue)
+        state = pop(queue)
+        effort += 1
+        # Neighbours' removals may have raised its level, which is cheap to take into account.
+        next_key = _key(work, state) if by_priority else key
+        if next_key <= key:
+            counters[_NEEDED] = _room_needed(work, state)
+            if not _has_room(work):
+                push(queue, state, key)
+                return
+            count, settled = _find_shortcuts(work, state)
+            effort += settled
+            work.states[state].growth = _growth(work, state, count)
+            next_key = _key(work, state)
+            if not by_priority or next_key >> 32 <= (key >> 32) + work.tune[4]:
+                _remove(work, state, count)
+                continue
+        push(queue, state, next_key)
+
+
+@inline
+def _key(work: _Work, state: int) -> int:
+    """Equal priorities leave in the order of their states, which keeps memory access local."""
+    entry = work.states[state]
+    return (work.tune[1] * entry.level + entry.growth) << 32 | state  # type: ignore[no-any-return]
+
+
+@inline
+def _growth(work: _Work, state: int, count: int) -> int:
+    """Links added for each one removed, and the same for the arcs that they stand for."""
+    links_removed = hops_removed = 1
+    for side in range(2):
+        for link in _links(work, state, side):
+            links_removed, hops_removed = links_removed + 1, hops_removed + work.hops[link.arc]
+    hops_added = 0
+    for shortcut in work.shortcuts[:count]:
+        hops_added += work.hops[work.pool[shortcut.inward].arc]
+        hops_added += work.hops[work.pool[shortcut.outward].arc]
+    return work.tune[2] * count // links_removed + work.tune[3] * hops_added // hops_removed
+
+
+@inline
+def _room_needed(work: _Work, state: int) -> int:
+    """More links than removing a state can add to any array, even if every list has to move."""
+    room = 0
+    for side in range(2):
+        gained = np.int64(work.lists[2 * state + 1 - side].count)
+        for link in _links(work, state, side):
+            room += 4 * (work.lists[2 * link.other + 1 - side].count + gained + _SPARE_LINKS)
+    return room
+
+
+@inline
+def _has_room(work: _Work) -> bool:
+    needed = work.counters[_NEEDED]
+    return bool(
+        needed <= len(work.shortcuts)
+        and needed <= len(work.pool) - work.counters[_POOL_END]
+        and needed <= len(work.hops) - work.counters[_ARC_COUNT]
+    )
+
+
+@inline
+def _find_shortcuts(work: _Work, state: int) -> tuple[int, int]:
+    """List the shortcuts that removing a state needs. Returns their number, and the effort."""
+    count = settled = 0
+    first_in, first_out = work.lists[2 * state + IN].start, work.lists[2 * state + OUT].start
+    inwards, outwards = _links(work, state, IN), _links(work, state, OUT)
+    for i in range(len(inwards)):
+        source, doubtful = np.int64(inwards[i].other), 0
+        for link in outwards:
+            if link.other != source:
+                work.to_beat[link.other] = inwards[i].weight + link.weight + 1
+                doubtful += 1
+        if doubtful and work.lists[2 * source + OUT].count > 1:
+            settled += _seek_witnesses(work, source, state)
+        for o in range(len(outwards)):
+            if work.to_beat[outwards[o].other]:
+                shortcut = work.shortcuts[count]
+                shortcut.weight = work.to_beat[outwards[o].other] - 1
+                shortcut.inward, shortcut.outward = first_in + i, first_out + o
+                work.to_beat[outwards[o].other] = 0
+                count += 1
+    return count, settled
+
+
+@inline
+def _seek_witnesses(work: _Work, source: int, avoided: int) -> int:
+    """Clear `to_beat` for the states that a bounded search reaches as cheaply some other way."""
+    frontier, settled = work.witnesses, 0
+    horizon = _horizon(work, avoided)
+    clear(frontier)
+    reach(frontier, source)
+    frontier.labels[source].cost = 0
+    push(frontier, source, 0)
+    while least_key(frontier) < horizon and settled < work.tune[0]:
+        cost_here, found = least_key(frontier), False
+        settled += 1
+        for link in _links(work, pop(frontier), OUT):
+            cost, head = cost_here + link.weight, np.int64(link.other)
+            if cost < work.to_beat[head]:
+                work.to_beat[head], found = 0, True
+            if cost < horizon and head != avoided:
+                label = frontier.labels[head]
+                if label.slot == UNSEEN:
+                    reach(frontier, head)
+                elif cost >= label.cost:
+                    continue
+                label.cost = cost
+                push(frontier, head, cost)
+        if found:
+            horizon = _horizon(work, avoided)
+    return settled
+
+
+@inline
+def _horizon(work: _Work, avoided: int) -> int:
+    """The cost from which no state can be the last but one on a witness that is still sought."""
+    horizon = 0
+    for outward in _links(work, avoided, OUT):
+        to_beat = work.to_beat[outward.other]
+        if to_beat > horizon:
+            for link in _links(work, np.int64(outward.other), IN):
+                if link.other != avoided:
+                    horizon = max(horizon, to_beat - link.weight)
+    return horizon
+
+
+@inline
+def _remove(work: _Work, state: int, count: int) -> None:
+    """Cut a state out of its neighbours' lists. Its own stay as they are, for the queries."""
+    for side in range(2):
+        for link in _links(work, state, side):
+            neighbour = work.states[link.other]
+            neighbour.level = max(neighbour.level, work.states[state].level + 1)
+            theirs = _links(work, np.int64(link.other), 1 - side)
+            theirs[_find(theirs, state)] = theirs[len(theirs) - 1]
+            work.lists[2 * link.other + 1 - side].count -= 1
+
+    for shortcut in work.shortcuts[:count]:
+        inward, outward = work.pool[shortcut.inward], work.pool[shortcut.outward]
+        arc = work.counters[_ARC_COUNT]
+        work.counters[_ARC_COUNT] += 1
+        work.halves[arc, 0], work.halves[arc, 1] = inward.arc, outward.arc
+        work.hops[arc] = work.hops[inward.arc] + work.hops[outward.arc]
+        ends = np.int64(inward.other), np.int64(outward.other)
+        for side in range(2):
+            _link(work, ends[side], side, ends[1 - side], shortcut.weight, arc)
+
+    work.order[work.counters[_DONE]] = state
+    work.counters[_DONE] += 1
+
+
+@inline
+def _link(work: _Work, state: int, side: int, other: int, weight: int, arc: int) -> None:
+    """Add a link, or replace the one to the same state, which the witness search found heavier."""
+    entry = work.lists[2 * state + side]
+    index = _find(_links(work, state, side), other)
+    if index == NONE:
+        index = np.int64(entry.count)
+        if entry.count == entry.capacity:
+            start = work.counters[_POOL_END]
+            for offset in range(index):
+                work.pool[start + offset] = work.pool[entry.start + offset]
+            entry.start, entry.capacity = start, 2 * index
+            work.counters[_POOL_END] += entry.capacity
+        entry.count += 1
+    link = work.pool[entry.start + index]
+    link.weight, link.other, link.arc = weight, other, arc
+
+
+@view
+def _links(work: _Work, state: int, side: int) -> Array:
+    entry = work.lists[2 * state + side]
+    return work.pool[np.int64(entry.start) : np.int64(entry.start) + np.int64(entry.count)]
+
+
+@inline
+def _find(links: Array, other: int) -> int:
+    for index in range(len(links)):
+        if links[index].other == other:
+            return index
+    return NONE

@@ -1,0 +1,300 @@
+"""A contraction hierarchy, and its queries.
+
+States are known by their rank. A query climbs from both ends until it reaches the *core*, the
+few highest states, and a table of all distances within the core joins the two climbs.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import inline, kernel, view
+from routing.search.best_first import Outcome, record
+from routing.search.contraction import IN, OUT, contract
+from routing.search.frontier import (
+    UNSEEN,
+    Frontier,
+    clear,
+    open_count,
+    pop,
+    push,
+    reach,
+    reached_count,
+)
+from routing.search.graph import INFINITY, NONE, Graph
+
+import os
+_CORE_PER_ROOT = int(os.environ.get("CR",4))  # so that the table grows no faster than the graph
+_MAX_CORE = 4096
+
+
+class Hierarchy(NamedTuple):
+    rank: Array
+    first_link: Array
+    """List 2r + OUT leaves rank r upward, and list 2r + IN comes down to it."""
+    links: Array
+    link_measures: Array
+    """The length and duration of each link."""
+    halves: Array
+    hops: Array
+    core_costs: Array
+
+
+class Climb(NamedTuple):
+    settled: int
+    relaxed: int
+    peak_open: int
+    entrances: int
+
+
+def build_hierarchy(
+    graph: Graph, measures: Array, advance: Callable[[float], None], order: Array | None = None
+) -> Hierarchy:
+    """`measures` holds a length and a duration for each arc, which shortcuts add up."""
+    order, first_link, links, halves, hops = contract(graph, advance, order)
+    rank = np.empty(graph.size, np.int32)
+    rank[order] = np.arange(graph.size)
+    links["other"] = rank[links["other"]]
+    measures = np.concatenate([measures, np.zeros((len(halves), 2))])
+    _add_halves(halves, measures)
+    measures = measures[links["arc"]]
+
+    core_size = min(graph.size, _MAX_CORE, int(_CORE_PER_ROOT * math.sqrt(graph.size)))
+    costs, transposed = (np.full((core_size, core_size), INFINITY) for _ in range(2))
+    first_link = first_link.astype(np.uint32)
+    hierarchy = Hierarchy(rank, first_link, links, measures, halves.copy(), hops.copy(), costs)
+    _fill_core(hierarchy, (costs, transposed))
+    return hierarchy
+
+
+@kernel
+def _add_halves(halves: Array, measures: Array) -> None:
+    first_shortcut = len(measures) - len(halves)
+    for index in range(len(halves)):
+        for column in range(2):
+            both = measures[halves[index, 0], column] + measures[halves[index, 1], column]
+            measures[first_shortcut + index, column] = both
+
+
+@kernel
+def _fill_core(hierarchy: Hierarchy, tables: tuple[Array, Array]) -> None:
+    """From the top down: the way from a state to any higher one begins with an upward link."""
+    size, floor = len(hierarchy.core_costs), core_floor(hierarchy)
+    for low in range(size - 1, -1, -1):
+        for side in range(2):
+            table = tables[side]
+            row = table[low, low + 1 :]
+            table[low, low] = 0
+            for link in links_of(hierarchy, floor + low, side):
+                onward, weight = table[link.other - floor, low + 1 :], link.weight
+                for index in range(len(row)):
+                    row[index] = min(row[index], weight + onward[index])
+            for high in range(low + 1, size):
+                tables[1 - side][high, low] = table[low, high]
+
+
+@kernel
+def query(
+    hierarchy: Hierarchy,
+    frontiers: tuple[Frontier, Frontier],
+    sources: Array,
+    targets: Array,
+    limit: int,
+    link_path: Array,
+    trace: Array,
+) -> Outcome:
+    """Find a path cheaper than `limit`, and write its links to `link_path`."""
+    floor = core_floor(hierarchy)
+    ahead, behind = frontiers
+    # The path is written last, so until then its memory can list the entrances to the core.
+    ways_in, ways_out = link_path[: len(link_path) // 2], link_path[len(link_path) // 2 :]
+    up = climb(hierarchy, ahead, np.int64(OUT), sources, floor, ways_in, trace)
+    down = climb(hierarchy, behind, np.int64(IN), targets, floor, ways_out, trace[up.settled :])
+    settled, relaxed = up.settled + down.settled, up.relaxed + down.relaxed
+    peak_open = max(up.peak_open, down.peak_open)
+
+    best, leaves, joins = limit, NONE, NONE
+    for index in range(reached_count(behind)):
+        state = np.int64(behind.reached[index])
+        there, back = ahead.labels[state], behind.labels[state]
+        if there.slot != UNSEEN and there.cost + back.cost < best:
+            best, leaves, joins = there.cost + back.cost, state, state
+    for way_in in ways_in[: up.entrances]:
+        row, cost_in = hierarchy.core_costs[way_in - floor], ahead.labels[way_in].cost
+        for way_out in ways_out[: down.entrances]:
+            cost = cost_in + row[way_out - floor] + behind.labels[way_out].cost
+            if cost < best:
+                best, leaves, joins = cost, way_in, way_out
+    if leaves == NONE:
+        return Outcome(best, NONE, NONE, 0, settled, relaxed, peak_open, 0)
+
+    first, count = _descend(hierarchy, ahead, np.int64(OUT), leaves, link_path)
+    for index in range(count // 2):
+        mirror = count - 1 - index
+        link_path[index], link_path[mirror] = link_path[mirror], link_path[index]
+    count += _cross_core(hierarchy, leaves, joins, link_path[count:])
+    last, more = _descend(hierarchy, behind, np.int64(IN), joins, link_path[count:])
+    source, target = seed_at(hierarchy, sources, first), seed_at(hierarchy, targets, last)
+    return Outcome(best, source, target, count + more, settled, relaxed, peak_open, 0)
+
+
+@kernel
+def unpack(hierarchy: Hierarchy, link_path: Array, arcs: Array) -> int:
+    """Write the graph's arcs that some links stand for, if they fit. Returns their number."""
+    count = 0
+    for link in link_path:
+        count += hierarchy.hops[hierarchy.links[link].arc]
+    if count > len(arcs):
+        return count
+    # Each shortcut sits at the place of its first arc, and is split there until it is one.
+    first_shortcut = len(hierarchy.hops) - len(hierarchy.halves)
+    place = 0
+    for link in link_path:
+        arcs[place] = hierarchy.links[link].arc
+        place += hierarchy.hops[arcs[place]]
+    for place in range(count):
+        arc = arcs[place]
+        while arc >= first_shortcut:
+            second = hierarchy.halves[arc - first_shortcut, 1]
+            arc = hierarchy.halves[arc - first_shortcut, 0]
+            arcs[place + hierarchy.hops[arc]] = second
+        arcs[place] = arc
+    return count
+
+
+@kernel
+def climb(
+    hierarchy: Hierarchy,
+    frontier: Frontier,
+    side: int,
+    ends: Array,
+    floor: int,
+    entrances: Array,
+    trace: Array,
+) -> Climb:
+    """Search upward as far as the rank `floor`, and list the states by which it enters there.
+
+    A state that a higher one reaches more cheaply is *stalled*: it is on no shortest path, and
+    its label's bound is set to say so.
+    """
+    clear(frontier)
+    for index in range(len(ends)):
+        rank = np.int64(hierarchy.rank[ends[index].state])
+        _offer(frontier, rank, ends[index].cost, np.int64(NONE))
+    settled = relaxed = peak_open = entrance_count = 0
+    while open_count(frontier):
+        peak_open = max(peak_open, open_count(frontier))
+        state = pop(frontier)
+        label = frontier.labels[state]
+        if state >= floor:
+            if not _is_bypassed(hierarchy, frontier, side, state, entrances[:entrance_count]):
+                entrances[entrance_count] = state
+                entrance_count += 1
+        else:
+            for link in links_of(hierarchy, state, 1 - side):
+                above = frontier.labels[link.other]
+                label.bound |= (above.slot != UNSEEN) & (above.cost + link.weight < label.cost)
+            if not label.bound:
+                for link in links_of(hierarchy, state, side):
+                    _offer(frontier, np.int64(link.other), label.cost + link.weight, state)
+                    relaxed += 1
+        record(trace, settled, frontier, side, state)
+        settled += 1
+    return Climb(settled, relaxed, peak_open, entrance_count)
+
+
+@inline
+def _is_bypassed(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, state: int, entrances: Array
+) -> bool:
+    """Whether an earlier entrance to the core leads to this state at no greater cost."""
+    floor = core_floor(hierarchy)
+    for entrance in entrances:
+        start, end = (np.int64(entrance), state) if side == OUT else (state, np.int64(entrance))
+        between = hierarchy.core_costs[start - floor, end - floor]
+        if frontier.labels[entrance].cost + between <= frontier.labels[state].cost:
+            return True
+    return False
+
+
+@inline
+def core_floor(hierarchy: Hierarchy) -> int:
+    return len(hierarchy.rank) - len(hierarchy.core_costs)
+
+
+@view
+def links_of(hierarchy: Hierarchy, state: int, side: int) -> Array:
+    index = np.uint64(2 * state + side)
+    first, end = hierarchy.first_link[index], hierarchy.first_link[index + np.uint64(1)]
+    return hierarchy.links[np.int64(first) : np.int64(end)]
+
+
+@inline
+def link_between(hierarchy: Hierarchy, low: int, side: int, high: int) -> int:
+    link = np.int64(hierarchy.first_link[2 * low + side])
+    while hierarchy.links[link].other != high:
+        link += 1
+    return link  # type: ignore[return-value]
+
+
+@inline
+def seed_at(hierarchy: Hierarchy, ends: Array, rank: int) -> int:
+    best = NONE
+    for index in range(len(ends)):
+        if hierarchy.rank[ends[index].state] == rank and (
+            best == NONE or ends[index].cost < ends[best].cost
+        ):
+            best = index
+    return best
+
+
+@inline
+def _offer(frontier: Frontier, state: int, cost: int, parent: int) -> None:
+    label = frontier.labels[state]
+    if label.slot == UNSEEN:
+        reach(frontier, state)
+    elif cost >= label.cost:
+        return
+    label.cost, label.bound, label.parent = cost, 0, parent
+    push(frontier, state, cost)
+
+
+@inline
+def _descend(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, state: int, link_path: Array
+) -> tuple[int, int]:
+    """Write the links from a state down to its seed. Returns that seed's rank, and their number."""
+    count = 0
+    while frontier.labels[state].parent != NONE:
+        parent = np.int64(frontier.labels[state].parent)
+        link_path[count] = link_between(hierarchy, parent, side, state)
+        count, state = count + 1, parent
+    return state, count
+
+
+@inline
+def _cross_core(hierarchy: Hierarchy, start: int, end: int, link_path: Array) -> int:
+    """Write the links between two core states. The lower one is not the summit, so it moves up."""
+    floor, costs = core_floor(hierarchy), hierarchy.core_costs
+    rising, falling = 0, len(link_path)
+    while start != end:
+        remaining = costs[start - floor, end - floor]
+        side = OUT if start < end else IN
+        link = np.int64(hierarchy.first_link[2 * min(start, end) + side])
+        while True:
+            other = np.int64(hierarchy.links[link].other)
+            new_start, new_end = (other, end) if side == OUT else (start, other)
+            if hierarchy.links[link].weight + costs[new_start - floor, new_end - floor] == remaining:
+                break
+            link += 1
+        start, end = new_start, new_end
+        if side == OUT:
+            link_path[rising], rising = link, rising + 1
+        else:
+            link_path[falling - 1], falling = link, falling - 1
+    for index in range(len(link_path) - falling):
+        link_path[rising + index] = link_path[falling + index]
+    return rising + len(link_path) - falling

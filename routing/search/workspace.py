@@ -1,0 +1,73 @@
+"""One thread's scratch memory for a graph, and the searches that run in it."""
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.search import best_first
+from routing.search.best_first import STEP, Outcome, Rule
+from routing.search.bounds import NO_BOUND, Aim, Bound
+from routing.search.frontier import Frontier
+from routing.search.graph import INFINITY, Graph, seeds
+
+NO_TRACE = np.zeros(0, STEP)
+DIJKSTRA = Rule()
+_NO_TARGETS = seeds([])
+
+
+class Workspace:
+    def __init__(self, state_count: int) -> None:
+        self.frontiers = Frontier.of_size(state_count), Frontier.of_size(state_count)
+        self.path = np.zeros(2 * state_count + 2, np.int32)
+        """The arcs of the last path found. Two halves of a search may each visit every state."""
+        self._is_target = np.zeros(state_count, bool)
+        self._aims: dict[int, Aim] = {}
+
+    def new_trace(self) -> Array:
+        return np.zeros(len(self.path), STEP)
+
+    def search(
+        self,
+        graph: Graph,
+        sources: Array,
+        targets: Array,
+        bound: Bound = NO_BOUND,
+        rule: Rule = DIJKSTRA,
+        limit: int = INFINITY,
+        trace: Array = NO_TRACE,
+    ) -> Outcome:
+        return best_first.search(
+            graph, self.frontiers[0], bound, self.aim(bound), rule,
+            sources, targets, self._is_target, limit, self.path, trace,
+        )  # fmt: skip
+
+    def search_both_ways(
+        self,
+        graphs: tuple[Graph, Graph],
+        sources: Array,
+        targets: Array,
+        bound: Bound = NO_BOUND,
+        limit: int = INFINITY,
+        trace: Array = NO_TRACE,
+    ) -> Outcome:
+        return best_first.search_both_ways(
+            graphs, self.frontiers, bound, self.aim(bound), sources, targets, limit, self.path, trace
+        )
+
+    def tree(self, graph: Graph, sources: Array, limit: int = INFINITY) -> tuple[Array, Array]:
+        """The states that are nearer than `limit`, and their labels."""
+        self.search(graph, sources, _NO_TARGETS, limit=limit)
+        states = self.frontiers[0].reached_states.astype(np.int64)
+        return states, self.frontiers[0].labels[states]
+
+    def costs_from(self, graph: Graph, sources: Array) -> Array:
+        """The least cost to every state, which is INFINITY where there is no path."""
+        states, labels = self.tree(graph, sources)
+        costs = np.full(graph.size, INFINITY)
+        costs[states] = labels["cost"]
+        return costs
+
+    def aim(self, bound: Bound) -> Aim:
+        width = bound.landmark_rows.shape[1]
+        if width not in self._aims:
+            self._aims[width] = Aim.of(bound)
+        return self._aims[width]
