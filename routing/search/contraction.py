@@ -21,7 +21,7 @@ from routing.search.frontier import (
     push,
     reach,
 )
-from routing.search.graph import NONE, Graph
+from routing.search.graph import INFINITY, NONE, Graph
 
 LINK = np.dtype([("weight", "i8"), ("other", "u4"), ("arc", "i4")])
 """An arc or shortcut, as one of its ends sees it."""
@@ -31,22 +31,21 @@ _LIST = np.dtype([("start", "u4"), ("count", "u4"), ("capacity", "u4")])
 _STATE = np.dtype([("level", "i4"), ("growth", "i4"), ("key", "i8")])
 _SHORTCUT = np.dtype([("weight", "i8"), ("inward", "u4"), ("outward", "u4")])
 _SPARE_LINKS = 2
-_SLICE_WORK = 1_000_000  # states settled: about a tenth of a second
+_SLICE_EFFORT = 3_000_000  # links scanned: less than a tenth of a second
 _POOL_END, _ARC_COUNT, _DONE, _NEEDED = range(4)
 
-import os
-_WITNESS_LIMIT = int(os.environ.get("WL", 200))
-_LEVEL_PRIORITY = int(os.environ.get("LP", 16))
-_LINK_PRIORITY = int(os.environ.get("QP", 32))
-_HOP_PRIORITY = int(os.environ.get("HP", 32))
-_TOLERANCE = int(os.environ.get("TO", 8))
+# Tuned on Porto by car and on foot, on Porto tiled 4 x 4, and on plain grids.
+_WITNESS_LIMIT = 8000  # links scanned; a witness that is missed costs a needless shortcut
+_REVIEW_SPACING = 3
+_LEVEL_PRIORITY, _LINK_PRIORITY, _HOP_PRIORITY = 8, 64, 32
+_TOLERANCE = 4  # a priority that has risen no more than this is not worth a second look
 
 
 class Contraction(NamedTuple):
     order: Array
     """The states, first removed first."""
-    first_link: Array
-    """List 2r + OUT or 2r + IN joins the state removed r-th to states removed later."""
+    lists: Array
+    """By state and side: the `start` and `count` of its links to states removed later."""
     links: Array
     halves: Array
     """For each shortcut, the two arcs that it joins. Shortcuts are numbered after the graph's."""
@@ -67,7 +66,6 @@ class _Work(NamedTuple):
     """By state: one more than the cost at which a path to it makes a shortcut needless, or 0."""
     shortcuts: Array
     counters: Array
-    tune: tuple
 
 
 def contract(
@@ -81,12 +79,9 @@ def contract(
         advance(work.counters[_DONE] - done)
         work = _with_room(work)
 
-    lists = work.lists.reshape(-1, 2)[work.order].ravel()
-    counts = lists["count"].astype(np.int64)
-    links = work.pool[spans(lists["start"].astype(np.int64), counts)]
     arc_count = work.counters[_ARC_COUNT]
     halves = work.halves[len(graph.head) : arc_count]
-    return Contraction(work.order, offsets(counts), links, halves, work.hops[:arc_count])
+    return Contraction(work.order, work.lists.reshape(-1, 2), work.pool, halves, work.hops[:arc_count])
 
 
 def _start(graph: Graph) -> _Work:
@@ -124,7 +119,6 @@ def _start(graph: Graph) -> _Work:
         to_beat=np.zeros(graph.size, np.int64),
         shortcuts=np.zeros(0, _SHORTCUT),
         counters=np.array([first[-1], len(head), 0, 0]),
-        tune=(_WITNESS_LIMIT,_LEVEL_PRIORITY,_LINK_PRIORITY,_HOP_PRIORITY,_TOLERANCE),
     )
 
 
@@ -158,22 +152,22 @@ def _enqueue(work: _Work, ranks: Array) -> None:
 @kernel
 def _contract_some(work: _Work, by_priority: bool) -> None:
     queue, counters, effort = work.queue, work.counters, 0
-    while open_count(queue) and effort < _SLICE_WORK:
+    while open_count(queue) and effort < _SLICE_EFFORT:
         key = least_key(queue)
         state = pop(queue)
         effort += 1
         # Neighbours' removals may have raised its level, which is cheap to take into account.
         next_key = _key(work, state) if by_priority else key
-        if next_key <= key:
+        if next_key >> 32 <= key >> 32:
             counters[_NEEDED] = _room_needed(work, state)
             if not _has_room(work):
                 push(queue, state, key)
                 return
-            count, settled = _find_shortcuts(work, state)
-            effort += settled
+            count, scanned = _find_shortcuts(work, state)
+            effort += scanned
             work.states[state].growth = _growth(work, state, count)
             next_key = _key(work, state)
-            if not by_priority or next_key >> 32 <= (key >> 32) + work.tune[4]:
+            if not by_priority or next_key >> 32 <= (key >> 32) + _TOLERANCE:
                 _remove(work, state, count)
                 continue
         push(queue, state, next_key)
@@ -183,7 +177,7 @@ def _contract_some(work: _Work, by_priority: bool) -> None:
 def _key(work: _Work, state: int) -> int:
     """Equal priorities leave in the order of their states, which keeps memory access local."""
     entry = work.states[state]
-    return (work.tune[1] * entry.level + entry.growth) << 32 | state  # type: ignore[no-any-return]
+    return (_LEVEL_PRIORITY * entry.level + entry.growth) << 32 | state  # type: ignore[no-any-return]
 
 
 @inline
@@ -197,7 +191,7 @@ def _growth(work: _Work, state: int, count: int) -> int:
     for shortcut in work.shortcuts[:count]:
         hops_added += work.hops[work.pool[shortcut.inward].arc]
         hops_added += work.hops[work.pool[shortcut.outward].arc]
-    return work.tune[2] * count // links_removed + work.tune[3] * hops_added // hops_removed
+    return _LINK_PRIORITY * count // links_removed + _HOP_PRIORITY * hops_added // hops_removed
 
 
 @inline
@@ -224,7 +218,7 @@ def _has_room(work: _Work) -> bool:
 @inline
 def _find_shortcuts(work: _Work, state: int) -> tuple[int, int]:
     """List the shortcuts that removing a state needs. Returns their number, and the effort."""
-    count = settled = 0
+    count = effort = 0
     first_in, first_out = work.lists[2 * state + IN].start, work.lists[2 * state + OUT].start
     inwards, outwards = _links(work, state, IN), _links(work, state, OUT)
     for i in range(len(inwards)):
@@ -234,7 +228,7 @@ def _find_shortcuts(work: _Work, state: int) -> tuple[int, int]:
                 work.to_beat[link.other] = inwards[i].weight + link.weight + 1
                 doubtful += 1
         if doubtful and work.lists[2 * source + OUT].count > 1:
-            settled += _seek_witnesses(work, source, state)
+            effort += _seek_witnesses(work, source, state, inwards[i].weight)
         for o in range(len(outwards)):
             if work.to_beat[outwards[o].other]:
                 shortcut = work.shortcuts[count]
@@ -242,48 +236,67 @@ def _find_shortcuts(work: _Work, state: int) -> tuple[int, int]:
                 shortcut.inward, shortcut.outward = first_in + i, first_out + o
                 work.to_beat[outwards[o].other] = 0
                 count += 1
-    return count, settled
+    return count, effort
 
 
 @inline
-def _seek_witnesses(work: _Work, source: int, avoided: int) -> int:
-    """Clear `to_beat` for the states that a bounded search reaches as cheaply some other way."""
-    frontier, settled = work.witnesses, 0
-    horizon = _horizon(work, avoided)
+def _seek_witnesses(work: _Work, source: int, avoided: int, inward_weight: int) -> int:
+    """Clear `to_beat` for the states that a bounded search reaches as cheaply some other way.
+
+    Returns the number of links scanned.
+    """
+    frontier, horizon = work.witnesses, INFINITY
+    settled, scanned, next_review = 0, 0, 1
     clear(frontier)
     reach(frontier, source)
     frontier.labels[source].cost = 0
     push(frontier, source, 0)
-    while least_key(frontier) < horizon and settled < work.tune[0]:
-        cost_here, found = least_key(frontier), False
-        settled += 1
+    while least_key(frontier) < horizon and scanned < _WITNESS_LIMIT:
+        cost_here = least_key(frontier)
         for link in _links(work, pop(frontier), OUT):
-            cost, head = cost_here + link.weight, np.int64(link.other)
-            if cost < work.to_beat[head]:
-                work.to_beat[head], found = 0, True
-            if cost < horizon and head != avoided:
-                label = frontier.labels[head]
-                if label.slot == UNSEEN:
-                    reach(frontier, head)
-                elif cost >= label.cost:
-                    continue
-                label.cost = cost
-                push(frontier, head, cost)
-        if found:
-            horizon = _horizon(work, avoided)
-    return settled
+            cost, head, scanned = cost_here + link.weight, np.int64(link.other), scanned + 1
+            if cost >= horizon:
+                continue
+            if head == avoided:
+                if cost < inward_weight:  # the link from the source is on no shortest path
+                    for outward in _links(work, avoided, OUT):
+                        work.to_beat[outward.other] = 0
+                    return scanned
+                continue
+            label = frontier.labels[head]
+            if label.slot == UNSEEN:
+                reach(frontier, head)
+            elif cost >= label.cost:
+                continue
+            label.cost = cost
+            push(frontier, head, cost)
+        settled += 1
+        if settled == next_review:
+            horizon, next_review = _review(work, avoided), _REVIEW_SPACING * next_review
+    if next_review != _REVIEW_SPACING * settled:
+        _review(work, avoided)
+    return scanned
 
 
 @inline
-def _horizon(work: _Work, avoided: int) -> int:
-    """The cost from which no state can be the last but one on a witness that is still sought."""
+def _review(work: _Work, avoided: int) -> int:
+    """Look one link back from each doubtful state for a witness.
+
+    Returns the cost from which no state can be the last but one on a witness still sought.
+    """
     horizon = 0
     for outward in _links(work, avoided, OUT):
-        to_beat = work.to_beat[outward.other]
-        if to_beat > horizon:
-            for link in _links(work, np.int64(outward.other), IN):
-                if link.other != avoided:
-                    horizon = max(horizon, to_beat - link.weight)
+        to_beat, own_horizon = work.to_beat[outward.other], 0
+        if not to_beat:
+            continue
+        for link in _links(work, np.int64(outward.other), IN):
+            if link.other != avoided:
+                before = work.witnesses.labels[link.other]
+                if before.slot != UNSEEN and before.cost + link.weight < to_beat:
+                    work.to_beat[outward.other] = own_horizon = 0
+                    break
+                own_horizon = max(own_horizon, to_beat - link.weight)
+        horizon = max(horizon, own_horizon)
     return horizon
 
 

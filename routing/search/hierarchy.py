@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
+from routing.arrays import Array, offsets, spans
 from routing.jit import inline, kernel, view
 from routing.search.best_first import Outcome, record
 from routing.search.contraction import IN, OUT, contract
@@ -27,6 +27,7 @@ from routing.search.frontier import (
 from routing.search.graph import INFINITY, NONE, Graph
 
 import os
+_TIER=4
 _CORE_PER_ROOT = int(os.environ.get("CR",4))  # so that the table grows no faster than the graph
 _MAX_CORE = 4096
 
@@ -54,7 +55,17 @@ def build_hierarchy(
     graph: Graph, measures: Array, advance: Callable[[float], None], order: Array | None = None
 ) -> Hierarchy:
     """`measures` holds a length and a duration for each arc, which shortcuts add up."""
-    order, first_link, links, halves, hops = contract(graph, advance, order)
+    order, lists, links, halves, hops = contract(graph, advance, order)
+    core_size = min(graph.size, _MAX_CORE, int(_CORE_PER_ROOT * math.sqrt(graph.size)))
+    # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
+    end, tier = graph.size - core_size, core_size
+    while end > 0 and _TIER:
+        tier *= _TIER
+        order[max(0, end - tier) : end].sort()
+        end -= tier
+    counts = lists["count"][order].ravel().astype(np.int64)
+    links = links[spans(lists["start"][order].ravel().astype(np.int64), counts)]
+    first_link = offsets(counts).astype(np.uint32)
     rank = np.empty(graph.size, np.int32)
     rank[order] = np.arange(graph.size)
     links["other"] = rank[links["other"]]
@@ -62,9 +73,7 @@ def build_hierarchy(
     _add_halves(halves, measures)
     measures = measures[links["arc"]]
 
-    core_size = min(graph.size, _MAX_CORE, int(_CORE_PER_ROOT * math.sqrt(graph.size)))
     costs, transposed = (np.full((core_size, core_size), INFINITY) for _ in range(2))
-    first_link = first_link.astype(np.uint32)
     hierarchy = Hierarchy(rank, first_link, links, measures, halves.copy(), hops.copy(), costs)
     _fill_core(hierarchy, (costs, transposed))
     return hierarchy
