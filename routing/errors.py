@@ -40,6 +40,13 @@ class NoRouteError(RoutingError):
 class SearchAbandonedError(RoutingError):
     """A search gave up, so a route may exist all the same."""
 
+    @classmethod
+    def beam_ran_dry(cls, beam_width: int, settled: int) -> "SearchAbandonedError":
+        return cls(
+            f"The beam of width {beam_width} ran dry after {settled:,} states. A route may exist "
+            "all the same: widen the beam, or use an exact algorithm."
+        )
+
 
 def quoted(value: object) -> str:
     """A user's value, fit for a message: short, and with control characters escaped."""

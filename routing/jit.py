@@ -2,11 +2,13 @@
 
 import contextlib
 import functools
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import xxhash
+from numba.core import event
 from numba.core.caching import FunctionCache
 
 from routing.progress import notice
@@ -36,6 +38,32 @@ def inline(function: Function) -> Function:
 def view(function: Function) -> Function:
     """As `inline`, for a helper that returns a slice, which a compiled call could not."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def compile_time_s() -> float:
+    """How long this process has spent compiling and loading kernels, which timings leave out."""
+    return _compile_clock.total_s
+
+
+class _CompileClock(event.Listener):  # type: ignore[misc]
+    """Runs while a thread holds numba's compiler lock, which is re-entrant."""
+
+    def __init__(self) -> None:
+        self.total_s, self._depth, self._start_s = 0.0, 0, 0.0
+
+    def on_start(self, _: Any) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._start_s = time.perf_counter()
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self.total_s += time.perf_counter() - self._start_s
+
+
+_compile_clock = _CompileClock()
+event.register("numba:compiler_lock", _compile_clock)
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]

@@ -27,14 +27,19 @@ def bearing_deg(a_deg: Array, b_deg: Array) -> Array:
 
 def signed_deg(angle_deg: Array) -> Array:
     """The same angles, between -180 and 180."""
-    return (angle_deg + 180) % 360 - 180
+    return near_deg(angle_deg, 0)
+
+
+def near_deg(lon_deg: Array, centre_deg: Array | float) -> Array:
+    """The same longitudes, moved by whole turns to lie within half a turn of a centre."""
+    return np.asarray(lon_deg - 360 * np.rint((lon_deg - centre_deg) / 360))
 
 
 def to_xyz_m(points_deg: Array) -> Array:
     """Points in space. The chord between two never exceeds their great-circle distance."""
     lat, lon = np.radians(points_deg[..., 0]), np.radians(points_deg[..., 1])
     unit = np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
-    return EARTH_RADIUS_M * unit
+    return np.asarray(EARTH_RADIUS_M * unit)
 
 
 def morton_order(points: Array) -> Array:

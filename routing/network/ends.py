@@ -22,6 +22,12 @@ class RoadGraph(NamedTuple):
     def of(cls, network: Network) -> "RoadGraph":
         return cls(network.forward, network.turns, network.costs, network.edges.head)
 
+    def arc_measures(self) -> Array:
+        """The length and duration of each arc."""
+        edge = self.turns.arc_edge
+        duration_s = self.costs.duration_s[edge] + self.turns.arc_delay_s
+        return np.column_stack([self.costs.length_m[edge], duration_s])
+
 
 class Direct(NamedTuple):
     """The way from one point to another along a single edge, which needs no search."""
@@ -59,7 +65,7 @@ def seed_departure(roads: RoadGraph, snap: np.record, seeds: Array) -> int:
         edge = index if snap.junction == NONE else turns.exits[index]
         if roads.costs.weight[edge] < INFINITY:
             share = 1 - along(snap, edge) if snap.junction == NONE else 1.0
-            set_part(seeds[count], roads.costs, edge, share)
+            _set_part(seeds[count], roads.costs, edge, share)
             seeds[count].state, seeds[count].tag = turns.entry_state[edge], edge
             count += 1
     return count
@@ -82,7 +88,7 @@ def seed_arrival(roads: RoadGraph, snap: np.record, seeds: Array) -> int:
             for arc in range(graph.first_out[state], graph.first_out[state + 1]):
                 if turns.arc_edge[arc] == edge:
                     seed = seeds[count]
-                    set_part(seed, roads.costs, edge, along(snap, edge))
+                    _set_part(seed, roads.costs, edge, along(snap, edge))
                     seed.cost += graph.weight[arc] - roads.costs.weight[edge]  # the turn
                     seed.duration += turns.arc_delay_s[arc]
                     seed.state, seed.tag = state, arc
@@ -112,28 +118,36 @@ def direct_way(roads: RoadGraph, origin: np.record, destination: np.record) -> D
 
 @kernel
 def write_stretches(
-    turns: Turns,
-    costs: Costs,
+    roads: RoadGraph,
     first_point: Array,
-    first: tuple[int, float, float],
+    snaps: Array,
+    leg: int,
+    sources: Array,
+    source: int,
     arcs: Array,
-    last: tuple[int, float],
+    targets: Array,
+    target: int,
+    direct: tuple[int, int, float, float],
     stretches: Array,
 ) -> tuple[int, int, float, float]:
-    """A path as stretches: part of a first edge, whole arcs, and part of a last arc.
+    """A leg as stretches: from a source seed along arcs to a target seed, or else the direct way.
 
-    `first` is an edge, start and end, and `last` an arc and end; either may be NONE. Returns the
-    number of stretches, the most points that they can have, and their length and duration.
+    Returns their number, the most points that they can have, and their length and duration.
     """
+    turns, costs = roads.turns, roads.costs
     count = point_count = 0
     length_m = duration_s = 0.0
-    for index in range(-1, len(arcs) + 1):
-        (edge, start, end), delay_s = first, 0.0
+    for index in range(-1, len(arcs) + (source != NONE)):
+        edge, start, end, delay_s = direct[1], direct[2], direct[3], 0.0
         if index >= 0:
-            arc, end = (np.int64(arcs[index]), 1.0) if index < len(arcs) else last
+            arc = arcs[index] if index < len(arcs) else targets[target].tag
             if arc == NONE:
                 continue
             edge, start, delay_s = turns.arc_edge[arc], 0.0, turns.arc_delay_s[arc]
+            end = 1.0 if index < len(arcs) else along(snaps[leg + 1], edge)
+        elif source != NONE:
+            edge, end = sources[source].tag, 1.0
+            start = along(snaps[leg], edge) if snaps[leg].junction == NONE else 0.0
         if edge == NONE:
             continue
         stretch = stretches[count]
@@ -153,7 +167,7 @@ def along(snap: np.record, directed_edge: int) -> float:
 
 
 @inline
-def set_part(seed: np.record, costs: Costs, edge: int, share: float) -> None:
+def _set_part(seed: np.record, costs: Costs, edge: int, share: float) -> None:
     weight = costs.weight[edge]
     seed.cost = weight if share == 1 else np.int64(np.rint(weight * share))
     seed.length = share_of(costs.length_m[edge], share)

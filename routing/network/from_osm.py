@@ -9,11 +9,12 @@ import numpy as np
 from routing.arrays import Array, offsets, owners, positions, spans
 from routing.errors import InputError
 from routing.network.assemble import assemble
-from routing.network.model import Costs, Meaning, Network, summable
+from routing.network.model import LEVEL_SHIFT, Costs, Meaning, Network, summable
 from routing.network.restrictions import resolve_restrictions
 from routing.network.roads import Roads, make_edges, make_junctions, make_ways
 from routing.network.shapes import build_shapes
 from routing.network.turns import TurnRules
+from routing.network.zones import with_pockets
 from routing.osm import reader, rules
 from routing.osm.profiles import MAX_SPEED_KPH, MIN_SPEED_KPH, Profile
 from routing.search.graph import INFINITY
@@ -48,17 +49,27 @@ def network_from_osm(path: Path, profile: Profile, metric: str) -> Network:
 
     node = positions(nodes.ids, roads.junctions.ids)
     penalty = _PENALTY_BY_METRIC[metric] * _WEIGHT_PER_COST
+    gate_level = np.append(node_levels, np.int8(rules.OPEN))[node]
+    edge_level = with_pockets(roads, way_rules["level"][roads.edges.way], gate_level)
+    roads.edges.flags[:] |= edge_level.astype(np.uint16) << LEVEL_SHIFT
     turn_rules = TurnRules(
         profile=profile,
-        edge_level=way_rules["level"][roads.edges.way],
-        gate_level=np.append(node_levels, np.int8(rules.OPEN))[node],
+        edge_level=edge_level,
+        gate_level=gate_level,
         has_signal=np.append(node_signals, False)[node],
         restrictions=resolve_restrictions(roads, relations, profile, all_way_ids, skipped),
         weight_per_second=_WEIGHT_PER_COST if metric == "time" else 0,
         penalty=penalty,
     )
     meaning = Meaning(
-        profile.name, metric, _WEIGHT_PER_COST, penalty, profile.is_vehicle, True, dict(+skipped)
+        profile=profile.name,
+        metric=metric,
+        weight_per_cost=_WEIGHT_PER_COST,
+        penalty=penalty,
+        is_vehicle=profile.is_vehicle,
+        has_coordinates=True,
+        weight_is_length=metric == "distance",
+        skipped=dict(+skipped),
     )
     return assemble(roads, meaning, turn_rules)
 

@@ -13,12 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Texts
+from routing.arrays import Array, Texts, take_rows
+from routing.errors import InputError
 from routing.jit import inline
 from routing.search.graph import Graph
 
 FRAGMENT = 1 << 7
 """The edge flag, beside those of `osm.rules`, for roads that are cut off from the main network."""
+
+LEVEL_SHIFT = 8
+"""An edge's flags hold its access level from this bit on."""
 
 _GRAIN = 2.0**28
 
@@ -28,6 +32,8 @@ class Junctions(NamedTuple):
     by_id: Array
     """The order that sorts `ids`."""
     points_e7: Array
+    key_reprs: Texts
+    """By id, the `repr` of each node of an imported graph. Empty if the ids are the nodes."""
 
 
 class Ways(NamedTuple):
@@ -55,6 +61,10 @@ class Shapes(NamedTuple):
     points_e7: Array
     fractions: Array
     """How far along its edge each point lies, from 0 to 1."""
+
+    def take(self, edges: Array) -> "Shapes":
+        first, points = take_rows(self.first_point, edges)
+        return Shapes(first.astype(np.int32), self.points_e7[points], self.fractions[points])
 
 
 class Costs(NamedTuple):
@@ -98,6 +108,7 @@ class Meaning(NamedTuple):
     """The weight of each step down from a private or destination-only road."""
     is_vehicle: bool
     has_coordinates: bool
+    weight_is_length: bool
     skipped: dict[str, int]
     """How many of each kind of thing in the source could not be used."""
 
@@ -120,6 +131,14 @@ class Network(NamedTuple):
     weight_per_distance: float
     max_seeds: int
     """The most states that one end of a trip can touch."""
+
+
+def require_coordinates(network: Network) -> None:
+    if not network.meaning.has_coordinates:
+        raise InputError(
+            "This graph has no coordinates. Give its nodes x and y, and the graph a crs if those "
+            "are not longitude and latitude. Without them, route between routing.Node(...)s."
+        )
 
 
 def street_key(name: str) -> int:

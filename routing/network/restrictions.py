@@ -98,10 +98,14 @@ class _Resolver:
             if via_ways:
                 middle = self._chain(self._head[entry], via_ways)
             else:
-                middle = () if self._roads.junctions.ids[self._head[entry]] == via_nodes[0] else None
+                middle = (
+                    () if self._roads.junctions.ids[self._head[entry]] == via_nodes[0] else None
+                )
             if middle is not None:
                 path = (entry, *middle)
-                yield from ((*path, way_out) for way_out in self._leaving(target, self._head[path[-1]]))
+                yield from (
+                    (*path, way_out) for way_out in self._leaving(target, self._head[path[-1]])
+                )
 
     def _chain(self, junction: int, way_ids: list[int]) -> EdgePath | None:
         """The edges that lead from a junction through all of these ways, listed in any order."""
@@ -127,7 +131,9 @@ class _Resolver:
         entry, way_out = np.array([pair for path in paths for pair in pairwise(path)]).T
         angles_deg = self._bearings_deg[way_out] - self._bearings_deg[entry ^ 1] + 180
         errors_deg = np.abs(signed_deg(angles_deg - named_deg))
-        return [p for p, error in zip(paths, errors_deg, strict=True) if error < errors_deg.min() + 45]
+        return [
+            p for p, error in zip(paths, errors_deg, strict=True) if error < errors_deg.min() + 45
+        ]
 
     def _edges(self, way_id: int) -> list[int]:
         """Both directions of every edge of a way. There are none if the profile cannot use it."""

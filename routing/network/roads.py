@@ -1,5 +1,6 @@
 """Roads as an importer delivers them, before turns are resolved."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +23,8 @@ class Roads:
         return self.edges.head.reshape(-1, 2)[:, ::-1].ravel()
 
 
-def make_junctions(ids: Array, points_e7: Array) -> Junctions:
-    return Junctions(ids, np.argsort(ids), points_e7)
+def make_junctions(ids: Array, points_e7: Array, keys: Iterable[object] = ()) -> Junctions:
+    return Junctions(ids, np.argsort(ids), points_e7, Texts.pack(map(repr, keys)))
 
 
 def make_ways(first_id: Array, ids: Array, *columns: tuple[Array, list[str]]) -> Ways:
@@ -40,4 +41,4 @@ def make_ways(first_id: Array, ids: Array, *columns: tuple[Array, list[str]]) ->
 def make_edges(start: Array, end: Array, way: Array, ways: Ways, way_flags: Array) -> Edges:
     keys = np.array([street_key(ways.texts.at(i)) for i in range(ways.texts.size)], np.int32)
     head = np.column_stack([end, start]).ravel().astype(np.int32)
-    return Edges(head, way.astype(np.int32), way_flags[way].astype(np.uint8), keys[ways.name[way]])
+    return Edges(head, way.astype(np.int32), way_flags[way].astype(np.uint16), keys[ways.name[way]])

@@ -57,6 +57,19 @@ def lines(shapes: Shapes, stretches: Array, *, joined: bool = False) -> tuple[Ar
     return points[: write_lines(shapes, stretches, joined, points, first)], first
 
 
+def linestrings(shapes: Shapes, stretches: Array, near_lon: float | None = None) -> Array:
+    """Shapely lines in lon, lat, which run on past longitude 180 instead of jumping back.
+
+    Longitudes lie within half a turn of `near_lon`, or else of each line's first point.
+    """
+    import shapely
+
+    points, first = lines(shapes, stretches)
+    line = owners(first)
+    lon = sphere.near_deg(points[:, 1], points[first[line], 1] if near_lon is None else near_lon)
+    return np.asarray(shapely.linestrings(lon, points[:, 0], indices=line), object)
+
+
 @kernel
 def write_lines(shapes: Shapes, stretches: Array, joined: bool, points: Array, first: Array) -> int:
     count = 0

@@ -14,7 +14,7 @@ from routing.sphere import DEGREE_M, E7, morton_order, signed_deg
 
 SNAP = np.dtype(
     [
-        # The question.
+        # The question. A latitude of NaN asks nothing, and the answer stays as it is.
         ("lat", "f8"),
         ("lon", "f8"),
         ("street_key", "i4"),  # the street to prefer, or 0
@@ -69,7 +69,10 @@ def build_tree(shapes: Shapes) -> BoxTree:
     levels = [boxes]
     while len(below := levels[-1]) > 1:
         groups = np.arange(0, len(below), _FAN_OUT)
-        corners = np.minimum.reduceat(below[:, :2], groups), np.maximum.reduceat(below[:, 2:], groups)
+        corners = (
+            np.minimum.reduceat(below[:, :2], groups),
+            np.maximum.reduceat(below[:, 2:], groups),
+        )
         levels.append(np.hstack(corners))
     first_box = np.cumsum([0, *map(len, levels)])
     leaves = np.column_stack([edge, start])[order].astype(np.int32)
@@ -97,18 +100,22 @@ def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: f
 
 
 @kernel
-def snap_all(snapper: Snapper, snaps: Array, limit_m: float, taken: Array) -> None:
-    """Answer each snap with the nearest usable edge that is not among those taken."""
+def snap_all(snapper: Snapper, snaps: Array, limit_m: float, taken: Array) -> int:
+    """Answer each snap with the nearest usable edge that is not taken. Counts those with none."""
+    lost = 0
     for index in range(len(snaps)):
         snap = snaps[index]
-        snap.edge = snap.junction = NONE
-        radius_m, street_key = limit_m, np.int32(0)
-        while _snap_within(snapper, snap, radius_m, street_key, taken):
-            if street_key == snap.street_key:
-                break
-            # Look once more, for the place's own street. If that fails, this answer stands.
-            radius_m = min(limit_m, snap.distance_m + _OWN_STREET_DETOUR_M)
-            street_key = snap.street_key
+        if not math.isnan(snap.lat):
+            snap.edge = snap.junction = NONE
+            radius_m, street_key = limit_m, np.int32(0)
+            while _snap_within(snapper, snap, radius_m, street_key, taken):
+                if street_key == snap.street_key:
+                    break
+                # Look once more, for the place's own street. If that fails, this answer stands.
+                radius_m = min(limit_m, snap.distance_m + _OWN_STREET_DETOUR_M)
+                street_key = snap.street_key
+        lost += snap.edge == NONE and snap.junction == NONE
+    return lost
 
 
 @inline
@@ -120,7 +127,7 @@ def _snap_within(
     lat, lon, shrink = snap.lat * E7, snap.lon * E7, math.cos(math.radians(snap.lat))
     best, best_edge, best_point, best_share = (radius_m / _UNIT_M) ** 2 + 1e-6, NONE, NONE, 0.0
     stack[0].gap, stack[0].level, stack[0].index = 0, len(tree.first_box) - 2, 0
-    size = 1
+    size = min(1, len(tree.leaves))
     while size:
         size -= 1
         level, index = stack[size].level, stack[size].index

@@ -10,7 +10,6 @@ from routing.errors import InputError
 from routing.network.model import Turns
 from routing.network.roads import Roads
 from routing.network.shapes import departure_bearings_deg
-from routing.network.zones import with_pockets
 from routing.osm.profiles import Profile
 from routing.osm.rules import CLOSED, OPEN
 from routing.search.graph import INFINITY, NONE, Graph
@@ -68,9 +67,8 @@ def build_turns(roads: Roads, rules: TurnRules | None) -> tuple[Turns, Graph]:
 
     is_plain, histories = np.ones(junction_count, bool), []
     if rules:
-        levels = with_pockets(roads, rules.edge_level, rules.gate_level)
         histories = rules.restrictions.histories()
-        is_plain = _plain_junctions(roads, rules, levels, histories)
+        is_plain = _plain_junctions(roads, rules, histories)
 
     # A state for each plain junction, for each edge into another, and for each longer history.
     plain = np.flatnonzero(is_plain).astype(np.int32)
@@ -89,13 +87,15 @@ def build_turns(roads: Roads, rules: TurnRules | None) -> tuple[Turns, Graph]:
     first_arc, exit_rows = take_rows(first_exit, state_junction)
     state, edge = owners(first_arc), exits[exit_rows]
     del exit_rows
-    arcs = _Arcs(first_arc, state, state_entry[state], state_junction[state], edge, entry_state[edge])
+    arcs = _Arcs(
+        first_arc, state, state_entry[state], state_junction[state], edge, entry_state[edge]
+    )
     weight, delay_s = roads.costs.weight[edge], np.zeros(len(edge), np.float32)
     kept = np.ones(len(edge), bool)
     if rules:
         history_states = {path: int(entry_state[path[0]]) for path in histories}
         history_states.update(zip(copies, states_of_entries[len(arriving) :].tolist(), strict=True))
-        kept, level_drops = _access(arcs, levels, rules.gate_level)
+        kept, level_drops = _access(arcs, rules.edge_level, rules.gate_level)
         _restrict(arcs, kept, rules, history_states)
         delay_s = _delays_s(roads, arcs, rules)
         weight += (delay_s * rules.weight_per_second).astype(np.int64)
@@ -105,13 +105,11 @@ def build_turns(roads: Roads, rules: TurnRules | None) -> tuple[Turns, Graph]:
     return turns, Graph(group_offsets(state[kept], len(order)), arcs.head[kept], weight[kept])
 
 
-def _plain_junctions(
-    roads: Roads, rules: TurnRules, levels: Array, histories: list[EdgePath]
-) -> Array:
+def _plain_junctions(roads: Roads, rules: TurnRules, histories: list[EdgePath]) -> Array:
     head = roads.edges.head
     is_plain = (rules.gate_level == OPEN) & ~rules.has_signal & (not rules.profile.is_vehicle)
-    end_levels = np.repeat(levels, 2)
-    highest = np.zeros(len(is_plain), levels.dtype)
+    end_levels = np.repeat(rules.edge_level, 2)
+    highest = np.zeros(len(is_plain), end_levels.dtype)
     np.maximum.at(highest, head, end_levels)
     is_plain[head[end_levels < highest[head]]] = False
     is_plain[head[[path[-1] for path in histories]]] = False

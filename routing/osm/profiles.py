@@ -150,4 +150,6 @@ PROFILES = {profile.name: profile for profile in (CAR, BIKE, FOOT)}
 
 
 def as_profile(profile: str | Profile) -> Profile:
-    return profile if isinstance(profile, Profile) else PROFILES[one_of("profile", profile, PROFILES)]
+    return (
+        profile if isinstance(profile, Profile) else PROFILES[one_of("profile", profile, PROFILES)]
+    )

@@ -188,7 +188,8 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
     if "bicycle" in profile.access_keys and forward != backward:
         against = "-1" if forward else "yes"
         if any(
-            tags.get(lane, "").startswith("opposite") or tags.get(f"{lane}:oneway") in (against, "no")
+            tags.get(lane, "").startswith("opposite")
+            or tags.get(f"{lane}:oneway") in (against, "no")
             for lane in _CYCLE_LANES
         ):
             return True, True
@@ -202,7 +203,9 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
 def _speed_kph(profile: Profile, tags: TagDict, class_kph: float, direction: str) -> float:
     if road_class(tags) in _FERRY_ROUTES:
         return class_kph
-    limits = (values.speed_limit_kph(tags.get(k, "")) for k in (f"maxspeed:{direction}", "maxspeed"))
+    limits = (
+        values.speed_limit_kph(tags.get(k, "")) for k in (f"maxspeed:{direction}", "maxspeed")
+    )
     speed_kph = class_kph
     if limit_kph := next(filter(None, limits), None):
         if profile.share_of_limit:

@@ -81,7 +81,9 @@ def contract(
 
     arc_count = work.counters[_ARC_COUNT]
     halves = work.halves[len(graph.head) : arc_count]
-    return Contraction(work.order, work.lists.reshape(-1, 2), work.pool, halves, work.hops[:arc_count])
+    return Contraction(
+        work.order, work.lists.reshape(-1, 2), work.pool, halves, work.hops[:arc_count]
+    )
 
 
 def _start(graph: Graph) -> _Work:

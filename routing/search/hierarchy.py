@@ -26,9 +26,8 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, Graph
 
-import os
-_TIER=4
-_CORE_PER_ROOT = int(os.environ.get("CR",4))  # so that the table grows no faster than the graph
+_TIER_GROWTH = 4
+_CORE_PER_ROOT = 4  # so that the table grows no faster than the graph
 _MAX_CORE = 4096
 
 
@@ -59,8 +58,8 @@ def build_hierarchy(
     core_size = min(graph.size, _MAX_CORE, int(_CORE_PER_ROOT * math.sqrt(graph.size)))
     # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
     end, tier = graph.size - core_size, core_size
-    while end > 0 and _TIER:
-        tier *= _TIER
+    while end > 0:
+        tier *= _TIER_GROWTH
         order[max(0, end - tier) : end].sort()
         end -= tier
     counts = lists["count"][order].ravel().astype(np.int64)
@@ -296,7 +295,10 @@ def _cross_core(hierarchy: Hierarchy, start: int, end: int, link_path: Array) ->
         while True:
             other = np.int64(hierarchy.links[link].other)
             new_start, new_end = (other, end) if side == OUT else (start, other)
-            if hierarchy.links[link].weight + costs[new_start - floor, new_end - floor] == remaining:
+            if (
+                hierarchy.links[link].weight + costs[new_start - floor, new_end - floor]
+                == remaining
+            ):
                 break
             link += 1
         start, end = new_start, new_end

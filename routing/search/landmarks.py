@@ -68,7 +68,9 @@ def build_landmarks(
             if strategy == "random":
                 chosen = random_states()
             elif strategy == "avoid" and slot:
-                chosen = _avoid(graphs[0], workspaces[0], regions, random_states(), rows, states[:slot])
+                chosen = _avoid(
+                    graphs[0], workspaces[0], regions, random_states(), rows, states[:slot]
+                )
             else:
                 chosen = np.array([region[round_trip[region].argmax()] for region in regions])
             there, back = distances(chosen)
@@ -96,7 +98,12 @@ def _regions(graph: Graph, penalty: int) -> list[Array]:
 
 
 def _avoid(
-    graph: Graph, workspace: Workspace, regions: list[Array], roots: Array, rows: Array, taken: Array
+    graph: Graph,
+    workspace: Workspace,
+    regions: list[Array],
+    roots: Array,
+    rows: Array,
+    taken: Array,
 ) -> Array:
     """Goldberg and Werneck's rule: go to the end of the branch whose bounds are weakest."""
     trace = workspace.new_trace()

@@ -8,6 +8,7 @@ from routing.search.best_first import STEP, Outcome, Rule
 from routing.search.bounds import NO_BOUND, Aim, Bound
 from routing.search.frontier import Frontier
 from routing.search.graph import INFINITY, Graph, seeds
+from routing.search.hierarchy import Hierarchy, query, unpack
 
 NO_TRACE = np.zeros(0, STEP)
 DIJKSTRA = Rule()
@@ -19,6 +20,7 @@ class Workspace:
         self.frontiers = Frontier.of_size(state_count), Frontier.of_size(state_count)
         self.path = np.zeros(2 * state_count + 2, np.int32)
         """The arcs of the last path found. Two halves of a search may each visit every state."""
+        self._unpacked = np.zeros(0, np.int32)
         self._is_target = np.zeros(state_count, bool)
         self._aims: dict[int, Aim] = {}
 
@@ -50,8 +52,26 @@ class Workspace:
         trace: Array = NO_TRACE,
     ) -> Outcome:
         return best_first.search_both_ways(
-            graphs, self.frontiers, bound, self.aim(bound), sources, targets, limit, self.path, trace
+            graphs,
+            self.frontiers,
+            bound,
+            self.aim(bound),
+            sources,
+            targets,
+            limit,
+            self.path,
+            trace,
         )
+
+    def search_hierarchy(
+        self, hierarchy: Hierarchy, sources: Array, targets: Array, limit: int, trace: Array
+    ) -> tuple[Outcome, Array]:
+        """The outcome, and the arcs of the graph that the path's shortcuts stand for."""
+        found = query(hierarchy, self.frontiers, sources, targets, limit, self.path, trace)
+        links = self.path[: found.arc_count]
+        while (count := unpack(hierarchy, links, self._unpacked)) > len(self._unpacked):
+            self._unpacked = np.zeros(2 * count, np.int32)
+        return found, self._unpacked[:count]
 
     def tree(self, graph: Graph, sources: Array, limit: int = INFINITY) -> tuple[Array, Array]:
         """The states that are nearer than `limit`, and their labels."""

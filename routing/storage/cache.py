@@ -44,12 +44,20 @@ def lookup(key: str) -> Part | None:
     """The part stored under `key`, if there is a sound one."""
     file = _file(key)
     try:
-        part = container.read(file).get(key)
+        part = container.read(file)[0].get(key)
     except (OSError, InputError):
         return None
     with contextlib.suppress(OSError):
         file.parent.touch()  # marks it as in use
     return part
+
+
+def keys(prefix: str) -> list[str]:
+    """The keys that begin this way. Not all of them need hold a sound part."""
+    try:
+        return [entry.name for entry in _file(prefix).parents[1].glob(f"{prefix}*")]
+    except OSError:
+        return []
 
 
 def _file(key: str) -> Path:

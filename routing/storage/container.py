@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 import xxhash
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from routing.arrays import Array
 from routing.errors import InputError
@@ -68,7 +69,11 @@ def write(path: FilePath, parts: Mapping[str, Part]) -> None:
     for name, part in parts.items():
         layout = {}
         for key, array in part.arrays.items():
-            layout[key] = {"dtype": array.dtype.str, "shape": array.shape, "offset": offset}
+            layout[key] = {
+                "dtype": dtype_to_descr(array.dtype),
+                "shape": array.shape,
+                "offset": offset,
+            }
             blocks.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
             offset += _aligned(array.nbytes)
         manifest["parts"][name] = {"info": part.info, "arrays": layout}
@@ -84,15 +89,16 @@ def write(path: FilePath, parts: Mapping[str, Part]) -> None:
         stream.write(hasher.digest())
 
 
-def read(path: Path) -> dict[str, Part]:
-    """Map a file into memory. Kernels check no index, so the checksum must hold first."""
+def read(path: Path) -> tuple[dict[str, Part], str]:
+    """Map a file into memory, and give its checksum, which must hold: kernels check no index."""
     damaged = InputError(f"{path} is damaged or incomplete. Copy it again, or prepare it anew.")
     with path.open("rb") as stream:
         if path.stat().st_size < _HEADER_BYTES + _DIGEST_BYTES:
             raise damaged
         # Copy-on-write, because numba compiles anew for read-only arrays.
         data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
-    if data[-_DIGEST_BYTES:].hex() != file_digest(path, skip_last_bytes=_DIGEST_BYTES):
+    digest = data[-_DIGEST_BYTES:].hex()
+    if digest != file_digest(path, skip_last_bytes=_DIGEST_BYTES):
         raise damaged
 
     manifest_end = _HEADER_BYTES + int.from_bytes(data[len(_MAGIC) : _HEADER_BYTES], "little")
@@ -103,14 +109,15 @@ def read(path: Path) -> dict[str, Part]:
             f"version {FORMAT_VERSION}. Upgrade osm-routing."
         )
 
-    def mapped(dtype: str, shape: list[int], offset: int) -> Array:
+    def mapped(dtype: Any, shape: list[int], offset: int) -> Array:
         start = _aligned(manifest_end) + offset
-        return np.frombuffer(data, dtype, math.prod(shape), start).reshape(shape)
+        return np.frombuffer(data, descr_to_dtype(dtype), math.prod(shape), start).reshape(shape)
 
-    return {
+    parts = {
         name: Part({key: mapped(**spec) for key, spec in part["arrays"].items()}, part["info"])
         for name, part in manifest["parts"].items()
     }
+    return parts, digest
 
 
 def _aligned(size_bytes: int) -> int:

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from routing.errors import InputError, quoted
@@ -30,11 +30,17 @@ def existing_file(path: FilePath) -> Path:
     return file
 
 
-def refuse_overwrite(output: FilePath, *inputs: FilePath | None) -> None:
+def require_writable(output: FilePath, *inputs: FilePath | None) -> None:
+    """Refuse an output that has no folder to go into, or that is one of the inputs."""
     target = as_path(output)
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"Cannot write {output}: its folder is missing or read-only.")
     for source in map(as_path, filter(None, inputs)):
-        if target.exists() and source.exists() and target.samefile(source):
-            raise InputError(f"The output {output} would replace an input. Choose another name.")
+        with suppress(OSError):
+            if target.samefile(source):
+                raise InputError(
+                    f"The output {output} would replace an input. Choose another name."
+                )
 
 
 @contextmanager

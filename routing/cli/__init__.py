@@ -1,0 +1,46 @@
+"""The `routing` command. Each subcommand imports what it needs, so that help is instant."""
+
+import logging
+import re
+import sys
+
+import typer
+
+from routing.cli import geocode, prepare, route
+from routing.cli.output import Printable
+from routing.errors import InputError, RoutingError
+from routing.progress import logger
+
+_NO_ANSWER, _BAD_INPUT = 1, 2
+
+app = typer.Typer(
+    help="Routes between addresses on OpenStreetMap data.",
+    epilog="Exit status: 0, or 1 if there is no answer, or 2 for bad input.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    route.route,
+    geocode.geocode,
+    prepare.prepare,
+):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    words = sys.argv[1:] if arguments is None else arguments
+    handler = logging.StreamHandler()
+    handler.setFormatter(Printable())
+    logger.handlers = [handler]
+    try:
+        # The space keeps a southern latitude, such as -23.55,-46.63, from reading as an option.
+        app([f" {word}" if re.match(r"-[\d.]", word) else word for word in words], "routing")
+    except RoutingError as error:
+        logger.error("Error: %s", error)
+        sys.exit(_BAD_INPUT if isinstance(error, InputError) else _NO_ANSWER)
+    except MemoryError:
+        logger.error("Error: out of memory. Use a smaller extract, or a smaller job.")
+        sys.exit(_BAD_INPUT)

@@ -1,0 +1,26 @@
+"""routing geocode"""
+
+import dataclasses
+from typing import Annotated
+
+from typer import Argument
+
+from routing.cli.options import Data, Json, with_option_groups
+from routing.cli.output import say, say_json
+
+
+@with_option_groups
+def geocode(
+    text: Annotated[
+        list[str],
+        Argument(metavar="ADDRESS", help="An address, a name, a crossing or coordinates."),
+    ],
+    data: Data,
+    json: Json = False,
+) -> None:
+    """Find where an address is."""
+    place = data.load().geocode(" ".join(text))
+    if json:
+        say_json(dataclasses.asdict(place))
+    else:
+        say(f"{place.lat:.6f},{place.lon:.6f}  {place.label} ({place.precision})")

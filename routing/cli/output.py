@@ -1,0 +1,44 @@
+"""Printing results for people and for programs."""
+
+import json
+import logging
+import math
+import re
+import sys
+from typing import Any
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Names from OSM stay text: they cannot drive the terminal."""
+    return _CONTROL_CHARACTERS.sub(" ", text)
+
+
+class Printable(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
+def say(*lines: str) -> None:
+    text = "\n".join(printable(line.replace("\n", " ")).rstrip() for line in lines)
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def distance(metres: float) -> str:
+    if math.isnan(metres):
+        return "unknown"
+    return f"{metres:.0f} m" if metres < 999.5 else f"{metres / 1000:.2f} km"
+
+
+def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return "unknown"
+    minutes, rest_s = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest_s} s" if minutes else f"{rest_s} s"

@@ -1,0 +1,43 @@
+"""routing prepare"""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from routing.cli.options import Data, Json, with_option_groups
+from routing.cli.output import say, say_json
+from routing.progress import notice
+
+
+@with_option_groups
+def prepare(
+    data: Data,
+    algorithms: Annotated[
+        list[str] | None, Argument(metavar="[ch] [alt]", help="What to prepare. Default: both.")
+    ] = None,
+    landmarks: Annotated[int, Option(metavar="N", help="For alt: how many landmarks.")] = 16,
+    strategy: Annotated[
+        str, Option(metavar="NAME", help="For alt: avoid, farthest or random.")
+    ] = "avoid",
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also save the network, for --osm to open without its source."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Preprocess a network, so that later routes are faster."""
+    data.check_outputs(output)
+    router = data.load()
+    done = [
+        router.prepare(algorithm, landmarks=landmarks, strategy=strategy)
+        for algorithm in algorithms or ("alt", "ch")
+    ]
+    if output:
+        router.save(output)
+        notice(f"Wrote {output}.")
+    if json:
+        say_json([dataclasses.asdict(item) for item in done])
+    else:
+        say(*(f"{item.name}: {item.time_s:.2f} s, {item.size_bytes / 1e6:.1f} MB" for item in done))

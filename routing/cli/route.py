@@ -1,0 +1,102 @@
+"""routing route"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.output import distance, duration, say, say_json
+from routing.features import feature_driver
+from routing.progress import notice
+
+if TYPE_CHECKING:
+    from routing.route import Route
+
+
+@with_option_groups
+def route(
+    origin: Annotated[str, Argument(metavar="FROM", help="An address, or lat,lon.")],
+    target: Annotated[str, Argument(metavar="TO", help="An address, or lat,lon.")],
+    data: Data,
+    changes: RoadChanges,
+    via: Annotated[
+        list[str] | None, Option(metavar="PLACE", help="A point to pass. Repeatable.")
+    ] = None,
+    turn_at_via: Annotated[
+        bool, Option("--turn-at-via", help="Let a vehicle turn back at a via point.")
+    ] = False,
+    algorithm: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="Exact: auto, dijkstra, bidirectional, astar, alt, ch. "
+            "For study: bfs, dfs, greedy, weighted, beam.",
+        ),
+    ] = "auto",
+    bound_weight: Annotated[
+        float | None, Option(metavar="W", help="For weighted: the bound's weight. Default: 2.")
+    ] = None,
+    beam_width: Annotated[
+        int | None, Option(metavar="N", help="For beam: the open list's size. Default: 200.")
+    ] = None,
+    map_file: MapFile = None,
+    tiles: Tiles = False,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the route as .geojson, .gpx or .gpkg.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Find a route, and print directions."""
+    data.check_outputs(map_file, output)
+    if output:
+        feature_driver(output)
+    found = data.load().route(
+        origin,
+        target,
+        algorithm,
+        via=via or (),
+        turn_at_via=turn_at_via,
+        trace=map_file is not None,
+        bound_weight=bound_weight,
+        beam_width=beam_width,
+        **changes.keywords(),
+    )
+    for message in found.notices:
+        notice(message)
+    if output:
+        found.save(output)
+        notice(f"Wrote {output}.")
+    if map_file:
+        found.map(tiles=tiles).save(map_file)
+        notice(f"Wrote {map_file}.")
+    if json:
+        say_json(found.to_dict())
+    else:
+        say(*_summary(found), "", *_directions(found))
+
+
+def _summary(found: "Route") -> list[str]:
+    roles = ["From", *["Via"] * (len(found.waypoints) - 2), "To"]
+    stats = found.stats
+    return [
+        *(
+            f"{role:10}{point.label} ({point.precision}, {point.snap_distance_m:.0f} m from the road)"
+            for role, point in zip(roles, found.waypoints, strict=True)
+        ),
+        f"{'Distance':10}{distance(found.distance_m)}",
+        f"{'Time':10}{duration(found.duration_s)}",
+        f"{'Search':10}{found.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs "
+        f"relaxed, at most {stats.peak_open:,} open, {stats.time_s * 1000:.2f} ms"
+        + ("" if found.optimal else "; not guaranteed to be the best route"),
+    ]
+
+
+def _directions(found: "Route") -> list[str]:
+    width = min(60, max(len(step.instruction) for step in found.steps))
+    return [
+        f"{number:3}. {step.instruction:{width}}"
+        + (step.action != "arrive")
+        * f"{distance(step.distance_m):>10}{duration(step.duration_s):>13}"
+        for number, step in enumerate(found.steps, 1)
+    ]

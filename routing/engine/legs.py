@@ -1,0 +1,95 @@
+"""One leg of a trip: the search from one snapped point to the next."""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.engine import algorithms
+from routing.engine.algorithms import Method
+from routing.engine.scratch import Scratch, View
+from routing.engine.trace import Trace, read_trace
+from routing.errors import SearchAbandonedError
+from routing.jit import compile_time_s
+from routing.network.ends import Direct, seed_leg, write_stretches
+from routing.network.shapes import STRETCH
+from routing.search.best_first import Outcome
+from routing.search.graph import INFINITY, NONE
+from routing.search.workspace import NO_TRACE
+
+NO_DIRECT = Direct(INFINITY, NONE, 0.0, 0.0)
+
+
+class Leg(NamedTuple):
+    weight: int
+    stretches: Array
+    most_points: int
+    distance_m: float
+    duration_s: float
+    search: Outcome
+    search_time_s: float
+    trace: Trace | None
+
+
+class Searcher(NamedTuple):
+    """How the legs of one trip are searched."""
+
+    method: Method
+    scratch: Scratch
+    view: View
+    is_traced: bool = False
+
+    def seed(self, snaps: Array, leg: int) -> tuple[Array, Array, Direct]:
+        """The sources and targets of a leg, which last until the next one is seeded."""
+        sources, targets = self.scratch.sources, self.scratch.targets
+        counts = seed_leg(self.view.roads, snaps, leg, sources, targets)
+        return sources[: counts[0]], targets[: counts[1]], Direct._make(counts[2:])
+
+    def leg(self, snaps: Array, leg: int) -> Leg | None:
+        return self.between(snaps, leg, *self.seed(snaps, leg))
+
+    def between(
+        self, snaps: Array, leg: int, sources: Array, targets: Array, direct: Direct
+    ) -> Leg | None:
+        """The leg by way of these seeds, or the direct way if that is no dearer."""
+        method, scratch, view, is_traced = self
+        if not len(targets) and direct.cost == INFINITY:
+            return None
+        steps = scratch.buffers.trace if is_traced else NO_TRACE
+        start_s = time.perf_counter() - compile_time_s()
+        found, arcs = algorithms.run(
+            method, view, scratch.workspace, sources, targets, direct.cost, steps
+        )
+        search_time_s = time.perf_counter() - compile_time_s() - start_s
+        if found.cost == INFINITY:
+            if found.dropped:
+                raise SearchAbandonedError.beam_ran_dry(method.rule.beam_width, found.settled)
+            return None
+
+        weight = found.cost
+        if not method.is_exact and found.source != NONE:
+            # These searches may keep a label's cost although a cheaper way to it has turned up.
+            ends = sources["cost"][found.source] + targets["cost"][found.target]
+            weight = int(ends + view.graphs[0].weight[arcs].sum())
+        stretches = np.empty(len(arcs) + 2, STRETCH)
+        count, most_points, distance_m, duration_s = write_stretches(
+            view.roads, scratch.network.shapes.first_point, snaps, leg,
+            sources, found.source, arcs, targets, found.target, tuple(direct), stretches,
+        )  # fmt: skip
+        trace = None
+        if is_traced:
+            ends = snaps[leg : leg + 2]
+            trace = read_trace(
+                method, scratch, view, ends, (sources, targets), steps[: found.settled]
+            )
+        return Leg(
+            weight,
+            stretches[:count],
+            most_points,
+            distance_m,
+            duration_s,
+            found,
+            search_time_s,
+            trace,
+        )

@@ -1,0 +1,78 @@
+"""A trip through two or more locations."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from routing.arrays import Array
+from routing.engine import locations
+from routing.engine.core import Engine
+from routing.engine.legs import Leg, Searcher
+from routing.engine.locations import Resolved
+from routing.engine.via import continuing_legs
+from routing.errors import InputError, NoRouteError
+
+MAX_STOPS = 500
+
+
+def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[Resolved]:
+    if via is None or (type(via) is tuple and not via):
+        return [locations.resolve(engine, origin), locations.resolve(engine, target)]
+    via = [via] if locations.is_single(via) else list(islice(via, MAX_STOPS))
+    if len(via) + 2 > MAX_STOPS:
+        raise InputError(f"A route may have at most {MAX_STOPS} points. Split it into several.")
+    return [locations.resolve(engine, stop) for stop in (origin, *via, target)]
+
+
+def plan(
+    engine: Engine, searcher: Searcher, stops: Sequence[Resolved], limit_m: float, turn_at_via: bool
+) -> tuple[Array, list[Leg], list[str]]:
+    """Where the stops meet the network, the legs between them, and what else the user should know."""
+    snaps = locations.snap(engine, searcher.view, stops, limit_m)
+    legs: list[Leg] = []
+    while (index := len(legs)) < len(stops) - 1:
+        if leg := searcher.leg(snaps, index):
+            legs.append(leg)
+        elif _move_off_fragments(engine, searcher, snaps[index : index + 2], limit_m):
+            del legs[-1:]  # the leg before may now end elsewhere
+        else:
+            is_changed = searcher.view is not searcher.scratch.view(None)
+            raise no_route(engine, stops[index], stops[index + 1], is_changed)
+
+    if len(legs) == 1 or turn_at_via or not engine.network.meaning.is_vehicle:
+        return snaps, legs, []
+    if continuing := continuing_legs(searcher, snaps):
+        return snaps, continuing, []
+    return (
+        snaps,
+        legs,
+        ["The road does not lead on from a via point, so the route turns back there."],
+    )
+
+
+def no_route(engine: Engine, origin: Resolved, target: Resolved, is_changed: bool) -> NoRouteError:
+    profile = engine.network.meaning.profile
+    if is_changed:
+        cause = "the roads that are closed or avoided may part them. Close or avoid fewer"
+    elif profile == "imported":
+        cause = "no path of the graph leads there. Check the directions of its edges"
+    else:
+        cause = (
+            f"no road that is open to the {profile} profile leads there within this data. "
+            "Try another profile, or a larger extract"
+        )
+    return NoRouteError(
+        f"No route from {locations.label(origin)} to {locations.label(target)}: {cause}."
+    )
+
+
+def _move_off_fragments(engine: Engine, searcher: Searcher, ends: Array, limit_m: float) -> bool:
+    """Move as few of a leg's two ends as will give it a route. Says whether that worked."""
+    rows, moved = locations.onto_main_network(engine, searcher.view, ends, limit_m)
+    for choice in ([0], [1], [0, 1])[: 2 ** len(rows) - 1]:
+        trial = ends.copy()
+        trial[rows[choice]] = moved[choice]
+        if searcher.leg(trial, 0):
+            ends[:] = trial
+            return True
+    return False

@@ -1,0 +1,212 @@
+"""A NetworkX graph, from OSMnx or anywhere else, as a network. Its nodes are plain junctions."""
+
+import functools
+import math
+from collections.abc import Hashable
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from routing.arrays import Array, offsets
+from routing.errors import InputError, quoted
+from routing.network.assemble import assemble
+from routing.network.graph_geometry import edge_points_e7, node_positions, twins
+from routing.network.model import Costs, Meaning, Network, summable
+from routing.network.roads import Roads, make_edges, make_junctions, make_ways
+from routing.network.shapes import build_shapes
+from routing.osm import rules
+from routing.osm.profiles import CAR, Profile
+from routing.search.graph import INFINITY, to_whole_weights
+from routing.sphere import morton_order
+
+_USUAL_WEIGHTS = ("travel_time", "length", "weight")
+_TAG_KEYS = ("highway", "route", "maxspeed", "surface", "toll", "tunnel", "junction")
+_UNKNOWN_ROAD_KPH = 20
+
+
+class Imported(NamedTuple):
+    network: Network
+    node_keys: list[Hashable] | None
+    """If the nodes are not all integers: the node that each junction id stands for."""
+
+
+def network_from_graphml(path: Path, profile: Profile, metric: str) -> Network:
+    import osmnx
+
+    try:
+        try:
+            graph = osmnx.load_graphml(path)
+        except ValueError:  # its ids or attributes are not OSMnx's
+            graph = nx.read_graphml(path)
+    except Exception as error:  # these readers raise whatever their input trips over
+        raise InputError(f"Cannot read {path} as GraphML: {error}. Export it again.") from None
+    weight = "length" if metric == "distance" else "travel_time"
+    return _import(graph, weight, profile, metric).network
+
+
+def network_from_graph(graph: Any, weight: str | None) -> Imported:
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"{quoted(graph)} is not a NetworkX graph.")
+    if weight is None:
+        keys = {key for *_, data in graph.edges(data=True) for key in data}
+        weight = next((name for name in _USUAL_WEIGHTS if name in keys), None)
+    return _import(graph, weight, CAR, None)
+
+
+def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None) -> Imported:
+    """With a `metric`, lengths and durations that edges lack are worked out."""
+    keys = list(graph)
+    if not keys:
+        raise InputError("The graph has no nodes.")
+    is_numbered = all(isinstance(key, Integral) and abs(int(key)) < 2**63 for key in keys)
+    ids = np.array(keys, np.int64) if is_numbered else np.arange(len(keys))
+    points_e7, plane = node_positions(graph)
+    has_coordinates = points_e7 is not None
+    if points_e7 is None:
+        points_e7 = np.zeros((len(keys), 2), np.int32)
+    order = morton_order(points_e7 if plane is None else plane[:, :2])
+    junction = {keys[index]: rank for rank, index in enumerate(order.tolist())}
+
+    links = sorted(graph.edges(data=True), key=lambda link: junction[link[0]])
+    ends = np.array([(junction[u], junction[v]) for u, v, _ in links], np.int64).reshape(-1, 2)
+    first_point, points = edge_points_e7(graph, links, points_e7[order][ends], has_coordinates)
+    # Two opposite links along one line become one edge, so that a point on it can go both ways.
+    labels = [(_joined(data.get("name")), *sorted(_way_ids(data))) for *_, data in links]
+    sides = twins(ends, first_point, points, labels) if graph.is_directed() else None
+    if sides is None:
+        sides = np.repeat(np.arange(len(links)), 2).reshape(-1, 2)
+
+    all_shapes, drawn_m = build_shapes(first_point, points)
+    lengths_m = _numbers(links, "length")
+    if has_coordinates:
+        lengths_m = np.where(np.isnan(lengths_m), drawn_m, lengths_m)
+    durations_s = _durations_s(links, lengths_m, profile)
+    if weight is None:
+        values = np.ones(len(links))
+    else:
+        worked_out = {"time": durations_s, "distance": lengths_m}.get(metric or "")
+        values = _checked(
+            links, weight, _numbers(links, weight) if worked_out is None else worked_out
+        )
+    weights = np.full(len(links) + 1, INFINITY)  # the last is for a missing twin
+    passable = np.flatnonzero(np.isfinite(values))
+    weights[passable], weight_per_cost = to_whole_weights(values[passable])
+
+    main = sides[:, 0]
+    ways, way_flags = _ways([links[index][2] for index in main], profile)
+    roads = Roads(
+        make_junctions(ids[order], points_e7[order], () if is_numbered else keys),
+        ways,
+        make_edges(ends[main, 0], ends[main, 1], np.arange(len(main)), ways, way_flags),
+        all_shapes.take(main),
+        Costs(weights[sides.ravel()], *(_both_ways(m, sides) for m in (lengths_m, durations_s))),
+    )
+    meaning = Meaning(
+        profile=profile.name if metric else "imported",
+        metric=metric or weight or "edges",
+        weight_per_cost=weight_per_cost,
+        penalty=0,
+        is_vehicle=False,
+        has_coordinates=has_coordinates,
+        weight_is_length=weight == "length",
+        skipped={},
+    )
+    network = assemble(roads, meaning, positions=None if plane is None else plane[order])
+    return Imported(network, None if is_numbered else keys)
+
+
+def _both_ways(values: Array, sides: Array) -> Array:
+    return summable(values[np.where(sides < 0, sides[:, :1], sides).ravel()])
+
+
+def _numbers(links: list[Any], key: str) -> Array:
+    """An attribute of every link, with NaN where it is missing or not a number."""
+
+    def number(value: Any) -> float:
+        try:
+            return float(value)
+        except (TypeError, ValueError, OverflowError):
+            return math.nan
+
+    return np.array([number(data.get(key, math.nan)) for *_, data in links], float)
+
+
+def _checked(links: list[Any], weight: str, values: Array) -> Array:
+    if not isinstance(weight, Hashable) or (
+        links and np.isnan(values).all() and not any(weight in data for *_, data in links)
+    ):
+        known = sorted(
+            {str(k) for *_, data in links for k, v in data.items() if isinstance(v, Real)}
+        )
+        advice = "Add it with osmnx.add_edge_travel_times, or c" if weight == "travel_time" else "C"
+        raise InputError(
+            f"No edge has the weight {quoted(weight)}. {advice}hoose from: "
+            f"{', '.join(known) or 'None, which counts edges'}."
+        )
+    if len(bad := np.flatnonzero(~(values >= 0))):
+        u, v, data = links[bad[0]]
+        found = f"{weight} = {quoted(data[weight])}" if weight in data else f"no {weight}"
+        raise InputError(
+            f"The edge from {quoted(u)} to {quoted(v)} has {found}. A weight must be a number "
+            f"that is neither negative nor NaN. Edges at fault: {len(bad)}."
+        )
+    return values
+
+
+def _durations_s(links: list[Any], lengths_m: Array, profile: Profile) -> Array:
+    """From `travel_time`, else `speed_kph`, else OSM tags. NaN where none of these says."""
+
+    @functools.cache
+    def tagged_kph(tags: tuple[tuple[str, str], ...]) -> float:
+        rule = rules.judge_way(profile, dict(tags))
+        slowest_kph = min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
+        return (rule.forward_kph or slowest_kph) if "highway" in dict(tags) else math.nan
+
+    durations_s = _numbers(links, "travel_time")
+    unknown = np.flatnonzero(np.isnan(durations_s))
+    rest = [links[index] for index in unknown]
+    given_kph = _numbers(rest, "speed_kph")
+    speeds_kph = np.where(given_kph > 0, given_kph, [tagged_kph(_tags(data)) for *_, data in rest])
+    durations_s[unknown] = 3.6 * lengths_m[unknown] / speeds_kph
+    return durations_s
+
+
+def _ways(attributes: list[dict[str, Any]], profile: Profile) -> tuple[Any, Array]:
+    """A way for each edge, and its flags."""
+
+    def column(key: str) -> tuple[Array, list[str]]:
+        index: dict[str, int] = {}
+        texts = (_joined(data.get(key)) for data in attributes)
+        return np.array([index.setdefault(text, len(index)) for text in texts], int), list(index)
+
+    ids = [_way_ids(data) for data in attributes]
+    first_id = offsets(np.array([len(row) for row in ids], int))
+    flat_ids = np.array([way_id for row in ids for way_id in row], np.int64)
+    flags = functools.cache(lambda tags: rules.way_flags(profile, dict(tags)))
+    way_flags = np.array([flags(_tags(data)) for data in attributes], int)
+    return make_ways(first_id, flat_ids, *map(column, ("name", "ref", "highway"))), way_flags
+
+
+def _items(value: Any) -> list[Any]:
+    """OSMnx makes an unordered list of the values that differ along an edge."""
+    values = value if isinstance(value, list | tuple | set) else [value]
+    return [item for item in values if isinstance(item, str | Real) and item == item]  # not NaN
+
+
+def _joined(value: Any) -> str:
+    return "" if value is None else ";".join(sorted(map(str, _items(value))))
+
+
+def _way_ids(data: dict[str, Any]) -> list[int]:
+    items = _items(data.get("osmid"))
+    return [int(item) for item in items if isinstance(item, Integral) and abs(int(item)) < 2**63]
+
+
+def _tags(data: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    tags = ((key, _joined(data[key])) for key in _TAG_KEYS if key in data)
+    return tuple(
+        (key, text if key == "maxspeed" else text.split(";")[0]) for key, text in tags if text
+    )

@@ -1,0 +1,161 @@
+"""Kernels that answer many trips between snapped points.
+
+Answers are three planes: cost, length and duration, with NaN where there is no route.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import inline, kernel
+from routing.network.ends import Direct, RoadGraph, direct_way, seed_arrival, seed_departure
+from routing.network.model import share_of
+from routing.search.contraction import IN, OUT
+from routing.search.frontier import Frontier
+from routing.search.graph import INFINITY, NONE
+from routing.search.hierarchy import Hierarchy, query
+from routing.search.tables import Buckets, measured_climb, read_buckets
+
+
+class Buffers(NamedTuple):
+    frontiers: tuple[Frontier, Frontier]
+    sources: Array
+    targets: Array
+    path: Array
+    trace: Array
+    measures: Array
+    """By state: a length and a duration."""
+
+
+@kernel
+def answer_pairs(
+    roads: RoadGraph,
+    hierarchy: Hierarchy,
+    buffers: Buffers,
+    origins: Array,
+    destinations: Array,
+    weight_per_cost: float,
+    answers: Array,
+) -> None:
+    for index in range(len(origins)):
+        origin, destination = origins[index], destinations[index]
+        sources = buffers.sources[: seed_departure(roads, origin, buffers.sources)]
+        targets = buffers.targets[: seed_arrival(roads, destination, buffers.targets)]
+        direct = direct_way(roads, origin, destination)
+        found = query(
+            hierarchy, buffers.frontiers, sources, targets, direct.cost, buffers.path,
+            buffers.trace[:0],
+        )  # fmt: skip
+        if found.source == NONE:
+            length, duration = _measure_direct(roads, direct)
+        else:
+            length = sources[found.source].length + targets[found.target].length
+            duration = sources[found.source].duration + targets[found.target].duration
+            for link in buffers.path[: found.arc_count]:
+                length += hierarchy.link_measures[link, 0]
+                duration += hierarchy.link_measures[link, 1]
+        _answer(answers, index, found.cost, weight_per_cost, length, duration)
+
+
+@kernel
+def write_seed_notes(roads: RoadGraph, destination: Array, target: int, notes: Array) -> int:
+    """The notes of one destination, for searches without a hierarchy."""
+    count = seed_arrival(roads, destination[0], notes)
+    for index in range(count):
+        notes[index].tag = target
+    return count
+
+
+@kernel
+def write_climb_notes(
+    roads: RoadGraph,
+    hierarchy: Hierarchy,
+    buffers: Buffers,
+    destinations: Array,
+    first_target: int,
+    notes: Array,
+) -> int:
+    """Write as many of the destinations' notes as there is room for. Returns their full number."""
+    count, frontier, measures = 0, buffers.frontiers[1], buffers.measures
+    for index in range(len(destinations)):
+        ends = buffers.targets[: seed_arrival(roads, destinations[index], buffers.targets)]
+        size = measured_climb(hierarchy, frontier, np.int64(IN), ends, buffers.trace, measures)
+        for step in buffers.trace[:size]:
+            if count < len(notes):
+                note, state = notes[count], step.state
+                note.state, note.tag = state, first_target + index
+                note.cost = frontier.labels[state].cost
+                note.length, note.duration = measures[state, 0], measures[state, 1]
+            count += 1
+    return count
+
+
+@kernel
+def answer_rows(
+    roads: RoadGraph,
+    hierarchy: Hierarchy,
+    buffers: Buffers,
+    origins: Array,
+    destinations: Array,
+    buckets: Buckets,
+    best: Array,
+    weight_per_cost: float,
+    answers: Array,
+) -> None:
+    frontier, trace = buffers.frontiers[0], buffers.trace
+    for row in range(len(origins)):
+        ends = buffers.sources[: seed_departure(roads, origins[row], buffers.sources)]
+        size = measured_climb(hierarchy, frontier, np.int64(OUT), ends, trace, buffers.measures)
+        answer_row(
+            roads, buffers, size, origins[row : row + 1], destinations, buckets, best,
+            weight_per_cost, answers, row,
+        )  # fmt: skip
+
+
+@kernel
+def answer_row(
+    roads: RoadGraph,
+    buffers: Buffers,
+    trace_size: int,
+    origin: Array,
+    destinations: Array,
+    buckets: Buckets,
+    best: Array,
+    weight_per_cost: float,
+    answers: Array,
+    row: int,
+) -> None:
+    """Finish a row from the measured forward search that the buffers hold."""
+    for way in best:
+        way.cost = INFINITY
+    read_buckets(buckets, buffers.frontiers[0].labels, buffers.trace[:trace_size], best)
+    for column in range(len(best)):
+        way, direct = best[column], direct_way(roads, origin[0], destinations[column])
+        if direct.cost <= way.cost:
+            length, duration = _measure_direct(roads, direct)
+        else:
+            length = buffers.measures[way.state, 0] + buckets.measures[way.note, 0]
+            duration = buffers.measures[way.state, 1] + buckets.measures[way.note, 1]
+        cost = min(direct.cost, way.cost)
+        _answer(answers, row * len(best) + column, cost, weight_per_cost, length, duration)
+
+
+@inline
+def _measure_direct(roads: RoadGraph, direct: Direct) -> tuple[float, float]:
+    if direct.edge == NONE:
+        return 0.0, 0.0
+    costs, share = roads.costs, direct.end - direct.start
+    return share_of(costs.length_m[direct.edge], share), share_of(
+        costs.duration_s[direct.edge], share
+    )
+
+
+@inline
+def _answer(
+    answers: Array, index: int, weight: int, weight_per_cost: float, length: float, duration: float
+) -> None:
+    scale = 1.0 if weight < INFINITY else math.nan
+    answers[0, index] = scale * weight / weight_per_cost
+    answers[1, index], answers[2, index] = scale * length, scale * duration

@@ -1,0 +1,106 @@
+"""Costs from many sources to many targets.
+
+Each target leaves a note in a *bucket* at every state from which it can be finished. A search
+from a source then reads the buckets of the states that it settles. With a hierarchy both are
+short climbs; without one, the notes are just the targets' seeds and the search is a whole tree.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import inline, kernel
+from routing.search.frontier import Frontier
+from routing.search.graph import NONE, Graph, cheapest_seed, lightest_arc
+from routing.search.hierarchy import Hierarchy, climb, link_between, seed_at
+
+
+class Buckets(NamedTuple):
+    states: Array
+    """Ascending."""
+    first_note: Array
+    costs: Array
+    targets: Array
+    measures: Array
+    """The length and duration of each note."""
+    target_count: int
+
+    @classmethod
+    def of(cls, notes: Array, target_count: int) -> "Buckets":
+        """`notes` are seeds, each tagged with the index of its target."""
+        order = np.argsort(notes["state"], kind="stable")
+        states = notes["state"][order]
+        first = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
+        measures = np.column_stack([notes["length"][order], notes["duration"][order]])
+        costs, targets = notes["cost"][order], notes["tag"][order].astype(np.uint32)
+        return cls(states[first[:-1]], first, costs, targets, measures, target_count)
+
+
+BEST = np.dtype([("cost", "i8"), ("state", "i4"), ("note", "u4")])
+"""The cheapest way to one target so far."""
+
+
+@kernel
+def measure_tree(
+    graph: Graph, arc_measures: Array, labels: Array, sources: Array, trace: Array, measures: Array
+) -> None:
+    """Write the length and duration of the path to each state that a search settled."""
+    for step in trace:
+        state, parent = np.int64(step.state), np.int64(labels[step.state].parent)
+        if parent == NONE:
+            _from_seed(measures, state, sources[cheapest_seed(sources, state)])
+        else:
+            _from_parent(measures, state, parent, arc_measures[lightest_arc(graph, parent, state)])
+
+
+@kernel
+def measured_climb(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, ends: Array, trace: Array, measures: Array
+) -> int:
+    """Climb to the very top. Leaves the states that are not stalled in `trace`, and counts them."""
+    top, unused = len(hierarchy.rank), hierarchy.rank[:0]
+    count = 0
+    for index in range(climb(hierarchy, frontier, side, ends, top, unused, trace).settled):
+        state = np.int64(trace[index].state)
+        label = frontier.labels[state]
+        if label.bound:
+            continue
+        if label.parent == NONE:
+            _from_seed(measures, state, ends[seed_at(hierarchy, ends, state)])
+        else:
+            link = link_between(hierarchy, np.int64(label.parent), side, state)
+            _from_parent(measures, state, np.int64(label.parent), hierarchy.link_measures[link])
+        trace[count].state = state
+        count += 1
+    return count
+
+
+@inline
+def read_buckets(buckets: Buckets, labels: Array, trace: Array, best: Array) -> None:
+    """Improve on `best` through the states in a trace."""
+    for step in trace:
+        low, high = 0, len(buckets.states)
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if buckets.states[middle] < step.state else (low, middle)
+        if low == len(buckets.states) or buckets.states[low] != step.state:
+            continue
+        state, cost_here = step.state, labels[step.state].cost
+        for note in range(
+            np.uint64(buckets.first_note[low]), np.uint64(buckets.first_note[low + 1])
+        ):
+            way, cost = best[buckets.targets[note]], cost_here + buckets.costs[note]
+            if cost < way.cost:
+                way.cost, way.state, way.note = cost, state, note
+
+
+@inline
+def _from_seed(measures: Array, state: int, seed: np.record) -> None:
+    measures[state, 0], measures[state, 1] = seed.length, seed.duration
+
+
+@inline
+def _from_parent(measures: Array, state: int, parent: int, added: Array) -> None:
+    measures[state, 0] = measures[parent, 0] + added[0]
+    measures[state, 1] = measures[parent, 1] + added[1]
