@@ -10,9 +10,14 @@ _MAX_QUOTED_CHARACTERS = 120
 class RoutingError(Exception):
     """Base of every error that this package raises on purpose."""
 
+    status = "failed"
+    """What a table of many trips calls it."""
+
 
 class InputError(RoutingError, ValueError):
     """A file, option or value cannot be used."""
+
+    status = "bad_input"
 
 
 class _AddressError(RoutingError):
@@ -24,21 +29,31 @@ class _AddressError(RoutingError):
 class AddressNotFoundError(_AddressError):
     """Nothing in the data matches the text. `candidates` holds the near matches."""
 
+    status = "address_not_found"
+
 
 class AmbiguousAddressError(_AddressError):
     """The text fits several places. `candidates` holds them."""
+
+    status = "ambiguous_address"
 
 
 class OffNetworkError(RoutingError):
     """A point is too far from every usable road."""
 
+    status = "off_network"
+
 
 class NoRouteError(RoutingError):
     """No permitted route joins the two ends."""
 
+    status = "no_route"
+
 
 class SearchAbandonedError(RoutingError):
     """A search gave up, so a route may exist all the same."""
+
+    status = "search_abandoned"
 
     @classmethod
     def beam_ran_dry(cls, beam_width: int, settled: int) -> "SearchAbandonedError":

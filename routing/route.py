@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from routing import sphere
 from routing.arrays import Array, take_rows
 from routing.engine.algorithms import Method
 from routing.engine.core import Engine
-from routing.engine.legs import Leg
+from routing.engine.legs import Leg, all_stretches, legs_line
 from routing.engine.locations import Resolved, Waypoint
 from routing.engine.trace import Trace
 from routing.errors import InputError
-from routing.network.model import Network, require_coordinates
-from routing.network.shapes import write_lines
+from routing.network.model import Network
+from routing.network.shapes import linestring
 from routing.network.steps import Step, leg_steps
 from routing.search.family import Stats
 from routing.search.graph import NONE
@@ -105,9 +104,7 @@ class Route:
     @property
     def stretches(self) -> Array:
         """The directed edges travelled, as `network.shapes.STRETCH` records."""
-        if len(self._legs) == 1:
-            return self._legs[0].stretches
-        return np.concatenate([leg.stretches for leg in self._legs])
+        return all_stretches(self._legs)
 
     @cached_property
     def way_ids(self) -> list[int]:
@@ -171,10 +168,7 @@ class Route:
     @property
     def geometry(self) -> Any:
         """A shapely line in lon, lat. It runs on past longitude 180 instead of jumping back."""
-        import shapely
-
-        lat, lon = self.coordinates.T
-        return shapely.linestrings(sphere.near_deg(lon, lon[0]), lat)
+        return linestring(self.coordinates)
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
         """One row: the ends, the figures and the line."""
@@ -217,16 +211,7 @@ class Route:
 
     @cached_property
     def _line(self) -> tuple[Array, Array]:
-        """The coordinates, and the row at which each stretch starts."""
-        require_coordinates(self.network)
-        stretches = self.stretches
-        if not len(stretches):
-            return np.array([self._snaps[["road_lat", "road_lon"]][0].item()] * 2), np.zeros(1, int)
-        points = np.empty((sum(leg.most_points for leg in self._legs), 2))
-        first = np.empty(len(stretches) + 1, np.int64)
-        count = write_lines(self.network.shapes, stretches, True, points, first)
-        first[-1] = count - 1
-        return points[:count], first
+        return legs_line(self.network, self._legs, self._snaps)
 
     def _first_points(self) -> list[Array]:
         """For each leg, the row at which each of its stretches starts, and its last row."""

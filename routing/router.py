@@ -1,11 +1,11 @@
 """The front door: load a network, then ask it for routes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from routing.engine import algorithms, locations, trip
-from routing.engine.core import MAX_SNAP_M, Engine, snap_limit_m
+from routing.engine.core import MAX_SNAP_M, Engine, Job, snap_limit_m
 from routing.engine.legs import Searcher
 from routing.engine.locations import Location, Waypoint
 from routing.engine.preparation import LANDMARK_COUNT, STRATEGY, Preparation
@@ -23,6 +23,10 @@ from routing.storage.files import FilePath
 if TYPE_CHECKING:
     import geopandas
     import networkx
+    import pandas
+
+    from routing.bulk.matrix import Matrix
+    from routing.isochrone import Isochrone
 
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
@@ -35,6 +39,15 @@ class LoadOptions(TypedDict, total=False):
     metric: str | None
     geocoder: str
     max_snap_m: float
+
+
+class QueryOptions(TypedDict, total=False):
+    """The keywords that all queries share with `Router.route`."""
+
+    avoid: Any
+    close: Any
+    slow: Mapping[int, float] | None
+    max_snap_m: float | None
 
 
 class Router:
@@ -209,6 +222,62 @@ class Router:
             found = trip.plan(engine, searcher, stops, self._snap_limit_m(max_snap_m), turn_at_via)
         return Route(engine, method, stops, *found)
 
+    def route_many(
+        self,
+        origins: Any,
+        targets: Any,
+        *,
+        geometry: bool = False,
+        client: Any = None,
+        **options: Unpack[QueryOptions],
+    ) -> "pandas.DataFrame":
+        """The trip from each origin to the target in the same row. Either may be one location.
+
+        They come as lists, arrays of lat, lon, DataFrames or GeoDataFrames. A row that fails has
+        NaN, a `status` and a `reason`. `geometry` gives a GeoDataFrame with the routes' lines.
+        `client` is a `dask.distributed.Client` that runs the searches.
+        """
+        from routing.bulk import pairs
+
+        return pairs.route_many(self._job(**options), origins, targets, geometry, client)
+
+    def matrix(
+        self,
+        origins: Any,
+        targets: Any = None,
+        *,
+        client: Any = None,
+        **options: Unpack[QueryOptions],
+    ) -> "Matrix":
+        """The trips from every origin to every target, or to every origin. See `route_many`."""
+        from routing.bulk import matrix
+
+        return matrix.matrix(self._job(**options), origins, targets, client)
+
+    def matrix_blocks(
+        self,
+        origins: Any,
+        targets: Any = None,
+        *,
+        client: Any = None,
+        **options: Unpack[QueryOptions],
+    ) -> "Iterator[Matrix]":
+        """As `matrix`, a few rows at a time, for one that is too large for memory."""
+        from routing.bulk import matrix
+
+        return matrix.matrix_blocks(self._job(**options), origins, targets, client)
+
+    def isochrone(
+        self,
+        origin: Location,
+        minutes: float | Sequence[float] = (5, 10, 15),
+        **options: Unpack[QueryOptions],
+    ) -> "Isochrone":
+        """The area and the roads that can be reached within each of these times."""
+        from routing.isochrone import Isochrone
+
+        return Isochrone(self._job(**options), origin, minutes)
+
     def to_networkx(self) -> "networkx.MultiDiGraph":
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions."""
         from routing.network import frames
@@ -220,6 +289,16 @@ class Router:
         from routing.network import frames
 
         return frames.to_geodataframes(self.network, self._engine.nodes)
+
+    def _job(
+        self,
+        avoid: Any = None,
+        close: Any = None,
+        slow: Any = None,
+        max_snap_m: float | None = None,
+    ) -> Job:
+        changes = self._engine.changes.read(avoid, close, slow)
+        return Job(self._engine, changes, self._snap_limit_m(max_snap_m))
 
     def _snap_limit_m(self, given_m: float | None) -> float:
         return self._engine.max_snap_m if given_m is None else snap_limit_m(given_m)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from routing.cli import geocode, prepare, route
+from routing.cli import geocode, isochrone, prepare, route
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError
 from routing.progress import logger
@@ -26,6 +26,7 @@ for command in (
     route.route,
     geocode.geocode,
     prepare.prepare,
+    isochrone.isochrone,
 ):
     app.command()(command)
 

@@ -3,19 +3,22 @@
 from collections.abc import Hashable
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from routing.engine.preparation import Prepared
 from routing.engine.scratch import ScratchPool
 from routing.engine.store import Store
 from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
-from routing.network.changes import ChangeReader
+from routing.network.changes import ChangeReader, Changes
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
 from routing.network.spatial import bounds_deg
 from routing.place import Place
 from routing.search.bounds import CHORD, NO_BOUND
+from routing.storage.container import Part
 
 if TYPE_CHECKING:
     from routing.geocode.geocoder import Geocoder
@@ -44,6 +47,11 @@ class Engine:
         )
         self._is_online = one_of("geocoder", geocoder, GEOCODERS) == "nominatim"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Travel as the arrays themselves, since the receiver may not see this machine's disk."""
+        parts = {"network": self.store.parts["network"], **self.prepared.parts}
+        return _received, (parts, self.max_snap_m)
+
     def geocode(self, text: str) -> Place:
         if not isinstance(text, str):
             raise InputError(f"{quoted(text)} is not text. Give an address, or 'lat,lon'.")
@@ -67,6 +75,24 @@ class Engine:
 
         index = self.store.addresses()
         return Geocoder(index) if index else None
+
+
+class Job(NamedTuple):
+    """What all trips of one call share."""
+
+    engine: Engine
+    changes: Changes | None
+    limit_m: float
+    """For snapping."""
+
+
+def _received(parts: dict[str, Part], max_snap_m: float) -> Engine:
+    for part in parts.values():
+        # Arrays off the wire may be read-only or unaligned, which kernels are not compiled for.
+        part.arrays.update(
+            {key: np.require(a, requirements="CAW") for key, a in part.arrays.items()}
+        )
+    return Engine(Store(parts), max_snap_m=max_snap_m)
 
 
 def snap_limit_m(limit_m: float) -> float:

@@ -13,7 +13,8 @@ from routing.engine.trace import Trace, read_trace
 from routing.errors import SearchAbandonedError
 from routing.jit import compile_time_s
 from routing.network.ends import Direct, seed_leg, write_stretches
-from routing.network.shapes import STRETCH
+from routing.network.model import Network, require_coordinates
+from routing.network.shapes import STRETCH, write_lines
 from routing.search.best_first import Outcome
 from routing.search.graph import INFINITY, NONE
 from routing.search.workspace import NO_TRACE
@@ -93,3 +94,20 @@ class Searcher(NamedTuple):
             search_time_s,
             trace,
         )
+
+
+def all_stretches(legs: list[Leg]) -> Array:
+    return legs[0].stretches if len(legs) == 1 else np.concatenate([leg.stretches for leg in legs])
+
+
+def legs_line(network: Network, legs: list[Leg], snaps: Array) -> tuple[Array, Array]:
+    """Rows of lat, lon. With them, the row at which each stretch starts, and the last row."""
+    require_coordinates(network)
+    stretches = all_stretches(legs)
+    if not len(stretches):
+        return np.array([snaps[["road_lat", "road_lon"]][0].item()] * 2), np.zeros(1, int)
+    points = np.empty((sum(leg.most_points for leg in legs), 2))
+    first = np.empty(len(stretches) + 1, np.int64)
+    count = write_lines(network.shapes, stretches, True, points, first)
+    first[-1] = count - 1
+    return points[:count], first

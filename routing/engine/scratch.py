@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.arrays import Array
 from routing.network.changes import Changes, apply_changes
-from routing.network.ends import RoadGraph
-from routing.network.many import Buffers
+from routing.network.ends import RoadGraph, seed_leg
+from routing.network.many import Buffers, measure_tree
 from routing.network.model import Network
 from routing.network.spatial import Snapper
-from routing.search.graph import SEED, Graph
+from routing.search.graph import INFINITY, SEED, Graph
 from routing.search.workspace import Workspace
 
 
@@ -48,6 +49,22 @@ class Scratch:
             self._apply(changes)
             self._applied = changes
         return self._changed
+
+    def measured_tree(
+        self, view: View, origin: Array, limit: int = INFINITY
+    ) -> tuple[Array, Array]:
+        """Search all round from one snap. Returns its seeds, and the states settled, as a trace.
+
+        Their lengths and durations are left in the buffers.
+        """
+        buffers, graph = self.buffers, view.roads.graph
+        sources = self.sources[
+            : seed_leg(view.roads, origin.repeat(2), 0, self.sources, self.targets)[0]
+        ]
+        found = self.workspace.search(graph, sources, sources[:0], limit=limit, trace=buffers.trace)
+        steps = buffers.trace[: found.settled]
+        measure_tree(view.roads, buffers.frontiers[0].labels, sources, steps, buffers.measures)
+        return sources, steps
 
     @cached_property
     def buffers(self) -> Buffers:

@@ -14,6 +14,9 @@ from routing.errors import InputError, NoRouteError
 
 MAX_STOPS = 500
 
+MOVES = ([0], [1], [0, 1])
+"""The order in which the ends of a trip that fails are moved off their fragments."""
+
 
 def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[Resolved]:
     if via is None or (type(via) is tuple and not via):
@@ -27,7 +30,7 @@ def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[Resolved]:
 def plan(
     engine: Engine, searcher: Searcher, stops: Sequence[Resolved], limit_m: float, turn_at_via: bool
 ) -> tuple[Array, list[Leg], list[str]]:
-    """Where the stops meet the network, the legs between them, and what else the user should know."""
+    """Where the stops meet the network, the legs between them, and any notices."""
     snaps = locations.snap(engine, searcher.view, stops, limit_m)
     legs: list[Leg] = []
     while (index := len(legs)) < len(stops) - 1:
@@ -69,7 +72,7 @@ def no_route(engine: Engine, origin: Resolved, target: Resolved, is_changed: boo
 def _move_off_fragments(engine: Engine, searcher: Searcher, ends: Array, limit_m: float) -> bool:
     """Move as few of a leg's two ends as will give it a route. Says whether that worked."""
     rows, moved = locations.onto_main_network(engine, searcher.view, ends, limit_m)
-    for choice in ([0], [1], [0, 1])[: 2 ** len(rows) - 1]:
+    for choice in MOVES[: 2 ** len(rows) - 1]:
         trial = ends.copy()
         trial[rows[choice]] = moved[choice]
         if searcher.leg(trial, 0):

@@ -14,9 +14,9 @@ from routing.network.ends import Direct, RoadGraph, direct_way, seed_arrival, se
 from routing.network.model import share_of
 from routing.search.contraction import IN, OUT
 from routing.search.frontier import Frontier
-from routing.search.graph import INFINITY, NONE
+from routing.search.graph import INFINITY, NONE, cheapest_seed, lightest_arc
 from routing.search.hierarchy import Hierarchy, query
-from routing.search.tables import Buckets, measured_climb, read_buckets
+from routing.search.tables import Buckets, measure_seed, measured_climb, read_buckets
 
 
 class Buffers(NamedTuple):
@@ -60,11 +60,29 @@ def answer_pairs(
 
 
 @kernel
-def write_seed_notes(roads: RoadGraph, destination: Array, target: int, notes: Array) -> int:
-    """The notes of one destination, for searches without a hierarchy."""
-    count = seed_arrival(roads, destination[0], notes)
-    for index in range(count):
-        notes[index].tag = target
+def measure_tree(
+    roads: RoadGraph, labels: Array, sources: Array, trace: Array, measures: Array
+) -> None:
+    """Write the length and duration of the path to each state that a search settled."""
+    for step in trace:
+        state, parent = np.int64(step.state), np.int64(labels[step.state].parent)
+        if parent == NONE:
+            measure_seed(measures, state, sources[cheapest_seed(sources, state)])
+            continue
+        arc = lightest_arc(roads.graph, parent, state)
+        edge, delay_s = roads.turns.arc_edge[arc], roads.turns.arc_delay_s[arc]
+        measures[state, 0] = measures[parent, 0] + roads.costs.length_m[edge]
+        measures[state, 1] = measures[parent, 1] + roads.costs.duration_s[edge] + delay_s
+
+
+@kernel
+def write_seed_notes(roads: RoadGraph, destinations: Array, first_target: int, notes: Array) -> int:
+    """Write the destinations' notes for searches without a hierarchy, and count them."""
+    count = 0
+    for index in range(len(destinations)):
+        for _ in range(seed_arrival(roads, destinations[index], notes[count:])):
+            notes[count].tag = first_target + index
+            count += 1
     return count
 
 

@@ -1,5 +1,7 @@
 """The geometry of edges, whole or in part."""
 
+from typing import Any
+
 import numpy as np
 
 from routing import sphere
@@ -57,8 +59,15 @@ def lines(shapes: Shapes, stretches: Array, *, joined: bool = False) -> tuple[Ar
     return points[: write_lines(shapes, stretches, joined, points, first)], first
 
 
+def linestring(points: Array) -> Any:
+    """A shapely line in lon, lat, which runs on past longitude 180 instead of jumping back."""
+    import shapely
+
+    return shapely.linestrings(sphere.near_deg(points[:, 1], points[0, 1]), points[:, 0])
+
+
 def linestrings(shapes: Shapes, stretches: Array, near_lon: float | None = None) -> Array:
-    """Shapely lines in lon, lat, which run on past longitude 180 instead of jumping back.
+    """A `linestring` for each stretch.
 
     Longitudes lie within half a turn of `near_lon`, or else of each line's first point.
     """

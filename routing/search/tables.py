@@ -12,7 +12,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.jit import inline, kernel
 from routing.search.frontier import Frontier
-from routing.search.graph import NONE, Graph, cheapest_seed, lightest_arc
+from routing.search.graph import NONE
 from routing.search.hierarchy import Hierarchy, climb, link_between, seed_at
 
 
@@ -24,34 +24,25 @@ class Buckets(NamedTuple):
     targets: Array
     measures: Array
     """The length and duration of each note."""
-    target_count: int
 
     @classmethod
-    def of(cls, notes: Array, target_count: int) -> "Buckets":
+    def of(cls, notes: list[Array]) -> "Buckets":
         """`notes` are seeds, each tagged with the index of its target."""
-        order = np.argsort(notes["state"], kind="stable")
-        states = notes["state"][order]
+        state = np.concatenate([block["state"] for block in notes])
+        # Sorting numbers is several times quicker than asking for their order.
+        keys = np.sort(state.astype(np.int64) << 32 | np.arange(len(state)))
+        states, order = keys >> 32, keys & 0xFFFFFFFF
         first = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
-        measures = np.column_stack([notes["length"][order], notes["duration"][order]])
-        costs, targets = notes["cost"][order], notes["tag"][order].astype(np.uint32)
-        return cls(states[first[:-1]], first, costs, targets, measures, target_count)
+        cost, target, length, duration = (
+            np.concatenate([block[field] for block in notes])[order]
+            for field in ("cost", "tag", "length", "duration")
+        )
+        measures = np.column_stack([length, duration])
+        return cls(states[first[:-1]], first, cost, target.astype(np.uint32), measures)
 
 
 BEST = np.dtype([("cost", "i8"), ("state", "i4"), ("note", "u4")])
 """The cheapest way to one target so far."""
-
-
-@kernel
-def measure_tree(
-    graph: Graph, arc_measures: Array, labels: Array, sources: Array, trace: Array, measures: Array
-) -> None:
-    """Write the length and duration of the path to each state that a search settled."""
-    for step in trace:
-        state, parent = np.int64(step.state), np.int64(labels[step.state].parent)
-        if parent == NONE:
-            _from_seed(measures, state, sources[cheapest_seed(sources, state)])
-        else:
-            _from_parent(measures, state, parent, arc_measures[lightest_arc(graph, parent, state)])
 
 
 @kernel
@@ -67,10 +58,12 @@ def measured_climb(
         if label.bound:
             continue
         if label.parent == NONE:
-            _from_seed(measures, state, ends[seed_at(hierarchy, ends, state)])
+            measure_seed(measures, state, ends[seed_at(hierarchy, ends, state)])
         else:
             link = link_between(hierarchy, np.int64(label.parent), side, state)
-            _from_parent(measures, state, np.int64(label.parent), hierarchy.link_measures[link])
+            for column in range(2):
+                added = hierarchy.link_measures[link, column]
+                measures[state, column] = measures[label.parent, column] + added
         trace[count].state = state
         count += 1
     return count
@@ -96,11 +89,5 @@ def read_buckets(buckets: Buckets, labels: Array, trace: Array, best: Array) -> 
 
 
 @inline
-def _from_seed(measures: Array, state: int, seed: np.record) -> None:
+def measure_seed(measures: Array, state: int, seed: np.record) -> None:
     measures[state, 0], measures[state, 1] = seed.length, seed.duration
-
-
-@inline
-def _from_parent(measures: Array, state: int, parent: int, added: Array) -> None:
-    measures[state, 0] = measures[parent, 0] + added[0]
-    measures[state, 1] = measures[parent, 1] + added[1]

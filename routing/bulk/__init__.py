@@ -1,0 +1,1 @@
+"""Many trips at once, on all cores or on a Dask cluster."""

@@ -1,0 +1,81 @@
+"""Areas around sets of roads. The roads are drawn on a grid, thickened, and traced."""
+
+import math
+
+import contourpy
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from routing.arrays import Array
+from routing.jit import kernel
+from routing.network.model import Shapes
+from routing.network.shapes import lines
+from routing.sphere import DEGREE_M, near_deg
+
+_CELLS_ACROSS, _MIN_CELL_M = 400, 10
+_CLOSING_CELLS = 3  # gaps between roads up to twice this wide are filled
+_MIN_HOLE_CELLS = 400  # a smaller hole is just a large block
+_MARGIN_CELLS = _CLOSING_CELLS + 3
+
+
+def outlines(
+    shapes: Shapes, bands: list[Array], origin: tuple[float, float]
+) -> list[shapely.MultiPolygon]:
+    """A valid area in lon, lat for each set of stretches. Each set must include those before it."""
+    drawn = [lines(shapes, stretches) for stretches in bands]
+    metres_per_degree = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(origin[0])))])
+    for points, _ in drawn:
+        points[:, 1] = near_deg(points[:, 1], origin[1])
+    lat, lon = drawn[-1][0].T
+    low = np.array([lat.min(initial=origin[0]), lon.min(initial=origin[1])])
+    high = np.array([lat.max(initial=origin[0]), lon.max(initial=origin[1])])
+    cell_m = max(_MIN_CELL_M, ((high - low) * metres_per_degree).max() / _CELLS_ACROSS)
+    cell_deg = cell_m / metres_per_degree
+    corner = low - _MARGIN_CELLS * cell_deg
+
+    grid = np.zeros(((high - corner) / cell_deg).astype(int) + _MARGIN_CELLS + 2, bool)
+    grid[tuple(np.rint((origin - corner) / cell_deg).astype(int))] = True
+    areas = []
+    for points, first in drawn:
+        _draw(points, first, corner, cell_deg, grid)
+        areas.append(_trace(_thicken(grid), corner, cell_deg))
+    return areas
+
+
+@kernel
+def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
+    for line in range(len(first) - 1):
+        for point in range(first[line], first[line + 1] - 1):
+            row = (points[point, 0] - corner[0]) / cell_deg[0] + 0.5
+            column = (points[point, 1] - corner[1]) / cell_deg[1] + 0.5
+            rise = (points[point + 1, 0] - points[point, 0]) / cell_deg[0]
+            run = (points[point + 1, 1] - points[point, 1]) / cell_deg[1]
+            step_count = int(max(abs(rise), abs(run))) + 1
+            for step in range(step_count + 1):
+                share = step / step_count
+                grid[int(row + share * rise), int(column + share * run)] = True
+
+
+def _thicken(grid: Array) -> Array:
+    """Widen the roads by a cell, and fill the gaps and the small holes between them."""
+    area = ndimage.binary_dilation(
+        ndimage.binary_dilation(grid, np.ones((3, 3))), iterations=_CLOSING_CELLS
+    )
+    area = ndimage.binary_erosion(area, iterations=_CLOSING_CELLS)
+    gaps, _ = ndimage.label(~area)
+    is_filled = np.bincount(gaps.ravel()) < _MIN_HOLE_CELLS
+    is_filled[gaps[0, 0]], is_filled[0] = False, True  # the outside, and the area itself
+    return np.asarray(is_filled[gaps])
+
+
+def _trace(area: Array, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:
+    """A contour half-way between the cells never touches itself, so the polygons are valid."""
+    tracer = contourpy.contour_generator(
+        z=area.astype(float), fill_type="ChunkCombinedOffsetOffset"
+    )
+    (xy,), (first_point,), (first_ring,) = tracer.filled(0.5, 2)  # type: ignore[misc]
+    lon_lat = corner[::-1] + xy * cell_deg[::-1]
+    firsts = first_point, first_ring, np.array([0, len(first_ring) - 1])  # type: ignore[arg-type]
+    firsts = tuple(np.asarray(first, np.int64) for first in firsts)
+    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, firsts)[0]
