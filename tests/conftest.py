@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.browser"]
+
 SHARED = Path(os.environ.get("ROUTING_SHARED_DIR", Path(__file__).parents[2] / "shared"))
 
 

@@ -1,0 +1,62 @@
+"""Numbers and road geometry as short text. `static/lines.js` reads it back."""
+
+import string
+from typing import Any
+
+import numpy as np
+
+from routing import sphere
+from routing.arrays import Array, offsets, spans
+from routing.network.model import Network
+from routing.network.shapes import lines
+
+UNITS_PER_DEG = 250_000  # 44 cm, which is about a pixel at the closest zoom
+
+_DIGITS = np.frombuffer(f"{string.ascii_letters}{string.digits}-_".encode(), np.uint8)
+_DIGIT_BITS = 5
+_MORE = 1 << _DIGIT_BITS
+
+
+def pack(integers: Array) -> str:
+    """Differences between neighbours, in as few base-64 digits as each needs.
+
+    A difference has its sign in the lowest bit. Each digit holds five bits, lowest first, and a
+    sixth that says whether more follow. No digit means anything to HTML, JSON or Jinja.
+    """
+    differences = np.diff(integers.astype(np.int64), prepend=0)
+    values = (differences << 1) ^ (differences >> 63)
+    sizes = 1 + np.searchsorted(_MORE ** np.arange(1, 13), values, side="right")
+    digits = np.repeat(values, sizes) >> _DIGIT_BITS * spans(0 * sizes, sizes)
+    return _DIGITS[digits % _MORE + _MORE * (digits >= _MORE)].tobytes().decode()
+
+
+def pack_points(points_deg: Array, near_lon: float) -> dict[str, str]:
+    """Rows of lat, lon. Longitudes run on past 180, to stay within half a turn of `near_lon`."""
+    lat, lon = points_deg[:, 0], sphere.near_deg(points_deg[:, 1], near_lon)
+    return {"lat": pack(np.rint(lat * UNITS_PER_DEG)), "lon": pack(np.rint(lon * UNITS_PER_DEG))}
+
+
+def pack_lines(
+    network: Network, stretches: Array, near_lon: float, max_points: int
+) -> dict[str, Any]:
+    """The shape and the name of each stretch of road."""
+    points, first = _coarsened(*lines(network.shapes, stretches), max_points)
+    ways, way = network.ways, network.edges.way[stretches["edge"] >> 1]
+    is_named = np.diff(ways.texts.first_byte)[ways.name[way]] > 0
+    texts, name = np.unique(np.where(is_named, ways.name[way], ways.ref[way]), return_inverse=True)
+    return pack_points(points, near_lon) | {
+        "first": pack(first),
+        "name": pack(name),
+        "names": ways.texts.take(texts),
+    }
+
+
+def _coarsened(points: Array, first: Array, max_points: int) -> tuple[Array, Array]:
+    """Drop the smallest bends until the points are few enough, or only the lines' ends are left."""
+    cell_deg = 8 / UNITS_PER_DEG
+    while len(points) > max(max_points, 2 * (len(first) - 1)) and cell_deg < 360:
+        is_kept = np.diff(points // cell_deg, axis=0, prepend=0).any(axis=1)
+        is_kept[first[:-1]] = is_kept[first[1:] - 1] = True
+        points, first = points[is_kept], offsets(is_kept)[first]
+        cell_deg *= 2
+    return points, first

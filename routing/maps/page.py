@@ -1,0 +1,118 @@
+"""A folium map that holds everything it needs: Leaflet, the drawing code and the data."""
+
+import base64
+import html
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import folium
+from branca.element import Element, MacroElement
+from folium.template import Template
+
+from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets
+from routing.maps.scenes import Scene, roads_around
+from routing.network.model import Network
+from routing.storage.files import replacing
+
+_NOTEBOOK_HEIGHT = "640px"
+
+
+class Page(folium.Map):  # type: ignore[misc]
+    """The first panel is folium's own map, so layers that users add appear there."""
+
+    glyphicons_css = ""  # it names fonts on another host
+
+    def __init__(self, title: str, network: Network, scenes: Sequence[Scene], tiles: bool) -> None:
+        south, west, north, east = self._bounds = scenes[0]["bounds"]
+        centre = (south + north) / 2, (west + east) / 2
+        super().__init__(centre, tiles=None, zoom_control=False, font_size="13px")
+        self.default_js: list[tuple[str, str]] = []
+        self.default_css: list[tuple[str, str]] = []
+        figure = self.get_root()
+        figure.title, figure.height = html.escape(title), _NOTEBOOK_HEIGHT
+        roads = roads_around(network, scenes)
+        content = {"title": title, "scenes": scenes, "roads": roads, "tiles": bool(tiles)}
+        self.add_child(_Viewer(content))
+
+    def render(self, **kwargs: Any) -> None:
+        self.get_root().header.add_child(_Verbatim(_inlined_assets()), name="leaflet")
+        if any(isinstance(element, folium.Icon) for element in _descendants(self)):
+            self._link_icon_fonts()
+        super().render(**kwargs)
+
+    def save(self, outfile: Any, close_file: bool = True, **kwargs: Any) -> None:
+        """Write the page to a binary file object, or to a path, whole or not at all."""
+        if not isinstance(outfile, str | bytes | os.PathLike):
+            super().save(outfile, close_file, **kwargs)
+            return
+        with replacing(os.fsdecode(outfile)) as draft, draft.open("wb") as stream:
+            super().save(stream, **kwargs)
+
+    def _get_self_bounds(self) -> list[list[float]]:
+        return [self._bounds[:2], self._bounds[2:]]
+
+    def _link_icon_fonts(self) -> None:
+        """A user's `folium.Icon` needs files that only folium's usual hosts have."""
+        for name, url in folium.Map.default_js:
+            if name.startswith("awesome"):
+                self.add_js_link(name, url)
+        for name, url in folium.Map.default_css:
+            if name.startswith(("awesome", "glyphicons")):
+                self.add_css_link(name, url)
+        self.glyphicons_css = getattr(folium.Map, "glyphicons_css", "")
+
+
+class _Verbatim(Element):  # type: ignore[misc]
+    """Text that goes into the page as it is. Folium would run a macro's output through Jinja."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text
+
+    def render(self, **kwargs: Any) -> str:
+        return self.text
+
+
+class _Viewer(MacroElement):  # type: ignore[misc]
+    _template = Template(
+        """{% macro script(this, kwargs) %}
+        var {{ this.get_name() }} = showSavedPage({{ this._parent.get_name() }}, "{{ this.id }}");
+        {% endmacro %}"""
+    )
+
+    def __init__(self, content: Scene) -> None:
+        super().__init__()
+        self._name = "Viewer"
+        self.id = f"{self.get_name()}_content"
+        # Without "<", nothing in a name can end the script element.
+        self.json = json.dumps(content, allow_nan=False).replace("<", r"\u003c")
+
+    def render(self, **kwargs: Any) -> None:
+        script = f'<script type="application/json" id="{self.id}">{self.json}</script>'
+        self.get_root().html.add_child(_Verbatim(script), name=self.id)
+        super().render(**kwargs)
+
+
+def _descendants(element: Element) -> Iterator[Element]:
+    for child in element._children.values():
+        yield child
+        yield from _descendants(child)
+
+
+@cache
+def _inlined_assets() -> str:
+    parts = []
+    for path in [*assets().values(), STATIC_DIR / "saved.js"]:
+        text = re.sub(r"//# sourceMappingURL=.*", "", path.read_text(encoding="utf-8"))
+        text = re.sub(r"\bimages/[\w-]+\.png", lambda found: _leaflet_image(found[0]), text)
+        tag = "style" if path.suffix == ".css" else "script"
+        parts.append(f"<{tag}>{text}</{tag}>")
+    return "\n".join(parts)
+
+
+def _leaflet_image(name: str) -> str:
+    return f"data:image/png;base64,{base64.b64encode((LEAFLET_DIR / name).read_bytes()).decode()}"

@@ -1,0 +1,70 @@
+// Play, pause and scrub: the one step that all panels show.
+"use strict";
+
+const PLAY_TIME_MS = 7000;
+
+class Clock {
+  #frame = 0;
+  #formatStep = String;
+
+  constructor(onStep) {
+    this.onStep = onStep;
+    this.button = Object.assign(element("button", "play"), { type: "button" });
+    this.slider = Object.assign(element("input"), { type: "range", min: 0, ariaLabel: "Step" });
+    this.reading = element("span", "reading");
+    this.root = element("div", "clock", this.button, this.slider, this.reading);
+    this.button.addEventListener("click", () => (this.#frame ? this.pause() : this.play()));
+    this.slider.addEventListener("input", () => {
+      this.pause();
+      this.#show(this.step);
+    });
+    this.reset(0, String);
+  }
+
+  get step() {
+    return this.slider.valueAsNumber;
+  }
+
+  /** Stop at the end of a new run of steps. */
+  reset(stepCount, formatStep) {
+    this.pause();
+    this.stepCount = this.slider.max = stepCount;
+    this.#formatStep = formatStep;
+    this.root.hidden = !stepCount;
+    this.slider.value = stepCount;
+  }
+
+  finish() {
+    this.pause();
+    this.#show(this.stepCount);
+  }
+
+  play() {
+    this.pause();
+    if (!this.stepCount) return;
+    // A search fills an area, so its front moves evenly if steps grow with the square of the time.
+    // That also leaves time to watch a small search beside a large one.
+    const played = this.step < this.stepCount ? Math.sqrt(this.step / this.stepCount) : 0;
+    const startMs = performance.now() - played * PLAY_TIME_MS;
+    const tick = () => {
+      const share = (performance.now() - startMs) / PLAY_TIME_MS;
+      if (share >= 1) return this.finish();
+      this.#show(Math.round(share ** 2 * this.stepCount));
+      this.#frame = requestAnimationFrame(tick);
+    };
+    this.button.ariaLabel = "Pause";
+    tick();
+  }
+
+  pause() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    this.button.ariaLabel = "Play";
+  }
+
+  #show(step) {
+    this.slider.value = step;
+    this.slider.ariaValueText = this.reading.textContent = this.#formatStep(step);
+    this.onStep(step);
+  }
+}

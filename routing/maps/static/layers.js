@@ -1,0 +1,235 @@
+// The canvases of a map: its base roads, and the roads that a search colours.
+"use strict";
+
+// By the ranks of classes.py. Widths are in pixels at zoom 15.
+const ROAD_STYLES = [
+  { colour: "#4d5870", width: 2.6 },
+  { colour: "#465066", width: 2.2 },
+  { colour: "#3f495d", width: 1.8 },
+  { colour: "#384154", width: 1.5 },
+  { colour: "#24405c", width: 1 },
+  { colour: "#30394a", width: 1.1 },
+  { colour: "#252d3b", width: 0.7 },
+];
+
+// Warm against cool, each from dark to light, so that neither side nor order rests on red and green.
+const RAMPS = [
+  ["#b5304a", "#e8592f", "#fba238", "#fde98f"],
+  ["#3557d4", "#2b8fe6", "#3cc6ee", "#b8f4f6"],
+];
+const SHADES_PER_RAMP = 48;
+const OPEN_COLOUR = "#dfe6f3";
+
+const MARGIN = 0.15; // of the view, painted beyond each side so that a short drag shows no gap
+const REPAINT_DELAY_MS = 80;
+const MAX_PIXEL_RATIO = 2;
+const MAX_SNAPSHOTS = 8;
+const LEAST_LINES_PER_SNAPSHOT = 3000;
+
+/** The colour at a share, from 0 to 1, of the way along a ramp. */
+function shadeOf(ramp, share) {
+  const position = share * (ramp.length - 1);
+  const stop = Math.min(Math.floor(position), ramp.length - 2);
+  const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
+  const mix = (at) =>
+    channel(ramp[stop], at) * (stop + 1 - position) + channel(ramp[stop + 1], at) * (position - stop);
+  return `rgb(${[1, 3, 5].map((at) => Math.round(mix(at)))})`;
+}
+
+/**
+ * A canvas over the view. While the map moves, Leaflet slides and scales it like any image; once
+ * the map rests, `onFreshView` is called to paint it again.
+ */
+class Sheet {
+  #timer = 0;
+
+  constructor(map, pane, onFreshView = () => {}) {
+    Object.assign(this, { map, onFreshView, canvas: element("canvas"), bounds: null });
+    this.context = this.canvas.getContext("2d");
+    // Despite its name, this overlay takes any element.
+    this.overlay = L.svgOverlay(this.canvas, map.getBounds(), { pane }).addTo(map);
+    map.on("moveend", this.#refreshSoon, this);
+  }
+
+  remove() {
+    clearTimeout(this.#timer);
+    this.map.off("moveend", this.#refreshSoon, this);
+    this.overlay.remove();
+  }
+
+  #refreshSoon() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.refresh(), REPAINT_DELAY_MS);
+  }
+
+  refresh() {
+    clearTimeout(this.#timer);
+    const map = this.map;
+    const { min, max } = map.getPixelBounds();
+    const margin = map.getSize().multiplyBy(MARGIN).ceil().add([1, 1]);
+    const corners = [min.subtract(margin), max.add(margin)];
+    this.pixelRatio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
+    const size = corners[1].subtract(corners[0]).multiplyBy(this.pixelRatio).round();
+    Object.assign(this.canvas, { width: size.x, height: size.y });
+    this.overlay.setBounds(L.latLngBounds(corners.map((corner) => map.unproject(corner))));
+
+    const zoomScale = map.getZoomScale(map.getZoom(), 0);
+    this.bounds = L.bounds(corners.map((corner) => corner.divideBy(zoomScale)));
+    this.scale = zoomScale * this.pixelRatio;
+    this.widthScale = Math.min(3, Math.max(0.45, 1.35 ** (map.getZoom() - 15))) * this.pixelRatio;
+    this.onFreshView();
+  }
+
+  clear() {
+    this.context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+  }
+
+  /** Paint the lines from `start` up to `end`, each in the style that `styleOf` gives it, if any. */
+  stroke(lines, start, end, styleOf) {
+    const { context, bounds, scale } = this;
+    const { x, y, first } = lines;
+    const { x: left, y: top } = bounds.min;
+    const paths = new Map();
+    for (let line = start; line < end; line++) {
+      const style = lines.touches(line, bounds) && styleOf(line);
+      if (!style) continue;
+      if (!paths.has(style)) paths.set(style, new Path2D());
+      const path = paths.get(style);
+      const last = first[line + 1] - 1;
+      let drawn = first[line];
+      path.moveTo((x[drawn] - left) * scale, (y[drawn] - top) * scale);
+      for (let point = drawn + 1; point <= last; point++) {
+        const gapPx = (Math.abs(x[point] - x[drawn]) + Math.abs(y[point] - y[drawn])) * scale;
+        if (gapPx < 2 && point < last) continue;
+        path.lineTo((x[point] - left) * scale, (y[point] - top) * scale);
+        drawn = point;
+      }
+    }
+    for (const [style, path] of paths) {
+      context.strokeStyle = style.colour;
+      context.lineWidth = style.width * this.widthScale;
+      // Round ends are slow, and show only on wide lines.
+      context.lineCap = context.lineWidth > 2.5 ? "round" : "butt";
+      context.lineJoin = context.lineWidth > 2.5 ? "round" : "bevel";
+      context.stroke(path);
+    }
+  }
+
+  /** Paint a dot on each of these points of the lines. */
+  dot(lines, points, { colour, radius }) {
+    const { context, bounds, scale } = this;
+    const radiusPx = Math.max(1.2 * this.pixelRatio, radius * this.widthScale);
+    context.fillStyle = colour;
+    for (const point of points) {
+      const x = (lines.x[point] - bounds.min.x) * scale;
+      const y = (lines.y[point] - bounds.min.y) * scale;
+      context.beginPath();
+      context.arc(x, y, radiusPx, 0, 2 * Math.PI);
+      context.fill();
+    }
+  }
+}
+
+/** The quiet base map. */
+class RoadLayer {
+  roads = null;
+
+  constructor(map) {
+    this.sheet = new Sheet(map, "roads", () => this.#paint());
+  }
+
+  /** `roads` has `lines`, and a `rank` for each. */
+  setRoads(roads) {
+    this.roads = roads;
+    this.sheet.refresh();
+  }
+
+  #paint() {
+    if (!this.roads) return;
+    const { lines, rank } = this.roads;
+    this.sheet.stroke(lines, 0, lines.count, (line) => ROAD_STYLES[rank[line]]);
+  }
+}
+
+/**
+ * Lines that take their colour one after another: line i at the step `closed[i]`, which ascends.
+ *
+ * Going forward paints only what is new. Going back starts from the last snapshot before the step,
+ * so no frame paints more than a small share of a large search.
+ */
+class SpreadLayer {
+  #step = 0;
+  #painted = 0;
+  #snapshots = [];
+
+  constructor(map, lines, closed, stepCount, sideOf = () => 0) {
+    Object.assign(this, { lines, closed });
+    const styles = RAMPS.map((ramp) =>
+      Array.from({ length: SHADES_PER_RAMP + 1 }, (_, shade) => ({
+        colour: shadeOf(ramp, shade / SHADES_PER_RAMP),
+        width: 1.9,
+      })),
+    );
+    const shadesPerStep = SHADES_PER_RAMP / Math.max(1, stepCount);
+    this.styleOf = (line) => styles[sideOf(line)][Math.round(closed[line] * shadesPerStep)];
+    const evenShare = Math.ceil(lines.count / MAX_SNAPSHOTS);
+    this.linesPerSnapshot = Math.max(LEAST_LINES_PER_SNAPSHOT, evenShare);
+    this.sheet = new Sheet(map, "spread", () => {
+      [this.#painted, this.#snapshots] = [0, []];
+      this.setStep(this.#step);
+    });
+  }
+
+  setStep(step) {
+    this.#step = step;
+    if (!this.sheet.bounds) return;
+    const firstLater = this.closed.findIndex((closed) => closed > step);
+    const wanted = firstLater < 0 ? this.lines.count : firstLater;
+    const spacing = this.linesPerSnapshot;
+    const usable = Math.min(Math.floor(wanted / spacing), this.#snapshots.length);
+    if (wanted < this.#painted || usable * spacing > this.#painted) {
+      this.sheet.clear();
+      if (usable) this.sheet.context.drawImage(this.#snapshots[usable - 1], 0, 0);
+      this.#painted = usable * spacing;
+    }
+    while (this.#painted < wanted) {
+      const nextSnapshot = (this.#snapshots.length + 1) * spacing;
+      const end = Math.min(wanted, nextSnapshot);
+      this.sheet.stroke(this.lines, this.#painted, end, this.styleOf);
+      this.#painted = end;
+      if (end === nextSnapshot) this.#takeSnapshot();
+    }
+  }
+
+  #takeSnapshot() {
+    const { width, height } = this.sheet.canvas;
+    const snapshot = Object.assign(element("canvas"), { width, height });
+    snapshot.getContext("2d").drawImage(this.sheet.canvas, 0, 0);
+    this.#snapshots.push(snapshot);
+  }
+}
+
+/** The open list: a faint line for each road on it, with a dot on the end that waits its turn. */
+class OpenLayer {
+  #step = 0;
+
+  constructor(map, search) {
+    this.search = search;
+    this.sheet = new Sheet(map, "open", () => this.setStep(this.#step));
+  }
+
+  setStep(step) {
+    this.#step = step;
+    if (!this.sheet.bounds) return;
+    const { lines, opened, closed, side } = this.search;
+    const isOpen = (line) => opened[line] <= step && step < closed[line];
+    const tips = [];
+    for (let line = 0; line < lines.count; line++) {
+      if (isOpen(line)) tips.push(side[line] ? lines.first[line] : lines.first[line + 1] - 1);
+    }
+    const style = { colour: `${OPEN_COLOUR}70`, width: 1.2 };
+    this.sheet.clear();
+    this.sheet.stroke(lines, 0, lines.count, (line) => isOpen(line) && style);
+    this.sheet.dot(lines, tips, { colour: OPEN_COLOUR, radius: 1.8 });
+  }
+}

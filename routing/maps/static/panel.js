@@ -1,0 +1,107 @@
+// One map, under a heading with its figures.
+"use strict";
+
+// Between Leaflet's tiles (200) and its overlays (400), which hold the route and users' own layers.
+const PANE_DEPTHS = { roads: 250, areas: 300, spread: 330, open: 360 };
+const HOVER_REACH_PX = 9;
+const MAX_ZOOM = 19;
+const TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
+const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
+
+class Panel {
+  subject = null;
+  #step = 0;
+  #scenes = [];
+
+  /** A panel at the end of `parent`, around the given Leaflet map or a new one. */
+  constructor(parent, map = L.map(element("div"), { zoomControl: false }).setView([0, 0], 2)) {
+    this.map = map;
+    this.heading = element("header", "panel-heading");
+    this.note = element("p", "note");
+    const frame = element("div", "panel-map", map.getContainer());
+    this.root = element("section", "panel", this.heading, frame, this.note);
+    parent.append(this.root);
+
+    Object.assign(map.options, { zoomSnap: 0, maxZoom: MAX_ZOOM, wheelPxPerZoomLevel: 40 });
+    map.attributionControl.setPrefix(false).addAttribution(OSM_CREDIT);
+    for (const [name, depth] of Object.entries(PANE_DEPTHS)) {
+      map.createPane(name).style.zIndex = depth;
+    }
+    this.roadLayer = new RoadLayer(map);
+    this.tiles = L.tileLayer(TILE_URL, { maxZoom: MAX_ZOOM, className: "osm-tiles" });
+    this.tooltip = L.tooltip({ direction: "top", offset: [0, -8], opacity: 1 });
+    // A touch screen has no hovering, so a tap does the same.
+    map.on("mousemove click", ({ latlng }) => this.#describe(latlng));
+    map.on("mouseout movestart", () => this.tooltip.remove());
+    this.resizing = new ResizeObserver(() => map.invalidateSize());
+    this.resizing.observe(frame);
+  }
+
+  remove() {
+    this.show(null);
+    this.resizing.disconnect();
+    this.roadLayer.sheet.remove();
+    this.map.remove();
+    this.root.remove();
+  }
+
+  /** Show one of the scenes, or with null just the base map. */
+  show(scene, scenes = [], options = {}) {
+    for (const part of [...(this.subject?.sheets ?? []), ...(this.subject?.overlays ?? [])]) {
+      part.remove();
+    }
+    this.#scenes = scenes;
+    this.subject = scene && new SUBJECTS[scene.kind](this.map, scene, options);
+    for (const overlay of this.subject?.overlays ?? []) overlay.addTo(this.map);
+    this.heading.replaceChildren();
+    this.note.textContent = scene?.note ?? "";
+    this.tooltip.remove();
+    this.#step = null;
+  }
+
+  /** Paint the view as it is now, without waiting for the map to rest. */
+  refresh() {
+    for (const sheet of [this.roadLayer.sheet, ...(this.subject?.sheets ?? [])]) sheet.refresh();
+  }
+
+  setStep(clockStep) {
+    const step = Math.min(clockStep, this.subject?.stepCount);
+    if (!this.subject || step === this.#step) return;
+    this.#step = step;
+    this.subject.setStep(step);
+    const { lead, share, detail, aside, warning } = this.subject.figures(step, this.#scenes);
+    const parts = [element("h2", "", this.subject.scene.title), element("span", "lead", ...lead)];
+    if (aside) {
+      const remark = warning ? element("span", "warning", warning) : "";
+      parts.push(element("span", "detail", detail, remark), element("span", "aside", aside));
+    }
+    if (this.#scenes.length > 1) {
+      parts.push(element("i", "effort"));
+      parts.at(-1).style.width = `${100 * share}%`;
+    }
+    this.heading.replaceChildren(...parts);
+  }
+
+  setTiles(isShown) {
+    if (isShown) this.tiles.addTo(this.map);
+    else this.tiles.remove();
+  }
+
+  #describe(place) {
+    const point = this.map.project(place, 0);
+    const reach = HOVER_REACH_PX / this.map.getZoomScale(this.map.getZoom(), 0);
+    const rows = this.subject?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
+    if (!rows) return this.tooltip.remove();
+    const content = element("div", "road-tip", ...rows.map((row) => element("div", "", row)));
+    // Near the top there is no room above the pointer.
+    const isHigh = this.map.latLngToContainerPoint(place).y < 80;
+    Object.assign(this.tooltip.options, { direction: "auto", offset: [12, isHigh ? 30 : 0] });
+    this.tooltip.setLatLng(place).setContent(content).addTo(this.map);
+  }
+
+  #roadName(point, reach) {
+    const lines = this.roadLayer.roads?.lines;
+    const line = lines ? lines.nearest(point, reach) : -1;
+    return line < 0 ? null : [lines.nameOf(line)];
+  }
+}

@@ -1,0 +1,39 @@
+// Putting words and figures on the page.
+"use strict";
+
+/** A new element. Strings among the children become text, never markup. */
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function formatNumber(value, maximumFractionDigits = 0) {
+  return value.toLocaleString("en", { maximumFractionDigits });
+}
+
+function formatDistance(metres) {
+  return metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(2)} km`;
+}
+
+function formatDuration(seconds) {
+  const minutes = Math.floor(Math.round(seconds) / 60);
+  const restS = Math.round(seconds) % 60;
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (!minutes) return `${restS} s`;
+  return restS ? `${minutes} min ${restS} s` : `${minutes} min`;
+}
+
+/** The distance and duration of a route or a step, as far as they are known. */
+function formatTravel({ distance_m, duration_s }) {
+  const parts = [];
+  if (distance_m !== null) parts.push(formatDistance(distance_m));
+  if (duration_s !== null) parts.push(formatDuration(duration_s));
+  return parts.join(" · ");
+}
+
+function formatSearchTime(seconds) {
+  const ms = seconds * 1000;
+  return ms < 1 ? `${Math.round(ms * 1000)} µs` : `${formatNumber(ms, ms < 100 ? 1 : 0)} ms`;
+}

@@ -1,0 +1,138 @@
+// Panels side by side with linked views, above their clock and legend.
+"use strict";
+
+const FIT_PADDING_PX = 22;
+const FIT_MAX_ZOOM = 17.5;
+const LEAST_PANEL_WIDTH_PX = 170;
+
+class Viewer {
+  panels = [];
+  #scenes = [];
+  #roads = null;
+  #isLinking = false;
+
+  /**
+   * `firstMap` is a Leaflet map for the first panel to adopt, and `onPanel` is told of each new
+   * panel. Without `pins`, marking the ends of a trip is left to the caller.
+   */
+  constructor(root, { title = "", tiles = false, pins = true, firstMap, onPanel = () => {} }) {
+    Object.assign(this, { root, pins, onPanel });
+    this.grid = element("div", "panels");
+    this.clock = new Clock((step) => this.panels.forEach((panel) => panel.setStep(step)));
+    this.legend = element("ul", "legend");
+    this.note = element("p", "note");
+    this.tileSwitch = Object.assign(element("input"), { type: "checkbox", checked: tiles });
+    this.tileSwitch.addEventListener("change", () => this.#applyTiles());
+    const tileLabel = element("label", "tile-switch", this.tileSwitch, "OSM tiles");
+    const key = element("div", "key", this.legend, tileLabel);
+    root.classList.add("viewer");
+    if (title) root.append(element("h1", "viewer-title", title));
+    root.append(this.grid, element("footer", "", this.clock.root, key, this.note));
+
+    this.#addPanel(firstMap);
+    L.control.zoom({ position: "topright" }).addTo(this.map);
+    new ResizeObserver(() => this.#arrange()).observe(root);
+  }
+
+  /** The first panel's map. The others follow it, as it follows them. */
+  get map() {
+    return this.panels[0].map;
+  }
+
+  /** The L.LatLngBounds of what is shown. */
+  get bounds() {
+    const corners = this.#scenes.flatMap(({ bounds }) => [bounds.slice(0, 2), bounds.slice(2)]);
+    return L.latLngBounds(corners);
+  }
+
+  /** Show a panel for each scene, at the end of its search. Follow this with `fit` or `refresh`. */
+  show(scenes) {
+    this.#scenes = scenes;
+    while (this.panels.length > Math.max(1, scenes.length)) this.panels.pop().remove();
+    while (this.panels.length < scenes.length) this.#addPanel();
+    this.panels.forEach((panel, index) => panel.show(scenes[index], scenes, { pins: this.pins }));
+
+    const subjects = this.panels.flatMap((panel) => panel.subject ?? []);
+    const [longest] = subjects.toSorted((a, b) => b.stepCount - a.stepCount);
+    this.clock.reset(longest?.stepCount ?? 0, (step) => longest?.formatStep(step) ?? "");
+    this.clock.finish();
+    this.#showLegend(subjects);
+    this.#arrange();
+  }
+
+  setRoads(scene) {
+    this.#roads = { lines: new Lines(scene.lines), rank: unpack(scene.rank) };
+    this.note.textContent = scene.note;
+    for (const panel of this.panels) panel.roadLayer.setRoads(this.#roads);
+  }
+
+  fit(bounds = this.bounds) {
+    const fit = () => {
+      this.#arrange();
+      const padding = [FIT_PADDING_PX, FIT_PADDING_PX];
+      this.map.fitBounds(bounds, { padding, maxZoom: FIT_MAX_ZOOM, animate: false });
+      this.refresh();
+    };
+    if (this.root.clientWidth) return fit();
+    // A notebook may load the page while its cell is hidden.
+    const waiting = new ResizeObserver(() => {
+      if (!this.root.clientWidth) return;
+      waiting.disconnect();
+      fit();
+    });
+    waiting.observe(this.root);
+  }
+
+  refresh() {
+    for (const panel of this.panels) panel.refresh();
+  }
+
+  #addPanel(map) {
+    const panel = new Panel(this.grid, map);
+    this.panels.push(panel);
+    panel.roadLayer.roads = this.#roads;
+    this.#follow(this.map);
+    panel.map.on("move", () => this.#follow(panel.map));
+    panel.setTiles(this.tileSwitch.checked);
+    this.onPanel(panel);
+  }
+
+  #follow(leader) {
+    if (this.#isLinking) return;
+    this.#isLinking = true;
+    for (const { map } of this.panels) {
+      if (map !== leader) map.setView(leader.getCenter(), leader.getZoom(), { animate: false });
+    }
+    this.#isLinking = false;
+  }
+
+  #applyTiles() {
+    for (const panel of this.panels) panel.setTiles(this.tileSwitch.checked);
+  }
+
+  #showLegend(subjects) {
+    // A later subject's entry takes the place of an earlier one's, so the fullest legend goes first.
+    const legends = subjects.map(({ legend }) => legend).sort((a, b) => b.length - a.length);
+    const swatches = new Map(legends.flat().map(([swatch, caption]) => [caption, swatch]));
+    const items = [...swatches].map(([caption, swatch]) =>
+      swatch.matches(".scale") ? element("li", "", caption, swatch) : element("li", "", swatch, caption),
+    );
+    this.legend.replaceChildren(...items);
+  }
+
+  /** Choose the number of columns that makes the panels' shorter sides longest. */
+  #arrange() {
+    const { clientWidth: width, clientHeight: height } = this.grid;
+    const count = this.panels.length;
+    const sidePx = (columns) => Math.min(width / columns, height / Math.ceil(count / columns) - 55);
+    let best = 1;
+    for (let columns = 2; columns <= Math.min(count, width / LEAST_PANEL_WIDTH_PX); columns++) {
+      if (sidePx(columns) > sidePx(best)) best = columns;
+    }
+    this.grid.style.setProperty("--columns", best);
+    this.#isLinking = true; // each map keeps its own centre
+    for (const { map } of this.panels) map.invalidateSize();
+    this.#isLinking = false;
+    this.#follow(this.map);
+  }
+}
