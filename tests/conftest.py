@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.serving"]
 
 SHARED = Path(os.environ.get("ROUTING_SHARED_DIR", Path(__file__).parents[2] / "shared"))
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from routing.cli import geocode, isochrone, prepare, route
+from routing.cli import geocode, isochrone, prepare, route, serve
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError
 from routing.progress import logger
@@ -27,6 +27,7 @@ for command in (
     geocode.geocode,
     prepare.prepare,
     isochrone.isochrone,
+    serve.serve,
 ):
     app.command()(command)
 

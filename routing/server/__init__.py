@@ -1,0 +1,1 @@
+"""The web page, our own HTTP API and OSRM's, all over `Router`. Needs the `server` extra."""

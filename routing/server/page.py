@@ -1,0 +1,55 @@
+"""The files of the web page."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import FileResponse
+
+from routing.maps import assets
+
+_STATIC_DIR = Path(__file__).with_name("static")
+
+_POLICY = (
+    "default-src 'self'",
+    "img-src 'self' data: https://tile.openstreetmap.org",
+    "style-src 'self' 'unsafe-inline'",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    # The URL holds the trip. OSM's tile server requires a Referer, and gets only the origin.
+    "Referrer-Policy": "strict-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+# Python's own table comes from the system, where .js is sometimes plain text.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+
+
+def endpoints() -> APIRouter:
+    """A request chooses among the files that are listed here, and never forms a path."""
+    page = APIRouter(include_in_schema=False)
+
+    @page.api_route("/", methods=["GET", "HEAD"])
+    async def index() -> FileResponse:
+        return await static("index.html")
+
+    @page.get("/static/{name:path}")
+    async def static(name: str) -> FileResponse:
+        files = {f.relative_to(_STATIC_DIR).as_posix(): f for f in _STATIC_DIR.rglob("*.*")}
+        return _file(files.get(name))
+
+    @page.get("/assets/{name}")
+    async def asset(name: str) -> FileResponse:
+        return _file(assets().get(name))
+
+    return page
+
+
+def _file(path: Path | None) -> FileResponse:
+    if path is None:
+        raise HTTPException(404)
+    return FileResponse(path, headers=_HEADERS, media_type=_MEDIA_TYPES.get(path.suffix))

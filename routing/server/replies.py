@@ -1,0 +1,36 @@
+"""ASGI's types, and replies in JSON."""
+
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any
+
+import orjson
+
+Scope = Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Scope, Receive, Send], Awaitable[None]]
+
+_JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
+
+
+class RefusalError(Exception):
+    """A request that gets an error for an answer."""
+
+    def __init__(self, code: str, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.code, self.status = code, status
+
+    @property
+    def body(self) -> bytes:
+        return to_json({"code": self.code, "message": str(self)})
+
+
+def to_json(value: Any) -> bytes:
+    """Arrays become lists, and NaN becomes null."""
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+async def send_json(send: Send, status: int, body: bytes, *headers: tuple[bytes, bytes]) -> None:
+    all_headers = [_JSON_TYPE, (b"content-length", b"%d" % len(body)), *headers]
+    await send({"type": "http.response.start", "status": status, "headers": all_headers})
+    await send({"type": "http.response.body", "body": body})

@@ -1,0 +1,71 @@
+"""The networks that a server answers from: one for each profile."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from routing.errors import InputError, RoutingError, quoted
+from routing.router import Router
+from routing.server.lanes import Lane
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the networks come from. It is pickled for other worker processes."""
+
+    load: Callable[[str | None], Router]
+    """Takes a profile, or None for the one that the user chose."""
+    profiles: tuple[str, ...] = ()
+    """Those that `load` can give besides the chosen one."""
+    example: tuple[str, str] | None = None
+    """Two addresses to try."""
+
+
+class Routers:
+    """The chosen profile is ready from the start, and each of the others from its first use."""
+
+    def __init__(self, source: Source, lane: Lane) -> None:
+        self._source, self._lane = source, lane
+        self.chosen = self._prepared(None)
+        self.profiles = list(dict.fromkeys([self.chosen.profile, *source.profiles]))
+        self._ready = {self.chosen.profile: self.chosen}
+        self._loading: dict[str, asyncio.Task[Router]] = {}
+
+    async def get(self, profile: str | None) -> Router:
+        if profile is None:
+            return self.chosen
+        if profile in self._ready:
+            return self._ready[profile]
+        if profile not in self.profiles:
+            raise InputError(
+                f"This server has no profile {quoted(profile)}. It has: {', '.join(self.profiles)}."
+            )
+        if profile not in self._loading:
+            self._loading[profile] = asyncio.create_task(self._load(profile))
+        return await asyncio.shield(self._loading[profile])
+
+    async def _load(self, profile: str) -> Router:
+        try:
+            self._ready[profile] = await self._lane.run(self._prepared, profile)
+        except RoutingError:  # its message names files of this machine
+            raise InputError(
+                f"The profile {profile} cannot be loaded from this server's data. "
+                f"`routing prepare --profile {profile}` on the same data tells why."
+            ) from None
+        finally:
+            del self._loading[profile]
+        return self._ready[profile]
+
+    def _prepared(self, profile: str | None) -> Router:
+        router = self._source.load(profile)
+        router.prepare("ch")
+        _warm_up(router)
+        return router
+
+
+def _warm_up(router: Router) -> None:
+    """Load the kernels that the event loop calls, so that it never waits for the compiler."""
+    south, west, north, east = router.bounds
+    with contextlib.suppress(RoutingError):
+        router.route((south, west), (north, east), max_snap_m=float("inf")).to_dict()
