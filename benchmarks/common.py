@@ -20,6 +20,7 @@ logging.getLogger("routing").setLevel(logging.ERROR)
 
 _SCATTER_DEG = 0.0002  # about 20 m, so that points lie beside edges and not on junctions
 _TURN_SIZE = 20
+_ID_OFFSET = 10**11
 
 # A child starts with its parent's peak memory on record, so a small process starts it instead.
 _MEASURE = """
@@ -108,16 +109,38 @@ def build_osrm(source: Path, folder: Path) -> tuple[Path, float, float]:
     import osrm
 
     package = Path(osrm.__file__).parent
-    link = folder / f"roads{''.join(source.suffixes)}"
-    link.unlink(missing_ok=True)
-    link.symlink_to(source.resolve())
+    copy = folder / "roads.osm.pbf"
+    copy_for_peers(source, copy)
     dataset = folder / "roads.osrm"
     stages: Iterable[list[object]] = (
-        [package / "bin/osrm-extract", "-p", package / "share/profiles/car.lua", link],
+        [package / "bin/osrm-extract", "-p", package / "share/profiles/car.lua", copy],
         [package / "bin/osrm-contract", dataset],
     )
     times_s, peaks_mb = zip(*map(run_measured, stages), strict=True)
     return dataset, sum(times_s), max(peaks_mb)
+
+
+def copy_for_peers(source: Path, copy: Path) -> None:
+    """The same data, sorted and without negative ids, as OSRM and Valhalla need it."""
+    import osmium
+
+    def positive(old_id: int) -> int:
+        return old_id if old_id > 0 else _ID_OFFSET - old_id
+
+    shuffled = copy.with_name("shuffled.osm.pbf")
+    with osmium.SimpleWriter(shuffled, overwrite=True) as writer:
+        for item in osmium.FileProcessor(source):
+            changes: dict[str, Any] = {"id": positive(item.id)}
+            if item.is_way():
+                changes["nodes"] = [positive(node.ref) for node in item.nodes]
+            elif item.is_relation():
+                changes["members"] = [(m.type, positive(m.ref), m.role) for m in item.members]
+            writer.add(item.replace(**changes))
+    merger = osmium.MergeInputReader()
+    merger.add_file(str(shuffled))
+    copy.unlink(missing_ok=True)  # overwriting would follow a link
+    with osmium.SimpleWriter(copy) as writer:
+        merger.apply(writer)
 
 
 def osrm_dataset(source: Path) -> Path:

@@ -1,0 +1,94 @@
+"""Searches on a junction graph beside NetworkX, SciPy and pandana, and loading beside OSMnx.
+
+python -m benchmarks.graphs FILE
+"""
+
+import contextlib
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import osmium
+import pandana
+import pandas as pd
+from scipy.sparse import csgraph
+
+from benchmarks.common import median_s, run_python, show, side_by_side
+from routing import Node, Router
+
+TRIPS, SLOW_TRIPS, BULK_PAIRS = 500, 100, 20_000
+
+
+def searches(graph: nx.MultiDiGraph, pairs: np.ndarray) -> None:
+    router = Router.from_networkx(graph, weight="travel_time")
+    router.prepare("alt")
+    simple = nx.DiGraph()  # NetworkX is quicker without parallel edges, and SciPy would add them up
+    by_weight = sorted(graph.edges(data="travel_time"), key=lambda edge: -edge[2])
+    simple.add_weighted_edges_from(by_weight)
+    matrix, row = nx.to_scipy_sparse_array(simple), {node: i for i, node in enumerate(simple)}
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+
+    def ours(algorithm: str, source: int, target: int) -> float:
+        return router.route(Node(source), Node(target), algorithm).cost
+
+    for source, target in pairs[:10].tolist():
+        expected = nx.dijkstra_path_length(simple, source, target)
+        assert abs(ours("alt", source, target) - expected) < 1e-6
+
+    jobs = {name: partial(ours, name) for name in ("dijkstra", "astar", "alt")}
+    jobs["scipy"] = lambda s, _: csgraph.dijkstra(matrix, indices=row[s], return_predecessors=True)
+    times = side_by_side(jobs, pairs[:TRIPS].tolist())
+    slow_jobs = {"dijkstra": jobs["dijkstra"], "networkx": partial(nx.dijkstra_path, simple)}
+    slow = side_by_side(slow_jobs, pairs[:SLOW_TRIPS].tolist())
+    show("Dijkstra", slow["dijkstra"], "networkx.dijkstra_path", slow["networkx"])
+    show("Dijkstra", times["dijkstra"], "scipy csgraph.dijkstra", times["scipy"])
+    show("A*", times["astar"], "our Dijkstra", times["dijkstra"])
+    show("ALT", times["alt"], "our Dijkstra", times["dijkstra"])
+
+
+def bulk(graph: nx.MultiDiGraph, pairs: np.ndarray) -> None:
+    router = Router.from_networkx(graph, weight="travel_time")
+    router.prepare("ch")
+    nodes = pd.DataFrame.from_dict(dict(graph.nodes(data=True)), orient="index")
+    edges = pd.DataFrame(graph.edges(data="travel_time"), columns=["u", "v", "time"])
+    with contextlib.redirect_stdout(None):
+        peer = pandana.Network(nodes.x, nodes.y, edges.u, edges.v, edges[["time"]], twoway=False)
+    origins, targets = ([Node(node) for node in column] for column in pairs.T.tolist())
+    theirs = partial(peer.shortest_path_lengths, pairs[:, 0], pairs[:, 1])
+    ours = partial(router.route_many, origins, targets)
+    assert np.allclose(ours()["cost"], theirs(), atol=0.5)  # pandana truncates to thousandths
+    show(f"{len(pairs):,} node pairs", median_s(ours), "pandana", median_s(theirs))
+
+
+def loading(source: Path, router: Router) -> None:
+    """Whole processes. OSMnx gets a file with only the roads that we keep, to spare it the rest."""
+    with tempfile.TemporaryDirectory() as folder:
+        roads = Path(folder, "roads.osm.pbf")
+        wanted = set(router.network.ways.ids.tolist())
+        with osmium.BackReferenceWriter(roads, source, remove_tags=False) as writer:
+            for way in osmium.FileProcessor(source, osmium.osm.WAY):
+                if way.id in wanted:
+                    writer.add(way)
+        peer_s, peer_mb = run_python(f"import osmnx; osmnx.graph_from_pbf({str(roads)!r})")
+    code = f"import routing; routing.Router.from_file({str(source)!r})"
+    ours_s, ours_mb = sorted(run_python(code, cold=True) for _ in range(3))[1]
+    show("Loading for cars, whole process", ours_s, "osmnx.graph_from_pbf", peer_s)
+    print(f"  peak memory: {ours_mb:.0f} MB against {peer_mb:.0f} MB ({ours_mb / peer_mb:.2f})")
+
+
+def main(source: Path) -> None:
+    router = Router.from_file(source)
+    graph = router.to_networkx()
+    connected = sorted(max(nx.strongly_connected_components(graph), key=len))
+    pairs = np.random.default_rng(0).choice(connected, (BULK_PAIRS, 2))
+    print(f"{source.name}: {len(graph):,} junctions")
+    searches(graph, pairs)
+    bulk(graph, pairs)
+    loading(source, router)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
