@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array, offsets, spans
+from routing.arrays import Array, offsets, positions, spans
 from routing.network.model import Network
 from routing.network.shapes import lines
+from routing.network.spatial import NO_EDGES
 
 UNITS_PER_DEG = 250_000  # 44 cm, which is about a pixel at the closest zoom
 
+_POINTS_PER_EDGE = 6  # what a cap on edges allows in points, before bends are smoothed
 _DIGITS = np.frombuffer(f"{string.ascii_letters}{string.digits}-_".encode(), np.uint8)
 _DIGIT_BITS = 5
 _MORE = 1 << _DIGIT_BITS
@@ -23,11 +25,11 @@ def pack(integers: Array) -> str:
     A difference has its sign in the lowest bit. Each digit holds five bits, lowest first, and a
     sixth that says whether more follow. No digit means anything to HTML, JSON or Jinja.
     """
-    differences = np.diff(integers.astype(np.int64), prepend=0)
+    differences: Array = np.diff(integers.astype(np.int64), prepend=0)
     values = (differences << 1) ^ (differences >> 63)
     sizes = 1 + np.searchsorted(_MORE ** np.arange(1, 13), values, side="right")
     digits = np.repeat(values, sizes) >> _DIGIT_BITS * spans(0 * sizes, sizes)
-    return _DIGITS[digits % _MORE + _MORE * (digits >= _MORE)].tobytes().decode()
+    return str(_DIGITS[digits % _MORE + _MORE * (digits >= _MORE)].tobytes(), "ascii")
 
 
 def pack_points(points_deg: Array, near_lon: float) -> dict[str, str]:
@@ -37,18 +39,38 @@ def pack_points(points_deg: Array, near_lon: float) -> dict[str, str]:
 
 
 def pack_lines(
-    network: Network, stretches: Array, near_lon: float, max_points: int
+    network: Network,
+    stretches: Array,
+    near_lon: float,
+    max_edges: int,
+    base_edges: Array = NO_EDGES,
 ) -> dict[str, Any]:
-    """The shape and the name of each stretch of road."""
-    points, first = _coarsened(*lines(network.shapes, stretches), max_points)
-    ways, way = network.ways, network.edges.way[stretches["edge"] >> 1]
+    """The shape and the name of each stretch of road.
+
+    One that is among the `base_edges` is given only by its place there, in `borrowed`: twice the
+    index, plus one if it runs the other way. The others have -1 in that column.
+    """
+    base_order = np.argsort(base_edges)
+    found = positions(base_edges[base_order], stretches["edge"] >> 1)
+    is_borrowed = (found >= 0) & is_whole(stretches)
+    borrowed = np.full(len(stretches), -1)
+    borrowed[is_borrowed] = 2 * base_order[found[is_borrowed]] + stretches["edge"][is_borrowed] % 2
+
+    own = stretches[~is_borrowed]
+    points, first = _coarsened(*lines(network.shapes, own), _POINTS_PER_EDGE * max_edges)
+    ways, way = network.ways, network.edges.way[own["edge"] >> 1]
     is_named = np.diff(ways.texts.first_byte)[ways.name[way]] > 0
     texts, name = np.unique(np.where(is_named, ways.name[way], ways.ref[way]), return_inverse=True)
     return pack_points(points, near_lon) | {
         "first": pack(first),
         "name": pack(name),
         "names": ways.texts.take(texts),
+        "borrowed": pack(borrowed) if is_borrowed.any() else None,
     }
+
+
+def is_whole(stretches: Array) -> Array:
+    return np.asarray((stretches["start"] == 0) & (stretches["end"] == 1))
 
 
 def _coarsened(points: Array, first: Array, max_points: int) -> tuple[Array, Array]:

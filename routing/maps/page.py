@@ -5,7 +5,7 @@ import html
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -13,9 +13,8 @@ import folium
 from branca.element import Element, MacroElement
 from folium.template import Template
 
+from routing.maps.content import Content
 from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets
-from routing.maps.scenes import Scene, roads_around
-from routing.network.model import Network
 from routing.storage.files import replacing
 
 _NOTEBOOK_HEIGHT = "640px"
@@ -26,17 +25,15 @@ class Page(folium.Map):  # type: ignore[misc]
 
     glyphicons_css = ""  # it names fonts on another host
 
-    def __init__(self, title: str, network: Network, scenes: Sequence[Scene], tiles: bool) -> None:
-        south, west, north, east = self._bounds = scenes[0]["bounds"]
+    def __init__(self, content: Content, tiles: bool) -> None:
+        south, west, north, east = self._bounds = content.scenes[0]["bounds"]
         centre = (south + north) / 2, (west + east) / 2
         super().__init__(centre, tiles=None, zoom_control=False, font_size="13px")
         self.default_js: list[tuple[str, str]] = []
         self.default_css: list[tuple[str, str]] = []
         figure = self.get_root()
-        figure.title, figure.height = html.escape(title), _NOTEBOOK_HEIGHT
-        roads = roads_around(network, scenes)
-        content = {"title": title, "scenes": scenes, "roads": roads, "tiles": bool(tiles)}
-        self.add_child(_Viewer(content))
+        figure.title, figure.height = html.escape(content.title), _NOTEBOOK_HEIGHT
+        self.add_child(_Viewer(content._asdict() | {"tiles": bool(tiles)}))
 
     def render(self, **kwargs: Any) -> None:
         self.get_root().header.add_child(_Verbatim(_inlined_assets()), name="leaflet")
@@ -84,7 +81,7 @@ class _Viewer(MacroElement):  # type: ignore[misc]
         {% endmacro %}"""
     )
 
-    def __init__(self, content: Scene) -> None:
+    def __init__(self, content: dict[str, Any]) -> None:
         super().__init__()
         self._name = "Viewer"
         self.id = f"{self.get_name()}_content"

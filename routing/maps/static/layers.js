@@ -8,8 +8,8 @@ const ROAD_STYLES = [
   { colour: "#3f495d", width: 1.8 },
   { colour: "#384154", width: 1.5 },
   { colour: "#24405c", width: 1 },
-  { colour: "#30394a", width: 1.1 },
-  { colour: "#252d3b", width: 0.7 },
+  { colour: "#333d50", width: 1.2 },
+  { colour: "#293243", width: 0.8 },
 ];
 
 // Warm against cool, each from dark to light, so that neither side nor order rests on red and green.
@@ -48,16 +48,16 @@ class Sheet {
     this.context = this.canvas.getContext("2d");
     // Despite its name, this overlay takes any element.
     this.overlay = L.svgOverlay(this.canvas, map.getBounds(), { pane }).addTo(map);
-    map.on("moveend", this.#refreshSoon, this);
+    map.on("moveend", this.refreshSoon, this);
   }
 
   remove() {
     clearTimeout(this.#timer);
-    this.map.off("moveend", this.#refreshSoon, this);
+    this.map.off("moveend", this.refreshSoon, this);
     this.overlay.remove();
   }
 
-  #refreshSoon() {
+  refreshSoon() {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.refresh(), REPAINT_DELAY_MS);
   }
@@ -76,7 +76,7 @@ class Sheet {
     const zoomScale = map.getZoomScale(map.getZoom(), 0);
     this.bounds = L.bounds(corners.map((corner) => corner.divideBy(zoomScale)));
     this.scale = zoomScale * this.pixelRatio;
-    this.widthScale = Math.min(3, Math.max(0.45, 1.35 ** (map.getZoom() - 15))) * this.pixelRatio;
+    this.widthScale = Math.min(3, Math.max(0.4, 1.3 ** (map.getZoom() - 15))) * this.pixelRatio;
     this.onFreshView();
   }
 
@@ -118,7 +118,7 @@ class Sheet {
   /** Paint a dot on each of these points of the lines. */
   dot(lines, points, { colour, radius }) {
     const { context, bounds, scale } = this;
-    const radiusPx = Math.max(1.2 * this.pixelRatio, radius * this.widthScale);
+    const radiusPx = radius * this.widthScale;
     context.fillStyle = colour;
     for (const point of points) {
       const x = (lines.x[point] - bounds.min.x) * scale;
@@ -141,7 +141,7 @@ class RoadLayer {
   /** `roads` has `lines`, and a `rank` for each. */
   setRoads(roads) {
     this.roads = roads;
-    this.sheet.refresh();
+    this.sheet.refreshSoon();
   }
 
   #paint() {
@@ -230,6 +230,6 @@ class OpenLayer {
     const style = { colour: `${OPEN_COLOUR}70`, width: 1.2 };
     this.sheet.clear();
     this.sheet.stroke(lines, 0, lines.count, (line) => isOpen(line) && style);
-    this.sheet.dot(lines, tips, { colour: OPEN_COLOUR, radius: 1.8 });
+    this.sheet.dot(lines, tips, { colour: OPEN_COLOUR, radius: 2.1 });
   }
 }

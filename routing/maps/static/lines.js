@@ -32,34 +32,52 @@ function unpackPoints(packed) {
 
 /** Many named lines. Their points are *world points*: Leaflet's pixels at zoom 0. */
 class Lines {
-  constructor(packed) {
-    this.first = Int32Array.from(unpack(packed.first));
-    this.count = this.first.length - 1;
-    this.name = unpack(packed.name);
-    this.names = packed.names;
-    this.x = unpack(packed.lon);
-    this.y = unpack(packed.lat);
+  /** Line i has the points from `first[i]` up to `first[i + 1]`. */
+  constructor(first, x, y, names) {
+    Object.assign(this, { first, x, y, names, count: names.length });
     this.boxes = new Float64Array(4 * this.count);
-    for (let line = 0; line < this.count; line++) this.#project(line);
+    for (let line = 0; line < this.count; line++) this.#measure(line);
   }
 
-  #project(line) {
+  /** `base` holds the lines of the base map, from which some may be borrowed. */
+  static unpack(packed, base) {
+    const [x, y] = [unpack(packed.lon), unpack(packed.lat)];
+    for (let point = 0; point < x.length; point++) {
+      const place = { lat: y[point] / UNITS_PER_DEG, lng: x[point] / UNITS_PER_DEG };
+      ({ x: x[point], y: y[point] } = L.CRS.EPSG3857.latLngToPoint(place, 0));
+    }
+    const names = Array.from(unpack(packed.name), (name) => packed.names[name] || "Unnamed road");
+    const own = new Lines(Int32Array.from(unpack(packed.first)), x, y, names);
+    return packed.borrowed ? Lines.#merged(own, base, unpack(packed.borrowed)) : own;
+  }
+
+  static #merged(own, base, borrowed) {
+    const [first, x, y, names] = [[0], [], [], []];
+    let ownCount = 0;
+    for (const code of borrowed) {
+      const [source, line] = code < 0 ? [own, ownCount++] : [base, code >> 1];
+      const [low, high] = [source.first[line], source.first[line + 1] - 1];
+      for (let offset = 0; offset <= high - low; offset++) {
+        const point = code % 2 === 1 ? high - offset : low + offset;
+        x.push(source.x[point]);
+        y.push(source.y[point]);
+      }
+      first.push(x.length);
+      names.push(source.names[line]);
+    }
+    return new Lines(new Int32Array(first), new Float64Array(x), new Float64Array(y), names);
+  }
+
+  #measure(line) {
+    const { first, x, y } = this;
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-    for (let point = this.first[line]; point < this.first[line + 1]; point++) {
-      const place = { lat: this.y[point] / UNITS_PER_DEG, lng: this.x[point] / UNITS_PER_DEG };
-      const { x, y } = L.CRS.EPSG3857.latLngToPoint(place, 0);
-      this.x[point] = x;
-      this.y[point] = y;
-      left = Math.min(left, x);
-      top = Math.min(top, y);
-      right = Math.max(right, x);
-      bottom = Math.max(bottom, y);
+    for (let point = first[line]; point < first[line + 1]; point++) {
+      left = Math.min(left, x[point]);
+      top = Math.min(top, y[point]);
+      right = Math.max(right, x[point]);
+      bottom = Math.max(bottom, y[point]);
     }
     this.boxes.set([left, top, right, bottom], 4 * line);
-  }
-
-  nameOf(line) {
-    return this.names[this.name[line]] || "Unnamed road";
   }
 
   /** Whether a line may touch some L.Bounds of world points. */

@@ -29,7 +29,7 @@ class Panel {
     }
     this.roadLayer = new RoadLayer(map);
     this.tiles = L.tileLayer(TILE_URL, { maxZoom: MAX_ZOOM, className: "osm-tiles" });
-    this.tooltip = L.tooltip({ direction: "top", offset: [0, -8], opacity: 1 });
+    this.tooltip = L.tooltip({ direction: "auto", opacity: 1 });
     // A touch screen has no hovering, so a tap does the same.
     map.on("mousemove click", ({ latlng }) => this.#describe(latlng));
     map.on("mouseout movestart", () => this.tooltip.remove());
@@ -93,15 +93,15 @@ class Panel {
     const rows = this.subject?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
     if (!rows) return this.tooltip.remove();
     const content = element("div", "road-tip", ...rows.map((row) => element("div", "", row)));
-    // Near the top there is no room above the pointer.
+    // Near the top there is no room to centre it beside the pointer.
     const isHigh = this.map.latLngToContainerPoint(place).y < 80;
-    Object.assign(this.tooltip.options, { direction: "auto", offset: [12, isHigh ? 30 : 0] });
+    this.tooltip.options.offset = [12, isHigh ? 30 : 0];
     this.tooltip.setLatLng(place).setContent(content).addTo(this.map);
   }
 
   #roadName(point, reach) {
     const lines = this.roadLayer.roads?.lines;
     const line = lines ? lines.nearest(point, reach) : -1;
-    return line < 0 ? null : [lines.nameOf(line)];
+    return line < 0 ? null : [lines.names[line]];
   }
 }

@@ -7,8 +7,8 @@ function showSavedPage(map, contentId) {
   const root = element("div", "saved-page");
   map.getContainer().before(root);
   const viewer = new Viewer(root, { title, tiles, firstMap: map });
-  viewer.show(scenes);
   viewer.setRoads(roads);
+  viewer.show(scenes);
   viewer.fit();
   return viewer;
 }

@@ -9,7 +9,7 @@
 "use strict";
 
 function pinIcon(letter) {
-  return L.divIcon({ className: "pin", html: element("span", "", letter), iconSize: [24, 24] });
+  return L.divIcon({ className: "pin", html: element("span", "", letter), iconSize: [30, 30] });
 }
 
 function labelledMarker(place, icon, label, options = {}) {
@@ -24,14 +24,14 @@ function rampSwatch(ramp, low, high) {
 }
 
 class RouteSubject {
-  constructor(map, scene, { pins }) {
+  constructor(map, scene, { pins, base }) {
     const points = unpackPoints(scene.line);
-    const line = (className, weight) => L.polyline(points, { className, weight, interactive: false });
+    const line = (className) => L.polyline(points, { className, interactive: false });
     Object.assign(this, { scene, search: null, stepCount: 0, sheets: [], layers: [] });
-    this.routeLines = [line("route-casing", 7.5), line("route-line", 3.5)];
+    this.routeLines = [line("route-casing"), line("route-line")];
     this.overlays = [...this.routeLines, ...(pins ? this.#pins() : [])];
     this.legend = [];
-    if (scene.search) this.#addSearch(map, scene.search);
+    if (scene.search) this.#addSearch(map, scene.search, base);
     this.legend.push([element("i", "route-swatch"), "Route"]);
   }
 
@@ -42,9 +42,9 @@ class RouteSubject {
     });
   }
 
-  #addSearch(map, packed) {
+  #addSearch(map, packed, base) {
     const columns = ["side", "opened", "closed", "g", "h"].map((key) => [key, unpack(packed[key])]);
-    this.search = { lines: new Lines(packed.lines), ...Object.fromEntries(columns) };
+    this.search = { lines: Lines.unpack(packed.lines, base), ...Object.fromEntries(columns) };
     this.stepCount = packed.step_count;
     const { lines, closed, side } = this.search;
     this.layers = [
@@ -54,7 +54,7 @@ class RouteSubject {
     this.sheets = this.layers.map((layer) => layer.sheet);
 
     const landmarks = unpackPoints(packed.landmarks);
-    const icon = L.divIcon({ className: "landmark-icon", iconSize: [13, 13] });
+    const icon = L.divIcon({ className: "landmark-icon", iconSize: [11, 11] });
     this.overlays.push(...landmarks.map((place) => labelledMarker(place, icon, "Landmark")));
 
     this.legend.push([rampSwatch(RAMPS[0], "first", "last"), "Settled from A"]);
@@ -81,15 +81,14 @@ class RouteSubject {
       lead: [element("b", "", formatNumber(settled)), " settled"],
       share: settled / Math.max(1, ...scenes.map((other) => other.settled)),
       detail: formatTravel(scene),
-      aside: `found in ${formatSearchTime(scene.time_s)}`,
+      aside: `${formatNumber(scene.relaxed)} relaxed`,
       warning: scene.optimal ? "" : this.#excess(scenes.find((other) => other.optimal)),
     };
   }
 
   #excess(best) {
     if (!best) return "may not be the best";
-    if (this.scene.cost <= best.cost) return "+0% cost, not guaranteed";
-    const percent = 100 * (this.scene.cost / best.cost - 1);
+    const percent = this.scene.cost > best.cost ? 100 * (this.scene.cost / best.cost - 1) : 0;
     return `+${formatNumber(percent, percent < 1 ? 2 : 1)}% cost`;
   }
 
@@ -104,7 +103,7 @@ class RouteSubject {
     const cost = (value) => `${formatNumber(value * grain, decimals)} ${this.scene.cost_unit}`.trim();
     const state = closed[line] <= now ? `Settled at step ${formatNumber(closed[line])}` : "Open";
     return [
-      lines.nameOf(line),
+      lines.names[line],
       `g ${cost(g[line])} + h ${cost(h[line])} = f ${cost(g[line] + h[line])}`,
       `${state}, ${side[line] ? "backward from B" : "forward from A"}`,
     ];
@@ -112,10 +111,10 @@ class RouteSubject {
 }
 
 class IsochroneSubject {
-  constructor(map, scene) {
+  constructor(map, scene, { base }) {
     const { areas, origin } = scene;
     this.scene = scene;
-    this.lines = new Lines(scene.lines);
+    this.lines = Lines.unpack(scene.lines, base);
     this.seconds = unpack(scene.seconds);
     this.stepCount = Math.ceil(60 * areas.at(-1).minutes);
     this.spread = new SpreadLayer(map, this.lines, this.seconds, this.stepCount);
@@ -156,7 +155,7 @@ class IsochroneSubject {
   describe(point, reach, step) {
     const line = this.lines.nearest(point, reach, (line) => this.seconds[line] <= step);
     if (line < 0) return null;
-    return [this.lines.nameOf(line), `Reached in ${formatDuration(this.seconds[line])}`];
+    return [this.lines.names[line], `Reached in ${formatDuration(this.seconds[line])}`];
   }
 }
 

@@ -32,8 +32,3 @@ function formatTravel({ distance_m, duration_s }) {
   if (duration_s !== null) parts.push(formatDuration(duration_s));
   return parts.join(" · ");
 }
-
-function formatSearchTime(seconds) {
-  const ms = seconds * 1000;
-  return ms < 1 ? `${Math.round(ms * 1000)} µs` : `${formatNumber(ms, ms < 100 ? 1 : 0)} ms`;
-}

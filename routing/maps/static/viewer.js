@@ -3,6 +3,7 @@
 
 const FIT_PADDING_PX = 22;
 const FIT_MAX_ZOOM = 17.5;
+const HEADING_PX = 55;
 const LEAST_PANEL_WIDTH_PX = 170;
 
 class Viewer {
@@ -50,7 +51,8 @@ class Viewer {
     this.#scenes = scenes;
     while (this.panels.length > Math.max(1, scenes.length)) this.panels.pop().remove();
     while (this.panels.length < scenes.length) this.#addPanel();
-    this.panels.forEach((panel, index) => panel.show(scenes[index], scenes, { pins: this.pins }));
+    const options = { pins: this.pins, base: this.#roads?.lines };
+    this.panels.forEach((panel, index) => panel.show(scenes[index], scenes, options));
 
     const subjects = this.panels.flatMap((panel) => panel.subject ?? []);
     const [longest] = subjects.toSorted((a, b) => b.stepCount - a.stepCount);
@@ -61,7 +63,7 @@ class Viewer {
   }
 
   setRoads(scene) {
-    this.#roads = { lines: new Lines(scene.lines), rank: unpack(scene.rank) };
+    this.#roads = { lines: Lines.unpack(scene.lines), rank: unpack(scene.rank) };
     this.note.textContent = scene.note;
     for (const panel of this.panels) panel.roadLayer.setRoads(this.#roads);
   }
@@ -111,7 +113,7 @@ class Viewer {
   }
 
   #showLegend(subjects) {
-    // A later subject's entry takes the place of an earlier one's, so the fullest legend goes first.
+    // The fullest legend sets the order of the entries.
     const legends = subjects.map(({ legend }) => legend).sort((a, b) => b.length - a.length);
     const swatches = new Map(legends.flat().map(([swatch, caption]) => [caption, swatch]));
     const items = [...swatches].map(([caption, swatch]) =>
@@ -120,14 +122,18 @@ class Viewer {
     this.legend.replaceChildren(...items);
   }
 
-  /** Choose the number of columns that makes the panels' shorter sides longest. */
+  /** Choose the number of columns that makes the panels largest, with few cells left empty. */
   #arrange() {
     const { clientWidth: width, clientHeight: height } = this.grid;
     const count = this.panels.length;
-    const sidePx = (columns) => Math.min(width / columns, height / Math.ceil(count / columns) - 55);
+    const merit = (columns) => {
+      const rows = Math.ceil(count / columns);
+      const sidePx = Math.min(width / columns, height / rows - HEADING_PX);
+      return (Math.max(sidePx, LEAST_PANEL_WIDTH_PX) * count) / (rows * columns);
+    };
     let best = 1;
     for (let columns = 2; columns <= Math.min(count, width / LEAST_PANEL_WIDTH_PX); columns++) {
-      if (sidePx(columns) > sidePx(best)) best = columns;
+      if (merit(columns) >= merit(best)) best = columns;
     }
     this.grid.style.setProperty("--columns", best);
     this.#isLinking = true; // each map keeps its own centre

@@ -1,0 +1,82 @@
+"""What a saved page holds: its scenes, and one base map around them whose shapes they share."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.errors import InputError
+from routing.maps import scenes
+from routing.maps.scenes import Scene
+from routing.network.model import Network
+from routing.network.spatial import NO_EDGES
+from routing.sphere import DEGREE_M
+
+if TYPE_CHECKING:
+    from routing.isochrone import Isochrone
+    from routing.route import Route
+
+MAX_COMPARED_EDGES = 400_000
+"""In all the searches of one page."""
+MAX_PAGE_ROADS = 100_000
+"""In its base map."""
+
+_WHOLE_NETWORK_EDGES = 25_000  # a network up to this size is drawn whole, wherever the trip is
+_LEAST_MARGIN_M = 1500
+
+
+class Content(NamedTuple):
+    title: str
+    scenes: list[Scene]
+    roads: Scene
+
+
+def comparison_content(routes: "Mapping[str, Route]") -> Content:
+    if not routes:
+        raise InputError("There is no route to draw. Give at least one.")
+    first = next(iter(routes.values()))
+    roads, base_edges = _roads_around(first.network, *map(scenes.route_bounds, routes.values()))
+    caps, drawn = _shares_of_cap(routes), []
+    for title, route in routes.items():
+        # Another network numbers its edges in another way.
+        borrowed = base_edges if route.network.shapes is first.network.shapes else NO_EDGES
+        drawn.append(scenes.route_scene(route, caps[title], borrowed) | {"title": str(title)})
+    return Content(f"{first.waypoints[0].label} → {first.waypoints[-1].label}", drawn, roads)
+
+
+def isochrone_content(isochrone: "Isochrone") -> Content:
+    roads, base_edges = _roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
+    scene = scenes.isochrone_scene(isochrone, base_edges)
+    return Content(f"From {isochrone.origin.label}", [scene], roads)
+
+
+def _shares_of_cap(routes: "Mapping[str, Route]") -> dict[str, int]:
+    """How many edges each search may draw. Small ones leave their share to the large ones."""
+    sizes = {
+        title: len(scenes.first_visits(route.trace)) if route.trace else 0
+        for title, route in routes.items()
+    }
+    caps: dict[str, int] = {}
+    room = MAX_COMPARED_EDGES
+    for title in sorted(sizes, key=sizes.__getitem__):
+        caps[title] = min(scenes.MAX_EXPLORED_EDGES, room // (len(sizes) - len(caps)))
+        room -= min(caps[title], sizes[title])
+    return caps
+
+
+def _roads_around(network: Network, *boxes: list[float]) -> tuple[Scene, Array]:
+    corners = np.reshape(boxes, (-1, 2))
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    # A window is seldom the shape of the trip, so the margin goes by the trip's longer side.
+    degree_m = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(low[0])))])
+    margin_deg = max(_LEAST_MARGIN_M, ((high - low) * degree_m).max()) / degree_m
+    edge_count = len(network.edges.way)
+    if edge_count <= _WHOLE_NETWORK_EDGES:
+        margin_deg = np.array([180, 180])
+    bounds = [*(low - margin_deg), *(high + margin_deg)]
+    roads, edges = scenes.base_map(network, bounds, MAX_PAGE_ROADS)
+    if len(edges) < edge_count and not roads["note"]:
+        roads["note"] = "The base map shows only the roads nearby."
+    return roads, edges
