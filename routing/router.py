@@ -1,6 +1,6 @@
 """The front door: load a network, then ask it for routes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     import pandas
 
     from routing.bulk.matrix import Matrix
+    from routing.compare.comparison import Comparison
     from routing.isochrone import Isochrone
+    from routing.search.audit import HeuristicCheck
 
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
@@ -277,6 +279,43 @@ class Router:
         from routing.isochrone import Isochrone
 
         return Isochrone(self._job(**options), origin, minutes)
+
+    def compare(
+        self,
+        origin: "Location | None" = None,
+        target: "Location | None" = None,
+        *,
+        trips: int = 100,
+        seed: int = 0,
+        algorithms: str | Iterable[str] | None = None,
+        landmarks: int | Iterable[int] | None = None,
+        strategies: str | Iterable[str] | None = None,
+        bound_weight: float | None = None,
+        beam_width: int | None = None,
+    ) -> "Comparison":
+        """Time algorithms against Dijkstra's, on one trip or on random ones, as a DataFrame.
+
+        By default: the exact algorithms, and ALT with 4, 8 and 16 landmarks by every strategy.
+        """
+        from routing.compare import entrants, study
+
+        engine = self._engine
+        chosen = entrants.line_up(
+            engine, algorithms, landmarks, strategies, bound_weight, beam_width
+        )
+        return study.compare(engine, chosen, origin, target, trips, seed)
+
+    def check_heuristic(
+        self, bound: str | Callable[[Any, Any], float] = "astar", target: "Location | None" = None
+    ) -> "HeuristicCheck":
+        """Whether a bound is admissible and consistent, towards `target` or a few random ones.
+
+        `bound` is "astar", "alt", or a function of two (lat, lon) pairs, a point and the target,
+        in units of `Route.cost`. On a graph without coordinates it is given two nodes.
+        """
+        from routing.engine.audit import check_heuristic
+
+        return check_heuristic(self._engine, bound, target)
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions."""

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from routing.cli import geocode, isochrone, prepare, route, serve
+from routing.cli import compare, geocode, isochrone, maze, prepare, route, serve
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError
 from routing.progress import logger
@@ -26,6 +26,8 @@ for command in (
     route.route,
     geocode.geocode,
     prepare.prepare,
+    compare.compare,
+    maze.maze,
     isochrone.isochrone,
     serve.serve,
 ):

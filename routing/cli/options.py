@@ -20,6 +20,12 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Tiles = Annotated[
     bool, Option("--tiles", help="Show OSM's tiles under the map. The page then uses the network.")
 ]
+BoundWeight = Annotated[
+    float | None, Option(metavar="W", help="For weighted: the bound's weight. Default: 2.")
+]
+BeamWidth = Annotated[
+    int | None, Option(metavar="N", help="For beam: the open list's size. Default: 200.")
+]
 MapFile = Annotated[
     Path | None, Option("--map", metavar="FILE.html", help="Write a self-contained map.")
 ]

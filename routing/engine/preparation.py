@@ -85,16 +85,16 @@ class Prepared:
         return self.landmarks or self.use_landmarks(LANDMARK_COUNT, STRATEGY)
 
     def use_landmarks(self, count: int, strategy: str) -> LandmarkSet:
-        name = self._landmarks_name(count, strategy)
+        name = self.landmarks_name(count, strategy)
         self.landmarks = LandmarkSet.of(self._store.get(name, lambda: self._select(name)))
         return self.landmarks
 
     def trial_landmarks(self, count: int, strategy: str) -> LandmarkSet:
         """Landmarks that are neither kept nor used by later queries."""
-        name = self._landmarks_name(count, strategy)
+        name = self.landmarks_name(count, strategy)
         return LandmarkSet.of(self._store.find(name) or self._select(name))
 
-    def _landmarks_name(self, count: int, strategy: str) -> str:
+    def landmarks_name(self, count: int, strategy: str) -> str:
         most = max(1, min(MAX_LANDMARKS, _MAX_LANDMARK_BYTES // (8 * self._network.forward.size)))
         if not (isinstance(count, Integral) and 1 <= count <= most):
             raise InputError(

@@ -1,0 +1,100 @@
+"""routing compare"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from routing.cli.options import (
+    BeamWidth,
+    BoundWeight,
+    Data,
+    Json,
+    MapFile,
+    Tiles,
+    with_option_groups,
+)
+from routing.cli.output import say
+from routing.errors import InputError, quoted
+from routing.progress import notice
+
+
+@with_option_groups
+def compare(
+    data: Data,
+    origin: Annotated[
+        str | None, Argument(metavar="[FROM]", help="An address, or lat,lon.")
+    ] = None,
+    target: Annotated[
+        str | None, Argument(metavar="[TO]", help="Without both ends, trips are random.")
+    ] = None,
+    trips: Annotated[int, Option(metavar="N", help="How many random trips.")] = 100,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same trips.")] = 0,
+    algorithm: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME,...",
+            help="Default: dijkstra, bidirectional, astar, alt, ch. "
+            "For study: bfs, dfs, greedy, weighted, beam.",
+        ),
+    ] = None,
+    landmarks: Annotated[
+        list[str] | None, Option(metavar="N,...", help="For alt. Default: 4,8,16.")
+    ] = None,
+    strategy: Annotated[
+        list[str] | None,
+        Option(metavar="NAME,...", help="For alt. Default: avoid,farthest,random."),
+    ] = None,
+    bound_weight: BoundWeight = None,
+    beam_width: BeamWidth = None,
+    output: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Write .csv, .json or an .html report. Repeatable."),
+    ] = None,
+    map_file: MapFile = None,
+    tiles: Tiles = False,
+    json: Json = False,
+) -> None:
+    """Time algorithms and preprocessing, on one trip or on random ones."""
+    from routing.compare.comparison import as_json, output_format
+    from routing.compare.display import terminal_lines
+
+    outputs = output or []
+    data.check_outputs(map_file, *outputs)
+    for path in outputs:
+        output_format(path)
+    if map_file and origin is None:
+        raise InputError("--map shows one trip. Give FROM and TO.")
+    if map_file in outputs:
+        raise InputError(f"--map and --output both name {map_file}. Give each its own file.")
+    counts = _split(landmarks)
+    table = data.load().compare(
+        origin,
+        target,
+        trips=trips,
+        seed=seed,
+        algorithms=_split(algorithm),
+        landmarks=None if counts is None else map(_count, counts),
+        strategies=_split(strategy),
+        bound_weight=bound_weight,
+        beam_width=beam_width,
+    )
+    say(*([as_json(table)] if json else terminal_lines(table, table.description)))
+    for path in outputs:
+        table.save(path)
+        notice(f"Wrote {path}.")
+    if map_file:
+        table.search_map(tiles=tiles).save(map_file)
+        notice(f"Wrote {map_file}.")
+
+
+def _split(texts: list[str] | None) -> list[str] | None:
+    """An option may be repeated, or list its values with commas."""
+    return [word for text in texts for word in text.replace(",", " ").split()] if texts else None
+
+
+def _count(word: str) -> int:
+    try:
+        return int(word)
+    except ValueError:
+        raise InputError(f"--landmarks {quoted(word)} is not a count, like 16.") from None

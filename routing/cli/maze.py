@@ -1,0 +1,51 @@
+"""routing maze"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from routing.cli.options import BeamWidth, BoundWeight, Json
+from routing.cli.output import say, say_json
+
+
+def maze(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="Text: # wall, . or space floor, S start, G goal.")
+    ],
+    algorithm: Annotated[
+        str, Option(metavar="NAME", help="astar, dijkstra, bfs, dfs, greedy, weighted, beam, ida.")
+    ] = "astar",
+    neighbours: Annotated[int, Option(metavar="4|8", help="8 allows diagonal moves.")] = 4,
+    bound: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="zero, manhattan, euclidean, chebyshev or octile. "
+            "Default: manhattan, or with 8 neighbours octile.",
+        ),
+    ] = None,
+    ties: Annotated[
+        str, Option(metavar="h|g", help="For astar: among equal f, take the smaller h or g.")
+    ] = "h",
+    bound_weight: BoundWeight = None,
+    beam_width: BeamWidth = None,
+    json: Json = False,
+) -> None:
+    """Solve a maze, and show the cells that the search looked at."""
+    from routing.spaces import Grid
+
+    grid = Grid.from_file(file, neighbours=neighbours)
+    found = grid.solve(
+        algorithm, bound=bound, ties=ties, bound_weight=bound_weight, beam_width=beam_width
+    )
+    if json:
+        say_json(found.to_dict())
+    else:
+        say(
+            *grid.draw(found).splitlines(),
+            "",
+            "* path   x closed   o open",
+            f"{found.algorithm}: cost {found.cost:.10g}, {found.stats.settled:,} cells settled, "
+            f"{len(found.open):,} open" + ("" if found.optimal else "; not guaranteed shortest"),
+        )

@@ -1,0 +1,1 @@
+"""Algorithms and preprocessing, measured side by side. Start with `Router.compare`."""

@@ -1,0 +1,100 @@
+"""The report's three charts, as SVG."""
+
+import io
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from routing.compare.entrants import BASELINE
+
+# Okabe and Ito's colours. Markers and dashes repeat what they say, for print and for any eyes.
+_STYLES = {
+    "dijkstra": ("#000000", "o", "-"),
+    "bidirectional": ("#E69F00", "s", "-"),
+    "astar": ("#009E73", "^", "-"),
+    "alt": ("#0072B2", "D", "-"),
+    "ch": ("#D55E00", "v", "-"),
+    "bfs": ("#777777", "x", "--"),
+    "dfs": ("#E69F00", "+", "--"),
+    "greedy": ("#CC79A7", "*", "--"),
+    "weighted": ("#56B4E9", "P", "--"),
+    "beam": ("#009E73", "X", "--"),
+    "avoid": ("#0072B2", "D", "-"),
+    "farthest": ("#CC79A7", "s", "--"),
+    "random": ("#56B4E9", "o", ":"),
+}
+_SPEEDUP = "Speedup over Dijkstra"
+_PLAIN_NUMBER = FuncFormatter(lambda value, _: f"{value:,.10g}")
+
+
+def speedup_against_rank(table: pd.DataFrame, speedup_by_rank: pd.DataFrame) -> str:
+    axes = _axes("Trip length, as states that Dijkstra settles", _SPEEDUP)
+    for name, algorithm in _fastest_variants(table)["algorithm"].items():
+        axes.plot(speedup_by_rank[name], label=name, **_style(algorithm))
+    axes.set_xscale("log", base=2)
+    axes.set_yscale("log")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    return _svg(axes)
+
+
+def speedup_against_landmarks(table: pd.DataFrame) -> str:
+    axes = _axes("Landmarks", _SPEEDUP)
+    variants = table[table["algorithm"] == "alt"].astype({"landmarks": int})
+    for strategy, rows in variants.sort_values("landmarks").groupby("strategy"):
+        axes.plot(rows["landmarks"], rows["speedup"], label=strategy, **_style(strategy))
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(variants["landmarks"].unique())
+    axes.set_ylim(0, 1.1 * variants["speedup"].max())
+    return _svg(axes)
+
+
+def total_time_against_queries(table: pd.DataFrame) -> str:
+    axes = _axes("Queries", "Preprocessing and queries, in seconds")
+    break_even = table["break_even_queries"]
+    most_queries = 100 * max(100, break_even[np.isfinite(break_even)].max())
+    queries = np.geomspace(1, most_queries, 100)
+    for row in _fastest_variants(table).itertuples():
+        total_s = row.preprocessing_s + queries * row.mean_ms / 1000
+        axes.plot(queries, total_s, label=row.Index, markevery=11, **_style(row.algorithm))
+    axes.set_xscale("log")
+    axes.set_yscale("log")
+    return _svg(axes)
+
+
+def _fastest_variants(table: pd.DataFrame) -> pd.DataFrame:
+    """One row for each algorithm: a line for every ALT variant would hide the others."""
+    answered = table[table["failures"] < table["trips"]]
+    return answered.loc[answered.groupby("algorithm", sort=False)["speedup"].idxmax()]
+
+
+def _style(key: str) -> dict[str, Any]:
+    colour, marker, dashes = _STYLES[key]
+    size = 3 if key == BASELINE else 5
+    return {"color": colour, "marker": marker, "linestyle": dashes, "markersize": size}
+
+
+def _axes(x_label: str, y_label: str) -> Axes:
+    # A bare Figure needs no display, and leaves a notebook's pyplot state alone.
+    axes = Figure(figsize=(7.5, 3.8), layout="constrained").subplots()
+    axes.set(xlabel=x_label, ylabel=y_label)
+    axes.grid(color="#e5e5e5")
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _svg(axes: Axes) -> str:
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(_PLAIN_NUMBER)
+        axis.set_minor_formatter(NullFormatter())
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    text = io.StringIO()
+    no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    with matplotlib.rc_context({"svg.fonttype": "none"}):  # labels stay text
+        axes.figure.canvas.print_figure(text, format="svg", metadata=no_metadata)
+    svg = text.getvalue()
+    return svg[svg.index("<svg") :]

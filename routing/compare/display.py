@@ -1,0 +1,77 @@
+"""A comparison's main figures as text, for the terminal and the report."""
+
+import math
+import textwrap
+from typing import Any
+
+import pandas as pd
+
+HEADINGS = (
+    ("", "algorithm"),
+    ("prep", "s"),
+    ("prep", "MB"),
+    ("median", "ms"),
+    ("p95", "ms"),
+    ("states", "settled"),
+    ("speed", "-up"),
+    ("worst", "excess"),
+    ("pays off", "after"),
+)
+_WHAT_IS_TIMED = (
+    "A query is timed from two points to distance and duration: snapping, search and unpacking. "
+    "Address lookup, geometry and compiling are left out. Preprocessing (prep) pays off after "
+    "that many queries, against Dijkstra."
+)
+_TERMINAL_COLUMNS = 80
+
+
+def cells(table: pd.DataFrame) -> list[list[str]]:
+    """For each row, a text under each of `HEADINGS`."""
+    return [_cells(row) for row in table.itertuples()]
+
+
+def notes(table: pd.DataFrame) -> list[str]:
+    """What a reader must know to read the figures rightly."""
+    failures = [
+        f"{row.Index} ran dry on {row.failures:,} of {row.trips:,} trips, which its figures omit."
+        for row in table[table["failures"] > 0].itertuples()
+    ]
+    return [*failures, _WHAT_IS_TIMED]
+
+
+def terminal_lines(table: pd.DataFrame, description: str) -> list[str]:
+    rows = [*zip(*HEADINGS, strict=True), *cells(table)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    spare = _TERMINAL_COLUMNS - sum(widths)
+    gap = " " * (2 if spare >= 2 * (len(widths) - 1) else 1)
+    lines = [
+        gap.join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+        for name, *figures in rows
+    ]
+    footer = [line for note in notes(table) for line in textwrap.wrap(note, _TERMINAL_COLUMNS)]
+    return [*textwrap.wrap(description, _TERMINAL_COLUMNS), "", *lines, "", *footer]
+
+
+def _cells(row: Any) -> list[str]:
+    if row.failures == row.trips:
+        return [row.Index, *"-" * (len(HEADINGS) - 1)]
+    is_prepared = row.preprocessing_bytes > 0
+    pays_off = "never" if math.isinf(row.break_even_queries) else f"{row.break_even_queries:,.0f}"
+    return [
+        row.Index,
+        _rounded(row.preprocessing_s) if is_prepared else "-",
+        _rounded(row.preprocessing_bytes / 1e6) if is_prepared else "-",
+        _rounded(row.median_ms),
+        _rounded(row.p95_ms),
+        f"{row.settled:,.0f}",
+        f"{row.speedup:,.{int(row.speedup < 100)}f}x",
+        "exact"
+        if row.optimal
+        else f"{row.max_excess_percent:,.{int(row.max_excess_percent < 100)}f}%",
+        pays_off if is_prepared else "-",
+    ]
+
+
+def _rounded(value: float) -> str:
+    """Three significant digits, but no more than three decimals."""
+    return f"{value:,.{sum(value < limit for limit in (1, 10, 100))}f}"

@@ -1,0 +1,72 @@
+"""Running a comparison, from the user's arguments to its table."""
+
+from collections.abc import Sequence
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+from routing.compare.comparison import Comparison
+from routing.compare.entrants import Entrant, find_route
+from routing.compare.summary import speedup_by_rank, summarise
+from routing.compare.timing import time_entrants
+from routing.compare.trips import Trip, TripSampler
+from routing.engine import algorithms, locations, trip
+from routing.engine.core import Engine
+from routing.errors import InputError, quoted
+from routing.progress import notice, progress
+from routing.route import Route
+
+MAX_TRIPS = 100_000
+_SINGLE_TRIP_RUNS = 20
+
+
+def compare(
+    engine: Engine, entrants: Sequence[Entrant], origin: Any, target: Any, count: int, seed: int
+) -> Comparison:
+    if (origin is None) != (target is None):
+        raise InputError("Give both ends of a trip, or neither for random trips.")
+    if not (isinstance(count, Integral) and 1 <= count <= MAX_TRIPS):
+        raise InputError(
+            f"Cannot time {quoted(count)} trips. Give a count from 1 to {MAX_TRIPS:,}."
+        )
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"The seed is {quoted(seed)}. Give a whole number from 0 up.")
+
+    sampler = TripSampler(engine, seed)
+    if origin is None:
+        trips, runs = sampler.random_trips(count), list(range(count))
+        subject = f"{count:,} random trip{'s' * (count > 1)} (seed {seed})"
+    else:
+        trips, runs = [_checked_trip(engine, origin, target)], [0] * _SINGLE_TRIP_RUNS
+        subject = " to ".join(map(locations.label, trips[0].stops))
+    rank_trips = dict(enumerate(sampler.rank_trips(), len(trips)))
+    runs += rank_trips
+
+    with progress("Comparing", len(runs) * len(entrants)) as advance:
+        samples, preparations = time_entrants(
+            engine, entrants, [*trips, *rank_trips.values()], runs, advance
+        )
+    by_trip = samples[samples.index.get_level_values("trip") < len(trips)]
+    result = Comparison(summarise(entrants, by_trip, preparations))
+    meaning = engine.network.meaning
+    result.description = (
+        f"{subject}; {meaning.profile} by {meaning.metric}; {engine.network.forward.size:,} states"
+    )
+    result.by_trip = by_trip
+    ranks = {number: rank_trip.rank for number, rank_trip in rank_trips.items()}
+    result.speedup_by_rank = speedup_by_rank(samples, ranks)[list(result.index)]
+    if origin is not None:
+        result._trace = partial(_trace, engine, {e.name: e for e in entrants}, trips[0])
+    return result
+
+
+def _checked_trip(engine: Engine, origin: Any, target: Any) -> Trip:
+    """Find out that there is no route before, not after, preprocessing."""
+    stops = trip.stops(engine, origin, (), target)
+    for message in find_route(engine, algorithms.choose(engine, "astar"), stops).notices:
+        notice(message)
+    return Trip(stops)
+
+
+def _trace(engine: Engine, entrants: dict[str, Entrant], single: Trip, name: str) -> Route:
+    return find_route(engine, entrants[name].prepare(engine)[0], single.stops, trace=True)

@@ -1,0 +1,68 @@
+"""From the times of single queries to the figures of a comparison."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from routing.compare.entrants import BASELINE, Entrant
+from routing.engine.algorithms import EXACT_ALGORITHMS
+from routing.engine.preparation import Preparation
+
+
+def summarise(
+    entrants: Sequence[Entrant], samples: pd.DataFrame, preparations: Mapping[str, Preparation]
+) -> pd.DataFrame:
+    """A row for each entrant. `samples` is indexed by name and trip."""
+    baseline = samples.loc[BASELINE]
+    rows = [
+        _row(entrant, samples.loc[entrant.name], baseline, preparations[entrant.name])
+        for entrant in entrants
+    ]
+    return pd.DataFrame(rows).astype({"landmarks": "Int64"}).set_index("name")
+
+
+def speedup_by_rank(samples: pd.DataFrame, ranks: Mapping[int, int]) -> pd.DataFrame:
+    """A row for each Dijkstra rank and a column for each entrant. `ranks` is by trip."""
+    query_ms = samples["query_ms"].unstack("name").loc[list(ranks)]
+    speedups = query_ms.rdiv(query_ms[BASELINE], axis="index")
+    return speedups.groupby(ranks).median().rename_axis("rank")
+
+
+def _row(
+    entrant: Entrant, tried: pd.DataFrame, baseline: pd.DataFrame, preparation: Preparation
+) -> dict[str, Any]:
+    # Giving up is quick, and must not count as speed: only answered trips are compared.
+    own = tried.dropna()
+    baseline = baseline.loc[own.index]
+    is_least = own["cost"] == baseline["cost"]
+    excess_percent = (100 * (own["cost"] / baseline["cost"] - 1)).mask(is_least, 0.0)
+    saved_ms = baseline["query_ms"].mean() - own["query_ms"].mean()
+    return {
+        "name": entrant.name,
+        "algorithm": entrant.algorithm,
+        "landmarks": entrant.landmarks,
+        "strategy": entrant.strategy,
+        "preprocessing_s": preparation.time_s,
+        "preprocessing_bytes": preparation.size_bytes,
+        "median_ms": own["query_ms"].median(),
+        "p95_ms": own["query_ms"].quantile(0.95),
+        "mean_ms": own["query_ms"].mean(),
+        "median_search_ms": own["search_ms"].median(),
+        "settled": own["settled"].median(),
+        "speedup": baseline["query_ms"].median() / own["query_ms"].median(),
+        "optimal": entrant.algorithm in EXACT_ALGORITHMS and bool(is_least.all()),
+        "optimal_trips": int(is_least.sum()),
+        "mean_excess_percent": excess_percent.mean(),
+        "max_excess_percent": excess_percent.max(),
+        "trips": len(tried),
+        "failures": len(tried) - len(own),
+        "break_even_queries": _break_even_queries(preparation.time_s * 1000, saved_ms),
+    }
+
+
+def _break_even_queries(spent_ms: float, saved_ms: float) -> float:
+    if not spent_ms:
+        return 0.0
+    return math.ceil(spent_ms / saved_ms) if saved_ms > 0 else math.inf

@@ -1,0 +1,36 @@
+"""The answer of a search on a state space."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from routing.search.family import Stats
+
+
+@dataclass(frozen=True)
+class Solution:
+    cost: float
+    path: list[Any] = field(repr=False)
+    """The states from the start to a goal."""
+    algorithm: str
+    optimal: bool
+    """Whether the algorithm and its bound guarantee that no path costs less."""
+    stats: Stats
+    # Naming every state that was reached can take longer than the search, so it waits until asked.
+    _list_closed: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
+    _list_open: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
+
+    @cached_property
+    def closed(self) -> list[Any]:
+        """The states that had left the open list when the search ended. IDA* keeps none."""
+        return self._list_closed()
+
+    @cached_property
+    def open(self) -> list[Any]:
+        """The states that were still waiting."""
+        return self._list_open()
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("cost", "algorithm", "optimal", "path", "closed", "open")
+        return {name: getattr(self, name) for name in names} | {"stats": asdict(self.stats)}

@@ -1,0 +1,220 @@
+"""What all state spaces share: solving them, and checking their bounds."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from functools import cached_property
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
+from routing.jit import compile_time_s
+from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
+from routing.search.best_first import Rule
+from routing.search.bounds import NO_BOUND, TABLE, Bound
+from routing.search.family import FAMILY, Stats, rule_for
+from routing.search.frontier import CLOSED
+from routing.search.graph import INFINITY, Graph, seeds
+from routing.search.workspace import Workspace
+from routing.spaces.ida import MAX_MOVES, Problem, ida
+from routing.spaces.solution import Solution
+
+ALGORITHMS = (*FAMILY, "ida")
+
+Heuristic = str | Callable[[Any], float]
+"""The name of a built-in bound, or a function of a state."""
+
+# The loop breaks ties on f = g + h by the smaller h. Scaling h a hair up or down settles those
+# ties in the key itself, for the smaller h or the smaller g. The hair is wider than the rounding
+# of weights, and too fine to reorder states whose f really differs.
+_HAIR = 1e-8
+
+
+class Built:
+    """A space as a graph, with what repeated searches on it can share."""
+
+    def __init__(
+        self, graph: Graph, weight_per_cost: float, goals: Array, is_rounded: bool = False
+    ) -> None:
+        self.graph, self.weight_per_cost, self.goals = graph, weight_per_cost, seeds(goals)
+        self.is_rounded = is_rounded
+        """Whether paths of equal cost may differ in weight."""
+        self.bounds: dict[str, Array] = {}
+        self.idle_workspaces: list[Workspace] = []
+
+
+class Choice(NamedTuple):
+    """The built-in bounds of a space."""
+
+    default: Heuristic
+    names: Collection[str]
+    inadmissible: Collection[str] = ()
+
+
+class Space(ABC):
+    _bounds: Choice
+
+    @property
+    def state_count(self) -> int:
+        """How many states the built space has."""
+        return self._built.graph.size
+
+    def solve(
+        self,
+        algorithm: str = "astar",
+        *,
+        bound: Heuristic | None = None,
+        ties: str = "h",
+        bound_weight: float | None = None,
+        beam_width: int | None = None,
+        max_moves: int = MAX_MOVES,
+    ) -> Solution:
+        """A path from the start to a goal.
+
+        `bound` is a built-in's name, or a function of a state. Among equal f, "astar" takes the
+        smaller h, or with `ties="g"` the smaller g. "ida" gives up after trying `max_moves`.
+        """
+        name = one_of("algorithm", algorithm, ALGORITHMS)
+        rule, heuristic = rule_for(name, bound_weight, beam_width), self._chosen(bound)
+        if (ties := one_of("tie-break", ties, ("h", "g"))) == "g" and name != "astar":
+            raise InputError(f"ties is a setting of the algorithm 'astar', not of '{name}'.")
+        require_limit("max_moves", max_moves)
+        self._require_solvable()
+        if name == "ida":
+            return self._deepen(heuristic, max_moves)
+        return self._search(name, rule, heuristic, ties)
+
+    def check_heuristic(self, bound: Heuristic | None = None) -> HeuristicCheck:
+        """Whether a bound is admissible and consistent, on every state and move."""
+        return self._audit(self._bound_costs(self._chosen(bound)))
+
+    @abstractmethod
+    def _build(self) -> Built: ...
+
+    @abstractmethod
+    def _start_index(self) -> int: ...
+
+    @abstractmethod
+    def _states(self, indexes: Array) -> list[Any]:
+        """What the user calls these states of the graph."""
+
+    @abstractmethod
+    def _named_bound(self, name: str) -> Array:
+        """A built-in bound of every state, in units of cost."""
+
+    @abstractmethod
+    def _problem(self, heuristic: Heuristic) -> Problem:
+        """The space as IDA* explores it."""
+
+    @abstractmethod
+    def _no_path(self) -> NoRouteError: ...
+
+    def _require_solvable(self) -> None:  # noqa: B027 (most spaces cannot tell without a search)
+        pass
+
+    def _path_cost(self, arcs: Array) -> float:
+        return int(self._built.graph.weight[arcs].sum()) / self._built.weight_per_cost
+
+    def _trusts(self, bound: Callable[[Any], float], path: dict[Any, float]) -> bool:
+        """Whether a user's bound, with which IDA* found this path, is known to be admissible."""
+        return self.check_heuristic(bound).admissible
+
+    @cached_property
+    def _built(self) -> Built:
+        return self._build()
+
+    def _chosen(self, bound: Heuristic | None) -> Heuristic:
+        if bound is None:
+            return self._bounds.default
+        return bound if callable(bound) else one_of("bound", bound, self._bounds.names)
+
+    def _bound_costs(self, heuristic: Heuristic) -> Array:
+        if callable(heuristic):
+            states = self._states(np.arange(self.state_count))
+            return np.array(list(map(checked(heuristic), states)), float)
+        return self._named_bound(heuristic)
+
+    def _audit(self, costs: Array) -> HeuristicCheck:
+        built = self._built
+        return audit(
+            built.graph,
+            built.goals,
+            whole_bounds(costs, built.weight_per_cost),
+            built.weight_per_cost,
+            lambda index: quoted(self._states(np.array([index]))[0]),
+            is_rounded=True,
+        )
+
+    def _table(self, heuristic: Heuristic, ties: str, judge: bool) -> tuple[Bound, bool]:
+        """The bound for the loop, and, if asked to `judge`, whether it is admissible."""
+        built = self._built
+        lean = -_HAIR if ties == "g" else _HAIR * built.is_rounded
+        scale = built.weight_per_cost * (1 + lean)
+        if callable(heuristic):
+            costs = self._bound_costs(heuristic)
+            table, is_admissible = (
+                whole_bounds(costs, scale),
+                judge and self._audit(costs).admissible,
+            )
+        else:
+            if (key := f"{heuristic} {ties}") not in built.bounds:
+                built.bounds[key] = whole_bounds(self._named_bound(heuristic), scale)
+            table, is_admissible = built.bounds[key], heuristic not in self._bounds.inadmissible
+        return NO_BOUND._replace(kind=TABLE, table=table), is_admissible
+
+    def _search(self, name: str, rule: Rule, heuristic: Heuristic, ties: str) -> Solution:
+        built, start = self._built, self._start_index()
+        graph, bound, optimal = built.graph, NO_BOUND, name == "dijkstra"
+        if FAMILY[name].uses_bound:
+            bound, is_admissible = self._table(heuristic, ties, judge=name == "astar")
+            optimal = name == "astar" and is_admissible
+        elif name == "bfs":
+            optimal = bool((graph.weight == graph.weight[:1]).all())
+
+        try:
+            workspace = built.idle_workspaces.pop()
+        except IndexError:
+            workspace = Workspace(graph.size)
+        start_s = time.perf_counter() - compile_time_s()
+        found = workspace.search(graph, seeds([start]), built.goals, bound, rule)
+        time_s = time.perf_counter() - compile_time_s() - start_s
+        arcs = workspace.path[: found.arc_count].copy()
+        reached = workspace.frontiers[0].reached_states.copy()
+        is_closed = workspace.frontiers[0].labels["slot"][reached] == CLOSED
+        built.idle_workspaces.append(workspace)
+
+        if found.cost == INFINITY:
+            if found.dropped:
+                raise SearchAbandonedError.beam_ran_dry(rule.beam_width, found.settled)
+            raise self._no_path()
+        return Solution(
+            self._path_cost(arcs),
+            self._states(np.append(start, graph.head[arcs])),
+            name,
+            optimal,
+            Stats(found.settled, found.relaxed, found.peak_open, time_s),
+            lambda: self._states(reached[is_closed]),
+            lambda: self._states(reached[~is_closed]),
+        )
+
+    def _deepen(self, heuristic: Heuristic, max_moves: int) -> Solution:
+        path, stats = ida(self._problem(heuristic), max_moves)
+        if not path:
+            raise self._no_path()
+        if callable(heuristic):
+            optimal = self._trusts(heuristic, path)
+        else:
+            optimal = heuristic not in self._bounds.inadmissible
+        return Solution(next(reversed(path.values())), list(path), "ida", optimal, stats)
+
+
+def checked(bound: Callable[[Any], float]) -> Callable[[Any], float]:
+    return lambda state: checked_bound(bound(state), state)
+
+
+def require_limit(name: str, value: Any) -> None:
+    if not (isinstance(value, Integral) and int(value) >= 1):
+        raise InputError(f"{name} is {quoted(value)}. Give a whole number from 1 up.")

@@ -1,0 +1,205 @@
+import json
+import math
+import weakref
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from routing import InputError, Node, NoRouteError, Router
+from routing.cli import main
+from routing.compare.display import terminal_lines
+from routing.compare.entrants import Entrant
+from routing.compare.summary import speedup_by_rank, summarise
+from routing.compare.trips import TripSampler
+from routing.engine.preparation import Preparation, Prepared
+
+TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
+EXACT = ["dijkstra", "bidirectional", "astar", "alt", "ch"]
+
+
+@pytest.fixture(scope="module")
+def router():
+    return Router.sample()
+
+
+@pytest.fixture(scope="module")
+def table(router):
+    return router.compare(trips=20, algorithms=[*EXACT, "greedy", "beam"], beam_width=2)
+
+
+def test_there_is_a_row_for_each_algorithm_and_variant(table):
+    variants = [f"alt-{n}-{how}" for how in ("avoid", "farthest", "random") for n in (4, 8, 16)]
+    assert isinstance(table, pd.DataFrame)
+    assert list(table.index) == [*EXACT[:3], *variants, "ch", "greedy", "beam"]
+    assert list(table["optimal"]) == [True] * 13 + [False] * 2
+    assert table.loc[EXACT[:3], "preprocessing_bytes"].sum() == 0
+    assert table.loc[variants[:3], "preprocessing_bytes"].is_monotonic_increasing
+    assert table.loc[["ch", "alt-16-avoid", "astar", "dijkstra"], "settled"].is_monotonic_increasing
+
+
+def test_a_dry_beam_is_a_counted_failure(table):
+    assert list(table.index[table["failures"] > 0]) == ["beam"]
+    assert table.loc["beam", "failures"] == table.by_trip.loc["beam", "cost"].isna().sum()
+    assert "beam ran dry on" in "\n".join(terminal_lines(table, ""))
+
+
+def test_one_trip_has_the_figures_of_its_routes(router):
+    table = router.compare(*TRIP, algorithms=["dfs", "weighted"], bound_weight=9)
+    least = router.route(*TRIP, "dijkstra").cost
+    assert list(table.index) == ["dijkstra", "dfs", "weighted"]
+    for name, row in table.iterrows():
+        route = router.route(*TRIP, name, bound_weight=9 if name == "weighted" else None)
+        assert row["settled"] == route.stats.settled
+        assert row["max_excess_percent"] == pytest.approx(100 * (route.cost / least - 1))
+    assert table.loc["dfs", "max_excess_percent"] > 0
+
+
+def test_figures_follow_from_the_samples():
+    def samples(query_ms, cost):
+        return pd.DataFrame({"query_ms": query_ms, "search_ms": 1, "settled": 1, "cost": cost})
+
+    timed = pd.concat(
+        {
+            "dijkstra": samples([4, 8, 30], [0, 10, 20]),
+            "ch": samples([1, 2, 3], [0, 10, 20]),
+            "alt": samples([9, 9, 90], [0, 10, 21]),
+            "beam": samples([1, 2, math.nan], [0, 15, math.nan]),
+        },
+        names=["name", "trip"],
+    )
+    spent_s = {"dijkstra": 0, "ch": 1.2, "alt": 1, "beam": 0}
+    table = summarise(
+        [Entrant(name, name) for name in spent_s],
+        timed,
+        {name: Preparation(name, time_s, 0) for name, time_s in spent_s.items()},
+    )
+    assert list(table["speedup"]) == [1, 4, 8 / 9, 4]
+    assert list(table["break_even_queries"]) == [0, 100, math.inf, 0]
+    assert list(table["optimal"]) == [True, True, False, False]
+    assert list(table.loc["beam", "optimal_trips":"failures"]) == [1, 25, 50, 3, 1]
+    assert table.loc["ch", "p95_ms"] == pytest.approx(2.9)
+    assert speedup_by_rank(timed, {1: 16, 2: 32})["ch"].to_dict() == {16: 4, 32: 10}
+
+
+def test_the_seed_fixes_the_trips(router):
+    def costs(seed):
+        return list(router.compare(trips=5, seed=seed, algorithms="dijkstra").by_trip["cost"])
+
+    assert costs(1) == costs(1) != costs(2)
+
+
+def test_rank_queries_have_their_rank(router):
+    trips = TripSampler(router._engine, 0).rank_trips()
+    assert {trip.rank for trip in trips} == {16, 32, 64, 128, 256, 512, 1024}
+    for trip in trips:
+        settled = router.route(*trip.stops, "dijkstra").stats.settled
+        assert trip.rank - 2 <= settled <= trip.rank + 40
+
+
+def test_cached_preprocessing_reports_what_it_cost(router):
+    built = router.prepare("ch")
+    row = Router.sample().compare(trips=1, algorithms="ch").loc["ch"]
+    assert (row["preprocessing_s"], row["preprocessing_bytes"]) == (built.time_s, built.size_bytes)
+
+
+def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
+    select, earlier = Prepared.trial_landmarks, []
+
+    def watched(*arguments):
+        assert not any(reference() is not None for reference in earlier)
+        landmarks = select(*arguments)
+        earlier.append(weakref.ref(landmarks.bound.landmark_rows))
+        return landmarks
+
+    monkeypatch.setattr(Prepared, "trial_landmarks", watched)
+    router = Router.from_networkx(nx.grid_2d_graph(6, 6))
+    router.compare(trips=3, algorithms="alt")
+    assert (len(earlier), router.prepared) == (9, {})
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.grid_2d_graph(9, 9),
+        nx.gn_graph(60, seed=0),
+        nx.disjoint_union_all([nx.path_graph(3)] * 9),
+        nx.DiGraph([("a", "b", {"weight": 0})]),
+    ],
+    ids=["grid", "acyclic", "islands", "one free edge"],
+)
+def test_random_trips_have_routes_on_any_graph(graph, tmp_path):
+    table = Router.from_networkx(graph).compare(trips=15, landmarks=2, strategies="avoid")
+    assert list(table["optimal_trips"]) == [15] * 5
+    table.save(tmp_path / "report.html")
+
+
+def test_no_route_is_an_error():
+    with pytest.raises(NoRouteError, match="No two junctions"):
+        Router.from_networkx(nx.DiGraph([(1, 1), (2, 2)])).compare()
+    router = Router.from_networkx(nx.DiGraph([(1, 2)]))
+    with pytest.raises(NoRouteError):
+        router.compare(Node(2), Node(1))
+    assert router.prepared == {}
+
+
+def test_csv_and_json_hold_the_table(table, tmp_path):
+    table.save(tmp_path / "table.csv")
+    table.save(tmp_path / "table.JSON")
+    rows = json.loads((tmp_path / "table.JSON").read_text())
+    for read in (pd.read_csv(tmp_path / "table.csv"), pd.DataFrame(rows)):
+        assert list(read.columns) == ["name", *table.columns]
+        assert list(read["median_ms"]) == pytest.approx(list(table["median_ms"]), nan_ok=True)
+    with pytest.raises(InputError, match=r"\.csv, \.json, \.html"):
+        table.save(tmp_path / "table.xlsx")
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"origin": TRIP[0]}, "both ends"),
+        ({"trips": 0}, "from 1 to 100,000"),
+        ({"trips": 2.5}, "from 1 to 100,000"),
+        ({"seed": -1}, "seed"),
+        ({"algorithms": ["auto"]}, "Unknown algorithm"),
+        ({"algorithms": []}, "empty"),
+        ({"landmarks": [4, 0]}, "Cannot use 0 landmarks"),
+        ({"landmarks": range(1, 10**9)}, "more than 30 variants"),
+        ({"strategies": "near"}, "Unknown landmark strategy"),
+        ({"beam_width": 5}, "setting of 'beam'"),
+        ({"algorithms": "weighted", "bound_weight": 0}, "bound_weight is 0"),
+    ],
+)
+def test_bad_input_names_its_cause(router, options, message):
+    with pytest.raises(InputError, match=message):
+        router.compare(**options)
+
+
+def run_compare(*words):
+    with pytest.raises(SystemExit) as stop:
+        main(["compare", *map(str, words)])
+    return stop.value.code
+
+
+def test_the_command_fits_80_columns(capsys):
+    assert run_compare(*TRIP, "--algorithm", "alt,ch,dfs", "--landmarks", "128") == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert sum(" exact " in line for line in lines) == 5
+
+
+def test_the_command_prints_what_it_writes(tmp_path, capsys):
+    options = ["--algorithm", "alt", "--landmarks", "2", "--landmarks", "3", "--strategy", "avoid"]
+    assert run_compare("--trips", 4, *options, "--json", "--output", tmp_path / "out.json") == 0
+    rows = json.loads(capsys.readouterr().out)
+    assert rows == json.loads((tmp_path / "out.json").read_text())
+    assert [(row["landmarks"], row["trips"]) for row in rows] == [(None, 4), (2, 4), (3, 4)]
+
+
+@pytest.mark.parametrize(
+    "words", [["--map", "map.html"], ["--output", "out.pdf"], ["--landmarks", "many"], [TRIP[0]]]
+)
+def test_the_command_refuses_bad_input(words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run_compare(*words) == 2
