@@ -11,12 +11,13 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 import routing
+from benchmarks.common import median_s
 from routing.maps.scenes import first_visits
 from routing.network.frames import stretch_frame
 from routing.sphere import E7
 from tests.browser import launch
 
-RUNS = 3
+RUNS = 3  # folium.GeoJson takes seconds
 CANDIDATE_TARGETS = 2000
 WINDOW = {"width": 1280, "height": 800}
 
@@ -47,13 +48,9 @@ def widest_search(router: routing.Router) -> routing.Route:
 
 
 def report_writing(name: str, make_map: Callable[[], folium.Map], path: Path) -> float:
-    times_s = []
-    for _ in range(RUNS):
-        start_s = time.perf_counter()
-        make_map().save(path)
-        times_s.append(time.perf_counter() - start_s)
-    print(f"{name:16}{path.stat().st_size / 1e6:7.2f} MB{min(times_s):8.2f} s (best of {RUNS})")
-    return min(times_s)
+    time_s = median_s(lambda: make_map().save(path), RUNS)
+    print(f"{name:16}{path.stat().st_size / 1e6:7.2f} MB{time_s:8.2f} s (median of {RUNS})")
+    return time_s
 
 
 def report_scrubbing(path: Path) -> None:

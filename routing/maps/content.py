@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 MAX_COMPARED_EDGES = 400_000
 """In all the searches of one page."""
-MAX_PAGE_ROADS = 100_000
-"""In its base map."""
 
 _WHOLE_NETWORK_EDGES = 25_000  # a network up to this size is drawn whole, wherever the trip is
 _LEAST_MARGIN_M = 1500
@@ -76,7 +74,7 @@ def _roads_around(network: Network, *boxes: list[float]) -> tuple[Scene, Array]:
     if edge_count <= _WHOLE_NETWORK_EDGES:
         margin_deg = np.array([180, 180])
     bounds = [*(low - margin_deg), *(high + margin_deg)]
-    roads, edges = scenes.base_map(network, bounds, MAX_PAGE_ROADS)
+    roads, edges = scenes.base_map(network, bounds)
     if len(edges) < edge_count and not roads["note"]:
         roads["note"] = "The base map shows only the roads nearby."
     return roads, edges

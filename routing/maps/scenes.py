@@ -27,8 +27,8 @@ Scene = dict[str, Any]
 
 MAX_EXPLORED_EDGES = 120_000
 """In one search or isochrone."""
-MAX_VIEW_ROADS = 40_000
-"""In the base map of one view of the served page."""
+MAX_BASE_EDGES = 100_000
+"""In a base map."""
 
 _COST_DIGITS = 4
 _COST_UNITS = {"time": "s", "distance": "m"}
@@ -75,9 +75,8 @@ def route_bounds(route: "Route") -> list[float]:
     points, near_lon, network = route.coordinates, route.waypoints[0].lon, route.network
     if route.trace is not None:
         stretches = route.trace.stretches[route.trace.rows["settled"] >= 0]
-        junctions = network.edges.head[stretches["edge"][is_whole(stretches)]]
-        if len(junctions):
-            reached = network.junctions.points_e7[junctions] / sphere.E7
+        reached = _heads_deg(network, stretches[is_whole(stretches)])
+        if len(reached):
             corners = np.reshape(_bounds(reached, near_lon, _STRAY_SHARE), (2, 2))
             points = np.concatenate([points, corners])
     return _bounds(points, near_lon)
@@ -126,21 +125,23 @@ def isochrone_bounds(isochrone: "Isochrone") -> list[float]:
 
 def roads_scene(network: Network, south: float, west: float, north: float, east: float) -> Scene:
     """The roads in a view, for a base map."""
-    return base_map(network, [south, west, north, east], MAX_VIEW_ROADS)[0]
+    return base_map(network, [south, west, north, east])[0]
 
 
-def base_map(network: Network, bounds: list[float], max_edges: int) -> tuple[Scene, Array]:
+def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
     """The scene of the roads in a box, and the edges that it holds."""
     require_coordinates(network)
     edges = edges_in_box(network.tree, *bounds)
     ranks = ranks_of(network, edges)
-    drawn = thinned(ranks, max_edges)
+    drawn = thinned(ranks, MAX_BASE_EDGES)
     drawn = drawn[np.argsort(-ranks[drawn], kind="stable")]  # main roads are painted last
     near_lon = (bounds[1] + bounds[3]) / 2
+    stretches = stretches_of(2 * edges[drawn])
     scene = {
-        "lines": pack_lines(network, stretches_of(2 * edges[drawn]), near_lon, max_edges),
+        "lines": pack_lines(network, stretches, near_lon, MAX_BASE_EDGES),
+        "bounds": _bounds(_heads_deg(network, stretches), near_lon) if len(drawn) else bounds,
         "rank": pack(ranks[drawn]),
-        "note": _thinning_note("The base map shows", len(drawn), len(edges), max_edges),
+        "note": _thinning_note("The base map shows", len(drawn), len(edges), MAX_BASE_EDGES),
     }
     return scene, edges[drawn]
 
@@ -176,6 +177,11 @@ def _thinning_note(opening: str, drawn: int, total: int, limit: int) -> str:
     if drawn == total:
         return ""
     return f"{opening} {drawn:,} of {total:,} edges, main roads first (the cap is {limit:,})."
+
+
+def _heads_deg(network: Network, stretches: Array) -> Array:
+    junctions = network.edges.head[stretches["edge"]]
+    return np.asarray(network.junctions.points_e7[junctions] / sphere.E7)
 
 
 def _bounds(points_deg: Array, near_lon: float, stray_share: float = 0) -> list[float]:

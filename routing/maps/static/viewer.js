@@ -6,6 +6,10 @@ const FIT_MAX_ZOOM = 17.5;
 const HEADING_PX = 55;
 const LEAST_PANEL_WIDTH_PX = 170;
 
+function toLatLngBounds([south, west, north, east]) {
+  return L.latLngBounds([south, west], [north, east]);
+}
+
 class Viewer {
   panels = [];
   #scenes = [];
@@ -42,8 +46,8 @@ class Viewer {
 
   /** The L.LatLngBounds of what is shown. */
   get bounds() {
-    const corners = this.#scenes.flatMap(({ bounds }) => [bounds.slice(0, 2), bounds.slice(2)]);
-    return L.latLngBounds(corners);
+    const boxes = this.#scenes.map(({ bounds }) => toLatLngBounds(bounds));
+    return boxes.reduce((all, box) => all.extend(box));
   }
 
   /** Show a panel for each scene, at the end of its search. Follow this with `fit` or `refresh`. */

@@ -1,0 +1,48 @@
+// Keeping the base map supplied with the roads in view.
+
+import { ask, latestOnly } from "./api.js";
+
+const REST_MS = 150;
+const SPARE_SHARE = 0.3; // of the view, loaded beyond each side
+
+export class RoadSupply {
+  #profile = null;
+  #loaded = null;
+  #timer = 0;
+  #freshSignal = latestOnly();
+
+  constructor(viewer, onError) {
+    Object.assign(this, { viewer, onError });
+    viewer.map.on("moveend", () => this.#loadSoon());
+  }
+
+  setProfile(profile) {
+    this.#profile = profile;
+    this.#loadSoon();
+  }
+
+  #loadSoon() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#load(), REST_MS);
+  }
+
+  async #load() {
+    const [map, profile, signal] = [this.viewer.map, this.#profile, this.#freshSignal()];
+    if (this.#hasView(map)) return;
+    const [box, zoom] = [map.getBounds().pad(SPARE_SHARE), map.getZoom()];
+    const [west, south, east, north] = box.toBBoxString().split(",");
+    try {
+      const scene = await ask("roads", { profile, south, west, north, east }, signal);
+      this.#loaded = { profile, box, zoom, isThinned: Boolean(scene.note) };
+      this.viewer.setRoads(scene);
+    } catch (error) {
+      if (!signal.aborted) this.onError(error);
+    }
+  }
+
+  #hasView(map) {
+    if (this.#loaded?.profile !== this.#profile) return false;
+    const { box, zoom, isThinned } = this.#loaded;
+    return box.contains(map.getBounds()) && !(isThinned && map.getZoom() > zoom + 0.5);
+  }
+}

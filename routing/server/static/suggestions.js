@@ -1,0 +1,89 @@
+// A list of suggestions under an address field, worked by pointer or by arrow keys.
+
+import { ask, latestOnly } from "./api.js";
+
+const TYPING_PAUSE_MS = 120;
+const LEAST_CHARACTERS = 2;
+
+export class Suggestions {
+  #places = [];
+  #active = -1;
+  #timer = 0;
+  #freshSignal = latestOnly();
+
+  constructor(input, onPick) {
+    Object.assign(this, { input, onPick, list: element("ul", "suggestions") });
+    Object.assign(this.list, { id: `${input.id}-suggestions`, role: "listbox" });
+    Object.assign(input, { role: "combobox", ariaAutoComplete: "list" });
+    input.setAttribute("aria-controls", this.list.id);
+    input.after(this.list);
+    input.addEventListener("input", () => {
+      this.#highlight(-1);
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#load(), TYPING_PAUSE_MS);
+    });
+    input.addEventListener("keydown", (event) => this.#onKey(event));
+    input.addEventListener("blur", () => this.#close());
+    // A press on the list must leave the focus in the field, or the list closes before the click.
+    this.list.addEventListener("mousedown", (event) => event.preventDefault());
+    this.#close();
+  }
+
+  async #load() {
+    const [q, signal] = [this.input.value.trim(), this.#freshSignal()];
+    if (q.length < LEAST_CHARACTERS) return this.#close();
+    // Suggestions are only a help. If the server is in trouble, routing will say so.
+    const places = await ask("suggest", { q }, signal).catch(() => []);
+    if (!signal.aborted) this.#show(places);
+  }
+
+  #close() {
+    clearTimeout(this.#timer);
+    this.#freshSignal();
+    this.#show([]);
+  }
+
+  #show(places) {
+    this.#places = places;
+    const options = places.map((place, index) => {
+      const option = element("li", "", place.label, element("small", "", place.precision));
+      option.addEventListener("click", () => this.#pick(place));
+      return Object.assign(option, { id: `${this.list.id}-${index}`, role: "option" });
+    });
+    this.list.replaceChildren(...options);
+    this.list.hidden = !places.length;
+    this.input.ariaExpanded = places.length > 0;
+    this.#highlight(-1);
+  }
+
+  #highlight(active) {
+    this.#active = active;
+    const options = [...this.list.children];
+    options.forEach((option, index) => (option.ariaSelected = index === active));
+    options[active]?.scrollIntoView({ block: "nearest" });
+    this.input.setAttribute("aria-activedescendant", options[active]?.id ?? "");
+  }
+
+  #onKey(event) {
+    const count = this.#places.length;
+    if (event.isComposing) return;
+    if (event.key === "ArrowDown" && count) {
+      event.preventDefault();
+      this.#highlight((this.#active + 1) % count);
+    } else if (event.key === "ArrowUp" && count) {
+      event.preventDefault();
+      this.#highlight((this.#active > 0 ? this.#active : count) - 1);
+    } else if (event.key === "Enter" && this.#active >= 0) {
+      event.preventDefault();
+      this.#pick(this.#places[this.#active]);
+    } else if (event.key === "Enter" || event.key === "Escape") {
+      this.#close();
+    }
+  }
+
+  #pick(place) {
+    this.#close();
+    this.input.value = place.label;
+    this.onPick(place);
+  }
+}
