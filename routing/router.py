@@ -144,6 +144,11 @@ class Router:
         return self.network.meaning.metric
 
     @property
+    def geocodes_online(self) -> bool:
+        """Whether addresses are sent to a server."""
+        return self._engine.is_online
+
+    @property
     def skipped(self) -> dict[str, int]:
         """How many of each kind of thing in the OSM file could not be used."""
         return dict(self.network.meaning.skipped)

@@ -117,8 +117,13 @@ def _resolve(
     errors: dict[int, RoutingError],
     known: dict[str, Resolved | RoutingError],
 ) -> Resolved:
-    """`known` holds the texts looked up so far, since a depot's address comes in every row."""
+    """`known` holds the texts looked up so far, since a depot's address comes in every row.
+
+    A value that is an error stands for a location that the caller already failed to make out.
+    """
     outcome = known.get(value) if isinstance(value, str) else None
+    if isinstance(value, RoutingError):
+        outcome = value
     if outcome is None:
         try:
             outcome = locations.resolve(engine, value)

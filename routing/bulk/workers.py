@@ -1,21 +1,19 @@
 """Who runs the blocks of a job: this machine's threads, or a Dask cluster. The code is the same."""
 
 import os
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from routing.engine.core import Engine
-from routing.errors import InputError, RoutingError, quoted
+from routing.errors import InputError, quoted
 
 Result = TypeVar("Result")
 
 _BLOCKS_AHEAD_PER_THREAD = 2  # enough to keep every thread busy, and few enough to bound memory
-
-_sent: "weakref.WeakKeyDictionary[Engine, tuple[Any, Any]]" = weakref.WeakKeyDictionary()
-"""For each network, what of it was last sent to which cluster, and its future there."""
 
 
 class Threads:
@@ -47,51 +45,38 @@ class Threads:
             for block in blocks:
                 pending.append(submit(task, self.engine, *block))
                 if len(pending) > _BLOCKS_AHEAD_PER_THREAD * self.thread_count:
-                    yield pending.popleft().result()
+                    yield self._result(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield self._result(pending.popleft())
         finally:
             for future in pending:
                 future.cancel()
 
-
-class Cluster(Threads):
-    """Sends the network to each worker once. Blocks on a worker that dies are run again."""
-
-    def __init__(self, engine: Engine, client: Any) -> None:
-        if not hasattr(client, "scatter"):
-            raise InputError(f"{quoted(client)} is not a dask.distributed.Client.")
-        self._client = client
-        self.thread_count = sum(client.nthreads().values())
-        if not self.thread_count:
-            raise InputError(
-                "The Dask cluster has no workers. Start one with `dask worker ADDRESS`."
-            )
-        version = (client.id, *engine.prepared.parts)
-        sent_version, future = _sent.get(engine, (None, None))
-        if sent_version != version or future.status != "finished":
-            future = self.share(engine)
-            _sent[engine] = version, future
-        self.engine = future
-
-    def share(self, value: Any) -> Any:
-        return self._client.scatter([value], broadcast=True, hash=False)[0]
-
-    def map(
-        self, task: Callable[..., Result], blocks: Iterable[tuple[Any, ...]]
-    ) -> Iterator[Result]:
-        from distributed import KilledWorker
-
-        def submit(*arguments: Any) -> Any:
-            return self._client.submit(*arguments, pure=False)
-
-        try:
-            yield from self._in_order(submit, task, blocks)
-        except (CancelledError, KilledWorker, OSError) as error:
-            raise RoutingError(
-                f"The Dask cluster could not finish the job: {error}. Check its workers, and retry."
-            ) from error
+    def _result(self, future: Any) -> Any:
+        return future.result()
 
 
 def workers_for(engine: Engine, client: Any) -> Threads:
-    return Threads(engine) if client is None else Cluster(engine, client)
+    if client is None:
+        return Threads(engine)
+    if not hasattr(client, "register_plugin"):
+        raise InputError(f"{quoted(client)} is not a dask.distributed.Client.")
+
+    from routing.bulk.cluster import Cluster
+
+    return Cluster(engine, client)
+
+
+@contextmanager
+def connected(scheduler: str | None) -> Iterator[Any]:
+    """A client of the Dask scheduler at this address, or None if there is no address."""
+    if scheduler is None:
+        yield None
+        return
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask. Run: pip install 'osm-routing[cluster]'")
+
+    from routing.bulk.cluster import connect
+
+    with connect(scheduler) as client:
+        yield client

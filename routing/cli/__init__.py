@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from routing.cli import compare, geocode, isochrone, maze, prepare, route, serve
+from routing.cli import batch, compare, geocode, isochrone, matrix, maze, prepare, route, serve
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError
 from routing.progress import logger
@@ -28,6 +28,8 @@ for command in (
     prepare.prepare,
     compare.compare,
     maze.maze,
+    batch.batch,
+    matrix.matrix,
     isochrone.isochrone,
     serve.serve,
 ):

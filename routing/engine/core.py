@@ -45,7 +45,7 @@ class Engine:
         self.chord_bound = NO_BOUND._replace(
             kind=CHORD, scale=network.weight_per_distance, positions=network.positions
         )
-        self._is_online = one_of("geocoder", geocoder, GEOCODERS) == "nominatim"
+        self.is_online = one_of("geocoder", geocoder, GEOCODERS) == "nominatim"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel as the arrays themselves, since the receiver may not see this machine's disk."""
@@ -57,7 +57,7 @@ class Engine:
             raise InputError(f"{quoted(text)} is not text. Give an address, or 'lat,lon'.")
         if point := parse_coordinates(text):
             return Place(*point, f"{point[0]:.6f}, {point[1]:.6f}", "coordinates")
-        if self._is_online:
+        if self.is_online:
             from routing.online import nominatim
 
             has_extent = self.network.meaning.has_coordinates and len(self.network.tree.leaves)

@@ -1,0 +1,53 @@
+"""routing batch"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from routing.cli.options import Data, RoadChanges, with_option_groups
+
+_COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an address."
+
+FromColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The origins' {_COLUMNS_HELP}")]
+ToColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The targets' {_COLUMNS_HELP}")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of CSV input, such as cp1250.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Search on the Dask cluster at this address.")
+]
+
+
+@with_option_groups
+def batch(
+    table: Annotated[Path, Argument(metavar="INPUT", help="CSV, xlsx or Parquet, a trip a row.")],
+    data: Data,
+    changes: RoadChanges,
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write .csv, .parquet or .gpkg. Default: print CSV."),
+    ] = None,
+    origin: Annotated[
+        str | None, Option("--from", metavar="PLACE", help="One origin for all rows.")
+    ] = None,
+    target: Annotated[
+        str | None, Option("--to", metavar="PLACE", help="One target for all rows.")
+    ] = None,
+    from_columns: FromColumns = None,
+    to_columns: ToColumns = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Add the distance and time to each row of a table."""
+    from routing.tables.batch import Side, run_batch
+    from routing.tables.jobs import Setup
+    from routing.tables.reading import Source
+
+    data.check_outputs(output)
+    run_batch(
+        Source(table, sheet, encoding),
+        Side(from_columns, origin),
+        Side(to_columns, target),
+        Setup(data.load, changes.keywords(), output, scheduler),
+    )

@@ -1,0 +1,50 @@
+"""routing matrix"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from routing.cli.batch import Encoding, FromColumns, Scheduler, Sheet, ToColumns
+from routing.cli.options import Data, RoadChanges, with_option_groups
+
+
+@with_option_groups
+def matrix(
+    origins: Annotated[
+        Path, Argument(metavar="ORIGINS", help="CSV, xlsx or Parquet, a location a row.")
+    ],
+    data: Data,
+    changes: RoadChanges,
+    targets: Annotated[
+        Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Write .csv or .parquet. Default: print CSV.")
+    ] = None,
+    wide: Annotated[
+        str | None,
+        Option(metavar="MEASURE", help="Write a grid of distance_m, duration_s or cost."),
+    ] = None,
+    from_columns: FromColumns = None,
+    to_columns: ToColumns = None,
+    sheet: Sheet = None,
+    to_sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The targets' sheet, if it is another.")
+    ] = None,
+    encoding: Encoding = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the distance and time from every origin to every target."""
+    from routing.tables.jobs import Setup
+    from routing.tables.matrix import Places, run_matrix
+    from routing.tables.reading import Source
+
+    data.check_outputs(output)
+    target_source = Source(targets or origins, to_sheet or (None if targets else sheet), encoding)
+    run_matrix(
+        Places(Source(origins, sheet, encoding), from_columns),
+        Places(target_source, to_columns) if targets or to_columns or to_sheet else None,
+        Setup(data.load, changes.keywords(), output, scheduler),
+        wide,
+    )

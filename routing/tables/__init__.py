@@ -1,0 +1,1 @@
+"""Users' tables in and out, and the two jobs that route them: batch and matrix."""

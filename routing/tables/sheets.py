@@ -1,0 +1,156 @@
+"""CSV files and workbooks as rows of text. Which row is the header is not yet known."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from routing.errors import InputError, quoted
+from routing.progress import notice
+
+HEADER_WITHIN_ROWS = 30
+MAX_UNPACKED_BYTES = 500_000_000
+"""Of a workbook, which is a zip archive."""
+
+_SAMPLE_BYTES = 1 << 20
+_SNIFFED_CHARACTERS = 2000
+_DELIMITERS = ["\t", ";", "|", ","]  # the likeliest to be mere punctuation comes last
+_PLAIN_NUMBER_FORMAT = re.compile(r"(0+)(?:\.(0+))?(%?)")
+
+
+class Sheet(NamedTuple):
+    name: str
+    """Empty for a CSV file."""
+    rows_from: Callable[[int], Iterator[list[str]]]
+    """The rows from this one on, counting from 0. One such pass can run at a time."""
+    row_estimate: int | None
+    width: int = 0
+    """As the file declares it."""
+
+
+def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
+    encoding = encoding or _encoding(path, stream)
+    stream.seek(0)
+    blocks = iter(partial(stream.read, _SAMPLE_BYTES), b"")
+    line_count = sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
+    try:
+        text = io.TextIOWrapper(stream, encoding, newline="")
+    except LookupError:
+        raise InputError(f"Unknown encoding {quoted(encoding)}. Try utf-8 or cp1252.") from None
+
+    def rows_from(first: int) -> Iterator[list[str]]:
+        last_line = first
+        try:
+            text.seek(0)
+            header = next(islice(text, first, None), "")
+            text.seek(0)
+            if text.read(1) != "\ufeff":
+                text.seek(0)
+            reader = csv.reader(islice(text, first, None), strict=True, **_dialect(header))
+            for row in reader:
+                last_line = first + reader.line_num
+                yield row
+        except csv.Error as error:
+            raise InputError(
+                f"Cannot read the row that starts on line {last_line + 1} of {path.name}: {error}. "
+                'Look there for a stray quote ("), or save the file again from a spreadsheet.'
+            ) from None
+        except UnicodeError:
+            raise InputError(
+                f"{path.name} is not all {encoding} text. Save it as UTF-8, or name its "
+                "encoding, as in --encoding cp1252."
+            ) from None
+
+    return Sheet("", rows_from, line_count)
+
+
+def _encoding(path: Path, stream: IO[bytes]) -> str:
+    from charset_normalizer import from_bytes
+
+    # The sample must not end inside a character: so whole lines, and an even size for UTF-16.
+    sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
+    sample += b" " * (len(sample) % 2)
+    likely = ["utf_8", "utf_16", "utf_32", "cp1252"]
+    match = from_bytes(sample, cp_isolation=likely, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{path.name} is not CSV text in UTF-8, UTF-16 or Windows-1252, nor xlsx or Parquet. "
+            "Save it as one of those, or give --encoding."
+        )
+    if match.encoding == "cp1252":
+        notice(f"Reading {path.name} as Windows-1252. If letters look wrong, give --encoding.")
+    return match.encoding
+
+
+def _dialect(header: str) -> dict[str, Any]:
+    """Only the header is sniffed, since addresses and decimal commas below it would mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = _DELIMITERS
+    # The added comma gives a header of one column a delimiter too.
+    sample = header[:_SNIFFED_CHARACTERS].rstrip("\r\n") + ", "
+    dialect = sniffer.sniff(sample, "".join(_DELIMITERS))
+    return {"delimiter": dialect.delimiter, "skipinitialspace": dialect.skipinitialspace}
+
+
+def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
+    """The sheets that are not hidden."""
+    import openpyxl
+
+    def damaged(error: Exception) -> InputError:
+        return InputError(f"Cannot read {path.name} as xlsx: {error}. Save it as xlsx or CSV.")
+
+    def rows_from(sheet: Any, first: int) -> Iterator[list[str]]:
+        try:
+            for row in sheet.iter_rows(min_row=first + 1):
+                yield [_shown(cell) for cell in row]
+        except Exception as error:
+            raise damaged(error) from None
+
+    # Its warnings are about styles and extensions, which hold no values.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    try:
+        unpacked_bytes = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+        if unpacked_bytes > MAX_UNPACKED_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+    except Exception as error:  # openpyxl passes on whatever a damaged file trips over
+        raise damaged(error) from None
+    sheets = []
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            size = sheet.max_row, sheet.max_column or 0
+            sheet.reset_dimensions()  # some programs declare too few rows, which would be lost
+            sheets.append(Sheet(sheet.title, partial(rows_from, sheet), *size))
+    return sheets
+
+
+def _shown(cell: Any) -> str:
+    """A cell as a spreadsheet shows it, except that dates are ISO and no number is rounded."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return _number(value, cell.number_format)
+    is_midnight = isinstance(value, datetime.datetime) and value.time() == datetime.time()
+    return str(value.date() if is_midnight and "h" not in cell.number_format.lower() else value)
+
+
+def _number(value: float, number_format: str) -> str:
+    plain = _PLAIN_NUMBER_FORMAT.fullmatch(number_format)
+    zeros, decimals, percent = plain.groups("") if plain else ("", "", "")
+    value *= 100 if percent else 1
+    digits = str(abs(value)) if isinstance(value, int) else f"{abs(value):.15g}"
+    whole, _, fraction = digits.partition(".")
+    fraction = fraction.ljust(len(decimals), "0")
+    if "e" not in digits:
+        digits = whole.zfill(len(zeros)) + "." * bool(fraction) + fraction
+    return "-" * (value < 0) + digits + percent
