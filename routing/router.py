@@ -149,6 +149,11 @@ class Router:
         return self._engine.is_online
 
     @property
+    def max_snap_m(self) -> float:
+        """How far a location may be from a road, unless a query says otherwise."""
+        return self._engine.max_snap_m
+
+    @property
     def skipped(self) -> dict[str, int]:
         """How many of each kind of thing in the OSM file could not be used."""
         return dict(self.network.meaning.skipped)

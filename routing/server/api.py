@@ -84,8 +84,7 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
     @api.get("/api/geocode", response_model=Place)
     async def geocode(q: Text) -> Response:
         """The one place that some text stands for."""
-        # An online geocoder can take seconds, which suggestions should not wait for.
-        return await _answer(lanes.long, lambda: routers.chosen.geocode(q))
+        return await _answer(lanes.short, lambda: routers.chosen.geocode(q))
 
     @api.get("/api/trace", response_model=Traced)
     async def trace(

@@ -8,19 +8,23 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from routing.errors import AddressNotFoundError, InputError, RoutingError
 from routing.progress import logger
-from routing.server import api, page
+from routing.server import api, osrm, page
 from routing.server.guard import Guard
 from routing.server.lanes import Lanes
-from routing.server.replies import App, Receive, RefusalError, Scope, Send, to_json
+from routing.server.replies import RefusalError, send_json, to_json
 from routing.server.routers import Routers, Source
 
+_FAILED = "The server failed. See its log."
 
-def create_app(source: Source, lanes: Lanes, is_local: bool, origins: Collection[str]) -> App:
+
+def create_app(source: Source, lanes: Lanes, is_local: bool, origins: Collection[str]) -> ASGIApp:
     """Load the chosen profile, and make the application that serves it."""
-    routers = Routers(source, lanes.loading)
+    routers = Routers(source, lanes.loading, osrm.warm_up)
+    osrm_api = osrm.OsrmApi(routers, lanes)
     own = FastAPI(
         title="routing",
         version="1",
@@ -36,16 +40,19 @@ def create_app(source: Source, lanes: Lanes, is_local: bool, origins: Collection
     own.include_router(page.endpoints())
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        is_osrm = osrm.PATHS.match(scope["path"])
         try:
-            await own(scope, receive, send)
-        except Exception as error:  # it has been answered with status 500
+            await (osrm_api if is_osrm else own)(scope, receive, send)
+        except Exception as error:
             _log_without_values(error)
+            if is_osrm:  # FastAPI has answered already
+                await send_json(send, 500, RefusalError("InternalError", _FAILED).body)
 
     return Guard(dispatch, is_local, origins)
 
 
 async def _problem(_: Request, error: Exception) -> Response:
-    status, code, message, headers = 500, "internal_error", "The server failed. See its log.", None
+    status, code, message, headers = 500, "internal_error", _FAILED, None
     if isinstance(error, RoutingError):
         status, code, message = _status_of(error), error.status, str(error)
     elif isinstance(error, RefusalError):

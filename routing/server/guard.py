@@ -4,9 +4,11 @@ import ipaddress
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
 from routing.errors import InputError, quoted
 from routing.server.limits import MAX_URL_BYTES
-from routing.server.replies import App, Message, Receive, RefusalError, Scope, Send, send_json
+from routing.server.replies import RefusalError, send_json
 
 _PREFLIGHT_HEADERS = [
     (b"access-control-allow-methods", b"GET, HEAD, POST"),
@@ -18,15 +20,15 @@ _PREFLIGHT_HEADERS = [
 class Guard:
     """Middleware that checks Host and Origin, and speaks CORS to the origins that are allowed."""
 
-    def __init__(self, app: App, is_local: bool, origins: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, is_local: bool, origins: Collection[str]) -> None:
         self._app, self._is_local = app, is_local
         self._origins = {checked_origin(origin).encode() for origin in origins}
         self._known_host: bytes | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
-        origin = headers.get(b"origin")
-        is_allowed = origin is not None and (origin in self._origins or b"*" in self._origins)
+        origin = headers.get(b"origin", b"")
+        is_allowed = origin and (origin in self._origins or b"*" in self._origins)
         if is_allowed:
             send = _shared_with(origin, send)
         try:

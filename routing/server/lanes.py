@@ -33,7 +33,7 @@ class Lanes:
     """Each kind of work has its own queue, so that a short job never waits for a long one."""
 
     def __init__(self) -> None:
-        self.short = Lane("short", 2)
+        self.short = Lane("short", 4)
         self.long = Lane("long", min(8, max(2, os.cpu_count() or 1)))
         self.loading = Lane("loading", 1)
 

@@ -1,14 +1,11 @@
-"""ASGI's types, and replies in JSON."""
+"""Replies in JSON, and refusals."""
 
-from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 
 import orjson
+from starlette.types import Send
 
-Scope = Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Scope, Receive, Send], Awaitable[None]]
+Json = dict[str, Any]
 
 _JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
 

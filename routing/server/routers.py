@@ -1,7 +1,6 @@
 """The networks that a server answers from: one for each profile."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -25,9 +24,10 @@ class Source:
 class Routers:
     """The chosen profile is ready from the start, and each of the others from its first use."""
 
-    def __init__(self, source: Source, lane: Lane) -> None:
-        self._source, self._lane = source, lane
+    def __init__(self, source: Source, lane: Lane, warm_up: Callable[[Router], None]) -> None:
+        self._source, self._lane, self._warm_up = source, lane, warm_up
         self.chosen = self._prepared(None)
+        self.chosen.suggest("")  # builds the address index, which the first keystroke would await
         self.profiles = list(dict.fromkeys([self.chosen.profile, *source.profiles]))
         self._ready = {self.chosen.profile: self.chosen}
         self._loading: dict[str, asyncio.Task[Router]] = {}
@@ -60,12 +60,5 @@ class Routers:
     def _prepared(self, profile: str | None) -> Router:
         router = self._source.load(profile)
         router.prepare("ch")
-        _warm_up(router)
+        self._warm_up(router)
         return router
-
-
-def _warm_up(router: Router) -> None:
-    """Load the kernels that the event loop calls, so that it never waits for the compiler."""
-    south, west, north, east = router.bounds
-    with contextlib.suppress(RoutingError):
-        router.route((south, west), (north, east), max_snap_m=float("inf")).to_dict()

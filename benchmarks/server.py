@@ -1,0 +1,260 @@
+"""Set `routing serve` beside osrm-routed, and soak it. Needs wrk and osrm-bindings.
+
+python -m benchmarks.server FILE [--only shapes|speed|soak] [--workers N] [--seconds N]
+
+All load stays on loopback. Each server gets every core, and shares them with wrk.
+"""
+
+import argparse
+import asyncio
+import os
+import random
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import httpx
+import psutil
+
+import routing
+from benchmarks.common import osrm_dataset, random_points, random_trips
+from routing.server import osrm_query
+from routing.server.osrm_services import SERVICES
+from routing.server.replies import to_json
+
+_CONNECTIONS = 32
+_TRIPS = 2000
+_ROUNDS = 3
+_SOAK_REQUESTS, _SOAK_PARTS = 50_000, 5
+_START_S = 600
+_OPTIONS = ("", "?overview=full", "?steps=true")
+
+_WRK_SCRIPT = """
+local requests, turn = {}, 0
+function init(arguments)
+  for path in io.lines(arguments[1]) do requests[#requests + 1] = wrk.format("GET", path) end
+end
+function request()
+  turn = turn % #requests + 1
+  return requests[turn]
+end
+"""
+
+
+class Server(NamedTuple):
+    port: int
+    process: psutil.Process
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def cpu_s(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self._family())
+
+    def memory_mb(self) -> float:
+        """Pages that the workers share count once."""
+        return sum(process.memory_full_info().pss for process in self._family()) / 1e6
+
+    def _family(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children()]
+
+
+def main() -> None:
+    cores = len(os.sched_getaffinity(0))
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("file", type=Path)
+    options.add_argument("--only", choices=["shapes", "speed", "soak"])
+    options.add_argument("--workers", type=int, default=cores, help="and OSRM's threads")
+    options.add_argument("--seconds", type=int, default=3, help="for each round of load")
+    arguments = options.parse_args()
+    file, workers, only = arguments.file, arguments.workers, arguments.only
+
+    router = routing.Router.from_file(file)
+    router.prepare("ch")
+    trips = [_coordinates(trip) for trip in random_trips(router, _TRIPS)]
+    serve = [sys.executable, "-m", "routing", "serve", "--osm", file, "--workers", workers]
+    with running(serve) as ours:
+        if only != "soak":
+            with running(_osrm_routed(file, workers)) as peer:
+                if only != "speed":
+                    compare_shapes(ours, peer, trips)
+                if only != "shapes":
+                    compare_speed(ours, peer, trips, arguments.seconds)
+        if only in (None, "soak"):
+            soak(ours, router, trips)
+
+
+def _osrm_routed(file: Path, threads: int) -> list[object]:
+    import osrm
+
+    program = Path(osrm.__file__).parent / "bin/osrm-routed"
+    return [program, osrm_dataset(file), "--ip", "127.0.0.1", "-t", threads, "-l", "NONE"]
+
+
+def _coordinates(points: Any) -> str:
+    return ";".join(f"{lon},{lat}" for lat, lon in points)
+
+
+@contextmanager
+def running(command: list[object]) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    process = subprocess.Popen(
+        [*map(str, command), "--port", str(port)],
+        env=os.environ | {"DISABLE_ACCESS_LOGGING": "1"},  # OSRM's; ours logs no requests either
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        server, deadline = Server(port, psutil.Process(process.pid)), time.monotonic() + _START_S
+        while not _answers(server):
+            if process.poll() is not None or time.monotonic() > deadline:
+                sys.exit(f"{command} did not start.")
+            time.sleep(0.2)
+        yield server
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _answers(server: Server) -> bool:
+    try:
+        return bool(httpx.get(f"{server.url}/health", trust_env=False))
+    except httpx.TransportError:
+        return False
+
+
+def compare_shapes(ours: Server, peer: Server, trips: list[str]) -> None:
+    """Print the members that only one server's replies have, and the errors that differ."""
+    options = ("", "steps=true&annotations=true", "geometries=geojson&overview=by_legs&steps=true")
+    paths = [f"/route/v1/driving/{trip}?{o}".rstrip("?") for trip in trips[:50] for o in options]
+    trip, point = trips[0], trips[0].partition(";")[0]
+    paths += [
+        f"/route/v1/driving/{trip};{point}?overview=false&skip_waypoints=true",
+        f"/table/v1/driving/{trip}?annotations=distance,duration&fallback_speed=1",
+        f"/nearest/v1/driving/{point}?number=3",
+    ]
+    faults = ["/route/v1/driving", f"/route/v2/driving/{trip}", f"/guess/v1/driving/{trip}"]
+    for service in ("route", "table"):
+        ends = ("?x=1", "?radiuses=1", "?radiuses=0;0", "?exclude=x", "?sources=2", ";200,0", ";x")
+        faults += [f"/{service}/v1/driving/{trip}{end}" for end in ends]
+        faults += [f"/{service}/v1/driving/{point}"]
+    faults += [f"/nearest/v1/driving/{point}?{o}" for o in ("number=0", "number=101", "radiuses=0")]
+
+    shapes, errors = [], []
+    for server in (ours, peer):
+        with httpx.Client(base_url=server.url, trust_env=False) as client:
+            replies = [(path.split("/")[1], client.get(path).json()) for path in paths]
+            shapes.append(
+                {m for name, r in replies if r["code"] == "Ok" for m in _members(r, name)}
+            )
+            errors.append([(r.status_code, r.json()["code"]) for r in map(client.get, faults)])
+    print(f"Members of the same name and type in both replies: {len(shapes[0] & shapes[1])}")
+    for who, members in (("we have", shapes[0] - shapes[1]), ("OSRM has", shapes[1] - shapes[0])):
+        print(f"Only {who}:", *sorted(members) or ["none"], sep="\n  ")
+    differing = [row for row in zip(faults, *errors, strict=True) if row[1] != row[2]]
+    print(f"Errors with OSRM's status and code: {len(faults) - len(differing)} of {len(faults)}")
+    for row in differing:
+        print("  {}: ours {}, OSRM's {}".format(*row))
+
+
+def _members(value: Any, path: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _members(item, f"{path}.{key}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _members(item, f"{path}[]")
+    else:
+        yield f"{path}: {'number' if type(value) in (int, float) else type(value).__name__}"
+
+
+def compare_speed(ours: Server, peer: Server, trips: list[str], seconds: int) -> None:
+    """The servers take turns, and each figure is the median of its rounds."""
+    print(f"\nRoute requests over {_CONNECTIONS} connections: per second (µs of CPU for each)")
+    print(f"{'':16}{'routing':>18}{'osrm-routed':>18}")
+    for options in _OPTIONS:
+        paths = [f"/route/v1/driving/{trip}{options}" for trip in trips]
+        rounds = [
+            [_load(server, paths, seconds) for server in (ours, peer)] for _ in range(_ROUNDS)
+        ]
+        medians = [
+            [statistics.median(column) for column in zip(*runs, strict=True)]
+            for runs in zip(*rounds, strict=True)
+        ]
+        cells = "".join(f"{rate:11,.0f} ({cpu_s * 1e6:4.0f})" for rate, cpu_s in medians)
+        print(f"{options[1:] or 'default':16}{cells}{medians[0][0] / medians[1][0]:8.2f}x")
+
+
+def _load(server: Server, paths: list[str], seconds: int) -> tuple[float, float]:
+    """Requests per second, and the server's CPU seconds for each."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, listing = Path(folder, "load.lua"), Path(folder, "paths")
+        script.write_text(_WRK_SCRIPT)
+        listing.write_text("\n".join(paths))
+        command = ["wrk", "-t1", f"-c{_CONNECTIONS}", f"-d{seconds}", "-s", str(script)]
+        before_s = server.cpu_s()
+        report = subprocess.check_output([*command, server.url, "--", str(listing)], text=True)
+    figures = dict(re.findall(r"(Requests/sec|responses): +([\d.]+)", report))
+    count = int(re.findall(r"(\d+) requests in", report)[0])
+    # A few of our trips have no route in OSRM, whose rules of access differ.
+    if int(figures.get("responses", 0)) > count / 20:
+        sys.exit(f"Too many requests failed:\n{report}")
+    return float(figures["Requests/sec"]), (server.cpu_s() - before_s) / count
+
+
+def soak(ours: Server, router: routing.Router, trips: list[str]) -> None:
+    """Mix requests for the event loop and for threads, and check every byte of the replies."""
+    paths = [f"/route/v1/car/{trip}{_OPTIONS[n % 3]}" for n, trip in enumerate(trips)]
+    paths += [f"/route/v1/car/{trip}?exclude=toll" for trip in trips[:20]]
+    paths += [f"/route/v1/car/{trip};{trip}" for trip in trips[:100]]
+    paths += [f"/nearest/v1/car/{_coordinates([p])}?number=3" for p in random_points(router, 100)]
+    paths += [f"/table/v1/car/{';'.join(trips[n : n + 5])}" for n in range(100)]
+    expected = {}
+    for path in paths:
+        query = osrm_query.parse(path)
+        try:
+            expected[path] = to_json(SERVICES[query.service](router, query))
+        except routing.RoutingError:
+            continue
+    order = random.Random(0).sample(list(expected), len(expected))
+
+    print(f"\nSoak over {_CONNECTIONS} connections, from {ours.memory_mb():.1f} MB")
+    wrong, part_size = 0, _SOAK_REQUESTS // _SOAK_PARTS
+    for start in range(0, _SOAK_REQUESTS, part_size):
+        part = (order[n % len(order)] for n in range(start, start + part_size))
+        wrong += asyncio.run(_count_wrong(ours.port, part, expected))
+        print(
+            f"{start + part_size:8,} requests, {wrong} failed or wrong, {ours.memory_mb():.1f} MB"
+        )
+    if wrong:
+        sys.exit(1)
+
+
+async def _count_wrong(port: int, paths: Iterator[str], expected: dict[str, bytes]) -> int:
+    """Bare sockets, since an HTTP library would be slower than the server and leave it idle."""
+
+    async def connection() -> int:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        wrong = 0
+        for path in paths:
+            writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            head = await reader.readuntil(b"\r\n\r\n")
+            body = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
+            wrong += not head.startswith(b"HTTP/1.1 200") or body != expected[path]
+        writer.close()
+        return wrong
+
+    return sum(await asyncio.gather(*(connection() for _ in range(_CONNECTIONS))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""OSRM's HTTP API, as plain ASGI: a framework would cost more per request than the route does."""
+
+import contextlib
+import math
+import re
+
+from starlette.types import Receive, Scope, Send
+
+from routing.errors import NoRouteError, OffNetworkError, RoutingError
+from routing.router import Router
+from routing.server import osrm_query
+from routing.server.lanes import Lane, Lanes
+from routing.server.limits import MAX_BODY_BYTES
+from routing.server.osrm_query import Query
+from routing.server.osrm_services import SERVICES
+from routing.server.replies import RefusalError, send_json, to_json
+from routing.server.routers import Routers
+
+PATHS = re.compile(r"/(?:route|table|nearest|\w+/v[0-9]+)(?:/|$)")
+"""Matches the start of the paths that this API answers, if only with an error."""
+
+_PROFILES = {
+    "driving": "car",
+    "auto": "car",
+    "cycling": "bike",
+    "bicycle": "bike",
+    "walking": "foot",
+    "walk": "foot",
+    "pedestrian": "foot",
+}
+_CODES = {NoRouteError: "NoRoute", OffNetworkError: "NoSegment"}
+_ALLOW = (b"allow", b"GET, HEAD, POST, OPTIONS")
+
+# Up to here, handing a request to a thread takes about as long as answering it.
+_TINY_POINTS, _TINY_NUMBER = 3, 10
+_SHORT_POINTS = 100
+
+
+class OsrmApi:
+    def __init__(self, routers: Routers, lanes: Lanes) -> None:
+        self._routers, self._lanes = routers, lanes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] not in ("GET", "HEAD", "POST"):
+            refusal = RefusalError("InvalidMethod", "Use GET or POST.")
+            return await send_json(send, 405, refusal.body, _ALLOW)
+        url = scope["raw_path"]
+        if scope["query_string"]:
+            url += b"?" + scope["query_string"]
+        try:
+            body = await _read_body(receive) if scope["method"] == "POST" else None
+            query = osrm_query.parse(url.decode(errors="replace"), body)
+            router = await self._routers.get(self._profile(query.profile))
+            lane = self._lane(query)
+            reply = await lane.run(_answer, router, query) if lane else _answer(router, query)
+        except RefusalError as refusal:
+            return await send_json(send, refusal.status, refusal.body)
+        except RoutingError as error:
+            code = _CODES.get(type(error), "InvalidValue")
+            return await send_json(send, 400, RefusalError(code, str(error)).body)
+        return await send_json(send, 200, reply)
+
+    def _profile(self, name: str) -> str:
+        return name if name in self._routers.profiles else _PROFILES.get(name, name)
+
+    def _lane(self, query: Query) -> Lane | None:
+        """None for a request that the event loop should answer itself."""
+        count = max(len(query.points), len(query.sources), len(query.destinations))
+        if query.exclude or count > _SHORT_POINTS:  # the hierarchy cannot exclude roads
+            return self._lanes.long
+        if query.service == "table" or count > _TINY_POINTS or query.number > _TINY_NUMBER:
+            return self._lanes.short
+        return None
+
+
+def warm_up(router: Router) -> None:
+    """Load the kernels that the event loop calls, so that it never waits for the compiler."""
+    south, west, north, east = router.bounds
+    corner, opposite = (south, west), (north, east)
+    # The corners may lie on different islands, but a point can always be reached from itself.
+    for points in ([corner, corner], [corner, opposite], [corner, opposite, corner]):
+        query = Query("route", router.profile, points, [math.inf] * len(points), steps=True)
+        with contextlib.suppress(RoutingError):
+            _answer(router, query)
+
+
+def _answer(router: Router, query: Query) -> bytes:
+    return to_json(SERVICES[query.service](router, query))
+
+
+async def _read_body(receive: Receive) -> bytes:
+    body, has_more = b"", True
+    while has_more:
+        message = await receive()
+        body, has_more = body + message.get("body", b""), message.get("more_body", False)
+        if len(body) > MAX_BODY_BYTES:
+            raise RefusalError("TooBig", f"A body may have {MAX_BODY_BYTES:,} bytes.", 413)
+    return body

@@ -1,0 +1,311 @@
+"""Reading a request in OSRM's forms. What cannot be honoured is refused here, by name."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+from urllib.parse import unquote
+
+import orjson
+
+from routing.errors import quoted
+from routing.server import limits, polyline
+from routing.server.replies import RefusalError
+
+_URL = re.compile(r"/(\w+)/v([0-9]+)/([\w.~:-]+)(?:/(.*))?", re.DOTALL)
+# A polyline may itself hold "?", so the options start only after its bracket.
+_TAIL = re.compile(
+    r"(polyline6?\([^)]*\)|[^?]*?)(?:\.(json|flatbuffers))?(?:\?(.*))?\Z", re.DOTALL | re.ASCII
+)
+_POLYLINE = re.compile(r"polyline(6?)\(([^)]*)\)")
+_NUMERALS = re.compile(r"[-+0-9.eE,;]+")
+
+_MOST_POINTS = {
+    "route": limits.MAX_ROUTE_POINTS,
+    "table": limits.MAX_TABLE_POINTS,
+    "nearest": limits.MAX_TABLE_POINTS,
+}
+_ABSENT_SERVICES = ("match", "trip", "tile")
+_EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
+_SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources")
+
+
+@dataclass
+class Query:
+    """A request. Fields from `radiuses` on are named after OSRM's options."""
+
+    service: str
+    profile: str
+    points: list[tuple[float, float]]
+    """Lat, lon: the other way round from the URL."""
+    radiuses: Sequence[float | None] = ()
+    exclude: Sequence[str] = ()
+    """As `Router` names what to avoid."""
+    generate_hints: bool = True
+    skip_waypoints: bool = False
+    annotations: Sequence[str] = ()
+
+    steps: bool = False
+    geometries: str = "polyline"
+    overview: str = "simplified"
+    continue_straight: bool | None = None
+
+    sources: Sequence[int] = ()
+    """Like `destinations`, filled in for every table."""
+    destinations: Sequence[int] = ()
+    fallback_speed: float | None = None
+    fallback_coordinate: str = "input"
+    scale_factor: float = 1
+
+    number: int = 1
+
+
+def parse(url: str, body: bytes | None = None) -> Query:
+    """`url` is the path with any query string. A POST has its JSON in `body`."""
+    parts = _URL.fullmatch(unquote(url))
+    if not parts or bool(parts[4]) == (body is not None):
+        form = "/{lon,lat;lon,lat}" if body is None else ", with the rest in the body"
+        raise RefusalError("InvalidUrl", f"The URL's form is /{{service}}/v1/{{profile}}{form}.")
+    service, version, profile, tail = parts.groups()
+    if service in _ABSENT_SERVICES:
+        _lacks(f"the {service} service")
+    if service not in _READERS:
+        raise RefusalError(
+            "InvalidService", f"{quoted(service)} is none of: {', '.join(_READERS)}."
+        )
+    if version != "1":
+        raise RefusalError("InvalidVersion", "The only version is v1.")
+
+    coordinates, options = _split_tail(tail) if body is None else _split_body(body)
+    query = Query(service, profile, _points(service, coordinates))
+    for name, text in options:
+        _set_option(query, name, text)
+    if service == "table":
+        _complete_table(query)
+    return query
+
+
+def _split_tail(tail: str) -> tuple[str, list[tuple[str, str]]]:
+    coordinates, suffix, options = _TAIL.match(tail).groups()  # type: ignore[union-attr]
+    if suffix == "flatbuffers":
+        _lacks("the format flatbuffers")
+    pairs = [pair.partition("=")[::2] for pair in options.split("&") if pair] if options else []
+    return coordinates, pairs
+
+
+def _split_body(body: bytes) -> tuple[str, list[tuple[str, str]]]:
+    """Spell the members as a URL would, so that one set of rules reads both."""
+    try:
+        members = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        members = None
+    if not isinstance(members, dict) or "coordinates" not in members:
+        raise RefusalError("InvalidQuery", "The body must be a JSON object with coordinates.")
+    coordinates = _spelt(members.pop("coordinates"), ";,")
+    return coordinates, [
+        (name, _spelt(value, "," if name in ("annotations", "exclude") else ";,"))
+        for name, value in members.items()
+    ]
+
+
+def _spelt(value: Any, separators: str) -> str:
+    """`separators` join the items of lists, the outermost first."""
+    if isinstance(value, list) and separators:
+        return separators[0].join(_spelt(item, separators[1:]) for item in value)
+    if isinstance(value, list | dict):
+        raise RefusalError("InvalidQuery", "The body holds an object, or a list, out of place.")
+    return value if isinstance(value, str) else "" if value is None else str(value).lower()
+
+
+def _points(service: str, text: str) -> list[tuple[float, float]]:
+    try:
+        if _NUMERALS.fullmatch(text):
+            pairs = [pair.split(",") for pair in text.split(";")]
+            points = [(float(lat), float(lon)) for lon, lat in pairs]
+        elif encoded := _POLYLINE.fullmatch(text):
+            points = polyline.decode(encoded[2], 6 if encoded[1] else 5)
+        else:
+            raise ValueError(text)
+    except ValueError:
+        raise RefusalError(
+            "InvalidQuery",
+            f"Cannot read the coordinates {quoted(text)}. Give lon,lat;lon,lat, or polyline(...).",
+        ) from None
+
+    _require_at_most(_MOST_POINTS[service], len(points), "coordinates")
+    if len(points) != 1 if service == "nearest" else len(points) < 2:
+        needed = "one coordinate" if service == "nearest" else "two coordinates or more"
+        raise RefusalError("InvalidOptions", f"The {service} service takes {needed}.")
+    for lat, lon in points:
+        if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+            raise RefusalError(
+                "InvalidValue" if service == "route" else "InvalidOptions",
+                f"{lon},{lat} is out of range. Longitude comes first, then latitude.",
+            )
+    return points
+
+
+def _set_option(query: Query, name: str, text: str) -> None:
+    readers = _READERS[query.service]
+    if name not in readers:
+        raise RefusalError(
+            "InvalidQuery",
+            f"The {query.service} service has no option {quoted(name)}. "
+            f"It has: {', '.join(readers)}.",
+        )
+    count = len(query.points)
+    if name in _PER_COORDINATE and text.count(";") + 1 != count:
+        raise RefusalError("InvalidOptions", f"{name} needs {count} items: one per coordinate.")
+    try:
+        value = readers[name](text, count)
+    except (ValueError, KeyError):
+        raise RefusalError("InvalidQuery", f"{name} cannot be {quoted(text)}.") from None
+    except _OutOfRangeError as error:
+        raise RefusalError("InvalidOptions", f"{name} must be {error}.") from None
+    if hasattr(query, name):
+        setattr(query, name, value)
+
+
+def _complete_table(query: Query) -> None:
+    query.sources = query.sources or range(len(query.points))
+    query.destinations = query.destinations or range(len(query.points))
+    query.annotations = query.annotations or ["duration"]
+    _require_at_most(limits.MAX_TABLE_CELLS, len(query.sources) * len(query.destinations), "cells")
+    if query.exclude:
+        _require_at_most(limits.MAX_EXCLUDING_SOURCES, len(query.sources), "sources with exclude")
+
+
+def _require_at_most(most: int, count: int, what: str) -> None:
+    if count > most:
+        raise RefusalError("TooBig", f"A request may have {most:,} {what}, not {count:,}.")
+
+
+def _lacks(what: str) -> NoReturn:
+    raise RefusalError("NotImplemented", f"This server does not support {what}.")
+
+
+# Each reader takes an option's text and the number of coordinates. It raises ValueError or
+# KeyError for text that it cannot read.
+_Reader = Callable[[str, int], Any]
+
+
+class _OutOfRangeError(Exception):
+    """Holds what the value must be."""
+
+
+def _choice(*words: str, **meanings: Any) -> _Reader:
+    values = {word: word for word in words} | meanings
+    return lambda text, _: values[text]
+
+
+def _harmless(name: str, item_pattern: str) -> _Reader:
+    """For an option that we lack: only items that ask for nothing may pass."""
+
+    def read(text: str, _: int) -> None:
+        for item in text.split(";"):
+            if not re.fullmatch(item_pattern, item):
+                _lacks(f"the option {name} with the value {quoted(item)}")
+
+    return read
+
+
+def _positive(text: str, _: int) -> float:
+    if not 0 < float(text) < math.inf:
+        raise _OutOfRangeError("above 0")
+    return float(text)
+
+
+def _radiuses(text: str, _: int) -> list[float | None]:
+    radiuses = [float(r) if r else None for r in text.replace("unlimited", "inf").split(";")]
+    if not all(radius is None or radius >= 0 for radius in radiuses):
+        raise _OutOfRangeError("0 or more, or unlimited")
+    return radiuses
+
+
+def _exclude(text: str, _: int) -> list[str]:
+    names = set(text.split(",")) if text else set()
+    if not names <= _EXCLUDABLE.keys():
+        raise RefusalError("InvalidValue", f"exclude takes any of: {', '.join(_EXCLUDABLE)}.")
+    return sorted(_EXCLUDABLE[name] for name in names)
+
+
+def _names_among(known: Sequence[str], text: str) -> list[str]:
+    names = text.split(",")
+    if not set(names) <= set(known):
+        raise ValueError(text)
+    return [name for name in known if name in names]
+
+
+def _route_annotations(text: str, _: int) -> Sequence[str]:
+    if text in ("true", "false"):
+        return _SEGMENT_ANNOTATIONS if text == "true" else ()
+    if "nodes" in text.split(","):
+        _lacks("annotations=nodes, since it keeps the OSM ids of junctions only")
+    return _names_among(_SEGMENT_ANNOTATIONS, text)
+
+
+def _alternatives(text: str, _: int) -> None:
+    """Alternatives are never promised, so one route is a full answer."""
+    if text not in ("true", "false") and int(text) < 0:
+        raise ValueError(text)
+
+
+def _indexes(text: str, count: int) -> list[int]:
+    indexes = [] if text == "all" else [int(index) for index in text.split(";")]
+    _require_at_most(limits.MAX_TABLE_POINTS, len(indexes), "indexes")
+    if not all(0 <= index < count for index in indexes):
+        raise _OutOfRangeError(f"indexes from 0 to {count - 1}")
+    return indexes
+
+
+def _waypoints(text: str, count: int) -> None:
+    indexes = [int(index) for index in text.split(";")]
+    if indexes[0] != 0 or indexes[-1] != count - 1 or indexes != sorted(set(indexes)):
+        raise RefusalError("InvalidValue", f"waypoints must rise from 0 to {count - 1}.")
+    if len(indexes) < count:
+        _lacks("the option waypoints, unless it lists every coordinate")
+
+
+def _number(text: str, _: int) -> int:
+    if int(text) < 1:
+        raise _OutOfRangeError("1 or more")
+    _require_at_most(limits.MAX_NEAREST, int(text), "nearest roads")
+    return int(text)
+
+
+_FLAG = _choice(true=True, false=False)
+_PER_COORDINATE: dict[str, _Reader] = {
+    "radiuses": _radiuses,
+    "hints": lambda *_: None,  # they only save time
+    "bearings": _harmless("bearings", r"([0-9]{1,3},180)?"),
+    "approaches": _harmless("approaches", r"(unrestricted)?"),
+}
+_SHARED = _PER_COORDINATE | {
+    "exclude": _exclude,
+    "generate_hints": _FLAG,
+    "skip_waypoints": _FLAG,
+    "snapping": _harmless("snapping", "default"),
+}
+_READERS: dict[str, dict[str, _Reader]] = {
+    "route": {
+        **_SHARED,
+        "alternatives": _alternatives,
+        "annotations": _route_annotations,
+        "continue_straight": _choice(true=True, false=False, default=None),
+        "geometries": _choice("polyline", "polyline6", "geojson"),
+        "overview": _choice("simplified", "full", "false", "by_legs"),
+        "steps": _FLAG,
+        "waypoints": _waypoints,
+    },
+    "table": {
+        **_SHARED,
+        "annotations": lambda text, _: _names_among(("duration", "distance"), text),
+        "destinations": _indexes,
+        "fallback_coordinate": _choice("input", "snapped"),
+        "fallback_speed": _positive,
+        "scale_factor": _positive,
+        "sources": _indexes,
+    },
+    "nearest": {**_SHARED, "exclude": _harmless("exclude", ""), "number": _number},
+}

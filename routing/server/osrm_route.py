@@ -1,0 +1,174 @@
+"""A `Route` in OSRM's words: its geometry, legs, steps and annotations."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from routing import sphere
+from routing.arrays import Array, owners
+from routing.network.shapes import lines
+from routing.network.steps import Step
+from routing.route import Route, RouteLeg
+from routing.server import polyline
+from routing.server.osrm_query import Query
+from routing.server.replies import Json
+
+_MODES = {"bike": "cycling", "foot": "walking"}
+_WEIGHT_NAMES = {"time": "routability"}  # OSRM's name for a duration with penalties in it
+
+
+def route_object(route: Route, query: Query) -> Json:
+    metric = route.network.meaning.metric
+    described = _figures(route)
+    if len(query.points) == 2 and not _wants_leg_details(query):
+        described["legs"] = [described | {"summary": "", "steps": []}]
+    else:
+        described["legs"] = list(_legs(route, query))
+    described["weight_name"] = _WEIGHT_NAMES.get(metric, metric)
+    if query.overview == "full":
+        described["geometry"] = _geometry(route.coordinates, query)
+    elif query.overview == "simplified":
+        described["geometry"] = _geometry(_simplified(route, query), query)
+    return described
+
+
+def location(lat: float, lon: float) -> tuple[float, float]:
+    return round(lon * 1e6) / 1e6, round(lat * 1e6) / 1e6
+
+
+def _wants_leg_details(query: Query) -> bool:
+    return query.steps or bool(query.annotations) or query.overview == "by_legs"
+
+
+def _figures(part: Route | RouteLeg) -> Json:
+    return {
+        "distance": round(part.distance_m, 1),
+        "duration": round(part.duration_s, 1),
+        "weight": round(part.cost, 1),
+    }
+
+
+def _simplified(route: Route, query: Query) -> Array:
+    """Leg by leg, so that the line still touches every waypoint."""
+    if len(query.points) == 2:
+        return polyline.simplified(route.coordinates)
+    parts = [polyline.simplified(_points_of(route, leg)) for leg in route.legs]
+    return np.concatenate([parts[0], *(part[1:] for part in parts[1:])])
+
+
+def _points_of(route: Route, part: RouteLeg | Step) -> Array:
+    first, last = part.points
+    # A line needs two points, even where it has no length.
+    return route.coordinates[first : last + 1] if first < last else route.coordinates[[last, last]]
+
+
+def _geometry(points: Array, query: Query) -> Any:
+    if query.geometries == "geojson":
+        return {"type": "LineString", "coordinates": points.take((1, 0), axis=1).round(6)}
+    return polyline.encode(points, 6 if query.geometries == "polyline6" else 5)
+
+
+def _legs(route: Route, query: Query) -> Iterator[Json]:
+    steps_by_leg = _steps_by_leg(route.steps) if query.steps else [[]] * len(route.legs)
+    annotations = _annotations(route, query.annotations) if query.annotations else {}
+    for leg, steps in zip(route.legs, steps_by_leg, strict=True):
+        described = _figures(leg)
+        described["summary"] = _summary(steps)
+        described["steps"] = [_step(route, leg, step, query) for step in steps]
+        if query.overview == "by_legs":
+            described["geometry"] = _geometry(_points_of(route, leg), query)
+        if annotations:
+            described["annotation"] = {k: v[slice(*leg.points)] for k, v in annotations.items()}
+            if "datasources" in annotations:
+                described["annotation"]["metadata"] = {"datasource_names": ["profile"]}
+        yield described
+
+
+def _steps_by_leg(steps: list[Step]) -> list[list[Step]]:
+    legs: list[list[Step]] = []
+    for step in steps:
+        if step.action == "depart":
+            legs.append([])
+        legs[-1].append(step)
+    return legs
+
+
+def _summary(steps: list[Step]) -> str:
+    """The two roads that are followed furthest, in the order of travel."""
+    metres: Counter[str] = Counter()
+    for step in steps:
+        if road := step.name or step.ref:
+            metres[road] += round(step.distance_m)
+    longest = dict(metres.most_common(2))
+    return ", ".join(road for road in metres if road in longest)
+
+
+def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
+    meaning, where = route.network.meaning, location(step.lat, step.lon)
+    maneuver = {
+        "type": step.action,
+        "location": where,
+        "bearing_before": step.bearing_before_deg,
+        "bearing_after": step.bearing_after_deg,
+    }
+    if step.action not in ("depart", "arrive"):
+        maneuver["modifier"] = step.turn
+    if step.exit:
+        maneuver["exit"] = step.exit
+    # Only a leg knows its cost, so its steps share that by what was minimised.
+    if meaning.weight_is_length:
+        share = step.distance_m / (leg.distance_m or 1)
+    else:
+        share = step.duration_s / (leg.duration_s or 1)
+    described = {
+        "distance": round(step.distance_m, 1),
+        "duration": round(step.duration_s, 1),
+        "weight": round(leg.cost * share, 1),
+        "name": step.name,
+        "mode": "ferry" if step.ferry else _MODES.get(meaning.profile, "driving"),
+        "driving_side": "right",
+        "geometry": _geometry(_points_of(route, step), query),
+        "maneuver": maneuver,
+        "intersections": [_intersection(step, where)],
+    }
+    if step.ref:
+        described["ref"] = step.ref
+    return described
+
+
+def _intersection(step: Step, where: tuple[float, float]) -> Json:
+    """The manoeuvre's own junction, with the road that leads in and the one that leads out."""
+    back_deg, on_deg = (step.bearing_before_deg + 180) % 360, step.bearing_after_deg
+    if step.action == "depart":
+        return {"location": where, "bearings": [on_deg], "entry": [True], "out": 0}
+    if step.action == "arrive":
+        return {"location": where, "bearings": [back_deg], "entry": [True], "in": 0}
+    out = int(back_deg < on_deg)
+    return {
+        "location": where,
+        "bearings": sorted((back_deg, on_deg)),
+        "entry": [out == 0, out == 1],
+        "in": 1 - out,
+        "out": out,
+    }
+
+
+def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:
+    """By segment of the route's line. As in OSRM, turns are in none of them."""
+    network, stretches = route.network, route.stretches
+    points, first = lines(network.shapes, stretches, joined=True)
+    first[-1] = max(0, len(points) - 1)
+    edge = stretches["edge"][owners(first)]
+    distance_m = sphere.distance_m(points[:-1], points[1:])
+    edge_m, edge_s = network.costs.length_m[edge], network.costs.duration_s[edge]
+    share = distance_m / np.maximum(edge_m, 1e-9)
+    columns = {
+        "distance": distance_m.round(3),
+        "duration": (share * edge_s).round(3),
+        "speed": (edge_m / np.maximum(edge_s, 1e-9)).round(1),
+        "weight": (share * network.costs.weight[edge] / network.meaning.weight_per_cost).round(3),
+        "datasources": np.zeros(len(edge), int),
+    }
+    return {name: columns[name] for name in names}

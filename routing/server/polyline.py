@@ -1,0 +1,92 @@
+"""Lines for replies: simplified, and in Google's encoded polyline format."""
+
+import math
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import kernel
+
+_MOST_BYTES_PER_POINT = 12  # two differences of up to 30 bits, in groups of 5
+_OFFSET, _MORE = 63, 32  # a character is 63 + five bits, and + 32 unless it ends a number
+_TOLERANCE_SHARE = 1 / 1500  # about a pixel, when the whole line fills a screen
+_LEAST_TOLERANCE_DEG = 0.000005  # half a metre
+
+
+def encode(points: Array, digits: int) -> str:
+    """`points` are rows of lat, lon."""
+    text = np.empty(_MOST_BYTES_PER_POINT * len(points), np.uint8)
+    return text[: _write_encoded(points, 10.0**digits, text)].tobytes().decode()
+
+
+def decode(text: str, digits: int) -> list[tuple[float, float]]:
+    """Pairs of lat, lon. Raises ValueError if the text is no polyline."""
+    numbers, bits, shift = [0, 0], 0, 0
+    for byte in text.encode():
+        group = byte - _OFFSET
+        if not 0 <= group < 2 * _MORE or shift > 30:
+            raise ValueError("not a polyline")
+        bits, shift = bits | group % _MORE << shift, shift + 5
+        if group < _MORE:
+            numbers.append(numbers[-2] + (~(bits >> 1) if bits & 1 else bits >> 1))
+            bits = shift = 0
+    if shift:
+        raise ValueError("a polyline that is cut short")
+    degrees = [number / 10**digits for number in numbers[2:]]
+    return list(zip(degrees[::2], degrees[1::2], strict=True))
+
+
+def simplified(points: Array) -> Array:
+    """The points that matter in a view of the whole line."""
+    kept = np.empty_like(points)
+    return kept[: _write_simplified(points, np.empty(len(points), np.int64), kept)]
+
+
+@kernel
+def _write_encoded(points: Array, scale: float, text: Array) -> int:
+    length = 0
+    for row in range(len(points)):
+        for axis in range(2):
+            before = np.rint(points[row - 1, axis] * scale) if row else 0.0
+            change = np.int64(np.rint(points[row, axis] * scale) - before)
+            bits = ~(change << 1) if change < 0 else change << 1
+            while bits >= _MORE:
+                text[length] = _OFFSET + _MORE + bits % _MORE
+                length, bits = length + 1, bits >> 5
+            text[length] = _OFFSET + bits
+            length += 1
+    return length
+
+
+@kernel
+def _write_simplified(points: Array, ends: Array, kept: Array) -> int:
+    """Douglas and Peucker's method. `ends` is the stack of points that are yet to be reached."""
+    shrink = math.cos(math.radians(points[0, 0]))
+    extent_deg = 0.0
+    for row in range(len(points)):
+        north_deg, east_deg = points[row, 0] - points[0, 0], points[row, 1] - points[0, 1]
+        east_deg -= 360 * np.rint(east_deg / 360)
+        extent_deg = max(extent_deg, abs(north_deg), abs(east_deg) * shrink)
+    tolerance_deg = max(_LEAST_TOLERANCE_DEG, extent_deg * _TOLERANCE_SHARE)
+
+    kept[0, 0], kept[0, 1] = points[0, 0], points[0, 1]
+    ends[0] = len(points) - 1
+    start, depth, count = 0, min(1, len(points) - 1), 1
+    while depth:
+        end, lat, lon = ends[depth - 1], points[start, 0], points[start, 1]
+        chord_y, chord_x = points[end, 0] - lat, (points[end, 1] - lon) * shrink
+        per_square = 1 / max(chord_y**2 + chord_x**2, 1e-30)
+        farthest, widest_square = 0, tolerance_deg**2
+        for row in range(start + 1, end):
+            y, x = points[row, 0] - lat, (points[row, 1] - lon) * shrink
+            along = min(1.0, max(0.0, (y * chord_y + x * chord_x) * per_square))
+            gap_square = (y - along * chord_y) ** 2 + (x - along * chord_x) ** 2
+            if gap_square > widest_square:
+                farthest, widest_square = row, gap_square
+        if farthest:
+            ends[depth] = farthest
+            depth += 1
+        else:
+            kept[count, 0], kept[count, 1] = points[end, 0], points[end, 1]
+            start, depth, count = end, depth - 1, count + 1
+    return count
