@@ -49,6 +49,7 @@ def _legs_from(
         sources["state"] = heading.state
     elif heading != _ANY:
         sources = seeds([heading.state])
+        sources["tag"] = NONE  # the leg starts on the junction, with no edge before it
 
     rows_by_arrival = defaultdict(list)
     for row, (state, arc) in enumerate(targets[["state", "tag"]].tolist()):
