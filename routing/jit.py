@@ -40,6 +40,22 @@ def view(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
+def typed_once(compiled: Function) -> Function:
+    """Call a kernel without numba's look at the types, which takes longer than a short kernel.
+
+    Only for callers that build the arguments themselves, with the same types every time.
+    """
+    entry_point: Any = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry_point
+        if entry_point is None:
+            entry_point = cast(Any, compiled).compile(tuple(map(numba.typeof, arguments)))
+        return entry_point(*arguments)
+
+    return cast(Function, call)
+
+
 def compile_time_s() -> float:
     """How long this process has spent compiling and loading kernels, which timings leave out."""
     return _compile_clock.total_s

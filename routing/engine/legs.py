@@ -11,7 +11,7 @@ from routing.engine.algorithms import Method
 from routing.engine.scratch import Scratch, View
 from routing.engine.trace import Trace, read_trace
 from routing.errors import SearchAbandonedError
-from routing.jit import compile_time_s
+from routing.jit import compile_time_s, typed_once
 from routing.network.ends import Direct, seed_leg, write_stretches
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, write_lines
@@ -20,6 +20,10 @@ from routing.search.graph import INFINITY, NONE
 from routing.search.workspace import NO_TRACE
 
 NO_DIRECT = Direct(INFINITY, NONE, 0.0, 0.0)
+
+_seed_leg = typed_once(seed_leg)
+_write_stretches = typed_once(write_stretches)
+_write_lines = typed_once(write_lines)
 
 
 class Leg(NamedTuple):
@@ -44,8 +48,10 @@ class Searcher(NamedTuple):
     def seed(self, snaps: Array, leg: int) -> tuple[Array, Array, Direct]:
         """The sources and targets of a leg, which last until the next one is seeded."""
         sources, targets = self.scratch.sources, self.scratch.targets
-        counts = seed_leg(self.view.roads, snaps, leg, sources, targets)
-        return sources[: counts[0]], targets[: counts[1]], Direct._make(counts[2:])
+        source_count, target_count, direct = _seed_leg(
+            self.view.roads, snaps, leg, sources, targets
+        )
+        return sources[:source_count], targets[:target_count], direct
 
     def leg(self, snaps: Array, leg: int) -> Leg | None:
         return self.between(snaps, leg, *self.seed(snaps, leg))
@@ -74,9 +80,9 @@ class Searcher(NamedTuple):
             ends = sources["cost"][found.source] + targets["cost"][found.target]
             weight = int(ends + view.graphs[0].weight[arcs].sum())
         stretches = np.empty(len(arcs) + 2, STRETCH)
-        count, most_points, distance_m, duration_s = write_stretches(
+        count, most_points, distance_m, duration_s = _write_stretches(
             view.roads, scratch.network.shapes.first_point, snaps, leg,
-            sources, found.source, arcs, targets, found.target, tuple(direct), stretches,
+            sources, found.source, arcs, targets, found.target, direct, stretches,
         )  # fmt: skip
         trace = None
         if is_traced:
@@ -108,6 +114,6 @@ def legs_line(network: Network, legs: list[Leg], snaps: Array) -> tuple[Array, A
         return np.array([snaps[["road_lat", "road_lon"]][0].item()] * 2), np.zeros(1, int)
     points = np.empty((sum(leg.most_points for leg in legs), 2))
     first = np.empty(len(stretches) + 1, np.int64)
-    count = write_lines(network.shapes, stretches, True, points, first)
+    count = _write_lines(network.shapes, stretches, True, points, first)
     first[-1] = count - 1
     return points[:count], first

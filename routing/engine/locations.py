@@ -13,6 +13,7 @@ from routing.arrays import Array
 from routing.engine.core import Engine
 from routing.engine.scratch import View
 from routing.errors import InputError, OffNetworkError, RoutingError, quoted
+from routing.jit import typed_once
 from routing.network.model import FRAGMENT, Network, require_coordinates, street_key
 from routing.network.spatial import NO_EDGES, SNAP, snap_all
 from routing.osm.rules import FERRY, MOTORWAY, TUNNEL
@@ -29,6 +30,7 @@ Resolved: TypeAlias = Place | Node | tuple[float, float]
 _NO_DOORS = TUNNEL | MOTORWAY | FERRY
 _NO_ANSWER = (NONE, NONE, 0.0, math.nan, math.nan, 0.0)
 _ANYWHERE_M = 1e9
+_snap_all = typed_once(snap_all)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +149,7 @@ def at_junctions(network: Network, junctions: Array) -> Array:
 def snap(engine: Engine, view: View, locations: Sequence[Resolved], limit_m: float) -> Array:
     """Put every location on the network, or raise the reason why not."""
     snaps = questions(engine, locations)
-    if snap_all(view.snapper, snaps, limit_m, NO_EDGES):
+    if _snap_all(view.snapper, snaps, limit_m, NO_EDGES):
         index = int(is_lost(snaps).argmax())
         raise why_lost(engine, view, locations[index], limit_m)
     return snaps

@@ -42,12 +42,15 @@ class Direct(NamedTuple):
 @kernel
 def seed_leg(
     roads: RoadGraph, snaps: Array, leg: int, sources: Array, targets: Array
-) -> tuple[int, int, int, int, float, float]:
-    """Seed the search from one snap to the next. Returns both counts, then a `Direct`."""
+) -> tuple[int, int, Direct]:
+    """Seed the search from one snap to the next. Returns both counts, and the direct way."""
     origin, destination = snaps[leg], snaps[leg + 1]
-    cost, edge, start, end = direct_way(roads, origin, destination)
     source_count = seed_departure(roads, origin, sources)
-    return source_count, seed_arrival(roads, destination, targets), cost, edge, start, end
+    return (
+        source_count,
+        seed_arrival(roads, destination, targets),
+        direct_way(roads, origin, destination),
+    )
 
 
 @inline
@@ -127,7 +130,7 @@ def write_stretches(
     arcs: Array,
     targets: Array,
     target: int,
-    direct: tuple[int, int, float, float],
+    direct: Direct,
     stretches: Array,
 ) -> tuple[int, int, float, float]:
     """A leg as stretches: from a source seed along arcs to a target seed, or else the direct way.
@@ -138,7 +141,7 @@ def write_stretches(
     count = point_count = 0
     length_m = duration_s = 0.0
     for index in range(-1, len(arcs) + (source != NONE)):
-        edge, start, end, delay_s = direct[1], direct[2], direct[3], 0.0
+        edge, start, end, delay_s = direct.edge, direct.start, direct.end, 0.0
         if index >= 0:
             arc = arcs[index] if index < len(arcs) else targets[target].tag
             if arc == NONE:

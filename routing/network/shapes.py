@@ -96,8 +96,8 @@ def write_lines(shapes: Shapes, stretches: Array, joined: bool, points: Array, f
             points[count, 0], points[count, 1] = _point_at(shapes, low, high, start)
             count += 1
         for step in range(1, high - low):
-            point = high - step if is_reversed else low + step
-            if min(start, end) < shapes.fractions[point] < max(start, end):
+            point = np.uint64(high - step if is_reversed else low + step)
+            if abs(end - start) == 1 or min(start, end) < shapes.fractions[point] < max(start, end):
                 points[count, 0] = shapes.points_e7[point, 0] / E7
                 points[count, 1] = shapes.points_e7[point, 1] / E7
                 count += 1

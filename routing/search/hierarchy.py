@@ -39,6 +39,7 @@ class Hierarchy(NamedTuple):
     link_measures: Array
     """The length and duration of each link."""
     halves: Array
+    """By shortcut: the two arcs or shortcuts that it joins, and the hops of the first."""
     hops: Array
     core_costs: Array
 
@@ -73,7 +74,8 @@ def build_hierarchy(
     measures = measures[links["arc"]]
 
     costs, transposed = (np.full((core_size, core_size), INFINITY) for _ in range(2))
-    hierarchy = Hierarchy(rank, first_link, links, measures, halves.copy(), hops.copy(), costs)
+    halves = np.column_stack([halves, hops[halves[:, 0]]])
+    hierarchy = Hierarchy(rank, first_link, links, measures, halves, hops.copy(), costs)
     _fill_core(hierarchy, (costs, transposed))
     return hierarchy
 
@@ -151,25 +153,29 @@ def query(
 
 @kernel
 def unpack(hierarchy: Hierarchy, link_path: Array, arcs: Array) -> int:
-    """Write the graph's arcs that some links stand for, if they fit. Returns their number."""
+    """Count the graph's arcs behind some links. Write them too, if `arcs` is over twice as long."""
     count = 0
     for link in link_path:
         count += hierarchy.hops[hierarchy.links[link].arc]
-    if count > len(arcs):
+    if 2 * count >= len(arcs):
         return count
-    # Each shortcut sits at the place of its first arc, and is split there until it is one.
+
+    # Each shortcut sits at the place of its first arc until it is split. Splitting breadth
+    # first, and without branches, lets the processor wait for several cache misses at once.
     first_shortcut = len(hierarchy.hops) - len(hierarchy.halves)
-    place = 0
+    queue, done, queued, place = arcs[count:], 0, 0, 0
     for link in link_path:
-        arcs[place] = hierarchy.links[link].arc
-        place += hierarchy.hops[arcs[place]]
-    for place in range(count):
-        arc = arcs[place]
-        while arc >= first_shortcut:
-            second = hierarchy.halves[arc - first_shortcut, 1]
-            arc = hierarchy.halves[arc - first_shortcut, 0]
-            arcs[place + hierarchy.hops[arc]] = second
-        arcs[place] = arc
+        arc = hierarchy.links[link].arc
+        arcs[place], queue[queued] = arc, place
+        queued, place = queued + (arc >= first_shortcut), place + hierarchy.hops[arc]
+    while done < queued:
+        place = queue[done]
+        halves = hierarchy.halves[arcs[place] - first_shortcut]
+        for second in range(2):
+            half, at = halves[second], place + second * halves[2]
+            arcs[at], queue[queued] = half, at
+            queued += half >= first_shortcut
+        done += 1
     return count
 
 

@@ -19,9 +19,9 @@ def tree_arcs(
         return np.arange(len(states) + 1), found
     _find_links(searched, side, parents, states, found)
     first = offsets(searched.hops[searched.links["arc"][found]])
-    arcs = np.zeros(first[-1], np.int32)
+    arcs = np.zeros(2 * first[-1] + 1, np.int32)
     unpack(searched, found, arcs)
-    return first, arcs
+    return first, arcs[: first[-1]]
 
 
 @kernel

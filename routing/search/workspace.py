@@ -3,6 +3,7 @@
 import numpy as np
 
 from routing.arrays import Array
+from routing.jit import typed_once
 from routing.search import best_first
 from routing.search.best_first import STEP, Outcome, Rule
 from routing.search.bounds import NO_BOUND, Aim, Bound
@@ -13,6 +14,7 @@ from routing.search.hierarchy import Hierarchy, query, unpack
 NO_TRACE = np.zeros(0, STEP)
 DIJKSTRA = Rule()
 _NO_TARGETS = seeds([])
+_query, _unpack = typed_once(query), typed_once(unpack)
 
 
 class Workspace:
@@ -67,10 +69,10 @@ class Workspace:
         self, hierarchy: Hierarchy, sources: Array, targets: Array, limit: int, trace: Array
     ) -> tuple[Outcome, Array]:
         """The outcome, and the arcs of the graph that the path's shortcuts stand for."""
-        found = query(hierarchy, self.frontiers, sources, targets, limit, self.path, trace)
+        found = _query(hierarchy, self.frontiers, sources, targets, limit, self.path, trace)
         links = self.path[: found.arc_count]
-        while (count := unpack(hierarchy, links, self._unpacked)) > len(self._unpacked):
-            self._unpacked = np.zeros(2 * count, np.int32)
+        while (count := _unpack(hierarchy, links, self._unpacked)) * 2 >= len(self._unpacked):
+            self._unpacked = np.zeros(4 * count + 1, np.int32)
         return found, self._unpacked[:count]
 
     def tree(self, graph: Graph, sources: Array, limit: int = INFINITY) -> tuple[Array, Array]:
