@@ -13,7 +13,7 @@ HEADINGS = (
     ("median", "ms"),
     ("p95", "ms"),
     ("states", "settled"),
-    ("speed", "-up"),
+    ("", "speedup"),
     ("worst", "excess"),
     ("pays off", "after"),
 )
@@ -33,7 +33,7 @@ def cells(table: pd.DataFrame) -> list[list[str]]:
 def notes(table: pd.DataFrame) -> list[str]:
     """What a reader must know to read the figures rightly."""
     failures = [
-        f"{row.Index} ran dry on {row.failures:,} of {row.trips:,} trips, which its figures omit."
+        f"The {row.Index} ran dry on {row.failures:,} of {row.trips:,} trips; its row omits those."
         for row in table[table["failures"] > 0].itertuples()
     ]
     return [*failures, _WHAT_IS_TIMED]

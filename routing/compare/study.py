@@ -17,7 +17,8 @@ from routing.progress import notice, progress
 from routing.route import Route
 
 MAX_TRIPS = 100_000
-_SINGLE_TRIP_RUNS = 20
+_PASSES = 2  # the better time is seldom spoilt by another process, or by a page read from the cache
+_SINGLE_TRIP_RUNS = 10  # in each pass
 
 
 def compare(
@@ -40,7 +41,7 @@ def compare(
         trips, runs = [_checked_trip(engine, origin, target)], [0] * _SINGLE_TRIP_RUNS
         subject = " to ".join(map(locations.label, trips[0].stops))
     rank_trips = dict(enumerate(sampler.rank_trips(), len(trips)))
-    runs += rank_trips
+    runs = [*runs, *rank_trips] * _PASSES
 
     with progress("Comparing", len(runs) * len(entrants)) as advance:
         samples, preparations = time_entrants(

@@ -1,6 +1,5 @@
 """Timing every entrant on every trip, in an order that favours none."""
 
-import contextlib
 import math
 import random
 import time
@@ -58,8 +57,6 @@ def time_entrants(
     def enter(group: Sequence[Entrant]) -> list[tuple[str, Sequence[int]]]:
         for entrant in group:
             methods[entrant.name], preparations[entrant.name] = entrant.prepare(engine)
-            with contextlib.suppress(SearchAbandonedError):  # loads the kernels
-                find_route(engine, methods[entrant.name], trips[0].stops)
         return [(entrant.name, batch) for entrant in group for batch in batches]
 
     others = enter([entrant for entrant in entrants if not entrant.landmarks])
@@ -70,11 +67,17 @@ def time_entrants(
         turns = enter(heat) + others[number :: len(heats)]
         rng.shuffle(turns)
         for name, batch in turns:
+            _warm_up(engine, methods[name], trips[0])
             samples += [_time(engine, name, methods[name], at, trips[at]) for at in batch]
             advance(len(batch))
         for entrant in heat:
             del methods[entrant.name]
     return Timings(pd.DataFrame(samples).groupby(["name", "trip"]).min(), preparations)
+
+
+def _warm_up(engine: Engine, method: Method, trip: Trip) -> None:
+    """A trip of no length loads the kernels, and clears the labels that another entrant left."""
+    find_route(engine, method, [trip.stops[0]] * 2)
 
 
 def _time(engine: Engine, name: str, method: Method, number: int, trip: Trip) -> Sample:

@@ -61,7 +61,8 @@ class TripSampler:
             while rank <= steps[-1]:
                 trips.append(Trip(self._stops(origin, junctions[steps.searchsorted(rank)]), rank))
                 rank *= 2
-        return trips
+        # A search clears the labels of the one before, so a short one must not follow a long one.
+        return sorted(trips, key=lambda trip: trip.rank)
 
     def _pairs(self) -> Iterator[tuple[int, int]]:
         while True:

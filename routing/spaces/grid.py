@@ -122,6 +122,7 @@ class Grid(Space):
         return _BOUNDS[name](abs(rows - self.goal[0]), abs(columns - self.goal[1]))
 
     def _problem(self, heuristic: Heuristic) -> Problem:
+        self.solve("bfs")  # raises if walled off, which IDA* would learn only by trying every path
         graph, index = self._built.graph, self._index
 
         def successors(cell: Cell) -> Iterator[tuple[Cell, float]]:

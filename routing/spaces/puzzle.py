@@ -153,16 +153,21 @@ def _boards(side: int) -> Array:
 def _build(side: int) -> Built:
     heads, neighbours = [], _neighbours(side)
     for blank, boards in enumerate(np.hsplit(_boards(side), side * side)):
-        numbers = []
-        for place in neighbours[blank]:
-            moved = boards.copy()
-            moved[blank] = boards[place]
-            numbers.append(_numbers(place, np.delete(moved, place, 0)))
+        numbers = [_numbers_after(boards, blank, place) for place in neighbours[blank]]
         heads.append(np.column_stack(numbers).ravel())
     head = np.concatenate(heads)
     move_counts = np.repeat(list(map(len, neighbours)), _boards(side).shape[1] // (side * side))
     graph = Graph(offsets(move_counts).astype(np.int32), head, np.full(len(head), _MOVE_WEIGHT))
     return Built(graph, _MOVE_WEIGHT, np.array([_index_of((*range(1, side * side), 0))]))
+
+
+def _numbers_after(boards: Array, blank: int, place: int) -> Array:
+    """Move the blank to `place`, on all the boards that have it at `blank`."""
+    count = boards.shape[1]
+    if abs(place - blank) == 1:  # a move across keeps the order
+        return np.arange(place * count, (place + 1) * count, dtype=np.int32)
+    sources = [place if at == blank else at for at in range(len(boards)) if at != place]
+    return _numbers(place, boards[sources])
 
 
 def _index_of(board: Board) -> int:

@@ -71,7 +71,7 @@ def test_every_algorithm_agrees_with_networkx(seed, neighbours):
     graph = as_networkx(grid)
     if not nx.has_path(graph, grid.start, grid.goal):
         with pytest.raises(NoRouteError, match="walls part them"):
-            grid.solve()
+            grid.solve("ida" if seed % 2 else "astar")
         return
     least = nx.dijkstra_path_length(graph, grid.start, grid.goal)
     exact = [grid.solve("dijkstra"), grid.solve(ties="g")]

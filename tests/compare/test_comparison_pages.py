@@ -1,0 +1,43 @@
+import networkx as nx
+import pytest
+
+from routing import InputError, Node, Router
+from routing.cli import main
+
+
+def test_the_report_has_three_charts_and_makes_no_request(page, tmp_path):
+    Router.sample().compare(trips=5, landmarks=[2, 4]).save(tmp_path / "report.html")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((tmp_path / "report.html").as_uri())
+    by_rank, by_landmarks, by_queries = page.locator("svg").all_text_contents()
+    assert "Trip length" in by_rank
+    assert "farthest" in by_landmarks
+    assert "Queries" in by_queries
+    assert page.locator("tbody tr").count() == 10
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.outside_requests == []
+
+
+def test_names_in_a_report_stay_text(page, tmp_path):
+    name = "<script>{{7*7}}</script>"
+    router = Router.from_networkx(nx.path_graph([name, "b"]))
+    router.compare(Node(name), Node("b"), algorithms="astar").save(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    assert name in page.inner_text("body")
+    assert "ALT was not among the algorithms" in page.inner_text("body")
+
+
+def test_the_map_has_a_panel_for_each_algorithm_that_found_a_route(page, tmp_path):
+    words = ["--algorithm", "alt,ch,beam", "--beam-width", "1", "--map", str(tmp_path / "map.html")]
+    with pytest.raises(SystemExit, match="0"):
+        main(["compare", "Unioninkatu 34", "Fredrikinkatu 32", *words])
+    page.goto((tmp_path / "map.html").as_uri())
+    page.get_by_text("dijkstra", exact=True).wait_for()
+    text = page.inner_text("body")
+    assert (text.count("alt-"), text.count("relaxed"), "beam" in text) == (1, 3, False)
+    assert page.outside_requests == []
+
+
+def test_random_trips_have_no_map():
+    with pytest.raises(InputError, match="one trip"):
+        Router.sample().compare(trips=1, algorithms="astar").search_map()
