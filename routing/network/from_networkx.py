@@ -50,6 +50,8 @@ def network_from_graphml(path: Path, profile: Profile, metric: str) -> Network:
 def network_from_graph(graph: Any, weight: str | None) -> Imported:
     if not isinstance(graph, nx.Graph):
         raise InputError(f"{quoted(graph)} is not a NetworkX graph.")
+    if not isinstance(weight, str | None):
+        raise InputError(f"The weight {quoted(weight)} is not the name of an edge attribute.")
     if weight is None:
         keys = {key for *_, data in graph.edges(data=True) for key in data}
         weight = next((name for name in _USUAL_WEIGHTS if name in keys), None)
@@ -135,9 +137,7 @@ def _numbers(links: list[Any], key: str) -> Array:
 
 
 def _checked(links: list[Any], weight: str, values: Array) -> Array:
-    if not isinstance(weight, Hashable) or (
-        links and np.isnan(values).all() and not any(weight in data for *_, data in links)
-    ):
+    if links and np.isnan(values).all() and not any(weight in data for *_, data in links):
         known = sorted(
             {str(k) for *_, data in links for k, v in data.items() if isinstance(v, Real)}
         )

@@ -30,6 +30,7 @@ MISSING_E7 = np.iinfo(np.int32).max
 
 _FORMATS = {".pbf": "pbf", ".osm": "osm", ".xml": "osm", ".gz": "osm.gz", ".bz2": "osm.bz2"}
 _KEPT = "add_metadata=version,locations_on_ways=true"
+_QUICK_PBF = "pbf,pbf_compression=none,history=true"  # history keeps `visible`
 _BLOCK_BYTES = 1 << 23
 _NODE_LIST_TO_CSV = bytes.maketrans(b"N,xy", b"\n\n  ")
 
@@ -96,7 +97,7 @@ class OsmFile:
         self._source = osmium.io.File(str(path), file_format)
         if file_format != "pbf":
             # XML is slow to parse, and there are several passes to come.
-            copy = self._copy(osmium.osm.ALL, [], "copy.pbf", "pbf,pbf_compression=none")
+            copy = self._copy(osmium.osm.ALL, [], "copy.pbf", _QUICK_PBF)
             self._source = osmium.io.File(str(copy), "pbf")
             with _explained(path):
                 self._deleted_ids, remarks = read_marks(path)
@@ -255,7 +256,7 @@ def _points_e7(lat: Any, lon: Any) -> Array:
     degrees = np.full((len(known), 2), np.inf)
     degrees[known, 0], degrees[known, 1] = to_numpy(lat.drop_null()), to_numpy(lon.drop_null())
     degrees[(np.abs(degrees[:, 0]) > 90) | (np.abs(degrees[:, 1]) > 180)] = MISSING_E7 / E7
-    return np.rint(degrees * E7).astype(np.int32)
+    return np.asarray(np.rint(degrees * E7), np.int32)
 
 
 def _members(field: str) -> list[Member]:

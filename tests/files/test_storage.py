@@ -1,0 +1,205 @@
+import os
+import random
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from routing import InputError, Router
+from routing.storage import container, digests
+from tests.drawn import EXACT, Drawing
+
+TOWN = Drawing(
+    "a-1-b-2-c\np   |   q\nd---e---f",
+    {"abc": "name='High Street'", "be": "oneway=yes", "def": "name='Low Road'"},
+    {
+        "p": "addr:street='High Street' addr:housenumber=1",
+        "q": "addr:street='Low Road' addr:housenumber=9",
+    },
+)
+TRIP, TRIP_M = ("High Street 1", "Low Road 9"), 500
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def source(tmp_path):
+    return TOWN.write(tmp_path / "town.osm")
+
+
+def assert_whole(router):
+    for algorithm in EXACT:
+        assert router.route(*TRIP, algorithm).distance_m == pytest.approx(TRIP_M, abs=0.5)
+
+
+def python(code, **options):
+    return subprocess.Popen(
+        [sys.executable, "-c", code], stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def test_a_saved_network_opens_whole_without_its_source(source, tmp_path):
+    router = Router.from_file(source, "bike", "distance")
+    costs = {"ch": router.prepare("ch"), "alt": router.prepare("alt", landmarks=3)}
+    router.save(tmp_path / "saved")
+    source.unlink()
+    opened = Router.from_file(tmp_path / "saved")
+    assert (opened.profile, opened.metric, opened.prepared) == ("bike", "distance", costs)
+    assert_whole(opened)
+    opened.save(tmp_path / "saved")  # over the very file that it has mapped
+    assert_whole(opened)
+    with pytest.raises(InputError, match="saved with the profile bike, not car"):
+        Router.from_file(tmp_path / "saved", "car")
+
+
+def test_format_version_1_still_opens():
+    """This file is never written anew: it stands for those that users have saved."""
+    router = Router.from_file(Path(__file__).with_name("version-1.routing"))
+    assert set(router.prepared) == {"alt", "ch"}
+    assert_whole(router)
+    assert [step.name for step in router.route(*TRIP).steps] == [
+        "High Street",
+        "",
+        "Low Road",
+        "Low Road",
+    ]
+    assert router.matrix(list(TRIP)).distance_m[0, 1] == pytest.approx(TRIP_M, abs=0.5)
+
+
+def test_a_later_format_version_is_refused(source, tmp_path, monkeypatch):
+    router = Router.from_file(source)
+    with monkeypatch.context() as patch:
+        patch.setattr(container, "FORMAT_VERSION", 99)
+        router.save(tmp_path / "saved")
+    with pytest.raises(InputError, match="format version 99"):
+        Router.from_file(tmp_path / "saved")
+
+
+def test_a_second_load_is_mapped_and_keeps_its_preprocessing(source, monkeypatch):
+    first = Router.from_file(source)
+    built = first.prepare("alt", landmarks=5)
+    first.geocode(TRIP[0])
+    monkeypatch.setattr("routing.osm.reader.OsmFile", None)
+    second = Router.from_file(source)
+    assert not second.network.forward.head.flags.owndata
+    assert second.prepared == {"alt": built}
+    assert_whole(second)
+
+
+def test_coordinates_do_not_wait_for_the_address_index(source, cache):
+    Router.from_file(source).route("47.0,9.5", TOWN["2"])
+    assert not list(cache.glob("parts/*-addresses"))
+
+
+def test_any_damage_to_a_saved_file_is_an_error(source, tmp_path):
+    Router.from_file(source).save(saved := tmp_path / "saved.routing")
+    whole, rng = saved.read_bytes(), random.Random(0)
+    for trial in range(300):
+        damaged, at = bytearray(whole), rng.randrange(len(whole)) if trial > 40 else trial
+        damaged[at] ^= 1 << rng.randrange(8)
+        saved.write_bytes(damaged if trial % 3 else whole[:at])
+        with pytest.raises(InputError, match=r"damaged|empty|not a kind of file"):
+            Router.from_file(saved)
+
+
+def test_a_large_file_is_checked_again_once_it_changes(tmp_path):
+    file = tmp_path / "large"
+    file.write_bytes(bytes(5_000_000))
+    before, status = digests.file_digest(file), file.stat()
+    with file.open("r+b") as stream:
+        stream.write(b"x")
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert digests.file_digest(file) != before
+
+
+def test_a_damaged_cache_rebuilds_itself(source, cache):
+    assert_whole(Router.from_file(source))
+    for damage in (lambda data: data[:100], lambda data: b"", lambda data: data[::-1]):
+        files = list(cache.glob("parts/*/part.routing"))
+        assert len(files) == 4
+        for file in files:
+            data = file.read_bytes()
+            file.unlink()
+            file.write_bytes(damage(data))
+        assert_whole(Router.from_file(source))
+
+
+def test_a_changed_source_is_read_again_and_never_mixed_with_the_old(source):
+    stale, status = Router.from_file(source), source.stat()
+    source.write_text(source.read_text().replace('v="yes"', 'v="no" '))
+    os.utime(source, ns=(status.st_atime_ns, status.st_mtime_ns))
+    with pytest.raises(InputError, match="changed since"):
+        stale.geocode(TRIP[0])
+    assert Router.from_file(source).route(*TRIP[::-1]).distance_m == pytest.approx(TRIP_M, abs=0.5)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_notice(source, monkeypatch, caplog):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(source / "below-a-file"))
+    assert_whole(Router.from_file(source))
+    assert "Not cached" in caplog.text
+
+
+def test_saving_never_replaces_the_source(source):
+    before = source.read_bytes()
+    with pytest.raises(InputError, match="replace an input"):
+        Router.from_file(source).save(source)
+    assert source.read_bytes() == before
+
+
+@pytest.mark.parametrize("mishap", ["full disk", "kill"])
+def test_a_failed_save_keeps_the_earlier_file(mishap, source, tmp_path):
+    Router.from_file(source).save(saved := tmp_path / "saved.routing")
+    before = saved.read_bytes()
+    trouble = {
+        "full disk": f"resource.setrlimit({resource.RLIMIT_FSIZE}, (2000, 2000))",
+        "kill": "os.fsync = lambda _: os.kill(os.getpid(), 9)",
+    }[mishap]
+    load = (
+        f"import os, resource, routing; router = routing.Router.from_file({str(source)!r}, 'foot')"
+    )
+    child = python(f"{load}; {trouble}; router.save({str(saved)!r})")
+    errors = child.communicate()[1]
+    assert (
+        child.returncode == -signal.SIGKILL
+        if mishap == "kill"
+        else "InputError: Cannot write" in errors
+    )
+    assert saved.read_bytes() == before
+
+
+def test_two_processes_build_once_between_them(pytestconfig):
+    children = [python("import routing; routing.Router.sample().prepare('ch')") for _ in range(2)]
+    errors = "".join(child.communicate()[1] for child in children)
+    assert [child.returncode for child in children] == [0, 0]
+    assert errors.count("Skipped in") == 1
+
+
+def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    router = Router.from_file(source)
+    with monkeypatch.context() as patch:
+        patch.setattr("routing.search.contraction._with_room", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            router.prepare("ch")
+    assert router.prepared == {}
+    assert not list(cache.glob("parts/*-ch/part.routing"))
+    assert_whole(router)
+
+
+def test_arrays_of_records_and_empty_arrays_survive(tmp_path):
+    arrays = {"records": np.ones(3, [("a", "i8"), ("b", "u4")]), "none": np.zeros((0, 2))}
+    container.write(tmp_path / "file", {"part": container.Part(arrays, {"note": 1})})
+    part = container.read(tmp_path / "file")[0]["part"]
+    assert part.info == {"note": 1}
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(part.arrays[name], array, strict=True)

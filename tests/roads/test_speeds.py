@@ -1,0 +1,113 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from routing import BIKE, CAR, FOOT, InputError
+from routing.osm import rules, values
+from tests.drawn import Drawing
+
+
+@pytest.mark.parametrize(
+    ("text", "kph"),
+    {
+        "50": 50, " 50 km/h": 50, "50KPH": 50, "7,5": 7.5, "30 mph": 48.28, "30mph": 48.28,
+        "10 knots": 18.52, "DE:urban": 50, "DE:rural": 100, "FR:rural": 80, "XX:rural": 90,
+        "DE:zone30": 30, "DE:zone:20": 20, "GB:zone20": 32.19, "GB:nsl_single": 96, "none": 140,
+        "walk": 7, "50;30": 30, "60|80": 60, "50,30": 30, "signals;70": 70,
+        "0": None, "-30": None, "999": None, "1e9": None, "nan": None, "signals": None, "": None,
+    }.items(),
+)  # fmt: skip
+def test_speed_limits(text, kph):
+    assert values.speed_limit_kph(text) == pytest.approx(kph, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    {
+        "20": 1200, "00:20": 1200, "1:05:30": 3930, "PT1H30M": 5400, "P1DT2H": 93600,
+        "15 min": 900, "0": None, "00:00": None, "soon": None, "P": None,
+    }.items(),
+)  # fmt: skip
+def test_durations(text, seconds):
+    assert values.duration_s(text) == seconds
+
+
+@given(
+    st.sampled_from([CAR, BIKE, FOOT]),
+    st.sampled_from([{"highway": "primary"}, {"highway": "path"}, {"route": "ferry"}]),
+    st.dictionaries(
+        st.sampled_from(
+            ["maxspeed", "maxspeed:forward", "duration", "oneway", "access", "surface"]
+        ),
+        st.text() | st.text("0123456789.,;:| mphPTHMzone"),
+    ),
+)
+def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
+    rule = rules.judge_way(profile, kind | tags)
+    assert all(kph == 0 or 2 <= kph <= 160 for kph in (rule.forward_kph, rule.backward_kph))
+
+
+@pytest.mark.parametrize(
+    ("tags", "profile", "there_kph", "back_kph"),
+    [
+        ("highway=primary", "car", 65, 65),
+        ("highway=primary maxspeed=50", "car", 40, 40),
+        ("highway=primary maxspeed=0", "car", 65, 65),
+        ("highway=primary maxspeed=50 maxspeed:backward=100", "car", 40, 80),
+        ("highway=service maxspeed=100", "car", 30, 30),
+        ("highway=primary surface=gravel", "car", 40, 40),
+        ("highway=primary maxspeed=100", "bike", 16, 16),
+        ("highway=primary maxspeed=10", "bike", 10, 10),
+        ("highway=footway bicycle=dismount", "bike", 4, 4),
+        ("highway=steps", "foot", 2.5, 2.5),
+        ("route=ferry duration=00:10", "foot", 3, 3),
+        ("route=ferry duration=junk", "car", 12, 12),
+    ],
+)
+def test_speed_driven(tags, profile, there_kph, back_kph, tmp_path):
+    drawing = Drawing("a---------b", {"ab": tags})
+    router = drawing.router(tmp_path, profile)
+    for (start, end), kph in (("ab", there_kph), ("ba", back_kph)):
+        route = router.route(drawing[start], drawing[end])
+        assert route.duration_s == pytest.approx(500 * 3.6 / kph, rel=1e-3)
+        assert route.cost == pytest.approx(route.duration_s)
+
+
+def test_turns_and_signals_cost_time(tmp_path):
+    drawing = Drawing(
+        "a-s-b-c\n    |\n    d", {"asbc": "", "bd": ""}, {"s": "highway=traffic_signals"}
+    )
+    router = drawing.router(tmp_path)
+    driving_s = 300 * 3.6 / 25
+    straight, turning = (router.route(drawing["a"], drawing[end]).duration_s for end in "cd")
+    assert straight == pytest.approx(driving_s + CAR.signal_delay_s, abs=0.01)
+    assert turning == pytest.approx(straight + CAR.turn_delay_s / 2, abs=0.01)
+
+
+def test_a_penalty_is_in_the_cost_but_not_in_the_duration(tmp_path):
+    drawing = Drawing("a-1-b-2-c", {"ab": "access=destination", "bc": ""})
+    route = drawing.router(tmp_path).route(drawing["1"], drawing["2"])
+    assert route.duration_s == pytest.approx(200 * 3.6 / 25, abs=0.01)
+    assert route.cost == pytest.approx(route.duration_s + 36_000)
+
+
+def test_a_changed_profile_gets_its_own_network(tmp_path):
+    drawing = Drawing("a---------b", {"ab": ""})
+    slow = CAR.replace(speeds_kph={"residential": 10})
+    durations = [
+        drawing.router(tmp_path, p).route(drawing["a"], drawing["b"]).duration_s
+        for p in (CAR, slow)
+    ]
+    assert durations == pytest.approx([72, 180], abs=0.01)
+    assert slow.speeds_kph["primary"] == 65
+    with pytest.raises(InputError, match="no roads"):
+        drawing.router(tmp_path, CAR.replace(speeds_kph={"residential": None}))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"speeds_kph": {"primary": -1}}, {"speeds_kph": 5}, {"turn_delay_s": "x"}, {"colour": 1}],
+)
+def test_a_bad_profile_is_refused_by_name(change):
+    with pytest.raises(InputError, match=next(iter(change))):
+        CAR.replace(**change)

@@ -1,0 +1,128 @@
+import json
+import subprocess
+import sys
+
+import geopandas
+import pytest
+
+from routing import Router
+from routing.cli import main
+from routing.progress import logger
+from tests.drawn import Drawing
+
+TRIP = ["Unioninkatu 34", "Fredrikinkatu 32"]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logger, "handlers", [])
+
+    def run(*words):
+        with pytest.raises(SystemExit) as ending:
+            main([str(word) for word in words])
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_a_route_prints_its_figures_and_writes_its_map(run, tmp_path):
+    status, out, err = run("route", *TRIP, "--algorithm", "astar", "--map", "route.html")
+    route = Router.sample().route(*TRIP, "astar")
+    assert status == 0
+    assert f"{route.distance_m / 1000:.2f} km" in out
+    assert f"{route.stats.settled:,} states settled" in out
+    assert "Turn right onto Pohjoisesplanadi" in out
+    assert "Using the sample" in err
+    assert "Pohjoisesplanadi" in (tmp_path / "route.html").read_text()
+
+
+def test_json_uses_the_attribute_names(run):
+    result, route = (
+        json.loads(run("route", *TRIP, "--profile", "foot", "--json")[1]),
+        Router.sample("foot").route(*TRIP),
+    )
+    for name in ("distance_m", "duration_s", "cost", "way_ids", "optimal"):
+        assert result[name] == getattr(route, name)
+    assert result["stats"]["settled"] == route.stats.settled
+    assert len(result["coordinates"]) == len(route.coordinates)
+
+
+def test_southern_coordinates_and_hostile_names(run, tmp_path):
+    drawing = Drawing(
+        "a-1-b-2-c", {"ab": "", "bc": "name='\u009b31m[red]x'"}, origin=(-23.55, -46.63)
+    )
+    one, b, two = ("{},{}".format(*drawing[mark]) for mark in "1b2")
+    status, out, _ = run("route", one, two, "--via", b, "--osm", drawing.write(tmp_path / "t.osm"))
+    assert (status, "200 m" in out, "[red]x" in out, "\u009b" in out) == (0, True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "layer"), [("r.geojson", None), ("r.GPX", "tracks"), ("r.gpkg", None)]
+)
+def test_export(run, name, layer):
+    assert run("route", *TRIP, "--output", name)[0] == 0
+    written, route = geopandas.read_file(name, layer=layer), Router.sample().route(*TRIP)
+    assert written.get_coordinates()[["y", "x"]].to_numpy() == pytest.approx(route.coordinates)
+    assert "OpenStreetMap" in written.iloc[0]["src" if layer else "credit"]
+
+
+def test_prepare_then_route_on_the_saved_file(run):
+    assert run("prepare", "--profile", "bike", "--output", "bike.routing")[0] == 0
+    result = json.loads(run("route", *TRIP, "--osm", "bike.routing", "--json")[1])
+    assert (result["algorithm"], result["cost"]) == ("ch", Router.sample("bike").route(*TRIP).cost)
+
+
+def test_geocode(run):
+    place = json.loads(run("geocode", "unioninkatu", "34", "--json")[1])
+    assert (place["label"], place["precision"]) == ("Unioninkatu 34, Helsinki", "house")
+
+
+def test_an_isochrone_can_be_closed_to_traffic(run):
+    status, out, _ = run("isochrone", "Kaivokatu 1", "--minutes", "0.2", "--output", "zone.geojson")
+    assert (status, "0.2 min" in out) == (0, True)
+    way_id = Router.sample().route(*TRIP).way_ids[8]
+    result = json.loads(
+        run("route", *TRIP, "--close", way_id, "--close", "zone.geojson", "--json")[1]
+    )
+    assert way_id not in result["way_ids"]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected_status", "cause"),
+    [
+        (["Nowhere Street 1", TRIP[1]], 1, "Nowhere Street 1"),
+        (["10,10", TRIP[1]], 1, "from the nearest usable road"),
+        (["95,200", TRIP[1]], 2, "95"),
+        ([*TRIP, "--osm", "absent.pbf"], 2, "No such file"),
+        ([*TRIP, "--osm", "."], 2, "directory"),
+        ([*TRIP, "--osm", "a", "--region", "b"], 2, "only one"),
+        ([*TRIP, "--profile", "tank"], 2, "car, bike, foot"),
+        ([*TRIP, "--metric", "joy"], 2, "time, distance"),
+        ([*TRIP, "--algorithm", "magic"], 2, "dijkstra"),
+        ([*TRIP, "--output", "r.txt"], 2, ".geojson"),
+        ([*TRIP, "--map", "no/folder/r.html"], 2, "folder is missing"),
+        ([*TRIP, "--slow", "fast"], 2, "4711=2.5"),
+        ([*TRIP, "--max-snap-m", "-5"], 2, "snap limit"),
+    ],
+)
+def test_errors_name_their_cause_and_write_nothing(run, words, expected_status, cause, tmp_path):
+    status, out, err = run("route", *words)
+    assert (status, out) == (expected_status, "")
+    assert cause in err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["--help"], {"numpy", "numba"}),
+        (["route", *TRIP], {"pandas", "pyarrow", "osmium", "shapely", "folium"}),
+    ],
+)
+def test_a_warm_command_imports_nothing_heavy_and_compiles_nothing(words, unwanted):
+    command = [sys.executable, "-X", "importtime", "-m", "routing", *words]
+    subprocess.run(command, capture_output=True, check=True)
+    errors = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert not unwanted & {line.rpartition("|")[2].strip() for line in errors.splitlines()}
+    assert "Compiling" not in errors

@@ -1,0 +1,175 @@
+"""Batches, matrices and isochrones give what single routes give."""
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from routing import InputError, Router, RoutingError
+from tests.drawn import Drawing
+
+FIGURES = ("cost", "distance_m", "duration_s")
+ADDRESSES = ["Unioninkatu 34", "Fredrikinkatu 32", "Kaivokatu 1"]
+
+
+@pytest.fixture
+def fresh_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
+
+
+def awkward_points(router):
+    """Anywhere, so also on fragments; on junctions; close together on one edge; and unusable."""
+    rng, (south, west, north, east) = np.random.default_rng(0), router.bounds
+    anywhere = rng.uniform((south, west), (north, east), (22, 2))
+    junctions = rng.choice(router.network.junctions.points_e7, 6) / 1e7
+    beside = np.concatenate([anywhere[:4], junctions[:4]]) + 3e-5
+    return np.concatenate([anywhere, junctions, beside, [(0, 0)]])
+
+
+def singly(router, origin, target):
+    try:
+        route = router.route(origin, target, "dijkstra")
+    except RoutingError as error:
+        return [np.nan] * 3, error.status, str(error)
+    return [getattr(route, name) for name in FIGURES], "ok", " ".join(route.notices)
+
+
+@pytest.mark.usefixtures("fresh_cache")
+@pytest.mark.parametrize("profile", ["car", "foot"])
+def test_matrices_and_batches_equal_single_routes(profile):
+    router = Router.sample(profile)
+    points = awkward_points(router)
+    figures, statuses, reasons = zip(
+        *(singly(router, a, b) for a in points for b in points), strict=True
+    )
+    expected = np.array(figures).T.reshape(3, len(points), len(points))
+    assert any("cut off" in reason for reason in reasons)
+
+    def assert_matrix(columns):
+        table = router.matrix(points, points[columns])
+        np.testing.assert_array_equal(
+            [getattr(table, name) for name in FIGURES], expected[..., columns]
+        )
+
+    assert_matrix(slice(None))
+    assert_matrix(slice(2))
+    few = router.route_many(points, points[3])
+    np.testing.assert_array_equal(few[list(FIGURES)].T, expected[..., 3])
+    assert router.prepared == {}
+
+    batch = router.route_many(points.repeat(len(points), axis=0), np.tile(points, (len(points), 1)))
+    assert set(router.prepared) == {"ch"}  # this job was large enough to repay it
+    np.testing.assert_array_equal(batch[list(FIGURES)].T, expected.reshape(3, -1))
+    assert tuple(batch["status"]) == statuses
+    assert [r for r, s in zip(batch["reason"], statuses, strict=True) if s == "ok"] == [
+        r for r, s in zip(reasons, statuses, strict=True) if s == "ok"
+    ]
+    assert_matrix(slice(None))
+
+
+def test_blocks_make_up_the_matrix():
+    router = Router.sample()
+    points = np.tile(awkward_points(router), (15, 1))
+    blocks = list(router.matrix_blocks(points, points[:7]))
+    assert len(blocks) > 1
+    assert [row for block in blocks for row in block.rows] == list(range(len(points)))
+    whole = router.matrix(points, points[:7])
+    np.testing.assert_array_equal(np.concatenate([block.cost for block in blocks]), whole.cost)
+
+
+def test_every_kind_of_collection_gives_the_same_table():
+    router = Router.sample()
+    points = router.network.junctions.points_e7[[100, 300, 500]] / 1e7
+    shapes = geopandas.GeoSeries.from_xy(points[:, 1], points[:, 0], crs=4326, index=list("xyz"))
+    table = pd.DataFrame({"id": [1, 2, 3], " Longitude": points[:, 1], "LAT": points[:, 0]})
+    expected = router.matrix(points).distance_m
+    for form in (
+        points.tolist(),
+        map(tuple, points),
+        list(shapes),
+        shapes.to_crs(3067).to_frame(),
+        table,
+    ):
+        np.testing.assert_allclose(router.matrix(form).distance_m, expected)
+    assert router.route_many(shapes, points[0]).index.tolist() == list("xyz")
+
+
+def test_rows_say_what_was_matched_or_why_they_failed():
+    origins = pd.Series([ADDRESSES[0], "Nowhere Street 1", None, ""])
+    table = Router.sample().route_many(origins, ADDRESSES[1], geometry=True)
+    assert table["status"].tolist() == ["ok", "address_not_found", "bad_input", "bad_input"]
+    assert table.loc[0, ["origin_label", "origin_precision"]].tolist() == [
+        "Unioninkatu 34, Helsinki",
+        "house",
+    ]
+    assert table.geometry[0] == Router.sample().route(*ADDRESSES[:2]).geometry
+    assert table.geometry[1:].isna().all()
+
+
+def test_unusable_rows_of_an_array_do_not_stop_the_others():
+    router = Router.sample()
+    table = router.route_many(
+        np.array([(np.nan, 1), (95, 0), (0, 0), (60.17, 24.94)]), ADDRESSES[0]
+    )
+    assert table["status"].tolist() == ["bad_input", "bad_input", "off_network", "ok"]
+
+
+def test_empty_jobs():
+    router = Router.sample()
+    assert len(router.route_many([], [])) == 0
+    assert router.matrix([], ADDRESSES).cost.shape == (0, 3)
+    assert router.matrix(ADDRESSES, []).cost.shape == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda router: router.matrix(np.zeros((20_000, 2))), "Stream it"),
+        (lambda router: router.route_many(ADDRESSES, ADDRESSES[:2]), "3 origins and 2 targets"),
+        (lambda router: router.matrix(np.zeros((4, 3))), "shape"),
+        (lambda router: router.matrix(pd.DataFrame({"a": [1], "b": [2]})), "lat and lon"),
+        (lambda router: router.isochrone(ADDRESSES[0], [0]), "minutes"),
+        (lambda router: router.isochrone(ADDRESSES[0], "soon"), "minutes"),
+    ],
+)
+def test_bad_jobs_are_refused(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call(Router.sample())
+
+
+def test_an_isochrone_cuts_edges_where_the_time_runs_out(tmp_path):
+    drawing = Drawing("a-1---b-------------------c", {"ab": "", "bc": ""})
+    edges = drawing.router(tmp_path, "foot").isochrone(drawing["1"], 6).edges
+    assert sorted(edges["length_m"].round()) == [100, 200, 300, 300, 300]  # two of them back again
+    assert edges["minutes_at_end"].max() == pytest.approx(6)
+    assert edges.total_bounds[2] == pytest.approx(
+        drawing["1"][1] + 2.5 * (drawing["b"][1] - drawing["1"][1])
+    )
+
+
+def test_an_isochrone_leaves_a_private_road_but_does_not_pass_through_one(tmp_path):
+    ways = {"ab": "access=private", "bc": "", "cd": "access=private", "de": "", "cfgd": ""}
+    drawing = Drawing("a1b-c-d-e\n\n\n\n\n\n\n\n\n\n    f-g", ways)
+    edges = drawing.router(tmp_path).isochrone(drawing["1"], 1).edges
+    assert set(edges["way_id"]) == {drawing.way_id(name) for name in ("ab", "bc", "cd", "cfgd")}
+
+
+@pytest.mark.parametrize(("profile", "minutes"), [("car", [1, 2]), ("foot", [3, 7.5])])
+def test_isochrones_hold_what_routes_reach(profile, minutes):
+    router = Router.sample(profile)
+    reach = router.isochrone(ADDRESSES[0], minutes)
+    inner, outer = reach.polygons.geometry
+    assert inner.is_valid
+    assert outer.is_valid
+    assert outer.covers(inner)
+    assert reach.edges.covered_by(outer).all()
+
+    points = router.network.junctions.points_e7 / 1e7
+    table = router.route_many(ADDRESSES[0], points)
+    is_plain = (table["reason"] == "") & (table["cost"] < 36_000)
+    gap_deg = shapely.distance(reach.edges.union_all(), shapely.points(points[:, ::-1]))
+    assert ((gap_deg < 1e-8) == (table["duration_s"] <= 60 * minutes[1]))[is_plain].all()
+    assert shapely.contains_xy(
+        inner, *points[is_plain & (table["duration_s"] <= 60 * minutes[0]), ::-1].T
+    ).all()
