@@ -1,7 +1,7 @@
 // Play, pause and scrub: the one step that all panels show.
 "use strict";
 
-const PLAY_TIME_MS = 7000;
+const PLAY_MS_PER_DIGIT = 1400; // of the step count: 100 steps take 2.8 s, and 100,000 take 7 s
 
 class Clock {
   #frame = 0;
@@ -45,9 +45,10 @@ class Clock {
     // A search fills an area, so its front moves evenly if steps grow with the square of the time.
     // That also leaves time to watch a small search beside a large one.
     const played = this.step < this.stepCount ? Math.sqrt(this.step / this.stepCount) : 0;
-    const startMs = performance.now() - played * PLAY_TIME_MS;
+    const playMs = PLAY_MS_PER_DIGIT * Math.log10(this.stepCount + 1);
+    const startMs = performance.now() - played * playMs;
     const tick = () => {
-      const share = (performance.now() - startMs) / PLAY_TIME_MS;
+      const share = (performance.now() - startMs) / playMs;
       if (share >= 1) return this.finish();
       this.#show(Math.round(share ** 2 * this.stepCount));
       this.#frame = requestAnimationFrame(tick);

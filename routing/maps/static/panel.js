@@ -71,9 +71,9 @@ class Panel {
     this.subject.setStep(step);
     const { lead, share, detail, aside, warning } = this.subject.figures(step, this.#scenes);
     const parts = [element("h2", "", this.subject.scene.title), element("span", "lead", ...lead)];
-    if (aside) {
+    if (aside !== undefined) {
       const remark = warning ? element("span", "warning", warning) : "";
-      parts.push(element("span", "detail", detail, remark), element("span", "aside", aside));
+      parts.push(element("span", "detail", remark, detail), element("span", "aside", aside));
     }
     if (this.#scenes.length > 1) {
       parts.push(element("i", "effort"));

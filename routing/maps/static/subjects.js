@@ -76,12 +76,13 @@ class RouteSubject {
 
   figures(step, scenes) {
     const { scene } = this;
-    const settled = step < this.stepCount ? step : scene.settled;
+    const isDone = step >= this.stepCount;
+    const settled = isDone ? scene.settled : step;
     return {
       lead: [element("b", "", formatNumber(settled)), " settled"],
       share: settled / Math.max(1, ...scenes.map((other) => other.settled)),
       detail: formatTravel(scene),
-      aside: `${formatNumber(scene.relaxed)} relaxed`,
+      aside: isDone ? `${formatNumber(scene.relaxed)} relaxed` : `of ${formatNumber(scene.settled)}`,
       warning: scene.optimal ? "" : this.#excess(scenes.find((other) => other.optimal)),
     };
   }

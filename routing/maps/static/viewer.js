@@ -4,10 +4,17 @@
 const FIT_PADDING_PX = 22;
 const FIT_MAX_ZOOM = 17.5;
 const HEADING_PX = 55;
-const LEAST_PANEL_WIDTH_PX = 170;
+const LEAST_PANEL_PX = 175;
 
 function toLatLngBounds([south, west, north, east]) {
   return L.latLngBounds([south, west], [north, east]);
+}
+
+/** The width of some L.LatLngBounds over their height, kept to shapes that suit a panel. */
+function aspectOf(bounds) {
+  const project = (corner) => L.CRS.EPSG3857.project(corner);
+  const size = project(bounds.getNorthEast()).subtract(project(bounds.getSouthWest()));
+  return Math.min(1.5, Math.max(0.6, size.x / size.y || 1));
 }
 
 class Viewer {
@@ -126,18 +133,21 @@ class Viewer {
     this.legend.replaceChildren(...items);
   }
 
-  /** Choose the number of columns that makes the panels largest, with few cells left empty. */
+  /** Choose the number of columns that shows the scenes largest, with few cells left empty. */
   #arrange() {
     const { clientWidth: width, clientHeight: height } = this.grid;
     const count = this.panels.length;
+    const aspect = this.#scenes.length ? aspectOf(this.bounds) : 1;
     const merit = (columns) => {
       const rows = Math.ceil(count / columns);
-      const sidePx = Math.min(width / columns, height / rows - HEADING_PX);
-      return (Math.max(sidePx, LEAST_PANEL_WIDTH_PX) * count) / (rows * columns);
+      const mapHeightPx = Math.max(LEAST_PANEL_PX, height / rows - HEADING_PX);
+      const sceneWidthPx = Math.min(width / columns, mapHeightPx * aspect);
+      const needsScrolling = rows * (LEAST_PANEL_PX + HEADING_PX) > height;
+      return needsScrolling ? -rows : (sceneWidthPx * count) / (rows * columns);
     };
     let best = 1;
-    for (let columns = 2; columns <= Math.min(count, width / LEAST_PANEL_WIDTH_PX); columns++) {
-      if (merit(columns) >= merit(best)) best = columns;
+    for (let columns = 2; columns <= Math.min(count, width / LEAST_PANEL_PX); columns++) {
+      if (merit(columns) > merit(best)) best = columns;
     }
     this.grid.style.setProperty("--columns", best);
     this.#isLinking = true; // each map keeps its own centre
