@@ -96,7 +96,8 @@ def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: f
         found = found[overlaps & (boxes[:, 0] <= north) & (boxes[:, 2] >= south)]
         if level:
             found = (found[:, None] * _FAN_OUT + np.arange(_FAN_OUT)).ravel()
-    return np.unique(tree.leaves[found, 0])
+    edges = np.sort(tree.leaves[found, 0])  # np.unique hashes, which takes seconds on a country
+    return np.asarray(edges[np.diff(edges, prepend=NONE) != 0])
 
 
 @kernel
