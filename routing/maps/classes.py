@@ -29,16 +29,16 @@ def ranks_of(network: Network, edges: Array) -> Array:
     return rank_by_text[classes]
 
 
-def thinned(ranks: Array, limit: int) -> Array:
+def thinned(ranks: Array, limit: int, *, fill: bool = False) -> Array:
     """The indexes, in order, of at most `limit` roads.
 
-    Whole ranks go, from the least up, so that what is left still joins up. Only if that would
-    leave next to nothing does an even sample of the next rank fill the room.
+    Whole ranks go, from the least up, so that what is left still joins up. An even sample of the
+    next rank takes up the room with `fill`, or if next to nothing would be left.
     """
     first_dropped = np.searchsorted(np.cumsum(np.bincount(ranks)), limit, side="right")
     is_kept = ranks < first_dropped
     room = limit - int(is_kept.sum())
     sampled = np.flatnonzero(ranks == first_dropped)
-    if len(sampled) and room > 0.9 * limit:
+    if len(sampled) and (fill or room > 0.9 * limit):
         is_kept[sampled[np.arange(room) * len(sampled) // room]] = True
     return np.flatnonzero(is_kept)

@@ -169,7 +169,7 @@ def _first_of_each_road(stretches: Array, side: Array | int = 0) -> Array:
 
 
 def _capped(network: Network, stretches: Array, max_edges: int) -> tuple[Array, str]:
-    drawn = thinned(ranks_of(network, stretches["edge"] >> 1), max_edges)
+    drawn = thinned(ranks_of(network, stretches["edge"] >> 1), max_edges, fill=True)
     return drawn, _thinning_note("Colour shows", len(drawn), len(stretches), max_edges)
 
 

@@ -32,7 +32,8 @@ function shadeOf(ramp, share) {
   const stop = Math.min(Math.floor(position), ramp.length - 2);
   const channel = (colour, at) => parseInt(colour.slice(at, at + 2), 16);
   const mix = (at) =>
-    channel(ramp[stop], at) * (stop + 1 - position) + channel(ramp[stop + 1], at) * (position - stop);
+    channel(ramp[stop], at) * (stop + 1 - position) +
+    channel(ramp[stop + 1], at) * (position - stop);
   return `rgb(${[1, 3, 5].map((at) => Math.round(mix(at)))})`;
 }
 

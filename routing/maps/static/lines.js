@@ -85,7 +85,10 @@ class Lines {
     const boxes = this.boxes;
     const at = 4 * line;
     return (
-      boxes[at] <= max.x && boxes[at + 1] <= max.y && boxes[at + 2] >= min.x && boxes[at + 3] >= min.y
+      boxes[at] <= max.x &&
+      boxes[at + 1] <= max.y &&
+      boxes[at + 2] >= min.x &&
+      boxes[at + 3] >= min.y
     );
   }
 

@@ -6,7 +6,8 @@ const PANE_DEPTHS = { roads: 250, areas: 300, spread: 330, open: 360 };
 const HOVER_REACH_PX = 9;
 const MAX_ZOOM = 19;
 const TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
-const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
+const OSM_CREDIT =
+  '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 
 class Panel {
   subject = null;

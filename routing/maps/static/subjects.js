@@ -58,7 +58,8 @@ class RouteSubject {
     this.overlays.push(...landmarks.map((place) => labelledMarker(place, icon, "Landmark")));
 
     this.legend.push([rampSwatch(RAMPS[0], "first", "last"), "Settled from A"]);
-    if (side.includes(1)) this.legend.push([rampSwatch(RAMPS[1], "first", "last"), "Settled from B"]);
+    if (side.includes(1))
+      this.legend.push([rampSwatch(RAMPS[1], "first", "last"), "Settled from B"]);
     this.legend.push([element("i", "open-swatch"), "Open list"]);
     if (landmarks.length) this.legend.push([element("i", "landmark-icon"), "Landmark"]);
   }
@@ -82,7 +83,9 @@ class RouteSubject {
       lead: [element("b", "", formatNumber(settled)), " settled"],
       share: settled / Math.max(1, ...scenes.map((other) => other.settled)),
       detail: formatTravel(scene),
-      aside: isDone ? `${formatNumber(scene.relaxed)} relaxed` : `of ${formatNumber(scene.settled)}`,
+      aside: isDone
+        ? `${formatNumber(scene.relaxed)} relaxed`
+        : `of ${formatNumber(scene.settled)}`,
       warning: scene.optimal ? "" : this.#excess(scenes.find((other) => other.optimal)),
     };
   }
@@ -101,7 +104,8 @@ class RouteSubject {
     if (line < 0) return null;
     const grain = this.scene.search.cost_grain;
     const decimals = Math.min(20, Math.max(0, -Math.round(Math.log10(grain))));
-    const cost = (value) => `${formatNumber(value * grain, decimals)} ${this.scene.cost_unit}`.trim();
+    const cost = (value) =>
+      `${formatNumber(value * grain, decimals)} ${this.scene.cost_unit}`.trim();
     const state = closed[line] <= now ? `Settled at step ${formatNumber(closed[line])}` : "Open";
     return [
       lines.names[line],

@@ -128,7 +128,9 @@ class Viewer {
     const legends = subjects.map(({ legend }) => legend).sort((a, b) => b.length - a.length);
     const swatches = new Map(legends.flat().map(([swatch, caption]) => [caption, swatch]));
     const items = [...swatches].map(([caption, swatch]) =>
-      swatch.matches(".scale") ? element("li", "", caption, swatch) : element("li", "", swatch, caption),
+      swatch.matches(".scale")
+        ? element("li", "", caption, swatch)
+        : element("li", "", swatch, caption),
     );
     this.legend.replaceChildren(...items);
   }

@@ -115,13 +115,15 @@ class App {
     const places = results.map(({ value }) => (value ? nearView(map, value) : null));
     this.pins.show({ from: places[0], to: places[1] });
     const isComplete = trip.from && trip.to;
-    if (!isComplete) places.forEach((place) => place && map.panInside(place, { padding: [40, 40] }));
+    if (!isComplete)
+      places.forEach((place) => place && map.panInside(place, { padding: [40, 40] }));
 
     byId("directions").replaceChildren();
     const wanted = trip.from ? "the destination" : "the start";
     byId("status").textContent = isComplete ? "" : `Type ${wanted}, or click on the map.`;
     const failed = results.findIndex((result) => result.reason);
-    if (failed >= 0) showProblem(results[failed].reason, (place) => this.#choose(ENDS[failed], place));
+    if (failed >= 0)
+      showProblem(results[failed].reason, (place) => this.#choose(ENDS[failed], place));
   }
 
   #direction(step) {
@@ -149,7 +151,9 @@ function showProblem(error, onChoose = null) {
     button.addEventListener("click", () => onChoose(place));
     return button;
   });
-  byId("problem").replaceChildren(element("p", "", error.message), ...buttons);
+  // The message's later lines list the same places.
+  const message = buttons.length ? error.message.split("\n")[0] : error.message;
+  byId("problem").replaceChildren(element("p", "", message), ...buttons);
 }
 
 async function start() {

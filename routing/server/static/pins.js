@@ -14,7 +14,12 @@ export class Pins {
 
   addTo(map) {
     const markers = Object.entries(LETTERS).map(([end, letter]) => {
-      const options = { icon: pinIcon(letter), draggable: true, keyboard: false, zIndexOffset: 500 };
+      const options = {
+        icon: pinIcon(letter),
+        draggable: true,
+        keyboard: false,
+        zIndexOffset: 500,
+      };
       const marker = L.marker([0, 0], options);
       return [end, marker.on("dragend", () => this.#set(end, marker.getLatLng()))];
     });

@@ -44,6 +44,7 @@ export class TripForm {
   /** Each trip is an entry in the history, so that the Back button undoes a change. */
   writeUrl({ replace = false } = {}) {
     const fragment = `#${new URLSearchParams(new FormData(this.form))}`;
-    if (fragment !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", fragment);
+    if (fragment !== location.hash)
+      history[replace ? "replaceState" : "pushState"](null, "", fragment);
   }
 }
