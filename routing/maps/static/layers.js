@@ -3,16 +3,16 @@
 
 // By the ranks of classes.py. Widths are in pixels at zoom 15.
 const ROAD_STYLES = [
-  { colour: "#4d5870", width: 2.6 },
-  { colour: "#465066", width: 2.2 },
-  { colour: "#3f495d", width: 1.8 },
-  { colour: "#384154", width: 1.5 },
-  { colour: "#24405c", width: 1 },
-  { colour: "#333d50", width: 1.2 },
-  { colour: "#293243", width: 0.8 },
+  { colour: "#5a6783", width: 2.6 },
+  { colour: "#535f7a", width: 2.2 },
+  { colour: "#4b566f", width: 1.8 },
+  { colour: "#444f66", width: 1.5 },
+  { colour: "#2b4d6e", width: 1 },
+  { colour: "#3d485e", width: 1.2 },
+  { colour: "#313b4e", width: 0.8 },
 ];
 
-// Warm against cool, each from dark to light, so that neither side nor order rests on red and green.
+// Warm against cool, each from dark to light, so that nothing rests on red and green.
 const RAMPS = [
   ["#b5304a", "#e8592f", "#fba238", "#fde98f"],
   ["#3557d4", "#2b8fe6", "#3cc6ee", "#b8f4f6"],
@@ -85,7 +85,7 @@ class Sheet {
     this.context.clearRect(0, 0, this.canvas.width, this.canvas.height);
   }
 
-  /** Paint the lines from `start` up to `end`, each in the style that `styleOf` gives it, if any. */
+  /** Paint the lines from `start` up to `end`, each in the style that `styleOf` gives, if any. */
   stroke(lines, start, end, styleOf) {
     const { context, bounds, scale } = this;
     const { x, y, first } = lines;

@@ -26,7 +26,8 @@ function rampSwatch(ramp, low, high) {
 class RouteSubject {
   constructor(map, scene, { pins, base }) {
     const points = unpackPoints(scene.line);
-    const line = (className) => L.polyline(points, { className, interactive: false });
+    const line = (className) =>
+      L.polyline(points, { className, smoothFactor: 0.4, interactive: false });
     Object.assign(this, { scene, search: null, stepCount: 0, sheets: [], layers: [] });
     this.routeLines = [line("route-casing"), line("route-line")];
     this.overlays = [...this.routeLines, ...(pins ? this.#pins() : [])];

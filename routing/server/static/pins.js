@@ -7,7 +7,7 @@ export class Pins {
   #places = { from: null, to: null };
   #markersByMap = new Map();
 
-  /** `emptyEnd()` names the end that a click should set, if any. `onSet` gets an end and a place. */
+  /** `emptyEnd()` names the end that a click should set, if any. `onSet` gets an end and place. */
   constructor({ emptyEnd, onSet }) {
     Object.assign(this, { emptyEnd, onSet });
   }
