@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import xxhash
 from numba.core import event
 from numba.core.caching import FunctionCache
@@ -19,6 +20,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing: callers own all scratch memory. That lets numba drop reference
 # counting (`_nrt`), which would otherwise dominate both small calls and compile time.
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+
+
+signed: Callable[[Any], int] = cast(Any, np.int64)
+"""In kernels: one type for every index and constant, so that a helper is compiled only once."""
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
+"""In kernels: spares an index numba's test for counting from the end. Never add it to a signed."""
 
 
 def kernel(function: Function) -> Function:

@@ -70,7 +70,7 @@ class _Ends(NamedTuple):
 
 class _Columns(NamedTuple):
     ends: _Ends
-    count: int
+    width: int
     buckets: Buckets | None
     """None if there are so few targets that each is searched for on its own."""
     climbs: bool
@@ -189,9 +189,9 @@ def _answer_block(
         ]
 
     answers = answers[:, : len(origins.found), : len(targets.found)]
-    if answers.shape[1:] == (row_count, columns.count):
+    if answers.shape[1:] == (row_count, columns.width):
         return answers
-    block = np.full((3, row_count, columns.count), np.nan)
+    block = np.full((3, row_count, columns.width), np.nan)
     block[:, origins.found[:, None], targets.found] = answers
     return block
 

@@ -129,7 +129,8 @@ def _frame(
     network = job.engine.network
     remarks: dict[int, tuple[str, str]] = {}
     for points, own, side in zip(ends, rows, snaps, strict=True):
-        for row in np.flatnonzero(side["shunned_flags"] != points.snaps["shunned_flags"][own]):
+        is_moved = side["shunned_flags"] != points.snaps["shunned_flags"][own]
+        for row in np.flatnonzero(is_moved).tolist():
             moved = Waypoint.of(network, points.at(own[row]), side[row]).notice
             remarks[row] = "ok", f"{remarks.get(row, ('', ''))[1]} {moved}".strip()
     for row in np.flatnonzero(np.isnan(answers[0])).tolist():

@@ -75,7 +75,8 @@ def as_rows(values: Any) -> list[Any] | Array:
 
 def locate(job: Job, rows: list[Any] | Array) -> Points:
     """A row that fails is noted, and does not stop the others."""
-    engine, errors = job.engine, {}
+    engine = job.engine
+    errors: dict[int, RoutingError] = {}
     resolved: Any = rows
     if isinstance(rows, np.ndarray):
         require_coordinates(engine.network)

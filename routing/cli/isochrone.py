@@ -32,8 +32,8 @@ def isochrone(
 ) -> None:
     """Find the area within reach in a given time."""
     data.check_outputs(map_file, output, edges)
-    for path in filter(None, (output, edges)):
-        feature_driver(path)
+    for named in filter(None, (output, edges)):
+        feature_driver(named)
     text = ",".join(minutes or ["5,10,15"])
     try:
         limits = [float(word) for word in text.replace(",", " ").split()]

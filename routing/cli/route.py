@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.options import (
+    BeamWidth,
+    BoundWeight,
+    Data,
+    Json,
+    MapFile,
+    RoadChanges,
+    Tiles,
+    with_option_groups,
+)
 from routing.cli.output import distance, duration, say, say_json
 from routing.features import feature_driver
 from routing.progress import notice
@@ -34,12 +43,8 @@ def route(
             "For study: bfs, dfs, greedy, weighted, beam.",
         ),
     ] = "auto",
-    bound_weight: Annotated[
-        float | None, Option(metavar="W", help="For weighted: the bound's weight. Default: 2.")
-    ] = None,
-    beam_width: Annotated[
-        int | None, Option(metavar="N", help="For beam: the open list's size. Default: 200.")
-    ] = None,
+    bound_weight: BoundWeight = None,
+    beam_width: BeamWidth = None,
     map_file: MapFile = None,
     tiles: Tiles = False,
     output: Annotated[
@@ -81,7 +86,8 @@ def _summary(found: "Route") -> list[str]:
     stats = found.stats
     return [
         *(
-            f"{role:10}{point.label} ({point.precision}, {point.snap_distance_m:.0f} m from the road)"
+            f"{role:10}{point.label} ({point.precision}, "
+            f"{point.snap_distance_m:.0f} m from the road)"
             for role, point in zip(roles, found.waypoints, strict=True)
         ),
         f"{'Distance':10}{distance(found.distance_m)}",

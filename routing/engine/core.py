@@ -90,7 +90,7 @@ def _received(parts: dict[str, Part], max_snap_m: float) -> Engine:
     for part in parts.values():
         # Arrays off the wire may be read-only or unaligned, which kernels are not compiled for.
         part.arrays.update(
-            {key: np.require(a, requirements="CAW") for key, a in part.arrays.items()}
+            {key: np.require(a, None, ["C", "A", "W"]) for key, a in part.arrays.items()}
         )
     return Engine(Store(parts), max_snap_m=max_snap_m)
 

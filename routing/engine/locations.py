@@ -29,6 +29,7 @@ Resolved: TypeAlias = Place | Node | tuple[float, float]
 
 _NO_DOORS = TUNNEL | MOTORWAY | FERRY
 _NO_ANSWER = (NONE, NONE, 0.0, math.nan, math.nan, 0.0)
+_NO_PAIRS = (bytes, set, dict)  # although two items can be taken from them
 _ANYWHERE_M = 1e9
 _snap_all = typed_once(snap_all)
 
@@ -79,7 +80,7 @@ def resolve(engine: Engine, location: Any) -> Resolved:
         if getattr(location, "geom_type", None) == "Point" and not location.is_empty:
             location = location.y, location.x
     try:
-        lat, lon = location if not isinstance(location, bytes | set | dict) else ()
+        lat, lon = [] if isinstance(location, _NO_PAIRS) else location
         lat, lon = float(lat), float(lon)
     except (TypeError, ValueError, OverflowError):
         raise InputError(

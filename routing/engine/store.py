@@ -79,7 +79,7 @@ class Store:
         container.write(path, parts)
 
     def require_writable(self, path: FilePath) -> None:
-        require_writable(path, self._source and self._source.path)
+        require_writable(path, self._source.path if self._source else None)
 
 
 class _Source:

@@ -26,7 +26,7 @@ def continuing_legs(searcher: Searcher, snaps: Array) -> list[Leg] | None:
     """The cheapest way through all points, keeping the best way to each heading at each one."""
     best: dict[_Heading, tuple[int, list[Leg]]] = {_ANY: (0, [])}
     for index in range(len(snaps) - 1):
-        options = {}
+        options: dict[_Heading, tuple[int, list[Leg]]] = {}
         for heading, (weight, legs) in best.items():
             for arrival, leg in _legs_from(searcher, snaps, index, heading):
                 arrival = _ANY if index == len(snaps) - 2 else arrival

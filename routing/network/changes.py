@@ -10,7 +10,7 @@ import numpy as np
 
 from routing.arrays import Array, group_offsets, owners, spans, take_rows
 from routing.errors import InputError, one_of, quoted
-from routing.jit import kernel
+from routing.jit import kernel, signed
 from routing.network.ends import RoadGraph
 from routing.network.model import Network, share_of
 from routing.network.shapes import linestrings, stretches_of
@@ -153,7 +153,7 @@ def apply_changes(
             else:
                 changed.costs.duration_s[edge] = share_of(base.costs.duration_s[edge], factor)
                 if not weight_is_length:
-                    weight += np.int64(np.rint(before * (factor - 1)))
+                    weight += signed(np.rint(before * (factor - 1)))
             changed.costs.weight[edge] = weight
             tail = base.head[edge ^ 1]
             first_arc = graph.first_out[turns.first_state[tail]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, signed
 from routing.network.model import Costs, Network, Turns, share_of
 from routing.search.graph import INFINITY, NONE, Graph
 
@@ -58,7 +58,7 @@ def seed_departure(roads: RoadGraph, snap: np.record, seeds: Array) -> int:
     """The states that a trip from here reaches first. A seed's tag is the edge that leads there."""
     turns, count = roads.turns, 0
     if snap.junction == NONE:
-        first, end = 2 * np.int64(snap.edge), 2 * np.int64(snap.edge) + 2
+        first, end = 2 * signed(snap.edge), 2 * signed(snap.edge) + 2
     elif turns.is_plain[snap.junction]:
         _set_free(seeds[0], turns.first_state[snap.junction])
         return 1
@@ -113,7 +113,7 @@ def direct_way(roads: RoadGraph, origin: np.record, destination: np.record) -> D
             continue
         end = along(destination, edge)
         if start <= end and roads.costs.weight[edge] < INFINITY:
-            cost = np.int64(np.rint(roads.costs.weight[edge] * (end - start)))
+            cost = signed(np.rint(roads.costs.weight[edge] * (end - start)))
             if cost < best.cost:
                 best = Direct(cost, edge, start, end)
     return best
@@ -172,7 +172,7 @@ def along(snap: np.record, directed_edge: int) -> float:
 @inline
 def _set_part(seed: np.record, costs: Costs, edge: int, share: float) -> None:
     weight = costs.weight[edge]
-    seed.cost = weight if share == 1 else np.int64(np.rint(weight * share))
+    seed.cost = weight if share == 1 else signed(np.rint(weight * share))
     seed.length = share_of(costs.length_m[edge], share)
     seed.duration = share_of(costs.duration_s[edge], share)
 

@@ -6,10 +6,8 @@ Answers are three planes: cost, length and duration, with NaN where there is no 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from routing.arrays import Array
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, signed
 from routing.network.ends import Direct, RoadGraph, direct_way, seed_arrival, seed_departure
 from routing.network.model import share_of
 from routing.search.contraction import IN, OUT
@@ -65,7 +63,7 @@ def measure_tree(
 ) -> None:
     """Write the length and duration of the path to each state that a search settled."""
     for step in trace:
-        state, parent = np.int64(step.state), np.int64(labels[step.state].parent)
+        state, parent = signed(step.state), signed(labels[step.state].parent)
         if parent == NONE:
             measure_seed(measures, state, sources[cheapest_seed(sources, state)])
             continue
@@ -99,7 +97,7 @@ def write_climb_notes(
     count, frontier, measures = 0, buffers.frontiers[1], buffers.measures
     for index in range(len(destinations)):
         ends = buffers.targets[: seed_arrival(roads, destinations[index], buffers.targets)]
-        size = measured_climb(hierarchy, frontier, np.int64(IN), ends, buffers.trace, measures)
+        size = measured_climb(hierarchy, frontier, signed(IN), ends, buffers.trace, measures)
         for step in buffers.trace[:size]:
             if count < len(notes):
                 note, state = notes[count], step.state
@@ -125,7 +123,7 @@ def answer_rows(
     frontier, trace = buffers.frontiers[0], buffers.trace
     for row in range(len(origins)):
         ends = buffers.sources[: seed_departure(roads, origins[row], buffers.sources)]
-        size = measured_climb(hierarchy, frontier, np.int64(OUT), ends, trace, buffers.measures)
+        size = measured_climb(hierarchy, frontier, signed(OUT), ends, trace, buffers.measures)
         answer_row(
             roads, buffers, size, origins[row : row + 1], destinations, buckets, best,
             weight_per_cost, answers, row,

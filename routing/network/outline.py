@@ -1,6 +1,7 @@
 """Areas around sets of roads. The roads are drawn on a grid, thickened, and traced."""
 
 import math
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -71,11 +72,10 @@ def _thicken(grid: Array) -> Array:
 
 def _trace(area: Array, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:
     """A contour half-way between the cells never touches itself, so the polygons are valid."""
-    tracer = contourpy.contour_generator(
+    tracer: Any = contourpy.contour_generator(
         z=area.astype(float), fill_type="ChunkCombinedOffsetOffset"
     )
-    (xy,), (first_point,), (first_ring,) = tracer.filled(0.5, 2)  # type: ignore[misc]
+    (xy,), (first_point,), (first_ring,) = tracer.filled(0.5, 2)
     lon_lat = corner[::-1] + xy * cell_deg[::-1]
-    firsts = first_point, first_ring, np.array([0, len(first_ring) - 1])  # type: ignore[arg-type]
-    firsts = tuple(np.asarray(first, np.int64) for first in firsts)
+    firsts = first_point.astype(int), first_ring.astype(int), np.array([0, len(first_ring) - 1])
     return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, firsts)[0]

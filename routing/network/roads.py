@@ -29,7 +29,7 @@ def make_junctions(ids: Array, points_e7: Array, keys: Iterable[object] = ()) ->
 
 def make_ways(first_id: Array, ids: Array, *columns: tuple[Array, list[str]]) -> Ways:
     """`columns` are the names, refs and road classes, each as indexes into a list of texts."""
-    indexes, texts = [], []
+    indexes, texts = [], list[str]()
     for column, values in columns:
         used, inverse = np.unique(column, return_inverse=True)
         indexes.append((inverse + len(texts)).astype(np.int32))

@@ -6,7 +6,7 @@ import numpy as np
 
 from routing import sphere
 from routing.arrays import Array, owners
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, unsigned
 from routing.network.model import Shapes
 from routing.sphere import E7
 
@@ -96,7 +96,7 @@ def write_lines(shapes: Shapes, stretches: Array, joined: bool, points: Array, f
             points[count, 0], points[count, 1] = _point_at(shapes, low, high, start)
             count += 1
         for step in range(1, high - low):
-            point = np.uint64(high - step if is_reversed else low + step)
+            point = unsigned(high - step if is_reversed else low + step)
             if abs(end - start) == 1 or min(start, end) < shapes.fractions[point] < max(start, end):
                 points[count, 0] = shapes.points_e7[point, 0] / E7
                 points[count, 1] = shapes.points_e7[point, 1] / E7

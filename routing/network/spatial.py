@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, spans
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, signed
 from routing.network.model import BoxTree, Edges, Shapes
 from routing.network.shapes import point_between, wrapped_e7
 from routing.search.graph import INFINITY, NONE
@@ -108,7 +108,7 @@ def snap_all(snapper: Snapper, snaps: Array, limit_m: float, taken: Array) -> in
         snap = snaps[index]
         if not math.isnan(snap.lat):
             snap.edge = snap.junction = NONE
-            radius_m, street_key = limit_m, np.int32(0)
+            radius_m, street_key = limit_m, signed(0)
             while _snap_within(snapper, snap, radius_m, street_key, taken):
                 if street_key == snap.street_key:
                     break
@@ -197,7 +197,7 @@ def _to_box(box: Array, lat: float, lon: float, shrink: float) -> float:
     north = max(0.0, max(box[0] - lat, lat - box[2]))
     centre, half_width = 0.5 * box[1] + 0.5 * box[3], 0.5 * box[3] - 0.5 * box[1]
     east = max(0.0, abs(wrapped_e7(lon - centre)) - half_width) * shrink
-    return north * north + east * east  # type: ignore[no-any-return]
+    return north * north + east * east
 
 
 @inline

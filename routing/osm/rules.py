@@ -93,7 +93,10 @@ def judge_way(profile: Profile, tags: TagDict) -> WayRule:
         speeds_kph.append(_speed_kph(profile, tags, class_kph, direction) if usable else 0)
         levels.append(level if usable else CLOSED)
     duration_s = values.duration_s(tags.get("duration", "")) if kind in _FERRY_ROUTES else None
-    return WayRule(*speeds_kph, min(levels), way_flags(profile, tags), duration_s or 0)
+    forward_kph, backward_kph = speeds_kph
+    return WayRule(
+        forward_kph, backward_kph, min(levels), way_flags(profile, tags), duration_s or 0
+    )
 
 
 def way_flags(profile: Profile, tags: TagDict) -> int:

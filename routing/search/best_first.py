@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, signed, unsigned
 from routing.search.bounds import BACKWARD, FORWARD, Aim, Bound, estimate, take_aim
 from routing.search.frontier import (
     CLOSED,
@@ -74,7 +74,7 @@ def search(
     With no targets, label every state that is nearer than `limit`. `is_target` is scratch
     memory, all false. `trace` takes as many steps as it has room for.
     """
-    side = np.int64(FORWARD)
+    side = signed(FORWARD)
     take_aim(bound, aim, side, targets)
     _start(frontier, bound, aim, rule, side, sources, limit)
     for index in range(len(targets)):
@@ -106,7 +106,7 @@ def search(
         is_target[targets[index].state] = False
     source, arc_count = NONE, 0
     if target != NONE:
-        first, arc_count = _path_to(graph, frontier, np.int64(targets[target].state), path)
+        first, arc_count = _path_to(graph, frontier, signed(targets[target].state), path)
         source = cheapest_seed(sources, first)
     return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
 
@@ -133,7 +133,7 @@ def search_both_ways(
 
     best, meeting = limit, NONE
     for index in range(len(sources)):
-        best, meeting = _meet(ahead, behind, np.int64(sources[index].state), best, meeting)
+        best, meeting = _meet(ahead, behind, signed(sources[index].state), best, meeting)
     settled = relaxed = 0
     peak_open = open_count(ahead) + open_count(behind)
     while (
@@ -146,7 +146,7 @@ def search_both_ways(
         state = pop(frontier)
         relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
         for arc in range(graph.first_out[state], graph.first_out[state + 1]):
-            best, meeting = _meet(ahead, behind, np.int64(graph.head[arc]), best, meeting)
+            best, meeting = _meet(ahead, behind, signed(graph.head[arc]), best, meeting)
         peak_open = max(peak_open, open_count(ahead) + open_count(behind))
         record(trace, settled, frontier, side, state)
         settled += 1
@@ -155,7 +155,7 @@ def search_both_ways(
     if meeting != NONE:
         first, arc_count = _path_to(graphs[FORWARD], ahead, meeting, path)
         while behind.labels[meeting].parent != NONE:
-            following = np.int64(behind.labels[meeting].parent)
+            following = signed(behind.labels[meeting].parent)
             path[arc_count] = lightest_arc(graphs[FORWARD], meeting, following)
             arc_count, meeting = arc_count + 1, following
         source, target = cheapest_seed(sources, first), cheapest_seed(targets, meeting)
@@ -177,7 +177,7 @@ def _start(
     for index in range(len(ends)):
         end = ends[index]
         if end.cost < limit:
-            _offer(frontier, bound, aim, rule, side, np.int64(end.state), end.cost, np.int64(NONE))
+            _offer(frontier, bound, aim, rule, side, signed(end.state), end.cost, signed(NONE))
 
 
 @inline
@@ -192,12 +192,12 @@ def _expand(
     limit: int,
 ) -> int:
     """Relax a state's arcs, and count them."""
-    first, end = graph.first_out[np.uint64(state)], graph.first_out[np.uint64(state + 1)]
-    cost_here = frontier.labels[np.uint64(state)].cost
-    for arc in range(np.uint64(first), np.uint64(end)):
+    first, end = graph.first_out[unsigned(state)], graph.first_out[unsigned(state + 1)]
+    cost_here = frontier.labels[unsigned(state)].cost
+    for arc in range(unsigned(first), unsigned(end)):
         cost = cost_here + graph.weight[arc]
         if cost < limit:
-            head = np.int64(np.uint32(graph.head[arc]))
+            head = signed(np.uint32(graph.head[arc]))
             _offer(frontier, bound, aim, rule, side, head, cost, state)
     return end - first  # type: ignore[no-any-return]
 
@@ -252,7 +252,7 @@ def _path_to(graph: Graph, frontier: Frontier, state: int, path: Array) -> tuple
     """Write the arcs that lead to a state. Returns the first state, and the number of arcs."""
     count = 0
     while frontier.labels[state].parent != NONE:
-        parent = np.int64(frontier.labels[state].parent)
+        parent = signed(frontier.labels[state].parent)
         path[count] = lightest_arc(graph, parent, state)
         count, state = count + 1, parent
     for index in range(count // 2):

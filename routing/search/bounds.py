@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, owners
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, signed
 from routing.search.graph import MAX_TOTAL_WEIGHT, Graph
 
 ZERO, CHORD, LANDMARKS, TABLE = range(4)
@@ -43,7 +43,9 @@ class Aim(NamedTuple):
 def least_cost_per_distance(graph: Graph, positions: Array) -> float:
     """The greatest scale at which the straight line overestimates no arc."""
     tail = owners(graph.first_out)
-    squares = sum((axis[tail] - axis[graph.head]) ** 2 for axis in positions.T)
+    squares = np.zeros(len(tail))
+    for axis in positions.T:
+        squares += (axis[tail] - axis[graph.head]) ** 2
     apart = np.flatnonzero(squares)
     if not len(apart):
         return 0.0
@@ -70,7 +72,7 @@ def take_aim(bound: Bound, aim: Aim, side: int, ends: Array) -> None:
         for column in range(aim.landmark_rows.shape[1]):
             most = -(1 << 30)
             for end in ends:
-                units = end.cost // np.int64(bound.scale)
+                units = end.cost // signed(bound.scale)
                 most = max(most, sign * bound.landmark_rows[end.state, column] - units)
             aim.landmark_rows[side, column] = sign * most
 
@@ -91,15 +93,15 @@ def estimate(bound: Bound, aim: Aim, side: int, state: int) -> int:
     most = np.int32(0)
     for column in range(len(here)):
         most = max(most, np.int32(here[column] - there[column]))
-    return most * np.int64(bound.scale)  # type: ignore[return-value]
+    return most * signed(bound.scale)  # type: ignore[return-value]
 
 
 @kernel
 def estimate_all(bound: Bound, aim: Aim, targets: Array, estimates: Array) -> None:
     """The bound of every state."""
-    take_aim(bound, aim, np.int64(FORWARD), targets)
+    take_aim(bound, aim, signed(FORWARD), targets)
     for state in range(len(estimates)):
-        estimates[state] = estimate(bound, aim, np.int64(FORWARD), state)
+        estimates[state] = estimate(bound, aim, signed(FORWARD), state)
 
 
 @inline

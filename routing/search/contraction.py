@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, offsets, owners, spans
-from routing.jit import inline, kernel, view
+from routing.jit import inline, kernel, signed, view
 from routing.search.frontier import (
     UNSEEN,
     Frontier,
@@ -201,7 +201,7 @@ def _room_needed(work: _Work, state: int) -> int:
     """More links than removing a state can add to any array, even if every list has to move."""
     room = 0
     for side in range(2):
-        gained = np.int64(work.lists[2 * state + 1 - side].count)
+        gained = signed(work.lists[2 * state + 1 - side].count)
         for link in _links(work, state, side):
             room += 4 * (work.lists[2 * link.other + 1 - side].count + gained + _SPARE_LINKS)
     return room
@@ -224,7 +224,7 @@ def _find_shortcuts(work: _Work, state: int) -> tuple[int, int]:
     first_in, first_out = work.lists[2 * state + IN].start, work.lists[2 * state + OUT].start
     inwards, outwards = _links(work, state, IN), _links(work, state, OUT)
     for i in range(len(inwards)):
-        source, doubtful = np.int64(inwards[i].other), 0
+        source, doubtful = signed(inwards[i].other), 0
         for link in outwards:
             if link.other != source:
                 work.to_beat[link.other] = inwards[i].weight + link.weight + 1
@@ -256,7 +256,7 @@ def _seek_witnesses(work: _Work, source: int, avoided: int, inward_weight: int) 
     while least_key(frontier) < horizon and scanned < _WITNESS_LIMIT:
         cost_here = least_key(frontier)
         for link in _links(work, pop(frontier), OUT):
-            cost, head, scanned = cost_here + link.weight, np.int64(link.other), scanned + 1
+            cost, head, scanned = cost_here + link.weight, signed(link.other), scanned + 1
             if cost >= horizon:
                 continue
             if head == avoided:
@@ -291,7 +291,7 @@ def _review(work: _Work, avoided: int) -> int:
         to_beat, own_horizon = work.to_beat[outward.other], 0
         if not to_beat:
             continue
-        for link in _links(work, np.int64(outward.other), IN):
+        for link in _links(work, signed(outward.other), IN):
             if link.other != avoided:
                 before = work.witnesses.labels[link.other]
                 if before.slot != UNSEEN and before.cost + link.weight < to_beat:
@@ -309,7 +309,7 @@ def _remove(work: _Work, state: int, count: int) -> None:
         for link in _links(work, state, side):
             neighbour = work.states[link.other]
             neighbour.level = max(neighbour.level, work.states[state].level + 1)
-            theirs = _links(work, np.int64(link.other), 1 - side)
+            theirs = _links(work, signed(link.other), 1 - side)
             theirs[_find(theirs, state)] = theirs[len(theirs) - 1]
             work.lists[2 * link.other + 1 - side].count -= 1
 
@@ -319,7 +319,7 @@ def _remove(work: _Work, state: int, count: int) -> None:
         work.counters[_ARC_COUNT] += 1
         work.halves[arc, 0], work.halves[arc, 1] = inward.arc, outward.arc
         work.hops[arc] = work.hops[inward.arc] + work.hops[outward.arc]
-        ends = np.int64(inward.other), np.int64(outward.other)
+        ends = signed(inward.other), signed(outward.other)
         for side in range(2):
             _link(work, ends[side], side, ends[1 - side], shortcut.weight, arc)
 
@@ -333,7 +333,7 @@ def _link(work: _Work, state: int, side: int, other: int, weight: int, arc: int)
     entry = work.lists[2 * state + side]
     index = _find(_links(work, state, side), other)
     if index == NONE:
-        index = np.int64(entry.count)
+        index = signed(entry.count)
         if entry.count == entry.capacity:
             start = work.counters[_POOL_END]
             for offset in range(index):
@@ -348,7 +348,7 @@ def _link(work: _Work, state: int, side: int, other: int, weight: int, arc: int)
 @view
 def _links(work: _Work, state: int, side: int) -> Array:
     entry = work.lists[2 * state + side]
-    return work.pool[np.int64(entry.start) : np.int64(entry.start) + np.int64(entry.count)]
+    return work.pool[signed(entry.start) : signed(entry.start) + signed(entry.count)]
 
 
 @inline

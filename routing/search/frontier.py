@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import inline
+from routing.jit import inline, signed, unsigned
 
 LABEL = np.dtype([("cost", "i8"), ("bound", "i8"), ("parent", "i4"), ("slot", "i4")])
 _ENTRY = np.dtype([("key", "i8"), ("state", "u4")], align=True)
@@ -56,12 +56,12 @@ def clear(frontier: Frontier) -> None:
 
 @inline
 def reached_count(frontier: Frontier) -> int:
-    return np.int64(frontier.counts[_REACHED])  # type: ignore[return-value]
+    return signed(frontier.counts[_REACHED])
 
 
 @inline
 def open_count(frontier: Frontier) -> int:
-    return np.int64(frontier.counts[_END]) - _ROOT  # type: ignore[return-value]
+    return signed(frontier.counts[_END]) - _ROOT
 
 
 @inline
@@ -80,9 +80,9 @@ def reach(frontier: Frontier, state: int) -> None:
 @inline
 def push(frontier: Frontier, state: int, key: int) -> None:
     """Open a state that has been reached, or lower its key."""
-    slot = np.int64(frontier.labels[state].slot)
+    slot = signed(frontier.labels[state].slot)
     if slot == CLOSED:
-        slot = np.int64(frontier.counts[_END])
+        slot = signed(frontier.counts[_END])
         frontier.counts[_END] += 1
         frontier.heap[slot + 4].key = _NO_ENTRY
     _sift_up(frontier, slot, key, state)
@@ -101,10 +101,10 @@ def pop(frontier: Frontier) -> int:
         slot, first = _ROOT, _ROOT + 1
         while first < end:
             child = _least_sibling(frontier, first)
-            _put(frontier, slot, heap[np.uint64(child)].key, heap[np.uint64(child)].state)
+            _put(frontier, slot, heap[unsigned(child)].key, heap[unsigned(child)].state)
             slot, first = child, 4 * child - 8
         _sift_up(frontier, slot, key, state)
-    return np.int64(top)  # type: ignore[return-value]
+    return signed(top)
 
 
 @inline
@@ -120,7 +120,7 @@ def drop_worst(frontier: Frontier) -> int:
     _, key, state = _remove_last(frontier)
     if worst < last:
         _sift_up(frontier, worst, key, state)
-    return np.int64(dropped)  # type: ignore[return-value]
+    return signed(dropped)
 
 
 @inline
@@ -129,14 +129,14 @@ def _remove_last(frontier: Frontier) -> tuple[int, int, int]:
     end = frontier.counts[_END]
     key, state = frontier.heap[end].key, frontier.heap[end].state
     frontier.heap[end].key = _NO_ENTRY
-    return np.int64(end), key, np.int64(state)  # type: ignore[return-value]
+    return signed(end), key, signed(state)
 
 
 @inline
 def _least_sibling(frontier: Frontier, first: int) -> int:
     heap = frontier.heap
-    a, b = heap[np.uint64(first)].key, heap[np.uint64(first + 1)].key
-    c, d = heap[np.uint64(first + 2)].key, heap[np.uint64(first + 3)].key
+    a, b = heap[unsigned(first)].key, heap[unsigned(first + 1)].key
+    c, d = heap[unsigned(first + 2)].key, heap[unsigned(first + 3)].key
     left, right = min(a, b), min(c, d)
     best = first + 2 + (d < c) if right < left else first + (b < a)
     least = min(left, right)
@@ -151,12 +151,12 @@ def _least_sibling(frontier: Frontier, first: int) -> int:
 def _sift_up(frontier: Frontier, slot: int, key: int, state: int) -> None:
     while slot > _ROOT:
         above = (slot >> 2) + 2
-        entry = frontier.heap[np.uint64(above)]
+        entry = frontier.heap[unsigned(above)]
         if entry.key < key or (entry.key == key and not _wins_tie(frontier, state, entry.state)):
             break
         _put(frontier, slot, entry.key, entry.state)
         slot = above
-    _put(frontier, slot, key, np.uint32(state))
+    _put(frontier, slot, key, unsigned(state))
 
 
 @inline
@@ -166,6 +166,6 @@ def _wins_tie(frontier: Frontier, state: int, rival: int) -> bool:
 
 @inline
 def _put(frontier: Frontier, slot: int, key: int, state: int) -> None:
-    entry = frontier.heap[np.uint64(slot)]
+    entry = frontier.heap[unsigned(slot)]
     entry.key, entry.state = key, state
     frontier.labels[state].slot = slot

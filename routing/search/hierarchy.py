@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, offsets, spans
-from routing.jit import inline, kernel, view
+from routing.jit import inline, kernel, signed, unsigned, view
 from routing.search.best_first import Outcome, record
 from routing.search.contraction import IN, OUT, contract
 from routing.search.frontier import (
@@ -121,14 +121,14 @@ def query(
     ahead, behind = frontiers
     # The path is written last, so until then its memory can list the entrances to the core.
     ways_in, ways_out = link_path[: len(link_path) // 2], link_path[len(link_path) // 2 :]
-    up = climb(hierarchy, ahead, np.int64(OUT), sources, floor, ways_in, trace)
-    down = climb(hierarchy, behind, np.int64(IN), targets, floor, ways_out, trace[up.settled :])
+    up = climb(hierarchy, ahead, signed(OUT), sources, floor, ways_in, trace)
+    down = climb(hierarchy, behind, signed(IN), targets, floor, ways_out, trace[up.settled :])
     settled, relaxed = up.settled + down.settled, up.relaxed + down.relaxed
     peak_open = max(up.peak_open, down.peak_open)
 
     best, leaves, joins = limit, NONE, NONE
     for index in range(reached_count(behind)):
-        state = np.int64(behind.reached[index])
+        state = signed(behind.reached[index])
         there, back = ahead.labels[state], behind.labels[state]
         if there.slot != UNSEEN and there.cost + back.cost < best:
             best, leaves, joins = there.cost + back.cost, state, state
@@ -141,12 +141,12 @@ def query(
     if leaves == NONE:
         return Outcome(best, NONE, NONE, 0, settled, relaxed, peak_open, 0)
 
-    first, count = _descend(hierarchy, ahead, np.int64(OUT), leaves, link_path)
+    first, count = _descend(hierarchy, ahead, signed(OUT), leaves, link_path)
     for index in range(count // 2):
         mirror = count - 1 - index
         link_path[index], link_path[mirror] = link_path[mirror], link_path[index]
     count += _cross_core(hierarchy, leaves, joins, link_path[count:])
-    last, more = _descend(hierarchy, behind, np.int64(IN), joins, link_path[count:])
+    last, more = _descend(hierarchy, behind, signed(IN), joins, link_path[count:])
     source, target = seed_at(hierarchy, sources, first), seed_at(hierarchy, targets, last)
     return Outcome(best, source, target, count + more, settled, relaxed, peak_open, 0)
 
@@ -196,8 +196,8 @@ def climb(
     """
     clear(frontier)
     for index in range(len(ends)):
-        rank = np.int64(hierarchy.rank[ends[index].state])
-        _offer(frontier, rank, ends[index].cost, np.int64(NONE))
+        rank = signed(hierarchy.rank[ends[index].state])
+        _offer(frontier, rank, ends[index].cost, signed(NONE))
     settled = relaxed = peak_open = entrance_count = 0
     while open_count(frontier):
         peak_open = max(peak_open, open_count(frontier))
@@ -213,7 +213,7 @@ def climb(
                 label.bound |= (above.slot != UNSEEN) & (above.cost + link.weight < label.cost)
             if not label.bound:
                 for link in links_of(hierarchy, state, side):
-                    _offer(frontier, np.int64(link.other), label.cost + link.weight, state)
+                    _offer(frontier, signed(link.other), label.cost + link.weight, state)
                     relaxed += 1
         record(trace, settled, frontier, side, state)
         settled += 1
@@ -227,7 +227,7 @@ def _is_bypassed(
     """Whether an earlier entrance to the core leads to this state at no greater cost."""
     floor = core_floor(hierarchy)
     for entrance in entrances:
-        start, end = (np.int64(entrance), state) if side == OUT else (state, np.int64(entrance))
+        start, end = (signed(entrance), state) if side == OUT else (state, signed(entrance))
         between = hierarchy.core_costs[start - floor, end - floor]
         if frontier.labels[entrance].cost + between <= frontier.labels[state].cost:
             return True
@@ -241,17 +241,17 @@ def core_floor(hierarchy: Hierarchy) -> int:
 
 @view
 def links_of(hierarchy: Hierarchy, state: int, side: int) -> Array:
-    index = np.uint64(2 * state + side)
-    first, end = hierarchy.first_link[index], hierarchy.first_link[index + np.uint64(1)]
-    return hierarchy.links[np.int64(first) : np.int64(end)]
+    index = unsigned(2 * state + side)
+    first, end = hierarchy.first_link[index], hierarchy.first_link[index + unsigned(1)]
+    return hierarchy.links[signed(first) : signed(end)]
 
 
 @inline
 def link_between(hierarchy: Hierarchy, low: int, side: int, high: int) -> int:
-    link = np.int64(hierarchy.first_link[2 * low + side])
+    link = signed(hierarchy.first_link[2 * low + side])
     while hierarchy.links[link].other != high:
         link += 1
-    return link  # type: ignore[return-value]
+    return link
 
 
 @inline
@@ -283,7 +283,7 @@ def _descend(
     """Write the links from a state down to its seed. Returns that seed's rank, and their number."""
     count = 0
     while frontier.labels[state].parent != NONE:
-        parent = np.int64(frontier.labels[state].parent)
+        parent = signed(frontier.labels[state].parent)
         link_path[count] = link_between(hierarchy, parent, side, state)
         count, state = count + 1, parent
     return state, count
@@ -297,9 +297,9 @@ def _cross_core(hierarchy: Hierarchy, start: int, end: int, link_path: Array) ->
     while start != end:
         remaining = costs[start - floor, end - floor]
         side = OUT if start < end else IN
-        link = np.int64(hierarchy.first_link[2 * min(start, end) + side])
+        link = signed(hierarchy.first_link[2 * min(start, end) + side])
         while True:
-            other = np.int64(hierarchy.links[link].other)
+            other = signed(hierarchy.links[link].other)
             new_start, new_end = (other, end) if side == OUT else (start, other)
             if (
                 hierarchy.links[link].weight + costs[new_start - floor, new_end - floor]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, signed, unsigned
 from routing.search.frontier import Frontier
 from routing.search.graph import NONE
 from routing.search.hierarchy import Hierarchy, climb, link_between, seed_at
@@ -53,14 +53,14 @@ def measured_climb(
     top, unused = len(hierarchy.rank), hierarchy.rank[:0]
     count = 0
     for index in range(climb(hierarchy, frontier, side, ends, top, unused, trace).settled):
-        state = np.int64(trace[index].state)
+        state = signed(trace[index].state)
         label = frontier.labels[state]
         if label.bound:
             continue
         if label.parent == NONE:
             measure_seed(measures, state, ends[seed_at(hierarchy, ends, state)])
         else:
-            link = link_between(hierarchy, np.int64(label.parent), side, state)
+            link = link_between(hierarchy, signed(label.parent), side, state)
             for column in range(2):
                 added = hierarchy.link_measures[link, column]
                 measures[state, column] = measures[label.parent, column] + added
@@ -80,9 +80,7 @@ def read_buckets(buckets: Buckets, labels: Array, trace: Array, best: Array) -> 
         if low == len(buckets.states) or buckets.states[low] != step.state:
             continue
         state, cost_here = step.state, labels[step.state].cost
-        for note in range(
-            np.uint64(buckets.first_note[low]), np.uint64(buckets.first_note[low + 1])
-        ):
+        for note in range(unsigned(buckets.first_note[low]), unsigned(buckets.first_note[low + 1])):
             way, cost = best[buckets.targets[note]], cost_here + buckets.costs[note]
             if cost < way.cost:
                 way.cost, way.state, way.note = cost, state, note

@@ -1,0 +1,50 @@
+"""The manual's examples run as they are written."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from routing.cli import main
+from routing.progress import logger
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ONLINE_OR_ENDLESS = re.compile(
+    r"--region|--place|--scheduler|nominatim|from_region|from_place| serve"
+)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(logger, "handlers", [])
+    names = {}
+    for code in blocks(page, "python"):
+        if not ONLINE_OR_ENDLESS.search(code):
+            exec(code, names)
+    script = "".join(blocks(page, "sh")).replace("\\\n", " ")
+    for line in re.findall(r"(?:^|\.venv/bin/)routing (.*)", script, re.MULTILINE):
+        if not ONLINE_OR_ENDLESS.search(f" {line}"):
+            with pytest.raises(SystemExit) as ending:
+                main(shlex.split(line, comments=True))
+            assert ending.value.code == 0, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
+            ]
