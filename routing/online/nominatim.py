@@ -20,7 +20,7 @@ _POLICY_URL = "https://operations.osmfoundation.org/policies/nominatim/"
 def geocode(text: str, bounds: Bounds | None = None) -> Place:
     """The best match within the bounds, or else the best match anywhere."""
     text = tidy("address", text)
-    _credit_once()
+    credit_once()
     query = {"q": text, "addressdetails": "1"}
     if bounds is not None:
         south, west, north, east = bounds
@@ -36,7 +36,7 @@ def geocode(text: str, bounds: Bounds | None = None) -> Place:
 
 
 @functools.cache
-def _credit_once() -> None:
+def credit_once() -> None:
     notice(f"Addresses are sent to {ATTRIBUTION}. Usage policy: {_POLICY_URL}")
 
 

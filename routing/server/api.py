@@ -15,11 +15,16 @@ from routing.server.lanes import Lane, Lanes
 from routing.server.replies import to_json
 from routing.server.routers import Routers
 
-_TEXT: Any = {"max_length": limits.MAX_TEXT_CHARACTERS, "description": "An address, or lat,lon."}
+_TEXT: Any = {
+    "max_length": limits.MAX_TEXT_CHARACTERS,
+    "description": "An address, or lat,lon.",
+    "examples": ["Unioninkatu 34", "60.1660,24.9400"],
+}
 Text = Annotated[str, Query(**_TEXT)]
 Origin = Annotated[str, Query(alias="from", **_TEXT)]
 Profile = Annotated[
-    str | None, Query(max_length=50, description="One of /api/info's. Default: the first.")
+    str | None,
+    Query(max_length=50, description="One of /api/info's. Default: the first.", examples=["foot"]),
 ]
 Algorithm = Annotated[str, Query(max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})]
 # A map that is zoomed out, or panned round the world, shows more than there is.
@@ -29,8 +34,8 @@ Degrees = Annotated[float, Query(ge=-36_000, le=36_000)]
 class Info(BaseModel):
     profiles: list[str] = Field(description="The first is the default.")
     algorithms: list[str]
-    bounds: tuple[float, float, float, float] = Field(description="South, west, north, east.")
-    example: tuple[str, str] | None = Field(description="Two addresses to try.")
+    bounds: list[float] = Field(description="South, west, north, east.")
+    example: list[str] | None = Field(description="Two addresses to try.")
 
 
 class Health(BaseModel):
@@ -70,8 +75,8 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
         return Info(
             profiles=routers.profiles,
             algorithms=list(ALGORITHMS),
-            bounds=routers.chosen.bounds,
-            example=example,
+            bounds=list(routers.chosen.bounds),
+            example=list(example) if example else None,
         )
 
     @api.get("/api/suggest", response_model=list[Place])
@@ -116,7 +121,7 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
     async def isochrone(
         origin: Origin,
         minutes: Annotated[
-            str, Query(max_length=100, description="Time limits, parted by commas.")
+            str, Query(max_length=100, description="Time limits.", examples=["1,2.5"])
         ] = "5,10,15",
         profile: Profile = None,
     ) -> Response:

@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
 
 import uvicorn
@@ -42,9 +42,16 @@ def serve(
             logger.warning("Anyone who can reach this machine can use the server: it has no login.")
         worker = _Worker(source, listener, origins)
         helpers = _start_helpers(worker_count - 1, source, listener, origins)
-        listener.listen(worker.server.config.backlog)
-        announce(f"http://{f'[{address}]' if ':' in address else address}:{port}")
-        worker.run(helpers)
+        with _explaining_failure(host, port):  # another server may have started meanwhile
+            listener.listen(worker.server.config.backlog)
+        with contextlib.suppress(KeyboardInterrupt):
+            announce(f"http://{f'[{address}]' if ':' in address else address}:{port}")
+            worker.run()
+        for helper in helpers:
+            helper.close()
+        for process in multiprocessing.active_children():
+            process.join(2 * _GRACE_S)
+        worker.abandon_jobs()
 
 
 class _Worker:
@@ -66,35 +73,41 @@ class _Worker:
         )
         self.server = uvicorn.Server(config)
 
-    def run(self, helpers: Sequence[Connection] = ()) -> None:
+    def run(self) -> None:
         logger.setLevel(logging.ERROR)  # notices quote locations, and no one awaits a progress bar
         sys.setswitchinterval(_GIL_TURN_S)
         gc.freeze()  # or every full collection would walk all of numba's objects
-        with contextlib.suppress(KeyboardInterrupt):
-            self.server.run([self._listener])
-        for helper in helpers:
-            helper.close()
-        for process in multiprocessing.active_children():
-            process.join(2 * _GRACE_S)
+        self.server.run([self._listener])
+
+    def abandon_jobs(self) -> None:
+        """End the process if a thread is at work: Python would wait, and kernels cannot be stopped.
+
+        Nothing is damaged, because the cache is written under temporary names.
+        """
         if self._lanes.is_busy:
-            # Python would wait for the thread, and a kernel cannot be interrupted. Nothing is
-            # lost: the cache is written under temporary names.
             os._exit(0)
 
 
 def _bound_socket(host: str, port: int) -> socket.socket:
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # Only with the protocol named does asyncio send small replies at once (TCP_NODELAY).
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     if os.name == "posix":  # on Windows it would let two servers share the port
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
+    with _explaining_failure(host, port):
         listener.bind((host or "127.0.0.1", port))
+    return listener
+
+
+@contextlib.contextmanager
+def _explaining_failure(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
     except (OSError, TypeError, UnicodeError) as error:
-        listener.close()
         raise InputError(
             f"Cannot listen on {quoted(host)}, port {port}: {getattr(error, 'strerror', error)}. "
             "Choose another with --port or --host."
         ) from None
-    return listener
 
 
 def _start_helpers(
@@ -130,3 +143,4 @@ def _help(
     threading.Thread(target=stop_with_first_process, daemon=True).start()
     pipe.send("ready")
     worker.run()
+    worker.abandon_jobs()

@@ -83,6 +83,9 @@ def parse(url: str, body: bytes | None = None) -> Query:
         _set_option(query, name, text)
     if service == "table":
         _complete_table(query)
+    if query.exclude:
+        count = len(query.sources or query.points)
+        _require_at_most(limits.MAX_EXCLUDING_POINTS, count, "starting points with exclude")
     return query
 
 
@@ -172,8 +175,6 @@ def _complete_table(query: Query) -> None:
     query.destinations = query.destinations or range(len(query.points))
     query.annotations = query.annotations or ["duration"]
     _require_at_most(limits.MAX_TABLE_CELLS, len(query.sources) * len(query.destinations), "cells")
-    if query.exclude:
-        _require_at_most(limits.MAX_EXCLUDING_SOURCES, len(query.sources), "sources with exclude")
 
 
 def _require_at_most(most: int, count: int, what: str) -> None:

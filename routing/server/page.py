@@ -12,7 +12,6 @@ _STATIC_DIR = Path(__file__).with_name("static")
 _POLICY = (
     "default-src 'self'",
     "img-src 'self' data: https://tile.openstreetmap.org",
-    "style-src 'self' 'unsafe-inline'",
     "object-src 'none'",
     "base-uri 'none'",
     "form-action 'self'",

@@ -28,6 +28,10 @@ class Routers:
         self._source, self._lane, self._warm_up = source, lane, warm_up
         self.chosen = self._prepared(None)
         self.chosen.suggest("")  # builds the address index, which the first keystroke would await
+        if self.chosen.geocodes_online:
+            from routing.online import nominatim
+
+            nominatim.credit_once()  # now, since a running server gives no notices
         self.profiles = list(dict.fromkeys([self.chosen.profile, *source.profiles]))
         self._ready = {self.chosen.profile: self.chosen}
         self._loading: dict[str, asyncio.Task[Router]] = {}

@@ -1,0 +1,65 @@
+"""Starting and stopping `routing serve`."""
+
+import socket
+
+import httpx
+import pytest
+
+from routing import Router
+from routing.cli import main
+from tests.serving import Server
+
+
+def failure(capsys, *arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main(["serve", *map(str, arguments)])
+    assert stopped.value.code == 2
+    return capsys.readouterr().err
+
+
+@pytest.fixture(autouse=True)
+def _restore_log_handlers(monkeypatch):
+    monkeypatch.setattr("routing.progress.logger.handlers", [])
+
+
+def test_a_port_in_use(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        message = failure(capsys, "--port", taken.getsockname()[1])
+    assert "already in use. Choose another with --port" in message
+
+
+def test_a_missing_extra(capsys, monkeypatch):
+    monkeypatch.setattr("routing.cli.serve.find_spec", lambda name: name != "uvicorn")
+    assert "osm-routing[server]" in failure(capsys)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_it_logs_no_locations_and_stops_cleanly(toll_town, workers):
+    server = Server("--osm", toll_town, "--workers", workers)
+    try:
+        assert server.url.startswith("http://127.0.0.1:")
+        for path, status in (
+            ("/route/v1/car/0.00777,0;0,0", 200),
+            ("/table/v1/car/7.77,7.77;0,0", 400),
+            ("/api/geocode?q=Secret Street 777", 404),
+        ):
+            assert httpx.get(server.url + path, trust_env=False, timeout=300).status_code == status
+    finally:
+        output = server.stop()
+    assert server.process.returncode == 0
+    assert [line for line in output.splitlines() if not line.startswith("Compiling")] == []
+    with pytest.raises(httpx.ConnectError):  # so no worker is left behind
+        httpx.get(server.url, trust_env=False)
+
+
+def test_a_saved_network_serves_only_its_own_profile(serve, toll_town, tmp_path):
+    Router.from_file(toll_town, "bike").save(tmp_path / "town.routing")
+    server = serve("--osm", tmp_path / "town.routing")
+    with httpx.Client(base_url=server.url, trust_env=False) as client:
+        assert client.get("/api/info").json()["profiles"] == ["bike"]
+        assert client.get("/route/v1/cycling/0,0;0.01,0").json()["code"] == "Ok"
+        assert client.get("/route/v1/driving/0,0;0.01,0").json() == {
+            "code": "InvalidValue",
+            "message": "This server has no profile 'car'. It has: bike.",
+        }
+    server.stop()
