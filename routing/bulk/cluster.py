@@ -102,7 +102,8 @@ class Cluster(Threads):
         last_worker_s = time.monotonic()
         while time.monotonic() - last_worker_s <= WAIT_FOR_WORKERS_S:
             with suppress(TimeoutError):
-                return future.result(_POLL_S)
+                future.exception(_POLL_S)  # only waits, so a long transfer is not cut short
+                return future.result(WAIT_FOR_WORKERS_S)
             if self._client.nthreads():
                 last_worker_s = time.monotonic()
         raise ConnectionError(f"it has had no workers for {WAIT_FOR_WORKERS_S:g} s")

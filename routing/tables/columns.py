@@ -67,11 +67,15 @@ def find_columns(
     if named is not None:
         return _named(header, named)
     groups = _groups(header)
-    preferences = [(*end.words, end.digit), ("",)] if is_alone else [(*end.words, end.digit)]
-    for words in preferences:
-        fitting = [groups[word] for word in words if _choices(groups[word])]
-        # Next to from_lat and from_lon, a column named "start" or "source" is something else.
-        fitting = [group for group in fitting if set(group) != {_BARE}] or fitting
+    own = [groups[word] for word in (*end.words, end.digit)]
+    # Beside from_lat or address, a column named just "start" or "source" is something else.
+    preferences = [
+        [group for group in own if set(group) != {_BARE}],
+        [groups[""]] if is_alone and groups[""].keys() & {"address", "street", "lat"} else [],
+        own,
+        [groups[""]] if is_alone else [],
+    ]
+    for fitting in preferences:
         choices = [choice for group in fitting for choice in _choices(group)]
         if len(choices) == 1:
             return choices[0]

@@ -96,7 +96,8 @@ def _dialect(header: str) -> dict[str, Any]:
     # The added comma gives a header of one column a delimiter too.
     sample = header[:_SNIFFED_CHARACTERS].rstrip("\r\n") + ", "
     dialect = sniffer.sniff(sample, "".join(_DELIMITERS))
-    return {"delimiter": dialect.delimiter, "skipinitialspace": dialect.skipinitialspace}
+    is_spaced = dialect.skipinitialspace and dialect.delimiter in header
+    return {"delimiter": dialect.delimiter, "skipinitialspace": is_spaced}
 
 
 def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:

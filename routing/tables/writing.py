@@ -156,7 +156,8 @@ def _fits_geopackage(kind: pa.DataType) -> bool:
 
 def _distinct(names: Sequence[str]) -> list[str]:
     """Unlike CSV, these formats need a name for each column, and no name twice."""
-    given, taken, distinct = {name.casefold() for name in names}, set(), []
+    taken: set[str] = set()
+    given, distinct = {name.casefold() for name in names}, []
     for position, name in enumerate(names, 1):
         if not name.strip() or name.casefold() in taken:
             name = f"{name.strip() or 'column'}_{position}"
