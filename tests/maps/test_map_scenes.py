@@ -65,7 +65,7 @@ def test_thinning_drops_whole_ranks_unless_next_to_nothing_is_left():
 
 def test_small_searches_leave_their_share_of_the_cap_to_large_ones(town, monkeypatch):
     monkeypatch.setattr(content, "MAX_COMPARED_EDGES", 100)
-    short = town.router.route(town.at(0, 1.9), town.at(0, 2.1), trace=True)
+    short = town.router.route(town.at(0, 1.9), town.at(0, 2.1), "astar", trace=True)
     drawn = content.comparison_content({"a": town.route(), "b": town.route(), "c": short}).scenes
     counts = [len(unpack(scene["search"]["side"])) for scene in drawn]
     assert [bool(scene["note"]) for scene in drawn] == [True, True, False]
@@ -88,7 +88,7 @@ def test_the_roads_of_a_view(town, monkeypatch):
 def test_a_large_network_is_drawn_only_around_the_trip(town, monkeypatch):
     monkeypatch.setattr(content, "_WHOLE_NETWORK_EDGES", 0)
     monkeypatch.setattr(content, "_LEAST_MARGIN_M", 50)
-    route = town.router.route(town.at(1, 1), town.at(1, 2))
+    route = town.router.route(town.at(1, 1), town.at(1, 2), "astar")
     roads = content.comparison_content({"": route}).roads
     assert "Row 6 Street" not in roads["lines"]["names"]
     assert roads["note"] == "The base map shows only the roads nearby."

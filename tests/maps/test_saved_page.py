@@ -143,7 +143,7 @@ def test_trips_that_go_nowhere_or_by_way_of_a_point(town, screen, page, algorith
 def test_names_stay_text(build_town, screen, page):
     town = build_town(row_names=HOSTILE_NAMES)
     origin = routing.Place(*town.at(0, 0.5), "</title>" + " ".join(HOSTILE_NAMES), "place")
-    route = town.router.route(origin, town.at(6, 6), trace=True)
+    route = town.router.route(origin, town.at(6, 6), "dijkstra", trace=True)
     screen.open(comparison_map(dict.fromkeys(HOSTILE_NAMES, route)))
     assert [screen.hover(town.at(row, 2.5))[0] for row in range(3)] == HOSTILE_NAMES
     assert page.locator("h2").all_inner_texts() == HOSTILE_NAMES

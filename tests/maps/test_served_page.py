@@ -36,7 +36,7 @@ def settle(page):
 
 
 def trip_in_url(page):
-    fragment = parse_qs(urlsplit(page.url).fragment)
+    fragment = parse_qs(page.evaluate("location.hash")[1:])  # page.url lags behind
     return {key: values if key == "beside" else values[0] for key, values in fragment.items()}
 
 
