@@ -30,9 +30,8 @@ def main(small: Path, large: Path) -> None:
     for profile in ("car", "bike", "foot"):
         (before, before_mb), (after, after_mb) = measure(small, profile), measure(large, profile)
         for job, small_s, large_s in zip(("build", "reopen", "route"), before, after, strict=True):
-            print(
-                f"{profile:5}{job:8}{seconds(small_s):>10}{seconds(large_s):>10}{large_s / small_s:7.1f}x"
-            )
+            times = f"{seconds(small_s):>10}{seconds(large_s):>10}"
+            print(f"{profile:5}{job:8}{times}{large_s / small_s:7.1f}x")
         print(f"{profile:5}{'memory':8}{before_mb:7.0f} MB{after_mb:7.0f} MB", flush=True)
 
     for side in GRID_SIDES:
@@ -40,9 +39,7 @@ def main(small: Path, large: Path) -> None:
             nx.convert_node_labels_to_integers(nx.grid_2d_graph(side, side))
         )
         cost = router.prepare("ch")
-        print(
-            f"grid {side} x {side}: contracted in {seconds(cost.time_s)}, {cost.size_bytes / 1e6:.0f} MB"
-        )
+        print(f"grid {side} x {side}: {seconds(cost.time_s)}, {cost.size_bytes / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

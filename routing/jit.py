@@ -100,7 +100,8 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         loaded = None
         try:
-            loaded = super().load_overload(signature, context)
+            # The public method first imports all of numba's compiler, which takes 0.25 s.
+            loaded = self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with contextlib.suppress(OSError):
                 self.flush()

@@ -124,7 +124,7 @@ class OsmFile:
         # osmium's join misses negative ids and nodes that follow their ways, and it erases
         # locations that the ways themselves carry. So look again without it.
         ways = self._ways(WAY, filters, ids)
-        nodes = self._nodes([], np.unique(ways.node_ids))
+        nodes = self._nodes([], ways.node_ids)
         rows = positions(nodes.ids, ways.node_ids)
         ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
         return ways
