@@ -81,8 +81,13 @@ def _display_lifted() -> Iterator[None]:
     if _display is None or not _display.tasks:
         yield
         return
+    # Hidden first, or on starting again it would erase as many lines as it had before.
+    for task in _display.task_ids:
+        _display.update(task, visible=False)
     _display.stop()
     try:
         yield
     finally:
+        for task in _display.task_ids:
+            _display.update(task, visible=True)
         _display.start()

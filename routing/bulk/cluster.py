@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import logging
 import pickle
 import threading
 import time
@@ -134,6 +135,8 @@ class Cluster(Threads):
 
 def connect(address: str) -> Client:
     """A client of a cluster that is fit for a job, so that a bad one is known before any work."""
+    # It would log a traceback for a lost scheduler, which `_failures_explained` puts in words.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

@@ -19,7 +19,7 @@ MAX_PUBLIC_LOOKUPS = 100
 """Distinct addresses that one job may send to Nominatim's public server, which is not for bulk."""
 
 _REMEMBERED_ADDRESSES = 100_000
-_DECIMAL = r"^[-+]?\d+(\.\d*)?$"
+_DECIMAL = r"^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$"
 _PLAIN_PAIR = r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$"
 
 

@@ -18,6 +18,8 @@ MAX_COLUMNS = 2000
 
 _CELLS_PER_CHUNK = 500_000
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# Parquet stores these alike, and Arrow cannot pick rows out of views.
+_PLAIN_TYPES = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 
 Layout = TypeVar("Layout")
 
@@ -94,11 +96,13 @@ def _parquet_table(
     def read(size: int) -> Iterator[Chunk]:
         with damage_explained():
             for batch in file.iter_batches(size, use_threads=False):
-                yield Chunk(pa.Table.from_batches([batch]), {})
+                yield Chunk(pa.Table.from_batches([batch]).cast(schema), {})
 
     with damage_explained():
         file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
-        schema = file.schema_arrow
+        stored = file.schema_arrow
+    fields = [field.with_type(_PLAIN_TYPES.get(field.type, field.type)) for field in stored]
+    schema = pa.schema(fields, stored.metadata)
     _require_width(path, len(schema))
     try:
         return Table(schema, understand(schema.names), file.metadata.num_rows, read)

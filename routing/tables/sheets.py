@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import math
 import re
 import warnings
 import zipfile
@@ -20,6 +21,7 @@ MAX_UNPACKED_BYTES = 500_000_000
 """Of a workbook, which is a zip archive."""
 
 _SAMPLE_BYTES = 1 << 20
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the first two only with a BOM
 _SNIFFED_CHARACTERS = 2000
 _DELIMITERS = ["\t", ";", "|", ","]  # the likeliest to be mere punctuation comes last
 _PLAIN_NUMBER_FORMAT = re.compile(r"(0+)(?:\.(0+))?(%?)")
@@ -77,8 +79,9 @@ def _encoding(path: Path, stream: IO[bytes]) -> str:
     # The sample must not end inside a character: so whole lines, and an even size for UTF-16.
     sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
     sample += b" " * (len(sample) % 2)
-    likely = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = from_bytes(sample, cp_isolation=likely, preemptive_behaviour=False).best()
+    # Ids and codes look like noise to its scores, so the first encoding that fits at all counts.
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise InputError(
             f"{path.name} is not CSV text in UTF-8, UTF-16 or Windows-1252, nor xlsx or Parquet. "

@@ -146,7 +146,7 @@ def _write_geopackage(path: Path, chunks: Iterable[pa.Table]) -> None:
                 },
             )
         except (DataLayerError, DataSourceError) as error:
-            raise OSError(str(error)) from error
+            raise OSError(f"{error}. Check that the disk has room") from error
 
 
 def _fits_geopackage(kind: pa.DataType) -> bool:

@@ -114,6 +114,10 @@ def test_output_never_replaces_the_input(batch):
     Path("link.csv").symlink_to("in.csv")
     for output in ("in.csv", "link.csv"):
         assert "would replace an input" in batch(TRIPS, "--output", output).refusal
+    Path("zone.gpkg").write_text("polygons")
+    assert (
+        "replace an input" in batch(TRIPS, "--close", "zone.gpkg", "--output", "zone.gpkg").refusal
+    )
     assert "End it in .csv" in batch(TRIPS, "--output", "out.xlsx").refusal
 
 

@@ -33,6 +33,7 @@ SAVED = {
     "blank rows": "\n" + CLEAN.replace("\n", "\n,,,,\n\n"),
     "header case": CLEAN.replace("from_lat,from_lon,to", "FROM LAT, FromLng ,To"),
     "trailing delimiters": SEMICOLONS.replace("21\r", "21;;\r"),
+    "exponent": CLEAN.replace("60.1699", "6.01699E+01"),
     "spaces after commas": CLEAN.replace(", ", ",").replace(",", ", "),
 }
 
@@ -77,6 +78,13 @@ def test_ragged_rows_are_kept(batch):
     assert found.column("status") == ["ok", "bad_input"]
     assert found.column("note") == ["", "Kamppi,x"]
     assert "4 cells" in found.rows[1]["reason"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("code", ["aBcDéFgH", "ÅÄÖÉÈ", "—€5"])
+def test_odd_codes_do_not_mislead_about_the_encoding(batch, encoding, code):
+    content = f"id,to\n{code},{TRIP[1]}\n".encode(encoding)
+    assert batch(content, "--from", TRIP[0]).column("id") == [code]
 
 
 def test_a_late_change_of_encoding_is_named(batch, monkeypatch):
@@ -171,3 +179,9 @@ def test_parquet_types_come_through(run):
     assert written["distance_m"].null_count == 1
     assert run(*words).cells[1][:2] == [str(2**63 + 1), "-1.10"]
     assert run(*words, "--output", "out.gpkg").code == 0
+
+
+def test_parquet_text_views_and_repeated_names_are_read(run):
+    columns = [pa.array(TRIP, pa.string_view()), pa.array([1, 2]), pa.array([3, 4])]
+    pq.write_table(pa.table(columns, ["address", "x", "x"]), "in.parquet")
+    assert run("matrix", "in.parquet").cells[3][:3] == [TRIP[1], "2", "4"]
