@@ -61,8 +61,9 @@ class Server(NamedTuple):
         return sum(sum(process.cpu_times()[:2]) for process in self._family())
 
     def memory_mb(self) -> float:
-        """Pages that the workers share count once."""
-        return sum(process.memory_full_info().pss for process in self._family()) / 1e6
+        """Without mapped files, whose pages come in as they are read and can be dropped."""
+        usages = [process.memory_info() for process in self._family()]
+        return sum(usage.rss - usage.shared for usage in usages) / 1e6
 
     def _family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children()]

@@ -89,7 +89,8 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
     @api.get("/api/geocode", response_model=Place)
     async def geocode(q: Text) -> Response:
         """The one place that some text stands for."""
-        return await _answer(lanes.short, lambda: routers.chosen.geocode(q))
+        lane = lanes.long if routers.chosen.geocodes_online else lanes.short
+        return await _answer(lane, lambda: routers.chosen.geocode(q))
 
     @api.get("/api/trace", response_model=Traced)
     async def trace(

@@ -33,7 +33,8 @@ class Lanes:
     """Each kind of work has its own queue, so that a short job never waits for a long one."""
 
     def __init__(self) -> None:
-        self.short = Lane("short", 4)
+        # Every thread at work holds scratch memory in proportion to the network, so there are few.
+        self.short = Lane("short", 2)
         self.long = Lane("long", min(8, max(2, os.cpu_count() or 1)))
         self.loading = Lane("loading", 1)
 
