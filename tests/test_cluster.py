@@ -82,7 +82,8 @@ class Processes:
     def start(self, *words, path=ROOT):
         home = self.folder / f"home-{len(self.started)}"
         (home / "cache").mkdir(parents=True)
-        environment = {"PYTHONPATH": str(path), "ROUTING_CACHE_DIR": str(home / "cache")}
+        paths = os.pathsep.join([str(path), os.environ.get("PYTHONPATH", "")])
+        environment = {"PYTHONPATH": paths, "ROUTING_CACHE_DIR": str(home / "cache")}
         with (home / "log").open("w") as log:
             process = subprocess.Popen(
                 [sys.executable, "-m", "dask", *map(str, words), *LOOPBACK],
