@@ -65,7 +65,8 @@ class Texts(NamedTuple):
         return len(self.first_byte) - 1
 
     def at(self, index: int) -> str:
-        return self.utf8[self.first_byte[index] : self.first_byte[index + 1]].tobytes().decode()
+        start, end = self.first_byte.item(index), self.first_byte.item(index + 1)
+        return self.utf8[start:end].tobytes().decode()
 
     def take(self, indexes: Array) -> list[str]:
         distinct, inverse = np.unique(indexes, return_inverse=True)

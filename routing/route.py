@@ -186,9 +186,7 @@ class Route:
             "way_ids": self.way_ids,
         }
         if self.network.meaning.has_coordinates:
-            result["steps"] = [
-                dataclasses.asdict(s) | {"instruction": s.instruction} for s in self.steps
-            ]
+            result["steps"] = [s._asdict() | {"instruction": s.instruction} for s in self.steps]
             result["coordinates"] = self.coordinates.round(7).tolist()
         return _without_nan(result)  # type: ignore[no-any-return]
 

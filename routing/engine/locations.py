@@ -53,7 +53,7 @@ class Waypoint:
     def of(cls, network: Network, location: Resolved, snap: np.void) -> "Waypoint":
         _, _, _, shunned, edge, _, _, lat, lon, distance_m = snap.item()
         ways = network.ways
-        road = "" if edge == NONE else ways.texts.at(ways.name[network.edges.way[edge]])
+        road = "" if edge == NONE else ways.texts.at(ways.name.item(network.edges.way.item(edge)))
         precision = (
             "node" if isinstance(location, Node) else getattr(location, "precision", "coordinates")
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from routing import sphere
 from routing.arrays import Array, owners
-from routing.jit import inline, kernel, unsigned
+from routing.jit import inline, kernel, signed, unsigned
 from routing.network.model import Shapes
 from routing.sphere import E7
 
@@ -93,7 +93,7 @@ def write_lines(shapes: Shapes, stretches: Array, joined: bool, points: Array, f
             first[index] = count - 1
         else:
             first[index] = count
-            points[count, 0], points[count, 1] = _point_at(shapes, low, high, start)
+            points[count, 0], points[count, 1] = point_at(shapes, edge, start)
             count += 1
         for step in range(1, high - low):
             point = unsigned(high - step if is_reversed else low + step)
@@ -101,7 +101,7 @@ def write_lines(shapes: Shapes, stretches: Array, joined: bool, points: Array, f
                 points[count, 0] = shapes.points_e7[point, 0] / E7
                 points[count, 1] = shapes.points_e7[point, 1] / E7
                 count += 1
-        points[count, 0], points[count, 1] = _point_at(shapes, low, high, end)
+        points[count, 0], points[count, 1] = point_at(shapes, edge, end)
         count += 1
     first[len(stretches)] = count
     return count
@@ -125,7 +125,8 @@ def point_between(shapes: Shapes, point: int, share: float) -> tuple[float, floa
 
 
 @inline
-def _point_at(shapes: Shapes, low: int, high: int, fraction: float) -> tuple[float, float]:
+def point_at(shapes: Shapes, edge: int, fraction: float) -> tuple[float, float]:
+    low, high = signed(shapes.first_point[edge]), shapes.first_point[edge + 1] - 1
     if fraction <= 0 or fraction >= 1:
         point = low if fraction <= 0 else high
         return shapes.points_e7[point, 0] / E7, shapes.points_e7[point, 1] / E7

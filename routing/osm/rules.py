@@ -12,7 +12,7 @@ TagDict = Mapping[str, str]
 OPEN, DESTINATION, PRIVATE, CLOSED = range(4)
 
 # Bits of a road's flags.
-TOLL, MOTORWAY, FERRY, TUNNEL, ROUNDABOUT, LINK = (1 << bit for bit in range(6))
+TOLL, MOTORWAY, FERRY, TUNNEL, ROUNDABOUT, LINK, MINOR = (1 << bit for bit in range(7))
 
 _LEVELS = {
     word: level
@@ -110,6 +110,7 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
         | TUNNEL * (tags.get("tunnel", "no") not in ("no", "building_passage"))
         | ROUNDABOUT * (tags.get("junction") in ("roundabout", "circular"))
         | LINK * kind.endswith("_link")
+        | MINOR * (kind in ("service", "track"))
     )
 
 
