@@ -28,6 +28,7 @@ Location: TypeAlias = "str | Sequence[float] | Array | shapely.Point | Place | N
 Resolved: TypeAlias = Place | Node | tuple[float, float]
 
 _NO_DOORS = TUNNEL | MOTORWAY | FERRY
+_ANY_ROAD = (0, 0)
 _NO_ANSWER = (NONE, NONE, 0.0, math.nan, math.nan, 0.0)
 _NO_PAIRS = (bytes, set, dict)  # although two items can be taken from them
 _ANYWHERE_M = 1e9
@@ -112,24 +113,20 @@ def label(location: Resolved) -> str:
 
 def questions(engine: Engine, locations: Sequence[Resolved]) -> Array:
     """Snaps that are yet to be answered, except that a node needs no answer."""
-    rows, nodes = [], {}
+    rows: list[tuple[float, ...]] = []
     for location in locations:
-        if isinstance(location, tuple):
-            rows.append((*location, 0, 0, *_NO_ANSWER))
-        elif isinstance(location, Place):
-            shunned = 0 if location.precision == "coordinates" else _NO_DOORS
-            rows.append(
-                (location.lat, location.lon, street_key(location.street), shunned, *_NO_ANSWER)
-            )
-        else:
-            nodes[len(rows)] = location.id
-            rows.append((math.nan, math.nan, 0, 0, *_NO_ANSWER))
-    if len(nodes) < len(rows):
+        if isinstance(location, Node):
+            junction = engine.nodes.find_one(location.id)
+            lat_e7, lon_e7 = engine.network.junctions.points_e7[junction].tolist()
+            rows.append((math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7, 0))
+            continue
         require_coordinates(engine.network)
-    snaps = np.array(rows, SNAP)
-    if nodes:
-        snaps[list(nodes)] = at_junctions(engine.network, engine.nodes.find(list(nodes.values())))
-    return snaps
+        if isinstance(location, tuple):
+            rows.append(location + _ANY_ROAD + _NO_ANSWER)
+        else:
+            shunned = 0 if location.precision == "coordinates" else _NO_DOORS
+            rows.append((location.lat, location.lon, street_key(location.street), shunned, *_NO_ANSWER))
+    return np.array(rows, SNAP)
 
 
 def at_points(points: Array) -> Array:
@@ -141,6 +138,7 @@ def at_points(points: Array) -> Array:
 
 
 def at_junctions(network: Network, junctions: Array) -> Array:
+    """As `questions`, for many nodes at once."""
     snaps = np.zeros(len(junctions), SNAP)
     snaps["lat"], snaps["edge"], snaps["junction"] = math.nan, NONE, junctions
     snaps["road_lat"], snaps["road_lon"] = network.junctions.points_e7[junctions].T / E7

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from routing.arrays import Array
 from routing.errors import InputError
 from routing.network.model import Junctions
 from routing.search.graph import NONE
+
+_NO_ID = -(2**63)
 
 
 class NodeKeys:
@@ -27,16 +30,18 @@ class NodeKeys:
     def find(self, keys: Sequence[Hashable]) -> Array:
         """The junction of each key, or NONE."""
         ids, by_id, _, _ = self._junctions
-        if self._keys is not None:
-            indexes = [
-                self._index.get(key, NONE) if isinstance(key, Hashable) else NONE for key in keys
-            ]
-            return np.where(np.array(indexes) == NONE, NONE, by_id[indexes])
-        absent = np.iinfo(np.int64).min
-        wanted = np.array([key if _is_id(key) else absent for key in keys], np.int64)
-        found = by_id.take(ids.searchsorted(wanted, sorter=by_id), mode="clip")
+        wanted = np.fromiter(map(self._id, keys), np.int64, len(keys))
+        order = wanted.argsort()  # sorted look-ups share the cache
+        found = np.empty(len(keys), np.int64)
+        found[order] = by_id.take(ids.searchsorted(wanted[order], sorter=by_id), mode="clip")
         found[ids[found] != wanted] = NONE
         return found
+
+    def find_one(self, key: Hashable) -> int:
+        ids, by_id, _, _ = self._junctions
+        wanted = self._id(key)
+        junction: int = by_id.item(ids.searchsorted(wanted, sorter=by_id) % len(ids))
+        return junction if ids.item(junction) == wanted else NONE
 
     def require_storable(self) -> None:
         with contextlib.suppress(ValueError, SyntaxError):
@@ -59,6 +64,8 @@ class NodeKeys:
         texts = self._junctions.key_reprs
         return [ast.literal_eval(texts.at(index)) for index in range(texts.size)]
 
-
-def _is_id(key: object) -> bool:
-    return (type(key) is int or isinstance(key, Integral)) and -(2**63) < int(key) < 2**63
+    def _id(self, key: Any) -> int:
+        if self._keys is not None:
+            return self._index.get(key, _NO_ID) if isinstance(key, Hashable) else _NO_ID
+        is_whole = type(key) is int or isinstance(key, Integral)
+        return int(key) if is_whole and _NO_ID < key < -_NO_ID else _NO_ID

@@ -144,9 +144,10 @@ def search_both_ways(
         side = FORWARD if open_count(ahead) <= open_count(behind) else BACKWARD
         graph, frontier = graphs[side], frontiers[side]
         state = pop(frontier)
-        relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
-        for arc in range(graph.first_out[state], graph.first_out[state + 1]):
-            best, meeting = _meet(ahead, behind, signed(graph.head[arc]), best, meeting)
+        if frontier.labels[state].cost + frontier.labels[state].bound < best:
+            relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
+            for arc in range(graph.first_out[state], graph.first_out[state + 1]):
+                best, meeting = _meet(ahead, behind, signed(graph.head[arc]), best, meeting)
         peak_open = max(peak_open, open_count(ahead) + open_count(behind))
         record(trace, settled, frontier, side, state)
         settled += 1

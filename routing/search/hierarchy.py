@@ -197,41 +197,53 @@ def climb(
     clear(frontier)
     for index in range(len(ends)):
         rank = signed(hierarchy.rank[ends[index].state])
-        _offer(frontier, rank, ends[index].cost, signed(NONE))
-    settled = relaxed = peak_open = entrance_count = 0
+        _offer(frontier, rank, ends[index].cost, signed(NONE), floor)
+    settled = relaxed = peak_open = 0
     while open_count(frontier):
         peak_open = max(peak_open, open_count(frontier))
         state = pop(frontier)
         label = frontier.labels[state]
-        if state >= floor:
-            if not _is_bypassed(hierarchy, frontier, side, state, entrances[:entrance_count]):
-                entrances[entrance_count] = state
-                entrance_count += 1
-        else:
-            for link in links_of(hierarchy, state, 1 - side):
-                above = frontier.labels[link.other]
-                label.bound |= (above.slot != UNSEEN) & (above.cost + link.weight < label.cost)
-            if not label.bound:
-                for link in links_of(hierarchy, state, side):
-                    _offer(frontier, signed(link.other), label.cost + link.weight, state)
-                    relaxed += 1
+        cost, is_stalled = label.cost, False
+        for link in links_of(hierarchy, state, 1 - side):
+            above = frontier.labels[link.other]
+            is_stalled |= (above.slot != UNSEEN) & (above.cost + link.weight < cost)
+        label.bound = is_stalled
+        if not is_stalled:
+            for link in links_of(hierarchy, state, side):
+                _offer(frontier, signed(link.other), cost + link.weight, state, floor)
+                relaxed += 1
         record(trace, settled, frontier, side, state)
+        settled += 1
+    entrance_count = _choose_entrances(hierarchy, frontier, side, floor, entrances)
+    for state in entrances[:entrance_count]:
+        record(trace, settled, frontier, side, signed(state))
         settled += 1
     return Climb(settled, relaxed, peak_open, entrance_count)
 
 
 @inline
-def _is_bypassed(
-    hierarchy: Hierarchy, frontier: Frontier, side: int, state: int, entrances: Array
-) -> bool:
-    """Whether an earlier entrance to the core leads to this state at no greater cost."""
-    floor = core_floor(hierarchy)
-    for entrance in entrances:
-        start, end = (signed(entrance), state) if side == OUT else (state, signed(entrance))
-        between = hierarchy.core_costs[start - floor, end - floor]
-        if frontier.labels[entrance].cost + between <= frontier.labels[state].cost:
-            return True
-    return False
+def _choose_entrances(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, floor: int, entrances: Array
+) -> int:
+    """Of the core states reached, list those that no cheaper one leads to at no greater cost."""
+    candidates, size = frontier.heap, 0  # the heap is empty, so its memory is free
+    for state in frontier.reached[: reached_count(frontier)]:
+        candidates[size].key, candidates[size].state = frontier.labels[state].cost, state - floor
+        size += state >= floor
+    count = 0
+    while size:
+        least, chosen = INFINITY, 0
+        for candidate in candidates[:size]:
+            if candidate.key < least:
+                least, chosen = candidate.key, signed(candidate.state)
+        entrances[count], count, kept = floor + chosen, count + 1, 0
+        for index in range(size):
+            cost, other = candidates[index].key, signed(candidates[index].state)
+            start, end = (chosen, other) if side == OUT else (other, chosen)
+            candidates[kept].key, candidates[kept].state = cost, other
+            kept += least + hierarchy.core_costs[start, end] > cost
+        size = kept
+    return count
 
 
 @inline
@@ -266,14 +278,15 @@ def seed_at(hierarchy: Hierarchy, ends: Array, rank: int) -> int:
 
 
 @inline
-def _offer(frontier: Frontier, state: int, cost: int, parent: int) -> None:
+def _offer(frontier: Frontier, state: int, cost: int, parent: int, floor: int) -> None:
     label = frontier.labels[state]
     if label.slot == UNSEEN:
         reach(frontier, state)
     elif cost >= label.cost:
         return
     label.cost, label.bound, label.parent = cost, 0, parent
-    push(frontier, state, cost)
+    if state < floor:
+        push(frontier, state, cost)
 
 
 @inline

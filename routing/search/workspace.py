@@ -14,6 +14,7 @@ from routing.search.hierarchy import Hierarchy, query, unpack
 NO_TRACE = np.zeros(0, STEP)
 DIJKSTRA = Rule()
 _NO_TARGETS = seeds([])
+_search_both_ways = typed_once(best_first.search_both_ways)
 _query, _unpack = typed_once(query), typed_once(unpack)
 
 
@@ -53,7 +54,7 @@ class Workspace:
         limit: int = INFINITY,
         trace: Array = NO_TRACE,
     ) -> Outcome:
-        return best_first.search_both_ways(
+        return _search_both_ways(
             graphs,
             self.frontiers,
             bound,
