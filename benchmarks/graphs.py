@@ -72,7 +72,9 @@ def loading(source: Path, router: Router) -> None:
             for way in osmium.FileProcessor(source, osmium.osm.WAY):
                 if way.id in wanted:
                     writer.add(way)
-        peer_s, peer_mb = run_python(f"import osmnx; osmnx.graph_from_pbf({str(roads)!r})")
+        peer_s, peer_mb = run_python(
+            f"import osmnx.graph; osmnx.graph.graph_from_pbf({str(roads)!r})"
+        )
     code = f"import routing; routing.Router.from_file({str(source)!r})"
     ours_s, ours_mb = sorted(run_python(code, cold=True) for _ in range(3))[1]
     show("Loading for cars, whole process", ours_s, "osmnx.graph_from_pbf", peer_s)

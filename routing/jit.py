@@ -9,8 +9,10 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import xxhash
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 from routing.progress import notice
 from routing.storage.digests import PACKAGE_DIR
@@ -45,6 +47,24 @@ def inline(function: Function) -> Function:
 def view(function: Function) -> Function:
     """As `inline`, for a helper that returns a slice, which a compiled call could not."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """In kernels: `prefetch(array, index)` starts loading an item that will be needed soon.
+
+    The index counts through all dimensions. A wrong one does no harm.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_in_every_cache, is_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, for_reading, keep_in_every_cache, is_data])
+
+    return numba.void(array, numba.int64), generate
 
 
 def typed_once(compiled: Function) -> Function:

@@ -113,11 +113,8 @@ def _sides(origins: Any, targets: Any) -> list[Any]:
 def _locate(job: Job, sides: list[Any]) -> tuple[Points, Points]:
     origins = locate(job, sides[0])
     targets = origins if sides[1] is sides[0] else locate(job, sides[1])
-    if errors := [
-        *origins.errors.values(),
-        *([] if targets is origins else targets.errors.values()),
-    ]:
-        notice(f"Locations without routes: {len(errors):,}. The first: {errors[0]}")
+    if errors := origins.errors or targets.errors:
+        notice(f"Not every location is on the network. The first: {next(iter(errors.values()))}")
     return origins, targets
 
 

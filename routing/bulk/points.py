@@ -89,6 +89,10 @@ def locate(job: Job, rows: list[Any] | Array) -> Points:
             engine.network, engine.nodes.find([node.id for node in rows])
         )
     else:
+        if engine.is_online:
+            from routing.online.nominatim import refuse_bulk
+
+            refuse_bulk({value for value in rows if isinstance(value, str)})
         known: dict[str, Resolved | RoutingError] = {}
         resolved = [_resolve(engine, value, row, errors, known) for row, value in enumerate(rows)]
         snaps = locations.questions(engine, resolved)

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from routing.cli.options import Data, RoadChanges, with_option_groups
-from routing.storage.files import require_writable
 
 _COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an address."
 
@@ -45,9 +44,7 @@ def batch(
     from routing.tables.jobs import Setup
     from routing.tables.reading import Source
 
-    data.check_outputs(output)
-    if output:
-        require_writable(output, *changes.close or ())
+    data.check_outputs(output, changes=changes)
     run_batch(
         Source(table, sheet, encoding),
         Side(from_columns, origin),

@@ -31,7 +31,7 @@ def isochrone(
     json: Json = False,
 ) -> None:
     """Find the area within reach in a given time."""
-    data.check_outputs(map_file, output, edges)
+    data.check_outputs(map_file, output, edges, changes=changes)
     for named in filter(None, (output, edges)):
         feature_driver(named)
     text = ",".join(minutes or ["5,10,15"])

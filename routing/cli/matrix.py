@@ -40,7 +40,7 @@ def matrix(
     from routing.tables.matrix import Places, run_matrix
     from routing.tables.reading import Source
 
-    data.check_outputs(output)
+    data.check_outputs(output, changes=changes)
     target_source = Source(targets or origins, to_sheet or (None if targets else sheet), encoding)
     run_matrix(
         Places(Source(origins, sheet, encoding), from_columns),

@@ -81,10 +81,10 @@ class Data:
         notice("Using the sample, central Helsinki. For other data: --osm, --region or --place.")
         return Router.sample(**options)
 
-    def check_outputs(self, *outputs: Path | None) -> None:
+    def check_outputs(self, *outputs: Path | None, changes: "RoadChanges | None" = None) -> None:
         """Refuse, before any work is done, what could not or must not be written."""
         for output in filter(None, outputs):
-            require_writable(output, self.osm)
+            require_writable(output, self.osm, *(changes and changes.close) or ())
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def route(
     json: Json = False,
 ) -> None:
     """Find a route, and print directions."""
-    data.check_outputs(map_file, output)
+    data.check_outputs(map_file, output, changes=changes)
     if output:
         feature_driver(output)
     found = data.load().route(

@@ -5,9 +5,9 @@ Read the usage policy first: https://operations.osmfoundation.org/policies/nomin
 
 import functools
 
-from routing.errors import AddressNotFoundError, quoted
+from routing.errors import AddressNotFoundError, InputError, quoted
 from routing.online.names import tidy
-from routing.online.osmnx_search import ATTRIBUTION, Hit, search
+from routing.online.osmnx_search import ATTRIBUTION, NOMINATIM, Hit, search
 from routing.place import Place, Precision
 from routing.progress import notice
 
@@ -15,6 +15,18 @@ Bounds = tuple[float, float, float, float]
 """South, west, north and east, in degrees. West exceeds east across the 180th meridian."""
 
 _POLICY_URL = "https://operations.osmfoundation.org/policies/nominatim/"
+
+MAX_PUBLIC_LOOKUPS = 100
+"""Distinct addresses that one job may send to the public server, which is not for bulk use."""
+
+
+def refuse_bulk(texts: set[str]) -> None:
+    if NOMINATIM.url == NOMINATIM.default_url and len(texts) > MAX_PUBLIC_LOOKUPS:
+        raise InputError(
+            f"The job has more than {MAX_PUBLIC_LOOKUPS} different addresses, and Nominatim's "
+            "public server is not for bulk use. Leave out --geocoder to use the addresses in "
+            f"the map data, or set {NOMINATIM.url_variable} to a server of your own."
+        )
 
 
 def geocode(text: str, bounds: Bounds | None = None) -> Place:

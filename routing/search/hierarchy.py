@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, offsets, spans
-from routing.jit import inline, kernel, signed, unsigned, view
+from routing.jit import inline, kernel, prefetch, signed, unsigned, view
 from routing.search.best_first import Outcome, record
 from routing.search.contraction import IN, OUT, contract
 from routing.search.frontier import (
@@ -197,7 +197,7 @@ def climb(
     clear(frontier)
     for index in range(len(ends)):
         rank = signed(hierarchy.rank[ends[index].state])
-        _offer(frontier, rank, ends[index].cost, signed(NONE), floor)
+        _offer(hierarchy, frontier, rank, ends[index].cost, signed(NONE), floor)
     settled = relaxed = peak_open = 0
     while open_count(frontier):
         peak_open = max(peak_open, open_count(frontier))
@@ -210,7 +210,7 @@ def climb(
         label.bound = is_stalled
         if not is_stalled:
             for link in links_of(hierarchy, state, side):
-                _offer(frontier, signed(link.other), cost + link.weight, state, floor)
+                _offer(hierarchy, frontier, signed(link.other), cost + link.weight, state, floor)
                 relaxed += 1
         record(trace, settled, frontier, side, state)
         settled += 1
@@ -278,7 +278,9 @@ def seed_at(hierarchy: Hierarchy, ends: Array, rank: int) -> int:
 
 
 @inline
-def _offer(frontier: Frontier, state: int, cost: int, parent: int, floor: int) -> None:
+def _offer(
+    hierarchy: Hierarchy, frontier: Frontier, state: int, cost: int, parent: int, floor: int
+) -> None:
     label = frontier.labels[state]
     if label.slot == UNSEEN:
         reach(frontier, state)
@@ -286,6 +288,8 @@ def _offer(frontier: Frontier, state: int, cost: int, parent: int, floor: int) -
         return
     label.cost, label.bound, label.parent = cost, 0, parent
     if state < floor:
+        prefetch(hierarchy.links, hierarchy.first_link[2 * state])
+        prefetch(hierarchy.links, hierarchy.first_link[2 * state + 1])
         push(frontier, state, cost)
 
 

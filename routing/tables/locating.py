@@ -15,9 +15,6 @@ from routing.router import Router
 from routing.tables.columns import Columns, End
 from routing.tables.reading import Chunk
 
-MAX_PUBLIC_LOOKUPS = 100
-"""Distinct addresses that one job may send to Nominatim's public server, which is not for bulk."""
-
 _REMEMBERED_ADDRESSES = 100_000
 _DECIMAL = r"^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$"
 _PLAIN_PAIR = r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$"
@@ -67,18 +64,11 @@ class Locator:
             return error.with_traceback(None)
 
     def _require_policy_kept(self, questions: list[Any]) -> None:
-        if not self._router.geocodes_online:
-            return
-        from routing.online.osmnx_search import NOMINATIM
+        if self._router.geocodes_online:
+            from routing.online.nominatim import refuse_bulk
 
-        self._sent_online.update(q for q in questions if isinstance(q, str))
-        is_public = NOMINATIM.url == NOMINATIM.default_url
-        if is_public and len(self._sent_online) > MAX_PUBLIC_LOOKUPS:
-            raise InputError(
-                f"The job has more than {MAX_PUBLIC_LOOKUPS} different addresses, and Nominatim's "
-                "public server is not for bulk use. Leave out --geocoder to use the addresses in "
-                f"the map data, or set {NOMINATIM.url_variable} to a server of your own."
-            )
+            self._sent_online.update(q for q in questions if isinstance(q, str))
+            refuse_bulk(self._sent_online)
 
 
 def _plain_points(cells: pa.Table, columns: Columns) -> Array:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from routing import Router
+from routing import InputError, Router
 from routing.cli import main
 from routing.progress import logger
 
@@ -41,3 +41,11 @@ def test_with_no_network_the_command_points_to_a_file(run, option, go_offline):
     go_offline()
     status, _, errors = run("route", *TRIP, option, "Testland")
     assert (status, "--osm" in errors) == (2, True)
+
+
+def test_a_bulk_job_is_kept_from_the_public_server(monkeypatch):
+    router = Router.from_region("testland", geocoder="nominatim")
+    monkeypatch.delenv("ROUTING_NOMINATIM_URL")
+    monkeypatch.setattr("routing.online.nominatim.geocode", pytest.fail)
+    with pytest.raises(InputError, match="not for bulk use"):
+        router.matrix([f"Hauptstrasse {number}" for number in range(101)])

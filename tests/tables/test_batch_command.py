@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import routing
+from routing.online.nominatim import MAX_PUBLIC_LOOKUPS
 from routing.tables import batch as batch_job
-from routing.tables import locating
 
 A, B = "Unioninkatu 34", "Fredrikinkatu 32"
 TRIPS = f"id,from,to\n001,{A},{B}\n002,{B},{A}\n003,{A},Nowhere Lane 7\n"
@@ -145,7 +145,7 @@ def test_the_public_geocoder_is_not_used_in_bulk(batch, monkeypatch):
     monkeypatch.setattr(routing.Router, "geocode", lambda _, text: asked.append(text) or place)
     monkeypatch.setattr(batch_job, "_ROWS_PER_CHUNK", 1000)
     monkeypatch.delenv("ROUTING_NOMINATIM_URL", raising=False)
-    count = locating.MAX_PUBLIC_LOOKUPS + 1
+    count = MAX_PUBLIC_LOOKUPS + 1
     content = "from,to\n" + "".join(f"Depot,Street {number}\n" for number in range(1, count))
     assert "not for bulk use" in batch(content, "--geocoder", "nominatim").refusal
     assert len(asked) <= 1
