@@ -125,7 +125,9 @@ def questions(engine: Engine, locations: Sequence[Resolved]) -> Array:
             rows.append(location + _ANY_ROAD + _NO_ANSWER)
         else:
             shunned = 0 if location.precision == "coordinates" else _NO_DOORS
-            rows.append((location.lat, location.lon, street_key(location.street), shunned, *_NO_ANSWER))
+            rows.append(
+                (location.lat, location.lon, street_key(location.street), shunned, *_NO_ANSWER)
+            )
     return np.array(rows, SNAP)
 
 
