@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -28,6 +28,14 @@ def existing_file(path: FilePath) -> Path:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     return file
+
+
+def require_suffix(path: FilePath, suffixes: Collection[str]) -> str:
+    """The suffix of an output, in lower case. A mixed-up option must not replace a data file."""
+    suffix = as_path(path).suffix.lower()
+    if suffix not in suffixes:
+        raise InputError(f"Cannot write {path}: the name must end in {' or '.join(suffixes)}.")
+    return suffix
 
 
 def require_writable(output: FilePath, *inputs: FilePath | None) -> None:
