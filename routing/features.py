@@ -3,7 +3,7 @@
 from typing import Any
 
 from routing.errors import InputError
-from routing.storage.files import FilePath, as_path, existing_file, replacing
+from routing.storage.files import FilePath, existing_file, replacing, require_suffix
 
 OSM_CREDIT = "© OpenStreetMap contributors (ODbL)"
 
@@ -11,10 +11,7 @@ _DRIVERS = {".geojson": "GeoJSON", ".json": "GeoJSON", ".gpx": "GPX", ".gpkg": "
 
 
 def feature_driver(path: FilePath) -> str:
-    driver = _DRIVERS.get(as_path(path).suffix.lower())
-    if driver is None:
-        raise InputError(f"Cannot tell what to write to {path}. End it in .geojson, .gpx or .gpkg.")
-    return driver
+    return _DRIVERS[require_suffix(path, _DRIVERS)]
 
 
 def read_polygons(path: FilePath) -> list[Any]:

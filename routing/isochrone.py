@@ -13,7 +13,7 @@ from routing.engine.core import Job
 from routing.engine.locations import Location
 from routing.engine.reach import reach_from
 from routing.errors import InputError, quoted
-from routing.network.outline import outlines
+from routing.network.outline import outline
 from routing.sphere import DEGREE_M
 from routing.storage.files import FilePath
 
@@ -43,8 +43,11 @@ class Isochrone:
         """A row for each limit. Each area includes those of the smaller limits."""
         import geopandas
 
-        bands = [self._reach.within(60 * minutes)[0] for minutes in self.minutes]
-        shapes = outlines(self.network.shapes, bands, (self.origin.lat, self.origin.lon))
+        origin, shapes = (self.origin.lat, self.origin.lon), list[Any]()
+        for minutes in self.minutes:
+            shape = outline(self.network.shapes, self._reach.within(60 * minutes)[0], origin)
+            # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
+            shapes.append(shape if not shapes or shape.covers(shapes[-1]) else shape | shapes[-1])
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * math.cos(math.radians(self.origin.lat))
         columns = {
             "minutes": self.minutes,
@@ -94,6 +97,7 @@ class Isochrone:
 
 
 def _checked(minutes: Any) -> list[float]:
+    minutes = minutes.tolist() if isinstance(minutes, np.ndarray) else minutes
     values = list(minutes) if isinstance(minutes, Iterable) else [minutes]
     if not 0 < len(values) <= MAX_BANDS or not all(
         isinstance(value, Real) and 0 < float(value) <= MAX_MINUTES for value in values

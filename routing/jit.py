@@ -144,4 +144,6 @@ def _kernel_sources_digest() -> str:
 
 @functools.cache
 def _announce_compiling() -> None:
-    notice("Compiling for this machine. That takes some seconds, and later runs skip it.")
+    notice(
+        "Compiling, because this feature is used here for the first time. That takes some seconds."
+    )

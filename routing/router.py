@@ -1,11 +1,12 @@
 """The front door: load a network, then ask it for routes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from routing.engine import algorithms, locations, trip
-from routing.engine.core import MAX_SNAP_M, Engine, Job, snap_limit_m
+from routing.engine.core import MAX_SNAP_M, Engine, Job, received, snap_limit_m
 from routing.engine.legs import Searcher
 from routing.engine.locations import Location, Waypoint
 from routing.engine.preparation import LANDMARK_COUNT, STRATEGY, Preparation
@@ -126,6 +127,9 @@ class Router:
         network, node_keys = network_from_graph(graph, weight)
         return cls(Engine(Store({"network": Part.of(network)}), geocoder, max_snap_m, node_keys))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, self._engine.whole()
+
     def __repr__(self) -> str:
         size = f"{len(self.network.junctions.ids):,} junctions"
         return f"<Router: {self.profile} by {self.metric}, {size}, prepared: {list(self.prepared)}>"
@@ -199,6 +203,8 @@ class Router:
         self, location: Location, count: int = 1, *, max_snap_m: float | None = None
     ) -> list[Waypoint]:
         """The nearest point on each of the `count` nearest edges."""
+        if not (isinstance(count, Integral) and count >= 1):
+            raise InputError(f"count is {quoted(count)}. Give a whole number from 1 on.")
         resolved = locations.resolve(self._engine, location)
         return locations.nearest(self._engine, resolved, count, self._snap_limit_m(max_snap_m))
 
@@ -351,3 +357,7 @@ class Router:
 
     def _snap_limit_m(self, given_m: float | None) -> float:
         return self._engine.max_snap_m if given_m is None else snap_limit_m(given_m)
+
+
+def _unpickled(*arguments: Any) -> Router:
+    return Router(received(*arguments))

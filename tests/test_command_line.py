@@ -103,6 +103,7 @@ def test_an_isochrone_can_be_closed_to_traffic(run):
         ([*TRIP, "--metric", "joy"], 2, "time, distance"),
         ([*TRIP, "--algorithm", "magic"], 2, "dijkstra"),
         ([*TRIP, "--output", "r.txt"], 2, ".geojson"),
+        ([*TRIP, "--map", "city.osm.pbf"], 2, ".html"),
         ([*TRIP, "--map", "no/folder/r.html"], 2, "folder is missing"),
         ([*TRIP, "--slow", "fast"], 2, "4711=2.5"),
         ([*TRIP, "--max-snap-m", "-5"], 2, "snap limit"),

@@ -173,3 +173,9 @@ def test_isochrones_hold_what_routes_reach(profile, minutes):
     assert shapely.contains_xy(
         inner, *points[is_plain & (table["duration_s"] <= 60 * minutes[0]), ::-1].T
     ).all()
+
+
+def test_an_area_does_not_depend_on_the_larger_ones_asked_for():
+    router = Router.sample("foot")
+    alone, among = (router.isochrone(ADDRESSES[0], m).polygons.geometry[0] for m in (2, [2, 60]))
+    assert alone == among

@@ -181,6 +181,8 @@ def _answer_block(
                 np.arange(len(ends.found), len(ends.snaps)),
             )
         row, column = np.nonzero(np.isnan(answers[0][np.ix_(*cells)]))
+        is_apart = trip.may_move(origins.snaps[cells[0][row]], targets.snaps[cells[1][column]])
+        row, column = row[is_apart], column[is_apart]
         answers[:, cells[0][row], cells[1][column]] = answers[
             :, substitutes[0][row], substitutes[1][column]
         ]

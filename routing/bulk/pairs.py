@@ -106,6 +106,7 @@ def _answer(
     search(usable, *snaps)
 
     failed = usable[np.isnan(answers[0, usable])]
+    failed = failed[trip.may_move(snaps[0][failed], snaps[1][failed])]
     if not len(failed):
         return answers, lines, snaps
     moved, can_move = [side.copy() for side in snaps], np.zeros((2, len(failed)), bool)

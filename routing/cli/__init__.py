@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+from typing import Annotated
 
 import typer
 
@@ -15,7 +16,8 @@ _NO_ANSWER, _BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Routes between addresses on OpenStreetMap data.",
-    epilog="Exit status: 0, or 1 if there is no answer, or 2 for bad input.",
+    epilog="Name your data with --osm FILE, and put quotes around addresses. "
+    "Exit status: 0, or 1 if there is no answer, or 2 for bad input.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -34,6 +36,23 @@ for command in (
     serve.serve,
 ):
     app.command()(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(version("osm-routing"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -11,7 +11,7 @@ from typer import Option
 
 from routing.errors import InputError, quoted
 from routing.progress import notice
-from routing.storage.files import require_writable
+from routing.storage.files import require_suffix, require_writable
 
 if TYPE_CHECKING:
     from routing.router import Router
@@ -26,8 +26,17 @@ BoundWeight = Annotated[
 BeamWidth = Annotated[
     int | None, Option(metavar="N", help="For beam: the open list's size. Default: 200.")
 ]
+
+
+def _page_name(path: Path | None) -> Path | None:
+    if path:
+        require_suffix(path, (".html", ".htm"))
+    return path
+
+
 MapFile = Annotated[
-    Path | None, Option("--map", metavar="FILE.html", help="Write a self-contained map.")
+    Path | None,
+    Option("--map", metavar="FILE.html", help="Write a self-contained map.", callback=_page_name),
 ]
 
 

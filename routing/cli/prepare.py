@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from routing.cli.options import Data, Json, with_option_groups
 from routing.cli.output import say, say_json
+from routing.errors import InputError
 from routing.progress import notice
 
 
@@ -29,6 +30,8 @@ def prepare(
 ) -> None:
     """Preprocess a network, so that later routes are faster."""
     data.check_outputs(output)
+    if files := [word for word in algorithms or () if Path(word).suffix]:
+        raise InputError(f"To prepare {files[0]}, name it with --osm.")
     router = data.load()
     done = [
         router.prepare(algorithm, landmarks=landmarks, strategy=strategy)

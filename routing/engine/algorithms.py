@@ -9,20 +9,12 @@ from routing.engine.scratch import View
 from routing.errors import InputError, one_of
 from routing.search.best_first import Outcome, Rule
 from routing.search.bounds import NO_BOUND, Bound
-from routing.search.family import EXACT, FAMILY, rule_for
+from routing.search.family import FAMILY, rule_for
 from routing.search.hierarchy import Hierarchy
 from routing.search.workspace import DIJKSTRA, Workspace
 
-ALGORITHMS = (
-    "auto",
-    "dijkstra",
-    "bidirectional",
-    "astar",
-    "alt",
-    "ch",
-    *(n for n in FAMILY if n not in EXACT),
-)
 EXACT_ALGORITHMS = ("dijkstra", "bidirectional", "astar", "alt", "ch")
+ALGORITHMS = tuple(dict.fromkeys(["auto", *EXACT_ALGORITHMS, *FAMILY]))
 
 
 class Method(NamedTuple):

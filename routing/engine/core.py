@@ -48,9 +48,22 @@ class Engine:
         self.is_online = one_of("geocoder", geocoder, GEOCODERS) == "nominatim"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Travel as the arrays themselves, since the receiver may not see this machine's disk."""
-        parts = {"network": self.store.parts["network"], **self.prepared.parts}
-        return _received, (parts, self.max_snap_m)
+        """Enough for a worker that searches between snapped points."""
+        return received, (self.searchable_parts(), "offline", self.max_snap_m, None)
+
+    def whole(self) -> tuple[Any, ...]:
+        """The arguments with which `received` makes an equal engine, in any process."""
+        addresses = self.store.addresses()
+        parts = self.searchable_parts() | ({"addresses": addresses} if addresses else {})
+        return (
+            parts,
+            "nominatim" if self.is_online else "offline",
+            self.max_snap_m,
+            self.nodes.given,
+        )
+
+    def searchable_parts(self) -> dict[str, Part]:
+        return {"network": self.store.parts["network"], **self.prepared.parts}
 
     def geocode(self, text: str) -> Place:
         if not isinstance(text, str):
@@ -86,13 +99,14 @@ class Job(NamedTuple):
     """For snapping."""
 
 
-def _received(parts: dict[str, Part], max_snap_m: float) -> Engine:
+def received(parts: dict[str, Part], *settings: Any) -> Engine:
+    """Engines travel as their arrays, since the receiver may not see the sender's disk."""
     for part in parts.values():
         # Arrays off the wire may be read-only or unaligned, which kernels are not compiled for.
         part.arrays.update(
             {key: np.require(a, None, ["C", "A", "W"]) for key, a in part.arrays.items()}
         )
-    return Engine(Store(parts), max_snap_m=max_snap_m)
+    return Engine(Store(parts), *settings)
 
 
 def snap_limit_m(limit_m: float) -> float:

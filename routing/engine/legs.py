@@ -45,6 +45,10 @@ class Searcher(NamedTuple):
     view: View
     is_traced: bool = False
 
+    @property
+    def is_changed(self) -> bool:
+        return self.view is not self.scratch.view(None)
+
     def seed(self, snaps: Array, leg: int) -> tuple[Array, Array, Direct]:
         """The sources and targets of a leg, which last until the next one is seeded."""
         sources, targets = self.scratch.sources, self.scratch.targets
@@ -64,11 +68,14 @@ class Searcher(NamedTuple):
         if not len(targets) and direct.cost == INFINITY:
             return None
         steps = scratch.buffers.trace if is_traced else NO_TRACE
-        start_s = time.perf_counter() - compile_time_s()
-        found, arcs = algorithms.run(
-            method, view, scratch.workspace, sources, targets, direct.cost, steps
-        )
-        search_time_s = time.perf_counter() - compile_time_s() - start_s
+        for _ in range(2):  # a run that had to load its kernel says little of the search's time
+            compiled_s, start_s = compile_time_s(), time.perf_counter()
+            found, arcs = algorithms.run(
+                method, view, scratch.workspace, sources, targets, direct.cost, steps
+            )
+            search_time_s = time.perf_counter() - start_s
+            if compile_time_s() == compiled_s:
+                break
         if found.cost == INFINITY:
             if found.dropped:
                 raise SearchAbandonedError.beam_ran_dry(method.rule.beam_width, found.settled)

@@ -180,7 +180,7 @@ def why_lost(engine: Engine, view: View, location: Resolved, limit_m: float) -> 
     )
     advice = "Check that the data covers it, or raise the limit (max_snap_m, --max-snap-m)."
     if swapped["distance_m"] <= limit_m:
-        advice = f"Swap lat and lon? {swapped['lat']}, {swapped['lon']} is on the network."
+        advice = f"Swap lat and lon? Latitude {swapped['lat']}, longitude {swapped['lon']} fits."
     return OffNetworkError(
         f"{label(location)} is {gap_km:,.2f} km from the nearest usable road, and the limit is "
         f"{limit_m:g} m. {advice}"

@@ -60,7 +60,7 @@ class Prepared:
     @cached_property
     def hierarchy(self) -> Hierarchy | None:
         part = self._store.find("ch")
-        return self._store.get("ch", lambda: part).to(Hierarchy) if part else None
+        return self._store.parts.setdefault("ch", part).to(Hierarchy) if part else None
 
     @cached_property
     def landmarks(self) -> LandmarkSet | None:

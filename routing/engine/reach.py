@@ -13,7 +13,7 @@ from routing.engine.scratch import Scratch, View
 from routing.errors import InputError
 from routing.jit import kernel
 from routing.network.ends import RoadGraph
-from routing.network.model import FRAGMENT, LEVEL_SHIFT, Network, require_coordinates
+from routing.network.model import FRAGMENT, require_coordinates
 from routing.network.shapes import stretches_of
 from routing.search.graph import INFINITY, NONE
 
@@ -58,11 +58,9 @@ def reach_from(job: Job, origin: Location, limit_s: float) -> Reach:
 def _search(scratch: Scratch, view: View, snaps: Array, limit_s: float) -> tuple[Array, Array]:
     network, roads, snap = scratch.network, view.roads, snaps[0]
     meaning = network.meaning
-    # The way out of a private road is free. Any further penalty would be for driving through one.
-    allowance = meaning.penalty * _access_level(network, snap)
-    limit = allowance + meaning.penalty if meaning.penalty else INFINITY
+    limit = INFINITY
     if meaning.metric in ("time", "travel_time"):
-        limit = int(min(allowance + limit_s * meaning.weight_per_cost + 1, limit))
+        limit = int(min(limit_s * meaning.weight_per_cost + 1, INFINITY))
     sources, steps = scratch.measured_tree(view, snaps, limit)
 
     entered_s = np.full(len(roads.head), math.inf)
@@ -81,14 +79,6 @@ def _search(scratch: Scratch, view: View, snaps: Array, limit_s: float) -> tuple
     stretches["length_m"] = roads.costs.length_m[stretches["edge"]] * share
     stretches["duration_s"] = roads.costs.duration_s[stretches["edge"]] * share
     return stretches, np.concatenate([np.zeros(len(first_edges)), entered_s[edges]])
-
-
-def _access_level(network: Network, snap: np.void) -> int:
-    edges = np.array([snap["edge"]])
-    if (junction := snap["junction"]) != NONE:
-        first, end = network.turns.first_exit[junction : junction + 2]
-        edges = network.turns.exits[first:end] >> 1
-    return int((network.edges.flags[edges] >> LEVEL_SHIFT).min()) if len(edges) else 0
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Where a network, its addresses and its preprocessing come from, and where they are kept."""
 
+import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -10,9 +11,17 @@ from routing.progress import notice, progress
 from routing.storage import cache, container
 from routing.storage.container import Part
 from routing.storage.digests import code_digest, file_digest, text_digest
-from routing.storage.files import FilePath, existing_file, require_writable
+from routing.storage.files import FilePath, as_path, existing_file, require_writable
 
 METRICS = ("time", "distance")
+
+
+def require_not_other_data(path: FilePath) -> None:
+    """A network may have any name, so only its content tells that a file is safe to replace."""
+    file = as_path(path)
+    with contextlib.suppress(OSError):  # there is no such file
+        if file.stat().st_size and not container.is_container(file):
+            raise InputError(f"{path} exists and is not a saved network. Choose another name.")
 
 
 class Store:
@@ -73,6 +82,7 @@ class Store:
 
     def save(self, path: FilePath, preprocessing: dict[str, Part]) -> None:
         self.require_writable(path)
+        require_not_other_data(path)
         parts = {"network": self.parts["network"], **preprocessing}
         if addresses := self.addresses():
             parts["addresses"] = addresses

@@ -9,8 +9,9 @@ from routing.engine import locations
 from routing.engine.core import Engine
 from routing.engine.legs import Leg, Searcher
 from routing.engine.locations import Resolved
-from routing.engine.via import continuing_legs
+from routing.engine.via import joined_legs
 from routing.errors import InputError, NoRouteError
+from routing.search.graph import NONE
 
 MAX_STOPS = 500
 
@@ -21,6 +22,8 @@ MOVES = ([0], [1], [0, 1])
 def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[Resolved]:
     if via is None or (type(via) is tuple and not via):
         return [locations.resolve(engine, origin), locations.resolve(engine, target)]
+    if hasattr(via, "columns"):
+        raise InputError("via is a table. Give a list of locations, such as its geometry column.")
     via = [via] if locations.is_single(via) else list(islice(via, MAX_STOPS))
     if len(via) + 2 > MAX_STOPS:
         raise InputError(f"A route may have at most {MAX_STOPS} points. Split it into several.")
@@ -39,18 +42,18 @@ def plan(
         elif _move_off_fragments(engine, searcher, snaps[index : index + 2], limit_m):
             del legs[-1:]  # the leg before may now end elsewhere
         else:
-            is_changed = searcher.view is not searcher.scratch.view(None)
-            raise no_route(engine, stops[index], stops[index + 1], is_changed)
+            raise no_route(engine, stops[index], stops[index + 1], searcher.is_changed)
 
-    if len(legs) == 1 or turn_at_via or not engine.network.meaning.is_vehicle:
+    if len(legs) == 1:
         return snaps, legs, []
-    if continuing := continuing_legs(searcher, snaps):
-        return snaps, continuing, []
-    return (
-        snaps,
-        legs,
-        ["The road does not lead on from a via point, so the route turns back there."],
-    )
+    may_turn = turn_at_via or not engine.network.meaning.is_vehicle
+    junctions = snaps["junction"][1:-1]
+    if may_turn and engine.network.turns.is_plain[junctions[junctions != NONE]].all():
+        return snaps, legs, []  # no rule holds between one leg and the next
+    if not (joined := joined_legs(searcher, snaps, may_turn)):
+        raise no_route(engine, stops[0], stops[-1], searcher.is_changed)
+    turned = "The road does not lead on from a via point, so the route turns back there."
+    return snaps, joined[0], [turned] if joined[1] else []
 
 
 def no_route(engine: Engine, origin: Resolved, target: Resolved, is_changed: bool) -> NoRouteError:
@@ -69,8 +72,15 @@ def no_route(engine: Engine, origin: Resolved, target: Resolved, is_changed: boo
     )
 
 
+def may_move(origins: Any, targets: Any) -> Any:
+    """A trip along a single edge fails by going the wrong way, not because an end is cut off."""
+    return origins["edge"] != targets["edge"]
+
+
 def _move_off_fragments(engine: Engine, searcher: Searcher, ends: Array, limit_m: float) -> bool:
     """Move as few of a leg's two ends as will give it a route. Says whether that worked."""
+    if not may_move(ends[0], ends[1]):
+        return False
     rows, moved = locations.onto_main_network(engine, searcher.view, ends, limit_m)
     for choice in MOVES[: 2 ** len(rows) - 1]:
         trial = ends.copy()

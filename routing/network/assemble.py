@@ -51,8 +51,10 @@ def _fragments(roads: Roads, turns: Turns, graph: Graph) -> Array:
     component = graph.components()
     arc_component = component[graph.head]
     is_inside = component[owners(graph.first_out)] == arc_component
+    # Through copies of states, an edge may lie in several components. The largest counts.
+    rank = np.argsort(np.argsort(np.bincount(component), kind="stable"))
     edge_component = np.full(len(roads.edges.head), -1)
-    edge_component[turns.arc_edge[is_inside]] = arc_component[is_inside]
+    np.maximum.at(edge_component, turns.arc_edge[is_inside], rank[arc_component[is_inside]])
 
     on_cycle = np.flatnonzero(edge_component >= 0)
     member = edge_component[on_cycle]

@@ -67,9 +67,11 @@ def seed_departure(roads: RoadGraph, snap: np.record, seeds: Array) -> int:
     for index in range(first, end):
         edge = index if snap.junction == NONE else turns.exits[index]
         if roads.costs.weight[edge] < INFINITY:
-            share = 1 - along(snap, edge) if snap.junction == NONE else 1.0
+            share, state = 1 - along(snap, edge), turns.entry_state[edge]
+            if snap.junction != NONE:
+                share, state = 1.0, turns.exit_state[index]
             _set_part(seeds[count], roads.costs, edge, share)
-            seeds[count].state, seeds[count].tag = turns.entry_state[edge], edge
+            seeds[count].state, seeds[count].tag = state, edge
             count += 1
     return count
 

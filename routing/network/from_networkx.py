@@ -39,7 +39,7 @@ def network_from_graphml(path: Path, profile: Profile, metric: str) -> Network:
     try:
         try:
             graph = osmnx.load_graphml(path)
-        except ValueError:  # its ids or attributes are not OSMnx's
+        except Exception:  # its ids or attributes are not OSMnx's
             graph = nx.read_graphml(path)
     except Exception as error:  # these readers raise whatever their input trips over
         raise InputError(f"Cannot read {path} as GraphML: {error}. Export it again.") from None
@@ -163,8 +163,10 @@ def _durations_s(links: list[Any], lengths_m: Array, profile: Profile) -> Array:
     def tagged_kph(tags: tuple[tuple[str, str], ...]) -> float:
         rule = rules.judge_way(profile, dict(tags))
         slowest_kph = min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
-        return (rule.forward_kph or slowest_kph) if "highway" in dict(tags) else math.nan
+        return (rule.speeds_kph[0] or slowest_kph) if "highway" in dict(tags) else math.nan
 
+    if "motor_vehicle" not in profile.access_keys:  # the graph's own times are a car's
+        return np.divide(3.6 * lengths_m, [tagged_kph(_tags(data)) for *_, data in links])
     durations_s = _numbers(links, "travel_time")
     unknown = np.flatnonzero(np.isnan(durations_s))
     rest = [links[index] for index in unknown]

@@ -9,7 +9,7 @@ import numpy as np
 from routing.arrays import Array, offsets, owners, positions, spans
 from routing.errors import InputError
 from routing.network.assemble import assemble
-from routing.network.model import LEVEL_SHIFT, Costs, Meaning, Network, summable
+from routing.network.model import Costs, Meaning, Network, summable
 from routing.network.restrictions import resolve_restrictions
 from routing.network.roads import Roads, make_edges, make_junctions, make_ways
 from routing.network.shapes import build_shapes
@@ -22,7 +22,7 @@ from routing.sphere import morton_order
 
 _WEIGHT_PER_COST = 1000  # milliseconds or millimetres
 _PENALTY_BY_METRIC = {"time": 10 * 3600, "distance": 100_000}  # more than any sensible detour
-_WAY_RULE = np.dtype([("kph", "f8", 2), ("level", "i1"), ("flags", "u1"), ("duration_s", "f8")])
+_WAY_RULE = np.dtype([("kph", "f8", 2), ("level", "i1", 2), ("flags", "u1"), ("duration_s", "f8")])
 
 
 def network_from_osm(path: Path, profile: Profile, metric: str) -> Network:
@@ -50,8 +50,7 @@ def network_from_osm(path: Path, profile: Profile, metric: str) -> Network:
     node = positions(nodes.ids, roads.junctions.ids)
     penalty = _PENALTY_BY_METRIC[metric] * _WEIGHT_PER_COST
     gate_level = np.append(node_levels, np.int8(rules.OPEN))[node]
-    edge_level = with_pockets(roads, way_rules["level"][roads.edges.way], gate_level)
-    roads.edges.flags[:] |= edge_level.astype(np.uint16) << LEVEL_SHIFT
+    edge_level = with_pockets(roads, way_rules["level"][roads.edges.way].ravel(), gate_level)
     turn_rules = TurnRules(
         profile=profile,
         edge_level=edge_level,
@@ -66,7 +65,7 @@ def network_from_osm(path: Path, profile: Profile, metric: str) -> Network:
         metric=metric,
         weight_per_cost=_WEIGHT_PER_COST,
         penalty=penalty,
-        is_vehicle=profile.is_vehicle,
+        is_vehicle=bool(profile.is_vehicle),
         has_coordinates=True,
         weight_is_length=metric == "distance",
         skipped=dict(+skipped),
@@ -80,8 +79,8 @@ def _usable_ways(
     """The ways that the profile may use, with each one's rule and road class."""
     tag_set, tag_sets = ways.tags.distinct(partial(rules.way_key_matters, profile))
     judged = (rules.judge_way(profile, tags) for tags in tag_sets)
-    way_rules = np.array([(rule[:2], *rule[2:]) for rule in judged], _WAY_RULE)[tag_set]
-    rows = np.flatnonzero(way_rules["level"] != rules.CLOSED)
+    way_rules = np.array([tuple(rule) for rule in judged], _WAY_RULE)[tag_set]
+    rows = np.flatnonzero(way_rules["kph"].any(axis=1))
     classes = [rules.road_class(tags) for tags in tag_sets]
     return ways.take(rows), way_rules[rows], (tag_set[rows], classes)
 

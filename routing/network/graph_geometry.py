@@ -32,7 +32,7 @@ def edge_points_e7(
     graph: Any, links: list[Any], ends_e7: Array, has_coordinates: bool
 ) -> tuple[Array, Array]:
     """Every link's line, from its first node to its second, as `first` and points."""
-    lines = np.array([_line(data) if has_coordinates else None for *_, data in links], object)
+    lines = np.array([_line(*link) if has_coordinates else None for link in links], object)
     xy, link = shapely.get_coordinates(lines, return_index=True)
     lat_lon = _to_lat_lon(graph, xy)
     if len(astray := link[~(np.abs(lat_lon) <= (90, 180)).all(axis=1)]):
@@ -74,8 +74,16 @@ def twins(ends: Array, first_point: Array, points_e7: Array, labels: list[Any]) 
     return np.array(rows, np.int64).reshape(-1, 2)
 
 
-def _line(data: dict[str, Any]) -> Any:
-    line = data.get("geometry")
+def _line(u: Hashable, v: Hashable, data: dict[str, Any]) -> Any:
+    line = given = data.get("geometry")
+    if isinstance(given, str):  # as GraphML holds it
+        line = shapely.from_wkt(given, on_invalid="ignore")
+    if isinstance(line, shapely.MultiLineString):
+        line = shapely.line_merge(line)
+    if isinstance(given, str | shapely.Geometry) and not isinstance(line, shapely.LineString):
+        raise InputError(
+            f"The geometry of the edge from {quoted(u)} to {quoted(v)} is not one line."
+        )
     return line if isinstance(line, shapely.LineString) else None
 
 

@@ -34,7 +34,8 @@ MANOEUVRE = np.dtype(
         ("turn", "i4"),
         ("name", "i4"),  # like ref, an index into the ways' texts, or NONE
         ("ref", "i4"),
-        ("flags", "i4"),
+        ("road_class", "i4"),
+        ("road_flags", "i4"),
         ("exit", "i4"),
         ("bearing_before_deg", "i4"),
         ("bearing_after_deg", "i4"),
@@ -45,6 +46,7 @@ MANOEUVRE = np.dtype(
 
 _LOOK_AHEAD_M = 15  # a road's direction is judged over this distance, not by its first kink
 _STRAIGHT_DEG, _SLIGHT_DEG, _SHARP_DEG = 20, 45, 135
+_LEAST_NAMED_M = 30
 _RIVAL_DEG = 25  # another road that is within this of being as straight could be taken by mistake
 
 
@@ -69,6 +71,7 @@ class Streets(NamedTuple):
 class _Road(NamedTuple):
     name: int
     ref: int
+    road_class: int
     flags: int
 
 
@@ -76,7 +79,7 @@ class _Road(NamedTuple):
 def find_manoeuvres(streets: Streets, stretches: Array, found: Array) -> int:
     """Write a leg's manoeuvres into zeroed records, from departure to arrival, and count them."""
     count, came_by = 0, NONE
-    before = announced = _Road(signed(NONE), signed(NONE), signed(0))
+    before = announced = _Road(signed(NONE), signed(NONE), signed(NONE), signed(0))
     for index in range(max(1, len(stretches)) + 1):
         edge = stretches[index].edge if index < len(stretches) else signed(NONE)
         road = before if edge == NONE else _road(streets, edge)
@@ -87,11 +90,19 @@ def find_manoeuvres(streets: Streets, stretches: Array, found: Array) -> int:
             action, turn = _CONTINUE, _U_TURN
         elif before.flags & ROUNDABOUT and found[count - 1].action == _CIRCLE:
             # One manoeuvre covers the roundabout, and is named after the road that leaves it.
-            found[count - 1].exit += _has_way_off(streets, came_by)
+            found[count - 1].exit += not road.flags & ROUNDABOUT or _has_way_off(streets, came_by)
             announced = _announce(found[count - 1], road)
         else:
             action, turn = _choice(streets, came_by, edge, before, road, announced)
 
+        if action != NONE and action != _ARRIVE and count and _is_fleeting(found[count - 1]):
+            count -= 1
+            found[count - 1].distance_m += found[count].distance_m
+            found[count - 1].duration_s += found[count].duration_s
+            found[count].distance_m = found[count].duration_s = 0
+            announced = road
+            if action == _NEW_NAME and road.name == found[count - 1].name:
+                action = NONE
         if action != NONE:
             step = found[count]
             step.stretch, step.action, step.turn = min(index, len(stretches)), action, turn
@@ -153,25 +164,31 @@ def _choice(
     if gained & LINK and (road.flags | before.flags) & MOTORWAY:
         return _OFF_RAMP if before.flags & MOTORWAY else _ON_RAMP, turn
     if has_rival:
-        return _FORK if is_slight else _CONTINUE if stays else _TURN, turn
+        return _CONTINUE if stays else _FORK if is_slight else _TURN, turn
     if not stays and (_is_named(road) or (has_choice and not is_slight and _is_named(before))):
         return _NEW_NAME if is_slight else _TURN, turn
     return NONE, turn
 
 
 @inline
+def _is_fleeting(step: np.record) -> bool:
+    """A name that lasts a few metres is not worth saying."""
+    return bool(step.action == _NEW_NAME and step.distance_m < _LEAST_NAMED_M)
+
+
+@inline
 def _has_way_off(streets: Streets, came_by: int) -> bool:
-    """Whether a road leads off the roundabout at the end of this edge."""
+    """Whether a road, not just a driveway or a path, leaves the roundabout after this edge."""
     junction = streets.edges.head[came_by]
     for index in range(streets.first_exit[junction], streets.first_exit[junction + 1]):
-        if not streets.edges.flags[streets.exits[index] >> 1] & ROUNDABOUT:
+        if not streets.edges.flags[streets.exits[index] >> 1] & (ROUNDABOUT | MINOR):
             return True
     return False
 
 
 @inline
 def _announce(step: np.record, road: _Road) -> _Road:
-    step.name, step.ref, step.flags = road
+    step.name, step.ref, step.road_class, step.road_flags = road
     return road
 
 
@@ -182,6 +199,7 @@ def _road(streets: Streets, directed_edge: int) -> _Road:
     return _Road(
         name if first_byte[name + 1] > first_byte[name] else NONE,
         ref if first_byte[ref + 1] > first_byte[ref] else NONE,
+        signed(ways.road_class[way]),
         signed(streets.edges.flags[directed_edge >> 1]),
     )
 

@@ -21,9 +21,6 @@ from routing.search.graph import Graph
 FRAGMENT = 1 << 7
 """The edge flag, beside those of `osm.rules`, for roads that are cut off from the main network."""
 
-LEVEL_SHIFT = 8
-"""An edge's flags hold its access level from this bit on."""
-
 _GRAIN = 2.0**28
 
 
@@ -82,6 +79,8 @@ class Turns(NamedTuple):
     is_plain: Array
     exits: Array
     """The open directed edges that leave each junction."""
+    exit_state: Array
+    """By row of `exits`: the state at its end, for a trip that starts on the junction."""
     entry_state: Array
     """By directed edge: the state at its end, for a trip that starts on it."""
     arc_edge: Array

@@ -21,7 +21,7 @@ class NodeKeys:
     def __init__(self, junctions: Junctions, keys: list[Hashable] | None = None) -> None:
         """`keys`, by junction id, spares reading them back from their `repr`."""
         self._junctions = junctions
-        self._given = keys
+        self.given = keys
 
     def of(self, junctions: Array) -> list[Hashable]:
         ids: list[int] = self._junctions.ids[junctions].tolist()
@@ -45,7 +45,7 @@ class NodeKeys:
 
     def require_storable(self) -> None:
         with contextlib.suppress(ValueError, SyntaxError):
-            if self._given is None or self._read_keys() == self._given:
+            if self.given is None or self._read_keys() == self.given:
                 return
         raise InputError(
             "This graph cannot be saved, because not all of its nodes are numbers, strings or "
@@ -54,7 +54,7 @@ class NodeKeys:
 
     @cached_property
     def _keys(self) -> list[Hashable] | None:
-        return self._given or self._read_keys() or None
+        return self.given or self._read_keys() or None
 
     @cached_property
     def _index(self) -> dict[Hashable, int]:

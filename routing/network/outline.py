@@ -15,33 +15,29 @@ from routing.network.shapes import lines
 from routing.sphere import DEGREE_M, near_deg
 
 _CELLS_ACROSS, _MIN_CELL_M = 400, 10
-_CLOSING_CELLS = 3  # gaps between roads up to twice this wide are filled
-_MIN_HOLE_CELLS = 400  # a smaller hole is just a large block
-_MARGIN_CELLS = _CLOSING_CELLS + 3
+_CLOSING_M, _MIN_CLOSING_CELLS = 80, 3  # gaps between roads up to twice this wide are filled
+_MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 400  # a smaller hole is just a large block
 
 
-def outlines(
-    shapes: Shapes, bands: list[Array], origin: tuple[float, float]
-) -> list[shapely.MultiPolygon]:
-    """A valid area in lon, lat for each set of stretches. Each set must include those before it."""
-    drawn = [lines(shapes, stretches) for stretches in bands]
-    metres_per_degree = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(origin[0])))])
-    for points, _ in drawn:
-        points[:, 1] = near_deg(points[:, 1], origin[1])
-    lat, lon = drawn[-1][0].T
+def outline(shapes: Shapes, stretches: Array, origin: tuple[float, float]) -> shapely.MultiPolygon:
+    """A valid area in lon, lat that holds the origin and the stretches."""
+    points, first = lines(shapes, stretches)
+    points[:, 1] = near_deg(points[:, 1], origin[1])
+    lat, lon = points.T
     low = np.array([lat.min(initial=origin[0]), lon.min(initial=origin[1])])
     high = np.array([lat.max(initial=origin[0]), lon.max(initial=origin[1])])
+    metres_per_degree = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(origin[0])))])
     cell_m = max(_MIN_CELL_M, ((high - low) * metres_per_degree).max() / _CELLS_ACROSS)
     cell_deg = cell_m / metres_per_degree
-    corner = low - _MARGIN_CELLS * cell_deg
+    closing_cells = max(_MIN_CLOSING_CELLS, round(_CLOSING_M / cell_m))
+    margin_cells = closing_cells + 3
+    corner = low - margin_cells * cell_deg
 
-    grid = np.zeros(((high - corner) / cell_deg).astype(int) + _MARGIN_CELLS + 2, bool)
+    grid = np.zeros(((high - corner) / cell_deg).astype(int) + margin_cells + 2, bool)
     grid[tuple(np.rint((origin - corner) / cell_deg).astype(int))] = True
-    areas = []
-    for points, first in drawn:
-        _draw(points, first, corner, cell_deg, grid)
-        areas.append(_trace(_thicken(grid), corner, cell_deg))
-    return areas
+    _draw(points, first, corner, cell_deg, grid)
+    hole_cells = max(_MIN_HOLE_CELLS, _MIN_HOLE_M2 / cell_m**2)
+    return _trace(_thicken(grid, closing_cells, hole_cells), corner, cell_deg)
 
 
 @kernel
@@ -58,14 +54,14 @@ def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Arr
                 grid[int(row + share * rise), int(column + share * run)] = True
 
 
-def _thicken(grid: Array) -> Array:
+def _thicken(grid: Array, closing_cells: int, hole_cells: float) -> Array:
     """Widen the roads by a cell, and fill the gaps and the small holes between them."""
     area = ndimage.binary_dilation(
-        ndimage.binary_dilation(grid, np.ones((3, 3))), iterations=_CLOSING_CELLS
+        ndimage.binary_dilation(grid, np.ones((3, 3))), iterations=closing_cells
     )
-    area = ndimage.binary_erosion(area, iterations=_CLOSING_CELLS)
+    area = ndimage.binary_erosion(area, iterations=closing_cells)
     gaps, _ = ndimage.label(~area)
-    is_filled = np.bincount(gaps.ravel()) < _MIN_HOLE_CELLS
+    is_filled = np.bincount(gaps.ravel()) < hole_cells
     is_filled[gaps[0, 0]], is_filled[0] = False, True  # the outside, and the area itself
     return np.asarray(is_filled[gaps])
 

@@ -16,7 +16,7 @@ from routing.osm.reader import Relation
 from routing.search.graph import INFINITY
 from routing.sphere import signed_deg
 
-_MAX_MEMBERS = 50
+_MAX_MEMBERS, _MAX_VIA_EDGES = 50, 100
 _ANGLES_DEG = {"straight_on": 0, "right_turn": 90, "left_turn": -90, "u_turn": 180}
 
 
@@ -85,8 +85,9 @@ class _Resolver:
                 found = list(self._manoeuvres(source, via_nodes, via_ways, target))
                 if not found and all(map(self._edges, way_ids)):
                     raise _BrokenError  # the members do not meet
-                found = [path for path in found if all(map(self._is_open, path))]
-                paths += found if len(found) < 2 or via_ways else self._likeliest(found, kind)
+                if len(found) > 1 and not via_ways:
+                    found = self._likeliest(found, kind)
+                paths += [path for path in found if all(map(self._is_open, path))]
         if kind.startswith("only_") and not paths and any(map(self._edges, sources)):
             raise _BrokenError  # its exit cannot be entered
         return paths
@@ -118,6 +119,8 @@ class _Resolver:
             remaining.remove(way_id)
             onward = self._leaving(way_id, junction)
             while len(onward) == 1 and onward[0] not in path:
+                if len(path) == _MAX_VIA_EDGES:
+                    raise _BrokenError
                 path.append(onward[0])
                 junction = self._head[path[-1]]
                 onward = [d for d in self._leaving(way_id, junction) if d != path[-1] ^ 1]

@@ -24,7 +24,14 @@ class Roads:
 
 
 def make_junctions(ids: Array, points_e7: Array, keys: Iterable[object] = ()) -> Junctions:
-    return Junctions(ids, np.argsort(ids), points_e7, Texts.pack(map(repr, keys)))
+    return Junctions(ids, np.argsort(ids), points_e7, Texts.pack(repr(_plain(key)) for key in keys))
+
+
+def _plain(key: object) -> object:
+    """NumPy's scalars equal Python's, but only Python's can be read back from their `repr`."""
+    if type(key) is tuple:
+        return tuple(map(_plain, key))
+    return key.item() if isinstance(key, np.generic) else key
 
 
 def make_ways(first_id: Array, ids: Array, *columns: tuple[Array, list[str]]) -> Ways:
@@ -41,4 +48,4 @@ def make_ways(first_id: Array, ids: Array, *columns: tuple[Array, list[str]]) ->
 def make_edges(start: Array, end: Array, way: Array, ways: Ways, way_flags: Array) -> Edges:
     keys = np.array([street_key(ways.texts.at(i)) for i in range(ways.texts.size)], np.int32)
     head = np.column_stack([end, start]).ravel().astype(np.int32)
-    return Edges(head, way.astype(np.int32), way_flags[way].astype(np.uint16), keys[ways.name[way]])
+    return Edges(head, way.astype(np.int32), way_flags[way].astype(np.uint8), keys[ways.name[way]])

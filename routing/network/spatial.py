@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, spans
+from routing.errors import InputError
 from routing.jit import inline, kernel, signed
 from routing.network.model import BoxTree, Edges, Shapes
 from routing.network.shapes import point_between, wrapped_e7
@@ -81,6 +82,8 @@ def build_tree(shapes: Shapes) -> BoxTree:
 
 def bounds_deg(tree: BoxTree) -> tuple[float, float, float, float]:
     """South, west, north and east of all roads."""
+    if not len(tree.leaves):
+        raise InputError("This graph has no edges, so it has no bounds.")
     south, west, north, east = (tree.boxes_e7[-1] / E7).tolist()
     return south, west, north, east
 

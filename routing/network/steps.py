@@ -12,6 +12,10 @@ from routing.osm.rules import FERRY, ROUNDABOUT
 from routing.search.graph import NONE
 
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+_UNNAMED = {
+    "cycleway": "the cycle path", "footway": "the footpath", "path": "the path",
+    "track": "the track", "steps": "the steps", "service": "the service road",
+}  # fmt: skip
 _find_manoeuvres = typed_once(find_manoeuvres)
 
 
@@ -24,6 +28,7 @@ class Step(NamedTuple):
     """straight, uturn, or left or right, which may be slight or sharp."""
     name: str
     ref: str
+    road_class: str
     distance_m: float
     duration_s: float
     exit: int | None
@@ -39,6 +44,7 @@ class Step(NamedTuple):
     @property
     def instruction(self) -> str:
         road = f"{self.name} ({self.ref})" if self.name and self.ref else self.name or self.ref
+        road = road or _UNNAMED.get(self.road_class, "")
         on, onto = (f" on {road}", f" onto {road}") if road else ("", "")
         side = self.turn.split()[-1]
         if self.action == "arrive":
@@ -58,11 +64,13 @@ class Step(NamedTuple):
         if self.action in ("on ramp", "off ramp"):
             ramp = "exit" if self.action == "off ramp" else "ramp"
             return f"Take the {ramp}{'' if side == 'straight' else f' on the {side}'}{onto}"
-        if self.action in ("fork", "merge"):
-            return f"Keep {side}{onto}" if self.action == "fork" else f"Merge{onto}"
+        if self.action == "merge":
+            return f"Merge{onto}"
         if self.action == "new name" or self.turn == "straight":
             return f"Continue{onto}"
-        return f"Turn {self.turn}{f' to stay{on}' if self.action == 'continue' else onto}"
+        is_bend = self.action != "turn" and self.turn.startswith("slight")
+        verb = f"Keep {side}" if is_bend else f"Turn {self.turn}"
+        return verb + (f" to stay{on}" if self.action == "continue" else onto)
 
     def __str__(self) -> str:
         return self.instruction
@@ -75,15 +83,17 @@ def leg_steps(network: Network, stretches: Array, points: Array, first_point: Ar
     rows = first_point[found["stretch"]]
     starts, text = rows.tolist(), network.ways.texts.at
     ends = [*starts[1:], starts[-1]]
-    return [
-        Step(
-            ACTIONS[action], TURNS[turn],
-            "" if name == NONE else text(name), "" if ref == NONE else text(ref),
-            distance_m, duration_s,
-            None if flags & ROUNDABOUT else exits or None, bool(flags & FERRY),
-            lat, lon, before, after, (start, end),
+    steps = []
+    for row, (lat, lon), start, end in zip(
+        found.tolist(), points[rows].tolist(), starts, ends, strict=True
+    ):
+        _, action, turn, name, ref, road_class, flags, exits, before, after, *figures = row
+        names = ["" if index == NONE else text(index) for index in (name, ref, road_class)]
+        exit_number, is_ferry = None if flags & ROUNDABOUT else exits or None, bool(flags & FERRY)
+        where = lat, lon, before, after, (start, end)
+        steps.append(
+            Step._make(
+                (ACTIONS[action], TURNS[turn], *names, *figures, exit_number, is_ferry, *where)
+            )
         )
-        for (_, action, turn, name, ref, flags, exits, before, after, distance_m, duration_s),
-            (lat, lon), start, end
-        in zip(found.tolist(), points[rows].tolist(), starts, ends, strict=True)
-    ]  # fmt: skip
+    return steps

@@ -10,6 +10,7 @@ from routing.errors import InputError
 from routing.network.model import Turns
 from routing.network.roads import Roads
 from routing.network.shapes import departure_bearings_deg
+from routing.network.zones import with_way_out
 from routing.osm.profiles import Profile
 from routing.osm.rules import CLOSED, OPEN
 from routing.search.graph import INFINITY, NONE, Graph
@@ -37,6 +38,7 @@ class Restrictions(NamedTuple):
 class TurnRules:
     profile: Profile
     edge_level: Array
+    """By directed edge."""
     gate_level: Array
     """By junction, like `has_signal`."""
     has_signal: Array
@@ -101,17 +103,23 @@ def build_turns(roads: Roads, rules: TurnRules | None) -> tuple[Turns, Graph]:
         weight += (delay_s * rules.weight_per_second).astype(np.int64)
         weight += level_drops.astype(np.int64) * rules.penalty
 
-    turns = Turns(first_state, first_exit, is_plain, exits, entry_state, edge[kept], delay_s[kept])
-    return turns, Graph(group_offsets(state[kept], len(order)), arcs.head[kept], weight[kept])
+    turns = Turns(
+        first_state, first_exit, is_plain, exits, entry_state[exits], entry_state,
+        edge[kept], delay_s[kept],
+    )  # fmt: skip
+    graph = Graph(group_offsets(state[kept], len(order)), arcs.head[kept], weight[kept])
+    if rules is None:
+        return turns, graph
+    del arcs, state, edge, weight
+    state_level = np.append(rules.edge_level, np.int8(OPEN))[state_entry]
+    return with_way_out(turns, graph, state_level, rules.penalty)
 
 
 def _plain_junctions(roads: Roads, rules: TurnRules, histories: list[EdgePath]) -> Array:
     head = roads.edges.head
     is_plain = (rules.gate_level == OPEN) & ~rules.has_signal & (not rules.profile.is_vehicle)
-    end_levels = np.repeat(rules.edge_level, 2)
-    highest = np.zeros(len(is_plain), end_levels.dtype)
-    np.maximum.at(highest, head, end_levels)
-    is_plain[head[end_levels < highest[head]]] = False
+    restricted = np.flatnonzero(rules.edge_level > OPEN)
+    is_plain[head[restricted]] = is_plain[head[restricted ^ 1]] = False
     is_plain[head[[path[-1] for path in histories]]] = False
 
     crowded = np.flatnonzero(~is_plain & (np.bincount(head) > MAX_ROADS_AT_JUNCTION))
@@ -124,14 +132,10 @@ def _plain_junctions(roads: Roads, rules: TurnRules, histories: list[EdgePath]) 
 
 
 def _access(arcs: _Arcs, levels: Array, gate_level: Array) -> tuple[Array, Array]:
-    """Which arcs barriers and the ban on U-turns leave, and how many levels each steps down.
-
-    It is leaving a restricted road that costs, not entering it. Through traffic does both, and
-    a trip that ends on one is found without first settling everything else.
-    """
+    """Which arcs barriers and the ban on U-turns leave, and how many levels each steps down."""
     is_plain, is_u_turn = arcs.entry == NONE, arcs.edge == arcs.entry ^ 1
-    level_out = levels[arcs.edge >> 1]
-    level_in = np.where(is_plain, level_out, levels[arcs.entry >> 1])
+    level_out = levels[arcs.edge]
+    level_in = np.where(is_plain, level_out, levels[arcs.entry])
     gate = np.where(is_u_turn, np.int8(OPEN), gate_level[arcs.junction])
     goes_on = ~is_u_turn & (np.maximum(level_out, gate) <= level_in)
     is_dead_end = np.bincount(arcs.state[goes_on], minlength=len(arcs.first)) == 0

@@ -1,21 +1,27 @@
-"""Public roads that can only be reached through private or destination-only ones."""
+"""Private and destination-only roads, which serve trip ends but not through traffic.
+
+It is leaving such a road that is penalised, not entering it. Through traffic does both, and a
+trip that ends on one is found without first settling everything else.
+"""
 
 import numpy as np
 
-from routing.arrays import Array
+from routing.arrays import Array, offsets, owners, take_rows
+from routing.network.model import Turns
 from routing.network.roads import Roads
-from routing.osm.rules import CLOSED, DESTINATION, PRIVATE
-from routing.search.graph import components
+from routing.osm.rules import CLOSED, DESTINATION, OPEN, PRIVATE
+from routing.search.graph import Graph, components
 
 _MAX_POCKET_EDGES = 500
 
 
-def with_pockets(roads: Roads, edge_level: Array, gate_level: Array) -> Array:
-    """Edge levels, with each small pocket raised to the level of the road or gate before it.
+def with_pockets(roads: Roads, levels: Array, gate_level: Array) -> Array:
+    """Directed edges' levels, with each small pocket raised to that of the road or gate before it.
 
-    Leaving a restricted road is penalised. Without this, a trip into a pocket would pay that
-    penalty on its last metres, and a search would settle the whole network before accepting it.
+    A pocket is made of public roads that only restricted ones lead to. A trip into it would pay
+    the penalty on its last metres, and a search would settle the whole network before accepting it.
     """
+    edge_level = np.minimum(levels[::2], levels[1::2])
     edge_count = len(edge_level)
     edge, junction = np.repeat(np.arange(edge_count), 2), roads.edges.head
     end_level = np.maximum(edge_level[edge], gate_level[junction])
@@ -26,17 +32,50 @@ def with_pockets(roads: Roads, edge_level: Array, gate_level: Array) -> Array:
         ends = edge[linked], edge_count + junction[linked]
         return components(size, *ends, connection="weak")[:edge_count]
 
-    levels = edge_level.copy()
     outer = None
     for level in (PRIVATE, DESTINATION):
         if not (end_level == level).any():
             continue
         outer = areas(CLOSED) if outer is None else outer
         inner = areas(level)
-        is_public = edge_level < level
-        length_m = np.bincount(inner, roads.costs.length_m[::2] * is_public)[inner]
+        length_m = np.bincount(inner, roads.costs.length_m[::2] * (edge_level < level))[inner]
         longest_m = np.zeros(outer.max() + 1)
         np.maximum.at(longest_m, outer, length_m)
         is_pocket = (length_m < longest_m[outer]) & (np.bincount(inner)[inner] < _MAX_POCKET_EDGES)
-        levels[is_pocket] = np.maximum(levels[is_pocket], level)
+        levels = np.maximum(levels, np.int8(level) * is_pocket[edge])
     return levels
+
+
+def with_way_out(turns: Turns, graph: Graph, level: Array, penalty: int) -> tuple[Turns, Graph]:
+    """Give each restricted state a twin for trips that start there, which leave without penalty.
+
+    `level` is by state. A twin follows its original, so states stay in the order of junctions.
+    """
+    is_restricted = level > OPEN
+    renumbered = offsets(1 + is_restricted).astype(np.int32)
+    original = owners(renumbered)
+    first_out, arcs = take_rows(graph.first_out, original)
+    head, weight = graph.head[arcs], graph.weight[arcs]
+
+    twin_arcs = take_rows(first_out, renumbered[:-1][is_restricted] + 1)[1]
+    step_down = level[owners(graph.first_out)[arcs[twin_arcs]]] - level[head[twin_arcs]]
+    weight[twin_arcs] -= np.maximum(step_down, 0).astype(np.int64) * penalty
+    stays_twin = twin_arcs[is_restricted[head[twin_arcs]] & (step_down >= 0)]
+    head = renumbered[head]
+    head[stays_twin] += 1
+
+    # A trip from a junction starts within only the most open of the roads that meet there.
+    junction, exit_level = owners(turns.first_exit), level[turns.exit_state]
+    least_level = np.full(len(turns.is_plain), CLOSED, level.dtype)
+    np.minimum.at(least_level, junction, exit_level)
+    starts_within = is_restricted[turns.exit_state] & (exit_level == least_level[junction])
+    # A closed direction has no state, and its entry may lie past the last one.
+    entry_state = np.minimum(turns.entry_state, len(level) - 1)
+    turns = turns._replace(
+        first_state=renumbered[turns.first_state],
+        entry_state=renumbered[entry_state] + is_restricted[entry_state],
+        exit_state=renumbered[turns.exit_state] + starts_within,
+        arc_edge=turns.arc_edge[arcs],
+        arc_delay_s=turns.arc_delay_s[arcs],
+    )
+    return turns, Graph(first_out.astype(np.int32), head, weight)

@@ -36,6 +36,8 @@ class Profile:
     signal_delay_s: float = 0
 
     def __post_init__(self) -> None:
+        if isinstance(self.access_keys, str) or not self.access_keys:
+            raise InputError("access_keys must name some OSM keys, such as ('bicycle', 'vehicle').")
         for table in ("speeds_kph", "speeds_if_permitted_kph", "surface_caps_kph"):
             for key, speed_kph in getattr(self, table).items():
                 _check(f"{table}[{quoted(key)}]", speed_kph, MIN_SPEED_KPH, MAX_SPEED_KPH)
@@ -96,6 +98,7 @@ CAR = Profile(
     },
     barriers_passed={
         "*": False,
+        **_each(f"{_WALLS} bollard block cycle_barrier stile turnstile kissing_gate", False),
         **_each("no gate lift_gate swing_gate sliding_gate hampshire_gate bump_gate", True),
         **_each("toll_booth border_control checkpoint cattle_grid entrance sally_port", True),
         **_each("arch height_restrictor kerb", True),

@@ -4,6 +4,7 @@ A Python loop over osmium's objects is slow. So osmium filters the file and writ
 C++, and Arrow splits that text into columns.
 """
 
+import ctypes
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -198,12 +199,15 @@ class OsmFile:
     def _copy(self, kinds: Any, handlers: list[Any], name: str, file_format: str) -> Path:
         copy = self._scratch / name
         target = osmium.io.File(str(copy), f"{file_format},{_KEPT}")
-        with (
-            _explained(self._path),
-            osmium.io.Reader(self._source, kinds) as reader,
-            osmium.SimpleWriter(target, overwrite=True) as writer,
-        ):
-            osmium.apply(reader, *handlers, writer)
+        with _explained(self._path), osmium.io.Reader(self._source, kinds) as reader:
+            writer = osmium.SimpleWriter(target, overwrite=True)
+            try:
+                osmium.apply(reader, *handlers, writer)
+                writer.close()
+            except BaseException:
+                # After a failed write its destructor throws, which would abort the interpreter.
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+                raise
         return copy
 
 
@@ -212,7 +216,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, ValueError, IndexError, OSError, EOFError, ExpatError) as error:
-        if isinstance(error, OSError) or "Write failed" in str(error):
+        if isinstance(error, OSError) or "write" in str(error).lower():
             advice = "Check that the temporary folder (TMPDIR) can be written and has room."
         else:
             advice = "It may be cut short, or not be OSM data. Download or export it again."

@@ -33,6 +33,7 @@ _ONEWAY = {
 _CYCLE_LANES = ("cycleway", "cycleway:left", "cycleway:right", "cycleway:both")
 _FERRY_ROUTES = ("ferry", "shuttle_train")
 _SURFACE_KEYS = ("surface", "tracktype", "smoothness")
+_MINOR_CLASSES = ("service", "track", "path", "footway", "cycleway", "steps", "bridleway")
 _PUSHING_KPH = 4
 _MOST_ABOVE_CLASS_SPEED = 2  # a limit of 100 on a back lane does not make it a fast road
 
@@ -45,10 +46,9 @@ _WAY_KEYS = frozenset([
 
 
 class WayRule(NamedTuple):
-    forward_kph: float = 0
-    """Zero where the direction is closed."""
-    backward_kph: float = 0
-    level: int = CLOSED
+    speeds_kph: tuple[float, ...] = (0, 0)
+    """Forward and backward, with zero where the direction is closed."""
+    levels: tuple[int, ...] = (OPEN, OPEN)
     flags: int = 0
     duration_s: float = 0
     """Of a whole ferry crossing, if it is tagged."""
@@ -65,7 +65,7 @@ def way_key_matters(profile: Profile, key: str) -> bool:
 
 
 def node_keys(profile: Profile) -> tuple[str, ...]:
-    return ("barrier", "highway", "access", "locked", *profile.access_keys)
+    return ("barrier", "highway", "crossing", "access", "locked", *profile.access_keys)
 
 
 def road_class(tags: TagDict) -> str:
@@ -93,10 +93,8 @@ def judge_way(profile: Profile, tags: TagDict) -> WayRule:
         speeds_kph.append(_speed_kph(profile, tags, class_kph, direction) if usable else 0)
         levels.append(level if usable else CLOSED)
     duration_s = values.duration_s(tags.get("duration", "")) if kind in _FERRY_ROUTES else None
-    forward_kph, backward_kph = speeds_kph
-    return WayRule(
-        forward_kph, backward_kph, min(levels), way_flags(profile, tags), duration_s or 0
-    )
+    levels = [min(levels) if level == CLOSED else level for level in levels]
+    return WayRule(tuple(speeds_kph), tuple(levels), way_flags(profile, tags), duration_s or 0)
 
 
 def way_flags(profile: Profile, tags: TagDict) -> int:
@@ -110,22 +108,21 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
         | TUNNEL * (tags.get("tunnel", "no") not in ("no", "building_passage"))
         | ROUNDABOUT * (tags.get("junction") in ("roundabout", "circular"))
         | LINK * kind.endswith("_link")
-        | MINOR * (kind in ("service", "track"))
+        | MINOR * (kind in _MINOR_CLASSES)
     )
 
 
 def judge_node(profile: Profile, tags: TagDict) -> NodeRule:
     tags = _tidy(tags)
-    barriers = profile.barriers_passed
-    passable = "barrier" not in tags or barriers.get(tags["barrier"], barriers.get("*", True))
-    level = _level(tags, ["access"], OPEN if passable else CLOSED)
-    if level != OPEN and not passable:
-        level = CLOSED  # `access=private` on a bollard does not say that it can be lowered
-    if "barrier" in tags or tags.get("highway") != "crossing":
-        # On a crossing, tags such as `bicycle=no` are about crossing the road, not following it.
-        level = _level(tags, profile.access_keys, level)
+    barrier, barriers = tags.get("barrier"), profile.barriers_passed
+    if barrier in (None, "kerb") and (tags.get("highway") == "crossing" or "crossing" in tags):
+        level = OPEN  # tags such as `bicycle=no` are about crossing the road, not following it
+    elif barrier is None or barriers.get(barrier, barriers.get("*", True)):
+        level = _level(tags, [*profile.access_keys, "access"], OPEN)
     else:
-        level = OPEN
+        # A general `access=yes` opens an unknown barrier, but lets no car over a stile.
+        is_opened = barrier not in barriers and _level(tags, ["access"], CLOSED) == OPEN
+        level = _level(tags, profile.access_keys, OPEN if is_opened else CLOSED)
     if tags.get("locked") == "yes":
         level = max(level, PRIVATE)
     return NodeRule(level, tags.get("highway") == "traffic_signals")
@@ -175,7 +172,7 @@ def _is_open_by_default(profile: Profile, tags: TagDict) -> bool:
         return tags.get("motorroad") != "yes"
     if kind == "ferry":  # one that names only walkers or cyclists takes no cars
         names_others = any(_level(tags, [key], CLOSED) == OPEN for key in ("foot", "bicycle"))
-        return not names_others or "vehicle" in tags
+        return not names_others or "vehicle" in tags or tags.get("access") == "yes"
     return tags.get("service") != "emergency_access" and tags.get("area") != "yes"
 
 
@@ -187,7 +184,7 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
     if not profile.is_vehicle:
         return True, True
 
-    implied = road_class(tags) == "motorway" or way_flags(profile, tags) & ROUNDABOUT
+    implied = way_flags(profile, tags) & (MOTORWAY | ROUNDABOUT)
     forward, backward = _ONEWAY.get(tags.get("oneway", ""), (True, not implied))
     if "bicycle" in profile.access_keys and forward != backward:
         against = "-1" if forward else "yes"
@@ -197,10 +194,13 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
             for lane in _CYCLE_LANES
         ):
             return True, True
-    own_key = profile.access_keys[0]
+    forward_keys, backward_keys = (
+        [f"{key}:{direction}" for key in profile.access_keys]
+        for direction in ("forward", "backward")
+    )
     return (
-        forward or _level(tags, [f"{own_key}:forward"], CLOSED) != CLOSED,
-        backward or _level(tags, [f"{own_key}:backward"], CLOSED) != CLOSED,
+        forward or _level(tags, forward_keys, CLOSED) != CLOSED,
+        backward or _level(tags, backward_keys, CLOSED) != CLOSED,
     )
 
 

@@ -9,6 +9,7 @@ from xml.parsers import expat
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open}
 _SIGNS = (b'"delete"', b"'delete'", b"<remark", b"\0")  # the last means UTF-16, which hides them
+_MAX_REMARK_PIECES = 1000
 _BLOCK_BYTES = 1 << 22
 
 
@@ -27,8 +28,12 @@ def read_marks(path: Path) -> Marks:
         parser = expat.ParserCreate()
         parser.buffer_text = True
 
+        def remark(text: str) -> None:
+            if len(marks.remarks) < _MAX_REMARK_PIECES:
+                marks.remarks.append(text)
+
         def start(name: str, attributes: dict[str, str]) -> None:
-            parser.CharacterDataHandler = marks.remarks.append if name == "remark" else None
+            parser.CharacterDataHandler = remark if name == "remark" else None
             if attributes.get("action") == "delete":
                 marks.deleted_ids.setdefault(name, []).append(int(attributes.get("id", 0)))
 

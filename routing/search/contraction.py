@@ -38,6 +38,7 @@ _POOL_END, _ARC_COUNT, _DONE, _NEEDED = range(4)
 _WITNESS_LIMIT = 8000  # links scanned; a witness that is missed costs a needless shortcut
 _REVIEW_SPACING = 3
 _LEVEL_PRIORITY, _LINK_PRIORITY, _HOP_PRIORITY = 8, 64, 32
+_HUB_PAIRS, _HUB_PRIORITY = 1 << 16, 1 << 10  # a hub waits, unexamined, for its neighbours to go
 _TOLERANCE = 4  # a priority that has risen no more than this is not worth a second look
 
 
@@ -179,7 +180,9 @@ def _contract_some(work: _Work, by_priority: bool) -> None:
 def _key(work: _Work, state: int) -> int:
     """Equal priorities leave in the order of their states, which keeps memory access local."""
     entry = work.states[state]
-    return (_LEVEL_PRIORITY * entry.level + entry.growth) << 32 | state  # type: ignore[no-any-return]
+    pairs = signed(work.lists[2 * state + IN].count) * signed(work.lists[2 * state + OUT].count)
+    hub = min(pairs // _HUB_PAIRS * _HUB_PRIORITY, 1 << 30)
+    return (_LEVEL_PRIORITY * entry.level + entry.growth + hub) << 32 | state  # type: ignore[no-any-return]
 
 
 @inline

@@ -33,7 +33,6 @@ FAMILY = {
     # Its weight is 1. Unlike A*, that order never reopens a state, nor one that the beam dropped.
     "beam": Member(Rule(BY_WEIGHTED_SUM, 1.0, BEAM_WIDTH), True),
 }
-EXACT = ("dijkstra", "astar")
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,7 +77,9 @@ def to_whole_weights(costs: Array) -> tuple[Array, float]:
     scale = 2.0 ** min(1000, math.floor(math.log2(MAX_TOTAL_WEIGHT) - 2 - total_bits))
     scaled = costs * scale
     weights = np.rint(scaled)
-    if np.median(positive) * scale < 1e6 and (weights != scaled).any():
+    # A weight that is next to nothing may be rounded away, but not an ordinary or a typical one.
+    is_spoilt = (np.abs(weights - scaled) > scaled / 1000) & (costs >= 0.001)
+    if is_spoilt.any() or (np.median(positive) * scale < 1e6 and (weights != scaled).any()):
         raise InputError(
             f"The weights range from {positive.min():g} to {positive.max():g}, too widely to be "
             "added exactly. To close an edge, remove it or give it an infinite weight."

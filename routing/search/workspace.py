@@ -76,17 +76,11 @@ class Workspace:
             self._unpacked = np.zeros(4 * count + 1, np.int32)
         return found, self._unpacked[:count]
 
-    def tree(self, graph: Graph, sources: Array, limit: int = INFINITY) -> tuple[Array, Array]:
-        """The states that are nearer than `limit`, and their labels."""
-        self.search(graph, sources, _NO_TARGETS, limit=limit)
-        states = self.frontiers[0].reached_states.astype(np.int64)
-        return states, self.frontiers[0].labels[states]
-
     def costs_from(self, graph: Graph, sources: Array) -> Array:
         """The least cost to every state, which is INFINITY where there is no path."""
-        states, labels = self.tree(graph, sources)
-        costs = np.full(graph.size, INFINITY)
-        costs[states] = labels["cost"]
+        self.search(graph, sources, _NO_TARGETS)
+        states, costs = self.frontiers[0].reached_states, np.full(graph.size, INFINITY)
+        costs[states] = self.frontiers[0].labels["cost"][states]
         return costs
 
     def aim(self, bound: Bound) -> Aim:

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -143,3 +144,29 @@ def test_weights_too_far_apart_to_add_are_refused():
 def test_bad_graphs_are_refused(graph, weight, cause):
     with pytest.raises(InputError, match=cause):
         Router.from_networkx(graph, weight)
+
+
+def test_small_weights_are_not_rounded_away_by_many_huge_ones():
+    graph = nx.path_graph(30)
+    nx.set_edge_attributes(graph, 1e18, "weight")
+    graph[0][1]["weight"] = 3
+    with pytest.raises(InputError, match="too widely"):
+        Router.from_networkx(graph)
+
+
+def test_plain_graphml_keeps_its_lines_and_is_walked_at_walking_pace(tmp_path):
+    graph = two_way_street()
+    bend = "LINESTRING (9 47, 9.01 47, 9.01 47.01, 9 47.01)"
+    graph[1][2].update(highway="primary", travel_time=1, osmid=7, geometry=bend)
+    graph[2][1].update(highway="primary", travel_time=1, osmid=7)
+    nx.write_graphml(graph, tmp_path / "plain.graphml")
+    route = Router.from_file(tmp_path / "plain.graphml", "foot").route((47, 9), (47.01, 9))
+    assert route.distance_m == pytest.approx(2628.5, abs=1)
+    assert route.duration_s == pytest.approx(route.distance_m * 3.6 / 5)
+
+
+def test_a_hub_needs_no_room_for_all_pairs_of_its_neighbours():
+    router = Router.from_networkx(nx.relabel_nodes(nx.star_graph(20_000), np.str_))
+    assert router.prepare("ch").size_bytes < 10e6
+    copy = pickle.loads(pickle.dumps(router))
+    assert copy.route(Node("1"), Node("2")).nodes == ["1", "0", "2"]

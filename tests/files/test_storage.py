@@ -1,4 +1,5 @@
 import os
+import pickle
 import random
 import resource
 import signal
@@ -203,3 +204,25 @@ def test_arrays_of_records_and_empty_arrays_survive(tmp_path):
     assert part.info == {"note": 1}
     for name, array in arrays.items():
         np.testing.assert_array_equal(part.arrays[name], array, strict=True)
+
+
+def test_saving_replaces_no_other_kind_of_file(source, tmp_path):
+    other = TOWN.write(tmp_path / "other.osm")
+    with pytest.raises(InputError, match="not a saved network"):
+        Router.from_file(source).save(other)
+
+
+def test_a_pickled_router_is_whole(source):
+    assert_whole(pickle.loads(pickle.dumps(Router.from_file(source))))
+
+
+def test_a_full_temporary_folder_is_an_error_that_the_program_survives():
+    child = python(
+        "import gc, resource, routing.network.from_osm\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
+        "try: routing.Router.sample()\n"
+        "except routing.InputError as error: assert 'TMPDIR' in str(error)\n"
+        "else: assert False\n"
+        "gc.collect()"
+    )
+    assert (child.communicate()[1], child.returncode) == ("", 0)

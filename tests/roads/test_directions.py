@@ -76,3 +76,21 @@ def test_a_motorway_exit_and_a_fork(tmp_path):
         "Take the exit on the right",
         "Keep left",
     ]
+
+
+def test_a_name_that_lasts_a_few_metres_is_not_announced(tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.drawn.CELL_M", 10)
+    ways = {"ab": "name=Long", "bc": "name=Bridge", "cd": "name=Long"}
+    assert len(instructions(tmp_path, "a-1---bc---2-d", ways)) == 2
+
+
+def test_a_path_has_no_name_and_is_no_exit_of_a_roundabout(tmp_path):
+    picture = "      d\nw-1-a   c-e-2-f\n      b\n      s"
+    ways = {
+        "abcda": "junction=roundabout",
+        "wa": "",
+        "bs": "highway=path",
+        "cef": "highway=cycleway",
+    }
+    found = instructions(tmp_path, picture, ways, profile="bike")
+    assert found[1] == "At the roundabout, take exit 1 onto the cycle path"

@@ -44,7 +44,7 @@ def test_durations(text, seconds):
 )
 def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
     rule = rules.judge_way(profile, kind | tags)
-    assert all(kph == 0 or 2 <= kph <= 160 for kph in (rule.forward_kph, rule.backward_kph))
+    assert all(kph == 0 or 2 <= kph <= 160 for kph in rule.speeds_kph)
 
 
 @pytest.mark.parametrize(
@@ -84,10 +84,16 @@ def test_turns_and_signals_cost_time(tmp_path):
     assert turning == pytest.approx(straight + CAR.turn_delay_s / 2, abs=0.01)
 
 
-def test_a_penalty_is_in_the_cost_but_not_in_the_duration(tmp_path):
-    drawing = Drawing("a-1-b-2-c", {"ab": "access=destination", "bc": ""})
-    route = drawing.router(tmp_path).route(drawing["1"], drawing["2"])
-    assert route.duration_s == pytest.approx(200 * 3.6 / 25, abs=0.01)
+def test_only_through_traffic_pays_a_penalty_and_only_in_the_cost(tmp_path):
+    drawing = Drawing("a-1-b-2-c-3-d", {"ab": "", "bc": "access=destination", "cd": "oneway=yes"})
+    router = drawing.router(tmp_path)
+    for trip in ("12", "21", "23"):
+        route = router.route(drawing[trip[0]], drawing[trip[1]])
+        assert route.cost == pytest.approx(route.duration_s)
+
+    ways = {"ab": "", "bc": "access=destination", "cd": "", "cb": "oneway=yes"}
+    route = Drawing(drawing.picture, ways).router(tmp_path).route(drawing["1"], drawing["3"])
+    assert route.duration_s < 100
     assert route.cost == pytest.approx(route.duration_s + 36_000)
 
 

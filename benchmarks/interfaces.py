@@ -1,0 +1,110 @@
+"""Every feature through Python, the command line and HTTP, with peak memory.
+
+python -m benchmarks.interfaces FILE [PROFILE ...]
+
+Networks and preprocessing come from the cache. Prints a Markdown table.
+"""
+
+import contextlib
+import sys
+import tempfile
+from pathlib import Path
+
+import httpx
+
+from benchmarks.batch import write_points
+from benchmarks.common import median_s, random_points, random_trips, run_measured, seconds
+from benchmarks.server import running
+from routing import Router, RoutingError
+
+TRIPS, BATCH_ROWS, TABLE_SIDE, MINUTES = 20, 10_000, 100, 15
+
+
+def an_address(router: Router, trips: list) -> str:
+    """The name of a street that is found without doubt."""
+    for name in (step.name for trip in trips for step in router.route(*trip).steps):
+        with contextlib.suppress(RoutingError):
+            return router.geocode(name).label
+    sys.exit("No street in this file can be looked up.")
+
+
+def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
+    """For each feature: Python, the command with its peak memory, and HTTP."""
+    router = Router.from_file(source, profile)
+    router.prepare("ch")
+    router.prepare("alt")
+    trips, points = random_trips(router, TRIPS), random_points(router, BATCH_ROWS)
+    address, stops = an_address(router, trips), points[:TABLE_SIDE]
+    page, out = folder / "map.html", folder / "out.csv"
+    batch = write_points(folder / "trips.csv", origin=points, target=points[::-1])
+    table = write_points(folder / "stops.csv", origin=stops)
+    a, b = ("{},{}".format(*point) for point in trips[0])
+
+    def osrm(service, places, options=""):
+        coordinates = ";".join(f"{lon},{lat}" for lat, lon in places)
+        return f"/{service}/v1/{profile}/{coordinates}?{options}"
+
+    features = {
+        "Address": (
+            [lambda: router.geocode(address)],
+            ["geocode", address],
+            [f"/api/geocode?q={address}"],
+        ),
+        "Route and directions": (
+            [lambda trip=trip: router.route(*trip).steps for trip in trips],
+            ["route", a, b],
+            [osrm("route", trip, "steps=true") for trip in trips],
+        ),
+        "Route avoiding tolls": (
+            [lambda trip=trip: router.route(*trip, "alt", avoid="tolls") for trip in trips],
+            ["route", a, b, "--algorithm", "alt", "--avoid", "tolls"],
+            [osrm("route", trip, "exclude=toll") for trip in trips],
+        ),
+        "Map of an A* search": (
+            [lambda: router.route(*trips[0], "astar", trace=True).map().save(page)],
+            ["route", a, b, "--algorithm", "astar", "--map", page],
+            [f"/api/trace?from={a}&to={b}&profile={profile}&algorithm=astar"],
+        ),
+        f"{MINUTES}-minute isochrone": (
+            [lambda: router.isochrone(trips[0][0], MINUTES).polygons],
+            ["isochrone", a, "--minutes", MINUTES],
+            [f"/api/isochrone?from={a}&profile={profile}&minutes={MINUTES}"],
+        ),
+        f"{TABLE_SIDE} x {TABLE_SIDE} matrix": (
+            [lambda: router.matrix(stops)],
+            ["matrix", table, "--output", out],
+            [osrm("table", stops, "annotations=duration,distance")],
+        ),
+        f"Batch of {BATCH_ROWS:,}": (
+            [lambda: router.route_many(points, points[::-1])],
+            ["batch", batch, "--output", out],
+            [],
+        ),
+    }
+
+    def each_s(calls):
+        return median_s(lambda: [call() for call in calls], runs=3) / len(calls)
+
+    command, data = [sys.executable, "-m", "routing"], ["--osm", source, "--profile", profile]
+    rows = {}
+    with running([*command, "serve", *data]) as server, httpx.Client(timeout=60) as client:
+        for name, (calls, words, paths) in features.items():
+            python_s = each_s(calls)
+            command_s, peak_mb = min(run_measured([*command, *words, *data]) for _ in range(2))
+            requests = [lambda p=p: client.get(server.url + p).raise_for_status() for p in paths]
+            http = seconds(each_s(requests)) if requests else ""
+            rows[name] = [seconds(python_s), f"{seconds(command_s)}, {peak_mb:.0f} MB", http]
+        rows["Server's own memory"] = ["", "", f"{server.memory_mb():.0f} MB"]
+    return rows
+
+
+def main(source: Path, profiles: list[str]) -> None:
+    print(f"| {source.name} | Profile | Python | Command | HTTP |\n|---|---|---|---|---|")
+    for profile in profiles:
+        with tempfile.TemporaryDirectory() as folder:
+            for name, cells in measure(source, profile, Path(folder)).items():
+                print(f"| {name} | {profile} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or ["car", "bike", "foot"])
