@@ -34,12 +34,17 @@ _CYCLE_LANES = ("cycleway", "cycleway:left", "cycleway:right", "cycleway:both")
 _FERRY_ROUTES = ("ferry", "shuttle_train")
 _SURFACE_KEYS = ("surface", "tracktype", "smoothness")
 _MINOR_CLASSES = ("service", "track", "path", "footway", "cycleway", "steps", "bridleway")
+_MOUNTAIN_PATHS = (
+    "mountain_hiking", "demanding_mountain_hiking", "alpine_hiking",
+    "demanding_alpine_hiking", "difficult_alpine_hiking",  # these two need climbing
+)  # fmt: skip
 _PUSHING_KPH = 4
 _MOST_ABOVE_CLASS_SPEED = 2  # a limit of 100 on a back lane does not make it a fast road
 
 # fmt: off
 _WAY_KEYS = frozenset([
     "highway", "route", "access", "oneway", "junction", "maxspeed", "duration", "service", "area",
+    "sac_scale", "conveying",
     "impassable", "motorroad", "toll", "tunnel", "foot", "bicycle", "cycleway", *_SURFACE_KEYS,
 ])
 # fmt: on
@@ -79,12 +84,9 @@ def judge_way(profile: Profile, tags: TagDict) -> WayRule:
     if not class_kph or _is_impassable(profile, tags):
         return WayRule()
 
-    if _is_open_by_default(profile, tags):
-        keys, default = [*profile.access_keys, "access"], OPEN
-    else:  # neither `access=yes` nor `vehicle=yes` puts a bicycle on a motorway
-        keys, default = [key for key in profile.access_keys if key != "vehicle"], CLOSED
-        if _level(tags, [*profile.access_keys, "access"], OPEN) == CLOSED:
-            return WayRule()
+    keys, default = [*profile.access_keys, "access"], OPEN
+    if not _is_open_by_default(profile, tags):
+        keys, default = _keys_that_open(profile, tags), CLOSED
 
     speeds_kph, levels = [], []
     for direction, is_open in zip(("forward", "backward"), _directions(profile, tags), strict=True):
@@ -115,8 +117,8 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
 def judge_node(profile: Profile, tags: TagDict) -> NodeRule:
     tags = _tidy(tags)
     barrier, barriers = tags.get("barrier"), profile.barriers_passed
-    if barrier in (None, "kerb") and (tags.get("highway") == "crossing" or "crossing" in tags):
-        level = OPEN  # tags such as `bicycle=no` are about crossing the road, not following it
+    if barrier in (None, "kerb") and ("highway" in tags or "crossing" in tags):
+        level = OPEN  # its access tags are about the crossing or the bus stop, not the road
     elif barrier is None or barriers.get(barrier, barriers.get("*", True)):
         level = _level(tags, [*profile.access_keys, "access"], OPEN)
     else:
@@ -169,11 +171,20 @@ def _is_open_by_default(profile: Profile, tags: TagDict) -> bool:
     if kind not in profile.speeds_kph:
         return False
     if "motor_vehicle" not in profile.access_keys:
-        return tags.get("motorroad") != "yes"
+        too_hard = _MOUNTAIN_PATHS if profile.is_vehicle else _MOUNTAIN_PATHS[-2:]
+        return tags.get("motorroad") != "yes" and tags.get("sac_scale") not in too_hard
     if kind == "ferry":  # one that names only walkers or cyclists takes no cars
         names_others = any(_level(tags, [key], CLOSED) == OPEN for key in ("foot", "bicycle"))
         return not names_others or "vehicle" in tags or tags.get("access") == "yes"
     return tags.get("service") != "emergency_access" and tags.get("area") != "yes"
+
+
+def _keys_that_open(profile: Profile, tags: TagDict) -> list[str]:
+    """`access=yes` puts no car on a footway, and `vehicle=yes` no bicycle on a motorway."""
+    if road_class(tags) == "track" and tags.get("access") != "private":
+        return [*profile.access_keys, "access"]
+    is_for_motors = way_flags(profile, tags) & MOTORWAY or tags.get("motorroad") == "yes"
+    return [key for key in profile.access_keys if not (is_for_motors and key == "vehicle")]
 
 
 def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
@@ -182,7 +193,7 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
         if (own := tags.get(f"oneway:{key}")) in _ONEWAY:
             return _ONEWAY[own]
     if not profile.is_vehicle:
-        return True, True
+        return tags.get("conveying") != "backward", tags.get("conveying") != "forward"
 
     implied = way_flags(profile, tags) & (MOTORWAY | ROUNDABOUT)
     forward, backward = _ONEWAY.get(tags.get("oneway", ""), (True, not implied))
