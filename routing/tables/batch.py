@@ -1,6 +1,5 @@
 """A table with a trip in each row, written again with its answers."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from routing.errors import InputError
-from routing.progress import notice, progress
+from routing.progress import progress
 from routing.tables import jobs
 from routing.tables.columns import ORIGIN, TARGET, Columns, End, find_columns
-from routing.tables.jobs import MEASURES, Routing, Setup
+from routing.tables.jobs import MEASURES, Routing, Setup, Tally
 from routing.tables.locating import Located
 from routing.tables.reading import Chunk, Source, Table, open_table
-from routing.tables.writing import CSV, GEOPACKAGE, PARQUET, appended, write_table
+from routing.tables.writing import FORMATS, GEOPACKAGE, appended, write_table
 
 _ROWS_PER_CHUNK, _LINES_PER_CHUNK = 50_000, 5000
 _ENDS = ORIGIN, TARGET
@@ -29,7 +28,7 @@ class Side(NamedTuple):
 
 
 def run_batch(source: Source, origin: Side, target: Side, setup: Setup) -> None:
-    with_lines = setup.checked_format((CSV, PARQUET, GEOPACKAGE), source) == GEOPACKAGE
+    with_lines = setup.checked_format(FORMATS, source) == GEOPACKAGE
     sides = {ORIGIN: origin, TARGET: target}
     fixed = {end: side.fixed for end, side in sides.items() if side.fixed is not None}
     if len(fixed) == len(sides):
@@ -45,13 +44,14 @@ def run_batch(source: Source, origin: Side, target: Side, setup: Setup) -> None:
             if end not in fixed
         }
 
-    counts: Counter[str] = Counter()
+    tally = Tally()
     with open_table(source, understand) as table, setup.started() as routing:
         for end, columns in table.layout.items():
             jobs.announce(end, columns, table.schema.names)
         places = {end: routing.locator.fixed(text, end) for end, text in fixed.items()}
-        write_table(setup.output, _answered(table, places, routing, with_lines, counts))
-    notice(jobs.summary("Rows", counts, setup.output))
+        answered = _answered(table, places, routing, with_lines, tally)
+        write_table(setup.output, answered, table.delimiter)
+    tally.report("Rows", setup.output)
 
 
 def _answered(
@@ -59,7 +59,7 @@ def _answered(
     fixed: dict[End, Located],
     routing: Routing,
     with_lines: bool,
-    counts: Counter[str],
+    tally: Tally,
 ) -> Iterator[pa.Table]:
     def located(chunk: Chunk, end: End) -> Located:
         if end not in fixed:
@@ -70,16 +70,18 @@ def _answered(
 
     with progress("Routing", table.row_estimate) as advance:
         for chunk in table.chunks(_LINES_PER_CHUNK if with_lines else _ROWS_PER_CHUNK):
-            origins, targets = (located(chunk, end) for end in _ENDS)
+            ends = {end: located(chunk, end) for end in _ENDS}
+            origins, targets = ends.values()
             trips = routing.router.route_many(
                 origins.locations, targets.locations, geometry=with_lines, **routing.options
             )
-            answers = {name: jobs.measure(trips[name]) for name in MEASURES}
+            answers = {name: routing.measure(name, trips[name]) for name in MEASURES}
             answers["status"] = pa.array(trips["status"], pa.string())
             answers["reason"] = jobs.reasons(trips["reason"])
             answers |= origins.matches | targets.matches
             if with_lines:
                 answers["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
-            jobs.tally(counts, answers["status"])
+            tally.count_statuses(answers["status"])
+            tally.count_matches([p for end in table.layout for p in ends[end].precisions])
             yield appended(chunk.cells, answers)
             advance(len(chunk.cells))

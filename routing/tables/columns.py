@@ -9,6 +9,7 @@ from anyascii import anyascii
 
 from routing.bulk.points import LATITUDE_NAMES, LONGITUDE_NAMES
 from routing.errors import InputError, quoted
+from routing.tables.headers import LANGUAGES, NOT_POSTAL
 
 _MAX_LISTED_COLUMNS = 40
 _FIELDS = {
@@ -17,17 +18,19 @@ _FIELDS = {
     "y": ("y",),
     "x": ("x",),
     "address": (
-        "address", "addr", "fulladdress", "address1", "addressline1", "location", "coordinates",
-        "coords", "latlon", "latlng", "wkt",
+        "addr", "fulladdress", "address1", "addressline1", "location", "coordinates", "coords",
+        "latlon", "latlng", "wkt",
     ),
-    "street": ("street", "streetname", "streetaddress", "addrstreet", "road"),
-    "house": ("housenumber", "houseno", "housenr", "streetnumber", "streetno", "addrhousenumber"),
-    "number": ("number", "no", "nr", "house"),
-    "postcode": ("postcode", "postalcode", "zip", "zipcode", "addrpostcode"),
-    "town": ("town", "city", "municipality", "addrcity"),
     "place": ("place",),
 }  # fmt: skip
-_FIELD_BY_NAME = {name: field for field, names in _FIELDS.items() for name in names}
+_FIELD_BY_NAME = {name: field for field, names in _FIELDS.items() for name in names} | {
+    name: field
+    for words in LANGUAGES.values()
+    for field, names in words._asdict().items()
+    for name in names.split()
+}
+_ADDRESS_WORD = re.compile("|".join(w for ws in LANGUAGES.values() for w in ws.address.split()))
+_LOOSE = "some address"  # the field of a name that only contains the word, as "Delivery address"
 _BARE = ""  # the field of a column that is named only for its end, such as "from"
 
 
@@ -53,6 +56,8 @@ class Columns(NamedTuple):
     lat_lon: tuple[int, ...] = ()
     address: tuple[tuple[int, ...], ...] = ()
     """The parts that commas separate, each of the columns that spaces separate."""
+    numbered: int | None = None
+    """The column that must hold the house numbers, if an address in parts has none for them."""
 
     @property
     def used(self) -> list[int]:
@@ -68,12 +73,15 @@ def find_columns(
         return _named(header, named)
     groups = _groups(header)
     own = [groups[word] for word in (*end.words, end.digit)]
+    plain = groups[""]
+    # A street alone may be the "via" of from, via and to.
+    is_clear = plain.keys() & {"address", "lat"} or ("street" in plain and len(plain) > 1)
     # Beside from_lat or address, a column named just "start" or "source" is something else.
     preferences = [
         [group for group in own if set(group) != {_BARE}],
-        [groups[""]] if is_alone and groups[""].keys() & {"address", "street", "lat"} else [],
+        [plain] if is_alone and is_clear else [],
         own,
-        [groups[""]] if is_alone else [],
+        [plain] if is_alone else [],
     ]
     for fitting in preferences:
         choices = [choice for group in fitting for choice in _choices(group)]
@@ -86,12 +94,12 @@ def find_columns(
                 f"{listed([header[column] for column in rivals])}. "
                 f"Choose with {end.option}-columns, by name or by number."
             )
-    usual = f"{end.words[0]}, or {end.words[0]}_lat and {end.words[0]}_lon"
+    word, pre = ("address", "") if is_alone else (end.words[0], f"{end.words[0]}_")
+    usual = f"{word}; or {pre}street, {pre}number and {pre}town; or {pre}lat and {pre}lon"
     fixed = f", or give one location for all rows with {end.option}"
     raise InputError(
         f"cannot find the {end.name}s among the columns {listed(header)}. The header should name "
-        f"{'address, or lat and lon' if is_alone else usual}. Or choose the columns with "
-        f"{end.option}-columns{'' if is_alone else fixed}."
+        f"{usual}. Or choose the columns with {end.option}-columns{'' if is_alone else fixed}."
     )
 
 
@@ -129,7 +137,12 @@ def _positions(header: Sequence[str], name: str) -> list[int]:
 
 def _meaning(name: str) -> tuple[str, str | None]:
     """The word for an end that a column's name has, if any, and the field that the rest names."""
-    letters = re.sub(r"\(.*?\)|\[.*?]|[^a-z0-9]", "", anyascii(name[:100]).lower())
+    text = re.sub(r"\(.*?\)|\[.*?]", "", anyascii(name[:100]).lower())
+    # Several parts in one column, as in "Strasse/Nr" and "PLZ, Ort".
+    parts = [_FIELD_BY_NAME.get(_letters(p)) for p in re.split(r"[/,&+]| and | und | et ", text)]
+    if len(parts) > 1 and all(parts) and parts[0] in ("street", "postcode", "town"):
+        return "", "street" if "street" in parts else parts[0]
+    letters = _letters(text)
     if letters in _FIELD_BY_NAME:
         return "", _FIELD_BY_NAME[letters]
     for end in (ORIGIN, TARGET):
@@ -141,7 +154,14 @@ def _meaning(name: str) -> tuple[str, str | None]:
                     return word, _FIELD_BY_NAME[rest]
         if (field := _FIELD_BY_NAME.get(letters.removesuffix(end.digit))) in ("lat", "lon"):
             return end.digit, field
+    words = re.findall("[a-z0-9]+", text)
+    if _ADDRESS_WORD.search(letters) and NOT_POSTAL.isdisjoint(words):
+        return next((word for word in words if word in ORIGIN.words + TARGET.words), ""), _LOOSE
     return "", None
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^a-z0-9]", "", text)
 
 
 def _groups(header: Sequence[str]) -> dict[str, dict[str, list[int]]]:
@@ -164,18 +184,17 @@ def _choices(group: dict[str, list[int]]) -> list[Columns]:
     pairs = [(lat, lon) for lat in lats[:2] for lon in lons[:2]]
 
     area = (*of("postcode")[:1], *of("town")[:1])
-    addresses: list[tuple[tuple[int, ...], ...]] = []
-    for main in of("address", "street", _BARE, "place"):
+    addresses = []
+    for main in of("address", "street", _BARE, _LOOSE, "place"):
+        is_street = main in of("street")
         # A column named only "number" may count the rows, unless it stands beside the street.
-        beside = [
-            n for n in of("number") if main in of("street") and (n == main + 1 or n == main - 1 > 0)
-        ]
-        addresses.append(((main, *(of("house") or beside)[-1:]), area))
-    if area and not addresses:
-        addresses = [(area,)]
-
-    if pairs:
-        return [Columns(pair, addresses[0] if len(addresses) == 1 else ()) for pair in pairs]
+        beside = [n for n in of("number") if is_street and (n == main + 1 or n == main - 1 > 0)]
+        house = (of("house") or beside)[-1:]
+        numbered = main if (is_street or area) and not house else None
+        addresses.append(Columns((), ((main, *house), area), numbered))
     # Half a pair of coordinates is a mistake, which routing to the town would hide.
-    is_half_pair = of("lat", "lon") and addresses == [(area,)]
-    return [] if is_half_pair else [Columns((), address) for address in addresses]
+    if area and not addresses and (pairs or not of("lat", "lon")):
+        addresses = [Columns((), (area,), area[-1])]
+
+    only = addresses[0] if len(addresses) == 1 else Columns()
+    return [only._replace(lat_lon=pair) for pair in pairs] or addresses

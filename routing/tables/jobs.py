@@ -3,22 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from routing.bulk.workers import connected
+from routing.errors import RoutingError
 from routing.progress import notice
 from routing.router import Router
 from routing.storage.files import FilePath, require_writable
 from routing.tables.columns import Columns, End, listed
 from routing.tables.locating import Locator
 from routing.tables.reading import Source
-from routing.tables.writing import output_format
+from routing.tables.writing import CSV, FORMATS, output_format
 
 MEASURES = "distance_m", "duration_s", "cost"
+_ROUGH_MATCHES = {"street": "matched only to a street", "interpolated": "interpolated"}
 
 
 class Routing(NamedTuple):
@@ -26,6 +29,13 @@ class Routing(NamedTuple):
     locator: Locator
     options: dict[str, Any]
     """The keywords of each query."""
+    is_csv: bool
+
+    def measure(self, name: str, values: Any) -> pa.Array:
+        """Empty where there is no route. A cost comes in whole steps, so it is never rounded."""
+        if self.is_csv and name != "cost":
+            values = np.round(values, 3)
+        return pa.array(values, pa.float64(), from_pandas=True)
 
 
 @dataclass(frozen=True)
@@ -47,16 +57,12 @@ class Setup:
     def started(self) -> Iterator[Routing]:
         with connected(self.scheduler) as client:
             router = self.load()
-            yield Routing(router, Locator(router), self.changes | {"client": client})
+            is_csv = output_format(self.output, FORMATS) == CSV
+            yield Routing(router, Locator(router), self.changes | {"client": client}, is_csv)
 
 
 def announce(end: End, columns: Columns, header: Sequence[str]) -> None:
     notice(f"{end.name.title()}s: {listed([header[column] for column in columns.used])}.")
-
-
-def measure(values: Any) -> pa.Array:
-    """Where there is no route, the cell is empty."""
-    return pa.array(values, pa.float64(), from_pandas=True)
 
 
 def reasons(texts: Any) -> pa.Array:
@@ -66,11 +72,33 @@ def reasons(texts: Any) -> pa.Array:
     return pc.if_else(pc.equal(text, ""), None, pc.replace_substring(text, "\n", ". "))
 
 
-def tally(counts: Counter[str], statuses: pa.Array) -> None:
-    counts.update({row["values"]: row["counts"] for row in pc.value_counts(statuses).to_pylist()})
+@dataclass
+class Tally:
+    """How a job went."""
 
+    statuses: Counter[str] = field(default_factory=Counter)
+    rough_rows: Counter[str] = field(default_factory=Counter)
 
-def summary(what: str, counts: Counter[str], output: FilePath | None) -> str:
-    statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-    written = "" if output is None else f" Wrote {output}."
-    return f"{what}: {counts.total():,}{f' ({statuses})' if counts else ''}.{written}"
+    def count_statuses(self, statuses: pa.Array) -> None:
+        counts = pc.value_counts(statuses).to_pylist()
+        self.statuses.update({row["values"]: row["counts"] for row in counts})
+
+    def count_matches(self, precisions: Sequence[pa.Array]) -> None:
+        """Takes a column for each end of some rows. A row counts if either end does."""
+        for precision in _ROUGH_MATCHES:
+            fits = [pc.equal(column, precision).fill_null(False) for column in precisions]
+            self.rough_rows[precision] += int(np.any(fits, axis=0).sum())
+
+    def report(self, what: str, output: FilePath | None) -> None:
+        """Raises if everything failed."""
+        counts = self.statuses
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+        sentences = [f"{what}: {counts.total():,}{f' ({statuses})' if counts else ''}."]
+        for precision, count in (+self.rough_rows).items():
+            sentences.append(f"Rows with an address {_ROUGH_MATCHES[precision]}: {count:,}.")
+        notice(" ".join(sentences) + ("" if output is None else f" Wrote {output}."))
+        if counts and not counts["ok"]:
+            raise RoutingError(
+                f"None of the {what.lower()} has a route. Check the columns that were chosen, "
+                "and that the map data covers these places."
+            )

@@ -1,6 +1,7 @@
 """From the cells of a table to the locations that a `Router` takes."""
 
 import functools
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from routing.arrays import Array
 from routing.errors import InputError, RoutingError, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.place import Place
+from routing.progress import notice
 from routing.router import Router
 from routing.tables.columns import Columns, End
 from routing.tables.reading import Chunk
@@ -26,6 +28,11 @@ class Located(NamedTuple):
     matches: dict[str, pa.Array]
     """Columns that show what each address was matched to."""
 
+    @property
+    def precisions(self) -> list[pa.Array]:
+        """The column of those, unless the table has only coordinates."""
+        return [column for name, column in self.matches.items() if name.endswith("_precision")]
+
 
 class Locator:
     """Looks each address up once in a job, however many chunks it comes in."""
@@ -34,6 +41,7 @@ class Locator:
         self._router = router
         self._geocode = functools.lru_cache(_REMEMBERED_ADDRESSES)(self._look_up)
         self._sent_online: set[str] = set()
+        self._warned_of: set[str] = set()
 
     def fixed(self, text: str, end: End) -> Located:
         """One location for all rows. If it fails, they all would, so that is raised."""
@@ -48,6 +56,10 @@ class Locator:
         cells = {c: _text(others, i).fill_null("").to_pylist() for i, c in enumerate(columns.used)}
         questions = [_question(cells, row, columns, end) for row in range(len(rows))]
         self._require_policy_kept(questions)
+        if columns.numbered is not None:
+            asked = zip(cells[columns.numbered], questions, strict=True)
+            texts = [text for text, question in asked if isinstance(question, str)]
+            self._warn_if_unnumbered(texts, chunk.cells.column_names[columns.numbered], end)
         answers = (self._geocode(q) if isinstance(q, str) else q for q in questions)
         found = dict(zip(rows.tolist(), answers, strict=True)) | chunk.faults
 
@@ -62,6 +74,17 @@ class Locator:
             return self._router.geocode(text)
         except RoutingError as error:
             return error.with_traceback(None)
+
+    def _warn_if_unnumbered(self, texts: list[str], column: str, end: End) -> None:
+        # A few streets have a number in their name, so most cells must hold one.
+        numbered = sum(bool(re.search(r"\d", text)) for text in texts)
+        if 2 * numbered < len(texts) and column not in self._warned_of:
+            self._warned_of.add(column)
+            notice(
+                f"Warning: found no column of house numbers, and few or none in {quoted(column)}, "
+                "so these are trips to a street or a town, not to a door. If other columns hold "
+                f"the rest of the address, name all its parts with {end.option}-columns."
+            )
 
     def _require_policy_kept(self, questions: list[Any]) -> None:
         if self._router.geocodes_online:

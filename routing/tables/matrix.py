@@ -1,6 +1,5 @@
 """The trips from every row of one table to every row of another, written as they are found."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -12,10 +11,11 @@ import pyarrow as pa
 from routing.arrays import Array
 from routing.bulk.matrix import MAX_TARGETS, Matrix
 from routing.errors import InputError, NoRouteError, RoutingError, one_of
-from routing.progress import notice, progress
+from routing.progress import progress
 from routing.tables import jobs
 from routing.tables.columns import ORIGIN, TARGET, Columns, End, find_columns
-from routing.tables.jobs import MEASURES, Routing, Setup
+from routing.tables.jobs import MEASURES, Routing, Setup, Tally
+from routing.tables.locating import Located
 from routing.tables.reading import MAX_COLUMNS, Chunk, Source, Table, open_table
 from routing.tables.writing import CSV, PARQUET, appended, write_table
 
@@ -36,14 +36,14 @@ class _Side(NamedTuple):
 
     cells: pa.Table
     """The user's columns, and what was matched."""
-    locations: Any
+    located: Located
 
 
 def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str | None) -> None:
     """Without `targets`, the origins are the targets too. `wide` names the measure for a grid."""
     wide = wide if wide is None else one_of("measure", wide, MEASURES)
     setup.checked_format((CSV, PARQUET), origins.source, (targets or origins).source)
-    counts: Counter[str] = Counter()
+    tally = Tally()
     with ExitStack() as stack:
         origin_table = stack.enter_context(_open(origins, ORIGIN))
         target_table = stack.enter_context(_open(targets, TARGET)) if targets else origin_table
@@ -55,10 +55,13 @@ def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str 
         routing = stack.enter_context(setup.started())
         is_long = wide is None
         columns = _side(routing, all_targets, target_table.layout, TARGET, is_long)
+        if targets:  # or else they are counted as origins
+            tally.count_matches(columns.located.precisions)
         rows = (_side(routing, chunk, origin_table.layout, ORIGIN, is_long) for chunk in chunks)
         with progress("Routing", origin_table.row_estimate) as advance:
-            write_table(setup.output, _answered(routing, rows, columns, wide, counts, advance))
-    notice(jobs.summary("Pairs", counts, setup.output))
+            answered = _answered(routing, rows, columns, wide, tally, advance)
+            write_table(setup.output, answered, origin_table.delimiter)
+    tally.report("Pairs", setup.output)
 
 
 def _open(places: Places, end: End) -> Any:
@@ -88,7 +91,7 @@ def _side(routing: Routing, chunk: Chunk, columns: Columns, end: End, is_long: b
     if is_long:
         cells = cells.rename_columns([f"{end.name}_{name}" for name in cells.column_names])
     located = routing.locator.locate(chunk, columns, end)
-    return _Side(appended(cells, located.matches), located.locations)
+    return _Side(appended(cells, located.matches), located)
 
 
 def _answered(
@@ -96,24 +99,27 @@ def _answered(
     origin_chunks: Iterable[_Side],
     targets: _Side,
     wide: str | None,
-    counts: Counter[str],
+    tally: Tally,
     advance: Callable[[float], None],
 ) -> Iterator[pa.Table]:
     target_errors = None
     for origins in origin_chunks:
+        tally.count_matches(origins.located.precisions)
         blocks = routing.router.matrix_blocks(
-            origins.locations, targets.locations, **routing.options
+            origins.located.locations, targets.located.locations, **routing.options
         )
         for block in blocks:
             if target_errors is None:
                 target_errors = _Errors.of(map(block.target, range(len(targets.cells))))
             outcomes = _outcomes(block, target_errors)
-            jobs.tally(counts, outcomes["status"])
+            tally.count_statuses(outcomes["status"])
             cells = origins.cells.slice(block.rows.start, len(block.rows))
             if wide:
-                yield _grid(cells, targets.cells, getattr(block, wide))
+                values = [routing.measure(wide, column) for column in getattr(block, wide).T]
+                yield _grid(cells, targets.cells, values)
             else:
-                yield from _pairs(cells, targets.cells, block, outcomes)
+                measures = {m: routing.measure(m, getattr(block, m).ravel()) for m in MEASURES}
+                yield from _pairs(cells, targets.cells, pa.table(measures | outcomes))
         advance(len(origins.cells))
 
 
@@ -142,10 +148,7 @@ def _outcomes(block: Matrix, targets: _Errors) -> dict[str, pa.Array]:
     }
 
 
-def _pairs(
-    origins: pa.Table, targets: pa.Table, block: Matrix, outcomes: dict[str, pa.Array]
-) -> Iterator[pa.Table]:
-    answers = pa.table({m: jobs.measure(getattr(block, m).ravel()) for m in MEASURES} | outcomes)
+def _pairs(origins: pa.Table, targets: pa.Table, answers: pa.Table) -> Iterator[pa.Table]:
     names = origins.column_names + targets.column_names + answers.column_names
     size = _CELLS_PER_WRITE // len(names)
     for start in range(0, len(answers), size):
@@ -156,8 +159,7 @@ def _pairs(
         )
 
 
-def _grid(origins: pa.Table, targets: pa.Table, values: Array) -> pa.Table:
+def _grid(origins: pa.Table, targets: pa.Table, columns: list[pa.Array]) -> pa.Table:
     """A column for each target, headed by its first cell."""
     headings = ["" if cell is None else str(cell) for cell in targets[0].to_pylist()]
-    columns = [jobs.measure(column) for column in values.T]
     return pa.table(origins.columns + columns, origins.column_names + headings)

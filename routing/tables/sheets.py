@@ -35,6 +35,8 @@ class Sheet(NamedTuple):
     row_estimate: int | None
     width: int = 0
     """As the file declares it."""
+    delimiter_at: Callable[[int], str] = lambda _: ","
+    """If this row is the header. Asking ends a pass over the rows."""
 
 
 def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
@@ -47,15 +49,18 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     except LookupError:
         raise InputError(f"Unknown encoding {quoted(encoding)}. Try utf-8 or cp1252.") from None
 
+    def dialect_at(row: int) -> dict[str, Any]:
+        text.seek(0)
+        return _dialect(next(islice(text, row, None), ""))
+
     def rows_from(first: int) -> Iterator[list[str]]:
         last_line = first
         try:
-            text.seek(0)
-            header = next(islice(text, first, None), "")
+            dialect = dialect_at(first)
             text.seek(0)
             if text.read(1) != "\ufeff":
                 text.seek(0)
-            reader = csv.reader(islice(text, first, None), strict=True, **_dialect(header))
+            reader = csv.reader(islice(text, first, None), strict=True, **dialect)
             for row in reader:
                 last_line = first + reader.line_num
                 yield row
@@ -70,7 +75,7 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
                 "encoding, as in --encoding cp1252."
             ) from None
 
-    return Sheet("", rows_from, line_count)
+    return Sheet("", rows_from, line_count, delimiter_at=lambda row: dialect_at(row)["delimiter"])
 
 
 def _encoding(path: Path, stream: IO[bytes]) -> str:

@@ -1,5 +1,6 @@
 """Writing a table a chunk at a time. A file appears whole or not at all."""
 
+import codecs
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -14,6 +15,7 @@ from routing.features import OSM_CREDIT
 from routing.storage.files import FilePath, as_path, replacing
 
 CSV, PARQUET, GEOPACKAGE = ".csv", ".parquet", ".gpkg"
+FORMATS = CSV, PARQUET, GEOPACKAGE
 
 _ROWS_PER_GROUP = 100_000
 _FORMULA = r"^(?:[\s\p{Z}]*[-+=@＝＋－＠]|[\t\r])"
@@ -40,42 +42,50 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     return table
 
 
-def write_table(path: FilePath | None, chunks: Iterator[pa.Table]) -> None:
+def write_table(path: FilePath | None, chunks: Iterator[pa.Table], delimiter: str) -> None:
     """Without a path, CSV goes to standard output. For a GeoPackage, the last column is WKB."""
     if path is None:
-        _print_csv(chunks)
+        _print_csv(chunks, delimiter)
         return
-    suffix = output_format(path, (CSV, PARQUET, GEOPACKAGE))
+    suffix = output_format(path, FORMATS)
     with replacing(path) as draft:
         if suffix == GEOPACKAGE:
             _write_geopackage(draft, chunks)
             return
         with draft.open("wb") as stream:
-            (_write_csv if suffix == CSV else _write_parquet)(stream, chunks)
+            if suffix == PARQUET:
+                _write_parquet(stream, chunks)
+                return
+            if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
+                stream.write(codecs.BOM_UTF8)
+            _write_csv(stream, chunks, delimiter)
 
 
-def _print_csv(chunks: Iterable[pa.Table]) -> None:
+def _print_csv(chunks: Iterable[pa.Table], delimiter: str) -> None:
     try:
-        _write_csv(sys.stdout.buffer, chunks)
+        _write_csv(sys.stdout.buffer, chunks, delimiter)
     except BrokenPipeError:  # as with `| head`; Typer ends quietly
         raise
     except OSError as error:
         raise InputError(f"Cannot write to standard output: {error.strerror}.") from None
 
 
-def _write_csv(stream: IO[bytes], chunks: Iterable[pa.Table]) -> None:
+def _write_csv(stream: IO[bytes], chunks: Iterable[pa.Table], delimiter: str) -> None:
     from pyarrow import csv
 
     for index, chunk in enumerate(chunks):
         names = _inert(pa.array(chunk.column_names), stream.isatty()).to_pylist()
-        columns = [_csv_column(column, stream.isatty()) for column in chunk.columns]
+        columns = [_csv_column(column, delimiter, stream.isatty()) for column in chunk.columns]
         text = pa.BufferOutputStream()
-        csv.write_csv(pa.table(columns, names), text, csv.WriteOptions(include_header=not index))
+        options = csv.WriteOptions(include_header=not index, delimiter=delimiter)
+        csv.write_csv(pa.table(columns, names), text, options)
         stream.write(text.getvalue())
         stream.flush()
 
 
-def _csv_column(column: pa.ChunkedArray, for_terminal: bool) -> pa.ChunkedArray:
+def _csv_column(column: pa.ChunkedArray, delimiter: str, for_terminal: bool) -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type) and delimiter == ";":
+        return pc.replace_substring(_as_text(column), ".", ",")
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return column
     return _inert(_as_text(column), for_terminal)

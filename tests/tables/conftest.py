@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from typing import NamedTuple
 
 import pytest
@@ -16,7 +17,8 @@ class Outcome(NamedTuple):
     @property
     def cells(self):
         assert self.code == 0, self.err
-        return list(csv.reader(io.StringIO(self.out, newline="")))
+        delimiter = re.match(r'".*?"([,;\t|])', self.out)[1]
+        return list(csv.reader(io.StringIO(self.out, newline=""), delimiter=delimiter))
 
     @property
     def rows(self):

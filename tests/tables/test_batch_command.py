@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 from pathlib import Path
 
 import geopandas
@@ -26,7 +27,7 @@ def test_rows_equal_single_routes(batch, router):
     for row in found.rows[:2]:
         route = router.route(row["from"], row["to"])
         for measure in ("distance_m", "duration_s", "cost"):
-            assert float(row[measure]) == pytest.approx(getattr(route, measure))
+            assert float(row[measure]) == pytest.approx(getattr(route, measure), abs=6e-4)
     assert found.column("target_label") == [f"{B}, Helsinki", f"{A}, Helsinki", ""]
     assert found.column("target_precision") == ["house", "house", ""]
     assert found.err.endswith("Rows: 3 (2 ok, 1 address_not_found).\n")
@@ -57,6 +58,62 @@ def test_named_columns_may_be_coordinates_or_an_address(batch):
     content = "a,b,katu,nro\n60.1699,24.9384,Fredrikinkatu,32\n"
     (row,) = batch(content, "--from-columns", "a,b", "--to-columns", "katu,nro").rows
     assert (row["origin_precision"], row["target_label"]) == ("coordinates", f"{B}, Helsinki")
+
+
+@pytest.mark.parametrize("header", ["Street;Hausnummer;Postcode;City", "Straße;Nr.;PLZ;Ort"])
+def test_an_address_in_parts_reaches_the_door(batch, header):
+    found = batch(f"{header}\nFredrikinkatu;32;00120;Helsinki\n", "--from", A)
+    assert found.column("target_label") == [f"{B}, Helsinki"]
+    assert "Warning" not in found.err
+
+
+@pytest.mark.parametrize("header", ["Street,Door,City", "Address 1,Address 2,City", "a,b,Ort"])
+def test_missing_house_numbers_are_warned_of_once(batch, header):
+    found = batch(header + "\nFredrikinkatu,32,Helsinki" * 3, "--from", A)
+    assert found.err.count("no column of house numbers") == 1
+    assert "--to-columns" in found.err
+
+
+def test_a_street_column_may_hold_the_numbers(batch):
+    assert "Warning" not in batch(f"Street,City\n{B},Helsinki\n", "--from", A).err
+
+
+def test_the_summary_counts_rough_matches(batch, monkeypatch):
+    monkeypatch.setattr(
+        routing.Router, "geocode", lambda _, text: routing.Place(60.17, 24.94, text, text)
+    )
+    content = "from,to\nstreet,street\nhouse,street\nhouse,house\ninterpolated,house\n"
+    assert batch(content).err.endswith(
+        "Rows: 4 (4 ok). Rows with an address matched only to a street: 2. "
+        "Rows with an address interpolated: 1.\n"
+    )
+
+
+def test_no_row_with_a_route_is_no_answer(batch):
+    found = batch(f"from,to\n{A},Nowhere Lane 7\n", "--output", "out.csv")
+    assert found.code == 1
+    assert "None of the rows has a route" in found.err
+    assert "address_not_found" in Path("out.csv").read_text()
+
+
+def test_only_csv_is_rounded(batch, router):
+    row = batch(TRIPS).rows[0]
+    for measure in ("distance_m", "duration_s", "cost"):
+        assert re.fullmatch(r"\d+(\.\d{1,3})?", row[measure])
+    batch(TRIPS, "--output", "out.parquet")
+    exact = pytest.approx(router.route(A, B).distance_m, abs=1e-8)
+    assert pq.read_table("out.parquet")["distance_m"][0].as_py() == exact
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "point", "mark"), [(",", ".", ""), ("\t", ".", ""), (";", ",", "\ufeff")]
+)
+def test_csv_keeps_the_style_of_the_input(batch, router, delimiter, point, mark):
+    batch(f"kg,from,to\n1.5,{A},{B}\n".replace(",", delimiter), "--output", "out.csv")
+    lines = Path("out.csv").read_text("utf-8").replace('"', "").splitlines()
+    header, row = (line.split(delimiter) for line in lines)
+    distance = str(round(router.route(A, B).distance_m, 3)).replace(".", point)
+    assert (header[0], row[0], row[3]) == (f"{mark}kg", "1.5", distance)
 
 
 def test_a_bad_fixed_location_stops_the_job(batch):

@@ -35,10 +35,44 @@ def test_usual_names(header, origin, target):
         ("town,Street,House number,Postal code", "Street,House number,Postal code,town"),
         ("from,to", "to"),
         ("end,name,address", "address"),
+        ("from,via,to", "to"),
+        ("Auftrag,Kunde,Adresse", "Adresse"),
+        ("Order,E-mail address,Delivery address", "Delivery address"),
+        ("Nr,Lieferadresse,E-Mail-Adresse,PLZ,Ort", "Lieferadresse,PLZ,Ort"),
+        ("Billing address,Address", "Address"),
+        ("Strasse/Nr/PLZ/Ort", "Strasse/Nr/PLZ/Ort"),
+        ("Kunde,Straße und Hausnummer,PLZ/Ort", "Straße und Hausnummer,PLZ/Ort"),
+        ("Client,N°,Rue,Code postal,Ville", "Rue,N°,Code postal,Ville"),
     ],
 )
 def test_a_table_of_places(header, expected):
     assert used(header, TARGET, is_alone=True) == expected
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Street,Nr,PLZ,Ort",
+        "Via,Civico,CAP,Città",
+        "Calle,Nº,Código postal,Población",
+        "Straat,Huisnummer,Postcode,Plaats",
+        "Ulica,Nr domu,Kod pocztowy,Miejscowość",
+    ],
+)
+def test_addresses_in_other_languages(header):
+    assert used(header, TARGET, is_alone=True) == header
+
+
+def test_longer_names_of_addresses():
+    assert used("From customer address,To shop address", TARGET) == "To shop address"
+    with pytest.raises(InputError, match="more than one"):
+        used("Billing address,Delivery address", TARGET, is_alone=True)
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_the_refusal_mentions_an_address_in_parts(is_alone):
+    with pytest.raises(InputError, match=r"street, \w*number and \w*town"):
+        used("name,Email address", TARGET, is_alone=is_alone)
 
 
 @pytest.mark.parametrize("header", ["from,origin,to", "from,FROM,to", "from_lat,from_lat,from_lon"])

@@ -1,3 +1,4 @@
+import re
 from itertools import product
 from pathlib import Path
 
@@ -30,8 +31,8 @@ def test_pairs_come_in_order_and_equal_single_routes(run, router):
     for (origin, target), row in zip(pairs, found.rows, strict=True):
         if row["status"] == "ok":
             route = router.route(ORIGINS[origin], TARGETS[target])
-            assert float(row["distance_m"]) == pytest.approx(route.distance_m)
-            assert float(row["duration_s"]) == pytest.approx(route.duration_s)
+            assert float(row["distance_m"]) == pytest.approx(route.distance_m, abs=6e-4)
+            assert float(row["duration_s"]) == pytest.approx(route.duration_s, abs=6e-4)
         else:
             assert row["cost"] == ""
             assert ("Nowhere" if origin == "02" else "0.500000") in row["reason"]
@@ -59,6 +60,24 @@ def test_wide_is_the_same_numbers_as_a_grid(run):
     assert wide.column("id") == list(ORIGINS)
     cells = [row[target] for row in wide.rows for target in TARGETS]
     assert cells == run("matrix", "o.csv", "t.csv").column("duration_s")
+
+
+def test_the_origins_set_the_style_of_the_numbers(run):
+    grid = run("matrix", "t.csv", "o.csv", "--wide", "distance_m")
+    assert grid.out.startswith('"id";"lat";')
+    assert re.fullmatch(r"\d+,\d{1,3}", grid.rows[0]["01"])
+
+
+def test_rough_matches_are_counted_once_for_each_row(run):
+    Path("s.csv").write_text("address\nUnioninkatu\nFredrikinkatu 32\n")
+    assert run("matrix", "s.csv").err.endswith("only to a street: 1.\n")
+    assert run("matrix", "o.csv", "s.csv").err.endswith("only to a street: 1.\n")
+
+
+def test_no_pair_with_a_route_is_no_answer(run):
+    Path("far.csv").write_text("lat,lon\n0.5,0.5\n")
+    found = run("matrix", "o.csv", "far.csv")
+    assert (found.code, len(found.out.splitlines())) == (1, 4)
 
 
 def test_refusals(run, monkeypatch):
