@@ -23,12 +23,15 @@ MAX_COMPARED_EDGES = 400_000
 
 _WHOLE_NETWORK_EDGES = 25_000  # a network up to this size is drawn whole, wherever the trip is
 _LEAST_MARGIN_M = 1500
+_MODES = {"car": "By car", "bike": "By bike", "foot": "On foot"}
 
 
 class Content(NamedTuple):
     title: str
     scenes: list[Scene]
     roads: Scene
+    steps: list[Scene]
+    """The directions, if the page has just one route."""
 
 
 def comparison_content(routes: "Mapping[str, Route]") -> Content:
@@ -41,13 +44,23 @@ def comparison_content(routes: "Mapping[str, Route]") -> Content:
         # Another network numbers its edges in another way.
         borrowed = base_edges if route.network.shapes is first.network.shapes else NO_EDGES
         drawn.append(scenes.route_scene(route, caps[title], borrowed) | {"title": str(title)})
-    return Content(f"{first.waypoints[0].label} → {first.waypoints[-1].label}", drawn, roads)
+    ends = f"{first.waypoints[0].label} → {first.waypoints[-1].label}"
+    steps = scenes.directions(first) if len(routes) == 1 else []
+    return Content(
+        _titled(ends, *(route.network for route in routes.values())), drawn, roads, steps
+    )
 
 
 def isochrone_content(isochrone: "Isochrone") -> Content:
     roads, base_edges = _roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
     scene = scenes.isochrone_scene(isochrone, base_edges)
-    return Content(f"From {isochrone.origin.label}", [scene], roads)
+    return Content(f"From {isochrone.origin.label}", [scene], roads, [])
+
+
+def _titled(ends: str, *networks: Network) -> str:
+    """With the way of travelling in front, if all the panels share a known one."""
+    mode, *others = {_MODES.get(network.meaning.profile) for network in networks}
+    return f"{mode}: {ends}" if mode and not others else ends
 
 
 def _shares_of_cap(routes: "Mapping[str, Route]") -> dict[str, int]:

@@ -16,6 +16,7 @@ _DRAWING_FILES = (
     "clock.js",
     "panel.js",
     "viewer.js",
+    "directions.js",
 )
 
 

@@ -15,7 +15,7 @@ from folium.template import Template
 
 from routing.maps.content import Content
 from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets
-from routing.storage.files import replacing
+from routing.storage.files import replacing, require_suffix
 
 _NOTEBOOK_HEIGHT = "640px"
 
@@ -42,11 +42,13 @@ class Page(folium.Map):  # type: ignore[misc]
         super().render(**kwargs)
 
     def save(self, outfile: Any, close_file: bool = True, **kwargs: Any) -> None:
-        """Write the page to a binary file object, or to a path, whole or not at all."""
+        """Write the page to a binary file object, or to an .html path, whole or not at all."""
         if not isinstance(outfile, str | bytes | os.PathLike):
             super().save(outfile, close_file, **kwargs)
             return
-        with replacing(os.fsdecode(outfile)) as draft, draft.open("wb") as stream:
+        path = os.fsdecode(outfile)
+        require_suffix(path, (".html", ".htm"))
+        with replacing(path) as draft, draft.open("wb") as stream:
             super().save(stream, **kwargs)
 
     def _get_self_bounds(self) -> list[list[float]]:

@@ -70,6 +70,14 @@ def route_scene(
     }
 
 
+def directions(route: "Route") -> list[Scene]:
+    return [
+        {name: getattr(step, name) for name in ("instruction", "action", "lat", "lon")}
+        | {"distance_m": _known(step.distance_m)}
+        for step in route.steps
+    ]
+
+
 def route_bounds(route: "Route") -> list[float]:
     """A box around a route and the bulk of its search, of which a few arms often reach far."""
     points, near_lon, network = route.coordinates, route.waypoints[0].lon, route.network

@@ -127,6 +127,15 @@ def test_a_failed_save_leaves_the_old_file(town, tmp_path):
         town.route().map().save(tmp_path / "missing" / "map.html")
 
 
+def test_a_map_never_replaces_another_kind_of_file(town, tmp_path):
+    extract = tmp_path / "city.osm.pbf"
+    extract.write_text("roads")
+    with pytest.raises(routing.InputError, match=r"\.html or \.htm"):
+        town.route().map().save(extract)
+    assert extract.read_text() == "roads"
+    town.route().map().save(tmp_path / "TRIP.HTM")
+
+
 def test_what_cannot_be_drawn_is_refused():
     with pytest.raises(routing.InputError, match="no route to draw"):
         comparison_map({})

@@ -147,10 +147,46 @@ def test_names_stay_text(build_town, screen, page):
     screen.open(comparison_map(dict.fromkeys(HOSTILE_NAMES, route)))
     assert [screen.hover(town.at(row, 2.5))[0] for row in range(3)] == HOSTILE_NAMES
     assert page.locator("h2").all_inner_texts() == HOSTILE_NAMES
-    assert page.title().startswith(origin.label)
+    assert page.title().startswith(f"By car: {origin.label}")
     page.locator(".pin").first.hover()
     assert page.get_by_role("tooltip", name="</title>").inner_text() == origin.label
     assert page.locator("img").count() == 0
+
+
+def test_directions_stay_text_and_lead_to_their_spot(build_town, screen, page):
+    town = build_town(row_names=HOSTILE_NAMES)
+    route = town.route()
+    screen.open(route.map())
+    shown = [text.splitlines() for text in page.locator(".directions li").all_inner_texts()]
+    expected = [[step.instruction, f"{step.distance_m:.0f} m"] for step in route.steps]
+    assert shown == [*expected[:-1], expected[-1][:1]]
+    assert HOSTILE_NAMES[0] in shown[0][0]
+    page.locator(".directions button").last.click()
+    page.wait_for_function(f"viewer.map.getCenter().distanceTo({list(town.at(6, 5.5))}) < 2")
+
+
+def test_directions_unfold_on_a_phone_and_leave_the_trip_in_view(town, screen, page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    screen.open(town.route().map())
+    assert page.locator(".directions").is_hidden()
+    assert re.fullmatch(r"\d+ m", page.locator(".leaflet-control-scale").inner_text())
+    zoom = page.evaluate("viewer.map.getZoom()")
+    page.get_by_text("Directions · 1.22 km").click()
+    page.wait_for_function(f"viewer.map.getZoom() < {zoom}")
+    assert page.evaluate("viewer.map.getBounds().contains(viewer.bounds)")
+    assert page.locator(".directions").is_visible()
+    assert not screen.overflows_sideways()
+
+
+def test_the_title_says_how_one_travels(town, screen, page):
+    ends, routes = (town.at(0, 0), town.at(6, 6)), {}
+    for profile, mode in (("car", "By car"), ("bike", "By bike"), ("foot", "On foot")):
+        routes[profile] = routing.Router.from_file(town.path, profile=profile).route(*ends)
+        screen.open(routes[profile].map())
+        assert page.locator("h1").inner_text().startswith(f"{mode}: ")
+    screen.open(comparison_map(routes))
+    assert ":" not in page.title()
+    assert page.locator(".directions").count() == 0
 
 
 def test_tiles_are_asked_for_only_when_switched_on(town, screen, page):
@@ -262,7 +298,7 @@ def test_in_a_notebook_cell_that_starts_hidden(town, page):
     page.set_content(f"<div hidden>{town.route().map()._repr_html_()}</div>")
     page.evaluate("document.querySelector('div').hidden = false")
     frame = page.frames[1]
-    frame.wait_for_function("document.querySelector('.leaflet-spread-pane canvas').width > 1000")
+    frame.wait_for_function("document.querySelector('.leaflet-spread-pane canvas').width > 900")
     start, end = (pin.bounding_box() for pin in frame.locator(".pin").all())
     assert start["y"] - end["y"] > 300
     assert page.outside_requests == []

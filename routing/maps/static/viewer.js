@@ -42,6 +42,7 @@ class Viewer {
     root.append(this.grid, element("footer", "", this.clock.root, key, this.note));
 
     this.#addPanel(firstMap);
+    L.control.scale({ position: "bottomleft", imperial: false }).addTo(this.map);
     L.control.zoom({ position: "bottomleft" }).addTo(this.map);
     new ResizeObserver(() => this.#arrange()).observe(root);
   }

@@ -6,7 +6,6 @@ import { RoadSupply } from "./roads.js";
 import { Suggestions } from "./suggestions.js";
 import { ENDS, TripForm } from "./trip.js";
 
-const CLOSE_UP_ZOOM = 17;
 const byId = (id) => document.getElementById(id);
 
 class App {
@@ -100,7 +99,7 @@ class App {
 
     const notices = route.notices.map((notice) => element("span", "", notice));
     byId("status").replaceChildren(element("b", "", formatTravel(route)), ...notices);
-    byId("directions").replaceChildren(...route.steps.map((step) => this.#direction(step)));
+    byId("directions").replaceChildren(...directionItems(route.steps, viewer));
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) viewer.clock.play();
   }
 
@@ -125,23 +124,6 @@ class App {
     if (failed >= 0)
       showProblem(results[failed].reason, (place) => this.#choose(ENDS[failed], place));
   }
-
-  #direction(step) {
-    const length = step.action === "arrive" ? "" : formatDistance(step.distance_m);
-    const button = element("button", "", step.instruction, element("small", "", length));
-    button.addEventListener("click", () => {
-      const { map } = this.viewer;
-      this.viewer.clock.finish();
-      map.setView(nearView(map, step), CLOSE_UP_ZOOM);
-      byId("viewer").scrollIntoView({ block: "nearest" });
-    });
-    return element("li", "", button);
-  }
-}
-
-/** A place in the copy of the world that the map shows, which matters near longitude 180. */
-function nearView(map, { lat, lon }) {
-  return L.latLng(lat, lon - 360 * Math.round((lon - map.getCenter().lng) / 360));
 }
 
 /** With `onChoose`, the places that an address may have meant are offered as buttons. */
