@@ -6,13 +6,15 @@ from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
 from routing.geocode import houses
+from routing.geocode.causes import cause
 from routing.geocode.choice import Chooser, Match
-from routing.geocode.index import FRAGMENT, LAYOUT_VERSION, SETTLED, Index
+from routing.geocode.index import FRAGMENT, LAYOUT_VERSION, Index
 from routing.geocode.labels import labels, name_and_town
 from routing.geocode.matcher import Matcher
 from routing.geocode.near import near_addresses
-from routing.geocode.parser import Area, Name, Parser, Piece, addresses
+from routing.geocode.parser import Address, Parser, Piece, addresses
 from routing.geocode.points import distance_m
+from routing.geocode.postal import PostalMatcher
 from routing.geocode.spelling import lowered
 from routing.geocode.words import Word, split
 from routing.place import Place
@@ -35,6 +37,7 @@ class Geocoder:
         self._index = part.to(Index)
         self._parser = Parser(self._index)
         self._matcher = Matcher(self._index)
+        self._postal = PostalMatcher(self._index)
         self._chooser = Chooser(self._index)
 
     def geocode(self, text: str) -> Place:
@@ -46,16 +49,20 @@ class Geocoder:
                 f"The address {quoted(text)} is longer than {MAX_CHARACTERS} characters. "
                 "Give just the street, number and town."
             )
-        matches = self._resolve(text) or self._resolve(text, with_typo=True)
+        matches = self._resolve(text) or self._resolve(text, is_lenient=True)
         if not matches:
             raise self._not_found(text)
         if len(matches) == 1:
             return self._place(matches[0], typed=text)
         places = sorted(map(self._place, matches[:_MAX_ALTERNATIVES]), key=lambda p: p.label)
         some = f", of which these are {len(places)}" if len(matches) > _MAX_ALTERNATIVES else ""
+        has_town = any(name_and_town(self._index, match)[1] for match in matches)
+        advice = (
+            ", or add the town or postcode" if has_town else ": the map data gives them no town"
+        )
         raise AmbiguousAddressError(
             f"The address {quoted(text)} fits {len(matches)} places{some}:{_lines(places)}\n"
-            "Type one of these, or add the town or postcode.",
+            f"Type one of these{advice}.",
             places,
         )
 
@@ -70,18 +77,20 @@ class Geocoder:
         places = self._offers(chain(as_typed, self._completed(words, pieces)), limit)
         return (
             places
-            or self._offers(self._resolve(text, with_typo=True), limit)
+            or self._offers(self._resolve(text, is_lenient=True), limit)
             or self._offers(self._near(words, pieces), limit)
         )
 
-    def _resolve(self, text: str, *, with_typo: bool = False) -> list[Match]:
-        """The distinct places that fit best."""
+    def _resolve(self, text: str, *, is_lenient: bool = False) -> list[Match]:
+        """The distinct places that fit best. Leniency allows a typo, or else spare lines."""
         pin = _PIN.fullmatch(text) if "@" in text else None
         words = split(pin[1] if pin else text)
         pieces = self._parser.pieces(words)
-        additions = self._parser.corrections(words, pieces) if with_typo else [[]]
+        additions = self._parser.corrections(words, pieces) if is_lenient else [[]]
         parsed = [address for more in additions for address in addresses(words, pieces + more)]
         matches = self._matcher.matches(parsed)
+        if is_lenient and not matches:
+            matches = self._postal.matches(words, pieces)
         if pin and matches:
             point = float(pin[2]), float(pin[3])
             return [min(matches, key=lambda m: (distance_m(m.point, point), m.grade))]
@@ -113,7 +122,7 @@ class Geocoder:
     def _near(self, words: Sequence[Word], pieces: list[Piece]) -> Iterator[Match]:
         offered: set[int] = set()
         for attempts in near_addresses(self._parser, words, pieces):
-            found = (self._matcher.matches([a], a.names[0].least_looseness) for a in attempts)
+            found = (self._matcher.matches([a], _loosest(a)) for a in attempts)
             matches = self._chooser.likeliest(next(filter(None, found), []))
             yield from (match for match in matches if match.cluster not in offered)
             offered.update(match.cluster for match in matches)
@@ -146,29 +155,22 @@ class Geocoder:
         return sorted(places, key=lambda place: bool(_PIN.fullmatch(place.label)))[:limit]
 
     def _not_found(self, text: str) -> AddressNotFoundError:
-        words = split(text)
+        pin = _PIN.fullmatch(text)
+        words = split(pin[1] if pin else text)
         pieces = self._parser.pieces(words)
         near = self._near(words, pieces)
         places = self._offers(near, _MAX_NEAR_MATCHES)
-        cause = _cause(words, pieces) if len(self._index.sites.name) else "it has no names at all"
+        reason = cause(self._index, words, pieces)
         advice = "Check the spelling and that the map covers the place, or give coordinates."
         if places:
             advice = f"Near matches:{_lines(places)}\nType one of these, or give coordinates."
-        message = f"The address {quoted(text)} is not in the map data: {cause}. {advice}"
+        message = f"The address {quoted(text)} is not in the map data: {reason}. {advice}"
         return AddressNotFoundError(message, places)
 
 
-def _cause(words: Sequence[Word], pieces: Sequence[Piece]) -> str:
-    known = {position for piece in pieces for position in range(piece.start, piece.end)}
-    if unknown := [word.typed for position, word in enumerate(words) if position not in known]:
-        return f"nothing there is called {quoted(' '.join(unknown))}"
-    if not any(isinstance(piece, Name) for piece in pieces):
-        return "it names no street or place there"
-    if any(word.mark == "&" for word in words):
-        return "no streets of those names meet"
-    if any(isinstance(piece, Area) and piece.flags & SETTLED for piece in pieces):
-        return "that town has no such street or place"
-    return "no one place fits all of it"
+def _loosest(address: Address) -> int:
+    """With a town and a number to go by, a part of a street's name is worth offering."""
+    return FRAGMENT if address.areas and address.house else address.names[0].least_looseness
 
 
 def _lines(places: Sequence[Place]) -> str:

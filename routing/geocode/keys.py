@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from routing.geocode import vocabulary
 from routing.geocode.index import FRAGMENT, FULL, REWORDED, SHORTENED
-from routing.geocode.words import Word, joined, phrase_readings, split
+from routing.geocode.words import Word, joined, key_of, phrase_readings, split
 
 Keys = dict[str, int]
 """Each key, and how far it strays from the name."""
@@ -56,11 +56,7 @@ def town_keys(name: str) -> Keys:
 def postcode_keys(postcode: str) -> Keys:
     """A postcode however it is spaced, and its first part."""
     parts = [postcode, *re.findall(r"^(\w{3,})[- ]\w{2,}$|^[A-Z]+-(\d+)$", postcode)[:1]]
-    return {postcode_key(split("".join(part))): FULL for part in parts}
-
-
-def postcode_key(words: Iterable[Word]) -> str:
-    return "".join(word.text for word in words)
+    return {key_of(split("".join(part))): FULL for part in parts}
 
 
 def _keys(name: str, variants: Iterable[_Variant]) -> Keys:

@@ -56,4 +56,9 @@ def _with_number(street: str, number: str) -> str:
 
 
 def _listed(*parts: str) -> str:
-    return ", ".join(dict.fromkeys(filter(None, parts)))
+    """Each part once. A bus stop's name may already end in its town."""
+    listed = ""
+    for part in filter(None, parts):
+        if f", {part}, " not in f", {listed}":
+            listed += f"{part}, "
+    return listed.removesuffix(", ")

@@ -202,6 +202,8 @@ def _misfit(locale: list[int], kind: int, address: Address) -> int | None:
     settled = [area for area in address.areas if area.flags & SETTLED and area not in missed]
     has_postcode = address.postcode is not None and postcode in address.postcode.ids
     is_anchored = bool(settled) or has_postcode or kind == TOWN
+    if address.spares and not town:
+        is_anchored = True  # by a town that the data can neither confirm nor deny
     misfit = int(bool(settled) and not any(town in area.own_ids for area in settled))
 
     for area in missed:
@@ -211,7 +213,7 @@ def _misfit(locale: list[int], kind: int, address: Address) -> int | None:
             return None
         misfit += 1
     if address.postcode and not has_postcode:
-        if not is_anchored and (postcode or address.postcode.ids):
+        if not (settled or kind == TOWN) and (postcode or address.postcode.ids):
             return None
         misfit += 2 if postcode else 1
     return misfit

@@ -12,6 +12,7 @@ from routing.geocode.words import Word, joined, phrase_readings
 _MIN_SIMILARITY = 0.75
 _PREFIX_SIMILARITY = 0.9  # of "Kunstmuseum" to "Kunstmuseum Liechtenstein"
 _MIN_SHARE_OF_BEST_SCORE = 0.5
+_NUMBERED_WEIGHT = 2  # the words before a house number are most likely the street
 _NEIGHBOURING_KEYS = 10
 _MAX_READINGS = 4
 _MAX_NAMES = 6
@@ -25,7 +26,7 @@ def near_addresses(
     """For each name that resembles some of the words, addresses that ask for less and less."""
     towns = [piece for piece in pieces if isinstance(piece, Area) and piece.flags & SETTLED]
     houses = [piece for piece in pieces if isinstance(piece, House) and not piece.must_exist]
-    for name in _similar_names(parser, words[:_MAX_WORDS], towns):
+    for name in _similar_names(parser, words[:_MAX_WORDS], towns, houses):
         house = next((house for house in houses if _are_apart(house, name)), None)
         town = tuple(town for town in towns if _are_apart(town, name))[:1]
         few = replace(name, sites=name.sites[:_MAX_SITES], looseness=name.looseness[:_MAX_SITES])
@@ -33,12 +34,20 @@ def near_addresses(
         yield [*in_town, Address((few,), house), Address((few,))]
 
 
-def _similar_names(parser: Parser, words: Sequence[Word], towns: Sequence[Area]) -> list[Name]:
+def _similar_names(
+    parser: Parser, words: Sequence[Word], towns: Sequence[Area], houses: Sequence[House]
+) -> list[Name]:
     in_town = {position for town in towns for position in range(town.start, town.end)}
     lettered = [position for position, word in enumerate(words) if not word.is_number]
     scored = []
     for start, end in sorted({span for at in lettered for span in phrases_around(words, at)}):
         weight = 0.1 if in_town.issuperset(range(start, end)) else 1
+        if any(
+            house.start == end and not words[end].starts_line
+            for house in houses
+            if end < len(words)
+        ):
+            weight *= _NUMBERED_WEIGHT
         for parts in islice(phrase_readings(words[start:end]), _MAX_READINGS):
             for row, score in _similar_keys(parser.site_keys, joined(parts)):
                 name = parser.name(start, end, [row])

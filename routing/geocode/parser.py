@@ -8,15 +8,15 @@ from typing import NamedTuple
 from routing.arrays import Array
 from routing.geocode import typos, vocabulary
 from routing.geocode.index import FULL, OPEN, REWORDED, SETTLED, SHORTENED, WIDE, Index
-from routing.geocode.keys import postcode_key
 from routing.geocode.lexicon import KeyFinder
 from routing.geocode.numbers import Number, numbers_at
-from routing.geocode.words import Word, as_typed, is_alphabetic
+from routing.geocode.words import Word, as_typed, is_alphabetic, key_of, phrase_ends, starts_line
 
 _MAX_STEPS = 1500  # a real address takes a few dozen
 _MAX_PHRASE_WORDS = 7
 _MAX_CORRECTED_WORDS = 20
 _MAX_UNIT_DIGITS = 4
+_MAX_SPARES = 3
 _POSTCODE = re.compile(
     r"(?:[a-z]{1,2}-)?(?P<main>\d{4,6})(?:-\d{3,4}| ?[a-z]{2})?|\d{2}-\d{3}|\d{3}[- ]\d{2,4}"
     r"|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
@@ -29,6 +29,13 @@ class Piece:
 
     start: int
     end: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    def holds(self, other: "Piece") -> bool:
+        return self.start <= other.start and other.end <= self.end
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,12 +77,30 @@ class Link(Piece):
     """The "and" between two streets."""
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Spare(Piece):
+    """Words that are passed over if the rest is certain. See postal.py."""
+
+    is_line: bool
+    """Free text, as opposed to a phrase from the vocabulary."""
+
+
 class Address(NamedTuple):
     names: tuple[Name, ...] = ()
     house: House | None = None
     areas: tuple[Area, ...] = ()
     postcode: Postcode | None = None
     is_crossing: bool = False
+    spares: tuple[Spare, ...] = ()
+
+    @property
+    def street_end(self) -> int:
+        return max(self.names[-1].end, self.house.end if self.house else 0)
+
+    @property
+    def trailing_lines(self) -> list[Spare]:
+        """The spare lines after the street, where a town would stand."""
+        return [spare for spare in self.spares if spare.is_line and spare.start >= self.street_end]
 
 
 class Parser:
@@ -97,6 +122,8 @@ class Parser:
             found += self._areas(words, start)
             postcodes = list(self._postcodes(words, start))
             found += postcodes
+            if start and words[start - 1].text in vocabulary.POSTCODE_LABELS:
+                found += [replace(piece, start=start - 1) for piece in postcodes]
             found += _houses(words, start, {piece.end for piece in postcodes if piece.ids})
             found += _asides(words, start)
         return found
@@ -153,8 +180,7 @@ class Parser:
         key = ""
         for end in range(start + 1, min(len(words), start + _MAX_PHRASE_WORDS) + 1):
             key += words[end - 1].text
-            is_code = _is_code(words[start:end])
-            flags = OPEN if is_code or key in vocabulary.STATES else 0
+            flags = OPEN if is_code(words[start:end]) or key in vocabulary.STATES else 0
             if key in vocabulary.COUNTRIES:
                 flags = OPEN | WIDE
             if flags or end in known:
@@ -169,7 +195,7 @@ class Parser:
             if end < len(words) and not words[end].mark:
                 continue
             shape = _POSTCODE.fullmatch(as_typed(words[start:end]))
-            key = postcode_key(words[start:end])
+            key = key_of(words[start:end])
             rows = self._postcode_keys.find(key) if len(key) > 2 else []
             if not rows and not words[end - 1].is_letter and len(words[end - 1].readings) > 1:
                 continue  # "1200 NE" and "1200 St" are no Dutch postcodes
@@ -235,15 +261,18 @@ def _extend(address: Address, last: Piece, piece: Piece, words: Sequence[Word]) 
         return address._replace(names=(*address.names, piece), is_crossing=is_crossing)
     if word.mark == "&" and not isinstance(piece, Extra):
         return None
+    if isinstance(piece, Spare):
+        has_room = len(address.spares) < _MAX_SPARES
+        return address._replace(spares=(*address.spares, piece)) if has_room else None
     if isinstance(piece, Link):
         is_between = isinstance(last, Name | Link) and len(address.names) == 1
         return address._replace(is_crossing=True) if is_between else None
     if isinstance(piece, Area):
         # Two letters are a state only after the town: "Main St NE" is not in Nebraska.
-        is_code = _is_code(words[piece.start : piece.end])
-        is_placed = isinstance(last, Area | Postcode) or (not runs_on and piece.start > 0)
+        is_short = is_code(words[piece.start : piece.end])
+        is_placed = isinstance(last, Area | Postcode | Spare) or (not runs_on and piece.start > 0)
         is_street_word = word.is_in(vocabulary.COMPASS | vocabulary.STREET_TYPES)
-        if is_code and not is_placed and (is_street_word or not piece.flags & (SETTLED | WIDE)):
+        if is_short and not is_placed and (is_street_word or not piece.flags & (SETTLED | WIDE)):
             return None
         return address._replace(areas=(*address.areas, piece))
     if isinstance(piece, Postcode):
@@ -275,6 +304,11 @@ def _asides(words: Sequence[Word], start: int) -> Iterator[Piece]:
     word, following = words[start], words[start + 1 : start + 2]
     if word.text in vocabulary.FILLERS and (not word.is_letter or _introduces(word, following)):
         yield Piece(start, start + 1)
+    for end in phrase_ends(words, start, vocabulary.NO_NUMBER):
+        yield Piece(start, end)
+    if word.text in vocabulary.AFTER_TOWN:
+        has_number = not starts_line(words, start + 1) and following[0].is_number
+        yield Piece(start, start + 1 + has_number)
     if word.text in vocabulary.CROSSING_WORDS:
         yield Link(start, start + 1)
     if word.text.isdigit() and following and following[0].text in vocabulary.UNITS_AFTER:
@@ -301,7 +335,7 @@ def _unit_ends(words: Sequence[Word], start: int) -> Iterator[int]:
         yield end
 
 
-def _is_code(words: Sequence[Word]) -> bool:
+def is_code(words: Sequence[Word]) -> bool:
     """Whether the words are two letters, as in "PA" or "D.C."."""
     letters = "".join(word.typed for word in words) if len(words) <= 2 else ""
     return len(letters) == 2 and letters.isascii() and letters.isalpha()

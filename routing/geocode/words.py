@@ -22,6 +22,8 @@ _WORD = re.compile(
 )
 # Where several marks lie between two words, the first of these counts.
 _MARKS = {"&": "&+@×", "#": "#", ",": ",;\n|()、", "/": "/⁄\\", "-": "-‐‑–—−"}
+_SPACED_DASH = re.compile(r"\s[-–—]\s")
+_MAX_LISTED_WORDS = 4
 
 
 class Word(NamedTuple):
@@ -37,6 +39,8 @@ class Word(NamedTuple):
     """Digits, but not an ordinal such as "5th"."""
     is_letter: bool
     """One letter of an alphabet."""
+    starts_line: bool
+    """Whether it comes first, or after a comma, a line break or a dash between spaces."""
 
     def is_in(self, listed: frozenset[str]) -> bool:
         return not listed.isdisjoint(self.readings)
@@ -51,11 +55,15 @@ def split(text: str) -> list[Word]:
         if match["punctuated"]:
             typed = re.sub(r"\W", "", typed)
         mark = _mark(text[end : match.start()]) if words else ","
+        is_first = mark == "," or (
+            mark == "-" and bool(_SPACED_DASH.search(text, end, match.start()))
+        )
         end = match.end()
         readings = _readings(typed, text.startswith(".", end))
         if readings[0]:
             is_letter = len(typed) == 1 and typed.isalpha() and is_alphabetic(typed)
-            words.append(Word(typed, readings[0], readings, mark, match[0].isdecimal(), is_letter))
+            is_number = match[0].isdecimal()
+            words.append(Word(typed, readings[0], readings, mark, is_number, is_letter, is_first))
     return words
 
 
@@ -65,6 +73,23 @@ def joined(parts: Iterable[str]) -> str:
     for part in parts:
         key += "-" + part if key[-1:].isdigit() and part[:1].isdigit() else part
     return key
+
+
+def key_of(words: Iterable[Word]) -> str:
+    return "".join(word.text for word in words)
+
+
+def starts_line(words: Sequence[Word], position: int) -> bool:
+    return position == len(words) or words[position].starts_line
+
+
+def phrase_ends(words: Sequence[Word], start: int, listed: frozenset[str]) -> Iterator[int]:
+    """Each end at which the words from `start` on spell a listed phrase."""
+    key = ""
+    for end, word in enumerate(words[start : start + _MAX_LISTED_WORDS], start + 1):
+        key += word.text
+        if key in listed:
+            yield end
 
 
 def as_typed(words: Sequence[Word]) -> str:

@@ -88,7 +88,7 @@ REFUSED = [
     "Obere Bergstraße 1",
     "Lindenallee, Altdorf",
     "Altdorf 12",
-    "Adler, Hauptstraße 2, Altdorf",
+    "Adler, Hauptstraße 4, Altdorf",
     "Adler, Mühlenweg",
     "Straße des 18. Juni 135",
     "350 6th Avenue",

@@ -1,0 +1,132 @@
+"""Addresses as they stand on an envelope, and the reasons given for a miss."""
+
+import pytest
+
+from routing.errors import AddressNotFoundError, AmbiguousAddressError
+
+
+@pytest.fixture(scope="module")
+def land(new_sketch):
+    s = new_sketch()
+    s.house(0, 0, "Städtle", 38, "Vaduz", addr_postcode=9490)
+    s.house(5000, 0, "In der Egerta", 40, "Schaan", addr_postcode=9494)
+    s.node(5100, 0, name="Hilti AG", office="company")
+    s.node(5200, 0, name="Kunstmuseum Schaan", tourism="museum")
+    s.node(5200, 90, name="Im Burkat, Schaan", highway="bus_stop")
+    s.house(10_000, 0, "Egerta", 40, "Balzers")
+    s.house(20_000, 0, "Wiener Straße", 6, "Krems an der Donau")
+    s.node(20_100, 0, name="Krems a.d. Donau", railway="station")
+    for y, street in [(0, "Rua Oriente"), (900, "Centro")]:
+        s.house(
+            40_000, y, street, 108, "São Paulo", addr_postcode="03016-000", addr_state="São Paulo"
+        )
+    s.node(60_000, 0, place="town", name="Monaco")
+    s.house(60_100, 0, "Avenue Verte", 17, "Monaco", addr_postcode=98000)
+    for x, name in [(60_200, "La Rousse"), (60_900, "Monte-Carlo"), (63_000, "Fontvieille")]:
+        s.node(x, 0, place="suburb", name=name)
+    s.house(90_000, 0, "Keystone Drive", 251, "Harrisburg", addr_postcode=17057)
+    # These have no town.
+    s.road("Oak Street", (200_000, 0), (200_100, 0))
+    s.road("Elm Street", (200_100, 0), (200_100, 100))
+    s.house(200_050, 10, "Oak Street", 5)
+    s.node(200_500, 500, name="Crumbs", shop="bakery")
+    for x in (220_000, 240_000):
+        s.road("Twin Road", (x, 0), (x + 100, 0))
+    return s, s.geocoder()
+
+
+ACCEPTED = {
+    "Städtle 38, Vaduz": [
+        "Im Städtle 38, Vaduz",
+        "Städtle 38, Postfach 12, 9490 Vaduz",
+        "Städtle 38 P.O. Box 12 Vaduz",
+        "Hilti AG, Städtle 38, 9490 Vaduz",
+        "Garage Schaan\nHans Muster\nStädtle 38\nFL-9490 Vaduz",
+    ],
+    "Wiener Straße 6, Krems an der Donau": [
+        "Wr. Straße 6, Krems",
+        "Wiener Str 6, Krems a.d. Donau",
+    ],
+    "Rua Oriente 108, São Paulo": [
+        "R. Oriente, 108 - Brás, São Paulo - SP, 03016-000, Brasil",
+        "Rua Oriente, 108 - Brás - São Paulo - SP",
+        "Rua Oriente, 108, Caixa Postal 7, São Paulo",
+        "Rua Oriente, 108, CEP 03016-000",
+    ],
+    "Rua Oriente, São Paulo": ["Rua Oriente, s/n"],
+    "17 Avenue Verte, Monaco": [
+        "17 av Verte, 98000 Monaco Cedex",
+        "Dupont SA, 17, av Verte, 98000 Monaco Cedex 2",
+        "17 av Verte, Monte-Carlo",
+    ],
+    "251 Keystone Drive, Harrisburg": [
+        "251 Keystone Dr, Middletown, PA 17057",
+        "251 Keystone Dr, Middletown PA 17057",
+    ],
+    "Oak Street": ["Oak St, Portland", "Oak St, Portland, OR 97209", "Oak St, Harrisburg"],
+    "5 Oak Street": ["Acme, 5 Oak St, Portland OR"],
+    "Oak Street & Elm Street": ["Oak St & Elm St, Portland"],
+    "Crumbs": ["Crumbs, Portland"],
+    "Im Burkat, Schaan": ["im burkat, schaan"],
+}
+
+
+@pytest.mark.parametrize(("label", "text"), [(k, t) for k, ts in ACCEPTED.items() for t in ts])
+def test_accepted(land, label, text):
+    place = land[1].geocode(text)
+    assert place.label == label
+    assert land[1].geocode(label) == place
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Muster AG, Städtle 38",
+        "Muster AG, Städtle 36, Vaduz",
+        "Muster AG, Städtle 38, 9494 Vaduz",
+        "Städtle 38, Schaan, 9490",
+        "Schaan, Städtle 38, 9490",
+        "Städtle 38, Neu-Vaduz",
+        "Städtle 38, Zürich, Liechtenstein",
+        "Oberes Städtle 38, Vaduz",
+        "Postfach 38, Städtle, Vaduz",
+        "Postfach 12, 9490 Vaduz",
+        "Rua Nova, 108 - Centro, São Paulo - SP",
+        "Rua Oriente 108, Campinas, São Paulo",
+        "17 av Verte, Fontvieille",
+        "251 Keystone Dr, Middletown, PA",
+        "251 Keystone Dr, Middletown, PA 17058",
+        "Oak St, Fontvieille",
+        "Oak St, Portland 9490",
+        "Oak St Portland",
+        "Oak St, PO Box 7",
+        "Oak St, Northwest",
+        "Crumbs, Oak Street",
+        "Crumbs, Pine St",
+        "Pine St, Crumbs",
+    ],
+)
+def test_refused(land, text):
+    with pytest.raises(AddressNotFoundError):
+        land[1].geocode(text)
+
+
+def test_a_town_that_the_data_lacks_does_not_choose_between_streets(land):
+    with pytest.raises(AmbiguousAddressError, match="gives them no town"):
+        land[1].geocode("Twin Road, Portland")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "offer"),
+    [
+        ("Egerta 40, Schaan", "in Balzers, but does not place it in", "In der Egerta 40, Schaan"),
+        ("Acme, Städtle 38, Schaan", "does not place it in 'schaan'", "Städtle 38, Vaduz"),
+        ("Städtle 38, Zürich", "in Vaduz, but cannot confirm 'zürich'", "Städtle 38, Vaduz"),
+        ("Kunstmuseum", "has the full name 'kunstmuseum'", "Kunstmuseum Schaan"),
+        ("Xy. Straße 6, Vaduz", "has the full name 'xy straße'", None),
+    ],
+)
+def test_a_miss_gives_its_true_cause(land, text, cause, offer):
+    with pytest.raises(AddressNotFoundError, match=cause) as caught:
+        land[1].geocode(text)
+    assert offer in [None, *(place.label for place in caught.value.candidates)]
