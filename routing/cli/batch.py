@@ -13,6 +13,9 @@ FromColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The origins' 
 ToColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The targets' {_COLUMNS_HELP}")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Of CSV input, such as cp1250.")]
+Semicolons = Annotated[
+    bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas, for Excel.")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Search on the Dask cluster at this address.")
 ]
@@ -37,6 +40,7 @@ def batch(
     to_columns: ToColumns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    semicolons: Semicolons = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Add the distance and time to each row of a table."""
@@ -49,5 +53,5 @@ def batch(
         Source(table, sheet, encoding),
         Side(from_columns, origin),
         Side(to_columns, target),
-        Setup(data.load, changes.keywords(), output, scheduler),
+        Setup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ","),
     )

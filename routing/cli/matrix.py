@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.batch import Encoding, FromColumns, Scheduler, Sheet, ToColumns
+from routing.cli.batch import Encoding, FromColumns, Scheduler, Semicolons, Sheet, ToColumns
 from routing.cli.options import Data, RoadChanges, with_option_groups
 
 
@@ -33,6 +33,7 @@ def matrix(
         str | None, Option(metavar="NAME", help="The targets' sheet, if it is another.")
     ] = None,
     encoding: Encoding = None,
+    semicolons: Semicolons = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Find the distance and time from every origin to every target."""
@@ -45,6 +46,6 @@ def matrix(
     run_matrix(
         Places(Source(origins, sheet, encoding), from_columns),
         Places(target_source, to_columns) if targets or to_columns or to_sheet else None,
-        Setup(data.load, changes.keywords(), output, scheduler),
+        Setup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ","),
         wide,
     )

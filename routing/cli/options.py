@@ -11,7 +11,7 @@ from typer import Option
 
 from routing.errors import InputError, quoted
 from routing.progress import notice
-from routing.storage.files import require_suffix, require_writable
+from routing.storage.files import PAGE_SUFFIXES, require_suffix, require_writable
 
 if TYPE_CHECKING:
     from routing.router import Router
@@ -30,7 +30,7 @@ BeamWidth = Annotated[
 
 def _page_name(path: Path | None) -> Path | None:
     if path:
-        require_suffix(path, (".html", ".htm"))
+        require_suffix(path, PAGE_SUFFIXES)
     return path
 
 

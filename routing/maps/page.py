@@ -15,7 +15,7 @@ from folium.template import Template
 
 from routing.maps.content import Content
 from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets
-from routing.storage.files import replacing, require_suffix
+from routing.storage.files import PAGE_SUFFIXES, replacing, require_suffix
 
 _NOTEBOOK_HEIGHT = "640px"
 
@@ -47,7 +47,7 @@ class Page(folium.Map):  # type: ignore[misc]
             super().save(outfile, close_file, **kwargs)
             return
         path = os.fsdecode(outfile)
-        require_suffix(path, (".html", ".htm"))
+        require_suffix(path, PAGE_SUFFIXES)
         with replacing(path) as draft, draft.open("wb") as stream:
             super().save(stream, **kwargs)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from routing.errors import InputError, quoted
 
 FilePath = str | os.PathLike[str]
+PAGE_SUFFIXES = ".html", ".htm"
 
 
 def as_path(path: FilePath) -> Path:

@@ -50,7 +50,7 @@ def run_batch(source: Source, origin: Side, target: Side, setup: Setup) -> None:
             jobs.announce(end, columns, table.schema.names)
         places = {end: routing.locator.fixed(text, end) for end, text in fixed.items()}
         answered = _answered(table, places, routing, with_lines, tally)
-        write_table(setup.output, answered, table.delimiter)
+        write_table(setup.output, answered, setup.delimiter)
     tally.report("Rows", setup.output)
 
 

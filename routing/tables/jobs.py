@@ -47,6 +47,8 @@ class Setup:
     changes: dict[str, Any]
     output: FilePath | None = None
     scheduler: str | None = None
+    delimiter: str = ","
+    """Of CSV output."""
 
     def checked_format(self, formats: Sequence[str], *sources: Source) -> str:
         if self.output is not None:

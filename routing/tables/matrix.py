@@ -60,7 +60,7 @@ def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str 
         rows = (_side(routing, chunk, origin_table.layout, ORIGIN, is_long) for chunk in chunks)
         with progress("Routing", origin_table.row_estimate) as advance:
             answered = _answered(routing, rows, columns, wide, tally, advance)
-            write_table(setup.output, answered, origin_table.delimiter)
+            write_table(setup.output, answered, setup.delimiter)
     tally.report("Pairs", setup.output)
 
 

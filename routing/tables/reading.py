@@ -43,7 +43,6 @@ class Table(Generic[Layout]):
     """What was made of the header."""
     row_estimate: int | None
     read: Callable[[int], Iterator[Chunk]]
-    delimiter: str = ","
 
     def chunks(self, most_rows: int) -> Iterator[Chunk]:
         """All the rows, once. A table without rows has one empty chunk."""
@@ -166,7 +165,6 @@ def _text_table(path: Path, header: _Header[Layout]) -> Table[Layout]:
     sheet, title = header.sheet, _title(path, header.sheet)
     if header.row:
         notice(f"Taking row {header.row + 1} of {title} as the header.")
-    delimiter = sheet.delimiter_at(header.row)
     rows = sheet.rows_from(header.row)
     names = next(rows)
     if sheet.name:  # a sheet's cells cannot slip, so those beyond the header are columns too
@@ -186,7 +184,7 @@ def _text_table(path: Path, header: _Header[Layout]) -> Table[Layout]:
         if blank_count:
             notice(f"Blank rows left out of {title}: {blank_count:,}.")
 
-    return Table(schema, header.layout, sheet.row_estimate, read, delimiter)
+    return Table(schema, header.layout, sheet.row_estimate, read)
 
 
 def _chunk(rows: list[tuple[str, ...]], schema: pa.Schema) -> Chunk:

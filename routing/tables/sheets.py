@@ -35,8 +35,6 @@ class Sheet(NamedTuple):
     row_estimate: int | None
     width: int = 0
     """As the file declares it."""
-    delimiter_at: Callable[[int], str] = lambda _: ","
-    """If this row is the header. Asking ends a pass over the rows."""
 
 
 def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
@@ -75,7 +73,7 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
                 "encoding, as in --encoding cp1252."
             ) from None
 
-    return Sheet("", rows_from, line_count, delimiter_at=lambda row: dialect_at(row)["delimiter"])
+    return Sheet("", rows_from, line_count)
 
 
 def _encoding(path: Path, stream: IO[bytes]) -> str:

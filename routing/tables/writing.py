@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from routing.errors import InputError
 from routing.features import OSM_CREDIT
-from routing.storage.files import FilePath, as_path, replacing
+from routing.storage.files import FilePath, replacing, require_suffix
 
 CSV, PARQUET, GEOPACKAGE = ".csv", ".parquet", ".gpkg"
 FORMATS = CSV, PARQUET, GEOPACKAGE
@@ -25,10 +25,7 @@ _CONTROL_CHARACTERS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def output_format(path: FilePath | None, formats: Sequence[str]) -> str:
-    suffix = CSV if path is None else as_path(path).suffix.lower()
-    if suffix not in formats:
-        raise InputError(f"Cannot tell what to write to {path}. End it in {' or '.join(formats)}.")
-    return suffix
+    return CSV if path is None else require_suffix(path, formats)
 
 
 def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:

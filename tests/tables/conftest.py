@@ -1,6 +1,5 @@
 import csv
 import io
-import re
 from typing import NamedTuple
 
 import pytest
@@ -17,8 +16,7 @@ class Outcome(NamedTuple):
     @property
     def cells(self):
         assert self.code == 0, self.err
-        delimiter = re.match(r'".*?"([,;\t|])', self.out)[1]
-        return list(csv.reader(io.StringIO(self.out, newline=""), delimiter=delimiter))
+        return list(csv.reader(io.StringIO(self.out, newline="")))
 
     @property
     def rows(self):

@@ -105,11 +105,10 @@ def test_only_csv_is_rounded(batch, router):
     assert pq.read_table("out.parquet")["distance_m"][0].as_py() == exact
 
 
-@pytest.mark.parametrize(
-    ("delimiter", "point", "mark"), [(",", ".", ""), ("\t", ".", ""), (";", ",", "\ufeff")]
-)
-def test_csv_keeps_the_style_of_the_input(batch, router, delimiter, point, mark):
-    batch(f"kg,from,to\n1.5,{A},{B}\n".replace(",", delimiter), "--output", "out.csv")
+@pytest.mark.parametrize(("delimiter", "point", "mark"), [(",", ".", ""), (";", ",", "\ufeff")])
+def test_csv_has_the_style_that_is_asked_for(batch, router, delimiter, point, mark):
+    style = ["--semicolons"] * (delimiter == ";")
+    batch(f"kg;from;to\n1.5;{A};{B}\n", "--output", "out.csv", *style)
     lines = Path("out.csv").read_text("utf-8").replace('"', "").splitlines()
     header, row = (line.split(delimiter) for line in lines)
     distance = str(round(router.route(A, B).distance_m, 3)).replace(".", point)
@@ -175,7 +174,7 @@ def test_output_never_replaces_the_input(batch):
     assert (
         "replace an input" in batch(TRIPS, "--close", "zone.gpkg", "--output", "zone.gpkg").refusal
     )
-    assert "End it in .csv" in batch(TRIPS, "--output", "out.xlsx").refusal
+    assert "must end in .csv" in batch(TRIPS, "--output", "out.xlsx").refusal
 
 
 @pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.gpkg"])

@@ -62,10 +62,10 @@ def test_wide_is_the_same_numbers_as_a_grid(run):
     assert cells == run("matrix", "o.csv", "t.csv").column("duration_s")
 
 
-def test_the_origins_set_the_style_of_the_numbers(run):
-    grid = run("matrix", "t.csv", "o.csv", "--wide", "distance_m")
+def test_semicolons_come_with_decimal_commas(run):
+    grid = run("matrix", "t.csv", "o.csv", "--wide", "distance_m", "--semicolons")
     assert grid.out.startswith('"id";"lat";')
-    assert re.fullmatch(r"\d+,\d{1,3}", grid.rows[0]["01"])
+    assert re.search(r';"\d+,\d{1,3}";', grid.out)
 
 
 def test_rough_matches_are_counted_once_for_each_row(run):

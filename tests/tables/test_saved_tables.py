@@ -52,9 +52,8 @@ def workbook(**tables):
 def test_saved_forms_read_as_the_clean_one(batch, form):
     clean, saved = batch(CLEAN), batch(SAVED[form])
     assert saved.column("status") == ["ok", "ok"]
-    for name in ("id", "name", "target_label"):
+    for name in ("id", "name", "distance_m", "target_label"):
         assert saved.column(name) == clean.column(name)
-    assert [d.replace(",", ".") for d in saved.column("distance_m")] == clean.column("distance_m")
 
 
 def test_a_title_that_reads_like_a_header_is_passed_over(batch):
