@@ -16,7 +16,7 @@ import pandana
 import pandas as pd
 from scipy.sparse import csgraph
 
-from benchmarks.common import median_s, run_python, show, side_by_side
+from benchmarks.common import copy_for_peers, median_s, run_python, show, side_by_side
 from routing import Node, Router
 
 TRIPS, SLOW_TRIPS, BULK_PAIRS = 500, 100, 20_000
@@ -63,13 +63,14 @@ def bulk(graph: nx.MultiDiGraph, pairs: np.ndarray) -> None:
     show(f"{len(pairs):,} node pairs", median_s(ours), "pandana", median_s(theirs))
 
 
-def loading(source: Path, router: Router) -> None:
+def loading(source: Path) -> None:
     """Whole processes. OSMnx gets a file with only the roads that we keep, to spare it the rest."""
     with tempfile.TemporaryDirectory() as folder:
         roads = Path(folder, "roads.osm.pbf")
-        wanted = set(router.network.ways.ids.tolist())
-        with osmium.BackReferenceWriter(roads, source, remove_tags=False) as writer:
-            for way in osmium.FileProcessor(source, osmium.osm.WAY):
+        copy_for_peers(source, copy := Path(folder, "all.osm.pbf"))
+        wanted = set(Router.from_file(copy).network.ways.ids.tolist())
+        with osmium.BackReferenceWriter(roads, copy, remove_tags=False) as writer:
+            for way in osmium.FileProcessor(copy, osmium.osm.WAY):
                 if way.id in wanted:
                     writer.add(way)
         peer_s, peer_mb = run_python(
@@ -89,7 +90,7 @@ def main(source: Path) -> None:
     print(f"{source.name}: {len(graph):,} junctions")
     searches(graph, pairs)
     bulk(graph, pairs)
-    loading(source, router)
+    loading(source)
 
 
 if __name__ == "__main__":

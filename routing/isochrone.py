@@ -42,6 +42,7 @@ class Isochrone:
     def polygons(self) -> "geopandas.GeoDataFrame":
         """A row for each limit. Each area includes those of the smaller limits."""
         import geopandas
+        from geopandas.array import from_shapely
 
         origin, shapes = (self.origin.lat, self.origin.lon), list[Any]()
         for minutes in self.minutes:
@@ -53,7 +54,7 @@ class Isochrone:
             "minutes": self.minutes,
             "area_km2": [s.area * square_degree_km2 for s in shapes],
         }
-        return geopandas.GeoDataFrame(columns, geometry=shapes, crs=4326)
+        return geopandas.GeoDataFrame(columns | {"geometry": from_shapely(shapes, crs=4326)})
 
     @cached_property
     def edges(self) -> "geopandas.GeoDataFrame":

@@ -30,7 +30,10 @@ class NodeKeys:
     def find(self, keys: Sequence[Hashable]) -> Array:
         """The junction of each key, or NONE."""
         ids, by_id, _, _ = self._junctions
-        wanted = np.fromiter(map(self._id, keys), np.int64, len(keys))
+        are_ids = self._keys is None and set(map(type, keys)) == {int}
+        wanted = np.array(keys if are_ids else [])
+        if wanted.dtype != np.int64:
+            wanted = np.fromiter(map(self._id, keys), np.int64, len(keys))
         order = wanted.argsort()  # sorted look-ups share the cache
         found = np.empty(len(keys), np.int64)
         found[order] = by_id.take(ids.searchsorted(wanted[order], sorter=by_id), mode="clip")

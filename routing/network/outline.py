@@ -14,9 +14,9 @@ from routing.network.model import Shapes
 from routing.network.shapes import lines
 from routing.sphere import DEGREE_M, near_deg
 
-_CELLS_ACROSS, _MIN_CELL_M = 400, 10
+_CELLS_ACROSS, _MIN_CELL_M = 200, 10
 _CLOSING_M, _MIN_CLOSING_CELLS = 80, 3  # gaps between roads up to twice this wide are filled
-_MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 400  # a smaller hole is just a large block
+_MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 100  # a smaller hole is just a large block
 
 
 def outline(shapes: Shapes, stretches: Array, origin: tuple[float, float]) -> shapely.MultiPolygon:
@@ -56,14 +56,24 @@ def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Arr
 
 def _thicken(grid: Array, closing_cells: int, hole_cells: float) -> Array:
     """Widen the roads by a cell, and fill the gaps and the small holes between them."""
-    area = ndimage.binary_dilation(
-        ndimage.binary_dilation(grid, np.ones((3, 3))), iterations=closing_cells
-    )
-    area = ndimage.binary_erosion(area, iterations=closing_cells)
+    area = _spread(_spread(grid, 0), 1)
+    for _ in range(2):  # grow the area, then grow the outside back
+        for _ in range(closing_cells):
+            area = _spread(area, 0) | _spread(area, 1)
+        area = ~area
     gaps, _ = ndimage.label(~area)
     is_filled = np.bincount(gaps.ravel()) < hole_cells
     is_filled[gaps[0, 0]], is_filled[0] = False, True  # the outside, and the area itself
     return np.asarray(is_filled[gaps])
+
+
+def _spread(cells: Array, axis: int) -> Array:
+    """The cells, and their neighbours along one axis."""
+    spread = cells.copy()
+    before, after = (cells.T, spread.T) if axis else (cells, spread)
+    after[1:] |= before[:-1]
+    after[:-1] |= before[1:]
+    return spread
 
 
 def _trace(area: Array, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:

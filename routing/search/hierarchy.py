@@ -27,7 +27,6 @@ from routing.search.frontier import (
 from routing.search.graph import INFINITY, NONE, Graph
 
 _TIER_GROWTH = 4
-_CORE_PER_ROOT = 4  # so that the table grows no faster than the graph
 _MAX_CORE = 4096
 
 
@@ -56,7 +55,7 @@ def build_hierarchy(
 ) -> Hierarchy:
     """`measures` holds a length and a duration for each arc, which shortcuts add up."""
     order, lists, links, halves, hops = contract(graph, advance, order)
-    core_size = min(graph.size, _MAX_CORE, int(_CORE_PER_ROOT * math.sqrt(graph.size)))
+    core_size = _core_size(graph.size)
     # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
     end, tier = graph.size - core_size, core_size
     while end > 0:
@@ -78,6 +77,12 @@ def build_hierarchy(
     hierarchy = Hierarchy(rank, first_link, links, measures, halves, hops.copy(), costs)
     _fill_core(hierarchy, (costs, transposed))
     return hierarchy
+
+
+def _core_size(state_count: int) -> int:
+    """The table grows no faster than the graph, except that a small town can spare 13 MB."""
+    size = max(int(4 * math.sqrt(state_count)), min(1280, state_count // 12))
+    return min(size, state_count, _MAX_CORE)
 
 
 @kernel
