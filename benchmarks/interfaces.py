@@ -23,8 +23,9 @@ TRIPS, BATCH_ROWS, TABLE_SIDE, MINUTES = 20, 10_000, 100, 15
 def an_address(router: Router, trips: list) -> str:
     """The name of a street that is found without doubt."""
     for name in (step.name for trip in trips for step in router.route(*trip).steps):
-        with contextlib.suppress(RoutingError):
-            return router.geocode(name).label
+        for place in router.suggest(name):
+            with contextlib.suppress(RoutingError):
+                return router.geocode(place.label).label
     sys.exit("No street in this file can be looked up.")
 
 

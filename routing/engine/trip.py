@@ -39,10 +39,12 @@ def plan(
     while (index := len(legs)) < len(stops) - 1:
         if leg := searcher.leg(snaps, index):
             legs.append(leg)
-        elif _move_off_fragments(engine, searcher, snaps[index : index + 2], limit_m):
-            del legs[-1:]  # the leg before may now end elsewhere
-        else:
+        elif not (leg := _move_off_fragments(engine, searcher, snaps[index : index + 2], limit_m)):
             raise no_route(engine, stops[index], stops[index + 1], searcher.is_changed)
+        elif legs:
+            legs.pop()  # the leg before may now end elsewhere
+        else:
+            legs.append(leg)
 
     if len(legs) == 1:
         return snaps, legs, []
@@ -77,15 +79,17 @@ def may_move(origins: Any, targets: Any) -> Any:
     return origins["edge"] != targets["edge"]
 
 
-def _move_off_fragments(engine: Engine, searcher: Searcher, ends: Array, limit_m: float) -> bool:
-    """Move as few of a leg's two ends as will give it a route. Says whether that worked."""
+def _move_off_fragments(
+    engine: Engine, searcher: Searcher, ends: Array, limit_m: float
+) -> Leg | None:
+    """Move as few of a leg's two ends as will give it a route, if any will."""
     if not may_move(ends[0], ends[1]):
-        return False
+        return None
     rows, moved = locations.onto_main_network(engine, searcher.view, ends, limit_m)
     for choice in MOVES[: 2 ** len(rows) - 1]:
         trial = ends.copy()
         trial[rows[choice]] = moved[choice]
-        if searcher.leg(trial, 0):
+        if leg := searcher.leg(trial, 0):
             ends[:] = trial
-            return True
-    return False
+            return leg
+    return None

@@ -21,7 +21,10 @@ _MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 100  # a smaller hole is just a large b
 
 def outline(shapes: Shapes, stretches: Array, origin: tuple[float, float]) -> shapely.MultiPolygon:
     """A valid area in lon, lat that holds the origin and the stretches."""
-    points, first = lines(shapes, stretches)
+    is_drawn = np.zeros(2 * len(shapes.first_point), bool)  # most roads come in both directions
+    edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
+    is_drawn[edge[is_whole & (edge & 1 == 0)]] = True
+    points, first = lines(shapes, stretches.compress(~is_drawn[edge ^ 1]))
     points[:, 1] = near_deg(points[:, 1], origin[1])
     lat, lon = points.T
     low = np.array([lat.min(initial=origin[0]), lon.min(initial=origin[1])])

@@ -129,12 +129,26 @@ def _start_helpers(
     return pipes
 
 
+def _own_socket(listener: socket.socket) -> socket.socket:
+    """On a shared socket one worker may take every connection. Linux deals them out to several.
+
+    The port is shared only now that it is ours, so a port in use is still refused.
+    """
+    if sys.platform != "linux":
+        return listener
+    own = socket.socket(listener.family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    for each in (listener, own):
+        each.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+    own.bind(listener.getsockname())
+    return own
+
+
 def _help(
     source: Source, listener: socket.socket, origins: Sequence[str], pipe: Connection
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # until it serves, the first process stops it
     logger.setLevel(logging.ERROR)
-    worker = _Worker(source, listener, origins)
+    worker = _Worker(source, _own_socket(listener), origins)
 
     def stop_with_first_process() -> None:
         pipe.poll(None)
