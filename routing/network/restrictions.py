@@ -75,19 +75,21 @@ class _Resolver:
             not kind.startswith(("no_", "only_"))
             or not (sources and targets and (via_ways or len(via_nodes) == 1))
             or len(way_ids) > _MAX_MEMBERS
-            or (positions(self._way_ids, np.array(way_ids)) < 0).any()
         ):
             raise _BrokenError
 
-        paths = []
+        # A stray member does not excuse the turns that the others describe.
+        paths, members_meet = [], False
         for source in sources:
             for target in targets:
                 found = list(self._manoeuvres(source, via_nodes, via_ways, target))
-                if not found and all(map(self._edges, way_ids)):
-                    raise _BrokenError  # the members do not meet
+                members_meet |= bool(found)
                 if len(found) > 1 and not via_ways:
                     found = self._likeliest(found, kind)
                 paths += [path for path in found if all(map(self._is_open, path))]
+        is_missing = (positions(self._way_ids, np.array(way_ids)) < 0).any()
+        if not members_meet and (is_missing or all(map(self._edges, way_ids))):
+            raise _BrokenError
         if kind.startswith("only_") and not paths and any(map(self._edges, sources)):
             raise _BrokenError  # its exit cannot be entered
         return paths
