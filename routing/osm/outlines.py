@@ -67,4 +67,6 @@ def middles_deg(ways: Ways) -> Array:
 def to_degrees(xyz: Array) -> Array:
     """The inverse of `to_xyz_m`. Means taken in space are right across longitude 180."""
     x, y, z = xyz[..., 0], xyz[..., 1], xyz[..., 2]
-    return np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+    return np.asarray(
+        np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+    )
