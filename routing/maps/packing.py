@@ -77,7 +77,7 @@ def _coarsened(points: Array, first: Array, max_points: int) -> tuple[Array, Arr
     """Drop the smallest bends until the points are few enough, or only the lines' ends are left."""
     cell_deg = 8 / UNITS_PER_DEG
     while len(points) > max(max_points, 2 * (len(first) - 1)) and cell_deg < 360:
-        is_kept: Array = np.diff(points // cell_deg, axis=0, prepend=0).any(axis=1)
+        is_kept = np.count_nonzero(np.diff(points // cell_deg, axis=0, prepend=0), axis=1) > 0
         is_kept[first[:-1]] = is_kept[first[1:] - 1] = True
         points, first = points[is_kept], offsets(is_kept)[first]
         cell_deg *= 2
