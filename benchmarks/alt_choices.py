@@ -11,8 +11,12 @@ import numpy as np
 
 from benchmarks.common import seconds
 from routing import Router
+from routing.jit import pinned
+from routing.network.weights import graphs, weigh
+from routing.search.best_first import OneWay, TwoWay
 from routing.search.graph import seeds
 from routing.search.landmarks import STRATEGIES, build_landmarks
+from routing.search.paths import run
 from routing.search.workspace import Workspace
 
 TRIPS, COUNT, ACTIVE = 500, 16, 4
@@ -20,19 +24,20 @@ TRIPS, COUNT, ACTIVE = 500, 16, 4
 
 def main(source: Path) -> None:
     network = Router.from_file(source).network
-    graphs, penalty = (network.forward, network.backward), network.meaning.penalty
-    component = network.forward.components(penalty)
+    weights = weigh(network, "time")
+    both, penalty = graphs(network, weights), weights.penalty
+    component = both[0].components(penalty)
     main_states = np.flatnonzero(component == np.bincount(component).argmax())
     trips = np.random.default_rng(0).choice(main_states, (TRIPS, 2))
-    space = Workspace(network.forward.size)
+    space = Workspace.of_size(network.turns.state_count)
 
     def measure(name, bound_for, both_ways):
         total_s = settled = 0
         for source, target in [trips[0], *trips]:
             bound, ends = bound_for(source, target), (seeds([source]), seeds([target]))
-            search = space.search_both_ways if both_ways else space.search
+            searcher = pinned(TwoWay(both, bound) if both_ways else OneWay(both[0], bound))
             start = time.perf_counter()
-            found = search(graphs if both_ways else graphs[0], *ends, bound)
+            found = run(searcher, space, *ends)
             if settled:  # the first run may compile
                 total_s += time.perf_counter() - start
             settled += found.settled
@@ -42,7 +47,7 @@ def main(source: Path) -> None:
         )
 
     for strategy in STRATEGIES:
-        bound = build_landmarks(graphs, COUNT, strategy, lambda _: None, penalty).bound
+        bound = build_landmarks(both, COUNT, strategy, lambda _: None, penalty).bound
         rows = bound.landmark_rows
 
         def best_few(source, target, bound=bound, rows=rows):

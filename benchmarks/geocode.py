@@ -38,7 +38,7 @@ from pathlib import Path
 from routing.geocode.geocoder import Geocoder
 from routing.errors import RoutingError
 from routing.storage import container
-geocoder = Geocoder(container.read(Path(sys.argv[1]))[0]["addresses"])
+geocoder = Geocoder(container.mapped(Path(sys.argv[1])).parts["addresses"])
 for text in sys.argv[2:]:
     try:
         geocoder.geocode(text)
@@ -65,7 +65,7 @@ def measure(source: Path, folder: Path) -> None:
     build_s = time.perf_counter() - start
     saved = folder / f"{source.name}.index"
     container.write(saved, {"addresses": part})
-    part = container.read(saved)[0]["addresses"]
+    part = container.mapped(saved).parts["addresses"]
     index, geocoder = part.to(Index), Geocoder(part)
     print(f"{source.name}: {len(index.houses.value):,} house numbers")
     print(f"  {'build':28}{build_s:7.2f} s   {part.size_bytes / 1e6:.1f} MB")

@@ -8,6 +8,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import osrm
 
 from benchmarks.common import (
@@ -28,7 +29,7 @@ def main(source: Path) -> None:
     router = Router.from_file(source)
     router.prepare("ch")
     router.prepare("alt")
-    print(f"{source.name}: {router.network.forward.size:,} states")
+    print(f"{source.name}: {router.network.turns.state_count:,} states")
 
     with tempfile.TemporaryDirectory() as folder:
         dataset, peer_s, peer_mb = build_osrm(source, Path(folder))
@@ -57,6 +58,9 @@ def routes(router: Router, peer: osrm.OSRM) -> None:
     trips = random_trips(router, TRIPS)
     times = side_by_side({"ours": partial(ours, "auto"), "osrm": theirs}, trips)
     show("Route with full geometry", times["ours"], "OSRM Route", times["osrm"])
+    origins, targets = np.array(trips).transpose(1, 0, 2)
+    batch_s = median_s(lambda: router.route_many(origins, targets, geometry=True)) / len(trips)
+    show("route_many with geometry, per pair", batch_s, "our single routes", times["ours"])
     jobs = {name: partial(ours, name) for name in ("dijkstra", "astar", "alt")}
     times = side_by_side(jobs, trips[:SLOW_TRIPS])
     show("A*", times["astar"], "our Dijkstra", times["dijkstra"])

@@ -11,12 +11,17 @@ from routing.errors import (
     OffNetworkError,
     RoutingError,
     SearchAbandonedError,
+    ServiceError,
+    StorageError,
 )
 from routing.osm.profiles import BIKE, CAR, FOOT, Profile
-from routing.place import Node, Place
+from routing.place import Node, Place, Waypoint
 
 if TYPE_CHECKING:
-    from routing.route import Route
+    from routing.results.isochrone import Isochrone
+    from routing.results.matrix import Matrix
+    from routing.results.route import Route
+    from routing.results.steps import Step
     from routing.router import Router
 
 __all__ = [
@@ -26,6 +31,8 @@ __all__ = [
     "AddressNotFoundError",
     "AmbiguousAddressError",
     "InputError",
+    "Isochrone",
+    "Matrix",
     "NoRouteError",
     "Node",
     "OffNetworkError",
@@ -35,13 +42,25 @@ __all__ = [
     "Router",
     "RoutingError",
     "SearchAbandonedError",
+    "ServiceError",
+    "Step",
+    "StorageError",
+    "Waypoint",
 ]
+
+_MODULES = {
+    "Isochrone": "results.isochrone",
+    "Matrix": "results.matrix",
+    "Route": "results.route",
+    "Router": "router",
+    "Step": "results.steps",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import numba and NumPy on first use, so that `routing --help` does not wait for them."""
-    if name in ("Route", "Router"):
-        return getattr(importlib.import_module(f"routing.{name.lower()}"), name)
+    if name in _MODULES:
+        return getattr(importlib.import_module(f"routing.{_MODULES[name]}"), name)
     if name == "spaces":
         return importlib.import_module("routing.spaces")
     raise AttributeError(f"module 'routing' has no attribute {name!r}")

@@ -1,12 +1,23 @@
 """Small array tools. A `first` array marks rows: row i spans `first[i]:first[i + 1]`."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+# For the fields of stored records, which declare their dtypes.
+Bools = Annotated[Array, "bool"]
+Int8s = Annotated[Array, "i1"]
+Int32s = Annotated[Array, "<i4"]
+Int64s = Annotated[Array, "<i8"]
+UInt8s = Annotated[Array, "u1"]
+UInt16s = Annotated[Array, "<u2"]
+UInt32s = Annotated[Array, "<u4"]
+Float32s = Annotated[Array, "<f4"]
+Float64s = Annotated[Array, "<f8"]
 
 
 def offsets(sizes: Array) -> Array:
@@ -51,8 +62,8 @@ def positions(sorted_values: Array, wanted: Array) -> Array:
 class Texts(NamedTuple):
     """Strings as two plain arrays, so that they can be mapped into memory."""
 
-    first_byte: Array
-    utf8: Array
+    first_byte: Int64s
+    utf8: UInt8s
 
     @classmethod
     def pack(cls, strings: Iterable[str]) -> "Texts":
@@ -67,6 +78,12 @@ class Texts(NamedTuple):
     def at(self, index: int) -> str:
         start, end = self.first_byte.item(index), self.first_byte.item(index + 1)
         return self.utf8[start:end].tobytes().decode()
+
+    def excerpt(self, indexes: Array) -> tuple["Texts", Array]:
+        """Only the strings at these indexes, and the indexes that they then have."""
+        distinct, inverse = np.unique(indexes, return_inverse=True)
+        first_byte, rows = take_rows(self.first_byte, distinct)
+        return Texts(first_byte, self.utf8[rows]), inverse.reshape(indexes.shape).astype(np.int32)
 
     def take(self, indexes: Array) -> list[str]:
         distinct, inverse = np.unique(indexes, return_inverse=True)

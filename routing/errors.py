@@ -1,10 +1,12 @@
 """The errors that users see. Each message names the input, the cause and what to try."""
 
+import errno
 from collections.abc import Collection, Sequence
 
 from routing.place import Place
 
 _MAX_QUOTED_CHARACTERS = 120
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 class RoutingError(Exception):
@@ -18,6 +20,18 @@ class InputError(RoutingError, ValueError):
     """A file, option or value cannot be used."""
 
     status = "bad_input"
+
+
+class ServiceError(RoutingError):
+    """An outside server or a cluster is down, busy or at fault. The same call may work later."""
+
+    status = "service_unavailable"
+
+
+class StorageError(RoutingError):
+    """A disk is full or failing. Nothing has been left half written."""
+
+    status = "storage_failed"
 
 
 class _AddressError(RoutingError):
@@ -61,6 +75,11 @@ class SearchAbandonedError(RoutingError):
             f"The beam of width {beam_width} ran dry after {settled:,} states. A route may exist "
             "all the same: widen the beam, or use an exact algorithm."
         )
+
+
+def file_error(message: str, cause: OSError) -> RoutingError:
+    """The error for a file that could not be used: the disk's fault, or else that of its name."""
+    return (StorageError if cause.errno in _DISK_FAULTS else InputError)(message)
 
 
 def quoted(value: object) -> str:

@@ -1,4 +1,4 @@
-"""The kinds of location that a trip can start or end at."""
+"""The kinds of location that a trip can start or end at, and where it meets the road."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -25,3 +25,21 @@ class Node:
     """A junction, by its OSM id or its key in the imported NetworkX graph."""
 
     id: Hashable
+
+
+@dataclass(frozen=True, slots=True)
+class Waypoint:
+    """Where a trip meets the road."""
+
+    lat: float
+    lon: float
+    snap_distance_m: float
+    """From the point that was asked for."""
+    label: str
+    precision: str
+    road: str
+    """The name of the road."""
+    moved: bool = False
+    """Whether the nearest road was passed over, as cut off from the others or to be avoided."""
+    notice: str = ""
+    """Why, if it was."""

@@ -3,73 +3,74 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
-from routing.engine import algorithms, locations, trip
-from routing.engine.core import MAX_SNAP_M, Engine, Job, received, snap_limit_m
-from routing.engine.legs import Searcher
-from routing.engine.locations import Location, Waypoint
-from routing.engine.preparation import LANDMARK_COUNT, STRATEGY, Preparation
-from routing.engine.store import Store
+from routing import store
 from routing.errors import InputError, one_of, quoted
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
 from routing.osm.profiles import Profile
-from routing.place import Place
-from routing.route import Route
-from routing.storage.container import Part
+from routing.place import Place, Waypoint
+from routing.query import locations, trip
+from routing.query.engine import Engine
+from routing.query.locations import Location
+from routing.query.preprocessing import KINDS, LANDMARK_COUNT, STRATEGY, Alt, Preparation
+from routing.query.scenario import MAX_SNAP_M, Job, Scenario
+from routing.results.route import Route
+from routing.storage.cache import Shelf
 from routing.storage.digests import PACKAGE_DIR
 from routing.storage.files import FilePath
+from routing.storage.parts import Part
 
 if TYPE_CHECKING:
+    import distributed
     import geopandas
     import networkx
     import pandas
+    import shapely
 
-    from routing.bulk.matrix import Matrix
     from routing.compare.comparison import Comparison
-    from routing.isochrone import Isochrone
+    from routing.query.points import Locations
+    from routing.query.workers import Threads
+    from routing.results.isochrone import Isochrone
+    from routing.results.matrix import Matrix
     from routing.search.audit import HeuristicCheck
 
+Avoid: TypeAlias = str | Iterable[str] | None
+Close: TypeAlias = (
+    "int | shapely.Geometry | Iterable[int | shapely.Geometry] | geopandas.GeoDataFrame | None"
+)
+Slow: TypeAlias = Mapping[int, float] | None
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
 
 
-class LoadOptions(TypedDict, total=False):
-    """The keywords of `Router.from_file`."""
+class Settings(TypedDict, total=False):
+    """The keywords of `Router.from_file` that every source takes."""
 
-    profile: str | Profile | None
-    metric: str | None
     geocoder: str
     max_snap_m: float
-
-
-class QueryOptions(TypedDict, total=False):
-    """The keywords that all queries share with `Router.route`."""
-
-    avoid: Any
-    close: Any
-    slow: Mapping[int, float] | None
-    max_snap_m: float | None
+    connectors: bool | None
 
 
 class Router:
     """Routes on one road network, for one profile and metric. Threads may share it.
 
-    Most queries can change the roads for that query alone:
+    Most queries take these keywords, which hold for that query alone:
 
     - `avoid`: any of "tolls", "motorways" and "ferries";
     - `close`: OSM way ids and shapely polygons in lon, lat, or a GeoDataFrame of polygons;
-    - `slow`: by way id, the factor by which its duration grows.
+    - `slow`: by way id, the factor by which its duration grows;
+    - `max_snap_m` and `connectors`: as for `from_file`.
+
+    Every method raises `InputError` for an argument that cannot be used.
     """
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, job: Job) -> None:
         """Use one of the `from_...` methods, or `sample`."""
-        if not isinstance(engine, Engine):
-            raise InputError(
-                f"Load {quoted(engine)} with Router.from_file or Router.from_networkx."
-            )
-        self._engine = engine
+        if not isinstance(job, Job):
+            raise InputError(f"Load {quoted(job)} with Router.from_file or Router.from_networkx.")
+        self._job, self._scenario, self._engine = job, job.scenario, job.scenario.engine
 
     @classmethod
     def from_file(
@@ -80,37 +81,72 @@ class Router:
         *,
         geocoder: str = "offline",
         max_snap_m: float = MAX_SNAP_M,
+        connectors: bool | None = None,
     ) -> "Router":
         """Load an OSM file, OSMnx's GraphML, or a saved network.
 
-        `profile` is "car" (the default), "bike", "foot" or a `Profile`. `metric` is "time" (the
-        default) or "distance". A saved network keeps those that it was saved with.
+        Args:
+            path: The file. What is built from it is cached.
+            profile: "car" (the default), "bike", "foot" or a `Profile`.
+            metric: "time" (the default) or "distance". A saved network keeps its own profile and
+                metric, and refuses others.
+            geocoder: "offline", or "nominatim", which sends addresses to a server.
+            max_snap_m: How far a location may be from a road.
+            connectors: Whether the straight way between a location and the road counts, and is
+                part of the line. By default it does on foot, and not for vehicles.
+
+        Raises:
+            StorageError: The disk is full.
         """
-        return cls(Engine(Store.open(path, profile, metric), geocoder, max_snap_m))
+        source = store.Source.at(path)
+        base, weighed = source.load(profile, metric)
+        return cls._of(Engine(base, source, geocoder), weighed, max_snap_m, connectors)
 
     @classmethod
     def sample(
-        cls, profile: str | Profile | None = None, metric: str | None = None, **options: Any
+        cls,
+        profile: str | Profile | None = None,
+        metric: str | None = None,
+        **settings: Unpack[Settings],
     ) -> "Router":
-        """Central Helsinki, which comes with the package."""
+        """Central Helsinki, which comes with the package. The arguments are `from_file`'s."""
         installed, in_checkout = PACKAGE_DIR / _SAMPLE, PACKAGE_DIR.parent / _SAMPLE
         return cls.from_file(
-            installed if installed.exists() else in_checkout, profile, metric, **options
+            installed if installed.exists() else in_checkout, profile, metric, **settings
         )
 
     @classmethod
-    def from_region(cls, name: str, **options: Unpack[LoadOptions]) -> "Router":
-        """A country or region, downloaded once from Geofabrik."""
-        from routing.online.geofabrik import region_file
+    def from_region(
+        cls,
+        name: str,
+        profile: str | Profile | None = None,
+        metric: str | None = None,
+        **settings: Unpack[Settings],
+    ) -> "Router":
+        """A country or region, downloaded once from Geofabrik. See `from_file`.
 
-        return cls.from_file(region_file(name), **options)
+        Raises:
+            ServiceError: The download failed.
+        """
+        from routing.downloads.geofabrik import region_file
+
+        return cls.from_file(region_file(name), profile, metric, **settings)
 
     @classmethod
-    def from_place(cls, name: str, **options: Unpack[LoadOptions]) -> "Router":
-        """A town or district and a margin around it, downloaded once from Overpass."""
-        from routing.online.overpass import place_file
+    def from_place(
+        cls,
+        name: str,
+        profile: str | Profile | None = None,
+        metric: str | None = None,
+        **settings: Unpack[Settings],
+    ) -> "Router":
+        """A town or district and a margin around it, downloaded once from Overpass.
 
-        return cls.from_file(place_file(name), **options)
+        See `from_region`.
+        """
+        from routing.downloads.overpass import place_file
+
+        return cls.from_file(place_file(name), profile, metric, **settings)
 
     @classmethod
     def from_networkx(
@@ -120,15 +156,38 @@ class Router:
         *,
         geocoder: str = "offline",
         max_snap_m: float = MAX_SNAP_M,
+        connectors: bool | None = None,
     ) -> "Router":
-        """Any NetworkX graph. `weight` defaults to travel_time, length or weight, or else 1."""
-        from routing.network.from_networkx import network_from_graph
+        """Any NetworkX graph.
 
-        network, node_keys = network_from_graph(graph, weight)
-        return cls(Engine(Store({"network": Part.of(network)}), geocoder, max_snap_m, node_keys))
+        Args:
+            graph: Directed or not, with parallel edges and any node keys.
+            weight: The edge attribute to minimise. By default travel_time, length or weight,
+                whichever edges have, or else the number of edges.
+            geocoder, max_snap_m, connectors: As for `from_file`.
+        """
+        from routing.build.from_networkx import network_from_graph
+
+        network, weights, node_keys = network_from_graph(graph, weight)
+        engine = Engine(Shelf({"network": Part.of(network)}), None, geocoder, node_keys)
+        return cls._of(engine, Shelf({"weights": Part.of(weights)}), max_snap_m, connectors)
+
+    def with_profile(self, profile: str | Profile) -> "Router":
+        """The same data and settings, for another way of travelling.
+
+        Raises:
+            InputError: The data was a graph, was saved for another profile, or is a file that has
+                changed since this router read it.
+        """
+        if not (source := self._engine.source):
+            raise InputError("Only a router that was loaded from a file can change its profile.")
+        base, weighed = source.load(profile, None if source.is_saved else self.metric)
+        engine = Engine(base, source, self._engine.geocoder_name)
+        is_usual = self._job.connectors == self.network.about.is_on_foot
+        return self._of(engine, weighed, self.max_snap_m, None if is_usual else self.connectors)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, self._engine.whole()
+        return _received, (self._engine, self._scenario.parts(), *self._job[1:])
 
     def __repr__(self) -> str:
         size = f"{len(self.network.junctions.ids):,} junctions"
@@ -141,11 +200,13 @@ class Router:
 
     @property
     def profile(self) -> str:
-        return self.network.meaning.profile
+        """The name of the way of travelling."""
+        return self.network.about.profile
 
     @property
     def metric(self) -> str:
-        return self.network.meaning.metric
+        """What routes minimise."""
+        return self._scenario.weights.metric
 
     @property
     def geocodes_online(self) -> bool:
@@ -155,12 +216,22 @@ class Router:
     @property
     def max_snap_m(self) -> float:
         """How far a location may be from a road, unless a query says otherwise."""
-        return self._engine.max_snap_m
+        return self._job.limit_m
+
+    @property
+    def connectors(self) -> bool:
+        """Whether the way between a location and the road counts, unless a query says otherwise."""
+        return self._job.connectors
+
+    @property
+    def source_digest(self) -> str | None:
+        """Stands for the content of the file that was loaded, as it was then."""
+        return self._engine.source.digest if self._engine.source else None
 
     @property
     def skipped(self) -> dict[str, int]:
         """How many of each kind of thing in the OSM file could not be used."""
-        return dict(self.network.meaning.skipped)
+        return dict(self.network.about.skipped)
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -170,43 +241,64 @@ class Router:
 
     @property
     def prepared(self) -> dict[str, Preparation]:
-        """The preprocessing that queries use, under "alt" and "ch"."""
-        parts = self._engine.prepared.parts
-        return {name.partition("-")[0]: Preparation.of(part) for name, part in parts.items()}
+        """The preprocessing that queries use, by its algorithm."""
+        found = {algorithm: self._scenario.prepared(algorithm) for algorithm in KINDS}
+        return {algorithm: Preparation.of(own.part) for algorithm, own in found.items() if own}
 
     def prepare(
         self, algorithm: str = "ch", *, landmarks: int = LANDMARK_COUNT, strategy: str = STRATEGY
     ) -> Preparation:
-        """Build, or fetch from the cache, a contraction hierarchy ("ch") or landmarks ("alt")."""
-        algorithm = one_of("preprocessing", algorithm, ("alt", "ch"))
-        if algorithm == "ch":
-            self._engine.prepared.ensure_hierarchy()
-        else:
-            self._engine.prepared.use_landmarks(landmarks, strategy)
-        return self.prepared[algorithm]
+        """Preprocess the network, or fetch that from the cache, so that queries are faster.
+
+        Args:
+            algorithm: "ch" for a contraction hierarchy, or "alt" for landmarks.
+            landmarks: For "alt", how many.
+            strategy: For "alt", how they are chosen: "avoid", "farthest" or "random".
+
+        Returns:
+            What it cost when it was built.
+        """
+        kind = KINDS[one_of("preprocessing", algorithm, sorted(KINDS))]
+        recipe = Alt.checked(self.network, landmarks, strategy) if kind is Alt else kind()
+        return Preparation.of(self._scenario.prepare(recipe).part)
 
     def save(self, path: FilePath) -> None:
-        """Write the network, its addresses and its preprocessing, for `from_file` to open."""
+        """Write the network, its addresses and its preprocessing, for `from_file` to open.
+
+        Raises:
+            StorageError: The disk is full. An earlier file is left as it was.
+        """
         self._engine.nodes.require_storable()
-        self._engine.store.save(path, self._engine.prepared.parts)
+        store.save(path, self._engine.source, lambda: self._engine.parts() | self._scenario.parts())
 
     def geocode(self, text: str) -> Place:
-        """The one place that an address, a name, a crossing or some coordinates stand for."""
+        """The one place that an address, a name, a crossing or some coordinates stand for.
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError: No place fits, or several do.
+        """
         return self._engine.geocode(text)
 
     def suggest(self, text: str, limit: int = 8) -> list[Place]:
-        """Places that fit a half-typed address. They always come from the extract."""
+        """Up to `limit` places that fit a half-typed address. They always come from the extract."""
         geocoder = self._engine.geocoder
         return geocoder.suggest(text, limit) if geocoder else []
 
     def nearest(
         self, location: Location, count: int = 1, *, max_snap_m: float | None = None
     ) -> list[Waypoint]:
-        """The nearest point on each of the `count` nearest edges."""
+        """Where a trip from a location would start, and then the next best points.
+
+        Returns:
+            Up to `count` waypoints, each on another edge.
+
+        Raises:
+            OffNetworkError: No road is near enough.
+        """
         if not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"count is {quoted(count)}. Give a whole number from 1 on.")
-        resolved = locations.resolve(self._engine, location)
-        return locations.nearest(self._engine, resolved, count, self._snap_limit_m(max_snap_m))
+        job = self._job.with_options(None, None, None, max_snap_m, None)
+        return locations.nearest(job, locations.resolve(self._engine, location), count)
 
     def route(
         self,
@@ -216,85 +308,130 @@ class Router:
         *,
         via: Sequence[Location] = (),
         trace: bool = False,
-        avoid: Any = None,
-        close: Any = None,
-        slow: Mapping[int, float] | None = None,
+        avoid: Avoid = None,
+        close: Close = None,
+        slow: Slow = None,
         turn_at_via: bool = False,
         max_snap_m: float | None = None,
+        connectors: bool | None = None,
         bound_weight: float | None = None,
         beam_width: int | None = None,
     ) -> Route:
         """The best route between two locations.
 
-        A location is an address, a (lat, lon) pair, a shapely Point, a `Place` or a `Node`.
-        Vehicles go on through `via` points the way they came, unless `turn_at_via` is set.
-        `trace` records the search, for `Route.explored` and `Route.map`. `bound_weight` is the w
-        of the algorithm "weighted", and `beam_width` the size of the open list of "beam".
+        Args:
+            origin, target: An address, a (lat, lon) pair, a shapely Point, a `Place` or a `Node`.
+            algorithm: One of docs/algorithms.md. "auto" takes the quickest that is exact.
+            via: Locations to pass, in order.
+            trace: Record the search, for `Route.explored` and `Route.map`.
+            turn_at_via: Let a vehicle turn back at a via point, rather than go on as it came.
+            bound_weight: The w of the algorithm "weighted".
+            beam_width: The size of the open list of "beam".
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError: As for `geocode`.
+            OffNetworkError: A location is too far from every road.
+            NoRouteError: No permitted route exists.
+            SearchAbandonedError: A beam ran dry.
         """
-        engine = self._engine
-        stops = trip.stops(engine, origin, via, target)
-        changes = engine.changes.read(avoid, close, slow)
-        method = algorithms.choose(engine, algorithm, changes is not None, bound_weight, beam_width)
-        with engine.scratch.borrow() as scratch:
-            searcher = Searcher(method, scratch, scratch.view(changes), bool(trace))
-            found = trip.plan(engine, searcher, stops, self._snap_limit_m(max_snap_m), turn_at_via)
-        return Route(engine, method, stops, *found)
+        stops = trip.stops(self._engine, origin, via, target)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        method = job.scenario.method(algorithm, bound_weight, beam_width)
+        return trip.route(job, method, stops, trace, turn_at_via)
 
     def route_many(
         self,
-        origins: Any,
-        targets: Any,
+        origins: "Locations",
+        targets: "Locations",
         *,
         geometry: bool = False,
-        client: Any = None,
-        **options: Unpack[QueryOptions],
+        client: "distributed.Client | None" = None,
+        avoid: Avoid = None,
+        close: Close = None,
+        slow: Slow = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
     ) -> "pandas.DataFrame":
-        """The trip from each origin to the target in the same row. Either may be one location.
+        """The trip from each origin to the target in the same row.
 
-        They come as lists, arrays of lat, lon, DataFrames or GeoDataFrames. A row that fails has
-        NaN, a `status` and a `reason`. `geometry` gives a GeoDataFrame with the routes' lines.
-        `client` is a `dask.distributed.Client` that runs the searches.
+        Args:
+            origins, targets: Lists, arrays of lat, lon, DataFrames or GeoDataFrames. Either may
+                be one location.
+            geometry: Give a GeoDataFrame with the routes' lines.
+            client: A Dask client whose cluster runs the searches.
+
+        Returns:
+            `cost`, `distance_m` and `duration_s`, which are NaN in a row that failed;
+            `origin_snap_m` and `target_snap_m`, from each end to the road; whether an end was
+            `moved` or a `restricted` road passed; and a `status` with its `reason`.
+
+        Raises:
+            ServiceError: The cluster failed.
         """
-        from routing.bulk import pairs
+        from routing.query import pairs
 
-        return pairs.route_many(self._job(**options), origins, targets, geometry, client)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        return pairs.route_many(job, origins, targets, bool(geometry), _workers(client))
 
     def matrix(
         self,
-        origins: Any,
-        targets: Any = None,
+        origins: "Locations",
+        targets: "Locations | None" = None,
         *,
-        client: Any = None,
-        **options: Unpack[QueryOptions],
+        client: "distributed.Client | None" = None,
+        avoid: Avoid = None,
+        close: Close = None,
+        slow: Slow = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
     ) -> "Matrix":
         """The trips from every origin to every target, or to every origin. See `route_many`."""
-        from routing.bulk import matrix
+        from routing.query import matrix
 
-        return matrix.matrix(self._job(**options), origins, targets, client)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        return matrix.matrix(job, origins, targets, _workers(client))
 
     def matrix_blocks(
         self,
-        origins: Any,
-        targets: Any = None,
+        origins: "Locations",
+        targets: "Locations | None" = None,
         *,
-        client: Any = None,
-        **options: Unpack[QueryOptions],
+        client: "distributed.Client | None" = None,
+        avoid: Avoid = None,
+        close: Close = None,
+        slow: Slow = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
     ) -> "Iterator[Matrix]":
         """As `matrix`, a few rows at a time, for one that is too large for memory."""
-        from routing.bulk import matrix
+        from routing.query import matrix
 
-        return matrix.matrix_blocks(self._job(**options), origins, targets, client)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        return matrix.matrix_blocks(job, origins, targets, _workers(client))
 
     def isochrone(
         self,
         origin: Location,
         minutes: float | Sequence[float] = (5, 10, 15),
-        **options: Unpack[QueryOptions],
+        *,
+        avoid: Avoid = None,
+        close: Close = None,
+        slow: Slow = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
     ) -> "Isochrone":
-        """The area and the roads that can be reached within each of these times."""
-        from routing.isochrone import Isochrone
+        """The area and the roads within each of these times, by the quickest ways.
 
-        return Isochrone(self._job(**options), origin, minutes)
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
+            NoRouteError: The origin lies on a road that is closed.
+        """
+        from routing.query.reach import reach_from
+        from routing.results.isochrone import Isochrone, checked_minutes
+
+        limits = checked_minutes(minutes)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        return Isochrone(job.scenario.basis, reach_from(job, origin, 60 * limits[-1]), limits)
 
     def compare(
         self,
@@ -309,55 +446,70 @@ class Router:
         bound_weight: float | None = None,
         beam_width: int | None = None,
     ) -> "Comparison":
-        """Time algorithms against Dijkstra's, on one trip or on random ones, as a DataFrame.
+        """Time algorithms against Dijkstra's, on one trip or on random ones.
 
-        By default: the exact algorithms, and ALT with 4, 8 and 16 landmarks by every strategy.
+        Args:
+            origin, target: The one trip.
+            trips, seed: How many random trips, and which.
+            algorithms: By default, the exact ones.
+            landmarks, strategies: The variants of ALT. By default 4, 8 and 16, by every strategy.
+            bound_weight, beam_width: As for `route`.
+
+        Returns:
+            A DataFrame with a row for each, which can also save itself as a report.
         """
         from routing.compare import entrants, study
 
-        engine = self._engine
         chosen = entrants.line_up(
-            engine, algorithms, landmarks, strategies, bound_weight, beam_width
+            self.network, algorithms, landmarks, strategies, bound_weight, beam_width
         )
-        return study.compare(engine, chosen, origin, target, trips, seed)
+        return study.compare(self._job, chosen, origin, target, trips, seed)
 
     def check_heuristic(
         self, bound: str | Callable[[Any, Any], float] = "astar", target: "Location | None" = None
     ) -> "HeuristicCheck":
         """Whether a bound is admissible and consistent, towards `target` or a few random ones.
 
-        `bound` is "astar", "alt", or a function of two (lat, lon) pairs, a point and the target,
-        in units of `Route.cost`. On a graph without coordinates it is given two nodes.
+        Args:
+            bound: "astar", "alt", or a function of two (lat, lon) pairs, a point and the target,
+                in units of `Route.cost`. On a graph without coordinates it is given two nodes.
         """
-        from routing.engine.audit import check_heuristic
+        from routing.query.audit import check_heuristic
 
-        return check_heuristic(self._engine, bound, target)
+        return check_heuristic(self._job, bound, target)
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions."""
-        from routing.network import frames
+        from routing.results import frames
 
-        return frames.to_networkx(self.network, self._engine.nodes)
+        return frames.to_networkx(self.network, self._scenario.weights, self._engine.nodes)
 
     def to_geodataframes(self) -> "tuple[geopandas.GeoDataFrame, geopandas.GeoDataFrame]":
         """The nodes and edges of `to_networkx`, as `osmnx.graph_to_gdfs` would give them."""
-        from routing.network import frames
+        from routing.results import frames
 
-        return frames.to_geodataframes(self.network, self._engine.nodes)
+        return frames.to_geodataframes(self.network, self._scenario.weights, self._engine.nodes)
 
-    def _job(
-        self,
-        avoid: Any = None,
-        close: Any = None,
-        slow: Any = None,
-        max_snap_m: float | None = None,
-    ) -> Job:
-        changes = self._engine.changes.read(avoid, close, slow)
-        return Job(self._engine, changes, self._snap_limit_m(max_snap_m))
-
-    def _snap_limit_m(self, given_m: float | None) -> float:
-        return self._engine.max_snap_m if given_m is None else snap_limit_m(given_m)
+    @classmethod
+    def _of(
+        cls, engine: Engine, weighed: Shelf, max_snap_m: float, connectors: bool | None
+    ) -> "Router":
+        usual = Job(Scenario.of(engine, weighed), MAX_SNAP_M, engine.network.about.is_on_foot)
+        return cls(usual.with_options(None, None, None, max_snap_m, connectors))
 
 
-def _unpickled(*arguments: Any) -> Router:
-    return Router(received(*arguments))
+def _received(engine: Engine, parts: dict[str, Part], limit_m: float, connectors: bool) -> Router:
+    return Router._of(engine, Shelf(parts), limit_m, connectors)
+
+
+def _workers(client: Any) -> "Threads":
+    from routing.query.workers import Threads
+
+    if client is None:
+        return Threads()
+    if not hasattr(client, "register_plugin"):
+        raise InputError(f"{quoted(client)} is not a dask.distributed.Client.")
+
+    from routing.query.cluster import Cluster
+
+    return Cluster(client)

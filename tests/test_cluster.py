@@ -17,9 +17,10 @@ import pytest
 from distributed import Client
 
 import routing
-from routing.bulk import cluster as cluster_module
-from routing.bulk import matrix, pairs, workers
 from routing.cli import main
+from routing.query import cluster as cluster_module
+from routing.query import matrix, pairs
+from routing.spreadsheets import jobs
 
 ROOT = Path(__file__).parents[1]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -45,7 +46,7 @@ class Witness(WorkerPlugin):
                 os.kill(os.getpid(), signal.SIGKILL)
 
 async def dask_setup(worker):
-    from routing.engine.core import Engine
+    from routing.query.engine import Engine
 
     def noted(self, *arguments, original=Engine.__init__, **keywords):
         with (FOLDER / "networks").open("a") as log:
@@ -146,7 +147,7 @@ def running(tmp_path_factory):
 
 @pytest.fixture
 def cluster(running, monkeypatch):
-    monkeypatch.setattr(pairs, "_PAIRS_PER_BLOCK", 50)
+    monkeypatch.setattr(pairs, "MAX_TRIPS", 50)
     monkeypatch.setattr(matrix, "_CLIMBS_PER_BLOCK", 5)
     running.fill_up()
     return running
@@ -181,10 +182,10 @@ def assert_same_matrix(found, expected):
         np.testing.assert_array_equal(getattr(found, measure), getattr(expected, measure))
 
 
-def error_of(capsys, *words):
+def error_of(capsys, status, *words):
     with pytest.raises(SystemExit) as stop:
         main(["batch", str(ROOT / "data" / "trips.csv"), *words])
-    assert stop.value.code == 2
+    assert stop.value.code == status
     return capsys.readouterr().err
 
 
@@ -206,7 +207,8 @@ def test_network_goes_once_to_each_worker_and_touches_no_disk(cluster, client, r
         assert_same_matrix(router.matrix(origins[:40], targets, client=client, **options), expected)
 
     assert cluster.networks_received == sorted(process.pid for process in cluster.workers)
-    assert len(cluster.held) == 2  # the matrices' targets have been freed
+    # Each holds the network and two sets of weights. The matrices' targets have been freed.
+    assert len(cluster.held) == 2 * 3
     assert not list(cluster.folder.glob("home-*/cache/*"))
 
 
@@ -261,7 +263,7 @@ def test_a_job_ends_when_no_worker_is_left(cluster, client, router, monkeypatch)
     for process in cluster.workers:
         process.kill()
         process.wait()
-    with pytest.raises(routing.RoutingError, match="has had no workers"):
+    with pytest.raises(routing.ServiceError, match="has had no workers"):
         list(blocks)
 
 
@@ -269,10 +271,10 @@ def test_a_cluster_without_workers_or_without_the_package_is_refused(tmp_path, c
     (tmp_path / "routing.py").write_text("raise ModuleNotFoundError('routing')")
     with Processes(tmp_path) as bare:
         bare.start_scheduler()
-        assert "has no workers" in error_of(capsys, "--scheduler", bare.address)
+        assert "has no workers" in error_of(capsys, 3, "--scheduler", bare.address)
         bare.start_worker(path=tmp_path)
         wait_until(bare.client.nthreads)
-        assert "has no osm-routing" in error_of(capsys, "--scheduler", bare.address)
+        assert "has no osm-routing" in error_of(capsys, 2, "--scheduler", bare.address)
 
 
 def test_an_unreachable_scheduler_is_named(capsys, monkeypatch):
@@ -280,13 +282,13 @@ def test_an_unreachable_scheduler_is_named(capsys, monkeypatch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        for text in (address, "nonsense://127.0.0.1", "127.0.0.1:port"):
-            assert "Cannot reach a Dask scheduler" in error_of(capsys, "--scheduler", text)
+        for text, status in ((address, 3), ("nonsense://127.0.0.1", 2), ("127.0.0.1:port", 2)):
+            assert "Cannot reach a Dask scheduler" in error_of(capsys, status, "--scheduler", text)
 
 
 def test_a_missing_extra_is_named(capsys, monkeypatch):
-    monkeypatch.setattr(workers, "find_spec", lambda name: None)
-    assert "osm-routing[cluster]" in error_of(capsys, "--scheduler", "tcp://127.0.0.1:1")
+    monkeypatch.setattr(jobs, "find_spec", lambda name: None)
+    assert "osm-routing[cluster]" in error_of(capsys, 2, "--scheduler", "tcp://127.0.0.1:1")
 
 
 def test_something_else_is_not_a_client(router):

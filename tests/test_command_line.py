@@ -6,24 +6,9 @@ import geopandas
 import pytest
 
 from routing import Router
-from routing.cli import main
-from routing.progress import logger
 from tests.drawn import Drawing
 
 TRIP = ["Unioninkatu 34", "Fredrikinkatu 32"]
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logger, "handlers", [])
-
-    def run(*words):
-        with pytest.raises(SystemExit) as ending:
-            main([str(word) for word in words])
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_a_route_prints_its_figures_and_writes_its_map(run, tmp_path):

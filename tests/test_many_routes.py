@@ -1,12 +1,13 @@
 """Batches, matrices and isochrones give what single routes give."""
 
 import geopandas
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import shapely
 
-from routing import InputError, Router, RoutingError
+from routing import InputError, Node, Router, RoutingError
 from tests.drawn import Drawing
 
 FIGURES = ("cost", "distance_m", "duration_s")
@@ -115,6 +116,29 @@ def test_unusable_rows_of_an_array_do_not_stop_the_others():
     assert table["status"].tolist() == ["bad_input", "bad_input", "off_network", "ok"]
 
 
+def test_a_matrix_as_a_frame_has_the_users_ids():
+    origins = pd.Series(ADDRESSES[:2], index=["home", "work"])
+    frame = Router.sample().matrix(origins, [ADDRESSES[2], (0, 0)]).to_frame()
+    assert frame[["origin", "target", "status"]].to_numpy().tolist() == [
+        ["home", 0, "ok"], ["home", 1, "off_network"], ["work", 0, "ok"], ["work", 1, "off_network"],
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("query", ["route_many", "matrix", "matrix_blocks", "isochrone"])
+def test_a_wrong_keyword_names_the_method_that_was_called(query):
+    with pytest.raises(TypeError, match=rf"Router\.{query}\(\) .* 'avoids'"):
+        getattr(Router.sample(), query)(ADDRESSES[0], 1, avoids="tolls")
+
+
+def test_long_routes_get_the_room_that_they_need():
+    graph = nx.path_graph(40_000)
+    nx.set_node_attributes(graph, {node: {"x": node / 1e4, "y": 0} for node in graph})
+    router, ends = Router.from_networkx(graph), (Node(0), Node(39_999))
+    lines = router.route_many(ends[0], [ends[1]] * 9, geometry=True).geometry
+    assert lines.count_coordinates().tolist() == [40_000] * 9
+    assert Router.from_networkx(graph).route(*ends, "ch").nodes == list(graph)
+
+
 def test_empty_jobs():
     router = Router.sample()
     assert len(router.route_many([], [])) == 0
@@ -131,6 +155,10 @@ def test_empty_jobs():
         (lambda router: router.matrix(pd.DataFrame({"a": [1], "b": [2]})), "lat and lon"),
         (lambda router: router.isochrone(ADDRESSES[0], [0]), "minutes"),
         (lambda router: router.isochrone(ADDRESSES[0], "soon"), "minutes"),
+        (
+            lambda router: router.isochrone(geopandas.GeoDataFrame()),
+            "not one location",
+        ),
     ],
 )
 def test_bad_jobs_are_refused(call, cause):

@@ -9,15 +9,16 @@ import typer
 
 from routing.cli import batch, compare, geocode, isochrone, matrix, maze, prepare, route, serve
 from routing.cli.output import Printable
-from routing.errors import InputError, RoutingError
+from routing.errors import InputError, RoutingError, ServiceError, StorageError
 from routing.progress import logger
 
-_NO_ANSWER, _BAD_INPUT = 1, 2
+_NO_ANSWER, _BAD_INPUT, _OUTSIDE_FAULT = 1, 2, 3
 
 app = typer.Typer(
     help="Routes between addresses on OpenStreetMap data.",
     epilog="Name your data with --osm FILE, and put quotes around addresses. "
-    "Exit status: 0, or 1 if there is no answer, or 2 for bad input.",
+    "Exit status: 0; 1 if there is no answer; 2 for bad input; 3 if a server, the disk or "
+    "the memory failed.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -65,7 +66,9 @@ def main(arguments: list[str] | None = None) -> None:
         app([f" {word}" if re.match(r"-[\d.]", word) else word for word in words], "routing")
     except RoutingError as error:
         logger.error("Error: %s", error)
+        if isinstance(error, ServiceError | StorageError):
+            sys.exit(_OUTSIDE_FAULT)
         sys.exit(_BAD_INPUT if isinstance(error, InputError) else _NO_ANSWER)
     except MemoryError:
         logger.error("Error: out of memory. Use a smaller extract, or a smaller job.")
-        sys.exit(_BAD_INPUT)
+        sys.exit(_OUTSIDE_FAULT)

@@ -44,9 +44,9 @@ def batch(
     scheduler: Scheduler = None,
 ) -> None:
     """Add the distance and time to each row of a table."""
-    from routing.tables.batch import Side, run_batch
-    from routing.tables.jobs import Setup
-    from routing.tables.reading import Source
+    from routing.spreadsheets.batch import Side, run_batch
+    from routing.spreadsheets.jobs import Setup
+    from routing.spreadsheets.reading import Source
 
     data.check_outputs(output, changes=changes)
     run_batch(

@@ -1,15 +1,16 @@
 """routing isochrone"""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
-from routing.cli.output import say
+from routing.cli.output import say, say_json, waypoint
 from routing.errors import InputError, quoted
-from routing.features import feature_driver
 from routing.progress import notice
+from routing.results.gis_files import feature_driver
 
 
 @with_option_groups
@@ -41,8 +42,8 @@ def isochrone(
         raise InputError(f"--minutes {quoted(text)} is not a list of numbers, like 5,10.") from None
 
     reach = data.load().isochrone(origin, limits, **changes.keywords())
-    if reach.origin.moved:
-        notice(reach.origin.notice)
+    for message in reach.notices:
+        notice(message)
     for path, is_edges in ((output, False), (edges, True)):
         if path:
             reach.save(path, edges=is_edges)
@@ -51,10 +52,10 @@ def isochrone(
         reach.map(tiles=tiles).save(map_file)
         notice(f"Wrote {map_file}.")
     if json:
-        print(reach.polygons.to_json(drop_id=True))
+        say_json(reach.polygons.to_geo_dict(drop_id=True) | {"origin": asdict(reach.origin)})
     else:
         rows = zip(reach.minutes, reach.polygons["area_km2"], strict=True)
         say(
-            f"From {reach.origin.label} ({reach.origin.precision})",
+            f"From {waypoint(reach.origin)}",
             *(f"{limit:6g} min {area_km2:10,.2f} km²" for limit, area_km2 in rows),
         )

@@ -37,9 +37,9 @@ def matrix(
     scheduler: Scheduler = None,
 ) -> None:
     """Find the distance and time from every origin to every target."""
-    from routing.tables.jobs import Setup
-    from routing.tables.matrix import Places, run_matrix
-    from routing.tables.reading import Source
+    from routing.spreadsheets.jobs import Setup
+    from routing.spreadsheets.matrix import Places, run_matrix
+    from routing.spreadsheets.reading import Source
 
     data.check_outputs(output, changes=changes)
     target_source = Source(targets or origins, to_sheet or (None if targets else sheet), encoding)

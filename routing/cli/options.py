@@ -69,17 +69,26 @@ class Data:
     max_snap_m: Annotated[
         float, Option(metavar="METRES", help="How far a location may be from a road.")
     ] = 1000
+    connectors: Annotated[
+        bool | None,
+        Option(
+            "--connectors/--no-connectors",
+            help="Count the straight way to and from the road. Default: on foot only.",
+            show_default=False,
+        ),
+    ] = None
 
-    def load(self, profile: str | None = None) -> "Router":
+    def load(self) -> "Router":
         from routing.router import Router
 
         if sum(source is not None for source in (self.osm, self.region, self.place)) > 1:
             raise InputError("Give only one of --osm, --region and --place.")
         options: Any = {
-            "profile": profile or self.profile,
+            "profile": self.profile,
             "metric": self.metric,
             "geocoder": self.geocoder,
             "max_snap_m": self.max_snap_m,
+            "connectors": self.connectors,
         }
         if self.osm is not None:
             return Router.from_file(self.osm, **options)
@@ -145,7 +154,7 @@ def _closures(text: str) -> list[Any]:
     try:
         return [int(way_id) for way_id in text.split(",")]
     except ValueError:
-        from routing.features import read_polygons
+        from routing.results.gis_files import read_polygons
 
         return read_polygons(text)
 

@@ -7,6 +7,8 @@ import re
 import sys
 from typing import Any
 
+from routing.place import Waypoint
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -27,6 +29,10 @@ def say(*lines: str) -> None:
 
 def say_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
+
+
+def waypoint(point: Waypoint) -> str:
+    return f"{point.label} ({point.precision}, {point.snap_distance_m:.0f} m from the road)"
 
 
 def distance(metres: float) -> str:

@@ -15,12 +15,12 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import distance, duration, say, say_json
-from routing.features import feature_driver
+from routing.cli.output import distance, duration, say, say_json, waypoint
 from routing.progress import notice
+from routing.results.gis_files import feature_driver
 
 if TYPE_CHECKING:
-    from routing.route import Route
+    from routing.results.route import Route
 
 
 @with_option_groups
@@ -86,8 +86,7 @@ def _summary(found: "Route") -> list[str]:
     stats = found.stats
     return [
         *(
-            f"{role:10}{point.label} ({point.precision}, "
-            f"{point.snap_distance_m:.0f} m from the road)"
+            f"{role:10}{waypoint(point)}"
             for role, point in zip(roles, found.waypoints, strict=True)
         ),
         f"{'Distance':10}{distance(found.distance_m)}",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from routing.errors import InputError, one_of
-from routing.route import Route
+from routing.results.route import Route
 from routing.storage.files import FilePath, as_path, replacing
 
 if TYPE_CHECKING:

@@ -18,8 +18,8 @@ HEADINGS = (
     ("pays off", "after"),
 )
 _WHAT_IS_TIMED = (
-    "A query is timed from two points to distance and duration: snapping, search and unpacking. "
-    "Address lookup, geometry and compiling are left out. Preprocessing (prep) pays off after "
+    "A query is timed from two points to a route with its line: snapping, search and unpacking. "
+    "Address lookup, directions and compiling are left out. Preprocessing (prep) pays off after "
     "that many queries, against Dijkstra."
 )
 _TERMINAL_COLUMNS = 80

@@ -4,14 +4,11 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from routing.engine import algorithms, trip
-from routing.engine.algorithms import Method
-from routing.engine.core import Engine
-from routing.engine.legs import Searcher
-from routing.engine.locations import Resolved
-from routing.engine.preparation import Preparation
 from routing.errors import InputError, one_of
-from routing.route import Route
+from routing.network.model import Network
+from routing.query.methods import ALGORITHMS, EXACT_ALGORITHMS, Method
+from routing.query.preprocessing import KINDS, Alt, Preparation
+from routing.query.scenario import Scenario
 from routing.search.family import rule_for
 from routing.search.landmarks import STRATEGIES
 
@@ -19,7 +16,7 @@ BASELINE = "dijkstra"
 LANDMARK_COUNTS = (4, 8, 16)
 MAX_VARIANTS = 30
 
-_ALGORITHMS = tuple(name for name in algorithms.ALGORITHMS if name != "auto")
+_ALGORITHMS = tuple(name for name in ALGORITHMS if name != "auto")
 
 
 class Entrant(NamedTuple):
@@ -30,21 +27,18 @@ class Entrant(NamedTuple):
     bound_weight: float | None = None
     beam_width: int | None = None
 
-    def prepare(self, engine: Engine) -> tuple[Method, Preparation]:
+    def prepare(self, scenario: Scenario) -> tuple[Method, Preparation]:
         """How it searches, and what its preprocessing cost. Only the method holds landmarks."""
         if self.landmarks and self.strategy:
-            landmarks = engine.prepared.trial_landmarks(self.landmarks, self.strategy)
-            return Method.alt(landmarks), Preparation.of(landmarks.part)
-        method = algorithms.choose(
-            engine, self.algorithm, bound_weight=self.bound_weight, beam_width=self.beam_width
-        )
-        if method.hierarchy:
-            return method, Preparation.of(engine.store.parts["ch"])
-        return method, Preparation(self.name, 0.0, 0)
+            method, part = scenario.trial(Alt(self.landmarks, self.strategy))
+            return method, Preparation.of(part)
+        method = scenario.method(self.algorithm, self.bound_weight, self.beam_width)
+        prepared = scenario.prepared(self.algorithm) if self.algorithm in KINDS else None
+        return method, Preparation.of(prepared.part) if prepared else Preparation(self.name, 0.0, 0)
 
 
 def line_up(
-    engine: Engine,
+    network: Network,
     names: Any,
     landmarks: Any,
     strategies: Any,
@@ -52,7 +46,7 @@ def line_up(
     beam_width: int | None,
 ) -> list[Entrant]:
     """The baseline, then the algorithms in the order given. Checks all before any is prepared."""
-    given = _listed("algorithms", names, algorithms.EXACT_ALGORITHMS)
+    given = _listed("algorithms", names, EXACT_ALGORITHMS)
     chosen = dict.fromkeys([BASELINE, *(one_of("algorithm", name, _ALGORITHMS) for name in given)])
     settings: dict[str, dict[str, Any]] = {
         "alt": {"landmarks": landmarks, "strategies": strategies},
@@ -69,35 +63,25 @@ def line_up(
     entrants = []
     for name in chosen:
         if name == "alt":
-            entrants += _alt_variants(engine, landmarks, strategies)
+            entrants += _alt_variants(network, landmarks, strategies)
         else:
             entrants.append(Entrant(name, name, **settings.get(name, {})))
     return entrants
 
 
-def find_route(
-    engine: Engine, method: Method, stops: Sequence[Resolved], trace: bool = False
-) -> Route:
-    """As `Router.route`, for a method that may have no name."""
-    with engine.scratch.borrow() as scratch:
-        searcher = Searcher(method, scratch, scratch.view(None), trace)
-        found = trip.plan(engine, searcher, stops, engine.max_snap_m, turn_at_via=False)
-    return Route(engine, method, stops, *found)
-
-
-def _alt_variants(engine: Engine, landmarks: Any, strategies: Any) -> list[Entrant]:
+def _alt_variants(network: Network, landmarks: Any, strategies: Any) -> list[Entrant]:
     counts = _listed("landmarks", landmarks, LANDMARK_COUNTS)
-    variants = {
-        engine.prepared.landmarks_name(count, strategy): int(count)
+    variants = dict.fromkeys(
+        Alt.checked(network, count, strategy)
         for strategy in _listed("strategies", strategies, STRATEGIES)
         for count in counts
-    }
+    )
     if len(variants) > MAX_VARIANTS:
         raise InputError(
             f"Cannot compare more than {MAX_VARIANTS} variants of ALT at once. "
             "Give fewer landmark counts or strategies."
         )
-    return [Entrant(name, "alt", count, name.split("-")[2]) for name, count in variants.items()]
+    return [Entrant(alt.name, alt.algorithm, alt.count, alt.strategy) for alt in variants]
 
 
 def _listed(what: str, value: Any, default: Sequence[Any]) -> Sequence[Any]:

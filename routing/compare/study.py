@@ -6,15 +6,16 @@ from numbers import Integral
 from typing import Any
 
 from routing.compare.comparison import Comparison
-from routing.compare.entrants import Entrant, find_route
+from routing.compare.entrants import Entrant
 from routing.compare.summary import speedup_by_rank, summarise
 from routing.compare.timing import time_entrants
 from routing.compare.trips import Trip, TripSampler
-from routing.engine import algorithms, locations, trip
-from routing.engine.core import Engine
 from routing.errors import InputError, quoted
 from routing.progress import notice, progress
-from routing.route import Route
+from routing.query import trip
+from routing.query.scenario import Job
+from routing.results.route import Route
+from routing.results.waypoints import label
 
 MAX_TRIPS = 100_000
 _PASSES = 2  # the better time is seldom spoilt by another process, or by a page read from the cache
@@ -22,7 +23,7 @@ _SINGLE_TRIP_RUNS = 10  # in each pass
 
 
 def compare(
-    engine: Engine, entrants: Sequence[Entrant], origin: Any, target: Any, count: int, seed: int
+    job: Job, entrants: Sequence[Entrant], origin: Any, target: Any, count: int, seed: int
 ) -> Comparison:
     if (origin is None) != (target is None):
         raise InputError("Give both ends of a trip, or neither for random trips.")
@@ -33,41 +34,41 @@ def compare(
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"The seed is {quoted(seed)}. Give a whole number from 0 up.")
 
-    sampler = TripSampler(engine, seed)
+    sampler = TripSampler(job, seed)
     if origin is None:
         trips, runs = sampler.random_trips(count), list(range(count))
         subject = f"{count:,} random trip{'s' * (count > 1)} (seed {seed})"
     else:
-        trips, runs = [_checked_trip(engine, origin, target)], [0] * _SINGLE_TRIP_RUNS
-        subject = " to ".join(map(locations.label, trips[0].stops))
+        trips, runs = [_checked_trip(job, origin, target)], [0] * _SINGLE_TRIP_RUNS
+        subject = " to ".join(map(label, trips[0].stops))
     rank_trips = dict(enumerate(sampler.rank_trips(), len(trips)))
     runs = [*runs, *rank_trips] * _PASSES
 
     with progress("Comparing", len(runs) * len(entrants)) as advance:
         samples, preparations = time_entrants(
-            engine, entrants, [*trips, *rank_trips.values()], runs, advance
+            job, entrants, [*trips, *rank_trips.values()], runs, advance
         )
     by_trip = samples[samples.index.get_level_values("trip") < len(trips)]
     result = Comparison(summarise(entrants, by_trip, preparations))
-    meaning = engine.network.meaning
+    network, metric = job.scenario.network, job.scenario.weights.metric
     result.description = (
-        f"{subject}; {meaning.profile} by {meaning.metric}; {engine.network.forward.size:,} states"
+        f"{subject}; {network.about.profile} by {metric}; {network.turns.state_count:,} states"
     )
     result.by_trip = by_trip
     ranks = {number: rank_trip.rank for number, rank_trip in rank_trips.items()}
     result.speedup_by_rank = speedup_by_rank(samples, ranks)[list(result.index)]
     if origin is not None:
-        result._trace = partial(_trace, engine, {e.name: e for e in entrants}, trips[0])
+        result._trace = partial(_trace, job, {e.name: e for e in entrants}, trips[0])
     return result
 
 
-def _checked_trip(engine: Engine, origin: Any, target: Any) -> Trip:
+def _checked_trip(job: Job, origin: Any, target: Any) -> Trip:
     """Find out that there is no route before, not after, preprocessing."""
-    stops = trip.stops(engine, origin, (), target)
-    for message in find_route(engine, algorithms.choose(engine, "astar"), stops).notices:
+    stops = trip.stops(job.scenario.engine, origin, (), target)
+    for message in trip.route(job, job.scenario.method("astar"), stops).notices:
         notice(message)
     return Trip(stops)
 
 
-def _trace(engine: Engine, entrants: dict[str, Entrant], single: Trip, name: str) -> Route:
-    return find_route(engine, entrants[name].prepare(engine)[0], single.stops, trace=True)
+def _trace(job: Job, entrants: dict[str, Entrant], single: Trip, name: str) -> Route:
+    return trip.route(job, entrants[name].prepare(job.scenario)[0], single.stops, is_traced=True)

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from routing.compare.entrants import BASELINE, Entrant
-from routing.engine.algorithms import EXACT_ALGORITHMS
-from routing.engine.preparation import Preparation
+from routing.query.methods import EXACT_ALGORITHMS
+from routing.query.preprocessing import Preparation
 
 
 def summarise(

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from routing.compare.entrants import Entrant, find_route
+from routing.compare.entrants import Entrant
 from routing.compare.trips import Trip
-from routing.engine.algorithms import Method
-from routing.engine.core import Engine
-from routing.engine.preparation import Preparation
 from routing.errors import SearchAbandonedError
+from routing.query.methods import Method
+from routing.query.preprocessing import Preparation
+from routing.query.scenario import Job
+from routing.query.trip import route
 
 # An entrant keeps the processor for a few trips, as it would in use. Changing after every trip
 # would charge the fast searches for refilling the caches that a slow one has just emptied.
@@ -38,7 +39,7 @@ class Timings(NamedTuple):
 
 
 def time_entrants(
-    engine: Engine,
+    job: Job,
     entrants: Sequence[Entrant],
     trips: Sequence[Trip],
     runs: Sequence[int],
@@ -56,7 +57,7 @@ def time_entrants(
 
     def enter(group: Sequence[Entrant]) -> list[tuple[str, Sequence[int]]]:
         for entrant in group:
-            methods[entrant.name], preparations[entrant.name] = entrant.prepare(engine)
+            methods[entrant.name], preparations[entrant.name] = entrant.prepare(job.scenario)
         return [(entrant.name, batch) for entrant in group for batch in batches]
 
     others = enter([entrant for entrant in entrants if not entrant.landmarks])
@@ -67,25 +68,25 @@ def time_entrants(
         turns = enter(heat) + others[number :: len(heats)]
         rng.shuffle(turns)
         for name, batch in turns:
-            _warm_up(engine, methods[name], trips[0])
-            samples += [_time(engine, name, methods[name], at, trips[at]) for at in batch]
+            _warm_up(job, methods[name], trips[0])
+            samples += [_time(job, name, methods[name], at, trips[at]) for at in batch]
             advance(len(batch))
         for entrant in heat:
             del methods[entrant.name]
     return Timings(pd.DataFrame(samples).groupby(["name", "trip"]).min(), preparations)
 
 
-def _warm_up(engine: Engine, method: Method, trip: Trip) -> None:
+def _warm_up(job: Job, method: Method, trip: Trip) -> None:
     """A trip of no length loads the kernels, and clears the labels that another entrant left."""
-    find_route(engine, method, [trip.stops[0]] * 2)
+    route(job, method, [trip.stops[0]] * 2)
 
 
-def _time(engine: Engine, name: str, method: Method, number: int, trip: Trip) -> Sample:
+def _time(job: Job, name: str, method: Method, number: int, trip: Trip) -> Sample:
     start_s = time.perf_counter()
     try:
-        route = find_route(engine, method, trip.stops)
+        found = route(job, method, trip.stops)
     except SearchAbandonedError:
         return Sample(name, number)
     query_s = time.perf_counter() - start_s
-    stats = route.stats
-    return Sample(name, number, query_s * 1000, stats.time_s * 1000, stats.settled, route.cost)
+    stats = found.stats
+    return Sample(name, number, query_s * 1000, stats.time_s * 1000, stats.settled, found.cost)

@@ -7,15 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, owners
-from routing.engine import locations
-from routing.engine.algorithms import Method
-from routing.engine.core import Engine
-from routing.engine.legs import Searcher
-from routing.engine.locations import Resolved
 from routing.errors import NoRouteError
-from routing.network.spatial import NO_EDGES, snap_all
+from routing.network.weights import graphs
 from routing.place import Node
-from routing.search.graph import INFINITY, seeds
+from routing.query import locations
+from routing.query.scenario import Job
+from routing.results.waypoints import Resolved
+from routing.search.graph import INFINITY
+from routing.search.paths import grow_tree
 from routing.sphere import E7
 
 _RANK_ORIGINS = 10
@@ -30,20 +29,20 @@ class Trip(NamedTuple):
 
 
 class TripSampler:
-    def __init__(self, engine: Engine, seed: int) -> None:
-        self._engine, self._rng = engine, np.random.default_rng(seed)
-        network = engine.network
+    def __init__(self, job: Job, seed: int) -> None:
+        self._job, self._rng = job, np.random.default_rng(seed)
+        network, weights = job.scenario.network, job.scenario.weights
         self._junction_of = owners(network.turns.first_state)
-        graph = network.forward
+        self._graph = graph = graphs(network, weights)[0]
         tails, heads = self._junction_of[owners(graph.first_out)], self._junction_of[graph.head]
-        self._origins = np.unique(tails[(tails != heads) & (graph.weight < INFINITY)])
+        self._origins = np.unique(tails[(tails != heads) & (graph.arc_weights() < INFINITY)])
         if not len(self._origins):
             raise NoRouteError(
                 "No two junctions are joined by a route, so there is no trip to time."
             )
 
         # The core leaves out private roads, which a search enters only after all others.
-        component = graph.components(below_weight=network.meaning.penalty or INFINITY)
+        component = graph.components(below_weight=weights.penalty)
         core = np.unique(self._junction_of[component == np.bincount(component).argmax()])
         self._has_core = len(core) >= max(2, _LEAST_CORE_SHARE * len(network.junctions.ids))
         if self._has_core:
@@ -74,26 +73,20 @@ class TripSampler:
 
     def _first_visits(self, origin: int) -> tuple[Array, Array]:
         """After how many states each junction is first settled, ascending, and those junctions."""
-        engine = self._engine
-        with engine.scratch.borrow() as scratch:
-            searcher = Searcher(Method("dijkstra"), scratch, scratch.view(None))
-            ends = locations.at_junctions(engine.network, np.array([origin, origin]))
-            sources, trace = searcher.seed(ends, 0)[0], scratch.buffers.trace
-            found = scratch.workspace.search(
-                engine.network.forward, sources, seeds([]), trace=trace
-            )
-            visited = self._junction_of[trace["state"][: found.settled]]
+        scenario = self._job.scenario
+        ends = locations.at_junctions(scenario.network, np.array([origin, origin]))
+        with scenario.engine.query() as query:
+            sources = query.seeds(scenario.pinned_weights, ends)[0]
+            visited = self._junction_of[grow_tree(self._graph, query.scratch.space, sources)]
         steps = np.sort(np.unique(visited, return_index=True)[1])
         return steps + 1, visited[steps]
 
     def _stops(self, origin: int, target: int) -> list[Resolved]:
         """Coordinates, as users mostly give them, unless those would lead to other junctions."""
-        engine, junctions = self._engine, np.array([origin, target])
-        if engine.network.meaning.has_coordinates:
+        engine, junctions = self._job.scenario.engine, np.array([origin, target])
+        if engine.network.about.has_coordinates:
             points = engine.network.junctions.points_e7[junctions] / E7
-            snaps = locations.at_points(points)
-            with engine.scratch.borrow() as scratch:
-                snap_all(scratch.view(None).snapper, snaps, engine.max_snap_m, NO_EDGES)
+            snaps = locations.place(self._job, locations.at_points(points))
             if (snaps["junction"] == junctions).all():
                 return [(lat, lon) for lat, lon in points.tolist()]
         return [Node(key) for key in engine.nodes.of(junctions)]

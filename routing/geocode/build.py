@@ -16,14 +16,14 @@ from routing.osm import addresses
 from routing.osm.addresses import Gazetteer, Strings, read_gazetteer
 from routing.osm.reader import open_osm
 from routing.sphere import E7
-from routing.storage.container import Part
+from routing.storage.parts import Part
 
 
 def build_index(path: Path) -> Part:
     """The address index of an OSM file, given by its absolute path."""
     with open_osm(path) as osm:
         gazetteer = read_gazetteer(osm)
-    return Part.of(index_of(gazetteer), layout_version=index.LAYOUT_VERSION)
+    return Part.of(index_of(gazetteer))
 
 
 def index_of(gazetteer: Gazetteer) -> Index:

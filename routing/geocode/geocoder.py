@@ -8,7 +8,7 @@ from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputErr
 from routing.geocode import houses
 from routing.geocode.causes import cause
 from routing.geocode.choice import Chooser, Match
-from routing.geocode.index import FRAGMENT, LAYOUT_VERSION, Index
+from routing.geocode.index import FRAGMENT, Index
 from routing.geocode.labels import labels, name_and_town
 from routing.geocode.matcher import Matcher
 from routing.geocode.near import near_addresses
@@ -18,7 +18,7 @@ from routing.geocode.postal import PostalMatcher
 from routing.geocode.spelling import lowered
 from routing.geocode.words import Word, split
 from routing.place import Place
-from routing.storage.container import Part
+from routing.storage.parts import Part
 
 MAX_CHARACTERS = 400
 
@@ -32,8 +32,6 @@ class Geocoder:
     """Looks addresses up. It keeps no state between calls, so threads can share it."""
 
     def __init__(self, part: Part) -> None:
-        if part.info.get("layout_version") != LAYOUT_VERSION:
-            raise InputError("The address index was saved by a later release. Upgrade osm-routing.")
         self._index = part.to(Index)
         self._parser = Parser(self._index)
         self._matcher = Matcher(self._index)

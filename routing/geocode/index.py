@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Texts
-
-LAYOUT_VERSION = 1
+from routing.arrays import Float32s, Int32s, Int64s, Texts, UInt8s
+from routing.storage.parts import stored
 
 # How far a key strays from the name that it leads to.
 FULL, REWORDED, SHORTENED, FRAGMENT = range(4)
@@ -36,42 +35,43 @@ class Lexicon(NamedTuple):
 
     keys: Texts
     """In the order of their bytes."""
-    first_target: Array
-    targets: Array
-    looseness: Array
-    byte_sums: Array
+    first_target: Int32s
+    targets: Int32s
+    looseness: UInt8s
+    byte_sums: Int64s
     """The sum of `BYTE_WEIGHTS` over each key, ascending."""
-    key_of_sum: Array
+    key_of_sum: Int32s
 
 
 class Sites(NamedTuple):
     """A site is a named place, or the part of a street that lies in one locale."""
 
-    name: Array
-    kind: Array
-    locale: Array
-    cluster: Array
+    name: Int32s
+    kind: UInt8s
+    locale: Int32s
+    cluster: Int32s
     """Shared by the sites that are one street or one place."""
-    size: Array
+    size: Float32s
     """Of the sites in a cluster, the largest stands for it."""
-    points_e7: Array
-    street: Array
+    points_e7: Int32s
+    street: Int32s
     """The name of the road that it is entered from."""
-    number: Array
+    number: Int32s
     """The house number of a named place."""
-    first_house: Array
-    first_junction: Array
+    first_house: Int32s
+    first_junction: Int32s
 
 
 class Houses(NamedTuple):
     """Sorted by site, then by value. A range has a row for each of its members."""
 
-    value: Array
-    number: Array
-    is_interpolated: Array
-    points_e7: Array
+    value: Int32s
+    number: Int32s
+    is_interpolated: UInt8s
+    points_e7: Int32s
 
 
+@stored(version=1)
 class Index(NamedTuple):
     texts: Texts
     """Every name and number is an index into these. Text 0 is empty."""
@@ -80,11 +80,11 @@ class Index(NamedTuple):
     postcode_keys: Lexicon
     sites: Sites
     houses: Houses
-    site_junctions: Array
-    junction_points_e7: Array
-    locales: Array
+    site_junctions: Int32s
+    junction_points_e7: Int32s
+    locales: Int32s
     """Each row holds the areas that some sites lie in. An area is known by its name's text."""
-    area_flags: Array
+    area_flags: UInt8s
     """For each text."""
 
     def locale_of(self, site: int) -> list[int]:

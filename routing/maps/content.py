@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,10 @@ from routing.arrays import Array
 from routing.errors import InputError
 from routing.maps import scenes
 from routing.maps.scenes import Scene
+from routing.maps.subjects import DrawnIsochrone, DrawnRoute
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
 from routing.sphere import DEGREE_M
-
-if TYPE_CHECKING:
-    from routing.isochrone import Isochrone
-    from routing.route import Route
 
 MAX_COMPARED_EDGES = 400_000
 """In all the searches of one page."""
@@ -34,7 +31,7 @@ class Content(NamedTuple):
     """The directions, if the page has just one route."""
 
 
-def comparison_content(routes: "Mapping[str, Route]") -> Content:
+def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
     if not routes:
         raise InputError("There is no route to draw. Give at least one.")
     first = next(iter(routes.values()))
@@ -51,7 +48,7 @@ def comparison_content(routes: "Mapping[str, Route]") -> Content:
     )
 
 
-def isochrone_content(isochrone: "Isochrone") -> Content:
+def isochrone_content(isochrone: DrawnIsochrone) -> Content:
     roads, base_edges = _roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
     scene = scenes.isochrone_scene(isochrone, base_edges)
     return Content(f"From {isochrone.origin.label}", [scene], roads, [])
@@ -59,11 +56,11 @@ def isochrone_content(isochrone: "Isochrone") -> Content:
 
 def _titled(ends: str, *networks: Network) -> str:
     """With the way of travelling in front, if all the panels share a known one."""
-    mode, *others = {_MODES.get(network.meaning.profile) for network in networks}
+    mode, *others = {_MODES.get(network.about.profile) for network in networks}
     return f"{mode}: {ends}" if mode and not others else ends
 
 
-def _shares_of_cap(routes: "Mapping[str, Route]") -> dict[str, int]:
+def _shares_of_cap(routes: Mapping[str, DrawnRoute]) -> dict[str, int]:
     """How many edges each search may draw. Small ones leave their share to the large ones."""
     sizes = {
         title: len(scenes.first_visits(route.trace)) if route.trace else 0

@@ -5,7 +5,7 @@ in its `note`. Bounds are south, west, north and east, and may reach past longit
 """
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,12 @@ from routing import sphere
 from routing.arrays import Array
 from routing.maps.classes import ranks_of, thinned
 from routing.maps.packing import is_whole, pack, pack_lines, pack_points
+from routing.maps.subjects import DrawnIsochrone, DrawnRoute
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import stretches_of
 from routing.network.spatial import NO_EDGES, edges_in_box
-
-if TYPE_CHECKING:
-    from routing.engine.locations import Waypoint
-    from routing.engine.trace import Trace
-    from routing.isochrone import Isochrone
-    from routing.route import Route
+from routing.network.trace import Trace
+from routing.place import Waypoint
 
 Scene = dict[str, Any]
 
@@ -36,7 +33,7 @@ _STRAY_SHARE = 0.02  # of a search, on each side, that the first view may leave 
 
 
 def route_scene(
-    route: "Route", max_edges: int = MAX_EXPLORED_EDGES, base_edges: Array = NO_EDGES
+    route: DrawnRoute, max_edges: int = MAX_EXPLORED_EDGES, base_edges: Array = NO_EDGES
 ) -> Scene:
     """A route with its figures, and its search if that was traced.
 
@@ -52,25 +49,30 @@ def route_scene(
             "lines": pack_lines(route.network, stretches, near_lon, max_edges, base_edges),
             "landmarks": pack_points(route.trace.landmarks, near_lon),
         }
+    # On foot, the line goes on from the road to the stop itself.
+    spots = route.coordinates[[0, *(leg.points[1] for leg in route.legs)]].tolist()
     return {
         "kind": "route",
         "title": route.algorithm,
         "optimal": route.optimal,
         "cost": route.cost,
-        "cost_unit": _COST_UNITS.get(route.network.meaning.metric, ""),
+        "cost_unit": _COST_UNITS.get(route.metric, ""),
         "distance_m": _known(route.distance_m),
         "duration_s": _known(route.duration_s),
         "settled": route.stats.settled,
         "relaxed": route.stats.relaxed,
         "line": pack_points(route.coordinates, near_lon),
-        "waypoints": [_waypoint(point, near_lon) for point in route.waypoints],
+        "waypoints": [
+            _pin(lat, lon, point, near_lon)
+            for (lat, lon), point in zip(spots, route.waypoints, strict=True)
+        ],
         "bounds": route_bounds(route),
         "search": search,
-        "note": note,
+        "note": " ".join([*route.notices, note]).strip(),
     }
 
 
-def directions(route: "Route") -> list[Scene]:
+def directions(route: DrawnRoute) -> list[Scene]:
     return [
         {name: getattr(step, name) for name in ("instruction", "action", "lat", "lon")}
         | {"distance_m": _known(step.distance_m)}
@@ -78,7 +80,7 @@ def directions(route: "Route") -> list[Scene]:
     ]
 
 
-def route_bounds(route: "Route") -> list[float]:
+def route_bounds(route: DrawnRoute) -> list[float]:
     """A box around a route and the bulk of its search, of which a few arms often reach far."""
     points, near_lon, network = route.coordinates, route.waypoints[0].lon, route.network
     if route.trace is not None:
@@ -90,12 +92,12 @@ def route_bounds(route: "Route") -> list[float]:
     return _bounds(points, near_lon)
 
 
-def first_visits(trace: "Trace") -> Array:
+def first_visits(trace: Trace) -> Array:
     """The rows in which each side of a search first came to each road."""
     return _first_of_each_road(trace.stretches, trace.rows["side"])
 
 
-def isochrone_scene(isochrone: "Isochrone", base_edges: Array = NO_EDGES) -> Scene:
+def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> Scene:
     """The areas of an isochrone, and its roads in the order in which they are reached."""
     import shapely
 
@@ -113,17 +115,17 @@ def isochrone_scene(isochrone: "Isochrone", base_edges: Array = NO_EDGES) -> Sce
         areas.append({"minutes": float(band.minutes), "rings": packed})
     return {
         "kind": "isochrone",
-        "title": f"Isochrone, {network.meaning.profile}",
-        "origin": _waypoint(isochrone.origin, near_lon),
+        "title": f"Isochrone, {network.about.profile}",
+        "origin": _pin(isochrone.origin.lat, near_lon, isochrone.origin, near_lon),
         "areas": areas,
         "lines": pack_lines(network, stretches, near_lon, MAX_EXPLORED_EDGES, base_edges),
         "seconds": pack(seconds[rows[drawn]]),
         "bounds": isochrone_bounds(isochrone),
-        "note": note,
+        "note": " ".join([*isochrone.notices, note]).strip(),
     }
 
 
-def isochrone_bounds(isochrone: "Isochrone") -> list[float]:
+def isochrone_bounds(isochrone: DrawnIsochrone) -> list[float]:
     import shapely
 
     origin = isochrone.origin
@@ -154,7 +156,7 @@ def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
     return scene, edges[drawn]
 
 
-def _search(trace: "Trace", drawn: Array, cost: float) -> Scene:
+def _search(trace: Trace, drawn: Array, cost: float) -> Scene:
     rows = trace.rows[drawn]
     cost_grain = 10.0 ** (math.floor(math.log10(cost or 1)) + 1 - _COST_DIGITS)
     return {
@@ -197,9 +199,9 @@ def _bounds(points_deg: Array, near_lon: float, stray_share: float = 0) -> list[
     return list(np.quantile(points, [stray_share, 1 - stray_share], axis=0).ravel().tolist())
 
 
-def _waypoint(point: "Waypoint", near_lon: float) -> Scene:
-    lon = float(sphere.near_deg(np.array(point.lon), near_lon))
-    return {"lat": point.lat, "lon": lon, "label": point.label}
+def _pin(lat: float, lon: float, point: Waypoint, near_lon: float) -> Scene:
+    lon = float(sphere.near_deg(np.array(lon), near_lon))
+    return {"lat": lat, "lon": lon, "label": point.label, "snap_m": point.snap_distance_m}
 
 
 def _known(value: float) -> float | None:

@@ -1,1 +1,1 @@
-"""The road network: built from OSM tables or a NetworkX graph, and read by kernels."""
+"""The model of a road network: its topology, weights, shapes and spatial index."""

@@ -1,4 +1,4 @@
-"""The arrays that make up a road network.
+"""The topology of a road network: all that no metric, closure or speed changes.
 
 An *edge* is a piece of road between two *junctions*. Edge e is travelled along its points as the
 *directed edge* 2e, and against them as 2e + 1, so `d >> 1` is the edge and `d ^ 1` the way back.
@@ -9,131 +9,184 @@ matter how one came, has a single state.
 """
 
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Texts, take_rows
+from routing.arrays import (
+    Array,
+    Bools,
+    Float32s,
+    Float64s,
+    Int8s,
+    Int32s,
+    Int64s,
+    Texts,
+    UInt16s,
+    take_rows,
+)
 from routing.errors import InputError
 from routing.jit import inline
-from routing.search.graph import Graph
+from routing.storage.parts import stored
 
-FRAGMENT = 1 << 7
-"""The edge flag, beside those of `osm.rules`, for roads that are cut off from the main network."""
+IMPORTED = "imported"
+"""The profile of a graph whose edges come with their own costs."""
+
+WALKING_KPH = 5.0
+
+# The bits of `Network.cut_off`.
+NO_WAY_OUT, NO_WAY_IN = 1, 2
 
 _GRAIN = 2.0**28
 
 
 class Junctions(NamedTuple):
-    ids: Array
-    by_id: Array
+    ids: Int64s
+    by_id: Int32s
     """The order that sorts `ids`."""
-    points_e7: Array
+    points_e7: Int32s
     key_reprs: Texts
     """By id, the `repr` of each node of an imported graph. Empty if the ids are the nodes."""
+
+
+class WayTags(NamedTuple):
+    """Way w has the tags `pairs[tag[first[w]:first[w + 1]]]`."""
+
+    first: Int32s
+    tag: Int32s
+    pairs: Int32s
+    """Rows of a key and a value, as indexes into `texts`."""
+    texts: Texts
 
 
 class Ways(NamedTuple):
     """What edges are called. An imported edge may stand for several OSM ways."""
 
-    first_id: Array
-    ids: Array
-    name: Array
+    first_id: Int32s
+    ids: Int64s
+    name: Int32s
     """Like `ref` and `road_class`, an index into `texts`."""
-    ref: Array
-    road_class: Array
+    ref: Int32s
+    road_class: Int32s
     texts: Texts
+    tags: WayTags
 
 
 class Edges(NamedTuple):
-    head: Array
-    """By directed edge: the junction that it leads to."""
-    way: Array
-    flags: Array
-    street_key: Array
+    way: Int32s
+    """By edge, like `flags`, which are those of `osm.rules`, and `street_key`."""
+    flags: UInt16s
+    street_key: Int32s
+    head: Int32s
+    """The junction that it leads to. This and the rest are by directed edge."""
+    is_open: Bools
+    level: Int8s
+    """Of access."""
+    length_m: Float64s
+    duration_s: Float64s
+    """At the profile's own speed."""
+
+    @property
+    def tail(self) -> Array:
+        return self.head.reshape(-1, 2)[:, ::-1].ravel()
 
 
 class Shapes(NamedTuple):
-    first_point: Array
-    points_e7: Array
-    fractions: Array
+    first_point: Int32s
+    points_e7: Int32s
+    fractions: Float32s
     """How far along its edge each point lies, from 0 to 1."""
+    node_ids: Int64s
+    """Of each point, if the network was built from an OSM file."""
 
     def take(self, edges: Array) -> "Shapes":
         first, points = take_rows(self.first_point, edges)
-        return Shapes(first.astype(np.int32), self.points_e7[points], self.fractions[points])
-
-
-class Costs(NamedTuple):
-    """By directed edge. A closed direction has the weight INFINITY."""
-
-    weight: Array
-    length_m: Array
-    duration_s: Array
+        node_ids = self.node_ids[points] if len(self.node_ids) else self.node_ids
+        points_e7, fractions = self.points_e7[points], self.fractions[points]
+        return Shapes(first.astype(np.int32), points_e7, fractions, node_ids)
 
 
 class Turns(NamedTuple):
-    first_state: Array
+    first_state: Int32s
     """By junction, like `first_exit` and `is_plain`."""
-    first_exit: Array
-    is_plain: Array
-    exits: Array
+    first_exit: Int32s
+    is_plain: Bools
+    exits: Int32s
     """The open directed edges that leave each junction."""
-    exit_state: Array
+    exit_state: Int32s
     """By row of `exits`: the state at its end, for a trip that starts on the junction."""
-    entry_state: Array
+    entry_state: Int32s
     """By directed edge: the state at its end, for a trip that starts on it."""
-    arc_edge: Array
-    arc_delay_s: Array
+    first_arc: Int32s
+    """By state."""
+    arc_head: Int32s
+    arc_edge: Int32s
+    arc_delay_s: Float32s
+    arc_penalties: Int8s
+    """How many levels of access it steps down, in passing through a restricted road."""
+
+    @property
+    def state_count(self) -> int:
+        return len(self.first_arc) - 1
+
+
+class Arrivals(NamedTuple):
+    """The arcs by the state that they lead to, for searching backward."""
+
+    first: Int32s
+    tail: Int32s
+    arc: Int32s
+    edge: Int32s
 
 
 class BoxTree(NamedTuple):
     """A packed R-tree over short runs of road. See `spatial.py`."""
 
-    boxes_e7: Array
+    boxes_e7: Int32s
     """Rows of south, west, north, east: first the leaves, then each level above them."""
-    first_box: Array
+    first_box: Int64s
     """By level."""
-    leaves: Array
+    leaves: Int32s
     """Rows of edge, first point."""
 
 
-class Meaning(NamedTuple):
+class About(NamedTuple):
     profile: str
-    metric: str
-    """time, distance, or the weight attribute of an imported graph."""
-    weight_per_cost: float
-    penalty: int
-    """The weight of each step down from a private or destination-only road."""
+    settings: dict[str, Any] | None
+    """All of the profile's, where they are known."""
+    is_from_osm: bool
+    """Whether it has turns and access rules, which a graph or GraphML file cannot bring."""
     is_vehicle: bool
+    """Whether it keeps to one-way streets and turns back only at dead ends."""
+    is_on_foot: bool
+    walking_kph: float
+    """Between a location and the road."""
     has_coordinates: bool
-    weight_is_length: bool
+    has_tags: bool
     skipped: dict[str, int]
     """How many of each kind of thing in the source could not be used."""
 
 
+@stored(version=2)
 class Network(NamedTuple):
-    meaning: Meaning
+    about: About
     junctions: Junctions
     ways: Ways
     edges: Edges
     shapes: Shapes
-    costs: Costs
-    turns: Turns
     tree: BoxTree
-    forward: Graph
-    backward: Graph
-    backward_arc: Array
-    """For each arc of `forward`, its twin in `backward`."""
-    positions: Array
+    turns: Turns
+    arrivals: Arrivals
+    cut_off: Int8s
+    """By state: whether it has NO_WAY_OUT to a main network, NO_WAY_IN from one, or both."""
+    positions: Float64s
     """By state, a point in space, for the straight-line bound."""
-    weight_per_distance: float
     max_seeds: int
     """The most states that one end of a trip can touch."""
 
 
 def require_coordinates(network: Network) -> None:
-    if not network.meaning.has_coordinates:
+    if not network.about.has_coordinates:
         raise InputError(
             "This graph has no coordinates. Give its nodes x and y, and the graph a crs if those "
             "are not longitude and latitude. Without them, route between routing.Node(...)s."

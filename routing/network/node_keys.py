@@ -18,7 +18,7 @@ _NO_ID = -(2**63)
 
 
 class NodeKeys:
-    def __init__(self, junctions: Junctions, keys: list[Hashable] | None = None) -> None:
+    def __init__(self, junctions: Junctions, keys: dict[int, Hashable] | None = None) -> None:
         """`keys`, by junction id, spares reading them back from their `repr`."""
         self._junctions = junctions
         self.given = keys
@@ -46,6 +46,12 @@ class NodeKeys:
         junction: int = by_id.item(ids.searchsorted(wanted, sorter=by_id) % len(ids))
         return junction if ids.item(junction) == wanted else NONE
 
+    def subset(self, junctions: Junctions) -> "NodeKeys":
+        """For an excerpt, whose ids are some of these."""
+        if self._keys is None:
+            return NodeKeys(junctions)
+        return NodeKeys(junctions, {index: self._keys[index] for index in junctions.ids.tolist()})
+
     def require_storable(self) -> None:
         with contextlib.suppress(ValueError, SyntaxError):
             if self.given is None or self._read_keys() == self.given:
@@ -56,16 +62,16 @@ class NodeKeys:
         )
 
     @cached_property
-    def _keys(self) -> list[Hashable] | None:
+    def _keys(self) -> dict[int, Hashable] | None:
         return self.given or self._read_keys() or None
 
     @cached_property
     def _index(self) -> dict[Hashable, int]:
-        return {key: index for index, key in enumerate(self._keys or ())}
+        return {key: index for index, key in (self._keys or {}).items()}
 
-    def _read_keys(self) -> list[Hashable]:
+    def _read_keys(self) -> dict[int, Hashable]:
         texts = self._junctions.key_reprs
-        return [ast.literal_eval(texts.at(index)) for index in range(texts.size)]
+        return {index: ast.literal_eval(texts.at(index)) for index in range(texts.size)}
 
     def _id(self, key: Any) -> int:
         if self._keys is not None:

@@ -1,24 +1,35 @@
 """The geometry of edges, whole or in part."""
 
-from typing import Any
-
 import numpy as np
 
 from routing import sphere
 from routing.arrays import Array, owners
-from routing.jit import inline, kernel, signed, unsigned
+from routing.jit import inline, kernel, pinned, signed, unsigned
 from routing.network.model import Shapes
 from routing.sphere import E7
 
 STRETCH = np.dtype(
-    [("edge", "i8"), ("start", "f8"), ("end", "f8"), ("length_m", "f8"), ("duration_s", "f8")]
+    [
+        ("edge", "i4"),
+        ("point", "i4"),  # the row of its leg's line at which it starts
+        ("start", "f8"),
+        ("end", "f8"),
+        ("length_m", "f8"),
+        ("duration_s", "f8"),  # with the turn into it
+        ("turn_s", "f4"),
+        ("cost", "f4"),  # without that turn
+    ]
 )
 """A directed edge, travelled from the fraction `start` of its length to the fraction `end`."""
+
+NO_NODE_IDS = np.zeros(0, np.int64)
 
 _HALF_TURN_E7 = 180 * E7
 
 
-def build_shapes(first_point: Array, points_e7: Array) -> tuple[Shapes, Array]:
+def build_shapes(
+    first_point: Array, points_e7: Array, node_ids: Array = NO_NODE_IDS
+) -> tuple[Shapes, Array]:
     """The shapes, and each edge's length in metres."""
     points_deg = points_e7 / E7
     steps_m = np.zeros(len(points_deg))
@@ -31,7 +42,7 @@ def build_shapes(first_point: Array, points_e7: Array) -> tuple[Shapes, Array]:
     lengths_m = along_m[first_point[1:] - 1]
     fractions = (along_m / np.maximum(lengths_m, 1e-9)[edge]).astype(np.float32)
     fractions[first_point[1:] - 1] = 1
-    return Shapes(first_point.astype(np.int32), points_e7, fractions), lengths_m
+    return Shapes(first_point.astype(np.int32), points_e7, fractions, node_ids), lengths_m
 
 
 def departure_bearings_deg(shapes: Shapes) -> Array:
@@ -48,63 +59,58 @@ def stretches_of(directed_edges: Array, start: Array | float = 0, end: Array | f
     return stretches
 
 
-def lines(shapes: Shapes, stretches: Array, *, joined: bool = False) -> tuple[Array, Array]:
-    """Rows of lat, lon, and the `first` array that parts them into stretches.
-
-    If `joined`, they form one line, and a stretch's first point is the last of the one before.
-    """
+def lines(shapes: Shapes, stretches: Array) -> tuple[Array, Array]:
+    """Rows of lat, lon, and the `first` array that parts them into stretches."""
     edges = stretches["edge"] >> 1
     most_points = int((shapes.first_point[edges + 1] - shapes.first_point[edges]).sum())
     points, first = np.empty((most_points, 2)), np.empty(len(stretches) + 1, np.int64)
-    return points[: write_lines(shapes, stretches, joined, points, first)], first
+    return points[: _write_lines(pinned(shapes), stretches, points, first)], first
 
 
-def linestring(points: Array) -> Any:
-    """A shapely line in lon, lat, which runs on past longitude 180 instead of jumping back."""
-    import shapely
-
-    return shapely.linestrings(sphere.near_deg(points[:, 1], points[0, 1]), points[:, 0])
-
-
-def linestrings(shapes: Shapes, stretches: Array, near_lon: float | None = None) -> Array:
-    """A `linestring` for each stretch.
+def linestrings(points: Array, first: Array, near_lon: float | None = None) -> Array:
+    """Shapely lines in lon, lat, which run on past longitude 180 instead of jumping back.
 
     Longitudes lie within half a turn of `near_lon`, or else of each line's first point.
     """
     import shapely
 
-    points, first = lines(shapes, stretches)
-    line = owners(first)
-    lon = sphere.near_deg(points[:, 1], points[first[line], 1] if near_lon is None else near_lon)
-    return np.asarray(shapely.linestrings(lon, points[:, 0], indices=line), object)
+    xy = points.take((1, 0), axis=1)
+    if near_lon is not None:
+        xy[:, 0] = sphere.near_deg(xy[:, 0], near_lon)
+    elif len(xy) and np.ptp(xy[:, 0]) > 180:
+        xy[:, 0] = sphere.near_deg(xy[:, 0], xy[first[owners(first)], 0])
+    return np.asarray(shapely.from_ragged_array(shapely.GeometryType.LINESTRING, xy, (first,)))
 
 
 @kernel
-def write_lines(shapes: Shapes, stretches: Array, joined: bool, points: Array, first: Array) -> int:
+def _write_lines(shapes: Shapes, stretches: Array, points: Array, first: Array) -> int:
     count = 0
     for index in range(len(stretches)):
-        stretch = stretches[index]
-        edge, is_reversed = stretch.edge >> 1, stretch.edge & 1
-        low, high = shapes.first_point[edge], shapes.first_point[edge + 1] - 1
-        start, end = stretch.start, stretch.end
-        if is_reversed:
-            start, end = 1 - start, 1 - end
-        if joined and index:
-            first[index] = count - 1
-        else:
-            first[index] = count
-            points[count, 0], points[count, 1] = point_at(shapes, edge, start)
-            count += 1
-        for step in range(1, high - low):
-            point = unsigned(high - step if is_reversed else low + step)
-            if abs(end - start) == 1 or min(start, end) < shapes.fractions[point] < max(start, end):
-                points[count, 0] = shapes.points_e7[point, 0] / E7
-                points[count, 1] = shapes.points_e7[point, 1] / E7
-                count += 1
-        points[count, 0], points[count, 1] = point_at(shapes, edge, end)
-        count += 1
+        first[index] = count
+        count = write_line(shapes, stretches[index], points, count)
     first[len(stretches)] = count
     return count
+
+
+@inline
+def write_line(shapes: Shapes, stretch: np.record, points: Array, row: int) -> int:
+    """Write a stretch's points from a row on. Returns the row after its last."""
+    edge, is_reversed = signed(stretch.edge >> 1), stretch.edge & 1
+    low, high = shapes.first_point[edge], shapes.first_point[edge + 1] - 1
+    start, end = (
+        (1 - stretch.start, 1 - stretch.end) if is_reversed else (stretch.start, stretch.end)
+    )
+    is_whole = abs(end - start) == 1
+    points[row, 0], points[row, 1] = point_at(shapes, edge, start)
+    row += 1
+    for step in range(1, high - low):
+        point = unsigned(high - step if is_reversed else low + step)
+        if is_whole or min(start, end) < shapes.fractions[point] < max(start, end):
+            points[unsigned(row), 0] = shapes.points_e7[point, 0] / E7
+            points[unsigned(row), 1] = shapes.points_e7[point, 1] / E7
+            row += 1
+    points[row, 0], points[row, 1] = point_at(shapes, edge, end)
+    return row + 1
 
 
 @inline

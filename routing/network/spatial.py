@@ -1,16 +1,15 @@
 """Finding roads by position: the nearest one to a point, and those in a box."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from routing.arrays import Array, spans
 from routing.errors import InputError
-from routing.jit import inline, kernel, signed
-from routing.network.model import BoxTree, Edges, Shapes
+from routing.jit import inline, kernel
+from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
-from routing.search.graph import INFINITY, NONE
+from routing.search.graph import NONE
 from routing.sphere import DEGREE_M, E7, morton_order, signed_deg
 
 SNAP = np.dtype(
@@ -19,7 +18,7 @@ SNAP = np.dtype(
         ("lat", "f8"),
         ("lon", "f8"),
         ("street_key", "i4"),  # the street to prefer, or 0
-        ("shunned_flags", "i4"),
+        ("is_building", "i4"),  # so that it is on no road, however near
         # The answer. Both `edge` and `junction` are NONE if no road is near enough.
         ("edge", "i4"),
         ("junction", "i4"),  # NONE in mid-edge
@@ -27,32 +26,19 @@ SNAP = np.dtype(
         ("road_lat", "f8"),
         ("road_lon", "f8"),
         ("distance_m", "f8"),
+        ("moved_off", "i4"),  # 0, or the flags of the nearer road that was passed over
+        ("cut_off", "i4"),  # as for a state
     ]
 )
 """A point, and where it meets the network."""
 
+ON_THE_SPOT_M = 0.05  # a few times the precision of OSM's coordinates
 NO_EDGES = np.zeros(0, np.int32)
 
 _FAN_OUT = 8
 _LEAF_SEGMENTS = 8
 _UNIT_M = DEGREE_M / E7
-_ON_JUNCTION_M = 0.05  # a few times the precision of OSM's coordinates
-_OWN_STREET_DETOUR_M = 100  # how much further than the nearest road a place's own street may be
-
-
-class Snapper(NamedTuple):
-    """What snapping reads, and its scratch memory."""
-
-    tree: BoxTree
-    shapes: Shapes
-    edges: Edges
-    weight: Array
-    stack: Array
-
-    @classmethod
-    def of(cls, tree: BoxTree, shapes: Shapes, edges: Edges, weight: Array) -> "Snapper":
-        entry = np.dtype([("gap", "f8"), ("level", "i4"), ("index", "i4")])
-        return cls(tree, shapes, edges, weight, np.zeros(_FAN_OUT * len(tree.first_box), entry))
+_VISIT = np.dtype([("gap", "f8"), ("level", "i4"), ("index", "i4")])
 
 
 def build_tree(shapes: Shapes) -> BoxTree:
@@ -103,30 +89,30 @@ def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: f
     return np.asarray(edges[np.diff(edges, prepend=NONE) != 0])
 
 
+def new_stack(tree: BoxTree) -> Array:
+    """The scratch memory of `snap_within`."""
+    return np.zeros(_FAN_OUT * len(tree.first_box), _VISIT)
+
+
+def is_lost(snaps: Array) -> Array:
+    return np.asarray((snaps["edge"] == NONE) & (snaps["junction"] == NONE))
+
+
 @kernel
-def snap_all(snapper: Snapper, snaps: Array, limit_m: float, taken: Array) -> int:
-    """Answer each snap with the nearest usable edge that is not taken. Counts those with none."""
-    lost = 0
-    for index in range(len(snaps)):
-        snap = snaps[index]
-        if not math.isnan(snap.lat):
-            snap.edge = snap.junction = NONE
-            radius_m, street_key = limit_m, signed(0)
-            while _snap_within(snapper, snap, radius_m, street_key, taken):
-                if street_key == snap.street_key:
-                    break
-                # Look once more, for the place's own street. If that fails, this answer stands.
-                radius_m = min(limit_m, snap.distance_m + _OWN_STREET_DETOUR_M)
-                street_key = snap.street_key
-        lost += snap.edge == NONE and snap.junction == NONE
-    return lost
-
-
-@inline
-def _snap_within(
-    snapper: Snapper, snap: np.record, radius_m: float, street_key: int, taken: Array
+def snap_within(
+    network: Network,
+    stack: Array,
+    snap: np.record,
+    radius_m: float,
+    shunned_flags: int,
+    street_key: int,
+    taken: Array,
 ) -> bool:
-    tree, stack = snapper.tree, snapper.stack
+    """Put a snap on the nearest edge that suits, or leave it as it is if there is none.
+
+    With a `street_key` other than 0, only that street suits. No edge that is `taken` does.
+    """
+    tree, shapes = network.tree, network.shapes
     # Distances are squared, in units of 1e-7 degrees of latitude, on a plane around the point.
     lat, lon, shrink = snap.lat * E7, snap.lon * E7, math.cos(math.radians(snap.lat))
     best, best_edge, best_point, best_share = (radius_m / _UNIT_M) ** 2 + 1e-6, NONE, NONE, 0.0
@@ -139,11 +125,11 @@ def _snap_within(
             continue
         if level == 0:
             edge, start = tree.leaves[index, 0], tree.leaves[index, 1]
-            if not _is_usable(snapper, edge, snap.shunned_flags, street_key, taken):
+            if not _suits(network, edge, shunned_flags, street_key, taken):
                 continue
-            end = min(start + _LEAF_SEGMENTS, snapper.shapes.first_point[edge + 1] - 1)
+            end = min(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)
             for point in range(start, end):
-                gap, share = _to_segment(snapper.shapes.points_e7, point, lat, lon, shrink)
+                gap, share = _to_segment(shapes.points_e7, point, lat, lon, shrink)
                 if gap < best:
                     best, best_edge, best_point, best_share = gap, edge, point, share
             continue
@@ -163,27 +149,28 @@ def _snap_within(
     if best_edge == NONE:
         return False
     snap.distance_m = math.sqrt(best) * _UNIT_M
-    _place_on_edge(snapper, snap, best_edge, best_point, best_share, shrink)
+    _place_on_edge(network, snap, best_edge, best_point, best_share, shrink)
     return True
 
 
 @inline
-def _is_usable(snapper: Snapper, edge: int, shunned: int, street_key: int, taken: Array) -> bool:
+def _suits(network: Network, edge: int, shunned: int, street_key: int, taken: Array) -> bool:
     for index in range(len(taken)):
         if taken[index] == edge:
             return False
+    edges = network.edges
     return bool(
-        snapper.edges.flags[edge] & shunned == 0
-        and (street_key == 0 or snapper.edges.street_key[edge] == street_key)
-        and min(snapper.weight[2 * edge], snapper.weight[2 * edge + 1]) < INFINITY
+        edges.flags[edge] & shunned == 0
+        and (street_key == 0 or edges.street_key[edge] == street_key)
+        and (edges.is_open[2 * edge] or edges.is_open[2 * edge + 1])
     )
 
 
 @inline
 def _place_on_edge(
-    snapper: Snapper, snap: np.record, edge: int, point: int, share: float, shrink: float
+    network: Network, snap: np.record, edge: int, point: int, share: float, shrink: float
 ) -> None:
-    shapes = snapper.shapes
+    shapes = network.shapes
     before, after = np.float64(shapes.fractions[point]), np.float64(shapes.fractions[point + 1])
     snap.edge, snap.junction, snap.fraction = edge, NONE, before + share * (after - before)
     snap.road_lat, snap.road_lon = point_between(shapes, point, share)
@@ -191,8 +178,8 @@ def _place_on_edge(
     end = shapes.first_point[edge + is_late] - is_late
     north = shapes.points_e7[end, 0] - snap.road_lat * E7
     east = wrapped_e7(shapes.points_e7[end, 1] - snap.road_lon * E7) * shrink
-    if north * north + east * east < (_ON_JUNCTION_M / _UNIT_M) ** 2:
-        snap.junction, snap.fraction = snapper.edges.head[2 * edge + 1 - is_late], is_late
+    if north * north + east * east < (ON_THE_SPOT_M / _UNIT_M) ** 2:
+        snap.junction, snap.fraction = network.edges.head[2 * edge + 1 - is_late], is_late
 
 
 @inline

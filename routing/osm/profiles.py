@@ -1,6 +1,7 @@
 """Who may use which road, and how fast. docs/profiles.md explains how the tables are read."""
 
 import dataclasses
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -56,6 +57,13 @@ class Profile:
                     raise InputError(f"{name} must be a table, such as {{'primary': 50}}.")
                 changes[name] = {k: v for k, v in {**table, **change}.items() if v is not None}
         return dataclasses.replace(self, **changes)
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting, as values that JSON can hold and give back unchanged."""
+        plain = json.dumps(
+            vars(self), default=lambda value: (dict if isinstance(value, Mapping) else float)(value)
+        )
+        return dict(json.loads(plain))
 
 
 def _check(name: str, value: object, least: float, most: float) -> None:

@@ -21,7 +21,7 @@ from osmium.osm import NODE, RELATION, WAY
 from pyarrow import csv
 
 from routing.arrays import Array, offsets, positions, take_rows
-from routing.errors import InputError, quoted
+from routing.errors import InputError, StorageError, quoted
 from routing.osm.tags import Tags, to_numpy, unescape
 from routing.osm.xml_marks import read_marks
 from routing.sphere import E7
@@ -217,10 +217,14 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except (RuntimeError, ValueError, IndexError, OSError, EOFError, ExpatError) as error:
         if isinstance(error, OSError) or "write" in str(error).lower():
-            advice = "Check that the temporary folder (TMPDIR) can be written and has room."
-        else:
-            advice = "It may be cut short, or not be OSM data. Download or export it again."
-        raise InputError(f"Cannot read {path}: {error}. {advice}") from None
+            raise StorageError(
+                f"Cannot read {path}: {error}. "
+                "Check that the temporary folder (TMPDIR) can be written and has room."
+            ) from None
+        raise InputError(
+            f"Cannot read {path}: {error}. "
+            "It may be cut short, or not be OSM data. Download or export it again."
+        ) from None
     except osmium.InvalidLocationError as error:
         raise InputError(f"{path} holds a bad coordinate: {error}. Correct it.") from None
 

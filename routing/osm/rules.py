@@ -13,6 +13,8 @@ OPEN, DESTINATION, PRIVATE, CLOSED = range(4)
 
 # Bits of a road's flags.
 TOLL, MOTORWAY, FERRY, TUNNEL, ROUNDABOUT, LINK, MINOR = (1 << bit for bit in range(7))
+FRAGMENT = 1 << 7  # cut off from the main network, which no tag tells
+BRIDGE = 1 << 8
 
 _LEVELS = {
     word: level
@@ -44,7 +46,7 @@ _MOST_ABOVE_CLASS_SPEED = 2  # a limit of 100 on a back lane does not make it a 
 # fmt: off
 _WAY_KEYS = frozenset([
     "highway", "route", "access", "oneway", "junction", "maxspeed", "duration", "service", "area",
-    "sac_scale", "conveying",
+    "sac_scale", "conveying", "bridge",
     "impassable", "motorroad", "toll", "tunnel", "foot", "bicycle", "cycleway", *_SURFACE_KEYS,
 ])
 # fmt: on
@@ -108,6 +110,7 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
         | MOTORWAY * kind.startswith("motorway")
         | FERRY * (kind in _FERRY_ROUTES)
         | TUNNEL * (tags.get("tunnel", "no") not in ("no", "building_passage"))
+        | BRIDGE * (tags.get("bridge", "no") != "no")
         | ROUNDABOUT * (tags.get("junction") in ("roundabout", "circular"))
         | LINK * kind.endswith("_link")
         | MINOR * (kind in _MINOR_CLASSES)

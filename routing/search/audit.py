@@ -12,6 +12,7 @@ import numpy as np
 from routing.arrays import Array, owners
 from routing.errors import InputError, quoted
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, Graph
+from routing.search.paths import costs_from
 from routing.search.workspace import Workspace
 
 _FLOAT_NOISE = 1e-12  # relative: what a few operations on doubles may add to a bound
@@ -65,19 +66,19 @@ def audit(
     """
     slack = int(is_rounded)
     claimed = estimates - slack * (estimates * _FLOAT_NOISE).astype(np.int64)
-    tail = owners(graph.first_out)
-    drops = claimed[tail] - estimates[graph.head] - graph.weight - slack
+    tail, weights = owners(graph.first_out), graph.arc_weights()
+    drops = claimed[tail] - estimates[graph.head] - weights - slack
     if (drops <= 0).all() and (claimed[targets["state"]] <= targets["cost"] + slack).all():
         return HeuristicCheck(True, True)  # summed along any path, consistent is admissible
 
     def cost(weight: int) -> str:
         return "infinite" if weight >= MAX_TOTAL_WEIGHT else f"{weight / weight_per_cost:.8g}"
 
-    backward, workspace = graph.reversed()[0], Workspace(graph.size)
-    lenient = backward._replace(weight=np.minimum(backward.weight + slack, INFINITY))
-    excess = claimed - slack - workspace.costs_from(lenient, targets)
+    backward, workspace = graph.reversed(), Workspace.of_size(graph.size)
+    lenient = backward.reweighed(np.minimum(backward.arc_weights() + slack, INFINITY))
+    excess = claimed - slack - costs_from(lenient, workspace, targets)
     if excess[state := int(excess.argmax())] > 0:
-        remaining = workspace.costs_from(backward, targets)[state]
+        remaining = costs_from(backward, workspace, targets)[state]
         return HeuristicCheck(
             False,
             False,
@@ -91,5 +92,5 @@ def audit(
         False,
         f"From {describe(here)} to {describe(there)} the bound falls from "
         f"{cost(estimates[here])} to {cost(estimates[there])}, but the step costs only "
-        f"{cost(graph.weight[arc])}.",
+        f"{cost(weights[arc])}.",
     )

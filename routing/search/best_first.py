@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import inline, kernel, prefetch, signed, unsigned
-from routing.search.bounds import BACKWARD, FORWARD, LANDMARKS, Aim, Bound, estimate, take_aim
+from routing.jit import inline, prefetch, signed, unsigned
+from routing.search.bounds import (
+    BACKWARD,
+    FORWARD,
+    LANDMARKS,
+    NO_BOUND,
+    Aim,
+    Bound,
+    estimate,
+    take_aim,
+)
 from routing.search.frontier import (
     CLOSED,
     UNSEEN,
@@ -20,7 +29,8 @@ from routing.search.frontier import (
     reach,
     reached_count,
 )
-from routing.search.graph import INFINITY, NONE, Graph, cheapest_seed, lightest_arc
+from routing.search.graph import INFINITY, NONE, Graph, arc_weight, cheapest_seed, lightest_arc
+from routing.search.workspace import Workspace, record
 
 # The order of the open list, where g is the cost so far and h the bound.
 BY_SUM = 0  # g + h
@@ -30,15 +40,31 @@ OLDEST_FIRST = 3
 NEWEST_FIRST = 4
 BY_BALANCED_SUM = 5  # g + (h - the other side's h) / 2, doubled: from both ends at once
 
-STEP = np.dtype([("state", "i4"), ("side", "i4"), ("reached", "i4")])
-"""One row of a trace: the state settled, and how many its side had reached after that."""
-
 
 class Rule(NamedTuple):
     order: int = BY_SUM
     bound_weight: float = 1.0
     beam_width: int = INFINITY
     """The most states that the open list may hold."""
+
+
+DIJKSTRA = Rule()
+
+
+class OneWay(NamedTuple):
+    """A search from the sources alone."""
+
+    graph: Graph
+    bound: Bound = NO_BOUND
+    rule: Rule = DIJKSTRA
+
+
+class TwoWay(NamedTuple):
+    """A search from both ends."""
+
+    graphs: tuple[Graph, Graph]
+    """Forward and backward."""
+    bound: Bound = NO_BOUND
 
 
 class Outcome(NamedTuple):
@@ -55,25 +81,16 @@ class Outcome(NamedTuple):
     """Open states that a beam gave up."""
 
 
-@kernel
 def search(
-    graph: Graph,
-    frontier: Frontier,
-    bound: Bound,
-    aim: Aim,
-    rule: Rule,
-    sources: Array,
-    targets: Array,
-    is_target: Array,
-    limit: int,
-    path: Array,
-    trace: Array,
+    searcher: OneWay, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
 ) -> Outcome:
-    """Find a path cheaper than `limit`, and write its arcs to `path`.
+    """Find a path cheaper than `limit`, and write its arcs to the workspace's `path`.
 
-    With no targets, label every state that is nearer than `limit`. `is_target` is scratch
-    memory, all false. `trace` takes as many steps as it has room for.
+    With no targets, label every state that is nearer than `limit`. `trace` takes as many steps as
+    it has room for.
     """
+    graph, bound, rule = searcher.graph, searcher.bound, searcher.rule
+    frontier, aim, is_target, path = space.frontiers[0], space.aim, space.is_target, space.path
     side = signed(FORWARD)
     take_aim(bound, aim, side, targets)
     _start(frontier, bound, aim, rule, side, sources, limit)
@@ -90,7 +107,7 @@ def search(
         state = pop(frontier)
         cost = frontier.labels[state].cost
         if is_target[state]:
-            seed = cheapest_seed(targets, state)
+            seed = cheapest_seed(targets, state, None)
             if cost + targets[seed].cost < best:
                 best, target = cost + targets[seed].cost, seed
         if cost < best:
@@ -107,23 +124,16 @@ def search(
     source, arc_count = NONE, 0
     if target != NONE:
         first, arc_count = _path_to(graph, frontier, signed(targets[target].state), path)
-        source = cheapest_seed(sources, first)
+        source = cheapest_seed(sources, first, None)
     return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
 
 
-@kernel
 def search_both_ways(
-    graphs: tuple[Graph, Graph],
-    frontiers: tuple[Frontier, Frontier],
-    bound: Bound,
-    aim: Aim,
-    sources: Array,
-    targets: Array,
-    limit: int,
-    path: Array,
-    trace: Array,
+    searcher: TwoWay, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
 ) -> Outcome:
     """As `search`, from both ends until the two searches prove that they have met best."""
+    graphs, bound = searcher.graphs, searcher.bound
+    frontiers, aim, path = space.frontiers, space.aim, space.path
     rule = Rule(BY_BALANCED_SUM, 1.0, INFINITY)
     ahead, behind = frontiers
     for side in range(2):
@@ -159,15 +169,8 @@ def search_both_ways(
             following = signed(behind.labels[meeting].parent)
             path[arc_count] = lightest_arc(graphs[FORWARD], meeting, following)
             arc_count, meeting = arc_count + 1, following
-        source, target = cheapest_seed(sources, first), cheapest_seed(targets, meeting)
+        source, target = cheapest_seed(sources, first, None), cheapest_seed(targets, meeting, None)
     return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, 0)
-
-
-@inline
-def record(trace: Array, step: int, frontier: Frontier, side: int, state: int) -> None:
-    if step < len(trace):
-        row = trace[step]
-        row.state, row.side, row.reached = state, side, reached_count(frontier)
 
 
 @inline
@@ -196,7 +199,7 @@ def _expand(
     first, end = graph.first_out[unsigned(state)], graph.first_out[unsigned(state + 1)]
     cost_here = frontier.labels[unsigned(state)].cost
     for arc in range(unsigned(first), unsigned(end)):
-        cost = cost_here + graph.weight[arc]
+        cost = cost_here + arc_weight(graph, arc)
         if cost < limit:
             head = signed(np.uint32(graph.head[arc]))
             _offer(frontier, bound, aim, rule, side, head, cost, state)

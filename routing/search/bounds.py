@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, owners
+from routing.arrays import Array
 from routing.jit import inline, kernel, signed
-from routing.search.graph import MAX_TOTAL_WEIGHT, Graph
+from routing.search.graph import MAX_TOTAL_WEIGHT
 
 ZERO, CHORD, LANDMARKS, TABLE = range(4)
 FORWARD, BACKWARD = 0, 1
+MAX_LANDMARKS = 256
 
 
 class Bound(NamedTuple):
@@ -36,21 +37,8 @@ class Aim(NamedTuple):
     landmark_rows: Array
 
     @classmethod
-    def of(cls, bound: Bound) -> "Aim":
-        return cls(np.zeros((2, 4)), np.zeros((2, bound.landmark_rows.shape[1]), np.int32))
-
-
-def least_cost_per_distance(graph: Graph, positions: Array) -> float:
-    """The greatest scale at which the straight line overestimates no arc."""
-    tail = owners(graph.first_out)
-    squares = np.zeros(len(tail))
-    for axis in positions.T:
-        squares += (axis[tail] - axis[graph.head]) ** 2
-    apart = np.flatnonzero(squares)
-    if not len(apart):
-        return 0.0
-    # The margin absorbs the rounding of floats.
-    return float((graph.weight[apart] / np.sqrt(squares[apart])).min()) * (1 - 1e-9)
+    def blank(cls) -> "Aim":
+        return cls(np.zeros((2, 4)), np.zeros((2, 2 * MAX_LANDMARKS), np.int32))
 
 
 @inline
@@ -69,7 +57,7 @@ def take_aim(bound: Bound, aim: Aim, side: int, ends: Array) -> None:
         point[3] = excess
     elif bound.kind == LANDMARKS:
         sign = 1 if side == FORWARD else -1
-        for column in range(aim.landmark_rows.shape[1]):
+        for column in range(bound.landmark_rows.shape[1]):
             most = -(1 << 30)
             for end in ends:
                 units = end.cost // signed(bound.scale)
@@ -91,7 +79,7 @@ def estimate(bound: Bound, aim: Aim, side: int, state: int) -> int:
     if side == BACKWARD:
         here, there = there, here
     most = np.int32(0)
-    for column in range(len(here)):
+    for column in range(bound.landmark_rows.shape[1]):
         most = max(most, np.int32(here[column] - there[column]))
     return most * signed(bound.scale)  # type: ignore[return-value]
 

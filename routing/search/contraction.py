@@ -88,11 +88,13 @@ def contract(
 
 
 def _start(graph: Graph) -> _Work:
-    tail, head = owners(graph.first_out), graph.head
-    # Loops are on no shortest path, and of parallel arcs only the lightest is.
+    tail, head, weight = owners(graph.first_out), graph.head, graph.arc_weights()
+    # Loops and closed arcs are on no shortest path, and of parallel arcs only the lightest is.
     pair = tail.astype(np.int64) * graph.size + head
-    arcs = np.lexsort((graph.weight, pair)).astype(np.int32)
-    arcs = arcs[(np.diff(pair[arcs], prepend=-1) != 0) & (tail != head)[arcs]]
+    arcs = np.lexsort((weight, pair)).astype(np.int32)
+    arcs = arcs[
+        (np.diff(pair[arcs], prepend=-1) != 0) & ((tail != head) & (weight < INFINITY))[arcs]
+    ]
     del pair
 
     lists = np.zeros((graph.size, 2), _LIST)
@@ -105,7 +107,7 @@ def _start(graph: Graph) -> _Work:
     for side, ends, others in ((OUT, tail, head), (IN, head, tail)):
         own = arcs[np.argsort(ends[arcs], kind="stable")]
         slots = spans(first[side:-1:2], lists["count"][:, side].astype(np.int64))
-        pool["weight"][slots], pool["other"][slots] = graph.weight[own], others[own]
+        pool["weight"][slots], pool["other"][slots] = weight[own], others[own]
         pool["arc"][slots] = own
 
     hops = np.zeros(4 * len(head), np.int32)

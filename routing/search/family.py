@@ -44,7 +44,7 @@ class Stats:
     peak_open: int
     """The greatest size of the open list."""
     time_s: float
-    """Of the search alone."""
+    """Of the compiled work. For a route that is snapping, the search and tracing its line."""
 
 
 def rule_for(name: str, bound_weight: float | None, beam_width: int | None) -> Rule:

@@ -7,7 +7,7 @@ import numpy as np
 
 from routing.arrays import Array, group_offsets, owners
 from routing.errors import InputError
-from routing.jit import inline
+from routing.jit import inline, signed
 
 INFINITY = 1 << 61
 """The cost of no path, and the weight of a closed arc. Three of them still fit in an int64."""
@@ -17,39 +17,57 @@ MAX_TOTAL_WEIGHT = 1 << 58
 
 NONE = -1
 
-SEED = np.dtype(
-    [("cost", "i8"), ("length", "f8"), ("duration", "f8"), ("state", "i4"), ("tag", "i4")]
-)
+MEASURE = np.dtype([("length", "f8"), ("duration", "f8"), ("penalties", "i4")])
+"""What adds up along a path beside its cost."""
+
+SEED = np.dtype([("cost", "i8"), *MEASURE.descr, ("state", "i4"), ("tag", "i4")])
 """A state where a path may start or end, and what that adds to it. `tag` is for the caller."""
 
 
 class Graph(NamedTuple):
-    """State s has the arcs `first_out[s]:first_out[s + 1]`."""
+    """State s has the arcs `first_out[s]:first_out[s + 1]`. An arc is a turn and then an edge.
+
+    The two keep their own weights, so that weighing an edge anew touches no arc.
+    """
 
     first_out: Array
     head: Array
-    weight: Array
+    edge: Array
+    turn_weight: Array
+    edge_weight: Array
+    """By edge. The others are by arc."""
 
     @classmethod
-    def from_arcs(cls, size: int, tail: Array, head: Array, weight: Array) -> tuple["Graph", Array]:
-        """The graph, and for each of its arcs the index of that arc in the input."""
-        order = np.argsort(tail, kind="stable")
-        heads, weights = head[order].astype(np.int32), weight[order].astype(np.int64)
-        return cls(group_offsets(tail, size), heads, weights), order
+    def without_turns(cls, first_out: Array, head: Array, weight: Array) -> "Graph":
+        edge, turn_weight = np.arange(len(head), dtype=np.int32), np.zeros(len(head), np.int64)
+        return cls(first_out, head, edge, turn_weight, weight)
 
     @property
     def size(self) -> int:
         return len(self.first_out) - 1
 
-    def reversed(self) -> tuple["Graph", Array]:
-        """The graph with every arc turned round, and for each of its arcs the original one."""
-        return Graph.from_arcs(self.size, self.head, owners(self.first_out), self.weight)
+    def arc_weights(self, arcs: Array | slice = slice(None)) -> Array:
+        weights = self.turn_weight[arcs] + self.edge_weight[self.edge[arcs]]
+        return np.minimum(weights, INFINITY, out=weights)  # type: ignore[no-any-return]
+
+    def reweighed(self, arc_weights: Array) -> "Graph":
+        return Graph.without_turns(self.first_out, self.head, arc_weights)
+
+    def reversed(self) -> "Graph":
+        first_in, tail, arc = reversed_arcs(self.first_out, self.head)
+        return Graph(first_in, tail, self.edge[arc], self.turn_weight[arc], self.edge_weight)
 
     def components(self, below_weight: int = INFINITY) -> Array:
         """For each state, the number of its strongly connected component."""
-        kept = self.weight < below_weight
+        kept = self.arc_weights() < below_weight
         tail, head = owners(self.first_out)[kept], self.head[kept]
         return components(self.size, tail, head, connection="strong")
+
+
+def reversed_arcs(first_out: Array, head: Array) -> tuple[Array, Array, Array]:
+    """The arcs by the state that they lead to: their `first` array, tails and numbers."""
+    arcs = np.argsort(head, kind="stable").astype(np.int32)
+    return group_offsets(head, len(first_out) - 1), owners(first_out)[arcs], arcs
 
 
 def components(size: int, tail: Array, head: Array, *, connection: str) -> Array:
@@ -88,18 +106,39 @@ def to_whole_weights(costs: Array) -> tuple[Array, float]:
 
 
 @inline
+def arc_weight(graph: Graph, arc: int) -> int:
+    """INFINITY, or a little more, if its edge is closed."""
+    return graph.turn_weight[arc] + graph.edge_weight[np.uint32(graph.edge[arc])]  # type: ignore[no-any-return]
+
+
+@inline
 def lightest_arc(graph: Graph, tail: int, head: int) -> int:
-    best = NONE
-    for arc in range(graph.first_out[tail], graph.first_out[tail + 1]):
-        if graph.head[arc] == head and (best == NONE or graph.weight[arc] < graph.weight[best]):
-            best = arc
+    best, least = NONE, INFINITY
+    for arc in range(signed(graph.first_out[tail]), signed(graph.first_out[tail + 1])):
+        if graph.head[arc] == head and arc_weight(graph, arc) < least:
+            best, least = arc, arc_weight(graph, arc)
     return best
 
 
 @inline
-def cheapest_seed(ends: Array, state: int) -> int:
+def set_measure(into: np.record, measure: np.record) -> None:
+    into.length, into.duration = measure.length, measure.duration
+    into.penalties = measure.penalties
+
+
+@inline
+def add_measure(into: np.record, measure: np.record) -> None:
+    into.length += measure.length
+    into.duration += measure.duration
+    into.penalties += measure.penalties
+
+
+@inline
+def cheapest_seed(ends: Array, state: int, rank: Array | None) -> int:
+    """With a hierarchy's `rank`, the state is known by its rank."""
     best = NONE
     for index in range(len(ends)):
-        if ends[index].state == state and (best == NONE or ends[index].cost < ends[best].cost):
+        own = ends[index].state if rank is None else rank[ends[index].state]
+        if own == state and (best == NONE or ends[index].cost < ends[best].cost):
             best = index
     return best

@@ -6,14 +6,14 @@ few highest states, and a table of all distances within the core joins the two c
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, offsets, spans
+from routing.arrays import Array, Int32s, Int64s, UInt32s, offsets, spans
 from routing.jit import inline, kernel, prefetch, signed, unsigned, view
-from routing.search.best_first import Outcome, record
-from routing.search.contraction import IN, OUT, contract
+from routing.search.best_first import Outcome
+from routing.search.contraction import IN, LINK, OUT, contract
 from routing.search.frontier import (
     UNSEEN,
     Frontier,
@@ -24,23 +24,25 @@ from routing.search.frontier import (
     reach,
     reached_count,
 )
-from routing.search.graph import INFINITY, NONE, Graph
+from routing.search.graph import INFINITY, MEASURE, NONE, Graph, add_measure, cheapest_seed
+from routing.search.workspace import Workspace, record
+from routing.storage.parts import stored
 
 _TIER_GROWTH = 4
 _MAX_CORE = 4096
 
 
+@stored(version=2)
 class Hierarchy(NamedTuple):
-    rank: Array
-    first_link: Array
+    rank: Int32s
+    first_link: UInt32s
     """List 2r + OUT leaves rank r upward, and list 2r + IN comes down to it."""
-    links: Array
-    link_measures: Array
-    """The length and duration of each link."""
-    halves: Array
+    links: Annotated[Array, LINK]
+    link_measures: Annotated[Array, MEASURE]
+    halves: Int32s
     """By shortcut: the two arcs or shortcuts that it joins, and the hops of the first."""
-    hops: Array
-    core_costs: Array
+    hops: Int32s
+    core_costs: Int64s
 
 
 class Climb(NamedTuple):
@@ -51,9 +53,12 @@ class Climb(NamedTuple):
 
 
 def build_hierarchy(
-    graph: Graph, measures: Array, advance: Callable[[float], None], order: Array | None = None
+    graph: Graph,
+    measures: Callable[[], Array],
+    advance: Callable[[float], None],
+    order: Array | None = None,
 ) -> Hierarchy:
-    """`measures` holds a length and a duration for each arc, which shortcuts add up."""
+    """`measures` gives those of the arcs, which need take no memory until the end."""
     order, lists, links, halves, hops = contract(graph, advance, order)
     core_size = _core_size(graph.size)
     # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
@@ -68,15 +73,18 @@ def build_hierarchy(
     rank = np.empty(graph.size, np.int32)
     rank[order] = np.arange(graph.size)
     links["other"] = rank[links["other"]]
-    measures = np.concatenate([measures, np.zeros((len(halves), 2))])
-    _add_halves(halves, measures)
-    measures = measures[links["arc"]]
-
-    costs, transposed = (np.full((core_size, core_size), INFINITY) for _ in range(2))
     halves = np.column_stack([halves, hops[halves[:, 0]]])
-    hierarchy = Hierarchy(rank, first_link, links, measures, halves, hops.copy(), costs)
+    link_measures = measure_links(links, halves, measures())
+    costs, transposed = (np.full((core_size, core_size), INFINITY) for _ in range(2))
+    hierarchy = Hierarchy(rank, first_link, links, link_measures, halves, hops.copy(), costs)
     _fill_core(hierarchy, (costs, transposed))
     return hierarchy
+
+
+def measure_links(links: Array, halves: Array, arc_measures: Array) -> Array:
+    measures = np.concatenate([arc_measures, np.zeros(len(halves), MEASURE)])
+    _add_halves(halves, measures)
+    return measures.take(links["arc"])
 
 
 def _core_size(state_count: int) -> int:
@@ -89,9 +97,8 @@ def _core_size(state_count: int) -> int:
 def _add_halves(halves: Array, measures: Array) -> None:
     first_shortcut = len(measures) - len(halves)
     for index in range(len(halves)):
-        for column in range(2):
-            both = measures[halves[index, 0], column] + measures[halves[index, 1], column]
-            measures[first_shortcut + index, column] = both
+        for half in range(2):
+            add_measure(measures[first_shortcut + index], measures[halves[index, half]])
 
 
 @kernel
@@ -111,19 +118,12 @@ def _fill_core(hierarchy: Hierarchy, tables: tuple[Array, Array]) -> None:
                 tables[1 - side][high, low] = table[low, high]
 
 
-@kernel
 def query(
-    hierarchy: Hierarchy,
-    frontiers: tuple[Frontier, Frontier],
-    sources: Array,
-    targets: Array,
-    limit: int,
-    link_path: Array,
-    trace: Array,
+    hierarchy: Hierarchy, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
 ) -> Outcome:
-    """Find a path cheaper than `limit`, and write its links to `link_path`."""
-    floor = core_floor(hierarchy)
-    ahead, behind = frontiers
+    """Find a path cheaper than `limit`, and write its links to the workspace's `path`."""
+    floor, link_path = core_floor(hierarchy), space.path
+    ahead, behind = space.frontiers
     # The path is written last, so until then its memory can list the entrances to the core.
     ways_in, ways_out = link_path[: len(link_path) // 2], link_path[len(link_path) // 2 :]
     up = climb(hierarchy, ahead, signed(OUT), sources, floor, ways_in, trace)
@@ -152,11 +152,13 @@ def query(
         link_path[index], link_path[mirror] = link_path[mirror], link_path[index]
     count += _cross_core(hierarchy, leaves, joins, link_path[count:])
     last, more = _descend(hierarchy, behind, signed(IN), joins, link_path[count:])
-    source, target = seed_at(hierarchy, sources, first), seed_at(hierarchy, targets, last)
+    source, target = (
+        cheapest_seed(sources, first, hierarchy.rank),
+        cheapest_seed(targets, last, hierarchy.rank),
+    )
     return Outcome(best, source, target, count + more, settled, relaxed, peak_open, 0)
 
 
-@kernel
 def unpack(hierarchy: Hierarchy, link_path: Array, arcs: Array) -> int:
     """Count the graph's arcs behind some links. Write them too, if `arcs` is over twice as long."""
     count = 0
@@ -184,7 +186,7 @@ def unpack(hierarchy: Hierarchy, link_path: Array, arcs: Array) -> int:
     return count
 
 
-@kernel
+@inline
 def climb(
     hierarchy: Hierarchy,
     frontier: Frontier,
@@ -201,8 +203,9 @@ def climb(
     """
     clear(frontier)
     for index in range(len(ends)):
-        rank = signed(hierarchy.rank[ends[index].state])
-        _offer(hierarchy, frontier, rank, ends[index].cost, signed(NONE), floor)
+        if ends[index].cost < INFINITY:
+            rank = signed(hierarchy.rank[ends[index].state])
+            _offer(hierarchy, frontier, rank, ends[index].cost, signed(NONE), floor)
     settled = relaxed = peak_open = 0
     while open_count(frontier):
         peak_open = max(peak_open, open_count(frontier))
@@ -269,17 +272,6 @@ def link_between(hierarchy: Hierarchy, low: int, side: int, high: int) -> int:
     while hierarchy.links[link].other != high:
         link += 1
     return link
-
-
-@inline
-def seed_at(hierarchy: Hierarchy, ends: Array, rank: int) -> int:
-    best = NONE
-    for index in range(len(ends)):
-        if hierarchy.rank[ends[index].state] == rank and (
-            best == NONE or ends[index].cost < ends[best].cost
-        ):
-            best = index
-    return best
 
 
 @inline

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
+from routing.arrays import Array, Int32s
 from routing.jit import kernel
 from routing.search.bounds import LANDMARKS, NO_BOUND, Bound
 from routing.search.graph import INFINITY, NONE, Graph, seeds
+from routing.search.paths import costs_from, grow_tree
 from routing.search.workspace import Workspace
+from routing.storage.parts import stored
 
 STRATEGIES = ("avoid", "farthest", "random")
 
@@ -18,10 +20,11 @@ _CAP = (1 << 30) - 1
 """Stands for any greater distance, and for no path. A capped distance still gives a true bound."""
 
 
+@stored(version=1)
 class Landmarks(NamedTuple):
-    states: Array
+    states: Int32s
     """One row per landmark slot. Each large component has a landmark of its own in every slot."""
-    rows: Array
+    rows: Int32s
     unit: int
     """The cost that one unit of `rows` stands for. It is 1 unless int32 cannot hold the costs."""
 
@@ -44,7 +47,7 @@ def build_landmarks(
     size = graphs[0].size
     rng = np.random.default_rng(0)
     regions = _regions(graphs[0], penalty)
-    workspaces = Workspace(size), Workspace(size)
+    workspaces = Workspace.of_size(size), Workspace.of_size(size)
     rows = np.zeros((size, 2 * count), np.int32)
     states = np.zeros((count, len(regions)), np.int32)
 
@@ -54,7 +57,7 @@ def build_landmarks(
     with ThreadPoolExecutor(2) as pool:
 
         def distances(chosen: Array) -> list[Array]:
-            return list(pool.map(Workspace.costs_from, workspaces, graphs, [seeds(chosen)] * 2))
+            return list(pool.map(costs_from, graphs, workspaces, [seeds(chosen)] * 2))
 
         # No path between two states of a region is longer than their way through a third.
         there, back = distances(random_states())
@@ -82,7 +85,10 @@ def build_landmarks(
 
 
 def _coarse(graph: Graph, unit: int) -> Graph:
-    return graph._replace(weight=graph.weight // unit) if unit > 1 else graph
+    if unit == 1:
+        return graph
+    weights = graph.arc_weights()
+    return graph.reweighed(np.where(weights < INFINITY, weights // unit, INFINITY))
 
 
 def _regions(graph: Graph, penalty: int) -> list[Array]:
@@ -106,14 +112,12 @@ def _avoid(
     taken: Array,
 ) -> Array:
     """Goldberg and Werneck's rule: go to the end of the branch whose bounds are weakest."""
-    trace = workspace.new_trace()
-    settled = workspace.search(graph, seeds(roots), seeds([]), trace=trace).settled
+    order = np.ascontiguousarray(grow_tree(graph, workspace, seeds(roots)))
     eligible = np.zeros(graph.size, bool)
     eligible[np.concatenate(regions)] = True
     weakness = np.zeros(graph.size)
     weakness[taken] = -np.inf  # a branch that holds a landmark is served already
     root_of, heir = np.full((2, graph.size), NONE, np.int32)
-    order = np.ascontiguousarray(trace["state"][:settled])
     _weigh_branches(order, workspace.frontiers[0].labels, rows, eligible, root_of, weakness, heir)
 
     chosen = []

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from routing.engine.algorithms import ALGORITHMS
 from routing.errors import InputError, quoted
 from routing.maps import scenes
 from routing.place import Place
+from routing.query.methods import ALGORITHMS
 from routing.server import limits
 from routing.server.lanes import Lane, Lanes
 from routing.server.replies import to_json

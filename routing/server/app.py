@@ -10,20 +10,24 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from routing.errors import AddressNotFoundError, InputError, RoutingError
+from routing.errors import (
+    AddressNotFoundError,
+    InputError,
+    RoutingError,
+    ServiceError,
+    StorageError,
+)
 from routing.progress import logger
 from routing.server import api, osrm, page
 from routing.server.guard import Guard
 from routing.server.lanes import Lanes
 from routing.server.replies import RefusalError, send_json, to_json
-from routing.server.routers import Routers, Source
+from routing.server.routers import Routers
 
 _FAILED = "The server failed. See its log."
 
 
-def create_app(source: Source, lanes: Lanes, is_local: bool, origins: Collection[str]) -> ASGIApp:
-    """Load the chosen profile, and make the application that serves it."""
-    routers = Routers(source, lanes.loading, osrm.warm_up)
+def create_app(routers: Routers, lanes: Lanes, is_local: bool, origins: Collection[str]) -> ASGIApp:
     osrm_api = osrm.OsrmApi(routers, lanes)
     own = FastAPI(
         title="routing",
@@ -36,7 +40,7 @@ def create_app(source: Source, lanes: Lanes, is_local: bool, origins: Collection
             (RoutingError, RefusalError, RequestValidationError, HTTPException, Exception), _problem
         ),
     )
-    own.include_router(api.endpoints(routers, lanes, source.example))
+    own.include_router(api.endpoints(routers, lanes, routers.example))
     own.include_router(page.endpoints())
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
@@ -72,6 +76,8 @@ async def _problem(_: Request, error: Exception) -> Response:
 def _status_of(error: RoutingError) -> int:
     if isinstance(error, InputError):
         return 400
+    if isinstance(error, ServiceError | StorageError):
+        return 503
     return 404 if isinstance(error, AddressNotFoundError) else 422
 
 

@@ -19,7 +19,8 @@ from routing.progress import logger
 from routing.server.app import create_app
 from routing.server.guard import checked_origin, is_loopback
 from routing.server.lanes import Lanes
-from routing.server.routers import Source
+from routing.server.osrm import warm_up
+from routing.server.routers import Routers, Source
 
 _GRACE_S = 1  # for requests that are under way when the server is told to stop
 # The event loop waits this long for the GIL after each kernel, while a thread runs Python.
@@ -41,7 +42,7 @@ def serve(
         if not is_loopback(address):
             logger.warning("Anyone who can reach this machine can use the server: it has no login.")
         worker = _Worker(source, listener, origins)
-        helpers = _start_helpers(worker_count - 1, source, listener, origins)
+        helpers = _start_helpers(worker_count - 1, source, listener, origins, worker.source_digest)
         with _explaining_failure(host, port):  # another server may have started meanwhile
             listener.listen(worker.server.config.backlog)
         with contextlib.suppress(KeyboardInterrupt):
@@ -59,8 +60,10 @@ class _Worker:
 
     def __init__(self, source: Source, listener: socket.socket, origins: Sequence[str]) -> None:
         self._lanes, self._listener = Lanes(), listener
+        routers = Routers(source, self._lanes.loading, warm_up)
+        self.source_digest = routers.chosen.source_digest
         config = uvicorn.Config(
-            create_app(source, self._lanes, is_loopback(listener.getsockname()[0]), origins),
+            create_app(routers, self._lanes, is_loopback(listener.getsockname()[0]), origins),
             interface="asgi3",
             lifespan="off",
             ws="none",
@@ -111,7 +114,7 @@ def _explaining_failure(host: str, port: int) -> Iterator[None]:
 
 
 def _start_helpers(
-    count: int, source: Source, listener: socket.socket, origins: Sequence[str]
+    count: int, source: Source, listener: socket.socket, origins: Sequence[str], digest: str | None
 ) -> list[Connection]:
     """Start more workers and wait until they are ready. Each stops when its pipe is closed."""
     context = multiprocessing.get_context("spawn")  # forking is unsafe once threads have run
@@ -122,8 +125,8 @@ def _start_helpers(
         theirs.close()
         pipes.append(ours)
     try:
-        for pipe in pipes:
-            pipe.recv()
+        if any(pipe.recv() != digest for pipe in pipes):
+            raise RoutingError("The data changed while the workers were starting. Start again.")
     except EOFError:
         raise RoutingError("A worker process failed to start. Try fewer --workers.") from None
     return pipes
@@ -155,6 +158,6 @@ def _help(
         worker.server.should_exit = True
 
     threading.Thread(target=stop_with_first_process, daemon=True).start()
-    pipe.send("ready")
+    pipe.send(worker.source_digest)
     worker.run()
     worker.abandon_jobs()

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array, owners
-from routing.network.shapes import lines
-from routing.network.steps import Step
-from routing.route import Route, RouteLeg
+from routing.arrays import Array
+from routing.results.route import Route, RouteLeg
+from routing.results.steps import Step
 from routing.server import polyline
 from routing.server.osrm_query import Query
 from routing.server.replies import Json
@@ -20,7 +19,7 @@ _WEIGHT_NAMES = {"time": "routability"}  # OSRM's name for a duration with penal
 
 
 def route_object(route: Route, query: Query) -> Json:
-    metric = route.network.meaning.metric
+    metric = route.metric
     described = _figures(route)
     if len(query.points) == 2 and not _wants_leg_details(query):
         described["legs"] = [described | {"summary": "", "steps": []}]
@@ -106,7 +105,7 @@ def _summary(steps: list[Step]) -> str:
 
 
 def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
-    meaning, where = route.network.meaning, location(step.lat, step.lon)
+    profile, where = route.network.about.profile, location(step.lat, step.lon)
     maneuver = {
         "type": step.action,
         "location": where,
@@ -118,7 +117,7 @@ def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
     if step.exit:
         maneuver["exit"] = step.exit
     # Only a leg knows its cost, so its steps share that by what was minimised.
-    if meaning.weight_is_length:
+    if route.metric in ("distance", "length"):
         share = step.distance_m / (leg.distance_m or 1)
     else:
         share = step.duration_s / (leg.duration_s or 1)
@@ -127,7 +126,7 @@ def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
         "duration": round(step.duration_s, 1),
         "weight": round(leg.cost * share, 1),
         "name": step.name,
-        "mode": "ferry" if step.ferry else _MODES.get(meaning.profile, "driving"),
+        "mode": "ferry" if step.ferry else _MODES.get(profile, "driving"),
         "driving_side": "right",
         "geometry": _geometry(_points_of(route, step), query),
         "maneuver": maneuver,
@@ -157,18 +156,18 @@ def _intersection(step: Step, where: tuple[float, float]) -> Json:
 
 def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:
     """By segment of the route's line. As in OSRM, turns are in none of them."""
-    network, stretches = route.network, route.stretches
-    points, first = lines(network.shapes, stretches, joined=True)
-    first[-1] = max(0, len(points) - 1)
-    edge = stretches["edge"][owners(first)]
+    stretches, points = route.stretches, route.coordinates
     distance_m = sphere.distance_m(points[:-1], points[1:])
-    edge_m, edge_s = network.costs.length_m[edge], network.costs.duration_s[edge]
-    share = distance_m / np.maximum(edge_m, 1e-9)
+    # A leg of no length may have a segment but no stretch, and takes a neighbour's, or a blank one.
+    along = np.append(stretches, np.zeros(1, stretches.dtype))
+    along = along[stretches["point"].searchsorted(np.arange(len(distance_m)), "right") - 1]
+    length_m, duration_s = along["length_m"], along["duration_s"] - along["turn_s"]
+    share = distance_m / np.maximum(length_m, 1e-9)
     columns = {
         "distance": distance_m.round(3),
-        "duration": (share * edge_s).round(3),
-        "speed": (edge_m / np.maximum(edge_s, 1e-9)).round(1),
-        "weight": (share * network.costs.weight[edge] / network.meaning.weight_per_cost).round(3),
-        "datasources": np.zeros(len(edge), int),
+        "duration": (share * duration_s).round(3),
+        "speed": (length_m / np.maximum(duration_s, 1e-9)).round(1),
+        "weight": (share * along["cost"]).round(3),
+        "datasources": np.zeros(len(distance_m), int),
     }
     return {name: columns[name] for name in names}

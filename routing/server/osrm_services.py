@@ -7,8 +7,8 @@ import numpy as np
 
 from routing import sphere
 from routing.arrays import Array
-from routing.engine.locations import Waypoint
 from routing.errors import RoutingError
+from routing.place import Waypoint
 from routing.router import Router
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import location, route_object
@@ -17,7 +17,7 @@ from routing.server.replies import Json, RefusalError
 
 def route(router: Router, query: Query) -> Json:
     points = query.points
-    if query.continue_straight and len(points) > 2 and not router.network.meaning.is_vehicle:
+    if query.continue_straight and len(points) > 2 and not router.network.about.is_vehicle:
         raise RefusalError(
             "NotImplemented", f"The {router.profile} profile does not support continue_straight."
         )
@@ -28,10 +28,13 @@ def route(router: Router, query: Query) -> Json:
         avoid=query.exclude or None,
         turn_at_via=query.continue_straight is False,
         max_snap_m=_widest_radius_m(router, query),
+        connectors=False,
     )
     reply: Json = {"code": "Ok"}
     _add_waypoints(reply, "waypoints", router, query, enumerate(found.waypoints))
     reply["routes"] = [route_object(found, query)]
+    if notices := found.notices:
+        reply["routes"][0]["notices"] = notices
     return reply
 
 
@@ -40,12 +43,19 @@ def table(router: Router, query: Query) -> Json:
     origins = points[query.sources]
     targets = origins if query.destinations == query.sources else points[query.destinations]
     matrix = router.matrix(
-        origins, targets, avoid=query.exclude or None, max_snap_m=_widest_radius_m(router, query)
+        origins,
+        targets,
+        avoid=query.exclude or None,
+        max_snap_m=_widest_radius_m(router, query),
+        connectors=False,
     )
     starts, ends = _on_roads(matrix.origin, len(origins)), _on_roads(matrix.target, len(targets))
     reply: Json = {"code": "Ok"}
     _add_waypoints(reply, "sources", router, query, zip(query.sources, starts, strict=True))
     _add_waypoints(reply, "destinations", router, query, zip(query.destinations, ends, strict=True))
+
+    if len(restricted := np.argwhere(matrix.restricted)):
+        reply["restricted_cells"] = np.ascontiguousarray(restricted)
 
     distance_m, duration_s = matrix.distance_m, matrix.duration_s
     with np.errstate(over="ignore"):  # an absurd speed or factor gives null
@@ -102,6 +112,8 @@ def _add_waypoints(
             "name": point.road,
             "distance": distance_m,
         }
+        if point.moved:
+            described["notice"] = point.notice
         if query.generate_hints:
             described["hint"] = ""
         objects.append(described)

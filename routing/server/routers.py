@@ -13,10 +13,10 @@ from routing.server.lanes import Lane
 class Source:
     """Where the networks come from. It is pickled for other worker processes."""
 
-    load: Callable[[str | None], Router]
-    """Takes a profile, or None for the one that the user chose."""
+    load: Callable[[], Router]
+    """For the profile that the user chose."""
     profiles: tuple[str, ...] = ()
-    """Those that `load` can give besides the chosen one."""
+    """Those that its data also serves."""
     example: tuple[str, str] | None = None
     """Two addresses to try."""
 
@@ -25,14 +25,15 @@ class Routers:
     """The chosen profile is ready from the start, and each of the others from its first use."""
 
     def __init__(self, source: Source, lane: Lane, warm_up: Callable[[Router], None]) -> None:
-        self._source, self._lane, self._warm_up = source, lane, warm_up
-        self.chosen = self._prepared(None)
+        self._lane, self._warm_up = lane, warm_up
+        self.chosen = self._prepared(source.load())
         self.chosen.suggest("")  # builds the address index, which the first keystroke would await
         if self.chosen.geocodes_online:
-            from routing.online import nominatim
+            from routing.downloads import nominatim
 
             nominatim.credit_once()  # now, since a running server gives no notices
         self.profiles = list(dict.fromkeys([self.chosen.profile, *source.profiles]))
+        self.example = source.example
         self._ready = {self.chosen.profile: self.chosen}
         self._loading: dict[str, asyncio.Task[Router]] = {}
 
@@ -51,18 +52,20 @@ class Routers:
 
     async def _load(self, profile: str) -> Router:
         try:
-            self._ready[profile] = await self._lane.run(self._prepared, profile)
+            self._ready[profile] = await self._lane.run(
+                lambda: self._prepared(self.chosen.with_profile(profile))
+            )
         except RoutingError:  # its message names files of this machine
             raise InputError(
-                f"The profile {profile} cannot be loaded from this server's data. "
+                f"The profile {profile} cannot be loaded from this server's data. If that "
+                "has changed since the server started, restart it. Otherwise "
                 f"`routing prepare --profile {profile}` on the same data tells why."
             ) from None
         finally:
             del self._loading[profile]
         return self._ready[profile]
 
-    def _prepared(self, profile: str | None) -> Router:
-        router = self._source.load(profile)
+    def _prepared(self, router: Router) -> Router:
         router.prepare("ch")
         self._warm_up(router)
         return router

@@ -85,7 +85,7 @@ class StateSpace(Space):
             first_out.append(len(head))
         self._found, self._costs = states, np.array(costs, float)
         weight, weight_per_cost = to_whole_weights(self._costs)
-        graph = Graph(np.array(first_out, np.int32), np.array(head, np.int32), weight)
+        graph = Graph.without_turns(np.array(first_out, np.int32), np.array(head, np.int32), weight)
         is_rounded = bool((self._costs % 1).any())
         return Built(graph, weight_per_cost, np.array(goals, int), is_rounded)
 

@@ -107,7 +107,9 @@ class Grid(Space):
             [_DIAGONAL if all(move) else _STRAIGHT for move in heads], head.shape
         )
         is_move = head != NONE
-        graph = Graph(offsets(is_move.sum(axis=1)).astype(np.int32), head[is_move], weight[is_move])
+        graph = Graph.without_turns(
+            offsets(is_move.sum(axis=1)).astype(np.int32), head[is_move], weight[is_move]
+        )
         return Built(graph, _STRAIGHT, np.array([self._index[self.goal]]))
 
     def _start_index(self) -> int:
@@ -127,7 +129,7 @@ class Grid(Space):
 
         def successors(cell: Cell) -> Iterator[tuple[Cell, float]]:
             arcs = slice(*graph.first_out[index[cell] :][:2])
-            costs = (graph.weight[arcs] / _STRAIGHT).tolist()
+            costs = (graph.arc_weights(arcs) / _STRAIGHT).tolist()
             return zip(self._states(graph.head[arcs]), costs, strict=True)
 
         if callable(heuristic):

@@ -157,7 +157,9 @@ def _build(side: int) -> Built:
         heads.append(np.column_stack(numbers).ravel())
     head = np.concatenate(heads)
     move_counts = np.repeat(list(map(len, neighbours)), _boards(side).shape[1] // (side * side))
-    graph = Graph(offsets(move_counts).astype(np.int32), head, np.full(len(head), _MOVE_WEIGHT))
+    graph = Graph.without_turns(
+        offsets(move_counts).astype(np.int32), head, np.full(len(head), _MOVE_WEIGHT)
+    )
     return Built(graph, _MOVE_WEIGHT, np.array([_index_of((*range(1, side * side), 0))]))
 
 

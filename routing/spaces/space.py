@@ -11,13 +11,14 @@ import numpy as np
 
 from routing.arrays import Array
 from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
-from routing.jit import compile_time_s
+from routing.jit import compile_time_s, pinned
 from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
-from routing.search.best_first import Rule
+from routing.search.best_first import OneWay, Rule
 from routing.search.bounds import NO_BOUND, TABLE, Bound
 from routing.search.family import FAMILY, Stats, rule_for
 from routing.search.frontier import CLOSED
 from routing.search.graph import INFINITY, Graph, seeds
+from routing.search.paths import run
 from routing.search.workspace import Workspace
 from routing.spaces.ida import MAX_MOVES, Problem, ida
 from routing.spaces.solution import Solution
@@ -116,7 +117,7 @@ class Space(ABC):
         pass
 
     def _path_cost(self, arcs: Array) -> float:
-        return int(self._built.graph.weight[arcs].sum()) / self._built.weight_per_cost
+        return int(self._built.graph.arc_weights(arcs).sum()) / self._built.weight_per_cost
 
     def _trusts(self, bound: Callable[[Any], float], path: dict[Any, float]) -> bool:
         """Whether a user's bound, with which IDA* found this path, is known to be admissible."""
@@ -172,14 +173,15 @@ class Space(ABC):
             bound, is_admissible = self._table(heuristic, ties, judge=name == "astar")
             optimal = name == "astar" and is_admissible
         elif name == "bfs":
-            optimal = bool((graph.weight == graph.weight[:1]).all())
+            optimal = bool((graph.edge_weight == graph.edge_weight[:1]).all())
 
         try:
             workspace = built.idle_workspaces.pop()
         except IndexError:
-            workspace = Workspace(graph.size)
+            workspace = Workspace.of_size(graph.size)
+        searcher = pinned(OneWay(graph, bound, rule))
         start_s = time.perf_counter() - compile_time_s()
-        found = workspace.search(graph, seeds([start]), built.goals, bound, rule)
+        found = run(searcher, workspace, seeds([start]), built.goals)
         time_s = time.perf_counter() - compile_time_s() - start_s
         arcs = workspace.path[: found.arc_count].copy()
         reached = workspace.frontiers[0].reached_states.copy()

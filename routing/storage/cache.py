@@ -1,25 +1,57 @@
-"""Build a part once and keep it. The cache is a convenience: its failures cost only time."""
+"""Build parts once and keep them. The cache is a convenience: its failures cost only time."""
 
 import contextlib
 import shutil
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-from routing.errors import InputError
+from routing.errors import RoutingError
 from routing.progress import notice
 from routing.storage import container
-from routing.storage.container import Part
 from routing.storage.digests import cache_dir
+from routing.storage.parts import Part
 
 _KEEP_UNUSED_S = 30 * 24 * 3600
 
 
-def cached(key: str, build: Callable[[], Part]) -> Part:
-    """The part stored under `key`, which is built first if it is missing or damaged."""
+class Shelf:
+    """Named parts that belong together. With a key, those not at hand come from the cache."""
+
+    def __init__(self, parts: dict[str, Part], key: str | None = None) -> None:
+        self.parts, self.key = parts, key
+        self._lock = threading.RLock()
+
+    def find(self, name: str) -> Part | None:
+        """A part that has been built before."""
+        if name in self.parts or not self.key:
+            return self.parts.get(name)
+        return _lookup(f"{self.key}-{name}").get(name)
+
+    def find_all(self, prefix: str) -> list[Part]:
+        """The parts that have been built before under a name that begins this way."""
+        found = {name: part for name, part in self.parts.copy().items() if name.startswith(prefix)}
+        if self.key:
+            with contextlib.suppress(OSError):
+                for entry in _file(prefix).parents[1].glob(f"{self.key}-{prefix}*"):
+                    found = _lookup(entry.name) | found
+        return list(found.values())
+
+    def get(self, name: str, build: Callable[[], Part]) -> Part:
+        with self._lock:
+            if name not in self.parts and self.key:
+                self.parts |= cached(f"{self.key}-{name}", lambda: {name: build()})
+            elif name not in self.parts:
+                self.parts[name] = build()
+            return self.parts[name]
+
+
+def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
+    """The parts stored under `key`, which are built first if they are missing or damaged."""
     file = _file(key)
-    if part := lookup(key):
-        return part
+    if parts := _lookup(key):
+        return parts
 
     from filelock import FileLock
 
@@ -27,37 +59,29 @@ def cached(key: str, build: Callable[[], Part]) -> Part:
         with contextlib.suppress(OSError):  # then writing fails too, and says so
             file.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(file.with_name("lock")))
-        if part := lookup(key):  # another process built it while this one waited
-            return part
-        part = build()
+        if parts := _lookup(key):  # another process built them while this one waited
+            return parts
+        parts = build()
         try:
             _sweep(file.parent)
-            container.write(file, {key: part})
-        except (OSError, InputError) as error:
+            container.write(file, parts)
+        except (OSError, RoutingError) as error:
             notice(f"Not cached. {error} Set ROUTING_CACHE_DIR to a folder that can be written.")
-            return part
+            return parts
     # The mapped copy is shared between processes, and need not stay in memory.
-    return lookup(key) or part
+    return _lookup(key) or parts
 
 
-def lookup(key: str) -> Part | None:
-    """The part stored under `key`, if there is a sound one."""
+def _lookup(key: str) -> dict[str, Part]:
+    """The parts stored under `key`, if they are sound."""
     file = _file(key)
     try:
-        part = container.read(file)[0].get(key)
-    except (OSError, InputError):
-        return None
+        parts = container.mapped(file).parts
+    except (OSError, ValueError):
+        return {}
     with contextlib.suppress(OSError):
         file.parent.touch()  # marks it as in use
-    return part
-
-
-def keys(prefix: str) -> list[str]:
-    """The keys that begin this way. Not all of them need hold a sound part."""
-    try:
-        return [entry.name for entry in _file(prefix).parents[1].glob(f"{prefix}*")]
-    except OSError:
-        return []
+    return parts
 
 
 def _file(key: str) -> Path:

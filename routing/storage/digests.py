@@ -3,7 +3,9 @@
 import contextlib
 import functools
 import os
+import re
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +15,8 @@ PACKAGE_DIR = Path(__file__).parent.parent
 
 _REMEMBER_ABOVE_BYTES = 4_000_000  # smaller files are hashed within a millisecond or two
 _BLOCK_BYTES = 1 << 20
+# Parsing the code would add a tenth of a second to every start.
+_PROSE = re.compile(rb'^ *(?:"{3}[\w`(](?s:.*?)"{3}|#.*)?\r?\n', re.MULTILINE)
 
 
 def cache_dir() -> Path:
@@ -20,17 +24,23 @@ def cache_dir() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("osm-routing")
 
 
+def content_digest(content: bytes) -> str:
+    return xxhash.xxh3_128_hexdigest(content)
+
+
 def text_digest(*parts: object) -> str:
-    return xxhash.xxh3_128_hexdigest(ascii(parts).encode())
+    return content_digest(ascii(parts).encode())
 
 
 @functools.cache
-def code_digest(*folders: str) -> str:
-    """Changes with the code in these subpackages, so that nothing it built outlives it."""
-    files = list(PACKAGE_DIR.glob("*.py"))
-    for folder in folders:
-        files += [file for file in (PACKAGE_DIR / folder).glob("*.*") if file.is_file()]
-    return xxhash.xxh3_128_hexdigest(b"".join(file.read_bytes() for file in sorted(files)))
+def code_digest(*names: str) -> str:
+    """Changes with what these modules and subpackages do, so that nothing they built outlives it.
+
+    Docstrings, lines of comment and blank lines do not count.
+    """
+    paths = (PACKAGE_DIR / name for name in names)
+    files = [file for path in paths for file in (sorted(path.glob("*.*")) or [path])]
+    return text_digest(*(_PROSE.sub(b"", file.read_bytes()) for file in files))
 
 
 def file_digest(path: Path, *, skip_last_bytes: int = 0) -> str:
@@ -42,16 +52,23 @@ def file_digest(path: Path, *, skip_last_bytes: int = 0) -> str:
 
     # The change time moves on every write, and unlike the modification time cannot be set back.
     stamp = text_digest(status.st_dev, status.st_ino, size, status.st_mtime_ns, status.st_ctime_ns)
+
+    def settled_hash() -> str:
+        # A write within the same tick of the file system's clock would leave the stamp as it is.
+        tick_s = 0.02 if status.st_ctime_ns % 10**9 else 2.0
+        time.sleep(min(tick_s, max(0, status.st_ctime + tick_s - time.time())))
+        return _hash(path, size)
+
+    return _remembered(stamp, settled_hash)
+
+
+def _remembered(stamp: str, work_out: Callable[[], str]) -> str:
     memo = cache_dir() / "digests" / stamp
     with contextlib.suppress(OSError):
         digest, _, check = memo.read_text(errors="replace").partition(" ")
         if check == text_digest(digest):
             return digest
-
-    # A write within the same tick of the file system's clock would leave the stamp as it is.
-    tick_s = 0.02 if status.st_ctime_ns % 10**9 else 2.0
-    time.sleep(min(tick_s, max(0, status.st_ctime + tick_s - time.time())))
-    digest = _hash(path, size)
+    digest = work_out()
     with contextlib.suppress(OSError):
         memo.parent.mkdir(parents=True, exist_ok=True)
         memo.write_text(f"{digest} {text_digest(digest)}")

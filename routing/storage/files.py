@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from routing.errors import InputError, quoted
+from routing.errors import InputError, file_error, quoted
 
 FilePath = str | os.PathLike[str]
 PAGE_SUFFIXES = ".html", ".htm"
@@ -27,7 +27,7 @@ def existing_file(path: FilePath) -> Path:
             if not stream.read(1):
                 raise InputError(f"{path} is empty. Download or export it again.")
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise file_error(f"Cannot read {path}: {error.strerror}. Check the path.", error) from None
     return file
 
 
@@ -69,4 +69,4 @@ def replacing(path: FilePath) -> Iterator[Path]:
                 shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise file_error(f"Cannot write {path}: {error.strerror or error}.", error) from error

@@ -12,7 +12,8 @@ from routing.compare.display import terminal_lines
 from routing.compare.entrants import Entrant
 from routing.compare.summary import speedup_by_rank, summarise
 from routing.compare.trips import TripSampler
-from routing.engine.preparation import Preparation, Prepared
+from routing.query.preprocessing import Preparation
+from routing.query.scenario import Scenario
 
 TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
 EXACT = ["dijkstra", "bidirectional", "astar", "alt", "ch"]
@@ -90,7 +91,7 @@ def test_the_seed_fixes_the_trips(router):
 
 
 def test_rank_queries_have_their_rank(router):
-    trips = TripSampler(router._engine, 0).rank_trips()
+    trips = TripSampler(router._job, 0).rank_trips()
     assert {trip.rank for trip in trips} == {16, 32, 64, 128, 256, 512, 1024}
     for trip in trips:
         settled = router.route(*trip.stops, "dijkstra").stats.settled
@@ -104,15 +105,15 @@ def test_cached_preprocessing_reports_what_it_cost(router):
 
 
 def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
-    select, earlier = Prepared.trial_landmarks, []
+    select, earlier = Scenario.trial, []
 
     def watched(*arguments):
         assert not any(reference() is not None for reference in earlier)
-        landmarks = select(*arguments)
-        earlier.append(weakref.ref(landmarks.bound.landmark_rows))
-        return landmarks
+        method, part = select(*arguments)
+        earlier.append(weakref.ref(part.arrays["rows"]))
+        return method, part
 
-    monkeypatch.setattr(Prepared, "trial_landmarks", watched)
+    monkeypatch.setattr(Scenario, "trial", watched)
     router = Router.from_networkx(nx.grid_2d_graph(6, 6))
     router.compare(trips=3, algorithms="alt")
     assert (len(earlier), router.prepared) == (9, {})

@@ -1,7 +1,9 @@
+import json
 import os
 import pickle
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,8 +12,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from routing import InputError, Router
+from routing import CAR, InputError, Node, Router
 from routing.storage import container, digests
+from routing.storage.parts import Part
 from tests.drawn import EXACT, Drawing
 
 TOWN = Drawing(
@@ -75,6 +78,76 @@ def test_format_version_1_still_opens():
     assert router.matrix(list(TRIP)).distance_m[0, 1] == pytest.approx(TRIP_M, abs=0.5)
 
 
+@pytest.mark.parametrize("name", ["car", "foot", "graph"])
+def test_format_version_1_gives_the_costs_that_it_gave(name, tmp_path):
+    """The release that wrote these files also wrote the costs."""
+    folder = Path(__file__).parent
+    expected = json.loads((folder / "version-1-costs.json").read_text())[name]
+    old = Router.from_file(folder / f"version-1-{name}.routing")
+    old.save(tmp_path / "again")
+    nodes, costs = [Node(key) for key in expected["nodes"]], np.array(expected["cost"], float)
+    for router in (old, Router.from_file(tmp_path / "again")):
+        assert [own.name for own in router.prepared.values()] == ["ch", "alt-2-farthest"]
+        matrix = router.matrix(nodes)
+        np.testing.assert_array_equal(matrix.cost, costs)
+        assert matrix.restricted.any() == (name == "car")
+        for origin, target in np.argwhere(~np.isnan(costs)):
+            route = router.route(nodes[origin], nodes[target], EXACT[target % len(EXACT)])
+            assert route.cost == costs[origin, target]
+            assert bool(route.notices) == matrix.restricted[origin, target]
+
+
+def test_a_saved_network_refuses_a_profile_that_differs_in_any_setting(source, tmp_path):
+    slow = CAR.replace(speeds_kph={"residential": 5})
+    Router.from_file(source, slow).save(saved := tmp_path / "saved")
+    assert_whole(Router.from_file(saved, slow))
+    with pytest.raises(InputError, match="saved with other speeds_kph"):
+        Router.from_file(saved, CAR)
+    with pytest.raises(InputError, match="does not record the settings"):
+        Router.from_file(Path(__file__).with_name("version-1-car.routing"), slow)
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_copying_over_an_open_saved_network_does_it_no_harm(
+    has_cache, source, tmp_path, monkeypatch
+):
+    Router.from_file(source).save(saved := tmp_path / "saved")
+    if not has_cache:
+        monkeypatch.setenv("ROUTING_CACHE_DIR", str(source / "below-a-file"))
+    router = Router.from_file(saved)
+    shutil.copyfile(source, saved)
+    assert_whole(router)
+
+
+def test_parts_are_held_to_their_versions_and_fields(source, tmp_path):
+    router = Router.from_file(source)
+    router.prepare("ch")
+    router.save(saved := tmp_path / "saved")
+    parts = container.read(saved).parts
+    container.write(saved, parts | {"ch": parts["ch"]._replace(version=0, arrays={})})
+    assert Router.from_file(saved).prepared == {}
+    assert_whole(Router.from_file(saved))  # what is derived is built again
+
+    network = parts["network"]
+    narrow = network.arrays | {"edges.head": network.arrays["edges.head"].astype(np.int16)}
+    for changed, cause in (({"version": 99}, "later release"), ({"arrays": narrow}, "edges.head")):
+        container.write(saved, parts | {"network": network._replace(**changed)})
+        with pytest.raises(InputError, match=cause):
+            Router.from_file(saved)
+
+
+def test_only_what_code_does_keys_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(digests, "PACKAGE_DIR", tmp_path)
+
+    def digest(text):
+        (tmp_path / "rules.py").write_text(text)
+        return digests.code_digest.__wrapped__("rules.py")
+
+    plain = digest("def speed():\n    return 5\n")
+    assert digest('"""A.\n\nB.\n"""\ndef speed():\n    """C."""\n    # D\n    return 5\n') == plain
+    assert digest("def speed():\n    return 6\n") != plain
+
+
 def test_a_later_format_version_is_refused(source, tmp_path, monkeypatch):
     router = Router.from_file(source)
     with monkeypatch.context() as patch:
@@ -90,7 +163,7 @@ def test_a_second_load_is_mapped_and_keeps_its_preprocessing(source, monkeypatch
     first.geocode(TRIP[0])
     monkeypatch.setattr("routing.osm.reader.OsmFile", None)
     second = Router.from_file(source)
-    assert not second.network.forward.head.flags.owndata
+    assert not second.network.turns.arc_head.flags.owndata
     assert second.prepared == {"alt": built}
     assert_whole(second)
 
@@ -125,7 +198,7 @@ def test_a_damaged_cache_rebuilds_itself(source, cache):
     assert_whole(Router.from_file(source))
     for damage in (lambda data: data[:100], lambda data: b"", lambda data: data[::-1]):
         files = list(cache.glob("parts/*/part.routing"))
-        assert len(files) == 4
+        assert len(files) == 5
         for file in files:
             data = file.read_bytes()
             file.unlink()
@@ -171,7 +244,7 @@ def test_a_failed_save_keeps_the_earlier_file(mishap, source, tmp_path):
     assert (
         child.returncode == -signal.SIGKILL
         if mishap == "kill"
-        else "InputError: Cannot write" in errors
+        else "StorageError: Cannot write" in errors
     )
     assert saved.read_bytes() == before
 
@@ -199,8 +272,8 @@ def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeyp
 
 def test_arrays_of_records_and_empty_arrays_survive(tmp_path):
     arrays = {"records": np.ones(3, [("a", "i8"), ("b", "u4")]), "none": np.zeros((0, 2))}
-    container.write(tmp_path / "file", {"part": container.Part(arrays, {"note": 1})})
-    part = container.read(tmp_path / "file")[0]["part"]
+    container.write(tmp_path / "file", {"part": Part(1, arrays, {"note": 1})})
+    part = container.read(tmp_path / "file").parts["part"]
     assert part.info == {"note": 1}
     for name, array in arrays.items():
         np.testing.assert_array_equal(part.arrays[name], array, strict=True)
@@ -218,10 +291,10 @@ def test_a_pickled_router_is_whole(source):
 
 def test_a_full_temporary_folder_is_an_error_that_the_program_survives():
     child = python(
-        "import gc, resource, routing.network.from_osm\n"
+        "import gc, resource, routing.build.from_osm\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
         "try: routing.Router.sample()\n"
-        "except routing.InputError as error: assert 'TMPDIR' in str(error)\n"
+        "except routing.StorageError as error: assert 'TMPDIR' in str(error)\n"
         "else: assert False\n"
         "gc.collect()"
     )

@@ -55,7 +55,7 @@ class Sketch:
         self.path.write_text(f'<osm version="0.6">\n{elements}\n</osm>', encoding="utf-8")
         saved = self.path.with_suffix(".index")
         container.write(saved, {"addresses": build_index(self.path)})
-        return Geocoder(container.read(saved)[0]["addresses"])
+        return Geocoder(container.mapped(saved).parts["addresses"])
 
     def xy(self, place):
         east_deg = (place.lon - self._lon + 180) % 360 - 180

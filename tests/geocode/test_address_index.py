@@ -9,7 +9,7 @@ import pytest
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError
 from routing.geocode.build import build_index
 from routing.geocode.geocoder import Geocoder
-from routing.storage.container import Part
+from routing.storage.parts import Part
 
 ROOT = Path(__file__).parents[2]
 
@@ -171,7 +171,7 @@ def test_an_extract_without_names(sketch, has_a_road):
 
 def test_a_later_layout_is_refused():
     with pytest.raises(InputError, match="Upgrade"):
-        Geocoder(Part({}, {"layout_version": 99}))
+        Geocoder(Part(99, {}, {}))
 
 
 def test_the_sample_in_finnish_and_swedish():

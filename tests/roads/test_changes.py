@@ -47,11 +47,6 @@ def test_closing_by_polygon_in_any_crs(tmp_path):
         assert distance_m == pytest.approx(LADDER.length_m("1aijb2"), abs=0.5)
 
 
-def test_a_point_on_a_closed_road_starts_on_the_nearest_open_one(tmp_path):
-    route = LADDER.router(tmp_path).route(*TRIP, close=LADDER.way_id("ea"))
-    assert route.waypoints[0].snap_distance_m == pytest.approx(100, abs=0.1)
-
-
 def test_slowing_changes_the_duration_but_not_the_shortest_way(tmp_path):
     router = LADDER.router(tmp_path, metric="distance")
     usual, slowed = router.route(*TRIP), router.route(*TRIP, slow={LADDER.way_id("ab"): 3})
@@ -69,7 +64,6 @@ def test_slowing_changes_the_duration_but_not_the_shortest_way(tmp_path):
         ({"slow": {1: 0.5}}, "from 1 to"),
         ({"slow": {1: float("nan")}}, "from 1 to"),
         ({"slow": [1]}, "by way id"),
-        ({"avoid": "tolls", "algorithm": "ch"}, "usual costs"),
     ],
 )
 def test_bad_changes_are_refused(options, cause, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from routing import InputError, Node, OffNetworkError, Place, Router, sphere
-from routing.network.shapes import linestrings, stretches_of
+from routing.network.shapes import lines, linestrings, stretches_of
 from tests.drawn import Drawing
 
 STREET = Drawing("a-1---2-b", {"ab": ""})
@@ -76,13 +76,17 @@ def test_an_address_prefers_its_street_and_shuns_tunnels_and_motorways(tmp_path)
 
 
 def test_the_nearest_edges_are_those_that_shapely_finds():
-    router = Router.sample("foot")
+    graph = Router.sample("foot").to_networkx()
+    for *_, data in graph.edges(data=True):  # so that no tunnel, bridge or ferry is passed over
+        data["highway"] = "footway"
+        data.pop("tunnel", None), data.pop("bridge", None)
+    router = Router.from_networkx(graph)
     edges = stretches_of(2 * np.arange(len(router.network.edges.way)))
     south, west, north, east = router.bounds
-    lines = linestrings(router.network.shapes, edges)
+    shapes = linestrings(*lines(router.network.shapes, edges))
     for lat, lon in np.random.default_rng(0).uniform((south, west), (north, east), (50, 2)):
         metres = sphere.DEGREE_M * np.array([math.cos(math.radians(lat)), 1])
-        flat = shapely.transform(lines, lambda xy, origin=(lon, lat), m=metres: (xy - origin) * m)
+        flat = shapely.transform(shapes, lambda xy, origin=(lon, lat), m=metres: (xy - origin) * m)
         expected = np.sort(shapely.distance(flat, shapely.Point(0, 0)))[:3]
         found = [point.snap_distance_m for point in router.nearest((lat, lon), 3)]
         assert found == pytest.approx(expected, abs=0.01)

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from routing import InputError, Node, NoRouteError, Router, SearchAbandonedError
-from routing.search.graph import INFINITY, Graph, seeds
+from routing.arrays import group_offsets
+from routing.search.graph import INFINITY, MEASURE, Graph, seeds
 from routing.search.hierarchy import build_hierarchy
-from routing.search.workspace import NO_TRACE, Workspace
+from routing.search.paths import run, unpacked
+from routing.search.workspace import Workspace
 from tests.drawn import EXACT
 
 WEIGHTS = (
@@ -104,21 +106,23 @@ def test_any_contraction_order_keeps_every_distance(seed):
     rng = np.random.default_rng(seed)
     size = int(rng.integers(2, 90))
     tail, head = rng.integers(size, size=(2, 3 * size))
-    graph, _ = Graph.from_arcs(size, tail, head, rng.integers(0, (3, 1000)[seed % 2], 3 * size))
-    measures = np.zeros((3 * size, 2))
-    hierarchy = build_hierarchy(graph, measures, lambda _: None, rng.permutation(size))
+    weight = rng.integers(0, (3, 1000)[seed % 2], 3 * size)
+    graph = Graph.without_turns(group_offsets(tail, size), head.astype(np.int32), weight)
+    measures = np.zeros(3 * size, MEASURE)
+    hierarchy = build_hierarchy(graph, lambda: measures, lambda _: None, rng.permutation(size))
     oracle, tails = nx.MultiDiGraph(), np.repeat(np.arange(size), np.diff(graph.first_out))
     oracle.add_nodes_from(range(size))
-    oracle.add_weighted_edges_from(zip(tails, graph.head, graph.weight.tolist(), strict=True))
-    space = Workspace(size)
+    oracle.add_weighted_edges_from(zip(tails, graph.head, weight.tolist(), strict=True))
+    space = Workspace.of_size(size)
     for source in range(0, size, 5):
         expected = nx.single_source_dijkstra_path_length(oracle, source)
         for target in range(size):
             ends = seeds([source]), seeds([target])
-            found, arcs = space.search_hierarchy(hierarchy, *ends, INFINITY, NO_TRACE)
+            found = run(hierarchy, space, *ends)
+            arcs = unpacked(hierarchy, space.path[: found.arc_count])
             assert found.cost == expected.get(target, INFINITY)
             if target in expected:
-                assert graph.weight[arcs].sum() == found.cost
+                assert weight[arcs].sum() == found.cost
                 assert [source, *graph.head[arcs]] == [*tails[arcs], target]
 
 

@@ -12,7 +12,8 @@ from routing.errors import InputError
 from routing.server import limits
 from routing.server.app import create_app
 from routing.server.lanes import Lanes
-from routing.server.routers import Source
+from routing.server.osrm import warm_up
+from routing.server.routers import Routers, Source
 
 ROUTE = "/route/v1/car/0,0;0.01,0"
 LARGE_TABLE = "/table/v1/car/0,0" + ";0.01,0" * 200
@@ -31,12 +32,14 @@ def run(coroutine):
 
 def client_of(load, *, is_local=True, origins=(), profiles=()):
     """A client that calls the application directly, with no socket."""
-    app = create_app(Source(load, profiles), Lanes(), is_local, origins)
+    lanes = Lanes()
+    routers = Routers(Source(load, profiles), lanes.loading, warm_up)
+    app = create_app(routers, lanes, is_local, origins)
     return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost:5000")
 
 
 def get(router, url, headers=None, **options):
-    return run(client_of(lambda _: router, **options).get(url, headers=headers))
+    return run(client_of(lambda: router, **options).get(url, headers=headers))
 
 
 @pytest.mark.parametrize("url", ["/", "/health", ROUTE])
@@ -94,7 +97,7 @@ def test_a_failure_is_logged_without_its_values(router, monkeypatch, caplog, url
     def fail(*locations, **_):
         raise KeyError(f"Secret Street {len(locations)}")
 
-    client = client_of(lambda _: router)
+    client = client_of(lambda: router)
     monkeypatch.setattr(router, "route", fail)
     reply = run(client.get(url))
     assert (reply.status_code, reply.json()["message"]) == (500, "The server failed. See its log.")
@@ -103,7 +106,7 @@ def test_a_failure_is_logged_without_its_values(router, monkeypatch, caplog, url
 
 
 def test_suggestions_stay_here_when_the_geocoder_is_online(monkeypatch):
-    monkeypatch.delattr("routing.online.nominatim.geocode")
+    monkeypatch.delattr("routing.downloads.nominatim.geocode")
     reply = get(Router.sample(geocoder="nominatim"), "/api/suggest?q=Unionink")
     assert reply.json()[0]["label"] == "Unioninkatu, Helsinki"
 
@@ -114,7 +117,7 @@ def held(function, release):
 
 
 def test_large_tables_queue_up_to_a_limit_while_small_requests_pass(router, monkeypatch):
-    client, release = client_of(lambda _: router), threading.Event()
+    client, release = client_of(lambda: router), threading.Event()
     monkeypatch.setattr(router, "matrix", held(router.matrix, release))
 
     async def scenario():
@@ -132,17 +135,19 @@ def test_large_tables_queue_up_to_a_limit_while_small_requests_pass(router, monk
     run(scenario())
 
 
-def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town):
+def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town, monkeypatch):
     release, loads = threading.Event(), []
 
-    def load(profile):
+    def load(_, profile):
         loads.append(profile)
-        return held(Router.from_file, release)(toll_town, profile) if profile else router
+        return held(Router.from_file, release)(toll_town, profile)
+
+    monkeypatch.setattr(Router, "with_profile", load)
 
     async def scenario():
-        client = client_of(load, profiles=("car", "foot"))
+        client = client_of(lambda: router, profiles=("car", "foot"))
         walks = [asyncio.create_task(client.get(ROUTE.replace("car", "foot"))) for _ in range(3)]
-        while len(loads) < 2:
+        while not loads:
             assert (await client.get(ROUTE)).status_code == 200
             await asyncio.sleep(0)
         assert (await client.get(ROUTE)).status_code == 200
@@ -151,14 +156,15 @@ def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town):
         assert [walk.status_code for walk in await asyncio.gather(*walks)] == [200] * 3
 
     run(scenario())
-    assert loads == [None, "foot"]
+    assert loads == ["foot"]
 
 
-def test_a_profile_that_cannot_be_loaded_does_not_give_away_paths(router):
-    def load(profile):
-        return Router.from_file("/private/folder/gone.osm") if profile else router
-
-    reply = run(client_of(load, profiles=("foot",)).get(ROUTE.replace("car", "foot")))
+def test_a_replaced_source_serves_no_other_profile_and_gives_away_no_path(toll_town, tmp_path):
+    source = tmp_path / "private.osm"
+    source.write_text(text := toll_town.read_text() + "<!-- seen by no cache -->")
+    client = client_of(lambda: Router.from_file(source), profiles=("foot",))
+    source.write_text(text.replace("Lane", "Another town"))
+    reply = run(client.get(ROUTE.replace("car", "foot")))
     assert reply.status_code == 400
     assert "foot cannot be loaded" in reply.text
     assert "private" not in reply.text

@@ -1,0 +1,1 @@
+"""OSM tables or a NetworkX graph to a topology: edges, turns, restrictions and zones."""

@@ -1,0 +1,229 @@
+"""A NetworkX graph, from OSMnx or anywhere else, as a network. Its nodes are plain junctions."""
+
+import functools
+import math
+from collections.abc import Hashable
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from routing.arrays import Array, offsets
+from routing.build.assemble import about, assemble
+from routing.build.graph_geometry import edge_points_e7, node_positions, twins
+from routing.build.roads import Roads, make_edges, make_junctions, make_tags, make_ways
+from routing.build.turns import build_turns
+from routing.errors import InputError, quoted
+from routing.network.model import IMPORTED, Network, WayTags, summable
+from routing.network.shapes import build_shapes
+from routing.network.weights import Weights, weigh
+from routing.osm import rules
+from routing.osm.profiles import CAR, Profile
+from routing.sphere import morton_order
+
+_USUAL_WEIGHTS = ("travel_time", "length", "weight")
+_TAG_KEYS = ("highway", "route", "maxspeed", "surface", "toll", "tunnel", "bridge", "junction")
+_UNKNOWN_ROAD_KPH = 20
+
+
+class Imported(NamedTuple):
+    network: Network
+    weights: Weights
+    node_keys: dict[int, Hashable] | None
+    """If the nodes are not all integers: the node that each junction id stands for."""
+
+
+def network_from_graphml(path: Path, profile: Profile, metric: str) -> Imported:
+    import osmnx
+
+    try:
+        try:
+            graph = osmnx.load_graphml(path)
+        except Exception:  # its ids or attributes are not OSMnx's
+            graph = nx.read_graphml(path)
+    except Exception as error:  # these readers raise whatever their input trips over
+        raise InputError(f"Cannot read {path} as GraphML: {error}. Export it again.") from None
+    weight = "length" if metric == "distance" else "travel_time"
+    return _import(graph, weight, profile, metric)
+
+
+def network_from_graph(graph: Any, weight: str | None) -> Imported:
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"{quoted(graph)} is not a NetworkX graph.")
+    if not isinstance(weight, str | None):
+        raise InputError(f"The weight {quoted(weight)} is not the name of an edge attribute.")
+    if weight is None:
+        keys = {key for *_, data in graph.edges(data=True) for key in data}
+        weight = next((name for name in _USUAL_WEIGHTS if name in keys), None)
+    return _import(graph, weight, CAR, None)
+
+
+def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None) -> Imported:
+    """With a `metric`, lengths and durations that edges lack are worked out."""
+    keys = list(graph)
+    if not keys:
+        raise InputError("The graph has no nodes.")
+    is_numbered = all(isinstance(key, Integral) and abs(int(key)) < 2**63 for key in keys)
+    ids = np.array(keys, np.int64) if is_numbered else np.arange(len(keys))
+    points_e7, plane = node_positions(graph)
+    has_coordinates = points_e7 is not None
+    if points_e7 is None:
+        points_e7 = np.zeros((len(keys), 2), np.int32)
+    order = morton_order(points_e7 if plane is None else plane[:, :2])
+    junction = {keys[index]: rank for rank, index in enumerate(order.tolist())}
+
+    links = sorted(graph.edges(data=True), key=lambda link: junction[link[0]])
+    ends = np.array([(junction[u], junction[v]) for u, v, _ in links], np.int64).reshape(-1, 2)
+    first_point, points = edge_points_e7(graph, links, points_e7[order][ends], has_coordinates)
+    # Two opposite links along one line become one edge, so that a point on it can go both ways.
+    labels = [(_joined(data.get("name")), *sorted(_way_ids(data))) for *_, data in links]
+    sides = twins(ends, first_point, points, labels) if graph.is_directed() else None
+    if sides is None:
+        sides = np.repeat(np.arange(len(links)), 2).reshape(-1, 2)
+
+    all_shapes, drawn_m = build_shapes(first_point, points)
+    lengths_m = _numbers(links, "length")
+    if has_coordinates:
+        lengths_m = np.where(np.isnan(lengths_m), drawn_m, lengths_m)
+    durations_s = _durations_s(links, lengths_m, profile)
+    if weight is None:
+        values = np.ones(len(links))
+    else:
+        worked_out = {"time": durations_s, "distance": lengths_m}.get(metric or "")
+        values = _checked(
+            links, weight, _numbers(links, weight) if worked_out is None else worked_out
+        )
+    costs = np.append(values, np.inf)[sides.ravel()]  # the last is for a missing twin
+
+    main = sides[:, 0]
+    ways, way_flags = _ways([links[index][2] for index in main], profile)
+    edges = make_edges(
+        ends[main],
+        np.arange(len(main)),
+        ways,
+        way_flags,
+        is_open=np.isfinite(costs),
+        level=np.full(len(costs), rules.OPEN, np.int8),
+        length_m=_both_ways(lengths_m, sides),
+        duration_s=_both_ways(durations_s, sides),
+    )
+    junctions = make_junctions(ids[order], points_e7[order], () if is_numbered else keys)
+    roads = Roads(junctions, ways, edges, all_shapes.take(main))
+    facts = about(profile, is_from_osm=False, has_coordinates=has_coordinates, skipped={})
+    if metric is None:
+        facts = facts._replace(profile=IMPORTED, settings=None)
+    positions = None if plane is None else plane[order]
+    network = assemble(roads, facts, build_turns(roads, None), positions)
+    weights = weigh(network, metric or weight or "edges", costs)
+    return Imported(network, weights, None if is_numbered else dict(enumerate(keys)))
+
+
+def _both_ways(values: Array, sides: Array) -> Array:
+    return summable(values[np.where(sides < 0, sides[:, :1], sides).ravel()])
+
+
+def _numbers(links: list[Any], key: str) -> Array:
+    """An attribute of every link, with NaN where it is missing or not a number."""
+
+    def number(value: Any) -> float:
+        try:
+            return float(value)
+        except (TypeError, ValueError, OverflowError):
+            return math.nan
+
+    return np.array([number(data.get(key, math.nan)) for *_, data in links], float)
+
+
+def _checked(links: list[Any], weight: str, values: Array) -> Array:
+    if links and np.isnan(values).all() and not any(weight in data for *_, data in links):
+        known = sorted(
+            {str(k) for *_, data in links for k, v in data.items() if isinstance(v, Real)}
+        )
+        advice = "Add it with osmnx.add_edge_travel_times, or c" if weight == "travel_time" else "C"
+        raise InputError(
+            f"No edge has the weight {quoted(weight)}. {advice}hoose from: "
+            f"{', '.join(known) or 'None, which counts edges'}."
+        )
+    if len(bad := np.flatnonzero(~(values >= 0))):
+        u, v, data = links[bad[0]]
+        found = f"{weight} = {quoted(data[weight])}" if weight in data else f"no {weight}"
+        raise InputError(
+            f"The edge from {quoted(u)} to {quoted(v)} has {found}. A weight must be a number "
+            f"that is neither negative nor NaN. Edges at fault: {len(bad)}."
+        )
+    return values
+
+
+def _durations_s(links: list[Any], lengths_m: Array, profile: Profile) -> Array:
+    """From `travel_time`, else `speed_kph`, else OSM tags. NaN where none of these says."""
+
+    @functools.cache
+    def tagged_kph(tags: tuple[tuple[str, str], ...]) -> float:
+        rule = rules.judge_way(profile, dict(tags))
+        slowest_kph = min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
+        return (rule.speeds_kph[0] or slowest_kph) if "highway" in dict(tags) else math.nan
+
+    if "motor_vehicle" not in profile.access_keys:  # the graph's own times are a car's
+        return np.divide(3.6 * lengths_m, [tagged_kph(_tags(data)) for *_, data in links])
+    durations_s = _numbers(links, "travel_time")
+    unknown = np.flatnonzero(np.isnan(durations_s))
+    rest = [links[index] for index in unknown]
+    given_kph = _numbers(rest, "speed_kph")
+    speeds_kph = np.where(given_kph > 0, given_kph, [tagged_kph(_tags(data)) for *_, data in rest])
+    durations_s[unknown] = 3.6 * lengths_m[unknown] / speeds_kph
+    return durations_s
+
+
+def _ways(attributes: list[dict[str, Any]], profile: Profile) -> tuple[Any, Array]:
+    """A way for each edge, and its flags."""
+
+    def column(key: str) -> tuple[Array, list[str]]:
+        index: dict[str, int] = {}
+        texts = (_joined(data.get(key)) for data in attributes)
+        return np.array([index.setdefault(text, len(index)) for text in texts], int), list(index)
+
+    ids = [_way_ids(data) for data in attributes]
+    first_id = offsets(np.array([len(row) for row in ids], int))
+    flat_ids = np.array([way_id for row in ids for way_id in row], np.int64)
+    flags = functools.cache(lambda tags: rules.way_flags(profile, dict(tags)))
+    way_flags = np.array([flags(_tags(data)) for data in attributes], int)
+    columns = map(column, ("name", "ref", "highway"))
+    return make_ways(first_id, flat_ids, _text_tags(attributes), *columns), way_flags
+
+
+def _text_tags(attributes: list[dict[str, Any]]) -> WayTags:
+    """Every attribute that is text, or a list of texts."""
+    pairs: dict[tuple[str, str], int] = {}
+    codes, first = [], [0]
+    for data in attributes:
+        for key, value in data.items():
+            if type(value) is list and value and type(value[0]) is str:
+                value = _joined(value)
+            if type(value) is str and key != "geometry":
+                codes.append(pairs.setdefault((str(key), value), len(pairs)))
+        first.append(len(codes))
+    return make_tags(np.array(first), np.array(codes, np.int32), list(pairs))
+
+
+def _items(value: Any) -> list[Any]:
+    """OSMnx makes an unordered list of the values that differ along an edge."""
+    values = value if isinstance(value, list | tuple | set) else [value]
+    return [item for item in values if isinstance(item, str | Real) and item == item]  # not NaN
+
+
+def _joined(value: Any) -> str:
+    return "" if value is None else ";".join(sorted(map(str, _items(value))))
+
+
+def _way_ids(data: dict[str, Any]) -> list[int]:
+    items = _items(data.get("osmid"))
+    return [int(item) for item in items if isinstance(item, Integral) and abs(int(item)) < 2**63]
+
+
+def _tags(data: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    tags = ((key, _joined(data[key])) for key in _TAG_KEYS if key in data)
+    return tuple(
+        (key, text if key == "maxspeed" else text.split(";")[0]) for key, text in tags if text
+    )

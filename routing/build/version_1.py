@@ -1,0 +1,107 @@
+"""Networks saved in format version 1, which held the topology and one metric's weights as one.
+
+They lack the ways' tags, the ids of nodes between junctions, bridges, and the profile's settings.
+"""
+
+import numpy as np
+
+from routing.arrays import Texts, owners
+from routing.build.assemble import assemble
+from routing.build.roads import Roads, make_tags
+from routing.network.model import (
+    WALKING_KPH,
+    About,
+    Edges,
+    Junctions,
+    Network,
+    Shapes,
+    Turns,
+    Ways,
+)
+from routing.network.shapes import NO_NODE_IDS
+from routing.network.weights import Weights, arc_measures, weigh
+from routing.search.graph import INFINITY
+from routing.search.hierarchy import Hierarchy, measure_links
+from routing.storage.parts import Part
+
+
+def migrated(parts: dict[str, Part]) -> dict[str, Part]:
+    """The same parts, in their current versions."""
+    network, weights = _split(parts["network"])
+    current = parts | {"network": Part.of(network), "weights": Part.of(weights)}
+    for name, part in parts.items():
+        if name == "ch":
+            links, halves = part.arrays["links"], part.arrays["halves"]
+            measures = measure_links(links, halves, arc_measures(network, weights))
+            hierarchy = Hierarchy(**part.arrays | {"link_measures": measures})
+            current[name] = Part.of(hierarchy, **part.info, algorithm="ch", settings={})
+        elif name.startswith("alt-"):
+            _, count, strategy = name.split("-")
+            part.info.update(algorithm="alt", settings={"count": int(count), "strategy": strategy})
+    return current
+
+
+def _split(old: Part) -> tuple[Network, Weights]:
+    def array(name: str) -> np.ndarray:
+        return old.arrays[name]
+
+    def arrays(group: str, names: str) -> dict[str, np.ndarray]:
+        return {name: array(f"{group}.{name}") for name in names.split()}
+
+    def texts(name: str) -> Texts:
+        return Texts(**arrays(name, "first_byte utf8"))
+
+    meaning = {name.removeprefix("meaning."): value for name, value in old.info.items()}
+    edge_weight, penalty = array("costs.weight"), meaning["penalty"]
+    no_tags = make_tags(np.zeros_like(array("ways.first_id")), np.zeros(0, np.int32), [])
+    roads = Roads(
+        Junctions(
+            **arrays("junctions", "ids by_id points_e7"), key_reprs=texts("junctions.key_reprs")
+        ),
+        Ways(
+            **arrays("ways", "first_id ids name ref road_class"),
+            texts=texts("ways.texts"),
+            tags=no_tags,
+        ),
+        Edges(
+            **arrays("edges", "way street_key head"),
+            **arrays("costs", "length_m duration_s"),
+            flags=array("edges.flags").astype(np.uint16),
+            is_open=edge_weight < INFINITY,
+            level=np.zeros(len(edge_weight), np.int8),
+        ),
+        Shapes(**arrays("shapes", "first_point points_e7 fractions"), node_ids=NO_NODE_IDS),
+    )
+    # An arc weighed its edge, its delay and its penalties. No delay is as heavy as a penalty.
+    turn_weight = array("forward.weight") - edge_weight[array("turns.arc_edge")]
+    turns = Turns(
+        **arrays("turns", "first_state first_exit is_plain exits exit_state entry_state"),
+        **arrays("turns", "arc_edge arc_delay_s"),
+        first_arc=array("forward.first_out"),
+        arc_head=array("forward.head"),
+        arc_penalties=(turn_weight // (penalty or INFINITY)).astype(np.int8),
+    )
+    about = About(
+        profile=meaning["profile"],
+        settings=None,
+        is_from_osm=penalty > 0,
+        is_vehicle=meaning["is_vehicle"],
+        is_on_foot=not meaning["is_vehicle"] if penalty else meaning["profile"] == "foot",
+        walking_kph=WALKING_KPH,
+        has_coordinates=meaning["has_coordinates"],
+        has_tags=False,
+        skipped=meaning["skipped"],
+    )
+    positions = np.zeros((len(turns.is_plain), 3))
+    positions[owners(turns.first_state)] = array("positions")
+    network = assemble(roads, about, turns, positions)
+
+    # The preprocessing holds these very weights, so they must not be rounded anew.
+    weights = weigh(network, meaning["metric"], edge_weight / meaning["weight_per_cost"])
+    rescaled = meaning["weight_per_cost"] / weights.per_cost
+    return network, weights._replace(
+        edge=edge_weight,
+        per_cost=float(meaning["weight_per_cost"]),
+        per_walked_m=weights.per_walked_m * rescaled,
+        per_distance=meaning["weight_per_distance"],
+    )

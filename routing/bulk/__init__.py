@@ -1,1 +1,0 @@
-"""Many trips at once, on all cores or on a Dask cluster."""

@@ -1,1 +1,0 @@
-"""Queries on a network: what `Router` calls."""

@@ -1,0 +1,1 @@
+"""Trip ends, and the searches between them: routes, pairs, rows and trees."""

@@ -1,0 +1,195 @@
+"""The kernels that answer a trip between two points, be it a single route or one of a million."""
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import by_record, helper, inline, kernel, signed
+from routing.network.model import share_of
+from routing.network.shapes import write_line
+from routing.network.weights import Weights
+from routing.query.ends import add_connectors, connector_m, is_one_spot, place_stops
+from routing.query.scratch import Plan, Scratch
+from routing.query.seeds import Direct, along, measure_part, seed_leg
+from routing.search.best_first import OneWay, TwoWay
+from routing.search.graph import INFINITY, NONE, add_measure, set_measure
+from routing.search.hierarchy import Hierarchy
+from routing.search.paths import find_path, write_arcs
+
+# What a caller may want beside the figures.
+CONNECTORS, LINE, TRACE = 1, 2, 4
+
+
+@kernel
+def answer_trips(
+    scratch: Scratch, plan: Plan, start: int, stop: int, limit_m: float, wants: int
+) -> int:
+    """Snap, search and draw these rows of `ends`. Returns the first that it had no room for."""
+    row = signed(0)
+    for trip in range(start, stop):
+        place_stops(scratch, plan.weights, scratch.ends[trip], limit_m)
+        source_count, target_count, direct = seed_leg(scratch, plan.weights, scratch.ends[trip])
+        if not _answer(scratch, plan, trip, source_count, target_count, direct, wants, row):
+            return trip
+        row += scratch.answers[trip].point_count
+    return stop
+
+
+@kernel
+def answer_seeded(
+    scratch: Scratch, plan: Plan, source_count: int, target_count: int, direct: Direct, wants: int
+) -> bool:
+    """As `answer_trips` for the first row, whose ends and seeds the caller has chosen."""
+    return _answer(scratch, plan, signed(0), source_count, target_count, direct, wants, signed(0))
+
+
+@inline
+def _answer(
+    scratch: Scratch,
+    plan: Plan,
+    trip: int,
+    source_count: int,
+    target_count: int,
+    direct: Direct,
+    wants: int,
+    row: int,
+) -> bool:
+    """The way by these seeds, or the direct one if that is no dearer. False if it needs room."""
+    weights, space, ends, answer = (
+        plan.weights,
+        scratch.space,
+        scratch.ends[trip],
+        scratch.answers[trip],
+    )
+    sources, targets = scratch.sources[:source_count], scratch.targets[:target_count]
+    answer.weight, answer.source_count, answer.target_count = INFINITY, source_count, target_count
+    answer.stretch_count = answer.point_count = answer.dropped = answer.walked_m = 0
+    if direct.weight == INFINITY and not (_any_is_open(sources) and _any_is_open(targets)):
+        return True
+    trace = space.trace[: len(space.trace) if wants & TRACE else 0]
+    found = find_path(plan.searcher, space, sources, targets, direct.weight, trace)
+    answer.weight, answer.settled, answer.relaxed = found.cost, found.settled, found.relaxed
+    answer.peak_open, answer.dropped = found.peak_open, found.dropped
+    if found.cost == INFINITY:
+        return True
+
+    path = space.path[: found.arc_count]
+    if found.source == NONE:
+        measure_part(scratch.network, weights, direct.edge, direct.end - direct.start, answer)
+        _add_stretch(scratch, weights, answer, direct.edge, direct.start, direct.end, signed(NONE))
+    else:
+        source, target = sources[found.source], targets[found.target]
+        set_measure(answer, source)
+        add_measure(answer, target)
+        if wants & LINE or not _add_link_measures(plan.searcher, path, answer):
+            count = write_arcs(plan.searcher, path, scratch.arcs)
+            if 2 * count >= len(scratch.arcs) or count + 2 > len(scratch.stretches):
+                return False
+            _follow(scratch, weights, ends, source, count, target, answer)
+    if wants & CONNECTORS:
+        add_connectors(scratch, weights, ends[0], ends[1], answer)
+    return not wants & LINE or _draw(scratch, ends, answer, wants, row)
+
+
+@helper
+def _follow(
+    scratch: Scratch,
+    weights: Weights,
+    ends: Array,
+    source: np.record,
+    arc_count: int,
+    target: np.record,
+    answer: np.record,
+) -> None:
+    """Write the stretches from a source along the arcs to a target, and add up the arcs."""
+    turns = scratch.network.turns
+    start = along(ends[0], signed(source.tag)) if ends[0].junction == NONE else 0.0
+    _add_stretch(scratch, weights, answer, signed(source.tag), start, 1.0, signed(NONE))
+    # An inexact search may keep a label's cost although a cheaper way to it has turned up.
+    answer.weight = source.cost + target.cost
+    for index in range(arc_count):
+        arc = signed(scratch.arcs[index])
+        edge, stretch = signed(turns.arc_edge[arc]), scratch.stretches[answer.stretch_count]
+        _add_stretch(scratch, weights, answer, edge, 0.0, 1.0, arc)
+        answer.weight += weights.turn[arc] + weights.edge[edge]
+        answer.length += stretch.length_m
+        answer.duration += stretch.duration_s
+        answer.penalties += turns.arc_penalties[arc]
+    if target.tag != NONE:
+        edge = signed(turns.arc_edge[target.tag])
+        _add_stretch(scratch, weights, answer, edge, 0.0, along(ends[1], edge), signed(target.tag))
+
+
+@inline
+def _add_stretch(
+    scratch: Scratch,
+    weights: Weights,
+    answer: np.record,
+    edge: int,
+    start: float,
+    end: float,
+    arc: int,
+) -> None:
+    """`arc` is the turn into it, if there is one."""
+    if edge != NONE:
+        network, stretch = scratch.network, scratch.stretches[answer.stretch_count]
+        stretch.edge, stretch.start, stretch.end = edge, start, end
+        stretch.turn_s = 0 if arc == NONE else network.turns.arc_delay_s[arc]
+        stretch.length_m = share_of(network.edges.length_m[edge], end - start)
+        stretch.duration_s = share_of(weights.duration_s[edge], end - start) + stretch.turn_s
+        stretch.cost = weights.edge[edge] * (end - start) / weights.per_cost
+        answer.stretch_count += 1
+
+
+@helper
+def _draw(scratch: Scratch, ends: Array, answer: np.record, wants: int, first_row: int) -> bool:
+    """Write a leg's line from a row of the points on, if there is room."""
+    shapes, points = scratch.network.shapes, scratch.points[first_row:]
+    origin, target, most_rows = ends[0], ends[1], 4
+    for index in range(answer.stretch_count):
+        edge = scratch.stretches[index].edge >> 1
+        most_rows += shapes.first_point[edge + 1] - shapes.first_point[edge]
+    if most_rows > len(points):
+        return False
+
+    row = 0  # the last one written
+    points[0, 0], points[0, 1] = origin.lat, origin.lon
+    if wants & CONNECTORS and is_one_spot(origin, target):
+        answer.stretch_count = 0
+    else:
+        if answer.walked_m and connector_m(origin):
+            row += 1
+        points[row, 0], points[row, 1] = origin.road_lat, origin.road_lon
+    for index in range(answer.stretch_count):
+        scratch.stretches[index].point = row
+        row = write_line(shapes, scratch.stretches[index], points, row) - 1
+    if answer.walked_m and connector_m(target):
+        row += 1
+        points[row, 0], points[row, 1] = target.lat, target.lon
+    if row == 0:  # a line needs two points, even where it has no length
+        row, points[1, 0], points[1, 1] = 1, points[0, 0], points[0, 1]
+    answer.point_count = row + 1
+    return True
+
+
+@inline
+def _any_is_open(seeds: Array) -> bool:
+    least = INFINITY
+    for index in range(len(seeds)):
+        least = min(least, seeds[index].cost)
+    return least < INFINITY
+
+
+def _add_up_links(hierarchy: Hierarchy, links: Array, answer: np.record) -> bool:
+    for link in links:
+        add_measure(answer, hierarchy.link_measures[link])
+    return True
+
+
+def _has_no_links(_: OneWay | TwoWay, arcs: Array, answer: np.record) -> bool:
+    return False
+
+
+_add_link_measures = by_record(
+    {Hierarchy: _add_up_links, OneWay: _has_no_links, TwoWay: _has_no_links}
+)
+"""A hierarchy knows the figures of a path without unpacking it. Returns whether it did."""

@@ -1,0 +1,173 @@
+"""From what a user calls a location to the question that snapping answers, or why it cannot."""
+
+import math
+import struct
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from routing import sphere
+from routing.arrays import Array
+from routing.errors import InputError, OffNetworkError, RoutingError, quoted
+from routing.network.model import Network, require_coordinates, street_key
+from routing.network.spatial import NO_EDGES, SNAP, is_lost, snap_within
+from routing.place import Node, Place, Waypoint
+from routing.query.ends import place_apart, snap_to_best
+from routing.query.engine import Engine
+from routing.query.scenario import Job
+from routing.results.waypoints import Resolved, label, waypoint
+from routing.search.graph import NONE
+from routing.sphere import E7
+
+if TYPE_CHECKING:
+    import shapely
+
+Location: TypeAlias = "str | Sequence[float] | Array | shapely.Point | Place | Node"
+
+_NO_PAIRS = (bytes, set, dict)  # although two items can be taken from them
+_ON_THE_ROAD = ("coordinates", "street", "crossing")  # the precisions of what may lie on one
+_ANYWHERE_M = 1e9
+# The first fields of a SNAP, and zeros for the others.
+_POINT = struct.Struct(f"=ddii{SNAP.itemsize - 24}x")
+_JUNCTION = struct.Struct(f"=ddiiiiddd{SNAP.itemsize - 56}x")
+
+
+def resolve(engine: Engine, location: Any) -> Resolved:
+    if type(location) is not tuple:
+        if isinstance(location, str):
+            return engine.geocode(location)
+        if isinstance(location, Node):
+            return location
+        if isinstance(location, Place):
+            resolve(engine, (location.lat, location.lon))
+            return location
+        if hasattr(location, "columns") or hasattr(location, "to_crs"):
+            raise InputError(
+                f"A table of {len(location):,} rows is not one location. Give one of its points, "
+                "in longitude and latitude: table.to_crs(4326).geometry.iloc[0]."
+            )
+        if getattr(location, "geom_type", None) == "Point" and not location.is_empty:
+            location = location.y, location.x
+    try:
+        lat, lon = [] if isinstance(location, _NO_PAIRS) else location
+        lat, lon = float(lat), float(lon)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{quoted(location)} is not a location. Give an address, a (lat, lon) pair, a shapely "
+            "Point, a Place or routing.Node(id)."
+        ) from None
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+        advice = "Swap them." if abs(lon) <= 90 and abs(lat) <= 180 else "Give degrees."
+        raise InputError(
+            f"({lat}, {lon}) is not a (lat, lon) pair: latitude runs from -90 to 90 and longitude "
+            f"from -180 to 180. {advice}"
+        )
+    return lat, lon
+
+
+def is_single(value: Any) -> bool:
+    """Whether this is one location, or nonsense, rather than a collection of locations."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return True
+    is_pair = isinstance(value, tuple | list | np.ndarray) and len(value) == 2
+    return is_pair and all(isinstance(item, Real) for item in value)
+
+
+def question(engine: Engine, location: Resolved) -> bytes:
+    """A SNAP that is yet to be answered, except that a node needs no answer."""
+    if isinstance(location, Node):
+        junction = engine.nodes.find_one(location.id)
+        lat_e7, lon_e7 = engine.network.junctions.points_e7[junction].tolist()
+        return _JUNCTION.pack(math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7)
+    require_coordinates(engine.network)
+    if isinstance(location, tuple):
+        return _POINT.pack(*location, 0, False)
+    is_building = location.precision not in _ON_THE_ROAD
+    return _POINT.pack(location.lat, location.lon, street_key(location.street), is_building)
+
+
+def questions(engine: Engine, locations: Iterable[Resolved]) -> Array:
+    return np.frombuffer(bytearray().join(question(engine, each) for each in locations), SNAP)
+
+
+def at_points(points: Array) -> Array:
+    """As `questions`, for rows of lat, lon."""
+    snaps = np.zeros(len(points), SNAP)
+    snaps["lat"], snaps["lon"] = points.T
+    snaps["edge"] = snaps["junction"] = NONE
+    return snaps
+
+
+def at_junctions(network: Network, junctions: Array) -> Array:
+    """As `questions`, for many nodes at once."""
+    snaps = np.zeros(len(junctions), SNAP)
+    snaps["lat"], snaps["edge"], snaps["junction"] = math.nan, NONE, junctions
+    snaps["road_lat"], snaps["road_lon"] = network.junctions.points_e7[junctions].T / E7
+    return snaps
+
+
+def place(job: Job, snaps: Array, *, moves: bool = False) -> Array:
+    """Answer the snaps where they are: see `place_apart`."""
+    with job.scenario.engine.query() as query:
+        place_apart(query.scratch, job.scenario.pinned_weights, snaps, job.limit_m, moves)
+    return snaps
+
+
+def snap_one(job: Job, location: Resolved) -> Array:
+    """An array of the one snap. Raises the reason if there is none."""
+    snaps = place(job, questions(job.scenario.engine, [location]))
+    require_found(job, [location], snaps)
+    return snaps
+
+
+def require_found(job: Job, locations: Sequence[Resolved], snaps: Array) -> None:
+    if (lost := is_lost(snaps)).any():
+        raise why_lost(job, locations[int(lost.argmax())])
+
+
+def why_lost(job: Job, location: Resolved) -> RoutingError:
+    if isinstance(location, Node):
+        return InputError(
+            f"There is no {label(location)} among the junctions of this network. "
+            "Check the id, or give coordinates."
+        )
+    lat, lon = location if isinstance(location, tuple) else (location.lat, location.lon)
+    probes = at_points(np.array([(lat, lon), (min(max(lon, -90), 90), lat)]))
+    with job.scenario.engine.query() as query:
+        for probe in probes:
+            snap_within(
+                job.scenario.network, query.scratch.stack, probe, _ANYWHERE_M, 0, 0, NO_EDGES
+            )
+    if is_lost(probes)[0]:
+        return OffNetworkError(f"There is no road near {label(location)}: this graph has none.")
+    nearest, swapped = probes
+    if nearest["distance_m"] <= job.limit_m:
+        return OffNetworkError(
+            f"Every road within {job.limit_m:g} m of {label(location)} is avoided. Avoid fewer, or "
+            "raise the limit (max_snap_m, --max-snap-m)."
+        )
+    road = np.array([nearest["road_lat"], nearest["road_lon"]])
+    advice = "Check that the data covers it, or raise the limit (max_snap_m, --max-snap-m)."
+    if swapped["distance_m"] <= job.limit_m:
+        advice = f"Swap lat and lon? Latitude {swapped['lat']}, longitude {swapped['lon']} fits."
+    return OffNetworkError(
+        f"{label(location)} is {sphere.distance_m(np.array([lat, lon]), road) / 1000:,.2f} km from "
+        f"the nearest usable road, and the limit is {job.limit_m:g} m. {advice}"
+    )
+
+
+def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
+    """Where a trip from here would start, and then the next best points on other edges."""
+    snaps, network = snap_one(job, location), job.scenario.network
+    found, taken = [waypoint(network, location, snaps[0])], [snaps["edge"][0]]
+    with job.scenario.engine.query() as query:
+        while (
+            len(found) < count
+            and not isinstance(location, Node)
+            and snap_to_best(query.scratch, snaps[0], job.limit_m, 0, np.array(taken, np.int32))
+        ):
+            found.append(waypoint(network, location, snaps[0]))
+            taken.append(snaps["edge"][0])
+    return found

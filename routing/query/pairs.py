@@ -1,0 +1,106 @@
+"""Trips between the n-th origin and the n-th target."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.errors import InputError
+from routing.network.model import require_coordinates
+from routing.network.shapes import linestrings
+from routing.network.spatial import SNAP
+from routing.progress import progress
+from routing.query.legs import CONNECTORS, LINE
+from routing.query.points import Points, as_rows, ids_of
+from routing.query.query import MAX_TRIPS
+from routing.query.scenario import Job
+from routing.query.scratch import ANSWER
+from routing.query.workers import Threads
+from routing.results.trips import RESTRICTED, trip_frame
+from routing.search.graph import INFINITY
+from routing.sphere import morton_order
+
+if TYPE_CHECKING:
+    import pandas
+
+_SLOW_TRIPS_PER_BLOCK, _LINES_PER_BLOCK = 32, 256
+_RAW_SNAP = np.dtype((np.void, SNAP.itemsize))  # NumPy moves these ten times faster than records
+
+
+def route_many(
+    job: Job, origins: Any, targets: Any, geometry: bool, workers: Threads
+) -> "pandas.DataFrame":
+    scenario, sides = job.scenario, [as_rows(origins), as_rows(targets)]
+    sizes = [len(rows) for rows in sides]
+    count = sizes[1] if sizes[0] == 1 else sizes[0]
+    if sizes[1] not in (1, count):
+        raise InputError(
+            f"There are {sizes[0]:,} origins and {sizes[1]:,} targets. Give as many of each, or a "
+            "single one. For every origin to every target, use matrix."
+        )
+    if geometry:
+        require_coordinates(scenario.network)
+    points = [Points.of(scenario.engine, rows) for rows in sides]
+    rows = [np.arange(count) % size for size in sizes]  # a single location serves every row
+    snaps = np.empty((count, 2), SNAP)
+    for side in range(2):
+        snaps.view(_RAW_SNAP)[:, side] = points[side].questions.view(_RAW_SNAP)
+    answers, lines = _answer(job, workers, snaps, geometry)
+
+    figures = np.array(
+        [answers["weight"] / scenario.weights.per_cost, answers["length"], answers["duration"]]
+    )
+    figures[:, answers["weight"] >= INFINITY] = np.nan
+    ends = [points[side].ends(job, snaps[:, side], rows[side]) for side in range(2)]
+    remarks, each = RESTRICTED * (answers["penalties"] > 0), np.arange(count)
+    frame = trip_frame(
+        figures, remarks, ends[0], each, ends[1], each, scenario.weights.has_closures
+    )
+    for ids in (ids_of(targets), ids_of(origins)):
+        if ids is not None and len(ids) == count:
+            frame.index = ids
+    if not geometry:
+        return frame
+
+    import geopandas
+
+    return geopandas.GeoDataFrame(frame, geometry=lines, crs=4326)
+
+
+def answer_block(job: Job, algorithm: str, snaps: Array, geometry: bool) -> tuple[Array, ...]:
+    """The ends as they were snapped, the answers, and the lines if asked for."""
+    wants = CONNECTORS * job.connectors | LINE * geometry
+    with job.scenario.engine.query() as query:
+        snaps, answers, runs = query.pairs(
+            job.scenario.method(algorithm), snaps, job.limit_m, wants
+        )
+    lines = np.full(len(snaps) * geometry, None)
+    if geometry:
+        lines[answers["point_count"] > 0] = np.concatenate([linestrings(*run) for run in runs])
+    return snaps, answers, lines
+
+
+def _answer(job: Job, workers: Threads, snaps: Array, geometry: bool) -> tuple[Array, Array]:
+    """The answers and the lines. Each row of `snaps` is left as that trip's ends were snapped."""
+    method, count = job.scenario.method_for_trips(len(snaps)), len(snaps)
+    size = _LINES_PER_BLOCK if geometry else MAX_TRIPS
+    size = size if method.climbs else _SLOW_TRIPS_PER_BLOCK
+    # Trips that start near each other share the processor's cache. Junctions are in such an order.
+    origins = snaps[:, 0]
+    if np.isnan(origins["lat"]).all():
+        order = np.argsort(origins["junction"])
+    else:
+        order = morton_order(
+            np.nan_to_num(np.column_stack([origins["lat"], origins["lon"]]), nan=0)
+        )
+    parts = [order[start : start + size] for start in range(0, count, size)]
+    raw, answers = snaps.view(_RAW_SNAP), np.empty(count, (np.void, ANSWER.itemsize))
+    lines = np.full(count * geometry, None)
+    blocks = ((method.name, raw[part].view(SNAP), geometry) for part in parts)
+    with progress("Routing", count) as advance:
+        for part, found in zip(parts, workers.map(answer_block, job, blocks), strict=True):
+            raw[part], answers[part] = found[0].view(raw.dtype), found[1].view(answers.dtype)
+            if geometry:
+                lines[part] = found[2]
+            advance(len(part))
+    return answers.view(ANSWER), lines

@@ -1,0 +1,120 @@
+"""Optional preprocessing. Each kind says how it is built, and how it is then searched."""
+
+import time
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass
+from numbers import Integral
+from typing import Any, ClassVar
+
+from routing.errors import InputError, one_of, quoted
+from routing.jit import compile_time_s
+from routing.network.model import Network
+from routing.network.weights import Weights, arc_measures, graphs
+from routing.progress import progress
+from routing.query.methods import Method
+from routing.search.best_first import TwoWay
+from routing.search.bounds import MAX_LANDMARKS
+from routing.search.hierarchy import Hierarchy, build_hierarchy
+from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
+from routing.storage.parts import Part
+
+LANDMARK_COUNT, STRATEGY = 16, "avoid"
+_MAX_LANDMARK_BYTES = 8 << 30
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What a preprocessing cost when it was built, even if it now came from the cache."""
+
+    name: str
+    time_s: float
+    size_bytes: int
+
+    @classmethod
+    def of(cls, part: Part) -> "Preparation":
+        return cls(part.info["name"], part.info["time_s"], part.size_bytes)
+
+
+@dataclass(frozen=True)
+class Preprocessing(ABC):
+    """Its fields are its settings."""
+
+    algorithm: ClassVar[str]
+    record: ClassVar[Any]
+    survives_slowing: ClassVar[bool] = False
+    """Whether it still serves once roads are closed or slowed."""
+
+    @property
+    def name(self) -> str:
+        return "-".join(map(str, [self.algorithm, *asdict(self).values()]))
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        """Of those built before, queries use the one with the most."""
+        return ()
+
+    def build(self, network: Network, weights: Weights) -> Part:
+        import scipy.sparse.csgraph  # noqa: F401  (importing is no part of the cost)
+
+        start_s = time.perf_counter() - compile_time_s()
+        built = self._build(network, weights)
+        time_s = time.perf_counter() - compile_time_s() - start_s
+        return Part.of(
+            built, name=self.name, algorithm=self.algorithm, settings=asdict(self), time_s=time_s
+        )
+
+    @classmethod
+    @abstractmethod
+    def method(cls, built: Any, network: Network, weights: Weights) -> Method: ...
+
+    @abstractmethod
+    def _build(self, network: Network, weights: Weights) -> tuple[Any, ...]: ...
+
+
+@dataclass(frozen=True)
+class Alt(Preprocessing):
+    algorithm, record, survives_slowing = "alt", Landmarks, True
+
+    count: int = LANDMARK_COUNT
+    strategy: str = STRATEGY
+
+    @classmethod
+    def checked(cls, network: Network, count: int, strategy: str) -> "Alt":
+        most = max(1, min(MAX_LANDMARKS, _MAX_LANDMARK_BYTES // (8 * network.turns.state_count)))
+        if not (isinstance(count, Integral) and 1 <= count <= most):
+            raise InputError(
+                f"Cannot use {quoted(count)} landmarks. Give a count from 1 to {most}."
+            )
+        return cls(int(count), one_of("landmark strategy", strategy, STRATEGIES))
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        return self.count, -STRATEGIES.index(self.strategy)
+
+    @classmethod
+    def method(cls, built: Landmarks, network: Network, weights: Weights) -> Method:
+        searcher = TwoWay(graphs(network, weights), built.bound)
+        return Method.of(cls.algorithm, weights, searcher, built.states)
+
+    def _build(self, network: Network, weights: Weights) -> Landmarks:
+        both = graphs(network, weights)
+        with progress(f"Choosing {self.count} landmarks", self.count) as advance:
+            return build_landmarks(both, self.count, self.strategy, advance, weights.penalty)
+
+
+@dataclass(frozen=True)
+class Ch(Preprocessing):
+    algorithm, record = "ch", Hierarchy
+
+    @classmethod
+    def method(cls, built: Hierarchy, network: Network, weights: Weights) -> Method:
+        return Method.of(cls.algorithm, weights, built)
+
+    def _build(self, network: Network, weights: Weights) -> Hierarchy:
+        graph = graphs(network, weights)[0]
+        with progress("Building the contraction hierarchy", graph.size) as advance:
+            return build_hierarchy(graph, lambda: arc_measures(network, weights), advance)
+
+
+KINDS: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Alt)}
+"""The quickest to search first."""

@@ -1,0 +1,138 @@
+"""One thread's queries on a network: its scratch memory, and the calls into compiled code."""
+
+from time import perf_counter
+
+import numpy as np
+
+from routing.arrays import Array, offsets
+from routing.errors import SearchAbandonedError
+from routing.jit import compile_time_s, pinned
+from routing.network.model import Network
+from routing.network.shapes import STRETCH
+from routing.network.spatial import SNAP, new_stack
+from routing.network.weights import Weights
+from routing.query.legs import LINE, TRACE, answer_seeded, answer_trips
+from routing.query.methods import Method
+from routing.query.scratch import ANSWER, Scratch
+from routing.query.seeds import Direct, seed_leg
+from routing.query.trace import read_trace
+from routing.results.route import Leg
+from routing.search.graph import INFINITY, SEED
+from routing.search.workspace import Workspace
+
+MAX_TRIPS = 2048
+"""In one call."""
+
+_FIRST_ROOM = 1 << 14  # stretches of one path
+
+
+class Query:
+    """Lent to one thread at a time, as `with engine.query() as query`."""
+
+    def __init__(self, network: Network, idle: list["Query"]) -> None:
+        self._idle = idle
+        self._fixed = (
+            network,
+            Workspace.of_size(network.turns.state_count),
+            new_stack(network.tree),
+            np.zeros(network.max_seeds + 1, SEED),
+            np.zeros(network.max_seeds + 1, SEED),
+            np.zeros((MAX_TRIPS, 2), SNAP),
+            np.zeros(MAX_TRIPS, ANSWER),
+        )
+        self._make_room(_FIRST_ROOM)
+        # NumPy takes microseconds to copy a record, so a single route moves its own as bytes.
+        self.first_ends = self.scratch.ends[0].view(np.uint8).data
+        self._answers = self.scratch.answers
+
+    def __enter__(self) -> "Query":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._idle.append(self)
+
+    def route(self, method: Method, limit_m: float, wants: int) -> Leg | None:
+        """Between the locations in `first_ends`, which are left there as they were snapped."""
+        while True:  # a run that had to load its kernel says little of the search's time
+            compiled_s, start_s = compile_time_s(), perf_counter()
+            if not answer_trips(self.scratch, method.plan, 0, 1, limit_m, wants | LINE):
+                self._grow()
+            elif compile_time_s() == compiled_s:
+                return self._leg(method, perf_counter() - start_s, wants)
+
+    def seeds(self, weights: Weights, ends: Array) -> tuple[Array, Array, Direct]:
+        """The sources and targets of a leg between two snaps, and the direct way."""
+        source_count, target_count, direct = seed_leg(self.scratch, weights, ends)
+        sources, targets = self.scratch.sources[:source_count], self.scratch.targets[:target_count]
+        return sources.copy(), targets.copy(), direct
+
+    def between(
+        self,
+        method: Method,
+        ends: Array,
+        sources: Array,
+        targets: Array,
+        direct: Direct,
+        wants: int,
+    ) -> Leg | None:
+        """As `route`, for ends that have been snapped and by way of these seeds alone."""
+        self.first_ends[:] = ends.tobytes()
+        self.scratch.sources[: len(sources)], self.scratch.targets[: len(targets)] = (
+            sources,
+            targets,
+        )
+        seeded = len(sources), len(targets), direct
+        while True:
+            compiled_s, start_s = compile_time_s(), perf_counter()
+            if not answer_seeded(self.scratch, method.plan, *seeded, wants | LINE):
+                self._grow()
+            elif compile_time_s() == compiled_s:
+                return self._leg(method, perf_counter() - start_s, wants)
+
+    def pairs(
+        self, method: Method, ends: Array, limit_m: float, wants: int
+    ) -> tuple[Array, Array, list[tuple[Array, Array]]]:
+        """Rows of two locations: as they were snapped, their answers, and their lines in runs.
+
+        A run has rows of lat, lon and a `first` array, for those of its trips that have a route.
+        """
+        count, done, runs = len(ends), 0, []
+        _as_bytes(self.scratch.ends[:count])[:] = _as_bytes(ends)
+        while done < count:
+            start, done = done, answer_trips(self.scratch, method.plan, done, count, limit_m, wants)
+            if done == start:
+                self._grow()
+            elif wants & LINE:
+                sizes = self._answers["point_count"][start:done]
+                runs.append((self._points[: sizes.sum()].copy(), offsets(sizes[sizes > 0])))
+        return _copy(self.scratch.ends[:count]), _copy(self._answers[:count]), runs
+
+    def _leg(self, method: Method, time_s: float, wants: int) -> Leg | None:
+        answer = self._answers.item(0)
+        weight, _, _, _, _, stretch_count, point_count, _, _, settled, _, _, dropped = answer
+        if weight >= INFINITY:
+            if dropped:
+                raise SearchAbandonedError.beam_ran_dry(method.searcher.rule.beam_width, settled)
+            return None
+        stretches = self._stretch_bytes[: stretch_count * STRETCH.itemsize].tobytes()
+        trace = read_trace(self.scratch, method) if wants & TRACE else None
+        return Leg._make((*answer, stretches, self._points[:point_count].copy(), time_s, trace))
+
+    def _grow(self) -> None:
+        self._make_room(4 * len(self.scratch.stretches))
+
+    def _make_room(self, stretch_count: int) -> None:
+        arcs, stretches = np.zeros(2 * stretch_count, np.int32), np.zeros(stretch_count, STRETCH)
+        self._points, self._stretch_bytes = (
+            np.zeros((4 * stretch_count, 2)),
+            _as_bytes(stretches).data,
+        )
+        self.scratch = pinned(Scratch(*self._fixed, arcs, stretches, self._points))
+
+
+def _as_bytes(records: Array) -> Array:
+    return records.reshape(-1).view(np.uint8)
+
+
+def _copy(records: Array) -> Array:
+    return _as_bytes(records).copy().view(records.dtype).reshape(records.shape)

@@ -1,0 +1,173 @@
+"""The kernels that answer all trips between one end and many: a row of a matrix, or a column."""
+
+import math
+from typing import NamedTuple
+
+from routing.arrays import Array
+from routing.jit import by_record, inline, kernel, signed
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT
+from routing.network.weights import Weights
+from routing.query.ends import add_connectors, flood, needed_moves
+from routing.query.scratch import Plan, Scratch
+from routing.query.seeds import add_turn, direct_way, measure_part, seed
+from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED
+from routing.search.best_first import BY_SUM, OneWay, Rule, TwoWay, search
+from routing.search.bounds import FORWARD
+from routing.search.buckets import Buckets, measured_climb, read_buckets
+from routing.search.graph import (
+    INFINITY,
+    NONE,
+    add_measure,
+    cheapest_seed,
+    lightest_arc,
+    set_measure,
+)
+from routing.search.hierarchy import Hierarchy
+
+
+class Side(NamedTuple):
+    """The origins of a matrix, or its targets."""
+
+    snaps: Array
+    """One for each end, and then some of those moved to the main network."""
+    moved: Array
+    """By end: its snap for the trips that need it moved, which is its own if it cannot be."""
+
+
+class Cells(NamedTuple):
+    """By end that is searched from, and by end in the buckets."""
+
+    figures: Array
+    """Three planes: cost, length and duration, with NaN where there is no route."""
+    remarks: Array
+
+
+@kernel
+def write_entries(
+    scratch: Scratch, plan: Plan, side: int, snaps: Array, first_end: int, entries: Array
+) -> int:
+    """Write as many of these ends' bucket entries as there is room for. Returns their number."""
+    count = 0
+    for index in range(len(snaps)):
+        seeds = scratch.sources[
+            : seed(scratch.network, plan.weights, snaps[index], side, scratch.sources)
+        ]
+        start = min(count, len(entries))
+        count += _leave_entries(plan.searcher, scratch, side, seeds, entries[start:])
+        for entry in entries[start:count]:
+            entry.tag = first_end + index
+    return count
+
+
+@kernel
+def answer_rows(
+    scratch: Scratch,
+    plan: Plan,
+    side: int,
+    searched: Side,
+    others: Side,
+    buckets: Buckets,
+    connectors: bool,
+    best: Array,
+    cells: Cells,
+) -> None:
+    """Search from some origins (FORWARD) or targets, and read the buckets of the other side."""
+    network, weights, space, answer = (
+        scratch.network,
+        plan.weights,
+        scratch.space,
+        scratch.answers[0],
+    )
+    own_move, other_move = (NO_WAY_OUT, NO_WAY_IN) if side == FORWARD else (NO_WAY_IN, NO_WAY_OUT)
+    for row in range(len(searched.moved)):
+        flood(scratch, weights, searched.snaps[row], side)
+        for variant in range(1 if searched.moved[row] == row else 2):
+            own = searched.moved[row] if variant else row
+            seeds = scratch.sources[
+                : seed(network, weights, searched.snaps[own], side, scratch.sources)
+            ]
+            size = _explore(plan.searcher, scratch, weights, side, seeds)
+            for way in best:
+                way.cost = INFINITY
+            read_buckets(buckets, space.frontiers[0].labels, space.trace[:size], best)
+
+            for column in range(len(others.moved)):
+                origin, target = searched.snaps[row], others.snaps[column]
+                if side != FORWARD:
+                    origin, target = target, origin
+                moves = needed_moves(scratch, weights, origin, target, side)
+                if own != (searched.moved[row] if moves & own_move else row):
+                    continue
+                other = others.moved[column] if moves & other_move else column
+                origin, target = searched.snaps[own], others.snaps[other]
+                origin_moved, target_moved = own != row, other != column
+                if side != FORWARD:
+                    origin, target = target, origin
+                    origin_moved, target_moved = target_moved, origin_moved
+
+                way, direct = best[other], direct_way(network, weights, origin, target)
+                answer.weight = min(direct.weight, way.cost)
+                if direct.weight <= way.cost:
+                    measure_part(network, weights, direct.edge, direct.end - direct.start, answer)
+                else:
+                    set_measure(answer, space.measures[way.state])
+                    add_measure(answer, buckets.measures[way.entry])
+                if connectors:
+                    add_connectors(scratch, weights, origin, target, answer)
+                known = 1.0 if answer.weight < INFINITY else math.nan
+                cells.figures[0, row, column] = known * answer.weight / weights.per_cost
+                cells.figures[1, row, column] = known * answer.length
+                cells.figures[2, row, column] = known * answer.duration
+                cells.remarks[row, column] = (
+                    ORIGIN_MOVED * origin_moved
+                    + TARGET_MOVED * target_moved
+                    + RESTRICTED * (answer.penalties > 0)
+                )
+
+
+def _climb(hierarchy: Hierarchy, scratch: Scratch, _: Weights, side: int, seeds: Array) -> int:
+    return measured_climb(hierarchy, scratch.space, side, seeds)
+
+
+def _grow_tree(
+    searcher: TwoWay, scratch: Scratch, weights: Weights, side: int, seeds: Array
+) -> int:
+    network, space = scratch.network, scratch.space
+    one_way = OneWay(searcher.graphs[side], searcher.bound, Rule(BY_SUM, 1.0, INFINITY))
+    count = _search(one_way, space, seeds, seeds[:0], INFINITY, space.trace).settled
+    for step in space.trace[:count]:
+        state, measure = signed(step.state), space.measures[step.state]
+        parent = signed(space.frontiers[0].labels[state].parent)
+        if parent == NONE:
+            set_measure(measure, seeds[cheapest_seed(seeds, state, None)])
+            continue
+        tail, head = (parent, state) if side == FORWARD else (state, parent)
+        arc = lightest_arc(searcher.graphs[0], tail, head)
+        measure_part(network, weights, signed(network.turns.arc_edge[arc]), 1.0, measure)
+        add_turn(network, arc, measure)
+        add_measure(measure, space.measures[parent])
+    return count
+
+
+def _leave_climb(
+    hierarchy: Hierarchy, scratch: Scratch, side: int, seeds: Array, entries: Array
+) -> int:
+    space = scratch.space
+    count = measured_climb(hierarchy, space, side, seeds)
+    for index in range(min(count, len(entries))):
+        entry, state = entries[index], space.trace[index].state
+        entry.state, entry.cost = state, space.frontiers[0].labels[state].cost
+        set_measure(entry, space.measures[state])
+    return count
+
+
+def _leave_seeds(_: TwoWay, scratch: Scratch, side: int, seeds: Array, entries: Array) -> int:
+    for index in range(min(len(seeds), len(entries))):
+        entries[index] = seeds[index]
+    return len(seeds)
+
+
+_search = inline(search)
+_explore = by_record({Hierarchy: _climb, TwoWay: _grow_tree})
+"""Search as far as a row needs. Leaves the states, measured, in the trace, and counts them."""
+_leave_entries = by_record({Hierarchy: _leave_climb, TwoWay: _leave_seeds})

@@ -1,0 +1,93 @@
+"""A route through two or more locations."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from routing.errors import InputError, NoRouteError
+from routing.network.spatial import SNAP
+from routing.query import locations
+from routing.query.ends import place_stops
+from routing.query.engine import Engine
+from routing.query.legs import CONNECTORS, TRACE
+from routing.query.locations import question, resolve
+from routing.query.methods import Method
+from routing.query.scenario import Job
+from routing.query.via import Legs, legs_through
+from routing.results.route import Route
+from routing.results.trips import is_closed, no_route_cause
+from routing.results.waypoints import Resolved, label
+
+MAX_STOPS = 500
+
+_TURNED = "The road does not lead on from a via point, so the route turns back there."
+
+
+def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[Resolved]:
+    if via is None or (type(via) is tuple and not via):
+        return [resolve(engine, origin), resolve(engine, target)]
+    if hasattr(via, "columns"):
+        raise InputError("via is a table. Give a list of locations, such as its geometry column.")
+    via = [via] if locations.is_single(via) else list(islice(via, MAX_STOPS))
+    if len(via) + 2 > MAX_STOPS:
+        raise InputError(f"A route may have at most {MAX_STOPS} points. Split it into several.")
+    return [resolve(engine, stop) for stop in (origin, *via, target)]
+
+
+def route(
+    job: Job,
+    method: Method,
+    stops: Sequence[Resolved],
+    is_traced: bool = False,
+    turn_at_via: bool = False,
+) -> Route:
+    scenario, limit_m, connectors = job
+    engine, wants = scenario.engine, CONNECTORS * connectors | (TRACE if is_traced else 0)
+    if len(stops) > 2:
+        return _through(job, method, stops, wants, turn_at_via)
+    with engine.query() as query:
+        query.first_ends[:] = question(engine, stops[0]) + question(engine, stops[1])
+        leg = query.route(method, limit_m, wants)
+        snaps = query.first_ends.tobytes()
+    if leg is None:
+        raise _failure(job, stops, snaps)
+    return Route(scenario.basis, method.name, method.is_exact, stops, snaps, [leg], ())
+
+
+def _through(
+    job: Job, method: Method, stops: Sequence[Resolved], wants: int, turn_at_via: bool
+) -> Route:
+    scenario, snaps = job.scenario, locations.questions(job.scenario.engine, stops)
+    may_turn = turn_at_via or not scenario.network.about.is_vehicle
+    with scenario.engine.query() as query:
+        place_stops(query.scratch, scenario.pinned_weights, snaps, job.limit_m)
+        locations.require_found(job, stops, snaps)
+        way = legs_through(Legs(query, scenario, method, snaps, wants), may_turn)
+        if len(way.legs) < len(stops) - 1:
+            last = slice(len(way.legs), len(way.legs) + 2)
+            raise _failure(job, stops[last], snaps[last].tobytes())
+        if way.unwanted_turns and scenario.weights.has_closures:
+            # Turning back may be cheaper than driving on was, and no closure may make a trip so.
+            usual = scenario.unchanged
+            legs = Legs(query, usual, usual.method("auto"), snaps, 0)
+            if legs_through(legs, may_turn).unwanted_turns < way.unwanted_turns:
+                raise NoRouteError(
+                    "No route leads on from a via point, because of the roads that are closed or "
+                    "avoided. Let it turn back there (turn_at_via, --turn-at-via)."
+                )
+    notices = (_TURNED,) if way.unwanted_turns else ()
+    return Route(
+        scenario.basis, method.name, method.is_exact, stops, snaps.tobytes(), way.legs, notices
+    )
+
+
+def _failure(job: Job, ends: Sequence[Resolved], snapped: bytes) -> NoRouteError:
+    scenario, snaps = job.scenario, np.frombuffer(snapped, SNAP)
+    locations.require_found(job, ends, snaps)
+    origin_is_closed, target_is_closed = is_closed(scenario.weights, snaps)
+    cause = no_route_cause(
+        scenario.network, scenario.weights.has_closures, origin_is_closed, target_is_closed
+    )
+    return NoRouteError(f"No route from {label(ends[0])} to {label(ends[1])}: {cause}.")

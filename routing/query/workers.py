@@ -1,0 +1,53 @@
+"""Running the blocks of a job on this machine's threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from routing.query.scenario import Job
+
+Result = TypeVar("Result")
+
+_BLOCKS_AHEAD_PER_THREAD = 2  # enough to keep every thread busy, and few enough to bound memory
+
+
+class Threads:
+    def __init__(self) -> None:
+        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+        self.thread_count = len(cores) if cores else os.cpu_count() or 1
+
+    def share(self, value: Any) -> Any:
+        """Stands for a large value that many blocks need."""
+        return value
+
+    def map(
+        self, task: Callable[..., Result], job: Job, blocks: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
+        """The results of `task(job, *block)`, in order."""
+        blocks = iter(blocks)
+        first = list(islice(blocks, 2))
+        if len(first) < 2:
+            yield from (task(job, *block) for block in first)
+            return
+        with ThreadPoolExecutor(self.thread_count) as pool:
+            yield from self._in_order(pool.submit(task, job, *b) for b in chain(first, blocks))
+
+    def _in_order(self, futures: Iterable[Any]) -> Iterator[Any]:
+        """Each future is made only when there is a thread about to be free for it."""
+        pending: deque[Any] = deque()
+        try:
+            for future in futures:
+                pending.append(future)
+                if len(pending) > _BLOCKS_AHEAD_PER_THREAD * self.thread_count:
+                    yield self._result(pending.popleft())
+            while pending:
+                yield self._result(pending.popleft())
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def _result(self, future: Any) -> Any:
+        return future.result()

@@ -1,0 +1,1 @@
+"""What queries answer with: routes, matrices, isochrones, directions, frames and GIS files."""

@@ -1,0 +1,92 @@
+"""Areas around sets of roads. The roads are drawn on a grid, thickened, and traced."""
+
+import math
+from typing import Any
+
+import contourpy
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from routing.arrays import Array
+from routing.jit import kernel
+from routing.network.model import Shapes
+from routing.network.shapes import lines
+from routing.sphere import DEGREE_M, near_deg
+
+_CELLS_ACROSS, _MIN_CELL_M = 200, 10
+_CLOSING_M, _MIN_CLOSING_CELLS = 80, 3  # gaps between roads up to twice this wide are filled
+_MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 100  # a smaller hole is just a large block
+
+
+def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolygon:
+    """A valid area in lon, lat that holds the stretches, and the straight `walk` to them."""
+    origin = walk[0]
+    is_drawn = np.zeros(2 * len(shapes.first_point), bool)  # most roads come in both directions
+    edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
+    is_drawn[edge[is_whole & (edge & 1 == 0)]] = True
+    points, first = lines(shapes, stretches.compress(~is_drawn[edge ^ 1]))
+    points[:, 1] = near_deg(points[:, 1], origin[1])
+    lat, lon = points.T
+    low, high = walk.min(axis=0), walk.max(axis=0)
+    low = np.array([lat.min(initial=low[0]), lon.min(initial=low[1])])
+    high = np.array([lat.max(initial=high[0]), lon.max(initial=high[1])])
+    metres_per_degree = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(origin[0])))])
+    cell_m = max(_MIN_CELL_M, ((high - low) * metres_per_degree).max() / _CELLS_ACROSS)
+    cell_deg = cell_m / metres_per_degree
+    closing_cells = max(_MIN_CLOSING_CELLS, round(_CLOSING_M / cell_m))
+    margin_cells = closing_cells + 3
+    corner = low - margin_cells * cell_deg
+
+    grid = np.zeros(((high - corner) / cell_deg).astype(int) + margin_cells + 2, bool)
+    _draw(walk, np.array([0, 2]), corner, cell_deg, grid)
+    _draw(points, first, corner, cell_deg, grid)
+    hole_cells = max(_MIN_HOLE_CELLS, _MIN_HOLE_M2 / cell_m**2)
+    return _trace(_thicken(grid, closing_cells, hole_cells), corner, cell_deg)
+
+
+@kernel
+def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
+    for line in range(len(first) - 1):
+        for point in range(first[line], first[line + 1] - 1):
+            row = (points[point, 0] - corner[0]) / cell_deg[0] + 0.5
+            column = (points[point, 1] - corner[1]) / cell_deg[1] + 0.5
+            rise = (points[point + 1, 0] - points[point, 0]) / cell_deg[0]
+            run = (points[point + 1, 1] - points[point, 1]) / cell_deg[1]
+            step_count = int(max(abs(rise), abs(run))) + 1
+            for step in range(step_count + 1):
+                share = step / step_count
+                grid[int(row + share * rise), int(column + share * run)] = True
+
+
+def _thicken(grid: Array, closing_cells: int, hole_cells: float) -> Array:
+    """Widen the roads by a cell, and fill the gaps and the small holes between them."""
+    area = _spread(_spread(grid, 0), 1)
+    for _ in range(2):  # grow the area, then grow the outside back
+        for _ in range(closing_cells):
+            area = _spread(area, 0) | _spread(area, 1)
+        area = ~area
+    gaps, _ = ndimage.label(~area)
+    is_filled = np.bincount(gaps.ravel()) < hole_cells
+    is_filled[gaps[0, 0]], is_filled[0] = False, True  # the outside, and the area itself
+    return np.asarray(is_filled[gaps])
+
+
+def _spread(cells: Array, axis: int) -> Array:
+    """The cells, and their neighbours along one axis."""
+    spread = cells.copy()
+    before, after = (cells.T, spread.T) if axis else (cells, spread)
+    after[1:] |= before[:-1]
+    after[:-1] |= before[1:]
+    return spread
+
+
+def _trace(area: Array, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:
+    """A contour half-way between the cells never touches itself, so the polygons are valid."""
+    tracer: Any = contourpy.contour_generator(
+        z=area.astype(float), fill_type="ChunkCombinedOffsetOffset"
+    )
+    (xy,), (first_point,), (first_ring,) = tracer.filled(0.5, 2)
+    lon_lat = corner[::-1] + xy * cell_deg[::-1]
+    firsts = first_point.astype(int), first_ring.astype(int), np.array([0, len(first_ring) - 1])
+    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, firsts)[0]

@@ -1,0 +1,299 @@
+"""The answer to one trip."""
+
+import dataclasses
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, take_rows
+from routing.errors import InputError
+from routing.network.model import Network, require_coordinates
+from routing.network.shapes import STRETCH, linestrings
+from routing.network.spatial import ON_THE_SPOT_M, SNAP
+from routing.network.trace import Trace
+from routing.place import Waypoint
+from routing.results.basis import Basis
+from routing.results.steps import Step, leg_steps
+from routing.results.trips import RESTRICTED_NOTICE
+from routing.results.waypoints import Resolved, waypoint
+from routing.search.family import Stats
+from routing.search.graph import NONE
+from routing.storage.files import FilePath
+
+if TYPE_CHECKING:
+    import folium
+    import geopandas
+    import shapely
+
+
+class Leg(NamedTuple):
+    """What one search left. It begins with the fields of `query.scratch.ANSWER`."""
+
+    weight: int
+    distance_m: float
+    duration_s: float
+    penalties: int
+    walked_m: float
+    """To and from the road, if that counts."""
+    stretch_count: int
+    point_count: int
+    source_count: int
+    target_count: int
+    settled: int
+    relaxed: int
+    peak_open: int
+    dropped: int
+    stretch_bytes: bytes
+    points: Array
+    time_s: float
+    trace: Trace | None
+
+    @property
+    def stretches(self) -> Array:
+        return np.frombuffer(self.stretch_bytes, STRETCH)
+
+
+@dataclass(frozen=True)
+class RouteLeg:
+    """The part of a route between two waypoints."""
+
+    cost: float
+    distance_m: float
+    duration_s: float
+    points: tuple[int, int]
+    """The first and last row of the route's coordinates that belong to it."""
+
+
+class Route:
+    """The answer to one trip. What takes time to work out is worked out when first asked for.
+
+    A pickled route carries only its own roads, so its map then shows no others.
+    """
+
+    cost: float
+    """What was minimised: seconds, metres, or an imported graph's weight. Includes penalties."""
+    distance_m: float
+    duration_s: float
+    algorithm: str
+    optimal: bool
+    """Whether the algorithm guarantees that no route costs less."""
+
+    def __init__(
+        self,
+        basis: Basis,
+        algorithm: str,
+        optimal: bool,
+        stops: Sequence[Resolved],
+        snap_bytes: bytes,
+        legs: list[Leg],
+        notices: tuple[str, ...],
+    ) -> None:
+        """Use `Router.route`."""
+        weight, self.distance_m, self.duration_s = 0, 0.0, 0.0
+        for leg in legs:
+            weight += leg.weight
+            self.distance_m += leg.distance_m
+            self.duration_s += leg.duration_s
+        self.cost = weight / basis.weight_per_cost
+        self.algorithm, self.optimal = algorithm, optimal
+        self._basis, self._stops, self._snap_bytes = basis, stops, snap_bytes
+        self._legs, self._notices = legs, notices
+        self._points = legs[0].points
+        if len(legs) > 1:
+            self._points = np.concatenate([self._points, *(leg.points[1:] for leg in legs[1:])])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        traces = [leg.trace for leg in self._legs if leg.trace]
+        basis, snaps, stretches = self._basis.reduced(
+            self._snaps, *(leg.stretches for leg in self._legs), *(own.stretches for own in traces)
+        )
+        legs = [
+            leg._replace(
+                stretch_bytes=stretches[index].tobytes(),
+                trace=leg.trace
+                and dataclasses.replace(leg.trace, stretches=stretches[len(self._legs) + index]),
+            )
+            for index, leg in enumerate(self._legs)
+        ]
+        # Directions depend on the roads that are not taken, too.
+        known = {"steps": self.steps} if self.network.about.has_coordinates else {}
+        made_of = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
+        return Route, (basis, *made_of), known
+
+    def __repr__(self) -> str:
+        figures = f"distance_m={self.distance_m:.0f}, duration_s={self.duration_s:.0f}"
+        return f"Route({figures}, cost={self.cost:g}, algorithm={self.algorithm!r})"
+
+    @property
+    def network(self) -> Network:
+        return self._basis.network
+
+    @property
+    def metric(self) -> str:
+        """What `cost` is counted in."""
+        return self._basis.metric
+
+    @property
+    def stats(self) -> Stats:
+        """The work that finding it took."""
+        return Stats(
+            settled=sum(leg.settled for leg in self._legs),
+            relaxed=sum(leg.relaxed for leg in self._legs),
+            peak_open=max(leg.peak_open for leg in self._legs),
+            time_s=sum(leg.time_s for leg in self._legs),
+        )
+
+    @cached_property
+    def waypoints(self) -> list[Waypoint]:
+        """The origin, any via points and the target, where they meet the road."""
+        snaps, network = self._snaps, self.network
+        return [waypoint(network, stop, snaps[index]) for index, stop in enumerate(self._stops)]
+
+    @property
+    def notices(self) -> list[str]:
+        """Where the route departs from what was asked."""
+        notices = [*(point.notice for point in self.waypoints if point.moved), *self._notices]
+        if any(leg.penalties for leg in self._legs):
+            notices.append(RESTRICTED_NOTICE)
+        return notices
+
+    @property
+    def coordinates(self) -> Array:
+        """The full geometry, as rows of lat, lon."""
+        require_coordinates(self._basis.network)
+        return self._points
+
+    @property
+    def stretches(self) -> Array:
+        """The directed edges travelled, as `network.shapes.STRETCH` records."""
+        joined = np.frombuffer(bytearray().join(leg.stretch_bytes for leg in self._legs), STRETCH)
+        if len(self._legs) > 1:
+            joined["point"] += np.repeat(
+                self._first_rows[:-1], [leg.stretch_count for leg in self._legs]
+            )
+        return joined
+
+    @cached_property
+    def way_ids(self) -> list[int]:
+        """The OSM ways travelled, in order."""
+        ways = self.network.ways
+        ids = ways.ids[
+            take_rows(ways.first_id, self.network.edges.way[self.stretches["edge"] >> 1])[1]
+        ]
+        return [*ids[:1].tolist(), *ids[1:][ids[1:] != ids[:-1]].tolist()]
+
+    @cached_property
+    def nodes(self) -> list[Hashable]:
+        """The junctions passed, in order, as `Router.to_networkx` names them."""
+        whole = self.stretches["edge"][self.stretches["end"] == 1]
+        junctions = np.append(self._snaps["junction"][0], self.network.edges.head[whole])
+        return self._basis.nodes.of(junctions[junctions != NONE])
+
+    @cached_property
+    def legs(self) -> list[RouteLeg]:
+        """The figures between each stop and the next."""
+        scale, rows = self._basis.weight_per_cost, self._first_rows
+        return [
+            RouteLeg(leg.weight / scale, leg.distance_m, leg.duration_s, (rows[at], rows[at + 1]))
+            for at, leg in enumerate(self._legs)
+        ]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Directions. Each leg begins with a `depart` step and ends with an `arrive` step."""
+        steps, rows, snaps = [], self._first_rows, self._snaps
+        for at, leg in enumerate(self._legs):
+            gaps_m = snaps["distance_m"][at : at + 2].tolist() if leg.walked_m else (0, 0)
+            in_m, out_m = (gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m)
+            steps += leg_steps(
+                self.network, leg.stretches, self.coordinates, rows[at : at + 2], (in_m, out_m)
+            )
+        return steps
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        traces = [leg.trace for leg in self._legs if leg.trace]
+        return Trace.joined(traces) if traces else None
+
+    @cached_property
+    def explored(self) -> "geopandas.GeoDataFrame":
+        """The edges that the search settled, in order, with their g, h and f."""
+        from routing.results.frames import stretch_frame
+
+        if self.trace is None:
+            raise InputError("This route has no record of its search. Ask for it with trace=True.")
+        is_settled = self.trace.rows["settled"] >= 0
+        rows = self.trace.rows[is_settled]
+        return stretch_frame(
+            self.network,
+            self.trace.stretches[is_settled],
+            order=rows["settled"],
+            direction=np.array(["forward", "backward"])[rows["side"]],
+            g=rows["g"],
+            h=rows["h"],
+            f=rows["g"] + rows["h"],
+        )
+
+    @property
+    def geometry(self) -> "shapely.LineString":
+        """A shapely line in lon, lat. It runs on past longitude 180 instead of jumping back."""
+        return linestrings(self.coordinates, np.array([0, len(self._points)]))[0]
+
+    def to_geodataframe(self) -> "geopandas.GeoDataFrame":
+        """One row: the ends, the figures and the line."""
+        import geopandas
+
+        row = {"origin": self.waypoints[0].label, "target": self.waypoints[-1].label}
+        return geopandas.GeoDataFrame([row | self._figures()], geometry=[self.geometry], crs=4326)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the trace, as values that JSON can hold. What is unknown is None."""
+        result = self._figures() | {
+            "stats": dataclasses.asdict(self.stats),
+            "waypoints": [dataclasses.asdict(point) for point in self.waypoints],
+            "notices": self.notices,
+            "way_ids": self.way_ids,
+        }
+        if self.network.about.has_coordinates:
+            result["steps"] = [s._asdict() | {"instruction": s.instruction} for s in self.steps]
+            result["coordinates"] = self.coordinates.round(7).tolist()
+        return _without_nan(result)  # type: ignore[no-any-return]
+
+    def save(self, path: FilePath) -> None:
+        """Write GeoJSON, GPX or GeoPackage, as the suffix says."""
+        from routing.results.gis_files import write_features
+
+        self._basis.require_writable(path)
+        write_features(self.to_geodataframe(), path)
+
+    def map(self, *, tiles: bool = False) -> "folium.Map":
+        """The route, and the search if it was traced. `tiles` shows OSM's map beneath."""
+        from routing.maps import route_map
+
+        return route_map(self, tiles=tiles)
+
+    def _figures(self) -> dict[str, Any]:
+        names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
+        return {name: getattr(self, name) for name in names}
+
+    @property
+    def _snaps(self) -> Array:
+        return np.frombuffer(self._snap_bytes, SNAP)
+
+    @property
+    def _first_rows(self) -> list[int]:
+        """The row of the coordinates at which each leg starts, and the last row."""
+        return [0, *accumulate(leg.point_count - 1 for leg in self._legs)]
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,159 @@
+"""The figures of many trips as a table, with how each departs from what was asked."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.errors import NoRouteError, RoutingError
+from routing.network.model import IMPORTED, Network
+from routing.network.spatial import is_lost
+from routing.network.weights import Weights
+from routing.place import Place, Waypoint
+from routing.results.basis import Basis
+from routing.results.waypoints import Resolved, waypoint
+from routing.search.graph import INFINITY, NONE
+
+if TYPE_CHECKING:
+    import pandas
+
+# The bits of a trip's remarks.
+ORIGIN_MOVED, TARGET_MOVED, RESTRICTED = 1, 2, 4
+
+RESTRICTED_NOTICE = (
+    "The route passes through a private or destination-only road, because no other leads there."
+)
+
+
+class Ends(NamedTuple):
+    """The origins of some trips, or their targets. A location may have several snaps."""
+
+    basis: Basis
+    resolved: Sequence[Resolved] | Array
+    ids: Any
+    """The user's index of the locations, or None."""
+    snaps: Array
+    rows: Array
+    """By snap, like `is_closed`: its location."""
+    is_closed: Array
+    errors: dict[int, RoutingError]
+    """By location: why it is not on the network."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        basis, snaps, _ = self.basis.reduced(self.snaps)
+        return Ends, tuple(self._replace(basis=basis, snaps=snaps))
+
+    def location(self, row: int) -> Resolved:
+        location = self.resolved[row]
+        return tuple(location.tolist()) if isinstance(location, np.ndarray) else location
+
+    def waypoint(self, snap: int) -> Waypoint | RoutingError:
+        row = self.rows.item(snap)
+        return self.errors.get(row) or waypoint(
+            self.basis.network, self.location(row), self.snaps[snap]
+        )
+
+    @property
+    def distance_m(self) -> Array:
+        """By snap: how far it is from the road, or NaN if it is on none."""
+        return np.where(is_lost(self.snaps), np.nan, self.snaps["distance_m"])
+
+    def outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
+        """By snap, an index into the distinct things to report. The first is None: nothing."""
+        moved_off = self.snaps["moved_off"]
+        noted = np.flatnonzero(is_lost(self.snaps) | (moved_off != 0))
+        keys = self.rows[noted].astype(np.int64) << 16 | moved_off[noted]
+        _, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        outcome = np.zeros(len(self.snaps), np.int64)
+        outcome[noted] = inverse + 1
+        return outcome, [None, *map(self.waypoint, noted[examples].tolist())]
+
+
+def is_closed(weights: Weights, snaps: Array) -> Array:
+    """Whether the road that each snap lies on is closed both ways."""
+    closed = np.zeros(len(snaps), bool)
+    if weights.has_closures:
+        on_edge = np.flatnonzero(snaps["edge"] != NONE)
+        closed[on_edge] = (
+            weights.edge.reshape(-1, 2)[snaps["edge"][on_edge]].min(axis=1) == INFINITY
+        )
+    return closed
+
+
+def no_route_cause(
+    network: Network, has_closures: bool, origin_is_closed: bool, target_is_closed: bool
+) -> str:
+    if origin_is_closed or target_is_closed:
+        return f"the {'origin' if origin_is_closed else 'target'} lies on a road that is closed"
+    if has_closures:
+        return "the roads that are closed or avoided may part them. Close or avoid fewer"
+    if network.about.profile == IMPORTED:
+        return "no path of the graph leads there. Check the directions of its edges"
+    return (
+        f"no road that is open to the {network.about.profile} profile leads there within this "
+        "data. Try another profile, or a larger extract"
+    )
+
+
+def trip_frame(
+    figures: Array,
+    remarks: Array,
+    origins: Ends,
+    origin_snaps: Array,
+    targets: Ends,
+    target_snaps: Array,
+    has_closures: bool,
+) -> "pandas.DataFrame":
+    """A row for each trip. `figures` has a row each of costs, lengths and durations."""
+    import pandas as pd
+
+    sides = {"origin": (origins, origin_snaps), "target": (targets, target_snaps)}
+    columns: dict[str, Any] = dict(zip(("cost", "distance_m", "duration_s"), figures, strict=True))
+    columns |= {f"{name}_snap_m": ends.distance_m[snaps] for name, (ends, snaps) in sides.items()}
+
+    # Texts are made once for each distinct case, of which even a million trips have few.
+    (origin_outcome, of_origins), (target_outcome, of_targets) = (
+        origins.outcomes(),
+        targets.outcomes(),
+    )
+    failed = np.isnan(figures[0])
+    restricted = (remarks & RESTRICTED > 0) & ~failed
+    noted = failed | restricted | (origin_outcome > 0)[origin_snaps]
+    noted = np.flatnonzero(noted | (target_outcome > 0)[target_snaps])
+    starts, ends = origin_snaps[noted], target_snaps[noted]
+    facts = (
+        origin_outcome[starts], target_outcome[ends], failed[noted], restricted[noted],
+        origins.is_closed[starts], targets.is_closed[ends],
+    )  # fmt: skip
+    shape = len(of_origins), len(of_targets), 2, 2, 2, 2
+    cases, inverse = np.unique(np.ravel_multi_index(facts, shape), return_inverse=True)
+    verdicts = [("ok", "", False)]
+    for origin, target, fails, restricts, *closed in np.transpose(
+        np.unravel_index(cases, shape)
+    ).tolist():
+        points = of_origins[origin], of_targets[target]
+        error = next((point for point in points if isinstance(point, RoutingError)), None)
+        if fails and not error:
+            cause = no_route_cause(origins.basis.network, has_closures, *closed)
+            error = NoRouteError(f"No route: {cause}.")
+        moves = [point.notice for point in points if isinstance(point, Waypoint)]
+        notices = [*moves, RESTRICTED_NOTICE] if restricts else moves
+        status, reason = (error.status, str(error)) if error else ("ok", " ".join(notices))
+        verdicts.append((status, reason, bool(moves)))
+    case = np.zeros(len(failed), int)
+    case[noted] = inverse + 1
+    statuses, reasons, moved = zip(*verdicts, strict=True)
+    columns |= {
+        "moved": np.array(moved)[case],
+        "restricted": restricted,
+        "status": pd.array(statuses, "str").take(case),
+        "reason": pd.array(reasons, "str").take(case),
+    }
+
+    for name, (own, snaps) in sides.items():
+        if isinstance(own.resolved, list) and Place in set(map(type, own.resolved)):
+            for field in ("label", "precision"):
+                texts = tuple(getattr(place, field, "") for place in own.resolved)
+                columns[f"{name}_{field}"] = pd.array(texts, "str").take(own.rows[snaps])
+    return pd.DataFrame(columns, copy=False)

@@ -1,0 +1,102 @@
+"""Finding a path with any kind of searcher, and the arcs behind what a search leaves."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from routing.arrays import Array, offsets
+from routing.jit import by_record, kernel, pinned
+from routing.search.best_first import OneWay, Outcome, TwoWay, search, search_both_ways
+from routing.search.graph import INFINITY, Graph, lightest_arc, seeds
+from routing.search.hierarchy import Hierarchy, link_between, query, unpack
+from routing.search.workspace import NO_TRACE, Workspace
+
+Searcher: TypeAlias = OneWay | TwoWay | Hierarchy
+
+
+def _copy_arcs(_: Searcher, path: Array, arcs: Array) -> int:
+    if 2 * len(path) < len(arcs):
+        for index in range(len(path)):
+            arcs[index] = path[index]
+    return len(path)
+
+
+find_path = by_record({OneWay: search, TwoWay: search_both_ways, Hierarchy: query})
+"""In kernels: `best_first.search`, or its like for the searcher at hand."""
+write_arcs = by_record({OneWay: _copy_arcs, TwoWay: _copy_arcs, Hierarchy: unpack})
+"""In kernels: `hierarchy.unpack`, or its like for a searcher whose path is made of arcs."""
+
+
+def run(
+    searcher: Searcher,
+    space: Workspace,
+    sources: Array,
+    targets: Array,
+    limit: int = INFINITY,
+    trace: Array = NO_TRACE,
+) -> Outcome:
+    """`find_path`, for Python."""
+    return _run(pinned(searcher), space, sources, targets, limit, trace)
+
+
+def grow_tree(graph: Graph, space: Workspace, sources: Array) -> Array:
+    """Label every state that the sources lead to. Returns them in the order of their costs."""
+    found = run(OneWay(graph), space, sources, seeds([]), trace=space.trace)
+    return space.trace["state"][: found.settled]
+
+
+def costs_from(graph: Graph, space: Workspace, sources: Array) -> Array:
+    """The least cost to every state, which is INFINITY where there is no path."""
+    run(OneWay(graph), space, sources, seeds([]))
+    frontier, costs = space.frontiers[0], np.full(graph.size, INFINITY)
+    costs[frontier.reached_states] = frontier.labels["cost"][frontier.reached_states]
+    return costs
+
+
+def arcs_between(graph: Graph, tails: Array, heads: Array) -> Array:
+    """The lightest arc from each tail to its head."""
+    arcs = np.zeros(len(tails), np.int32)
+    _find_arcs(pinned(graph), tails.astype(np.int64), heads.astype(np.int64), arcs)
+    return arcs
+
+
+def arcs_behind_links(
+    hierarchy: Hierarchy, side: int, lows: Array, highs: Array
+) -> tuple[Array, Array]:
+    """The arcs that join each low rank and its high one, with their `first` array."""
+    links = np.zeros(len(lows), np.int32)
+    _find_links(pinned(hierarchy), side, lows.astype(np.int64), highs.astype(np.int64), links)
+    first = offsets(hierarchy.hops[hierarchy.links["arc"][links]])
+    return first, unpacked(hierarchy, links)
+
+
+def unpacked(hierarchy: Hierarchy, links: Array) -> Array:
+    """The arcs that some links stand for, in order."""
+    count = int(hierarchy.hops[hierarchy.links["arc"][links]].sum())
+    arcs = np.zeros(2 * count + 1, np.int32)
+    _unpack(pinned(hierarchy), links, arcs)
+    return arcs[:count]
+
+
+@kernel
+def _run(
+    searcher: Searcher, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
+) -> Outcome:
+    return find_path(searcher, space, sources, targets, limit, trace)  # type: ignore[no-any-return]
+
+
+@kernel
+def _unpack(hierarchy: Hierarchy, links: Array, arcs: Array) -> None:
+    write_arcs(hierarchy, links, arcs)
+
+
+@kernel
+def _find_arcs(graph: Graph, tails: Array, heads: Array, arcs: Array) -> None:
+    for index in range(len(arcs)):
+        arcs[index] = lightest_arc(graph, tails[index], heads[index])
+
+
+@kernel
+def _find_links(hierarchy: Hierarchy, side: int, lows: Array, highs: Array, links: Array) -> None:
+    for index in range(len(links)):
+        links[index] = link_between(hierarchy, lows[index], side, highs[index])

@@ -1,0 +1,160 @@
+"""From the cells of a table to the locations that a `Router` takes."""
+
+import functools
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from routing.arrays import Array
+from routing.errors import InputError, RoutingError, quoted
+from routing.geocode.coordinates import parse_coordinates
+from routing.place import Place
+from routing.progress import notice
+from routing.router import Router
+from routing.spreadsheets.columns import Columns, End
+from routing.spreadsheets.reading import Chunk
+
+_REMEMBERED_ADDRESSES = 100_000
+_DECIMAL = r"^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$"
+_PLAIN_PAIR = r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$"
+
+
+class Located(NamedTuple):
+    locations: Array | list[Any]
+    """Rows of lat, lon, or a list in which an error stands for a row that has no location."""
+    matches: dict[str, pa.Array]
+    """Columns that show what each address was matched to."""
+
+    @property
+    def precisions(self) -> list[pa.Array]:
+        """The column of those, unless the table has only coordinates."""
+        return [column for name, column in self.matches.items() if name.endswith("_precision")]
+
+
+class Locator:
+    """Looks each address up once in a job, however many chunks it comes in."""
+
+    def __init__(self, router: Router) -> None:
+        self._router = router
+        self._geocode = functools.lru_cache(_REMEMBERED_ADDRESSES)(self._look_up)
+        self._sent_online: set[str] = set()
+        self._warned_of: set[str] = set()
+
+    def fixed(self, text: str, end: End) -> Located:
+        """One location for all rows. If it fails, they all would, so that is raised."""
+        place = self._router.geocode(text.strip())
+        self._router.nearest(place)
+        return Located([place], _matches(end, {0: place}, 1))
+
+    def locate(self, chunk: Chunk, columns: Columns, end: End) -> Located:
+        points = _plain_points(chunk.cells, columns)
+        rows = np.flatnonzero(np.isnan(points).any(axis=1))
+        others = chunk.cells.select(columns.used).take(rows)
+        cells = {c: _text(others, i).fill_null("").to_pylist() for i, c in enumerate(columns.used)}
+        questions = [_question(cells, row, columns, end) for row in range(len(rows))]
+        self._require_policy_kept(questions)
+        if columns.numbered is not None:
+            asked = zip(cells[columns.numbered], questions, strict=True)
+            texts = [text for text, question in asked if isinstance(question, str)]
+            self._warn_if_unnumbered(texts, chunk.cells.column_names[columns.numbered], end)
+        answers = (self._geocode(q) if isinstance(q, str) else q for q in questions)
+        found = dict(zip(rows.tolist(), answers, strict=True)) | chunk.faults
+
+        matches = _matches(end, found, len(points)) if columns.address else {}
+        if not found:
+            return Located(points, matches)
+        pairs = enumerate(zip(*points.T.tolist(), strict=True))
+        return Located([found.get(row, pair) for row, pair in pairs], matches)
+
+    def _look_up(self, text: str) -> Place | RoutingError:
+        try:
+            return self._router.geocode(text)
+        except RoutingError as error:
+            return error.with_traceback(None)
+
+    def _warn_if_unnumbered(self, texts: list[str], column: str, end: End) -> None:
+        # A few streets have a number in their name, so most cells must hold one.
+        numbered = sum(bool(re.search(r"\d", text)) for text in texts)
+        if 2 * numbered < len(texts) and column not in self._warned_of:
+            self._warned_of.add(column)
+            notice(
+                f"Warning: found no column of house numbers, and few or none in {quoted(column)}, "
+                "so these are trips to a street or a town, not to a door. If other columns hold "
+                f"the rest of the address, name all its parts with {end.option}-columns."
+            )
+
+    def _require_policy_kept(self, questions: list[Any]) -> None:
+        if self._router.geocodes_online:
+            from routing.downloads.nominatim import refuse_bulk
+
+            self._sent_online.update(q for q in questions if isinstance(q, str))
+            refuse_bulk(self._sent_online)
+
+
+def _plain_points(cells: pa.Table, columns: Columns) -> Array:
+    """The coordinates that are plain decimals, a column at a time. Other rows have NaN."""
+    if columns.lat_lon:
+        return np.column_stack([_degrees(cells, column) for column in columns.lat_lon])
+    pairs = pc.extract_regex(_text(cells, columns.used[0]), _PLAIN_PAIR)
+    return np.column_stack([_floats(pc.struct_field(pairs, name)) for name in ("lat", "lon")])
+
+
+def _degrees(cells: pa.Table, column: int) -> Array:
+    if pa.types.is_floating(cells[column].type):
+        return _floats(cells[column])
+    # No coordinate is large enough for a thousands separator, so a comma is a decimal one.
+    text = pc.replace_substring(_text(cells, column), ",", ".")
+    return _floats(pc.if_else(pc.match_substring_regex(text, _DECIMAL), text, None))
+
+
+def _floats(values: pa.ChunkedArray) -> Array:
+    return np.asarray(values.cast(pa.float64()).to_numpy())
+
+
+def _text(cells: pa.Table, column: int) -> pa.ChunkedArray:
+    try:
+        return pc.utf8_trim_whitespace(cells[column].cast(pa.string()))
+    except pa.ArrowException:
+        raise InputError(
+            f"The column {quoted(cells.column_names[column])} holds {cells[column].type}, which is "
+            "neither addresses nor degrees. Choose others with --from-columns or --to-columns."
+        ) from None
+
+
+def _question(
+    cells: dict[int, list[str]], row: int, columns: Columns, end: End
+) -> str | tuple[float, float] | InputError:
+    """What a row without plain coordinates asks for: an address, a point, or nothing usable."""
+    degrees = [cells[column][row] for column in columns.lat_lon]
+    if degrees and all(degrees):
+        try:
+            if point := parse_coordinates("; ".join(degrees)):
+                return point
+        except InputError as error:
+            return error.with_traceback(None)
+    parts = (" ".join(cells[column][row] for column in part).strip() for part in columns.address)
+    if address := ", ".join(filter(None, parts)):
+        return address
+    if any(degrees):
+        return InputError(
+            f"The {end.name} {quoted(degrees[0])}, {quoted(degrees[1])} is not a latitude and a "
+            "longitude. Give both in degrees, such as 60.17 and 24.95."
+        )
+    return InputError(f"The {end.name} is empty. Give an address or coordinates.")
+
+
+def _matches(end: End, found: dict[int, Any], count: int) -> dict[str, pa.Array]:
+    labels: list[str | None] = [None] * count
+    precisions: list[str | None] = ["coordinates"] * count
+    for row, location in found.items():
+        if isinstance(location, Place):
+            labels[row], precisions[row] = location.label, location.precision
+        elif isinstance(location, RoutingError):
+            precisions[row] = None
+    return {
+        f"{end.name}_label": pa.array(labels, pa.string()),
+        f"{end.name}_precision": pa.array(precisions, pa.string()),
+    }

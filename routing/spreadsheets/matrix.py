@@ -1,0 +1,134 @@
+"""The trips from every row of one table to every row of another, written as they are found."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from routing.errors import InputError, one_of
+from routing.progress import progress
+from routing.query.matrix import MAX_TARGETS
+from routing.spreadsheets import jobs
+from routing.spreadsheets.columns import ORIGIN, TARGET, Columns, End, find_columns
+from routing.spreadsheets.jobs import MEASURES, Routing, Setup, Tally
+from routing.spreadsheets.locating import Located
+from routing.spreadsheets.reading import MAX_COLUMNS, Chunk, Source, Table, open_table
+from routing.spreadsheets.writing import CSV, PARQUET, appended, write_table
+
+_ORIGINS_PER_CHUNK = 50_000
+_CELLS_PER_WRITE = 2_000_000
+
+
+class Places(NamedTuple):
+    """A table of origins or targets."""
+
+    source: Source
+    columns: str | None = None
+
+
+class _Side(NamedTuple):
+    """Some origins, or all targets."""
+
+    cells: pa.Table
+    """The user's columns, and what was matched."""
+    located: Located
+
+
+def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str | None) -> None:
+    """Without `targets`, the origins are the targets too. `wide` names the measure for a grid."""
+    wide = wide if wide is None else one_of("measure", wide, MEASURES)
+    setup.checked_format((CSV, PARQUET), origins.source, (targets or origins).source)
+    tally = Tally()
+    with ExitStack() as stack:
+        origin_table = stack.enter_context(_open(origins, ORIGIN))
+        target_table = stack.enter_context(_open(targets, TARGET)) if targets else origin_table
+        all_targets = _whole(target_table, MAX_COLUMNS if wide else MAX_TARGETS)
+        chunks = origin_table.chunks(_ORIGINS_PER_CHUNK) if targets else [all_targets]
+        for end, table in ((ORIGIN, origin_table), (TARGET, target_table)):
+            jobs.announce(end, table.layout, table.schema.names)
+
+        routing = stack.enter_context(setup.started())
+        is_long = wide is None
+        columns = _side(routing, all_targets, target_table.layout, TARGET, is_long)
+        if targets:  # or else they are counted as origins
+            tally.count_matches(columns.located.precisions)
+        rows = (_side(routing, chunk, origin_table.layout, ORIGIN, is_long) for chunk in chunks)
+        with progress("Routing", origin_table.row_estimate) as advance:
+            answered = _answered(routing, rows, columns, wide, tally, advance)
+            write_table(setup.output, answered, setup.delimiter)
+    tally.report("Pairs", setup.output)
+
+
+def _open(places: Places, end: End) -> Any:
+    understand = partial(find_columns, end=end, named=places.columns, is_alone=True)
+    return open_table(places.source, understand)
+
+
+def _whole(table: Table[Columns], most_rows: int) -> Chunk:
+    faults: dict[int, InputError] = {}
+    parts, count = [], 0
+    for chunk in table.chunks(most_rows + 1):
+        parts.append(chunk.cells)
+        faults |= {count + row: fault for row, fault in chunk.faults.items()}
+        count += len(chunk.cells)
+        if count > most_rows:
+            raise InputError(
+                f"A matrix may have {MAX_TARGETS:,} targets, or {MAX_COLUMNS:,} with --wide, and "
+                "this one has more. Split them, or make the longer table the origins."
+            )
+    return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
+
+
+def _side(routing: Routing, chunk: Chunk, columns: Columns, end: End, is_long: bool) -> _Side:
+    if not len(chunk.cells):
+        raise InputError(f"There are no {end.name}s below the header. Add some rows.")
+    cells = chunk.cells.replace_schema_metadata()
+    if is_long:
+        cells = cells.rename_columns([f"{end.name}_{name}" for name in cells.column_names])
+    located = routing.locator.locate(chunk, columns, end)
+    return _Side(appended(cells, located.matches), located)
+
+
+def _answered(
+    routing: Routing,
+    origin_chunks: Iterable[_Side],
+    targets: _Side,
+    wide: str | None,
+    tally: Tally,
+    advance: Callable[[float], None],
+) -> Iterator[pa.Table]:
+    for origins in origin_chunks:
+        tally.count_matches(origins.located.precisions)
+        blocks = routing.router.matrix_blocks(
+            origins.located.locations, targets.located.locations, **routing.options
+        )
+        for block in blocks:
+            trips = block.to_frame()
+            tally.count_trips(trips)
+            cells = origins.cells.slice(block.rows.start, len(block.rows))
+            if wide:
+                values = [routing.measure(wide, column) for column in getattr(block, wide).T]
+                yield _grid(cells, targets.cells, values)
+            else:
+                yield from _pairs(cells, targets.cells, pa.table(routing.answers(trips)))
+        advance(len(origins.cells))
+
+
+def _pairs(origins: pa.Table, targets: pa.Table, answers: pa.Table) -> Iterator[pa.Table]:
+    names = origins.column_names + targets.column_names + answers.column_names
+    size = _CELLS_PER_WRITE // len(names)
+    for start in range(0, len(answers), size):
+        part = answers.slice(start, size)
+        origin, target = np.divmod(start + np.arange(len(part)), len(targets))
+        yield pa.table(
+            origins.take(origin).columns + targets.take(target).columns + part.columns, names
+        )
+
+
+def _grid(origins: pa.Table, targets: pa.Table, columns: list[pa.Array]) -> pa.Table:
+    """A column for each target, headed by its first cell."""
+    headings = ["" if cell is None else str(cell) for cell in targets[0].to_pylist()]
+    return pa.table(origins.columns + columns, origins.column_names + headings)

@@ -1,0 +1,164 @@
+"""Where a network, its weights and its addresses come from: a file, or the cache of it."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from routing.errors import InputError, one_of
+from routing.network.model import Network
+from routing.network.weights import METRICS, weigh
+from routing.osm.profiles import PROFILES, Profile, as_profile
+from routing.progress import notice, progress
+from routing.storage import cache, container
+from routing.storage.cache import Shelf
+from routing.storage.digests import code_digest, file_digest, text_digest
+from routing.storage.files import FilePath, as_path, existing_file, require_writable
+from routing.storage.parts import Part
+
+_SHARED_CODE = "arrays.py", "sphere.py", "osm"
+_NETWORK_CODE = *_SHARED_CODE, "build", "network", "search"
+
+
+class Source(NamedTuple):
+    """A file as it was when it was opened."""
+
+    path: Path
+    digest: str
+    is_saved: bool
+
+    @classmethod
+    def at(cls, path: FilePath) -> "Source":
+        file = existing_file(path)
+        return cls(file, file_digest(file), container.is_container(file))
+
+    @property
+    def is_osm(self) -> bool:
+        return not self.is_saved and self.path.suffix.lower() != ".graphml"
+
+    def load(self, profile: str | Profile | None, metric: str | None) -> tuple[Shelf, Shelf]:
+        """The shelf with the network, and the one with its weights and their preprocessing.
+
+        A saved network has its own profile and metric. Others default to car and time.
+        """
+        measure = one_of("metric", "time" if metric is None else metric, METRICS)
+        code = code_digest(*_NETWORK_CODE)
+        if self.is_saved:
+            # A copy is mapped, since writing into a file that is mapped would crash its readers.
+            key = text_digest(self.digest, code)
+            parts = self._cached(f"{key}-saved", lambda: _read_saved(self.path))
+            _require_saved_as(self.path, parts, profile, metric and measure)
+            return shelves(parts, key)
+
+        rules = as_profile("car" if profile is None else profile)
+        if not self.is_osm:
+            key = text_digest(self.digest, rules, measure, code)
+            parts = self._cached(f"{key}-graph", lambda: _read_graphml(self.path, rules, measure))
+            return shelves(parts, key)
+
+        key = text_digest(self.digest, rules, code)
+        base = Shelf(self._cached(f"{key}-network", lambda: _read_osm(self.path, rules)), key)
+        weighed = Shelf({}, f"{key}-{measure}")
+        weighed.get("weights", lambda: Part.of(weigh(base.parts["network"].to(Network), measure)))
+        return base, weighed
+
+    def addresses(self) -> Part:
+        key = text_digest(self.digest, code_digest(*_SHARED_CODE, "geocode"))
+        return self._cached(f"{key}-addresses", lambda: _read_addresses(self.path))["addresses"]
+
+    def _cached(self, key: str, read: Callable[[], dict[str, Part]]) -> dict[str, Part]:
+        def read_unchanged() -> dict[str, Part]:
+            self._require_unchanged()
+            parts = read()
+            self._require_unchanged()
+            return parts
+
+        return cache.cached(key, read_unchanged)
+
+    def _require_unchanged(self) -> None:
+        if file_digest(existing_file(self.path)) != self.digest:
+            raise InputError(f"{self.path} has changed since it was opened. Load it again.")
+
+
+def shelves(parts: dict[str, Part], key: str | None = None) -> tuple[Shelf, Shelf]:
+    """Sort parts into those that hold for any weights, and the others."""
+    base = {name: part for name, part in parts.items() if name in ("network", "addresses")}
+    weighed = {name: part for name, part in parts.items() if name not in base}
+    return Shelf(base, key), Shelf(weighed, key and f"{key}-own")
+
+
+def save(path: FilePath, source: Source | None, parts: Callable[[], dict[str, Part]]) -> None:
+    """`parts` may take long, so it is called only once the name has been checked."""
+    require_writable(path, source.path if source and not source.is_saved else None)
+    file = as_path(path)
+    with contextlib.suppress(OSError):  # there is no such file
+        # A network may have any name, so only its content tells that a file is safe to replace.
+        if file.stat().st_size and not container.is_container(file):
+            raise InputError(f"{path} exists and is not a saved network. Choose another name.")
+    container.write(path, parts())
+
+
+def _require_saved_as(
+    path: Path, parts: dict[str, Part], profile: str | Profile | None, metric: str | None
+) -> None:
+    about = parts["network"].to(Network).about
+    name = profile.name if isinstance(profile, Profile) else profile and str(profile).strip()
+    saved_metric = parts["weights"].info["metric"]
+    for what, asked, saved in (("profile", name, about.profile), ("metric", metric, saved_metric)):
+        if asked and asked.lower() != saved.lower():
+            raise InputError(
+                f"{path} was saved with the {what} {saved}, not {asked}. "
+                f"Leave the {what} out, or prepare the network again from its OSM file."
+            )
+    if not isinstance(profile, Profile):
+        return
+    if about.settings is None:
+        is_same = profile in PROFILES.values()
+        cause = "does not record the settings of its profile"
+    else:
+        # A setting that a later release added was not there to be chosen.
+        others = [
+            key for key, own in profile.settings().items() if about.settings.get(key, own) != own
+        ]
+        is_same, cause = not others, f"was saved with other {', '.join(others)}"
+    if not is_same:
+        raise InputError(
+            f"{path} {cause}. Leave the profile out, or prepare it again from its OSM file."
+        )
+
+
+def _read_saved(path: Path) -> dict[str, Part]:
+    format_version, parts = container.read(path)
+    if "network" not in parts:
+        raise InputError(f"{path} holds no network. Write one with `routing prepare --output`.")
+    if format_version == 1:
+        from routing.build.version_1 import migrated
+
+        return migrated(parts)
+    return parts
+
+
+def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Part]:
+    from routing.build.from_networkx import network_from_graphml
+
+    with progress(f"Reading {path.name}", None):
+        network, weights, _ = network_from_graphml(path, profile, metric)
+    return {"network": Part.of(network), "weights": Part.of(weights)}
+
+
+def _read_osm(path: Path, profile: Profile) -> dict[str, Part]:
+    from routing.build.from_osm import network_from_osm
+
+    with progress(f"Reading {path.name}", None):
+        network = network_from_osm(path, profile)
+    if skipped := network.about.skipped:
+        counts = ", ".join(f"{what}: {count}" for what, count in skipped.items())
+        notice(f"Skipped in {path.name}: {counts}.")
+    return {"network": Part.of(network)}
+
+
+def _read_addresses(path: Path) -> dict[str, Part]:
+    from routing.geocode.build import build_index
+
+    with progress(f"Indexing the addresses of {path.name}", None):
+        return {"addresses": build_index(path)}

@@ -1,0 +1,125 @@
+import copy
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import osmnx
+import pytest
+
+from routing.downloads.nominatim import geocode
+from routing.errors import AddressNotFoundError, ServiceError
+from routing.place import Place
+
+BOUNDS = (47.0, 9.4, 47.3, 9.7)
+HOUSE = {"house_number": "38", "road": "Städtle"}
+
+
+def hit(lat=47.14, lon=9.52, **fields):
+    return {"lat": str(lat), "lon": str(lon), "display_name": "38, Städtle, Vaduz", **fields}
+
+
+def osmnx_settings():
+    names = osmnx.settings.__annotations__
+    return {name: copy.deepcopy(getattr(osmnx.settings, name)) for name in names}
+
+
+def test_the_result_shows_what_was_matched(nominatim):
+    nominatim.on("/search", [hit(address=HOUSE)])
+    place = geocode("Städtle 38 & more #1", BOUNDS)
+    assert place == Place(47.14, 9.52, "38, Städtle, Vaduz", "house", "Städtle")
+    (request,) = nominatim.requests
+    assert request.fields["q"] == "Städtle 38 & more #1"
+    assert request.fields["viewbox"] == "9.4000000,47.0000000,9.7000000,47.3000000"
+    assert request.headers["User-Agent"].startswith("osm-routing/")
+
+
+@pytest.mark.parametrize(
+    ("osm_type", "category", "kind", "address", "precision"),
+    [
+        ("node", "place", "house", HOUSE, "house"),
+        ("way", "building", "yes", HOUSE, "house"),
+        ("way", "place", "house", HOUSE, "interpolated"),
+        ("way", "highway", "residential", {"road": "Städtle"}, "street"),
+        ("node", "highway", "bus_stop", {"road": "Städtle"}, "place"),
+        ("relation", "boundary", "administrative", {}, "place"),
+    ],
+)
+def test_precision(nominatim, osm_type, category, kind, address, precision):
+    nominatim.on("/search", [hit(osm_type=osm_type, category=category, type=kind, address=address)])
+    assert geocode("Städtle 38", None).precision == precision
+
+
+@pytest.mark.parametrize(
+    ("bounds", "lat"),
+    [(BOUNDS, 47.14), ((-17, 179, -16, -179), -16.8), ((0, 0, 1, 1), 40), (None, 40)],
+)
+def test_a_hit_within_the_bounds_is_preferred(nominatim, bounds, lat):
+    nominatim.on("/search", [hit(40, -75), hit(-16.5, 100), hit(), hit(-16.8, -179.9)])
+    assert geocode("Main Street", bounds).lat == lat
+
+
+def test_hits_are_cached_in_our_folder(nominatim, downloads, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert geocode("Testville", BOUNDS) == geocode(" Testville ", BOUNDS)
+    assert len(nominatim.requests) == len(list(downloads.glob("nominatim/*.json"))) == 1
+    assert not (tmp_path / "cache").exists()
+
+
+def test_a_damaged_cache_entry_is_replaced(downloads):
+    place = geocode("Testville", None)
+    next(downloads.glob("nominatim/*.json")).write_text("[{}]")
+    assert geocode("Testville", None) == place
+
+
+def test_another_server_is_asked_afresh(nominatim, monkeypatch):
+    geocode("Testville", None)
+    nominatim.on("/other/search", [hit(1, 2)])
+    monkeypatch.setenv("ROUTING_NOMINATIM_URL", f"{nominatim.url}/other/")
+    assert geocode("Testville", None).lon == 2
+
+
+def test_a_miss_is_not_cached(nominatim):
+    nominatim.on("/search", [], [hit()])
+    with pytest.raises(AddressNotFoundError, match="nothing for 'Städtle 38'"):
+        geocode("Städtle 38", None)
+    assert geocode("Städtle 38", None).lat == 47.14
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"<html>", {"error": "no"}, [{}], [1], [hit(lat="nan")], [hit(lon=200)]]
+)
+def test_a_malformed_reply_is_explained_and_not_cached(nominatim, downloads, body):
+    nominatim.on("/search", body)
+    with pytest.raises(ServiceError, match="other than search results"):
+        geocode("Städtle 38", None)
+    assert not list(downloads.rglob("*.json"))
+
+
+def test_undecodable_bytes_in_the_text_can_be_sent(nominatim):
+    geocode("St\udce4dtle", None)
+    assert nominatim.requests[0].fields["q"] == "St?dtle"
+
+
+def test_threads_take_turns_with_a_pause_before_each_request(nominatim, monkeypatch):
+    events = []
+
+    def pause(duration_s):
+        events.append(duration_s)
+        Event().wait(0.02)  # lets the other threads in, were they not kept out
+
+    monkeypatch.setattr("osmnx._nominatim.time.sleep", pause)
+    nominatim.on("/search", lambda: (events.append("request"), [hit()])[1])
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(geocode, ["a", "a", "b", "b", "c", "c"]))
+    assert events == [1, "request"] * 3
+
+
+def test_osmnx_and_dns_are_left_as_they_were(nominatim, monkeypatch):
+    monkeypatch.setattr(osmnx.settings, "nominatim_key", "for another server")
+    before = osmnx_settings(), socket.getaddrinfo
+    nominatim.on("/search", [hit()], nominatim.reply(status=429))
+    geocode("found", None)
+    with pytest.raises(ServiceError):
+        geocode("busy", None)
+    assert (osmnx_settings(), socket.getaddrinfo) == before
+    assert "key" not in nominatim.requests[0].fields

@@ -1,0 +1,216 @@
+import errno
+import os
+import re
+from pathlib import Path
+
+import geopandas
+import pyarrow.parquet as pq
+import pytest
+
+import routing
+from routing.downloads.nominatim import MAX_PUBLIC_LOOKUPS
+from routing.spreadsheets import batch as batch_job
+
+A, B = "Unioninkatu 34", "Fredrikinkatu 32"
+TRIPS = f"id,from,to\n001,{A},{B}\n002,{B},{A}\n003,{A},Nowhere Lane 7\n"
+
+
+@pytest.fixture(autouse=True)
+def _small_chunks(monkeypatch):
+    monkeypatch.setattr(batch_job, "_ROWS_PER_CHUNK", 2)
+    monkeypatch.setattr(batch_job, "_LINES_PER_CHUNK", 2)
+
+
+def test_rows_equal_single_routes(batch, router):
+    found = batch(TRIPS)
+    assert found.column("id") == ["001", "002", "003"]
+    for row in found.rows[:2]:
+        route = router.route(row["from"], row["to"])
+        for measure in ("distance_m", "duration_s", "cost"):
+            assert float(row[measure]) == pytest.approx(getattr(route, measure), abs=6e-4)
+    assert found.column("target_label") == [f"{B}, Helsinki", f"{A}, Helsinki", ""]
+    assert found.column("target_precision") == ["house", "house", ""]
+    assert found.err.endswith(
+        "Rows: 3 (2 ok, 1 address_not_found). With an end over 100 m from the road: 1. "
+        "With an end moved to another road: 1.\n"
+    )
+    assert found.column("origin_snap_m") == ["17.201", "101.64", "17.201"]
+
+
+def test_each_failure_has_a_status_a_reason_and_no_number(batch):
+    cases = {
+        "1,24.9384,60.1699": ("off_network", "Swap lat and lon?"),
+        "2,,": ("bad_input", "The target is empty"),
+        "3,60.17,": ("bad_input", "'60.17', ''"),
+        "4,north,24.9": ("bad_input", "'north'"),
+        "5,6672000,385000": ("bad_input", "latitude runs from"),
+        "6,60°10'12\"N,24°56'18\"E": ("ok", ""),
+    }
+    found = batch("\n".join(["id,lat,lon", *cases]), "--from", A)
+    for row, (status, cause) in zip(found.rows, cases.values(), strict=True):
+        assert (row["status"], bool(row["distance_m"])) == (status, status == "ok")
+        assert cause in row["reason"]
+
+
+def test_an_address_stands_in_for_missing_coordinates(batch):
+    found = batch(f"address,lat,lon\n{B},60.1699,24.9384\n{B},,\n", "--to", A)
+    assert found.column("origin_precision") == ["coordinates", "house"]
+    assert found.column("target_label") == [f"{A}, Helsinki"] * 2
+
+
+def test_named_columns_may_be_coordinates_or_an_address(batch):
+    content = "a,b,katu,nro\n60.1699,24.9384,Fredrikinkatu,32\n"
+    (row,) = batch(content, "--from-columns", "a,b", "--to-columns", "katu,nro").rows
+    assert (row["origin_precision"], row["target_label"]) == ("coordinates", f"{B}, Helsinki")
+
+
+@pytest.mark.parametrize("header", ["Street;Hausnummer;Postcode;City", "Straße;Nr.;PLZ;Ort"])
+def test_an_address_in_parts_reaches_the_door(batch, header):
+    found = batch(f"{header}\nFredrikinkatu;32;00120;Helsinki\n", "--from", A)
+    assert found.column("target_label") == [f"{B}, Helsinki"]
+    assert "Warning" not in found.err
+
+
+@pytest.mark.parametrize("header", ["Street,Door,City", "Address 1,Address 2,City", "a,b,Ort"])
+def test_missing_house_numbers_are_warned_of_once(batch, header):
+    found = batch(header + "\nFredrikinkatu,32,Helsinki" * 3, "--from", A)
+    assert found.err.count("no column of house numbers") == 1
+    assert "--to-columns" in found.err
+
+
+def test_a_street_column_may_hold_the_numbers(batch):
+    assert "Warning" not in batch(f"Street,City\n{B},Helsinki\n", "--from", A).err
+
+
+def test_the_summary_counts_rough_matches(batch, monkeypatch):
+    monkeypatch.setattr(
+        routing.Router, "geocode", lambda _, text: routing.Place(60.17, 24.94, text, text)
+    )
+    content = "from,to\nstreet,street\nhouse,street\nhouse,house\ninterpolated,house\n"
+    assert batch(content).err.endswith(
+        "Rows: 4 (4 ok). Rows with an address matched only to a street: 2. "
+        "Rows with an address interpolated: 1.\n"
+    )
+
+
+def test_no_row_with_a_route_is_no_answer(batch):
+    found = batch(f"from,to\n{A},Nowhere Lane 7\n", "--output", "out.csv")
+    assert found.code == 1
+    assert "None of the rows has a route" in found.err
+    assert "address_not_found" in Path("out.csv").read_text()
+
+
+def test_only_csv_is_rounded(batch, router):
+    row = batch(TRIPS).rows[0]
+    for measure in ("distance_m", "duration_s", "cost"):
+        assert re.fullmatch(r"\d+(\.\d{1,3})?", row[measure])
+    batch(TRIPS, "--output", "out.parquet")
+    exact = pytest.approx(router.route(A, B).distance_m, abs=1e-8)
+    assert pq.read_table("out.parquet")["distance_m"][0].as_py() == exact
+
+
+@pytest.mark.parametrize(("delimiter", "point", "mark"), [(",", ".", ""), (";", ",", "\ufeff")])
+def test_csv_has_the_style_that_is_asked_for(batch, router, delimiter, point, mark):
+    style = ["--semicolons"] * (delimiter == ";")
+    batch(f"kg;from;to\n1.5;{A};{B}\n", "--output", "out.csv", *style)
+    lines = Path("out.csv").read_text("utf-8").replace('"', "").splitlines()
+    header, row = (line.split(delimiter) for line in lines)
+    distance = str(round(router.route(A, B).distance_m, 3)).replace(".", point)
+    assert (header[0], row[0], row[3]) == (f"{mark}kg", "1.5", distance)
+
+
+def test_a_bad_fixed_location_stops_the_job(batch):
+    for depot in ("Nowhere Lane 7", "-23.55,-46.63"):
+        assert batch(TRIPS, "--from", depot)[:2] == (1, "")
+    assert "routing route" in batch(TRIPS, "--from", A, "--to", B).refusal
+
+
+def test_road_changes_apply(batch, router):
+    way = int(router.route(A, B).way_ids[3])
+    slowed = batch(TRIPS, "--slow", f"{way}=9").rows[0]
+    assert float(slowed["cost"]) == router.route(A, B, slow={way: 9}).cost > router.route(A, B).cost
+
+
+def test_a_header_alone_gives_a_header(batch):
+    assert batch("from,to\n").cells == batch(f"from,to\n{A},{B}").cells[:1]
+    for output in ("out.parquet", "out.gpkg"):
+        assert batch("lat,lon\n", "--from", A, "--output", output).code == 0
+
+
+def test_odd_headers_survive(batch):
+    content = f"Status,x,x,,fid,geometry,from,to\nopen,1,2,3,k,g,{A},{B}\n"
+    header, row = batch(content).cells
+    assert header[:8] == ["Status", "x", "x", "", "fid", "geometry", "from", "to"]
+    assert (row[:4], row[header.index("route_status")]) == (["open", "1", "2", "3"], "ok")
+    batch(content, "--output", "out.parquet")
+    assert pq.read_table("out.parquet").column_names[:4] == ["Status", "x", "x_3", "column_4"]
+    batch(content, "--output", "out.gpkg")
+    assert list(geopandas.read_file("out.gpkg").iloc[0, :5]) == ["open", "1", "2", "3", "k"]
+
+
+def test_geopackage_has_the_lines(batch, router):
+    assert batch(TRIPS, "--output", "out.gpkg").code == 0
+    frame = geopandas.read_file("out.gpkg")
+    assert (list(frame["id"]), frame.crs.to_epsg()) == (["001", "002", "003"], 4326)
+    assert frame.geometry[0].equals(router.route(A, B).to_geodataframe().geometry.iloc[0])
+    assert frame.geometry[2] is None
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers(batch, monkeypatch):
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\t1", "＝1", "-1;=A1"]
+    plain = ["-5", "-1.5e-3", "-23.55, -46.63", "-23,55", "+358 40 123", "-", "a=b", "two\nlines"]
+    content = "=h,to\n" + "".join(f'"{cell}",{B}\n' for cell in formulas + plain)
+    monkeypatch.setattr(
+        routing.Router, "geocode", lambda *_: routing.Place(60.17, 24.94, "=osm()", "place")
+    )
+    found = batch(content, "--from", A)
+    assert found.column("'=h") == [f"'{cell}" for cell in formulas] + plain
+    assert set(found.column("target_label")) == {"'=osm()"}
+    batch(content, "--from", A, "--output", "out.parquet")
+    assert pq.read_table("out.parquet")["=h"].to_pylist() == formulas + plain
+
+
+def test_output_never_replaces_the_input(batch):
+    Path("link.csv").symlink_to("in.csv")
+    for output in ("in.csv", "link.csv"):
+        assert "would replace an input" in batch(TRIPS, "--output", output).refusal
+    Path("zone.gpkg").write_text("polygons")
+    assert (
+        "replace an input" in batch(TRIPS, "--close", "zone.gpkg", "--output", "zone.gpkg").refusal
+    )
+    assert "must end in .csv" in batch(TRIPS, "--output", "out.xlsx").refusal
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.gpkg"])
+@pytest.mark.parametrize(
+    ("trouble", "code"),
+    [(KeyboardInterrupt(), 130), (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), 3)],
+)
+def test_a_job_that_breaks_off_leaves_the_old_output(batch, monkeypatch, output, trouble, code):
+    def failing_later(self, origins, targets, original=routing.Router.route_many, **options):
+        if len(origins) == 1:
+            raise trouble
+        return original(self, origins, targets, **options)
+
+    monkeypatch.setattr(routing.Router, "route_many", failing_later)
+    Path(output).write_text("old")
+    assert batch(TRIPS, "--output", output).code == code
+    assert Path(output).read_text() == "old"
+    assert {file.name for file in Path().iterdir()} == {"in.csv", output}
+
+
+def test_the_public_geocoder_is_not_used_in_bulk(batch, monkeypatch):
+    asked = []
+    place = routing.Place(60.17, 24.94, "Somewhere", "house")
+    monkeypatch.setattr(routing.Router, "geocode", lambda _, text: asked.append(text) or place)
+    monkeypatch.setattr(batch_job, "_ROWS_PER_CHUNK", 1000)
+    monkeypatch.delenv("ROUTING_NOMINATIM_URL", raising=False)
+    count = MAX_PUBLIC_LOOKUPS + 1
+    content = "from,to\n" + "".join(f"Depot,Street {number}\n" for number in range(1, count))
+    assert "not for bulk use" in batch(content, "--geocoder", "nominatim").refusal
+    assert len(asked) <= 1
+
+    asked.clear()
+    monkeypatch.setenv("ROUTING_NOMINATIM_URL", "http://127.0.0.1:1")
+    assert set(batch(content, "--geocoder", "nominatim").column("status")) == {"ok"}
+    assert len(asked) == count
