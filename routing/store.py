@@ -82,7 +82,9 @@ class Source(NamedTuple):
 
 def shelves(parts: dict[str, Part], key: str | None = None) -> tuple[Shelf, Shelf]:
     """Sort parts into those that hold for any weights, and the others."""
-    base = {name: part for name, part in parts.items() if name in ("network", "addresses")}
+    base = {
+        name: part for name, part in parts.items() if name in ("network", "addresses", "skeleton")
+    }
     weighed = {name: part for name, part in parts.items() if name not in base}
     return Shelf(base, key), Shelf(weighed, key and f"{key}-own")
 

@@ -5,7 +5,7 @@ They lack the ways' tags, the ids of nodes between junctions, bridges, and the p
 
 import numpy as np
 
-from routing.arrays import Texts, owners
+from routing.arrays import Array, Texts, owners
 from routing.build.assemble import assemble
 from routing.build.roads import Roads, make_tags
 from routing.network.model import (
@@ -20,8 +20,9 @@ from routing.network.model import (
 )
 from routing.network.shapes import NO_NODE_IDS
 from routing.network.weights import Weights, arc_measures, weigh
+from routing.search.contraction import linked
 from routing.search.graph import INFINITY
-from routing.search.hierarchy import Hierarchy, measure_links
+from routing.search.hierarchy import Hierarchy, measured
 from routing.storage.parts import Part
 
 
@@ -31,9 +32,7 @@ def migrated(parts: dict[str, Part]) -> dict[str, Part]:
     current = parts | {"network": Part.of(network), "weights": Part.of(weights)}
     for name, part in parts.items():
         if name == "ch":
-            links, halves = part.arrays["links"], part.arrays["halves"]
-            measures = measure_links(links, halves, arc_measures(network, weights))
-            hierarchy = Hierarchy(**part.arrays | {"link_measures": measures})
+            hierarchy = _hierarchy(part.arrays, arc_measures(network, weights))
             current[name] = Part.of(hierarchy, **part.info, algorithm="ch", settings={})
         elif name.startswith("alt-"):
             _, count, strategy = name.split("-")
@@ -41,11 +40,19 @@ def migrated(parts: dict[str, Part]) -> dict[str, Part]:
     return current
 
 
+def _hierarchy(old: dict[str, Array], measures: Array) -> Hierarchy:
+    links, shortcuts = old["links"], old["halves"]
+    hierarchy = linked(old["rank"], old["first_link"], links, shortcuts, len(measures))
+    # A shortcut was numbered after its halves.
+    order = np.argsort(links["arc"]).astype(np.int32)
+    return measured(hierarchy, measures, order)._replace(core_costs=old["core_costs"])
+
+
 def _split(old: Part) -> tuple[Network, Weights]:
-    def array(name: str) -> np.ndarray:
+    def array(name: str) -> Array:
         return old.arrays[name]
 
-    def arrays(group: str, names: str) -> dict[str, np.ndarray]:
+    def arrays(group: str, names: str) -> dict[str, Array]:
         return {name: array(f"{group}.{name}") for name in names.split()}
 
     def texts(name: str) -> Texts:

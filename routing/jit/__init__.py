@@ -10,9 +10,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from routing.jit.caching import compile_time_s, keep_on_disk
-from routing.jit.pinning import pinned
+from routing.jit.pinning import bound, pinned
 
 __all__ = [
+    "bound",
     "by_record",
     "compile_time_s",
     "helper",

@@ -8,6 +8,7 @@ so numba's dispatch still picks, or compiles, the code that fits them.
 
 import functools
 import struct
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -27,6 +28,7 @@ from numba.extending import (
 from routing.storage.digests import text_digest
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _WORD = ir.IntType(64)
 _INTEGER, _FLOAT = struct.Struct("q"), struct.Struct("d")
@@ -41,12 +43,22 @@ def pinned(record: Record) -> Record:
     return cast(Record, record if isinstance(record, _Pinned) else _Pinned(record))
 
 
+def bound(kernel: Function, *examples: Any) -> Function:
+    """A kernel for arguments like these, without the microsecond that choosing its code takes.
+
+    They must be pinned records and numbers, since those are checked when they are passed.
+    """
+    if not all(isinstance(example, _Pinned | int | float) for example in examples):
+        raise TypeError("Only a kernel of pinned records and numbers can be bound.")
+    return cast(Function, cast(Any, kernel).compile(tuple(map(numba.typeof, examples))))
+
+
 class _Pinned:
     def __init__(self, record: Any) -> None:
         vars(self).update(record._asdict())
         self._record = record
         self._numba_type_, words = _laid_out(record)
-        self._table = np.frombuffer(words, np.int64)
+        self._table = np.frombuffer(_INTEGER.pack(self._numba_type_.seal) + words, np.int64)
         self.address = self._table.ctypes.data
 
     def __getattr__(self, name: str) -> Any:
@@ -61,7 +73,10 @@ class _PinnedType(types.Type):  # type: ignore[misc]
         self.record_name = record_name
         self.fields = {name: (kind, offset) for name, kind, offset in fields}
         self.word_count = sum(_word_count(kind) for _, kind, _ in fields)
-        super().__init__(f"{record_name}_{text_digest(*map(str, fields))}")
+        digest = text_digest(*map(str, fields))
+        self.seal = int(digest[:15], 16)
+        """Heads the table, so that code for another type refuses it."""
+        super().__init__(f"{record_name}_{digest}")
 
 
 _pinned_type = functools.cache(_PinnedType)
@@ -82,7 +97,7 @@ def _laid_out(value: Any) -> tuple[Any, bytes]:
         words = struct.pack(f"{1 + value.ndim}q", value.ctypes.data, *value.shape)
         return _array_type(value.dtype, value.ndim, flags.writeable, flags.aligned), words
     if isinstance(value, _Pinned):
-        return value._numba_type_, value._table.tobytes()
+        return value._numba_type_, value._table[1:].tobytes()
     if isinstance(value, float):
         return types.float64, _FLOAT.pack(value)
     if isinstance(value, int | np.integer):
@@ -118,11 +133,16 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 
 @unbox(_PinnedType)  # type: ignore[untyped-decorator]
-def _unbox(_: _PinnedType, instance: Any, boxing: Any) -> Any:
-    address = boxing.pyapi.object_getattr_string(instance, "address")
-    pointer = boxing.pyapi.long_as_voidptr(address)
-    boxing.pyapi.decref(address)
-    return NativeValue(boxing.builder.bitcast(pointer, _WORD.as_pointer()))
+def _unbox(kind: _PinnedType, instance: Any, boxing: Any) -> Any:
+    python, builder = boxing.pyapi, boxing.builder
+    address = python.object_getattr_string(instance, "address")
+    table = builder.bitcast(python.long_as_voidptr(address), _WORD.as_pointer())
+    python.decref(address)
+    with builder.if_then(builder.not_(python.c_api_error())):
+        is_other = builder.icmp_unsigned("!=", builder.load(table), _WORD(kind.seal))
+        with builder.if_then(is_other, likely=False):
+            python.err_set_string("PyExc_TypeError", "The kernel is for another kind of record.")
+    return NativeValue(builder.gep(table, [_WORD(1)]), is_error=python.c_api_error())
 
 
 @infer_getattr

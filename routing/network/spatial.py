@@ -6,7 +6,7 @@ import numpy as np
 
 from routing.arrays import Array, spans
 from routing.errors import InputError
-from routing.jit import inline, kernel
+from routing.jit import inline, kernel, prefetch, unsigned
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
 from routing.search.graph import NONE
@@ -125,13 +125,19 @@ def snap_within(
             continue
         if level == 0:
             edge, start = tree.leaves[index, 0], tree.leaves[index, 1]
-            if not _suits(network, edge, shunned_flags, street_key, taken):
-                continue
             end = min(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)
+            nearest, nearest_point, nearest_share = best, NONE, 0.0
             for point in range(start, end):
-                gap, share = _to_segment(shapes.points_e7, point, lat, lon, shrink)
-                if gap < best:
-                    best, best_edge, best_point, best_share = gap, edge, point, share
+                gap, share = _to_segment(shapes.points_e7, unsigned(point), lat, lon, shrink)
+                if gap < nearest:
+                    nearest, nearest_point, nearest_share = gap, point, share
+            if nearest < best and _suits(network, edge, shunned_flags, street_key, taken):
+                best, best_edge, best_point, best_share = (
+                    nearest,
+                    edge,
+                    nearest_point,
+                    nearest_share,
+                )
             continue
 
         below, floor = tree.first_box[level - 1], size
@@ -140,6 +146,7 @@ def snap_within(
         ):
             gap = _to_box(tree.boxes_e7[below + child], lat, lon, shrink)
             if gap < best:
+                _look_ahead(network, level - 1, child)
                 slot = size
                 while slot > floor and stack[slot - 1].gap < gap:  # the nearest goes on top
                     stack[slot] = stack[slot - 1]
@@ -151,6 +158,17 @@ def snap_within(
     snap.distance_m = math.sqrt(best) * _UNIT_M
     _place_on_edge(network, snap, best_edge, best_point, best_share, shrink)
     return True
+
+
+@inline
+def _look_ahead(network: Network, level: int, index: int) -> None:
+    """Start loading what a box holds. A snap spends most of its time waiting for memory."""
+    tree = network.tree
+    if level == 0:
+        prefetch(network.shapes.first_point, tree.leaves[index, 0])
+        prefetch(network.shapes.points_e7, 2 * tree.leaves[index, 1])
+    elif level == 1:
+        prefetch(tree.leaves, 2 * _FAN_OUT * index)
 
 
 @inline
@@ -197,8 +215,9 @@ def _to_segment(
     """The squared distance to the segment after a point, and how far along it the nearest lies."""
     start_lat, start_lon = np.float64(points_e7[point, 0]), np.float64(points_e7[point, 1])
     north, east = lat - start_lat, wrapped_e7(lon - start_lon) * shrink
-    rise = points_e7[point + 1, 0] - start_lat
-    run = wrapped_e7(points_e7[point + 1, 1] - start_lon) * shrink
+    following = point + unsigned(1)
+    rise = points_e7[following, 0] - start_lat
+    run = wrapped_e7(points_e7[following, 1] - start_lon) * shrink
     share = min(1.0, max(0.0, (north * rise + east * run) / (rise * rise + run * run + 1e-12)))
     north, east = north - share * rise, east - share * run
     return north * north + east * east, share

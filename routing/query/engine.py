@@ -9,10 +9,13 @@ from routing.geocode.coordinates import parse_coordinates
 from routing.jit import pinned
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
+from routing.network.ordering import dissection_order
 from routing.network.spatial import bounds_deg
 from routing.place import Place
+from routing.progress import progress
 from routing.query.changes import EdgeFinder
 from routing.query.query import Query
+from routing.search.customizable import Skeleton, TooDenseError, build_skeleton
 from routing.storage.cache import Shelf
 from routing.storage.parts import Part
 from routing.store import Source
@@ -51,6 +54,19 @@ class Engine:
     def parts(self) -> dict[str, Part]:
         addresses = self._addresses()
         return self.shelf.parts | ({"addresses": addresses} if addresses else {})
+
+    def skeleton(self) -> Skeleton | None:
+        """What hierarchies for any weights share. None if the graph is too dense to have one."""
+        try:
+            return self.shelf.get("skeleton", self._dissect).to(Skeleton)
+        except TooDenseError:
+            return None
+
+    def _dissect(self) -> Part:
+        network = self.network
+        with progress("Ordering the network", len(network.junctions.ids)) as advance:
+            order = dissection_order(network, advance)
+            return Part.of(build_skeleton(network.turns.first_arc, network.turns.arc_head, order))
 
     @property
     def is_online(self) -> bool:

@@ -82,7 +82,7 @@ def _answer(
         add_measure(answer, target)
         if wants & LINE or not _add_link_measures(plan.searcher, path, answer):
             count = write_arcs(plan.searcher, path, scratch.arcs)
-            if 2 * count >= len(scratch.arcs) or count + 2 > len(scratch.stretches):
+            if count == NONE or count + 2 > len(scratch.stretches):
                 return False
             _follow(scratch, weights, ends, source, count, target, answer)
     if wants & CONNECTORS:
@@ -180,8 +180,10 @@ def _any_is_open(seeds: Array) -> bool:
 
 
 def _add_up_links(hierarchy: Hierarchy, links: Array, answer: np.record) -> bool:
+    if not len(hierarchy.measures):
+        return False
     for link in links:
-        add_measure(answer, hierarchy.link_measures[link])
+        add_measure(answer, hierarchy.measures[link])
     return True
 
 

@@ -77,13 +77,14 @@ def is_single(value: Any) -> bool:
 
 def question(engine: Engine, location: Resolved) -> bytes:
     """A SNAP that is yet to be answered, except that a node needs no answer."""
+    if type(location) is tuple and engine.network.about.has_coordinates:
+        return _POINT.pack(location[0], location[1], 0, False)
     if isinstance(location, Node):
         junction = engine.nodes.find_one(location.id)
         lat_e7, lon_e7 = engine.network.junctions.points_e7[junction].tolist()
         return _JUNCTION.pack(math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7)
     require_coordinates(engine.network)
-    if isinstance(location, tuple):
-        return _POINT.pack(*location, 0, False)
+    assert isinstance(location, Place)
     is_building = location.precision not in _ON_THE_ROAD
     return _POINT.pack(location.lat, location.lon, street_key(location.street), is_building)
 

@@ -4,7 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from routing.errors import InputError, one_of, quoted
 from routing.jit import compile_time_s
@@ -14,7 +14,9 @@ from routing.progress import progress
 from routing.query.methods import Method
 from routing.search.best_first import TwoWay
 from routing.search.bounds import MAX_LANDMARKS
-from routing.search.hierarchy import Hierarchy, build_hierarchy
+from routing.search.contraction import contract
+from routing.search.customizable import Skeleton, customize
+from routing.search.hierarchy import Hierarchy, measured, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.parts import Part
 
@@ -35,6 +37,18 @@ class Preparation:
         return cls(part.info["name"], part.info["time_s"], part.size_bytes)
 
 
+class Ground(Protocol):
+    """What preprocessing is built on."""
+
+    weights: Weights
+
+    @property
+    def network(self) -> Network: ...
+
+    def skeleton(self) -> Skeleton | None:
+        """None if the graph is too dense to have one."""
+
+
 @dataclass(frozen=True)
 class Preprocessing(ABC):
     """Its fields are its settings."""
@@ -53,11 +67,11 @@ class Preprocessing(ABC):
         """Of those built before, queries use the one with the most."""
         return ()
 
-    def build(self, network: Network, weights: Weights) -> Part:
+    def build(self, ground: Ground) -> Part:
         import scipy.sparse.csgraph  # noqa: F401  (importing is no part of the cost)
 
         start_s = time.perf_counter() - compile_time_s()
-        built = self._build(network, weights)
+        built = self._build(ground)
         time_s = time.perf_counter() - compile_time_s() - start_s
         return Part.of(
             built, name=self.name, algorithm=self.algorithm, settings=asdict(self), time_s=time_s
@@ -68,7 +82,7 @@ class Preprocessing(ABC):
     def method(cls, built: Any, network: Network, weights: Weights) -> Method: ...
 
     @abstractmethod
-    def _build(self, network: Network, weights: Weights) -> tuple[Any, ...]: ...
+    def _build(self, ground: Ground) -> tuple[Any, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -96,8 +110,8 @@ class Alt(Preprocessing):
         searcher = TwoWay(graphs(network, weights), built.bound)
         return Method.of(cls.algorithm, weights, searcher, built.states)
 
-    def _build(self, network: Network, weights: Weights) -> Landmarks:
-        both = graphs(network, weights)
+    def _build(self, ground: Ground) -> Landmarks:
+        both, weights = graphs(ground.network, ground.weights), ground.weights
         with progress(f"Choosing {self.count} landmarks", self.count) as advance:
             return build_landmarks(both, self.count, self.strategy, advance, weights.penalty)
 
@@ -110,10 +124,15 @@ class Ch(Preprocessing):
     def method(cls, built: Hierarchy, network: Network, weights: Weights) -> Method:
         return Method.of(cls.algorithm, weights, built)
 
-    def _build(self, network: Network, weights: Weights) -> Hierarchy:
+    def _build(self, ground: Ground) -> Hierarchy:
+        network, weights = ground.network, ground.weights
         graph = graphs(network, weights)[0]
+        # Roads have narrow cuts. Any other graph does better with only the shortcuts that it needs.
+        if network.about.has_coordinates and (skeleton := ground.skeleton()):
+            hierarchy = with_core(customize(skeleton, graph), skeleton.core_size)
+            return measured(hierarchy, arc_measures(network, weights))
         with progress("Building the contraction hierarchy", graph.size) as advance:
-            return build_hierarchy(graph, lambda: arc_measures(network, weights), advance)
+            return contract(graph, arc_measures(network, weights), advance)
 
 
 KINDS: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Alt)}

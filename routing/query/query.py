@@ -1,12 +1,13 @@
 """One thread's queries on a network: its scratch memory, and the calls into compiled code."""
 
+from collections.abc import Callable
 from time import perf_counter
 
 import numpy as np
 
 from routing.arrays import Array, offsets
 from routing.errors import SearchAbandonedError
-from routing.jit import compile_time_s, pinned
+from routing.jit import bound, compile_time_s, pinned
 from routing.network.model import Network
 from routing.network.shapes import STRETCH
 from routing.network.spatial import SNAP, new_stack
@@ -31,6 +32,7 @@ class Query:
 
     def __init__(self, network: Network, idle: list["Query"]) -> None:
         self._idle = idle
+        self._kernels: dict[str, Callable[..., int]] = {}
         self._fixed = (
             network,
             Workspace.of_size(network.turns.state_count),
@@ -53,12 +55,14 @@ class Query:
 
     def route(self, method: Method, limit_m: float, wants: int) -> Leg | None:
         """Between the locations in `first_ends`, which are left there as they were snapped."""
-        while True:  # a run that had to load its kernel says little of the search's time
-            compiled_s, start_s = compile_time_s(), perf_counter()
-            if not answer_trips(self.scratch, method.plan, 0, 1, limit_m, wants | LINE):
-                self._grow()
-            elif compile_time_s() == compiled_s:
-                return self._leg(method, perf_counter() - start_s, wants)
+        answer = self._kernels.get(method.name)
+        if answer is None:
+            answer = bound(answer_trips, self.scratch, method.plan, 0, 1, limit_m, wants)
+            self._kernels[method.name] = answer
+        start_s = perf_counter()
+        while not answer(self.scratch, method.plan, 0, 1, limit_m, wants | LINE):
+            self._grow()
+        return self._leg(method, perf_counter() - start_s, wants)
 
     def seeds(self, weights: Weights, ends: Array) -> tuple[Array, Array, Direct]:
         """The sources and targets of a leg between two snaps, and the direct way."""
@@ -81,13 +85,10 @@ class Query:
             sources,
             targets,
         )
-        seeded = len(sources), len(targets), direct
-        while True:
-            compiled_s, start_s = compile_time_s(), perf_counter()
-            if not answer_seeded(self.scratch, method.plan, *seeded, wants | LINE):
-                self._grow()
-            elif compile_time_s() == compiled_s:
-                return self._leg(method, perf_counter() - start_s, wants)
+        seeded, start_s = (len(sources), len(targets), direct), perf_counter() - compile_time_s()
+        while not answer_seeded(self.scratch, method.plan, *seeded, wants | LINE):
+            self._grow()
+        return self._leg(method, perf_counter() - compile_time_s() - start_s, wants)
 
     def pairs(
         self, method: Method, ends: Array, limit_m: float, wants: int
@@ -122,7 +123,7 @@ class Query:
         self._make_room(4 * len(self.scratch.stretches))
 
     def _make_room(self, stretch_count: int) -> None:
-        arcs, stretches = np.zeros(2 * stretch_count, np.int32), np.zeros(stretch_count, STRETCH)
+        arcs, stretches = np.zeros(8 * stretch_count, np.int32), np.zeros(stretch_count, STRETCH)
         self._points, self._stretch_bytes = (
             np.zeros((4 * stretch_count, 2)),
             _as_bytes(stretches).data,

@@ -110,8 +110,8 @@ def answer_rows(
                 if direct.weight <= way.cost:
                     measure_part(network, weights, direct.edge, direct.end - direct.start, answer)
                 else:
-                    set_measure(answer, space.measures[way.state])
-                    add_measure(answer, buckets.measures[way.entry])
+                    set_measure(answer, space.measures[way.via >> 32])
+                    add_measure(answer, buckets.measures[way.via & 0xFFFFFFFF])
                 if connectors:
                     add_connectors(scratch, weights, origin, target, answer)
                 known = 1.0 if answer.weight < INFINITY else math.nan

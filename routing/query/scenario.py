@@ -19,6 +19,7 @@ from routing.query.preprocessing import KINDS, Alt, Ch, Preprocessing
 from routing.results.basis import Basis
 from routing.search.best_first import OneWay, TwoWay
 from routing.search.bounds import CHORD, NO_BOUND
+from routing.search.customizable import Skeleton
 from routing.search.family import FAMILY, rule_for
 from routing.search.graph import INFINITY
 from routing.storage.cache import Shelf
@@ -73,6 +74,9 @@ class Scenario:
     def pinned_weights(self) -> Weights:
         return pinned(self.weights)
 
+    def skeleton(self) -> Skeleton | None:
+        return self.engine.skeleton()
+
     def parts(self) -> dict[str, Part]:
         """With these, `of` makes the same scenario again."""
         found = (self.prepared(algorithm) for algorithm in KINDS)
@@ -121,7 +125,7 @@ class Scenario:
 
     def prepare(self, recipe: Preprocessing) -> Prepared:
         """Build it, or fetch it from the cache, and use it from now on."""
-        part = self._shelf.get(recipe.name, lambda: recipe.build(self.network, self.weights))
+        part = self._shelf.get(recipe.name, lambda: recipe.build(self))
         self._prepared[recipe.algorithm] = prepared = Prepared(part, part.to(recipe.record))
         for scenario in (self, *self._recent.copy().values()):
             scenario._methods = {}
@@ -129,7 +133,7 @@ class Scenario:
 
     def trial(self, recipe: Preprocessing) -> tuple[Method, Part]:
         """Preprocessing that is neither kept nor used by later queries."""
-        part = self._shelf.find(recipe.name) or recipe.build(self.network, self.weights)
+        part = self._shelf.find(recipe.name) or recipe.build(self)
         return recipe.method(part.to(recipe.record), self.network, self.weights), part
 
     def method(

@@ -50,12 +50,14 @@ def seed(network: Network, weights: Weights, snap: np.record, side: int, seeds: 
 @inline
 def direct_way(network: Network, weights: Weights, origin: np.record, target: np.record) -> Direct:
     best = Direct(INFINITY, NONE, 0.0, 0.0)
+    if origin.junction == NONE and origin.edge != target.edge:
+        return best
     if target.junction != NONE:
         return Direct(0, NONE, 0.0, 0.0) if origin.junction == target.junction else best
     if target.edge == NONE:
         return best
     for edge in range(2 * target.edge, 2 * target.edge + 2):
-        if origin.junction == NONE and origin.edge == target.edge:
+        if origin.junction == NONE:
             start = along(origin, edge)
         elif origin.junction == network.edges.head[edge ^ 1]:
             start = 0.0

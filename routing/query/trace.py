@@ -10,7 +10,7 @@ from routing.query.methods import Method
 from routing.query.scratch import Scratch
 from routing.search.best_first import OneWay
 from routing.search.graph import INFINITY, NONE
-from routing.search.paths import arcs_behind_links, arcs_between
+from routing.search.paths import arcs_between, links_between, unpacked
 from routing.sphere import E7
 
 
@@ -49,7 +49,7 @@ def _read_side(
     # A seed that is not a junction is reached along the part of an edge next to the trip's end.
     seeds = seeds[(seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)]
     if method.climbs:
-        first_arc, arcs = arcs_behind_links(method.searcher, side, *ends)
+        first_arc, arcs = unpacked(method.searcher, links_between(method.searcher, side, *ends))
         children, seed_states = children[owners(first_arc)], method.searcher.rank[seeds["state"]]
     else:
         arcs = arcs_between(graphs(scratch.network, weights)[0], *ends[:: -1 if side else 1])

@@ -1,6 +1,5 @@
 """Running the blocks of a job on this machine's threads."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from routing.query.scenario import Job
+from routing.threads import core_count
 
 Result = TypeVar("Result")
 
@@ -16,8 +16,7 @@ _BLOCKS_AHEAD_PER_THREAD = 2  # enough to keep every thread busy, and few enough
 
 class Threads:
     def __init__(self) -> None:
-        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-        self.thread_count = len(cores) if cores else os.cpu_count() or 1
+        self.thread_count = core_count()
 
     def share(self, value: Any) -> Any:
         """Stands for a large value that many blocks need."""

@@ -12,7 +12,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.jit import inline, signed, unsigned
 from routing.search.graph import MEASURE, NONE, add_measure, cheapest_seed, set_measure
-from routing.search.hierarchy import Hierarchy, climb, link_between
+from routing.search.hierarchy import Hierarchy, climb, link_between, stall_tree
 from routing.search.workspace import Workspace
 
 
@@ -43,8 +43,11 @@ class Buckets(NamedTuple):
         return cls(states[first[:-1]], first, column("cost")[order], ends, measures)
 
 
-BEST = np.dtype([("cost", "i8"), ("state", "i4"), ("entry", "u4")])
-"""The cheapest way to one end so far."""
+BEST = np.dtype([("cost", "i8"), ("via", "i8")])
+"""The cheapest way to one end so far. `via` holds a state above its lowest 32 bits, and an entry.
+
+As one number, they are chosen without a branch.
+"""
 
 
 @inline
@@ -55,7 +58,10 @@ def measured_climb(hierarchy: Hierarchy, space: Workspace, side: int, ends: Arra
     """
     frontier, trace, measures = space.frontiers[0], space.trace, space.measures
     top, count = len(hierarchy.rank), 0
-    for index in range(climb(hierarchy, frontier, side, ends, top, space.path, trace).settled):
+    settled = climb(hierarchy, frontier, side, ends, top, trace).settled
+    if len(hierarchy.parent):
+        stall_tree(hierarchy, frontier, side, trace[:settled])
+    for index in range(settled):
         state = signed(trace[index].state)
         label = frontier.labels[state]
         if label.bound:
@@ -65,7 +71,7 @@ def measured_climb(hierarchy: Hierarchy, space: Workspace, side: int, ends: Arra
         else:
             link = link_between(hierarchy, signed(label.parent), side, state)
             set_measure(measures[state], measures[label.parent])
-            add_measure(measures[state], hierarchy.link_measures[link])
+            add_measure(measures[state], hierarchy.measures[link])
         trace[count].state = state
         count += 1
     return count
@@ -81,9 +87,9 @@ def read_buckets(buckets: Buckets, labels: Array, trace: Array, best: Array) -> 
             low, high = (middle + 1, high) if buckets.states[middle] < step.state else (low, middle)
         if low == len(buckets.states) or buckets.states[low] != step.state:
             continue
-        state, cost_here = step.state, labels[step.state].cost
+        state, cost_here = signed(step.state) << 32, labels[step.state].cost
         first, end = buckets.first_entry[low], buckets.first_entry[low + 1]
         for entry in range(unsigned(first), unsigned(end)):
             way, cost = best[buckets.ends[entry]], cost_here + buckets.costs[entry]
-            if cost < way.cost:
-                way.cost, way.state, way.entry = cost, state, entry
+            via, before = state | signed(entry), way.via
+            way.via, way.cost = (via if cost < way.cost else before), min(cost, way.cost)

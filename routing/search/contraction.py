@@ -4,6 +4,7 @@ States go in the order of a priority that is updated lazily, when a state comes 
 The kernel works in slices, so that Python can show progress, grow arrays and hear Ctrl-C.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -22,10 +23,10 @@ from routing.search.frontier import (
     reach,
 )
 from routing.search.graph import INFINITY, NONE, Graph
+from routing.search.hierarchy import HALVES, IN, NO_MEASURES, OUT, Hierarchy, measured, with_core
 
 LINK = np.dtype([("weight", "i8"), ("other", "u4"), ("arc", "i4")])
 """An arc or shortcut, as one of its ends sees it."""
-OUT, IN = 0, 1
 
 _LIST = np.dtype([("start", "u4"), ("count", "u4"), ("capacity", "u4")])
 _STATE = np.dtype([("level", "i4"), ("growth", "i4"), ("key", "i8")])
@@ -39,19 +40,8 @@ _WITNESS_LIMIT = 8000  # links scanned; a witness that is missed costs a needles
 _REVIEW_SPACING = 3
 _LEVEL_PRIORITY, _LINK_PRIORITY, _HOP_PRIORITY = 8, 64, 32
 _HUB_PAIRS, _HUB_PRIORITY = 1 << 16, 1 << 10  # a hub waits, unexamined, for its neighbours to go
+_TIER_GROWTH, _MAX_CORE = 4, 4096
 _TOLERANCE = 4  # a priority that has risen no more than this is not worth a second look
-
-
-class Contraction(NamedTuple):
-    order: Array
-    """The states, first removed first."""
-    lists: Array
-    """By state and side: the `start` and `count` of its links to states removed later."""
-    links: Array
-    halves: Array
-    """For each shortcut, the two arcs that it joins. Shortcuts are numbered after the graph's."""
-    hops: Array
-    """For each arc and shortcut, how many of the graph's arcs it stands for."""
 
 
 class _Work(NamedTuple):
@@ -70,8 +60,8 @@ class _Work(NamedTuple):
 
 
 def contract(
-    graph: Graph, advance: Callable[[float], None], order: Array | None = None
-) -> Contraction:
+    graph: Graph, arc_measures: Array, advance: Callable[[float], None], order: Array | None = None
+) -> Hierarchy:
     """`advance` hears of each state removed. An `order`, if given, replaces the priorities."""
     work = _start(graph)
     _enqueue(work, np.zeros(0, np.int64) if order is None else np.argsort(order))
@@ -80,11 +70,47 @@ def contract(
         advance(work.counters[_DONE] - done)
         work = _with_room(work)
 
-    arc_count = work.counters[_ARC_COUNT]
-    halves = work.halves[len(graph.head) : arc_count]
-    return Contraction(
-        work.order, work.lists.reshape(-1, 2), work.pool, halves, work.hops[:arc_count]
-    )
+    # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
+    order, core_size = work.order, _core_size(graph.size)
+    end, tier = graph.size - core_size, core_size
+    while end > 0:
+        tier *= _TIER_GROWTH
+        order[max(0, end - tier) : end].sort()
+        end -= tier
+    lists = work.lists.reshape(-1, 2)[order].ravel()
+    counts = lists["count"].astype(np.int64)
+    links = work.pool[spans(lists["start"].astype(np.int64), counts)]
+    shortcuts = work.halves[len(graph.head) : work.counters[_ARC_COUNT]]
+    del work, lists
+    rank = np.empty(graph.size, np.int32)
+    rank[order] = np.arange(graph.size)
+    links["other"] = rank[links["other"]]
+    hierarchy = linked(rank, offsets(counts), links, shortcuts, len(graph.head))
+    by_age = np.argsort(links["arc"]).astype(np.int32)
+    return with_core(measured(hierarchy, arc_measures, by_age), core_size)
+
+
+def linked(
+    rank: Array, first_link: Array, links: Array, shortcuts: Array, arc_count: int
+) -> Hierarchy:
+    """`shortcuts` are numbered after the arcs, and each is a row of the two that it joins."""
+    link_of = np.zeros(arc_count + len(shortcuts), np.int32)
+    link_of[links["arc"]] = np.arange(len(links))
+    halves = np.empty(len(links), HALVES)
+    halves["first"], halves["second"] = links["arc"], NONE
+    joined = np.flatnonzero(links["arc"] >= arc_count)
+    for column, half in enumerate(("first", "second")):
+        halves[half][joined] = link_of[shortcuts[links["arc"][joined] - arc_count, column]]
+    return Hierarchy(
+        rank, np.zeros(0, np.int32), first_link.astype(np.uint32), links["other"].copy(),
+        links["weight"].copy(), halves, NO_MEASURES, np.zeros((0, 0), np.int64),
+    )  # fmt: skip
+
+
+def _core_size(state_count: int) -> int:
+    """The table grows no faster than the graph, except that a small town can spare 13 MB."""
+    size = max(int(4 * math.sqrt(state_count)), min(1280, state_count // 12))
+    return min(size, state_count, _MAX_CORE)
 
 
 def _start(graph: Graph) -> _Work:

@@ -1,19 +1,17 @@
 """A contraction hierarchy, and its queries.
 
-States are known by their rank. A query climbs from both ends until it reaches the *core*, the
-few highest states, and a table of all distances within the core joins the two climbs.
+States are known by their rank, and a *link* is an arc or a shortcut between a state and a higher
+one. A query climbs from both ends. If there is a *core* of the few highest states, the climbs stop
+there, and a table of all distances within it joins them.
 """
 
-import math
-from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Int32s, Int64s, UInt32s, offsets, spans
-from routing.jit import inline, kernel, prefetch, signed, unsigned, view
+from routing.arrays import Array, Int32s, Int64s, UInt32s
+from routing.jit import helper, inline, kernel, pinned, prefetch, signed, unsigned
 from routing.search.best_first import Outcome
-from routing.search.contraction import IN, LINK, OUT, contract
 from routing.search.frontier import (
     UNSEEN,
     Frontier,
@@ -24,24 +22,32 @@ from routing.search.frontier import (
     reach,
     reached_count,
 )
-from routing.search.graph import INFINITY, MEASURE, NONE, Graph, add_measure, cheapest_seed
+from routing.search.graph import INFINITY, MEASURE, NONE, add_measure, cheapest_seed, set_measure
 from routing.search.workspace import Workspace, record
 from routing.storage.parts import stored
 
-_TIER_GROWTH = 4
-_MAX_CORE = 4096
+OUT, IN = 0, 1
+
+HALVES = np.dtype([("first", "<i4"), ("second", "<i4")])
+"""The two links that a shortcut joins, or else an arc and NONE."""
+
+NO_MEASURES = np.zeros(0, MEASURE)
+_IN_ORDER = np.zeros(0, np.int32)
 
 
 @stored(version=2)
 class Hierarchy(NamedTuple):
     rank: Int32s
+    parent: Int32s
+    """By rank: the elimination tree, in which links lead only to ancestors. It may be empty."""
     first_link: UInt32s
     """List 2r + OUT leaves rank r upward, and list 2r + IN comes down to it."""
-    links: Annotated[Array, LINK]
-    link_measures: Annotated[Array, MEASURE]
-    halves: Int32s
-    """By shortcut: the two arcs or shortcuts that it joins, and the hops of the first."""
-    hops: Int32s
+    other: UInt32s
+    """By link, like the next three: its higher end."""
+    weight: Int64s
+    halves: Annotated[Array, HALVES]
+    measures: Annotated[Array, MEASURE]
+    """Empty until `measured`."""
     core_costs: Int64s
 
 
@@ -49,56 +55,39 @@ class Climb(NamedTuple):
     settled: int
     relaxed: int
     peak_open: int
-    entrances: int
 
 
-def build_hierarchy(
-    graph: Graph,
-    measures: Callable[[], Array],
-    advance: Callable[[float], None],
-    order: Array | None = None,
-) -> Hierarchy:
-    """`measures` gives those of the arcs, which need take no memory until the end."""
-    order, lists, links, halves, hops = contract(graph, advance, order)
-    core_size = _core_size(graph.size)
-    # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
-    end, tier = graph.size - core_size, core_size
-    while end > 0:
-        tier *= _TIER_GROWTH
-        order[max(0, end - tier) : end].sort()
-        end -= tier
-    counts = lists["count"][order].ravel().astype(np.int64)
-    links = links[spans(lists["start"][order].ravel().astype(np.int64), counts)]
-    first_link = offsets(counts).astype(np.uint32)
-    rank = np.empty(graph.size, np.int32)
-    rank[order] = np.arange(graph.size)
-    links["other"] = rank[links["other"]]
-    halves = np.column_stack([halves, hops[halves[:, 0]]])
-    link_measures = measure_links(links, halves, measures())
-    costs, transposed = (np.full((core_size, core_size), INFINITY) for _ in range(2))
-    hierarchy = Hierarchy(rank, first_link, links, link_measures, halves, hops.copy(), costs)
-    _fill_core(hierarchy, (costs, transposed))
+def measured(hierarchy: Hierarchy, arc_measures: Array, order: Array | None = None) -> Hierarchy:
+    """With the measures of its links, which many trips need so as not to unpack them.
+
+    `order` has the links with every shortcut after its halves, if their own does not.
+    """
+    hierarchy = hierarchy._replace(measures=np.empty(len(hierarchy.other), MEASURE))
+    _measure_links(pinned(hierarchy), arc_measures, _IN_ORDER if order is None else order)
     return hierarchy
 
 
-def measure_links(links: Array, halves: Array, arc_measures: Array) -> Array:
-    measures = np.concatenate([arc_measures, np.zeros(len(halves), MEASURE)])
-    _add_halves(halves, measures)
-    return measures.take(links["arc"])
-
-
-def _core_size(state_count: int) -> int:
-    """The table grows no faster than the graph, except that a small town can spare 13 MB."""
-    size = max(int(4 * math.sqrt(state_count)), min(1280, state_count // 12))
-    return min(size, state_count, _MAX_CORE)
+def with_core(hierarchy: Hierarchy, size: int) -> Hierarchy:
+    """Among these highest ranks, links must lead only upward."""
+    costs, transposed = (np.full((size, size), INFINITY) for _ in range(2))
+    hierarchy = hierarchy._replace(core_costs=costs)
+    _fill_core(pinned(hierarchy), (costs, transposed))
+    return hierarchy
 
 
 @kernel
-def _add_halves(halves: Array, measures: Array) -> None:
-    first_shortcut = len(measures) - len(halves)
-    for index in range(len(halves)):
-        for half in range(2):
-            add_measure(measures[first_shortcut + index], measures[halves[index, half]])
+def _measure_links(hierarchy: Hierarchy, arc_measures: Array, order: Array) -> None:
+    measures = hierarchy.measures
+    for index in range(len(measures)):
+        link = order[index] if len(order) else index
+        own, halves = measures[link], hierarchy.halves[link]
+        if halves.second != NONE:
+            set_measure(own, measures[unsigned(halves.first)])
+            add_measure(own, measures[unsigned(halves.second)])
+        elif halves.first != NONE:
+            set_measure(own, arc_measures[unsigned(halves.first)])
+        else:
+            own.length = own.duration = own.penalties = 0
 
 
 @kernel
@@ -111,7 +100,10 @@ def _fill_core(hierarchy: Hierarchy, tables: tuple[Array, Array]) -> None:
             row = table[low, low + 1 :]
             table[low, low] = 0
             for link in links_of(hierarchy, floor + low, side):
-                onward, weight = table[link.other - floor, low + 1 :], link.weight
+                onward, weight = (
+                    table[hierarchy.other[link] - floor, low + 1 :],
+                    hierarchy.weight[link],
+                )
                 for index in range(len(row)):
                     row[index] = min(row[index], weight + onward[index])
             for high in range(low + 1, size):
@@ -126,9 +118,13 @@ def query(
     ahead, behind = space.frontiers
     # The path is written last, so until then its memory can list the entrances to the core.
     ways_in, ways_out = link_path[: len(link_path) // 2], link_path[len(link_path) // 2 :]
-    up = climb(hierarchy, ahead, signed(OUT), sources, floor, ways_in, trace)
-    down = climb(hierarchy, behind, signed(IN), targets, floor, ways_out, trace[up.settled :])
-    settled, relaxed = up.settled + down.settled, up.relaxed + down.relaxed
+    up = climb(hierarchy, ahead, signed(OUT), sources, floor, trace)
+    in_count = _choose_entrances(hierarchy, ahead, signed(OUT), ways_in, trace[up.settled :])
+    settled = up.settled + in_count
+    down = climb(hierarchy, behind, signed(IN), targets, floor, trace[settled:])
+    settled += down.settled
+    out_count = _choose_entrances(hierarchy, behind, signed(IN), ways_out, trace[settled:])
+    settled, relaxed = settled + out_count, up.relaxed + down.relaxed
     peak_open = max(up.peak_open, down.peak_open)
 
     best, leaves, joins = limit, NONE, NONE
@@ -137,9 +133,9 @@ def query(
         there, back = ahead.labels[state], behind.labels[state]
         if there.slot != UNSEEN and there.cost + back.cost < best:
             best, leaves, joins = there.cost + back.cost, state, state
-    for way_in in ways_in[: up.entrances]:
+    for way_in in ways_in[:in_count]:
         row, cost_in = hierarchy.core_costs[way_in - floor], ahead.labels[way_in].cost
-        for way_out in ways_out[: down.entrances]:
+        for way_out in ways_out[:out_count]:
             cost = cost_in + row[way_out - floor] + behind.labels[way_out].cost
             if cost < best:
                 best, leaves, joins = cost, way_in, way_out
@@ -152,56 +148,108 @@ def query(
         link_path[index], link_path[mirror] = link_path[mirror], link_path[index]
     count += _cross_core(hierarchy, leaves, joins, link_path[count:])
     last, more = _descend(hierarchy, behind, signed(IN), joins, link_path[count:])
-    source, target = (
-        cheapest_seed(sources, first, hierarchy.rank),
-        cheapest_seed(targets, last, hierarchy.rank),
-    )
+    source = cheapest_seed(sources, first, hierarchy.rank)
+    target = cheapest_seed(targets, last, hierarchy.rank)
     return Outcome(best, source, target, count + more, settled, relaxed, peak_open, 0)
 
 
 def unpack(hierarchy: Hierarchy, link_path: Array, arcs: Array) -> int:
-    """Count the graph's arcs behind some links. Write them too, if `arcs` is over twice as long."""
-    count = 0
-    for link in link_path:
-        count += hierarchy.hops[hierarchy.links[link].arc]
-    if 2 * count >= len(arcs):
-        return count
+    """Write the graph's arcs behind some links, and count them. NONE if there is too little room.
 
-    # Each shortcut sits at the place of its first arc until it is split. Splitting breadth
-    # first, and without branches, lets the processor wait for several cache misses at once.
-    first_shortcut = len(hierarchy.hops) - len(hierarchy.halves)
-    queue, done, queued, place = arcs[count:], 0, 0, 0
-    for link in link_path:
-        arc = hierarchy.links[link].arc
-        arcs[place], queue[queued] = arc, place
-        queued, place = queued + (arc >= first_shortcut), place + hierarchy.hops[arc]
+    Shortcuts are split breadth first, and without branches, which lets the processor wait for
+    several cache misses at once. A chain of the pieces remembers their order.
+    """
+    room, size = len(arcs) // 4, len(link_path)
+    pieces, following, queue = arcs[room:], arcs[2 * room :], arcs[3 * room :]
+    if size >= room:
+        return NONE
+    for index in range(size):
+        pieces[index], following[index], queue[index] = link_path[index], index + 1, index
+    done, queued = 0, size
     while done < queued:
-        place = queue[done]
-        halves = hierarchy.halves[arcs[place] - first_shortcut]
-        for second in range(2):
-            half, at = halves[second], place + second * halves[2]
-            arcs[at], queue[queued] = half, at
-            queued += half >= first_shortcut
-        done += 1
-    return count
+        if queued + 2 > room:
+            return NONE
+        piece = queue[unsigned(done)]
+        halves = hierarchy.halves[unsigned(pieces[unsigned(piece)])]
+        splits, after = halves.second != NONE, following[unsigned(piece)]
+        pieces[unsigned(piece)], pieces[unsigned(size)] = halves.first, halves.second
+        following[unsigned(piece)], following[unsigned(size)] = (size if splits else after), after
+        queue[unsigned(queued)], queue[unsigned(queued + 1)] = piece, size
+        done, queued, size = done + 1, queued + 2 * splits, size + splits
+    piece = np.int32(0)
+    for index in range(size):
+        arcs[index], piece = pieces[unsigned(piece)], following[unsigned(piece)]
+    return size
+
+
+@helper
+def climb(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, ends: Array, floor: int, trace: Array
+) -> Climb:
+    """Label the states that some seeds reach by going up, and go on from those below `floor`.
+
+    A label whose `bound` is set is on no shortest path.
+    """
+    clear(frontier)
+    if len(hierarchy.parent):
+        return _climb_tree(hierarchy, frontier, side, ends, floor, trace)
+    return _climb_by_cost(hierarchy, frontier, side, ends, floor, trace)
 
 
 @inline
-def climb(
-    hierarchy: Hierarchy,
-    frontier: Frontier,
-    side: int,
-    ends: Array,
-    floor: int,
-    entrances: Array,
-    trace: Array,
+def _climb_tree(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, ends: Array, floor: int, trace: Array
 ) -> Climb:
-    """Search upward as far as the rank `floor`, and list the states by which it enters there.
+    """Only the seeds' ancestors can be reached, so taking those in order needs no heap."""
+    labels, reached = frontier.labels, frontier.reached
+    for index in range(len(ends)):
+        seed = state = signed(hierarchy.rank[ends[index].state])
+        while state != NONE and labels[state].slot == UNSEEN:
+            prefetch(hierarchy.other, hierarchy.first_link[2 * state + side])
+            prefetch(hierarchy.weight, hierarchy.first_link[2 * state + side])
+            place = reached_count(frontier)
+            reach(frontier, state)
+            while place and reached[place - 1] > state:
+                reached[place], place = reached[place - 1], place - 1
+            reached[place] = state
+            labels[state].cost, labels[state].bound, labels[state].parent = INFINITY, 0, NONE
+            state = signed(hierarchy.parent[state])
+        labels[seed].cost = min(labels[seed].cost, ends[index].cost)
 
-    A state that a higher one reaches more cheaply is *stalled*: it is on no shortest path, and
-    its label's bound is set to say so.
-    """
-    clear(frontier)
+    settled = relaxed = 0
+    for index in range(reached_count(frontier)):
+        state = signed(reached[index])
+        cost = labels[state].cost
+        if cost < INFINITY and state < floor:
+            for link in links_of(hierarchy, state, side):
+                above, through = labels[hierarchy.other[link]], cost + hierarchy.weight[link]
+                parent = above.parent
+                above.parent = state if through < above.cost else parent
+                above.cost = min(through, above.cost)
+                relaxed += 1
+            record(trace, settled, frontier, side, state)
+            settled += 1
+    return Climb(settled, relaxed, 0)
+
+
+@inline
+def stall_tree(hierarchy: Hierarchy, frontier: Frontier, side: int, trace: Array) -> None:
+    """After a climb to the top of the tree, mark the states that are cheaper to come down to."""
+    labels = frontier.labels
+    for index in range(len(trace) - 1, -1, -1):
+        label = labels[trace[index].state]
+        least = label.cost
+        for link in links_of(hierarchy, signed(trace[index].state), 1 - side):
+            least = min(least, labels[hierarchy.other[link]].cost + hierarchy.weight[link])
+        label.bound, label.cost = least < label.cost, least
+
+
+@inline
+def _climb_by_cost(
+    hierarchy: Hierarchy, frontier: Frontier, side: int, ends: Array, floor: int, trace: Array
+) -> Climb:
+    """Dijkstra's search, which *stalls* a state that a higher one reaches more cheaply."""
+    other, weight = hierarchy.other, hierarchy.weight
     for index in range(len(ends)):
         if ends[index].cost < INFINITY:
             rank = signed(hierarchy.rank[ends[index].state])
@@ -213,37 +261,36 @@ def climb(
         label = frontier.labels[state]
         cost, is_stalled = label.cost, False
         for link in links_of(hierarchy, state, 1 - side):
-            above = frontier.labels[link.other]
-            is_stalled |= (above.slot != UNSEEN) & (above.cost + link.weight < cost)
+            above = frontier.labels[other[link]]
+            is_stalled |= (above.slot != UNSEEN) & (above.cost + weight[link] < cost)
         label.bound = is_stalled
         if not is_stalled:
             for link in links_of(hierarchy, state, side):
-                _offer(hierarchy, frontier, signed(link.other), cost + link.weight, state, floor)
+                _offer(hierarchy, frontier, signed(other[link]), cost + weight[link], state, floor)
                 relaxed += 1
         record(trace, settled, frontier, side, state)
         settled += 1
-    entrance_count = _choose_entrances(hierarchy, frontier, side, floor, entrances)
-    for state in entrances[:entrance_count]:
-        record(trace, settled, frontier, side, signed(state))
-        settled += 1
-    return Climb(settled, relaxed, peak_open, entrance_count)
+    return Climb(settled, relaxed, peak_open)
 
 
-@inline
+@helper
 def _choose_entrances(
-    hierarchy: Hierarchy, frontier: Frontier, side: int, floor: int, entrances: Array
+    hierarchy: Hierarchy, frontier: Frontier, side: int, entrances: Array, trace: Array
 ) -> int:
     """Of the core states reached, list those that no cheaper one leads to at no greater cost."""
+    floor = core_floor(hierarchy)
     candidates, size = frontier.heap, 0  # the heap is empty, so its memory is free
-    for state in frontier.reached[: reached_count(frontier)]:
-        candidates[size].key, candidates[size].state = frontier.labels[state].cost, state - floor
-        size += state >= floor
+    for state in frontier.reached[: reached_count(frontier) if len(hierarchy.core_costs) else 0]:
+        cost = frontier.labels[state].cost
+        candidates[size].key, candidates[size].state = cost, state - floor
+        size += (state >= floor) & (cost < INFINITY)
     count = 0
     while size:
         least, chosen = INFINITY, 0
         for candidate in candidates[:size]:
             if candidate.key < least:
                 least, chosen = candidate.key, signed(candidate.state)
+        record(trace, count, frontier, side, floor + chosen)
         entrances[count], count, kept = floor + chosen, count + 1, 0
         for index in range(size):
             cost, other = candidates[index].key, signed(candidates[index].state)
@@ -259,17 +306,17 @@ def core_floor(hierarchy: Hierarchy) -> int:
     return len(hierarchy.rank) - len(hierarchy.core_costs)
 
 
-@view
-def links_of(hierarchy: Hierarchy, state: int, side: int) -> Array:
+@inline
+def links_of(hierarchy: Hierarchy, state: int, side: int) -> range:
     index = unsigned(2 * state + side)
     first, end = hierarchy.first_link[index], hierarchy.first_link[index + unsigned(1)]
-    return hierarchy.links[signed(first) : signed(end)]
+    return range(unsigned(first), unsigned(end))
 
 
 @inline
 def link_between(hierarchy: Hierarchy, low: int, side: int, high: int) -> int:
     link = signed(hierarchy.first_link[2 * low + side])
-    while hierarchy.links[link].other != high:
+    while hierarchy.other[link] != high:
         link += 1
     return link
 
@@ -285,8 +332,8 @@ def _offer(
         return
     label.cost, label.bound, label.parent = cost, 0, parent
     if state < floor:
-        prefetch(hierarchy.links, hierarchy.first_link[2 * state])
-        prefetch(hierarchy.links, hierarchy.first_link[2 * state + 1])
+        prefetch(hierarchy.other, hierarchy.first_link[2 * state])
+        prefetch(hierarchy.weight, hierarchy.first_link[2 * state])
         push(frontier, state, cost)
 
 
@@ -313,12 +360,9 @@ def _cross_core(hierarchy: Hierarchy, start: int, end: int, link_path: Array) ->
         side = OUT if start < end else IN
         link = signed(hierarchy.first_link[2 * min(start, end) + side])
         while True:
-            other = signed(hierarchy.links[link].other)
+            other = signed(hierarchy.other[link])
             new_start, new_end = (other, end) if side == OUT else (start, other)
-            if (
-                hierarchy.links[link].weight + costs[new_start - floor, new_end - floor]
-                == remaining
-            ):
+            if hierarchy.weight[link] + costs[new_start - floor, new_end - floor] == remaining:
                 break
             link += 1
         start, end = new_start, new_end

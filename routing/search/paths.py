@@ -4,10 +4,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from routing.arrays import Array, offsets
+from routing.arrays import Array
 from routing.jit import by_record, kernel, pinned
 from routing.search.best_first import OneWay, Outcome, TwoWay, search, search_both_ways
-from routing.search.graph import INFINITY, Graph, lightest_arc, seeds
+from routing.search.graph import INFINITY, NONE, Graph, lightest_arc, seeds
 from routing.search.hierarchy import Hierarchy, link_between, query, unpack
 from routing.search.workspace import NO_TRACE, Workspace
 
@@ -15,9 +15,10 @@ Searcher: TypeAlias = OneWay | TwoWay | Hierarchy
 
 
 def _copy_arcs(_: Searcher, path: Array, arcs: Array) -> int:
-    if 2 * len(path) < len(arcs):
-        for index in range(len(path)):
-            arcs[index] = path[index]
+    if len(path) > len(arcs):
+        return NONE
+    for index in range(len(path)):
+        arcs[index] = path[index]
     return len(path)
 
 
@@ -60,22 +61,19 @@ def arcs_between(graph: Graph, tails: Array, heads: Array) -> Array:
     return arcs
 
 
-def arcs_behind_links(
-    hierarchy: Hierarchy, side: int, lows: Array, highs: Array
-) -> tuple[Array, Array]:
-    """The arcs that join each low rank and its high one, with their `first` array."""
+def links_between(hierarchy: Hierarchy, side: int, lows: Array, highs: Array) -> Array:
+    """The link that joins each low rank and its high one."""
     links = np.zeros(len(lows), np.int32)
     _find_links(pinned(hierarchy), side, lows.astype(np.int64), highs.astype(np.int64), links)
-    first = offsets(hierarchy.hops[hierarchy.links["arc"][links]])
-    return first, unpacked(hierarchy, links)
+    return links
 
 
-def unpacked(hierarchy: Hierarchy, links: Array) -> Array:
-    """The arcs that some links stand for, in order."""
-    count = int(hierarchy.hops[hierarchy.links["arc"][links]].sum())
-    arcs = np.zeros(2 * count + 1, np.int32)
-    _unpack(pinned(hierarchy), links, arcs)
-    return arcs[:count]
+def unpacked(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
+    """The arcs that each link stands for, after their `first` array."""
+    first, arcs = np.zeros(len(links) + 1, np.int64), np.zeros(16 * len(links) + 64, np.int32)
+    while not _unpack_each(pinned(hierarchy), links, first, arcs):
+        arcs = np.zeros(4 * len(arcs), np.int32)
+    return first, arcs[: first[-1]]
 
 
 @kernel
@@ -86,8 +84,13 @@ def _run(
 
 
 @kernel
-def _unpack(hierarchy: Hierarchy, links: Array, arcs: Array) -> None:
-    write_arcs(hierarchy, links, arcs)
+def _unpack_each(hierarchy: Hierarchy, links: Array, first: Array, arcs: Array) -> bool:
+    for index in range(len(links)):
+        count = write_arcs(hierarchy, links[index : index + 1], arcs[first[index] :])
+        if count == NONE:
+            return False
+        first[index + 1] = first[index] + count
+    return True
 
 
 @kernel
