@@ -1,5 +1,6 @@
 """Distances and directions on the Earth, taken as a sphere. Points are rows of lat, lon."""
 
+import functools
 import math
 
 import numpy as np
@@ -9,6 +10,8 @@ from routing.arrays import Array
 EARTH_RADIUS_M = 6_371_009  # the mean radius, as in OSMnx
 DEGREE_M = math.radians(EARTH_RADIUS_M)
 E7 = 10_000_000  # OSM stores whole multiples of 1e-7 degrees
+
+_CURVE_BITS, _STEP_BITS = 24, 6
 
 
 def distance_m(a_deg: Array, b_deg: Array) -> Array:
@@ -42,21 +45,30 @@ def to_xyz_m(points_deg: Array) -> Array:
     return np.asarray(EARTH_RADIUS_M * unit)
 
 
-def morton_order(points: Array) -> Array:
+def hilbert_order(points: Array) -> Array:
     """An order along a space-filling curve, which keeps neighbours close in memory."""
     if not len(points):
         return np.zeros(0, np.int64)
-    shifted = points.astype(np.float64) - points.min(axis=0)
-    cells = (shifted * ((2**31 - 1) / max(shifted.max(), 1e-9))).astype(np.int64)
-    for shift, mask in _BIT_SPREADING:
-        cells = (cells | cells << shift) & mask
-    return np.argsort(cells[:, 0] << 1 | cells[:, 1], kind="stable")
+    x, y = (axis.astype(np.float64) - axis.min() for axis in points.T)
+    scale = (2**_CURVE_BITS - 1) / max(x.max(), y.max(), 1e-9)
+    x, y = (x * scale).astype(np.int32), (y * scale).astype(np.int32)
+    digits, turns = _curve_steps()
+    place, turn, mask = np.zeros(len(x), np.int64), 0, 2**_STEP_BITS - 1
+    for shift in range(_CURVE_BITS - _STEP_BITS, -1, -_STEP_BITS):
+        square = turn | (x >> shift & mask) << _STEP_BITS | y >> shift & mask
+        place, turn = place << 2 * _STEP_BITS | digits.take(square), turns.take(square)
+    return np.argsort(place, kind="stable")
 
 
-_BIT_SPREADING = (
-    (16, 0x0000FFFF0000FFFF),
-    (8, 0x00FF00FF00FF00FF),
-    (4, 0x0F0F0F0F0F0F0F0F),
-    (2, 0x3333333333333333),
-    (1, 0x5555555555555555),
-)
+@functools.cache
+def _curve_steps() -> tuple[Array, Array]:
+    """By the curve's turn and a square of a small grid: its place, and the turn within it."""
+    square, side = np.arange(4 << 2 * _STEP_BITS), 2**_STEP_BITS
+    swapped, flipped = square // side**2 & 1, square // side**2 >> 1
+    digits = np.zeros_like(square)
+    for bit in reversed(range(_STEP_BITS)):
+        x, y = (square // side >> bit & 1) ^ flipped, (square >> bit & 1) ^ flipped
+        x, y = np.where(swapped, y, x), np.where(swapped, x, y)
+        digits = digits << 2 | 3 * x ^ y
+        swapped, flipped = swapped ^ (y == 0), flipped ^ (x > y)
+    return digits, (flipped << 1 | swapped).astype(np.int32) * side**2

@@ -21,7 +21,7 @@ from routing.network.shapes import build_shapes
 from routing.network.weights import Weights, weigh
 from routing.osm import rules
 from routing.osm.profiles import CAR, Profile
-from routing.sphere import morton_order
+from routing.sphere import hilbert_order
 
 _USUAL_WEIGHTS = ("travel_time", "length", "weight")
 _TAG_KEYS = ("highway", "route", "maxspeed", "surface", "toll", "tunnel", "bridge", "junction")
@@ -71,7 +71,7 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     has_coordinates = points_e7 is not None
     if points_e7 is None:
         points_e7 = np.zeros((len(keys), 2), np.int32)
-    order = morton_order(points_e7 if plane is None else plane[:, :2])
+    order = hilbert_order(points_e7 if plane is None else plane[:, :2])
     junction = {keys[index]: rank for rank, index in enumerate(order.tolist())}
 
     links = sorted(graph.edges(data=True), key=lambda link: junction[link[0]])

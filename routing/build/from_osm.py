@@ -18,7 +18,7 @@ from routing.network.model import Network, summable
 from routing.network.shapes import build_shapes
 from routing.osm import reader, rules
 from routing.osm.profiles import MAX_SPEED_KPH, MIN_SPEED_KPH, Profile
-from routing.sphere import morton_order
+from routing.sphere import hilbert_order
 
 _WAY_RULE = np.dtype([("kph", "f8", 2), ("level", "i1", 2), ("flags", "u2"), ("duration_s", "f8")])
 
@@ -94,7 +94,7 @@ def _roads(
         ways.node_ids[end_rows], return_index=True, return_inverse=True
     )
     points_e7 = ways.points_e7[end_rows[example]]
-    order = morton_order(points_e7)
+    order = hilbert_order(points_e7)
     ends = np.argsort(order)[junction].reshape(2, -1).T
 
     by_junction = np.argsort(ends[:, 0], kind="stable")

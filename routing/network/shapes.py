@@ -96,21 +96,27 @@ def _write_lines(shapes: Shapes, stretches: Array, points: Array, first: Array) 
 def write_line(shapes: Shapes, stretch: np.record, points: Array, row: int) -> int:
     """Write a stretch's points from a row on. Returns the row after its last."""
     edge, is_reversed = signed(stretch.edge >> 1), stretch.edge & 1
-    low, high = shapes.first_point[edge], shapes.first_point[edge + 1] - 1
-    start, end = (
-        (1 - stretch.start, 1 - stretch.end) if is_reversed else (stretch.start, stretch.end)
-    )
-    is_whole = abs(end - start) == 1
+    low, high = signed(shapes.first_point[edge]), shapes.first_point[edge + 1] - 1
+    point, step = (high, -1) if is_reversed else (low, 1)
+    if stretch.end - stretch.start == 1:
+        for offset in range(high - low + 1):
+            _write_point(shapes, point + offset * step, points, row + offset)
+        return row + high - low + 1  # type: ignore[no-any-return]
+    start, end = (1 - stretch.start, 1 - stretch.end) if is_reversed else (stretch.start, stretch.end)
     points[row, 0], points[row, 1] = point_at(shapes, edge, start)
     row += 1
-    for step in range(1, high - low):
-        point = unsigned(high - step if is_reversed else low + step)
-        if is_whole or min(start, end) < shapes.fractions[point] < max(start, end):
-            points[unsigned(row), 0] = shapes.points_e7[point, 0] / E7
-            points[unsigned(row), 1] = shapes.points_e7[point, 1] / E7
+    for inner in range(point + step, point + step * (high - low), step):
+        if min(start, end) < shapes.fractions[inner] < max(start, end):
+            _write_point(shapes, inner, points, row)
             row += 1
     points[row, 0], points[row, 1] = point_at(shapes, edge, end)
     return row + 1
+
+
+@inline
+def _write_point(shapes: Shapes, point: int, points: Array, row: int) -> None:
+    points[unsigned(row), 0] = shapes.points_e7[unsigned(point), 0] / E7
+    points[unsigned(row), 1] = shapes.points_e7[unsigned(point), 1] / E7
 
 
 @inline

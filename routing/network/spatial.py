@@ -10,7 +10,7 @@ from routing.jit import inline, kernel, prefetch, unsigned
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
 from routing.search.graph import NONE
-from routing.sphere import DEGREE_M, E7, morton_order, signed_deg
+from routing.sphere import DEGREE_M, E7, hilbert_order, signed_deg
 
 SNAP = np.dtype(
     [
@@ -48,7 +48,7 @@ def build_tree(shapes: Shapes) -> BoxTree:
     end_e7 = shapes.points_e7[np.minimum(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)]
     low = np.minimum(np.minimum.reduceat(shapes.points_e7, start), end_e7)
     high = np.maximum(np.maximum.reduceat(shapes.points_e7, start), end_e7)
-    order = morton_order(low // 2 + high // 2)
+    order = hilbert_order(low // 2 + high // 2)
     boxes = np.hstack([low, high])[order]
     crosses_180 = boxes[:, 3].astype(np.int64) - boxes[:, 1] > 180 * E7
     boxes[crosses_180, 1], boxes[crosses_180, 3] = -180 * E7, 180 * E7

@@ -3,7 +3,7 @@
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import by_record, helper, inline, kernel, signed
+from routing.jit import by_record, helper, inline, kernel, prefetch, signed
 from routing.network.model import share_of
 from routing.network.shapes import write_line
 from routing.network.weights import Weights
@@ -104,16 +104,21 @@ def _follow(
     turns = scratch.network.turns
     start = along(ends[0], signed(source.tag)) if ends[0].junction == NONE else 0.0
     _add_stretch(scratch, weights, answer, signed(source.tag), start, 1.0, signed(NONE))
-    # An inexact search may keep a label's cost although a cheaper way to it has turned up.
-    answer.weight = source.cost + target.cost
-    for index in range(arc_count):
-        arc = signed(scratch.arcs[index])
-        edge, stretch = signed(turns.arc_edge[arc]), scratch.stretches[answer.stretch_count]
-        _add_stretch(scratch, weights, answer, edge, 0.0, 1.0, arc)
-        answer.weight += weights.turn[arc] + weights.edge[edge]
-        answer.length += stretch.length_m
-        answer.duration += stretch.duration_s
-        answer.penalties += turns.arc_penalties[arc]
+    stretches, length_m, duration_s = scratch.stretches[answer.stretch_count :], 0.0, 0.0
+    cost_per_weight = 1 / weights.per_cost
+    for index in range(arc_count):  # as `_add_stretch`, which for whole edges is twice the work
+        arc, stretch = np.uint32(scratch.arcs[index]), stretches[index]
+        edge = np.uint32(turns.arc_edge[arc])
+        prefetch(scratch.network.shapes.first_point, edge >> 1)
+        stretch.edge, stretch.start, stretch.end = edge, 0, 1
+        stretch.turn_s, stretch.cost = turns.arc_delay_s[arc], weights.edge[edge] * cost_per_weight
+        stretch.length_m = scratch.network.edges.length_m[edge]
+        stretch.duration_s = weights.duration_s[edge] + stretch.turn_s
+        length_m, duration_s = length_m + stretch.length_m, duration_s + stretch.duration_s
+    answer.length, answer.duration = answer.length + length_m, answer.duration + duration_s
+    answer.stretch_count += arc_count
+    for index in range(arc_count if answer.weight >= weights.penalty else 0):
+        answer.penalties += turns.arc_penalties[scratch.arcs[index]]
     if target.tag != NONE:
         edge = signed(turns.arc_edge[target.tag])
         _add_stretch(scratch, weights, answer, edge, 0.0, along(ends[1], edge), signed(target.tag))
@@ -147,6 +152,7 @@ def _draw(scratch: Scratch, ends: Array, answer: np.record, wants: int, first_ro
     origin, target, most_rows = ends[0], ends[1], 4
     for index in range(answer.stretch_count):
         edge = scratch.stretches[index].edge >> 1
+        prefetch(shapes.points_e7, 2 * shapes.first_point[edge])
         most_rows += shapes.first_point[edge + 1] - shapes.first_point[edge]
     if most_rows > len(points):
         return False

@@ -18,7 +18,7 @@ from routing.query.scratch import ANSWER
 from routing.query.workers import Threads
 from routing.results.trips import RESTRICTED, trip_frame
 from routing.search.graph import INFINITY
-from routing.sphere import morton_order
+from routing.sphere import hilbert_order
 
 if TYPE_CHECKING:
     import pandas
@@ -90,7 +90,7 @@ def _answer(job: Job, workers: Threads, snaps: Array, geometry: bool) -> tuple[A
     if np.isnan(origins["lat"]).all():
         order = np.argsort(origins["junction"])
     else:
-        order = morton_order(
+        order = hilbert_order(
             np.nan_to_num(np.column_stack([origins["lat"], origins["lon"]]), nan=0)
         )
     parts = [order[start : start + size] for start in range(0, count, size)]

@@ -1,5 +1,6 @@
 """One thread's queries on a network: its scratch memory, and the calls into compiled code."""
 
+import struct
 from collections.abc import Callable
 from time import perf_counter
 
@@ -24,6 +25,7 @@ from routing.search.workspace import Workspace
 MAX_TRIPS = 2048
 """In one call."""
 
+_ANSWER_FIELDS = struct.Struct("=qddid8i")
 _FIRST_ROOM = 1 << 14  # stretches of one path
 
 
@@ -46,6 +48,7 @@ class Query:
         # NumPy takes microseconds to copy a record, so a single route moves its own as bytes.
         self.first_ends = self.scratch.ends[0].view(np.uint8).data
         self._answers = self.scratch.answers
+        self._answer_bytes = _as_bytes(self._answers).data
 
     def __enter__(self) -> "Query":
         return self
@@ -109,7 +112,7 @@ class Query:
         return _copy(self.scratch.ends[:count]), _copy(self._answers[:count]), runs
 
     def _leg(self, method: Method, time_s: float, wants: int) -> Leg | None:
-        answer = self._answers.item(0)
+        answer = _ANSWER_FIELDS.unpack_from(self._answer_bytes)
         weight, _, _, _, _, stretch_count, point_count, _, _, settled, _, _, dropped = answer
         if weight >= INFINITY:
             if dropped:
@@ -117,7 +120,7 @@ class Query:
             return None
         stretches = self._stretch_bytes[: stretch_count * STRETCH.itemsize].tobytes()
         trace = read_trace(self.scratch, method) if wants & TRACE else None
-        return Leg._make((*answer, stretches, self._points[:point_count].copy(), time_s, trace))
+        return tuple.__new__(Leg, (*answer, stretches, self._points[:point_count].copy(), time_s, trace))
 
     def _grow(self) -> None:
         self._make_room(4 * len(self.scratch.stretches))

@@ -94,18 +94,15 @@ class Route:
         notices: tuple[str, ...],
     ) -> None:
         """Use `Router.route`."""
-        weight, self.distance_m, self.duration_s = 0, 0.0, 0.0
-        for leg in legs:
-            weight += leg.weight
-            self.distance_m += leg.distance_m
-            self.duration_s += leg.duration_s
+        weight, self.distance_m, self.duration_s = legs[0][:3]
+        self._points = legs[0].points
+        if len(legs) > 1:
+            weight, self.distance_m, self.duration_s = map(sum, list(zip(*legs, strict=True))[:3])
+            self._points = np.concatenate([self._points, *(leg.points[1:] for leg in legs[1:])])
         self.cost = weight / basis.weight_per_cost
         self.algorithm, self.optimal = algorithm, optimal
         self._basis, self._stops, self._snap_bytes = basis, stops, snap_bytes
         self._legs, self._notices = legs, notices
-        self._points = legs[0].points
-        if len(legs) > 1:
-            self._points = np.concatenate([self._points, *(leg.points[1:] for leg in legs[1:])])
 
     def __reduce__(self) -> tuple[Any, ...]:
         traces = [leg.trace for leg in self._legs if leg.trace]

@@ -125,6 +125,10 @@ def search(
     if target != NONE:
         first, arc_count = _path_to(graph, frontier, signed(targets[target].state), path)
         source = cheapest_seed(sources, first, None)
+        if rule.order != BY_SUM:  # a label may have kept its cost although a cheaper way turned up
+            best = sources[source].cost + targets[target].cost
+            for arc in path[:arc_count]:
+                best += arc_weight(graph, signed(arc))
     return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
 
 
@@ -203,9 +207,19 @@ def _expand(
         if cost < limit:
             head = signed(np.uint32(graph.head[arc]))
             _offer(frontier, bound, aim, rule, side, head, cost, state)
+            _look_at_arcs(graph, head)
             if bound.kind == LANDMARKS:
                 _look_ahead(graph, frontier, bound.landmark_rows, head)
     return end - first  # type: ignore[no-any-return]
+
+
+@inline
+def _look_at_arcs(graph: Graph, state: int) -> None:
+    """Start loading them now, so that they are there when the state is settled."""
+    first = graph.first_out[unsigned(state)]
+    prefetch(graph.head, first)
+    prefetch(graph.turn_weight, first)
+    prefetch(graph.edge, first)
 
 
 @inline

@@ -22,7 +22,7 @@ _FAN = np.dtype([("link", "u4"), ("start", "u4"), ("end", "u4")])
 
 _MAX_LINKS_PER_STATE, _FREE_LINKS = 60, 4_000_000  # roads need 7 to 11 per state
 _STATES_PER_RUN, _STATES_PER_SLICE = 15_000, 200_000
-_CORE_PER_ROOT, _MAX_CORE = 2.5, 4096  # its table then takes 50 bytes a state
+_CORE_PER_ROOT, _MAX_CORE = 4, 4096  # its table then takes 128 bytes a state
 
 
 class TooDenseError(Exception):
@@ -197,7 +197,7 @@ def _fill_lists(fill: _Fill, start: int, stop: int) -> int:
 
 @inline
 def _fill_list(fill: _Fill, state: int, side: int) -> None:
-    """A state leads up to wherever its arcs do, and wherever the lower states do that it leads to."""
+    """A state leads up to wherever its arcs do, or the lower states that it leads to."""
     own, other, link_at = 2 * state + side, fill.other, fill.link_at
     start = end = signed(fill.first_link[own])
     fan_count, below = signed(fill.first_fan[own]), signed(fill.waiting[own])

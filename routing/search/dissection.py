@@ -163,7 +163,7 @@ def _try_cut(work: _Work, start: int, end: int, direction: int, least_ratio: flo
     if ratio < least_ratio:
         for vertex in members:
             role = vertices[vertex].role
-            work.is_first_half[vertex] = role == _SOURCE or role == _REACHED
+            work.is_first_half[vertex] = role in (_SOURCE, _REACHED)
     return min(ratio, least_ratio)
 
 

@@ -32,6 +32,7 @@ HALVES = np.dtype([("first", "<i4"), ("second", "<i4")])
 """The two links that a shortcut joins, or else an arc and NONE."""
 
 NO_MEASURES = np.zeros(0, MEASURE)
+_FEW_ENTRANCES = 64  # up to here, trying every pair is quicker than weeding some out
 _IN_ORDER = np.zeros(0, np.int32)
 
 
@@ -201,27 +202,38 @@ def _climb_tree(
     hierarchy: Hierarchy, frontier: Frontier, side: int, ends: Array, floor: int, trace: Array
 ) -> Climb:
     """Only the seeds' ancestors can be reached, so taking those in order needs no heap."""
-    labels, reached = frontier.labels, frontier.reached
+    labels, tips, tip_count = frontier.labels, frontier.heap, 0
     for index in range(len(ends)):
-        seed = state = signed(hierarchy.rank[ends[index].state])
-        while state != NONE and labels[state].slot == UNSEEN:
-            prefetch(hierarchy.other, hierarchy.first_link[2 * state + side])
-            prefetch(hierarchy.weight, hierarchy.first_link[2 * state + side])
-            place = reached_count(frontier)
-            reach(frontier, state)
-            while place and reached[place - 1] > state:
-                reached[place], place = reached[place - 1], place - 1
-            reached[place] = state
-            labels[state].cost, labels[state].bound, labels[state].parent = INFINITY, 0, NONE
-            state = signed(hierarchy.parent[state])
-        labels[seed].cost = min(labels[seed].cost, ends[index].cost)
+        if cheapest_seed(ends, signed(ends[index].state), None) == index:  # each state once
+            tips[tip_count].key, tip_count = hierarchy.rank[ends[index].state], tip_count + 1
+    while tip_count:  # list the ancestors, from the lowest up, as their paths merge
+        state, kept = len(labels), 0
+        for tip in tips[:tip_count]:
+            state = min(state, tip.key)
+        if state >= floor:
+            break
+        _label_once(frontier, state)
+        prefetch(hierarchy.other, hierarchy.first_link[2 * state + side])
+        prefetch(hierarchy.weight, hierarchy.first_link[2 * state + side])
+        for index in range(tip_count):
+            tips[kept].key = tips[index].key
+            kept += tips[index].key != state
+        tips[kept].key = hierarchy.parent[state]
+        tip_count = kept + (hierarchy.parent[state] != NONE)
+    path_size = reached_count(frontier)
+    for end in ends:
+        state = signed(hierarchy.rank[end.state])
+        _label_once(frontier, state)
+        labels[state].cost = min(labels[state].cost, end.cost)
 
     settled = relaxed = 0
-    for index in range(reached_count(frontier)):
-        state = signed(reached[index])
+    for index in range(path_size):
+        state = signed(frontier.reached[index])
         cost = labels[state].cost
-        if cost < INFINITY and state < floor:
+        if cost < INFINITY:
             for link in links_of(hierarchy, state, side):
+                if floor < len(labels):
+                    _label_once(frontier, signed(hierarchy.other[link]))
                 above, through = labels[hierarchy.other[link]], cost + hierarchy.weight[link]
                 parent = above.parent
                 above.parent = state if through < above.cost else parent
@@ -230,6 +242,14 @@ def _climb_tree(
             record(trace, settled, frontier, side, state)
             settled += 1
     return Climb(settled, relaxed, 0)
+
+
+@inline
+def _label_once(frontier: Frontier, state: int) -> None:
+    label = frontier.labels[unsigned(state)]
+    if label.slot == UNSEEN:
+        reach(frontier, state)
+        label.cost, label.bound, label.parent = INFINITY, 0, NONE
 
 
 @inline
@@ -277,13 +297,18 @@ def _climb_by_cost(
 def _choose_entrances(
     hierarchy: Hierarchy, frontier: Frontier, side: int, entrances: Array, trace: Array
 ) -> int:
-    """Of the core states reached, list those that no cheaper one leads to at no greater cost."""
+    """List the core states reached. Of many, only those that no cheaper one leads to as well."""
     floor = core_floor(hierarchy)
     candidates, size = frontier.heap, 0  # the heap is empty, so its memory is free
     for state in frontier.reached[: reached_count(frontier) if len(hierarchy.core_costs) else 0]:
         cost = frontier.labels[state].cost
         candidates[size].key, candidates[size].state = cost, state - floor
         size += (state >= floor) & (cost < INFINITY)
+    if size <= _FEW_ENTRANCES:
+        for index in range(size):
+            entrances[index] = floor + candidates[index].state
+            record(trace, index, frontier, side, signed(entrances[index]))
+        return size
     count = 0
     while size:
         least, chosen = INFINITY, 0
