@@ -104,17 +104,21 @@ def seconds(value_s: float) -> str:
     return f"{value_s * scale:.3g} {unit}"
 
 
-def build_osrm(source: Path, folder: Path) -> tuple[Path, float, float]:
-    """Run osrm-extract and osrm-contract for cars. Gives the dataset, seconds and peak MB."""
+def osrm_tool(name: str) -> Path:
     import osrm
 
-    package = Path(osrm.__file__).parent
+    return Path(osrm.__file__).parent / "bin" / f"osrm-{name}"
+
+
+def build_osrm(source: Path, folder: Path, second: str = "contract") -> tuple[Path, float, float]:
+    """Run osrm-extract for cars, and a second tool. Gives the dataset, seconds and peak MB."""
+    profile = osrm_tool("extract").parents[1] / "share/profiles/car.lua"
     copy = folder / "roads.osm.pbf"
     copy_for_peers(source, copy)
     dataset = folder / "roads.osrm"
     stages: Iterable[list[object]] = (
-        [package / "bin/osrm-extract", "-p", package / "share/profiles/car.lua", copy],
-        [package / "bin/osrm-contract", dataset],
+        [osrm_tool("extract"), "-p", profile, copy],
+        [osrm_tool(second), dataset],
     )
     times_s, peaks_mb = zip(*map(run_measured, stages), strict=True)
     return dataset, sum(times_s), max(peaks_mb)

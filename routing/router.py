@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 from routing import store
+from routing.arrays import Array
+from routing.changes.reweighing import Hindrances, with_values
 from routing.errors import InputError, one_of, quoted
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
@@ -13,9 +15,10 @@ from routing.osm.profiles import Profile
 from routing.place import Place, Waypoint
 from routing.query import locations, trip
 from routing.query.engine import Engine
+from routing.query.job import MAX_SNAP_M, Job
 from routing.query.locations import Location
 from routing.query.preprocessing import KINDS, LANDMARK_COUNT, STRATEGY, Alt, Preparation
-from routing.query.scenario import MAX_SNAP_M, Job, Scenario
+from routing.query.scenario import Scenario
 from routing.results.route import Route
 from routing.storage.cache import Shelf
 from routing.storage.digests import PACKAGE_DIR
@@ -36,11 +39,12 @@ if TYPE_CHECKING:
     from routing.results.matrix import Matrix
     from routing.search.audit import HeuristicCheck
 
-Avoid: TypeAlias = str | Iterable[str] | None
-Close: TypeAlias = (
-    "int | shapely.Geometry | Iterable[int | shapely.Geometry] | geopandas.GeoDataFrame | None"
+Road: TypeAlias = "int | str | shapely.Geometry"
+"""An OSM way id, a street's name or number, or a polygon or line in lon, lat."""
+Roads: TypeAlias = "Road | Iterable[Road] | pandas.DataFrame | pandas.Series | pandas.Index"
+RoadValues: TypeAlias = (
+    "float | Sequence[float] | Array | Mapping[Road, float] | pandas.Series | pandas.DataFrame"
 )
-Slow: TypeAlias = Mapping[int, float] | None
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
 
@@ -58,9 +62,7 @@ class Router:
 
     Most queries take these keywords, which hold for that query alone:
 
-    - `avoid`: any of "tolls", "motorways" and "ferries";
-    - `close`: OSM way ids and shapely polygons in lon, lat, or a GeoDataFrame of polygons;
-    - `slow`: by way id, the factor by which its duration grows;
+    - `avoid`, `close` and `slow`: as for `with_changes`;
     - `max_snap_m` and `connectors`: as for `from_file`.
 
     Every method raises `InputError` for an argument that cannot be used.
@@ -173,7 +175,7 @@ class Router:
         return cls._of(engine, Shelf({"weights": Part.of(weights)}), max_snap_m, connectors)
 
     def with_profile(self, profile: str | Profile) -> "Router":
-        """The same data and settings, for another way of travelling.
+        """The same data and settings, for another way of travelling. Changes are left behind.
 
         Raises:
             InputError: The data was a graph, was saved for another profile, or is a file that has
@@ -185,6 +187,53 @@ class Router:
         engine = Engine(base, source, self._engine.geocoder_name)
         is_usual = self._job.connectors == self.network.about.is_on_foot
         return self._of(engine, weighed, self.max_snap_m, None if is_usual else self.connectors)
+
+    def with_changes(
+        self,
+        *,
+        speed_kph: "RoadValues | None" = None,
+        cost: "RoadValues | None" = None,
+        slow: "RoadValues | None" = None,
+        close: "Roads | None" = None,
+        avoid: "Roads | None" = None,
+        add: "geopandas.GeoDataFrame | shapely.Geometry | None" = None,
+    ) -> "Router":
+        """A router on changed roads. This one stays as it is, and changes can be stacked.
+
+        Roads are given as way ids, street names, shapely polygons or lines, a GeoDataFrame of
+        shapes, or rows of `edges`. Values are given as a Series under the index of `edges`, which
+        may cover only some; a mapping from roads; or a table with `way_id`, `u` and `v`, or shapes.
+        The changes are made in the order of the arguments. See docs/changes.md.
+
+        Args:
+            speed_kph: New speeds, higher or lower. 0 closes a road.
+            cost: What routes minimise instead, in the metric's unit. Durations stay true.
+            slow: Factors by which durations grow.
+            close: Roads that cannot be used. A trip that starts or ends on one has no route.
+            avoid: Roads, or "tolls", "motorways" or "ferries", that trips also move their ends off.
+            add: Lines to join to the network at their ends. Columns may give `speed_kph`, `cost`
+                and OSM tags such as `oneway`, `highway` and `name`.
+        """
+        engine, weights = self._engine, self._scenario.weights
+        if speed_kph is not None or cost is not None:
+            weights = with_values(engine.edge_index, weights, speed_kph, cost)
+        if hindrances := Hindrances.read(
+            engine.edge_index, self._scenario.weights, avoid, close, slow
+        ):
+            weights = hindrances.applied_to(engine.network, weights)
+        scenario = self._scenario.with_weights(weights)
+        if add is not None:
+            from routing.changes.additions import with_links
+
+            network, weights = with_links(
+                engine.network,
+                weights,
+                add,
+                lambda at: locations.place(self._job, locations.at_points(at)),
+            )
+            is_eager, scenario = scenario.is_eager, Scenario(engine.with_network(network), weights)
+            scenario.is_eager = is_eager
+        return Router(self._job._replace(scenario=scenario))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _received, (self._engine, self._scenario.parts(), *self._job[1:])
@@ -251,7 +300,8 @@ class Router:
         """Preprocess the network, or fetch that from the cache, so that queries are faster.
 
         Args:
-            algorithm: "ch" for a contraction hierarchy, or "alt" for landmarks.
+            algorithm: "ch" for a contraction hierarchy; "cch" for one that is a little slower to
+                search and much quicker to fit to new weights; or "alt" for landmarks.
             landmarks: For "alt", how many.
             strategy: For "alt", how they are chosen: "avoid", "farthest" or "random".
 
@@ -308,9 +358,9 @@ class Router:
         *,
         via: Sequence[Location] = (),
         trace: bool = False,
-        avoid: Avoid = None,
-        close: Close = None,
-        slow: Slow = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
         turn_at_via: bool = False,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
@@ -337,7 +387,10 @@ class Router:
         stops = trip.stops(self._engine, origin, via, target)
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
         method = job.scenario.method(algorithm, bound_weight, beam_width)
-        return trip.route(job, method, stops, trace, turn_at_via)
+        route = trip.route(job, method, stops, trace, turn_at_via)
+        if not method.climbs and algorithm == "auto":
+            job.scenario.note_search(route.stats.settled)
+        return route
 
     def route_many(
         self,
@@ -346,9 +399,9 @@ class Router:
         *,
         geometry: bool = False,
         client: "distributed.Client | None" = None,
-        avoid: Avoid = None,
-        close: Close = None,
-        slow: Slow = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "pandas.DataFrame":
@@ -379,9 +432,9 @@ class Router:
         targets: "Locations | None" = None,
         *,
         client: "distributed.Client | None" = None,
-        avoid: Avoid = None,
-        close: Close = None,
-        slow: Slow = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "Matrix":
@@ -397,9 +450,9 @@ class Router:
         targets: "Locations | None" = None,
         *,
         client: "distributed.Client | None" = None,
-        avoid: Avoid = None,
-        close: Close = None,
-        slow: Slow = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "Iterator[Matrix]":
@@ -414,9 +467,9 @@ class Router:
         origin: Location,
         minutes: float | Sequence[float] = (5, 10, 15),
         *,
-        avoid: Avoid = None,
-        close: Close = None,
-        slow: Slow = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "Isochrone":
@@ -478,17 +531,40 @@ class Router:
 
         return check_heuristic(self._job, bound, target)
 
-    def to_networkx(self) -> "networkx.MultiDiGraph":
-        """The junction graph, as OSMnx would make it. It cannot hold turn restrictions."""
+    def edges(self, tags: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
+        """A row for each open directed edge, to compute costs from and to join results to.
+
+        Args:
+            tags: OSM keys of the ways. Each becomes a column, which is empty where a way lacks it.
+
+        Returns:
+            `way_id`, the nodes `u` and `v`, `length_m`, `duration_s`, `speed_kph`, `cost`,
+            `road_class`, `name`, the tags and the line. The index is the same for every router on
+            the same data and profile, whatever its changes.
+        """
+        from routing.results.edges import open_edges
+
+        return open_edges(self._scenario.basis, self._scenario.weights, tags)
+
+    def to_networkx(self, tags: Iterable[str] = ()) -> "networkx.MultiDiGraph":
+        """The junction graph, as OSMnx would make it. It cannot hold turn restrictions.
+
+        Args:
+            tags: OSM keys that edges get beside those that OSMnx keeps.
+        """
         from routing.results import frames
 
-        return frames.to_networkx(self.network, self._scenario.weights, self._engine.nodes)
+        return frames.to_networkx(self.network, self._scenario.weights, self._engine.nodes, tags)
 
-    def to_geodataframes(self) -> "tuple[geopandas.GeoDataFrame, geopandas.GeoDataFrame]":
+    def to_geodataframes(
+        self, tags: Iterable[str] = ()
+    ) -> "tuple[geopandas.GeoDataFrame, geopandas.GeoDataFrame]":
         """The nodes and edges of `to_networkx`, as `osmnx.graph_to_gdfs` would give them."""
         from routing.results import frames
 
-        return frames.to_geodataframes(self.network, self._scenario.weights, self._engine.nodes)
+        return frames.to_geodataframes(
+            self.network, self._scenario.weights, self._engine.nodes, tags
+        )
 
     @classmethod
     def _of(

@@ -13,7 +13,7 @@ from routing import Router
 
 CELL_M = 50
 DEGREE_M = math.radians(6_371_009)
-EXACT = ("dijkstra", "bidirectional", "astar", "alt", "ch")
+EXACT = ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch")
 
 
 @dataclass

@@ -120,7 +120,8 @@ def test_a_matrix_as_a_frame_has_the_users_ids():
     origins = pd.Series(ADDRESSES[:2], index=["home", "work"])
     frame = Router.sample().matrix(origins, [ADDRESSES[2], (0, 0)]).to_frame()
     assert frame[["origin", "target", "status"]].to_numpy().tolist() == [
-        ["home", 0, "ok"], ["home", 1, "off_network"], ["work", 0, "ok"], ["work", 1, "off_network"],
+        ["home", 0, "ok"], ["home", 1, "off_network"],
+        ["work", 0, "ok"], ["work", 1, "off_network"],
     ]  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from routing.network.model import (
     WALKING_KPH,
     About,
     Arrivals,
+    Controls,
     Network,
     Turns,
 )
@@ -38,7 +39,9 @@ def about(profile: Profile, *, is_from_osm: bool, **facts: Any) -> About:
     )
 
 
-def assemble(roads: Roads, facts: About, turns: Turns, positions: Array | None = None) -> Network:
+def assemble(
+    roads: Roads, facts: About, controls: Controls, turns: Turns, positions: Array | None = None
+) -> Network:
     """`positions` place the junctions in space, if their coordinates do not."""
     tail = owners(turns.first_arc)
     is_main, is_fragment = _main_networks(roads, turns, tail)
@@ -55,6 +58,7 @@ def assemble(roads: Roads, facts: About, turns: Turns, positions: Array | None =
         edges=roads.edges,
         shapes=roads.shapes,
         tree=build_tree(roads.shapes),
+        controls=controls,
         turns=turns,
         arrivals=Arrivals(first, tail, arc, turns.arc_edge[arc]),
         cut_off=cut_off.astype(np.int8),

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from routing.arrays import Array, offsets
+from routing.arrays import Array
 from routing.build.assemble import about, assemble
+from routing.build.attributes import as_text, rule_tags, way_ids, ways_of_attributes
 from routing.build.graph_geometry import edge_points_e7, node_positions, twins
-from routing.build.roads import Roads, make_edges, make_junctions, make_tags, make_ways
+from routing.build.roads import Roads, make_edges, make_junctions
 from routing.build.turns import build_turns
 from routing.errors import InputError, quoted
-from routing.network.model import IMPORTED, Network, WayTags, summable
+from routing.network.model import IMPORTED, Controls, Network, summable
 from routing.network.shapes import build_shapes
 from routing.network.weights import Weights, weigh
 from routing.osm import rules
@@ -24,7 +25,6 @@ from routing.osm.profiles import CAR, Profile
 from routing.sphere import hilbert_order
 
 _USUAL_WEIGHTS = ("travel_time", "length", "weight")
-_TAG_KEYS = ("highway", "route", "maxspeed", "surface", "toll", "tunnel", "bridge", "junction")
 _UNKNOWN_ROAD_KPH = 20
 
 
@@ -78,7 +78,7 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     ends = np.array([(junction[u], junction[v]) for u, v, _ in links], np.int64).reshape(-1, 2)
     first_point, points = edge_points_e7(graph, links, points_e7[order][ends], has_coordinates)
     # Two opposite links along one line become one edge, so that a point on it can go both ways.
-    labels = [(_joined(data.get("name")), *sorted(_way_ids(data))) for *_, data in links]
+    labels = [(as_text(data.get("name")), *sorted(way_ids(data))) for *_, data in links]
     sides = twins(ends, first_point, points, labels) if graph.is_directed() else None
     if sides is None:
         sides = np.repeat(np.arange(len(links)), 2).reshape(-1, 2)
@@ -98,7 +98,7 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     costs = np.append(values, np.inf)[sides.ravel()]  # the last is for a missing twin
 
     main = sides[:, 0]
-    ways, way_flags = _ways([links[index][2] for index in main], profile)
+    ways, way_flags = ways_of_attributes([links[index][2] for index in main], profile)
     edges = make_edges(
         ends[main],
         np.arange(len(main)),
@@ -115,7 +115,8 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     if metric is None:
         facts = facts._replace(profile=IMPORTED, settings=None)
     positions = None if plane is None else plane[order]
-    network = assemble(roads, facts, build_turns(roads, None), positions)
+    controls = Controls.none(len(keys))
+    network = assemble(roads, facts, controls, build_turns(roads, controls, None), positions)
     weights = weigh(network, metric or weight or "edges", costs)
     return Imported(network, weights, None if is_numbered else dict(enumerate(keys)))
 
@@ -166,64 +167,13 @@ def _durations_s(links: list[Any], lengths_m: Array, profile: Profile) -> Array:
         return (rule.speeds_kph[0] or slowest_kph) if "highway" in dict(tags) else math.nan
 
     if "motor_vehicle" not in profile.access_keys:  # the graph's own times are a car's
-        return np.divide(3.6 * lengths_m, [tagged_kph(_tags(data)) for *_, data in links])
+        return np.divide(3.6 * lengths_m, [tagged_kph(rule_tags(data)) for *_, data in links])
     durations_s = _numbers(links, "travel_time")
     unknown = np.flatnonzero(np.isnan(durations_s))
     rest = [links[index] for index in unknown]
     given_kph = _numbers(rest, "speed_kph")
-    speeds_kph = np.where(given_kph > 0, given_kph, [tagged_kph(_tags(data)) for *_, data in rest])
+    speeds_kph = np.where(
+        given_kph > 0, given_kph, [tagged_kph(rule_tags(data)) for *_, data in rest]
+    )
     durations_s[unknown] = 3.6 * lengths_m[unknown] / speeds_kph
     return durations_s
-
-
-def _ways(attributes: list[dict[str, Any]], profile: Profile) -> tuple[Any, Array]:
-    """A way for each edge, and its flags."""
-
-    def column(key: str) -> tuple[Array, list[str]]:
-        index: dict[str, int] = {}
-        texts = (_joined(data.get(key)) for data in attributes)
-        return np.array([index.setdefault(text, len(index)) for text in texts], int), list(index)
-
-    ids = [_way_ids(data) for data in attributes]
-    first_id = offsets(np.array([len(row) for row in ids], int))
-    flat_ids = np.array([way_id for row in ids for way_id in row], np.int64)
-    flags = functools.cache(lambda tags: rules.way_flags(profile, dict(tags)))
-    way_flags = np.array([flags(_tags(data)) for data in attributes], int)
-    columns = map(column, ("name", "ref", "highway"))
-    return make_ways(first_id, flat_ids, _text_tags(attributes), *columns), way_flags
-
-
-def _text_tags(attributes: list[dict[str, Any]]) -> WayTags:
-    """Every attribute that is text, or a list of texts."""
-    pairs: dict[tuple[str, str], int] = {}
-    codes, first = [], [0]
-    for data in attributes:
-        for key, value in data.items():
-            if type(value) is list and value and type(value[0]) is str:
-                value = _joined(value)
-            if type(value) is str and key != "geometry":
-                codes.append(pairs.setdefault((str(key), value), len(pairs)))
-        first.append(len(codes))
-    return make_tags(np.array(first), np.array(codes, np.int32), list(pairs))
-
-
-def _items(value: Any) -> list[Any]:
-    """OSMnx makes an unordered list of the values that differ along an edge."""
-    values = value if isinstance(value, list | tuple | set) else [value]
-    return [item for item in values if isinstance(item, str | Real) and item == item]  # not NaN
-
-
-def _joined(value: Any) -> str:
-    return "" if value is None else ";".join(sorted(map(str, _items(value))))
-
-
-def _way_ids(data: dict[str, Any]) -> list[int]:
-    items = _items(data.get("osmid"))
-    return [int(item) for item in items if isinstance(item, Integral) and abs(int(item)) < 2**63]
-
-
-def _tags(data: dict[str, Any]) -> tuple[tuple[str, str], ...]:
-    tags = ((key, _joined(data[key])) for key in _TAG_KEYS if key in data)
-    return tuple(
-        (key, text if key == "maxspeed" else text.split(";")[0]) for key, text in tags if text
-    )

@@ -11,7 +11,7 @@ from routing.arrays import Array, offsets, owners, positions, spans
 from routing.build.assemble import about, assemble
 from routing.build.restrictions import resolve_restrictions
 from routing.build.roads import Roads, make_edges, make_junctions, make_tags, make_ways
-from routing.build.turns import TurnRules, build_turns
+from routing.build.turns import build_turns
 from routing.build.zones import with_pockets
 from routing.errors import InputError
 from routing.network.model import Network, summable
@@ -49,14 +49,10 @@ def network_from_osm(path: Path, profile: Profile) -> Network:
     gate_level = np.append(node_levels, np.int8(rules.OPEN))[node]
     edges = roads.edges._replace(level=with_pockets(roads, gate_level))
     roads = dataclasses.replace(roads, edges=edges)
-    turn_rules = TurnRules(
-        profile=profile,
-        gate_level=gate_level,
-        has_signal=np.append(node_signals, False)[node],
-        restrictions=resolve_restrictions(roads, relations, profile, all_way_ids, skipped),
-    )
+    restrictions = resolve_restrictions(roads, relations, profile, all_way_ids, skipped)
+    controls = restrictions.with_junctions(gate_level, np.append(node_signals, False)[node])
     facts = about(profile, is_from_osm=True, has_coordinates=True, skipped=dict(+skipped))
-    return assemble(roads, facts, build_turns(roads, turn_rules))
+    return assemble(roads, facts, controls, build_turns(roads, controls, profile))
 
 
 def _usable_ways(

@@ -1,15 +1,16 @@
 """Resolve turns into the search graph, so that no algorithm needs to know of them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, group_offsets, owners, take_rows
+from routing.arrays import Array, group_offsets, offsets, owners, take_rows
 from routing.build.roads import Roads
 from routing.build.zones import with_way_out
 from routing.errors import InputError
-from routing.network.model import Turns
+from routing.network.model import Controls, Turns
 from routing.network.shapes import departure_bearings_deg
 from routing.osm.profiles import Profile
 from routing.osm.rules import CLOSED, OPEN
@@ -28,6 +29,30 @@ class Restrictions(NamedTuple):
     banned: dict[EdgePath, set[int]]
     allowed: dict[EdgePath, set[int]]
 
+    @classmethod
+    def of(cls, controls: Controls) -> "Restrictions":
+        restrictions, edges = cls({}, {}), controls.path_edges.tolist()
+        rows = zip(
+            pairwise(controls.first_edge.tolist()), controls.is_allowed.tolist(), strict=True
+        )
+        for (start, end), is_allowed in rows:
+            table = restrictions.allowed if is_allowed else restrictions.banned
+            table.setdefault(tuple(edges[start : end - 1]), set()).add(edges[end - 1])
+        return restrictions
+
+    def with_junctions(self, gate_level: Array, has_signal: Array) -> Controls:
+        rows = [
+            ((*history, edge), table is self.allowed)
+            for table in self
+            for history, edges in table.items()
+            for edge in sorted(edges)
+        ]
+        first = offsets(np.array([len(path) for path, _ in rows], int)).astype(np.int32)
+        edges = np.array([edge for path, _ in rows for edge in path], np.int32)
+        return Controls(
+            gate_level, has_signal, first, edges, np.array([own for _, own in rows], bool)
+        )
+
     def histories(self) -> list[EdgePath]:
         """Every beginning of a restricted sequence. A search must tell these apart."""
         paths = self.banned.keys() | self.allowed.keys()
@@ -35,7 +60,7 @@ class Restrictions(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TurnRules:
+class _Rules:
     profile: Profile
     gate_level: Array
     """By junction, like `has_signal`."""
@@ -55,8 +80,11 @@ class _Arcs(NamedTuple):
     head: Array
 
 
-def build_turns(roads: Roads, rules: TurnRules | None) -> Turns:
-    """With no rules, every junction is plain."""
+def build_turns(roads: Roads, controls: Controls, profile: Profile | None) -> Turns:
+    """With no profile, every junction is plain."""
+    rules = profile and _Rules(
+        profile, controls.gate_level, controls.has_signal, Restrictions.of(controls)
+    )
     junction_count = len(roads.junctions.ids)
     open_edges = np.flatnonzero(roads.edges.is_open).astype(np.int32)
     tails = roads.edges.tail[open_edges]
@@ -108,7 +136,7 @@ def build_turns(roads: Roads, rules: TurnRules | None) -> Turns:
     return with_way_out(turns, np.append(roads.edges.level, np.int8(OPEN))[state_entry])
 
 
-def _plain_junctions(roads: Roads, rules: TurnRules, histories: list[EdgePath]) -> Array:
+def _plain_junctions(roads: Roads, rules: _Rules, histories: list[EdgePath]) -> Array:
     head = roads.edges.head
     is_plain = (rules.gate_level == OPEN) & ~rules.has_signal & (not rules.profile.is_vehicle)
     restricted = np.flatnonzero(roads.edges.level > OPEN)
@@ -136,7 +164,7 @@ def _access(arcs: _Arcs, levels: Array, gate_level: Array) -> tuple[Array, Array
     return kept, np.maximum(np.maximum(level_in, gate) - level_out, 0)
 
 
-def _restrict(arcs: _Arcs, kept: Array, rules: TurnRules, states: dict[EdgePath, int]) -> None:
+def _restrict(arcs: _Arcs, kept: Array, rules: _Rules, states: dict[EdgePath, int]) -> None:
     """Drop banned turns, and lead each arc to the state of the longest history that it extends."""
     banned, allowed = rules.restrictions
     for history, state in states.items():
@@ -151,7 +179,7 @@ def _restrict(arcs: _Arcs, kept: Array, rules: TurnRules, states: dict[EdgePath,
                 arcs.head[arc] = states.get((*path, edge), arcs.head[arc])
 
 
-def _delays_s(roads: Roads, arcs: _Arcs, rules: TurnRules) -> Array:
+def _delays_s(roads: Roads, arcs: _Arcs, rules: _Rules) -> Array:
     profile = rules.profile
     bearings = np.radians(departure_bearings_deg(roads.shapes)).astype(np.float32)
     # 0 straight on, a half at a right angle, 1 going back.

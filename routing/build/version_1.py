@@ -11,6 +11,7 @@ from routing.build.roads import Roads, make_tags
 from routing.network.model import (
     WALKING_KPH,
     About,
+    Controls,
     Edges,
     Junctions,
     Network,
@@ -101,7 +102,7 @@ def _split(old: Part) -> tuple[Network, Weights]:
     )
     positions = np.zeros((len(turns.is_plain), 3))
     positions[owners(turns.first_state)] = array("positions")
-    network = assemble(roads, about, turns, positions)
+    network = assemble(roads, about, Controls.none(len(positions)), turns, positions)
 
     # The preprocessing holds these very weights, so they must not be rounded anew.
     weights = weigh(network, meaning["metric"], edge_weight / meaning["weight_per_cost"])

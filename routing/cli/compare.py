@@ -34,7 +34,7 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME,...",
-            help="Default: dijkstra, bidirectional, astar, alt, ch. "
+            help="Default: dijkstra, bidirectional, astar, alt, ch, cch. "
             "For study: bfs, dfs, greedy, weighted, beam.",
         ),
     ] = None,

@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,7 @@ from typer import Option
 
 from routing.errors import InputError, quoted
 from routing.progress import notice
+from routing.results.gis_files import SHAPE_SUFFIXES, read_features
 from routing.storage.files import PAGE_SUFFIXES, require_suffix, require_writable
 
 if TYPE_CHECKING:
@@ -77,8 +80,40 @@ class Data:
             show_default=False,
         ),
     ] = None
+    speeds: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help="A table of speeds by way or by pair of nodes, or OSRM's. Repeatable.",
+        ),
+    ] = None
+    costs: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Likewise, of what routes minimise.")
+    ] = None
+    add: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Lines to add as new roads. Repeatable.")
+    ] = None
 
     def load(self) -> "Router":
+        changes = self._changes()  # first, since loading can take minutes
+        router = self._load()
+        for path, keywords in changes:
+            try:
+                router = router.with_changes(**keywords)
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+        return router
+
+    def _changes(self) -> list[tuple[Path, dict[str, Any]]]:
+        changes = []
+        if self.speeds or self.costs:
+            from routing.spreadsheets.edge_values import read_costs, read_speeds
+
+            changes += [(path, {"speed_kph": read_speeds(path)}) for path in self.speeds or ()]
+            changes += [(path, {"cost": read_costs(path)}) for path in self.costs or ()]
+        return changes + [(path, {"add": read_features(path)}) for path in self.add or ()]
+
+    def _load(self) -> "Router":
         from routing.router import Router
 
         if sum(source is not None for source in (self.osm, self.region, self.place)) > 1:
@@ -101,8 +136,15 @@ class Data:
 
     def check_outputs(self, *outputs: Path | None, changes: "RoadChanges | None" = None) -> None:
         """Refuse, before any work is done, what could not or must not be written."""
+        inputs = (
+            self.speeds,
+            self.costs,
+            self.add,
+            changes and changes.close,
+            changes and changes.avoid,
+        )
         for output in filter(None, outputs):
-            require_writable(output, self.osm, *(changes and changes.close) or ())
+            require_writable(output, self.osm, *(path for paths in inputs for path in paths or ()))
 
 
 @dataclass(frozen=True)
@@ -110,23 +152,29 @@ class RoadChanges:
     """What to change about the roads for this run."""
 
     avoid: Annotated[
-        list[str] | None, Option(metavar="KIND", help="tolls, motorways or ferries. Repeatable.")
+        list[str] | None,
+        Option(metavar="KIND|ROAD", help="tolls, motorways, ferries, or as --close. Repeatable."),
     ] = None
     close: Annotated[
         list[str] | None,
-        Option(metavar="WAY|FILE", help="An OSM way id, or a file of polygons. Repeatable."),
+        Option(
+            metavar="ROAD",
+            help="An OSM way id, a street, or a file of polygons or lines. Repeatable.",
+        ),
     ] = None
     slow: Annotated[
         list[str] | None,
-        Option(metavar="WAY=FACTOR", help="Multiply a way's duration. Repeatable."),
+        Option(metavar="ROAD=FACTOR", help="Multiply a road's duration. Repeatable."),
     ] = None
 
     def keywords(self) -> dict[str, Any]:
         """As `Router`'s queries take them."""
         return {
-            "avoid": [kind for text in self.avoid or () for kind in text.split(",")],
-            "close": [item for text in self.close or () for item in _closures(text)],
-            "slow": dict(map(_slowing, self.slow)) if self.slow else None,
+            "avoid": [road for text in self.avoid or () for road in _roads(text)],
+            "close": [road for text in self.close or () for road in _roads(text)],
+            "slow": dict(pair for text in self.slow for pair in _slowing(text))
+            if self.slow
+            else None,
         }
 
 
@@ -150,20 +198,16 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     return grouped
 
 
-def _closures(text: str) -> list[Any]:
-    try:
-        return [int(way_id) for way_id in text.split(",")]
-    except ValueError:
-        from routing.results.gis_files import read_polygons
+def _roads(text: str) -> list[Any]:
+    """The shapes in a file, or else way ids, kinds and names with commas between them."""
+    if Path(text).suffix.lower() in SHAPE_SUFFIXES or os.path.isfile(text):  # noqa: PTH113 (never raises)
+        return list(read_features(text).geometry)
+    words = (word.strip() for word in text.split(","))
+    return [int(word) if word.removeprefix("-").isdecimal() else word for word in words]
 
-        return read_polygons(text)
 
-
-def _slowing(text: str) -> tuple[int, float]:
-    way_id, _, factor = text.partition("=")
-    try:
-        return int(way_id), float(factor)
-    except ValueError:
-        raise InputError(
-            f"--slow {quoted(text)} is not a way id and a factor, like 4711=2.5."
-        ) from None
+def _slowing(text: str) -> list[tuple[Any, float]]:
+    roads, _, factor = text.rpartition("=")
+    if roads and re.fullmatch(r"\s*\d+([.,]\d+)?\s*", factor):
+        return [(road, float(factor.replace(",", "."))) for road in _roads(roads)]
+    raise InputError(f"--slow {quoted(text)} is not a road and a factor, like 4711=2.5.")

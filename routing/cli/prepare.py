@@ -16,7 +16,8 @@ from routing.progress import notice
 def prepare(
     data: Data,
     algorithms: Annotated[
-        list[str] | None, Argument(metavar="[ch] [alt]", help="What to prepare. Default: both.")
+        list[str] | None,
+        Argument(metavar="[ch] [cch] [alt]", help="What to prepare. Default: alt and ch."),
     ] = None,
     landmarks: Annotated[int, Option(metavar="N", help="For alt: how many landmarks.")] = 16,
     strategy: Annotated[

@@ -39,7 +39,7 @@ def route(
         str,
         Option(
             metavar="NAME",
-            help="Exact: auto, dijkstra, bidirectional, astar, alt, ch. "
+            help="Exact: auto, dijkstra, bidirectional, astar, alt, ch, cch. "
             "For study: bfs, dfs, greedy, weighted, beam.",
         ),
     ] = "auto",

@@ -1,11 +1,12 @@
 """The result of a comparison: a DataFrame that can also write itself as a report or a map."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from routing.errors import InputError, one_of
+from routing.errors import InputError, one_of, quoted
 from routing.results.route import Route
 from routing.storage.files import FilePath, as_path, replacing
 
@@ -26,6 +27,13 @@ class Comparison(pd.DataFrame):  # type: ignore[misc]
     speedup_by_rank: pd.DataFrame
     """A row for each Dijkstra rank, and a column for each name."""
     _trace: Callable[[str], Route] | None = None
+
+    def cheapest(self, queries_per_change: float) -> str:
+        """The exact row that takes least time for new weights and then so many queries."""
+        if not (isinstance(queries_per_change, Real) and float(queries_per_change) >= 0):
+            raise InputError(f"Cannot weigh {quoted(queries_per_change)} queries. Give a count.")
+        exact = self[self["optimal"]]
+        return str((exact["update_s"] * 1000 + queries_per_change * exact["mean_ms"]).idxmin())
 
     def save(self, path: FilePath) -> None:
         """Write .csv, .json or a self-contained .html report, as the suffix says."""

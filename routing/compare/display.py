@@ -6,10 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from routing.compare.summary import cheapest_by_queries
+
 HEADINGS = (
     ("", "algorithm"),
     ("prep", "s"),
     ("prep", "MB"),
+    ("new", "s"),
     ("median", "ms"),
     ("p95", "ms"),
     ("states", "settled"),
@@ -20,7 +23,7 @@ HEADINGS = (
 _WHAT_IS_TIMED = (
     "A query is timed from two points to a route with its line: snapping, search and unpacking. "
     "Address lookup, directions and compiling are left out. Preprocessing (prep) pays off after "
-    "that many queries, against Dijkstra."
+    "that many queries, against Dijkstra. New weights take the time under new."
 )
 _TERMINAL_COLUMNS = 80
 
@@ -36,7 +39,12 @@ def notes(table: pd.DataFrame) -> list[str]:
         f"The {row.Index} ran dry on {row.failures:,} of {row.trips:,} trips; its row omits those."
         for row in table[table["failures"] > 0].itertuples()
     ]
-    return [*failures, _WHAT_IS_TIMED]
+    choices = (
+        f"{name} from {count:,}"
+        for name, count in cheapest_by_queries(table)["from_queries"].items()
+    )
+    advice = f"Cheapest, by the number of queries for each change of weights: {', '.join(choices)}."
+    return [*failures, advice, _WHAT_IS_TIMED]
 
 
 def terminal_lines(table: pd.DataFrame, description: str) -> list[str]:
@@ -61,6 +69,7 @@ def _cells(row: Any) -> list[str]:
         row.Index,
         _rounded(row.preprocessing_s) if is_prepared else "-",
         _rounded(row.preprocessing_bytes / 1e6) if is_prepared else "-",
+        _rounded(row.update_s) if is_prepared else "-",
         _rounded(row.median_ms),
         _rounded(row.p95_ms),
         f"{row.settled:,.0f}",

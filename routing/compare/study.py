@@ -13,7 +13,7 @@ from routing.compare.trips import Trip, TripSampler
 from routing.errors import InputError, quoted
 from routing.progress import notice, progress
 from routing.query import trip
-from routing.query.scenario import Job
+from routing.query.job import Job
 from routing.results.route import Route
 from routing.results.waypoints import label
 

@@ -30,6 +30,21 @@ def speedup_by_rank(samples: pd.DataFrame, ranks: Mapping[int, int]) -> pd.DataF
     return speedups.groupby(ranks).median().rename_axis("rank")
 
 
+def cheapest_by_queries(table: pd.DataFrame) -> pd.DataFrame:
+    """Which exact row takes least time in all, from how many queries per change of weights on."""
+    exact = table[table["optimal"]]
+    update_ms, query_ms = exact["update_s"] * 1000, exact["mean_ms"]
+    count, firsts = 1.0, {}
+    while True:
+        name = (update_ms + count * query_ms).idxmin()
+        firsts[name] = int(count)
+        quicker = query_ms < query_ms[name]
+        if not quicker.any():
+            return pd.DataFrame({"from_queries": firsts}).rename_axis("name")
+        crossings = (update_ms[quicker] - update_ms[name]) / (query_ms[name] - query_ms[quicker])
+        count = max(count, math.floor(crossings.min())) + 1
+
+
 def _row(
     entrant: Entrant, tried: pd.DataFrame, baseline: pd.DataFrame, preparation: Preparation
 ) -> dict[str, Any]:
@@ -46,6 +61,7 @@ def _row(
         "strategy": entrant.strategy,
         "preprocessing_s": preparation.time_s,
         "preprocessing_bytes": preparation.size_bytes,
+        "update_s": preparation.update_s,
         "median_ms": own["query_ms"].median(),
         "p95_ms": own["query_ms"].quantile(0.95),
         "mean_ms": own["query_ms"].mean(),

@@ -11,9 +11,9 @@ import pandas as pd
 from routing.compare.entrants import Entrant
 from routing.compare.trips import Trip
 from routing.errors import SearchAbandonedError
+from routing.query.job import Job
 from routing.query.methods import Method
 from routing.query.preprocessing import Preparation
-from routing.query.scenario import Job
 from routing.query.trip import route
 
 # An entrant keeps the processor for a few trips, as it would in use. Changing after every trip

@@ -11,7 +11,7 @@ from routing.errors import NoRouteError
 from routing.network.weights import graphs
 from routing.place import Node
 from routing.query import locations
-from routing.query.scenario import Job
+from routing.query.job import Job
 from routing.results.waypoints import Resolved
 from routing.search.graph import INFINITY
 from routing.search.paths import grow_tree

@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from routing.jit.caching import compile_time_s, keep_on_disk
+from routing.jit.caching import compile_time_s, keep_on_disk, timed
 from routing.jit.pinning import bound, pinned
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "pinned",
     "prefetch",
     "signed",
+    "timed",
     "unsigned",
     "view",
 ]

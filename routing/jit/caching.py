@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 from numba.core import event
@@ -14,6 +14,8 @@ from numba.core.caching import FunctionCache
 
 from routing.progress import notice
 from routing.storage.digests import PACKAGE_DIR, content_digest, text_digest
+
+Result = TypeVar("Result")
 
 _IMPORT = re.compile(rb"^from routing\.([\w.]+) import", re.MULTILINE)
 
@@ -26,6 +28,13 @@ def keep_on_disk(dispatcher: Any) -> None:
 def compile_time_s() -> float:
     """How long this process has spent compiling and loading kernels, which timings leave out."""
     return _compile_clock.total_s
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """A result, and the seconds that it took apart from compiling."""
+    start_s = time.perf_counter() - compile_time_s()
+    result = work()
+    return result, time.perf_counter() - compile_time_s() - start_s
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]

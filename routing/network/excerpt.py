@@ -3,7 +3,16 @@
 import numpy as np
 
 from routing.arrays import Array, Texts, take_rows
-from routing.network.model import Arrivals, Edges, Junctions, Network, Turns, Ways, WayTags
+from routing.network.model import (
+    Arrivals,
+    Controls,
+    Edges,
+    Junctions,
+    Network,
+    Turns,
+    Ways,
+    WayTags,
+)
 from routing.network.spatial import build_tree
 
 _NOTHING = np.zeros(0, np.int32)
@@ -34,6 +43,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
         ),
         shapes=shapes,
         tree=build_tree(shapes),
+        controls=Controls.none(0),
         turns=Turns._make([_NOTHING] * len(Turns._fields)),
         arrivals=Arrivals._make([_NOTHING] * len(Arrivals._fields)),
         cut_off=_NOTHING,

@@ -71,6 +71,11 @@ class Ways(NamedTuple):
     texts: Texts
     tags: WayTags
 
+    def first_ids(self, ways: Array) -> Array:
+        """0 for an imported edge that has none."""
+        has_id = np.diff(self.first_id)[ways] > 0
+        return np.asarray(np.append(self.ids, 0)[self.first_id[ways]] * has_id)
+
 
 class Edges(NamedTuple):
     way: Int32s
@@ -130,6 +135,25 @@ class Turns(NamedTuple):
         return len(self.first_arc) - 1
 
 
+class Controls(NamedTuple):
+    """What the turns were made from, so that they can be made again."""
+
+    gate_level: Int8s
+    """By junction, like `has_signal`."""
+    has_signal: Bools
+    first_edge: Int32s
+    """By restriction, like `is_allowed`."""
+    path_edges: Int32s
+    """Directed edges in the order of travel. The last is banned after the others, or is allowed."""
+    is_allowed: Bools
+    """If so, only what is allowed may follow those others."""
+
+    @classmethod
+    def none(cls, junction_count: int) -> "Controls":
+        levels, first = np.zeros(junction_count, np.int8), np.zeros(1, np.int32)
+        return cls(levels, levels > 0, first, first[:0], np.zeros(0, bool))
+
+
 class Arrivals(NamedTuple):
     """The arcs by the state that they lead to, for searching backward."""
 
@@ -163,6 +187,7 @@ class About(NamedTuple):
     """Between a location and the road."""
     has_coordinates: bool
     has_tags: bool
+    """And node ids and controls. A network that was saved in format version 1 has none."""
     skipped: dict[str, int]
     """How many of each kind of thing in the source could not be used."""
 
@@ -175,6 +200,7 @@ class Network(NamedTuple):
     edges: Edges
     shapes: Shapes
     tree: BoxTree
+    controls: Controls
     turns: Turns
     arrivals: Arrivals
     cut_off: Int8s

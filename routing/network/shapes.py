@@ -102,7 +102,9 @@ def write_line(shapes: Shapes, stretch: np.record, points: Array, row: int) -> i
         for offset in range(high - low + 1):
             _write_point(shapes, point + offset * step, points, row + offset)
         return row + high - low + 1  # type: ignore[no-any-return]
-    start, end = (1 - stretch.start, 1 - stretch.end) if is_reversed else (stretch.start, stretch.end)
+    start, end = (
+        (1 - stretch.start, 1 - stretch.end) if is_reversed else (stretch.start, stretch.end)
+    )
     points[row, 0], points[row, 1] = point_at(shapes, edge, start)
     row += 1
     for inner in range(point + step, point + step * (high - low), step):

@@ -101,6 +101,7 @@ def is_lost(snaps: Array) -> Array:
 @kernel
 def snap_within(
     network: Network,
+    flags: Array,
     stack: Array,
     snap: np.record,
     radius_m: float,
@@ -110,7 +111,8 @@ def snap_within(
 ) -> bool:
     """Put a snap on the nearest edge that suits, or leave it as it is if there is none.
 
-    With a `street_key` other than 0, only that street suits. No edge that is `taken` does.
+    `flags` are by edge. With a `street_key` other than 0, only that street suits. No edge that
+    is `taken` does.
     """
     tree, shapes = network.tree, network.shapes
     # Distances are squared, in units of 1e-7 degrees of latitude, on a plane around the point.
@@ -131,7 +133,7 @@ def snap_within(
                 gap, share = _to_segment(shapes.points_e7, unsigned(point), lat, lon, shrink)
                 if gap < nearest:
                     nearest, nearest_point, nearest_share = gap, point, share
-            if nearest < best and _suits(network, edge, shunned_flags, street_key, taken):
+            if nearest < best and _suits(network, flags, edge, shunned_flags, street_key, taken):
                 best, best_edge, best_point, best_share = (
                     nearest,
                     edge,
@@ -172,13 +174,15 @@ def _look_ahead(network: Network, level: int, index: int) -> None:
 
 
 @inline
-def _suits(network: Network, edge: int, shunned: int, street_key: int, taken: Array) -> bool:
+def _suits(
+    network: Network, flags: Array, edge: int, shunned: int, street_key: int, taken: Array
+) -> bool:
     for index in range(len(taken)):
         if taken[index] == edge:
             return False
     edges = network.edges
     return bool(
-        edges.flags[edge] & shunned == 0
+        flags[edge] & shunned == 0
         and (street_key == 0 or edges.street_key[edge] == street_key)
         and (edges.is_open[2 * edge] or edges.is_open[2 * edge + 1])
     )

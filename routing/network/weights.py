@@ -5,15 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Float64s, Int64s
+from routing.arrays import Array, Float64s, Int64s, UInt16s
+from routing.errors import InputError
 from routing.network.model import Network
-from routing.search.graph import INFINITY, MEASURE, Graph, to_whole_weights
+from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
 from routing.storage.parts import stored
 
 METRICS = ("time", "distance")
 
+AVOIDED = 1 << 15
+"""The flag, beside those of `osm.rules`, of an edge that trips do not start or end on."""
+
 _WEIGHT_PER_COST = 1000.0  # milliseconds or millimetres
 _PENALTIES = {"time": 10 * 3600, "distance": 100_000}  # more than any sensible detour
+_MOST_PENALTIES = 1000  # on one path
 _UNITS = {"time": "s", "travel_time": "s", "distance": "m", "length": "m"}
 
 
@@ -38,8 +43,8 @@ class Weights(NamedTuple):
     """Between a location and the road. NaN if the metric does not say."""
     per_distance: float
     """No arc weighs less than this times the straight line between its ends."""
-    avoided_flags: int = 0
-    """The kinds of road that trips do not start or end on."""
+    flags: UInt16s
+    """By edge: the network's, and AVOIDED."""
     has_closures: bool = False
     has_preferences: bool = False
     """Whether some edges cost other than the metric says."""
@@ -51,9 +56,16 @@ class Weights(NamedTuple):
 
 
 def weigh(
-    network: Network, metric: str, costs: Array | None = None, duration_s: Array | None = None
+    network: Network,
+    metric: str,
+    costs: Array | None = None,
+    duration_s: Array | None = None,
+    least_penalty: float = 0,
 ) -> Weights:
-    """`costs` and `duration_s`, by directed edge, replace the network's. Infinity closes."""
+    """`costs` and `duration_s`, by directed edge, replace the network's. Infinity closes.
+
+    `least_penalty` is in units of cost.
+    """
     edges, turns, unit = network.edges, network.turns, _UNITS.get(metric, "")
     duration_s = edges.duration_s if duration_s is None else duration_s
     if costs is None:
@@ -62,8 +74,13 @@ def weigh(
     turn = np.zeros(len(turns.arc_edge), np.int64)
     is_open = edges.is_open & np.isfinite(costs)
     if network.about.is_from_osm:
-        edge[is_open] = np.rint(costs[is_open] * per_cost)
-        penalty = int(_PENALTIES[metric] * per_cost)
+        scaled, penalty_cost = costs[is_open] * per_cost, max(least_penalty, _PENALTIES[metric])
+        if scaled.sum() + _MOST_PENALTIES * penalty_cost * per_cost > MAX_TOTAL_WEIGHT / 4:
+            raise InputError(
+                f"Costs of up to {costs[is_open].max():g} are too large to be added exactly. "
+                "Close such roads instead."
+            )
+        edge[is_open], penalty = np.rint(scaled), round(penalty_cost * per_cost)
         np.multiply(turns.arc_penalties, np.int64(penalty), out=turn)
         if unit == "s":
             turn += (turns.arc_delay_s * per_cost).astype(np.int64)
@@ -79,11 +96,18 @@ def weigh(
         turn=turn,
         arrival_turn=turn[network.arrivals.arc],
         per_walked_m=walked_m * per_cost,
-        per_distance=least_per_distance(network, edge),
+        per_distance=_least_per_distance(network, edge),
+        flags=edges.flags,
+        has_closures=bool((is_open != edges.is_open).any()),
     )
 
 
-def least_per_distance(network: Network, edge_weights: Array) -> float:
+def edge_costs(weights: Weights) -> Array:
+    """As `weigh` takes them."""
+    return np.where(weights.edge < INFINITY, weights.edge / weights.per_cost, np.inf)
+
+
+def _least_per_distance(network: Network, edge_weights: Array) -> float:
     """The greatest scale at which the straight line overestimates no edge."""
     # A junction that nothing leads to has no state, and the bound is never asked about it.
     first_state, head = network.turns.first_state, network.edges.head.reshape(-1, 2)

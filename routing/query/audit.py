@@ -12,7 +12,8 @@ from routing.jit import pinned
 from routing.network.weights import graphs
 from routing.query import locations
 from routing.query.engine import Engine
-from routing.query.scenario import Job, Scenario
+from routing.query.job import Job
+from routing.query.scenario import Scenario
 from routing.results.waypoints import label
 from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
 from routing.search.bounds import Aim, estimate_all

@@ -17,7 +17,8 @@ from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get
 
 from routing.errors import InputError, RoutingError, ServiceError, quoted
 from routing.query.engine import Engine
-from routing.query.scenario import Job, Scenario
+from routing.query.job import Job
+from routing.query.scenario import Scenario
 from routing.query.workers import Result, Threads
 from routing.storage.cache import Shelf
 from routing.storage.digests import code_digest

@@ -12,7 +12,7 @@ from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, share_of
 from routing.network.spatial import ON_THE_SPOT_M, snap_within
-from routing.network.weights import Weights
+from routing.network.weights import AVOIDED, Weights
 from routing.osm.rules import BRIDGE, FERRY, FRAGMENT, MOTORWAY, TUNNEL
 from routing.query.scratch import Scratch
 from routing.query.seeds import direct_way, seed
@@ -57,18 +57,25 @@ def place_apart(
 
 @kernel
 def snap_to_best(
-    scratch: Scratch, snap: np.record, limit_m: float, shunned_flags: int, taken: Array
+    scratch: Scratch,
+    flags: Array,
+    snap: np.record,
+    limit_m: float,
+    shunned_flags: int,
+    taken: Array,
 ) -> bool:
     """The nearest road, unless there is a better one. A look that finds none changes nothing."""
     network, stack, edges = scratch.network, scratch.stack, scratch.network.edges
     any_street, shunned_too = signed(0), shunned_flags | _NO_DOORS
-    if not snap_within(network, stack, snap, limit_m, shunned_flags, any_street, taken):
+    if not snap_within(network, flags, stack, snap, limit_m, shunned_flags, any_street, taken):
         return False
-    if edges.flags[snap.edge] & _NO_DOORS and (snap.is_building or snap.distance_m > _ON_ROAD_M):
-        snap_within(network, stack, snap, limit_m, shunned_too, any_street, taken)
+    if flags[snap.edge] & _NO_DOORS and (snap.is_building or snap.distance_m > _ON_ROAD_M):
+        snap_within(network, flags, stack, snap, limit_m, shunned_too, any_street, taken)
     if snap.street_key and snap.street_key != edges.street_key[snap.edge]:
         radius_m = min(limit_m, snap.distance_m + _OWN_STREET_DETOUR_M)
-        snap_within(network, stack, snap, radius_m, shunned_too, signed(snap.street_key), taken)
+        snap_within(
+            network, flags, stack, snap, radius_m, shunned_too, signed(snap.street_key), taken
+        )
     return True
 
 
@@ -136,20 +143,19 @@ def connector_m(snap: np.record) -> float:
 def _place(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) -> None:
     if math.isnan(snap.lat):
         return
-    network, avoided = scratch.network, signed(weights.avoided_flags)
+    network, avoided = scratch.network, signed(AVOIDED)
     snap.edge = snap.junction = NONE
     snap.moved_off = snap.cut_off = 0
-    if not snap_to_best(scratch, snap, limit_m, signed(0), scratch.arcs[:0]):
+    if not snap_to_best(scratch, weights.flags, snap, limit_m, signed(0), scratch.arcs[:0]):
         return
-    passed_over = network.edges.flags[snap.edge] & avoided
-    if passed_over:
+    if weights.flags[snap.edge] & avoided:
         snap.edge = snap.junction = NONE
         lat, lon = snap.road_lat, snap.road_lon
-        if not snap_to_best(scratch, snap, limit_m, avoided, scratch.arcs[:0]):
+        if not snap_to_best(scratch, weights.flags, snap, limit_m, avoided, scratch.arcs[:0]):
             return
         if abs(snap.road_lat - lat) + abs(snap.road_lon - lon) > 1e-7:  # or it was on a junction
-            snap.moved_off = passed_over
-    if network.edges.flags[snap.edge] & FRAGMENT:
+            snap.moved_off = AVOIDED
+    if weights.flags[snap.edge] & FRAGMENT:
         snap.cut_off = NO_WAY_OUT | NO_WAY_IN
         for side in range(2):
             lack = NO_WAY_OUT if side == FORWARD else NO_WAY_IN
@@ -160,7 +166,9 @@ def _place(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) 
 
 @inline
 def _move_to_main(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) -> bool:
-    if not snap_to_best(scratch, snap, limit_m, weights.avoided_flags | FRAGMENT, scratch.arcs[:0]):
+    if not snap_to_best(
+        scratch, weights.flags, snap, limit_m, signed(AVOIDED | FRAGMENT), scratch.arcs[:0]
+    ):
         return False
     snap.moved_off, snap.cut_off = snap.moved_off | FRAGMENT, 0
     return True

@@ -4,16 +4,16 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from routing.changes.index import EdgeIndex
 from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
-from routing.jit import pinned
+from routing.jit import pinned, timed
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
 from routing.network.spatial import bounds_deg
 from routing.place import Place
 from routing.progress import progress
-from routing.query.changes import EdgeFinder
 from routing.query.query import Query
 from routing.search.customizable import Skeleton, TooDenseError, build_skeleton
 from routing.storage.cache import Shelf
@@ -37,9 +37,12 @@ class Engine:
         self.shelf, self.source = shelf, source
         self.network = pinned(shelf.parts["network"].to(Network))
         self.nodes = NodeKeys(self.network.junctions, node_keys)
-        self.edge_finder = EdgeFinder(self.network)
+        self.edge_index = EdgeIndex(self.network, self.nodes)
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle: list[Query] = []
+        self._is_too_dense = self._has_sought_skeleton = False
+        if (saved := shelf.parts.get("skeleton")) and not saved.is_current(Skeleton):
+            del shelf.parts["skeleton"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as its arrays, since the receiver may not see the sender's disk."""
@@ -52,21 +55,48 @@ class Engine:
             return Query(self.network, self._idle)
 
     def parts(self) -> dict[str, Part]:
+        """All that cannot be built again."""
         addresses = self._addresses()
-        return self.shelf.parts | ({"addresses": addresses} if addresses else {})
+        return {"network": self.shelf.parts["network"]} | (
+            {"addresses": addresses} if addresses else {}
+        )
 
-    def skeleton(self) -> Skeleton | None:
+    def with_network(self, network: Network) -> "Engine":
+        """For the same place with more links."""
+        kept = {name: part for name, part in self.shelf.parts.items() if name == "addresses"}
+        keys, known = self.nodes.given, len(self.network.junctions.ids)
+        if keys is not None:
+            keys = keys | {own: ("added", own) for own in network.junctions.ids[known:].tolist()}
+        return Engine(
+            Shelf(kept | {"network": Part.of(network)}), self.source, self.geocoder_name, keys
+        )
+
+    def skeleton(self) -> Part | None:
         """What hierarchies for any weights share. None if the graph is too dense to have one."""
-        try:
-            return self.shelf.get("skeleton", self._dissect).to(Skeleton)
-        except TooDenseError:
-            return None
+        if not self._is_too_dense:
+            try:
+                return self.shelf.get("skeleton", self._dissect)
+            except TooDenseError:
+                self._is_too_dense = True
+        return None
+
+    @property
+    def has_skeleton(self) -> bool:
+        """Whether it has been built before."""
+        if not self._has_sought_skeleton and (part := self.shelf.find("skeleton")):
+            self.shelf.parts["skeleton"] = part
+        self._has_sought_skeleton = True
+        return "skeleton" in self.shelf.parts
 
     def _dissect(self) -> Part:
-        network = self.network
-        with progress("Ordering the network", len(network.junctions.ids)) as advance:
-            order = dissection_order(network, advance)
-            return Part.of(build_skeleton(network.turns.first_arc, network.turns.arc_head, order))
+        turns = self.network.turns
+        with progress("Ordering the network", len(self.network.junctions.ids)) as advance:
+            skeleton, time_s = timed(
+                lambda: build_skeleton(
+                    turns.first_arc, turns.arc_head, dissection_order(self.network, advance)
+                )
+            )
+        return Part.of(skeleton, time_s=time_s)
 
     @property
     def is_online(self) -> bool:

@@ -120,8 +120,8 @@ def _follow(
     for index in range(arc_count if answer.weight >= weights.penalty else 0):
         answer.penalties += turns.arc_penalties[scratch.arcs[index]]
     if target.tag != NONE:
-        edge = signed(turns.arc_edge[target.tag])
-        _add_stretch(scratch, weights, answer, edge, 0.0, along(ends[1], edge), signed(target.tag))
+        last = signed(turns.arc_edge[target.tag])
+        _add_stretch(scratch, weights, answer, last, 0.0, along(ends[1], last), signed(target.tag))
 
 
 @inline

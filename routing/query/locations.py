@@ -13,10 +13,11 @@ from routing.arrays import Array
 from routing.errors import InputError, OffNetworkError, RoutingError, quoted
 from routing.network.model import Network, require_coordinates, street_key
 from routing.network.spatial import NO_EDGES, SNAP, is_lost, snap_within
+from routing.network.weights import AVOIDED
 from routing.place import Node, Place, Waypoint
 from routing.query.ends import place_apart, snap_to_best
 from routing.query.engine import Engine
-from routing.query.scenario import Job
+from routing.query.job import Job
 from routing.results.waypoints import Resolved, label, waypoint
 from routing.search.graph import NONE
 from routing.sphere import E7
@@ -135,11 +136,19 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
             "Check the id, or give coordinates."
         )
     lat, lon = location if isinstance(location, tuple) else (location.lat, location.lon)
+    network = job.scenario.network
     probes = at_points(np.array([(lat, lon), (min(max(lon, -90), 90), lat)]))
     with job.scenario.engine.query() as query:
         for probe in probes:
             snap_within(
-                job.scenario.network, query.scratch.stack, probe, _ANYWHERE_M, 0, 0, NO_EDGES
+                network,
+                network.edges.flags,
+                query.scratch.stack,
+                probe,
+                _ANYWHERE_M,
+                0,
+                0,
+                NO_EDGES,
             )
     if is_lost(probes)[0]:
         return OffNetworkError(f"There is no road near {label(location)}: this graph has none.")
@@ -162,12 +171,15 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
 def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
     """Where a trip from here would start, and then the next best points on other edges."""
     snaps, network = snap_one(job, location), job.scenario.network
+    flags = job.scenario.weights.flags
     found, taken = [waypoint(network, location, snaps[0])], [snaps["edge"][0]]
     with job.scenario.engine.query() as query:
         while (
             len(found) < count
             and not isinstance(location, Node)
-            and snap_to_best(query.scratch, snaps[0], job.limit_m, 0, np.array(taken, np.int32))
+            and snap_to_best(
+                query.scratch, flags, snaps[0], job.limit_m, AVOIDED, np.array(taken, np.int32)
+            )
         ):
             found.append(waypoint(network, location, snaps[0]))
             taken.append(snaps["edge"][0])

@@ -11,9 +11,9 @@ from routing.errors import InputError
 from routing.jit import pinned
 from routing.progress import notice, progress
 from routing.query import locations
+from routing.query.job import Job
 from routing.query.points import Points, as_rows, ids_of
 from routing.query.rows import Cells, Side, answer_rows, write_entries
-from routing.query.scenario import Job
 from routing.query.workers import Threads
 from routing.results.matrix import Matrix
 from routing.results.trips import Ends
@@ -115,7 +115,7 @@ def _located(job: Job, rows: Any, ids: Any) -> _Located:
 def _blocks(
     job: Job, origins: _Located, targets: _Located, workers: Threads
 ) -> Iterator[tuple[range, Cells]]:
-    method = job.scenario.method_for_rows(min(len(origins), len(targets)))
+    method = job.scenario.method_for_rows(len(origins), len(targets))
     most_rows = max(1, _CELLS_PER_BLOCK // max(1, len(targets)))
     with progress("Routing", len(origins)) as advance:
         if method.climbs or len(origins) <= len(targets):
@@ -160,7 +160,7 @@ def _sweep(
 
 
 def _entries(job: Job, algorithm: str, side: int, snaps: Array, first_end: int) -> Array:
-    method, count = job.scenario.method(algorithm), len(snaps)
+    method, count = job.scenario.measured_method(algorithm), len(snaps)
     count *= _ENTRIES_PER_CLIMB if method.climbs else 2
     with job.scenario.engine.query() as query:
         while True:
@@ -180,7 +180,7 @@ def answer_block(
     )
     with job.scenario.engine.query() as query:
         answer_rows(
-            query.scratch, job.scenario.method(algorithm).plan, side, pinned(searched),
+            query.scratch, job.scenario.measured_method(algorithm).plan, side, pinned(searched),
             pinned(others), pinned(buckets), job.connectors, best, pinned(cells),
         )  # fmt: skip
     return cells

@@ -12,7 +12,7 @@ from routing.search.family import FAMILY
 from routing.search.hierarchy import Hierarchy
 from routing.search.paths import Searcher
 
-EXACT_ALGORITHMS = ("dijkstra", "bidirectional", "astar", "alt", "ch")
+EXACT_ALGORITHMS = ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch")
 ALGORITHMS = tuple(dict.fromkeys(["auto", *EXACT_ALGORITHMS, *FAMILY]))
 
 NO_LANDMARKS = np.zeros(0, np.int32)
@@ -22,6 +22,8 @@ class Method(NamedTuple):
     name: str
     is_exact: bool
     searcher: Any
+    climbs: bool
+    """Whether it searches a hierarchy, which takes next to no time however long the trip."""
     plan: Plan
     """Pinned."""
     landmarks: Array
@@ -32,9 +34,11 @@ class Method(NamedTuple):
         cls, name: str, weights: Weights, searcher: Searcher, landmarks: Array = NO_LANDMARKS
     ) -> "Method":
         plan = pinned(Plan(weights, searcher))
-        return cls(name, name in EXACT_ALGORITHMS, searcher, plan, landmarks)
-
-    @property
-    def climbs(self) -> bool:
-        """Whether it searches a hierarchy, which takes next to no time however long the trip."""
-        return isinstance(self.searcher, Hierarchy)
+        return cls(
+            name,
+            name in EXACT_ALGORITHMS,
+            searcher,
+            isinstance(searcher, Hierarchy),
+            plan,
+            landmarks,
+        )

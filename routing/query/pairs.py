@@ -10,10 +10,10 @@ from routing.network.model import require_coordinates
 from routing.network.shapes import linestrings
 from routing.network.spatial import SNAP
 from routing.progress import progress
+from routing.query.job import Job
 from routing.query.legs import CONNECTORS, LINE
 from routing.query.points import Points, as_rows, ids_of
 from routing.query.query import MAX_TRIPS
-from routing.query.scenario import Job
 from routing.query.scratch import ANSWER
 from routing.query.workers import Threads
 from routing.results.trips import RESTRICTED, trip_frame

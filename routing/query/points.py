@@ -13,8 +13,8 @@ from routing.network.spatial import is_lost
 from routing.place import Node
 from routing.query import locations
 from routing.query.engine import Engine
+from routing.query.job import Job
 from routing.query.locations import Location
-from routing.query.scenario import Job
 from routing.results.trips import Ends, is_closed
 from routing.results.waypoints import Resolved
 

@@ -1,13 +1,12 @@
 """Optional preprocessing. Each kind says how it is built, and how it is then searched."""
 
-import time
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from numbers import Integral
 from typing import Any, ClassVar, Protocol
 
 from routing.errors import InputError, one_of, quoted
-from routing.jit import compile_time_s
+from routing.jit import timed
 from routing.network.model import Network
 from routing.network.weights import Weights, arc_measures, graphs
 from routing.progress import progress
@@ -15,7 +14,7 @@ from routing.query.methods import Method
 from routing.search.best_first import TwoWay
 from routing.search.bounds import MAX_LANDMARKS
 from routing.search.contraction import contract
-from routing.search.customizable import Skeleton, customize
+from routing.search.customizable import Skeleton, Template, customize
 from routing.search.hierarchy import Hierarchy, measured, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.parts import Part
@@ -31,10 +30,17 @@ class Preparation:
     name: str
     time_s: float
     size_bytes: int
+    update_s: float
+    """The part of the time that any new weights take again."""
 
     @classmethod
     def of(cls, part: Part) -> "Preparation":
-        return cls(part.info["name"], part.info["time_s"], part.size_bytes)
+        info = part.info
+        time_s, size_bytes = (
+            info.get("shared_s", 0) + info["time_s"],
+            info.get("shared_bytes", 0) + part.size_bytes,
+        )
+        return cls(info["name"], time_s, size_bytes, info["time_s"])
 
 
 class Ground(Protocol):
@@ -45,8 +51,10 @@ class Ground(Protocol):
     @property
     def network(self) -> Network: ...
 
-    def skeleton(self) -> Skeleton | None:
+    def skeleton(self) -> Part | None:
         """None if the graph is too dense to have one."""
+
+    def template(self, skeleton: Skeleton) -> Template | None: ...
 
 
 @dataclass(frozen=True)
@@ -68,21 +76,25 @@ class Preprocessing(ABC):
         return ()
 
     def build(self, ground: Ground) -> Part:
-        import scipy.sparse.csgraph  # noqa: F401  (importing is no part of the cost)
-
-        start_s = time.perf_counter() - compile_time_s()
-        built = self._build(ground)
-        time_s = time.perf_counter() - compile_time_s() - start_s
-        return Part.of(
+        shared = self._shared(ground)
+        built, time_s = timed(lambda: self._build(ground, shared and shared.to(Skeleton)))
+        part = Part.of(
             built, name=self.name, algorithm=self.algorithm, settings=asdict(self), time_s=time_s
         )
+        if shared:
+            part.info.update(shared_s=shared.info["time_s"], shared_bytes=shared.size_bytes)
+        return part
 
     @classmethod
     @abstractmethod
     def method(cls, built: Any, network: Network, weights: Weights) -> Method: ...
 
     @abstractmethod
-    def _build(self, ground: Ground) -> tuple[Any, ...]: ...
+    def _build(self, ground: Ground, skeleton: Skeleton | None) -> tuple[Any, ...]: ...
+
+    def _shared(self, ground: Ground) -> Part | None:
+        """The skeleton, if this builds on it."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -110,7 +122,12 @@ class Alt(Preprocessing):
         searcher = TwoWay(graphs(network, weights), built.bound)
         return Method.of(cls.algorithm, weights, searcher, built.states)
 
-    def _build(self, ground: Ground) -> Landmarks:
+    def build(self, ground: Ground) -> Part:
+        import scipy.sparse.csgraph  # noqa: F401  (importing is no part of the cost)
+
+        return super().build(ground)
+
+    def _build(self, ground: Ground, skeleton: Skeleton | None) -> Landmarks:
         both, weights = graphs(ground.network, ground.weights), ground.weights
         with progress(f"Choosing {self.count} landmarks", self.count) as advance:
             return build_landmarks(both, self.count, self.strategy, advance, weights.penalty)
@@ -124,16 +141,41 @@ class Ch(Preprocessing):
     def method(cls, built: Hierarchy, network: Network, weights: Weights) -> Method:
         return Method.of(cls.algorithm, weights, built)
 
-    def _build(self, ground: Ground) -> Hierarchy:
+    def _shared(self, ground: Ground) -> Part | None:
+        # Roads have narrow cuts. Any other graph does better with only the shortcuts that it needs.
+        return ground.skeleton() if ground.network.about.has_coordinates else None
+
+    def _build(self, ground: Ground, skeleton: Skeleton | None) -> Hierarchy:
         network, weights = ground.network, ground.weights
         graph = graphs(network, weights)[0]
-        # Roads have narrow cuts. Any other graph does better with only the shortcuts that it needs.
-        if network.about.has_coordinates and (skeleton := ground.skeleton()):
-            hierarchy = with_core(customize(skeleton, graph), skeleton.core_size)
-            return measured(hierarchy, arc_measures(network, weights))
+        if skeleton:
+            hierarchy = customize(skeleton, graph, ground.template(skeleton))
+            return measured(
+                with_core(hierarchy, skeleton.core_size), arc_measures(network, weights)
+            )
         with progress("Building the contraction hierarchy", graph.size) as advance:
             return contract(graph, arc_measures(network, weights), advance)
 
 
-KINDS: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Alt)}
+@dataclass(frozen=True)
+class Cch(Ch):
+    """The same hierarchy without the tables that speed it up, which take longer than it does."""
+
+    algorithm = "cch"
+
+    def _shared(self, ground: Ground) -> Part | None:
+        if skeleton := ground.skeleton():
+            return skeleton
+        raise InputError(
+            "This graph has no narrow cuts, so a customizable hierarchy would link nearly all its "
+            "nodes. Use 'ch' or 'alt'."
+        )
+
+    def _build(self, ground: Ground, skeleton: Skeleton | None) -> Hierarchy:
+        assert skeleton
+        graph = graphs(ground.network, ground.weights)[0]
+        return customize(skeleton, graph, ground.template(skeleton))
+
+
+KINDS: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Cch, Alt)}
 """The quickest to search first."""

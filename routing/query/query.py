@@ -120,7 +120,9 @@ class Query:
             return None
         stretches = self._stretch_bytes[: stretch_count * STRETCH.itemsize].tobytes()
         trace = read_trace(self.scratch, method) if wants & TRACE else None
-        return tuple.__new__(Leg, (*answer, stretches, self._points[:point_count].copy(), time_s, trace))
+        return tuple.__new__(
+            Leg, (*answer, stretches, self._points[:point_count].copy(), time_s, trace)
+        )
 
     def _grow(self) -> None:
         self._make_room(4 * len(self.scratch.stretches))

@@ -10,8 +10,8 @@ from routing.network.shapes import stretches_of
 from routing.network.spatial import ON_THE_SPOT_M
 from routing.network.weights import Weights
 from routing.query import locations
+from routing.query.job import Job
 from routing.query.locations import Location
-from routing.query.scenario import Job
 from routing.results.isochrone import Reach
 from routing.results.trips import is_closed
 from routing.results.waypoints import label, waypoint

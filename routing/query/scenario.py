@@ -3,33 +3,36 @@
 import threading
 from collections.abc import Hashable
 from functools import cached_property
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.errors import InputError, one_of, quoted
+from routing.changes.reweighing import Hindrances
+from routing.errors import InputError, one_of
 from routing.jit import pinned
 from routing.network.model import Network
-from routing.network.weights import Weights, graphs, weigh
-from routing.query.changes import Changes
+from routing.network.weights import Weights, arc_measures, graphs, weigh
 from routing.query.engine import Engine
 from routing.query.methods import ALGORITHMS, Method
-from routing.query.preprocessing import KINDS, Alt, Ch, Preprocessing
+from routing.query.preprocessing import KINDS, Preprocessing
 from routing.results.basis import Basis
 from routing.search.best_first import OneWay, TwoWay
 from routing.search.bounds import CHORD, NO_BOUND
-from routing.search.customizable import Skeleton
+from routing.search.customizable import Skeleton, Template
 from routing.search.family import FAMILY, rule_for
 from routing.search.graph import INFINITY
+from routing.search.hierarchy import measured
 from routing.storage.cache import Shelf
 from routing.storage.parts import Part
 
-MAX_SNAP_M = 1000.0
-
 _REMEMBERED_CHANGES = 4
+_MOST_CHANGED_SHARE = 0.02  # of the edges, for weighing only the links above them
+
 # Effort is counted in searches of the whole graph. These ratios are much the same for any size.
-_ASTAR_EFFORT, _LANDMARKS_EFFORT, _HIERARCHY_EFFORT = 0.3, 40, 150
+_ASTAR_EFFORT = 0.3
+_CUSTOMIZING_EFFORT, _SKELETON_EFFORT, _CONTRACTING_EFFORT = 1, 30, 150
+_TRIPS_TO_REPAY_CORE = 5000
+_LEAST_SETTLED = 500_000  # less takes no time to speak of, and is not worth compiling anything for
 
 
 class Prepared(NamedTuple):
@@ -39,11 +42,20 @@ class Prepared(NamedTuple):
 
 class Scenario:
     def __init__(
-        self, engine: Engine, weights: Weights, shelf: Shelf, floor: "Scenario | None" = None
+        self,
+        engine: Engine,
+        weights: Weights,
+        shelf: Shelf | None = None,
+        parent: "Scenario | None" = None,
     ) -> None:
-        """`floor` is one in which no edge weighs more than here."""
-        self.engine, self.weights, self.floor = engine, weights, floor
-        self._shelf = shelf
+        """`parent` is the one that was changed into this, on the same engine."""
+        self.engine, self.weights, self._parent = engine, weights, parent
+        self.floor: Scenario | None = None
+        """One in which no edge weighs more than here."""
+        self.is_eager = False
+        """Whether its first route is worth a hierarchy."""
+        self._settled = 0
+        self._shelf = shelf or Shelf({})
         self._prepared: dict[str, Prepared | None] = {}
         self._methods: dict[str, Method] = {}
         self._recent: dict[Hashable, Scenario] = {}
@@ -68,14 +80,32 @@ class Scenario:
         """One in which no road is closed."""
         if self.floor and not self.floor.weights.has_closures:
             return self.floor
-        return Scenario(self.engine, weigh(self.network, self.weights.metric), Shelf({}))
+        return Scenario(self.engine, weigh(self.network, self.weights.metric))
 
     @cached_property
     def pinned_weights(self) -> Weights:
         return pinned(self.weights)
 
-    def skeleton(self) -> Skeleton | None:
+    def skeleton(self) -> Part | None:
         return self.engine.skeleton()
+
+    def template(self, skeleton: Skeleton) -> Template | None:
+        """The nearest hierarchy that there is on this skeleton, unless too much has changed."""
+        scenario: Scenario | None = self
+        while scenario and not (prepared := scenario.prepared("cch") or scenario.prepared("ch")):
+            scenario = scenario._parent
+        if not scenario or not prepared:
+            return None
+        old, new = scenario.weights, self.weights
+        is_changed = old.edge != new.edge
+        if (
+            (old.per_cost, old.penalty) != (new.per_cost, new.penalty)
+            or np.count_nonzero(is_changed) > _MOST_CHANGED_SHARE * len(is_changed)
+            or not np.array_equal(prepared.built.rank, skeleton.rank)
+            or not np.array_equal(prepared.built.first_link, skeleton.first_link)
+        ):
+            return None
+        return Template(prepared.built, np.flatnonzero(is_changed[self.network.turns.arc_edge]))
 
     def parts(self) -> dict[str, Part]:
         """With these, `of` makes the same scenario again."""
@@ -83,15 +113,28 @@ class Scenario:
         preprocessing = {own.part.info["name"]: own.part for own in found if own}
         return {"weights": Part.of(self.weights), **preprocessing}
 
-    def changed(self, changes: Changes) -> "Scenario":
-        """With some roads closed or slowed. The last few are remembered."""
+    def with_weights(self, weights: Weights) -> "Scenario":
+        """One that is meant to be kept, and asked many questions."""
+        # It keeps only the root alive, so that a loop of changes piles nothing up.
+        is_prepared = self.prepared("ch") or self.prepared("cch")
+        child = Scenario(self.engine, weights, parent=self._root)
+        child.is_eager = bool(self.is_eager or is_prepared)
+        floor = self._root.weights
+        if floor.per_cost == weights.per_cost and (weights.edge >= floor.edge).all():
+            child.floor = self._root
+        return child
+
+    def hindered(self, hindrances: Hindrances) -> "Scenario":
+        """For one query. The last few are remembered, since the next may well be the same."""
+        key = hindrances.key
         with self._lock:
-            scenario = self._recent.pop(changes.key, None)
+            scenario = self._recent.pop(key, None)
         if scenario is None:
-            weights = changes.applied_to(self.network, self.weights)
-            scenario = Scenario(self.engine, weights, Shelf({}), self.floor or self)
+            weights = hindrances.applied_to(self.network, self.weights)
+            scenario = Scenario(self.engine, weights, parent=self)
+            scenario.floor = self
         with self._lock:
-            self._recent[changes.key] = scenario
+            self._recent[key] = scenario
             if len(self._recent) > _REMEMBERED_CHANGES:
                 del self._recent[next(iter(self._recent))]
         return scenario
@@ -109,7 +152,7 @@ class Scenario:
             )
         costs = np.where(is_open, old.duration_s, np.inf)
         weights = weigh(self.network, "time", costs, old.duration_s)
-        return Scenario(self.engine, weights._replace(avoided_flags=old.avoided_flags), Shelf({}))
+        return Scenario(self.engine, weights._replace(flags=old.flags))
 
     def prepared(self, algorithm: str) -> Prepared | None:
         """The preprocessing that queries use. It starts as the best that was built before."""
@@ -148,19 +191,62 @@ class Scenario:
             method = self._methods[algorithm] = self._new_method(algorithm, None, None)
             return method
 
+    def note_search(self, settled: int) -> None:
+        """Hears of each search that `auto` chose and that had no hierarchy.
+
+        One is built once such searches have cost as much as that would, so the whole takes at most
+        twice as long as if the number of queries had been known.
+        """
+        self._settled += settled
+        if self._settled > self._hierarchy_effort() * self.network.turns.state_count:
+            self._hierarchy(0)
+
     def method_for_trips(self, count: int) -> Method:
         """The quickest for so many trips, preprocessing included."""
-        if count * _ASTAR_EFFORT > _HIERARCHY_EFFORT:
-            return self.method(Ch.algorithm)
-        if self.floor and count * _ASTAR_EFFORT > _LANDMARKS_EFFORT:
-            return self.method(Alt.algorithm)
+        if count * _ASTAR_EFFORT > self._hierarchy_effort():
+            return self._hierarchy(count)
         return self.method("auto")
 
-    def method_for_rows(self, count: int) -> Method:
-        """Likewise for a matrix whose shorter side has so many ends."""
-        if count > _HIERARCHY_EFFORT or self.prepared(Ch.algorithm):
-            return self.method(Ch.algorithm)
+    def method_for_rows(self, rows: int, columns: int) -> Method:
+        """Likewise for a matrix."""
+        if min(rows, columns) > self._hierarchy_effort():
+            return self.measured_method(self._hierarchy(0).name)
         return self.method("bidirectional")
+
+    def measured_method(self, algorithm: str) -> Method:
+        """As `method`, but a hierarchy knows the length and duration of its links."""
+        method = self.method(algorithm)
+        if method.climbs and len(method.searcher.measures) < len(method.searcher.other):
+            hierarchy = measured(method.searcher, arc_measures(self.network, self.weights))
+            method = self._methods[algorithm] = Method.of(algorithm, self.weights, hierarchy)
+        return method
+
+    @property
+    def _root(self) -> "Scenario":
+        return self._parent._root if self._parent else self
+
+    def _hierarchy_effort(self) -> float:
+        if self.is_eager or self.prepared("ch") or self.prepared("cch"):
+            return 0
+        if self.engine.has_skeleton:
+            return _CUSTOMIZING_EFFORT
+        effort = _SKELETON_EFFORT if self.network.about.has_coordinates else _CONTRACTING_EFFORT
+        return max(effort, _LEAST_SETTLED / max(1, self.network.turns.state_count))
+
+    def _hierarchy(self, trip_count: int) -> Method:
+        """The kind that suits so many trips. Weights that will be cached get the quicker one."""
+        can_customize = self.engine.has_skeleton or (
+            self.network.about.has_coordinates and self.skeleton()
+        )
+        is_passing = self._parent or self.is_eager or self.prepared("cch")
+        if (
+            can_customize
+            and is_passing
+            and trip_count < _TRIPS_TO_REPAY_CORE
+            and not self.prepared("ch")
+        ):
+            return self.method("cch")
+        return self.method("ch")
 
     def _new_method(
         self, algorithm: str, bound_weight: float | None, beam_width: int | None
@@ -169,9 +255,13 @@ class Scenario:
         name = one_of("algorithm", algorithm, ALGORITHMS)
         if name == "auto":
             name = next(filter(self.prepared, KINDS), "astar")
+            if self.is_eager and name not in ("ch", "cch"):
+                name = self._hierarchy(0).name
         rule = rule_for(name, bound_weight, beam_width)
         if kind := KINDS.get(name):
-            builder = self.floor if self.floor and kind.survives_slowing else self
+            builder = self
+            while builder.floor and kind.survives_slowing:
+                builder = builder.floor
             prepared = self.prepared(name) or builder.prepare(kind())
             return kind.method(prepared.built, network, weights)
         if name == "bidirectional":
@@ -182,39 +272,3 @@ class Scenario:
                 kind=CHORD, scale=weights.per_distance, positions=network.positions
             )
         return Method.of(name, weights, OneWay(graphs(network, weights)[0], bound, rule))
-
-
-class Job(NamedTuple):
-    """What all trips of one call share."""
-
-    scenario: Scenario
-    limit_m: float
-    """For snapping."""
-    connectors: bool
-
-    def with_options(
-        self, avoid: Any, close: Any, slow: Any, max_snap_m: float | None, connectors: bool | None
-    ) -> "Job":
-        """What is None stays as it is."""
-        if avoid is close is slow is max_snap_m is connectors is None:
-            return self
-        scenario, limit_m, walks = self
-        if avoid is not None or close is not None or slow is not None:
-            changes = scenario.engine.edge_finder.changes(avoid, close, slow)
-            scenario = scenario.changed(changes) if changes else scenario
-        if max_snap_m is not None:
-            if not (isinstance(max_snap_m, Real) and float(max_snap_m) >= 0):
-                raise InputError(
-                    f"The snap limit is {quoted(max_snap_m)}. Give a distance in metres."
-                )
-            limit_m = min(float(max_snap_m), 1e9)
-        if connectors is not None:
-            if not isinstance(connectors, bool | np.bool_):
-                raise InputError(f"connectors is {quoted(connectors)}. Give True or False.")
-            if connectors and not scenario.weights.unit:
-                raise InputError(
-                    f"The way to the road cannot be counted in {quoted(scenario.weights.metric)}. "
-                    "Leave connectors out, or weigh the graph by travel_time or length."
-                )
-            walks = bool(connectors)
-        return Job(scenario, limit_m, walks)

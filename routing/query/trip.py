@@ -11,10 +11,10 @@ from routing.network.spatial import SNAP
 from routing.query import locations
 from routing.query.ends import place_stops
 from routing.query.engine import Engine
+from routing.query.job import Job
 from routing.query.legs import CONNECTORS, TRACE
 from routing.query.locations import question, resolve
 from routing.query.methods import Method
-from routing.query.scenario import Job
 from routing.query.via import Legs, legs_through
 from routing.results.route import Route
 from routing.results.trips import is_closed, no_route_cause

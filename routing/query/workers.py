@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from routing.query.scenario import Job
+from routing.query.job import Job
 from routing.threads import core_count
 
 Result = TypeVar("Result")

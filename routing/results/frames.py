@@ -1,5 +1,6 @@
 """Parts of a network as GeoDataFrames, and the whole as a graph in OSMnx's conventions."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import geopandas as gpd
@@ -10,36 +11,42 @@ from routing.network.model import IMPORTED, Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights
+from routing.results.edges import speeds_kph, tag_columns
 from routing.search.graph import INFINITY
 from routing.sphere import E7
 
 CRS = "epsg:4326"
+
+_OSMNX_TAGS = ("maxspeed", "lanes", "access", "service", "junction", "bridge", "tunnel", "width")
 
 
 def stretch_frame(network: Network, stretches: Array, **columns: Any) -> gpd.GeoDataFrame:
     """A row for each stretch of road: the given columns, what it is called, and its line."""
     require_coordinates(network)
     ways, way = network.ways, network.edges.way[stretches["edge"] >> 1]
-    first_ids = np.append(ways.ids, 0)[ways.first_id[way]] * (np.diff(ways.first_id)[way] > 0)
-    names = {"way_id": first_ids, "name": ways.texts.take(ways.name[way])}
+    names = {"way_id": ways.first_ids(way), "name": ways.texts.take(ways.name[way])}
     shapes = linestrings(*lines(network.shapes, stretches))
     return gpd.GeoDataFrame(columns | names, geometry=shapes, crs=CRS)
 
 
-def to_networkx(network: Network, weights: Weights, node_keys: NodeKeys) -> Any:
+def to_networkx(
+    network: Network, weights: Weights, node_keys: NodeKeys, tags: Iterable[str]
+) -> Any:
     import networkx as nx
 
     graph = nx.MultiDiGraph(crs=CRS, simplified=True)
     keys = node_keys.of(np.arange(len(network.junctions.ids)))
     graph.add_nodes_from(zip(keys, _records(_node_columns(network)), strict=True))
-    tails, heads, columns = _edge_columns(network, weights)
+    tails, heads, columns = _edge_columns(network, weights, tags)
     graph.add_edges_from(
         zip(node_keys.of(tails), node_keys.of(heads), _records(columns), strict=True)
     )
     return graph
 
 
-def to_geodataframes(network: Network, weights: Weights, node_keys: NodeKeys) -> tuple[Any, Any]:
+def to_geodataframes(
+    network: Network, weights: Weights, node_keys: NodeKeys, tags: Iterable[str]
+) -> tuple[Any, Any]:
     import pandas as pd
 
     require_coordinates(network)
@@ -49,7 +56,7 @@ def to_geodataframes(network: Network, weights: Weights, node_keys: NodeKeys) ->
     points = gpd.points_from_xy(columns["x"], columns["y"])
     nodes = gpd.GeoDataFrame(columns, index=index, geometry=points, crs=CRS)
 
-    tails, heads, columns = _edge_columns(network, weights)
+    tails, heads, columns = _edge_columns(network, weights, tags)
     key = pd.DataFrame({"u": tails, "v": heads}).groupby(["u", "v"]).cumcount()
     index = pd.MultiIndex.from_arrays([index[tails], index[heads], key], names=["u", "v", "key"])
     return nodes, gpd.GeoDataFrame(columns, index=index, crs=CRS)
@@ -63,20 +70,22 @@ def _node_columns(network: Network) -> dict[str, list[Any]]:
     return {name: values.tolist() for name, values in columns.items()}
 
 
-def _edge_columns(network: Network, weights: Weights) -> tuple[Array, Array, dict[str, list[Any]]]:
+def _edge_columns(
+    network: Network, weights: Weights, tags: Iterable[str]
+) -> tuple[Array, Array, dict[str, list[Any]]]:
     """The tail, head and attributes of every open directed edge."""
     ways, edge = network.ways, np.flatnonzero(weights.edge < INFINITY)
     way = network.edges.way[edge >> 1]
     length_m, duration_s = network.edges.length_m[edge], weights.duration_s[edge]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        speeds_kph = 3.6 * length_m / duration_s
     numbers = {
         "length": length_m,
         "travel_time": duration_s,
-        "speed_kph": np.where(length_m == 0, 1, speeds_kph),
+        "speed_kph": speeds_kph(length_m, duration_s),
         "oneway": weights.edge[edge ^ 1] == INFINITY,
         "reversed": edge & 1 == 1,
     }
+    if weights.has_preferences:
+        numbers["cost"] = weights.edge[edge] / weights.per_cost
     if network.about.profile == IMPORTED:
         numbers.setdefault(weights.metric, weights.edge[edge] / weights.per_cost)
     columns = {name: values.tolist() for name, values in numbers.items()}
@@ -86,6 +95,8 @@ def _edge_columns(network: Network, weights: Weights) -> tuple[Array, Array, dic
     columns["osmid"] = [row[0] if len(row) == 1 else row or None for row in ids]
     for name, texts in (("highway", ways.road_class), ("name", ways.name), ("ref", ways.ref)):
         columns[name] = [text or None for text in ways.texts.take(texts[way])]
+    usual = _OSMNX_TAGS if network.about.has_tags else ()
+    columns = tag_columns(network, way, usual) | tag_columns(network, way, tags) | columns
     if network.about.has_coordinates:
         columns["geometry"] = list(linestrings(*lines(network.shapes, stretches_of(edge))))
     return network.edges.head[edge ^ 1], network.edges.head[edge], columns

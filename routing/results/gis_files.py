@@ -7,6 +7,8 @@ from routing.storage.files import FilePath, existing_file, replacing, require_su
 
 OSM_CREDIT = "© OpenStreetMap contributors (ODbL)"
 
+SHAPE_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".kml", ".gpx", ".zip")
+
 _DRIVERS = {".geojson": "GeoJSON", ".json": "GeoJSON", ".gpx": "GPX", ".gpkg": "GPKG"}
 
 
@@ -14,16 +16,16 @@ def feature_driver(path: FilePath) -> str:
     return _DRIVERS[require_suffix(path, _DRIVERS)]
 
 
-def read_polygons(path: FilePath) -> list[Any]:
-    """The shapes in a GeoJSON, GeoPackage or other GIS file, in lon, lat."""
+def read_features(path: FilePath) -> Any:
+    """The GeoDataFrame in a GeoJSON, GeoPackage or other GIS file, in lon, lat."""
     import geopandas
     from pyogrio.errors import DataLayerError, DataSourceError
 
     try:
-        shapes = geopandas.GeoDataFrame(geopandas.read_file(existing_file(path))).geometry
+        frame = geopandas.read_file(existing_file(path))
+        return frame.to_crs(4326) if frame.crs else frame
     except (DataLayerError, DataSourceError, AttributeError):
-        raise InputError(f"{path} holds no polygons. Give GeoJSON or a GeoPackage.") from None
-    return list(shapes.to_crs(4326) if shapes.crs else shapes)
+        raise InputError(f"{path} holds no shapes. Give GeoJSON or a GeoPackage.") from None
 
 
 def write_features(frame: Any, path: FilePath) -> None:

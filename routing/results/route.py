@@ -176,6 +176,17 @@ class Route:
         return joined
 
     @cached_property
+    def edges(self) -> "geopandas.GeoDataFrame":
+        """The edges travelled, in order, under the index of `Router.edges`.
+
+        The first and last are cut where the trip starts and ends. `duration_s` includes `turn_s`,
+        which is the time for turning into the edge.
+        """
+        from routing.results.edges import travelled_edges
+
+        return travelled_edges(self._basis, self.stretches)
+
+    @cached_property
     def way_ids(self) -> list[int]:
         """The OSM ways travelled, in order."""
         ways = self.network.ways

@@ -63,7 +63,7 @@ class Ends(NamedTuple):
         """By snap, an index into the distinct things to report. The first is None: nothing."""
         moved_off = self.snaps["moved_off"]
         noted = np.flatnonzero(is_lost(self.snaps) | (moved_off != 0))
-        keys = self.rows[noted].astype(np.int64) << 16 | moved_off[noted]
+        keys = self.rows[noted].astype(np.int64) << 32 | moved_off[noted]
         _, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
         outcome = np.zeros(len(self.snaps), np.int64)
         outcome[noted] = inverse + 1

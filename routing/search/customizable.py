@@ -141,25 +141,27 @@ def _ranks(order: Array, tail: Array, head: Array) -> tuple[Array, Array, Array]
     return rank[place], np.append(rank, np.int32(NONE))[parent[by_rank]], first_in_run
 
 
-def customize(
-    skeleton: Skeleton,
-    graph: Graph,
-    like: Hierarchy | None = None,
-    changed_arcs: Array | None = None,
-) -> Hierarchy:
-    """The hierarchy for a graph's weights, without its measures.
+class Template(NamedTuple):
+    """A hierarchy on the same skeleton, for weights that are much the same."""
 
-    If they differ from those of `like` only on some arcs, given as rows of their tail and head,
-    only the links above those are weighed again.
+    hierarchy: Hierarchy
+    changed_arcs: Array
+
+
+def customize(skeleton: Skeleton, graph: Graph, like: Template | None = None) -> Hierarchy:
+    """The hierarchy for a graph's weights, without a core or measures.
+
+    With a template, only the links above the arcs that have changed are weighed again.
     """
     size, link_count = len(skeleton.rank), len(skeleton.other)
-    if like is None or changed_arcs is None:
+    if like is None:
         weight, halves = np.empty(link_count, np.int64), np.empty(link_count, HALVES)
         is_stale = np.ones(size, bool)
     else:
-        weight, halves = like.weight.copy(), like.halves.view(np.int64).copy().view(HALVES)
-        is_stale = np.zeros(size, bool)
-        is_stale[skeleton.rank[changed_arcs].min(axis=1)] = True
+        old, arcs = like
+        weight, halves = old.weight.copy(), old.halves.view(np.int64).copy().view(HALVES)
+        tails, is_stale = graph.first_out.searchsorted(arcs, "right") - 1, np.zeros(size, bool)
+        is_stale[np.minimum(skeleton.rank[tails], skeleton.rank[graph.head[arcs]])] = True
     hierarchy = Hierarchy(
         skeleton.rank, skeleton.parent, skeleton.first_link, skeleton.other, weight, halves,
         NO_MEASURES, np.zeros((0, 0), np.int64),

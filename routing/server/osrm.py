@@ -50,7 +50,7 @@ class OsrmApi:
         try:
             body = await _read_body(receive) if scope["method"] == "POST" else None
             query = osrm_query.parse(url.decode(errors="replace"), body)
-            router = await self._routers.get(self._profile(query.profile))
+            router = await self._routers.get(self._profile(query.profile), query.exclude)
             lane = self._lane(query)
             reply = await lane.run(_answer, router, query) if lane else _answer(router, query)
         except RefusalError as refusal:
@@ -66,7 +66,7 @@ class OsrmApi:
     def _lane(self, query: Query) -> Lane | None:
         """None for a request that the event loop should answer itself."""
         count = max(len(query.points), len(query.sources), len(query.destinations))
-        if query.exclude or count > _SHORT_POINTS:  # the hierarchy cannot exclude roads
+        if count > _SHORT_POINTS:
             return self._lanes.long
         if query.service == "table" or count > _TINY_POINTS or query.number > _TINY_NUMBER:
             return self._lanes.short

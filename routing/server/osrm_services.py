@@ -25,7 +25,6 @@ def route(router: Router, query: Query) -> Json:
         points[0],
         points[-1],
         via=tuple(points[1:-1]),
-        avoid=query.exclude or None,
         turn_at_via=query.continue_straight is False,
         max_snap_m=_widest_radius_m(router, query),
         connectors=False,
@@ -45,7 +44,6 @@ def table(router: Router, query: Query) -> Json:
     matrix = router.matrix(
         origins,
         targets,
-        avoid=query.exclude or None,
         max_snap_m=_widest_radius_m(router, query),
         connectors=False,
     )

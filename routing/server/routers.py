@@ -1,12 +1,16 @@
 """The networks that a server answers from: one for each profile."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from routing.errors import InputError, RoutingError, quoted
 from routing.router import Router
 from routing.server.lanes import Lane
+
+_Key = tuple[str, tuple[str, ...]]
+"""A profile, and the kinds of road that are avoided."""
 
 
 @dataclass(frozen=True)
@@ -34,27 +38,32 @@ class Routers:
             nominatim.credit_once()  # now, since a running server gives no notices
         self.profiles = list(dict.fromkeys([self.chosen.profile, *source.profiles]))
         self.example = source.example
-        self._ready = {self.chosen.profile: self.chosen}
-        self._loading: dict[str, asyncio.Task[Router]] = {}
+        self._ready: dict[_Key, Router] = {(self.chosen.profile, ()): self.chosen}
+        self._loading: dict[_Key, asyncio.Task[Router]] = {}
 
-    async def get(self, profile: str | None) -> Router:
-        if profile is None:
-            return self.chosen
-        if profile in self._ready:
-            return self._ready[profile]
-        if profile not in self.profiles:
+    async def get(self, profile: str | None, avoid: Sequence[str] = ()) -> Router:
+        """`avoid` names kinds of road, which are few enough to keep a router for each set."""
+        key = self.chosen.profile if profile is None else profile, tuple(sorted(set(avoid)))
+        if key in self._ready:
+            return self._ready[key]
+        if key[0] not in self.profiles:
             raise InputError(
                 f"This server has no profile {quoted(profile)}. It has: {', '.join(self.profiles)}."
             )
-        if profile not in self._loading:
-            self._loading[profile] = asyncio.create_task(self._load(profile))
-        return await asyncio.shield(self._loading[profile])
+        if key not in self._loading:
+            self._loading[key] = asyncio.create_task(self._load(key))
+        return await asyncio.shield(self._loading[key])
 
-    async def _load(self, profile: str) -> Router:
+    async def _load(self, key: _Key) -> Router:
+        profile, avoid = key
         try:
-            self._ready[profile] = await self._lane.run(
-                lambda: self._prepared(self.chosen.with_profile(profile))
+            whole = await self.get(profile) if avoid else self.chosen
+            make = (
+                partial(whole.with_changes, avoid=avoid)
+                if avoid
+                else partial(whole.with_profile, profile)
             )
+            self._ready[key] = await self._lane.run(lambda: self._prepared(make()))
         except RoutingError:  # its message names files of this machine
             raise InputError(
                 f"The profile {profile} cannot be loaded from this server's data. If that "
@@ -62,8 +71,8 @@ class Routers:
                 f"`routing prepare --profile {profile}` on the same data tells why."
             ) from None
         finally:
-            del self._loading[profile]
-        return self._ready[profile]
+            del self._loading[key]
+        return self._ready[key]
 
     def _prepared(self, router: Router) -> Router:
         router.prepare("ch")

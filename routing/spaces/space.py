@@ -1,6 +1,5 @@
 """What all state spaces share: solving them, and checking their bounds."""
 
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 
 from routing.arrays import Array
 from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
-from routing.jit import compile_time_s, pinned
+from routing.jit import pinned, timed
 from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
 from routing.search.best_first import OneWay, Rule
 from routing.search.bounds import NO_BOUND, TABLE, Bound
@@ -179,10 +178,8 @@ class Space(ABC):
             workspace = built.idle_workspaces.pop()
         except IndexError:
             workspace = Workspace.of_size(graph.size)
-        searcher = pinned(OneWay(graph, bound, rule))
-        start_s = time.perf_counter() - compile_time_s()
-        found = run(searcher, workspace, seeds([start]), built.goals)
-        time_s = time.perf_counter() - compile_time_s() - start_s
+        searcher, sources = pinned(OneWay(graph, bound, rule)), seeds([start])
+        found, time_s = timed(lambda: run(searcher, workspace, sources, built.goals))
         arcs = workspace.path[: found.arc_count].copy()
         reached = workspace.frontiers[0].reached_states.copy()
         is_closed = workspace.frontiers[0].labels["slot"][reached] == CLOSED

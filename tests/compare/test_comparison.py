@@ -8,9 +8,10 @@ import pytest
 
 from routing import InputError, Node, NoRouteError, Router
 from routing.cli import main
+from routing.compare.comparison import Comparison
 from routing.compare.display import terminal_lines
 from routing.compare.entrants import Entrant
-from routing.compare.summary import speedup_by_rank, summarise
+from routing.compare.summary import cheapest_by_queries, speedup_by_rank, summarise
 from routing.compare.trips import TripSampler
 from routing.query.preprocessing import Preparation
 from routing.query.scenario import Scenario
@@ -73,12 +74,14 @@ def test_figures_follow_from_the_samples():
     table = summarise(
         [Entrant(name, name) for name in spent_s],
         timed,
-        {name: Preparation(name, time_s, 0) for name, time_s in spent_s.items()},
+        {name: Preparation(name, time_s, 0, time_s / 4) for name, time_s in spent_s.items()},
     )
     assert list(table["speedup"]) == [1, 4, 8 / 9, 4]
     assert list(table["break_even_queries"]) == [0, 100, math.inf, 0]
     assert list(table["optimal"]) == [True, True, False, False]
     assert list(table.loc["beam", "optimal_trips":"failures"]) == [1, 25, 50, 3, 1]
+    assert cheapest_by_queries(table)["from_queries"].to_dict() == {"dijkstra": 1, "ch": 26}
+    assert [Comparison(table).cheapest(count) for count in (24, 26)] == ["dijkstra", "ch"]
     assert table.loc["ch", "p95_ms"] == pytest.approx(2.9)
     assert speedup_by_rank(timed, {1: 16, 2: 32})["ch"].to_dict() == {16: 4, 32: 10}
 
@@ -131,7 +134,7 @@ def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
 )
 def test_random_trips_have_routes_on_any_graph(graph, tmp_path):
     table = Router.from_networkx(graph).compare(trips=15, landmarks=2, strategies="avoid")
-    assert list(table["optimal_trips"]) == [15] * 5
+    assert list(table["optimal_trips"]) == [15] * 6
     table.save(tmp_path / "report.html")
 
 

@@ -13,7 +13,7 @@ def test_the_report_has_three_charts_and_makes_no_request(page, tmp_path):
     assert "Trip length" in by_rank
     assert "farthest" in by_landmarks
     assert "Queries" in by_queries
-    assert page.locator("tbody tr").count() == 10
+    assert page.locator("tbody tr").count() == 11
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.outside_requests == []
 

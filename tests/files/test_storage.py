@@ -198,7 +198,7 @@ def test_a_damaged_cache_rebuilds_itself(source, cache):
     assert_whole(Router.from_file(source))
     for damage in (lambda data: data[:100], lambda data: b"", lambda data: data[::-1]):
         files = list(cache.glob("parts/*/part.routing"))
-        assert len(files) == 5
+        assert len(files) == 7
         for file in files:
             data = file.read_bytes()
             file.unlink()
@@ -257,12 +257,12 @@ def test_two_processes_build_once_between_them(pytestconfig):
 
 
 def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeypatch):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     router = Router.from_file(source)
     with monkeypatch.context() as patch:
-        patch.setattr("routing.search.contraction._with_room", interrupt)
+        patch.setattr("routing.search.customizable.in_parallel", interrupt)
         with pytest.raises(KeyboardInterrupt):
             router.prepare("ch")
     assert router.prepared == {}

@@ -10,6 +10,7 @@ import osmium
 import pytest
 
 from routing import Node, NoRouteError, Router, sphere
+from routing.query.scenario import Scenario
 from tests.drawn import EXACT
 
 
@@ -45,12 +46,12 @@ def test_every_extract_routes_and_all_algorithms_agree(shared, profile):
             assert route.steps[-1].action == "arrive"
 
 
-def test_the_hierarchy_agrees_with_dijkstra_on_10000_trips_in_porto(shared):
+def test_the_hierarchy_agrees_with_dijkstra_on_10000_trips_in_porto(shared, monkeypatch):
     router = Router.from_file(shared / "data/porto.osm.pbf")
-    router.prepare("ch")
     origins, targets = random_trips(router, 100).transpose(1, 0, 2)
-    # With any change of the roads, even by a factor of 1, a matrix runs Dijkstra from each origin.
-    expected = router.matrix(origins, targets, slow={int(router.network.ways.ids[0]): 1}).cost
+    with monkeypatch.context() as patch:  # so that it runs Dijkstra from each origin
+        patch.setattr(Scenario, "method_for_rows", lambda self, *_: self.method("bidirectional"))
+        expected = router.matrix(origins, targets).cost
     trips = [(origin, target) for origin in origins for target in targets]
     costs = [route.cost if route else np.nan for route in routes(router, trips, "ch")]
     np.testing.assert_array_equal(costs, expected.ravel())
@@ -84,10 +85,17 @@ def read_rules(file):
     return places, drivable, restrictions
 
 
-@pytest.mark.parametrize("name", ["portland", "porto", "singapore"])
-def test_1000_car_routes_break_no_one_way_or_turn_rule(shared, name):
+@pytest.mark.parametrize(
+    ("name", "algorithm"),
+    [("portland", "ch"), ("porto", "ch"), ("singapore", "ch"), ("portland", "cch")],
+)
+def test_1000_car_routes_break_no_one_way_or_turn_rule(shared, name, algorithm):
     file = shared / f"data/{name}.osm.pbf"
     router = Router.from_file(file)
+    if algorithm == "cch":
+        router = router.with_changes(
+            cost=np.random.default_rng(0).exponential(9, len(router.edges()))
+        )
     places, drivable, restrictions = read_rules(file)
     usable = set(router.network.ways.ids.tolist())
     enterable = {(a, way) for (a, _), ways in drivable.items() for way in ways & usable}
@@ -107,7 +115,7 @@ def test_1000_car_routes_break_no_one_way_or_turn_rule(shared, name):
     nodes, rng = router.network.junctions.ids, np.random.default_rng(1)
     trips = ([Node(node) for node in pair] for pair in rng.choice(nodes, (20_000, 2)).tolist())
     checked = turns_at_rules = 0
-    for route in filter(None, routes(router, trips, "ch")):
+    for route in filter(None, routes(router, trips, algorithm)):
         if not route.way_ids:
             continue
         points = [tuple(point) for point in np.rint(route.coordinates * 1e7).astype(int).tolist()]

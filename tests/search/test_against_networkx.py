@@ -9,8 +9,10 @@ import pytest
 
 from routing import InputError, Node, NoRouteError, Router, SearchAbandonedError
 from routing.arrays import group_offsets
+from routing.search.contraction import contract
+from routing.search.customizable import Template, build_skeleton, customize
 from routing.search.graph import INFINITY, MEASURE, Graph, seeds
-from routing.search.hierarchy import build_hierarchy
+from routing.search.hierarchy import with_core
 from routing.search.paths import run, unpacked
 from routing.search.workspace import Workspace
 from tests.drawn import EXACT
@@ -101,15 +103,33 @@ def test_bad_search_settings_are_refused(options):
         Router.from_networkx(nx.path_graph(3)).route(Node(0), Node(2), **options)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_any_contraction_order_keeps_every_distance(seed):
+def contracted(graph, order, rng):
+    return contract(graph, np.zeros(len(graph.head), MEASURE), lambda _: None, order)
+
+
+def customized(graph, order, rng):
+    skeleton = build_skeleton(graph.first_out, graph.head, order)
+    return with_core(customize(skeleton, graph), skeleton.core_size)
+
+
+def customized_in_part(graph, order, rng):
+    skeleton = build_skeleton(graph.first_out, graph.head, order)
+    changed, weights = rng.integers(len(graph.head), size=4), graph.arc_weights()
+    weights[changed] = [0, 1, 5000, INFINITY]
+    return customize(
+        skeleton, graph, Template(customize(skeleton, graph.reweighed(weights)), changed)
+    )
+
+
+@pytest.mark.parametrize("build", [contracted, customized, customized_in_part])
+@pytest.mark.parametrize("seed", range(20))
+def test_any_order_keeps_every_distance(seed, build):
     rng = np.random.default_rng(seed)
     size = int(rng.integers(2, 90))
     tail, head = rng.integers(size, size=(2, 3 * size))
     weight = rng.integers(0, (3, 1000)[seed % 2], 3 * size)
     graph = Graph.without_turns(group_offsets(tail, size), head.astype(np.int32), weight)
-    measures = np.zeros(3 * size, MEASURE)
-    hierarchy = build_hierarchy(graph, lambda: measures, lambda _: None, rng.permutation(size))
+    hierarchy = build(graph, rng.permutation(size), rng)
     oracle, tails = nx.MultiDiGraph(), np.repeat(np.arange(size), np.diff(graph.first_out))
     oracle.add_nodes_from(range(size))
     oracle.add_weighted_edges_from(zip(tails, graph.head, weight.tolist(), strict=True))
@@ -119,11 +139,32 @@ def test_any_contraction_order_keeps_every_distance(seed):
         for target in range(size):
             ends = seeds([source]), seeds([target])
             found = run(hierarchy, space, *ends)
-            arcs = unpacked(hierarchy, space.path[: found.arc_count])
+            arcs = unpacked(hierarchy, space.path[: found.arc_count])[1]
             assert found.cost == expected.get(target, INFINITY)
             if target in expected:
                 assert weight[arcs].sum() == found.cost
                 assert [source, *graph.head[arcs]] == [*tails[arcs], target]
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.grid_2d_graph(40, 40), nx.star_graph(3000), nx.empty_graph(5)]
+)
+def test_a_graph_without_positions_gets_a_sparse_customizable_hierarchy(graph):
+    router, (first, *_, last) = Router.from_networkx(graph), list(graph)
+    assert router.prepare("cch").size_bytes < 2000 * len(graph)
+    expected = nx.shortest_path_length(graph, first).get(last, np.nan)
+    np.testing.assert_equal(router.matrix([Node(first)], [Node(last)]).cost[0, 0], expected)
+
+
+def test_a_graph_without_narrow_cuts_is_contracted_instead(monkeypatch):
+    monkeypatch.setattr("routing.search.customizable._FREE_LINKS", 0)
+    graph = nx.random_geometric_graph(400, 0.9, seed=0)
+    for data in graph.nodes.values():
+        data["x"], data["y"] = data.pop("pos")
+    router = Router.from_networkx(graph)
+    with pytest.raises(InputError, match="no narrow cuts"):
+        router.prepare("cch")
+    assert router.route(Node(0), Node(1), "ch").cost == nx.shortest_path_length(graph, 0, 1)
 
 
 def test_landmarks_guide_the_search_in_every_large_component():

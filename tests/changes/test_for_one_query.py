@@ -59,7 +59,8 @@ def test_slowing_changes_the_duration_but_not_the_shortest_way(tmp_path):
     [
         ({"avoid": "hills"}, "hills"),
         ({"close": [12345]}, "12345"),
-        ({"close": ["High Street"]}, "way ids or shapely"),
+        ({"close": ["High Street"]}, "is called 'High Street'"),
+        ({"close": shapely.Point(9.5, 47)}, "stands for no roads"),
         ({"close": shapely.box(0, 0, 5e5, 5e6)}, "longitude and latitude"),
         ({"slow": {1: 0.5}}, "from 1 to"),
         ({"slow": {1: float("nan")}}, "from 1 to"),

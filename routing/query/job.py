@@ -1,0 +1,48 @@
+"""What all trips of one call share."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from routing.changes.reweighing import Hindrances
+from routing.errors import InputError, quoted
+from routing.query.scenario import Scenario
+
+MAX_SNAP_M = 1000.0
+
+
+class Job(NamedTuple):
+    scenario: Scenario
+    limit_m: float
+    """For snapping."""
+    connectors: bool
+
+    def with_options(
+        self, avoid: Any, close: Any, slow: Any, max_snap_m: float | None, connectors: bool | None
+    ) -> "Job":
+        """What is None stays as it is."""
+        if avoid is close is slow is max_snap_m is connectors is None:
+            return self
+        scenario, limit_m, walks = self
+        if avoid is not None or close is not None or slow is not None:
+            found = Hindrances.read(
+                scenario.engine.edge_index, scenario.weights, avoid, close, slow
+            )
+            scenario = scenario.hindered(found) if found else scenario
+        if max_snap_m is not None:
+            if not (isinstance(max_snap_m, Real) and float(max_snap_m) >= 0):
+                raise InputError(
+                    f"The snap limit is {quoted(max_snap_m)}. Give a distance in metres."
+                )
+            limit_m = min(float(max_snap_m), 1e9)
+        if connectors is not None:
+            if not isinstance(connectors, bool | np.bool_):
+                raise InputError(f"connectors is {quoted(connectors)}. Give True or False.")
+            if connectors and not scenario.weights.unit:
+                raise InputError(
+                    f"The way to the road cannot be counted in {quoted(scenario.weights.metric)}. "
+                    "Leave connectors out, or weigh the graph by travel_time or length."
+                )
+            walks = bool(connectors)
+        return Job(scenario, limit_m, walks)

@@ -1,0 +1,92 @@
+"""Edges as tables: all of a network's, or those that a route travels."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import geopandas
+import numpy as np
+import pandas as pd
+
+from routing.arrays import Array, owners
+from routing.changes.index import require_tags
+from routing.changes.selection import EDGE_INDEX
+from routing.errors import InputError, quoted
+from routing.network.model import Network
+from routing.network.shapes import lines, linestrings, stretches_of
+from routing.network.weights import Weights
+from routing.results.basis import Basis
+from routing.search.graph import INFINITY
+
+
+def open_edges(basis: Basis, weights: Weights, tags: Iterable[str]) -> geopandas.GeoDataFrame:
+    edges = np.flatnonzero(weights.edge < INFINITY)
+    length_m, duration_s = basis.network.edges.length_m[edges], weights.duration_s[edges]
+    figures = {
+        "length_m": length_m,
+        "duration_s": duration_s,
+        "speed_kph": speeds_kph(length_m, duration_s),
+        "cost": weights.edge[edges] / weights.per_cost,
+    }
+    return _frame(basis, stretches_of(edges), figures, tags)
+
+
+def travelled_edges(basis: Basis, stretches: Array) -> geopandas.GeoDataFrame:
+    turn_s = stretches["turn_s"].astype(float)
+    figures = {
+        "length_m": stretches["length_m"],
+        "duration_s": stretches["duration_s"],
+        "turn_s": turn_s,
+        "speed_kph": speeds_kph(stretches["length_m"], stretches["duration_s"] - turn_s),
+    }
+    return _frame(basis, stretches, figures, ())
+
+
+def speeds_kph(length_m: Array, duration_s: Array) -> Array:
+    """An edge of no length gets 1, so that dividing by its speed gives no time, and not NaN."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(length_m == 0, 1, 3.6 * length_m / duration_s)
+
+
+def tag_columns(network: Network, way: Array, keys: Iterable[str]) -> dict[str, list[str | None]]:
+    """For each key, the value on each of these ways."""
+    keys = [keys] if isinstance(keys, str) else list(keys) if isinstance(keys, Iterable) else [keys]
+    if not all(isinstance(key, str) for key in keys):
+        raise InputError(f"tags is {quoted(keys)}. Give OSM keys, such as ['lit', 'surface'].")
+    if not keys:
+        return {}
+    require_tags(network, "the tags of its ways")
+    tags, columns = network.ways.tags, {}
+    text_of_key = {tags.texts.at(text): text for text in np.unique(tags.pairs[:, 0]).tolist()}
+    owner, key_text = owners(tags.first), tags.pairs[tags.tag, 0]
+    for key in keys:
+        items = np.flatnonzero(key_text == text_of_key.get(key, -1))
+        values = np.full(len(tags.first) - 1, None)
+        values[owner[items]] = tags.texts.take(tags.pairs[tags.tag[items], 1])
+        columns[key] = values[way].tolist()
+    return columns
+
+
+def _frame(
+    basis: Basis, stretches: Array, figures: dict[str, Array], tags: Iterable[str]
+) -> geopandas.GeoDataFrame:
+    network, directed = basis.network, stretches["edge"].astype(np.int64)
+    ways, way = network.ways, network.edges.way[directed >> 1]
+    columns: dict[str, Any] = {
+        "way_id": ways.first_ids(way),
+        "u": basis.nodes.of(network.edges.head[directed ^ 1]),
+        "v": basis.nodes.of(network.edges.head[directed]),
+        **figures,
+        "road_class": pd.array(ways.texts.take(ways.road_class[way]), "str"),
+        "name": pd.array(ways.texts.take(ways.name[way]), "str"),
+    }
+    for key, values in tag_columns(network, way, tags).items():
+        columns.setdefault(key, values)
+    if basis.edge_numbers is not None:
+        directed = 2 * basis.edge_numbers[directed >> 1] + (directed & 1)
+    shapes = [None] * len(directed)
+    if network.about.has_coordinates:
+        shapes = list(linestrings(*lines(network.shapes, stretches)))
+    index = pd.Index(directed, np.int64, name=EDGE_INDEX)
+    return geopandas.GeoDataFrame(
+        columns, index, geometry=geopandas.array.from_shapely(shapes, 4326)
+    )
