@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, group_offsets, owners, spans, take_rows
+from routing.arrays import Array, owners, spans, take_rows
 from routing.errors import InputError
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
@@ -61,13 +61,11 @@ class EdgeIndex:
         self.network, self._nodes = network, nodes
 
     def of_ways(self, way_ids: Array) -> Pieces:
-        sorted_ids, way_of_id, first_edge, edges_by_way = self._ways
-        start = sorted_ids.searchsorted(way_ids)
-        matches = sorted_ids.searchsorted(way_ids, side="right") - start
-        self._report(way_ids, matches > 0, "way")
-        first, items = take_rows(first_edge, way_of_id[spans(start, matches)])
-        rows = np.arange(len(way_ids)).repeat(matches).repeat(first[1:] - first[:-1])
-        return Pieces.both_ways(edges_by_way[items], rows)
+        sorted_ids, edges = self._edges_by_way_id
+        start, end = sorted_ids.searchsorted(way_ids), sorted_ids.searchsorted(way_ids, "right")
+        self._report(way_ids, start < end, "way")
+        items = slice(start[0], end[0]) if len(start) == 1 else spans(start, end - start)
+        return Pieces.both_ways(edges[items], np.arange(len(way_ids)).repeat(end - start))
 
     def of_node_pairs(self, tails: Sequence[Any], heads: Sequence[Any]) -> Pieces:
         """A pair is the ends of an edge, or two nodes that follow each other along one."""
@@ -137,13 +135,11 @@ class EdgeIndex:
         )
 
     @cached_property
-    def _ways(self) -> tuple[Array, Array, Array, Array]:
-        ways, edge_way = self.network.ways, self.network.edges.way
-        first_edge = group_offsets(edge_way, len(ways.name))
-        way = owners(ways.first_id)
-        used = np.flatnonzero(np.diff(first_edge)[way])
-        order = used[np.argsort(ways.ids[used], kind="stable")]
-        return ways.ids[order], way[order], first_edge, np.argsort(edge_way, kind="stable")
+    def _edges_by_way_id(self) -> tuple[Array, Array]:
+        ways = self.network.ways
+        first, items = take_rows(ways.first_id, self.network.edges.way)
+        order = np.argsort(ways.ids[items], kind="stable")
+        return ways.ids[items[order]], owners(first)[order].astype(np.int64)
 
     @cached_property
     def _texts(self) -> dict[str, list[int]]:

@@ -108,12 +108,8 @@ def with_values(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> We
         (edges, rows, _, shares), by_row, _, is_by_pair = without_repeats(
             read_values(index, old, cost, COST), COST
         )
-        usual, costs = (
-            costs,
-            _replaced(
-                costs, edges, shares, by_row[rows] * _parts_of_rows(network, edges, rows, shares)
-            ),
-        )
+        parts = 1 if is_by_pair else _parts_of_rows(network, edges, rows, shares)
+        usual, costs = costs, _replaced(costs, edges, shares, by_row[rows] * parts)
         is_priced = is_open & np.isfinite(usual) & np.isfinite(costs)
         least_penalty = _PENALTY_PER_RISE * (costs[is_priced] - usual[is_priced]).max(initial=0)
         costs[np.isinf(usual)] = np.inf

@@ -36,8 +36,10 @@ def select(index: EdgeIndex, roads: Any) -> Pieces:
     parts = []
     for find, rows in by_finder.items():
         found = find(index, [items[row] for row in rows])
+        if len(rows) == len(items):
+            return found
         parts.append(found._replace(rows=np.array(rows)[found.rows]))
-    return parts[0] if len(parts) == 1 else Pieces.joined(parts)
+    return Pieces.joined(parts)
 
 
 def listed(value: Any) -> list[Any]:

@@ -117,7 +117,8 @@ def key_columns(names: list[str]) -> dict[str, int]:
     """Among these plain names, the positions of those that say which road a row is about."""
     pair = next((pair for pair in _PAIR_COLUMNS if set(pair) <= set(names)), ())
     found = dict(zip("uv", pair, strict=False))
-    found |= {"way_id": name for name in reversed(_WAY_COLUMNS) if name in names}
+    if way := next((name for name in _WAY_COLUMNS if name in names), None):
+        found["way_id"] = way
     if pair and "key" in names:
         found["key"] = "key"
     if EDGE_INDEX in names and (pair or not found):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 
 from routing.progress import notice
 from routing.storage.digests import PACKAGE_DIR, content_digest, text_digest
@@ -21,8 +21,7 @@ _IMPORT = re.compile(rb"^from routing\.([\w.]+) import", re.MULTILINE)
 
 
 def keep_on_disk(dispatcher: Any) -> None:
-    with contextlib.suppress(RuntimeError):  # no folder can be written: compile in every run
-        dispatcher._cache = _KernelCache(dispatcher.py_func)
+    dispatcher._cache = _OpenedOnUse(dispatcher.py_func)
 
 
 def compile_time_s() -> float:
@@ -56,6 +55,23 @@ class _CompileClock(event.Listener):  # type: ignore[misc]
 
 _compile_clock = _CompileClock()
 event.register("numba:compiler_lock", _compile_clock)
+
+
+class _OpenedOnUse:
+    """Opening a cache takes a millisecond or two, and a process uses few of the kernels."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._opened, name)
+
+    @functools.cached_property
+    def _opened(self) -> Any:
+        try:
+            return _KernelCache(self._function)
+        except RuntimeError:  # no folder can be written: compile in every run
+            return NullCache()
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]

@@ -9,6 +9,7 @@ so numba's dispatch still picks, or compiles, the code that fits them.
 import functools
 import struct
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, TypeVar, cast
 
 import numba
@@ -79,13 +80,18 @@ class _PinnedType(types.Type):  # type: ignore[misc]
         super().__init__(f"{record_name}_{digest}")
 
 
-_pinned_type = functools.cache(_PinnedType)
+_types: dict[tuple[Any, ...], _PinnedType] = {}
+"""By a record's class and the names of its fields' types, which hash quicker than those do."""
 
 
 @functools.cache
-def _array_type(dtype: Any, dimensions: int, is_writable: bool, is_aligned: bool) -> Any:
-    kind = numba.from_dtype(dtype)
-    return types.Array(kind, dimensions, "C", readonly=not is_writable, aligned=is_aligned)
+def _array_layout(dtype: Any, dimensions: int, is_writable: bool, is_aligned: bool) -> Any:
+    item = numba.from_dtype(dtype)
+    kind = types.Array(item, dimensions, "C", readonly=not is_writable, aligned=is_aligned)
+    return kind, struct.Struct(f"{1 + dimensions}q")
+
+
+_tuple_type = functools.cache(types.UniTuple)
 
 
 def _laid_out(value: Any) -> tuple[Any, bytes]:
@@ -94,8 +100,8 @@ def _laid_out(value: Any) -> tuple[Any, bytes]:
         flags = value.flags
         if not flags.c_contiguous:
             raise TypeError("Only C-contiguous arrays can be pinned.")
-        words = struct.pack(f"{1 + value.ndim}q", value.ctypes.data, *value.shape)
-        return _array_type(value.dtype, value.ndim, flags.writeable, flags.aligned), words
+        kind, layout = _array_layout(value.dtype, value.ndim, flags.writeable, flags.aligned)
+        return kind, layout.pack(value.ctypes.data, *value.shape)
     if isinstance(value, _Pinned):
         return value._numba_type_, value._table[1:].tobytes()
     if isinstance(value, float):
@@ -105,17 +111,17 @@ def _laid_out(value: Any) -> tuple[Any, bytes]:
     if not isinstance(value, tuple):
         return None, b""
 
-    items = [_laid_out(item) for item in value]
-    words = b"".join(own for _, own in items)
+    kinds, words = zip(*map(_laid_out, value), strict=True)
     if not hasattr(value, "_fields"):
-        (kind,) = {kind for kind, _ in items}
-        return types.UniTuple(kind, len(items)), words
-    fields, offset = [], 0
-    for name, (kind, own) in zip(value._fields, items, strict=True):
-        if kind is not None:
-            fields.append((name, kind, offset))
-            offset += len(own) // 8
-    return _pinned_type(type(value).__name__, tuple(fields)), words
+        if any(kind is not kinds[0] for kind in kinds):
+            raise TypeError("A plain tuple can be pinned only if its items are of one kind.")
+        return _tuple_type(kinds[0], len(kinds)), b"".join(words)
+    key = type(value), *[kind and kind.name for kind in kinds]
+    if key not in _types:
+        offsets = accumulate((len(own) // 8 for own in words), initial=0)
+        fields = (field for field in zip(value._fields, kinds, offsets, strict=False) if field[1])
+        _types[key] = _PinnedType(type(value).__name__, tuple(fields))
+    return _types[key], b"".join(words)
 
 
 def _word_count(kind: Any) -> int:

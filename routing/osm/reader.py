@@ -167,9 +167,10 @@ class OsmFile:
 
     def _current(self, kind: str, blocks: list[Any]) -> tuple[Array, Tags, Array]:
         """All ids and tags, and the rows that count: of repeats, the newest, then the fullest."""
-        tags = Tags.parse(chunk for block in blocks for chunk in block["tags"].chunks)
         if not blocks:
-            return np.zeros(0, np.int64), tags, np.zeros(0, np.int64)
+            nothing = np.zeros(0, np.int64)
+            return nothing, Tags(np.zeros(1, np.int64), nothing, []), nothing
+        tags = Tags.parse(chunk for block in blocks for chunk in block["tags"].chunks)
         table = pa.concat_tables(blocks)
         ids = _integers(table["id"])
         rows = np.arange(len(ids))

@@ -83,9 +83,6 @@ def parse(url: str, body: bytes | None = None) -> Query:
         _set_option(query, name, text)
     if service == "table":
         _complete_table(query)
-    if query.exclude:
-        count = len(query.sources or query.points)
-        _require_at_most(limits.MAX_EXCLUDING_POINTS, count, "starting points with exclude")
     return query
 
 

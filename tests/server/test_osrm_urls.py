@@ -83,7 +83,6 @@ def test_a_json_body_reads_as_the_url_does():
         pytest.param(TABLE + ";1,2" * 999, "TooBig", "1,000,000", id="cells"),
         pytest.param(TABLE + ";1,2" * 1999 + "?sources=0", "TooBig", "2,000", id="targets"),
         pytest.param(TABLE + "?sources=0" + ";0" * 2000, "TooBig", "2,000", id="indexes"),
-        pytest.param(TABLE + ";1,2" * 99 + "?exclude=toll", "TooBig", "exclude", id="exclude"),
     ],
 )
 def test_refusals_have_osrms_code_and_name_the_fault(url, code, named):
