@@ -34,7 +34,8 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
     router = Router.from_file(source, profile)
     router.prepare("ch")
     router.prepare("alt")
-    trips, points = random_trips(router, TRIPS), random_points(router, BATCH_ROWS)
+    trips = random_trips(router.with_changes(avoid="tolls"), TRIPS)
+    points = random_points(router, BATCH_ROWS)
     address, stops = an_address(router, trips), points[:TABLE_SIDE]
     page, out = folder / "map.html", folder / "out.csv"
     batch = write_points(folder / "trips.csv", origin=points, target=points[::-1])

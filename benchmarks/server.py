@@ -219,11 +219,12 @@ def soak(ours: Server, router: routing.Router, trips: list[str]) -> None:
     paths += [f"/route/v1/car/{trip};{trip}" for trip in trips[:100]]
     paths += [f"/nearest/v1/car/{_coordinates([p])}?number=3" for p in random_points(router, 100)]
     paths += [f"/table/v1/car/{';'.join(trips[n : n + 5])}" for n in range(100)]
-    expected = {}
+    expected, toll_free = {}, router.with_changes(avoid="tolls")
     for path in paths:
         query = osrm_query.parse(path)
         try:
-            expected[path] = to_json(SERVICES[query.service](router, query))
+            own = toll_free if query.exclude else router
+            expected[path] = to_json(SERVICES[query.service](own, query))
         except routing.RoutingError:
             continue
     order = random.Random(0).sample(list(expected), len(expected))

@@ -175,7 +175,7 @@ class Router:
         return cls._of(engine, Shelf({"weights": Part.of(weights)}), max_snap_m, connectors)
 
     def with_profile(self, profile: str | Profile) -> "Router":
-        """The same data and settings, for another way of travelling. Changes are left behind.
+        """The same data and settings, for another way of travelling, without unsaved changes.
 
         Raises:
             InputError: The data was a graph, was saved for another profile, or is a file that has
@@ -225,11 +225,12 @@ class Router:
         if add is not None:
             from routing.changes.additions import with_links
 
+            job = self._job._replace(scenario=scenario)
             network, weights = with_links(
                 engine.network,
                 weights,
                 add,
-                lambda at: locations.place(self._job, locations.at_points(at)),
+                lambda at: locations.place(job, locations.at_points(at)),
             )
             is_eager, scenario = scenario.is_eager, Scenario(engine.with_network(network), weights)
             scenario.is_eager = is_eager
@@ -319,7 +320,7 @@ class Router:
             StorageError: The disk is full. An earlier file is left as it was.
         """
         self._engine.nodes.require_storable()
-        store.save(path, self._engine.source, lambda: self._engine.parts() | self._scenario.parts())
+        store.save(path, self._engine.source, self._scenario.saved_parts)
 
     def geocode(self, text: str) -> Place:
         """The one place that an address, a name, a crossing or some coordinates stand for.

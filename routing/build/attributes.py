@@ -13,6 +13,7 @@ from routing.osm import rules
 from routing.osm.profiles import Profile
 
 _TAG_KEYS = ("highway", "route", "maxspeed", "surface", "toll", "tunnel", "bridge", "junction")
+_FIGURES = ("osmid", "length", "travel_time", "speed_kph", "weight", "reversed", "oneway")
 
 
 def ways_of_attributes(attributes: list[dict[str, Any]], profile: Profile) -> tuple[Ways, Array]:
@@ -33,12 +34,13 @@ def ways_of_attributes(attributes: list[dict[str, Any]], profile: Profile) -> tu
 
 
 def _text_tags(attributes: list[dict[str, Any]]) -> WayTags:
-    """Every attribute that is text, or a list of texts."""
+    """Every attribute that is text, a number or a list of texts, unless it is a column anyway."""
     pairs: dict[tuple[str, str], int] = {}
     codes, first = [], [0]
     for data in attributes:
         for key, value in data.items():
-            if type(value) is list and value and type(value[0]) is str:
+            is_texts = type(value) is list and value and type(value[0]) is str
+            if is_texts or (key not in _FIGURES and isinstance(value, Real) and value == value):
                 value = as_text(value)
             if type(value) is str and key != "geometry":
                 codes.append(pairs.setdefault((str(key), value), len(pairs)))

@@ -20,6 +20,7 @@ from routing.errors import InputError, quoted
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import is_lost
 from routing.network.weights import Weights
+from routing.osm.rules import FERRY_ROUTES
 from routing.progress import notice
 from routing.search.graph import NONE, components
 from routing.sphere import DEGREE_M, to_xyz_m
@@ -127,11 +128,16 @@ def _tags(table: Any) -> list[dict[str, str]]:
     rows = []
     for row in table[columns].astype(object).to_numpy().tolist():
         tags = {
-            str(key).strip().lower(): str(value).removesuffix(".0")
+            str(key).strip().lower(): _as_tag(value)
             for key, value in zip(columns, row, strict=True)
             if pd.isna(value) is False
         }
-        if "route" not in tags:
+        if tags.get("route") not in FERRY_ROUTES:
             tags.setdefault("highway", tags.pop("road_class", "unclassified"))
         rows.append(tags)
     return rows
+
+
+def _as_tag(value: Any) -> str:
+    """A column with gaps holds whole numbers as floats."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -25,14 +25,16 @@ _SAME_STREET_M = 500  # parts of a street may be this far apart
 def select(index: EdgeIndex, roads: Any) -> Pieces:
     """Its rows count the items of `roads`."""
     if (labels := _edge_labels(roads)) is not None:
-        return Pieces.whole(checked_edges(index.network, labels), np.arange(len(labels)))
+        edges = checked_edges(index.network, labels, getattr(roads, "way_id", None))
+        return Pieces.whole(edges, np.arange(len(labels)))
     items = listed(roads)
     by_finder: dict[_Finder, list[int]] = {}
     for row, item in enumerate(items):
         if isinstance(item, bool | np.bool_):
             raise InputError("True and False stand for no roads. Pick rows of Router.edges.")
         finder = _of_names if isinstance(item, str) else _of_shapes
-        by_finder.setdefault(_of_ways if isinstance(item, Integral) else finder, []).append(row)
+        is_id = isinstance(item, Integral) or (isinstance(item, float) and item.is_integer())
+        by_finder.setdefault(_of_ways if is_id else finder, []).append(row)
     parts = []
     for find, rows in by_finder.items():
         found = find(index, [items[row] for row in rows])
@@ -45,6 +47,8 @@ def select(index: EdgeIndex, roads: Any) -> Pieces:
 def listed(value: Any) -> list[Any]:
     if hasattr(value, "to_crs"):  # a GeoSeries or GeoDataFrame
         return list((value.to_crs(4326) if value.crs else value).geometry)
+    if "way_id" in getattr(value, "columns", ()):
+        return list(value["way_id"])
     if hasattr(value, "columns"):
         raise InputError(
             f"A table with the columns {quoted(list(value.columns))} stands for no roads. Give "
@@ -59,12 +63,14 @@ def are_edge_rows(value: Any) -> bool:
     return _edge_labels(value) is not None
 
 
-def checked_edges(network: Network, labels: Any) -> Array:
-    """The directed edges behind labels of the index of `Router.edges`."""
+def checked_edges(network: Network, labels: Any, way_ids: Any = None) -> Array:
+    """The directed edges behind labels of the index of `Router.edges`, and of its `way_id`."""
     edges, is_open = np.asarray(labels), network.edges.is_open
     is_edge = np.zeros(len(edges), bool)
     if edges.dtype.kind in "iu":
         is_edge = (edges >= 0) & (edges < len(is_open)) & is_open.take(edges, mode="clip")
+    if way_ids is not None and is_edge.all():
+        is_edge = network.ways.first_ids(network.edges.way[edges >> 1]) == np.asarray(way_ids)
     if not is_edge.all():
         raise InputError(
             f"These are no rows of this router's edges(): {named_rows(labels, ~is_edge)}. Keep its "
@@ -88,7 +94,8 @@ def _edge_labels(value: Any) -> Any:
         return None
     if hasattr(value, "columns") or hasattr(value, "to_crs"):
         return value.index
-    return value.index[value.to_numpy(bool, na_value=False)] if value.dtype.kind == "b" else None
+    is_mask = value.dropna().infer_objects().dtype.kind == "b"
+    return value.index[value.to_numpy(bool, na_value=False)] if is_mask else None
 
 
 def _of_ways(index: EdgeIndex, ids: list[int]) -> Pieces:

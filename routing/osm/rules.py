@@ -33,7 +33,7 @@ _ONEWAY = {
     "reversible": (False, False),  # the open direction depends on the time of day
 }
 _CYCLE_LANES = ("cycleway", "cycleway:left", "cycleway:right", "cycleway:both")
-_FERRY_ROUTES = ("ferry", "shuttle_train")
+FERRY_ROUTES = ("ferry", "shuttle_train")
 _SURFACE_KEYS = ("surface", "tracktype", "smoothness")
 _MINOR_CLASSES = ("service", "track", "path", "footway", "cycleway", "steps", "bridleway")
 _MOUNTAIN_PATHS = (
@@ -76,7 +76,7 @@ def node_keys(profile: Profile) -> tuple[str, ...]:
 
 
 def road_class(tags: TagDict) -> str:
-    return tags["route"] if tags.get("route") in _FERRY_ROUTES else tags.get("highway", "")
+    return tags["route"] if tags.get("route") in FERRY_ROUTES else tags.get("highway", "")
 
 
 def judge_way(profile: Profile, tags: TagDict) -> WayRule:
@@ -96,7 +96,7 @@ def judge_way(profile: Profile, tags: TagDict) -> WayRule:
         usable = is_open and level != CLOSED
         speeds_kph.append(_speed_kph(profile, tags, class_kph, direction) if usable else 0)
         levels.append(level if usable else CLOSED)
-    duration_s = values.duration_s(tags.get("duration", "")) if kind in _FERRY_ROUTES else None
+    duration_s = values.duration_s(tags.get("duration", "")) if kind in FERRY_ROUTES else None
     levels = [min(levels) if level == CLOSED else level for level in levels]
     return WayRule(tuple(speeds_kph), tuple(levels), way_flags(profile, tags), duration_s or 0)
 
@@ -108,7 +108,7 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
     return (
         TOLL * (toll != "no")
         | MOTORWAY * kind.startswith("motorway")
-        | FERRY * (kind in _FERRY_ROUTES)
+        | FERRY * (kind in FERRY_ROUTES)
         | TUNNEL * (tags.get("tunnel", "no") not in ("no", "building_passage"))
         | BRIDGE * (tags.get("bridge", "no") != "no")
         | ROUNDABOUT * (tags.get("junction") in ("roundabout", "circular"))
@@ -219,7 +219,7 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
 
 
 def _speed_kph(profile: Profile, tags: TagDict, class_kph: float, direction: str) -> float:
-    if road_class(tags) in _FERRY_ROUTES:
+    if road_class(tags) in FERRY_ROUTES:
         return class_kph
     limits = (
         values.speed_limit_kph(tags.get(k, "")) for k in (f"maxspeed:{direction}", "maxspeed")

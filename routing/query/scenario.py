@@ -113,6 +113,11 @@ class Scenario:
         preprocessing = {own.part.info["name"]: own.part for own in found if own}
         return {"weights": Part.of(self.weights), **preprocessing}
 
+    def saved_parts(self) -> dict[str, Part]:
+        """Also the engine's, and the skeleton if the user has prepared for new weights."""
+        skeleton = self.prepared("cch") and self.engine.skeleton()
+        return self.engine.parts() | self.parts() | ({"skeleton": skeleton} if skeleton else {})
+
     def with_weights(self, weights: Weights) -> "Scenario":
         """One that is meant to be kept, and asked many questions."""
         # It keeps only the root alive, so that a loop of changes piles nothing up.

@@ -268,3 +268,29 @@ def test_a_version_1_network_says_what_it_lacks(pytestconfig):
     for call in (lambda: router.edges(["lit"]), lambda: router.with_changes(add=line("a", "c"))):
         with pytest.raises(InputError, match="Build it again from its OSM file"):
             call()
+
+
+def test_way_ids_may_be_floats_or_a_column_and_a_mask_may_have_gaps(ring):
+    edges = ring.edges(tags=["lit"])
+    masks = edges["lit"].map({"yes": True})
+    for close in (float(TOP), pd.DataFrame({"way_id": [TOP]}), masks):
+        assert RING.way_id("adcb") in ring.route(*TRIP, close=close).way_ids
+
+
+def test_rows_of_another_network_are_refused(ring, tmp_path):
+    other = Drawing("x-y-z", {"xy": "", "yz": ""}).router(tmp_path, STEADY).edges()
+    with pytest.raises(InputError, match="no rows of this router's edges"):
+        ring.with_changes(close=other.assign(way_id=other["way_id"] + 1))
+
+
+def test_numbers_on_a_graph_s_edges_are_tags(ring):
+    graph = ring.to_networkx()
+    for *_, data in graph.edges(data=True):
+        data["lanes"] = 2
+    assert set(Router.from_networkx(graph).edges(tags=["lanes"])["lanes"]) == {"2"}
+
+
+def test_a_saved_customizable_hierarchy_need_not_be_ordered_again(ring, tmp_path):
+    ring.prepare("cch")
+    ring.save(tmp_path / "ring.routing")
+    assert Router.from_file(tmp_path / "ring.routing")._engine.has_skeleton
