@@ -106,6 +106,11 @@ class KeyFinder:
             items = spans(first[chosen].astype(np.int64), first[chosen + 1] - first[chosen])
         return self._lexicon.targets[items], self._lexicon.looseness[items]
 
+    def targets_of(self, words: Sequence[Word]) -> Array:
+        """What the keys lead to that all of these words spell."""
+        rows = dict(self.phrases(words, 0)).get(len(words))
+        return self.targets(rows)[0] if rows else self._lexicon.targets[:0]
+
     def _prefixes(
         self, words: Sequence[Word], start: int
     ) -> Iterator[tuple[int, list[tuple[tuple[str, ...], int, bool]]]]:

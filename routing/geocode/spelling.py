@@ -27,5 +27,10 @@ def spellings(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(plain))
 
 
+def plain_keys(phrase: str) -> tuple[str, ...]:
+    """The spellings of a phrase without its spaces and punctuation."""
+    return spellings(re.sub(r"\W", "", lowered(phrase)))
+
+
 def _to_ascii(letters: re.Match[str]) -> str:
     return "".join(filter(str.isalpha, anyascii(letters[0]).lower()))

@@ -1,28 +1,23 @@
 """The word lists of vocabulary.toml, in their plain spellings."""
 
-import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
-from routing.geocode.spelling import lowered, spellings
+from routing.geocode.spelling import plain_keys
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-def _plain(phrase: str) -> tuple[str, ...]:
-    return spellings(re.sub(r"\W", "", lowered(phrase)))
-
-
 def _listed(name: str, separator: str | None = None) -> frozenset[str]:
-    return frozenset(form for phrase in _DATA[name].split(separator) for form in _plain(phrase))
+    return frozenset(form for phrase in _DATA[name].split(separator) for form in plain_keys(phrase))
 
 
 def _meanings(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
     meanings: dict[str, tuple[str, ...]] = {}
     for short, full in pairs:
-        for form in _plain(short):
-            meanings[form] = tuple(dict.fromkeys((*meanings.get(form, ()), _plain(full)[0])))
+        for form in plain_keys(short):
+            meanings[form] = tuple(dict.fromkeys((*meanings.get(form, ()), plain_keys(full)[0])))
     return meanings
 
 

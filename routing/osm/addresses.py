@@ -27,10 +27,33 @@ _ADDRESS_KEYS = (
     ("district", "county"),
     ("state", "province"),
 )
-_KEYS = ("name", "addr:housenumber", "addr:conscriptionnumber", "addr:housename")
 _STREET_RELATIONS = ("associatedStreet", "street")
+_AREA_RELATIONS = ("boundary", "multipolygon")
+_SPOT_KEYS = (
+    "name", "addr:housenumber", "addr:conscriptionnumber", "addr:housename", "addr:block_number",
+    "addr:full",
+)  # fmt: skip
 _INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2} | {str(n): n for n in range(1, 11)}
 _MAX_INTERPOLATED = 1000  # between two nodes; more is a mistake in the data
+
+
+class Selection(NamedTuple):
+    """Some of the elements of an OSM file."""
+
+    node_keys: tuple[str, ...]
+    """The nodes that have any of these keys."""
+    way_keys: tuple[str, ...]
+    """The ways that have any of these keys, with their nodes."""
+    relation_types: tuple[str, ...]
+    """The relations with one of these `type` tags, with their members."""
+
+
+ADDRESS_ELEMENTS = Selection(
+    node_keys=_SPOT_KEYS,
+    way_keys=(*_SPOT_KEYS, "addr:interpolation", "junction", "ref"),
+    relation_types=(*_AREA_RELATIONS, *_STREET_RELATIONS),
+)
+"""All that `read_gazetteer` reads. An area counts only if it has one of the nodes' keys."""
 
 
 class Strings(dict[str, int]):
@@ -89,11 +112,11 @@ class Gazetteer(NamedTuple):
 
 
 def read_gazetteer(osm: OsmFile) -> Gazetteer:
-    nodes = osm.nodes(_KEYS)
-    all_ways = osm.ways((*_KEYS, "addr:interpolation", "junction"))
+    nodes = osm.nodes(ADDRESS_ELEMENTS.node_keys)
+    all_ways = osm.ways(ADDRESS_ELEMENTS.way_keys)
     ways = located(all_ways)
-    relations = osm.relations(("boundary", "multipolygon", *_STREET_RELATIONS))
-    areas = [r for r in relations if r.tags["type"] not in _STREET_RELATIONS and _is_wanted(r)]
+    relations = osm.relations(ADDRESS_ELEMENTS.relation_types)
+    areas = [r for r in relations if r.tags["type"] in _AREA_RELATIONS and _is_wanted(r)]
     outlines = read_outlines(osm, areas)
     drawn = [(r.tags, line) for r, line in zip(areas, outlines, strict=True) if line.lines_deg]
 
@@ -179,7 +202,8 @@ def _houses(spots: Spots) -> Spots:
 def _is_wanted(relation: Relation) -> bool:
     tags = relation.tags
     is_known = names.admin_level(tags) or names.sort_of(tags, is_way=False)
-    return "addr:housenumber" in tags or bool("name" in tags and is_known)
+    has_address = any(key in tags for key in _SPOT_KEYS if key != "name")
+    return has_address or bool("name" in tags and is_known)
 
 
 def _as_columns(tag_sets: Sequence[dict[str, str]]) -> Tags:
