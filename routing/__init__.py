@@ -14,7 +14,7 @@ from routing.errors import (
     ServiceError,
     StorageError,
 )
-from routing.osm.profiles import BIKE, CAR, FOOT, Profile
+from routing.osm.profiles import BIKE, CAR, FOOT, TRUCK, Profile
 from routing.place import Node, Place, Waypoint
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ __all__ = [
     "BIKE",
     "CAR",
     "FOOT",
+    "TRUCK",
     "AddressNotFoundError",
     "AmbiguousAddressError",
     "InputError",

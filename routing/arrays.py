@@ -59,6 +59,13 @@ def positions(sorted_values: Array, wanted: Array) -> Array:
     return np.where(sorted_values[found] == wanted, found, -1)
 
 
+def matches(wanted: Array, keys: Array) -> tuple[Array, Array]:
+    """Every pair of a wanted key and an equal one, by their indexes."""
+    order = np.argsort(keys)
+    start, end = (keys[order].searchsorted(wanted, side) for side in ("left", "right"))
+    return np.arange(len(wanted)).repeat(end - start), order[spans(start, end - start)]
+
+
 class Texts(NamedTuple):
     """Strings as two plain arrays, so that they can be mapped into memory."""
 

@@ -1,6 +1,7 @@
 """The front door: load a network, then ask it for routes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
@@ -46,12 +47,15 @@ RoadValues: TypeAlias = (
     "float | Sequence[float] | Array | Mapping[Road, float] | pandas.Series | pandas.DataFrame"
 )
 
+Moment: TypeAlias = str | datetime
+
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
 
 
 class Settings(TypedDict, total=False):
     """The keywords of `Router.from_file` that every source takes."""
 
+    elevation: store.Rasters
     geocoder: str
     max_snap_m: float
     connectors: bool | None
@@ -62,6 +66,8 @@ class Router:
 
     Most queries take these keywords, which hold for that query alone:
 
+    - `depart_at`: a date and time in the map's own zone, such as "2027-03-01 08:00". Without it, a
+      route is legal at any time;
     - `avoid`, `close` and `slow`: as for `with_changes`;
     - `max_snap_m` and `connectors`: as for `from_file`.
 
@@ -81,6 +87,7 @@ class Router:
         profile: str | Profile | None = None,
         metric: str | None = None,
         *,
+        elevation: store.Rasters = None,
         geocoder: str = "offline",
         max_snap_m: float = MAX_SNAP_M,
         connectors: bool | None = None,
@@ -89,9 +96,11 @@ class Router:
 
         Args:
             path: The file. What is built from it is cached.
-            profile: "car" (the default), "bike", "foot" or a `Profile`.
+            profile: "car" (the default), "truck", "bike", "foot" or a `Profile`.
             metric: "time" (the default) or "distance". A saved network keeps its own profile and
                 metric, and refuses others.
+            elevation: GeoTIFF or SRTM files in any CRS, or a folder of them. Routes then have
+                heights, and slopes set the speed of walking and cycling.
             geocoder: "offline", or "nominatim", which sends addresses to a server.
             max_snap_m: How far a location may be from a road.
             connectors: Whether the straight way between a location and the road counts, and is
@@ -100,7 +109,7 @@ class Router:
         Raises:
             StorageError: The disk is full.
         """
-        source = store.Source.at(path)
+        source = store.Source.at(path, elevation)
         base, weighed = source.load(profile, metric)
         return cls._of(Engine(base, source, geocoder), weighed, max_snap_m, connectors)
 
@@ -237,7 +246,7 @@ class Router:
         return Router(self._job._replace(scenario=scenario))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self._engine, self._scenario.parts(), *self._job[1:])
+        return _received, (self._engine, self._scenario.parts(), self.max_snap_m, self.connectors)
 
     def __repr__(self) -> str:
         size = f"{len(self.network.junctions.ids):,} junctions"
@@ -359,6 +368,7 @@ class Router:
         *,
         via: Sequence[Location] = (),
         trace: bool = False,
+        depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -386,12 +396,8 @@ class Router:
             SearchAbandonedError: A beam ran dry.
         """
         stops = trip.stops(self._engine, origin, via, target)
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
-        method = job.scenario.method(algorithm, bound_weight, beam_width)
-        route = trip.route(job, method, stops, trace, turn_at_via)
-        if not method.climbs and algorithm == "auto":
-            job.scenario.note_search(route.stats.settled)
-        return route
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return trip.best_route(job, stops, algorithm, bound_weight, beam_width, trace, turn_at_via)
 
     def route_many(
         self,
@@ -400,6 +406,7 @@ class Router:
         *,
         geometry: bool = False,
         client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -424,7 +431,7 @@ class Router:
         """
         from routing.query import pairs
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return pairs.route_many(job, origins, targets, bool(geometry), _workers(client))
 
     def matrix(
@@ -433,6 +440,7 @@ class Router:
         targets: "Locations | None" = None,
         *,
         client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -442,7 +450,7 @@ class Router:
         """The trips from every origin to every target, or to every origin. See `route_many`."""
         from routing.query import matrix
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return matrix.matrix(job, origins, targets, _workers(client))
 
     def matrix_blocks(
@@ -451,6 +459,7 @@ class Router:
         targets: "Locations | None" = None,
         *,
         client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -460,7 +469,7 @@ class Router:
         """As `matrix`, a few rows at a time, for one that is too large for memory."""
         from routing.query import matrix
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return matrix.matrix_blocks(job, origins, targets, _workers(client))
 
     def isochrone(
@@ -468,6 +477,7 @@ class Router:
         origin: Location,
         minutes: float | Sequence[float] = (5, 10, 15),
         *,
+        depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -484,7 +494,7 @@ class Router:
         from routing.results.isochrone import Isochrone, checked_minutes
 
         limits = checked_minutes(minutes)
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return Isochrone(job.scenario.basis, reach_from(job, origin, 60 * limits[-1]), limits)
 
     def compare(

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from routing.errors import InputError, one_of
 from routing.network.model import Network
@@ -18,6 +18,9 @@ from routing.storage.parts import Part
 
 _SHARED_CODE = "arrays.py", "sphere.py", "osm"
 _NETWORK_CODE = *_SHARED_CODE, "build", "network", "search"
+_RASTERS = (".tif", ".tiff", ".hgt", ".hgt.zip")
+
+Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
 
 
 class Source(NamedTuple):
@@ -26,11 +29,15 @@ class Source(NamedTuple):
     path: Path
     digest: str
     is_saved: bool
+    elevation: tuple[Path, ...] = ()
 
     @classmethod
-    def at(cls, path: FilePath) -> "Source":
+    def at(cls, path: FilePath, elevation: Rasters = None) -> "Source":
         file = existing_file(path)
-        return cls(file, file_digest(file), container.is_container(file))
+        source = cls(file, file_digest(file), container.is_container(file), _rasters(elevation))
+        if source.elevation and not source.is_osm:
+            raise InputError(f"Elevation cannot be added to {path}. Give it with the OSM file.")
+        return source
 
     @property
     def is_osm(self) -> bool:
@@ -56,8 +63,8 @@ class Source(NamedTuple):
             parts = self._cached(f"{key}-graph", lambda: _read_graphml(self.path, rules, measure))
             return shelves(parts, key)
 
-        key = text_digest(self.digest, rules, code)
-        base = Shelf(self._cached(f"{key}-network", lambda: _read_osm(self.path, rules)), key)
+        key = text_digest(self.digest, rules, code, *map(file_digest, self.elevation))
+        base = Shelf(self._cached(f"{key}-network", lambda: _read_osm(self, rules)), key)
         weighed = Shelf({}, f"{key}-{measure}")
         weighed.get("weights", lambda: Part.of(weigh(base.parts["network"].to(Network), measure)))
         return base, weighed
@@ -78,6 +85,20 @@ class Source(NamedTuple):
     def _require_unchanged(self) -> None:
         if file_digest(existing_file(self.path)) != self.digest:
             raise InputError(f"{self.path} has changed since it was opened. Load it again.")
+
+
+def _rasters(given: Rasters) -> tuple[Path, ...]:
+    files: list[Path] = []
+    for path in given if isinstance(given, list | tuple) else [] if given is None else [given]:
+        if not as_path(path).is_dir():
+            files.append(existing_file(path))
+        elif found := [
+            own for own in as_path(path).iterdir() if own.name.lower().endswith(_RASTERS)
+        ]:
+            files += sorted(map(existing_file, found))
+        else:
+            raise InputError(f"{path} holds no elevation: no {', '.join(_RASTERS)} file.")
+    return tuple(files)
 
 
 def shelves(parts: dict[str, Part], key: str | None = None) -> tuple[Shelf, Shelf]:
@@ -148,11 +169,12 @@ def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Part]:
     return {"network": Part.of(network), "weights": Part.of(weights)}
 
 
-def _read_osm(path: Path, profile: Profile) -> dict[str, Part]:
+def _read_osm(source: Source, profile: Profile) -> dict[str, Part]:
     from routing.build.from_osm import network_from_osm
 
+    path = source.path
     with progress(f"Reading {path.name}", None):
-        network = network_from_osm(path, profile)
+        network = network_from_osm(path, profile, source.elevation)
     if skipped := network.about.skipped:
         counts = ", ".join(f"{what}: {count}" for what, count in skipped.items())
         notice(f"Skipped in {path.name}: {counts}.")

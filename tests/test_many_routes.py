@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import shapely
 
-from routing import InputError, Node, Router, RoutingError
+from routing import CAR, FOOT, InputError, Node, Router, RoutingError
+from routing.osm.rules import FRAGMENT
 from tests.drawn import Drawing
 
 FIGURES = ("cost", "distance_m", "duration_s")
@@ -24,6 +25,9 @@ def awkward_points(router):
     rng, (south, west, north, east) = np.random.default_rng(0), router.bounds
     anywhere = rng.uniform((south, west), (north, east), (22, 2))
     junctions = rng.choice(router.network.junctions.points_e7, 6) / 1e7
+    network = router.network
+    adrift = network.edges.head[2 * np.flatnonzero(network.access.flags & FRAGMENT)[::50]]
+    junctions[-2:] = network.junctions.points_e7[adrift[:2]] / 1e7
     beside = np.concatenate([anywhere[:4], junctions[:4]]) + 3e-5
     return np.concatenate([anywhere, junctions, beside, [(0, 0)]])
 
@@ -71,6 +75,7 @@ def test_matrices_and_batches_equal_single_routes(profile):
 
 def test_blocks_make_up_the_matrix():
     router = Router.sample()
+    router.prepare("ch")
     points = np.tile(awkward_points(router), (15, 1))
     blocks = list(router.matrix_blocks(points, points[:7]))
     assert len(blocks) > 1
@@ -184,7 +189,7 @@ def test_an_isochrone_leaves_a_private_road_but_does_not_pass_through_one(tmp_pa
     assert set(edges["way_id"]) == {drawing.way_id(name) for name in ("ab", "bc", "cd", "cfgd")}
 
 
-@pytest.mark.parametrize(("profile", "minutes"), [("car", [1, 2]), ("foot", [3, 7.5])])
+@pytest.mark.parametrize(("profile", "minutes"), [(CAR.replace(shunned=dict.fromkeys(CAR.shunned)), [1, 2]), (FOOT.replace(calmness=0), [3, 7.5])])
 def test_isochrones_hold_what_routes_reach(profile, minutes):
     router = Router.sample(profile)
     reach = router.isochrone(ADDRESSES[0], minutes)

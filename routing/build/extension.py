@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Texts, offsets, owners
-from routing.build.assemble import assemble
+from routing.arrays import Array, Texts, matches, offsets, owners
+from routing.build.assemble import with_turns
 from routing.build.attributes import ways_of_attributes
 from routing.build.roads import Roads, make_edges
-from routing.build.turns import build_turns
 from routing.errors import InputError, quoted
 from routing.network.model import (
     Controls,
@@ -22,7 +21,7 @@ from routing.network.model import (
     summable,
 )
 from routing.network.shapes import build_shapes, lines, stretches_of
-from routing.network.weights import AVOIDED, Weights, edge_costs, weigh
+from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
 from routing.osm import rules
 from routing.osm.profiles import CAR, Profile
 from routing.search.graph import NONE
@@ -71,8 +70,9 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
     old = network.edges
     heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[kept]
     pieces = Edges(
-        old.way[source], old.flags[source] & ~np.uint16(rules.FRAGMENT), old.street_key[source],
+        old.way[source], old.flags[source], old.street_key[source],
         heads.ravel().astype(np.int32), old.is_open[directed], old.level[directed],
+        old.is_pushed[directed],
         _part(old.length_m[directed], share), _part(old.duration_s[directed], share),
     )  # fmt: skip
     shapes = _joined_shapes(network.shapes, _piece_shapes(network, junctions, cuts)).take(kept)
@@ -82,26 +82,30 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
     lowest_id = min(0, network.ways.ids.min(initial=0))
     attributes = [tags | {"osmid": lowest_id - row} for row, tags in enumerate(links.tags, 1)]
     ways, way_flags = ways_of_attributes(attributes, profile)
+    judged = [rules.judge_way(profile, tags) for tags in links.tags]
+    ways.traits["rank"] = [rule.rank for rule in judged]
     added = make_edges(
-        ends, np.arange(len(ends)), ways, way_flags, **_directions(links, length_m, profile)
+        ends, np.arange(len(ends)), ways, way_flags, **_directions(links, judged, length_m, profile)
     )
+    if (old.flags & rules.KEEPS_LEFT > 0).mean() > 0.5:
+        added.flags[:] |= rules.KEEPS_LEFT
     added = added._replace(way=added.way + np.int32(len(network.ways.name)))
     edges = Edges._make(map(np.concatenate, zip(pieces, added, strict=True)))
     roads = Roads(
         junctions, _joined_ways(network.ways, ways), edges, _joined_shapes(shapes, link_shapes)
     )
     controls = _carried_over(network.controls, len(junctions.ids), cuts)
-    turns = build_turns(roads, controls, profile if network.about.is_from_osm else None)
-    larger = assemble(roads, network.about, controls, turns)
+    larger = with_turns(
+        roads, network.about, controls, profile if network.about.is_from_osm else None
+    )
 
     costs = np.append(edge_costs(weights)[directed] * share, _link_costs(links, added, weights))
     duration_s = np.append(_part(weights.duration_s[directed], share), added.duration_s)
-    least_penalty = weights.penalty / weights.per_cost * network.about.is_from_osm
-    new = weigh(larger, weights.metric, costs, duration_s, least_penalty)
-    flags = new.flags.copy()
-    flags[: len(source)] |= weights.flags[source] & AVOIDED
+    flags = larger.access.flags.copy()
+    flags[: len(source)] |= weights.access.flags[source] & AVOIDED
+    new = weigh_like(larger, weights, costs, duration_s, larger.access._replace(flags=flags))
     has_preferences = weights.has_preferences or bool(np.isfinite(links.cost).any())
-    return larger, new._replace(flags=flags, has_preferences=has_preferences)
+    return larger, new._replace(has_preferences=has_preferences)
 
 
 def _join(network: Network, snaps: Array) -> tuple[Array, Array, _Cuts]:
@@ -173,8 +177,9 @@ def _link_shapes(
     return build_shapes(first, np.concatenate(parts), node_ids)
 
 
-def _directions(links: Links, length_m: Array, profile: Profile) -> dict[str, Array]:
-    judged = [rules.judge_way(profile, tags) for tags in links.tags]
+def _directions(
+    links: Links, judged: list[rules.WayRule], length_m: Array, profile: Profile
+) -> dict[str, Array]:
     speeds_kph = np.array([rule.speeds_kph for rule in judged], float)
     if not (is_usable := speeds_kph.any(axis=1)).all():
         row = int(is_usable.argmin())
@@ -189,6 +194,7 @@ def _directions(links: Links, length_m: Array, profile: Profile) -> dict[str, Ar
     return {
         "is_open": is_open,
         "level": np.array([rule.levels for rule in judged], np.int8).ravel(),
+        "is_pushed": np.array([rule.is_pushed for rule in judged]).ravel(),
         "length_m": summable(length_m),
         "duration_s": summable(duration_s.round(3)),
     }
@@ -214,12 +220,12 @@ def _carried_over(old: Controls, junction_count: int, cuts: _Cuts) -> Controls:
         start, *middle, end = (pieces.get(edge, [edge]) for edge in paths[row].tolist())
         paths[row] = np.array([start[-1], *(edge for own in middle for edge in own), end[0]])
     more = (0, junction_count - len(old.gate_level))
-    return Controls(
+    return old._replace(
+        gate_rule=np.pad(old.gate_rule, more, constant_values=NONE),
         gate_level=np.pad(old.gate_level, more),
         has_signal=np.pad(old.has_signal, more),
         first_edge=offsets(np.array([len(path) for path in paths], int)).astype(np.int32),
         path_edges=np.concatenate([path_edges[:0], *paths]).astype(np.int32),
-        is_allowed=old.is_allowed,
     )
 
 
@@ -228,6 +234,11 @@ def _part(values: Array, share: Array) -> Array:
 
 
 def _joined_shapes(a: Shapes, b: Shapes) -> Shapes:
+    if len(a.heights_m):
+        b = b._replace(heights_m=np.full(len(b.fractions), np.nan, np.float32))
+        known = np.flatnonzero(np.isin(a.node_ids, b.node_ids))
+        points, same = matches(b.node_ids, a.node_ids[known])
+        b.heights_m[points] = a.heights_m[known[same]]
     columns = map(np.concatenate, zip(a[1:], b[1:], strict=True))
     return Shapes(_joined_first(a.first_point, b.first_point), *columns)
 
@@ -247,6 +258,7 @@ def _joined_ways(a: Ways, b: Ways) -> Ways:
         np.append(a.road_class, b.road_class + a.texts.size),
         _joined_texts(a.texts, b.texts),
         tags,
+        np.append(a.traits, b.traits),
     )
 
 

@@ -11,11 +11,10 @@ import networkx as nx
 import numpy as np
 
 from routing.arrays import Array
-from routing.build.assemble import about, assemble
+from routing.build.assemble import about, with_turns
 from routing.build.attributes import as_text, rule_tags, way_ids, ways_of_attributes
 from routing.build.graph_geometry import edge_points_e7, node_positions, twins
-from routing.build.roads import Roads, make_edges, make_junctions
-from routing.build.turns import build_turns
+from routing.build.roads import Roads, make_edges, make_junctions, plain_directions
 from routing.errors import InputError, quoted
 from routing.network.model import IMPORTED, Controls, Network, summable
 from routing.network.shapes import build_shapes
@@ -104,19 +103,19 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
         np.arange(len(main)),
         ways,
         way_flags,
-        is_open=np.isfinite(costs),
-        level=np.full(len(costs), rules.OPEN, np.int8),
+        **plain_directions(np.isfinite(costs)),
         length_m=_both_ways(lengths_m, sides),
         duration_s=_both_ways(durations_s, sides),
     )
     junctions = make_junctions(ids[order], points_e7[order], () if is_numbered else keys)
     roads = Roads(junctions, ways, edges, all_shapes.take(main))
-    facts = about(profile, is_from_osm=False, has_coordinates=has_coordinates, skipped={})
+    facts = about(
+        profile, is_from_osm=False, has_coordinates=has_coordinates, skipped={}, timed_rules=[]
+    )
     if metric is None:
         facts = facts._replace(profile=IMPORTED, settings=None)
     positions = None if plane is None else plane[order]
-    controls = Controls.none(len(keys))
-    network = assemble(roads, facts, controls, build_turns(roads, controls, None), positions)
+    network = with_turns(roads, facts, Controls.none(len(keys)), None, positions)
     weights = weigh(network, metric or weight or "edges", costs)
     return Imported(network, weights, None if is_numbered else dict(enumerate(keys)))
 
@@ -166,7 +165,7 @@ def _durations_s(links: list[Any], lengths_m: Array, profile: Profile) -> Array:
         slowest_kph = min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
         return (rule.speeds_kph[0] or slowest_kph) if "highway" in dict(tags) else math.nan
 
-    if "motor_vehicle" not in profile.access_keys:  # the graph's own times are a car's
+    if not profile.has_motor:  # the graph's own times are a car's
         return np.divide(3.6 * lengths_m, [tagged_kph(rule_tags(data)) for *_, data in links])
     durations_s = _numbers(links, "travel_time")
     unknown = np.flatnonzero(np.isnan(durations_s))

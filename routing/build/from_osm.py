@@ -1,43 +1,54 @@
 """OSM tables to a network: cut the usable ways into edges, and time them."""
 
-import dataclasses
 from collections import Counter
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from routing.arrays import Array, offsets, owners, positions, spans
-from routing.build.assemble import about, assemble
+from routing.build.assemble import about, with_turns
+from routing.build.driving_side import keeps_left
+from routing.build.durations import edge_durations_s
+from routing.build.ferries import open_ramps, time_crossings
+from routing.build.judging import NODE_RULE, Judging
 from routing.build.restrictions import resolve_restrictions
 from routing.build.roads import Roads, make_edges, make_junctions, make_tags, make_ways
-from routing.build.turns import build_turns
-from routing.build.zones import with_pockets
+from routing.build.sources import Elements, is_adrift, read_elements, with_crossings
+from routing.build.turns import with_restrictions
 from routing.errors import InputError
-from routing.network.model import Network, summable
+from routing.network.model import Controls, Junctions, Network, Shapes, Ways, summable
 from routing.network.shapes import build_shapes
-from routing.osm import reader, rules
-from routing.osm.profiles import MAX_SPEED_KPH, MIN_SPEED_KPH, Profile
+from routing.osm import reader
+from routing.osm.access import OPEN
+from routing.osm.profiles import Profile
+from routing.osm.rules import BRIDGE, FERRY, KEEPS_LEFT, KEEPS_RIGHT, TUNNEL
+from routing.search.graph import NONE
 from routing.sphere import hilbert_order
 
-_WAY_RULE = np.dtype([("kph", "f8", 2), ("level", "i1", 2), ("flags", "u2"), ("duration_s", "f8")])
+_PLAIN_NODE = np.array([(OPEN, False, 0, 0, NONE)], NODE_RULE)
 
 
-def network_from_osm(path: Path, profile: Profile) -> Network:
-    with reader.open_osm(path) as osm:
-        ways = osm.ways(["highway", "route"])
-        nodes = osm.nodes(rules.node_keys(profile))
-        relations = osm.relations(
-            ["restriction", *(f"restriction:{key}" for key in profile.access_keys)]
-        )
+class _Layout(NamedTuple):
+    junctions: Junctions
+    shapes: Shapes
+    ends: Array
+    """By edge, like the rest: its first and last junction."""
+    way: Array
+    lengths_m: Array
 
-    skipped: Counter[str] = Counter()
-    all_way_ids = ways.ids
-    ways, way_rules, classes = _usable_ways(ways, profile)
-    node_levels, node_signals = _judge_nodes(nodes, profile)
-    cut_at = nodes.ids[(node_levels != rules.OPEN) | node_signals]
-    roads = _roads(ways, way_rules, classes, cut_at, skipped)
-    if roads is None:
+
+def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = ()) -> Network:
+    elements, judging = read_elements(path, profile), Judging(profile, Counter())
+    all_way_ids, nodes, relations = elements.ways.ids, elements.nodes, elements.restrictions
+    ways, way_rules, names = _usable_ways(elements, judging)
+    ferry_routes = elements.ferry_routes
+    del elements
+    node_rules = judging.nodes(nodes)
+    has_control = (node_rules["level"] != OPEN) | (node_rules["timed_rule"] != NONE)
+    layout = _lay_out(ways, nodes.ids[has_control | node_rules["has_signal"]], judging.skipped)
+    if layout is None:
         cause = "Its ways lack their nodes" if len(ways.ids) else "It may be cut short"
         raise InputError(
             f"{path} holds no roads for the {profile.name} profile. {cause}, or it covers another "
@@ -45,43 +56,57 @@ def network_from_osm(path: Path, profile: Profile) -> Network:
         )
     del ways
 
-    node = positions(nodes.ids, roads.junctions.ids)
-    gate_level = np.append(node_levels, np.int8(rules.OPEN))[node]
-    edges = roads.edges._replace(level=with_pockets(roads, gate_level))
-    roads = dataclasses.replace(roads, edges=edges)
-    restrictions = resolve_restrictions(roads, relations, profile, all_way_ids, skipped)
-    controls = restrictions.with_junctions(gate_level, np.append(node_signals, False)[node])
-    facts = about(profile, is_from_osm=True, has_coordinates=True, skipped=dict(+skipped))
-    return assemble(roads, facts, controls, build_turns(roads, controls, profile))
+    def rules_at(node_ids: Array) -> Array:
+        return np.append(node_rules, _PLAIN_NODE).take(positions(nodes.ids, node_ids))
+
+    if elevation:
+        layout = _with_heights(layout, way_rules, elevation)
+    way_lengths_m = np.bincount(layout.way, layout.lengths_m, len(way_rules))
+    names.traits["boarding_s"] = time_crossings(names.ids, way_rules, way_lengths_m, ferry_routes)
+    roads = _roads(layout, names, way_rules, rules_at(layout.shapes.node_ids), profile)
+    del layout, way_rules
+
+    gates = rules_at(roads.junctions.ids)
+    controls = Controls.none(0)._replace(
+        gate_level=gates["level"], gate_rule=gates["timed_rule"], has_signal=gates["has_signal"]
+    )
+    controls = with_restrictions(
+        controls, resolve_restrictions(roads, relations, judging, all_way_ids)
+    )
+    facts = about(
+        profile,
+        is_from_osm=True,
+        has_coordinates=True,
+        skipped=dict(+judging.skipped),
+        timed_rules=judging.timed_rules,
+    )
+    return with_turns(roads, facts, controls, profile)
 
 
-def _usable_ways(
-    ways: reader.Ways, profile: Profile
-) -> tuple[reader.Ways, Array, tuple[Array, list[str]]]:
-    """The ways that the profile may use, with each one's rule and road class."""
-    tag_set, tag_sets = ways.tags.distinct(partial(rules.way_key_matters, profile))
-    judged = (rules.judge_way(profile, tags) for tags in tag_sets)
-    way_rules = np.array([tuple(rule) for rule in judged], _WAY_RULE)[tag_set]
+def _usable_ways(elements: Elements, judging: Judging) -> tuple[reader.Ways, Array, Ways]:
+    """The ways that the profile may use, with each one's rule, and as the network keeps them."""
+    way_rules, (tag_set, classes) = judging.ways(elements.ways)
     rows = np.flatnonzero(way_rules["kph"].any(axis=1))
-    classes = [rules.road_class(tags) for tags in tag_sets]
-    return ways.take(rows), way_rules[rows], (tag_set[rows], classes)
+    ways = elements.ways.take(rows)
+    if not judging.profile.has_motor:
+        kept = np.flatnonzero(~is_adrift(ways))
+        ways, originals = with_crossings(ways.take(kept), elements.squares)
+        rows = rows[kept[originals]]
+    way_rules = way_rules.take(rows)
+    names = make_ways(
+        np.arange(len(ways.ids) + 1),
+        ways.ids,
+        make_tags(ways.tags.first, ways.tags.codes, ways.tags.pairs),
+        ways.tags.column("name"),
+        ways.tags.column("ref"),
+        (tag_set[rows], classes),
+    )
+    for trait in ("shunning", "stress", "timed_rule", "rank"):
+        names.traits[trait] = way_rules[trait]
+    return ways, way_rules, names
 
 
-def _judge_nodes(nodes: reader.Nodes, profile: Profile) -> tuple[Array, Array]:
-    """Each node's access level, and whether it has a signal that delays this profile."""
-    tag_set, tag_sets = nodes.tags.distinct(rules.node_keys(profile).__contains__)
-    judged = np.array([rules.judge_node(profile, tags) for tags in tag_sets], np.int8)
-    levels, signals = judged.reshape(-1, 2)[tag_set].T
-    return levels, (signals > 0) & (profile.signal_delay_s > 0)
-
-
-def _roads(
-    ways: reader.Ways,
-    way_rules: Array,
-    classes: tuple[Array, list[str]],
-    cut_at: Array,
-    skipped: Counter[str],
-) -> Roads | None:
+def _lay_out(ways: reader.Ways, cut_at: Array, skipped: Counter[str]) -> _Layout | None:
     rows, start, end = _cut(ways, cut_at, skipped)
     if not len(start):
         return None
@@ -98,18 +123,10 @@ def _roads(
     points = rows[spans(start, sizes)]
     shapes, lengths_m = build_shapes(offsets(sizes), ways.points_e7[points], ways.node_ids[points])
     way = np.searchsorted(ways.first_node, rows[start], side="right") - 1
-    names = make_ways(
-        np.arange(len(ways.ids) + 1),
-        ways.ids,
-        make_tags(ways.tags.first, ways.tags.codes, ways.tags.pairs),
-        ways.tags.column("name"),
-        ways.tags.column("ref"),
-        classes,
-    )
-    edges = make_edges(
-        ends[by_junction], way, names, way_rules["flags"], **_directions(lengths_m, way, way_rules)
-    )
-    return Roads(make_junctions(ids[order], points_e7[order]), names, edges, shapes)
+    # Rounding up keeps a very short edge from looking fast, which would weaken the A* bound.
+    lengths_m = np.ceil(lengths_m * 1000) / 1000
+    junctions = make_junctions(ids[order], points_e7[order])
+    return _Layout(junctions, shapes, ends[by_junction], way, lengths_m)
 
 
 def _cut(ways: reader.Ways, cut_at: Array, skipped: Counter[str]) -> tuple[Array, Array, Array]:
@@ -138,22 +155,33 @@ def _cut(ways: reader.Ways, cut_at: Array, skipped: Counter[str]) -> tuple[Array
     return rows, cuts[:-1][in_one_run], cuts[1:][in_one_run]
 
 
-def _directions(lengths_m: Array, way: Array, way_rules: Array) -> dict[str, Array]:
-    """The fields of `Edges` that tell its two directions apart."""
-    speeds_kph = way_rules["kph"].copy()
-    timed = np.flatnonzero(way_rules["duration_s"])
-    way_lengths_m = np.bincount(way, lengths_m, len(way_rules))
-    timetable_kph = 3.6 * way_lengths_m[timed] / way_rules["duration_s"][timed]
-    timetable_kph = timetable_kph.clip(MIN_SPEED_KPH, MAX_SPEED_KPH)[:, None]
-    speeds_kph[timed] = np.where(speeds_kph[timed] > 0, timetable_kph, 0)
+def _with_heights(layout: _Layout, way_rules: Array, files: Sequence[Path]) -> _Layout:
+    from routing.build.heights import road_heights_m
 
-    speeds_kph, lengths_m = speeds_kph[way].ravel(), np.repeat(lengths_m, 2)
-    # Rounding up keeps a very short edge from looking fast, which would weaken the A* bound.
-    lengths_mm = np.ceil(lengths_m * 1000)
-    durations_ms = np.ceil(lengths_mm * 3.6 / np.where(speeds_kph > 0, speeds_kph, np.inf))
-    return {
-        "is_open": speeds_kph > 0,
-        "level": way_rules["level"][way].ravel(),
-        "length_m": summable(lengths_mm / 1000),
-        "duration_s": summable(durations_ms / 1000),
-    }
+    is_off_ground = way_rules["flags"][layout.way] & (BRIDGE | TUNNEL | FERRY) > 0
+    heights_m = road_heights_m(files, layout.shapes, layout.lengths_m, is_off_ground)
+    return layout._replace(shapes=layout.shapes._replace(heights_m=heights_m))
+
+
+def _roads(
+    layout: _Layout, names: Ways, way_rules: Array, point_rules: Array, profile: Profile
+) -> Roads:
+    junctions, shapes, ends, way, lengths_m = layout
+    edge_rules = way_rules.take(way)
+    durations_s = edge_durations_s(profile, shapes, lengths_m, edge_rules, point_rules)
+    edges = make_edges(
+        ends,
+        way,
+        names,
+        way_rules["flags"],
+        is_open=edge_rules["kph"].ravel() > 0,
+        level=edge_rules["level"].ravel(),
+        is_pushed=edge_rules["is_pushed"].ravel(),
+        length_m=summable(lengths_m.repeat(2)),
+        duration_s=summable(np.ceil(durations_s.ravel() * 1000 - 1e-6) / 1000),
+    )
+    if profile.is_vehicle:
+        is_left = keeps_left(junctions.points_e7)[ends[:, 0]] & (edges.flags & KEEPS_RIGHT == 0)
+        edges.flags[is_left] |= KEEPS_LEFT
+    open_ramps(edges)
+    return Roads(junctions, names, edges, shapes)

@@ -1,19 +1,21 @@
 """Turn restriction relations, resolved to sequences of directed edges."""
 
 import functools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from routing.arrays import Array, group_offsets, positions
+from routing.build.judging import Judging
 from routing.build.roads import Roads
-from routing.build.turns import EdgePath, Restrictions
+from routing.build.turns import ALWAYS, EdgePath, Restrictions, When
 from routing.network.shapes import departure_bearings_deg
-from routing.osm import rules
-from routing.osm.profiles import Profile
+from routing.osm.access import OPEN
 from routing.osm.reader import Relation
+from routing.osm.turn_rules import restriction_kinds
+from routing.search.graph import NONE
 from routing.sphere import signed_deg
 
 _MAX_MEMBERS, _MAX_VIA_EDGES = 50, 100
@@ -25,24 +27,30 @@ class _BrokenError(Exception):
 
 
 def resolve_restrictions(
-    roads: Roads, relations: list[Relation], profile: Profile, way_ids: Array, skipped: Counter[str]
-) -> Restrictions:
+    roads: Roads, relations: list[Relation], judging: Judging, way_ids: Array
+) -> dict[When, Restrictions]:
     """`way_ids` are those of all roads in the file, usable or not."""
     resolver = _Resolver(roads, way_ids)
-    banned: defaultdict[EdgePath, set[int]] = defaultdict(set)
-    required: set[EdgePath] = set()
+    banned: defaultdict[When, set[EdgePath]] = defaultdict(set)
+    required: defaultdict[When, set[EdgePath]] = defaultdict(set)
     for relation in relations:
-        kind = rules.restriction_kind(profile, relation.tags)
-        try:
-            paths = [] if kind is None else resolver.paths(relation, kind)
-        except _BrokenError:
-            skipped["broken turn restrictions"] += 1
-            continue
-        for path in paths:
-            if kind and kind.startswith("only_"):
-                required.add(path)
-            else:
-                banned[path[:-1]].add(path[-1])
+        for kind, gate in restriction_kinds(judging.profile, relation.tags).items():
+            try:
+                paths = resolver.paths(relation, kind)
+            except _BrokenError:
+                judging.skipped["broken turn restrictions"] += 1
+                continue
+            level, timed_rule = judging.gate(gate)
+            if timed_rule != NONE or level != OPEN:
+                when = ALWAYS if timed_rule == NONE else When(timed_rule, level)
+                (required if kind.startswith("only_") else banned)[when].update(paths)
+    return {when: _tables(banned[when], required[when]) for when in sorted({*banned, *required})}
+
+
+def _tables(banned_paths: set[EdgePath], required: set[EdgePath]) -> Restrictions:
+    banned: defaultdict[EdgePath, set[int]] = defaultdict(set)
+    for path in banned_paths:
+        banned[path[:-1]].add(path[-1])
 
     # An `only_*` binds at every junction along its path, unless a shorter one is met by then.
     allowed: defaultdict[EdgePath, set[int]] = defaultdict(set)
@@ -153,4 +161,5 @@ class _Resolver:
         return [edge for edge in self._edges(way_id) if self._head[edge ^ 1] == junction]
 
     def _is_open(self, directed_edge: int) -> bool:
-        return bool(self._roads.edges.is_open[directed_edge])
+        edges = self._roads.edges
+        return bool(edges.is_open[directed_edge] and not edges.is_pushed[directed_edge])

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from routing.arrays import Array, Texts
-from routing.network.model import Edges, Junctions, Shapes, Ways, WayTags, street_key
+from routing.network.model import TRAITS, Edges, Junctions, Shapes, Ways, WayTags, street_key
+from routing.osm.access import CLOSED, OPEN
+from routing.search.graph import NONE
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,23 @@ def make_ways(
         indexes.append((inverse + len(texts)).astype(np.int32))
         texts += [values[index] for index in used.tolist()]
     name, ref, road_class = indexes
-    return Ways(first_id.astype(np.int32), ids, name, ref, road_class, Texts.pack(texts), tags)
+    traits = plain_traits(len(name))
+    return Ways(
+        first_id.astype(np.int32), ids, name, ref, road_class, Texts.pack(texts), tags, traits
+    )
+
+
+def plain_traits(way_count: int) -> Array:
+    """Of ways that nothing sets apart."""
+    traits = np.zeros(way_count, TRAITS)
+    traits["shunning"], traits["stress"], traits["timed_rule"] = 1, 1, NONE
+    return traits
+
+
+def plain_directions(is_open: Array) -> dict[str, Array]:
+    """The fields of `Edges` for roads that have no rules of access."""
+    level = np.where(is_open, np.int8(OPEN), np.int8(CLOSED))
+    return {"is_open": is_open, "level": level, "is_pushed": np.zeros(len(is_open), bool)}
 
 
 def make_edges(

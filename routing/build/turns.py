@@ -1,26 +1,36 @@
 """Resolve turns into the search graph, so that no algorithm needs to know of them."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import defaultdict
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from routing.arrays import Array, group_offsets, offsets, owners, take_rows
 from routing.build.roads import Roads
+from routing.build.turn_delays import Corners, crosses_the_median, delays_s
 from routing.build.zones import with_way_out
 from routing.errors import InputError
-from routing.network.model import Controls, Turns
-from routing.network.shapes import departure_bearings_deg
+from routing.network.model import Controls, Edges, Turns
+from routing.osm.access import CLOSED, OPEN
 from routing.osm.profiles import Profile
-from routing.osm.rules import CLOSED, OPEN
+from routing.osm.rules import FERRY
 from routing.search.graph import NONE
 
 EdgePath = tuple[int, ...]
 """Directed edges in the order of travel."""
 
 MAX_ROADS_AT_JUNCTION = 100  # turns grow with the square of this
-_DELAY_GRAIN_S = 1 / 8  # exact both in binary and in milliseconds
+
+
+class When(NamedTuple):
+    """When some restrictions hold. The fields are those of `Controls`."""
+
+    timed_rule: int
+    level: int
+
+
+ALWAYS = When(NONE, CLOSED)
 
 
 class Restrictions(NamedTuple):
@@ -29,43 +39,47 @@ class Restrictions(NamedTuple):
     banned: dict[EdgePath, set[int]]
     allowed: dict[EdgePath, set[int]]
 
-    @classmethod
-    def of(cls, controls: Controls) -> "Restrictions":
-        restrictions, edges = cls({}, {}), controls.path_edges.tolist()
-        rows = zip(
-            pairwise(controls.first_edge.tolist()), controls.is_allowed.tolist(), strict=True
-        )
-        for (start, end), is_allowed in rows:
-            table = restrictions.allowed if is_allowed else restrictions.banned
-            table.setdefault(tuple(edges[start : end - 1]), set()).add(edges[end - 1])
-        return restrictions
-
-    def with_junctions(self, gate_level: Array, has_signal: Array) -> Controls:
-        rows = [
-            ((*history, edge), table is self.allowed)
-            for table in self
-            for history, edges in table.items()
-            for edge in sorted(edges)
-        ]
-        first = offsets(np.array([len(path) for path, _ in rows], int)).astype(np.int32)
-        edges = np.array([edge for path, _ in rows for edge in path], np.int32)
-        return Controls(
-            gate_level, has_signal, first, edges, np.array([own for _, own in rows], bool)
+    def bans(self, history: EdgePath, edge: int) -> bool:
+        suffixes = (history[start:] for start in range(len(history)))
+        return any(
+            edge in self.banned.get(path, ()) or edge not in self.allowed.get(path, (edge,))
+            for path in suffixes
         )
 
-    def histories(self) -> list[EdgePath]:
-        """Every beginning of a restricted sequence. A search must tell these apart."""
-        paths = self.banned.keys() | self.allowed.keys()
-        return sorted({path[:length] for path in paths for length in range(1, len(path) + 1)})
+
+def with_restrictions(controls: Controls, by_time: dict[When, Restrictions]) -> Controls:
+    paths, facts = [], []
+    for when, restrictions in by_time.items():
+        for table in restrictions:
+            own = [(*history, edge) for history, edges in table.items() for edge in sorted(edges)]
+            paths += own
+            facts += [(table is restrictions.allowed, *when)] * len(own)
+    is_allowed, timed_rule, level = np.array(facts, np.int32).reshape(-1, 3).T
+    return controls._replace(
+        first_edge=offsets(np.array([len(path) for path in paths], int)).astype(np.int32),
+        path_edges=np.array([edge for path in paths for edge in path], np.int32),
+        is_allowed=is_allowed > 0,
+        timed_rule=timed_rule,
+        level=level.astype(np.int8),
+    )
 
 
-@dataclass(frozen=True)
-class _Rules:
-    profile: Profile
-    gate_level: Array
-    """By junction, like `has_signal`."""
-    has_signal: Array
-    restrictions: Restrictions
+def _restrictions_of(controls: Controls) -> dict[When, Restrictions]:
+    by_time, edges = {ALWAYS: Restrictions({}, {})}, controls.path_edges.tolist()
+    columns = (own.tolist() for own in (controls.is_allowed, controls.timed_rule, controls.level))
+    for (start, end), is_allowed, *when in zip(
+        pairwise(controls.first_edge.tolist()), *columns, strict=True
+    ):
+        own = by_time.setdefault(When(*when), Restrictions({}, {}))
+        table = own.allowed if is_allowed else own.banned
+        table.setdefault(tuple(edges[start : end - 1]), set()).add(edges[end - 1])
+    return by_time
+
+
+def _histories(by_time: dict[When, Restrictions]) -> list[EdgePath]:
+    """Every beginning of a restricted sequence. A search must tell these apart."""
+    paths = {path for own in by_time.values() for table in own for path in table}
+    return sorted({path[:length] for path in paths for length in range(1, len(path) + 1)})
 
 
 class _Arcs(NamedTuple):
@@ -80,21 +94,19 @@ class _Arcs(NamedTuple):
     head: Array
 
 
-def build_turns(roads: Roads, controls: Controls, profile: Profile | None) -> Turns:
-    """With no profile, every junction is plain."""
-    rules = profile and _Rules(
-        profile, controls.gate_level, controls.has_signal, Restrictions.of(controls)
-    )
+def build_turns(roads: Roads, controls: Controls, levels: Array, profile: Profile | None) -> Turns:
+    """`levels` are by directed edge, with the pockets. With no profile, every junction is plain."""
     junction_count = len(roads.junctions.ids)
     open_edges = np.flatnonzero(roads.edges.is_open).astype(np.int32)
     tails = roads.edges.tail[open_edges]
     exits = open_edges[np.argsort(tails, kind="stable")]
     first_exit = group_offsets(tails, junction_count)
 
-    is_plain, histories = np.ones(junction_count, bool), []
-    if rules:
-        histories = rules.restrictions.histories()
-        is_plain = _plain_junctions(roads, rules, histories)
+    restrictions = _restrictions_of(controls)
+    is_plain, histories = np.ones(junction_count, bool), _histories(restrictions)
+    if profile:
+        is_plain = _plain_junctions(roads.edges, controls, levels, profile, histories)
+        _require_few_roads(roads, is_plain)
 
     # A state for each plain junction, for each edge into another, and for each longer history.
     plain = np.flatnonzero(is_plain).astype(np.int32)
@@ -116,77 +128,98 @@ def build_turns(roads: Roads, controls: Controls, profile: Profile | None) -> Tu
     arcs = _Arcs(
         first_arc, state, state_entry[state], state_junction[state], edge, entry_state[edge]
     )
-    penalties, delay_s = np.zeros(len(edge), np.int8), np.zeros(len(edge), np.float32)
-    kept = np.ones(len(edge), bool)
-    if rules:
+    kept, delay_s, timed = np.ones(len(edge), bool), np.zeros(len(edge), np.float32), []
+    if profile:
         history_states = {path: int(entry_state[path[0]]) for path in histories}
         history_states.update(zip(copies, states_of_entries[len(arriving) :].tolist(), strict=True))
-        kept, penalties = _access(arcs, roads.edges.level, rules.gate_level)
-        _restrict(arcs, kept, rules, history_states)
-        delay_s = _delays_s(roads, arcs, rules)
+        corners = Corners.of(roads, arcs.entry, arcs.junction, edge)
+        if profile.has_motor:
+            kept = ~crosses_the_median(roads, corners)
+        kept = _passable(arcs, kept, roads.edges, levels, controls)
+        timed = _restrict(arcs, kept, roads.edges, restrictions, history_states)
+        delay_s = delays_s(roads, corners, profile, controls.has_signal)
+        del corners
 
+    timed_arcs, timed_rule, timed_level = np.array(timed, np.int32).reshape(-1, 3).T
     turns = Turns(
         first_state, first_exit, is_plain, exits, entry_state[exits], entry_state,
-        group_offsets(state[kept], len(order)), arcs.head[kept], edge[kept], delay_s[kept],
-        penalties[kept],
+        group_offsets(state[kept], len(order)), state_entry, np.zeros(len(order), bool),
+        arcs.head[kept], edge[kept], delay_s[kept],
+        np.cumsum(kept, dtype=np.int32)[timed_arcs] - 1, timed_rule, timed_level.astype(np.int8),
     )  # fmt: skip
-    if rules is None:
+    if profile is None:
         return turns
     del arcs, state, edge
-    return with_way_out(turns, np.append(roads.edges.level, np.int8(OPEN))[state_entry])
+    return with_way_out(turns, np.append(levels, np.int8(OPEN))[state_entry])
 
 
-def _plain_junctions(roads: Roads, rules: _Rules, histories: list[EdgePath]) -> Array:
-    head = roads.edges.head
-    is_plain = (rules.gate_level == OPEN) & ~rules.has_signal & (not rules.profile.is_vehicle)
-    restricted = np.flatnonzero(roads.edges.level > OPEN)
-    is_plain[head[restricted]] = is_plain[head[restricted ^ 1]] = False
-    is_plain[head[[path[-1] for path in histories]]] = False
+def _plain_junctions(
+    edges: Edges, controls: Controls, levels: Array, profile: Profile, histories: list[EdgePath]
+) -> Array:
+    is_plain = (controls.gate_level == OPEN) & (controls.gate_rule == NONE) & ~controls.has_signal
+    is_plain &= not profile.is_vehicle
+    special = np.flatnonzero(
+        ((levels > OPEN) | (edges.flags & FERRY > 0).repeat(2)) & edges.is_open
+    )
+    is_plain[edges.head[special]] = is_plain[edges.head[special ^ 1]] = False
+    is_plain[edges.head[[path[-1] for path in histories]]] = False
+    return is_plain  # type: ignore[no-any-return]
 
-    crowded = np.flatnonzero(~is_plain & (np.bincount(head) > MAX_ROADS_AT_JUNCTION))
+
+def _require_few_roads(roads: Roads, is_plain: Array) -> None:
+    crowded = np.flatnonzero(~is_plain & (np.bincount(roads.edges.head) > MAX_ROADS_AT_JUNCTION))
     if len(crowded):
         raise InputError(
             f"More than {MAX_ROADS_AT_JUNCTION} roads meet at node "
             f"{roads.junctions.ids[crowded[0]]}. Correct the data."
         )
-    return is_plain  # type: ignore[no-any-return]
 
 
-def _access(arcs: _Arcs, levels: Array, gate_level: Array) -> tuple[Array, Array]:
-    """Which arcs barriers and the ban on U-turns leave, and how many levels each steps down."""
-    is_plain, is_u_turn = arcs.entry == NONE, arcs.edge == arcs.entry ^ 1
-    level_out = levels[arcs.edge]
-    level_in = np.where(is_plain, level_out, levels[arcs.entry])
-    gate = np.where(is_u_turn, np.int8(OPEN), gate_level[arcs.junction])
-    goes_on = ~is_u_turn & (np.maximum(level_out, gate) <= level_in)
+def _passable(arcs: _Arcs, kept: Array, edges: Edges, levels: Array, controls: Controls) -> Array:
+    """Which of the kept arcs barriers and the ban on U-turns leave."""
+    is_u_turn = arcs.edge == arcs.entry ^ 1
+    # Whoever is on a road that is only sometimes allowed has found it open.
+    level_in = np.where(levels == CLOSED, np.int8(OPEN), levels)[arcs.entry]
+    goes_on = np.maximum(levels[arcs.edge], controls.gate_level[arcs.junction]) <= level_in
+    goes_on &= kept & ~is_u_turn & (edges.is_pushed[arcs.edge] <= edges.is_pushed[arcs.entry])
     is_dead_end = np.bincount(arcs.state[goes_on], minlength=len(arcs.first)) == 0
-    kept = (gate != CLOSED) & (~is_u_turn | is_dead_end[arcs.state])
-    return kept, np.maximum(np.maximum(level_in, gate) - level_out, 0)
+    is_walled = (controls.gate_level == CLOSED) & (controls.gate_rule == NONE)
+    goes_through = kept & ~is_walled[arcs.junction]
+    return np.asarray(np.where(is_u_turn, is_dead_end[arcs.state], goes_through))
 
 
-def _restrict(arcs: _Arcs, kept: Array, rules: _Rules, states: dict[EdgePath, int]) -> None:
-    """Drop banned turns, and lead each arc to the state of the longest history that it extends."""
-    banned, allowed = rules.restrictions
+def _restrict(
+    arcs: _Arcs,
+    kept: Array,
+    edges: Edges,
+    by_time: dict[When, Restrictions],
+    states: dict[EdgePath, int],
+) -> list[tuple[int, int, int]]:
+    """Drop banned turns, and lead each arc to the state of the longest history that it extends.
+
+    Returns the arcs that are banned only at times, with when.
+    """
+    times_by_last_edge = defaultdict(set)
+    for when, restrictions in by_time.items():
+        for path in chain(*restrictions):
+            times_by_last_edge[path[-1]].add(when)
+    timed = []
     for history, state in states.items():
         suffixes = [history[start:] for start in range(len(history))]
+        times = sorted(times_by_last_edge[history[-1]])
+        only = [by_time[when].allowed.get(path, ()) for when in times for path in suffixes]
         for arc in range(arcs.first[state], arcs.first[state + 1]):
             edge = int(arcs.edge[arc])
-            if edge == history[-1] ^ 1 and any(edge in allowed.get(path, ()) for path in suffixes):
+            if edge == history[-1] ^ 1 and any(edge in own for own in only):
                 kept[arc] = True  # only_u_turn
+            # Whoever gets off to push is a walker.
+            bans = [
+                when
+                for when in times
+                if by_time[when].bans(history, edge) and not edges.is_pushed[edge]
+            ]
+            kept[arc] &= ALWAYS not in bans
+            timed += [(arc, *when) for when in bans if kept[arc]]
             for path in reversed(suffixes):
-                if edge in banned.get(path, ()) or edge not in allowed.get(path, (edge,)):
-                    kept[arc] = False
                 arcs.head[arc] = states.get((*path, edge), arcs.head[arc])
-
-
-def _delays_s(roads: Roads, arcs: _Arcs, rules: _Rules) -> Array:
-    profile = rules.profile
-    bearings = np.radians(departure_bearings_deg(roads.shapes)).astype(np.float32)
-    # 0 straight on, a half at a right angle, 1 going back.
-    sharpness = (1 + np.cos(bearings[arcs.edge] - bearings[arcs.entry ^ 1])) / 2
-    has_choice = (np.bincount(roads.edges.head) > 2)[arcs.junction]
-    delay_s = sharpness * has_choice * np.float32(profile.turn_delay_s)
-    delay_s[arcs.edge == arcs.entry ^ 1] = profile.u_turn_delay_s
-    delay_s[rules.has_signal[arcs.junction]] += profile.signal_delay_s
-    delay_s[arcs.entry == NONE] = 0
-    return np.rint(delay_s / _DELAY_GRAIN_S) * np.float32(_DELAY_GRAIN_S)  # type: ignore[no-any-return]
+    return timed

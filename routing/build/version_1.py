@@ -7,7 +7,7 @@ import numpy as np
 
 from routing.arrays import Array, Texts, owners
 from routing.build.assemble import assemble
-from routing.build.roads import Roads, make_tags
+from routing.build.roads import Roads, make_tags, plain_directions, plain_traits
 from routing.network.model import (
     WALKING_KPH,
     About,
@@ -19,10 +19,10 @@ from routing.network.model import (
     Turns,
     Ways,
 )
-from routing.network.shapes import NO_NODE_IDS
+from routing.network.shapes import NO_HEIGHTS, NO_NODE_IDS
 from routing.network.weights import Weights, arc_measures, weigh
 from routing.search.contraction import linked
-from routing.search.graph import INFINITY
+from routing.search.graph import INFINITY, NONE
 from routing.search.hierarchy import Hierarchy, measured
 from routing.storage.parts import Part
 
@@ -70,24 +70,34 @@ def _split(old: Part) -> tuple[Network, Weights]:
             **arrays("ways", "first_id ids name ref road_class"),
             texts=texts("ways.texts"),
             tags=no_tags,
+            traits=plain_traits(len(array("ways.name"))),
         ),
         Edges(
             **arrays("edges", "way street_key head"),
             **arrays("costs", "length_m duration_s"),
+            **plain_directions(edge_weight < INFINITY),
             flags=array("edges.flags").astype(np.uint16),
-            is_open=edge_weight < INFINITY,
-            level=np.zeros(len(edge_weight), np.int8),
         ),
-        Shapes(**arrays("shapes", "first_point points_e7 fractions"), node_ids=NO_NODE_IDS),
+        Shapes(
+            **arrays("shapes", "first_point points_e7 fractions"),
+            node_ids=NO_NODE_IDS,
+            heights_m=NO_HEIGHTS,
+        ),
     )
     # An arc weighed its edge, its delay and its penalties. No delay is as heavy as a penalty.
     turn_weight = array("forward.weight") - edge_weight[array("turns.arc_edge")]
+    penalties = (turn_weight // (penalty or INFINITY)).astype(np.int8)
+    state_edge = np.full(len(array("positions")), NONE, np.int32)
     turns = Turns(
         **arrays("turns", "first_state first_exit is_plain exits exit_state entry_state"),
         **arrays("turns", "arc_edge arc_delay_s"),
         first_arc=array("forward.first_out"),
         arc_head=array("forward.head"),
-        arc_penalties=(turn_weight // (penalty or INFINITY)).astype(np.int8),
+        state_edge=state_edge,
+        is_twin=state_edge != NONE,
+        timed_arcs=state_edge[:0],
+        timed_arc_rule=state_edge[:0],
+        timed_arc_level=penalties[:0],
     )
     about = About(
         profile=meaning["profile"],
@@ -96,13 +106,17 @@ def _split(old: Part) -> tuple[Network, Weights]:
         is_vehicle=meaning["is_vehicle"],
         is_on_foot=not meaning["is_vehicle"] if penalty else meaning["profile"] == "foot",
         walking_kph=WALKING_KPH,
+        street_kph=WALKING_KPH,
         has_coordinates=meaning["has_coordinates"],
         has_tags=False,
         skipped=meaning["skipped"],
+        timed_rules=[],
     )
     positions = np.zeros((len(turns.is_plain), 3))
     positions[owners(turns.first_state)] = array("positions")
-    network = assemble(roads, about, Controls.none(len(positions)), turns, positions)
+    network = assemble(
+        roads, about, Controls.none(len(positions)), turns, roads.edges.level, positions, penalties
+    )
 
     # The preprocessing holds these very weights, so they must not be rounded anew.
     weights = weigh(network, meaning["metric"], edge_weight / meaning["weight_per_cost"])

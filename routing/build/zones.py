@@ -6,25 +6,26 @@ trip that ends on one is found without first settling everything else.
 
 import numpy as np
 
-from routing.arrays import Array, offsets, owners, take_rows
-from routing.build.roads import Roads
-from routing.network.model import Turns
-from routing.osm.rules import CLOSED, DESTINATION, OPEN, PRIVATE
+from routing.arrays import Array, matches, offsets, owners, take_rows
+from routing.network.model import Edges, Turns
+from routing.osm.access import CLOSED, DESTINATION, OPEN, PRIVATE
 from routing.search.graph import components
 
 _MAX_POCKET_EDGES = 500
 
 
-def with_pockets(roads: Roads, gate_level: Array) -> Array:
+def with_pockets(edges: Edges, levels: Array, gate_level: Array) -> Array:
     """Directed edges' levels, with each small pocket raised to that of the road or gate before it.
 
     A pocket is made of public roads that only restricted ones lead to. A trip into it would pay
     the penalty on its last metres, and a search would settle the whole network before accepting it.
     """
-    levels = roads.edges.level
     edge_level = np.minimum(levels[::2], levels[1::2])
     edge_count = len(edge_level)
-    edge, junction = np.repeat(np.arange(edge_count), 2), roads.edges.head
+    present = {*np.flatnonzero(np.bincount(edge_level)), *np.flatnonzero(np.bincount(gate_level))}
+    if not present & {DESTINATION, PRIVATE}:
+        return levels
+    edge, junction = np.repeat(np.arange(edge_count), 2), edges.head
     end_level = np.maximum(edge_level[edge], gate_level[junction])
 
     def areas(below_level: int) -> Array:
@@ -39,7 +40,7 @@ def with_pockets(roads: Roads, gate_level: Array) -> Array:
             continue
         outer = areas(CLOSED) if outer is None else outer
         inner = areas(level)
-        length_m = np.bincount(inner, roads.edges.length_m[::2] * (edge_level < level))[inner]
+        length_m = np.bincount(inner, edges.length_m[::2] * (edge_level < level))[inner]
         longest_m = np.zeros(outer.max() + 1)
         np.maximum.at(longest_m, outer, length_m)
         is_pocket = (length_m < longest_m[outer]) & (np.bincount(inner)[inner] < _MAX_POCKET_EDGES)
@@ -56,11 +57,10 @@ def with_way_out(turns: Turns, level: Array) -> Turns:
     renumbered = offsets(1 + is_restricted).astype(np.int32)
     original = owners(renumbered)
     first_arc, arcs = take_rows(turns.first_arc, original)
-    head, penalties = turns.arc_head[arcs], turns.arc_penalties[arcs]
+    head = turns.arc_head[arcs]
 
     twin_arcs = take_rows(first_arc, renumbered[:-1][is_restricted] + 1)[1]
     step_down = level[owners(turns.first_arc)[arcs[twin_arcs]]] - level[head[twin_arcs]]
-    penalties[twin_arcs] -= np.maximum(step_down, 0)  # what is left is a gate's
     stays_twin = twin_arcs[is_restricted[head[twin_arcs]] & (step_down >= 0)]
     head = renumbered[head]
     head[stays_twin] += 1
@@ -72,13 +72,19 @@ def with_way_out(turns: Turns, level: Array) -> Turns:
     starts_within = is_restricted[turns.exit_state] & (exit_level == least_level[junction])
     # A closed direction has no state, and its entry may lie past the last one.
     entry_state = np.minimum(turns.entry_state, len(level) - 1)
+    near = np.flatnonzero(np.isin(arcs, turns.timed_arcs))
+    copy, row = matches(arcs[near], turns.timed_arcs)
     return turns._replace(
         first_state=renumbered[turns.first_state],
         entry_state=renumbered[entry_state] + is_restricted[entry_state],
         exit_state=renumbered[turns.exit_state] + starts_within,
         first_arc=first_arc.astype(np.int32),
+        state_edge=turns.state_edge[original],
+        is_twin=np.diff(original, prepend=-1) == 0,
         arc_head=head,
         arc_edge=turns.arc_edge[arcs],
         arc_delay_s=turns.arc_delay_s[arcs],
-        arc_penalties=penalties,
+        timed_arcs=near[copy].astype(np.int32),
+        timed_arc_rule=turns.timed_arc_rule[row],
+        timed_arc_level=turns.timed_arc_level[row],
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, owners, spans, take_rows
+from routing.arrays import Array, matches, owners, spans, take_rows
 from routing.errors import InputError
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
@@ -74,7 +74,7 @@ class EdgeIndex:
         keys = np.where((tail == NONE) | (head == NONE), NONE, tail * count + head)
         open_edges = np.flatnonzero(edges.is_open)
         own = edges.tail[open_edges].astype(np.int64) * count + edges.head[open_edges]
-        rows, found = _matches(keys, own)
+        rows, found = matches(keys, own)
         pieces = Pieces.whole(open_edges[found], rows)
 
         if len(self.network.shapes.node_ids):
@@ -111,7 +111,7 @@ class EdgeIndex:
         point = np.flatnonzero(edge[:-1] == edge[1:])
         before, after = node[point], node[point + 1]
         own = np.column_stack([before * len(known) + after, after * len(known) + before]).ravel()
-        rows, found = _matches(keys, own)
+        rows, found = matches(keys, own)
         point, directed = point[found >> 1], 2 * edge[point[found >> 1]] + (found & 1)
         starts = shapes.fractions[point].astype(float)
         shares = shapes.fractions[point + 1] - starts
@@ -156,13 +156,6 @@ def require_tags(network: Network, what: str) -> None:
             f"This network was saved by an earlier release, without {what}. "
             "Build it again from its OSM file."
         )
-
-
-def _matches(wanted: Array, keys: Array) -> tuple[Array, Array]:
-    """Every pair of a wanted key and an equal one, by their indexes."""
-    order = np.argsort(keys)
-    start, end = (keys[order].searchsorted(wanted, side) for side in ("left", "right"))
-    return np.arange(len(wanted)).repeat(end - start), order[spans(start, end - start)]
 
 
 def _ids(keys: Sequence[Any]) -> Array:

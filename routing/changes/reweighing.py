@@ -11,7 +11,7 @@ from routing.changes.selection import are_edge_rows, listed, select
 from routing.changes.values import COST, FACTOR, SPEED, read_values, without_repeats
 from routing.errors import InputError, quoted
 from routing.network.model import Network, summable
-from routing.network.weights import AVOIDED, Weights, edge_costs, weigh
+from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
 from routing.osm.rules import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
 
@@ -57,7 +57,7 @@ class Hindrances(NamedTuple):
 
     def applied_to(self, network: Network, old: Weights) -> Weights:
         """Only the arrays that change are copied, so that one route can afford it."""
-        edge, duration_s, flags = old.edge.copy(), old.duration_s, old.flags
+        edge, duration_s, flags = old.edge.copy(), old.duration_s, old.access.flags
         if len(self.slowed):
             duration_s = duration_s.copy()
             duration_s[self.slowed] = summable(duration_s[self.slowed] * self.factors)
@@ -76,7 +76,10 @@ class Hindrances(NamedTuple):
             flags[avoided[edge[avoided ^ 1] == INFINITY] >> 1] |= AVOIDED
         has_closures = old.has_closures or avoids or len(self.closed) > 0
         return old._replace(
-            edge=edge, duration_s=duration_s, flags=flags, has_closures=has_closures
+            edge=edge,
+            duration_s=duration_s,
+            access=old.access._replace(flags=flags),
+            has_closures=has_closures,
         )
 
 
@@ -114,9 +117,8 @@ def with_values(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> We
         least_penalty = _PENALTY_PER_RISE * (costs[is_priced] - usual[is_priced]).max(initial=0)
         costs[np.isinf(usual)] = np.inf
     costs[~is_open] = np.inf
-    least_penalty = max(least_penalty, old.penalty / old.per_cost * network.about.is_from_osm)
-    new = weigh(network, old.metric, costs, duration_s, least_penalty)
-    return new._replace(flags=old.flags, has_preferences=old.has_preferences or cost is not None)
+    new = weigh_like(network, old, costs, duration_s, old.access, least_penalty)
+    return new._replace(has_preferences=old.has_preferences or cost is not None)
 
 
 def _replaced(old: Array, edges: Array, shares: Array, values: Array) -> Array:

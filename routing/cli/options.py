@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from routing.errors import InputError, quoted
+from routing.osm.profiles import SIZES, Profile, as_profile
 from routing.progress import notice
 from routing.results.gis_files import SHAPE_SUFFIXES, read_features
 from routing.storage.files import PAGE_SUFFIXES, require_suffix, require_writable
@@ -43,6 +44,10 @@ MapFile = Annotated[
 ]
 
 
+def _vehicle(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="Changes to the profile")
+
+
 @dataclass(frozen=True)
 class Data:
     """Which network to load."""
@@ -60,7 +65,20 @@ class Data:
         str | None, Option(metavar="NAME", help="Download a town or district from Overpass.")
     ] = None
     profile: Annotated[
-        str | None, Option(metavar="NAME", help="car (the default), bike or foot.")
+        str | None, Option(metavar="NAME", help="car (the default), truck, bike or foot.")
+    ] = None
+    height_m: Annotated[float | None, _vehicle("METRES", "The vehicle's height.")] = None
+    width_m: Annotated[float | None, _vehicle("METRES", "Its width.")] = None
+    length_m: Annotated[float | None, _vehicle("METRES", "Its length.")] = None
+    weight_t: Annotated[float | None, _vehicle("TONNES", "Its weight.")] = None
+    axle_load_t: Annotated[float | None, _vehicle("TONNES", "Its axle load.")] = None
+    max_speed_kph: Annotated[float | None, _vehicle("KM/H", "Its top speed.")] = None
+    calmness: Annotated[
+        float | None, _vehicle("0..1", "By bike or on foot: 0 is the fastest route, 1 the calmest.")
+    ] = None
+    elevation: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="GeoTIFF or SRTM heights, or a folder of them. Repeatable."),
     ] = None
     metric: Annotated[
         str | None, Option(metavar="NAME", help="Minimise time (the default) or distance.")
@@ -113,13 +131,19 @@ class Data:
             changes += [(path, {"cost": read_costs(path)}) for path in self.costs or ()]
         return changes + [(path, {"add": read_features(path)}) for path in self.add or ()]
 
+    def _profile(self) -> str | Profile | None:
+        settings = {name: getattr(self, name) for name in (*SIZES, "max_speed_kph", "calmness")}
+        given = {name: value for name, value in settings.items() if value is not None}
+        return as_profile(self.profile or "car").replace(**given) if given else self.profile
+
     def _load(self) -> "Router":
         from routing.router import Router
 
         if sum(source is not None for source in (self.osm, self.region, self.place)) > 1:
             raise InputError("Give only one of --osm, --region and --place.")
         options: Any = {
-            "profile": self.profile,
+            "profile": self._profile(),
+            "elevation": self.elevation,
             "metric": self.metric,
             "geocoder": self.geocoder,
             "max_snap_m": self.max_snap_m,
@@ -151,6 +175,10 @@ class Data:
 class RoadChanges:
     """What to change about the roads for this run."""
 
+    depart_at: Annotated[
+        str | None,
+        Option(metavar="'DATE TIME'", help="The map's local time. Default: legal at any time."),
+    ] = None
     avoid: Annotated[
         list[str] | None,
         Option(metavar="KIND|ROAD", help="tolls, motorways, ferries, or as --close. Repeatable."),
@@ -170,6 +198,7 @@ class RoadChanges:
     def keywords(self) -> dict[str, Any]:
         """As `Router`'s queries take them."""
         return {
+            "depart_at": self.depart_at,
             "avoid": [road for text in self.avoid or () for road in _roads(text)],
             "close": [road for text in self.close or () for road in _roads(text)],
             "slow": dict(pair for text in self.slow for pair in _slowing(text))

@@ -16,6 +16,7 @@ from routing.cli.options import (
     with_option_groups,
 )
 from routing.cli.output import distance, duration, say, say_json, waypoint
+from routing.osm.profiles import Profile
 from routing.progress import notice
 from routing.results.gis_files import feature_driver
 
@@ -90,11 +91,28 @@ def _summary(found: "Route") -> list[str]:
             for role, point in zip(roles, found.waypoints, strict=True)
         ),
         f"{'Distance':10}{distance(found.distance_m)}",
-        f"{'Time':10}{duration(found.duration_s)}",
+        f"{'Time':10}{duration(found.duration_s)}"
+        + _is_level(found) * ", on level ground (see --elevation)",
+        *(
+            []
+            if found.ascent_m is None
+            else [f"{'Climb':10}{found.ascent_m:,.0f} m up, {found.descent_m:,.0f} m down"]
+        ),
         f"{'Search':10}{found.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs "
         f"relaxed, at most {stats.peak_open:,} open, {stats.time_s * 1000:.2f} ms"
         + ("" if found.optimal else "; not guaranteed to be the best route"),
     ]
+
+
+def _is_level(found: "Route") -> bool:
+    """Whether slopes would matter to its time, and are not known."""
+    settings = found.network.about.settings
+    has_motor = (
+        Profile(**settings).has_motor
+        if settings
+        else found.network.about.profile not in ("bike", "foot")
+    )
+    return found.heights_m is None and not has_motor
 
 
 def _directions(found: "Route") -> list[str]:

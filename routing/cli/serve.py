@@ -7,6 +7,7 @@ from typer import Option
 
 from routing.cli.options import Data, with_option_groups
 from routing.errors import InputError
+from routing.osm.profiles import PROFILES
 
 _EXTRA_MODULES = ("fastapi", "orjson", "uvicorn")
 _SAMPLE_TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
@@ -46,7 +47,7 @@ def _profiles(data: Data) -> tuple[str, ...]:
     file = data.osm and existing_file(data.osm)
     if file and (is_container(file) or file.suffix.lower() == ".graphml"):
         return ()
-    return ("car", "bike", "foot")
+    return tuple(PROFILES)
 
 
 def _announce(url: str) -> None:

@@ -5,27 +5,15 @@ from typing import Any, NamedTuple
 
 import shapely
 
+from routing.osm.addresses import ADDRESS_ELEMENTS
+from routing.osm.names import PLACE_KEYS
+from routing.osm.wanted import RELATION_TAGS, RESTRICTION, WAY_TAGS
 from routing.sphere import DEGREE_M
 
 MARGIN_M = 2000  # the best route between two points of a town may leave it
 TIMEOUT_S = 300
 
-_PLACE_KEYS = "aeroway|amenity|building|historic|leisure|office|place|railway|shop|tourism"
-_SELECTORS = (
-    "way[highway]",
-    "way[route=ferry]",
-    'relation[type~"^restriction"]',
-    'nwr["addr:housenumber"]',
-    'nwr["addr:housename"]',
-    'nwr["addr:street"]',
-    'nwr["addr:place"]',
-    'way["addr:interpolation"]',
-    "relation[type=associatedStreet]",
-    "node[place]",
-    "node[name]",
-    "way[name]",
-    f'relation[type=multipolygon][name][~"^({_PLACE_KEYS})$"~"."]',
-)
+_AREAS = ("boundary", "multipolygon")
 
 # `>` adds the members of relations and the nodes of ways, with their tags. A country's border
 # is too long to fetch, so above level 4 a boundary comes without its members, as in an extract.
@@ -77,11 +65,36 @@ def query(boxes: list[Box], inner_point: Any) -> str:
 
     return _QUERY.format(
         timeout_s=TIMEOUT_S,
-        features=in_each_box(*_SELECTORS),
+        features=in_each_box(*selectors()),
         boundaries=in_each_box("relation[boundary=administrative]"),
         lat=inner_point.y,
         lon=inner_point.x,
     )
+
+
+def selectors() -> list[str]:
+    """From the importers' own lists. Boundaries are asked for apart, as some are too long."""
+    found = [f"way{tag}" for tag in _filters(WAY_TAGS)]
+    found.append(f'relation[type~"^{RESTRICTION}"]')
+    for kind, tags in RELATION_TAGS.items():
+        found += [f"relation[type={kind}]{tag}" for tag in _filters(tags)]
+    node_keys, way_keys, relation_types = ADDRESS_ELEMENTS
+    found += [f'node["{key}"]' for key in node_keys] + [f'way["{key}"]' for key in way_keys]
+    found += [f"relation[type={kind}]" for kind in relation_types if kind not in _AREAS]
+    # An area counts only for what it is, and some that have nothing but a name are huge.
+    what = "|".join(sorted(PLACE_KEYS))
+    areas = f'relation[type~"^({"|".join(_AREAS)})$"][boundary!=administrative]'
+    found.append(f'{areas}[name][~"^({what})$"~"."]')
+    found += [f'{areas}["{key}"]' for key in node_keys if key != "name"]
+    return found
+
+
+def _filters(tags: dict[str, tuple[str, ...]]) -> list[str]:
+    return [
+        f"[{key}={value}]" if value else f"[{key}]"
+        for key, values in tags.items()
+        for value in values or [""]
+    ]
 
 
 def _padded(box: Box) -> Box:

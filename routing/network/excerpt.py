@@ -4,6 +4,7 @@ import numpy as np
 
 from routing.arrays import Array, Texts, take_rows
 from routing.network.model import (
+    Access,
     Arrivals,
     Controls,
     Edges,
@@ -38,6 +39,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
             head=junctions.searchsorted(whole.head[directed]).astype(np.int32),
             is_open=whole.is_open[directed],
             level=whole.level[directed],
+            is_pushed=whole.is_pushed[directed],
             length_m=whole.length_m[directed],
             duration_s=whole.duration_s[directed],
         ),
@@ -46,7 +48,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
         controls=Controls.none(0),
         turns=Turns._make([_NOTHING] * len(Turns._fields)),
         arrivals=Arrivals._make([_NOTHING] * len(Arrivals._fields)),
-        cut_off=_NOTHING,
+        access=Access._make([_NOTHING] * len(Access._fields)),
         positions=_NOTHING,
     )
 
@@ -59,4 +61,4 @@ def _take_ways(ways: Ways, rows: Array) -> Ways:
     used, tag = np.unique(ways.tags.tag[items], return_inverse=True)
     tag_texts, pairs = ways.tags.texts.excerpt(ways.tags.pairs[used])
     tags = WayTags(first_tag, tag.astype(np.int32), pairs, tag_texts)
-    return Ways(first_id, ways.ids[ids], name, ref, road_class, texts, tags)
+    return Ways(first_id, ways.ids[ids], name, ref, road_class, texts, tags, ways.traits[rows])

@@ -9,7 +9,7 @@ matter how one came, has a single state.
 """
 
 import zlib
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,23 @@ IMPORTED = "imported"
 
 WALKING_KPH = 5.0
 
-# The bits of `Network.cut_off`.
+# The bits of `Access.cut_off`.
 NO_WAY_OUT, NO_WAY_IN = 1, 2
+
+BANNED = 127
+"""In `Access.penalties`: an arc that cannot be taken for the time being."""
+
+TRAITS = np.dtype(
+    [
+        ("shunning", "<f4"),
+        ("stress", "<f4"),
+        ("boarding_s", "<f4"),
+        ("timed_rule", "<i4"),
+        ("rank", "i1"),
+    ]
+)
+"""Of a way: the two factors of `osm.preferences`, the wait for a ferry, its index into
+`About.timed_rules` or -1, and its rank among the roads at a junction."""
 
 _GRAIN = 2.0**28
 
@@ -70,6 +85,7 @@ class Ways(NamedTuple):
     road_class: Int32s
     texts: Texts
     tags: WayTags
+    traits: Annotated[Array, TRAITS]
 
     def first_ids(self, ways: Array) -> Array:
         """0 for an imported edge that has none."""
@@ -85,8 +101,10 @@ class Edges(NamedTuple):
     head: Int32s
     """The junction that it leads to. This and the rest are by directed edge."""
     is_open: Bools
+    """At some time."""
     level: Int8s
-    """Of access."""
+    """Of access, for a trip without a time."""
+    is_pushed: Bools
     length_m: Float64s
     duration_s: Float64s
     """At the profile's own speed."""
@@ -103,12 +121,14 @@ class Shapes(NamedTuple):
     """How far along its edge each point lies, from 0 to 1."""
     node_ids: Int64s
     """Of each point, if the network was built from an OSM file."""
+    heights_m: Float32s
+    """Likewise, if it was built with elevation. NaN where that does not reach."""
 
     def take(self, edges: Array) -> "Shapes":
         first, points = take_rows(self.first_point, edges)
-        node_ids = self.node_ids[points] if len(self.node_ids) else self.node_ids
-        points_e7, fractions = self.points_e7[points], self.fractions[points]
-        return Shapes(first.astype(np.int32), points_e7, fractions, node_ids)
+        return Shapes(
+            first.astype(np.int32), *(own[points] if len(own) else own for own in self[1:])
+        )
 
 
 class Turns(NamedTuple):
@@ -123,12 +143,19 @@ class Turns(NamedTuple):
     entry_state: Int32s
     """By directed edge: the state at its end, for a trip that starts on it."""
     first_arc: Int32s
-    """By state."""
+    """By state, like the next two."""
+    state_edge: Int32s
+    """The directed edge that it comes by, or -1 at a plain junction."""
+    is_twin: Bools
+    """Whether it is for trips that start on a restricted road. See `build/zones.py`."""
     arc_head: Int32s
     arc_edge: Int32s
     arc_delay_s: Float32s
-    arc_penalties: Int8s
-    """How many levels of access it steps down, in passing through a restricted road."""
+    timed_arcs: Int32s
+    """Those that are banned at times, once for each rule that does so."""
+    timed_arc_rule: Int32s
+    timed_arc_level: Int8s
+    """For a trip without a time."""
 
     @property
     def state_count(self) -> int:
@@ -139,19 +166,41 @@ class Controls(NamedTuple):
     """What the turns were made from, so that they can be made again."""
 
     gate_level: Int8s
-    """By junction, like `has_signal`."""
+    """By junction, like the next two."""
+    gate_rule: Int32s
+    """An index into `About.timed_rules`, or -1."""
     has_signal: Bools
     first_edge: Int32s
-    """By restriction, like `is_allowed`."""
+    """By restriction, like the fields from `is_allowed` on."""
     path_edges: Int32s
     """Directed edges in the order of travel. The last is banned after the others, or is allowed."""
     is_allowed: Bools
     """If so, only what is allowed may follow those others."""
+    timed_rule: Int32s
+    """Like `gate_rule`, and -1 for one that always holds."""
+    level: Int8s
+    """Of the turns that it bans, for a trip without a time."""
 
     @classmethod
     def none(cls, junction_count: int) -> "Controls":
         levels, first = np.zeros(junction_count, np.int8), np.zeros(1, np.int32)
-        return cls(levels, levels > 0, first, first[:0], np.zeros(0, bool))
+        no_rules = np.full(junction_count, -1, np.int32)
+        return cls(
+            levels, no_rules, levels > 0, first, first[:0], levels[:0] > 0, first[:0], levels[:0]
+        )
+
+
+class Access(NamedTuple):
+    """What may be used at one time, or by a trip without a time."""
+
+    level: Int8s
+    """By directed edge."""
+    flags: UInt16s
+    """By edge: those of `Edges`, with FRAGMENT and SHUT."""
+    penalties: Int8s
+    """By arc: how many levels it steps down, in passing through a restricted road, or BANNED."""
+    cut_off: Int8s
+    """By state: whether it has NO_WAY_OUT to a main network, NO_WAY_IN from one, or both."""
 
 
 class Arrivals(NamedTuple):
@@ -185,11 +234,15 @@ class About(NamedTuple):
     is_on_foot: bool
     walking_kph: float
     """Between a location and the road."""
+    street_kph: float
+    """On a level residential street."""
     has_coordinates: bool
     has_tags: bool
     """And node ids and controls. A network that was saved in format version 1 has none."""
     skipped: dict[str, int]
     """How many of each kind of thing in the source could not be used."""
+    timed_rules: list[dict[str, str]]
+    """The tags of each kind of way, gate and turn that depends on the time."""
 
 
 @stored(version=2)
@@ -203,8 +256,8 @@ class Network(NamedTuple):
     controls: Controls
     turns: Turns
     arrivals: Arrivals
-    cut_off: Int8s
-    """By state: whether it has NO_WAY_OUT to a main network, NO_WAY_IN from one, or both."""
+    access: Access
+    """For a trip without a time."""
     positions: Float64s
     """By state, a point in space, for the straight-line bound."""
     max_seeds: int

@@ -22,7 +22,7 @@ STRETCH = np.dtype(
 )
 """A directed edge, travelled from the fraction `start` of its length to the fraction `end`."""
 
-NO_NODE_IDS = np.zeros(0, np.int64)
+NO_NODE_IDS, NO_HEIGHTS = np.zeros(0, np.int64), np.zeros(0, np.float32)
 
 _HALF_TURN_E7 = 180 * E7
 
@@ -42,7 +42,9 @@ def build_shapes(
     lengths_m = along_m[first_point[1:] - 1]
     fractions = (along_m / np.maximum(lengths_m, 1e-9)[edge]).astype(np.float32)
     fractions[first_point[1:] - 1] = 1
-    return Shapes(first_point.astype(np.int32), points_e7, fractions, node_ids), lengths_m
+    return Shapes(
+        first_point.astype(np.int32), points_e7, fractions, node_ids, NO_HEIGHTS
+    ), lengths_m
 
 
 def departure_bearings_deg(shapes: Shapes) -> Array:

@@ -9,6 +9,7 @@ from routing.errors import InputError
 from routing.jit import inline, kernel, prefetch, unsigned
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
+from routing.osm.rules import SHUT
 from routing.search.graph import NONE
 from routing.sphere import DEGREE_M, E7, hilbert_order, signed_deg
 
@@ -180,11 +181,9 @@ def _suits(
     for index in range(len(taken)):
         if taken[index] == edge:
             return False
-    edges = network.edges
     return bool(
-        flags[edge] & shunned == 0
-        and (street_key == 0 or edges.street_key[edge] == street_key)
-        and (edges.is_open[2 * edge] or edges.is_open[2 * edge + 1])
+        flags[edge] & (shunned | SHUT) == 0
+        and (street_key == 0 or network.edges.street_key[edge] == street_key)
     )
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Float64s, Int64s, UInt16s
+from routing.arrays import Array, Float64s, Int64s
 from routing.errors import InputError
-from routing.network.model import Network
+from routing.network.model import BANNED, Access, Network
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
 from routing.storage.parts import stored
 
@@ -19,6 +19,7 @@ AVOIDED = 1 << 15
 _WEIGHT_PER_COST = 1000.0  # milliseconds or millimetres
 _PENALTIES = {"time": 10 * 3600, "distance": 100_000}  # more than any sensible detour
 _MOST_PENALTIES = 1000  # on one path
+_PUSHING = {"s": 2, "m": 4}  # so that a bicycle is pushed only to save a real detour
 _UNITS = {"time": "s", "travel_time": "s", "distance": "m", "length": "m"}
 
 
@@ -43,8 +44,8 @@ class Weights(NamedTuple):
     """Between a location and the road. NaN if the metric does not say."""
     per_distance: float
     """No arc weighs less than this times the straight line between its ends."""
-    flags: UInt16s
-    """By edge: the network's, and AVOIDED."""
+    access: Access
+    """The network's, or that of some time. Its flags also say what is AVOIDED."""
     has_closures: bool = False
     has_preferences: bool = False
     """Whether some edges cost other than the metric says."""
@@ -61,6 +62,7 @@ def weigh(
     costs: Array | None = None,
     duration_s: Array | None = None,
     least_penalty: float = 0,
+    access: Access | None = None,
 ) -> Weights:
     """`costs` and `duration_s`, by directed edge, replace the network's. Infinity closes.
 
@@ -68,8 +70,11 @@ def weigh(
     """
     edges, turns, unit = network.edges, network.turns, _UNITS.get(metric, "")
     duration_s = edges.duration_s if duration_s is None else duration_s
+    access, has_preferences = access or network.access, False
     if costs is None:
-        costs = duration_s if unit == "s" else edges.length_m
+        plain = duration_s if unit == "s" else edges.length_m
+        costs = _with_preferences(network, plain, unit)
+        has_preferences = not np.array_equal(costs, plain, equal_nan=True)
     edge, per_cost, penalty = np.full(len(costs), INFINITY), _WEIGHT_PER_COST, INFINITY
     turn = np.zeros(len(turns.arc_edge), np.int64)
     is_open = edges.is_open & np.isfinite(costs)
@@ -81,9 +86,10 @@ def weigh(
                 "Close such roads instead."
             )
         edge[is_open], penalty = np.rint(scaled), round(penalty_cost * per_cost)
-        np.multiply(turns.arc_penalties, np.int64(penalty), out=turn)
+        np.multiply(access.penalties, np.int64(penalty), out=turn)
         if unit == "s":
             turn += (turns.arc_delay_s * per_cost).astype(np.int64)
+        turn[access.penalties == BANNED] = INFINITY
     else:
         edge[is_open], per_cost = to_whole_weights(costs[is_open])
     walked_m = {"s": 3.6 / network.about.walking_kph, "m": 1}.get(unit, math.nan)
@@ -97,9 +103,36 @@ def weigh(
         arrival_turn=turn[network.arrivals.arc],
         per_walked_m=walked_m * per_cost,
         per_distance=_least_per_distance(network, edge),
-        flags=edges.flags,
+        access=access,
         has_closures=bool((is_open != edges.is_open).any()),
+        has_preferences=has_preferences,
     )
+
+
+def weigh_like(
+    network: Network,
+    old: Weights,
+    costs: Array,
+    duration_s: Array,
+    access: Access,
+    least_penalty: float = 0,
+) -> Weights:
+    """As `weigh`, in the metric of some old weights, and with no lower a penalty."""
+    least_penalty = max(least_penalty, old.penalty / old.per_cost * network.about.is_from_osm)
+    new = weigh(network, old.metric, costs, duration_s, least_penalty, access)
+    return new._replace(has_preferences=old.has_preferences)
+
+
+def _with_preferences(network: Network, plain: Array, unit: str) -> Array:
+    """What directed edges cost, given their durations ("s") or lengths ("m")."""
+    traits, edges = network.ways.traits, network.edges
+    costs = plain * traits["shunning"].astype(float).round(3)[edges.way].repeat(2)
+    costs[edges.is_pushed] *= _PUSHING.get(unit, 1)
+    if unit == "s" and (traits["stress"] != 1).any():
+        # By the metre, or a slow climb beside traffic would make any goat track seem better.
+        stress = (traits["stress"].astype(float).round(3) - 1)[edges.way].repeat(2)
+        costs += stress * edges.length_m * 3.6 / network.about.street_kph
+    return np.asarray(costs)
 
 
 def edge_costs(weights: Weights) -> Array:
@@ -137,5 +170,5 @@ def arc_measures(network: Network, weights: Weights) -> Array:
     measures = np.empty(len(turns.arc_edge), MEASURE)
     measures["length"] = network.edges.length_m[turns.arc_edge]
     measures["duration"] = weights.duration_s[turns.arc_edge] + turns.arc_delay_s
-    measures["penalties"] = turns.arc_penalties
+    measures["penalties"] = weights.access.penalties
     return measures

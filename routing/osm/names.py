@@ -22,7 +22,9 @@ _MINOR_KEYS = (
     "place", "highway", "public_transport", "natural", "landuse", "aerialway", "mountain_pass",
     "addr:housenumber",
 )  # fmt: skip
-_SORT_KEYS = {*_LANDMARK_KEYS, *_MINOR_KEYS, "railway", "information", "boundary", "admin_level"}
+PLACE_KEYS = frozenset([*_LANDMARK_KEYS, *_MINOR_KEYS, "railway"])
+"""A named thing that has none of these is no place."""
+_SORT_KEYS = {*PLACE_KEYS, "information", "boundary", "admin_level"}
 
 
 def describes(key: str) -> bool:

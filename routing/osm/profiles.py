@@ -11,7 +11,10 @@ from typing import Any
 from routing.errors import InputError, one_of, quoted
 
 MIN_SPEED_KPH, MAX_SPEED_KPH = 0.1, 300
+SIZES = ("height_m", "width_m", "length_m", "weight_t", "axle_load_t")
+
 _MAX_DELAY_S = 3600
+_VERDICTS = ("yes", "destination", "private", "no")
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Profile:
     speeds_if_permitted_kph: Mapping[str, float]
     """Roads that are closed unless a tag such as `bicycle=yes` opens them."""
     surface_caps_kph: Mapping[str, float] = field(default_factory=dict)
-    """By `surface`, `tracktype` or `smoothness` value: the most that it allows."""
+    """By `surface`, `tracktype`, `smoothness` or `service` value: the most that it allows."""
     barriers_passed: Mapping[str, bool] = field(default_factory=dict)
     """By `barrier` value, with "*" for all others: whether it is passed if no tag says."""
     share_of_limit: float | None = None
@@ -32,9 +35,30 @@ class Profile:
     is_vehicle: bool = True
     """Vehicles obey one-way streets, and turn back only at dead ends."""
     turn_delay_s: float = 0
-    """For the sharpest turn at a junction. A right angle takes half of it."""
+    """For the sharpest turn at a junction. What else a junction takes is in proportion."""
     u_turn_delay_s: float = 0
     signal_delay_s: float = 0
+    node_delays_s: Mapping[str, float] = field(default_factory=dict)
+    """By tag, such as "highway=stop" or "traffic_calming=*", like the next two."""
+    access_by_tag: Mapping[str, str] = field(default_factory=dict)
+    """What a way or node counts as at best: "destination", "private" or "no"."""
+    shunned: Mapping[str, float] = field(default_factory=dict)
+    """How many times its length or duration a road costs."""
+    traffic: Mapping[str, float] = field(default_factory=dict)
+    """By `highway` value: how much its traffic is minded. 1 doubles a cyclist's cost."""
+    calmness: float = 0.5
+    """How much `traffic` counts, from 0 for the fastest route to 1 for the calmest."""
+    can_be_pushed: bool = False
+    """Whether it may go on foot where it may not be ridden."""
+    max_speed_kph: float | None = None
+    sideways_m_s2: float | None = None
+    """The acceleration with which bends are taken. With None, they do not slow it."""
+    height_m: float | None = None
+    """Like the other sizes, None fits everywhere."""
+    width_m: float | None = None
+    length_m: float | None = None
+    weight_t: float | None = None
+    axle_load_t: float | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.access_keys, str) or not self.access_keys:
@@ -44,11 +68,33 @@ class Profile:
                 _check(f"{table}[{quoted(key)}]", speed_kph, MIN_SPEED_KPH, MAX_SPEED_KPH)
         for delay in ("turn_delay_s", "u_turn_delay_s", "signal_delay_s"):
             _check(delay, getattr(self, delay), 0, _MAX_DELAY_S)
-        if self.share_of_limit is not None:
-            _check("share_of_limit", self.share_of_limit, 0.1, 2)
+        for table, least, most in (
+            ("node_delays_s", 0, _MAX_DELAY_S), ("shunned", 1, 1000), ("traffic", 0, 100),
+        ):  # fmt: skip
+            for key, value in getattr(self, table).items():
+                _check(f"{table}[{quoted(key)}]", value, least, most)
+        for verdict in self.access_by_tag.values():
+            if verdict not in _VERDICTS:
+                raise InputError(f"access_by_tag has {quoted(verdict)}. Give one of {_VERDICTS}.")
+        _check("calmness", self.calmness, 0, 1)
+        for name, lowest, highest in (
+            ("share_of_limit", 0.1, 2), ("max_speed_kph", MIN_SPEED_KPH, MAX_SPEED_KPH),
+            ("sideways_m_s2", 0.1, 20), ("height_m", 0.1, 10), ("width_m", 0.1, 10),
+            ("length_m", 0.1, 100), ("weight_t", 0.01, 500), ("axle_load_t", 0.01, 50),
+        ):  # fmt: skip
+            if getattr(self, name) is not None:
+                _check(name, getattr(self, name), lowest, highest)
+
+    @property
+    def has_motor(self) -> bool:
+        return "motor_vehicle" in self.access_keys
 
     def replace(self, **changes: Any) -> "Profile":
-        """A changed copy. Tables are merged, and an entry of None is removed."""
+        """A changed copy. Tables are merged, and an entry of None is removed.
+
+        Raises:
+            InputError: A setting is unknown, or out of its range.
+        """
         names = [item.name for item in dataclasses.fields(self)]
         for name, change in changes.items():
             table = getattr(self, one_of("profile setting", name, names))
@@ -80,13 +126,19 @@ _STREETS = (
     "unclassified residential road service"
 )
 _WALLS = "wall fence hedge retaining_wall city_wall guard_rail ditch"
+FIXED_BARRIERS = frozenset(f"{_WALLS} stile turnstile full-height_turnstile kissing_gate".split())
+"""No key opens these."""
+_UNFIT_FOR_ALL = {
+    **_each("impassable=yes entrance=emergency exit=emergency", "no"),
+    **_each("ice_road=yes winter_road=yes seasonal=winter surface=ice", "destination"),
+}
 
 CAR = Profile(
     name="car",
     access_keys=("motorcar", "motor_vehicle", "vehicle"),
     speeds_kph={
-        "motorway": 90, "motorway_link": 45,
-        "trunk": 85, "trunk_link": 40,
+        "motorway": 100, "motorway_link": 55,
+        "trunk": 85, "trunk_link": 45,
         "primary": 65, "primary_link": 30,
         "secondary": 55, "secondary_link": 25,
         "tertiary": 40, "tertiary_link": 20,
@@ -102,19 +154,55 @@ CAR = Profile(
         **_each("unpaved gravel pebblestone sett dirt ground grade2 bad", 40),
         **_each("cobblestone unhewn_cobblestone grass grade3", 30),
         **_each("earth sand rock grade4 grade5 very_bad", 20),
-        **_each("mud horrible very_horrible", 10),
+        **_each("mud horrible", 10),
+        **_each("parking_aisle drive-through driveway alley", 15),
     },
     barriers_passed={
         "*": False,
         **_each(f"{_WALLS} bollard block cycle_barrier stile turnstile kissing_gate", False),
         **_each("no gate lift_gate swing_gate sliding_gate hampshire_gate bump_gate", True),
         **_each("toll_booth border_control checkpoint cattle_grid entrance sally_port", True),
-        **_each("arch height_restrictor kerb", True),
+        **_each("arch height_restrictor kerb bollard=rising", True),
+        "kerb=raised": False,
     },
     share_of_limit=0.8,
     turn_delay_s=7,
     u_turn_delay_s=20,
-    signal_delay_s=5,
+    signal_delay_s=6,
+    node_delays_s={
+        "highway=stop": 3, "highway=give_way": 1, "highway=crossing": 1,
+        "highway=mini_roundabout": 3, "traffic_calming=*": 2, "railway=level_crossing": 5,
+        "barrier=toll_booth": 15, "barrier=border_control": 30,
+        **_each("barrier=gate barrier=lift_gate barrier=swing_gate bollard=rising", 10),
+    },
+    access_by_tag={
+        **_UNFIT_FOR_ALL,
+        **_each("smoothness=very_horrible smoothness=impassable", "no"),
+        **_each("smoothness=horrible 4wd_only=yes", "destination"),
+    },
+    shunned={
+        f"service={kind}": 4 for kind in ("parking_aisle", "drive-through", "driveway", "alley")
+    },
+    sideways_m_s2=2.2,
+    height_m=1.7, width_m=1.8, length_m=4.7, weight_t=2, axle_load_t=1.1,
+)  # fmt: skip
+
+TRUCK = CAR.replace(
+    name="truck",
+    access_keys=("hgv", "motor_vehicle", "vehicle"),
+    speeds_kph={
+        "motorway": 80, "motorway_link": 40, "trunk": 70, "trunk_link": 35,
+        "primary": 55, "primary_link": 25, "secondary": 48, "secondary_link": 22,
+        "tertiary": 35, "tertiary_link": 18,
+        "unclassified": 22, "residential": 20, "road": 18, "service": 10, "living_street": 6,
+    },
+    shunned={"highway=residential": 1.5, "highway=living_street": 3},
+    max_speed_kph=85,
+    turn_delay_s=12,
+    u_turn_delay_s=90,
+    signal_delay_s=10,
+    sideways_m_s2=1.5,
+    height_m=4, width_m=2.5, length_m=12, weight_t=26, axle_load_t=10,
 )  # fmt: skip
 
 BIKE = Profile(
@@ -126,8 +214,8 @@ BIKE = Profile(
     },
     speeds_if_permitted_kph={
         **_each("motorway motorway_link busway", 16),
-        **_each("footway pedestrian bridleway platform corridor", 10),
-        "steps": 2, "shuttle_train": 30,
+        **_each("footway pedestrian bridleway platform pier corridor", 10),
+        "steps": 2, "elevator": 8, "shuttle_train": 30,
     },
     surface_caps_kph={
         **_each("compacted fine_gravel grade2", 14),
@@ -135,12 +223,21 @@ BIKE = Profile(
         **_each("cobblestone unhewn_cobblestone pebblestone grass grade4 very_bad", 7),
         **_each("sand mud rock grade5 horrible very_horrible", 4),
     },
-    barriers_passed={
-        "*": True, **_each(f"{_WALLS} stile turnstile full-height_turnstile kissing_gate", False),
-    },
+    barriers_passed={"*": True, **dict.fromkeys(sorted(FIXED_BARRIERS), False)},
     turn_delay_s=3,
     u_turn_delay_s=5,
     signal_delay_s=5,
+    node_delays_s={
+        "highway=stop": 2, "kerb=raised": 5, "barrier=cycle_barrier": 5, "highway=elevator": 45,
+    },
+    access_by_tag={**_UNFIT_FOR_ALL, "smoothness=impassable": "no"},
+    shunned={"highway=steps": 3},
+    traffic={
+        **_each("motorway motorway_link trunk trunk_link", 1.5),
+        **_each("primary primary_link", 0.9),
+        **_each("secondary secondary_link", 0.6), **_each("tertiary tertiary_link", 0.3),
+    },
+    can_be_pushed=True,
 )  # fmt: skip
 
 FOOT = Profile(
@@ -148,16 +245,19 @@ FOOT = Profile(
     access_keys=("foot",),
     speeds_kph={
         **_each(f"{_STREETS} living_street track path footway pedestrian", 5),
-        **_each("cycleway bridleway platform corridor", 5),
+        **_each("cycleway bridleway platform pier corridor", 5),
         "steps": 2.5, "elevator": 2.5, "ferry": 12,
     },
     speeds_if_permitted_kph={**_each("motorway motorway_link busway", 5), "shuttle_train": 30},
     surface_caps_kph=_each("sand mud rock", 3),
     barriers_passed={"*": True, **_each(_WALLS, False)},
     is_vehicle=False,
+    node_delays_s={"highway=elevator": 30},
+    access_by_tag=_UNFIT_FOR_ALL,
+    traffic=_each("trunk trunk_link primary primary_link secondary secondary_link", 1),
 )  # fmt: skip
 
-PROFILES = {profile.name: profile for profile in (CAR, BIKE, FOOT)}
+PROFILES = {profile.name: profile for profile in (CAR, BIKE, FOOT, TRUCK)}
 
 
 def as_profile(profile: str | Profile) -> Profile:

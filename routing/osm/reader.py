@@ -16,7 +16,7 @@ import numpy as np
 import osmium
 import pyarrow as pa
 import pyarrow.compute as pc
-from osmium.filter import EntityFilter, KeyFilter, TagFilter
+from osmium.filter import EntityFilter, IdFilter, KeyFilter, TagFilter
 from osmium.osm import NODE, RELATION, WAY
 from pyarrow import csv
 
@@ -71,6 +71,10 @@ class Relation(NamedTuple):
     tags: dict[str, str]
     members: list[Member]
 
+    @property
+    def way_ids(self) -> Array:
+        return np.array([member.id for member in self.members if member.kind == "w"], np.int64)
+
 
 @contextmanager
 def open_osm(path: Path) -> Iterator["OsmFile"]:
@@ -115,6 +119,8 @@ class OsmFile:
     def ways(self, keys: Collection[str] = (), *, ids: Array | None = None) -> Ways:
         """The ways that have any of these keys, or else the ways with these ids."""
         filters = [EntityFilter(WAY), *([KeyFilter(*keys)] if keys else [])]
+        if ids is not None and len(ids) and ids.min() > 0:  # it takes no negative id
+            filters.append(IdFilter(ids.tolist()))
         locator = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
         locator.ignore_errors()
         ways = self._ways(NODE | WAY, [locator, *filters], ids)
@@ -130,10 +136,11 @@ class OsmFile:
         ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
         return ways
 
-    def relations(self, types: Collection[str]) -> list[Relation]:
-        """The relations whose `type` tag is one of these."""
-        only_types = TagFilter(*(("type", name) for name in types))
-        blocks = list(self._blocks(RELATION, [only_types], ["members"]))
+    def relations(self, types: Collection[str], keys: Collection[str] = ()) -> list[Relation]:
+        """The relations whose `type` tag is one of these, and that have any of these keys."""
+        filters: list[Any] = [TagFilter(*(("type", name) for name in types))]
+        filters += [KeyFilter(*keys)] if keys else []
+        blocks = list(self._blocks(RELATION, filters, ["members"]))
         ids, tags, rows = self._current("relation", blocks)
         fields = [field for block in blocks for field in block["members"].to_pylist()]
         return [Relation(int(ids[row]), tags[row], _members(fields[row])) for row in rows]

@@ -1,7 +1,7 @@
 """The tags of many OSM elements, held as columns."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -42,6 +42,20 @@ class Tags:
         halves = (text.partition("=") for text in encoded.dictionary.to_pylist())
         pairs = [(unescape(key), unescape(value)) for key, _, value in halves]
         return cls(offsets(to_numpy(pc.list_value_length(lists))), to_numpy(encoded.indices), pairs)
+
+    @classmethod
+    def of(cls, elements: Iterable[Mapping[str, str]]) -> "Tags":
+        pairs: dict[tuple[str, str], int] = {}
+        rows = [[pairs.setdefault(pair, len(pairs)) for pair in own.items()] for own in elements]
+        codes = np.array([code for row in rows for code in row], np.int32)
+        return cls(offsets(np.array([len(row) for row in rows], int)), codes, list(pairs))
+
+    def followed_by(self, other: "Tags") -> "Tags":
+        first = np.append(self.first, self.first[-1] + other.first[1:])
+        if other.pairs is self.pairs:
+            return Tags(first, np.append(self.codes, other.codes), self.pairs)
+        codes = np.append(self.codes, other.codes + len(self.pairs))
+        return Tags(first, codes, [*self.pairs, *other.pairs])
 
     def __len__(self) -> int:
         return len(self.first) - 1

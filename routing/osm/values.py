@@ -1,12 +1,13 @@
-"""Speed limits and durations, as mappers spell them. Junk gives None."""
+"""Speed limits, sizes, slopes and durations, as mappers spell them. Junk gives None."""
 
+import math
 import re
 
 _KPH_PER_UNIT = {"mph": 1.609344, "knots": 1.852, "knot": 1.852, "kn": 1.852}
 _KPH_PER_UNIT |= dict.fromkeys(["", "km/h", "kmh", "kph", "kmph"], 1)
 _PLAUSIBLE_LIMITS_KPH = (3, 200)
 _NUMBER_AND_UNIT = re.compile(r"(\d{1,3}(?:\.\d{1,9})?)\s*([a-z/]*)", re.ASCII)
-_ZONE = re.compile(r"(?:([a-z]{2})(?:-\w+)?:)?(?:zone:?(\d{1,3})|([a-z_]+))", re.ASCII)
+_ZONE = re.compile(r"(?:([a-z]{2})(-\w+)?:)?(?:zone:?(\d{1,3})|([a-z_]+))", re.ASCII)
 _LIST_SEPARATOR = re.compile(r"[;|]|,(?!\d(?!\d))")  # but "7,5" has a decimal comma
 
 _ZONES_KPH = {
@@ -14,9 +15,39 @@ _ZONES_KPH = {
     "trunk": 100, "motorway": 120, "nsl_restricted": 48, "nsl_single": 96, "nsl_dual": 112,
     "de:rural": 100, "at:rural": 100, "de:motorway": 140, "gb:motorway": 112, "uk:motorway": 112,
     **{f"{country}:rural": 80 for country in ("ch", "dk", "fi", "fr", "li", "nl", "no")},
+    "be-vlg:rural": 70, "be-bru:rural": 70, "be-bru:urban": 30, "be:trunk": 120,
+    "se:rural": 70, "ie:rural": 80, "jp:rural": 60, "ca:rural": 80,
+    "nl:motorway": 100, "no:motorway": 110, "se:motorway": 110, "ru:motorway": 110,
+    "pl:motorway": 140, "bg:motorway": 140, "fr:trunk": 110, "it:trunk": 110, "cz:trunk": 110,
     **{f"{country}:urban": 60 for country in ("by", "ru", "za")},
     **{f"{country}:motorway": 130 for country in ("at", "cz", "dk", "fr", "hu", "it", "ro")},
 }  # fmt: skip
+
+_METRES_PER_UNIT = {
+    **dict.fromkeys(["", "m", "metre", "metres", "meter", "meters"], 1), "cm": 0.01, "mm": 0.001,
+    **dict.fromkeys(["ft", "foot", "feet"], 0.3048), **dict.fromkeys(["in", "inches"], 0.0254),
+}  # fmt: skip
+_FEET_AND_INCH_MARKS = {
+    "''": "in",
+    '"': "in",
+    "″": "in",
+    "”": "in",
+    "'": "ft",
+    "′": "ft",
+    "’": "ft",
+}
+_TONNES_PER_UNIT = {
+    **dict.fromkeys(["", "t", "to", "ton", "tons", "tonne", "tonnes"], 1), "kg": 0.001,
+    "st": 0.90718474, "lt": 1.0160469, **dict.fromkeys(["lb", "lbs"], 0.00045359237),
+}  # fmt: skip
+_AMOUNT = re.compile(r"(\d{1,6}(?:\.\d{1,9})?)\s*([a-z]*)", re.ASCII)
+_AMOUNTS = re.compile(rf"{_AMOUNT.pattern}(?:[\s-]*{_AMOUNT.pattern})?", re.ASCII)
+_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}\s*(?:kg|lb))")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_MAX_CHARACTERS = 255  # OSM allows no longer value
+
+_SLOPE = re.compile(r"([+-]?\d{1,3}(?:\.\d{1,9})?)\s*([%°]?)")
+_USUAL_SLOPES = {"up": 0.06, "down": -0.06}
 
 _CLOCK_TIME = re.compile(r"(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?", re.ASCII)
 _ISO_TIME = re.compile(r"p(?:(\d{1,2})d)?t?(?:(\d{1,3})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?", re.ASCII)
@@ -34,11 +65,47 @@ def _one_limit_kph(text: str) -> float:
     if match := _NUMBER_AND_UNIT.fullmatch(text.replace(",", ".")):
         return float(match[1]) * _KPH_PER_UNIT.get(match[2], 0)
     if match := _ZONE.fullmatch(text):
-        country, number, zone = match.groups()
+        country, region, number, zone = match.groups("")
         if number:
             return int(number) * (_KPH_PER_UNIT["mph"] if country in ("gb", "uk", "us") else 1)
-        return _ZONES_KPH.get(f"{country}:{zone}", _ZONES_KPH.get(zone, 0))
+        names = f"{country}{region}:{zone}", f"{country}:{zone}", zone
+        return next((_ZONES_KPH[name] for name in names if name in _ZONES_KPH), 0)
     return 0
+
+
+def length_m(text: str) -> float | None:
+    """A `maxheight`, `maxwidth` or `maxlength` value. Of a list, the lowest counts."""
+    for mark, unit in _FEET_AND_INCH_MARKS.items():
+        text = text.replace(mark, unit)
+    return _least(text, _METRES_PER_UNIT)
+
+
+def weight_t(text: str) -> float | None:
+    """A `maxweight` or `maxaxleload` value, likewise."""
+    return _least(text, _TONNES_PER_UNIT)
+
+
+def _least(text: str, per_unit: dict[str, float]) -> float | None:
+    text = _DECIMAL_COMMA.sub(".", _THOUSANDS_COMMA.sub("", text.lower()))
+    amounts = []
+    for part in filter(
+        _AMOUNTS.fullmatch, map(str.strip, re.split("[;|]", text[:_MAX_CHARACTERS]))
+    ):
+        (number, unit), *rest = _AMOUNT.findall(part)
+        amount = float(number) * per_unit.get(unit, 0)
+        if rest and per_unit.get(unit) == _METRES_PER_UNIT["ft"]:
+            amount += float(rest[0][0]) * _METRES_PER_UNIT["in"]
+        amounts.append(amount)
+    return min(filter(None, amounts), default=None)
+
+
+def incline(text: str) -> float | None:
+    """An `incline` value, as the rise per metre along the way."""
+    text = text.strip().lower()
+    if not (match := _SLOPE.fullmatch(text.replace(",", "."))):
+        return _USUAL_SLOPES.get(text)
+    number = float(match[1])
+    return math.tan(math.radians(number)) if match[2] == "°" else number / 100
 
 
 def duration_s(text: str) -> float | None:

@@ -1,7 +1,7 @@
 """The one rule for where trips meet the road, for every kind of query. docs/usage.md states it.
 
-It reads the topology, and of the weights only what they avoid. So closing or slowing a road moves
-no end, and can make no trip cheaper.
+Of the weights it reads only the rules of access and what is avoided. So closing or slowing a road
+moves no end, and can make no trip cheaper.
 """
 
 import math
@@ -86,16 +86,17 @@ def flood(scratch: Scratch, weights: Weights, snap: np.record, side: int) -> Non
     The marks are in the second frontier, and last until that is searched.
     """
     network, marks, seeds = scratch.network, scratch.space.frontiers[1], scratch.sources
-    first, head = network.turns.first_arc, network.turns.arc_head
+    first, head, turn = network.turns.first_arc, network.turns.arc_head, weights.turn
     if side == BACKWARD:
-        first, head = network.arrivals.first, network.arrivals.tail
+        first, head, turn = network.arrivals.first, network.arrivals.tail, weights.arrival_turn
     clear(marks)
     for index in range(seed(network, weights, snap, side, seeds)):
-        _mark(scratch, signed(seeds[index].state))
+        _mark(scratch, weights, signed(seeds[index].state))
     done = 0
     while done < reached_count(marks):
         for arc in range(first[marks.reached[done]], first[marks.reached[done] + 1]):
-            _mark(scratch, signed(head[arc]))
+            if turn[arc] < INFINITY:
+                _mark(scratch, weights, signed(head[arc]))
         done += 1
 
 
@@ -146,28 +147,30 @@ def _place(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) 
     network, avoided = scratch.network, signed(AVOIDED)
     snap.edge = snap.junction = NONE
     snap.moved_off = snap.cut_off = 0
-    if not snap_to_best(scratch, weights.flags, snap, limit_m, signed(0), scratch.arcs[:0]):
+    if not snap_to_best(scratch, weights.access.flags, snap, limit_m, signed(0), scratch.arcs[:0]):
         return
-    if weights.flags[snap.edge] & avoided:
+    if weights.access.flags[snap.edge] & avoided:
         snap.edge = snap.junction = NONE
         lat, lon = snap.road_lat, snap.road_lon
-        if not snap_to_best(scratch, weights.flags, snap, limit_m, avoided, scratch.arcs[:0]):
+        if not snap_to_best(
+            scratch, weights.access.flags, snap, limit_m, avoided, scratch.arcs[:0]
+        ):
             return
         if abs(snap.road_lat - lat) + abs(snap.road_lon - lon) > 1e-7:  # or it was on a junction
             snap.moved_off = AVOIDED
-    if weights.flags[snap.edge] & FRAGMENT:
+    if weights.access.flags[snap.edge] & FRAGMENT:
         snap.cut_off = NO_WAY_OUT | NO_WAY_IN
         for side in range(2):
             lack = NO_WAY_OUT if side == FORWARD else NO_WAY_IN
             for index in range(seed(network, weights, snap, side, scratch.sources)):
-                if not network.cut_off[scratch.sources[index].state] & lack:
+                if not weights.access.cut_off[scratch.sources[index].state] & lack:
                     snap.cut_off &= ~lack
 
 
 @inline
 def _move_to_main(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) -> bool:
     if not snap_to_best(
-        scratch, weights.flags, snap, limit_m, signed(AVOIDED | FRAGMENT), scratch.arcs[:0]
+        scratch, weights.access.flags, snap, limit_m, signed(AVOIDED | FRAGMENT), scratch.arcs[:0]
     ):
         return False
     snap.moved_off, snap.cut_off = snap.moved_off | FRAGMENT, 0
@@ -190,7 +193,7 @@ def _are_joined(
 
 
 @inline
-def _mark(scratch: Scratch, state: int) -> None:
+def _mark(scratch: Scratch, weights: Weights, state: int) -> None:
     marks = scratch.space.frontiers[1]
-    if scratch.network.cut_off[state] and marks.labels[state].slot == UNSEEN:
+    if weights.access.cut_off[state] and marks.labels[state].slot == UNSEEN:
         reach(marks, state)

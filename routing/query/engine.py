@@ -22,6 +22,7 @@ from routing.store import Source
 
 if TYPE_CHECKING:
     from routing.geocode.geocoder import Geocoder
+    from routing.query.timetable import Timetable
 
 GEOCODERS = ("offline", "nominatim")
 
@@ -97,6 +98,12 @@ class Engine:
                 )
             )
         return Part.of(skeleton, time_s=time_s)
+
+    @cached_property
+    def timetable(self) -> "Timetable":
+        from routing.query.timetable import Timetable
+
+        return Timetable(self.network)
 
     @property
     def is_online(self) -> bool:

@@ -1,5 +1,6 @@
 """What all trips of one call share."""
 
+from datetime import datetime
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -17,14 +18,22 @@ class Job(NamedTuple):
     limit_m: float
     """For snapping."""
     connectors: bool
+    departure: datetime | None = None
+    """If rules depend on it. The scenario then has those of that moment."""
 
     def with_options(
-        self, avoid: Any, close: Any, slow: Any, max_snap_m: float | None, connectors: bool | None
+        self,
+        avoid: Any,
+        close: Any,
+        slow: Any,
+        max_snap_m: float | None,
+        connectors: bool | None,
+        depart_at: Any = None,
     ) -> "Job":
         """What is None stays as it is."""
-        if avoid is close is slow is max_snap_m is connectors is None:
+        if avoid is close is slow is max_snap_m is connectors is depart_at is None:
             return self
-        scenario, limit_m, walks = self
+        scenario, limit_m, walks, departure = self if depart_at is None else self._at(depart_at)
         if avoid is not None or close is not None or slow is not None:
             found = Hindrances.read(
                 scenario.engine.edge_index, scenario.weights, avoid, close, slow
@@ -45,4 +54,16 @@ class Job(NamedTuple):
                     "Leave connectors out, or weigh the graph by travel_time or length."
                 )
             walks = bool(connectors)
-        return Job(scenario, limit_m, walks)
+        return Job(scenario, limit_m, walks, departure)
+
+    def _at(self, depart_at: Any) -> "Job":
+        from routing.query.timetable import moment
+
+        departure, usual = moment(depart_at), self.scenario
+        if not len(timetable := usual.engine.timetable):
+            return self
+        holding = timetable.phases(departure).holding[0]
+        scenario = usual.derived(
+            timetable.key(holding), lambda: timetable.weights_at(usual.weights, holding)
+        )
+        return self._replace(scenario=scenario, departure=departure)

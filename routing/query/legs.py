@@ -118,7 +118,7 @@ def _follow(
     answer.length, answer.duration = answer.length + length_m, answer.duration + duration_s
     answer.stretch_count += arc_count
     for index in range(arc_count if answer.weight >= weights.penalty else 0):
-        answer.penalties += turns.arc_penalties[scratch.arcs[index]]
+        answer.penalties += weights.access.penalties[scratch.arcs[index]]
     if target.tag != NONE:
         last = signed(turns.arc_edge[target.tag])
         _add_stretch(scratch, weights, answer, last, 0.0, along(ends[1], last), signed(target.tag))

@@ -142,7 +142,7 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
         for probe in probes:
             snap_within(
                 network,
-                network.edges.flags,
+                job.scenario.weights.access.flags,
                 query.scratch.stack,
                 probe,
                 _ANYWHERE_M,
@@ -171,7 +171,7 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
 def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
     """Where a trip from here would start, and then the next best points on other edges."""
     snaps, network = snap_one(job, location), job.scenario.network
-    flags = job.scenario.weights.flags
+    flags = job.scenario.weights.access.flags
     found, taken = [waypoint(network, location, snaps[0])], [snaps["edge"][0]]
     with job.scenario.engine.query() as query:
         while (

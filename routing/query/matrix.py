@@ -14,9 +14,10 @@ from routing.query import locations
 from routing.query.job import Job
 from routing.query.points import Points, as_rows, ids_of
 from routing.query.rows import Cells, Side, answer_rows, write_entries
+from routing.query.trip import figures_of, route_or_none
 from routing.query.workers import Threads
 from routing.results.matrix import Matrix
-from routing.results.trips import Ends
+from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED, Ends
 from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.buckets import BEST, Buckets
 from routing.search.graph import SEED
@@ -115,17 +116,43 @@ def _located(job: Job, rows: Any, ids: Any) -> _Located:
 def _blocks(
     job: Job, origins: _Located, targets: _Located, workers: Threads
 ) -> Iterator[tuple[range, Cells]]:
-    method = job.scenario.method_for_rows(len(origins), len(targets))
-    most_rows = max(1, _CELLS_PER_BLOCK // max(1, len(targets)))
     with progress("Routing", len(origins)) as advance:
-        if method.climbs or len(origins) <= len(targets):
-            size = min(most_rows, _CLIMBS_PER_BLOCK if method.climbs else _TREES_PER_BLOCK)
-            found = _sweep(job, method.name, FORWARD, origins, size, targets.side, workers)
-        else:  # a tree costs the same whatever it finds, so grow them from the shorter side
-            found = _tall_blocks(job, method.name, origins, targets, workers)
-        for rows, cells in found:
+        for rows, cells in _searched(job, origins, targets, workers):
+            if job.departure:
+                _mind_the_time(job, cells, rows, origins, targets, workers)
             yield rows, cells
             advance(len(rows))
+
+
+def _searched(
+    job: Job, origins: _Located, targets: _Located, workers: Threads
+) -> Iterator[tuple[range, Cells]]:
+    method = job.scenario.method_for_rows(len(origins), len(targets))
+    if method.climbs or len(origins) <= len(targets):
+        most_rows = max(1, _CELLS_PER_BLOCK // max(1, len(targets)))
+        size = min(most_rows, _CLIMBS_PER_BLOCK if method.climbs else _TREES_PER_BLOCK)
+        return _sweep(job, method.name, FORWARD, origins, size, targets.side, workers)
+    # A tree costs the same whatever it finds, so grow them from the shorter side.
+    return _tall_blocks(job, method.name, origins, targets, workers)
+
+
+def _mind_the_time(
+    job: Job, cells: Cells, rows: range, origins: _Located, targets: _Located, workers: Threads
+) -> None:
+    """Correct the trips that a rule which changes on the way bears on."""
+    from routing.query.departure import doubtful
+
+    def costs(own: Job) -> Array:
+        blocks = _searched(own, _Located(origins.part(rows), origins.ends), targets, workers)
+        return np.concatenate([block.figures[0] for _, block in blocks])
+
+    for row, column in np.argwhere(
+        doubtful(job, cells.figures[0], cells.figures[2], costs)
+    ).tolist():
+        route = route_or_none(job, origins.ends.location(rows[row]), targets.ends.location(column))
+        cells.figures[:, row, column] = figures_of(route)
+        cells.remarks[row, column] &= ORIGIN_MOVED | TARGET_MOVED
+        cells.remarks[row, column] |= RESTRICTED * bool(route and route.restricted)
 
 
 def _tall_blocks(

@@ -15,6 +15,7 @@ from routing.query.legs import CONNECTORS, LINE
 from routing.query.points import Points, as_rows, ids_of
 from routing.query.query import MAX_TRIPS
 from routing.query.scratch import ANSWER
+from routing.query.trip import figures_of, route_or_none
 from routing.query.workers import Threads
 from routing.results.trips import RESTRICTED, trip_frame
 from routing.search.graph import INFINITY
@@ -47,12 +48,23 @@ def route_many(
         snaps.view(_RAW_SNAP)[:, side] = points[side].questions.view(_RAW_SNAP)
     answers, lines = _answer(job, workers, snaps, geometry)
 
-    figures = np.array(
-        [answers["weight"] / scenario.weights.per_cost, answers["length"], answers["duration"]]
-    )
-    figures[:, answers["weight"] >= INFINITY] = np.nan
+    figures = _figures(job, answers)
     ends = [points[side].ends(job, snaps[:, side], rows[side]) for side in range(2)]
     remarks, each = RESTRICTED * (answers["penalties"] > 0), np.arange(count)
+    if job.departure:
+        from routing.query.departure import doubtful
+
+        def costs(own: Job) -> Array:
+            return np.asarray(_figures(own, _answer(own, workers, snaps.copy(), False)[0])[0])
+
+        for row in np.flatnonzero(doubtful(job, figures[0], figures[2], costs)).tolist():
+            route = route_or_none(job, *(ends[side].location(rows[side][row]) for side in range(2)))
+            figures[:, row], remarks[row] = (
+                figures_of(route),
+                RESTRICTED * bool(route and route.restricted),
+            )
+            if geometry:
+                lines[row] = route and route.geometry
     frame = trip_frame(
         figures, remarks, ends[0], each, ends[1], each, scenario.weights.has_closures
     )
@@ -65,6 +77,13 @@ def route_many(
     import geopandas
 
     return geopandas.GeoDataFrame(frame, geometry=lines, crs=4326)
+
+
+def _figures(job: Job, answers: Array) -> Array:
+    costs = answers["weight"] / job.scenario.weights.per_cost
+    figures = np.array([costs, answers["length"], answers["duration"]])
+    figures[:, answers["weight"] >= INFINITY] = np.nan
+    return figures
 
 
 def answer_block(job: Job, algorithm: str, snaps: Array, geometry: bool) -> tuple[Array, ...]:

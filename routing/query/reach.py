@@ -15,13 +15,15 @@ from routing.query.locations import Location
 from routing.results.isochrone import Reach
 from routing.results.trips import is_closed
 from routing.results.waypoints import label, waypoint
-from routing.search.graph import INFINITY, NONE, Graph
+from routing.search.graph import INFINITY, NONE, Graph, arc_weight
 from routing.search.paths import run
 from routing.search.workspace import Workspace
 
 
 def reach_from(job: Job, origin: Location, limit_s: float) -> Reach:
     job = job._replace(scenario=job.scenario.by_time)
+    if job.departure:
+        return _lawful_reach(job, origin, limit_s)
     scenario, network, weights = job.scenario, job.scenario.network, job.scenario.weights
     location = locations.resolve(scenario.engine, origin)
     require_coordinates(network)
@@ -62,6 +64,17 @@ def reach_from(job: Job, origin: Location, limit_s: float) -> Reach:
     return Reach(point, (float(start[0]), float(start[1])), float(walk_s), stretches, start_s)
 
 
+def _lawful_reach(job: Job, origin: Location, limit_s: float) -> Reach:
+    from routing.query.departure import lawful
+    from routing.query.timetable import Passage
+
+    def passage(reach: Reach) -> Passage:
+        leave_s = np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s)
+        return Passage(reach.stretches["edge"], reach.start_s, leave_s, is_path=False)
+
+    return lawful(job, lambda own: reach_from(own, origin, limit_s), passage)
+
+
 def _is_shut_in(network: Network, weights: Weights, snaps: Array) -> bool:
     junction, turns = snaps["junction"][0], network.turns
     if junction == NONE:
@@ -77,5 +90,5 @@ def _enter_edges(graph: Graph, space: Workspace, settled: int, entered: Array) -
     for step in space.trace[:settled]:
         for arc in range(graph.first_out[step.state], graph.first_out[step.state + 1]):
             edge = graph.edge[arc]
-            if graph.edge_weight[edge] < INFINITY:
+            if arc_weight(graph, arc) < INFINITY:
                 entered[edge] = min(entered[edge], labels[step.state].cost + graph.turn_weight[arc])

@@ -144,7 +144,7 @@ def _grow_tree(
         tail, head = (parent, state) if side == FORWARD else (state, parent)
         arc = lightest_arc(searcher.graphs[0], tail, head)
         measure_part(network, weights, signed(network.turns.arc_edge[arc]), 1.0, measure)
-        add_turn(network, arc, measure)
+        add_turn(network, weights, arc, measure)
         add_measure(measure, space.measures[parent])
     return count
 

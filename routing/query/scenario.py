@@ -1,7 +1,7 @@
 """A network under one set of weights, with the preprocessing for those."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ from routing.search.hierarchy import measured
 from routing.storage.cache import Shelf
 from routing.storage.parts import Part
 
-_REMEMBERED_CHANGES = 4
+_REMEMBERED_CHANGES = 8
 _MOST_CHANGED_SHARE = 0.02  # of the edges, for weighing only the links above them
 
 # Effort is counted in searches of the whole graph. These ratios are much the same for any size.
@@ -80,7 +80,9 @@ class Scenario:
         """One in which no road is closed."""
         if self.floor and not self.floor.weights.has_closures:
             return self.floor
-        return Scenario(self.engine, weigh(self.network, self.weights.metric))
+        return Scenario(
+            self.engine, weigh(self.network, self.weights.metric, access=self.weights.access)
+        )
 
     @cached_property
     def pinned_weights(self) -> Weights:
@@ -105,7 +107,10 @@ class Scenario:
             or not np.array_equal(prepared.built.first_link, skeleton.first_link)
         ):
             return None
-        return Template(prepared.built, np.flatnonzero(is_changed[self.network.turns.arc_edge]))
+        is_changed = is_changed[self.network.turns.arc_edge]
+        if old.turn is not new.turn:
+            is_changed |= old.turn != new.turn
+        return Template(prepared.built, np.flatnonzero(is_changed))
 
     def parts(self) -> dict[str, Part]:
         """With these, `of` makes the same scenario again."""
@@ -130,14 +135,17 @@ class Scenario:
         return child
 
     def hindered(self, hindrances: Hindrances) -> "Scenario":
+        scenario = self.derived(
+            hindrances.key, lambda: hindrances.applied_to(self.network, self.weights)
+        )
+        scenario.floor = self
+        return scenario
+
+    def derived(self, key: Hashable, weigh: Callable[[], Weights]) -> "Scenario":
         """For one query. The last few are remembered, since the next may well be the same."""
-        key = hindrances.key
         with self._lock:
             scenario = self._recent.pop(key, None)
-        if scenario is None:
-            weights = hindrances.applied_to(self.network, self.weights)
-            scenario = Scenario(self.engine, weights, parent=self)
-            scenario.floor = self
+        scenario = scenario or Scenario(self.engine, weigh(), parent=self)
         with self._lock:
             self._recent[key] = scenario
             if len(self._recent) > _REMEMBERED_CHANGES:
@@ -156,8 +164,8 @@ class Scenario:
                 "This graph lacks travel times. Give its edges travel_time, in seconds."
             )
         costs = np.where(is_open, old.duration_s, np.inf)
-        weights = weigh(self.network, "time", costs, old.duration_s)
-        return Scenario(self.engine, weights._replace(flags=old.flags))
+        weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
+        return Scenario(self.engine, weights)
 
     def prepared(self, algorithm: str) -> Prepared | None:
         """The preprocessing that queries use. It starts as the best that was built before."""

@@ -8,6 +8,7 @@ from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
 from routing.network.model import Network, share_of
 from routing.network.weights import Weights
+from routing.osm.access import CLOSED
 from routing.query.scratch import Scratch
 from routing.search.bounds import FORWARD
 from routing.search.graph import INFINITY, NONE
@@ -64,7 +65,7 @@ def direct_way(network: Network, weights: Weights, origin: np.record, target: np
         else:
             continue
         end = along(target, edge)
-        if start <= end and network.edges.is_open[edge]:
+        if start <= end and weights.access.level[edge] < CLOSED:
             weight = _weight_of_part(weights, edge, end - start)
             if weight <= best.weight:
                 best = Direct(weight, edge, start, end)
@@ -89,9 +90,9 @@ def measure_part(
 
 
 @inline
-def add_turn(network: Network, arc: int, into: np.record) -> None:
+def add_turn(network: Network, weights: Weights, arc: int, into: np.record) -> None:
     into.duration += network.turns.arc_delay_s[arc]
-    into.penalties += network.turns.arc_penalties[arc]
+    into.penalties += weights.access.penalties[arc]
 
 
 @inline
@@ -107,7 +108,7 @@ def _seed_departure(network: Network, weights: Weights, snap: np.record, seeds: 
         first, end = turns.first_exit[snap.junction], turns.first_exit[snap.junction + 1]
     for index in range(first, end):
         edge = index if snap.junction == NONE else turns.exits[index]
-        if network.edges.is_open[edge]:
+        if weights.access.level[edge] < CLOSED:
             share, state = 1 - along(snap, edge), turns.entry_state[edge]
             if snap.junction != NONE:
                 share, state = 1.0, turns.exit_state[index]
@@ -131,10 +132,10 @@ def _seed_arrival(network: Network, weights: Weights, snap: np.record, seeds: Ar
         tail, share = network.edges.head[edge ^ 1], along(snap, edge)
         for state in range(turns.first_state[tail], turns.first_state[tail + 1]):
             for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):
-                if turns.arc_edge[arc] == edge:
+                if turns.arc_edge[arc] == edge and weights.turn[arc] < INFINITY:
                     own = seeds[count]
                     measure_part(network, weights, edge, share, own)
-                    add_turn(network, arc, own)
+                    add_turn(network, weights, arc, own)
                     own.cost = weights.turn[arc] + _weight_of_part(weights, edge, share)
                     own.state, own.tag = state, arc
                     count += 1

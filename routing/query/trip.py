@@ -36,6 +36,39 @@ def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[Resolved]:
     return [resolve(engine, stop) for stop in (origin, *via, target)]
 
 
+def best_route(
+    job: Job,
+    stops: Sequence[Resolved],
+    algorithm: str = "auto",
+    bound_weight: float | None = None,
+    beam_width: int | None = None,
+    is_traced: bool = False,
+    turn_at_via: bool = False,
+) -> Route:
+    """As `route`, by the name of an algorithm, and minding the rules that change on the way."""
+    if job.departure:
+        from routing.query.departure import lawful, passage_of
+
+        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via
+        return lawful(job, lambda own: best_route(own, stops, *options), passage_of)
+    method = job.scenario.method(algorithm, bound_weight, beam_width)
+    found = route(job, method, stops, is_traced, turn_at_via)
+    if not method.climbs and algorithm == "auto":
+        job.scenario.note_search(found.stats.settled)
+    return found
+
+
+def route_or_none(job: Job, origin: Resolved, target: Resolved) -> Route | None:
+    try:
+        return best_route(job, (origin, target))
+    except NoRouteError:
+        return None
+
+
+def figures_of(route: Route | None) -> tuple[float, float, float]:
+    return (route.cost, route.distance_m, route.duration_s) if route else (np.nan,) * 3
+
+
 def route(
     job: Job,
     method: Method,
@@ -43,7 +76,7 @@ def route(
     is_traced: bool = False,
     turn_at_via: bool = False,
 ) -> Route:
-    scenario, limit_m, connectors = job
+    scenario, limit_m, connectors, _ = job
     engine, wants = scenario.engine, CONNECTORS * connectors | (TRACE if is_traced else 0)
     if len(stops) > 2:
         return _through(job, method, stops, wants, turn_at_via)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 MAX_MINUTES, MAX_BANDS = 480, 50
 
+_ROUNDING_DEG = 1e-9  # more than a union loses where two outlines cross
+
 
 class Reach(NamedTuple):
     """The roads that can be entered within a time, and when."""
@@ -93,7 +95,9 @@ class Isochrone:
             roads, walk = reach.within(60 * minutes)[0], reach.walk_within(60 * minutes)
             shape = outline(self.network.shapes, roads, walk)
             # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
-            shapes.append(shape if not shapes or shape.covers(shapes[-1]) else shape | shapes[-1])
+            if shapes and not shape.covers(shapes[-1]):
+                shape |= shapes[-1].buffer(_ROUNDING_DEG, join_style="mitre")
+            shapes.append(shape)
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * math.cos(math.radians(self.origin.lat))
         columns = {
             "minutes": self.minutes,

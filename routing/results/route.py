@@ -12,6 +12,7 @@ import numpy as np
 
 from routing.arrays import Array, take_rows
 from routing.errors import InputError
+from routing.network.heights import heights_along_m
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, linestrings
 from routing.network.spatial import ON_THE_SPOT_M, SNAP
@@ -155,9 +156,32 @@ class Route:
     def notices(self) -> list[str]:
         """Where the route departs from what was asked."""
         notices = [*(point.notice for point in self.waypoints if point.moved), *self._notices]
-        if any(leg.penalties for leg in self._legs):
+        if self.restricted:
             notices.append(RESTRICTED_NOTICE)
         return notices
+
+    @property
+    def restricted(self) -> bool:
+        """Whether it passes through a road that is private, for destinations or closed at times."""
+        return any(leg.penalties for leg in self._legs)
+
+    @cached_property
+    def heights_m(self) -> Array | None:
+        """For each row of `coordinates`. None if no `elevation` covers the route."""
+        if not len(self.network.shapes.heights_m):
+            return None
+        heights_m = heights_along_m(self.network, self.stretches, self.coordinates)
+        return None if np.isnan(heights_m).any() else heights_m
+
+    @property
+    def ascent_m(self) -> float | None:
+        """The sum of all its rises. None where `heights_m` is."""
+        return None if self.heights_m is None else float(np.diff(self.heights_m).clip(0).sum())
+
+    @property
+    def descent_m(self) -> float | None:
+        """Likewise, of its falls."""
+        return None if self.heights_m is None else float((-np.diff(self.heights_m)).clip(0).sum())
 
     @property
     def coordinates(self) -> Array:
@@ -270,6 +294,8 @@ class Route:
         if self.network.about.has_coordinates:
             result["steps"] = [s._asdict() | {"instruction": s.instruction} for s in self.steps]
             result["coordinates"] = self.coordinates.round(7).tolist()
+        if self.heights_m is not None:
+            result["heights_m"] = self.heights_m.round(1).tolist()
         return _without_nan(result)  # type: ignore[no-any-return]
 
     def save(self, path: FilePath) -> None:
@@ -287,7 +313,8 @@ class Route:
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
-        return {name: getattr(self, name) for name in names}
+        climbs = () if self.heights_m is None else ("ascent_m", "descent_m")
+        return {name: getattr(self, name) for name in (*names, *climbs)}
 
     @property
     def _snaps(self) -> Array:

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 ORIGIN_MOVED, TARGET_MOVED, RESTRICTED = 1, 2, 4
 
 RESTRICTED_NOTICE = (
-    "The route passes through a private or destination-only road, because no other leads there."
+    "The route passes through a private or destination-only road, or one that is closed at times, "
+    "because no other leads there."
 )
 
 

@@ -26,6 +26,10 @@ Profile = Annotated[
     str | None,
     Query(max_length=50, description="One of /api/info's. Default: the first.", examples=["foot"]),
 ]
+Moment = Annotated[
+    str | None,
+    Query(max_length=50, description="The map's local time.", examples=["2027-03-01T08:00"]),
+]
 Algorithm = Annotated[str, Query(max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})]
 # A map that is zoomed out, or panned round the world, shows more than there is.
 Degrees = Annotated[float, Query(ge=-36_000, le=36_000)]
@@ -94,14 +98,20 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
 
     @api.get("/api/trace", response_model=Traced)
     async def trace(
-        origin: Origin, to: Text, profile: Profile = None, algorithm: Algorithm = "auto"
+        origin: Origin,
+        to: Text,
+        profile: Profile = None,
+        algorithm: Algorithm = "auto",
+        depart_at: Moment = None,
     ) -> Response:
         """A route with directions, and the search that found it."""
         router = await routers.get(profile or None)
 
         def traced() -> dict[str, Any]:
             geocode = routers.chosen.geocode  # one address index serves every profile
-            route = router.route(geocode(origin), geocode(to), algorithm, trace=True)
+            route = router.route(
+                geocode(origin), geocode(to), algorithm, trace=True, depart_at=depart_at or None
+            )
             figures = route.to_dict()
             del figures["coordinates"]
             return {"route": figures, "scene": scenes.route_scene(route)}
@@ -125,13 +135,16 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
             str, Query(max_length=100, description="Time limits.", examples=["1,2.5"])
         ] = "5,10,15",
         profile: Profile = None,
+        depart_at: Moment = None,
     ) -> Response:
         """The areas that can be reached within some times."""
         bands = _bands_minutes(minutes)
         router = await routers.get(profile or None)
 
         def areas() -> dict[str, Any]:
-            reach = router.isochrone(routers.chosen.geocode(origin), bands)
+            reach = router.isochrone(
+                routers.chosen.geocode(origin), bands, depart_at=depart_at or None
+            )
             return {**reach.polygons.to_geo_dict(drop_id=True), "origin": reach.origin}
 
         return await _answer(lanes.long, areas)

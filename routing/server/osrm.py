@@ -22,6 +22,7 @@ PATHS = re.compile(r"/(?:route|table|nearest|\w+/v[0-9]+)(?:/|$)")
 _PROFILES = {
     "driving": "car",
     "auto": "car",
+    "hgv": "truck",
     "cycling": "bike",
     "bicycle": "bike",
     "walking": "foot",

@@ -37,9 +37,25 @@ def test_the_query_has_a_margin_and_asks_for_more_than_roads(overpass):
     # 2 km is 0.01799 degrees of latitude, and here 0.02643 of longitude.
     assert road_boxes(overpass) == [(47.08201, 9.46357, 47.12799, 9.53643)]
     query = overpass.requests[0].fields["data"]
-    for wanted in ("[out:xml]", "route=ferry", "restriction", "addr:housenumber", "node[place]"):
+    for wanted in ("[out:xml]", "route=ferry", "restriction", "addr:housenumber", 'node["name"]'):
         assert wanted in query
-    for wanted in ("addr:interpolation", "way[name]", "boundary=administrative", ">;", "out body"):
+    for wanted in (
+        "addr:interpolation",
+        'way["name"]',
+        "boundary=administrative",
+        ">;",
+        "out body",
+    ):
+        assert wanted in query
+
+
+def test_the_query_asks_for_all_that_the_importers_read(overpass):
+    place_file("Testville")
+    query = overpass.requests[0].fields["data"]
+    for wanted in (
+        "way[route=shuttle_train]", "way[man_made=pier]", "relation[type=route][route=ferry]",
+        "relation[type=multipolygon][highway]", "relation[type=street]", "|healthcare|",
+    ):  # fmt: skip
         assert wanted in query
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from routing import BIKE, CAR, FOOT, InputError
+from routing import BIKE, CAR, FOOT, TRUCK, InputError
 from routing.osm import rules, values
 from tests.drawn import Drawing
 
@@ -14,6 +14,7 @@ from tests.drawn import Drawing
         "10 knots": 18.52, "DE:urban": 50, "DE:rural": 100, "FR:rural": 80, "XX:rural": 90,
         "DE:zone30": 30, "DE:zone:20": 20, "GB:zone20": 32.19, "GB:nsl_single": 96, "none": 140,
         "walk": 7, "50;30": 30, "60|80": 60, "50,30": 30, "signals;70": 70,
+        "BE-VLG:rural": 70, "BE-WAL:rural": 90, "BE-BRU:urban": 30,
         "0": None, "-30": None, "999": None, "1e9": None, "nan": None, "signals": None, "": None,
     }.items(),
 )  # fmt: skip
@@ -32,12 +33,45 @@ def test_durations(text, seconds):
     assert values.duration_s(text) == seconds
 
 
+@pytest.mark.parametrize(
+    ("text", "metres"),
+    {
+        "3.5": 3.5, "3,5 m": 3.5, "350 cm": 3.5, "11'6\"": 3.505, "11' 6''": 3.505, "12'": 3.658,
+        "11 ft 6 in": 3.505, "11ft": 3.353, "4;3.2": 3.2,
+        "default": None, "none": None, "0": None, "3 cubits": None,
+    }.items(),
+)  # fmt: skip
+def test_lengths(text, metres):
+    assert values.length_m(text) == pytest.approx(metres, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("text", "tonnes"),
+    {
+        "7.5": 7.5, "7,5t": 7.5, "3500 kg": 3.5, "10 st": 9.072, "10,000 lbs": 4.536,
+        "unsigned": None,
+    }.items(),
+)  # fmt: skip
+def test_weights(text, tonnes):
+    assert values.weight_t(text) == pytest.approx(tonnes, abs=0.001)
+
+
 @given(
-    st.sampled_from([CAR, BIKE, FOOT]),
+    st.sampled_from([CAR, TRUCK, BIKE, FOOT]),
     st.sampled_from([{"highway": "primary"}, {"highway": "path"}, {"route": "ferry"}]),
     st.dictionaries(
         st.sampled_from(
-            ["maxspeed", "maxspeed:forward", "duration", "oneway", "access", "surface"]
+            [
+                "maxspeed",
+                "maxspeed:forward",
+                "duration",
+                "oneway",
+                "access",
+                "surface",
+                "maxheight",
+                "maxweight",
+                "incline",
+            ]
         ),
         st.text() | st.text("0123456789.,;:| mphPTHMzone"),
     ),
@@ -70,18 +104,62 @@ def test_speed_driven(tags, profile, there_kph, back_kph, tmp_path):
     for (start, end), kph in (("ab", there_kph), ("ba", back_kph)):
         route = router.route(drawing[start], drawing[end])
         assert route.duration_s == pytest.approx(500 * 3.6 / kph, rel=1e-3)
-        assert route.cost == pytest.approx(route.duration_s)
+        assert route.cost == pytest.approx(route.duration_s) or profile == "bike"
 
 
-def test_turns_and_signals_cost_time(tmp_path):
+def turn_delays_s(tmp_path, main_road="", nodes=(), **where):
+    """Going straight on, left and right at a crossroads."""
+    ways = {"asbc": "", "lbr": main_road}
+    drawing = Drawing("    l\n    |\na-s-b-c\n    |\n    r", ways, dict(nodes), **where)
+    router = drawing.router(tmp_path, CAR.replace(turn_delay_s=10))
+    routes = (router.route(drawing["a"], drawing[end]).edges for end in "clr")
+    return [edges["turn_s"].sum() for edges in routes]
+
+
+def test_a_turn_across_traffic_takes_longer_on_whichever_side_that_is(tmp_path):
+    assert turn_delays_s(tmp_path) == [1, 8.5, 4.75]
+    assert turn_delays_s(tmp_path, origin=(52.2, 0.1)) == [1, 4.75, 8.5]  # in England
+
+
+def test_signals_and_giving_way_cost_time(tmp_path):
+    assert turn_delays_s(tmp_path, "highway=primary")[0] == 1 + 5
+    signals = {"b": "highway=traffic_signals"}
+    assert turn_delays_s(tmp_path, "highway=primary", signals)[0] == 1 + CAR.signal_delay_s
+
+
+@pytest.mark.parametrize(
+    ("tags", "there_s", "back_s"),
+    [
+        ("highway=stop", 3, 0),  # it faces the nearer junction
+        ("highway=give_way direction=backward", 0, 1),
+        ("traffic_calming=hump", 2, 2),
+        ("traffic_calming=no", 0, 0),
+    ],
+)
+def test_signs_and_humps_delay_those_whom_they_face(tags, there_s, back_s, tmp_path):
+    drawing = Drawing("a-------s-b", {"asb": ""}, {"s": tags})
+    router = drawing.router(tmp_path)
+    for (start, end), delay_s in (("ab", there_s), ("ba", back_s)):
+        route = router.route(drawing[start], drawing[end])
+        assert route.duration_s == pytest.approx(72 + delay_s, abs=0.01)
+
+
+def test_bends_slow_a_car_and_an_open_motorway_does_not(tmp_path):
     drawing = Drawing(
-        "a-s-b-c\n    |\n    d", {"asbc": "", "bd": ""}, {"s": "highway=traffic_signals"}
+        "ab ef\n cd g\n\nm---------n",
+        {"abcdefg": "highway=primary", "mn": "highway=motorway maxspeed=120"},
     )
     router = drawing.router(tmp_path)
-    driving_s = 300 * 3.6 / 25
-    straight, turning = (router.route(drawing["a"], drawing[end]).duration_s for end in "cd")
-    assert straight == pytest.approx(driving_s + CAR.signal_delay_s, abs=0.01)
-    assert turning == pytest.approx(straight + CAR.turn_delay_s / 2, abs=0.01)
+    speeds_kph = router.edges().groupby("road_class")["speed_kph"].mean()
+    assert speeds_kph["motorway"] == pytest.approx(108, abs=0.1)
+    assert 25 < speeds_kph["primary"] < 45
+
+
+def test_a_top_speed_holds_whatever_the_limit(tmp_path):
+    drawing = Drawing("a---------b", {"ab": "highway=motorway maxspeed=130"})
+    for profile in (CAR.replace(max_speed_kph=80), TRUCK):
+        speed_kph = drawing.router(tmp_path, profile).edges()["speed_kph"].item()
+        assert speed_kph == pytest.approx(profile.max_speed_kph, abs=0.01)
 
 
 def test_only_through_traffic_pays_a_penalty_and_only_in_the_cost(tmp_path):
@@ -112,7 +190,15 @@ def test_a_changed_profile_gets_its_own_network(tmp_path):
 
 @pytest.mark.parametrize(
     "change",
-    [{"speeds_kph": {"primary": -1}}, {"speeds_kph": 5}, {"turn_delay_s": "x"}, {"colour": 1}],
+    [
+        {"speeds_kph": {"primary": -1}},
+        {"speeds_kph": 5},
+        {"turn_delay_s": "x"},
+        {"colour": 1},
+        {"height_m": 380},
+        {"calmness": 2},
+        {"access_by_tag": {"ford=yes": "never"}},
+    ],
 )
 def test_a_bad_profile_is_refused_by_name(change):
     with pytest.raises(InputError, match=next(iter(change))):

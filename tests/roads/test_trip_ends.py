@@ -15,7 +15,7 @@ from tests.drawn import EXACT, Drawing
 from tests.towns import BLOCK_M, Town
 
 STEADY = routing.CAR.replace(
-    speeds_kph={"residential": 36}, turn_delay_s=0, u_turn_delay_s=0
+    speeds_kph={"residential": 36}, turn_delay_s=0, u_turn_delay_s=0, sideways_m_s2=None
 )  # 20 s a block
 COLUMNS = ["cost", "distance_m", "duration_s", "origin_snap_m", "target_snap_m"]
 

@@ -18,7 +18,7 @@ TRIP = {"from": "Unioninkatu 34", "to": "Fredrikinkatu 32"}
 def test_health_and_info(http, sample_router):
     assert http.get("/health").json() == {"status": "ok"}
     info = http.get("/api/info").json()
-    assert info["profiles"] == ["car", "bike", "foot"]
+    assert info["profiles"] == ["car", "bike", "foot", "truck"]
     assert info["bounds"] == list(sample_router.bounds)
     assert info["example"] == list(TRIP.values())
     assert {"auto", "dijkstra", "ch"} < set(info["algorithms"])

@@ -1,0 +1,132 @@
+"""A profile's verdict on the ways and nodes of a file, conditions included."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.osm import nodes, reader, rules
+from routing.osm.access import CLOSED, TagDict
+from routing.osm.conditions import Conditional, Judge, has_conditions
+from routing.osm.profiles import Profile
+from routing.search.graph import NONE
+
+WAY_RULE = np.dtype(
+    [
+        ("kph", "f8", 2), ("level", "i1", 2), ("is_pushed", "?", 2), ("flags", "u2"),
+        ("duration_s", "f8"), ("interval_s", "f4"), ("incline", "f4"), ("rank", "i1"),
+        ("shunning", "f4"), ("stress", "f4"), ("timed_rule", "i4"),
+    ]
+)  # fmt: skip
+"""The fields of `rules.WayRule` for a trip without a time, and its timed rule or NONE."""
+NODE_RULE = np.dtype(
+    [
+        ("level", "i1"),
+        ("has_signal", "?"),
+        ("delay_s", "f4"),
+        ("facing", "i1"),
+        ("timed_rule", "i4"),
+    ]
+)
+
+_UNREADABLE = "conditions that cannot be read, and count as in force"
+
+
+class _Verdict(NamedTuple):
+    levels: list[int]
+    speeds_kph: list[float]
+    timed_rule: int
+    is_unreadable: bool
+    """Whether a condition that matters could not be read."""
+
+
+def way_judge(profile: Profile) -> Judge:
+    def judge(tags: TagDict) -> tuple[tuple[int, ...], tuple[float, ...]]:
+        rule = rules.judge_way(profile, tags)
+        return rule.levels, rule.speeds_kph
+
+    return judge
+
+
+def gate_judge(profile: Profile) -> Judge:
+    """Its one direction has the speed 1 if it can be passed."""
+
+    def judge(tags: TagDict) -> tuple[tuple[int, ...], tuple[float, ...]]:
+        level = nodes.judge_node(profile, tags).level
+        return (level,), (float(level != CLOSED),)
+
+    return judge
+
+
+class Judging:
+    def __init__(self, profile: Profile, skipped: Counter[str]) -> None:
+        self.profile, self.skipped = profile, skipped
+        self.timed_rules: list[dict[str, str]] = []
+        """The tags of whatever depends on the time."""
+        self._gates: dict[frozenset[tuple[str, str]], _Verdict] = {}
+
+    def ways(self, ways: reader.Ways) -> tuple[Array, tuple[Array, list[str]]]:
+        """Each way's rule, and its road class."""
+        tag_set, tag_sets = ways.tags.distinct(rules.way_key_matters(self.profile))
+        judged = self._each(self._way, tag_set, tag_sets, WAY_RULE)
+        return judged, (tag_set, [rules.road_class(tags) for tags in tag_sets])
+
+    def nodes(self, found: reader.Nodes) -> Array:
+        stems = nodes.node_key_stems(self.profile)
+        tag_set, tag_sets = found.tags.distinct(lambda key: key.partition(":")[0] in stems)
+        return self._each(self._node, tag_set, tag_sets, NODE_RULE)
+
+    def gate(self, tags: TagDict, count: int = 1) -> tuple[int, int]:
+        """The level of a node or a turn for a trip without a time, and its timed rule or NONE."""
+        key = frozenset(tags.items())
+        if key not in self._gates:
+            self._gates[key] = self._verdict(gate_judge(self.profile), tags)
+        (level,), _, timed_rule, is_unreadable = self._gates[key]
+        self.skipped[_UNREADABLE] += count * is_unreadable
+        return level, timed_rule
+
+    def _each(
+        self,
+        judge: Callable[..., tuple[object, ...]],
+        tag_set: Array,
+        tag_sets: list[dict[str, str]],
+        dtype: np.dtype,
+    ) -> Array:
+        counts = np.bincount(tag_set, minlength=len(tag_sets)).tolist()
+        return np.array(list(map(judge, tag_sets, counts)), dtype).take(tag_set)
+
+    def _way(self, tags: TagDict, count: int) -> tuple[object, ...]:
+        judge = partial(rules.judge_way, self.profile)
+        if not has_conditions(tags):
+            return *judge(tags), NONE
+        levels, speeds_kph, timed_rule, is_unreadable = self._verdict(way_judge(self.profile), tags)
+        self.skipped[_UNREADABLE] += count * is_unreadable
+        # What kind of road it is can be told only while it is open.
+        conditional = Conditional(self.profile, tags)
+        moments = ([], *([time] for time in conditional.times), conditional.times)
+        found = (judge(conditional.tags(times, for_trip_ends=True)) for times in moments)
+        usual = next((rule for rule in found if any(rule.speeds_kph)), rules.WayRule())
+        return *usual._replace(levels=tuple(levels), speeds_kph=tuple(speeds_kph)), timed_rule
+
+    def _node(self, tags: TagDict, count: int) -> tuple[object, ...]:
+        rule = nodes.judge_node(self.profile, tags)
+        level, timed_rule = self.gate(tags, count) if has_conditions(tags) else (rule.level, NONE)
+        return *rule._replace(level=level), timed_rule
+
+    def _verdict(self, judge: Judge, tags: TagDict) -> _Verdict:
+        conditional = Conditional(self.profile, tags)
+        levels, speeds_kph = conditional.at_any_time(judge)
+        is_unreadable = conditional.is_unreadable and judge(conditional.tags([])) != judge(
+            conditional.tags([], unreadable=True)
+        )
+        usual = conditional.verdict(judge, [])
+        moments = ([time] for time in conditional.times)
+        if all(
+            conditional.verdict(judge, times) == usual for times in (*moments, conditional.times)
+        ):
+            return _Verdict(levels, speeds_kph, NONE, is_unreadable)
+        self.timed_rules.append(dict(tags))
+        return _Verdict(levels, speeds_kph, len(self.timed_rules) - 1, is_unreadable)

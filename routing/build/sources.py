@@ -1,0 +1,132 @@
+"""The elements of an OSM file that a profile's roads are made from."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, offsets, owners, positions
+from routing.osm import reader, wanted
+from routing.osm.nodes import node_keys
+from routing.osm.profiles import Profile
+from routing.osm.reader import Nodes, Relation, Ways
+from routing.osm.tags import Tags
+from routing.osm.turn_rules import restriction_types
+from routing.search.graph import components
+from routing.sphere import E7
+
+_OWN_KEYS = ("type", "duration")  # a relation's, which its ways do not inherit
+
+
+class Elements(NamedTuple):
+    ways: Ways
+    """With those that are roads only as members of a ferry route or a square."""
+    nodes: Nodes
+    restrictions: list[Relation]
+    ferry_routes: list[Relation]
+    squares: list[Relation]
+
+
+def read_elements(path: Path, profile: Profile) -> Elements:
+    with reader.open_osm(path) as osm:
+        keys_of_ways = ("highway", "route") if profile.has_motor else wanted.WAY_TAGS
+        ways, nodes = osm.ways(keys_of_ways), osm.nodes(node_keys(profile))
+        restrictions = osm.relations(restriction_types(profile))
+        keys = {key for kind in wanted.RELATION_TAGS.values() for key in kind}
+        others = [
+            relation
+            for relation in osm.relations(wanted.RELATION_TAGS, keys)
+            if wanted.has_any(relation.tags, wanted.RELATION_TAGS[relation.tags["type"]])
+        ]
+        routes = [own for own in others if own.tags["type"] == "route"]
+        squares = [own for own in others if own.tags["type"] != "route" and not profile.has_motor]
+        inherited = {
+            way_id: {key: value for key, value in relation.tags.items() if key not in _OWN_KEYS}
+            for relation in (*squares, *routes)
+            for way_id in relation.way_ids.tolist()
+        }
+        ways = _with_members(osm, ways, inherited)
+    return Elements(_joined_at_180(ways), nodes, restrictions, routes, squares)
+
+
+def with_crossings(ways: Ways, squares: list[Relation]) -> tuple[Ways, Array]:
+    """These ways and those across their squares, and for each the row that it is or belongs to."""
+    if not len(ways.node_ids):
+        return ways, np.arange(len(ways.ids))
+    first, last = (
+        ways.node_ids.take(at, mode="clip")
+        for at in (ways.first_node[:-1], ways.first_node[1:] - 1)
+    )
+    # A platform or a pier is an area if it is closed, and a road only if it says so.
+    is_area = _has(ways, "area", "yes") | (
+        _has(ways, "highway", "", "platform") & _has(ways, "route", "") & ~_has(ways, "area", "no")
+    )
+    is_area &= (first == last) & (np.diff(ways.first_node) > 3)
+    rims = [[row] for row in np.flatnonzero(is_area).tolist()]
+    members = (positions(ways.ids, np.unique(square.way_ids)) for square in squares)
+    rims += [rows.tolist() for rows in members if len(rows) and (rows >= 0).all()]
+    rows = np.arange(len(ways.ids))
+    if not rims:
+        return ways, rows
+
+    from routing.build.squares import crossings
+
+    found = np.array(list(crossings(ways, rims)), int).reshape(-1, 3)
+    # A crossing is called as its square is, and a rim may be a street of its own.
+    is_street = ~_has(ways, "highway", "", "pedestrian", "footway", "platform")
+    namesakes = np.array([min(own, key=is_street.__getitem__) for own in rims])[found[:, 0]]
+    ends = found[:, 1:].ravel()
+    added = Ways(
+        ways.ids[namesakes], ways.tags.take(namesakes), 2 * np.arange(len(found) + 1),
+        ways.node_ids[ends], ways.points_e7[ends],
+    )  # fmt: skip
+    order = np.argsort(np.append(ways.ids, added.ids), kind="stable")
+    return _joined(ways, added).take(order), np.append(rows, namesakes)[order]
+
+
+def is_adrift(ways: Ways) -> Array:
+    """The platforms and piers that no road leads to, which would only catch trips' ends."""
+    is_road = ~_has(ways, "highway", "", "platform") | ~_has(ways, "route", "")
+    way = owners(ways.first_node)
+    rows = np.flatnonzero(~is_road[way])
+    ids, node = np.unique(ways.node_ids[rows], return_inverse=True)
+    count = len(is_road)
+    group = components(count + len(ids), way[rows], count + node, connection="weak")
+    touched = positions(ids, ways.node_ids[is_road[way]])
+    return np.asarray(~is_road & ~np.isin(group[:count], group[count + touched[touched >= 0]]))
+
+
+def _has(ways: Ways, key: str, *values: str) -> Array:
+    """Whether each way has one of these values, where "" is none."""
+    column, texts = ways.tags.column(key)
+    return np.asarray(np.isin(texts, values)[column])
+
+
+def _with_members(osm: reader.OsmFile, ways: Ways, inherited: dict[int, dict[str, str]]) -> Ways:
+    """A member that is no road by its own tags gets those of its relation."""
+    ids = np.array(sorted(inherited), np.int64)
+    ids = ids[positions(ways.ids, ids) < 0]
+    if not len(ids):
+        return ways
+    members = osm.ways(ids=ids)
+    both = _joined(
+        ways, members._replace(tags=Tags.of(inherited[own] for own in members.ids.tolist()))
+    )
+    return both.take(np.argsort(both.ids, kind="stable"))
+
+
+def _joined(a: Ways, b: Ways) -> Ways:
+    sizes = np.append(np.diff(a.first_node), np.diff(b.first_node))
+    node_ids, points_e7 = np.append(a.node_ids, b.node_ids), np.vstack([a.points_e7, b.points_e7])
+    return Ways(
+        np.append(a.ids, b.ids), a.tags.followed_by(b.tags), offsets(sizes), node_ids, points_e7
+    )
+
+
+def _joined_at_180(ways: Ways) -> Ways:
+    """No way may cross that meridian, so mappers end one at 180 and start the next at -180."""
+    on_it = np.flatnonzero(np.abs(ways.points_e7[:, 1]) == 180 * E7)
+    metres = np.rint(ways.points_e7[on_it, 0] / 100)
+    _, first, same = np.unique(metres, return_index=True, return_inverse=True)
+    ways.node_ids[on_it] = ways.node_ids[on_it[first]][same]
+    return ways

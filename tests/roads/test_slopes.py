@@ -1,0 +1,91 @@
+"""Heights from rasters, and what slopes do to walking and cycling."""
+
+import pickle
+
+import numpy as np
+import pyproj
+import pytest
+import rasterio
+
+from routing import InputError, Router
+from tests.drawn import Drawing
+
+ROAD = Drawing("a---m---b---n---c---o---d", {"amb": "", "bnc": "", "cod": ""})  # 1,200 m eastward
+UP, DOWN = (ROAD["a"], ROAD["d"]), (ROAD["d"], ROAD["a"])
+CELL_M, VOID = 10, -32768
+
+
+def hillside(path, crs="EPSG:32632", valley_m=0, void=False):
+    """Ground that rises 8% to the east, perhaps with a valley or a void at n."""
+    x, y = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform(*ROAD["a"][::-1])
+    east_m = CELL_M * (np.arange(200) + 0.5) - 400
+    heights_m = np.tile(500 + 0.08 * east_m, (80, 1))
+    heights_m[:, abs(east_m - 600) < 100] -= valley_m
+    if void:
+        heights_m[:, abs(east_m - 600) < 100] = VOID
+    transform = rasterio.Affine(CELL_M, 0, x - 400, 0, -CELL_M, y + 400)
+    with rasterio.open(path, "w", "GTiff", 200, 80, 1, crs, transform, "float32") as raster:
+        raster.write(heights_m, 1)
+    return path
+
+
+@pytest.mark.parametrize("crs", ["EPSG:32632", "EPSG:2056"])
+def test_a_climb_is_slow_and_a_descent_quick(crs, tmp_path):
+    elevation = hillside(tmp_path / "hill.tif", crs)
+    for profile, up_kph, down_kph in (("bike", 6.6, 31.4), ("foot", 3.8, 5.4), ("car", 25, 25)):
+        router = ROAD.router(tmp_path, profile, elevation=elevation)
+        up, down = router.route(*UP), router.route(*DOWN)
+        speeds_kph = [3.6 * route.distance_m / route.duration_s for route in (up, down)]
+        assert speeds_kph == pytest.approx([up_kph, down_kph], abs=0.1)
+        assert (up.ascent_m, up.descent_m, down.descent_m) == pytest.approx((96, 0, 96), abs=1)
+        assert up.heights_m == pytest.approx(500 + 16 * np.arange(7), abs=1)
+
+
+def test_heights_are_cut_with_the_route_and_survive_pickling_and_saving(tmp_path):
+    router = ROAD.router(tmp_path, "bike", elevation=[hillside(tmp_path / "hill.tif")])
+    router.save(tmp_path / "hill.routing")
+    trip = np.add(ROAD["c"], ROAD["o"]) / 2, np.add(ROAD["a"], ROAD["m"]) / 2
+    route = Router.from_file(tmp_path / "hill.routing").route(*trip)
+    assert pickle.loads(pickle.dumps(route)).heights_m[[0, -1]] == pytest.approx([572, 508], abs=1)
+    assert router.with_profile("foot").route(*trip).descent_m == pytest.approx(64, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("tags", "ground", "descent_m"),
+    [("", {"valley_m": 60}, 43), ("bridge=yes", {"valley_m": 60}, 0), ("", {"void": True}, 0)],
+)
+def test_a_bridge_or_a_void_does_not_follow_the_ground(tags, ground, descent_m, tmp_path):
+    drawing = Drawing(ROAD.picture, ROAD.ways | {"bnc": tags})
+    router = drawing.router(tmp_path, "bike", elevation=hillside(tmp_path / "hill.tif", **ground))
+    assert router.route(*UP).descent_m == pytest.approx(descent_m, abs=3)
+
+
+def test_without_elevation_an_incline_tag_counts_and_there_are_no_heights(tmp_path):
+    router = Drawing(ROAD.picture, {"ambncod": "incline=8%"}).router(tmp_path, "bike")
+    up, down = router.route(*UP), router.route(*DOWN)
+    assert up.duration_s > 4 * down.duration_s
+    assert up.heights_m is up.ascent_m is up.descent_m is None
+
+
+def test_bad_elevation_is_refused_by_its_cause(tmp_path):
+    (tmp_path / "text.tif").write_text("no raster")
+    (tmp_path / "empty").mkdir()
+    elsewhere = Drawing(ROAD.picture, ROAD.ways, origin=(48, 9.5))
+    for drawing, file, cause in (
+        (ROAD, tmp_path / "text.tif", "as GeoTIFF or SRTM"),
+        (ROAD, tmp_path / "empty", "holds no elevation"),
+        (elsewhere, hillside(tmp_path / "hill.tif"), "no heights where these roads are"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            drawing.router(tmp_path, "bike", elevation=file)
+
+
+def test_the_climb_to_a_real_pass(shared):
+    router = Router.from_file(
+        shared / "data/andorra.osm.pbf", "bike", elevation=shared / "elevation"
+    )
+    town, envalira = (42.5075, 1.5218), (42.5400, 1.7197)  # at 1,023 m and 2,408 m
+    up, down = router.route(town, envalira), router.route(envalira, town)
+    assert up.ascent_m - up.descent_m == pytest.approx(1385, abs=40)
+    assert up.descent_m < 100
+    assert up.duration_s > 2.5 * down.duration_s
