@@ -189,7 +189,13 @@ def test_an_isochrone_leaves_a_private_road_but_does_not_pass_through_one(tmp_pa
     assert set(edges["way_id"]) == {drawing.way_id(name) for name in ("ab", "bc", "cd", "cfgd")}
 
 
-@pytest.mark.parametrize(("profile", "minutes"), [(CAR.replace(shunned=dict.fromkeys(CAR.shunned)), [1, 2]), (FOOT.replace(calmness=0), [3, 7.5])])
+@pytest.mark.parametrize(
+    ("profile", "minutes"),
+    [
+        (CAR.replace(shunned=dict.fromkeys(CAR.shunned)), [1, 2]),
+        (FOOT.replace(calmness=0), [3, 7.5]),
+    ],
+)
 def test_isochrones_hold_what_routes_reach(profile, minutes):
     router = Router.sample(profile)
     reach = router.isochrone(ADDRESSES[0], minutes)

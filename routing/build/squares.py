@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
-from scipy.sparse import csgraph
+from scipy.sparse import csgraph, csr_array
 
-from routing.arrays import Array, positions
+from routing.arrays import Array, group_offsets, positions
 from routing.osm.reader import MISSING_E7, Ways
 from routing.sphere import DEGREE_M, E7
 
@@ -42,13 +42,18 @@ def crossings(ways: Ways, squares: Sequence[Sequence[int]]) -> Iterator[tuple[in
 
 def _short_cuts(points_m: Array, rims: list[Array], is_entrance: Array) -> list[tuple[int, int]]:
     """A few straight ways by which all entrances are joined nearly as well as they could be."""
+    entrances = np.flatnonzero(is_entrance)
+    entrances = entrances[:: -(-len(entrances) // _MOST_ENTRANCES)]
+    tail, head = np.concatenate([np.column_stack([rim[:-1], rim[1:]]) for rim in rims]).T
+    by_rim = _graph(points_m, tail, head)
+    apart_m = np.linalg.norm(points_m[entrances, None] - points_m[entrances], axis=2)
+    if not _is_detour(csgraph.dijkstra(by_rim, True, entrances)[:, entrances], apart_m).any():
+        return []
     area = shapely.build_area(
         shapely.union_all([shapely.linestrings(points_m[rim]) for rim in rims])
     )
     if area.is_empty:
         return []
-    entrances = np.flatnonzero(is_entrance)
-    entrances = entrances[:: -(-len(entrances) // _MOST_ENTRANCES)]
     stops = np.append(entrances, np.setdiff1d(_corners(area, points_m), entrances)).astype(int)
     a, b = np.triu_indices(len(stops), 1)
     inside = area.buffer(_MARGIN_M, join_style="mitre")
@@ -58,9 +63,7 @@ def _short_cuts(points_m: Array, rims: list[Array], is_entrance: Array) -> list[
     straight_m = np.hypot(*(points_m[stops[a]] - points_m[stops[b]]).T)
 
     # Only what lies on a best way between two entrances is of use.
-    before = csgraph.dijkstra(
-        _graph(len(stops), a, b, straight_m), False, range(len(entrances)), True
-    )[1]
+    before = csgraph.dijkstra(_graph(points_m[stops], a, b), True, range(len(entrances)), True)[1]
     is_used = np.zeros((len(stops), len(stops)), bool)
     source, at = np.indices((len(entrances), len(entrances))).reshape(2, -1)
     while (goes_on := before[source, at] >= 0).any():
@@ -69,12 +72,10 @@ def _short_cuts(points_m: Array, rims: list[Array], is_entrance: Array) -> list[
         at = before[source, at]
     useful = np.flatnonzero(is_used[a, b] | is_used[b, a])
 
-    tail, head = np.concatenate([np.column_stack([rim[:-1], rim[1:]]) for rim in rims]).T
-    by_rim = _graph(len(points_m), tail, head, np.hypot(*(points_m[tail] - points_m[head]).T))
-    best_m, added = csgraph.dijkstra(by_rim, False, stops)[:, stops], []
+    best_m, added = csgraph.dijkstra(by_rim, True, stops)[:, stops], []
     for pair in useful[np.argsort(straight_m[useful])].tolist():
         start, end, length_m = a[pair], b[pair], straight_m[pair]
-        if best_m[start, end] > _DETOUR * length_m + _DETOUR_M:
+        if _is_detour(best_m[start, end], length_m):
             through_m = best_m[:, start, None] + length_m + best_m[end]
             best_m = np.minimum(best_m, np.minimum(through_m, through_m.T))
             added.append((stops[start], stops[end]))
@@ -98,7 +99,14 @@ def _corners(area: shapely.Geometry, points_m: Array) -> Array:
     return np.asarray(gaps_m.argmin(axis=1))
 
 
-def _graph(size: int, tail: Array, head: Array, length_m: Array) -> Array:
-    from scipy.sparse import csr_array
+def _is_detour(way_m: Array, straight_m: Array) -> Array:
+    return way_m > _DETOUR * straight_m + _DETOUR_M
 
-    return csr_array((length_m + 1e-6, (tail, head)), shape=(size, size))  # type: ignore[no-any-return]
+
+def _graph(points_m: Array, tail: Array, head: Array) -> csr_array:
+    """Straight links both ways, in the form that SciPy takes without converting it."""
+    tail, head = np.append(tail, head), np.append(head, tail)
+    order, size = np.argsort(tail), len(points_m)
+    length_m = np.hypot(*(points_m[tail] - points_m[head]).T) + 1e-6
+    first = group_offsets(tail, size)
+    return csr_array((length_m[order], head[order].astype(np.int32), first), shape=(size, size))

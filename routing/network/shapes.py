@@ -25,16 +25,19 @@ STRETCH = np.dtype(
 NO_NODE_IDS, NO_HEIGHTS = np.zeros(0, np.int64), np.zeros(0, np.float32)
 
 _HALF_TURN_E7 = 180 * E7
+_POINTS_PER_SLICE = 1 << 16  # distances take ten times the memory of their points
 
 
 def build_shapes(
     first_point: Array, points_e7: Array, node_ids: Array = NO_NODE_IDS
 ) -> tuple[Shapes, Array]:
     """The shapes, and each edge's length in metres."""
-    points_deg = points_e7 / E7
-    steps_m = np.zeros(len(points_deg))
-    steps_m[1:] = sphere.distance_m(points_deg[:-1], points_deg[1:])
-    del points_deg
+    steps_m = np.zeros(len(points_e7))
+    for start in range(0, len(points_e7), _POINTS_PER_SLICE):
+        points_deg = points_e7[start : start + _POINTS_PER_SLICE + 1] / E7
+        steps_m[start + 1 : start + len(points_deg)] = sphere.distance_m(
+            points_deg[:-1], points_deg[1:]
+        )
     steps_m[first_point[:-1]] = 0
     edge = owners(first_point)
     along_m = np.cumsum(steps_m)

@@ -17,6 +17,7 @@ from routing.search.contraction import contract
 from routing.search.customizable import Skeleton, Template, customize
 from routing.search.hierarchy import Hierarchy, measured, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
+from routing.storage.container import let_go
 from routing.storage.parts import Part
 
 LANDMARK_COUNT, STRATEGY = 16, "avoid"
@@ -150,9 +151,12 @@ class Ch(Preprocessing):
         graph = graphs(network, weights)[0]
         if skeleton:
             hierarchy = customize(skeleton, graph, ground.template(skeleton))
-            return measured(
-                with_core(hierarchy, skeleton.core_size), arc_measures(network, weights)
-            )
+            let_go(skeleton.fans)  # the tables to come are the peak of a whole build
+            measures = arc_measures(network, weights)
+            let_go(network.positions)
+            hierarchy = measured(hierarchy, measures)
+            del measures
+            return with_core(hierarchy, skeleton.core_size)
         with progress("Building the contraction hierarchy", graph.size) as advance:
             return contract(graph, arc_measures(network, weights), advance)
 

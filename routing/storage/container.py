@@ -76,6 +76,15 @@ def mapped(path: Path) -> Contents:
     return _contents(path, memoryview(data), file_digest(path, skip_last_bytes=_DIGEST_BYTES))
 
 
+def let_go(array: Array) -> None:
+    """Take the file that an array is mapped from out of this process's memory, until it is read."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray | memoryview):
+        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
+    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):  # Windows has none
+        owner.madvise(mmap.MADV_DONTNEED)
+
+
 def _contents(path: Path, data: memoryview, digest: str) -> Contents:
     """The checksum must hold, since kernels check no index."""
     if len(data) < _HEADER_BYTES + _DIGEST_BYTES or data[-_DIGEST_BYTES:].hex() != digest:
