@@ -59,7 +59,7 @@ def road_heights_m(
 
 
 def _sampled(file: Path, points_deg: Array) -> tuple[Array, Array, float]:
-    """Heights between the four nearest cells, whether the raster reaches there, and a cell's side."""
+    """Heights between the four nearest cells, whether the raster has any, and its cell size."""
     import pyproj
     import rasterio
 
