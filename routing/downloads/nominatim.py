@@ -6,7 +6,7 @@ Read the usage policy first: https://operations.osmfoundation.org/policies/nomin
 import functools
 
 from routing.downloads.names import tidy
-from routing.downloads.osmnx_search import ATTRIBUTION, NOMINATIM, Hit, search
+from routing.downloads.nominatim_search import ATTRIBUTION, NOMINATIM, Hit, search
 from routing.errors import AddressNotFoundError, InputError, quoted
 from routing.place import Place, Precision
 from routing.progress import notice

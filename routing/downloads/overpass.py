@@ -12,11 +12,11 @@ import shapely
 from shapely.errors import ShapelyError
 from shapely.geometry import shape
 
-from routing.downloads import store
+from routing.downloads import service, store
 from routing.downloads.names import slug, tidy
-from routing.downloads.osmnx_search import ATTRIBUTION, Hit, search
+from routing.downloads.nominatim_search import ATTRIBUTION, Hit, search
 from routing.downloads.overpass_query import TIMEOUT_S, boxes_around, query
-from routing.downloads.service import ReplyError, Service, request, save
+from routing.downloads.service import ReplyError, Service, TransientError, request, save
 from routing.errors import InputError, quoted
 from routing.osm.reader import open_osm
 from routing.osm.xml_marks import read_marks
@@ -110,10 +110,11 @@ def _fetch(overpass_ql: str, draft: Path) -> None:
     # The server is silent while it queues and runs the query.
     response = request(url, form={"data": overpass_ql}, extra_wait_s=TIMEOUT_S)
     save(response, draft, "Overpass")
+    _refuse_error_page(draft)
     try:
         # A query that runs out of time or memory still gets status 200, with part of the data.
         if remark := " ".join(read_marks(draft).remarks).strip():
-            raise ReplyError(f"did not finish the query: {quoted(remark)}")
+            raise ReplyError(f"did not finish the query: {service.servers_words(remark)}")
         with open_osm(draft) as osm:
             road_count = len(osm.ways(["highway"]).ids)
     except (ExpatError, InputError) as error:
@@ -121,3 +122,17 @@ def _fetch(overpass_ql: str, draft: Path) -> None:
         raise ReplyError(f"sent a reply that is cut short or not OSM data ({cause})") from None
     if not road_count:
         raise ReplyError("sent no roads for that area")
+
+
+def _refuse_error_page(reply: Path) -> None:
+    """An error that comes before any data is a web page, and may have status 200."""
+    with reply.open("rb") as stream:
+        text = service.error_text(stream.read(service.ERROR_PAGE_BYTES))
+    if not text:
+        return
+    said = service.servers_words(text)
+    if "rate_limited" in text:
+        raise TransientError(f"is busy: it said {said}", service.RATE_LIMIT_WAIT_S)
+    if "too busy" in text:
+        raise TransientError(f"is busy: it said {said}")
+    raise ReplyError(f"refused the query: {said}")

@@ -1,7 +1,9 @@
 """Talking to an outside server: its address, bounded retries, and failures put into words."""
 
 import contextlib
+import html
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import metadata
@@ -22,8 +24,13 @@ CONNECT_TIMEOUT_S = 5
 READ_TIMEOUT_S = 60
 RETRY_WAITS_S = (2, 10)
 MAX_RETRY_AFTER_S = 60
+RATE_LIMIT_WAIT_S = 30  # the public Overpass server blocks whoever comes back sooner
+ERROR_PAGE_BYTES = 1 << 14
 
 _BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
+_TOO_MANY_REQUESTS = 429
+_OVERPASS_ERROR = re.compile(r"Error</strong>:(.*?)(?:</p>|$)", re.DOTALL)
+_MAX_ERROR_CHARACTERS = 400
 _BLOCK_BYTES = 1 << 16
 _WORK_OFFLINE = "work offline from a local extract with --osm FILE (Router.from_file)"
 
@@ -99,24 +106,20 @@ def request(
         data=form,
         headers={"User-Agent": user_agent()},
         timeout=(CONNECT_TIMEOUT_S, READ_TIMEOUT_S + extra_wait_s),
-        hooks={"response": [_keep_form_on_redirect, raise_for_status]},
+        hooks={"response": [_keep_form_on_redirect, _raise_for_status]},
         stream=True,
     )
 
 
-def raise_for_status(response: requests.Response, **_: Any) -> None:
-    """A hook for requests that turns an error status into a `ReplyError`."""
-    if response.ok:
-        return
-    response.close()
-    cause = f"answered with HTTP status {response.status_code}"
-    if response.status_code not in _BUSY_STATUSES:
-        raise ReplyError(cause)
-    try:
-        retry_after_s = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
-    except (InvalidHeader, ValueError, OverflowError):
-        retry_after_s = 0
-    raise TransientError(f"is busy: it {cause}", retry_after_s)
+def error_text(page: bytes) -> str:
+    """What an error page of Overpass gives as the cause, or "" if this is no such page."""
+    causes = _OVERPASS_ERROR.findall(page.decode(errors="replace"))
+    return " ".join(html.unescape(" ".join(causes)).split())
+
+
+def servers_words(text: str) -> str:
+    """Fit for a message. `quoted` would cut off the end, which is where Overpass says why."""
+    return repr(text if len(text) <= _MAX_ERROR_CHARACTERS else text[:_MAX_ERROR_CHARACTERS] + "…")
 
 
 def save(response: requests.Response, file: Path, description: str) -> None:
@@ -127,6 +130,24 @@ def save(response: requests.Response, file: Path, description: str) -> None:
             advance(stream.write(block))
 
 
+def _raise_for_status(response: requests.Response, **_: Any) -> None:
+    if response.ok:
+        return
+    cause = f"answered with HTTP status {response.status_code}"
+    with response, contextlib.suppress(HTTPError, OSError):  # the status is news enough
+        if text := error_text(response.raw.read(ERROR_PAGE_BYTES, decode_content=True)):
+            cause += f" and said {servers_words(text)}"
+    if response.status_code not in _BUSY_STATUSES:
+        raise ReplyError(cause)
+    try:
+        retry_after_s = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except (InvalidHeader, ValueError, OverflowError):
+        retry_after_s = 0
+    if response.status_code == _TOO_MANY_REQUESTS:
+        retry_after_s = max(retry_after_s, RATE_LIMIT_WAIT_S)
+    raise TransientError(f"is busy: it {cause}", retry_after_s)
+
+
 def _keep_form_on_redirect(response: requests.Response, **_: Any) -> None:
     # After a 301 or 302, such as from http to https, requests would drop the form.
     if response.status_code in (301, 302):
@@ -134,7 +155,7 @@ def _keep_form_on_redirect(response: requests.Response, **_: Any) -> None:
 
 
 def _retried(server: str, attempt: Callable[[], T]) -> T:
-    # urllib3's Retry covers neither a body that breaks off nor the requests that OSMnx makes.
+    # urllib3's Retry covers neither a body that breaks off nor an error sent with status 200.
     waits_s = iter(RETRY_WAITS_S)
     while True:
         try:
@@ -145,7 +166,10 @@ def _retried(server: str, attempt: Callable[[], T]) -> T:
             if error.retry_after_s > MAX_RETRY_AFTER_S:
                 raise ReplyError(f"{error} and asks to wait {error.retry_after_s:.0f} s") from None
             if wait_s is None:
-                raise ReplyError(f"{error} ({len(RETRY_WAITS_S) + 1} attempts)") from None
+                cause = f"{error} ({len(RETRY_WAITS_S) + 1} attempts)"
+                if error.retry_after_s:
+                    cause += f", and must be left alone for {error.retry_after_s:.0f} s"
+                raise ReplyError(cause) from None
             pause_s = max(wait_s, error.retry_after_s)
             notice(f"{server} {error}. Trying again in {pause_s:.0f} s.")
             sleep(pause_s)

@@ -169,10 +169,10 @@ def downloads(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
-    """Records pauses instead of making them: ours in `retry_s`, OSMnx's in `osmnx_s`."""
-    record = SimpleNamespace(retry_s=[], osmnx_s=[])
+    """Records pauses instead of making them: before a retry, and before a search."""
+    record = SimpleNamespace(retry_s=[], search_s=[])
     monkeypatch.setattr("routing.downloads.service.sleep", record.retry_s.append)
-    monkeypatch.setattr("osmnx._nominatim.time", SimpleNamespace(sleep=record.osmnx_s.append))
+    monkeypatch.setattr("routing.downloads.nominatim_search.sleep", record.search_s.append)
     return record
 
 

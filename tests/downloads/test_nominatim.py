@@ -1,9 +1,7 @@
-import copy
-import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import osmnx
 import pytest
 
 from routing.downloads.nominatim import geocode
@@ -16,11 +14,6 @@ HOUSE = {"house_number": "38", "road": "Städtle"}
 
 def hit(lat=47.14, lon=9.52, **fields):
     return {"lat": str(lat), "lon": str(lon), "display_name": "38, Städtle, Vaduz", **fields}
-
-
-def osmnx_settings():
-    names = osmnx.settings.__annotations__
-    return {name: copy.deepcopy(getattr(osmnx.settings, name)) for name in names}
 
 
 def test_the_result_shows_what_was_matched(nominatim):
@@ -107,19 +100,14 @@ def test_threads_take_turns_with_a_pause_before_each_request(nominatim, monkeypa
         events.append(duration_s)
         Event().wait(0.02)  # lets the other threads in, were they not kept out
 
-    monkeypatch.setattr("osmnx._nominatim.time.sleep", pause)
+    monkeypatch.setattr("routing.downloads.nominatim_search.sleep", pause)
     nominatim.on("/search", lambda: (events.append("request"), [hit()])[1])
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(geocode, ["a", "a", "b", "b", "c", "c"]))
     assert events == [1, "request"] * 3
 
 
-def test_osmnx_and_dns_are_left_as_they_were(nominatim, monkeypatch):
-    monkeypatch.setattr(osmnx.settings, "nominatim_key", "for another server")
-    before = osmnx_settings(), socket.getaddrinfo
-    nominatim.on("/search", [hit()], nominatim.reply(status=429))
-    geocode("found", None)
-    with pytest.raises(ServiceError):
-        geocode("busy", None)
-    assert (osmnx_settings(), socket.getaddrinfo) == before
-    assert "key" not in nominatim.requests[0].fields
+def test_osmnx_is_not_used(monkeypatch):
+    for name in ["osmnx", *(name for name in sys.modules if name.startswith("osmnx."))]:
+        monkeypatch.setitem(sys.modules, name, None)  # importing it now fails
+    assert geocode("Testville", None).label == "Testville, Testland"

@@ -119,3 +119,29 @@ def test_a_bad_reply_is_never_kept(overpass, town_xml, downloads, spoil, cause):
 def test_the_endpoint_may_end_in_interpreter(overpass, town_xml, monkeypatch):
     monkeypatch.setenv("ROUTING_OVERPASS_URL", f"{overpass.url}/interpreter")
     assert place_file("Testville").read_bytes() == town_xml
+
+
+def error_page(cause):
+    dispatcher = "open64: 0 Success /osm3s_osm_base Dispatcher_Client::request_read_and_idx"
+    return (
+        '<?xml version="1.0"?><html><body><p><strong style="color:#FF0000">Error</strong>: '
+        f"runtime error: {dispatcher}::{cause}\n </p></body></html>"
+    ).encode()
+
+
+@pytest.mark.parametrize(
+    ("status", "cause", "waits_s"),
+    [
+        (429, "rate_limited. Check the quota of your IP address.", [30, 30]),
+        (200, "rate_limited. Check the quota of your IP address.", [30, 30]),
+        (504, "timeout. The server is probably too busy to handle your request.", [2, 10]),
+        (200, "timeout. The server is probably too busy to handle your request.", [2, 10]),
+        (200, "duplicate_query", []),
+        (400, "protocol_error", []),
+    ],
+)
+def test_its_own_error_text_is_quoted_in_full(overpass, waits, status, cause, waits_s):
+    overpass.on("/interpreter", overpass.reply(error_page(cause), status))
+    with pytest.raises(ServiceError, match=f"'runtime error: open64.*{re.escape(cause)}'"):
+        place_file("Testville")
+    assert waits.retry_s == waits_s

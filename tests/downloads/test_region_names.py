@@ -15,16 +15,27 @@ ENTRIES = [
     ("dach", "Germany, Austria, Switzerland", "europe"),
     ("liechtenstein", "Liechtenstein", "europe"),
     ("ireland-and-northern-ireland", "Ireland and Northern Ireland", "europe"),
+    ("britain-and-ireland", "Britain and Ireland", "europe"),
+    ("iceland", "Iceland", "europe"),
+    ("united-kingdom", "United Kingdom", "europe"),
+    ("wales", "Wales", "united-kingdom"),
+    ("canada", "Canada", "north-america"),
+    ("us/texas", "Texas", "us"),
+    ("us/california", "California", "us"),
+    ("malaysia-singapore-brunei", "Malaysia, Singapore, and Brunei", None),
     ("lodzkie", "Województwo łódzkie<br />(Łódź Voivodeship)", "europe"),
 ]
-REGIONS = parse_index(
-    {
-        "features": [
-            {"properties": {"id": id_, "name": name, "parent": parent, "urls": {"pbf": id_}}}
-            for id_, name, parent in ENTRIES
-        ]
-    }
-)
+CODES = {
+    "germany": {"iso3166-1:alpha2": ["DE"]},
+    "canada": {"iso3166-1:alpha2": ["CA"]},
+    "us/texas": {"iso3166-2": ["US-TX"]},
+    "us/california": {"iso3166-2": ["US-CA"]},
+}
+PROPERTIES = [
+    {"id": id_, "name": name, "parent": parent, "urls": {"pbf": id_}, **CODES.get(id_, {})}
+    for id_, name, parent in ENTRIES
+]
+REGIONS = parse_index({"features": [{"properties": each} for each in PROPERTIES]})
 
 
 @pytest.mark.parametrize(
@@ -41,6 +52,24 @@ REGIONS = parse_index(
         ("us/georgia", "us/georgia"),
         ("Georgia, US", "us/georgia"),
         ("Germany, Austria, Switzerland", "dach"),
+        ("Germany", "germany"),
+        ("Ireland", "ireland-and-northern-ireland"),
+        ("Northern Ireland", "ireland-and-northern-ireland"),
+        ("Singapore", "malaysia-singapore-brunei"),
+        ("UK", "united-kingdom"),
+        ("Wales, UK", "wales"),
+        ("USA", "us"),
+        ("United States", "us"),
+        ("Texas, United States", "us/texas"),
+        ("Texas, USA, North America", "us/texas"),
+        ("Georgia USA", "us/georgia"),
+        ("Georgia, Europe", "georgia"),
+        ("north-america/texas", "us/texas"),
+        ("DE", "germany"),
+        ("US-TX", "us/texas"),
+        ("TX", "us/texas"),
+        ("CA", "canada"),
+        ("CA, US", "us/california"),
         ("wojewodztwo lodzkie", "lodzkie"),
         ("Lodz Voivodeship", "lodzkie"),
     ],
@@ -63,7 +92,8 @@ def test_every_path_can_be_typed_back():
     ("name", "advice"),
     [
         ("Lichtenstein", "Near matches: europe/liechtenstein."),
-        ("Ireland", "Near matches: europe/ireland-and-northern-ireland."),
+        ("York", "Near matches: north-america/us/new-york."),
+        ("Texas, Germany", "no region 'Texas, Germany'"),
         ("Vaduz", "no region 'Vaduz'. Regions are"),
     ],
 )

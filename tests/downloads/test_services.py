@@ -31,23 +31,30 @@ def service(request):
     )
 
 
-@pytest.mark.parametrize("status", [429, 502, 503, 504])
-def test_a_busy_server_gets_three_attempts(service, waits, status):
+@pytest.mark.parametrize(("status", "waits_s"), [(429, [30, 30]), (502, [2, 10]), (504, [2, 10])])
+def test_a_busy_server_gets_three_attempts(service, waits, caplog, status, waits_s):
     service.script(service.reply(status=status))
     with pytest.raises(
         ServiceError, match=f"'Testland'.*busy.*{status}.*ROUTING_{service.name}_URL"
     ):
         service.call()
     assert len(service.requests()) == 3
-    assert waits.retry_s == [2, 10]
-    assert 55 not in waits.osmnx_s
+    assert waits.retry_s == waits_s
+    assert f"Trying again in {waits_s[0]} s" in caplog.text
 
 
 @pytest.mark.parametrize(
-    ("retry_after", "wait_s"), [("30", 30), ("soon", 2), ("Wed, 21 Oct 2015 07:28:00 GMT", 2)]
+    ("status", "retry_after", "wait_s"),
+    [
+        (503, "20", 20),
+        (503, "soon", 2),
+        (503, "Wed, 21 Oct 2015 07:28:00 GMT", 2),
+        (429, "45", 45),
+        (429, "1", 30),
+    ],
 )
-def test_retry_after_is_respected(service, waits, retry_after, wait_s):
-    service.script(service.reply(status=429, headers={"Retry-After": retry_after}), service.good)
+def test_retry_after_is_respected(service, waits, status, retry_after, wait_s):
+    service.script(service.reply(status=status, headers={"Retry-After": retry_after}), service.good)
     service.call()
     assert waits.retry_s == [wait_s]
 
