@@ -7,6 +7,7 @@ from typer import Argument
 
 from routing.cli.options import Data, Json, with_option_groups
 from routing.cli.output import say, say_json
+from routing.progress import notice
 
 
 @with_option_groups
@@ -20,6 +21,8 @@ def geocode(
 ) -> None:
     """Find where an address is."""
     place = data.load().geocode(" ".join(text))
+    for message in place.notices:
+        notice(message)
     if json:
         say_json(dataclasses.asdict(place))
     else:

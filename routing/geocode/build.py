@@ -7,6 +7,7 @@ import numpy as np
 
 from routing.arrays import Array, Texts, group_offsets, offsets, owners, take_rows
 from routing.geocode import index, keys, numbers
+from routing.geocode.implied_tags import implied_tags
 from routing.geocode.index import Houses, Index, Lexicon, Sites
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.locales import Locales, find_locales
@@ -22,7 +23,7 @@ from routing.storage.parts import Part
 def build_index(path: Path) -> Part:
     """The address index of an OSM file, given by its absolute path."""
     with open_osm(path) as osm:
-        gazetteer = read_gazetteer(osm)
+        gazetteer = read_gazetteer(osm, implied_tags)
     return Part.of(index_of(gazetteer))
 
 

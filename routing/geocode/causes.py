@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from routing.errors import quoted
+from routing.geocode.grammar import Address, Area, Name, Piece, addresses
 from routing.geocode.index import REWORDED, SETTLED, Index
 from routing.geocode.labels import name_and_town
 from routing.geocode.matcher import Matcher
-from routing.geocode.parser import Address, Area, Name, Piece, addresses
-from routing.geocode.postal import postal_addresses
+from routing.geocode.spares import postal_addresses
+from routing.geocode.town_check import is_elsewhere
 from routing.geocode.words import Word, as_typed
 
 _MAX_TOWNS = 3
@@ -21,7 +22,7 @@ def cause(index: Index, words: Sequence[Word], pieces: Sequence[Piece]) -> str:
         return "it has no names at all"
     parsed = addresses(words, pieces) + postal_addresses(words, pieces)
     # The likeliest reading has one street with a number, and passes over the least.
-    parsed.sort(key=lambda a: (not a.house, len(a.names) - a.is_crossing, _length(a.spares)))
+    parsed.sort(key=lambda a: (not a.house, len(a.names) - a.is_crossing, a.spare_words))
     for address in parsed[:_MAX_READINGS]:
         if reason := _mismatch(index, address, words):
             return reason
@@ -37,7 +38,7 @@ def cause(index: Index, words: Sequence[Word], pieces: Sequence[Piece]) -> str:
 def _mismatch(index: Index, address: Address, words: Sequence[Word]) -> str | None:
     """What stands between the address and its street, if the data has that."""
     matcher = Matcher(index)
-    anywhere = matcher.matches([address._replace(areas=(), postcode=None)])
+    anywhere = matcher.matches([address._replace(areas=(), postcode=None, spares=())])
     if not anywhere or (address.spares and not address.house and address.spares[0].start == 0):
         return None
     here = matcher.matches([address])
@@ -49,6 +50,8 @@ def _mismatch(index: Index, address: Address, words: Sequence[Word]) -> str | No
         where = _quote(
             words, [*address.trailing_lines, *address.areas, *filter(None, [address.postcode])]
         )
+        if all(is_elsewhere(index, match._replace(address=address)) for match in anywhere):
+            return f"{found}, but not in {where}, which lies elsewhere. Use a map that covers it"
         return f"{found}, but does not place it in {where}. Correct that or leave it out"
     return (
         f"{found}, but cannot confirm {_quote(words, address.spares)} for it. Leave that out, "
@@ -72,10 +75,6 @@ def _unknown(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Piece]:
         runs.append(run)
     grouped = (list(group) for _, group in groupby(range(len(words)), runs.__getitem__))
     return [Piece(group[0], group[-1] + 1) for group in grouped if not known.issuperset(group)]
-
-
-def _length(pieces: Iterable[Piece]) -> int:
-    return sum(piece.end - piece.start for piece in pieces)
 
 
 def _quote(words: Sequence[Word], pieces: Iterable[Piece]) -> str:

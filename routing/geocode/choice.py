@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from routing.geocode import houses
+from routing.geocode.grammar import Address
 from routing.geocode.index import FULL, NUMBERED, REWORDED, TOWN, TOWN_COLUMN, Index
 from routing.geocode.numbers import number_in
 from routing.geocode.points import Point, distance_m
@@ -31,6 +32,15 @@ class Match(NamedTuple):
     crossing_site: int | None = None
     words: int = 0
     """How many of the typed words went into the name and the number."""
+    address: Address = Address()
+    """The reading of the text that led to it."""
+    typo: str = ""
+    """The word that was corrected, if one was."""
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the typed house number is mapped here."""
+        return self.grade <= houses.ON_LINE and self.grade != houses.NOT_ASKED
 
 
 class Chooser:
@@ -50,6 +60,12 @@ class Chooser:
         matches = [match for match in matches if match.cluster in clusters]
         top = min(map(_rank, matches))
         return self._distinct(match for match in matches if _rank(match) == top)
+
+    def among_corrections(self, matches_by_correction: Iterable[Sequence[Match]]) -> list[Match]:
+        """Only a town or a mapped house number can tell which correction of a typo was meant."""
+        rivals = [match for matches in matches_by_correction for match in self.best(matches)]
+        top = min(map(_evidence, rivals), default=None)
+        return self._distinct(match for match in rivals if _evidence(match) == top)
 
     def likeliest(self, matches: Sequence[Match]) -> list[Match]:
         """Distinct places in order of likelihood, for a list to choose from."""
@@ -118,6 +134,10 @@ class Chooser:
 
 def _rank(match: Match) -> tuple[int, ...]:
     return match.grade, match.misfit, match.kind != TOWN, match.looseness, -match.words, match.kind
+
+
+def _evidence(match: Match) -> tuple[int, bool]:
+    return match.misfit, not match.is_confirmed
 
 
 def _closeness(match: Match) -> int:

@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
 from routing.geocode import houses
 from routing.geocode.causes import cause
 from routing.geocode.choice import Chooser, Match
+from routing.geocode.grammar import Address, Piece, addresses
 from routing.geocode.index import FRAGMENT, Index
 from routing.geocode.labels import labels, name_and_town
 from routing.geocode.matcher import Matcher
 from routing.geocode.near import near_addresses
-from routing.geocode.parser import Address, Parser, Piece, addresses
+from routing.geocode.notices import notices, passed_over
+from routing.geocode.parser import Parser
 from routing.geocode.points import distance_m
 from routing.geocode.postal import PostalMatcher
+from routing.geocode.spares import without_phones
 from routing.geocode.spelling import lowered
-from routing.geocode.words import Word, split
+from routing.geocode.words import Word, as_written, split
 from routing.place import Place
 from routing.storage.parts import Part
 
@@ -25,6 +29,8 @@ MAX_CHARACTERS = 400
 _MAX_ALTERNATIVES = 20
 _MAX_NEAR_MATCHES = 5
 _SAME_ANSWER_M = 25
+_NEAR_M = 2000
+_NEAR = re.compile(r"(.*\w)\W+near\s+(\S.*)", re.DOTALL | re.IGNORECASE)
 _PIN = re.compile(r"(.*\S)\s*@\s*(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)\s*", re.DOTALL)
 
 
@@ -39,7 +45,12 @@ class Geocoder:
         self._chooser = Chooser(self._index)
 
     def geocode(self, text: str) -> Place:
-        """The one place that the text names."""
+        """The one place that the text names, with a notice for each liberty that was taken.
+
+        Raises:
+            InputError: The text is empty or too long.
+            AddressNotFoundError, AmbiguousAddressError: No place fits, or several do.
+        """
         if not text.strip():
             raise InputError("The address is empty. Give a street and number, a place or a town.")
         if len(text) > MAX_CHARACTERS:
@@ -47,11 +58,19 @@ class Geocoder:
                 f"The address {quoted(text)} is longer than {MAX_CHARACTERS} characters. "
                 "Give just the street, number and town."
             )
-        matches = self._resolve(text) or self._resolve(text, is_lenient=True)
+        matches, phones = self._resolve(text), ""
         if not matches:
-            raise self._not_found(text)
+            address, phones = without_phones(text)
+            matches = self._resolve(address) if phones else []
+            matches = matches or self._resolve(address, is_lenient=True)
+            if not matches:
+                raise self._not_found(text, address)
         if len(matches) == 1:
-            return self._place(matches[0], typed=text)
+            place = self._place(matches[0], typed=text)
+            said = list(notices(self._index, matches[0], place.label))
+            if phones:
+                said.append(passed_over(phones, place.label))
+            return replace(place, notices=tuple(said)) if said else place
         places = sorted(map(self._place, matches[:_MAX_ALTERNATIVES]), key=lambda p: p.label)
         some = f", of which these are {len(places)}" if len(matches) > _MAX_ALTERNATIVES else ""
         has_town = any(name_and_town(self._index, match)[1] for match in matches)
@@ -82,18 +101,42 @@ class Geocoder:
     def _resolve(self, text: str, *, is_lenient: bool = False) -> list[Match]:
         """The distinct places that fit best. Leniency allows a typo, or else spare lines."""
         pin = _PIN.fullmatch(text) if "@" in text else None
+        near = _NEAR.fullmatch(text) if "near" in text.lower() else None
+        if near and (chosen := self._beside(near[1], near[2], is_lenient)):
+            return chosen
         words = split(pin[1] if pin else text)
         pieces = self._parser.pieces(words)
-        additions = self._parser.corrections(words, pieces) if is_lenient else [[]]
-        parsed = [address for more in additions for address in addresses(words, pieces + more)]
-        matches = self._matcher.matches(parsed)
-        if is_lenient and not matches:
-            matches = self._postal.matches(words, pieces)
+        best = self._corrected(words, pieces) if is_lenient else []
+        if is_lenient:
+            matches = best or self._postal.matches(words, pieces)
+        else:
+            matches = self._matcher.matches(addresses(words, pieces))
         if pin and matches:
             point = float(pin[2]), float(pin[3])
             return [min(matches, key=lambda m: (distance_m(m.point, point), m.grade))]
-        best = self._chooser.best(matches)
+        best = best or self._chooser.best(matches)
         return self._spelt_as_typed(best, text) if 1 < len(best) <= _MAX_ALTERNATIVES else best
+
+    def _corrected(self, words: Sequence[Word], pieces: list[Piece]) -> list[Match]:
+        """The distinct places that fit best once a typo is corrected."""
+        likely, unlikely = [], []
+        for correction in self._parser.corrections(words, pieces):
+            typo = as_written([correction.typo])
+            matches = self._matcher.matches(addresses(words, pieces + correction.pieces))
+            matches = [match._replace(typo=typo) for match in matches]
+            (likely if correction.is_slip else unlikely).append(matches)
+        if not any(likely):
+            unlikely = [[m for m in matches if m.is_confirmed] for matches in unlikely]
+        return self._chooser.among_corrections(likely + unlikely)
+
+    def _beside(self, text: str, landmark: str, is_lenient: bool) -> list[Match]:
+        """Of the places that the text names, those that are clearly the nearest to a landmark."""
+        words = split(landmark)
+        landmarks = self._matcher.matches(addresses(words, self._parser.pieces(words)))
+        places = self._resolve(text, is_lenient=is_lenient) if landmarks else []
+        gaps_m = [min(distance_m(p.point, other.point) for other in landmarks) for p in places]
+        limit_m = min(_NEAR_M, 2 * min(gaps_m, default=0))
+        return [place for place, gap_m in zip(places, gaps_m, strict=True) if gap_m <= limit_m]
 
     def _spelt_as_typed(self, matches: list[Match], text: str) -> list[Match]:
         """Tell Säteentie from Sateentie, and Münster from Munster, though they share a key."""
@@ -144,17 +187,17 @@ class Geocoder:
         return label, match
 
     def _offers(self, matches: Iterable[Match], limit: int) -> list[Place]:
-        """The first few distinct places. Namesakes that only coordinates tell apart come last."""
+        """The first few distinct places. Namesakes that no area tells apart come last."""
         places: dict[Place, None] = {}
         for match in islice(matches, 2 * limit):
             places[self._place(match, is_offer=True)] = None
-            if sum(not _PIN.fullmatch(place.label) for place in places) == limit:
+            if sum(not _has_hint(place) for place in places) == limit:
                 break
-        return sorted(places, key=lambda place: bool(_PIN.fullmatch(place.label)))[:limit]
+        return sorted(places, key=_has_hint)[:limit]
 
-    def _not_found(self, text: str) -> AddressNotFoundError:
-        pin = _PIN.fullmatch(text)
-        words = split(pin[1] if pin else text)
+    def _not_found(self, text: str, address: str) -> AddressNotFoundError:
+        pin = _PIN.fullmatch(address)
+        words = split(pin[1] if pin else address)
         pieces = self._parser.pieces(words)
         near = self._near(words, pieces)
         places = self._offers(near, _MAX_NEAR_MATCHES)
@@ -164,6 +207,10 @@ class Geocoder:
             advice = f"Near matches:{_lines(places)}\nType one of these, or give coordinates."
         message = f"The address {quoted(text)} is not in the map data: {reason}. {advice}"
         return AddressNotFoundError(message, places)
+
+
+def _has_hint(place: Place) -> bool:
+    return " (near " in place.label or bool(_PIN.fullmatch(place.label))
 
 
 def _loosest(address: Address) -> int:

@@ -25,6 +25,15 @@ def place_keys(name: str) -> Keys:
     return _keys(name, (variant for words in _bases(name) for variant in _place_variants(words)))
 
 
+def road_number_keys(ref: str) -> Keys:
+    """File "I 5" under "I5", "Interstate 5" and "Highway 5"."""
+    words = _split(ref)
+    start = next((position for position, word in enumerate(words) if word.is_number), 0)
+    letters, number = key_of(words[:start]), joined(word.text for word in words[start:])
+    prefixes = [letters, *vocabulary.ROAD_NUMBERS.get(letters, ()), *vocabulary.ROAD_NUMBERS[""]]
+    return {prefix + number: REWORDED for prefix in prefixes}
+
+
 def with_category(keys: Keys, category: str) -> Keys:
     """Add "Hotel Adler" and "Adler Hotel" to the keys of a hotel that is called Adler."""
     added = {
@@ -75,7 +84,11 @@ def _keys(name: str, variants: Iterable[_Variant]) -> Keys:
         is_distinct = looseness == FULL or not all(
             word.is_in(vocabulary.STREET_TYPES) for word in variant
         )
-        if variant and is_distinct and (identity := tuple(variant)) not in seen:
+        if (
+            variant
+            and is_distinct
+            and (identity := tuple(word.readings for word in variant)) not in seen
+        ):
             seen.add(identity)
             for key in map(joined, phrase_readings(variant)):
                 keys[key] = min(looseness, keys.get(key, looseness))

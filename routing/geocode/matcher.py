@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from routing.geocode import houses
+from routing.geocode import houses, vocabulary
 from routing.geocode.choice import Chooser, Match
+from routing.geocode.grammar import Address, House, Name
 from routing.geocode.houses import Found, HouseFinder
 from routing.geocode.index import (
     BOUNDED,
     DISTRICT,
+    FULL,
     NUMBERED,
     OPEN,
     POSTCODE_COLUMN,
@@ -23,9 +25,11 @@ from routing.geocode.index import (
     WIDE,
     Index,
 )
-from routing.geocode.numbers import Number, number_in
-from routing.geocode.parser import Address, House, Name
+from routing.geocode.numbers import number_in
 from routing.geocode.points import distance_m, point_at
+from routing.geocode.postcodes import central_sites
+from routing.geocode.town_check import not_elsewhere
+from routing.place import Precision
 
 _AT_ADDRESS_M = 60  # from a house to a shop in it that has no address of its own
 _MIN_SITES_FOR_ARRAYS = 32
@@ -46,17 +50,19 @@ class Matcher:
                 found += self._crossings(address)
             elif len(address.names) == 1:
                 found += self._single(address.names[0], address, loosest)
-        return found or [
+        found = found or [
             match
             for address in addresses
             if len(address.names) == 2 and not address.is_crossing
             for match in self._places_on_streets(address)
         ]
+        found = found or [match for address in addresses for match in self._postcodes(address)]
+        return not_elsewhere(self._index, found)
 
     def houses_starting_with(self, address: Address, digits: int) -> Iterator[Match]:
         for street in self._fitting(address.names[0], address, SHORTENED):
             for found in self._houses.starting_with(street.site, digits):
-                yield _at_house(street, found, "")
+                yield _at_house(street, found)
 
     def _single(self, name: Name, address: Address, loosest: int) -> Iterator[Match]:
         if address.house is None:
@@ -66,43 +72,37 @@ class Matcher:
         streets = [match for match in fitting if match.kind in NUMBERED]
         is_in_front = address.house.end <= name.start
         for match in self._numbered(streets, address.house, is_in_front=is_in_front):
-            is_confirmed = match.grade <= houses.ON_LINE
-            if is_confirmed or (match.looseness <= loosest and not address.house.must_exist):
+            if match.is_confirmed or (match.looseness <= loosest and not address.house.must_exist):
                 yield match
+        if not streets and _is_flat_in_block(address, name):
+            blocks = (match for match in fitting if match.looseness <= loosest)
+            yield from (block._replace(grade=houses.MISSING) for block in blocks)
 
-    def _numbered(self, streets: list[Match], house: House, *, is_in_front: bool) -> list[Match]:
-        found = self._mapped(streets, house.number, house.text)
-        if is_in_front and "/" in house.text and all(m.grade > houses.EXACT for m in found):
-            # Before the street, "3/12" is flat 3 of house 12.
-            text = house.text.rpartition("/")[2]
-            if (number := number_in(text)) and not house.text.endswith("1/2"):
-                house = House(house.start, house.end, number, text, house.must_exist)
-                found = self._mapped(streets, number, text)
-
-        by_street: dict[tuple[int, int], list[Match]] = defaultdict(list)
-        with_house = {match.site for match in found}
-        for street in streets:
-            by_street[street.cluster, self._index.locale_of(street.site)[TOWN_COLUMN]].append(
-                street
-            )
+    def _numbered(
+        self, streets: list[Match], house: House, *, is_in_front: bool
+    ) -> Iterator[Match]:
+        """The house on each street, and the street itself in case nothing better is found."""
+        by_street: dict[tuple[int, int], dict[int, Match]] = defaultdict(dict)
+        for part in streets:
+            town = self._index.locale_of(part.site)[TOWN_COLUMN]
+            parts = by_street[part.cluster, town]
+            if part.site not in parts or part.looseness < parts[part.site].looseness:
+                parts[part.site] = part
         for parts in by_street.values():
-            by_site = {part.site: part for part in parts}
-            # In a village without street names, the numbers follow no order.
-            is_ordered = parts[0].kind == STREET and with_house.isdisjoint(by_site)
-            if is_ordered and (
-                guess := self._houses.between_neighbours(list(by_site), house.number.value)
-            ):
-                estimate = Found(houses.BETWEEN_NEIGHBOURS, guess[1], house.text)
-                found.append(_at_house(by_site[guess[0]], estimate, house.text))
-            found += [part._replace(grade=houses.MISSING) for part in parts]
-        return found
+            for found in self._houses.find(list(parts), house.text, is_in_front=is_in_front):
+                yield _at_house(parts[found.site], found)
+            yield from (part._replace(grade=houses.MISSING) for part in parts.values())
 
-    def _mapped(self, streets: list[Match], number: Number, typed: str) -> list[Match]:
-        return [
-            _at_house(street, found, typed)
-            for street in streets
-            for found in self._houses.find(street.site, number)
-        ]
+    def _postcodes(self, address: Address) -> Iterator[Match]:
+        """The middle of a postcode that was typed with no street or place."""
+        if address.postcode and not address.names:
+            for site in central_sites(self._index, address.postcode.ids):
+                if (misfit := _misfit(self._index.locale_of(site), DISTRICT, address)) is not None:
+                    point = point_at(self._sites.points_e7, site)
+                    cluster = self._sites.cluster.item(site)
+                    yield Match(
+                        site, DISTRICT, cluster, FULL, misfit, point, "place", address=address
+                    )
 
     def _crossings(self, address: Address) -> Iterator[Match]:
         if address.house:
@@ -129,13 +129,21 @@ class Matcher:
     def _places_on_streets(self, address: Address) -> Iterator[Match]:
         """A named place together with its address, in either order."""
         for place_name, street_name in (address.names, address.names[::-1]):
-            on_street = self._single(street_name, address, REWORDED)
-            streets = self._chooser.best([match for match in on_street if match.kind in NUMBERED])
-            for place in self._fitting(place_name, address, SHORTENED) if streets else ():
-                if place.kind not in (TOWN, DISTRICT, *NUMBERED):
-                    grades = (self._address_grade(place, s, address.house) for s in streets)
-                    if (grade := min(grades)) < houses.MISSING:
-                        yield place._replace(grade=grade)
+            if _is_flat_in_block(address, place_name):
+                blocks = self._places_on_street(
+                    place_name, street_name, address._replace(house=None)
+                )
+                yield from (b._replace(grade=houses.MISSING, address=address) for b in blocks)
+            yield from self._places_on_street(place_name, street_name, address)
+
+    def _places_on_street(self, name: Name, street_name: Name, address: Address) -> Iterator[Match]:
+        on_street = self._single(street_name, address, REWORDED)
+        streets = self._chooser.best([match for match in on_street if match.kind in NUMBERED])
+        for place in self._fitting(name, address, SHORTENED) if streets else ():
+            if place.kind not in (TOWN, DISTRICT, *NUMBERED):
+                grades = (self._address_grade(place, s, address.house) for s in streets)
+                if (grade := min(grades)) < houses.MISSING:
+                    yield place._replace(grade=grade)
 
     def _address_grade(self, place: Match, street: Match, house: House | None) -> int:
         sites = self._sites
@@ -156,11 +164,15 @@ class Matcher:
         house_words = address.house.end - address.house.start if address.house else 0
         # Digits that are no known postcode are more likely a house number.
         is_doubtful = address.postcode and not address.postcode.ids
+        # So is the 7 of "7 Hills Road", though Seven Hills Road fits as well.
+        typed = address.words_of(name)
+        may_hold_house = not address.house and typed and (typed[0].is_number or typed[-1].is_number)
         found = []
         for site, loose in zip(sites.tolist(), looseness.tolist(), strict=True):
             kind = self._sites.kind.item(site)
             misfit = _misfit(self._index.locale_of(site), kind, address)
             if loose <= loosest and misfit is not None:
+                is_weak = is_doubtful or (may_hold_house and not self._has_digits(site))
                 found.append(
                     Match(
                         site,
@@ -170,21 +182,28 @@ class Matcher:
                         misfit,
                         point_at(self._sites.points_e7, site),
                         "street" if kind == STREET else "place",
-                        houses.MISSING if is_doubtful else houses.NOT_ASKED,
+                        houses.MISSING if is_weak else houses.NOT_ASKED,
                         words=name.end - name.start + house_words,
+                        address=address,
                     )
                 )
         return found
 
+    def _has_digits(self, site: int) -> bool:
+        return any(map(str.isdigit, self._index.texts.at(self._sites.name.item(site))))
 
-def _at_house(street: Match, found: Found, typed: str) -> Match:
-    is_mapped = found.grade <= houses.IN_RANGE
+
+def _at_house(street: Match, found: Found) -> Match:
+    precision: Precision = "house" if found.grade <= houses.INCLUDED else "interpolated"
     return street._replace(
-        point=found.point,
-        precision="house" if is_mapped else "interpolated",
-        grade=found.grade,
-        number=found.text if is_mapped else typed,
+        point=found.point, precision=precision, grade=found.grade, number=found.text
     )
+
+
+def _is_flat_in_block(address: Address, name: Name) -> bool:
+    """Whether the number and the name stand together as in "3 Rose Court"."""
+    is_adjacent = address.house is not None and address.house.end == name.start
+    return is_adjacent and any(w.is_in(vocabulary.BLOCK_WORDS) for w in address.words_of(name)[-1:])
 
 
 def _needed_areas(address: Address) -> list[frozenset[int]]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from routing.geocode.grammar import Address, Area, House, Name, Piece
 from routing.geocode.index import SETTLED
 from routing.geocode.lexicon import KeyFinder
-from routing.geocode.parser import Address, Area, House, Name, Parser, Piece, phrases_around
+from routing.geocode.parser import Parser, phrases_around
 from routing.geocode.words import Word, joined, phrase_readings
 
 _MIN_SIMILARITY = 0.75

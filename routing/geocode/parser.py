@@ -1,106 +1,40 @@
-"""Typed words to the addresses that they could be. Every word must be accounted for."""
+"""Typed words to the pieces of an address that they could be."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
-from routing.arrays import Array
 from routing.geocode import typos, vocabulary
-from routing.geocode.index import FULL, OPEN, REWORDED, SETTLED, SHORTENED, WIDE, Index
+from routing.geocode.grammar import Area, Extra, House, Link, Name, Piece, Postcode, is_code
+from routing.geocode.index import FULL, OPEN, REWORDED, SHORTENED, WIDE, Index
 from routing.geocode.lexicon import KeyFinder
-from routing.geocode.numbers import Number, numbers_at
-from routing.geocode.words import Word, as_typed, is_alphabetic, key_of, phrase_ends, starts_line
+from routing.geocode.numbers import may_be_a_name, numbers_at
+from routing.geocode.words import (
+    Word,
+    as_typed,
+    as_written,
+    key_of,
+    phrase_ends,
+    starts_line,
+)
 
-_MAX_STEPS = 1500  # a real address takes a few dozen
 _MAX_PHRASE_WORDS = 7
 _MAX_CORRECTED_WORDS = 20
 _MAX_UNIT_DIGITS = 4
-_MAX_SPARES = 3
-_POSTCODE = re.compile(
+POSTCODE = re.compile(
     r"(?:[a-z]{1,2}-)?(?P<main>\d{4,6})(?:-\d{3,4}| ?[a-z]{2})?|\d{2}-\d{3}|\d{3}[- ]\d{2,4}"
     r"|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
 )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Piece:
-    """The words from `start` up to `end`. A plain piece says nothing about the place."""
+@dataclass
+class Correction:
+    """One word that may have been meant, and the names and areas that it would give."""
 
-    start: int
-    end: int
-
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.start, self.end
-
-    def holds(self, other: "Piece") -> bool:
-        return self.start <= other.start and other.end <= self.end
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Name(Piece):
-    sites: Array
-    looseness: Array
-    least_looseness: int
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Area(Piece):
-    ids: frozenset[int]
-    own_ids: frozenset[int]
-    """Those whose full name this is, or else all of them."""
-    flags: int
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Postcode(Piece):
-    ids: frozenset[int]
-    """Empty if no address in the data has it."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class House(Piece):
-    number: Number
-    text: str
-    must_exist: bool
-    """Set where the words could well be something else, so that no estimate will do."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Extra(Piece):
-    """A bare number after the house number: a flat, or the rest of a list."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Link(Piece):
-    """The "and" between two streets."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Spare(Piece):
-    """Words that are passed over if the rest is certain. See postal.py."""
-
-    is_line: bool
-    """Free text, as opposed to a phrase from the vocabulary."""
-
-
-class Address(NamedTuple):
-    names: tuple[Name, ...] = ()
-    house: House | None = None
-    areas: tuple[Area, ...] = ()
-    postcode: Postcode | None = None
-    is_crossing: bool = False
-    spares: tuple[Spare, ...] = ()
-
-    @property
-    def street_end(self) -> int:
-        return max(self.names[-1].end, self.house.end if self.house else 0)
-
-    @property
-    def trailing_lines(self) -> list[Spare]:
-        """The spare lines after the street, where a town would stand."""
-        return [spare for spare in self.spares if spare.is_line and spare.start >= self.street_end]
+    typo: Word
+    pieces: list[Piece] = field(default_factory=list)
+    is_slip: bool = False
+    """Whether the difference is a likely one. Any other only counts as the rival of such a one."""
 
 
 class Parser:
@@ -128,8 +62,8 @@ class Parser:
             found += _asides(words, start)
         return found
 
-    def corrections(self, words: Sequence[Word], pieces: Sequence[Piece]) -> list[list[Piece]]:
-        """For each word that may hold a typo, the names and areas that were perhaps meant."""
+    def corrections(self, words: Sequence[Word], pieces: Sequence[Piece]) -> list[Correction]:
+        """What may have been meant, if one of the words holds a typo."""
         if len(words) > _MAX_CORRECTED_WORDS:
             return []
         # What is the name of something real is never taken for a slip.
@@ -141,9 +75,10 @@ class Parser:
             for position in range(piece.start, piece.end)
         }
         return [
-            list(self._corrected(words, position))
+            correction
             for position, word in enumerate(words)
             if position not in real and len(word.text) >= typos.MIN_WORD_LETTERS - 1
+            for correction in self._corrected(words, position)
         ]
 
     def completions(self, words: Sequence[Word]) -> Iterator[Piece]:
@@ -180,7 +115,10 @@ class Parser:
         key = ""
         for end in range(start + 1, min(len(words), start + _MAX_PHRASE_WORDS) + 1):
             key += words[end - 1].text
-            flags = OPEN if is_code(words[start:end]) or key in vocabulary.STATES else 0
+            is_state = key in vocabulary.STATES or (
+                end - start <= 2 and key.endswith(vocabulary.STATE_ENDINGS) and key.isalpha()
+            )
+            flags = OPEN if is_state or is_code(words[start:end]) else 0
             if key in vocabulary.COUNTRIES:
                 flags = OPEN | WIDE
             if flags or end in known:
@@ -194,7 +132,7 @@ class Parser:
                 return
             if end < len(words) and not words[end].mark:
                 continue
-            shape = _POSTCODE.fullmatch(as_typed(words[start:end]))
+            shape = POSTCODE.fullmatch(as_typed(words[start:end]))
             key = key_of(words[start:end])
             rows = self._postcode_keys.find(key) if len(key) > 2 else []
             if not rows and not words[end - 1].is_letter and len(words[end - 1].readings) > 1:
@@ -204,14 +142,24 @@ class Parser:
             if shape or (rows and (end == start + 1 or not key.isdigit())):
                 yield Postcode(start, end, _ids(self._postcode_keys, rows))
 
-    def _corrected(self, words: Sequence[Word], suspect: int) -> Iterator[Piece]:
-        for start, end in phrases_around(words, suspect):
-            if rows := typos.corrections(self.site_keys, words[start:end], suspect - start):
-                name = self.name(start, end, rows)
-                is_whole = name.looseness <= REWORDED
-                yield replace(name, sites=name.sites[is_whole], looseness=name.looseness[is_whole])
-            if rows := typos.corrections(self._area_keys, words[start:end], suspect - start):
-                yield self._area(start, end, rows, 0)
+    def _corrected(self, words: Sequence[Word], suspect: int) -> list[Correction]:
+        by_word: dict[str, Correction] = {}
+        for finder in (self.site_keys, self._area_keys):
+            for start, end in phrases_around(words, suspect):
+                for row, meant, is_slip in typos.edits(finder, words[start:end], suspect - start):
+                    correction = by_word.setdefault(meant, Correction(words[suspect]))
+                    correction.is_slip |= is_slip
+                    if finder is self.site_keys:
+                        correction.pieces.append(self._whole_name(start, end, row))
+                    else:
+                        correction.pieces.append(self._area(start, end, [row], 0))
+        corrections = list(by_word.values())
+        return corrections if any(correction.is_slip for correction in corrections) else []
+
+    def _whole_name(self, start: int, end: int, row: int) -> Name:
+        name = self.name(start, end, [row])
+        is_whole = name.looseness <= REWORDED
+        return replace(name, sites=name.sites[is_whole], looseness=name.looseness[is_whole])
 
 
 def phrases_around(words: Sequence[Word], position: int) -> Iterator[tuple[int, int]]:
@@ -221,80 +169,12 @@ def phrases_around(words: Sequence[Word], position: int) -> Iterator[tuple[int, 
             yield start, end
 
 
-def addresses(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Address]:
-    """The ways to lay pieces end to end over all the words."""
-    starting_at: list[list[Piece]] = [[] for _ in words]
-    reaches_the_end = {len(words)}
-    for piece in sorted(pieces, key=lambda piece: (-piece.start, piece.end)):
-        if piece.end in reaches_the_end:
-            reaches_the_end.add(piece.start)
-            starting_at[piece.start].append(piece)
-
-    found: list[Address] = []
-    stack = [(Address(), Piece(0, 0))]
-    for _ in range(_MAX_STEPS):
-        if not stack:
-            return found
-        address, last = stack.pop()
-        if last.end < len(words):
-            extended = ((_extend(address, last, p, words), p) for p in starting_at[last.end])
-            stack += [(longer, piece) for longer, piece in extended if longer is not None]
-        elif len(address.names) > address.is_crossing:
-            found.append(address)
-    return []  # an answer from only some of the readings would be a guess
-
-
-def _extend(address: Address, last: Piece, piece: Piece, words: Sequence[Word]) -> Address | None:
-    """The address with one more piece, or None if the piece cannot come next."""
-    word = words[piece.start]
-    runs_on = word.mark != ","
-    if isinstance(piece, Name):
-        # "Victoria Park Road" is not Park Road in a state that the data never mentions.
-        is_cut = isinstance(last, Area) and not last.ids and runs_on and is_alphabetic(word.typed)
-        if is_cut or len(address.names) == 2:
-            return None
-        if isinstance(last, House) and runs_on and words[last.end - 1].is_in(vocabulary.COMPASS):
-            # "12 N Main St" is on North Main Street, unless Main Street has a 12N.
-            is_apart = bool(words[last.end - 1].mark)
-            address = address._replace(house=replace(last, must_exist=is_apart))
-        is_crossing = address.is_crossing or (isinstance(last, Name) and word.mark in ("&", "/"))
-        return address._replace(names=(*address.names, piece), is_crossing=is_crossing)
-    if word.mark == "&" and not isinstance(piece, Extra):
-        return None
-    if isinstance(piece, Spare):
-        has_room = len(address.spares) < _MAX_SPARES
-        return address._replace(spares=(*address.spares, piece)) if has_room else None
-    if isinstance(piece, Link):
-        is_between = isinstance(last, Name | Link) and len(address.names) == 1
-        return address._replace(is_crossing=True) if is_between else None
-    if isinstance(piece, Area):
-        # Two letters are a state only after the town: "Main St NE" is not in Nebraska.
-        is_short = is_code(words[piece.start : piece.end])
-        is_placed = isinstance(last, Area | Postcode | Spare) or (not runs_on and piece.start > 0)
-        is_street_word = word.is_in(vocabulary.COMPASS | vocabulary.STREET_TYPES)
-        if is_short and not is_placed and (is_street_word or not piece.flags & (SETTLED | WIDE)):
-            return None
-        return address._replace(areas=(*address.areas, piece))
-    if isinstance(piece, Postcode):
-        return None if address.postcode else address._replace(postcode=piece)
-    if isinstance(piece, House):
-        return None if address.house else address._replace(house=piece)
-    if isinstance(piece, Extra):
-        follows_house = isinstance(last, House | Extra) or (address.house and word.mark == "#")
-        if word.mark == " ":  # stair and flat, as in "1 A 5"
-            follows_house = isinstance(last, House) and words[last.end - 1].is_letter
-        # In "2, 12 Main St" the house is not 2.
-        return address if follows_house and (address.names or word.mark in "#&") else None
-    return address
-
-
 def _houses(words: Sequence[Word], start: int, postcode_ends: set[int]) -> Iterator[Piece]:
     word = words[start]
     for end, number in numbers_at(words, start):
-        text = as_typed(words[start:end])
-        # "17011 Main St" is a house even where 17011 is a postcode. "7길" is part of a street name.
-        must_exist = (start > 0 and end in postcode_ends) or not is_alphabetic(text)
-        yield House(start, end, number, text, must_exist)
+        # "17011 Main St" is a house even where 17011 is a postcode.
+        must_exist = (start > 0 and end in postcode_ends) or may_be_a_name(words[start:end])
+        yield House(start, end, number, as_written(words[start:end]), must_exist)
         if word.mark and not must_exist and len(word.text) < _MAX_UNIT_DIGITS:
             yield Extra(start, end)
 
@@ -313,6 +193,9 @@ def _asides(words: Sequence[Word], start: int) -> Iterator[Piece]:
         yield Link(start, start + 1)
     if word.text.isdigit() and following and following[0].text in vocabulary.UNITS_AFTER:
         yield Piece(start, start + 2)
+    if word.typed.endswith("°"):  # a floor, perhaps with its door: "3º B"
+        has_door = not starts_line(words, start + 1) and following[0].is_letter
+        yield Piece(start, start + 1 + has_door)
     if word.text in vocabulary.UNITS_BEFORE:
         yield from (Piece(start, end) for end in _unit_ends(words, start + 1))
     elif word.mark == "#":
@@ -333,12 +216,6 @@ def _unit_ends(words: Sequence[Word], start: int) -> Iterator[int]:
         if not (is_own_letter or (word.is_number and is_attached)):
             return
         yield end
-
-
-def is_code(words: Sequence[Word]) -> bool:
-    """Whether the words are two letters, as in "PA" or "D.C."."""
-    letters = "".join(word.typed for word in words) if len(words) <= 2 else ""
-    return len(letters) == 2 and letters.isascii() and letters.isalpha()
 
 
 def _ids(finder: KeyFinder, rows: Sequence[int]) -> frozenset[int]:

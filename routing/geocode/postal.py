@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from routing.geocode import vocabulary
 from routing.geocode.choice import Chooser, Match
+from routing.geocode.grammar import Address, Area, Name, Piece, is_code
 from routing.geocode.index import (
     BOUNDED,
     DISTRICT,
@@ -17,18 +18,12 @@ from routing.geocode.index import (
     Index,
 )
 from routing.geocode.matcher import Matcher
-from routing.geocode.parser import Address, Area, Name, Piece, Postcode, Spare, addresses, is_code
 from routing.geocode.points import distance_m, point_at
-from routing.geocode.words import Word, key_of, phrase_ends, starts_line
+from routing.geocode.spares import follows_flat, is_street, postal_addresses
+from routing.geocode.town_check import confirmed_town
+from routing.geocode.words import Word, is_alphabetic, key_of
 
 _NEXT_DISTRICT_M = 1500  # people stretch a well-known district's name beyond its boundary
-_STREET_WORDS = vocabulary.STREET_TYPES | vocabulary.COMPASS | vocabulary.NUMBER_ENDINGS
-
-
-def postal_addresses(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Address]:
-    """The readings that pass over some of the words."""
-    parsed = addresses(words, [*pieces, *_spares(words, pieces)])
-    return [address for address in parsed if address.spares and _is_postal(address, words)]
 
 
 class PostalMatcher:
@@ -39,12 +34,14 @@ class PostalMatcher:
 
     def matches(self, words: Sequence[Word], pieces: Sequence[Piece]) -> list[Match]:
         """Those that are certain enough without the words that were passed over."""
-        return [
+        certain = [
             match
             for address in postal_addresses(words, pieces)
             for match in self._chooser.best(self._matcher.matches([address]))
             if self._is_certain(match, address, words, pieces)
         ]
+        least = min((match.address.spare_words for match in certain), default=0)
+        return [match for match in certain if match.address.spare_words == least]
 
     def _is_certain(
         self, match: Match, address: Address, words: Sequence[Word], pieces: Sequence[Piece]
@@ -56,6 +53,10 @@ class PostalMatcher:
             return False
 
         trailing = address.trailing_lines
+        # Without a comma, the words could be the rest of the street's name. Not so after 88号.
+        unparted = [s for s in trailing if s.runs_on and is_alphabetic(words[s.start].text)]
+        if unparted and unparted != [confirmed_town(self._index, match)]:
+            return False
         for area in (piece for piece in pieces if isinstance(piece, Area)):
             # A company may be named after any town, but a later line means the town itself.
             is_passed_over = any(
@@ -70,11 +71,12 @@ class PostalMatcher:
                     return False
 
         is_exact = match.precision == "house" and match.looseness <= REWORDED
+        is_confirmed |= all(follows_flat(spare, address) for spare in address.spares)
         if is_exact and (is_confirmed or _names_town(address, locale, words, bool(trailing))):
             return True
         # With no town in the data, nothing contradicts the typed one. But it must not be a street.
         is_a_street = any(
-            _is_street(words[s.start : s.end])
+            is_street(words[s.start : s.end])
             or (match.kind not in NUMBERED and any(_names(s, pieces)))
             for s in trailing
         )
@@ -112,55 +114,3 @@ def _names_town(
         if is_own_town and (has_state or not may_be_state or not has_other_town):
             return True
     return False
-
-
-def _spares(words: Sequence[Word], pieces: Sequence[Piece]) -> Iterator[Spare]:
-    """Lines without digits, less any postcode or state on them; PO boxes; the "Im" of a street."""
-    postcodes = [piece for piece in pieces if isinstance(piece, Postcode)]
-    regions = [piece for piece in pieces if isinstance(piece, Area) and not piece.flags & SETTLED]
-    after_postcode = {piece.end for piece in postcodes if starts_line(words, piece.start)}
-    # The "St" of "Pine St" is no state.
-    before_tail = {
-        p.start for p in (*postcodes, *regions) if not words[p.start].is_in(_STREET_WORDS)
-    }
-    for start, word in enumerate(words):
-        for end in phrase_ends(words, start, vocabulary.PO_BOXES):
-            has_number = not starts_line(words, end) and words[end].is_number
-            yield Spare(start, end + has_number, is_line=False)
-        if word.starts_line:
-            for end in phrase_ends(words, start, vocabulary.STREET_PREFIXES):
-                yield Spare(start, end, is_line=False)
-        elif start not in after_postcode:
-            continue
-        for end in range(start + 1, len(words) + 1):
-            if words[end - 1].text.isdigit():
-                break
-            is_street_part = all(w.is_letter or w.is_in(_STREET_WORDS) for w in words[start:end])
-            if (starts_line(words, end) or end in before_tail) and not is_street_part:
-                yield Spare(start, end, is_line=True)
-            if starts_line(words, end):
-                break
-
-
-def _is_postal(address: Address, words: Sequence[Word]) -> bool:
-    """Whether the words that are passed over cannot belong to the street."""
-    if len(address.names) > 1 + address.is_crossing:
-        return False
-    name, house = address.names[0], address.house
-    for spare in address.spares:
-        if not spare.is_line or spare.start >= address.street_end:
-            continue
-        if not starts_line(words, spare.end) or spare.start >= min(name.end, (house or name).end):
-            return False
-        # In "Rua Nova, 12 - Centro", the 12 is on Rua Nova, not on a street called Centro.
-        if house and house.start == spare.end:
-            first = words[name.start]
-            is_bare = first.starts_line and not first.is_in(vocabulary.STREET_TYPES)
-            if is_bare or _is_street(words[spare.start : spare.end]):
-                return False
-    return True
-
-
-def _is_street(line: Sequence[Word]) -> bool:
-    """Whether it begins or ends with a kind of street. "St Louis" does not."""
-    return line[0].text in vocabulary.STREET_TYPES or line[-1].is_in(vocabulary.STREET_TYPES)

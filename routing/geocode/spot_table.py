@@ -101,9 +101,14 @@ class SpotTable:
         key_set, examples = distinct_rows(np.column_stack([self.spots.description, self.kind]))
         key_sets = []
         for row in examples:
-            names, _, category = self._descriptions[self.spots.description[row]]
+            names, _, category, road_numbers = self._descriptions[self.spots.description[row]]
             make_keys = _KEY_MAKERS.get(self.kind[row], keys.place_keys)
-            own = keys.merged(self._keys(make_keys, name) for name in names)
+            own = keys.merged(
+                [
+                    *(self._keys(make_keys, name) for name in names),
+                    *(self._keys(keys.road_number_keys, number) for number in road_numbers),
+                ]
+            )
             key_sets.append(keys.with_category(own, category))
         _, pairs = distinct_rows(np.column_stack([cluster, key_set]))
         first_site = group_offsets(site_cluster, cluster.max(initial=0) + 1)

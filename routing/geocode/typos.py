@@ -28,21 +28,27 @@ _ENDINGS = tuple(vocabulary.STREET_ENDINGS)
 _TYPES = vocabulary.STREET_TYPES | vocabulary.STREET_ENDINGS
 
 
-def corrections(finder: KeyFinder, words: Sequence[Word], suspect: int) -> list[int]:
-    """The keys that these words spell once a slip in the suspect word is undone."""
-    rows = []
+def edits(finder: KeyFinder, words: Sequence[Word], suspect: int) -> list[tuple[int, str, bool]]:
+    """The keys that the words spell after one edit to the suspect word.
+
+    Each comes with what the word has become, and whether the edit undoes a likely slip.
+    """
+    from rapidfuzz.distance import OSA  # here, so that a correct address need not wait
+
+    found = set()
     for parts in phrase_readings(words):
-        before, after = joined(parts[:suspect]), joined(parts[suspect + 1 :])
+        before, typed, after = joined(parts[:suspect]), parts[suspect], joined(parts[suspect + 1 :])
         if before and not finder.begins_a_key(before):
             continue
         for row in finder.one_edit_away(joined(parts)):
             key = finder.key(row)
             meant = key[len(before) : len(key) - len(after)]
-            if key.startswith(before) and key.endswith(after) and is_slip(parts[suspect], meant):
-                rows.append(row)
+            is_edit = (typed + meant).isalpha() and OSA.distance(typed, meant) == 1
+            if is_edit and key.startswith(before) and key.endswith(after):
+                found.add((row, meant, is_slip(typed, meant)))
         for meant in _unswapped(words[suspect]):
-            rows += finder.find(before + meant + after)
-    return sorted(set(rows))
+            found.update((row, meant, True) for row in finder.find(before + meant + after))
+    return sorted(found)
 
 
 def is_slip(typed: str, meant: str) -> bool:

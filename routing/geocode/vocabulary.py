@@ -25,6 +25,21 @@ def _pairs(table: dict[str, str]) -> list[tuple[str, str]]:
     return [(key, word) for key, words in table.items() for word in words.split()]
 
 
+def _stands_for(name: str) -> dict[str, str]:
+    return {plain_keys(word)[0]: plain_keys(short)[0] for short, word in _pairs(_DATA[name])}
+
+
+def _counted(name: str, first: int, step: int) -> dict[str, int]:
+    return {
+        form: first + step * position
+        for language in _DATA[name].values()
+        for position, words in enumerate(language.split())
+        for word in words.split("/")
+        for form in plain_keys(word)
+        if form
+    }
+
+
 _SHORT_FORMS = [
     (short, full) for table in _DATA["abbreviations"].values() for full, short in _pairs(table)
 ]
@@ -32,7 +47,15 @@ _SHORT_FORMS = [
 ABBREVIATIONS = _meanings(_SHORT_FORMS)
 PUNCTUATED_ABBREVIATIONS = [short for short, _ in _SHORT_FORMS if not short.isalpha()]
 ABBREVIATED_ENDINGS = _meanings(_pairs(_DATA["abbreviated_endings"]))
-NUMBER_PARTS = _meanings((word, letter) for letter, word in _pairs(_DATA["number_parts"]))
+NUMBER_PARTS = _stands_for("number_parts")
+NUMBER_PREFIXES = _stands_for("number_prefixes")
+NUMBER_COUNTERS = _stands_for("number_counters")
+NUMERALS = _counted("numerals", 1, 1) | _counted("tens", 20, 10)
+ROAD_NUMBERS = {
+    letters: [plain_keys(phrase)[0] for phrase in phrases.split(",")]
+    for letters, phrases in _DATA["road_numbers"].items()
+}
+STATE_ENDINGS = tuple(_DATA["state_endings"])
 TOWN_ENDINGS: dict[str, str] = _DATA["town_endings"]
 
 STREET_TYPES = _listed("street_types")
@@ -55,3 +78,8 @@ UNITS_BEFORE = _listed("units_before")
 UNITS_AFTER = _listed("units_after")
 COUNTRIES = _listed("countries", ",")
 STATES = _listed("states", ",")
+BLOCK_WORDS = _listed("block_words")
+COMPANY_WORDS = _listed("company_words")
+STREET_MODIFIERS = _listed("street_modifiers")
+PHONE_LABELS = _listed("phone_labels")
+NUMERAL_LINKS = _listed("numeral_links")

@@ -1,13 +1,13 @@
 """Everything in an OSM file that can be looked up: houses, streets, places and boundaries."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, offsets, positions
+from routing.arrays import Array, offsets, owners, positions, take_rows
 from routing.osm import names, streets
 from routing.osm.outlines import located, middles_deg, outline_of, read_outlines, to_degrees
 from routing.osm.reader import Nodes, OsmFile, Relation, Ways
@@ -33,6 +33,7 @@ _SPOT_KEYS = (
     "name", "addr:housenumber", "addr:conscriptionnumber", "addr:housename", "addr:block_number",
     "addr:full",
 )  # fmt: skip
+_IMPLYING_KEYS = ("addr:full", "addr:block_number", "addr:neighbourhood", "addr:quarter")
 _INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2} | {str(n): n for n in range(1, 11)}
 _MAX_INTERPOLATED = 1000  # between two nodes; more is a mistake in the data
 
@@ -72,6 +73,7 @@ class Description(NamedTuple):
     sort: names.Sort | None
     category: str
     """A tag value such as "village", "station" or "hotel"."""
+    road_numbers: tuple[str, ...] = ()
 
 
 class Spots(NamedTuple):
@@ -111,7 +113,11 @@ class Gazetteer(NamedTuple):
     countries: list[str]
 
 
-def read_gazetteer(osm: OsmFile) -> Gazetteer:
+ImpliedTags = Callable[[dict[str, str]], dict[str, str]]
+"""From the tags of an address that lacks a street or a number, the addr:* tags to use instead."""
+
+
+def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
     nodes = osm.nodes(ADDRESS_ELEMENTS.node_keys)
     all_ways = osm.ways(ADDRESS_ELEMENTS.way_keys)
     ways = located(all_ways)
@@ -120,7 +126,7 @@ def read_gazetteer(osm: OsmFile) -> Gazetteer:
     outlines = read_outlines(osm, areas)
     drawn = [(r.tags, line) for r, line in zip(areas, outlines, strict=True) if line.lines_deg]
 
-    reader = _TagReader()
+    reader = _TagReader(implied_tags)
     node_spots = reader.spots(nodes.tags, nodes.points_e7 / E7)
     way_spots = reader.spots(ways.tags, middles_deg(ways), is_way=True)
     area_spots = reader.spots(
@@ -137,17 +143,20 @@ def read_gazetteer(osm: OsmFile) -> Gazetteer:
     roads, road_spots = ways.take(road_rows), way_spots.take(road_rows)
     sampled, samples_deg, lengths_m = streets.samples(roads)
     roundabouts = ways.take(_rows_with(ways.tags, "junction", ("roundabout", "circular")))
-    road_names = roads.tags.column("name")[0]
+    main_names = [entry.names[0] if entry.names else "" for entry in descriptions]
+    road_names = reader.strings.numbered(main_names)[road_spots.description]
     meeting, junctions_deg, junction_numbers = streets.junctions(roads, road_names, roundabouts)
+    samples = road_spots.take(sampled)._replace(points_deg=samples_deg)
+    numbered_rows, numbered = reader.numbered_roads(samples)
 
     return Gazetteer(
         strings=reader.strings,
-        descriptions=descriptions,
+        descriptions=list(reader.descriptions),
         houses=_houses(spots),
         interpolated=_interpolated(ways, way_spots, nodes, node_spots, reader.strings),
         places=spots.take((spots.description > 0) & ~is_road[spots.description]),
-        roads=road_spots.take(sampled)._replace(points_deg=samples_deg),
-        road_lengths_m=lengths_m,
+        roads=Spots.join([samples, numbered]),
+        road_lengths_m=np.append(lengths_m, lengths_m[numbered_rows]),
         junctions=road_spots.take(meeting)._replace(points_deg=junctions_deg),
         junction_numbers=junction_numbers,
         boundaries=[
@@ -165,7 +174,8 @@ def read_gazetteer(osm: OsmFile) -> Gazetteer:
 class _TagReader:
     """Turns tags into numbers that mean the same for nodes, ways and relations."""
 
-    def __init__(self) -> None:
+    def __init__(self, implied_tags: ImpliedTags) -> None:
+        self._implied_tags = implied_tags
         self.strings = Strings({"": 0})
         self.descriptions = {Description((), None, ""): 0}
 
@@ -177,19 +187,57 @@ class _TagReader:
                 if len(values) > 1:
                     numbers = self.strings.numbered([value.strip() for value in values])
                     np.copyto(column, numbers[rows], where=column == 0)
+        self._complete(address, tags)
 
         description = np.zeros(len(tags), np.int32)
-        named = np.flatnonzero(tags.column("name")[0] | tags.column("addr:housename")[0])
+        has_name = _has_any(tags, ("name", "addr:housename", *(["ref"] if is_way else [])))
+        is_text_only = _has_any(tags, ["addr:full"]) & ~_has_any(tags, ["addr:housenumber"])
+        named = np.flatnonzero(has_name | is_text_only)
         rows, tag_sets = tags.take(named).distinct(names.describes)
         description[named] = np.array([self._describe(t, is_way) for t in tag_sets], np.int32)[rows]
         return Spots(points_deg, description, address)
 
+    def numbered_roads(self, roads: Spots) -> tuple[Array, Spots]:
+        """The spots again under each of their road's numbers, and the rows that they repeat.
+
+        So "A 7" is one road, whatever the names of its stretches.
+        """
+        numbers = [
+            [
+                self._number(Description((number,), "road", "", (number,)))
+                for number in entry.road_numbers
+                if number != entry.names[0]
+            ]
+            for entry in list(self.descriptions)
+        ]
+        sizes = np.array([len(own) for own in numbers], np.int64)
+        first, items = take_rows(offsets(sizes), roads.description)
+        description = np.array([number for own in numbers for number in own], np.int32)[items]
+        return owners(first), roads.take(owners(first))._replace(description=description)
+
+    def _complete(self, address: Array, tags: Tags) -> None:
+        is_incomplete = (address[:, NUMBER] == 0) | (address[:, STREET] == 0)
+        for row in np.flatnonzero(is_incomplete & _has_any(tags, _IMPLYING_KEYS)).tolist():
+            implied = self._implied_tags(tags[row])
+            for column, keys in enumerate(_ADDRESS_KEYS):
+                if value := implied.get(f"addr:{keys[0]}"):
+                    address[row, column] = self.strings[value]
+
     def _describe(self, tags: dict[str, str], is_way: bool) -> int:
-        all_names, sort = names.names(tags), names.sort_of(tags, is_way=is_way)
+        road_numbers = names.road_numbers(tags) if is_way else []
+        all_names = names.names(tags) or road_numbers[:1]
+        sort = "road" if road_numbers else names.sort_of(tags, is_way=is_way)
         if not all_names or not sort:
             return 0
-        description = Description(tuple(all_names), sort, names.category(tags))
+        category = names.category(tags)
+        return self._number(Description(tuple(all_names), sort, category, tuple(road_numbers)))
+
+    def _number(self, description: Description) -> int:
         return self.descriptions.setdefault(description, len(self.descriptions))
+
+
+def _has_any(tags: Tags, keys: Sequence[str]) -> Array:
+    return np.asarray(np.any([tags.column(key)[0] for key in keys], axis=0))
 
 
 def _houses(spots: Spots) -> Spots:

@@ -22,21 +22,37 @@ _MINOR_KEYS = (
     "place", "highway", "public_transport", "natural", "landuse", "aerialway", "mountain_pass",
     "addr:housenumber",
 )  # fmt: skip
+# Elsewhere a `ref` numbers a hiking trail, a platform or the road that a slip road leads to.
+_NUMBERED_ROADS = {
+    "motorway", "trunk", "primary", "secondary", "tertiary", "unclassified", "residential"
+}  # fmt: skip
+_NAME_KEYS = ("addr:housename", "addr:full", "ref")
 _SORT_KEYS = {*_LANDMARK_KEYS, *_MINOR_KEYS, "railway", "information", "boundary", "admin_level"}
 
 
 def describes(key: str) -> bool:
-    """Whether `names` or `sort_of` reads this key."""
-    return key in _SORT_KEYS or key == "addr:housename" or bool(_OTHER_NAME.fullmatch(key))
+    """Whether `names`, `road_numbers` or `sort_of` reads this key."""
+    return key in _SORT_KEYS or key in _NAME_KEYS or bool(_OTHER_NAME.fullmatch(key))
 
 
 def names(tags: Mapping[str, str]) -> list[str]:
     """The main name, then the others. Empty if there is no name with a letter in it."""
-    main = tags.get("name") or tags.get("addr:housename", "")
+    # With no house number to go by, the whole address is at least found as it is written.
+    full = "" if "addr:housenumber" in tags else tags.get("addr:full", "")
+    main = tags.get("name") or tags.get("addr:housename") or full
     if not any(map(str.isalpha, main)):
         return []
     others = (value for key, value in tags.items() if "name" in key and _OTHER_NAME.fullmatch(key))
-    return list(dict.fromkeys([main, *(name for value in others for name in value.split(";"))]))
+    all_names = [main, *(name for value in others for name in value.split(";")), full]
+    return list(dict.fromkeys(filter(None, all_names)))
+
+
+def road_numbers(tags: Mapping[str, str]) -> list[str]:
+    """Such as "A 7" and "E 60". A bare number becomes "Route 7", as a name needs a letter."""
+    if tags.get("highway") not in _NUMBERED_ROADS:
+        return []
+    refs = (ref.strip() for ref in tags.get("ref", "").split(";"))
+    return [f"Route {ref}" if ref.isdigit() else ref for ref in refs if any(map(str.isdigit, ref))]
 
 
 def sort_of(tags: Mapping[str, str], *, is_way: bool) -> Sort | None:

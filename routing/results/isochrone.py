@@ -77,7 +77,7 @@ class Isochrone:
     @property
     def notices(self) -> list[str]:
         """Where it departs from what was asked."""
-        return [self.origin.notice] if self.origin.moved else []
+        return list(self.origin.notices)
 
     def __repr__(self) -> str:
         return f"<Isochrone: {self.minutes} minutes from {self.origin.label}>"

@@ -154,7 +154,7 @@ class Route:
     @property
     def notices(self) -> list[str]:
         """Where the route departs from what was asked."""
-        notices = [*(point.notice for point in self.waypoints if point.moved), *self._notices]
+        notices = [*(text for point in self.waypoints for text in point.notices), *self._notices]
         if any(leg.penalties for leg in self._legs):
             notices.append(RESTRICTED_NOTICE)
         return notices

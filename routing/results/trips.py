@@ -62,7 +62,11 @@ class Ends(NamedTuple):
     def outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
         """By snap, an index into the distinct things to report. The first is None: nothing."""
         moved_off = self.snaps["moved_off"]
-        noted = np.flatnonzero(is_lost(self.snaps) | (moved_off != 0))
+        is_noted = is_lost(self.snaps) | (moved_off != 0)
+        if isinstance(self.resolved, list):
+            has_notices = [bool(getattr(place, "notices", ())) for place in self.resolved]
+            is_noted |= np.array(has_notices, bool)[self.rows]
+        noted = np.flatnonzero(is_noted)
         keys = self.rows[noted].astype(np.int64) << 32 | moved_off[noted]
         _, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
         outcome = np.zeros(len(self.snaps), np.int64)
@@ -137,10 +141,12 @@ def trip_frame(
         if fails and not error:
             cause = no_route_cause(origins.basis.network, has_closures, *closed)
             error = NoRouteError(f"No route: {cause}.")
-        moves = [point.notice for point in points if isinstance(point, Waypoint)]
-        notices = [*moves, RESTRICTED_NOTICE] if restricts else moves
+        waypoints = [point for point in points if isinstance(point, Waypoint)]
+        notices = [text for point in waypoints for text in point.notices]
+        if restricts:
+            notices.append(RESTRICTED_NOTICE)
         status, reason = (error.status, str(error)) if error else ("ok", " ".join(notices))
-        verdicts.append((status, reason, bool(moves)))
+        verdicts.append((status, reason, any(point.moved for point in waypoints)))
     case = np.zeros(len(failed), int)
     case[noted] = inverse + 1
     statuses, reasons, moved = zip(*verdicts, strict=True)

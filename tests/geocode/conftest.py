@@ -1,4 +1,5 @@
 import itertools
+import math
 from xml.sax.saxutils import quoteattr
 
 import pytest
@@ -10,18 +11,19 @@ from routing.storage import container
 
 
 class Sketch:
-    """A small OSM file, drawn in metres east and north of a point on the equator."""
+    """A small OSM file, drawn in metres east and north of a point, by default at 0, 0."""
 
-    def __init__(self, folder, lon=0.0):
+    def __init__(self, folder, lat=0.0, lon=0.0):
         self.path = folder / "sketch.osm"
-        self._lon = lon
+        self._lat, self._lon = lat, lon
+        self._east_degree_m = DEGREE_M * math.cos(math.radians(lat))
         self._ids = itertools.count(1)
         self._corners = {}
         self._xml = {"node": [], "way": [], "relation": []}
 
     def node(self, x, y, **tags):
-        lon = (self._lon + x / DEGREE_M + 180) % 360 - 180
-        return self._add("node", f'lat="{y / DEGREE_M:.7f}" lon="{lon:.7f}"', "", tags)
+        lon = (self._lon + x / self._east_degree_m + 180) % 360 - 180
+        return self._add("node", f'lat="{self._lat + y / DEGREE_M:.7f}" lon="{lon:.7f}"', "", tags)
 
     def way(self, *points, **tags):
         """Points are node ids or (x, y). Ways through the same (x, y) share a node."""
@@ -41,6 +43,12 @@ class Sketch:
     def house(self, x, y, street, number, city=None, **tags):
         return self.node(x, y, addr_street=street, addr_housenumber=number, addr_city=city, **tags)
 
+    def street(self, name, y, houses, city=None, **tags):
+        """A road of 1 km along y, with houses {number: x} 10 m north of it."""
+        self.road(name, (0, y), (1000, y))
+        for number, x in houses.items():
+            self.house(x, y + 10, name, number, city, **tags)
+
     def box(self, west, south, east, north, **tags):
         corners = (west, south), (east, south), (east, north), (west, north)
         return self.way(*corners, corners[0], **tags)
@@ -49,17 +57,20 @@ class Sketch:
         tags = {"type": "boundary", "boundary": "administrative", "admin_level": level}
         return self.relation([("way", self.box(*box), "outer")], name=name, **tags)
 
-    def geocoder(self):
-        """Built, saved and mapped back, as in real use."""
+    def write(self):
         elements = "\n".join(itertools.chain(*self._xml.values()))
         self.path.write_text(f'<osm version="0.6">\n{elements}\n</osm>', encoding="utf-8")
+        return self.path
+
+    def geocoder(self):
+        """Built, saved and mapped back, as in real use."""
         saved = self.path.with_suffix(".index")
-        container.write(saved, {"addresses": build_index(self.path)})
+        container.write(saved, {"addresses": build_index(self.write())})
         return Geocoder(container.mapped(saved).parts["addresses"])
 
     def xy(self, place):
         east_deg = (place.lon - self._lon + 180) % 360 - 180
-        return round(east_deg * DEGREE_M), round(place.lat * DEGREE_M)
+        return round(east_deg * self._east_degree_m), round((place.lat - self._lat) * DEGREE_M)
 
     def _add(self, kind, attributes, body, tags):
         number = next(self._ids)

@@ -76,6 +76,94 @@ def test_twins_in_one_town_get_labels_that_tell_them_apart(sketch):
     }
 
 
+def test_namesakes_in_one_district_are_told_apart_by_a_nearby_street(sketch):
+    for x, neighbour in [(0, "Rua do Sol"), (4000, "Rua da Lua")]:
+        sketch.road("Rua da Igreja", (x, 0), (x + 100, 0))
+        sketch.road("Travessa da Igreja", (x, 20), (x + 100, 20))
+        sketch.road(neighbour, (x, 90), (x + 100, 90))
+    geocoder = sketch.geocoder()
+    with pytest.raises(AmbiguousAddressError) as caught:
+        geocoder.geocode("Rua da Igreja")
+    assert {p.label: sketch.xy(geocoder.geocode(p.label)) for p in caught.value.candidates} == {
+        "Rua da Igreja (near Rua do Sol)": (50, 0),
+        "Rua da Igreja (near Rua da Lua)": (4050, 0),
+    }
+    assert sketch.xy(geocoder.geocode("r. da igreja near rua da lua")) == (4050, 0)
+
+
+@pytest.mark.parametrize(
+    ("full", "texts"),
+    [
+        ("12 Main Street, Springfield, PA 17011", ["12 Main St", "12 Main Street, Springfield"]),
+        ("Suite 4, 12 N Main St, Springfield", ["12 North Main Street, Springfield"]),
+        ("Hauptstraße 12a, 9490 Vaduz", ["Hauptstr. 12 a, Vaduz", "Hauptstraße 12a 9490"]),
+        ("Hauptstraße 12 9490 Vaduz", ["12 Hauptstraße, Vaduz"]),
+        ("Rua 25 de Março, 1200 - Centro, São Paulo - SP", ["Rua 25 de Março 1200, São Paulo"]),
+        ("Москва, ул. Тверская, д. 7", ["Тверская улица 7"]),
+        ("東京都千代田区丸の内一丁目9番1号", ["千代田区丸の内1-9-1"]),
+        ("100台北市中正區重慶南路一段122號", ["台北市重慶南路1段122號"]),
+        ("서울특별시 강남구 테헤란로7길 22", ["강남구 테헤란로7길 22"]),
+        ("Opposite the Clock Tower, Main Bazaar", []),
+    ],
+)
+def test_an_address_that_is_mapped_as_one_text(sketch, full, texts):
+    sketch.node(30, 40, addr_full=full)
+    sketch.node(900, 0, addr_full="14 Other Road")
+    geocoder = sketch.geocoder()
+    assert sketch.xy(geocoder.geocode(full)) == (30, 40)
+    for place in map(geocoder.geocode, texts):
+        assert (sketch.xy(place), place.precision) == ((30, 40), "house")
+
+
+def test_a_postcode_alone_is_the_middle_of_its_addresses(sketch):
+    for y, street in [(0, "Elm Road"), (300, "Oak Road"), (600, "Ash Road")]:
+        sketch.street(street, y, {1: 100, 3: 200}, "Ashby", addr_postcode="LE65 1AH")
+    sketch.house(90_000, 0, "Stray Road", 1, addr_postcode="LE65 1AH")
+    geocoder = sketch.geocoder()
+    for text in ("LE65 1AH", "le651ah", "LE65", "LE65 1AH, UK"):
+        place = geocoder.geocode(text)
+        assert (sketch.xy(place)[1], place.label, place.precision) == (300, "LE65 1AH", "place")
+    with pytest.raises(AddressNotFoundError):
+        geocoder.geocode("LE65 9ZZ")
+
+
+def test_a_postcode_that_two_countries_use_is_ambiguous(sketch):
+    for x in (0, 90_000):
+        sketch.house(x, 0, "Dorfweg", 1, addr_postcode=6800)
+    geocoder = sketch.geocoder()
+    with pytest.raises(AmbiguousAddressError) as caught:
+        geocoder.geocode("6800")
+    found = {sketch.xy(geocoder.geocode(place.label)) for place in caught.value.candidates}
+    assert found == {(0, 0), (90_000, 0)}
+
+
+def test_road_numbers(sketch):
+    sketch.way((0, 0), (100, 0), highway="primary", ref="US 26;OR 8", name="Canyon Road")
+    sketch.way((100, 0), (150, 0), (220, 0), highway="primary", ref="US 26", name="Clay Street")
+    sketch.way((220, 0), (320, 0), highway="primary", ref="US 26")
+    sketch.way((150, 0), (150, 100), highway="secondary", ref="CR 12")
+    sketch.way((0, 500), (100, 500), highway="motorway", ref="I 5")
+    sketch.way((0, 900), (100, 900), highway="secondary", ref="101")
+    sketch.way((0, 950), (100, 950), highway="path", ref="T 3")
+    sketch.house(20, 10, "Canyon Road", 7)
+    geocoder = sketch.geocoder()
+    expected = {
+        "US-26": ("US 26", (160, 0)),
+        "Hwy 26": ("US 26", (160, 0)),
+        "State Route 8": ("OR 8", (50, 0)),
+        "I-5": ("I 5", (50, 500)),
+        "Interstate 5": ("I 5", (50, 500)),
+        "Highway 101": ("Route 101", (50, 900)),
+        "7 US Highway 26": ("7 Canyon Road", (20, 10)),
+        "US 26 & County Road 12": ("Clay Street & CR 12", (150, 0)),
+    }
+    found = {text: geocoder.geocode(text) for text in expected}
+    assert {text: (place.label, sketch.xy(place)) for text, place in found.items()} == expected
+    for text in ("T 3", "I-6"):
+        with pytest.raises(AddressNotFoundError):
+            geocoder.geocode(text)
+
+
 def test_accents_tell_names_apart_when_typed(sketch):
     sketch.house(0, 0, "Ring", 1, "Münster")
     sketch.house(30_000, 0, "Ring", 1, "Munster")

@@ -25,6 +25,7 @@ def land(new_sketch):
     for x, name in [(60_200, "La Rousse"), (60_900, "Monte-Carlo"), (63_000, "Fontvieille")]:
         s.node(x, 0, place="suburb", name=name)
     s.house(90_000, 0, "Keystone Drive", 251, "Harrisburg", addr_postcode=17057)
+    s.house(90_300, 0, "Keystone Drive", 9, "Harrisburg", addr_housename="Elm House")
     # These have no town.
     s.road("Oak Street", (200_000, 0), (200_100, 0))
     s.road("Elm Street", (200_100, 0), (200_100, 100))
@@ -41,6 +42,17 @@ ACCEPTED = {
         "Städtle 38, Postfach 12, 9490 Vaduz",
         "Städtle 38 P.O. Box 12 Vaduz",
         "Hilti AG, Städtle 38, 9490 Vaduz",
+        "Hilti AG Städtle 38 9490 Vaduz",
+        "Gasthof Löwen Städtle 38, Vaduz",
+        "Kunstmuseum Schaan Städtle 38, Vaduz",
+        "3M Schweiz AG, Städtle 38, 9490 Vaduz",
+        "Studio 54, Städtle 38, Vaduz",
+        "1&1 Telecom GmbH Städtle 38, Vaduz",
+        "Städtle 38, 9490 Vaduz, Tel. +423 234 56 78",
+        "Städtle 38 9490 Vaduz +423 (0)234-5678",
+        "Städtle 38, Vaduz, 234 56 78",
+        "Städtle 38 00423/2345678",
+        "Hilti AG, Städtle 38, Vaduz\nT: 234 56 78\nFax: 234 56 79",
         "Garage Schaan\nHans Muster\nStädtle 38\nFL-9490 Vaduz",
     ],
     "Wiener Straße 6, Krems an der Donau": [
@@ -51,6 +63,10 @@ ACCEPTED = {
         "R. Oriente, 108 - Brás, São Paulo - SP, 03016-000, Brasil",
         "Rua Oriente, 108 - Brás - São Paulo - SP",
         "Rua Oriente, 108, Caixa Postal 7, São Paulo",
+        "Padaria Central Rua Oriente 108, São Paulo",
+        "Rua Oriente, 108 03016-000",
+        "Rua Oriente, 108, São Paulo, (11) 3456-7890",
+        "Rua Oriente, 108, 3º B, São Paulo",
         "Rua Oriente, 108, CEP 03016-000",
     ],
     "Rua Oriente, São Paulo": ["Rua Oriente, s/n"],
@@ -62,11 +78,23 @@ ACCEPTED = {
     "251 Keystone Drive, Harrisburg": [
         "251 Keystone Dr, Middletown, PA 17057",
         "251 Keystone Dr, Middletown PA 17057",
+        "Acme Widgets 251 Keystone Dr Harrisburg PA 17057 717-555-0123",
+        "7-Eleven, 251 Keystone Dr, Harrisburg",
+        "Flat 3, Rose Court, 251 Keystone Drive",
+        "Flat 3 Rose Court, 251 Keystone Drive, Harrisburg",
+        "Apartment 3B, The Maltings, 251 Keystone Drive, 17057",
+        "3 Rose Court, 251 Keystone Drive, Harrisburg",
     ],
-    "Oak Street": ["Oak St, Portland", "Oak St, Portland, OR 97209", "Oak St, Harrisburg"],
-    "5 Oak Street": ["Acme, 5 Oak St, Portland OR"],
-    "Oak Street & Elm Street": ["Oak St & Elm St, Portland"],
-    "Crumbs": ["Crumbs, Portland"],
+    "Elm House, Harrisburg": [
+        "Flat 3, Elm House",
+        "Flat 3, Elm House, 9 Keystone Drive",
+        "3 Elm House",
+        "3 Elm House, Keystone Drive, Harrisburg",
+    ],
+    "Oak Street": ["Oak St, Lilliput", "Oak St, Lilliput 97209"],
+    "5 Oak Street": ["Acme, 5 Oak St, Lilliput"],
+    "Oak Street & Elm Street": ["Oak St & Elm St, Lilliput"],
+    "Crumbs": ["Crumbs, Lilliput"],
     "Im Burkat, Schaan": ["im burkat, schaan"],
 }
 
@@ -97,8 +125,17 @@ def test_accepted(land, label, text):
         "251 Keystone Dr, Middletown, PA",
         "251 Keystone Dr, Middletown, PA 17058",
         "Oak St, Fontvieille",
-        "Oak St, Portland 9490",
-        "Oak St Portland",
+        "Oak St, Lilliput 9490",
+        "Oak St Lilliput",
+        "Oak St, Harrisburg",
+        "Frankfurter Städtle 38, Vaduz",
+        "Hotel Oberes Städtle 38, Vaduz",
+        "Landstrasse 5, Städtle 38, Vaduz",
+        "9494 Schaan, Städtle 38, Vaduz",
+        "Rua Nova 108 Centro, São Paulo",
+        "Travessa da Rua Oriente 108, São Paulo",
+        "Städtle 38, Vaduz, Haus 9 West",
+        "Städtle 38, 9494-123",
         "Oak St, PO Box 7",
         "Oak St, Northwest",
         "Crumbs, Oak Street",
@@ -113,7 +150,7 @@ def test_refused(land, text):
 
 def test_a_town_that_the_data_lacks_does_not_choose_between_streets(land):
     with pytest.raises(AmbiguousAddressError, match="gives them no town"):
-        land[1].geocode("Twin Road, Portland")
+        land[1].geocode("Twin Road, Lilliput")
 
 
 @pytest.mark.parametrize(

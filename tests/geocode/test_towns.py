@@ -7,7 +7,9 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pytest
 
+from routing.errors import AddressNotFoundError
 from routing.geocode import towns
 from routing.geocode.towns import countries
 
@@ -40,3 +42,64 @@ def test_the_package_that_holds_the_list_is_not_imported():
     root = Path(__file__).parents[2]
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True).split()
     assert {"reverse_geocode", "scipy"}.isdisjoint(loaded)
+
+
+@pytest.fixture(scope="module")
+def portland(new_sketch):
+    """Streets in the middle of Portland and of Beaverton, on a map that names no town."""
+    s = new_sketch(lat=45.52, lon=-122.68)
+    s.street("Southwest Broadway", 0, {12: 100})
+    s.road("Main Street", (0, 300), (100, 300))
+    s.road("Main Street", (-9700, -3700), (-9600, -3700))
+    return s, s.geocoder()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SW Broadway, Portland",
+        "12 SW Broadway, Portland, OR 97205, USA",
+        "SW Broadway Portland Oregon",
+    ],
+)
+def test_a_town_that_the_map_lacks_is_confirmed(portland, text):
+    place = portland[1].geocode(text)
+    assert (place.street, place.notices) == ("Southwest Broadway", ())
+
+
+@pytest.mark.parametrize(
+    "where",
+    ["Seattle, WA", "Seattle", "Portland, ME", "Beaverton", "Lisboa", "Lilliput, Texas", "Canada"],
+)
+def test_a_town_that_lies_elsewhere_is_refused(portland, where):
+    with pytest.raises(AddressNotFoundError, match="lies elsewhere"):
+        portland[1].geocode(f"12 SW Broadway, {where}")
+
+
+@pytest.mark.parametrize(("text", "line"), [("Lilliput", "Lilliput"), ("Paris, Portland", "Paris")])
+def test_what_may_be_a_district_is_passed_over(portland, text, line):
+    (notice,) = portland[1].geocode(f"SW Broadway, {text}").notices
+    assert notice.startswith(f"'{line}' was passed over")
+
+
+def test_a_town_chooses_between_streets(portland):
+    sketch, geocoder = portland
+    assert sketch.xy(geocoder.geocode("Main St, Beaverton")) == (-9650, -3700)
+
+
+def test_a_state_that_is_named_like_its_capital(new_sketch):
+    sketch = new_sketch(lat=-23.55, lon=-46.63)
+    sketch.road("Rua Augusta", (0, 0), (100, 0))
+    geocoder = sketch.geocoder()
+    assert geocoder.geocode("Rua Augusta, Bela Vista, São Paulo, Brasil").label == "Rua Augusta"
+    with pytest.raises(AddressNotFoundError, match="lies elsewhere"):
+        geocoder.geocode("Rua Augusta, Campinas, São Paulo, Brasil")
+
+
+def test_a_mapped_town_is_not_its_namesake_in_another_state(new_sketch):
+    sketch = new_sketch(lat=40.26, lon=-76.88)
+    sketch.street("Market Street", 0, {12: 100}, "Harrisburg")
+    geocoder = sketch.geocoder()
+    assert geocoder.geocode("12 Market St, Harrisburg, PA, USA").precision == "house"
+    with pytest.raises(AddressNotFoundError, match="lies elsewhere"):
+        geocoder.geocode("12 Market St, Harrisburg, IL")

@@ -1,0 +1,26 @@
+"""Where a postcode lies, judging by the addresses that have it."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from routing.geocode.index import POSTCODE_COLUMN, Index
+from routing.sphere import E7, to_xyz_m
+
+_REACH_M = 30_000  # further off, the same digits are another country's postcode, or a mistake
+_MIN_SHARE = 0.2
+
+
+def central_sites(index: Index, postcodes: Collection[int]) -> Iterator[int]:
+    """The site in the middle of each area where a good share of the postcodes' addresses lie."""
+    has_postcode = np.isin(index.locales[:, POSTCODE_COLUMN], list(postcodes))
+    sites = np.flatnonzero(has_postcode[index.sites.locale])
+    xyz_m = to_xyz_m(index.sites.points_e7[sites] / E7)
+    weights = 1 + index.sites.first_house[sites + 1] - index.sites.first_house[sites]
+    least_weight = _MIN_SHARE * weights.sum()
+    while len(sites):
+        is_near = np.linalg.norm(xyz_m - xyz_m[weights.argmax()], axis=1) < _REACH_M
+        if weights[is_near].sum() >= least_weight:
+            middle_m = np.average(xyz_m[is_near], axis=0, weights=weights[is_near])
+            yield sites.item(np.linalg.norm(xyz_m - middle_m, axis=1).argmin())
+        sites, xyz_m, weights = sites[~is_near], xyz_m[~is_near], weights[~is_near]
