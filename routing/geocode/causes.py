@@ -10,7 +10,7 @@ from routing.geocode.labels import name_and_town
 from routing.geocode.matcher import Matcher
 from routing.geocode.spares import postal_addresses
 from routing.geocode.town_check import is_elsewhere
-from routing.geocode.words import Word, as_typed
+from routing.geocode.words import Word, as_typed, as_written
 
 _MAX_TOWNS = 3
 _MAX_READINGS = 8
@@ -47,11 +47,12 @@ def _mismatch(index: Index, address: Address, words: Sequence[Word]) -> str | No
     if 0 < len(towns) <= _MAX_TOWNS:
         found += f" in {' and '.join(towns)}"
     if not here:
-        where = _quote(
-            words, [*address.trailing_lines, *address.areas, *filter(None, [address.postcode])]
-        )
-        if all(is_elsewhere(index, match._replace(address=address)) for match in anywhere):
-            return f"{found}, but not in {where}, which lies elsewhere. Use a map that covers it"
+        typed = [*address.trailing_lines, *address.areas]
+        if any(is_elsewhere(index, match._replace(address=address)) for match in anywhere):
+            typed.sort(key=lambda piece: piece.start)
+            where = quoted(", ".join(as_written(address.words_of(piece)) for piece in typed))
+            return f"{found}, but {where} lies elsewhere"
+        where = _quote(words, [*typed, *filter(None, [address.postcode])])
         return f"{found}, but does not place it in {where}. Correct that or leave it out"
     return (
         f"{found}, but cannot confirm {_quote(words, address.spares)} for it. Leave that out, "

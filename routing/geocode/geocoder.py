@@ -35,7 +35,7 @@ _PIN = re.compile(r"(.*\S)\s*@\s*(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)\s*", re.DO
 
 
 class Geocoder:
-    """Looks addresses up. It keeps no state between calls, so threads can share it."""
+    """Looks addresses up. Threads can share it."""
 
     def __init__(self, part: Part) -> None:
         self._index = part.to(Index)
@@ -119,7 +119,8 @@ class Geocoder:
 
     def _corrected(self, words: Sequence[Word], pieces: list[Piece]) -> list[Match]:
         """The distinct places that fit best once a typo is corrected."""
-        likely, unlikely = [], []
+        likely: list[list[Match]] = []
+        unlikely: list[list[Match]] = []
         for correction in self._parser.corrections(words, pieces):
             typo = as_written([correction.typo])
             matches = self._matcher.matches(addresses(words, pieces + correction.pieces))

@@ -25,13 +25,13 @@ def place_keys(name: str) -> Keys:
     return _keys(name, (variant for words in _bases(name) for variant in _place_variants(words)))
 
 
-def road_number_keys(ref: str) -> Keys:
+def road_number_keys(ref: str, looseness: int) -> Keys:
     """File "I 5" under "I5", "Interstate 5" and "Highway 5"."""
     words = _split(ref)
     start = next((position for position, word in enumerate(words) if word.is_number), 0)
     letters, number = key_of(words[:start]), joined(word.text for word in words[start:])
     prefixes = [letters, *vocabulary.ROAD_NUMBERS.get(letters, ()), *vocabulary.ROAD_NUMBERS[""]]
-    return {prefix + number: REWORDED for prefix in prefixes}
+    return {prefix + number: looseness for prefix in prefixes}
 
 
 def with_category(keys: Keys, category: str) -> Keys:

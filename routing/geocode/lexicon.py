@@ -1,7 +1,8 @@
 """Look-ups among sorted keys, which touch only the pages that they need."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from routing.geocode.index import BYTE_WEIGHTS, Lexicon
 from routing.geocode.words import Word, joined, misreads_letter
 
 _MAX_COMPLETIONS = 400
+_REMEMBERED_KEYS = 1024
 _LETTER_WEIGHTS = np.append(BYTE_WEIGHTS[ord("a") : ord("z") + 1], 0)
 
 
@@ -45,12 +47,10 @@ class KeyFinder:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._rows = range(lexicon.keys.size)
-        # A binary search through these is several times as fast as through the arrays.
-        self._first_byte = lexicon.keys.first_byte.data
-        self._utf8 = lexicon.keys.utf8.data
+        self._at_or_after = _searcher(lexicon.keys)
 
     def key(self, row: int) -> str:
-        return self._bytes(row).decode()
+        return self._lexicon.keys.at(row)
 
     def find(self, key: str) -> list[int]:
         row, found = self._at_or_after(key)
@@ -128,9 +128,19 @@ class KeyFinder:
             yield end, prefixes
             alive = [parts for parts, _, _ in prefixes]
 
-    def _at_or_after(self, key: str) -> tuple[int, str]:
-        row = bisect_left(self._rows, key.encode(), key=self._bytes)
-        return row, self.key(row) if row < len(self._rows) else ""
 
-    def _bytes(self, row: int) -> bytes:
-        return self._utf8[self._first_byte[row] : self._first_byte[row + 1]].tobytes()
+def _searcher(keys: Texts) -> Callable[[str], tuple[int, str]]:
+    """The function that gives the first key at or after a text, with its row."""
+    rows = range(keys.size)
+    # A binary search through these is several times as fast as through the arrays.
+    first_byte, utf8 = keys.first_byte.data, keys.utf8.data
+
+    def bytes_at(row: int) -> bytes:
+        return utf8[first_byte[row] : first_byte[row + 1]].tobytes()
+
+    @lru_cache(_REMEMBERED_KEYS)  # one look-up reads its words again, and then those of its label
+    def at_or_after(text: str) -> tuple[int, str]:
+        row = bisect_left(rows, text.encode(), key=bytes_at)
+        return row, bytes_at(row).decode() if row < len(rows) else ""
+
+    return at_or_after

@@ -103,12 +103,11 @@ class SpotTable:
         for row in examples:
             names, _, category, road_numbers = self._descriptions[self.spots.description[row]]
             make_keys = _KEY_MAKERS.get(self.kind[row], keys.place_keys)
-            own = keys.merged(
-                [
-                    *(self._keys(make_keys, name) for name in names),
-                    *(self._keys(keys.road_number_keys, number) for number in road_numbers),
-                ]
-            )
+            # A road's number fits the whole road better than a stretch with a name of its own.
+            looseness = index.FULL if names[0] in road_numbers else index.REWORDED
+            by_name = [self._keys(make_keys, name) for name in names]
+            by_number = [keys.road_number_keys(number, looseness) for number in road_numbers]
+            own = keys.merged(by_name + by_number)
             key_sets.append(keys.with_category(own, category))
         _, pairs = distinct_rows(np.column_stack([cluster, key_set]))
         first_site = group_offsets(site_cluster, cluster.max(initial=0) + 1)

@@ -7,7 +7,7 @@ from routing.arrays import Array
 from routing.geocode import vocabulary
 from routing.geocode.choice import Match
 from routing.geocode.grammar import Address, Piece
-from routing.geocode.index import TOWN_COLUMN, Index
+from routing.geocode.index import TOWN_COLUMN, WIDE, Index
 from routing.geocode.words import Word, key_of, split
 
 if TYPE_CHECKING:
@@ -34,8 +34,13 @@ def not_elsewhere(index: Index, matches: list[Match]) -> list[Match]:
 def is_elsewhere(index: Index, match: Match) -> bool:
     address, locale = match.address, index.locale_of(match.site)
     if town := locale[TOWN_COLUMN]:
-        unknown = [*(area for area in address.areas if not area.ids), *address.trailing_lines]
-        regions = [address.words_of(piece) for piece in unknown]
+        # The list is slow to open the first time, so it is asked only about an unknown state.
+        unknown = [area for area in address.areas if not area.ids and not area.flags & WIDE]
+        regions = [
+            address.words_of(piece)
+            for piece in (*unknown, *address.trailing_lines)
+            if address.names and piece.start > address.names[0].start
+        ]
         return bool(regions) and _is_namesake(split(index.texts.at(town)), regions, match)
     parts = [address.words_of(part) for part in _unconfirmed(address, locale)]
     if not parts or confirmed_town(index, match):

@@ -35,7 +35,9 @@ from routing.storage.parts import Part, stored
 _LEAST_REACH_M = 2000
 _REACH_PER_ROOT_OF_PEOPLE_M = 20
 _POSTAL_MARGIN_M = 15_000  # farms and suburbs go by the name of a town beyond its edge
-_REGION_REACH_M = 100_000  # no other town than these tells which states a point may lie in
+# A point may lie in the state or country of any of its few nearest towns.
+_REGION_TOWNS = 5
+_REGION_REACH_M = 200_000
 
 _CODE = ("towns.py", "towns.toml", "spelling.py", "lexicon.py")
 
@@ -119,7 +121,9 @@ class TownFinder:
         return bool(reach_m[covering].max(initial=0) <= reach_m[postal].max())
 
     def may_lie_in(self, regions: Array, point: Point) -> bool:
-        return len(self.within(self._around(point, _REGION_REACH_M), regions)) > 0
+        towns = self._around(point, _REGION_REACH_M)
+        nearest = towns[np.argsort(self._beyond_edge_m(towns, point))[:_REGION_TOWNS]]
+        return len(self.within(nearest, regions)) > 0
 
     def _beyond_edge_m(self, towns: Array, point: Point) -> Array:
         distances_m = _distances_m(self._xyz_m[towns], to_xyz_m(np.array(point)))

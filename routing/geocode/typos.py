@@ -75,6 +75,8 @@ def is_slip(typed: str, meant: str) -> bool:
 def _unswapped(word: Word) -> list[str]:
     """Undo each swap with a letter such as ß or ш, which is several edits in plain spelling."""
     typed = word.typed
+    if typed.isascii():
+        return []
     is_wide = [len(spellings(letter)[0]) != 1 for letter in typed]
     return [
         spellings(typed[:at] + typed[at + 1] + typed[at] + typed[at + 2 :])[0]
