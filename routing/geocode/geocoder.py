@@ -16,9 +16,9 @@ from routing.geocode.matcher import Matcher
 from routing.geocode.near import near_addresses
 from routing.geocode.notices import notices, passed_over
 from routing.geocode.parser import Parser
+from routing.geocode.phones import without_phones
 from routing.geocode.points import distance_m
 from routing.geocode.postal import PostalMatcher
-from routing.geocode.spares import without_phones
 from routing.geocode.spelling import lowered
 from routing.geocode.words import Word, as_written, split
 from routing.place import Place
@@ -58,13 +58,10 @@ class Geocoder:
                 f"The address {quoted(text)} is longer than {MAX_CHARACTERS} characters. "
                 "Give just the street, number and town."
             )
-        matches, phones = self._resolve(text), ""
+        address, phones = (text, "") if _PIN.fullmatch(text) else without_phones(text)
+        matches = self._resolve(address) or self._resolve(address, is_lenient=True)
         if not matches:
-            address, phones = without_phones(text)
-            matches = self._resolve(address) if phones else []
-            matches = matches or self._resolve(address, is_lenient=True)
-            if not matches:
-                raise self._not_found(text, address)
+            raise self._not_found(text, address)
         if len(matches) == 1:
             place = self._place(matches[0], typed=text)
             said = list(notices(self._index, matches[0], place.label))

@@ -91,6 +91,11 @@ class Address(NamedTuple):
     def words_of(self, piece: Piece) -> Sequence[Word]:
         return self.words[piece.start : piece.end]
 
+    def is_block(self, piece: Piece) -> bool:
+        """Whether these words name a block of flats: "Rose Court", or anything beside a flat."""
+        has_flat = any(word.text in vocabulary.UNITS_BEFORE for word in self.words[: piece.end + 1])
+        return has_flat or any(w.is_in(vocabulary.BLOCK_WORDS) for w in self.words_of(piece)[-1:])
+
     @property
     def street_end(self) -> int:
         return max(self.names[-1].end, self.house.end if self.house else 0)

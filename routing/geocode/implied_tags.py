@@ -27,6 +27,7 @@ _LARGEST_FIRST = re.compile(
     r"〒? ?(?P<postcode>\d{3}[-\d]*)? ?(?P<state>東京都|北海道|\w{2,3}[府県省縣]|\w+도\b)? ?"
     r"(?P<city>\D+?(?:[市区區郡镇鎮鄉]|[시군]\b))? ?(?P<district>\D+?(?:[区區]|구\b))? ?"
 )
+_CHOME = ("丁目", "chome")
 _ROAD_ENDINGS = tuple("路街道巷弄段로길")
 
 
@@ -43,11 +44,14 @@ def _in_block(tags: Tags) -> Tags:
     quarter, neighbourhood = (tags.get(f"addr:{key}", "") for key in ("quarter", "neighbourhood"))
     area = tags.get("addr:place") or quarter + neighbourhood.removeprefix(quarter)
     steps = [tags[key] for key in ("addr:block_number", "addr:housenumber") if key in tags]
-    if "addr:street" in tags or is_alphabetic(area) or not steps:
+    has_blocks = "addr:block_number" in tags or not is_alphabetic(area)
+    if "addr:street" in tags or not has_blocks or not steps:
         return {}
     words = split(area)
-    if len(words) > 1 and words[-1].text == "丁目" and words[-2].is_number:
-        area, steps = as_written(words[:-2]), [words[-2].text, *steps]
+    if words and words[-1].text in _CHOME:
+        words.pop()
+    if words and words[-1].is_number:
+        area, steps = as_written(words[:-1]), [words[-1].text, *steps]
     return {"addr:place": area or tags.get("addr:suburb", ""), "addr:housenumber": "-".join(steps)}
 
 

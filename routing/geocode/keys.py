@@ -91,14 +91,17 @@ def _keys(name: str, variants: Iterable[_Variant]) -> Keys:
         ):
             seen.add(identity)
             for key in map(joined, phrase_readings(variant)):
-                keys[key] = min(looseness, keys.get(key, looseness))
+                # A district called "V" must not answer to the house number 5.
+                if not key.isdigit() or key == variant[0].text:
+                    keys[key] = min(looseness, keys.get(key, looseness))
     return keys
 
 
 def _bases(name: str) -> list[list[Word]]:
     """The name without remarks in brackets, and each half of a name in two languages."""
     plain = _BRACKETED.sub(" ", name)
-    return [_split(part) for part in dict.fromkeys([plain, *re.split(r"/|;| - ", plain)])]
+    bare = (plain.removeprefix(prefix) for prefix in vocabulary.PLACE_PREFIXES)
+    return [_split(part) for part in dict.fromkeys([plain, *bare, *re.split(r"/|;| - ", plain)])]
 
 
 def _street_variants(words: list[Word]) -> Iterator[_Variant]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from routing.geocode import houses, vocabulary
+from routing.geocode import houses
 from routing.geocode.choice import Chooser, Match
 from routing.geocode.grammar import Address, House, Name
 from routing.geocode.houses import Found, HouseFinder
@@ -32,6 +32,7 @@ from routing.geocode.town_check import not_elsewhere
 from routing.place import Precision
 
 _AT_ADDRESS_M = 60  # from a house to a shop in it that has no address of its own
+_BLOCK_BY_STREET_M = 500  # from the middle of a street to a block of flats that has no address
 _MIN_SITES_FOR_ARRAYS = 32
 
 
@@ -74,7 +75,7 @@ class Matcher:
         for match in self._numbered(streets, address.house, is_in_front=is_in_front):
             if match.is_confirmed or (match.looseness <= loosest and not address.house.must_exist):
                 yield match
-        if not streets and _is_flat_in_block(address, name):
+        if not streets and address.house.end == name.start and address.is_block(name):
             blocks = (match for match in fitting if match.looseness <= loosest)
             yield from (block._replace(grade=houses.MISSING) for block in blocks)
 
@@ -129,29 +130,41 @@ class Matcher:
     def _places_on_streets(self, address: Address) -> Iterator[Match]:
         """A named place together with its address, in either order."""
         for place_name, street_name in (address.names, address.names[::-1]):
-            if _is_flat_in_block(address, place_name):
-                blocks = self._places_on_street(
-                    place_name, street_name, address._replace(house=None)
-                )
-                yield from (b._replace(grade=houses.MISSING, address=address) for b in blocks)
             yield from self._places_on_street(place_name, street_name, address)
+        block, street = address.names
+        if address.house and address.house.end == block.start:  # "3 The Maltings, High Street"
+            for place in self._places_on_street(block, street, address._replace(house=None)):
+                with_flat = place.address._replace(house=address.house)
+                yield place._replace(grade=houses.MISSING, address=with_flat)
 
     def _places_on_street(self, name: Name, street_name: Name, address: Address) -> Iterator[Match]:
         on_street = self._single(street_name, address, REWORDED)
         streets = self._chooser.best([match for match in on_street if match.kind in NUMBERED])
-        for place in self._fitting(name, address, SHORTENED) if streets else ():
+        if not streets:
+            return
+        # Where the data gives a place no town, the street beside it answers for that.
+        places = self._fitting(name, address, SHORTENED) or [
+            place
+            for place in self._fitting(name, address._replace(areas=(), postcode=None), SHORTENED)
+            if not self._index.locale_of(place.site)[TOWN_COLUMN]
+            and any(distance_m(place.point, s.point) < _BLOCK_BY_STREET_M for s in streets)
+        ]
+        for place in places:
             if place.kind not in (TOWN, DISTRICT, *NUMBERED):
-                grades = (self._address_grade(place, s, address.house) for s in streets)
+                grades = (self._address_grade(place, s, address.is_block(name)) for s in streets)
                 if (grade := min(grades)) < houses.MISSING:
                     yield place._replace(grade=grade)
 
-    def _address_grade(self, place: Match, street: Match, house: House | None) -> int:
-        sites = self._sites
+    def _address_grade(self, place: Match, street: Match, is_block: bool) -> int:
+        sites, house = self._sites, place.address.house
         if sites.street[place.site] == sites.name[street.site] and (
             not house or number_in(self._index.texts.at(sites.number[place.site])) == house.number
         ):
             return houses.EXACT
-        is_near = street.number and distance_m(place.point, street.point) < _AT_ADDRESS_M
+        reach_m = _AT_ADDRESS_M if street.number else 0
+        if is_block and not house and not sites.street[place.site]:
+            reach_m = _BLOCK_BY_STREET_M
+        is_near = distance_m(place.point, street.point) < reach_m
         return houses.BETWEEN_NEIGHBOURS if is_near else houses.MISSING
 
     def _fitting(self, name: Name, address: Address, loosest: int) -> list[Match]:
@@ -198,12 +211,6 @@ def _at_house(street: Match, found: Found) -> Match:
     return street._replace(
         point=found.point, precision=precision, grade=found.grade, number=found.text
     )
-
-
-def _is_flat_in_block(address: Address, name: Name) -> bool:
-    """Whether the number and the name stand together as in "3 Rose Court"."""
-    is_adjacent = address.house is not None and address.house.end == name.start
-    return is_adjacent and any(w.is_in(vocabulary.BLOCK_WORDS) for w in address.words_of(name)[-1:])
 
 
 def _needed_areas(address: Address) -> list[frozenset[int]]:

@@ -19,7 +19,7 @@ from routing.geocode.index import (
 )
 from routing.geocode.matcher import Matcher
 from routing.geocode.points import distance_m, point_at
-from routing.geocode.spares import follows_flat, is_street, postal_addresses
+from routing.geocode.spares import is_street, postal_addresses
 from routing.geocode.town_check import confirmed_town
 from routing.geocode.words import Word, is_alphabetic, key_of
 
@@ -71,7 +71,8 @@ class PostalMatcher:
                     return False
 
         is_exact = match.precision == "house" and match.looseness <= REWORDED
-        is_confirmed |= all(follows_flat(spare, address) for spare in address.spares)
+        # A block's name is no town, so it leaves nothing to confirm.
+        is_confirmed |= not trailing and all(map(address.is_block, address.spares))
         if is_exact and (is_confirmed or _names_town(address, locale, words, bool(trailing))):
             return True
         # With no town in the data, nothing contradicts the typed one. But it must not be a street.

@@ -1,23 +1,15 @@
-"""The words of a postal address that could be passed over: a company, a block, a town, a phone."""
+"""The words of a postal address that could be passed over: a company, a block, a town."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from routing.geocode import vocabulary
 from routing.geocode.grammar import Address, Area, House, Name, Piece, Postcode, Spare, addresses
 from routing.geocode.index import REWORDED, SETTLED
-from routing.geocode.parser import POSTCODE
-from routing.geocode.words import Word, is_alphabetic, phrase_ends, split, starts_line
+from routing.geocode.words import Word, is_alphabetic, phrase_ends, starts_line
 
 _STREET_WORDS = vocabulary.STREET_TYPES | vocabulary.COMPASS | vocabulary.NUMBER_ENDINGS
 _LEADS_INTO_STREET = vocabulary.STREET_MODIFIERS | vocabulary.PARTICLES | _STREET_WORDS
 _STREET_ENDINGS = tuple(vocabulary.STREET_ENDINGS)
-
-_MIN_PHONE_DIGITS = 7
-_DIALLED_AT_END = re.compile(r"[+(\d][-+()\d ./–]*$")
-# Without a label, a comma or these signs, digits are more likely a house number and a postcode.
-_PHONE_START = re.compile(r"\(?\+|(?<!\S)(?:\(\d{2,5}\)|0\d|(?:1[-.])?\d{3}([-.])\d{3}\1)")
-_LAST_WORD = re.compile(r"([^\W\d]+)\W*$")
 
 
 def postal_addresses(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Address]:
@@ -27,42 +19,10 @@ def postal_addresses(words: Sequence[Word], pieces: Sequence[Piece]) -> list[Add
     return [address for address in parsed if address.spares and _is_postal(address)]
 
 
-def without_phones(text: str) -> tuple[str, str]:
-    """The text before any telephone numbers at its end, and those with their labels."""
-    rest = text.rstrip()
-    while start := _phone_start(rest):
-        rest = rest[:start].rstrip(" \t\r\n,;|/-–")
-    return rest, text[len(rest) :].strip(" \t\r\n,;|/-–")
-
-
 def is_street(line: Sequence[Word]) -> bool:
     """Whether it begins or ends with a kind of street, numbers apart. "St Louis" does not."""
     line = [word for word in line if not word.is_number and not word.is_letter] or line
     return line[0].text in vocabulary.STREET_TYPES or line[-1].is_in(vocabulary.STREET_TYPES)
-
-
-def follows_flat(spare: Spare, address: Address) -> bool:
-    """Whether it lies between a flat and the street, and so names the block."""
-    return address.words[0].text in vocabulary.UNITS_BEFORE and spare.end <= address.names[0].start
-
-
-def _phone_start(text: str) -> int | None:
-    dialled = _DIALLED_AT_END.search(text)
-    if not dialled:
-        return None
-    before = text[: dialled.start()]
-    label = _LAST_WORD.search(before)
-    if label and any(word.text in vocabulary.PHONE_LABELS for word in split(label[1])):
-        return label.start() if _count_digits(dialled[0]) >= _MIN_PHONE_DIGITS - 1 else None
-    starts = [found.start() for found in _PHONE_START.finditer(text, dialled.start())]
-    if before.rstrip(" ").endswith((",", ";", "\n")) and _count_digits(before):
-        starts.append(dialled.start())
-    is_phone = bool(starts) and _count_digits(text[starts[0] :]) >= _MIN_PHONE_DIGITS
-    return starts[0] if is_phone and not POSTCODE.fullmatch(text, starts[0]) else None
-
-
-def _count_digits(text: str) -> int:
-    return sum(map(str.isdigit, text))
 
 
 def _phrases(words: Sequence[Word]) -> Iterator[Spare]:
@@ -104,7 +64,7 @@ def _lines(words: Sequence[Word], pieces: Sequence[Piece]) -> Iterator[Spare]:
 
 
 def _companies(words: Sequence[Word], pieces: Sequence[Piece]) -> Iterator[Spare]:
-    """The first words of the first line, where something else than a comma shows that they end."""
+    """The first words of the first line, where no comma follows them."""
     houses = {piece.start for piece in pieces if isinstance(piece, House)}
     names = [piece for piece in pieces if isinstance(piece, Name)]
     mapped = {name.end for name in names if not name.start and name.least_looseness <= REWORDED}
@@ -112,13 +72,13 @@ def _companies(words: Sequence[Word], pieces: Sequence[Piece]) -> Iterator[Spare
         company = words[:end]
         if not company or any(word.starts_line for word in words[1 : end + 1]):
             continue
-        has_company_word = any(word.text in vocabulary.COMPANY_WORDS for word in company)
-        is_company = has_company_word or end in mapped
+        # One unknown word is more likely a part of the street: Frankfurter Landstrasse.
+        is_company = end > 1 or end in mapped or company[0].text in vocabulary.COMPANY_WORDS
         is_parted = end in houses or words[end].is_in(vocabulary.STREET_TYPES)
         last = company[-1]
-        leads_on = last.is_in(_LEADS_INTO_STREET) and last.text not in vocabulary.COMPANY_WORDS
-        is_name = not all(word.is_number or word.is_letter for word in company)
-        if (is_company or is_parted) and is_name and not (leads_on and not last.is_letter):
+        is_legal_form = last.text in vocabulary.COMPANY_WORDS or last.is_letter
+        leads_on = last.is_in(_LEADS_INTO_STREET) and not is_legal_form and end not in houses
+        if (is_company or is_parted) and not leads_on and not all(w.is_number for w in company):
             yield Spare(0, end, is_line=True, runs_on=True)
 
 
@@ -126,20 +86,16 @@ def _is_postal(address: Address) -> bool:
     """Whether the words that are passed over cannot belong to the street."""
     if len(address.names) > 1 + address.is_crossing:
         return False
-    name, house = address.names[0], address.house
-    for spare in address.spares:
-        line = address.words_of(spare)
-        if not spare.is_line:
-            continue
-        if spare.start >= address.street_end:
-            # Later digits are a postcode or a flat, except in a Japanese building's name.
-            if any(word.text.isdigit() for word in line) and is_alphabetic(line[0].text):
-                return False
-        elif spare.start >= min(name.end, (house or name).end) or not _may_come_first(
-            spare, address
-        ):
-            return False
-    return True
+    return all(_may_stand(spare, address) for spare in address.spares if spare.is_line)
+
+
+def _may_stand(spare: Spare, address: Address) -> bool:
+    name, line = address.names[0], address.words_of(spare)
+    if spare.start >= address.street_end:
+        # Later digits are a postcode or a flat, except in a Japanese building's name.
+        return not any(word.text.isdigit() for word in line) or not is_alphabetic(line[0].text)
+    is_first = spare.start < min(name.end, (address.house or name).end)
+    return is_first and _may_come_first(spare, address)
 
 
 def _may_come_first(spare: Spare, address: Address) -> bool:
@@ -157,7 +113,7 @@ def _may_come_first(spare: Spare, address: Address) -> bool:
         and not words[name.start].starts_line
         and any(word.is_in(vocabulary.NUMBER_FIRST) for word in address.words_of(name))
     )
-    if has_own_number or follows_flat(spare, address):
+    if has_own_number:
         return True
     looks_like_street = is_street(line) or any(w.text.endswith(_STREET_ENDINGS) for w in line)
     if house.start == spare.end:

@@ -1,4 +1,4 @@
-"""The word lists of vocabulary.toml, in their plain spellings."""
+"""The word lists of vocabulary.toml and numbers.toml, in their plain spellings."""
 
 import tomllib
 from collections.abc import Iterable
@@ -6,7 +6,10 @@ from pathlib import Path
 
 from routing.geocode.spelling import plain_keys
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_FILES = [Path(__file__).with_name(name) for name in ("vocabulary.toml", "numbers.toml")]
+_DATA = {
+    name: value for file in _FILES for name, value in tomllib.loads(file.read_text("utf-8")).items()
+}
 
 
 def _listed(name: str, separator: str | None = None) -> frozenset[str]:
@@ -83,3 +86,4 @@ COMPANY_WORDS = _listed("company_words")
 STREET_MODIFIERS = _listed("street_modifiers")
 PHONE_LABELS = _listed("phone_labels")
 NUMERAL_LINKS = _listed("numeral_links")
+PLACE_PREFIXES: list[str] = _DATA["place_prefixes"]

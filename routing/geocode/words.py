@@ -17,7 +17,7 @@ _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0e4e\u0e81-\u0ecd\u1
 _ORDINAL_ENDING = "(?:st|nd|rd|th|er|[eè][rm]e|-?(?:а?я|[иыо][йи]|й)|-(?:го|е|и|y|ya))"
 # Chinese and Japanese have no spaces. So a word ends with the character for city or ward, and
 # before a number. What counts the number is a word of its own.
-_AREA_ENDING = "[省市区區县縣県都府道郡]"
+_AREA_ENDING = "[省市区區县縣県都府道郡国]"
 _CHINESE_DIGIT = f"[{numerals.CHINESE_DIGITS}{''.join(numerals.CHINESE_POWERS)}]"
 _CHINESE_NUMERAL = f"{_CHINESE_DIGIT}{{1,5}}(?=丁目|[番号號条段路街巷弄])"
 _PREFIX = f"[{''.join(sign for sign in vocabulary.NUMBER_PREFIXES if len(sign) == 1)}](?=\\d)"

@@ -164,6 +164,11 @@ def test_road_numbers(sketch):
             geocoder.geocode(text)
 
 
+def test_a_house_number_is_not_the_numeral_that_names_a_district(sketch):
+    sketch.house(0, 0, "Elm Road", 1, "Ashby", addr_suburb="V")
+    assert "left out" in sketch.geocoder().geocode("Elm Road 5 Ashby").notices[0]
+
+
 def test_accents_tell_names_apart_when_typed(sketch):
     sketch.house(0, 0, "Ring", 1, "Münster")
     sketch.house(30_000, 0, "Ring", 1, "Munster")

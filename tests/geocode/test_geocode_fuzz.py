@@ -22,7 +22,7 @@ def mixtures(fragments):
 
 ADDRESSES = mixtures(
     "Hauptstraße|Altdorf|N|Main|St|5th|Ave|12|a|0|99999999999|9490|,|&|/|-|#|@1.0,2.0|Apt|Adler|"
-    "테헤란로|7길|ул.|Пушкина|к|²|½|٣|\ud800|\0"
+    "테헤란로|7길|甲|一|丁目|号|º|XV|near|Tel|+|1/2|лит|İ|ул.|Пушкина|к|²|½|٣|\ud800|\0"
 )
 COORDINATES = mixtures(
     "47|9.5|-|+|,|;|.|°|'|\"|N|E|S|W|e-999|٣|geo:|POINT(|)|lat|lon|https://a.b/@|%ff"
@@ -62,7 +62,9 @@ def test_tag_values(new_sketch, rows):
     for x, row in enumerate(rows):
         street, number, other = ("".join(filter(str.isprintable, text)) for text in row)
         sketch.house(x, 0, street, number, other, addr_postcode=number, name=other, shop="yes")
-        sketch.road(street, (x, 0), (x + 1, 9), name_en=other)
+        sketch.road(street, (x, 0), (x + 1, 9), name_en=other, ref=number)
+        sketch.node(x, 5, addr_full=street + other)
+        sketch.node(x, 7, addr_quarter=street, addr_block_number=number)
     sketch.geocoder().suggest("a")
 
 

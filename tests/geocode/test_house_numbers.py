@@ -33,6 +33,8 @@ def streets(new_sketch):
         area = {"addr_quarter": "丸の内", "addr_neighbourhood": "一丁目"}
         s.node(x, 18_000, addr_block_number=block, addr_housenumber=number, **area, **tokyo)
     s.node(100, 19_000, addr_neighbourhood="大手町2丁目", addr_housenumber="3-1", **tokyo)
+    s.node(100, 20_000, addr_quarter="大字南長野", addr_housenumber="692-2")
+    s.node(100, 21_000, addr_neighbourhood="Ginza 4-chome", addr_block_number=5, addr_housenumber=6)
     return s, s.geocoder()
 
 
@@ -70,8 +72,11 @@ HOUSES = {
         "千代田区丸の内一丁目9-1",
         "丸の内１－９－１",
         "丸の内1の9の1",
+        "丸の内1ー9ー1",
         "東京都千代田区丸の内1-9-1 丸の内ビル5F",
     ],
+    (100, 20_000): ["大字南長野692-2", "南長野692番地2"],
+    (100, 21_000): ["4-5-6 Ginza", "Ginza 4-chome 5-6"],
     (100, 19_000): ["大手町二丁目3番1号", "千代田区大手町2-3-1"],
 }
 

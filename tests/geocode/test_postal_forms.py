@@ -26,6 +26,7 @@ def land(new_sketch):
         s.node(x, 0, place="suburb", name=name)
     s.house(90_000, 0, "Keystone Drive", 251, "Harrisburg", addr_postcode=17057)
     s.house(90_300, 0, "Keystone Drive", 9, "Harrisburg", addr_housename="Elm House")
+    s.node(90_200, 50, name="The Maltings", building="apartments")
     # These have no town.
     s.road("Oak Street", (200_000, 0), (200_100, 0))
     s.road("Elm Street", (200_100, 0), (200_100, 100))
@@ -43,6 +44,7 @@ ACCEPTED = {
         "Städtle 38 P.O. Box 12 Vaduz",
         "Hilti AG, Städtle 38, 9490 Vaduz",
         "Hilti AG Städtle 38 9490 Vaduz",
+        "Muster Treuhand Städtle 38 Vaduz (Tel. 234 56 78)",
         "Gasthof Löwen Städtle 38, Vaduz",
         "Kunstmuseum Schaan Städtle 38, Vaduz",
         "3M Schweiz AG, Städtle 38, 9490 Vaduz",
@@ -83,7 +85,15 @@ ACCEPTED = {
         "Flat 3, Rose Court, 251 Keystone Drive",
         "Flat 3 Rose Court, 251 Keystone Drive, Harrisburg",
         "Apartment 3B, The Maltings, 251 Keystone Drive, 17057",
+        "Birch House, Flat 3, 251 Keystone Drive",
+        "3M 251 Keystone Drive Harrisburg 717 555 0123",
+        "251 Keystone Drive, Harrisburg 7175550123 ext. 12",
         "3 Rose Court, 251 Keystone Drive, Harrisburg",
+    ],
+    "Keystone Drive, Harrisburg": ["Keystone Drive, Harrisburg, 251-555-0123"],
+    "The Maltings": [
+        "Flat 3, The Maltings, Keystone Drive, Harrisburg",
+        "Flat 3, The Maltings, Keystone Drive",
     ],
     "Elm House, Harrisburg": [
         "Flat 3, Elm House",
