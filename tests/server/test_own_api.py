@@ -29,8 +29,10 @@ def test_only_the_sample_has_an_example(town):
 
 
 def test_geocode_and_suggest(http, sample_router):
-    expected = dataclasses.asdict(sample_router.geocode("Unioninkatu 34"))
+    expected = dataclasses.asdict(sample_router.geocode("Unioninkatu 34")) | {"notices": []}
     assert http.get("/api/geocode", params={"q": "unioninkatu 34"}).json() == expected
+    (notice,) = http.get("/api/geocode", params={"q": "unioninkatu 999"}).json()["notices"]
+    assert "999 is not in the map data" in notice
     suggested = http.get("/api/suggest", params={"q": "Unionink", "limit": 2}).json()
     assert (len(suggested), suggested[0]["label"]) == (2, "Unioninkatu, Helsinki")
 
