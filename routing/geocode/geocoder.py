@@ -103,15 +103,15 @@ class Geocoder:
             return chosen
         words = split(pin[1] if pin else text)
         pieces = self._parser.pieces(words)
-        best = self._corrected(words, pieces) if is_lenient else []
+        corrected = self._corrected(words, pieces) if is_lenient else []
         if is_lenient:
-            matches = best or self._postal.matches(words, pieces)
+            matches = corrected or self._postal.matches(words, pieces)
         else:
             matches = self._matcher.matches(addresses(words, pieces))
         if pin and matches:
             point = float(pin[2]), float(pin[3])
             return [min(matches, key=lambda m: (distance_m(m.point, point), m.grade))]
-        best = best or self._chooser.best(matches)
+        best = corrected or self._chooser.best(matches)
         return self._spelt_as_typed(best, text) if 1 < len(best) <= _MAX_ALTERNATIVES else best
 
     def _corrected(self, words: Sequence[Word], pieces: list[Piece]) -> list[Match]:

@@ -45,11 +45,12 @@ def is_elsewhere(index: Index, match: Match) -> bool:
     parts = [address.words_of(part) for part in _unconfirmed(address, locale)]
     if not parts or confirmed_town(index, match):
         return False
+    if any(_is_town_in_state(parts[position:]) for position in range(len(parts))):
+        return True
+    # No part is a town here, so each one that the list knows must be this state or country.
     finder = _finder()
     known = [part for part in parts if len(finder.towns(part)) or len(finder.regions(part))]
-    return not all(finder.may_lie_in(finder.regions(part), match.point) for part in known) or any(
-        _is_town_in_state(parts[position:]) for position in range(len(parts))
-    )
+    return not all(finder.may_lie_in(finder.regions(part), match.point) for part in known)
 
 
 def confirmed_town(index: Index, match: Match) -> Piece | None:

@@ -82,7 +82,8 @@ def countries(lats: ArrayLike, lons: ArrayLike) -> list[str]:
     rows = np.flatnonzero(from_first_m <= limit_m)
     directions = np.array(towns.xyz_m[rows].T, float, order="C")
     directions /= np.linalg.norm(directions, axis=0)
-    nearest = rows[[np.argmax(point_m @ directions) for point_m in points_m]]
+    # `@` would start BLAS's threads, which crawl on a busy machine.
+    nearest = rows[[np.einsum("i,ij->j", point_m, directions).argmax() for point_m in points_m]]
     return [letters.tobytes().decode() for letters in towns.country_letters[nearest]]
 
 
