@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
 from routing import store
 from routing.arrays import Array
 from routing.changes.reweighing import Hindrances, with_values
 from routing.errors import InputError, one_of, quoted
+from routing.keywords import Moment, Roads, RoadValues, workers_of
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
 from routing.osm.profiles import Profile
@@ -25,6 +26,7 @@ from routing.storage.cache import Shelf
 from routing.storage.digests import PACKAGE_DIR
 from routing.storage.files import FilePath
 from routing.storage.parts import Part
+from routing.studies import Studies
 
 if TYPE_CHECKING:
     import distributed
@@ -38,16 +40,8 @@ if TYPE_CHECKING:
     from routing.query.workers import Threads
     from routing.results.isochrone import Isochrone
     from routing.results.matrix import Matrix
+    from routing.results.studies import SparseMatrix
     from routing.search.audit import HeuristicCheck
-
-Road: TypeAlias = "int | str | shapely.Geometry"
-"""An OSM way id, a street's name or number, or a polygon or line in lon, lat."""
-Roads: TypeAlias = "Road | Iterable[Road] | pandas.DataFrame | pandas.Series | pandas.Index"
-RoadValues: TypeAlias = (
-    "float | Sequence[float] | Array | Mapping[Road, float] | pandas.Series | pandas.DataFrame"
-)
-
-Moment: TypeAlias = str | datetime
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
 
@@ -61,7 +55,7 @@ class Settings(TypedDict, total=False):
     connectors: bool | None
 
 
-class Router:
+class Router(Studies):
     """Routes on one road network, for one profile and metric. Threads may share it.
 
     Most queries take these keywords, which hold for that query alone:
@@ -345,19 +339,25 @@ class Router:
         return geocoder.suggest(text, limit) if geocoder else []
 
     def nearest(
-        self, location: Location, count: int = 1, *, max_snap_m: float | None = None
-    ) -> list[Waypoint]:
+        self, location: "Locations", count: int = 1, *, max_snap_m: float | None = None
+    ) -> "list[Waypoint] | pandas.DataFrame":
         """Where a trip from a location would start, and then the next best points.
 
         Returns:
-            Up to `count` waypoints, each on another edge.
+            For one location, up to `count` waypoints, each on another edge. For many, a DataFrame
+            with a row for each of those, under the locations' index: `lat`, `lon`,
+            `snap_distance_m`, `road`, `edge`, `way_id`, `node`, `status` and `reason`.
 
         Raises:
-            OffNetworkError: No road is near enough.
+            OffNetworkError: No road is near enough to the one location.
         """
         if not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"count is {quoted(count)}. Give a whole number from 1 on.")
         job = self._job.with_options(None, None, None, max_snap_m, None)
+        if hasattr(location, "iloc") or not locations.is_single(location):
+            from routing.query.snapping import nearest_roads
+
+            return nearest_roads(job, location, count)
         return locations.nearest(job, locations.resolve(self._engine, location), count)
 
     def route(
@@ -432,13 +432,22 @@ class Router:
         from routing.query import pairs
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return pairs.route_many(job, origins, targets, bool(geometry), _workers(client))
+        return pairs.route_many(job, origins, targets, bool(geometry), workers_of(client))
 
+    @overload
     def matrix(
+        self, origins: "Locations", targets: "Locations | None" = None, *, max_minutes: float, **keywords: Any
+    ) -> "SparseMatrix": ...
+
+    @overload
+    def matrix(self, origins: "Locations", targets: "Locations | None" = None, **keywords: Any) -> "Matrix": ...
+
+    def matrix(  # type: ignore[misc]
         self,
         origins: "Locations",
         targets: "Locations | None" = None,
         *,
+        max_minutes: float | None = None,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
@@ -446,12 +455,21 @@ class Router:
         slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
-    ) -> "Matrix":
-        """The trips from every origin to every target, or to every origin. See `route_many`."""
+    ) -> "Matrix | SparseMatrix":
+        """The trips from every origin to every target, or to every origin. See `route_many`.
+
+        Args:
+            max_minutes: Give only the trips that take no longer and pass through no restricted
+                road, as the rows of `Matrix.to_frame`. No others are worked out.
+        """
         from routing.query import matrix
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return matrix.matrix(job, origins, targets, _workers(client))
+        if max_minutes is not None:
+            from routing.query.nearest import sparse_matrix
+
+            return sparse_matrix(job, origins, targets, max_minutes, workers_of(client))
+        return matrix.matrix(job, origins, targets, workers_of(client))
 
     def matrix_blocks(
         self,
@@ -470,32 +488,7 @@ class Router:
         from routing.query import matrix
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return matrix.matrix_blocks(job, origins, targets, _workers(client))
-
-    def isochrone(
-        self,
-        origin: Location,
-        minutes: float | Sequence[float] = (5, 10, 15),
-        *,
-        depart_at: Moment | None = None,
-        avoid: "Roads | None" = None,
-        close: "Roads | None" = None,
-        slow: "RoadValues | None" = None,
-        max_snap_m: float | None = None,
-        connectors: bool | None = None,
-    ) -> "Isochrone":
-        """The area and the roads within each of these times, by the quickest ways.
-
-        Raises:
-            AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
-            NoRouteError: The origin lies on a road that is closed.
-        """
-        from routing.query.reach import reach_from
-        from routing.results.isochrone import Isochrone, checked_minutes
-
-        limits = checked_minutes(minutes)
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return Isochrone(job.scenario.basis, reach_from(job, origin, 60 * limits[-1]), limits)
+        return matrix.matrix_blocks(job, origins, targets, workers_of(client))
 
     def compare(
         self,
@@ -589,14 +582,3 @@ def _received(engine: Engine, parts: dict[str, Part], limit_m: float, connectors
     return Router._of(engine, Shelf(parts), limit_m, connectors)
 
 
-def _workers(client: Any) -> "Threads":
-    from routing.query.workers import Threads
-
-    if client is None:
-        return Threads()
-    if not hasattr(client, "register_plugin"):
-        raise InputError(f"{quoted(client)} is not a dask.distributed.Client.")
-
-    from routing.query.cluster import Cluster
-
-    return Cluster(client)

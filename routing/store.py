@@ -75,14 +75,14 @@ class Source(NamedTuple):
 
     def _cached(self, key: str, read: Callable[[], dict[str, Part]]) -> dict[str, Part]:
         def read_unchanged() -> dict[str, Part]:
-            self._require_unchanged()
+            self.require_unchanged()
             parts = read()
-            self._require_unchanged()
+            self.require_unchanged()
             return parts
 
         return cache.cached(key, read_unchanged)
 
-    def _require_unchanged(self) -> None:
+    def require_unchanged(self) -> None:
         if file_digest(existing_file(self.path)) != self.digest:
             raise InputError(f"{self.path} has changed since it was opened. Load it again.")
 

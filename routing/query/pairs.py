@@ -52,12 +52,7 @@ def route_many(
     ends = [points[side].ends(job, snaps[:, side], rows[side]) for side in range(2)]
     remarks, each = RESTRICTED * (answers["penalties"] > 0), np.arange(count)
     if job.departure:
-        from routing.query.departure import doubtful
-
-        def costs(own: Job) -> Array:
-            return np.asarray(_figures(own, _answer(own, workers, snaps.copy(), False)[0])[0])
-
-        for row in np.flatnonzero(doubtful(job, figures[0], figures[2], costs)).tolist():
+        for row in np.flatnonzero(in_doubt(job, workers, snaps, figures)).tolist():
             route = route_or_none(job, *(ends[side].location(rows[side][row]) for side in range(2)))
             figures[:, row], remarks[row] = (
                 figures_of(route),
@@ -77,6 +72,17 @@ def route_many(
     import geopandas
 
     return geopandas.GeoDataFrame(frame, geometry=lines, crs=4326)
+
+
+def in_doubt(job: Job, workers: Threads, snaps: Array, known: Array | None = None) -> Array:
+    """The `doubtful` trips. `known` are their figures under the rules at departure."""
+    from routing.query.departure import doubtful
+
+    def figures(own: Job) -> Array:
+        return _figures(own, _answer(own, workers, snaps.copy(), False)[0])
+
+    cost, _, duration_s = figures(job) if known is None else known
+    return doubtful(job, cost, duration_s, lambda own: figures(own)[0])
 
 
 def _figures(job: Job, answers: Array) -> Array:

@@ -111,6 +111,16 @@ class Query:
                 runs.append((self._points[: sizes.sum()].copy(), offsets(sizes[sizes > 0])))
         return _copy(self.scratch.ends[:count]), _copy(self._answers[:count]), runs
 
+    def load(self, method: Method, ends: Array, limit_m: float, demand: Array, loads: Array) -> Array:
+        """Add each trip's demand to the loads of its edges. Returns the trips' weights."""
+        from routing.query.loads import load_trips
+
+        count, done = len(ends), 0
+        _as_bytes(self.scratch.ends[:count])[:] = _as_bytes(ends)
+        while (done := load_trips(self.scratch, method.plan, done, count, limit_m, demand, loads)) < count:
+            self._grow()
+        return self._answers["weight"][:count].copy()
+
     def _leg(self, method: Method, time_s: float, wants: int) -> Leg | None:
         answer = _ANSWER_FIELDS.unpack_from(self._answer_bytes)
         weight, _, _, _, _, stretch_count, point_count, _, _, settled, _, _, dropped = answer

@@ -8,6 +8,7 @@ from routing.jit import by_record, inline, kernel, signed
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.weights import Weights
 from routing.query.ends import add_connectors, flood, needed_moves
+from routing.query.located import Side
 from routing.query.scratch import Plan, Scratch
 from routing.query.seeds import add_turn, direct_way, measure_part, seed
 from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED
@@ -23,15 +24,6 @@ from routing.search.graph import (
     set_measure,
 )
 from routing.search.hierarchy import Hierarchy
-
-
-class Side(NamedTuple):
-    """The origins of a matrix, or its targets."""
-
-    snaps: Array
-    """One for each end, and then some of those moved to the main network."""
-    moved: Array
-    """By end: its snap for the trips that need it moved, which is its own if it cannot be."""
 
 
 class Cells(NamedTuple):
@@ -78,7 +70,6 @@ def answer_rows(
         scratch.space,
         scratch.answers[0],
     )
-    own_move, other_move = (NO_WAY_OUT, NO_WAY_IN) if side == FORWARD else (NO_WAY_IN, NO_WAY_OUT)
     for row in range(len(searched.moved)):
         flood(scratch, weights, searched.snaps[row], side)
         for variant in range(1 if searched.moved[row] == row else 2):
@@ -92,13 +83,9 @@ def answer_rows(
             read_buckets(buckets, space.frontiers[0].labels, space.trace[:size], best)
 
             for column in range(len(others.moved)):
-                origin, target = searched.snaps[row], others.snaps[column]
-                if side != FORWARD:
-                    origin, target = target, origin
-                moves = needed_moves(scratch, weights, origin, target, side)
-                if own != (searched.moved[row] if moves & own_move else row):
+                other = partner(scratch, weights, side, searched, row, own, others, column)
+                if other == NONE:
                     continue
-                other = others.moved[column] if moves & other_move else column
                 origin, target = searched.snaps[own], others.snaps[other]
                 origin_moved, target_moved = own != row, other != column
                 if side != FORWARD:
@@ -123,6 +110,24 @@ def answer_rows(
                     + TARGET_MOVED * target_moved
                     + RESTRICTED * (answer.penalties > 0)
                 )
+
+
+@inline
+def partner(
+    scratch: Scratch, weights: Weights, side: int, searched: Side, row: int, own: int, others: Side, column: int
+) -> int:
+    """The snap of a column that its trip with a row uses, or NONE if that is not from `own`.
+
+    The row must have had its `flood`.
+    """
+    origin, target = searched.snaps[row], others.snaps[column]
+    own_move, other_move = NO_WAY_OUT, NO_WAY_IN
+    if side != FORWARD:
+        origin, target, own_move, other_move = target, origin, other_move, own_move
+    moves = needed_moves(scratch, weights, origin, target, side)
+    if own != (searched.moved[row] if moves & own_move else row):
+        return signed(NONE)
+    return signed(others.moved[column] if moves & other_move else column)
 
 
 def _climb(hierarchy: Hierarchy, scratch: Scratch, _: Weights, side: int, seeds: Array) -> int:

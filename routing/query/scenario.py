@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from routing.search.graph import INFINITY
 from routing.search.hierarchy import measured
 from routing.storage.cache import Shelf
 from routing.storage.parts import Part
+
+if TYPE_CHECKING:
+    import geopandas
 
 _REMEMBERED_CHANGES = 8
 _MOST_CHANGED_SHARE = 0.02  # of the edges, for weighing only the links above them
@@ -158,14 +161,22 @@ class Scenario:
         old = self.weights
         if old.unit == "s" and not old.has_preferences:
             return self
-        is_open = old.edge < INFINITY
-        if np.isnan(old.duration_s[is_open]).any():
-            raise InputError(
-                "This graph lacks travel times. Give its edges travel_time, in seconds."
-            )
-        costs = np.where(is_open, old.duration_s, np.inf)
+        self.require_durations()
+        costs = np.where(old.edge < INFINITY, old.duration_s, np.inf)
         weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
         return Scenario(self.engine, weights)
+
+    @cached_property
+    def edges(self) -> "geopandas.GeoDataFrame":
+        """As `Router.edges`, and not to be changed."""
+        from routing.results.edges import open_edges
+
+        return open_edges(self.basis, self.weights, ())
+
+    def require_durations(self) -> None:
+        weights = self.weights
+        if not self.network.about.is_from_osm and np.isnan(weights.duration_s[weights.edge < INFINITY]).any():
+            raise InputError("This graph lacks travel times. Give its edges travel_time, in seconds.")
 
     def prepared(self, algorithm: str) -> Prepared | None:
         """The preprocessing that queries use. It starts as the best that was built before."""
@@ -211,7 +222,7 @@ class Scenario:
         twice as long as if the number of queries had been known.
         """
         self._settled += settled
-        if self._settled > self._hierarchy_effort() * self.network.turns.state_count:
+        if self.repays_hierarchy(self._settled):
             self._hierarchy(0)
 
     def method_for_trips(self, count: int) -> Method:
@@ -223,8 +234,15 @@ class Scenario:
     def method_for_rows(self, rows: int, columns: int) -> Method:
         """Likewise for a matrix."""
         if min(rows, columns) > self._hierarchy_effort():
-            return self.measured_method(self._hierarchy(0).name)
+            return self.measured_hierarchy()
         return self.method("bidirectional")
+
+    def repays_hierarchy(self, saved_states: float) -> bool:
+        """Whether a job that it would spare settling so many states is worth one."""
+        return bool(saved_states > self._hierarchy_effort() * self.network.turns.state_count)
+
+    def measured_hierarchy(self) -> Method:
+        return self.measured_method(self._hierarchy(0).name)
 
     def measured_method(self, algorithm: str) -> Method:
         """As `method`, but a hierarchy knows the length and duration of its links."""

@@ -110,6 +110,12 @@ class Timetable:
             known = _remember(self._phases, departure, Phases(np.array(starts_s), holding))
         return known
 
+    def first_change_s(self, departure: datetime) -> float:
+        """When some element first has another level than at departure, or infinity."""
+        phases = self.phases(departure)
+        rows = self.levels_within(phases, np.inf)
+        return float(phases.start_s[(rows != rows[0]).any(axis=1)].min(initial=np.inf))
+
     def key(self, holding: frozenset[str]) -> bytes:
         """The same for all moments that have the same weights."""
         return b"".join(column.tobytes() for column in self._judged(holding))

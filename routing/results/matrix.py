@@ -81,8 +81,7 @@ class Matrix:
             figures, self._remarks.ravel(), origins, starts, targets, ends, self._has_closures
         )
         for name, own, snaps in (("target", targets, ends), ("origin", origins, starts)):
-            rows = own.rows[snaps]
-            frame.insert(0, name, rows if own.ids is None else own.ids.to_flat_index().take(rows))
+            frame.insert(0, name, own.labels(snaps))
         return frame
 
     def _snaps(self) -> tuple[Array, Array]:

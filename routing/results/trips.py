@@ -49,6 +49,11 @@ class Ends(NamedTuple):
         location = self.resolved[row]
         return tuple(location.tolist()) if isinstance(location, np.ndarray) else location
 
+    def labels(self, snaps: Array) -> Any:
+        """What the user calls their locations: by the index that was given, or by position."""
+        rows = self.rows[snaps]
+        return rows if self.ids is None else self.ids.to_flat_index().take(rows)
+
     def waypoint(self, snap: int) -> Waypoint | RoutingError:
         row = self.rows.item(snap)
         return self.errors.get(row) or waypoint(

@@ -1,0 +1,107 @@
+"""How many opportunities each origin has within some times."""
+
+import math
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from routing.arrays import Array
+from routing.changes.selection import named_rows
+from routing.errors import InputError, one_of, quoted
+from routing.jit import kernel, pinned, unsigned
+from routing.query.job import Job
+from routing.query.located import both_rows, locate
+from routing.query.within import collect_within
+from routing.query.workers import Threads
+from routing.results.isochrone import checked_minutes
+from routing.results.studies import Accessibility
+
+DECAYS = ("step", "linear", "exponential")
+
+_STEP, _LINEAR = range(2)
+
+
+class _Sums(NamedTuple):
+    origin_of_snap: Array
+    weights: Array
+    """A row for each snap of the places."""
+    limits_s: Array
+    decay: int
+    rates: Array
+    """By limit, per second, for an exponential decay."""
+
+    def __call__(self, runs: Iterator[Array]) -> tuple[Array, Array]:
+        """Some origins, and their sums by weight and limit."""
+        shape = len(self.origin_of_snap), self.weights.shape[1], len(self.limits_s)
+        totals, is_met = np.zeros(shape), np.zeros(shape[0], bool)
+        for pairs in runs:
+            _add_up(pinned(self), pairs.ravel(), totals, is_met)
+        return np.flatnonzero(is_met), totals[is_met]
+
+
+def accessibility(
+    job: Job, origins: Any, places: Any, weights: Any, minutes: Any, decay: str, half_life_minutes: float | None, workers: Threads
+) -> Accessibility:
+    limits, rows = checked_minutes(minutes), both_rows(origins, places)
+    kind, columns = DECAYS.index(one_of("decay", decay, DECAYS)), _weight_columns(places, len(rows[1]), weights)
+    limits_s = 60 * np.array(limits)
+    rates = 1 / limits_s
+    if half_life_minutes is not None:
+        if kind in (_STEP, _LINEAR) or not (isinstance(half_life_minutes, Real) and float(half_life_minutes) > 0):
+            raise InputError("half_life_minutes must be above 0, and goes with decay='exponential'.")
+        rates[:] = math.log(2) / (60 * half_life_minutes)
+
+    starts, ends = locate(job, origins, places, rows)
+    sums = _Sums(starts.ends.rows, columns.to_numpy()[ends.ends.rows].copy(), limits_s, kind, rates)
+    totals = np.zeros((len(starts), len(columns.columns), len(limits)))
+    for met, own in collect_within(job, starts, ends, limits_s[-1], sums, workers):
+        totals[met] += own
+    names = [int(limit) if limit.is_integer() else limit for limit in limits]
+    labels: list[Any] = names if len(columns.columns) == 1 else [f"{name}_{limit}" for name in columns for limit in names]
+    titles = [f"{name} within {limit} minutes" for name in columns for limit in names]
+    table = pd.DataFrame(totals.reshape(len(starts), len(labels)), columns=labels)
+    return Accessibility.of(table, titles, starts.ends, starts.side.moved, origins)
+
+
+def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
+    """With no weights, each place counts once."""
+    if weights is None:
+        return pd.DataFrame({"places": np.ones(count)})
+    names = [weights] if isinstance(weights, str) else weights
+    if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
+        known = list(getattr(places, "columns", []))
+        if missing := [name for name in names if known.count(name) != 1]:
+            raise InputError(f"The places need one column {quoted(missing[0])}. They have {quoted(known)}.")
+        table = pd.DataFrame(places[list(dict.fromkeys(names))])
+    elif hasattr(weights, "iloc"):
+        table = weights.to_frame(weights.name or "weight") if weights.ndim == 1 else weights
+        if hasattr(places, "iloc") and not table.index.equals(places.index):
+            if not table.index.is_unique:
+                raise InputError("The index of weights has repeats, and is not that of the places.")
+            table = table.reindex(places.index)
+    else:
+        table = pd.DataFrame({"weight": list(weights) if np.ndim(weights) == 1 else []})
+    if len(table) != count:
+        raise InputError(f"weights is {quoted(weights)}. Give a column's name, or a number for each of the {count:,} places.")
+    table = table.apply(pd.to_numeric, errors="coerce").astype(float)
+    if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
+        raise InputError(f"The places {named_rows(table.index, is_bad)} have a weight that is no number. Give 0 for none.")
+    return table
+
+
+@kernel
+def _add_up(sums: _Sums, pairs: Array, totals: Array, is_met: Array) -> None:
+    for pair in pairs:
+        origin, place = unsigned(sums.origin_of_snap[unsigned(pair.origin)]), unsigned(pair.target)
+        is_met[origin] = True
+        for limit in range(len(sums.limits_s)):
+            share = float(pair.duration <= sums.limits_s[limit])
+            if sums.decay == _LINEAR:
+                share *= 1 - pair.duration / sums.limits_s[limit]
+            elif sums.decay != _STEP:
+                share *= math.exp(-pair.duration * sums.rates[limit])
+            for column in range(sums.weights.shape[1]):
+                totals[origin, column, limit] += share * sums.weights[place, column]

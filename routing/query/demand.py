@@ -1,0 +1,83 @@
+"""A user's demand between origins and targets, in whatever form it comes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from routing.arrays import Array
+from routing.changes.selection import named_rows
+from routing.changes.values import plain_name
+from routing.errors import InputError, quoted
+
+_LONG_COLUMNS = (
+    ("origin", "origin_id", "from", "from_id", "o"),
+    ("target", "target_id", "destination", "destination_id", "to", "to_id", "d"),
+    ("demand", "trips", "flow", "volume", "count"),
+)
+
+
+class Trips(NamedTuple):
+    """By position among the origins and the targets."""
+
+    origins: Array
+    targets: Array
+    amounts: Array
+
+
+def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Array | Trips:
+    """A matrix, which may be a view of one number, or a list of trips."""
+    shape = len(origin_ids), len(target_ids)
+    if isinstance(demand, pd.Series) and demand.index.nlevels == 2:
+        demand = demand.rename_axis(["origin", "target"]).reset_index(name="demand")
+    if isinstance(demand, pd.DataFrame):
+        names = {plain_name(column): column for column in demand.columns}
+        found = [next((names[name] for name in own if name in names), None) for own in _LONG_COLUMNS]
+        if None not in found:
+            origins, targets, amounts = (demand[column] for column in found)
+            return Trips(_positions(origin_ids, origins, "origin"), _positions(target_ids, targets, "target"), _amounts(amounts, demand.index))
+        rows, columns = _positions(origin_ids, demand.index, "origin"), _positions(target_ids, demand.columns, "target")
+        amounts = _amounts(demand, demand.index)
+        row, column = np.nonzero(amounts)
+        return Trips(rows[row], columns[column], amounts[row, column])
+    if hasattr(demand, "tocoo") and demand.shape == shape:  # SciPy's
+        cells = demand.tocoo()
+        return Trips(cells.row, cells.col, _amounts(cells.data, cells.row))
+
+    amounts = _amounts(1 if demand is None else demand, origin_ids)
+    if amounts.ndim == 0 or amounts.shape == shape:
+        return np.broadcast_to(amounts, shape)
+    if amounts.ndim == 1 and set(shape) <= {1, len(amounts)}:
+        trips = np.arange(len(amounts))
+        return Trips(trips % max(1, shape[0]), trips % max(1, shape[1]), amounts)
+    raise InputError(
+        f"demand has the shape {amounts.shape}, for {shape[0]:,} origins and {shape[1]:,} targets. Give "
+        "a row for each origin and a column for each target, one number for each pair of rows, or a "
+        "table with the columns origin, target and demand."
+    )
+
+
+def _positions(ids: pd.Index, labels: Any, role: str) -> Array:
+    if not ids.is_unique:
+        raise InputError(f"Some {role}s have the same id, so the demand cannot name them.")
+    found = ids.get_indexer(labels)
+    if (found < 0).any() and (as_text := ids.astype(str)).is_unique:  # a file's header is text
+        found = np.where(found < 0, as_text.get_indexer(pd.Index(labels).astype(str)), found)
+    if (found < 0).any():
+        raise InputError(
+            f"The demand names {role}s that were not given: {named_rows(list(labels), found < 0)}. It needs "
+            "the columns origin, target and demand, or else origins as its index and targets as its columns."
+        )
+    return np.asarray(found)
+
+
+def _amounts(values: Any, labels: Any) -> Array:
+    try:
+        amounts = np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise InputError(f"demand is {quoted(values)}. Give numbers.") from None
+    if not (is_good := np.isfinite(amounts) & (amounts >= 0)).all():
+        is_bad = ~np.atleast_1d(is_good).reshape(len(np.atleast_1d(amounts)), -1).all(axis=1)
+        rows = named_rows(labels if len(labels) == len(is_bad) else range(len(is_bad)), is_bad)
+        raise InputError(f"demand is missing or negative in the rows {rows}. Give 0 for none.")
+    return amounts

@@ -1,0 +1,85 @@
+"""Many locations on the road, each with where it moves to for the trips that need that."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.progress import notice
+from routing.query import locations
+from routing.query.job import Job
+from routing.query.points import Points, as_rows, ids_of
+from routing.query.workers import Threads
+from routing.results.trips import Ends
+from routing.results.waypoints import Resolved
+
+_SNAPS_PER_BLOCK = 4096
+
+
+class Side(NamedTuple):
+    """Some origins, or some targets, as kernels take them."""
+
+    snaps: Array
+    """One for each end, and then some of those moved to the main network."""
+    moved: Array
+    """By end: its snap for the trips that need it moved, which is its own if it cannot be."""
+    numbers: Array
+    """By snap: its place among those of `Located.ends`."""
+
+
+@dataclass(frozen=True)
+class Located:
+    side: Side
+    ends: Ends
+    """Of all locations, even if `side` has only some."""
+
+    @classmethod
+    def of(cls, job: Job, rows: Any, ids: Any) -> "Located":
+        points = Points.of(job.scenario.engine, rows)
+        snaps, count = points.questions, len(points)
+        blocks = ((snaps[at : at + _SNAPS_PER_BLOCK],) for at in range(0, count, _SNAPS_PER_BLOCK))
+        list(Threads().map(locations.place, job, blocks))
+        cut_off = np.flatnonzero(snaps["cut_off"])
+        elsewhere = locations.place(job, snaps.take(cut_off), moves=True)
+        can_move = elsewhere["cut_off"] == 0
+        moved, movable = np.arange(count), cut_off[can_move]
+        moved[movable] = count + np.arange(len(movable))
+        if len(movable):  # NumPy joins bytes ten times faster than records
+            snaps = np.concatenate([own.view(np.uint8) for own in (snaps, elsewhere[can_move])]).view(snaps.dtype)
+        ends = points.ends(job, snaps, np.append(np.arange(count), movable), ids)
+        return cls(Side(snaps, moved, np.arange(len(snaps))), ends)
+
+    def __len__(self) -> int:
+        return len(self.side.moved)
+
+    def location(self, row: int) -> Resolved:
+        return self.ends.location(self.side.numbers.item(row))
+
+    def part(self, rows: range | Array) -> "Located":
+        chosen = np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+        snaps, moved, numbers = self.side
+        own, movable = np.arange(len(chosen)), np.flatnonzero(moved[chosen] != chosen)
+        own[movable] = len(chosen) + np.arange(len(movable))
+        taken = np.append(chosen, moved[chosen[movable]])
+        return Located(Side(snaps.take(taken), own, numbers[taken]), self.ends)
+
+
+def both_rows(origins: Any, targets: Any) -> tuple[Any, Any]:
+    """With no targets, the origins are those too."""
+    rows = as_rows(origins)
+    return rows, rows if targets is None or targets is origins else as_rows(targets)
+
+
+def locate(job: Job, origins: Any, targets: Any, rows: tuple[Any, Any] | None = None) -> tuple[Located, Located]:
+    """`rows` are `both_rows`, if the caller has them."""
+    rows = rows or both_rows(origins, targets)
+    first = Located.of(job, rows[0], ids_of(origins))
+    second = first if rows[1] is rows[0] else Located.of(job, rows[1], ids_of(targets))
+    if errors := first.ends.errors or second.ends.errors:
+        notice(f"Not every location is on the network. The first: {errors[min(errors)]}")
+    return first, second
+
+
+def ranges(count: int, size: int) -> list[range]:
+    return [range(count)[start : start + size] for start in range(0, count, size)]

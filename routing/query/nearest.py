@@ -1,0 +1,116 @@
+"""The few nearest places to each origin, and all that are within a time."""
+
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from routing.arrays import Array
+from routing.errors import InputError, quoted
+from routing.jit import pinned
+from routing.network.spatial import ON_THE_SPOT_M
+from routing.progress import progress
+from routing.query.job import Job
+from routing.query.located import Located, Side, both_rows, locate, ranges
+from routing.query.matrix import MAX_CELLS
+from routing.query.near import PAIR, Anchored, Met, Nearest, read_labels, spread_labels, start_labels
+from routing.query.within import all_pairs, anchored, collect_within, first_change_s
+from routing.query.workers import Threads
+from routing.results.isochrone import checked_minutes
+from routing.results.studies import NearestPlaces, SparseMatrix
+from routing.search.bounds import BACKWARD
+from routing.search.graph import NONE, SEED
+
+_MAX_LABELS, _MOST_LABELS_PER_STATE = 50_000_000, 32  # 1.8 GB
+_STEPS_PER_SLICE, _ORIGINS_PER_BLOCK = 1 << 20, 8192
+_STATES_PER_CLIMB, _STATES_PER_CELL = 200, 0.3
+_NO_PAIR = np.array((np.nan, np.nan, np.nan, 0, NONE, NONE), PAIR)
+
+
+def nearest_of(job: Job, origins: Any, places: Any, k: int, workers: Threads) -> NearestPlaces:
+    if isinstance(k, bool) or not (isinstance(k, Integral) and k >= 1):
+        raise InputError(f"k is {quoted(k)}. Give a whole number from 1 on.")
+    rows = both_rows(origins, places)
+    if not (count := min(int(k), len(rows[1]))):
+        raise InputError("There are no places. Give at least one.")
+    if len(rows[0]) * count > MAX_CELLS:
+        raise InputError(f"{len(rows[0]):,} origins times {count:,} places are over the limit of {MAX_CELLS:,} rows.")
+    starts, ends = locate(job, origins, places, rows)
+    found, is_sure = _blank(len(starts), count), np.zeros(len(starts), bool)
+    if _repays_labels(job, len(starts), len(ends), count):
+        _by_labels(job, starts, ends, found, is_sure)
+        if (change_s := first_change_s(job)) < np.inf:
+            # No trip costs less than it takes, unless the costs are lengths or a user's.
+            is_sure &= (np.maximum(found["cost"], found["duration"]) < change_s).all(axis=1) & (job.scenario.weights.unit == "s")
+    if len(unsure := np.flatnonzero(~is_sure)):
+        found[unsure] = _NO_PAIR
+        for pairs in all_pairs(job, starts.part(unsure), ends, workers):
+            own = starts.ends.rows[pairs["origin"][:, 0]]
+            pairs = np.hstack([_cheapest(pairs, count), found[own]])
+            found[own] = _cheapest(pairs, count)
+    return NearestPlaces.of(found, starts.ends, ends.ends, job.scenario.weights.has_closures, origins)
+
+
+def sparse_matrix(job: Job, origins: Any, targets: Any, max_minutes: Any, workers: Threads) -> SparseMatrix:
+    (limit, *others) = checked_minutes(max_minutes)
+    if others:
+        raise InputError(f"max_minutes is {quoted(max_minutes)}. Give one number.")
+    (starts, ends), found, count = locate(job, origins, targets), [np.zeros(0, np.uint8)], 0
+    for runs in collect_within(job, starts, ends, 60 * limit, copies, workers):
+        found += runs
+        count += sum(map(len, runs)) // PAIR.itemsize
+        if count > MAX_CELLS:
+            raise InputError(f"Over {MAX_CELLS:,} trips take at most {limit:g} minutes. Give fewer origins at a time.")
+    return SparseMatrix.of(np.concatenate(found).view(PAIR), starts.ends, ends.ends)
+
+
+def copies(runs: Iterator[Array]) -> list[Array]:
+    return [pairs.view(np.uint8).copy() for pairs in runs]
+
+
+def _blank(origin_count: int, count: int) -> Array:
+    return np.tile(_NO_PAIR.reshape(1).view(np.uint8), origin_count * count).view(PAIR).reshape(origin_count, count)
+
+
+def _cheapest(pairs: Array, count: int) -> Array:
+    return np.take_along_axis(pairs, np.argsort(pairs["cost"], kind="stable")[:, :count], 1)
+
+
+def _repays_labels(job: Job, origin_count: int, place_count: int, count: int) -> bool:
+    """Rather than a matrix. Both are counted in the states that a plain search would settle."""
+    states = job.scenario.network.turns.state_count
+    if count > _MOST_LABELS_PER_STATE or count * states > _MAX_LABELS:
+        return False
+    by_labels, by_trees = 2 * count * states, min(origin_count, place_count) * states
+    by_climbs = _STATES_PER_CLIMB * (origin_count + place_count) + _STATES_PER_CELL * origin_count * place_count
+    return by_labels < by_trees and not job.scenario.repays_hierarchy(by_labels - by_climbs)
+
+
+def _by_labels(job: Job, origins: Located, places: Located, found: Array, is_sure: Array) -> None:
+    scenario, targets = job.scenario, anchored(job, BACKWARD, places.side)
+    states, gaps_m = scenario.network.turns.state_count, places.side.snaps["distance_m"]
+    walks = np.zeros(len(gaps_m))
+    if job.connectors:
+        walks = np.rint(gaps_m * (gaps_m > ON_THE_SPOT_M) * scenario.weights.per_walked_m)
+    labels = np.empty((states, found.shape[1]), SEED)
+    nearest = pinned(Nearest(labels, np.zeros((states, 2), np.int32), walks.astype(np.int64)))
+    with scenario.engine.query() as query, progress("Routing", labels.size) as advance:
+        start_labels(query.scratch, pinned(targets), nearest)
+        while not spread_labels(query.scratch, scenario.method("bidirectional").plan, nearest, _STEPS_PER_SLICE):
+            advance(_STEPS_PER_SLICE)
+    parts = (slice(rows.start, rows.stop) for rows in ranges(len(origins), _ORIGINS_PER_BLOCK))
+    blocks = (
+        (origins.part(range(rows.start, rows.stop)).side, targets, nearest, found[rows], is_sure[rows])
+        for rows in parts
+    )
+    list(Threads().map(_read_block, job, blocks))
+
+
+def _read_block(job: Job, origins: Side, targets: Anchored, nearest: Nearest, found: Array, is_sure: Array) -> None:
+    with job.scenario.engine.query() as query:
+        read_labels(
+            query.scratch, job.scenario.pinned_weights, pinned(origins), pinned(targets), nearest,
+            pinned(Met.of(targets, 0)), job.connectors, found, is_sure,
+        )  # fmt: skip

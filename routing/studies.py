@@ -1,0 +1,182 @@
+"""The part of `Router` that answers an analyst's questions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from routing.arrays import Array
+from routing.errors import InputError
+from routing.keywords import Moment, Roads, RoadValues, workers_of
+from routing.query.job import Job
+
+if TYPE_CHECKING:
+    import distributed
+    import geopandas
+    import pandas
+
+    from routing.query.points import Locations
+    from routing.results.isochrone import Isochrone
+    from routing.results.studies import Accessibility, Flows, NearestPlaces
+
+_TAG = re.compile(r"\s*[a-zA-Z][\w:.-]*\s*=[^=]+")
+
+
+class Studies:
+    """Wherever these take places, a tag such as "amenity=pharmacy" stands for `places` of it."""
+
+    _job: Job
+
+    def places(self, *tags: str, columns: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
+        """What has any of these tags in the OSM file.
+
+        Args:
+            tags: Such as "amenity=pharmacy", "amenity=school|college" or "shop=*".
+            columns: Further OSM keys to give.
+
+        Returns:
+            A point for each node, and the middle of each way or area, with `name` and the keys
+            asked for, under an index such as "node/4711".
+
+        Raises:
+            InputError: Nothing has them, or the router was not loaded from an OSM file.
+        """
+        from routing.osm.places import read_places
+
+        source = self._job.scenario.engine.source
+        if not (source and source.is_osm):
+            raise InputError("Places come from an OSM file, and a saved network or a graph has none.")
+        source.require_unchanged()
+        return read_places(source.path, list(tags), [columns] if isinstance(columns, str) else list(columns))
+
+    def nearest_of(
+        self,
+        origins: "Locations",
+        places: "Locations",
+        k: int = 1,
+        *,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "NearestPlaces":
+        """For each origin, the k places that it costs least to travel to.
+
+        Args:
+            origins, places, client: As for `route_many`.
+            k: How many, if there are so many places.
+
+        Returns:
+            A DataFrame with a row for each origin and `rank`, from 1: `origin` and `place`, by the
+            index that was given or else by position, and the columns of `route_many`. Where no
+            place is left to reach, the row is empty and has a `reason`. Its `map` draws catchments.
+        """
+        from routing.query.nearest import nearest_of
+
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return nearest_of(job, self._tagged(origins), self._tagged(places), k, workers_of(client))
+
+    def accessibility(
+        self,
+        origins: "Locations",
+        places: "Locations",
+        weights: "str | Sequence[str] | Sequence[float] | Array | pandas.Series | None" = None,
+        minutes: float | Sequence[float] = 15,
+        *,
+        decay: str = "step",
+        half_life_minutes: float | None = None,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Accessibility":
+        """For each origin, the sum of the places' weights within each of these times.
+
+        Args:
+            origins, places, client: As for `route_many`.
+            weights: One or more columns of the places, or a number for each. By default 1.
+            decay: How a place counts within a limit: "step", in full; "linear", falling to nothing
+                at the limit; or "exponential", falling to 1/e at the limit.
+            half_life_minutes: For an exponential decay, when a place counts half instead.
+
+        Returns:
+            A DataFrame indexed like the origins, with a column for each limit, such as 15, or with
+            several weights "jobs_15". Then `origin_snap_m`, `status` and `reason`. An origin that
+            is off the network has NaN. Its `map` draws a choropleth.
+        """
+        from routing.query.accessibility import accessibility
+
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        sides = self._tagged(origins), self._tagged(places)
+        return accessibility(job, *sides, weights, minutes, decay, half_life_minutes, workers_of(client))
+
+    def flows(
+        self,
+        origins: "Locations",
+        targets: "Locations | None" = None,
+        demand: "float | Sequence[Any] | Array | pandas.Series | pandas.DataFrame | None" = None,
+        *,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Flows":
+        """The demand of every pair, on its best route, summed by directed edge.
+
+        Args:
+            origins, targets, client: As for `matrix`.
+            demand: A matrix of origins by targets; a table with the columns `origin`, `target` and
+                `demand`, which names them by their index; or a number for each origin and the
+                target in its row. By default every pair has 1, which gives betweenness.
+
+        Returns:
+            `edges` with a column `flow`. Its `unrouted` is the demand that found no route, and its
+            `map` draws roads as wide as their flow.
+        """
+        from routing.query.flows import flows
+
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return flows(job, self._tagged(origins), self._tagged(targets), demand, workers_of(client))
+
+    def isochrone(
+        self,
+        origin: "Locations",
+        minutes: float | Sequence[float] = (5, 10, 15),
+        *,
+        direction: str = "from",
+        each: bool = False,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Isochrone":
+        """The area and the roads within each of these times, by the quickest ways.
+
+        Args:
+            origin: One location, or many. Of many, those that fail are left out, with a notice.
+            direction: "from" the locations, or "to" them.
+            each: Give each location areas of its own, rather than one for all.
+            client: With `each`, as for `route_many`.
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
+            NoRouteError: The origin lies on a road that is closed.
+        """
+        from routing.query.reach import isochrone
+
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return isochrone(job, self._tagged(origin), minutes, direction, bool(each), workers_of(client))
+
+    def _tagged(self, places: Any) -> Any:
+        return self.places(places) if isinstance(places, str) and _TAG.fullmatch(places) else places
