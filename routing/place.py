@@ -18,6 +18,8 @@ class Place:
     precision: Precision
     street: str = ""
     """The street that the place is entered from. A trip prefers to start and end on it."""
+    notices: tuple[str, ...] = ()
+    """A sentence for each way in which the match departs from what was typed."""
 
 
 @dataclass(frozen=True, slots=True)
