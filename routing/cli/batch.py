@@ -11,8 +11,26 @@ _COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an
 
 FromColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The origins' {_COLUMNS_HELP}")]
 ToColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The targets' {_COLUMNS_HELP}")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="Of CSV input, such as cp1250.")]
+Sheet = Annotated[
+    str | None,
+    Option(
+        "--sheet",
+        "--layer",
+        metavar="NAME",
+        help="The sheet of a workbook, or the layer of a GIS file.",
+    ),
+]
+Header = Annotated[
+    bool | None,
+    Option(
+        "--header/--no-header",
+        help="Whether a row names the columns. Without one, give the columns by number.",
+        show_default=False,
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of a CSV file or a Shapefile, such as cp1250.")
+]
 Semicolons = Annotated[
     bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas, for Excel.")
 ]
@@ -23,12 +41,14 @@ Scheduler = Annotated[
 
 @with_option_groups
 def batch(
-    table: Annotated[Path, Argument(metavar="INPUT", help="CSV, xlsx or Parquet, a trip a row.")],
+    table: Annotated[
+        Path, Argument(metavar="INPUT", help="CSV, xlsx, Parquet or a GIS file, a trip a row.")
+    ],
     data: Data,
     changes: RoadChanges,
     output: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Write .csv, .parquet or .gpkg. Default: print CSV."),
+        Option(metavar="FILE", help="Write .csv, .xlsx, .parquet or .gpkg. Default: print CSV."),
     ] = None,
     origin: Annotated[
         str | None, Option("--from", metavar="PLACE", help="One origin for all rows.")
@@ -39,6 +59,7 @@ def batch(
     from_columns: FromColumns = None,
     to_columns: ToColumns = None,
     sheet: Sheet = None,
+    header: Header = None,
     encoding: Encoding = None,
     semicolons: Semicolons = False,
     scheduler: Scheduler = None,
@@ -50,7 +71,7 @@ def batch(
 
     data.check_outputs(output, changes=changes)
     run_batch(
-        Source(table, sheet, encoding),
+        Source(table, sheet, encoding, header),
         Side(from_columns, origin),
         Side(to_columns, target),
         Setup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ","),

@@ -12,6 +12,7 @@ from routing.network.model import require_coordinates
 from routing.network.spatial import is_lost
 from routing.place import Node
 from routing.query import locations
+from routing.query.coordinate_names import Coordinate, coordinate_named, coordinate_pairs
 from routing.query.engine import Engine
 from routing.query.job import Job
 from routing.query.locations import Location
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 
 Locations: TypeAlias = "Location | Iterable[Location] | pandas.Series | pandas.DataFrame"
 
-LATITUDE_NAMES, LONGITUDE_NAMES = ("lat", "latitude"), ("lon", "lng", "long", "longitude")
-
+_PLAIN_DEGREES = Coordinate("lat", ()), Coordinate("lon", ())
 _NOWHERE = Node(float("nan"))  # stands in for a location that could not be resolved
 
 
@@ -136,11 +136,12 @@ def _from_table(table: Any) -> list[Any] | Array:
     import pandas as pd
 
     names = [str(name).strip().lower() for name in table.columns]
-    lat, lon = (
-        [i for i, n in enumerate(names) if n in ns] for ns in (LATITUDE_NAMES, LONGITUDE_NAMES)
-    )
-    if len(lat) == len(lon) == 1:
-        columns = table.iloc[:, lat + lon].apply(pd.to_numeric, errors="coerce")
+    named = (coordinate_named(str(name)) for name in table.columns)
+    coordinates = {column: found for column, found in enumerate(named) if found}
+    if "address" in names:  # depot_lat or x may be another place than the address
+        coordinates = {c: own for c, own in coordinates.items() if own in _PLAIN_DEGREES}
+    if len(pairs := coordinate_pairs(coordinates)) == 1:
+        columns = table.iloc[:, list(pairs[0])].apply(pd.to_numeric, errors="coerce")
         return np.asarray(columns.to_numpy(float, na_value=np.nan))
     if len(names) == 1 or names.count("address") == 1:
         return list(table.iloc[:, names.index("address") if len(names) > 1 else 0])

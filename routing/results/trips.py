@@ -1,5 +1,6 @@
 """The figures of many trips as a table, with how each departs from what was asked."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -62,12 +63,27 @@ class Ends(NamedTuple):
     def outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
         """By snap, an index into the distinct things to report. The first is None: nothing."""
         moved_off = self.snaps["moved_off"]
-        noted = np.flatnonzero(is_lost(self.snaps) | (moved_off != 0))
+        is_noted = is_lost(self.snaps) | (moved_off != 0)
+        if isinstance(self.resolved, list):
+            is_noted |= np.array([bool(_notices(own)) for own in self.resolved], bool)[self.rows]
+        noted = np.flatnonzero(is_noted)
         keys = self.rows[noted].astype(np.int64) << 32 | moved_off[noted]
         _, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
         outcome = np.zeros(len(self.snaps), np.int64)
         outcome[noted] = inverse + 1
-        return outcome, [None, *map(self.waypoint, noted[examples].tolist())]
+        return outcome, [None, *map(self._outcome, noted[examples].tolist())]
+
+    def _outcome(self, snap: int) -> Waypoint | RoutingError:
+        """A waypoint's notice is preceded by those of its match."""
+        point = self.waypoint(snap)
+        if isinstance(point, RoutingError):
+            return point
+        sentences = *_notices(self.location(self.rows.item(snap))), point.notice
+        return dataclasses.replace(point, notice=" ".join(sentences).strip())
+
+
+def _notices(location: Resolved) -> tuple[str, ...]:
+    return location.notices if isinstance(location, Place) else ()
 
 
 def is_closed(weights: Weights, snaps: Array) -> Array:
@@ -137,10 +153,12 @@ def trip_frame(
         if fails and not error:
             cause = no_route_cause(origins.basis.network, has_closures, *closed)
             error = NoRouteError(f"No route: {cause}.")
-        moves = [point.notice for point in points if isinstance(point, Waypoint)]
-        notices = [*moves, RESTRICTED_NOTICE] if restricts else moves
+        waypoints = [point for point in points if isinstance(point, Waypoint)]
+        notices = [point.notice for point in waypoints]
+        if restricts:
+            notices.append(RESTRICTED_NOTICE)
         status, reason = (error.status, str(error)) if error else ("ok", " ".join(notices))
-        verdicts.append((status, reason, bool(moves)))
+        verdicts.append((status, reason, any(point.moved for point in waypoints)))
     case = np.zeros(len(failed), int)
     case[noted] = inverse + 1
     statuses, reasons, moved = zip(*verdicts, strict=True)

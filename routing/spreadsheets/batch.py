@@ -1,6 +1,7 @@
 """A table with a trip in each row, written again with its answers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 from routing.errors import InputError
 from routing.progress import progress
 from routing.spreadsheets import jobs
+from routing.spreadsheets.cells import Block, Part
 from routing.spreadsheets.columns import ORIGIN, TARGET, Columns, End, find_columns
 from routing.spreadsheets.jobs import Routing, Setup, Tally
 from routing.spreadsheets.locating import Located
@@ -38,18 +40,28 @@ def run_batch(source: Source, origin: Side, target: Side, setup: Setup) -> None:
             raise InputError(f"Give only one of {end.option} and {end.option}-columns.")
 
     def understand(header: list[str]) -> dict[End, Columns]:
-        return {
+        layout = {
             end: find_columns(header, end, side.columns, is_alone=bool(fixed))
             for end, side in sides.items()
             if end not in fixed
         }
+        if not fixed and layout[ORIGIN] == layout[TARGET] and origin.columns is None:
+            raise InputError(
+                "each row has one place, and a trip needs two. Give the other with --from or "
+                "--to, or its columns with --from-columns or --to-columns."
+            )
+        return layout
 
     tally = Tally()
-    with open_table(source, understand) as table, setup.started() as routing:
-        for end, columns in table.layout.items():
+    with (
+        open_table(source, understand, lines_are_trips=not fixed) as table,
+        setup.started() as routing,
+    ):
+        layout = {end: routing.locator.checked(table, own) for end, own in table.layout.items()}
+        for end, columns in layout.items():
             jobs.announce(end, columns, table.schema.names)
         places = {end: routing.locator.fixed(text, end) for end, text in fixed.items()}
-        answered = _answered(table, places, routing, with_lines, tally)
+        answered = _answered(replace(table, layout=layout), places, routing, with_lines, tally)
         write_table(setup.output, answered, setup.delimiter)
     tally.report("Rows", setup.output)
 
@@ -60,7 +72,7 @@ def _answered(
     routing: Routing,
     with_lines: bool,
     tally: Tally,
-) -> Iterator[pa.Table]:
+) -> Iterator[Block]:
     def located(chunk: Chunk, end: End) -> Located:
         if end not in fixed:
             return routing.locator.locate(chunk, table.layout[end], end)
@@ -79,6 +91,6 @@ def _answered(
             if with_lines:
                 answers["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
             tally.count_trips(trips)
-            tally.count_matches([p for end in table.layout for p in ends[end].precisions])
-            yield appended(chunk.cells, answers)
+            tally.count_matches([ends[end] for end in table.layout])
+            yield [Part(appended(chunk.cells, answers))]
             advance(len(chunk.cells))

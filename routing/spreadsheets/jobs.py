@@ -15,9 +15,9 @@ from routing.errors import InputError, RoutingError
 from routing.progress import notice
 from routing.router import Router
 from routing.spreadsheets.columns import Columns, End, listed
-from routing.spreadsheets.locating import Locator
+from routing.spreadsheets.locating import Located, Locator
 from routing.spreadsheets.reading import Source
-from routing.spreadsheets.writing import CSV, FORMATS, output_format
+from routing.spreadsheets.writing import CSV, FORMATS, XLSX, output_format
 from routing.storage.files import FilePath, require_writable
 
 MEASURES = "distance_m", "duration_s", "cost"
@@ -31,19 +31,21 @@ class Routing(NamedTuple):
     locator: Locator
     options: dict[str, Any]
     """The keywords of each query."""
-    is_csv: bool
+    is_rounded: bool
+    """To the millimetre and the millisecond, for the formats that people read."""
 
     def measure(self, name: str, values: Any) -> pa.Array:
         """Empty where there is no route. A cost comes in whole steps, so it is never rounded."""
-        if self.is_csv and name != "cost":
+        if self.is_rounded and name != "cost":
             values = np.round(values, 3)
         return pa.array(values, pa.float64(), from_pandas=True)
 
     def answers(self, trips: Any) -> dict[str, pa.Array]:
         """The columns that are written for a frame of trips."""
-        numbers = {name: self.measure(name, trips[name]) for name in (*MEASURES, *_SNAPS)}
-        status = pa.array(trips["status"], pa.string())
-        return numbers | {"status": status, "reason": _reasons(trips["reason"])}
+        return self.numbers(trips) | verdicts(trips)
+
+    def numbers(self, trips: Any) -> dict[str, pa.Array]:
+        return {name: self.measure(name, trips[name].to_numpy()) for name in (*MEASURES, *_SNAPS)}
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ class Setup:
     def started(self) -> Iterator[Routing]:
         with _connected(self.scheduler) as client:
             router = self.load()
-            is_csv = output_format(self.output, FORMATS) == CSV
-            yield Routing(router, Locator(router), self.changes | {"client": client}, is_csv)
+            is_rounded = output_format(self.output, FORMATS) in (CSV, XLSX)
+            yield Routing(router, Locator(router), self.changes | {"client": client}, is_rounded)
 
 
 @contextmanager
@@ -90,6 +92,10 @@ def announce(end: End, columns: Columns, header: Sequence[str]) -> None:
     notice(f"{end.name.title()}s: {listed([header[column] for column in columns.used])}.")
 
 
+def verdicts(trips: Any) -> dict[str, pa.Array]:
+    return {"status": pa.array(trips["status"], pa.string()), "reason": _reasons(trips["reason"])}
+
+
 def _reasons(texts: Any) -> pa.Array:
     """A message may list places on lines of their own, which a cell does better without."""
     text = pa.array(texts, pa.string())
@@ -104,6 +110,7 @@ class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     remarks: Counter[str] = field(default_factory=Counter)
     rough_rows: Counter[str] = field(default_factory=Counter)
+    noticed_rows: int = 0
 
     def count_trips(self, trips: Any) -> None:
         """Takes a frame of `Router.route_many`'s."""
@@ -119,8 +126,10 @@ class Tally:
         }
         self.remarks.update({text: int((rows & is_ok).sum()) for text, rows in remarks.items()})
 
-    def count_matches(self, precisions: Sequence[pa.Array]) -> None:
-        """Takes a column for each end of some rows. A row counts if either end does."""
+    def count_matches(self, ends: Sequence[Located]) -> None:
+        """Takes each end of some rows. A row counts if either end does."""
+        self.noticed_rows += len({row for end in ends for row in end.notices})
+        precisions = [column for end in ends for column in end.precisions]
         for precision in _ROUGH_MATCHES:
             fits = [pc.equal(column, precision).fill_null(False) for column in precisions]
             self.rough_rows[precision] += int(np.any(fits, axis=0).sum())
@@ -133,6 +142,10 @@ class Tally:
         sentences += [f"With {text}: {count:,}." for text, count in (+self.remarks).items()]
         for precision, count in (+self.rough_rows).items():
             sentences.append(f"Rows with an address {_ROUGH_MATCHES[precision]}: {count:,}.")
+        if self.noticed_rows:
+            sentences.append(
+                f"Rows with a match that departs from the text: {self.noticed_rows:,}."
+            )
         notice(" ".join(sentences) + ("" if output is None else f" Wrote {output}."))
         if counts and not counts["ok"]:
             raise RoutingError(

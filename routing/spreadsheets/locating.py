@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +10,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from routing.arrays import Array
-from routing.errors import InputError, RoutingError, quoted
+from routing.errors import AmbiguousAddressError, InputError, RoutingError, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.place import Place
 from routing.progress import notice
 from routing.router import Router
-from routing.spreadsheets.columns import Columns, End
-from routing.spreadsheets.reading import Chunk
+from routing.spreadsheets.columns import Columns, End, is_known_name, listed
+from routing.spreadsheets.reading import Chunk, Table
 
 _REMEMBERED_ADDRESSES = 100_000
 _DECIMAL = r"^[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?$"
 _PLAIN_PAIR = r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$"
+
+_NO_VALUE = r"(?i)^(?:-+|\?+|#?n/a|<?na>?|nan|null|none)$"  # what programs write for a blank
+# pandas saves whole numbers as 34.0 once their column has a blank.
+_FLOAT_TAIL = re.compile(r"(?<![\d.,])(\d+)[.,]00?(?![\d.]|,\d)")
+_SCANNED_ROWS = 1000
 
 
 class Located(NamedTuple):
@@ -32,6 +38,12 @@ class Located(NamedTuple):
     def precisions(self) -> list[pa.Array]:
         """The column of those, unless the table has only coordinates."""
         return [column for name, column in self.matches.items() if name.endswith("_precision")]
+
+    @property
+    def notices(self) -> dict[int, str]:
+        """By row: where its match departs from what was typed."""
+        places = enumerate(self.locations if isinstance(self.locations, list) else ())
+        return {row: " ".join(p.notices) for row, p in places if isinstance(p, Place) and p.notices}
 
 
 class Locator:
@@ -47,13 +59,39 @@ class Locator:
         """One location for all rows. If it fails, they all would, so that is raised."""
         place = self._router.geocode(text.strip())
         self._router.nearest(place)
+        for sentence in place.notices:
+            notice(sentence)
         return Located([place], _matches(end, {0: place}, 1))
+
+    def checked(self, table: Table[Any], columns: Columns) -> Columns:
+        """Refuse a header that is a row of data, and see whether the table lists only towns."""
+        names = [table.schema.names[column] for column in columns.unconfirmed]
+        if table.may_lack_header and self._read_as_data(names):
+            raise InputError(
+                f"The header has {listed(names)}, which reads like a location and not like a "
+                "name. If the table has no header, give --no-header and the columns' numbers. "
+                "If this is its header, give --header."
+            )
+        exact = columns.street + _only_degrees(columns)
+        return columns._replace(may_be_towns=not (exact and _has_values(table, exact)))
+
+    def _read_as_data(self, names: Sequence[str]) -> bool:
+        if not names:
+            return False
+        if any(re.search(r"\d", name) and not is_known_name(name) for name in names):
+            return True
+        text = " ".join(names).strip()
+        if not text or self._router.geocodes_online:  # somewhere on Earth has any name
+            return not text
+        return isinstance(self._geocode(text), Place | AmbiguousAddressError)
 
     def locate(self, chunk: Chunk, columns: Columns, end: End) -> Located:
         points = _plain_points(chunk.cells, columns)
+        if columns.street:  # which may stand in for numbers that are not degrees
+            points[(np.abs(points) > (90, 180)).any(axis=1)] = np.nan
         rows = np.flatnonzero(np.isnan(points).any(axis=1))
         others = chunk.cells.select(columns.used).take(rows)
-        cells = {c: _text(others, i).fill_null("").to_pylist() for i, c in enumerate(columns.used)}
+        cells = {c: _values(others, i).to_pylist() for i, c in enumerate(columns.used)}
         questions = [_question(cells, row, columns, end) for row in range(len(rows))]
         self._require_policy_kept(questions)
         if columns.numbered is not None:
@@ -94,6 +132,24 @@ class Locator:
             refuse_bulk(self._sent_online)
 
 
+def _only_degrees(columns: Columns) -> tuple[int, ...]:
+    """The columns of coordinates, unless they may as well be two parts of an address."""
+    return () if columns.lat_lon in columns.address else columns.lat_lon
+
+
+def _has_values(table: Table[Any], columns: Sequence[int]) -> bool:
+    return any(
+        pc.any(pc.not_equal(_values(chunk.cells, column), "")).as_py()
+        for chunk in table.chunks(_SCANNED_ROWS)
+        for column in columns
+    )
+
+
+def _values(cells: pa.Table, column: int) -> pa.ChunkedArray:
+    """As text, which is empty for a blank."""
+    return pc.replace_substring_regex(_text(cells, column).fill_null(""), _NO_VALUE, "")
+
+
 def _plain_points(cells: pa.Table, columns: Columns) -> Array:
     """The coordinates that are plain decimals, a column at a time. Other rows have NaN."""
     if columns.lat_lon:
@@ -129,21 +185,47 @@ def _question(
 ) -> str | tuple[float, float] | InputError:
     """What a row without plain coordinates asks for: an address, a point, or nothing usable."""
     degrees = [cells[column][row] for column in columns.lat_lon]
-    if degrees and all(degrees):
-        try:
-            if point := parse_coordinates("; ".join(degrees)):
-                return point
-        except InputError as error:
+    street = [cells[column][row] for column in columns.street]
+    try:
+        if degrees and all(degrees) and (point := parse_coordinates("; ".join(degrees))):
+            return point
+    except InputError as error:
+        if not (any(street) and _only_degrees(columns)):
             return error.with_traceback(None)
-    parts = (" ".join(cells[column][row] for column in part).strip() for part in columns.address)
-    if address := ", ".join(filter(None, parts)):
+    parts = [[_whole(cells[column][row]) for column in part] for part in columns.address]
+    address = ", ".join(filter(None, (" ".join(filter(None, part)) for part in parts)))
+    if len(street) == 1 and address != street[0] and _is_point(street[0]):
+        return street[0]  # the town beside it would make it an address
+    if address and (any(street) or columns.may_be_towns):
         return address
-    if any(degrees):
+    if any(degrees) and (_only_degrees(columns) or re.fullmatch(_DECIMAL, address)):
         return InputError(
             f"The {end.name} {quoted(degrees[0])}, {quoted(degrees[1])} is not a latitude and a "
             "longitude. Give both in degrees, such as 60.17 and 24.95."
         )
+    if address:
+        lacking = "street" if street else "coordinates"
+        return InputError(
+            f"The {end.name} has no {lacking}, as other rows do, but only {quoted(address)}. "
+            f"Fill in its {lacking}."
+        )
     return InputError(f"The {end.name} is empty. Give an address or coordinates.")
+
+
+def _whole(text: str) -> str:
+    """Without the decimals that a house number or a postcode got by being saved as a number."""
+    return (
+        _FLOAT_TAIL.sub(r"\1", text) if _FLOAT_TAIL.search(text) and not _is_point(text) else text
+    )
+
+
+def _is_point(text: str) -> bool:
+    if re.fullmatch(r"\d+,\d+", text):  # one number with a decimal comma
+        return False
+    try:
+        return parse_coordinates(text) is not None
+    except InputError:  # coordinates all the same, and the look-up will say what is wrong
+        return True
 
 
 def _matches(end: End, found: dict[int, Any], count: int) -> dict[str, pa.Array]:

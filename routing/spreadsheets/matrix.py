@@ -9,14 +9,16 @@ import numpy as np
 import pyarrow as pa
 
 from routing.errors import InputError, one_of
-from routing.progress import progress
+from routing.progress import notice, progress
 from routing.query.matrix import MAX_TARGETS
 from routing.spreadsheets import jobs
+from routing.spreadsheets.cells import Block, Part
 from routing.spreadsheets.columns import ORIGIN, TARGET, Columns, End, find_columns
 from routing.spreadsheets.jobs import MEASURES, Routing, Setup, Tally
 from routing.spreadsheets.locating import Located
 from routing.spreadsheets.reading import MAX_COLUMNS, Chunk, Source, Table, open_table
-from routing.spreadsheets.writing import CSV, PARQUET, appended, write_table
+from routing.spreadsheets.writing import CSV, PARQUET, XLSX, appended, write_table
+from routing.spreadsheets.xlsx_output import require_room
 
 _ORIGINS_PER_CHUNK = 50_000
 _CELLS_PER_WRITE = 2_000_000
@@ -40,22 +42,30 @@ class _Side(NamedTuple):
 def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str | None) -> None:
     """Without `targets`, the origins are the targets too. `wide` names the measure for a grid."""
     wide = wide if wide is None else one_of("measure", wide, MEASURES)
-    setup.checked_format((CSV, PARQUET), origins.source, (targets or origins).source)
+    suffix = setup.checked_format((CSV, XLSX, PARQUET), origins.source, (targets or origins).source)
     tally = Tally()
     with ExitStack() as stack:
         origin_table = stack.enter_context(_open(origins, ORIGIN))
         target_table = stack.enter_context(_open(targets, TARGET)) if targets else origin_table
         all_targets = _whole(target_table, MAX_COLUMNS if wide else MAX_TARGETS)
-        chunks = origin_table.chunks(_ORIGINS_PER_CHUNK) if targets else [all_targets]
-        for end, table in ((ORIGIN, origin_table), (TARGET, target_table)):
-            jobs.announce(end, table.layout, table.schema.names)
+        if suffix == XLSX and not wide and not targets:
+            require_room(len(all_targets.cells) ** 2)
 
         routing = stack.enter_context(setup.started())
+        from_columns, to_columns = (
+            routing.locator.checked(table, table.layout) for table in (origin_table, target_table)
+        )
+        jobs.announce(ORIGIN, from_columns, origin_table.schema.names)
+        jobs.announce(TARGET, to_columns, target_table.schema.names)
         is_long = wide is None
-        columns = _side(routing, all_targets, target_table.layout, TARGET, is_long)
+        columns = _side(routing, all_targets, to_columns, TARGET, is_long)
         if targets:  # or else they are counted as origins
-            tally.count_matches(columns.located.precisions)
-        rows = (_side(routing, chunk, origin_table.layout, ORIGIN, is_long) for chunk in chunks)
+            tally.count_matches([columns.located])
+            if wide:
+                for row, text in columns.located.notices.items():
+                    notice(f"Target {row + 1}: {text}")
+        chunks = origin_table.chunks(_ORIGINS_PER_CHUNK) if targets else [all_targets]
+        rows = (_side(routing, chunk, from_columns, ORIGIN, is_long) for chunk in chunks)
         with progress("Routing", origin_table.row_estimate) as advance:
             answered = _answered(routing, rows, columns, wide, tally, advance)
             write_table(setup.output, answered, setup.delimiter)
@@ -89,7 +99,11 @@ def _side(routing: Routing, chunk: Chunk, columns: Columns, end: End, is_long: b
     if is_long:
         cells = cells.rename_columns([f"{end.name}_{name}" for name in cells.column_names])
     located = routing.locator.locate(chunk, columns, end)
-    return _Side(appended(cells, located.matches), located)
+    added = dict(located.matches)
+    if added and not is_long:  # a grid has no cell for a reason
+        notices = map(located.notices.get, range(len(cells)))
+        added[f"{end.name}_notices"] = pa.array(notices, pa.string())
+    return _Side(appended(cells, added), located)
 
 
 def _answered(
@@ -99,9 +113,9 @@ def _answered(
     wide: str | None,
     tally: Tally,
     advance: Callable[[float], None],
-) -> Iterator[pa.Table]:
+) -> Iterator[Block]:
     for origins in origin_chunks:
-        tally.count_matches(origins.located.precisions)
+        tally.count_matches([origins.located])
         blocks = routing.router.matrix_blocks(
             origins.located.locations, targets.located.locations, **routing.options
         )
@@ -111,21 +125,29 @@ def _answered(
             cells = origins.cells.slice(block.rows.start, len(block.rows))
             if wide:
                 values = [routing.measure(wide, column) for column in getattr(block, wide).T]
-                yield _grid(cells, targets.cells, values)
+                yield [Part(_grid(cells, targets.cells, values))]
             else:
-                yield from _pairs(cells, targets.cells, pa.table(routing.answers(trips)))
+                yield from _pairs(cells, targets.cells, pa.table(routing.numbers(trips)), trips)
         advance(len(origins.cells))
 
 
-def _pairs(origins: pa.Table, targets: pa.Table, answers: pa.Table) -> Iterator[pa.Table]:
-    names = origins.column_names + targets.column_names + answers.column_names
-    size = _CELLS_PER_WRITE // len(names)
-    for start in range(0, len(answers), size):
-        part = answers.slice(start, size)
+def _pairs(origins: pa.Table, targets: pa.Table, numbers: pa.Table, trips: Any) -> Iterator[Block]:
+    # Even a million trips have few reasons, and the status goes with the reason.
+    case, reasons = trips["reason"].factorize()
+    examples = np.empty(len(reasons), int)
+    examples[case] = np.arange(len(case))
+    verdicts = pa.table(jobs.verdicts(trips.iloc[examples]))
+    tables = origins, targets, numbers, verdicts
+    size = _CELLS_PER_WRITE // sum(table.num_columns for table in tables)
+    for start in range(0, len(numbers), size):
+        part = numbers.slice(start, size)
         origin, target = np.divmod(start + np.arange(len(part)), len(targets))
-        yield pa.table(
-            origins.take(origin).columns + targets.take(target).columns + part.columns, names
-        )
+        yield [
+            Part(origins, origin),
+            Part(targets, target),
+            Part(part),
+            Part(verdicts, case[start : start + size]),
+        ]
 
 
 def _grid(origins: pa.Table, targets: pa.Table, columns: list[pa.Array]) -> pa.Table:

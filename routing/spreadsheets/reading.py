@@ -1,5 +1,6 @@
 """A user's table, whatever its format, as a header and a stream of chunks."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from routing.errors import InputError, quoted
 from routing.progress import notice
+from routing.spreadsheets import features
 from routing.spreadsheets.sheets import HEADER_WITHIN_ROWS, Sheet, csv_sheet, workbook_sheets
 from routing.storage.files import FilePath, as_path, existing_file
 
@@ -18,6 +20,8 @@ MAX_COLUMNS = 2000
 
 _CELLS_PER_CHUNK = 500_000
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GIS_START = re.compile(rb'SQLite format|(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<gpx|<kml)')
+_START_BYTES = 100
 # Parquet stores these alike, and Arrow cannot pick rows out of views.
 _PLAIN_TYPES = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 
@@ -27,7 +31,10 @@ Layout = TypeVar("Layout")
 class Source(NamedTuple):
     path: FilePath
     sheet: str | None = None
+    """Or the layer of a GIS file."""
     encoding: str | None = None
+    has_header: bool | None = None
+    """None, unless the user has said."""
 
 
 class Chunk(NamedTuple):
@@ -43,9 +50,11 @@ class Table(Generic[Layout]):
     """What was made of the header."""
     row_estimate: int | None
     read: Callable[[int], Iterator[Chunk]]
+    may_lack_header: bool = False
+    """Whether the names could be a row of data: nothing but their place says that they are not."""
 
     def chunks(self, most_rows: int) -> Iterator[Chunk]:
-        """All the rows, once. A table without rows has one empty chunk."""
+        """All the rows, one pass at a time. A table without rows has one empty chunk."""
         chunks = self.read(min(most_rows, _CELLS_PER_CHUNK // len(self.schema)))
         yield next(chunks, Chunk(self.schema.empty_table(), {}))
         yield from chunks
@@ -59,30 +68,49 @@ class _Header(NamedTuple, Generic[Layout]):
 
 @contextmanager
 def open_table(
-    source: Source, understand: Callable[[list[str]], Layout]
+    source: Source, understand: Callable[[list[str]], Layout], *, lines_are_trips: bool = False
 ) -> Iterator[Table[Layout]]:
-    """The header is the first row for which `understand` raises no `InputError`."""
+    """The header is the first row for which `understand` raises no `InputError`.
+
+    The shapes of a GIS file become columns: a point on each or, if `lines_are_trips` and they are
+    lines, their two ends.
+    """
     path = as_path(source.path)
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot read {source.path}: it is not a regular file. Name a table.")
     # Readers get the open file, so that none of them takes its name for a pattern or a URL.
     with existing_file(source.path).open("rb") as stream:
-        magic = stream.read(len(_PARQUET))
+        start = stream.read(_START_BYTES)
         stream.seek(0)
-        if magic == _OLD_OFFICE:
+        if start.startswith(_OLD_OFFICE):
             raise InputError(f"{path.name} is an xls file, or has a password. Save it as xlsx.")
-        if magic == _PARQUET:
-            yield _parquet_table(path, stream, understand)
-            return
-        if magic == _ZIP:
-            sheets = _named(path, workbook_sheets(path, stream), source.sheet)
+        if start.startswith(_PARQUET):
+            yield _parquet_table(path, stream, understand, lines_are_trips)
+        elif path.suffix.lower() in features.GIS_SUFFIXES or _GIS_START.match(start):
+            yield _gis_table(path, source, understand, lines_are_trips)
         else:
-            sheets = [csv_sheet(path, stream, source.encoding)]
-        yield _text_table(path, _only_header(path, sheets, understand))
+            if start.startswith(_ZIP):
+                sheets = _named(path, workbook_sheets(path, stream), source.sheet)
+            else:
+                sheets = [csv_sheet(path, stream, source.encoding)]
+            yield _text_table(path, sheets, source.has_header, understand)
+
+
+def _gis_table(
+    path: Path, source: Source, understand: Callable[[list[str]], Layout], lines_are_trips: bool
+) -> Table[Layout]:
+    attributes, shapes = features.read_layer(path, source.sheet, source.encoding)
+    places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
+    cells = pa.table([*attributes.columns, *places.values()], [*attributes.column_names, *places])
+
+    def read(size: int) -> Iterator[Chunk]:
+        return (Chunk(cells.slice(first, size), {}) for first in range(0, len(cells), size))
+
+    return Table(cells.schema, _layout(path, cells.schema, understand), len(cells), read)
 
 
 def _parquet_table(
-    path: Path, stream: IO[bytes], understand: Callable[[list[str]], Layout]
+    path: Path, stream: IO[bytes], understand: Callable[[list[str]], Layout], lines_are_trips: bool
 ) -> Table[Layout]:
     import pyarrow.parquet as pq
 
@@ -94,18 +122,27 @@ def _parquet_table(
             raise InputError(f"{path.name} is damaged: {error} Export it again.") from None
 
     def read(size: int) -> Iterator[Chunk]:
+        first = 0
         with damage_explained():
             for batch in file.iter_batches(size, use_threads=False):
-                yield Chunk(pa.Table.from_batches([batch]).cast(schema), {})
+                degrees = [column.slice(first, len(batch)) for column in places.values()]
+                yield Chunk(pa.table(batch.columns + degrees, schema.names).cast(schema), {})
+                first += len(batch)
 
     with damage_explained():
         file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
         stored = file.schema_arrow
+        shapes = features.parquet_shapes(path, stream, stored.metadata)
+    places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
     fields = [field.with_type(_PLAIN_TYPES.get(field.type, field.type)) for field in stored]
-    schema = pa.schema(fields, stored.metadata)
+    schema = pa.schema(fields + [(name, pa.float64()) for name in places], stored.metadata)
+    return Table(schema, _layout(path, schema, understand), file.metadata.num_rows, read)
+
+
+def _layout(path: Path, schema: pa.Schema, understand: Callable[[list[str]], Layout]) -> Layout:
     _require_width(path, len(schema))
     try:
-        return Table(schema, understand(schema.names), file.metadata.num_rows, read)
+        return understand(schema.names)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
@@ -161,30 +198,66 @@ def _header(
     return found
 
 
-def _text_table(path: Path, header: _Header[Layout]) -> Table[Layout]:
-    sheet, title = header.sheet, _title(path, header.sheet)
-    if header.row:
-        notice(f"Taking row {header.row + 1} of {title} as the header.")
-    rows = sheet.rows_from(header.row)
-    names = next(rows)
-    if sheet.name:  # a sheet's cells cannot slip, so those beyond the header are columns too
-        top = islice(sheet.rows_from(header.row), HEADER_WITHIN_ROWS)
-        declared = sheet.width if sheet.width <= MAX_COLUMNS else 0
-        names = _fitted(names, max(declared, *(len(_trimmed(row)) for row in top)))
+def _text_table(
+    path: Path,
+    sheets: list[Sheet],
+    has_header: bool | None,
+    understand: Callable[[list[str]], Layout],
+) -> Table[Layout]:
+    if has_header is False:
+        sheet, top = _first_row(path, sheets)
+        names = [f"column_{number}" for number in range(1, _width(sheet, top) + 1)]
+        layout = _layout(path, _text_schema(names), understand)
+    else:
+        sheet, top, layout = _only_header(path, sheets, understand)
+        if top:
+            notice(f"Taking row {top + 1} of {_title(path, sheet)} as the header.")
+        names = _fitted(next(sheet.rows_from(top)), _width(sheet, top))
     _require_width(path, len(names))
-    schema = pa.schema([(name, pa.string()) for name in names])
+    schema, is_reported = _text_schema(names), False
 
     def read(size: int) -> Iterator[Chunk]:
-        blank_count = 0
+        nonlocal is_reported
+        rows, blank_count = islice(sheet.rows_from(top), 0 if has_header is False else 1, None), 0
         while block := list(map(tuple, islice(rows, size))):
             filled = [row for row in block if "".join(row).strip()]
             blank_count += len(block) - len(filled)
             if filled:
                 yield _chunk(filled, schema)
-        if blank_count:
-            notice(f"Blank rows left out of {title}: {blank_count:,}.")
+        if blank_count and not is_reported:
+            is_reported = True
+            notice(f"Blank rows left out of {_title(path, sheet)}: {blank_count:,}.")
 
-    return Table(schema, header.layout, sheet.row_estimate, read)
+    return Table(schema, layout, sheet.row_estimate, read, may_lack_header=has_header is None)
+
+
+def _text_schema(names: list[str]) -> pa.Schema:
+    return pa.schema([(name, pa.string()) for name in names])
+
+
+def _first_row(path: Path, sheets: list[Sheet]) -> tuple[Sheet, int]:
+    """Where a table without a header starts."""
+    starts = []
+    for sheet in sheets:
+        rows = enumerate(sheet.rows_from(0))
+        filled = (row for row, cells in rows if _trimmed(cells) and cells[0][:4] != "sep=")
+        starts += [(sheet, row) for row in islice(filled, 1)]
+    if len(starts) > 1:
+        names = _names([sheet for sheet, _ in starts])
+        raise InputError(f"{path.name} has the sheets {names}. Choose with --sheet.")
+    if not starts:
+        raise InputError(f"{path.name} has no rows. Export it again.")
+    return starts[0]
+
+
+def _width(sheet: Sheet, top: int) -> int:
+    """How many columns the table has that starts in this row."""
+    if not sheet.name:
+        return len(next(sheet.rows_from(top)))
+    # A sheet's cells cannot slip, so those beyond the header are columns too.
+    rows = islice(sheet.rows_from(top), HEADER_WITHIN_ROWS)
+    declared = sheet.width if sheet.width <= MAX_COLUMNS else 0
+    return max(declared, *(len(_trimmed(row)) for row in rows))
 
 
 def _chunk(rows: list[tuple[str, ...]], schema: pa.Schema) -> Chunk:

@@ -20,7 +20,7 @@ HEADER_WITHIN_ROWS = 30
 MAX_UNPACKED_BYTES = 500_000_000
 """Of a workbook, which is a zip archive."""
 
-_SAMPLE_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the first two only with a BOM
 _SNIFFED_CHARACTERS = 2000
 _DELIMITERS = ["\t", ";", "|", ","]  # the likeliest to be mere punctuation comes last
@@ -38,9 +38,8 @@ class Sheet(NamedTuple):
 
 
 def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
-    encoding = encoding or _encoding(path, stream)
-    stream.seek(0)
-    blocks = iter(partial(stream.read, _SAMPLE_BYTES), b"")
+    encoding = encoding or _encoding(path)
+    blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
     line_count = sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
@@ -49,7 +48,10 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
 
     def dialect_at(row: int) -> dict[str, Any]:
         text.seek(0)
-        return _dialect(next(islice(text, row, None), ""))
+        line = next(islice(text, row, None), "")
+        if "\0" in line:
+            raise _not_text(path)
+        return _dialect(line)
 
     def rows_from(first: int) -> Iterator[list[str]]:
         last_line = first
@@ -76,23 +78,26 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     return Sheet("", rows_from, line_count)
 
 
-def _encoding(path: Path, stream: IO[bytes]) -> str:
-    from charset_normalizer import from_bytes
+def _encoding(path: Path) -> str:
+    from charset_normalizer import from_path
 
-    # The sample must not end inside a character: so whole lines, and an even size for UTF-16.
-    sample = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
-    sample += b" " * (len(sample) % 2)
-    # Ids and codes look like noise to its scores, so the first encoding that fits at all counts.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(
-            f"{path.name} is not CSV text in UTF-8, UTF-16 or Windows-1252, nor xlsx or Parquet. "
-            "Save it as one of those, or give --encoding."
-        )
+    # Ids and codes look like noise to its scores. These settings leave it nothing to score, so it
+    # names the first encoding that fits the whole file.
+    match = from_path(
+        path, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=1
+    ).best()
+    if match is None:
+        raise _not_text(path)
     if match.encoding == "cp1252":
         notice(f"Reading {path.name} as Windows-1252. If letters look wrong, give --encoding.")
     return match.encoding
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(
+        f"{path.name} is not CSV text in UTF-8, UTF-16 or Windows-1252, nor xlsx, Parquet or a "
+        "GIS file. Save it as one of those, or give --encoding."
+    )
 
 
 def _dialect(header: str) -> dict[str, Any]:

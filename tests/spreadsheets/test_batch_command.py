@@ -82,6 +82,65 @@ def test_a_street_column_may_hold_the_numbers(batch):
     assert "Warning" not in batch(f"Street,City\n{B},Helsinki\n", "--from", A).err
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "street,number,zip,town\nFredrikinkatu,32.0,120.0,Helsinki",
+        "street;number\nFredrikinkatu;32,0",
+        'address\n"Fredrikinkatu 32.0, Helsinki"',
+    ],
+)
+def test_house_numbers_that_were_saved_as_floats(batch, content):
+    assert batch(content, "--from", A).column("target_label") == [f"{B}, Helsinki"]
+
+
+@pytest.mark.parametrize("blank", ["", " ", "-", "nan", "#N/A"])
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [("street,town", ()), ("address,city", ()), ("a,b", ("--to-columns", "a,b"))],
+)
+def test_a_blank_street_fails_where_other_rows_have_one(batch, header, words, blank):
+    content = header + f"\n{blank},Helsinki" * 3 + f"\n{B},Helsinki"
+    found = batch(content, "--from", A, *words)
+    assert found.column("status") == ["bad_input"] * 3 + ["ok"]
+    assert "no street, as other rows do" in found.rows[0]["reason"]
+
+
+def test_a_table_may_list_only_towns(batch):
+    assert batch("street,town\n,Helsinki\n", "--from", A).column("target_label") == ["Helsinki"]
+
+
+def test_a_town_does_not_stand_in_for_coordinates(batch):
+    content = "stop_lat,stop_lon,city\n60.1699,24.9384,Helsinki\n,,Helsinki\nnorth,1,Helsinki\n"
+    found = batch(content, "--from", A)
+    assert found.column("target_precision") == ["coordinates", "", ""]
+    assert "no coordinates, as other rows do" in found.rows[1]["reason"]
+    found = batch("geometry,city\nPOINT (24.9384 60.1699),Helsinki\n", "--from", A)
+    assert found.column("target_precision") == ["coordinates"]
+
+
+def test_an_address_stands_in_for_coordinates_that_are_not_degrees(batch):
+    found = batch(f"address,POINT_X,POINT_Y\n{B},385000,6672000\n", "--from", A)
+    assert found.column("target_label") == [f"{B}, Helsinki"]
+
+
+def test_the_notices_of_a_match_are_passed_on(batch, run, monkeypatch):
+    def geocode(_, text):
+        notices = ("Read Mian as Main.", "No house 7.") if text == "Mian 7" else ()
+        return routing.Place(60.1699, 24.9384, "Main", "street", notices=notices)
+
+    monkeypatch.setattr(routing.Router, "geocode", geocode)
+    said = "Read Mian as Main. No house 7."
+    found = batch("to\nMain\nMian 7\n", "--from", "Main")
+    assert found.column("reason") == ["", said]
+    assert "departs from the text: 1." in found.err
+    assert "moved" not in found.err
+    assert run("matrix", "in.csv", "--from-columns", "to").column("reason")[:3] == ["", said, said]
+    wide = run("matrix", "in.csv", "--from-columns", "to", "--to-columns", "to", "--wide", "cost")
+    assert wide.column("origin_notices") == ["", said]
+    assert f"Target 2: {said}" in wide.err
+
+
 def test_the_summary_counts_rough_matches(batch, monkeypatch):
     monkeypatch.setattr(
         routing.Router, "geocode", lambda _, text: routing.Place(60.17, 24.94, text, text)
@@ -100,7 +159,7 @@ def test_no_row_with_a_route_is_no_answer(batch):
     assert "address_not_found" in Path("out.csv").read_text()
 
 
-def test_only_csv_is_rounded(batch, router):
+def test_csv_is_rounded_and_parquet_is_not(batch, router):
     row = batch(TRIPS).rows[0]
     for measure in ("distance_m", "duration_s", "cost"):
         assert re.fullmatch(r"\d+(\.\d{1,3})?", row[measure])
@@ -133,7 +192,7 @@ def test_road_changes_apply(batch, router):
 
 def test_a_header_alone_gives_a_header(batch):
     assert batch("from,to\n").cells == batch(f"from,to\n{A},{B}").cells[:1]
-    for output in ("out.parquet", "out.gpkg"):
+    for output in ("out.xlsx", "out.parquet", "out.gpkg"):
         assert batch("lat,lon\n", "--from", A, "--output", output).code == 0
 
 
@@ -157,8 +216,9 @@ def test_geopackage_has_the_lines(batch, router):
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers(batch, monkeypatch):
-    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\t1", "＝1", "-1;=A1"]
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "\t1", "＝1", "-1;=A1", "+1-A1"]
     plain = ["-5", "-1.5e-3", "-23.55, -46.63", "-23,55", "+358 40 123", "-", "a=b", "two\nlines"]
+    plain += ["+358-40-1234567", "+1 (555) 123-4567 ext. 8", "+49 30/1234; +49 30/5678"]
     content = "=h,to\n" + "".join(f'"{cell}",{B}\n' for cell in formulas + plain)
     monkeypatch.setattr(
         routing.Router, "geocode", lambda *_: routing.Place(60.17, 24.94, "=osm()", "place")
@@ -178,10 +238,10 @@ def test_output_never_replaces_the_input(batch):
     assert (
         "replace an input" in batch(TRIPS, "--close", "zone.gpkg", "--output", "zone.gpkg").refusal
     )
-    assert "must end in .csv" in batch(TRIPS, "--output", "out.xlsx").refusal
+    assert "must end in .csv" in batch(TRIPS, "--output", "out.xls").refusal
 
 
-@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.gpkg"])
+@pytest.mark.parametrize("output", ["out.csv", "out.xlsx", "out.parquet", "out.gpkg"])
 @pytest.mark.parametrize(
     ("trouble", "code"),
     [(KeyboardInterrupt(), 130), (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), 3)],

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from routing import InputError
@@ -18,6 +19,13 @@ def used(header, end, named=None, **options):
         ("lat1,lon1,lat2,lon2", "lat1,lon1", "lat2,lon2"),
         ("from_x,from_y,to_x,to_y", "from_y,from_x", "to_y,to_x"),
         ("source,start_latitude,start_longitude,to", "start_latitude,start_longitude", "to"),
+        (
+            "start station latitude,start station longitude,end station latitude,endStationLng,"
+            "start station name",
+            "start station latitude,start station longitude",
+            "end station latitude,endStationLng",
+        ),
+        ("START_X,START_Y,to_point_x,to_point_y", "START_Y,START_X", "to_point_y,to_point_x"),
         ("from,to_city,to_zip,to_street,to_no", "from", "to_street,to_no,to_zip,to_city"),
     ],
 )
@@ -30,6 +38,15 @@ def test_usual_names(header, origin, target):
     [
         ("name,Latitude (deg),Longitude (deg)", "Latitude (deg),Longitude (deg)"),
         ("address,lat,lon", "lat,lon,address"),
+        ("stop_name,stop_lat,stop_lon", "stop_lat,stop_lon"),
+        ("city,customer_lng,customer_lat", "customer_lat,customer_lng,city"),
+        ("POINT_X,POINT_Y,city", "POINT_Y,POINT_X,city"),
+        ("decimalLatitude,decimalLongitude", "decimalLatitude,decimalLongitude"),
+        ("Längengrad,Breitengrad", "Breitengrad,Längengrad"),
+        ("depot_lat,depot_lon,lat,lon", "lat,lon"),
+        ("to_city,gps_lat,gps_lon", "gps_lat,gps_lon"),
+        ("name_x,name_y,address", "address"),
+        ("long_name,city", "city"),
         ("No,street,town", "street,town"),
         ("number,name,address", "address"),
         ("town,Street,House number,Postal code", "Street,House number,Postal code,town"),
@@ -84,6 +101,22 @@ def test_rivals_are_listed(header):
 def test_half_a_pair_does_not_fall_back_on_the_town():
     with pytest.raises(InputError, match="among the columns 'lat', 'lgn', 'city'"):
         used("lat,lgn,city", ORIGIN, is_alone=True)
+
+
+def test_coordinates_of_an_unknown_end_are_not_passed_over_for_a_town():
+    with pytest.raises(InputError, match=r"more than one.*'home_lat'.*'work_lat'"):
+        used("home_lat,home_lon,work_lat,work_lon,city", ORIGIN, is_alone=True)
+    with pytest.raises(InputError, match=r"more than one.*'from_city', 'home_lat'"):
+        used("from_city,to_city,home_lat,home_lon", ORIGIN)
+    with pytest.raises(InputError, match="cannot find"):
+        used("shop_lat,shop_lgn,city", ORIGIN, is_alone=True)
+
+
+@pytest.mark.parametrize("names", [("stop_lat", "stop_lon"), ("POINT_Y", "POINT_X")])
+def test_a_dataframe_may_have_the_same_names(router, names):
+    frame = pd.DataFrame([(60.1699, 24.9384)], columns=names).assign(city="Helsinki")
+    found = router.route_many(frame, "Unioninkatu 34")
+    assert found.cost[0] == router.route((60.1699, 24.9384), "Unioninkatu 34").cost
 
 
 def test_options_name_columns():

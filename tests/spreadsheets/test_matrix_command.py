@@ -86,7 +86,7 @@ def test_no_pair_with_a_route_is_no_answer(run):
 
 def test_refusals(run, monkeypatch):
     assert "replace an input" in run("matrix", "o.csv", "t.csv", "--output", "t.csv").refusal
-    assert ".csv or .parquet" in run("matrix", "o.csv", "--output", "m.gpkg").refusal
+    assert ".xlsx or .parquet" in run("matrix", "o.csv", "--output", "m.gpkg").refusal
     assert "distance_m, duration_s" in run("matrix", "o.csv", "--wide", "speed").refusal
     Path("none.csv").write_text("address\n")
     assert "no targets" in run("matrix", "o.csv", "none.csv").refusal

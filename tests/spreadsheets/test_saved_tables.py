@@ -87,13 +87,45 @@ def test_odd_codes_do_not_mislead_about_the_encoding(batch, encoding, code):
     assert batch(content, "--from", TRIP[0]).column("id") == [code]
 
 
-def test_a_late_change_of_encoding_is_named(batch, monkeypatch):
-    monkeypatch.setattr(sheets, "_SAMPLE_BYTES", 16)
-    content = (
-        "from,to\n" + "Unioninkatu 34,Fredrikinkatu 32\n" * 2 + "Yrjönkatu 21,Kamppi\n"
-    ).encode("cp1252")
-    assert "--encoding cp1252" in batch(content).refusal
-    assert batch(content, "--encoding", "cp1252").column("from")[-1] == "Yrjönkatu 21"
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(batch, encoding):
+    content = "note,to\n" + f"{'x' * 100_000},{TRIP[1]}\n" * 22 + "é,Yrjönkatu 21\n"
+    found = batch(content.encode(encoding), "--from", TRIP[0])
+    assert (found.column("note")[-1], found.column("status")[-1]) == ("é", "ok")
+
+
+def test_a_wrong_encoding_is_named(batch):
+    assert "--encoding cp1252" in batch(CLEAN.encode("cp1252"), "--encoding", "utf-8").refusal
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("a,60.1699,24.9384\nb,60.1712,24.9441\n", "2,3"),
+        ("a;Fredrikinkatu;32\nb;Yrjönkatu;21\n", "2,3"),
+        ("a,Nowhere Lane 7\nb,Yrjönkatu 21\n", "2"),
+        ("a,Unioninkatu\nb,Yrjönkatu 21\n", "2"),
+        ("a,,x\nb,Yrjönkatu 21,y\n", "2"),
+    ],
+)
+def test_a_table_without_a_header_keeps_its_first_row_or_is_refused(batch, content, columns):
+    assert "--no-header" in batch(content, "--from", TRIP[0]).refusal
+    words = "--from", TRIP[0], "--to-columns", columns
+    assert "--no-header" in batch(content, *words).refusal
+    assert batch(content, *words, "--no-header").column("column_1") == ["a", "b"]
+    assert batch(content, *words, "--header").column("a") == ["b"]
+
+
+def test_columns_may_be_numbered_under_a_header(batch):
+    found = batch("nimi,paikka\nA,Yrjönkatu 21\n", "--from", TRIP[0], "--to-columns", "2")
+    assert found.column("nimi") == ["A"]
+
+
+def test_a_workbook_may_lack_a_header_beside_a_table_that_has_one(run):
+    workbook(May=[[], ["a", TRIP[0]], ["b", TRIP[1]]]).save("in.xlsx")
+    Path("to.csv").write_text("address\nYrjönkatu 21\n", encoding="utf-8")
+    found = run("matrix", "in.xlsx", "to.csv", "--from-columns", "2", "--no-header")
+    assert found.column("origin_column_1") == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -105,11 +137,12 @@ def test_a_late_change_of_encoding_is_named(batch, monkeypatch):
         ("from,to\na," + "b" * 200_000, "field limit"),
         ("from,to" + ",x" * reading.MAX_COLUMNS, "the limit is 2,000"),
         (bytes(range(256)) * 9, "is not CSV text"),
+        ("from,to\n".encode("utf-16-le"), "is not CSV text"),
         (b"\xd0\xcf\x11\xe0 old", "xls file"),
         (b"PK\x03\x04 cut short", "as xlsx"),
         (b"PAR1 cut short", "is damaged"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_unusable_files_are_refused_with_the_cause(batch, content, cause):
     assert cause in batch(content).refusal
