@@ -1,5 +1,6 @@
 """GIS files as tables, with the places of their shapes as columns of degrees."""
 
+import json
 import warnings
 from pathlib import Path
 from typing import IO, Any
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from routing.arrays import Array
 from routing.errors import InputError, quoted
+from routing.progress import notice
 from routing.query.points import as_rows
 from routing.spreadsheets.columns import LINE_END, LINE_START, SHAPE
 
@@ -50,6 +52,8 @@ def read_layer(path: Path, layer: str | None, encoding: str | None) -> tuple[pa.
             f"Cannot read {path.name} as a GIS file: {cause}. Export it again, in UTF-8. A "
             "Shapefile needs its .shx, .dbf and .prj beside it."
         ) from None
+    if about["driver"] == "GeoJSON":
+        _require_all_features(path, len(cells))
     return _attributes(cells, about), shapes
 
 
@@ -57,8 +61,6 @@ def parquet_shapes(path: Path, stream: IO[bytes], metadata: dict[bytes, bytes] |
     """The GeoSeries of a GeoParquet file, or None for plain Parquet."""
     if b"geo" not in (metadata or {}):
         return None
-    import json
-
     import geopandas
     from pyproj.exceptions import CRSError
     from shapely.errors import ShapelyError
@@ -74,7 +76,10 @@ def parquet_shapes(path: Path, stream: IO[bytes], metadata: dict[bytes, bytes] |
 
 def place_columns(path: Path, shapes: Any, *, lines_are_trips: bool) -> dict[str, pa.Array]:
     """A point on each shape, or else the two ends of each line, in degrees of WGS 84."""
-    if shapes is None or (shapes.isna() | shapes.is_empty).all():
+    if shapes is None:
+        return {}
+    if (shapes.isna() | shapes.is_empty).all():
+        notice(f"No feature of {path.name} has a shape with numbers for its coordinates.")
         return {}
     places = {SHAPE: shapes}
     if lines_are_trips and shapes.geom_type.dropna().str.endswith("LineString").all():
@@ -84,6 +89,19 @@ def place_columns(path: Path, shapes: Any, *, lines_are_trips: bool) -> dict[str
         for names, located in places.items()
         for name, degrees in zip(names, _degrees(path, located).T, strict=True)
     }
+
+
+def _require_all_features(path: Path, count: int) -> None:
+    """GDAL passes over a malformed feature without a word."""
+    try:
+        listed_count = len(json.loads(path.read_bytes())["features"])
+    except (ValueError, KeyError):  # zipped, or a single feature
+        return
+    if listed_count > count:
+        raise InputError(
+            f"{path.name} lists {listed_count:,} features, of which only {count:,} can be read. "
+            'Each must have "type": "Feature".'
+        )
 
 
 def _line_ends(lines: Any, index: int) -> Any:

@@ -70,6 +70,11 @@ def test_a_zipped_shapefile_and_geojson_under_another_name(run, shops, expected_
         assert distances_m(run("batch", name, "--from", DEPOT)) == expected_m
 
 
+def test_kml(run, shops, expected_m):
+    shops.to_file("shops.kml", driver="KML")
+    assert distances_m(run("batch", "shops.kml", "--from", DEPOT)) == expected_m
+
+
 def test_a_line_is_a_trip_and_an_area_a_place(run, shops, router, expected_m):
     lines = [shapely.LineString([POINTS[0], (25, 60), POINTS[1]]), None]
     shops.set_geometry(lines, crs=4326).to_file("lines.gpkg")
@@ -122,5 +127,7 @@ def test_unusable_files_are_refused_with_the_cause(run, shops):
     assert "Cannot read cut.geojson as a GIS file" in run("matrix", "cut.geojson").refusal
     Path("old.geojson").write_text(shops.to_json(ensure_ascii=False), encoding="cp1252")
     assert "not UTF-8" in run("matrix", "old.geojson").refusal
+    Path("odd.geojson").write_text(shops.to_json().replace('"Feature"', '"feature"', 1))
+    assert "only 1 can be read" in run("matrix", "odd.geojson").refusal
     Path("none.geojson").write_text(shops[:0].to_json())
     assert "no features" in run("matrix", "none.geojson").refusal
