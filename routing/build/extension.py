@@ -92,7 +92,7 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
     )
     controls = _carried_over(network.controls, len(junctions.ids), cuts)
     turns = build_turns(roads, controls, profile if network.about.is_from_osm else None)
-    larger = assemble(roads, network.about, controls, turns)
+    larger = assemble(roads, network.about, controls, turns)._replace(exits=network.exits)
 
     costs = np.append(edge_costs(weights)[directed] * share, _link_costs(links, added, weights))
     duration_s = np.append(_part(weights.duration_s[directed], share), added.duration_s)

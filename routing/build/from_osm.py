@@ -9,6 +9,7 @@ import numpy as np
 
 from routing.arrays import Array, offsets, owners, positions, spans
 from routing.build.assemble import about, assemble
+from routing.build.exits import find_exits
 from routing.build.restrictions import resolve_restrictions
 from routing.build.roads import Roads, make_edges, make_junctions, make_tags, make_ways
 from routing.build.turns import build_turns
@@ -52,7 +53,8 @@ def network_from_osm(path: Path, profile: Profile) -> Network:
     restrictions = resolve_restrictions(roads, relations, profile, all_way_ids, skipped)
     controls = restrictions.with_junctions(gate_level, np.append(node_signals, False)[node])
     facts = about(profile, is_from_osm=True, has_coordinates=True, skipped=dict(+skipped))
-    return assemble(roads, facts, controls, build_turns(roads, controls, profile))
+    network = assemble(roads, facts, controls, build_turns(roads, controls, profile))
+    return network._replace(exits=find_exits(nodes))
 
 
 def _usable_ways(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from routing.arrays import Array, Texts, take_rows
+from routing.network.exits import NO_EXITS
 from routing.network.model import (
     Arrivals,
     Controls,
@@ -48,6 +49,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
         arrivals=Arrivals._make([_NOTHING] * len(Arrivals._fields)),
         cut_off=_NOTHING,
         positions=_NOTHING,
+        exits=NO_EXITS,
     )
 
 

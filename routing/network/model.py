@@ -27,6 +27,7 @@ from routing.arrays import (
 )
 from routing.errors import InputError
 from routing.jit import inline
+from routing.network.exits import NO_EXITS, Exits
 from routing.storage.parts import stored
 
 IMPORTED = "imported"
@@ -209,6 +210,7 @@ class Network(NamedTuple):
     """By state, a point in space, for the straight-line bound."""
     max_seeds: int
     """The most states that one end of a trip can touch."""
+    exits: Exits = NO_EXITS
 
 
 def require_coordinates(network: Network) -> None:

@@ -18,9 +18,10 @@ from routing.network.spatial import ON_THE_SPOT_M, SNAP
 from routing.network.trace import Trace
 from routing.place import Waypoint
 from routing.results.basis import Basis
-from routing.results.steps import Step, leg_steps
+from routing.results.directions.legs import Stop, leg_steps
+from routing.results.steps import Step
 from routing.results.trips import RESTRICTED_NOTICE
-from routing.results.waypoints import Resolved, waypoint
+from routing.results.waypoints import Resolved, label, waypoint
 from routing.search.family import Stats
 from routing.search.graph import NONE
 from routing.storage.files import FilePath
@@ -218,8 +219,14 @@ class Route:
         for at, leg in enumerate(self._legs):
             gaps_m = snaps["distance_m"][at : at + 2].tolist() if leg.walked_m else (0, 0)
             in_m, out_m = (gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m)
+            stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), snaps[at + 1])
             steps += leg_steps(
-                self.network, leg.stretches, self.coordinates, rows[at : at + 2], (in_m, out_m)
+                self.network,
+                leg.stretches,
+                self.coordinates,
+                rows[at : at + 2],
+                (in_m, out_m),
+                stop,
             )
         return steps
 
@@ -268,7 +275,7 @@ class Route:
             "way_ids": self.way_ids,
         }
         if self.network.about.has_coordinates:
-            result["steps"] = [s._asdict() | {"instruction": s.instruction} for s in self.steps]
+            result["steps"] = [step.to_dict() for step in self.steps]
             result["coordinates"] = self.coordinates.round(7).tolist()
         return _without_nan(result)  # type: ignore[no-any-return]
 

@@ -1,24 +1,34 @@
-"""Directions, in words."""
+"""A step of a route's directions, and its words."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
+from routing.results.directions.lanes import Lane, lane_advice
 
-from routing import sphere
-from routing.arrays import Array
-from routing.network.model import Network
-from routing.osm.rules import FERRY, ROUNDABOUT
-from routing.results.manoeuvres import ACTIONS, MANOEUVRE, TURNS, find_manoeuvres, turn_by_angle
-from routing.search.graph import NONE
+OFF_ROAD = "off_road"
+"""The road class of the straight way between a location and the road."""
+SHUTTLE_TRAIN = "shuttle_train"
 
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _UNNAMED = {
     "cycleway": "the cycle path", "footway": "the footpath", "path": "the path",
     "track": "the track", "steps": "the steps", "service": "the service road",
 }  # fmt: skip
-_OFF_ROAD = "off_road"  # the road class of the straight way between a location and the road
-_LEAST_OFF_ROAD_M = 25  # less is a garden path, and gets no step of its own
+_MOST_REFS, _MOST_PLACES = 2, 3  # of a sign, since a driver takes in no more
+_FAR_FROM_ROAD_M = 50
+
+
+class Arrival(NamedTuple):
+    """The stop that a leg ends at."""
+
+    label: str
+    number: int
+    """From 1, not counting the origin."""
+    total: int
+    """Of the trip's stops, so the target's number."""
+    side: str
+    """left or right of the way that one comes. Empty if it lies on the road, or straight ahead."""
+    distance_m: float
+    """From the end of the leg."""
 
 
 class Step(NamedTuple):
@@ -29,6 +39,7 @@ class Step(NamedTuple):
     turn: str
     """straight, uturn, or left or right, which may be slight or sharp."""
     name: str
+    """Of the road that the manoeuvre leads onto. The name may change before the next step."""
     ref: str
     road_class: str
     distance_m: float
@@ -42,123 +53,125 @@ class Step(NamedTuple):
     bearing_after_deg: int
     points: tuple[int, int]
     """The first and last row of the route's coordinates that belong to this step."""
+    first_side: str = ""
+    """left or right: the way to set off at a staggered crossing, in a U-turn across a divided
+    road, or round a roundabout that may be passed either way."""
+    sidepath: bool = False
+    """Whether the road is a path that has its `name` from the street beside it."""
+    on_roundabout: bool = False
+    """Whether the step stays on a roundabout, as when a trip starts there."""
+    exit_ref: str = ""
+    """The number of a motorway's exit, as it is signed."""
+    exit_name: str = ""
+    toward_refs: tuple[str, ...] = ()
+    """The road numbers on the sign."""
+    toward: tuple[str, ...] = ()
+    """The places and streets on the sign."""
+    leads_to: str = ""
+    """For a slip road without a name: the road by which the route leaves it."""
+    lanes: tuple[Lane, ...] = ()
+    """Before the manoeuvre, from left to right."""
+    arrival: Arrival | None = None
 
     @property
     def instruction(self) -> str:
-        road = f"{self.name} ({self.ref})" if self.name and self.ref else self.name or self.ref
-        road = road or _UNNAMED.get(self.road_class, "")
-        on, onto = (f" on {road}", f" onto {road}") if road else ("", "")
-        side, heading = self.turn.split()[-1], _COMPASS[round(self.bearing_after_deg / 45) % 8]
+        """The step as an English sentence."""
         if self.action == "arrive":
-            return f"Arrive{on}"
-        if self.road_class == _OFF_ROAD:
-            is_first = self.action == "depart"
-            return (
-                f"Head {heading} to the road" if is_first else f"Leave the road and head {heading}"
-            )
-        if self.ferry:
-            return f"Take the ferry {road}".rstrip()
+            return _arrival(self)
+        if self.road_class == OFF_ROAD:
+            if self.action == "depart":
+                return f"Head {_heading(self)} to the road"
+            return f"Leave the road and head {_heading(self)}"
+        if self.ferry or self.road_class == SHUTTLE_TRAIN:
+            return f"Take the {'ferry' if self.ferry else 'shuttle train'} {_road(self)}".rstrip()
         if self.action == "depart":
-            return f"Head {heading}{on}"
-        if self.action == "roundabout":
-            return (
-                f"At the roundabout, take exit {self.exit}{onto}"
-                if self.exit
-                else "Enter the roundabout"
-            )
-        if self.turn == "uturn":
-            return f"Turn back{on}"
-        if self.action in ("on ramp", "off ramp"):
-            ramp = "exit" if self.action == "off ramp" else "ramp"
-            return f"Take the {ramp}{'' if side == 'straight' else f' on the {side}'}{onto}"
-        if self.action == "merge":
-            return f"Merge{onto}"
-        if self.action == "new name" or self.turn == "straight":
-            return f"Continue{onto}"
-        is_bend = self.action != "turn" and self.turn.startswith("slight")
-        verb = f"Keep {side}" if is_bend else f"Turn {self.turn}"
-        return verb + (f" to stay{on}" if self.action == "continue" else onto)
+            road = "the roundabout" if self.on_roundabout else _road(self)
+            return f"Head {_heading(self)}{_phrase('on', road)}"
+        signed = [*self.toward_refs[:_MOST_REFS], *self.toward[:_MOST_PLACES]]
+        toward = ", ".join(text for text in signed if text not in (self.name, self.ref))
+        if self.action in ("on ramp", "off ramp") and signed:  # the sign is all that can be seen
+            text = f"{_ramp(self)} toward {', '.join(signed)}"
+        else:
+            text = _manoeuvre(self) + _phrase("toward", toward or self.leads_to)
+        advice = lane_advice(self.lanes)
+        return f"{text}, using {advice}" if advice else text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields and the instruction, as values that JSON can hold."""
+        return self._asdict() | {
+            "lanes": [lane._asdict() for lane in self.lanes],
+            "arrival": self.arrival and self.arrival._asdict(),
+            "instruction": self.instruction,
+        }
 
     def __str__(self) -> str:
         return self.instruction
 
 
-def leg_steps(
-    network: Network,
-    stretches: Array,
-    points: Array,
-    rows: Sequence[int],
-    connectors_m: tuple[float, float],
-) -> list[Step]:
-    """The steps of a leg between its first and last row of `points`.
-
-    `connectors_m` are the lengths of the straight ways to and from the road, where those count.
-    """
-    (first, last), (in_m, out_m) = rows, connectors_m
-    first_points = np.append(stretches["point"] + first, last - bool(out_m))
-    steps = _road_steps(network, stretches, points, first_points)
-    if out_m:
-        *steps, final, arrival = steps
-        walk = _off_road(network, points, last - 1, out_m)
-        if out_m < _LEAST_OFF_ROAD_M or not len(stretches):
-            steps.append(_joined(final, walk))
-        else:
-            steps += [final, _turned(walk, arrival.bearing_before_deg)]
-        lat, lon = points[last].tolist()
-        steps.append(arrival._replace(lat=lat, lon=lon, points=(last, last)))
-    if in_m:
-        walk, departure = _off_road(network, points, first, in_m), steps[0]
-        if in_m < _LEAST_OFF_ROAD_M:
-            steps[0] = _joined(departure, walk)._replace(lat=walk.lat, lon=walk.lon)
-        else:
-            steps[:1] = walk, _turned(departure, walk.bearing_after_deg)
-    return steps
+def _manoeuvre(step: Step) -> str:
+    road = _road(step)
+    onto = _phrase("to stay on" if step.action == "continue" else "onto", road)
+    if step.action == "roundabout":
+        if not step.exit:
+            return "Enter the roundabout"
+        way_round = f"go {step.first_side} and " if step.first_side else ""
+        return f"At the roundabout, {way_round}take exit {step.exit}{onto}"
+    if step.turn == "uturn":
+        if step.first_side:
+            return f"Make a U-turn{_phrase('onto', road)}"
+        return f"Turn back{_phrase('on', road)}"
+    if step.action in ("on ramp", "off ramp"):
+        return _ramp(step) + onto
+    if step.action == "merge":
+        return f"Merge{onto}"
+    if step.first_side:
+        second_side = "right" if step.first_side == "left" else "left"
+        return f"Turn {step.first_side} and at once {second_side}{onto}"
+    if step.action == "new name":
+        return f"Continue{onto}"
+    if step.turn == "straight":
+        return f"Continue{onto}" if road else "Continue straight on"
+    if step.action != "turn" and step.turn.startswith("slight"):
+        return f"Keep {step.turn.split()[-1]}{onto}"
+    return f"Turn {step.turn}{onto}"
 
 
-def _off_road(network: Network, points: Array, row: int, length_m: float) -> Step:
-    bearing_deg = round(float(sphere.bearing_deg(points[row], points[row + 1]))) % 360
-    duration_s, (lat, lon) = length_m * 3.6 / network.about.walking_kph, points[row].tolist()
-    return Step(
-        "depart", "straight", "", "", _OFF_ROAD, length_m, duration_s, None, False, lat, lon,
-        0, bearing_deg, (row, row + 1),
-    )  # fmt: skip
+def _ramp(step: Step) -> str:
+    side = step.turn.split()[-1]
+    on_side = "" if side == "straight" else f" on the {side}"
+    if step.action == "on ramp":
+        return f"Take the ramp{on_side}"
+    name = f" ({step.exit_name})" if step.exit_name and not step.toward else ""
+    if step.exit_ref:  # the number finds it, but few expect one on the left
+        return f"Take exit {step.exit_ref}{name}{on_side if side == 'left' else ''}"
+    return f"Take the exit{name}{on_side}"
 
 
-def _joined(step: Step, walk: Step) -> Step:
-    return step._replace(
-        distance_m=step.distance_m + walk.distance_m,
-        duration_s=step.duration_s + walk.duration_s,
-        points=(min(*step.points, *walk.points), max(*step.points, *walk.points)),
-    )
+def _arrival(step: Step) -> str:
+    stop, road = step.arrival, _road(step)
+    if stop is None:
+        return f"Arrive{_phrase('on', road)}"
+    number = f"stop {stop.number} of {stop.total}, " if stop.total > 1 else ""
+    text = f"Arrive at {number}{stop.label}"
+    if not (step.name and step.name in stop.label):
+        text += _phrase("on", road)
+    if stop.distance_m >= _FAR_FROM_ROAD_M:
+        where = f"to the {stop.side}" if stop.side else "away"
+        return f"{text}, {stop.distance_m:.0f} m {where}"
+    return f"{text}, on the {stop.side}" if stop.side else text
 
 
-def _turned(step: Step, heading_deg: int) -> Step:
-    """A departure, as the turn that it is for someone who comes with this heading."""
-    angle_deg = (step.bearing_after_deg - heading_deg + 180) % 360 - 180
-    turn = TURNS[turn_by_angle(float(angle_deg))]
-    return step._replace(action="turn", turn=turn, bearing_before_deg=heading_deg)
+def _road(step: Step) -> str:
+    kind = _UNNAMED.get(step.road_class, "")
+    if step.sidepath:
+        return f"{kind} along {step.name}"
+    return f"{step.name} ({step.ref})" if step.name and step.ref else step.name or step.ref or kind
 
 
-def _road_steps(
-    network: Network, stretches: Array, points: Array, first_point: Array
-) -> list[Step]:
-    """`first_point` gives the row of `points` where each stretch starts, and the last ends."""
-    found = np.zeros(len(stretches) + 2, MANOEUVRE)
-    found = found[: find_manoeuvres(network, stretches, found)]
-    rows = first_point[found["stretch"]]
-    starts, text = rows.tolist(), network.ways.texts.at
-    ends = [*starts[1:], starts[-1]]
-    steps = []
-    for row, (lat, lon), start, end in zip(
-        found.tolist(), points[rows].tolist(), starts, ends, strict=True
-    ):
-        _, action, turn, name, ref, road_class, flags, exits, before, after, *figures = row
-        names = ["" if index == NONE else text(index) for index in (name, ref, road_class)]
-        exit_number, is_ferry = None if flags & ROUNDABOUT else exits or None, bool(flags & FERRY)
-        where = lat, lon, before, after, (start, end)
-        steps.append(
-            Step._make(
-                (ACTIONS[action], TURNS[turn], *names, *figures, exit_number, is_ferry, *where)
-            )
-        )
-    return steps
+def _heading(step: Step) -> str:
+    return _COMPASS[round(step.bearing_after_deg / 45) % 8]
+
+
+def _phrase(words: str, what: str) -> str:
+    """To append to a sentence. Empty if there is nothing to say."""
+    return f" {words} {what}" if what else ""

@@ -1,0 +1,318 @@
+"""Joining the junctions that a traveller passes in one manoeuvre, so that each makes one step."""
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.jit import helper, inline, kernel, signed
+from routing.network.model import Network
+from routing.osm.rules import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
+from routing.results.directions.junctions import judge_junctions
+from routing.results.directions.passages import (
+    ARRIVE,
+    CIRCLE,
+    CONTINUE,
+    DEPART,
+    FORK,
+    MERGE,
+    NEW_NAME,
+    OFF_RAMP,
+    ON_RAMP,
+    SHARP_DEG,
+    SLIGHT_DEG,
+    STRAIGHT,
+    TURN,
+    U_TURN,
+    angle_between_deg,
+    continues,
+    has_tag,
+    is_named,
+    is_one_way,
+    passages_of,
+    road_in,
+    turn_by_angle,
+    word,
+)
+from routing.results.directions.sidepaths import name_sidepaths
+from routing.search.graph import NONE
+
+MANOEUVRE = np.dtype(
+    [
+        ("stretch", "i4"),  # the one that it leads into
+        ("action", "i4"),
+        ("turn", "i4"),
+        ("name", "i4"),  # like ref and road_class, an index into the ways' texts, or NONE
+        ("ref", "i4"),
+        ("road_class", "i4"),
+        ("road_flags", "i4"),
+        ("distance_m", "f8"),  # to the next manoeuvre
+        ("duration_s", "f8"),
+        ("exit", "i4"),
+        ("bearing_before_deg", "i4"),
+        ("bearing_after_deg", "i4"),
+        ("first_side", "i4"),
+        ("is_sidepath", "?"),
+        # The rest says where to look for signs. All are NONE where there can be none.
+        ("first_turn", "i4"),
+        ("lanes_edge", "i4"),  # the directed edge whose lanes lead up to it
+        ("signed_edge", "i4"),  # the directed edge whose destinations are shown
+        ("exit_junction", "i4"),
+        ("leads_to_edge", "i4"),  # for a slip road without a name, the road at its end
+    ]
+)
+
+_MEDIAN_M = 60  # the widest gap between the halves of a divided road
+_U_TURN_DEG = 150
+_SLIP_ROAD_M = 150  # a longer one is not taken in as a single turn
+_TURNING_LANE_M = 60
+_RAMP_M = 400  # after more, joining the motorway is a manoeuvre of its own
+_STAGGER_M = 30
+_KINK_M = 8  # two turns that are closer than this are seen as one
+_NAMELESS_M = 60  # a step that starts with less than this of unnamed road takes the next name
+
+_DESTINATION, _EXIT_NUMBER = word("destination"), word("junction:ref")
+_TURN_LANES, _ANYTHING = word("turn:lanes"), word("")
+
+
+def find_manoeuvres(network: Network, stretches: Array, *, has_paths: bool) -> Array:
+    """The MANOEUVRE records of a leg, from its departure to its arrival.
+
+    `has_paths` says that the traveller may be on a pavement or a cycle track.
+    """
+    passages = passages_of(network, stretches)
+    if has_paths:
+        name_sidepaths(network, stretches, passages)
+    judge_junctions(network, passages)
+    found = np.zeros(len(passages), MANOEUVRE)
+    return found[: _join(network, passages, found)]
+
+
+@kernel
+def _join(network: Network, passages: Array, found: Array) -> int:
+    _join_roundabouts(passages)
+    _join_u_turns(network, passages)
+    _join_slip_roads(passages)
+    _fold_names(passages)
+    _join_close_turns(passages)
+    count = 0
+    for index in range(len(passages)):
+        if passages[index].action != NONE:
+            _write(passages, index, found[count])
+            _locate_signs(network, passages, index, found[count])
+            count += 1
+    return count
+
+
+@helper
+def _join_roundabouts(passages: Array) -> None:
+    """One manoeuvre covers a roundabout, and is named after the road that leaves it."""
+    entry, exits_passed = 0, 0
+    for index in range(1, len(passages) - 1):
+        own = passages[index]
+        if own.action == CIRCLE:
+            entry, exits_passed = index, 0
+        elif passages[index - 1].road_flags & ROUNDABOUT and own.road_flags & ROUNDABOUT:
+            exits_passed += own.has_choice
+        elif passages[index - 1].road_flags & ROUNDABOUT and not own.road_flags & FERRY:
+            # A trip that starts on the roundabout has no entry, and is told where it leaves.
+            step = passages[entry] if entry else own
+            own.action = NONE
+            step.action, step.exit, step.named_by = CIRCLE, exits_passed + 1, index
+
+
+@helper
+def _join_u_turns(network: Network, passages: Array) -> None:
+    for index in range(1, len(passages) - 1):
+        last, own = passages[index - 1], passages[index]
+        if not (_is_turn(own) and is_one_way(network, last.edge)):
+            continue
+        reach_m = _SLIP_ROAD_M if own.road_flags & LINK else _MEDIAN_M
+        for end in range(index, len(passages) - 1):
+            back = passages[end]
+            if back.start_m - own.start_m > reach_m or back.road_flags & ROUNDABOUT:
+                break
+            is_reversed = abs(angle_between_deg(own.before_deg, back.after_deg)) >= _U_TURN_DEG
+            if is_reversed and is_one_way(network, back.edge) and _is_same_road(back, last):
+                _absorb(passages, index, end)
+                own.first_side = _side(own.turn)
+                own.action, own.turn, own.after_deg = CONTINUE, U_TURN, back.after_deg
+                break
+
+
+@helper
+def _join_slip_roads(passages: Array) -> None:
+    """Where a slip road ends with nothing to decide, its start says where it leads."""
+    for index in range(1, len(passages) - 1):
+        own = passages[index]
+        if own.action == NONE or not passages[own.named_by].road_flags & LINK:
+            continue
+        end = signed(own.named_by)
+        while passages[end].road_flags & LINK and (
+            end == own.named_by or passages[end].action in (NONE, NEW_NAME)
+        ):
+            end += 1
+        joining = passages[end]
+        is_join = joining.action in (NONE, NEW_NAME, MERGE) or _is_turn(joining)
+        if joining.road_flags & LINK or not is_join:
+            continue
+        length_m = joining.start_m - passages[own.named_by].start_m
+        turn = turn_by_angle(angle_between_deg(own.before_deg, joining.after_deg))
+        is_one_turn = _is_turn(own) and _side(turn) == _side(own.turn) and length_m <= _SLIP_ROAD_M
+        is_turning_lane = (
+            is_one_turn and length_m <= _TURNING_LANE_M and _side(joining.turn) == _side(turn)
+        )
+        if length_m > _RAMP_M or (joining.has_rival and not is_turning_lane):
+            continue
+        _absorb(passages, index, end)
+        if is_one_turn and _size(turn) > 1:
+            own.action, own.turn, own.after_deg = TURN, turn, joining.after_deg
+        elif own.action == FORK and not passages[index - 1].road_flags & LINK:
+            own.action = ON_RAMP
+
+
+@helper
+def _fold_names(passages: Array) -> None:
+    """A mere change of name is not worth a step, unless a motorway begins there."""
+    step = passages[0]
+    for index in range(1, len(passages) - 1):
+        own, first = passages[index], passages[step.named_by]
+        if (
+            own.action == NEW_NAME
+            and not own.road_flags & ~passages[index - 1].road_flags & MOTORWAY
+        ):
+            own.action = NONE
+            is_brief = not is_named(road_in(first)) and own.start_m - first.start_m < _NAMELESS_M
+            # "Onto the steps" helps more than the name of a street that comes after them.
+            is_telling = first.road_flags & MINOR and first.road_class != own.road_class
+            if is_brief and not is_telling and not first.road_flags & ROUNDABOUT:
+                step.named_by = index
+        elif own.action != NONE:
+            step = own
+
+
+@helper
+def _join_close_turns(passages: Array) -> None:
+    """A staggered crossing, or one turn that is mapped as two."""
+    for index in range(1, len(passages) - 1):
+        own = passages[index]
+        end = _next_manoeuvre(passages, index) if _is_turn(own) else index
+        second, gap_m = passages[end], passages[end].start_m - own.start_m
+        if end == index or not _is_turn(second) or gap_m > _STAGGER_M:
+            continue
+        angle_deg = angle_between_deg(own.before_deg, second.after_deg)
+        is_ahead = abs(angle_deg) < SLIGHT_DEG
+        is_zigzag = _side(own.turn) * _side(second.turn) < 0
+        is_staggered = is_zigzag and is_ahead and min(_size(own.turn), _size(second.turn)) > 1
+        # Two forks in a row are two decisions, however little each turns.
+        is_one_turn = SLIGHT_DEG <= abs(angle_deg) < SHARP_DEG and (
+            gap_m < _KINK_M or not is_zigzag
+        )
+        if not (is_staggered or is_one_turn or (is_ahead and gap_m < _KINK_M)):
+            continue
+        stays = _is_same_road(passages[second.named_by], passages[index - 1])
+        _absorb(passages, index, end)
+        own.first_side = _side(own.turn) if is_staggered else 0
+        own.action = CONTINUE if stays and is_named(road_in(passages[index - 1])) else TURN
+        own.turn, own.after_deg = turn_by_angle(angle_deg), second.after_deg
+
+
+@inline
+def _is_turn(passage: np.record) -> bool:
+    """Whether it is an ordinary turn or fork, on land."""
+    is_plain = passage.action in (TURN, CONTINUE, FORK) and passage.turn != U_TURN
+    return is_plain and not passage.road_flags & FERRY
+
+
+@inline
+def _is_same_road(passage: np.record, other: np.record) -> bool:
+    road, before = road_in(passage), road_in(other)
+    if is_named(road) or is_named(before):
+        return continues(road, before) and passage.is_sidepath == other.is_sidepath
+    return road.road_class == before.road_class
+
+
+@inline
+def _side(turn: int) -> int:
+    return -1 if turn < STRAIGHT else 1 if turn > STRAIGHT else 0
+
+
+@inline
+def _size(turn: int) -> int:
+    return abs(turn - STRAIGHT)
+
+
+@inline
+def _next_manoeuvre(passages: Array, index: int) -> int:
+    index += 1
+    while passages[index].action == NONE:
+        index += 1
+    return index
+
+
+@inline
+def _absorb(passages: Array, index: int, end: int) -> None:
+    """Make the junctions up to `end` a part of the manoeuvre at `index`."""
+    for later in range(index + 1, end + 1):
+        passages[later].action = NONE
+    passages[index].named_by = passages[end].named_by
+
+
+@helper
+def _write(passages: Array, index: int, step: np.record) -> None:
+    own = passages[index]
+    onto = passages[own.named_by]
+    following = own if own.action == ARRIVE else passages[_next_manoeuvre(passages, index)]
+    step.stretch, step.action, step.turn, step.exit = index, own.action, own.turn, own.exit
+    step.name, step.ref, step.road_class, step.road_flags = road_in(onto)
+    step.distance_m = following.start_m - own.start_m
+    step.duration_s = following.start_s - own.start_s
+    step.bearing_before_deg = round(own.before_deg) % 360
+    step.bearing_after_deg = round(own.after_deg) % 360
+    step.first_side, step.first_turn = own.first_side, own.first_turn
+    step.is_sidepath = onto.is_sidepath
+
+
+@helper
+def _locate_signs(network: Network, passages: Array, index: int, step: np.record) -> None:
+    """Reading tags takes long in Python, so this finds the few ways that have any of use."""
+    step.lanes_edge = step.signed_edge = step.exit_junction = step.leads_to_edge = NONE
+    own = passages[index]
+    if own.action in (DEPART, ARRIVE, MERGE) or network.about.is_on_foot:
+        return
+    tags, ways, came_by = network.ways.tags, network.edges.way, passages[index - 1].edge
+    if own.action != CIRCLE:
+        way = signed(ways[came_by >> 1])
+        if has_tag(tags, way, _TURN_LANES, _ANYTHING) and _ends_after(network, came_by):
+            step.lanes_edge = came_by
+        if own.road_flags & (LINK | MOTORWAY) or own.action == OFF_RAMP:
+            step.exit_junction = network.edges.head[came_by]
+
+    # A sign may be mapped on any piece of a slip road, up to where it branches.
+    for later in range(index, _next_manoeuvre(passages, index)):
+        piece, way = passages[later], signed(ways[passages[later].edge >> 1])
+        if piece.road_flags & ROUNDABOUT:
+            continue
+        if has_tag(tags, way, _DESTINATION, _ANYTHING) or has_tag(
+            tags, way, _EXIT_NUMBER, _ANYTHING
+        ):
+            step.signed_edge = piece.edge
+            break
+        if not piece.road_flags & passages[later + 1].road_flags & LINK:
+            break
+
+    onto = passages[own.named_by]
+    if onto.road_flags & LINK and not is_named(road_in(onto)):
+        end = signed(own.named_by)
+        while passages[end].road_flags & (LINK | ROUNDABOUT):
+            end += 1
+        step.leads_to_edge = passages[end].edge
+
+
+@inline
+def _ends_after(network: Network, came_by: int) -> bool:
+    """The arrows of a way are for the junction at its end, and not for those along it."""
+    turns, ways, junction = network.turns, network.edges.way, network.edges.head[came_by]
+    for index in range(turns.first_exit[junction], turns.first_exit[junction + 1]):
+        way_on = turns.exits[index]
+        if way_on != came_by ^ 1 and ways[way_on >> 1] == ways[came_by >> 1]:
+            return False
+    return True

@@ -1,0 +1,172 @@
+"""A leg as directions see it: a record for each edge travelled, and a last one for the arrival."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Array, Texts
+from routing.jit import helper, inline, kernel, signed
+from routing.network.model import Network, WayTags
+from routing.network.shapes import point_at
+from routing.search.graph import NONE
+
+# fmt: off
+ACTIONS = (
+    "depart", "arrive", "turn", "new name", "continue", "fork", "on ramp", "off ramp", "merge",
+    "roundabout",
+)
+DEPART, ARRIVE, TURN, NEW_NAME, CONTINUE, FORK, ON_RAMP, OFF_RAMP, MERGE, CIRCLE = range(10)
+TURNS = (
+    "sharp left", "left", "slight left", "straight", "slight right", "right", "sharp right",
+    "uturn",
+)
+# fmt: on
+STRAIGHT, U_TURN = TURNS.index("straight"), TURNS.index("uturn")
+STRAIGHT_DEG, SLIGHT_DEG, SHARP_DEG = 20, 45, 135
+
+PASSAGE = np.dtype(
+    [
+        ("edge", "i4"),  # directed, or NONE
+        ("name", "i4"),  # like ref and road_class, an index into the ways' texts, or NONE
+        ("ref", "i4"),
+        ("road_class", "i4"),
+        ("road_flags", "i4"),
+        ("is_sidepath", "i4"),  # so that the name is that of the street beside it
+        ("start_m", "f8"),  # since the start of the leg
+        ("start_s", "f8"),
+        # The rest is about the junction at which it starts.
+        ("before_deg", "f8"),
+        ("after_deg", "f8"),
+        ("action", "i4"),  # NONE if there is nothing to say
+        ("turn", "i4"),
+        ("first_turn", "i4"),  # what `turn` was before later junctions were joined to this one
+        ("first_side", "i4"),  # see Step; -1 is left and 1 right
+        ("has_choice", "i4"),
+        ("has_rival", "i4"),  # whether another road could be taken by mistake
+        ("exit", "i4"),
+        ("named_by", "i4"),  # the passage whose road the manoeuvre is said to lead onto
+    ]
+)
+
+_LOOK_AHEAD_M = 15  # a road's direction is judged over this distance, not by its first kink
+
+
+class Road(NamedTuple):
+    name: int
+    ref: int
+    road_class: int
+    flags: int
+
+
+def passages_of(network: Network, stretches: Array) -> Array:
+    """With their roads, bearings and distances. A leg of no length has two without an edge."""
+    passages = np.zeros(max(1, len(stretches)) + 1, PASSAGE)
+    _describe(network, stretches, passages)
+    return passages
+
+
+@kernel
+def _describe(network: Network, stretches: Array, passages: Array) -> None:
+    for index in range(len(passages)):
+        own = passages[index]
+        own.edge = own.name = own.ref = own.road_class = own.action = NONE
+        own.turn, own.named_by = STRAIGHT, index
+    for index in range(len(stretches)):
+        stretch, own, following = stretches[index], passages[index], passages[index + 1]
+        own.edge = edge = signed(stretch.edge)
+        own.name, own.ref, own.road_class, own.road_flags = road_of(network, edge)
+        own.after_deg = bearing_deg(network, edge, stretch.start)
+        following.before_deg = bearing_deg(network, edge ^ 1, 1 - stretch.end) + 180
+        following.start_m = own.start_m + stretch.length_m
+        following.start_s = own.start_s + stretch.duration_s
+    passages[0].action, passages[-1].action = DEPART, ARRIVE
+    passages[-1].named_by = len(passages) - 2
+
+
+@inline
+def road_of(network: Network, directed_edge: int) -> Road:
+    ways, way = network.ways, network.edges.way[directed_edge >> 1]
+    name, ref, first_byte = signed(ways.name[way]), signed(ways.ref[way]), ways.texts.first_byte
+    return Road(
+        name if first_byte[name + 1] > first_byte[name] else NONE,
+        ref if first_byte[ref + 1] > first_byte[ref] else NONE,
+        signed(ways.road_class[way]),
+        signed(network.edges.flags[directed_edge >> 1]),
+    )
+
+
+@inline
+def road_in(passage: np.record) -> Road:
+    name, ref = signed(passage.name), signed(passage.ref)
+    return Road(name, ref, signed(passage.road_class), signed(passage.road_flags))
+
+
+@inline
+def is_named(road: Road) -> bool:
+    return road.name != NONE or road.ref != NONE
+
+
+@inline
+def continues(road: Road, before: Road) -> bool:
+    if road.name != NONE and before.name != NONE:
+        return road.name == before.name
+    return road.ref != NONE and road.ref == before.ref
+
+
+@inline
+def is_one_way(network: Network, directed_edge: int) -> bool:
+    return not network.edges.is_open[directed_edge ^ 1]
+
+
+@kernel
+def turn_by_angle(angle_deg: float) -> int:
+    """An index into TURNS. The angle is positive to the right."""
+    size_deg = abs(angle_deg)
+    size = (size_deg >= STRAIGHT_DEG) + (size_deg >= SLIGHT_DEG) + (size_deg >= SHARP_DEG)
+    return STRAIGHT + (size if angle_deg > 0 else -size)
+
+
+@inline
+def angle_between_deg(before_deg: float, after_deg: float) -> float:
+    """The turn from one bearing to another, positive to the right."""
+    return (after_deg - before_deg + 180) % 360 - 180
+
+
+@helper
+def bearing_deg(network: Network, directed_edge: int, start: float) -> float:
+    """The direction of an edge from a fraction of its length on."""
+    end = start + _LOOK_AHEAD_M / max(network.edges.length_m[directed_edge], _LOOK_AHEAD_M)
+    if directed_edge & 1:
+        start, end = 1 - start, 1 - end
+    lat, lon = point_at(network.shapes, directed_edge >> 1, start)
+    next_lat, next_lon = point_at(network.shapes, directed_edge >> 1, end)
+    east = ((next_lon - lon + 180) % 360 - 180) * math.cos(math.radians(lat))
+    return math.degrees(math.atan2(east, next_lat - lat))
+
+
+def word(text: str) -> Array:
+    """A text as kernels compare it."""
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+@inline
+def starts_with(texts: Texts, index: int, prefix: Array) -> bool:
+    start = texts.first_byte[index]
+    if texts.first_byte[index + 1] - start < len(prefix):
+        return False
+    offset = 0
+    while offset < len(prefix) and texts.utf8[start + offset] == prefix[offset]:
+        offset += 1
+    return offset == len(prefix)
+
+
+@helper
+def has_tag(tags: WayTags, way: int, key_prefix: Array, value_prefix: Array) -> bool:
+    for item in range(tags.first[way], tags.first[way + 1]):
+        key, value = tags.pairs[tags.tag[item], 0], tags.pairs[tags.tag[item], 1]
+        if starts_with(tags.texts, key, key_prefix) and starts_with(
+            tags.texts, value, value_prefix
+        ):
+            return True
+    return False
