@@ -10,7 +10,7 @@ from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_op
 from routing.cli.output import say, say_json, waypoint
 from routing.errors import InputError, quoted
 from routing.progress import notice
-from routing.results.gis_files import feature_driver
+from routing.results.gis_files import areas_as_geojson, feature_driver
 
 
 @with_option_groups
@@ -52,7 +52,7 @@ def isochrone(
         reach.map(tiles=tiles).save(map_file)
         notice(f"Wrote {map_file}.")
     if json:
-        say_json(reach.polygons.to_geo_dict(drop_id=True) | {"origin": asdict(reach.origin)})
+        say_json(areas_as_geojson(reach.polygons) | {"origin": asdict(reach.origin)})
     else:
         rows = zip(reach.minutes, reach.polygons["area_km2"], strict=True)
         say(

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Int64s, Texts
+from routing.jit import inline
+from routing.search.graph import NONE
 
 
 class Exits(NamedTuple):
@@ -24,11 +26,18 @@ class Exits(NamedTuple):
             np.array(ids, np.int64), Texts.pack(json.dumps(tags_by_node[id_]) for id_ in ids)
         )
 
-    def tags_at(self, node_id: int) -> dict[str, str]:
-        """Empty for a node that is no motorway junction."""
-        row = int(self.node_ids.searchsorted(node_id))
-        is_exit = row < len(self.node_ids) and self.node_ids.item(row) == node_id
-        return json.loads(self.tags.at(row)) if is_exit else {}
+    def tags_in(self, row: int) -> dict[str, str]:
+        return {} if row == NONE else json.loads(self.tags.at(row))
+
+
+@inline
+def exit_row(exits: Exits, node_id: int) -> int:
+    """NONE for a node that is no motorway junction."""
+    low, high = 0, len(exits.node_ids)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if exits.node_ids[middle] < node_id else (low, middle)
+    return low if low < len(exits.node_ids) and exits.node_ids[low] == node_id else NONE
 
 
 NO_EXITS = Exits.of({})

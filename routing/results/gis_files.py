@@ -29,30 +29,32 @@ def read_features(path: FilePath) -> Any:
 
 
 def write_features(frame: Any, path: FilePath) -> None:
-    """Write a GeoDataFrame whole or not at all, with OSM's credit."""
+    """Write a GeoDataFrame as GeoJSON or GeoPackage, whole or not at all, with OSM's credit."""
     from pyogrio.errors import DataLayerError, DataSourceError
 
-    driver, layer = feature_driver(path), "features"
-    frame = frame.assign(credit=OSM_CREDIT)
+    driver = feature_driver(path)
     if driver == "GPX":
-        frame, layer = _as_tracks(frame, path), "tracks"
+        raise InputError(f"{path}: GPX holds only routes. End the name in .geojson or .gpkg.")
+    # The standard has no crs member, cuts shapes at longitude 180, and fixes which way rings run.
+    options = {"RFC7946": "YES", "COORDINATE_PRECISION": 9} if driver == "GeoJSON" else {}
     with replacing(path) as draft:
         try:
-            frame.to_file(draft, driver=driver, layer=layer, promote_to_multi=driver == "GPX")
+            frame.assign(credit=OSM_CREDIT).to_file(draft, driver, layer="features", **options)
         except (DataLayerError, DataSourceError) as error:
             raise OSError(str(error)) from error
 
 
-def _as_tracks(routes: Any, path: FilePath) -> Any:
-    """GPX has fixed fields, and longitudes within 180."""
+def areas_as_geojson(areas: Any) -> dict[str, Any]:
+    """A GeoDataFrame of polygons as a FeatureCollection of RFC 7946, like the files."""
     import shapely
+    from shapely.affinity import translate
 
-    from routing.sphere import signed_deg
+    def within_180(area: Any) -> Any:
+        if area.is_empty or -180 <= area.bounds[0] <= area.bounds[2] <= 180:
+            return area
+        world = shapely.box(-180, -90, 180, 90)
+        cuts = [translate(area, shift_deg).intersection(world) for shift_deg in (-360, 0, 360)]
+        return shapely.MultiPolygon([part for part in shapely.get_parts(cuts) if part.area])
 
-    if (routes.geom_type != "LineString").any():
-        raise InputError(f"{path}: GPX holds only routes. End the name in .geojson or .gpkg.")
-    tracks = routes.assign(name=routes["origin"] + " to " + routes["target"], src=routes["credit"])
-    tracks = tracks.set_geometry(
-        shapely.transform(routes.geometry.array, signed_deg), crs=routes.crs
-    )
-    return tracks[["name", "src", "geometry"]]
+    shapes = shapely.orient_polygons([within_180(area) for area in areas.geometry])
+    return dict(areas.set_geometry(shapes, crs=areas.crs).to_geo_dict(drop_id=True))

@@ -280,11 +280,23 @@ class Route:
         return _without_nan(result)  # type: ignore[no-any-return]
 
     def save(self, path: FilePath) -> None:
-        """Write GeoJSON, GPX or GeoPackage, as the suffix says."""
-        from routing.results.gis_files import write_features
+        """Write the route to a file, whole or not at all.
+
+        Args:
+            path: Its suffix names the format: .geojson, .gpkg, or .gpx, with the waypoints.
+
+        Raises:
+            InputError: The suffix is another, or the file cannot or must not be replaced.
+            StorageError: The disk is full or failing.
+        """
+        from routing.results.gis_files import feature_driver, write_features
+        from routing.results.gpx import write_gpx
 
         self._basis.require_writable(path)
-        write_features(self.to_geodataframe(), path)
+        if feature_driver(path) == "GPX":
+            write_gpx(self.waypoints, self.coordinates, path)
+        else:
+            write_features(self.to_geodataframe(), path)
 
     def map(self, *, tiles: bool = False) -> "folium.Map":
         """The route, and the search if it was traced. `tiles` shows OSM's map beneath."""

@@ -12,6 +12,7 @@ _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "we
 _UNNAMED = {
     "cycleway": "the cycle path", "footway": "the footpath", "path": "the path",
     "track": "the track", "steps": "the steps", "service": "the service road",
+    "pedestrian": "the pedestrian zone",
 }  # fmt: skip
 _MOST_REFS, _MOST_PLACES = 2, 3  # of a sign, since a driver takes in no more
 _FAR_FROM_ROAD_M = 50
@@ -130,7 +131,7 @@ def _manoeuvre(step: Step) -> str:
     if step.action == "new name":
         return f"Continue{onto}"
     if step.turn == "straight":
-        return f"Continue{onto}" if road else "Continue straight on"
+        return f"Continue straight{onto}"
     if step.action != "turn" and step.turn.startswith("slight"):
         return f"Keep {step.turn.split()[-1]}{onto}"
     return f"Turn {step.turn}{onto}"
@@ -165,7 +166,9 @@ def _road(step: Step) -> str:
     kind = _UNNAMED.get(step.road_class, "")
     if step.sidepath:
         return f"{kind} along {step.name}"
-    return f"{step.name} ({step.ref})" if step.name and step.ref else step.name or step.ref or kind
+    if step.name and step.ref not in ("", step.name):
+        return f"{step.name} ({step.ref})"
+    return step.name or step.ref or kind
 
 
 def _heading(step: Step) -> str:

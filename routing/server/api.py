@@ -10,6 +10,7 @@ from routing.errors import InputError, quoted
 from routing.maps import scenes
 from routing.place import Place
 from routing.query.methods import ALGORITHMS
+from routing.results.gis_files import areas_as_geojson
 from routing.server import limits
 from routing.server.lanes import Lane, Lanes
 from routing.server.replies import to_json
@@ -132,7 +133,7 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
 
         def areas() -> dict[str, Any]:
             reach = router.isochrone(routers.chosen.geocode(origin), bands)
-            return {**reach.polygons.to_geo_dict(drop_id=True), "origin": reach.origin}
+            return {**areas_as_geojson(reach.polygons), "origin": reach.origin}
 
         return await _answer(lanes.long, areas)
 

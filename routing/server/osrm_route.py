@@ -8,8 +8,10 @@ import numpy as np
 
 from routing import sphere
 from routing.arrays import Array
+from routing.network.model import Network
+from routing.results.directions.signs import shown_name
 from routing.results.route import Route, RouteLeg
-from routing.results.steps import Step
+from routing.results.steps import SHUTTLE_TRAIN, Step
 from routing.server import polyline
 from routing.server.osrm_query import Query
 from routing.server.replies import Json
@@ -72,9 +74,11 @@ def _geometry(points: Array, query: Query) -> Any:
 def _legs(route: Route, query: Query) -> Iterator[Json]:
     steps_by_leg = _steps_by_leg(route.steps) if query.steps else [[]] * len(route.legs)
     annotations = _annotations(route, query.annotations) if query.annotations else {}
+    stretches = route.stretches
     for leg, steps in zip(route.legs, steps_by_leg, strict=True):
         described = _figures(leg)
-        described["summary"] = _summary(steps)
+        own = stretches[slice(*stretches["point"].searchsorted(leg.points))]
+        described["summary"] = _summary(route.network, own) if steps else ""
         described["steps"] = [_step(route, leg, step, query) for step in steps]
         if query.overview == "by_legs":
             described["geometry"] = _geometry(_points_of(route, leg), query)
@@ -94,14 +98,22 @@ def _steps_by_leg(steps: list[Step]) -> list[list[Step]]:
     return legs
 
 
-def _summary(steps: list[Step]) -> str:
-    """The two roads that are followed furthest, in the order of travel."""
-    metres: Counter[str] = Counter()
-    for step in steps:
-        if road := step.name or step.ref:
-            metres[road] += round(step.distance_m)
+def _summary(network: Network, stretches: Array) -> str:
+    """The two roads that are followed furthest, in the order of travel.
+
+    A step may cover several, so they are taken from the edges.
+    """
+    ways, way = network.ways, network.edges.way[stretches["edge"] >> 1]
+    name, first_byte = ways.name[way], ways.texts.first_byte
+    text = np.where(first_byte[name + 1] > first_byte[name], name, ways.ref[way])
+    is_named = first_byte[text + 1] > first_byte[text]
+    metres: Counter[int] = Counter()
+    for road, length_m in zip(
+        text[is_named].tolist(), stretches["length_m"][is_named].tolist(), strict=True
+    ):
+        metres[road] += round(length_m)
     longest = dict(metres.most_common(2))
-    return ", ".join(road for road in metres if road in longest)
+    return ", ".join(shown_name(ways.texts.at(road)) for road in metres if road in longest)
 
 
 def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
@@ -114,6 +126,8 @@ def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
     }
     if step.action not in ("depart", "arrive"):
         maneuver["modifier"] = step.turn
+    elif step.arrival and step.arrival.side:
+        maneuver["modifier"] = step.arrival.side
     if step.exit:
         maneuver["exit"] = step.exit
     # Only a leg knows its cost, so its steps share that by what was minimised.
@@ -126,7 +140,7 @@ def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
         "duration": round(step.duration_s, 1),
         "weight": round(leg.cost * share, 1),
         "name": step.name,
-        "mode": "ferry" if step.ferry else _MODES.get(profile, "driving"),
+        "mode": _mode(step, profile),
         "driving_side": "right",
         "geometry": _geometry(_points_of(route, step), query),
         "maneuver": maneuver,
@@ -134,7 +148,18 @@ def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
     }
     if step.ref:
         described["ref"] = step.ref
+    if step.exit_ref:
+        described["exits"] = step.exit_ref
+    if step.toward_refs or step.toward:
+        lists = filter(None, (step.toward_refs, step.toward))
+        described["destinations"] = ": ".join(map(", ".join, lists))
     return described
+
+
+def _mode(step: Step, profile: str) -> str:
+    if step.road_class == SHUTTLE_TRAIN:
+        return "train"
+    return "ferry" if step.ferry else _MODES.get(profile, "driving")
 
 
 def _intersection(step: Step, where: tuple[float, float]) -> Json:
@@ -145,13 +170,16 @@ def _intersection(step: Step, where: tuple[float, float]) -> Json:
     if step.action == "arrive":
         return {"location": where, "bearings": [back_deg], "entry": [True], "in": 0}
     out = int(back_deg < on_deg)
-    return {
+    intersection = {
         "location": where,
         "bearings": sorted((back_deg, on_deg)),
         "entry": [out == 0, out == 1],
         "in": 1 - out,
         "out": out,
     }
+    if step.lanes:
+        intersection["lanes"] = [lane._asdict() for lane in step.lanes]
+    return intersection
 
 
 def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:

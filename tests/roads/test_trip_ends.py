@@ -124,7 +124,7 @@ def test_on_foot_the_way_to_the_road_counts_in_every_query(tmp_path):
         ("Head south to the road", 100),
         ("Turn left onto Quay", 300),
         ("Leave the road and head south", 50),
-        ("Arrive on Quay", 0),
+        (f"Arrive at {route.waypoints[-1].label} on Quay", 0),
     ]
     assert router.matrix(list(trip)).distance_m.tolist() == [
         [0, route.distance_m],

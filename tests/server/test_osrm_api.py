@@ -82,7 +82,8 @@ def test_steps_join_up_and_add_up(http, sample_router):
         assert len(leg["summary"].split(", ")) == 2
     for step in steps:
         maneuver, (junction,) = step["maneuver"], step["intersections"]
-        assert ("modifier" in maneuver) == (maneuver["type"] not in ("depart", "arrive"))
+        if maneuver["type"] != "arrive":  # which has the side of the stop, if it has one
+            assert ("modifier" in maneuver) == (maneuver["type"] != "depart")
         if "out" in junction:
             assert junction["bearings"][junction["out"]] == maneuver["bearing_after"]
             assert junction["entry"][junction["out"]]

@@ -20,6 +20,7 @@ from routing.results.directions.passages import (
     SHARP_DEG,
     SLIGHT_DEG,
     STRAIGHT,
+    STRAIGHT_DEG,
     TURN,
     U_TURN,
     Road,
@@ -64,8 +65,10 @@ def judge_junctions(network: Network, passages: Array) -> None:
             is_other = is_named(before) and is_named(road) and not continues(road, before)
             if is_other and _has_exit_without(network, last.edge, FERRY):
                 own.action = TURN
-        elif (before.flags | road.flags) & FERRY:
+        elif road.flags & FERRY:
             own.action = TURN
+        elif before.flags & FERRY:
+            own.action = NEW_NAME if own.turn == STRAIGHT else TURN
         elif before.flags & ROUNDABOUT:
             # Driveways and paths are not counted as exits, unless the ring is itself a path.
             uncounted = ROUNDABOUT | (MINOR & ~before.flags)
@@ -99,13 +102,15 @@ def _judge_choice(network: Network, last: np.record, own: np.record, announced: 
     elif gains_link and road.flags & MOTORWAY:
         own.action = ON_RAMP
     elif own.has_rival:
-        is_same_road = stays and own.is_sidepath == last.is_sidepath and not gains_link
+        changes_kind = (own.is_sidepath or last.is_sidepath) and road.kind != before.kind
+        is_same_road = stays and not changes_kind and not gains_link
         own.action = CONTINUE if is_same_road else FORK if is_slight else TURN
     elif stays:
         own.action = NONE
     elif is_slight:
         own.action = TURN if others.carry_road_on else NEW_NAME if is_named(road) else NONE
-    elif others.exist or is_one_way(network, own.edge):  # which others may join unseen by us
+    elif others.exist or is_one_way(network, own.edge) or road.flags & MINOR:
+        # These may be at a junction with roads that the profile cannot take, and we do not see.
         own.action = TURN if is_named(road) or (others.exist and is_named(before)) else NONE
     elif is_named(road):
         own.action = NEW_NAME
@@ -134,7 +139,10 @@ def _survey(network: Network, last: np.record, own: np.record, stays: bool) -> _
         if own.is_sidepath and curves:  # the name is on no sign, and may be the other's as well
             is_rival = abs(other_deg) < abs(angle_deg)
         else:
-            is_plain = curves and not continues(other, before)
+            looks_main = other.kind == road.kind and (
+                abs(other_deg) + STRAIGHT_DEG < abs(angle_deg)
+            )
+            is_plain = curves and not continues(other, before) and not looks_main
             is_rival = not is_plain and abs(other_deg) < abs(angle_deg) + _RIVAL_DEG
         if is_rival and abs(angle_deg - other_deg) < abs(gap_deg):
             gap_deg = angle_deg - other_deg
@@ -143,13 +151,13 @@ def _survey(network: Network, last: np.record, own: np.record, stays: bool) -> _
 
 @inline
 def _carries_on(before: Road, road: Road, other: Road, other_deg: float) -> bool:
-    """Whether someone who just follows the road would take the other, though it is no straighter."""
+    """Whether someone who follows the road would take the other, though it is no straighter."""
     if abs(other_deg) >= SHARP_DEG:
         return False
     if road.flags & ~(before.flags | other.flags) & MINOR:
         return True
     keeps_ref = before.ref != NONE and other.ref == before.ref != road.ref
-    keeps_class = other.road_class == before.road_class != road.road_class
+    keeps_class = other.kind == before.kind != road.kind
     return keeps_ref or (continues(other, before) and (keeps_class or abs(other_deg) < _BEND_DEG))
 
 
@@ -161,7 +169,7 @@ def _is_other_carriageway(
     other, edge = road_of(network, way_on), signed(own.edge)
     if abs(other_deg) >= SHARP_DEG:
         is_divided = is_one_way(network, last.edge) and is_one_way(network, way_on)
-        return is_divided and other.name == last.name and other.road_class == last.road_class
+        return is_divided and other.name == last.name and other.kind == last.kind
     # A walker may take either half: one along its traffic, and one against it.
     if not (network.about.is_on_foot and continues(other, road_in(own)) and (way_on ^ edge) & 1):
         return False
@@ -187,6 +195,8 @@ def _has_exit_without(network: Network, came_by: int, flags: int) -> bool:
 @inline
 def _way_round(network: Network, came_by: int, own: np.record) -> int:
     """The side on which one goes round a roundabout, or 0 if there is only one way round."""
+    if is_one_way(network, own.edge):
+        return 0
     turns, junction = network.turns, network.edges.head[came_by]
     angle_deg = angle_between_deg(own.before_deg, own.after_deg)
     for index in range(turns.first_exit[junction], turns.first_exit[junction + 1]):

@@ -13,7 +13,7 @@ from routing.osm.rules import FERRY, ROUNDABOUT
 from routing.results.directions.lanes import Lane, lanes_for
 from routing.results.directions.manoeuvres import find_manoeuvres
 from routing.results.directions.passages import ACTIONS, TURNS, turn_by_angle
-from routing.results.directions.signs import directed_tags, items, read_sign
+from routing.results.directions.signs import directed_tags, read_sign, shown_name, tags_for_branch
 from routing.results.steps import OFF_ROAD, SHUTTLE_TRAIN, Arrival, Step
 from routing.search.graph import NONE
 
@@ -121,7 +121,7 @@ def _road_steps(
     ):
         (
             _, action, turn, name, ref, road_class, flags, distance_m, duration_s, exit_number,
-            before_deg, after_deg, first_side, is_sidepath, first_turn, *signs,
+            before_deg, after_deg, first_side, is_sidepath, first_turn, takes_link, *signs,
         ) = row  # fmt: skip
         kind = names[road_class]
         step = Step(
@@ -131,7 +131,7 @@ def _road_steps(
             bool(flags & ROUNDABOUT),
         )  # fmt: skip
         if signs != _NO_SIGNS:
-            step = _with_signs(network, names, step, TURNS[first_turn], *signs)
+            step = _with_signs(network, names, step, TURNS[first_turn], takes_link, *signs)
         steps.append(step)
     return steps
 
@@ -141,9 +141,10 @@ def _with_signs(
     names: "_Names",
     step: Step,
     first_turn: str,
+    takes_link: bool,
     lanes_edge: int,
     signed_edge: int,
-    exit_junction: int,
+    exit_row: int,
     leads_to_edge: int,
 ) -> Step:
     added: dict[str, Any] = {}
@@ -151,20 +152,19 @@ def _with_signs(
         ways, way = network.ways, network.edges.way.item(leads_to_edge >> 1)
         added["leads_to"] = names[ways.ref.item(way)] or names[ways.name.item(way)]
     # A graph's edges need not run the way of their tags.
-    if network.about.is_from_osm:
+    if network.about.is_from_osm and not lanes_edge == signed_edge == exit_row == NONE:
         before, onto = directed_tags(network, lanes_edge), directed_tags(network, signed_edge)
         lanes: tuple[Lane, ...] = ()
         if "turn:lanes" in before and _is_driven(network):
             lanes = lanes_for(before["turn:lanes"], first_turn, turns_back=step.turn == "uturn")
-        junction = {}
-        if exit_junction != NONE:
-            junction = network.exits.tags_at(network.junctions.ids.item(exit_junction))
-        if before or onto or junction:
-            side, leaves = first_turn.split()[-1], step.action != "continue"
-            sign = read_sign(onto, before, lanes, junction, side, leaves=leaves)
-            added |= sign._asdict() | {"lanes": lanes}
-            if sign.exit_ref and step.action in ("fork", "on ramp", "turn"):
-                added["action"] = "off ramp"
+        junction = tags_for_branch(network.exits.tags_in(exit_row), first_turn, takes_link)
+        sign = read_sign(onto, before, lanes, junction)
+        # Not only motorways have exits. But a number on a slip road may be that of an entrance.
+        if junction and step.action in ("fork", "on ramp", "turn"):
+            added["action"] = "off ramp"
+        elif step.action != "off ramp":
+            sign = sign._replace(exit_ref="")
+        added |= sign._asdict() | {"lanes": lanes}
     return step._replace(**added)
 
 
@@ -183,6 +183,5 @@ class _Names(dict[int, str]):
         self._text_at = network.ways.texts.at
 
     def __missing__(self, index: int) -> str:
-        text = self._text_at(index)
-        self[index] = text = " / ".join(items(text)) if ";" in text else text
+        self[index] = text = shown_name(self._text_at(index))
         return text

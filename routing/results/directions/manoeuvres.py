@@ -4,6 +4,7 @@ import numpy as np
 
 from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
+from routing.network.exits import exit_row
 from routing.network.model import Network
 from routing.osm.rules import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.results.directions.junctions import judge_junctions
@@ -15,7 +16,6 @@ from routing.results.directions.passages import (
     FORK,
     MERGE,
     NEW_NAME,
-    OFF_RAMP,
     ON_RAMP,
     SHARP_DEG,
     SLIGHT_DEG,
@@ -51,21 +51,23 @@ MANOEUVRE = np.dtype(
         ("bearing_after_deg", "i4"),
         ("first_side", "i4"),
         ("is_sidepath", "?"),
-        # The rest says where to look for signs. All are NONE where there can be none.
         ("first_turn", "i4"),
+        ("takes_link", "?"),  # whether it leaves a road by a slip road
+        # The rest says where to look for signs, and is NONE where there are none.
         ("lanes_edge", "i4"),  # the directed edge whose lanes lead up to it
         ("signed_edge", "i4"),  # the directed edge whose destinations are shown
-        ("exit_junction", "i4"),
+        ("exit_row", "i4"),  # of the network's exits
         ("leads_to_edge", "i4"),  # for a slip road without a name, the road at its end
     ]
 )
 
 _MEDIAN_M = 60  # the widest gap between the halves of a divided road
-_U_TURN_DEG = 150
+_U_TURN_SLACK_DEG = 35
 _SLIP_ROAD_M = 150  # a longer one is not taken in as a single turn
 _TURNING_LANE_M = 60
 _RAMP_M = 400  # after more, joining the motorway is a manoeuvre of its own
 _STAGGER_M = 30
+_CORNER_M = 15
 _KINK_M = 8  # two turns that are closer than this are seen as one
 _NAMELESS_M = 60  # a step that starts with less than this of unnamed road takes the next name
 
@@ -91,6 +93,7 @@ def _join(network: Network, passages: Array, found: Array) -> int:
     _join_roundabouts(passages)
     _join_u_turns(network, passages)
     _join_slip_roads(passages)
+    _find_gradual_turns(passages)
     _fold_names(passages)
     _join_close_turns(passages)
     count = 0
@@ -123,14 +126,20 @@ def _join_roundabouts(passages: Array) -> None:
 def _join_u_turns(network: Network, passages: Array) -> None:
     for index in range(1, len(passages) - 1):
         last, own = passages[index - 1], passages[index]
-        if not (_is_turn(own) and is_one_way(network, last.edge)):
+        is_divided = is_one_way(network, last.edge) and not last.road_flags & (LINK | MOTORWAY)
+        if not (is_divided and _is_turn(own)):
             continue
         reach_m = _SLIP_ROAD_M if own.road_flags & LINK else _MEDIAN_M
+        turned_deg, heading_deg = 0.0, own.before_deg
         for end in range(index, len(passages) - 1):
             back = passages[end]
             if back.start_m - own.start_m > reach_m or back.road_flags & ROUNDABOUT:
                 break
-            is_reversed = abs(angle_between_deg(own.before_deg, back.after_deg)) >= _U_TURN_DEG
+            turned_deg += angle_between_deg(heading_deg, back.before_deg)
+            turned_deg += angle_between_deg(back.before_deg, back.after_deg)
+            heading_deg = back.after_deg
+            # A loop that sets off to the other side must be told turn by turn.
+            is_reversed = abs(turned_deg * _side(own.turn) - 180) <= _U_TURN_SLACK_DEG
             if is_reversed and is_one_way(network, back.edge) and _is_same_road(back, last):
                 _absorb(passages, index, end)
                 own.first_side = _side(own.turn)
@@ -160,7 +169,8 @@ def _join_slip_roads(passages: Array) -> None:
         is_turning_lane = (
             is_one_turn and length_m <= _TURNING_LANE_M and _side(joining.turn) == _side(turn)
         )
-        if length_m > _RAMP_M or (joining.has_rival and not is_turning_lane):
+        is_corner = joining.action != MERGE and _size(joining.turn) > 1 and not is_one_turn
+        if length_m > _RAMP_M or is_corner or (joining.has_rival and not is_turning_lane):
             continue
         _absorb(passages, index, end)
         if is_one_turn and _size(turn) > 1:
@@ -170,22 +180,45 @@ def _join_slip_roads(passages: Array) -> None:
 
 
 @helper
+def _find_gradual_turns(passages: Array) -> None:
+    """A corner may be mapped as several slight bends, of which one brings a new name."""
+    for index in range(1, len(passages) - 1):
+        own, first, last = passages[index], index, index
+        if own.action != NEW_NAME or not (own.has_choice or own.road_flags & MINOR):
+            continue
+        while first > 1 and _is_within_corner(passages[first - 1], own):
+            first -= 1
+        while _is_within_corner(passages[last + 1], own):
+            last += 1
+        angle_deg = angle_between_deg(passages[first].before_deg, passages[last].after_deg)
+        if abs(angle_deg) >= SLIGHT_DEG:
+            own.action, own.turn = TURN, turn_by_angle(angle_deg)
+            own.before_deg, own.after_deg = passages[first].before_deg, passages[last].after_deg
+
+
+@inline
+def _is_within_corner(passage: np.record, corner: np.record) -> bool:
+    return bool(passage.action == NONE and abs(passage.start_m - corner.start_m) < _CORNER_M)
+
+
+@helper
 def _fold_names(passages: Array) -> None:
-    """A mere change of name is not worth a step, unless a motorway begins there."""
+    """A new name is worth a step only if it is the first, or a motorway begins there."""
     step = passages[0]
     for index in range(1, len(passages) - 1):
-        own, first = passages[index], passages[step.named_by]
-        if (
-            own.action == NEW_NAME
-            and not own.road_flags & ~passages[index - 1].road_flags & MOTORWAY
-        ):
-            own.action = NONE
-            is_brief = not is_named(road_in(first)) and own.start_m - first.start_m < _NAMELESS_M
+        own, first, last = passages[index], passages[step.named_by], passages[index - 1]
+        starts_motorway = own.road_flags & ~last.road_flags & MOTORWAY
+        ends_link_or_ferry = first.road_flags & last.road_flags & ~own.road_flags & (LINK | FERRY)
+        if own.action == NEW_NAME and not (starts_motorway or ends_link_or_ferry):
+            has_name = is_named(road_in(first)) or first.road_flags & ROUNDABOUT
+            is_brief = own.start_m - first.start_m < _NAMELESS_M
             # "Onto the steps" helps more than the name of a street that comes after them.
-            is_telling = first.road_flags & MINOR and first.road_class != own.road_class
-            if is_brief and not is_telling and not first.road_flags & ROUNDABOUT:
+            is_telling = first.road_flags & MINOR and first.kind != own.kind
+            if is_brief and not has_name and not is_telling:
                 step.named_by = index
-        elif own.action != NONE:
+            if has_name or is_brief or own.is_sidepath:
+                own.action = NONE
+        if own.action != NONE:
             step = own
 
 
@@ -227,7 +260,7 @@ def _is_same_road(passage: np.record, other: np.record) -> bool:
     road, before = road_in(passage), road_in(other)
     if is_named(road) or is_named(before):
         return continues(road, before) and passage.is_sidepath == other.is_sidepath
-    return road.road_class == before.road_class
+    return road.kind == before.kind
 
 
 @inline
@@ -262,7 +295,7 @@ def _write(passages: Array, index: int, step: np.record) -> None:
     onto = passages[own.named_by]
     following = own if own.action == ARRIVE else passages[_next_manoeuvre(passages, index)]
     step.stretch, step.action, step.turn, step.exit = index, own.action, own.turn, own.exit
-    step.name, step.ref, step.road_class, step.road_flags = road_in(onto)
+    step.name, step.ref, step.road_class, step.road_flags, _ = road_in(onto)
     step.distance_m = following.start_m - own.start_m
     step.duration_s = following.start_s - own.start_s
     step.bearing_before_deg = round(own.before_deg) % 360
@@ -274,7 +307,7 @@ def _write(passages: Array, index: int, step: np.record) -> None:
 @helper
 def _locate_signs(network: Network, passages: Array, index: int, step: np.record) -> None:
     """Reading tags takes long in Python, so this finds the few ways that have any of use."""
-    step.lanes_edge = step.signed_edge = step.exit_junction = step.leads_to_edge = NONE
+    step.lanes_edge = step.signed_edge = step.exit_row = step.leads_to_edge = NONE
     own = passages[index]
     if own.action in (DEPART, ARRIVE, MERGE) or network.about.is_on_foot:
         return
@@ -283,8 +316,8 @@ def _locate_signs(network: Network, passages: Array, index: int, step: np.record
         way = signed(ways[came_by >> 1])
         if has_tag(tags, way, _TURN_LANES, _ANYTHING) and _ends_after(network, came_by):
             step.lanes_edge = came_by
-        if own.road_flags & (LINK | MOTORWAY) or own.action == OFF_RAMP:
-            step.exit_junction = network.edges.head[came_by]
+        step.takes_link = own.road_flags & ~passages[index - 1].road_flags & LINK != 0
+        step.exit_row = exit_row(network.exits, network.junctions.ids[network.edges.head[came_by]])
 
     # A sign may be mapped on any piece of a slip road, up to where it branches.
     for later in range(index, _next_manoeuvre(passages, index)):

@@ -32,6 +32,7 @@ PASSAGE = np.dtype(
         ("ref", "i4"),
         ("road_class", "i4"),
         ("road_flags", "i4"),
+        ("kind", "i4"),
         ("is_sidepath", "i4"),  # so that the name is that of the street beside it
         ("start_m", "f8"),  # since the start of the leg
         ("start_s", "f8"),
@@ -49,6 +50,7 @@ PASSAGE = np.dtype(
     ]
 )
 
+_KIND_MASK = 2**31 - 1
 _LOOK_AHEAD_M = 15  # a road's direction is judged over this distance, not by its first kink
 
 
@@ -57,6 +59,8 @@ class Road(NamedTuple):
     ref: int
     road_class: int
     flags: int
+    kind: int
+    """The same for all roads of one class, as the index of its text need not be."""
 
 
 def passages_of(network: Network, stretches: Array) -> Array:
@@ -75,7 +79,7 @@ def _describe(network: Network, stretches: Array, passages: Array) -> None:
     for index in range(len(stretches)):
         stretch, own, following = stretches[index], passages[index], passages[index + 1]
         own.edge = edge = signed(stretch.edge)
-        own.name, own.ref, own.road_class, own.road_flags = road_of(network, edge)
+        own.name, own.ref, own.road_class, own.road_flags, own.kind = road_of(network, edge)
         own.after_deg = bearing_deg(network, edge, stretch.start)
         following.before_deg = bearing_deg(network, edge ^ 1, 1 - stretch.end) + 180
         following.start_m = own.start_m + stretch.length_m
@@ -88,18 +92,23 @@ def _describe(network: Network, stretches: Array, passages: Array) -> None:
 def road_of(network: Network, directed_edge: int) -> Road:
     ways, way = network.ways, network.edges.way[directed_edge >> 1]
     name, ref, first_byte = signed(ways.name[way]), signed(ways.ref[way]), ways.texts.first_byte
+    road_class, kind = signed(ways.road_class[way]), signed(0)
+    for byte in range(first_byte[road_class], first_byte[road_class + 1]):
+        kind = (31 * kind + ways.texts.utf8[byte]) & _KIND_MASK
     return Road(
         name if first_byte[name + 1] > first_byte[name] else NONE,
         ref if first_byte[ref + 1] > first_byte[ref] else NONE,
-        signed(ways.road_class[way]),
+        road_class,
         signed(network.edges.flags[directed_edge >> 1]),
+        kind,
     )
 
 
 @inline
 def road_in(passage: np.record) -> Road:
     name, ref = signed(passage.name), signed(passage.ref)
-    return Road(name, ref, signed(passage.road_class), signed(passage.road_flags))
+    road_class, flags = signed(passage.road_class), signed(passage.road_flags)
+    return Road(name, ref, road_class, flags, signed(passage.kind))
 
 
 @inline

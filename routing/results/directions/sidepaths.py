@@ -77,7 +77,7 @@ def _is_path(network: Network, road_class: int) -> bool:
 def _street_along(
     network: Network, stretch: np.record, street_key: int, stack: Array, snaps: Array, tried: Array
 ) -> int:
-    """An edge of the street that is parallel to both halves of a stretch, or NONE."""
+    """An edge of the street that is parallel to a stretch, or NONE."""
     edge = signed(stretch.edge)
     tags, way = network.ways.tags, signed(network.edges.way[edge >> 1])
     is_tagged = (
@@ -86,8 +86,9 @@ def _street_along(
         or has_tag(tags, way, _IS_SIDEPATH, _YES)
     )
     reach_m, street = float(_TAGGED_REACH_M if is_tagged else _REACH_M), signed(NONE)
-    for share in (0.25, 0.75):
-        fraction = stretch.start + share * (stretch.end - stretch.start)
+    sample_count = 1 if stretch.length_m < _LEAST_ALONG_M else 2
+    for sample in range(sample_count):
+        fraction = stretch.start + (sample + 0.5) / sample_count * (stretch.end - stretch.start)
         street = _street_beside(network, edge, fraction, reach_m, street_key, stack, snaps, tried)
         if street == NONE:
             break

@@ -17,8 +17,15 @@ class Sign(NamedTuple):
 
 def items(text: str) -> tuple[str, ...]:
     """The distinct values of a tag that lists them with semicolons."""
+    if not text:
+        return ()
     values = dict.fromkeys(value.strip() for value in text.split(";"))
     return tuple(value for value in values if value and value != "none")
+
+
+def shown_name(text: str) -> str:
+    """A road's name or number, of which OSM may list several."""
+    return " / ".join(items(text)) if ";" in text else text
 
 
 def directed_tags(network: Network, directed_edge: int) -> dict[str, str]:
@@ -42,39 +49,41 @@ def directed_tags(network: Network, directed_edge: int) -> dict[str, str]:
     return found
 
 
-def read_sign(
-    onto: dict[str, str],
-    before: dict[str, str],
-    lanes: tuple[Lane, ...],
-    junction: dict[str, str],
-    side: str,
-    *,
-    leaves: bool,
-) -> Sign:
-    """From the tags of the road taken, of the road before it, and of the junction's node.
+def tags_for_branch(node_tags: dict[str, str], turn: str, takes_link: bool) -> dict[str, str]:
+    """Those of a motorway junction's tags that are about the branch taken.
 
-    `leaves` says that the road taken is an exit, to which alone the node's plain tags refer.
+    The plain ones are about the slip road. Others name their side, as `ref:left` does.
     """
+    suffix = f":{turn.split()[-1]}"
+    sided = {key.removesuffix(suffix): v for key, v in node_tags.items() if key.endswith(suffix)}
+    return node_tags | sided if takes_link else sided
 
-    def of_node(key: str) -> str:
-        return junction.get(f"{key}:{side}") or (junction.get(key, "") if leaves else "")
 
-    def of_roads(key: str) -> tuple[str, ...]:
-        by_lane = before.get(f"{key}:lanes", "").split("|")
-        if len(by_lane) != len(lanes):
-            by_lane = [""] * len(lanes)
-        # A lane that leads two ways is signed for both, so only the others tell.
-        above_own_lanes = [
-            text
-            for text, lane in zip(by_lane, lanes, strict=True)
-            if lane.valid and len(lane.indications) == 1
-        ]
-        above_all = onto.get(f"{key}:lanes", "").replace("|", ";")
-        return items(onto.get(key) or ";".join(above_own_lanes) or above_all)
+def read_sign(
+    onto: dict[str, str], before: dict[str, str], lanes: tuple[Lane, ...], junction: dict[str, str]
+) -> Sign:
+    """From the tags of the road taken, of the road before it, and of the junction's node."""
 
-    refs = of_roads("destination:ref") or of_roads("destination:ref:to")
-    places = of_roads("destination:street") + of_roads("destination")
-    places = places or items(of_node("exit_to") or of_node("destination"))
-    number = onto.get("junction:ref") or of_node("ref")
-    toward = tuple(place for place in places if place not in refs)
-    return Sign("/".join(items(number)), " / ".join(items(of_node("name"))), refs, toward)
+    def listed(key: str) -> tuple[str, ...]:
+        if not (onto or before):
+            return ()
+        own_lanes = _above_own_lanes(before.get(f"{key}:lanes", ""), lanes)
+        return items(onto.get(key) or own_lanes or onto.get(f"{key}:lanes", "").replace("|", ";"))
+
+    refs = listed("destination:ref") or listed("destination:ref:to")
+    places = listed("destination:street") + listed("destination")
+    places = places or items(junction.get("exit_to") or junction.get("destination", ""))
+    number = "/".join(items(onto.get("junction:ref") or junction.get("ref", "")))
+    name = shown_name(junction.get("name", ""))
+    return Sign(number, name, refs, tuple(place for place in places if place not in refs))
+
+
+def _above_own_lanes(by_lane: str, lanes: tuple[Lane, ...]) -> str:
+    """A lane that leads two ways is signed for both, so only the others tell."""
+    texts = by_lane.split("|")
+    if len(texts) != len(lanes):
+        return ""
+    pairs = zip(texts, lanes, strict=True)
+    return ";".join(
+        text for text, lane in pairs if text and lane.valid and len(lane.indications) == 1
+    )
