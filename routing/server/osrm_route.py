@@ -1,6 +1,5 @@
 """A `Route` in OSRM's words: its geometry, legs, steps and annotations."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -106,13 +105,13 @@ def _summary(network: Network, stretches: Array) -> str:
     ways, way = network.ways, network.edges.way[stretches["edge"] >> 1]
     name, first_byte = ways.name[way], ways.texts.first_byte
     text = np.where(first_byte[name + 1] > first_byte[name], name, ways.ref[way])
-    is_named = first_byte[text + 1] > first_byte[text]
-    metres: Counter[int] = Counter()
-    for road, length_m in zip(
-        text[is_named].tolist(), stretches["length_m"][is_named].tolist(), strict=True
-    ):
-        metres[road] += round(length_m)
-    longest = dict(metres.most_common(2))
+    starts = np.flatnonzero(text != np.append(-1, text[:-1]))
+    lengths_m = np.add.reduceat(stretches["length_m"], starts).tolist()
+    metres: dict[int, float] = {}
+    for road, length_m in zip(text[starts].tolist(), lengths_m, strict=True):
+        if first_byte.item(road + 1) > first_byte.item(road):
+            metres[road] = metres.get(road, 0) + length_m
+    longest = sorted(metres, key=metres.__getitem__)[-2:]
     return ", ".join(shown_name(ways.texts.at(road)) for road in metres if road in longest)
 
 

@@ -117,6 +117,7 @@ def find_columns(
     is_clear = "address" in plain or ("street" in plain and len(plain) > 1) or _pairs(plain)
     line_end = _of_shapes(header, end.line_columns, [])
     shape = _of_shapes(header, SHAPE, unmarked)
+    # The first that the table has counts. What names only a town gives way to coordinates.
     preferences = [
         explicit if any(map(_is_exact, explicit)) else [],
         line_end,

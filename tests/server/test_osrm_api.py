@@ -66,6 +66,12 @@ def test_figures_and_lines_are_the_routers(http, sample_router):
     assert "geometry" not in route(http, TRIP, "overview=false")
 
 
+def test_a_trip_of_no_length_has_steps(http):
+    lat, lon = POINTS[0]
+    (leg,) = route(http, f"{lon},{lat};{lon},{lat}", "steps=true")["legs"]
+    assert [step["maneuver"]["type"] for step in leg["steps"]] == ["depart", "arrive"]
+
+
 def test_steps_join_up_and_add_up(http, sample_router):
     found = route(http, TOUR, "steps=true&overview=by_legs&geometries=geojson")
     expected = sample_router.route(POINTS[0], POINTS[2], via=[POINTS[1]]).steps

@@ -72,9 +72,9 @@ def leg_steps(
 
 
 def _side(snap: np.void, heading_deg: int) -> str:
-    if not snap["distance_m"] >= _LEAST_ASIDE_M:
+    lat, lon, *_, road_lat, road_lon, distance_m, _, _ = snap.item()
+    if not distance_m >= _LEAST_ASIDE_M:
         return ""
-    lat, lon, road_lat, road_lon = (float(snap[k]) for k in ("lat", "lon", "road_lat", "road_lon"))
     east = ((lon - road_lon + 180) % 360 - 180) * math.cos(math.radians(lat))
     angle_deg = (math.degrees(math.atan2(east, lat - road_lat)) - heading_deg + 180) % 360 - 180
     if not _AHEAD_DEG < abs(angle_deg) < 180 - _AHEAD_DEG:
@@ -110,28 +110,28 @@ def _road_steps(
     network: Network, stretches: Array, points: Array, first_point: Array
 ) -> list[Step]:
     """`first_point` gives the row of `points` where each stretch starts, and the last ends."""
-    found = find_manoeuvres(network, stretches, has_paths=not _is_driven(network))
-    rows = first_point.take(found["stretch"], mode="clip")
+    found, figures = find_manoeuvres(network, stretches, has_paths=not _is_driven(network))
+    rows = first_point.take(found[:, 0], mode="clip")
     starts = rows.tolist()
     ends = [*starts[1:], starts[-1]]
     names = _Names(network)
     steps = []
-    for row, (lat, lon), start, end in zip(
-        found.tolist(), points[rows].tolist(), starts, ends, strict=True
+    for row, (distance_m, duration_s), (lat, lon), start, end in zip(
+        found.tolist(), figures.tolist(), points[rows].tolist(), starts, ends, strict=True
     ):
         (
-            _, action, turn, name, ref, road_class, flags, distance_m, duration_s, exit_number,
-            before_deg, after_deg, first_side, is_sidepath, first_turn, takes_link, *signs,
+            _, action, turn, name, ref, road_class, flags, exit_number, before_deg, after_deg,
+            first_side, is_sidepath, first_turn, takes_link, *signs,
         ) = row  # fmt: skip
         kind = names[road_class]
         step = Step(
             ACTIONS[action], TURNS[turn], names[name], names[ref], kind, distance_m, duration_s,
             exit_number or None, bool(flags & FERRY) and kind != SHUTTLE_TRAIN, lat, lon,
-            before_deg, after_deg, (start, end), _SIDES[first_side], is_sidepath,
+            before_deg, after_deg, (start, end), _SIDES[first_side], bool(is_sidepath),
             bool(flags & ROUNDABOUT),
         )  # fmt: skip
         if signs != _NO_SIGNS:
-            step = _with_signs(network, names, step, TURNS[first_turn], takes_link, *signs)
+            step = _with_signs(network, names, step, TURNS[first_turn], bool(takes_link), *signs)
         steps.append(step)
     return steps
 
@@ -180,8 +180,9 @@ class _Names(dict[int, str]):
 
     def __init__(self, network: Network) -> None:
         self[NONE] = ""
-        self._text_at = network.ways.texts.at
+        self._first_byte, self._utf8 = (array.data for array in network.ways.texts)
 
     def __missing__(self, index: int) -> str:
-        self[index] = text = shown_name(self._text_at(index))
+        utf8 = self._utf8[self._first_byte[index] : self._first_byte[index + 1]]
+        self[index] = text = shown_name(str(utf8, "utf-8"))
         return text

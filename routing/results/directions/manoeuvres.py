@@ -44,15 +44,13 @@ MANOEUVRE = np.dtype(
         ("ref", "i4"),
         ("road_class", "i4"),
         ("road_flags", "i4"),
-        ("distance_m", "f8"),  # to the next manoeuvre
-        ("duration_s", "f8"),
         ("exit", "i4"),
         ("bearing_before_deg", "i4"),
         ("bearing_after_deg", "i4"),
         ("first_side", "i4"),
-        ("is_sidepath", "?"),
+        ("is_sidepath", "i4"),
         ("first_turn", "i4"),
-        ("takes_link", "?"),  # whether it leaves a road by a slip road
+        ("takes_link", "i4"),  # whether it leaves a road by a slip road
         # The rest says where to look for signs, and is NONE where there are none.
         ("lanes_edge", "i4"),  # the directed edge whose lanes lead up to it
         ("signed_edge", "i4"),  # the directed edge whose destinations are shown
@@ -75,21 +73,25 @@ _DESTINATION, _EXIT_NUMBER = word("destination"), word("junction:ref")
 _TURN_LANES, _ANYTHING = word("turn:lanes"), word("")
 
 
-def find_manoeuvres(network: Network, stretches: Array, *, has_paths: bool) -> Array:
-    """The MANOEUVRE records of a leg, from its departure to its arrival.
+def find_manoeuvres(network: Network, stretches: Array, *, has_paths: bool) -> tuple[Array, Array]:
+    """A leg's manoeuvres, from its departure to its arrival, and the way from each to the next.
 
+    The first has rows of MANOEUVRE's fields, since Python reads plain rows much faster than
+    records. The second has rows of metres and seconds.
     `has_paths` says that the traveller may be on a pavement or a cycle track.
     """
     passages = passages_of(network, stretches)
     if has_paths:
         name_sidepaths(network, stretches, passages)
     judge_junctions(network, passages)
-    found = np.zeros(len(passages), MANOEUVRE)
-    return found[: _join(network, passages, found)]
+    found = np.zeros((len(passages), MANOEUVRE.itemsize // 4), np.int32)
+    figures = np.empty((len(passages), 2))
+    count = _join(network, passages, found.view(MANOEUVRE).ravel(), figures)
+    return found[:count], figures[:count]
 
 
 @kernel
-def _join(network: Network, passages: Array, found: Array) -> int:
+def _join(network: Network, passages: Array, found: Array, figures: Array) -> int:
     _join_roundabouts(passages)
     _join_u_turns(network, passages)
     _join_slip_roads(passages)
@@ -99,7 +101,7 @@ def _join(network: Network, passages: Array, found: Array) -> int:
     count = 0
     for index in range(len(passages)):
         if passages[index].action != NONE:
-            _write(passages, index, found[count])
+            _write(passages, index, found[count], figures[count])
             _locate_signs(network, passages, index, found[count])
             count += 1
     return count
@@ -140,7 +142,8 @@ def _join_u_turns(network: Network, passages: Array) -> None:
             heading_deg = back.after_deg
             # A loop that sets off to the other side must be told turn by turn.
             is_reversed = abs(turned_deg * _side(own.turn) - 180) <= _U_TURN_SLACK_DEG
-            if is_reversed and is_one_way(network, back.edge) and _is_same_road(back, last):
+            is_other_half = is_one_way(network, back.edge) and not back.road_flags & LINK
+            if is_reversed and is_other_half and _is_same_road(back, last):
                 _absorb(passages, index, end)
                 own.first_side = _side(own.turn)
                 own.action, own.turn, own.after_deg = CONTINUE, U_TURN, back.after_deg
@@ -290,14 +293,13 @@ def _absorb(passages: Array, index: int, end: int) -> None:
 
 
 @helper
-def _write(passages: Array, index: int, step: np.record) -> None:
+def _write(passages: Array, index: int, step: np.record, figures: Array) -> None:
     own = passages[index]
     onto = passages[own.named_by]
     following = own if own.action == ARRIVE else passages[_next_manoeuvre(passages, index)]
     step.stretch, step.action, step.turn, step.exit = index, own.action, own.turn, own.exit
     step.name, step.ref, step.road_class, step.road_flags, _ = road_in(onto)
-    step.distance_m = following.start_m - own.start_m
-    step.duration_s = following.start_s - own.start_s
+    figures[0], figures[1] = following.start_m - own.start_m, following.start_s - own.start_s
     step.bearing_before_deg = round(own.before_deg) % 360
     step.bearing_after_deg = round(own.after_deg) % 360
     step.first_side, step.first_turn = own.first_side, own.first_turn

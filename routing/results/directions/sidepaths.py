@@ -3,6 +3,8 @@
 Few are tagged with their street, and many not even as pavements, so their geometry decides.
 """
 
+import math
+
 import numpy as np
 
 from routing.arrays import Array
@@ -12,6 +14,7 @@ from routing.network.shapes import point_at
 from routing.network.spatial import SNAP, new_stack, snap_within
 from routing.osm.rules import FERRY, MINOR, TUNNEL
 from routing.results.directions.passages import (
+    STRAIGHT_DEG,
     angle_between_deg,
     bearing_deg,
     has_tag,
@@ -25,6 +28,7 @@ _REACH_M = 16  # from the middle of a street to its pavement, with room for park
 _TAGGED_REACH_M = 30
 _PARALLEL_DEG = 30
 _LEAST_ALONG_M = 25  # a shorter stretch is parallel by chance
+_UNJUDGED_M = 20  # a path that goes straight on keeps its street this far, as over a crossing
 _NEAREST_TRIED = 4  # at a corner, the nearest roads are those that cross
 
 _FOOTWAY, _CYCLEWAY, _PATH = word("footway"), word("cycleway"), word("path")
@@ -40,10 +44,14 @@ def name_sidepaths(network: Network, stretches: Array, passages: Array) -> None:
 def _name_sidepaths(
     network: Network, stretches: Array, passages: Array, stack: Array, snaps: Array, tried: Array
 ) -> None:
-    street_key = signed(0)
+    street, street_key, judged_to_m = signed(NONE), signed(0), -math.inf
     for index in range(len(stretches)):
-        own, street = passages[index], signed(NONE)
-        if own.name == NONE and _is_path(network, own.road_class):
+        own, end_m = passages[index], passages[index + 1].start_m
+        is_straight = abs(angle_between_deg(own.before_deg, own.after_deg)) < STRAIGHT_DEG
+        if own.name != NONE or not _is_path(network, own.road_class):
+            street, judged_to_m = signed(NONE), -math.inf
+        elif not is_straight or end_m > judged_to_m + _UNJUDGED_M:
+            street, judged_to_m = signed(NONE), end_m
             # Between two streets, the one that is being followed counts, even if it is further.
             if street_key:
                 street = _street_along(network, stretches[index], street_key, stack, snaps, tried)
