@@ -1,7 +1,7 @@
 """The kinds of location that a trip can start or end at, and where it meets the road."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Precision = Literal["house", "interpolated", "street", "place", "crossing", "coordinates"]
@@ -18,8 +18,11 @@ class Place:
     precision: Precision
     street: str = ""
     """The street that the place is entered from. A trip prefers to start and end on it."""
-    notices: tuple[str, ...] = ()
-    """A sentence for each way in which the match departs from what was typed."""
+    notices: tuple[str, ...] = field(default=(), compare=False)
+    """A sentence for each way in which the match departs from what was typed.
+
+    They do not count when places are compared: a place is the same however it was typed.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +48,5 @@ class Waypoint:
     """Whether the nearest road was passed over, as cut off from the others or to be avoided."""
     notice: str = ""
     """Why, if it was."""
+    notices: tuple[str, ...] = ()
+    """All there is to say of this end: the notices of its `Place`, and then `notice`."""

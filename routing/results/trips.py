@@ -1,6 +1,5 @@
 """The figures of many trips as a table, with how each departs from what was asked."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -65,25 +64,14 @@ class Ends(NamedTuple):
         moved_off = self.snaps["moved_off"]
         is_noted = is_lost(self.snaps) | (moved_off != 0)
         if isinstance(self.resolved, list):
-            is_noted |= np.array([bool(_notices(own)) for own in self.resolved], bool)[self.rows]
+            has_notices = [bool(getattr(place, "notices", ())) for place in self.resolved]
+            is_noted |= np.array(has_notices, bool)[self.rows]
         noted = np.flatnonzero(is_noted)
         keys = self.rows[noted].astype(np.int64) << 32 | moved_off[noted]
         _, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
         outcome = np.zeros(len(self.snaps), np.int64)
         outcome[noted] = inverse + 1
-        return outcome, [None, *map(self._outcome, noted[examples].tolist())]
-
-    def _outcome(self, snap: int) -> Waypoint | RoutingError:
-        """A waypoint's notice is preceded by those of its match."""
-        point = self.waypoint(snap)
-        if isinstance(point, RoutingError):
-            return point
-        sentences = *_notices(self.location(self.rows.item(snap))), point.notice
-        return dataclasses.replace(point, notice=" ".join(sentences).strip())
-
-
-def _notices(location: Resolved) -> tuple[str, ...]:
-    return location.notices if isinstance(location, Place) else ()
+        return outcome, [None, *map(self.waypoint, noted[examples].tolist())]
 
 
 def is_closed(weights: Weights, snaps: Array) -> Array:
@@ -154,7 +142,7 @@ def trip_frame(
             cause = no_route_cause(origins.basis.network, has_closures, *closed)
             error = NoRouteError(f"No route: {cause}.")
         waypoints = [point for point in points if isinstance(point, Waypoint)]
-        notices = [point.notice for point in waypoints]
+        notices = [text for point in waypoints for text in point.notices]
         if restricts:
             notices.append(RESTRICTED_NOTICE)
         status, reason = (error.status, str(error)) if error else ("ok", " ".join(notices))

@@ -31,4 +31,5 @@ def waypoint(network: Network, location: Resolved, snap: np.void) -> Waypoint:
         if moved_off & FRAGMENT:
             cause = "is cut off from the others, so the trip uses the main network"
         notice = f"The road nearest to {name} {cause}, {distance_m:.0f} m away."
-    return Waypoint(lat, lon, distance_m, name, precision, road, bool(moved_off), notice)
+    notices = (*getattr(location, "notices", ()), *([notice] if notice else []))
+    return Waypoint(lat, lon, distance_m, name, precision, road, bool(moved_off), notice, notices)
