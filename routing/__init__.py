@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from routing.results.matrix import Matrix
     from routing.results.route import Route
     from routing.results.steps import Step
+    from routing.results.studies import Accessibility, Flows, NearestPlaces, SparseMatrix
     from routing.router import Router
 
 __all__ = [
@@ -29,11 +30,14 @@ __all__ = [
     "CAR",
     "FOOT",
     "TRUCK",
+    "Accessibility",
     "AddressNotFoundError",
     "AmbiguousAddressError",
+    "Flows",
     "InputError",
     "Isochrone",
     "Matrix",
+    "NearestPlaces",
     "NoRouteError",
     "Node",
     "OffNetworkError",
@@ -44,6 +48,7 @@ __all__ = [
     "RoutingError",
     "SearchAbandonedError",
     "ServiceError",
+    "SparseMatrix",
     "Step",
     "StorageError",
     "Waypoint",
@@ -55,6 +60,7 @@ _MODULES = {
     "Route": "results.route",
     "Router": "router",
     "Step": "results.steps",
+    **dict.fromkeys(["Accessibility", "Flows", "NearestPlaces", "SparseMatrix"], "results.studies"),
 }
 
 

@@ -50,3 +50,8 @@ class Waypoint:
     """Why, if it was."""
     notices: tuple[str, ...] = ()
     """All there is to say of this end: the notices of its `Place`, and then `notice`."""
+    edge: int | None = field(default=None, compare=False)
+    """The road's row of `Router.edges`, in one of its open directions. None for a `Node`."""
+    way_id: int | None = field(default=None, compare=False)
+    node: Hashable = field(default=None, compare=False)
+    """The junction at the nearer end of that edge."""

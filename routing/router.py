@@ -1,13 +1,11 @@
 """The front door: load a network, then ask it for routes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from routing import store
-from routing.arrays import Array
 from routing.changes.reweighing import Hindrances, with_values
 from routing.errors import InputError, one_of, quoted
 from routing.keywords import Moment, Roads, RoadValues, workers_of
@@ -37,8 +35,6 @@ if TYPE_CHECKING:
 
     from routing.compare.comparison import Comparison
     from routing.query.points import Locations
-    from routing.query.workers import Threads
-    from routing.results.isochrone import Isochrone
     from routing.results.matrix import Matrix
     from routing.results.studies import SparseMatrix
     from routing.search.audit import HeuristicCheck
@@ -436,11 +432,18 @@ class Router(Studies):
 
     @overload
     def matrix(
-        self, origins: "Locations", targets: "Locations | None" = None, *, max_minutes: float, **keywords: Any
+        self,
+        origins: "Locations",
+        targets: "Locations | None" = None,
+        *,
+        max_minutes: float,
+        **keywords: Any,
     ) -> "SparseMatrix": ...
 
     @overload
-    def matrix(self, origins: "Locations", targets: "Locations | None" = None, **keywords: Any) -> "Matrix": ...
+    def matrix(
+        self, origins: "Locations", targets: "Locations | None" = None, **keywords: Any
+    ) -> "Matrix": ...
 
     def matrix(  # type: ignore[misc]
         self,
@@ -466,7 +469,7 @@ class Router(Studies):
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         if max_minutes is not None:
-            from routing.query.nearest import sparse_matrix
+            from routing.analysis.nearest import sparse_matrix
 
             return sparse_matrix(job, origins, targets, max_minutes, workers_of(client))
         return matrix.matrix(job, origins, targets, workers_of(client))
@@ -580,5 +583,3 @@ class Router(Studies):
 
 def _received(engine: Engine, parts: dict[str, Part], limit_m: float, connectors: bool) -> Router:
     return Router._of(engine, Shelf(parts), limit_m, connectors)
-
-

@@ -44,9 +44,13 @@ class Studies:
 
         source = self._job.scenario.engine.source
         if not (source and source.is_osm):
-            raise InputError("Places come from an OSM file, and a saved network or a graph has none.")
+            raise InputError(
+                "Places come from an OSM file, and a saved network or a graph has none."
+            )
         source.require_unchanged()
-        return read_places(source.path, list(tags), [columns] if isinstance(columns, str) else list(columns))
+        return read_places(
+            source.path, list(tags), [columns] if isinstance(columns, str) else list(columns)
+        )
 
     def nearest_of(
         self,
@@ -73,7 +77,7 @@ class Studies:
             index that was given or else by position, and the columns of `route_many`. Where no
             place is left to reach, the row is empty and has a `reason`. Its `map` draws catchments.
         """
-        from routing.query.nearest import nearest_of
+        from routing.analysis.nearest import nearest_of
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return nearest_of(job, self._tagged(origins), self._tagged(places), k, workers_of(client))
@@ -109,11 +113,13 @@ class Studies:
             several weights "jobs_15". Then `origin_snap_m`, `status` and `reason`. An origin that
             is off the network has NaN. Its `map` draws a choropleth.
         """
-        from routing.query.accessibility import accessibility
+        from routing.analysis.accessibility import accessibility
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         sides = self._tagged(origins), self._tagged(places)
-        return accessibility(job, *sides, weights, minutes, decay, half_life_minutes, workers_of(client))
+        return accessibility(
+            job, *sides, weights, minutes, decay, half_life_minutes, workers_of(client)
+        )
 
     def flows(
         self,
@@ -141,7 +147,7 @@ class Studies:
             `edges` with a column `flow`. Its `unrouted` is the demand that found no route, and its
             `map` draws roads as wide as their flow.
         """
-        from routing.query.flows import flows
+        from routing.analysis.flows import flows
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return flows(job, self._tagged(origins), self._tagged(targets), demand, workers_of(client))
@@ -176,7 +182,9 @@ class Studies:
         from routing.query.reach import isochrone
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return isochrone(job, self._tagged(origin), minutes, direction, bool(each), workers_of(client))
+        return isochrone(
+            job, self._tagged(origin), minutes, direction, bool(each), workers_of(client)
+        )
 
     def _tagged(self, places: Any) -> Any:
         return self.places(places) if isinstance(places, str) and _TAG.fullmatch(places) else places

@@ -97,7 +97,7 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
     controls = _carried_over(network.controls, len(junctions.ids), cuts)
     larger = with_turns(
         roads, network.about, controls, profile if network.about.is_from_osm else None
-    )
+    )._replace(exits=network.exits)
 
     costs = np.append(edge_costs(weights)[directed] * share, _link_costs(links, added, weights))
     duration_s = np.append(_part(weights.duration_s[directed], share), added.duration_s)

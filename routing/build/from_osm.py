@@ -11,6 +11,7 @@ from routing.arrays import Array, offsets, owners, positions, spans
 from routing.build.assemble import about, with_turns
 from routing.build.driving_side import keeps_left
 from routing.build.durations import edge_durations_s
+from routing.build.exits import find_exits
 from routing.build.ferries import open_ramps, time_crossings
 from routing.build.judging import NODE_RULE, Judging
 from routing.build.restrictions import resolve_restrictions
@@ -80,7 +81,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
         skipped=dict(+judging.skipped),
         timed_rules=judging.timed_rules,
     )
-    return with_turns(roads, facts, controls, profile)
+    return with_turns(roads, facts, controls, profile)._replace(exits=find_exits(nodes))
 
 
 def _usable_ways(elements: Elements, judging: Judging) -> tuple[reader.Ways, Array, Ways]:

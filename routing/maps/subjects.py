@@ -38,8 +38,8 @@ class DrawnRoute(Protocol):
 
 
 class DrawnIsochrone(Protocol):
-    origin: Waypoint
-
+    @property
+    def origin(self) -> Waypoint: ...
     @property
     def network(self) -> Network: ...
     @property

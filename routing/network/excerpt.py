@@ -3,6 +3,7 @@
 import numpy as np
 
 from routing.arrays import Array, Texts, take_rows
+from routing.network.exits import NO_EXITS
 from routing.network.model import (
     Access,
     Arrivals,
@@ -50,6 +51,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
         arrivals=Arrivals._make([_NOTHING] * len(Arrivals._fields)),
         access=Access._make([_NOTHING] * len(Access._fields)),
         positions=_NOTHING,
+        exits=NO_EXITS,
     )
 
 

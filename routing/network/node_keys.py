@@ -27,6 +27,10 @@ class NodeKeys:
         ids: list[int] = self._junctions.ids[junctions].tolist()
         return list(ids) if self._keys is None else [self._keys[index] for index in ids]
 
+    def of_one(self, junction: int) -> Hashable:
+        own: int = self._junctions.ids.item(junction)
+        return own if self._keys is None else self._keys[own]
+
     def find(self, keys: Sequence[Hashable]) -> Array:
         """The junction of each key, or NONE."""
         ids, by_id, _, _ = self._junctions

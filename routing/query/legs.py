@@ -35,6 +35,25 @@ def answer_trips(
 
 
 @kernel
+def load_trips(
+    scratch: Scratch,
+    plan: Plan,
+    start: int,
+    stop: int,
+    limit_m: float,
+    demand: Array,
+    edge_loads: Array,
+) -> int:
+    """As `answer_trips`, and add each trip's demand to the edges that it travels."""
+    for trip in range(start, stop):
+        if answer_trips(scratch, plan, trip, trip + 1, limit_m, signed(LINE)) == trip:
+            return trip
+        for stretch in scratch.stretches[: scratch.answers[trip].stretch_count]:
+            edge_loads[stretch.edge] += demand[trip] * (stretch.start < stretch.end)
+    return stop
+
+
+@kernel
 def answer_seeded(
     scratch: Scratch, plan: Plan, source_count: int, target_count: int, direct: Direct, wants: int
 ) -> bool:

@@ -46,7 +46,9 @@ class Located:
         moved, movable = np.arange(count), cut_off[can_move]
         moved[movable] = count + np.arange(len(movable))
         if len(movable):  # NumPy joins bytes ten times faster than records
-            snaps = np.concatenate([own.view(np.uint8) for own in (snaps, elsewhere[can_move])]).view(snaps.dtype)
+            snaps = np.concatenate(
+                [own.view(np.uint8) for own in (snaps, elsewhere[can_move])]
+            ).view(snaps.dtype)
         ends = points.ends(job, snaps, np.append(np.arange(count), movable), ids)
         return cls(Side(snaps, moved, np.arange(len(snaps))), ends)
 
@@ -71,7 +73,9 @@ def both_rows(origins: Any, targets: Any) -> tuple[Any, Any]:
     return rows, rows if targets is None or targets is origins else as_rows(targets)
 
 
-def locate(job: Job, origins: Any, targets: Any, rows: tuple[Any, Any] | None = None) -> tuple[Located, Located]:
+def locate(
+    job: Job, origins: Any, targets: Any, rows: tuple[Any, Any] | None = None
+) -> tuple[Located, Located]:
     """`rows` are `both_rows`, if the caller has them."""
     rows = rows or both_rows(origins, targets)
     first = Located.of(job, rows[0], ids_of(origins))

@@ -170,9 +170,9 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
 
 def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
     """Where a trip from here would start, and then the next best points on other edges."""
-    snaps, network = snap_one(job, location), job.scenario.network
+    snaps, basis = snap_one(job, location), job.scenario.basis
     flags = job.scenario.weights.access.flags
-    found, taken = [waypoint(network, location, snaps[0])], [snaps["edge"][0]]
+    found, taken = [waypoint(basis, location, snaps[0])], [snaps["edge"][0]]
     with job.scenario.engine.query() as query:
         while (
             len(found) < count
@@ -181,6 +181,6 @@ def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
                 query.scratch, flags, snaps[0], job.limit_m, AVOIDED, np.array(taken, np.int32)
             )
         ):
-            found.append(waypoint(network, location, snaps[0]))
+            found.append(waypoint(basis, location, snaps[0]))
             taken.append(snaps["edge"][0])
     return found

@@ -1,7 +1,6 @@
 """Trips from every origin to every target."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,14 @@ import numpy as np
 from routing.arrays import Array
 from routing.errors import InputError
 from routing.jit import pinned
-from routing.progress import notice, progress
-from routing.query import locations
+from routing.progress import progress
 from routing.query.job import Job
 from routing.query.located import Located, Side, both_rows, locate, ranges
-from routing.query.points import Points, as_rows, ids_of
 from routing.query.rows import Cells, answer_rows, write_entries
 from routing.query.trip import figures_of, route_or_none
 from routing.query.workers import Threads
 from routing.results.matrix import Matrix
-from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED, Ends
+from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED
 from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.buckets import BEST, Buckets
 from routing.search.graph import SEED
@@ -101,14 +98,18 @@ def _mind_the_time(
 ) -> None:
     """Correct the trips that a rule which changes on the way bears on."""
     origins = origins.part(rows)
-    for row, column in np.argwhere(in_doubt(job, origins, targets, workers, cells.figures)).tolist():
+    for row, column in np.argwhere(
+        in_doubt(job, origins, targets, workers, cells.figures)
+    ).tolist():
         route = route_or_none(job, origins.location(row), targets.location(column))
         cells.figures[:, row, column] = figures_of(route)
         cells.remarks[row, column] &= ORIGIN_MOVED | TARGET_MOVED
         cells.remarks[row, column] |= RESTRICTED * bool(route and route.restricted)
 
 
-def in_doubt(job: Job, origins: Located, targets: Located, workers: Threads, known: Array | None = None) -> Array:
+def in_doubt(
+    job: Job, origins: Located, targets: Located, workers: Threads, known: Array | None = None
+) -> Array:
     """The `doubtful` cells. `known` are their figures under the rules at departure."""
     from routing.query.departure import doubtful
 

@@ -13,7 +13,7 @@ from routing.network.model import Network
 from routing.network.shapes import STRETCH
 from routing.network.spatial import SNAP, new_stack
 from routing.network.weights import Weights
-from routing.query.legs import LINE, TRACE, answer_seeded, answer_trips
+from routing.query.legs import LINE, TRACE, answer_seeded, answer_trips, load_trips
 from routing.query.methods import Method
 from routing.query.scratch import ANSWER, Scratch
 from routing.query.seeds import Direct, seed_leg
@@ -111,13 +111,15 @@ class Query:
                 runs.append((self._points[: sizes.sum()].copy(), offsets(sizes[sizes > 0])))
         return _copy(self.scratch.ends[:count]), _copy(self._answers[:count]), runs
 
-    def load(self, method: Method, ends: Array, limit_m: float, demand: Array, loads: Array) -> Array:
+    def load(
+        self, method: Method, ends: Array, limit_m: float, demand: Array, loads: Array
+    ) -> Array:
         """Add each trip's demand to the loads of its edges. Returns the trips' weights."""
-        from routing.query.loads import load_trips
-
         count, done = len(ends), 0
         _as_bytes(self.scratch.ends[:count])[:] = _as_bytes(ends)
-        while (done := load_trips(self.scratch, method.plan, done, count, limit_m, demand, loads)) < count:
+        while (
+            done := load_trips(self.scratch, method.plan, done, count, limit_m, demand, loads)
+        ) < count:
             self._grow()
         return self._answers["weight"][:count].copy()
 

@@ -1,94 +1,228 @@
-"""The roads that can be entered within a time, and when."""
+"""The roads that can be reached from some locations within a time, or lead to them, and when."""
+
+from typing import Any
 
 import numpy as np
 
 from routing.arrays import Array
-from routing.errors import NoRouteError
-from routing.jit import kernel, pinned
-from routing.network.model import NO_WAY_OUT, Network, require_coordinates
+from routing.errors import InputError, NoRouteError, RoutingError, one_of
+from routing.jit import inline, kernel, signed
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT, require_coordinates
 from routing.network.shapes import stretches_of
-from routing.network.spatial import ON_THE_SPOT_M
-from routing.network.weights import Weights
+from routing.network.spatial import ON_THE_SPOT_M, is_lost
+from routing.osm.access import CLOSED
+from routing.progress import progress
 from routing.query import locations
 from routing.query.job import Job
-from routing.query.locations import Location
-from routing.results.isochrone import Reach
+from routing.query.points import Points, as_rows, ids_of
+from routing.query.scratch import Plan, Scratch
+from routing.query.workers import Threads
+from routing.results.isochrone import Isochrone, Reach, checked_minutes
 from routing.results.trips import is_closed
-from routing.results.waypoints import label, waypoint
-from routing.search.graph import INFINITY, NONE, Graph, arc_weight
+from routing.results.waypoints import Resolved, label, waypoint
+from routing.search.best_first import OneWay
+from routing.search.bounds import BACKWARD, FORWARD
+from routing.search.graph import INFINITY, NONE, arc_weight
 from routing.search.paths import run
-from routing.search.workspace import Workspace
+
+_ORIGINS_PER_BLOCK = 8
 
 
-def reach_from(job: Job, origin: Location, limit_s: float) -> Reach:
+def isochrone(
+    job: Job, given: Any, minutes: Any, direction: str, each: bool, workers: Threads
+) -> Isochrone:
+    limits, side = (
+        checked_minutes(minutes),
+        ("from", "to").index(one_of("direction", direction, ("from", "to"))),
+    )
     job = job._replace(scenario=job.scenario.by_time)
+    require_coordinates(job.scenario.network)
+    snaps, places, rows, failures = _placed(job, given, side)
+    reach = reach_of(job, side, snaps, 60 * limits[-1])
+    ids, areas = ids_of(given), None
+    if each:
+        blocks = [
+            (side, snaps[at : at + _ORIGINS_PER_BLOCK], limits)
+            for at in range(0, len(snaps), _ORIGINS_PER_BLOCK)
+        ]
+        areas = []
+        with progress("Drawing areas", len(snaps)) as advance:
+            # The rules that change on the way are not sent to a cluster.
+            for block in (Threads() if job.departure else workers).map(areas_of, job, blocks):
+                areas += block
+                advance(len(block))
+    basis = job.scenario.basis
+    origins = [waypoint(basis, place, snap) for place, snap in zip(places, snaps, strict=True)]
+    names = (lambda own: own) if ids is None else ids.__getitem__
+    by_origin = list(zip(map(names, rows), areas, strict=True)) if areas else None
+    return Isochrone(
+        basis,
+        reach,
+        limits,
+        origins,
+        {names(row): error for row, error in failures.items()},
+        by_origin,
+    )
+
+
+def areas_of(job: Job, side: int, snaps: Array, minutes: list[float]) -> list[list[Any]]:
+    reaches = (
+        reach_of(job, side, snaps[at : at + 1], 60 * minutes[-1]) for at in range(len(snaps))
+    )
+    return [reach.areas(job.scenario.network, minutes) for reach in reaches]
+
+
+def _placed(
+    job: Job, given: Any, side: int
+) -> tuple[Array, list[Resolved], list[int], dict[int, RoutingError]]:
+    """The snaps, locations and rows of those that can be used, and why the others cannot."""
+    points = Points.of(job.scenario.engine, as_rows(given))
+    snaps = locations.place(job, points.questions)
+    # As for a trip to or from the main network.
+    if len(cut_off := np.flatnonzero(snaps["cut_off"] & (NO_WAY_OUT, NO_WAY_IN)[side])):
+        snaps[cut_off] = locations.place(job, snaps[cut_off], moves=True)
+    ends = points.ends(job, snaps, np.arange(len(snaps)))
+    failures = ends.errors
+    for row in (
+        np.flatnonzero(~is_lost(snaps)).tolist() if job.scenario.weights.has_closures else ()
+    ):
+        if _is_shut_in(job, side, snaps[row : row + 1]):
+            failures[row] = NoRouteError(
+                f"Nothing can be reached: "
+                f"{label(ends.location(row))} lies on a road that is closed."
+            )
+    if not (rows := [row for row in range(len(snaps)) if row not in failures]):
+        raise failures.get(0) or InputError("There are no locations. Give at least one.")
+    return snaps.take(rows), list(map(ends.location, rows)), rows, failures
+
+
+def _is_shut_in(job: Job, side: int, snaps: Array) -> bool:
+    junction, network, weights = snaps["junction"][0], job.scenario.network, job.scenario.weights
+    if junction == NONE:
+        return bool(is_closed(weights, snaps)[0])
+    turns, arrivals = network.turns, network.arrivals
+    edges = turns.exits[turns.first_exit[junction] : turns.first_exit[junction + 1]]
+    if side == BACKWARD:
+        edges = arrivals.edge[slice(*arrivals.first[turns.first_state[junction : junction + 2]])]
+    return len(edges) > 0 and bool((weights.edge[edges] == INFINITY).all())
+
+
+def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
     if job.departure:
-        return _lawful_reach(job, origin, limit_s)
+        return _lawful_reach(job, side, snaps, limit_s)
     scenario, network, weights = job.scenario, job.scenario.network, job.scenario.weights
-    location = locations.resolve(scenario.engine, origin)
-    require_coordinates(network)
-    snaps = locations.snap_one(job, location)
-    snap = snaps[0]
-    if snap["cut_off"] & NO_WAY_OUT:  # as for a trip to the main network
-        locations.place(job, snaps, moves=True)
-    if _is_shut_in(network, weights, snaps):
-        raise NoRouteError(
-            f"Nothing can be reached: {label(location)} lies on a road that is closed."
-        )
-    walks = job.connectors and snap["distance_m"] > ON_THE_SPOT_M
-    walk_s = snap["distance_m"] * 3.6 / network.about.walking_kph if walks else 0.0
-
-    searcher, entered = scenario.method("dijkstra").searcher, np.full(len(weights.edge), INFINITY)
-    limit = int(min(max(0, limit_s - walk_s) * weights.per_cost + 1, INFINITY))
+    walks = job.connectors & (snaps["distance_m"] > ON_THE_SPOT_M)
+    walk_s = walks * snaps["distance_m"] * 3.6 / network.about.walking_kph
+    plan, limit = (
+        scenario.method("bidirectional").plan,
+        int(min(limit_s * weights.per_cost + 1, INFINITY)),
+    )
+    # Zeroed memory costs nothing until it is touched.
+    entered, edges = np.zeros(len(weights.edge), np.int64), np.empty(len(weights.edge), np.int64)
     with scenario.engine.query() as query:
+        each = [
+            query.seeds(scenario.pinned_weights, snaps[at : at + 1].repeat(2))[:2][side]
+            for at in range(len(snaps))
+        ]
+        seeds, origin = (
+            each[0] if len(each) == 1 else np.concatenate(each),
+            np.arange(len(snaps)).repeat(list(map(len, each))),
+        )
+        seeds["cost"] += np.rint(walk_s * weights.per_cost).astype(np.int64)[origin]
         space = query.scratch.space
-        sources = query.seeds(scenario.pinned_weights, snaps.repeat(2))[0]
-        found = run(searcher, space, sources, sources[:0], limit, space.trace)
-        _enter_edges(pinned(searcher.graph), space, found.settled, entered)
+        found = run(OneWay(plan.searcher.graphs[side]), space, seeds, seeds[:0], limit, space.trace)
+        edges = np.sort(
+            edges[: _enter_edges(query.scratch, plan, side, found.settled, limit, entered, edges)]
+        )
 
-    first_edges = sources["tag"][(sources["tag"] != NONE) & (sources["cost"] < INFINITY)]
-    first_starts = np.zeros(len(first_edges))
-    if snap["junction"] == NONE:
-        first_starts = np.where(first_edges & 1, 1 - snap["fraction"], snap["fraction"])
-    else:
-        entered[first_edges] = INFINITY
-    edges = np.flatnonzero(entered < limit)
+    first_edges, starts, origin = _first_stretches(job, side, snaps, seeds, origin)
+    # An edge that leaves the very junction of an origin may have been entered on a way back.
+    is_whole = starts == 0
+    edges = edges[
+        ~np.isin(edges, first_edges[is_whole]) | (entered[edges] <= walk_s.max() * weights.per_cost)
+    ]
+    # Inward, each is drawn from its far end, so that it too is cut where the time runs out.
     stretches = stretches_of(np.append(first_edges, edges))
-    stretches["start"][: len(first_edges)] = first_starts
+    stretches["start"][: len(first_edges)] = starts
     share = 1 - stretches["start"]
     stretches["length_m"] = network.edges.length_m[stretches["edge"]] * share
     stretches["duration_s"] = weights.duration_s[stretches["edge"]] * share
-    start_s = walk_s + np.append(np.zeros(len(first_edges)), entered[edges] / weights.per_cost)
-    start = (snap["lat"], snap["lon"]) if walks else (snap["road_lat"], snap["road_lon"])
-    point = waypoint(network, location, snap)
-    return Reach(point, (float(start[0]), float(start[1])), float(walk_s), stretches, start_s)
+    stretches["edge"] ^= side
+    start_s = np.append(walk_s[origin], (entered[edges] - 1) / weights.per_cost)
+    roads = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
+    spots = np.where(walks[:, None], np.column_stack([snaps["lat"], snaps["lon"]]), roads)
+    return Reach(spots, roads, walk_s, stretches, start_s, side == BACKWARD)
 
 
-def _lawful_reach(job: Job, origin: Location, limit_s: float) -> Reach:
+def _first_stretches(
+    job: Job, side: int, snaps: Array, seeds: Array, origin: Array
+) -> tuple[Array, Array, Array]:
+    """The edges that the locations lie on, the share of each that is not travelled, and whose."""
+    if side == FORWARD:
+        is_open = (seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)
+        edges, origin = seeds["tag"][is_open], origin[is_open]
+    else:
+        weights, origin = job.scenario.weights, np.flatnonzero(snaps["junction"] == NONE).repeat(2)
+        edges = 2 * snaps["edge"][origin] + np.arange(len(origin)) % 2
+        is_open = (weights.edge[edges] < INFINITY) & (weights.access.level[edges] < CLOSED)
+        edges, origin = edges[is_open], origin[is_open]
+    fractions = snaps["fraction"][origin]
+    return (
+        edges,
+        np.where((edges ^ side) & 1, 1 - fractions, fractions)
+        * (snaps["junction"][origin] == NONE),
+        origin,
+    )
+
+
+def _lawful_reach(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
     from routing.query.departure import lawful
     from routing.query.timetable import Passage
 
     def passage(reach: Reach) -> Passage:
-        leave_s = np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s)
-        return Passage(reach.stretches["edge"], reach.start_s, leave_s, is_path=False)
+        enter_s, leave_s = (
+            reach.start_s,
+            np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s),
+        )
+        if side == BACKWARD:  # when a road is passed depends on where the trip began
+            enter_s, leave_s = np.zeros_like(enter_s), limit_s - enter_s
+        return Passage(reach.stretches["edge"] ^ side, enter_s, leave_s, is_path=False)
 
-    return lawful(job, lambda own: reach_from(own, origin, limit_s), passage)
-
-
-def _is_shut_in(network: Network, weights: Weights, snaps: Array) -> bool:
-    junction, turns = snaps["junction"][0], network.turns
-    if junction == NONE:
-        return bool(is_closed(weights, snaps)[0])
-    exits = turns.exits[turns.first_exit[junction] : turns.first_exit[junction + 1]]
-    return len(exits) > 0 and bool((weights.edge[exits] == INFINITY).all())
+    return lawful(job, lambda own: reach_of(own, side, snaps, limit_s), passage)
 
 
 @kernel
-def _enter_edges(graph: Graph, space: Workspace, settled: int, entered: Array) -> None:
-    """Note the least cost at which each open directed edge is entered from a settled state."""
-    labels = space.frontiers[0].labels
-    for step in space.trace[:settled]:
+def _enter_edges(
+    scratch: Scratch, plan: Plan, side: int, settled: int, limit: int, entered: Array, edges: Array
+) -> int:
+    """List the open directed edges next to the settled states, and count them.
+
+    `entered` gets one more than the least cost at which each is entered, or backward, is left.
+    """
+    graph, labels, count = plan.searcher.graphs[side], scratch.space.frontiers[0].labels, signed(0)
+    turns, weights = scratch.network.turns, plan.weights
+    for step in scratch.space.trace[:settled]:
+        cost = labels[step.state].cost
         for arc in range(graph.first_out[step.state], graph.first_out[step.state + 1]):
-            edge = graph.edge[arc]
-            if arc_weight(graph, arc) < INFINITY:
-                entered[edge] = min(entered[edge], labels[step.state].cost + graph.turn_weight[arc])
+            at = cost + (graph.turn_weight[arc] if side == FORWARD else 0)
+            if arc_weight(graph, arc) < INFINITY and at < limit:
+                count = _enter(entered, edges, count, signed(graph.edge[arc]), at)
+        # No arc leads into the edge of a state in which trips only start.
+        edge = signed(turns.state_edge[step.state])
+        if (
+            side == BACKWARD
+            and edge != NONE
+            and weights.edge[edge] < INFINITY
+            and weights.access.level[edge] < CLOSED
+        ):
+            count = _enter(entered, edges, count, edge, cost)
+    return count
+
+
+@inline
+def _enter(entered: Array, edges: Array, count: int, edge: int, cost: int) -> int:
+    if entered[edge]:
+        entered[edge] = min(entered[edge], cost + 1)
+        return count
+    entered[edge], edges[count] = cost + 1, edge
+    return count + 1

@@ -114,7 +114,14 @@ def answer_rows(
 
 @inline
 def partner(
-    scratch: Scratch, weights: Weights, side: int, searched: Side, row: int, own: int, others: Side, column: int
+    scratch: Scratch,
+    weights: Weights,
+    side: int,
+    searched: Side,
+    row: int,
+    own: int,
+    others: Side,
+    column: int,
 ) -> int:
     """The snap of a column that its trip with a row uses, or NONE if that is not from `own`.
 

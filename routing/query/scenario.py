@@ -175,8 +175,13 @@ class Scenario:
 
     def require_durations(self) -> None:
         weights = self.weights
-        if not self.network.about.is_from_osm and np.isnan(weights.duration_s[weights.edge < INFINITY]).any():
-            raise InputError("This graph lacks travel times. Give its edges travel_time, in seconds.")
+        if (
+            not self.network.about.is_from_osm
+            and np.isnan(weights.duration_s[weights.edge < INFINITY]).any()
+        ):
+            raise InputError(
+                "This graph lacks travel times. Give its edges travel_time, in seconds."
+            )
 
     def prepared(self, algorithm: str) -> Prepared | None:
         """The preprocessing that queries use. It starts as the best that was built before."""

@@ -1,6 +1,6 @@
 """What the kernels of a query are handed: the memory that they write, and how to search."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from routing.arrays import Array
 from routing.network.model import Network
 from routing.network.weights import Weights
 from routing.search.graph import MEASURE
-from routing.search.paths import Searcher
 from routing.search.workspace import Workspace
 
 _COUNTS = "stretch_count point_count source_count target_count settled relaxed peak_open dropped"
@@ -44,4 +43,5 @@ class Scratch(NamedTuple):
 
 class Plan(NamedTuple):
     weights: Weights
-    searcher: Searcher
+    searcher: Any
+    """A `search.paths.Searcher`, of whichever kind the kernel is for."""

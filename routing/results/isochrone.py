@@ -1,7 +1,6 @@
 """How far one gets in a given time."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,13 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.errors import InputError, quoted
+from routing.errors import InputError, RoutingError, quoted
 from routing.network.model import Network
 from routing.network.spatial import SNAP
 from routing.place import Waypoint
 from routing.results.basis import Basis
 from routing.results.outline import outline
-from routing.sphere import DEGREE_M, near_deg
+from routing.results.trips import abridged
+from routing.sphere import DEGREE_M, signed_deg
 from routing.storage.files import FilePath
 
 if TYPE_CHECKING:
@@ -30,14 +30,16 @@ _ROUNDING_DEG = 1e-9  # more than a union loses where two outlines cross
 class Reach(NamedTuple):
     """The roads that can be entered within a time, and when."""
 
-    origin: Waypoint
-    start: tuple[float, float]
-    """The lat and lon at which the clock starts."""
-    walk_s: float
-    """From there to the road."""
+    spots: Array
+    """Rows of lat, lon, like `roads`: where the clock starts, for each origin."""
+    roads: Array
+    walk_s: Array
+    """From each spot to its road."""
     stretches: Array
     """To the end of each edge, however long that takes."""
     start_s: Array
+    is_inward: bool
+    """If so, time runs backward from the origins, and the stretches against their traffic."""
 
     def within(self, limit_s: float) -> tuple[Array, Array]:
         """The stretches, cut where the time runs out, and when each is entered."""
@@ -49,79 +51,136 @@ class Reach(NamedTuple):
         stretches["duration_s"] *= share
         return stretches, start_s
 
-    def walk_within(self, limit_s: float) -> Array:
-        """The way to the road as two rows of lat, lon, cut where the time runs out."""
-        start, road = np.array(self.start), np.array([self.origin.lat, self.origin.lon])
-        road[1] = near_deg(road[1], start[1])
-        return np.array([start, start + (road - start) * limit_s / max(limit_s, self.walk_s)])
+    def areas(self, network: Network, minutes: list[float]) -> list[Any]:
+        """Each includes those before it."""
+        shapes: list[Any] = []
+        for limit in minutes:
+            shape = outline(
+                network.shapes, self.within(60 * limit)[0], self._walks_within(60 * limit)
+            )
+            # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
+            if shapes and not shape.covers(shapes[-1]):
+                shape |= shapes[-1].buffer(_ROUNDING_DEG, join_style="mitre")
+            shapes.append(shape)
+        return shapes
+
+    def _walks_within(self, limit_s: float) -> Array:
+        """The ways to the road, each as two rows of lat, lon, cut where the time runs out."""
+        steps = self.roads - self.spots
+        steps[:, 1] = signed_deg(steps[:, 1])
+        ends = self.spots + steps * (limit_s / np.maximum(limit_s, self.walk_s))[:, None]
+        return np.hstack([self.spots, ends]).reshape(-1, 2)
 
 
 class Isochrone:
-    """The roads and the area within reach of an origin, for one or more time limits."""
+    """The roads and the area within reach of some origins, for one or more time limits."""
 
     minutes: list[float]
     """Ascending."""
-    origin: Waypoint
+    origins: list[Waypoint]
+    failures: dict[Hashable, RoutingError]
+    """By the index that was given, or else by position: why some locations are no origins."""
 
-    def __init__(self, basis: Basis, reach: Reach, minutes: list[float]) -> None:
+    def __init__(
+        self,
+        basis: Basis,
+        reach: Reach,
+        minutes: list[float],
+        origins: list[Waypoint],
+        failures: dict[Hashable, RoutingError],
+        by_origin: list[tuple[Hashable, list[Any]]] | None,
+    ) -> None:
         """Use `Router.isochrone`."""
-        self.minutes, self.origin = minutes, reach.origin
-        self._basis, self._reach = basis, reach
+        self.minutes, self.origins, self.failures = minutes, origins, failures
+        self._basis, self._reach, self._by_origin = basis, reach, by_origin
 
     def __reduce__(self) -> tuple[Any, ...]:
         basis, _, (stretches,) = self._basis.reduced(np.zeros(0, SNAP), self._reach.stretches)
-        return Isochrone, (basis, self._reach._replace(stretches=stretches), self.minutes)
+        return Isochrone, (
+            basis,
+            self._reach._replace(stretches=stretches),
+            self.minutes,
+            self.origins,
+            self.failures,
+            self._by_origin,
+        )
 
     @property
     def network(self) -> Network:
         return self._basis.network
 
     @property
+    def origin(self) -> Waypoint:
+        """The first of `origins`."""
+        return self.origins[0]
+
+    @property
+    def direction(self) -> str:
+        """Whether the trips are "from" the origins or "to" them."""
+        return "to" if self._reach.is_inward else "from"
+
+    @property
     def notices(self) -> list[str]:
         """Where it departs from what was asked."""
-        return list(self.origin.notices)
+        notices = abridged(text for origin in self.origins for text in origin.notices)
+        if self.failures:
+            name, error = next(iter(self.failures.items()))
+            notices.append(
+                f"Locations left out: {len(self.failures):,}. The first is {quoted(name)}: {error}"
+            )
+        return notices
 
     def __repr__(self) -> str:
-        return f"<Isochrone: {self.minutes} minutes from {self.origin.label}>"
+        where = self.origin.label if len(self.origins) == 1 else f"{len(self.origins):,} places"
+        return f"<Isochrone: {self.minutes} minutes {self.direction} {where}>"
 
     @cached_property
     def polygons(self) -> "geopandas.GeoDataFrame":
-        """A row for each limit. Each area includes those of the smaller limits."""
+        """A row for each limit, and with `each` for each `origin`. An area includes the smaller."""
         import geopandas
-        from geopandas.array import from_shapely
+        import shapely
 
-        reach, shapes = self._reach, list[Any]()
-        for minutes in self.minutes:
-            roads, walk = reach.within(60 * minutes)[0], reach.walk_within(60 * minutes)
-            shape = outline(self.network.shapes, roads, walk)
-            # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
-            if shapes and not shape.covers(shapes[-1]):
-                shape |= shapes[-1].buffer(_ROUNDING_DEG, join_style="mitre")
-            shapes.append(shape)
-        square_degree_km2 = (DEGREE_M / 1000) ** 2 * math.cos(math.radians(self.origin.lat))
-        columns = {
-            "minutes": self.minutes,
-            "area_km2": [s.area * square_degree_km2 for s in shapes],
-        }
-        return geopandas.GeoDataFrame(columns | {"geometry": from_shapely(shapes, crs=4326)})
+        columns: dict[str, Any] = {}
+        if self._by_origin:
+            names, areas = zip(*self._by_origin, strict=True)
+            columns["origin"] = [name for name in names for _ in self.minutes]
+        else:
+            areas = (self._reach.areas(self.network, self.minutes),)
+        shapes = np.array([shape for own in areas for shape in own], object)
+        middle_lats = shapely.bounds(shapes)[:, 1::2].mean(axis=1)
+        columns["minutes"] = self.minutes * len(areas)
+        columns["area_km2"] = (
+            shapely.area(shapes) * (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
+        )
+        return geopandas.GeoDataFrame(
+            columns | {"geometry": geopandas.array.from_shapely(shapes, crs=4326)}
+        )
 
     @cached_property
     def edges(self) -> "geopandas.GeoDataFrame":
-        """The roads within the largest limit, cut where it runs out, in each direction reached."""
+        """The roads within the largest limit, cut where it runs out, in each direction reached.
+
+        Of several origins the nearest counts. Towards them, the minutes are those still to go.
+        """
         from routing.results.frames import stretch_frame
 
         stretches, start_s = self._travelled
+        nearer, farther = start_s / 60, self.minutes_at_end
+        if self._reach.is_inward:
+            nearer, farther, stretches = farther, nearer, stretches.copy()
+            stretches["edge"] ^= 1
+            stretches["start"], stretches["end"] = 1 - stretches["end"], 1 - stretches["start"]
         return stretch_frame(
             self.network,
             stretches,
-            minutes_at_start=start_s / 60,
-            minutes_at_end=self.minutes_at_end,
+            minutes_at_start=nearer,
+            minutes_at_end=farther,
             length_m=stretches["length_m"],
         )
 
     @property
     def stretches(self) -> Array:
-        """The rows of `edges`, as `network.shapes.STRETCH` records."""
+        """The rows of `edges`, as `network.shapes.STRETCH` records, leading from the origins."""
         return self._travelled[0]
 
     @property

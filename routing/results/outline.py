@@ -14,14 +14,18 @@ from routing.network.model import Shapes
 from routing.network.shapes import lines
 from routing.sphere import DEGREE_M, near_deg
 
-_CELLS_ACROSS, _MIN_CELL_M = 200, 10
+_CELLS_ACROSS, _MOST_CELLS_ACROSS, _MIN_CELL_M = 200, 3000, 10  # for one origin, and for many
 _CLOSING_M, _MIN_CLOSING_CELLS = 80, 3  # gaps between roads up to twice this wide are filled
 _MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 100  # a smaller hole is just a large block
 
 
 def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolygon:
-    """A valid area in lon, lat that holds the stretches, and the straight `walk` to them."""
-    origin = walk[0]
+    """A valid area in lon, lat that holds the stretches, and the straight ways to them.
+
+    `walk` has two rows of lat, lon for each of those.
+    """
+    origin, walk[:, 1] = walk[0], near_deg(walk[:, 1], walk[0, 1])
+    cells_across = min(_MOST_CELLS_ACROSS, _CELLS_ACROSS * (1 + 2 * math.sqrt(len(walk) / 2 - 1)))
     is_drawn = np.zeros(2 * len(shapes.first_point), bool)  # most roads come in both directions
     edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
     is_drawn[edge[is_whole & (edge & 1 == 0)]] = True
@@ -32,14 +36,14 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
     low = np.array([lat.min(initial=low[0]), lon.min(initial=low[1])])
     high = np.array([lat.max(initial=high[0]), lon.max(initial=high[1])])
     metres_per_degree = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(origin[0])))])
-    cell_m = max(_MIN_CELL_M, ((high - low) * metres_per_degree).max() / _CELLS_ACROSS)
+    cell_m = max(_MIN_CELL_M, ((high - low) * metres_per_degree).max() / cells_across)
     cell_deg = cell_m / metres_per_degree
     closing_cells = max(_MIN_CLOSING_CELLS, round(_CLOSING_M / cell_m))
     margin_cells = closing_cells + 3
     corner = low - margin_cells * cell_deg
 
     grid = np.zeros(((high - corner) / cell_deg).astype(int) + margin_cells + 2, bool)
-    _draw(walk, np.array([0, 2]), corner, cell_deg, grid)
+    _draw(walk, np.arange(0, len(walk) + 1, 2), corner, cell_deg, grid)
     _draw(points, first, corner, cell_deg, grid)
     hole_cells = max(_MIN_HOLE_CELLS, _MIN_HOLE_M2 / cell_m**2)
     return _trace(_thicken(grid, closing_cells, hole_cells), corner, cell_deg)

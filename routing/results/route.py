@@ -19,9 +19,10 @@ from routing.network.spatial import ON_THE_SPOT_M, SNAP
 from routing.network.trace import Trace
 from routing.place import Waypoint
 from routing.results.basis import Basis
-from routing.results.steps import Step, leg_steps
+from routing.results.directions.legs import Stop, leg_steps
+from routing.results.steps import Step
 from routing.results.trips import RESTRICTED_NOTICE
-from routing.results.waypoints import Resolved, waypoint
+from routing.results.waypoints import Resolved, label, waypoint
 from routing.search.family import Stats
 from routing.search.graph import NONE
 from routing.storage.files import FilePath
@@ -149,8 +150,8 @@ class Route:
     @cached_property
     def waypoints(self) -> list[Waypoint]:
         """The origin, any via points and the target, where they meet the road."""
-        snaps, network = self._snaps, self.network
-        return [waypoint(network, stop, snaps[index]) for index, stop in enumerate(self._stops)]
+        snaps, basis = self._snaps, self._basis
+        return [waypoint(basis, stop, snaps[index]) for index, stop in enumerate(self._stops)]
 
     @property
     def notices(self) -> list[str]:
@@ -242,8 +243,14 @@ class Route:
         for at, leg in enumerate(self._legs):
             gaps_m = snaps["distance_m"][at : at + 2].tolist() if leg.walked_m else (0, 0)
             in_m, out_m = (gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m)
+            stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), snaps[at + 1])
             steps += leg_steps(
-                self.network, leg.stretches, self.coordinates, rows[at : at + 2], (in_m, out_m)
+                self.network,
+                leg.stretches,
+                self.coordinates,
+                rows[at : at + 2],
+                (in_m, out_m),
+                stop,
             )
         return steps
 
@@ -292,18 +299,30 @@ class Route:
             "way_ids": self.way_ids,
         }
         if self.network.about.has_coordinates:
-            result["steps"] = [s._asdict() | {"instruction": s.instruction} for s in self.steps]
+            result["steps"] = [step.to_dict() for step in self.steps]
             result["coordinates"] = self.coordinates.round(7).tolist()
         if self.heights_m is not None:
             result["heights_m"] = self.heights_m.round(1).tolist()
         return _without_nan(result)  # type: ignore[no-any-return]
 
     def save(self, path: FilePath) -> None:
-        """Write GeoJSON, GPX or GeoPackage, as the suffix says."""
-        from routing.results.gis_files import write_features
+        """Write the route to a file, whole or not at all.
+
+        Args:
+            path: Its suffix names the format: .geojson, .gpkg, or .gpx, with the waypoints.
+
+        Raises:
+            InputError: The suffix is another, or the file cannot or must not be replaced.
+            StorageError: The disk is full or failing.
+        """
+        from routing.results.gis_files import feature_driver, write_features
+        from routing.results.gpx import write_gpx
 
         self._basis.require_writable(path)
-        write_features(self.to_geodataframe(), path)
+        if feature_driver(path) == "GPX":
+            write_gpx(self.waypoints, self.coordinates, path)
+        else:
+            write_features(self.to_geodataframe(), path)
 
     def map(self, *, tiles: bool = False) -> "folium.Map":
         """The route, and the search if it was traced. `tiles` shows OSM's map beneath."""

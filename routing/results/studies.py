@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from routing.arrays import Array
+from routing.errors import NoRouteError
 from routing.network.model import NO_WAY_OUT
 from routing.network.spatial import is_lost
-from routing.place import Waypoint
-from routing.results.trips import RESTRICTED, Ends, trip_frame
+from routing.results.trips import RESTRICTED, Ends, abridged, trip_frame
 
 if TYPE_CHECKING:
-    import folium
+    pass
 
 
 class SparseMatrix(pd.DataFrame):  # type: ignore[misc]
@@ -46,7 +46,9 @@ class NearestPlaces(pd.DataFrame):  # type: ignore[misc]
     """By origin: the PAIR to its nearest place."""
 
     @classmethod
-    def of(cls, found: Array, origins: Ends, places: Ends, has_closures: bool, given: Any) -> "NearestPlaces":
+    def of(
+        cls, found: Array, origins: Ends, places: Ends, has_closures: bool, given: Any
+    ) -> "NearestPlaces":
         first, pairs = found[:, 0].copy(), found.ravel()
         is_missing, row = np.isnan(pairs["cost"]), np.arange(len(found)).repeat(found.shape[1])
         # A trip to a place that has nothing of its own to report tells why the origin has none.
@@ -59,10 +61,19 @@ class NearestPlaces(pd.DataFrame):  # type: ignore[misc]
             place = place.convert_dtypes().mask(is_missing)
             for name in frame.columns[frame.columns.str.startswith("place")]:
                 frame[name] = frame[name].mask(is_missing)
-        firsts = {"origin": origins.labels(row), "rank": np.tile(np.arange(found.shape[1]) + 1, len(found)), "place": place}
+        firsts = {
+            "origin": origins.labels(row),
+            "rank": np.tile(np.arange(found.shape[1]) + 1, len(found)),
+            "place": place,
+        }
         firsts |= {name: frame.pop(name) for name in ("duration_s", "distance_m")}
         result = cls(firsts | dict(frame.items()), copy=False)
-        result._origins, result._places, result._first, result._shapes = origins, places, first, _shapes(given)
+        result._origins, result._places, result._first, result._shapes = (
+            origins,
+            places,
+            first,
+            _shapes(given),
+        )
         return result
 
 
@@ -75,22 +86,21 @@ class Accessibility(pd.DataFrame):  # type: ignore[misc]
     """By column of sums."""
 
     @classmethod
-    def of(cls, sums: pd.DataFrame, titles: list[str], origins: Ends, moved: Array, given: Any) -> "Accessibility":
+    def of(
+        cls, sums: pd.DataFrame, titles: list[str], origins: Ends, moved: Array, given: Any
+    ) -> "Accessibility":
         # As for a trip to the main network.
         own = np.arange(len(sums))
         snaps = np.where(origins.snaps["cut_off"][own] & NO_WAY_OUT, moved, own)
-        outcome, outcomes = origins.outcomes()
-        is_failure = np.array([not isinstance(each, Waypoint | None) for each in outcomes])
-        statuses = [getattr(each, "status", "ok") for each in outcomes] + ["no_route"]
-        reasons = [" ".join(each.notices) if isinstance(each, Waypoint) else str(each or "") for each in outcomes]
-        reasons.append("The origin lies on a road that is closed.")
-        case = np.where(origins.is_closed[snaps], len(outcomes), outcome[snaps])
-        result = cls(
-            sums.mask(pd.Series(np.append(is_failure, True)[case]), axis=0).assign(
-                origin_snap_m=origins.distance_m[snaps],
-                status=pd.array(statuses, "str").take(case),
-                reason=pd.array(reasons, "str").take(case),
+        status, reason = origins.verdicts(snaps)
+        if (is_closed := origins.is_closed[snaps]).any():
+            status[is_closed], reason[is_closed] = (
+                NoRouteError.status,
+                "The origin lies on a road that is closed.",
             )
+        sums[is_closed | is_lost(origins.snaps)[snaps]] = np.nan
+        result = cls(
+            sums.assign(origin_snap_m=origins.distance_m[snaps], status=status, reason=reason)
         )
         if origins.ids is not None:
             result.index = origins.ids
@@ -105,25 +115,45 @@ class Flows(geopandas.GeoDataFrame):  # type: ignore[misc]
     unrouted: pd.DataFrame = None
     """The demand that found no route: `origin`, `target`, `demand`, `status` and `reason`."""
     _origins: Ends | None = None
+    _targets: Ends | None = None
+
+    @property
+    def notices(self) -> list[str]:
+        """Of the ends that were matched loosely, or that some trips moved off a cut-off road."""
+        sides = filter(None, (self._origins, self._targets))
+        return abridged(text for ends in sides for text in ends.notices())
 
     @classmethod
     def of(
-        cls, edges: geopandas.GeoDataFrame, loads: Array, lost: tuple[Array, ...], origins: Ends, targets: Ends, has_closures: bool
+        cls,
+        edges: geopandas.GeoDataFrame,
+        loads: Array,
+        lost: tuple[Array, ...],
+        origins: Ends,
+        targets: Ends,
+        has_closures: bool,
     ) -> "Flows":
         result = cls(edges.copy())
         result.insert(len(edges.columns) - 1, "flow", loads[edges.index])
         starts, ends, amounts = lost
         figures, remarks = np.full((3, len(starts)), np.nan), np.zeros(len(starts), int)
         causes = trip_frame(figures, remarks, origins, starts, targets, ends, has_closures)
-        names = {"origin": origins.labels(starts), "target": targets.labels(ends), "demand": amounts}
-        result.unrouted, result._origins = pd.DataFrame(names).join(causes[["status", "reason"]]), origins
+        names = {
+            "origin": origins.labels(starts),
+            "target": targets.labels(ends),
+            "demand": amounts,
+        }
+        result.unrouted = pd.DataFrame(names).join(causes[["status", "reason"]])
+        result._origins, result._targets = origins, targets
         return result
 
 
 def _pair_frame(pairs: Array, origins: Ends, targets: Ends, has_closures: bool) -> pd.DataFrame:
     figures = np.array([pairs["cost"], pairs["length"], pairs["duration"]])
     remarks = RESTRICTED * (pairs["penalties"] > 0)
-    return trip_frame(figures, remarks, origins, pairs["origin"], targets, pairs["target"], has_closures)
+    return trip_frame(
+        figures, remarks, origins, pairs["origin"], targets, pairs["target"], has_closures
+    )
 
 
 def _shapes(given: Any) -> Any:

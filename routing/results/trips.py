@@ -1,6 +1,6 @@
 """The figures of many trips as a table, with how each departs from what was asked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ RESTRICTED_NOTICE = (
     "The route passes through a private or destination-only road, or one that is closed at times, "
     "because no other leads there."
 )
+_MOST_NOTICES = 5
 
 
 class Ends(NamedTuple):
@@ -56,14 +57,31 @@ class Ends(NamedTuple):
 
     def waypoint(self, snap: int) -> Waypoint | RoutingError:
         row = self.rows.item(snap)
-        return self.errors.get(row) or waypoint(
-            self.basis.network, self.location(row), self.snaps[snap]
-        )
+        return self.errors.get(row) or waypoint(self.basis, self.location(row), self.snaps[snap])
 
     @property
     def distance_m(self) -> Array:
         """By snap: how far it is from the road, or NaN if it is on none."""
         return np.where(is_lost(self.snaps), np.nan, self.snaps["distance_m"])
+
+    def notices(self) -> list[str]:
+        """Of all that are on the network: how they depart from what was asked, in some trips."""
+        found = (each.notices for each in self.outcomes()[1] if isinstance(each, Waypoint))
+        return [text for own in found for text in own]
+
+    def verdicts(self, snaps: Array) -> tuple[Any, Any]:
+        """The columns `status` and `reason` for some snaps, apart from any trip."""
+        import pandas as pd
+
+        outcome, outcomes = self.outcomes()
+        statuses = [getattr(each, "status", "ok") for each in outcomes]
+        reasons = [
+            " ".join(each.notices) if isinstance(each, Waypoint) else str(each or "")
+            for each in outcomes
+        ]
+        return pd.array(statuses, "str").take(outcome[snaps]), pd.array(reasons, "str").take(
+            outcome[snaps]
+        )
 
     def outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
         """By snap, an index into the distinct things to report. The first is None: nothing."""
@@ -78,6 +96,14 @@ class Ends(NamedTuple):
         outcome = np.zeros(len(self.snaps), np.int64)
         outcome[noted] = inverse + 1
         return outcome, [None, *map(self.waypoint, noted[examples].tolist())]
+
+
+def abridged(notices: Iterable[str]) -> list[str]:
+    """The first few that differ, and the number of the others."""
+    distinct = list(dict.fromkeys(notices))
+    if len(distinct) > _MOST_NOTICES:
+        distinct[_MOST_NOTICES:] = [f"And {len(distinct) - _MOST_NOTICES:,} more such notices."]
+    return distinct
 
 
 def is_closed(weights: Weights, snaps: Array) -> Array:

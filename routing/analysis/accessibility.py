@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from routing.analysis.within import collect_within
 from routing.arrays import Array
 from routing.changes.selection import named_rows
 from routing.errors import InputError, one_of, quoted
 from routing.jit import kernel, pinned, unsigned
 from routing.query.job import Job
 from routing.query.located import both_rows, locate
-from routing.query.within import collect_within
 from routing.query.workers import Threads
 from routing.results.isochrone import checked_minutes
 from routing.results.studies import Accessibility
@@ -43,15 +43,29 @@ class _Sums(NamedTuple):
 
 
 def accessibility(
-    job: Job, origins: Any, places: Any, weights: Any, minutes: Any, decay: str, half_life_minutes: float | None, workers: Threads
+    job: Job,
+    origins: Any,
+    places: Any,
+    weights: Any,
+    minutes: Any,
+    decay: str,
+    half_life_minutes: float | None,
+    workers: Threads,
 ) -> Accessibility:
     limits, rows = checked_minutes(minutes), both_rows(origins, places)
-    kind, columns = DECAYS.index(one_of("decay", decay, DECAYS)), _weight_columns(places, len(rows[1]), weights)
+    kind, columns = (
+        DECAYS.index(one_of("decay", decay, DECAYS)),
+        _weight_columns(places, len(rows[1]), weights),
+    )
     limits_s = 60 * np.array(limits)
     rates = 1 / limits_s
     if half_life_minutes is not None:
-        if kind in (_STEP, _LINEAR) or not (isinstance(half_life_minutes, Real) and float(half_life_minutes) > 0):
-            raise InputError("half_life_minutes must be above 0, and goes with decay='exponential'.")
+        if kind in (_STEP, _LINEAR) or not (
+            isinstance(half_life_minutes, Real) and float(half_life_minutes) > 0
+        ):
+            raise InputError(
+                "half_life_minutes must be above 0, and goes with decay='exponential'."
+            )
         rates[:] = math.log(2) / (60 * half_life_minutes)
 
     starts, ends = locate(job, origins, places, rows)
@@ -60,7 +74,11 @@ def accessibility(
     for met, own in collect_within(job, starts, ends, limits_s[-1], sums, workers):
         totals[met] += own
     names = [int(limit) if limit.is_integer() else limit for limit in limits]
-    labels: list[Any] = names if len(columns.columns) == 1 else [f"{name}_{limit}" for name in columns for limit in names]
+    labels: list[Any] = (
+        names
+        if len(columns.columns) == 1
+        else [f"{name}_{limit}" for name in columns for limit in names]
+    )
     titles = [f"{name} within {limit} minutes" for name in columns for limit in names]
     table = pd.DataFrame(totals.reshape(len(starts), len(labels)), columns=labels)
     return Accessibility.of(table, titles, starts.ends, starts.side.moved, origins)
@@ -74,7 +92,9 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
     if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
         known = list(getattr(places, "columns", []))
         if missing := [name for name in names if known.count(name) != 1]:
-            raise InputError(f"The places need one column {quoted(missing[0])}. They have {quoted(known)}.")
+            raise InputError(
+                f"The places need one column {quoted(missing[0])}. They have {quoted(known)}."
+            )
         table = pd.DataFrame(places[list(dict.fromkeys(names))])
     elif hasattr(weights, "iloc"):
         table = weights.to_frame(weights.name or "weight") if weights.ndim == 1 else weights
@@ -85,10 +105,16 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
     else:
         table = pd.DataFrame({"weight": list(weights) if np.ndim(weights) == 1 else []})
     if len(table) != count:
-        raise InputError(f"weights is {quoted(weights)}. Give a column's name, or a number for each of the {count:,} places.")
+        raise InputError(
+            f"weights is {quoted(weights)}. Give a column's name, "
+            f"or a number for each of the {count:,} places."
+        )
     table = table.apply(pd.to_numeric, errors="coerce").astype(float)
     if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
-        raise InputError(f"The places {named_rows(table.index, is_bad)} have a weight that is no number. Give 0 for none.")
+        raise InputError(
+            f"The places {named_rows(table.index, is_bad)} have a weight that is no number. "
+            "Give 0 for none."
+        )
     return table
 
 
@@ -98,7 +124,7 @@ def _add_up(sums: _Sums, pairs: Array, totals: Array, is_met: Array) -> None:
         origin, place = unsigned(sums.origin_of_snap[unsigned(pair.origin)]), unsigned(pair.target)
         is_met[origin] = True
         for limit in range(len(sums.limits_s)):
-            share = float(pair.duration <= sums.limits_s[limit])
+            share = 1.0 if pair.duration <= sums.limits_s[limit] else 0.0
             if sums.decay == _LINEAR:
                 share *= 1 - pair.duration / sums.limits_s[limit]
             elif sums.decay != _STEP:

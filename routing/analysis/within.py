@@ -5,13 +5,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from routing.analysis.bounded import find_within
+from routing.analysis.meeting import PAIR, PAIRS, SETTLED, Anchored, Met
 from routing.arrays import Array
 from routing.jit import pinned
 from routing.progress import progress
 from routing.query import matrix
 from routing.query.job import Job
 from routing.query.located import Located, Side, ranges
-from routing.query.near import PAIR, PAIRS, SETTLED, Anchored, Met, find_within
 from routing.query.rows import Cells
 from routing.query.workers import Threads
 from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED
@@ -33,7 +34,12 @@ class Collector(Protocol):
 
 
 def collect_within(
-    job: Job, origins: Located, targets: Located, limit_s: float, collector: Collector, workers: Threads
+    job: Job,
+    origins: Located,
+    targets: Located,
+    limit_s: float,
+    collector: Collector,
+    workers: Threads,
 ) -> Iterator[Any]:
     """What the collector makes of each block. No trip passes through a restricted road."""
     job.scenario.require_durations()
@@ -44,12 +50,16 @@ def collect_within(
     shared = anchored(job, 1 - side, others.side), collector
     if first_change_s(job) <= limit_s or _repays_hierarchy(job, side, searched, shared[0], limit_s):
         for pairs in all_pairs(job, origins, targets, workers):
-            yield collector(iter([pairs[(pairs["duration"] <= limit_s) & (pairs["penalties"] == 0)]]))
+            yield collector(
+                iter([pairs[(pairs["duration"] <= limit_s) & (pairs["penalties"] == 0)]])
+            )
         return
 
     snaps = searched.side.snaps[: len(searched)]
     order = hilbert_order(np.column_stack([snaps["road_lat"], snaps["road_lon"]]))
-    size = np.clip(len(order) // (_BLOCKS_PER_THREAD * workers.thread_count), _LEAST_BLOCK, _MOST_BLOCK)
+    size = np.clip(
+        len(order) // (_BLOCKS_PER_THREAD * workers.thread_count), _LEAST_BLOCK, _MOST_BLOCK
+    )
     parts, handle = np.split(order, range(size, len(order), size)), workers.share(shared)
     blocks = ((side, searched.part(part).side, limit_s, handle) for part in parts)
     with progress("Routing", len(order)) as advance:
@@ -58,7 +68,9 @@ def collect_within(
             advance(len(part))
 
 
-def collect_block(job: Job, side: int, searched: Side, limit_s: float, shared: tuple[Anchored, Collector]) -> Any:
+def collect_block(
+    job: Job, side: int, searched: Side, limit_s: float, shared: tuple[Anchored, Collector]
+) -> Any:
     others, collector = shared
     return collector(_runs(job, side, searched, others, Met.of(others, _PAIRS_PER_RUN), limit_s))
 
@@ -94,7 +106,9 @@ def _as_pairs(cells: Cells, origins: Side, targets: Side) -> Array:
     return pairs
 
 
-def _runs(job: Job, side: int, searched: Side, others: Anchored, met: Met, limit_s: float) -> Iterator[Array]:
+def _runs(
+    job: Job, side: int, searched: Side, others: Anchored, met: Met, limit_s: float
+) -> Iterator[Array]:
     plan, done = job.scenario.method("bidirectional").plan, 0
     fixed = pinned(searched), pinned(others), pinned(met)
     with job.scenario.engine.query() as query:
@@ -104,7 +118,9 @@ def _runs(job: Job, side: int, searched: Side, others: Anchored, met: Met, limit
             yield met.pairs[: met.counts[PAIRS]]
 
 
-def _repays_hierarchy(job: Job, side: int, searched: Located, others: Anchored, limit_s: float) -> bool:
+def _repays_hierarchy(
+    job: Job, side: int, searched: Located, others: Anchored, limit_s: float
+) -> bool:
     """Whether searches get so far that whole rows of a matrix are quicker. A few are tried."""
     if len(searched) <= 2 * _SAMPLES:
         return False
@@ -112,5 +128,8 @@ def _repays_hierarchy(job: Job, side: int, searched: Located, others: Anchored, 
     list(_runs(job, side, searched.part(rows).side, others, met, limit_s))
     by_search = met.counts[SETTLED] / _SAMPLES * len(searched)
     other_count = len(others.side.moved)
-    by_rows = _STATES_PER_ROW * (len(searched) + other_count) + _STATES_PER_CELL * len(searched) * other_count
+    by_rows = (
+        _STATES_PER_ROW * (len(searched) + other_count)
+        + _STATES_PER_CELL * len(searched) * other_count
+    )
     return job.scenario.repays_hierarchy(by_search - by_rows)

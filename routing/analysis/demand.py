@@ -32,11 +32,20 @@ def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Arra
         demand = demand.rename_axis(["origin", "target"]).reset_index(name="demand")
     if isinstance(demand, pd.DataFrame):
         names = {plain_name(column): column for column in demand.columns}
-        found = [next((names[name] for name in own if name in names), None) for own in _LONG_COLUMNS]
+        found = [
+            next((names[name] for name in own if name in names), None) for own in _LONG_COLUMNS
+        ]
         if None not in found:
             origins, targets, amounts = (demand[column] for column in found)
-            return Trips(_positions(origin_ids, origins, "origin"), _positions(target_ids, targets, "target"), _amounts(amounts, demand.index))
-        rows, columns = _positions(origin_ids, demand.index, "origin"), _positions(target_ids, demand.columns, "target")
+            return Trips(
+                _positions(origin_ids, origins, "origin"),
+                _positions(target_ids, targets, "target"),
+                _amounts(amounts, demand.index),
+            )
+        rows, columns = (
+            _positions(origin_ids, demand.index, "origin"),
+            _positions(target_ids, demand.columns, "target"),
+        )
         amounts = _amounts(demand, demand.index)
         row, column = np.nonzero(amounts)
         return Trips(rows[row], columns[column], amounts[row, column])
@@ -51,9 +60,9 @@ def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Arra
         trips = np.arange(len(amounts))
         return Trips(trips % max(1, shape[0]), trips % max(1, shape[1]), amounts)
     raise InputError(
-        f"demand has the shape {amounts.shape}, for {shape[0]:,} origins and {shape[1]:,} targets. Give "
-        "a row for each origin and a column for each target, one number for each pair of rows, or a "
-        "table with the columns origin, target and demand."
+        f"demand has the shape {amounts.shape}, for {shape[0]:,} origins and "
+        f"{shape[1]:,} targets. Give a row for each origin and a column for each target, "
+        "one number for each pair of rows, or a table of origin, target and demand."
     )
 
 
@@ -65,8 +74,9 @@ def _positions(ids: pd.Index, labels: Any, role: str) -> Array:
         found = np.where(found < 0, as_text.get_indexer(pd.Index(labels).astype(str)), found)
     if (found < 0).any():
         raise InputError(
-            f"The demand names {role}s that were not given: {named_rows(list(labels), found < 0)}. It needs "
-            "the columns origin, target and demand, or else origins as its index and targets as its columns."
+            f"The demand names {role}s that were not given: {named_rows(list(labels), found < 0)}. "
+            "It needs the columns origin, target and demand, or else origins as its index and "
+            "targets as its columns."
         )
     return np.asarray(found)
 
@@ -77,7 +87,8 @@ def _amounts(values: Any, labels: Any) -> Array:
     except (TypeError, ValueError):
         raise InputError(f"demand is {quoted(values)}. Give numbers.") from None
     if not (is_good := np.isfinite(amounts) & (amounts >= 0)).all():
-        is_bad = ~np.atleast_1d(is_good).reshape(len(np.atleast_1d(amounts)), -1).all(axis=1)
+        by_row = np.atleast_1d(is_good)
+        is_bad = ~np.asarray(by_row.reshape(len(by_row), -1).all(axis=1))
         rows = named_rows(labels if len(labels) == len(is_bad) else range(len(is_bad)), is_bad)
         raise InputError(f"demand is missing or negative in the rows {rows}. Give 0 for none.")
     return amounts

@@ -5,8 +5,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from routing.analysis.labels import Nearest, read_labels, spread_labels, start_labels
+from routing.analysis.meeting import PAIR, Anchored, Met
+from routing.analysis.within import all_pairs, anchored, collect_within, first_change_s
 from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.jit import pinned
@@ -15,8 +17,6 @@ from routing.progress import progress
 from routing.query.job import Job
 from routing.query.located import Located, Side, both_rows, locate, ranges
 from routing.query.matrix import MAX_CELLS
-from routing.query.near import PAIR, Anchored, Met, Nearest, read_labels, spread_labels, start_labels
-from routing.query.within import all_pairs, anchored, collect_within, first_change_s
 from routing.query.workers import Threads
 from routing.results.isochrone import checked_minutes
 from routing.results.studies import NearestPlaces, SparseMatrix
@@ -36,24 +36,33 @@ def nearest_of(job: Job, origins: Any, places: Any, k: int, workers: Threads) ->
     if not (count := min(int(k), len(rows[1]))):
         raise InputError("There are no places. Give at least one.")
     if len(rows[0]) * count > MAX_CELLS:
-        raise InputError(f"{len(rows[0]):,} origins times {count:,} places are over the limit of {MAX_CELLS:,} rows.")
+        raise InputError(
+            f"{len(rows[0]):,} origins times {count:,} places are over the limit of "
+            f"{MAX_CELLS:,} rows."
+        )
     starts, ends = locate(job, origins, places, rows)
     found, is_sure = _blank(len(starts), count), np.zeros(len(starts), bool)
     if _repays_labels(job, len(starts), len(ends), count):
         _by_labels(job, starts, ends, found, is_sure)
         if (change_s := first_change_s(job)) < np.inf:
             # No trip costs less than it takes, unless the costs are lengths or a user's.
-            is_sure &= (np.maximum(found["cost"], found["duration"]) < change_s).all(axis=1) & (job.scenario.weights.unit == "s")
+            is_sure &= (np.maximum(found["cost"], found["duration"]) < change_s).all(axis=1) & (
+                job.scenario.weights.unit == "s"
+            )
     if len(unsure := np.flatnonzero(~is_sure)):
         found[unsure] = _NO_PAIR
         for pairs in all_pairs(job, starts.part(unsure), ends, workers):
             own = starts.ends.rows[pairs["origin"][:, 0]]
             pairs = np.hstack([_cheapest(pairs, count), found[own]])
             found[own] = _cheapest(pairs, count)
-    return NearestPlaces.of(found, starts.ends, ends.ends, job.scenario.weights.has_closures, origins)
+    return NearestPlaces.of(
+        found, starts.ends, ends.ends, job.scenario.weights.has_closures, origins
+    )
 
 
-def sparse_matrix(job: Job, origins: Any, targets: Any, max_minutes: Any, workers: Threads) -> SparseMatrix:
+def sparse_matrix(
+    job: Job, origins: Any, targets: Any, max_minutes: Any, workers: Threads
+) -> SparseMatrix:
     (limit, *others) = checked_minutes(max_minutes)
     if others:
         raise InputError(f"max_minutes is {quoted(max_minutes)}. Give one number.")
@@ -62,7 +71,10 @@ def sparse_matrix(job: Job, origins: Any, targets: Any, max_minutes: Any, worker
         found += runs
         count += sum(map(len, runs)) // PAIR.itemsize
         if count > MAX_CELLS:
-            raise InputError(f"Over {MAX_CELLS:,} trips take at most {limit:g} minutes. Give fewer origins at a time.")
+            raise InputError(
+                f"Over {MAX_CELLS:,} trips take at most {limit:g} minutes. "
+                "Give fewer origins at a time."
+            )
     return SparseMatrix.of(np.concatenate(found).view(PAIR), starts.ends, ends.ends)
 
 
@@ -71,7 +83,11 @@ def copies(runs: Iterator[Array]) -> list[Array]:
 
 
 def _blank(origin_count: int, count: int) -> Array:
-    return np.tile(_NO_PAIR.reshape(1).view(np.uint8), origin_count * count).view(PAIR).reshape(origin_count, count)
+    return (
+        np.tile(_NO_PAIR.reshape(1).view(np.uint8), origin_count * count)
+        .view(PAIR)
+        .reshape(origin_count, count)
+    )
 
 
 def _cheapest(pairs: Array, count: int) -> Array:
@@ -84,7 +100,10 @@ def _repays_labels(job: Job, origin_count: int, place_count: int, count: int) ->
     if count > _MOST_LABELS_PER_STATE or count * states > _MAX_LABELS:
         return False
     by_labels, by_trees = 2 * count * states, min(origin_count, place_count) * states
-    by_climbs = _STATES_PER_CLIMB * (origin_count + place_count) + _STATES_PER_CELL * origin_count * place_count
+    by_climbs = (
+        _STATES_PER_CLIMB * (origin_count + place_count)
+        + _STATES_PER_CELL * origin_count * place_count
+    )
     return by_labels < by_trees and not job.scenario.repays_hierarchy(by_labels - by_climbs)
 
 
@@ -98,17 +117,27 @@ def _by_labels(job: Job, origins: Located, places: Located, found: Array, is_sur
     nearest = pinned(Nearest(labels, np.zeros((states, 2), np.int32), walks.astype(np.int64)))
     with scenario.engine.query() as query, progress("Routing", labels.size) as advance:
         start_labels(query.scratch, pinned(targets), nearest)
-        while not spread_labels(query.scratch, scenario.method("bidirectional").plan, nearest, _STEPS_PER_SLICE):
+        while not spread_labels(
+            query.scratch, scenario.method("bidirectional").plan, nearest, _STEPS_PER_SLICE
+        ):
             advance(_STEPS_PER_SLICE)
     parts = (slice(rows.start, rows.stop) for rows in ranges(len(origins), _ORIGINS_PER_BLOCK))
     blocks = (
-        (origins.part(range(rows.start, rows.stop)).side, targets, nearest, found[rows], is_sure[rows])
+        (
+            origins.part(range(rows.start, rows.stop)).side,
+            targets,
+            nearest,
+            found[rows],
+            is_sure[rows],
+        )
         for rows in parts
     )
     list(Threads().map(_read_block, job, blocks))
 
 
-def _read_block(job: Job, origins: Side, targets: Anchored, nearest: Nearest, found: Array, is_sure: Array) -> None:
+def _read_block(
+    job: Job, origins: Side, targets: Anchored, nearest: Nearest, found: Array, is_sure: Array
+) -> None:
     with job.scenario.engine.query() as query:
         read_labels(
             query.scratch, job.scenario.pinned_weights, pinned(origins), pinned(targets), nearest,

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from routing.arrays import Array
 from routing.jit import helper, kernel, signed
 from routing.query.ends import flood
-from routing.query.legs import LINE, answer_trips
 from routing.query.located import Side
 from routing.query.rows import partner
 from routing.query.scratch import Plan, Scratch
-from routing.query.seeds import along, direct_way, seed
+from routing.query.seeds import direct_way, seed
 from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.buckets import Buckets, measured_climb, read_buckets
 from routing.search.graph import INFINITY, NONE, cheapest_seed
@@ -50,7 +49,10 @@ def load_rows(
                 other = partner(scratch, weights, side, origins, row, own, targets, column)
                 if other == NONE:
                     continue
-                way, direct = best[other], direct_way(network, weights, origin, targets.snaps[other])
+                way, direct = (
+                    best[other],
+                    direct_way(network, weights, origin, targets.snaps[other]),
+                )
                 is_routed[row, column] = min(way.cost, direct.weight) < INFINITY
                 if way.cost < direct.weight:
                     loads.ranks[way.via >> 32] += demand[row, column]
@@ -62,13 +64,21 @@ def load_rows(
 
 @kernel
 def load_targets(
-    scratch: Scratch, plan: Plan, snaps: Array, first: Array, ranks: Array, amounts: Array, loads: Loads
+    scratch: Scratch,
+    plan: Plan,
+    snaps: Array,
+    first: Array,
+    ranks: Array,
+    amounts: Array,
+    loads: Loads,
 ) -> None:
     """Snap i has had `amounts[first[i]:first[i + 1]]` put on its entries, at those `ranks`."""
     side = signed(BACKWARD)
     for index in range(len(snaps)):
         if first[index] < first[index + 1]:
-            seeds = scratch.sources[: seed(scratch.network, plan.weights, snaps[index], side, scratch.sources)]
+            seeds = scratch.sources[
+                : seed(scratch.network, plan.weights, snaps[index], side, scratch.sources)
+            ]
             size = measured_climb(plan.searcher, scratch.space, side, seeds)
             for entry in range(first[index], first[index + 1]):
                 loads.ranks[ranks[entry]] += amounts[entry]
@@ -76,8 +86,11 @@ def load_targets(
 
 
 @helper
-def _push_down(scratch: Scratch, hierarchy: Hierarchy, side: int, seeds: Array, size: int, loads: Loads) -> None:
+def _push_down(
+    scratch: Scratch, hierarchy: Hierarchy, side: int, seeds: Array, size: int, loads: Loads
+) -> None:
     """From the states of the last climb to its links, and to the edges of its seeds."""
+    arc_edge = scratch.network.turns.arc_edge
     for index in range(size - 1, -1, -1):
         state = signed(scratch.space.trace[index].state)
         amount, loads.ranks[state] = loads.ranks[state], 0
@@ -87,29 +100,24 @@ def _push_down(scratch: Scratch, hierarchy: Hierarchy, side: int, seeds: Array, 
         if parent != NONE:
             loads.links[link_between(hierarchy, parent, side, state)] += amount
             loads.ranks[parent] += amount
-        elif (tag := seeds[cheapest_seed(seeds, state, hierarchy.rank)].tag) != NONE:
-            loads.edges[tag if side == FORWARD else scratch.network.turns.arc_edge[tag]] += amount
+            continue
+        tag = signed(seeds[cheapest_seed(seeds, state, hierarchy.rank)].tag)
+        if tag != NONE:
+            loads.edges[tag if side == FORWARD else signed(arc_edge[tag])] += amount
 
 
 @kernel
 def unload_links(hierarchy: Hierarchy, arc_edge: Array, loads: Loads) -> None:
-    """A shortcut's halves start from a lower state, so their lists come before its own."""
-    for link in range(len(loads.links) - 1, -1, -1):
-        if amount := loads.links[link]:
-            halves = hierarchy.halves[link]
-            if halves.second == NONE:
+    """From the top down, since most halves come before their shortcut, until none is left."""
+    is_done = False
+    while not is_done:
+        is_done = True
+        for link in range(len(loads.links) - 1, -1, -1):
+            amount, halves = loads.links[link], hierarchy.halves[link]
+            if amount and halves.second == NONE:
                 loads.edges[arc_edge[halves.first]] += amount
-            else:
+            elif amount:
                 loads.links[halves.first] += amount
                 loads.links[halves.second] += amount
-
-
-@kernel
-def load_trips(scratch: Scratch, plan: Plan, start: int, stop: int, limit_m: float, demand: Array, edge_loads: Array) -> int:
-    """As `answer_trips`, one route at a time."""
-    for trip in range(start, stop):
-        if answer_trips(scratch, plan, trip, trip + 1, limit_m, signed(LINE)) == trip:
-            return trip
-        for stretch in scratch.stretches[: scratch.answers[trip].stretch_count]:
-            edge_loads[stretch.edge] += demand[trip] * (stretch.start < stretch.end)
-    return stop
+                is_done &= max(halves.first, halves.second) < link
+            loads.links[link] = 0

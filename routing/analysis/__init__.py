@@ -1,0 +1,1 @@
+"""An analyst's questions: the nearest places, accessibility and flows."""

@@ -1,0 +1,43 @@
+"""The signs at motorway junctions, which OSM keeps on nodes and not on ways."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.arrays import Int64s, Texts
+from routing.jit import inline
+from routing.search.graph import NONE
+
+
+class Exits(NamedTuple):
+    """They go by OSM's ids, so they stay true when junctions are added or numbered anew."""
+
+    node_ids: Int64s
+    """Ascending."""
+    tags: Texts
+    """Of each node, as a JSON object."""
+
+    @classmethod
+    def of(cls, tags_by_node: Mapping[int, Mapping[str, str]]) -> "Exits":
+        ids = sorted(tags_by_node)
+        return cls(
+            np.array(ids, np.int64), Texts.pack(json.dumps(tags_by_node[id_]) for id_ in ids)
+        )
+
+    def tags_in(self, row: int) -> dict[str, str]:
+        return {} if row == NONE else json.loads(self.tags.at(row))
+
+
+@inline
+def exit_row(exits: Exits, node_id: int) -> int:
+    """NONE for a node that is no motorway junction."""
+    low, high = 0, len(exits.node_ids)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if exits.node_ids[middle] < node_id else (low, middle)
+    return low if low < len(exits.node_ids) and exits.node_ids[low] == node_id else NONE
+
+
+NO_EXITS = Exits.of({})

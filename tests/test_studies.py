@@ -1,0 +1,322 @@
+"""The analyst's questions, against brute force over matrices and routes."""
+
+import pickle
+import random
+from collections import Counter
+
+import geopandas
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from routing import InputError, Node, NoRouteError, OffNetworkError, Router
+from routing.analysis import flows, nearest, within
+from tests.drawn import Drawing
+from tests.roads.test_departures import NOON, timed_grid
+from tests.roads.test_trip_ends import STEADY
+from tests.test_many_routes import awkward_points
+
+KINDS = ["car", "bike", "foot", "changed", "timed"]
+
+
+@pytest.fixture(params=KINDS)
+def case(request, tmp_path):
+    """A router, origins, places, and the keywords of its queries."""
+    rng, keywords = np.random.default_rng(KINDS.index(request.param)), {}
+    if request.param == "timed":
+        drawing = timed_grid(random.Random(3))[0]
+        router, keywords = (
+            drawing.router(tmp_path, STEADY),
+            {"depart_at": NOON - pd.Timedelta(seconds=40)},
+        )
+        points = np.array([drawing[mark] for mark in drawing.cells]) + rng.normal(0, 2e-4, (20, 2))
+        return router, points[:14], points[9:], keywords
+    router = Router.sample("foot" if request.param == "changed" else request.param)
+    if request.param == "changed":
+        edges = router.edges()
+        router = router.with_changes(
+            cost=edges["duration_s"] * rng.uniform(0.3, 5, len(edges)),
+            close=edges.sample(frac=0.05, random_state=0),
+        )
+    network, awkward = router.network, awkward_points(router)
+    adrift = network.junctions.points_e7[
+        network.edges.head[network.access.cut_off[network.turns.entry_state] > 0]
+    ]
+    points = np.vstack([awkward, rng.choice(adrift, 40) / 1e7 + rng.normal(0, 2e-5, (40, 2))])
+    return router, points, np.vstack([points[::2], points[:9] + 1e-4]), keywords
+
+
+@pytest.fixture(params=["searches", "matrix"])
+def method(request, monkeypatch):
+    """Each question has two ways to be answered."""
+    by_matrix = request.param == "matrix"
+    monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: by_matrix)
+    monkeypatch.setattr(nearest, "_repays_labels", lambda *_: not by_matrix)
+    monkeypatch.setattr(flows, "_CELLS_PER_TRIP", 1e9 * by_matrix)
+    for module in (within, flows):
+        monkeypatch.setattr(module, "_TARGETS_PER_PASS", 20)
+
+
+@pytest.mark.usefixtures("method")
+@pytest.mark.parametrize("k", [1, 4])
+def test_the_nearest_are_the_cheapest_of_the_matrix(case, k):
+    router, origins, places, keywords = case
+    whole, found = (
+        router.matrix(origins, places, **keywords),
+        router.nearest_of(origins, places, k, **keywords),
+    )
+    assert found["cost"].to_numpy() == pytest.approx(
+        np.sort(whole.cost)[:, :k].ravel(), abs=0.004, nan_ok=True
+    )
+    assert found["rank"].tolist() == list(range(1, k + 1)) * len(origins)
+    reached = found.dropna(subset="cost")
+    expected = (
+        whole.to_frame()
+        .set_index(["origin", "target"])
+        .loc[list(zip(reached["origin"], reached["place"], strict=True))]
+    )
+    for ours, theirs in (
+        ("duration_s",) * 2,
+        ("distance_m",) * 2,
+        ("place_snap_m", "target_snap_m"),
+    ):
+        assert reached[ours].to_numpy() == pytest.approx(expected[theirs].to_numpy(), abs=0.01)
+    assert reached["reason"].tolist() == expected["reason"].tolist()
+    assert (found.loc[found["cost"].isna(), "status"] != "ok").all()
+    assert found.loc[found["cost"].isna(), "place"].isna().all()
+
+
+@pytest.mark.usefixtures("method")
+@pytest.mark.parametrize("swapped", [False, True])
+def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped):
+    router, origins, places, keywords = case
+    origins, places = (places, origins) if swapped else (origins, places)
+    minutes = [1.01, 2.01] if router.profile == "car" else [2, 7]
+    whole, jobs = router.matrix(origins, places, **keywords), np.arange(len(places)) + 1.0
+    times = np.where(whole.restricted, np.nan, whole.duration_s) / 60
+    for decay, share in (
+        ("step", np.ones_like),
+        ("linear", lambda x: 1 - x),
+        ("exponential", lambda x: np.exp(-x)),
+    ):
+        found = router.accessibility(origins, places, jobs, minutes, decay=decay, **keywords)
+        is_ok = (found["status"] == "ok").to_numpy()
+        for limit in minutes:
+            expected = np.where(times <= limit, share(times / limit), 0) @ jobs
+            assert found[limit].to_numpy() == pytest.approx(
+                np.where(is_ok, expected, np.nan), nan_ok=True
+            )
+            assert not expected[~is_ok].any()
+    table = whole.to_frame()[(times <= minutes[1]).ravel()].reset_index(drop=True)
+    assert 0 < len(table) < times.size
+    sparse = router.matrix(origins, places, max_minutes=minutes[1], **keywords)
+    pd.testing.assert_frame_equal(sparse.to_frame(), table)
+
+
+@pytest.mark.usefixtures("method")
+def test_flows_are_the_sum_of_the_routes(case):
+    router, origins, targets, keywords = case
+    origins, targets = origins[::3], targets[::2]
+    demand = np.random.default_rng(0).integers(0, 4, (len(origins), len(targets))).astype(float)
+    expected, lost = Counter(), 0
+    for (row, column), amount in np.ndenumerate(demand):
+        try:
+            stretches = router.route(origins[row], targets[column], "ch", **keywords).stretches
+        except (NoRouteError, OffNetworkError):
+            lost += amount
+            continue
+        for edge in stretches["edge"][stretches["start"] < stretches["end"]].tolist():
+            expected[edge] += amount
+    for given in (demand, pd.DataFrame(demand).stack()):
+        found = router.flows(origins, targets, given, **keywords)
+        assert found["flow"][found["flow"] > 0].to_dict() == dict(+expected)
+        assert found.unrouted["demand"].sum() == lost
+
+
+LINE = Drawing(
+    "a---b---c---d",
+    {"ab": "", "bc": "oneway=yes", "cd": ""},
+    {"a": "amenity=pharmacy name=West", "d": "amenity=school;pharmacy", "c": "shop=bakery"},
+)
+
+
+def table(marks, **columns):
+    points = [shapely.Point(LINE[mark][::-1]) for mark in marks]
+    return geopandas.GeoDataFrame(
+        columns, pd.Index(list(marks), name="id"), geometry=points, crs=4326
+    ).to_crs(32632)
+
+
+@pytest.fixture
+def walker(tmp_path):
+    return LINE.router(tmp_path, "foot")  # 144 s from one junction to the next
+
+
+def test_results_keep_the_users_ids_in_any_crs(walker):
+    homes, places = table("bc"), table("ad", jobs=[10, 1], beds=[0, 5])
+    found = walker.nearest_of(homes, places, k=5)
+    assert found[["origin", "rank", "place"]].to_numpy().tolist() == [
+        ["b", 1, "a"],
+        ["b", 2, "d"],
+        ["c", 1, "d"],
+        ["c", 2, "a"],
+    ]
+    found = walker.accessibility(homes, places, ["jobs", "beds"], [3, 5])
+    assert found.index.equals(homes.index)
+    assert found.loc["b", "jobs_3":"beds_5"].to_dict() == {
+        "jobs_3": 10,
+        "jobs_5": 11,
+        "beds_3": 0,
+        "beds_5": 5,
+    }
+    halved = walker.accessibility(
+        homes, places, "jobs", 3, decay="exponential", half_life_minutes=2.4
+    )
+    assert halved[3].tolist() == pytest.approx([5, 0.5], abs=0.01)
+    assert type(pickle.loads(pickle.dumps(found))[["jobs_3"]]) is pd.DataFrame
+    assert len(pickle.dumps(found)) < 5000
+
+
+def test_demand_may_be_rows_a_wide_table_or_nothing(tmp_path):
+    router, stops = LINE.router(tmp_path, max_snap_m=50), table("ad")
+    rows = pd.DataFrame(
+        {"Origin": ["a", "d", "a"], "Destination": ["d", "a", "d"], "Trips": [2, 7, 3]}
+    )
+    wide = pd.DataFrame({"d": [0, 5], "a": [7, 0]}, index=["d", "a"])
+    for found in (
+        router.flows(stops, demand=rows),
+        router.flows(stops, stops, wide),
+        router.flows(stops, stops[::-1], [5, 7]),
+    ):
+        assert sorted(found["flow"]) == [0, 0, 5, 5, 5]
+        assert found.unrouted[["origin", "target", "demand", "status"]].to_numpy().tolist() == [
+            ["d", "a", 7, "no_route"]
+        ]
+    assert router.flows(stops)["flow"].max() == 1
+    assert "cut off" in router.flows(stops, max_snap_m=1000).notices[0]
+
+
+def test_places_come_from_the_extract_by_tag(walker):
+    places = walker.places("amenity=pharmacy")
+    assert places.index.tolist() == ["node/97", "node/100"]
+    assert places["name"].iloc[0] == "West"
+    assert len(walker.places("Amenity = school | college", "shop=*")) == 2
+    assert walker.nearest_of(LINE["b"], "amenity=pharmacy")["place"].item() == "node/97"
+    kinds = Router.sample().places("building=*").index.str.partition("/").get_level_values(0)
+    assert {"way", "relation"} <= set(kinds)
+
+
+@pytest.mark.parametrize(
+    ("ask", "cause"),
+    [
+        (lambda router: router.places("amenity=zoo"), "Nothing in drawn.osm"),
+        (lambda router: router.places("pharmacy"), "is not a tag"),
+        (lambda router: router.nearest_of(table("a"), table("b"), k=0), "k is 0"),
+        (lambda router: router.nearest_of(table("a"), []), "no places"),
+        (lambda router: router.accessibility(table("a"), table("b"), "jobs"), "one column 'jobs'"),
+        (lambda router: router.accessibility(table("a"), table("b", n=[None]), "n"), "places 'b'"),
+        (
+            lambda router: router.accessibility(table("a"), table("b"), [1, 2]),
+            "each of the 1 places",
+        ),
+        (lambda router: router.accessibility(table("a"), table("b"), decay="gauss"), "linear"),
+        (lambda router: router.flows(table("ab"), table("abc"), np.ones((3, 2))), "shape"),
+        (lambda router: router.flows(table("ab"), demand=[[0, 1], [-1, 0]]), "rows 'b'"),
+        (
+            lambda router: router.flows(
+                table("a"), demand=pd.DataFrame({"o": ["a"], "d": ["x"], "flow": [1]})
+            ),
+            "'x'",
+        ),
+        (lambda router: router.isochrone(table("a"), direction="up"), "from"),
+    ],
+)
+def test_bad_input_is_refused_by_its_cause(walker, ask, cause):
+    with pytest.raises(InputError, match=cause):
+        ask(walker)
+
+
+def test_no_origins_give_empty_tables(walker):
+    assert walker.nearest_of([], table("a")).empty
+    assert walker.accessibility([], table("a")).empty
+    assert walker.accessibility(table("a"), [])[15].item() == 0
+    assert walker.matrix([], table("a"), max_minutes=5).empty
+    assert not walker.flows([], table("a"))["flow"].any()
+    assert walker.nearest([]).empty
+
+
+@pytest.mark.parametrize("direction", ["from", "to"])
+@pytest.mark.parametrize("profile", [STEADY.replace(shunned=dict.fromkeys(STEADY.shunned)), "bike"])
+def test_an_isochrone_of_many_holds_what_routes_reach(profile, direction):
+    router = Router.sample(profile, connectors=True)
+    router = router.with_changes(cost=router.edges()["duration_s"])
+    places = ["Unioninkatu 34", (0, 0), "Fredrikinkatu 32"]
+    reach = router.isochrone(places, 1.5, direction=direction)
+    assert list(reach.failures) == [1]
+    assert "left out: 1" in reach.notices[-1]
+    # The middle of an edge, where no rule for junctions comes in.
+    edges = router.edges().query("length_m > 8").sample(400, random_state=0)
+    middles = shapely.line_interpolate_point(np.asarray(edges.geometry), 0.5, normalized=True)
+    whole = router.matrix(*(places[::2], middles)[:: 1 if direction == "from" else -1]).to_frame()
+    own = whole.groupby("target" if direction == "from" else "origin")
+    is_plain = (
+        ~own["moved"].any()
+        & ~own["restricted"].any()
+        & (own["duration_s"].min() - 90).abs().gt(0.1)
+    )
+    is_inside = shapely.distance(reach.edges.union_all(), middles) < 1e-8
+    assert 5 < is_inside.sum() < 380
+    assert (is_inside == (own["duration_s"].min() <= 90))[is_plain].all()
+
+    apart = router.isochrone(
+        pd.Series(places, list("xyz")), [1, 1.5], direction=direction, each=True
+    ).polygons
+    assert apart[["origin", "minutes"]].to_numpy().tolist() == [
+        ["x", 1],
+        ["x", 1.5],
+        ["z", 1],
+        ["z", 1.5],
+    ]
+    assert (
+        apart.geometry[3]
+        == router.isochrone(places[2], [1, 1.5], direction=direction).polygons.geometry[1]
+    )
+
+
+def test_an_isochrone_towards_a_place_runs_with_the_traffic(tmp_path):
+    edges = LINE.router(tmp_path, STEADY).isochrone(LINE["c"], 0.25, direction="to").edges
+    assert edges["way_id"].tolist() == [2, 3]
+    assert edges["length_m"].tolist() == pytest.approx([150, 150], abs=0.1)
+    assert edges[["minutes_at_start", "minutes_at_end"]].iloc[0].tolist() == pytest.approx(
+        [0.25, 0]
+    )
+    assert edges.geometry[0].coords[-1] == pytest.approx(LINE["c"][::-1])
+
+
+def test_nearest_takes_many_and_names_the_roads():
+    router = Router.sample()
+    points = awkward_points(router)
+    found, edges = router.nearest(points, 2), router.edges()
+    assert found.loc[len(points) - 1, "status"] == "off_network"
+    for row, point in enumerate(points[:-1]):
+        singly = [
+            (own.edge, own.way_id, own.node, own.road, own.lat) for own in router.nearest(point, 2)
+        ]
+        assert (
+            list(map(tuple, found.loc[row, ["edge", "way_id", "node", "road", "lat"]].to_numpy()))
+            == singly
+        )
+        edge = edges.loc[singly[0][0]]
+        assert singly[0][1] == edge["way_id"]
+        assert singly[0][2] in (edge["u"], edge["v"])
+
+
+def test_betweenness_on_a_graph_without_coordinates():
+    graph, rng = nx.gnm_random_graph(120, 400, seed=1, directed=True), random.Random(0)
+    for *_, data in graph.edges(data=True):
+        data["weight"] = rng.random()
+    found = Router.from_networkx(graph).flows([Node(node) for node in graph])
+    expected = nx.edge_betweenness_centrality(graph, normalized=False, weight="weight")
+    assert found.set_index(["u", "v"])["flow"].to_dict() == expected
