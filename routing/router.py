@@ -5,7 +5,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
-from routing import store
+from routing import store, studies
 from routing.changes.reweighing import Hindrances, with_values
 from routing.errors import InputError, one_of, quoted
 from routing.keywords import Moment, Roads, RoadValues, workers_of
@@ -24,7 +24,6 @@ from routing.storage.cache import Shelf
 from routing.storage.digests import PACKAGE_DIR
 from routing.storage.files import FilePath
 from routing.storage.parts import Part
-from routing.studies import Studies
 
 if TYPE_CHECKING:
     import distributed
@@ -51,7 +50,7 @@ class Settings(TypedDict, total=False):
     connectors: bool | None
 
 
-class Router(Studies):
+class Router(studies.Router):
     """Routes on one road network, for one profile and metric. Threads may share it.
 
     Most queries take these keywords, which hold for that query alone:

@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 _TAG = re.compile(r"\s*[a-zA-Z][\w:.-]*\s*=[^=]+")
 
 
-class Studies:
-    """Wherever these take places, a tag such as "amenity=pharmacy" stands for `places` of it."""
+class Router:
+    """It shares the name of the whole, which Python gives in its message for a wrong keyword.
+
+    Wherever these take places, a tag such as "amenity=pharmacy" stands for `places` of it.
+    """
 
     _job: Job
 

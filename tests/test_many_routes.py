@@ -163,7 +163,7 @@ def test_empty_jobs():
         (lambda router: router.isochrone(ADDRESSES[0], "soon"), "minutes"),
         (
             lambda router: router.isochrone(geopandas.GeoDataFrame()),
-            "not one location",
+            "Cannot tell the locations",
         ),
     ],
 )

@@ -78,7 +78,7 @@ def ids_of(values: Any) -> Any:
 
 def as_rows(values: Any) -> list[Any] | Array:
     """A list of locations, or an array with rows of lat, lon."""
-    if hasattr(values, "to_crs"):
+    if hasattr(values, "to_crs") and getattr(values, "active_geometry_name", True) is not None:
         return _from_geometry(values)
     if hasattr(values, "columns"):
         return _from_table(values)

@@ -182,7 +182,7 @@ def test_an_ambiguous_address_offers_its_candidates(visit, shared, page):
     options = "--osm", shared / "data/liechtenstein.osm.pbf"
     visit(*options, **{"from": "Städtle 38, Vaduz", "to": "Landstrasse 1"})
     page.get_by_role("alert").get_by_role("button", name="Landstrasse 1, Triesen").click()
-    expect(page.locator("#directions li").last).to_have_text("Arrive on Landstrasse")
+    expect(page.locator("#directions li").last).to_contain_text("Arrive at Landstrasse 1")
     assert trip_in_url(page)["to"] == "Landstrasse 1, Triesen"
 
 
