@@ -137,10 +137,9 @@ def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
 
     first_edges, starts, origin = _first_stretches(job, side, snaps, seeds, origin)
     # An edge that leaves the very junction of an origin may have been entered on a way back.
-    is_whole = starts == 0
-    edges = edges[
-        ~np.isin(edges, first_edges[is_whole]) | (entered[edges] <= walk_s.max() * weights.per_cost)
-    ]
+    whole = first_edges[starts == 0]
+    entered[whole[entered[whole] > walk_s.max() * weights.per_cost]] = 0
+    edges = edges[entered[edges] > 0]
     # Inward, each is drawn from its far end, so that it too is cut where the time runs out.
     stretches = stretches_of(np.append(first_edges, edges))
     stretches["start"][: len(first_edges)] = starts

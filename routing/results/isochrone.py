@@ -1,7 +1,7 @@
 """How far one gets in a given time."""
 
 from collections.abc import Hashable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -140,21 +140,22 @@ class Isochrone:
         import geopandas
         import shapely
 
-        columns: dict[str, Any] = {}
+        names: tuple[Hashable, ...] = ()
         if self._by_origin:
             names, areas = zip(*self._by_origin, strict=True)
-            columns["origin"] = [name for name in names for _ in self.minutes]
         else:
             areas = (self._reach.areas(self.network, self.minutes),)
         shapes = np.array([shape for own in areas for shape in own], object)
         middle_lats = shapely.bounds(shapes)[:, 1::2].mean(axis=1)
-        columns["minutes"] = self.minutes * len(areas)
-        columns["area_km2"] = (
-            shapely.area(shapes) * (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
-        )
-        return geopandas.GeoDataFrame(
-            columns | {"geometry": geopandas.array.from_shapely(shapes, crs=4326)}
-        )
+        square_degree_km2 = (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
+        frame = _blank_polygons().take(np.zeros(len(shapes), int))
+        frame.index = range(len(shapes))
+        frame.isetitem(0, np.array(self.minutes * len(areas)))
+        frame.isetitem(1, shapely.area(shapes) * square_degree_km2)
+        frame.isetitem(2, geopandas.array.from_shapely(shapes, crs=4326))
+        if names:
+            frame.insert(0, "origin", [name for name in names for _ in self.minutes])
+        return frame
 
     @cached_property
     def edges(self) -> "geopandas.GeoDataFrame":
@@ -204,6 +205,14 @@ class Isochrone:
     @cached_property
     def _travelled(self) -> tuple[Array, Array]:
         return self._reach.within(60 * self.minutes[-1])
+
+
+@cache
+def _blank_polygons() -> "geopandas.GeoDataFrame":
+    """To be copied, since making a GeoDataFrame takes longer than searching a town."""
+    import geopandas
+
+    return geopandas.GeoDataFrame({"minutes": [0.0], "area_km2": 0.0}, geometry=[None], crs=4326)
 
 
 def checked_minutes(minutes: Any) -> list[float]:

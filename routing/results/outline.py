@@ -6,9 +6,9 @@ from typing import Any
 import contourpy
 import numpy as np
 import shapely
-from scipy import ndimage
+from contourpy import FillType, LineType, ZInterp
 
-from routing.arrays import Array
+from routing.arrays import Array, offsets, take_rows
 from routing.jit import kernel
 from routing.network.model import Shapes
 from routing.network.shapes import lines
@@ -30,7 +30,8 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
     edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
     is_drawn[edge[is_whole & (edge & 1 == 0)]] = True
     points, first = lines(shapes, stretches.compress(~is_drawn[edge ^ 1]))
-    points[:, 1] = near_deg(points[:, 1], origin[1])
+    if abs(origin[1]) > 90:  # or they are nowhere near longitude 180
+        points[:, 1] = near_deg(points[:, 1], origin[1])
     lat, lon = points.T
     low, high = walk.min(axis=0), walk.max(axis=0)
     low = np.array([lat.min(initial=low[0]), lon.min(initial=low[1])])
@@ -46,7 +47,7 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
     _draw(walk, np.arange(0, len(walk) + 1, 2), corner, cell_deg, grid)
     _draw(points, first, corner, cell_deg, grid)
     hole_cells = max(_MIN_HOLE_CELLS, _MIN_HOLE_M2 / cell_m**2)
-    return _trace(_thicken(grid, closing_cells, hole_cells), corner, cell_deg)
+    return _trace(_thicken(grid, closing_cells), hole_cells, corner, cell_deg)
 
 
 @kernel
@@ -63,17 +64,14 @@ def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Arr
                 grid[int(row + share * rise), int(column + share * run)] = True
 
 
-def _thicken(grid: Array, closing_cells: int, hole_cells: float) -> Array:
-    """Widen the roads by a cell, and fill the gaps and the small holes between them."""
+def _thicken(grid: Array, closing_cells: int) -> Array:
+    """Widen the roads by a cell, and fill the gaps between them."""
     area = _spread(_spread(grid, 0), 1)
     for _ in range(2):  # grow the area, then grow the outside back
         for _ in range(closing_cells):
             area = _spread(area, 0) | _spread(area, 1)
         area = ~area
-    gaps, _ = ndimage.label(~area)
-    is_filled = np.bincount(gaps.ravel()) < hole_cells
-    is_filled[gaps[0, 0]], is_filled[0] = False, True  # the outside, and the area itself
-    return np.asarray(is_filled[gaps])
+    return area
 
 
 def _spread(cells: Array, axis: int) -> Array:
@@ -85,12 +83,24 @@ def _spread(cells: Array, axis: int) -> Array:
     return spread
 
 
-def _trace(area: Array, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:
+def _trace(area: Array, hole_cells: float, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:
     """A contour half-way between the cells never touches itself, so the polygons are valid."""
-    tracer: Any = contourpy.contour_generator(
-        z=area.astype(float), fill_type="ChunkCombinedOffsetOffset"
-    )
+    y, x = np.indices(area.shape, float)
+    # Its usual maker takes longer to look for gaps in the data than this does to trace them.
+    tracer: Any = contourpy.SerialContourGenerator(
+        x, y, area.astype(float), None, corner_mask=False, quad_as_tri=False,  # type: ignore[arg-type]
+        line_type=LineType.Separate, fill_type=FillType.ChunkCombinedOffsetOffset,
+        z_interp=ZInterp.Linear,
+    )  # fmt: skip
     (xy,), (first_point,), (first_ring,) = tracer.filled(0.5, 2)
-    lon_lat = corner[::-1] + xy * cell_deg[::-1]
-    firsts = first_point.astype(int), first_ring.astype(int), np.array([0, len(first_ring) - 1])
-    return shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, firsts)[0]
+    first_point, first_ring = first_point.astype(int), first_ring.astype(int)
+    swept = np.append(0, np.cumsum(xy[:-1, 0] * xy[1:, 1] - xy[1:, 0] * xy[:-1, 1]))
+    is_kept = np.abs(swept[first_point[1:] - 1] - swept[first_point[:-1]]) / 2 >= hole_cells
+    is_kept[first_ring[:-1]] = True  # the outer rings
+    first_point, points = take_rows(first_point, np.flatnonzero(is_kept))
+    lon_lat = corner[::-1] + xy[points] * cell_deg[::-1]
+    firsts = first_point, offsets(is_kept)[first_ring]
+    polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, lon_lat, firsts)
+    if len(polygons) > 1 and not is_kept.all():  # one may lie in a hole that is now filled
+        polygons = np.delete(polygons, shapely.STRtree(polygons).query(polygons, "contains_properly")[1])
+    return shapely.multipolygons(polygons)
