@@ -394,6 +394,33 @@ class Router(studies.Router):
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return trip.best_route(job, stops, algorithm, bound_weight, beam_width, trace, turn_at_via)
 
+    def alternatives(
+        self,
+        origin: Location,
+        target: Location,
+        count: int = 3,
+        *,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> list[Route]:
+        """The best route, and others that a person might take. It raises what `route` does.
+
+        Args:
+            count: How many at most, the best included. Up to 8.
+
+        Returns:
+            The cheapest first. Each other costs at most 25% more, shares at most 80% of the length
+            of any before it, and has no loop or needless detour. There may be none.
+        """
+        from routing.query.alternatives import alternatives
+
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return alternatives(job, trip.stops(self._engine, origin, (), target), count)
+
     def route_many(
         self,
         origins: "Locations",

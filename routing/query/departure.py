@@ -67,6 +67,15 @@ def lawful(
         levels = np.maximum(levels, met)
 
 
+def is_lawful(job: Job, route: Route, like: Route) -> bool:
+    """Whether a route meets no stricter rule than one that is known to be lawful."""
+    rules = _Rules.of(job)
+    met, known = (
+        rules.timetable.levels_met(rules.phases, passage_of(own)) for own in (route, like)
+    )
+    return bool((met <= known).all())
+
+
 def passage_of(route: Route) -> Passage:
     stretches = route.stretches
     leave_s = np.cumsum(stretches["duration_s"])

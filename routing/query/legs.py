@@ -61,6 +61,33 @@ def answer_seeded(
     return _answer(scratch, plan, signed(0), source_count, target_count, direct, wants, signed(0))
 
 
+@kernel
+def answer_path(
+    scratch: Scratch,
+    weights: Weights,
+    weight: int,
+    source: int,
+    target: int,
+    arcs: Array,
+    wants: int,
+) -> bool:
+    """As `answer_seeded`, for a path that the caller has chosen between two of the seeds."""
+    ends, answer = scratch.ends[0], scratch.answers[0]
+    if len(arcs) + 2 > len(scratch.stretches):
+        return False
+    for index in range(len(arcs)):
+        scratch.arcs[index] = arcs[index]
+    answer.weight, answer.stretch_count, answer.walked_m = weight, 0, 0
+    set_measure(answer, scratch.sources[source])
+    add_measure(answer, scratch.targets[target])
+    _follow(
+        scratch, weights, ends, scratch.sources[source], len(arcs), scratch.targets[target], answer
+    )
+    if wants & CONNECTORS:
+        add_connectors(scratch, weights, ends[0], ends[1], answer)
+    return _draw(scratch, ends, answer, wants, signed(0))
+
+
 @inline
 def _answer(
     scratch: Scratch,

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from routing.network.model import Network
 from routing.network.shapes import STRETCH
 from routing.network.spatial import SNAP, new_stack
 from routing.network.weights import Weights
-from routing.query.legs import LINE, TRACE, answer_seeded, answer_trips, load_trips
+from routing.query.legs import LINE, TRACE, answer_path, answer_seeded, answer_trips, load_trips
 from routing.query.methods import Method
 from routing.query.scratch import ANSWER, Scratch
 from routing.query.seeds import Direct, seed_leg
@@ -34,6 +35,8 @@ class Query:
 
     def __init__(self, network: Network, idle: list["Query"]) -> None:
         self._idle = idle
+        self.choosing: Any = None
+        """The memory of `alternatives`, once that has been asked for."""
         self._kernels: dict[str, Callable[..., int]] = {}
         self._fixed = (
             network,
@@ -92,6 +95,23 @@ class Query:
         while not answer_seeded(self.scratch, method.plan, *seeded, wants | LINE):
             self._grow()
         return self._leg(method, perf_counter() - compile_time_s() - start_s, wants)
+
+    def along(
+        self,
+        method: Method,
+        weights: Weights,
+        weight: int,
+        source: int,
+        target: int,
+        arcs: Array,
+        wants: int,
+    ) -> Leg:
+        """Another leg between the ends of the last, from one of its seeds to another."""
+        while not answer_path(self.scratch, weights, weight, source, target, arcs, wants):
+            self._grow()
+        leg = self._leg(method, 0, wants)
+        assert leg
+        return leg
 
     def pairs(
         self, method: Method, ends: Array, limit_m: float, wants: int

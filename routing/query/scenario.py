@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from routing.arrays import Array, owners
 from routing.changes.reweighing import Hindrances
 from routing.errors import InputError, one_of
 from routing.jit import pinned
@@ -245,6 +246,19 @@ class Scenario:
     def repays_hierarchy(self, saved_states: float) -> bool:
         """Whether a job that it would spare settling so many states is worth one."""
         return bool(saved_states > self._hierarchy_effort() * self.network.turns.state_count)
+
+    @cached_property
+    def tree_method(self) -> Method:
+        """A hierarchy that has an elimination tree."""
+        prepared = self.prepared("ch")
+        return self.method("ch" if prepared and len(prepared.built.parent) else "cch")
+
+    @cached_property
+    def junction_of_rank(self) -> Array:
+        """In `tree_method`."""
+        junctions = np.empty(self.network.turns.state_count, np.int32)
+        junctions[self.tree_method.searcher.rank] = owners(self.network.turns.first_state)
+        return junctions
 
     def measured_hierarchy(self) -> Method:
         return self.measured_method(self._hierarchy(0).name)

@@ -15,8 +15,9 @@ from routing.query.job import Job
 from routing.query.legs import CONNECTORS, TRACE
 from routing.query.locations import question, resolve
 from routing.query.methods import Method
+from routing.query.query import Query
 from routing.query.via import Legs, legs_through
-from routing.results.route import Route
+from routing.results.route import Leg, Route
 from routing.results.trips import is_closed, no_route_cause
 from routing.results.waypoints import Resolved, label
 
@@ -76,17 +77,25 @@ def route(
     is_traced: bool = False,
     turn_at_via: bool = False,
 ) -> Route:
-    scenario, limit_m, connectors, _ = job
+    scenario, _, connectors, _ = job
     engine, wants = scenario.engine, CONNECTORS * connectors | (TRACE if is_traced else 0)
     if len(stops) > 2:
         return _through(job, method, stops, wants, turn_at_via)
     with engine.query() as query:
-        query.first_ends[:] = question(engine, stops[0]) + question(engine, stops[1])
-        leg = query.route(method, limit_m, wants)
-        snaps = query.first_ends.tobytes()
+        leg, snaps = first_leg(job, query, method, stops, wants)
+    return Route(scenario.basis, method.name, method.is_exact, stops, snaps, [leg], ())
+
+
+def first_leg(
+    job: Job, query: Query, method: Method, stops: Sequence[Resolved], wants: int
+) -> tuple[Leg, bytes]:
+    """Between two stops, with their snaps, which the query keeps too."""
+    engine = job.scenario.engine
+    query.first_ends[:] = question(engine, stops[0]) + question(engine, stops[1])
+    leg, snaps = query.route(method, job.limit_m, wants), query.first_ends.tobytes()
     if leg is None:
         raise _failure(job, stops, snaps)
-    return Route(scenario.basis, method.name, method.is_exact, stops, snaps, [leg], ())
+    return leg, snaps
 
 
 def _through(

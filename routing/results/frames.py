@@ -11,6 +11,7 @@ from routing.network.model import IMPORTED, Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights
+from routing.osm.access import CLOSED
 from routing.results.edges import speeds_kph, tag_columns
 from routing.search.graph import INFINITY
 from routing.sphere import E7
@@ -74,14 +75,15 @@ def _edge_columns(
     network: Network, weights: Weights, tags: Iterable[str]
 ) -> tuple[Array, Array, dict[str, list[Any]]]:
     """The tail, head and attributes of every open directed edge."""
-    ways, edge = network.ways, np.flatnonzero(weights.edge < INFINITY)
+    is_open = (weights.edge < INFINITY) & (weights.access.level < CLOSED)  # and not only at times
+    ways, edge = network.ways, np.flatnonzero(is_open)
     way = network.edges.way[edge >> 1]
     length_m, duration_s = network.edges.length_m[edge], weights.duration_s[edge]
     numbers = {
         "length": length_m,
         "travel_time": duration_s,
         "speed_kph": speeds_kph(length_m, duration_s),
-        "oneway": weights.edge[edge ^ 1] == INFINITY,
+        "oneway": ~is_open[edge ^ 1],
         "reversed": edge & 1 == 1,
     }
     if weights.has_preferences:

@@ -102,5 +102,7 @@ def _trace(area: Array, hole_cells: float, corner: Array, cell_deg: Array) -> sh
     firsts = first_point, offsets(is_kept)[first_ring]
     polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, lon_lat, firsts)
     if len(polygons) > 1 and not is_kept.all():  # one may lie in a hole that is now filled
-        polygons = np.delete(polygons, shapely.STRtree(polygons).query(polygons, "contains_properly")[1])
+        polygons = np.delete(
+            polygons, shapely.STRtree(polygons).query(polygons, "contains_properly")[1]
+        )
     return shapely.multipolygons(polygons)

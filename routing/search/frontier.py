@@ -49,7 +49,14 @@ class Frontier(NamedTuple):
 def clear(frontier: Frontier) -> None:
     for index in range(reached_count(frontier)):
         frontier.labels[frontier.reached[index]].slot = UNSEEN
-    frontier.counts[_END], frontier.counts[_REACHED] = _ROOT, 0
+    frontier.counts[_REACHED] = 0
+    empty_heap(frontier)
+
+
+@inline
+def empty_heap(frontier: Frontier) -> None:
+    """It must hold no open state, but its memory may have served for something else."""
+    frontier.counts[_END] = _ROOT
     for slot in range(_ROOT, _ROOT + 4):
         frontier.heap[slot].key = _NO_ENTRY
 

@@ -212,7 +212,7 @@ def _climb_tree(
             state = min(state, tip.key)
         if state >= floor:
             break
-        _label_once(frontier, state)
+        label_once(frontier, state)
         prefetch(hierarchy.other, hierarchy.first_link[2 * state + side])
         prefetch(hierarchy.weight, hierarchy.first_link[2 * state + side])
         for index in range(tip_count):
@@ -223,7 +223,7 @@ def _climb_tree(
     path_size = reached_count(frontier)
     for end in ends:
         state = signed(hierarchy.rank[end.state])
-        _label_once(frontier, state)
+        label_once(frontier, state)
         labels[state].cost = min(labels[state].cost, end.cost)
 
     settled = relaxed = 0
@@ -233,7 +233,7 @@ def _climb_tree(
         if cost < INFINITY:
             for link in links_of(hierarchy, state, side):
                 if floor < len(labels):
-                    _label_once(frontier, signed(hierarchy.other[link]))
+                    label_once(frontier, signed(hierarchy.other[link]))
                 above, through = labels[hierarchy.other[link]], cost + hierarchy.weight[link]
                 parent = above.parent
                 above.parent = state if through < above.cost else parent
@@ -245,7 +245,7 @@ def _climb_tree(
 
 
 @inline
-def _label_once(frontier: Frontier, state: int) -> None:
+def label_once(frontier: Frontier, state: int) -> None:
     label = frontier.labels[unsigned(state)]
     if label.slot == UNSEEN:
         reach(frontier, state)
