@@ -48,7 +48,8 @@ class Points:
             return cls(rows, questions, errors)
         if set(map(type, rows)) == {Node}:
             junctions = engine.nodes.find([node.id for node in rows])
-            return cls(rows, locations.at_junctions(engine.network, junctions), errors)
+            # As a tuple, which unlike a list is never searched for places.
+            return cls(tuple(rows), locations.at_junctions(engine.network, junctions), errors)
         if engine.is_online:
             from routing.downloads.nominatim import refuse_bulk
 
