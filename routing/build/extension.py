@@ -10,6 +10,7 @@ from routing.build.assemble import with_turns
 from routing.build.attributes import ways_of_attributes
 from routing.build.roads import Roads, make_edges
 from routing.errors import InputError, quoted
+from routing.network.heights import heights_at_m
 from routing.network.model import (
     Controls,
     Edges,
@@ -79,6 +80,8 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
 
     ends = junction_of_end[links.ends]
     link_shapes, length_m = _link_shapes(network, junctions, links.lines, ends)
+    if len(shapes.heights_m):
+        link_shapes = _with_even_slopes(link_shapes, shapes)
     lowest_id = min(0, network.ways.ids.min(initial=0))
     attributes = [tags | {"osmid": lowest_id - row} for row, tags in enumerate(links.tags, 1)]
     ways, way_flags = ways_of_attributes(attributes, profile)
@@ -158,7 +161,24 @@ def _piece_shapes(network: Network, junctions: Junctions, cuts: _Cuts) -> Shapes
         fractions = shapes.fractions[inner].astype(float)
         inner = inner[(stretch["start"] < fractions) & (fractions < stretch["end"])]
         node_ids.append(np.insert(junctions.ids[ends], 1, shapes.node_ids[inner]))
-    return build_shapes(first, np.rint(points * E7).astype(np.int32), np.concatenate(node_ids))[0]
+    pieces = build_shapes(first, np.rint(points * E7).astype(np.int32), np.concatenate(node_ids))[0]
+    if not len(shapes.heights_m):
+        return pieces
+    own = cuts.stretches[owners(first)]
+    fractions = own["start"] + pieces.fractions * (own["end"] - own["start"])
+    return pieces._replace(
+        heights_m=heights_at_m(shapes, own["edge"] >> 1, fractions).astype(np.float32)
+    )
+
+
+def _with_even_slopes(links: Shapes, roads: Shapes) -> Shapes:
+    """Between the heights of the roads that they join."""
+    known = np.flatnonzero(np.isin(roads.node_ids, links.node_ids) & (roads.node_ids != 0))
+    points, same = matches(links.node_ids, roads.node_ids[known])
+    ends_m, link = np.full(len(links.fractions), np.nan, np.float32), owners(links.first_point)
+    ends_m[points] = roads.heights_m[known[same]]
+    first_m, last_m = ends_m[links.first_point[link]], ends_m[links.first_point[link + 1] - 1]
+    return links._replace(heights_m=first_m + links.fractions * (last_m - first_m))
 
 
 def _link_shapes(
@@ -234,11 +254,6 @@ def _part(values: Array, share: Array) -> Array:
 
 
 def _joined_shapes(a: Shapes, b: Shapes) -> Shapes:
-    if len(a.heights_m):
-        b = b._replace(heights_m=np.full(len(b.fractions), np.nan, np.float32))
-        known = np.flatnonzero(np.isin(a.node_ids, b.node_ids))
-        points, same = matches(b.node_ids, a.node_ids[known])
-        b.heights_m[points] = a.heights_m[known[same]]
     columns = map(np.concatenate, zip(a[1:], b[1:], strict=True))
     return Shapes(_joined_first(a.first_point, b.first_point), *columns)
 

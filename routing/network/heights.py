@@ -4,7 +4,16 @@ import numpy as np
 
 from routing import sphere
 from routing.arrays import Array, owners
-from routing.network.model import Network
+from routing.network.model import Network, Shapes
+
+
+def heights_at_m(shapes: Shapes, edges: Array, fractions: Array) -> Array:
+    """So far along each of these edges."""
+    distinct, index = np.unique(edges, return_inverse=True)
+    own = shapes.take(distinct)
+    # With the edges set apart along one axis, a single interpolation serves them all.
+    axis = 2.0 * owners(own.first_point) + own.fractions
+    return np.asarray(np.interp(2 * index + fractions, axis, own.heights_m)) if len(axis) else axis
 
 
 def heights_along_m(network: Network, stretches: Array, points: Array) -> Array:
@@ -17,10 +26,7 @@ def heights_along_m(network: Network, stretches: Array, points: Array) -> Array:
     share = (along_m - along_m[own["point"]]) / network.edges.length_m[own["edge"]].clip(1e-9)
     fractions = (own["start"] + share).clip(own["start"], own["end"])
     fractions = np.where(own["edge"] & 1, 1 - fractions, fractions)
-    # With the edges set apart along one axis, a single interpolation serves them all.
-    shapes = network.shapes.take(stretches["edge"] >> 1)
-    axis = 2.0 * owners(shapes.first_point) + shapes.fractions
-    heights_m = np.interp(2 * index + fractions, axis, shapes.heights_m)
+    heights_m = heights_at_m(network.shapes, own["edge"] >> 1, fractions)
     if (is_known := ~np.isnan(heights_m)).any():
         heights_m = np.interp(along_m, along_m[is_known], heights_m[is_known])
     return np.asarray(heights_m)

@@ -1,6 +1,7 @@
 """A time of departure: which timed rules hold then, and on the way."""
 
 import contextlib
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
@@ -31,7 +32,11 @@ def moment(value: Any) -> datetime:
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]").item()
     with contextlib.suppress(ValueError):
-        value = datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
+        value = (
+            datetime.fromisoformat(re.sub(r"[ T]+(\d:)", r" 0\1", value.strip()))
+            if isinstance(value, str)
+            else value
+        )
     if isinstance(value, date) and not isinstance(value, datetime):
         value = datetime.combine(value, time())
     if not isinstance(value, datetime) or not 1900 < value.year < 9000:

@@ -74,7 +74,7 @@ def test_routes_keep_every_ban_on_the_way_and_all_queries_agree(seed, tmp_path):
 
 def test_tables_and_isochrones_mind_a_ban_that_begins_on_the_way(tmp_path):
     router = BRIDGE.router(tmp_path, STEADY)
-    for moment, length_m in (("06:50", 400), ("06:59:55", 700), ("12:00", 700), ("18:59:55", 400)):
+    for moment, length_m in (("6:50", 400), ("06:59:55", 700), ("12:00", 700), ("18:59:55", 400)):
         when = {"depart_at": f"2027-03-01 {moment}"}
         assert router.matrix(TRIP, **when).distance_m[0, 1] == pytest.approx(length_m, abs=1)
         assert router.route_many(*TRIP, **when)["distance_m"].item() == pytest.approx(

@@ -2,10 +2,12 @@
 
 import pickle
 
+import geopandas
 import numpy as np
 import pyproj
 import pytest
 import rasterio
+import shapely
 
 from routing import InputError, Router
 from tests.drawn import Drawing
@@ -58,6 +60,16 @@ def test_a_bridge_or_a_void_does_not_follow_the_ground(tags, ground, descent_m, 
     drawing = Drawing(ROAD.picture, ROAD.ways | {"bnc": tags})
     router = drawing.router(tmp_path, "bike", elevation=hillside(tmp_path / "hill.tif", **ground))
     assert router.route(*UP).descent_m == pytest.approx(descent_m, abs=3)
+
+
+def test_a_new_link_has_an_even_slope(tmp_path):
+    router = ROAD.router(tmp_path, "bike", elevation=hillside(tmp_path / "hill.tif", valley_m=60))
+    ends = np.add(ROAD["a"], ROAD["m"]) / 2, np.add(ROAD["o"], ROAD["d"]) / 2
+    link = geopandas.GeoDataFrame(
+        {"speed_kph": [30]}, geometry=[shapely.LineString(np.flip(ends, 1))]
+    )
+    route = router.with_changes(add=link).route(*UP)
+    assert route.heights_m == pytest.approx([500, 508, 588, 596], abs=1)
 
 
 def test_without_elevation_an_incline_tag_counts_and_there_are_no_heights(tmp_path):
