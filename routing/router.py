@@ -370,6 +370,7 @@ class Router(studies.Router):
         turn_at_via: bool = False,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
+        bound: Callable[[Any, Any], float] | None = None,
         bound_weight: float | None = None,
         beam_width: int | None = None,
     ) -> Route:
@@ -381,6 +382,8 @@ class Router(studies.Router):
             via: Locations to pass, in order.
             trace: Record the search, for `Route.explored` and `Route.map`.
             turn_at_via: Let a vehicle turn back at a via point, rather than go on as it came.
+            bound: Your own heuristic, as for `check_heuristic`, for A* and its family. The route is
+                `optimal` only if that is admissible for this target.
             bound_weight: The w of the algorithm "weighted".
             beam_width: The size of the open list of "beam".
 
@@ -392,7 +395,9 @@ class Router(studies.Router):
         """
         stops = trip.stops(self._engine, origin, via, target)
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return trip.best_route(job, stops, algorithm, bound_weight, beam_width, trace, turn_at_via)
+        return trip.best_route(
+            job, stops, algorithm, bound_weight, beam_width, trace, turn_at_via, bound
+        )
 
     def alternatives(
         self,
@@ -529,6 +534,7 @@ class Router(studies.Router):
         algorithms: str | Iterable[str] | None = None,
         landmarks: int | Iterable[int] | None = None,
         strategies: str | Iterable[str] | None = None,
+        bound: Callable[[Any, Any], float] | None = None,
         bound_weight: float | None = None,
         beam_width: int | None = None,
     ) -> "Comparison":
@@ -539,6 +545,7 @@ class Router(studies.Router):
             trips, seed: How many random trips, and which.
             algorithms: By default, the exact ones.
             landmarks, strategies: The variants of ALT. By default 4, 8 and 16, by every strategy.
+            bound: Your own heuristic, which A* runs in the row "astar-own".
             bound_weight, beam_width: As for `route`.
 
         Returns:
@@ -549,6 +556,8 @@ class Router(studies.Router):
         chosen = entrants.line_up(
             self.network, algorithms, landmarks, strategies, bound_weight, beam_width
         )
+        if bound is not None:
+            chosen.append(entrants.Entrant(entrants.OWN_BOUND, "astar", bound=bound))
         return study.compare(self._job, chosen, origin, target, trips, seed)
 
     def check_heuristic(

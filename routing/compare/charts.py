@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from routing.compare.entrants import BASELINE
+from routing.compare.entrants import BASELINE, OWN_BOUND
+from routing.compare.summary import cheapest_by_queries, families
 
 # Okabe and Ito's colours. Markers and dashes repeat what they say, for print and for any eyes.
 _STYLES = {
@@ -25,10 +26,12 @@ _STYLES = {
     "greedy": ("#CC79A7", "*", "--"),
     "weighted": ("#56B4E9", "P", "--"),
     "beam": ("#009E73", "X", "--"),
+    OWN_BOUND: ("#56B4E9", "^", ":"),
     "avoid": ("#0072B2", "D", "-"),
     "farthest": ("#CC79A7", "s", "--"),
     "random": ("#56B4E9", "o", ":"),
 }
+_MARKERS = "D<>hH8d"
 _SPEEDUP = "Speedup over Dijkstra"
 _PLAIN_NUMBER = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
@@ -36,7 +39,9 @@ _PLAIN_NUMBER = FuncFormatter(lambda value, _: f"{value:,.10g}")
 def speedup_against_rank(table: pd.DataFrame, speedup_by_rank: pd.DataFrame) -> str:
     axes = _axes("Trip length, as states that Dijkstra settles", _SPEEDUP)
     for name, algorithm in _fastest_variants(table)["algorithm"].items():
-        axes.plot(speedup_by_rank[name], label=name, **_style(algorithm))
+        axes.plot(
+            speedup_by_rank[name], label=name, **_style(name if name in _STYLES else algorithm)
+        )
     axes.set_xscale("log", base=2)
     axes.set_yscale("log")
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -59,9 +64,16 @@ def total_time_against_queries(table: pd.DataFrame) -> str:
     break_even = table["break_even_queries"]
     most_queries = 100 * max(100, break_even[np.isfinite(break_even)].max())
     queries = np.geomspace(1, most_queries, 100)
-    for row in _fastest_variants(table).itertuples():
-        total_s = row.preprocessing_s + queries * row.mean_ms / 1000
-        axes.plot(queries, total_s, label=row.Index, markevery=11, **_style(row.algorithm))
+    winners = cheapest_by_queries(table, "preprocessing_s").index
+    shown = table[table.index.isin([*winners, *_fastest_variants(table).index]) & table["optimal"]]
+    for place, row in enumerate(shown.drop(index=OWN_BOUND, errors="ignore").itertuples()):
+        total_s, style = row.preprocessing_s + queries * row.mean_ms / 1000, _style(row.algorithm)
+        if row.algorithm == "alt":
+            style |= {
+                "linestyle": _STYLES[row.strategy][2],
+                "marker": _MARKERS[place % len(_MARKERS)],
+            }
+        axes.plot(queries, total_s, label=row.Index, markevery=11, **style)
     axes.set_xscale("log")
     axes.set_yscale("log")
     return _svg(axes)
@@ -70,7 +82,7 @@ def total_time_against_queries(table: pd.DataFrame) -> str:
 def _fastest_variants(table: pd.DataFrame) -> pd.DataFrame:
     """One row for each algorithm: a line for every ALT variant would hide the others."""
     answered = table[table["failures"] < table["trips"]]
-    return answered.loc[answered.groupby("algorithm", sort=False)["speedup"].idxmax()]
+    return answered.loc[answered.groupby(families(answered), sort=False)["speedup"].idxmax()]
 
 
 def _style(key: str) -> dict[str, Any]:
@@ -81,7 +93,7 @@ def _style(key: str) -> dict[str, Any]:
 
 def _axes(x_label: str, y_label: str) -> Axes:
     # A bare Figure needs no display, and leaves a notebook's pyplot state alone.
-    axes = Figure(figsize=(7.5, 3.8), layout="constrained").subplots()
+    axes = Figure(figsize=(4.8, 4.2), layout="constrained").subplots()
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.grid(color="#e5e5e5")
     axes.spines[["top", "right"]].set_visible(False)
@@ -92,7 +104,7 @@ def _svg(axes: Axes) -> str:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(_PLAIN_NUMBER)
         axis.set_minor_formatter(NullFormatter())
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
     text = io.StringIO()
     no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     with matplotlib.rc_context({"svg.fonttype": "none"}):  # labels stay text

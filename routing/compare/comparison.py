@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from routing.compare.summary import families
 from routing.errors import InputError, one_of, quoted
 from routing.results.route import Route
 from routing.storage.files import FilePath, as_path, replacing
@@ -48,7 +49,7 @@ class Comparison(pd.DataFrame):  # type: ignore[misc]
         if self._trace is None:
             raise InputError("A map shows one trip. Compare with an origin and a target.")
         answered = self[self["failures"] == 0]
-        names = answered.groupby("algorithm", sort=False)["settled"].idxmin()
+        names = answered.groupby(families(answered), sort=False)["settled"].idxmin()
         return comparison_map({name: self._trace(name) for name in names}, tiles=tiles)
 
 

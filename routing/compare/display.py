@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from routing.compare.entrants import OWN_BOUND
 from routing.compare.summary import cheapest_by_queries
 
 HEADINGS = (
@@ -23,7 +24,8 @@ HEADINGS = (
 _WHAT_IS_TIMED = (
     "A query is timed from two points to a route with its line: snapping, search and unpacking. "
     "Address lookup, directions and compiling are left out. Preprocessing (prep) pays off after "
-    "that many queries, against Dijkstra. New weights take the time under new."
+    "that many queries, against Dijkstra. New weights take the time under new. The excess is "
+    "in the route's duration or length."
 )
 _TERMINAL_COLUMNS = 80
 
@@ -39,12 +41,32 @@ def notes(table: pd.DataFrame) -> list[str]:
         f"The {row.Index} ran dry on {row.failures:,} of {row.trips:,} trips; its row omits those."
         for row in table[table["failures"] > 0].itertuples()
     ]
-    choices = (
-        f"{name} from {count:,}"
-        for name, count in cheapest_by_queries(table)["from_queries"].items()
+    trespasses = [
+        f"{row.Index} passed through a restricted road on {row.restricted_trips:,} of "
+        f"{row.trips:,} trips, where the best route does not."
+        for row in table[table["restricted_trips"] > 0].itertuples()
+    ]
+    own = ["Your own bound is worked out for every junction first, off the clock."] * (
+        OWN_BOUND in table.index
     )
-    advice = f"Cheapest, by the number of queries for each change of weights: {', '.join(choices)}."
-    return [*failures, advice, _WHAT_IS_TIMED]
+    return [*failures, *trespasses, *own, _WHAT_IS_TIMED]
+
+
+def answer(table: pd.DataFrame) -> list[str]:
+    """Which to use, in two sentences."""
+    once, each_change = _choices(table, "preprocessing_s"), _choices(table, "update_s")
+    return [
+        f"For the least time in all, preprocessing included, use {once}.",
+        f"If the weights keep changing, count the queries between two changes: {each_change}.",
+    ]
+
+
+def _choices(table: pd.DataFrame, outlay: str) -> str:
+    (first, _), *others = cheapest_by_queries(table, outlay)["from_queries"].items()
+    if not others:
+        return f"{first} for any number of queries"
+    later = (f"{name} from {count:,}" for name, count in others)
+    return f"{first} for fewer than {others[0][1]:,} queries, then {', '.join(later)}"
 
 
 def terminal_lines(table: pd.DataFrame, description: str) -> list[str]:
@@ -56,7 +78,11 @@ def terminal_lines(table: pd.DataFrame, description: str) -> list[str]:
         gap.join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
         for name, *figures in rows
     ]
-    footer = [line for note in notes(table) for line in textwrap.wrap(note, _TERMINAL_COLUMNS)]
+    footer = [
+        line
+        for note in (*answer(table), *notes(table))
+        for line in textwrap.wrap(note, _TERMINAL_COLUMNS)
+    ]
     return [*textwrap.wrap(description, _TERMINAL_COLUMNS), "", *lines, "", *footer]
 
 

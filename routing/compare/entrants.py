@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 
 from routing.errors import InputError, one_of
 from routing.network.model import Network
+from routing.query.audit import with_own_bound
+from routing.query.job import Job
 from routing.query.methods import ALGORITHMS, EXACT_ALGORITHMS, Method
 from routing.query.preprocessing import KINDS, Alt, Preparation
 from routing.query.scenario import Scenario
+from routing.results.waypoints import Resolved
 from routing.search.family import rule_for
 from routing.search.landmarks import STRATEGIES
 
-BASELINE = "dijkstra"
+BASELINE, OWN_BOUND = "dijkstra", "astar-own"
 LANDMARK_COUNTS = (4, 8, 16)
 MAX_VARIANTS = 30
 
@@ -26,6 +29,12 @@ class Entrant(NamedTuple):
     strategy: str | None = None
     bound_weight: float | None = None
     beam_width: int | None = None
+    bound: Any = None
+    """A user's."""
+
+    def aimed(self, job: Job, method: Method, stops: Sequence[Resolved]) -> Method:
+        """Its method for one trip."""
+        return method if self.bound is None else with_own_bound(job, method, self.bound, stops)
 
     def prepare(self, scenario: Scenario) -> tuple[Method, Preparation]:
         """How it searches, and what its preprocessing cost. Only the method holds landmarks."""

@@ -13,6 +13,7 @@ def report_html(table: pd.DataFrame, speedup_by_rank: pd.DataFrame, description:
     has_ranks, has_alt = len(speedup_by_rank), (table["algorithm"] == "alt").any()
     page: str = jinja2.Template(source, autoescape=True).render(
         description=description,
+        answer=display.answer(table),
         headings=display.HEADINGS,
         rows=display.cells(table),
         notes=display.notes(table),

@@ -51,10 +51,12 @@ def compare(
     by_trip = samples[samples.index.get_level_values("trip") < len(trips)]
     result = Comparison(summarise(entrants, by_trip, preparations))
     network, metric = job.scenario.network, job.scenario.weights.metric
+    source = job.scenario.basis.source
     result.description = (
-        f"{subject}; {network.about.profile} by {metric}; {network.turns.state_count:,} states"
+        f"{source.name if source else 'An imported graph'}, {network.about.profile} by {metric}, "
+        f"{network.turns.state_count:,} states; {subject}"
     )
-    result.by_trip = by_trip
+    result.by_trip = by_trip[["query_ms", "search_ms", "settled", "cost"]]
     ranks = {number: rank_trip.rank for number, rank_trip in rank_trips.items()}
     result.speedup_by_rank = speedup_by_rank(samples, ranks)[list(result.index)]
     if origin is not None:
@@ -71,4 +73,5 @@ def _checked_trip(job: Job, origin: Any, target: Any) -> Trip:
 
 
 def _trace(job: Job, entrants: dict[str, Entrant], single: Trip, name: str) -> Route:
-    return trip.route(job, entrants[name].prepare(job.scenario)[0], single.stops, is_traced=True)
+    method = entrants[name].aimed(job, entrants[name].prepare(job.scenario)[0], single.stops)
+    return trip.route(job, method, single.stops, is_traced=True)

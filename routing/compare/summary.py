@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from routing.compare.entrants import BASELINE, Entrant
-from routing.query.methods import EXACT_ALGORITHMS
+from routing.compare.entrants import BASELINE, OWN_BOUND, Entrant
 from routing.query.preprocessing import Preparation
 
 
@@ -30,19 +29,27 @@ def speedup_by_rank(samples: pd.DataFrame, ranks: Mapping[int, int]) -> pd.DataF
     return speedups.groupby(ranks).median().rename_axis("rank")
 
 
-def cheapest_by_queries(table: pd.DataFrame) -> pd.DataFrame:
-    """Which exact row takes least time in all, from how many queries per change of weights on."""
-    exact = table[table["optimal"]]
-    update_ms, query_ms = exact["update_s"] * 1000, exact["mean_ms"]
+def cheapest_by_queries(table: pd.DataFrame, outlay: str) -> pd.DataFrame:
+    """Which exact row takes least time in all, from how many queries on.
+
+    `outlay` is the column of what must be spent first. A user's own bound is not timed in full.
+    """
+    exact = table[table["optimal"] & (table.index != OWN_BOUND)]
+    outlay_ms, query_ms = exact[outlay] * 1000, exact["mean_ms"]
     count, firsts = 1.0, {}
     while True:
-        name = (update_ms + count * query_ms).idxmin()
+        name = (outlay_ms + count * query_ms).idxmin()
         firsts[name] = int(count)
         quicker = query_ms < query_ms[name]
         if not quicker.any():
             return pd.DataFrame({"from_queries": firsts}).rename_axis("name")
-        crossings = (update_ms[quicker] - update_ms[name]) / (query_ms[name] - query_ms[quicker])
+        crossings = (outlay_ms[quicker] - outlay_ms[name]) / (query_ms[name] - query_ms[quicker])
         count = max(count, math.floor(crossings.min())) + 1
+
+
+def families(table: pd.DataFrame) -> pd.Series:
+    """By row: "alt" for each variant of that, and otherwise its name."""
+    return table.index.to_series().mask(table["algorithm"] == "alt", "alt")
 
 
 def _row(
@@ -52,7 +59,7 @@ def _row(
     own = tried.dropna()
     baseline = baseline.loc[own.index]
     is_least = own["cost"] == baseline["cost"]
-    excess_percent = (100 * (own["cost"] / baseline["cost"] - 1)).mask(is_least, 0.0)
+    excess_percent = (100 * (own["figure"] / baseline["figure"] - 1)).clip(0).mask(is_least, 0.0)
     saved_ms = baseline["query_ms"].mean() - own["query_ms"].mean()
     return {
         "name": entrant.name,
@@ -68,10 +75,11 @@ def _row(
         "median_search_ms": own["search_ms"].median(),
         "settled": own["settled"].median(),
         "speedup": baseline["query_ms"].median() / own["query_ms"].median(),
-        "optimal": entrant.algorithm in EXACT_ALGORITHMS and bool(is_least.all()),
+        "optimal": bool(len(own) and own["is_exact"].all() and is_least.all()),
         "optimal_trips": int(is_least.sum()),
         "mean_excess_percent": excess_percent.mean(),
         "max_excess_percent": excess_percent.max(),
+        "restricted_trips": int((own["restricted"] > baseline["restricted"]).sum()),
         "trips": len(tried),
         "failures": len(tried) - len(own),
         "break_even_queries": _break_even_queries(preparation.time_s * 1000, saved_ms),

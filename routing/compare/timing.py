@@ -30,6 +30,10 @@ class Sample(NamedTuple):
     search_ms: float = math.nan
     settled: float = math.nan
     cost: float = math.nan
+    figure: float = math.nan
+    """The duration or the length, if that is the metric, and otherwise the cost."""
+    restricted: float = math.nan
+    is_exact: float = math.nan
 
 
 class Timings(NamedTuple):
@@ -53,7 +57,7 @@ def time_entrants(
     methods: dict[str, Method] = {}
     preparations: dict[str, Preparation] = {}
     batches = [runs[at : at + _TRIPS_PER_TURN] for at in range(0, len(runs), _TRIPS_PER_TURN)]
-    rng = random.Random(0)
+    rng, by_name = random.Random(0), {entrant.name: entrant for entrant in entrants}
 
     def enter(group: Sequence[Entrant]) -> list[tuple[str, Sequence[int]]]:
         for entrant in group:
@@ -69,7 +73,7 @@ def time_entrants(
         rng.shuffle(turns)
         for name, batch in turns:
             _warm_up(job, methods[name], trips[0])
-            samples += [_time(job, name, methods[name], at, trips[at]) for at in batch]
+            samples += [_time(job, by_name[name], methods[name], at, trips[at]) for at in batch]
             advance(len(batch))
         for entrant in heat:
             del methods[entrant.name]
@@ -81,7 +85,8 @@ def _warm_up(job: Job, method: Method, trip: Trip) -> None:
     route(job, method, [trip.stops[0]] * 2)
 
 
-def _time(job: Job, name: str, method: Method, number: int, trip: Trip) -> Sample:
+def _time(job: Job, entrant: Entrant, method: Method, number: int, trip: Trip) -> Sample:
+    name, method = entrant.name, entrant.aimed(job, method, trip.stops)
     start_s = time.perf_counter()
     try:
         found = route(job, method, trip.stops)
@@ -89,4 +94,17 @@ def _time(job: Job, name: str, method: Method, number: int, trip: Trip) -> Sampl
         return Sample(name, number)
     query_s = time.perf_counter() - start_s
     stats = found.stats
-    return Sample(name, number, query_s * 1000, stats.time_s * 1000, stats.settled, found.cost)
+    figure = {"s": found.duration_s, "m": found.distance_m}.get(
+        job.scenario.weights.unit, found.cost
+    )
+    return Sample(
+        name,
+        number,
+        query_s * 1000,
+        stats.time_s * 1000,
+        stats.settled,
+        found.cost,
+        figure,
+        float(found.restricted),
+        float(found.optimal),
+    )

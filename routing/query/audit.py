@@ -1,22 +1,25 @@
-"""Checking a bound on a road network."""
+"""Checking a bound on a road network, and searching with a user's own."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from routing.arrays import Array, owners
-from routing.errors import one_of, quoted
+from routing.errors import InputError, one_of, quoted
 from routing.jit import pinned
 from routing.network.weights import graphs
 from routing.query import locations
+from routing.query.ends import place_stops
 from routing.query.engine import Engine
 from routing.query.job import Job
+from routing.query.methods import Method
 from routing.query.scenario import Scenario
-from routing.results.waypoints import label
+from routing.results.waypoints import Resolved, label
 from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
-from routing.search.bounds import Aim, estimate_all
+from routing.search.bounds import NO_BOUND, TABLE, Aim, estimate_all
+from routing.search.family import FAMILY
 from routing.search.graph import INFINITY
 from routing.sphere import E7
 
@@ -36,23 +39,44 @@ def check_heuristic(job: Job, bound: str | UserBound, target: Any) -> HeuristicC
         snaps = locations.at_junctions(engine.network, chosen)
     else:
         snaps = locations.snap_one(job, locations.resolve(engine, target))
-    checks = [_check(job.scenario, bound, snaps[[row, row]]) for row in range(len(snaps))]
+    checks = [_check(job.scenario, bound, snaps[[row, row]])[0] for row in range(len(snaps))]
     return min(checks, key=lambda check: (check.admissible, check.consistent))
 
 
-def _check(scenario: Scenario, bound: str | UserBound, ends: Array) -> HeuristicCheck:
-    """`ends` holds the target twice, as a leg from there to there."""
+def with_own_bound(job: Job, method: Method, bound: Any, stops: Sequence[Resolved]) -> Method:
+    """For one trip. It is exact only if the method is, and the bound is nowhere too high."""
+    if not callable(bound):
+        raise InputError(f"bound is {quoted(bound)}. Give a function of a point and the target.")
+    if not (method.name in FAMILY and FAMILY[method.name].uses_bound):
+        names = ", ".join(name for name, member in FAMILY.items() if member.uses_bound)
+        raise InputError(f"'{method.name}' takes no bound. These do: {names}.")
+    if len(stops) > 2:
+        raise InputError("A bound aims at one target. Leave out the via points.")
+    scenario, snaps = job.scenario, locations.questions(job.scenario.engine, stops)
+    with scenario.engine.query() as query:
+        place_stops(query.scratch, scenario.pinned_weights, snaps, job.limit_m)
+    locations.require_found(job, stops, snaps)
+    check, estimates = _check(scenario, bound, snaps)
+    searcher = method.searcher._replace(bound=NO_BOUND._replace(kind=TABLE, table=estimates))
+    return Method.of(method.name, scenario.weights, searcher)._replace(
+        is_exact=method.is_exact and check.admissible
+    )
+
+
+def _check(scenario: Scenario, bound: str | UserBound, ends: Array) -> tuple[HeuristicCheck, Array]:
+    """The verdict on a bound towards the second of two ends, and its estimate for each state."""
     engine, network, weights = scenario.engine, scenario.network, scenario.weights
     with engine.query() as query:
         targets = query.seeds(scenario.pinned_weights, ends)[1]
     targets = targets[targets["cost"] < INFINITY]
+    estimates = np.zeros(network.turns.state_count, np.int64)
     if not len(targets):  # no road leads there, so no bound can be too high
-        return HeuristicCheck(True, True)
+        return HeuristicCheck(True, True), estimates
     junction_of, scale = owners(network.turns.first_state), weights.per_cost
     if network.about.has_coordinates:
-        goal = ends[["road_lat", "road_lon"]][0].item()
+        goal = ends[["road_lat", "road_lon"]][1].item()
     else:
-        goal = _points(engine, ends["junction"])[0]
+        goal = _points(engine, ends["junction"])[1]
 
     if callable(bound):
         points = _points(engine, np.arange(len(network.junctions.ids)))
@@ -60,7 +84,6 @@ def _check(scenario: Scenario, bound: str | UserBound, ends: Array) -> Heuristic
         estimates = whole_bounds(costs, scale)[junction_of]
     else:
         built_in = scenario.method(bound).searcher.bound
-        estimates = np.zeros(network.turns.state_count, np.int64)
         estimate_all(pinned(built_in), pinned(Aim.blank()), targets, estimates)
 
     def describe(state: int) -> str:
@@ -69,9 +92,9 @@ def _check(scenario: Scenario, bound: str | UserBound, ends: Array) -> Heuristic
     graph = graphs(network, weights)[0]
     check = audit(graph, targets, estimates, scale, describe, is_rounded=callable(bound))
     if check.consistent:
-        return check
+        return check, estimates
     example = f"The target is {_label(engine, goal)}. {check.counter_example}"
-    return dataclasses.replace(check, counter_example=example)
+    return dataclasses.replace(check, counter_example=example), estimates
 
 
 def _points(engine: Engine, junctions: Array) -> list[Any]:

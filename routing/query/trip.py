@@ -45,13 +45,21 @@ def best_route(
     beam_width: int | None = None,
     is_traced: bool = False,
     turn_at_via: bool = False,
+    bound: Any = None,
 ) -> Route:
     """As `route`, by the name of an algorithm, and minding the rules that change on the way."""
     if job.departure:
         from routing.query.departure import lawful, passage_of
 
-        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via
+        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, bound
         return lawful(job, lambda own: best_route(own, stops, *options), passage_of)
+    if bound is not None:
+        from routing.query.audit import with_own_bound
+
+        method = job.scenario.method(
+            "astar" if algorithm == "auto" else algorithm, bound_weight, beam_width
+        )
+        return route(job, with_own_bound(job, method, bound, stops), stops, is_traced)
     method = job.scenario.method(algorithm, bound_weight, beam_width)
     found = route(job, method, stops, is_traced, turn_at_via)
     if not method.climbs and algorithm == "auto":

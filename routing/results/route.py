@@ -30,6 +30,8 @@ from routing.storage.files import FilePath
 if TYPE_CHECKING:
     import folium
     import geopandas
+    import matplotlib.axes
+    import matplotlib.figure
     import shapely
 
 
@@ -329,6 +331,23 @@ class Route:
         from routing.maps import route_map
 
         return route_map(self, tiles=tiles)
+
+    def plot(self, axes: "matplotlib.axes.Axes | None" = None) -> "matplotlib.figure.Figure":
+        """The route among its roads, and the search if it was traced, on new `axes` or yours."""
+        from routing.maps.figures import plot
+
+        return plot(self, axes)
+
+    def animate(self, path: FilePath, seconds: float = 5) -> None:
+        """Write a GIF of the search, which takes so many seconds and then shows the route.
+
+        Raises:
+            InputError: The route was asked for without `trace=True`.
+        """
+        from routing.maps.figures import animate
+
+        self._basis.require_writable(path)
+        animate(self, path, seconds)
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")

@@ -9,7 +9,7 @@ import pytest
 from routing import InputError, Node, NoRouteError, Router
 from routing.cli import main
 from routing.compare.comparison import Comparison
-from routing.compare.display import terminal_lines
+from routing.compare.display import answer, terminal_lines
 from routing.compare.entrants import Entrant
 from routing.compare.summary import cheapest_by_queries, speedup_by_rank, summarise
 from routing.compare.trips import TripSampler
@@ -48,18 +48,20 @@ def test_a_dry_beam_is_a_counted_failure(table):
 
 def test_one_trip_has_the_figures_of_its_routes(router):
     table = router.compare(*TRIP, algorithms=["dfs", "weighted"], bound_weight=9)
-    least = router.route(*TRIP, "dijkstra").cost
+    least = router.route(*TRIP, "dijkstra").duration_s
     assert list(table.index) == ["dijkstra", "dfs", "weighted"]
     for name, row in table.iterrows():
         route = router.route(*TRIP, name, bound_weight=9 if name == "weighted" else None)
         assert row["settled"] == route.stats.settled
-        assert row["max_excess_percent"] == pytest.approx(100 * (route.cost / least - 1))
+        assert row["max_excess_percent"] == pytest.approx(100 * (route.duration_s / least - 1))
     assert table.loc["dfs", "max_excess_percent"] > 0
 
 
 def test_figures_follow_from_the_samples():
     def samples(query_ms, cost):
-        return pd.DataFrame({"query_ms": query_ms, "search_ms": 1, "settled": 1, "cost": cost})
+        return pd.DataFrame(
+            {"query_ms": query_ms, "search_ms": 1, "settled": 1, "cost": cost}
+        ).assign(figure=cost, restricted=0, is_exact=1)
 
     timed = pd.concat(
         {
@@ -79,8 +81,12 @@ def test_figures_follow_from_the_samples():
     assert list(table["speedup"]) == [1, 4, 8 / 9, 4]
     assert list(table["break_even_queries"]) == [0, 100, math.inf, 0]
     assert list(table["optimal"]) == [True, True, False, False]
-    assert list(table.loc["beam", "optimal_trips":"failures"]) == [1, 25, 50, 3, 1]
-    assert cheapest_by_queries(table)["from_queries"].to_dict() == {"dijkstra": 1, "ch": 26}
+    assert list(table.loc["beam", "optimal_trips":"failures"]) == [1, 25, 50, 0, 3, 1]
+    assert cheapest_by_queries(table, "update_s")["from_queries"].to_dict() == {
+        "dijkstra": 1,
+        "ch": 26,
+    }
+    assert "dijkstra for fewer than 101 queries, then ch from 101" in answer(table)[0]
     assert [Comparison(table).cheapest(count) for count in (24, 26)] == ["dijkstra", "ch"]
     assert table.loc["ch", "p95_ms"] == pytest.approx(2.9)
     assert speedup_by_rank(timed, {1: 16, 2: 32})["ch"].to_dict() == {16: 4, 32: 10}
