@@ -181,8 +181,7 @@ def _roads(
         length_m=summable(lengths_m.repeat(2)),
         duration_s=summable(np.ceil(durations_s.ravel() * 1000 - 1e-6) / 1000),
     )
-    if profile.is_vehicle:
-        is_left = keeps_left(junctions.points_e7)[ends[:, 0]] & (edges.flags & KEEPS_RIGHT == 0)
-        edges.flags[is_left] |= KEEPS_LEFT
+    is_left = keeps_left(junctions.points_e7)[ends[:, 0]] & (edges.flags & KEEPS_RIGHT == 0)
+    edges.flags[is_left] |= KEEPS_LEFT
     open_ramps(edges)
     return Roads(junctions, names, edges, shapes)

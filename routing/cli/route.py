@@ -23,6 +23,8 @@ from routing.results.gis_files import feature_driver
 if TYPE_CHECKING:
     from routing.results.route import Route
 
+_MOST_INTERPRETED_EDGES = 150  # up to 0.05 s by car and 0.3 s on foot, where compiling takes 5 s
+
 
 @with_option_groups
 def route(
@@ -68,6 +70,7 @@ def route(
         beam_width=beam_width,
         **changes.keywords(),
     )
+    _work_out_steps(found)
     for message in found.notices:
         notice(message)
     if output:
@@ -80,6 +83,15 @@ def route(
         say_json(found.to_dict())
     else:
         say(*_summary(found), "", *_directions(found))
+
+
+def _work_out_steps(found: "Route") -> None:
+    """A route keeps its steps. For a single one, compiling would take a hundred times as long."""
+    from routing.jit import interpreting
+
+    if len(found.stretches) <= _MOST_INTERPRETED_EDGES:
+        with interpreting():
+            _ = found.steps
 
 
 def _summary(found: "Route") -> list[str]:

@@ -10,6 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
 from routing.jit.caching import compile_time_s, keep_on_disk, timed
+from routing.jit.interpreting import in_python, interpretable, interpreting
 from routing.jit.pinning import bound, pinned
 
 __all__ = [
@@ -17,7 +18,10 @@ __all__ = [
     "by_record",
     "compile_time_s",
     "helper",
+    "in_python",
     "inline",
+    "interpretable",
+    "interpreting",
     "kernel",
     "pinned",
     "prefetch",

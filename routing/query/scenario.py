@@ -64,7 +64,14 @@ class Scenario:
         self._recent: dict[Hashable, Scenario] = {}
         self._lock = threading.Lock()
         source = engine.source.path if engine.source else None
-        self.basis = Basis(engine.network, engine.nodes, weights.metric, weights.per_cost, source)
+        self.basis = Basis(
+            engine.network,
+            engine.nodes,
+            weights.metric,
+            weights.per_cost,
+            source,
+            levels=weights.access.level,
+        )
 
     @classmethod
     def of(cls, engine: Engine, shelf: Shelf) -> "Scenario":

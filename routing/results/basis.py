@@ -23,6 +23,8 @@ class Basis(NamedTuple):
     """The file that was loaded, which no output may replace."""
     edge_numbers: Array | None = None
     """For an excerpt: what its edges are numbered in the whole network."""
+    levels: Array | None = None
+    """Of access at the time of the trip, by directed edge. None for the network's own."""
 
     def require_writable(self, path: FilePath) -> None:
         require_writable(path, self.source)
@@ -45,5 +47,6 @@ class Basis(NamedTuple):
             network=network,
             nodes=self.nodes.subset(network.junctions),
             edge_numbers=edges if self.edge_numbers is None else self.edge_numbers[edges],
+            levels=None,
         )
         return basis, snaps, copies

@@ -13,7 +13,9 @@ _NAMESPACE = "http://www.topografix.com/GPX/1/1"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_gpx(waypoints: Sequence[Waypoint], coordinates: Array, path: FilePath) -> None:
+def write_gpx(
+    waypoints: Sequence[Waypoint], coordinates: Array, heights_m: Array | None, path: FilePath
+) -> None:
     """`coordinates` are rows of lat, lon. GPX fixes the order of all elements."""
     root = Element("gpx", version="1.1", creator="osm-routing", xmlns=_NAMESPACE)
     for stop in waypoints:
@@ -22,8 +24,10 @@ def write_gpx(waypoints: Sequence[Waypoint], coordinates: Array, path: FilePath)
     _add_text(track, "name", f"{waypoints[0].label} to {waypoints[-1].label}")
     _add_text(track, "src", OSM_CREDIT)
     segment = SubElement(track, "trkseg")
-    for lat, lon in coordinates.tolist():
-        _add_point(segment, "trkpt", lat, lon)
+    for row, (lat, lon) in enumerate(coordinates.tolist()):
+        point = _add_point(segment, "trkpt", lat, lon)
+        if heights_m is not None:
+            _add_text(point, "ele", f"{heights_m[row]:.1f}")
     indent(root)
     with replacing(path) as draft:
         ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)

@@ -200,6 +200,11 @@ class Route:
             )
         return joined
 
+    @property
+    def leg_stretches(self) -> list[Array]:
+        """The same by leg, read-only, and with rows that count from that leg's first."""
+        return [leg.stretches for leg in self._legs]
+
     @cached_property
     def edges(self) -> "geopandas.GeoDataFrame":
         """The edges travelled, in order, under the index of `Router.edges`.
@@ -240,12 +245,14 @@ class Route:
     def steps(self) -> list[Step]:
         """Directions. Each leg begins with a `depart` step and ends with an `arrive` step."""
         steps, rows, snaps = [], self._first_rows, self._snaps
+        levels = self.network.access.level if self._basis.levels is None else self._basis.levels
         for at, leg in enumerate(self._legs):
             gaps_m = snaps["distance_m"][at : at + 2].tolist() if leg.walked_m else (0, 0)
             in_m, out_m = (gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m)
             stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), snaps[at + 1])
             steps += leg_steps(
                 self.network,
+                levels,
                 leg.stretches,
                 self.coordinates,
                 rows[at : at + 2],
@@ -296,6 +303,7 @@ class Route:
             "stats": dataclasses.asdict(self.stats),
             "waypoints": [dataclasses.asdict(point) for point in self.waypoints],
             "notices": self.notices,
+            "restricted": self.restricted,
             "way_ids": self.way_ids,
         }
         if self.network.about.has_coordinates:
@@ -320,7 +328,7 @@ class Route:
 
         self._basis.require_writable(path)
         if feature_driver(path) == "GPX":
-            write_gpx(self.waypoints, self.coordinates, path)
+            write_gpx(self.waypoints, self.coordinates, self.heights_m, path)
         else:
             write_features(self.to_geodataframe(), path)
 

@@ -14,6 +14,7 @@ _UNNAMED = {
     "track": "the track", "steps": "the steps", "service": "the service road",
     "pedestrian": "the pedestrian zone",
 }  # fmt: skip
+_OPEN_SPACES = {"platform": "the platform", "pier": "the pier", "service": "the yard"}
 _MOST_REFS, _MOST_PLACES = 2, 3  # of a sign, since a driver takes in no more
 _FAR_FROM_ROAD_M = 50
 
@@ -36,7 +37,8 @@ class Step(NamedTuple):
     """A manoeuvre, and the way from there to the next one."""
 
     action: str
-    """depart, turn, new name, continue, fork, on ramp, off ramp, merge, roundabout or arrive."""
+    """depart, turn, new name, continue, fork, on ramp, off ramp, merge, roundabout or arrive. Or
+    notification, where there is nothing to do but get off a bicycle, or on it."""
     turn: str
     """straight, uturn, or left or right, which may be slight or sharp."""
     name: str
@@ -73,6 +75,13 @@ class Step(NamedTuple):
     lanes: tuple[Lane, ...] = ()
     """Before the manoeuvre, from left to right."""
     arrival: Arrival | None = None
+    pushed: bool = False
+    """Whether the bicycle is pushed for the length of this step."""
+    was_pushed: bool = False
+    """Whether it is in the step before, in the same leg."""
+    crosses_square: bool = False
+    driving_side: str = "right"
+    """The side of the road that traffic keeps to."""
 
     @property
     def instruction(self) -> str:
@@ -85,17 +94,13 @@ class Step(NamedTuple):
             return f"Leave the road and head {_heading(self)}"
         if self.ferry or self.road_class == SHUTTLE_TRAIN:
             return f"Take the {'ferry' if self.ferry else 'shuttle train'} {_road(self)}".rstrip()
+        text = _on_road(self)
+        if self.pushed == self.was_pushed:
+            return text
+        change = "Get off and push" if self.pushed else "Ride again"
         if self.action == "depart":
-            road = "the roundabout" if self.on_roundabout else _road(self)
-            return f"Head {_heading(self)}{_phrase('on', road)}"
-        signed = [*self.toward_refs[:_MOST_REFS], *self.toward[:_MOST_PLACES]]
-        toward = ", ".join(text for text in signed if text not in (self.name, self.ref))
-        if self.action in ("on ramp", "off ramp") and signed:  # the sign is all that can be seen
-            text = f"{_ramp(self)} toward {', '.join(signed)}"
-        else:
-            text = _manoeuvre(self) + _phrase("toward", toward or self.leads_to)
-        advice = lane_advice(self.lanes)
-        return f"{text}, using {advice}" if advice else text
+            change = "Push your bike"
+        return f"{change}: {text[0].lower()}{text[1:]}"
 
     def to_dict(self) -> dict[str, Any]:
         """The fields and the instruction, as values that JSON can hold."""
@@ -107,6 +112,31 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         return self.instruction
+
+
+def _on_road(step: Step) -> str:
+    if step.crosses_square:
+        return _crossing(step)
+    if step.action == "depart":
+        road = "the roundabout" if step.on_roundabout else _road(step)
+        return f"Head {_heading(step)}{_phrase('on', road)}"
+    signed = [*step.toward_refs[:_MOST_REFS], *step.toward[:_MOST_PLACES]]
+    toward = ", ".join(text for text in signed if text not in (step.name, step.ref))
+    if step.action in ("on ramp", "off ramp") and signed:  # the sign is all that can be seen
+        text = f"{_ramp(step)} toward {', '.join(signed)}"
+    else:
+        text = _manoeuvre(step) + _phrase("toward", toward or step.leads_to)
+    advice = lane_advice(step.lanes)
+    return f"{text}, using {advice}" if advice else text
+
+
+def _crossing(step: Step) -> str:
+    square = step.name or _OPEN_SPACES.get(step.road_class, "the square")
+    if step.action == "depart":
+        return f"Head {_heading(step)} across {square}"
+    if step.turn == "straight" or step.turn.startswith("slight"):
+        return f"Cross {square}"
+    return f"Turn {'back' if step.turn == 'uturn' else step.turn} and cross {square}"
 
 
 def _manoeuvre(step: Step) -> str:
@@ -130,6 +160,8 @@ def _manoeuvre(step: Step) -> str:
         return f"Turn {step.first_side} and at once {second_side}{onto}"
     if step.action == "new name":
         return f"Continue{onto}"
+    if step.action == "notification":
+        return f"Continue{_phrase('on', road)}"
     if step.turn == "straight":
         return f"Continue straight{onto}"
     if step.action != "turn" and step.turn.startswith("slight"):
@@ -143,8 +175,8 @@ def _ramp(step: Step) -> str:
     if step.action == "on ramp":
         return f"Take the ramp{on_side}"
     name = f" ({step.exit_name})" if step.exit_name and not step.toward else ""
-    if step.exit_ref:  # the number finds it, but few expect one on the left
-        return f"Take exit {step.exit_ref}{name}{on_side if side == 'left' else ''}"
+    if step.exit_ref:  # the number finds it, but few expect one from the fast lane
+        return f"Take exit {step.exit_ref}{name}{'' if side == step.driving_side else on_side}"
     return f"Take the exit{name}{on_side}"
 
 

@@ -7,15 +7,19 @@ import numpy as np
 
 from routing import sphere
 from routing.arrays import Array
+from routing.jit import kernel
 from routing.network.model import Network
 from routing.results.directions.signs import shown_name
 from routing.results.route import Route, RouteLeg
-from routing.results.steps import SHUTTLE_TRAIN, Step
+from routing.results.steps import Step
+from routing.search.graph import NONE
 from routing.server import polyline
 from routing.server.osrm_query import Query
+from routing.server.osrm_steps import step_objects
 from routing.server.replies import Json
 
-_MODES = {"bike": "cycling", "foot": "walking"}
+_DIGITS = {"polyline": 5, "polyline6": 6}
+_ROAD = np.dtype([("text", "i8"), ("length_m", "f8")])
 _WEIGHT_NAMES = {"time": "routability"}  # OSRM's name for a duration with penalties in it
 
 
@@ -32,10 +36,6 @@ def route_object(route: Route, query: Query) -> Json:
     elif query.overview == "simplified":
         described["geometry"] = _geometry(_simplified(route, query), query)
     return described
-
-
-def location(lat: float, lon: float) -> tuple[float, float]:
-    return round(lon * 1e6) / 1e6, round(lat * 1e6) / 1e6
 
 
 def _wants_leg_details(query: Query) -> bool:
@@ -67,18 +67,17 @@ def _points_of(route: Route, part: RouteLeg | Step) -> Array:
 def _geometry(points: Array, query: Query) -> Any:
     if query.geometries == "geojson":
         return {"type": "LineString", "coordinates": points.take((1, 0), axis=1).round(6)}
-    return polyline.encode(points, 6 if query.geometries == "polyline6" else 5)
+    return polyline.encode(points, _DIGITS[query.geometries])
 
 
 def _legs(route: Route, query: Query) -> Iterator[Json]:
     steps_by_leg = _steps_by_leg(route.steps) if query.steps else [[]] * len(route.legs)
     annotations = _annotations(route, query.annotations) if query.annotations else {}
-    stretches = route.stretches
-    for leg, steps in zip(route.legs, steps_by_leg, strict=True):
-        described = _figures(leg)
-        own = stretches[slice(*stretches["point"].searchsorted(leg.points))]
-        described["summary"] = _summary(route.network, own) if steps else ""
-        described["steps"] = [_step(route, leg, step, query) for step in steps]
+    for leg, steps, stretches in zip(route.legs, steps_by_leg, route.leg_stretches, strict=True):
+        described = _figures(leg) | {"summary": "", "steps": []}
+        if steps:
+            described["summary"] = _summary(route.network, stretches)
+            described["steps"] = step_objects(route, leg, steps, _step_lines(route, steps, query))
         if query.overview == "by_legs":
             described["geometry"] = _geometry(_points_of(route, leg), query)
         if annotations:
@@ -86,6 +85,13 @@ def _legs(route: Route, query: Query) -> Iterator[Json]:
             if "datasources" in annotations:
                 described["annotation"]["metadata"] = {"datasource_names": ["profile"]}
         yield described
+
+
+def _step_lines(route: Route, steps: list[Step], query: Query) -> list[Any]:
+    if query.geometries == "geojson":
+        return [_geometry(_points_of(route, step), query) for step in steps]
+    rows = [*[step.points[0] for step in steps], steps[-1].points[1]]
+    return polyline.encode_parts(route.coordinates, rows, _DIGITS[query.geometries])
 
 
 def _steps_by_leg(steps: list[Step]) -> list[list[Step]]:
@@ -102,83 +108,36 @@ def _summary(network: Network, stretches: Array) -> str:
 
     A step may cover several, so they are taken from the edges.
     """
-    ways, way = network.ways, network.edges.way[stretches["edge"] >> 1]
-    name, first_byte = ways.name[way], ways.texts.first_byte
-    text = np.where(first_byte[name + 1] > first_byte[name], name, ways.ref[way])
-    starts = np.flatnonzero(text != np.append(-1, text[:-1]))
-    lengths_m = np.add.reduceat(stretches["length_m"], starts).tolist()
-    metres: dict[int, float] = {}
-    for road, length_m in zip(text[starts].tolist(), lengths_m, strict=True):
-        if first_byte.item(road + 1) > first_byte.item(road):
-            metres[road] = metres.get(road, 0) + length_m
-    longest = sorted(metres, key=metres.__getitem__)[-2:]
-    return ", ".join(shown_name(ways.texts.at(road)) for road in metres if road in longest)
+    roads = _longest_roads(network, stretches, np.empty(len(stretches), _ROAD))
+    return ", ".join([shown_name(network.ways.texts.at(road)) for road in roads if road != NONE])
 
 
-def _step(route: Route, leg: RouteLeg, step: Step, query: Query) -> Json:
-    profile, where = route.network.about.profile, location(step.lat, step.lon)
-    maneuver = {
-        "type": step.action,
-        "location": where,
-        "bearing_before": step.bearing_before_deg,
-        "bearing_after": step.bearing_after_deg,
-    }
-    if step.action not in ("depart", "arrive"):
-        maneuver["modifier"] = step.turn
-    elif step.arrival and step.arrival.side:
-        maneuver["modifier"] = step.arrival.side
-    if step.exit:
-        maneuver["exit"] = step.exit
-    # Only a leg knows its cost, so its steps share that by what was minimised.
-    if route.metric in ("distance", "length"):
-        share = step.distance_m / (leg.distance_m or 1)
-    else:
-        share = step.duration_s / (leg.duration_s or 1)
-    described = {
-        "distance": round(step.distance_m, 1),
-        "duration": round(step.duration_s, 1),
-        "weight": round(leg.cost * share, 1),
-        "name": step.name,
-        "mode": _mode(step, profile),
-        "driving_side": "right",
-        "geometry": _geometry(_points_of(route, step), query),
-        "maneuver": maneuver,
-        "intersections": [_intersection(step, where)],
-    }
-    if step.ref:
-        described["ref"] = step.ref
-    if step.exit_ref:
-        described["exits"] = step.exit_ref
-    if step.toward_refs or step.toward:
-        lists = filter(None, (step.toward_refs, step.toward))
-        described["destinations"] = ": ".join(map(", ".join, lists))
-    return described
-
-
-def _mode(step: Step, profile: str) -> str:
-    if step.road_class == SHUTTLE_TRAIN:
-        return "train"
-    return "ferry" if step.ferry else _MODES.get(profile, "driving")
-
-
-def _intersection(step: Step, where: tuple[float, float]) -> Json:
-    """The manoeuvre's own junction, with the road that leads in and the one that leads out."""
-    back_deg, on_deg = (step.bearing_before_deg + 180) % 360, step.bearing_after_deg
-    if step.action == "depart":
-        return {"location": where, "bearings": [on_deg], "entry": [True], "out": 0}
-    if step.action == "arrive":
-        return {"location": where, "bearings": [back_deg], "entry": [True], "in": 0}
-    out = int(back_deg < on_deg)
-    intersection = {
-        "location": where,
-        "bearings": sorted((back_deg, on_deg)),
-        "entry": [out == 0, out == 1],
-        "in": 1 - out,
-        "out": out,
-    }
-    if step.lanes:
-        intersection["lanes"] = [lane._asdict() for lane in step.lanes]
-    return intersection
+@kernel
+def _longest_roads(network: Network, stretches: Array, roads: Array) -> tuple[int, int]:
+    """As indexes into the ways' texts, or NONE. `roads` is room for adding them up."""
+    ways, first_byte, count = network.ways, network.ways.texts.first_byte, 0
+    for stretch in stretches:
+        way = network.edges.way[stretch.edge >> 1]
+        name = ways.name[way]
+        text = name if first_byte[name + 1] > first_byte[name] else ways.ref[way]
+        if first_byte[text + 1] > first_byte[text]:
+            row = count - 1
+            while row >= 0 and roads[row].text != text:
+                row -= 1
+            if row < 0:
+                row, count = count, count + 1
+                roads[row].text, roads[row].length_m = text, 0
+            roads[row].length_m += stretch.length_m
+    if count < 2:
+        return roads[0].text if count else NONE, NONE
+    early, late = 0, 1
+    for row in range(2, count):
+        longer, shorter = (
+            (early, late) if roads[early].length_m > roads[late].length_m else (late, early)
+        )
+        if roads[row].length_m >= roads[shorter].length_m:
+            early, late = longer, row
+    return roads[early].text, roads[late].text
 
 
 def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:

@@ -11,7 +11,8 @@ from routing.errors import RoutingError
 from routing.place import Waypoint
 from routing.router import Router
 from routing.server.osrm_query import Query
-from routing.server.osrm_route import location, route_object
+from routing.server.osrm_route import route_object
+from routing.server.osrm_steps import location
 from routing.server.replies import Json, RefusalError
 
 

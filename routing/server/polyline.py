@@ -9,6 +9,7 @@ from routing.jit import kernel
 
 _MOST_BYTES_PER_POINT = 12  # two differences of up to 30 bits, in groups of 5
 _OFFSET, _MORE = 63, 32  # a character is 63 + five bits, and + 32 unless it ends a number
+_SPACE = ord(" ")  # which no polyline holds
 _TOLERANCE_SHARE = 1 / 1500  # about a pixel, when the whole line fills a screen
 _LEAST_TOLERANCE_DEG = 0.000005  # half a metre
 
@@ -17,6 +18,13 @@ def encode(points: Array, digits: int) -> str:
     """`points` are rows of lat, lon."""
     text = np.empty(_MOST_BYTES_PER_POINT * len(points), np.uint8)
     return text[: _write_encoded(points, 10.0**digits, text)].tobytes().decode()
+
+
+def encode_parts(points: Array, rows: list[int], digits: int) -> list[str]:
+    """A line from each of these ascending rows to the next. Each has two points or more."""
+    text = np.empty((_MOST_BYTES_PER_POINT + 1) * (rows[-1] - rows[0] + 2 * len(rows)), np.uint8)
+    length = _write_parts(points, np.array(rows), 10.0**digits, text)
+    return text[:length].tobytes().decode().split()
 
 
 def decode(text: str, digits: int) -> list[tuple[float, float]]:
@@ -55,6 +63,17 @@ def _write_encoded(points: Array, scale: float, text: Array) -> int:
                 length, bits = length + 1, bits >> 5
             text[length] = _OFFSET + bits
             length += 1
+    return length
+
+
+@kernel
+def _write_parts(points: Array, rows: Array, scale: float, text: Array) -> int:
+    length = 0
+    for part in range(len(rows) - 1):
+        length += _write_encoded(points[rows[part] : rows[part + 1] + 1], scale, text[length:])
+        if rows[part] == rows[part + 1]:
+            text[length], text[length + 1], length = _OFFSET, _OFFSET, length + 2
+        text[length], length = _SPACE, length + 1
     return length
 
 

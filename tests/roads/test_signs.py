@@ -95,7 +95,7 @@ def test_the_arrows_of_a_way_are_for_the_junction_at_its_end(tmp_path):
     ],
 )
 def test_which_lanes_lead_into_a_turn(arrows, turn, expected):
-    assert lane_advice(lanes_for(arrows, turn, turns_back=False)) == expected
+    assert lane_advice(lanes_for(arrows, turn)) == expected
 
 
 def test_signs_survive_saving_pickling_and_a_new_link(tmp_path):

@@ -1,6 +1,7 @@
 """Heights from rasters, and what slopes do to walking and cycling."""
 
 import pickle
+from xml.etree import ElementTree
 
 import numpy as np
 import pyproj
@@ -39,6 +40,17 @@ def test_a_climb_is_slow_and_a_descent_quick(crs, tmp_path):
         assert speeds_kph == pytest.approx([up_kph, down_kph], abs=0.1)
         assert (up.ascent_m, up.descent_m, down.descent_m) == pytest.approx((96, 0, 96), abs=1)
         assert up.heights_m == pytest.approx(500 + 16 * np.arange(7), abs=1)
+
+
+def test_gpx_has_the_heights_that_are_known(tmp_path):
+    for elevation, count in ((hillside(tmp_path / "hill.tif"), 7), (None, 0)):
+        route = ROAD.router(tmp_path, "bike", elevation=elevation).route(*UP)
+        route.save(tmp_path / "up.gpx")
+        found = ElementTree.parse(tmp_path / "up.gpx").findall(".//{*}trkpt/{*}ele")
+        assert [float(own.text) for own in found] == pytest.approx(
+            500 + 16 * np.arange(count), abs=1
+        )
+        assert route.to_dict()["restricted"] is False
 
 
 def test_heights_are_cut_with_the_route_and_survive_pickling_and_saving(tmp_path):

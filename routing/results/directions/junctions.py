@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import inline, kernel, signed
+from routing.jit import inline, interpretable, kernel, signed
 from routing.network.model import Network
+from routing.osm.access import CLOSED
 from routing.osm.rules import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.results.directions.passages import (
     CIRCLE,
@@ -35,6 +36,7 @@ from routing.results.directions.passages import (
     turn_by_angle,
     word,
 )
+from routing.results.directions.squares import part_of_square
 from routing.search.graph import NONE
 
 _RIVAL_DEG = 25  # another road that is within this of being as straight could be taken by mistake
@@ -52,8 +54,10 @@ class _Others(NamedTuple):
     """Whether the road that one came by goes on as one of them."""
 
 
+@interpretable
 @kernel
-def judge_junctions(network: Network, passages: Array) -> None:
+def judge_junctions(network: Network, levels: Array, passages: Array) -> None:
+    """`levels` are those of access at the time of the trip, by directed edge."""
     announced = road_in(passages[0])
     for index in range(1, len(passages) - 1):
         last, own = passages[index - 1], passages[index]
@@ -63,7 +67,7 @@ def judge_junctions(network: Network, passages: Array) -> None:
             own.action, own.turn = CONTINUE, U_TURN
         elif before.flags & road.flags & FERRY:
             is_other = is_named(before) and is_named(road) and not continues(road, before)
-            if is_other and _has_exit_without(network, last.edge, FERRY):
+            if is_other and _has_exit_without(network, levels, last, signed(FERRY)):
                 own.action = TURN
         elif road.flags & FERRY:
             own.action = TURN
@@ -72,26 +76,28 @@ def judge_junctions(network: Network, passages: Array) -> None:
         elif before.flags & ROUNDABOUT:
             # Driveways and paths are not counted as exits, unless the ring is itself a path.
             uncounted = ROUNDABOUT | (MINOR & ~before.flags)
-            own.has_choice = _has_exit_without(network, last.edge, uncounted)
+            own.has_choice = _has_exit_without(network, levels, last, uncounted)
             own.action = NONE if road.flags & ROUNDABOUT else TURN
         elif road.flags & ROUNDABOUT:
             own.action, own.first_side = CIRCLE, _way_round(network, last.edge, own)
         elif before.flags & road.flags & MOTORWAY and before.flags & ~road.flags & LINK:
             own.action = MERGE
         else:
-            _judge_choice(network, last, own, announced)
+            _judge_choice(network, levels, last, own, announced)
         own.first_turn = own.turn
         if own.action != NONE:
             announced = road
 
 
 @inline
-def _judge_choice(network: Network, last: np.record, own: np.record, announced: Road) -> None:
+def _judge_choice(
+    network: Network, levels: Array, last: np.record, own: np.record, announced: Road
+) -> None:
     before, road = road_in(last), road_in(own)
     stays = continues(road, before) or continues(road, announced)
     angle_deg = angle_between_deg(own.before_deg, own.after_deg)
     is_slight = abs(angle_deg) < SLIGHT_DEG
-    others = _survey(network, last, own, stays)
+    others = _survey(network, levels, last, own, stays)
     own.has_choice, own.has_rival = others.exist, others.gap_deg != math.inf
     if own.has_rival and is_slight:
         own.turn = STRAIGHT + (1 if others.gap_deg > 0 else -1)
@@ -109,7 +115,7 @@ def _judge_choice(network: Network, last: np.record, own: np.record, announced: 
         own.action = NONE
     elif is_slight:
         own.action = TURN if others.carry_road_on else NEW_NAME if is_named(road) else NONE
-    elif others.exist or is_one_way(network, own.edge) or road.flags & MINOR:
+    elif others.exist or is_one_way(network, signed(own.edge)) or road.flags & MINOR:
         # These may be at a junction with roads that the profile cannot take, and we do not see.
         own.action = TURN if is_named(road) or (others.exist and is_named(before)) else NONE
     elif is_named(road):
@@ -117,7 +123,9 @@ def _judge_choice(network: Network, last: np.record, own: np.record, announced: 
 
 
 @inline
-def _survey(network: Network, last: np.record, own: np.record, stays: bool) -> _Others:
+def _survey(
+    network: Network, levels: Array, last: np.record, own: np.record, stays: bool
+) -> _Others:
     before, road = road_in(last), road_in(own)
     angle_deg = angle_between_deg(own.before_deg, own.after_deg)
     # A named road that only curves at a junction is still plainly the way on.
@@ -135,7 +143,7 @@ def _survey(network: Network, last: np.record, own: np.record, stays: bool) -> _
         exist = True
         if other.flags & ~(road.flags | before.flags) & MINOR or other.flags & ~road.flags & LINK:
             continue
-        carry_road_on |= _carries_on(before, road, other, other_deg)
+        carries_on = _carries_on(before, road, other, other_deg)
         if own.is_sidepath and curves:  # the name is on no sign, and may be the other's as well
             is_rival = abs(other_deg) < abs(angle_deg)
         else:
@@ -144,6 +152,11 @@ def _survey(network: Network, last: np.record, own: np.record, stays: bool) -> _
             )
             is_plain = curves and not continues(other, before) and not looks_main
             is_rival = not is_plain and abs(other_deg) < abs(angle_deg) + _RIVAL_DEG
+        if not ((is_rival or carries_on) and _is_option(network, levels, own, way_on)):
+            continue
+        if part_of_square(network, way_on):
+            continue
+        carry_road_on |= carries_on
         if is_rival and abs(angle_deg - other_deg) < abs(gap_deg):
             gap_deg = angle_deg - other_deg
     return _Others(exist, gap_deg, carry_road_on)
@@ -168,7 +181,7 @@ def _is_other_carriageway(
     """Whether a way on is the opposite half of a divided road, where its halves part or join."""
     other, edge = road_of(network, way_on), signed(own.edge)
     if abs(other_deg) >= SHARP_DEG:
-        is_divided = is_one_way(network, last.edge) and is_one_way(network, way_on)
+        is_divided = is_one_way(network, signed(last.edge)) and is_one_way(network, way_on)
         return is_divided and other.name == last.name and other.kind == last.kind
     # A walker may take either half: one along its traffic, and one against it.
     if not (network.about.is_on_foot and continues(other, road_in(own)) and (way_on ^ edge) & 1):
@@ -183,11 +196,20 @@ def _is_other_carriageway(
 
 
 @inline
-def _has_exit_without(network: Network, came_by: int, flags: int) -> bool:
-    """Whether a road that has none of these flags leaves the junction after an edge."""
-    turns, junction = network.turns, network.edges.head[came_by]
+def _is_option(network: Network, levels: Array, passage: np.record, way_on: int) -> bool:
+    """Whether a way on is open now, to someone who travels as on this passage."""
+    return bool(levels[way_on] < CLOSED and network.edges.is_pushed[way_on] <= passage.is_pushed)
+
+
+@inline
+def _has_exit_without(network: Network, levels: Array, last: np.record, flags: int) -> bool:
+    """Whether a road that has none of these flags leaves the junction after a passage."""
+    turns, junction = network.turns, network.edges.head[last.edge]
     for index in range(turns.first_exit[junction], turns.first_exit[junction + 1]):
-        if not network.edges.flags[turns.exits[index] >> 1] & flags:
+        way_on = signed(turns.exits[index])
+        if not network.edges.flags[way_on >> 1] & flags and _is_option(
+            network, levels, last, way_on
+        ):
             return True
     return False
 
@@ -195,7 +217,7 @@ def _has_exit_without(network: Network, came_by: int, flags: int) -> bool:
 @inline
 def _way_round(network: Network, came_by: int, own: np.record) -> int:
     """The side on which one goes round a roundabout, or 0 if there is only one way round."""
-    if is_one_way(network, own.edge):
+    if is_one_way(network, signed(own.edge)):
         return 0
     turns, junction = network.turns, network.edges.head[came_by]
     angle_deg = angle_between_deg(own.before_deg, own.after_deg)

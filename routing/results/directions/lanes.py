@@ -21,18 +21,19 @@ class Lane(NamedTuple):
 
 
 @functools.lru_cache(1024)
-def lanes_for(turn_lanes: str, turn: str, *, turns_back: bool) -> tuple[Lane, ...]:
+def lanes_for(turn_lanes: str, turn: str, *, back_side: str = "") -> tuple[Lane, ...]:
     """From left to right. There are none if no arrow fits, as then they are for another junction.
 
-    `turn` is the first that is made, which for a U-turn is to the left or the right.
+    `turn` is the first that is made. For a U-turn, `back_side` is that of the oncoming traffic.
     """
     arrows = [
         tuple(_ARROWS[word] for word in map(str.strip, lane.split(";")) if word in _ARROWS)
         or (_NO_ARROW,)
         for lane in turn_lanes.lower().split("|")
     ]
+    turn = back_side if turn == "uturn" else turn
     side, ahead = turn.split()[-1], {"straight", _NO_ARROW}
-    preferences = [{"uturn"}] if turns_back else []
+    preferences = [{"uturn"}] if back_side else []
     if side != "straight":
         preferences += [{turn}, {side}, {f"slight {side}", f"sharp {side}"}]
     if side == "straight" or turn.startswith("slight"):  # at a fork, one branch is straight on

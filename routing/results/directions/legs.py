@@ -2,18 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from routing import sphere
 from routing.arrays import Array
+from routing.jit import in_python
 from routing.network.model import Network
-from routing.osm.rules import FERRY, ROUNDABOUT
+from routing.osm.rules import FERRY, KEEPS_LEFT, ROUNDABOUT
 from routing.results.directions.lanes import Lane, lanes_for
 from routing.results.directions.manoeuvres import find_manoeuvres
 from routing.results.directions.passages import ACTIONS, TURNS, turn_by_angle
-from routing.results.directions.signs import directed_tags, read_sign, shown_name, tags_for_branch
+from routing.results.directions.signs import (
+    NO_SIGN,
+    directed_tags,
+    read_sign,
+    shown_name,
+    tags_for_branch,
+)
 from routing.results.steps import OFF_ROAD, SHUTTLE_TRAIN, Arrival, Step
 from routing.search.graph import NONE
 
@@ -21,7 +28,7 @@ _LEAST_OFF_ROAD_M = 25  # less is a garden path, and gets no step of its own
 _LEAST_ASIDE_M = 2  # a point that is nearer to the middle of the road is on neither side
 _AHEAD_DEG = 30
 _SIDES = {-1: "left", 0: "", 1: "right"}
-_NO_SIGNS = [NONE] * 4
+_OTHER_SIDE = {"left": "right", "right": "left"}
 
 
 class Stop(NamedTuple):
@@ -35,6 +42,7 @@ class Stop(NamedTuple):
 
 def leg_steps(
     network: Network,
+    levels: Array,
     stretches: Array,
     points: Array,
     rows: Sequence[int],
@@ -43,14 +51,15 @@ def leg_steps(
 ) -> list[Step]:
     """The steps of a leg between its first and last row of `points`.
 
-    `connectors_m` are the lengths of the straight ways to and from the road, where those count.
+    `levels` are those of access at the time of the trip. `connectors_m` are the lengths of the
+    straight ways to and from the road, where those count.
     """
     (first, last), (in_m, out_m) = rows, connectors_m
-    first_points = np.append(stretches["point"] + first, last - bool(out_m))
-    *steps, arrival = _road_steps(network, stretches, points, first_points)
+    first_points = [*stretches["point"].tolist(), *[last - first - bool(out_m)] * 2]
+    *steps, arrival = _road_steps(network, levels, stretches, points, first, first_points)
     side = _side(stop.snap, arrival.bearing_before_deg) if len(stretches) else ""
     if out_m:
-        walk = _off_road(network, points, last - 1, out_m)
+        walk = _off_road(network, points, last - 1, out_m, arrival)
         if out_m < _LEAST_OFF_ROAD_M or not len(stretches):
             steps[-1] = _joined(steps[-1], walk)
         else:
@@ -63,7 +72,8 @@ def leg_steps(
         arrival._replace(arrival=Arrival(stop.label, stop.number, stop.total, side, left_m))
     )
     if in_m:
-        walk, departure = _off_road(network, points, first, in_m), steps[0]
+        departure = steps[0]
+        walk = _off_road(network, points, first, in_m, departure)
         if in_m < _LEAST_OFF_ROAD_M:
             steps[0] = _joined(departure, walk)._replace(lat=walk.lat, lon=walk.lon)
         else:
@@ -72,7 +82,7 @@ def leg_steps(
 
 
 def _side(snap: np.void, heading_deg: int) -> str:
-    lat, lon, *_, road_lat, road_lon, distance_m, _, _ = snap.item()
+    lat, lon, _, _, _, _, _, road_lat, road_lon, distance_m, *_ = snap.item()
     if not distance_m >= _LEAST_ASIDE_M:
         return ""
     east = ((lon - road_lon + 180) % 360 - 180) * math.cos(math.radians(lat))
@@ -82,12 +92,12 @@ def _side(snap: np.void, heading_deg: int) -> str:
     return "right" if angle_deg > 0 else "left"
 
 
-def _off_road(network: Network, points: Array, row: int, length_m: float) -> Step:
+def _off_road(network: Network, points: Array, row: int, length_m: float, on_road: Step) -> Step:
     bearing_deg = round(float(sphere.bearing_deg(points[row], points[row + 1]))) % 360
     duration_s, (lat, lon) = length_m * 3.6 / network.about.walking_kph, points[row].tolist()
     return Step(
         "depart", "straight", "", "", OFF_ROAD, length_m, duration_s, None, False, lat, lon,
-        0, bearing_deg, (row, row + 1),
+        0, bearing_deg, (row, row + 1), driving_side=on_road.driving_side,
     )  # fmt: skip
 
 
@@ -102,70 +112,55 @@ def _joined(step: Step, walk: Step) -> Step:
 def _turned(step: Step, heading_deg: int) -> Step:
     """A departure, as the turn that it is for someone who comes with this heading."""
     angle_deg = (step.bearing_after_deg - heading_deg + 180) % 360 - 180
-    turn = TURNS[turn_by_angle(float(angle_deg))]
+    turn = TURNS[in_python(turn_by_angle)(angle_deg)]
     return step._replace(action="turn", turn=turn, bearing_before_deg=heading_deg)
 
 
 def _road_steps(
-    network: Network, stretches: Array, points: Array, first_point: Array
+    network: Network, levels: Array, stretches: Array, points: Array, first: int, rows: list[int]
 ) -> list[Step]:
-    """`first_point` gives the row of `points` where each stretch starts, and the last ends."""
-    found, figures = find_manoeuvres(network, stretches, has_paths=not _is_driven(network))
-    rows = first_point.take(found[:, 0], mode="clip")
-    starts = rows.tolist()
+    """`rows` count from the `first` of `points`: where each stretch starts, and the last ends."""
+    is_driven = _is_driven(network)
+    found, figures = find_manoeuvres(network, levels, stretches, has_paths=not is_driven)
+    manoeuvres = found.tolist()
+    starts = [first + rows[row[0]] for row in manoeuvres]
     ends = [*starts[1:], starts[-1]]
-    names = _Names(network)
-    steps = []
+    names, steps, was_pushed = _Names(network), [], False
     for row, (distance_m, duration_s), (lat, lon), start, end in zip(
-        found.tolist(), figures.tolist(), points[rows].tolist(), starts, ends, strict=True
+        manoeuvres, figures.tolist(), points.take(starts, 0).tolist(), starts, ends, strict=True
     ):
         (
             _, action, turn, name, ref, road_class, flags, exit_number, before_deg, after_deg,
-            first_side, is_sidepath, first_turn, takes_link, *signs,
+            first_side, is_sidepath, is_pushed, crosses_square, first_turn, takes_link,
+            lanes_edge, signed_edge, exit_row, leads_to_edge,
         ) = row  # fmt: skip
-        kind = names[road_class]
-        step = Step(
-            ACTIONS[action], TURNS[turn], names[name], names[ref], kind, distance_m, duration_s,
-            exit_number or None, bool(flags & FERRY) and kind != SHUTTLE_TRAIN, lat, lon,
-            before_deg, after_deg, (start, end), _SIDES[first_side], bool(is_sidepath),
-            bool(flags & ROUNDABOUT),
-        )  # fmt: skip
-        if signs != _NO_SIGNS:
-            step = _with_signs(network, names, step, TURNS[first_turn], bool(takes_link), *signs)
-        steps.append(step)
-    return steps
-
-
-def _with_signs(
-    network: Network,
-    names: "_Names",
-    step: Step,
-    first_turn: str,
-    takes_link: bool,
-    lanes_edge: int,
-    signed_edge: int,
-    exit_row: int,
-    leads_to_edge: int,
-) -> Step:
-    added: dict[str, Any] = {}
-    if leads_to_edge != NONE:
-        ways, way = network.ways, network.edges.way.item(leads_to_edge >> 1)
-        added["leads_to"] = names[ways.ref.item(way)] or names[ways.name.item(way)]
-    # A graph's edges need not run the way of their tags.
-    if network.about.is_from_osm and not lanes_edge == signed_edge == exit_row == NONE:
-        before, onto = directed_tags(network, lanes_edge), directed_tags(network, signed_edge)
+        kind, action, turn, pushed = names[road_class], ACTIONS[action], TURNS[turn], is_pushed > 0
+        side, sign, leads_to = "left" if flags & KEEPS_LEFT else "right", NO_SIGN, ""
         lanes: tuple[Lane, ...] = ()
-        if "turn:lanes" in before and _is_driven(network):
-            lanes = lanes_for(before["turn:lanes"], first_turn, turns_back=step.turn == "uturn")
-        junction = tags_for_branch(network.exits.tags_in(exit_row), first_turn, takes_link)
-        sign = read_sign(onto, before, lanes, junction)
-        # Not only motorways have exits. But a number on a slip road may be that of an entrance.
-        if junction and step.action in ("fork", "on ramp", "turn"):
-            added["action"] = "off ramp"
-        elif step.action != "off ramp":
-            sign = sign._replace(exit_ref="")
-        added |= sign._asdict() | {"lanes": lanes}
-    return step._replace(**added)
+        if leads_to_edge != NONE:
+            ways, way = network.ways, network.edges.way.item(leads_to_edge >> 1)
+            leads_to = names[ways.ref.item(way)] or names[ways.name.item(way)]
+        # A graph's edges need not run the way of their tags.
+        if not lanes_edge == signed_edge == exit_row == NONE and network.about.is_from_osm:
+            before, onto = directed_tags(network, lanes_edge), directed_tags(network, signed_edge)
+            if is_driven and "turn:lanes" in before:
+                back_side = _OTHER_SIDE[side] if turn == "uturn" else ""
+                lanes = lanes_for(before["turn:lanes"], TURNS[first_turn], back_side=back_side)
+            junction = network.exits.tags_in(exit_row)
+            junction = junction and tags_for_branch(junction, TURNS[first_turn], takes_link)
+            # Not only motorways have exits.
+            if junction and action in ("fork", "on ramp", "turn"):
+                action = "off ramp"
+            sign = read_sign(onto, before, lanes, junction, is_exit=action == "off ramp")
+        fields = (
+            action, turn, names[name], names[ref], kind, distance_m, duration_s,
+            exit_number or None, flags & FERRY > 0 and kind != SHUTTLE_TRAIN, lat, lon, before_deg,
+            after_deg, (start, end), _SIDES[first_side], is_sidepath > 0, flags & ROUNDABOUT > 0,
+            *sign, leads_to, lanes, None, pushed, was_pushed, crosses_square > 0, side,
+        )  # fmt: skip
+        steps.append(tuple.__new__(Step, fields))  # in half the time of the constructor
+        was_pushed = pushed
+    return steps
 
 
 def _is_driven(network: Network) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import helper, inline, kernel, signed
+from routing.jit import helper, inline, interpretable, kernel, signed
 from routing.network.exits import exit_row
 from routing.network.model import Network
 from routing.osm.rules import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
@@ -16,12 +16,14 @@ from routing.results.directions.passages import (
     FORK,
     MERGE,
     NEW_NAME,
+    NOTIFY,
     ON_RAMP,
     SHARP_DEG,
     SLIGHT_DEG,
     STRAIGHT,
     TURN,
     U_TURN,
+    absorb,
     angle_between_deg,
     continues,
     has_tag,
@@ -33,6 +35,7 @@ from routing.results.directions.passages import (
     word,
 )
 from routing.results.directions.sidepaths import name_sidepaths
+from routing.results.directions.squares import join_squares
 from routing.search.graph import NONE
 
 MANOEUVRE = np.dtype(
@@ -49,6 +52,8 @@ MANOEUVRE = np.dtype(
         ("bearing_after_deg", "i4"),
         ("first_side", "i4"),
         ("is_sidepath", "i4"),
+        ("is_pushed", "i4"),
+        ("crosses_square", "i4"),
         ("first_turn", "i4"),
         ("takes_link", "i4"),  # whether it leaves a road by a slip road
         # The rest says where to look for signs, and is NONE where there are none.
@@ -73,29 +78,38 @@ _DESTINATION, _EXIT_NUMBER = word("destination"), word("junction:ref")
 _TURN_LANES, _ANYTHING = word("turn:lanes"), word("")
 
 
-def find_manoeuvres(network: Network, stretches: Array, *, has_paths: bool) -> tuple[Array, Array]:
+def find_manoeuvres(
+    network: Network, levels: Array, stretches: Array, *, has_paths: bool
+) -> tuple[Array, Array]:
     """A leg's manoeuvres, from its departure to its arrival, and the way from each to the next.
 
     The first has rows of MANOEUVRE's fields, since Python reads plain rows much faster than
     records. The second has rows of metres and seconds.
-    `has_paths` says that the traveller may be on a pavement or a cycle track.
+    `has_paths` says that the traveller may be on a pavement, a cycle track or a square.
     """
     passages = passages_of(network, stretches)
     if has_paths:
         name_sidepaths(network, stretches, passages)
-    judge_junctions(network, passages)
+    judge_junctions(network, levels, passages)
+    if has_paths:
+        join_squares(passages)
     found = np.zeros((len(passages), MANOEUVRE.itemsize // 4), np.int32)
     figures = np.empty((len(passages), 2))
     count = _join(network, passages, found.view(MANOEUVRE).ravel(), figures)
     return found[:count], figures[:count]
 
 
+@interpretable
 @kernel
 def _join(network: Network, passages: Array, found: Array, figures: Array) -> int:
     _join_roundabouts(passages)
     _join_u_turns(network, passages)
     _join_slip_roads(passages)
     _find_gradual_turns(passages)
+    for index in range(1, len(passages) - 1):  # no join may hide where to get off or on
+        own = passages[index]
+        if own.is_pushed != passages[index - 1].is_pushed and own.action in (NONE, NEW_NAME):
+            own.action = TURN if _size(own.turn) > 1 else NOTIFY
     _fold_names(passages)
     _join_close_turns(passages)
     count = 0
@@ -128,23 +142,26 @@ def _join_roundabouts(passages: Array) -> None:
 def _join_u_turns(network: Network, passages: Array) -> None:
     for index in range(1, len(passages) - 1):
         last, own = passages[index - 1], passages[index]
-        is_divided = is_one_way(network, last.edge) and not last.road_flags & (LINK | MOTORWAY)
+        is_divided = is_one_way(network, signed(last.edge)) and not last.road_flags & (
+            LINK | MOTORWAY
+        )
         if not (is_divided and _is_turn(own)):
             continue
         reach_m = _SLIP_ROAD_M if own.road_flags & LINK else _MEDIAN_M
         turned_deg, heading_deg = 0.0, own.before_deg
         for end in range(index, len(passages) - 1):
             back = passages[end]
-            if back.start_m - own.start_m > reach_m or back.road_flags & ROUNDABOUT:
+            is_other_kind = back.road_flags & ROUNDABOUT or back.is_pushed != last.is_pushed
+            if back.start_m - own.start_m > reach_m or is_other_kind:
                 break
             turned_deg += angle_between_deg(heading_deg, back.before_deg)
             turned_deg += angle_between_deg(back.before_deg, back.after_deg)
             heading_deg = back.after_deg
             # A loop that sets off to the other side must be told turn by turn.
             is_reversed = abs(turned_deg * _side(own.turn) - 180) <= _U_TURN_SLACK_DEG
-            is_other_half = is_one_way(network, back.edge) and not back.road_flags & LINK
+            is_other_half = is_one_way(network, signed(back.edge)) and not back.road_flags & LINK
             if is_reversed and is_other_half and _is_same_road(back, last):
-                _absorb(passages, index, end)
+                absorb(passages, index, end)
                 own.first_side = _side(own.turn)
                 own.action, own.turn, own.after_deg = CONTINUE, U_TURN, back.after_deg
                 break
@@ -175,7 +192,7 @@ def _join_slip_roads(passages: Array) -> None:
         is_corner = joining.action != MERGE and _size(joining.turn) > 1 and not is_one_turn
         if length_m > _RAMP_M or is_corner or (joining.has_rival and not is_turning_lane):
             continue
-        _absorb(passages, index, end)
+        absorb(passages, index, end)
         if is_one_turn and _size(turn) > 1:
             own.action, own.turn, own.after_deg = TURN, turn, joining.after_deg
         elif own.action == FORK and not passages[index - 1].road_flags & LINK:
@@ -213,7 +230,7 @@ def _fold_names(passages: Array) -> None:
         starts_motorway = own.road_flags & ~last.road_flags & MOTORWAY
         ends_link_or_ferry = first.road_flags & last.road_flags & ~own.road_flags & (LINK | FERRY)
         if own.action == NEW_NAME and not (starts_motorway or ends_link_or_ferry):
-            has_name = is_named(road_in(first)) or first.road_flags & ROUNDABOUT
+            has_name = is_named(road_in(first)) or first.road_flags & ROUNDABOUT != 0
             is_brief = own.start_m - first.start_m < _NAMELESS_M
             # "Onto the steps" helps more than the name of a street that comes after them.
             is_telling = first.road_flags & MINOR and first.kind != own.kind
@@ -234,6 +251,8 @@ def _join_close_turns(passages: Array) -> None:
         second, gap_m = passages[end], passages[end].start_m - own.start_m
         if end == index or not _is_turn(second) or gap_m > _STAGGER_M:
             continue
+        if second.is_pushed != own.is_pushed:
+            continue
         angle_deg = angle_between_deg(own.before_deg, second.after_deg)
         is_ahead = abs(angle_deg) < SLIGHT_DEG
         is_zigzag = _side(own.turn) * _side(second.turn) < 0
@@ -245,7 +264,7 @@ def _join_close_turns(passages: Array) -> None:
         if not (is_staggered or is_one_turn or (is_ahead and gap_m < _KINK_M)):
             continue
         stays = _is_same_road(passages[second.named_by], passages[index - 1])
-        _absorb(passages, index, end)
+        absorb(passages, index, end)
         own.first_side = _side(own.turn) if is_staggered else 0
         own.action = CONTINUE if stays and is_named(road_in(passages[index - 1])) else TURN
         own.turn, own.after_deg = turn_by_angle(angle_deg), second.after_deg
@@ -255,7 +274,7 @@ def _join_close_turns(passages: Array) -> None:
 def _is_turn(passage: np.record) -> bool:
     """Whether it is an ordinary turn or fork, on land."""
     is_plain = passage.action in (TURN, CONTINUE, FORK) and passage.turn != U_TURN
-    return is_plain and not passage.road_flags & FERRY
+    return is_plain and not (passage.road_flags & FERRY or passage.crosses_square)
 
 
 @inline
@@ -284,14 +303,6 @@ def _next_manoeuvre(passages: Array, index: int) -> int:
     return index
 
 
-@inline
-def _absorb(passages: Array, index: int, end: int) -> None:
-    """Make the junctions up to `end` a part of the manoeuvre at `index`."""
-    for later in range(index + 1, end + 1):
-        passages[later].action = NONE
-    passages[index].named_by = passages[end].named_by
-
-
 @helper
 def _write(passages: Array, index: int, step: np.record, figures: Array) -> None:
     own = passages[index]
@@ -303,7 +314,8 @@ def _write(passages: Array, index: int, step: np.record, figures: Array) -> None
     step.bearing_before_deg = round(own.before_deg) % 360
     step.bearing_after_deg = round(own.after_deg) % 360
     step.first_side, step.first_turn = own.first_side, own.first_turn
-    step.is_sidepath = onto.is_sidepath
+    step.is_sidepath, step.is_pushed = onto.is_sidepath, own.is_pushed
+    step.crosses_square = own.crosses_square
 
 
 @helper

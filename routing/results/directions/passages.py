@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, Texts
-from routing.jit import helper, inline, kernel, signed
+from routing.jit import helper, inline, interpretable, kernel, signed
 from routing.network.model import Network, WayTags
 from routing.network.shapes import point_at
 from routing.search.graph import NONE
@@ -14,9 +14,9 @@ from routing.search.graph import NONE
 # fmt: off
 ACTIONS = (
     "depart", "arrive", "turn", "new name", "continue", "fork", "on ramp", "off ramp", "merge",
-    "roundabout",
+    "roundabout", "notification",
 )
-DEPART, ARRIVE, TURN, NEW_NAME, CONTINUE, FORK, ON_RAMP, OFF_RAMP, MERGE, CIRCLE = range(10)
+DEPART, ARRIVE, TURN, NEW_NAME, CONTINUE, FORK, ON_RAMP, OFF_RAMP, MERGE, CIRCLE, NOTIFY = range(11)
 TURNS = (
     "sharp left", "left", "slight left", "straight", "slight right", "right", "sharp right",
     "uturn",
@@ -34,6 +34,8 @@ PASSAGE = np.dtype(
         ("road_flags", "i4"),
         ("kind", "i4"),
         ("is_sidepath", "i4"),  # so that the name is that of the street beside it
+        ("is_pushed", "i4"),
+        ("square", "i4"),  # see `squares.part_of_square`
         ("start_m", "f8"),  # since the start of the leg
         ("start_s", "f8"),
         # The rest is about the junction at which it starts.
@@ -45,6 +47,7 @@ PASSAGE = np.dtype(
         ("first_side", "i4"),  # see Step; -1 is left and 1 right
         ("has_choice", "i4"),
         ("has_rival", "i4"),  # whether another road could be taken by mistake
+        ("crosses_square", "i4"),
         ("exit", "i4"),
         ("named_by", "i4"),  # the passage whose road the manoeuvre is said to lead onto
     ]
@@ -70,6 +73,7 @@ def passages_of(network: Network, stretches: Array) -> Array:
     return passages
 
 
+@interpretable
 @kernel
 def _describe(network: Network, stretches: Array, passages: Array) -> None:
     for index in range(len(passages)):
@@ -80,6 +84,7 @@ def _describe(network: Network, stretches: Array, passages: Array) -> None:
         stretch, own, following = stretches[index], passages[index], passages[index + 1]
         own.edge = edge = signed(stretch.edge)
         own.name, own.ref, own.road_class, own.road_flags, own.kind = road_of(network, edge)
+        own.is_pushed = following.is_pushed = network.edges.is_pushed[edge]
         own.after_deg = bearing_deg(network, edge, stretch.start)
         following.before_deg = bearing_deg(network, edge ^ 1, 1 - stretch.end) + 180
         following.start_m = own.start_m + stretch.length_m
@@ -94,7 +99,7 @@ def road_of(network: Network, directed_edge: int) -> Road:
     name, ref, first_byte = signed(ways.name[way]), signed(ways.ref[way]), ways.texts.first_byte
     road_class, kind = signed(ways.road_class[way]), signed(0)
     for byte in range(first_byte[road_class], first_byte[road_class + 1]):
-        kind = (31 * kind + ways.texts.utf8[byte]) & _KIND_MASK
+        kind = (31 * kind + signed(ways.texts.utf8[byte])) & _KIND_MASK
     return Road(
         name if first_byte[name + 1] > first_byte[name] else NONE,
         ref if first_byte[ref + 1] > first_byte[ref] else NONE,
@@ -125,21 +130,38 @@ def continues(road: Road, before: Road) -> bool:
 
 @inline
 def is_one_way(network: Network, directed_edge: int) -> bool:
-    return not network.edges.is_open[directed_edge ^ 1]
+    """Pushing a bicycle the other way does not count."""
+    edges, back = network.edges, directed_edge ^ 1
+    return not edges.is_open[back] or edges.is_pushed[back] > edges.is_pushed[directed_edge]
 
 
-@kernel
+@inline
+def absorb(passages: Array, index: int, end: int) -> None:
+    """Make the junctions up to `end` a part of the manoeuvre at `index`."""
+    for later in range(index + 1, end + 1):
+        passages[later].action = NONE
+    passages[index].named_by = passages[end].named_by
+
+
+@inline
 def turn_by_angle(angle_deg: float) -> int:
     """An index into TURNS. The angle is positive to the right."""
     size_deg = abs(angle_deg)
-    size = (size_deg >= STRAIGHT_DEG) + (size_deg >= SLIGHT_DEG) + (size_deg >= SHARP_DEG)
+    size = (
+        3
+        if size_deg >= SHARP_DEG
+        else 2
+        if size_deg >= SLIGHT_DEG
+        else int(size_deg >= STRAIGHT_DEG)
+    )
     return STRAIGHT + (size if angle_deg > 0 else -size)
 
 
 @inline
 def angle_between_deg(before_deg: float, after_deg: float) -> float:
     """The turn from one bearing to another, positive to the right."""
-    return (after_deg - before_deg + 180) % 360 - 180
+    angle_deg = after_deg - before_deg
+    return angle_deg - 360 * math.floor((angle_deg + 180) / 360)  # much quicker than %
 
 
 @helper
@@ -150,7 +172,7 @@ def bearing_deg(network: Network, directed_edge: int, start: float) -> float:
         start, end = 1 - start, 1 - end
     lat, lon = point_at(network.shapes, directed_edge >> 1, start)
     next_lat, next_lon = point_at(network.shapes, directed_edge >> 1, end)
-    east = ((next_lon - lon + 180) % 360 - 180) * math.cos(math.radians(lat))
+    east = angle_between_deg(lon, next_lon) * math.cos(math.radians(lat))
     return math.degrees(math.atan2(east, next_lat - lat))
 
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import helper, inline, kernel, signed
+from routing.jit import helper, inline, interpretable, kernel, signed
 from routing.network.model import Network
 from routing.network.shapes import point_at
 from routing.network.spatial import SNAP, new_stack, snap_within
@@ -22,6 +22,7 @@ from routing.results.directions.passages import (
     starts_with,
     word,
 )
+from routing.results.directions.squares import part_of_square
 from routing.search.graph import NONE
 
 _REACH_M = 16  # from the middle of a street to its pavement, with room for parked cars and trees
@@ -36,10 +37,12 @@ _IS_SIDEPATH, _SIDE, _YES = word("is_sidepath"), word("side"), word("yes")
 
 
 def name_sidepaths(network: Network, stretches: Array, passages: Array) -> None:
+    """And mark the passages that are on squares, which run along no street."""
     scratch = new_stack(network.tree), np.zeros(1, SNAP), np.empty(_NEAREST_TRIED, np.int32)
     _name_sidepaths(network, stretches, passages, *scratch)
 
 
+@interpretable
 @kernel
 def _name_sidepaths(
     network: Network, stretches: Array, passages: Array, stack: Array, snaps: Array, tried: Array
@@ -48,7 +51,8 @@ def _name_sidepaths(
     for index in range(len(stretches)):
         own, end_m = passages[index], passages[index + 1].start_m
         is_straight = abs(angle_between_deg(own.before_deg, own.after_deg)) < STRAIGHT_DEG
-        if own.name != NONE or not _is_path(network, own.road_class):
+        own.square = part_of_square(network, signed(own.edge))
+        if own.name != NONE or own.square or not _is_path(network, own.road_class):
             street, judged_to_m = signed(NONE), -math.inf
         elif not is_straight or end_m > judged_to_m + _UNJUDGED_M:
             street, judged_to_m = signed(NONE), end_m
@@ -120,10 +124,11 @@ def _street_beside(
     snap.lat, snap.lon = point_at(network.shapes, directed_edge >> 1, along)
     heading_deg = _axis_deg(network, directed_edge >> 1, along)
     underground = flags[directed_edge >> 1] & TUNNEL
+    no_street = signed(MINOR | FERRY)
     for attempt in range(len(tried)):
         tried[attempt] = NONE
     for attempt in range(len(tried)):
-        if not snap_within(network, flags, stack, snap, reach_m, MINOR | FERRY, street_key, tried):
+        if not snap_within(network, flags, stack, snap, reach_m, no_street, street_key, tried):
             break
         tried[attempt] = street = signed(snap.edge)
         angle_deg = abs(angle_between_deg(heading_deg, _axis_deg(network, street, snap.fraction)))

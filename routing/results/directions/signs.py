@@ -15,10 +15,13 @@ class Sign(NamedTuple):
     toward: tuple[str, ...]
 
 
+NO_SIGN = Sign("", "", (), ())
+
+
 def items(text: str) -> tuple[str, ...]:
     """The distinct values of a tag that lists them with semicolons."""
-    if not text:
-        return ()
+    if ";" not in text:
+        return () if (text := text.strip()) in ("", "none") else (text,)
     values = dict.fromkeys(value.strip() for value in text.split(";"))
     return tuple(value for value in values if value and value != "none")
 
@@ -32,12 +35,13 @@ def directed_tags(network: Network, directed_edge: int) -> dict[str, str]:
     """The tags of a way that hold for one direction, without `:forward` or `:backward`."""
     if directed_edge == NONE:
         return {}
-    tags, way = network.ways.tags, network.edges.way.item(directed_edge >> 1)
-    pairs = tags.pairs[tags.tag[tags.first.item(way) : tags.first.item(way + 1)]].tolist()
+    edges, tags = network.edges, network.ways.tags
+    way, back = edges.way.item(directed_edge >> 1), directed_edge ^ 1
+    pairs = tags.pairs.take(tags.tag[tags.first.item(way) : tags.first.item(way + 1)], 0).tolist()
     suffix = ":backward" if directed_edge & 1 else ":forward"
     # A tag that names no direction is of no use on a road that has two.
-    is_one_way = not network.edges.is_open.item(directed_edge ^ 1)
-    is_link = network.edges.flags.item(directed_edge >> 1) & LINK
+    is_one_way = not edges.is_open.item(back) or edges.is_pushed.item(back)
+    is_link = edges.flags.item(directed_edge >> 1) & LINK
     takes_plain = is_one_way or (is_link and suffix == ":forward")
     found: dict[str, str] = {}
     for key_index, value_index in pairs:
@@ -60,20 +64,30 @@ def tags_for_branch(node_tags: dict[str, str], turn: str, takes_link: bool) -> d
 
 
 def read_sign(
-    onto: dict[str, str], before: dict[str, str], lanes: tuple[Lane, ...], junction: dict[str, str]
+    onto: dict[str, str],
+    before: dict[str, str],
+    lanes: tuple[Lane, ...],
+    junction: dict[str, str],
+    *,
+    is_exit: bool,
 ) -> Sign:
-    """From the tags of the road taken, of the road before it, and of the junction's node."""
+    """From the tags of the road taken, of the road before it, and of the junction's node.
+
+    Only an exit has a number, since one on another slip road may be that of an entrance.
+    """
 
     def listed(key: str) -> tuple[str, ...]:
-        if not (onto or before):
+        if text := onto.get(key):
+            return items(text)
+        if (by_lane := f"{key}:lanes") not in before and by_lane not in onto:
             return ()
-        own_lanes = _above_own_lanes(before.get(f"{key}:lanes", ""), lanes)
-        return items(onto.get(key) or own_lanes or onto.get(f"{key}:lanes", "").replace("|", ";"))
+        own_lanes = _above_own_lanes(before.get(by_lane, ""), lanes)
+        return items(own_lanes or onto.get(by_lane, "").replace("|", ";"))
 
     refs = listed("destination:ref") or listed("destination:ref:to")
     places = listed("destination:street") + listed("destination")
     places = places or items(junction.get("exit_to") or junction.get("destination", ""))
-    number = "/".join(items(onto.get("junction:ref") or junction.get("ref", "")))
+    number = "/".join(items(onto.get("junction:ref") or junction.get("ref", ""))) if is_exit else ""
     name = shown_name(junction.get("name", ""))
     return Sign(number, name, refs, tuple(place for place in places if place not in refs))
 
