@@ -88,6 +88,7 @@ def main() -> None:
             with running(_osrm_routed(file, workers)) as peer:
                 if only != "speed":
                     compare_shapes(ours, peer, trips)
+                    compare_wishes(ours, peer, trips)
                 if only != "shapes":
                     compare_speed(ours, peer, trips, arguments.seconds)
         if only in (None, "soak"):
@@ -141,11 +142,27 @@ def compare_shapes(ours: Server, peer: Server, trips: list[str]) -> None:
     paths += [
         f"/route/v1/driving/{trip};{point}?overview=false&skip_waypoints=true",
         f"/table/v1/driving/{trip}?annotations=distance,duration&fallback_speed=1",
+        f"/route/v1/driving/{trip};{point}?waypoints=0;2&steps=true&snapping=any",
         f"/nearest/v1/driving/{point}?number=3",
     ]
     faults = ["/route/v1/driving", f"/route/v2/driving/{trip}", f"/guess/v1/driving/{trip}"]
     for service in ("route", "table"):
-        ends = ("?x=1", "?radiuses=1", "?radiuses=0;0", "?exclude=x", "?sources=2", ";200,0", ";x")
+        ends: tuple[str, ...] = (
+            "?x=1",
+            "?radiuses=1",
+            "?radiuses=0;0",
+            "?exclude=x",
+            "?sources=2",
+            ";200,0",
+            ";x",
+        )
+        ends += (
+            "?bearings=1;",
+            "?bearings=400,1;",
+            "?approaches=x;",
+            "?snapping=x",
+            "?waypoints=1;0",
+        )
         faults += [f"/{service}/v1/driving/{trip}{end}" for end in ends]
         faults += [f"/{service}/v1/driving/{point}"]
     faults += [f"/nearest/v1/driving/{point}?{o}" for o in ("number=0", "number=101", "radiuses=0")]
@@ -165,6 +182,37 @@ def compare_shapes(ours: Server, peer: Server, trips: list[str]) -> None:
     print(f"Errors with OSRM's status and code: {len(faults) - len(differing)} of {len(faults)}")
     for row in differing:
         print("  {}: ours {}, OSRM's {}".format(*row))
+
+
+def compare_wishes(ours: Server, peer: Server, trips: list[str]) -> None:
+    """Print how often both servers start and end on the same segments, in the same directions."""
+    wishes = (
+        "snapping=default",
+        "bearings=0,45;90,45",
+        "approaches=curb;curb",
+        "approaches=opposite;opposite",
+    )
+    for wish in wishes:
+        paths = [f"/route/v1/driving/{trip}?annotations=nodes&{wish}" for trip in trips[:200]]
+        ends = []
+        for server in (ours, peer):
+            with httpx.Client(base_url=server.url, trust_env=False) as client:
+                ends.append([_end_segments(client.get(path).json()) for path in paths])
+        pairs = [
+            pair
+            for trip in zip(*ends, strict=True)
+            if all(trip)
+            for pair in zip(*trip, strict=True)
+        ]
+        same, reversed_ = sum(a == b for a, b in pairs), sum(a == b[::-1] for a, b in pairs)
+        print(f"{wish}: of {len(pairs)} ends, {same} as in OSRM, {reversed_} the other way round")
+
+
+def _end_segments(reply: Any) -> list[list[int]]:
+    if reply["code"] != "Ok":
+        return []
+    nodes = reply["routes"][0]["legs"][0]["annotation"]["nodes"]
+    return [nodes[:2], nodes[-2:]]
 
 
 def _members(value: Any, path: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from routing.approach import Approach
 from routing.errors import (
     AddressNotFoundError,
     AmbiguousAddressError,
@@ -33,6 +34,7 @@ __all__ = [
     "Accessibility",
     "AddressNotFoundError",
     "AmbiguousAddressError",
+    "Approach",
     "Flows",
     "InputError",
     "Isochrone",

@@ -377,6 +377,7 @@ class Router(studies.Router):
 
         Args:
             origin, target: An address, a (lat, lon) pair, a shapely Point, a `Place` or a `Node`.
+                An `Approach` adds a heading or a side of the road to any of them.
             algorithm: One of docs/algorithms.md. "auto" takes the quickest that is exact.
             via: Locations to pass, in order.
             trace: Record the search, for `Route.explored` and `Route.map`.

@@ -1,10 +1,11 @@
 """routing route"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from routing.approach import Approach
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
@@ -38,6 +39,16 @@ def route(
     turn_at_via: Annotated[
         bool, Option("--turn-at-via", help="Let a vehicle turn back at a via point.")
     ] = False,
+    heading: Annotated[
+        float | None, Option(metavar="DEGREES", help="Set off this way: 0 is north, 90 east.")
+    ] = None,
+    final_heading: Annotated[
+        float | None, Option(metavar="DEGREES", help="Arrive going this way.")
+    ] = None,
+    side: Annotated[
+        Literal["kerb", "opposite"] | None,
+        Option(help="Reach the via points and TO with them on this side."),
+    ] = None,
     algorithm: Annotated[
         str,
         Option(
@@ -59,11 +70,12 @@ def route(
     data.check_outputs(map_file, output, changes=changes)
     if output:
         feature_driver(output)
+    start, end = Approach(origin, heading), Approach(target, final_heading, side=side)
     found = data.load().route(
-        origin,
-        target,
+        start,
+        end,
         algorithm,
-        via=via or (),
+        via=[Approach(point, side=side) for point in via or ()],
         turn_at_via=turn_at_via,
         trace=map_file is not None,
         bound_weight=bound_weight,

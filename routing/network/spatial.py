@@ -6,10 +6,10 @@ import numpy as np
 
 from routing.arrays import Array, spans
 from routing.errors import InputError
-from routing.jit import inline, kernel, prefetch, unsigned
+from routing.jit import helper, inline, kernel, prefetch, signed, unsigned
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
-from routing.osm.rules import SHUT
+from routing.osm.rules import KEEPS_LEFT, SHUT
 from routing.search.graph import NONE
 from routing.sphere import DEGREE_M, E7, hilbert_order, signed_deg
 
@@ -29,13 +29,24 @@ SNAP = np.dtype(
         ("distance_m", "f8"),
         ("moved_off", "i4"),  # 0, or the flags of the nearer road that was passed over
         ("cut_off", "i4"),  # as for a state
+        # More of the question: the wishes of an `Approach`, which are 0 if there are none.
+        ("heading_deg", "f4"),
+        ("tolerance_deg", "f4"),  # above 0 if there is a heading
+        ("side", "i2"),  # KERB or OPPOSITE
+        ("takes_any_road", "i2"),
+        # Their answer: the directions of `edge` that go against them. See `is_barred`.
+        ("barred", "i4"),
     ]
 )
 """A point, and where it meets the network."""
 
+KERB, OPPOSITE = 1, -1
+BOTH_WAYS = 3
+
 ON_THE_SPOT_M = 0.05  # a few times the precision of OSM's coordinates
 NO_EDGES = np.zeros(0, np.int32)
 
+_INSIDE_M = 0.01
 _FAN_OUT = 8
 _LEAF_SEGMENTS = 8
 _UNIT_M = DEGREE_M / E7
@@ -113,7 +124,7 @@ def snap_within(
     """Put a snap on the nearest edge that suits, or leave it as it is if there is none.
 
     `flags` are by edge. With a `street_key` other than 0, only that street suits. No edge that
-    is `taken` does.
+    is `taken` does, and no part of one where the snap's wishes bar both directions.
     """
     tree, shapes = network.tree, network.shapes
     # Distances are squared, in units of 1e-7 degrees of latitude, on a plane around the point.
@@ -132,7 +143,10 @@ def snap_within(
             nearest, nearest_point, nearest_share = best, NONE, 0.0
             for point in range(start, end):
                 gap, share = _to_segment(shapes.points_e7, unsigned(point), lat, lon, shrink)
-                if gap < nearest:
+                if gap < nearest and not (
+                    snap.tolerance_deg
+                    and _barred(network, snap, signed(edge), signed(point)) == BOTH_WAYS
+                ):
                     nearest, nearest_point, nearest_share = gap, point, share
             if nearest < best and _suits(network, flags, edge, shunned_flags, street_key, taken):
                 best, best_edge, best_point, best_share = (
@@ -159,8 +173,45 @@ def snap_within(
     if best_edge == NONE:
         return False
     snap.distance_m = math.sqrt(best) * _UNIT_M
-    _place_on_edge(network, snap, best_edge, best_point, best_share, shrink)
+    snap.barred = 0
+    if snap.tolerance_deg or snap.side:
+        snap.barred = _barred(network, snap, signed(best_edge), signed(best_point))
+    _place_on_edge(network, snap, signed(best_edge), signed(best_point), best_share, shrink)
     return True
+
+
+@inline
+def is_barred(snap: np.record, directed_edge: int) -> bool:
+    """Whether a trip may not be at a snap in this direction of its edge."""
+    return bool(snap.barred >> (directed_edge & 1) & 1)
+
+
+@helper
+def _barred(network: Network, snap: np.record, edge: int, point: int) -> int:
+    """A bit for each direction of the segment after a point that goes against a snap's wishes."""
+    edges, points_e7, barred = network.edges, network.shapes.points_e7, 0
+    lat, lon = np.float64(points_e7[point, 0]), np.float64(points_e7[point, 1])
+    shrink = math.cos(math.radians(snap.lat))
+    rise, run = points_e7[point + 1, 0] - lat, wrapped_e7(points_e7[point + 1, 1] - lon) * shrink
+    length = math.sqrt(rise * rise + run * run) + 1e-12
+    forward, backward = 2 * edge, 2 * edge + 1
+    if snap.tolerance_deg:
+        heading = math.radians(snap.heading_deg)
+        cosine = (rise * math.cos(heading) + run * math.sin(heading)) / length
+        least = math.cos(math.radians(snap.tolerance_deg)) - 1e-6
+        barred |= 0 if cosine >= least and edges.is_open[forward] else 1
+        barred |= 0 if -cosine >= least and edges.is_open[backward] else 2
+    is_two_way = (
+        edges.level[forward] == edges.level[backward]
+        and edges.is_pushed[forward] == edges.is_pushed[backward]
+    )
+    if snap.side and is_two_way and not network.about.is_on_foot:
+        north, east = snap.lat * E7 - lat, wrapped_e7(snap.lon * E7 - lon) * shrink
+        right_m = (east * rise - north * run) / length * _UNIT_M
+        wanted = -snap.side if edges.flags[edge] & KEEPS_LEFT else snap.side
+        if abs(right_m) > ON_THE_SPOT_M:
+            barred |= 2 if right_m * wanted > 0 else 1
+    return barred
 
 
 @inline
@@ -195,6 +246,10 @@ def _place_on_edge(
     before, after = np.float64(shapes.fractions[point]), np.float64(shapes.fractions[point + 1])
     snap.edge, snap.junction, snap.fraction = edge, NONE, before + share * (after - before)
     snap.road_lat, snap.road_lon = point_between(shapes, point, share)
+    if snap.barred:  # a corner has no direction, so the snap stays just inside its segment
+        margin = min(_INSIDE_M / network.edges.length_m[2 * edge], (after - before) / 2)
+        snap.fraction = min(max(snap.fraction, before + margin), after - margin)
+        return
     is_late = int(snap.fraction > 0.5)
     end = shapes.first_point[edge + is_late] - is_late
     north = shapes.points_e7[end, 0] - snap.road_lat * E7

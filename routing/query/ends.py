@@ -11,7 +11,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, share_of
-from routing.network.spatial import ON_THE_SPOT_M, snap_within
+from routing.network.spatial import BOTH_WAYS, ON_THE_SPOT_M, snap_within
 from routing.network.weights import AVOIDED, Weights
 from routing.osm.rules import BRIDGE, FERRY, FRAGMENT, MOTORWAY, TUNNEL
 from routing.query.scratch import Scratch
@@ -69,6 +69,8 @@ def snap_to_best(
     any_street, shunned_too = signed(0), shunned_flags | _NO_DOORS
     if not snap_within(network, flags, stack, snap, limit_m, shunned_flags, any_street, taken):
         return False
+    if snap.takes_any_road:
+        return True
     if flags[snap.edge] & _NO_DOORS and (snap.is_building or snap.distance_m > _ON_ROAD_M):
         snap_within(network, flags, stack, snap, limit_m, shunned_too, any_street, taken)
     if snap.street_key and snap.street_key != edges.street_key[snap.edge]:
@@ -118,9 +120,8 @@ def needed_moves(
 @inline
 def is_one_spot(origin: np.record, target: np.record) -> bool:
     """Whether a trip ends where it starts, so that nobody need walk to the road and back."""
-    return bool(
-        origin.lat == target.lat and origin.lon == target.lon and origin.edge == target.edge
-    )
+    is_same = origin.lat == target.lat and origin.lon == target.lon and origin.edge == target.edge
+    return bool(is_same and origin.barred | target.barred != BOTH_WAYS)
 
 
 @inline

@@ -1,5 +1,6 @@
 """From what a user calls a location to the question that snapping answers, or why it cannot."""
 
+import dataclasses
 import math
 import struct
 from collections.abc import Iterable, Sequence
@@ -9,23 +10,24 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from routing import sphere
+from routing.approach import Approach
 from routing.arrays import Array
 from routing.errors import InputError, OffNetworkError, RoutingError, quoted
 from routing.network.model import Network, require_coordinates, street_key
-from routing.network.spatial import NO_EDGES, SNAP, is_lost, snap_within
+from routing.network.spatial import KERB, NO_EDGES, OPPOSITE, SNAP, is_lost, snap_within
 from routing.network.weights import AVOIDED
 from routing.place import Node, Place, Waypoint
 from routing.query.ends import place_apart, snap_to_best
 from routing.query.engine import Engine
 from routing.query.job import Job
-from routing.results.waypoints import Resolved, label, waypoint
+from routing.results.waypoints import Resolved, bare, label, waypoint
 from routing.search.graph import NONE
 from routing.sphere import E7
 
 if TYPE_CHECKING:
     import shapely
 
-Location: TypeAlias = "str | Sequence[float] | Array | shapely.Point | Place | Node"
+Location: TypeAlias = "str | Sequence[float] | Array | shapely.Point | Place | Node | Approach"
 
 _NO_PAIRS = (bytes, set, dict)  # although two items can be taken from them
 _ON_THE_ROAD = ("coordinates", "street", "crossing")  # the precisions of what may lie on one
@@ -33,6 +35,9 @@ _ANYWHERE_M = 1e9
 # The first fields of a SNAP, and zeros for the others.
 _POINT = struct.Struct(f"=ddii{SNAP.itemsize - 24}x")
 _JUNCTION = struct.Struct(f"=ddiiiiddd{SNAP.itemsize - 56}x")
+_WISHES = struct.Struct("=ffhh4x")  # its last fields
+_SIDES = {None: 0, "kerb": KERB, "opposite": OPPOSITE}
+_LEAST_TOLERANCE_DEG = 0.5  # so that a heading in whole degrees can be met
 
 
 def resolve(engine: Engine, location: Any) -> Resolved:
@@ -44,6 +49,8 @@ def resolve(engine: Engine, location: Any) -> Resolved:
         if isinstance(location, Place):
             resolve(engine, (location.lat, location.lon))
             return location
+        if isinstance(location, Approach):
+            return dataclasses.replace(location, location=resolve(engine, location.location))
         if hasattr(location, "columns") or hasattr(location, "to_crs"):
             raise InputError(
                 f"A table of {len(location):,} rows is not one location. Give one of its points, "
@@ -85,9 +92,31 @@ def question(engine: Engine, location: Resolved) -> bytes:
         lat_e7, lon_e7 = engine.network.junctions.points_e7[junction].tolist()
         return _JUNCTION.pack(math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7)
     require_coordinates(engine.network)
+    if isinstance(location, Approach):
+        return _with_wishes(engine, location)
     assert isinstance(location, Place)
     is_building = location.precision not in _ON_THE_ROAD
     return _POINT.pack(location.lat, location.lon, street_key(location.street), is_building)
+
+
+def _with_wishes(engine: Engine, approach: Approach) -> bytes:
+    location, heading_deg = approach.location, approach.heading_deg
+    if isinstance(location, Node) and heading_deg is not None:  # only an edge has a direction
+        point = _lat_lon(engine, location)
+        location = location if math.isnan(point[0]) else point
+    tolerance_deg = 0 if heading_deg is None else max(approach.tolerance_deg, _LEAST_TOLERANCE_DEG)
+    wishes = heading_deg or 0, tolerance_deg, _SIDES[approach.side], bool(approach.any_road)
+    return question(engine, location)[: -_WISHES.size] + _WISHES.pack(*wishes)
+
+
+def _lat_lon(engine: Engine, location: Resolved) -> tuple[float, float]:
+    """NaN for a node that does not exist."""
+    location = bare(location)
+    if not isinstance(location, Node):
+        return location if isinstance(location, tuple) else (location.lat, location.lon)
+    (junction,) = engine.nodes.find([location.id])
+    lat, lon = (engine.network.junctions.points_e7[junction] / E7).tolist()
+    return (math.nan, math.nan) if junction == NONE else (lat, lon)
 
 
 def questions(engine: Engine, locations: Iterable[Resolved]) -> Array:
@@ -130,12 +159,12 @@ def require_found(job: Job, locations: Sequence[Resolved], snaps: Array) -> None
 
 
 def why_lost(job: Job, location: Resolved) -> RoutingError:
-    if isinstance(location, Node):
+    lat, lon = _lat_lon(job.scenario.engine, location)
+    if math.isnan(lat):
         return InputError(
             f"There is no {label(location)} among the junctions of this network. "
             "Check the id, or give coordinates."
         )
-    lat, lon = location if isinstance(location, tuple) else (location.lat, location.lon)
     network = job.scenario.network
     probes = at_points(np.array([(lat, lon), (min(max(lon, -90), 90), lat)]))
     with job.scenario.engine.query() as query:
@@ -153,6 +182,11 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
     if is_lost(probes)[0]:
         return OffNetworkError(f"There is no road near {label(location)}: this graph has none.")
     nearest, swapped = probes
+    if nearest["distance_m"] <= job.limit_m and has_heading(location):
+        return OffNetworkError(
+            f"No usable road within {job.limit_m:g} m of {label(location)} can be travelled with "
+            "the heading that was asked for. Check it, or allow a wider tolerance."
+        )
     if nearest["distance_m"] <= job.limit_m:
         return OffNetworkError(
             f"Every road within {job.limit_m:g} m of {label(location)} is avoided. Avoid fewer, or "
@@ -168,6 +202,10 @@ def why_lost(job: Job, location: Resolved) -> RoutingError:
     )
 
 
+def has_heading(location: Resolved) -> bool:
+    return isinstance(location, Approach) and location.heading_deg is not None
+
+
 def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
     """Where a trip from here would start, and then the next best points on other edges."""
     snaps, basis = snap_one(job, location), job.scenario.basis
@@ -176,7 +214,7 @@ def nearest(job: Job, location: Resolved, count: int) -> list[Waypoint]:
     with job.scenario.engine.query() as query:
         while (
             len(found) < count
-            and not isinstance(location, Node)
+            and taken[0] != NONE
             and snap_to_best(
                 query.scratch, flags, snaps[0], job.limit_m, AVOIDED, np.array(taken, np.int32)
             )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from routing.approach import Approach
 from routing.arrays import Array
 from routing.errors import InputError, RoutingError, quoted
 from routing.network.model import require_coordinates
@@ -52,7 +53,8 @@ class Points:
         if engine.is_online:
             from routing.downloads.nominatim import refuse_bulk
 
-            refuse_bulk({value for value in rows if isinstance(value, str)})
+            given = (row.location if isinstance(row, Approach) else row for row in rows)
+            refuse_bulk({value for value in given if isinstance(value, str)})
         known: dict[str, Resolved | RoutingError] = {}
         resolved = [_resolve(engine, value, row, errors, known) for row, value in enumerate(rows)]
         return cls(resolved, locations.questions(engine, resolved), errors)

@@ -18,7 +18,7 @@ from routing.query.methods import Method
 from routing.query.scratch import ANSWER, Scratch
 from routing.query.seeds import Direct, seed_leg
 from routing.query.trace import read_trace
-from routing.results.route import Leg
+from routing.results.leg import Leg
 from routing.search.graph import INFINITY, SEED
 from routing.search.workspace import Workspace
 

@@ -165,6 +165,7 @@ def _first_stretches(
         weights, origin = job.scenario.weights, np.flatnonzero(snaps["junction"] == NONE).repeat(2)
         edges = 2 * snaps["edge"][origin] + np.arange(len(origin)) % 2
         is_open = (weights.edge[edges] < INFINITY) & (weights.access.level[edges] < CLOSED)
+        is_open &= snaps["barred"][origin] >> (edges & 1) & 1 == 0
         edges, origin = edges[is_open], origin[is_open]
     fractions = snaps["fraction"][origin]
     return (

@@ -20,7 +20,7 @@ ANSWER = np.dtype(
         *((name, "i4") for name in _COUNTS.split()),
     ]
 )
-"""Of one leg. `results.route.Leg` begins with the same fields."""
+"""Of one leg. `results.leg.Leg` begins with the same fields."""
 
 
 class Scratch(NamedTuple):

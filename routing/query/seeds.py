@@ -7,6 +7,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
 from routing.network.model import Network, share_of
+from routing.network.spatial import is_barred
 from routing.network.weights import Weights
 from routing.osm.access import CLOSED
 from routing.query.scratch import Scratch
@@ -64,6 +65,8 @@ def direct_way(network: Network, weights: Weights, origin: np.record, target: np
             start = 0.0
         else:
             continue
+        if is_barred(origin, edge) or is_barred(target, edge):
+            continue
         end = along(target, edge)
         if start <= end and weights.access.level[edge] < CLOSED:
             weight = _weight_of_part(weights, edge, end - start)
@@ -108,7 +111,7 @@ def _seed_departure(network: Network, weights: Weights, snap: np.record, seeds: 
         first, end = turns.first_exit[snap.junction], turns.first_exit[snap.junction + 1]
     for index in range(first, end):
         edge = index if snap.junction == NONE else turns.exits[index]
-        if weights.access.level[edge] < CLOSED:
+        if weights.access.level[edge] < CLOSED and not is_barred(snap, signed(edge)):
             share, state = 1 - along(snap, edge), turns.entry_state[edge]
             if snap.junction != NONE:
                 share, state = 1.0, turns.exit_state[index]
@@ -129,6 +132,8 @@ def _seed_arrival(network: Network, weights: Weights, snap: np.record, seeds: Ar
             count += 1
         return count
     for edge in range(2 * snap.edge, 2 * snap.edge + 2):
+        if is_barred(snap, edge):
+            continue
         tail, share = network.edges.head[edge ^ 1], along(snap, edge)
         for state in range(turns.first_state[tail], turns.first_state[tail + 1]):
             for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):

@@ -123,4 +123,5 @@ def _failure(job: Job, ends: Sequence[Resolved], snapped: bytes) -> NoRouteError
     cause = no_route_cause(
         scenario.network, scenario.weights.has_closures, origin_is_closed, target_is_closed
     )
-    return NoRouteError(f"No route from {label(ends[0])} to {label(ends[1])}: {cause}.")
+    advice = " A heading or a side may be what forbids it." if snaps["barred"].any() else ""
+    return NoRouteError(f"No route from {label(ends[0])} to {label(ends[1])}: {cause}.{advice}")

@@ -11,7 +11,7 @@ from routing.query.methods import Method
 from routing.query.query import Query
 from routing.query.scenario import Scenario
 from routing.query.seeds import NO_DIRECT, Direct
-from routing.results.route import Leg
+from routing.results.leg import Leg
 from routing.search.graph import INFINITY, NONE, seeds
 
 

@@ -5,8 +5,8 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from routing.network.trace import Trace
 from routing.place import Waypoint
 from routing.results.basis import Basis
 from routing.results.directions.legs import Stop, leg_steps
+from routing.results.leg import Leg as Leg
+from routing.results.leg import joined
 from routing.results.steps import Step
 from routing.results.trips import RESTRICTED_NOTICE
 from routing.results.waypoints import Resolved, label, waypoint
@@ -31,33 +33,6 @@ if TYPE_CHECKING:
     import folium
     import geopandas
     import shapely
-
-
-class Leg(NamedTuple):
-    """What one search left. It begins with the fields of `query.scratch.ANSWER`."""
-
-    weight: int
-    distance_m: float
-    duration_s: float
-    penalties: int
-    walked_m: float
-    """To and from the road, if that counts."""
-    stretch_count: int
-    point_count: int
-    source_count: int
-    target_count: int
-    settled: int
-    relaxed: int
-    peak_open: int
-    dropped: int
-    stretch_bytes: bytes
-    points: Array
-    time_s: float
-    trace: Trace | None
-
-    @property
-    def stretches(self) -> Array:
-        return np.frombuffer(self.stretch_bytes, STRETCH)
 
 
 @dataclass(frozen=True)
@@ -193,12 +168,12 @@ class Route:
     @property
     def stretches(self) -> Array:
         """The directed edges travelled, as `network.shapes.STRETCH` records."""
-        joined = np.frombuffer(bytearray().join(leg.stretch_bytes for leg in self._legs), STRETCH)
+        whole = np.frombuffer(bytearray().join(leg.stretch_bytes for leg in self._legs), STRETCH)
         if len(self._legs) > 1:
-            joined["point"] += np.repeat(
+            whole["point"] += np.repeat(
                 self._first_rows[:-1], [leg.stretch_count for leg in self._legs]
             )
-        return joined
+        return whole
 
     @property
     def leg_stretches(self) -> list[Array]:
@@ -337,6 +312,29 @@ class Route:
         from routing.maps import route_map
 
         return route_map(self, tiles=tiles)
+
+    def stopping_at(self, kept: Sequence[int]) -> "Route":
+        """The same route, but passing some via points without a new leg or an arrival.
+
+        Args:
+            kept: Positions among the `waypoints`, rising from the first to the last.
+
+        Raises:
+            InputError: They do not, or the route counts the ways to and from the road.
+        """
+        if list(kept) != [
+            0,
+            *(at for at in range(1, len(self._legs)) if at in kept),
+            len(self._legs),
+        ]:
+            raise InputError(f"The waypoints to keep must rise from 0 to {len(self._legs)}.")
+        if any(leg.walked_m for leg in self._legs):
+            raise InputError("A walk to a via point is a stop. Route with connectors=False.")
+        legs = [joined(self.network.shapes, self._legs[a:b]) for a, b in pairwise(kept)]
+        stops, snaps = [self._stops[at] for at in kept], self._snaps[list(kept)].tobytes()
+        passed = (point for at, point in enumerate(self.waypoints) if at not in kept)
+        notices = (*(text for point in passed for text in point.notices), *self._notices)
+        return Route(self._basis, self.algorithm, self.optimal, stops, snaps, legs, notices)
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")

@@ -12,7 +12,7 @@ from routing.network.spatial import is_lost
 from routing.network.weights import Weights
 from routing.place import Place, Waypoint
 from routing.results.basis import Basis
-from routing.results.waypoints import Resolved, waypoint
+from routing.results.waypoints import Resolved, bare, waypoint
 from routing.search.graph import INFINITY, NONE
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class Ends(NamedTuple):
         moved_off = self.snaps["moved_off"]
         is_noted = is_lost(self.snaps) | (moved_off != 0)
         if isinstance(self.resolved, list):
-            has_notices = [bool(getattr(place, "notices", ())) for place in self.resolved]
+            has_notices = [bool(getattr(bare(place), "notices", ())) for place in self.resolved]
             is_noted |= np.array(has_notices, bool)[self.rows]
         noted = np.flatnonzero(is_noted)
         keys = self.rows[noted].astype(np.int64) << 32 | moved_off[noted]
@@ -190,8 +190,9 @@ def trip_frame(
     }
 
     for name, (own, snaps) in sides.items():
-        if isinstance(own.resolved, list) and Place in set(map(type, own.resolved)):
+        places = list(map(bare, own.resolved)) if isinstance(own.resolved, list) else []
+        if Place in set(map(type, places)):
             for field in ("label", "precision"):
-                texts = tuple(getattr(place, field, "") for place in own.resolved)
+                texts = tuple(getattr(place, field, "") for place in places)
                 columns[f"{name}_{field}"] = pd.array(texts, "str").take(own.rows[snaps])
     return pd.DataFrame(columns, copy=False)

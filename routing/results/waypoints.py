@@ -4,23 +4,32 @@ from typing import TypeAlias
 
 import numpy as np
 
+from routing.approach import Approach
 from routing.errors import quoted
 from routing.osm.rules import FRAGMENT
 from routing.place import Node, Place, Waypoint
 from routing.results.basis import Basis
 from routing.search.graph import NONE
 
-Resolved: TypeAlias = Place | Node | tuple[float, float]
+Bare: TypeAlias = Place | Node | tuple[float, float]
+Resolved: TypeAlias = Bare | Approach
+"""An `Approach` among these holds a `Bare` location."""
+
+
+def bare(location: Resolved) -> Bare:
+    return location.location if isinstance(location, Approach) else location
 
 
 def label(location: Resolved) -> str:
+    location = bare(location)
     if isinstance(location, tuple):
         return f"{location[0]:.6f}, {location[1]:.6f}"
     return location.label if isinstance(location, Place) else f"node {quoted(location.id)}"
 
 
 def waypoint(basis: Basis, location: Resolved, snap: np.void) -> Waypoint:
-    _, _, _, _, edge, junction, fraction, lat, lon, distance_m, moved_off, _ = snap.item()
+    _, _, _, _, edge, junction, fraction, lat, lon, distance_m, moved_off, *_ = snap.item()
+    location = bare(location)
     edges, ways, name, notice = basis.network.edges, basis.network.ways, label(location), ""
     road, row, way_id = "", None, None
     if edge != NONE:

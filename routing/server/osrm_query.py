@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 from urllib.parse import unquote
 
 import orjson
@@ -28,7 +28,9 @@ _MOST_POINTS = {
 }
 _ABSENT_SERVICES = ("match", "trip", "tile")
 _EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
-_SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources")
+_SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources", "nodes")
+_TABLE_ANNOTATIONS = ("duration", "distance")
+_APPROACHES = {"": None, "unrestricted": None, "curb": "kerb", "opposite": "opposite"}
 
 
 @dataclass
@@ -40,6 +42,10 @@ class Query:
     points: list[tuple[float, float]]
     """Lat, lon: the other way round from the URL."""
     radiuses: Sequence[float | None] = ()
+    bearings: Sequence[tuple[int, int] | None] = ()
+    """A heading and its tolerance."""
+    approaches: Sequence[Literal["kerb", "opposite"] | None] = ()
+    snapping: str = "default"
     exclude: Sequence[str] = ()
     """As `Router` names what to avoid."""
     generate_hints: bool = True
@@ -50,6 +56,8 @@ class Query:
     geometries: str = "polyline"
     overview: str = "simplified"
     continue_straight: bool | None = None
+    waypoints: Sequence[int] = ()
+    """Empty if every coordinate is one."""
 
     sources: Sequence[int] = ()
     """Like `destinations`, filled in for every table."""
@@ -102,6 +110,10 @@ def _split_body(body: bytes) -> tuple[str, list[tuple[str, str]]]:
         members = None
     if not isinstance(members, dict) or "coordinates" not in members:
         raise RefusalError("InvalidQuery", "The body must be a JSON object with coordinates.")
+    if (form := members.pop("format", "json")) == "flatbuffers":
+        _lacks("the format flatbuffers")
+    if form != "json":
+        raise RefusalError("InvalidQuery", f"format cannot be {quoted(form)}.")
     coordinates = _spelt(members.pop("coordinates"), ";,")
     return coordinates, [
         (name, _spelt(value, "," if name in ("annotations", "exclude") else ";,"))
@@ -197,17 +209,6 @@ def _choice(*words: str, **meanings: Any) -> _Reader:
     return lambda text, _: values[text]
 
 
-def _harmless(name: str, item_pattern: str) -> _Reader:
-    """For an option that we lack: only items that ask for nothing may pass."""
-
-    def read(text: str, _: int) -> None:
-        for item in text.split(";"):
-            if not re.fullmatch(item_pattern, item):
-                _lacks(f"the option {name} with the value {quoted(item)}")
-
-    return read
-
-
 def _positive(text: str, _: int) -> float:
     if not 0 < float(text) < math.inf:
         raise _OutOfRangeError("above 0")
@@ -219,6 +220,21 @@ def _radiuses(text: str, _: int) -> list[float | None]:
     if not all(radius is None or radius >= 0 for radius in radiuses):
         raise _OutOfRangeError("0 or more, or unlimited")
     return radiuses
+
+
+def _bearings(text: str, _: int) -> Sequence[tuple[int, int] | None]:
+    bearings: list[tuple[int, int] | None] = []
+    for item in text.split(";"):
+        heading_deg, tolerance_deg = map(int, (item or "0,180").split(","))
+        if not (0 <= heading_deg <= 360 and 0 <= tolerance_deg <= 180):
+            raise _OutOfRangeError("pairs of a bearing from 0 to 360 and a range from 0 to 180")
+        bearings.append((heading_deg, tolerance_deg) if tolerance_deg < 180 else None)
+    return bearings if any(bearings) else ()
+
+
+def _approaches(text: str, _: int) -> Sequence[str | None]:
+    sides = [_APPROACHES[item] for item in text.split(";")]
+    return sides if any(sides) else ()
 
 
 def _exclude(text: str, _: int) -> list[str]:
@@ -238,9 +254,13 @@ def _names_among(known: Sequence[str], text: str) -> list[str]:
 def _route_annotations(text: str, _: int) -> Sequence[str]:
     if text in ("true", "false"):
         return _SEGMENT_ANNOTATIONS if text == "true" else ()
-    if "nodes" in text.split(","):
-        _lacks("annotations=nodes, since it keeps the OSM ids of junctions only")
     return _names_among(_SEGMENT_ANNOTATIONS, text)
+
+
+def _table_annotations(text: str, _: int) -> Sequence[str]:
+    if text in ("true", "false"):
+        return _TABLE_ANNOTATIONS if text == "true" else ()
+    return _names_among(_TABLE_ANNOTATIONS, text)
 
 
 def _alternatives(text: str, _: int) -> None:
@@ -257,12 +277,11 @@ def _indexes(text: str, count: int) -> list[int]:
     return indexes
 
 
-def _waypoints(text: str, count: int) -> None:
+def _waypoints(text: str, count: int) -> Sequence[int]:
     indexes = [int(index) for index in text.split(";")]
     if indexes[0] != 0 or indexes[-1] != count - 1 or indexes != sorted(set(indexes)):
         raise RefusalError("InvalidValue", f"waypoints must rise from 0 to {count - 1}.")
-    if len(indexes) < count:
-        _lacks("the option waypoints, unless it lists every coordinate")
+    return indexes if len(indexes) < count else ()
 
 
 def _number(text: str, _: int) -> int:
@@ -276,14 +295,14 @@ _FLAG = _choice(true=True, false=False)
 _PER_COORDINATE: dict[str, _Reader] = {
     "radiuses": _radiuses,
     "hints": lambda *_: None,  # they only save time
-    "bearings": _harmless("bearings", r"([0-9]{1,3},180)?"),
-    "approaches": _harmless("approaches", r"(unrestricted)?"),
+    "bearings": _bearings,
+    "approaches": _approaches,
 }
 _SHARED = _PER_COORDINATE | {
     "exclude": _exclude,
     "generate_hints": _FLAG,
     "skip_waypoints": _FLAG,
-    "snapping": _harmless("snapping", "default"),
+    "snapping": _choice("default", "any"),
 }
 _READERS: dict[str, dict[str, _Reader]] = {
     "route": {
@@ -298,12 +317,12 @@ _READERS: dict[str, dict[str, _Reader]] = {
     },
     "table": {
         **_SHARED,
-        "annotations": lambda text, _: _names_among(("duration", "distance"), text),
+        "annotations": _table_annotations,
         "destinations": _indexes,
         "fallback_coordinate": _choice("input", "snapped"),
         "fallback_speed": _positive,
         "scale_factor": _positive,
         "sources": _indexes,
     },
-    "nearest": {**_SHARED, "exclude": _harmless("exclude", ""), "number": _number},
+    "nearest": {**_SHARED, "number": _number},
 }

@@ -14,6 +14,7 @@ from routing.results.route import Route, RouteLeg
 from routing.results.steps import Step
 from routing.search.graph import NONE
 from routing.server import polyline
+from routing.server.osrm_nodes import nodes_along, nodes_around
 from routing.server.osrm_query import Query
 from routing.server.osrm_steps import step_objects
 from routing.server.replies import Json
@@ -73,15 +74,23 @@ def _geometry(points: Array, query: Query) -> Any:
 def _legs(route: Route, query: Query) -> Iterator[Json]:
     steps_by_leg = _steps_by_leg(route.steps) if query.steps else [[]] * len(route.legs)
     annotations = _annotations(route, query.annotations) if query.annotations else {}
-    for leg, steps, stretches in zip(route.legs, steps_by_leg, route.leg_stretches, strict=True):
-        described = _figures(leg) | {"summary": "", "steps": []}
+    has_nodes = "nodes" in query.annotations and len(route.network.shapes.node_ids) > 0
+    parts = zip(route.legs, steps_by_leg, route.leg_stretches, strict=True)
+    for index, (leg, steps, stretches) in enumerate(parts):
+        described: Json = _figures(leg) | {"summary": "", "steps": []}
         if steps:
             described["summary"] = _summary(route.network, stretches)
             described["steps"] = step_objects(route, leg, steps, _step_lines(route, steps, query))
         if query.overview == "by_legs":
             described["geometry"] = _geometry(_points_of(route, leg), query)
-        if annotations:
+        if query.annotations:
             described["annotation"] = {k: v[slice(*leg.points)] for k, v in annotations.items()}
+            if has_nodes:
+                described["annotation"]["nodes"] = (
+                    nodes_along(route.network.shapes, stretches, leg.points[1] - leg.points[0])
+                    if len(stretches)
+                    else nodes_around(route.network.shapes, route.waypoints[index])
+                )
             if "datasources" in annotations:
                 described["annotation"]["metadata"] = {"datasource_names": ["profile"]}
         yield described
@@ -156,4 +165,4 @@ def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:
         "weight": (share * along["cost"]).round(3),
         "datasources": np.zeros(len(distance_m), int),
     }
-    return {name: columns[name] for name in names}
+    return {name: columns[name] for name in names if name != "nodes"}

@@ -1,37 +1,43 @@
 """OSRM's route, table and nearest services, as calls to `Router`."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
-
 import numpy as np
 
 from routing import sphere
 from routing.arrays import Array
-from routing.errors import RoutingError
+from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
 from routing.router import Router
+from routing.server.osrm_nodes import nodes_around
+from routing.server.osrm_points import Coordinates
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import route_object
-from routing.server.osrm_steps import location
 from routing.server.replies import Json, RefusalError
 
 
 def route(router: Router, query: Query) -> Json:
-    points = query.points
+    coordinates = Coordinates(router, query)
+    points = coordinates.locations
     if query.continue_straight and len(points) > 2 and not router.network.about.is_vehicle:
         raise RefusalError(
             "NotImplemented", f"The {router.profile} profile does not support continue_straight."
         )
-    found = router.route(
-        points[0],
-        points[-1],
-        via=tuple(points[1:-1]),
-        turn_at_via=query.continue_straight is False,
-        max_snap_m=_widest_radius_m(router, query),
-        connectors=False,
-    )
-    reply: Json = {"code": "Ok"}
-    _add_waypoints(reply, "waypoints", router, query, enumerate(found.waypoints))
+    try:
+        found = router.route(
+            points[0],
+            points[-1],
+            via=tuple(points[1:-1]),
+            turn_at_via=query.continue_straight is False,
+            max_snap_m=coordinates.limit_m,
+            connectors=False,
+        )
+    except OffNetworkError:
+        coordinates.require_roads()
+        raise
+    waypoints = list(map(coordinates.waypoint_object, range(len(points)), found.waypoints))
+    if query.waypoints:
+        waypoints = [waypoints[index] for index in query.waypoints]
+        found = found.stopping_at(query.waypoints)
+    reply: Json = {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
     reply["routes"] = [route_object(found, query)]
     if notices := found.notices:
         reply["routes"][0]["notices"] = notices
@@ -39,19 +45,26 @@ def route(router: Router, query: Query) -> Json:
 
 
 def table(router: Router, query: Query) -> Json:
-    points = np.array(query.points)
-    origins = points[query.sources]
-    targets = origins if query.destinations == query.sources else points[query.destinations]
+    coordinates = Coordinates(router, query)
+    origins = coordinates.take(query.sources)
+    is_square = query.destinations == query.sources
     matrix = router.matrix(
         origins,
-        targets,
-        max_snap_m=_widest_radius_m(router, query),
+        origins if is_square else coordinates.take(query.destinations),
+        max_snap_m=coordinates.limit_m,
         connectors=False,
     )
-    starts, ends = _on_roads(matrix.origin, len(origins)), _on_roads(matrix.target, len(targets))
+    starts = coordinates.in_table(query.sources, matrix.origin)
+    ends = coordinates.in_table(query.destinations, matrix.target)
+    is_lost = [np.array([isinstance(end, RoutingError) for end in own]) for own in (starts, ends)]
+    if is_lost[0].all() and is_lost[1].all():  # as when lon and lat are swapped
+        coordinates.require_roads()
     reply: Json = {"code": "Ok"}
-    _add_waypoints(reply, "sources", router, query, zip(query.sources, starts, strict=True))
-    _add_waypoints(reply, "destinations", router, query, zip(query.destinations, ends, strict=True))
+    if not query.skip_waypoints:
+        reply["sources"] = list(map(coordinates.waypoint_object, query.sources, starts))
+        reply["destinations"] = list(map(coordinates.waypoint_object, query.destinations, ends))
+    for figures in (matrix.cost, matrix.distance_m, matrix.duration_s):
+        figures[is_lost[0]] = figures[:, is_lost[1]] = np.nan
 
     if len(restricted := np.argwhere(matrix.restricted)):
         reply["restricted_cells"] = np.ascontiguousarray(restricted)
@@ -59,10 +72,12 @@ def table(router: Router, query: Query) -> Json:
     distance_m, duration_s = matrix.distance_m, matrix.duration_s
     with np.errstate(over="ignore"):  # an absurd speed or factor gives null
         if query.fallback_speed:
+            points = np.array(query.points)
+            froms, tos = points[query.sources], points[query.destinations]
             if query.fallback_coordinate == "snapped":
-                origins, targets = _lat_lon(starts), _lat_lon(ends)
+                froms, tos = _lat_lon(starts, froms), _lat_lon(ends, tos)
             rows, columns = cells = np.nonzero(np.isnan(matrix.cost))
-            distance_m[cells] = sphere.distance_m(origins[rows], targets[columns])
+            distance_m[cells] = sphere.distance_m(froms[rows], tos[columns])
             duration_s[cells] = distance_m[cells] / query.fallback_speed
             reply["fallback_speed_cells"] = np.column_stack(cells)
         if "duration" in query.annotations:
@@ -73,61 +88,21 @@ def table(router: Router, query: Query) -> Json:
 
 
 def nearest(router: Router, query: Query) -> Json:
-    limit_m = _widest_radius_m(router, query)
-    found = router.nearest(query.points[0], query.number, max_snap_m=limit_m)
-    reply: Json = {"code": "Ok"}
-    _add_waypoints(reply, "waypoints", router, query, ((0, point) for point in found))
-    return reply
+    coordinates, shapes = Coordinates(router, query), router.network.shapes
+    found = coordinates.nearest(0, query.number)
+    waypoints = [coordinates.waypoint_object(0, point) for point in found]
+    if len(shapes.node_ids):
+        for described, point in zip(waypoints, found, strict=True):
+            described["nodes"] = nodes_around(shapes, point)
+    return {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
 
 
 SERVICES = {"route": route, "table": table, "nearest": nearest}
 
 
-def _radius_m(router: Router, query: Query, index: int) -> float:
-    given_m = query.radiuses[index]
-    return router.max_snap_m if given_m is None else given_m
-
-
-def _widest_radius_m(router: Router, query: Query) -> float | None:
-    """`Router` takes one limit for all points. `_add_waypoints` holds each to its own."""
-    if not query.radiuses:
-        return None
-    return max(_radius_m(router, query, index) for index in range(len(query.points)))
-
-
-def _add_waypoints(
-    reply: Json, key: str, router: Router, query: Query, found: Iterable[tuple[int, Waypoint]]
-) -> None:
-    """`found` pairs each waypoint with the index of the coordinate that it stands for."""
-    objects = []
-    for index, point in found:
-        distance_m = point.snap_distance_m
-        if query.radiuses and distance_m > (radius_m := _radius_m(router, query, index)):
-            raise RefusalError(
-                "NoSegment", f"Coordinate {index} has no road within {radius_m:g} m."
-            )
-        described: dict[str, Any] = {
-            "location": location(point.lat, point.lon),
-            "name": point.road,
-            "distance": distance_m,
-        }
-        if point.moved:
-            described["notice"] = point.notice
-        if query.generate_hints:
-            described["hint"] = ""
-        objects.append(described)
-    if not query.skip_waypoints:
-        reply[key] = objects
-
-
-def _on_roads(waypoint_at: Callable[[int], Waypoint | RoutingError], count: int) -> list[Waypoint]:
-    points = []
-    for point in map(waypoint_at, range(count)):
-        if isinstance(point, RoutingError):
-            raise point
-        points.append(point)
-    return points
-
-
-def _lat_lon(points: list[Waypoint]) -> Array:
-    return np.array([(point.lat, point.lon) for point in points])
+def _lat_lon(points: list[Waypoint | RoutingError], given: Array) -> Array:
+    """Where they meet the road, or as they were given if they do not."""
+    pairs = zip(points, given.tolist(), strict=True)
+    return np.array(
+        [(own.lat, own.lon) if isinstance(own, Waypoint) else raw for own, raw in pairs]
+    )

@@ -13,13 +13,13 @@ _JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
 class RefusalError(Exception):
     """A request that gets an error for an answer."""
 
-    def __init__(self, code: str, message: str, status: int = 400) -> None:
+    def __init__(self, code: str, message: str, status: int = 400, **details: str) -> None:
         super().__init__(message)
-        self.code, self.status = code, status
+        self.code, self.status, self._details = code, status, details
 
     @property
     def body(self) -> bytes:
-        return to_json({"code": self.code, "message": str(self)})
+        return to_json({"code": self.code, "message": str(self)} | self._details)
 
 
 def to_json(value: Any) -> bytes:

@@ -99,6 +99,7 @@ def test_annotations_describe_each_segment(http):
     for leg in route(http, TOUR, "annotations=true&overview=by_legs")["legs"]:
         notes = leg["annotation"]
         assert notes.pop("metadata") == {"datasource_names": ["profile"]}
+        assert len(notes.pop("nodes")) == len(notes["distance"]) + 1
         assert {len(v) for v in notes.values()} == {len(polyline.decode(leg["geometry"], 5)) - 1}
         assert sum(notes["distance"]) == pytest.approx(leg["distance"], abs=0.5)
         assert leg["duration"] / 3 < sum(notes["duration"]) <= leg["duration"]
@@ -141,8 +142,81 @@ def test_each_point_has_its_own_radius(town, service):
     url = f"/{service}/v1/car/0.002,-0.0001;0.008,-0.02"  # 11 m and 2.2 km from the road
     answer(town, f"{url}?radiuses=12;unlimited")
     answer(town, f"{url}?radiuses=;2300")
-    for options in ("", "radiuses=10;unlimited", "radiuses=unlimited;", "radiuses=;2200"):
-        assert refusal(town, f"{url}?{options}") == "NoSegment"
+    refused = {"radiuses=10;unlimited": 0, "radiuses=;2200": 1, "bearings=;0,5": 1}
+    if service == "route":
+        refused |= {"": 1, "radiuses=unlimited;": 1}
+    for options, index in refused.items():
+        reply = town.get(f"{url}?{options}").json()
+        assert reply["code"] == "NoSegment"
+        assert reply["message"] == f"Could not find a matching segment for coordinate {index}"
+        assert "road" in reply["reason"]
+
+
+@pytest.mark.parametrize("options", ["", "radiuses=unlimited;;", "skip_waypoints=true"])
+def test_a_point_far_from_any_road_gives_a_table_nulls(town, options):
+    table = answer(town, f"/table/v1/car/0,0;0.008,-0.02;0.01,0?{options}")
+    is_null = [[cell is None for cell in row] for row in table["durations"]]
+    assert is_null == [[False, True, False], [True] * 3, [False, True, False]]
+    if "sources" in table:
+        assert table["sources"][1]["location"] == [0.008, -0.02]
+        assert "road" in table["sources"][1]["notice"]
+    assert refusal(town, "/table/v1/car/5,5;6,6") == "NoSegment"
+
+
+def test_bearings_and_approaches(town):
+    trip = "0.002,0;0.003,0.0001"  # the target is north of the road, so on the left
+    around = ("bearings=270,10;", "bearings=;270,10", "approaches=;curb")
+    for options in ("bearings=90,10;90,0", "approaches=curb;opposite", "snapping=any", *around):
+        distance_m = route(town, trip, options)["distance"]
+        assert (distance_m > PIKE_M) == (options in around)
+        table = answer(town, f"/table/v1/car/{trip}?annotations=distance&{options}")
+        assert table["distances"][0][1] == distance_m
+    (found,) = answer(town, "/nearest/v1/car/0.002,0?bearings=45,5")["waypoints"]
+    assert (found["name"], found["nodes"]) == ("Lane", [1, 2])
+
+
+def test_waypoints_that_are_only_passed(http):
+    options = "steps=true&annotations=true&overview=full&geometries=geojson"
+    plain = route(http, TRIP, options)
+    line = np.array(plain["geometry"]["coordinates"])
+    on_the_way = [f"{lon},{lat}" for lon, lat in ((line[8] + line[9]) / 2, line[20])]
+    trip = TRIP.replace(";", f";{';'.join(on_the_way)};")
+    reply = answer(http, f"/route/v1/car/{trip}?{options}&waypoints=0;3")
+    (leg,), (expected,) = reply["routes"][0]["legs"], plain["legs"]
+    assert len(reply["waypoints"]) == 2
+    assert reply["routes"][0]["geometry"] == plain["geometry"]
+    assert leg["annotation"]["nodes"] == expected["annotation"]["nodes"]
+    assert [step["maneuver"] for step in leg["steps"]] == [s["maneuver"] for s in expected["steps"]]
+    assert leg["duration"] == pytest.approx(expected["duration"], abs=0.11)
+    assert len(route(http, trip, "waypoints=0;2;3")["legs"]) == 2
+
+
+def test_turning_back_at_a_point_that_is_only_passed_is_a_step(town):
+    options = "continue_straight=false&waypoints=0;2&steps=true"
+    (leg,) = route(town, "0.002,0;0.003,0;0.001,0", options)["legs"]
+    assert [step["maneuver"].get("modifier") for step in leg["steps"]] == [None, "uturn", None]
+
+
+@pytest.mark.parametrize(
+    ("trip", "nodes"),
+    [
+        ("0.004,0.004;0.006,0.004", [1, 2, 3]),
+        ("0.009,0.001;0.007,0.003", [3, 2]),
+        ("0.003,0.003;0.001,0.001", [2, 1]),
+        ("0.007,0.003;0.007,0.003", [3, 2]),
+        ("0.009,0.001;0.009,0", [2, 3, 1]),
+    ],
+)
+def test_nodes_are_those_of_each_segment(town, trip, nodes):
+    (leg,) = route(town, trip, "annotations=nodes", "foot")["legs"]
+    assert leg["annotation"] == {"nodes": nodes}
+
+
+def test_a_posted_table_with_all_annotations(town):
+    body = {"coordinates": [[0, 0], [0.01, 0]], "annotations": True, "format": "json"}
+    assert {"durations", "distances"} <= town.post("/table/v1/car", json=body).json().keys()
+    body["format"] = "flatbuffers"
+    assert town.post("/table/v1/car", json=body).json()["code"] == "NotImplemented"
 
 
 def test_no_route(town):
@@ -186,6 +260,11 @@ def test_profiles(town, toll_town, name, profile):
     assert found["duration"] == round(expected.duration_s, 1)
     assert found["legs"][0]["steps"][0]["mode"] == name
     assert refusal(town, "/route/v1/boat/0,0;0.01,0") == "InvalidValue"
+
+
+def test_a_pushed_bicycle_has_its_mode(http):
+    (leg,) = route(http, "24.935693,60.17045;24.952842,60.173893", "steps=true", "bike")["legs"]
+    assert {step["mode"] for step in leg["steps"]} == {"cycling", "pushing bike"}
 
 
 def test_a_polyline_with_a_bare_question_mark(town):

@@ -37,6 +37,7 @@ def test_a_json_body_reads_as_the_url_does():
     members = {
         "coordinates": [[1, 2], [3, 4]],
         "steps": True,
+        "format": "json",
         "annotations": ["speed", "distance"],
         "radiuses": [None, "unlimited"],
         "bearings": [None, [10, 180]],
@@ -68,15 +69,13 @@ def test_a_json_body_reads_as_the_url_does():
         (f"{TABLE}?sources=2", "InvalidOptions", "sources"),
         (f"{TABLE}?scale_factor=0", "InvalidOptions", "scale_factor"),
         (f"{NEAREST}?number=0", "InvalidOptions", "number"),
+        (f"{ROUTE}?bearings=;90", "InvalidQuery", "bearings"),
+        (f"{ROUTE}?bearings=;361,20", "InvalidOptions", "bearings"),
+        (f"{ROUTE}?approaches=left;", "InvalidQuery", "approaches"),
+        (f"{ROUTE}?snapping=none", "InvalidQuery", "snapping"),
         # What we lack.
         ("/match/v1/car/1,2;3,4", "NotImplemented", "match"),
         (f"{ROUTE}.flatbuffers", "NotImplemented", "flatbuffers"),
-        (f"{ROUTE}?bearings=;90,20", "NotImplemented", "bearings"),
-        (f"{ROUTE}?approaches=curb;", "NotImplemented", "approaches"),
-        (f"{ROUTE}?snapping=any", "NotImplemented", "snapping"),
-        (f"{ROUTE}?annotations=speed,nodes", "NotImplemented", "nodes"),
-        (f"{ROUTE};5,6?waypoints=0;2", "NotImplemented", "waypoints"),
-        (f"{NEAREST}?exclude=toll", "NotImplemented", "exclude"),
         # Limits.
         (f"{NEAREST}?number=101", "TooBig", "100"),
         pytest.param(ROUTE + ";1,2" * 499, "TooBig", "500", id="points"),
@@ -111,8 +110,10 @@ _OPTIONS = {
     "scale_factor": ["1e308"],
     "number": ["100"],
     "skip_waypoints": ["true"],
-    "waypoints": ["0;1"],
-    "bearings": [";"],
+    "waypoints": ["0;1", "0;2"],
+    "approaches": ["curb;opposite", "curb", ";curb;"],
+    "snapping": ["any"],
+    "bearings": [";", "0,0;90,45", "360,10", ";10,90;"],
 }
 _junk = st.text("0123456789.,;-e%?&=()/ \n\0é٣\ud800polyine_~", max_size=12)
 _point = st.one_of(

@@ -40,3 +40,11 @@ def test_a_simplified_line_stays_within_a_thousandth_of_its_extent():
     assert len(kept) < len(points) / 4
     gaps = shapely.distance(shapely.points(points), shapely.linestrings(kept))
     assert gaps.max() < np.ptp(points) / 1000
+
+
+def test_parts_are_encoded_as_lines_of_their_own():
+    points = np.random.default_rng(0).uniform((-90, -180), (90, 180), (9, 2))
+    lines = points[1:4], points[[3, 3]], points[3:9], points[[8, 8]]
+    assert polyline.encode_parts(points, [1, 3, 3, 8, 8], 6) == [
+        polyline.encode(own, 6) for own in lines
+    ]
