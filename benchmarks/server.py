@@ -169,7 +169,7 @@ def compare_shapes(ours: Server, peer: Server, trips: list[str]) -> None:
 
     shapes, errors = [], []
     for server in (ours, peer):
-        with httpx.Client(base_url=server.url, trust_env=False) as client:
+        with httpx.Client(base_url=server.url, trust_env=False, timeout=_START_S) as client:
             replies = [(path.split("/")[1], client.get(path).json()) for path in paths]
             shapes.append(
                 {m for name, r in replies if r["code"] == "Ok" for m in _members(r, name)}
@@ -196,7 +196,7 @@ def compare_wishes(ours: Server, peer: Server, trips: list[str]) -> None:
         paths = [f"/route/v1/driving/{trip}?annotations=nodes&{wish}" for trip in trips[:200]]
         ends = []
         for server in (ours, peer):
-            with httpx.Client(base_url=server.url, trust_env=False) as client:
+            with httpx.Client(base_url=server.url, trust_env=False, timeout=_START_S) as client:
                 ends.append([_end_segments(client.get(path).json()) for path in paths])
         pairs = [
             pair

@@ -79,9 +79,12 @@ def warm_up(router: Router) -> None:
     south, west, north, east = router.bounds
     corner, opposite = (south, west), (north, east)
     # The corners may lie on different islands, but a point can always be reached from itself.
-    for points in ([corner, corner], [corner, opposite], [corner, opposite, corner]):
-        query = Query("route", router.profile, points, [math.inf] * len(points), steps=True)
-        with contextlib.suppress(RoutingError):
+    trips = [corner, corner], [corner, opposite], [corner, opposite, corner]
+    queries = [Query("route", router.profile, points, steps=True) for points in trips]
+    queries[-1].waypoints = 0, 2
+    for query in (*queries, Query("nearest", router.profile, [corner], number=2)):
+        query.radiuses = [math.inf] * len(query.points)
+        with contextlib.suppress(RoutingError, RefusalError):
             _answer(router, query)
 
 

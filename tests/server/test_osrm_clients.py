@@ -74,7 +74,7 @@ def test_routingpy_reports_a_refusal(routingpy):
     from routingpy.exceptions import RouterApiError
 
     with pytest.raises(RouterApiError, match="bearings"):
-        routingpy.directions(LON_LAT, bearings=[[90, 10]] * 3)
+        routingpy.directions(LON_LAT, bearings=[[400, 10]] * 3)
 
 
 @pytest.fixture
