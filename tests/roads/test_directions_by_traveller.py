@@ -100,6 +100,18 @@ w-1-a-----------b
     assert found[1:-1] == ["Cross the square", "Continue straight onto South"]
 
 
+def test_two_squares_without_names_are_two_steps(tmp_path):
+    picture = (
+        "w-1-a-------b"
+        + "\n" * 5
+        + "    d-------c-------e"
+        + "\n" * 5
+        + "            g-------f-2-x"
+    )
+    ways = dict.fromkeys(["abcda", "cefgc"], "highway=pedestrian area=yes") | {"wa": "", "fx": ""}
+    assert instructions(tmp_path, picture, ways, profile="foot")[1:3] == ["Cross the square"] * 2
+
+
 def test_the_ways_across_a_square_are_no_rivals_of_its_rim(tmp_path):
     picture = "w-1-a-----------b-2-x\n                c--y\n\n\n\n    e-----------d--z"
     ways = {"wa": "name=Market", "bx": "name=Market", "cy": "", "dz": ""}

@@ -36,6 +36,7 @@ PASSAGE = np.dtype(
         ("is_sidepath", "i4"),  # so that the name is that of the street beside it
         ("is_pushed", "i4"),
         ("square", "i4"),  # see `squares.part_of_square`
+        ("square_id", "i8"),  # that of its way
         ("start_m", "f8"),  # since the start of the leg
         ("start_s", "f8"),
         # The rest is about the junction at which it starts.

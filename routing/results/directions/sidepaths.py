@@ -22,7 +22,7 @@ from routing.results.directions.passages import (
     starts_with,
     word,
 )
-from routing.results.directions.squares import part_of_square
+from routing.results.directions.squares import mark_square
 from routing.search.graph import NONE
 
 _REACH_M = 16  # from the middle of a street to its pavement, with room for parked cars and trees
@@ -51,7 +51,7 @@ def _name_sidepaths(
     for index in range(len(stretches)):
         own, end_m = passages[index], passages[index + 1].start_m
         is_straight = abs(angle_between_deg(own.before_deg, own.after_deg)) < STRAIGHT_DEG
-        own.square = part_of_square(network, signed(own.edge))
+        mark_square(network, own)
         if own.name != NONE or own.square or not _is_path(network, own.road_class):
             street, judged_to_m = signed(NONE), -math.inf
         elif not is_straight or end_m > judged_to_m + _UNJUDGED_M:

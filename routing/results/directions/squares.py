@@ -39,6 +39,14 @@ def part_of_square(network: Network, directed_edge: int) -> int:
     return RIM if has_tag(ways.tags, way, _AREA, _YES) else 0
 
 
+@inline
+def mark_square(network: Network, passage: np.record) -> None:
+    passage.square = part_of_square(network, signed(passage.edge))
+    ways, way = network.ways, network.edges.way[passage.edge >> 1]
+    if passage.square and ways.first_id[way] < ways.first_id[way + 1]:
+        passage.square_id = ways.ids[ways.first_id[way]]
+
+
 @interpretable
 @kernel
 def join_squares(passages: Array) -> None:
@@ -68,7 +76,8 @@ def _end_of_square(passages: Array, first: int) -> tuple[int, bool]:
         later = passages[index]
         if later.is_pushed != own.is_pushed:
             break
-        if later.square and later.name == own.name:
+        is_same = later.name == own.name and (own.name != NONE or later.square_id == own.square_id)
+        if later.square and is_same:
             last, is_across = index, is_across or later.square == ACROSS
         elif later.name == NONE:
             if passages[index + 1].start_m - passages[last + 1].start_m > _PATH_ON_SQUARE_M:
