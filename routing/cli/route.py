@@ -1,10 +1,11 @@
 """routing route"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from routing.approach import Approach
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
@@ -23,6 +24,8 @@ from routing.results.gis_files import feature_driver
 if TYPE_CHECKING:
     from routing.results.route import Route
 
+_MOST_INTERPRETED_EDGES = 150  # up to 0.05 s by car and 0.3 s on foot, where compiling takes 5 s
+
 
 @with_option_groups
 def route(
@@ -36,6 +39,16 @@ def route(
     turn_at_via: Annotated[
         bool, Option("--turn-at-via", help="Let a vehicle turn back at a via point.")
     ] = False,
+    heading: Annotated[
+        float | None, Option(metavar="DEGREES", help="Set off this way: 0 is north, 90 east.")
+    ] = None,
+    final_heading: Annotated[
+        float | None, Option(metavar="DEGREES", help="Arrive going this way.")
+    ] = None,
+    side: Annotated[
+        Literal["kerb", "opposite"] | None,
+        Option(help="Reach the via points and TO with them on this side."),
+    ] = None,
     algorithm: Annotated[
         str,
         Option(
@@ -57,17 +70,19 @@ def route(
     data.check_outputs(map_file, output, changes=changes)
     if output:
         feature_driver(output)
+    start, end = Approach(origin, heading), Approach(target, final_heading, side=side)
     found = data.load().route(
-        origin,
-        target,
+        start,
+        end,
         algorithm,
-        via=via or (),
+        via=[Approach(point, side=side) for point in via or ()],
         turn_at_via=turn_at_via,
         trace=map_file is not None,
         bound_weight=bound_weight,
         beam_width=beam_width,
         **changes.keywords(),
     )
+    _work_out_steps(found)
     for message in found.notices:
         notice(message)
     if output:
@@ -80,6 +95,15 @@ def route(
         say_json(found.to_dict())
     else:
         say(*_summary(found), "", *_directions(found))
+
+
+def _work_out_steps(found: "Route") -> None:
+    """A route keeps its steps. For a single one, compiling would take a hundred times as long."""
+    from routing.jit import interpreting
+
+    if len(found.stretches) <= _MOST_INTERPRETED_EDGES:
+        with interpreting():
+            _ = found.steps
 
 
 def _summary(found: "Route") -> list[str]:
