@@ -17,7 +17,7 @@ from routing import Router
 from routing.sphere import distance_m
 
 _WAITING_M, _JUMP_M, _SHORTEST_M, _MOST_DETOUR = 30, 700, 1000, 1.3
-_NIGHT_ENDS_H, _RUSH_BEGINS_H = 6, 7
+_NIGHT_ENDS_H, RUSH_BEGINS_H = 6, 7
 ORIGIN, TARGET = ["lat", "lon"], ["to_lat", "to_lon"]
 
 
@@ -66,7 +66,7 @@ def main(source: Path, traces: Path) -> None:
     night = trips[trips["hour"] < _NIGHT_ENDS_H]
     report("night, tuned on", night[night["trip"] % 2 == 1])
     report("night, held back", night[night["trip"] % 2 == 0])
-    report("rush hour", trips[trips["hour"] >= _RUSH_BEGINS_H])
+    report("rush hour", trips[trips["hour"] >= RUSH_BEGINS_H])
 
 
 if __name__ == "__main__":

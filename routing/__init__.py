@@ -18,6 +18,7 @@ from routing.osm.profiles import BIKE, CAR, FOOT, TRUCK, Profile
 from routing.place import Node, Place, Waypoint
 
 if TYPE_CHECKING:
+    from routing.matching.result import Match
     from routing.results.isochrone import Isochrone
     from routing.results.matrix import Matrix
     from routing.results.route import Route
@@ -36,6 +37,7 @@ __all__ = [
     "Flows",
     "InputError",
     "Isochrone",
+    "Match",
     "Matrix",
     "NearestPlaces",
     "NoRouteError",
@@ -56,6 +58,7 @@ __all__ = [
 
 _MODULES = {
     "Isochrone": "results.isochrone",
+    "Match": "matching.result",
     "Matrix": "results.matrix",
     "Route": "results.route",
     "Router": "router",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     import shapely
 
     from routing.compare.comparison import Comparison
+    from routing.matching.result import Match
     from routing.query.points import Locations
     from routing.results.matrix import Matrix
     from routing.results.studies import SparseMatrix
@@ -523,6 +525,39 @@ class Router(studies.Router):
             self.network, algorithms, landmarks, strategies, bound_weight, beam_width
         )
         return study.compare(self._job, chosen, origin, target, trips, seed)
+
+    def match(
+        self,
+        trace: "FilePath | pandas.DataFrame | shapely.LineString | Iterable[Sequence[Any]]",
+        accuracy_m: float | Sequence[float] | str = 10,
+        *,
+        by: str | Sequence[str] | None = None,
+        time: str | None = None,
+        max_gap_s: float | None = None,
+    ) -> "Match":
+        """The roads that GPS traces followed. See docs/matching.md.
+
+        Args:
+            trace: A GPX, CSV, Parquet or GIS file; a table with lat and lon; a GeoDataFrame of
+                points or lines; or rows of lat, lon and perhaps time.
+            accuracy_m: The standard error of a fix, up to 200: one number, one for each fix, or
+                the name of a column. Roads are sought within about five times that.
+            by: The columns that tell several traces apart.
+            time: The column of times, if its name is not a usual one.
+            max_gap_s: A trace is split where the vehicle moved unseen for longer. By default,
+                five of its usual intervals, but from one to five minutes.
+
+        Returns:
+            The routes, each fix's place on them or why it has none, and the edges with their times.
+        """
+        from routing.matching.fixes import read_traces
+        from routing.matching.result import Match
+
+        if isinstance(trace, str | PathLike):
+            from routing.spreadsheets.traces import read_trace_file
+
+            trace, by = read_trace_file(trace, by)
+        return Match(self._job, read_traces(trace, accuracy_m, by, time, max_gap_s))
 
     def check_heuristic(
         self, bound: str | Callable[[Any, Any], float] = "astar", target: "Location | None" = None

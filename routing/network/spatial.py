@@ -224,3 +224,42 @@ def _to_segment(
     share = min(1.0, max(0.0, (north * rise + east * run) / (rise * rise + run * run + 1e-12)))
     north, east = north - share * rise, east - share * run
     return north * north + east * east, share
+
+
+@inline
+def leaves_near(
+    tree: BoxTree, stack: Array, point: np.record, shrink: float, radius_m: float, found: Array
+) -> int:
+    """Write the leaves that may pass near a point, as far as there is room, and count them."""
+    lat, lon, limit = point.lat * E7, point.lon * E7, (radius_m / _UNIT_M) ** 2
+    stack[0].level, stack[0].index = len(tree.first_box) - 2, 0
+    size, count = min(1, len(tree.leaves)), 0
+    while size and count < len(found):
+        size -= 1
+        level, index = stack[size].level, stack[size].index
+        if level == 0:
+            found[count] = index
+            count += 1
+            continue
+        below = tree.first_box[level - 1]
+        end = min((index + 1) * _FAN_OUT, tree.first_box[level] - below)
+        for child in range(index * _FAN_OUT, end):
+            if _to_box(tree.boxes_e7[below + child], lat, lon, shrink) <= limit:
+                stack[size].level, stack[size].index = level - 1, child
+                size += 1
+    return count
+
+
+@inline
+def leaf_segments(network: Network, leaf: int) -> tuple[int, int, int]:
+    """Its edge, and the range of the points at which its segments start."""
+    edge, start = network.tree.leaves[leaf, 0], network.tree.leaves[leaf, 1]
+    return edge, start, min(start + _LEAF_SEGMENTS, network.shapes.first_point[edge + 1] - 1)
+
+
+@inline
+def project(shapes: Shapes, segment: int, point: np.record, shrink: float) -> tuple[float, float]:
+    """The square metres from a point to a segment, and how far along that the nearest lies."""
+    lat, lon = point.lat * E7, point.lon * E7
+    gap, share = _to_segment(shapes.points_e7, unsigned(segment), lat, lon, shrink)
+    return gap * _UNIT_M**2, share
