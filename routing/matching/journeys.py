@@ -86,10 +86,6 @@ class Journeys(NamedTuple):
         before = np.append(0, np.cumsum(along + at_entry))
         return before, (before[:-1] + at_entry)[own] + done * along[own]
 
-    def whole_routes(self) -> list[Route]:
-        ends = np.column_stack([self.first_fix[:-1], self.first_fix[1:] - 1])
-        return self.routes_through(ends.ravel(), 2 * np.arange(len(ends) + 1))
-
     def routes_through(self, stops: Array, first_stop: Array) -> list[Route]:
         """For each run of `stops`, which are fixes of one route, that route with a leg to each."""
         if not len(stops):

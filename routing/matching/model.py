@@ -77,8 +77,8 @@ class Model(NamedTuple):
     """Scores. They were tuned on simulated drives and real taxis in Porto."""
 
     street_mps: float
-    per_m: float = 0.02
-    per_street_m: float = 0.04
+    per_m: float = 0.01
+    per_street_m: float = 0.025
     """For the time that a metre of residential street takes."""
     u_turn: float = 10.0
     outlier: float = 10.0

@@ -1,6 +1,6 @@
 """The answer to `Router.match`."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +56,19 @@ class Match:
     @cached_property
     def routes(self) -> list[Route]:
         """Trace after trace, in the order of travel. Their durations are the router's own."""
-        return self._journeys.whole_routes()
+        return self.routes_through(())
+
+    def routes_through(self, rows: Iterable[int]) -> list[Route]:
+        """As `routes`, with a waypoint and so a new leg at some fixes.
+
+        Args:
+            rows: Positions in `points`. Those of fixes that are not matched are passed over.
+        """
+        first = self._journeys.first_fix
+        is_stop = np.isin(self._rows, list(rows))
+        is_stop[first[:-1]] = is_stop[first[1:] - 1] = True
+        stops = np.flatnonzero(is_stop)
+        return self._journeys.routes_through(stops, stops.searchsorted(first))
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -82,8 +94,9 @@ class Match:
         """A row for each fix, in the order and under the index in which they were given.
 
         It has the columns of `by`; `time`, `lat` and `lon`; the fix's `route`; its place there as
-        `road_lat`, `road_lon`, `snap_distance_m`, `along_m`, `edge`, `way_id` and `road`; and a
-        `status` with its `reason`. The status is ok, outlier, off_network, isolated or bad_input.
+        `road_lat`, `road_lon`, `snap_distance_m`, `along_m`, `edge`, `way_id` and `road`; the
+        `rival_count` of other places that it was thought to have; and a `status` with its
+        `reason`. The status is ok, outlier, off_network, isolated or bad_input.
         """
         journeys, traces = self._journeys, self._traces
         network, spots, route = journeys.basis.network, journeys.spots, owners(journeys.first_fix)
@@ -99,6 +112,7 @@ class Match:
             "edge": pd.array(edge, "Int64"),
             "way_id": pd.array(network.ways.first_ids(way), "Int64"),
             "road": pd.array(network.ways.texts.take(network.ways.name[way]), "string"),
+            "rival_count": pd.array(spots["rivals"], "Int64"),
         }
         table = pd.DataFrame(placed, self._rows).reindex(range(len(self._verdicts)))
         verdicts = pd.DataFrame(_VERDICTS.values(), _VERDICTS, ["status", "reason"])

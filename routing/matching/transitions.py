@@ -116,7 +116,7 @@ def _relax(
     longest_m: float,
     best: float,
 ) -> bool:
-    """Label the state at the end of an edge, if that is a better way there and may lead to a fix."""
+    """Label the state at the end of an edge, if this way is better and may lead to the fix."""
     network, label, cost = lattice.network, lattice.frontier.labels[state], signed(score / _GRAIN)
     if label.slot == CLOSED or (label.slot != UNSEEN and label.cost <= cost):
         return False

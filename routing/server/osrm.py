@@ -67,7 +67,7 @@ class OsrmApi:
     def _lane(self, query: Query) -> Lane | None:
         """None for a request that the event loop should answer itself."""
         count = max(len(query.points), len(query.sources), len(query.destinations))
-        if count > _SHORT_POINTS:
+        if count > _SHORT_POINTS or query.service == "match":
             return self._lanes.long
         if query.service == "table" or count > _TINY_POINTS or query.number > _TINY_NUMBER:
             return self._lanes.short

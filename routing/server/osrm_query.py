@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from urllib.parse import unquote
 
@@ -23,10 +23,11 @@ _NUMERALS = re.compile(r"[-+0-9.eE,;]+")
 
 _MOST_POINTS = {
     "route": limits.MAX_ROUTE_POINTS,
+    "match": limits.MAX_ROUTE_POINTS,
     "table": limits.MAX_TABLE_POINTS,
     "nearest": limits.MAX_TABLE_POINTS,
 }
-_ABSENT_SERVICES = ("match", "trip", "tile")
+_ABSENT_SERVICES = ("trip", "tile")
 _EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources")
 
@@ -60,6 +61,9 @@ class Query:
 
     number: int = 1
 
+    given: dict[str, str] = field(default_factory=dict, compare=False)
+    """The text of each option, for a service that reads some itself."""
+
 
 def parse(url: str, body: bytes | None = None) -> Query:
     """`url` is the path with any query string. A POST has its JSON in `body`."""
@@ -78,7 +82,7 @@ def parse(url: str, body: bytes | None = None) -> Query:
         raise RefusalError("InvalidVersion", "The only version is v1.")
 
     coordinates, options = _split_tail(tail) if body is None else _split_body(body)
-    query = Query(service, profile, _points(service, coordinates))
+    query = Query(service, profile, _points(service, coordinates), given=dict(options))
     for name, text in options:
         _set_option(query, name, text)
     if service == "table":
@@ -306,4 +310,12 @@ _READERS: dict[str, dict[str, _Reader]] = {
         "sources": _indexes,
     },
     "nearest": {**_SHARED, "exclude": _harmless("exclude", ""), "number": _number},
+}
+_READERS["match"] = {
+    **_SHARED,
+    **{
+        name: _READERS["route"][name] for name in ("annotations", "geometries", "overview", "steps")
+    },
+    # osrm_match.py reads these from `Query.given`.
+    **dict.fromkeys(("gaps", "tidy", "timestamps", "waypoints"), lambda *_: None),
 }

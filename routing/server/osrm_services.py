@@ -10,6 +10,7 @@ from routing.arrays import Array
 from routing.errors import RoutingError
 from routing.place import Waypoint
 from routing.router import Router
+from routing.server.osrm_match import match
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import location, route_object
 from routing.server.replies import Json, RefusalError
@@ -79,7 +80,7 @@ def nearest(router: Router, query: Query) -> Json:
     return reply
 
 
-SERVICES = {"route": route, "table": table, "nearest": nearest}
+SERVICES = {"route": route, "table": table, "nearest": nearest, "match": match}
 
 
 def _radius_m(router: Router, query: Query, index: int) -> float:

@@ -69,7 +69,6 @@ def test_a_json_body_reads_as_the_url_does():
         (f"{TABLE}?scale_factor=0", "InvalidOptions", "scale_factor"),
         (f"{NEAREST}?number=0", "InvalidOptions", "number"),
         # What we lack.
-        ("/match/v1/car/1,2;3,4", "NotImplemented", "match"),
         (f"{ROUTE}.flatbuffers", "NotImplemented", "flatbuffers"),
         (f"{ROUTE}?bearings=;90,20", "NotImplemented", "bearings"),
         (f"{ROUTE}?approaches=curb;", "NotImplemented", "approaches"),
