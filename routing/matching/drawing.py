@@ -36,7 +36,7 @@ def match_map(
     if not routes:
         raise NoRouteError(" ".join(["Nothing was matched, so there is no map.", *notices]))
     sizes = np.cumsum([len(route.coordinates) for route in routes])
-    drawn = routes[: max(1, sizes.searchsorted(MAX_LINE_POINTS))]
+    drawn = routes[: max(1, int(sizes.searchsorted(MAX_LINE_POINTS)))]
     fixes = points[points["status"] != "bad_input"].head(MAX_FIXES)
     if len(drawn) < len(routes) or len(points) > MAX_FIXES:
         notices = [

@@ -3,7 +3,8 @@
 /** Draw the other routes, and each fix with a line to its place on the road. */
 function showMatch(map, match) {
   const [matchedColour, unmatchedColour] = ["#38bdf8", "#ff5c5c"];
-  const renderer = L.canvas({ tolerance: 4 });
+  map.createPane("fixes").style.zIndex = 450; // above the page's own route, and below its pins
+  const renderer = L.canvas({ pane: "fixes", tolerance: 4 });
   const draw = (lines, style) =>
     L.polyline(lines, { renderer, interactive: false, smoothFactor: 0.4, ...style }).addTo(map);
   const [fixes, places] = [unpackPoints(match.fixes), unpackPoints(match.places)];
@@ -28,7 +29,7 @@ function showMatch(map, match) {
   });
   // From afar, dots of full size would hide the routes.
   const resize = () => {
-    const radiusPx = Math.min(4, Math.max(1.2, map.getZoom() - 12));
+    const radiusPx = Math.min(4, Math.max(1.5, map.getZoom() - 10.5));
     for (const dot of dots) dot.setRadius(radiusPx);
   };
   map.on("zoomend", resize);

@@ -163,8 +163,8 @@ def _times(table: pd.DataFrame, name: Hashable | None) -> "pd.Series | None":
     filled = values[values.notna() & (values != "")]
     if filled.empty:
         return None
-    if pd.to_numeric(filled.iloc[:100], errors="coerce").notna().mean() > 0.5:
-        seconds = pd.to_numeric(values, errors="coerce").astype(float)
+    if _numbers(filled.iloc[:100]).notna().mean() > 0.5:
+        seconds = _numbers(values)
         seconds = seconds.where(np.isfinite(seconds))
         while seconds.median() > _LATEST_S:
             seconds /= 1000
@@ -176,6 +176,12 @@ def _times(table: pd.DataFrame, name: Hashable | None) -> "pd.Series | None":
             "which is no time. Write times as 2027-03-01 08:00:15, or as seconds."
         )
     return times
+
+
+def _numbers(values: pd.Series) -> pd.Series:
+    if values.dtype.kind == "O":
+        values = values.astype(str).str.replace(",", ".")
+    return pd.to_numeric(values, errors="coerce").astype(float)
 
 
 def _parsed(texts: pd.Series, filled_count: int) -> pd.Series:

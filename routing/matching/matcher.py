@@ -71,6 +71,8 @@ def _scored(lattice: Lattice) -> Lattice:
     while done < len(lattice.fixes):
         stop = min(done + _FIXES_PER_BLOCK, len(lattice.fixes))
         if (done := score_fixes(lattice, done, stop)) < stop:
-            full = "arcs" if lattice.layers["end_arc"][done] == len(lattice.arcs) else "tokens"
-            lattice = pinned(lattice._replace(**{full: np.tile(getattr(lattice, full), 2)}))
+            if lattice.layers["end_arc"][done] == len(lattice.arcs):
+                lattice = pinned(lattice._replace(arcs=np.tile(lattice.arcs, 2)))
+            else:
+                lattice = pinned(lattice._replace(tokens=np.tile(lattice.tokens, 2)))
     return lattice

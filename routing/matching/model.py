@@ -81,6 +81,8 @@ class Model(NamedTuple):
     per_street_m: float = 0.025
     """For the time that a metre of residential street takes."""
     u_turn: float = 10.0
+    permitted_u_turn: float = 5.0
+    """At a dead end, or at any junction on foot."""
     outlier: float = 10.0
     split: float = 30.0
     beam: float = 10.0

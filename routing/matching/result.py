@@ -86,7 +86,7 @@ class Match:
             "duration_s": np.bincount(route, stretches["duration_s"]),
             **self._timed(time_s[first[:-1]], time_s[first[1:] - 1]),
         }
-        keys = self._keys(np.arange(len(first) - 1), columns)
+        keys = self._keys(np.arange(len(first) - 1), [*columns, "route"])
         return pd.DataFrame(keys | columns).rename_axis("route")
 
     @cached_property
@@ -146,8 +146,8 @@ class Match:
         timed["observed_kph"] = 3.6 * stretches["length_m"] / elapsed_s
         for name, values in timed.items():
             edges.insert(edges.shape[1] - 1, name, values)
-        for position, (name, values) in enumerate(self._keys(route, edges.columns).items()):
-            edges.insert(position, name, values)
+        for position, (key, values) in enumerate(self._keys(route, edges.columns).items()):
+            edges.insert(position, key, values)
         return edges
 
     @property

@@ -22,7 +22,7 @@ from routing.sphere import DEGREE_M, E7
 
 # A prior counts as this many seconds of travel that was just as expected.
 _OVERALL_PRIOR_S, _CLASS_PRIOR_S, _SQUARE_PRIOR_S = 10, 300, 300
-_EDGE_PRIOR_PASSAGES = 3
+_EDGE_PRIOR_PASSAGES = 2
 _SQUARES_M = 4000, 1000, 250
 
 _STANDING_MPS = 1.0
@@ -73,7 +73,7 @@ def _observations(journeys: Journeys, stretches: Array) -> tuple[Array, Array]:
 
     def by_passage(steps: Array) -> Array:
         so_far = np.append(0, np.cumsum(steps * counts))
-        return np.diff(np.interp(before_s, usual_s, so_far))
+        return np.asarray(np.diff(np.interp(before_s, usual_s, so_far)))
 
     taken_s, seen_s = by_passage(step_s), by_passage(np.diff(usual_s))
     turn_s = seen_s * stretches["turn_s"] / np.maximum(stretches["duration_s"], 1e-9)

@@ -78,11 +78,13 @@ def offer_ways(
             frontier.labels[state].cost * _GRAIN,
             frontier.labels[state].bound * _GRAIN,
         )
+        way_back = _edge_into(lattice, state) ^ 1
         for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):
             edge, head = signed(turns.arc_edge[arc]), signed(turns.arc_head[arc])
             if lattice.edge_weights[edge] >= INFINITY:
                 continue
             entered = score + time_score(model, turns.arc_delay_s[arc])
+            entered += (edge == way_back) * model.permitted_u_turn
             if wanted >> (edge >> 1 & 63) & 1:
                 spare_m = longest_m - length_m
                 best = min(best, _offer_entering(lattice, count, state, arc, entered, spare_m))
@@ -93,6 +95,15 @@ def offer_ways(
             if _relax(lattice, fix, shrink, edge, head, state, passed, passed_m, longest_m, best):
                 lattice.arc_into[head] = arc
     return best if _store_ways(lattice, row, count, best + model.beam) else np.nan
+
+
+@inline
+def _edge_into(lattice: Lattice, state: int) -> int:
+    parent = lattice.frontier.labels[state].parent
+    if parent >= 0:
+        return signed(lattice.network.turns.arc_edge[lattice.arc_into[state]])
+    source = -1 - parent
+    return signed(lattice.tokens[source >> 1].edge ^ (source & 1))
 
 
 @inline

@@ -4,13 +4,19 @@ import math
 
 import numpy as np
 
+from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
 from routing.matching.candidates import find_candidates
 from routing.matching.model import RADIUS_SIGMAS, Lattice, apart_m, shrink_at
 from routing.matching.transitions import least_score, offer_ways
+from routing.network.shapes import wrapped_e7
 from routing.search.graph import INFINITY, NONE
+from routing.sphere import E7
 
 _CLOSE_SIGMAS = 2.0  # a fix this near to the last says little but noise about the way between
+
+# In a wait, the middle of the next few fixes is this near to the anchor, and to the fix in hand.
+_WAITING_FIXES, _STAYING_SIGMAS, _WAITING_SIGMAS = 6, 2.5, 4.0
 
 # A journey may pass over this many outliers in a row, or more if they take only a moment.
 _FEW_OUTLIERS, _MOST_OUTLIERS, _MOMENT_S = 2, 10, 30.0
@@ -34,14 +40,42 @@ def score_fixes(lattice: Lattice, start: int, stop: int) -> int:
         if not fix.is_first:
             anchor = layers[row - 1].anchor
             step_m = apart_m(fix, fixes[anchor].lat, fixes[anchor].lon, shrink_at(fix))
-            is_last = row + 1 == len(fixes) or fixes[row + 1].is_first
-            if step_m < _CLOSE_SIGMAS * fix.sigma_m and not is_last:
+            if not _ends_trace(fixes, row) and (
+                step_m < _CLOSE_SIGMAS * fix.sigma_m
+                or _is_waiting(fixes, row, fixes[anchor], step_m)
+            ):
                 layer.anchor = anchor
                 continue
             layer.skipping = _skipping_score(lattice, fix.time_s - fixes[row - 1].time_s, step_m)
         if not _score_fix(lattice, row):
             return row
     return stop
+
+
+@inline
+def _ends_trace(fixes: Array, row: int) -> bool:
+    return bool(row + 1 == len(fixes) or fixes[row + 1].is_first)
+
+
+@inline
+def _is_waiting(fixes: Array, row: int, anchor: np.record, step_m: float) -> bool:
+    """Whether a fix is only the noise of a vehicle that stays at its anchor.
+
+    Of hundreds of such fixes, the wildest would otherwise be scored, and draw a path to and fro.
+    """
+    fix = fixes[row]
+    if step_m > 2 * _WAITING_SIGMAS * fix.sigma_m:
+        return False
+    north_deg, east_e7, count = 0.0, 0.0, 0
+    while count < _WAITING_FIXES and not _ends_trace(fixes, row + count):
+        count += 1
+        north_deg += fixes[row + count].lat - fix.lat
+        east_e7 += wrapped_e7((fixes[row + count].lon - fix.lon) * E7)
+    lat, lon, shrink = fix.lat + north_deg / count, fix.lon + east_e7 / count / E7, shrink_at(fix)
+    return bool(
+        apart_m(anchor, lat, lon, shrink) < _STAYING_SIGMAS * fix.sigma_m
+        and apart_m(fix, lat, lon, shrink) < _WAITING_SIGMAS * fix.sigma_m
+    )
 
 
 @inline
@@ -95,7 +129,7 @@ def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float) -> float:
         return _WINDING * step_m + noise_m + _UNTIMED_DETOUR_M  # type: ignore[no-any-return]
     furthest_m = _TOP_MPS * (elapsed_s + _CLOCK_ERROR_S) + noise_m
     detour_m = min(_TOWN_MPS * elapsed_s, _LONGEST_DETOUR_M + step_m)
-    return min(furthest_m, _WINDING * step_m + noise_m + detour_m) if step_m < furthest_m else 0.0  # type: ignore[no-any-return]
+    return min(furthest_m, _WINDING * step_m + noise_m + detour_m) if step_m < furthest_m else 0.0
 
 
 @inline

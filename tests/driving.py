@@ -1,0 +1,27 @@
+"""GPS traces of made-up drives."""
+
+import numpy as np
+import pandas as pd
+
+from tests.drawn import DEGREE_M
+
+
+def drive(line, *, mps=10.0, every_s=5.0, noise_m=0.0, seed=0):
+    """The fixes of a steady drive along rows of lat, lon, with one at each end."""
+    line = np.asarray(line, float)
+    line = np.column_stack([line[:, 0], np.unwrap(line[:, 1], period=360)])
+    degree_m = DEGREE_M * np.array([1, np.cos(np.radians(line[0, 0]))])
+    along_m = np.append(0, np.hypot(*(np.diff(line, axis=0) * degree_m).T).cumsum())
+    time_s = np.append(np.arange(0, along_m[-1] / mps - 1e-3, every_s), along_m[-1] / mps)
+    points = np.column_stack([np.interp(time_s * mps, along_m, axis) for axis in line.T])
+    lat, lon = (points + np.random.default_rng(seed).normal(0, noise_m, points.shape) / degree_m).T
+    return pd.DataFrame({"time": time_s, "lat": lat, "lon": (lon + 180) % 360 - 180})
+
+
+def drive_through(drawing, marks, **options):
+    return drive([drawing[mark] for mark in marks], **options)
+
+
+def passed(route):
+    """The letters of a drawing's junctions that a route passes."""
+    return "".join(map(chr, route.nodes))
