@@ -109,6 +109,9 @@ def _place_between(lattice: Lattice, first: int, last: int, passages: Array, spo
     behind, ahead = spots[first], spots[last]
     for row in range(first + 1, last):
         fix, spot = lattice.fixes[row], spots[row]
+        is_close, radius_m = lattice.layers[row].anchor == first, RADIUS_SIGMAS * fix.sigma_m
+        # A waiting vehicle has not yet been round the block, even if the way passes here again.
+        spare_m = 2 * radius_m if is_close else np.inf
         least_m, nearest, nearest_fraction = np.inf, signed(behind.passage), behind.fraction
         for passage in range(signed(behind.passage), ahead.passage + 1):
             own = passages[passage]
@@ -117,8 +120,10 @@ def _place_between(lattice: Lattice, first: int, last: int, passages: Array, spo
             distance_m, fraction = _nearest_on(lattice, fix, signed(own.edge), start, end)
             if distance_m < least_m:
                 least_m, nearest, nearest_fraction = distance_m, passage, fraction
-        is_close = lattice.layers[row].anchor == first
-        if is_close or least_m <= RADIUS_SIGMAS * fix.sigma_m:
+            spare_m -= (end - start) * lattice.network.edges.length_m[own.edge]
+            if spare_m < 0:
+                break
+        if is_close or least_m <= radius_m:
             _place(lattice, row, passages, nearest, nearest_fraction, spot)
             behind = spot
 

@@ -99,15 +99,15 @@ def _score_fix(lattice: Lattice, row: int) -> bool:
     for skipped in range(_MOST_OUTLIERS + 1 if count else 0):
         if fixes[earlier].is_first:
             break
+        elapsed_s = fix.time_s - fixes[earlier - 1].time_s  # since the vehicle left that anchor
         earlier = signed(layers[earlier - 1].anchor)
-        elapsed_s = fix.time_s - fixes[earlier].time_s
         if skipped > _FEW_OUTLIERS and not elapsed_s <= _MOMENT_S:
             break
         step_m = apart_m(fix, fixes[earlier].lat, fixes[earlier].lon, shrink)
         so_far = layers[earlier].score + skipping
         if afresh == np.inf:
             afresh = so_far + step_m * (model.per_m + model.per_street_m) + model.split
-        longest_m = _longest_way_m(fix, step_m, elapsed_s)
+        longest_m = _longest_way_m(fix, step_m, elapsed_s, skipped)
         if longest_m and so_far + least_score(model, step_m) < best:
             best = offer_ways(lattice, earlier, row, count, skipping, longest_m, best)
             if math.isnan(best):
@@ -120,15 +120,19 @@ def _score_fix(lattice: Lattice, row: int) -> bool:
 
 
 @inline
-def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float) -> float:
-    """How far a vehicle can have gone between two fixes. 0 if they cannot be joined."""
+def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float, skipped: int) -> float:
+    """How far a vehicle can have gone between two fixes. 0 if they cannot be joined.
+
+    Skipping fixes earns no longer a detour, or a drive down a road that the map forbids would
+    become one round the block.
+    """
     noise_m = RADIUS_SIGMAS * fix.sigma_m
     if step_m > fix.longest_step_m:
         return 0.0
     if not elapsed_s > 0:
         return _WINDING * step_m + noise_m + _UNTIMED_DETOUR_M  # type: ignore[no-any-return]
     furthest_m = _TOP_MPS * (elapsed_s + _CLOCK_ERROR_S) + noise_m
-    detour_m = min(_TOWN_MPS * elapsed_s, _LONGEST_DETOUR_M + step_m)
+    detour_m = min(_TOWN_MPS * elapsed_s / (1 + skipped), _LONGEST_DETOUR_M + step_m)
     return min(furthest_m, _WINDING * step_m + noise_m + detour_m) if step_m < furthest_m else 0.0
 
 
