@@ -69,6 +69,8 @@ def match(
         data, trace, *wanted, (speeds_kph, traces.TABLE_SUFFIXES), (map_file, PAGE_SUFFIXES)
     )
     table, keys = traces.read_trace_file(trace, by, sheet, encoding)
+    if table.empty:
+        raise InputError(f"{trace.name} has no rows below its header.")
     router = data.load()
     found = router.match(table, accuracy_m, by=keys, time=time, max_gap_s=max_gap_s)
     for message in found.notices:

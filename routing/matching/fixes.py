@@ -22,6 +22,7 @@ _TIME_NAMES = (
     "recordedat", "unixtime", "epoch", "seconds", "ts", "t",
 )  # fmt: skip
 _LATEST_S = 1e11  # a greater number counts milliseconds, or something finer still
+_SHORTEST_STEP_S = 0.005
 _EPOCH = pd.Timestamp(0, tz="UTC").as_unit("s")
 
 _ROAD_ERROR_M = 4.0  # a lane is not the centre line, and that is not drawn exactly
@@ -164,11 +165,7 @@ def _times(table: pd.DataFrame, name: Hashable | None) -> "pd.Series | None":
     if filled.empty:
         return None
     if _numbers(filled.iloc[:100]).notna().mean() > 0.5:
-        seconds = _numbers(values)
-        seconds = seconds.where(np.isfinite(seconds))
-        while seconds.median() > _LATEST_S:
-            seconds /= 1000
-        return seconds
+        return _as_seconds(_numbers(values), name)
     times = _parsed(values, len(filled))
     if times.count() <= len(filled) / 2:
         raise InputError(
@@ -182,6 +179,19 @@ def _numbers(values: pd.Series) -> pd.Series:
     if values.dtype.kind == "O":
         values = values.astype(str).str.replace(",", ".")
     return pd.to_numeric(values, errors="coerce").astype(float)
+
+
+def _as_seconds(numbers: pd.Series, name: Hashable) -> pd.Series:
+    seconds = numbers.where(np.isfinite(numbers))
+    while seconds.median() > _LATEST_S:
+        seconds /= 1000
+    steps_s = seconds.diff().abs()
+    if steps_s[steps_s > 0].quantile(0.9) < _SHORTEST_STEP_S:
+        raise InputError(
+            f"The times in {quoted(name)} are too close together to be seconds. If they are a "
+            "spreadsheet's days, format them as dates and times."
+        )
+    return seconds
 
 
 def _parsed(texts: pd.Series, filled_count: int) -> pd.Series:

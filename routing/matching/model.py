@@ -3,7 +3,8 @@
 A score is a negative log likelihood. A journey pays for each fix by its distance, as Gaussian
 noise, and for each road by its length and usual duration. Unlike the usual comparison of a path
 with the straight line, that adds up along the path. So one search from all the candidates of a fix
-finds the best way to all those of the next.
+finds the best way to all those of the next. A fix that is scored is an *anchor*. Those that stay
+close to the last anchor are not, and are put on the route afterwards.
 
 The router's weights only say what is closed. Their preferences and penalties are advice on where
 to go, and this vehicle has already gone.

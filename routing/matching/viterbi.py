@@ -107,7 +107,7 @@ def _score_fix(lattice: Lattice, row: int) -> bool:
         so_far = layers[earlier].score + skipping
         if afresh == np.inf:
             afresh = so_far + step_m * (model.per_m + model.per_street_m) + model.split
-        longest_m = _longest_way_m(fix, step_m, elapsed_s, skipped)
+        longest_m = _longest_way_m(fix, step_m, elapsed_s, fix.time_s - fixes[row - 1].time_s)
         if longest_m and so_far + least_score(model, step_m) < best:
             best = offer_ways(lattice, earlier, row, count, skipping, longest_m, best)
             if math.isnan(best):
@@ -120,11 +120,11 @@ def _score_fix(lattice: Lattice, row: int) -> bool:
 
 
 @inline
-def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float, skipped: int) -> float:
+def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float, unseen_s: float) -> float:
     """How far a vehicle can have gone between two fixes. 0 if they cannot be joined.
 
-    Skipping fixes earns no longer a detour, or a drive down a road that the map forbids would
-    become one round the block.
+    Only the time since the very last fix, `unseen_s`, allows for a detour. Else a drive down a road
+    that the map forbids would become some outliers and a drive round the block.
     """
     noise_m = RADIUS_SIGMAS * fix.sigma_m
     if step_m > fix.longest_step_m:
@@ -132,7 +132,8 @@ def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float, skipped: int
     if not elapsed_s > 0:
         return _WINDING * step_m + noise_m + _UNTIMED_DETOUR_M  # type: ignore[no-any-return]
     furthest_m = _TOP_MPS * (elapsed_s + _CLOCK_ERROR_S) + noise_m
-    detour_m = min(_TOWN_MPS * elapsed_s / (1 + skipped), _LONGEST_DETOUR_M + step_m)
+    detour_s = unseen_s if unseen_s > 0 else elapsed_s
+    detour_m = min(_TOWN_MPS * detour_s, _LONGEST_DETOUR_M + step_m)
     return min(furthest_m, _WINDING * step_m + noise_m + detour_m) if step_m < furthest_m else 0.0
 
 

@@ -129,6 +129,7 @@ def test_a_key_may_have_one_of_our_names(router):
         (TRACE, {"by": "trip"}, "by is 'trip'"),
         (TRACE, {"time": "when"}, "time is 'when'"),
         (TRACE.assign(time="soon"), {}, "'soon', which is no time"),
+        (TRACE.assign(time=46000 + TRACE["time"] / 86400), {}, "spreadsheet's days"),
         (TRACE, {"accuracy_m": -1}, "0 to 200"),
         (TRACE, {"accuracy_m": [1, 2]}, "one for each fix"),
         (TRACE, {"max_gap_s": "long"}, "seconds"),
