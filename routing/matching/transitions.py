@@ -56,9 +56,8 @@ def offer_ways(
         lattice.offered_from[2 * index, 0] = lattice.offered_from[2 * index + 1, 0] = NONE
 
     clear(frontier)
-    for source in range(
-        2 * lattice.layers[earlier].first_token, 2 * lattice.layers[earlier].end_token
-    ):
+    layer = lattice.layers[earlier]
+    for source in range(2 * layer.first_token, 2 * layer.end_token):
         token, has_turned = lattice.tokens[source >> 1], source & 1
         edge, score = token.edge ^ has_turned, token.score + extra + has_turned * model.u_turn
         if has_turned and not _may_turn(lattice, token):
@@ -74,10 +73,8 @@ def offer_ways(
 
     while open_count(frontier) and least_key(frontier) * _GRAIN < best + model.beam:
         state = pop(frontier)
-        score, length_m = (
-            frontier.labels[state].cost * _GRAIN,
-            frontier.labels[state].bound * _GRAIN,
-        )
+        label = frontier.labels[state]
+        score, length_m = label.cost * _GRAIN, label.bound * _GRAIN
         way_back = _edge_into(lattice, state) ^ 1
         for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):
             edge, head = signed(turns.arc_edge[arc]), signed(turns.arc_head[arc])
@@ -88,10 +85,8 @@ def offer_ways(
             if wanted >> (edge >> 1 & 63) & 1:
                 spare_m = longest_m - length_m
                 best = min(best, _offer_entering(lattice, count, state, arc, entered, spare_m))
-            passed, passed_m = (
-                entered + edge_score(lattice, edge),
-                length_m + network.edges.length_m[edge],
-            )
+            passed = entered + edge_score(lattice, edge)
+            passed_m = length_m + network.edges.length_m[edge]
             if _relax(lattice, fix, shrink, edge, head, state, passed, passed_m, longest_m, best):
                 lattice.arc_into[head] = arc
     return best if _store_ways(lattice, row, count, best + model.beam) else np.nan
