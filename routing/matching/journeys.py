@@ -120,7 +120,8 @@ class Journeys(NamedTuple):
         is_kept[first_point[:-1]] = False
         is_kept[first_point[first[:-1]]] = True
         row = first_point[:-1] - np.arange(len(stretches)) + leg
-        points, rows = points.compress(is_kept, axis=0), [*row[first[:-1]].tolist(), is_kept.sum()]
+        points = points.compress(is_kept, axis=0)
+        rows = [*row[first[:-1]].tolist(), len(points)]
         stretches["point"] = row - row[first[:-1]][leg]
 
         summed = np.rint(weight).astype(np.int64), stretches["length_m"], stretches["duration_s"]
