@@ -19,6 +19,7 @@ from routing.osm.profiles import BIKE, CAR, FOOT, TRUCK, Profile
 from routing.place import Node, Place, Waypoint
 
 if TYPE_CHECKING:
+    from routing.matching.result import Match
     from routing.results.isochrone import Isochrone
     from routing.results.matrix import Matrix
     from routing.results.route import Route
@@ -38,6 +39,7 @@ __all__ = [
     "Flows",
     "InputError",
     "Isochrone",
+    "Match",
     "Matrix",
     "NearestPlaces",
     "NoRouteError",
@@ -58,6 +60,7 @@ __all__ = [
 
 _MODULES = {
     "Isochrone": "results.isochrone",
+    "Match": "matching.result",
     "Matrix": "results.matrix",
     "Route": "results.route",
     "Router": "router",

@@ -9,6 +9,7 @@ from routing.place import Waypoint
 from routing.router import Router
 from routing.server.osrm_nodes import nodes_around
 from routing.server.osrm_points import Coordinates
+from routing.server.osrm_match import match
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import route_object
 from routing.server.replies import Json, RefusalError
@@ -97,7 +98,7 @@ def nearest(router: Router, query: Query) -> Json:
     return {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
 
 
-SERVICES = {"route": route, "table": table, "nearest": nearest}
+SERVICES = {"route": route, "table": table, "nearest": nearest, "match": match}
 
 
 def _lat_lon(points: list[Waypoint | RoutingError], given: Array) -> Array:

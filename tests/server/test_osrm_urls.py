@@ -74,7 +74,6 @@ def test_a_json_body_reads_as_the_url_does():
         (f"{ROUTE}?approaches=left;", "InvalidQuery", "approaches"),
         (f"{ROUTE}?snapping=none", "InvalidQuery", "snapping"),
         # What we lack.
-        ("/match/v1/car/1,2;3,4", "NotImplemented", "match"),
         (f"{ROUTE}.flatbuffers", "NotImplemented", "flatbuffers"),
         # Limits.
         (f"{NEAREST}?number=101", "TooBig", "100"),
