@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from routing.results.route import Route
     from routing.results.steps import Step
     from routing.results.studies import Accessibility, Flows, NearestPlaces, SparseMatrix
+    from routing.results.tour import Tour
     from routing.router import Router
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "SparseMatrix",
     "Step",
     "StorageError",
+    "Tour",
     "Waypoint",
 ]
 
@@ -60,6 +62,7 @@ _MODULES = {
     "Route": "results.route",
     "Router": "router",
     "Step": "results.steps",
+    "Tour": "results.tour",
     **dict.fromkeys(["Accessibility", "Flows", "NearestPlaces", "SparseMatrix"], "results.studies"),
 }
 

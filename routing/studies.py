@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from routing.query.points import Locations
     from routing.results.isochrone import Isochrone
     from routing.results.studies import Accessibility, Flows, NearestPlaces
+    from routing.results.tour import Tour
+    from routing.tours.needs import Amounts, Times
 
 _TAG = re.compile(r"\s*[a-zA-Z][\w:.-]*\s*=[^=]+")
 
@@ -154,6 +156,63 @@ class Router:
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return flows(job, self._tagged(origins), self._tagged(targets), demand, workers_of(client))
+
+    def tour(
+        self,
+        stops: "Locations",
+        *,
+        start: str = "first",
+        end: str = "start",
+        service_minutes: "Amounts | None" = None,
+        earliest: "Times | None" = None,
+        latest: "Times | None" = None,
+        demand: "Amounts | None" = None,
+        vehicles: int | None = None,
+        capacity: float | Sequence[float] | None = None,
+        max_minutes: float | None = None,
+        seed: int = 0,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Tour":
+        """The cheapest order in which to visit some stops. By default, a round trip from the first.
+
+        `service_minutes`, `earliest`, `latest` and `demand` each take a value for every stop, the
+        name of a column of the stops, or one value for all but the fixed ends. See docs/tours.md.
+
+        Args:
+            stops: From 2 to 1,000, in any form that `matrix` takes.
+            start: At the "first" stop, or at "any".
+            end: Back at the "start", at the "last" stop, or at "any".
+            service_minutes: The time spent at a stop.
+            earliest, latest: When that may begin: a timedelta after the departure or, with
+                `depart_at`, a time such as "09:30" or a date and time.
+            demand: What a stop takes of a vehicle's capacity. By default 1.
+            vehicles: How many may be used. By default 1, or one for each capacity.
+            capacity: What a vehicle holds, or a list of what each does.
+            max_minutes: How long after the departure every vehicle must be done.
+            seed: The same one gives the same tour.
+
+        Returns:
+            `order`, as positions among the stops; the `route`; each vehicle's `rounds`; and the
+            `unserved` stops, each with its reason.
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError, OffNetworkError, NoRouteError: As for
+                `route`, but only for a fixed start or end.
+        """
+        from routing.tours.needs import Wishes
+        from routing.tours.planning import tour
+
+        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
+        wishes = Wishes(
+            start, end, service_minutes, earliest, latest, demand,
+            vehicles, capacity, max_minutes, seed, depart_at,
+        )  # fmt: skip
+        return tour(job, self._tagged(stops), wishes)
 
     def isochrone(
         self,

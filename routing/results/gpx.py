@@ -14,16 +14,23 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def write_gpx(waypoints: Sequence[Waypoint], coordinates: Array, path: FilePath) -> None:
-    """`coordinates` are rows of lat, lon. GPX fixes the order of all elements."""
+    """`coordinates` are rows of lat, lon."""
+    write_tracks([(waypoints, coordinates)], path)
+
+
+def write_tracks(tracks: Sequence[tuple[Sequence[Waypoint], Array]], path: FilePath) -> None:
+    """As `write_gpx`, for several routes. GPX fixes the order of all elements."""
     root = Element("gpx", version="1.1", creator="osm-routing", xmlns=_NAMESPACE)
-    for stop in waypoints:
-        _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)
-    track = SubElement(root, "trk")
-    _add_text(track, "name", f"{waypoints[0].label} to {waypoints[-1].label}")
-    _add_text(track, "src", OSM_CREDIT)
-    segment = SubElement(track, "trkseg")
-    for lat, lon in coordinates.tolist():
-        _add_point(segment, "trkpt", lat, lon)
+    for waypoints, _ in tracks:
+        for stop in waypoints:
+            _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)
+    for waypoints, coordinates in tracks:
+        track = SubElement(root, "trk")
+        _add_text(track, "name", f"{waypoints[0].label} to {waypoints[-1].label}")
+        _add_text(track, "src", OSM_CREDIT)
+        segment = SubElement(track, "trkseg")
+        for lat, lon in coordinates.tolist():
+            _add_point(segment, "trkpt", lat, lon)
     indent(root)
     with replacing(path) as draft:
         ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)

@@ -13,6 +13,7 @@ from routing.server.lanes import Lane, Lanes
 from routing.server.limits import MAX_BODY_BYTES
 from routing.server.osrm_query import Query
 from routing.server.osrm_services import SERVICES
+from routing.server.osrm_trip import trip
 from routing.server.replies import RefusalError, send_json, to_json
 from routing.server.routers import Routers
 
@@ -29,6 +30,7 @@ _PROFILES = {
     "walk": "foot",
     "pedestrian": "foot",
 }
+_SERVICES = SERVICES | {"trip": trip}
 _CODES = {NoRouteError: "NoRoute", OffNetworkError: "NoSegment"}
 _ALLOW = (b"allow", b"GET, HEAD, POST, OPTIONS")
 
@@ -67,7 +69,7 @@ class OsrmApi:
     def _lane(self, query: Query) -> Lane | None:
         """None for a request that the event loop should answer itself."""
         count = max(len(query.points), len(query.sources), len(query.destinations))
-        if count > _SHORT_POINTS:
+        if count > _SHORT_POINTS or query.service == "trip":
             return self._lanes.long
         if query.service == "table" or count > _TINY_POINTS or query.number > _TINY_NUMBER:
             return self._lanes.short
@@ -86,7 +88,7 @@ def warm_up(router: Router) -> None:
 
 
 def _answer(router: Router, query: Query) -> bytes:
-    return to_json(SERVICES[query.service](router, query))
+    return to_json(_SERVICES[query.service](router, query))
 
 
 async def _read_body(receive: Receive) -> bytes:

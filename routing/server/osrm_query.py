@@ -25,8 +25,9 @@ _MOST_POINTS = {
     "route": limits.MAX_ROUTE_POINTS,
     "table": limits.MAX_TABLE_POINTS,
     "nearest": limits.MAX_TABLE_POINTS,
+    "trip": limits.MAX_TRIP_POINTS,
 }
-_ABSENT_SERVICES = ("match", "trip", "tile")
+_ABSENT_SERVICES = ("match", "tile")
 _EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources")
 
@@ -59,6 +60,10 @@ class Query:
     scale_factor: float = 1
 
     number: int = 1
+
+    roundtrip: bool = True
+    source: str = "any"
+    destination: str = "any"
 
 
 def parse(url: str, body: bytes | None = None) -> Query:
@@ -306,4 +311,13 @@ _READERS: dict[str, dict[str, _Reader]] = {
         "sources": _indexes,
     },
     "nearest": {**_SHARED, "exclude": _harmless("exclude", ""), "number": _number},
+}
+_READERS["trip"] = {
+    **_SHARED,
+    **{
+        name: _READERS["route"][name] for name in ("annotations", "geometries", "overview", "steps")
+    },
+    "destination": _choice("any", "last"),
+    "roundtrip": _FLAG,
+    "source": _choice("any", "first"),
 }

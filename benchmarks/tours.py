@@ -1,0 +1,104 @@
+"""Round trips beside the real OSRM's, for cars.
+
+python -m benchmarks.tours FILE [FILE ...]
+
+The two routers give roads different speeds, so their durations cannot be compared. Both orders are
+therefore measured by one table: first ours, and then OSRM's, which its order was made for.
+Our cost is also set beside the least there is, which an integer program proves.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import osrm
+from scipy import optimize, sparse
+
+from benchmarks.common import osrm_dataset, random_points, seconds
+from routing import Router
+
+SIZES, TOURS_PER_SIZE = (25, 50, 100), 10
+
+
+def main(source: Path) -> None:
+    router = Router.from_file(source)
+    router.prepare("ch")
+    dataset = str(osrm_dataset(source))
+    peer = osrm.OSRM(storage_config=dataset, use_shared_memory=False, algorithm="CH")
+    router.tour(random_points(router, SIZES[0]))  # loads PyVRP and the kernels
+    print(f"{source.name}: our tour as a share of OSRM's, mean and worst of {TOURS_PER_SIZE}")
+    print(f"{'stops':>5}{'by our table':>16}{'by its table':>16}{'of the optimum':>16}", end="")
+    print(f"{'our CPU':>10}{'its CPU':>10}")
+    for size in SIZES:
+        rows = np.array([compare(router, peer, size, seed) for seed in range(TOURS_PER_SIZE)])
+        shares = "".join(f"{own.mean():9.3f}{own.max():7.3f}" for own in rows.T[:3])
+        times = "".join(f"{seconds(np.median(own)):>10}" for own in rows.T[3:])
+        print(f"{size:5}{shares}{times}")
+
+
+def compare(router: Router, peer: osrm.OSRM, size: int, seed: int) -> list[float]:
+    stops = joined_stops(router, peer, size, 1000 * size + seed)
+    began_s = time.process_time()
+    tour = router.tour(stops)
+    between_s = time.process_time()
+    trip = peer.Trip(osrm.TripParameters(coordinates=lon_lat(stops), overview="full"))
+    ended_s = time.process_time()
+
+    assert sorted(tour.order) == list(range(size))
+    theirs = np.argsort([point["waypoint_index"] for point in trip["waypoints"]])
+    shares = [
+        round_trip_s(table_s, tour.order) / round_trip_s(table_s, theirs)
+        for table_s in (router.matrix(stops).duration_s, peer_table_s(peer, stops))
+    ]
+    shares.append(tour.cost / least_cost(router.matrix(stops).cost))
+    return [*shares, between_s - began_s, ended_s - between_s]
+
+
+def joined_stops(router: Router, peer: osrm.OSRM, size: int, seed: int) -> np.ndarray:
+    """Random points that both routers can travel between, since OSRM fails if one is cut off."""
+    points = random_points(router, 2 * size, seed)
+    has_route = ~np.isnan(router.matrix(points).cost + peer_table_s(peer, points))
+    has_route &= has_route.T
+    return points[has_route[has_route.sum(axis=1).argmax()]][:size]
+
+
+def least_cost(cost: np.ndarray) -> float:
+    """Each stop is entered and left once. Loops that miss some stops are banned as they appear."""
+    count = len(cost)
+    ones, each = np.ones((1, count)), sparse.eye(count)
+    degrees = sparse.vstack([sparse.kron(each, ones), sparse.kron(ones, each)])
+    rules = [optimize.LinearConstraint(degrees, 1, 1)]
+    bounds = optimize.Bounds(0, 1 - np.eye(count).ravel())
+    while True:
+        found = optimize.milp(
+            cost.ravel(),
+            constraints=rules,
+            integrality=1,
+            bounds=bounds,
+            options={"mip_rel_gap": 0},
+        )
+        loop_count, loop = sparse.csgraph.connected_components(found.x.reshape(cost.shape) > 0.5)
+        if loop_count == 1:
+            return found.fun
+        for inside in loop == np.arange(loop_count)[:, None]:
+            trips = np.outer(inside, inside).ravel().astype(float)
+            rules.append(optimize.LinearConstraint(trips, 0, inside.sum() - 1))
+
+
+def peer_table_s(peer: osrm.OSRM, points: np.ndarray) -> np.ndarray:
+    table = peer.Table(osrm.TableParameters(coordinates=lon_lat(points)))
+    return np.array([list(row) for row in table["durations"]], float)
+
+
+def lon_lat(points: np.ndarray) -> list[tuple[float, float]]:
+    return [(lon, lat) for lat, lon in points.tolist()]
+
+
+def round_trip_s(table_s: np.ndarray, order: np.ndarray | list[int]) -> float:
+    return table_s[order, np.roll(order, -1)].sum()
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        main(Path(name))

@@ -1,0 +1,112 @@
+"""routing tour"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from routing.cli.batch import Encoding, FromColumns, Header, Semicolons, Sheet
+from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.output import distance, duration, say_json
+from routing.errors import RoutingError
+from routing.progress import notice
+from routing.results.gis_files import feature_driver
+from routing.storage.files import require_writable
+
+if TYPE_CHECKING:
+    from routing.results.tour import Round
+
+
+def _by_stop(metavar: str, text: str) -> Any:
+    return Option(metavar=f"{metavar}|COLUMN", help=f"{text} Default: the column of this name.")
+
+
+@with_option_groups
+def tour(
+    stops: Annotated[
+        Path, Argument(metavar="STOPS", help="CSV, xlsx, Parquet or a GIS file, a stop a row.")
+    ],
+    data: Data,
+    changes: RoadChanges,
+    output: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Write the stops as .csv, .xlsx or .parquet. Default: print CSV."
+        ),
+    ] = None,
+    route_file: Annotated[
+        Path | None,
+        Option(
+            "--route", "--gpx", metavar="FILE", help="Write the route as .gpx, .geojson or .gpkg."
+        ),
+    ] = None,
+    map_file: MapFile = None,
+    tiles: Tiles = False,
+    start: Annotated[str, Option(metavar="WHERE", help="At the first stop, or at any.")] = "first",
+    end: Annotated[
+        str, Option(metavar="WHERE", help="Back at the start, at the last stop, or at any.")
+    ] = "start",
+    service_minutes: Annotated[str | None, _by_stop("MINUTES", "The time at each stop.")] = None,
+    earliest: Annotated[str | None, _by_stop("TIME", "When a visit may begin.")] = None,
+    latest: Annotated[str | None, _by_stop("TIME", "When it must have begun.")] = None,
+    demand: Annotated[str | None, _by_stop("AMOUNT", "What a stop takes of the capacity.")] = None,
+    vehicles: Annotated[int | None, Option(metavar="N", help="How many may be used.")] = None,
+    capacity: Annotated[
+        list[float] | None,
+        Option(metavar="AMOUNT", help="What a vehicle holds. Repeat it for vehicles that differ."),
+    ] = None,
+    max_minutes: Annotated[
+        float | None, Option(metavar="MINUTES", help="When every vehicle must be done.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same one gives the same tour.")] = 0,
+    name: Annotated[
+        str | None, Option(metavar="COLUMN", help="The stops' names. Default: name or customer.")
+    ] = None,
+    from_columns: FromColumns = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
+    semicolons: Semicolons = False,
+    json: Json = False,
+) -> None:
+    """Put the stops of a table in the best order, with arrival times."""
+    from routing.spreadsheets.jobs import Setup
+    from routing.spreadsheets.reading import Source
+    from routing.spreadsheets.tour import Request, plan_tour, write_stops
+
+    data.check_outputs(output, route_file, map_file, changes=changes)
+    if route_file:
+        feature_driver(route_file)
+        require_writable(route_file, stops)
+    by_stop = {"service_minutes": service_minutes, "earliest": earliest, "latest": latest}
+    by_stop |= {"demand": demand, "name": name}
+    keywords: dict[str, Any] = {"start": start, "end": end, "seed": seed, "vehicles": vehicles}
+    keywords["max_minutes"] = max_minutes
+    if capacity:
+        keywords["capacity"] = capacity[0] if len(capacity) == 1 else capacity
+    setup = Setup(data.load, changes.keywords(), output, None, ";" if semicolons else ",")
+    source = Source(stops, sheet, encoding, header)
+    planned = plan_tour(Request(source, from_columns, by_stop, keywords), setup)
+
+    found = planned.tour
+    if output or not json:
+        write_stops(planned, setup)
+    if route_file:
+        found.save(route_file)
+    if map_file:
+        found.map(tiles=tiles).save(map_file)
+    if json:
+        say_json(found.to_dict())
+    for message in (*found.notices, *map(_summary, found.rounds)):
+        notice(message)
+    written = "".join(f" Wrote {path}." for path in (output, route_file, map_file) if path)
+    notice(f"Stops: {len(found.order):,} served, {len(found.unserved):,} left out.{written}")
+    if len(found.order) < 2:
+        raise RoutingError("The tour leads to none of the stops. See the reasons above.")
+
+
+def _summary(own: "Round") -> str:
+    travel = f"{distance(own.route.distance_m)}, {duration(own.route.duration_s)} on the way"
+    return (
+        f"Vehicle {own.vehicle}: {len(own.order)} stops, {travel}, {duration(own.total_s)} in all."
+    )

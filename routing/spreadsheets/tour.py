@@ -1,0 +1,140 @@
+"""A table of stops, written again in the order of a tour and with its times."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from routing.errors import InputError, quoted
+from routing.place import Place
+from routing.progress import notice
+from routing.query.coordinate_names import words_of
+from routing.results.tour import Tour
+from routing.results.waypoints import label
+from routing.spreadsheets import jobs
+from routing.spreadsheets.cells import Part, as_text
+from routing.spreadsheets.columns import ORIGIN, Columns, find_columns, listed
+from routing.spreadsheets.jobs import Setup
+from routing.spreadsheets.reading import Chunk, Source, Table, open_table
+from routing.spreadsheets.writing import CSV, PARQUET, XLSX, appended, output_format, write_table
+from routing.tours.needs import MAX_STOPS
+
+FORMATS = CSV, XLSX, PARQUET
+
+_STOP = ORIGIN._replace(name="stop")
+_NUMBERS = "service_minutes", "demand"
+_USUAL_NAMES = {
+    "service_minutes": ("serviceminutes", "servicemin"),
+    "earliest": ("earliest", "windowstart"),
+    "latest": ("latest", "windowend"),
+    "demand": ("demand",),
+    "name": ("name", "customer", "client"),
+}
+
+
+class Request(NamedTuple):
+    source: Source
+    location_columns: str | None
+    by_stop: dict[str, str | None]
+    """By key of `_USUAL_NAMES`: a column, a value for all stops, or None for the usual column."""
+    keywords: dict[str, Any]
+    """The others of `Router.tour`."""
+
+
+class Planned(NamedTuple):
+    tour: Tour
+    cells: pa.Table
+    """The user's columns."""
+    matches: dict[str, pa.Array]
+
+
+def plan_tour(request: Request, setup: Setup) -> Planned:
+    setup.checked_format(FORMATS, request.source)
+    understand = partial(find_columns, end=_STOP, named=request.location_columns, is_alone=True)
+    with open_table(request.source, understand) as table:
+        chunk = _whole(table)
+        by_stop: dict[str, Any] = {
+            key: _values(chunk.cells, key, own) for key, own in request.by_stop.items()
+        }
+        with setup.started() as routing:
+            columns = routing.locator.checked(table, table.layout)
+            jobs.announce(_STOP, columns, table.schema.names)
+            located = routing.locator.locate(chunk, columns, _STOP)
+
+    places = located.locations
+    places = places if isinstance(places, list) else list(map(tuple, places.tolist()))
+    if names := by_stop.pop("name"):
+        places = [_named(place, name) for place, name in zip(places, names, strict=True)]
+    stops = pd.Series(places, range(1, len(places) + 1), object)  # errors count rows as people do
+    tour = routing.router.tour(stops, **by_stop, **request.keywords, **setup.changes)
+    return Planned(tour, chunk.cells.replace_schema_metadata(), located.matches)
+
+
+def write_stops(planned: Planned, setup: Setup) -> None:
+    frame, is_for_people = planned.tour.to_frame(), output_format(setup.output, FORMATS) != PARQUET
+    rows, added = frame["position"].to_numpy(), {}
+    for name, column in frame.drop(columns=["position", "label", "status", "reason"]).items():
+        if is_for_people and column.dtype.kind == "M":
+            column = column.dt.strftime("%Y-%m-%d %H:%M:%S")
+        elif is_for_people and column.dtype.kind == "f":
+            column = column.round(3)
+        added[name] = pa.array(column, from_pandas=True)
+    added |= jobs.verdicts(frame) | {name: own.take(rows) for name, own in planned.matches.items()}
+    block = [Part(appended(planned.cells.take(rows), added))]
+    write_table(setup.output, iter([block]), setup.delimiter)
+
+
+def _whole(table: Table[Columns]) -> Chunk:
+    parts: list[pa.Table] = []
+    faults: dict[int, InputError] = {}
+    for chunk in table.chunks(MAX_STOPS + 1):
+        faults |= {sum(map(len, parts)) + row: fault for row, fault in chunk.faults.items()}
+        parts.append(chunk.cells)
+        if sum(map(len, parts)) > MAX_STOPS:
+            raise InputError(f"A tour takes up to {MAX_STOPS:,} stops, and this table has more.")
+    return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
+
+
+def _values(cells: pa.Table, key: str, given: str | None) -> list[Any] | str | None:
+    """The cells of the column that is meant, or else the one value that was given."""
+    option, names = f"--{key.replace('_', '-')}", cells.column_names
+    found = _columns(names, key, given)
+    if len(found) > 1 and key != "name":
+        raise InputError(
+            f"Choose one of the columns {listed([names[c] for c in found])} with {option}."
+        )
+    if found:
+        notice(f"{key.replace('_', ' ').capitalize()}: {quoted(names[found[0]])}.")
+        return [_cell(key, text) for text in as_text(cells[found[0]]).to_pylist()]
+    if given is not None and (key == "name" or not given.strip()[:1].isdigit()):
+        raise InputError(f"{option} {quoted(given)} is none of the columns {listed(names)}.")
+    return _cell(key, given)
+
+
+def _columns(names: Sequence[str], key: str, given: str | None) -> list[int]:
+    if given is None:
+        return [c for c, name in enumerate(names) if "".join(words_of(name)) in _USUAL_NAMES[key]]
+    return [
+        c for c, name in enumerate(names) if name.strip().casefold() == given.strip().casefold()
+    ]
+
+
+def _cell(key: str, text: str | None) -> str | None:
+    """A comma before three digits may part thousands, so that is left to be refused."""
+    if text and key in _NUMBERS and not re.search(r",\d{3}\b", text):
+        return text.replace(",", ".")
+    return text
+
+
+def _named(location: Any, name: str | None) -> Any:
+    """With the user's name for it, which maps, GPX files and directions then show."""
+    if not (name and name.strip()) or isinstance(location, Exception):
+        return location
+    if isinstance(location, Place):
+        return dataclasses.replace(location, label=f"{name.strip()}, {label(location)}")
+    lat, lon = location
+    return Place(lat, lon, name.strip(), "coordinates")

@@ -1,0 +1,1 @@
+"""Stops put in a good order, and shared among vehicles. `planning` leads through the steps."""
