@@ -4,7 +4,7 @@ python -m benchmarks.tours FILE [FILE ...]
 
 The two routers give roads different speeds, so their durations cannot be compared. Both orders are
 therefore measured by one table: first ours, and then OSRM's, which its order was made for.
-Our cost is also set beside the least there is, which an integer program proves.
+The cost of small tours is also set beside the least there is, which an integer program proves.
 """
 
 import sys
@@ -18,7 +18,8 @@ from scipy import optimize, sparse
 from benchmarks.common import osrm_dataset, random_points, seconds
 from routing import Router
 
-SIZES, TOURS_PER_SIZE = (25, 50, 100), 10
+SIZES, TOURS_PER_SIZE = (25, 50, 100), 20
+LARGEST_PROVEN = 25  # a proof for 100 stops takes a minute
 
 
 def main(source: Path) -> None:
@@ -51,7 +52,9 @@ def compare(router: Router, peer: osrm.OSRM, size: int, seed: int) -> list[float
         round_trip_s(table_s, tour.order) / round_trip_s(table_s, theirs)
         for table_s in (router.matrix(stops).duration_s, peer_table_s(peer, stops))
     ]
-    shares.append(tour.cost / least_cost(router.matrix(stops).cost))
+    shares.append(
+        tour.cost / least_cost(router.matrix(stops).cost) if size <= LARGEST_PROVEN else np.nan
+    )
     return [*shares, between_s - began_s, ended_s - between_s]
 
 

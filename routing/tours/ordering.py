@@ -14,10 +14,14 @@ if TYPE_CHECKING:
 _MOST_EXACT_STOPS = 12  # between the ends
 
 # The search stops by its count and never by the clock, so a busy machine gives the same tour.
-_ITERATIONS_PER_STOP, _LEAST_ITERATIONS, _MOST_ITERATIONS = 25, 1000, 5000
-_HISTORY = 30  # of late acceptance. PyVRP's own suits searches that are a hundred times as long
+# Tuned on Porto, where several short searches come nearer to the optimum than one long one.
+_ITERATIONS, _MOST_SEARCHES = 5000, 8
+_ITERATIONS_PER_STOP, _LEAST_ITERATIONS = 10, 300  # of one search
+_HISTORY = 30  # of late acceptance
+_NEIGHBOURS = 15
 
 # PyVRP counts in whole numbers. Each of these outweighs the one before, and no sum overflows.
+_VEHICLE = 20  # so that of plans that cost the same but for rounding, the smaller fleet wins
 _DEAREST_TRIP = 10**7
 _PRIZE = 3 * _DEAREST_TRIP  # for serving a stop
 _PENALTY = 2 * _PRIZE  # for each tick too late, or unit too heavy
@@ -111,7 +115,7 @@ def _problem(
         locations=[pyvrp.Location(0, 0) for _ in cost],
         clients=clients,
         depots=[pyvrp.Depot(0), pyvrp.Depot(1)],
-        vehicle_types=[pyvrp.VehicleType(1, own, 0, 1, **shift) for own in capacities],  # type: ignore[arg-type]
+        vehicle_types=[pyvrp.VehicleType(1, own, 0, 1, _VEHICLE, **shift) for own in capacities],  # type: ignore[arg-type]
         distance_matrices=[distances],
         duration_matrices=[durations],
     )
@@ -139,19 +143,25 @@ def _whole_loads(demand: Array, capacities: Array) -> tuple[list[list[int]], lis
 
 def _solve(data: "pyvrp.ProblemData", seed: int) -> "pyvrp.Solution":
     import pyvrp
+    from pyvrp.search import NeighbourhoodParams
     from pyvrp.stop import MaxIterations
 
-    count = min(max(_LEAST_ITERATIONS, _ITERATIONS_PER_STOP * data.num_clients), _MOST_ITERATIONS)
+    length = min(max(_LEAST_ITERATIONS, _ITERATIONS_PER_STOP * data.num_clients), _ITERATIONS)
     params = pyvrp.SolveParams(
         ils=pyvrp.IteratedLocalSearchParams(history_length=_HISTORY),
         penalty=pyvrp.PenaltyParams(
-            solutions_between_updates=count + 1, min_penalty=_PENALTY, max_penalty=_PENALTY
+            solutions_between_updates=length + 1, min_penalty=_PENALTY, max_penalty=_PENALTY
         ),
+        neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOURS),
     )
     # To serve nobody breaks no limit, so a search that starts from that ends within them all.
     first = None if data.client(0).required else pyvrp.Solution(data, [])
-    stop = MaxIterations(count)
-    return pyvrp.solve(data, stop, seed, False, params=params, initial_solution=first).best
+    seeds = np.random.SeedSequence(seed).generate_state(min(_ITERATIONS // length, _MOST_SEARCHES))
+    results = (
+        pyvrp.solve(data, MaxIterations(length), own, False, params=params, initial_solution=first)
+        for own in seeds.tolist()
+    )
+    return min(results, key=pyvrp.Result.cost).best
 
 
 def _on_first_vehicles(visits: dict[int, list[int]], capacities: Array) -> dict[int, list[int]]:
