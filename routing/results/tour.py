@@ -214,7 +214,9 @@ class Tour:
         for own in self.unserved:
             if isinstance(point := self._ends.waypoint(own.position), Waypoint):
                 text = _as_page_text(f"{point.label} is left out. {own.reason}")
-                ring = folium.CircleMarker((point.lat, point.lon), 9, tooltip=text, color="#c00000")
+                ring = folium.CircleMarker(
+                    (point.lat, point.lon), 9, tooltip=text, color="#c00000", fill=True
+                )
                 ring.add_to(page)
         return page
 

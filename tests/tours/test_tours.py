@@ -130,7 +130,8 @@ def test_a_stop_on_a_cut_off_road_has_one_place_for_arriving_and_leaving(tmp_pat
 
 def test_a_banned_turn_at_a_stop_on_a_junction_is_named(tmp_path):
     ways = {"ab": "oneway=yes", "bc": "", "bd": "oneway=yes", "cd": "", "da": ""}
-    town = Drawing("a 1 b   c\n    2\n    d", ways, turns=["no_right_turn ab b bd"])
+    ways |= {"ce": "", "df": ""}  # dead ends to turn in
+    town = Drawing("a 1 b   c e\n    2\n    d\n    f", ways, turns=["no_right_turn ab b bd"])
     tour = town.router(tmp_path).tour([town["1"], Node(ord("b")), town["2"]], end="last")
     assert "through traffic may not" in tour.notices[0]
     assert (
