@@ -33,7 +33,7 @@ def main(source: Path) -> None:
     print(f"{'our CPU':>10}{'its CPU':>10}")
     for size in SIZES:
         rows = np.array([compare(router, peer, size, seed) for seed in range(TOURS_PER_SIZE)])
-        shares = "".join(f"{own.mean():9.3f}{own.max():7.3f}" for own in rows.T[:3])
+        shares = "".join(f"{own.mean():9.4f}{own.max():7.4f}" for own in rows.T[:3])
         times = "".join(f"{seconds(np.median(own)):>10}" for own in rows.T[3:])
         print(f"{size:5}{shares}{times}")
 
@@ -48,13 +48,13 @@ def compare(router: Router, peer: osrm.OSRM, size: int, seed: int) -> list[float
 
     assert sorted(tour.order) == list(range(size))
     theirs = np.argsort([point["waypoint_index"] for point in trip["waypoints"]])
+    matrix = router.matrix(stops)
     shares = [
-        round_trip_s(table_s, tour.order) / round_trip_s(table_s, theirs)
-        for table_s in (router.matrix(stops).duration_s, peer_table_s(peer, stops))
+        round_trip(table_s, tour.order) / round_trip(table_s, theirs)
+        for table_s in (matrix.duration_s, peer_table_s(peer, stops))
     ]
-    shares.append(
-        tour.cost / least_cost(router.matrix(stops).cost) if size <= LARGEST_PROVEN else np.nan
-    )
+    least = least_cost(matrix.cost) if size <= LARGEST_PROVEN else np.nan
+    shares.append(round_trip(matrix.cost, tour.order) / least)
     return [*shares, between_s - began_s, ended_s - between_s]
 
 
@@ -98,8 +98,8 @@ def lon_lat(points: np.ndarray) -> list[tuple[float, float]]:
     return [(lon, lat) for lat, lon in points.tolist()]
 
 
-def round_trip_s(table_s: np.ndarray, order: np.ndarray | list[int]) -> float:
-    return table_s[order, np.roll(order, -1)].sum()
+def round_trip(table: np.ndarray, order: np.ndarray | list[int]) -> float:
+    return table[order, np.roll(order, -1)].sum()
 
 
 if __name__ == "__main__":

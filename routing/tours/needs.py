@@ -95,15 +95,17 @@ def read_needs(stops: Any, count: int, wishes: Wishes) -> Needs:
     departure = None if wishes.depart_at is None else moment(wishes.depart_at)
 
     def by_stop(name: str, blank: float, read: Callable[[Any], float]) -> Array:
-        values = np.full(count + 1, blank, float)
-        for position, value in _each(name, getattr(wishes, name), stops, count, {start, end}):
+        given, values = getattr(wishes, name), np.full(count + 1, blank, float)
+        for position, value in _each(name, given, stops, count, {start, end}):
             try:
                 values[position] = read(value)
             except ValueError as error:
-                where = f"at position {position}"
-                if isinstance(stops, pd.DataFrame | pd.Series):
-                    where = f"in row {stops.index[position]}"
-                raise InputError(f"{name} is {quoted(value)} {where}. Give {error}.") from None
+                where, advice = f" at position {position}", str(error)
+                if value is given:
+                    where, advice = "", f"{error}, or the name of a column of the stops"
+                elif isinstance(stops, pd.DataFrame | pd.Series):
+                    where = f" in row {stops.index[position]}"
+                raise InputError(f"{name} is {quoted(value)}{where}. Give {advice}.") from None
         return values
 
     earliest_s = by_stop("earliest", -math.inf, lambda value: _after_s(value, departure))

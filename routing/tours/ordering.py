@@ -1,7 +1,7 @@
 """The cheapest order of some stops: exactly if they are few and ask for little, else by PyVRP."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -90,9 +90,9 @@ def _problem(
     import pyvrp
 
     has_route = np.isfinite(cost)
-    distances: Array = np.full(cost.shape, _NO_ROUTE)
+    distances: Any = np.full(cost.shape, _NO_ROUTE)
     distances[has_route] = np.rint(cost[has_route] * (_DEAREST_TRIP / (cost[has_route].max() or 1)))
-    durations = np.zeros_like(distances)
+    durations: Any = np.zeros_like(distances)
     stop_times: list[dict[str, int]] = [{} for _ in stops]
     shift: dict[str, int] = {}
     if duration_s is not None:

@@ -233,6 +233,7 @@ def test_a_graph_without_coordinates_and_with_one_way_arcs():
         ({"service_minutes": [1, 2]}, "each of the 3 stops"),
         ({"service_minutes": 1e300}, "within 7 days"),
         ({"demand": [0, "lots", 1]}, "'lots' at position 1"),
+        ({"demand": "kg"}, "name of a column"),
         ({"latest": "09:00"}, "depart_at"),
         ({"latest": 9, "depart_at": MONDAY}, "such as '09:30'"),
         ({"latest": "25:00", "depart_at": MONDAY}, "such as '09:30'"),
