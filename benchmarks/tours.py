@@ -5,6 +5,7 @@ python -m benchmarks.tours FILE [FILE ...]
 The two routers give roads different speeds, so their durations cannot be compared. Both orders are
 therefore measured by one table: first ours, and then OSRM's, which its order was made for.
 The cost of small tours is also set beside the least there is, which an integer program proves.
+That leaves out tours with a stop that moved: the table lets one enter and leave it at two places.
 """
 
 import sys
@@ -33,9 +34,13 @@ def main(source: Path) -> None:
     print(f"{'our CPU':>10}{'its CPU':>10}")
     for size in SIZES:
         rows = np.array([compare(router, peer, size, seed) for seed in range(TOURS_PER_SIZE)])
-        shares = "".join(f"{own.mean():9.4f}{own.max():7.4f}" for own in rows.T[:3])
+        shares = "".join(mean_and_worst(own[~np.isnan(own)]) for own in rows.T[:3])
         times = "".join(f"{seconds(np.median(own)):>10}" for own in rows.T[3:])
         print(f"{size:5}{shares}{times}")
+
+
+def mean_and_worst(shares: np.ndarray) -> str:
+    return f"{shares.mean():9.4f}{shares.max():7.4f}" if len(shares) else " " * 16
 
 
 def compare(router: Router, peer: osrm.OSRM, size: int, seed: int) -> list[float]:
@@ -53,7 +58,8 @@ def compare(router: Router, peer: osrm.OSRM, size: int, seed: int) -> list[float
         round_trip(table_s, tour.order) / round_trip(table_s, theirs)
         for table_s in (matrix.duration_s, peer_table_s(peer, stops))
     ]
-    least = least_cost(matrix.cost) if size <= LARGEST_PROVEN else np.nan
+    is_provable = size <= LARGEST_PROVEN and not any(stop.moved for stop in tour.route.waypoints)
+    least = least_cost(matrix.cost) if is_provable else np.nan
     shares.append(round_trip(matrix.cost, tour.order) / least)
     return [*shares, between_s - began_s, ended_s - between_s]
 
