@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from routing.results.route import Route
     from routing.results.steps import Step
     from routing.results.studies import Accessibility, Flows, NearestPlaces, SparseMatrix
+    from routing.results.tour import Tour
     from routing.router import Router
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "SparseMatrix",
     "Step",
     "StorageError",
+    "Tour",
     "Waypoint",
 ]
 
@@ -65,6 +67,7 @@ _MODULES = {
     "Route": "results.route",
     "Router": "router",
     "Step": "results.steps",
+    "Tour": "results.tour",
     **dict.fromkeys(["Accessibility", "Flows", "NearestPlaces", "SparseMatrix"], "results.studies"),
 }
 

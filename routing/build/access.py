@@ -36,7 +36,7 @@ def access_under(
     )
     is_shut = np.minimum(levels.edges[::2], levels.edges[1::2]) == CLOSED
     flags = edges.flags | is_fragment * np.uint16(FRAGMENT) | is_shut * np.uint16(SHUT)
-    return Access(levels.edges, flags, penalties, cut_off.astype(np.int8))
+    return Access(levels.edges, edges.is_pushed, flags, penalties, cut_off.astype(np.int8))
 
 
 def arc_penalties(turns: Turns, levels: Levels) -> Array:

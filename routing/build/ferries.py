@@ -15,6 +15,7 @@ from routing.search.graph import components
 
 # A river ferry has the profile's speed, and one that goes to sea is quicker.
 _SHORT_M, _LONG_M, _SEA_KPH = 2000, 30_000, 28
+_LONG_S, _DRIFTING_KPH = 3 * 3600, 1
 _WAITS_S = 60, 1800  # without an `interval`, half the crossing, but between these
 _LONGEST_WAIT_S = 3600  # whoever takes a rarer ferry knows its timetable
 
@@ -46,6 +47,8 @@ def time_crossings(
 
     rows = np.flatnonzero(is_ferry)
     crossing_m, duration_s, interval_s = crossing_m[rows], duration_s[rows], interval_s[rows]
+    # Hours for a short crossing are minutes and seconds.
+    duration_s[(duration_s >= _LONG_S) & (3.6 * crossing_m < _DRIFTING_KPH * duration_s)] /= 60
     usual_kph = rules["kph"][rows].max(axis=1, initial=0)
     kph = usual_kph + np.interp(crossing_m, (_SHORT_M, _LONG_M), (0, 1)) * np.maximum(
         _SEA_KPH - usual_kph, 0

@@ -10,7 +10,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.osm import nodes, reader, rules
 from routing.osm.access import CLOSED, TagDict
-from routing.osm.conditions import Conditional, Judge, has_conditions
+from routing.osm.conditions import OPENING_KEYS, Conditional, Judge, Passing, has_conditions
 from routing.osm.profiles import Profile
 from routing.search.graph import NONE
 
@@ -36,27 +36,26 @@ _UNREADABLE = "conditions that cannot be read, and count as in force"
 
 
 class _Verdict(NamedTuple):
-    levels: list[int]
-    speeds_kph: list[float]
+    passings: list[Passing]
     timed_rule: int
     is_unreadable: bool
     """Whether a condition that matters could not be read."""
 
 
 def way_judge(profile: Profile) -> Judge:
-    def judge(tags: TagDict) -> tuple[tuple[int, ...], tuple[float, ...]]:
+    def judge(tags: TagDict) -> list[Passing]:
         rule = rules.judge_way(profile, tags)
-        return rule.levels, rule.speeds_kph
+        return list(map(Passing, rule.levels, rule.speeds_kph, rule.is_pushed))
 
     return judge
 
 
 def gate_judge(profile: Profile) -> Judge:
-    """Its one direction has the speed 1 if it can be passed."""
+    """Both its directions have the speed 1 if it can be passed."""
 
-    def judge(tags: TagDict) -> tuple[tuple[int, ...], tuple[float, ...]]:
+    def judge(tags: TagDict) -> list[Passing]:
         level = nodes.judge_node(profile, tags).level
-        return (level,), (float(level != CLOSED),)
+        return [Passing(level, float(level != CLOSED))] * 2
 
     return judge
 
@@ -70,12 +69,13 @@ class Judging:
 
     def ways(self, ways: reader.Ways) -> tuple[Array, tuple[Array, list[str]]]:
         """Each way's rule, and its road class."""
-        tag_set, tag_sets = ways.tags.distinct(rules.way_key_matters(self.profile))
+        matters = rules.way_key_matters(self.profile)
+        tag_set, tag_sets = ways.tags.distinct(lambda key: matters(key) or key in OPENING_KEYS)
         judged = self._each(self._way, tag_set, tag_sets, WAY_RULE)
         return judged, (tag_set, [rules.road_class(tags) for tags in tag_sets])
 
     def nodes(self, found: reader.Nodes) -> Array:
-        stems = nodes.node_key_stems(self.profile)
+        stems = {*nodes.node_key_stems(self.profile), *OPENING_KEYS}
         tag_set, tag_sets = found.tags.distinct(lambda key: key.partition(":")[0] in stems)
         return self._each(self._node, tag_set, tag_sets, NODE_RULE)
 
@@ -84,9 +84,9 @@ class Judging:
         key = frozenset(tags.items())
         if key not in self._gates:
             self._gates[key] = self._verdict(gate_judge(self.profile), tags)
-        (level,), _, timed_rule, is_unreadable = self._gates[key]
+        passings, timed_rule, is_unreadable = self._gates[key]
         self.skipped[_UNREADABLE] += count * is_unreadable
-        return level, timed_rule
+        return passings[0].level, timed_rule
 
     def _each(
         self,
@@ -102,14 +102,17 @@ class Judging:
         judge = partial(rules.judge_way, self.profile)
         if not has_conditions(tags):
             return *judge(tags), NONE
-        levels, speeds_kph, timed_rule, is_unreadable = self._verdict(way_judge(self.profile), tags)
+        passings, timed_rule, is_unreadable = self._verdict(way_judge(self.profile), tags)
         self.skipped[_UNREADABLE] += count * is_unreadable
         # What kind of road it is can be told only while it is open.
         conditional = Conditional(self.profile, tags)
         moments = ([], *([time] for time in conditional.times), conditional.times)
         found = (judge(conditional.tags(times, for_trip_ends=True)) for times in moments)
         usual = next((rule for rule in found if any(rule.speeds_kph)), rules.WayRule())
-        return *usual._replace(levels=tuple(levels), speeds_kph=tuple(speeds_kph)), timed_rule
+        levels, speeds_kph, is_pushed = zip(*passings, strict=True)
+        return *usual._replace(
+            levels=levels, speeds_kph=speeds_kph, is_pushed=is_pushed
+        ), timed_rule
 
     def _node(self, tags: TagDict, count: int) -> tuple[object, ...]:
         rule = nodes.judge_node(self.profile, tags)
@@ -118,7 +121,7 @@ class Judging:
 
     def _verdict(self, judge: Judge, tags: TagDict) -> _Verdict:
         conditional = Conditional(self.profile, tags)
-        levels, speeds_kph = conditional.at_any_time(judge)
+        passings = conditional.at_any_time(judge)
         is_unreadable = conditional.is_unreadable and judge(conditional.tags([])) != judge(
             conditional.tags([], unreadable=True)
         )
@@ -127,6 +130,6 @@ class Judging:
         if all(
             conditional.verdict(judge, times) == usual for times in (*moments, conditional.times)
         ):
-            return _Verdict(levels, speeds_kph, NONE, is_unreadable)
+            return _Verdict(passings, NONE, is_unreadable)
         self.timed_rules.append(dict(tags))
-        return _Verdict(levels, speeds_kph, len(self.timed_rules) - 1, is_unreadable)
+        return _Verdict(passings, len(self.timed_rules) - 1, is_unreadable)

@@ -18,6 +18,7 @@ from routing.cli import (
     prepare,
     route,
     serve,
+    tour,
 )
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError, ServiceError, StorageError
@@ -46,6 +47,7 @@ for command in (
     matrix.matrix,
     isochrone.isochrone,
     match.match,
+    tour.tour,
     serve.serve,
 ):
     app.command()(command)

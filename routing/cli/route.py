@@ -17,6 +17,7 @@ from routing.cli.options import (
     with_option_groups,
 )
 from routing.cli.output import distance, duration, say, say_json, waypoint
+from routing.errors import InputError
 from routing.osm.profiles import Profile
 from routing.progress import notice
 from routing.results.gis_files import feature_driver
@@ -57,6 +58,9 @@ def route(
             "For study: bfs, dfs, greedy, weighted, beam.",
         ),
     ] = "auto",
+    alternatives: Annotated[
+        int, Option(metavar="N", min=0, max=7, help="Also find up to N other routes.")
+    ] = 0,
     bound_weight: BoundWeight = None,
     beam_width: BeamWidth = None,
     map_file: MapFile = None,
@@ -71,30 +75,65 @@ def route(
     if output:
         feature_driver(output)
     start, end = Approach(origin, heading), Approach(target, final_heading, side=side)
-    found = data.load().route(
-        start,
-        end,
-        algorithm,
-        via=[Approach(point, side=side) for point in via or ()],
-        turn_at_via=turn_at_via,
-        trace=map_file is not None,
-        bound_weight=bound_weight,
-        beam_width=beam_width,
-        **changes.keywords(),
-    )
-    _work_out_steps(found)
-    for message in found.notices:
+    if alternatives and (via or algorithm != "auto"):
+        raise InputError("--alternatives goes with neither --via nor --algorithm.")
+    router = data.load()
+    if alternatives:
+        routes = router.alternatives(start, end, 1 + alternatives, **changes.keywords())
+        if len(routes) == 1:
+            notice("No other route is both different enough and nearly as good.")
+    else:
+        found = router.route(
+            start,
+            end,
+            algorithm,
+            via=[Approach(point, side=side) for point in via or ()],
+            turn_at_via=turn_at_via,
+            trace=map_file is not None,
+            bound_weight=bound_weight,
+            beam_width=beam_width,
+            **changes.keywords(),
+        )
+        routes = [found]
+    for own in routes:
+        _work_out_steps(own)
+    for message in routes[0].notices:
         notice(message)
+    titled = {
+        f"Alternative {number}" if number else "Best": own for number, own in enumerate(routes)
+    }
+    _write(titled, output, map_file, tiles)
+    if json:
+        others = {"alternatives": [own.to_dict() for own in routes[1:]]} if alternatives else {}
+        say_json(routes[0].to_dict() | others)
+        return
+    say(*_summary(routes[0]), "", *_directions(routes[0]))
+    for title, own in list(titled.items())[1:]:
+        say(
+            "",
+            f"{title}: {distance(own.distance_m)}, {duration(own.duration_s)}",
+            *_directions(own),
+        )
+
+
+def _write(
+    titled: dict[str, "Route"], output: Path | None, map_file: Path | None, tiles: bool
+) -> None:
+    from routing.results.route import save_routes
+
     if output:
-        found.save(output)
+        save_routes(list(titled.values()), output)
         notice(f"Wrote {output}.")
     if map_file:
-        found.map(tiles=tiles).save(map_file)
+        from routing.maps import comparison_map
+
+        page = (
+            comparison_map(titled, tiles=tiles)
+            if len(titled) > 1
+            else titled["Best"].map(tiles=tiles)
+        )
+        page.save(map_file)
         notice(f"Wrote {map_file}.")
-    if json:
-        say_json(found.to_dict())
-    else:
-        say(*_summary(found), "", *_directions(found))
 
 
 def _work_out_steps(found: "Route") -> None:

@@ -195,7 +195,8 @@ class Access(NamedTuple):
     """What may be used at one time, or by a trip without a time."""
 
     level: Int8s
-    """By directed edge."""
+    """By directed edge, like `is_pushed`."""
+    is_pushed: Bools
     flags: UInt16s
     """By edge: those of `Edges`, with FRAGMENT and SHUT."""
     penalties: Int8s

@@ -44,6 +44,7 @@ KERB, OPPOSITE = 1, -1
 BOTH_WAYS = 3
 
 ON_THE_SPOT_M = 0.05  # a few times the precision of OSM's coordinates
+EVEN_SHUT = SHUT
 NO_EDGES = np.zeros(0, np.int32)
 
 _INSIDE_M = 0.01
@@ -123,7 +124,8 @@ def snap_within(
 ) -> bool:
     """Put a snap on the nearest edge that suits, or leave it as it is if there is none.
 
-    `flags` are by edge. With a `street_key` other than 0, only that street suits. No edge that
+    `flags` are by edge. One that is SHUT is shunned unless `shunned_flags` has EVEN_SHUT.
+    With a `street_key` other than 0, only that street suits. No edge that
     is `taken` does, and no part of one where the snap's wishes bar both directions.
     """
     tree, shapes = network.tree, network.shapes
@@ -233,7 +235,7 @@ def _suits(
         if taken[index] == edge:
             return False
     return bool(
-        flags[edge] & (shunned | SHUT) == 0
+        flags[edge] & (shunned ^ SHUT) == 0
         and (street_key == 0 or network.edges.street_key[edge] == street_key)
     )
 

@@ -19,7 +19,7 @@ AVOIDED = 1 << 15
 _WEIGHT_PER_COST = 1000.0  # milliseconds or millimetres
 _PENALTIES = {"time": 10 * 3600, "distance": 100_000}  # more than any sensible detour
 _MOST_PENALTIES = 1000  # on one path
-_PUSHING = {"s": 2, "m": 4}  # so that a bicycle is pushed only to save a real detour
+PUSHING = {"s": 2, "m": 4}  # so that a bicycle is pushed only to save a real detour
 _UNITS = {"time": "s", "travel_time": "s", "distance": "m", "length": "m"}
 
 
@@ -127,7 +127,7 @@ def _with_preferences(network: Network, plain: Array, unit: str) -> Array:
     """What directed edges cost, given their durations ("s") or lengths ("m")."""
     traits, edges = network.ways.traits, network.edges
     costs = plain * traits["shunning"].astype(float).round(3)[edges.way].repeat(2)
-    costs[edges.is_pushed] *= _PUSHING.get(unit, 1)
+    costs[edges.is_pushed] *= PUSHING.get(unit, 1)
     if unit == "s" and (traits["stress"] != 1).any():
         # By the metre, or a slow climb beside traffic would make any goat track seem better.
         stress = (traits["stress"].astype(float).round(3) - 1)[edges.way].repeat(2)

@@ -14,7 +14,8 @@ LEVELS = {
     word: level
     for level, words in {
         OPEN: "yes designated permissive official public discouraged dismount optional_sidepath",
-        DESTINATION: "destination customers customer delivery residents visitors use_sidepath",
+        DESTINATION: "destination customers customer delivery residents visitors local "
+        "use_sidepath",
         PRIVATE: "private permit employees",
         CLOSED: "no none restricted agricultural forestry emergency military psv bus taxi hov",
     }.items()
@@ -28,8 +29,10 @@ LIMITS = {
     "maxlength": ("length_m", values.length_m),
     "maxweight": ("weight_t", values.weight_t),
     "maxweightrating": ("weight_t", values.weight_t),
+    "maxgcweight": ("weight_t", values.weight_t),
     "maxaxleload": ("axle_load_t", values.weight_t),
 }
+_HEAVY_T = 3.5
 
 
 def tidy(tags: TagDict) -> dict[str, str]:
@@ -64,13 +67,18 @@ def level_for_vehicle(profile: Profile, tags: TagDict, direction: str = "") -> i
         (LEVELS[profile.access_by_tag[tag]] for tag in entries(profile.access_by_tag, tags)),
         default=OPEN,
     )
-    if "hgv" in profile.access_keys and "hgv" not in tags:  # where no car may go, no lorry may
-        level = max(level, level_by(tags, ["motorcar"], OPEN))
+    if "hgv" in profile.access_keys and "hgv" not in tags:  # where no car or van may go
+        level = max(level, level_by(tags, ["goods", "motorcar"], OPEN))
+    if (profile.weight_t or 0) > _HEAVY_T and "hgv" not in profile.access_keys:
+        level = max(level, level_by(tags, ["hgv"], OPEN))
     for key in {key.partition(":")[0] for key in tags} & LIMITS.keys():
         setting, read = LIMITS[key]
         size = getattr(profile, setting)
-        signed = (f"{key}:{own}" for own in (profile.access_keys[0], direction))
+        signed = (f"{key}:{own}" for own in (profile.access_keys[0], direction, "legal"))
         legal = next((tags[own] for own in (*signed, key) if own in tags), "")
+        lanes = tags.get(f"{key}:lanes:{direction}", tags.get(f"{key}:lanes", "")).split("|")
+        if size and size > max(read(lane) or size for lane in lanes):
+            return CLOSED
         if size and size > (read(tags.get(f"{key}:physical", "")) or size):
             return CLOSED
         if size and size > (read(legal) or size):

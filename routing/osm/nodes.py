@@ -44,7 +44,7 @@ def node_keys(profile: Profile) -> list[str]:
 
 def node_key_stems(profile: Profile) -> frozenset[str]:
     """The keys that matter, less whatever follows a colon."""
-    return frozenset([*node_keys(profile), *_DETAILS, "motorcar"])
+    return frozenset([*node_keys(profile), *_DETAILS, "motorcar", "goods", "hgv"])
 
 
 def judge_node(profile: Profile, tags: TagDict) -> NodeRule:

@@ -55,7 +55,7 @@ _MOST_ABOVE_CLASS_SPEED = 2  # a limit of 100 on a back lane does not make it a 
 _WAY_KEYS = frozenset([
     *WAY_TAGS, *LIMITS, *_SURFACE_KEYS, "access", "oneway", "junction", "maxspeed", "duration",
     "interval", "ferry", "area", "sac_scale", "conveying", "bridge", "motorroad", "expressway",
-    "toll", "tunnel", "foot", "bicycle", "motorcar", "hov", "driving_side",
+    "toll", "tunnel", "foot", "bicycle", "motorcar", "goods", "hgv", "hov", "driving_side",
 ])
 # fmt: on
 

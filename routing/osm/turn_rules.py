@@ -11,7 +11,13 @@ _NO_RESTRICTION = ("none", "give_way", "stop")
 
 
 def restriction_types(profile: Profile) -> list[str]:
-    return [RESTRICTION, *(f"{RESTRICTION}:{key}" for key in profile.access_keys)]
+    return [RESTRICTION, *(f"{RESTRICTION}:{key}" for key in _bound_by(profile))]
+
+
+def _bound_by(profile: Profile) -> list[str]:
+    """A turn that is banned for cars is banned for lorries."""
+    first, *others = profile.access_keys
+    return [first, *["motorcar"] * (first == "hgv"), *others]
 
 
 def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
@@ -22,7 +28,7 @@ def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
     plain = tidy(tags)
     if set(words(plain.get("except", ""))) & set(profile.access_keys):
         return {}
-    keys = [f"restriction:{key}" for key in profile.access_keys]
+    keys = [f"restriction:{key}" for key in _bound_by(profile)]
     if plain["type"] in keys or (plain["type"] == "restriction" and profile.is_vehicle):
         keys.append("restriction")
     if not any(key.startswith("restriction") for key in tags):
@@ -49,10 +55,11 @@ def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
 
 
 def _old_style_time(tags: TagDict) -> str:
-    """From `day_on`, `hour_on` and their like, which may list several hours."""
+    """From `day_on`, `hour_on`, `time` and their like, which may list several hours."""
     days = "-".join(tags[key].strip()[:2].title() for key in ("day_on", "day_off") if key in tags)
     ends = (tags.get(key, "").split(";") for key in ("hour_on", "hour_off"))
     hours = ",".join(
         f"{on.strip()}-{off.strip()}" for on, off in zip(*ends, strict=False) if on or off
     )
+    hours = hours or tags.get("time", "")
     return f"({days} {hours})" if days or hours else ""

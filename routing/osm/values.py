@@ -44,6 +44,7 @@ _AMOUNT = re.compile(r"(\d{1,6}(?:\.\d{1,9})?)\s*([a-z]*)", re.ASCII)
 _AMOUNTS = re.compile(rf"{_AMOUNT.pattern}(?:[\s-]*{_AMOUNT.pattern})?", re.ASCII)
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}\s*(?:kg|lb))")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_BELOW_DEFAULT = "3.9 m"  # too low for some vehicles that are legal, which are up to 4 m high
 _MAX_CHARACTERS = 255  # OSM allows no longer value
 
 _SLOPE = re.compile(r"([+-]?\d{1,3}(?:\.\d{1,9})?)\s*([%°]?)")
@@ -51,6 +52,9 @@ _USUAL_SLOPES = {"up": 0.06, "down": -0.06}
 
 _CLOCK_TIME = re.compile(r"(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?", re.ASCII)
 _ISO_TIME = re.compile(r"p(?:(\d{1,2})d)?t?(?:(\d{1,3})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?", re.ASCII)
+_HOURS = re.compile(
+    r"(\d{1,3}(?:\.\d{1,9})?)\s*h(?:ours?|rs?)?\s*(?:(\d\d?)\s*(?:min|m)?)?", re.ASCII
+)
 _MINUTES = re.compile(r"(\d{1,4}(?:\.\d{1,9})?)\s*(?:min|mins|minutes)?", re.ASCII)
 
 
@@ -75,6 +79,7 @@ def _one_limit_kph(text: str) -> float:
 
 def length_m(text: str) -> float | None:
     """A `maxheight`, `maxwidth` or `maxlength` value. Of a list, the lowest counts."""
+    text = text.replace("below_default", _BELOW_DEFAULT)
     for mark, unit in _FEET_AND_INCH_MARKS.items():
         text = text.replace(mark, unit)
     return _least(text, _METRES_PER_UNIT)
@@ -114,6 +119,7 @@ def duration_s(text: str) -> float | None:
     for pattern, units_s in (
         (_CLOCK_TIME, (3600, 60, 1)),
         (_ISO_TIME, (86400, 3600, 60, 1)),
+        (_HOURS, (3600, 60)),
         (_MINUTES, (60,)),
     ):
         if match := pattern.fullmatch(text):

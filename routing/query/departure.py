@@ -60,7 +60,10 @@ def lawful(
         rows = rules.within(_PATIENCE_S)
     levels = rows.min(axis=0)
     while True:
-        answer = search(rules.under(levels))
+        try:
+            answer = search(rules.under(levels))
+        except NoRouteError as error:
+            raise NoRouteError(f"{error} Or a timed ban is in the way: try another time.") from None
         met = rules.timetable.levels_met(rules.phases, passage(answer))
         if (met <= levels).all():
             return answer

@@ -11,9 +11,9 @@ import numpy as np
 from routing.arrays import Array
 from routing.jit import helper, inline, kernel, signed
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, share_of
-from routing.network.spatial import BOTH_WAYS, ON_THE_SPOT_M, snap_within
+from routing.network.spatial import BOTH_WAYS, EVEN_SHUT, ON_THE_SPOT_M, snap_within
 from routing.network.weights import AVOIDED, Weights
-from routing.osm.rules import BRIDGE, FERRY, FRAGMENT, MOTORWAY, TUNNEL
+from routing.osm.rules import BRIDGE, FERRY, FRAGMENT, MOTORWAY, SHUT, TUNNEL
 from routing.query.scratch import Scratch
 from routing.query.seeds import direct_way, seed
 from routing.search.bounds import BACKWARD, FORWARD
@@ -148,9 +148,12 @@ def _place(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) 
     network, avoided = scratch.network, signed(AVOIDED)
     snap.edge = snap.junction = NONE
     snap.moved_off = snap.cut_off = 0
-    if not snap_to_best(scratch, weights.access.flags, snap, limit_m, signed(0), scratch.arcs[:0]):
+    if not snap_to_best(
+        scratch, weights.access.flags, snap, limit_m, signed(EVEN_SHUT), scratch.arcs[:0]
+    ):
         return
-    if weights.access.flags[snap.edge] & avoided:
+    passed_over = weights.access.flags[snap.edge] & (AVOIDED | SHUT)
+    if passed_over:
         snap.edge = snap.junction = NONE
         lat, lon = snap.road_lat, snap.road_lon
         if not snap_to_best(
@@ -158,7 +161,7 @@ def _place(scratch: Scratch, weights: Weights, snap: np.record, limit_m: float) 
         ):
             return
         if abs(snap.road_lat - lat) + abs(snap.road_lon - lon) > 1e-7:  # or it was on a junction
-            snap.moved_off = AVOIDED
+            snap.moved_off = passed_over
     if weights.access.flags[snap.edge] & FRAGMENT:
         snap.cut_off = NO_WAY_OUT | NO_WAY_IN
         for side in range(2):

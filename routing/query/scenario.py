@@ -65,8 +65,11 @@ class Scenario:
         self._recent: dict[Hashable, Scenario] = {}
         self._lock = threading.Lock()
         source = engine.source.path if engine.source else None
+        network, is_pushed = engine.network, weights.access.is_pushed
+        if network.about.timed_rules and not np.array_equal(is_pushed, network.edges.is_pushed):
+            network = pinned(network._replace(edges=network.edges._replace(is_pushed=is_pushed)))
         self.basis = Basis(
-            engine.network,
+            network,
             engine.nodes,
             weights.metric,
             weights.per_cost,

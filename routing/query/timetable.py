@@ -17,13 +17,15 @@ from routing.changes.index import require_tags
 from routing.errors import InputError, quoted
 from routing.network.model import Network, summable
 from routing.network.spatial import bounds_deg
-from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
-from routing.osm.conditions import Conditional, periods
+from routing.network.weights import AVOIDED, PUSHING, Weights, edge_costs, weigh_like
+from routing.osm.conditions import Conditional, Passing
 from routing.osm.profiles import Profile
+from routing.osm.times import periods
 from routing.search.graph import NONE
 
 _LOOK_AHEAD = timedelta(days=7)  # no trip is longer
 _REMEMBERED = 64
+_PASSING = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
 
 
 def moment(value: Any) -> datetime:
@@ -81,12 +83,12 @@ class Timetable:
             network.controls.gate_rule[self._gates],
             turns.timed_arc_rule,
         )
-        # Each rule has two verdicts, of which gates and turns use the first.
+        # Each rule has a verdict for either direction.
         self._verdict = 2 * np.concatenate(rules).astype(np.int64)
         self._verdict[: len(self._edges)] += self._edges & 1
         self._rules_of_ways = set(rules[0].tolist())
         self._phases: dict[datetime, Phases] = {}
-        self._verdicts: dict[frozenset[str], tuple[Array, Array]] = {}
+        self._verdicts: dict[frozenset[str], Array] = {}
 
     def __len__(self) -> int:
         return len(self._verdict)
@@ -100,17 +102,10 @@ class Timetable:
                 for own in {own for rule in self._conditionals for own in rule.times}
                 for since, until in periods(own, place, departure, departure + _LOOK_AHEAD)
             ]
-            starts_s = sorted(
-                {
-                    0.0,
-                    *(
-                        at
-                        for span in spans_s
-                        for at in span[:2]
-                        if 0 < at < _LOOK_AHEAD.total_seconds()
-                    ),
-                }
-            )
+            changes_s = {
+                at for span in spans_s for at in span[:2] if 0 < at < _LOOK_AHEAD.total_seconds()
+            }
+            starts_s = [0.0, *sorted(changes_s)]
             holding = [frozenset(own for a, b, own in spans_s if a <= at < b) for at in starts_s]
             known = _remember(self._phases, departure, Phases(np.array(starts_s), holding))
         return known
@@ -123,12 +118,12 @@ class Timetable:
 
     def key(self, holding: frozenset[str]) -> bytes:
         """The same for all moments that have the same weights."""
-        return b"".join(column.tobytes() for column in self._judged(holding))
+        return self._judged(holding).tobytes()
 
     def levels_within(self, phases: Phases, duration_s: float) -> Array:
         """A row of `levels` for each phase that begins so soon."""
         count = phases.start_s.searchsorted(duration_s, "right")
-        return np.array([self._judged(holding)[0] for holding in phases.holding[:count]])
+        return np.array([self._judged(holding)["level"] for holding in phases.holding[:count]])
 
     def levels_met(self, phases: Phases, passage: Passage) -> Array:
         """By element: the strictest level that it has while it is passed, or else 0."""
@@ -169,13 +164,13 @@ class Timetable:
 
     def weights_at(self, old: Weights, holding: frozenset[str]) -> Weights:
         """As if it stayed that time. A speed that the user has changed stays as it is."""
-        network, (levels, speeds_kph) = self._network, self._judged(holding)
-        spread = self._spread(network.edges.level, levels)
+        network, judged = self._network, self._judged(holding)
+        spread = self._spread(network.edges.level, judged["level"])
         spread = spread._replace(edges=with_pockets(network.edges, spread.edges, spread.gates))
         access = access_under(network.edges, network.turns, spread)
         access.flags[:] |= old.access.flags & AVOIDED
         edges, costs, duration_s = self._edges, edge_costs(old), old.duration_s.copy()
-        own_kph, usual_kph = speeds_kph[: len(edges)], self._usual_kph[: len(edges)]
+        own_kph, usual_kph = judged["kph"][: len(edges)], self._usual_kph[: len(edges)]
         changes = (
             (own_kph > 0)
             & (own_kph != usual_kph)
@@ -184,7 +179,10 @@ class Timetable:
         edges, factors = edges[changes], usual_kph[changes] / own_kph[changes]
         duration_s[edges] = summable((duration_s[edges] * factors).round(3))
         costs[edges] *= factors if old.unit == "s" else 1
-        return weigh_like(network, old, costs, duration_s, access)
+        is_pushed = network.edges.is_pushed.copy()
+        is_pushed[self._edges] = judged["is_pushed"][: len(self._edges)]
+        costs[is_pushed < network.edges.is_pushed] /= PUSHING[old.unit]
+        return weigh_like(network, old, costs, duration_s, access._replace(is_pushed=is_pushed))
 
     def weights_under(self, start: Weights, levels: Array) -> Weights:
         """For a trip that starts under some weights, and finds the elements at these levels."""
@@ -199,7 +197,7 @@ class Timetable:
         )
         return Levels(edges, gates, arcs)
 
-    def _judged(self, holding: frozenset[str]) -> tuple[Array, Array]:
+    def _judged(self, holding: frozenset[str]) -> Array:
         if (known := self._verdicts.get(holding)) is None:
             verdicts = (
                 own.verdict(judge, holding)
@@ -208,16 +206,13 @@ class Timetable:
             known = _remember(self._verdicts, holding, self._by_element(verdicts))
         return known
 
-    def _by_element(self, verdicts: Iterable[tuple[list[int], list[float]]]) -> tuple[Array, Array]:
-        table = np.array([((levels * 2)[:2], (kph * 2)[:2]) for levels, kph in verdicts])
-        return table[:, 0].ravel()[self._verdict].astype(np.int8), table[:, 1].ravel()[
-            self._verdict
-        ]
+    def _by_element(self, verdicts: Iterable[list[Passing]]) -> Array:
+        return np.array([own for both in verdicts for own in both], _PASSING).take(self._verdict)
 
     @cached_property
     def _usual_kph(self) -> Array:
         pairs = zip(self._conditionals, self._judges, strict=True)
-        return self._by_element(own.at_any_time(judge) for own, judge in pairs)[1]
+        return self._by_element(own.at_any_time(judge) for own, judge in pairs)["kph"]
 
     @cached_property
     def _profile(self) -> Profile:

@@ -14,20 +14,22 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def write_gpx(
-    waypoints: Sequence[Waypoint], coordinates: Array, heights_m: Array | None, path: FilePath
+    tracks: Sequence[tuple[Sequence[Waypoint], Array, Array | None]], path: FilePath
 ) -> None:
-    """`coordinates` are rows of lat, lon. GPX fixes the order of all elements."""
+    """Each track has its stops, rows of lat, lon, and perhaps heights. GPX fixes the order."""
     root = Element("gpx", version="1.1", creator="osm-routing", xmlns=_NAMESPACE)
-    for stop in waypoints:
-        _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)
-    track = SubElement(root, "trk")
-    _add_text(track, "name", f"{waypoints[0].label} to {waypoints[-1].label}")
-    _add_text(track, "src", OSM_CREDIT)
-    segment = SubElement(track, "trkseg")
-    for row, (lat, lon) in enumerate(coordinates.tolist()):
-        point = _add_point(segment, "trkpt", lat, lon)
-        if heights_m is not None:
-            _add_text(point, "ele", f"{heights_m[row]:.1f}")
+    for waypoints in dict.fromkeys(tuple(track[0]) for track in tracks):
+        for stop in waypoints:
+            _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)
+    for stops, coordinates, heights_m in tracks:
+        track = SubElement(root, "trk")
+        _add_text(track, "name", f"{stops[0].label} to {stops[-1].label}")
+        _add_text(track, "src", OSM_CREDIT)
+        segment = SubElement(track, "trkseg")
+        for row, (lat, lon) in enumerate(coordinates.tolist()):
+            point = _add_point(segment, "trkpt", lat, lon)
+            if heights_m is not None:
+                _add_text(point, "ele", f"{heights_m[row]:.1f}")
     indent(root)
     with replacing(path) as draft:
         ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)

@@ -300,14 +300,7 @@ class Route:
             InputError: The suffix is another, or the file cannot or must not be replaced.
             StorageError: The disk is full or failing.
         """
-        from routing.results.gis_files import feature_driver, write_features
-        from routing.results.gpx import write_gpx
-
-        self._basis.require_writable(path)
-        if feature_driver(path) == "GPX":
-            write_gpx(self.waypoints, self.coordinates, self.heights_m, path)
-        else:
-            write_features(self.to_geodataframe(), path)
+        save_routes([self], path)
 
     def map(self, *, tiles: bool = False) -> "folium.Map":
         """The route, and the search if it was traced. `tiles` shows OSM's map beneath."""
@@ -368,6 +361,22 @@ class Route:
     def _first_rows(self) -> list[int]:
         """The row of the coordinates at which each leg starts, and the last row."""
         return [0, *accumulate(leg.point_count - 1 for leg in self._legs)]
+
+
+def save_routes(routes: Sequence[Route], path: FilePath) -> None:
+    """As `Route.save`, for several in one file."""
+    from routing.results.gis_files import feature_driver, write_features
+    from routing.results.gpx import write_gpx
+
+    routes[0]._basis.require_writable(path)
+    if feature_driver(path) == "GPX":
+        write_gpx([(own.waypoints, own.coordinates, own.heights_m) for own in routes], path)
+    else:
+        import pandas as pd
+
+        write_features(
+            pd.concat([own.to_geodataframe() for own in routes], ignore_index=True), path
+        )
 
 
 def _without_nan(value: Any) -> Any:

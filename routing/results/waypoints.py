@@ -6,7 +6,7 @@ import numpy as np
 
 from routing.approach import Approach
 from routing.errors import quoted
-from routing.osm.rules import FRAGMENT
+from routing.osm.rules import FRAGMENT, SHUT
 from routing.place import Node, Place, Waypoint
 from routing.results.basis import Basis
 from routing.search.graph import NONE
@@ -43,6 +43,8 @@ def waypoint(basis: Basis, location: Resolved, snap: np.void) -> Waypoint:
     )
     if moved_off:
         cause = "is avoided, so the trip uses another"
+        if moved_off & SHUT:
+            cause = "is closed at some times, so the trip uses another"
         if moved_off & FRAGMENT:
             cause = "is cut off from the others, so the trip uses the main network"
         notice = f"The road nearest to {name} {cause}, {distance_m:.0f} m away."

@@ -26,8 +26,9 @@ _MOST_POINTS = {
     "match": limits.MAX_ROUTE_POINTS,
     "table": limits.MAX_TABLE_POINTS,
     "nearest": limits.MAX_TABLE_POINTS,
+    "trip": limits.MAX_TRIP_POINTS,
 }
-_ABSENT_SERVICES = ("trip", "tile")
+_ABSENT_SERVICES = ("tile",)
 _EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources", "nodes")
 _TABLE_ANNOTATIONS = ("duration", "distance")
@@ -67,10 +68,14 @@ class Query:
     fallback_coordinate: str = "input"
     scale_factor: float = 1
 
+    alternatives: int = 0
     number: int = 1
 
     given: dict[str, str] = field(default_factory=dict, compare=False)
     """The text of each option, for a service that reads some itself."""
+    roundtrip: bool = True
+    source: str = "any"
+    destination: str = "any"
 
 
 def parse(url: str, body: bytes | None = None) -> Query:
@@ -267,10 +272,12 @@ def _table_annotations(text: str, _: int) -> Sequence[str]:
     return _names_among(_TABLE_ANNOTATIONS, text)
 
 
-def _alternatives(text: str, _: int) -> None:
-    """Alternatives are never promised, so one route is a full answer."""
-    if text not in ("true", "false") and int(text) < 0:
+def _alternatives(text: str, _: int) -> int:
+    count = {"true": 1, "false": 0}[text] if text.isalpha() else int(text)
+    if count < 0:
         raise ValueError(text)
+    _require_at_most(limits.MAX_ALTERNATIVES, count, "alternatives")
+    return count
 
 
 def _indexes(text: str, count: int) -> list[int]:
@@ -337,4 +344,13 @@ _READERS["match"] = {
     },
     # osrm_match.py reads these from `Query.given`.
     **dict.fromkeys(("gaps", "tidy", "timestamps", "waypoints"), lambda *_: None),
+}
+_READERS["trip"] = {
+    **_SHARED,
+    **{
+        name: _READERS["route"][name] for name in ("annotations", "geometries", "overview", "steps")
+    },
+    "destination": _choice("any", "last"),
+    "roundtrip": _FLAG,
+    "source": _choice("any", "first"),
 }

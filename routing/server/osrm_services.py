@@ -6,10 +6,11 @@ from routing import sphere
 from routing.arrays import Array
 from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
+from routing.results.route import Route
 from routing.router import Router
+from routing.server.osrm_match import match
 from routing.server.osrm_nodes import nodes_around
 from routing.server.osrm_points import Coordinates
-from routing.server.osrm_match import match
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import route_object
 from routing.server.replies import Json, RefusalError
@@ -23,14 +24,7 @@ def route(router: Router, query: Query) -> Json:
             "NotImplemented", f"The {router.profile} profile does not support continue_straight."
         )
     try:
-        found = router.route(
-            points[0],
-            points[-1],
-            via=tuple(points[1:-1]),
-            turn_at_via=query.continue_straight is False,
-            max_snap_m=coordinates.limit_m,
-            connectors=False,
-        )
+        found, *others = _routes(router, query, coordinates)
     except OffNetworkError:
         coordinates.require_roads()
         raise
@@ -39,10 +33,30 @@ def route(router: Router, query: Query) -> Json:
         waypoints = [waypoints[index] for index in query.waypoints]
         found = found.stopping_at(query.waypoints)
     reply: Json = {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
-    reply["routes"] = [route_object(found, query)]
-    if notices := found.notices:
-        reply["routes"][0]["notices"] = notices
+    reply["routes"] = [route_object(own, query) for own in (found, *others)]
+    for described, own in zip(reply["routes"], (found, *others), strict=True):
+        if notices := own.notices:
+            described["notices"] = notices
     return reply
+
+
+def _routes(router: Router, query: Query, coordinates: Coordinates) -> list[Route]:
+    (origin, *via, target), limit_m = coordinates.locations, coordinates.limit_m
+    if query.alternatives and not via:
+        return router.alternatives(
+            origin, target, 1 + query.alternatives, max_snap_m=limit_m, connectors=False
+        )
+    may_turn = query.continue_straight is False
+    return [
+        router.route(
+            origin,
+            target,
+            via=tuple(via),
+            turn_at_via=may_turn,
+            max_snap_m=limit_m,
+            connectors=False,
+        )
+    ]
 
 
 def table(router: Router, query: Query) -> Json:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from routing import InputError, NoRouteError, Router
+from routing.osm.times import read_time
 from tests.drawn import EXACT, Drawing
 from tests.roads.test_trip_ends import STEADY
 
@@ -90,7 +91,7 @@ def test_without_a_time_the_only_way_is_taken_and_said_to_be_restricted(tmp_path
     router, trip = drawing.router(tmp_path), (drawing["1"], drawing["2"])
     assert "closed at times" in router.route(*trip).notices[0]
     assert not router.route(*trip, depart_at="2027-03-01 20:00").notices
-    with pytest.raises(NoRouteError):
+    with pytest.raises(NoRouteError, match="timed ban"):
         router.route(*trip, depart_at=NOON, max_snap_m=10)
 
 
@@ -103,6 +104,38 @@ def test_changes_hold_at_any_time_and_a_saved_network_keeps_its_times(tmp_path):
     router.with_changes(speed_kph={bridge: 72}).save(tmp_path / "quick.routing")
     route = Router.from_file(tmp_path / "quick.routing").route(*TRIP, **night)
     assert route.duration_s == pytest.approx(30, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    {
+        "Mon-Fri 7.00–9.00": "Mo-Fr 07:00-09:00", "mo - fr 0700-0900": "Mo-Fr 07:00-09:00",
+        "Sunday 7-9": "Su 07:00-09:00", "1 Nov-30 April": "Nov 1-Apr 30",
+        '7h30-9h00 "school"': "07:30-09:00",
+        "2018-01-05 - 2018-03-01": "2018 Jan 05-2018 Mar 01",
+        "2018 Jan-2018 Mar": "2018 Jan 01-2018 Mar 31",
+        "2020-2024": "2020-2024", "sunset-sunrise": "sunset-sunrise",
+        '"market days"': None, "SH": None,
+    }.items(),
+)  # fmt: skip
+def test_times_are_read_as_they_were_meant(written, meant):
+    assert read_time(written) == meant
+
+
+def test_an_end_on_a_street_that_is_closed_then_moves_and_says_so(tmp_path):
+    middle = np.add(BRIDGE["a"], BRIDGE["b"]) / 2
+    router = BRIDGE.router(tmp_path)
+    assert not router.route(TRIP[0], middle).notices
+    assert "closed at some times" in router.route(TRIP[0], middle, depart_at=NOON).notices[0]
+
+
+def test_directions_push_a_bicycle_only_when_that_is_the_rule(tmp_path):
+    drawing = Drawing(
+        "a-b---c-d", {"ab": "", "bc": "bicycle:conditional='dismount @ 10:00-19:00'", "cd": ""}
+    )
+    router, trip = drawing.router(tmp_path, "bike"), (drawing["a"], drawing["d"])
+    for when, is_pushed in ((None, True), (NOON, True), ("2027-03-01 08:00", False)):
+        assert any(step.pushed for step in router.route(*trip, depart_at=when).steps) == is_pushed
 
 
 def test_a_condition_that_cannot_be_read_is_counted(tmp_path):

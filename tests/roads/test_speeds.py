@@ -26,7 +26,7 @@ def test_speed_limits(text, kph):
     ("text", "seconds"),
     {
         "20": 1200, "00:20": 1200, "1:05:30": 3930, "PT1H30M": 5400, "P1DT2H": 93600,
-        "15 min": 900, "0": None, "00:00": None, "soon": None, "P": None,
+        "15 min": 900, "1h30": 5400, "1 h": 3600, "0": None, "00:00": None, "soon": None, "P": None,
     }.items(),
 )  # fmt: skip
 def test_durations(text, seconds):
@@ -95,6 +95,7 @@ def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
         ("highway=footway bicycle=dismount", "bike", 4, 4),
         ("highway=steps", "foot", 2.5, 2.5),
         ("route=ferry duration=00:10", "foot", 3, 3),
+        ("route=ferry duration=10:00", "foot", 3, 3),
         ("route=ferry duration=junk", "car", 12, 12),
     ],
 )

@@ -294,3 +294,14 @@ def test_concurrent_requests_get_the_answers_of_single_ones(http):
     expected = [answer(http, url) for url in urls]
     with ThreadPoolExecutor(16) as threads:
         assert list(threads.map(lambda url: answer(http, url), urls)) == expected
+
+
+def test_alternatives_are_those_of_the_router(serve):
+    url, trip = serve(), [(60.1645, 24.9400), (60.1745, 24.9530)]
+    expected = Router.sample("foot").alternatives(*trip, connectors=False)
+    path = f"{url}/route/v1/foot/" + ";".join(f"{lon},{lat}" for lat, lon in trip)
+    for option, count in (("false", 1), ("true", 2), ("2", 3)):
+        routes = httpx.get(f"{path}?alternatives={option}", trust_env=False).json()["routes"]
+        lengths_m = [route.distance_m for route in expected[:count]]
+        assert [route["distance"] for route in routes] == pytest.approx(lengths_m, abs=0.1)
+    assert len(expected) == 3
