@@ -79,9 +79,14 @@ def accessibility(
         if len(columns.columns) == 1
         else [f"{name}_{limit}" for name in columns for limit in names]
     )
-    titles = [f"{name} within {limit} minutes" for name in columns for limit in names]
+    fading = "" if kind == _STEP else f", with {DECAYS[kind]} decay"
+    titles = [
+        (f"{str(name)[:1].upper()}{str(name)[1:]} within {limit} min{fading}", str(name))
+        for name in columns
+        for limit in names
+    ]
     table = pd.DataFrame(totals.reshape(len(starts), len(labels)), columns=labels)
-    return Accessibility.of(table, titles, starts.ends, starts.side.moved, origins)
+    return Accessibility.of(table, titles, starts.ends, starts.side.moved, ends.ends, origins)
 
 
 def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A user's demand between origins and targets, in whatever form it comes."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,12 +32,8 @@ def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Arra
     if isinstance(demand, pd.Series) and demand.index.nlevels == 2:
         demand = demand.rename_axis(["origin", "target"]).reset_index(name="demand")
     if isinstance(demand, pd.DataFrame):
-        names = {plain_name(column): column for column in demand.columns}
-        found = [
-            next((names[name] for name in own if name in names), None) for own in _LONG_COLUMNS
-        ]
-        if None not in found:
-            origins, targets, amounts = (demand[column] for column in found)
+        if found := long_columns(demand.columns):
+            origins, targets, amounts = (demand.iloc[:, column] for column in found)
             return Trips(
                 _positions(origin_ids, origins, "origin"),
                 _positions(target_ids, targets, "target"),
@@ -64,6 +61,13 @@ def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Arra
         f"{shape[1]:,} targets. Give a row for each origin and a column for each target, "
         "one number for each pair of rows, or a table of origin, target and demand."
     )
+
+
+def long_columns(header: Iterable[Any]) -> list[int] | None:
+    """The positions of the origin, the target and the demand, if a table has such columns."""
+    names = list(map(plain_name, header))
+    found = [[names.index(name) for name in own if name in names] for own in _LONG_COLUMNS]
+    return [own[0] for own in found] if all(found) else None
 
 
 def _positions(ids: pd.Index, labels: Any, role: str) -> Array:

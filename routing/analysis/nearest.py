@@ -56,7 +56,7 @@ def nearest_of(job: Job, origins: Any, places: Any, k: int, workers: Threads) ->
             pairs = np.hstack([_cheapest(pairs, count), found[own]])
             found[own] = _cheapest(pairs, count)
     return NearestPlaces.of(
-        found, starts.ends, ends.ends, job.scenario.weights.has_closures, origins
+        found, starts.ends, ends.ends, job.scenario.weights.has_closures, origins, places
     )
 
 

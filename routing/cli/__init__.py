@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from routing.cli import batch, compare, geocode, isochrone, matrix, maze, prepare, route, serve
+from routing.cli import (
+    batch,
+    compare,
+    geocode,
+    isochrone,
+    matrix,
+    maze,
+    prepare,
+    route,
+    serve,
+    studies,
+)
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError, ServiceError, StorageError
 from routing.progress import logger
@@ -34,6 +45,10 @@ for command in (
     batch.batch,
     matrix.matrix,
     isochrone.isochrone,
+    studies.places,
+    studies.nearest_of,
+    studies.accessibility,
+    studies.flows,
     serve.serve,
 ):
     app.command()(command)

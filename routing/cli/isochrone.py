@@ -1,27 +1,39 @@
 """routing isochrone"""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import say, say_json, waypoint
-from routing.errors import InputError, quoted
+from routing.cli.studies import Title, check_outputs
+from routing.cli.tables import Tables, parse_minutes
+from routing.errors import InputError, one_of, quoted
 from routing.progress import notice
 from routing.results.gis_files import areas_as_geojson, feature_driver
 
 
 @with_option_groups
 def isochrone(
-    origin: Annotated[str, Argument(metavar="FROM", help="An address, or lat,lon.")],
+    places: Annotated[
+        list[str],
+        Argument(metavar="PLACE...", help="Addresses or lat,lon; or one table, or one tag."),
+    ],
+    tables: Tables,
     data: Data,
     changes: RoadChanges,
     minutes: Annotated[
         list[str] | None, Option(metavar="5,10", help="Time limits. Default: 5,10,15.")
     ] = None,
+    direction: Annotated[
+        str, Option(metavar="from|to", help="Whether trips start at the places, or end there.")
+    ] = "from",
+    each: Annotated[bool, Option("--each", help="Give each place areas of its own.")] = False,
     map_file: MapFile = None,
+    title: Title = None,
     tiles: Tiles = False,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Write the areas as .geojson or .gpkg.")
@@ -32,30 +44,58 @@ def isochrone(
     json: Json = False,
 ) -> None:
     """Find the area within reach in a given time."""
-    data.check_outputs(map_file, output, edges, changes=changes)
+    from routing.results.gis_files import write_features
+    from routing.spreadsheets.studies import run_isochrone
+
+    check_outputs(data, changes, [map_file, output, edges], list(map(Path, places)))
     for named in filter(None, (output, edges)):
         feature_driver(named)
-    text = ",".join(minutes or ["5,10,15"])
-    try:
-        limits = [float(word) for word in text.replace(",", " ").split()]
-    except ValueError:
-        raise InputError(f"--minutes {quoted(text)} is not a list of numbers, like 5,10.") from None
-
-    reach = data.load().isochrone(origin, limits, **changes.keywords())
+    reach, areas = run_isochrone(
+        _origins(places, tables),
+        tables.setup(data, changes, None),
+        minutes=parse_minutes(minutes or ["5,10,15"]),
+        direction=one_of("direction", direction, ("from", "to")),
+        each=each,
+    )
     for message in reach.notices:
         notice(message)
-    for path, is_edges in ((output, False), (edges, True)):
-        if path:
-            reach.save(path, edges=is_edges)
-            notice(f"Wrote {path}.")
+    if output:
+        write_features(areas, output)
+        notice(f"Wrote {output}.")
+    if edges:
+        reach.save(edges, edges=True)
+        notice(f"Wrote {edges}.")
     if map_file:
-        reach.map(tiles=tiles).save(map_file)
+        reach.map(tiles=tiles, title=title).save(map_file)
         notice(f"Wrote {map_file}.")
     if json:
-        say_json(areas_as_geojson(reach.polygons) | {"origin": asdict(reach.origin)})
-    else:
-        rows = zip(reach.minutes, reach.polygons["area_km2"], strict=True)
-        say(
-            f"From {waypoint(reach.origin)}",
-            *(f"{limit:6g} min {area_km2:10,.2f} km²" for limit, area_km2 in rows),
+        ends = {"origin": asdict(reach.origin), "origins": list(map(asdict, reach.origins))}
+        say_json(
+            areas_as_geojson(areas)
+            | ends
+            | {"direction": reach.direction, "notices": reach.notices}
         )
+        return
+    count = len(reach.origins)
+    where = waypoint(reach.origin) if count == 1 else f"{count:,} places"
+    rows = zip(
+        areas["minutes"], areas["area_km2"], areas.get("origin", [""] * len(areas)), strict=True
+    )
+    say(
+        f"{reach.direction.title()} {where}",
+        *(f"{limit:6g} min {area_km2:10,.2f} km²  {name}" for limit, area_km2, name in rows),
+    )
+
+
+def _origins(words: list[str], tables: Tables) -> Any:
+    """A table, one location, or a list of them."""
+    from routing.spreadsheets.places import names_table
+
+    if len(words) == 1:
+        return tables.origins(Path(words[0])) if names_table(words[0]) else words[0]
+    for word in words:
+        if names_table(word):
+            raise InputError(f"{quoted(word)} is a table or a tag, which must stand alone.")
+        if re.fullmatch(r"\s*-?[\d.]+\w?,?", word):
+            raise InputError(f"{quoted(word)} is only a part of a place. Put quotes around each.")
+    return words

@@ -5,7 +5,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -208,9 +208,9 @@ class RoadChanges:
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take `Data` and `RoadChanges` whole, while Typer sees their fields."""
+    """Let a command take a group such as `Data` whole, while Typer sees its fields."""
     parameters = inspect.signature(command).parameters
-    groups = {n: p.annotation for n, p in parameters.items() if p.annotation in (Data, RoadChanges)}
+    groups = {n: p.annotation for n, p in parameters.items() if is_dataclass(p.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @functools.wraps(command)

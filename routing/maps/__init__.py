@@ -2,7 +2,8 @@
 
 `scenes` turns results into plain data, and the scripts in `static/` draw that data. For a saved
 map, `content` chooses the scenes and `page` puts them, with the scripts, into a folium map. Folium
-is slow to import, so `page` is loaded only when a map is made.
+is slow to import, so `page` is loaded only when a map is made, as is `studies`, which has the maps
+of an analyst's questions.
 """
 
 from collections.abc import Mapping
@@ -30,8 +31,10 @@ def comparison_map(routes: Mapping[str, DrawnRoute], *, tiles: bool = False) -> 
     return Page(comparison_content(routes), tiles)
 
 
-def isochrone_map(isochrone: DrawnIsochrone, *, tiles: bool = False) -> "folium.Map":
+def isochrone_map(
+    isochrone: DrawnIsochrone, *, tiles: bool = False, title: str | None = None
+) -> "folium.Map":
     """The areas of an isochrone, and its roads coloured by the time that it takes to get there."""
     from routing.maps.page import Page
 
-    return Page(isochrone_content(isochrone), tiles)
+    return Page(isochrone_content(isochrone, title), tiles)

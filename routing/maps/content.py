@@ -26,7 +26,7 @@ _MODES = {"car": "By car", "bike": "By bike", "foot": "On foot"}
 class Content(NamedTuple):
     title: str
     scenes: list[Scene]
-    roads: Scene
+    roads: Scene | None
     steps: list[Scene]
     """The directions, if the page has just one route."""
 
@@ -48,10 +48,23 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
     )
 
 
-def isochrone_content(isochrone: DrawnIsochrone) -> Content:
+def isochrone_content(isochrone: DrawnIsochrone, title: str | None = None) -> Content:
     roads, base_edges = _roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
     scene = scenes.isochrone_scene(isochrone, base_edges)
-    return Content(f"From {isochrone.origin.label}", [scene], roads, [])
+    count = len(isochrone.origins)
+    where = isochrone.origin.label if count == 1 else f"{count:,} places"
+    return Content(title or f"{isochrone.direction.title()} {where}", [scene], roads, [])
+
+
+def study_content(
+    scene: Scene, network: Network | None, title: str, own_title: str | None
+) -> Content:
+    """The user's own title stands as it is."""
+    roads = None
+    if network is not None:
+        roads = _roads_around(network, scene["bounds"])[0]
+        title = _titled(title, network)
+    return Content(str(own_title or title), [scene], roads, [])
 
 
 def _titled(ends: str, *networks: Network) -> str:

@@ -1,12 +1,13 @@
 """Numbers and road geometry as short text. `static/lines.js` reads it back."""
 
 import string
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array, offsets, positions, spans
+from routing.arrays import Array, group_offsets, offsets, positions, spans
 from routing.network.model import Network
 from routing.network.shapes import lines
 from routing.network.spatial import NO_EDGES
@@ -14,6 +15,7 @@ from routing.network.spatial import NO_EDGES
 UNITS_PER_DEG = 250_000  # 44 cm, which is about a pixel at the closest zoom
 
 _POINTS_PER_EDGE = 6  # what a cap on edges allows in points, before bends are smoothed
+_MOST_SHAPE_POINTS = 1_000_000
 _DIGITS = np.frombuffer(f"{string.ascii_letters}{string.digits}-_".encode(), np.uint8)
 _DIGIT_BITS = 5
 _MORE = 1 << _DIGIT_BITS
@@ -66,6 +68,26 @@ def pack_lines(
         "name": pack(name),
         "names": ways.texts.take(texts),
         "borrowed": pack(borrowed) if is_borrowed.any() else None,
+    }
+
+
+def pack_shapes(shapes: Array, names: Iterable[Any], near_lon: float) -> dict[str, Any]:
+    """Shapely's points, lines or areas, in the form of `pack_lines`.
+
+    Each ring of an area is a line, and a point is a line of one. `name` is the shape of each line.
+    """
+    import shapely
+
+    is_area = shapely.get_dimensions(shapes) == 2
+    outlines = shapes.copy()
+    outlines[is_area] = shapely.boundary(shapes[is_area])
+    parts, owner = shapely.get_parts(outlines, return_index=True)
+    points, part = shapely.get_coordinates(parts, return_index=True)
+    points, first = _coarsened(points[:, ::-1], group_offsets(part, len(parts)), _MOST_SHAPE_POINTS)
+    return pack_points(points, near_lon) | {
+        "first": pack(first),
+        "name": pack(owner),
+        "names": list(map(str, names)),
     }
 
 

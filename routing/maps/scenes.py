@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array
+from routing.arrays import Array, spans
+from routing.errors import InputError
 from routing.maps.classes import ranks_of, thinned
-from routing.maps.packing import is_whole, pack, pack_lines, pack_points
+from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_shapes
 from routing.maps.subjects import DrawnIsochrone, DrawnRoute
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import stretches_of
@@ -26,6 +27,10 @@ MAX_EXPLORED_EDGES = 120_000
 """In one search or isochrone."""
 MAX_BASE_EDGES = 100_000
 """In a base map."""
+MAX_SPOTS = 100_000
+"""Origins, or places, on one map."""
+MAX_AREAS = 1500
+"""Of an isochrone whose origins each have their own."""
 
 _COST_DIGITS = 4
 _COST_UNITS = {"time": "s", "distance": "m"}
@@ -99,8 +104,6 @@ def first_visits(trace: Trace) -> Array:
 
 def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> Scene:
     """The areas of an isochrone, and its roads in the order in which they are reached."""
-    import shapely
-
     network, near_lon = isochrone.network, isochrone.origin.lon
     seconds = np.rint(60 * isochrone.minutes_at_end)
     rows = np.argsort(seconds, kind="stable")
@@ -108,29 +111,40 @@ def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> 
     drawn, note = _capped(network, isochrone.stretches[rows], MAX_EXPLORED_EDGES)
     stretches = isochrone.stretches[rows[drawn]]
 
-    areas = []
-    for band in isochrone.polygons.itertuples():
-        rings = shapely.get_rings(shapely.get_parts(band.geometry))
-        packed = [pack_points(shapely.get_coordinates(ring)[:, ::-1], near_lon) for ring in rings]
-        areas.append({"minutes": float(band.minutes), "rings": packed})
-    return {
+    origins, area_note = _origins_and_areas(isochrone, near_lon)
+    return origins | {
         "kind": "isochrone",
         "title": f"Isochrone, {network.about.profile}",
+        "minutes": list(isochrone.minutes),
+        "direction": isochrone.direction,
         "origin": _pin(isochrone.origin.lat, near_lon, isochrone.origin, near_lon),
-        "areas": areas,
         "lines": pack_lines(network, stretches, near_lon, MAX_EXPLORED_EDGES, base_edges),
         "seconds": pack(seconds[rows[drawn]]),
         "bounds": isochrone_bounds(isochrone),
-        "note": " ".join([*isochrone.notices, note]).strip(),
+        "note": " ".join(filter(None, [*isochrone.notices, note, area_note])),
     }
 
 
 def isochrone_bounds(isochrone: DrawnIsochrone) -> list[float]:
+    return shape_bounds(np.append(_origin_points(isochrone), isochrone.polygons.geometry.array))
+
+
+def shape_bounds(shapes: Array) -> list[float]:
+    """A box around some of Shapely's shapes."""
     import shapely
 
-    origin = isochrone.origin
-    outline = shapely.get_coordinates(isochrone.polygons.geometry)[:, ::-1]
-    return _bounds(np.vstack([outline, [origin.lat, origin.lon]]), origin.lon)
+    points_deg = shapely.get_coordinates(shapes)[:, ::-1]
+    if not len(points_deg):
+        raise InputError("There is nothing to draw: no row has a place on the map.")
+    return _bounds(points_deg, points_deg[0, 1])
+
+
+def even_sample(rows: Array, limit: int, what: str) -> tuple[Array, str]:
+    """At most so many of the rows, and a note if that is not all."""
+    if len(rows) <= limit:
+        return rows, ""
+    note = f"The map shows an even sample of {limit:,} of the {len(rows):,} {what}."
+    return rows[np.arange(limit) * len(rows) // limit], note
 
 
 def roads_scene(network: Network, south: float, west: float, north: float, east: float) -> Scene:
@@ -154,6 +168,42 @@ def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
         "note": _thinning_note("The base map shows", len(drawn), len(edges), MAX_BASE_EDGES),
     }
     return scene, edges[drawn]
+
+
+def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scene, str]:
+    """`origins` is None for a single one. An area names its `origin` if it has one of its own."""
+    import shapely
+
+    bands, band_count = isochrone.polygons, len(isochrone.minutes)
+    is_each, labels = "origin" in bands, [origin.label for origin in isochrone.origins]
+    limit = MAX_AREAS // band_count if is_each else MAX_SPOTS
+    drawn, note = even_sample(np.arange(len(labels)), limit, "places")
+    if is_each:
+        bands = bands.iloc[spans(drawn * band_count, np.full(len(drawn), band_count))]
+        labels = [
+            f"{own}: {label}"
+            for own, label in zip(isochrone.polygons["origin"][::band_count], labels, strict=True)
+        ]
+    areas = [
+        {
+            "minutes": float(band.minutes),
+            "km2": float(band.area_km2),
+            "origin": row // band_count if is_each else None,
+            "rings": [
+                pack_points(shapely.get_coordinates(ring)[:, ::-1], near_lon)
+                for ring in shapely.get_rings(shapely.get_parts(band.geometry))
+            ],
+        }
+        for row, band in enumerate(bands.itertuples())
+    ]
+    marks = pack_shapes(_origin_points(isochrone)[drawn], [labels[row] for row in drawn], near_lon)
+    return {"origins": marks if len(labels) > 1 else None, "areas": areas}, note
+
+
+def _origin_points(isochrone: DrawnIsochrone) -> Array:
+    import shapely
+
+    return np.asarray(shapely.points([(origin.lon, origin.lat) for origin in isochrone.origins]))
 
 
 def _search(trace: Trace, drawn: Array, cost: float) -> Scene:

@@ -29,7 +29,7 @@ WAIT_FOR_WORKERS_S = 60.0
 """How long a job outlives its last worker, since Dask may be starting another."""
 
 _POLL_S = 1.0
-_CODE_ON_WORKERS = "jit", "network", "query", "results", "search"
+_CODE_ON_WORKERS = "analysis", "jit", "network", "query", "results", "search"
 
 
 class _Handle(NamedTuple):

@@ -195,11 +195,11 @@ class Isochrone:
         self._basis.require_writable(path)
         write_features(self.edges if edges else self.polygons, path)
 
-    def map(self, *, tiles: bool = False) -> "folium.Map":
+    def map(self, *, tiles: bool = False, title: str | None = None) -> "folium.Map":
         """The areas, and the roads by time. `tiles` shows OSM's map beneath."""
         from routing.maps import isochrone_map
 
-        return isochrone_map(self, tiles=tiles)
+        return isochrone_map(self, tiles=tiles, title=title)
 
     @cached_property
     def _travelled(self) -> tuple[Array, Array]:

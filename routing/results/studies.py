@@ -1,22 +1,105 @@
 """The answers to an analyst's questions: tables that can also draw themselves.
 
-What is derived from one, or pickled, is a plain DataFrame.
+What is derived from one is a plain table. What is pickled leaves the network behind.
 """
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import geopandas
 import numpy as np
 import pandas as pd
 
 from routing.arrays import Array
-from routing.errors import NoRouteError
-from routing.network.model import NO_WAY_OUT
+from routing.errors import InputError, NoRouteError, quoted
+from routing.network.model import NO_WAY_OUT, Network, require_coordinates
 from routing.network.spatial import is_lost
 from routing.results.trips import RESTRICTED, Ends, abridged, trip_frame
 
 if TYPE_CHECKING:
-    pass
+    import folium
+
+    from routing.maps.cells import Spots
+
+_TRIP_MEASURES = {  # the title, the unit on the map, and that in the column's own
+    "duration_s": ("Time to the nearest place", "minutes", 60),
+    "distance_m": ("Distance to the nearest place", "metres", 1),
+    "cost": ("Cost to the nearest place", "cost", 1),
+}
+
+
+class _Given(NamedTuple):
+    """The origins or the places, with what a map shows of the user's table."""
+
+    ends: Ends
+    shapes: Any
+    names: Any
+
+    @classmethod
+    def of(cls, ends: Ends, given: Any) -> "_Given":
+        has_names = list(getattr(given, "columns", ())).count("name") == 1
+        has_shapes = hasattr(given, "to_crs") and getattr(given, "active_geometry_name", True)
+        return cls(
+            ends, given.geometry if has_shapes else None, given["name"] if has_names else None
+        )
+
+    def spots(self) -> "Spots":
+        from routing.maps.cells import Spots
+        from routing.maps.studies import named
+
+        ends, count = self.ends, len(self.ends.resolved)
+        require_coordinates(ends.basis.network)
+        snaps = ends.snaps[:count]
+        points_deg = np.column_stack([snaps["lat"], snaps["lon"]])
+        is_node = np.isnan(snaps["lat"]) & ~is_lost(snaps)
+        points_deg[is_node] = np.column_stack([snaps["road_lat"], snaps["road_lon"]])[is_node]
+        names = self.names
+        if names is None and isinstance(ends.resolved, list):
+            names = [getattr(place, "label", None) for place in ends.resolved]
+        ids = ends.labels(np.arange(count)).tolist()
+        return Spots(points_deg, ids if names is None else named(ids, names), self.shapes)
+
+    def notices(self, what: str) -> list[str]:
+        if not (errors := self.ends.errors):
+            return []
+        first = self.ends.labels(np.array([min(errors)])).tolist()[0]
+        return [
+            f"{what} that are not on the network: {len(errors):,} of {len(self.ends.resolved):,}. "
+            f"The first is {quoted(first)}."
+        ]
+
+
+class _Drawable:
+    """Gives a table's `map` a second meaning."""
+
+    def map(
+        self,
+        column: Any = None,
+        *arguments: Any,
+        tiles: bool = False,
+        title: str | None = None,
+        **keywords: Any,
+    ) -> Any:
+        """A Folium map of the result or, given a function, what `DataFrame.map` gives.
+
+        Args:
+            column: The numbers to show. By default the catchments of `nearest_of`, the first
+                column of `accessibility`, and the `flow` of `flows`.
+            tiles: Show OSM's map beneath.
+            title: In place of the usual one.
+
+        Raises:
+            InputError: There is no such column, or what the map needs has been lost.
+        """
+        if callable(column) or "func" in keywords:
+            function = () if column is None else (column,)
+            return super().map(*function, *arguments, **keywords)  # type: ignore[misc]
+        if arguments or keywords:
+            raise TypeError("map() takes a column, and the keywords tiles and title.")
+        return self._draw(column, title, tiles)
+
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        raise NotImplementedError
 
 
 class SparseMatrix(pd.DataFrame):  # type: ignore[misc]
@@ -36,18 +119,23 @@ class SparseMatrix(pd.DataFrame):  # type: ignore[misc]
         return pd.DataFrame(self)
 
 
-class NearestPlaces(pd.DataFrame):  # type: ignore[misc]
+class NearestPlaces(_Drawable, pd.DataFrame):  # type: ignore[misc]
     """A row for each origin and rank. See `Router.nearest_of`."""
 
-    _origins: Ends | None = None
-    _places: Ends | None = None
-    _shapes: Any = None
+    _origins: _Given | None = None
+    _places: _Given | None = None
     _first: Array | None = None
     """By origin: the PAIR to its nearest place."""
 
     @classmethod
     def of(
-        cls, found: Array, origins: Ends, places: Ends, has_closures: bool, given: Any
+        cls,
+        found: Array,
+        origins: Ends,
+        places: Ends,
+        has_closures: bool,
+        given_origins: Any,
+        given_places: Any = None,
     ) -> "NearestPlaces":
         first, pairs = found[:, 0].copy(), found.ravel()
         is_missing, row = np.isnan(pairs["cost"]), np.arange(len(found)).repeat(found.shape[1])
@@ -68,26 +156,59 @@ class NearestPlaces(pd.DataFrame):  # type: ignore[misc]
         }
         firsts |= {name: frame.pop(name) for name in ("duration_s", "distance_m")}
         result = cls(firsts | dict(frame.items()), copy=False)
-        result._origins, result._places, result._first, result._shapes = (
-            origins,
-            places,
-            first,
-            _shapes(given),
-        )
+        result._origins = _Given.of(origins, given_origins)
+        result._places, result._first = _Given.of(places, given_places), first
         return result
 
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        from routing.maps import legends, studies
 
-class Accessibility(pd.DataFrame):  # type: ignore[misc]
+        if self._origins is None or self._places is None or self._first is None:
+            raise _lost_its_places()
+        if column is not None and column not in list(_TRIP_MEASURES):
+            raise InputError(
+                f"Cannot draw {quoted(column)}. Choose from: {', '.join(_TRIP_MEASURES)}, "
+                "or give none for the catchments."
+            )
+        first, origins, places = self._first, self._origins.spots(), self._places.spots()
+        is_served = ~np.isnan(first["cost"])
+        nearest = np.where(is_served, self._places.ends.rows[first["target"]], legends.NO_CLASS)
+        names = np.array(
+            [*(f"Nearest: {label}" for label in places.labels), "Reaches no place"], object
+        )
+        notices = self._origins.notices("Origins") + self._places.notices("Places")
+        setting = studies.Setting(self._origins.ends.basis.network, title, notices, tiles)
+        figures = {
+            "duration_s": first["duration"],
+            "distance_m": first["length"],
+            "cost": first["cost"],
+        }
+        if column is None:
+            trips = legends.travel_texts(figures["duration_s"], figures["distance_m"])
+            return studies.catchments(origins, places, nearest, [names[nearest], trips], setting)
+        measure, unit, per_unit = _TRIP_MEASURES[column]
+        values = figures[column] / per_unit
+        return studies.choropleth(origins, values, measure, unit, setting, places, [names[nearest]])
+
+
+class Accessibility(_Drawable, pd.DataFrame):  # type: ignore[misc]
     """A row for each origin. See `Router.accessibility`."""
 
-    _origins: Ends | None = None
-    _shapes: Any = None
-    _titles: dict[Any, str] | None = None
-    """By column of sums."""
+    _origins: _Given | None = None
+    _places: _Given | None = None
+    _first_index: pd.Index | None = None
+    _titles: dict[Hashable, tuple[str, str]] | None = None
+    """By column of sums: what it measures, and its unit."""
 
     @classmethod
     def of(
-        cls, sums: pd.DataFrame, titles: list[str], origins: Ends, moved: Array, given: Any
+        cls,
+        sums: pd.DataFrame,
+        titles: list[tuple[str, str]],
+        origins: Ends,
+        moved: Array,
+        places: Ends,
+        given: Any,
     ) -> "Accessibility":
         # As for a trip to the main network.
         own = np.arange(len(sums))
@@ -104,24 +225,49 @@ class Accessibility(pd.DataFrame):  # type: ignore[misc]
         )
         if origins.ids is not None:
             result.index = origins.ids
-        result._origins, result._shapes = origins, _shapes(given)
+        result._origins, result._places = _Given.of(origins, given), _Given.of(places, None)
+        result._first_index = result.index
         result._titles = dict(zip(sums.columns, titles, strict=True))
         return result
 
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        from routing.maps import studies
 
-class Flows(geopandas.GeoDataFrame):  # type: ignore[misc]
+        if self._origins is None or self._places is None or self._titles is None:
+            raise _lost_its_places()
+        if not self.index.equals(self._first_index):
+            raise InputError(
+                "The rows were dropped, sorted or renamed in place, so they no longer fit the "
+                "origins. Draw the result before changing its rows."
+            )
+        # With one weight, the command's table calls the column 15 jobs_15.
+        in_full = {f"{unit}_{own}": own for own, (_, unit) in self._titles.items()}
+        column = in_full.get(column, column) if isinstance(column, str) else column
+        column, values = _numbers(
+            self, next(iter(self.columns), None) if column is None else column
+        )
+        measure, unit = self._titles.get(column, (str(column), str(column)))
+        notices = self._origins.notices("Origins") + self._places.notices("Places")
+        setting = studies.Setting(self._origins.ends.basis.network, title, notices, tiles)
+        tips = [self["reason"].fillna("").tolist()] if "reason" in self else []
+        return studies.choropleth(self._origins.spots(), values, measure, unit, setting, tips=tips)
+
+
+class Flows(_Drawable, geopandas.GeoDataFrame):  # type: ignore[misc]
     """`Router.edges` with a column `flow`. See `Router.flows`."""
 
     unrouted: pd.DataFrame = None
     """The demand that found no route: `origin`, `target`, `demand`, `status` and `reason`."""
-    _origins: Ends | None = None
-    _targets: Ends | None = None
+    _ends: tuple[Ends, ...] = ()
+    _network: Network | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(super().__getstate__(), unrouted=self.unrouted, _ends=self._ends)
 
     @property
     def notices(self) -> list[str]:
         """Of the ends that were matched loosely, or that some trips moved off a cut-off road."""
-        sides = filter(None, (self._origins, self._targets))
-        return abridged(text for ends in sides for text in ends.notices())
+        return abridged(text for ends in self._ends for text in ends.notices())
 
     @classmethod
     def of(
@@ -144,8 +290,42 @@ class Flows(geopandas.GeoDataFrame):  # type: ignore[misc]
             "demand": amounts,
         }
         result.unrouted = pd.DataFrame(names).join(causes[["status", "reason"]])
-        result._origins, result._targets = origins, targets
+        result._ends, result._network = (origins, targets), origins.basis.network
         return result
+
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        from routing.maps import legends, studies
+
+        if self._network is not None:
+            require_coordinates(self._network)
+        column, amounts = _numbers(self, "flow" if column is None else column)
+        notices = []
+        if self.unrouted is not None and len(self.unrouted):
+            notices.append(
+                f"Demand that found no route, and is not drawn: "
+                f"{legends.figure(self.unrouted['demand'].sum())}, "
+                f"between {len(self.unrouted):,} pairs."
+            )
+        setting = studies.Setting(self._network, title, notices, tiles)
+        return studies.flow_map(self, amounts, str(column), setting)
+
+
+def _numbers(table: pd.DataFrame, column: Any) -> tuple[Hashable, Array]:
+    """The label and the values of a column of numbers. "15" finds 15 too."""
+    numeric = list(table.select_dtypes(["number", "bool"]).columns)
+    for label in numeric:
+        if str(label) == str(column) or (isinstance(column, float) and label == column):
+            return label, table[label].to_numpy(float, na_value=np.nan)
+    raise InputError(
+        f"There is no column of numbers {quoted(column)} to draw. There are: {quoted(numeric)}."
+    )
+
+
+def _lost_its_places() -> InputError:
+    return InputError(
+        "This result has been pickled, which keeps its table but not where its origins lie. Make "
+        "the map before pickling it, or join the table to your origins and plot those."
+    )
 
 
 def _pair_frame(pairs: Array, origins: Ends, targets: Ends, has_closures: bool) -> pd.DataFrame:
@@ -154,8 +334,3 @@ def _pair_frame(pairs: Array, origins: Ends, targets: Ends, has_closures: bool) 
     return trip_frame(
         figures, remarks, origins, pairs["origin"], targets, pairs["target"], has_closures
     )
-
-
-def _shapes(given: Any) -> Any:
-    """The user's own, which may be areas."""
-    return given.geometry if hasattr(given, "to_crs") else None

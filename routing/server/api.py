@@ -137,14 +137,20 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
         ] = "5,10,15",
         profile: Profile = None,
         depart_at: Moment = None,
+        direction: Annotated[
+            Literal["from", "to"], Query(description="Whether trips start at the place, or end.")
+        ] = "from",
     ) -> Response:
-        """The areas that can be reached within some times."""
+        """The areas that can be reached from a place within some times, or that reach it."""
         bands = _bands_minutes(minutes)
         router = await routers.get(profile or None)
 
         def areas() -> dict[str, Any]:
             reach = router.isochrone(
-                routers.chosen.geocode(origin), bands, depart_at=depart_at or None
+                routers.chosen.geocode(origin),
+                bands,
+                direction=direction,
+                depart_at=depart_at or None,
             )
             return {**areas_as_geojson(reach.polygons), "origin": reach.origin}
 

@@ -17,8 +17,8 @@ from routing.router import Router
 from routing.spreadsheets.columns import Columns, End, listed
 from routing.spreadsheets.locating import Located, Locator
 from routing.spreadsheets.reading import Source
-from routing.spreadsheets.writing import CSV, FORMATS, XLSX, output_format
-from routing.storage.files import FilePath, require_writable
+from routing.spreadsheets.writing import CSV, XLSX, output_format
+from routing.storage.files import FilePath, as_path, require_writable
 
 MEASURES = "distance_m", "duration_s", "cost"
 _SNAPS = ["origin_snap_m", "target_snap_m"]
@@ -69,7 +69,7 @@ class Setup:
     def started(self) -> Iterator[Routing]:
         with _connected(self.scheduler) as client:
             router = self.load()
-            is_rounded = output_format(self.output, FORMATS) in (CSV, XLSX)
+            is_rounded = self.output is None or as_path(self.output).suffix.lower() in (CSV, XLSX)
             yield Routing(router, Locator(router), self.changes | {"client": client}, is_rounded)
 
 

@@ -2,33 +2,27 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from routing.arrays import Array
 from routing.errors import InputError, one_of
 from routing.progress import notice, progress
 from routing.query.matrix import MAX_TARGETS
 from routing.spreadsheets import jobs
 from routing.spreadsheets.cells import Block, Part
-from routing.spreadsheets.columns import ORIGIN, TARGET, Columns, End, find_columns
+from routing.spreadsheets.columns import ORIGIN, TARGET, Columns, End
 from routing.spreadsheets.jobs import MEASURES, Routing, Setup, Tally
 from routing.spreadsheets.locating import Located
-from routing.spreadsheets.reading import MAX_COLUMNS, Chunk, Source, Table, open_table
+from routing.spreadsheets.places import Places, open_places, whole
+from routing.spreadsheets.reading import MAX_COLUMNS, Chunk, Table
 from routing.spreadsheets.writing import CSV, PARQUET, XLSX, appended, write_table
 from routing.spreadsheets.xlsx_output import require_room
 
 _ORIGINS_PER_CHUNK = 50_000
 _CELLS_PER_WRITE = 2_000_000
-
-
-class Places(NamedTuple):
-    """A table of origins or targets."""
-
-    source: Source
-    columns: str | None = None
 
 
 class _Side(NamedTuple):
@@ -39,16 +33,28 @@ class _Side(NamedTuple):
     located: Located
 
 
-def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str | None) -> None:
+def run_matrix(
+    origins: Places,
+    targets: Places | None,
+    setup: Setup,
+    wide: str | None,
+    max_minutes: float | None = None,
+) -> None:
     """Without `targets`, the origins are the targets too. `wide` names the measure for a grid."""
     wide = wide if wide is None else one_of("measure", wide, MEASURES)
+    if wide and max_minutes is not None:
+        raise InputError("--max-minutes gives a row for each trip, and no grid. Leave out --wide.")
     suffix = setup.checked_format((CSV, XLSX, PARQUET), origins.source, (targets or origins).source)
     tally = Tally()
     with ExitStack() as stack:
-        origin_table = stack.enter_context(_open(origins, ORIGIN))
-        target_table = stack.enter_context(_open(targets, TARGET)) if targets else origin_table
-        all_targets = _whole(target_table, MAX_COLUMNS if wide else MAX_TARGETS)
-        if suffix == XLSX and not wide and not targets:
+        origin_table = stack.enter_context(open_places(origins, ORIGIN, setup.load))
+        target_table = (
+            stack.enter_context(open_places(targets, TARGET, setup.load))
+            if targets
+            else origin_table
+        )
+        all_targets = _all_targets(target_table, wide)
+        if suffix == XLSX and not wide and not targets and max_minutes is None:
             require_room(len(all_targets.cells) ** 2)
 
         routing = stack.enter_context(setup.started())
@@ -68,28 +74,18 @@ def run_matrix(origins: Places, targets: Places | None, setup: Setup, wide: str 
         rows = (_side(routing, chunk, from_columns, ORIGIN, is_long) for chunk in chunks)
         with progress("Routing", origin_table.row_estimate) as advance:
             answered = _answered(routing, rows, columns, wide, tally, advance)
+            if max_minutes is not None:
+                answered = _within(routing, rows, columns, max_minutes, tally, advance)
             write_table(setup.output, answered, setup.delimiter)
     tally.report("Pairs", setup.output)
 
 
-def _open(places: Places, end: End) -> Any:
-    understand = partial(find_columns, end=end, named=places.columns, is_alone=True)
-    return open_table(places.source, understand)
-
-
-def _whole(table: Table[Columns], most_rows: int) -> Chunk:
-    faults: dict[int, InputError] = {}
-    parts, count = [], 0
-    for chunk in table.chunks(most_rows + 1):
-        parts.append(chunk.cells)
-        faults |= {count + row: fault for row, fault in chunk.faults.items()}
-        count += len(chunk.cells)
-        if count > most_rows:
-            raise InputError(
-                f"A matrix may have {MAX_TARGETS:,} targets, or {MAX_COLUMNS:,} with --wide, and "
-                "this one has more. Split them, or make the longer table the origins."
-            )
-    return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
+def _all_targets(table: Table[Columns], wide: str | None) -> Chunk:
+    refusal = (
+        f"A matrix may have {MAX_TARGETS:,} targets, or {MAX_COLUMNS:,} with --wide, and "
+        "this one has more. Split them, or make the longer table the origins."
+    )
+    return whole(table, MAX_COLUMNS if wide else MAX_TARGETS, refusal)
 
 
 def _side(routing: Routing, chunk: Chunk, columns: Columns, end: End, is_long: bool) -> _Side:
@@ -127,11 +123,34 @@ def _answered(
                 values = [routing.measure(wide, column) for column in getattr(block, wide).T]
                 yield [Part(_grid(cells, targets.cells, values))]
             else:
-                yield from _pairs(cells, targets.cells, pa.table(routing.numbers(trips)), trips)
+                pairs = np.divmod(np.arange(len(trips)), len(targets.cells))
+                yield from _pairs(routing, cells, targets.cells, trips, pairs)
         advance(len(origins.cells))
 
 
-def _pairs(origins: pa.Table, targets: pa.Table, numbers: pa.Table, trips: Any) -> Iterator[Block]:
+def _within(
+    routing: Routing,
+    origin_chunks: Iterable[_Side],
+    targets: _Side,
+    max_minutes: float,
+    tally: Tally,
+    advance: Callable[[float], None],
+) -> Iterator[Block]:
+    for origins in origin_chunks:
+        tally.count_matches([origins.located])
+        locations = origins.located.locations, targets.located.locations
+        trips = routing.router.matrix(*locations, max_minutes=max_minutes, **routing.options)
+        tally.count_trips(trips)
+        pairs = trips["origin"].to_numpy(), trips["target"].to_numpy()
+        yield from _pairs(routing, origins.cells, targets.cells, trips, pairs)
+        advance(len(origins.cells))
+
+
+def _pairs(
+    routing: Routing, origins: pa.Table, targets: pa.Table, trips: Any, rows: tuple[Array, Array]
+) -> Iterator[Block]:
+    """`rows` are those of each trip's origin and target. No trips still give a header."""
+    numbers = pa.table(routing.numbers(trips))
     # Even a million trips have few reasons, and the status goes with the reason.
     case, reasons = trips["reason"].factorize()
     examples = np.empty(len(reasons), int)
@@ -139,13 +158,12 @@ def _pairs(origins: pa.Table, targets: pa.Table, numbers: pa.Table, trips: Any) 
     verdicts = pa.table(jobs.verdicts(trips.iloc[examples]))
     tables = origins, targets, numbers, verdicts
     size = _CELLS_PER_WRITE // sum(table.num_columns for table in tables)
-    for start in range(0, len(numbers), size):
-        part = numbers.slice(start, size)
-        origin, target = np.divmod(start + np.arange(len(part)), len(targets))
+    for start in range(0, max(1, len(numbers)), size):
+        origin, target = (own[start : start + size] for own in rows)
         yield [
             Part(origins, origin),
             Part(targets, target),
-            Part(part),
+            Part(numbers.slice(start, size)),
             Part(verdicts, case[start : start + size]),
         ]
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, Generic, NamedTuple, TypeVar
+from typing import IO, Any, Generic, NamedTuple, TypeVar
 
 import pyarrow as pa
 
@@ -52,6 +52,15 @@ class Table(Generic[Layout]):
     read: Callable[[int], Iterator[Chunk]]
     may_lack_header: bool = False
     """Whether the names could be a row of data: nothing but their place says that they are not."""
+    shapes: Any = None
+    """The GeoSeries of a GIS file."""
+
+    @classmethod
+    def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "Table[Layout]":
+        def read(size: int) -> Iterator[Chunk]:
+            return (Chunk(cells.slice(first, size), {}) for first in range(0, len(cells), size))
+
+        return cls(cells.schema, layout, len(cells), read, shapes=shapes)
 
     def chunks(self, most_rows: int) -> Iterator[Chunk]:
         """All the rows, one pass at a time. A table without rows has one empty chunk."""
@@ -102,11 +111,7 @@ def _gis_table(
     attributes, shapes = features.read_layer(path, source.sheet, source.encoding)
     places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
     cells = pa.table([*attributes.columns, *places.values()], [*attributes.column_names, *places])
-
-    def read(size: int) -> Iterator[Chunk]:
-        return (Chunk(cells.slice(first, size), {}) for first in range(0, len(cells), size))
-
-    return Table(cells.schema, _layout(path, cells.schema, understand), len(cells), read)
+    return Table.of_cells(cells, _layout(path, cells.schema, understand), shapes)
 
 
 def _parquet_table(
@@ -136,7 +141,8 @@ def _parquet_table(
     places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
     fields = [field.with_type(_PLAIN_TYPES.get(field.type, field.type)) for field in stored]
     schema = pa.schema(fields + [(name, pa.float64()) for name in places], stored.metadata)
-    return Table(schema, _layout(path, schema, understand), file.metadata.num_rows, read)
+    layout = _layout(path, schema, understand)
+    return Table(schema, layout, file.metadata.num_rows, read, shapes=shapes)
 
 
 def _layout(path: Path, schema: pa.Schema, understand: Callable[[list[str]], Layout]) -> Layout:

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from routing.errors import file_error
-from routing.results.gis_files import OSM_CREDIT
+from routing.results.gis_files import OSM_CREDIT, write_features
 from routing.spreadsheets.cells import Block, as_table, as_text
 from routing.spreadsheets.csv_output import write_csv
 from routing.spreadsheets.xlsx_output import write_workbook
@@ -17,6 +19,7 @@ from routing.storage.files import FilePath, replacing, require_suffix
 
 CSV, XLSX, PARQUET, GEOPACKAGE = ".csv", ".xlsx", ".parquet", ".gpkg"
 FORMATS = CSV, XLSX, PARQUET, GEOPACKAGE
+SHAPE_FORMATS = GEOPACKAGE, ".geojson"
 
 _ROWS_PER_GROUP = 100_000
 
@@ -51,6 +54,39 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
             if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
                 stream.write(codecs.BOM_UTF8)
             write_csv(stream, blocks, delimiter)
+
+
+def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
+    """A GIS file with a feature for each row. `shapes` is a GeoSeries."""
+    import geopandas
+    import pandas as pd
+
+    fields = plain_fields(table).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    write_features(
+        geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326), path
+    )
+
+
+def plain_fields(table: pa.Table, taken: Iterable[str] = ()) -> pa.Table:
+    """With names and types that suit JSON and any GIS file, beside columns with `taken` names."""
+    reserved = ["fid", "geom", "geometry", "credit", *taken]
+    names = _distinct([*reserved, *table.column_names])[len(reserved) :]
+    return pa.table(list(map(_plain, table.columns)), names)
+
+
+def records(table: pa.Table) -> list[dict[str, Any]]:
+    """The rows, for JSON."""
+    plain = pa.table(list(map(_plain, table.columns)), _distinct(table.column_names))
+    return list(plain.to_pylist())
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type):
+        numbers = column.cast(pa.float64())
+        return pc.if_else(pc.is_finite(numbers), numbers, None)
+    if pa.types.is_signed_integer(column.type):
+        return column.cast(pa.int64())
+    return column if pa.types.is_boolean(column.type) else as_text(column)
 
 
 def _print_csv(blocks: Iterable[Block], delimiter: str) -> None:

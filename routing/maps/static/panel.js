@@ -2,7 +2,7 @@
 "use strict";
 
 // Between Leaflet's tiles (200) and its overlays (400), which hold the route and users' own layers.
-const PANE_DEPTHS = { roads: 250, areas: 300, spread: 330, open: 360 };
+const PANE_DEPTHS = { roads: 250, cells: 280, areas: 300, spread: 330, open: 360 };
 const HOVER_REACH_PX = 9;
 const MAX_ZOOM = 19;
 const TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";

@@ -9,7 +9,7 @@ function showSavedPage(map, contentId) {
   map.getContainer().before(root);
   const viewer = new Viewer(root, { title, tiles, firstMap: map });
   if (steps.length) viewer.grid.before(itinerary(steps, scenes[0], viewer));
-  viewer.setRoads(roads);
+  if (roads) viewer.setRoads(roads);
   viewer.show(scenes);
   viewer.fit();
   return viewer;

@@ -1,4 +1,4 @@
-// What a panel shows: a route with its search, or an isochrone. Both have these members:
+// What a panel shows: a route with its search, an isochrone, or a study. All have these members:
 //
 //   stepCount, formatStep(step)   how long its clock runs, and what the clock reads
 //   sheets, overlays              its canvases and its Leaflet layers, for the panel to manage
@@ -118,27 +118,37 @@ class RouteSubject {
 
 class IsochroneSubject {
   constructor(map, scene, { base }) {
-    const { areas, origin } = scene;
+    const { minutes, areas, origin, direction } = scene;
     this.scene = scene;
     this.lines = Lines.unpack(scene.lines, base);
     this.seconds = unpack(scene.seconds);
-    this.stepCount = Math.ceil(60 * areas.at(-1).minutes);
+    this.stepCount = Math.ceil(60 * minutes.at(-1));
     this.spread = new SpreadLayer(map, this.lines, this.seconds, this.stepCount);
     this.sheets = [this.spread.sheet];
 
-    const colourOf = (area) => shadeOf(RAMPS[0], area.minutes / areas.at(-1).minutes);
-    const style = { pane: "areas", weight: 1.25, fillOpacity: 0.09, interactive: false };
+    const colourOf = (limit) => shadeOf(RAMPS[0], limit / minutes.at(-1));
+    const fillOpacity = areas.length > minutes.length ? 0.02 : 0.09; // many would add up
+    const style = { pane: "areas", weight: 1.25, fillOpacity, interactive: false };
     this.polygons = areas.map((area) =>
-      L.polygon(area.rings.map(unpackPoints), { ...style, color: colourOf(area) }),
+      L.polygon(area.rings.map(unpackPoints), { ...style, color: colourOf(area.minutes) }),
     );
-    const pin = labelledMarker([origin.lat, origin.lon], pinIcon("A"), origin.label);
-    this.overlays = [...this.polygons.toReversed(), pin];
+    this.overlays = this.polygons.toReversed();
 
-    this.legend = [[rampSwatch(RAMPS[0], "0", formatDuration(this.stepCount)), "Time from A"]];
-    for (const area of areas) {
+    const letter = direction === "to" ? "B" : "A";
+    const caption = `Time ${direction} ${scene.origins ? "the nearest place" : letter}`;
+    this.legend = [[rampSwatch(RAMPS[0], "0", formatDuration(this.stepCount)), caption]];
+    for (const limit of minutes) {
       const swatch = element("i", "area-swatch");
-      swatch.style.color = colourOf(area);
-      this.legend.push([swatch, formatDuration(60 * area.minutes)]);
+      swatch.style.color = colourOf(limit);
+      this.legend.push([swatch, formatDuration(60 * limit)]);
+    }
+    if (scene.origins) {
+      const options = { colourOf: () => "#fff", isRinged: true };
+      this.origins = new ShapeLayer(map, "open", scene.origins, options);
+      this.sheets.push(this.origins.sheet);
+      this.legend.push([element("i", "place-swatch"), "Place"]);
+    } else {
+      this.overlays.push(labelledMarker([origin.lat, origin.lon], pinIcon(letter), origin.label));
     }
   }
 
@@ -148,10 +158,7 @@ class IsochroneSubject {
 
   setStep(step) {
     this.spread.setStep(step);
-    this.polygons.forEach((polygon, index) => {
-      const isLater = step < 60 * this.scene.areas[index].minutes;
-      polygon.getElement().classList.toggle("not-yet-found", isLater);
-    });
+    this.#markAreas("not-yet-found", (area) => step < 60 * area.minutes);
   }
 
   figures(step) {
@@ -159,9 +166,23 @@ class IsochroneSubject {
   }
 
   describe(point, reach, step) {
+    const origin = this.origins?.at(point, reach) ?? -1;
+    this.#markAreas("singled-out", (area) => area.origin === origin);
+    if (origin >= 0) {
+      const own = this.scene.areas.filter((area) => area.origin === origin);
+      const row = (area) => `${formatFigure(area.km2)} km² in ${formatDuration(60 * area.minutes)}`;
+      return [this.scene.origins.names[origin], ...own.map(row)];
+    }
     const line = this.lines.nearest(point, reach, (line) => this.seconds[line] <= step);
     if (line < 0) return null;
-    return [this.lines.names[line], `Reached in ${formatDuration(this.seconds[line])}`];
+    const time = formatDuration(this.seconds[line]);
+    return [this.lines.names[line], this.scene.direction === "to" ? `${time} to go` : `Reached in ${time}`];
+  }
+
+  #markAreas(className, isMarked) {
+    this.polygons.forEach((polygon, index) => {
+      polygon.getElement().classList.toggle(className, isMarked(this.scene.areas[index]));
+    });
   }
 }
 

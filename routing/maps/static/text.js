@@ -13,6 +13,12 @@ function formatNumber(value, maximumFractionDigits = 0) {
   return value.toLocaleString("en", { maximumFractionDigits });
 }
 
+/** With three digits, but with all that come before the point. */
+function formatFigure(value) {
+  if (Math.abs(value) >= 100) return formatNumber(value);
+  return value.toLocaleString("en", { maximumSignificantDigits: 3 });
+}
+
 function formatDistance(metres) {
   return metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(2)} km`;
 }

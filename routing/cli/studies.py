@@ -1,0 +1,227 @@
+"""routing places, nearest-of, accessibility and flows"""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from routing.cli.batch import Semicolons
+from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.output import say_json
+from routing.cli.tables import PLACES_HELP, TwoTables, parse_minutes
+from routing.errors import InputError
+from routing.progress import notice
+from routing.storage.files import as_path, require_suffix, require_writable
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from routing.spreadsheets.studies import Answer
+
+Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
+Destinations = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
+Title = Annotated[str | None, Option(metavar="TEXT", help="The map's title.")]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where an answer goes. If nowhere else, it is printed as CSV."""
+
+    output: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write .csv, .xlsx, .parquet, .gpkg or .geojson."),
+    ] = None
+    semicolons: Semicolons = False
+    json: Json = False
+    map_file: MapFile = None
+    title: Title = None
+    tiles: Tiles = False
+
+    @property
+    def delimiter(self) -> str:
+        return ";" if self.semicolons else ","
+
+    def check(
+        self,
+        data: Data,
+        changes: RoadChanges | None,
+        *inputs: Path | None,
+        further: Path | None = None,
+    ) -> None:
+        from routing.spreadsheets.studies import FORMATS
+
+        check_outputs(data, changes, [self.output, self.map_file, further], list(inputs))
+        if self.output:
+            require_suffix(self.output, FORMATS)
+
+    def deliver(self, answer: "Answer", draw: "Callable[..., Any]", **more: Any) -> None:
+        """`draw` makes the map. `more` goes into the JSON, beside the rows."""
+        from routing.spreadsheets.writing import records
+
+        # The table comes first, so that a map that cannot be made loses nothing.
+        if self.output or not (self.json or self.map_file):
+            answer.write(self.output, self.delimiter)
+        if self.json:
+            say_json({"rows": records(answer.table)} | more)
+        if answer.tally:
+            answer.tally.report("Origins", self.output)
+        elif self.output:
+            notice(f"Wrote {self.output}.")
+        if self.map_file:
+            draw(tiles=self.tiles, title=self.title).save(self.map_file)
+            notice(f"Wrote {self.map_file}.")
+
+
+def check_outputs(
+    data: Data, changes: RoadChanges | None, outputs: list[Path | None], inputs: list[Path | None]
+) -> None:
+    """Refuse what would replace an input, or another output."""
+    data.check_outputs(*outputs, changes=changes)
+    paths = [as_path(output).resolve() for output in outputs if output]
+    for output in filter(None, outputs):
+        require_writable(output, *inputs)
+        if paths.count(as_path(output).resolve()) > 1:
+            raise InputError(f"Two outputs are named {output}. Give each a name of its own.")
+
+
+@with_option_groups
+def places(
+    tags: Annotated[
+        list[str], Argument(metavar="TAG...", help="Such as amenity=pharmacy or 'shop=*'.")
+    ],
+    outputs: Outputs,
+    data: Data,
+    columns: Annotated[
+        list[str] | None, Option(metavar="KEYS", help="Further OSM keys, such as opening_hours.")
+    ] = None,
+) -> None:
+    """List what has a tag in the OSM data."""
+    from routing.spreadsheets.studies import run_places
+
+    def draw(title: str | None, tiles: bool) -> Any:
+        from routing.maps.studies import places_map
+
+        return places_map(answer.result, title or ", ".join(tags), router.network, tiles=tiles)
+
+    outputs.check(data, None)
+    router = data.load()
+    answer = run_places(router, tags, _names(columns))
+    outputs.deliver(answer, draw)
+
+
+@with_option_groups
+def nearest_of(
+    origins: Origins,
+    places: Destinations,
+    outputs: Outputs,
+    tables: TwoTables,
+    data: Data,
+    changes: RoadChanges,
+    k: Annotated[int, Option("--k", "-k", metavar="N", help="How many for each origin.")] = 1,
+    map_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Map duration_s, distance_m or cost. Default: catchments."),
+    ] = None,
+) -> None:
+    """Find the nearest places to each origin, by road."""
+    from routing.spreadsheets.studies import run_nearest_of
+
+    outputs.check(data, changes, origins, places)
+    starts, ends = tables.sides(origins, places)
+    answer = run_nearest_of(starts, ends or starts, tables.setup(data, changes, outputs.output), k)
+    outputs.deliver(answer, partial(answer.result.map, map_column))
+
+
+@with_option_groups
+def accessibility(
+    origins: Origins,
+    places: Destinations,
+    outputs: Outputs,
+    tables: TwoTables,
+    data: Data,
+    changes: RoadChanges,
+    weights: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="The places' columns to sum. Default: each place is 1."),
+    ] = None,
+    minutes: Annotated[
+        list[str] | None, Option(metavar="15,30", help="Time limits. Default: 15.")
+    ] = None,
+    decay: Annotated[str, Option(metavar="NAME", help="step, linear or exponential.")] = "step",
+    half_life_minutes: Annotated[
+        float | None,
+        Option(metavar="MINUTES", help="For an exponential decay: when a place counts half."),
+    ] = None,
+    map_column: Annotated[
+        str | None, Option(metavar="NAME", help="The sum to map, like jobs_30. Default: the first.")
+    ] = None,
+) -> None:
+    """Sum the opportunities that each origin has within some times."""
+    from routing.spreadsheets.studies import run_accessibility
+
+    outputs.check(data, changes, origins, places)
+    starts, ends = tables.sides(origins, places)
+    answer = run_accessibility(
+        starts,
+        ends or starts,
+        tables.setup(data, changes, outputs.output),
+        _names(weights),
+        minutes=parse_minutes(minutes or ["15"]),
+        decay=decay,
+        half_life_minutes=half_life_minutes,
+    )
+    outputs.deliver(answer, partial(answer.result.map, map_column))
+
+
+@with_option_groups
+def flows(
+    origins: Origins,
+    outputs: Outputs,
+    tables: TwoTables,
+    data: Data,
+    changes: RoadChanges,
+    targets: Annotated[
+        Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
+    ] = None,
+    demand: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE|COLUMN",
+            help="Rows of origin, target and demand, or a grid; or a column of a table of trips. "
+            "Default: 1 for each.",
+        ),
+    ] = None,
+    id_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What the demand calls places by. Default: id, or the first."),
+    ] = None,
+    unrouted: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the demand that found no route.")
+    ] = None,
+) -> None:
+    """Put the demand between places on its best routes, and sum it by road."""
+    from routing.spreadsheets.reading import Source
+    from routing.spreadsheets.studies import TABLE_FORMATS, run_flows
+    from routing.spreadsheets.writing import records
+
+    outputs.check(data, changes, origins, targets, demand, further=unrouted)
+    if unrouted:
+        require_suffix(unrouted, TABLE_FORMATS)
+    answer, lost = run_flows(
+        *tables.sides(origins, targets, id_column),
+        tables.setup(data, changes, outputs.output),
+        Source(demand, encoding=tables.encoding) if demand else None,
+    )
+    if unrouted:
+        lost.write(unrouted, outputs.delimiter)
+        notice(f"Wrote {unrouted}.")
+    more = (
+        {"unrouted": records(lost.table), "notices": answer.result.notices} if outputs.json else {}
+    )
+    outputs.deliver(answer, answer.result.map, **more)
+
+
+def _names(texts: list[str] | None) -> list[str]:
+    return [name.strip() for text in texts or () for name in text.split(",") if name.strip()]

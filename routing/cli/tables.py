@@ -1,0 +1,89 @@
+"""The options of the commands that read tables of places."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from routing.cli.batch import Encoding, FromColumns, Header, Scheduler, Sheet, ToColumns
+from routing.cli.options import Data, RoadChanges
+from routing.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from routing.spreadsheets.jobs import Setup
+    from routing.spreadsheets.places import Places
+
+PLACES_HELP = "CSV, xlsx, Parquet or a GIS file, a location a row; or a tag, like amenity=school."
+
+
+@dataclass(frozen=True)
+class Tables:
+    """How to read a table of origins, and where to search."""
+
+    from_columns: FromColumns = None
+    sheet: Sheet = None
+    header: Header = None
+    encoding: Encoding = None
+    scheduler: Scheduler = None
+
+    def origins(self, path: Path, id_column: str | None = None) -> "Places":
+        from routing.spreadsheets.places import Places
+        from routing.spreadsheets.reading import Source
+
+        source = Source(path, self.sheet, self.encoding, self.header)
+        return Places(source, self.from_columns, id_column)
+
+    def setup(
+        self, data: Data, changes: RoadChanges, output: Path | None, semicolons: bool = False
+    ) -> "Setup":
+        from routing.spreadsheets.jobs import Setup
+
+        load = cache(data.load)  # a tag needs the router before the job does
+        return Setup(load, changes.keywords(), output, self.scheduler, ";" if semicolons else ",")
+
+
+@dataclass(frozen=True)
+class TwoTables(Tables):
+    """Likewise, with a table of targets."""
+
+    to_columns: ToColumns = None
+    to_sheet: Annotated[
+        str | None,
+        Option(
+            "--to-sheet",
+            "--to-layer",
+            metavar="NAME",
+            help="The targets' sheet or layer, if it is another.",
+        ),
+    ] = None
+
+    def sides(
+        self, origins: Path, targets: Path | None, id_column: str | None = None
+    ) -> "tuple[Places, Places | None]":
+        """The second is None if nothing sets the targets apart from the origins."""
+        from routing.spreadsheets.places import Places
+        from routing.spreadsheets.reading import Source
+
+        # Of two files, --no-header is about those whose columns are given. The other needs names.
+        from_header = (
+            self.header if self.from_columns or not (targets and self.to_columns) else None
+        )
+        to_header = self.header if self.to_columns or not (targets and self.from_columns) else None
+        to_sheet = self.to_sheet or (None if targets else self.sheet)
+        first = Source(origins, self.sheet, self.encoding, from_header)
+        second = Source(targets or origins, to_sheet, self.encoding, to_header)
+        are_apart = targets or self.to_columns or self.to_sheet
+        return (
+            Places(first, self.from_columns, id_column),
+            Places(second, self.to_columns, id_column) if are_apart else None,
+        )
+
+
+def parse_minutes(texts: list[str]) -> list[float]:
+    text = ",".join(texts)
+    try:
+        return [float(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        raise InputError(f"--minutes {quoted(text)} is not a list of numbers, like 5,10.") from None

@@ -1,0 +1,95 @@
+// A canvas of many areas and points, as `pack_shapes` in packing.py writes them.
+"use strict";
+
+const DOT_RADII_PX = { least: 1, most: 6, ringed: 4.5 };
+
+class ShapeLayer {
+  /** `colourOf` takes the index of a shape. Dots that are `isRinged` stand out from what is below. */
+  constructor(map, pane, packed, { colourOf, isRinged = false }) {
+    Object.assign(this, { colourOf, isRinged, count: packed.names.length });
+    this.rings = Lines.unpack(packed); // a point is a ring of one
+    this.owners = unpack(packed.name);
+    this.sheet = new Sheet(map, pane, () => this.#paint());
+  }
+
+  /** The shape whose dot is nearest to a world point and within reach, or that covers it, or -1. */
+  at(target, reach) {
+    const { rings, owners } = this;
+    const { x, y, first } = rings;
+    const around = L.bounds(target.subtract([reach, reach]), target.add([reach, reach]));
+    const covering = new Set();
+    let [best, bestGap] = [-1, reach];
+    for (let ring = 0; ring < rings.count; ring++) {
+      if (!rings.touches(ring, around)) continue;
+      const gap = Math.hypot(x[first[ring]] - target.x, y[first[ring]] - target.y);
+      if (this.#isDot(ring) && gap < bestGap) [best, bestGap] = [owners[ring], gap];
+      // A second ring around the point is a hole.
+      if (this.#encloses(ring, target) && !covering.delete(owners[ring])) covering.add(owners[ring]);
+    }
+    return best >= 0 ? best : ([...covering].at(-1) ?? -1);
+  }
+
+  #isDot(ring) {
+    return this.rings.first[ring + 1] - this.rings.first[ring] < 4;
+  }
+
+  #encloses(ring, target) {
+    const { x, y, first } = this.rings;
+    let isInside = false;
+    for (let b = first[ring] + 1, a = b - 1; b < first[ring + 1]; a = b++) {
+      if (y[a] > target.y === y[b] > target.y) continue;
+      if (target.x < x[a] + ((x[b] - x[a]) * (target.y - y[a])) / (y[b] - y[a])) isInside = !isInside;
+    }
+    return isInside;
+  }
+
+  #paint() {
+    const { rings, owners } = this;
+    const { x, y, first } = rings;
+    const { context, bounds, scale } = this.sheet;
+    const pixel = (point) => [(x[point] - bounds.min.x) * scale, (y[point] - bounds.min.y) * scale];
+    const dots = [];
+    context.beginPath();
+    for (let ring = 0, isBegun = false; ring < rings.count; ring++) {
+      if (rings.touches(ring, bounds)) {
+        if (this.#isDot(ring)) dots.push(ring);
+        else {
+          isBegun = true;
+          context.moveTo(...pixel(first[ring]));
+          for (let point = first[ring] + 1; point < first[ring + 1]; point++) {
+            context.lineTo(...pixel(point));
+          }
+        }
+      }
+      if (!isBegun || owners[ring + 1] === owners[ring]) continue;
+      context.fillStyle = this.colourOf(owners[ring]);
+      context.fill("evenodd");
+      context.beginPath();
+      isBegun = false;
+    }
+    const radius = this.#dotRadius(dots.length);
+    for (const ring of dots) this.#paintDot(pixel(first[ring]), radius, this.colourOf(owners[ring]));
+  }
+
+  /** The more dots are in view, the smaller. */
+  #dotRadius(count) {
+    const { canvas, pixelRatio } = this.sheet;
+    const roomPx = Math.sqrt((canvas.width * canvas.height) / count) / pixelRatio;
+    const { least, most, ringed } = DOT_RADII_PX;
+    const radiusPx = this.isRinged ? Math.min(ringed, roomPx / 16) : Math.min(most, roomPx / 4);
+    return Math.max(least, radiusPx) * pixelRatio;
+  }
+
+  #paintDot([x, y], radius, colour) {
+    const { context } = this.sheet;
+    const layers = this.isRinged
+      ? [["#0d1119", 1.5], ["#fff", 1.15], [colour, 0.75]] // prettier-ignore
+      : [[colour, 1]];
+    for (const [fill, share] of layers) {
+      context.fillStyle = fill;
+      context.beginPath();
+      context.arc(x, y, share * radius, 0, 2 * Math.PI);
+      context.fill();
+    }
+  }
+}

@@ -1,0 +1,90 @@
+"""The numbers in a user's tables: the weights of places, and a file of demand."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from routing.analysis.demand import long_columns
+from routing.arrays import Array
+from routing.errors import InputError, quoted
+from routing.spreadsheets.cells import as_text
+from routing.spreadsheets.columns import listed
+from routing.spreadsheets.places import MAX_ROWS, id_texts, whole
+from routing.spreadsheets.reading import Source, open_table
+
+_NUMBER = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
+_MAY_BE_THOUSANDS = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
+_SPACED_THOUSANDS = r"^[-+]?\d{1,3}(\p{Z}\d{3})+([.,]\d+)?$"
+
+
+def read_numbers(column: pa.ChunkedArray, where: str, ids: pd.Index) -> Array:
+    """NaN for a blank. `where` names the column in an error, and `ids` its rows."""
+
+    def refuse(is_bad: pa.ChunkedArray, cause: str) -> None:
+        if (row := pc.index(is_bad, True).as_py()) >= 0:
+            raise InputError(
+                f"{where}, row {quoted(ids[row : row + 1].tolist()[0])}: "
+                f"{quoted(column[row].as_py())} {cause}"
+            )
+
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return np.asarray(column.to_numpy(), float)
+    text = pc.utf8_trim_whitespace(as_text(column))
+    text = pc.if_else(pc.equal(text, ""), None, text)
+    fits = partial(pc.match_substring_regex, text)
+    joined = pc.if_else(
+        fits(_SPACED_THOUSANDS), pc.replace_substring_regex(text, r"\p{Z}", ""), text
+    )
+    refuse(
+        pc.invert(pc.match_substring_regex(joined, _NUMBER)),
+        "is not a number. Write it without a unit or a thousands separator.",
+    )
+    # A comma that cannot part thousands shows that the column has decimal commas.
+    has_decimal_commas = pc.any(pc.and_not(fits(","), fits(_MAY_BE_THOUSANDS.format(",")))).as_py()
+    refuse(
+        fits(_MAY_BE_THOUSANDS.format("." if has_decimal_commas else ",")),
+        "may have a decimal mark or a thousands separator. Write only decimal points.",
+    )
+    return np.asarray(pc.replace_substring(joined, ",", ".").cast(pa.float64()).to_numpy())
+
+
+def read_demand_table(source: Source, target_ids: pd.Index) -> pd.DataFrame:
+    """Rows of origin, target and demand, or a grid, in which a blank is no demand."""
+    names = target_ids.astype(str).tolist()
+    known = set(names)
+
+    def understand(header: list[str]) -> list[int] | None:
+        if columns := long_columns(header):
+            return columns
+        strangers = [name for name in header[1:] if name.strip() and name.strip() not in known]
+        if any(map(str.strip, header[1:])) and not strangers:
+            return None
+        raise InputError(
+            "the demand needs the columns origin, target and demand, or else the origins' ids in "
+            "its first column and the targets' ids as the other headings. It has "
+            f"{listed(header)}, and the targets' ids begin {listed(names[:3])}."
+        )
+
+    with open_table(source, understand) as table:
+        refusal = f"{source.path} has more than {MAX_ROWS:,} rows. Split it, and add the flows up."
+        (cells, faults), columns = whole(table, MAX_ROWS, refusal), table.layout
+    if faults:
+        raise InputError(f"{source.path}, row {min(faults) + 1}: {faults[min(faults)]}")
+    if not len(cells):
+        raise InputError(f"{source.path} has no rows below its header.")
+
+    def amounts(column: int, ids: pd.Index) -> Array:
+        where = f"{source.path}, column {quoted(cells.column_names[column])}"
+        return read_numbers(cells[column], where, ids)
+
+    if columns:
+        (origins, targets, demand), rows = columns, pd.RangeIndex(1, len(cells) + 1)
+        ends = {"origin": id_texts(cells[origins]), "target": id_texts(cells[targets])}
+        return pd.DataFrame(ends | {"demand": amounts(demand, rows)}, rows)
+    origin_ids = id_texts(cells[0])
+    headed = {at: name.strip() for at, name in enumerate(cells.column_names) if at and name.strip()}
+    grid = np.column_stack([amounts(column, origin_ids) for column in headed])
+    return pd.DataFrame(np.where(np.isnan(grid), 0, grid), origin_ids, list(headed.values()))
