@@ -17,6 +17,7 @@ import pytest
 from distributed import Client
 
 import routing
+from routing.analysis import nearest, within
 from routing.cli import main
 from routing.query import cluster as cluster_module
 from routing.query import matrix, pairs
@@ -210,6 +211,43 @@ def test_network_goes_once_to_each_worker_and_touches_no_disk(cluster, client, r
     # Each holds the network and two sets of weights. The matrices' targets have been freed.
     assert len(cluster.held) == 2 * 3
     assert not list(cluster.folder.glob("home-*/cache/*"))
+
+
+@pytest.mark.parametrize("by_matrix", [False, True])
+def test_the_analysts_questions_have_the_same_answers(client, router, monkeypatch, by_matrix):
+    monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: by_matrix)
+    monkeypatch.setattr(nearest, "_repays_labels", lambda *_: not by_matrix)
+    origins, places = points(90, 1), points(60, 2)
+    demand = np.random.default_rng(3).integers(0, 9, (90, 60))
+    questions = (
+        lambda **own: router.nearest_of(origins, places, 3, **own),
+        lambda **own: router.accessibility(origins, places, demand[0], [1, 3], **own),
+        lambda **own: router.matrix(origins, places, max_minutes=2, **own),
+        lambda **own: router.flows(origins, places, demand, **own),
+        lambda **own: router.flows(origins, places, demand, **own).unrouted,
+        lambda **own: router.flows(points(300, 4), points(300, 5), np.arange(300), **own),
+        lambda **own: router.isochrone(origins[:20], 1, direction="to", each=True, **own).polygons,
+    )
+    for options in ({}, {"close": "Kaivokatu"}, {"depart_at": "2027-03-01 06:59"}):
+        for ask in questions:
+            pd.testing.assert_frame_equal(ask(client=client, **options), ask(**options))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "nearest-of stops.csv amenity=pharmacy",
+        "accessibility stops.csv amenity=pharmacy --minutes 2",
+        "flows stops.csv",
+        "matrix stops.csv --max-minutes 3",
+        "isochrone stops.csv --each --minutes 1",
+    ],
+)
+def test_the_analysts_commands_take_a_scheduler(cluster, run, words):
+    shutil.copy(ROOT / "data" / "stops.csv", ".")
+    found = run(*words.split(), "--scheduler", cluster.address)
+    assert (found.code, found.out) == (0, run(*words.split()).out)
+    wait_until(lambda: not cluster.held)
 
 
 def test_route_many_survives_a_killed_worker(cluster, client, router):

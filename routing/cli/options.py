@@ -210,7 +210,9 @@ class RoadChanges:
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a group such as `Data` whole, while Typer sees its fields."""
     parameters = inspect.signature(command).parameters
-    groups = {n: p.annotation for n, p in parameters.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        n: p.annotation for n, p in parameters.items() if is_dataclass(p.annotation)
+    }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @functools.wraps(command)

@@ -37,7 +37,8 @@ class Spots(NamedTuple):
             own = self.own_shapes.iloc[rows]
             is_area = np.isin(shapely.get_type_id(np.asarray(own.array)), _AREA_TYPES)
             if is_area.any():
-                return np.where(is_area, (own.to_crs(4326) if own.crs else own).array, shapes)
+                shapes[is_area] = (own.to_crs(4326) if own.crs else own).array[is_area]
+                return np.asarray(shapes)
         corners = _cell_corners_deg(points)
         return np.asarray(
             shapes if corners is None else shapely.polygons((points[:, None] + corners)[..., ::-1])

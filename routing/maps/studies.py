@@ -18,6 +18,8 @@ from routing.maps.scenes import MAX_EXPLORED_EDGES, MAX_SPOTS, Scene, even_sampl
 from routing.network.model import Network
 from routing.sphere import E7
 
+Texts = Sequence[str] | Array
+
 
 class Setting(NamedTuple):
     """What a map says beside its subject, and what it lies on."""
@@ -37,7 +39,7 @@ def choropleth(
     unit: str,
     setting: Setting,
     places: Spots | None = None,
-    tips: Sequence[Sequence[str]] = (),
+    tips: Sequence[Texts] = (),
 ) -> Page:
     """Origins shaded by a value each. `tips` are further rows of the tooltip, each by origin."""
     known = values[np.isfinite(values)]
@@ -45,12 +47,17 @@ def choropleth(
     texts = [f"{figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct]
     scene = _cells_scene(origins, graded(values), [np.array(texts, object)[codes], *tips], places)
     lead = ["median ", figure(np.median(known))] if len(known) else ["", "no values"]
-    scene |= {"title": measure, "unit": unit, "lead": lead, "missing": "No value"}
+    scene |= {
+        "title": f"{len(values):,} origins",
+        "unit": unit,
+        "lead": lead,
+        "missing": "No value",
+    }
     return _page(scene, measure, setting)
 
 
 def catchments(
-    origins: Spots, places: Spots, nearest: Array, tips: Sequence[Sequence[str]], setting: Setting
+    origins: Spots, places: Spots, nearest: Array, tips: Sequence[Texts], setting: Setting
 ) -> Page:
     """Origins in the colour of their nearest place, given by its row, or NO_CLASS for none."""
     is_served = nearest != NO_CLASS
@@ -60,9 +67,9 @@ def catchments(
     captions = [str(places.labels[row]) for row in used] if len(used) <= HUE_COUNT else []
     classes = Classes(np.where(is_served, hues[nearest], NO_CLASS), captions, is_ordered=False)
     scene = _cells_scene(origins, classes, tips, places, hues) | {
-        "title": "Catchments",
+        "title": f"Catchments of {len(used):,} of {len(hues):,} places",
         "unit": "nearest place",
-        "lead": ["places that are someone's nearest: ", f"{len(used):,} of {len(hues):,}"],
+        "lead": ["origins ", f"{len(nearest):,}"],
         "missing": "Reaches no place",
     }
     return _page(scene, "The nearest place to each origin", setting)
@@ -121,7 +128,7 @@ def _page(scene: Scene, title: str, setting: Setting) -> Page:
 def _cells_scene(
     origins: Spots,
     classes: Classes,
-    tips: Sequence[Sequence[str]],
+    tips: Sequence[Texts],
     places: Spots | None,
     place_hues: Array | None = None,
 ) -> Scene:
@@ -147,7 +154,7 @@ def _cells_scene(
     }
 
 
-def _taken(values: Sequence[Any], rows: Array) -> Array:
+def _taken(values: Sequence[Any] | Array, rows: Array) -> Array:
     return np.fromiter(values, object, len(values))[rows]
 
 

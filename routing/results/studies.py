@@ -261,6 +261,13 @@ class Flows(_Drawable, geopandas.GeoDataFrame):  # type: ignore[misc]
     _ends: tuple[Ends, ...] = ()
     _network: Network | None = None
 
+    # GeoPandas gives what is derived the class of its source, in these two ways.
+    def __finalize__(self, *arguments: Any, **keywords: Any) -> Any:
+        return _plain(super().__finalize__(*arguments, **keywords))
+
+    def __getitem__(self, key: Any) -> Any:
+        return _plain(super().__getitem__(key))
+
     def __getstate__(self) -> dict[str, Any]:
         return dict(super().__getstate__(), unrouted=self.unrouted, _ends=self._ends)
 
@@ -279,8 +286,9 @@ class Flows(_Drawable, geopandas.GeoDataFrame):  # type: ignore[misc]
         targets: Ends,
         has_closures: bool,
     ) -> "Flows":
-        result = cls(edges.copy())
-        result.insert(len(edges.columns) - 1, "flow", loads[edges.index])
+        table = edges.copy()
+        table.insert(len(edges.columns) - 1, "flow", loads[edges.index])
+        result = cls(table)
         starts, ends, amounts = lost
         figures, remarks = np.full((3, len(starts)), np.nan), np.zeros(len(starts), int)
         causes = trip_frame(figures, remarks, origins, starts, targets, ends, has_closures)
@@ -308,6 +316,12 @@ class Flows(_Drawable, geopandas.GeoDataFrame):  # type: ignore[misc]
             )
         setting = studies.Setting(self._network, title, notices, tiles)
         return studies.flow_map(self, amounts, str(column), setting)
+
+
+def _plain(derived: Any) -> Any:
+    if isinstance(derived, Flows) and derived.unrouted is None:
+        derived.__class__ = geopandas.GeoDataFrame
+    return derived
 
 
 def _numbers(table: pd.DataFrame, column: Any) -> tuple[Hashable, Array]:

@@ -59,6 +59,10 @@ def test_isochrone(http, sample_router):
     assert [feature["properties"]["minutes"] for feature in reply["features"]] == [1, 2]
     assert shapely.geometry.shape(reply["features"][1]["geometry"]).equals(expected.geometry[1])
     assert reply["origin"]["label"] == "Unioninkatu 34, Helsinki"
+    question = {"from": TRIP["from"], "minutes": "1", "direction": "to"}
+    (inward,) = http.get("/api/isochrone", params=question).json()["features"]
+    area_km2 = sample_router.isochrone(TRIP["from"], 1, direction="to").polygons["area_km2"][0]
+    assert inward["properties"]["area_km2"] == area_km2 != expected["area_km2"][0]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +76,7 @@ def test_isochrone(http, sample_router):
         ("/api/trace?from=0,0&to=5,5", 422, "off_network", "km"),
         ("/api/trace?from=0,0&to=0,0.1", 422, "no_route", "No route"),
         ("/api/isochrone?from=0,0&minutes=121", 400, "bad_input", "120"),
+        ("/api/isochrone?from=0,0&direction=up", 400, "bad_input", "direction"),
         ("/api/roads?south=nan&west=0&north=1&east=1", 400, "bad_input", "south"),
         ("/docs", 404, "not_found", "openapi.json"),
         ("/static/..%2Fapp.py", 404, "not_found", "Not Found"),

@@ -2,6 +2,7 @@
 "use strict";
 
 const DOT_RADII_PX = { least: 1, most: 6, ringed: 4.5 };
+const PLACE_COLOUR = "#0d1119"; // inside its white ring
 
 class ShapeLayer {
   /** `colourOf` takes the index of a shape. Dots that are `isRinged` stand out from what is below. */
@@ -83,7 +84,7 @@ class ShapeLayer {
   #paintDot([x, y], radius, colour) {
     const { context } = this.sheet;
     const layers = this.isRinged
-      ? [["#0d1119", 1.5], ["#fff", 1.15], [colour, 0.75]] // prettier-ignore
+      ? [[PLACE_COLOUR, 1.5], ["#fff", 1.15], [colour, 0.75]] // prettier-ignore
       : [[colour, 1]];
     for (const [fill, share] of layers) {
       context.fillStyle = fill;

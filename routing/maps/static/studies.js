@@ -8,8 +8,8 @@ const HUES = [
 ];
 const NO_VALUE_COLOUR = "#6b7280";
 const FLOW_RAMP = ["#c2455a", ...RAMPS[0].slice(1)];
-const WIDEST_FLOW_PX = 9;
-const THINNEST_FLOW_PX = 0.5;
+const WIDEST_FLOW_PX = 11;
+const THINNEST_FLOW_PX = 0.6;
 const FLOW_GAP_PX = 0.4; // from the middle of the road to each direction
 const FLOW_STEPS = 200;
 const COMPASS = "north northeast east southeast south southwest west northwest".split(" ");
@@ -50,7 +50,7 @@ class CellsSubject extends StillSubject {
       colourOf: (origin) => colours[classes[origin]] ?? NO_VALUE_COLOUR,
     });
     this.places = new ShapeLayer(map, "open", scene.places, {
-      colourOf: (place) => colours[placeClasses[place]] ?? "#fff",
+      colourOf: (place) => colours[placeClasses[place]] ?? PLACE_COLOUR,
       isRinged: true,
     });
     this.sheets = [this.origins.sheet, this.places.sheet];
@@ -91,6 +91,7 @@ class FlowsSubject extends StillSubject {
     this.amounts = unpack(scene.amount).map((amount) => amount * scene.grain);
     this.most = Math.abs(this.amounts.at(-1) ?? 0); // they ascend in size
     this.styles = new Map();
+    map.getPane("roads").style.opacity = 0.45; // or a wide road would read as a flow
     this.sheets = [new Sheet(map, "spread", () => this.#paint())];
 
     this.legend = this.most ? [legendTitle(scene.unit)] : [];

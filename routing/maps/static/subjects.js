@@ -143,7 +143,7 @@ class IsochroneSubject {
       this.legend.push([swatch, formatDuration(60 * limit)]);
     }
     if (scene.origins) {
-      const options = { colourOf: () => "#fff", isRinged: true };
+      const options = { colourOf: () => PLACE_COLOUR, isRinged: true };
       this.origins = new ShapeLayer(map, "open", scene.origins, options);
       this.sheets.push(this.origins.sheet);
       this.legend.push([element("i", "place-swatch"), "Place"]);
