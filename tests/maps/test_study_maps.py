@@ -126,7 +126,7 @@ def test_results_are_tables_all_the_same(town, cells):
 
 def test_what_cannot_be_drawn_is_refused(town, cells):
     found = town.router.accessibility(cells, cells)
-    found.sort_index(ascending=False, inplace=True)
+    found.index = found.index[::-1]
     with pytest.raises(InputError, match="in place"):
         found.map()
     with pytest.raises(InputError, match="nothing to draw"):

@@ -1,6 +1,7 @@
 """The analyst's commands give what the Python calls give, beside the user's columns."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import geopandas
@@ -67,7 +68,9 @@ def test_areas_keep_their_shapes_and_columns(run, router, homes, suffix):
     zones.to_file("zones.gpkg")
     words = "zones.gpkg", "amenity=pharmacy", "--minutes", 2, "--output", f"out.{suffix}"
     assert run("accessibility", *words).code == 0
-    read = {"parquet": pd.read_parquet, "xlsx": pd.read_excel}.get(suffix, geopandas.read_file)
+    read = {"parquet": pd.read_parquet, "xlsx": partial(pd.read_excel, engine="openpyxl")}.get(
+        suffix, geopandas.read_file
+    )
     found = read(f"out.{suffix}")
     assert (
         found["places_2"].tolist()
