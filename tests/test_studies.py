@@ -188,7 +188,11 @@ def test_demand_may_be_rows_a_wide_table_or_nothing(tmp_path):
     for found in (
         router.flows(stops, demand=rows),
         router.flows(stops, stops, wide),
+        router.flows(stops, stops, wide.where(wide > 0)),
         router.flows(stops, stops[::-1], [5, 7]),
+        router.flows(stops, stops[::-1], pd.Series({"d": 7, "a": 5})),
+        router.flows(stops, demand=rows.groupby(["Destination", "Origin"])["Trips"].sum()),
+        router.flows(stops, demand=rows.set_axis(["from", "to", "commuters"], axis=1)),
     ):
         assert sorted(found["flow"]) == [0, 0, 5, 5, 5]
         assert found.unrouted[["origin", "target", "demand", "status"]].to_numpy().tolist() == [
@@ -231,6 +235,9 @@ def test_places_come_from_the_extract_by_tag(walker):
             "'x'",
         ),
         (lambda router: router.isochrone(table("a"), direction="up"), "from"),
+        (lambda router: router.accessibility(table("a"), [(95, 0)]), "None of the places"),
+        (lambda router: router.accessibility(table("a"), table("b"), pd.Series([1])), "index of"),
+        (lambda router: router.flows(table("a"), demand=pd.DataFrame({"x": ["a"]})), "Name them"),
     ],
 )
 def test_bad_input_is_refused_by_its_cause(walker, ask, cause):

@@ -69,6 +69,9 @@ def accessibility(
         rates[:] = math.log(2) / (60 * half_life_minutes)
 
     starts, ends = locate(job, origins, places, rows)
+    if 0 < len(ends) == len(ends.ends.errors):  # zeros would pass for an answer
+        error = ends.ends.errors[0]
+        raise type(error)(f"None of the places is on the network. The first: {error}")
     sums = _Sums(starts.ends.rows, columns.to_numpy()[ends.ends.rows].copy(), limits_s, kind, rates)
     totals = np.zeros((len(starts), len(columns.columns), len(limits)))
     for met, own in collect_within(job, starts, ends, limits_s[-1], sums, workers):
@@ -94,6 +97,7 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
     if weights is None:
         return pd.DataFrame({"places": np.ones(count)})
     names = [weights] if isinstance(weights, str) else weights
+    names = names.tolist() if isinstance(names, pd.Index) else names
     if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
         known = list(getattr(places, "columns", []))
         if missing := [name for name in names if known.count(name) != 1]:
@@ -104,21 +108,24 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
     elif hasattr(weights, "iloc"):
         table = weights.to_frame(weights.name or "weight") if weights.ndim == 1 else weights
         if hasattr(places, "iloc") and not table.index.equals(places.index):
-            if not table.index.is_unique:
-                raise InputError("The index of weights has repeats, and is not that of the places.")
+            if not (table.index.is_unique and places.index.isin(table.index).all()):
+                raise InputError(
+                    "The index of weights does not name each place once. Give it the places' "
+                    "index, or give a list in their order."
+                )
             table = table.reindex(places.index)
     else:
         table = pd.DataFrame({"weight": list(weights) if np.ndim(weights) == 1 else []})
-    if len(table) != count:
+    if len(table) != count or table.columns.empty:
         raise InputError(
             f"weights is {quoted(weights)}. Give a column's name, "
-            f"or a number for each of the {count:,} places."
+            f"or a number for each of the {count:,} places. Time limits go in minutes=."
         )
     table = table.apply(pd.to_numeric, errors="coerce").astype(float)
     if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
         raise InputError(
-            f"The places {named_rows(table.index, is_bad)} have a weight that is no number. "
-            "Give 0 for none."
+            f"The places {named_rows(table.index, is_bad)} have a weight that is missing or no "
+            "number. Give 0 for none."
         )
     return table
 

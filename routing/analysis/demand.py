@@ -29,8 +29,8 @@ class Trips(NamedTuple):
 def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Array | Trips:
     """A matrix, which may be a view of one number, or a list of trips."""
     shape = len(origin_ids), len(target_ids)
-    if isinstance(demand, pd.Series) and demand.index.nlevels == 2:
-        demand = demand.rename_axis(["origin", "target"]).reset_index(name="demand")
+    if isinstance(demand, pd.Series | pd.DataFrame) and _names_pairs(demand.index, origin_ids):
+        demand = _as_long(demand)
     if isinstance(demand, pd.DataFrame):
         if found := long_columns(demand.columns):
             origins, targets, amounts = (demand.iloc[:, column] for column in found)
@@ -39,13 +39,9 @@ def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Arra
                 _positions(target_ids, targets, "target"),
                 _amounts(amounts, demand.index),
             )
-        rows, columns = (
-            _positions(origin_ids, demand.index, "origin"),
-            _positions(target_ids, demand.columns, "target"),
-        )
-        amounts = _amounts(demand, demand.index)
-        row, column = np.nonzero(amounts)
-        return Trips(rows[row], columns[column], amounts[row, column])
+        return _grid_trips(demand, origin_ids, target_ids)
+    if isinstance(demand, pd.Series):
+        demand = _in_row_order(demand, origin_ids if shape[0] > 1 else target_ids)
     if hasattr(demand, "tocoo") and demand.shape == shape:  # SciPy's
         cells = demand.tocoo()
         return Trips(cells.row, cells.col, _amounts(cells.data, cells.row))
@@ -67,7 +63,41 @@ def long_columns(header: Iterable[Any]) -> list[int] | None:
     """The positions of the origin, the target and the demand, if a table has such columns."""
     names = list(map(plain_name, header))
     found = [[names.index(name) for name in own if name in names] for own in _LONG_COLUMNS]
+    if len(names) == 3 and found[0] and found[1]:  # then the third may be called anything
+        found[2] = [column for column in range(3) if column not in (found[0][0], found[1][0])]
     return [own[0] for own in found] if all(found) else None
+
+
+def _names_pairs(index: pd.Index, origin_ids: pd.Index) -> bool:
+    return bool(index.nlevels == 2 and origin_ids.nlevels == 1)
+
+
+def _as_long(demand: pd.Series | pd.DataFrame) -> pd.DataFrame:
+    """The levels of its index are the origin and the target, in that order unless they say."""
+    table = demand.to_frame("demand") if isinstance(demand, pd.Series) else demand
+    if not long_columns([*table.index.names, *table.columns]):
+        table = table.rename_axis(["origin", "target"])
+    return table.reset_index(allow_duplicates=True)
+
+
+def _grid_trips(grid: pd.DataFrame, origin_ids: pd.Index, target_ids: pd.Index) -> Trips:
+    """A blank, as a pivot leaves them, is no demand."""
+    if grid.select_dtypes("number").shape != grid.shape and not grid.index.isin(origin_ids).any():
+        raise InputError(
+            f"The demand has the columns {quoted(list(grid.columns))}. Name them origin, target "
+            "and demand, or give origins as its index and targets as its columns."
+        )
+    rows = _positions(origin_ids, grid.index, "origin")
+    columns = _positions(target_ids, grid.columns, "target")
+    amounts = _amounts(grid.fillna(0), grid.index)
+    row, column = np.nonzero(amounts)
+    return Trips(rows[row], columns[column], amounts[row, column])
+
+
+def _in_row_order(demand: pd.Series, ids: pd.Index) -> pd.Series:
+    """By its labels if it has just these, as after sorting. Otherwise its order counts."""
+    has_same_labels = len(demand) == len(ids) and ids.is_unique and ids.isin(demand.index).all()
+    return demand.reindex(ids) if has_same_labels else demand
 
 
 def _positions(ids: pd.Index, labels: Any, role: str) -> Array:
@@ -79,8 +109,8 @@ def _positions(ids: pd.Index, labels: Any, role: str) -> Array:
     if (found < 0).any():
         raise InputError(
             f"The demand names {role}s that were not given: {named_rows(list(labels), found < 0)}. "
-            "It needs the columns origin, target and demand, or else origins as its index and "
-            "targets as its columns."
+            f"The {role}s go by their index, or else by position, and begin "
+            f"{quoted(ids[:3].tolist())}."
         )
     return np.asarray(found)
 

@@ -19,7 +19,11 @@ _FILTER = re.compile(r"\s*([\w:.-]+)\s*=\s*([^=]*[^=\s])\s*")
 
 
 def read_places(path: Path, filters: list[Any], columns: list[str]) -> geopandas.GeoDataFrame:
+    if len(filters) == 1 and isinstance(filters[0], list | tuple):
+        filters = list(filters[0])
     wanted = _wanted(filters)
+    if not all(isinstance(key, str) and key != "geometry" for key in columns):
+        raise InputError(f"columns is {quoted(columns)}. Give OSM keys, such as ['capacity'].")
     keys = list(dict.fromkeys(["name", *wanted, *columns]))
     with reader.open_osm(path) as osm:
         nodes, ways = osm.nodes(wanted), osm.ways(wanted)
@@ -44,7 +48,7 @@ def read_places(path: Path, filters: list[Any], columns: list[str]) -> geopandas
     if index.empty:
         raise InputError(
             f"Nothing in {path.name} has the tag {' or '.join(map(quoted, filters))}. "
-            "Check its spelling."
+            "Check its spelling, and that the file holds more than roads."
         )
     table = {
         key: pd.array([text for _, _, tags, _ in parts for text in _texts(tags, key)], "string")

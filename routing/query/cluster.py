@@ -94,7 +94,8 @@ class Cluster(Threads):
     def map(
         self, task: Callable[..., Result], job: Job, blocks: Iterable[tuple[Any, ...]]
     ) -> Iterator[Result]:
-        engine = job.scenario.engine
+        # Another `map` may run while this one waits, and must not free what this one needs.
+        engine, shared, self._shared = job.scenario.engine, self._shared, []
         try:
             with _failures_explained():
                 with _sending:
@@ -104,8 +105,8 @@ class Cluster(Threads):
                 calls = (pickle.dumps((task, network, weights, job[1:], *b)) for b in blocks)
                 yield from self._in_order(self._client.submit(_run, c, pure=False) for c in calls)
         finally:
-            while self._shared:
-                self._release(self._shared.pop())
+            for handle in shared:
+                self._release(handle)
 
     def _result(self, future: Any) -> Any:
         last_worker_s = time.monotonic()

@@ -52,7 +52,7 @@ def read_numbers(column: pa.ChunkedArray, where: str, ids: pd.Index) -> Array:
 
 
 def read_demand_table(source: Source, target_ids: pd.Index) -> pd.DataFrame:
-    """Rows of origin, target and demand, or a grid, in which a blank is no demand."""
+    """Rows of origin, target and demand, or a grid of origins by targets."""
     names = target_ids.astype(str).tolist()
     known = set(names)
 
@@ -87,4 +87,4 @@ def read_demand_table(source: Source, target_ids: pd.Index) -> pd.DataFrame:
     origin_ids = id_texts(cells[0])
     headed = {at: name.strip() for at, name in enumerate(cells.column_names) if at and name.strip()}
     grid = np.column_stack([amounts(column, origin_ids) for column in headed])
-    return pd.DataFrame(np.where(np.isnan(grid), 0, grid), origin_ids, list(headed.values()))
+    return pd.DataFrame(grid, origin_ids, list(headed.values()))

@@ -180,10 +180,12 @@ def _demand(source: Source | None, origins: Listing, targets: Listing, rows_are_
         notice(f"Each row of {origins.name} is a trip{'' if name else ', with a demand of 1'}.")
         return _numbers(origins, name) if name else [1] * len(origins.ids)
     if name and column_named(origins.cells, name) is not None:
-        raise InputError(
-            f"A column of {origins.name} can be the demand only if each row has an origin and a "
-            "target. Give a file of origin, target and demand."
-        )
+        if len(targets.ids) > 1:
+            raise InputError(
+                f"A column of {origins.name} can be the demand only if each row has its own "
+                "target, or there is just one. Give a file of origin, target and demand."
+            )
+        return _numbers(origins, name)
     return source and read_demand_table(source, targets.ids)
 
 
