@@ -13,8 +13,9 @@ from routing.arrays import Array
 from routing.changes.selection import named_rows
 from routing.errors import InputError, one_of, quoted
 from routing.jit import kernel, pinned, unsigned
+from routing.progress import notice
 from routing.query.job import Job
-from routing.query.located import both_rows, locate
+from routing.query.located import Located, both_rows, locate
 from routing.query.workers import Threads
 from routing.results.isochrone import checked_minutes
 from routing.results.studies import Accessibility
@@ -69,9 +70,7 @@ def accessibility(
         rates[:] = math.log(2) / (60 * half_life_minutes)
 
     starts, ends = locate(job, origins, places, rows)
-    if 0 < len(ends) == len(ends.ends.errors):  # zeros would pass for an answer
-        error = ends.ends.errors[0]
-        raise type(error)(f"None of the places is on the network. The first: {error}")
+    _report_lost_places(ends)
     sums = _Sums(starts.ends.rows, columns.to_numpy()[ends.ends.rows].copy(), limits_s, kind, rates)
     totals = np.zeros((len(starts), len(columns.columns), len(limits)))
     for met, own in collect_within(job, starts, ends, limits_s[-1], sums, workers):
@@ -90,6 +89,19 @@ def accessibility(
     ]
     table = pd.DataFrame(totals.reshape(len(starts), len(labels)), columns=labels)
     return Accessibility.of(table, titles, starts.ends, starts.side.moved, ends.ends, origins)
+
+
+def _report_lost_places(places: Located) -> None:
+    """The result has no row that could tell of them."""
+    if not (errors := places.ends.errors):
+        return
+    first = errors[min(errors)]
+    if len(errors) == len(places):  # zeros would pass for an answer
+        raise type(first)(f"None of the places is on the network. The first: {first}")
+    notice(
+        f"Places that are not on the network, and count for nobody: {len(errors):,} of "
+        f"{len(places):,}. The first: {first}"
+    )
 
 
 def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:

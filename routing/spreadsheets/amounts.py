@@ -20,19 +20,20 @@ _MAY_BE_THOUSANDS = r"^[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
 _SPACED_THOUSANDS = r"^[-+]?\d{1,3}(\p{Z}\d{3})+([.,]\d+)?$"
 
 
-def read_numbers(column: pa.ChunkedArray, where: str, ids: pd.Index) -> Array:
-    """NaN for a blank. `where` names the column in an error, and `ids` its rows."""
+def read_numbers(cells: pa.Table, file: str, ids: pd.Index) -> Array:
+    """An array like the cells, with NaN for a blank. Errors name a row by its id."""
 
     def refuse(is_bad: pa.ChunkedArray, cause: str) -> None:
-        if (row := pc.index(is_bad, True).as_py()) >= 0:
+        if (cell := pc.index(is_bad, True).as_py()) >= 0:
+            column, row = divmod(cell, len(cells))
             raise InputError(
-                f"{where}, row {quoted(ids[row : row + 1].tolist()[0])}: "
-                f"{quoted(column[row].as_py())} {cause}"
+                f"{file}, column {quoted(cells.column_names[column])}, "
+                f"row {quoted(ids.tolist()[row])}: {quoted(cells[column][row].as_py())} {cause}"
             )
 
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return np.asarray(column.to_numpy(), float)
-    text = pc.utf8_trim_whitespace(as_text(column))
+    # All columns as one, since any of them may show what the others' marks mean.
+    chunks = [chunk for column in cells.columns for chunk in as_text(column).chunks]
+    text = pc.utf8_trim_whitespace(pa.chunked_array(chunks, pa.string()))
     text = pc.if_else(pc.equal(text, ""), None, text)
     fits = partial(pc.match_substring_regex, text)
     joined = pc.if_else(
@@ -42,13 +43,14 @@ def read_numbers(column: pa.ChunkedArray, where: str, ids: pd.Index) -> Array:
         pc.invert(pc.match_substring_regex(joined, _NUMBER)),
         "is not a number. Write it without a unit or a thousands separator.",
     )
-    # A comma that cannot part thousands shows that the column has decimal commas.
+    # A comma that cannot part thousands shows that commas are decimal.
     has_decimal_commas = pc.any(pc.and_not(fits(","), fits(_MAY_BE_THOUSANDS.format(",")))).as_py()
     refuse(
         fits(_MAY_BE_THOUSANDS.format("." if has_decimal_commas else ",")),
         "may have a decimal mark or a thousands separator. Write only decimal points.",
     )
-    return np.asarray(pc.replace_substring(joined, ",", ".").cast(pa.float64()).to_numpy())
+    numbers = pc.replace_substring(joined, ",", ".").cast(pa.float64()).to_numpy()
+    return np.asarray(numbers).reshape(cells.num_columns, -1).T
 
 
 def read_demand_table(source: Source, target_ids: pd.Index) -> pd.DataFrame:
@@ -75,16 +77,12 @@ def read_demand_table(source: Source, target_ids: pd.Index) -> pd.DataFrame:
         raise InputError(f"{source.path}, row {min(faults) + 1}: {faults[min(faults)]}")
     if not len(cells):
         raise InputError(f"{source.path} has no rows below its header.")
-
-    def amounts(column: int, ids: pd.Index) -> Array:
-        where = f"{source.path}, column {quoted(cells.column_names[column])}"
-        return read_numbers(cells[column], where, ids)
-
     if columns:
         (origins, targets, demand), rows = columns, pd.RangeIndex(1, len(cells) + 1)
         ends = {"origin": id_texts(cells[origins]), "target": id_texts(cells[targets])}
-        return pd.DataFrame(ends | {"demand": amounts(demand, rows)}, rows)
+        amounts = read_numbers(cells.select([demand]), str(source.path), rows)
+        return pd.DataFrame(ends | {"demand": amounts[:, 0]}, rows)
     origin_ids = id_texts(cells[0])
     headed = {at: name.strip() for at, name in enumerate(cells.column_names) if at and name.strip()}
-    grid = np.column_stack([amounts(column, origin_ids) for column in headed])
+    grid = read_numbers(cells.select(list(headed)), str(source.path), origin_ids)
     return pd.DataFrame(grid, origin_ids, list(headed.values()))

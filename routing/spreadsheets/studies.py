@@ -190,7 +190,7 @@ def _demand(source: Source | None, origins: Listing, targets: Listing, rows_are_
 
 
 def _numbers(listing: Listing, name: str) -> Any:
-    return read_numbers(listing.column(name), f"{listing.name}, column {name!r}", listing.ids)
+    return read_numbers(pa.table({name: listing.column(name)}), listing.name, listing.ids)[:, 0]
 
 
 def _figures(routing: Routing, frame: pd.DataFrame, names: Any) -> dict[Any, pa.Array]:

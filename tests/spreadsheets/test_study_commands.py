@@ -162,6 +162,7 @@ def test_isochrones_of_many(run, router, homes):
         ("nearest-of homes.csv work.csv --output out.txt", "", "must end in"),
         ("flows homes.csv --demand in.csv", "origin,target,demand\n007,7,1", "'7'"),
         ("flows homes.csv --demand in.csv", "a,b,c\n007,008,1", "origin, target and demand"),
+        ("flows homes.csv --demand in.csv", "id;007;008\n007;0;1.500\n008;2,5;0", "thousands"),
         ("flows homes.csv --demand people", "", "only if each row"),
         ("flows in.csv --id-column n", "n,lat,lon\na,60,24\na,60,25", "more than once"),
         ("flows homes.csv --output out.csv --unrouted out.csv", "", "Two outputs"),
