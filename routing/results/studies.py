@@ -135,7 +135,7 @@ class NearestPlaces(_Drawable, pd.DataFrame):  # type: ignore[misc]
         places: Ends,
         has_closures: bool,
         given_origins: Any,
-        given_places: Any = None,
+        given_places: Any,
     ) -> "NearestPlaces":
         first, pairs = found[:, 0].copy(), found.ravel()
         is_missing, row = np.isnan(pairs["cost"]), np.arange(len(found)).repeat(found.shape[1])

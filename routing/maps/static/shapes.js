@@ -5,7 +5,7 @@ const DOT_RADII_PX = { least: 1, most: 6, ringed: 4.5 };
 const PLACE_COLOUR = "#0d1119"; // inside its white ring
 
 class ShapeLayer {
-  /** `colourOf` takes the index of a shape. Dots that are `isRinged` stand out from what is below. */
+  /** `colourOf` takes the index of a shape. Ringed dots stand out from what is below. */
   constructor(map, pane, packed, { colourOf, isRinged = false }) {
     Object.assign(this, { colourOf, isRinged, count: packed.names.length });
     this.rings = Lines.unpack(packed); // a point is a ring of one
@@ -25,7 +25,8 @@ class ShapeLayer {
       const gap = Math.hypot(x[first[ring]] - target.x, y[first[ring]] - target.y);
       if (this.#isDot(ring) && gap < bestGap) [best, bestGap] = [owners[ring], gap];
       // A second ring around the point is a hole.
-      if (this.#encloses(ring, target) && !covering.delete(owners[ring])) covering.add(owners[ring]);
+      if (!this.#encloses(ring, target)) continue;
+      if (!covering.delete(owners[ring])) covering.add(owners[ring]);
     }
     return best >= 0 ? best : ([...covering].at(-1) ?? -1);
   }
@@ -39,7 +40,8 @@ class ShapeLayer {
     let isInside = false;
     for (let b = first[ring] + 1, a = b - 1; b < first[ring + 1]; a = b++) {
       if (y[a] > target.y === y[b] > target.y) continue;
-      if (target.x < x[a] + ((x[b] - x[a]) * (target.y - y[a])) / (y[b] - y[a])) isInside = !isInside;
+      const crossing = x[a] + ((x[b] - x[a]) * (target.y - y[a])) / (y[b] - y[a]);
+      if (target.x < crossing) isInside = !isInside;
     }
     return isInside;
   }
@@ -69,7 +71,9 @@ class ShapeLayer {
       isBegun = false;
     }
     const radius = this.#dotRadius(dots.length);
-    for (const ring of dots) this.#paintDot(pixel(first[ring]), radius, this.colourOf(owners[ring]));
+    for (const ring of dots) {
+      this.#paintDot(pixel(first[ring]), radius, this.colourOf(owners[ring]));
+    }
   }
 
   /** The more dots are in view, the smaller. */
@@ -84,7 +88,7 @@ class ShapeLayer {
   #paintDot([x, y], radius, colour) {
     const { context } = this.sheet;
     const layers = this.isRinged
-      ? [[PLACE_COLOUR, 1.5], ["#fff", 1.15], [colour, 0.75]] // prettier-ignore
+      ? [[PLACE_COLOUR, 1.5], ["#fff", 1.15], [colour, 0.75]]
       : [[colour, 1]];
     for (const [fill, share] of layers) {
       context.fillStyle = fill;

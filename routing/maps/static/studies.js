@@ -41,7 +41,8 @@ class CellsSubject extends StillSubject {
     super();
     this.scene = scene;
     const { captions, is_ordered: isOrdered } = scene;
-    const shade = (_, index) => shadeOf(SCALE, captions.length > 1 ? index / (captions.length - 1) : 0.5);
+    const shade = (_, index) =>
+      shadeOf(SCALE, captions.length > 1 ? index / (captions.length - 1) : 0.5);
     const colours = isOrdered ? captions.map(shade) : HUES;
     const classes = unpack(scene.class);
     const placeClasses = scene.place_class ? unpack(scene.place_class) : [];
@@ -59,7 +60,8 @@ class CellsSubject extends StillSubject {
     this.legend = captions.map((caption, index) => entry(colours[index], caption));
     if (captions.length) this.legend.unshift(legendTitle(scene.unit));
     else if (!isOrdered) {
-      const background = `conic-gradient(${HUES.slice(0, 4).map((hue, at) => `${hue} 0 ${25 * at + 25}%`)})`;
+      const quarters = HUES.slice(0, 4).map((hue, at) => `${hue} 0 ${25 * at + 25}%`);
+      const background = `conic-gradient(${quarters})`;
       this.legend.push(entry(background, "Origins, in the colour of their nearest place"));
     }
     if (classes.includes(-1)) this.legend.push(entry(NO_VALUE_COLOUR, scene.missing));
@@ -157,7 +159,8 @@ class FlowsSubject extends StillSubject {
     const line = this.lines.nearest(point, reach);
     if (line < 0) return null;
     const edge = this.edges[line];
-    const both = [line, this.edges.indexOf(edge % 2 ? edge - 1 : edge + 1)].filter((own) => own >= 0);
+    const opposite = this.edges.indexOf(edge % 2 ? edge - 1 : edge + 1);
+    const both = opposite < 0 ? [line] : [line, opposite];
     const row = (own) => `${formatFigure(this.amounts[own])} heading ${this.#heading(own)}`;
     return [this.lines.names[line], ...both.sort((a, b) => b - a).map(row)];
   }

@@ -176,7 +176,8 @@ class IsochroneSubject {
     const line = this.lines.nearest(point, reach, (line) => this.seconds[line] <= step);
     if (line < 0) return null;
     const time = formatDuration(this.seconds[line]);
-    return [this.lines.names[line], this.scene.direction === "to" ? `${time} to go` : `Reached in ${time}`];
+    const isInward = this.scene.direction === "to";
+    return [this.lines.names[line], isInward ? `${time} to go` : `Reached in ${time}`];
   }
 
   #markAreas(className, isMarked) {
