@@ -13,8 +13,9 @@ from routing.arrays import Array
 from routing.changes.selection import named_rows
 from routing.errors import InputError, one_of, quoted
 from routing.jit import kernel, pinned, unsigned
+from routing.progress import notice
 from routing.query.job import Job
-from routing.query.located import both_rows, locate
+from routing.query.located import Located, both_rows, locate
 from routing.query.workers import Threads
 from routing.results.isochrone import checked_minutes
 from routing.results.studies import Accessibility
@@ -69,6 +70,7 @@ def accessibility(
         rates[:] = math.log(2) / (60 * half_life_minutes)
 
     starts, ends = locate(job, origins, places, rows)
+    _report_lost_places(ends)
     sums = _Sums(starts.ends.rows, columns.to_numpy()[ends.ends.rows].copy(), limits_s, kind, rates)
     totals = np.zeros((len(starts), len(columns.columns), len(limits)))
     for met, own in collect_within(job, starts, ends, limits_s[-1], sums, workers):
@@ -79,9 +81,27 @@ def accessibility(
         if len(columns.columns) == 1
         else [f"{name}_{limit}" for name in columns for limit in names]
     )
-    titles = [f"{name} within {limit} minutes" for name in columns for limit in names]
+    fading = "" if kind == _STEP else f", with {DECAYS[kind]} decay"
+    titles = [
+        (f"{str(name)[:1].upper()}{str(name)[1:]} within {limit} min{fading}", str(name))
+        for name in columns
+        for limit in names
+    ]
     table = pd.DataFrame(totals.reshape(len(starts), len(labels)), columns=labels)
-    return Accessibility.of(table, titles, starts.ends, starts.side.moved, origins)
+    return Accessibility.of(table, titles, starts.ends, starts.side.moved, ends.ends, origins)
+
+
+def _report_lost_places(places: Located) -> None:
+    """The result has no row that could tell of them."""
+    if not (errors := places.ends.errors):
+        return
+    first = errors[min(errors)]
+    if len(errors) == len(places):  # zeros would pass for an answer
+        raise type(first)(f"None of the places is on the network. The first: {first}")
+    notice(
+        f"Places that are not on the network, and count for nobody: {len(errors):,} of "
+        f"{len(places):,}. The first: {first}"
+    )
 
 
 def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
@@ -89,6 +109,7 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
     if weights is None:
         return pd.DataFrame({"places": np.ones(count)})
     names = [weights] if isinstance(weights, str) else weights
+    names = names.tolist() if isinstance(names, pd.Index) else names
     if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
         known = list(getattr(places, "columns", []))
         if missing := [name for name in names if known.count(name) != 1]:
@@ -99,21 +120,24 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
     elif hasattr(weights, "iloc"):
         table = weights.to_frame(weights.name or "weight") if weights.ndim == 1 else weights
         if hasattr(places, "iloc") and not table.index.equals(places.index):
-            if not table.index.is_unique:
-                raise InputError("The index of weights has repeats, and is not that of the places.")
+            if not (table.index.is_unique and places.index.isin(table.index).all()):
+                raise InputError(
+                    "The index of weights does not name each place once. Give it the places' "
+                    "index, or give a list in their order."
+                )
             table = table.reindex(places.index)
     else:
         table = pd.DataFrame({"weight": list(weights) if np.ndim(weights) == 1 else []})
-    if len(table) != count:
+    if len(table) != count or table.columns.empty:
         raise InputError(
             f"weights is {quoted(weights)}. Give a column's name, "
-            f"or a number for each of the {count:,} places."
+            f"or a number for each of the {count:,} places. Time limits go in minutes=."
         )
     table = table.apply(pd.to_numeric, errors="coerce").astype(float)
     if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
         raise InputError(
-            f"The places {named_rows(table.index, is_bad)} have a weight that is no number. "
-            "Give 0 for none."
+            f"The places {named_rows(table.index, is_bad)} have a weight that is missing or no "
+            "number. Give 0 for none."
         )
     return table
 

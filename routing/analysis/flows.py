@@ -33,6 +33,15 @@ Demand = Callable[[range, range], Array]
 
 
 def flows(job: Job, origins: Any, targets: Any, demand: Any, workers: Threads) -> Flows:
+    if (
+        targets is None
+        and np.ndim(demand) == 1
+        and getattr(getattr(demand, "index", 0), "nlevels", 1) == 1
+    ):
+        raise InputError(
+            "A number for each origin does not say where its trips go. Give targets, or demand "
+            "between pairs."
+        )
     rows = both_rows(origins, targets)
     given = ids_of(origins), ids_of(origins if targets is None else targets)
     ids = (
@@ -65,8 +74,8 @@ def flows(job: Job, origins: Any, targets: Any, demand: Any, workers: Threads) -
     lost = Trips._make(map(np.concatenate, zip(*loading.unrouted, strict=True)))
     if len(lost.amounts):
         notice(
-            f"Demand of {lost.amounts.sum():,.6g} ({lost.amounts.sum() / total:.1%}), "
-            f"between {len(lost.amounts):,} pairs, found no route. `unrouted` lists it."
+            f"A demand of {lost.amounts.sum():,.6g} out of {total:,.6g} found no route. "
+            "`unrouted` lists it."
         )
     return Flows.of(
         job.scenario.edges,

@@ -18,6 +18,7 @@ from routing.cli import (
     prepare,
     route,
     serve,
+    studies,
     tour,
 )
 from routing.cli.output import Printable
@@ -48,6 +49,10 @@ for command in (
     isochrone.isochrone,
     match.match,
     tour.tour,
+    studies.places,
+    studies.nearest_of,
+    studies.accessibility,
+    studies.flows,
     serve.serve,
 ):
     app.command()(command)

@@ -80,8 +80,11 @@ def locate(
     rows = rows or both_rows(origins, targets)
     first = Located.of(job, rows[0], ids_of(origins))
     second = first if rows[1] is rows[0] else Located.of(job, rows[1], ids_of(targets))
-    if errors := first.ends.errors or second.ends.errors:
-        notice(f"Not every location is on the network. The first: {errors[min(errors)]}")
+    for name, own in (("origins", first), ("targets", second))[: 1 + (second is not first)]:
+        if errors := own.ends.errors:
+            notice(
+                f"{len(errors):,} of {len(own):,} {name} failed. The first: {errors[min(errors)]}"
+            )
     return first, second
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import numpy as np
 import pytest
 
@@ -297,7 +298,7 @@ def test_concurrent_requests_get_the_answers_of_single_ones(http):
 
 
 def test_alternatives_are_those_of_the_router(serve):
-    url, trip = serve(), [(60.1645, 24.9400), (60.1745, 24.9530)]
+    url, trip = serve().url, [(60.1645, 24.9400), (60.1745, 24.9530)]
     expected = Router.sample("foot").alternatives(*trip, connectors=False)
     path = f"{url}/route/v1/foot/" + ";".join(f"{lon},{lat}" for lat, lon in trip)
     for option, count in (("false", 1), ("true", 2), ("2", 3)):
