@@ -11,6 +11,7 @@ from routing.analysis.demand import Trips, read_demand
 from routing.analysis.loads import Loads, load_rows, load_targets, unload_links
 from routing.analysis.within import first_change_s
 from routing.arrays import Array, group_offsets, owners
+from routing.errors import InputError
 from routing.jit import pinned
 from routing.progress import notice, progress
 from routing.query import matrix, pairs

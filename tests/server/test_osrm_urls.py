@@ -91,7 +91,7 @@ def test_refusals_have_osrms_code_and_name_the_fault(url, code, named):
 
 def test_options_that_ask_for_nothing_pass():
     options = "hints=abc;&bearings=;&approaches=unrestricted;&snapping=default&waypoints=0;1"
-    assert parse(f"{ROUTE}?{options}&alternatives=3&continue_straight=default&") == parse(ROUTE)
+    assert parse(f"{ROUTE}?{options}&alternatives=0&continue_straight=default&") == parse(ROUTE)
 
 
 _OPTIONS = {
