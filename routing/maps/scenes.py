@@ -62,6 +62,7 @@ def route_scene(
         "optimal": route.optimal,
         "cost": route.cost,
         "cost_unit": _COST_UNITS.get(route.metric, ""),
+        "restricted": route.restricted,
         "distance_m": _known(route.distance_m),
         "duration_s": _known(route.duration_s),
         "settled": route.stats.settled,

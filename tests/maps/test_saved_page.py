@@ -221,13 +221,27 @@ def test_panels_share_a_view_and_a_clock(town, screen, page):
 
 
 def test_an_inexact_algorithm_shows_its_excess(town, screen):
-    excess = 100 * (town.route("dfs").cost / town.route().cost - 1)
+    excess = 100 * (town.route("dfs").duration_s / town.route().duration_s - 1)
     screen.open(compared(town, "dfs", "dijkstra"))
     inexact, exact = screen.headings()
-    assert float(re.search(r"\+(\S+)% cost", inexact)[1]) == pytest.approx(excess, abs=0.06)
+    assert float(re.search(r"\+(\S+)% time", inexact)[1]) == pytest.approx(excess, abs=0.06)
     assert "%" not in exact
     screen.open(town.route("dfs").map())
     assert "may not be the best" in screen.headings()[0]
+
+
+def test_a_restricted_road_is_named_and_its_penalty_is_no_excess(screen):
+    router = routing.Router.sample()
+    places = np.random.default_rng(0).uniform((60.165, 24.936), (60.178, 24.953), (200, 2, 2))
+    pairs = (
+        [router.route(*map(tuple, trip), name, trace=True) for name in ("greedy", "dijkstra")]
+        for trip in places
+    )
+    greedy, best = next(pair for pair in pairs if pair[0].restricted > pair[1].restricted)
+    screen.open(comparison_map({"greedy": greedy, "dijkstra": best}))
+    shown = re.search(r"\+(\S+)% time, on a restricted road", screen.headings()[0])[1]
+    excess = max(0, 100 * (greedy.duration_s / best.duration_s - 1))
+    assert float(shown) == pytest.approx(excess, abs=0.06)
 
 
 def test_ten_panels_at_phone_width(town, screen, page):

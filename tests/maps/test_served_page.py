@@ -133,7 +133,7 @@ def test_side_by_side(example, page):
     settle(page)
     assert page.locator("h2").all_inner_texts() == ["astar", "dijkstra", "greedy"]
     assert page.locator("#viewer .pin").count() == 6
-    assert "% cost" in page.locator("header").last.inner_text()
+    assert "% time" in page.locator("header").last.inner_text()
     page.get_by_role("checkbox", name="dijkstra").uncheck()
     settle(page)
     assert page.locator("h2").all_inner_texts() == ["astar", "greedy"]

@@ -40,7 +40,7 @@ def test_it_logs_no_locations_and_stops_cleanly(toll_town, workers):
         assert server.url.startswith("http://127.0.0.1:")
         for path, status in (
             ("/route/v1/car/0.00777,0;0,0", 200),
-            ("/table/v1/car/7.77,7.77;0,0", 400),
+            ("/route/v1/car/7.77,7.77;0,0", 400),
             ("/api/geocode?q=Secret Street 777", 404),
         ):
             assert httpx.get(server.url + path, trust_env=False, timeout=300).status_code == status

@@ -8,6 +8,8 @@
 //   legend                        pairs of a swatch and its caption
 "use strict";
 
+const FIGURE_BY_COST_UNIT = { s: ["duration_s", "time"], m: ["distance_m", "length"] };
+
 function pinIcon(letter) {
   return L.divIcon({ className: "pin", html: element("span", "", letter), iconSize: [30, 30] });
 }
@@ -91,10 +93,15 @@ class RouteSubject {
     };
   }
 
+  // Not by cost, where a restricted road's penalty would drown what a driver notices.
   #excess(best) {
     if (!best) return "may not be the best";
-    const percent = this.scene.cost > best.cost ? 100 * (this.scene.cost / best.cost - 1) : 0;
-    return `+${formatNumber(percent, percent < 1 ? 2 : 1)}% cost`;
+    const [figure, word] = FIGURE_BY_COST_UNIT[this.scene.cost_unit] ?? ["cost", "cost"];
+    const [own, least] = [this.scene[figure], best[figure]];
+    const percent = own > least ? 100 * (own / least - 1) : 0;
+    const remark = this.scene.restricted && !best.restricted ? ", on a restricted road" : "";
+    return `+${formatNumber(percent, percent < 1 ? 2 : 1)}% ${word}${remark}`;
+% cost`;
   }
 
   describe(point, reach, step) {
