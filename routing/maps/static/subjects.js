@@ -101,7 +101,6 @@ class RouteSubject {
     const percent = own > least ? 100 * (own / least - 1) : 0;
     const remark = this.scene.restricted && !best.restricted ? ", on a restricted road" : "";
     return `+${formatNumber(percent, percent < 1 ? 2 : 1)}% ${word}${remark}`;
-% cost`;
   }
 
   describe(point, reach, step) {
