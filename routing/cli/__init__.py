@@ -1,5 +1,7 @@
 """The `routing` command. Each subcommand imports what it needs, so that help is instant."""
 
+import atexit
+import gc
 import logging
 import re
 import sys
@@ -76,6 +78,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # or leaving takes 90 ms, to collect numba's objects
     words = sys.argv[1:] if arguments is None else arguments
     handler = logging.StreamHandler()
     handler.setFormatter(Printable())
