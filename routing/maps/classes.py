@@ -5,7 +5,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.network.model import Network
 
-# From the most prominent down. `ROAD_STYLES` in static/layers.js has an entry for each rank.
+# From the most prominent down. `ROAD_STYLES` in static/basemap.js has an entry for each rank.
 _CLASSES_BY_RANK = (
     "motorway trunk",
     "primary",
@@ -42,3 +42,9 @@ def thinned(ranks: Array, limit: int, *, fill: bool = False) -> Array:
     if len(sampled) and (fill or room > 0.9 * limit):
         is_kept[sampled[np.arange(room) * len(sampled) // room]] = True
     return np.flatnonzero(is_kept)
+
+
+def thinning_note(opening: str, drawn: int, total: int, limit: int) -> str:
+    if drawn == total:
+        return ""
+    return f"{opening} {drawn:,} of {total:,} edges, main roads first (the cap is {limit:,})."

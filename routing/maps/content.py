@@ -1,25 +1,19 @@
 """What a saved page holds: its scenes, and one base map around them whose shapes they share."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
-from routing.arrays import Array
 from routing.errors import InputError
 from routing.maps import scenes
+from routing.maps.basemap import roads_around
 from routing.maps.scenes import Scene
 from routing.maps.subjects import DrawnIsochrone, DrawnRoute
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
-from routing.sphere import DEGREE_M
 
 MAX_COMPARED_EDGES = 400_000
 """In all the searches of one page."""
 
-_WHOLE_NETWORK_EDGES = 25_000  # a network up to this size is drawn whole, wherever the trip is
-_LEAST_MARGIN_M = 1500
 _MODES = {"car": "By car", "bike": "By bike", "foot": "On foot"}
 
 
@@ -35,7 +29,7 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
     if not routes:
         raise InputError("There is no route to draw. Give at least one.")
     first = next(iter(routes.values()))
-    roads, base_edges = _roads_around(first.network, *map(scenes.route_bounds, routes.values()))
+    roads, base_edges = roads_around(first.network, *map(scenes.route_bounds, routes.values()))
     caps, drawn = _shares_of_cap(routes), []
     for title, route in routes.items():
         # Another network numbers its edges in another way.
@@ -49,7 +43,7 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
 
 
 def isochrone_content(isochrone: DrawnIsochrone, title: str | None = None) -> Content:
-    roads, base_edges = _roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
+    roads, base_edges = roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
     scene = scenes.isochrone_scene(isochrone, base_edges)
     count = len(isochrone.origins)
     where = isochrone.origin.label if count == 1 else f"{count:,} places"
@@ -62,7 +56,7 @@ def study_content(
     """The user's own title stands as it is."""
     roads = None
     if network is not None:
-        roads = _roads_around(network, scene["bounds"])[0]
+        roads = roads_around(network, scene["bounds"])[0]
         title = _titled(title, network)
     return Content(str(own_title or title), [scene], roads, [])
 
@@ -85,19 +79,3 @@ def _shares_of_cap(routes: Mapping[str, DrawnRoute]) -> dict[str, int]:
         caps[title] = min(scenes.MAX_EXPLORED_EDGES, room // (len(sizes) - len(caps)))
         room -= min(caps[title], sizes[title])
     return caps
-
-
-def _roads_around(network: Network, *boxes: list[float]) -> tuple[Scene, Array]:
-    corners = np.reshape(boxes, (-1, 2))
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    # A window is seldom the shape of the trip, so the margin goes by the trip's longer side.
-    degree_m = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(low[0])))])
-    margin_deg = max(_LEAST_MARGIN_M, ((high - low) * degree_m).max()) / degree_m
-    edge_count = len(network.edges.way)
-    if edge_count <= _WHOLE_NETWORK_EDGES:
-        margin_deg = np.array([180, 180])
-    bounds = [*(low - margin_deg), *(high + margin_deg)]
-    roads, edges = scenes.base_map(network, bounds)
-    if len(edges) < edge_count and not roads["note"]:
-        roads["note"] = "The base map shows only the roads nearby."
-    return roads, edges

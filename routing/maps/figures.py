@@ -15,6 +15,7 @@ from routing import sphere
 from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.maps import scenes
+from routing.maps.basemap import MAX_BASE_EDGES
 from routing.maps.classes import ranks_of, thinned
 from routing.maps.subjects import DrawnRoute
 from routing.network.shapes import lines, stretches_of
@@ -97,7 +98,7 @@ def _draw_roads(route: DrawnRoute, axes: Axes) -> None:
         high + np.array([margin, margin / shrink]),
     )
     edges = edges_in_box(route.network.tree, south, west, north, east)
-    edges = edges[thinned(ranks_of(route.network, edges), scenes.MAX_BASE_EDGES)]
+    edges = edges[thinned(ranks_of(route.network, edges), MAX_BASE_EDGES)]
     axes.add_collection(
         LineCollection(_xy(route, stretches_of(2 * edges)), colors="#c8c8c8", linewidths=0.6)
     )

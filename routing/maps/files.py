@@ -1,5 +1,6 @@
 """The scripts and style sheets that draw a map."""
 
+import re
 from pathlib import Path
 
 from xstatic.pkg import leaflet
@@ -10,8 +11,11 @@ STATIC_DIR = Path(__file__).parent / "static"
 _DRAWING_FILES = (
     "viewer.css",
     "text.js",
+    "theme.js",
     "lines.js",
     "layers.js",
+    "names.js",
+    "basemap.js",
     "shapes.js",
     "subjects.js",
     "studies.js",
@@ -27,3 +31,12 @@ def assets() -> dict[str, Path]:
     paths = [LEAFLET_DIR / "leaflet.css", LEAFLET_DIR / "leaflet.js"]
     paths += [STATIC_DIR / name for name in _DRAWING_FILES]
     return {path.name: path for path in paths}
+
+
+def bundle(suffix: str) -> str:
+    """All the assets of one kind, ".js" or ".css", as one text."""
+    paths = [path for path in assets().values() if path.suffix == suffix]
+    text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    # Joined to Leaflet, which sets its own strictness, our files' directives would not count.
+    opening = '"use strict";\n' if suffix == ".js" else ""
+    return opening + re.sub(r"//# sourceMappingURL=.*", "", text)

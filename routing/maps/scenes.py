@@ -12,12 +12,12 @@ import numpy as np
 from routing import sphere
 from routing.arrays import Array, spans
 from routing.errors import InputError
-from routing.maps.classes import ranks_of, thinned
+from routing.maps.classes import ranks_of, thinned, thinning_note
+from routing.maps.extents import box_around, heads_deg
 from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_shapes
 from routing.maps.subjects import DrawnIsochrone, DrawnRoute
-from routing.network.model import Network, require_coordinates
-from routing.network.shapes import stretches_of
-from routing.network.spatial import NO_EDGES, edges_in_box
+from routing.network.model import Network
+from routing.network.spatial import NO_EDGES
 from routing.network.trace import Trace
 from routing.place import Waypoint
 
@@ -25,8 +25,6 @@ Scene = dict[str, Any]
 
 MAX_EXPLORED_EDGES = 120_000
 """In one search or isochrone."""
-MAX_BASE_EDGES = 100_000
-"""In a base map."""
 MAX_SPOTS = 100_000
 """Origins, or places, on one map."""
 MAX_AREAS = 1500
@@ -91,11 +89,11 @@ def route_bounds(route: DrawnRoute) -> list[float]:
     points, near_lon, network = route.coordinates, route.waypoints[0].lon, route.network
     if route.trace is not None:
         stretches = route.trace.stretches[route.trace.rows["settled"] >= 0]
-        reached = _heads_deg(network, stretches[is_whole(stretches)])
+        reached = heads_deg(network, stretches[is_whole(stretches)])
         if len(reached):
-            corners = np.reshape(_bounds(reached, near_lon, _STRAY_SHARE), (2, 2))
+            corners = np.reshape(box_around(reached, near_lon, _STRAY_SHARE), (2, 2))
             points = np.concatenate([points, corners])
-    return _bounds(points, near_lon)
+    return box_around(points, near_lon)
 
 
 def first_visits(trace: Trace) -> Array:
@@ -137,7 +135,7 @@ def shape_bounds(shapes: Array) -> list[float]:
     points_deg = shapely.get_coordinates(shapes)[:, ::-1]
     if not len(points_deg):
         raise InputError("There is nothing to draw: no row has a place on the map.")
-    return _bounds(points_deg, points_deg[0, 1])
+    return box_around(points_deg, points_deg[0, 1])
 
 
 def even_sample(rows: Array, limit: int, what: str) -> tuple[Array, str]:
@@ -146,29 +144,6 @@ def even_sample(rows: Array, limit: int, what: str) -> tuple[Array, str]:
         return rows, ""
     note = f"The map shows an even sample of {limit:,} of the {len(rows):,} {what}."
     return rows[np.arange(limit) * len(rows) // limit], note
-
-
-def roads_scene(network: Network, south: float, west: float, north: float, east: float) -> Scene:
-    """The roads in a view, for a base map."""
-    return base_map(network, [south, west, north, east])[0]
-
-
-def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
-    """The scene of the roads in a box, and the edges that it holds."""
-    require_coordinates(network)
-    edges = edges_in_box(network.tree, *bounds)
-    ranks = ranks_of(network, edges)
-    drawn = thinned(ranks, MAX_BASE_EDGES)
-    drawn = drawn[np.argsort(-ranks[drawn], kind="stable")]  # main roads are painted last
-    near_lon = (bounds[1] + bounds[3]) / 2
-    stretches = stretches_of(2 * edges[drawn])
-    scene = {
-        "lines": pack_lines(network, stretches, near_lon, MAX_BASE_EDGES),
-        "bounds": _bounds(_heads_deg(network, stretches), near_lon) if len(drawn) else bounds,
-        "rank": pack(ranks[drawn]),
-        "note": _thinning_note("The base map shows", len(drawn), len(edges), MAX_BASE_EDGES),
-    }
-    return scene, edges[drawn]
 
 
 def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scene, str]:
@@ -231,23 +206,7 @@ def _first_of_each_road(stretches: Array, side: Array | int = 0) -> Array:
 
 def _capped(network: Network, stretches: Array, max_edges: int) -> tuple[Array, str]:
     drawn = thinned(ranks_of(network, stretches["edge"] >> 1), max_edges, fill=True)
-    return drawn, _thinning_note("Colour shows", len(drawn), len(stretches), max_edges)
-
-
-def _thinning_note(opening: str, drawn: int, total: int, limit: int) -> str:
-    if drawn == total:
-        return ""
-    return f"{opening} {drawn:,} of {total:,} edges, main roads first (the cap is {limit:,})."
-
-
-def _heads_deg(network: Network, stretches: Array) -> Array:
-    junctions = network.edges.head[stretches["edge"]]
-    return np.asarray(network.junctions.points_e7[junctions] / sphere.E7)
-
-
-def _bounds(points_deg: Array, near_lon: float, stray_share: float = 0) -> list[float]:
-    points = np.column_stack([points_deg[:, 0], sphere.near_deg(points_deg[:, 1], near_lon)])
-    return list(np.quantile(points, [stray_share, 1 - stray_share], axis=0).ravel().tolist())
+    return drawn, thinning_note("Colour shows", len(drawn), len(stretches), max_edges)
 
 
 def _pin(lat: float, lon: float, point: Waypoint, near_lon: float) -> Scene:

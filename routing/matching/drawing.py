@@ -13,10 +13,10 @@ from folium.template import Template
 
 from routing import sphere
 from routing.errors import NoRouteError
+from routing.maps.basemap import base_map
 from routing.maps.content import comparison_content
 from routing.maps.packing import pack, pack_points
 from routing.maps.page import Page
-from routing.maps.scenes import base_map
 from routing.results.route import Route
 
 MAX_FIXES, MAX_LINE_POINTS = 25_000, 500_000

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from routing.errors import InputError, quoted
-from routing.maps import scenes
+from routing.maps import basemap, scenes
 from routing.place import Place
 from routing.query.methods import ALGORITHMS
 from routing.results.gis_files import areas_as_geojson
@@ -126,7 +126,7 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
         """The roads in a box, packed for the page. Of too many, the main ones."""
         network = (await routers.get(profile or None)).network
         return await _answer(
-            lanes.long, lambda: scenes.roads_scene(network, south, west, north, east)
+            lanes.long, lambda: basemap.roads_scene(network, south, west, north, east)
         )
 
     @api.get("/api/isochrone", response_model=Areas)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse
 
-from routing.maps import assets
+from routing.maps.files import bundle
 
 _STATIC_DIR = Path(__file__).with_name("static")
 
@@ -41,9 +41,11 @@ def endpoints() -> APIRouter:
         files = {f.relative_to(_STATIC_DIR).as_posix(): f for f in _STATIC_DIR.rglob("*.*")}
         return _file(files.get(name))
 
-    @page.get("/assets/{name}")
-    async def asset(name: str) -> FileResponse:
-        return _file(assets().get(name))
+    @page.get("/assets/drawing{suffix}")
+    async def drawing_code(suffix: str) -> Response:
+        if suffix not in _MEDIA_TYPES:
+            raise HTTPException(404)
+        return Response(bundle(suffix), headers=_HEADERS, media_type=_MEDIA_TYPES[suffix])
 
     return page
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import routing
-from routing.maps import assets, comparison_map, content, scenes
+from routing.maps import assets, basemap, comparison_map, content, scenes
 from routing.maps.classes import thinned
 from routing.maps.packing import UNITS_PER_DEG, pack_lines
 from routing.network.shapes import stretches_of
@@ -74,20 +74,20 @@ def test_small_searches_leave_their_share_of_the_cap_to_large_ones(town, monkeyp
 
 def test_the_roads_of_a_view(town, monkeypatch):
     network = town.router.network
-    corner = scenes.roads_scene(network, *town.at(0.8, 0.8), *town.at(1.2, 1.2))
+    corner = basemap.roads_scene(network, *town.at(0.8, 0.8), *town.at(1.2, 1.2))
     assert {"Row 1 Street", "Column 1 Lane"} <= set(corner["lines"]["names"])
     assert "Row 3 Street" not in corner["lines"]["names"]
-    assert scenes.roads_scene(network, 40, 40, 41, 41)["rank"] == ""
+    assert basemap.roads_scene(network, 40, 40, 41, 41)["rank"] == ""
 
-    monkeypatch.setattr(scenes, "MAX_BASE_EDGES", 20)
-    whole = scenes.roads_scene(network, *town.router.bounds)
+    monkeypatch.setattr(basemap, "MAX_BASE_EDGES", 20)
+    whole = basemap.roads_scene(network, *town.router.bounds)
     assert whole["lines"]["names"] == ["Row 3 Street"]
     assert f"6 of {len(network.edges.way)} edges" in whole["note"]
 
 
 def test_a_large_network_is_drawn_only_around_the_trip(town, monkeypatch):
-    monkeypatch.setattr(content, "_WHOLE_NETWORK_EDGES", 0)
-    monkeypatch.setattr(content, "_LEAST_MARGIN_M", 50)
+    monkeypatch.setattr(basemap, "_WHOLE_NETWORK_EDGES", 0)
+    monkeypatch.setattr(basemap, "_LEAST_MARGIN_M", 50)
     route = town.router.route(town.at(1, 1), town.at(1, 2), "astar")
     roads = content.comparison_content({"": route}).roads
     assert "Row 6 Street" not in roads["lines"]["names"]
@@ -142,12 +142,6 @@ def test_what_cannot_be_drawn_is_refused():
     route = routing.Router.from_networkx(nx.path_graph(3)).route(routing.Node(0), routing.Node(2))
     with pytest.raises(routing.InputError, match="no coordinates"):
         route.map()
-
-
-def test_the_served_page_loads_the_assets_in_their_order():
-    html = (Path(routing.__file__).parent / "server/static/index.html").read_text("utf-8")
-    loaded = re.findall(r'"assets/([^"]+)"', html)
-    assert loaded == sorted(assets(), key=lambda name: name.endswith(".js"))
 
 
 def test_a_search_of_all_porto_fits_in_four_megabytes(shared, tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import routing
-from routing.maps import comparison_map, scenes
+from routing.maps import basemap, comparison_map, scenes
 from routing.maps.packing import pack
 
 HOSTILE_NAMES = [
@@ -257,7 +257,7 @@ def test_ten_panels_at_phone_width(town, screen, page):
 
 def test_thinning_is_said_on_the_page(town, screen, page, monkeypatch):
     monkeypatch.setattr(scenes, "MAX_EXPLORED_EDGES", 30)
-    monkeypatch.setattr(scenes, "MAX_BASE_EDGES", 20)
+    monkeypatch.setattr(basemap, "MAX_BASE_EDGES", 20)
     screen.open(town.route().map())
     assert page.get_by_text("Colour shows 30 of").is_visible()
     assert page.get_by_text("The base map shows 6 of").is_visible()

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 import shapely
 
-from routing.maps import assets
+from routing.maps.files import bundle
 from routing.query.methods import ALGORITHMS
 from tests.conftest import skip_outside_ci
 
@@ -107,8 +107,8 @@ def test_the_page_and_its_files(http):
     assert page.headers["content-type"].startswith("text/html")
     assert "default-src 'self';" in page.headers["content-security-policy"]
     assert http.get("/static/app.js").headers["content-type"].startswith("text/javascript")
-    for name, path in assets().items():
-        assert http.get(f"/assets/{name}").content == path.read_bytes()
+    for suffix in (".js", ".css"):
+        assert http.get(f"/assets/drawing{suffix}").text == bundle(suffix)
 
 
 def test_schemathesis_finds_no_failure(serve, tmp_path):

@@ -1,16 +1,5 @@
-// The canvases of a map: its base roads, and the roads that a search colours.
+// The canvases of a map: a sheet to paint on, and the roads that a search colours.
 "use strict";
-
-// By the ranks of classes.py. Widths are in pixels at zoom 15.
-const ROAD_STYLES = [
-  { colour: "#5a6783", width: 2.6 },
-  { colour: "#535f7a", width: 2.2 },
-  { colour: "#4b566f", width: 1.8 },
-  { colour: "#444f66", width: 1.5 },
-  { colour: "#2b4d6e", width: 1 },
-  { colour: "#3d485e", width: 1.2 },
-  { colour: "#313b4e", width: 0.8 },
-];
 
 // Warm against cool, each from dark to light, so that nothing rests on red and green.
 const RAMPS = [
@@ -128,27 +117,6 @@ class Sheet {
       context.arc(x, y, radiusPx, 0, 2 * Math.PI);
       context.fill();
     }
-  }
-}
-
-/** The quiet base map. */
-class RoadLayer {
-  roads = null;
-
-  constructor(map) {
-    this.sheet = new Sheet(map, "roads", () => this.#paint());
-  }
-
-  /** `roads` has `lines`, and a `rank` for each. */
-  setRoads(roads) {
-    this.roads = roads;
-    this.sheet.refreshSoon();
-  }
-
-  #paint() {
-    if (!this.roads) return;
-    const { lines, rank } = this.roads;
-    this.sheet.stroke(lines, 0, lines.count, (line) => ROAD_STYLES[rank[line]]);
   }
 }
 

@@ -2,7 +2,7 @@
 "use strict";
 
 // Between Leaflet's tiles (200) and its overlays (400), which hold the route and users' own layers.
-const PANE_DEPTHS = { roads: 250, cells: 280, areas: 300, spread: 330, open: 360 };
+const PANE_DEPTHS = { roads: 250, cells: 280, areas: 300, spread: 330, open: 360, names: 380 };
 const HOVER_REACH_PX = 9;
 const MAX_ZOOM = 19;
 const TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
@@ -28,7 +28,7 @@ class Panel {
     for (const [name, depth] of Object.entries(PANE_DEPTHS)) {
       map.createPane(name).style.zIndex = depth;
     }
-    this.roadLayer = new RoadLayer(map);
+    this.baseMap = new BaseMap(map);
     this.tiles = L.tileLayer(TILE_URL, { maxZoom: MAX_ZOOM, className: "osm-tiles" });
     this.tooltip = L.tooltip({ direction: "auto", opacity: 1 });
     // A touch screen has no hovering, so a tap does the same.
@@ -41,7 +41,7 @@ class Panel {
   remove() {
     this.show(null);
     this.resizing.disconnect();
-    this.roadLayer.sheet.remove();
+    for (const sheet of this.baseMap.sheets) sheet.remove();
     this.map.remove();
     this.root.remove();
   }
@@ -62,7 +62,7 @@ class Panel {
 
   /** Paint the view as it is now, without waiting for the map to rest. */
   refresh() {
-    for (const sheet of [this.roadLayer.sheet, ...(this.subject?.sheets ?? [])]) sheet.refresh();
+    for (const sheet of [...this.baseMap.sheets, ...(this.subject?.sheets ?? [])]) sheet.refresh();
   }
 
   setStep(clockStep) {
@@ -101,7 +101,7 @@ class Panel {
   }
 
   #roadName(point, reach) {
-    const lines = this.roadLayer.roads?.lines;
+    const lines = this.baseMap.roads?.lines;
     const line = lines ? lines.nearest(point, reach) : -1;
     return line < 0 ? null : [lines.names[line]];
   }

@@ -75,9 +75,9 @@ class Viewer {
   }
 
   setRoads(scene) {
-    this.#roads = { lines: Lines.unpack(scene.lines), rank: unpack(scene.rank) };
+    this.#roads = unpackBaseMap(scene);
     this.note.textContent = scene.note;
-    for (const panel of this.panels) panel.roadLayer.setRoads(this.#roads);
+    for (const panel of this.panels) panel.baseMap.setRoads(this.#roads);
   }
 
   fit(bounds = this.bounds) {
@@ -104,7 +104,7 @@ class Viewer {
   #addPanel(map) {
     const panel = new Panel(this.grid, map);
     this.panels.push(panel);
-    panel.roadLayer.roads = this.#roads;
+    panel.baseMap.roads = this.#roads;
     this.#follow(this.map);
     panel.map.on("move", () => this.#follow(panel.map));
     panel.setTiles(this.tileSwitch.checked);

@@ -1,0 +1,59 @@
+"""The map beneath every scene."""
+
+import math
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.maps.classes import ranks_of, thinned, thinning_note
+from routing.maps.extents import box_around, heads_deg
+from routing.maps.packing import pack, pack_lines
+from routing.maps.scenes import Scene
+from routing.network.model import Network, require_coordinates
+from routing.network.shapes import stretches_of
+from routing.network.spatial import edges_in_box
+from routing.sphere import DEGREE_M
+
+MAX_BASE_EDGES = 100_000
+
+_WHOLE_NETWORK_EDGES = 25_000  # a network up to this size is drawn whole, wherever the trip is
+_LEAST_MARGIN_M = 1500
+
+
+def roads_scene(network: Network, south: float, west: float, north: float, east: float) -> Scene:
+    """The roads in a view, for a base map."""
+    return base_map(network, [south, west, north, east])[0]
+
+
+def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
+    """The scene of the roads in a box, and the edges that it holds."""
+    require_coordinates(network)
+    edges = edges_in_box(network.tree, *bounds)
+    ranks = ranks_of(network, edges)
+    drawn = thinned(ranks, MAX_BASE_EDGES)
+    drawn = drawn[np.argsort(-ranks[drawn], kind="stable")]  # main roads are painted last
+    near_lon = (bounds[1] + bounds[3]) / 2
+    stretches = stretches_of(2 * edges[drawn])
+    scene = {
+        "lines": pack_lines(network, stretches, near_lon, MAX_BASE_EDGES),
+        "bounds": box_around(heads_deg(network, stretches), near_lon) if len(drawn) else bounds,
+        "rank": pack(ranks[drawn]),
+        "note": thinning_note("The base map shows", len(drawn), len(edges), MAX_BASE_EDGES),
+    }
+    return scene, edges[drawn]
+
+
+def roads_around(network: Network, *boxes: list[float]) -> tuple[Scene, Array]:
+    corners = np.reshape(boxes, (-1, 2))
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    # A window is seldom the shape of the trip, so the margin goes by the trip's longer side.
+    degree_m = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(low[0])))])
+    margin_deg = max(_LEAST_MARGIN_M, ((high - low) * degree_m).max()) / degree_m
+    edge_count = len(network.edges.way)
+    if edge_count <= _WHOLE_NETWORK_EDGES:
+        margin_deg = np.array([180, 180])
+    bounds = [*(low - margin_deg), *(high + margin_deg)]
+    roads, edges = base_map(network, bounds)
+    if len(edges) < edge_count and not roads["note"]:
+        roads["note"] = "The base map shows only the roads nearby."
+    return roads, edges

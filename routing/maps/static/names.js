@@ -1,0 +1,2 @@
+// Street and place names.
+"use strict";
