@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from routing.errors import InputError
 from routing.maps import scenes
+from routing.maps.algorithms import full_name
 from routing.maps.basemap import roads_around
 from routing.maps.scenes import Scene
 from routing.maps.subjects import DrawnIsochrone, DrawnRoute
@@ -34,7 +35,8 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
     for title, route in routes.items():
         # Another network numbers its edges in another way.
         borrowed = base_edges if route.network.shapes is first.network.shapes else NO_EDGES
-        drawn.append(scenes.route_scene(route, caps[title], borrowed) | {"title": str(title)})
+        scene = scenes.route_scene(route, caps[title], borrowed)
+        drawn.append(scene | {"title": full_name(str(title))})
     ends = f"{first.waypoints[0].label} → {first.waypoints[-1].label}"
     steps = scenes.directions(first) if len(routes) == 1 else []
     return Content(

@@ -9,7 +9,11 @@ LEAFLET_DIR = Path(leaflet.BASE_DIR)
 STATIC_DIR = Path(__file__).parent / "static"
 
 _DRAWING_FILES = (
+    "theme.css",
     "viewer.css",
+    "map.css",
+    "footer.css",
+    "directions.css",
     "text.js",
     "theme.js",
     "lines.js",
@@ -17,9 +21,14 @@ _DRAWING_FILES = (
     "names.js",
     "basemap.js",
     "shapes.js",
+    "pins.js",
+    "arrows.js",
     "subjects.js",
+    "route.js",
+    "isochrone.js",
     "studies.js",
     "clock.js",
+    "controls.js",
     "panel.js",
     "viewer.js",
     "directions.js",

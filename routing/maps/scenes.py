@@ -12,6 +12,7 @@ import numpy as np
 from routing import sphere
 from routing.arrays import Array, spans
 from routing.errors import InputError
+from routing.maps.algorithms import full_name
 from routing.maps.classes import ranks_of, thinned, thinning_note
 from routing.maps.extents import box_around, heads_deg
 from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_shapes
@@ -56,7 +57,8 @@ def route_scene(
     spots = route.coordinates[[0, *(leg.points[1] for leg in route.legs)]].tolist()
     return {
         "kind": "route",
-        "title": route.algorithm,
+        "algorithm": route.algorithm,
+        "title": full_name(route.algorithm),
         "optimal": route.optimal,
         "cost": route.cost,
         "cost_unit": _COST_UNITS.get(route.metric, ""),
@@ -79,7 +81,10 @@ def route_scene(
 def directions(route: DrawnRoute) -> list[Scene]:
     return [
         {name: getattr(step, name) for name in ("instruction", "action", "lat", "lon")}
-        | {"distance_m": _known(step.distance_m)}
+        | {
+            "distance_m": _known(step.distance_m),
+            "arrival": step.arrival and step.arrival._asdict(),
+        }
         for step in route.steps
     ]
 

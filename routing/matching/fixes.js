@@ -10,7 +10,7 @@ function showMatch(map, match) {
   const [fixes, places] = [unpackPoints(match.fixes), unpackPoints(match.places)];
   const [trace, reason] = [unpack(match.trace), unpack(match.reason)];
 
-  draw(match.lines.map(unpackPoints), { color: "#fff", weight: 3.5 });
+  draw(match.lines.map(unpackPoints), { color: themeColour("route"), weight: 3.5 });
   draw(
     fixes.map((fix, row) => [fix, places[row]]),
     { color: matchedColour, weight: 1 },

@@ -102,6 +102,21 @@ class Screen:
             )
         )
 
+    def unfold_directions(self):
+        if self.page.locator(".directions").first.is_hidden():
+            self.page.locator(".itinerary summary").click()
+
+    def pins_on_top(self):
+        """The letters of the pins that nothing hides."""
+        return self.page.locator(".panel .pin span").evaluate_all(
+            """(heads) => heads.filter((head) => {
+              const { left, right, top, bottom } = head.getBoundingClientRect();
+              const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+              const spots = [[left + 4, y], [right - 4, y], [x, top + 4], [x, bottom - 4]];
+              return spots.every((spot) => document.elementFromPoint(...spot) === head);
+            }).map((head) => head.textContent)"""
+        )
+
     def headings(self):
         return [" ".join(text.split()) for text in self.page.locator("header").all_inner_texts()]
 
@@ -113,3 +128,9 @@ class Screen:
 def screen(page, tmp_path):
     page.set_default_timeout(60_000)  # the server may compile or prepare before it answers
     return Screen(page, tmp_path)
+
+
+@pytest.fixture(params=[(1280, 800), (375, 667)], ids=["desktop", "phone"])
+def any_screen(request, screen):
+    screen.page.set_viewport_size(dict(zip(("width", "height"), request.param, strict=True)))
+    return screen

@@ -31,7 +31,7 @@ def test_the_page_asks_for_nothing(town, screen, page):
     screen.open(route.map())
     assert requests == [page.url]
     assert page.get_by_text("© OpenStreetMap contributors").is_visible()
-    assert screen.headings()[0].startswith(f"dijkstra {route.stats.settled} settled 1.22 km")
+    assert screen.headings()[0].startswith(f"Dijkstra {route.stats.settled} settled 1.22 km")
     assert screen.colour("roads", town.at(3, 2.5))
 
 
@@ -45,14 +45,14 @@ def test_scrubbing_colours_roads_in_the_order_of_settling(town, screen):
     near, far = town.at(0.5, 1), town.at(5.5, 4)
     route = town.route()
     screen.open(route.map())
-    assert sum(screen.colour("spread", near)) < sum(screen.colour("spread", far))
+    assert sum(screen.colour("spread", near)) > sum(screen.colour("spread", far))
 
     screen.scrub(1)
     assert (screen.colour("spread", near), screen.colour("spread", far)) == (None, None)
     screen.scrub(20)
     assert screen.colour("spread", near)
     assert not screen.colour("spread", far)
-    assert screen.headings()[0].startswith("dijkstra 20 settled")
+    assert screen.headings()[0].startswith("Dijkstra 20 settled")
 
 
 def test_the_open_list_is_that_of_the_current_step(town, screen):
@@ -216,7 +216,7 @@ def test_panels_share_a_view_and_a_clock(town, screen, page):
     page.wait_for_function(f"{VIEWS}.every((view) => view[2] > {before[2] + 0.9})")
 
     screen.scrub(50)
-    settled = [int(heading.split()[1]) for heading in screen.headings()]
+    settled = [int(re.search(r"(\d+) settled", heading)[1]) for heading in screen.headings()]
     assert settled == [50, 50, town.route("ch").stats.settled]
 
 

@@ -14,10 +14,7 @@ class Clock {
     this.reading = element("span", "reading");
     this.root = element("div", "clock", this.button, this.slider, this.reading);
     this.button.addEventListener("click", () => (this.#frame ? this.pause() : this.play()));
-    this.slider.addEventListener("input", () => {
-      this.pause();
-      this.#show(this.step);
-    });
+    this.slider.addEventListener("input", () => this.stopAt(this.step));
     this.reset(0, String);
   }
 
@@ -34,9 +31,13 @@ class Clock {
     this.slider.value = stepCount;
   }
 
-  finish() {
+  stopAt(step) {
     this.pause();
-    this.#show(this.stepCount);
+    this.#show(step);
+  }
+
+  finish() {
+    this.stopAt(this.stepCount);
   }
 
   play() {

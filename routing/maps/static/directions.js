@@ -8,15 +8,22 @@ function nearView(map, { lat, lon }) {
   return L.latLng(lat, lon - 360 * Math.round((lon - map.getCenter().lng) / 360));
 }
 
-/** The items of an `ol.directions`. A click on one shows its spot in the viewer. */
+/** The items of an `ol.directions`. A click on one shows and marks its spot in the viewer. */
 function directionItems(steps, viewer) {
-  return steps.map((step) => {
+  return steps.map((step, index) => {
     const hasLength = step.action !== "arrive" && step.distance_m !== null;
     const length = element("small", "", hasLength ? formatDistance(step.distance_m) : "");
     const button = element("button", "", step.instruction, length);
+    if (index === 0) button.dataset.stop = "A";
+    if (step.arrival) button.dataset.stop = stopLetter(step.arrival.number, step.arrival.total + 1);
     button.addEventListener("click", () => {
+      document.querySelector(".directions [aria-current]")?.removeAttribute("aria-current");
+      button.setAttribute("aria-current", "step");
+      const place = nearView(viewer.map, step);
       viewer.clock.finish();
-      viewer.map.setView(nearView(viewer.map, step), CLOSE_UP_ZOOM);
+      viewer.mark(place);
+      // Leaflet drops a change of view that comes while it animates the last.
+      viewer.map.setView(place, CLOSE_UP_ZOOM, { animate: false });
       viewer.root.scrollIntoView({ block: "nearest" });
     });
     return element("li", "", button);

@@ -1,19 +1,27 @@
 // The canvases of a map: a sheet to paint on, and the roads that a search colours.
 "use strict";
 
-// Warm against cool, each from dark to light, so that nothing rests on red and green.
-const RAMPS = [
+// Warm against cool, each from faint to strong, so that nothing rests on red and green.
+const LIGHT_RAMPS = [
+  ["#f2b134", "#ee7b22", "#d63a2b", "#94123f"],
+  ["#5cc3e8", "#2b98e0", "#2562d2", "#2f2a9c"],
+];
+const DARK_RAMPS = [
   ["#b5304a", "#e8592f", "#fba238", "#fde98f"],
   ["#3557d4", "#2b8fe6", "#3cc6ee", "#b8f4f6"],
 ];
 const SHADES_PER_RAMP = 48;
-const OPEN_COLOUR = "#dfe6f3";
 
 const MARGIN = 0.15; // of the view, painted beyond each side so that a short drag shows no gap
 const REPAINT_DELAY_MS = 80;
 const MAX_PIXEL_RATIO = 2;
 const MAX_SNAPSHOTS = 8;
 const LEAST_LINES_PER_SNAPSHOT = 3000;
+
+/** The colours of the search from A, and those of the search from B. */
+function ramps() {
+  return themed(LIGHT_RAMPS, DARK_RAMPS);
+}
 
 /** The colour at a share, from 0 to 1, of the way along a ramp. */
 function shadeOf(ramp, share) {
@@ -133,7 +141,7 @@ class SpreadLayer {
 
   constructor(map, lines, closed, stepCount, sideOf = () => 0) {
     Object.assign(this, { lines, closed });
-    const styles = RAMPS.map((ramp) =>
+    const styles = ramps().map((ramp) =>
       Array.from({ length: SHADES_PER_RAMP + 1 }, (_, shade) => ({
         colour: shadeOf(ramp, shade / SHADES_PER_RAMP),
         width: 1.9,
@@ -184,6 +192,7 @@ class OpenLayer {
 
   constructor(map, search) {
     this.search = search;
+    this.colour = themeColour("open");
     this.sheet = new Sheet(map, "open", () => this.setStep(this.#step));
   }
 
@@ -196,9 +205,9 @@ class OpenLayer {
     for (let line = 0; line < lines.count; line++) {
       if (isOpen(line)) tips.push(side[line] ? lines.first[line] : lines.first[line + 1] - 1);
     }
-    const style = { colour: `${OPEN_COLOUR}70`, width: 1.2 };
+    const style = { colour: `${this.colour}70`, width: 1.2 };
     this.sheet.clear();
     this.sheet.stroke(lines, 0, lines.count, (line) => isOpen(line) && style);
-    this.sheet.dot(lines, tips, { colour: OPEN_COLOUR, radius: 2.1 });
+    this.sheet.dot(lines, tips, { colour: this.colour, radius: 2.1 });
   }
 }

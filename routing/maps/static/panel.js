@@ -1,8 +1,16 @@
 // One map, under a heading with its figures.
 "use strict";
 
-// Between Leaflet's tiles (200) and its overlays (400), which hold the route and users' own layers.
-const PANE_DEPTHS = { roads: 250, cells: 280, areas: 300, spread: 330, open: 360, names: 380 };
+// Leaflet has tiles at 200, markers at 600, and at 400 the route and users' own layers.
+const PANE_DEPTHS = {
+  roads: 250,
+  cells: 280,
+  areas: 300,
+  spread: 330,
+  open: 360,
+  names: 380,
+  arrows: 410,
+};
 const HOVER_REACH_PX = 9;
 const MAX_ZOOM = 19;
 const TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
@@ -30,6 +38,8 @@ class Panel {
     }
     this.baseMap = new BaseMap(map);
     this.tiles = L.tileLayer(TILE_URL, { maxZoom: MAX_ZOOM, className: "osm-tiles" });
+    const ring = L.divIcon({ className: "step-mark", iconSize: [34, 34] });
+    this.mark = L.marker([0, 0], { icon: ring, interactive: false, keyboard: false });
     this.tooltip = L.tooltip({ direction: "auto", opacity: 1 });
     // A touch screen has no hovering, so a tap does the same.
     map.on("mousemove click", ({ latlng }) => this.#describe(latlng));
@@ -81,6 +91,12 @@ class Panel {
       parts.at(-1).style.width = `${100 * share}%`;
     }
     this.heading.replaceChildren(...parts);
+  }
+
+  /** Ring a place, or with null nothing. */
+  setMark(place) {
+    if (place) this.mark.setLatLng(place).addTo(this.map);
+    else this.mark.remove();
   }
 
   setTiles(isShown) {

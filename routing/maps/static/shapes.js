@@ -2,12 +2,12 @@
 "use strict";
 
 const DOT_RADII_PX = { least: 1, most: 6, ringed: 4.5 };
-const PLACE_COLOUR = "#0d1119"; // inside its white ring
 
 class ShapeLayer {
   /** `colourOf` takes the index of a shape. Ringed dots stand out from what is below. */
   constructor(map, pane, packed, { colourOf, isRinged = false }) {
     Object.assign(this, { colourOf, isRinged, count: packed.names.length });
+    this.ringLayers = [[themeColour("casing"), 1.5], [themeColour("route"), 1.15]];
     this.rings = Lines.unpack(packed); // a point is a ring of one
     this.owners = unpack(packed.name);
     this.sheet = new Sheet(map, pane, () => this.#paint());
@@ -87,9 +87,7 @@ class ShapeLayer {
 
   #paintDot([x, y], radius, colour) {
     const { context } = this.sheet;
-    const layers = this.isRinged
-      ? [[PLACE_COLOUR, 1.5], ["#fff", 1.15], [colour, 0.75]]
-      : [[colour, 1]];
+    const layers = this.isRinged ? [...this.ringLayers, [colour, 0.75]] : [[colour, 1]];
     for (const [fill, share] of layers) {
       context.fillStyle = fill;
       context.beginPath();

@@ -7,18 +7,11 @@ const HUES = [
   ...["#e8d25a", "#52c7c0", "#e88fc4", "#b08968", "#b5d98a"],
 ];
 const NO_VALUE_COLOUR = "#6b7280";
-const FLOW_RAMP = ["#c2455a", ...RAMPS[0].slice(1)];
 const WIDEST_FLOW_PX = 11;
 const THINNEST_FLOW_PX = 0.6;
 const FLOW_GAP_PX = 0.4; // from the middle of the road to each direction
 const FLOW_STEPS = 200;
 const COMPASS = "north northeast east southeast south southwest west northwest".split(" ");
-
-function swatch(className, style) {
-  const node = element("i", className);
-  Object.assign(node.style, style);
-  return node;
-}
 
 function legendTitle(text) {
   return [element("span"), `${text[0].toUpperCase()}${text.slice(1)}:`];
@@ -44,6 +37,7 @@ class CellsSubject extends StillSubject {
     const shade = (_, index) =>
       shadeOf(SCALE, captions.length > 1 ? index / (captions.length - 1) : 0.5);
     const colours = isOrdered ? captions.map(shade) : HUES;
+    const placeColour = themeColour("casing");
     const classes = unpack(scene.class);
     const placeClasses = scene.place_class ? unpack(scene.place_class) : [];
     this.tips = scene.tips.map(({ code, texts }) => ({ code: unpack(code), texts }));
@@ -51,7 +45,7 @@ class CellsSubject extends StillSubject {
       colourOf: (origin) => colours[classes[origin]] ?? NO_VALUE_COLOUR,
     });
     this.places = new ShapeLayer(map, "open", scene.places, {
-      colourOf: (place) => colours[placeClasses[place]] ?? PLACE_COLOUR,
+      colourOf: (place) => colours[placeClasses[place]] ?? placeColour,
       isRinged: true,
     });
     this.sheets = [this.origins.sheet, this.places.sheet];
@@ -116,7 +110,7 @@ class FlowsSubject extends StillSubject {
     if (!this.styles.has(step)) {
       const share = Math.abs(step) / FLOW_STEPS;
       this.styles.set(step, {
-        colour: shadeOf(step < 0 ? RAMPS[1] : FLOW_RAMP, Math.min(1, Math.sqrt(share))),
+        colour: shadeOf(ramps()[step < 0 ? 1 : 0], Math.min(1, Math.sqrt(share))),
         widthPx: Math.max(THINNEST_FLOW_PX, WIDEST_FLOW_PX * share),
       });
     }

@@ -2,7 +2,10 @@
 "use strict";
 
 const FIT_PADDING_PX = 22;
+const BUTTONS_PX = 42; // from the left edge of the map
+const CREDIT_PX = 10; // more at the bottom, for the scale and the credit
 const FIT_MAX_ZOOM = 17.5;
+const PIN_PX = 14; // from its middle to its rim
 const HEADING_PX = 55;
 const LEAST_PANEL_PX = 175;
 
@@ -22,6 +25,7 @@ class Viewer {
   #scenes = [];
   #roads = null;
   #isLinking = false;
+  #screenView = null; // while the page is laid out for paper
 
   /**
    * `firstMap` is a Leaflet map for the first panel to adopt, and `onPanel` is told of each new
@@ -43,7 +47,9 @@ class Viewer {
 
     this.#addPanel(firstMap);
     L.control.scale({ position: "bottomleft", imperial: false }).addTo(this.map);
-    L.control.zoom({ position: "bottomleft" }).addTo(this.map);
+    this.buttons = new ViewButtons({ position: "bottomleft", onFit: () => this.fit() });
+    this.buttons.addTo(this.map).fitButton.hidden = true;
+    addEventListener("themechange", () => this.#retheme());
     new ResizeObserver(() => this.#arrange()).observe(root);
   }
 
@@ -63,15 +69,19 @@ class Viewer {
     this.#scenes = scenes;
     while (this.panels.length > Math.max(1, scenes.length)) this.panels.pop().remove();
     while (this.panels.length < scenes.length) this.#addPanel();
-    const options = { pins: this.pins, base: this.#roads?.lines };
-    this.panels.forEach((panel, index) => panel.show(scenes[index], scenes, options));
-
+    this.#showSubjects();
     const subjects = this.panels.flatMap((panel) => panel.subject ?? []);
     const [longest] = subjects.toSorted((a, b) => b.stepCount - a.stepCount);
     this.clock.reset(longest?.stepCount ?? 0, (step) => longest?.formatStep(step) ?? "");
     this.clock.finish();
-    this.#showLegend(subjects);
+    this.buttons.fitButton.hidden = !scenes.length;
+    this.mark(null);
     this.#arrange();
+  }
+
+  /** Ring a place in every panel, or with null nothing. */
+  mark(place) {
+    for (const panel of this.panels) panel.setMark(place);
   }
 
   setRoads(scene) {
@@ -83,8 +93,15 @@ class Viewer {
   fit(bounds = this.bounds) {
     const fit = () => {
       this.#arrange();
-      const padding = [FIT_PADDING_PX, FIT_PADDING_PX];
-      this.map.fitBounds(bounds, { padding, maxZoom: FIT_MAX_ZOOM, animate: false });
+      const fitBeside = (leftPx) =>
+        this.map.fitBounds(bounds, {
+          paddingTopLeft: [leftPx + FIT_PADDING_PX, FIT_PADDING_PX],
+          paddingBottomRight: [FIT_PADDING_PX, FIT_PADDING_PX + CREDIT_PX],
+          maxZoom: FIT_MAX_ZOOM,
+          animate: false,
+        });
+      fitBeside(0);
+      if (this.#buttonsHideAStop()) fitBeside(BUTTONS_PX);
       this.refresh();
     };
     if (this.root.clientWidth) return fit();
@@ -99,6 +116,38 @@ class Viewer {
 
   refresh() {
     for (const panel of this.panels) panel.refresh();
+  }
+
+  #showSubjects() {
+    const options = { pins: this.pins, base: this.#roads?.lines };
+    this.panels.forEach((panel, index) => panel.show(this.#scenes[index], this.#scenes, options));
+    this.#showLegend(this.panels.flatMap((panel) => panel.subject ?? []));
+  }
+
+  #buttonsHideAStop() {
+    const [bar, frame] = [this.buttons, this.map].map((own) =>
+      own.getContainer().getBoundingClientRect(),
+    );
+    return (this.#scenes[0]?.waypoints ?? []).some((stop) => {
+      const { x, y } = this.map.latLngToContainerPoint(stop).subtract([PIN_PX, -PIN_PX]);
+      return frame.left + x < bar.right && frame.top + y > bar.top;
+    });
+  }
+
+  /** Paint everything in the new colours, at once. Paper shows what the screen did. */
+  #retheme() {
+    const { map } = this;
+    this.#showSubjects();
+    this.clock.stopAt(this.clock.step);
+    if (isPrinting()) {
+      this.#screenView = [map.getCenter(), map.getZoom()];
+      const isWhole = this.#scenes.length && map.getBounds().contains(this.bounds);
+      return this.fit(isWhole ? this.bounds : map.getBounds());
+    }
+    this.#arrange();
+    if (this.#screenView) map.setView(...this.#screenView, { animate: false });
+    this.#screenView = null;
+    this.refresh();
   }
 
   #addPanel(map) {

@@ -1,0 +1,61 @@
+// The pins of a trip's stops.
+"use strict";
+
+const PIN_SLOTS = 19; // a pin's own spot, and two rings of places around it
+const PIN_GAP_PX = 3;
+
+/** A, then 1, 2 and so on, and B for the last of so many waypoints. */
+function stopLetter(index, count) {
+  return index === 0 ? "A" : index === count - 1 ? "B" : String(index);
+}
+
+function pinIcon(letter) {
+  return L.divIcon({ className: "pin", html: element("span", "", letter), iconSize: [30, 30] });
+}
+
+function labelledMarker(place, icon, label, options = {}) {
+  const marker = L.marker(place, { icon, keyboard: false, ...options });
+  return marker.bindTooltip(element("span", "", label), { direction: "top", offset: [0, -10] });
+}
+
+/** Move the heads of pins that would hide earlier ones aside, on a stem. Call it after a zoom. */
+function spreadPins(map, markers) {
+  const shown = markers.filter((marker) => map.hasLayer(marker));
+  const spacingPx = (shown[0]?.getElement().firstChild.offsetHeight ?? 0) + PIN_GAP_PX;
+  const slots = Array.from({ length: PIN_SLOTS }, (_, slot) => {
+    const [ring, turns] = slot < 7 ? [Math.sign(slot), (slot - 1) / 6] : [2, (slot - 7) / 12];
+    const [lengthPx, angle] = [ring * spacingPx, -2 * Math.PI * turns];
+    return { lengthPx, angle, shift: [lengthPx * Math.cos(angle), lengthPx * Math.sin(angle)] };
+  });
+  const heads = [];
+  for (const marker of shown) {
+    const spot = map.project(marker.getLatLng());
+    const isFree = ({ shift }) =>
+      heads.every((head) => head.distanceTo(spot.add(shift)) > spacingPx - 1);
+    const { lengthPx, angle, shift } = slots.find(isFree) ?? slots[0];
+    heads.push(spot.add(shift));
+    marker.getElement().style.setProperty("--stem", `${lengthPx}px`);
+    marker.getElement().style.setProperty("--stem-angle", `${angle}rad`);
+  }
+}
+
+/** The pins of some waypoints, which keep clear of each other. */
+const StopPins = L.LayerGroup.extend({
+  initialize(waypoints) {
+    const pin = ({ lat, lon, label }, index) => {
+      const icon = pinIcon(stopLetter(index, waypoints.length));
+      return labelledMarker([lat, lon], icon, label, { zIndexOffset: 500 });
+    };
+    L.LayerGroup.prototype.initialize.call(this, waypoints.map(pin));
+  },
+
+  getEvents() {
+    const spread = () => spreadPins(this._map, this.getLayers());
+    return { zoomend: spread, resize: spread };
+  },
+
+  onAdd(map) {
+    L.LayerGroup.prototype.onAdd.call(this, map);
+    spreadPins(map, this.getLayers());
+  },
+});
