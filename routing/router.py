@@ -314,7 +314,7 @@ class Router(studies.Router):
         return Preparation.of(self._scenario.prepare(recipe).part)
 
     def save(self, path: FilePath) -> None:
-        """Write the network, its addresses and its preprocessing, for `from_file` to open.
+        """Write the network, its addresses, scenery and preprocessing, for `from_file` to open.
 
         Raises:
             StorageError: The disk is full. An earlier file is left as it was.

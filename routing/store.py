@@ -1,11 +1,11 @@
-"""Where a network, its weights and its addresses come from: a file, or the cache of it."""
+"""Where a network, its weights, addresses and scenery come from: a file, or the cache of it."""
 
 import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from routing.errors import InputError, one_of
+from routing.errors import InputError, RoutingError, one_of
 from routing.network.model import Network
 from routing.network.weights import METRICS, weigh
 from routing.osm.profiles import PROFILES, Profile, as_profile
@@ -18,6 +18,7 @@ from routing.storage.parts import Part
 
 _SHARED_CODE = "arrays.py", "sphere.py", "osm"
 _NETWORK_CODE = *_SHARED_CODE, "build", "network", "search"
+_BASE_PARTS = "network", "addresses", "scenery", "skeleton"
 _RASTERS = (".tif", ".tiff", ".hgt", ".hgt.zip")
 
 Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
@@ -73,6 +74,15 @@ class Source(NamedTuple):
         key = text_digest(self.digest, code_digest(*_SHARED_CODE, "geocode"))
         return self._cached(f"{key}-addresses", lambda: _read_addresses(self.path))["addresses"]
 
+    def scenery(self) -> Part | None:
+        """None if the file can no longer be read, since a map is of use without."""
+        key = text_digest(self.digest, code_digest(*_NETWORK_CODE))
+        try:
+            return self._cached(f"{key}-scenery", lambda: _read_scenery(self.path))["scenery"]
+        except RoutingError as error:
+            notice(f"Maps will show only roads. {error}")
+            return None
+
     def _cached(self, key: str, read: Callable[[], dict[str, Part]]) -> dict[str, Part]:
         def read_unchanged() -> dict[str, Part]:
             self.require_unchanged()
@@ -103,9 +113,7 @@ def _rasters(given: Rasters) -> tuple[Path, ...]:
 
 def shelves(parts: dict[str, Part], key: str | None = None) -> tuple[Shelf, Shelf]:
     """Sort parts into those that hold for any weights, and the others."""
-    base = {
-        name: part for name, part in parts.items() if name in ("network", "addresses", "skeleton")
-    }
+    base = {name: part for name, part in parts.items() if name in _BASE_PARTS}
     weighed = {name: part for name, part in parts.items() if name not in base}
     return Shelf(base, key), Shelf(weighed, key and f"{key}-own")
 
@@ -158,6 +166,7 @@ def _read_saved(path: Path) -> dict[str, Part]:
         from routing.build.version_1 import migrated
 
         return migrated(parts)
+    parts["network"].info.setdefault("scenery", None)
     return parts
 
 
@@ -179,6 +188,13 @@ def _read_osm(source: Source, profile: Profile) -> dict[str, Part]:
         counts = ", ".join(f"{what}: {count}" for what, count in skipped.items())
         notice(f"Skipped in {path.name}: {counts}.")
     return {"network": Part.of(network)}
+
+
+def _read_scenery(path: Path) -> dict[str, Part]:
+    from routing.build.scenery import read_scenery
+
+    with progress(f"Reading the water, parks and places of {path.name}", None):
+        return {"scenery": Part.of(read_scenery(path))}
 
 
 def _read_addresses(path: Path) -> dict[str, Part]:

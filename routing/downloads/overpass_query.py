@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import shapely
 
+from routing.osm import scenery
 from routing.osm.addresses import ADDRESS_ELEMENTS
 from routing.osm.names import PLACE_KEYS
 from routing.osm.wanted import RELATION_TAGS, RESTRICTION, WAY_TAGS
@@ -58,7 +59,7 @@ def boxes_around(boundary: Any) -> list[Box]:
 
 
 def query(boxes: list[Box], inner_point: Any) -> str:
-    """Overpass QL for all that the importer and the address index read."""
+    """Overpass QL for all that the importer, the address index and maps read."""
 
     def in_each_box(*selectors: str) -> str:
         return "\n".join(f"{each}{box.as_filter};" for box in boxes for each in selectors)
@@ -86,6 +87,9 @@ def selectors() -> list[str]:
     areas = f'relation[type~"^({"|".join(_AREAS)})$"][boundary!=administrative]'
     found.append(f'{areas}[name][~"^({what})$"~"."]')
     found += [f'{areas}["{key}"]' for key in node_keys if key != "name"]
+    # The places that maps name are among the named nodes above.
+    found += [f"way[{key}={value}]" for key, value in scenery.WAY_TAGS]
+    found += [f"relation[type=multipolygon][{key}={value}]" for key, value in scenery.AREAS]
     return found
 
 

@@ -8,6 +8,7 @@ from routing.arrays import Array
 from routing.maps.classes import ranks_of, thinned, thinning_note
 from routing.maps.extents import box_around, heads_deg
 from routing.maps.packing import pack, pack_lines
+from routing.maps.scenery import scenery_scene
 from routing.maps.scenes import Scene
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import stretches_of
@@ -21,12 +22,15 @@ _LEAST_MARGIN_M = 1500
 
 
 def roads_scene(network: Network, south: float, west: float, north: float, east: float) -> Scene:
-    """The roads in a view, for a base map."""
-    return base_map(network, [south, west, north, east])[0]
+    """The base map of a view. It has a note if a closer view would show more."""
+    scene = base_map(network, [south, west, north, east])[0]
+    if scene["scenery"] and not scene["scenery"]["is_whole"] and not scene["note"]:
+        scene["note"] = "Zoom in for finer shores, parks and names."
+    return scene
 
 
 def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
-    """The scene of the roads in a box, and the edges that it holds."""
+    """The scene of the roads and the scenery in a box, and the edges that it holds."""
     require_coordinates(network)
     edges = edges_in_box(network.tree, *bounds)
     ranks = ranks_of(network, edges)
@@ -38,6 +42,7 @@ def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
         "lines": pack_lines(network, stretches, near_lon, MAX_BASE_EDGES),
         "bounds": box_around(heads_deg(network, stretches), near_lon) if len(drawn) else bounds,
         "rank": pack(ranks[drawn]),
+        "scenery": scenery_scene(network, bounds),
         "note": thinning_note("The base map shows", len(drawn), len(edges), MAX_BASE_EDGES),
     }
     return scene, edges[drawn]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array, group_offsets, offsets, positions, spans
+from routing.arrays import Array, Texts, group_offsets, offsets, positions, spans
 from routing.network.model import Network
 from routing.network.shapes import lines
 from routing.network.spatial import NO_EDGES
@@ -62,12 +62,21 @@ def pack_lines(
     points, first = _coarsened(*lines(network.shapes, own), _POINTS_PER_EDGE * max_edges)
     ways, way = network.ways, network.edges.way[own["edge"] >> 1]
     is_named = np.diff(ways.texts.first_byte)[ways.name[way]] > 0
-    texts, name = np.unique(np.where(is_named, ways.name[way], ways.ref[way]), return_inverse=True)
-    return pack_points(points, near_lon) | {
+    names = np.where(is_named, ways.name[way], ways.ref[way])
+    return pack_named_lines(points, first, ways.texts, names, near_lon) | {
+        "borrowed": pack(borrowed) if is_borrowed.any() else None
+    }
+
+
+def pack_named_lines(
+    points_deg: Array, first: Array, texts: Texts, names: Array, near_lon: float
+) -> dict[str, Any]:
+    """`names` has an index into `texts` for each line."""
+    distinct, name = np.unique(names, return_inverse=True)
+    return pack_points(points_deg, near_lon) | {
         "first": pack(first),
         "name": pack(name),
-        "names": ways.texts.take(texts),
-        "borrowed": pack(borrowed) if is_borrowed.any() else None,
+        "names": texts.take(distinct),
     }
 
 

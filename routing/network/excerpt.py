@@ -52,6 +52,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
         access=Access._make([_NOTHING] * len(Access._fields)),
         positions=_NOTHING,
         exits=NO_EXITS,
+        scenery=None,
     )
 
 

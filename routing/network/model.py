@@ -28,6 +28,7 @@ from routing.arrays import (
 from routing.errors import InputError
 from routing.jit import inline
 from routing.network.exits import NO_EXITS, Exits
+from routing.network.scenery import LazyScenery
 from routing.storage.parts import stored
 
 IMPORTED = "imported"
@@ -265,6 +266,8 @@ class Network(NamedTuple):
     max_seeds: int
     """The most states that one end of a trip can touch."""
     exits: Exits = NO_EXITS
+    scenery: LazyScenery | None = None
+    """For maps. An engine sets it. It is None where this is stored, being a part of its own."""
 
 
 def require_coordinates(network: Network) -> None:

@@ -35,6 +35,8 @@ _QUICK_PBF = "pbf,pbf_compression=none,history=true"  # history keeps `visible`
 _BLOCK_BYTES = 1 << 23
 _NODE_LIST_TO_CSV = bytes.maketrans(b"N,xy", b"\n\n  ")
 
+TagPairs = Collection[tuple[str, str]]
+
 
 class Nodes(NamedTuple):
     ids: Array
@@ -112,13 +114,15 @@ class OsmFile:
                     "Download it again, for a smaller area or with a longer time limit."
                 )
 
-    def nodes(self, keys: Collection[str]) -> Nodes:
-        """The nodes that have any of these keys."""
-        return self._nodes([KeyFilter(*keys)])
+    def nodes(self, keys: Collection[str] = (), *, tags: TagPairs = ()) -> Nodes:
+        """The nodes that have any of these keys, or else any of these tags."""
+        return self._nodes(_filters(keys, tags))
 
-    def ways(self, keys: Collection[str] = (), *, ids: Array | None = None) -> Ways:
-        """The ways that have any of these keys, or else the ways with these ids."""
-        filters = [EntityFilter(WAY), *([KeyFilter(*keys)] if keys else [])]
+    def ways(
+        self, keys: Collection[str] = (), *, tags: TagPairs = (), ids: Array | None = None
+    ) -> Ways:
+        """The ways that have any of these keys, or else any of these tags, or else these ids."""
+        filters = [EntityFilter(WAY), *_filters(keys, tags)]
         if ids is not None and len(ids) and ids.min() > 0:  # it takes no negative id
             filters.append(IdFilter(ids.tolist()))
         locator = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
@@ -136,14 +140,15 @@ class OsmFile:
         ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
         return ways
 
-    def relations(self, types: Collection[str], keys: Collection[str] = ()) -> list[Relation]:
-        """The relations whose `type` tag is one of these, and that have any of these keys."""
-        filters: list[Any] = [TagFilter(*(("type", name) for name in types))]
-        filters += [KeyFilter(*keys)] if keys else []
+    def relations(
+        self, types: Collection[str], keys: Collection[str] = (), *, tags: TagPairs = ()
+    ) -> list[Relation]:
+        """The relations whose `type` is one of these, and that have any of these keys or tags."""
+        filters = [TagFilter(*(("type", name) for name in types)), *_filters(keys, tags)]
         blocks = list(self._blocks(RELATION, filters, ["members"]))
-        ids, tags, rows = self._current("relation", blocks)
+        ids, found, rows = self._current("relation", blocks)
         fields = [field for block in blocks for field in block["members"].to_pylist()]
-        return [Relation(int(ids[row]), tags[row], _members(fields[row])) for row in rows]
+        return [Relation(int(ids[row]), found[row], _members(fields[row])) for row in rows]
 
     def _nodes(self, filters: list[Any], ids: Array | None = None) -> Nodes:
         blocks, points = [], [np.zeros((0, 2), np.int32)]
@@ -235,6 +240,12 @@ def _explained(path: Path) -> Iterator[None]:
         ) from None
     except osmium.InvalidLocationError as error:
         raise InputError(f"{path} holds a bad coordinate: {error}. Correct it.") from None
+
+
+def _filters(keys: Collection[str], tags: TagPairs) -> list[Any]:
+    if keys:
+        return [KeyFilter(*keys)]
+    return [TagFilter(*tags)] if tags else []
 
 
 def _reports_failure(remark: str) -> bool:

@@ -11,6 +11,7 @@ from routing.jit import pinned, timed
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
+from routing.network.scenery import LazyScenery
 from routing.network.spatial import bounds_deg
 from routing.place import Place
 from routing.progress import progress
@@ -36,7 +37,11 @@ class Engine:
         node_keys: dict[int, Hashable] | None = None,
     ) -> None:
         self.shelf, self.source = shelf, source
-        self.network = pinned(shelf.parts["network"].to(Network))
+        saved_scenery = shelf.parts.get("scenery")
+        self._scenery = LazyScenery(
+            source.scenery if source and source.is_osm else lambda: saved_scenery
+        )
+        self.network = pinned(shelf.parts["network"].to(Network)._replace(scenery=self._scenery))
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes)
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
@@ -47,7 +52,7 @@ class Engine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as its arrays, since the receiver may not see the sender's disk."""
-        return _received, (self.parts(), self.geocoder_name, self.nodes.given)
+        return _received, (self._routing_parts(), self.geocoder_name, self.nodes.given)
 
     def query(self) -> Query:
         try:
@@ -57,6 +62,10 @@ class Engine:
 
     def parts(self) -> dict[str, Part]:
         """All that cannot be built again."""
+        scenery = self._scenery.part
+        return self._routing_parts() | ({"scenery": scenery} if scenery else {})
+
+    def _routing_parts(self) -> dict[str, Part]:
         addresses = self._addresses()
         return {"network": self.shelf.parts["network"]} | (
             {"addresses": addresses} if addresses else {}
@@ -64,13 +73,13 @@ class Engine:
 
     def with_network(self, network: Network) -> "Engine":
         """For the same place with more links."""
-        kept = {name: part for name, part in self.shelf.parts.items() if name == "addresses"}
+        parts = self.shelf.parts.items()
+        kept = {name: part for name, part in parts if name in ("addresses", "scenery")}
+        kept["network"] = Part.of(network._replace(scenery=None))
         keys, known = self.nodes.given, len(self.network.junctions.ids)
         if keys is not None:
             keys = keys | {own: ("added", own) for own in network.junctions.ids[known:].tolist()}
-        return Engine(
-            Shelf(kept | {"network": Part.of(network)}), self.source, self.geocoder_name, keys
-        )
+        return Engine(Shelf(kept), self.source, self.geocoder_name, keys)
 
     def skeleton(self) -> Part | None:
         """What hierarchies for any weights share. None if the graph is too dense to have one."""

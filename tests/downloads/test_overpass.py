@@ -55,6 +55,7 @@ def test_the_query_asks_for_all_that_the_importers_read(overpass):
     for wanted in (
         "way[route=shuttle_train]", "way[man_made=pier]", "relation[type=route][route=ferry]",
         "relation[type=multipolygon][highway]", "relation[type=street]", "|healthcare|",
+        "way[natural=coastline]", "way[railway=rail]", "relation[type=multipolygon][natural=water]",
     ):  # fmt: skip
         assert wanted in query
 
