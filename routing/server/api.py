@@ -1,39 +1,29 @@
-"""Our own endpoints, which FastAPI checks and describes."""
+"""Our own endpoints: those about places and roads here, and the others from their modules."""
 
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from routing.errors import InputError, quoted
-from routing.maps import basemap, scenes
+from routing.errors import InputError
+from routing.maps import basemap
 from routing.place import Place
 from routing.query.methods import ALGORITHMS
-from routing.results.gis_files import areas_as_geojson
-from routing.server import limits
-from routing.server.lanes import Lane, Lanes
-from routing.server.replies import to_json
+from routing.router import Router
+from routing.server import api_isochrones, api_matches, api_routes, limits
+from routing.server.closures import read_closure
+from routing.server.lanes import Lanes
+from routing.server.problems import Problem
+from routing.server.queries import ClosureQuery, RoadsQuery, StopQuery, Text
+from routing.server.replies import json_reply
 from routing.server.routers import Routers
 
-_TEXT: Any = {
-    "max_length": limits.MAX_TEXT_CHARACTERS,
-    "description": "An address, or lat,lon.",
-    "examples": ["Unioninkatu 34", "60.1660,24.9400"],
+_PAGE_LIMITS = {
+    "stops": limits.MAX_STOPS,
+    "closures": limits.MAX_CLOSURES,
+    "area_corners": limits.MAX_AREA_CORNERS,
+    "gpx_bytes": limits.MAX_GPX_BYTES,
 }
-Text = Annotated[str, Query(**_TEXT)]
-Origin = Annotated[str, Query(alias="from", **_TEXT)]
-Profile = Annotated[
-    str | None,
-    Query(max_length=50, description="One of /api/info's. Default: the first.", examples=["foot"]),
-]
-Moment = Annotated[
-    str | None,
-    Query(max_length=50, description="The map's local time.", examples=["2027-03-01T08:00"]),
-]
-Algorithm = Annotated[str, Query(max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})]
-# A map that is zoomed out, or panned round the world, shows more than there is.
-Degrees = Annotated[float, Query(ge=-36_000, le=36_000)]
 
 
 class Info(BaseModel):
@@ -41,33 +31,27 @@ class Info(BaseModel):
     algorithms: list[str]
     bounds: list[float] = Field(description="South, west, north, east.")
     example: list[str] | None = Field(description="Two addresses to try.")
+    truck: dict[str, float | None] | None = Field(description="Its sizes, if others can be given.")
+    limits: dict[str, int]
 
 
 class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-class Traced(BaseModel):
-    route: dict[str, Any] = Field(description="Route.to_dict(), less the coordinates.")
-    scene: dict[str, Any] = Field(description="The line and the search, packed for the page.")
+class Located(BaseModel):
+    place: Place
+    waypoint: dict[str, Any] = Field(description="Where a trip from there meets the road.")
 
 
-class Areas(BaseModel):
-    """GeoJSON: a feature for each limit, with the properties minutes and area_km2."""
-
-    type: Literal["FeatureCollection"]
-    features: list[dict[str, Any]]
-    origin: dict[str, Any] = Field(description="Where the origin meets the road.")
-
-
-class Problem(BaseModel):
-    code: str
-    message: str
-    candidates: list[Place] = Field([], description="For an address: what may have been meant.")
+class Closed(BaseModel):
+    label: str
+    points: list[list[float]] = Field(description="Lat, lon: one on a road, or an area's corners.")
 
 
 def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -> APIRouter:
     api = APIRouter(responses={"4XX": {"model": Problem, "description": "Refused, or no answer"}})
+    geocoding = lanes.long if routers.chosen.geocodes_online else lanes.short
 
     @api.get("/health")
     async def health() -> Health:
@@ -82,6 +66,8 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
             algorithms=list(ALGORITHMS),
             bounds=list(routers.chosen.bounds),
             example=list(example) if example else None,
+            truck=routers.truck_sizes,
+            limits=_PAGE_LIMITS,
         )
 
     @api.get("/api/suggest", response_model=list[Place])
@@ -89,89 +75,47 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
         q: Text, limit: Annotated[int, Query(ge=1, le=limits.MAX_SUGGESTIONS)] = 8
     ) -> Response:
         """Places that fit a half-typed address. They always come from the extract."""
-        return await _answer(lanes.short, lambda: routers.chosen.suggest(q, limit))
+        return await lanes.short.run(lambda: json_reply(routers.chosen.suggest(q, limit)))
 
     @api.get("/api/geocode", response_model=Place)
     async def geocode(q: Text) -> Response:
         """The one place that some text stands for."""
-        lane = lanes.long if routers.chosen.geocodes_online else lanes.short
-        return await _answer(lane, lambda: routers.chosen.geocode(q))
+        return await geocoding.run(lambda: json_reply(routers.chosen.geocode(q)))
 
-    @api.get("/api/trace", response_model=Traced)
-    async def trace(
-        origin: Origin,
-        to: Text,
-        profile: Profile = None,
-        algorithm: Algorithm = "auto",
-        depart_at: Moment = None,
-    ) -> Response:
-        """A route with directions, and the search that found it."""
-        router = await routers.get(profile or None)
+    @api.get("/api/locate", response_model=Located)
+    async def locate(query: Annotated[StopQuery, Query()]) -> Response:
+        """That place, and where it meets the road."""
+        router = await query.router(routers)
 
-        def traced() -> dict[str, Any]:
-            geocode = routers.chosen.geocode  # one address index serves every profile
-            route = router.route(
-                geocode(origin), geocode(to), algorithm, trace=True, depart_at=depart_at or None
-            )
-            figures = route.to_dict()
-            del figures["coordinates"]
-            return {"route": figures, "scene": scenes.route_scene(route)}
+        def located() -> Response:
+            place = routers.chosen.geocode(query.q)
+            return json_reply({"place": place, "waypoint": router.nearest(place)[0]})
 
-        return await _answer(lanes.long, traced)
+        return await geocoding.run(located)
+
+    @api.get("/api/closure", response_model=Closed)
+    async def closure(query: Annotated[ClosureQuery, Query()]) -> Response:
+        """What a value of `close` stands for. It is refused if that is no road."""
+        return await lanes.long.run(_closed, await query.router(routers), query.close)
 
     @api.get("/api/roads", response_model=dict[str, Any])
-    async def roads(
-        south: Degrees, west: Degrees, north: Degrees, east: Degrees, profile: Profile = None
-    ) -> Response:
+    async def roads(query: Annotated[RoadsQuery, Query()]) -> Response:
         """The roads in a box, packed for the page. Of too many, the main ones."""
-        network = (await routers.get(profile or None)).network
-        return await _answer(
-            lanes.long, lambda: basemap.roads_scene(network, south, west, north, east)
-        )
+        network = (await query.router(routers)).network
+        box = query.south, query.west, query.north, query.east
+        return await lanes.long.run(lambda: json_reply(basemap.roads_scene(network, *box)))
 
-    @api.get("/api/isochrone", response_model=Areas)
-    async def isochrone(
-        origin: Origin,
-        minutes: Annotated[
-            str, Query(max_length=100, description="Time limits.", examples=["1,2.5"])
-        ] = "5,10,15",
-        profile: Profile = None,
-        depart_at: Moment = None,
-        direction: Annotated[
-            Literal["from", "to"], Query(description="Whether trips start at the place, or end.")
-        ] = "from",
-    ) -> Response:
-        """The areas that can be reached from a place within some times, or that reach it."""
-        bands = _bands_minutes(minutes)
-        router = await routers.get(profile or None)
-
-        def areas() -> dict[str, Any]:
-            reach = router.isochrone(
-                routers.chosen.geocode(origin),
-                bands,
-                direction=direction,
-                depart_at=depart_at or None,
-            )
-            return {**areas_as_geojson(reach.polygons), "origin": reach.origin}
-
-        return await _answer(lanes.long, areas)
-
+    for module in (api_routes, api_isochrones, api_matches):
+        api.include_router(module.endpoints(routers, lanes))
     return api
 
 
-async def _answer(lane: Lane, work: Callable[[], Any]) -> Response:
-    return Response(await lane.run(lambda: to_json(work())), media_type="application/json")
-
-
-def _bands_minutes(text: str) -> list[float]:
+def _closed(router: Router, text: str) -> Response:
+    roads, label, points = read_closure(router, text)
     try:
-        bands = [float(word) for word in text.split(",")]
-    except ValueError:
-        bands = []
-    most, longest = limits.MAX_ISOCHRONE_BANDS, limits.MAX_ISOCHRONE_MINUTES
-    if not (0 < len(bands) <= most and all(0 < band <= longest for band in bands)):
-        raise InputError(
-            f"minutes is {quoted(text)}. Give up to {most} numbers, like 5,10, each above 0 and at "
-            f"most {longest}."
-        )
-    return bands
+        router.with_changes(close=roads)
+    except InputError:
+        if points:  # the message would speak of shapes and their CRS
+            raise InputError(f"No road of this {router.profile} network is there.") from None
+        raise
+    return json_reply({"label": label, "points": points})

@@ -1,13 +1,23 @@
-"""Replies in JSON, and refusals."""
+"""Replies in JSON or as files, and refusals."""
 
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
+from starlette.responses import Response
 from starlette.types import Send
 
 Json = dict[str, Any]
 
 _JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
+_FILE_TYPES = {".gpx": "application/gpx+xml", ".geojson": "application/geo+json"}
+
+FILE_RESPONSES: dict[int | str, Json] = {
+    200: {"content": {media_type: {} for media_type in _FILE_TYPES.values()}}
+}
+"""For OpenAPI."""
 
 
 class RefusalError(Exception):
@@ -25,6 +35,19 @@ class RefusalError(Exception):
 def to_json(value: Any) -> bytes:
     """Arrays become lists, and NaN becomes null."""
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def json_reply(value: Any) -> Response:
+    return Response(to_json(value), media_type="application/json")
+
+
+def file_reply(name: str, save: Callable[[Path], None]) -> Response:
+    """What a result's `save` writes under this name, as a download."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        save(path)
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return Response(path.read_bytes(), headers=headers, media_type=_FILE_TYPES[path.suffix])
 
 
 async def send_json(send: Send, status: int, body: bytes, *headers: tuple[bytes, bytes]) -> None:

@@ -120,4 +120,4 @@ def test_schemathesis_finds_no_failure(serve, tmp_path):
     command += ["--phases", "examples,coverage,fuzzing", "--request-timeout", "300"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 7" in result.stdout
+    assert "Tested: 15" in result.stdout

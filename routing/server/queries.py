@@ -1,0 +1,135 @@
+"""The parameters of our own endpoints, with their limits. FastAPI checks and describes them."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from routing.errors import InputError, quoted
+from routing.query.methods import ALGORITHMS
+from routing.router import Router
+from routing.server import limits
+from routing.server.closures import read_closure
+from routing.server.routers import Routers
+
+Text = Annotated[
+    str,
+    Field(
+        max_length=limits.MAX_TEXT_CHARACTERS,
+        description="An address, or lat,lon.",
+        examples=["Unioninkatu 34", "60.1660,24.9400"],
+    ),
+]
+ClosureText = Annotated[
+    str,
+    Field(
+        max_length=30 * limits.MAX_AREA_CORNERS,
+        description="A street's name; lat,lon for the road there; or an area's corners, with ;",
+        examples=["Bulevardi", "60.1660,24.9400"],
+    ),
+]
+# A map that is zoomed out, or panned round the world, shows more than there is.
+Degrees = Annotated[float, Field(ge=-36_000, le=36_000)]
+FileFormat = Literal["gpx", "geojson"]
+
+
+class Vehicle(BaseModel):
+    profile: str = Field(
+        "", max_length=50, description="One of /api/info's. Default: the first.", examples=["foot"]
+    )
+    height_m: float | None = Field(None, ge=1, le=10, description="Of a truck, like the next.")
+    width_m: float | None = Field(None, ge=1, le=10)
+    length_m: float | None = Field(None, ge=1, le=100)
+    weight_t: float | None = Field(None, ge=1, le=500)
+
+    async def router(self, routers: Routers) -> Router:
+        sizes = self.model_dump(include={*Vehicle.model_fields} - {"profile"}, exclude_none=True)
+        return await routers.get(self.profile or None, sizes=sizes)
+
+
+class Conditions(Vehicle):
+    depart_at: str = Field(
+        "", max_length=50, description="The map's local time.", examples=["2027-03-01T08:00"]
+    )
+    close: list[ClosureText] = Field([], max_length=limits.MAX_CLOSURES)
+
+    def keywords(self, router: Router) -> dict[str, Any]:
+        """For a query of that router."""
+        closed = [read_closure(router, text).roads for text in self.close]
+        return {"depart_at": self.depart_at or None, "close": closed or None}
+
+
+class RoadsQuery(Vehicle):
+    south: Degrees
+    west: Degrees
+    north: Degrees
+    east: Degrees
+
+
+class StopQuery(Vehicle):
+    q: Text
+
+
+class ClosureQuery(Vehicle):
+    close: ClosureText
+
+
+class Ends(Conditions):
+    origin: Text = Field(alias="from")
+    to: Text
+
+    @property
+    def stops(self) -> list[str]:
+        return [self.origin, self.to]
+
+
+class AlternativesQuery(Ends):
+    count: int = Field(3, ge=1, le=limits.MAX_ALTERNATIVES + 1, description="With the best route.")
+
+
+class Stops(Ends):
+    via: list[Text] = Field([], max_length=limits.MAX_STOPS - 2)
+
+    @property
+    def stops(self) -> list[str]:
+        return [self.origin, *self.via, self.to]
+
+
+class TourQuery(Stops):
+    end: Literal["last", "start", "any"] = Field("last", description="As for Router.tour.")
+
+
+class TraceQuery(Stops):
+    algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})
+    turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
+
+
+class RouteFileQuery(TraceQuery):
+    alternative: int = Field(
+        0, ge=0, le=limits.MAX_ALTERNATIVES, description="A position in /api/alternatives' routes."
+    )
+
+
+class IsochroneQuery(Conditions):
+    origin: Text = Field(alias="from")
+    minutes: str = Field("5,10,15", max_length=100, description="Time limits.", examples=["1,2.5"])
+    direction: Literal["from", "to"] = Field(
+        "from", description="Whether trips start at the place, or end."
+    )
+    scene: bool = Field(False, description="Also give it packed for the page.")
+
+    def bands_minutes(self) -> list[float]:
+        try:
+            bands = [float(word) for word in self.minutes.split(",")]
+        except ValueError:
+            bands = []
+        most, longest = limits.MAX_ISOCHRONE_BANDS, limits.MAX_ISOCHRONE_MINUTES
+        if not (0 < len(bands) <= most and all(0 < band <= longest for band in bands)):
+            raise InputError(
+                f"minutes is {quoted(self.minutes)}. Give up to {most} numbers, like 5,10, each "
+                f"above 0 and at most {longest}."
+            )
+        return bands
+
+
+class MatchQuery(Vehicle):
+    accuracy_m: float = Field(10, ge=1, le=50, description="The standard error of a fix.")
