@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from routing.analysis.within import collect_within
+from routing.analysis.within import Trips, collect_within
 from routing.arrays import Array
 from routing.changes.selection import named_rows
 from routing.errors import InputError, one_of, quoted
-from routing.jit import kernel, pinned, unsigned
+from routing.jit import inline, kernel, pinned, unsigned
 from routing.progress import notice
 from routing.query.job import Job
 from routing.query.located import Located, both_rows, locate
 from routing.query.workers import Threads
 from routing.results.isochrone import checked_minutes
 from routing.results.studies import Accessibility
+from routing.search.bounds import FORWARD
 
 DECAYS = ("step", "linear", "exponential")
 
@@ -32,14 +33,16 @@ class _Sums(NamedTuple):
     limits_s: Array
     decay: int
     rates: Array
-    """By limit, per second, for an exponential decay."""
+    """By limit, per second, for a decay."""
+    needs_lengths: bool = False
 
-    def __call__(self, runs: Iterator[Array]) -> tuple[Array, Array]:
+    def __call__(self, tables: Iterator[Trips]) -> tuple[Array, Array]:
         """Some origins, and their sums by weight and limit."""
         shape = len(self.origin_of_snap), self.weights.shape[1], len(self.limits_s)
-        totals, is_met = np.zeros(shape), np.zeros(shape[0], bool)
-        for pairs in runs:
-            _add_up(pinned(self), pairs.ravel(), totals, is_met)
+        totals, is_met, sums = np.zeros(shape), np.zeros(shape[0], bool), pinned(self)
+        for side, lanes, rows, ways in tables:
+            _add_up(sums, side, lanes, rows, ways.duration, np.empty((2, len(lanes))), totals)
+            is_met[self.origin_of_snap[lanes if side == FORWARD else rows]] = True
         return np.flatnonzero(is_met), totals[is_met]
 
 
@@ -143,15 +146,46 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
 
 
 @kernel
-def _add_up(sums: _Sums, pairs: Array, totals: Array, is_met: Array) -> None:
-    for pair in pairs:
-        origin, place = unsigned(sums.origin_of_snap[unsigned(pair.origin)]), unsigned(pair.target)
-        is_met[origin] = True
-        for limit in range(len(sums.limits_s)):
-            share = 1.0 if pair.duration <= sums.limits_s[limit] else 0.0
-            if sums.decay == _LINEAR:
-                share *= 1 - pair.duration / sums.limits_s[limit]
-            elif sums.decay != _STEP:
-                share *= math.exp(-pair.duration * sums.rates[limit])
-            for column in range(sums.weights.shape[1]):
-                totals[origin, column, limit] += share * sums.weights[place, column]
+def _add_up(
+    sums: _Sums,
+    side: int,
+    lanes: Array,
+    rows: Array,
+    durations_s: Array,
+    spare: Array,
+    totals: Array,
+) -> None:
+    """`spare` has two rows of lanes. Every loop along lanes is simple enough to be vectorized."""
+    width, shares, by_lane = unsigned(len(lanes)), spare[0], spare[1]
+    for limit in range(len(sums.limits_s)):
+        for column in range(sums.weights.shape[1]):
+            for lane in range(width):
+                by_lane[lane] = 0 if side == FORWARD else sums.weights[lanes[lane], column]
+            for row in range(len(rows)):
+                _fade(sums, limit, durations_s[row * len(lanes) :], shares)
+                if side == FORWARD:
+                    weight = sums.weights[rows[row], column]
+                    for lane in range(width):
+                        by_lane[lane] += shares[lane] * weight
+                else:
+                    total = 0.0
+                    for lane in range(width):
+                        total += shares[lane] * by_lane[lane]
+                    totals[sums.origin_of_snap[rows[row]], column, limit] += total
+            for lane in range(width if side == FORWARD else unsigned(0)):
+                totals[sums.origin_of_snap[lanes[lane]], column, limit] += by_lane[lane]
+
+
+@inline
+def _fade(sums: _Sums, limit: int, durations_s: Array, shares: Array) -> None:
+    """How much of a place counts after each of these times."""
+    limit_s, rate = sums.limits_s[limit], sums.rates[limit]
+    if sums.decay in (_STEP, _LINEAR):
+        slope = rate * (sums.decay == _LINEAR)
+        for lane in range(unsigned(len(shares))):
+            shares[lane] = 1 - slope * durations_s[lane] if durations_s[lane] <= limit_s else 0.0
+    else:
+        for lane in range(unsigned(len(shares))):
+            shares[lane] = (
+                math.exp(-rate * durations_s[lane]) if durations_s[lane] <= limit_s else 0.0
+            )

@@ -127,7 +127,7 @@ def read_labels(
                     )
                 if size == count:
                     unseen = min(unseen, walk + start.cost + nearest.labels[start.state, -1].cost)
-            add_pairs(scratch, weights, side, origins, row, own, targets, met, np.inf, connectors)
+            add_pairs(scratch, weights, side, origins, row, own, targets, met, connectors)
 
         pairs = met.pairs[: met.counts[PAIRS]]
         for rank in range(min(count, len(pairs))):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, group_offsets
-from routing.jit import helper, inline, signed, unsigned
+from routing.jit import helper, inline, signed, unsigned, view
 from routing.network.model import Network
+from routing.network.spatial import ON_THE_SPOT_M
 from routing.network.weights import Weights
 from routing.query.ends import add_connectors
 from routing.query.located import Side
@@ -35,13 +36,16 @@ class Anchored(NamedTuple):
 
     side: Side
     end_of_snap: Array
+    walks_m: Array
+    """By snap, like `is_cut_off`, which goes by its end: the way to the road, if that counts."""
+    is_cut_off: Array
     first_entry: Array
     """By state, and then by junction: the ends at or beside it, which may need no search."""
     entries: Array
     """Seeds, each tagged with its snap."""
 
     @classmethod
-    def of(cls, network: Network, side: Side, seeds: Array) -> "Anchored":
+    def of(cls, network: Network, side: Side, seeds: Array, connectors: bool) -> "Anchored":
         snaps, state_count = side.snaps, network.turns.state_count
         on_junction = np.flatnonzero(snaps["junction"] != NONE)
         midway = np.flatnonzero((snaps["junction"] == NONE) & (snaps["edge"] != NONE))
@@ -55,7 +59,14 @@ class Anchored(NamedTuple):
         first = group_offsets(entries["state"], state_count + len(network.junctions.ids))
         end_of_snap = np.zeros(len(snaps), np.int64)
         end_of_snap[: len(side.moved)] = end_of_snap[side.moved] = np.arange(len(side.moved))
-        return cls(side, end_of_snap, first, entries.take(np.argsort(entries["state"])))
+        walks_m = np.where(
+            connectors & (snaps["distance_m"] > ON_THE_SPOT_M), snaps["distance_m"], 0
+        )
+        is_cut_off, entries = (
+            snaps["cut_off"][end_of_snap] != 0,
+            entries.take(np.argsort(entries["state"])),
+        )
+        return cls(side, end_of_snap, walks_m, is_cut_off, first, entries)
 
 
 class Met(NamedTuple):
@@ -67,17 +78,17 @@ class Met(NamedTuple):
     """Those that have a way."""
     pairs: Array
     counts: Array
-    """Of `snaps`, of `pairs`, and of the states settled."""
+    """Of `snaps`, and of `pairs`."""
 
     @classmethod
-    def of(cls, anchored: Anchored, pair_count: int) -> "Met":
-        """It has room for so many pairs, and those of one more search."""
+    def of(cls, anchored: Anchored) -> "Met":
+        """It has room for the trips of one end."""
         size = len(anchored.end_of_snap)
-        pairs = np.empty(pair_count + size, PAIR)
-        return cls(np.zeros(size, SEED), np.empty(size, np.uint32), pairs, np.zeros(3, np.int64))
+        pairs = np.empty(size, PAIR)
+        return cls(np.zeros(size, SEED), np.empty(size, np.uint32), pairs, np.zeros(2, np.int64))
 
 
-SNAPS, PAIRS, SETTLED = range(3)
+SNAPS, PAIRS = range(2)
 
 
 @inline
@@ -88,6 +99,19 @@ def measure_arc(network: Network, weights: Weights, side: int, arc: int, into: n
     into.length = network.edges.length_m[edge]
     into.duration = weights.duration_s[edge] + network.turns.arc_delay_s[turn]
     into.penalties = weights.access.penalties[turn]
+
+
+@view
+def beside(network: Network, others: Anchored, snap: np.record, end: int) -> Array:
+    """The entries at an end of a snap's edge, or at its junction, which is its end 0."""
+    first = stop = 0
+    if (snap.edge != NONE) if snap.junction == NONE else (end == 0):
+        junction = (
+            network.edges.head[2 * snap.edge + end] if snap.junction == NONE else snap.junction
+        )
+        key = len(network.turns.first_arc) - 1 + junction
+        first, stop = others.first_entry[key], others.first_entry[key + 1]
+    return others.entries[first:stop]
 
 
 @inline
@@ -107,18 +131,12 @@ def meet(met: Met, snap: int, cost: int, first: np.record, second: np.record) ->
 @helper
 def add_pairs(
     scratch: Scratch, weights: Weights, side: int, searched: Side, row: int, own: int,
-    others: Anchored, met: Met, limit_s: float, connectors: bool,
+    others: Anchored, met: Met, connectors: bool,
 ) -> None:  # fmt: skip
     """Turn the ways that were met from one of a row's snaps into whole trips, and forget them."""
     network, snap, answer = scratch.network, searched.snaps[own], scratch.answers[0]
-    if snap.junction == NONE and snap.edge == NONE:
-        return
-    for end in range(2 if snap.junction == NONE else 1):
-        junction = (
-            network.edges.head[2 * snap.edge + end] if snap.junction == NONE else snap.junction
-        )
-        key = len(network.turns.first_arc) - 1 + junction
-        for entry in others.entries[others.first_entry[key] : others.first_entry[key + 1]]:
+    for end in range(2):
+        for entry in beside(network, others, snap, end):
             meet(met, signed(entry.tag), signed(INFINITY), entry, entry)
 
     for other in met.snaps[: met.counts[SNAPS]]:
@@ -137,7 +155,7 @@ def add_pairs(
             set_measure(answer, way)
         if connectors:
             add_connectors(scratch, weights, origin, target, answer)
-        if answer.weight < INFINITY and not answer.duration > limit_s:
+        if answer.weight < INFINITY:
             pair, numbers = (
                 met.pairs[met.counts[PAIRS]],
                 (searched.numbers[own], others.side.numbers[other]),

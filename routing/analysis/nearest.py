@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from routing.analysis.labels import Nearest, read_labels, spread_labels, start_labels
 from routing.analysis.meeting import PAIR, Anchored, Met
-from routing.analysis.within import all_pairs, anchored, collect_within, first_change_s
+from routing.analysis.within import Trips, all_pairs, anchored, collect_within, first_change_s
 from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.jit import pinned
-from routing.network.spatial import ON_THE_SPOT_M
 from routing.progress import progress
 from routing.query.job import Job
 from routing.query.located import Located, Side, both_rows, locate, ranges
@@ -67,9 +66,10 @@ def sparse_matrix(
     if others:
         raise InputError(f"max_minutes is {quoted(max_minutes)}. Give one number.")
     (starts, ends), found, count = locate(job, origins, targets), [np.zeros(0, np.uint8)], 0
-    for runs in collect_within(job, starts, ends, 60 * limit, copies, workers):
-        found += runs
-        count += sum(map(len, runs)) // PAIR.itemsize
+    collector = _Pairs(60 * limit, job.scenario.weights.per_cost)
+    for pairs in collect_within(job, starts, ends, 60 * limit, collector, workers):
+        found += pairs
+        count += sum(map(len, pairs)) // PAIR.itemsize
         if count > MAX_CELLS:
             raise InputError(
                 f"Over {MAX_CELLS:,} trips take at most {limit:g} minutes. "
@@ -78,8 +78,24 @@ def sparse_matrix(
     return SparseMatrix.of(np.concatenate(found).view(PAIR), starts.ends, ends.ends)
 
 
-def copies(runs: Iterator[Array]) -> list[Array]:
-    return [pairs.view(np.uint8).copy() for pairs in runs]
+class _Pairs(NamedTuple):
+    """Collects the PAIRs in time, as bytes, which NumPy joins ten times faster."""
+
+    limit_s: float
+    weight_per_cost: float
+    needs_lengths: bool = True
+
+    def __call__(self, tables: Iterator[Trips]) -> list[Array]:
+        return [self._in_time(trips).view(np.uint8) for trips in tables]
+
+    def _in_time(self, trips: Trips) -> Array:
+        cells = np.flatnonzero(trips.ways.duration <= self.limit_s)
+        rows, lanes = np.divmod(cells, len(trips.lanes))
+        pairs, ends = np.zeros(len(cells), PAIR), (trips.lanes[lanes], trips.rows[rows])
+        pairs["origin"], pairs["target"] = ends[trips.side], ends[1 - trips.side]
+        pairs["cost"] = trips.ways.cost[cells] / self.weight_per_cost
+        pairs["length"], pairs["duration"] = trips.ways.length[cells], trips.ways.duration[cells]
+        return pairs
 
 
 def _blank(origin_count: int, count: int) -> Array:
@@ -109,10 +125,8 @@ def _repays_labels(job: Job, origin_count: int, place_count: int, count: int) ->
 
 def _by_labels(job: Job, origins: Located, places: Located, found: Array, is_sure: Array) -> None:
     scenario, targets = job.scenario, anchored(job, BACKWARD, places.side)
-    states, gaps_m = scenario.network.turns.state_count, places.side.snaps["distance_m"]
-    walks = np.zeros(len(gaps_m))
-    if job.connectors:
-        walks = np.rint(gaps_m * (gaps_m > ON_THE_SPOT_M) * scenario.weights.per_walked_m)
+    states = scenario.network.turns.state_count
+    walks = np.rint(targets.walks_m * (scenario.weights.per_walked_m if job.connectors else 0))
     labels = np.empty((states, found.shape[1]), SEED)
     nearest = pinned(Nearest(labels, np.zeros((states, 2), np.int32), walks.astype(np.int64)))
     with scenario.engine.query() as query, progress("Routing", labels.size) as advance:
@@ -141,5 +155,5 @@ def _read_block(
     with job.scenario.engine.query() as query:
         read_labels(
             query.scratch, job.scenario.pinned_weights, pinned(origins), pinned(targets), nearest,
-            pinned(Met.of(targets, 0)), job.connectors, found, is_sure,
+            pinned(Met.of(targets)), job.connectors, found, is_sure,
         )  # fmt: skip

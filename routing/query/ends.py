@@ -130,10 +130,21 @@ def add_connectors(
 ) -> None:
     """Count the straight ways to and from the road."""
     if answer.weight < INFINITY and not is_one_spot(origin, target):
-        answer.walked_m = share_of(connector_m(origin) + connector_m(target), 1.0)
-        answer.weight += signed(np.rint(answer.walked_m * weights.per_walked_m))
+        weight, answer.walked_m, duration_s = walk(
+            connector_m(origin) + connector_m(target),
+            weights.per_walked_m,
+            scratch.network.about.walking_kph,
+        )
+        answer.weight += weight
         answer.length += answer.walked_m
-        answer.duration += share_of(answer.walked_m, 3.6 / scratch.network.about.walking_kph)
+        answer.duration += duration_s
+
+
+@inline
+def walk(distance_m: float, weight_per_m: float, kph: float) -> tuple[int, float, float]:
+    """Its weight, length and duration."""
+    length_m = share_of(distance_m, 1.0)
+    return signed(np.rint(length_m * weight_per_m)), length_m, share_of(length_m, 3.6 / kph)
 
 
 @inline
@@ -189,6 +200,8 @@ def _are_joined(
     direct = direct_way(network, weights, origin, target)
     if direct.edge != NONE or direct.weight == 0:
         return True
+    if not reached_count(scratch.space.frontiers[1]):
+        return False
     other = target if flooded_side == FORWARD else origin
     for index in range(seed(network, weights, other, 1 - flooded_side, seeds)):
         if scratch.space.frontiers[1].labels[seeds[index].state].slot != UNSEEN:

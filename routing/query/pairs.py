@@ -113,7 +113,8 @@ def _answer(job: Job, workers: Threads, snaps: Array, geometry: bool) -> tuple[A
     # Trips that start near each other share the processor's cache. Junctions are in such an order.
     origins = snaps[:, 0]
     if np.isnan(origins["lat"]).all():
-        order = np.argsort(origins["junction"])
+        shift = max(0, len(job.scenario.network.junctions.ids).bit_length() - 16)
+        order = np.argsort((origins["junction"] >> shift).astype(np.uint16), kind="stable")  # radix
     else:
         order = hilbert_order(
             np.nan_to_num(np.column_stack([origins["lat"], origins["lon"]]), nan=0)

@@ -9,7 +9,7 @@ import shapely
 from contourpy import FillType, LineType, ZInterp
 
 from routing.arrays import Array, offsets, take_rows
-from routing.jit import kernel
+from routing.jit import kernel, unsigned
 from routing.network.model import Shapes
 from routing.network.shapes import lines
 from routing.sphere import DEGREE_M, near_deg
@@ -52,34 +52,36 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
 
 @kernel
 def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
+    south, west, rows_per_deg, columns_per_deg = corner[0], corner[1], 1 / cell_deg[0], 1 / cell_deg[1]
     for line in range(len(first) - 1):
         for point in range(first[line], first[line + 1] - 1):
-            row = (points[point, 0] - corner[0]) / cell_deg[0] + 0.5
-            column = (points[point, 1] - corner[1]) / cell_deg[1] + 0.5
-            rise = (points[point + 1, 0] - points[point, 0]) / cell_deg[0]
-            run = (points[point + 1, 1] - points[point, 1]) / cell_deg[1]
+            row = (points[point, 0] - south) * rows_per_deg + 0.5
+            column = (points[point, 1] - west) * columns_per_deg + 0.5
+            rise = (points[point + 1, 0] - points[point, 0]) * rows_per_deg
+            run = (points[point + 1, 1] - points[point, 1]) * columns_per_deg
             step_count = int(max(abs(rise), abs(run))) + 1
+            rise, run = rise / step_count, run / step_count
             for step in range(step_count + 1):
-                share = step / step_count
-                grid[int(row + share * rise), int(column + share * run)] = True
+                grid[unsigned(row + step * rise), unsigned(column + step * run)] = True
 
 
 def _thicken(grid: Array, closing_cells: int) -> Array:
     """Widen the roads by a cell, and fill the gaps between them."""
-    area = _spread(_spread(grid, 0), 1)
+    row = grid.shape[1]  # the margin keeps the roads from spreading round the end of one
+    area = _spread(_spread(grid.ravel(), row), 1)
     for _ in range(2):  # grow the area, then grow the outside back
         for _ in range(closing_cells):
-            area = _spread(area, 0) | _spread(area, 1)
+            area = _spread(area, row, 1)
         area = ~area
-    return area
+    return area.reshape(grid.shape)
 
 
-def _spread(cells: Array, axis: int) -> Array:
-    """The cells, and their neighbours along one axis."""
+def _spread(cells: Array, *steps: int) -> Array:
+    """The cells, and those that lie one of the steps before or after one."""
     spread = cells.copy()
-    before, after = (cells.T, spread.T) if axis else (cells, spread)
-    after[1:] |= before[:-1]
-    after[:-1] |= before[1:]
+    for step in steps:
+        spread[step:] |= cells[:-step]
+        spread[:-step] |= cells[step:]
     return spread
 
 
@@ -99,10 +101,10 @@ def _trace(area: Array, hole_cells: float, corner: Array, cell_deg: Array) -> sh
     is_kept[first_ring[:-1]] = True  # the outer rings
     first_point, points = take_rows(first_point, np.flatnonzero(is_kept))
     lon_lat = corner[::-1] + xy[points] * cell_deg[::-1]
-    firsts = first_point, offsets(is_kept)[first_ring]
-    polygons = shapely.from_ragged_array(shapely.GeometryType.POLYGON, lon_lat, firsts)
-    if len(polygons) > 1 and not is_kept.all():  # one may lie in a hole that is now filled
-        polygons = np.delete(
-            polygons, shapely.STRtree(polygons).query(polygons, "contains_properly")[1]
-        )
-    return shapely.multipolygons(polygons)
+    firsts = first_point, offsets(is_kept)[first_ring], np.array([0, len(first_ring) - 1])
+    (shape,) = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, firsts)
+    if len(first_ring) == 2 or is_kept.all():
+        return shape
+    polygons = shapely.get_parts(shape)  # one may lie in a hole that is now filled
+    inner = shapely.STRtree(polygons).query(polygons, "contains_properly")[1]
+    return shapely.multipolygons(np.delete(polygons, inner))

@@ -72,6 +72,12 @@ def open_count(frontier: Frontier) -> int:
 
 
 @inline
+def open_state(frontier: Frontier, index: int) -> int:
+    """They are in no order."""
+    return signed(frontier.heap[_ROOT + index].state)
+
+
+@inline
 def least_key(frontier: Frontier) -> int:
     return frontier.heap[_ROOT].key  # type: ignore[no-any-return]
 
