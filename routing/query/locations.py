@@ -114,7 +114,7 @@ def _lat_lon(engine: Engine, location: Resolved) -> tuple[float, float]:
     location = bare(location)
     if not isinstance(location, Node):
         return location if isinstance(location, tuple) else (location.lat, location.lon)
-    (junction,) = engine.nodes.find([location.id])
+    junction = engine.nodes.find_one(location.id)
     lat, lon = (engine.network.junctions.points_e7[junction] / E7).tolist()
     return (math.nan, math.nan) if junction == NONE else (lat, lon)
 

@@ -52,7 +52,12 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
 
 @kernel
 def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
-    south, west, rows_per_deg, columns_per_deg = corner[0], corner[1], 1 / cell_deg[0], 1 / cell_deg[1]
+    south, west, rows_per_deg, columns_per_deg = (
+        corner[0],
+        corner[1],
+        1 / cell_deg[0],
+        1 / cell_deg[1],
+    )
     for line in range(len(first) - 1):
         for point in range(first[line], first[line + 1] - 1):
             row = (points[point, 0] - south) * rows_per_deg + 0.5

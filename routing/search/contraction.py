@@ -71,7 +71,7 @@ def contract(
         work = _with_room(work)
 
     # Only the core must be in the exact order. Below it, neighbours had better stay neighbours.
-    order, core_size = work.order, _core_size(graph.size)
+    order, core_size = work.order, best_core_size(graph.size)
     end, tier = graph.size - core_size, core_size
     while end > 0:
         tier *= _TIER_GROWTH
@@ -107,9 +107,9 @@ def linked(
     )  # fmt: skip
 
 
-def _core_size(state_count: int) -> int:
-    """The table grows no faster than the graph, except that a small town can spare 13 MB."""
-    size = max(int(4 * math.sqrt(state_count)), min(1280, state_count // 12))
+def best_core_size(state_count: int) -> int:
+    """Its table takes 128 bytes a state, except that a small town can spare 8 MB."""
+    size = max(int(4 * math.sqrt(state_count)), min(1024, state_count // 8))
     return min(size, state_count, _MAX_CORE)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from routing.arrays import Array, Int32s, UInt32s, group_offsets, offsets, owners
 from routing.jit import inline, kernel, pinned, signed, unsigned
+from routing.search.contraction import best_core_size
 from routing.search.graph import INFINITY, NONE, Graph, arc_weight
 from routing.search.hierarchy import HALVES, IN, NO_MEASURES, OUT, Hierarchy
 from routing.storage.parts import stored
@@ -22,7 +23,6 @@ _FAN = np.dtype([("link", "u4"), ("start", "u4"), ("end", "u4")])
 
 _MAX_LINKS_PER_STATE, _FREE_LINKS = 60, 4_000_000  # roads need 7 to 11 per state
 _STATES_PER_RUN, _STATES_PER_SLICE = 15_000, 200_000
-_CORE_PER_ROOT, _MAX_CORE = 4, 4096  # its table then takes 128 bytes a state
 
 
 class TooDenseError(Exception):
@@ -127,7 +127,7 @@ def _ranks(order: Array, tail: Array, head: Array) -> tuple[Array, Array, Array]
     parent, branch_size, rank = (np.full(size, NONE, np.int32) for _ in range(3))
     lower = lower[np.argsort(higher, kind="stable")]
     _grow_elimination_tree(group_offsets(higher, size), lower, parent, rank, branch_size)
-    core_size = min(size - 1, _MAX_CORE, int(_CORE_PER_ROOT * size**0.5))
+    core_size = min(size - 1, best_core_size(size))
     is_core = branch_size > np.partition(branch_size, -1 - core_size)[-1 - core_size]
     floor = size - np.count_nonzero(is_core)
     is_root = ~is_core & np.append(is_core, True)[parent]
