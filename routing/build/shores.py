@@ -84,7 +84,7 @@ def _closures(starts: Array, ends: Array, bounds: Array) -> list[Any]:
 
     # Beyond a side that no coast crosses there is more of the same, such as an island's ocean.
     is_open = ~np.isin(range(len(frame)), sides[is_loose])
-    frame += is_open * max(size_m, _LEAST_OPEN_SEA_M) * _OUTWARD.sum(axis=1)
+    frame += is_open * max(size_m / 2, _LEAST_OPEN_SEA_M) * _OUTWARD.sum(axis=1)
     return [*closures, shapely.box(*frame).exterior]
 
 

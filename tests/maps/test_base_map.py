@@ -1,16 +1,21 @@
 """Water, green, railways and names: from an OSM file to a scene, and from that to the screen."""
 
+import base64
+import io
 import json
 import math
 import pickle
 from xml.sax.saxutils import quoteattr
 
+import folium
 import networkx as nx
 import numpy as np
 import pytest
 import shapely
+import shapely.affinity
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 from routing import Router
 from routing.maps import basemap, scenery
@@ -308,3 +313,127 @@ def test_a_figure_gets_the_water(lakeside):
     (land, _, _, water) = np.asarray(canvas.buffer_rgba())[200, 80::160, :3].tolist()
     assert land == [255, 255, 255]
     assert water[2] > water[1] > water[0]
+
+
+def names_at(screen, zoom=None, centre=None):
+    """Each name that is painted, with its outline in the map's pixels."""
+    boxes = screen.page.evaluate(
+        """([centre, zoom]) => {
+          const { map } = viewer;
+          map.setView(centre ?? map.getCenter(), zoom ?? map.getZoom(), { animate: false });
+          viewer.refresh();
+          return viewer.panels[0].baseMap.names;
+        }""",
+        [centre, zoom],
+    )
+
+    def outline(name, centre, width, height, angle):
+        level = shapely.box(-width / 2, -height / 2, width / 2, height / 2)
+        turned = shapely.affinity.rotate(level, angle, use_radians=True)
+        return name, shapely.affinity.translate(turned, centre["x"], centre["y"])
+
+    return [outline(**box) for box in boxes]
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (375, 667)])
+def test_names_touch_neither_each_other_nor_the_route_nor_the_edge(screen, size):
+    screen.page.set_viewport_size({"width": size[0], "height": size[1]})
+    route = Router.sample().route("Unioninkatu 34", "Fredrikinkatu 32", "astar", trace=True)
+    screen.open(route.map())
+    for zoom in (14, 15.5, 17):
+        _, outlines = zip(*names_at(screen, zoom), strict=True)
+        line, corner = screen.page.evaluate(
+            """(places) => [
+              places.map((place) => Object.values(viewer.map.latLngToContainerPoint(place))),
+              Object.values(viewer.map.getSize()),
+            ]""",
+            route.coordinates.tolist(),
+        )
+        assert len(outlines) >= 2
+        assert shapely.union_all(outlines).area == pytest.approx(shapely.area(outlines).sum())
+        assert not shapely.intersects(outlines, shapely.LineString(line)).any()
+        assert shapely.within(outlines, shapely.box(0, 0, *corner)).all()
+
+
+def test_names_suit_the_zoom(sketch, screen):
+    sketch.way([(x, 1) for x in range(-20, 20)], highway="residential", name="Long Lane")
+    for x in range(-20, 20):  # so that no single block has room for the name
+        sketch.way([(x, 1), (x, 1.2)], highway="residential")
+    sketch.node((1, -2), place="city", name="Borchester")
+    screen.open(sketch.map())
+    assert {name for name, _ in names_at(screen, 13)} == {"Borchester"}
+    assert {name for name, _ in names_at(screen, 15.5)} == {"Long Lane"}
+
+
+def test_names_stay_text_in_any_script(sketch, screen):
+    names = [
+        "</script><img src=x onerror=alert(1)>",
+        "{{ 7 * 7 }}",
+        "شارع النيل 26",
+        "銀座中央通り",
+    ]
+    for row, name in enumerate(names):
+        sketch.way([(-9, row + 1), (9, row + 1)], highway="residential", name=name)
+        sketch.node((1, -row - 1), place="village", name=f"{name}!")
+    sketch.way([(-9, 5), (9, 5)], highway="residential", name="Endless " * 30)
+    sketch.node((6, -2), place="village", name="Saint Mary in the Hollow of the White Hazel")
+    screen.open(sketch.map())
+    painted = dict(names_at(screen, 16))
+    _, top, _, bottom = painted.pop("Saint Mary in the Hollow of the White Hazel").bounds
+    assert bottom - top > 40  # in three rows
+    assert set(painted) - {"High Street"} == {*names, *(f"{name}!" for name in names)}
+    assert not screen.page.locator("img[src=x]").count()
+
+
+@pytest.mark.parametrize("west_deg", [10, 179.999])
+def test_water_and_names_are_painted_in_both_themes(tmp_path, screen, west_deg):
+    sketch = Sketch(tmp_path, west_deg)
+    sketch.way(square(0, 0.2, 2), natural="water", name="Mere")
+    screen.open(sketch.map())
+    water, middle = (0.0005, west_deg + 0.0015), (0.0012, west_deg + 0.001)
+    for scheme, is_light in (("light", True), ("dark", False)):
+        screen.page.emulate_media(color_scheme=scheme)
+        assert "Mere" in dict(names_at(screen, 17))
+        red, green, blue = screen.colour("roads", water)
+        assert red < green < blue
+        assert (red > 128) == is_light
+        assert screen.colour("names", middle)
+
+
+def test_scrubbing_leaves_the_base_map_alone(town, screen):
+    screen.open(town.route().map())
+    screen.page.evaluate(
+        """() => {
+          viewer.refresh();
+          window.paints = 0;
+          for (const sheet of viewer.panels[0].baseMap.sheets) {
+            sheet.refresh = sheet.refreshSoon = () => paints++;
+          }
+        }"""
+    )
+    for step in (3, 20, 0):
+        screen.scrub(step)
+        screen.page.evaluate("new Promise(requestAnimationFrame)")
+    assert screen.page.evaluate("paints") == 0
+
+
+def test_scenery_gives_way_to_tiles_that_arrive(lakeside, screen):
+    tile = io.BytesIO()
+    Image.new("RGB", (256, 256), "pink").save(tile, "PNG")
+    page = lakeside.map()
+    url = f"data:image/png;base64,{base64.b64encode(tile.getvalue()).decode()}"
+    good, broken = (
+        folium.TileLayer(own, attr="Test", show=False).add_to(page) for own in (url, url[:30])
+    )
+    screen.open(page)
+
+    def is_shown_after(script):
+        screen.page.evaluate(f"new Promise((done) => {{ {script} }}).then(() => null)")
+        has_names = bool(names_at(screen, 17))
+        assert has_names == bool(screen.colour("roads", lakeside.at(1.5, 0.5)))
+        assert screen.colour("roads", lakeside.at(1, 0))
+        return has_names
+
+    assert is_shown_after(f"{broken.get_name()}.on('load', done).addTo(viewer.map)")
+    assert not is_shown_after(f"{good.get_name()}.on('load', done).addTo(viewer.map)")
+    assert is_shown_after(f"{good.get_name()}.remove(); done()")

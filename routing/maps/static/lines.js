@@ -2,6 +2,7 @@
 "use strict";
 
 const UNITS_PER_DEG = 250000;
+const UNNAMED = "Unnamed road";
 const DIGIT_VALUES = new Uint8Array(128);
 [..."abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"].forEach((digit, value) => {
   DIGIT_VALUES[digit.charCodeAt(0)] = value;
@@ -46,7 +47,7 @@ class Lines {
       const place = { lat: y[point] / UNITS_PER_DEG, lng: x[point] / UNITS_PER_DEG };
       ({ x: x[point], y: y[point] } = L.CRS.EPSG3857.latLngToPoint(place, 0));
     }
-    const names = Array.from(unpack(packed.name), (name) => packed.names[name] || "Unnamed road");
+    const names = Array.from(unpack(packed.name), (name) => packed.names[name] || UNNAMED);
     const own = new Lines(Int32Array.from(unpack(packed.first)), x, y, names);
     return packed.borrowed ? Lines.#merged(own, base, unpack(packed.borrowed)) : own;
   }
@@ -80,6 +81,12 @@ class Lines {
     this.boxes.set([left, top, right, bottom], 4 * line);
   }
 
+  pointsOf(line) {
+    const start = this.first[line];
+    const toPoint = (x, offset) => L.point(x, this.y[start + offset]);
+    return Array.from(this.x.subarray(start, this.first[line + 1]), toPoint);
+  }
+
   /** Whether a line may touch some L.Bounds of world points. */
   touches(line, { min, max }) {
     const boxes = this.boxes;
@@ -105,5 +112,36 @@ class Lines {
       }
     }
     return best;
+  }
+}
+
+/** A line of two L.Points or more, measured from its start. */
+class Track {
+  constructor(points) {
+    this.points = points;
+    this.length = 0;
+    this.alongs = [0];
+    for (let at = 1; at < points.length; at++) {
+      this.length += points[at].distanceTo(points[at - 1]);
+      this.alongs.push(this.length);
+    }
+  }
+
+  /** The index of the point that ends the segment at this distance along. */
+  indexAt(along) {
+    let [low, high] = [1, this.points.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.alongs[middle] < along) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  at(along) {
+    const index = this.indexAt(along);
+    const [from, to] = [this.points[index - 1], this.points[index]];
+    const share = (along - this.alongs[index - 1]) / (from.distanceTo(to) || 1);
+    return from.add(to.subtract(from).multiplyBy(share));
   }
 }
