@@ -1,7 +1,6 @@
-"""The scenery of an OSM file, simplified for every scale at which a map may show it."""
+"""The scenery of an OSM file: from ways and relations to shapes and labels."""
 
 import math
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,19 +8,15 @@ import numpy as np
 import shapely
 
 from routing import sphere
-from routing.arrays import Array, Texts, group_offsets, offsets, owners, positions, take_rows
+from routing.arrays import Array, Texts, group_offsets, owners, positions, take_rows
 from routing.build import shores
-from routing.network.scenery import E6, Labels, Pieces, Scenery
+from routing.build.levels_of_detail import pieces_of
+from routing.network.scenery import E6, Labels, Scenery
 from routing.osm import scenery as wanted
 from routing.osm.reader import MISSING_E7, Nodes, Relation, Ways, open_osm
 from routing.osm.scenery import Label, Shape
 from routing.osm.tags import Tags
 
-_TOLERANCES_M = 0.5 * 4.0 ** np.arange(7)  # by level: the size of the bends that are smoothed
-_LEAST_SIZE = 6  # of a shape, in tolerances of its level
-# By kind, what a size counts for. Without its short links a railway would fall apart.
-_PROMINENCE = {Shape.STREAM: 0.1, Shape.RIVER: 8, Shape.RAILWAY: 8, Shape.WATER: 2}
-_MOST_PIECE_POINTS = 1000
 _MOST_LAND_POINTS = 100_000
 _LONGEST_NAME = 80
 _NAMED_AREA_PX = 45  # the side of a square as large as the least area that is named
@@ -70,6 +65,14 @@ class _Features(NamedTuple):
 
 
 def read_scenery(path: Path) -> Scenery:
+    texts = {"": 0}
+    features, labels, plane = _read(path, texts)
+    names = _numbered(features.name, texts)
+    pieces = pieces_of(features.shapes, features.kind, names, plane.points_e6)
+    return Scenery(pieces, labels, Texts.pack(texts))
+
+
+def _read(path: Path, texts: dict[str, int]) -> tuple[_Features, Labels, _Plane]:
     with open_osm(path) as osm:
         ways = osm.ways(tags=wanted.WAY_TAGS)
         relations = osm.relations(["multipolygon"], tags=wanted.AREAS)
@@ -97,9 +100,7 @@ def read_scenery(path: Path) -> Scenery:
         _Features.of(areas.shapes, areas.kind),
         _lines(ways, plane),
     )
-    texts = {"": 0}
-    pieces, labels = _pieces(features, plane, texts), _labels(places, areas, plane, texts)
-    return Scenery(pieces, labels, Texts.pack(texts))
+    return features, _labels(places, areas, plane, texts), plane
 
 
 def _has(tags: Tags, tag: wanted.Tag) -> Array:
@@ -195,82 +196,6 @@ def _lines(ways: Ways, plane: _Plane) -> _Features:
     merged = shapely.line_merge(shapely.multilinestrings(lines[order], indices=group[order]))
     parts, owner = shapely.get_parts(merged, return_index=True)
     return runs.take(examples[owner])._replace(shapes=parts)
-
-
-def _pieces(features: _Features, plane: _Plane, texts: dict[str, int]) -> Pieces:
-    factors = np.array([_PROMINENCE.get(kind, 1) for kind in Shape])[features.kind]
-    sizes_m = factors * np.where(
-        _is_area(features.kind),
-        np.sqrt(shapely.area(features.shapes)),
-        shapely.length(features.shapes),
-    )
-    order = np.argsort(-sizes_m, kind="stable")
-    features = features.take(order)
-    last_level = np.searchsorted(_LEAST_SIZE * _TOLERANCES_M, sizes_m[order]) - 1
-    names = _numbered(features.name, texts)
-    levels = list(_levels(features.shapes, last_level, plane))
-    feature, boxes_e6, line_counts, point_counts, points_e6 = map(
-        np.concatenate, zip(*levels, strict=True)
-    )
-    return Pieces(
-        first_piece=offsets(np.array([len(level[0]) for level in levels])),
-        kind=features.kind[feature],
-        name=names[feature],
-        last_level=last_level[feature],
-        boxes_e6=boxes_e6,
-        first_line=offsets(line_counts),
-        first_point=offsets(point_counts),
-        points_e6=points_e6,
-    )
-
-
-def _levels(shapes: Array, last_level: Array, plane: _Plane) -> Iterator[tuple[Array, ...]]:
-    """Of each level's pieces: their shapes' rows, boxes, counts of lines and points, and points."""
-    for level, tolerance_m in enumerate(_TOLERANCES_M):
-        shapes = shapes[: np.count_nonzero(last_level >= level)]
-        shapes = shapely.simplify(shapes, tolerance_m, preserve_topology=False)
-        pieces, feature = _cut_small(shapes)
-        is_area = shapely.get_dimensions(pieces) == 2
-        rings, area = shapely.get_rings(shapely.orient_polygons(pieces), return_index=True)
-        piece = np.append(area, np.flatnonzero(~is_area))
-        lines = np.append(rings, pieces[~is_area])[np.argsort(piece, kind="stable")]
-        yield (
-            feature,
-            plane.points_e6(shapely.bounds(pieces).reshape(-1, 2)).reshape(-1, 4),
-            np.bincount(piece, minlength=len(pieces)),
-            shapely.get_num_coordinates(lines),
-            plane.points_e6(shapely.get_coordinates(lines)),
-        )
-
-
-def _cut_small(shapes: Array) -> tuple[Array, Array]:
-    """Single polygons and lines of few points each, in order, and the row that each comes from."""
-    dimensions, rows = shapely.get_dimensions(shapes), np.arange(len(shapes))
-    pieces, sources = [], []
-    while True:
-        shapes, owner = shapely.get_parts(shapes, return_index=True)
-        is_kept = (shapely.get_dimensions(shapes) == dimensions[rows[owner]]) & ~shapely.is_empty(
-            shapes
-        )
-        shapes, rows = shapes[is_kept], rows[owner[is_kept]]
-        low, high = np.hsplit(shapely.bounds(shapes), 2)
-        is_large = shapely.get_num_coordinates(shapes) > _MOST_PIECE_POINTS
-        is_large &= (high - low).max(axis=1) > 1  # so that the halving is sure to end
-        pieces.append(shapes[~is_large])
-        sources.append(rows[~is_large])
-        if not is_large.any():
-            order = np.argsort(np.concatenate(sources), kind="stable")
-            return np.concatenate(pieces)[order], np.concatenate(sources)[order]
-        shapes, rows, low, high = shapes[is_large], rows[is_large], low[is_large], high[is_large]
-        is_cut = np.eye(2, dtype=bool)[(high - low).argmax(axis=1)]
-        middle = (low + high) / 2
-        halves = (
-            shapely.box(*(low - 1).T, *np.where(is_cut, middle, high + 1).T),
-            shapely.box(*np.where(is_cut, middle, low - 1).T, *(high + 1).T),
-        )
-        is_broken = ~shapely.is_valid(shapes)
-        shapes[is_broken] = _valid(shapes[is_broken])
-        shapes, rows = shapely.intersection(shapes, halves).ravel(), np.tile(rows, 2)
 
 
 def _labels(places: Nodes, areas: _Features, plane: _Plane, texts: dict[str, int]) -> Labels:
