@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 import routing
 from benchmarks.common import median_s
-from routing.maps.scenes import first_visits
+from routing.maps.searches import first_visits
 from routing.results.frames import stretch_frame
 from routing.sphere import E7
 from tests.browser import launch

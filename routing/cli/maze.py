@@ -5,8 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import BeamWidth, BoundWeight, Json
+from routing.cli.options import BeamWidth, BoundWeight, Json, MapFile
 from routing.cli.output import say, say_json
+from routing.progress import notice
+from routing.storage.files import require_writable
 
 
 def maze(
@@ -30,15 +32,29 @@ def maze(
     ] = "h",
     bound_weight: BoundWeight = None,
     beam_width: BeamWidth = None,
+    map_file: MapFile = None,
     json: Json = False,
 ) -> None:
     """Solve a maze, and show the cells that the search looked at."""
     from routing.spaces import Grid
 
     grid = Grid.from_file(file, neighbours=neighbours)
+    if map_file:
+        from routing.maps.grids import require_drawable
+
+        require_writable(map_file, file)
+        require_drawable(grid.walls)
     found = grid.solve(
-        algorithm, bound=bound, ties=ties, bound_weight=bound_weight, beam_width=beam_width
+        algorithm,
+        bound=bound,
+        ties=ties,
+        bound_weight=bound_weight,
+        beam_width=beam_width,
+        trace=map_file is not None,
     )
+    if map_file:
+        grid.map(found).save(map_file)
+        notice(f"Wrote {map_file}.")
     if json:
         say_json(found.to_dict())
     else:

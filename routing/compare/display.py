@@ -8,6 +8,7 @@ import pandas as pd
 
 from routing.compare.entrants import OWN_BOUND
 from routing.compare.summary import cheapest_by_queries
+from routing.maps.algorithms import ALGORITHMS, Algorithm
 
 HEADINGS = (
     ("", "algorithm"),
@@ -50,6 +51,11 @@ def notes(table: pd.DataFrame) -> list[str]:
         OWN_BOUND in table.index
     )
     return [*failures, *trespasses, *own, _WHAT_IS_TIMED]
+
+
+def ideas(table: pd.DataFrame) -> dict[str, Algorithm]:
+    """Each algorithm in words, by its name in the table."""
+    return {name: ALGORITHMS[name] for name in table["algorithm"]}
 
 
 def answer(table: pd.DataFrame) -> list[str]:

@@ -16,6 +16,7 @@ def report_html(table: pd.DataFrame, speedup_by_rank: pd.DataFrame, description:
         answer=display.answer(table),
         headings=display.HEADINGS,
         rows=display.cells(table),
+        ideas=display.ideas(table),
         notes=display.notes(table),
         rank_chart=has_ranks and charts.speedup_against_rank(table, speedup_by_rank),
         landmark_chart=has_alt and charts.speedup_against_landmarks(table),

@@ -73,5 +73,6 @@ def _checked_trip(job: Job, origin: Any, target: Any) -> Trip:
 
 
 def _trace(job: Job, entrants: dict[str, Entrant], single: Trip, name: str) -> Route:
-    method = entrants[name].aimed(job, entrants[name].prepare(job.scenario)[0], single.stops)
-    return trip.route(job, method, single.stops, is_traced=True)
+    method, preparation = entrants[name].prepare(job.scenario)
+    method = entrants[name].aimed(job, method, single.stops)
+    return trip.route(job, method, single.stops, is_traced=True, preparation=preparation)

@@ -13,33 +13,33 @@ class Algorithm(NamedTuple):
 ALGORITHMS = {
     "dijkstra": Algorithm(
         "Dijkstra",
-        "Settles roads in the order of their cost from the start, so it spreads in every direction "
-        "until it meets the target. It saves no work.",
+        "Saves no work: it settles states in the order of their cost from the start, in every "
+        "direction, until it meets the target.",
     ),
     "bidirectional": Algorithm(
         "Bidirectional Dijkstra",
-        "Spreads from both ends until the two meet. Two small circles hold fewer roads than one "
-        "large one.",
+        "Spreads from both ends until the two meet. Two small circles hold less than one large "
+        "one.",
     ),
     "astar": Algorithm(
         "A*",
-        "Adds a bound on what is left, by default the straight line at top speed, so roads that "
-        "lead away from the target wait.",
+        "Adds a bound on the cost that is left, such as the straight line's, so states that lead "
+        "away from the target wait.",
     ),
     "alt": Algorithm(
         "A* with landmarks (ALT)",
-        "Knows every road's cost to and from a few landmarks. The triangle inequality turns those "
-        "into a far tighter bound than the straight line.",
+        "Stores all costs to and from a few landmarks. The triangle inequality turns those into "
+        "a far tighter bound.",
     ),
     "ch": Algorithm(
         "Contraction hierarchy",
-        "Ranks roads beforehand, and adds shortcuts past the lesser ones. Each end only climbs in "
-        "rank, and a table of costs joins the highest ranks.",
+        "Each end only climbs in rank, by stored shortcuts past lesser roads. A table joins the "
+        "highest ranks.",
     ),
     "cch": Algorithm(
         "Customizable hierarchy",
-        "Climbs shortcuts from both ends until the climbs meet. Its ranks do not depend on speeds, "
-        "so it is quickly prepared again when those change.",
+        "Both ends climb in rank, by stored shortcuts, until they meet. New speeds keep the ranks, "
+        "so they are quick to prepare.",
     ),
     "weighted": Algorithm(
         "Weighted A*",
@@ -48,7 +48,7 @@ ALGORITHMS = {
     ),
     "greedy": Algorithm(
         "Greedy best-first",
-        "Always goes on from the road that seems nearest to the target, whatever it cost to get "
+        "Always goes on from the state that seems nearest to the target, whatever it cost to get "
         "there.",
     ),
     "beam": Algorithm(
@@ -58,14 +58,25 @@ ALGORITHMS = {
     ),
     "bfs": Algorithm(
         "Breadth-first search",
-        "Takes the oldest road on the open list, so it finds the route of fewest roads, whatever "
-        "they cost.",
+        "Takes the oldest state on the open list, so it finds the fewest moves, whatever they "
+        "cost.",
     ),
     "dfs": Algorithm(
         "Depth-first search",
-        "Takes the newest road on the open list, so it wanders until it stumbles on the target.",
+        "Takes the newest state on the open list, so it wanders until it stumbles on the target.",
+    ),
+    "ida": Algorithm(
+        "Iterative-deepening A* (IDA*)",
+        "Searches depth first up to a limit on f, which it raises each round. It saves memory, "
+        "and repeats work.",
     ),
 }
+
+
+def described(algorithm: str) -> dict[str, str]:
+    """What a scene says of its algorithm."""
+    name, idea = ALGORITHMS.get(algorithm, (algorithm, ""))
+    return {"algorithm": algorithm, "title": name, "idea": idea}
 
 
 def full_name(name: str) -> str:
@@ -73,4 +84,6 @@ def full_name(name: str) -> str:
     if variant := re.fullmatch(r"alt-(\d+)-(\w+)", name):
         count, strategy = variant.groups()
         return f"A* with {count} landmark{'' if count == '1' else 's'} (ALT, {strategy})"
+    if name == "astar-own":
+        return "A* with your own bound"
     return ALGORITHMS[name].name if name in ALGORITHMS else name

@@ -15,8 +15,10 @@ from routing import sphere
 from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.maps import scenes
+from routing.maps.algorithms import full_name
 from routing.maps.basemap import MAX_BASE_EDGES
 from routing.maps.classes import ranks_of, thinned
+from routing.maps.searches import first_visits
 from routing.maps.subjects import DrawnRoute
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import edges_in_box
@@ -82,10 +84,9 @@ def _new_axes() -> Axes:
 def _settled(route: DrawnRoute) -> tuple[Array, Array]:
     """The roads of the search in order, and the step of each."""
     assert route.trace
-    rows = scenes.first_visits(route.trace)
+    rows = first_visits(route.trace)
     steps = route.trace.rows["settled"]
     rows = rows[steps[rows] >= 0]
-    rows = rows[np.argsort(steps[rows], kind="stable")]
     return route.trace.stretches[rows], steps[rows]
 
 
@@ -103,7 +104,7 @@ def _draw_roads(route: DrawnRoute, axes: Axes) -> None:
         LineCollection(_xy(route, stretches_of(2 * edges)), colors="#c8c8c8", linewidths=0.6)
     )
     axes.set(xlim=(west, east), ylim=(south, north), aspect=1 / shrink, xticks=[], yticks=[])
-    title = f"{route.algorithm}: {route.stats.settled:,} states settled"
+    title = f"{full_name(route.algorithm)}: {route.stats.settled:,} states settled"
     axes.set_title(title if route.trace else f"{route.distance_m / 1000:,.1f} km")
     if route.network.about.is_from_osm:
         axes.set_xlabel("© OpenStreetMap contributors", loc="right", fontsize="x-small")

@@ -7,9 +7,11 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import folium
+import jinja2
 from branca.element import Element, MacroElement
 from folium.template import Template
 
@@ -89,10 +91,11 @@ class _Viewer(MacroElement):  # type: ignore[misc]
         self.id = f"{self.get_name()}_content"
         # Without "<", nothing in a name can end the script element.
         self.json = json.dumps(content, allow_nan=False).replace("<", r"\u003c")
+        self.plain_html = _plain_template().render(content, length=_length)
 
     def render(self, **kwargs: Any) -> None:
         script = f'<script type="application/json" id="{self.id}">{self.json}</script>'
-        self.get_root().html.add_child(_Verbatim(script), name=self.id)
+        self.get_root().html.add_child(_Verbatim(self.plain_html + script), name=self.id)
         super().render(**kwargs)
 
 
@@ -103,9 +106,22 @@ def _descendants(element: Element) -> Iterator[Element]:
 
 
 @cache
+def _plain_template() -> jinja2.Template:
+    source = files(__package__).joinpath("plain.html").read_text(encoding="utf-8")
+    template: jinja2.Template = jinja2.Template(source, autoescape=True)
+    return template
+
+
+def _length(metres: float | None) -> str:
+    if not metres:
+        return ""
+    return f"({metres:.0f} m)" if metres < 999.5 else f"({metres / 1000:.2f} km)"
+
+
+@cache
 def _inlined_assets() -> str:
     parts = []
-    for path in [*assets().values(), STATIC_DIR / "saved.js"]:
+    for path in [*assets().values(), STATIC_DIR / "saved.css", STATIC_DIR / "saved.js"]:
         text = re.sub(r"//# sourceMappingURL=.*", "", path.read_text(encoding="utf-8"))
         text = re.sub(r"\bimages/[\w-]+\.png", lambda found: _leaflet_image(found[0]), text)
         tag = "style" if path.suffix == ".css" else "script"

@@ -5,17 +5,25 @@ in its `note`. Bounds are south, west, north and east, and may reach past longit
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array, spans
+from routing.arrays import Array, positions, spans
 from routing.errors import InputError
-from routing.maps.algorithms import full_name
+from routing.maps.algorithms import described
+from routing.maps.changes import changes_around
 from routing.maps.classes import ranks_of, thinned, thinning_note
 from routing.maps.extents import box_around, heads_deg
 from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_shapes
+from routing.maps.searches import (
+    climb_columns,
+    first_of_each_road,
+    first_visits,
+    search_columns,
+)
 from routing.maps.subjects import DrawnIsochrone, DrawnRoute
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
@@ -31,7 +39,8 @@ MAX_SPOTS = 100_000
 MAX_AREAS = 1500
 """Of an isochrone whose origins each have their own."""
 
-_COST_DIGITS = 4
+MODES = {"car": "By car", "bike": "By bike", "foot": "On foot"}
+
 _COST_UNITS = {"time": "s", "distance": "m"}
 _STRAY_SHARE = 0.02  # of a search, on each side, that the first view may leave out
 
@@ -43,22 +52,15 @@ def route_scene(
 
     `base_edges` are those of a base map that comes with the scene, whose shapes it can borrow.
     """
-    near_lon = route.waypoints[0].lon
+    near_lon, bounds = route.waypoints[0].lon, route_bounds(route)
     search, note = None, ""
     if route.trace is not None:
-        rows = first_visits(route.trace)
-        drawn, note = _capped(route.network, route.trace.stretches[rows], max_edges)
-        stretches = route.trace.stretches[rows[drawn]]
-        search = _search(route.trace, rows[drawn], route.cost) | {
-            "lines": pack_lines(route.network, stretches, near_lon, max_edges, base_edges),
-            "landmarks": pack_points(route.trace.landmarks, near_lon),
-        }
+        search, note = _search(route, route.trace, max_edges, base_edges)
+    changes, changes_note = changes_around(route.network, route.weights, bounds)
     # On foot, the line goes on from the road to the stop itself.
     spots = route.coordinates[[0, *(leg.points[1] for leg in route.legs)]].tolist()
-    return {
+    return described(route.algorithm) | {
         "kind": "route",
-        "algorithm": route.algorithm,
-        "title": full_name(route.algorithm),
         "optimal": route.optimal,
         "cost": route.cost,
         "cost_unit": _COST_UNITS.get(route.metric, ""),
@@ -72,9 +74,10 @@ def route_scene(
             _pin(lat, lon, point, near_lon)
             for (lat, lon), point in zip(spots, route.waypoints, strict=True)
         ],
-        "bounds": route_bounds(route),
+        "bounds": bounds,
         "search": search,
-        "note": " ".join([*route.notices, note]).strip(),
+        "changes": changes,
+        "note": f"{note} {changes_note}".strip(),
     }
 
 
@@ -89,6 +92,21 @@ def directions(route: DrawnRoute) -> list[Scene]:
     ]
 
 
+def itinerary(route: DrawnRoute, title: str, times: Sequence[str] = ()) -> Scene:
+    """The directions, after a list of the stops if there are via points or `times` for them."""
+    stops = [
+        {"label": point.label, "time": times[index] if times else ""}
+        for index, point in enumerate(route.waypoints)
+    ]
+    return {
+        "title": title,
+        "distance_m": _known(route.distance_m),
+        "duration_s": _known(route.duration_s),
+        "stops": stops if times or len(stops) > 2 else [],
+        "steps": directions(route),
+    }
+
+
 def route_bounds(route: DrawnRoute) -> list[float]:
     """A box around a route and the bulk of its search, of which a few arms often reach far."""
     points, near_lon, network = route.coordinates, route.waypoints[0].lon, route.network
@@ -101,31 +119,29 @@ def route_bounds(route: DrawnRoute) -> list[float]:
     return box_around(points, near_lon)
 
 
-def first_visits(trace: Trace) -> Array:
-    """The rows in which each side of a search first came to each road."""
-    return _first_of_each_road(trace.stretches, trace.rows["side"])
-
-
 def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> Scene:
     """The areas of an isochrone, and its roads in the order in which they are reached."""
     network, near_lon = isochrone.network, isochrone.origin.lon
     seconds = np.rint(60 * isochrone.minutes_at_end)
     rows = np.argsort(seconds, kind="stable")
-    rows = rows[_first_of_each_road(isochrone.stretches[rows])]
+    rows = rows[first_of_each_road(isochrone.stretches[rows])]
     drawn, note = _capped(network, isochrone.stretches[rows], MAX_EXPLORED_EDGES)
     stretches = isochrone.stretches[rows[drawn]]
 
     origins, area_note = _origins_and_areas(isochrone, near_lon)
+    bounds = isochrone_bounds(isochrone)
+    changes, changes_note = changes_around(network, isochrone.weights, bounds)
     return origins | {
         "kind": "isochrone",
-        "title": f"Isochrone, {network.about.profile}",
+        "title": MODES.get(network.about.profile, "Reachable"),
         "minutes": list(isochrone.minutes),
         "direction": isochrone.direction,
         "origin": _pin(isochrone.origin.lat, near_lon, isochrone.origin, near_lon),
         "lines": pack_lines(network, stretches, near_lon, MAX_EXPLORED_EDGES, base_edges),
-        "seconds": pack(seconds[rows[drawn]]),
-        "bounds": isochrone_bounds(isochrone),
-        "note": " ".join(filter(None, [*isochrone.notices, note, area_note])),
+        **_times(isochrone, rows[drawn]),
+        "bounds": bounds,
+        "changes": changes,
+        "note": " ".join(filter(None, [note, area_note, changes_note])),
     }
 
 
@@ -187,26 +203,43 @@ def _origin_points(isochrone: DrawnIsochrone) -> Array:
     return np.asarray(shapely.points([(origin.lon, origin.lat) for origin in isochrone.origins]))
 
 
-def _search(trace: Trace, drawn: Array, cost: float) -> Scene:
-    rows = trace.rows[drawn]
-    cost_grain = 10.0 ** (math.floor(math.log10(cost or 1)) + 1 - _COST_DIGITS)
+def _search(
+    route: DrawnRoute, trace: Trace, max_edges: int, base_edges: Array
+) -> tuple[Scene, str]:
+    near_lon, rows = route.waypoints[0].lon, first_visits(trace)
+    drawn, note = _capped(route.network, trace.stretches[rows], max_edges)
+    rows, leg_costs = rows[drawn], [leg.cost for leg in route.legs]
+    return search_columns(trace.rows[rows], trace.leg_ends, route.cost) | {
+        "lines": pack_lines(route.network, trace.stretches[rows], near_lon, max_edges, base_edges),
+        "landmarks": pack_points(trace.landmarks, near_lon),
+        "climb": trace.climb and climb_columns(trace.climb, trace.leg_ends, leg_costs, near_lon),
+        "preparation_s": trace.preparation_s,
+        "preparation_bytes": trace.preparation_bytes,
+    }, note
+
+
+def _times(isochrone: DrawnIsochrone, rows: Array) -> Scene:
+    """When these stretches are left and how long they take, and the same for the way back.
+
+    A road may be entered from both ends, and its stretch the other way is not drawn.
+    """
+    stretches = isochrone.stretches
+    start_s, end_s = (
+        np.rint(60 * isochrone.minutes_at_start),
+        np.rint(60 * isochrone.minutes_at_end),
+    )
+    whole = np.flatnonzero(is_whole(stretches))
+    whole = whole[np.lexsort((end_s[whole], stretches["edge"][whole]))]
+    found = positions(stretches["edge"][whole], stretches["edge"][rows] ^ 1)
+    back = np.append(whole, 0)[found]
+    meets = (found >= 0) & is_whole(stretches[rows]) & (start_s[back] < end_s[rows])
     return {
-        "step_count": trace.step_count,
-        "side": pack(rows["side"]),
-        "opened": pack(rows["opened"]),
-        # The number of steps after which a row is settled: more than there are, if it never is.
-        "closed": pack(np.where(rows["settled"] < 0, trace.step_count, rows["settled"]) + 1),
-        "cost_grain": cost_grain,
-        "g": pack(np.rint(rows["g"] / cost_grain)),
-        "h": pack(np.rint(rows["h"] / cost_grain)),
+        "seconds": pack(end_s[rows]),
+        "takes_s": pack((end_s - start_s)[rows]),
+        # Both are 0 unless the far end is reached sooner in some other way.
+        "back_lead_s": pack(meets * (end_s[rows] - start_s[back])),
+        "back_takes_s": pack(meets * (end_s - start_s)[back]),
     }
-
-
-def _first_of_each_road(stretches: Array, side: Array | int = 0) -> Array:
-    """The indexes, in order, of the stretches that an earlier one of their side does not hide."""
-    unshared = -1 - np.arange(len(stretches))
-    keys = np.where(is_whole(stretches), (stretches["edge"] & ~1) + side, unshared)
-    return np.sort(np.unique(keys, return_index=True)[1])
 
 
 def _capped(network: Network, stretches: Array, max_edges: int) -> tuple[Array, str]:

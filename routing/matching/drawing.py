@@ -50,7 +50,7 @@ def match_map(
     corners = np.quantile(np.column_stack([lat, sphere.near_deg(lon, near_lon)]), [0, 1], axis=0)
 
     content = comparison_content({"Matched route": longest})
-    content.scenes[0].update(note=" ".join(notices), bounds=corners.ravel().tolist(), optimal=True)
+    content.scenes[0].update(bounds=corners.ravel().tolist(), optimal=True)
     if len(routes) > 1:
         content.scenes[0].update(
             title=f"{len(routes):,} matched routes",
@@ -60,8 +60,9 @@ def match_map(
         )
         margin_deg = max(_LEAST_MARGIN_DEG, np.ptp(corners, axis=0).max() / 2)
         around = (corners + np.array([[-margin_deg], [margin_deg]])).ravel().tolist()
-        content = content._replace(roads=base_map(longest.network, around)[0], steps=[])
-    page = Page(content._replace(title="GPS fixes, and the roads that they follow"), tiles)
+        content = content._replace(roads=base_map(longest.network, around)[0], itineraries=[])
+    title = "GPS fixes, and the roads that they follow"
+    page = Page(content._replace(title=title, notices=notices), tiles)
     lines = [pack_points(route.coordinates, near_lon) for route in drawn if route is not longest]
     page.add_child(_Layer(_packed(fixes, len(keys), near_lon) | {"lines": lines}))
     return page

@@ -43,7 +43,4 @@ function showMatch(map, match) {
     swatch.style.cssText = `width: 8px; height: 8px; border-radius: 50%; background: ${colour}`;
     document.querySelector(".legend").append(element("li", "", swatch, caption));
   }
-  // The heading's figures are those of a search, which a match does not have.
-  const searchFigures = ".panel-heading :is(.lead, .aside, .effort)";
-  document.head.append(element("style", "", `${searchFigures} { display: none }`));
 }

@@ -75,6 +75,7 @@ class Scenario:
             weights.per_cost,
             source,
             levels=weights.access.level,
+            weights=weights,
         )
 
     @classmethod

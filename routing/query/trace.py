@@ -1,17 +1,34 @@
 """Reading what a search explored out of the scratch memory that it left."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from routing.arrays import Array, owners
+from routing.network.model import Network
 from routing.network.shapes import stretches_of
-from routing.network.trace import EXPLORED, Trace
+from routing.network.trace import CLIMBED, EXPLORED, Climb, Trace, explored, rows_of
 from routing.network.weights import graphs
 from routing.query.methods import Method
 from routing.query.scratch import Scratch
 from routing.search.best_first import OneWay
 from routing.search.graph import INFINITY, NONE
+from routing.search.hierarchy import Hierarchy
 from routing.search.paths import arcs_between, links_between, unpacked
 from routing.sphere import E7
+
+
+class _Side(NamedTuple):
+    """The states that one side reached, which in a hierarchy are ranks."""
+
+    states: Array
+    labels: Array
+    rows: Array
+    """EXPLORED, by state."""
+    arcs: Array
+    """Of the graph: those that lead to the states from their parents."""
+    arc_owners: Array
+    """The row of the state that each leads to."""
 
 
 def read_trace(scratch: Scratch, method: Method) -> Trace:
@@ -19,57 +36,108 @@ def read_trace(scratch: Scratch, method: Method) -> Trace:
     network, answer = scratch.network, scratch.answers[0]
     steps = scratch.space.trace[: answer["settled"]]
     seeds = scratch.sources[: answer["source_count"]], scratch.targets[: answer["target_count"]]
-    sides = range(1 if isinstance(method.searcher, OneWay) else 2)
-    parts = [_read_side(scratch, method, seeds[side], steps, side) for side in sides]
+    side_count = 1 if isinstance(method.searcher, OneWay) else 2
+    sides = [_read_side(scratch, method, steps, side) for side in range(side_count)]
+    parts = [_roads(scratch, method, own, seeds[side], side) for side, own in enumerate(sides)]
     stretches, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
     order = np.argsort(rows["settled"].astype(np.uint32), kind="stable")  # -1 goes last
-    junctions = network.turns.first_state.searchsorted(np.unique(method.landmarks), "right") - 1
-    landmarks = network.junctions.points_e7[junctions] / E7
-    return Trace(stretches.take(order), rows.take(order), len(steps), landmarks)
-
-
-def _read_side(
-    scratch: Scratch, method: Method, seeds: Array, steps: Array, side: int
-) -> tuple[Array, Array]:
-    frontier, weights, end = (
-        scratch.space.frontiers[side],
-        method.plan.weights,
-        scratch.ends[0, side],
+    return Trace(
+        stretches.take(order),
+        rows.take(order),
+        [len(steps)],
+        _points(network, _landmarks_for(network, method, seeds[0]["state"])),
+        _climb(network, method.searcher, sides, answer["weight"]) if method.climbs else None,
     )
-    states, arc_edge = frontier.reached_states.astype(np.int64), scratch.network.turns.arc_edge
-    labels = frontier.labels.take(states)
-    rows = np.zeros(len(states), EXPLORED)
-    rows["side"] = side
-    rows["opened"], rows["settled"] = _timeline(states, steps, side)
-    rows["opened"][labels["parent"] == NONE] = 0
-    rows["g"] = labels["cost"] / weights.per_cost
 
+
+def _read_side(scratch: Scratch, method: Method, steps: Array, side: int) -> _Side:
+    frontier, weights = scratch.space.frontiers[side], method.plan.weights
+    states = frontier.reached_states.astype(np.int64)
+    labels = frontier.labels.take(states)
+    rows = explored(states, labels, steps, side, weights.per_cost)
     children = np.flatnonzero(labels["parent"] != NONE)
     ends = labels["parent"][children], states[children]
+    if method.climbs:
+        # A climb lists its states before it reaches them, and uses their bounds as flags.
+        rows["opened"][children], rows["h"] = rows["settled"][rows_of(states, ends[0])] + 1, 0
+        first_arc, arcs = unpacked(method.searcher, links_between(method.searcher, side, *ends))
+        return _Side(states, labels, rows, arcs, children[owners(first_arc)])
+    if count := len(method.landmarks):
+        distances = method.searcher.bound.landmark_rows[states]
+        gaps = distances - scratch.space.aim.landmark_rows[side, : 2 * count]
+        widest = gaps.argmin(axis=1) if side else gaps.argmax(axis=1)  # as in `bounds.estimate`
+        rows["landmark"] = np.where(rows["h"] > 0, widest % count, NONE)
+    arcs = arcs_between(graphs(scratch.network, weights)[0], *ends[:: -1 if side else 1])
+    return _Side(states, labels, rows, arcs, children)
+
+
+def _roads(
+    scratch: Scratch, method: Method, own: _Side, seeds: Array, side: int
+) -> tuple[Array, Array]:
+    """The stretches that led one side to its states, and a row for each."""
+    arc_edge, end = scratch.network.turns.arc_edge, scratch.ends[0, side]
     # A seed that is not a junction is reached along the part of an edge next to the trip's end.
     seeds = seeds[(seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)]
-    if method.climbs:
-        first_arc, arcs = unpacked(method.searcher, links_between(method.searcher, side, *ends))
-        children, seed_states = children[owners(first_arc)], method.searcher.rank[seeds["state"]]
-    else:
-        arcs = arcs_between(graphs(scratch.network, weights)[0], *ends[:: -1 if side else 1])
-        rows["h"], seed_states = labels["bound"] / weights.per_cost, seeds["state"]
-    roots = np.flatnonzero(labels["parent"] == NONE)
-    root, seed = np.nonzero(states[roots, None] == seed_states)
+    seed_states = method.searcher.rank[seeds["state"]] if method.climbs else seeds["state"]
+    roots = np.flatnonzero(own.labels["parent"] == NONE)
+    root, seed = np.nonzero(own.states[roots, None] == seed_states)
     edge = arc_edge[seeds["tag"][seed]] if side else seeds["tag"][seed]
     at = np.where(edge & 1, 1 - end["fraction"], end["fraction"]) * (end["junction"] == NONE)
     near_end = stretches_of(edge, 0, at) if side else stretches_of(edge, at, 1)
 
-    stretches = np.concatenate([near_end, stretches_of(arc_edge[arcs])])
-    return stretches, rows.take(np.concatenate([roots[root], children]))
+    stretches = np.concatenate([near_end, stretches_of(arc_edge[own.arcs])])
+    return stretches, own.rows.take(np.concatenate([roots[root], own.arc_owners]))
 
 
-def _timeline(states: Array, steps: Array, side: int) -> tuple[Array, Array]:
-    """For the states of one side, in the order reached: when each was opened and settled."""
-    own = np.flatnonzero(steps["side"] == side)
-    by_step = np.searchsorted(steps["reached"][own], np.arange(len(states)), side="right")
-    opened = np.append(own + 1, 0)[by_step]
-    settled = np.full(len(states), -1)
-    order = np.argsort(states)
-    settled[order[np.searchsorted(states, steps["state"][own], sorter=order)]] = own
-    return opened, settled
+def _landmarks_for(network: Network, method: Method, sources: Array) -> Array:
+    """Their states. Each large region has its own, and those of the trip's give its bounds."""
+    if method.landmarks.size == len(method.landmarks):
+        return method.landmarks.ravel()
+    weights = method.plan.weights
+    component = graphs(network, weights)[0].components(below_weight=weights.penalty)
+    region = np.isin(component[method.landmarks], component[sources]).sum(axis=0).argmax()
+    return method.landmarks[:, region]
+
+
+def _climb(network: Network, hierarchy: Hierarchy, sides: list[_Side], weight: int) -> Climb:
+    state_of_rank = np.empty_like(hierarchy.rank)
+    state_of_rank[hierarchy.rank] = np.arange(len(hierarchy.rank))
+    parts: list[Array] = []
+    for own, summit in zip(sides, _summits(hierarchy, sides[0], sides[1], weight), strict=True):
+        states = np.zeros(len(own.states), CLIMBED)
+        states[list(EXPLORED.names or ())] = own.rows
+        states["point"], states["rank"] = _points(network, state_of_rank[own.states]), own.states
+        states["edge_count"] = np.bincount(own.arc_owners, minlength=len(states))
+        has_parent = own.labels["parent"] != NONE
+        parents = np.where(has_parent, rows_of(own.states, own.labels["parent"]), NONE)
+        states["parent"] = parents + has_parent * sum(map(len, parts))
+        while summit != NONE:
+            states["on_path"][summit], summit = True, parents[summit]
+        parts.append(states)
+    return Climb(np.concatenate(parts), len(hierarchy.rank), len(hierarchy.core_costs))
+
+
+def _summits(hierarchy: Hierarchy, up: _Side, down: _Side, weight: int) -> tuple[int, int]:
+    """The row on each side at which the path leaves its climb. NONE if the way was direct."""
+    floor = len(hierarchy.rank) - len(hierarchy.core_costs)
+    ways_in, ways_out = (
+        np.flatnonzero((own.states >= floor) & (own.rows["settled"] >= 0)) for own in (up, down)
+    )
+    # The climbs either meet in one state, or each ends at an entrance to the core.
+    _, *meetings = np.intersect1d(up.states, down.states, return_indices=True)
+    leaves = np.append(meetings[0], np.repeat(ways_in, len(ways_out)))
+    joins = np.append(meetings[1], np.tile(ways_out, len(ways_in)))
+    totals = up.labels["cost"][leaves] + down.labels["cost"][joins].astype(float)
+    jumps = slice(len(meetings[0]), None)
+    totals[jumps] += hierarchy.core_costs[
+        up.states[leaves[jumps]] - floor, down.states[joins[jumps]] - floor
+    ]
+    if totals.min(initial=np.inf) > weight:
+        return NONE, NONE
+    return leaves[totals.argmin()], joins[totals.argmin()]
+
+
+def _points(network: Network, states: Array) -> Array:
+    """Rows of lat, lon."""
+    junctions = network.turns.first_state.searchsorted(states, "right") - 1
+    return np.asarray(network.junctions.points_e7[junctions] / E7)

@@ -1,6 +1,7 @@
 """A route through two or more locations."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from routing.query.job import Job
 from routing.query.legs import CONNECTORS, TRACE
 from routing.query.locations import question, resolve
 from routing.query.methods import Method
+from routing.query.preprocessing import KINDS, Preparation
 from routing.query.query import Query
 from routing.query.via import Legs, legs_through
 from routing.results.route import Leg, Route
@@ -60,6 +62,8 @@ def best_route(
             "astar" if algorithm == "auto" else algorithm, bound_weight, beam_width
         )
         return route(job, with_own_bound(job, method, bound, stops), stops, is_traced)
+    if is_traced and algorithm == "auto":
+        algorithm = "astar"  # or what a map shows would depend on what is in the cache
     method = job.scenario.method(algorithm, bound_weight, beam_width)
     found = route(job, method, stops, is_traced, turn_at_via)
     if not method.climbs and algorithm == "auto":
@@ -84,14 +88,29 @@ def route(
     stops: Sequence[Resolved],
     is_traced: bool = False,
     turn_at_via: bool = False,
+    preparation: Preparation | None = None,
 ) -> Route:
+    """`preparation` is for the trace of a method whose preprocessing is not the scenario's."""
     scenario, _, connectors, _ = job
     engine, wants = scenario.engine, CONNECTORS * connectors | (TRACE if is_traced else 0)
     if len(stops) > 2:
-        return _through(job, method, stops, wants, turn_at_via)
-    with engine.query() as query:
-        leg, snaps = first_leg(job, query, method, stops, wants)
-    return Route(scenario.basis, method.name, method.is_exact, stops, snaps, [leg], ())
+        legs, snaps, notices = _through(job, method, stops, wants, turn_at_via)
+    else:
+        with engine.query() as query:
+            leg, snaps = first_leg(job, query, method, stops, wants)
+        legs, notices = [leg], ()
+    if is_traced and method.name in KINDS:
+        if not preparation and (prepared := scenario.prepared(method.name)):
+            preparation = Preparation.of(prepared.part)
+        legs = [_with_preparation(leg, preparation) for leg in legs]
+    return Route(scenario.basis, method.name, method.is_exact, stops, snaps, legs, notices)
+
+
+def _with_preparation(leg: Leg, cost: Preparation | None) -> Leg:
+    if not (leg.trace and cost):
+        return leg
+    trace = replace(leg.trace, preparation_s=cost.time_s, preparation_bytes=cost.size_bytes)
+    return leg._replace(trace=trace)
 
 
 def first_leg(
@@ -108,7 +127,8 @@ def first_leg(
 
 def _through(
     job: Job, method: Method, stops: Sequence[Resolved], wants: int, turn_at_via: bool
-) -> Route:
+) -> tuple[list[Leg], bytes, tuple[str, ...]]:
+    """The legs, the snaps of the stops, and any notices."""
     scenario, snaps = job.scenario, locations.questions(job.scenario.engine, stops)
     may_turn = turn_at_via or not scenario.network.about.is_vehicle
     with scenario.engine.query() as query:
@@ -127,10 +147,7 @@ def _through(
                     "No route leads on from a via point, because of the roads that are closed or "
                     "avoided. Let it turn back there (turn_at_via, --turn-at-via)."
                 )
-    notices = (_TURNED,) if way.unwanted_turns else ()
-    return Route(
-        scenario.basis, method.name, method.is_exact, stops, snaps.tobytes(), way.legs, notices
-    )
+    return way.legs, snaps.tobytes(), (_TURNED,) if way.unwanted_turns else ()
 
 
 def _failure(job: Job, ends: Sequence[Resolved], snapped: bytes) -> NoRouteError:

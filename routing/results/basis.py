@@ -9,6 +9,7 @@ from routing.arrays import Array
 from routing.network.excerpt import excerpt
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
+from routing.network.weights import Weights
 from routing.search.graph import NONE
 from routing.storage.files import FilePath, require_writable
 
@@ -25,6 +26,8 @@ class Basis(NamedTuple):
     """For an excerpt: what its edges are numbered in the whole network."""
     levels: Array | None = None
     """Of access at the time of the trip, by directed edge. None for the network's own."""
+    weights: Weights | None = None
+    """From which a map tells the changed roads. An excerpt has none."""
 
     def require_writable(self, path: FilePath) -> None:
         require_writable(path, self.source)
@@ -48,5 +51,6 @@ class Basis(NamedTuple):
             nodes=self.nodes.subset(network.junctions),
             edge_numbers=edges if self.edge_numbers is None else self.edge_numbers[edges],
             levels=None,
+            weights=None,
         )
         return basis, snaps, copies

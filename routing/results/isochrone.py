@@ -11,6 +11,7 @@ from routing.arrays import Array
 from routing.errors import InputError, RoutingError, quoted
 from routing.network.model import Network
 from routing.network.spatial import SNAP
+from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.results.basis import Basis
 from routing.results.outline import outline
@@ -110,6 +111,11 @@ class Isochrone:
         return self._basis.network
 
     @property
+    def weights(self) -> Weights | None:
+        """What the edges cost, with any changes. None once it has been pickled."""
+        return self._basis.weights
+
+    @property
     def origin(self) -> Waypoint:
         """The first of `origins`."""
         return self.origins[0]
@@ -165,8 +171,7 @@ class Isochrone:
         """
         from routing.results.frames import stretch_frame
 
-        stretches, start_s = self._travelled
-        nearer, farther = start_s / 60, self.minutes_at_end
+        stretches, nearer, farther = self.stretches, self.minutes_at_start, self.minutes_at_end
         if self._reach.is_inward:
             nearer, farther, stretches = farther, nearer, stretches.copy()
             stretches["edge"] ^= 1
@@ -183,6 +188,11 @@ class Isochrone:
     def stretches(self) -> Array:
         """The rows of `edges`, as `network.shapes.STRETCH` records, leading from the origins."""
         return self._travelled[0]
+
+    @property
+    def minutes_at_start(self) -> Array:
+        """For each of `stretches`, like `minutes_at_end`."""
+        return np.asarray(self._travelled[1] / 60)
 
     @property
     def minutes_at_end(self) -> Array:

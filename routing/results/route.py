@@ -17,6 +17,7 @@ from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, linestrings
 from routing.network.spatial import ON_THE_SPOT_M, SNAP
 from routing.network.trace import Trace
+from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.results.basis import Basis
 from routing.results.directions.legs import Stop, leg_steps
@@ -108,6 +109,11 @@ class Route:
     @property
     def network(self) -> Network:
         return self._basis.network
+
+    @property
+    def weights(self) -> Weights | None:
+        """What the edges cost, with any changes. None once it has been pickled."""
+        return self._basis.weights
 
     @property
     def metric(self) -> str:

@@ -3,7 +3,7 @@
 import dataclasses
 import html
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from routing.errors import InputError
@@ -206,15 +206,17 @@ class Tour:
     def map(self, *, tiles: bool = False) -> "folium.Map":
         """A panel for each vehicle, with its stops numbered. `tiles` shows OSM's map beneath.
 
-        Stops that were found but are not served are red rings, which tell why.
+        Stops that were found but are not served are red rings, which tell why. Printed, it is
+        a driver's sheet, with every stop, its time and every step.
         """
         import folium
 
-        from routing.maps import comparison_map
+        from routing.maps.content import tour_content
+        from routing.maps.page import Page
 
-        page = comparison_map(
-            {f"Vehicle {own.vehicle}": own.route for own in self.rounds}, tiles=tiles
-        )
+        routes = {f"Vehicle {own.vehicle}": own.route for own in self.rounds}
+        times = [list(map(self._times, own.visits)) for own in self.rounds]
+        page = Page(tour_content(routes, times, self.notices), tiles)
         for own in self.unserved:
             if isinstance(point := self._ends.waypoint(own.position), Waypoint):
                 text = _as_page_text(f"{point.label} is left out. {own.reason}")
@@ -223,6 +225,17 @@ class Tour:
                 )
                 ring.add_to(page)
         return page
+
+    def _times(self, visit: Visit) -> str:
+        """From arriving to leaving: by the clock, or else in hours and minutes from the start."""
+
+        def clock(after_s: float) -> str:
+            minutes = round(after_s / 60)
+            if self.depart_at:
+                return f"{self.depart_at + timedelta(minutes=minutes):%H:%M}"
+            return f"+{minutes // 60}:{minutes % 60:02}"
+
+        return " to ".join(dict.fromkeys([clock(visit.arrival_s), clock(visit.departure_s)]))
 
     def _numbered(self, own: Round) -> list[Waypoint]:
         prefix = f"{own.vehicle}-" if len(self.rounds) > 1 else ""

@@ -2,9 +2,9 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from routing.spaces.maze_text import Cell, parse_maze, read_text, require_size
 from routing.spaces.solution import Solution
 from routing.spaces.space import Built, Choice, Heuristic, Space, checked
 from routing.storage.files import FilePath
+
+if TYPE_CHECKING:
+    import folium
 
 # Their ratio is the root of 2 to 18 digits. So the octile bound comes out as exactly the weight
 # of a free path, and ties on f are true ties.
@@ -67,6 +70,23 @@ class Grid(Space):
         for mark, cells in (marks | {"S": [self.start], "G": [self.goal]}).items():
             picture[tuple(np.array(cells, int).reshape(-1, 2).T)] = mark
         return "\n".join(row.tobytes().decode() for row in picture)
+
+    def map(self, solutions: Solution | Mapping[str, Solution]) -> "folium.Map":
+        """A page that replays a search cell by cell, or several side by side.
+
+        Args:
+            solutions: From `solve` with `trace=True`; without, only the path is drawn. The keys
+                of a mapping are the titles of its panels.
+
+        Raises:
+            InputError: The maze has over a million cells, or a solution is another maze's.
+        """
+        from routing.maps.grids import grid_content
+        from routing.maps.page import Page
+
+        if isinstance(solutions, Solution):
+            solutions = {solutions.algorithm: solutions}
+        return Page(grid_content(self.walls, solutions), tiles=False)
 
     def _floor_cell(self, role: str, cell: Any) -> Cell:
         try:

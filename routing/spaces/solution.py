@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from routing.arrays import Array
 from routing.search.family import Stats
 
 
@@ -17,9 +18,17 @@ class Solution:
     optimal: bool
     """Whether the algorithm and its bound guarantee that no path costs less."""
     stats: Stats
+    trace: Array | None = field(default=None, repr=False, compare=False)
+    """If it was asked for: a `network.trace.EXPLORED` record for each of `reached`."""
     # Naming every state that was reached can take longer than the search, so it waits until asked.
     _list_closed: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
     _list_open: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
+    _list_reached: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
+
+    @cached_property
+    def reached(self) -> list[Any]:
+        """The states of `closed` and `open`, in the order in which they joined the open list."""
+        return self._list_reached()
 
     @cached_property
     def closed(self) -> list[Any]:

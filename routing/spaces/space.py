@@ -11,6 +11,7 @@ import numpy as np
 from routing.arrays import Array
 from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
 from routing.jit import pinned, timed
+from routing.network.trace import explored
 from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
 from routing.search.best_first import OneWay, Rule
 from routing.search.bounds import NO_BOUND, TABLE, Bound
@@ -18,7 +19,7 @@ from routing.search.family import FAMILY, Stats, rule_for
 from routing.search.frontier import CLOSED
 from routing.search.graph import INFINITY, Graph, seeds
 from routing.search.paths import run
-from routing.search.workspace import Workspace
+from routing.search.workspace import NO_TRACE, Workspace
 from routing.spaces.ida import MAX_MOVES, Problem, ida
 from routing.spaces.solution import Solution
 
@@ -71,11 +72,13 @@ class Space(ABC):
         bound_weight: float | None = None,
         beam_width: int | None = None,
         max_moves: int = MAX_MOVES,
+        trace: bool = False,
     ) -> Solution:
         """A path from the start to a goal.
 
         `bound` is a built-in's name, or a function of a state. Among equal f, "astar" takes the
         smaller h, or with `ties="g"` the smaller g. "ida" gives up after trying `max_moves`.
+        `trace` records the search, for `Grid.map`; "ida" keeps no lists, so it has none.
         """
         name = one_of("algorithm", algorithm, ALGORITHMS)
         rule, heuristic = rule_for(name, bound_weight, beam_width), self._chosen(bound)
@@ -85,7 +88,7 @@ class Space(ABC):
         self._require_solvable()
         if name == "ida":
             return self._deepen(heuristic, max_moves)
-        return self._search(name, rule, heuristic, ties)
+        return self._search(name, rule, heuristic, ties, trace)
 
     def check_heuristic(self, bound: Heuristic | None = None) -> HeuristicCheck:
         """Whether a bound is admissible and consistent, on every state and move."""
@@ -165,7 +168,9 @@ class Space(ABC):
             table, is_admissible = built.bounds[key], heuristic not in self._bounds.inadmissible
         return NO_BOUND._replace(kind=TABLE, table=table), is_admissible
 
-    def _search(self, name: str, rule: Rule, heuristic: Heuristic, ties: str) -> Solution:
+    def _search(
+        self, name: str, rule: Rule, heuristic: Heuristic, ties: str, is_traced: bool
+    ) -> Solution:
         built, start = self._built, self._start_index()
         graph, bound, optimal = built.graph, NO_BOUND, name == "dijkstra"
         if FAMILY[name].uses_bound:
@@ -179,10 +184,14 @@ class Space(ABC):
         except IndexError:
             workspace = Workspace.of_size(graph.size)
         searcher, sources = pinned(OneWay(graph, bound, rule)), seeds([start])
-        found, time_s = timed(lambda: run(searcher, workspace, sources, built.goals))
+        steps = workspace.trace if is_traced else NO_TRACE
+        found, time_s = timed(lambda: run(searcher, workspace, sources, built.goals, trace=steps))
         arcs = workspace.path[: found.arc_count].copy()
         reached = workspace.frontiers[0].reached_states.copy()
-        is_closed = workspace.frontiers[0].labels["slot"][reached] == CLOSED
+        labels = workspace.frontiers[0].labels.take(reached)
+        is_closed, trace = labels["slot"] == CLOSED, None
+        if is_traced:
+            trace = explored(reached, labels, steps[: found.settled], 0, built.weight_per_cost)
         built.idle_workspaces.append(workspace)
 
         if found.cost == INFINITY:
@@ -195,8 +204,10 @@ class Space(ABC):
             name,
             optimal,
             Stats(found.settled, found.relaxed, found.peak_open, time_s),
+            trace,
             lambda: self._states(reached[is_closed]),
             lambda: self._states(reached[~is_closed]),
+            lambda: self._states(reached),
         )
 
     def _deepen(self, heuristic: Heuristic, max_moves: int) -> Solution:

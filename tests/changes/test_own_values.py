@@ -209,7 +209,7 @@ def test_a_changed_router_does_all_that_another_does(tmp_path):
     changed = router.with_changes(
         speed_kph=router.edges()["speed_kph"] * 2, avoid="Pohjoisesplanadi"
     )
-    route = changed.route(*trip, trace=True)
+    route = changed.route(*trip)
     assert route.algorithm == "cch"
     assert "Pohjoisesplanadi" not in set(route.edges["name"])
     changed.save(tmp_path / "saved")

@@ -1,3 +1,5 @@
+import re
+
 import networkx as nx
 import pytest
 
@@ -13,6 +15,7 @@ def test_the_report_has_three_charts_and_makes_no_request(page, tmp_path):
     assert "Trip length" in by_rank
     assert "farthest" in by_landmarks
     assert "Queries" in by_queries
+    assert "Contraction hierarchy ch" in page.locator("dt").all_inner_texts()
     assert page.locator("tbody tr").count() == 11
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.outside_requests == []
@@ -32,9 +35,11 @@ def test_the_map_has_a_panel_for_each_algorithm_that_found_a_route(page, tmp_pat
     with pytest.raises(SystemExit, match="0"):
         main(["compare", "Unioninkatu 34", "Fredrikinkatu 32", *words])
     page.goto((tmp_path / "map.html").as_uri())
-    page.get_by_text("dijkstra", exact=True).wait_for()
-    text = page.inner_text("body")
-    assert (text.count("alt-"), text.count("relaxed"), "beam" in text) == (1, 3, False)
+    _, alt, hierarchy = page.locator("h2").all_inner_texts()
+    assert re.fullmatch(r"A\* with \d+ landmarks \(ALT, \w+\)", alt)
+    assert hierarchy == "Contraction hierarchy"
+    costs = page.locator(".panel .preparation").all_inner_texts()
+    assert [text.startswith("Preprocessing: ") for text in costs] == [False, True, True]
     assert page.outside_requests == []
 
 

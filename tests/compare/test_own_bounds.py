@@ -61,7 +61,7 @@ def test_the_excess_is_that_of_the_route_and_not_of_a_penalty():
 def test_a_figure_and_a_gif_show_the_search(router, tmp_path):
     route = router.route(*TRIP, "astar", trace=True)
     axes = route.plot().axes[0]
-    assert axes.get_title() == f"astar: {route.stats.settled:,} states settled"
+    assert axes.get_title() == f"A*: {route.stats.settled:,} states settled"
     assert axes.lines[0].get_xydata() == pytest.approx(route.coordinates[:, ::-1])
     route.animate(tmp_path / "search.gif", seconds=1)
     with Image.open(tmp_path / "search.gif") as film:

@@ -91,8 +91,9 @@ class Screen:
             .nth(panel)
             .evaluate(
                 """(canvas, [x, y]) => {
-              const { left, top } = canvas.getBoundingClientRect();
-              const patch = canvas.getContext("2d").getImageData(x - left - 2, y - top - 2, 5, 5);
+              const { left, top, width } = canvas.getBoundingClientRect();
+              const corner = [x - left, y - top].map((px) => (px * canvas.width) / width - 2);
+              const patch = canvas.getContext("2d").getImageData(...corner, 5, 5);
               const pixelAt = (_, at) => [...patch.data.slice(4 * at, 4 * at + 4)];
               const pixels = Array.from({ length: 25 }, pixelAt);
               const strongest = pixels.reduce((a, b) => (b[3] > a[3] ? b : a));

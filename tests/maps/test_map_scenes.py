@@ -14,6 +14,7 @@ import routing
 from routing.maps import assets, basemap, comparison_map, content, scenes
 from routing.maps.classes import thinned
 from routing.maps.packing import UNITS_PER_DEG, pack_lines
+from routing.maps.searches import first_visits
 from routing.network.shapes import stretches_of
 
 DIGITS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
@@ -40,7 +41,8 @@ def test_a_scene_is_plain_json_with_the_routes_line(town):
 def test_a_road_is_drawn_once_for_each_side_in_the_order_of_settling(town, algorithm):
     route = town.route(algorithm)
     search = scenes.route_scene(route)["search"]
-    opened, closed, side = (unpack(search[column]) for column in ("opened", "closed", "side"))
+    opened, closed = unpack(search["opened"]), unpack(search["closed"])
+    side = unpack(search["side"]) if search["side"] else 0 * closed
     assert (np.diff(closed) >= 0).all()
     assert (opened < closed).all()
     # Each end of the trip adds the two parts of its own edge.
@@ -67,7 +69,7 @@ def test_small_searches_leave_their_share_of_the_cap_to_large_ones(town, monkeyp
     monkeypatch.setattr(content, "MAX_COMPARED_EDGES", 100)
     short = town.router.route(town.at(0, 1.9), town.at(0, 2.1), "astar", trace=True)
     drawn = content.comparison_content({"a": town.route(), "b": town.route(), "c": short}).scenes
-    counts = [len(unpack(scene["search"]["side"])) for scene in drawn]
+    counts = [len(unpack(scene["search"]["closed"])) for scene in drawn]
     assert [bool(scene["note"]) for scene in drawn] == [True, True, False]
     assert sum(counts) == 100
 
@@ -148,6 +150,6 @@ def test_a_search_of_all_porto_fits_in_four_megabytes(shared, tmp_path):
     router = routing.Router.from_file(shared / "data/porto.osm.pbf")
     route = router.route((40.99, -8.64), (41.395, -8.365), "dijkstra", trace=True)
     route.map().save(tmp_path / "porto.html")
-    assert len(scenes.first_visits(route.trace)) > 80_000
+    assert len(first_visits(route.trace)) > 80_000
     assert (tmp_path / "porto.html").stat().st_size < 4_000_000
     assert "Colour shows" not in (tmp_path / "porto.html").read_text("utf-8")

@@ -186,7 +186,7 @@ def test_the_title_says_how_one_travels(town, screen, page):
         assert page.locator("h1").inner_text().startswith(f"{mode}: ")
     screen.open(comparison_map(routes))
     assert ":" not in page.title()
-    assert page.locator(".directions").count() == 0
+    assert [title.split()[0] for title in page.locator("h3").all_inner_texts()] == list(routes)
 
 
 def test_tiles_are_asked_for_only_when_switched_on(town, screen, page):

@@ -19,8 +19,7 @@ class ArrowLayer {
     Object.assign(context, { lineWidth: 2, lineJoin: "round" });
     for (const [spot, angle] of this.#spots((ARROW_SPACING_PX * size) / scale)) {
       if (!bounds.contains(spot)) continue;
-      const { x, y } = spot.subtract(bounds.min).multiplyBy(scale);
-      context.setTransform(size, 0, 0, size, x, y);
+      context.setTransform(size, 0, 0, size, ...this.sheet.pixel(spot));
       context.rotate(angle);
       context.beginPath();
       for (const corner of ARROW_OUTLINE) context.lineTo(...corner);

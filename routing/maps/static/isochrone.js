@@ -1,40 +1,79 @@
-// The areas and roads that can be reached in some time. subjects.js lists the members of a subject.
+// The areas and roads within some time. subjects.js lists the members of a subject.
 "use strict";
+
+const BAND_OPACITY = 0.3;
+const OVERLAPPING_OPACITY = 0.03; // many add up
+const SAME_ROAD_GAP = 1e-5; // in world points: a metre or so
+
+/** The spot of a line that is nearest to a world point, its gap, and its share of the way along. */
+function spotOn(lines, line, target) {
+  const at = (point) => L.point(lines.x[point], lines.y[point]);
+  let [length, best] = [0, { gap: Infinity }];
+  for (let point = lines.first[line] + 1; point < lines.first[line + 1]; point++) {
+    const [start, end] = [at(point - 1), at(point)];
+    const spot = L.LineUtil.closestPointOnSegment(target, start, end);
+    const gap = spot.distanceTo(target);
+    if (gap < best.gap) best = { spot, gap, along: length + start.distanceTo(spot) };
+    length += start.distanceTo(end);
+  }
+  return { ...best, share: length ? best.along / length : 1 };
+}
 
 class IsochroneSubject {
   constructor(map, scene, { base }) {
-    const { minutes, areas, origin, direction } = scene;
+    const { minutes, origin, direction } = scene;
     this.scene = scene;
     this.lines = Lines.unpack(scene.lines, base);
     this.seconds = unpack(scene.seconds);
+    this.takesS = unpack(scene.takes_s);
+    this.backLeadS = unpack(scene.back_lead_s);
+    this.backTakesS = unpack(scene.back_takes_s);
     this.stepCount = Math.ceil(60 * minutes.at(-1));
-    this.spread = new SpreadLayer(map, this.lines, this.seconds, this.stepCount);
+    // What is nearest is strongest.
+    const colourOf = (line) => [0, 1 - this.seconds[line] / this.stepCount];
+    this.spread = new SpreadLayer(map, this.lines, this.seconds, colourOf, 1.3);
     this.sheets = [this.spread.sheet];
-
-    const colourOf = (limit) => shadeOf(ramps()[0], limit / minutes.at(-1));
-    const fillOpacity = areas.length > minutes.length ? 0.02 : 0.09; // many would add up
-    const style = { pane: "areas", weight: 1.25, fillOpacity, interactive: false };
-    this.polygons = areas.map((area) =>
-      L.polygon(area.rings.map(unpackPoints), { ...style, color: colourOf(area.minutes) }),
-    );
-    this.overlays = this.polygons.toReversed();
 
     const letter = direction === "to" ? "B" : "A";
     const caption = `Time ${direction} ${scene.origins ? "the nearest place" : letter}`;
-    this.legend = [[rampSwatch(ramps()[0], "0", formatDuration(this.stepCount)), caption]];
-    for (const limit of minutes) {
-      const swatch = element("i", "area-swatch");
-      swatch.style.color = colourOf(limit);
-      this.legend.push([swatch, formatDuration(60 * limit)]);
-    }
+    const ramp = ramps()[0].toReversed();
+    this.legend = [[rampSwatch(ramp, "0", formatDuration(this.stepCount)), caption]];
+    this.#addAreas(ramp);
     if (scene.origins) {
-      const options = { colourOf: () => themeColour("casing"), isRinged: true };
+      const colour = themeColour("casing");
+      const options = { colourOf: () => colour, isRinged: true };
       this.origins = new ShapeLayer(map, "open", scene.origins, options);
       this.sheets.push(this.origins.sheet);
-      this.legend.push([element("i", "place-swatch"), "Place"]);
+      this.legend.push([swatch("place-swatch"), "Place"]);
     } else {
       this.overlays.push(labelledMarker([origin.lat, origin.lon], pinIcon(letter), origin.label));
     }
+  }
+
+  #addAreas(ramp) {
+    const { areas, minutes } = this.scene;
+    const colourOf = (limit) => shadeOf(ramp, minutes.indexOf(limit) / (minutes.length - 1 || 1));
+    const overlap = areas.length > minutes.length;
+    const rings = areas.map((area) => area.rings.map(unpackPoints));
+    const fillOpacity = overlap ? OVERLAPPING_OPACITY : BAND_OPACITY;
+    const style = { pane: "areas", weight: 1.5, fillOpacity, interactive: false };
+    // The band before is cut out, so that each has the colour of its swatch.
+    const holes = (index) => (overlap ? [] : (rings[index - 1] ?? []));
+    this.polygons = areas.map((area, index) =>
+      L.polygon([...rings[index], ...holes(index)], { ...style, color: colourOf(area.minutes) }),
+    );
+    this.overlays = this.polygons.toReversed();
+
+    const captions = minutes.map((limit, index) => {
+      const time = formatDuration(60 * limit);
+      return overlap ? time : `${time} · ${formatArea(areas[index].km2)}`;
+    });
+    const colours = minutes.map(colourOf);
+    captions.forEach((caption, index) => {
+      this.legend.push([swatch("area-swatch band", { color: colours[index] }), caption]);
+    });
+    this.labels = overlap ? null : new BandLabels(rings, captions, colours);
+    if (this.labels) this.overlays.push(this.labels);
   }
 
   formatStep(step) {
@@ -44,6 +83,7 @@ class IsochroneSubject {
   setStep(step) {
     this.spread.setStep(step);
     this.#markAreas("not-yet-found", (area) => step < 60 * area.minutes);
+    this.labels?.showFirst(this.scene.minutes.filter((limit) => step >= 60 * limit).length);
   }
 
   figures(step) {
@@ -55,14 +95,37 @@ class IsochroneSubject {
     this.#markAreas("singled-out", (area) => area.origin === origin);
     if (origin >= 0) {
       const own = this.scene.areas.filter((area) => area.origin === origin);
-      const row = (area) => `${formatFigure(area.km2)} km² in ${formatDuration(60 * area.minutes)}`;
+      const row = (area) => `${formatArea(area.km2)} in ${formatDuration(60 * area.minutes)}`;
       return [this.scene.origins.names[origin], ...own.map(row)];
     }
-    const line = this.lines.nearest(point, reach, (line) => this.seconds[line] <= step);
+    const line = this.lines.nearest(point, reach, (own) => this.seconds[own] <= step);
     if (line < 0) return null;
-    const time = formatDuration(this.seconds[line]);
+    const time = formatDuration(this.#secondsAt(line, point));
     const isInward = this.scene.direction === "to";
     return [this.lines.names[line], isInward ? `${time} to go` : `Reached in ${time}`];
+  }
+
+  leave() {
+    this.#markAreas("singled-out", () => false);
+  }
+
+  /** At the spot of a line that is nearest to a point: the least of all the ways through it. */
+  #secondsAt(line, point) {
+    const { lines } = this;
+    const { spot } = spotOn(lines, line, point);
+    const margin = [SAME_ROAD_GAP, SAME_ROAD_GAP];
+    const around = L.bounds(spot.subtract(margin), spot.add(margin));
+    let leastS = Infinity;
+    // Parts of one edge, such as those that the time cuts short, are lines that overlap.
+    for (let other = 0; other < lines.count; other++) {
+      if (!lines.touches(other, around)) continue;
+      const { share, gap } = spotOn(lines, other, spot);
+      if (gap > SAME_ROAD_GAP) continue;
+      const [endS, leadS] = [this.seconds[other], this.backLeadS[other]];
+      const backS = leadS ? endS - leadS + (1 - share) * this.backTakesS[other] : Infinity;
+      leastS = Math.min(leastS, endS - (1 - share) * this.takesS[other], backS);
+    }
+    return leastS;
   }
 
   #markAreas(className, isMarked) {

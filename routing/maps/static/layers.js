@@ -34,6 +34,10 @@ function shadeOf(ramp, share) {
   return `rgb(${[1, 3, 5].map((at) => Math.round(mix(at)))})`;
 }
 
+function shadesOf(ramp) {
+  return Array.from({ length: SHADES_PER_RAMP + 1 }, (_, at) => shadeOf(ramp, at / SHADES_PER_RAMP));
+}
+
 /**
  * A canvas over the view. While the map moves, Leaflet slides and scales it like any image; once
  * the map rests, `onFreshView` is called to paint it again.
@@ -66,7 +70,7 @@ class Sheet {
     const { min, max } = map.getPixelBounds();
     const margin = map.getSize().multiplyBy(MARGIN).ceil().add([1, 1]);
     const corners = [min.subtract(margin), max.add(margin)];
-    this.pixelRatio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
+    this.pixelRatio = Math.min(isPrinting() ? Infinity : devicePixelRatio, MAX_PIXEL_RATIO);
     const size = corners[1].subtract(corners[0]).multiplyBy(this.pixelRatio).round();
     Object.assign(this.canvas, { width: size.x, height: size.y });
     this.overlay.setBounds(L.latLngBounds(corners.map((corner) => map.unproject(corner))));
@@ -79,7 +83,29 @@ class Sheet {
   }
 
   clear() {
-    this.context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+    // Not clearRect, which Chromium would replay on paper, where it wipes all that lies beneath.
+    this.context.reset();
+  }
+
+  /** The x and y on the canvas of a world point. */
+  pixel({ x, y }) {
+    return [(x - this.bounds.min.x) * this.scale, (y - this.bounds.min.y) * this.scale];
+  }
+
+  /** Paint the context's path, at a width that is the same at every zoom. */
+  strokePath({ colour, widthPx, dashPx = 0, opacity = 1 }) {
+    const { context, pixelRatio } = this;
+    context.save();
+    Object.assign(context, {
+      strokeStyle: colour,
+      lineWidth: widthPx * pixelRatio,
+      lineCap: dashPx ? "butt" : "round",
+      lineJoin: "round",
+      globalAlpha: opacity,
+    });
+    context.setLineDash(dashPx ? [dashPx * pixelRatio, 0.7 * dashPx * pixelRatio] : []);
+    context.stroke();
+    context.restore();
   }
 
   /** Paint the lines from `start` up to `end`, each in the style that `styleOf` gives, if any. */
@@ -105,7 +131,8 @@ class Sheet {
     }
     for (const [style, path] of paths) {
       context.strokeStyle = style.colour;
-      context.lineWidth = style.width * this.widthScale;
+      const leastWidth = (style.leastPx ?? 0) * this.pixelRatio;
+      context.lineWidth = Math.max(leastWidth, style.width * this.widthScale);
       // Round ends are slow, and show only on wide lines.
       context.lineCap = context.lineWidth > 2.5 ? "round" : "butt";
       context.lineJoin = context.lineWidth > 2.5 ? "round" : "bevel";
@@ -139,16 +166,18 @@ class SpreadLayer {
   #painted = 0;
   #snapshots = [];
 
-  constructor(map, lines, closed, stepCount, sideOf = () => 0) {
+  /** `colourOf` gives a line's ramp, and its share of the way along that. */
+  constructor(map, lines, closed, colourOf, width = 1.9) {
     Object.assign(this, { lines, closed });
+    // From afar a large search needs fine lines, in which a small one would be lost.
+    const leastPx = Math.min(width, 4.2 - 0.75 * Math.log10(lines.count + 1));
     const styles = ramps().map((ramp) =>
-      Array.from({ length: SHADES_PER_RAMP + 1 }, (_, shade) => ({
-        colour: shadeOf(ramp, shade / SHADES_PER_RAMP),
-        width: 1.9,
-      })),
+      shadesOf(ramp).map((colour) => ({ colour, width, leastPx })),
     );
-    const shadesPerStep = SHADES_PER_RAMP / Math.max(1, stepCount);
-    this.styleOf = (line) => styles[sideOf(line)][Math.round(closed[line] * shadesPerStep)];
+    this.styleOf = (line) => {
+      const [ramp, share] = colourOf(line);
+      return styles[ramp][Math.round(share * SHADES_PER_RAMP)];
+    };
     const evenShare = Math.ceil(lines.count / MAX_SNAPSHOTS);
     this.linesPerSnapshot = Math.max(LEAST_LINES_PER_SNAPSHOT, evenShare);
     this.sheet = new Sheet(map, "spread", () => {
@@ -186,12 +215,18 @@ class SpreadLayer {
   }
 }
 
+/** The point of a line that a side of the search comes to last. */
+function searchedEnd(lines, line, side) {
+  return side ? lines.first[line] : lines.first[line + 1] - 1;
+}
+
 /** The open list: a faint line for each road on it, with a dot on the end that waits its turn. */
 class OpenLayer {
   #step = 0;
 
-  constructor(map, search) {
-    this.search = search;
+  /** `rows` are the SearchRows of these lines. */
+  constructor(map, lines, rows) {
+    Object.assign(this, { lines, rows });
     this.colour = themeColour("open");
     this.sheet = new Sheet(map, "open", () => this.setStep(this.#step));
   }
@@ -199,11 +234,11 @@ class OpenLayer {
   setStep(step) {
     this.#step = step;
     if (!this.sheet.bounds) return;
-    const { lines, opened, closed, side } = this.search;
-    const isOpen = (line) => opened[line] <= step && step < closed[line];
+    const { lines, rows } = this;
+    const isOpen = (line) => rows.isOpen(line, step);
     const tips = [];
     for (let line = 0; line < lines.count; line++) {
-      if (isOpen(line)) tips.push(side[line] ? lines.first[line] : lines.first[line + 1] - 1);
+      if (isOpen(line)) tips.push(searchedEnd(lines, line, rows.side[line]));
     }
     const style = { colour: `${this.colour}70`, width: 1.2 };
     this.sheet.clear();

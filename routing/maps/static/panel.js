@@ -8,12 +8,13 @@ const PANE_DEPTHS = {
   areas: 300,
   spread: 330,
   open: 360,
+  marks: 365,
+  changes: 370,
   names: 380,
   arrows: 410,
 };
 const HOVER_REACH_PX = 9;
 const MAX_ZOOM = 19;
-const TILE_URL = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
 const OSM_CREDIT =
   '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 
@@ -21,6 +22,8 @@ class Panel {
   subject = null;
   #step = 0;
   #scenes = [];
+  #changes = null;
+  #pointer = null; // the place that the tooltip tells of
 
   /** A panel at the end of `parent`, around the given Leaflet map or a new one. */
   constructor(parent, map = L.map(element("div"), { zoomControl: false }).setView([0, 0], 2)) {
@@ -28,7 +31,11 @@ class Panel {
     this.heading = element("header", "panel-heading");
     this.note = element("p", "note");
     const frame = element("div", "panel-map", map.getContainer());
-    this.root = element("section", "panel", this.heading, frame, this.note);
+    this.idea = element("div", "idea");
+    this.top = element("div", "panel-top", this.heading, this.idea);
+    this.clock = new Clock((step) => this.#setStep(step));
+    this.root = element("section", "panel", this.top, frame);
+    frame.append(this.note);
     parent.append(this.root);
 
     Object.assign(map.options, { zoomSnap: 0, maxZoom: MAX_ZOOM, wheelPxPerZoomLevel: 40 });
@@ -37,13 +44,15 @@ class Panel {
       map.createPane(name).style.zIndex = depth;
     }
     this.baseMap = new BaseMap(map);
-    this.tiles = L.tileLayer(TILE_URL, { maxZoom: MAX_ZOOM, className: "osm-tiles" });
     const ring = L.divIcon({ className: "step-mark", iconSize: [34, 34] });
     this.mark = L.marker([0, 0], { icon: ring, interactive: false, keyboard: false });
     this.tooltip = L.tooltip({ direction: "auto", opacity: 1 });
     // A touch screen has no hovering, so a tap does the same.
-    map.on("mousemove click", ({ latlng }) => this.#describe(latlng));
-    map.on("mouseout movestart", () => this.tooltip.remove());
+    map.on("mousemove click", ({ latlng, originalEvent }) => {
+      const isOnMap = !originalEvent.target.closest?.(".leaflet-marker-icon, .leaflet-control");
+      this.#pointAt(isOnMap ? latlng : null);
+    });
+    map.on("mouseout movestart", () => this.#pointAt(null));
     this.resizing = new ResizeObserver(() => map.invalidateSize());
     this.resizing.observe(frame);
   }
@@ -58,35 +67,62 @@ class Panel {
 
   /** Show one of the scenes, or with null just the base map. */
   show(scene, scenes = [], options = {}) {
-    for (const part of [...(this.subject?.sheets ?? []), ...(this.subject?.overlays ?? [])]) {
-      part.remove();
-    }
+    this.#pointAt(null);
+    for (const part of [...this.#ownSheets, ...(this.subject?.overlays ?? [])]) part.remove();
     this.#scenes = scenes;
-    this.subject = scene && new SUBJECTS[scene.kind](this.map, scene, options);
-    for (const overlay of this.subject?.overlays ?? []) overlay.addTo(this.map);
+    const subject = scene && new SUBJECTS[scene.kind](this.map, scene, options);
+    this.subject = subject;
+    this.#changes = scene?.changes ? new ChangeLayer(this.map, scene.changes) : null;
+    for (const overlay of subject?.overlays ?? []) overlay.addTo(this.map);
     this.heading.replaceChildren();
+    this.idea.replaceChildren();
+    if (subject?.idea) {
+      this.idea.append(element("p", "", ...ideaText(subject.idea)), subject.chart?.root ?? "");
+    }
     this.note.textContent = scene?.note ?? "";
-    this.tooltip.remove();
+    this.clock.reset(subject?.stepCount ?? 0, (step) => subject?.formatStep(step) ?? "");
+    this.clock.slider.ariaLabel = `Step of ${scene?.title}`;
     this.#step = null;
+  }
+
+  get legend() {
+    return [...(this.subject?.legend ?? []), ...(this.#changes?.legend ?? [])];
+  }
+
+  get #ownSheets() {
+    return [...(this.subject?.sheets ?? []), ...(this.#changes ? [this.#changes.sheet] : [])];
   }
 
   /** Paint the view as it is now, without waiting for the map to rest. */
   refresh() {
-    for (const sheet of [...this.baseMap.sheets, ...(this.subject?.sheets ?? [])]) sheet.refresh();
+    for (const sheet of [...this.baseMap.sheets, ...this.#ownSheets]) sheet.refresh();
   }
 
-  setStep(clockStep) {
-    const step = Math.min(clockStep, this.subject?.stepCount);
+  showClock(isShown) {
+    if (isShown) this.root.append(this.clock.root);
+    else this.clock.root.remove();
+  }
+
+  /** Stop the panel's own clock at a step of the shared one. */
+  setStep(step) {
+    this.clock.stopAt(Math.min(step, this.clock.stepCount));
+  }
+
+  #setStep(step) {
     if (!this.subject || step === this.#step) return;
     this.#step = step;
     this.subject.setStep(step);
+    if (this.#pointer) this.#describe(this.#pointer);
     const { lead, share, detail, aside, warning } = this.subject.figures(step, this.#scenes);
     const parts = [element("h2", "", this.subject.scene.title), element("span", "lead", ...lead)];
-    if (aside !== undefined) {
+    if (aside || warning) {
       const remark = warning ? element("span", "warning", warning) : "";
-      parts.push(element("span", "detail", remark, detail), element("span", "aside", aside));
+      parts.push(
+        element("span", "detail", remark, " ", detail ?? ""),
+        element("span", "aside", aside ?? ""),
+      );
     }
-    if (this.#scenes.length > 1) {
+    if (share !== undefined && this.#scenes.length > 1) {
       parts.push(element("i", "effort"));
       parts.at(-1).style.width = `${100 * share}%`;
     }
@@ -99,15 +135,19 @@ class Panel {
     else this.mark.remove();
   }
 
-  setTiles(isShown) {
-    if (isShown) this.tiles.addTo(this.map);
-    else this.tiles.remove();
+  #pointAt(place) {
+    this.#pointer = place;
+    if (place) return this.#describe(place);
+    this.tooltip.remove();
+    this.subject?.leave?.();
   }
 
   #describe(place) {
     const point = this.map.project(place, 0);
     const reach = HOVER_REACH_PX / this.map.getZoomScale(this.map.getZoom(), 0);
-    const rows = this.subject?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
+    const [name, change] = this.#changes?.describe(point, reach) ?? [];
+    let rows = this.subject?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
+    if (change) rows = rows?.[0] === name ? [...rows, change] : [name, change];
     if (!rows) return this.tooltip.remove();
     const content = element("div", "road-tip", ...rows.map((row) => element("div", "", row)));
     // Near the top there is no room to centre it beside the pointer.

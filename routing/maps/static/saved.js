@@ -4,11 +4,15 @@
 /** Build the viewer around folium's map, from the JSON in the element with this id. */
 function showSavedPage(map, contentId) {
   const content = JSON.parse(document.getElementById(contentId).text);
-  const { title, scenes, roads, steps, tiles } = content;
+  const { title, scenes, roads, itineraries, notices, tiles } = content;
   const root = element("div", "saved-page");
   map.getContainer().before(root);
-  const viewer = new Viewer(root, { title, tiles, firstMap: map });
-  if (steps.length) viewer.grid.before(itinerary(steps, scenes[0], viewer));
+  const viewer = new Viewer(root, { tiles, firstMap: map, isAbstract: scenes[0].is_abstract });
+  viewer.grid.before(element("h1", "viewer-title", title));
+  if (notices.length) {
+    viewer.grid.before(element("ul", "notices", ...notices.map((text) => element("li", "", text))));
+  }
+  if (itineraries.length) addItineraries(itineraries, viewer);
   if (roads) viewer.setRoads(roads);
   viewer.show(scenes);
   viewer.fit();
@@ -16,14 +20,45 @@ function showSavedPage(map, contentId) {
 }
 
 /** The directions, which start open where there is room for them beside the map. */
-function itinerary(steps, scene, viewer) {
-  const summary = element("summary", "", `Directions · ${formatTravel(scene)}`);
-  const list = element("ol", "directions", ...directionItems(steps, viewer));
-  const details = element("details", "itinerary", summary, list);
+function addItineraries(itineraries, viewer) {
+  const heading = (own) => `${own.title} · ${formatTravel(own)}`;
+  const isOne = itineraries.length === 1;
+  const sections = itineraries.map((own) =>
+    element(
+      "section",
+      "",
+      isOne ? "" : element("h3", "", heading(own)),
+      own.stops.length ? stopList(own.stops) : "",
+      element("ol", "directions", ...directionItems(own.steps, viewer)),
+    ),
+  );
+  const summary = element("summary", "", isOne ? heading(itineraries[0]) : "Directions");
+  const details = element("details", "itinerary", summary, ...sections);
   details.open = matchMedia("(min-width: 761px)").matches;
+  viewer.grid.before(details);
   // Not on "toggle", which also follows the line above and would undo a view that the user set.
   summary.addEventListener("click", () => requestAnimationFrame(() => viewer.fit()));
-  return details;
+
+  let isOpenOnScreen = null;
+  const layOut = () => {
+    if (isPrinting()) {
+      [isOpenOnScreen, details.open] = [details.open, true];
+      viewer.root.append(details);
+    } else if (isOpenOnScreen !== null) {
+      [isOpenOnScreen, details.open] = [null, isOpenOnScreen];
+      viewer.grid.before(details);
+    }
+  };
+  addEventListener("themechange", layOut, { capture: true }); // before the viewer measures
+}
+
+function stopList(stops) {
+  const items = stops.map(({ label, time }, index) => {
+    const item = element("li", "", label, element("small", "", time));
+    item.dataset.stop = stopLetter(index, stops.length);
+    return item;
+  });
+  return element("ol", "stops", ...items);
 }
 
 // page.py replaces these paths with the images themselves.

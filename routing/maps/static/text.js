@@ -9,6 +9,13 @@ function element(tag, className, ...children) {
   return node;
 }
 
+/** A label around a checkbox, and the box. */
+function checkbox(caption, checked, onChange) {
+  const box = Object.assign(element("input"), { type: "checkbox", checked });
+  box.addEventListener("change", onChange);
+  return [element("label", "switch", box, caption), box];
+}
+
 function formatNumber(value, maximumFractionDigits = 0) {
   return value.toLocaleString("en", { maximumFractionDigits });
 }
@@ -21,6 +28,19 @@ function formatFigure(value) {
 
 function formatDistance(metres) {
   return metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(2)} km`;
+}
+
+function formatArea(km2) {
+  return `${formatFigure(km2)} km²`;
+}
+
+function formatBytes(bytes) {
+  return bytes < 1e6 ? `${formatFigure(bytes / 1e3)} kB` : `${formatFigure(bytes / 1e6)} MB`;
+}
+
+/** A computer's time. */
+function formatBrief(seconds) {
+  return seconds < 1 ? `${formatFigure(1000 * seconds)} ms` : `${formatFigure(seconds)} s`;
 }
 
 function formatDuration(seconds) {

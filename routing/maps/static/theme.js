@@ -28,7 +28,6 @@ function setPrinting(isOn) {
 
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
-matchMedia("print").addEventListener("change", ({ matches }) => setPrinting(matches));
 DARK_THEME.addEventListener("change", () => {
   if (!isPrinting()) dispatchEvent(new Event("themechange"));
 });

@@ -29,28 +29,27 @@ class Viewer {
 
   /**
    * `firstMap` is a Leaflet map for the first panel to adopt, and `onPanel` is told of each new
-   * panel. Without `pins`, marking the ends of a trip is left to the caller.
+   * panel. Without `pins`, marking the ends of a trip is left to the caller. A viewer that
+   * `isAbstract` shows no place on Earth, so it has no tiles, scale or credit.
    */
-  constructor(root, { title = "", tiles = false, pins = true, firstMap, onPanel = () => {} }) {
+  constructor(root, { tiles = false, pins = true, isAbstract, firstMap, onPanel = () => {} }) {
     Object.assign(this, { root, pins, onPanel });
     this.grid = element("div", "panels");
     this.clock = new Clock((step) => this.panels.forEach((panel) => panel.setStep(step)));
     this.legend = element("ul", "legend");
     this.note = element("p", "note");
-    this.tileSwitch = Object.assign(element("input"), { type: "checkbox", checked: tiles });
-    this.tileSwitch.addEventListener("change", () => this.#applyTiles());
-    const tileLabel = element("label", "tile-switch", this.tileSwitch, "OSM tiles");
-    const key = element("div", "key", this.legend, tileLabel);
+    this.tiles = new TileSwitch(tiles);
+    this.explanation = new Explanation();
     root.classList.add("viewer");
-    if (title) root.append(element("h1", "viewer-title", title));
-    root.append(this.grid, element("footer", "", this.clock.root, key, this.note));
+    root.classList.toggle("abstract", Boolean(isAbstract));
+    root.append(this.grid, this.#footer());
 
     this.#addPanel(firstMap);
     L.control.scale({ position: "bottomleft", imperial: false }).addTo(this.map);
     this.buttons = new ViewButtons({ position: "bottomleft", onFit: () => this.fit() });
     this.buttons.addTo(this.map).fitButton.hidden = true;
     addEventListener("themechange", () => this.#retheme());
-    new ResizeObserver(() => this.#arrange()).observe(root);
+    new ResizeObserver(() => this.#arrange()).observe(this.grid);
   }
 
   /** The first panel's map. The others follow it, as it follows them. */
@@ -74,6 +73,9 @@ class Viewer {
     const [longest] = subjects.toSorted((a, b) => b.stepCount - a.stepCount);
     this.clock.reset(longest?.stepCount ?? 0, (step) => longest?.formatStep(step) ?? "");
     this.clock.finish();
+    this.clockSwitch.hidden = subjects.filter(({ stepCount }) => stepCount).length < 2;
+    this.#showClocks();
+    this.explanation.show(subjects);
     this.buttons.fitButton.hidden = !scenes.length;
     this.mark(null);
     this.#arrange();
@@ -118,10 +120,25 @@ class Viewer {
     for (const panel of this.panels) panel.refresh();
   }
 
+  #footer() {
+    const { clock, legend, explanation, tiles, note } = this;
+    [this.clockSwitch] = checkbox("A clock for each", false, () => this.#showClocks());
+    this.clockSwitch.hidden = true;
+    tiles.root.classList.add("tile-switch");
+    const options = element("div", "options", explanation.button, this.clockSwitch, tiles.root);
+    const key = element("div", "key", legend, options);
+    return element("footer", "", clock.root, key, tiles.problem, note, explanation.root);
+  }
+
+  #showClocks() {
+    const { hidden, control } = this.clockSwitch;
+    for (const panel of this.panels) panel.showClock(!hidden && control.checked);
+  }
+
   #showSubjects() {
     const options = { pins: this.pins, base: this.#roads?.lines };
     this.panels.forEach((panel, index) => panel.show(this.#scenes[index], this.#scenes, options));
-    this.#showLegend(this.panels.flatMap((panel) => panel.subject ?? []));
+    this.#showLegend();
   }
 
   #buttonsHideAStop() {
@@ -137,8 +154,9 @@ class Viewer {
   /** Paint everything in the new colours, at once. Paper shows what the screen did. */
   #retheme() {
     const { map } = this;
+    const steps = this.panels.map((panel) => panel.clock.step);
     this.#showSubjects();
-    this.clock.stopAt(this.clock.step);
+    this.panels.forEach((panel, index) => panel.setStep(steps[index]));
     if (isPrinting()) {
       this.#screenView = [map.getCenter(), map.getZoom()];
       const isWhole = this.#scenes.length && map.getBounds().contains(this.bounds);
@@ -156,7 +174,11 @@ class Viewer {
     panel.baseMap.roads = this.#roads;
     this.#follow(this.map);
     panel.map.on("move", () => this.#follow(panel.map));
-    panel.setTiles(this.tileSwitch.checked);
+    this.tiles.addMap(panel.map);
+    // The shared clock would pull a panel back from where its own has put it.
+    for (const type of ["click", "input"]) {
+      panel.clock.root.addEventListener(type, () => this.clock.pause());
+    }
     this.onPanel(panel);
   }
 
@@ -169,13 +191,9 @@ class Viewer {
     this.#isLinking = false;
   }
 
-  #applyTiles() {
-    for (const panel of this.panels) panel.setTiles(this.tileSwitch.checked);
-  }
-
-  #showLegend(subjects) {
+  #showLegend() {
     // The fullest legend sets the order of the entries.
-    const legends = subjects.map(({ legend }) => legend).sort((a, b) => b.length - a.length);
+    const legends = this.panels.map(({ legend }) => legend).sort((a, b) => b.length - a.length);
     const swatches = new Map(legends.flat().map(([swatch, caption]) => [caption, swatch]));
     const items = [...swatches].map(([caption, swatch]) =>
       swatch.matches(".scale")
@@ -202,6 +220,10 @@ class Viewer {
       if (merit(columns) > merit(best)) best = columns;
     }
     this.grid.style.setProperty("--columns", best);
+    // Headings of one height leave maps of one size.
+    this.grid.style.removeProperty("--top-height");
+    const topPx = Math.max(...this.panels.map(({ top }) => top.offsetHeight));
+    this.grid.style.setProperty("--top-height", `${topPx}px`);
     this.#isLinking = true; // each map keeps its own centre
     for (const { map } of this.panels) map.invalidateSize();
     this.#isLinking = false;

@@ -1,0 +1,57 @@
+"""The roads that a user has closed, slowed, sped up or added, for `static/changes.js`."""
+
+from typing import Any
+
+import numpy as np
+
+from routing.maps.packing import pack, pack_lines
+from routing.network.model import Network
+from routing.network.shapes import stretches_of
+from routing.network.spatial import edges_in_box
+from routing.network.weights import Weights
+from routing.search.graph import INFINITY
+
+MAX_CHANGED_EDGES = 20_000
+
+_CHANGES = ("closed", "slower", "faster", "new")
+_MOST_CHANGED_SHARE = 0.5  # marks on more of the roads would hide all else, and say nothing
+_LEAST_MARGIN_DEG = 0.01
+_LEAST_CHANGE_S = 0.01
+
+
+def changes_around(
+    network: Network, weights: Weights | None, bounds: list[float]
+) -> tuple[dict[str, Any] | None, str]:
+    """The changed roads in and around a box, if any, and a note on those too many to mark."""
+    if weights is None:
+        return None, ""
+    low, high = np.reshape(bounds, (2, 2))
+    margin_deg = max(_LEAST_MARGIN_DEG, (high - low).max())
+    edges = edges_in_box(network.tree, *(low - margin_deg), *(high + margin_deg))
+    both = 2 * edges[:, None] + (0, 1)
+    was_open, is_open = network.edges.is_open[both], weights.edge[both] < INFINITY
+    with np.errstate(invalid="ignore"):  # a closed direction may take for ever, before and after
+        added_s = np.where(is_open, weights.duration_s[both] - network.edges.duration_s[both], 0)
+    has_change = np.array(
+        [
+            (was_open & ~is_open).any(axis=1),
+            (added_s > _LEAST_CHANGE_S).any(axis=1),
+            (added_s < -_LEAST_CHANGE_S).any(axis=1),
+            network.ways.first_ids(network.edges.way[edges]) < 0,
+        ]
+    )
+    is_common = has_change.sum(axis=1) > min(MAX_CHANGED_EDGES, _MOST_CHANGED_SHARE * len(edges))
+    note = " ".join(
+        f"{has_change[kind].sum():,} of the {len(edges):,} edges nearby are {_CHANGES[kind]}: "
+        "too many to mark."
+        for kind in np.flatnonzero(is_common)
+    )
+    has_change[is_common] = False
+    if not len(drawn := np.flatnonzero(has_change.any(axis=0))):
+        return None, note
+    near_lon = (low[1] + high[1]) / 2
+    return {
+        "lines": pack_lines(network, stretches_of(2 * edges[drawn]), near_lon, MAX_CHANGED_EDGES),
+        "change": pack(has_change.argmax(axis=0)[drawn]),
+        "changes": _CHANGES,
+    }, note

@@ -1,0 +1,72 @@
+"""Searches of a maze, as the scenes that `static/grid.js` draws."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from routing.arrays import Array
+from routing.errors import InputError
+from routing.maps.algorithms import described, full_name
+from routing.maps.content import Content
+from routing.maps.packing import pack
+from routing.maps.scenes import Scene
+from routing.maps.searches import search_columns
+from routing.maps.subjects import DrawnSolution
+
+MAX_CELLS = 1_000_000
+
+# The viewer is a map, so the maze lies at the equator, where a degree is as wide as it is high.
+_CELL_DEG = 0.0007  # some 90 pixels in the closest first view
+
+
+def require_drawable(walls: Array) -> None:
+    if walls.size > MAX_CELLS:
+        raise InputError(f"A map shows at most {MAX_CELLS:,} cells. This maze has {walls.size:,}.")
+
+
+def grid_content(walls: Array, solutions: Mapping[str, DrawnSolution]) -> Content:
+    require_drawable(walls)
+    if not solutions:
+        raise InputError("There is no solution to draw. Give at least one.")
+    scenes = [
+        _scene(walls, solution) | {"title": full_name(str(title))}
+        for title, solution in solutions.items()
+    ]
+    return Content(f"A maze of {walls.shape[0]:,} by {walls.shape[1]:,} cells", scenes, None)
+
+
+def _scene(walls: Array, solution: DrawnSolution) -> Scene:
+    height, width = walls.shape
+    search = None
+    if solution.trace is not None:
+        order = np.argsort(solution.trace["settled"].astype(np.uint32), kind="stable")
+        search = search_columns(solution.trace[order], [solution.stats.settled], solution.cost)
+        search["cells"] = pack(_numbers(walls, solution.reached)[order])
+    north, east = height * _CELL_DEG / 2, width * _CELL_DEG / 2
+    return described(solution.algorithm) | {
+        "kind": "grid",
+        "is_abstract": True,
+        "optimal": solution.optimal,
+        "cost": solution.cost,
+        "cost_unit": "",
+        "settled": solution.stats.settled,
+        "relaxed": solution.stats.relaxed,
+        "height": height,
+        "width": width,
+        "walls": pack(np.flatnonzero(walls)),
+        "path": pack(_numbers(walls, solution.path)),
+        "bounds": [-north, -east, north, east],
+        "search": search,
+        "note": "" if search else "This solution has no record of its search to replay.",
+    }
+
+
+def _numbers(walls: Array, cells: list[tuple[int, int]]) -> Array:
+    """In reading order."""
+    try:
+        numbers = np.ravel_multi_index(tuple(np.transpose(cells)), walls.shape)
+    except (TypeError, ValueError):
+        numbers = None
+    if numbers is None or walls.flat[numbers].any():
+        raise InputError("That is not a solution of this maze. Draw it on its own grid.")
+    return np.asarray(numbers)

@@ -1,0 +1,57 @@
+// How each algorithm saves work, and what the page's words mean.
+"use strict";
+
+const GLOSSARY = {
+  State:
+    "A place that the search can be in: for a vehicle a road in one direction, on foot a " +
+    "junction, in a maze a cell.",
+  Settled:
+    "Taken from the open list, so that the moves from there are tried. One step settles one " +
+    "state, and fewer are better.",
+  "Open list": "The states that have been reached, and wait their turn.",
+  Relaxed: "The moves that were tried.",
+  g: "The cost of the best way found to a state, from the end where its search began.",
+  h: "A bound on the cost that is left. If it is never too high, A* finds the best route.",
+  f: "g + h. A* settles the state with the least f. Dijkstra has no h, so it goes by g.",
+  Landmark:
+    "A place whose costs to and from all states are stored. The one that lies most nearly in " +
+    "line with the rest of the trip gives h. The dashed ray points to it, from the road just " +
+    "settled or the one under the pointer.",
+  Rank: "A state's place in an order that is fixed beforehand. Those that many routes need are high.",
+  Shortcut:
+    "A stored link that stands for a whole path through lower ranks. The roads behind it are " +
+    "tinted, but were not searched.",
+  Core: "The highest ranks. A table has the cost between any two, so no climb goes on from there.",
+};
+
+/** A subject's `idea`, for a panel or the explanation. */
+function ideaText({ how, preparation }) {
+  return [`${how} `, element("span", "preparation", preparation)];
+}
+
+class Explanation {
+  constructor() {
+    this.root = Object.assign(element("dl", "explanation"), { hidden: true, tabIndex: 0 });
+    this.button = Object.assign(element("button", "explain", "What this shows"), { type: "button" });
+    this.button.addEventListener("click", () => this.#setOpen(this.root.hidden));
+    this.show([]);
+  }
+
+  show(subjects) {
+    const searches = subjects.filter((subject) => subject.idea);
+    const terms = new Set(searches.flatMap((subject) => subject.terms));
+    const entry = (term, ...meaning) =>
+      element("div", "", element("dt", "", term), element("dd", "", ...meaning));
+    this.root.replaceChildren(
+      ...searches.map(({ scene, idea }) => entry(scene.title, ...ideaText(idea))),
+      ...[...terms].map((term) => entry(term, GLOSSARY[term])),
+    );
+    this.button.hidden = !searches.length;
+    this.#setOpen(searches.length > 0 && !this.root.hidden);
+  }
+
+  #setOpen(isOpen) {
+    this.root.hidden = !isOpen;
+    this.button.setAttribute("aria-expanded", isOpen);
+  }
+}

@@ -1,0 +1,143 @@
+// A maze and its search, cell by cell. subjects.js lists the members of a subject.
+"use strict";
+
+const LEAST_RULED_CELL_PX = 7;
+const LEAST_NUMBERED_CELL_PX = 30;
+
+class GridSubject extends SearchSubject {
+  #step = 0;
+
+  constructor(map, scene) {
+    super(scene);
+    const [south, west, north, east] = scene.bounds;
+    this.corner = map.project([north, west], 0);
+    this.cellSize = (map.project([south, east], 0).x - this.corner.x) / scene.width;
+    this.walls = unpack(scene.walls);
+    this.cells = scene.search ? unpack(scene.search.cells) : [];
+    this.path = Array.from(unpack(scene.path), (cell) => this.#cornerOf(cell, 0.5));
+    this.colours = Object.fromEntries(
+      ["surface", "rule", "muted", "open", "route", "casing"].map((name) => [name, themeColour(name)]),
+    );
+    this.shades = shadesOf(ramps()[0]);
+    this.sheets = [
+      new Sheet(map, "roads", () => this.#paintMaze()),
+      new Sheet(map, "spread", () => this.setStep(this.#step)),
+    ];
+    const pin = (point, letter, label) =>
+      labelledMarker(map.unproject(point, 0), pinIcon(letter), label);
+    this.overlays = [pin(this.path[0], "S", "Start"), pin(this.path.at(-1), "G", "Goal")];
+    this.legend = [
+      [swatch("class-swatch", { background: this.colours.muted, opacity: 1 }), "Wall"],
+      [swatch("route-swatch"), "Path"],
+    ];
+    if (!this.rows) return;
+    this.legend.unshift(
+      [rampSwatch(ramps()[0], "first", "last"), "Settled"],
+      [swatch("area-swatch", { color: this.colours.open }), "Open list"],
+      [element("b", "", "12"), "f, where it fits"],
+    );
+  }
+
+  formatAnswer() {
+    return `Cost ${formatNumber(this.scene.cost, 2)}`;
+  }
+
+  setStep(step) {
+    this.#step = step;
+    const sheet = this.sheets[1];
+    if (!sheet.bounds) return;
+    sheet.clear();
+    if (this.rows) this.#paintSearch(sheet, step);
+    if (step >= this.stepCount) this.#paintPath(sheet);
+    if (this.rows && this.#cellPx(sheet) >= LEAST_NUMBERED_CELL_PX) this.#paintNumbers(sheet, step);
+  }
+
+  describe(point, _, step) {
+    const { x: column, y: row } = point.subtract(this.corner).divideBy(this.cellSize).floor();
+    const { width, height } = this.scene;
+    if (column < 0 || column >= width || row < 0 || row >= height) return null;
+    const name = `Row ${row}, column ${column}`;
+    const index = this.cells.indexOf(row * width + column);
+    if (index < 0 || this.rows.opened[index] > step) return [name];
+    return [name, this.rows.formatSum(index), this.rows.formatState(index, step).split(", ")[0]];
+  }
+
+  /** The world point that lies a share of the way across and down a cell. */
+  #cornerOf(cell, share = 0) {
+    const [row, column] = [Math.floor(cell / this.scene.width), cell % this.scene.width];
+    return this.corner.add([(column + share) * this.cellSize, (row + share) * this.cellSize]);
+  }
+
+  #cellPx(sheet) {
+    return (this.cellSize * sheet.scale) / sheet.pixelRatio;
+  }
+
+  /** Left, top, width and height on a canvas, in whole pixels so that no seam shows. */
+  #square(sheet, cell, inset = 0) {
+    const [x, y] = sheet.pixel(this.#cornerOf(cell));
+    const size = this.cellSize * sheet.scale;
+    const [left, top, right, bottom] = [x, y, x + size, y + size].map(Math.round);
+    return [left + inset, top + inset, right - left - 2 * inset, bottom - top - 2 * inset];
+  }
+
+  #paintMaze() {
+    const [sheet] = this.sheets;
+    const { context } = sheet;
+    const { width, height } = this.scene;
+    const [[left, top], size] = [sheet.pixel(this.corner), this.cellSize * sheet.scale];
+    context.fillStyle = this.colours.surface;
+    context.fillRect(left, top, width * size, height * size);
+    context.fillStyle = this.colours.rule;
+    if (this.#cellPx(sheet) >= LEAST_RULED_CELL_PX) {
+      const rule = (start, index) => Math.round(start + index * size) - 1;
+      for (let row = 0; row <= height; row++) context.fillRect(left, rule(top, row), width * size, 1);
+      for (let column = 0; column <= width; column++) {
+        context.fillRect(rule(left, column), top, 1, height * size);
+      }
+    }
+    context.fillStyle = this.colours.muted;
+    for (const wall of this.walls) context.fillRect(...this.#square(sheet, wall));
+  }
+
+  #paintSearch(sheet, step) {
+    const { rows, cells } = this;
+    const { context } = sheet;
+    const isRuled = this.#cellPx(sheet) >= LEAST_RULED_CELL_PX;
+    const inset = isRuled ? Math.round(sheet.pixelRatio) : 0;
+    context.globalAlpha = themed(0.7, 0.55); // so that the numbers can be read on every shade
+    for (let row = 0, count = rows.settledBy(step); row < count; row++) {
+      context.fillStyle = this.shades[Math.round(rows.progress(row) * SHADES_PER_RAMP)];
+      context.fillRect(...this.#square(sheet, cells[row], inset));
+    }
+    context.globalAlpha = 1;
+    context.beginPath();
+    for (let row = 0; row < rows.count; row++) {
+      if (rows.isOpen(row, step)) context.rect(...this.#square(sheet, cells[row], 2 * inset));
+    }
+    sheet.strokePath({ colour: this.colours.open, widthPx: isRuled ? 1.5 : 1 });
+  }
+
+  #paintPath(sheet) {
+    const widthPx = Math.min(4, Math.max(1.5, this.#cellPx(sheet) / 4));
+    sheet.context.beginPath();
+    for (const point of this.path) sheet.context.lineTo(...sheet.pixel(point));
+    sheet.strokePath({ colour: this.colours.casing, widthPx: widthPx + 2 });
+    sheet.strokePath({ colour: this.colours.route, widthPx });
+  }
+
+  /** Each cell's f, in the corner that the path leaves free. */
+  #paintNumbers(sheet, step) {
+    const { rows, cells } = this;
+    const { context, pixelRatio } = sheet;
+    const sizePx = Math.min(15, this.#cellPx(sheet) / 3.8);
+    context.font = `600 ${sizePx * pixelRatio}px ${themeColour("font")}`;
+    Object.assign(context, { fillStyle: this.colours.route, textBaseline: "top" });
+    for (let row = 0; row < rows.count; row++) {
+      if (rows.opened[row] > step || !sheet.bounds.contains(this.#cornerOf(cells[row], 0.5))) continue;
+      const f = formatNumber((rows.g[row] + rows.h[row]) * rows.grain, 1);
+      context.fillText(f, ...this.#square(sheet, cells[row], 3 * pixelRatio).slice(0, 2));
+    }
+  }
+}
+
+SUBJECTS.grid = GridSubject;

@@ -1,0 +1,70 @@
+// ALT's landmarks, and a ray to the one that gives a road its bound.
+"use strict";
+
+class LandmarkLayer {
+  #step = 0;
+  #hoveredRow = -1;
+
+  /** `places` are L.LatLngs, which `rows.landmark` counts from 1. */
+  constructor(map, places, lines, rows) {
+    Object.assign(this, { lines, rows, points: places.map((place) => map.project(place, 0)) });
+    const uses = new Array(places.length + 1).fill(0);
+    for (const number of rows.landmark) uses[number]++;
+    this.markers = places.map((place, index) => {
+      const [number, count] = [index + 1, uses[index + 1]];
+      const className = count ? "landmark-icon" : "landmark-icon unused";
+      const html = element("span", "", count ? String(number) : "");
+      const roads = `${formatNumber(count)} of the ${formatNumber(rows.count)} roads`;
+      const label = `Landmark ${number} gives the bound on ${count ? roads : "no road of this trip"}`;
+      const icon = L.divIcon({ className, html, iconSize: count ? [24, 24] : [11, 11] });
+      return labelledMarker(place, icon, label);
+    });
+    this.legend = [
+      [swatch("landmark-icon"), "Landmark"],
+      [swatch("ray-swatch"), "Gives the bound"],
+    ];
+    this.sheet = new Sheet(map, "marks", () => this.#paint());
+  }
+
+  setStep(step) {
+    this.#step = step;
+    this.#paint();
+  }
+
+  /** Draw the ray of this row alone, or with -1 those of the step. */
+  pointFrom(row) {
+    if (row === this.#hoveredRow) return;
+    this.#hoveredRow = row;
+    this.#paint();
+  }
+
+  /** For each side, the row that it settled last; or once all is over, the one that it began with. */
+  get pointingRows() {
+    const { rows } = this;
+    if (this.#hoveredRow >= 0) return rows.landmark[this.#hoveredRow] ? [this.#hoveredRow] : [];
+    const isOver = this.#step >= rows.legEnds.at(-1);
+    const bySide = new Map();
+    for (let row = 0, count = rows.settledBy(this.#step); row < count; row++) {
+      if (rows.landmark[row] && !(isOver && bySide.has(rows.side[row]))) {
+        bySide.set(rows.side[row], row);
+      }
+    }
+    return [...bySide.values()];
+  }
+
+  #paint() {
+    const { sheet, lines, rows } = this;
+    if (!sheet.bounds) return;
+    sheet.clear();
+    for (const row of this.pointingRows) {
+      const tip = searchedEnd(lines, row, rows.side[row]);
+      const ends = [L.point(lines.x[tip], lines.y[tip]), this.points[rows.landmark[row] - 1]];
+      // Dashes are slow on a line that runs far beyond the canvas.
+      const shown = L.LineUtil.clipSegment(...ends, sheet.bounds);
+      if (!shown) continue;
+      sheet.context.beginPath();
+      for (const end of shown) sheet.context.lineTo(...sheet.pixel(end));
+      sheet.strokePath({ colour: themeColour("landmark"), widthPx: 2, dashPx: 5 });
+    }
+  }
+}

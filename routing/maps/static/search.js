@@ -1,0 +1,100 @@
+// What the subjects that replay a search share, on roads or in a maze.
+"use strict";
+
+const FIGURE_BY_COST_UNIT = { s: ["duration_s", "time"], m: ["distance_m", "length"] };
+
+/** The rows that `search_columns` in searches.py packs. */
+class SearchRows {
+  constructor(packed, costUnit) {
+    this.closed = unpack(packed.closed);
+    this.count = this.closed.length;
+    for (const column of ["opened", "g", "h", "side", "leg", "landmark"]) {
+      this[column] = packed[column] ? unpack(packed[column]) : new Float64Array(this.count);
+    }
+    Object.assign(this, { costUnit, legEnds: packed.leg_ends, grain: packed.cost_grain });
+  }
+
+  /** The open list of a leg is dropped once the next leg is searched. */
+  isOpen(row, step) {
+    return this.opened[row] <= step && step < this.closed[row] && step <= this.legEnds[this.leg[row]];
+  }
+
+  /** How far the search of its leg had come, from 0 to 1, when a row was settled. */
+  progress(row) {
+    const [start, end] = [this.legEnds[this.leg[row] - 1] ?? 0, this.legEnds[this.leg[row]]];
+    return (this.closed[row] - start) / (end - start);
+  }
+
+  /** How many rows are settled after a step, if they come in that order. */
+  settledBy(step) {
+    const firstLater = this.closed.findIndex((closed) => closed > step);
+    return firstLater < 0 ? this.count : firstLater;
+  }
+
+  formatCost(grains) {
+    const decimals = Math.min(20, Math.max(0, -Math.round(Math.log10(this.grain))));
+    return `${formatNumber(grains * this.grain, decimals)} ${this.costUnit}`.trim();
+  }
+
+  formatSum(row) {
+    const [g, h] = [this.g[row], this.h[row]];
+    return `g ${this.formatCost(g)} + h ${this.formatCost(h)} = f ${this.formatCost(g + h)}`;
+  }
+
+  formatState(row, step) {
+    const { closed, side, leg, legEnds } = this;
+    const state = closed[row] <= step ? `Settled at step ${formatNumber(closed[row])}` : "Open";
+    const stop = stopLetter(leg[row] + side[row], legEnds.length + 1);
+    return `${state}, ${side[row] ? "backward" : "forward"} from ${stop}`;
+  }
+}
+
+class SearchSubject {
+  rows = null;
+  stepCount = 0;
+  terms = [];
+
+  constructor(scene) {
+    this.scene = scene;
+    if (!scene.search) return;
+    this.rows = new SearchRows(scene.search, scene.cost_unit);
+    this.stepCount = scene.search.step_count;
+    this.terms = ["State", "Settled", "Open list", "Relaxed", "g", "h", "f"];
+    const { preparation_s: timeS, preparation_bytes: bytes } = scene.search;
+    const preparation = bytes
+      ? `Preprocessing: ${formatBrief(timeS)}, ${formatBytes(bytes)}.`
+      : "No preprocessing.";
+    this.idea = { how: scene.idea, preparation };
+  }
+
+  formatStep(step) {
+    return `Step ${formatNumber(step)} of ${formatNumber(this.stepCount)}`;
+  }
+
+  figures(step, scenes) {
+    const { scene } = this;
+    const warning = scene.optimal ? "" : this.#excess(scenes.find((other) => other.optimal));
+    if (!this.rows) return { lead: [element("b", "", this.formatAnswer())], warning };
+    const isDone = step >= this.stepCount;
+    const settled = isDone ? scene.settled : step;
+    const progress = {
+      lead: [element("b", "", formatNumber(settled)), " settled"],
+      share: settled / Math.max(1, ...scenes.map((other) => other.settled)),
+    };
+    if (!isDone) {
+      return { ...progress, warning: "Still searching…", aside: `of ${formatNumber(scene.settled)}` };
+    }
+    const aside = `${formatNumber(scene.relaxed)} relaxed`;
+    return { ...progress, warning, detail: this.formatAnswer(), aside };
+  }
+
+  // Not by cost, where a restricted road's penalty would drown what a driver notices.
+  #excess(best) {
+    if (!best) return "may not be the best";
+    const [figure, word] = FIGURE_BY_COST_UNIT[this.scene.cost_unit] ?? ["cost", "cost"];
+    const [own, least] = [this.scene[figure], best[figure]];
+    const percent = own > least ? 100 * (own / least - 1) : 0;
+    const remark = this.scene.restricted && !best.restricted ? ", on a restricted road" : "";
+    return `+${formatNumber(percent, percent < 1 ? 2 : 1)}% ${word}${remark}`;
+  }
+}
