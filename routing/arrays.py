@@ -6,7 +6,12 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from routing.errors import InputError
+
 Array = NDArray[Any]
+
+MAX_ITEMS = 2**30 - 1
+"""Half of what 32 bits hold, since some indexes count two to an item."""
 
 # For the fields of stored records, which declare their dtypes.
 Bools = Annotated[Array, "bool"]
@@ -27,9 +32,25 @@ def offsets(sizes: Array) -> Array:
     return first
 
 
+def narrow_offsets(sizes: Array) -> Array:
+    """As `offsets`, in 32 bits."""
+    first = offsets(sizes)
+    require_narrow(first[-1])
+    return first.astype(np.int32)
+
+
+def require_narrow(count: int) -> None:
+    """Every count that a network's 32-bit indexes depend on passes through here."""
+    if count > MAX_ITEMS:
+        raise InputError(
+            f"This network has {count:,} points, tags or turns, and {MAX_ITEMS:,} is the most. "
+            "Use a smaller extract."
+        )
+
+
 def group_offsets(groups: Array, group_count: int) -> Array:
     """The `first` array of items once they are sorted by group."""
-    return offsets(np.bincount(groups, minlength=group_count)).astype(np.int32)
+    return narrow_offsets(np.bincount(groups, minlength=group_count))
 
 
 def owners(first: Array) -> Array:

@@ -29,7 +29,7 @@ class ServiceError(RoutingError):
 
 
 class StorageError(RoutingError):
-    """A disk is full or failing. Nothing has been left half written."""
+    """A disk is full or failing, or a build would not fit in memory. Nothing is half written."""
 
     status = "storage_failed"
 

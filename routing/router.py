@@ -18,7 +18,7 @@ from routing.query import locations, trip
 from routing.query.engine import Engine
 from routing.query.job import MAX_SNAP_M, Job
 from routing.query.locations import Location
-from routing.query.preprocessing import KINDS, LANDMARK_COUNT, STRATEGY, Alt, Preparation
+from routing.query.preprocessing import KINDS, STRATEGY, Alt, Preparation
 from routing.query.scenario import Scenario
 from routing.results.route import Route
 from routing.storage.cache import Shelf
@@ -296,14 +296,14 @@ class Router(studies.Router):
         return {algorithm: Preparation.of(own.part) for algorithm, own in found.items() if own}
 
     def prepare(
-        self, algorithm: str = "ch", *, landmarks: int = LANDMARK_COUNT, strategy: str = STRATEGY
+        self, algorithm: str = "ch", *, landmarks: int | None = None, strategy: str = STRATEGY
     ) -> Preparation:
         """Preprocess the network, or fetch that from the cache, so that queries are faster.
 
         Args:
             algorithm: "ch" for a contraction hierarchy; "cch" for one that is a little slower to
                 search and much quicker to fit to new weights; or "alt" for landmarks.
-            landmarks: For "alt", how many.
+            landmarks: For "alt", how many. By default 16, or fewer if those would take over 8 GB.
             strategy: For "alt", how they are chosen: "avoid", "farthest" or "random".
 
         Returns:

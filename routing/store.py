@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from routing.build.derived import with_derived, without_derived
 from routing.errors import InputError, RoutingError, one_of
 from routing.network.model import Network
-from routing.network.weights import METRICS, weigh
+from routing.network.weights import METRICS, Weights, weigh
 from routing.osm.profiles import PROFILES, Profile, as_profile
 from routing.progress import notice, progress
 from routing.storage import cache, container
@@ -18,7 +19,7 @@ from routing.storage.parts import Part
 
 _SHARED_CODE = "arrays.py", "sphere.py", "osm"
 _NETWORK_CODE = *_SHARED_CODE, "build", "network", "search"
-_BASE_PARTS = "network", "addresses", "scenery", "skeleton"
+_BASE_PARTS = "network", "addresses", "scenery", "order"
 _RASTERS = (".tif", ".tiff", ".hgt", ".hgt.zip")
 
 Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
@@ -126,7 +127,14 @@ def save(path: FilePath, source: Source | None, parts: Callable[[], dict[str, Pa
         # A network may have any name, so only its content tells that a file is safe to replace.
         if file.stat().st_size and not container.is_container(file):
             raise InputError(f"{path} exists and is not a saved network. Choose another name.")
-    container.write(path, parts())
+    container.write(path, _converted(parts(), without_derived))
+
+
+def _converted(
+    parts: dict[str, Part], convert: Callable[[Network, Weights], tuple[Network, Weights]]
+) -> dict[str, Part]:
+    network, weights = convert(parts["network"].to(Network), parts["weights"].to(Weights))
+    return parts | {"network": Part.of(network), "weights": Part.of(weights)}
 
 
 def _require_saved_as(
@@ -160,14 +168,13 @@ def _require_saved_as(
 
 def _read_saved(path: Path) -> dict[str, Part]:
     format_version, parts = container.read(path)
-    if "network" not in parts:
+    if "network" not in parts or (format_version > 1 and "weights" not in parts):
         raise InputError(f"{path} holds no network. Write one with `routing prepare --output`.")
     if format_version == 1:
         from routing.build.version_1 import migrated
 
         return migrated(parts)
-    parts["network"].info.setdefault("scenery", None)
-    return parts
+    return _converted(parts, with_derived)
 
 
 def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Part]:

@@ -4,23 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from routing.arrays import Array, owners
+from routing.arrays import Array
 from routing.build.access import Levels, access_under
+from routing.build.derived import arrivals_of, state_positions
 from routing.build.roads import Roads
 from routing.build.turns import build_turns
 from routing.build.zones import with_pockets
 from routing.network.model import (
     WALKING_KPH,
     About,
-    Arrivals,
     Controls,
     Network,
     Turns,
 )
 from routing.network.spatial import build_tree
 from routing.osm.profiles import Profile
-from routing.search.graph import reversed_arcs
-from routing.sphere import E7, to_xyz_m
 
 
 def about(profile: Profile, *, is_from_osm: bool, **facts: Any) -> About:
@@ -65,9 +63,6 @@ def assemble(
     access = access_under(
         roads.edges, turns, Levels(levels, controls.gate_level, turns.timed_arc_level), penalties
     )
-    first, tail, arc = reversed_arcs(turns.first_arc, turns.arc_head)
-    if positions is None:
-        positions = to_xyz_m(roads.junctions.points_e7 / E7)
     return Network(
         about=facts,
         junctions=roads.junctions,
@@ -77,8 +72,8 @@ def assemble(
         tree=build_tree(roads.shapes),
         controls=controls,
         turns=turns,
-        arrivals=Arrivals(first, tail, arc, turns.arc_edge[arc]),
+        arrivals=arrivals_of(turns),
         access=access,
-        positions=positions[owners(turns.first_state)],
+        positions=state_positions(roads.junctions, turns, positions),
         max_seeds=2 * int(max(np.diff(turns.first_state).max(), np.diff(turns.first_exit).max())),
     )

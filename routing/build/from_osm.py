@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, offsets, owners, positions, spans
+from routing.arrays import Array, offsets, owners, positions, require_narrow, spans
 from routing.build.assemble import about, with_turns
 from routing.build.driving_side import keeps_left
 from routing.build.durations import edge_durations_s
@@ -19,6 +19,7 @@ from routing.build.roads import Roads, make_edges, make_junctions, make_tags, ma
 from routing.build.sources import Elements, is_adrift, read_elements, with_crossings
 from routing.build.turns import with_restrictions
 from routing.errors import InputError
+from routing.memory import release_freed_memory, require_memory
 from routing.network.model import Controls, Junctions, Network, Shapes, Ways, summable
 from routing.network.shapes import build_shapes
 from routing.osm import reader
@@ -29,6 +30,8 @@ from routing.search.graph import NONE
 from routing.sphere import hilbert_order
 
 _PLAIN_NODE = np.array([(OPEN, False, 0, 0, NONE)], NODE_RULE)
+# The least memory that a build takes, by the size of a PBF file and by the points of its roads.
+_BYTES_PER_FILE_BYTE, _BYTES_PER_POINT = 2, 120
 
 
 class _Layout(NamedTuple):
@@ -41,11 +44,14 @@ class _Layout(NamedTuple):
 
 
 def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = ()) -> Network:
+    _require_memory(path, _BYTES_PER_FILE_BYTE * path.stat().st_size * (path.suffix == ".pbf"))
     elements, judging = read_elements(path, profile), Judging(profile, Counter())
     all_way_ids, nodes, relations = elements.ways.ids, elements.nodes, elements.restrictions
     ways, way_rules, names = _usable_ways(elements, judging)
     ferry_routes = elements.ferry_routes
     del elements
+    require_narrow(len(ways.node_ids))
+    _require_memory(path, _BYTES_PER_POINT * len(ways.node_ids))
     node_rules = judging.nodes(nodes)
     has_control = (node_rules["level"] != OPEN) | (node_rules["timed_rule"] != NONE)
     layout = _lay_out(ways, nodes.ids[has_control | node_rules["has_signal"]], judging.skipped)
@@ -56,6 +62,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
             "kind of data. Try another profile or extract."
         )
     del ways
+    release_freed_memory()
 
     def rules_at(node_ids: Array) -> Array:
         return np.append(node_rules, _PLAIN_NODE).take(positions(nodes.ids, node_ids))
@@ -74,6 +81,9 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
     controls = with_restrictions(
         controls, resolve_restrictions(roads, relations, judging, all_way_ids)
     )
+    exits = find_exits(nodes)
+    del gates, relations, all_way_ids
+    release_freed_memory()
     facts = about(
         profile,
         is_from_osm=True,
@@ -81,7 +91,11 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
         skipped=dict(+judging.skipped),
         timed_rules=judging.timed_rules,
     )
-    return with_turns(roads, facts, controls, profile)._replace(exits=find_exits(nodes))
+    return with_turns(roads, facts, controls, profile)._replace(exits=exits)
+
+
+def _require_memory(path: Path, size_bytes: int) -> None:
+    require_memory(size_bytes, f"Building a network of {path.name}")
 
 
 def _usable_ways(elements: Elements, judging: Judging) -> tuple[reader.Ways, Array, Ways]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from routing.arrays import Array, Texts
+from routing.arrays import Array, Texts, require_narrow
 from routing.network.model import TRAITS, Edges, Junctions, Shapes, Ways, WayTags, street_key
 from routing.osm.access import CLOSED, OPEN
 from routing.search.graph import NONE
@@ -33,6 +33,7 @@ def _plain(key: object) -> object:
 
 def make_tags(first: Array, codes: Array, pairs: Sequence[tuple[str, str]]) -> WayTags:
     """Way w has the tags `pairs[code]`, for the codes in `codes[first[w]:first[w + 1]]`."""
+    require_narrow(len(codes))
     is_used = np.bincount(codes, minlength=len(pairs)) > 0
     index: dict[str, int] = {}
     texts = (text for code in np.flatnonzero(is_used).tolist() for text in pairs[code])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, group_offsets, offsets, owners, take_rows
+from routing.arrays import Array, group_offsets, offsets, owners, require_narrow, take_rows
 from routing.build.roads import Roads
 from routing.build.turn_delays import Corners, crosses_the_median, delays_s
 from routing.build.zones import with_way_out
@@ -119,12 +119,15 @@ def build_turns(roads: Roads, controls: Controls, levels: Array, profile: Profil
     state_entry = np.concatenate([np.full(len(plain), NONE, np.int32), entries])[order]
     first_state = group_offsets(state_junction, junction_count)
     states_of_entries = np.argsort(order)[len(plain) :]
+    state_count = len(order)
     entry_state = first_state[roads.edges.head]
     entry_state[arriving] = states_of_entries[: len(arriving)]
 
     first_arc, exit_rows = take_rows(first_exit, state_junction)
     state, edge = owners(first_arc), exits[exit_rows]
-    del exit_rows
+    require_narrow(len(edge))
+    first_arc = first_arc.astype(np.int32)
+    del exit_rows, open_edges, tails, plain, entries, order
     arcs = _Arcs(
         first_arc, state, state_entry[state], state_junction[state], edge, entry_state[edge]
     )
@@ -143,7 +146,7 @@ def build_turns(roads: Roads, controls: Controls, levels: Array, profile: Profil
     timed_arcs, timed_rule, timed_level = np.array(timed, np.int32).reshape(-1, 3).T
     turns = Turns(
         first_state, first_exit, is_plain, exits, entry_state[exits], entry_state,
-        group_offsets(state[kept], len(order)), state_entry, np.zeros(len(order), bool),
+        group_offsets(state[kept], state_count), state_entry, np.zeros(state_count, bool),
         arcs.head[kept], edge[kept], delay_s[kept],
         np.cumsum(kept, dtype=np.int32)[timed_arcs] - 1, timed_rule, timed_level.astype(np.int8),
     )  # fmt: skip

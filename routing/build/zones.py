@@ -6,7 +6,7 @@ trip that ends on one is found without first settling everything else.
 
 import numpy as np
 
-from routing.arrays import Array, matches, offsets, owners, take_rows
+from routing.arrays import Array, matches, narrow_offsets, owners, require_narrow, take_rows
 from routing.network.model import Edges, Turns
 from routing.osm.access import CLOSED, DESTINATION, OPEN, PRIVATE
 from routing.search.graph import components
@@ -54,9 +54,10 @@ def with_way_out(turns: Turns, level: Array) -> Turns:
     `level` is by state. A twin follows its original, so states stay in the order of junctions.
     """
     is_restricted = level > OPEN
-    renumbered = offsets(1 + is_restricted).astype(np.int32)
+    renumbered = narrow_offsets(1 + is_restricted)
     original = owners(renumbered)
     first_arc, arcs = take_rows(turns.first_arc, original)
+    require_narrow(len(arcs))
     head = turns.arc_head[arcs]
 
     twin_arcs = take_rows(first_arc, renumbered[:-1][is_restricted] + 1)[1]

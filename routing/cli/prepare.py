@@ -19,7 +19,9 @@ def prepare(
         list[str] | None,
         Argument(metavar="[ch] [cch] [alt]", help="What to prepare. Default: alt and ch."),
     ] = None,
-    landmarks: Annotated[int, Option(metavar="N", help="For alt: how many landmarks.")] = 16,
+    landmarks: Annotated[
+        int | None, Option(metavar="N", help="For alt: how many. Default: 16.")
+    ] = None,
     strategy: Annotated[
         str, Option(metavar="NAME", help="For alt: avoid, farthest or random.")
     ] = "avoid",

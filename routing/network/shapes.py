@@ -3,7 +3,7 @@
 import numpy as np
 
 from routing import sphere
-from routing.arrays import Array, owners
+from routing.arrays import Array, owners, require_narrow
 from routing.jit import inline, kernel, pinned, signed, unsigned
 from routing.network.model import Shapes
 from routing.sphere import E7
@@ -25,37 +25,46 @@ STRETCH = np.dtype(
 NO_NODE_IDS, NO_HEIGHTS = np.zeros(0, np.int64), np.zeros(0, np.float32)
 
 _HALF_TURN_E7 = 180 * E7
-_POINTS_PER_SLICE = 1 << 16  # distances take ten times the memory of their points
+_EDGES_PER_SLICE = 1 << 14  # distances and bearings take ten times the memory of their points
 
 
 def build_shapes(
     first_point: Array, points_e7: Array, node_ids: Array = NO_NODE_IDS
 ) -> tuple[Shapes, Array]:
     """The shapes, and each edge's length in metres."""
-    steps_m = np.zeros(len(points_e7))
-    for start in range(0, len(points_e7), _POINTS_PER_SLICE):
-        points_deg = points_e7[start : start + _POINTS_PER_SLICE + 1] / E7
-        steps_m[start + 1 : start + len(points_deg)] = sphere.distance_m(
-            points_deg[:-1], points_deg[1:]
-        )
-    steps_m[first_point[:-1]] = 0
-    edge = owners(first_point)
-    along_m = np.cumsum(steps_m)
-    along_m -= along_m[first_point[:-1]][edge]
-    lengths_m = along_m[first_point[1:] - 1]
-    fractions = (along_m / np.maximum(lengths_m, 1e-9)[edge]).astype(np.float32)
-    fractions[first_point[1:] - 1] = 1
+    require_narrow(len(points_e7))
+    lengths_m, fractions = np.empty(len(first_point) - 1), np.empty(len(points_e7), np.float32)
+    for start in range(0, len(lengths_m), _EDGES_PER_SLICE):
+        first = first_point[start : start + _EDGES_PER_SLICE + 1]
+        edges, points = slice(start, start + _EDGES_PER_SLICE), slice(first[0], first[-1])
+        lengths_m[edges], fractions[points] = _measure(first - first[0], points_e7[points] / E7)
     return Shapes(
         first_point.astype(np.int32), points_e7, fractions, node_ids, NO_HEIGHTS
     ), lengths_m
 
 
+def _measure(first_point: Array, points_deg: Array) -> tuple[Array, Array]:
+    """The lengths of some lines, and how far along its line each point lies."""
+    steps_m = np.append(0, sphere.distance_m(points_deg[:-1], points_deg[1:]))
+    steps_m[first_point[:-1]] = 0
+    line, along_m = owners(first_point), np.cumsum(steps_m)
+    along_m -= along_m[first_point[:-1]][line]
+    lengths_m = along_m[first_point[1:] - 1]
+    fractions = along_m / np.maximum(lengths_m, 1e-9)[line]
+    fractions[first_point[1:] - 1] = 1
+    return lengths_m, fractions
+
+
 def departure_bearings_deg(shapes: Shapes) -> Array:
     """By directed edge, the direction of its first segment."""
-    first, last = shapes.first_point[:-1], shapes.first_point[1:] - 1
-    start = np.column_stack([first, last]).ravel()
-    toward = np.column_stack([first + 1, last - 1]).ravel()
-    return sphere.bearing_deg(shapes.points_e7[start] / E7, shapes.points_e7[toward] / E7)
+    points_e7, slices = shapes.points_e7, [np.zeros(0)]
+    for edge in range(0, len(shapes.first_point) - 1, _EDGES_PER_SLICE):
+        bounds = shapes.first_point[edge : edge + _EDGES_PER_SLICE + 1]
+        first, last = bounds[:-1], bounds[1:] - 1
+        start = np.column_stack([first, last]).ravel()
+        toward = np.column_stack([first + 1, last - 1]).ravel()
+        slices.append(sphere.bearing_deg(points_e7[start] / E7, points_e7[toward] / E7))
+    return np.concatenate(slices)
 
 
 def stretches_of(directed_edges: Array, start: Array | float = 0, end: Array | float = 1) -> Array:

@@ -5,9 +5,10 @@ C++, and Arrow splits that text into columns.
 """
 
 import ctypes
+import sys
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.parsers.expat import ExpatError
@@ -32,7 +33,11 @@ MISSING_E7 = np.iinfo(np.int32).max
 _FORMATS = {".pbf": "pbf", ".osm": "osm", ".xml": "osm", ".gz": "osm.gz", ".bz2": "osm.bz2"}
 _KEPT = "add_metadata=version,locations_on_ways=true"
 _QUICK_PBF = "pbf,pbf_compression=none,history=true"  # history keeps `visible`
-_BLOCK_BYTES = 1 << 23
+_BLOCK_BYTES = 1 << 22
+_MOST_FEATURES = 8
+# Most of a country's nodes are those of buildings. On Linux, their index can grow without a copy.
+_LOCATION_INDEX = "sparse_mmap_array" if sys.platform == "linux" else "flex_mem"
+_MOST_FILTERED_ID = 1 << 32  # osmium's filter takes a bit for each id up to the greatest
 _NODE_LIST_TO_CSV = bytes.maketrans(b"N,xy", b"\n\n  ")
 
 TagPairs = Collection[tuple[str, str]]
@@ -87,19 +92,22 @@ def open_osm(path: Path) -> Iterator["OsmFile"]:
             ".osm.gz, .osm.bz2), a .graphml file or a saved network."
         )
     with _explained(path):
-        scratch = tempfile.TemporaryDirectory(prefix="routing-")
-    with scratch as folder:
-        yield OsmFile(path, Path(folder))
+        scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
+    with scratch as folder, ExitStack() as streams:
+        osm = OsmFile(path, Path(folder), streams)
+        streams.callback(osm.forget_locations)
+        yield osm
     pa.default_memory_pool().release_unused()
 
 
 class OsmFile:
     """Reads elements in any order, once each, and leaves out those marked as deleted."""
 
-    def __init__(self, path: Path, scratch: Path) -> None:
+    def __init__(self, path: Path, scratch: Path, streams: ExitStack) -> None:
         self._path = path
-        self._scratch = scratch
+        self._scratch, self._streams = scratch, streams
         self._deleted_ids: dict[str, list[int]] = {}
+        self._locator: Any = None
         file_format = _FORMATS[path.suffix.lower()]
         self._source = osmium.io.File(str(path), file_format)
         if file_format != "pbf":
@@ -123,22 +131,16 @@ class OsmFile:
     ) -> Ways:
         """The ways that have any of these keys, or else any of these tags, or else these ids."""
         filters = [EntityFilter(WAY), *_filters(keys, tags)]
-        if ids is not None and len(ids) and ids.min() > 0:  # it takes no negative id
+        if ids is not None and len(ids) and ids.min() > 0 and ids.max() < _MOST_FILTERED_ID:
             filters.append(IdFilter(ids.tolist()))
-        locator = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-        locator.ignore_errors()
-        ways = self._ways(NODE | WAY, [locator, *filters], ids)
-        del locator
-        if not self._deleted_ids and not (ways.points_e7 == MISSING_E7).any():
-            return ways
-
-        # osmium's join misses negative ids and nodes that follow their ways, and it erases
-        # locations that the ways themselves carry. So look again without it.
-        ways = self._ways(WAY, filters, ids)
-        nodes = self._nodes([], ways.node_ids)
-        rows = positions(nodes.ids, ways.node_ids)
-        ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
-        return ways
+        if self._deleted_ids:
+            return self._joined_as_text(self._ways(WAY, filters, ids))
+        self._locator = self._locator or self._read_locations()
+        ways = self._ways(WAY, [*filters, self._locator], ids)
+        is_missing = ways.points_e7[:, 0] == MISSING_E7
+        if is_missing.any() and self._has_locations_on_ways():  # osmium's join has erased them
+            ways.points_e7[is_missing] = self._ways(WAY, filters, ids).points_e7[is_missing]
+        return self._joined_as_text(ways) if (ways.node_ids[is_missing] < 0).any() else ways
 
     def relations(
         self, types: Collection[str], keys: Collection[str] = (), *, tags: TagPairs = ()
@@ -149,6 +151,30 @@ class OsmFile:
         ids, found, rows = self._current("relation", blocks)
         fields = [field for block in blocks for field in block["members"].to_pylist()]
         return [Relation(int(ids[row]), found[row], _members(fields[row])) for row in rows]
+
+    def forget_locations(self) -> None:
+        self._locator = None
+
+    def _read_locations(self) -> Any:
+        """A handler that gives ways the locations of their nodes, in whatever order those come."""
+        locator = osmium.NodeLocationsForWays(osmium.index.create_map(_LOCATION_INDEX))
+        locator.ignore_errors()
+        with _explained(self._path), osmium.io.Reader(self._source, NODE) as reader:
+            osmium.apply(reader, locator)
+        return locator
+
+    def _joined_as_text(self, ways: Ways) -> Ways:
+        """For an editor's file, since osmium's join knows no deleted node and no negative id."""
+        nodes = self._nodes([], ways.node_ids)
+        rows = positions(nodes.ids, ways.node_ids)
+        ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
+        return ways
+
+    def _has_locations_on_ways(self) -> bool:
+        with _explained(self._path), osmium.io.Reader(self._source, osmium.osm.NOTHING) as reader:
+            header = reader.header()
+        features = (header.get(f"pbf_optional_feature_{index}") for index in range(_MOST_FEATURES))
+        return "LocationsOnWays" in features
 
     def _nodes(self, filters: list[Any], ids: Array | None = None) -> Nodes:
         blocks, points = [], [np.zeros((0, 2), np.int32)]
@@ -173,9 +199,11 @@ class OsmFile:
                 node_ids.append(to_numpy(table["id"]))
                 points.append(_points_e7(table["lat"], table["lon"]))
         ids, tags, rows = self._current("way", blocks)
+        del blocks
+        pa.default_memory_pool().release_unused()
         first_node = offsets(np.concatenate(sizes))
-        ways = Ways(ids, tags, first_node, np.concatenate(node_ids), np.concatenate(points))
-        return ways.take(rows)
+        ways = Ways(ids, tags, first_node, _drained(node_ids), _drained(points))
+        return ways if np.array_equal(rows, np.arange(len(ids))) else ways.take(rows)
 
     def _current(self, kind: str, blocks: list[Any]) -> tuple[Array, Tags, Array]:
         """All ids and tags, and the rows that count: of repeats, the newest, then the fullest."""
@@ -199,7 +227,9 @@ class OsmFile:
         """Tables of OPL fields, for the elements that pass the handlers and have these ids."""
         columns = dict.fromkeys(["id", "version", "visible", "tags", *last_columns], pa.string())
         wanted = None if ids is None else np.sort(ids)
-        with self._copy(kinds, handlers, "elements.opl", "opl").open("rb") as stream:
+        path = self._copy(kinds, handlers, "elements.opl", "opl")
+        # If the caller fails, its traceback keeps this generator from ever finishing.
+        with self._streams.enter_context(path.open("rb")) as stream:
             while text := stream.read(_BLOCK_BYTES) + stream.readline():
                 block = _table(text, columns)
                 if wanted is not None:
@@ -216,12 +246,18 @@ class OsmFile:
             writer = osmium.SimpleWriter(target, overwrite=True)
             try:
                 osmium.apply(reader, *handlers, writer)
-                writer.close()
-            except BaseException:
-                # After a failed write its destructor throws, which would abort the interpreter.
-                ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
-                raise
+            finally:
+                _close(writer)
         return copy
+
+
+def _close(writer: Any) -> None:
+    try:
+        writer.close()
+    except BaseException:
+        # After a failed write its destructor throws, which would abort the interpreter.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+        raise
 
 
 @contextmanager
@@ -240,6 +276,13 @@ def _explained(path: Path) -> Iterator[None]:
         ) from None
     except osmium.InvalidLocationError as error:
         raise InputError(f"{path} holds a bad coordinate: {error}. Correct it.") from None
+
+
+def _drained(blocks: list[Array]) -> Array:
+    """The blocks as one, with no copy of them left."""
+    whole = np.concatenate(blocks)
+    blocks.clear()
+    return whole
 
 
 def _filters(keys: Collection[str], tags: TagPairs) -> list[Any]:

@@ -4,10 +4,13 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from routing.changes.index import EdgeIndex
 from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.jit import pinned, timed
+from routing.memory import release_freed_memory
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
@@ -16,8 +19,9 @@ from routing.network.spatial import bounds_deg
 from routing.place import Place
 from routing.progress import progress
 from routing.query.query import Query
-from routing.search.customizable import Skeleton, TooDenseError, build_skeleton
+from routing.search.customizable import Order, Skeleton, TooDenseError, build_skeleton
 from routing.storage.cache import Shelf
+from routing.storage.container import let_go
 from routing.storage.parts import Part
 from routing.store import Source
 
@@ -47,8 +51,8 @@ class Engine:
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle: list[Query] = []
         self._is_too_dense = self._has_sought_skeleton = False
-        if (saved := shelf.parts.get("skeleton")) and not saved.is_current(Skeleton):
-            del shelf.parts["skeleton"]
+        if (saved := shelf.parts.get("order")) and not saved.is_current(Order):
+            del shelf.parts["order"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as its arrays, since the receiver may not see the sender's disk."""
@@ -61,9 +65,13 @@ class Engine:
             return Query(self.network, self._idle)
 
     def parts(self) -> dict[str, Part]:
-        """All that cannot be built again."""
-        scenery = self._scenery.part
-        return self._routing_parts() | ({"scenery": scenery} if scenery else {})
+        """All that cannot be built again, or only slowly."""
+        parts = self._routing_parts()
+        if scenery := self._scenery.part:
+            parts["scenery"] = scenery
+        if self.has_skeleton and (skeleton := self.skeleton()):
+            parts["order"] = Part.of(Order(skeleton.arrays["rank"]), **skeleton.info)
+        return parts
 
     def _routing_parts(self) -> dict[str, Part]:
         addresses = self._addresses()
@@ -92,21 +100,27 @@ class Engine:
 
     @property
     def has_skeleton(self) -> bool:
-        """Whether it has been built before."""
+        """Whether it has been built before, or at least its order, which is most of the work."""
         if not self._has_sought_skeleton and (part := self.shelf.find("skeleton")):
             self.shelf.parts["skeleton"] = part
         self._has_sought_skeleton = True
-        return "skeleton" in self.shelf.parts
+        return "skeleton" in self.shelf.parts or "order" in self.shelf.parts
 
     def _dissect(self) -> Part:
-        turns = self.network.turns
-        with progress("Ordering the network", len(self.network.junctions.ids)) as advance:
-            skeleton, time_s = timed(
-                lambda: build_skeleton(
-                    turns.first_arc, turns.arc_head, dissection_order(self.network, advance)
-                )
-            )
-        return Part.of(skeleton, time_s=time_s)
+        turns, saved = self.network.turns, self.shelf.parts.get("order")
+
+        def build() -> Skeleton:
+            if saved:
+                order = np.argsort(saved.to(Order).rank)
+            else:
+                with progress("Ordering the network", len(self.network.junctions.ids)) as advance:
+                    order = dissection_order(self.network, advance)
+                let_go(turns.arc_head)
+                release_freed_memory()
+            return build_skeleton(turns.first_arc, turns.arc_head, order)
+
+        skeleton, time_s = timed(build)
+        return Part.of(skeleton, time_s=saved.info["time_s"] if saved else time_s)
 
     @cached_property
     def timetable(self) -> "Timetable":

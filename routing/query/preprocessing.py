@@ -15,7 +15,7 @@ from routing.search.best_first import TwoWay
 from routing.search.bounds import MAX_LANDMARKS
 from routing.search.contraction import contract
 from routing.search.customizable import Skeleton, Template, customize
-from routing.search.hierarchy import Hierarchy, measured, with_core
+from routing.search.hierarchy import Hierarchy, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.container import let_go
 from routing.storage.parts import Part
@@ -67,6 +67,10 @@ class Preprocessing(ABC):
     survives_slowing: ClassVar[bool] = False
     """Whether it still serves once roads are closed or slowed."""
 
+    @classmethod
+    def usual(cls, network: Network) -> "Preprocessing":
+        return cls()
+
     @property
     def name(self) -> str:
         return "-".join(map(str, [self.algorithm, *asdict(self).values()]))
@@ -106,8 +110,14 @@ class Alt(Preprocessing):
     strategy: str = STRATEGY
 
     @classmethod
-    def checked(cls, network: Network, count: int, strategy: str) -> "Alt":
+    def usual(cls, network: Network) -> "Alt":
+        return cls.checked(network, None, STRATEGY)
+
+    @classmethod
+    def checked(cls, network: Network, count: int | None, strategy: str) -> "Alt":
+        """With no count, the usual one, or as many as a very large network has room for."""
         most = max(1, min(MAX_LANDMARKS, _MAX_LANDMARK_BYTES // (8 * network.turns.state_count)))
+        count = min(LANDMARK_COUNT, most) if count is None else count
         if not (isinstance(count, Integral) and 1 <= count <= most):
             raise InputError(
                 f"Cannot use {quoted(count)} landmarks. Give a count from 1 to {most}."
@@ -151,11 +161,8 @@ class Ch(Preprocessing):
         graph = graphs(network, weights)[0]
         if skeleton:
             hierarchy = customize(skeleton, graph, ground.template(skeleton))
-            let_go(skeleton.fans)  # the tables to come are the peak of a whole build
-            measures = arc_measures(network, weights)
-            let_go(network.positions)
-            hierarchy = measured(hierarchy, measures)
-            del measures
+            for array in (skeleton.fans, graph.head, graph.edge_weight):
+                let_go(array)  # to make room for the core's tables
             return with_core(hierarchy, skeleton.core_size)
         with progress("Building the contraction hierarchy", graph.size) as advance:
             return contract(graph, arc_measures(network, weights), advance)

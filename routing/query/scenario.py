@@ -22,8 +22,9 @@ from routing.search.bounds import CHORD, NO_BOUND
 from routing.search.customizable import Skeleton, Template
 from routing.search.family import FAMILY, rule_for
 from routing.search.graph import INFINITY
-from routing.search.hierarchy import measured
+from routing.search.hierarchy import LinkMeasures, measured
 from routing.storage.cache import Shelf
+from routing.storage.digests import content_digest
 from routing.storage.parts import Part
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ _MOST_CHANGED_SHARE = 0.02  # of the edges, for weighing only the links above th
 _ASTAR_EFFORT = 0.3
 _CUSTOMIZING_EFFORT, _SKELETON_EFFORT, _CONTRACTING_EFFORT = 1, 30, 150
 _TRIPS_TO_REPAY_CORE = 5000
+_STATES_MEASURED_PER_TRIP = 100  # measuring their links takes as long as unpacking one path
 _LEAST_SETTLED = 500_000  # less takes no time to speak of, and is not worth compiling anything for
 
 
@@ -84,7 +86,17 @@ class Scenario:
             kind = KINDS.get(part.info.get("algorithm", ""))
             if kind and not part.is_current(kind.record):
                 del shelf.parts[name]  # another release saved it, and it can be built again
-        return cls(engine, shelf.parts["weights"].to(Weights), shelf)
+        scenario = cls(engine, shelf.parts["weights"].to(Weights), shelf)
+        emptied = [name for name, part in shelf.parts.items() if not part.arrays]
+        for saved in list(map(shelf.parts.pop, emptied)):
+            scenario._build_again(saved)
+        return scenario
+
+    def _build_again(self, saved: Part) -> None:
+        """It keeps the figures of its first build."""
+        recipe = KINDS[saved.info["algorithm"]]()
+        self._shelf.get(recipe.name, lambda: recipe.build(self)._replace(info=saved.info))
+        self.prepare(recipe)
 
     @property
     def network(self) -> Network:
@@ -134,9 +146,12 @@ class Scenario:
         return {"weights": Part.of(self.weights), **preprocessing}
 
     def saved_parts(self) -> dict[str, Part]:
-        """Also the engine's, and the skeleton if the user has prepared for new weights."""
-        skeleton = self.prepared("cch") and self.engine.skeleton()
-        return self.engine.parts() | self.parts() | ({"skeleton": skeleton} if skeleton else {})
+        """Also the engine's. A hierarchy that follows from its order is left without arrays."""
+        parts = self.engine.parts() | self.parts()
+        for name, part in parts.items():
+            if "shared_s" in part.info and "order" in parts:
+                parts[name] = part._replace(arrays={})
+        return parts
 
     def with_weights(self, weights: Weights) -> "Scenario":
         """One that is meant to be kept, and asked many questions."""
@@ -245,7 +260,9 @@ class Scenario:
     def method_for_trips(self, count: int) -> Method:
         """The quickest for so many trips, preprocessing included."""
         if count * _ASTAR_EFFORT > self._hierarchy_effort():
-            return self._hierarchy(count)
+            method = self._hierarchy(count)
+            is_many = count * _STATES_MEASURED_PER_TRIP > self.network.turns.state_count
+            return self.measured_method(method.name) if is_many else method
         return self.method("auto")
 
     def method_for_rows(self, rows: int, columns: int) -> Method:
@@ -278,7 +295,15 @@ class Scenario:
         """As `method`, but a hierarchy knows the length and duration of its links."""
         method = self.method(algorithm)
         if method.climbs and len(method.searcher.measures) < len(method.searcher.other):
-            hierarchy = measured(method.searcher, arc_measures(self.network, self.weights))
+            hierarchy = method.searcher
+
+            def measure() -> Part:
+                of_arcs = arc_measures(self.network, self.weights)
+                return Part.of(LinkMeasures(measured(hierarchy, of_arcs).measures))
+
+            # They fit only the links of this very order.
+            part = self._shelf.get(f"measures-{content_digest(hierarchy.rank.data)}", measure)
+            hierarchy = hierarchy._replace(measures=part.to(LinkMeasures).measures)
             method = self._methods[algorithm] = Method.of(algorithm, self.weights, hierarchy)
         return method
 
@@ -323,7 +348,7 @@ class Scenario:
             builder = self
             while builder.floor and kind.survives_slowing:
                 builder = builder.floor
-            prepared = self.prepared(name) or builder.prepare(kind())
+            prepared = self.prepared(name) or builder.prepare(kind.usual(network))
             return kind.method(prepared.built, network, weights)
         if name == "bidirectional":
             return Method.of(name, weights, TwoWay(graphs(network, weights)))

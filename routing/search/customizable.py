@@ -30,6 +30,13 @@ class TooDenseError(Exception):
 
 
 @stored(version=1)
+class Order(NamedTuple):
+    """All that a saved file needs of a skeleton and its hierarchies. The rest is quick to build."""
+
+    rank: Int32s
+
+
+@stored(version=1)
 class Skeleton(NamedTuple):
     """All of a hierarchy that no weight changes. Its first fields are those of `Hierarchy`."""
 

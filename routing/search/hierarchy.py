@@ -52,6 +52,13 @@ class Hierarchy(NamedTuple):
     core_costs: Int64s
 
 
+@stored(version=1)
+class LinkMeasures(NamedTuple):
+    """Those of a hierarchy that was stored without them, since single routes need none."""
+
+    measures: Annotated[Array, MEASURE]
+
+
 class Climb(NamedTuple):
     settled: int
     relaxed: int

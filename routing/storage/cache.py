@@ -3,17 +3,16 @@
 import contextlib
 import shutil
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from routing.errors import RoutingError
+from routing.memory import release_freed_memory
 from routing.progress import notice
 from routing.storage import container
 from routing.storage.digests import cache_dir
+from routing.storage.housekeeping import limit_bytes, make_room
 from routing.storage.parts import Part
-
-_KEEP_UNUSED_S = 30 * 24 * 3600
 
 
 class Shelf:
@@ -55,6 +54,7 @@ def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
 
     from filelock import FileLock
 
+    limit_bytes()  # a bad setting is refused before the work, not after
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # then writing fails too, and says so
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -63,13 +63,17 @@ def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
             return parts
         parts = build()
         try:
-            _sweep(file.parent)
+            for draft in file.parent.glob(".partial-*"):  # a killed writer's
+                shutil.rmtree(draft, ignore_errors=True)
+            make_room(sum(part.size_bytes for part in parts.values()), key)
             container.write(file, parts)
         except (OSError, RoutingError) as error:
             notice(f"Not cached. {error} Set ROUTING_CACHE_DIR to a folder that can be written.")
             return parts
     # The mapped copy is shared between processes, and need not stay in memory.
-    return _lookup(key) or parts
+    parts = _lookup(key) or parts
+    release_freed_memory()
+    return parts
 
 
 def _lookup(key: str) -> dict[str, Part]:
@@ -86,14 +90,3 @@ def _lookup(key: str) -> dict[str, Part]:
 
 def _file(key: str) -> Path:
     return cache_dir() / "parts" / key / "part.routing"
-
-
-def _sweep(entry: Path) -> None:
-    """Remove the drafts that a killed writer left in this entry, and entries long unused."""
-    stale = list(entry.glob(".partial-*"))
-    for file in entry.parent.glob("*/part.routing"):
-        with contextlib.suppress(FileNotFoundError):  # another process is sweeping too
-            if time.time() - file.parent.stat().st_mtime > _KEEP_UNUSED_S:
-                stale.append(file.parent)
-    for folder in stale:
-        shutil.rmtree(folder, ignore_errors=True)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from routing.errors import InputError, file_error, quoted
 
 FilePath = str | os.PathLike[str]
 PAGE_SUFFIXES = ".html", ".htm"
+
+_ABANDONED_AFTER_S = 24 * 3600
 
 
 def as_path(path: FilePath) -> Path:
@@ -59,6 +62,7 @@ def replacing(path: FilePath) -> Iterator[Path]:
     try:
         if target.exists() and not target.is_file():
             raise InputError(f"Cannot write {path}: it is not a regular file. Choose another name.")
+        _remove_abandoned_drafts(target.parent)
         # A folder of its own lets the draft keep its true name, which some writers record.
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
             draft = Path(folder, target.name)
@@ -70,3 +74,12 @@ def replacing(path: FilePath) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise file_error(f"Cannot write {path}: {error.strerror or error}.", error) from error
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those that a killed process left. Only their age tells them from those under way."""
+    for drafts in folder.glob(".partial-????????"):
+        with suppress(OSError):
+            written_at = max(path.lstat().st_mtime for path in (drafts, *drafts.iterdir()))
+            if time.time() - written_at > _ABANDONED_AFTER_S:
+                shutil.rmtree(drafts)

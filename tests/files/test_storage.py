@@ -64,6 +64,24 @@ def test_a_saved_network_opens_whole_without_its_source(source, tmp_path):
         Router.from_file(tmp_path / "saved", "car")
 
 
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_what_a_saved_file_leaves_out_comes_back_the_same(is_changed, tmp_path, monkeypatch):
+    router = Router.sample()
+    if is_changed:
+        router = router.with_changes(
+            speed_kph=router.edges().speed_kph / 2, avoid="Mannerheimintie"
+        )
+    router.prepare("ch")
+    router.save(saved := tmp_path / "saved")
+    assert container.read(saved).parts["ch"].arrays == {}
+    monkeypatch.setattr("routing.query.engine.dissection_order", None)  # the slow part is saved
+    opened = Router.from_file(saved)
+    before, after = ({**own._engine.parts(), **own._scenario.parts()} for own in (router, opened))
+    for part in ("network", "weights", "order", "ch"):
+        for name, array in before[part].arrays.items():
+            np.testing.assert_array_equal(after[part].arrays[name], array, name, strict=True)
+
+
 def test_format_version_1_still_opens():
     """This file is never written anew: it stands for those that users have saved."""
     router = Router.from_file(Path(__file__).with_name("version-1.routing"))
@@ -247,6 +265,16 @@ def test_a_failed_save_keeps_the_earlier_file(mishap, source, tmp_path):
         else "StorageError: Cannot write" in errors
     )
     assert saved.read_bytes() == before
+
+
+def test_a_later_write_removes_old_drafts_but_not_those_under_way(source, tmp_path):
+    for name in ("abandon", "current"):
+        (tmp_path / f".partial-{name}0").mkdir()
+        (tmp_path / f".partial-{name}0/saved").touch()
+    for path in (".partial-abandon0", ".partial-abandon0/saved", ".partial-current0"):
+        os.utime(tmp_path / path, (0, 0))
+    Router.from_file(source).save(tmp_path / "saved")
+    assert [draft.name for draft in tmp_path.glob(".partial-*")] == [".partial-current0"]
 
 
 def test_two_processes_build_once_between_them(pytestconfig):
