@@ -10,6 +10,8 @@ from routing.arrays import Array, offsets, owners, positions
 from routing.osm.reader import MISSING_E7, OsmFile, Relation, Ways
 from routing.sphere import E7, to_xyz_m
 
+_WAYS_PER_SLICE = 1 << 14
+
 
 class Outline(NamedTuple):
     """The ways around a relation, as far as the file has them."""
@@ -51,6 +53,8 @@ def outline_of(ways: Ways, rows: Array) -> Outline:
 def located(ways: Ways) -> Ways:
     """The ways without the nodes that the file lacks. Ways with none left are dropped."""
     known = ways.points_e7[:, 0] != MISSING_E7
+    if known.all() and np.diff(ways.first_node).all():
+        return ways
     sizes = np.bincount(owners(ways.first_node)[known], minlength=len(ways.ids))
     kept = Ways(ways.ids, ways.tags, offsets(sizes), ways.node_ids[known], ways.points_e7[known])
     return kept.take(np.flatnonzero(sizes))
@@ -58,10 +62,15 @@ def located(ways: Ways) -> Ways:
 
 def middles_deg(ways: Ways) -> Array:
     """The mean of each way's nodes."""
-    first, last = ways.first_node[:-1], ways.first_node[1:] - 1
-    xyz_m = to_xyz_m(ways.points_e7 / E7)
-    xyz_m[last[(ways.node_ids[first] == ways.node_ids[last]) & (last > first)]] = 0  # closed
-    return to_degrees(np.add.reduceat(xyz_m, first))
+    middles = np.empty((len(ways.ids), 2))
+    for start in range(0, len(middles), _WAYS_PER_SLICE):
+        bounds = ways.first_node[start : start + _WAYS_PER_SLICE + 1]
+        first, last = bounds[:-1], bounds[1:] - 1
+        is_closed = (ways.node_ids[first] == ways.node_ids[last]) & (last > first)
+        xyz_m = to_xyz_m(ways.points_e7[bounds[0] : bounds[-1]] / E7)
+        xyz_m[last[is_closed] - bounds[0]] = 0
+        middles[start : start + len(first)] = to_degrees(np.add.reduceat(xyz_m, first - bounds[0]))
+    return middles
 
 
 def to_degrees(xyz: Array) -> Array:
