@@ -2,14 +2,21 @@
 
 import contextlib
 import ctypes
+import gc
+import mmap
 import sys
+import weakref
 from pathlib import Path
+from typing import BinaryIO
 
 from routing.errors import StorageError
 from routing.progress import notice
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _ALWAYS_FITS_BYTES = 200_000_000  # not worth importing anything for
+_LARGE_BYTES = 100_000_000  # for less, releasing takes longer than it is worth
+
+_mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
 def require_memory(size_bytes: float, what: str) -> None:
@@ -27,10 +34,31 @@ def require_memory(size_bytes: float, what: str) -> None:
         notice(f"{need}, and {free_bytes / 1e9:.1f} GB are free. It may be slow, or be killed.")
 
 
-def release_freed_memory() -> None:
-    """glibc keeps freed arrays of up to 32 MB for itself, which adds up to a third of a build."""
+def map_file(stream: BinaryIO) -> mmap.mmap:
+    """Copy-on-write, because numba compiles anew for read-only arrays. Nobody may write to it."""
+    mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+    _mappings.add(mapping)
+    return mapping
+
+
+def release_memory(size_bytes: int) -> None:
+    """Between the steps of a job that works on about so many bytes, if that is large.
+
+    A kernel's first call leaves its arguments in a cycle, and glibc keeps freed arrays of up to
+    32 MB for itself. Together that would be a third of the peak.
+    """
+    if size_bytes < _LARGE_BYTES:
+        return
+    gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+    release_mapped_pages()
+
+
+def release_mapped_pages() -> None:
+    """Take the mapped files out of this process's memory, until they are read again."""
+    for mapping in list(_mappings) if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows has none
+        mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def _free_and_total_bytes() -> tuple[int, int]:

@@ -609,11 +609,12 @@ class Router(studies.Router):
 
         return check_heuristic(self._job, bound, target)
 
-    def edges(self, tags: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
+    def edges(self, tags: Iterable[str] = (), *, geometry: bool = True) -> "geopandas.GeoDataFrame":
         """A row for each open directed edge, to compute costs from and to join results to.
 
         Args:
             tags: OSM keys of the ways. Each becomes a column, which is empty where a way lacks it.
+            geometry: False leaves the lines empty, which on a country saves most of the memory.
 
         Returns:
             `way_id`, the nodes `u` and `v`, `length_m`, `duration_s`, `speed_kph`, `cost`,
@@ -622,7 +623,7 @@ class Router(studies.Router):
         """
         from routing.results.edges import open_edges
 
-        return open_edges(self._scenario.basis, self._scenario.weights, tags)
+        return open_edges(self._scenario.basis, self._scenario.weights, tags, has_lines=geometry)
 
     def to_networkx(self, tags: Iterable[str] = ()) -> "networkx.MultiDiGraph":
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions.

@@ -19,7 +19,7 @@ from routing.build.roads import Roads, make_edges, make_junctions, make_tags, ma
 from routing.build.sources import Elements, is_adrift, read_elements, with_crossings
 from routing.build.turns import with_restrictions
 from routing.errors import InputError
-from routing.memory import release_freed_memory, require_memory
+from routing.memory import release_memory, require_memory
 from routing.network.model import Controls, Junctions, Network, Shapes, Ways, summable
 from routing.network.shapes import build_shapes
 from routing.osm import reader
@@ -51,7 +51,8 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
     ferry_routes = elements.ferry_routes
     del elements
     require_narrow(len(ways.node_ids))
-    _require_memory(path, _BYTES_PER_POINT * len(ways.node_ids))
+    size_bytes = _BYTES_PER_POINT * len(ways.node_ids)
+    _require_memory(path, size_bytes)
     node_rules = judging.nodes(nodes)
     has_control = (node_rules["level"] != OPEN) | (node_rules["timed_rule"] != NONE)
     layout = _lay_out(ways, nodes.ids[has_control | node_rules["has_signal"]], judging.skipped)
@@ -62,7 +63,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
             "kind of data. Try another profile or extract."
         )
     del ways
-    release_freed_memory()
+    release_memory(size_bytes)
 
     def rules_at(node_ids: Array) -> Array:
         return np.append(node_rules, _PLAIN_NODE).take(positions(nodes.ids, node_ids))
@@ -83,7 +84,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
     )
     exits = find_exits(nodes)
     del gates, relations, all_way_ids
-    release_freed_memory()
+    release_memory(size_bytes)
     facts = about(
         profile,
         is_from_osm=True,

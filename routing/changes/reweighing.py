@@ -10,6 +10,7 @@ from routing.changes.index import EdgeIndex, both_directions
 from routing.changes.selection import are_edge_rows, listed, select
 from routing.changes.values import COST, FACTOR, SPEED, read_values, without_repeats
 from routing.errors import InputError, quoted
+from routing.memory import release_memory
 from routing.network.model import Network, summable
 from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
 from routing.osm.rules import FERRY, MOTORWAY, TOLL
@@ -21,6 +22,7 @@ _KINDS = AVOIDABLE | {"toll": TOLL, "motorway": MOTORWAY, "ferry": FERRY}
 _NO_EDGES: Array = np.zeros(0, np.int64)
 _NO_FACTORS: Array = np.zeros(0)
 _PENALTY_PER_RISE = 10
+_BYTES_PER_EDGE = 50
 
 
 class Hindrances(NamedTuple):
@@ -85,6 +87,7 @@ class Hindrances(NamedTuple):
 
 def with_values(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> Weights:
     """What is None stays as it is."""
+    release_memory(_BYTES_PER_EDGE * len(old.edge))
     network, costs, duration_s, least_penalty = index.network, edge_costs(old), old.duration_s, 0.0
     length_m, is_open = network.edges.length_m, old.edge < INFINITY
     if speed_kph is not None:

@@ -27,6 +27,10 @@ class NodeKeys:
         ids: list[int] = self._junctions.ids[junctions].tolist()
         return list(ids) if self._keys is None else [self._keys[index] for index in ids]
 
+    def column(self, junctions: Array) -> Any:
+        """As `of`, for a table, which takes ids as an array in a fifth of the memory."""
+        return self._junctions.ids[junctions] if self._keys is None else self.of(junctions)
+
     def of_one(self, junction: int) -> Hashable:
         own: int = self._junctions.ids.item(junction)
         return own if self._keys is None else self._keys[own]

@@ -10,7 +10,7 @@ from routing.changes.index import EdgeIndex
 from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.jit import pinned, timed
-from routing.memory import release_freed_memory
+from routing.memory import release_memory
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
@@ -21,7 +21,6 @@ from routing.progress import progress
 from routing.query.query import Query
 from routing.search.customizable import Order, Skeleton, TooDenseError, build_skeleton
 from routing.storage.cache import Shelf
-from routing.storage.container import let_go
 from routing.storage.parts import Part
 from routing.store import Source
 
@@ -115,8 +114,7 @@ class Engine:
             else:
                 with progress("Ordering the network", len(self.network.junctions.ids)) as advance:
                     order = dissection_order(self.network, advance)
-                let_go(turns.arc_head)
-                release_freed_memory()
+                release_memory(self.shelf.parts["network"].size_bytes)
             return build_skeleton(turns.first_arc, turns.arc_head, order)
 
         skeleton, time_s = timed(build)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 
 from routing.errors import InputError, one_of, quoted
 from routing.jit import timed
+from routing.memory import release_memory
 from routing.network.model import Network
 from routing.network.weights import Weights, arc_measures, graphs
 from routing.progress import progress
@@ -17,7 +18,6 @@ from routing.search.contraction import contract
 from routing.search.customizable import Skeleton, Template, customize
 from routing.search.hierarchy import Hierarchy, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
-from routing.storage.container import let_go
 from routing.storage.parts import Part
 
 LANDMARK_COUNT, STRATEGY = 16, "avoid"
@@ -161,8 +161,7 @@ class Ch(Preprocessing):
         graph = graphs(network, weights)[0]
         if skeleton:
             hierarchy = customize(skeleton, graph, ground.template(skeleton))
-            for array in (skeleton.fans, graph.head, graph.edge_weight):
-                let_go(array)  # to make room for the core's tables
+            release_memory(skeleton.fans.nbytes)
             return with_core(hierarchy, skeleton.core_size)
         with progress("Building the contraction hierarchy", graph.size) as advance:
             return contract(graph, arc_measures(network, weights), advance)

@@ -7,18 +7,24 @@ import geopandas
 import numpy as np
 import pandas as pd
 
-from routing.arrays import Array, owners
+from routing.arrays import Array, Texts, owners
 from routing.changes.index import require_tags
 from routing.changes.selection import EDGE_INDEX
 from routing.errors import InputError, quoted
+from routing.memory import release_memory
 from routing.network.model import Network
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights
 from routing.results.basis import Basis
 from routing.search.graph import INFINITY
 
+_LINES_PER_SLICE, _BYTES_PER_ROW = 1 << 16, 100
 
-def open_edges(basis: Basis, weights: Weights, tags: Iterable[str]) -> geopandas.GeoDataFrame:
+
+def open_edges(
+    basis: Basis, weights: Weights, tags: Iterable[str], *, has_lines: bool = True
+) -> geopandas.GeoDataFrame:
+    release_memory(_BYTES_PER_ROW * len(weights.edge))
     edges = np.flatnonzero(weights.edge < INFINITY)
     length_m, duration_s = basis.network.edges.length_m[edges], weights.duration_s[edges]
     figures = {
@@ -27,7 +33,11 @@ def open_edges(basis: Basis, weights: Weights, tags: Iterable[str]) -> geopandas
         "speed_kph": speeds_kph(length_m, duration_s),
         "cost": weights.edge[edges] / weights.per_cost,
     }
-    return _frame(basis, stretches_of(edges), figures, tags)
+    shapes = np.full(len(edges), None)
+    for start in range(0, len(edges) * has_lines, _LINES_PER_SLICE):
+        rows = slice(start, start + _LINES_PER_SLICE)
+        shapes[rows] = _lines(basis.network, stretches_of(edges[rows]))
+    return _frame(basis, edges, figures, tags, shapes)
 
 
 def travelled_edges(basis: Basis, stretches: Array) -> geopandas.GeoDataFrame:
@@ -38,7 +48,8 @@ def travelled_edges(basis: Basis, stretches: Array) -> geopandas.GeoDataFrame:
         "turn_s": turn_s,
         "speed_kph": speeds_kph(stretches["length_m"], stretches["duration_s"] - turn_s),
     }
-    return _frame(basis, stretches, figures, ())
+    edges = stretches["edge"].astype(np.int64)
+    return _frame(basis, edges, figures, (), _lines(basis.network, stretches))
 
 
 def speeds_kph(length_m: Array, duration_s: Array) -> Array:
@@ -66,27 +77,34 @@ def tag_columns(network: Network, way: Array, keys: Iterable[str]) -> dict[str, 
     return columns
 
 
+def _lines(network: Network, stretches: Array) -> Array:
+    if not network.about.has_coordinates:
+        return np.full(len(stretches), None)
+    return linestrings(*lines(network.shapes, stretches))
+
+
+def _text_column(texts: Texts, indexes: Array) -> Any:
+    rows, distinct = pd.factorize(indexes)
+    return pd.array(texts.take(distinct), "str").take(rows)
+
+
 def _frame(
-    basis: Basis, stretches: Array, figures: dict[str, Array], tags: Iterable[str]
+    basis: Basis, directed: Array, figures: dict[str, Array], tags: Iterable[str], shapes: Array
 ) -> geopandas.GeoDataFrame:
-    network, directed = basis.network, stretches["edge"].astype(np.int64)
+    network = basis.network
     ways, way = network.ways, network.edges.way[directed >> 1]
     columns: dict[str, Any] = {
         "way_id": ways.first_ids(way),
-        "u": basis.nodes.of(network.edges.head[directed ^ 1]),
-        "v": basis.nodes.of(network.edges.head[directed]),
+        "u": basis.nodes.column(network.edges.head[directed ^ 1]),
+        "v": basis.nodes.column(network.edges.head[directed]),
         **figures,
-        "road_class": pd.array(ways.texts.take(ways.road_class[way]), "str"),
-        "name": pd.array(ways.texts.take(ways.name[way]), "str"),
+        "road_class": _text_column(ways.texts, ways.road_class[way]),
+        "name": _text_column(ways.texts, ways.name[way]),
     }
     for key, values in tag_columns(network, way, tags).items():
         columns.setdefault(key, values)
     if basis.edge_numbers is not None:
         directed = 2 * basis.edge_numbers[directed >> 1] + (directed & 1)
-    shapes = [None] * len(directed)
-    if network.about.has_coordinates:
-        shapes = list(linestrings(*lines(network.shapes, stretches)))
     index = pd.Index(directed, np.int64, name=EDGE_INDEX)
-    return geopandas.GeoDataFrame(
-        columns, index, geometry=geopandas.array.from_shapely(shapes, 4326)
-    )
+    geometry = geopandas.array.GeometryArray(shapes, 4326)
+    return geopandas.GeoDataFrame(columns, index, geometry=geometry, copy=False)

@@ -12,6 +12,7 @@ import numpy as np
 
 from routing.arrays import Array, Int32s, UInt32s, group_offsets, offsets, owners
 from routing.jit import inline, kernel, pinned, signed, unsigned
+from routing.memory import release_mapped_pages, release_memory
 from routing.search.contraction import best_core_size
 from routing.search.graph import INFINITY, NONE, Graph, arc_weight
 from routing.search.hierarchy import HALVES, IN, NO_MEASURES, OUT, Hierarchy
@@ -23,6 +24,7 @@ _FAN = np.dtype([("link", "u4"), ("start", "u4"), ("end", "u4")])
 
 _MAX_LINKS_PER_STATE, _FREE_LINKS = 60, 4_000_000  # roads need 7 to 11 per state
 _STATES_PER_RUN, _STATES_PER_SLICE = 15_000, 200_000
+_RUNS_PER_BATCH = 64
 
 
 class TooDenseError(Exception):
@@ -162,6 +164,7 @@ def customize(skeleton: Skeleton, graph: Graph, like: Template | None = None) ->
     """
     size, link_count = len(skeleton.rank), len(skeleton.other)
     if like is None:
+        release_memory(skeleton.fans.nbytes)
         weight, halves = np.empty(link_count, np.int64), np.empty(link_count, HALVES)
         is_stale = np.ones(size, bool)
     else:
@@ -179,7 +182,10 @@ def customize(skeleton: Skeleton, graph: Graph, like: Template | None = None) ->
         _weigh_links(*shared, start, end, np.empty(size, np.uint32), np.empty(size, np.int64))
 
     runs = [run for run in pairwise(skeleton.first_in_run.tolist()) if is_stale[slice(*run)].any()]
-    in_parallel(weigh, runs)
+    for first in range(0, len(runs), _RUNS_PER_BATCH):
+        if first:  # of a country's skeleton, only the part in use need be in memory
+            release_mapped_pages()
+        in_parallel(weigh, runs[first : first + _RUNS_PER_BATCH])
     weigh(size - skeleton.core_size, size)
     return hierarchy
 

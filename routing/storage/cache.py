@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from routing.errors import RoutingError
-from routing.memory import release_freed_memory
+from routing.memory import release_memory
 from routing.progress import notice
 from routing.storage import container
 from routing.storage.digests import cache_dir
@@ -62,17 +62,18 @@ def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
         if parts := _lookup(key):  # another process built them while this one waited
             return parts
         parts = build()
+        size_bytes = sum(part.size_bytes for part in parts.values())
         try:
             for draft in file.parent.glob(".partial-*"):  # a killed writer's
                 shutil.rmtree(draft, ignore_errors=True)
-            make_room(sum(part.size_bytes for part in parts.values()), key)
+            make_room(size_bytes, key)
             container.write(file, parts)
         except (OSError, RoutingError) as error:
             notice(f"Not cached. {error} Set ROUTING_CACHE_DIR to a folder that can be written.")
             return parts
     # The mapped copy is shared between processes, and need not stay in memory.
     parts = _lookup(key) or parts
-    release_freed_memory()
+    release_memory(size_bytes)
     return parts
 
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import mmap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from routing.arrays import Array
 from routing.errors import InputError
+from routing.memory import map_file
 from routing.storage.digests import file_digest
 from routing.storage.files import FilePath, replacing
 from routing.storage.parts import Part
@@ -71,18 +71,8 @@ def read(path: Path) -> Contents:
 def mapped(path: Path) -> Contents:
     """Map a file into memory. It must never be written to again, only replaced or deleted."""
     with path.open("rb") as stream:
-        # Copy-on-write, because numba compiles anew for read-only arrays.
-        data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+        data = map_file(stream)
     return _contents(path, memoryview(data), file_digest(path, skip_last_bytes=_DIGEST_BYTES))
-
-
-def let_go(array: Array) -> None:
-    """Take the file that an array is mapped from out of this process's memory, until it is read."""
-    owner: Any = array
-    while isinstance(owner, np.ndarray | memoryview):
-        owner = owner.base if isinstance(owner, np.ndarray) else owner.obj
-    if isinstance(owner, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):  # Windows has none
-        owner.madvise(mmap.MADV_DONTNEED)
 
 
 def _contents(path: Path, data: memoryview, digest: str) -> Contents:
