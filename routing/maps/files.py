@@ -30,6 +30,7 @@ _DRAWING_FILES = (
     "hierarchy.js",
     "rank-chart.js",
     "route.js",
+    "match.js",
     "grid.js",
     "bands.js",
     "isochrone.js",

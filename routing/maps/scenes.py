@@ -208,11 +208,11 @@ def _search(
 ) -> tuple[Scene, str]:
     near_lon, rows = route.waypoints[0].lon, first_visits(trace)
     drawn, note = _capped(route.network, trace.stretches[rows], max_edges)
-    rows, leg_costs = rows[drawn], [leg.cost for leg in route.legs]
+    rows = rows[drawn]
     return search_columns(trace.rows[rows], trace.leg_ends, route.cost) | {
         "lines": pack_lines(route.network, trace.stretches[rows], near_lon, max_edges, base_edges),
         "landmarks": pack_points(trace.landmarks, near_lon),
-        "climb": trace.climb and climb_columns(trace.climb, trace.leg_ends, leg_costs, near_lon),
+        "climb": trace.climb and climb_columns(trace.climb, trace.leg_ends, near_lon),
         "preparation_s": trace.preparation_s,
         "preparation_bytes": trace.preparation_bytes,
     }, note

@@ -47,19 +47,17 @@ def search_columns(rows: Array, leg_ends: list[int], cost: float) -> dict[str, A
     }
 
 
-def climb_columns(
-    climb: Climb, leg_ends: list[int], leg_costs: list[float], near_lon: float
-) -> dict[str, Any]:
+def climb_columns(climb: Climb, leg_ends: list[int], near_lon: float) -> dict[str, Any]:
     """The states that the climbs settled, each with its place and the link that led to it."""
     is_drawn = climb.states["settled"] >= 0
     if is_drawn.sum() > MAX_CLIMBED_STATES:
         is_drawn &= climb.states["on_path"]
     states, new_rows = climb.states[is_drawn], np.append(np.cumsum(is_drawn) - 1, -1)
-    return search_columns(states, leg_ends, sum(leg_costs)) | {
+    return search_columns(states, leg_ends, sum(climb.leg_costs)) | {
         "points": pack_points(states["point"], near_lon),
         "parent": pack(new_rows[states["parent"]]),
         **{name: pack(states[name]) for name in ("rank", "edge_count", "on_path")},
-        "leg_costs": leg_costs,
+        "leg_costs": climb.leg_costs,
         "state_count": climb.state_count,
         "core_size": climb.core_size,
     }

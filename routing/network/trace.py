@@ -39,6 +39,8 @@ class Climb:
 
     states: Array
     """CLIMBED records."""
+    leg_costs: list[float]
+    """Of the paths found, which leave out the ways to and from the road."""
     state_count: int
     core_size: int
     """How many of the highest ranks have a table of the costs between them."""
@@ -71,11 +73,12 @@ class Trace:
         """The searches of several legs, one after the other."""
         leg_ends = list(accumulate(trace.step_count for trace in traces))
         if climb := traces[0].climb:
-            parts = [trace.climb.states for trace in traces if trace.climb]
+            climbs = [trace.climb for trace in traces if trace.climb]
+            parts, costs = [own.states for own in climbs], [own.leg_costs[0] for own in climbs]
             states = _in_turn(parts, leg_ends)
             first_rows = np.cumsum([0, *map(len, parts)])[states["leg"]]
             states["parent"] += first_rows * (states["parent"] >= 0)
-            climb = dataclasses.replace(climb, states=states)
+            climb = dataclasses.replace(climb, states=states, leg_costs=costs)
         return dataclasses.replace(
             traces[0],
             stretches=np.concatenate([trace.stretches for trace in traces]),

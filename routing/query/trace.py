@@ -46,7 +46,7 @@ def read_trace(scratch: Scratch, method: Method) -> Trace:
         rows.take(order),
         [len(steps)],
         _points(network, _landmarks_for(network, method, seeds[0]["state"])),
-        _climb(network, method.searcher, sides, answer["weight"]) if method.climbs else None,
+        _climb(network, method, sides, answer["weight"]) if method.climbs else None,
     )
 
 
@@ -99,11 +99,13 @@ def _landmarks_for(network: Network, method: Method, sources: Array) -> Array:
     return method.landmarks[:, region]
 
 
-def _climb(network: Network, hierarchy: Hierarchy, sides: list[_Side], weight: int) -> Climb:
+def _climb(network: Network, method: Method, sides: list[_Side], weight: int) -> Climb:
+    hierarchy = method.searcher
+    summits, path_weight = _summits(hierarchy, sides[0], sides[1], weight)
     state_of_rank = np.empty_like(hierarchy.rank)
     state_of_rank[hierarchy.rank] = np.arange(len(hierarchy.rank))
     parts: list[Array] = []
-    for own, summit in zip(sides, _summits(hierarchy, sides[0], sides[1], weight), strict=True):
+    for own, summit in zip(sides, summits, strict=True):
         states = np.zeros(len(own.states), CLIMBED)
         states[list(EXPLORED.names or ())] = own.rows
         states["point"], states["rank"] = _points(network, state_of_rank[own.states]), own.states
@@ -114,11 +116,15 @@ def _climb(network: Network, hierarchy: Hierarchy, sides: list[_Side], weight: i
         while summit != NONE:
             states["on_path"][summit], summit = True, parents[summit]
         parts.append(states)
-    return Climb(np.concatenate(parts), len(hierarchy.rank), len(hierarchy.core_costs))
+    cost = path_weight / method.plan.weights.per_cost
+    return Climb(np.concatenate(parts), [cost], len(hierarchy.rank), len(hierarchy.core_costs))
 
 
-def _summits(hierarchy: Hierarchy, up: _Side, down: _Side, weight: int) -> tuple[int, int]:
-    """The row on each side at which the path leaves its climb. NONE if the way was direct."""
+def _summits(hierarchy: Hierarchy, up: _Side, down: _Side, weight: int) -> tuple[list[int], float]:
+    """The row on each side at which the path leaves its climb, and the weight of that path.
+
+    The rows are NONE if the direct way, of the given weight, was better.
+    """
     floor = len(hierarchy.rank) - len(hierarchy.core_costs)
     ways_in, ways_out = (
         np.flatnonzero((own.states >= floor) & (own.rows["settled"] >= 0)) for own in (up, down)
@@ -133,8 +139,9 @@ def _summits(hierarchy: Hierarchy, up: _Side, down: _Side, weight: int) -> tuple
         up.states[leaves[jumps]] - floor, down.states[joins[jumps]] - floor
     ]
     if totals.min(initial=np.inf) > weight:
-        return NONE, NONE
-    return leaves[totals.argmin()], joins[totals.argmin()]
+        return [NONE, NONE], float(weight)
+    best = totals.argmin()
+    return [leaves[best], joins[best]], float(totals[best])
 
 
 def _points(network: Network, states: Array) -> Array:

@@ -160,3 +160,12 @@ def test_the_controls_of_plugins_keep_their_look(town, screen, page, scheme):
     assert page.locator(".plugin a").evaluate(style, "backgroundColor") == "rgb(255, 255, 255)"
     ink = page.locator(".viewer").evaluate(style, "color")
     assert page.locator(".leaflet-control text").evaluate(style, "fill") == ink
+
+
+def test_a_match_keeps_its_fixes_and_legend_on_paper(town, screen, page):
+    fixes = [town.at(3.1, column + 0.5) for column in range(5)]
+    screen.open(town.router.match(fixes).map())
+    assert screen.hover(fixes[2]) == ["11 m from the road"]
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.evaluate("viewer.panels[0].subject.fixes.length") == len(fixes)
+    assert page.locator(".legend li").all_inner_texts() == ["Route", "Fix"]

@@ -43,6 +43,7 @@ def test_the_page_explains_each_search_and_its_words(town, any_screen, page):
     assert re.search(cost, meanings["A* with 16 landmarks (ALT, avoid)"])
     assert {"Settled", "g", "h", "f", "Landmark"} <= set(meanings)
     assert "Shortcut" not in meanings
+    assert page.evaluate("viewer.map.getBounds().contains(viewer.bounds)")
     assert not any_screen.overflows_sideways()
 
 

@@ -43,6 +43,14 @@ def test_a_climb_only_rises_and_its_path_lies_on_the_route(algorithm):
             assert up["g"] + down["g"] <= leg.cost
 
 
+def test_a_climb_costs_what_its_path_does_without_the_walk_to_the_road():
+    router = routing.Router.sample("foot")
+    climb = router.route(*TRIP, "ch", trace=True).trace.climb
+    on_roads = router.route(*TRIP, connectors=False).cost
+    assert climb.leg_costs == [pytest.approx(on_roads)]
+    assert on_roads < router.route(*TRIP).cost
+
+
 def test_the_landmark_of_a_row_gives_its_bound():
     graph = nx.grid_2d_graph(12, 12)
     for (row, column), data in graph.nodes(data=True):

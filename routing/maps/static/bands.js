@@ -12,7 +12,7 @@ const BandLabels = L.LayerGroup.extend({
     const label = (caption, band) => {
       const html = element("span", "", caption);
       html.style.borderColor = colours[band];
-      const icon = L.divIcon({ className: "band-label", html, iconSize: [0, 0] });
+      const icon = L.divIcon({ className: "band-label", html, iconSize: null });
       return L.marker([0, 0], { icon, interactive: false, keyboard: false, zIndexOffset: -500 });
     };
     L.LayerGroup.prototype.initialize.call(this, captions.map(label));

@@ -33,8 +33,11 @@ class Explanation {
   constructor() {
     this.root = Object.assign(element("dl", "explanation"), { hidden: true, tabIndex: 0 });
     this.button = Object.assign(element("button", "explain", "What this shows"), { type: "button" });
-    this.button.addEventListener("click", () => this.#setOpen(this.root.hidden));
     this.show([]);
+  }
+
+  toggle() {
+    this.#setOpen(this.root.hidden);
   }
 
   show(subjects) {

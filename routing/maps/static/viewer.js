@@ -122,12 +122,25 @@ class Viewer {
 
   #footer() {
     const { clock, legend, explanation, tiles, note } = this;
-    [this.clockSwitch] = checkbox("A clock for each", false, () => this.#showClocks());
+    explanation.button.addEventListener("click", () => this.#resize(() => explanation.toggle()));
+    const onSwitch = () => this.#resize(() => this.#showClocks());
+    [this.clockSwitch] = checkbox("A clock for each", false, onSwitch);
     this.clockSwitch.hidden = true;
     tiles.root.classList.add("tile-switch");
     const options = element("div", "options", explanation.button, this.clockSwitch, tiles.root);
     const key = element("div", "key", legend, options);
     return element("footer", "", clock.root, key, tiles.problem, note, explanation.root);
+  }
+
+  get #showsAll() {
+    return this.#scenes.length > 0 && this.map.getBounds().contains(this.bounds);
+  }
+
+  /** Make a change that takes room from the maps, or gives it back, and keep a whole trip whole. */
+  #resize(change) {
+    const showedAll = this.#showsAll;
+    change();
+    if (showedAll) this.fit();
   }
 
   #showClocks() {
@@ -159,8 +172,7 @@ class Viewer {
     this.panels.forEach((panel, index) => panel.setStep(steps[index]));
     if (isPrinting()) {
       this.#screenView = [map.getCenter(), map.getZoom()];
-      const isWhole = this.#scenes.length && map.getBounds().contains(this.bounds);
-      return this.fit(isWhole ? this.bounds : map.getBounds());
+      return this.fit(this.#showsAll ? this.bounds : map.getBounds());
     }
     this.#arrange();
     if (this.#screenView) map.setView(...this.#screenView, { animate: false });
