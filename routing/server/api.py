@@ -7,13 +7,14 @@ from pydantic import BaseModel, Field
 
 from routing.errors import InputError
 from routing.maps import basemap
+from routing.maps.algorithms import full_name
 from routing.place import Place
 from routing.query.methods import ALGORITHMS
 from routing.router import Router
 from routing.server import api_isochrones, api_matches, api_routes, limits
 from routing.server.closures import read_closure
 from routing.server.lanes import Lanes
-from routing.server.problems import Problem
+from routing.server.problems import Problem, blaming
 from routing.server.queries import ClosureQuery, RoadsQuery, StopQuery, Text
 from routing.server.replies import json_reply
 from routing.server.routers import Routers
@@ -29,6 +30,7 @@ _PAGE_LIMITS = {
 class Info(BaseModel):
     profiles: list[str] = Field(description="The first is the default.")
     algorithms: list[str]
+    algorithm_names: dict[str, str] = Field(description="In full.")
     bounds: list[float] = Field(description="South, west, north, east.")
     example: list[str] | None = Field(description="Two addresses to try.")
     truck: dict[str, float | None] | None = Field(description="Its sizes, if others can be given.")
@@ -64,6 +66,7 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
         return Info(
             profiles=routers.profiles,
             algorithms=list(ALGORITHMS),
+            algorithm_names={name: full_name(name) for name in ALGORITHMS},
             bounds=list(routers.chosen.bounds),
             example=list(example) if example else None,
             truck=routers.truck_sizes,
@@ -88,8 +91,9 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
         router = await query.router(routers)
 
         def located() -> Response:
-            place = routers.chosen.geocode(query.q)
-            return json_reply({"place": place, "waypoint": router.nearest(place)[0]})
+            with blaming(0):
+                place = routers.chosen.geocode(query.q)
+                return json_reply({"place": place, "waypoint": router.nearest(place)[0]})
 
         return await geocoding.run(located)
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from routing.errors import NoRouteError
 from routing.results.route import save_routes
+from routing.server.api_routes import route_figures
 from routing.server.gpx_upload import read_fixes, read_upload
 from routing.server.lanes import Lanes
 from routing.server.queries import FileFormat, MatchQuery
@@ -75,15 +76,14 @@ def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
 
 
 def _described(match: "Match") -> Response:
-    routes = [route.to_dict() for route in match.routes]
-    for figures in routes:
-        del figures["coordinates"]
+    from routing.matching.scene import match_scene
+
     return json_reply(
         {
-            "routes": routes,
+            "routes": [route_figures(route) for route in match.routes],
             "fix_count": len(match.points),
             "matched_count": (match.points["status"] == "ok").sum(),
             "notices": match.notices,
-            "scene": {},
+            "scene": match_scene(match),
         }
     )

@@ -14,7 +14,7 @@ from routing.place import Place
 from routing.results.route import Route
 from routing.router import Router
 from routing.server.lanes import Lanes
-from routing.server.problems import StopError
+from routing.server.problems import StopError, blaming
 from routing.server.queries import (
     AlternativesQuery,
     Ends,
@@ -27,6 +27,8 @@ from routing.server.replies import FILE_RESPONSES, Json, RefusalError, file_repl
 from routing.server.routers import Routers
 
 Asked = TypeVar("Asked", bound=Ends)
+
+_NO_TIME_MINUTES = 0.01
 
 
 class Drawn(BaseModel):
@@ -56,7 +58,7 @@ class _Trip:
         self.router, self.keywords = router, query.keywords(router)
         self.places: list[Place] = []
         for position, text in enumerate(query.stops):
-            with _blaming(position):
+            with blaming(position):
                 self.places.append(routers.chosen.geocode(text))  # one index serves every profile
 
     def route(self, query: TraceQuery, **keywords: Any) -> Route:
@@ -75,19 +77,16 @@ class _Trip:
         try:
             yield
         except (OffNetworkError, NoRouteError):
-            positions = range(len(self.places))
-            for part in (*zip(positions), *pairwise(positions)):
-                with _blaming(*part):
-                    self.router.route(self.places[part[0]], self.places[part[-1]], **self.keywords)
+            for position, place in enumerate(self.places):
+                # A route from a closed road to the same spot exists, but no isochrone does. A
+                # graph without travel times has none at all.
+                with blaming(position), contextlib.suppress(InputError):
+                    way = "to" if position else "from"
+                    self.router.isochrone(place, _NO_TIME_MINUTES, direction=way, **self.keywords)
+            for position, (origin, target) in enumerate(pairwise(self.places)):
+                with blaming(position, position + 1):
+                    self.router.route(origin, target, **self.keywords)
             raise
-
-
-@contextlib.contextmanager
-def _blaming(*stops: int) -> Iterator[None]:
-    try:
-        yield
-    except RoutingError as error:
-        raise StopError(error, *stops) from None
 
 
 def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
@@ -157,7 +156,10 @@ def _chosen_route(trip: _Trip, query: RouteFileQuery) -> Route:
     return routes[query.alternative]
 
 
+def route_figures(route: Route) -> Json:
+    """The coordinates are left out, since a scene has them in far fewer bytes."""
+    return {name: value for name, value in route.to_dict().items() if name != "coordinates"}
+
+
 def _drawn(route: Route) -> Json:
-    figures = route.to_dict()
-    del figures["coordinates"]
-    return {"route": figures, "scene": scenes.route_scene(route)}
+    return {"route": route_figures(route), "scene": scenes.route_scene(route)}

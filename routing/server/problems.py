@@ -1,5 +1,7 @@
 """Errors as the replies of our own endpoints."""
 
+import contextlib
+from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
@@ -34,6 +36,14 @@ class StopError(Exception):
     def __init__(self, error: RoutingError | RefusalError, *stops: int) -> None:
         super().__init__(str(error))
         self.error, self.stops = error, stops
+
+
+@contextlib.contextmanager
+def blaming(*stops: int) -> Iterator[None]:
+    try:
+        yield
+    except RoutingError as error:
+        raise StopError(error, *stops) from None
 
 
 async def _reply(_: Request, error: Exception) -> Response:

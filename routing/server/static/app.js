@@ -1,151 +1,281 @@
 // The page of `routing serve`: whenever the trip changes, ask for it and show the answer.
 
-import { ask, coordinatesText, latestOnly, textFor } from "./api.js";
-import { Pins } from "./pins.js";
+import { BLANK, answerFor, bestOrder, forgetLookups } from "./answers.js";
+import * as api from "./api.js";
+import { PHONE, byId } from "./dom.js";
+import { Settings, hasRoomForStop } from "./form.js";
+import { Picker } from "./picking.js";
+import { Report } from "./report.js";
 import { RoadSupply } from "./roads.js";
-import { Suggestions } from "./suggestions.js";
-import { ENDS, TripForm } from "./trip.js";
-
-const byId = (id) => document.getElementById(id);
+import { Stage } from "./stage.js";
+import { StopList } from "./stops.js";
+import { readUrl, stopsOf, writeUrl } from "./trip.js";
+import { formatDifference, problemText } from "./wording.js";
 
 class App {
-  #freshSignal = latestOnly();
-  #shownEnds = "";
+  #freshSignal = api.latestOnly();
+  #freshWatch = api.latestOnly();
+  #answer = BLANK;
+  #hasSideProblem = false;
+  #file = null; // a GPX file, which no URL can hold
 
   constructor(info) {
-    this.form = new TripForm(byId("trip"), info);
-    this.pins = new Pins({
-      emptyEnd: () => ENDS.find((end) => !this.form.trip[end]),
-      onSet: (end, place) => this.#change({ [end]: coordinatesText(place) }, { keepView: true }),
+    this.info = info;
+    const handlers = {
+      onType: (index, text) => this.#setStop(index, text),
+      onPick: (index, place) => this.#pick(index, place),
+      onDrag: (index, place) => this.#dropPin(index, place),
+      onMove: (index, newIndex) => this.#moveStop(index, newIndex),
+      onRemove: (index) => this.#removeStop(index),
+      onReopen: (text) => this.#change({ close: this.trip.close.filter((own) => own !== text) }),
+      onChoice: (index) => this.#change({ choice: String(index) }),
+      onDownload: (files, format) => this.#download(files, format),
+      onCancel: () => this.#cancel(),
+      onRetry: () => this.#update(),
+    };
+    this.settings = new Settings(byId("trip"), info, (settings) => this.#change(settings));
+    this.stopList = new StopList(byId("stops"), handlers);
+    this.picker = new Picker(byId("viewer"), {
+      choices: () => this.#clickChoices(),
+      onClose: (places) => this.#close(places.map(api.coordinatesText).join(";")),
+      mostCorners: info.limits.area_corners,
     });
-    const onPanel = (panel) => this.pins.addTo(panel.map);
-    this.viewer = new Viewer(byId("viewer"), { pins: false, onPanel });
-    this.viewer.fit(toLatLngBounds(info.bounds));
-    this.roads = new RoadSupply(this.viewer, showProblem);
-    this.#listen();
+    this.stage = new Stage(byId("viewer"), info.bounds, this.picker, handlers);
+    this.report = new Report(this.stage.viewer, handlers);
+    this.roads = new RoadSupply(this.stage.viewer, (error) => this.#showSideProblem(error));
+    this.#listenToForm();
+    this.#listenForFiles();
+    addEventListener("hashchange", () => this.#change(readUrl(info), { replace: true }));
 
-    this.form.readUrl();
-    if (!location.hash && info.example) [byId("from").value, byId("to").value] = info.example;
-    this.form.writeUrl({ replace: true });
-    this.#update();
+    const example = !location.hash && info.example ? { stops: info.example } : {};
+    this.#change({ ...readUrl(info), ...example }, { replace: true });
   }
 
-  #listen() {
-    for (const end of ENDS) new Suggestions(byId(end), (place) => this.#choose(end, place));
-    byId("trip").addEventListener("submit", (event) => {
+  #listenToForm() {
+    byId("trip").addEventListener("submit", async (event) => {
       event.preventDefault();
-      this.#change();
+      const stops = this.stopList.withTyping(this.trip.stops);
+      await this.#change({ ...this.settings.read(), stops });
+      if (PHONE.matches && this.#answer.headline) byId("report").scrollIntoView();
     });
-    for (const id of ["profile", "algorithm", "beside"]) {
-      byId(id).addEventListener("change", () => this.#change());
+    const actions = {
+      "add-stop": () => this.#addStop(),
+      swap: () => this.#change({ stops: this.trip.stops.toReversed() }),
+      clear: () => this.#change({ stops: ["", ""], close: [] }),
+      "best-order": () => this.#putInBestOrder(),
+      "close-road": () => this.picker.start("road", this.stage.viewer.map),
+      "close-area": () => this.picker.start("area", this.stage.viewer.map),
+      "choose-file": () => byId("gpx").click(),
+    };
+    for (const [id, act] of Object.entries(actions)) byId(id).addEventListener("click", act);
+
+    const street = byId("street");
+    const closeStreet = () => {
+      const name = street.value.trim();
+      street.value = "";
+      if (name) this.#close(name);
+    };
+    street.addEventListener("change", closeStreet);
+    street.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      closeStreet();
+    });
+  }
+
+  #listenForFiles() {
+    const match = (file) => {
+      if (!file) return;
+      this.#file = file;
+      this.#change({ mode: "match" });
+    };
+    byId("gpx").addEventListener("change", ({ target }) => {
+      match(target.files[0]);
+      target.value = ""; // so that the same file can be chosen again
+    });
+    for (const type of ["dragover", "dragleave", "drop"]) {
+      addEventListener(type, (event) => {
+        if (!event.dataTransfer.types.includes("Files")) return;
+        event.preventDefault();
+        document.body.classList.toggle("dropping", type === "dragover");
+        if (type === "drop") match(event.dataTransfer.files[0]);
+      });
     }
-    byId("swap").addEventListener("click", () => {
-      this.#change({ from: byId("to").value, to: byId("from").value });
-    });
-    byId("clear").addEventListener("click", () => this.#change({ from: "", to: "" }));
-    addEventListener("hashchange", () => {
-      this.form.readUrl();
-      this.#update();
-    });
   }
 
-  async #choose(end, place) {
-    const typed = byId(end).value;
-    const text = await textFor(place);
-    if (byId(end).value === typed) this.#change({ [end]: text });
+  // Changing the trip
+
+  /** `replace` makes no entry in the history. The other options are `#update`'s. */
+  #change(changes, { replace = false, ...options } = {}) {
+    // The alternatives of another trip are other routes.
+    const differs = ([name, value]) => String(value) !== String(this.trip?.[name]);
+    const choice = Object.entries(changes).some(differs) ? "0" : this.trip.choice;
+    this.trip = { ...this.trip, choice, ...changes };
+    writeUrl(this.trip, { replace });
+    this.settings.show(this.trip);
+    this.stopList.show(this.trip);
+    this.picker.cancel();
+    return this.#update(options);
   }
 
-  #change(ends = {}, options = {}) {
-    for (const [end, text] of Object.entries(ends)) byId(end).value = text;
-    this.form.writeUrl();
-    this.#update(options);
+  #setStop(index, text, options) {
+    return this.#change({ stops: this.trip.stops.with(index, text) }, options);
   }
 
-  async #update({ keepView = false } = {}) {
-    const [trip, signal] = [this.form.trip, this.#freshSignal()];
-    const isComplete = trip.from && trip.to;
+  #dropPin(index, place) {
+    this.#setStop(index, api.coordinatesText(place), { keepView: true });
+  }
+
+  /** The label stands for the place at once, and gives way if it turns out to fit others too. */
+  async #pick(index, place) {
+    this.#setStop(index, place.label);
+    const text = await api.textFor(place);
+    if (text !== place.label && this.trip.stops[index] === place.label)
+      this.#setStop(index, text, { replace: true });
+  }
+
+  /** Before B, or at the end of a round trip. */
+  #addStop(place = null) {
+    const { stops, round } = this.trip;
+    const index = round ? stops.length : stops.length - 1;
+    const text = place ? api.coordinatesText(place) : "";
+    this.#change({ stops: stops.toSpliced(index, 0, text) }, { keepView: true });
+    if (!place) this.stopList.focus(index);
+  }
+
+  #moveStop(index, newIndex) {
+    const { stops } = this.trip;
+    this.#change({ stops: stops.with(index, stops[newIndex]).with(newIndex, stops[index]) });
+    this.stopList.focus(newIndex, newIndex < index ? "up" : "down");
+  }
+
+  #removeStop(index) {
+    this.#change({ stops: this.trip.stops.toSpliced(index, 1) });
+    if (!PHONE.matches) this.stopList.focus(index); // there, it would bring up the keyboard
+  }
+
+  #close(text) {
+    this.#change({ close: [...new Set([...this.trip.close, text])] }, { keepView: true });
+  }
+
+  #clickChoices() {
+    const { trip, info } = this;
+    const stops = stopsOf(trip);
+    const setter = (index) => (place) => this.#dropPin(index, place);
+    const blank = stops.find(({ text }) => !text);
+    if (blank) return [["", setter(blank.index)]];
+    if (!stops.length) return [];
+    const isRoute = trip.mode === "route";
+    return [
+      [stops[0].letter === "A" ? "From here" : "To here", setter(0)],
+      isRoute && hasRoomForStop(trip, info.limits) && ["Stop here", (at) => this.#addStop(at)],
+      isRoute && !trip.round && ["To here", setter(stops.length - 1)],
+      trip.close.length < info.limits.closures && [
+        "Close this road",
+        (place) => this.#close(api.coordinatesText(place)),
+      ],
+    ].filter(Boolean);
+  }
+
+  async #putInBestOrder() {
+    const [before, signal] = [this.#answer.figures, this.#freshSignal()];
+    this.report.showWaiting();
+    const tour = await bestOrder(this.trip, signal).catch((error) => ({ error }));
+    if (signal.aborted) return;
+    if (tour.error) return this.#show({ ...this.#answer, problems: [tour.error] });
+    const best = tour.optimal ? "the best order" : "the best order that was found";
+    const isSame = tour.order.every((position, at) => position === at);
+    const gain = before ? `: ${formatDifference(tour, before)}` : "";
+    const fact = isSame ? `The stops are already in ${best}.` : `Now in ${best}${gain}.`;
+    this.#change({ stops: tour.stops }, { fact });
+  }
+
+  // Answering
+
+  async #update({ keepView = false, fact = null } = {}) {
+    const [trip, signal] = [this.trip, this.#freshSignal()];
     this.roads.setProfile(trip.profile);
-    byId("problem").replaceChildren();
-    byId("status").textContent = isComplete ? "Searching…" : "";
-    byId("viewer").ariaBusy = true;
-
-    const { from, to, profile } = trip;
-    const askFor = (algorithm) => ask("trace", { from, to, profile, algorithm }, signal);
-    const results = isComplete ? await Promise.allSettled(trip.algorithms.map(askFor)) : [];
+    const { problems } = this.settings;
+    if (problems.length) return this.#show(this.#unanswered(problems));
+    this.report.showWaiting();
+    const answer = await answerFor(trip, { signal, info: this.info, file: this.#file });
     if (signal.aborted) return;
-    const answers = results.flatMap((result) => result.value ?? []);
-    const failure = results.find((result) => result.reason)?.reason;
-    if (answers.length) this.#showAnswers(trip, answers, keepView);
-    else await this.#showEnds(trip, signal);
-    if (signal.aborted) return;
-    if (failure && !byId("problem").hasChildNodes()) showProblem(failure);
-    byId("viewer").ariaBusy = false;
+    this.#show(fact ? { ...answer, facts: [fact, ...answer.facts] } : answer, keepView);
   }
 
-  #showAnswers(trip, answers, keepView) {
-    const { viewer } = this;
-    const [{ route, scene }] = answers;
-    const panelCount = viewer.panels.length;
-    viewer.show(answers.map((answer) => answer.scene));
-    this.pins.show({ from: scene.waypoints[0], to: scene.waypoints.at(-1) });
-
-    // One who has moved the map to a spot wants to see what another algorithm does just there.
-    const ends = JSON.stringify([trip.from, trip.to]);
-    const isSameTrip = ends === this.#shownEnds && panelCount === answers.length;
-    const isInView = viewer.map.getBounds().intersects(viewer.bounds);
-    if ((keepView || isSameTrip) && isInView) viewer.refresh();
-    else viewer.fit();
-    this.#shownEnds = ends;
-
-    const notices = route.notices.map((notice) => element("span", "", notice));
-    byId("status").replaceChildren(element("b", "", formatTravel(route)), ...notices);
-    byId("directions").replaceChildren(...directionItems(route.steps, viewer));
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) viewer.clock.play();
+  #cancel() {
+    this.#freshSignal();
+    this.#show(this.#unanswered([api.problem("cancelled", "The search was cancelled.")]));
   }
 
-  /** Without a route, pin the ends that can be found, and say what is wrong with the others. */
-  async #showEnds(trip, signal) {
-    const find = (end) => (trip[end] ? ask("geocode", { q: trip[end] }, signal) : null);
-    const results = await Promise.allSettled(ENDS.map(find));
-    if (signal.aborted) return;
-    const { map } = this.viewer;
-    this.viewer.show([]);
-    this.#shownEnds = "";
-    const places = results.map(({ value }) => (value ? nearView(map, value) : null));
-    this.pins.show({ from: places[0], to: places[1] });
-    const isComplete = trip.from && trip.to;
-    if (!isComplete)
-      places.forEach((place) => place && map.panInside(place, { padding: [40, 40] }));
+  #unanswered(problems) {
+    return { ...BLANK, closures: this.trip.close.map((text) => ({ text })), problems };
+  }
 
-    byId("directions").replaceChildren();
-    const wanted = trip.from ? "the destination" : "the start";
-    byId("status").textContent = isComplete ? "" : `Type ${wanted}, or click on the map.`;
-    const failed = results.findIndex((result) => result.reason);
-    if (failed >= 0)
-      showProblem(results[failed].reason, (place) => this.#choose(ENDS[failed], place));
+  #show(answer, keepView = false) {
+    const { trip } = this;
+    this.#answer = answer;
+    const faulty = answer.problems.flatMap(({ stops }) => stops ?? []);
+    this.stopList.showMatches(answer.stops, faulty);
+    this.settings.showClosures(answer.closures);
+    const subject = {
+      route: [answer.stops.map(({ text }) => text), trip.round, answer.choices.length],
+      reach: [trip.stops[0], trip.minutes, trip.direction, trip.profile],
+      match: [this.#file?.name, this.#file?.size],
+    }[trip.mode];
+    this.stage.show(answer, JSON.stringify([subject, answer.scenes.length]), keepView);
+    this.report.show(
+      answer,
+      stopsOf(trip).map(({ letter }) => letter),
+    );
+    this.#watchForServer(answer.problems);
+  }
+
+  async #download({ name, parameters, file }, format) {
+    const saving = api.download(`${name}.${format}`, parameters, file);
+    this.#showSideProblem(
+      await saving.then(
+        () => null,
+        (error) => error,
+      ),
+    );
+  }
+
+  /** A problem of the base map or a download, beside the answer's own. Null takes it away. */
+  #showSideProblem(error) {
+    if (!error && !this.#hasSideProblem) return;
+    this.#hasSideProblem = Boolean(error);
+    const problems = [...this.#answer.problems, ...(error ? [error] : [])];
+    this.report.showProblems(problems);
+    this.#watchForServer(problems);
+  }
+
+  async #watchForServer(problems) {
+    const signal = this.#freshWatch();
+    if (!problems.some(({ code }) => code === "unreachable")) return;
+    await api.serverIsBack(signal);
+    if (signal.aborted) return;
+    forgetLookups();
+    this.#update({ keepView: true });
   }
 }
 
-/** With `onChoose`, the places that an address may have meant are offered as buttons. */
-function showProblem(error, onChoose = null) {
-  const buttons = (onChoose ? error.candidates : []).map((place) => {
-    const button = Object.assign(element("button", "", place.label), { type: "button" });
-    button.addEventListener("click", () => onChoose(place));
-    return button;
-  });
-  // The message's later lines list the same places.
-  const message = buttons.length ? error.message.split("\n")[0] : error.message;
-  byId("problem").replaceChildren(element("p", "", message), ...buttons);
-}
-
-async function start() {
-  const info = await ask("info");
+async function serverInfo() {
+  const info = await api.ask("info");
   const [south, west, north, east] = info.bounds;
   if (east - west > 180) {
     // Roads on both sides of longitude 180 seem to span the world. Seen from there, they do not.
-    info.bounds = (await ask("roads", { south, west: 0, north, east: 360 })).bounds;
+    info.bounds = (await api.ask("roads", { south, west: 0, north, east: 360 })).bounds;
   }
-  new App(info);
+  return info;
 }
 
-start().catch(showProblem);
+async function start() {
+  const info = await serverInfo().catch(async (error) => {
+    byId("problem").replaceChildren(element("div", "", element("p", "", problemText(error))));
+    await api.serverIsBack();
+  });
+  return info ? new App(info) : start();
+}
+
+start();

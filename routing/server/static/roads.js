@@ -11,8 +11,9 @@ export class RoadSupply {
   #timer = 0;
   #freshSignal = latestOnly();
 
-  constructor(viewer, onError) {
-    Object.assign(this, { viewer, onError });
+  /** `onProblem` gets the error of each load, or null. */
+  constructor(viewer, onProblem) {
+    Object.assign(this, { viewer, onProblem });
     viewer.map.on("moveend", () => this.#loadSoon());
   }
 
@@ -32,11 +33,12 @@ export class RoadSupply {
     const [box, zoom] = [map.getBounds().pad(SPARE_SHARE), map.getZoom()];
     const [west, south, east, north] = box.toBBoxString().split(",");
     try {
-      const scene = await ask("roads", { profile, south, west, north, east }, signal);
+      const scene = await ask("roads", { profile, south, west, north, east }, { signal });
       this.#loaded = { profile, box, zoom, isThinned: Boolean(scene.note) };
       this.viewer.setRoads(scene);
+      this.onProblem(null);
     } catch (error) {
-      if (!signal.aborted) this.onError(error);
+      if (!signal.aborted) this.onProblem(error);
     }
   }
 

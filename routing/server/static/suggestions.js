@@ -4,6 +4,7 @@ import { ask, latestOnly } from "./api.js";
 
 const TYPING_PAUSE_MS = 120;
 const LEAST_CHARACTERS = 2;
+const GAP_PX = 4;
 
 export class Suggestions {
   #places = [];
@@ -24,6 +25,9 @@ export class Suggestions {
     });
     input.addEventListener("keydown", (event) => this.#onKey(event));
     input.addEventListener("blur", () => this.#close());
+    const follow = () => this.#place();
+    input.addEventListener("focus", () => addEventListener("scroll", follow, true));
+    input.addEventListener("blur", () => removeEventListener("scroll", follow, true));
     // A press on the list must leave the focus in the field, or the list closes before the click.
     this.list.addEventListener("mousedown", (event) => event.preventDefault());
     this.#close();
@@ -33,7 +37,7 @@ export class Suggestions {
     const [q, signal] = [this.input.value.trim(), this.#freshSignal()];
     if (q.length < LEAST_CHARACTERS) return this.#close();
     // Suggestions are only a help. If the server is in trouble, routing will say so.
-    const places = await ask("suggest", { q }, signal).catch(() => []);
+    const places = await ask("suggest", { q }, { signal }).catch(() => []);
     if (!signal.aborted) this.#show(places);
   }
 
@@ -52,8 +56,16 @@ export class Suggestions {
     });
     this.list.replaceChildren(...options);
     this.list.hidden = !places.length;
+    if (places.length) this.#place();
     this.input.ariaExpanded = places.length > 0;
     this.#highlight(-1);
+  }
+
+  #place() {
+    const { left, right } = this.input.parentElement.getBoundingClientRect();
+    const top = this.input.getBoundingClientRect().bottom + GAP_PX;
+    const box = { left, top, width: right - left, maxHeight: innerHeight - top - GAP_PX };
+    for (const [name, px] of Object.entries(box)) this.list.style[name] = `${px}px`;
   }
 
   #highlight(active) {

@@ -1,0 +1,133 @@
+// The answer in words: problems, the headline, notices, routes to choose from, and directions.
+
+import { PHONE, badge, button, byId, refill } from "./dom.js";
+import { formatDifference, isPassing, problemText } from "./wording.js";
+
+const SLOW_MS = 4000;
+const FAR_M = 100; // from the road, beyond which a stop gets a notice
+const FORMAT_NAMES = { gpx: "GPX", geojson: "GeoJSON" };
+
+export class Report {
+  #slowTimer = 0;
+  #letters = [];
+
+  /** `handlers` are onCancel, onRetry, onPick, onReopen, onChoice and onDownload. */
+  constructor(viewer, handlers) {
+    Object.assign(this, { viewer, handlers });
+    const unfold = () => (byId("itinerary").open = !PHONE.matches);
+    PHONE.addEventListener("change", unfold);
+    unfold();
+    addEventListener("beforeprint", () => (byId("itinerary").open = true));
+  }
+
+  showWaiting() {
+    this.#setBusy(true);
+    byId("status").replaceChildren("Searching…");
+    byId("actions").replaceChildren();
+    this.#slowTimer = setTimeout(() => {
+      byId("status").replaceChildren("Still waiting. The server may be building a network.");
+      byId("actions").replaceChildren(button("Cancel", this.handlers.onCancel));
+    }, SLOW_MS);
+  }
+
+  /** `letters` are those of all the trip's stops. */
+  show(answer, letters) {
+    this.#letters = letters;
+    this.showProblems(answer.problems);
+    byId("status").replaceChildren(
+      answer.headline ? element("b", "", answer.headline) : answer.hint,
+    );
+    byId("actions").replaceChildren(...this.#downloadButtons(answer.files));
+    byId("remarks").replaceChildren(
+      ...answer.facts.map((fact) => element("li", "", fact)),
+      ...answer.stops.flatMap(stopNotices),
+      ...answer.notices.map((notice) => element("li", "notice", notice)),
+    );
+    refill(byId("choices"), answer.choices.map(this.#choiceItem, this));
+    byId("choices").hidden = !answer.choices.length;
+    this.#showDirections(answer);
+    this.#setBusy(false);
+  }
+
+  showProblems(problems) {
+    // One cause, such as a server that is down, may fail every request.
+    const byText = Map.groupBy(problems, problemText);
+    const items = [...byText].map(([text, same]) => this.#problemItem(text, same));
+    byId("problem").replaceChildren(...items);
+  }
+
+  #setBusy(isBusy) {
+    clearTimeout(this.#slowTimer);
+    byId("viewer").ariaBusy = isBusy;
+  }
+
+  #problemItem(text, same) {
+    const [first] = same;
+    const { onRetry, onPick, onReopen } = this.handlers;
+    if (isPassing(first))
+      return element("div", "", element("p", "", text), button("Try again", onRetry));
+    const stops = [...new Set(same.flatMap(({ stops }) => stops ?? []))];
+    const pins = stops.flatMap((index) => [badge(this.#letters[index]), " "]);
+    const buttons = (first.candidates ?? []).map((place, at) => {
+      const node = button(place.label, () => onPick(stops[0], place));
+      node.dataset.namesake = namesakeLetter(at);
+      return node;
+    });
+    if (first.closure !== undefined)
+      buttons.push(button("Remove this closure", () => onReopen(first.closure)));
+    return element("div", "", element("p", "", ...pins, text), ...buttons);
+  }
+
+  #downloadButtons(files) {
+    return (files?.formats ?? []).map((format) =>
+      button(FORMAT_NAMES[format], () => this.handlers.onDownload(files, format), {
+        className: "download",
+        ariaLabel: `Download as ${FORMAT_NAMES[format]}`,
+      }),
+    );
+  }
+
+  #choiceItem({ route, isChosen }, index, choices) {
+    const radio = Object.assign(element("input"), { type: "radio", name: "choice" });
+    Object.assign(radio, { id: `choice-${index}`, checked: isChosen });
+    radio.addEventListener("change", () => this.handlers.onChoice(index));
+    const road = ownRoad(
+      route,
+      choices.map((other) => other.route),
+    );
+    const figures = index ? formatDifference(route, choices[0].route) : formatTravel(route);
+    const name = road ? `Via ${road}` : `Route ${index + 1}`;
+    return element("label", "", radio, element("span", "", name), element("small", "", figures));
+  }
+
+  #showDirections({ steps, stops }) {
+    const items = directionItems(steps, this.viewer);
+    const isRoundTrip = steps.at(-1)?.arrival?.total === stops.length;
+    if (isRoundTrip) items.at(-1).querySelector("[data-stop]").dataset.stop = "A";
+    byId("directions").replaceChildren(...items);
+    byId("itinerary").hidden = !steps.length;
+    byId("directions").scrollTop = byId("report").scrollTop = 0;
+  }
+}
+
+/** Small letters, since capitals and numbers are the stops'. */
+export function namesakeLetter(index) {
+  return String.fromCharCode("a".charCodeAt(0) + index);
+}
+
+function stopNotices({ letter, waypoint }) {
+  const { notices = [], moved, snap_distance_m: gapM } = waypoint ?? {};
+  const far = gapM >= FAR_M && !moved;
+  const gap = far
+    ? [`The nearest usable road is ${formatDistance(gapM)} away, at the end of the dotted line.`]
+    : [];
+  return [...notices, ...gap].map((text) => element("li", "notice", badge(letter), " ", text));
+}
+
+/** The name of the longest step that no other route has, or else of the longest. */
+function ownRoad(route, routes) {
+  const nameOf = (step) => step.name || step.ref;
+  const taken = routes.flatMap((other) => (other === route ? [] : other.steps.map(nameOf)));
+  const names = route.steps.toSorted((a, b) => b.distance_m - a.distance_m).map(nameOf);
+  return names.find((name) => name && !taken.includes(name)) ?? names.find(Boolean);
+}

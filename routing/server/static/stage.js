@@ -1,0 +1,64 @@
+// The answer on the map: the viewer's scenes, the marks above them, and where to look.
+
+import { Marks, legendOf, placesOf } from "./marks.js";
+import { MatchSubject } from "./match.js";
+
+SUBJECTS.match = MatchSubject;
+
+export class Stage {
+  #shownKey = "";
+
+  /** `handlers` are those of `Marks`. */
+  constructor(root, bounds, picker, handlers) {
+    this.marks = new Marks(handlers);
+    const onPanel = ({ map }) => [this.marks, picker].forEach((own) => own.addTo(map));
+    this.viewer = new Viewer(root, { pins: false, onPanel });
+    this.viewer.fit(toLatLngBounds(bounds));
+    addEventListener("themechange", () => this.#extendLegend());
+  }
+
+  /** The view stays if `key` is that of the last answer, or if the user set a stop on the map. */
+  show(answer, key, keepView) {
+    const { viewer } = this;
+    const { map } = viewer;
+    const places = placesOf(answer).map((place) => nearView(map, place));
+    const scenes = answer.scenes.map((scene) => holding(scene, places, answer.choices));
+    viewer.show(scenes);
+
+    // One who has moved the map to a spot wants to see what another algorithm does just there.
+    const isSame = key === this.#shownKey;
+    this.#shownKey = scenes.length ? key : "";
+    const hasNamesakes = answer.problems.some(({ candidates }) => candidates?.length);
+    if (hasNamesakes) viewer.fit(L.latLngBounds(places));
+    else if (!scenes.length) this.#bringIntoView(keepView ? [] : places);
+    else if ((keepView || isSame) && map.getBounds().intersects(viewer.bounds)) viewer.refresh();
+    else viewer.fit();
+
+    this.marks.show(answer);
+    this.answer = answer;
+    this.#extendLegend();
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) viewer.clock.play();
+  }
+
+  #bringIntoView(places) {
+    const { map } = this.viewer;
+    if (places.length === 1) map.panInside(places[0], { padding: [40, 40], animate: false });
+    else if (!places.every((place) => map.getBounds().contains(place)))
+      this.viewer.fit(L.latLngBounds(places));
+  }
+
+  #extendLegend() {
+    const entries = this.answer ? legendOf(this.answer) : [];
+    this.viewer.legend.append(...entries.map((entry) => element("li", "", ...entry)));
+  }
+}
+
+/** The scene, with bounds that also hold the pins, which may lie off the road, and other routes. */
+function holding(scene, places, choices) {
+  const box = toLatLngBounds(scene.bounds);
+  const middle = box.getCenter().lng;
+  for (const { lat, lng } of places)
+    box.extend([lat, lng - 360 * Math.round((lng - middle) / 360)]);
+  for (const other of choices) box.extend(toLatLngBounds(other.scene.bounds));
+  return { ...scene, bounds: [box.getSouth(), box.getWest(), box.getNorth(), box.getEast()] };
+}

@@ -1,0 +1,96 @@
+// The stops' fields, with what each was matched to, and the buttons that move and remove them.
+
+import { badge, button } from "./dom.js";
+import { Suggestions } from "./suggestions.js";
+import { stopsOf } from "./trip.js";
+
+const LEAST_GAP_M = 5;
+const PRECISION_WORDS = { street: "a point on the street", interpolated: "estimated" };
+
+export class StopList {
+  #rows = [];
+
+  /** The handlers get a stop's index: `onType` with text, `onPick` a place, `onMove` a new index. */
+  constructor(list, handlers) {
+    Object.assign(this, { list, handlers });
+  }
+
+  show(trip) {
+    const stops = stopsOf(trip);
+    while (this.#rows.length > stops.length) this.#rows.pop().root.remove();
+    while (this.#rows.length < stops.length) {
+      this.#rows.push(new StopRow(this.#rows.length, this.handlers));
+      this.list.append(this.#rows.at(-1).root);
+    }
+    stops.forEach((stop, index) => this.#rows[index].show(stop, stops.length, trip));
+  }
+
+  /** `stops` are those that were looked up, and `faulty` the indexes of those with a problem. */
+  showMatches(stops, faulty) {
+    this.#rows.forEach((row, index) => {
+      row.showMatch(stops.find((stop) => stop.index === index)?.waypoint);
+      row.input.ariaInvalid = faulty.includes(index);
+    });
+  }
+
+  /** Take what is typed, and not yet part of the trip, as that stop's text. */
+  withTyping(texts) {
+    return texts.map((text, index) => this.#rows[index]?.input.value.trim() ?? text);
+  }
+
+  /** `part` is "input", "up" or "down". */
+  focus(index, part = "input") {
+    const row = this.#rows[Math.min(index, this.#rows.length - 1)];
+    (row[part].disabled ? row.input : row[part]).focus();
+  }
+}
+
+class StopRow {
+  #text = null; // the trip's, from which the field differs while the user types
+
+  constructor(index, { onType, onPick, onMove, onRemove }) {
+    this.input = Object.assign(element("input"), { maxLength: 200, spellcheck: false });
+    this.input.id = `stop-${index}`;
+    this.pin = badge("");
+    this.match = Object.assign(element("small", "match"), { id: `match-${index}` });
+    this.input.setAttribute("aria-describedby", this.match.id);
+    this.up = button("↑", () => onMove(index, index - 1), { className: "icon" });
+    this.down = button("↓", () => onMove(index, index + 1), { className: "icon" });
+    this.remove = button("×", () => onRemove(index), { className: "icon" });
+    this.tools = element("span", "tools", this.up, this.down, this.remove);
+    this.root = element("li", "stop", this.pin, this.input, this.tools, this.match);
+
+    new Suggestions(this.input, (place) => onPick(index, place));
+    this.input.addEventListener("input", () => this.showMatch(null));
+    // Not "change", which a field whose text was set by a script may leave out.
+    this.input.addEventListener("blur", () => {
+      const text = this.input.value.trim();
+      if (text !== this.#text) onType(index, text);
+      else this.showMatch(this.waypoint);
+    });
+  }
+
+  show({ text, index, letter }, count, { mode }) {
+    let name = index === 0 ? "From" : letter === "B" ? "To" : `Stop ${index}`;
+    if (mode === "reach") name = "Place";
+    if (text !== this.#text) this.input.value = this.#text = text;
+    this.pin.firstChild.textContent = letter;
+    Object.assign(this.input, { ariaLabel: name, placeholder: `${name}: an address or lat,lon` });
+    Object.assign(this.up, { ariaLabel: `Move ${name} up`, disabled: index === 0 });
+    Object.assign(this.down, { ariaLabel: `Move ${name} down`, disabled: index === count - 1 });
+    this.remove.ariaLabel = `Remove ${name}`;
+    this.tools.hidden = count <= 2;
+  }
+
+  showMatch(waypoint) {
+    const isCurrent = this.input.value.trim() === this.#text;
+    if (isCurrent) this.waypoint = waypoint;
+    if (!waypoint || !isCurrent) return this.match.replaceChildren();
+    const { label, precision, road, snap_distance_m: gapM } = waypoint;
+    const name = precision === "coordinates" ? road || "An unnamed road" : label;
+    const words = [name, PRECISION_WORDS[precision]].filter(Boolean).join(" · ");
+    const gap = gapM >= LEAST_GAP_M ? `${formatDistance(gapM)} from the road` : "";
+    this.match.replaceChildren(element("span", "", words), element("span", "", gap));
+    this.match.title = words;
+  }
+}
