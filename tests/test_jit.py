@@ -1,23 +1,40 @@
 """What `routing.jit` needs of numba beyond its documented interface."""
 
+import gc
 import importlib.util
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
+import numba
 import numpy as np
+import platformdirs
 import pytest
 
-from routing.jit import compile_time_s, kernel, pinned
+from routing.jit import by_record, caching, compile_time_s, kernel, pinned
 
 MODULE = """
-from routing.jit import kernel, prefetch
+from routing.jit import helper, inline, kernel, prefetch
+
+@inline
+def first(values, index):
+    return values[index]
+
+@helper
+def second(values):
+    return max(values[1], first(values, 0), first(values, 1))
 
 @kernel
 def total(values):
     prefetch(values, 1)
-    return values[0] + values[1] + {added}
+    return first(values, 0) + second(values) + {added}
+
+@kernel
+def twice(values):
+    return 2 * total(values)
 """
 
 
@@ -38,6 +55,22 @@ def corner(record, side):
     return inner.grid[record.row, inner.grid.shape[1] - 1] * inner.scale
 
 
+def scale_of(inner):
+    return inner.scale
+
+
+def row_of(outer):
+    return outer.row
+
+
+figure_of = by_record({Inner: scale_of, Outer: row_of})
+
+
+@kernel
+def choose(record):
+    return figure_of(record)
+
+
 def load(file):
     spec = importlib.util.spec_from_file_location(file.stem, file)
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
@@ -56,32 +89,99 @@ def test_an_array_of_another_layout_cannot_be_pinned():
         pinned(Inner(np.zeros((4, 4)).T, 1.0))
 
 
-def test_kernels_have_no_reference_counts_and_are_clocked(tmp_path):
+@pytest.fixture
+def fresh(tmp_path, monkeypatch):
+    """Loads MODULE anew, as another process would. Its code is kept beside it."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda _: tmp_path / "user")
     (file := tmp_path / "fresh.py").write_text(MODULE.format(added=0))
-    total, before_s = load(file).total, compile_time_s()
+    return lambda: load(file)
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """The names of the functions that were not found on disk."""
+    names, write = [], caching.Entry.write
+
+    def noting(entry, content):
+        names.append(entry._name.split(".")[1])
+        write(entry, content)
+
+    monkeypatch.setattr(caching.Entry, "write", noting)
+    return names
+
+
+def test_a_kernel_has_no_reference_counts_and_is_clocked(fresh):
+    total, before_s = fresh().total, compile_time_s()
     assert total(np.arange(2)) == 1
     assert compile_time_s() > before_s
     assert "NRT_incref" not in total.inspect_llvm(total.signatures[0])
 
 
-def test_the_disk_cache_is_ours_and_follows_the_source(tmp_path):
-    """Each private name of numba's cache is needed for one of these steps."""
+def test_only_the_kernel_is_exported_and_only_a_helper_stays_a_function(fresh):
+    total = fresh().total
+    total(np.arange(2))
+    code = total.inspect_llvm(total.signatures[0])
+    assert re.findall(r"define (internal )?.*@_ZN\d+fresh\d+([a-z]+)", code) == [
+        ("", "total"),
+        ("internal ", "second"),
+    ]
 
+
+def test_each_function_is_compiled_once_for_all_constants_and_processes(fresh, compiled):
+    assert fresh().total(np.arange(2)) == 1
+    assert compiled == ["first", "second", "total"]
+    assert (fresh().total(np.arange(2)), fresh().twice(np.arange(2))) == (1, 2)
+    assert compiled[3:] == ["total", "twice"]  # the first of these as a helper
+
+
+def test_a_record_chooses_its_helper():
+    inner = Inner(np.zeros((1, 1)), 0.5)
+    assert (choose(pinned(inner)), choose(pinned(Outer("", (inner, inner), 7)))) == (0.5, 7)
+
+
+def test_compiling_leaves_numba_and_python_as_they_were(fresh):
+    before = numba.types.BaseFunction.get_call_type
+    fresh().total(np.arange(2))
+    assert (numba.types.BaseFunction.get_call_type, gc.isenabled()) == (before, True)
+    assert numba.njit(lambda values: (values + 1).sum())(np.arange(2)) == 3
+
+
+def test_a_damaged_file_is_compiled_again(fresh, compiled, tmp_path):
+    fresh().total(np.arange(2))
+    (file,) = tmp_path.glob("__pycache__/fresh.total.*.jit")
+    file.write_bytes(file.read_bytes()[:-9] + bytes(9))
+    assert (fresh().total(np.arange(2)), compiled[3:]) == (1, ["total"])
+
+
+def test_a_folder_that_cannot_be_written_is_still_read(fresh, compiled, tmp_path, monkeypatch):
+    fresh().total(np.arange(2))
+    write_bytes = Path.write_bytes
+
+    def only_for_user(file, content):
+        if file.parent.name == "__pycache__":
+            raise PermissionError
+        write_bytes(file, content)
+
+    monkeypatch.setattr(Path, "write_bytes", only_for_user)
+    assert (fresh().twice(np.arange(2)), fresh().twice(np.arange(2))) == (2, 2)
+    assert compiled[3:] == ["total", "twice"]
+    assert len(list(tmp_path.glob("user/*/*.jit"))) == 2
+
+
+def test_the_disk_cache_follows_the_source_and_spares_importing_the_compiler(tmp_path):
     def run():
         code = (
-            "import sys, numpy, cached; print(cached.total(numpy.arange(2)),"
-            "len(cached.total.stats.cache_hits), 'numba.np.linalg' in sys.modules,"
-            "type(cached.total._cache._cache_file._source_stamp).__name__)"
+            "import sys, numpy, cached;"
+            "print(cached.total(numpy.arange(2)), 'numba.np.linalg' in sys.modules)"
         )
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
         command = [sys.executable, "-B", "-c", code]
-        return subprocess.run(
-            command, env=environment, capture_output=True, text=True
-        ).stdout.split()
+        return subprocess.check_output(command, env=environment, text=True).split()
 
     (file := tmp_path / "cached.py").write_text(MODULE.format(added=0))
-    assert run() == ["1", "0", "True", "str"]
-    os.utime(file, (0, 0))  # numba's own stamp would be void now
-    assert run() == ["1", "1", "False", "str"]
+    assert run() == ["1", "True"]
+    os.utime(file, (0, 0))  # as in a layer of a Docker image
+    assert run() == ["1", "False"]
     file.write_text(MODULE.format(added=5))
-    assert run() == ["6", "0", "True", "str"]
+    assert run() == ["6", "True"]

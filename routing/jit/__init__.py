@@ -7,13 +7,18 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
-from routing.jit.caching import compile_time_s, keep_on_disk, timed
+from routing.jit.caching import CANNOT_KEEP, is_all_kept
+from routing.jit.clock import compile_time_s, timed
+from routing.jit.dispatchers import OPTIONS, Choice, Helper, Kernel
 from routing.jit.interpreting import in_python, interpretable, interpreting
+from routing.jit.notices import before_first_compiling
 from routing.jit.pinning import bound, pinned
 
 __all__ = [
+    "CANNOT_KEEP",
+    "before_first_compiling",
     "bound",
     "by_record",
     "compile_time_s",
@@ -22,6 +27,7 @@ __all__ = [
     "inline",
     "interpretable",
     "interpreting",
+    "is_all_kept",
     "kernel",
     "pinned",
     "prefetch",
@@ -33,12 +39,6 @@ __all__ = [
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels allocate nothing: callers own all scratch memory. That lets numba drop reference
-# counting (`_nrt`), which would otherwise dominate both small calls and compile time.
-_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-_HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
-
-
 signed: Callable[[Any], int] = cast(Any, np.int64)
 """In kernels: one type for every index and constant, so that a helper is compiled only once."""
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
@@ -47,24 +47,22 @@ unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: on first use, once per installation."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    keep_on_disk(compiled)
-    return cast(Function, compiled)
+    return cast(Function, Kernel(function))
 
 
 def inline(function: Function) -> Function:
     """Compile a helper that only kernels call, as a part of each of them."""
-    return cast(Function, numba.njit(**_HELPER_OPTIONS)(function))
+    return cast(Function, Helper(function, is_inlined=True))
 
 
 def helper(function: Function) -> Function:
-    """As `inline`, for a long one with several callers, whose copies would slow compiling."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """As `inline`, for a long one, which stays a function: copies would slow compiling."""
+    return cast(Function, Helper(function, is_inlined=False))
 
 
 def view(function: Function) -> Function:
     """As `inline`, for a helper that returns a slice, which a compiled call could not."""
-    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+    return cast(Function, numba.jit(inline="always", **OPTIONS)(function))
 
 
 def by_record(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
@@ -73,16 +71,7 @@ def by_record(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any
     That argument must be `pinned`. The choice is made when a kernel is compiled, so using one
     algorithm never waits for the compilation of another.
     """
-    by_name = {record.__name__: function for record, function in functions.items()}
-
-    def chosen(*_: Any) -> Any:
-        raise TypeError("Only kernels can call this.")
-
-    @overload(chosen, jit_options=_HELPER_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
-    def choose(*types: Any) -> Any:
-        return by_name[types[0].record_name]
-
-    return chosen
+    return Choice({record: Helper(own, is_inlined=True) for record, own in functions.items()})
 
 
 @intrinsic  # type: ignore[untyped-decorator]

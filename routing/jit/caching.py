@@ -1,113 +1,87 @@
-"""Keeping compiled kernels on disk, and how long getting them took."""
+"""Keeping compiled code on disk. docs/install.md says where.
+
+numba's own cache would miss a changed helper, reads no folder that it cannot write, and numbers its
+files in an index, which two processes that compile at once can mix up.
+"""
 
 import contextlib
 import functools
 import re
-import time
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache, NullCache
+import platformdirs
 
 from routing.progress import notice
 from routing.storage.digests import PACKAGE_DIR, content_digest, text_digest
 
-Result = TypeVar("Result")
-
 _IMPORT = re.compile(rb"^from routing\.([\w.]+) import", re.MULTILINE)
 
+CANNOT_KEEP = "Compiled code cannot be saved. Set NUMBA_CACHE_DIR to a folder that can be written."
 
-def keep_on_disk(dispatcher: Any) -> None:
-    dispatcher._cache = _OpenedOnUse(dispatcher.py_func)
-
-
-def compile_time_s() -> float:
-    """How long this process has spent compiling and loading kernels, which timings leave out."""
-    return _compile_clock.total_s
+_unkept: list[str] = []
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    """A result, and the seconds that it took apart from compiling."""
-    start_s = time.perf_counter() - compile_time_s()
-    result = work()
-    return result, time.perf_counter() - compile_time_s() - start_s
+def is_all_kept() -> bool:
+    """Whether all that this process has compiled is on disk."""
+    return not _unkept
 
 
-class _CompileClock(event.Listener):  # type: ignore[misc]
-    """Runs while a thread holds numba's compiler lock, which is re-entrant."""
+class Entry:
+    """The file for one variant of a function. It is headed by a digest of its sources and content.
 
-    def __init__(self) -> None:
-        self.total_s, self._depth, self._start_s = 0.0, 0, 0.0
+    So one that is outdated, damaged or still being written is not used, and is written again.
+    """
 
-    def on_start(self, _: Any) -> None:
-        self._depth += 1
-        if self._depth == 1:
-            self._start_s = time.perf_counter()
+    def __init__(self, function: Callable[..., Any], *variant: object) -> None:
+        self._source = Path(function.__code__.co_filename)
+        key = text_digest(sys.implementation.cache_tag, *variant)[:16]
+        self._name = f"{self._source.stem}.{function.__name__}.{key}.jit"
 
-    def on_end(self, _: Any) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self.total_s += time.perf_counter() - self._start_s
-
-
-_compile_clock = _CompileClock()
-event.register("numba:compiler_lock", _compile_clock)
-
-
-class _OpenedOnUse:
-    """Opening a cache takes a millisecond or two, and a process uses few of the kernels."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._opened, name)
-
-    @functools.cached_property
-    def _opened(self) -> Any:
-        try:
-            return _KernelCache(self._function)
-        except RuntimeError:  # no folder can be written: compile in every run
-            return NullCache()
-
-
-class _KernelCache(FunctionCache):  # type: ignore[misc]
-    """numba's disk cache, but keyed on all that a kernel imports, and never a cause of failure."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # numba looks only at the kernel's own file, and would miss a changed helper or constant.
-        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        loaded = None
-        try:
-            # The public method first imports all of numba's compiler, which takes 0.25 s.
-            loaded = self._load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
+    def read(self) -> bytes | None:
+        for folder in _folders(self._source.parent):
             with contextlib.suppress(OSError):
-                self.flush()
-        if loaded is None:
-            _announce_compiling()
-        return loaded
+                seal, _, content = (folder / self._name).read_bytes().partition(b"\n")
+                if seal == self._seal(content):
+                    return content
+        return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(Exception):
-            super().save_overload(signature, compiled)
+    def write(self, content: bytes) -> None:
+        for folder in _folders(self._source.parent):
+            with contextlib.suppress(OSError):
+                sealed = self._seal(content) + b"\n" + content
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / self._name).write_bytes(sealed)
+                return
+        if not _unkept:
+            notice(f"{CANNOT_KEEP} Until then, every run compiles again.")
+        _unkept.append(self._name)
+
+    def _seal(self, content: bytes) -> bytes:
+        return text_digest(_stamp(self._source), content_digest(content)).encode()
+
+
+def _folders(source_dir: Path) -> Iterator[Path]:
+    own = f"{source_dir.name}-{text_digest(str(source_dir))[:16]}"  # installations may differ
+    if numba.config.CACHE_DIR:
+        yield Path(numba.config.CACHE_DIR, own)
+    else:
+        yield source_dir / "__pycache__"
+    yield platformdirs.user_cache_path("numba") / own
 
 
 @functools.cache
 def _stamp(file: Path) -> str:
-    """Changes with a file, and with those of this package that it imports, directly or not."""
+    """Changes with numba, a file, and those of this package that it imports, directly or not."""
     digests, waiting = {}, [file]
     while waiting:
         if (source := waiting.pop()) not in digests:
             digests[source], imported = _read(source)
             waiting += imported
-    return text_digest(sorted(digests.values()), bool(numba.config.BOUNDSCHECK))
+    return text_digest(sorted(digests.values()), numba.__version__)
 
 
 @functools.cache
@@ -116,10 +90,3 @@ def _read(file: Path) -> tuple[str, list[Path]]:
     modules = [PACKAGE_DIR.joinpath(*name.decode().split(".")) for name in _IMPORT.findall(source)]
     files = [path / "__init__.py" if path.is_dir() else path.with_suffix(".py") for path in modules]
     return content_digest(source), files
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    notice(
-        "Compiling, because this feature is used here for the first time. That takes some seconds."
-    )
