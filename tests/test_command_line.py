@@ -1,4 +1,6 @@
 import json
+import re
+import signal
 import subprocess
 import sys
 
@@ -6,6 +8,7 @@ import geopandas
 import pytest
 
 from routing import Router
+from routing.cli import app
 from tests.drawn import Drawing
 
 TRIP = ["Unioninkatu 34", "Fredrikinkatu 32"]
@@ -114,3 +117,26 @@ def test_a_warm_command_imports_nothing_heavy_and_compiles_nothing(words, unwant
     errors = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert not unwanted & {line.rpartition("|")[2].strip() for line in errors.splitlines()}
     assert "Compiling" not in errors
+
+
+def test_help_lists_every_command_under_a_heading(run):
+    status, out, _ = run("--help")
+    groups = dict(re.findall(r"^(\w.*):\n((?:  .*\n)+)", out, re.MULTILINE))
+    del groups["Options"]
+    listed = re.findall(r"^  (\S+)", "".join(groups.values()), re.MULTILINE)
+    assert (status, len(groups), len(listed)) == (0, 5, len(app.registered_commands))
+    assert "  nearest-of  " in groups["Analysis"]
+    assert "..." not in "".join(groups.values())
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_no_draft(run, monkeypatch, tmp_path, number):
+    def stop_while_writing(_):
+        assert list(tmp_path.glob(".partial-*"))
+        signal.raise_signal(number)
+
+    assert run("route", *TRIP).code == 0  # so that the cache needs no more writing
+    monkeypatch.setattr("os.fsync", stop_while_writing)
+    assert run("route", *TRIP, "--output", "route.geojson").code == 128 + number
+    assert not list(tmp_path.iterdir())
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL

@@ -4,14 +4,22 @@ import atexit
 import gc
 import logging
 import re
+import signal
 import sys
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from threading import current_thread, main_thread
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from routing.cli import (
     batch,
+    cache,
     compare,
+    compile,
     geocode,
     isochrone,
     match,
@@ -28,8 +36,38 @@ from routing.errors import InputError, RoutingError, ServiceError, StorageError
 from routing.progress import logger
 
 _NO_ANSWER, _BAD_INPUT, _OUTSIDE_FAULT = 1, 2, 3
+_BY_SIGNAL = 128  # shells add the signal's number to this
+
+_COMMANDS: dict[str, list[Any]] = {
+    "One trip or place": [route.route, geocode.geocode, isochrone.isochrone],
+    "Tables of trips": [batch.batch, matrix.matrix, tour.tour, match.match],
+    "Analysis": [studies.places, studies.nearest_of, studies.accessibility, studies.flows],
+    "Studying the algorithms": [compile.helped_by(compare.compare, "preparing", "ch"), maze.maze],
+    "Setting up and serving": [
+        prepare.prepare,
+        compile.compile,
+        cache.cache,
+        compile.helped_by(serve.serve, "nearest-roads", "directions"),
+    ],
+}
+
+
+class _Grouped(TyperGroup):
+    """Lists the commands under headings. typer's own panels would import rich, which is slow."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, functions in _COMMANDS.items():
+            names = (function.__name__.replace("_", "-") for function in functions)
+            rows = [
+                (name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
 
 app = typer.Typer(
+    cls=_Grouped,
     help="Routes between addresses on OpenStreetMap data.",
     epilog="Name your data with --osm FILE, and put quotes around addresses. "
     "Exit status: 0; 1 if there is no answer; 2 for bad input; 3 if a server, the disk or "
@@ -40,23 +78,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    route.route,
-    geocode.geocode,
-    prepare.prepare,
-    compare.compare,
-    maze.maze,
-    batch.batch,
-    matrix.matrix,
-    isochrone.isochrone,
-    match.match,
-    tour.tour,
-    studies.places,
-    studies.nearest_of,
-    studies.accessibility,
-    studies.flows,
-    serve.serve,
-):
+for command in chain(*_COMMANDS.values()):
     app.command()(command)
 
 
@@ -77,6 +99,31 @@ def _options(
     pass
 
 
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """It acts as Ctrl-C does, so that drafts and temporary folders go, but keeps its own status."""
+    if current_thread() is not main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    is_terminated = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal is_terminated
+        is_terminated = True
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)
+    try:
+        yield
+    except SystemExit as ending:
+        if is_terminated and ending.code == _BY_SIGNAL + signal.SIGINT:
+            ending.code = _BY_SIGNAL + signal.SIGTERM
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+@_unwinding_on_sigterm()
 def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # or leaving takes 90 ms, to collect numba's objects
     words = sys.argv[1:] if arguments is None else arguments

@@ -1,0 +1,60 @@
+"""After `routing compile`, nothing compiles. And no first use goes unexplained."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from routing.jit import notices
+from tests.compiled_uses import kernels
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_rehearsals_cover_every_kernel_and_every_kind_of_network(tmp_path):
+    """In a new process, since only there do the variants in memory show what was needed."""
+    result = subprocess.run(
+        [sys.executable, "-m", "tests.compiled_uses", tmp_path],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout.splitlines()[-1]) == {"never rehearsed": [], "new variants": []}
+
+
+def test_the_command_says_when_it_is_done_and_leaves_the_cache_alone(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
+    status, out, err = run("compile")
+    assert (status, err) == (0, "")
+    assert out.startswith("Every feature is compiled.")
+    assert not list(tmp_path.iterdir())
+
+
+def test_it_fails_if_nothing_can_be_saved(tmp_path):
+    (blocked := tmp_path / "a file").touch()
+    folders = {
+        "NUMBA_CACHE_DIR": str(blocked),
+        "XDG_CACHE_HOME": str(blocked),
+        "HOME": str(blocked),
+    }
+    command = [sys.executable, "-m", "routing", "compile", "--only", "writing-tables"]
+    result = subprocess.run(command, cwd=ROOT, env=os.environ | folders, capture_output=True)
+    assert (result.returncode, b"Set NUMBA_CACHE_DIR" in result.stderr) == (3, True)
+
+
+def test_the_notice_names_each_purpose_once(monkeypatch, caplog):
+    monkeypatch.setattr(notices, "_announced", set())
+    for module in (
+        "routing.query.rows",
+        "routing.query.rows",
+        "routing.results.directions.squares",
+    ):
+        notices.announce_compiling(module)
+    first, second = caplog.messages
+    assert all(words in first for words in ("for matrices", "once", "`routing compile`"))
+    assert second == "Compiling the code for directions."
+    for kernel in kernels().values():
+        notices.announce_compiling(kernel.py_func.__module__)
+    assert "this feature" not in caplog.text
