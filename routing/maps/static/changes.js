@@ -41,7 +41,11 @@ class ChangeLayer {
         }
       }
       if (style.dashPx) sheet.strokePath({ colour: themeColour("casing"), widthPx: 8 });
-      sheet.strokePath({ ...style, widthPx: style.dashPx ? 6 : 11, opacity: style.dashPx ? 1 : 0.55 });
+      sheet.strokePath({
+        ...style,
+        widthPx: style.dashPx ? 6 : 11,
+        opacity: style.dashPx ? 1 : 0.55,
+      });
     }
   }
 }

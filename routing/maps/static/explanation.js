@@ -17,7 +17,7 @@ const GLOSSARY = {
     "A place whose costs to and from all states are stored. The one that lies most nearly in " +
     "line with the rest of the trip gives h. The dashed ray points to it, from the road just " +
     "settled or the one under the pointer.",
-  Rank: "A state's place in an order that is fixed beforehand. Those that many routes need are high.",
+  Rank: "A state's place in an order that is fixed beforehand. Much used roads rank high.",
   Shortcut:
     "A stored link that stands for a whole path through lower ranks. The roads behind it are " +
     "tinted, but were not searched.",
@@ -32,7 +32,9 @@ function ideaText({ how, preparation }) {
 class Explanation {
   constructor() {
     this.root = Object.assign(element("dl", "explanation"), { hidden: true, tabIndex: 0 });
-    this.button = Object.assign(element("button", "explain", "What this shows"), { type: "button" });
+    this.button = Object.assign(element("button", "explain", "What this shows"), {
+      type: "button",
+    });
     this.show([]);
   }
 

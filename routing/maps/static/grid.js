@@ -16,7 +16,10 @@ class GridSubject extends SearchSubject {
     this.cells = scene.search ? unpack(scene.search.cells) : [];
     this.path = Array.from(unpack(scene.path), (cell) => this.#cornerOf(cell, 0.5));
     this.colours = Object.fromEntries(
-      ["surface", "rule", "muted", "open", "route", "casing"].map((name) => [name, themeColour(name)]),
+      ["surface", "rule", "muted", "open", "route", "casing"].map((name) => [
+        name,
+        themeColour(name),
+      ]),
     );
     this.shades = shadesOf(ramps()[0]);
     this.sheets = [
@@ -90,7 +93,8 @@ class GridSubject extends SearchSubject {
     context.fillStyle = this.colours.rule;
     if (this.#cellPx(sheet) >= LEAST_RULED_CELL_PX) {
       const rule = (start, index) => Math.round(start + index * size) - 1;
-      for (let row = 0; row <= height; row++) context.fillRect(left, rule(top, row), width * size, 1);
+      for (let row = 0; row <= height; row++)
+        context.fillRect(left, rule(top, row), width * size, 1);
       for (let column = 0; column <= width; column++) {
         context.fillRect(rule(left, column), top, 1, height * size);
       }
@@ -105,7 +109,7 @@ class GridSubject extends SearchSubject {
     const isRuled = this.#cellPx(sheet) >= LEAST_RULED_CELL_PX;
     const inset = isRuled ? Math.round(sheet.pixelRatio) : 0;
     context.globalAlpha = themed(0.7, 0.55); // so that the numbers can be read on every shade
-    for (let row = 0, count = rows.settledBy(step); row < count; row++) {
+    for (let row = 0, count = countUpTo(rows.closed, step); row < count; row++) {
       context.fillStyle = this.shades[Math.round(rows.progress(row) * SHADES_PER_RAMP)];
       context.fillRect(...this.#square(sheet, cells[row], inset));
     }
@@ -133,7 +137,8 @@ class GridSubject extends SearchSubject {
     context.font = `600 ${sizePx * pixelRatio}px ${themeColour("font")}`;
     Object.assign(context, { fillStyle: this.colours.route, textBaseline: "top" });
     for (let row = 0; row < rows.count; row++) {
-      if (rows.opened[row] > step || !sheet.bounds.contains(this.#cornerOf(cells[row], 0.5))) continue;
+      if (rows.opened[row] > step || !sheet.bounds.contains(this.#cornerOf(cells[row], 0.5)))
+        continue;
       const f = formatNumber((rows.g[row] + rows.h[row]) * rows.grain, 1);
       context.fillText(f, ...this.#square(sheet, cells[row], 3 * pixelRatio).slice(0, 2));
     }

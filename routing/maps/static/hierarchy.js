@@ -21,7 +21,10 @@ class Climb extends SearchRows {
     this.spans = new Map(); // of steps, by climb
     this.closed.forEach((step, row) => {
       const { first = step, last = step } = this.spans.get(this.#climbOf(row)) ?? {};
-      this.spans.set(this.#climbOf(row), { first: Math.min(first, step), last: Math.max(last, step) });
+      this.spans.set(this.#climbOf(row), {
+        first: Math.min(first, step),
+        last: Math.max(last, step),
+      });
     });
     this.jumps = this.#summits().filter(([up, down]) => this.rank[up] !== this.rank[down]);
   }
@@ -63,7 +66,10 @@ class Climb extends SearchRows {
 /** The control point of an arc between two world points, which bends toward the top of the map. */
 function arcControl(start, end) {
   const way = start.x < end.x ? end.subtract(start) : start.subtract(end);
-  return start.add(end).divideBy(2).add([ARC_RISE * way.y, -ARC_RISE * way.x]);
+  return start
+    .add(end)
+    .divideBy(2)
+    .add([ARC_RISE * way.y, -ARC_RISE * way.x]);
 }
 
 function isOnArc(point, reach, start, end) {
@@ -169,10 +175,18 @@ class ClimbLayer {
     const { climb, sheet, colours } = this;
     const radiusPx = 1.5 + 3 * climb.height(row) + 2 * isChosen;
     sheet.context.beginPath();
-    sheet.context.arc(...sheet.pixel(this.points[row]), radiusPx * sheet.pixelRatio, 0, 2 * Math.PI);
+    sheet.context.arc(
+      ...sheet.pixel(this.points[row]),
+      radiusPx * sheet.pixelRatio,
+      0,
+      2 * Math.PI,
+    );
     sheet.context.fillStyle = climb.colour(row);
     sheet.context.fill();
     const isInCore = climb.isInCore(row);
-    sheet.strokePath({ colour: isInCore ? colours.core : colours.casing, widthPx: isInCore ? 1.5 : 1 });
+    sheet.strokePath({
+      colour: isInCore ? colours.core : colours.casing,
+      widthPx: isInCore ? 1.5 : 1,
+    });
   }
 }

@@ -38,13 +38,13 @@ class LandmarkLayer {
     this.#paint();
   }
 
-  /** For each side, the row that it settled last; or once all is over, the one that it began with. */
+  /** For each side, the row that it settled last; or once all is over, its first. */
   get pointingRows() {
     const { rows } = this;
     if (this.#hoveredRow >= 0) return rows.landmark[this.#hoveredRow] ? [this.#hoveredRow] : [];
     const isOver = this.#step >= rows.legEnds.at(-1);
     const bySide = new Map();
-    for (let row = 0, count = rows.settledBy(this.#step); row < count; row++) {
+    for (let row = 0, count = countUpTo(rows.closed, this.#step); row < count; row++) {
       if (rows.landmark[row] && !(isOver && bySide.has(rows.side[row]))) {
         bySide.set(rows.side[row], row);
       }

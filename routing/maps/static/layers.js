@@ -35,7 +35,20 @@ function shadeOf(ramp, share) {
 }
 
 function shadesOf(ramp) {
-  return Array.from({ length: SHADES_PER_RAMP + 1 }, (_, at) => shadeOf(ramp, at / SHADES_PER_RAMP));
+  return Array.from({ length: SHADES_PER_RAMP + 1 }, (_, at) =>
+    shadeOf(ramp, at / SHADES_PER_RAMP),
+  );
+}
+
+/** How many of some ascending numbers are at most a limit. */
+function countUpTo(numbers, limit) {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (numbers[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /**
@@ -115,8 +128,8 @@ class Sheet {
     const { x: left, y: top } = bounds.min;
     const paths = new Map();
     for (let line = start; line < end; line++) {
-      const style = lines.touches(line, bounds) && styleOf(line);
-      if (!style) continue;
+      const style = styleOf(line);
+      if (!style || !lines.touches(line, bounds)) continue;
       if (!paths.has(style)) paths.set(style, new Path2D());
       const path = paths.get(style);
       const last = first[line + 1] - 1;
@@ -189,8 +202,7 @@ class SpreadLayer {
   setStep(step) {
     this.#step = step;
     if (!this.sheet.bounds) return;
-    const firstLater = this.closed.findIndex((closed) => closed > step);
-    const wanted = firstLater < 0 ? this.lines.count : firstLater;
+    const wanted = countUpTo(this.closed, step);
     const spacing = this.linesPerSnapshot;
     const usable = Math.min(Math.floor(wanted / spacing), this.#snapshots.length);
     if (wanted < this.#painted || usable * spacing > this.#painted) {
@@ -236,13 +248,13 @@ class OpenLayer {
     if (!this.sheet.bounds) return;
     const { lines, rows } = this;
     const isOpen = (line) => rows.isOpen(line, step);
-    const tips = [];
-    for (let line = 0; line < lines.count; line++) {
+    const [firstWaiting, tips] = [countUpTo(rows.closed, step), []];
+    for (let line = firstWaiting; line < lines.count; line++) {
       if (isOpen(line)) tips.push(searchedEnd(lines, line, rows.side[line]));
     }
     const style = { colour: `${this.colour}70`, width: 1.2 };
     this.sheet.clear();
-    this.sheet.stroke(lines, 0, lines.count, (line) => isOpen(line) && style);
+    this.sheet.stroke(lines, firstWaiting, lines.count, (line) => isOpen(line) && style);
     this.sheet.dot(lines, tips, { colour: this.colour, radius: 2.1 });
   }
 }

@@ -26,7 +26,9 @@ class RankChart {
       text("A", left - 10, bottom + 3),
       text("B", right + 3, bottom + 3),
     );
-    const coreHeights = climb.all.filter((row) => climb.isInCore(row)).map((row) => climb.height(row));
+    const coreHeights = climb.all
+      .filter((row) => climb.isInCore(row))
+      .map((row) => climb.height(row));
     if (coreHeights.length) {
       const floor = this.#y(Math.min(...coreHeights));
       const band = { x: left - 3, y: top - 3, width: right - left + 6, height: floor - top + 4 };

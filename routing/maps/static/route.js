@@ -98,7 +98,11 @@ class RouteSubject extends SearchSubject {
     const isShown = (row) => rows.closed[row] <= step || rows.isOpen(row, step);
     let [found, afterLeg] = [-1, -1];
     for (;;) {
-      const row = this.lines.nearest(point, reach, (own) => rows.leg[own] > afterLeg && isShown(own));
+      const row = this.lines.nearest(
+        point,
+        reach,
+        (own) => rows.leg[own] > afterLeg && isShown(own),
+      );
       if (row < 0) return found;
       [found, afterLeg] = [row, rows.leg[row]];
     }

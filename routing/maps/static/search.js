@@ -16,19 +16,15 @@ class SearchRows {
 
   /** The open list of a leg is dropped once the next leg is searched. */
   isOpen(row, step) {
-    return this.opened[row] <= step && step < this.closed[row] && step <= this.legEnds[this.leg[row]];
+    return (
+      this.opened[row] <= step && step < this.closed[row] && step <= this.legEnds[this.leg[row]]
+    );
   }
 
   /** How far the search of its leg had come, from 0 to 1, when a row was settled. */
   progress(row) {
     const [start, end] = [this.legEnds[this.leg[row] - 1] ?? 0, this.legEnds[this.leg[row]]];
     return (this.closed[row] - start) / (end - start);
-  }
-
-  /** How many rows are settled after a step, if they come in that order. */
-  settledBy(step) {
-    const firstLater = this.closed.findIndex((closed) => closed > step);
-    return firstLater < 0 ? this.count : firstLater;
   }
 
   formatCost(grains) {
@@ -82,7 +78,11 @@ class SearchSubject {
       share: settled / Math.max(1, ...scenes.map((other) => other.settled)),
     };
     if (!isDone) {
-      return { ...progress, warning: "Still searching…", aside: `of ${formatNumber(scene.settled)}` };
+      return {
+        ...progress,
+        warning: "Still searching…",
+        aside: `of ${formatNumber(scene.settled)}`,
+      };
     }
     const aside = `${formatNumber(scene.relaxed)} relaxed`;
     return { ...progress, warning, detail: this.formatAnswer(), aside };

@@ -1,4 +1,4 @@
-// What a panel shows: a search of roads or a maze, an isochrone, or a study. All have these members:
+// What a panel shows: a search of roads or a maze, an isochrone or a study. All have these:
 //
 //   stepCount, formatStep(step)   how long its clock runs, and what the clock reads
 //   sheets, overlays              its canvases and its Leaflet layers, for the panel to manage
