@@ -16,6 +16,7 @@ class App {
   #freshSignal = api.latestOnly();
   #freshWatch = api.latestOnly();
   #answer = BLANK;
+  #updating = null;
   #hasSideProblem = false;
   #file = null; // a GPX file, which no URL can hold
 
@@ -115,7 +116,8 @@ class App {
     this.settings.show(this.trip);
     this.stopList.show(this.trip);
     this.picker.cancel();
-    return this.#update(options);
+    this.#updating = this.#update(options);
+    return this.#updating;
   }
 
   #setStop(index, text, options) {
@@ -178,6 +180,7 @@ class App {
   }
 
   async #putInBestOrder() {
+    await this.#updating; // the press may have left an edited field, whose route is to be beaten
     const [before, signal] = [this.#answer.figures, this.#freshSignal()];
     this.report.showWaiting();
     const tour = await bestOrder(this.trip, signal).catch((error) => ({ error }));

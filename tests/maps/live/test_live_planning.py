@@ -58,19 +58,25 @@ def test_a_blank_stop_is_left_out_and_takes_the_next_click(live):
 
 
 def test_the_best_order_with_fixed_ends_and_on_a_round_trip(live, page):
-    live.visit(**TRIP, via=STOPS)
-    stops = [ORIGIN, *STOPS, TARGET]
-    live.press("Put in the best order")
-    stops = [stops[at] for at in routing.Router.sample().tour(stops, end="last").order]
+    live.visit(**TRIP, via=["Kaivokatu 1", *STOPS[1:]])
+    live.field("Stop 1").fill(STOPS[0])
+    page.keyboard.press("Escape")
+    live.button("Put in the best order").click()
+    router, stops = routing.Router.sample(), [ORIGIN, *STOPS, TARGET]
+    tour = router.tour(stops, end="last")
+    before = router.route(ORIGIN, TARGET, via=STOPS, turn_at_via=True)
+    saved_s = round(before.duration_s) - round(tour.duration_s)
+    saving = f"Now in the best order: \N{MINUS SIGN}{saved_s // 60} min {saved_s % 60} s"
+    expect(live.remarks).to_contain_text(saving, timeout=60_000)
+    stops = [stops[at] for at in tour.order]
     assert live.trip["via"] == stops[1:-1] != STOPS
-    expect(live.remarks).to_contain_text("Now in the best order: \N{MINUS SIGN}")
     live.press("Put in the best order")
     expect(live.remarks).to_contain_text("already in the best order")
 
     live.open_more()
     page.get_by_label("Round trip").check()
     live.press("Put in the best order")
-    stops = [stops[at] for at in routing.Router.sample().tour(stops).order]
+    stops = [stops[at] for at in router.tour(stops).order]
     live.assert_shows(ORIGIN, ORIGIN, via=stops[1:])
     assert live.pins == ["A", "1", "2", "3", "4"]
     expect(page.locator("#directions button").last).to_have_attribute("data-stop", "A")
