@@ -34,6 +34,11 @@ def require_memory(size_bytes: float, what: str) -> None:
         notice(f"{need}, and {free_bytes / 1e9:.1f} GB are free. It may be slow, or be killed.")
 
 
+def usable_bytes() -> int:
+    """How much this process and its children could take without crowding out other programs."""
+    return min(_free_and_total_bytes())
+
+
 def map_file(stream: BinaryIO) -> mmap.mmap:
     """Copy-on-write, because numba compiles anew for read-only arrays. Nobody may write to it."""
     mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)

@@ -1,17 +1,26 @@
 """Running kernels side by side. They release the GIL, so threads are enough."""
 
+import contextlib
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
+_CONTAINER_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
 
 def core_count() -> int:
-    """How many this process may use."""
+    """How many this process may use, by its affinity and its container's quota."""
     cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    return len(cores) if cores else os.cpu_count() or 1
+    count = len(cores) if cores else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):  # there is no quota
+        quota_us, period_us = map(int, _CONTAINER_QUOTA.read_text().split())
+        count = min(count, math.ceil(quota_us / period_us))
+    return count
 
 
 def in_parallel(task: Callable[..., Result], blocks: Sequence[tuple[Any, ...]]) -> list[Result]:

@@ -1,23 +1,28 @@
 """Fixtures that run the real `routing serve` on a free loopback port."""
 
+import contextlib
 import re
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
+import psutil
 import pytest
+
+_USUAL_OPTIONS = "--port", 0, "--workers", 1  # later ones override them
 
 
 class Server:
     """A running server. `url` has no slash at its end."""
 
     def __init__(self, *arguments):
-        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115  (`stop` closes it)
+        self._log = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115  (`stop` closes it)
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "routing", "serve", "--port", "0", *map(str, arguments)],
+            [sys.executable, "-m", "routing", "serve", *map(str, (*_USUAL_OPTIONS, *arguments))],
             cwd=Path(__file__).parents[1],
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -28,6 +33,15 @@ class Server:
         if not announced:
             raise RuntimeError(f"The server did not start:\n{self.stop()}")
         self.url = announced[0]
+
+    def workers(self):
+        """As psutil's processes."""
+        children = psutil.Process(self.process.pid).children()
+        return [child for child in children if is_running(child) and _is_worker(child)]
+
+    def log(self):
+        """What it has written so far, but for its URL."""
+        return Path(self._log.name).read_text()
 
     def stop(self):
         """Press Ctrl-C. Returns all that the server wrote, but for its URL."""
@@ -41,6 +55,28 @@ class Server:
                 self._log.seek(0)
                 self.output = printed + self._log.read()
         return self.output
+
+
+def is_running(process):
+    """An orphan may stay a zombie, in a container."""
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _is_worker(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return "--multiprocessing-fork" in process.cmdline()
+
+
+def wait_for(condition):
+    """Its first true value."""
+    deadline_s = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline_s, "It never happened."
+        time.sleep(0.05)
+    return value
 
 
 @pytest.fixture(scope="session")

@@ -113,36 +113,45 @@ class Data:
     ] = None
 
     def load(self) -> "Router":
-        changes = self._changes()  # first, since loading can take minutes
-        router = self._load()
-        for path, keywords in changes:
-            try:
-                router = router.with_changes(**keywords)
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from None
-        return router
+        change = self.read_changes()  # first, since loading can take minutes
+        return change(self.load_unchanged())
 
-    def _changes(self) -> list[tuple[Path, dict[str, Any]]]:
-        changes = []
+    @property
+    def change_files(self) -> list[Path]:
+        return [path for paths in (self.speeds, self.costs, self.add) for path in paths or ()]
+
+    def read_changes(self) -> Callable[["Router"], "Router"]:
+        """A function that makes the changes that the `change_files` hold now."""
+        changes: list[tuple[Path, dict[str, Any]]] = []
         if self.speeds or self.costs:
             from routing.spreadsheets.edge_values import read_costs, read_speeds
 
             changes += [(path, {"speed_kph": read_speeds(path)}) for path in self.speeds or ()]
             changes += [(path, {"cost": read_costs(path)}) for path in self.costs or ()]
-        return changes + [(path, {"add": read_features(path)}) for path in self.add or ()]
+        changes += [(path, {"add": read_features(path)}) for path in self.add or ()]
 
-    def _profile(self) -> str | Profile | None:
+        def change(router: "Router") -> "Router":
+            for path, keywords in changes:
+                try:
+                    router = router.with_changes(**keywords)
+                except InputError as error:
+                    raise InputError(f"{path}: {error}") from None
+            return router
+
+        return change
+
+    def adjusted_profile(self) -> str | Profile | None:
         settings = {name: getattr(self, name) for name in (*SIZES, "max_speed_kph", "calmness")}
         given = {name: value for name, value in settings.items() if value is not None}
         return as_profile(self.profile or "car").replace(**given) if given else self.profile
 
-    def _load(self) -> "Router":
+    def load_unchanged(self) -> "Router":
         from routing.router import Router
 
         if sum(source is not None for source in (self.osm, self.region, self.place)) > 1:
             raise InputError("Give only one of --osm, --region and --place.")
         options: Any = {
-            "profile": self._profile(),
+            "profile": self.adjusted_profile(),
             "elevation": self.elevation,
             "metric": self.metric,
             "geocoder": self.geocoder,
@@ -160,13 +169,7 @@ class Data:
 
     def check_outputs(self, *outputs: Path | None, changes: "RoadChanges | None" = None) -> None:
         """Refuse, before any work is done, what could not or must not be written."""
-        inputs = (
-            self.speeds,
-            self.costs,
-            self.add,
-            changes and changes.close,
-            changes and changes.avoid,
-        )
+        inputs = self.change_files, changes and changes.close, changes and changes.avoid
         for output in filter(None, outputs):
             require_writable(output, self.osm, *(path for paths in inputs for path in paths or ()))
 

@@ -16,7 +16,10 @@ _SAMPLE_TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
 @with_option_groups
 def serve(
     data: Data,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 5000,
+    port: Annotated[
+        int | None,
+        Option(metavar="N", min=0, max=65535, help="Default: 5000, or the next free one. 0: any."),
+    ] = None,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
@@ -25,18 +28,28 @@ def serve(
         Option(metavar="URL", help="A web site that may use the API, or * for all. Repeatable."),
     ] = None,
     workers: Annotated[
-        int, Option(metavar="N", min=1, max=256, help="Processes. They share the network's memory.")
-    ] = 1,
+        int | None, Option(metavar="N", min=1, max=256, help="Processes. Default: one per core.")
+    ] = None,
 ) -> None:
-    """Serve an interactive map, and an HTTP API that OSRM's clients can use."""
+    """Serve an interactive map, and an HTTP API that OSRM's clients can use.
+
+    The files of --speeds, --costs and --add are read again whenever they change.
+    """
     if not all(map(find_spec, _EXTRA_MODULES)):
         raise InputError("The server needs an extra: pip install 'osm-routing[server]'.")
     from routing.server import listen
-    from routing.server.routers import Source
+    from routing.server.reloading import ChangeFiles
 
     is_sample = data.osm is None and data.region is None and data.place is None
-    source = Source(data.load, _profiles(data), _SAMPLE_TRIP if is_sample else None)
-    listen.serve(source, host, port, allow_origin or [], workers, _announce)
+    offer = listen.Offer(
+        data.load_unchanged,
+        data.adjusted_profile(),
+        data.metric,
+        _profiles(data),
+        _SAMPLE_TRIP if is_sample else None,
+        ChangeFiles(data.change_files, data.read_changes) if data.change_files else None,
+    )
+    listen.serve(offer, host, port, allow_origin or [], workers, _announce)
 
 
 def _profiles(data: Data) -> tuple[str, ...]:

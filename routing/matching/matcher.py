@@ -11,10 +11,11 @@ from routing.matching.model import CANDIDATE, LAYER, MAX_CANDIDATES, TOKEN, Latt
 from routing.matching.paths import PASSAGE, SPOT, choose_tokens, follow_tokens
 from routing.matching.viterbi import score_fixes
 from routing.progress import progress
+from routing.query.abandoning import stop_if_abandoned
 from routing.query.job import Job
 from routing.query.workers import Threads
 
-_FIXES_PER_BLOCK = 4096
+_FIXES_PER_BLOCK, _FIXES_PER_SLICE = 4096, 256
 _FIRST_TOKENS_PER_FIX, _FIRST_ARCS_PER_FIX = 16, 64
 _FIXES_WORTH_A_BAR = 100_000
 
@@ -69,7 +70,8 @@ def _scored(lattice: Lattice) -> Lattice:
     """The lattice with all its layers, and as much more room as those took."""
     done = 0
     while done < len(lattice.fixes):
-        stop = min(done + _FIXES_PER_BLOCK, len(lattice.fixes))
+        stop_if_abandoned()
+        stop = min(done + _FIXES_PER_SLICE, len(lattice.fixes))
         if (done := score_fixes(lattice, done, stop)) < stop:
             if lattice.layers["end_arc"][done] == len(lattice.arcs):
                 lattice = pinned(lattice._replace(arcs=np.tile(lattice.arcs, 2)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array
+from routing.query.abandoning import stop_if_abandoned
 from routing.query.methods import Method
 from routing.query.query import Query
 from routing.query.scenario import Scenario
@@ -28,6 +29,7 @@ class Legs(NamedTuple):
         return self.query.seeds(self.scenario.pinned_weights, self.snaps[leg : leg + 2])
 
     def find(self, leg: int, sources: Array, targets: Array, direct: Direct) -> Leg | None:
+        stop_if_abandoned()
         ends = self.snaps[leg : leg + 2]
         return self.query.between(self.method, ends, sources, targets, direct, self.wants)
 

@@ -3,9 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from routing.query.abandoning import stop_if_abandoned
 from routing.query.job import Job
 from routing.threads import core_count
 
@@ -26,13 +28,17 @@ class Threads:
         self, task: Callable[..., Result], job: Job, blocks: Iterable[tuple[Any, ...]]
     ) -> Iterator[Result]:
         """The results of `task(job, *block)`, in order."""
+        stop_if_abandoned()
         blocks = iter(blocks)
         first = list(islice(blocks, 2))
         if len(first) < 2:
             yield from (task(job, *block) for block in first)
             return
         with ThreadPoolExecutor(self.thread_count) as pool:
-            yield from self._in_order(pool.submit(task, job, *b) for b in chain(first, blocks))
+            # With the caller's context, so that a block also hears when the job is abandoned.
+            yield from self._in_order(
+                pool.submit(copy_context().run, task, job, *block) for block in chain(first, blocks)
+            )
 
     def _in_order(self, futures: Iterable[Any]) -> Iterator[Any]:
         """Each future is made only when there is a thread about to be free for it."""
@@ -49,4 +55,5 @@ class Threads:
                 future.cancel()
 
     def _result(self, future: Any) -> Any:
+        stop_if_abandoned()
         return future.result()

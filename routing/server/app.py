@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from routing.progress import logger
 from routing.server import api, osrm, page, problems
 from routing.server.guard import Guard
-from routing.server.lanes import Lanes
+from routing.server.lanes import Lanes, client
 from routing.server.replies import RefusalError, send_json
 from routing.server.routers import Routers
 
@@ -29,6 +29,7 @@ def create_app(routers: Routers, lanes: Lanes, is_local: bool, origins: Collecti
     own.include_router(page.endpoints())
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        client.set(receive)
         is_osrm = osrm.PATHS.match(scope["path"])
         try:
             await (osrm_api if is_osrm else own)(scope, receive, send)

@@ -1,4 +1,4 @@
-"""Running the application: the socket, the worker processes, and stopping."""
+"""Running the application: what the supervisor does once, and what each worker then does."""
 
 import contextlib
 import gc
@@ -6,64 +6,78 @@ import logging
 import multiprocessing
 import os
 import signal
-import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.config import STARTUP_FAILURE
 
-from routing.errors import InputError, RoutingError, quoted
-from routing.progress import logger
-from routing.server.app import create_app
+from routing.errors import RoutingError
+from routing.memory import usable_bytes
+from routing.osm.profiles import Profile
+from routing.progress import logger, notice
+from routing.router import Router
+from routing.server import ports
 from routing.server.guard import checked_origin, is_loopback
+from routing.server.handover import Editions, Origin
 from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
+from routing.server.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
+from routing.server.supervisor import GRACE_S, Supervisor
+from routing.threads import core_count
 
-_GRACE_S = 1  # for requests that are under way when the server is told to stop
 # The event loop waits this long for the GIL after each kernel, while a thread runs Python.
 _GIL_TURN_S = 0.0005
+_HUNG_AFTER_S = 30
+
+# A worker's own memory once it has used every service: libraries, and scratch for its searches.
+_WORKER_BYTES, _WORKER_BYTES_PER_STATE = 300_000_000, 200
+_WORKERS_SHARE_OF_MEMORY = 0.5
+_MOST_WORKERS_FOR_SAMPLE = 2
+
+
+class Offer(NamedTuple):
+    """What the user asked to have served."""
+
+    load: Callable[[], Router]
+    """Without the changes."""
+    profile: str | Profile | None
+    metric: str | None
+    profiles: tuple[str, ...]
+    """Those that the data also serves."""
+    example: tuple[str, str] | None
+    """Two addresses to try, if the data is the sample."""
+    changes: ChangeFiles | None
 
 
 def serve(
-    source: Source,
+    offer: Offer,
     host: str,
-    port: int,
+    port: int | None,
     origins: Sequence[str],
-    worker_count: int,
+    worker_count: int | None,
     announce: Callable[[str], None],
 ) -> None:
     """Serve until interrupted. `announce` is given the URL once requests can be answered."""
     origins = [checked_origin(origin) for origin in origins]
-    with _bound_socket(host, port) as listener:  # first, since loading can take minutes
-        address, port = listener.getsockname()[:2]
-        if not is_loopback(address):
-            logger.warning("Anyone who can reach this machine can use the server: it has no login.")
-        worker = _Worker(source, listener, origins)
-        helpers = _start_helpers(worker_count - 1, source, listener, origins, worker.source_digest)
-        with _explaining_failure(host, port):  # another server may have started meanwhile
-            listener.listen(worker.server.config.backlog)
-        with contextlib.suppress(KeyboardInterrupt):
-            announce(f"http://{f'[{address}]' if ':' in address else address}:{port}")
-            worker.run()
-        for helper in helpers:
-            helper.close()
-        for process in multiprocessing.active_children():
-            process.join(2 * _GRACE_S)
-        worker.abandon_jobs()
-
-
-class _Worker:
-    """One process's share of the serving."""
-
-    def __init__(self, source: Source, listener: socket.socket, origins: Sequence[str]) -> None:
-        self._lanes, self._listener = Lanes(), listener
-        routers = Routers(source, self._lanes.loading, warm_up)
-        self.source_digest = routers.chosen.source_digest
+    with contextlib.ExitStack() as stack:
+        bound = stack.enter_context(ports.reserved(host, port))  # first: loading can take minutes
+        is_local = is_loopback(bound.getsockname()[0])
+        if not is_local:
+            notice("Anyone who can reach this machine can use the server: it has no login.")
+        source, state_count = _build(offer, stack)
+        worker_count = worker_count or usual_worker_count(state_count, bool(offer.example))
+        # Or each worker would start a thread for each core, which none of them uses.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         config = uvicorn.Config(
-            create_app(routers, self._lanes, is_loopback(listener.getsockname()[0]), origins),
+            _Worker(source, is_local, origins),
+            factory=True,
+            workers=worker_count,
             interface="asgi3",
             lifespan="off",
             ws="none",
@@ -72,92 +86,73 @@ class _Worker:
             log_level=logging.CRITICAL,
             proxy_headers=False,
             server_header=False,
-            timeout_graceful_shutdown=_GRACE_S,
+            timeout_graceful_shutdown=GRACE_S,
+            timeout_worker_healthcheck=_HUNG_AFTER_S,
         )
-        self.server = uvicorn.Server(config)
+        listener = ports.for_workers(bound, worker_count)
+        Supervisor(config, listener, lambda: announce(ports.url_of(bound))).run()
 
-    def run(self) -> None:
+
+def usual_worker_count(state_count: int, is_sample: bool) -> int:
+    """One for each core, as far as they fit."""
+    wanted = min(core_count(), _MOST_WORKERS_FOR_SAMPLE) if is_sample else core_count()
+    each_bytes = _WORKER_BYTES + _WORKER_BYTES_PER_STATE * state_count
+    fitting = max(1, int(_WORKERS_SHARE_OF_MEMORY * usable_bytes() / each_bytes))
+    if fitting < wanted:
+        notice(f"Using {fitting} of {wanted} cores, to spare memory. --workers sets another count.")
+    return min(wanted, fitting)
+
+
+def _build(offer: Offer, stack: contextlib.ExitStack) -> tuple[Source, int]:
+    """Build and compile all that a worker needs to start. Also gives the number of states."""
+    reading = offer.changes and offer.changes.read()
+    router, editions = offer.load(), None
+    if offer.changes and reading:
+        editions, stopping = Editions(), threading.Event()
+        stack.callback(editions.remove)
+        stack.callback(stopping.set)
+        reloader = Reloader(offer.changes, router, editions)
+        reloader.publish(reading)
+        threading.Thread(target=reloader.watch, args=[stopping], daemon=True).start()
+    Routers(Source(lambda: router, editions=editions), Lanes().loading, warm_up)
+    if router.geocodes_online:
+        from routing.downloads import nominatim
+
+        nominatim.credit_once()  # here, since workers give no notices
+    origin = Origin.of(router, offer.profile, offer.metric)
+    source = Source(origin.load, offer.profiles, offer.example, editions)
+    return source, router.network.turns.state_count
+
+
+@dataclass(frozen=True)
+class _Worker:
+    """Is sent to each worker process, where uvicorn calls it for the application."""
+
+    source: Source
+    is_local: bool
+    origins: Sequence[str]
+
+    def __call__(self) -> ASGIApp:
+        from routing.server.app import create_app  # the supervisor has no use for FastAPI
+
         logger.setLevel(logging.ERROR)  # notices quote locations, and no one awaits a progress bar
+        threading.Thread(target=self._stop_with_supervisor, daemon=True).start()
+        lanes = Lanes()
+        try:
+            routers = Routers(self.source, lanes.loading, warm_up)
+        except (RoutingError, OSError, MemoryError) as error:
+            logger.error("Worker %d cannot load the network: %s", os.getpid(), error)
+            sys.exit(STARTUP_FAILURE)  # so that it is not started again and again
+        app = create_app(routers, lanes, self.is_local, self.origins)
         sys.setswitchinterval(_GIL_TURN_S)
         gc.freeze()  # or every full collection would walk all of numba's objects
-        self.server.run([self._listener])
+        return app
 
-    def abandon_jobs(self) -> None:
-        """End the process if a thread is at work: Python would wait, and kernels cannot be stopped.
-
-        Nothing is damaged, because the cache is written under temporary names.
-        """
-        if self._lanes.is_busy:
-            os._exit(0)
-
-
-def _bound_socket(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    # Only with the protocol named does asyncio send small replies at once (TCP_NODELAY).
-    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    if os.name == "posix":  # on Windows it would let two servers share the port
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    with _explaining_failure(host, port):
-        listener.bind((host or "127.0.0.1", port))
-    return listener
-
-
-@contextlib.contextmanager
-def _explaining_failure(host: str, port: int) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, TypeError, UnicodeError) as error:
-        raise InputError(
-            f"Cannot listen on {quoted(host)}, port {port}: {getattr(error, 'strerror', error)}. "
-            "Choose another with --port or --host."
-        ) from None
-
-
-def _start_helpers(
-    count: int, source: Source, listener: socket.socket, origins: Sequence[str], digest: str | None
-) -> list[Connection]:
-    """Start more workers and wait until they are ready. Each stops when its pipe is closed."""
-    context = multiprocessing.get_context("spawn")  # forking is unsafe once threads have run
-    pipes = []
-    for _ in range(count):
-        ours, theirs = context.Pipe()
-        context.Process(target=_help, args=(source, listener, origins, theirs), daemon=True).start()
-        theirs.close()
-        pipes.append(ours)
-    try:
-        if any(pipe.recv() != digest for pipe in pipes):
-            raise RoutingError("The data changed while the workers were starting. Start again.")
-    except EOFError:
-        raise RoutingError("A worker process failed to start. Try fewer --workers.") from None
-    return pipes
-
-
-def _own_socket(listener: socket.socket) -> socket.socket:
-    """On a shared socket one worker may take every connection. Linux deals them out to several.
-
-    The port is shared only now that it is ours, so a port in use is still refused.
-    """
-    if sys.platform != "linux":
-        return listener
-    own = socket.socket(listener.family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    for each in (listener, own):
-        each.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
-    own.bind(listener.getsockname())
-    return own
-
-
-def _help(
-    source: Source, listener: socket.socket, origins: Sequence[str], pipe: Connection
-) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # until it serves, the first process stops it
-    logger.setLevel(logging.ERROR)
-    worker = _Worker(source, _own_socket(listener), origins)
-
-    def stop_with_first_process() -> None:
-        pipe.poll(None)
-        worker.server.should_exit = True
-
-    threading.Thread(target=stop_with_first_process, daemon=True).start()
-    pipe.send(worker.source_digest)
-    worker.run()
-    worker.abandon_jobs()
+    def _stop_with_supervisor(self) -> None:
+        """In case that is killed, and can neither stop its workers nor tidy up."""
+        supervisor = multiprocessing.parent_process()
+        assert supervisor
+        supervisor.join()
+        if self.source.editions:
+            self.source.editions.remove()
+        signal.raise_signal(signal.SIGTERM)

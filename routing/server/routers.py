@@ -1,6 +1,8 @@
 """The networks that a server answers from: one for each profile, and each size of truck."""
 
 import asyncio
+import contextvars
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +11,7 @@ from typing import Any, NamedTuple
 from routing.errors import InputError, RoutingError, quoted
 from routing.osm.profiles import SIZES, TRUCK
 from routing.router import Router
+from routing.server.handover import Editions
 from routing.server.lanes import Lane
 from routing.server.limits import MAX_TRUCK_SIZES, MAX_TRUCKS_LOADED
 
@@ -19,6 +22,8 @@ class _Key(NamedTuple):
     """Kinds of road."""
     sizes: tuple[tuple[str, float], ...] = ()
     """Those in which a truck differs from the usual one."""
+    edition: int = 0
+    """Of the user's changes, or 0 if they are not for this vehicle."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,17 @@ class Source:
     """Those that its data also serves."""
     example: tuple[str, str] | None = None
     """Two addresses to try."""
+    editions: Editions | None = None
+    """The user's changes to that router."""
+
+
+class _Chosen(NamedTuple):
+    router: Router
+    changes: dict[str, Any] | None = None
+
+    @property
+    def edition(self) -> int:
+        return self.changes["edition"] if self.changes else 0
 
 
 class Routers:
@@ -38,15 +54,13 @@ class Routers:
 
     def __init__(self, source: Source, lane: Lane, warm_up: Callable[[Router], None]) -> None:
         self._lane, self._warm_up = lane, warm_up
-        self.chosen = self._prepared(source.load())
+        self._base, self._editions = source.load(), source.editions
+        self._chosen, self._adopting = _Chosen(self._base), threading.Lock()
+        self._prepared(self.chosen)
         self.chosen.suggest("")  # builds the address index, which the first keystroke would await
-        if self.chosen.geocodes_online:
-            from routing.downloads import nominatim
-
-            nominatim.credit_once()  # now, since a running server gives no notices
         self.profiles = list(dict.fromkeys([self.chosen.profile, *source.profiles]))
         self.example = source.example
-        self._ready: dict[_Key, Router] = {_Key(self.chosen.profile): self.chosen}
+        self._ready: dict[_Key, Router] = {}
         self._loading: dict[_Key, asyncio.Task[Router]] = {}
         self._trucks: dict[_Key, None] = {}  # all that were ever asked for, the latest last
         self._truck_settings: dict[str, Any] = {}
@@ -58,6 +72,16 @@ class Routers:
             usual = TRUCK.replace(**self._truck_settings)
             self.truck_sizes = {name: getattr(usual, name) for name in SIZES}
 
+    @property
+    def chosen(self) -> Router:
+        """With the latest changes."""
+        return self._latest().router
+
+    @property
+    def changes(self) -> dict[str, Any] | None:
+        """Which those are: their `edition`, `loaded_at`, and the `sha256` of each file."""
+        return self._latest().changes
+
     async def get(
         self,
         profile: str | None,
@@ -68,18 +92,34 @@ class Routers:
 
         `sizes` are a truck's, by their names in `Profile`.
         """
-        key = _Key(self.chosen.profile if profile is None else profile, tuple(sorted(set(avoid))))
+        chosen, usual = self._latest(), self.profiles[0]
+        if profile in (None, usual) and not avoid and not sizes:
+            return chosen.router
+        key = _Key(usual if profile is None else profile, tuple(sorted(set(avoid))))
         if key.profile not in self.profiles:
             raise InputError(
                 f"This server has no profile {quoted(profile)}. It has: {', '.join(self.profiles)}."
             )
         if sizes:
             key = self._admitted_truck(key, sizes)
+        if key.profile == usual and not key.sizes:
+            if not avoid:
+                return chosen.router
+            key = key._replace(edition=chosen.edition)
         if key in self._ready:
             return self._ready[key]
         if key not in self._loading:
-            self._loading[key] = asyncio.create_task(self._load(key))
+            # Outside this request's context, since others may wait for it after this client left.
+            self._loading[key] = asyncio.create_task(self._load(key), context=contextvars.Context())
         return await asyncio.shield(self._loading[key])
+
+    def _latest(self) -> _Chosen:
+        """Taking on an edition only maps a file, so the event loop can do it."""
+        if self._editions and self._editions.latest != self._chosen.edition:
+            with self._adopting:
+                if self._editions.latest != self._chosen.edition:
+                    self._chosen = _Chosen(*self._editions.read(self._base))
+        return self._chosen
 
     def _admitted_truck(self, key: _Key, sizes: Mapping[str, float]) -> _Key:
         if key.profile != TRUCK.name or not self.truck_sizes:
@@ -100,14 +140,16 @@ class Routers:
         return key
 
     async def _load(self, key: _Key) -> Router:
-        profile, avoid, sizes = key
+        profile, avoid, sizes, edition = key
+        for old in [own for own in self._ready if 0 < own.edition < edition]:
+            del self._ready[old]
         try:
             if avoid:
                 whole = await self.get(profile, sizes=dict(sizes))
                 make = partial(whole.with_changes, avoid=avoid)
             else:
                 rules = TRUCK.replace(**self._truck_settings | dict(sizes)) if sizes else profile
-                make = partial(self.chosen.with_profile, rules)
+                make = partial(self._base.with_profile, rules)
             router = self._ready[key] = await self._lane.run(lambda: self._prepared(make()))
         except RoutingError:  # its message names files of this machine
             raise InputError(

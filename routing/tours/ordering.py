@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.arrays import Array
+from routing.query.abandoning import stop_if_abandoned
 from routing.tours.needs import MAX_DAYS, Needs
 
 if TYPE_CHECKING:
@@ -144,7 +145,6 @@ def _whole_loads(demand: Array, capacities: Array) -> tuple[list[list[int]], lis
 def _solve(data: "pyvrp.ProblemData", seed: int) -> "pyvrp.Solution":
     import pyvrp
     from pyvrp.search import NeighbourhoodParams
-    from pyvrp.stop import MaxIterations
 
     length = min(max(_LEAST_ITERATIONS, _ITERATIONS_PER_STOP * data.num_clients), _ITERATIONS)
     params = pyvrp.SolveParams(
@@ -158,10 +158,22 @@ def _solve(data: "pyvrp.ProblemData", seed: int) -> "pyvrp.Solution":
     first = None if data.client(0).required else pyvrp.Solution(data, [])
     seeds = np.random.SeedSequence(seed).generate_state(min(_ITERATIONS // length, _MOST_SEARCHES))
     results = (
-        pyvrp.solve(data, MaxIterations(length), own, False, params=params, initial_solution=first)
+        pyvrp.solve(data, _after(length), own, False, params=params, initial_solution=first)
         for own in seeds.tolist()
     )
     return min(results, key=pyvrp.Result.cost).best
+
+
+def _after(iteration_count: int) -> "pyvrp.stop.StoppingCriterion":
+    from pyvrp.stop import MaxIterations
+
+    is_over = MaxIterations(iteration_count)
+
+    def should_stop(best_cost: int) -> bool:
+        stop_if_abandoned()
+        return is_over(best_cost)
+
+    return should_stop
 
 
 def _on_first_vehicles(visits: dict[int, list[int]], capacities: Array) -> dict[int, list[int]]:

@@ -1,0 +1,99 @@
+"""How the supervisor hands its router to the workers: as files that all of them map.
+
+So each worker has the very same network and weights, however late it starts and whatever has
+become of the user's files, and the memory is paid for once.
+"""
+
+import contextlib
+import multiprocessing
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from routing import store
+from routing.network.model import Network
+from routing.osm.profiles import Profile
+from routing.query.engine import Engine
+from routing.query.scenario import Scenario
+from routing.router import Router
+from routing.storage import container
+from routing.storage.cache import Shelf
+from routing.storage.parts import Part
+
+_OF_NEW_ROADS = "network", "skeleton"
+
+
+class Origin(NamedTuple):
+    """Finds a router again in the cache, by the content that its file had when it was loaded."""
+
+    source: store.Source
+    profile: str | Profile | None
+    metric: str | None
+    geocoder: str
+    max_snap_m: float
+    connectors: bool
+
+    @classmethod
+    def of(cls, router: Router, profile: str | Profile | None, metric: str | None) -> "Origin":
+        """`profile` and `metric` are as they were asked for."""
+        source, geocoder = router._engine.source, router._engine.geocoder_name
+        assert source
+        return cls(source, profile, metric, geocoder, router.max_snap_m, router.connectors)
+
+    def load(self) -> Router:
+        base, weighed = self.source.load(self.profile, self.metric)
+        engine = Engine(base, self.source, self.geocoder)
+        return Router._of(engine, weighed, self.max_snap_m, self.connectors)
+
+
+class Editions:
+    """A router's changes, in numbered editions. The supervisor writes them, and workers read."""
+
+    def __init__(self) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="routing-serve-"))
+        # In shared memory, so that once any worker has answered from an edition, all do.
+        self._latest = multiprocessing.get_context("spawn").RawValue("q", 0)
+
+    @property
+    def latest(self) -> int:
+        return self._latest.value  # type: ignore[no-any-return]
+
+    def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> None:
+        """`changed` was made from `base`, and prepared. `about` is anything that JSON can hold."""
+        number, parts = self.latest + 1, changed._scenario.parts()
+        parts["about"] = Part(1, {}, {"edition": number} | about)
+        if changed._engine is not base._engine:
+            built = changed._engine.shelf.parts
+            parts |= {name: built[name] for name in _OF_NEW_ROADS if name in built}
+        self._folder.mkdir(0o700, exist_ok=True)  # some systems sweep old temporary files away
+        container.write(self._file(number), parts)
+        container.mapped(self._file(number))  # notes its checksum, which spares each worker that
+        self._latest.value = number
+        for old in set(self._folder.iterdir()) - {self._file(number)}:
+            with contextlib.suppress(OSError):  # Windows keeps it while it is mapped
+                old.unlink()
+
+    def read(self, base: Router) -> tuple[Router, dict[str, Any]]:
+        """The latest: the changed router, and its `about` with the number of the `edition`."""
+        parts = self._latest_parts()
+        about, engine = parts.pop("about").info, base._engine
+        if roads := {name: parts.pop(name) for name in _OF_NEW_ROADS if name in parts}:
+            engine = engine.with_network(roads["network"].to(Network))
+            engine.shelf.parts |= roads
+        return Router(base._job._replace(scenario=Scenario.of(engine, Shelf(parts)))), about
+
+    def remove(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _latest_parts(self) -> dict[str, Part]:
+        while True:
+            number = self.latest
+            try:
+                return container.mapped(self._file(number)).parts
+            except FileNotFoundError:
+                if number == self.latest:
+                    raise
+
+    def _file(self, number: int) -> Path:
+        return self._folder / f"{number}.routing"

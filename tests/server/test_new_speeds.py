@@ -1,0 +1,170 @@
+"""Files of changes that are rewritten while the server runs."""
+
+import gc
+import hashlib
+import json
+import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import httpx
+import pytest
+
+from routing import Router
+from routing.cli.options import Data
+from routing.server.handover import Editions
+from routing.server.lanes import Lanes
+from routing.server.osrm import warm_up
+from routing.server.reloading import ChangeFiles, Reloader
+from routing.server.routers import Routers, Source
+from tests.server.test_server_guards import run
+from tests.server.test_workers import ROUTE, answer, running
+from tests.serving import wait_for
+
+TRIP = (0, 0), (0, 0.01)
+
+
+def table(pike_kph, lane_kph=10):
+    return f"way_id,speed_kph\n1,{pike_kph}\n2,{lane_kph}\n"
+
+
+class Town:
+    """A supervisor's side and a worker's, in one process."""
+
+    def __init__(self, data):
+        self.data, self.editions, base = data, Editions(), data.load_unchanged()
+        files = ChangeFiles(data.change_files, data.read_changes)
+        self.reloader = Reloader(files, base, self.editions)
+        self.reloader.publish(files.read())
+        source = Source(data.load_unchanged, ("car", "foot"), editions=self.editions)
+        self.routers = Routers(source, Lanes().loading, warm_up)
+
+    def write(self, text):
+        self.data.change_files[0].write_text(text)
+        self.reloader.look()
+        self.reloader.look()
+
+    def duration_s(self, profile=None, avoid=()):
+        return run(self.routers.get(profile, avoid)).route(*TRIP).duration_s
+
+
+@pytest.fixture
+def town(toll_town, tmp_path):
+    (tmp_path / "speeds.csv").write_text(table(50))
+    town = Town(Data(toll_town, speeds=[tmp_path / "speeds.csv"]))
+    yield town
+    town.editions.remove()
+
+
+def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(town):
+    on_foot_s = town.duration_s("foot")
+    for pike_kph, lane_kph in ((50, 10), (100, 20), (30, 5)):
+        town.write(table(pike_kph, lane_kph))
+        fresh = town.data.load()
+        assert town.duration_s() == fresh.route(*TRIP).duration_s
+        assert town.duration_s() == pytest.approx(1112 * 3.6 / pike_kph, rel=0.01)
+        assert town.duration_s(avoid=["tolls"]) == fresh.route(*TRIP, avoid="tolls").duration_s
+        assert town.duration_s("foot") == on_foot_s
+    assert town.routers.changes["edition"] == 3  # the first of these was nothing new
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ("way_id,speed_kph\n", "no rows"),
+        ("way_id,speed_kph\n1,fast\n", "in the rows 1"),
+        ("way_id,speed_kph\n777,50\n", "777"),
+        (table(80, 25)[:-2], "half written"),
+    ],
+)
+def test_a_bad_file_keeps_the_old_speeds(town, caplog, text, cause):
+    before_s = town.duration_s()
+    town.write(text)
+    town.reloader.look()
+    assert town.duration_s() == before_s
+    assert caplog.text.count("Edition 1 of the changes stays in use.") == 1
+    assert cause in caplog.text
+    town.write(table(100))
+    assert town.duration_s() == pytest.approx(before_s / 2, rel=0.01)
+
+
+def test_a_file_is_not_read_while_it_grows(town):
+    for rows in range(1, 4):
+        town.data.speeds[0].write_text(table(100) + "3,20\n" * rows)
+        town.reloader.look()
+        assert town.editions.latest == 1
+    town.reloader.look()
+    assert town.editions.latest == 2
+
+
+def test_old_editions_are_let_go(town):
+    weights = []
+    for kph in range(60, 66):
+        town.write(table(kph))
+        for avoid in ((), ["tolls"]):
+            route = run(town.routers.get(None, avoid)).route(*TRIP)
+            weights.append(weakref.ref(route.weights.edge))
+    gc.collect()
+    assert [own() is not None for own in weights] == [False] * 10 + [True] * 2
+    assert sys.platform == "win32" or len(list(town.editions._folder.iterdir())) == 1
+
+
+def test_new_roads_are_read_again(toll_town, tmp_path):
+    def bridge(kph):
+        line = {"type": "LineString", "coordinates": [[0.01, 0], [0.1, 0]]}
+        return json.dumps({"type": "Feature", "properties": {"speed_kph": kph}, "geometry": line})
+
+    (tmp_path / "bridge.geojson").write_text(bridge(30))
+    town, trip = Town(Data(toll_town, add=[tmp_path / "bridge.geojson"])), ((0, 0), (0, 0.101))
+    before_s = town.routers.chosen.route(*trip).duration_s
+    town.write(bridge(90))
+    after_s = town.routers.chosen.route(*trip).duration_s
+    town.editions.remove()
+    assert after_s == town.data.load().route(*trip).duration_s < before_s / 2
+
+
+def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path):
+    speeds, is_over, router = tmp_path / "speeds.csv", Event(), Router.from_file(toll_town)
+    speeds.write_text(table(50))
+    old_s, new_s = (
+        round(router.with_changes(speed_kph={1: kph}).route(*TRIP).duration_s, 1)
+        for kph in (50, 100)
+    )
+    with (
+        running("--osm", toll_town, "--speeds", speeds, "--workers", 2) as server,
+        httpx.Client(
+            base_url=server.url, headers={"Connection": "close"}, trust_env=False, timeout=300
+        ) as http,
+    ):
+
+        def duration_s():
+            return http.get(ROUTE).json()["routes"][0]["duration"]
+
+        def keep_asking():
+            return list(iter(lambda: None if is_over.is_set() else duration_s(), None))
+
+        assert duration_s() == old_s
+        with ThreadPoolExecutor(1) as thread:
+            asking = thread.submit(keep_asking)
+            speeds.write_text(table(100))
+            try:
+                wait_for(lambda: "Loaded edition 2" in server.log())
+            finally:
+                is_over.set()
+        seen = [*asking.result(), *(duration_s() for _ in range(20))]
+        assert seen == sorted(seen, reverse=True)
+        assert (set(seen), seen[-20]) == ({old_s, new_s}, new_s)
+
+        speeds_then = speeds.read_bytes()
+        speeds.write_text("nonsense\n")
+        wait_for(lambda: "stays in use" in server.log())
+        for worker in server.workers():
+            worker.kill()
+        wait_for(lambda: server.log().count("replaces it") == 2)
+        wait_for(lambda: answer(server))
+        assert duration_s() == new_s
+        changes = http.get("/api/info").json()["changes"]
+        assert changes["edition"] == 2
+        assert changes["sha256"] == [hashlib.sha256(speeds_then).hexdigest()]

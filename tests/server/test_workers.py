@@ -1,0 +1,145 @@
+"""The port, the worker processes, and how they end."""
+
+import contextlib
+import http.client
+import signal
+import socket
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from routing import threads
+from routing.errors import InputError
+from routing.server import listen, ports
+from tests.serving import Server, is_running, wait_for
+
+ROUTE = "/route/v1/car/0,0;0.01,0"
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+
+def answer(server):
+    """On a new connection. None if that fails."""
+    with contextlib.suppress(httpx.TransportError):
+        return httpx.get(server.url + ROUTE, trust_env=False, timeout=300).json()
+
+
+@contextlib.contextmanager
+def running(*arguments):
+    server = Server(*arguments)
+    try:
+        yield server
+    finally:
+        server.stop()
+
+
+def connection_counts(server, count=40):
+    """How many of so many connections each worker gets."""
+    with contextlib.ExitStack() as stack:
+        for _ in range(count):
+            connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
+            stack.callback(connection.close)
+            connection.request("GET", "/health")
+            connection.getresponse().read()
+        return [
+            sum(own.status == "ESTABLISHED" for own in worker.net_connections("tcp"))
+            for worker in server.workers()
+        ]
+
+
+def test_the_usual_port_gives_way_unless_it_was_asked_for(monkeypatch, caplog):
+    with ports.reserved("127.0.0.1", 0) as loading:  # another server, which does not listen yet
+        taken = loading.getsockname()[1]
+        monkeypatch.setattr(ports, "USUAL_PORT", taken)
+        with ports.reserved("127.0.0.1", None) as other:
+            assert f"{taken} is taken, so the server uses {other.getsockname()[1]}." in caplog.text
+        with pytest.raises(InputError, match=f"port {taken}"):
+            ports.reserved("127.0.0.1", taken)
+    caplog.clear()
+    with ports.reserved("127.0.0.1", None) as bound:
+        assert (bound.getsockname()[1], caplog.text) == (taken, "")
+
+
+def test_a_port_is_free_again_while_old_connections_linger():
+    with ports.for_workers(ports.reserved("127.0.0.1", 0), 1) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+    with ports.reserved(*address), pytest.raises(InputError):
+        ports.reserved(*address)
+
+
+@pytest.mark.parametrize(
+    ("cores", "free_gb", "states", "is_sample", "expected"),
+    [
+        (64, 256, 150_000, False, 64),
+        (64, 256, 5000, True, 2),
+        (64, 4, 150_000, False, 6),
+        (8, 8, 10_000_000, False, 1),
+        (1, 0.1, 5000, True, 1),
+    ],
+)
+def test_every_core_is_used_if_memory_allows(
+    monkeypatch, cores, free_gb, states, is_sample, expected
+):
+    monkeypatch.setattr(listen, "core_count", lambda: cores)
+    monkeypatch.setattr(listen, "usable_bytes", lambda: free_gb * 1e9)
+    assert listen.usual_worker_count(states, is_sample) == expected
+
+
+@pytest.mark.parametrize(("quota", "cores"), [("max", 64), ("250000", 3), ("10000", 1)])
+def test_a_container_limits_the_cores(monkeypatch, tmp_path, quota, cores):
+    (tmp_path / "cpu.max").write_text(f"{quota} 100000\n")
+    monkeypatch.setattr(threads, "_CONTAINER_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    assert threads.core_count() == cores
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux deals connections out")
+def test_a_killed_worker_is_replaced_on_the_same_roads(toll_town, tmp_path):
+    source = tmp_path / "town.osm"
+    source.write_text(toll_town.read_text())
+    with running("--osm", source, "--workers", 2) as server:
+        assert all(connection_counts(server))
+        before, killed = answer(server), server.workers()
+        source.write_text(toll_town.read_text().replace("Pike", "Another town"))
+        for worker in killed:
+            worker.kill()
+        wait_for(lambda: server.log().count("replaces it") == 2)
+        for worker in killed:
+            assert f"Worker {worker.pid} was ended by signal 9." in server.log()
+        assert wait_for(lambda: answer(server)) == before
+        wait_for(lambda: all(connection_counts(server)))
+    assert server.process.returncode == 0
+
+
+@posix
+def test_it_stops_if_a_worker_cannot_be_replaced(toll_town, tmp_path, monkeypatch):
+    source = tmp_path / "town.osm"
+    source.write_text(toll_town.read_text())
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
+    with running("--osm", source) as server:
+        for file in (source, *tmp_path.glob("cache/parts/*/part.routing")):
+            file.unlink()
+        server.workers()[0].kill()
+        assert server.process.wait(120) == 3
+        assert "cannot load the network" in server.log()
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGKILL"])
+def test_nothing_is_left_behind(toll_town, tmp_path, monkeypatch, name):
+    speeds, temporary = tmp_path / "speeds.csv", Path(tmp_path, "temporary")
+    speeds.write_text("way_id,speed_kph\n1,50\n")
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with running("--osm", toll_town, "--speeds", speeds, "--workers", 2) as server:
+        workers = server.workers()
+        assert (len(workers), len(list(temporary.glob("routing-*")))) == (2, 1)
+        server.process.send_signal(getattr(signal, name))
+        assert server.process.wait(120) == (-9 if name == "SIGKILL" else 0)
+        wait_for(lambda: not any(map(is_running, workers)))
+        assert not list(temporary.glob("routing-*"))
+    assert "Traceback" not in server.output
