@@ -26,6 +26,7 @@ from routing.server.guard import checked_origin, is_loopback
 from routing.server.handover import Editions, Origin
 from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
+from routing.server.protocol import Protocol
 from routing.server.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
 from routing.server.supervisor import GRACE_S, Supervisor
@@ -78,6 +79,7 @@ def serve(
             _Worker(source, is_local, origins),
             factory=True,
             workers=worker_count,
+            http=Protocol,
             interface="asgi3",
             lifespan="off",
             ws="none",
