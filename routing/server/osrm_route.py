@@ -9,7 +9,7 @@ from routing import sphere
 from routing.arrays import Array
 from routing.jit import kernel
 from routing.network.model import Network
-from routing.results.directions.signs import shown_name
+from routing.results.directions.wording import wording_of
 from routing.results.route import Route, RouteLeg
 from routing.results.steps import Step
 from routing.search.graph import NONE
@@ -118,7 +118,8 @@ def _summary(network: Network, stretches: Array) -> str:
     A step may cover several, so they are taken from the edges.
     """
     roads = _longest_roads(network, stretches, np.empty(len(stretches), _ROAD))
-    return ", ".join([shown_name(network.ways.texts.at(road)) for road in roads if road != NONE])
+    names = wording_of(network).names
+    return ", ".join([names[road] for road in roads if road != NONE])
 
 
 @kernel

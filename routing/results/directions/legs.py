@@ -11,24 +11,18 @@ from routing.arrays import Array
 from routing.jit import in_python
 from routing.network.model import Network
 from routing.osm.rules import FERRY, KEEPS_LEFT, ROUNDABOUT
-from routing.results.directions.lanes import Lane, lanes_for
-from routing.results.directions.manoeuvres import find_manoeuvres
+from routing.results.directions.manoeuvres import SIGNAGE, find_manoeuvres
 from routing.results.directions.passages import ACTIONS, TURNS, turn_by_angle
-from routing.results.directions.signs import (
-    NO_SIGN,
-    directed_tags,
-    read_sign,
-    shown_name,
-    tags_for_branch,
-)
+from routing.results.directions.signs import NO_SIGN
+from routing.results.directions.wording import wording_of
 from routing.results.steps import OFF_ROAD, SHUTTLE_TRAIN, Arrival, Step
-from routing.search.graph import NONE
 
 _LEAST_OFF_ROAD_M = 25  # less is a garden path, and gets no step of its own
 _LEAST_ASIDE_M = 2  # a point that is nearer to the middle of the road is on neither side
 _AHEAD_DEG = 30
 _SIDES = {-1: "left", 0: "", 1: "right"}
-_OTHER_SIDE = {"left": "right", "right": "left"}
+_UNSIGNED = [(action, *NO_SIGN, "", ()) for action in ACTIONS]
+"""As `wording.Guidance`, but plain tuples unpack faster."""
 
 
 class Stop(NamedTuple):
@@ -55,8 +49,7 @@ def leg_steps(
     straight ways to and from the road, where those count.
     """
     (first, last), (in_m, out_m) = rows, connectors_m
-    first_points = [*stretches["point"].tolist(), *[last - first - bool(out_m)] * 2]
-    *steps, arrival = _road_steps(network, levels, stretches, points, first, first_points)
+    *steps, arrival = _road_steps(network, levels, stretches, points, (first, last - bool(out_m)))
     side = _side(stop.snap, arrival.bearing_before_deg) if len(stretches) else ""
     if out_m:
         walk = _off_road(network, points, last - 1, out_m, arrival)
@@ -117,67 +110,31 @@ def _turned(step: Step, heading_deg: int) -> Step:
 
 
 def _road_steps(
-    network: Network, levels: Array, stretches: Array, points: Array, first: int, rows: list[int]
+    network: Network, levels: Array, stretches: Array, points: Array, rows: tuple[int, int]
 ) -> list[Step]:
-    """`rows` count from the `first` of `points`: where each stretch starts, and the last ends."""
-    is_driven = _is_driven(network)
-    found, figures = find_manoeuvres(network, levels, stretches, has_paths=not is_driven)
-    manoeuvres = found.tolist()
-    starts = [first + rows[row[0]] for row in manoeuvres]
-    ends = [*starts[1:], starts[-1]]
-    names, steps, was_pushed = _Names(network), [], False
-    for row, (distance_m, duration_s), (lat, lon), start, end in zip(
-        manoeuvres, figures.tolist(), points.take(starts, 0).tolist(), starts, ends, strict=True
+    wording = wording_of(network)
+    names, steps, was_pushed = wording.names, [], False
+    for fields in find_manoeuvres(
+        network, levels, stretches, points, rows, has_paths=not wording.is_driven
     ):
         (
-            _, action, turn, name, ref, road_class, flags, exit_number, before_deg, after_deg,
-            first_side, is_sidepath, is_pushed, crosses_square, first_turn, takes_link,
-            lanes_edge, signed_edge, exit_row, leads_to_edge,
-        ) = row  # fmt: skip
-        kind, action, turn, pushed = names[road_class], ACTIONS[action], TURNS[turn], is_pushed > 0
-        side, sign, leads_to = "left" if flags & KEEPS_LEFT else "right", NO_SIGN, ""
-        lanes: tuple[Lane, ...] = ()
-        if leads_to_edge != NONE:
-            ways, way = network.ways, network.edges.way.item(leads_to_edge >> 1)
-            leads_to = names[ways.ref.item(way)] or names[ways.name.item(way)]
-        # A graph's edges need not run the way of their tags.
-        if not lanes_edge == signed_edge == exit_row == NONE and network.about.is_from_osm:
-            before, onto = directed_tags(network, lanes_edge), directed_tags(network, signed_edge)
-            if is_driven and "turn:lanes" in before:
-                back_side = _OTHER_SIDE[side] if turn == "uturn" else ""
-                lanes = lanes_for(before["turn:lanes"], TURNS[first_turn], back_side=back_side)
-            junction = network.exits.tags_in(exit_row)
-            junction = junction and tags_for_branch(junction, TURNS[first_turn], takes_link)
-            # Not only motorways have exits.
-            if junction and action in ("fork", "on ramp", "turn"):
-                action = "off ramp"
-            sign = read_sign(onto, before, lanes, junction, is_exit=action == "off ramp")
+            distance_m, duration_s, lat, lon, start, end, name, ref, road_class, flags, exit_number,
+            before_deg, after_deg, first_side, is_sidepath, is_pushed, crosses_square, has_signs,
+            action, turn, _, _, _, _, _, _,
+        ) = fields  # fmt: skip
+        kind, side = names[road_class], "left" if flags & KEEPS_LEFT else "right"
+        verb, exit_ref, exit_name, toward_refs, toward, leads_to, lanes = (
+            wording.guidance(network, fields[-len(SIGNAGE) :], side)
+            if has_signs
+            else _UNSIGNED[action]
+        )
         fields = (
-            action, turn, names[name], names[ref], kind, distance_m, duration_s,
+            verb, TURNS[turn], names[name], names[ref], kind, distance_m, duration_s,
             exit_number or None, flags & FERRY > 0 and kind != SHUTTLE_TRAIN, lat, lon, before_deg,
-            after_deg, (start, end), _SIDES[first_side], is_sidepath > 0, flags & ROUNDABOUT > 0,
-            *sign, leads_to, lanes, None, pushed, was_pushed, crosses_square > 0, side,
+            after_deg, (start, end), _SIDES[first_side], is_sidepath, flags & ROUNDABOUT > 0,
+            exit_ref, exit_name, toward_refs, toward, leads_to, lanes, None, is_pushed, was_pushed,
+            crosses_square, side,
         )  # fmt: skip
         steps.append(tuple.__new__(Step, fields))  # in half the time of the constructor
-        was_pushed = pushed
+        was_pushed = is_pushed
     return steps
-
-
-def _is_driven(network: Network) -> bool:
-    """Whether the profile is a motor vehicle's, or is not known to be any other's."""
-    about = network.about
-    access_keys = (about.settings or {}).get("access_keys", ())
-    return not (about.is_on_foot or about.profile == "bike" or "bicycle" in access_keys)
-
-
-class _Names(dict[int, str]):
-    """The ways' texts by index, as they are shown. Most come several times in a route."""
-
-    def __init__(self, network: Network) -> None:
-        self[NONE] = ""
-        self._first_byte, self._utf8 = (array.data for array in network.ways.texts)
-
-    def __missing__(self, index: int) -> str:
-        utf8 = self._utf8[self._first_byte[index] : self._first_byte[index + 1]]
-        self[index] = text = shown_name(str(utf8, "utf-8"))
-        return text

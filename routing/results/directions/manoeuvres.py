@@ -1,5 +1,9 @@
 """Joining the junctions that a traveller passes in one manoeuvre, so that each makes one step."""
 
+import struct
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from routing.arrays import Array
@@ -38,11 +42,25 @@ from routing.results.directions.sidepaths import name_sidepaths
 from routing.results.directions.squares import join_squares
 from routing.search.graph import NONE
 
+SIGNAGE = [
+    ("action", "i4"),
+    ("turn", "i4"),
+    ("first_turn", "i4"),
+    ("takes_link", "i4"),  # whether it leaves a road by a slip road
+    # The rest says where to look for signs, and is NONE where there are none.
+    ("lanes_edge", "i4"),  # the directed edge whose lanes lead up to it
+    ("signed_edge", "i4"),  # the directed edge whose destinations are shown
+    ("exit_row", "i4"),  # of the network's exits
+    ("leads_to_edge", "i4"),  # for a slip road without a name, the road at its end
+]
 MANOEUVRE = np.dtype(
     [
-        ("stretch", "i4"),  # the one that it leads into
-        ("action", "i4"),
-        ("turn", "i4"),
+        ("distance_m", "f8"),  # to the next, like duration_s
+        ("duration_s", "f8"),
+        ("lat", "f8"),
+        ("lon", "f8"),
+        ("first_row", "i4"),  # of the route's points
+        ("last_row", "i4"),
         ("name", "i4"),  # like ref and road_class, an index into the ways' texts, or NONE
         ("ref", "i4"),
         ("road_class", "i4"),
@@ -51,18 +69,15 @@ MANOEUVRE = np.dtype(
         ("bearing_before_deg", "i4"),
         ("bearing_after_deg", "i4"),
         ("first_side", "i4"),
-        ("is_sidepath", "i4"),
-        ("is_pushed", "i4"),
-        ("crosses_square", "i4"),
-        ("first_turn", "i4"),
-        ("takes_link", "i4"),  # whether it leaves a road by a slip road
-        # The rest says where to look for signs, and is NONE where there are none.
-        ("lanes_edge", "i4"),  # the directed edge whose lanes lead up to it
-        ("signed_edge", "i4"),  # the directed edge whose destinations are shown
-        ("exit_row", "i4"),  # of the network's exits
-        ("leads_to_edge", "i4"),  # for a slip road without a name, the road at its end
+        ("is_sidepath", "?"),
+        ("is_pushed", "?"),
+        ("crosses_square", "?"),
+        ("has_signs", "?"),
+        *SIGNAGE,
     ]
 )
+# Python reads them much faster this way than as NumPy's records.
+_FIELDS = struct.Struct(f"=4d10i4?{len(SIGNAGE)}i")
 
 _MEDIAN_M = 60  # the widest gap between the halves of a divided road
 _U_TURN_SLACK_DEG = 35
@@ -79,12 +94,17 @@ _TURN_LANES, _ANYTHING = word("turn:lanes"), word("")
 
 
 def find_manoeuvres(
-    network: Network, levels: Array, stretches: Array, *, has_paths: bool
-) -> tuple[Array, Array]:
-    """A leg's manoeuvres, from its departure to its arrival, and the way from each to the next.
+    network: Network,
+    levels: Array,
+    stretches: Array,
+    points: Array,
+    rows: tuple[int, int],
+    *,
+    has_paths: bool,
+) -> Iterator[tuple[Any, ...]]:
+    """The fields of each MANOEUVRE of a leg, from its departure to its arrival.
 
-    The first has rows of MANOEUVRE's fields, since Python reads plain rows much faster than
-    records. The second has rows of metres and seconds.
+    `rows` are those of `points` at which the leg starts, and at which it leaves the road.
     `has_paths` says that the traveller may be on a pavement, a cycle track or a square.
     """
     passages = passages_of(network, stretches)
@@ -93,15 +113,22 @@ def find_manoeuvres(
     judge_junctions(network, levels, passages)
     if has_paths:
         join_squares(passages)
-    found = np.zeros((len(passages), MANOEUVRE.itemsize // 4), np.int32)
-    figures = np.empty((len(passages), 2))
-    count = _join(network, passages, found.view(MANOEUVRE).ravel(), figures)
-    return found[:count], figures[:count]
+    found = np.zeros(len(passages), MANOEUVRE)
+    count = _join(network, passages, stretches, points, *rows, found)
+    return _FIELDS.iter_unpack(found[:count].tobytes())
 
 
 @interpretable
 @kernel
-def _join(network: Network, passages: Array, found: Array, figures: Array) -> int:
+def _join(
+    network: Network,
+    passages: Array,
+    stretches: Array,
+    points: Array,
+    first_row: int,
+    last_row: int,
+    found: Array,
+) -> int:
     _join_roundabouts(passages)
     _join_u_turns(network, passages)
     _join_slip_roads(passages)
@@ -115,8 +142,14 @@ def _join(network: Network, passages: Array, found: Array, figures: Array) -> in
     count = 0
     for index in range(len(passages)):
         if passages[index].action != NONE:
-            _write(passages, index, found[count], figures[count])
-            _locate_signs(network, passages, index, found[count])
+            step = found[count]
+            _write(passages, index, step)
+            _locate_signs(network, passages, index, step)
+            row = first_row + signed(stretches[index].point) if index < len(stretches) else last_row
+            step.first_row = step.last_row = row
+            step.lat, step.lon = points[row, 0], points[row, 1]
+            if count:
+                found[count - 1].last_row = row
             count += 1
     return count
 
@@ -304,13 +337,14 @@ def _next_manoeuvre(passages: Array, index: int) -> int:
 
 
 @helper
-def _write(passages: Array, index: int, step: np.record, figures: Array) -> None:
+def _write(passages: Array, index: int, step: np.record) -> None:
     own = passages[index]
     onto = passages[own.named_by]
     following = own if own.action == ARRIVE else passages[_next_manoeuvre(passages, index)]
-    step.stretch, step.action, step.turn, step.exit = index, own.action, own.turn, own.exit
+    step.action, step.turn, step.exit = own.action, own.turn, own.exit
     step.name, step.ref, step.road_class, step.road_flags, _ = road_in(onto)
-    figures[0], figures[1] = following.start_m - own.start_m, following.start_s - own.start_s
+    step.distance_m = following.start_m - own.start_m
+    step.duration_s = following.start_s - own.start_s
     step.bearing_before_deg = round(own.before_deg) % 360
     step.bearing_after_deg = round(own.after_deg) % 360
     step.first_side, step.first_turn = own.first_side, own.first_turn
@@ -352,6 +386,7 @@ def _locate_signs(network: Network, passages: Array, index: int, step: np.record
         while passages[end].road_flags & (LINK | ROUNDABOUT):
             end += 1
         step.leads_to_edge = passages[end].edge
+    step.has_signs = max(step.lanes_edge, step.signed_edge, step.exit_row, step.leads_to_edge) >= 0
 
 
 @inline
