@@ -27,6 +27,12 @@ _PAGE_LIMITS = {
 }
 
 
+class Changes(BaseModel):
+    edition: int = Field(description="1 at the start, and one more each time that they are loaded.")
+    loaded_at: str = Field(description="In UTC.", examples=["2027-03-01T08:00:00+00:00"])
+    sha256: list[str] = Field(description="Of each file: speeds, then costs, then roads.")
+
+
 class Info(BaseModel):
     profiles: list[str] = Field(description="The first is the default.")
     algorithms: list[str]
@@ -35,6 +41,7 @@ class Info(BaseModel):
     example: list[str] | None = Field(description="Two addresses to try.")
     truck: dict[str, float | None] | None = Field(description="Its sizes, if others can be given.")
     limits: dict[str, int]
+    changes: Changes | None = Field(description="The files of speeds, costs and roads in use.")
 
 
 class Health(BaseModel):
@@ -71,6 +78,7 @@ def endpoints(routers: Routers, lanes: Lanes, example: tuple[str, str] | None) -
             example=list(example) if example else None,
             truck=routers.truck_sizes,
             limits=_PAGE_LIMITS,
+            changes=Changes(**changes) if (changes := routers.changes) else None,
         )
 
     @api.get("/api/suggest", response_model=list[Place])
