@@ -51,7 +51,8 @@ def _stops_and_traces() -> None:
 def _directions(has_paths: bool) -> None:
     """Of a leg that has no length, so as not to wait for the kernels of routes."""
     network, nothing = Router.sample().network, np.frombuffer(b"", STRETCH)
-    find_manoeuvres(network, network.access.level, nothing, has_paths=has_paths)
+    spot = np.zeros((1, 2))
+    find_manoeuvres(network, network.access.level, nothing, spot, (0, 0), has_paths=has_paths)
 
 
 def _nearest_roads() -> None:
