@@ -69,7 +69,6 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
     def _pass_builder(self) -> Any:
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.loop_unrolling = False  # it makes no kernel faster
         return llvm.create_pass_builder(self.codegen._tm, tuning)
 
 

@@ -20,7 +20,7 @@ _PURPOSES = {
     "query.vias": "alternative routes",
     "results.directions": "directions",
     "results.outline": "isochrones",
-    "search": "searching",
+    "search": "shortest paths",
     "search.contraction": "preparing a hierarchy",
     "search.customizable": "preparing a hierarchy",
     "search.dissection": "preparing a hierarchy",

@@ -88,7 +88,7 @@ def answer_path(
     return _draw(scratch, ends, answer, wants, signed(0))
 
 
-@inline
+@helper
 def _answer(
     scratch: Scratch,
     plan: Plan,
