@@ -6,6 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from routing import InputError, Router
+from routing.cli import compile
+from routing.cli.rehearsals import REHEARSALS
 from routing.jit import notices
 from tests.compiled_uses import kernels
 
@@ -42,6 +47,24 @@ def test_it_fails_if_nothing_can_be_saved(tmp_path):
     command = [sys.executable, "-m", "routing", "compile", "--only", "writing-tables"]
     result = subprocess.run(command, cwd=ROOT, env=os.environ | folders, capture_output=True)
     assert (result.returncode, b"Set NUMBA_CACHE_DIR" in result.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("command", ["serve", "compare"])
+@pytest.mark.parametrize("misses", [0, 2])
+def test_a_command_gets_help_once_if_it_compiles(run, monkeypatch, command, misses):
+    started = []
+
+    def load(*_, **__):
+        for _ in range(misses):
+            notices.announce_compiling("routing.query.legs")
+        raise InputError("That is far enough.")
+
+    monkeypatch.setattr(Router, "from_file", load)
+    monkeypatch.setattr("routing.threads.core_count", lambda: 2)
+    monkeypatch.setattr(compile, "_start", lambda names, _: started.append(names))
+    assert "far enough" in run(command, *["--port=0"] * (command == "serve")).refusal
+    assert len(started) == bool(misses)
+    assert all(name in REHEARSALS for names in started for name in names)
 
 
 def test_the_notice_names_each_purpose_once(monkeypatch, caplog):

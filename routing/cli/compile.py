@@ -16,7 +16,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from routing.cli.output import say
-from routing.errors import StorageError
+from routing.errors import ServiceError, StorageError
 from routing.progress import logger, progress
 
 
@@ -51,7 +51,8 @@ def helped_by(command: Callable[..., None], *rehearsals: str) -> Callable[..., N
 def _start(rehearsals: tuple[str, ...], stack: ExitStack) -> None:
     from subprocess import DEVNULL, Popen
 
-    words = [sys.executable, "-m", "routing", "compile", *(f"--only={own}" for own in rehearsals)]
+    python = [sys.executable, "-P"]  # or a routing.py in the user's folder would be run
+    words = [*python, "-m", "routing", "compile", *(f"--only={name}" for name in rehearsals)]
     process = stack.enter_context(Popen(words, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL))
     stack.callback(process.terminate)
     threading.Thread(target=process.wait, daemon=True).start()  # a server would leave it a zombie
@@ -59,7 +60,7 @@ def _start(rehearsals: tuple[str, ...], stack: ExitStack) -> None:
 
 def _rehearse_all(folder: Path) -> None:
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
     from routing.cli.rehearsals import REHEARSALS
     from routing.threads import core_count
@@ -72,6 +73,11 @@ def _rehearse_all(folder: Path) -> None:
         try:
             for _ in workers.map(_rehearse, REHEARSALS, repeat(folder)):
                 advance(1)
+        except BrokenExecutor:
+            raise ServiceError(
+                "A compiling process was killed, perhaps for lack of memory. Run the command "
+                "again: it goes on where it stopped."
+            ) from None
         except BaseException:
             for worker in multiprocessing.active_children():
                 worker.terminate()
