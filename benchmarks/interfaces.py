@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import httpx
+import numpy as np
 
 from benchmarks.batch import write_points
 from benchmarks.common import median_s, random_points, random_trips, run_measured, seconds
@@ -18,6 +19,7 @@ from benchmarks.server import running
 from routing import Router, RoutingError
 
 TRIPS, BATCH_ROWS, TABLE_SIDE, MINUTES = 20, 10_000, 100, 15
+FIXES, DEPARTURE = 100, "2027-03-01T08:00"
 
 
 def an_address(router: Router, trips: list) -> str:
@@ -41,6 +43,13 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
     batch = write_points(folder / "trips.csv", origin=points, target=points[::-1])
     table = write_points(folder / "stops.csv", origin=stops)
     a, b = ("{},{}".format(*point) for point in trips[0])
+    homes = write_points(folder / "homes.csv", origin=points)
+    visits = np.array([trip[0] for trip in trips])
+    tour = write_points(folder / "tour.csv", origin=visits)
+    fixes = max((router.route(*trip).coordinates for trip in trips), key=len)[: 3 * FIXES : 3]
+    trace, speeds = write_points(folder / "trace.csv", origin=fixes), folder / "speeds.csv"
+    slower = 0.6 * router.edges(geometry=False)["speed_kph"]
+    slower.to_csv(speeds)
 
     def osrm(service, places, options=""):
         coordinates = ";".join(f"{lon},{lat}" for lat, lon in places)
@@ -80,6 +89,46 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
         f"Batch of {BATCH_ROWS:,}": (
             [lambda: router.route_many(points, points[::-1])],
             ["batch", batch, "--output", out],
+            [],
+        ),
+        "Route at a given time": (
+            [lambda trip=trip: router.route(*trip, depart_at=DEPARTURE) for trip in trips],
+            ["route", a, b, "--depart-at", DEPARTURE],
+            [f"/api/route.geojson?from={a}&to={b}&profile={profile}&depart_at={DEPARTURE}"],
+        ),
+        "New speeds and a route": (
+            [lambda: router.with_changes(speed_kph=slower).route(*trips[0])],
+            ["route", a, b, "--speeds", speeds],
+            [],
+        ),
+        "Three alternatives": (
+            [lambda trip=trip: router.alternatives(*trip) for trip in trips],
+            ["route", a, b, "--alternatives", 2],
+            [osrm("route", trip, "alternatives=2") for trip in trips],
+        ),
+        f"Tour of {TRIPS} stops": (
+            [lambda: router.tour(visits)],
+            ["tour", tour, "--output", out],
+            [osrm("trip", visits)],
+        ),
+        f"Matching up to {FIXES} fixes": (
+            [lambda: router.match(fixes).routes],
+            ["match", trace],
+            [osrm("match", fixes)],
+        ),
+        f"3 nearest of {TABLE_SIDE}, for {BATCH_ROWS:,}": (
+            [lambda: router.nearest_of(points, stops, 3)],
+            ["nearest-of", homes, table, "--k", 3, "--output", out],
+            [],
+        ),
+        "Accessibility of the same": (
+            [lambda: router.accessibility(points, stops, minutes=MINUTES)],
+            ["accessibility", homes, table, "--minutes", MINUTES, "--output", out],
+            [],
+        ),
+        f"Flows, {TABLE_SIDE} x {TABLE_SIDE}": (
+            [lambda: router.flows(stops)],
+            ["flows", table, "--output", out],
             [],
         ),
     }

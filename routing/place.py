@@ -16,6 +16,7 @@ class Place:
     label: str
     """What was matched, as the data spells it."""
     precision: Precision
+    """house, interpolated, street, place, crossing or coordinates."""
     street: str = ""
     """The street that the place is entered from. A trip prefers to start and end on it."""
     notices: tuple[str, ...] = field(default=(), compare=False)

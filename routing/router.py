@@ -60,7 +60,11 @@ class Router(studies.Router):
     - `depart_at`: a date and time in the map's own zone, such as "2027-03-01 08:00". Without it, a
       route is legal at any time;
     - `avoid`, `close` and `slow`: as for `with_changes`;
-    - `max_snap_m` and `connectors`: as for `from_file`.
+    - `max_snap_m` and `connectors`: as for `from_file`;
+    - `client`: a Dask client whose cluster runs the searches.
+
+    Wherever `origins`, `targets` or `places` are many, they are a list of locations, an array of
+    lat, lon, a DataFrame or a GeoDataFrame in any CRS. A row that fails stops no other.
 
     Every method raises `InputError` for an argument that cannot be used.
     """
@@ -98,7 +102,7 @@ class Router(studies.Router):
                 part of the line. By default it does on foot, and not for vehicles.
 
         Raises:
-            StorageError: The disk is full.
+            StorageError: The disk is full, or the network would not fit in memory.
         """
         source = store.Source.at(path, elevation)
         base, weighed = source.load(profile, metric)
@@ -111,7 +115,11 @@ class Router(studies.Router):
         metric: str | None = None,
         **settings: Unpack[Settings],
     ) -> "Router":
-        """Central Helsinki, which comes with the package. The arguments are `from_file`'s."""
+        """Central Helsinki, which comes with the package.
+
+        Args:
+            profile, metric, settings: As for `from_file`.
+        """
         installed, in_checkout = PACKAGE_DIR / _SAMPLE, PACKAGE_DIR.parent / _SAMPLE
         return cls.from_file(
             installed if installed.exists() else in_checkout, profile, metric, **settings
@@ -125,7 +133,11 @@ class Router(studies.Router):
         metric: str | None = None,
         **settings: Unpack[Settings],
     ) -> "Router":
-        """A country or region, downloaded once from Geofabrik. See `from_file`.
+        """A country or region, downloaded once from Geofabrik.
+
+        Args:
+            name: Such as "liechtenstein", "LI" or "Bavaria". See docs/downloads.md.
+            profile, metric, settings: As for `from_file`.
 
         Raises:
             ServiceError: The download failed.
@@ -144,7 +156,12 @@ class Router(studies.Router):
     ) -> "Router":
         """A town or district and a margin around it, downloaded once from Overpass.
 
-        See `from_region`.
+        Args:
+            name: As Nominatim knows it, such as "Vaduz, Liechtenstein".
+            profile, metric, settings: As for `from_file`.
+
+        Raises:
+            ServiceError: The download failed.
         """
         from routing.downloads.overpass import place_file
 
@@ -175,7 +192,7 @@ class Router(studies.Router):
         return cls._of(engine, Shelf({"weights": Part.of(weights)}), max_snap_m, connectors)
 
     def with_profile(self, profile: str | Profile) -> "Router":
-        """The same data and settings, for another way of travelling, without unsaved changes.
+        """The same data and settings, for another `profile`, without unsaved changes.
 
         Raises:
             InputError: The data was a graph, was saved for another profile, or is a file that has
@@ -316,6 +333,9 @@ class Router(studies.Router):
     def save(self, path: FilePath) -> None:
         """Write the network, its addresses, scenery and preprocessing, for `from_file` to open.
 
+        Args:
+            path: Any name. Of existing files, only a saved network is replaced.
+
         Raises:
             StorageError: The disk is full. An earlier file is left as it was.
         """
@@ -325,13 +345,16 @@ class Router(studies.Router):
     def geocode(self, text: str) -> Place:
         """The one place that an address, a name, a crossing or some coordinates stand for.
 
+        Args:
+            text: As people type it. See docs/addresses.md.
+
         Raises:
             AddressNotFoundError, AmbiguousAddressError: No place fits, or several do.
         """
         return self._engine.geocode(text)
 
     def suggest(self, text: str, limit: int = 8) -> list[Place]:
-        """Up to `limit` places that fit a half-typed address. They always come from the extract."""
+        """Up to `limit` places that fit a half-typed `text`. They always come from the extract."""
         geocoder = self._engine.geocoder
         return geocoder.suggest(text, limit) if geocoder else []
 
@@ -339,6 +362,10 @@ class Router(studies.Router):
         self, location: "Locations", count: int = 1, *, max_snap_m: float | None = None
     ) -> "list[Waypoint] | pandas.DataFrame":
         """Where a trip from a location would start, and then the next best points.
+
+        Args:
+            location: One, or many.
+            count: How many points for each.
 
         Returns:
             For one location, up to `count` waypoints, each on another edge. For many, a DataFrame
@@ -418,6 +445,7 @@ class Router(studies.Router):
         """The best route, and others that a person might take. It raises what `route` does.
 
         Args:
+            origin, target: As for `route`.
             count: How many at most, the best included. Up to 8.
 
         Returns:
@@ -446,10 +474,8 @@ class Router(studies.Router):
         """The trip from each origin to the target in the same row.
 
         Args:
-            origins, targets: Lists, arrays of lat, lon, DataFrames or GeoDataFrames. Either may
-                be one location.
+            origins, targets: As many of each, or one location that serves every row.
             geometry: Give a GeoDataFrame with the routes' lines.
-            client: A Dask client whose cluster runs the searches.
 
         Returns:
             `cost`, `distance_m` and `duration_s`, which are NaN in a row that failed;
@@ -493,11 +519,14 @@ class Router(studies.Router):
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "Matrix | SparseMatrix":
-        """The trips from every origin to every target, or to every origin. See `route_many`.
+        """The trips from every origin to every target, or to every origin.
 
         Args:
             max_minutes: Give only the trips that take no longer and pass through no restricted
                 road, as the rows of `Matrix.to_frame`. No others are worked out.
+
+        Returns:
+            Arrays of figures, with NaN where there is no route. With `max_minutes`, a DataFrame.
         """
         from routing.query import matrix
 
@@ -638,7 +667,7 @@ class Router(studies.Router):
     def to_geodataframes(
         self, tags: Iterable[str] = ()
     ) -> "tuple[geopandas.GeoDataFrame, geopandas.GeoDataFrame]":
-        """The nodes and edges of `to_networkx`, as `osmnx.graph_to_gdfs` would give them."""
+        """The nodes and edges of `to_networkx(tags)`, as `osmnx.graph_to_gdfs` would give them."""
         from routing.results import frames
 
         return frames.to_geodataframes(

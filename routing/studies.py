@@ -74,7 +74,6 @@ class Router:
         """For each origin, the k places that it costs least to travel to.
 
         Args:
-            origins, places, client: As for `route_many`.
             k: How many, if there are so many places.
 
         Returns:
@@ -107,8 +106,8 @@ class Router:
         """For each origin, the sum of the places' weights within each of these times.
 
         Args:
-            origins, places, client: As for `route_many`.
             weights: One or more columns of the places, or a number for each. By default 1.
+            minutes: One or more time limits.
             decay: How a place counts within a limit: "step", in full; "linear", falling to nothing
                 at the limit; or "exponential", falling to 1/e at the limit.
             half_life_minutes: For an exponential decay, when a place counts half instead.
@@ -143,7 +142,7 @@ class Router:
         """The demand of every pair, on its best route, summed by directed edge.
 
         Args:
-            origins, targets, client: As for `matrix`.
+            targets: By default the origins.
             demand: A matrix of origins by targets; a table with the columns `origin`, `target` and
                 `demand`, which names them by their index; or a number for each origin and the
                 target in its row. By default every pair has 1, which gives betweenness.
@@ -233,9 +232,9 @@ class Router:
 
         Args:
             origin: One location, or many. Of many, those that fail are left out, with a notice.
+            minutes: One or more time limits.
             direction: "from" the locations, or "to" them.
             each: Give each location areas of its own, rather than one for all.
-            client: With `each`, as for `route_many`.
 
         Raises:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.

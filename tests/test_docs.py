@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import routing
+from docs import generate_api
 from routing.cli import main
 from routing.progress import logger
 
@@ -48,3 +50,31 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings
             ]
+
+
+def test_the_reference_is_current_and_has_every_public_class():
+    assert generate_api.PAGE.read_text("utf-8") == generate_api.page(), "Run docs/generate_api.py"
+    public = {*routing.__all__, *routing.spaces.__all__} - {"CAR", "TRUCK", "BIKE", "FOOT"}
+    assert public <= {kind.name for _, kind in generate_api.classes()}
+
+
+def test_every_public_method_documents_its_parameters():
+    lacking = []
+    for _, kind in generate_api.classes():
+        shared = re.findall(r"`(\w+)`", kind.docstring.value)
+        for method in (own for own in generate_api.members(kind) if own.is_function):
+            text = method.docstring.value if method.docstring else ""
+            listed = re.findall(r"^ {4}([\w, ]+):", text, re.MULTILINE)
+            named = {
+                "self",
+                "cls",
+                *shared,
+                *re.findall(r"[`(](\w+)", text),
+                *" ".join(listed).replace(",", "").split(),
+            }
+            if (
+                others := [own.name for own in method.parameters if own.name not in named]
+                or not text
+            ):
+                lacking.append(f"{kind.name}.{method.name}: {others}")
+    assert lacking == []

@@ -19,6 +19,8 @@ _VERDICTS = ("yes", "destination", "private", "no")
 
 @dataclass(frozen=True)
 class Profile:
+    """A way of travelling. Start from `CAR`, `TRUCK`, `BIKE` or `FOOT`; see docs/profiles.md."""
+
     name: str
     access_keys: tuple[str, ...]
     """The OSM keys for this way of travelling, most specific first. `access` follows them."""
@@ -90,7 +92,7 @@ class Profile:
         return "motor_vehicle" in self.access_keys
 
     def replace(self, **changes: Any) -> "Profile":
-        """A changed copy. Tables are merged, and an entry of None is removed.
+        """A copy with these `changes`. Tables are merged, and an entry of None is removed.
 
         Raises:
             InputError: A setting is unknown, or out of its range.

@@ -20,7 +20,8 @@ from routing.search.hierarchy import Hierarchy, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.parts import Part
 
-LANDMARK_COUNT, STRATEGY = 16, "avoid"
+LANDMARK_COUNT = 16
+STRATEGY = "avoid"
 _MAX_LANDMARK_BYTES = 8 << 30
 
 

@@ -62,7 +62,7 @@ class Matrix:
         return self._ends[0].waypoint(self._moved[0][index] if moved else index)
 
     def target(self, index: int) -> Waypoint | RoutingError:
-        """As `origin`, for a target."""
+        """As `origin`, for the target at this `index`."""
         index = range(len(self._moved[1]))[index]
         moved = self._moved[1][index] != index and (self._remarks[:, index] & TARGET_MOVED).any()
         return self._ends[1].waypoint(self._moved[1][index] if moved else index)

@@ -20,6 +20,8 @@ _FLOAT_NOISE = 1e-12  # relative: what a few operations on doubles may add to a 
 
 @dataclass(frozen=True)
 class HeuristicCheck:
+    """The verdict on a bound. Printed, it is a sentence."""
+
     admissible: bool
     """The bound never exceeds the least cost that remains, so A* finds a best path."""
     consistent: bool

@@ -37,6 +37,8 @@ FAMILY = {
 
 @dataclass(frozen=True, slots=True)
 class Stats:
+    """The work of a search."""
+
     settled: int
     """States taken from the open list."""
     relaxed: int
