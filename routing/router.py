@@ -408,7 +408,8 @@ class Router(studies.Router):
         Args:
             origin, target: An address, a (lat, lon) pair, a shapely Point, a `Place` or a `Node`.
                 An `Approach` adds a heading or a side of the road to any of them.
-            algorithm: One of docs/algorithms.md. "auto" takes the quickest that is exact.
+            algorithm: One of docs/algorithms.md. "auto" takes the quickest that is exact, or with
+                `trace` always A*.
             via: Locations to pass, in order.
             trace: Record the search, for `Route.explored` and `Route.map`.
             turn_at_via: Let a vehicle turn back at a via point, rather than go on as it came.

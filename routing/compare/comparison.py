@@ -30,20 +30,24 @@ class Comparison(pd.DataFrame):  # type: ignore[misc]
     _trace: Callable[[str], Route] | None = None
 
     def cheapest(self, queries_per_change: float) -> str:
-        """The exact row that takes least time for new weights and then so many queries."""
+        """The exact row that takes least time for new weights and `queries_per_change` queries."""
         if not (isinstance(queries_per_change, Real) and float(queries_per_change) >= 0):
             raise InputError(f"Cannot weigh {quoted(queries_per_change)} queries. Give a count.")
         exact = self[self["optimal"]]
         return str((exact["update_s"] * 1000 + queries_per_change * exact["mean_ms"]).idxmin())
 
     def save(self, path: FilePath) -> None:
-        """Write .csv, .json or a self-contained .html report, as the suffix says."""
+        """Write .csv, .json or a self-contained .html report, as the suffix of `path` says."""
         text = _WRITERS[output_format(path)](self)
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8", errors="replace")
 
     def search_map(self, *, tiles: bool = False) -> "folium.Map":
-        """One trip's searches side by side, with the ALT variant that settled least."""
+        """One trip's searches side by side, with the ALT variant that settled least.
+
+        Args:
+            tiles: Show OSM's map beneath.
+        """
         from routing.maps import comparison_map
 
         if self._trace is None:

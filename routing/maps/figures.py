@@ -18,6 +18,7 @@ from routing.maps import scenes
 from routing.maps.algorithms import full_name
 from routing.maps.basemap import MAX_BASE_EDGES
 from routing.maps.classes import ranks_of, thinned
+from routing.maps.scenery import draw_scenery
 from routing.maps.searches import first_visits
 from routing.maps.subjects import DrawnRoute
 from routing.network.shapes import lines, stretches_of
@@ -98,6 +99,7 @@ def _draw_roads(route: DrawnRoute, axes: Axes) -> None:
         low - (margin, margin / shrink),
         high + np.array([margin, margin / shrink]),
     )
+    draw_scenery(axes, route.network, [south, west, north, east])
     edges = edges_in_box(route.network.tree, south, west, north, east)
     edges = edges[thinned(ranks_of(route.network, edges), MAX_BASE_EDGES)]
     axes.add_collection(

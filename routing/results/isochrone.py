@@ -143,7 +143,6 @@ class Isochrone:
     @cached_property
     def polygons(self) -> "geopandas.GeoDataFrame":
         """A row for each limit, and with `each` for each `origin`. An area includes the smaller."""
-        import geopandas
         import shapely
 
         names: tuple[Hashable, ...] = ()
@@ -154,11 +153,11 @@ class Isochrone:
         shapes = np.array([shape for own in areas for shape in own], object)
         middle_lats = shapely.bounds(shapes)[:, 1::2].mean(axis=1)
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
-        frame = _blank_polygons().take(np.zeros(len(shapes), int))
-        frame.index = range(len(shapes))
-        frame.isetitem(0, np.array(self.minutes * len(areas)))
-        frame.isetitem(1, shapely.area(shapes) * square_degree_km2)
-        frame.isetitem(2, geopandas.array.from_shapely(shapes, crs=4326))
+        frame = _polygon_frame(
+            shapes,
+            minutes=np.array(self.minutes * len(areas)),
+            area_km2=shapely.area(shapes) * square_degree_km2,
+        )
         if names:
             frame.insert(0, "origin", [name for name in names for _ in self.minutes])
         return frame
@@ -200,14 +199,14 @@ class Isochrone:
         return np.asarray(np.minimum((start_s + stretches["duration_s"]) / 60, self.minutes[-1]))
 
     def save(self, path: FilePath, *, edges: bool = False) -> None:
-        """Write the polygons, or the edges, as GeoJSON or GeoPackage."""
+        """Write the polygons, or the `edges`, to a `path` that ends in .geojson or .gpkg."""
         from routing.results.gis_files import write_features
 
         self._basis.require_writable(path)
         write_features(self.edges if edges else self.polygons, path)
 
     def map(self, *, tiles: bool = False, title: str | None = None) -> "folium.Map":
-        """The areas, and the roads by time. `tiles` shows OSM's map beneath."""
+        """The areas, and the roads by time, under a `title`. `tiles` shows OSM's map beneath."""
         from routing.maps import isochrone_map
 
         return isochrone_map(self, tiles=tiles, title=title)
@@ -217,12 +216,23 @@ class Isochrone:
         return self._reach.within(60 * self.minutes[-1])
 
 
+def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
+    """Made by pandas, since GeoDataFrame's constructor takes longer than searching a town."""
+    import geopandas
+    import pandas as pd
+
+    model = _blank_frame()
+    frame = geopandas.GeoDataFrame.__new__(geopandas.GeoDataFrame)
+    geometry = geopandas.array.GeometryArray(shapes, model.crs)
+    pd.DataFrame.__init__(frame, columns | {"geometry": geometry}, copy=False)
+    return frame.__finalize__(model)  # which says what column has the shapes
+
+
 @cache
-def _blank_polygons() -> "geopandas.GeoDataFrame":
-    """To be copied, since making a GeoDataFrame takes longer than searching a town."""
+def _blank_frame() -> "geopandas.GeoDataFrame":
     import geopandas
 
-    return geopandas.GeoDataFrame({"minutes": [0.0], "area_km2": 0.0}, geometry=[None], crs=4326)
+    return geopandas.GeoDataFrame(geometry=[], crs=4326)
 
 
 def checked_minutes(minutes: Any) -> list[float]:

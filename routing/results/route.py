@@ -321,7 +321,11 @@ class Route:
         return plot(self, axes)
 
     def animate(self, path: FilePath, seconds: float = 5) -> None:
-        """Write a GIF of the search, which takes so many seconds and then shows the route.
+        """Write a GIF of the search, which ends on the route.
+
+        Args:
+            path: A name that ends in .gif.
+            seconds: How long the search plays.
 
         Raises:
             InputError: The route was asked for without `trace=True`.

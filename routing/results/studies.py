@@ -85,6 +85,7 @@ class _Drawable:
         Args:
             column: The numbers to show. By default the catchments of `nearest_of`, the first
                 column of `accessibility`, and the `flow` of `flows`.
+            arguments, keywords: With a function, for `DataFrame.map`.
             tiles: Show OSM's map beneath.
             title: In place of the usual one.
 

@@ -97,8 +97,7 @@ class Tour:
     def route(self) -> Route:
         """The way through the stops, and on a round trip back to the first.
 
-        Raises:
-            InputError: Several vehicles are used. Their routes are in `rounds`.
+        With several vehicles this raises `InputError`: their routes are in `rounds`.
         """
         if len(self.rounds) > 1:
             raise InputError(

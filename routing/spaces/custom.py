@@ -20,6 +20,11 @@ _USE_HASHABLE = "A state must be hashable: use a tuple for a list, or a frozense
 
 
 class StateSpace(Space):
+    """A space of your own.
+
+    Every algorithm but "ida" first builds what can be reached, and checks the bound on it.
+    """
+
     def __init__(
         self,
         start: Hashable,
@@ -30,11 +35,16 @@ class StateSpace(Space):
         admissible: bool = False,
         max_states: int = MAX_STATES,
     ) -> None:
-        """`successors(state)` gives pairs of a next state and the cost of moving there.
+        """Nothing is searched or built until `solve`.
 
-        Every algorithm but "ida" first builds what can be reached, up to `max_states`, and checks
-        the bound on it. "ida" cannot, so its result is `optimal` only if you declare the bound
-        `admissible`.
+        Args:
+            start: Any hashable value, like every state.
+            successors: Gives, for a state, pairs of a next state and the cost of moving there.
+            is_goal: Tells whether a state is one.
+            bound: Gives a least cost from a state to a goal.
+            admissible: Your word for the bound. "ida" cannot check it, so only with that is its
+                result `optimal`.
+            max_states: How many may be built.
         """
         if not _is_hashable(start):
             raise InputError(f"The start is {quoted(start)}. {_USE_HASHABLE}")

@@ -39,7 +39,13 @@ class Grid(Space):
     """A straight move costs 1. A diagonal one costs the root of 2, and may not cut a corner."""
 
     def __init__(self, walls: Any, start: Cell, goal: Cell, *, neighbours: int = 4) -> None:
-        """`walls` is a two-dimensional array that is true where a cell is blocked."""
+        """A maze from an array.
+
+        Args:
+            walls: Two-dimensional, and true where a cell is blocked.
+            start, goal: Pairs of row and column.
+            neighbours: 4, or 8 to allow diagonal moves.
+        """
         self.walls = _as_walls(walls)
         self.start, self.goal = self._floor_cell("start", start), self._floor_cell("goal", goal)
         if neighbours not in (4, 8):
@@ -51,11 +57,17 @@ class Grid(Space):
 
     @classmethod
     def parse(cls, text: str, *, neighbours: int = 4) -> "Grid":
-        """'#' is a wall, '.' or a space is floor, 'S' is the start and 'G' the goal."""
+        """A maze from a drawing.
+
+        Args:
+            text: '#' is a wall, '.' or a space is floor, 'S' is the start and 'G' the goal.
+            neighbours: 4, or 8 to allow diagonal moves.
+        """
         return cls(*parse_maze(text), neighbours=neighbours)
 
     @classmethod
     def from_file(cls, path: FilePath, *, neighbours: int = 4) -> "Grid":
+        """As `parse`, for the text in the file at `path`, and with the same `neighbours`."""
         return cls.parse(read_text(path), neighbours=neighbours)
 
     def __repr__(self) -> str:
@@ -64,7 +76,7 @@ class Grid(Space):
         return f"<Grid: {height} by {width}, {trip}, {self.neighbours} neighbours>"
 
     def draw(self, solution: Solution | None = None) -> str:
-        """The maze as text: '*' is the path, 'x' a closed cell and 'o' an open one."""
+        """The maze as text, with a `solution`'s path as '*', closed cells 'x' and open 'o'."""
         picture = np.where(self.walls, b"#", b".")
         marks = {"x": solution.closed, "o": solution.open, "*": solution.path} if solution else {}
         for mark, cells in (marks | {"S": [self.start], "G": [self.goal]}).items():

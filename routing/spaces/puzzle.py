@@ -26,7 +26,11 @@ class SlidingPuzzle(Space):
     _bounds = Choice("manhattan", ("zero", "misplaced", "manhattan"))
 
     def __init__(self, tiles: Any) -> None:
-        """`tiles` is flat, or a list of rows."""
+        """A board to start from.
+
+        Args:
+            tiles: Flat, or a list of rows, with 0 for the blank.
+        """
         self.start = _as_board(tiles)
         self.side = math.isqrt(len(self.start))
         self.goal = (*range(1, len(self.start)), 0)

@@ -11,6 +11,8 @@ from routing.search.family import Stats
 
 @dataclass(frozen=True)
 class Solution:
+    """A path, and the work that finding it took."""
+
     cost: float
     path: list[Any] = field(repr=False)
     """The states from the start to a goal."""
@@ -41,5 +43,6 @@ class Solution:
         return self._list_open()
 
     def to_dict(self) -> dict[str, Any]:
+        """The path, its figures and both lists."""
         names = ("cost", "algorithm", "optimal", "path", "closed", "open")
         return {name: getattr(self, name) for name in names} | {"stats": asdict(self.stats)}

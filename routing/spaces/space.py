@@ -76,9 +76,17 @@ class Space(ABC):
     ) -> Solution:
         """A path from the start to a goal.
 
-        `bound` is a built-in's name, or a function of a state. Among equal f, "astar" takes the
-        smaller h, or with `ties="g"` the smaller g. "ida" gives up after trying `max_moves`.
-        `trace` records the search, for `Grid.map`; "ida" keeps no lists, so it has none.
+        Args:
+            algorithm: One of docs/algorithms.md that needs no preprocessing, or "ida".
+            bound: A built-in's name, or a function of a state.
+            ties: Among equal f, "astar" takes the smaller "h", or the smaller "g".
+            bound_weight, beam_width: As for `Router.route`.
+            max_moves: How many "ida" tries before it gives up.
+            trace: Record the search, for `Grid.map`. "ida" keeps no lists, so it has none.
+
+        Raises:
+            NoRouteError: There is no path.
+            SearchAbandonedError: A beam ran dry, or a limit was met.
         """
         name = one_of("algorithm", algorithm, ALGORITHMS)
         rule, heuristic = rule_for(name, bound_weight, beam_width), self._chosen(bound)
@@ -91,7 +99,7 @@ class Space(ABC):
         return self._search(name, rule, heuristic, ties, trace)
 
     def check_heuristic(self, bound: Heuristic | None = None) -> HeuristicCheck:
-        """Whether a bound is admissible and consistent, on every state and move."""
+        """Whether a `bound` is admissible and consistent, on every state and move."""
         return self._audit(self._bound_costs(self._chosen(bound)))
 
     @abstractmethod
