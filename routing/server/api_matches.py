@@ -76,7 +76,7 @@ def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
 
 
 def _described(match: "Match") -> Response:
-    from routing.matching.scene import match_scene
+    from routing.matching.drawing import match_scene
 
     return json_reply(
         {
@@ -84,6 +84,6 @@ def _described(match: "Match") -> Response:
             "fix_count": len(match.points),
             "matched_count": (match.points["status"] == "ok").sum(),
             "notices": match.notices,
-            "scene": match_scene(match),
+            "scene": match_scene(match.routes, match.points),
         }
     )

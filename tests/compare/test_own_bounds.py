@@ -35,7 +35,7 @@ def test_a_bound_is_compared_beside_the_built_in_one(router):
     assert table.index.tolist() == ["dijkstra", "astar", "astar-own"]
     assert table.loc["astar-own", "settled"] == router.route(*TRIP, bound=straight_m).stats.settled
     assert table["optimal"].all()
-    assert "astar-own" in table.search_map().get_root().render()
+    assert "A* with your own bound" in table.search_map().get_root().render()
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
 // The answer on the map: the viewer's scenes, the marks above them, and where to look.
 
 import { Marks, legendOf, placesOf } from "./marks.js";
-import { MatchSubject } from "./match.js";
-
-SUBJECTS.match = MatchSubject;
 
 export class Stage {
   #shownKey = "";
