@@ -47,7 +47,7 @@ _COMMANDS: dict[str, list[Any]] = {
         prepare.prepare,
         compile.compile,
         cache.cache,
-        compile.helped_by(serve.serve, "nearest-roads", "directions"),
+        compile.helped_by(serve.serve, "nearest-road", "directions", "polylines"),
     ],
 }
 

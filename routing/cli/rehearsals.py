@@ -55,9 +55,12 @@ def _directions(has_paths: bool) -> None:
     find_manoeuvres(network, network.access.level, nothing, spot, (0, 0), has_paths=has_paths)
 
 
+def _nearest_road() -> None:
+    Router.sample().nearest(_START, 2)
+
+
 def _nearest_roads() -> None:
     router = Router.sample()
-    router.nearest(_START, 2)
     router.nearest(_STOPS, 2)
     with suppress(OffNetworkError):
         router.nearest((0, 0))
@@ -103,6 +106,14 @@ def _writing_tables() -> None:
     write_csv(io.BytesIO(), [[Part(pa.table({"cost": [1.0]}))]], ",")
 
 
+def _polylines() -> None:
+    from routing.server import polyline
+
+    line = polyline.simplified(np.array(_STOPS))
+    polyline.encode(line, 5)
+    polyline.encode_parts(line, [0, 1], 5)
+
+
 def _serving() -> None:
     if find_spec("fastapi") and find_spec("orjson"):
         from routing.server.osrm import warm_up
@@ -129,6 +140,8 @@ REHEARSALS: dict[str, Callable[[], None]] = {
     "tables-by-alt": partial(_tables_of_trips, "alt"),
     "flows": _flows,
     "serving": _serving,
+    "nearest-road": _nearest_road,
+    "polylines": _polylines,
     "nearest-roads": _nearest_roads,
     "checking-bounds": _checking_bounds,
     "writing-tables": _writing_tables,
