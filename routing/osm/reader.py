@@ -17,7 +17,7 @@ import numpy as np
 import osmium
 import pyarrow as pa
 import pyarrow.compute as pc
-from osmium.filter import EntityFilter, IdFilter, KeyFilter, TagFilter
+from osmium.filter import IdFilter, KeyFilter, TagFilter
 from osmium.osm import NODE, RELATION, WAY
 from pyarrow import csv
 
@@ -108,6 +108,7 @@ class OsmFile:
         self._scratch, self._streams = scratch, streams
         self._deleted_ids: dict[str, list[int]] = {}
         self._locator: Any = None
+        self._has_repeats = False
         file_format = _FORMATS[path.suffix.lower()]
         self._source = osmium.io.File(str(path), file_format)
         if file_format != "pbf":
@@ -130,17 +131,14 @@ class OsmFile:
         self, keys: Collection[str] = (), *, tags: TagPairs = (), ids: Array | None = None
     ) -> Ways:
         """The ways that have any of these keys, or else any of these tags, or else these ids."""
-        filters = [EntityFilter(WAY), *_filters(keys, tags)]
+        filters = _filters(keys, tags)
         if ids is not None and len(ids) and ids.min() > 0 and ids.max() < _MOST_FILTERED_ID:
             filters.append(IdFilter(ids.tolist()))
-        if self._deleted_ids:
-            return self._joined_as_text(self._ways(WAY, filters, ids))
-        self._locator = self._locator or self._read_locations()
-        ways = self._ways(WAY, [*filters, self._locator], ids)
-        is_missing = ways.points_e7[:, 0] == MISSING_E7
-        if is_missing.any() and self._has_locations_on_ways():  # osmium's join has erased them
-            ways.points_e7[is_missing] = self._ways(WAY, filters, ids).points_e7[is_missing]
-        return self._joined_as_text(ways) if (ways.node_ids[is_missing] < 0).any() else ways
+        if not (self._deleted_ids or self._has_repeats):
+            ways = self._joined_by_osmium(filters, ids)
+            if not self._has_repeats:  # which reading the ways may have brought to light
+                return ways
+        return self._joined_as_text(self._ways(filters, ids))
 
     def relations(
         self, types: Collection[str], keys: Collection[str] = (), *, tags: TagPairs = ()
@@ -155,6 +153,14 @@ class OsmFile:
     def forget_locations(self) -> None:
         self._locator = None
 
+    def _joined_by_osmium(self, filters: list[Any], ids: Array | None) -> Ways:
+        self._locator = self._locator or self._read_locations()
+        ways = self._ways([*filters, self._locator], ids)
+        is_missing = ways.points_e7[:, 0] == MISSING_E7
+        if is_missing.any() and self._has_locations_on_ways():  # osmium's join has erased them
+            ways.points_e7[is_missing] = self._ways(filters, ids).points_e7[is_missing]
+        return self._joined_as_text(ways) if (ways.node_ids[is_missing] < 0).any() else ways
+
     def _read_locations(self) -> Any:
         """A handler that gives ways the locations of their nodes, in whatever order those come."""
         locator = osmium.NodeLocationsForWays(osmium.index.create_map(_LOCATION_INDEX))
@@ -164,7 +170,7 @@ class OsmFile:
         return locator
 
     def _joined_as_text(self, ways: Ways) -> Ways:
-        """For an editor's file, since osmium's join knows no deleted node and no negative id."""
+        """Slower than osmium's join, which knows no versions, deleted nodes or negative ids."""
         nodes = self._nodes([], ways.node_ids)
         rows = positions(nodes.ids, ways.node_ids)
         ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
@@ -187,10 +193,10 @@ class OsmFile:
         rows = rows[points_e7[rows, 0] != MISSING_E7]
         return Nodes(ids[rows], tags.take(rows), points_e7[rows])
 
-    def _ways(self, kinds: Any, handlers: list[Any], ids: Array | None) -> Ways:
+    def _ways(self, handlers: list[Any], ids: Array | None) -> Ways:
         blocks, sizes, node_ids = [], [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
         points = [np.zeros((0, 2), np.int32)]
-        for block in self._blocks(kinds, handlers, ["nodes"], ids):
+        for block in self._blocks(WAY, handlers, ["nodes"], ids):
             sizes.append(to_numpy(pc.count_substring(block["nodes"], "n")))
             blocks.append(block.drop_columns("nodes"))
             if sizes[-1].any():
@@ -218,6 +224,7 @@ class OsmFile:
             tag_bytes = to_numpy(pc.binary_length(table["tags"]))
             rows = np.lexsort((tag_bytes > len("T"), _integers(table["version"]), ids))
             rows = rows[np.append(ids[rows][1:] != ids[rows][:-1], True)]
+            self._has_repeats |= len(rows) < len(ids)
         hidden = to_numpy(pc.count_substring(table["visible"], "D")) > 0
         return ids, tags, rows[~(hidden | np.isin(ids, self._deleted_ids.get(kind, [])))[rows]]
 

@@ -73,6 +73,18 @@ def test_any_order_with_repeats_and_negative_ids(seed, tmp_path):
     assert_is_the_town(convert(file, tmp_path / "t.osm.pbf"))
 
 
+@pytest.mark.parametrize("lats", [(47.001, 47.002), (47.002, 47.001)])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_merged_file_has_its_nodes_where_their_newest_versions_are(lats, step, tmp_path):
+    extracts = [
+        f'<node id="1" version="1" lat="47" lon="9"/><node id="2" version="{version}" lat="{lat}" '
+        'lon="9"/><way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="primary"/></way>'
+        for version, lat in enumerate(lats, 1)
+    ]
+    (tmp_path / "merged.osm").write_text(f'<osm version="0.6">{"".join(extracts[::step])}</osm>')
+    assert Router.from_file(tmp_path / "merged.osm").bounds == (47, 9, lats[-1], 9)
+
+
 def test_the_newest_version_counts(tmp_path):
     nodes, ways, relations = TOWN.elements()
     older = copy.deepcopy(ways[-1])
