@@ -54,35 +54,39 @@ class Source(NamedTuple):
         code = code_digest(*_NETWORK_CODE)
         if self.is_saved:
             # A copy is mapped, since writing into a file that is mapped would crash its readers.
-            key = text_digest(self.digest, code)
+            key = self._key(code)
             parts = self._cached(f"{key}-saved", lambda: _read_saved(self.path))
             _require_saved_as(self.path, parts, profile, metric and measure)
-            return shelves(parts, key)
+            return _shelves(parts, key)
 
         rules = as_profile("car" if profile is None else profile)
         if not self.is_osm:
-            key = text_digest(self.digest, rules, measure, code)
+            key = self._key(rules, measure, code)
             parts = self._cached(f"{key}-graph", lambda: _read_graphml(self.path, rules, measure))
-            return shelves(parts, key)
+            return _shelves(parts, key)
 
-        key = text_digest(self.digest, rules, code, *map(file_digest, self.elevation))
+        key = self._key(rules, code, *map(file_digest, self.elevation))
         base = Shelf(self._cached(f"{key}-network", lambda: _read_osm(self, rules)), key)
         weighed = Shelf({}, f"{key}-{measure}")
         weighed.get("weights", lambda: Part.of(weigh(base.parts["network"].to(Network), measure)))
         return base, weighed
 
     def addresses(self) -> Part:
-        key = text_digest(self.digest, code_digest(*_SHARED_CODE, "geocode"))
+        key = f"{self.digest}-{code_digest(*_SHARED_CODE, 'geocode')}"
         return self._cached(f"{key}-addresses", lambda: _read_addresses(self.path))["addresses"]
 
     def scenery(self) -> Part | None:
         """None if the file can no longer be read, since a map is of use without."""
-        key = text_digest(self.digest, code_digest(*_NETWORK_CODE))
+        key = f"{self.digest}-{code_digest(*_NETWORK_CODE)}"
         try:
             return self._cached(f"{key}-scenery", lambda: _read_scenery(self.path))["scenery"]
         except RoutingError as error:
             notice(f"Maps will show only roads. {error}")
             return None
+
+    def _key(self, *settings: object) -> str:
+        """For one network of this file. `storage.housekeeping` depends on its form."""
+        return f"{self.digest}.{text_digest(*settings)}"
 
     def _cached(self, key: str, read: Callable[[], dict[str, Part]]) -> dict[str, Part]:
         def read_unchanged() -> dict[str, Part]:
@@ -99,24 +103,25 @@ class Source(NamedTuple):
 
 
 def _rasters(given: Rasters) -> tuple[Path, ...]:
+    if given is None:
+        return ()
     files: list[Path] = []
-    for path in given if isinstance(given, list | tuple) else [] if given is None else [given]:
-        if not as_path(path).is_dir():
-            files.append(existing_file(path))
-        elif found := [
-            own for own in as_path(path).iterdir() if own.name.lower().endswith(_RASTERS)
-        ]:
-            files += sorted(map(existing_file, found))
-        else:
+    for path in given if isinstance(given, list | tuple) else [given]:
+        found = [path]
+        if as_path(path).is_dir():
+            names = sorted(as_path(path).iterdir())
+            found = [file for file in names if file.name.lower().endswith(_RASTERS)]
+        if not found:
             raise InputError(f"{path} holds no elevation: no {', '.join(_RASTERS)} file.")
+        files += map(existing_file, found)
     return tuple(files)
 
 
-def shelves(parts: dict[str, Part], key: str | None = None) -> tuple[Shelf, Shelf]:
+def _shelves(parts: dict[str, Part], key: str) -> tuple[Shelf, Shelf]:
     """Sort parts into those that hold for any weights, and the others."""
     base = {name: part for name, part in parts.items() if name in _BASE_PARTS}
     weighed = {name: part for name, part in parts.items() if name not in base}
-    return Shelf(base, key), Shelf(weighed, key and f"{key}-own")
+    return Shelf(base, key), Shelf(weighed, f"{key}-own")
 
 
 def save(path: FilePath, source: Source | None, parts: Callable[[], dict[str, Part]]) -> None:

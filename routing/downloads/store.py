@@ -1,7 +1,6 @@
 """Downloads in the cache folder: each is fetched once, and appears whole or not at all."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from filelock import FileLock, Timeout
 from routing.errors import file_error
 from routing.progress import notice
 from routing.storage.digests import cache_dir
-from routing.storage.files import replacing
+from routing.storage.files import remove_drafts, replacing
 
 _QUIET_WAIT_S = 3
 
@@ -33,8 +32,7 @@ def store_once(file: Path, download: Callable[[Path], None]) -> None:
     with locked(file.parent):
         if is_stored(file):  # another process fetched it while this one waited
             return
-        for abandoned in file.parent.glob(".partial-*"):  # left by a process that was killed
-            shutil.rmtree(abandoned, ignore_errors=True)
+        remove_drafts(file.parent)
         with replacing(file) as draft:
             download(draft)
 

@@ -29,6 +29,7 @@ from routing.geocode.words import Word
 from routing.sphere import to_xyz_m
 from routing.storage.cache import cached
 from routing.storage.digests import code_digest, text_digest
+from routing.storage.housekeeping import COMMON
 from routing.storage.parts import Part, stored
 
 # A town is taken for a disc whose area grows with its people: 100,000 of them reach 8 km.
@@ -157,7 +158,7 @@ def _positions() -> _Positions:
 def _part(name: str, build: Callable[[], tuple[Any, ...]]) -> Part:
     status = _data_file("geocode.gz").stat()
     code = code_digest(*(f"geocode/{file}" for file in _CODE))
-    key = f"{text_digest(status.st_size, status.st_mtime_ns, code)}-town-{name}"
+    key = f"{COMMON}-{text_digest(status.st_size, status.st_mtime_ns, code)}-town-{name}"
     return cached(key, lambda: {name: Part.of(build())})[name]
 
 

@@ -1,7 +1,7 @@
 """Build parts once and keep them. The cache is a convenience: its failures cost only time."""
 
 import contextlib
-import shutil
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +11,7 @@ from routing.memory import release_memory
 from routing.progress import notice
 from routing.storage import container
 from routing.storage.digests import cache_dir
+from routing.storage.files import remove_drafts
 from routing.storage.housekeeping import limit_bytes, make_room
 from routing.storage.parts import Part
 
@@ -64,8 +65,7 @@ def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
         parts = build()
         size_bytes = sum(part.size_bytes for part in parts.values())
         try:
-            for draft in file.parent.glob(".partial-*"):  # a killed writer's
-                shutil.rmtree(draft, ignore_errors=True)
+            remove_drafts(file.parent)
             make_room(size_bytes, key)
             container.write(file, parts)
         except (OSError, RoutingError) as error:
@@ -85,7 +85,7 @@ def _lookup(key: str) -> dict[str, Part]:
     except (OSError, ValueError):
         return {}
     with contextlib.suppress(OSError):
-        file.parent.touch()  # marks it as in use
+        os.utime(file.parent)  # marks it as in use
     return parts
 
 

@@ -76,6 +76,12 @@ def replacing(path: FilePath) -> Iterator[Path]:
         raise file_error(f"Cannot write {path}: {error.strerror or error}.", error) from error
 
 
+def remove_drafts(folder: Path) -> None:
+    """For whoever holds the folder's lock, and so knows that their writers were killed."""
+    for drafts in folder.glob(".partial-*"):
+        shutil.rmtree(drafts, ignore_errors=True)
+
+
 def _remove_abandoned_drafts(folder: Path) -> None:
     """Those that a killed process left. Only their age tells them from those under way."""
     for drafts in folder.glob(".partial-????????"):

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from routing import InputError, Router, StorageError, arrays, memory
+from routing.geocode import towns
 from routing.osm import reader
 from routing.query import preprocessing
 from routing.storage import housekeeping
@@ -100,9 +101,23 @@ def test_the_cache_drops_the_least_recently_used_to_stay_within_its_limit(source
 
 def test_a_network_over_the_limit_is_still_built_only_once(source, monkeypatch):
     monkeypatch.setenv("ROUTING_CACHE_LIMIT_GB", "0")
-    built = Router.from_file(source).prepare("ch")
+    router = Router.from_file(source)
+    built = router.prepare("ch")
+    router.save(source.with_name("saved"))  # which reads the addresses and the scenery
+    towns._part("any", towns._build_positions)
     monkeypatch.setattr(reader, "OsmFile", None)
-    assert Router.from_file(source).prepared == {"ch": built}
+    again = Router.from_file(source)
+    assert again.prepared == {"ch": built}
+    again.save(source.with_name("saved"))
+
+
+def test_what_a_killed_build_left_in_the_cache_makes_way(source, cache, monkeypatch):
+    draft = cache / "parts" / f"{'0' * 32}-network" / ".partial-0" / "part.routing"
+    draft.parent.mkdir(parents=True)
+    draft.write_bytes(bytes(1000))
+    monkeypatch.setenv("ROUTING_CACHE_LIMIT_GB", "0")
+    Router.from_file(source)
+    assert not draft.exists()
 
 
 @pytest.mark.parametrize("setting", ["5 GB", "-1", "nan"])
@@ -114,8 +129,9 @@ def test_a_bad_limit_is_named(setting, source, monkeypatch):
 
 def test_the_command_shows_the_cache_and_clears_only_what_was_asked(run, source, cache):
     router = Router.from_file(source)
-    for name in ("downloads/land.osm.pbf", "my notes/a.txt"):
-        (cache / name).parent.mkdir()
+    users_own = ["digests/a.txt", "downloads/a.txt", "parts/list/part.routing"]
+    for name in ("downloads/regions/land.osm.pbf", *users_own):
+        (cache / name).parent.mkdir(parents=True, exist_ok=True)
         (cache / name).write_text("12345")
     assert str(cache) in run("cache").out
     assert json.loads(run("cache", "--json").out)["built_bytes"] > 0
@@ -123,5 +139,6 @@ def test_the_command_shows_the_cache_and_clears_only_what_was_asked(run, source,
     assert (cleared["built_bytes"], cleared["downloaded_bytes"]) == (0, 5)
     assert "goes with --clear" in run("cache", "--downloads").refusal
     assert run("cache", "--clear", "--downloads").code == 0
-    assert [path.name for path in cache.iterdir()] == ["my notes"]
+    left = {path for path in cache.rglob("*") if path.is_file()}
+    assert left == {cache / name for name in users_own}
     assert router.route(TOWN["a"], TOWN["f"], "ch").distance_m > 0
