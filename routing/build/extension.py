@@ -19,6 +19,7 @@ from routing.network.model import (
     Shapes,
     Ways,
     WayTags,
+    both_directions,
     summable,
 )
 from routing.network.shapes import build_shapes, lines, stretches_of
@@ -67,7 +68,7 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
     share = np.append(np.ones(old_count), cuts.stretches["end"] - cuts.stretches["start"])[
         kept
     ].repeat(2)
-    directed = (2 * source[:, None] + np.arange(2)).ravel()
+    directed = both_directions(source)
     old = network.edges
     heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[kept]
     pieces = Edges(

@@ -94,18 +94,13 @@ def _read(path: Path, texts: dict[str, int]) -> tuple[_Features, Labels, _Plane]
     areas = _Features.joined(
         _way_areas(ways, plane), _relation_areas(relations, members, plane, land)
     )
-    coastlines, _ = _runs(ways.take(np.flatnonzero(_has(ways.tags, wanted.COASTLINE))), plane)
+    coastlines, _ = _runs(ways.take(np.flatnonzero(ways.tags.has(*wanted.COASTLINE))), plane)
     features = _Features.joined(
         _Features.of(shores.sea(coastlines, land, bounds), Shape.WATER),
         _Features.of(areas.shapes, areas.kind),
         _lines(ways, plane),
     )
     return features, _labels(places, areas, plane, texts), plane
-
-
-def _has(tags: Tags, tag: wanted.Tag) -> Array:
-    column, values = tags.column(tag[0])
-    return np.asarray(np.array([value == tag[1] for value in values])[column])
 
 
 def _kinds(tags: Tags) -> Array:
@@ -201,7 +196,7 @@ def _lines(ways: Ways, plane: _Plane) -> _Features:
 def _labels(places: Nodes, areas: _Features, plane: _Plane, texts: dict[str, int]) -> Labels:
     kinds, zooms = np.zeros((2, len(places.ids)), np.int8)
     for tag, (kind, zoom) in reversed(wanted.PLACES.items()):
-        is_so = _has(places.tags, tag)
+        is_so = places.tags.has(*tag)
         kinds[is_so], zooms[is_so] = kind, zoom
     column, values = places.tags.column("population")
     people = np.array([float(own) if own.isdecimal() else 0 for own in values])[column]

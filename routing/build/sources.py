@@ -53,14 +53,11 @@ def with_crossings(ways: Ways, squares: list[Relation]) -> tuple[Ways, Array]:
     """These ways and those across their squares, and for each the row that it is or belongs to."""
     if not len(ways.node_ids):
         return ways, np.arange(len(ways.ids))
-    first, last = (
-        ways.node_ids.take(at, mode="clip")
-        for at in (ways.first_node[:-1], ways.first_node[1:] - 1)
-    )
+    tags = ways.tags
+    first = ways.node_ids.take(ways.first_node[:-1], mode="clip")
+    last = ways.node_ids.take(ways.first_node[1:] - 1, mode="clip")
     # A platform or a pier is an area if it is closed, and a road only if it says so.
-    is_area = _has(ways, "area", "yes") | (
-        _has(ways, "highway", "", "platform") & _has(ways, "route", "") & ~_has(ways, "area", "no")
-    )
+    is_area = tags.has("area", "yes") | (_is_platform_or_pier(tags) & ~tags.has("area", "no"))
     is_area &= (first == last) & (np.diff(ways.first_node) > 3)
     rims = [[row] for row in np.flatnonzero(is_area).tolist()]
     members = (positions(ways.ids, np.unique(square.way_ids)) for square in squares)
@@ -73,7 +70,7 @@ def with_crossings(ways: Ways, squares: list[Relation]) -> tuple[Ways, Array]:
 
     found = np.array(list(crossings(ways, rims)), int).reshape(-1, 3)
     # A crossing is called as its square is, and a rim may be a street of its own.
-    is_street = ~_has(ways, "highway", "", "pedestrian", "footway", "platform")
+    is_street = ~tags.has("highway", "", "pedestrian", "footway", "platform")
     namesakes = np.array([min(own, key=is_street.__getitem__) for own in rims])[found[:, 0]]
     ends = found[:, 1:].ravel()
     added = Ways(
@@ -86,7 +83,7 @@ def with_crossings(ways: Ways, squares: list[Relation]) -> tuple[Ways, Array]:
 
 def is_adrift(ways: Ways) -> Array:
     """The platforms and piers that no road leads to, which would only catch trips' ends."""
-    is_road = ~_has(ways, "highway", "", "platform") | ~_has(ways, "route", "")
+    is_road = ~_is_platform_or_pier(ways.tags)
     way = owners(ways.first_node)
     rows = np.flatnonzero(~is_road[way])
     ids, node = np.unique(ways.node_ids[rows], return_inverse=True)
@@ -96,10 +93,8 @@ def is_adrift(ways: Ways) -> Array:
     return np.asarray(~is_road & ~np.isin(group[:count], group[count + touched[touched >= 0]]))
 
 
-def _has(ways: Ways, key: str, *values: str) -> Array:
-    """Whether each way has one of these values, where "" is none."""
-    column, texts = ways.tags.column(key)
-    return np.asarray(np.isin(texts, values)[column])
+def _is_platform_or_pier(tags: Tags) -> Array:
+    return np.asarray(tags.has("highway", "", "platform") & tags.has("route", ""))
 
 
 def _with_members(osm: reader.OsmFile, ways: Ways, inherited: dict[int, dict[str, str]]) -> Ways:
@@ -109,9 +104,8 @@ def _with_members(osm: reader.OsmFile, ways: Ways, inherited: dict[int, dict[str
     if not len(ids):
         return ways
     members = osm.ways(ids=ids)
-    both = _joined(
-        ways, members._replace(tags=Tags.of(inherited[own] for own in members.ids.tolist()))
-    )
+    members = members._replace(tags=Tags.of(inherited[own] for own in members.ids.tolist()))
+    both = _joined(ways, members)
     return both.take(np.argsort(both.ids, kind="stable"))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from routing.arrays import Array, matches, owners, spans, take_rows
 from routing.errors import InputError
-from routing.network.model import Network
+from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.progress import notice
 from routing.search.graph import NONE
@@ -46,12 +46,6 @@ class Pieces(NamedTuple):
         is_same = np.zeros(len(own.edges), bool)
         is_same[1:] = (np.diff([own.edges, own.starts, own.shares]) == 0).all(axis=0)
         return own, is_same
-
-
-def both_directions(edges: Array) -> Array:
-    directed = edges.repeat(2) * 2
-    directed[1::2] += 1
-    return directed
 
 
 class EdgeIndex:

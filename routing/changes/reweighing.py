@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.arrays import Array
-from routing.changes.index import EdgeIndex, both_directions
+from routing.changes.index import EdgeIndex
 from routing.changes.selection import are_edge_rows, listed, select
 from routing.changes.values import COST, FACTOR, SPEED, read_values, without_repeats
 from routing.errors import InputError, quoted
 from routing.memory import release_memory
-from routing.network.model import Network, summable
+from routing.network.model import Network, both_directions, summable
 from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
 from routing.osm.rules import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT

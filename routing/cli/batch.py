@@ -6,37 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from routing.cli.options import Data, RoadChanges, with_option_groups
-
-_COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an address."
-
-FromColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The origins' {_COLUMNS_HELP}")]
-ToColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The targets' {_COLUMNS_HELP}")]
-Sheet = Annotated[
-    str | None,
-    Option(
-        "--sheet",
-        "--layer",
-        metavar="NAME",
-        help="The sheet of a workbook, or the layer of a GIS file.",
-    ),
-]
-Header = Annotated[
-    bool | None,
-    Option(
-        "--header/--no-header",
-        help="Whether a row names the columns. Without one, give the columns by number.",
-        show_default=False,
-    ),
-]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of a CSV file or a Shapefile, such as cp1250.")
-]
-Semicolons = Annotated[
-    bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas, for Excel.")
-]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Search on the Dask cluster at this address.")
-]
+from routing.cli.tables import (
+    Encoding,
+    FromColumns,
+    Header,
+    Scheduler,
+    Semicolons,
+    Sheet,
+    ToColumns,
+)
 
 
 @with_option_groups

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from routing.cli.files import check_outputs
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
@@ -60,13 +61,11 @@ def compare(
     from routing.compare.display import terminal_lines
 
     outputs = output or []
-    data.check_outputs(map_file, *outputs)
+    check_outputs(data, None, [map_file, *outputs])
     for path in outputs:
         output_format(path)
     if map_file and origin is None:
         raise InputError("--map shows one trip. Give FROM and TO.")
-    if map_file in outputs:
-        raise InputError(f"--map and --output both name {map_file}. Give each its own file.")
     counts = _split(landmarks)
     table = data.load().compare(
         origin,

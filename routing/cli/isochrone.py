@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import say, say_json, waypoint
-from routing.cli.studies import Title, check_outputs
+from routing.cli.studies import Title
 from routing.cli.tables import Tables, parse_minutes
 from routing.errors import InputError, one_of, quoted
 from routing.progress import notice

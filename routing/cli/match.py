@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.batch import Encoding, Sheet
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, Tiles, with_option_groups
 from routing.cli.output import distance, duration, say, say_json
+from routing.cli.tables import Encoding, Sheet
 from routing.errors import InputError, NoRouteError
 from routing.progress import notice
-from routing.storage.files import PAGE_SUFFIXES, require_suffix, require_writable
+from routing.storage.files import require_suffix
 
 if TYPE_CHECKING:
     import pandas
@@ -62,12 +63,19 @@ def match(
 ) -> None:
     """Find the roads that GPS traces followed."""
     from routing.spreadsheets import traces
+    from routing.spreadsheets.writing import SHAPE_FORMATS, TABLE_FORMATS
 
-    formats = traces.TABLE_SUFFIXES + traces.FEATURE_SUFFIXES
-    wanted = (output, (*formats, ".gpx")), (points, formats), (edges, formats)
-    _check_outputs(
-        data, trace, *wanted, (speeds_kph, traces.TABLE_SUFFIXES), (map_file, PAGE_SUFFIXES)
-    )
+    outputs = output, points, edges, speeds_kph, map_file
+    check_outputs(data, None, outputs, [trace])
+    formats = TABLE_FORMATS + SHAPE_FORMATS
+    for path, suffixes in (
+        (output, (*formats, ".gpx")),
+        (points, formats),
+        (edges, formats),
+        (speeds_kph, TABLE_FORMATS),
+    ):
+        if path:
+            require_suffix(path, suffixes)
     table, keys = traces.read_trace_file(trace, by, sheet, encoding)
     if table.empty:
         raise InputError(f"{trace.name} has no rows below its header.")
@@ -96,25 +104,12 @@ def match(
         traces.write_frame(roads.join(speeds).reset_index(), speeds_kph)
     if map_file:
         found.map(tiles=tiles).save(map_file)
-    for path in filter(None, (output, points, edges, speeds_kph, map_file)):
+    for path in filter(None, outputs):
         notice(f"Wrote {path}.")
     if json:
         say_json(_as_json(found))
     else:
         say(*_overview(found))
-
-
-def _check_outputs(data: Data, trace: Path, *outputs: tuple[Path | None, Any]) -> None:
-    """Each comes with the suffixes that it may have."""
-    taken: set[Path] = set()
-    for path, suffixes in outputs:
-        if path:
-            require_suffix(path, suffixes)
-            require_writable(path, trace)
-            data.check_outputs(path)
-            if path.resolve() in taken:
-                raise InputError(f"{path} is named for two outputs. Give each its own file.")
-            taken.add(path.resolve())
 
 
 def _save_as_gpx(found: "Match", path: Path) -> None:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.batch import Semicolons
 from routing.cli.options import Data, RoadChanges, with_option_groups
-from routing.cli.tables import PLACES_HELP, TwoTables
+from routing.cli.tables import PLACES_HELP, Semicolons, TwoTables
 
 
 @with_option_groups

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.batch import Semicolons
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import say_json
-from routing.cli.tables import PLACES_HELP, TwoTables, parse_minutes
-from routing.errors import InputError
+from routing.cli.tables import PLACES_HELP, Semicolons, TwoTables, parse_minutes
 from routing.progress import notice
-from routing.storage.files import as_path, require_suffix, require_writable
+from routing.storage.files import require_suffix
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -52,7 +51,7 @@ class Outputs:
     ) -> None:
         from routing.spreadsheets.studies import FORMATS
 
-        check_outputs(data, changes, [self.output, self.map_file, further], list(inputs))
+        check_outputs(data, changes, [self.output, self.map_file, further], inputs)
         if self.output:
             require_suffix(self.output, FORMATS)
 
@@ -72,18 +71,6 @@ class Outputs:
         if self.map_file:
             draw(tiles=self.tiles, title=self.title).save(self.map_file)
             notice(f"Wrote {self.map_file}.")
-
-
-def check_outputs(
-    data: Data, changes: RoadChanges | None, outputs: list[Path | None], inputs: list[Path | None]
-) -> None:
-    """Refuse what would replace an input, or another output."""
-    data.check_outputs(*outputs, changes=changes)
-    paths = [as_path(output).resolve() for output in outputs if output]
-    for output in filter(None, outputs):
-        require_writable(output, *inputs)
-        if paths.count(as_path(output).resolve()) > 1:
-            raise InputError(f"Two outputs are named {output}. Give each a name of its own.")
 
 
 @with_option_groups
@@ -203,8 +190,8 @@ def flows(
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
     from routing.spreadsheets.reading import Source
-    from routing.spreadsheets.studies import TABLE_FORMATS, run_flows
-    from routing.spreadsheets.writing import records
+    from routing.spreadsheets.studies import run_flows
+    from routing.spreadsheets.writing import TABLE_FORMATS, records
 
     outputs.check(data, changes, origins, targets, demand, further=unrouted)
     if unrouted:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from routing.cli.batch import Encoding, FromColumns, Header, Scheduler, Sheet, ToColumns
 from routing.cli.options import Data, RoadChanges
 from routing.errors import InputError, quoted
 
@@ -16,6 +15,36 @@ if TYPE_CHECKING:
     from routing.spreadsheets.places import Places
 
 PLACES_HELP = "CSV, xlsx, Parquet or a GIS file, a location a row; or a tag, like amenity=school."
+_COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an address."
+
+FromColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The origins' {_COLUMNS_HELP}")]
+ToColumns = Annotated[str | None, Option(metavar="NAMES", help=f"The targets' {_COLUMNS_HELP}")]
+Sheet = Annotated[
+    str | None,
+    Option(
+        "--sheet",
+        "--layer",
+        metavar="NAME",
+        help="The sheet of a workbook, or the layer of a GIS file.",
+    ),
+]
+Header = Annotated[
+    bool | None,
+    Option(
+        "--header/--no-header",
+        help="Whether a row names the columns. Without one, give the columns by number.",
+        show_default=False,
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of a CSV file or a Shapefile, such as cp1250.")
+]
+Semicolons = Annotated[
+    bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas, for Excel.")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Search on the Dask cluster at this address.")
+]
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.batch import Encoding, FromColumns, Header, Semicolons, Sheet
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import distance, duration, say_json
+from routing.cli.tables import Encoding, FromColumns, Header, Semicolons, Sheet
 from routing.errors import RoutingError
 from routing.progress import notice
 from routing.results.gis_files import feature_driver
-from routing.storage.files import require_writable
 
 if TYPE_CHECKING:
     from routing.results.tour import Round
@@ -74,10 +74,9 @@ def tour(
     from routing.spreadsheets.reading import Source
     from routing.spreadsheets.tour import Request, plan_tour, write_stops
 
-    data.check_outputs(output, route_file, map_file, changes=changes)
+    check_outputs(data, changes, [output, route_file, map_file], [stops])
     if route_file:
         feature_driver(route_file)
-        require_writable(route_file, stops)
     by_stop = {"service_minutes": service_minutes, "earliest": earliest, "latest": latest}
     by_stop |= {"demand": demand, "name": name}
     keywords: dict[str, Any] = {"start": start, "end": end, "seed": seed, "vehicles": vehicles}

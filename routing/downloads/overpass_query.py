@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import shapely
 
 from routing.osm import scenery
-from routing.osm.addresses import ADDRESS_ELEMENTS
+from routing.osm.addresses import ADDRESS_ELEMENTS, AREA_RELATIONS
 from routing.osm.names import PLACE_KEYS
 from routing.osm.wanted import RELATION_TAGS, RESTRICTION, WAY_TAGS
 from routing.sphere import DEGREE_M
@@ -14,7 +14,6 @@ from routing.sphere import DEGREE_M
 MARGIN_M = 2000  # the best route between two points of a town may leave it
 TIMEOUT_S = 300
 
-_AREAS = ("boundary", "multipolygon")
 
 # `>` adds the members of relations and the nodes of ways, with their tags. A country's border
 # is too long to fetch, so above level 4 a boundary comes without its members, as in an extract.
@@ -81,10 +80,10 @@ def selectors() -> list[str]:
         found += [f"relation[type={kind}]{tag}" for tag in _filters(tags)]
     node_keys, way_keys, relation_types = ADDRESS_ELEMENTS
     found += [f'node["{key}"]' for key in node_keys] + [f'way["{key}"]' for key in way_keys]
-    found += [f"relation[type={kind}]" for kind in relation_types if kind not in _AREAS]
+    found += [f"relation[type={kind}]" for kind in relation_types if kind not in AREA_RELATIONS]
     # An area counts only for what it is, and some that have nothing but a name are huge.
     what = "|".join(sorted(PLACE_KEYS))
-    areas = f'relation[type~"^({"|".join(_AREAS)})$"][boundary!=administrative]'
+    areas = f'relation[type~"^({"|".join(AREA_RELATIONS)})$"][boundary!=administrative]'
     found.append(f'{areas}[name][~"^({what})$"~"."]')
     found += [f'{areas}["{key}"]' for key in node_keys if key != "name"]
     # The places that maps name are among the named nodes above.

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from routing.arrays import Array, Texts, group_offsets, spans
+from routing.arrays import Array, Texts, group_offsets, offsets, spans, take_rows
 from routing.geocode.index import BYTE_WEIGHTS, Lexicon
 from routing.geocode.words import Word, joined, misreads_letter
 
@@ -22,7 +22,7 @@ def build_lexicon(key_sets: Sequence[Mapping[str, int]], key_set: Array, targets
     rows = np.array([row_of[key] for keys in key_sets for key in keys], np.int64)
     looseness = np.array([value for keys in key_sets for value in keys.values()], np.uint8)
     sizes = np.array([len(keys) for keys in key_sets], np.int64)
-    items = spans((np.cumsum(sizes) - sizes)[key_set], sizes[key_set])
+    _, items = take_rows(offsets(sizes), key_set)
     rows, looseness, targets = rows[items], looseness[items], np.repeat(targets, sizes[key_set])
 
     order = np.lexsort((looseness, targets, rows))
@@ -102,8 +102,7 @@ class KeyFinder:
         if len(rows) == 1:
             items = slice(first[rows[0]], first[rows[0] + 1])
         else:
-            chosen = np.array(rows, np.int64)
-            items = spans(first[chosen].astype(np.int64), first[chosen + 1] - first[chosen])
+            _, items = take_rows(first, np.array(rows, np.int64))
         return self._lexicon.targets[items], self._lexicon.looseness[items]
 
     def targets_of(self, words: Sequence[Word]) -> Array:

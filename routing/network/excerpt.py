@@ -14,6 +14,7 @@ from routing.network.model import (
     Turns,
     Ways,
     WayTags,
+    both_directions,
 )
 from routing.network.spatial import build_tree
 
@@ -25,7 +26,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
 
     The junctions must include the ends of the edges.
     """
-    whole, directed = network.edges, (2 * edges[:, None] + np.arange(2)).ravel()
+    whole, directed = network.edges, both_directions(edges)
     ways, way = np.unique(whole.way[edges], return_inverse=True)
     ids, shapes = network.junctions.ids[junctions], network.shapes.take(edges)
     return network._replace(

@@ -185,10 +185,15 @@ class Controls(NamedTuple):
 
     @classmethod
     def none(cls, junction_count: int) -> "Controls":
-        levels, first = np.zeros(junction_count, np.int8), np.zeros(1, np.int32)
-        no_rules = np.full(junction_count, -1, np.int32)
         return cls(
-            levels, no_rules, levels > 0, first, first[:0], levels[:0] > 0, first[:0], levels[:0]
+            gate_level=np.zeros(junction_count, np.int8),
+            gate_rule=np.full(junction_count, -1, np.int32),
+            has_signal=np.zeros(junction_count, bool),
+            first_edge=np.zeros(1, np.int32),
+            path_edges=np.zeros(0, np.int32),
+            is_allowed=np.zeros(0, bool),
+            timed_rule=np.zeros(0, np.int32),
+            level=np.zeros(0, np.int8),
         )
 
 
@@ -276,6 +281,13 @@ def require_coordinates(network: Network) -> None:
             "This graph has no coordinates. Give its nodes x and y, and the graph a crs if those "
             "are not longitude and latitude. Without them, route between routing.Node(...)s."
         )
+
+
+def both_directions(edges: Array) -> Array:
+    """The two directed edges of each of these, side by side."""
+    directed = edges.repeat(2) * 2
+    directed[1::2] += 1
+    return directed
 
 
 def street_key(name: str) -> int:

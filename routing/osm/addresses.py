@@ -12,6 +12,7 @@ from routing.osm import names, streets
 from routing.osm.outlines import located, middles_deg, outline_of, read_outlines, to_degrees
 from routing.osm.reader import Nodes, OsmFile, Relation, Ways
 from routing.osm.tags import Tags
+from routing.osm.wanted import ROUNDABOUTS
 from routing.sphere import E7, to_xyz_m
 
 # The columns of `Spots.address`, and the addr:* keys that fill each, the best first.
@@ -28,7 +29,7 @@ _ADDRESS_KEYS = (
     ("state", "province"),
 )
 _STREET_RELATIONS = ("associatedStreet", "street")
-_AREA_RELATIONS = ("boundary", "multipolygon")
+AREA_RELATIONS = ("boundary", "multipolygon")
 _SPOT_KEYS = (
     "name", "addr:housenumber", "addr:conscriptionnumber", "addr:housename", "addr:block_number",
     "addr:full",
@@ -52,7 +53,7 @@ class Selection(NamedTuple):
 ADDRESS_ELEMENTS = Selection(
     node_keys=_SPOT_KEYS,
     way_keys=(*_SPOT_KEYS, "addr:interpolation", "junction", "ref"),
-    relation_types=(*_AREA_RELATIONS, *_STREET_RELATIONS),
+    relation_types=(*AREA_RELATIONS, *_STREET_RELATIONS),
 )
 """All that `read_gazetteer` reads. An area counts only if it has one of the nodes' keys."""
 
@@ -122,7 +123,7 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
     all_ways = osm.ways(ADDRESS_ELEMENTS.way_keys)
     ways = located(all_ways)
     relations = osm.relations(ADDRESS_ELEMENTS.relation_types)
-    areas = [r for r in relations if r.tags["type"] in _AREA_RELATIONS and _is_wanted(r)]
+    areas = [r for r in relations if r.tags["type"] in AREA_RELATIONS and _is_wanted(r)]
     outlines = read_outlines(osm, areas)
     drawn = [(r.tags, line) for r, line in zip(areas, outlines, strict=True) if line.lines_deg]
 
@@ -130,7 +131,7 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
     node_spots = reader.spots(nodes.tags, nodes.points_e7 / E7)
     way_spots = reader.spots(ways.tags, middles_deg(ways), is_way=True)
     area_spots = reader.spots(
-        _as_columns([tags for tags, _ in drawn]),
+        Tags.of(tags for tags, _ in drawn),
         np.array([outline.middle_deg() for _, outline in drawn]).reshape(-1, 2),
     )
     for kind, ids, spots in (("n", nodes.ids, node_spots), ("w", ways.ids, way_spots)):
@@ -142,7 +143,7 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
     road_rows = np.flatnonzero(is_road[way_spots.description])
     roads, road_spots = ways.take(road_rows), way_spots.take(road_rows)
     sampled, samples_deg, lengths_m = streets.samples(roads)
-    roundabouts = ways.take(_rows_with(ways.tags, "junction", ("roundabout", "circular")))
+    roundabouts = ways.take(np.flatnonzero(ways.tags.has("junction", *ROUNDABOUTS)))
     main_names = [entry.names[0] if entry.names else "" for entry in descriptions]
     road_names = reader.strings.numbered(main_names)[road_spots.description]
     meeting, junctions_deg, junction_numbers = streets.junctions(roads, road_names, roundabouts)
@@ -254,19 +255,8 @@ def _is_wanted(relation: Relation) -> bool:
     return has_address or bool("name" in tags and is_known)
 
 
-def _as_columns(tag_sets: Sequence[dict[str, str]]) -> Tags:
-    pairs = [pair for tags in tag_sets for pair in tags.items()]
-    sizes = np.array([len(tags) for tags in tag_sets], np.int64)
-    return Tags(offsets(sizes), np.arange(len(pairs)), pairs)
-
-
-def _rows_with(tags: Tags, key: str, values: Sequence[str]) -> Array:
-    column, present = tags.column(key)
-    return np.flatnonzero(np.array([value in values for value in present])[column])
-
-
 def _closed_boundaries(ways: Ways) -> Iterator[tuple[dict[str, str], Any]]:
-    for row in _rows_with(ways.tags, "boundary", ["administrative"]):
+    for row in np.flatnonzero(ways.tags.has("boundary", "administrative")).tolist():
         node_ids = ways.node_ids[ways.first_node[row] : ways.first_node[row + 1]]
         if len(node_ids) > 3 and node_ids[0] == node_ids[-1]:
             yield ways.tags[row], outline_of(ways, np.array([row]))

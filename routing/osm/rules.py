@@ -6,7 +6,7 @@ from typing import NamedTuple
 from routing.osm import preferences, values
 from routing.osm.access import CLOSED, LIMITS, OPEN, TagDict, level_by, level_for_vehicle, tidy
 from routing.osm.profiles import FOOT, Profile
-from routing.osm.wanted import WAY_TAGS, has_any
+from routing.osm.wanted import ROUNDABOUTS, WAY_TAGS, has_any
 
 # Bits of a road's flags.
 TOLL, MOTORWAY, FERRY, TUNNEL, ROUNDABOUT, LINK, MINOR = (1 << bit for bit in range(7))
@@ -138,7 +138,7 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
         | FERRY * (kind in FERRY_ROUTES)
         | TUNNEL * (tags.get("tunnel", "no") not in ("no", "building_passage"))
         | BRIDGE * (tags.get("bridge", "no") != "no")
-        | ROUNDABOUT * (tags.get("junction") in ("roundabout", "circular"))
+        | ROUNDABOUT * (tags.get("junction") in ROUNDABOUTS)
         | LINK * kind.endswith("_link")
         | MINOR * (kind in _MINOR_CLASSES)
         | STEPS * (kind in ("steps", "elevator"))
@@ -214,10 +214,7 @@ def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
     if not profile.is_vehicle:
         return tags.get("conveying") != "backward", tags.get("conveying") != "forward"
 
-    implied = road_class(tags).startswith("motorway") or tags.get("junction") in (
-        "roundabout",
-        "circular",
-    )
+    implied = road_class(tags).startswith("motorway") or tags.get("junction") in ROUNDABOUTS
     forward, backward = _ONEWAY.get(tags.get("oneway", ""), (True, not implied))
     if "bicycle" in profile.access_keys and forward != backward:
         against = "-1" if forward else "yes"

@@ -79,6 +79,11 @@ class Tags:
         column[self._owners[present]] = indexes[present]
         return column, ["", *(self.pairs[code][1] for code in codes)]
 
+    def has(self, key: str, *values: str) -> Array:
+        """Whether each element has one of these values, where "" stands for no such tag."""
+        column, texts = self.column(key)
+        return np.asarray(np.array([text in values for text in texts])[column])
+
     def distinct(self, matters: Callable[[str], bool]) -> tuple[Array, list[dict[str, str]]]:
         """For each element, an index into the distinct sets of the tags whose keys matter."""
         keys = set(filter(matters, self._codes_by_key))

@@ -17,6 +17,9 @@ RELATION_TAGS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 """By `type`, likewise."""
 
+ROUNDABOUTS = ("roundabout", "circular")
+"""Values of `junction`."""
+
 RESTRICTION = "restriction"
 """The `type` of a turn restriction, which may be followed by a colon and a vehicle."""
 

@@ -12,7 +12,7 @@ from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.spreadsheets.cells import as_text
 from routing.spreadsheets.columns import listed
-from routing.spreadsheets.places import MAX_ROWS, id_texts, whole
+from routing.spreadsheets.places import MAX_ROWS, id_texts
 from routing.spreadsheets.reading import Source, open_table
 
 _NUMBER = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
@@ -72,13 +72,14 @@ def read_demand_table(source: Source, target_ids: pd.Index) -> pd.DataFrame:
 
     with open_table(source, understand) as table:
         refusal = f"{source.path} has more than {MAX_ROWS:,} rows. Split it, and add the flows up."
-        (cells, faults), columns = whole(table, MAX_ROWS, refusal), table.layout
+        cells, faults = table.whole(MAX_ROWS, refusal)
     if faults:
         raise InputError(f"{source.path}, row {min(faults) + 1}: {faults[min(faults)]}")
     if not len(cells):
         raise InputError(f"{source.path} has no rows below its header.")
-    if columns:
-        (origins, targets, demand), rows = columns, pd.RangeIndex(1, len(cells) + 1)
+    if table.layout:
+        origins, targets, demand = table.layout
+        rows = pd.RangeIndex(1, len(cells) + 1)
         ends = {"origin": id_texts(cells[origins]), "target": id_texts(cells[targets])}
         amounts = read_numbers(cells.select([demand]), str(source.path), rows)
         return pd.DataFrame(ends | {"demand": amounts[:, 0]}, rows)

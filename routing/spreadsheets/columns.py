@@ -151,6 +151,12 @@ def find_columns(
     )
 
 
+def columns_named(header: Sequence[str], name: str) -> list[int]:
+    """In any letter case."""
+    wanted = name.strip().casefold()
+    return [index for index, cell in enumerate(header) if cell.strip().casefold() == wanted]
+
+
 def is_known_name(name: str) -> bool:
     return _meaning(name).field is not None
 
@@ -176,10 +182,10 @@ def _of_shapes(
 
 
 def _named(header: Sequence[str], text: str) -> Columns:
-    names = [text] if _positions(header, text) else text.split(",")
+    names = [text] if columns_named(header, text) else text.split(",")
     chosen, by_number = [], []
     for name in map(str.strip, names):
-        found = _positions(header, name)
+        found = columns_named(header, name)
         if not found and re.fullmatch(r"[1-9][0-9]{0,5}", name) and int(name) <= len(header):
             found = [int(name) - 1]
             by_number += found
@@ -205,11 +211,6 @@ def _named(header: Sequence[str], text: str) -> Columns:
         street=tuple(street),
         unconfirmed=tuple(c for c, field in by_field if c in by_number and field in (None, _LOOSE)),
     )
-
-
-def _positions(header: Sequence[str], name: str) -> list[int]:
-    wanted = name.strip().casefold()
-    return [index for index, cell in enumerate(header) if cell.strip().casefold() == wanted]
 
 
 def _meaning(name: str) -> _Meaning:

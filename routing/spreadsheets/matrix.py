@@ -16,9 +16,9 @@ from routing.spreadsheets.cells import Block, Part
 from routing.spreadsheets.columns import ORIGIN, TARGET, Columns, End
 from routing.spreadsheets.jobs import MEASURES, Routing, Setup, Tally
 from routing.spreadsheets.locating import Located
-from routing.spreadsheets.places import Places, open_places, whole
+from routing.spreadsheets.places import Places, open_places
 from routing.spreadsheets.reading import MAX_COLUMNS, Chunk, Table
-from routing.spreadsheets.writing import CSV, PARQUET, XLSX, appended, write_table
+from routing.spreadsheets.writing import TABLE_FORMATS, XLSX, appended, write_table
 from routing.spreadsheets.xlsx_output import require_room
 
 _ORIGINS_PER_CHUNK = 50_000
@@ -44,15 +44,13 @@ def run_matrix(
     wide = wide if wide is None else one_of("measure", wide, MEASURES)
     if wide and max_minutes is not None:
         raise InputError("--max-minutes gives a row for each trip, and no grid. Leave out --wide.")
-    suffix = setup.checked_format((CSV, XLSX, PARQUET), origins.source, (targets or origins).source)
+    suffix = setup.checked_format(TABLE_FORMATS, origins.source, (targets or origins).source)
     tally = Tally()
     with ExitStack() as stack:
         origin_table = stack.enter_context(open_places(origins, ORIGIN, setup.load))
-        target_table = (
-            stack.enter_context(open_places(targets, TARGET, setup.load))
-            if targets
-            else origin_table
-        )
+        target_table = origin_table
+        if targets:
+            target_table = stack.enter_context(open_places(targets, TARGET, setup.load))
         all_targets = _all_targets(target_table, wide)
         if suffix == XLSX and not wide and not targets and max_minutes is None:
             require_room(len(all_targets.cells) ** 2)
@@ -73,8 +71,9 @@ def run_matrix(
         chunks = origin_table.chunks(_ORIGINS_PER_CHUNK) if targets else [all_targets]
         rows = (_side(routing, chunk, from_columns, ORIGIN, is_long) for chunk in chunks)
         with progress("Routing", origin_table.row_estimate) as advance:
-            answered = _answered(routing, rows, columns, wide, tally, advance)
-            if max_minutes is not None:
+            if max_minutes is None:
+                answered = _answered(routing, rows, columns, wide, tally, advance)
+            else:
                 answered = _within(routing, rows, columns, max_minutes, tally, advance)
             write_table(setup.output, answered, setup.delimiter)
     tally.report("Pairs", setup.output)
@@ -85,7 +84,7 @@ def _all_targets(table: Table[Columns], wide: str | None) -> Chunk:
         f"A matrix may have {MAX_TARGETS:,} targets, or {MAX_COLUMNS:,} with --wide, and "
         "this one has more. Split them, or make the longer table the origins."
     )
-    return whole(table, MAX_COLUMNS if wide else MAX_TARGETS, refusal)
+    return table.whole(MAX_COLUMNS if wide else MAX_TARGETS, refusal)
 
 
 def _side(routing: Routing, chunk: Chunk, columns: Columns, end: End, is_long: bool) -> _Side:

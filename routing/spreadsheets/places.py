@@ -16,10 +16,10 @@ from routing.errors import InputError, quoted
 from routing.router import Router
 from routing.spreadsheets import jobs
 from routing.spreadsheets.cells import as_text
-from routing.spreadsheets.columns import SHAPE, Columns, End, find_columns, listed
+from routing.spreadsheets.columns import SHAPE, Columns, End, columns_named, find_columns, listed
 from routing.spreadsheets.features import GIS_SUFFIXES
 from routing.spreadsheets.locating import Located, Locator
-from routing.spreadsheets.reading import Chunk, Source, Table, open_table
+from routing.spreadsheets.reading import Source, Table, open_table
 from routing.spreadsheets.writing import FORMATS, appended
 
 MAX_ROWS = 5_000_000
@@ -65,23 +65,10 @@ def tagged_cells(found: Any) -> pa.Table:
     return appended(cells.replace_schema_metadata(), dict(zip(SHAPE, degrees, strict=True)))
 
 
-def whole(table: Table[Any], most_rows: int, refusal: str) -> Chunk:
-    faults: dict[int, InputError] = {}
-    parts, count = [], 0
-    for chunk in table.chunks(most_rows + 1):
-        parts.append(chunk.cells)
-        faults |= {count + row: fault for row, fault in chunk.faults.items()}
-        count += len(chunk.cells)
-        if count > most_rows:
-            raise InputError(refusal)
-    return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
-
-
 def column_named(cells: pa.Table, name: str) -> pa.ChunkedArray | None:
     """In any letter case. None unless there is just one."""
-    names = [own.strip().casefold() for own in cells.column_names]
-    wanted = name.strip().casefold()
-    return cells[names.index(wanted)] if names.count(wanted) == 1 else None
+    found = columns_named(cells.column_names, name)
+    return cells[found[0]] if len(found) == 1 else None
 
 
 def id_texts(column: pa.ChunkedArray) -> pd.Index:
@@ -97,7 +84,7 @@ class Listing:
         self._table, self._id_column, self.end = table, places.id_column, end
         self.name = os.path.basename(places.source.path)  # noqa: PTH119 (it may be a tag)
         refusal = f"{self.name} has more than {MAX_ROWS:,} rows, which is the limit. Split it."
-        self._chunk = whole(table, MAX_ROWS, refusal)
+        self._chunk = table.whole(MAX_ROWS, refusal)
         self.cells = self._chunk.cells
         if not len(self.cells):
             raise InputError(f"{self.name} has no {end.name}s below the header. Add some rows.")

@@ -68,6 +68,18 @@ class Table(Generic[Layout]):
         yield next(chunks, Chunk(self.schema.empty_table(), {}))
         yield from chunks
 
+    def whole(self, most_rows: int, refusal: str) -> Chunk:
+        """All the rows at once. More than `most_rows` are refused with this message."""
+        faults: dict[int, InputError] = {}
+        parts, count = [], 0
+        for chunk in self.chunks(most_rows + 1):
+            parts.append(chunk.cells)
+            faults |= {count + row: fault for row, fault in chunk.faults.items()}
+            count += len(chunk.cells)
+            if count > most_rows:
+                raise InputError(refusal)
+        return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
+
 
 class _Header(NamedTuple, Generic[Layout]):
     sheet: Sheet

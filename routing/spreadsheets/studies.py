@@ -14,25 +14,21 @@ from routing.results.isochrone import Isochrone
 from routing.router import Router
 from routing.spreadsheets import jobs
 from routing.spreadsheets.amounts import read_demand_table, read_numbers
-from routing.spreadsheets.cells import Part
 from routing.spreadsheets.columns import ORIGIN, TARGET, End, find_columns
 from routing.spreadsheets.jobs import MEASURES, Routing, Setup, Tally
 from routing.spreadsheets.places import Listing, Places, column_named, open_places, tagged_cells
 from routing.spreadsheets.reading import Source
 from routing.spreadsheets.writing import (
-    CSV,
-    PARQUET,
     SHAPE_FORMATS,
-    XLSX,
+    TABLE_FORMATS,
     appended,
     output_format,
     plain_fields,
+    write_cells,
     write_shapes,
-    write_table,
 )
 from routing.storage.files import FilePath
 
-TABLE_FORMATS = CSV, XLSX, PARQUET
 FORMATS = *TABLE_FORMATS, *SHAPE_FORMATS
 
 _PLACE = TARGET._replace(name="place")
@@ -52,7 +48,7 @@ class Answer(NamedTuple):
             assert path is not None
             write_shapes(path, self.table, self.shapes)
         else:
-            write_table(path, iter([[Part(self.table)]]), delimiter)
+            write_cells(path, self.table, delimiter)
 
 
 def run_places(router: Router, tags: Sequence[str], columns: Sequence[str]) -> Answer:

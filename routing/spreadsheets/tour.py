@@ -16,14 +16,18 @@ from routing.query.coordinate_names import words_of
 from routing.results.tour import Tour
 from routing.results.waypoints import label
 from routing.spreadsheets import jobs
-from routing.spreadsheets.cells import Part, as_text
-from routing.spreadsheets.columns import ORIGIN, Columns, find_columns, listed
+from routing.spreadsheets.cells import as_text
+from routing.spreadsheets.columns import ORIGIN, columns_named, find_columns, listed
 from routing.spreadsheets.jobs import Setup
-from routing.spreadsheets.reading import Chunk, Source, Table, open_table
-from routing.spreadsheets.writing import CSV, PARQUET, XLSX, appended, output_format, write_table
+from routing.spreadsheets.reading import Source, open_table
+from routing.spreadsheets.writing import (
+    PARQUET,
+    TABLE_FORMATS,
+    appended,
+    output_format,
+    write_cells,
+)
 from routing.tours.needs import MAX_STOPS
-
-FORMATS = CSV, XLSX, PARQUET
 
 _STOP = ORIGIN._replace(name="stop")
 _NUMBERS = "service_minutes", "demand"
@@ -53,10 +57,11 @@ class Planned(NamedTuple):
 
 
 def plan_tour(request: Request, setup: Setup) -> Planned:
-    setup.checked_format(FORMATS, request.source)
+    setup.checked_format(TABLE_FORMATS, request.source)
     understand = partial(find_columns, end=_STOP, named=request.location_columns, is_alone=True)
     with open_table(request.source, understand) as table:
-        chunk = _whole(table)
+        refusal = f"A tour takes up to {MAX_STOPS:,} stops, and this table has more."
+        chunk = table.whole(MAX_STOPS, refusal)
         by_stop: dict[str, Any] = {
             key: _values(chunk.cells, key, own) for key, own in request.by_stop.items()
         }
@@ -75,7 +80,8 @@ def plan_tour(request: Request, setup: Setup) -> Planned:
 
 
 def write_stops(planned: Planned, setup: Setup) -> None:
-    frame, is_for_people = planned.tour.to_frame(), output_format(setup.output, FORMATS) != PARQUET
+    frame = planned.tour.to_frame()
+    is_for_people = output_format(setup.output, TABLE_FORMATS) != PARQUET
     rows, added = frame["position"].to_numpy(), {}
     for name, column in frame.drop(columns=["position", "label", "status", "reason"]).items():
         if is_for_people and column.dtype.kind == "M":
@@ -84,19 +90,7 @@ def write_stops(planned: Planned, setup: Setup) -> None:
             column = column.round(3)
         added[name] = pa.array(column, from_pandas=True)
     added |= jobs.verdicts(frame) | {name: own.take(rows) for name, own in planned.matches.items()}
-    block = [Part(appended(planned.cells.take(rows), added))]
-    write_table(setup.output, iter([block]), setup.delimiter)
-
-
-def _whole(table: Table[Columns]) -> Chunk:
-    parts: list[pa.Table] = []
-    faults: dict[int, InputError] = {}
-    for chunk in table.chunks(MAX_STOPS + 1):
-        faults |= {sum(map(len, parts)) + row: fault for row, fault in chunk.faults.items()}
-        parts.append(chunk.cells)
-        if sum(map(len, parts)) > MAX_STOPS:
-            raise InputError(f"A tour takes up to {MAX_STOPS:,} stops, and this table has more.")
-    return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
+    write_cells(setup.output, appended(planned.cells.take(rows), added), setup.delimiter)
 
 
 def _values(cells: pa.Table, key: str, given: str | None) -> list[Any] | str | None:
@@ -118,9 +112,7 @@ def _values(cells: pa.Table, key: str, given: str | None) -> list[Any] | str | N
 def _columns(names: Sequence[str], key: str, given: str | None) -> list[int]:
     if given is None:
         return [c for c, name in enumerate(names) if "".join(words_of(name)) in _USUAL_NAMES[key]]
-    return [
-        c for c, name in enumerate(names) if name.strip().casefold() == given.strip().casefold()
-    ]
+    return columns_named(names, given)
 
 
 def _cell(key: str, text: str | None) -> str | None:

@@ -12,13 +12,10 @@ from routing.errors import InputError
 from routing.query.coordinate_names import coordinate_named, coordinate_pairs
 from routing.results.gis_files import write_features
 from routing.spreadsheets import features
-from routing.spreadsheets.cells import Part
 from routing.spreadsheets.columns import listed
 from routing.spreadsheets.reading import Source, open_table
-from routing.spreadsheets.writing import CSV, PARQUET, XLSX, write_table
+from routing.spreadsheets.writing import SHAPE_FORMATS, write_cells
 from routing.storage.files import FilePath, as_path, existing_file
-
-TABLE_SUFFIXES, FEATURE_SUFFIXES = (CSV, XLSX, PARQUET), (".geojson", ".gpkg")
 
 _ROWS_PER_CHUNK = 100_000
 # By layer, GDAL's columns that tell traces apart, and our names for them.
@@ -42,11 +39,13 @@ def read_trace_file(
 
 def write_frame(frame: pd.DataFrame, path: FilePath) -> None:
     """A GeoDataFrame in any format. In a plain table it has no shapes."""
-    if as_path(path).suffix.lower() in FEATURE_SUFFIXES:
+    if as_path(path).suffix.lower() in SHAPE_FORMATS:
         write_features(frame, path)
         return
-    cells = pa.Table.from_pandas(frame.drop(columns="geometry", errors="ignore"), None, False)
-    write_table(path, iter([[Part(cells.replace_schema_metadata())]]), ",")
+    cells = pa.Table.from_pandas(
+        frame.drop(columns="geometry", errors="ignore"), preserve_index=False
+    )
+    write_cells(path, cells.replace_schema_metadata())
 
 
 def _read_gpx(path: Path, by: Any, layer: str | None) -> tuple[pd.DataFrame, Any]:

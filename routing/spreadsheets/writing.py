@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 
 from routing.errors import file_error
 from routing.results.gis_files import OSM_CREDIT, write_features
-from routing.spreadsheets.cells import Block, as_table, as_text
+from routing.spreadsheets.cells import Block, Part, as_table, as_text
 from routing.spreadsheets.csv_output import write_csv
 from routing.spreadsheets.xlsx_output import write_workbook
 from routing.storage.files import FilePath, replacing, require_suffix
 
 CSV, XLSX, PARQUET, GEOPACKAGE = ".csv", ".xlsx", ".parquet", ".gpkg"
-FORMATS = CSV, XLSX, PARQUET, GEOPACKAGE
+TABLE_FORMATS = CSV, XLSX, PARQUET
+FORMATS = *TABLE_FORMATS, GEOPACKAGE
 SHAPE_FORMATS = GEOPACKAGE, ".geojson"
 
 _ROWS_PER_GROUP = 100_000
@@ -54,6 +55,11 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
             if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
                 stream.write(codecs.BOM_UTF8)
             write_csv(stream, blocks, delimiter)
+
+
+def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str = ",") -> None:
+    """As `write_table`, for one that is held whole."""
+    write_table(path, iter([[Part(cells)]]), delimiter)
 
 
 def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:

@@ -165,7 +165,7 @@ def test_the_command_refuses_and_writes_nothing(run, osm, tmp_path):
     for words, message in [
         ("t.csv --points t.csv", "would replace an input"),
         ("t.csv --points p.txt", ".csv"),
-        ("t.csv --points p.csv --edges p.csv", "two outputs"),
+        ("t.csv --points p.csv --edges p.csv", "Two outputs"),
         ("t.csv --output r.gpx --speeds-kph s.csv", "no trace with times"),
         ("cut.gpx", "cut.gpx"),
     ]:

@@ -1,0 +1,23 @@
+"""Checking the files that a command is to write, before any work is done."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from routing.cli.options import Data, RoadChanges
+from routing.errors import InputError
+from routing.storage.files import as_path, require_writable
+
+
+def check_outputs(
+    data: Data,
+    changes: RoadChanges | None,
+    outputs: Sequence[Path | None],
+    inputs: Sequence[Path | None] = (),
+) -> None:
+    """Refuse what would replace an input, or another output."""
+    data.check_outputs(*outputs, changes=changes)
+    paths = [as_path(output).resolve() for output in outputs if output]
+    for output in filter(None, outputs):
+        require_writable(output, *inputs)
+        if paths.count(as_path(output).resolve()) > 1:
+            raise InputError(f"Two outputs are named {output}. Give each a name of its own.")
