@@ -237,7 +237,7 @@ class Router(studies.Router):
         if hindrances := Hindrances.read(
             engine.edge_index, self._scenario.weights, avoid, close, slow
         ):
-            weights = hindrances.applied_to(engine.network, weights)
+            weights = hindrances.applied_to(weights)
         scenario = self._scenario.with_weights(weights)
         if add is not None:
             from routing.changes.additions import with_links

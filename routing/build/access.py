@@ -31,9 +31,8 @@ def access_under(
     if not (is_usable := penalties != BANNED).all():
         tail, head, edge = tail[is_usable], head[is_usable], edge[is_usable]
     is_main, is_fragment = _main_networks(edges, turns.state_count, tail, head, edge)
-    cut_off = NO_WAY_IN * ~_reached(is_main, tail, head) | NO_WAY_OUT * ~_reached(
-        is_main, head, tail
-    )
+    has_way_in, has_way_out = _reached(is_main, tail, head), _reached(is_main, head, tail)
+    cut_off = NO_WAY_IN * ~has_way_in | NO_WAY_OUT * ~has_way_out
     is_shut = np.minimum(levels.edges[::2], levels.edges[1::2]) == CLOSED
     flags = edges.flags | is_fragment * np.uint16(FRAGMENT) | is_shut * np.uint16(SHUT)
     return Access(levels.edges, edges.is_pushed, flags, penalties, cut_off.astype(np.int8))

@@ -10,13 +10,7 @@ from routing.build.derived import arrivals_of, state_positions
 from routing.build.roads import Roads
 from routing.build.turns import build_turns
 from routing.build.zones import with_pockets
-from routing.network.model import (
-    WALKING_KPH,
-    About,
-    Controls,
-    Network,
-    Turns,
-)
+from routing.network.model import WALKING_KPH, About, Controls, Network, Turns
 from routing.network.spatial import build_tree
 from routing.osm.profiles import Profile
 
@@ -45,9 +39,8 @@ def with_turns(
 ) -> Network:
     """With no profile, every junction is plain."""
     levels = with_pockets(roads.edges, roads.edges.level, controls.gate_level)
-    return assemble(
-        roads, facts, controls, build_turns(roads, controls, levels, profile), levels, positions
-    )
+    turns = build_turns(roads, controls, levels, profile)
+    return assemble(roads, facts, controls, turns, levels, positions)
 
 
 def assemble(

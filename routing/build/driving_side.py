@@ -37,7 +37,6 @@ def keeps_left(points_e7: Array) -> Array:
         from routing.geocode.towns import countries
 
         cells, cell = np.unique(points_e7[is_left] // _CELL_E7, axis=0, return_inverse=True)
-        is_left[is_left] = np.isin(countries(*((cells.T + 0.5) * _CELL_E7 / E7)), _LEFT.split())[
-            cell.ravel()
-        ]
+        lat_deg, lon_deg = (cells.T + 0.5) * _CELL_E7 / E7
+        is_left[is_left] = np.isin(countries(lat_deg, lon_deg), _LEFT.split())[cell.ravel()]
     return is_left

@@ -22,7 +22,7 @@ from routing.network.model import (
     both_directions,
     summable,
 )
-from routing.network.shapes import build_shapes, lines, stretches_of
+from routing.network.shapes import NO_NODE_IDS, build_shapes, lines, stretches_of
 from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
 from routing.osm import rules
 from routing.osm.profiles import CAR, Profile
@@ -65,9 +65,8 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
     kept = np.append(np.arange(old_count), old_count + np.flatnonzero(is_further))
     kept[cuts.numbers[~is_further]] = old_count + np.flatnonzero(~is_further)
     source = np.append(np.arange(old_count), piece_of)[kept]
-    share = np.append(np.ones(old_count), cuts.stretches["end"] - cuts.stretches["start"])[
-        kept
-    ].repeat(2)
+    piece_share = cuts.stretches["end"] - cuts.stretches["start"]
+    share = np.append(np.ones(old_count), piece_share)[kept].repeat(2)
     directed = both_directions(source)
     old = network.edges
     heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[kept]
@@ -114,7 +113,9 @@ def extended(network: Network, weights: Weights, links: Links) -> tuple[Network,
 
 def _join(network: Network, snaps: Array) -> tuple[Array, Array, _Cuts]:
     """The junction of each end, the lat and lon of those that are new, and the edges cut."""
-    edges, junction, points = network.edges, snaps["junction"].astype(np.int64), list[Any]()
+    edges = network.edges
+    junction = snaps["junction"].astype(np.int64)
+    points: list[tuple[float, float]] = []
     first_new = len(network.junctions.ids)
     stops: dict[int, list[tuple[float, int]]] = {}
     for end in np.argsort(snaps["fraction"]).tolist():
@@ -154,14 +155,13 @@ def _more_junctions(network: Network, points_deg: Array) -> Junctions:
 def _piece_shapes(network: Network, junctions: Junctions, cuts: _Cuts) -> Shapes:
     shapes, node_ids = network.shapes, [np.zeros(0, np.int64)]
     points, first = lines(shapes, cuts.stretches)
-    for stretch, ends in (
-        zip(cuts.stretches, cuts.ends, strict=True) if len(shapes.node_ids) else ()
-    ):
-        edge = stretch["edge"] >> 1
-        inner = np.arange(shapes.first_point[edge] + 1, shapes.first_point[edge + 1] - 1)
-        fractions = shapes.fractions[inner].astype(float)
-        inner = inner[(stretch["start"] < fractions) & (fractions < stretch["end"])]
-        node_ids.append(np.insert(junctions.ids[ends], 1, shapes.node_ids[inner]))
+    if len(shapes.node_ids):
+        for stretch, ends in zip(cuts.stretches, cuts.ends, strict=True):
+            edge = stretch["edge"] >> 1
+            inner = np.arange(shapes.first_point[edge] + 1, shapes.first_point[edge + 1] - 1)
+            fractions = shapes.fractions[inner].astype(float)
+            inner = inner[(stretch["start"] < fractions) & (fractions < stretch["end"])]
+            node_ids.append(np.insert(junctions.ids[ends], 1, shapes.node_ids[inner]))
     pieces = build_shapes(first, np.rint(points * E7).astype(np.int32), np.concatenate(node_ids))[0]
     if not len(shapes.heights_m):
         return pieces
@@ -192,8 +192,9 @@ def _link_shapes(
         inner = inner[np.abs(inner - tail).any(axis=1) & np.abs(inner - head).any(axis=1)]
         parts.append(np.vstack([tail, inner, head]))
     first = offsets(np.array([len(part) for part in parts]))
-    node_ids = np.zeros(first[-1] * bool(len(network.shapes.node_ids)), np.int64)
-    if len(node_ids):
+    node_ids = NO_NODE_IDS
+    if len(network.shapes.node_ids):
+        node_ids = np.zeros(first[-1], np.int64)
         node_ids[first[:-1]], node_ids[first[1:] - 1] = junctions.ids[ends].T
     return build_shapes(first, np.concatenate(parts), node_ids)
 

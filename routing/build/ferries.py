@@ -28,11 +28,8 @@ def time_crossings(
     A crossing is a way with a `duration`, or else the ways of a route relation together.
     """
     is_ferry = rules["flags"] & FERRY > 0
-    crossing_m, duration_s, interval_s = (
-        lengths_m.copy(),
-        rules["duration_s"].copy(),
-        rules["interval_s"].copy(),
-    )
+    crossing_m = lengths_m.copy()
+    duration_s, interval_s = rules["duration_s"].copy(), rules["interval_s"].copy()
     # The shortest route that holds a way has the last word, as the likeliest to be non-stop.
     for route in sorted(routes, key=lambda route: ("duration" in route.tags, -len(route.members))):
         rows = positions(way_ids, np.unique(route.way_ids))
@@ -47,15 +44,13 @@ def time_crossings(
 
     rows = np.flatnonzero(is_ferry)
     crossing_m, duration_s, interval_s = crossing_m[rows], duration_s[rows], interval_s[rows]
-    # Hours for a short crossing are minutes and seconds.
+    # A short crossing that seems to take hours was tagged as mm:ss, not hh:mm.
     duration_s[(duration_s >= _LONG_S) & (3.6 * crossing_m < _DRIFTING_KPH * duration_s)] /= 60
     usual_kph = rules["kph"][rows].max(axis=1, initial=0)
-    kph = usual_kph + np.interp(crossing_m, (_SHORT_M, _LONG_M), (0, 1)) * np.maximum(
-        _SEA_KPH - usual_kph, 0
-    )
-    kph = np.divide(3.6 * crossing_m, duration_s, kph, where=duration_s > 0).clip(
-        MIN_SPEED_KPH, MAX_SPEED_KPH
-    )
+    seagoing = np.interp(crossing_m, (_SHORT_M, _LONG_M), (0, 1))
+    kph = usual_kph + seagoing * np.maximum(_SEA_KPH - usual_kph, 0)
+    np.divide(3.6 * crossing_m, duration_s, out=kph, where=duration_s > 0)
+    kph = kph.clip(MIN_SPEED_KPH, MAX_SPEED_KPH)
     rules["kph"][rows] = np.where(rules["kph"][rows] > 0, kph[:, None], 0)
     boarding_s = np.zeros(len(way_ids), np.float32)
     guessed_s = (3.6 * crossing_m / kph / 2).clip(*_WAITS_S)

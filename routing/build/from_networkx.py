@@ -78,8 +78,9 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     first_point, points = edge_points_e7(graph, links, points_e7[order][ends], has_coordinates)
     # Two opposite links along one line become one edge, so that a point on it can go both ways.
     labels = [(as_text(data.get("name")), *sorted(way_ids(data))) for *_, data in links]
-    sides = twins(ends, first_point, points, labels) if graph.is_directed() else None
-    if sides is None:
+    if graph.is_directed():
+        sides = twins(ends, first_point, points, labels)
+    else:
         sides = np.repeat(np.arange(len(links)), 2).reshape(-1, 2)
 
     all_shapes, drawn_m = build_shapes(first_point, points)
@@ -141,9 +142,11 @@ def _checked(links: list[Any], weight: str, values: Array) -> Array:
         known = sorted(
             {str(k) for *_, data in links for k, v in data.items() if isinstance(v, Real)}
         )
-        advice = "Add it with osmnx.add_edge_travel_times, or c" if weight == "travel_time" else "C"
+        advice = "Choose"
+        if weight == "travel_time":
+            advice = "Add it with osmnx.add_edge_travel_times, or choose"
         raise InputError(
-            f"No edge has the weight {quoted(weight)}. {advice}hoose from: "
+            f"No edge has the weight {quoted(weight)}. {advice} from: "
             f"{', '.join(known) or 'None, which counts edges'}."
         )
     if len(bad := np.flatnonzero(~(values >= 0))):

@@ -44,8 +44,10 @@ class _Layout(NamedTuple):
 
 
 def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = ()) -> Network:
-    _require_memory(path, _BYTES_PER_FILE_BYTE * path.stat().st_size * (path.suffix == ".pbf"))
-    elements, judging = read_elements(path, profile), Judging(profile, Counter())
+    if path.suffix.lower() == ".pbf":
+        _require_memory(path, _BYTES_PER_FILE_BYTE * path.stat().st_size)
+    elements = read_elements(path, profile)
+    judging = Judging(profile)
     all_way_ids, nodes, relations = elements.ways.ids, elements.nodes, elements.restrictions
     ways, way_rules, names = _usable_ways(elements, judging)
     ferry_routes = elements.ferry_routes

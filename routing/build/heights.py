@@ -20,7 +20,8 @@ _PLAUSIBLE_M = -500, 9000  # anything else is a void that the file does not decl
 _TILE_CELLS = 2048  # a raster is read a square at a time
 # A road is graded, and keeps off the slopes, treetops and roofs that share its cells.
 _SMOOTHING_CELLS, _LEAST_SMOOTHING_M = 2, 20
-_TIED = 1e9
+_TIED = 1e9  # a hold so strong that the point stays where it is
+_SUFFIXES = (".hgt", ".tif", ".tiff")
 _METRES_PER_UNIT = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
 
 
@@ -92,18 +93,12 @@ def _opened(file: Path) -> Any:
     """Only by drivers that read this very file: others may follow its pointers to the internet."""
     import rasterio
 
-    name = file.name.lower()
-    if name.endswith(".zip"):
+    path, name = str(file), file.name
+    if file.suffix.lower() == ".zip":
         with zipfile.ZipFile(file) as archive:
-            name = next(
-                (
-                    own
-                    for own in archive.namelist()
-                    if own.lower().endswith((".hgt", ".tif", ".tiff"))
-                ),
-                "",
-            )
-    path = f"/vsizip/{file}/{name}" if file.suffix.lower() == ".zip" else file
+            rasters = [own for own in archive.namelist() if own.lower().endswith(_SUFFIXES)]
+        name = rasters[0] if rasters else ""
+        path = f"/vsizip/{file}/{name}"
     return rasterio.open(path, driver="SRTMHGT" if ".hgt" in name.lower() else "GTiff")
 
 

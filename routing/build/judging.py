@@ -61,8 +61,9 @@ def gate_judge(profile: Profile) -> Judge:
 
 
 class Judging:
-    def __init__(self, profile: Profile, skipped: Counter[str]) -> None:
-        self.profile, self.skipped = profile, skipped
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.skipped: Counter[str] = Counter()
         self.timed_rules: list[dict[str, str]] = []
         """The tags of whatever depends on the time."""
         self._gates: dict[frozenset[tuple[str, str]], _Verdict] = {}
@@ -110,9 +111,8 @@ class Judging:
         found = (judge(conditional.tags(times, for_trip_ends=True)) for times in moments)
         usual = next((rule for rule in found if any(rule.speeds_kph)), rules.WayRule())
         levels, speeds_kph, is_pushed = zip(*passings, strict=True)
-        return *usual._replace(
-            levels=levels, speeds_kph=speeds_kph, is_pushed=is_pushed
-        ), timed_rule
+        rule = usual._replace(levels=levels, speeds_kph=speeds_kph, is_pushed=is_pushed)
+        return *rule, timed_rule
 
     def _node(self, tags: TagDict, count: int) -> tuple[object, ...]:
         rule = nodes.judge_node(self.profile, tags)
@@ -122,14 +122,11 @@ class Judging:
     def _verdict(self, judge: Judge, tags: TagDict) -> _Verdict:
         conditional = Conditional(self.profile, tags)
         passings = conditional.at_any_time(judge)
-        is_unreadable = conditional.is_unreadable and judge(conditional.tags([])) != judge(
-            conditional.tags([], unreadable=True)
-        )
+        without, with_unreadable = conditional.tags([]), conditional.tags([], unreadable=True)
+        is_unreadable = conditional.is_unreadable and judge(without) != judge(with_unreadable)
         usual = conditional.verdict(judge, [])
-        moments = ([time] for time in conditional.times)
-        if all(
-            conditional.verdict(judge, times) == usual for times in (*moments, conditional.times)
-        ):
+        moments = (*([time] for time in conditional.times), conditional.times)
+        if all(conditional.verdict(judge, times) == usual for times in moments):
             return _Verdict(passings, NONE, is_unreadable)
         self.timed_rules.append(dict(tags))
         return _Verdict(passings, len(self.timed_rules) - 1, is_unreadable)

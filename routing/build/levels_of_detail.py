@@ -66,9 +66,8 @@ def _cut_small(shapes: Array) -> tuple[Array, Array]:
     pieces, sources = [], []
     while True:
         shapes, owner = shapely.get_parts(shapes, return_index=True)
-        is_kept = (shapely.get_dimensions(shapes) == dimensions[rows[owner]]) & ~shapely.is_empty(
-            shapes
-        )
+        is_kept = shapely.get_dimensions(shapes) == dimensions[rows[owner]]
+        is_kept &= ~shapely.is_empty(shapes)
         shapes, rows = shapes[is_kept], rows[owner[is_kept]]
         low, high = np.hsplit(shapely.bounds(shapes), 2)
         is_large = shapely.get_num_coordinates(shapes) > _MOST_PIECE_POINTS

@@ -107,17 +107,15 @@ class _Resolver:
         self, source: int, via_nodes: list[int], via_ways: list[int], target: int
     ) -> Iterator[EdgePath]:
         for entry in self._edges(source):
+            middle: EdgePath | None = None
             if via_ways:
                 middle = self._chain(self._head[entry], via_ways)
-            else:
-                middle = (
-                    () if self._roads.junctions.ids[self._head[entry]] == via_nodes[0] else None
-                )
+            elif self._roads.junctions.ids[self._head[entry]] == via_nodes[0]:
+                middle = ()
             if middle is not None:
                 path = (entry, *middle)
-                yield from (
-                    (*path, way_out) for way_out in self._leaving(target, self._head[path[-1]])
-                )
+                for way_out in self._leaving(target, self._head[path[-1]]):
+                    yield *path, way_out
 
     def _chain(self, junction: int, way_ids: list[int]) -> EdgePath | None:
         """The edges that lead from a junction through all of these ways, listed in any order."""

@@ -27,13 +27,14 @@ def crossings(ways: Ways, squares: Sequence[Sequence[int]]) -> Iterator[tuple[in
     for square, rims in enumerate(squares):
         rings = [np.arange(*ways.first_node[rim : rim + 2]) for rim in rims]
         rows = np.concatenate(rings)
-        _, first, node, own_uses = np.unique(ways.node_ids[rows], True, True, True)
+        _, first, node, own_uses = np.unique(
+            ways.node_ids[rows], return_index=True, return_inverse=True, return_counts=True
+        )
         is_entrance = uses[rows[first]] > own_uses
         if is_entrance.sum() < 2 or (ways.points_e7[rows] == MISSING_E7).any():
             continue
-        points = (ways.points_e7[rows[first]].astype(float) - ways.points_e7[rows[0]]) * (
-            DEGREE_M / E7
-        )
+        points = ways.points_e7[rows[first]].astype(float) - ways.points_e7[rows[0]]
+        points *= DEGREE_M / E7
         points[:, 1] *= math.cos(math.radians(ways.points_e7[rows[0], 0] / E7))
         lines = np.split(node, np.cumsum([len(ring) for ring in rings])[:-1])
         for a, b in _short_cuts(points, [line for line in lines if len(line) > 1], is_entrance):
@@ -47,7 +48,7 @@ def _short_cuts(points_m: Array, rims: list[Array], is_entrance: Array) -> list[
     tail, head = np.concatenate([np.column_stack([rim[:-1], rim[1:]]) for rim in rims]).T
     by_rim = _graph(points_m, tail, head)
     apart_m = np.linalg.norm(points_m[entrances, None] - points_m[entrances], axis=2)
-    if not _is_detour(csgraph.dijkstra(by_rim, True, entrances)[:, entrances], apart_m).any():
+    if not _is_detour(csgraph.dijkstra(by_rim, indices=entrances)[:, entrances], apart_m).any():
         return []
     area = shapely.build_area(
         shapely.union_all([shapely.linestrings(points_m[rim]) for rim in rims])
@@ -63,7 +64,8 @@ def _short_cuts(points_m: Array, rims: list[Array], is_entrance: Array) -> list[
     straight_m = np.hypot(*(points_m[stops[a]] - points_m[stops[b]]).T)
 
     # Only what lies on a best way between two entrances is of use.
-    before = csgraph.dijkstra(_graph(points_m[stops], a, b), True, range(len(entrances)), True)[1]
+    across = _graph(points_m[stops], a, b)
+    _, before = csgraph.dijkstra(across, indices=range(len(entrances)), return_predecessors=True)
     is_used = np.zeros((len(stops), len(stops)), bool)
     source, at = np.indices((len(entrances), len(entrances))).reshape(2, -1)
     while (goes_on := before[source, at] >= 0).any():
@@ -72,7 +74,7 @@ def _short_cuts(points_m: Array, rims: list[Array], is_entrance: Array) -> list[
         at = before[source, at]
     useful = np.flatnonzero(is_used[a, b] | is_used[b, a])
 
-    best_m, added = csgraph.dijkstra(by_rim, True, stops)[:, stops], []
+    best_m, added = csgraph.dijkstra(by_rim, indices=stops)[:, stops], []
     for pair in useful[np.argsort(straight_m[useful])].tolist():
         start, end, length_m = a[pair], b[pair], straight_m[pair]
         if _is_detour(best_m[start, end], length_m):

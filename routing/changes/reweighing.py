@@ -57,7 +57,7 @@ class Hindrances(NamedTuple):
     def key(self) -> Hashable:
         return self.avoided_flags, *(array.tobytes() for array in self[1:])
 
-    def applied_to(self, network: Network, old: Weights) -> Weights:
+    def applied_to(self, old: Weights) -> Weights:
         """Only the arrays that change are copied, so that one route can afford it."""
         edge, duration_s, flags = old.edge.copy(), old.duration_s, old.access.flags
         if len(self.slowed):
@@ -88,12 +88,14 @@ class Hindrances(NamedTuple):
 def with_values(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> Weights:
     """What is None stays as it is."""
     release_memory(_BYTES_PER_EDGE * len(old.edge))
-    network, costs, duration_s, least_penalty = index.network, edge_costs(old), old.duration_s, 0.0
-    length_m, is_open = network.edges.length_m, old.edge < INFINITY
+    network, length_m = index.network, index.network.edges.length_m
+    costs, duration_s = edge_costs(old), old.duration_s
+    is_open = old.edge < INFINITY
+    least_penalty = 0.0
     if speed_kph is not None:
-        (edges, rows, _, shares), speeds_kph, *_ = without_repeats(
-            read_values(index, old, speed_kph, SPEED), SPEED
-        )
+        speeds = without_repeats(read_values(index, old, speed_kph, SPEED), SPEED)
+        edges, rows, _, shares = speeds.pieces
+        speeds_kph = speeds.by_row
         if np.isnan(length_m[edges]).any():
             raise InputError("Speeds need lengths. Give the graph's edges a length, in metres.")
         is_moving = speeds_kph[rows] > 0
@@ -101,21 +103,17 @@ def with_values(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> We
         duration_s = _replaced(old.duration_s, edges, shares, times_s)
         duration_s = summable(duration_s.round(3) if network.about.is_from_osm else duration_s)
         if old.unit == "s" and old.has_preferences:  # a preference stays the same share of the time
-            costs *= np.divide(
-                duration_s,
-                old.duration_s,
-                np.ones(len(costs)),
-                where=is_open & (old.duration_s > 0),
-            )
+            is_timed = is_open & (old.duration_s > 0)
+            costs *= np.divide(duration_s, old.duration_s, out=np.ones(len(costs)), where=is_timed)
         elif old.unit == "s":
             costs[edges] = duration_s[edges]
         costs[edges[~is_moving]] = np.inf
     if cost is not None:
-        (edges, rows, _, shares), by_row, _, is_by_pair = without_repeats(
-            read_values(index, old, cost, COST), COST
-        )
-        parts = 1 if is_by_pair else _parts_of_rows(network, edges, rows, shares)
-        usual, costs = costs, _replaced(costs, edges, shares, by_row[rows] * parts)
+        prices = without_repeats(read_values(index, old, cost, COST), COST)
+        edges, rows, _, shares = prices.pieces
+        parts = 1 if prices.is_by_pair else _parts_of_rows(network, edges, rows, shares)
+        usual = costs
+        costs = _replaced(usual, edges, shares, prices.by_row[rows] * parts)
         is_priced = is_open & np.isfinite(usual) & np.isfinite(costs)
         least_penalty = _PENALTY_PER_RISE * (costs[is_priced] - usual[is_priced]).max(initial=0)
         costs[np.isinf(usual)] = np.inf
@@ -135,10 +133,8 @@ def _parts_of_rows(network: Network, edges: Array, rows: Array, shares: Array) -
     """A cost is for all that its row stands for, each way, so that is shared out by length."""
     if np.bincount(rows).max(initial=0) <= 1:
         return np.ones(len(rows))
-    weight, group = (
-        shares * np.nan_to_num(network.edges.length_m[edges]) + 1e-9,
-        2 * rows + (edges & 1),
-    )
+    weight = shares * np.nan_to_num(network.edges.length_m[edges]) + 1e-9
+    group = 2 * rows + (edges & 1)
     return np.asarray(weight / np.bincount(group, weight)[group])
 
 
@@ -157,6 +153,6 @@ def _avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array]:
             )
         else:
             others.append(item)
-    return flags and flags & index.flags_in_use, select(
-        index, others
-    ).edges if others else _NO_EDGES
+    if flags:
+        flags &= index.flags_in_use
+    return flags, select(index, others).edges if others else _NO_EDGES

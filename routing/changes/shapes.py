@@ -86,7 +86,5 @@ def _followed_m(line: Any, roads: Array, beside_m: float) -> Array:
     step_m, gain_m = np.hypot(*np.diff(xy, axis=0).T), np.abs(np.diff(along_m))
     is_parallel = (part[1:] == part[:-1]) & (gain_m >= _LEAST_PARALLEL * step_m)
     np.add.at(followed_m, near[road[part[1:]]], step_m * is_parallel)
-    is_enough = followed_m >= np.minimum(
-        min(_LEAST_FOLLOWED_M, line.length / 2), shapely.length(roads) / 2
-    )
-    return np.asarray(followed_m * is_enough)
+    least_m = np.minimum(min(_LEAST_FOLLOWED_M, line.length / 2), shapely.length(roads) / 2)
+    return np.where(followed_m >= least_m, followed_m, 0)

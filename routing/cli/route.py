@@ -127,11 +127,10 @@ def _write(
     if map_file:
         from routing.maps import comparison_map
 
-        page = (
-            comparison_map(titled, tiles=tiles)
-            if len(titled) > 1
-            else titled["Best"].map(tiles=tiles)
-        )
+        if len(titled) > 1:
+            page = comparison_map(titled, tiles=tiles)
+        else:
+            page = titled["Best"].map(tiles=tiles)
         page.save(map_file)
         notice(f"Wrote {map_file}.")
 
@@ -147,42 +146,41 @@ def _work_out_steps(found: "Route") -> None:
 
 def _summary(found: "Route") -> list[str]:
     roles = ["From", *["Via"] * (len(found.waypoints) - 2), "To"]
-    stats = found.stats
-    return [
-        *(
-            f"{role:10}{waypoint(point)}"
-            for role, point in zip(roles, found.waypoints, strict=True)
-        ),
-        f"{'Distance':10}{distance(found.distance_m)}",
-        f"{'Time':10}{duration(found.duration_s)}"
-        + _is_level(found) * ", on level ground (see --elevation)",
-        *(
-            []
-            if found.ascent_m is None
-            else [f"{'Climb':10}{found.ascent_m:,.0f} m up, {found.descent_m:,.0f} m down"]
-        ),
-        f"{'Search':10}{found.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs "
-        f"relaxed, at most {stats.peak_open:,} open, {stats.time_s * 1000:.2f} ms"
-        + ("" if found.optimal else "; not guaranteed to be the best route"),
+    stops = zip(roles, found.waypoints, strict=True)
+    rows = [(role, waypoint(point)) for role, point in stops]
+    ground = ", on level ground (see --elevation)" if _is_level(found) else ""
+    rows += [
+        ("Distance", distance(found.distance_m)),
+        ("Time", duration(found.duration_s) + ground),
     ]
+    if found.ascent_m is not None:
+        rows.append(("Climb", f"{found.ascent_m:,.0f} m up, {found.descent_m:,.0f} m down"))
+    stats = found.stats
+    search = (
+        f"{found.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
+        f"at most {stats.peak_open:,} open, {stats.time_s * 1000:.2f} ms"
+    )
+    if not found.optimal:
+        search += "; not guaranteed to be the best route"
+    return [f"{title:10}{text}" for title, text in [*rows, ("Search", search)]]
 
 
 def _is_level(found: "Route") -> bool:
     """Whether slopes would matter to its time, and are not known."""
-    settings = found.network.about.settings
-    has_motor = (
-        Profile(**settings).has_motor
-        if settings
-        else found.network.about.profile not in ("bike", "foot")
-    )
+    about = found.network.about
+    if about.settings:
+        has_motor = Profile(**about.settings).has_motor
+    else:
+        has_motor = about.profile not in ("bike", "foot")
     return found.heights_m is None and not has_motor
 
 
 def _directions(found: "Route") -> list[str]:
     width = min(60, max(len(step.instruction) for step in found.steps))
-    return [
-        f"{number:3}. {step.instruction:{width}}"
-        + (step.action != "arrive")
-        * f"{distance(step.distance_m):>10}{duration(step.duration_s):>13}"
-        for number, step in enumerate(found.steps, 1)
-    ]
+    lines = []
+    for number, step in enumerate(found.steps, 1):
+        line = f"{number:3}. {step.instruction:{width}}"
+        if step.action != "arrive":
+            line += f"{distance(step.distance_m):>10}{duration(step.duration_s):>13}"
+        lines.append(line)
+    return lines

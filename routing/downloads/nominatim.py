@@ -1,7 +1,4 @@
-"""The opt-in online geocoder. It sends the user's text to a Nominatim server.
-
-Read the usage policy first: https://operations.osmfoundation.org/policies/nominatim/
-"""
+"""The opt-in online geocoder. It sends the user's text to a Nominatim server."""
 
 import functools
 

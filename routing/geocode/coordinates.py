@@ -82,10 +82,8 @@ def _from_pair(text: str, typed: str) -> tuple[float, float] | None:
             break
     else:
         return None
-    (first, first_side), (second, second_side) = (
-        _angle(match["a"], typed),
-        _angle(match["b"], typed),
-    )
+    first, first_side = _angle(match["a"], typed)
+    second, second_side = _angle(match["b"], typed)
     if not first_side:
         # Two bare whole numbers, such as "114 55", are more likely a postcode.
         return None if re.fullmatch(r"\d+[ /]\d+", text) else (first, second)

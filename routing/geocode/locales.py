@@ -44,9 +44,8 @@ def find_locales(gazetteer: Gazetteer, spots: Spots, street: Array) -> Locales:
     tags = spots.address[:, addresses.TOWN :].copy()
     tags[~areas.has_letters[tags[:, 0]], 0] = 0
     street_in_zone, _ = distinct_rows(np.column_stack([street, zone]))
-    is_trusted = np.column_stack([np.bincount(c)[c] >= MIN_TAGS_TO_TRUST for c in tags.T]) & (
-        tags > 0
-    )
+    is_common = [(np.bincount(column) >= MIN_TAGS_TO_TRUST)[column] for column in tags.T]
+    is_trusted = np.column_stack(is_common) & (tags > 0)
     _borrow(tags, tags > 0, grouped_xyz_m(spots.points_deg, street_in_zone), _SAME_STREET_REACH_M)
     _borrow(tags, is_trusted, points_m, _NEIGHBOUR_REACH_M)
     tagged_town, postcode, suburb, district, state = tags.T

@@ -43,11 +43,8 @@ def _similar_names(
     scored = []
     for start, end in sorted({span for at in lettered for span in phrases_around(words, at)}):
         weight = 0.1 if in_town.issuperset(range(start, end)) else 1
-        if any(
-            house.start == end and not words[end].starts_line
-            for house in houses
-            if end < len(words)
-        ):
+        is_numbered = any(house.start == end for house in houses)
+        if is_numbered and end < len(words) and not words[end].starts_line:
             weight *= _NUMBERED_WEIGHT
         for parts in islice(phrase_readings(words[start:end]), _MAX_READINGS):
             for row, score in _similar_keys(parser.site_keys, joined(parts)):

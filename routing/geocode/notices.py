@@ -18,6 +18,7 @@ def notices(index: Index, match: Match, label: str) -> Iterator[str]:
         yield f"The word {quoted(match.typo)} was corrected to find {label}."
 
     if house := address.house:
+        mapped = number_in(match.number), *range_members(match.number)
         unmapped = f"The number {house.text} is not in the map data"
         if match.grade == houses.MISSING:
             yield f"{unmapped}, so it was left out: the place is {label}."
@@ -25,10 +26,7 @@ def notices(index: Index, match: Match, label: str) -> Iterator[str]:
             yield f"The map data puts {label} near number {house.text}, but not at it."
         elif match.grade > houses.ON_LINE:
             yield f"{unmapped}, so the position of {label} is estimated."
-        elif match.number and house.number not in (
-            number_in(match.number),
-            *range_members(match.number),
-        ):
+        elif match.number and house.number not in mapped:
             yield f"The number {house.text} was taken to mean {label}."
 
     if postcode := address.postcode:

@@ -100,10 +100,8 @@ class Parser:
         own_ids = ids
         if rows:
             targets, looseness = self._area_keys.targets(rows)
-            ids, own_ids = (
-                frozenset(targets.tolist()),
-                frozenset(targets[looseness == FULL].tolist()),
-            )
+            ids = frozenset(targets.tolist())
+            own_ids = frozenset(targets[looseness == FULL].tolist())
         for area in ids:
             flags |= self._area_flags.item(area)
         return Area(start, end, ids, own_ids or ids, flags)

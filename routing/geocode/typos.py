@@ -67,9 +67,8 @@ def is_slip(typed: str, meant: str) -> bool:
     stem_letters = len(meant) - len(ending)
     if ending and at + is_swap >= max(stem_letters, 1) and not typed.endswith(_ENDINGS):
         return is_long
-    return is_long and stem_letters >= _least_stem(
-        typed, meant, at, 0 if ending else _MIN_LONE_WORD
-    )
+    floor = 0 if ending else _MIN_LONE_WORD
+    return is_long and stem_letters >= _least_stem(typed, meant, at, floor)
 
 
 def _unswapped(word: Word) -> list[str]:

@@ -166,9 +166,8 @@ def _join_last_numerals(words: list[Word]) -> None:
     """Make one word of a "twenty-first" or a "vinte e cinco" at the end."""
     is_linked = len(words) > 2 and words[-2].text in vocabulary.NUMERAL_LINKS
     parts = words[-3:] if is_linked else words[-2:]
-    if not words[-1].starts_line and (
-        value := numerals.value_of_pair(parts[0].text, parts[-1].text)
-    ):
+    value = numerals.value_of_pair(parts[0].text, parts[-1].text)
+    if value and not words[-1].starts_line:
         key, written = key_of(parts), "".join(part.written for part in parts)
         words[-len(parts) :] = [
             parts[0]._replace(

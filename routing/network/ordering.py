@@ -26,13 +26,13 @@ def dissection_order(network: Network, advance: Callable[[float], None]) -> Arra
     # One end of each arc that was cut must rank above both halves. A state that stands for an edge
     # takes all arcs into that edge out of the way. Of two whole junctions, the busier does more.
     tail, head = owners(turns.first_arc), turns.arc_head
-    merit = np.bincount(ends.ravel(), minlength=len(place)) << 32 | place
-    merit = np.where(turns.is_plain, np.maximum(merit, 4 << 32 | place.astype(np.int64)), 0)[
-        junction
-    ]
+    # Here and below, `a << 32 | b` is a number that sorts by a and then by b.
+    place = place.astype(np.int64)
+    degree = np.bincount(ends.ravel(), minlength=len(place))
+    merit = np.where(turns.is_plain, np.maximum(degree, 4) << 32 | place, 0)[junction]
     separator = np.where(merit[tail] > merit[head], tail, head)
     # A state belongs to the largest cell that it separates, and ranks above all within that.
-    cell = 1 << 32 | place[junction].astype(np.int64) + 1
+    cell = 1 << 32 | place[junction] + 1
     cut = (cells["end"] - cells["start"]).astype(np.int64) << 32 | cells["end"]
     np.maximum.at(cell, separator, cut[turns.arc_edge >> 1])
     size, end = cell >> 32, cell & 0xFFFFFFFF

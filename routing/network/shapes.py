@@ -38,9 +38,8 @@ def build_shapes(
         first = first_point[start : start + _EDGES_PER_SLICE + 1]
         edges, points = slice(start, start + _EDGES_PER_SLICE), slice(first[0], first[-1])
         lengths_m[edges], fractions[points] = _measure(first - first[0], points_e7[points] / E7)
-    return Shapes(
-        first_point.astype(np.int32), points_e7, fractions, node_ids, NO_HEIGHTS
-    ), lengths_m
+    shapes = Shapes(first_point.astype(np.int32), points_e7, fractions, node_ids, NO_HEIGHTS)
+    return shapes, lengths_m
 
 
 def _measure(first_point: Array, points_deg: Array) -> tuple[Array, Array]:

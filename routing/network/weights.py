@@ -70,28 +70,33 @@ def weigh(
     """
     edges, turns, unit = network.edges, network.turns, _UNITS.get(metric, "")
     duration_s = edges.duration_s if duration_s is None else duration_s
-    access, has_preferences = access or network.access, False
+    access = access or network.access
+    has_preferences = False
     if costs is None:
         plain = duration_s if unit == "s" else edges.length_m
         costs = _with_preferences(network, plain, unit)
         has_preferences = not np.array_equal(costs, plain, equal_nan=True)
-    edge, per_cost, penalty = np.full(len(costs), INFINITY), _WEIGHT_PER_COST, INFINITY
+    edge = np.full(len(costs), INFINITY)
     turn = np.zeros(len(turns.arc_edge), np.int64)
     is_open = edges.is_open & np.isfinite(costs)
     if network.about.is_from_osm:
-        scaled, penalty_cost = costs[is_open] * per_cost, max(least_penalty, _PENALTIES[metric])
+        per_cost = _WEIGHT_PER_COST
+        scaled = costs[is_open] * per_cost
+        penalty_cost = max(least_penalty, _PENALTIES[metric])
         if scaled.sum() + _MOST_PENALTIES * penalty_cost * per_cost > MAX_TOTAL_WEIGHT / 4:
             raise InputError(
                 f"Costs of up to {costs[is_open].max():g} are too large to be added exactly. "
                 "Close such roads instead."
             )
-        edge[is_open], penalty = np.rint(scaled), round(penalty_cost * per_cost)
+        edge[is_open] = np.rint(scaled)
+        penalty = round(penalty_cost * per_cost)
         np.multiply(access.penalties, np.int64(penalty), out=turn)
         if unit == "s":
             turn += (turns.arc_delay_s * per_cost).astype(np.int64)
         turn[access.penalties == BANNED] = INFINITY
     else:
         edge[is_open], per_cost = to_whole_weights(costs[is_open])
+        penalty = INFINITY
     walked_m = {"s": 3.6 / network.about.walking_kph, "m": 1}.get(unit, math.nan)
     return Weights(
         metric=metric,
@@ -118,7 +123,8 @@ def weigh_like(
     least_penalty: float = 0,
 ) -> Weights:
     """As `weigh`, in the metric of some old weights, and with no lower a penalty."""
-    least_penalty = max(least_penalty, old.penalty / old.per_cost * network.about.is_from_osm)
+    if network.about.is_from_osm:
+        least_penalty = max(least_penalty, old.penalty / old.per_cost)
     new = weigh(network, old.metric, costs, duration_s, least_penalty, access)
     return new._replace(has_preferences=old.has_preferences)
 

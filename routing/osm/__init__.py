@@ -1,1 +1,1 @@
-"""OSM files to tables, the rules that read their tags, and downloads."""
+"""OSM files to tables, and the rules that read their tags."""

@@ -70,14 +70,10 @@ class Conditional:
             for clause in _clauses(profile, key.removesuffix(SUFFIX), text)
         ]
         is_road = not any(key in tags for key in _BUSINESSES)
-        if (
-            is_road
-            and "opening_hours" in tags
-            and (hours := read_time(tags["opening_hours"].strip()))
-        ):
-            self._clauses.append(
-                _Clause(profile.access_keys[0], "no", frozenset([NOT + hours]), False, False)
-            )
+        hours = tags.get("opening_hours", "").strip() if is_road else ""
+        if hours and (time := read_time(hours)):
+            closing = _Clause(profile.access_keys[0], "no", frozenset([NOT + time]), False, False)
+            self._clauses.append(closing)
         self.times = sorted({time for clause in self._clauses for time in clause.times})
         self.is_unreadable = any(clause.is_unreadable for clause in self._clauses)
 
@@ -161,6 +157,6 @@ def _fits(profile: Profile, text: str) -> bool | None:
         return None
     setting = _SETTINGS.get(match[1], f"{match[1]}_m")
     limit = (values.weight_t if setting.endswith("_t") else values.length_m)(match[3])
-    return (
-        None if limit is None else bool(_OPERATORS[match[2]](getattr(profile, setting) or 0, limit))
-    )
+    if limit is None:
+        return None
+    return bool(_OPERATORS[match[2]](getattr(profile, setting) or 0, limit))

@@ -36,15 +36,16 @@ def stress(
     profile: Profile, tags: TagDict, kind: str, limit_kph: float | None, is_fast: bool
 ) -> float:
     """For the traffic that a cyclist or a walker must share a road with."""
-    traffic = profile.traffic.get(kind, 0)
     if not profile.traffic:
         return 1
+    traffic = profile.traffic.get(kind, 0)
     if profile.is_vehicle:
         traffic = max(traffic, 0.5 * is_fast)
         traffic *= min(_CYCLE_SHELTER.get(tags.get(f"cycleway{side}", ""), 1) for side in _SIDES)
-        traffic *= (
-            _FAST_SHARE if is_fast else _CALM_SHARE if (limit_kph or FAST_KPH) <= _CALM_KPH else 1
-        )
+        if is_fast:
+            traffic *= _FAST_SHARE
+        elif limit_kph and limit_kph <= _CALM_KPH:
+            traffic *= _CALM_SHARE
     else:
         said = {_PAVEMENTS.get(tags.get(f"sidewalk{side}", "")) for side in _SIDES}
         pavement = next((own for own in _ON_FOOT if own in said), "unknown")

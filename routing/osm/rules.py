@@ -97,11 +97,8 @@ def judge_way(profile: Profile, tags: TagDict) -> WayRule:
     if profile.can_be_pushed and CLOSED in levels and _may_be_pushed(profile, tags):
         for side, (walking_kph, level) in enumerate(zip(*_ridden(FOOT, tags, kind), strict=True)):
             if levels[side] == CLOSED:
-                speeds_kph[side], levels[side], is_pushed[side] = (
-                    min(walking_kph, PUSHING_KPH),
-                    level,
-                    True,
-                )
+                speeds_kph[side] = min(walking_kph, PUSHING_KPH)
+                levels[side], is_pushed[side] = level, True
     if not any(speeds_kph):
         return WayRule()
     flags, is_ferry = way_flags(profile, tags), kind in FERRY_ROUTES
@@ -125,10 +122,8 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
     kind = road_class(tags)
     toll_keys = [*(f"toll:{key}" for key in profile.access_keys), "toll"]
     toll = next((tags[key] for key in toll_keys if key in tags), "no")
-    is_fast = kind.startswith(("motorway", "trunk")) or "yes" in (
-        tags.get("motorroad"),
-        tags.get("expressway"),
-    )
+    is_expressway = "yes" in (tags.get("motorroad"), tags.get("expressway"))
+    is_fast = is_expressway or kind.startswith(("motorway", "trunk"))
     if limit_kph := values.speed_limit_kph(tags.get("maxspeed", "")):
         is_fast = limit_kph >= preferences.FAST_KPH or kind.startswith("motorway")
     said = (tags.get(key, "") for key in (*profile.access_keys, "access"))

@@ -3,7 +3,7 @@
 import functools
 import re
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain
 from typing import Any
 
 NOT = "not "
@@ -46,12 +46,10 @@ def periods(
 ) -> list[tuple[datetime, datetime]]:
     """When a time holds between two moments. The place's lat and lon decide holidays and sunset."""
     if time.startswith(NOT):
-        moments = [
-            start,
-            *(at for own in periods(time.removeprefix(NOT), place, start, end) for at in own),
-            end,
-        ]
-        return [(since, until) for since, until in list(pairwise(moments))[::2] if since < until]
+        gaps = periods(time.removeprefix(NOT), place, start, end)
+        moments = [start, *chain.from_iterable(gaps), end]
+        spans = zip(moments[::2], moments[1::2], strict=True)
+        return [(since, until) for since, until in spans if since < until]
     hours = _opening_hours(time, place if _NEEDS_PLACE.search(time) else None)
     return [
         (since.replace(tzinfo=None), (until or end).replace(tzinfo=None))

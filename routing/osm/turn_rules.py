@@ -17,7 +17,7 @@ def restriction_types(profile: Profile) -> list[str]:
 def _bound_by(profile: Profile) -> list[str]:
     """A turn that is banned for cars is banned for lorries."""
     first, *others = profile.access_keys
-    return [first, *["motorcar"] * (first == "hgv"), *others]
+    return [first, "motorcar", *others] if first == "hgv" else [first, *others]
 
 
 def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
@@ -45,10 +45,11 @@ def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
         usual, clauses = "none", [(usual, when), *clauses]
 
     def gate(kind: str) -> TagDict:
-        own = "; ".join(f"{'no' if other == kind else 'yes'} @ {when}" for other, when in clauses)
-        return {"access": "no" if kind == usual else "yes"} | (
-            {"access" + SUFFIX: own} if own else {}
-        )
+        own = {"access": "no" if kind == usual else "yes"}
+        if clauses:
+            texts = (f"{'no' if other == kind else 'yes'} @ {when}" for other, when in clauses)
+            own["access" + SUFFIX] = "; ".join(texts)
+        return own
 
     kinds = {usual, *(kind for kind, _ in clauses)}.difference(_NO_RESTRICTION)
     return {kind: gate(kind) for kind in sorted(kinds) if not kind.endswith("_on_red")}

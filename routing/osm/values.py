@@ -93,9 +93,8 @@ def weight_t(text: str) -> float | None:
 def _least(text: str, per_unit: dict[str, float]) -> float | None:
     text = _DECIMAL_COMMA.sub(".", _THOUSANDS_COMMA.sub("", text.lower()))
     amounts = []
-    for part in filter(
-        _AMOUNTS.fullmatch, map(str.strip, re.split("[;|]", text[:_MAX_CHARACTERS]))
-    ):
+    parts = map(str.strip, re.split("[;|]", text[:_MAX_CHARACTERS]))
+    for part in filter(_AMOUNTS.fullmatch, parts):
         (number, unit), *rest = _AMOUNT.findall(part)
         amount = float(number) * per_unit.get(unit, 0)
         if rest and per_unit.get(unit) == _METRES_PER_UNIT["ft"]:

@@ -165,9 +165,7 @@ class Scenario:
         return child
 
     def hindered(self, hindrances: Hindrances) -> "Scenario":
-        scenario = self.derived(
-            hindrances.key, lambda: hindrances.applied_to(self.network, self.weights)
-        )
+        scenario = self.derived(hindrances.key, lambda: hindrances.applied_to(self.weights))
         scenario.floor = self
         return scenario
 

@@ -1,1 +1,1 @@
-"""Users' tables in and out, and the two jobs that route them: batch and matrix."""
+"""Users' tables in and out, and the jobs that route them: batches, matrices, studies, tours."""

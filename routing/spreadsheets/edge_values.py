@@ -60,10 +60,8 @@ def _read(path: FilePath, quantity: Quantity) -> pd.DataFrame:
         raise InputError(f"{path} has no rows below its header.")
     if pd.api.types.is_string_dtype(value := frame[names[-1]]):
         frame[names[-1]] = value.str.replace(",", ".")  # no speed has a thousands separator
-        if (
-            quantity is COST
-            and (is_unclear := value.str.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*")).any()
-        ):
+        is_unclear = value.str.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*")
+        if quantity is COST and is_unclear.any():
             raise InputError(
                 f"{path}: the cost {value[is_unclear].iloc[0]} may have a decimal comma or a "
                 "thousands separator. Write costs with a decimal point and nothing else."

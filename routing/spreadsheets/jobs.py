@@ -1,4 +1,4 @@
-"""What the batch and matrix jobs share."""
+"""What the jobs share: their router, the columns of their answers, and their summary."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -116,11 +116,9 @@ class Tally:
         """Takes a frame of `Router.route_many`'s."""
         self.statuses.update(trips["status"].value_counts().to_dict())
         is_ok = trips["cost"].notna().to_numpy()
+        farther_m = np.maximum(*(trips[name].to_numpy() for name in _SNAPS))
         remarks = {
-            f"an end over {_FAR_FROM_ROAD_M} m from the road": np.maximum(
-                *(trips[name].to_numpy() for name in _SNAPS)
-            )
-            > _FAR_FROM_ROAD_M,
+            f"an end over {_FAR_FROM_ROAD_M} m from the road": farther_m > _FAR_FROM_ROAD_M,
             "an end moved to another road": trips["moved"].to_numpy(),
             "a private or destination-only road on the way": trips["restricted"].to_numpy(),
         }

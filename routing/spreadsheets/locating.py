@@ -214,9 +214,9 @@ def _question(
 
 def _whole(text: str) -> str:
     """Without the decimals that a house number or a postcode got by being saved as a number."""
-    return (
-        _FLOAT_TAIL.sub(r"\1", text) if _FLOAT_TAIL.search(text) and not _is_point(text) else text
-    )
+    if _FLOAT_TAIL.search(text) and not _is_point(text):
+        return _FLOAT_TAIL.sub(r"\1", text)
+    return text
 
 
 def _is_point(text: str) -> bool:

@@ -164,5 +164,5 @@ def _number(value: float, number_format: str) -> str:
     whole, _, fraction = digits.partition(".")
     fraction = fraction.ljust(len(decimals), "0")
     if "e" not in digits:
-        digits = whole.zfill(len(zeros)) + "." * bool(fraction) + fraction
-    return "-" * (value < 0) + digits + percent
+        digits = whole.zfill(len(zeros)) + (f".{fraction}" if fraction else "")
+    return ("-" if value < 0 else "") + digits + percent

@@ -68,7 +68,8 @@ class Driver:
                 self.skipped[blamed[-1]] = Unserved(blamed[-1], status, cause)
 
     def _driven(self, vehicle: int, order: list[int]) -> Round:
-        needs, trips, visits, now_s = self._needs, [], [], 0.0
+        needs, now_s = self._needs, 0.0
+        trips, visits = [], []
         for index, stop in enumerate(order):
             if index:
                 try:
@@ -93,7 +94,7 @@ class Driver:
         if self._needs.departure is None:
             return self._job
         then = self._needs.departure + timedelta(seconds=after_s)
-        return self._job.with_options(None, None, None, None, None, then)
+        return self._job.with_options(None, None, None, None, None, depart_at=then)
 
     def _trip(self, origin: int, target: int, after_s: float) -> _Trip:
         stops, job = self._stops, self._job_at(after_s)
@@ -165,11 +166,8 @@ def _is_banned(network: Network, before: Leg, after: Leg) -> bool:
     """Whether no turn leads from one leg into the next. Turning back is what a stop allows."""
     if not (network.about.is_vehicle and before.stretch_count and after.stretch_count):
         return False
-    turns, came_by, left_by = (
-        network.turns,
-        before.stretches["edge"][-1],
-        after.stretches["edge"][0],
-    )
+    turns = network.turns
+    came_by, left_by = before.stretches["edge"][-1], after.stretches["edge"][0]
     state = turns.entry_state[came_by]
     onward = turns.arc_edge[turns.first_arc[state] : turns.first_arc[state + 1]]
     return bool(left_by != came_by ^ 1 and not np.isin(left_by, onward))

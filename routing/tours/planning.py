@@ -24,9 +24,8 @@ def tour(job: Job, given: Any, wishes: Wishes) -> Tour:
     needs = read_needs(given, len(rows), wishes)
     if min(needs.latest_s.min(), needs.longest_s) < np.inf:
         job.scenario.require_durations()
-    stops = place_stops(
-        job.with_options(None, None, None, None, None, needs.departure), rows, needs
-    )
+    at_departure = job.with_options(None, None, None, None, None, depart_at=needs.departure)
+    stops = place_stops(at_departure, rows, needs)
     _require_ends(job, stops, needs)
 
     between = [stop for stop in range(len(rows)) if stop not in (needs.start, needs.end)]
@@ -38,10 +37,8 @@ def tour(job: Job, given: Any, wishes: Wishes) -> Tour:
     # Where rules change with the time, driving a plan shows what the next must allow for.
     for _ in range(_MOST_PLANS):
         plan = best_plan(stops.cost, stops.duration_s, needs, open_stops)
-        planned_cost, driver = (
-            stops.cost.copy(),
-            Driver(job, stops._replace(snaps=stops.snaps.copy()), needs),
-        )
+        planned_cost = stops.cost.copy()
+        driver = Driver(job, stops._replace(snaps=stops.snaps.copy()), needs)
         rounds = [driver.round(*item) for item in (plan.visits or {0: []}).items()]
         is_as_planned = np.allclose(stops.cost, planned_cost, rtol=1e-9)
         if is_as_planned or not driver.skipped:
