@@ -1,8 +1,9 @@
 """Typed addresses to places, from an address index."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
@@ -34,6 +35,9 @@ _NEAR = re.compile(r"(.*\w)\W+near\s+(\S.*)", re.DOTALL | re.IGNORECASE)
 _PIN = re.compile(r"(.*\S)\s*@\s*(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)\s*", re.DOTALL)
 
 
+_Resolve = Callable[[str], list[Match]]
+
+
 class Geocoder:
     """Looks addresses up. Threads can share it."""
 
@@ -63,12 +67,14 @@ class Geocoder:
         if not matches:
             raise self._not_found(text, address)
         if len(matches) == 1:
-            place = self._place(matches[0], typed=text)
+            place = self._place(matches[0], self._resolve, typed=text)
             said = list(notices(self._index, matches[0], place.label))
             if phones:
                 said.append(passed_over(phones, place.label))
             return replace(place, notices=tuple(said)) if said else place
-        places = sorted(map(self._place, matches[:_MAX_ALTERNATIVES]), key=lambda p: p.label)
+        resolve = cache(self._resolve)  # namesakes try the same labels
+        places = [self._place(match, resolve) for match in matches[:_MAX_ALTERNATIVES]]
+        places.sort(key=lambda place: place.label)
         some = f", of which these are {len(places)}" if len(matches) > _MAX_ALTERNATIVES else ""
         has_town = any(name_and_town(self._index, match)[1] for match in matches)
         advice = (
@@ -166,17 +172,21 @@ class Geocoder:
             yield from (match for match in matches if match.cluster not in offered)
             offered.update(match.cluster for match in matches)
 
-    def _place(self, match: Match, *, typed: str = "", is_offer: bool = False) -> Place:
-        label, found = self._labelled(match, typed, is_offer)
+    def _place(
+        self, match: Match, resolve: _Resolve, *, typed: str = "", is_offer: bool = False
+    ) -> Place:
+        label, found = self._labelled(match, resolve, typed, is_offer)
         if found.site != match.site:  # the same place mapped again, perhaps under another name
-            label, found = self._labelled(found, typed, is_offer)
+            label, found = self._labelled(found, resolve, typed, is_offer)
         street = self._index.texts.at(self._index.sites.street[found.site])
         return Place(*found.point, label, found.precision, street)
 
-    def _labelled(self, match: Match, typed: str, is_offer: bool) -> tuple[str, Match]:
+    def _labelled(
+        self, match: Match, resolve: _Resolve, typed: str, is_offer: bool
+    ) -> tuple[str, Match]:
         """The plainest label that leads back to the match, and exactly what it leads to."""
         for label in labels(self._index, match):
-            again = [match] if label == typed else self._resolve(label)
+            again = [match] if label == typed else resolve(label)
             if len(again) == 1 and again[0].precision == match.precision:
                 # An offer need not keep to one door of a house, or one part of a street.
                 is_part = is_offer and again[0].cluster == match.cluster
@@ -187,8 +197,9 @@ class Geocoder:
     def _offers(self, matches: Iterable[Match], limit: int) -> list[Place]:
         """The first few distinct places. Namesakes that no area tells apart come last."""
         places: dict[Place, None] = {}
+        resolve = cache(self._resolve)
         for match in islice(matches, 2 * limit):
-            places[self._place(match, is_offer=True)] = None
+            places[self._place(match, resolve, is_offer=True)] = None
             if sum(not _has_hint(place) for place in places) == limit:
                 break
         return sorted(places, key=_has_hint)[:limit]
