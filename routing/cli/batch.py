@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from routing.cli.options import Data, RoadChanges, with_option_groups
 from routing.cli.tables import (
+    Crs,
     Encoding,
     FromColumns,
     Header,
@@ -39,6 +40,7 @@ def batch(
     sheet: Sheet = None,
     header: Header = None,
     encoding: Encoding = None,
+    crs: Crs = None,
     semicolons: Semicolons = False,
     scheduler: Scheduler = None,
 ) -> None:
@@ -52,5 +54,5 @@ def batch(
         Source(table, sheet, encoding, header),
         Side(from_columns, origin),
         Side(to_columns, target),
-        Setup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ","),
+        Setup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ",", crs),
     )

@@ -39,6 +39,12 @@ Header = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of a CSV file or a Shapefile, such as cp1250.")
 ]
+Crs = Annotated[
+    str | None,
+    Option(
+        "--crs", metavar="CODE", help="Of columns x and y that are not degrees, like EPSG:3067."
+    ),
+]
 Semicolons = Annotated[
     bool, Option("--semicolons", help="Write CSV with semicolons and decimal commas, for Excel.")
 ]
@@ -55,6 +61,7 @@ class Tables:
     sheet: Sheet = None
     header: Header = None
     encoding: Encoding = None
+    crs: Crs = None
     scheduler: Scheduler = None
 
     def origins(self, path: Path, id_column: str | None = None) -> "Places":
@@ -70,7 +77,8 @@ class Tables:
         from routing.spreadsheets.jobs import Setup
 
         load = cache(data.load)  # a tag needs the router before the job does
-        return Setup(load, changes.keywords(), output, self.scheduler, ";" if semicolons else ",")
+        delimiter = ";" if semicolons else ","
+        return Setup(load, changes.keywords(), output, self.scheduler, delimiter, self.crs)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import distance, duration, say_json
-from routing.cli.tables import Encoding, FromColumns, Header, Semicolons, Sheet
+from routing.cli.tables import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
 from routing.errors import RoutingError
 from routing.progress import notice
 from routing.results.gis_files import feature_driver
@@ -66,6 +66,7 @@ def tour(
     sheet: Sheet = None,
     header: Header = None,
     encoding: Encoding = None,
+    crs: Crs = None,
     semicolons: Semicolons = False,
     json: Json = False,
 ) -> None:
@@ -83,7 +84,7 @@ def tour(
     keywords["max_minutes"] = max_minutes
     if capacity:
         keywords["capacity"] = capacity[0] if len(capacity) == 1 else capacity
-    setup = Setup(data.load, changes.keywords(), output, None, ";" if semicolons else ",")
+    setup = Setup(data.load, changes.keywords(), output, None, ";" if semicolons else ",", crs)
     source = Source(stops, sheet, encoding, header)
     planned = plan_tour(Request(source, from_columns, by_stop, keywords), setup)
 

@@ -26,8 +26,8 @@ _AXES = "lat", "lon", "y", "x"
 _FIELDS = {
     "lat": LATITUDE_NAMES,
     "lon": LONGITUDE_NAMES,
-    "y": ("y",),
-    "x": ("x",),
+    "y": ("y", "northing"),
+    "x": ("x", "easting"),
     "address": (
         "addr", "fulladdress", "address1", "addressline1", "location", "coordinates", "coords",
         "latlon", "latlng", "wkt",
@@ -155,6 +155,10 @@ def columns_named(header: Sequence[str], name: str) -> list[int]:
     """In any letter case."""
     wanted = name.strip().casefold()
     return [index for index, cell in enumerate(header) if cell.strip().casefold() == wanted]
+
+
+def is_latitude(name: str) -> bool:
+    return _meaning(name).field == "lat"
 
 
 def is_known_name(name: str) -> bool:

@@ -15,7 +15,7 @@ from routing.errors import InputError, RoutingError
 from routing.progress import notice
 from routing.router import Router
 from routing.spreadsheets.columns import Columns, End, listed
-from routing.spreadsheets.locating import Located, Locator
+from routing.spreadsheets.locating import Located, Locator, to_degrees_from
 from routing.spreadsheets.reading import Source
 from routing.spreadsheets.writing import CSV, XLSX, output_format
 from routing.storage.files import FilePath, as_path, require_writable
@@ -59,6 +59,8 @@ class Setup:
     scheduler: str | None = None
     delimiter: str = ","
     """Of CSV output."""
+    crs: str | None = None
+    """Of the tables' x and y."""
 
     def checked_format(self, formats: Sequence[str], *sources: Source) -> str:
         if self.output is not None:
@@ -67,10 +69,12 @@ class Setup:
 
     @contextmanager
     def started(self) -> Iterator[Routing]:
+        to_degrees = None if self.crs is None else to_degrees_from(self.crs)
         with _connected(self.scheduler) as client:
             router = self.load()
             is_rounded = self.output is None or as_path(self.output).suffix.lower() in (CSV, XLSX)
-            yield Routing(router, Locator(router), self.changes | {"client": client}, is_rounded)
+            locator = Locator(router, to_degrees)
+            yield Routing(router, locator, self.changes | {"client": client}, is_rounded)
 
 
 @contextmanager

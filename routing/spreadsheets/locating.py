@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from routing.geocode.coordinates import parse_coordinates
 from routing.place import Place
 from routing.progress import notice
 from routing.router import Router
-from routing.spreadsheets.columns import Columns, End, is_known_name, listed
+from routing.spreadsheets.columns import Columns, End, is_known_name, is_latitude, listed
 from routing.spreadsheets.reading import Chunk, Table
 
 _REMEMBERED_ADDRESSES = 100_000
@@ -46,14 +46,27 @@ class Located(NamedTuple):
         return {row: " ".join(p.notices) for row, p in places if isinstance(p, Place) and p.notices}
 
 
+ToDegrees = Callable[[Array, Array], tuple[Array, Array]]
+"""From x and y to longitude and latitude."""
+
+
+def to_degrees_from(crs: str) -> ToDegrees:
+    import pyproj
+
+    try:
+        return pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform
+    except pyproj.exceptions.ProjError:
+        raise InputError(f"Unknown CRS {quoted(crs)}. Give a code such as EPSG:3067.") from None
+
+
 class Locator:
     """Looks each address up once in a job, however many chunks it comes in."""
 
-    def __init__(self, router: Router) -> None:
-        self._router = router
+    def __init__(self, router: Router, to_degrees: ToDegrees | None) -> None:
+        self._router, self._to_degrees = router, to_degrees
         self._geocode = functools.lru_cache(_REMEMBERED_ADDRESSES)(self._look_up)
         self._sent_online: set[str] = set()
-        self._warned_of: set[str] = set()
+        self._warnings: set[str] = set()
 
     def fixed(self, text: str, end: End) -> Located:
         """One location for all rows. If it fails, they all would, so that is raised."""
@@ -86,7 +99,7 @@ class Locator:
         return isinstance(self._geocode(text), Place | AmbiguousAddressError)
 
     def locate(self, chunk: Chunk, columns: Columns, end: End) -> Located:
-        points = _plain_points(chunk.cells, columns)
+        points = self._in_degrees(_plain_points(chunk.cells, columns), chunk.cells, columns)
         if columns.street:  # which may stand in for numbers that are not degrees
             points[(np.abs(points) > (90, 180)).any(axis=1)] = np.nan
         rows = np.flatnonzero(np.isnan(points).any(axis=1))
@@ -107,6 +120,25 @@ class Locator:
         pairs = enumerate(zip(*points.T.tolist(), strict=True))
         return Located([found.get(row, pair) for row, pair in pairs], matches)
 
+    def _in_degrees(self, points: Array, cells: pa.Table, columns: Columns) -> Array:
+        """A column that is called a latitude holds degrees, whatever the CRS of the others."""
+        names = [cells.column_names[column] for column in columns.lat_lon]
+        if not names or is_latitude(names[0]):
+            return points
+        if self._to_degrees is None:
+            if (np.abs(points) > 180).all(axis=1).any() and _only_degrees(columns):
+                self._warn_once(f"{listed(names)} are not degrees. Name their CRS with --crs.")
+            return points
+        # Columns whose names do not tell them apart were given as x, y.
+        y, x = points.T if _only_degrees(columns) else points.T[::-1]
+        lon, lat = self._to_degrees(x, y)
+        return np.column_stack([lat, lon])
+
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warnings:
+            self._warnings.add(warning)
+            notice(f"Warning: {warning}")
+
     def _look_up(self, text: str) -> Place | RoutingError:
         try:
             return self._router.geocode(text)
@@ -116,10 +148,9 @@ class Locator:
     def _warn_if_unnumbered(self, texts: list[str], column: str, end: End) -> None:
         # A few streets have a number in their name, so most cells must hold one.
         numbered = sum(bool(re.search(r"\d", text)) for text in texts)
-        if 2 * numbered < len(texts) and column not in self._warned_of:
-            self._warned_of.add(column)
-            notice(
-                f"Warning: found no column of house numbers, and few or none in {quoted(column)}, "
+        if 2 * numbered < len(texts):
+            self._warn_once(
+                f"found no column of house numbers, and few or none in {quoted(column)}, "
                 "so these are trips to a street or a town, not to a door. If other columns hold "
                 f"the rest of the address, name all its parts with {end.option}-columns."
             )

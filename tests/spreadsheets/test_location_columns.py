@@ -1,4 +1,5 @@
 import pandas as pd
+import pyproj
 import pytest
 
 from routing import InputError
@@ -125,3 +126,24 @@ def test_options_name_columns():
     assert find_columns(["a", "a"], ORIGIN, "2").used == [1]
     with pytest.raises(InputError, match="0 columns named 'b' among 'a'"):
         used("a", ORIGIN, "b")
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [("x,y", []), ("Easting,Northing", []), ("E,N", ["--from-columns", "E,N"])],
+)
+def test_projected_coordinates_need_their_crs(header, options, batch):
+    x, y = pyproj.Transformer.from_crs(4326, 3067, always_xy=True).transform(24.9384, 60.1699)
+    table = f"{header},to_lat,to_lon\n{x},{y},60.1675,24.95\n,,60.1675,24.95\n"
+    table = table if options else table.replace(header, "from_" + header.replace(",", ",from_"))
+    expected = batch("lat1,lon1,lat2,lon2\n60.1699,24.9384,60.1675,24.95\n").rows[0]
+    found, blank = batch(table, *options, "--crs", "EPSG:3067").rows
+    assert (found["distance_m"], blank["status"]) == (expected["distance_m"], "bad_input")
+    assert "Unknown CRS 'metres'" in batch(table, *options, "--crs", "metres").refusal
+    assert options or "Name their CRS with --crs" in batch(table).err
+
+
+def test_a_crs_holds_for_every_command_that_reads_places(run, tmp_path):
+    (tmp_path / "stops.csv").write_text("id,x,y\na,385611,6672118\nb,386200,6671900\n")
+    for command in ("matrix", "tour"):
+        assert set(run(command, "stops.csv", "--crs", "3067").column("status")) == {"ok"}
