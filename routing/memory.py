@@ -36,7 +36,7 @@ def require_memory(size_bytes: float, what: str) -> None:
 
 def usable_bytes() -> int:
     """How much this process and its children could take without crowding out other programs."""
-    return min(_free_and_total_bytes())
+    return _free_and_total_bytes()[0]
 
 
 def map_file(stream: BinaryIO) -> mmap.mmap:
@@ -74,4 +74,4 @@ def _free_and_total_bytes() -> tuple[int, int]:
     total_bytes = memory.total + psutil.swap_memory().total
     with contextlib.suppress(OSError, ValueError):  # there is no limit
         total_bytes = min(total_bytes, int(_CONTAINER_LIMIT.read_text()))
-    return memory.available + psutil.Process().memory_info().rss, total_bytes
+    return min(total_bytes, memory.available + psutil.Process().memory_info().rss), total_bytes
