@@ -25,7 +25,7 @@ from routing.results.leg import Leg as Leg
 from routing.results.leg import joined
 from routing.results.steps import Step
 from routing.results.trips import RESTRICTED_NOTICE
-from routing.results.waypoints import Resolved, label, waypoint
+from routing.results.waypoints import Contact, Resolved, contacts, label, may_have_notices, waypoint
 from routing.search.family import Stats
 from routing.search.graph import NONE
 from routing.storage.files import FilePath
@@ -137,9 +137,16 @@ class Route:
         return [waypoint(basis, stop, snaps[index]) for index, stop in enumerate(self._stops)]
 
     @property
+    def contacts(self) -> list[Contact]:
+        """A little of each of the `waypoints`, in a third of the time."""
+        return contacts(self._basis, self._snap_bytes)
+
+    @property
     def notices(self) -> list[str]:
         """Where the route departs from what was asked."""
-        notices = [*(text for point in self.waypoints for text in point.notices), *self._notices]
+        points = self.waypoints if may_have_notices(self._stops, self._snap_bytes) else ()
+        notices = [text for point in points for text in point.notices]
+        notices += self._notices
         if self.restricted:
             notices.append(RESTRICTED_NOTICE)
         return notices
@@ -370,7 +377,7 @@ class Route:
     @property
     def _first_rows(self) -> list[int]:
         """The row of the coordinates at which each leg starts, and the last row."""
-        return [0, *accumulate(leg.point_count - 1 for leg in self._legs)]
+        return list(accumulate([leg.point_count - 1 for leg in self._legs], initial=0))
 
 
 def save_routes(routes: Sequence[Route], path: FilePath) -> None:

@@ -82,6 +82,8 @@ class Step(NamedTuple):
     crosses_square: bool = False
     driving_side: str = "right"
     """The side of the road that traffic keeps to."""
+    classes: tuple[str, ...] = ()
+    """Those of toll, motorway, ferry and tunnel that any part of the step is."""
 
     @property
     def instruction(self) -> str:

@@ -1,11 +1,14 @@
 """What results say of a location, and of where it meets the road."""
 
-from typing import TypeAlias
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from routing.approach import Approach
 from routing.errors import quoted
+from routing.network.spatial import SNAP
 from routing.osm.rules import FRAGMENT, SHUT
 from routing.place import Node, Place, Waypoint
 from routing.results.basis import Basis
@@ -14,6 +17,40 @@ from routing.search.graph import NONE
 Bare: TypeAlias = Place | Node | tuple[float, float]
 Resolved: TypeAlias = Bare | Approach
 """An `Approach` among these holds a `Bare` location."""
+
+
+_ANSWER = struct.Struct(f"=24xi12xdddi{SNAP.itemsize - 68}x")
+"""Of a SNAP: edge, road_lat, road_lon, distance_m and moved_off."""
+
+
+class Contact(NamedTuple):
+    """Some fields of a `Waypoint`, for a server. A whole one takes half as long as a search."""
+
+    lat: float
+    lon: float
+    snap_distance_m: float
+    road: str
+    moved: bool
+
+
+def contacts(basis: Basis, snap_bytes: bytes) -> list[Contact]:
+    return [
+        Contact(lat, lon, distance_m, _road_name(basis, edge), moved_off != 0)
+        for edge, lat, lon, distance_m, moved_off in _ANSWER.iter_unpack(snap_bytes)
+    ]
+
+
+def may_have_notices(locations: Sequence[Resolved], snap_bytes: bytes) -> bool:
+    """Whether their waypoints may. Those of plain coordinates have one only if they were moved."""
+    for location, answer in zip(locations, _ANSWER.iter_unpack(snap_bytes), strict=True):
+        if type(location) is not tuple or answer[-1]:
+            return True
+    return False
+
+
+def _road_name(basis: Basis, edge: int) -> str:
+    edges, ways = basis.network.edges, basis.network.ways
+    return "" if edge == NONE else ways.texts.at(ways.name.item(edges.way.item(edge)))
 
 
 def bare(location: Resolved) -> Bare:
@@ -31,10 +68,10 @@ def waypoint(basis: Basis, location: Resolved, snap: np.void) -> Waypoint:
     _, _, _, _, edge, junction, fraction, lat, lon, distance_m, moved_off, *_ = snap.item()
     location = bare(location)
     edges, ways, name, notice = basis.network.edges, basis.network.ways, label(location), ""
-    road, row, way_id = "", None, None
+    road, row, way_id = _road_name(basis, edge), None, None
     if edge != NONE:
         way, junction = edges.way.item(edge), edges.head.item(2 * edge + (fraction <= 0.5))
-        road, first_id = ways.texts.at(ways.name.item(way)), ways.first_id.item(way)
+        first_id = ways.first_id.item(way)
         way_id = ways.ids.item(first_id) if first_id < ways.first_id.item(way + 1) else None
         number = edge if basis.edge_numbers is None else basis.edge_numbers.item(edge)
         row = 2 * number + (not edges.is_open.item(2 * edge))

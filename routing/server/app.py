@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Collection
 
 from fastapi import FastAPI
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from routing.progress import logger
 from routing.server import api, osrm, page, problems
@@ -14,7 +14,21 @@ from routing.server.replies import RefusalError, send_json
 from routing.server.routers import Routers
 
 
-def create_app(routers: Routers, lanes: Lanes, is_local: bool, origins: Collection[str]) -> ASGIApp:
+class Application:
+    def __init__(self, guard: Guard, osrm_api: osrm.OsrmApi) -> None:
+        self._guard, self._osrm_api = guard, osrm_api
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._guard(scope, receive, send)
+
+    def answer_at_once(self, url: bytes, headers: dict[bytes, bytes]) -> bytes | None:
+        """The JSON for a GET that succeeds without waiting. None leaves it to the usual way."""
+        return self._osrm_api.answer_at_once(url) if self._guard.is_plain(headers) else None
+
+
+def create_app(
+    routers: Routers, lanes: Lanes, is_local: bool, origins: Collection[str]
+) -> Application:
     osrm_api = osrm.OsrmApi(routers, lanes)
     own = FastAPI(
         title="routing",
@@ -38,7 +52,7 @@ def create_app(routers: Routers, lanes: Lanes, is_local: bool, origins: Collecti
             if is_osrm:  # FastAPI has answered already
                 await send_json(send, 500, RefusalError("InternalError", problems.FAILED).body)
 
-    return Guard(dispatch, is_local, origins)
+    return Application(Guard(dispatch, is_local, origins), osrm_api)
 
 
 def _log_without_values(error: Exception) -> None:

@@ -44,6 +44,11 @@ class Guard:
         await send({"type": "http.response.start", "status": 204, "headers": _PREFLIGHT_HEADERS})
         return await send({"type": "http.response.body"})
 
+    def is_plain(self, headers: dict[bytes, bytes]) -> bool:
+        """Whether a request needs no check: it is from no web page, and to a host that passed."""
+        is_host_known = not self._is_local or headers.get(b"host", b"") == self._known_host
+        return is_host_known and b"origin" not in headers and b"sec-fetch-site" not in headers
+
     def _check_host(self, host: bytes) -> None:
         """A site that points its own name at 127.0.0.1 would pass for the same origin."""
         if not self._is_local or host == self._known_host:

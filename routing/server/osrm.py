@@ -37,6 +37,7 @@ _ALLOW = (b"allow", b"GET, HEAD, POST, OPTIONS")
 # Up to here, handing a request to a thread takes about as long as answering it.
 _TINY_POINTS, _TINY_NUMBER = 3, 10
 _SHORT_POINTS = 100
+_TINY_PATHS, _TINY_URL_BYTES = (b"/route/", b"/nearest/"), 1000
 
 
 class OsrmApi:
@@ -62,6 +63,17 @@ class OsrmApi:
             code = _CODES.get(type(error), "InvalidValue")
             return await send_json(send, 400, RefusalError(code, str(error)).body)
         return await send_json(send, 200, reply)
+
+    def answer_at_once(self, url: bytes) -> bytes | None:
+        """None if the request needs a thread or a network to be loaded, or if it fails."""
+        if len(url) > _TINY_URL_BYTES or not url.startswith(_TINY_PATHS):
+            return None
+        try:
+            query = osrm_query.parse(url.decode())
+            router = self._routers.at_hand(self._profile(query.profile), query.exclude)
+            return None if router is None or self._lane(query) else _answer(router, query)
+        except Exception:  # it will fail again where errors are put into words, and logged
+            return None
 
     def _profile(self, name: str) -> str:
         return name if name in self._routers.profiles else _PROFILES.get(name, name)

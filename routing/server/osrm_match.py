@@ -54,8 +54,6 @@ def match(router: Router, query: Query) -> Json:
         own = [query.points[row] for row in stops.index[stops["route"] == number]]
         described = route_object(route, dataclasses.replace(query, points=own))
         described["confidence"] = _confidence(route, points[points["route"] == number])
-        if notices := route.notices:
-            described["notices"] = notices
         matchings.append(described)
     reply: Json = {"code": "Ok", "matchings": matchings}
     if not query.skip_waypoints:

@@ -8,6 +8,7 @@ from routing.approach import Approach
 from routing.arrays import Array
 from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
+from routing.results.waypoints import Contact, label
 from routing.router import Router
 from routing.server.osrm_query import Query
 from routing.server.osrm_steps import location
@@ -52,7 +53,9 @@ class Coordinates:
         """The ends of one side. One may be without a road, unless it has a radius or a bearing."""
         query, ends = self._query, []
         for position, index in enumerate(indexes):
-            end = self._within_radius(index, end_at(position))
+            end = end_at(position)
+            if self.limit_m is not None and isinstance(end, Waypoint):
+                end = self._beyond_radius(index, end) or end
             if isinstance(end, RoutingError) and any(
                 own and own[index] is not None for own in (query.radiuses, query.bearings)
             ):
@@ -60,18 +63,18 @@ class Coordinates:
             ends.append(end)
         return ends
 
-    def waypoint_object(self, index: int, point: Waypoint | RoutingError) -> Json:
+    def waypoint_object(self, index: int, point: Waypoint | Contact | RoutingError) -> Json:
         """Refuses the request if a waypoint lies beyond its radius."""
         described: Json
         if isinstance(point, RoutingError):
             where = location(*self._query.points[index])
             described = {"location": where, "name": "", "distance": None, "notice": str(point)}
-        elif isinstance(error := self._within_radius(index, point), RoutingError):
+        elif self.limit_m is not None and (error := self._beyond_radius(index, point)):
             raise _no_segment(index, error)
         else:
             where = location(point.lat, point.lon)
             described = {"location": where, "name": point.road, "distance": point.snap_distance_m}
-            if point.moved:
+            if point.moved and isinstance(point, Waypoint):
                 described["notice"] = point.notice
         if self._query.generate_hints:
             described["hint"] = ""
@@ -92,12 +95,11 @@ class Coordinates:
         given_m = self._query.radiuses[index] if self._query.radiuses else None
         return self._router.max_snap_m if given_m is None else given_m
 
-    def _within_radius(self, index: int, point: Waypoint | RoutingError) -> Waypoint | RoutingError:
-        if self.limit_m is None or isinstance(point, RoutingError):
-            return point
+    def _beyond_radius(self, index: int, point: Waypoint | Contact) -> RoutingError | None:
         if point.snap_distance_m > (radius_m := self._radius_m(index)):
-            return OffNetworkError(f"{point.label} has no usable road within {radius_m:g} m.")
-        return point
+            name = label(self._query.points[index])
+            return OffNetworkError(f"{name} has no usable road within {radius_m:g} m.")
+        return None
 
 
 def _no_segment(index: int, error: RoutingError) -> RefusalError:

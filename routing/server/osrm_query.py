@@ -14,9 +14,11 @@ from routing.server import limits, polyline
 from routing.server.replies import RefusalError
 
 _URL = re.compile(r"/(\w+)/v([0-9]+)/([\w.~:-]+)(?:/(.*))?", re.DOTALL)
-# A polyline may itself hold "?", so the options start only after its bracket.
+# A polyline may itself hold "?", so the options start only after its bracket. The first
+# choice is the usual case of the last, and much quicker.
 _TAIL = re.compile(
-    r"(polyline6?\([^)]*\)|[^?]*?)(?:\.(json|flatbuffers))?(?:\?(.*))?\Z", re.DOTALL | re.ASCII
+    r"([-+0-9.,;]++|polyline6?\([^)]*\)|[^?]*?)(?:\.(json|flatbuffers))?(?:\?(.*))?\Z",
+    re.DOTALL | re.ASCII,
 )
 _POLYLINE = re.compile(r"polyline(6?)\(([^)]*)\)")
 _NUMERALS = re.compile(r"[-+0-9.eE,;]+")

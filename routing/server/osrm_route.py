@@ -16,7 +16,7 @@ from routing.search.graph import NONE
 from routing.server import polyline
 from routing.server.osrm_nodes import nodes_along, nodes_around
 from routing.server.osrm_query import Query
-from routing.server.osrm_steps import step_objects
+from routing.server.osrm_steps import step_objects, tenths
 from routing.server.replies import Json
 
 _DIGITS = {"polyline": 5, "polyline6": 6}
@@ -36,6 +36,8 @@ def route_object(route: Route, query: Query) -> Json:
         described["geometry"] = _geometry(route.coordinates, query)
     elif query.overview == "simplified":
         described["geometry"] = _geometry(_simplified(route, query), query)
+    if notices := route.notices:
+        described["notices"] = notices
     return described
 
 
@@ -45,9 +47,9 @@ def _wants_leg_details(query: Query) -> bool:
 
 def _figures(part: Route | RouteLeg) -> Json:
     return {
-        "distance": round(part.distance_m, 1),
-        "duration": round(part.duration_s, 1),
-        "weight": round(part.cost, 1),
+        "distance": tenths(part.distance_m),
+        "duration": tenths(part.duration_s),
+        "weight": tenths(part.cost),
     }
 
 

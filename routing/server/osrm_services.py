@@ -28,15 +28,15 @@ def route(router: Router, query: Query) -> Json:
     except OffNetworkError:
         coordinates.require_roads()
         raise
-    waypoints = list(map(coordinates.waypoint_object, range(len(points)), found.waypoints))
+    waypoints = [
+        coordinates.waypoint_object(index, found.waypoints[index] if contact.moved else contact)
+        for index, contact in enumerate(found.contacts)
+    ]
     if query.waypoints:
         waypoints = [waypoints[index] for index in query.waypoints]
         found = found.stopping_at(query.waypoints)
     reply: Json = {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
     reply["routes"] = [route_object(own, query) for own in (found, *others)]
-    for described, own in zip(reply["routes"], (found, *others), strict=True):
-        if notices := own.notices:
-            described["notices"] = notices
     return reply
 
 

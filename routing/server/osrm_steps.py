@@ -9,9 +9,16 @@ from routing.server.replies import Json
 _MODES = {"bike": "cycling", "foot": "walking"}
 _ONLY_ENTRY, _ENTRIES = (True,), ((True, False), (False, True))
 
+# A float of this size has no fraction, so adding it rounds: many times faster than `round` does.
+_WHOLE = 1.5 * 2**52
+
+
+def tenths(value: float) -> float:
+    return (value * 10.0 + _WHOLE - _WHOLE) / 10.0
+
 
 def location(lat: float, lon: float) -> tuple[float, float]:
-    return (lon * 1e6 + 0.5) // 1 / 1e6, (lat * 1e6 + 0.5) // 1 / 1e6
+    return (lon * 1e6 + _WHOLE - _WHOLE) / 1e6, (lat * 1e6 + _WHOLE - _WHOLE) / 1e6
 
 
 def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any]) -> list[Json]:
@@ -26,10 +33,9 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
         cost = cost_per_unit * (distance_m if is_by_length else duration_s)
         maneuver, intersection = _junction(step)
         described = {
-            # To a tenth. `round` would take a quarter of the time of a whole step.
-            "distance": (distance_m * 10 + 0.5) // 1 / 10,
-            "duration": (duration_s * 10 + 0.5) // 1 / 10,
-            "weight": (cost * 10 + 0.5) // 1 / 10,
+            "distance": tenths(distance_m),
+            "duration": tenths(duration_s),
+            "weight": tenths(cost),
             "name": step.name,
             "mode": mode,
             "driving_side": step.driving_side,
@@ -41,6 +47,8 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
             described["mode"] = "pushing bike"
         elif step.ferry or step.road_class == SHUTTLE_TRAIN:
             described["mode"] = "ferry" if step.ferry else "train"
+        if step.classes:
+            intersection["classes"] = step.classes
         if step.ref:
             described["ref"] = step.ref
         if step.exit_ref:

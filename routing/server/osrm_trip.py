@@ -34,8 +34,6 @@ def trip(router: Router, query: Query) -> Json:
     reply: Json = {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
     visited = [query.points[index] for index in order + order[:1] * query.roundtrip]
     reply["trips"] = [route_object(route, replace(query, points=visited))]
-    if notices := route.notices:
-        reply["trips"][0]["notices"] = notices
     return reply
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import kernel
+from routing.jit import kernel, unsigned
 
 _MOST_BYTES_PER_POINT = 12  # two differences of up to 30 bits, in groups of 5
 _OFFSET, _MORE = 63, 32  # a character is 63 + five bits, and + 32 unless it ends a number
@@ -97,9 +97,12 @@ def _write_simplified(points: Array, ends: Array, kept: Array) -> int:
         per_square = 1 / max(chord_y**2 + chord_x**2, 1e-30)
         farthest, widest_square = 0, tolerance_deg**2
         for row in range(start + 1, end):
-            y, x = points[row, 0] - lat, (points[row, 1] - lon) * shrink
-            along = min(1.0, max(0.0, (y * chord_y + x * chord_x) * per_square))
-            gap_square = (y - along * chord_y) ** 2 + (x - along * chord_x) ** 2
+            y, x = points[unsigned(row), 0] - lat, (points[unsigned(row), 1] - lon) * shrink
+            along = (y * chord_y + x * chord_x) * per_square
+            if 0 < along < 1:
+                gap_square = (y * chord_x - x * chord_y) ** 2 * per_square
+            else:
+                gap_square = (y - chord_y) ** 2 + (x - chord_x) ** 2 if along > 0 else y**2 + x**2
             if gap_square > widest_square:
                 farthest, widest_square = row, gap_square
         if farthest:

@@ -11,7 +11,7 @@ from starlette.types import Send
 
 Json = dict[str, Any]
 
-_JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
+JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
 _FILE_TYPES = {".gpx": "application/gpx+xml", ".geojson": "application/geo+json"}
 
 FILE_RESPONSES: dict[int | str, Json] = {
@@ -51,6 +51,6 @@ def file_reply(name: str, save: Callable[[Path], None]) -> Response:
 
 
 async def send_json(send: Send, status: int, body: bytes, *headers: tuple[bytes, bytes]) -> None:
-    all_headers = [_JSON_TYPE, (b"content-length", b"%d" % len(body)), *headers]
+    all_headers = [JSON_TYPE, (b"content-length", b"%d" % len(body)), *headers]
     await send({"type": "http.response.start", "status": status, "headers": all_headers})
     await send({"type": "http.response.body", "body": body})

@@ -23,7 +23,7 @@ class _Key(NamedTuple):
     sizes: tuple[tuple[str, float], ...] = ()
     """Those in which a truck differs from the usual one."""
     edition: int = 0
-    """Of the user's changes, or 0 if they are not for this vehicle."""
+    """Of the user's changes, for a router that is made from the chosen one."""
 
 
 @dataclass(frozen=True)
@@ -92,26 +92,34 @@ class Routers:
 
         `sizes` are a truck's, by their names in `Profile`.
         """
-        chosen, usual = self._latest(), self.profiles[0]
-        if profile in (None, usual) and not avoid and not sizes:
-            return chosen.router
-        key = _Key(usual if profile is None else profile, tuple(sorted(set(avoid))))
-        if key.profile not in self.profiles:
-            raise InputError(
-                f"This server has no profile {quoted(profile)}. It has: {', '.join(self.profiles)}."
-            )
-        if sizes:
-            key = self._admitted_truck(key, sizes)
-        if key.profile == usual and not key.sizes:
-            if not avoid:
-                return chosen.router
-            key = key._replace(edition=chosen.edition)
-        if key in self._ready:
-            return self._ready[key]
+        key = self._key(self.profiles[0] if profile is None else profile, avoid, sizes)
+        if router := self._found(key):
+            return router
         if key not in self._loading:
             # Outside this request's context, since others may wait for it after this client left.
             self._loading[key] = asyncio.create_task(self._load(key), context=contextvars.Context())
         return await asyncio.shield(self._loading[key])
+
+    def at_hand(self, profile: str, avoid: Sequence[str]) -> Router | None:
+        """As `get`, but None if it has yet to be loaded."""
+        if profile == self.profiles[0] and not avoid:
+            return self.chosen
+        return self._found(self._key(profile, avoid, None))
+
+    def _key(self, profile: str, avoid: Sequence[str], sizes: Mapping[str, float] | None) -> _Key:
+        if profile not in self.profiles:
+            raise InputError(
+                f"This server has no profile {quoted(profile)}. It has: {', '.join(self.profiles)}."
+            )
+        key = _Key(profile, tuple(sorted(set(avoid))))
+        if sizes:
+            key = self._admitted_truck(key, sizes)
+        if profile == self.profiles[0] and avoid and not key.sizes:
+            key = key._replace(edition=self._latest().edition)
+        return key
+
+    def _found(self, key: _Key) -> Router | None:
+        return self.chosen if key == _Key(self.profiles[0]) else self._ready.get(key)
 
     def _latest(self) -> _Chosen:
         """Taking on an edition only maps a file, so the event loop can do it."""

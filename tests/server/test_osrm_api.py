@@ -306,3 +306,13 @@ def test_alternatives_are_those_of_the_router(serve):
         lengths_m = [route.distance_m for route in expected[:count]]
         assert [route["distance"] for route in routes] == pytest.approx(lengths_m, abs=0.1)
     assert len(expected) == 3
+
+
+def test_steps_have_their_classes(town):
+    def classes(options):
+        reply = town.get(f"/route/v1/car/0,0;0.01,0?steps=true{options}").json()
+        steps = reply["routes"][0]["legs"][0]["steps"]
+        return [step["intersections"][0].get("classes") for step in steps]
+
+    assert classes("") == [["toll"], None]
+    assert not any(classes("&exclude=toll"))

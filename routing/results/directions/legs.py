@@ -10,7 +10,7 @@ from routing import sphere
 from routing.arrays import Array
 from routing.jit import in_python
 from routing.network.model import Network
-from routing.osm.rules import FERRY, KEEPS_LEFT, ROUNDABOUT
+from routing.osm.rules import FERRY, KEEPS_LEFT, MOTORWAY, ROUNDABOUT, TOLL, TUNNEL
 from routing.results.directions.manoeuvres import SIGNAGE, find_manoeuvres
 from routing.results.directions.passages import ACTIONS, TURNS, turn_by_angle
 from routing.results.directions.signs import NO_SIGN
@@ -21,6 +21,12 @@ _LEAST_OFF_ROAD_M = 25  # less is a garden path, and gets no step of its own
 _LEAST_ASIDE_M = 2  # a point that is nearer to the middle of the road is on neither side
 _AHEAD_DEG = 30
 _SIDES = {-1: "left", 0: "", 1: "right"}
+_CLASS_FLAGS = {"toll": TOLL, "motorway": MOTORWAY, "ferry": FERRY, "tunnel": TUNNEL}
+_CLASSED = sum(_CLASS_FLAGS.values())
+_CLASSES = [
+    tuple(name for name, flag in _CLASS_FLAGS.items() if flags & flag)
+    for flags in range(_CLASSED + 1)
+]
 _UNSIGNED = [(action, *NO_SIGN, "", ()) for action in ACTIONS]
 """As `wording.Guidance`, but plain tuples unpack faster."""
 
@@ -118,9 +124,9 @@ def _road_steps(
         network, levels, stretches, points, rows, has_paths=not wording.is_driven
     ):
         (
-            distance_m, duration_s, lat, lon, start, end, name, ref, road_class, flags, exit_number,
-            before_deg, after_deg, first_side, is_sidepath, is_pushed, crosses_square, has_signs,
-            action, turn, _, _, _, _, _, _,
+            distance_m, duration_s, lat, lon, start, end, name, ref, road_class, flags,
+            passed_flags, exit_number, before_deg, after_deg, first_side, is_sidepath, is_pushed,
+            crosses_square, has_signs, action, turn, _, _, _, _, _, _,
         ) = fields  # fmt: skip
         kind, side = names[road_class], "left" if flags & KEEPS_LEFT else "right"
         verb, exit_ref, exit_name, toward_refs, toward, leads_to, lanes = (
@@ -133,7 +139,7 @@ def _road_steps(
             exit_number or None, flags & FERRY > 0 and kind != SHUTTLE_TRAIN, lat, lon, before_deg,
             after_deg, (start, end), _SIDES[first_side], is_sidepath, flags & ROUNDABOUT > 0,
             exit_ref, exit_name, toward_refs, toward, leads_to, lanes, None, is_pushed, was_pushed,
-            crosses_square, side,
+            crosses_square, side, _CLASSES[passed_flags & _CLASSED],
         )  # fmt: skip
         steps.append(tuple.__new__(Step, fields))  # in half the time of the constructor
         was_pushed = is_pushed

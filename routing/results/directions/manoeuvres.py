@@ -65,6 +65,7 @@ MANOEUVRE = np.dtype(
         ("ref", "i4"),
         ("road_class", "i4"),
         ("road_flags", "i4"),
+        ("passed_flags", "i4"),  # of all roads up to the next
         ("exit", "i4"),
         ("bearing_before_deg", "i4"),
         ("bearing_after_deg", "i4"),
@@ -77,7 +78,7 @@ MANOEUVRE = np.dtype(
     ]
 )
 # Python reads them much faster this way than as NumPy's records.
-_FIELDS = struct.Struct(f"=4d10i4?{len(SIGNAGE)}i")
+_FIELDS = struct.Struct(f"=4d11i4?{len(SIGNAGE)}i")
 
 _MEDIAN_M = 60  # the widest gap between the halves of a divided road
 _U_TURN_SLACK_DEG = 35
@@ -151,6 +152,7 @@ def _join(
             if count:
                 found[count - 1].last_row = row
             count += 1
+        found[count - 1].passed_flags |= passages[index].road_flags
     return count
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.arrays import Array, Texts
-from routing.jit import helper, inline, interpretable, kernel, signed
+from routing.jit import helper, inline, interpretable, kernel, prefetch, signed
 from routing.network.model import Network, WayTags
 from routing.network.shapes import point_at
 from routing.search.graph import NONE
@@ -77,6 +77,7 @@ def passages_of(network: Network, stretches: Array) -> Array:
 @interpretable
 @kernel
 def _describe(network: Network, stretches: Array, passages: Array) -> None:
+    _fetch_side_roads(network, stretches)
     for index in range(len(passages)):
         own = passages[index]
         own.edge = own.name = own.ref = own.road_class = own.action = NONE
@@ -92,6 +93,26 @@ def _describe(network: Network, stretches: Array, passages: Array) -> None:
         following.start_s = own.start_s + stretch.duration_s
     passages[0].action, passages[-1].action = DEPART, ARRIVE
     passages[-1].named_by = len(passages) - 2
+
+
+@inline
+def _fetch_side_roads(network: Network, stretches: Array) -> None:
+    """Waiting for memory takes longer than judging the junctions, unless the waits overlap."""
+    turns, edges, ways, shapes = network.turns, network.edges, network.ways, network.shapes
+    for stretch in stretches:
+        prefetch(turns.exits, signed(turns.first_exit[edges.head[stretch.edge]]))
+    for stretch in stretches:
+        junction = edges.head[stretch.edge]
+        for index in range(turns.first_exit[junction], turns.first_exit[junction + 1]):
+            way_on = signed(turns.exits[index])
+            way, point = signed(edges.way[way_on >> 1]), signed(shapes.first_point[way_on >> 1])
+            prefetch(edges.length_m, way_on)
+            prefetch(edges.flags, way_on >> 1)
+            prefetch(ways.name, way)
+            prefetch(ways.ref, way)
+            prefetch(ways.road_class, way)
+            prefetch(shapes.fractions, point)
+            prefetch(shapes.points_e7, 2 * point)
 
 
 @inline

@@ -1,0 +1,53 @@
+"""Replies that skip ASGI are like the others, and keep their place among them."""
+
+import http.client
+import socket
+
+import pytest
+
+ROUTE, TABLE = "/route/v1/car/0,0;0.01,0", "/table/v1/car/0,0;0.01,0"
+
+
+@pytest.fixture
+def connection(town):
+    town.get("/health")  # a host is checked in the usual way the first time
+    connection = http.client.HTTPConnection(town.base_url.host, town.base_url.port, timeout=300)
+    yield connection
+    connection.close()
+
+
+def ask(connection, url, method="GET", body=None, **headers):
+    connection.request(method, url, body, headers)
+    reply = connection.getresponse()
+    return reply.status, sorted(name for name, _ in reply.getheaders()), reply.read()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [ROUTE, f"{ROUTE}?steps=true", f"{ROUTE}?x=1", "/nearest/v1/car/0,0", "/route/v1/car/9,9"],
+)
+def test_both_ways_give_the_same_reply(connection, url):
+    quick = ask(connection, url)
+    assert quick == ask(connection, url, **{"Sec-Fetch-Site": "none"})
+    assert quick == ask(connection, url, body=b"unread") == ask(connection, url)
+    assert ask(connection, url, "HEAD") == (*quick[:2], b"")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [{"Host": "site.example"}, {"Origin": "http://site.example"}, {"Sec-Fetch-Site": "cross-site"}],
+)
+def test_the_guard_is_not_skipped(connection, header):
+    assert ask(connection, ROUTE)[0] == 200
+    assert ask(connection, ROUTE, **header)[0] == 403
+
+
+def test_requests_sent_together_are_answered_in_order(town):
+    urls = [ROUTE, TABLE, f"{ROUTE}?steps=true", ROUTE, ROUTE]
+    expected = [town.get(url).content for url in urls]
+    heads = [f"GET {url} HTTP/1.1\r\nHost: {town.base_url.netloc.decode()}\r\n" for url in urls]
+    with socket.create_connection((town.base_url.host, town.base_url.port), 300) as client:
+        client.sendall(("\r\n".join(heads) + "Connection: close\r\n\r\n").encode())
+        with client.makefile("rb") as stream:
+            replies = stream.read().split(b"HTTP/1.1 200 OK")[1:]
+    assert [reply.partition(b"\r\n\r\n")[2] for reply in replies] == expected
