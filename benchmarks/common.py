@@ -48,6 +48,11 @@ def random_trips(router: routing.Router, count: int, seed: int = 0) -> list[Any]
     return [(tuple(origins[row].tolist()), tuple(targets[row].tolist())) for row in rows]
 
 
+def lon_lats(points: Iterable[Sequence[float]]) -> str:
+    """As OSRM's URLs have them."""
+    return ";".join(f"{lon},{lat}" for lat, lon in points)
+
+
 def run_measured(command: Sequence[object], **environment: str) -> tuple[float, float]:
     """The seconds and the peak megabytes of a whole process."""
     result = subprocess.run(

@@ -6,9 +6,7 @@ All load stays on loopback. Each server gets every core, and shares them with wr
 """
 
 import argparse
-import asyncio
 import os
-import random
 import re
 import socket
 import statistics
@@ -25,15 +23,12 @@ import httpx
 import psutil
 
 import routing
-from benchmarks.common import osrm_dataset, random_points, random_trips
-from routing.server import osrm_query
-from routing.server.osrm_services import SERVICES
-from routing.server.replies import to_json
+from benchmarks.common import lon_lats, osrm_dataset, random_trips
+from benchmarks.soak import Soak
 
 _CONNECTIONS = 32
 _TRIPS = 2000
 _ROUNDS = 3
-_SOAK_REQUESTS, _SOAK_PARTS = 50_000, 5
 _START_S = 600
 _OPTIONS = ("", "?overview=full", "?steps=true")
 
@@ -65,45 +60,48 @@ class Server(NamedTuple):
         usages = [process.memory_info() for process in self._family()]
         return sum(usage.rss - usage.shared for usage in usages) / 1e6
 
+    def workers(self) -> list[psutil.Process]:
+        return [own for own in self.process.children() if "--multiprocessing-fork" in own.cmdline()]
+
     def _family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children()]
 
 
 def main() -> None:
-    cores = len(os.sched_getaffinity(0))
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("file", type=Path)
     options.add_argument("--only", choices=["shapes", "speed", "soak"])
-    options.add_argument("--workers", type=int, default=cores, help="and OSRM's threads")
+    options.add_argument("--workers", type=int, help="and OSRM's threads; by default each its own")
     options.add_argument("--seconds", type=int, default=3, help="for each round of load")
     arguments = options.parse_args()
     file, workers, only = arguments.file, arguments.workers, arguments.only
 
     router = routing.Router.from_file(file)
     router.prepare("ch")
-    trips = [_coordinates(trip) for trip in random_trips(router, _TRIPS)]
-    serve = [sys.executable, "-m", "routing", "serve", "--osm", file, "--workers", workers]
-    with running(serve) as ours:
-        if only != "soak":
-            with running(_osrm_routed(file, workers)) as peer:
-                if only != "speed":
-                    compare_shapes(ours, peer, trips)
-                    compare_wishes(ours, peer, trips)
-                if only != "shapes":
-                    compare_speed(ours, peer, trips, arguments.seconds)
-        if only in (None, "soak"):
-            soak(ours, router, trips)
+    points = random_trips(router, _TRIPS)
+    trips = list(map(lon_lats, points))
+    serve = [sys.executable, "-m", "routing", "serve", "--osm", file]
+    serve += ["--workers", workers] if workers else []
+    if only != "soak":
+        with running(serve) as ours, running(_osrm_routed(file, workers)) as peer:
+            if only != "speed":
+                compare_shapes(ours, peer, trips)
+                compare_wishes(ours, peer, trips)
+            if only != "shapes":
+                compare_speed(ours, peer, trips, arguments.seconds)
+    if only in (None, "soak"):
+        with tempfile.TemporaryDirectory() as folder:
+            soak = Soak(router, points, speeds := Path(folder, "speeds.csv"))
+            with running([*serve, "--speeds", speeds]) as ours:
+                sys.exit(not soak.run(ours))
 
 
-def _osrm_routed(file: Path, threads: int) -> list[object]:
+def _osrm_routed(file: Path, threads: int | None) -> list[object]:
     import osrm
 
     program = Path(osrm.__file__).parent / "bin/osrm-routed"
-    return [program, osrm_dataset(file), "--ip", "127.0.0.1", "-t", threads, "-l", "NONE"]
-
-
-def _coordinates(points: Any) -> str:
-    return ";".join(f"{lon},{lat}" for lat, lon in points)
+    command = [program, osrm_dataset(file), "--ip", "127.0.0.1", "-l", "NONE"]
+    return [*command, "-t", threads] if threads else command
 
 
 @contextmanager
@@ -121,10 +119,18 @@ def running(command: list[object]) -> Iterator[Server]:
             if process.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"{command} did not start.")
             time.sleep(0.2)
+        while _is_busy(server):  # other workers may still be starting
+            pass
         yield server
     finally:
         process.terminate()
         process.wait()
+
+
+def _is_busy(server: Server) -> bool:
+    before_s = server.cpu_s()
+    time.sleep(0.5)
+    return server.cpu_s() - before_s > 0.02
 
 
 def _answers(server: Server) -> bool:
@@ -258,52 +264,6 @@ def _load(server: Server, paths: list[str], seconds: int) -> tuple[float, float]
     if int(figures.get("responses", 0)) > count / 20:
         sys.exit(f"Too many requests failed:\n{report}")
     return float(figures["Requests/sec"]), (server.cpu_s() - before_s) / count
-
-
-def soak(ours: Server, router: routing.Router, trips: list[str]) -> None:
-    """Mix requests for the event loop and for threads, and check every byte of the replies."""
-    paths = [f"/route/v1/car/{trip}{_OPTIONS[n % 3]}" for n, trip in enumerate(trips)]
-    paths += [f"/route/v1/car/{trip}?exclude=toll" for trip in trips[:20]]
-    paths += [f"/route/v1/car/{trip};{trip}" for trip in trips[:100]]
-    paths += [f"/nearest/v1/car/{_coordinates([p])}?number=3" for p in random_points(router, 100)]
-    paths += [f"/table/v1/car/{';'.join(trips[n : n + 5])}" for n in range(100)]
-    expected, toll_free = {}, router.with_changes(avoid="tolls")
-    for path in paths:
-        query = osrm_query.parse(path)
-        try:
-            own = toll_free if query.exclude else router
-            expected[path] = to_json(SERVICES[query.service](own, query))
-        except routing.RoutingError:
-            continue
-    order = random.Random(0).sample(list(expected), len(expected))
-
-    print(f"\nSoak over {_CONNECTIONS} connections, from {ours.memory_mb():.1f} MB")
-    wrong, part_size = 0, _SOAK_REQUESTS // _SOAK_PARTS
-    for start in range(0, _SOAK_REQUESTS, part_size):
-        part = (order[n % len(order)] for n in range(start, start + part_size))
-        wrong += asyncio.run(_count_wrong(ours.port, part, expected))
-        print(
-            f"{start + part_size:8,} requests, {wrong} failed or wrong, {ours.memory_mb():.1f} MB"
-        )
-    if wrong:
-        sys.exit(1)
-
-
-async def _count_wrong(port: int, paths: Iterator[str], expected: dict[str, bytes]) -> int:
-    """Bare sockets, since an HTTP library would be slower than the server and leave it idle."""
-
-    async def connection() -> int:
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        wrong = 0
-        for path in paths:
-            writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-            head = await reader.readuntil(b"\r\n\r\n")
-            body = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
-            wrong += not head.startswith(b"HTTP/1.1 200") or body != expected[path]
-        writer.close()
-        return wrong
-
-    return sum(await asyncio.gather(*(connection() for _ in range(_CONNECTIONS))))
 
 
 if __name__ == "__main__":
