@@ -137,11 +137,6 @@ class Route:
         return [waypoint(basis, stop, snaps[index]) for index, stop in enumerate(self._stops)]
 
     @property
-    def contacts(self) -> list[Contact]:
-        """A little of each of the `waypoints`, in a third of the time."""
-        return contacts(self._basis, self._snap_bytes)
-
-    @property
     def notices(self) -> list[str]:
         """Where the route departs from what was asked."""
         points = self.waypoints if may_have_notices(self._stops, self._snap_bytes) else ()
@@ -378,6 +373,11 @@ class Route:
     def _first_rows(self) -> list[int]:
         """The row of the coordinates at which each leg starts, and the last row."""
         return list(accumulate([leg.point_count - 1 for leg in self._legs], initial=0))
+
+
+def contacts_of(route: Route) -> list[Contact]:
+    """A little of each of its `waypoints`, in much less time."""
+    return contacts(route._basis, route._snap_bytes)
 
 
 def save_routes(routes: Sequence[Route], path: FilePath) -> None:

@@ -6,7 +6,7 @@ from routing import sphere
 from routing.arrays import Array
 from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
-from routing.results.route import Route
+from routing.results.route import Route, contacts_of
 from routing.router import Router
 from routing.server.osrm_match import match
 from routing.server.osrm_nodes import nodes_around
@@ -30,7 +30,7 @@ def route(router: Router, query: Query) -> Json:
         raise
     waypoints = [
         coordinates.waypoint_object(index, found.waypoints[index] if contact.moved else contact)
-        for index, contact in enumerate(found.contacts)
+        for index, contact in enumerate(contacts_of(found))
     ]
     if query.waypoints:
         waypoints = [waypoints[index] for index in query.waypoints]
