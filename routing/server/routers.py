@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import gc
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -127,6 +128,7 @@ class Routers:
             with self._adopting:
                 if self._editions.latest != self._chosen.edition:
                     self._chosen = _Chosen(*self._editions.read(self._base))
+                    gc.collect()  # old weights are in a cycle with those that were made from them
         return self._chosen
 
     def _admitted_truck(self, key: _Key, sizes: Mapping[str, float]) -> _Key:

@@ -1,6 +1,5 @@
 """Files of changes that are rewritten while the server runs."""
 
-import gc
 import hashlib
 import json
 import sys
@@ -104,10 +103,9 @@ def test_old_editions_are_let_go(town):
     for kph in range(60, 66):
         town.write(table(kph))
         for avoid in ((), ["tolls"]):
-            route = run(town.routers.get(None, avoid)).route(*TRIP)
-            weights.append(weakref.ref(route.weights.edge))
-    gc.collect()
-    assert [own() is not None for own in weights] == [False] * 10 + [True] * 2
+            router = run(town.routers.get(None, avoid))
+            weights.append(weakref.ref(router.route(*TRIP, slow={2: 2}).weights.edge))
+    assert not any(own() is not None for own in weights[:-4])
     assert sys.platform == "win32" or len(list(town.editions._folder.iterdir())) == 1
 
 
