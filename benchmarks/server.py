@@ -119,8 +119,8 @@ def running(command: list[object]) -> Iterator[Server]:
             if process.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"{command} did not start.")
             time.sleep(0.2)
-        while _is_busy(server):  # other workers may still be starting
-            pass
+        while _is_busy(server) and time.monotonic() < deadline:
+            pass  # other workers may still be starting
         yield server
     finally:
         process.terminate()
@@ -130,7 +130,7 @@ def running(command: list[object]) -> Iterator[Server]:
 def _is_busy(server: Server) -> bool:
     before_s = server.cpu_s()
     time.sleep(0.5)
-    return server.cpu_s() - before_s > 0.02
+    return server.cpu_s() - before_s > 0.05
 
 
 def _answers(server: Server) -> bool:
