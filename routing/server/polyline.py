@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import kernel, unsigned
+from routing.jit import kernel, signed, unsigned
 
 _MOST_BYTES_PER_POINT = 12  # two differences of up to 30 bits, in groups of 5
 _OFFSET, _MORE = 63, 32  # a character is 63 + five bits, and + 32 unless it ends a number
@@ -57,12 +57,15 @@ def _write_encoded(points: Array, scale: float, text: Array) -> int:
         for axis in range(2):
             before = np.rint(points[row - 1, axis] * scale) if row else 0.0
             change = np.int64(np.rint(points[row, axis] * scale) - before)
-            bits = ~(change << 1) if change < 0 else change << 1
-            while bits >= _MORE:
-                text[length] = _OFFSET + _MORE + bits % _MORE
+            bits = change << 1 ^ change >> 63  # twice the size, with the sign in the last bit
+            while bits >= _MORE * _MORE:
+                text[unsigned(length)] = _OFFSET + _MORE + (bits & _MORE - 1)
                 length, bits = length + 1, bits >> 5
-            text[length] = _OFFSET + bits
-            length += 1
+            # Most need one character or two, at random, so a branch would often be guessed wrong.
+            has_two = signed(bits >= _MORE)
+            text[unsigned(length)] = _OFFSET + _MORE * has_two + (bits & _MORE - 1)
+            text[unsigned(length + has_two)] = _OFFSET + (bits >> 5 * has_two)
+            length += 1 + has_two
     return length
 
 

@@ -138,7 +138,7 @@ def _survey(
             continue
         other = road_of(network, way_on)
         other_deg = angle_between_deg(own.before_deg, bearing_deg(network, way_on, 0.0))
-        if _is_other_carriageway(network, last, own, way_on, other_deg):
+        if _is_other_carriageway(network, last, own, way_on, other, other_deg):
             continue
         exist = True
         if other.flags & ~(road.flags | before.flags) & MINOR or other.flags & ~road.flags & LINK:
@@ -176,10 +176,10 @@ def _carries_on(before: Road, road: Road, other: Road, other_deg: float) -> bool
 
 @inline
 def _is_other_carriageway(
-    network: Network, last: np.record, own: np.record, way_on: int, other_deg: float
+    network: Network, last: np.record, own: np.record, way_on: int, other: Road, other_deg: float
 ) -> bool:
     """Whether a way on is the opposite half of a divided road, where its halves part or join."""
-    other, edge = road_of(network, way_on), signed(own.edge)
+    edge = signed(own.edge)
     if abs(other_deg) >= SHARP_DEG:
         is_divided = is_one_way(network, signed(last.edge)) and is_one_way(network, way_on)
         return is_divided and other.name == last.name and other.kind == last.kind

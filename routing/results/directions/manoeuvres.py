@@ -29,6 +29,7 @@ from routing.results.directions.passages import (
     U_TURN,
     absorb,
     angle_between_deg,
+    blank_records,
     continues,
     has_tag,
     is_named,
@@ -114,7 +115,7 @@ def find_manoeuvres(
     judge_junctions(network, levels, passages)
     if has_paths:
         join_squares(passages)
-    found = np.zeros(len(passages), MANOEUVRE)
+    found = blank_records(len(passages), MANOEUVRE)
     count = _join(network, passages, stretches, points, *rows, found)
     return _FIELDS.iter_unpack(found[:count].tobytes())
 

@@ -67,9 +67,14 @@ class Road(NamedTuple):
     """The same for all roads of one class, as the index of its text need not be."""
 
 
+def blank_records(count: int, dtype: np.dtype[np.void]) -> Array:
+    """As `np.zeros`, which takes four times as long for a few records with many fields."""
+    return np.frombuffer(bytearray(count * dtype.itemsize), dtype)
+
+
 def passages_of(network: Network, stretches: Array) -> Array:
     """With their roads, bearings and distances. A leg of no length has two without an edge."""
-    passages = np.zeros(max(1, len(stretches)) + 1, PASSAGE)
+    passages = blank_records(max(1, len(stretches)) + 1, PASSAGE)
     _describe(network, stretches, passages)
     return passages
 
