@@ -35,6 +35,12 @@ from routing.threads import core_count
 # The event loop waits this long for the GIL after each kernel, while a thread runs Python.
 _GIL_TURN_S = 0.0005
 _HUNG_AFTER_S = 30
+_WORKERS_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": 1,  # or each would start a thread for each core, and use none
+    # Left to itself, glibc comes to keep the freed arrays of large tables, in every thread.
+    "MALLOC_MMAP_THRESHOLD_": 1 << 20,
+    "MALLOC_TRIM_THRESHOLD_": 4 << 20,
+}
 
 # A worker's own memory once it has used every service: libraries, and scratch for its searches.
 _WORKER_BYTES, _WORKER_BYTES_PER_STATE = 300_000_000, 200
@@ -73,8 +79,8 @@ def serve(
             notice("Anyone who can reach this machine can use the server: it has no login.")
         source, state_count = _build(offer, stack)
         worker_count = worker_count or usual_worker_count(state_count, bool(offer.example))
-        # Or each worker would start a thread for each core, which none of them uses.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        for name, value in _WORKERS_ENVIRONMENT.items():
+            os.environ.setdefault(name, str(value))
         config = uvicorn.Config(
             _Worker(source, is_local, origins),
             factory=True,
