@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from routing.compare.entrants import BASELINE, OWN_BOUND
-from routing.compare.summary import cheapest_by_queries, families
+from routing.compare.summary import cheapest_by_queries, contenders, families
 
 # Okabe and Ito's colours. Markers and dashes repeat what they say, for print and for any eyes.
 _STYLES = {
@@ -65,9 +65,10 @@ def total_time_against_queries(table: pd.DataFrame) -> str:
     most_queries = 100 * max(100, break_even[np.isfinite(break_even)].max())
     queries = np.geomspace(1, most_queries, 100)
     winners = cheapest_by_queries(table, "preprocessing_s").index
-    shown = table[table.index.isin([*winners, *_fastest_variants(table).index]) & table["optimal"]]
-    for place, row in enumerate(shown.drop(index=OWN_BOUND, errors="ignore").itertuples()):
-        total_s, style = row.preprocessing_s + queries * row.mean_ms / 1000, _style(row.algorithm)
+    shown = contenders(table[table.index.isin([*winners, *_fastest_variants(table).index])])
+    for place, row in enumerate(shown.itertuples()):
+        total_s = row.preprocessing_s + queries * row.mean_ms / 1000
+        style = _style(row.algorithm)
         if row.algorithm == "alt":
             style |= {
                 "linestyle": _STYLES[row.strategy][2],

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from routing.compare.summary import families
+from routing.compare.summary import contenders, families
 from routing.errors import InputError, one_of, quoted
 from routing.results.route import Route
 from routing.storage.files import FilePath, as_path, replacing
@@ -33,7 +33,7 @@ class Comparison(pd.DataFrame):  # type: ignore[misc]
         """The exact row that takes least time for new weights and `queries_per_change` queries."""
         if not (isinstance(queries_per_change, Real) and float(queries_per_change) >= 0):
             raise InputError(f"Cannot weigh {quoted(queries_per_change)} queries. Give a count.")
-        exact = self[self["optimal"]]
+        exact = contenders(self)
         return str((exact["update_s"] * 1000 + queries_per_change * exact["mean_ms"]).idxmin())
 
     def save(self, path: FilePath) -> None:

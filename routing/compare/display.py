@@ -28,6 +28,7 @@ _WHAT_IS_TIMED = (
     "that many queries, against Dijkstra. New weights take the time under new. The excess is "
     "in the route's duration or length."
 )
+_OWN_BOUND_IS_NOT_TIMED = "Your own bound is worked out for every junction first, off the clock."
 _TERMINAL_COLUMNS = 80
 
 
@@ -47,9 +48,7 @@ def notes(table: pd.DataFrame) -> list[str]:
         f"{row.trips:,} trips, where the best route does not."
         for row in table[table["restricted_trips"] > 0].itertuples()
     ]
-    own = ["Your own bound is worked out for every junction first, off the clock."] * (
-        OWN_BOUND in table.index
-    )
+    own = [_OWN_BOUND_IS_NOT_TIMED] if OWN_BOUND in table.index else []
     return [*failures, *trespasses, *own, _WHAT_IS_TIMED]
 
 
@@ -105,14 +104,13 @@ def _cells(row: Any) -> list[str]:
         _rounded(row.median_ms),
         _rounded(row.p95_ms),
         f"{row.settled:,.0f}",
-        f"{row.speedup:,.{int(row.speedup < 100)}f}x",
-        "exact"
-        if row.optimal
-        else f"{row.max_excess_percent:,.{int(row.max_excess_percent < 100)}f}%",
+        f"{_rounded(row.speedup, 1)}x",
+        "exact" if row.optimal else f"{_rounded(row.max_excess_percent, 1)}%",
         pays_off if is_prepared else "-",
     ]
 
 
-def _rounded(value: float) -> str:
-    """Three significant digits, but no more than three decimals."""
-    return f"{value:,.{sum(value < limit for limit in (1, 10, 100))}f}"
+def _rounded(value: float, most_decimals: int = 3) -> str:
+    """Three significant digits, as far as so many decimals allow."""
+    decimals = sum(value < limit for limit in (1, 10, 100))
+    return f"{value:,.{min(decimals, most_decimals)}f}"

@@ -43,9 +43,9 @@ class Entrant(NamedTuple):
             return method, Preparation.of(part)
         method = scenario.method(self.algorithm, self.bound_weight, self.beam_width)
         prepared = scenario.prepared(self.algorithm) if self.algorithm in KINDS else None
-        return method, Preparation.of(prepared.part) if prepared else Preparation(
-            self.name, 0.0, 0, 0.0
-        )
+        if prepared:
+            return method, Preparation.of(prepared.part)
+        return method, Preparation(self.name, 0.0, 0, 0.0)
 
 
 def line_up(

@@ -29,12 +29,17 @@ def speedup_by_rank(samples: pd.DataFrame, ranks: Mapping[int, int]) -> pd.DataF
     return speedups.groupby(ranks).median().rename_axis("rank")
 
 
+def contenders(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that may be called cheapest: exact, and timed in full, as a user's bound is not."""
+    return table[table["optimal"] & (table.index != OWN_BOUND)]
+
+
 def cheapest_by_queries(table: pd.DataFrame, outlay: str) -> pd.DataFrame:
     """Which exact row takes least time in all, from how many queries on.
 
-    `outlay` is the column of what must be spent first. A user's own bound is not timed in full.
+    `outlay` is the column of what must be spent first.
     """
-    exact = table[table["optimal"] & (table.index != OWN_BOUND)]
+    exact = contenders(table)
     outlay_ms, query_ms = exact[outlay] * 1000, exact["mean_ms"]
     count, firsts = 1.0, {}
     while True:

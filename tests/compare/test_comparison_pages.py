@@ -21,6 +21,22 @@ def test_the_report_has_three_charts_and_makes_no_request(page, tmp_path):
     assert page.outside_requests == []
 
 
+def test_the_report_opens_with_its_answer_and_charts_every_winner(page, tmp_path):
+    table = Router.sample().compare(trips=2, algorithms="alt", landmarks=[2, 4], strategies="avoid")
+    # The slower variant is the cheapest for a while, since it is prepared sooner.
+    table["preprocessing_s"] = table["update_s"] = 0, 1, 100
+    table["mean_ms"], table["speedup"] = (11, 3, 1), (1, 4, 11)
+    table.save(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    network, answer = page.locator("p").all_inner_texts()[:2]
+    assert network.startswith("Helsinki.osm.pbf, car by time")
+    assert answer.endswith(
+        "use dijkstra for fewer than 126 queries, then alt-2-avoid from 126, "
+        "alt-4-avoid from 49,501."
+    )
+    assert all(name in page.locator("svg").last.text_content() for name in table.index)
+
+
 def test_names_in_a_report_stay_text(page, tmp_path):
     name = "<script>{{7*7}}</script>"
     router = Router.from_networkx(nx.path_graph([name, "b"]))

@@ -36,6 +36,8 @@ def test_a_bound_is_compared_beside_the_built_in_one(router):
     assert table.loc["astar-own", "settled"] == router.route(*TRIP, bound=straight_m).stats.settled
     assert table["optimal"].all()
     assert "A* with your own bound" in table.search_map().get_root().render()
+    table.loc["astar-own", "mean_ms"] = 0  # its time leaves out the work on the bound
+    assert table.cheapest(1000) != "astar-own"
 
 
 @pytest.mark.parametrize(
