@@ -28,11 +28,14 @@ class Content(NamedTuple):
 
 
 def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
+    if not isinstance(routes, Mapping):
+        raise InputError("Give the routes by their titles, such as {'A*': route}.")
     if not routes:
         raise InputError("There is no route to draw. Give at least one.")
     first = next(iter(routes.values()))
     roads, base_edges = roads_around(first.network, *map(scenes.route_bounds, routes.values()))
-    caps, drawn = _shares_of_cap(routes), []
+    caps = _shares_of_cap(routes)
+    drawn = []
     for title, route in routes.items():
         # Another network numbers its edges in another way.
         borrowed = base_edges if route.network.shapes is first.network.shapes else NO_EDGES
@@ -73,7 +76,7 @@ def isochrone_content(isochrone: DrawnIsochrone, title: str | None = None) -> Co
     scene = scenes.isochrone_scene(isochrone, base_edges)
     count = len(isochrone.origins)
     where = isochrone.origin.label if count == 1 else f"{count:,} places"
-    title = title or f"{isochrone.direction.title()} {where}"
+    title = str(title or f"{isochrone.direction.title()} {where}")
     return Content(title, [scene], roads, notices=isochrone.notices)
 
 

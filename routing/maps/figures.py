@@ -58,7 +58,8 @@ def animate(route: DrawnRoute, path: FilePath, seconds: float) -> None:
     def picture() -> Image.Image:
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
-    (stretches, steps), frames = _settled(route), [picture()]
+    stretches, steps = _settled(route)
+    frames = [picture()]
     ends = np.linspace(0, route.trace.step_count, math.ceil(seconds * _FRAMES_PER_S) + 1)[1:-1]
     for rows in np.split(np.arange(len(steps)), steps.searchsorted(ends)):
         axes.draw_artist(_draw_search(route, axes, stretches[rows], steps[rows]))
@@ -95,10 +96,9 @@ def _draw_roads(route: DrawnRoute, axes: Axes) -> None:
     low, high = np.reshape(scenes.route_bounds(route), (2, 2))
     shrink = max(0.01, math.cos(math.radians(low[0])))
     margin = max(_LEAST_MARGIN_DEG, _MARGIN_SHARE * ((high - low) * (1, shrink)).max())
-    (south, west), (north, east) = (
-        low - (margin, margin / shrink),
-        high + np.array([margin, margin / shrink]),
-    )
+    margins = np.array([margin, margin / shrink])
+    south, west = low - margins
+    north, east = high + margins
     draw_scenery(axes, route.network, [south, west, north, east])
     edges = edges_in_box(route.network.tree, south, west, north, east)
     edges = edges[thinned(ranks_of(route.network, edges), MAX_BASE_EDGES)]

@@ -53,10 +53,14 @@ def assets() -> dict[str, Path]:
     return {path.name: path for path in paths}
 
 
+def read_asset(path: Path) -> str:
+    """Without the link to a source map, which a browser's tools would request."""
+    return re.sub(r"//# sourceMappingURL=.*", "", path.read_text(encoding="utf-8"))
+
+
 def bundle(suffix: str) -> str:
     """All the assets of one kind, ".js" or ".css", as one text."""
     paths = [path for path in assets().values() if path.suffix == suffix]
-    text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
     # Joined to Leaflet, which sets its own strictness, our files' directives would not count.
     opening = '"use strict";\n' if suffix == ".js" else ""
-    return opening + re.sub(r"//# sourceMappingURL=.*", "", text)
+    return opening + "\n".join(map(read_asset, paths))

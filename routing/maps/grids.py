@@ -26,6 +26,8 @@ def require_drawable(walls: Array) -> None:
 
 def grid_content(walls: Array, solutions: Mapping[str, DrawnSolution]) -> Content:
     require_drawable(walls)
+    if not isinstance(solutions, Mapping):
+        raise InputError("Give one solution, or several by their titles, such as {'A*': solution}.")
     if not solutions:
         raise InputError("There is no solution to draw. Give at least one.")
     scenes = [

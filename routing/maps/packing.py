@@ -100,6 +100,13 @@ def pack_shapes(shapes: Array, names: Iterable[Any], near_lon: float) -> dict[st
     }
 
 
+def pack_texts(texts: Iterable[str]) -> dict[str, Any]:
+    """A column of texts, of which many may be the same."""
+    code_of: dict[str, int] = {}
+    codes = [code_of.setdefault(text, len(code_of)) for text in texts]
+    return {"code": pack(np.array(codes)), "texts": list(code_of)}
+
+
 def is_whole(stretches: Array) -> Array:
     return np.asarray((stretches["start"] == 0) & (stretches["end"] == 1))
 

@@ -16,7 +16,7 @@ from branca.element import Element, MacroElement
 from folium.template import Template
 
 from routing.maps.content import Content
-from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets
+from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets, read_asset
 from routing.storage.files import PAGE_SUFFIXES, replacing, require_suffix
 
 _NOTEBOOK_HEIGHT = "640px"
@@ -122,12 +122,13 @@ def _length(metres: float | None) -> str:
 def _inlined_assets() -> str:
     parts = []
     for path in [*assets().values(), STATIC_DIR / "saved.css", STATIC_DIR / "saved.js"]:
-        text = re.sub(r"//# sourceMappingURL=.*", "", path.read_text(encoding="utf-8"))
-        text = re.sub(r"\bimages/[\w-]+\.png", lambda found: _leaflet_image(found[0]), text)
+        text = re.sub(r"\bimages/[\w-]+\.png", _leaflet_image, read_asset(path))
         tag = "style" if path.suffix == ".css" else "script"
         parts.append(f"<{tag}>{text}</{tag}>")
     return "\n".join(parts)
 
 
-def _leaflet_image(name: str) -> str:
-    return f"data:image/png;base64,{base64.b64encode((LEAFLET_DIR / name).read_bytes()).decode()}"
+def _leaflet_image(name: re.Match[str]) -> str:
+    return (
+        "data:image/png;base64," + base64.b64encode((LEAFLET_DIR / name[0]).read_bytes()).decode()
+    )

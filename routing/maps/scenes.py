@@ -18,12 +18,7 @@ from routing.maps.changes import changes_around
 from routing.maps.classes import ranks_of, thinned, thinning_note
 from routing.maps.extents import box_around, heads_deg
 from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_shapes
-from routing.maps.searches import (
-    climb_columns,
-    first_of_each_road,
-    first_visits,
-    search_columns,
-)
+from routing.maps.searches import climb_columns, first_of_each_road, first_visits, search_columns
 from routing.maps.subjects import DrawnIsochrone, DrawnRoute
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
@@ -39,7 +34,7 @@ MAX_SPOTS = 100_000
 MAX_AREAS = 1500
 """Of an isochrone whose origins each have their own."""
 
-MODES = {"car": "By car", "bike": "By bike", "foot": "On foot"}
+MODES = {"car": "By car", "bike": "By bike", "foot": "On foot", "truck": "By truck"}
 
 _COST_UNITS = {"time": "s", "distance": "m"}
 _STRAY_SHARE = 0.02  # of a search, on each side, that the first view may leave out
@@ -224,10 +219,8 @@ def _times(isochrone: DrawnIsochrone, rows: Array) -> Scene:
     A road may be entered from both ends, and its stretch the other way is not drawn.
     """
     stretches = isochrone.stretches
-    start_s, end_s = (
-        np.rint(60 * isochrone.minutes_at_start),
-        np.rint(60 * isochrone.minutes_at_end),
-    )
+    start_s = np.rint(60 * isochrone.minutes_at_start)
+    end_s = np.rint(60 * isochrone.minutes_at_end)
     whole = np.flatnonzero(is_whole(stretches))
     whole = whole[np.lexsort((end_s[whole], stretches["edge"][whole]))]
     found = positions(stretches["edge"][whole], stretches["edge"][rows] ^ 1)

@@ -12,7 +12,7 @@ from routing.build.driving_side import keeps_left
 from routing.maps.cells import Spots
 from routing.maps.content import study_content
 from routing.maps.legends import HUE_COUNT, NO_CLASS, Classes, figure, graded, hues_apart
-from routing.maps.packing import pack, pack_shapes
+from routing.maps.packing import pack, pack_shapes, pack_texts
 from routing.maps.page import Page
 from routing.maps.scenes import MAX_EXPLORED_EDGES, MAX_SPOTS, Scene, even_sample, shape_bounds
 from routing.network.model import Network
@@ -146,7 +146,7 @@ def _cells_scene(
         "class": pack(classes.of_rows[rows]),
         "captions": classes.captions,
         "is_ordered": classes.is_ordered,
-        "tips": [_pack_texts(_taken(texts, rows)) for texts in tips],
+        "tips": [pack_texts(_taken(texts, rows)) for texts in tips],
         "places": pack_shapes(marks, _taken(places.labels, marked), near_lon),
         "place_class": None if place_hues is None else pack(place_hues[marked]),
         "bounds": bounds,
@@ -156,8 +156,3 @@ def _cells_scene(
 
 def _taken(values: Sequence[Any] | Array, rows: Array) -> Array:
     return np.fromiter(values, object, len(values))[rows]
-
-
-def _pack_texts(texts: Array) -> Scene:
-    codes, distinct = pd.factorize(texts)
-    return {"code": pack(codes), "texts": distinct.tolist()}

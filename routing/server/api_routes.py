@@ -120,9 +120,11 @@ def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
     @api.get("/api/route.{format}", response_class=Response, responses=FILE_RESPONSES)
     async def route_file(format: FileFormat, query: Annotated[RouteFileQuery, Query()]) -> Response:
         """A route, as Route.save writes it."""
-        return await answer(
-            query, lambda *asked: file_reply(f"route.{format}", _chosen_route(*asked).save)
-        )
+
+        def saved(trip: _Trip, asked: RouteFileQuery) -> Response:
+            return file_reply(f"route.{format}", _chosen_route(trip, asked).save)
+
+        return await answer(query, saved)
 
     return api
 

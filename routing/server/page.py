@@ -39,7 +39,10 @@ def endpoints() -> APIRouter:
     @page.get("/static/{name:path}")
     async def static(name: str) -> FileResponse:
         files = {f.relative_to(_STATIC_DIR).as_posix(): f for f in _STATIC_DIR.rglob("*.*")}
-        return _file(files.get(name))
+        if name not in files:
+            raise HTTPException(404)
+        media_type = _MEDIA_TYPES.get(files[name].suffix)
+        return FileResponse(files[name], headers=_HEADERS, media_type=media_type)
 
     @page.get("/assets/drawing{suffix}")
     async def drawing_code(suffix: str) -> Response:
@@ -48,9 +51,3 @@ def endpoints() -> APIRouter:
         return Response(bundle(suffix), headers=_HEADERS, media_type=_MEDIA_TYPES[suffix])
 
     return page
-
-
-def _file(path: Path | None) -> FileResponse:
-    if path is None:
-        raise HTTPException(404)
-    return FileResponse(path, headers=_HEADERS, media_type=_MEDIA_TYPES.get(path.suffix))

@@ -141,6 +141,8 @@ def test_a_map_never_replaces_another_kind_of_file(town, tmp_path):
 def test_what_cannot_be_drawn_is_refused():
     with pytest.raises(routing.InputError, match="no route to draw"):
         comparison_map({})
+    with pytest.raises(routing.InputError, match="by their titles"):
+        comparison_map([routing.Router.sample().route("Unioninkatu 34", "Kaivokatu 1")])
     route = routing.Router.from_networkx(nx.path_graph(3)).route(routing.Node(0), routing.Node(2))
     with pytest.raises(routing.InputError, match="no coordinates"):
         route.map()

@@ -54,6 +54,8 @@ def test_what_cannot_be_drawn_is_refused():
     other = Grid(np.zeros((9, 9)), (0, 0), (8, 8)).solve(trace=True)
     with pytest.raises(routing.InputError, match="not a solution of this maze"):
         Grid.parse(MAZE).map(other)
+    with pytest.raises(routing.InputError, match="by their titles"):
+        Grid.parse(MAZE).map([Grid.parse(MAZE).solve()])
     with pytest.raises(routing.InputError, match="at most 1,000,000 cells"):
         Grid(np.zeros((1001, 1000)), (0, 0), (0, 1)).map(other)
 

@@ -180,7 +180,8 @@ def test_directions_unfold_on_a_phone_and_leave_the_trip_in_view(town, screen, p
 
 def test_the_title_says_how_one_travels(town, screen, page):
     ends, routes = (town.at(0, 0), town.at(6, 6)), {}
-    for profile, mode in (("car", "By car"), ("bike", "By bike"), ("foot", "On foot")):
+    modes = {"car": "By car", "bike": "By bike", "foot": "On foot", "truck": "By truck"}
+    for profile, mode in modes.items():
         routes[profile] = routing.Router.from_file(town.path, profile=profile).route(*ends)
         screen.open(routes[profile].map())
         assert page.locator("h1").inner_text().startswith(f"{mode}: ")

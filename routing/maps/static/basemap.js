@@ -38,12 +38,10 @@ function unpackBaseMap(scene) {
 }
 
 /** Styles as a sheet takes them, in the theme in use. Null for what this zoom does not show. */
-function stylesFor({ map, widthScale, pixelRatio }, styles) {
-  return styles.map(({ light, dark, width = 0, leastPx = 0, shownFrom = -Infinity, ...others }) => {
-    if (map.getZoom() < shownFrom) return null;
-    const least = (leastPx * pixelRatio) / widthScale;
-    return { ...others, colour: themed(light, dark), width: Math.max(width, least) };
-  });
+function stylesFor(zoom, styles) {
+  return styles.map(({ light, dark, shownFrom = -Infinity, ...others }) =>
+    zoom < shownFrom ? null : { ...others, colour: themed(light, dark) },
+  );
 }
 
 class BaseMap {
@@ -91,14 +89,14 @@ class BaseMap {
     if (!this.roads) return;
     const { lines, rank, scenery } = this.roads;
     if (scenery && !this.#tileLayers.size) this.#paintScenery(scenery);
-    const styles = stylesFor(this.sheet, ROAD_STYLES);
+    const styles = stylesFor(this.map.getZoom(), ROAD_STYLES);
     this.sheet.stroke(lines, 0, lines.count, (line) => styles[rank[line]]);
   }
 
   #paintScenery({ lines, kind }) {
     const { sheet } = this;
     const zoom = this.map.getZoom();
-    stylesFor(sheet, SCENERY_STYLES).forEach((style, own) => {
+    stylesFor(zoom, SCENERY_STYLES).forEach((style, own) => {
       const [start, end] = [kind.indexOf(own), kind.lastIndexOf(own) + 1];
       if (!style || start < 0) return;
       if (style.width) sheet.stroke(lines, start, end, () => style);

@@ -3,9 +3,9 @@
 
 const CLOSE_UP_ZOOM = 17;
 
-/** A place in the copy of the world that the map shows, which matters near longitude 180. */
-function nearView(map, { lat, lon }) {
-  return L.latLng(lat, lon - 360 * Math.round((lon - map.getCenter().lng) / 360));
+/** A place in the copy of the world nearest to a view's middle, which matters near longitude 180. */
+function nearView(view, { lat, lon }) {
+  return L.latLng(lat, lon - 360 * Math.round((lon - view.getCenter().lng) / 360));
 }
 
 /** The items of an `ol.directions`. A click on one shows and marks its spot in the viewer. */

@@ -15,12 +15,8 @@ class GridSubject extends SearchSubject {
     this.walls = unpack(scene.walls);
     this.cells = scene.search ? unpack(scene.search.cells) : [];
     this.path = Array.from(unpack(scene.path), (cell) => this.#cornerOf(cell, 0.5));
-    this.colours = Object.fromEntries(
-      ["surface", "rule", "muted", "open", "route", "casing"].map((name) => [
-        name,
-        themeColour(name),
-      ]),
-    );
+    const names = ["surface", "rule", "muted", "open", "route", "casing"];
+    this.colours = Object.fromEntries(names.map((name) => [name, themeColour(name)]));
     this.shades = shadesOf(ramps()[0]);
     this.sheets = [
       new Sheet(map, "roads", () => this.#paintMaze()),
@@ -62,7 +58,7 @@ class GridSubject extends SearchSubject {
     const name = `Row ${row}, column ${column}`;
     const index = this.cells.indexOf(row * width + column);
     if (index < 0 || this.rows.opened[index] > step) return [name];
-    return [name, this.rows.formatSum(index), this.rows.formatState(index, step).split(", ")[0]];
+    return [name, this.rows.formatSum(index), this.rows.formatStatus(index, step)];
   }
 
   /** The world point that lies a share of the way across and down a cell. */

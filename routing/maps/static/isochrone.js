@@ -20,7 +20,7 @@ function spotOn(lines, line, target) {
 }
 
 class IsochroneSubject {
-  constructor(map, scene, { base }) {
+  constructor(map, scene, { pins, base }) {
     const { minutes, origin, direction } = scene;
     this.scene = scene;
     this.lines = Lines.unpack(scene.lines, base);
@@ -45,7 +45,7 @@ class IsochroneSubject {
       this.origins = new ShapeLayer(map, "open", scene.origins, options);
       this.sheets.push(this.origins.sheet);
       this.legend.push([swatch("place-swatch"), "Place"]);
-    } else {
+    } else if (pins) {
       this.overlays.push(labelledMarker([origin.lat, origin.lon], pinIcon(letter), origin.label));
     }
   }

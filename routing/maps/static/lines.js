@@ -31,6 +31,12 @@ function unpackPoints(packed) {
   return Array.from(unpack(packed.lat), toLatLng);
 }
 
+/** A column of texts that `pack_texts` wrote, as a function from a row to its text. */
+function unpackTexts({ code, texts }) {
+  const codes = unpack(code);
+  return (row) => texts[codes[row]];
+}
+
 /** Many named lines. Their points are *world points*: Leaflet's pixels at zoom 0. */
 class Lines {
   /** Line i has the points from `first[i]` up to `first[i + 1]`. */

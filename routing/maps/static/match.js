@@ -8,14 +8,12 @@ const FIX_RADII_PX = { least: 1.5, most: 4 }; // from afar, large dots would hid
 class MatchSubject extends RouteSubject {
   constructor(map, scene, options) {
     super(map, scene, options);
-    const others = scene.others.map(unpackPoints);
-    for (const className of ["route-casing", "route-line"]) {
-      this.overlays.push(L.polyline(others, { className, smoothFactor: 0.4, interactive: false }));
-    }
+    this.overlays.push(...routeLines(scene.others.map(unpackPoints)));
     const project = (packed) => unpackPoints(packed).map((place) => map.project(place, 0));
-    [this.fixes, this.places] = [project(scene.fixes), project(scene.places)];
+    this.fixes = project(scene.fixes);
+    this.places = project(scene.places);
     this.isMatched = unpack(scene.is_matched);
-    this.tips = scene.tips.map(({ code, texts }) => ({ code: unpack(code), texts }));
+    this.tips = scene.tips.map(unpackTexts);
     this.colours = [themeColour("danger"), MATCHED_COLOUR];
     this.fixSheet = new Sheet(map, "arrows", () => this.#paintFixes());
     this.sheets.push(this.fixSheet);
@@ -33,7 +31,7 @@ class MatchSubject extends RouteSubject {
       const gap = fix.distanceTo(point);
       if (gap < bestGap) [best, bestGap] = [row, gap];
     });
-    return best < 0 ? null : this.tips.map(({ code, texts }) => texts[code[best]]).filter(Boolean);
+    return best < 0 ? null : this.tips.map((textOf) => textOf(best)).filter(Boolean);
   }
 
   /** Each with a line to its place on the road. */

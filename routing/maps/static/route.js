@@ -3,6 +3,13 @@
 
 const SHORTCUT_ROADS_OPACITY = 0.3;
 
+/** A line through some L.LatLngs, or through several lists of them, and its casing. */
+function routeLines(points) {
+  return ["route-casing", "route-line"].map((className) =>
+    L.polyline(points, { className, smoothFactor: 0.4, interactive: false }),
+  );
+}
+
 class RouteSubject extends SearchSubject {
   /** What changes with the step. Each has a `sheet` and `setStep`. */
   layers = [];
@@ -11,9 +18,7 @@ class RouteSubject extends SearchSubject {
   constructor(map, scene, { pins, base }) {
     super(scene);
     const points = unpackPoints(scene.line);
-    const line = (className) =>
-      L.polyline(points, { className, smoothFactor: 0.4, interactive: false });
-    this.routeLines = [line("route-casing"), line("route-line")];
+    this.routeLines = routeLines(points);
     this.overlays = [...this.routeLines, ...(pins ? [new StopPins(scene.waypoints)] : [])];
     this.arrows = new ArrowLayer(map, points);
     if (scene.search) {

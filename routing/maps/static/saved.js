@@ -42,10 +42,12 @@ function addItineraries(itineraries, viewer) {
   let isOpenOnScreen = null;
   const layOut = () => {
     if (isPrinting()) {
-      [isOpenOnScreen, details.open] = [details.open, true];
+      isOpenOnScreen = details.open;
+      details.open = true;
       viewer.root.append(details);
     } else if (isOpenOnScreen !== null) {
-      [isOpenOnScreen, details.open] = [null, isOpenOnScreen];
+      details.open = isOpenOnScreen;
+      isOpenOnScreen = null;
       viewer.grid.before(details);
     }
   };

@@ -37,11 +37,14 @@ class SearchRows {
     return `g ${this.formatCost(g)} + h ${this.formatCost(h)} = f ${this.formatCost(g + h)}`;
   }
 
+  formatStatus(row, step) {
+    return this.closed[row] <= step ? `Settled at step ${formatNumber(this.closed[row])}` : "Open";
+  }
+
   formatState(row, step) {
-    const { closed, side, leg, legEnds } = this;
-    const state = closed[row] <= step ? `Settled at step ${formatNumber(closed[row])}` : "Open";
+    const { side, leg, legEnds } = this;
     const stop = stopLetter(leg[row] + side[row], legEnds.length + 1);
-    return `${state}, ${side[row] ? "backward" : "forward"} from ${stop}`;
+    return `${this.formatStatus(row, step)}, ${side[row] ? "backward" : "forward"} from ${stop}`;
   }
 }
 

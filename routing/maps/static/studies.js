@@ -14,7 +14,7 @@ const FLOW_STEPS = 200;
 const COMPASS = "north northeast east southeast south southwest west northwest".split(" ");
 
 function legendTitle(text) {
-  return [element("span"), `${text[0].toUpperCase()}${text.slice(1)}:`];
+  return [element("span"), `${text.charAt(0).toUpperCase()}${text.slice(1)}:`];
 }
 
 class StillSubject {
@@ -40,7 +40,7 @@ class CellsSubject extends StillSubject {
     const placeColour = themeColour("casing");
     const classes = unpack(scene.class);
     const placeClasses = scene.place_class ? unpack(scene.place_class) : [];
-    this.tips = scene.tips.map(({ code, texts }) => ({ code: unpack(code), texts }));
+    this.tips = scene.tips.map(unpackTexts);
     this.origins = new ShapeLayer(map, "cells", scene.origins, {
       colourOf: (origin) => colours[classes[origin]] ?? NO_VALUE_COLOUR,
     });
@@ -72,7 +72,7 @@ class CellsSubject extends StillSubject {
     if (place >= 0) return [this.scene.places.names[place], "Place"];
     const origin = this.origins.at(point, reach);
     if (origin < 0) return null;
-    const rows = this.tips.map(({ code, texts }) => texts[code[origin]]);
+    const rows = this.tips.map((textOf) => textOf(origin));
     return [this.scene.origins.names[origin], ...rows.filter(Boolean)];
   }
 }

@@ -1,4 +1,5 @@
-// What a panel shows: a search of roads or a maze, an isochrone or a study. All have these:
+// What a panel shows: a search of roads or a maze, a match, an isochrone or a study.
+// All have these:
 //
 //   stepCount, formatStep(step)   how long its clock runs, and what the clock reads
 //   sheets, overlays              its canvases and its Leaflet layers, for the panel to manage
@@ -26,7 +27,6 @@ function swatch(className, style) {
 }
 
 function rampSwatch(ramp, low, high) {
-  const bar = element("i", "ramp");
-  bar.style.background = `linear-gradient(to right, ${ramp})`;
+  const bar = swatch("ramp", { background: `linear-gradient(to right, ${ramp})` });
   return element("span", "scale", low, bar, high);
 }

@@ -1,7 +1,7 @@
 // From a trip to the answer that the page shows. An answer has the members of `BLANK`.
 
 import { ask, problem } from "./api.js";
-import { conditionsOf, endsOf, stopsOf, vehicleOf } from "./trip.js";
+import { conditionsOf, endsOf, filledStopsOf, vehicleOf } from "./trip.js";
 import { formatDifference } from "./wording.js";
 
 export const BLANK = {
@@ -27,6 +27,11 @@ const lookups = new Map();
 
 /** `context` has the `signal`, the server's `info`, and any GPX `file`. */
 export async function answerFor(trip, context) {
+  const excess = excessOf(trip, context.info.limits);
+  if (excess) {
+    const closures = trip.close.map((text) => ({ text }));
+    return { ...BLANK, closures, problems: [problem("too_big", excess)] };
+  }
   const found = await lookUp(trip, context);
   if (found.problems.length) return found;
   const question = { route: routeAnswer, reach: reachAnswer, match: matchAnswer }[trip.mode];
@@ -39,7 +44,7 @@ export async function answerFor(trip, context) {
 
 /** The stops' texts in the best order, and that tour's figures. */
 export async function bestOrder(trip, signal) {
-  const stops = stopsOf(trip).filter(({ text }) => text);
+  const stops = filledStopsOf(trip);
   const parameters = { ...endsOfStops(stops), end: trip.round ? "start" : "last" };
   const tour = await askAbout(stops, "tour", { ...parameters, ...conditionsOf(trip) }, signal);
   return { ...tour, stops: tour.order.map((position) => stops[position].text) };
@@ -48,6 +53,15 @@ export async function bestOrder(trip, signal) {
 /** Another server may have other data. */
 export function forgetLookups() {
   lookups.clear();
+}
+
+/** The form keeps to the limits, but a URL may not, and each stop and closure is a request. */
+function excessOf(trip, limits) {
+  const mostStops = limits.stops - 1; // one is kept for the way back
+  if (filledStopsOf(trip).length > mostStops) return `A trip may have ${mostStops} stops.`;
+  if (trip.mode !== "match" && trip.close.length > limits.closures)
+    return `A trip may have ${limits.closures} closures.`;
+  return "";
 }
 
 /** Each stop and closure by itself, so that all that are sound show, and each problem has a name. */
@@ -63,11 +77,7 @@ async function lookUp(trip, { signal }) {
   const findStop = async (stop) => ({ ...stop, ...(await found("locate", { q: stop.text })) });
   const findClosure = async (text) => ({ text, ...(await found("closure", { close: text })) });
   const [stops, closures] = await Promise.all([
-    Promise.all(
-      stopsOf(trip)
-        .filter(({ text }) => text)
-        .map(findStop),
-    ),
+    Promise.all(filledStopsOf(trip).map(findStop)),
     Promise.all((trip.mode === "match" ? [] : trip.close).map(findClosure)),
   ]);
   const problems = [
@@ -155,7 +165,7 @@ async function reachAnswer(trip, [stop], { signal }) {
   const reply = await ask("isochrone", { ...parameters, scene: true }, { signal });
   const bands = reply.features.map(
     ({ properties: { area_km2, minutes } }) =>
-      `${formatFigure(area_km2)} km² in ${formatDuration(60 * minutes)}`,
+      `${formatArea(area_km2)} in ${formatDuration(60 * minutes)}`,
   );
   return {
     stops: [{ ...stop, waypoint: reply.origin }],

@@ -227,21 +227,18 @@ class App {
       match: [this.#file?.name, this.#file?.size],
     }[trip.mode];
     this.stage.show(answer, JSON.stringify([subject, answer.scenes.length]), keepView);
-    this.report.show(
-      answer,
-      stopsOf(trip).map(({ letter }) => letter),
-    );
+    const letters = stopsOf(trip).map(({ letter }) => letter);
+    this.report.show(answer, letters);
     this.#watchForServer(answer.problems);
   }
 
   async #download({ name, parameters, file }, format) {
-    const saving = api.download(`${name}.${format}`, parameters, file);
-    this.#showSideProblem(
-      await saving.then(
-        () => null,
-        (error) => error,
-      ),
-    );
+    try {
+      await api.download(`${name}.${format}`, parameters, file);
+      this.#showSideProblem(null);
+    } catch (error) {
+      this.#showSideProblem(error);
+    }
   }
 
   /** A problem of the base map or a download, beside the answer's own. Null takes it away. */

@@ -2,7 +2,7 @@
 
 import { problem } from "./api.js";
 import { button, byId, refill } from "./dom.js";
-import { SIZES, isSet, stopsOf } from "./trip.js";
+import { SIZES, filledStopsOf, isSet } from "./trip.js";
 
 const FOLDED = ["mode", "alternatives", "round", "depart_at"];
 
@@ -70,9 +70,8 @@ export class Settings {
       part.hidden = !part.dataset.modes.split(" ").includes(trip.mode);
     }
     const { limits, truck } = this.info;
-    const filledCount = stopsOf(trip).filter(({ text }) => text).length;
     byId("sizes").hidden = trip.profile !== "truck" || !truck;
-    byId("ordering").hidden ||= filledCount < (trip.round ? 3 : 4);
+    byId("ordering").hidden ||= filledStopsOf(trip).length < (trip.round ? 3 : 4);
     byId("add-stop").disabled = !hasRoomForStop(trip, limits);
     byId("swap").textContent = trip.stops.length > 2 ? "Reverse" : "Swap";
     byId("any-time").disabled = !trip.depart_at;

@@ -97,8 +97,8 @@ export class Marks {
 /** The pairs of a swatch and a caption that the marks add to the legend. */
 export function legendOf({ choices, unclosed }) {
   return [
-    choices.length && [element("i", "route-swatch other-swatch"), "Alternative"],
-    unclosed && [element("i", "route-swatch unclosed-swatch"), "Without closures"],
+    choices.length && [swatch("route-swatch other-swatch"), "Alternative"],
+    unclosed && [swatch("route-swatch unclosed-swatch"), "Without closures"],
   ].filter(Boolean);
 }
 

@@ -14,10 +14,10 @@ export class Report {
   /** `handlers` are onCancel, onRetry, onPick, onReopen, onChoice and onDownload. */
   constructor(viewer, handlers) {
     Object.assign(this, { viewer, handlers });
-    const unfold = () => (byId("itinerary").open = !PHONE.matches);
+    const unfold = () => (byId("itinerary").open = isPrinting() || !PHONE.matches);
     PHONE.addEventListener("change", unfold);
+    for (const type of ["beforeprint", "afterprint"]) addEventListener(type, unfold);
     unfold();
-    addEventListener("beforeprint", () => (byId("itinerary").open = true));
   }
 
   showWaiting() {
@@ -91,10 +91,8 @@ export class Report {
     const radio = Object.assign(element("input"), { type: "radio", name: "choice" });
     Object.assign(radio, { id: `choice-${index}`, checked: isChosen });
     radio.addEventListener("change", () => this.handlers.onChoice(index));
-    const road = ownRoad(
-      route,
-      choices.map((other) => other.route),
-    );
+    const others = choices.map((choice) => choice.route).filter((other) => other !== route);
+    const road = ownRoad(route, others);
     const figures = index ? formatDifference(route, choices[0].route) : formatTravel(route);
     const name = road ? `Via ${road}` : `Route ${index + 1}`;
     return element("label", "", radio, element("span", "", name), element("small", "", figures));
@@ -125,9 +123,9 @@ function stopNotices({ letter, waypoint }) {
 }
 
 /** The name of the longest step that no other route has, or else of the longest. */
-function ownRoad(route, routes) {
+function ownRoad(route, others) {
   const nameOf = (step) => step.name || step.ref;
-  const taken = routes.flatMap((other) => (other === route ? [] : other.steps.map(nameOf)));
+  const taken = others.flatMap(({ steps }) => steps.map(nameOf));
   const names = route.steps.toSorted((a, b) => b.distance_m - a.distance_m).map(nameOf);
   return names.find((name) => name && !taken.includes(name)) ?? names.find(Boolean);
 }

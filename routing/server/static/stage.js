@@ -19,7 +19,7 @@ export class Stage {
     const { viewer } = this;
     const { map } = viewer;
     const places = placesOf(answer).map((place) => nearView(map, place));
-    const scenes = answer.scenes.map((scene) => holding(scene, places, answer.choices));
+    const scenes = answer.scenes.map((scene) => holding(scene, answer));
     viewer.show(scenes);
 
     // One who has moved the map to a spot wants to see what another algorithm does just there.
@@ -51,11 +51,9 @@ export class Stage {
 }
 
 /** The scene, with bounds that also hold the pins, which may lie off the road, and other routes. */
-function holding(scene, places, choices) {
+function holding(scene, answer) {
   const box = toLatLngBounds(scene.bounds);
-  const middle = box.getCenter().lng;
-  for (const { lat, lng } of places)
-    box.extend([lat, lng - 360 * Math.round((lng - middle) / 360)]);
-  for (const other of choices) box.extend(toLatLngBounds(other.scene.bounds));
+  for (const place of placesOf(answer)) box.extend(nearView(box, place));
+  for (const other of answer.choices) box.extend(toLatLngBounds(other.scene.bounds));
   return { ...scene, bounds: [box.getSouth(), box.getWest(), box.getNorth(), box.getEast()] };
 }

@@ -76,6 +76,10 @@ export function stopsOf({ stops, mode, round, direction }) {
   });
 }
 
+export function filledStopsOf(trip) {
+  return stopsOf(trip).filter(({ text }) => text);
+}
+
 /** The parameters that choose the network. */
 export function vehicleOf(trip) {
   const sizes = trip.profile === "truck" ? SIZES.filter((name) => trip[name]) : [];

@@ -6,11 +6,14 @@ const OWN_ADVICE = {
   off_network: "Move it nearer to a road of this map.",
   no_route: "Move a stop, or reopen a road.",
 };
-const OF_THE_SERVER = ["unreachable", "timeout", "cancelled", "garbled", "busy", "internal_error"];
+const PASSING_CODES = [
+  ...["unreachable", "timeout", "cancelled", "garbled"], // the page's own
+  ...["busy", "internal_error", "service_unavailable"],
+];
 
 /** Whether no stop is at fault, and the same request may work later. */
 export function isPassing({ code }) {
-  return OF_THE_SERVER.includes(code) || code === "service_unavailable";
+  return PASSING_CODES.includes(code);
 }
 
 export function problemText({ code, message, candidates, algorithm }) {

@@ -39,7 +39,7 @@ class Live:
 
     @property
     def pins(self):
-        return self.page.locator("#viewer .pin:visible").all_inner_texts()
+        return self.page.locator("#viewer .pin").all_inner_texts()
 
     def field(self, name):
         return self.page.get_by_role("combobox", name=name, exact=True)

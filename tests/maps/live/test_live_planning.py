@@ -248,3 +248,15 @@ def test_a_chosen_file_that_is_no_gpx_or_too_large(live, page):
             live.button("Choose a GPX file").press("Enter")
         choosing.value.set_files({"name": "a.gpx", "mimeType": "text/plain", "buffer": content})
         expect(live.alert).to_contain_text(words)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "refusal"),
+    [("via", limits.MAX_STOPS - 2, "24 stops"), ("close", limits.MAX_CLOSURES + 1, "20 closures")],
+)
+def test_a_url_past_the_limits_is_refused_before_any_look_up(live, page, name, count, refusal):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    live.visit(**TRIP, **{name: [f"Street {number}" for number in range(count)]})
+    expect(live.alert).to_have_text(f"A trip may have {refusal}.")
+    assert not [url for url in asked if "Street" in url]

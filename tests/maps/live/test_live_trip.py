@@ -153,3 +153,27 @@ def test_a_network_across_longitude_180_loads_the_roads_in_view(live, build_town
     assert page.locator(".route-line").bounding_box()["width"] == pytest.approx(width_px, rel=0.3)
     for pin in page.locator("#viewer .pin").all():
         expect(pin).to_be_in_viewport()
+
+
+def test_paper_has_the_stops_every_step_and_the_map_but_no_controls(example, page):
+    page.emulate_media(color_scheme="dark")
+    steps = page.locator("#directions li:visible")
+    shown_on_screen = steps.count()
+
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+    assert steps.count() == len(routing.Router.sample().route(ORIGIN, TARGET).steps)
+    assert page.locator("#report").evaluate("(own) => own.scrollHeight <= own.offsetHeight + 1")
+    assert [field.input_value() for field in page.locator("input:visible").all()] == [
+        ORIGIN,
+        TARGET,
+    ]
+    assert page.locator(":not(.directions li) > button:visible, select:visible").count() == 0
+    frame, line = (page.locator(own).bounding_box() for own in (".panel-map", ".route-line"))
+    for start, size in (("x", "width"), ("y", "height")):
+        assert 0 < line[start] - frame[start] < frame[size] - line[size]
+    assert example.pins == ["A", "B"]
+
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert steps.count() == shown_on_screen
+    expect(example.button("Route")).to_be_visible()
