@@ -80,7 +80,8 @@ def locate(
     rows = rows or both_rows(origins, targets)
     first = Located.of(job, rows[0], ids_of(origins))
     second = first if rows[1] is rows[0] else Located.of(job, rows[1], ids_of(targets))
-    for name, own in (("origins", first), ("targets", second))[: 1 + (second is not first)]:
+    sides = {"origins": first} if second is first else {"origins": first, "targets": second}
+    for name, own in sides.items():
         if errors := own.ends.errors:
             notice(
                 f"{len(errors):,} of {len(own):,} {name} failed. The first: {errors[min(errors)]}"

@@ -33,12 +33,9 @@ def moment(value: Any) -> datetime:
     given = value
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]").item()
-    with contextlib.suppress(ValueError):
-        value = (
-            datetime.fromisoformat(re.sub(r"[ T]+(\d:)", r" 0\1", value.strip()))
-            if isinstance(value, str)
-            else value
-        )
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            value = datetime.fromisoformat(re.sub(r"[ T]+(\d:)", r" 0\1", value.strip()))
     if isinstance(value, date) and not isinstance(value, datetime):
         value = datetime.combine(value, time())
     if not isinstance(value, datetime) or not 1900 < value.year < 9000:
@@ -137,7 +134,8 @@ class Timetable:
 
     def _elements_along(self, passage: Passage) -> tuple[Array, Array, Array]:
         """The elements that are passed, and from when until when."""
-        network, turns, (_, enter_s, leave_s, is_path) = self._network, self._network.turns, passage
+        network, turns = self._network, self._network.turns
+        _, enter_s, leave_s, is_path = passage
         edges = passage.edges.astype(np.int64)
         came_by = np.append(NONE, edges[:-1])
         turn_keys = turns.arc_edge[turns.timed_arcs].astype(np.int64)

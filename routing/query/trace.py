@@ -59,7 +59,8 @@ def _read_side(scratch: Scratch, method: Method, steps: Array, side: int) -> _Si
     ends = labels["parent"][children], states[children]
     if method.climbs:
         # A climb lists its states before it reaches them, and uses their bounds as flags.
-        rows["opened"][children], rows["h"] = rows["settled"][rows_of(states, ends[0])] + 1, 0
+        rows["opened"][children] = rows["settled"][rows_of(states, ends[0])] + 1
+        rows["h"] = 0
         first_arc, arcs = unpacked(method.searcher, links_between(method.searcher, side, *ends))
         return _Side(states, labels, rows, arcs, children[owners(first_arc)])
     if count := len(method.landmarks):
@@ -67,7 +68,8 @@ def _read_side(scratch: Scratch, method: Method, steps: Array, side: int) -> _Si
         gaps = distances - scratch.space.aim.landmark_rows[side, : 2 * count]
         widest = gaps.argmin(axis=1) if side else gaps.argmax(axis=1)  # as in `bounds.estimate`
         rows["landmark"] = np.where(rows["h"] > 0, widest % count, NONE)
-    arcs = arcs_between(graphs(scratch.network, weights)[0], *ends[:: -1 if side else 1])
+    tails, heads = reversed(ends) if side else ends
+    arcs = arcs_between(graphs(scratch.network, weights)[0], tails, heads)
     return _Side(states, labels, rows, arcs, children)
 
 

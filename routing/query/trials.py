@@ -8,9 +8,7 @@ from routing.arrays import Array
 from routing.jit import helper, inline, pinned, signed, unsigned
 from routing.network.model import Network
 from routing.query.scratch import Plan, Scratch
-from routing.search.frontier import (
-    Frontier,
-)
+from routing.search.frontier import Frontier
 from routing.search.graph import NONE, cheapest_seed
 from routing.search.hierarchy import IN, OUT, Hierarchy, link_between
 from routing.search.paths import find_path, write_arcs
@@ -95,11 +93,8 @@ def try_path(
     if counts[CHOSEN] == wish.wanted or counts[TRIES] == _MOST_TRIES:
         return
     counts[TRIES] += 1
-    choice, arcs, work.tried[counts[TRIES]] = (
-        work.choices[counts[CHOSEN]],
-        work.arcs[counts[ARCS] :],
-        weight,
-    )
+    work.tried[counts[TRIES]] = weight
+    choice, arcs = work.choices[counts[CHOSEN]], work.arcs[counts[ARCS] :]
     sources, targets = scratch.sources[: trip.source_count], scratch.targets[: trip.target_count]
     start, before = _write_half(scratch, hierarchy, ahead, signed(OUT), tail, arcs)
     if before != NONE and arc != NONE:
@@ -109,10 +104,8 @@ def try_path(
         counts[LACKS_ROOM] = True
         return
     choice.weight, choice.first_arc, choice.arc_count = weight, counts[ARCS], before + after
-    choice.source, choice.target = (
-        cheapest_seed(sources, start, hierarchy.rank),
-        cheapest_seed(targets, end, hierarchy.rank),
-    )
+    choice.source = cheapest_seed(sources, start, hierarchy.rank)
+    choice.target = cheapest_seed(targets, end, hierarchy.rank)
     detour = _detour_weight(scratch, plan, wish, work, counts[CHOSEN], counts[TRIES])
     span = signed(max(_SOUND_SHARE_OF_DETOUR * detour, _SOUND_SHARE_OF_BEST * wish.weight))
     if detour and _is_sound(
@@ -159,20 +152,15 @@ def _detour_weight(
 ) -> int:
     """Of the part of a choice that the best route lacks. 0 if it loops or is too like another."""
     network, weights, choice = scratch.network, plan.weights, work.choices[index]
-    source, target, turns = (
-        scratch.sources[choice.source],
-        scratch.targets[choice.target],
-        network.turns,
-    )
+    source, target = scratch.sources[choice.source], scratch.targets[choice.target]
+    turns = network.turns
     length_m, duration_s, detour = 0.0, 0.0, 0
     work.shared_m[:] = 0
     for end, edge in ((source, signed(source.tag)), (target, _last_edge(scratch, target))):
         users = 1 if edge == NONE else work.users[edge >> 1]
-        length_m, duration_s, detour = (
-            length_m + end.length,
-            duration_s + end.duration,
-            detour + (0 if users & 1 else end.cost),
-        )
+        length_m += end.length
+        duration_s += end.duration
+        detour += 0 if users & 1 else end.cost
         for route in range(index + 1):
             work.shared_m[route] += end.length * (users >> route & 1)
     for position in range(choice.first_arc, choice.first_arc + choice.arc_count):
@@ -194,11 +182,8 @@ def _detour_weight(
         if not work.shared_m[route] <= MAX_SHARED * min(length_m, work.lengths_m[route]):
             return 0
     work.lengths_m[index + 1] = length_m
-    return (
-        0
-        if (duration_s if wish.is_by_time else length_m) > MAX_STRETCH * wish.measure
-        else signed(detour)
-    )
+    measure = duration_s if wish.is_by_time else length_m
+    return 0 if measure > MAX_STRETCH * wish.measure else signed(detour)
 
 
 @inline
@@ -224,17 +209,13 @@ def _is_sound(
     if first == 0 and before + sources[choice.source].cost <= span:
         starts, weight = sources, weight + sources[choice.source].cost
     else:
-        starts[0].state, starts[0].cost = (
-            turns.arc_head[arcs[first - 1]] if first else sources[choice.source].state,
-            0,
-        )
+        starts[0].state = turns.arc_head[arcs[first - 1]] if first else sources[choice.source].state
+        starts[0].cost = 0
     if last == len(arcs) and after + targets[choice.target].cost <= span:
         ends, weight = targets, weight + targets[choice.target].cost
     else:
-        ends[0].state, ends[0].cost = (
-            turns.arc_head[arcs[last - 1]] if last else sources[choice.source].state,
-            0,
-        )
+        ends[0].state = turns.arc_head[arcs[last - 1]] if last else sources[choice.source].state
+        ends[0].cost = 0
     found = find_path(
         plan.searcher, spare.space, starts, ends, signed(_NEARLY * weight), spare.space.trace[:0]
     )

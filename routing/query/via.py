@@ -68,7 +68,10 @@ def legs_through(legs: Legs, may_turn: bool) -> Way:
 
 
 def _best_way(search: Legs, per_turn: int | None) -> Way:
-    """Keep the best way to each heading at each point. With `per_turn` None, never turn back."""
+    """Keep the best way to each heading at each point.
+
+    Turning back counts as `per_turn` unwanted turns. With None it is never done.
+    """
     best, last = {_ANY: Way(0, 0, [])}, len(search.snaps) - 2
     for index in range(last + 1):
         onward: dict[_Heading, Way] = {}

@@ -34,7 +34,7 @@ def open_edges(
         "cost": weights.edge[edges] / weights.per_cost,
     }
     shapes = np.full(len(edges), None)
-    for start in range(0, len(edges) * has_lines, _LINES_PER_SLICE):
+    for start in range(0, len(edges) if has_lines else 0, _LINES_PER_SLICE):
         rows = slice(start, start + _LINES_PER_SLICE)
         shapes[rows] = _lines(basis.network, stretches_of(edges[rows]))
     return _frame(basis, edges, figures, tags, shapes)

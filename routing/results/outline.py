@@ -24,7 +24,8 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
 
     `walk` has two rows of lat, lon for each of those.
     """
-    origin, walk[:, 1] = walk[0], near_deg(walk[:, 1], walk[0, 1])
+    origin = walk[0]
+    walk[:, 1] = near_deg(walk[:, 1], origin[1])
     cells_across = min(_MOST_CELLS_ACROSS, _CELLS_ACROSS * (1 + 2 * math.sqrt(len(walk) / 2 - 1)))
     is_drawn = np.zeros(2 * len(shapes.first_point), bool)  # most roads come in both directions
     edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
@@ -52,12 +53,8 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
 
 @kernel
 def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
-    south, west, rows_per_deg, columns_per_deg = (
-        corner[0],
-        corner[1],
-        1 / cell_deg[0],
-        1 / cell_deg[1],
-    )
+    south, west = corner[0], corner[1]
+    rows_per_deg, columns_per_deg = 1 / cell_deg[0], 1 / cell_deg[1]
     for line in range(len(first) - 1):
         for point in range(first[line], first[line + 1] - 1):
             row = (points[point, 0] - south) * rows_per_deg + 0.5

@@ -205,9 +205,8 @@ class Route:
     def way_ids(self) -> list[int]:
         """The OSM ways travelled, in order."""
         ways = self.network.ways
-        ids = ways.ids[
-            take_rows(ways.first_id, self.network.edges.way[self.stretches["edge"] >> 1])[1]
-        ]
+        way = self.network.edges.way[self.stretches["edge"] >> 1]
+        ids = ways.ids[take_rows(ways.first_id, way)[1]]
         return [*ids[:1].tolist(), *ids[1:][ids[1:] != ids[:-1]].tolist()]
 
     @cached_property
@@ -296,7 +295,7 @@ class Route:
             result["coordinates"] = self.coordinates.round(7).tolist()
         if self.heights_m is not None:
             result["heights_m"] = self.heights_m.round(1).tolist()
-        return _without_nan(result)  # type: ignore[no-any-return]
+        return without_nan(result)  # type: ignore[no-any-return]
 
     def save(self, path: FilePath) -> None:
         """Write the route to a file, whole or not at all.
@@ -346,11 +345,8 @@ class Route:
         Raises:
             InputError: They do not, or the route counts the ways to and from the road.
         """
-        if list(kept) != [
-            0,
-            *(at for at in range(1, len(self._legs)) if at in kept),
-            len(self._legs),
-        ]:
+        vias = [at for at in range(1, len(self._legs)) if at in kept]
+        if list(kept) != [0, *vias, len(self._legs)]:
             raise InputError(f"The waypoints to keep must rise from 0 to {len(self._legs)}.")
         if any(leg.walked_m for leg in self._legs):
             raise InputError("A walk to a via point is a stop. Route with connectors=False.")
@@ -391,14 +387,13 @@ def save_routes(routes: Sequence[Route], path: FilePath) -> None:
     else:
         import pandas as pd
 
-        write_features(
-            pd.concat([own.to_geodataframe() for own in routes], ignore_index=True), path
-        )
+        frames = [own.to_geodataframe() for own in routes]
+        write_features(pd.concat(frames, ignore_index=True), path)
 
 
-def _without_nan(value: Any) -> Any:
+def without_nan(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_nan(item) for key, item in value.items()}
+        return {key: without_nan(item) for key, item in value.items()}
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        return [_without_nan(item) for item in value]
+        return [without_nan(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

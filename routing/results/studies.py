@@ -216,10 +216,8 @@ class Accessibility(_Drawable, pd.DataFrame):  # type: ignore[misc]
         snaps = np.where(origins.snaps["cut_off"][own] & NO_WAY_OUT, moved, own)
         status, reason = origins.verdicts(snaps)
         if (is_closed := origins.is_closed[snaps]).any():
-            status[is_closed], reason[is_closed] = (
-                NoRouteError.status,
-                "The origin lies on a road that is closed.",
-            )
+            status[is_closed] = NoRouteError.status
+            reason[is_closed] = "The origin lies on a road that is closed."
         sums[is_closed | is_lost(origins.snaps)[snaps]] = np.nan
         result = cls(
             sums.assign(origin_snap_m=origins.distance_m[snaps], status=status, reason=reason)

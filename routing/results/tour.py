@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from routing.errors import InputError
 from routing.place import Waypoint
-from routing.results.route import Route, _without_nan
+from routing.results.route import Route, without_nan
 from routing.results.trips import Ends, abridged
 from routing.storage.files import FilePath
 
@@ -124,7 +124,8 @@ class Tour:
     def notices(self) -> list[str]:
         """Where the tour departs from what was asked."""
         left_out = (
-            f"{self._name(own.position)} is left out. {own.reason}" for own in self.unserved
+            f"{self._label(own.position) or 'A stop'} is left out. {own.reason}"
+            for own in self.unserved
         )
         of_routes = (text for own in self.rounds for text in own.route.notices)
         return [*abridged(left_out), *self._notices, *abridged(of_routes)]
@@ -175,7 +176,7 @@ class Tour:
             "unserved": [own._asdict() for own in self.unserved],
             "rounds": rounds,
         }
-        return _without_nan(described)  # type: ignore[no-any-return]
+        return without_nan(described)  # type: ignore[no-any-return]
 
     def save(self, path: FilePath) -> None:
         """Write the routes to a file, whole or not at all.
@@ -192,13 +193,11 @@ class Tour:
 
         self._ends.basis.require_writable(path)
         if feature_driver(path) == "GPX":
-            write_gpx(
-                [
-                    (self._numbered(own), own.route.coordinates, own.route.heights_m)
-                    for own in self.rounds
-                ],
-                path,
-            )
+            tracks = [
+                (self._numbered(own), own.route.coordinates, own.route.heights_m)
+                for own in self.rounds
+            ]
+            write_gpx(tracks, path)
         else:
             write_features(self.to_geodataframe(), path)
 
@@ -246,9 +245,6 @@ class Tour:
     def _label(self, position: int) -> str:
         """Empty for a stop that is not on the network, whose reason names it."""
         return getattr(self._ends.waypoint(position), "label", "")
-
-    def _name(self, position: int) -> str:
-        return self._label(position) or "A stop"
 
 
 def _rows(own: Round) -> list[dict[str, Any]]:

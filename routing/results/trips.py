@@ -79,9 +79,8 @@ class Ends(NamedTuple):
             " ".join(each.notices) if isinstance(each, Waypoint) else str(each or "")
             for each in outcomes
         ]
-        return pd.array(statuses, "str").take(outcome[snaps]), pd.array(reasons, "str").take(
-            outcome[snaps]
-        )
+        rows = outcome[snaps]
+        return pd.array(statuses, "str").take(rows), pd.array(reasons, "str").take(rows)
 
     def outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
         """By snap, an index into the distinct things to report. The first is None: nothing."""
@@ -149,10 +148,8 @@ def trip_frame(
     columns |= {f"{name}_snap_m": ends.distance_m[snaps] for name, (ends, snaps) in sides.items()}
 
     # Texts are made once for each distinct case, of which even a million trips have few.
-    (origin_outcome, of_origins), (target_outcome, of_targets) = (
-        origins.outcomes(),
-        targets.outcomes(),
-    )
+    origin_outcome, of_origins = origins.outcomes()
+    target_outcome, of_targets = targets.outcomes()
     failed = np.isnan(figures[0])
     restricted = (remarks & RESTRICTED > 0) & ~failed
     noted = failed | restricted | (origin_outcome > 0)[origin_snaps]
@@ -165,9 +162,8 @@ def trip_frame(
     shape = len(of_origins), len(of_targets), 2, 2, 2, 2
     cases, inverse = np.unique(np.ravel_multi_index(facts, shape), return_inverse=True)
     verdicts = [("ok", "", False)]
-    for origin, target, fails, restricts, *closed in np.transpose(
-        np.unravel_index(cases, shape)
-    ).tolist():
+    facts_by_case = np.transpose(np.unravel_index(cases, shape)).tolist()
+    for origin, target, fails, restricts, *closed in facts_by_case:
         points = of_origins[origin], of_targets[target]
         error = next((point for point in points if isinstance(point, RoutingError)), None)
         if fails and not error:

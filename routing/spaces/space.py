@@ -166,10 +166,8 @@ class Space(ABC):
         scale = built.weight_per_cost * (1 + lean)
         if callable(heuristic):
             costs = self._bound_costs(heuristic)
-            table, is_admissible = (
-                whole_bounds(costs, scale),
-                judge and self._audit(costs).admissible,
-            )
+            table = whole_bounds(costs, scale)
+            is_admissible = judge and self._audit(costs).admissible
         else:
             if (key := f"{heuristic} {ties}") not in built.bounds:
                 built.bounds[key] = whole_bounds(self._named_bound(heuristic), scale)
