@@ -3,7 +3,7 @@
 
 const CLOSE_UP_ZOOM = 17;
 
-/** A place in the copy of the world nearest to a view's middle, which matters near longitude 180. */
+/** A place in the copy of the world that a map or a box shows. It matters near longitude 180. */
 function nearView(view, { lat, lon }) {
   return L.latLng(lat, lon - 360 * Math.round((lon - view.getCenter().lng) / 360));
 }
