@@ -15,8 +15,8 @@ import routing
 PAGE = Path(__file__).with_name("api.md")
 OPENING = """# API reference
 
-Generated from the docstrings by `python docs/generate_api.py`. [Usage](usage.md) says what a location
-can be, and the [glossary](glossary.md) explains the terms.
+Generated from the docstrings by `python docs/generate_api.py`. [Usage](usage.md) says what a
+location can be, and the [glossary](glossary.md) explains the terms.
 """
 GROUPS = {
     "The router": "Router",
@@ -124,7 +124,8 @@ def _markdown(docstring: str) -> str:
 
 def _table(header: list[str], rows: Iterable[Sequence[str]]) -> str:
     def line(cells: list[str]) -> str:
-        return "| " + " | ".join(" ".join(own.split()).replace("|", r"\|") for own in cells) + " |\n"
+        texts = (" ".join(own.split()).replace("|", r"\|") for own in cells)
+        return f"| {' | '.join(texts)} |\n"
 
     body = ([re.sub(r"\w+", r"`\g<0>`", names), *rest] for names, *rest in rows)
     return line(header) + "|---" * len(header) + "|\n" + "".join(map(line, body))

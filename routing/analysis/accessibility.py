@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from routing.analysis.within import Trips, collect_within
+from routing.analysis.within import TripTable, collect_within
 from routing.arrays import Array
 from routing.changes.selection import named_rows
 from routing.errors import InputError, one_of, quoted
@@ -36,7 +36,7 @@ class _Sums(NamedTuple):
     """By limit, per second, for a decay."""
     needs_lengths: bool = False
 
-    def __call__(self, tables: Iterator[Trips]) -> tuple[Array, Array]:
+    def __call__(self, tables: Iterator[TripTable]) -> tuple[Array, Array]:
         """Some origins, and their sums by weight and limit."""
         shape = len(self.origin_of_snap), self.weights.shape[1], len(self.limits_s)
         totals, is_met, sums = np.zeros(shape), np.zeros(shape[0], bool), pinned(self)
@@ -57,10 +57,8 @@ def accessibility(
     workers: Threads,
 ) -> Accessibility:
     limits, rows = checked_minutes(minutes), both_rows(origins, places)
-    kind, columns = (
-        DECAYS.index(one_of("decay", decay, DECAYS)),
-        _weight_columns(places, len(rows[1]), weights),
-    )
+    kind = DECAYS.index(one_of("decay", decay, DECAYS))
+    columns = _weight_columns(places, len(rows[1]), weights)
     limits_s = 60 * np.array(limits)
     rates = 1 / limits_s
     if half_life_minutes is not None:

@@ -59,10 +59,8 @@ def flows(job: Job, origins: Any, targets: Any, demand: Any, workers: Threads) -
             )
         )
     elif len(wanted.amounts) * _CELLS_PER_TRIP > len(starts) * len(ends):
-        total, cells = (
-            wanted.amounts.sum(),
-            csr_array((wanted.amounts, wanted[:2]), shape=(len(starts), len(ends))),
-        )
+        total = wanted.amounts.sum()
+        cells = csr_array((wanted.amounts, wanted[:2]), shape=(len(starts), len(ends)))
         loading.add_matrix(
             lambda rows, columns: cells[
                 rows.start : rows.stop, columns.start : columns.stop
@@ -111,10 +109,8 @@ class _Loading:
         )
         if self._minds_time:
             self._add_singly(trips, pairs.in_doubt(job, self._workers, snaps), amounts)
-        algorithm, parts = (
-            job.scenario.method_for_trips(len(snaps)).name,
-            ranges(len(snaps), MAX_TRIPS),
-        )
+        algorithm = job.scenario.method_for_trips(len(snaps)).name
+        parts = ranges(len(snaps), MAX_TRIPS)
         blocks = (
             (algorithm, snaps[part.start : part.stop], amounts[part.start : part.stop])
             for part in parts
@@ -142,10 +138,8 @@ class _Loading:
         size = min(
             -(-len(self._origins) // workers.thread_count), _MOST_CELLS_PER_BLOCK // len(columns)
         )
-        parts, buckets = (
-            ranges(len(self._origins), max(1, size)),
-            matrix.buckets_of(job, algorithm, BACKWARD, targets.side),
-        )
+        parts = ranges(len(self._origins), max(1, size))
+        buckets = matrix.buckets_of(job, algorithm, BACKWARD, targets.side)
         # These searches would end the life of what is shared below, so they come first.
         in_doubt = {
             rows: self._add_doubtful(demand, rows, columns) for rows in parts if self._minds_time
@@ -172,10 +166,8 @@ class _Loading:
 
         used = np.flatnonzero(entries)
         used = used[np.argsort(buckets.ends[used], kind="stable")]
-        first, ranks = (
-            group_offsets(buckets.ends[used], len(targets.side.snaps)),
-            buckets.states[owners(buckets.first_entry)[used]],
-        )
+        first = group_offsets(buckets.ends[used], len(targets.side.snaps))
+        ranks = buckets.states[owners(buckets.first_entry)[used]]
         with job.scenario.engine.query() as query:
             plan = job.scenario.measured_method(algorithm).plan
             load_targets(
@@ -184,11 +176,9 @@ class _Loading:
 
     def _add_doubtful(self, demand: Demand, rows: range, columns: range) -> Array:
         """Route the cells that a changing rule bears on, and return their places in the block."""
-        origins, targets, amounts = (
-            self._origins.part(rows),
-            self._targets.part(columns),
-            demand(rows, columns),
-        )
+        origins = self._origins.part(rows)
+        targets = self._targets.part(columns)
+        amounts = demand(rows, columns)
         cells = np.flatnonzero(
             matrix.in_doubt(self._job, origins, targets, self._workers) & (amounts > 0)
         )

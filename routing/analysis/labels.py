@@ -44,11 +44,9 @@ def start_labels(scratch: Scratch, targets: Anchored, nearest: Nearest) -> None:
 @kernel
 def spread_labels(scratch: Scratch, plan: Plan, nearest: Nearest, most_steps: int) -> bool:
     """Dijkstra's search backward, settling a state once for each label. False if unfinished."""
-    frontier, graph, step = (
-        scratch.space.frontiers[0],
-        plan.searcher.graphs[BACKWARD],
-        scratch.answers[0],
-    )
+    frontier = scratch.space.frontiers[0]
+    graph = plan.searcher.graphs[BACKWARD]
+    step = scratch.answers[0]
     for _ in range(most_steps):
         if not open_count(frontier):
             return True
@@ -71,11 +69,9 @@ def spread_labels(scratch: Scratch, plan: Plan, nearest: Nearest, most_steps: in
 def _offer_label(
     scratch: Scratch, nearest: Nearest, state: int, cost: int, snap: int, measure: np.record
 ) -> None:
-    labels, counts, frontier = (
-        nearest.labels[state],
-        nearest.counts[state],
-        scratch.space.frontiers[0],
-    )
+    labels = nearest.labels[state]
+    counts = nearest.counts[state]
+    frontier = scratch.space.frontiers[0]
     slot = signed(counts[0])
     for index in range(counts[0]):
         slot = index if labels[index].tag == snap else slot

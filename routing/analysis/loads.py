@@ -49,10 +49,8 @@ def load_rows(
                 other = partner(scratch, weights, side, origins, row, own, targets, column)
                 if other == NONE:
                     continue
-                way, direct = (
-                    best[other],
-                    direct_way(network, weights, origin, targets.snaps[other]),
-                )
+                way = best[other]
+                direct = direct_way(network, weights, origin, targets.snaps[other])
                 is_routed[row, column] = min(way.cost, direct.weight) < INFINITY
                 if way.cost < direct.weight:
                     loads.ranks[way.via >> 32] += demand[row, column]

@@ -62,10 +62,8 @@ class Anchored(NamedTuple):
         walks_m = np.where(
             connectors & (snaps["distance_m"] > ON_THE_SPOT_M), snaps["distance_m"], 0
         )
-        is_cut_off, entries = (
-            snaps["cut_off"][end_of_snap] != 0,
-            entries.take(np.argsort(entries["state"])),
-        )
+        is_cut_off = snaps["cut_off"][end_of_snap] != 0
+        entries = entries.take(np.argsort(entries["state"]))
         return cls(side, end_of_snap, walks_m, is_cut_off, first, entries)
 
 
@@ -156,15 +154,11 @@ def add_pairs(
         if connectors:
             add_connectors(scratch, weights, origin, target, answer)
         if answer.weight < INFINITY:
-            pair, numbers = (
-                met.pairs[met.counts[PAIRS]],
-                (searched.numbers[own], others.side.numbers[other]),
-            )
-            pair.cost, pair.origin, pair.target = (
-                answer.weight / weights.per_cost,
-                numbers[side],
-                numbers[1 - side],
-            )
+            pair = met.pairs[met.counts[PAIRS]]
+            numbers = (searched.numbers[own], others.side.numbers[other])
+            pair.cost = answer.weight / weights.per_cost
+            pair.origin = numbers[side]
+            pair.target = numbers[1 - side]
             set_measure(pair, answer)
             met.counts[PAIRS] += 1
     met.counts[SNAPS] = 0

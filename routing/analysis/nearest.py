@@ -8,7 +8,7 @@ import numpy as np
 
 from routing.analysis.labels import Nearest, read_labels, spread_labels, start_labels
 from routing.analysis.meeting import PAIR, Anchored, Met
-from routing.analysis.within import Trips, all_pairs, anchored, collect_within, first_change_s
+from routing.analysis.within import TripTable, all_pairs, anchored, collect_within, first_change_s
 from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.jit import pinned
@@ -85,10 +85,10 @@ class _Pairs(NamedTuple):
     weight_per_cost: float
     needs_lengths: bool = True
 
-    def __call__(self, tables: Iterator[Trips]) -> list[Array]:
+    def __call__(self, tables: Iterator[TripTable]) -> list[Array]:
         return [self._in_time(trips).view(np.uint8) for trips in tables]
 
-    def _in_time(self, trips: Trips) -> Array:
+    def _in_time(self, trips: TripTable) -> Array:
         cells = np.flatnonzero(trips.ways.duration <= self.limit_s)
         rows, lanes = np.divmod(cells, len(trips.lanes))
         pairs, ends = np.zeros(len(cells), PAIR), (trips.lanes[lanes], trips.rows[rows])

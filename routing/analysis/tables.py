@@ -169,10 +169,8 @@ def _take_direct_ways(
         own = searched.snaps[group.snaps[lane]]
         for end in range(2):
             for entry in beside(network, others, own, end):
-                other, cell = (
-                    others.side.snaps[entry.tag],
-                    table.row_of_snap[entry.tag] * width + lane,
-                )
+                other = others.side.snaps[entry.tag]
+                cell = table.row_of_snap[entry.tag] * width + lane
                 origin, target = (own, other) if side == FORWARD else (other, own)
                 direct = direct_way(network, weights, origin, target)
                 if direct.weight < INFINITY and direct.weight <= table.trips.cost[cell]:

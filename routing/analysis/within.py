@@ -30,7 +30,7 @@ _TARGETS_PER_PASS = 20_000
 _STATES_PER_ROW, _STATES_PER_CELL, _STATES_PER_LANE = 400, 0.6, 0.12
 
 
-class Trips(NamedTuple):
+class TripTable(NamedTuple):
     """Some trips, in rows of lanes. One that is not in time may be inexact, or take for ever."""
 
     side: int
@@ -47,7 +47,7 @@ class Collector(Protocol):
     @property
     def needs_lengths(self) -> bool: ...
 
-    def __call__(self, tables: Iterator[Trips]) -> Any:
+    def __call__(self, tables: Iterator[TripTable]) -> Any:
         """Each table is overwritten by the next."""
 
 
@@ -126,19 +126,19 @@ def _as_pairs(cells: Cells, origins: Side, targets: Side) -> Array:
     return pairs
 
 
-def _as_table(pairs: Array, weight_per_cost: float) -> Trips:
+def _as_table(pairs: Array, weight_per_cost: float) -> TripTable:
     """An end that moves for some trips gets a second row or lane."""
     (lanes, origins), (rows, targets) = map(pd.factorize, (pairs["origin"], pairs["target"]))
     size, cells = len(origins) * len(targets), rows * len(origins) + lanes
     ways = Ways(np.zeros(size, np.int64), np.full(size, np.inf), np.zeros(size))
     ways.cost[cells] = np.rint(pairs["cost"] * weight_per_cost)
     ways.duration[cells], ways.length[cells] = pairs["duration"], pairs["length"]
-    return Trips(FORWARD, origins.astype(np.int64), targets.astype(np.int64), ways)
+    return TripTable(FORWARD, origins.astype(np.int64), targets.astype(np.int64), ways)
 
 
 def _tables(
     job: Job, side: int, searched: Side, others: Anchored, limit_s: float, has_lengths: bool
-) -> Generator[tuple[Trips, int], None, None]:
+) -> Generator[tuple[TripTable, int], None, None]:
     """The trips of each group of ends, and how many states its search reached."""
     plan, done = job.scenario.method("bidirectional").plan, 0
     group = Group.of(job.scenario.network.turns.state_count, has_lengths)
@@ -152,7 +152,7 @@ def _tables(
             lanes = searched.numbers[group.snaps[:width]]
             rows = others.side.numbers.take(table.snaps[:row_count])
             ways = Ways(*(figure[: width * row_count] for figure in table.trips))
-            yield Trips(side, lanes, rows, ways), state_count
+            yield TripTable(side, lanes, rows, ways), state_count
 
 
 def _repays_hierarchy(

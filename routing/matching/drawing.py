@@ -11,7 +11,7 @@ from routing.maps import scenes
 from routing.maps.basemap import roads_around
 from routing.maps.content import Content
 from routing.maps.extents import box_around
-from routing.maps.packing import pack, pack_points
+from routing.maps.packing import pack, pack_points, pack_texts
 from routing.results.route import Route
 
 if TYPE_CHECKING:
@@ -83,10 +83,9 @@ def _fixes(fixes: pd.DataFrame, key_count: int, near_lon: float) -> scenes.Scene
         reason or f"{gap_m:.0f} m from the road"
         for reason, gap_m in zip(fixes["reason"], fixes["snap_distance_m"], strict=True)
     ]
-    tips = (pd.factorize(np.array(texts, object)) for texts in (traces, times, remarks))
     return {
         "fixes": pack_points(given, near_lon),
         "places": pack_points(np.where(np.isnan(placed), given, placed), near_lon),
         "is_matched": pack(np.asarray(fixes["status"] == "ok")),
-        "tips": [{"code": pack(code), "texts": list(texts)} for code, texts in tips],
+        "tips": [pack_texts(texts) for texts in (traces, times, remarks)],
     }

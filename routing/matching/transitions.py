@@ -185,10 +185,8 @@ def _offer_entering(
         candidate, slot = lattice.candidates[index], 2 * index + (edge & 1)
         if candidate.edge != edge >> 1:
             continue
-        end, offer = (
-            1 - candidate.fraction if edge & 1 else candidate.fraction,
-            lattice.offers[slot],
-        )
+        end = 1 - candidate.fraction if edge & 1 else candidate.fraction
+        offer = lattice.offers[slot]
         total = score + end * edge_score(lattice, edge) + candidate.score
         if total < offer.score and end * network.edges.length_m[edge] <= spare_m:
             offer.score, offer.edge, offer.fraction = total, edge, end

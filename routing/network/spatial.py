@@ -151,12 +151,10 @@ def snap_within(
                 ):
                     nearest, nearest_point, nearest_share = gap, point, share
             if nearest < best and _suits(network, flags, edge, shunned_flags, street_key, taken):
-                best, best_edge, best_point, best_share = (
-                    nearest,
-                    edge,
-                    nearest_point,
-                    nearest_share,
-                )
+                best = nearest
+                best_edge = edge
+                best_point = nearest_point
+                best_share = nearest_share
             continue
 
         below, floor = tree.first_box[level - 1], size

@@ -100,12 +100,10 @@ def _answer(
     row: int,
 ) -> bool:
     """The way by these seeds, or the direct one if that is no dearer. False if it needs room."""
-    weights, space, ends, answer = (
-        plan.weights,
-        scratch.space,
-        scratch.ends[trip],
-        scratch.answers[trip],
-    )
+    weights = plan.weights
+    space = scratch.space
+    ends = scratch.ends[trip]
+    answer = scratch.answers[trip]
     sources, targets = scratch.sources[:source_count], scratch.targets[:target_count]
     answer.weight, answer.source_count, answer.target_count = INFINITY, source_count, target_count
     answer.stretch_count = answer.point_count = answer.dropped = answer.walked_m = 0

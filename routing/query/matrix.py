@@ -170,10 +170,8 @@ def answer_block(
     job: Job, algorithm: str, side: int, searched: Side, shared: tuple[Side, Buckets]
 ) -> Cells:
     others, buckets = shared
-    cells, best = (
-        _blank_cells(len(searched.moved), len(others.moved)),
-        np.empty(len(others.snaps), BEST),
-    )
+    cells = _blank_cells(len(searched.moved), len(others.moved))
+    best = np.empty(len(others.snaps), BEST)
     with job.scenario.engine.query() as query:
         answer_rows(
             query.scratch, job.scenario.measured_method(algorithm).plan, side, pinned(searched),

@@ -54,10 +54,8 @@ def route_many(
     if job.departure:
         for row in np.flatnonzero(in_doubt(job, workers, snaps, figures)).tolist():
             route = route_or_none(job, *(ends[side].location(rows[side][row]) for side in range(2)))
-            figures[:, row], remarks[row] = (
-                figures_of(route),
-                RESTRICTED * bool(route and route.restricted),
-            )
+            figures[:, row] = figures_of(route)
+            remarks[row] = RESTRICTED * bool(route and route.restricted)
             if geometry:
                 lines[row] = route and route.geometry
     frame = trip_frame(

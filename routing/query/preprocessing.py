@@ -38,10 +38,8 @@ class Preparation:
     @classmethod
     def of(cls, part: Part) -> "Preparation":
         info = part.info
-        time_s, size_bytes = (
-            info.get("shared_s", 0) + info["time_s"],
-            info.get("shared_bytes", 0) + part.size_bytes,
-        )
+        time_s = info.get("shared_s", 0) + info["time_s"]
+        size_bytes = info.get("shared_bytes", 0) + part.size_bytes
         return cls(info["name"], time_s, size_bytes, info["time_s"])
 
 

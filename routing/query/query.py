@@ -87,10 +87,8 @@ class Query:
     ) -> Leg | None:
         """As `route`, for ends that have been snapped and by way of these seeds alone."""
         self.first_ends[:] = ends.tobytes()
-        self.scratch.sources[: len(sources)], self.scratch.targets[: len(targets)] = (
-            sources,
-            targets,
-        )
+        self.scratch.sources[: len(sources)] = sources
+        self.scratch.targets[: len(targets)] = targets
         seeded, start_s = (len(sources), len(targets), direct), perf_counter() - compile_time_s()
         while not answer_seeded(self.scratch, method.plan, *seeded, wants | LINE):
             self._grow()
@@ -161,10 +159,8 @@ class Query:
 
     def _make_room(self, stretch_count: int) -> None:
         arcs, stretches = np.zeros(8 * stretch_count, np.int32), np.zeros(stretch_count, STRETCH)
-        self._points, self._stretch_bytes = (
-            np.zeros((4 * stretch_count, 2)),
-            _as_bytes(stretches).data,
-        )
+        self._points = np.zeros((4 * stretch_count, 2))
+        self._stretch_bytes = _as_bytes(stretches).data
         self.scratch = pinned(Scratch(*self._fixed, arcs, stretches, self._points))
 
 

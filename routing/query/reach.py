@@ -31,10 +31,8 @@ _ORIGINS_PER_BLOCK = 8
 def isochrone(
     job: Job, given: Any, minutes: Any, direction: str, each: bool, workers: Threads
 ) -> Isochrone:
-    limits, side = (
-        checked_minutes(minutes),
-        ("from", "to").index(one_of("direction", direction, ("from", "to"))),
-    )
+    limits = checked_minutes(minutes)
+    side = ("from", "to").index(one_of("direction", direction, ("from", "to")))
     job = job._replace(scenario=job.scenario.by_time)
     require_coordinates(job.scenario.network)
     snaps, places, rows, failures = _placed(job, given, side)
@@ -113,10 +111,8 @@ def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
     scenario, network, weights = job.scenario, job.scenario.network, job.scenario.weights
     walks = job.connectors & (snaps["distance_m"] > ON_THE_SPOT_M)
     walk_s = walks * snaps["distance_m"] * 3.6 / network.about.walking_kph
-    plan, limit = (
-        scenario.method("bidirectional").plan,
-        int(min(limit_s * weights.per_cost + 1, INFINITY)),
-    )
+    plan = scenario.method("bidirectional").plan
+    limit = int(min(limit_s * weights.per_cost + 1, INFINITY))
     # Zeroed memory costs nothing until it is touched.
     entered, edges = np.zeros(len(weights.edge), np.int64), np.empty(len(weights.edge), np.int64)
     with scenario.engine.query() as query:
@@ -124,10 +120,8 @@ def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
             query.seeds(scenario.pinned_weights, snaps[at : at + 1].repeat(2))[:2][side]
             for at in range(len(snaps))
         ]
-        seeds, origin = (
-            each[0] if len(each) == 1 else np.concatenate(each),
-            np.arange(len(snaps)).repeat(list(map(len, each))),
-        )
+        seeds = each[0] if len(each) == 1 else np.concatenate(each)
+        origin = np.arange(len(snaps)).repeat(list(map(len, each)))
         seeds["cost"] += np.rint(walk_s * weights.per_cost).astype(np.int64)[origin]
         space = query.scratch.space
         found = run(OneWay(plan.searcher.graphs[side]), space, seeds, seeds[:0], limit, space.trace)
@@ -180,10 +174,8 @@ def _lawful_reach(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
     from routing.query.timetable import Passage
 
     def passage(reach: Reach) -> Passage:
-        enter_s, leave_s = (
-            reach.start_s,
-            np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s),
-        )
+        enter_s = reach.start_s
+        leave_s = np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s)
         if side == BACKWARD:  # when a road is passed depends on where the trip began
             enter_s, leave_s = np.zeros_like(enter_s), limit_s - enter_s
         return Passage(reach.stretches["edge"] ^ side, enter_s, leave_s, is_path=False)

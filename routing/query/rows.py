@@ -64,12 +64,10 @@ def answer_rows(
     cells: Cells,
 ) -> None:
     """Search from some origins (FORWARD) or targets, and read the buckets of the other side."""
-    network, weights, space, answer = (
-        scratch.network,
-        plan.weights,
-        scratch.space,
-        scratch.answers[0],
-    )
+    network = scratch.network
+    weights = plan.weights
+    space = scratch.space
+    answer = scratch.answers[0]
     for row in range(len(searched.moved)):
         flood(scratch, weights, searched.snaps[row], side)
         for variant in range(1 if searched.moved[row] == row else 2):

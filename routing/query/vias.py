@@ -46,21 +46,17 @@ def choose_vias(
     """
     hierarchy, weights = plan.searcher, plan.weights
     source_count, target_count, _ = seed_leg(scratch, weights, scratch.ends[0])
-    sources, targets, network = (
-        scratch.sources[:source_count],
-        scratch.targets[:target_count],
-        scratch.network,
-    )
+    sources = scratch.sources[:source_count]
+    targets = scratch.targets[:target_count]
+    network = scratch.network
     work.users[:], work.visits[:], work.counts[:] = 0, 0, 0
     for stretch in stretches:
         work.users[stretch.edge >> 1] = 1
         work.visits[network.edges.head[stretch.edge]] = work.visits[
             network.edges.head[stretch.edge ^ 1]
         ] = ON_BEST
-    work.lengths_m[0], fines = (
-        wish.length_m,
-        wish.penalties * (weights.penalty if wish.penalties else 0),
-    )
+    work.lengths_m[0] = wish.length_m
+    fines = wish.penalties * (weights.penalty if wish.penalties else 0)
     least, most = wish.weight + fines, signed(MAX_STRETCH * wish.weight) + fines
     for side in range(2):
         frontier = scratch.space.frontiers[side]
@@ -109,10 +105,8 @@ def _try_states(
     last = work.counts[TRIES] + min(_MOST_TRIES_PER_ROUND, _TRIES_PER_ROUTE * wish.wanted)
     while open_count(ahead):
         via = pop(ahead)
-        weight, visit = (
-            ahead.labels[via].cost + behind.labels[via].cost,
-            work.visits[wish.junction_of_rank[via]],
-        )
+        weight = ahead.labels[via].cost + behind.labels[via].cost
+        visit = work.visits[wish.junction_of_rank[via]]
         # Most lie on a path that has been tried. On a short trip, equal ways are not passed over.
         is_known = weight == work.tried[visit & ~ON_BEST] or (
             visit & ON_BEST and weight <= trip.least + 1
@@ -133,20 +127,16 @@ def _try_turns(
     stretches: Array,
 ) -> None:
     """Off the route, since a road that leads straight back to it has no state of its own."""
-    (ahead, behind), turns, rank = (
-        scratch.space.frontiers,
-        scratch.network.turns,
-        plan.searcher.rank,
-    )
+    (ahead, behind) = scratch.space.frontiers
+    turns = scratch.network.turns
+    rank = plan.searcher.rank
     for stretch in stretches:
         junction = scratch.network.edges.head[stretch.edge ^ 1]
         for state in range(turns.first_state[junction], turns.first_state[junction + 1]):
             for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):
-                tail, head, edge = (
-                    signed(rank[state]),
-                    signed(rank[turns.arc_head[arc]]),
-                    turns.arc_edge[arc],
-                )
+                tail = signed(rank[state])
+                head = signed(rank[turns.arc_head[arc]])
+                edge = turns.arc_edge[arc]
                 if (
                     ahead.labels[tail].slot == UNSEEN
                     or behind.labels[head].slot == UNSEEN

@@ -126,11 +126,9 @@ def _part_components(work: _Work, start: int, end: int) -> bool:
 @inline
 def _try_cut(work: _Work, start: int, end: int, direction: int, least_ratio: float) -> float:
     """Note the narrowest cut along a direction, if it has less capacity for the halves' sizes."""
-    members, vertices, queue = (
-        work.sorted_by[direction, start:end],
-        work.vertices,
-        work.queue[start:end],
-    )
+    members = work.sorted_by[direction, start:end]
+    vertices = work.vertices
+    queue = work.queue[start:end]
     size, first_slot, slots = len(members), work.first_slot, work.slots
     terminals = max(1, int(size * _TERMINAL_SHARE))
     for index in range(size):

@@ -108,10 +108,8 @@ def _fill_core(hierarchy: Hierarchy, tables: tuple[Array, Array]) -> None:
             row = table[low, low + 1 :]
             table[low, low] = 0
             for link in links_of(hierarchy, floor + low, side):
-                onward, weight = (
-                    table[hierarchy.other[link] - floor, low + 1 :],
-                    hierarchy.weight[link],
-                )
+                onward = table[hierarchy.other[link] - floor, low + 1 :]
+                weight = hierarchy.weight[link]
                 for index in range(len(row)):
                     row[index] = min(row[index], weight + onward[index])
             for high in range(low + 1, size):
