@@ -377,7 +377,7 @@ class Router(studies.Router):
         """
         if not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"count is {quoted(count)}. Give a whole number from 1 on.")
-        job = self._job.with_options(None, None, None, max_snap_m, None)
+        job = self._job.with_options(max_snap_m=max_snap_m)
         if hasattr(location, "iloc") or not locations.is_single(location):
             from routing.query.snapping import nearest_roads
 
@@ -680,7 +680,7 @@ class Router(studies.Router):
         cls, engine: Engine, weighed: Shelf, max_snap_m: float, connectors: bool | None
     ) -> "Router":
         usual = Job(Scenario.of(engine, weighed), MAX_SNAP_M, engine.network.about.is_on_foot)
-        return cls(usual.with_options(None, None, None, max_snap_m, connectors))
+        return cls(usual.with_options(max_snap_m=max_snap_m, connectors=connectors))
 
 
 def _received(engine: Engine, parts: dict[str, Part], limit_m: float, connectors: bool) -> Router:

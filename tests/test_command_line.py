@@ -74,8 +74,9 @@ def test_an_isochrone_can_be_closed_to_traffic(run):
         run("route", *TRIP, "--close", way_id, "--close", "zone.geojson", "--json")[1]
     )
     assert way_id not in result["way_ids"]
-    status, _, err = run("route", *TRIP, "--close", "zone.geojson", "--output", "zone.geojson")
-    assert (status, "replace an input" in err) == (2, True)
+    for reading in ("--close=zone.geojson", "--avoid=zone.geojson", "--slow=zone.geojson=2"):
+        status, _, err = run("route", *TRIP, reading, "--output", "zone.geojson")
+        assert (status, "replace an input" in err) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from routing import InputError, Node, NoRouteError, OffNetworkError, Router
-from routing.analysis import bounded, flows, nearest, tables, within
+from routing.analysis import flows, lanes, nearest, within
 from tests.drawn import Drawing
 from tests.roads.test_departures import NOON, timed_grid
 from tests.roads.test_trip_ends import STEADY
@@ -119,8 +119,7 @@ def test_searches_that_lack_room_for_many_lanes_take_fewer(case, monkeypatch):
     router, origins, places, keywords = case
     monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: False)
     roomy = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
-    for module in (bounded, tables):
-        monkeypatch.setattr(module, "_LEAST_ROOM", 0)
+    monkeypatch.setattr(lanes, "_LEAST_ROOM", 0)
     cramped = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
     pd.testing.assert_frame_equal(cramped, roomy)
 

@@ -36,8 +36,6 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, arc_weight
 
-_LEAST_ROOM = 1 << 20
-
 
 class Group(NamedTuple):
     """The memory of such a search."""
@@ -56,7 +54,7 @@ class Group(NamedTuple):
     @classmethod
     def of(cls, state_count: int, has_lengths: bool) -> "Group":
         """It has room for every state in the lanes of one end and of where it moves to."""
-        states = Ways.with_room(max(2 * state_count, _LEAST_ROOM), has_lengths)
+        states = Ways.with_room(2 * state_count, has_lengths)
         snaps, ends = np.zeros((2, MAX_LANES), np.int64)
         return cls(
             snaps, ends, np.zeros(MAX_LANES), np.zeros(MAX_LANES), states, np.empty(state_count)

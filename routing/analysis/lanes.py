@@ -10,6 +10,8 @@ from routing.search.graph import INFINITY
 
 MAX_LANES = 32
 
+_LEAST_ROOM = 1 << 20
+
 
 class Ways(NamedTuple):
     """Rows of the cheapest ways so far to something, with a *lane* for each end of a group."""
@@ -21,7 +23,7 @@ class Ways(NamedTuple):
 
     @classmethod
     def with_room(cls, size: int, has_lengths: bool) -> "Ways":
-        # Memory costs nothing until it is touched.
+        size = max(size, _LEAST_ROOM)  # memory costs nothing until it is touched
         return cls(np.empty(size, np.int64), np.empty(size), np.empty(size * has_lengths))
 
 

@@ -20,7 +20,6 @@ from routing.search.frontier import reached_count
 from routing.search.graph import INFINITY, NONE
 from routing.sphere import DEGREE_M
 
-_LEAST_ROOM = 1 << 20
 _GROUP_SHARE = 0.6  # of the distance that the time allows: the furthest that ends share a search
 
 
@@ -37,7 +36,7 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, others: Anchored, has_lengths: bool) -> "Table":
         count = len(others.end_of_snap)
-        trips = Ways.with_room(max(2 * count, _LEAST_ROOM), has_lengths)
+        trips = Ways.with_room(2 * count, has_lengths)
         return cls(trips, *np.zeros((3, count), np.int32))
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, RoadChanges, with_option_groups
 from routing.cli.tables import (
     Crs,
@@ -49,7 +50,7 @@ def batch(
     from routing.spreadsheets.jobs import Setup
     from routing.spreadsheets.reading import Source
 
-    data.check_outputs(output, changes=changes)
+    check_outputs(data, changes, [output])
     run_batch(
         Source(table, sheet, encoding, header),
         Side(from_columns, origin),

@@ -15,9 +15,8 @@ def check_outputs(
     inputs: Sequence[Path | None] = (),
 ) -> None:
     """Refuse what would replace an input, or another output."""
-    data.check_outputs(*outputs, changes=changes)
     paths = [as_path(output).resolve() for output in outputs if output]
     for output in filter(None, outputs):
-        require_writable(output, *inputs)
+        require_writable(output, *inputs, *data.files, *(changes.files if changes else ()))
         if paths.count(as_path(output).resolve()) > 1:
             raise InputError(f"Two outputs are named {output}. Give each a name of its own.")

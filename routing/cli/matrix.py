@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, RoadChanges, with_option_groups
 from routing.cli.tables import PLACES_HELP, Semicolons, TwoTables
 
@@ -34,6 +35,6 @@ def matrix(
     """Find the distance and time from every origin to every target."""
     from routing.spreadsheets.matrix import run_matrix
 
-    data.check_outputs(output, changes=changes)
+    check_outputs(data, changes, [output])
     setup = tables.setup(data, changes, output, semicolons)
     run_matrix(*tables.sides(origins, targets), setup, wide, max_minutes)

@@ -15,7 +15,7 @@ from routing.errors import InputError, quoted
 from routing.osm.profiles import SIZES, Profile, as_profile
 from routing.progress import notice
 from routing.results.gis_files import SHAPE_SUFFIXES, read_features
-from routing.storage.files import PAGE_SUFFIXES, require_suffix, require_writable
+from routing.storage.files import PAGE_SUFFIXES, require_suffix
 
 if TYPE_CHECKING:
     from routing.router import Router
@@ -120,6 +120,10 @@ class Data:
     def change_files(self) -> list[Path]:
         return [path for paths in (self.speeds, self.costs, self.add) for path in paths or ()]
 
+    @property
+    def files(self) -> list[Path | None]:
+        return [self.osm, *self.change_files, *(self.elevation or ())]
+
     def read_changes(self) -> Callable[["Router"], "Router"]:
         """A function that makes the changes that the `change_files` hold now."""
         changes: list[tuple[Path, dict[str, Any]]] = []
@@ -167,12 +171,6 @@ class Data:
         notice("Using the sample, central Helsinki. For other data: --osm, --region or --place.")
         return Router.sample(**options)
 
-    def check_outputs(self, *outputs: Path | None, changes: "RoadChanges | None" = None) -> None:
-        """Refuse, before any work is done, what could not or must not be written."""
-        inputs = self.change_files, changes and changes.close, changes and changes.avoid
-        for output in filter(None, outputs):
-            require_writable(output, self.osm, *(path for paths in inputs for path in paths or ()))
-
 
 @dataclass(frozen=True)
 class RoadChanges:
@@ -197,6 +195,12 @@ class RoadChanges:
         list[str] | None,
         Option(metavar="ROAD=FACTOR", help="Multiply a road's duration. Repeatable."),
     ] = None
+
+    @property
+    def files(self) -> list[str]:
+        """Every text that may name one."""
+        slowed = (text.rpartition("=")[0] for text in self.slow or ())
+        return [*(self.avoid or ()), *(self.close or ()), *slowed]
 
     def keywords(self) -> dict[str, Any]:
         """As `Router`'s queries take them."""

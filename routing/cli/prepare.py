@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, with_option_groups
 from routing.cli.output import say, say_json
 from routing.errors import InputError
@@ -32,7 +33,7 @@ def prepare(
     json: Json = False,
 ) -> None:
     """Preprocess a network, so that later routes are faster."""
-    data.check_outputs(output)
+    check_outputs(data, None, [output])
     if files := [word for word in algorithms or () if Path(word).suffix]:
         raise InputError(f"To prepare {files[0]}, name it with --osm.")
     router = data.load()

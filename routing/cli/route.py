@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from routing.approach import Approach
+from routing.cli.files import check_outputs
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
@@ -71,7 +72,7 @@ def route(
     json: Json = False,
 ) -> None:
     """Find a route, and print directions."""
-    data.check_outputs(map_file, output, changes=changes)
+    check_outputs(data, changes, [map_file, output])
     if output:
         feature_driver(output)
     start, end = Approach(origin, heading), Approach(target, final_heading, side=side)

@@ -54,13 +54,9 @@ def serve(
 
 def _profiles(data: Data) -> tuple[str, ...]:
     """A saved network or an imported graph holds the roads of one profile only."""
-    from routing.storage.container import is_container
-    from routing.storage.files import existing_file
+    from routing.store import Source
 
-    file = data.osm and existing_file(data.osm)
-    if file and (is_container(file) or file.suffix.lower() == ".graphml"):
-        return ()
-    return tuple(PROFILES)
+    return () if data.osm and not Source.at(data.osm).is_osm else tuple(PROFILES)
 
 
 def _announce(url: str) -> None:

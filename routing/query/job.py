@@ -23,11 +23,11 @@ class Job(NamedTuple):
 
     def with_options(
         self,
-        avoid: Any,
-        close: Any,
-        slow: Any,
-        max_snap_m: float | None,
-        connectors: bool | None,
+        avoid: Any = None,
+        close: Any = None,
+        slow: Any = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
         depart_at: Any = None,
     ) -> "Job":
         """What is None stays as it is."""

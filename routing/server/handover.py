@@ -72,7 +72,7 @@ class Editions:
         self._latest.value = number
         for old in set(self._folder.iterdir()) - {self._file(number)}:
             with contextlib.suppress(OSError):  # Windows keeps it while it is mapped
-                old.unlink()
+                container.delete(old)
 
     def read(self, base: Router) -> tuple[Router, dict[str, Any]]:
         """The latest: the changed router, and its `about` with the number of the `edition`."""

@@ -13,7 +13,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from routing.arrays import Array
 from routing.errors import InputError
 from routing.memory import map_file
-from routing.storage.digests import file_digest
+from routing.storage.digests import file_digest, forget_digest
 from routing.storage.files import FilePath, replacing
 from routing.storage.parts import Part
 
@@ -73,6 +73,12 @@ def mapped(path: Path) -> Contents:
     with path.open("rb") as stream:
         data = map_file(stream)
     return _contents(path, memoryview(data), file_digest(path, skip_last_bytes=_DIGEST_BYTES))
+
+
+def delete(path: Path) -> None:
+    """With the note of its checksum, which `mapped` left in the cache."""
+    forget_digest(path, skip_last_bytes=_DIGEST_BYTES)
+    path.unlink()
 
 
 def _contents(path: Path, data: memoryview, digest: str) -> Contents:

@@ -50,20 +50,29 @@ def file_digest(path: Path, *, skip_last_bytes: int = 0) -> str:
     if size < _REMEMBER_ABOVE_BYTES or os.name == "nt":  # Windows has no change time
         return _hash(path, size)
 
-    # The change time moves on every write, and unlike the modification time cannot be set back.
-    stamp = text_digest(status.st_dev, status.st_ino, size, status.st_mtime_ns, status.st_ctime_ns)
-
     def settled_hash() -> str:
         # A write within the same tick of the file system's clock would leave the stamp as it is.
         tick_s = 0.02 if status.st_ctime_ns % 10**9 else 2.0
         time.sleep(min(tick_s, max(0, status.st_ctime + tick_s - time.time())))
         return _hash(path, size)
 
-    return _remembered(stamp, settled_hash)
+    return _remembered(_memo(status, size), settled_hash)
 
 
-def _remembered(stamp: str, work_out: Callable[[], str]) -> str:
-    memo = cache_dir() / "digests" / stamp
+def forget_digest(path: Path, *, skip_last_bytes: int = 0) -> None:
+    """Remove what `file_digest` remembered, before the file is deleted."""
+    status = path.stat()
+    with contextlib.suppress(OSError):
+        _memo(status, status.st_size - skip_last_bytes).unlink()
+
+
+def _memo(status: os.stat_result, size: int) -> Path:
+    # The change time moves on every write, and unlike the modification time cannot be set back.
+    stamp = text_digest(status.st_dev, status.st_ino, size, status.st_mtime_ns, status.st_ctime_ns)
+    return cache_dir() / "digests" / stamp
+
+
+def _remembered(memo: Path, work_out: Callable[[], str]) -> str:
     with contextlib.suppress(OSError):
         digest, _, check = memo.read_text(errors="replace").partition(" ")
         if check == text_digest(digest):

@@ -94,7 +94,7 @@ class Driver:
         if self._needs.departure is None:
             return self._job
         then = self._needs.departure + timedelta(seconds=after_s)
-        return self._job.with_options(None, None, None, None, None, depart_at=then)
+        return self._job.with_options(depart_at=then)
 
     def _trip(self, origin: int, target: int, after_s: float) -> _Trip:
         stops, job = self._stops, self._job_at(after_s)

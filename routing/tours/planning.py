@@ -24,7 +24,7 @@ def tour(job: Job, given: Any, wishes: Wishes) -> Tour:
     needs = read_needs(given, len(rows), wishes)
     if min(needs.latest_s.min(), needs.longest_s) < np.inf:
         job.scenario.require_durations()
-    at_departure = job.with_options(None, None, None, None, None, depart_at=needs.departure)
+    at_departure = job.with_options(depart_at=needs.departure)
     stops = place_stops(at_departure, rows, needs)
     _require_ends(job, stops, needs)
 

@@ -17,6 +17,7 @@ from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
 from routing.server.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
+from routing.storage import digests
 from tests.server.test_server_guards import run
 from tests.server.test_workers import ROUTE, answer, running
 from tests.serving import wait_for
@@ -66,6 +67,14 @@ def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(town):
         assert town.duration_s(avoid=["tolls"]) == fresh.route(*TRIP, avoid="tolls").duration_s
         assert town.duration_s("foot") == on_foot_s
     assert town.routers.changes["edition"] == 3  # the first of these was nothing new
+
+
+def test_old_editions_leave_nothing_in_the_cache(town, monkeypatch, tmp_path):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(digests, "_REMEMBER_ABOVE_BYTES", 0)
+    for pike_kph in (60, 70, 80):
+        town.write(table(pike_kph))
+    assert len(list((tmp_path / "cache/digests").iterdir())) == 1
 
 
 @pytest.mark.parametrize(
