@@ -170,9 +170,9 @@ def test_a_folder_that_cannot_be_written_is_still_read(fresh, compiled, tmp_path
 
 
 def test_the_disk_cache_follows_the_source_and_spares_importing_the_compiler(tmp_path):
-    def run():
+    def run(before="pass"):
         code = (
-            "import sys, numpy, cached;"
+            f"import sys, numpy, cached; {before};"
             "print(cached.total(numpy.arange(2)), 'numba.np.linalg' in sys.modules)"
         )
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
@@ -185,3 +185,6 @@ def test_the_disk_cache_follows_the_source_and_spares_importing_the_compiler(tmp
     assert run() == ["1", "False"]
     file.write_text(MODULE.format(added=5))
     assert run() == ["6", "True"]
+    upgrade = f"open({str(file)!r}, 'w').write({MODULE.format(added=9)!r})"
+    assert run(upgrade) == ["6", "False"]  # it goes on with what it imported
+    assert run() == ["10", "True"]

@@ -36,8 +36,8 @@ class Entry:
     So one that is outdated, damaged or still being written is not used, and is written again.
     """
 
-    def __init__(self, function: Callable[..., Any], *variant: object) -> None:
-        self._source = Path(function.__code__.co_filename)
+    def __init__(self, function: Callable[..., Any], stamp: str, *variant: object) -> None:
+        self._source, self._stamp = Path(function.__code__.co_filename), stamp
         key = text_digest(sys.implementation.cache_tag, *variant)[:16]
         self._name = f"{self._source.stem}.{function.__name__}.{key}.jit"
 
@@ -61,7 +61,7 @@ class Entry:
         _unkept.append(self._name)
 
     def _seal(self, content: bytes) -> bytes:
-        return text_digest(_stamp(self._source), content_digest(content)).encode()
+        return text_digest(self._stamp, content_digest(content)).encode()
 
 
 def _folders(source_dir: Path) -> Iterator[Path]:
@@ -74,9 +74,9 @@ def _folders(source_dir: Path) -> Iterator[Path]:
 
 
 @functools.cache
-def _stamp(file: Path) -> str:
+def source_stamp(file: str) -> str:
     """Changes with numba, a file, and those of this package that it imports, directly or not."""
-    digests, waiting = {}, [file]
+    digests, waiting = {}, [Path(file)]
     while waiting:
         if (source := waiting.pop()) not in digests:
             digests[source], imported = _read(source)

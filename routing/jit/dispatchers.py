@@ -11,7 +11,7 @@ from numba.core import serialize, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
-from routing.jit.caching import Entry
+from routing.jit.caching import Entry, source_stamp
 from routing.jit.compiler import HelperCompiler, KernelCompiler, remembering_call_types
 from routing.jit.notices import announce_compiling
 
@@ -24,6 +24,8 @@ class _Cached(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], compiler: Any, **options: bool) -> None:
         super().__init__(function, {}, OPTIONS | options, compiler)
         self._compiler_class = compiler
+        # Taken on import: an upgrade may replace the files before the first call.
+        self._stamp = source_stamp(function.__code__.co_filename)
 
     def compile(self, arguments: tuple[Any, ...]) -> Any:
         """The code for arguments of these types."""
@@ -31,7 +33,8 @@ class _Cached(CPUDispatcher):  # type: ignore[misc]
             if arguments not in self.overloads:
                 processor = self.targetctx.codegen().magic_tuple()
                 settings = self.targetoptions, bool(numba.config.BOUNDSCHECK)
-                entry = Entry(self.py_func, [*map(str, arguments)], processor, settings)
+                variant = [*map(str, arguments)], processor, settings
+                entry = Entry(self.py_func, self._stamp, *variant)
                 if saved := entry.read():
                     result = self._compiler_class.restored(self.targetctx, pickle.loads(saved))
                 else:
