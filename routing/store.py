@@ -32,11 +32,13 @@ class Source(NamedTuple):
     digest: str
     is_saved: bool
     elevation: tuple[Path, ...] = ()
+    elevation_digests: tuple[str, ...] = ()
 
     @classmethod
     def at(cls, path: FilePath, elevation: Rasters = None) -> "Source":
-        file = existing_file(path)
-        source = cls(file, file_digest(file), container.is_container(file), _rasters(elevation))
+        file, rasters = existing_file(path), _rasters(elevation)
+        digests = tuple(map(file_digest, rasters))
+        source = cls(file, file_digest(file), container.is_container(file), rasters, digests)
         if source.elevation and not source.is_osm:
             raise InputError(f"Elevation cannot be added to {path}. Give it with the OSM file.")
         return source
@@ -65,7 +67,7 @@ class Source(NamedTuple):
             parts = self._cached(f"{key}-graph", lambda: _read_graphml(self.path, rules, measure))
             return _shelves(parts, key)
 
-        key = self._key(rules, code, *map(file_digest, self.elevation))
+        key = self._key(rules, code, *self.elevation_digests)
         base = Shelf(self._cached(f"{key}-network", lambda: _read_osm(self, rules)), key)
         weighed = Shelf({}, f"{key}-{measure}")
         weighed.get("weights", lambda: Part.of(weigh(base.parts["network"].to(Network), measure)))
@@ -98,8 +100,12 @@ class Source(NamedTuple):
         return cache.cached(key, read_unchanged)
 
     def require_unchanged(self) -> None:
-        if file_digest(existing_file(self.path)) != self.digest:
-            raise InputError(f"{self.path} has changed since it was opened. Load it again.")
+        _require_digest(self.path, self.digest)
+
+
+def _require_digest(path: Path, digest: str) -> None:
+    if file_digest(existing_file(path)) != digest:
+        raise InputError(f"{path} has changed since it was opened. Load it again.")
 
 
 def _rasters(given: Rasters) -> tuple[Path, ...]:
@@ -193,6 +199,8 @@ def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Part]:
 def _read_osm(source: Source, profile: Profile) -> dict[str, Part]:
     from routing.build.from_osm import network_from_osm
 
+    for raster, digest in zip(source.elevation, source.elevation_digests, strict=True):
+        _require_digest(raster, digest)
     path = source.path
     with progress(f"Reading {path.name}", None):
         network = network_from_osm(path, profile, source.elevation)

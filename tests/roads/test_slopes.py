@@ -11,6 +11,7 @@ import rasterio
 import shapely
 
 from routing import InputError, Router
+from routing.osm.profiles import FOOT
 from tests.drawn import Drawing
 
 ROAD = Drawing("a---m---b---n---c---o---d", {"amb": "", "bnc": "", "cod": ""})  # 1,200 m eastward
@@ -113,3 +114,10 @@ def test_the_climb_to_a_real_pass(shared):
     assert up.ascent_m - up.descent_m == pytest.approx(1385, abs=40)
     assert up.descent_m < 100
     assert up.duration_s > 2.5 * down.duration_s
+
+
+def test_another_profile_is_not_built_on_heights_that_have_changed(tmp_path):
+    router = ROAD.router(tmp_path, "bike", elevation=hillside(tmp_path / "hill.tif"))
+    hillside(tmp_path / "hill.tif", valley_m=60)
+    with pytest.raises(InputError, match=r"hill\.tif has changed"):
+        router.with_profile(FOOT.replace(calmness=0.123))
