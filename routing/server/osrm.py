@@ -6,13 +6,14 @@ import re
 
 from starlette.types import Receive, Scope, Send
 
-from routing.errors import NoRouteError, OffNetworkError, RoutingError
+from routing.errors import NoRouteError, OffNetworkError, RoutingError, StorageError
 from routing.router import Router
 from routing.server import osrm_query
 from routing.server.lanes import Lane, Lanes
 from routing.server.limits import MAX_BODY_BYTES
+from routing.server.osrm_match import match
 from routing.server.osrm_query import Query
-from routing.server.osrm_services import SERVICES
+from routing.server.osrm_services import nearest, route, table
 from routing.server.osrm_trip import trip
 from routing.server.replies import RefusalError, send_json, to_json
 from routing.server.routers import Routers
@@ -30,7 +31,7 @@ _PROFILES = {
     "walk": "foot",
     "pedestrian": "foot",
 }
-_SERVICES = SERVICES | {"trip": trip}
+SERVICES = {"route": route, "table": table, "nearest": nearest, "match": match, "trip": trip}
 _CODES = {NoRouteError: "NoRoute", OffNetworkError: "NoSegment"}
 _ALLOW = (b"allow", b"GET, HEAD, POST, OPTIONS")
 
@@ -59,6 +60,8 @@ class OsrmApi:
             reply = await lane.run(_answer, router, query) if lane else _answer(router, query)
         except RefusalError as refusal:
             return await send_json(send, refusal.status, refusal.body)
+        except StorageError as error:
+            return await send_json(send, 503, RefusalError("InternalError", str(error)).body)
         except RoutingError as error:
             code = _CODES.get(type(error), "InvalidValue")
             return await send_json(send, 400, RefusalError(code, str(error)).body)
@@ -108,7 +111,7 @@ def warm_up(router: Router) -> None:
 
 
 def _answer(router: Router, query: Query) -> bytes:
-    return to_json(_SERVICES[query.service](router, query))
+    return to_json(SERVICES[query.service](router, query))
 
 
 async def _read_body(receive: Receive) -> bytes:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 from urllib.parse import unquote
 
@@ -22,6 +22,7 @@ _TAIL = re.compile(
 )
 _POLYLINE = re.compile(r"polyline(6?)\(([^)]*)\)")
 _NUMERALS = re.compile(r"[-+0-9.eE,;]+")
+_WHOLE_NUMBERS = re.compile(r"[0-9]{1,15}(;[0-9]{1,15})*")
 
 _MOST_POINTS = {
     "route": limits.MAX_ROUTE_POINTS,
@@ -61,7 +62,7 @@ class Query:
     overview: str = "simplified"
     continue_straight: bool | None = None
     waypoints: Sequence[int] = ()
-    """Empty if every coordinate is one."""
+    """Empty if none were named, so that every coordinate is one."""
 
     sources: Sequence[int] = ()
     """Like `destinations`, filled in for every table."""
@@ -73,8 +74,9 @@ class Query:
     alternatives: int = 0
     number: int = 1
 
-    given: dict[str, str] = field(default_factory=dict, compare=False)
-    """The text of each option, for a service that reads some itself."""
+    timestamps: Sequence[int] = ()
+    gaps: str = "split"
+
     roundtrip: bool = True
     source: str = "any"
     destination: str = "any"
@@ -97,7 +99,7 @@ def parse(url: str, body: bytes | None = None) -> Query:
         raise RefusalError("InvalidVersion", "The only version is v1.")
 
     coordinates, options = _split_tail(tail) if body is None else _split_body(body)
-    query = Query(service, profile, _points(service, coordinates), given=dict(options))
+    query = Query(service, profile, _points(service, coordinates))
     for name, text in options:
         _set_option(query, name, text)
     if service == "table":
@@ -255,23 +257,14 @@ def _exclude(text: str, _: int) -> list[str]:
     return sorted(_EXCLUDABLE[name] for name in names)
 
 
-def _names_among(known: Sequence[str], text: str) -> list[str]:
-    names = text.split(",")
-    if not set(names) <= set(known):
-        raise ValueError(text)
-    return [name for name in known if name in names]
+def _annotations(known: Sequence[str]) -> _Reader:
+    def read(text: str, _: int) -> Sequence[str]:
+        names = {"true": known, "false": ()}.get(text, text.split(","))
+        if not set(names) <= set(known):
+            raise ValueError(text)
+        return [name for name in known if name in names]
 
-
-def _route_annotations(text: str, _: int) -> Sequence[str]:
-    if text in ("true", "false"):
-        return _SEGMENT_ANNOTATIONS if text == "true" else ()
-    return _names_among(_SEGMENT_ANNOTATIONS, text)
-
-
-def _table_annotations(text: str, _: int) -> Sequence[str]:
-    if text in ("true", "false"):
-        return _TABLE_ANNOTATIONS if text == "true" else ()
-    return _names_among(_TABLE_ANNOTATIONS, text)
+    return read
 
 
 def _alternatives(text: str, _: int) -> int:
@@ -294,7 +287,18 @@ def _waypoints(text: str, count: int) -> Sequence[int]:
     indexes = [int(index) for index in text.split(";")]
     if indexes[0] != 0 or indexes[-1] != count - 1 or indexes != sorted(set(indexes)):
         raise RefusalError("InvalidValue", f"waypoints must rise from 0 to {count - 1}.")
-    return indexes if len(indexes) < count else ()
+    return indexes
+
+
+def _timestamps(text: str, count: int) -> list[int]:
+    if not _WHOLE_NUMBERS.fullmatch(text):
+        raise ValueError(text)
+    times_s = [int(item) for item in text.split(";")]
+    if len(times_s) != count:
+        raise _OutOfRangeError(f"{count} items: one per coordinate")
+    if times_s != sorted(times_s):
+        raise RefusalError("InvalidValue", "timestamps must not fall.")
+    return times_s
 
 
 def _number(text: str, _: int) -> int:
@@ -317,20 +321,22 @@ _SHARED = _PER_COORDINATE | {
     "skip_waypoints": _FLAG,
     "snapping": _choice("default", "any"),
 }
+_OF_ROUTES = _SHARED | {
+    "annotations": _annotations(_SEGMENT_ANNOTATIONS),
+    "geometries": _choice("polyline", "polyline6", "geojson"),
+    "overview": _choice("simplified", "full", "false", "by_legs"),
+    "steps": _FLAG,
+}
 _READERS: dict[str, dict[str, _Reader]] = {
     "route": {
-        **_SHARED,
+        **_OF_ROUTES,
         "alternatives": _alternatives,
-        "annotations": _route_annotations,
         "continue_straight": _choice(true=True, false=False, default=None),
-        "geometries": _choice("polyline", "polyline6", "geojson"),
-        "overview": _choice("simplified", "full", "false", "by_legs"),
-        "steps": _FLAG,
         "waypoints": _waypoints,
     },
     "table": {
         **_SHARED,
-        "annotations": _table_annotations,
+        "annotations": _annotations(_TABLE_ANNOTATIONS),
         "destinations": _indexes,
         "fallback_coordinate": _choice("input", "snapped"),
         "fallback_speed": _positive,
@@ -338,21 +344,17 @@ _READERS: dict[str, dict[str, _Reader]] = {
         "sources": _indexes,
     },
     "nearest": {**_SHARED, "number": _number},
-}
-_READERS["match"] = {
-    **_SHARED,
-    **{
-        name: _READERS["route"][name] for name in ("annotations", "geometries", "overview", "steps")
+    "match": {
+        **_OF_ROUTES,
+        "gaps": _choice("split", "ignore"),
+        "tidy": _FLAG,  # repeated and close fixes are always coped with
+        "timestamps": _timestamps,
+        "waypoints": _waypoints,
     },
-    # osrm_match.py reads these from `Query.given`.
-    **dict.fromkeys(("gaps", "tidy", "timestamps", "waypoints"), lambda *_: None),
-}
-_READERS["trip"] = {
-    **_SHARED,
-    **{
-        name: _READERS["route"][name] for name in ("annotations", "geometries", "overview", "steps")
+    "trip": {
+        **_OF_ROUTES,
+        "destination": _choice("any", "last"),
+        "roundtrip": _FLAG,
+        "source": _choice("any", "first"),
     },
-    "destination": _choice("any", "last"),
-    "roundtrip": _FLAG,
-    "source": _choice("any", "first"),
 }

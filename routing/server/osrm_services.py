@@ -8,7 +8,6 @@ from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
 from routing.results.route import Route, contacts_of
 from routing.router import Router
-from routing.server.osrm_match import match
 from routing.server.osrm_nodes import nodes_around
 from routing.server.osrm_points import Coordinates
 from routing.server.osrm_query import Query
@@ -32,7 +31,7 @@ def route(router: Router, query: Query) -> Json:
         coordinates.waypoint_object(index, found.waypoints[index] if contact.moved else contact)
         for index, contact in enumerate(contacts_of(found))
     ]
-    if query.waypoints:
+    if 0 < len(query.waypoints) < len(points):
         waypoints = [waypoints[index] for index in query.waypoints]
         found = found.stopping_at(query.waypoints)
     reply: Json = {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
@@ -110,9 +109,6 @@ def nearest(router: Router, query: Query) -> Json:
         for described, point in zip(waypoints, found, strict=True):
             described["nodes"] = nodes_around(shapes, point)
     return {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
-
-
-SERVICES = {"route": route, "table": table, "nearest": nearest, "match": match}
 
 
 def _lat_lon(points: list[Waypoint | RoutingError], given: Array) -> Array:

@@ -190,6 +190,7 @@ def test_waypoints_that_are_only_passed(http):
     assert [step["maneuver"] for step in leg["steps"]] == [s["maneuver"] for s in expected["steps"]]
     assert leg["duration"] == pytest.approx(expected["duration"], abs=0.11)
     assert len(route(http, trip, "waypoints=0;2;3")["legs"]) == 2
+    assert route(http, trip, "waypoints=0;1;2;3") == route(http, trip, "")
 
 
 def test_turning_back_at_a_point_that_is_only_passed_is_a_step(town):

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from routing.errors import RoutingError
+from routing.server.osrm import SERVICES
 from routing.server.osrm_query import parse
-from routing.server.osrm_services import SERVICES
 from routing.server.replies import RefusalError, to_json
 
 ROUTE, TABLE = "/route/v1/car/1,2;3,4", "/table/v1/car/1,2;3,4"
@@ -90,7 +90,7 @@ def test_refusals_have_osrms_code_and_name_the_fault(url, code, named):
 
 
 def test_options_that_ask_for_nothing_pass():
-    options = "hints=abc;&bearings=;&approaches=unrestricted;&snapping=default&waypoints=0;1"
+    options = "hints=abc;&bearings=;&approaches=unrestricted;&snapping=default"
     assert parse(f"{ROUTE}?{options}&alternatives=0&continue_straight=default&") == parse(ROUTE)
 
 
