@@ -9,7 +9,7 @@ from routing.cli.options import Data, with_option_groups
 from routing.errors import InputError
 from routing.osm.profiles import PROFILES
 
-_EXTRA_MODULES = ("fastapi", "orjson", "uvicorn")
+_NEEDS_EXTRA = "The server needs an extra: pip install 'osm-routing[server]'."
 _SAMPLE_TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
 
 
@@ -35,10 +35,13 @@ def serve(
 
     The files of --speeds, --costs and --add are read again whenever they change.
     """
-    if not all(map(find_spec, _EXTRA_MODULES)):
-        raise InputError("The server needs an extra: pip install 'osm-routing[server]'.")
-    from routing.server import listen
-    from routing.server.reloading import ChangeFiles
+    if not find_spec("fastapi"):  # which only the workers import
+        raise InputError(_NEEDS_EXTRA)
+    try:
+        from routing.server import listen
+        from routing.server.reloading import ChangeFiles
+    except ImportError as error:  # as with a uvicorn that is old, or lacks its own extra
+        raise InputError(f"{_NEEDS_EXTRA} ({error})") from None
 
     is_sample = data.osm is None and data.region is None and data.place is None
     offer = listen.Offer(

@@ -1,7 +1,7 @@
 """How the supervisor hands its router to the workers: as files that all of them map.
 
-So each worker has the very same network and weights, however late it starts and whatever has
-become of the user's files, and the memory is paid for once.
+So each worker has the very same network and weights, however late it starts, and the memory is paid
+for once. The user's files are read again only if the cache has lost the network.
 """
 
 import contextlib
@@ -59,20 +59,27 @@ class Editions:
     def latest(self) -> int:
         return self._latest.value  # type: ignore[no-any-return]
 
-    def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> None:
-        """`changed` was made from `base`, and prepared. `about` is anything that JSON can hold."""
+    def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> dict[str, Part]:
+        """`changed` was made from `base`, and prepared. `about` is anything that JSON can hold.
+
+        Gives what `restore` takes.
+        """
         number, parts = self.latest + 1, changed._scenario.parts()
         parts["about"] = Part(1, {}, {"edition": number} | about)
         if changed._engine is not base._engine:
             built = changed._engine.shelf.parts
             parts |= {name: built[name] for name in _OF_NEW_ROADS if name in built}
-        self._folder.mkdir(0o700, exist_ok=True)  # some systems sweep old temporary files away
-        container.write(self._file(number), parts)
-        container.mapped(self._file(number))  # notes its checksum, which spares each worker that
+        written = self._write(number, parts)
         self._latest.value = number
         for old in set(self._folder.iterdir()) - {self._file(number)}:
             with contextlib.suppress(OSError):  # Windows keeps it while it is mapped
                 container.delete(old)
+        return written
+
+    def restore(self, parts: dict[str, Part]) -> None:
+        """Some systems sweep old temporary files away, and a new worker needs the latest."""
+        if not self._file(self.latest).exists():
+            self._write(self.latest, parts)
 
     def read(self, base: Router) -> tuple[Router, dict[str, Any]]:
         """The latest: the changed router, and its `about` with the number of the `edition`."""
@@ -85,6 +92,12 @@ class Editions:
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _write(self, number: int, parts: dict[str, Part]) -> dict[str, Part]:
+        self._folder.mkdir(0o700, exist_ok=True)
+        container.write(self._file(number), parts)
+        # This also notes its checksum, which spares each worker that.
+        return container.mapped(self._file(number)).parts
 
     def _latest_parts(self) -> dict[str, Part]:
         while True:

@@ -154,6 +154,7 @@ class _Worker:
         app = create_app(routers, lanes, self.is_local, self.origins)
         sys.setswitchinterval(_GIL_TURN_S)
         gc.freeze()  # or every full collection would walk all of numba's objects
+        routers.reopen_changes()  # those that were frozen could never be freed once in a cycle
         return app
 
     def _stop_with_supervisor(self) -> None:

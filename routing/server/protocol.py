@@ -9,6 +9,7 @@ from routing.server.replies import JSON_TYPE
 
 _HEAD = b"HTTP/1.1 200 OK\r\n%b: %b\r\ncontent-length: %%d\r\n" % JSON_TYPE
 _OF_A_BODY = {b"content-length", b"transfer-encoding", b"expect", b"upgrade"}
+_MOST_PARSED_BYTES = 65_535  # of a URL, by httptools
 
 
 class Protocol(HttpToolsProtocol):
@@ -27,6 +28,7 @@ class Protocol(HttpToolsProtocol):
         self._is_answered = body is not None
         if body is None:
             self._unset_keepalive_if_required()  # a reply just before may have set it
+            self.url: bytes = self.url[:_MOST_PARSED_BYTES]  # so that the guard can refuse it
             super().on_headers_complete()
             return
         usual = [b"%b: %b\r\n" % header for header in self.server_state.default_headers]

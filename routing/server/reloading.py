@@ -1,5 +1,6 @@
 """Reading the files of speeds, costs and new roads again when they change on disk."""
 
+import contextlib
 import gc
 import hashlib
 import threading
@@ -13,6 +14,7 @@ from routing.progress import notice
 from routing.router import Router
 from routing.server.handover import Editions
 from routing.storage.files import as_path, existing_file
+from routing.storage.parts import Part
 
 _POLL_S = 0.5  # files are read once they have stayed the same from one look to the next
 _TABLES_OF_TEXT = (".csv", ".tsv", ".txt")
@@ -56,6 +58,7 @@ class Reloader:
     def __init__(self, files: ChangeFiles, base: Router, editions: Editions) -> None:
         self._files, self._base, self._editions = files, base, editions
         self._in_use: list[_Content] = []
+        self._published: dict[str, Part] = {}
         self._tried = self._seen = files.stamps()
 
     def publish(self, reading: Reading) -> None:
@@ -65,7 +68,7 @@ class Reloader:
             "loaded_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "sha256": [content.sha256 for content in reading.contents],
         }
-        self._editions.publish(self._base, changed, about)
+        self._published = self._editions.publish(self._base, changed, about)
         self._in_use, self._tried = reading.contents, reading.stamps
 
     def watch(self, stopping: threading.Event) -> None:
@@ -73,6 +76,8 @@ class Reloader:
             self.look()
 
     def look(self) -> None:
+        with contextlib.suppress(RoutingError, OSError):  # it is tried again at the next look
+            self._editions.restore(self._published)
         before, self._seen = self._seen, self._files.stamps()
         if self._seen != before or self._seen == self._tried:
             return

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from routing.errors import InputError, RoutingError, quoted
+from routing.errors import InputError, RoutingError, StorageError, quoted
 from routing.osm.profiles import SIZES, TRUCK
+from routing.progress import logger
 from routing.router import Router
 from routing.server.handover import Editions
 from routing.server.lanes import Lane
@@ -82,6 +83,10 @@ class Routers:
     def changes(self) -> dict[str, Any] | None:
         """Which those are: their `edition`, `loaded_at`, and the `sha256` of each file."""
         return self._latest().changes
+
+    def reopen_changes(self) -> None:
+        self._chosen = _Chosen(self._base)
+        self._latest()
 
     async def get(
         self,
@@ -161,11 +166,12 @@ class Routers:
                 rules = TRUCK.replace(**self._truck_settings | dict(sizes)) if sizes else profile
                 make = partial(self._base.with_profile, rules)
             router = self._ready[key] = await self._lane.run(lambda: self._prepared(make()))
-        except RoutingError:  # its message names files of this machine
-            raise InputError(
-                f"The profile {profile} cannot be loaded from this server's data. If that "
-                "has changed since the server started, restart it. Otherwise "
-                f"`routing prepare --profile {profile}` on the same data tells why."
+        except RoutingError as error:  # its message names files of this machine
+            logger.error("The profile %s cannot be loaded: %s", profile, error)
+            self._trucks.pop(key, None)
+            refusal = StorageError if isinstance(error, StorageError) else InputError
+            raise refusal(
+                f"The profile {profile} cannot be loaded from this server's data. Its log says why."
             ) from None
         finally:
             del self._loading[key]

@@ -69,6 +69,14 @@ def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(town):
     assert town.routers.changes["edition"] == 3  # the first of these was nothing new
 
 
+def test_an_edition_that_was_swept_away_is_written_again_for_new_workers(town):
+    before_s = town.duration_s()
+    town.editions.remove()
+    town.reloader.look()
+    town.routers.reopen_changes()
+    assert (town.duration_s(), town.routers.changes["edition"]) == (before_s, 1)
+
+
 def test_old_editions_leave_nothing_in_the_cache(town, monkeypatch, tmp_path):
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(digests, "_REMEMBER_ABOVE_BYTES", 0)

@@ -42,6 +42,11 @@ def test_the_guard_is_not_skipped(connection, header):
     assert ask(connection, ROUTE, **header)[0] == 403
 
 
+@pytest.mark.parametrize("length", [61_000, 100_000])
+def test_a_long_url_is_refused_as_such(connection, length):
+    assert ask(connection, f"{ROUTE}?hints={'a' * length};")[0] == 414
+
+
 def test_requests_sent_together_are_answered_in_order(town):
     urls = [ROUTE, TABLE, f"{ROUTE}?steps=true", ROUTE, ROUTE]
     expected = [town.get(url).content for url in urls]

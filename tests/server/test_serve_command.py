@@ -1,6 +1,8 @@
 """Starting and stopping `routing serve`."""
 
 import socket
+import subprocess
+import sys
 
 import httpx
 import pytest
@@ -29,8 +31,14 @@ def test_a_port_in_use(capsys):
 
 
 def test_a_missing_extra(capsys, monkeypatch):
-    monkeypatch.setattr("routing.cli.serve.find_spec", lambda name: name != "uvicorn")
+    monkeypatch.setattr("routing.cli.serve.find_spec", lambda name: name != "fastapi")
     assert "osm-routing[server]" in failure(capsys)
+
+
+def test_a_uvicorn_without_its_own_extra():
+    code = "import sys; sys.modules['httptools'] = None; import routing.__main__"
+    result = subprocess.run([sys.executable, "-c", code, "serve"], capture_output=True, text=True)
+    assert (result.returncode, "osm-routing[server]" in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

@@ -159,7 +159,9 @@ def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town, m
     assert loads == ["foot"]
 
 
-def test_a_replaced_source_serves_no_other_profile_and_gives_away_no_path(toll_town, tmp_path):
+def test_a_replaced_source_serves_no_other_profile_and_gives_away_no_path(
+    toll_town, tmp_path, caplog
+):
     source = tmp_path / "private.osm"
     source.write_text(text := toll_town.read_text() + "<!-- seen by no cache -->")
     client = client_of(lambda: Router.from_file(source), profiles=("foot",))
@@ -168,3 +170,4 @@ def test_a_replaced_source_serves_no_other_profile_and_gives_away_no_path(toll_t
     assert reply.status_code == 400
     assert "foot cannot be loaded" in reply.text
     assert "private" not in reply.text
+    assert "private.osm has changed" in caplog.text
