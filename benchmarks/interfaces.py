@@ -44,6 +44,7 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
     table = write_points(folder / "stops.csv", origin=stops)
     a, b = ("{},{}".format(*point) for point in trips[0])
     homes = write_points(folder / "homes.csv", origin=points)
+    places = write_points(folder / "places.csv", target=stops)
     visits = np.array([trip[0] for trip in trips])
     tour = write_points(folder / "tour.csv", origin=visits)
     fixes = max((router.route(*trip).coordinates for trip in trips), key=len)[: 3 * FIXES : 3]
@@ -118,12 +119,12 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
         ),
         f"3 nearest of {TABLE_SIDE}, for {BATCH_ROWS:,}": (
             [lambda: router.nearest_of(points, stops, 3)],
-            ["nearest-of", homes, table, "--k", 3, "--output", out],
+            ["nearest-of", homes, places, "--k", 3, "--output", out],
             [],
         ),
         "Accessibility of the same": (
             [lambda: router.accessibility(points, stops, minutes=MINUTES)],
-            ["accessibility", homes, table, "--minutes", MINUTES, "--output", out],
+            ["accessibility", homes, places, "--minutes", MINUTES, "--output", out],
             [],
         ),
         f"Flows, {TABLE_SIDE} x {TABLE_SIDE}": (
