@@ -131,6 +131,7 @@ class Router:
         targets: "Locations | None" = None,
         demand: "float | Sequence[Any] | Array | pandas.Series | pandas.DataFrame | None" = None,
         *,
+        geometry: bool = True,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
@@ -146,6 +147,7 @@ class Router:
             demand: A matrix of origins by targets; a table with the columns `origin`, `target` and
                 `demand`, which names them by their index; or a number for each origin and the
                 target in its row. By default every pair has 1, which gives betweenness.
+            geometry: As for `edges`. Without it there is no map.
 
         Returns:
             `edges` with a column `flow`. Its `unrouted` is the demand that found no route, and its
@@ -154,7 +156,8 @@ class Router:
         from routing.analysis.flows import flows
 
         job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return flows(job, self._tagged(origins), self._tagged(targets), demand, workers_of(client))
+        sides = self._tagged(origins), self._tagged(targets)
+        return flows(job, *sides, demand, geometry, workers_of(client))
 
     def tour(
         self,

@@ -21,6 +21,7 @@ from routing.query.points import ids_of
 from routing.query.query import MAX_TRIPS
 from routing.query.trip import route_or_none
 from routing.query.workers import Threads
+from routing.results.edges import open_edges
 from routing.results.studies import Flows
 from routing.search.bounds import BACKWARD
 from routing.search.buckets import BEST, Buckets
@@ -33,7 +34,9 @@ Demand = Callable[[range, range], Array]
 """Gives a block of the matrix, which may be written to."""
 
 
-def flows(job: Job, origins: Any, targets: Any, demand: Any, workers: Threads) -> Flows:
+def flows(
+    job: Job, origins: Any, targets: Any, demand: Any, has_lines: bool, workers: Threads
+) -> Flows:
     if (
         targets is None
         and np.ndim(demand) == 1
@@ -76,14 +79,11 @@ def flows(job: Job, origins: Any, targets: Any, demand: Any, workers: Threads) -
             f"A demand of {lost.amounts.sum():,.6g} out of {total:,.6g} found no route. "
             "`unrouted` lists it."
         )
-    return Flows.of(
-        job.scenario.edges,
-        loading.edges,
-        lost,
-        starts.ends,
-        ends.ends,
-        job.scenario.weights.has_closures,
+    scenario, weights = job.scenario, job.scenario.weights
+    edges = (
+        scenario.edges if has_lines else open_edges(scenario.basis, weights, (), has_lines=False)
     )
+    return Flows.of(edges, loading.edges, lost, starts.ends, ends.ends, weights.has_closures)
 
 
 class _Loading:

@@ -42,6 +42,13 @@ class Outputs:
     def delimiter(self) -> str:
         return ";" if self.semicolons else ","
 
+    @property
+    def has_shapes(self) -> bool:
+        from routing.spreadsheets.studies import FORMATS
+        from routing.spreadsheets.writing import SHAPE_FORMATS, output_format
+
+        return bool(self.map_file) or output_format(self.output, FORMATS) in SHAPE_FORMATS
+
     def check(
         self,
         data: Data,
@@ -200,6 +207,7 @@ def flows(
         *tables.sides(origins, targets, id_column),
         tables.setup(data, changes, outputs.output),
         Source(demand, encoding=tables.encoding) if demand else None,
+        outputs.has_shapes,
     )
     if unrouted:
         lost.write(unrouted, outputs.delimiter)

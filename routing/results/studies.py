@@ -305,6 +305,8 @@ class Flows(_Drawable, geopandas.GeoDataFrame):  # type: ignore[misc]
 
         if self._network is not None:
             require_coordinates(self._network)
+        if len(self) and self.geometry.isna().all():
+            raise InputError("These flows have no lines to draw. Leave out geometry=False.")
         column, amounts = _numbers(self, "flow" if column is None else column)
         notices = []
         if self.unrouted is not None and len(self.unrouted):

@@ -103,7 +103,7 @@ def run_accessibility(
 
 
 def run_flows(
-    origins: Places, targets: Places | None, setup: Setup, demand: Source | None
+    origins: Places, targets: Places | None, setup: Setup, demand: Source | None, has_lines: bool
 ) -> tuple[Answer, Answer]:
     """The edges, and the demand that found no route.
 
@@ -116,7 +116,9 @@ def run_flows(
             ends = stack.enter_context(_listed(targets or origins, TARGET, setup))
         amounts = _demand(demand, starts, ends, is_one_table and starts.layout != ends.layout)
         with _located(setup, starts, ends) as routing:
-            found = routing.router.flows(starts.frame, ends.frame, amounts, **routing.options)
+            found = routing.router.flows(
+                starts.frame, ends.frame, amounts, geometry=has_lines, **routing.options
+            )
     for message in found.notices:
         notice(message)
     edges = pd.DataFrame(found).drop(columns="geometry").reset_index()

@@ -22,6 +22,8 @@ TABLE_FORMATS = CSV, XLSX, PARQUET
 FORMATS = *TABLE_FORMATS, GEOPACKAGE
 SHAPE_FORMATS = GEOPACKAGE, ".geojson"
 
+_ROWS_PER_BLOCK = 100_000
+
 _ROWS_PER_GROUP = 100_000
 
 
@@ -59,7 +61,8 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
 
 def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str = ",") -> None:
     """As `write_table`, for one that is held whole."""
-    write_table(path, iter([[Part(cells)]]), delimiter)
+    starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
+    write_table(path, ([Part(cells.slice(at, _ROWS_PER_BLOCK))] for at in starts), delimiter)
 
 
 def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:

@@ -100,6 +100,15 @@ def test_flows(run, router, homes, demand):
     assert lost.iloc[:, :4].to_numpy().tolist() == [["far", "008", "3", "off_network"]]
 
 
+@pytest.mark.parametrize("read", [pd.read_csv, pd.read_parquet])
+def test_a_long_answer_is_the_same_when_written_in_blocks(run, homes, monkeypatch, read):
+    suffix = read.__name__.removeprefix("read_")
+    assert run("flows", "homes.csv", "--output", f"whole.{suffix}").code == 0
+    monkeypatch.setattr("routing.spreadsheets.writing._ROWS_PER_BLOCK", 300)
+    assert run("flows", "homes.csv", "--output", f"blocks.{suffix}").code == 0
+    pd.testing.assert_frame_equal(read(f"blocks.{suffix}"), read(f"whole.{suffix}"))
+
+
 def test_flows_of_a_table_of_trips(run, router):
     Path("trips.csv").write_text("from,to,vans\nUnioninkatu 34,Fredrikinkatu 32,4\nQqq 1,Zzz 2,1\n")
     found = json.loads(run("flows", "trips.csv", "--demand", "vans", "--json").out)
