@@ -75,7 +75,7 @@ def stretches_of(directed_edges: Array, start: Array | float = 0, end: Array | f
 def lines(shapes: Shapes, stretches: Array) -> tuple[Array, Array]:
     """Rows of lat, lon, and the `first` array that parts them into stretches."""
     edges = stretches["edge"] >> 1
-    most_points = int((shapes.first_point[edges + 1] - shapes.first_point[edges]).sum())
+    most_points = int((shapes.first_point.take(edges + 1) - shapes.first_point.take(edges)).sum())
     points, first = np.empty((most_points, 2)), np.empty(len(stretches) + 1, np.int64)
     return points[: _write_lines(pinned(shapes), stretches, points, first)], first
 

@@ -26,6 +26,7 @@ from routing.search.graph import INFINITY, NONE, arc_weight
 from routing.search.paths import run
 
 _ORIGINS_PER_BLOCK = 8
+_SCANS_PER_SORTED = 20  # sorting a number takes as long as looking at so many
 
 
 def isochrone(
@@ -125,9 +126,9 @@ def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
         seeds["cost"] += np.rint(walk_s * weights.per_cost).astype(np.int64)[origin]
         space = query.scratch.space
         found = run(OneWay(plan.searcher.graphs[side]), space, seeds, seeds[:0], limit, space.trace)
-        edges = np.sort(
-            edges[: _enter_edges(query.scratch, plan, side, found.settled, limit, entered, edges)]
-        )
+        count = _enter_edges(query.scratch, plan, side, found.settled, limit, entered, edges)
+    is_dense = count * _SCANS_PER_SORTED > len(entered)
+    edges = np.flatnonzero(entered > 0) if is_dense else np.sort(edges[:count])
 
     first_edges, starts, origin = _first_stretches(job, side, snaps, seeds, origin)
     # An edge that leaves the very junction of an origin may have been entered on a way back.
@@ -135,12 +136,12 @@ def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:
     entered[whole[entered[whole] > walk_s.max() * weights.per_cost]] = 0
     edges = edges[entered[edges] > 0]
     # Inward, each is drawn from its far end, so that it too is cut where the time runs out.
-    stretches = stretches_of(np.append(first_edges, edges))
+    travelled = np.append(first_edges, edges)
+    stretches = stretches_of(travelled ^ side)
     stretches["start"][: len(first_edges)] = starts
     share = 1 - stretches["start"]
-    stretches["length_m"] = network.edges.length_m[stretches["edge"]] * share
-    stretches["duration_s"] = weights.duration_s[stretches["edge"]] * share
-    stretches["edge"] ^= side
+    stretches["length_m"] = network.edges.length_m[travelled] * share
+    stretches["duration_s"] = weights.duration_s[travelled] * share
     start_s = np.append(walk_s[origin], (entered[edges] - 1) / weights.per_cost)
     roads = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
     spots = np.where(walks[:, None], np.column_stack([snaps["lat"], snaps["lon"]]), roads)

@@ -221,18 +221,19 @@ def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
     import geopandas
     import pandas as pd
 
-    model = _blank_frame()
+    model, crs = _blank_frame()
     frame = geopandas.GeoDataFrame.__new__(geopandas.GeoDataFrame)
-    geometry = geopandas.array.GeometryArray(shapes, model.crs)
+    geometry = geopandas.array.GeometryArray(shapes, crs)
     pd.DataFrame.__init__(frame, columns | {"geometry": geometry}, copy=False)
     return frame.__finalize__(model)  # which says what column has the shapes
 
 
 @cache
-def _blank_frame() -> "geopandas.GeoDataFrame":
+def _blank_frame() -> "tuple[geopandas.GeoDataFrame, Any]":
     import geopandas
 
-    return geopandas.GeoDataFrame(geometry=[], crs=4326)
+    frame = geopandas.GeoDataFrame(geometry=[], crs=4326)
+    return frame, frame.crs
 
 
 def checked_minutes(minutes: Any) -> list[float]:

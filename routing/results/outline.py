@@ -29,11 +29,11 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
     cells_across = min(_MOST_CELLS_ACROSS, _CELLS_ACROSS * (1 + 2 * math.sqrt(len(walk) / 2 - 1)))
     is_drawn = np.zeros(2 * len(shapes.first_point), bool)  # most roads come in both directions
     edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
-    is_drawn[edge[is_whole & (edge & 1 == 0)]] = True
-    points, first = lines(shapes, stretches.compress(~is_drawn[edge ^ 1]))
-    if abs(origin[1]) > 90:  # or they are nowhere near longitude 180
-        points[:, 1] = near_deg(points[:, 1], origin[1])
+    is_drawn[edge.compress(is_whole & (edge & 1 == 0))] = True
+    points, first = lines(shapes, stretches.compress(~is_drawn.take(edge ^ 1)))
     lat, lon = points.T
+    if lon.max(initial=origin[1]) - lon.min(initial=origin[1]) > 180:
+        lon[:] = near_deg(lon, origin[1])
     low, high = walk.min(axis=0), walk.max(axis=0)
     low = np.array([lat.min(initial=low[0]), lon.min(initial=low[1])])
     high = np.array([lat.max(initial=high[0]), lon.max(initial=high[1])])
