@@ -26,11 +26,11 @@ from routing.results.directions.passages import (
     U_TURN,
     Road,
     angle_between_deg,
-    bearing_deg,
     continues,
     has_tag,
     is_named,
     is_one_way,
+    leaving_deg,
     road_in,
     road_of,
     turn_by_angle,
@@ -56,7 +56,7 @@ class _Others(NamedTuple):
 
 @interpretable
 @kernel
-def judge_junctions(network: Network, levels: Array, passages: Array) -> None:
+def judge_junctions(network: Network, known_deg: Array, levels: Array, passages: Array) -> None:
     """`levels` are those of access at the time of the trip, by directed edge."""
     announced = road_in(passages[0])
     for index in range(1, len(passages) - 1):
@@ -79,11 +79,11 @@ def judge_junctions(network: Network, levels: Array, passages: Array) -> None:
             own.has_choice = _has_exit_without(network, levels, last, uncounted)
             own.action = NONE if road.flags & ROUNDABOUT else TURN
         elif road.flags & ROUNDABOUT:
-            own.action, own.first_side = CIRCLE, _way_round(network, last.edge, own)
+            own.action, own.first_side = CIRCLE, _way_round(network, known_deg, last.edge, own)
         elif before.flags & road.flags & MOTORWAY and before.flags & ~road.flags & LINK:
             own.action = MERGE
         else:
-            _judge_choice(network, levels, last, own, announced)
+            _judge_choice(network, known_deg, levels, last, own, announced)
         own.first_turn = own.turn
         if own.action != NONE:
             announced = road
@@ -91,13 +91,18 @@ def judge_junctions(network: Network, levels: Array, passages: Array) -> None:
 
 @inline
 def _judge_choice(
-    network: Network, levels: Array, last: np.record, own: np.record, announced: Road
+    network: Network,
+    known_deg: Array,
+    levels: Array,
+    last: np.record,
+    own: np.record,
+    announced: Road,
 ) -> None:
     before, road = road_in(last), road_in(own)
     stays = continues(road, before) or continues(road, announced)
     angle_deg = angle_between_deg(own.before_deg, own.after_deg)
     is_slight = abs(angle_deg) < SLIGHT_DEG
-    others = _survey(network, levels, last, own, stays)
+    others = _survey(network, known_deg, levels, last, own, stays)
     own.has_choice, own.has_rival = others.exist, others.gap_deg != math.inf
     if own.has_rival and is_slight:
         own.turn = STRAIGHT + (1 if others.gap_deg > 0 else -1)
@@ -124,7 +129,7 @@ def _judge_choice(
 
 @inline
 def _survey(
-    network: Network, levels: Array, last: np.record, own: np.record, stays: bool
+    network: Network, known_deg: Array, levels: Array, last: np.record, own: np.record, stays: bool
 ) -> _Others:
     before, road = road_in(last), road_in(own)
     angle_deg = angle_between_deg(own.before_deg, own.after_deg)
@@ -137,7 +142,7 @@ def _survey(
         if way_on == own.edge or way_on == last.edge ^ 1:
             continue
         other = road_of(network, way_on)
-        other_deg = angle_between_deg(own.before_deg, bearing_deg(network, way_on, 0.0))
+        other_deg = angle_between_deg(own.before_deg, leaving_deg(network, known_deg, way_on))
         if _is_other_carriageway(network, last, own, way_on, other, other_deg):
             continue
         exist = True
@@ -215,7 +220,7 @@ def _has_exit_without(network: Network, levels: Array, last: np.record, flags: i
 
 
 @inline
-def _way_round(network: Network, came_by: int, own: np.record) -> int:
+def _way_round(network: Network, known_deg: Array, came_by: int, own: np.record) -> int:
     """The side on which one goes round a roundabout, or 0 if there is only one way round."""
     if is_one_way(network, signed(own.edge)):
         return 0
@@ -224,6 +229,6 @@ def _way_round(network: Network, came_by: int, own: np.record) -> int:
     for index in range(turns.first_exit[junction], turns.first_exit[junction + 1]):
         way_on = signed(turns.exits[index])
         if way_on != own.edge and network.edges.flags[way_on >> 1] & ROUNDABOUT:
-            other_deg = angle_between_deg(own.before_deg, bearing_deg(network, way_on, 0.0))
+            other_deg = angle_between_deg(own.before_deg, leaving_deg(network, known_deg, way_on))
             return 1 if angle_deg > other_deg else -1
     return 0

@@ -41,6 +41,7 @@ from routing.results.directions.passages import (
 )
 from routing.results.directions.sidepaths import name_sidepaths
 from routing.results.directions.squares import join_squares
+from routing.results.directions.wording import wording_of
 from routing.search.graph import NONE
 
 SIGNAGE = [
@@ -109,10 +110,11 @@ def find_manoeuvres(
     `rows` are those of `points` at which the leg starts, and at which it leaves the road.
     `has_paths` says that the traveller may be on a pavement, a cycle track or a square.
     """
-    passages = passages_of(network, stretches)
+    known_deg = wording_of(network).bearings_deg
+    passages = passages_of(network, known_deg, stretches)
     if has_paths:
         name_sidepaths(network, stretches, passages)
-    judge_junctions(network, levels, passages)
+    judge_junctions(network, known_deg, levels, passages)
     if has_paths:
         join_squares(passages)
     found = blank_records(len(passages), MANOEUVRE)

@@ -72,17 +72,17 @@ def blank_records(count: int, dtype: np.dtype[np.void]) -> Array:
     return np.frombuffer(bytearray(count * dtype.itemsize), dtype)
 
 
-def passages_of(network: Network, stretches: Array) -> Array:
+def passages_of(network: Network, known_deg: Array, stretches: Array) -> Array:
     """With their roads, bearings and distances. A leg of no length has two without an edge."""
     passages = blank_records(max(1, len(stretches)) + 1, PASSAGE)
-    _describe(network, stretches, passages)
+    _describe(network, known_deg, stretches, passages)
     return passages
 
 
 @interpretable
 @kernel
-def _describe(network: Network, stretches: Array, passages: Array) -> None:
-    _fetch_side_roads(network, stretches)
+def _describe(network: Network, known_deg: Array, stretches: Array, passages: Array) -> None:
+    _fetch_side_roads(network, known_deg, stretches)
     for index in range(len(passages)):
         own = passages[index]
         own.edge = own.name = own.ref = own.road_class = own.action = NONE
@@ -92,8 +92,12 @@ def _describe(network: Network, stretches: Array, passages: Array) -> None:
         own.edge = edge = signed(stretch.edge)
         own.name, own.ref, own.road_class, own.road_flags, own.kind = road_of(network, edge)
         own.is_pushed = following.is_pushed = network.edges.is_pushed[edge]
-        own.after_deg = bearing_deg(network, edge, stretch.start)
-        following.before_deg = bearing_deg(network, edge ^ 1, 1 - stretch.end) + 180
+        if stretch.end - stretch.start == 1:
+            own.after_deg = leaving_deg(network, known_deg, edge)
+            following.before_deg = leaving_deg(network, known_deg, edge ^ 1) + 180
+        else:
+            own.after_deg = bearing_deg(network, edge, stretch.start)
+            following.before_deg = bearing_deg(network, edge ^ 1, 1 - stretch.end) + 180
         following.start_m = own.start_m + stretch.length_m
         following.start_s = own.start_s + stretch.duration_s
     passages[0].action, passages[-1].action = DEPART, ARRIVE
@@ -101,23 +105,21 @@ def _describe(network: Network, stretches: Array, passages: Array) -> None:
 
 
 @inline
-def _fetch_side_roads(network: Network, stretches: Array) -> None:
+def _fetch_side_roads(network: Network, known_deg: Array, stretches: Array) -> None:
     """Waiting for memory takes longer than judging the junctions, unless the waits overlap."""
-    turns, edges, ways, shapes = network.turns, network.edges, network.ways, network.shapes
+    turns, edges, ways = network.turns, network.edges, network.ways
     for stretch in stretches:
         prefetch(turns.exits, signed(turns.first_exit[edges.head[stretch.edge]]))
     for stretch in stretches:
         junction = edges.head[stretch.edge]
         for index in range(turns.first_exit[junction], turns.first_exit[junction + 1]):
             way_on = signed(turns.exits[index])
-            way, point = signed(edges.way[way_on >> 1]), signed(shapes.first_point[way_on >> 1])
-            prefetch(edges.length_m, way_on)
+            way = signed(edges.way[way_on >> 1])
+            prefetch(known_deg, way_on)
             prefetch(edges.flags, way_on >> 1)
             prefetch(ways.name, way)
             prefetch(ways.ref, way)
             prefetch(ways.road_class, way)
-            prefetch(shapes.fractions, point)
-            prefetch(shapes.points_e7, 2 * point)
 
 
 @inline
@@ -201,6 +203,14 @@ def bearing_deg(network: Network, directed_edge: int, start: float) -> float:
     next_lat, next_lon = point_at(network.shapes, directed_edge >> 1, end)
     east = angle_between_deg(lon, next_lon) * math.cos(math.radians(lat))
     return math.degrees(math.atan2(east, next_lat - lat))
+
+
+@inline
+def leaving_deg(network: Network, known_deg: Array, directed_edge: int) -> float:
+    """The bearing at an edge's start. `known_deg` remembers those, and is 0 for the rest."""
+    if known_deg[directed_edge] == 0:
+        known_deg[directed_edge] = bearing_deg(network, directed_edge, 0.0)
+    return float(known_deg[directed_edge])
 
 
 def word(text: str) -> Array:

@@ -1,7 +1,9 @@
-"""The names and signs of a network's roads. Reading them is slow, so they are remembered."""
+"""The names, signs and bearings of roads. Finding them is slow, so they are remembered."""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from routing.arrays import Texts
 from routing.network.model import Network
@@ -54,6 +56,8 @@ class Wording:
         self.is_driven = not (about.is_on_foot or about.profile == "bike" or "bicycle" in keys)
         """Whether the profile is a motor vehicle's, or is not known to be any other's."""
         self.names = Names(network.ways.texts)
+        self.bearings_deg = np.zeros(len(network.edges.head))
+        """For `passages.leaving_deg`. Zeroed memory costs nothing until it is touched."""
         self._guidance: dict[tuple[tuple[int, ...], str], Guidance] = {}
 
     def guidance(self, network: Network, signage: tuple[int, ...], driving_side: str) -> Guidance:
