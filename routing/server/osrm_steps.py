@@ -7,7 +7,7 @@ from routing.results.steps import SHUTTLE_TRAIN, Step
 from routing.server.replies import Json
 
 _MODES = {"bike": "cycling", "foot": "walking"}
-_ONLY_ENTRY, _ENTRIES = (True,), ((True, False), (False, True))
+_ENTRY = (True, False), (False, True)
 
 # A float of this size has no fraction, so adding it rounds: many times faster than `round` does.
 _WHOLE = 1.5 * 2**52
@@ -29,65 +29,69 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
     cost_per_unit = leg.cost / ((leg.distance_m if is_by_length else leg.duration_s) or 1)
     objects = []
     for step, line in zip(steps, lines, strict=True):
-        distance_m, duration_s = step.distance_m, step.duration_s
+        # Unpacking is quicker than reading the fields by name.
+        (
+            action, turn, name, ref, road_class, distance_m, duration_s, exit_number, is_ferry, lat,
+            lon, before_deg, after_deg, _, _, _, _, exit_ref, _, toward_refs, toward, _, lanes,
+            arrival, is_pushed, _, _, driving_side, classes,
+        ) = step  # fmt: skip
         cost = cost_per_unit * (distance_m if is_by_length else duration_s)
-        maneuver, intersection = _junction(step)
+        where = location(lat, lon)
+        intersection = _intersection(action, where, (before_deg + 180) % 360, after_deg)
+        maneuver = {
+            "type": action,
+            "location": where,
+            "bearing_before": before_deg,
+            "bearing_after": after_deg,
+        }
         described = {
             "distance": tenths(distance_m),
             "duration": tenths(duration_s),
             "weight": tenths(cost),
-            "name": step.name,
+            "name": name,
             "mode": mode,
-            "driving_side": step.driving_side,
+            "driving_side": driving_side,
             "geometry": line,
             "maneuver": maneuver,
-            "intersections": [intersection],
+            "intersections": (intersection,),
         }
-        if step.pushed:
+        if action not in ("depart", "arrive"):
+            maneuver["modifier"] = turn
+        elif arrival and arrival.side:
+            maneuver["modifier"] = arrival.side
+        if exit_number:
+            maneuver["exit"] = exit_number
+        if lanes:
+            intersection["lanes"] = [{"indications": own, "valid": valid} for own, valid in lanes]
+        if classes:
+            intersection["classes"] = classes
+        if is_pushed:
             described["mode"] = "pushing bike"
-        elif step.ferry or step.road_class == SHUTTLE_TRAIN:
-            described["mode"] = "ferry" if step.ferry else "train"
-        if step.classes:
-            intersection["classes"] = step.classes
-        if step.ref:
-            described["ref"] = step.ref
-        if step.exit_ref:
-            described["exits"] = step.exit_ref
-        if step.toward_refs or step.toward:
-            lists = filter(None, (step.toward_refs, step.toward))
+        elif is_ferry or road_class == SHUTTLE_TRAIN:
+            described["mode"] = "ferry" if is_ferry else "train"
+        if ref:
+            described["ref"] = ref
+        if exit_ref:
+            described["exits"] = exit_ref
+        if toward_refs or toward:
+            lists = filter(None, (toward_refs, toward))
             described["destinations"] = ": ".join(map(", ".join, lists))
         objects.append(described)
     return objects
 
 
-def _junction(step: Step) -> tuple[Json, Json]:
-    """The manoeuvre, and its intersection: the road that leads in and the one that leads out."""
-    action, where = step.action, location(step.lat, step.lon)
-    before_deg, on_deg = step.bearing_before_deg, step.bearing_after_deg
-    back_deg = (before_deg + 180) % 360
-    maneuver = {
-        "type": action,
-        "location": where,
-        "bearing_before": before_deg,
-        "bearing_after": on_deg,
-    }
+def _intersection(action: str, where: tuple[float, float], back_deg: int, on_deg: int) -> Json:
+    """With only the road that leads in and the one that leads out."""
     if action == "depart":
-        return maneuver, {"location": where, "bearings": [on_deg], "entry": _ONLY_ENTRY, "out": 0}
+        return {"location": where, "bearings": (on_deg,), "entry": (True,), "out": 0}
     if action == "arrive":
-        if step.arrival and step.arrival.side:
-            maneuver["modifier"] = step.arrival.side
-        return maneuver, {"location": where, "bearings": [back_deg], "entry": _ONLY_ENTRY, "in": 0}
-    maneuver["modifier"] = step.turn
-    if step.exit:
-        maneuver["exit"] = step.exit
+        return {"location": where, "bearings": (back_deg,), "entry": (True,), "in": 0}
     out = 1 if back_deg < on_deg else 0
-    intersection = {
+    bearings = (back_deg, on_deg) if out else (on_deg, back_deg)
+    return {
         "location": where,
-        "bearings": (back_deg, on_deg) if out else (on_deg, back_deg),
-        "entry": _ENTRIES[out],
+        "bearings": bearings,
+        "entry": _ENTRY[out],
         "in": 1 - out,
         "out": out,
     }
-    if step.lanes:
-        intersection["lanes"] = [{"indications": own, "valid": valid} for own, valid in step.lanes]
-    return maneuver, intersection
