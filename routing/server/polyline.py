@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from routing.arrays import Array
-from routing.jit import kernel, signed, unsigned
+from routing.jit import inline, kernel, signed, unsigned
 
 _MOST_BYTES_PER_POINT = 12  # two differences of up to 30 bits, in groups of 5
 _OFFSET, _MORE = 63, 32  # a character is 63 + five bits, and + 32 unless it ends a number
@@ -52,21 +52,26 @@ def simplified(points: Array) -> Array:
 
 @kernel
 def _write_encoded(points: Array, scale: float, text: Array) -> int:
-    length = 0
+    length, last_lat, last_lon = signed(0), signed(0), signed(0)
     for row in range(len(points)):
-        for axis in range(2):
-            before = np.rint(points[row - 1, axis] * scale) if row else 0.0
-            change = np.int64(np.rint(points[row, axis] * scale) - before)
-            bits = change << 1 ^ change >> 63  # twice the size, with the sign in the last bit
-            while bits >= _MORE * _MORE:
-                text[unsigned(length)] = _OFFSET + _MORE + (bits & _MORE - 1)
-                length, bits = length + 1, bits >> 5
-            # Most need one character or two, at random, so a branch would often be guessed wrong.
-            has_two = signed(bits >= _MORE)
-            text[unsigned(length)] = _OFFSET + _MORE * has_two + (bits & _MORE - 1)
-            text[unsigned(length + has_two)] = _OFFSET + (bits >> 5 * has_two)
-            length += 1 + has_two
+        lat, lon = signed(np.rint(points[row, 0] * scale)), signed(np.rint(points[row, 1] * scale))
+        length = _write_change(lat - last_lat, text, length)
+        length = _write_change(lon - last_lon, text, length)
+        last_lat, last_lon = lat, lon
     return length
+
+
+@inline
+def _write_change(change: int, text: Array, length: int) -> int:
+    bits = change << 1 ^ change >> 63  # twice the size, with the sign in the last bit
+    while bits >= _MORE * _MORE:
+        text[unsigned(length)] = _OFFSET + _MORE + (bits & _MORE - 1)
+        length, bits = length + 1, bits >> 5
+    # Most need one character or two, at random, so a branch would often be guessed wrong.
+    has_two = signed(bits >= _MORE)
+    text[unsigned(length)] = _OFFSET + _MORE * has_two + (bits & _MORE - 1)
+    text[unsigned(length + has_two)] = _OFFSET + (bits >> 5 * has_two)
+    return length + 1 + has_two
 
 
 @kernel
@@ -87,27 +92,16 @@ def _write_simplified(points: Array, ends: Array, kept: Array) -> int:
     extent_deg = 0.0
     for row in range(len(points)):
         north_deg, east_deg = points[row, 0] - points[0, 0], points[row, 1] - points[0, 1]
-        east_deg -= 360 * np.rint(east_deg / 360)
-        extent_deg = max(extent_deg, abs(north_deg), abs(east_deg) * shrink)
+        east_deg = min(abs(east_deg), 360 - abs(east_deg))
+        extent_deg = max(extent_deg, max(abs(north_deg), east_deg * shrink))
     tolerance_deg = max(_LEAST_TOLERANCE_DEG, extent_deg * _TOLERANCE_SHARE)
 
     kept[0, 0], kept[0, 1] = points[0, 0], points[0, 1]
     ends[0] = len(points) - 1
     start, depth, count = 0, min(1, len(points) - 1), 1
     while depth:
-        end, lat, lon = ends[depth - 1], points[start, 0], points[start, 1]
-        chord_y, chord_x = points[end, 0] - lat, (points[end, 1] - lon) * shrink
-        per_square = 1 / max(chord_y**2 + chord_x**2, 1e-30)
-        farthest, widest_square = 0, tolerance_deg**2
-        for row in range(start + 1, end):
-            y, x = points[unsigned(row), 0] - lat, (points[unsigned(row), 1] - lon) * shrink
-            along = (y * chord_y + x * chord_x) * per_square
-            if 0 < along < 1:
-                gap_square = (y * chord_x - x * chord_y) ** 2 * per_square
-            else:
-                gap_square = (y - chord_y) ** 2 + (x - chord_x) ** 2 if along > 0 else y**2 + x**2
-            if gap_square > widest_square:
-                farthest, widest_square = row, gap_square
+        end = ends[depth - 1]
+        farthest = _farthest(points, start, end, shrink, tolerance_deg)
         if farthest:
             ends[depth] = farthest
             depth += 1
@@ -115,3 +109,22 @@ def _write_simplified(points: Array, ends: Array, kept: Array) -> int:
             kept[count, 0], kept[count, 1] = points[end, 0], points[end, 1]
             start, depth, count = end, depth - 1, count + 1
     return count
+
+
+@inline
+def _farthest(points: Array, start: int, end: int, shrink: float, tolerance_deg: float) -> int:
+    """The point between two that lies farthest beside their chord or beyond it. 0 if all are near.
+
+    `shrink` is the length of a degree of longitude, in those of latitude.
+    """
+    lat, lon = (points[start, 0] + points[end, 0]) / 2, (points[start, 1] + points[end, 1]) / 2
+    north, east = points[end, 0] - lat, (points[end, 1] - lon) * shrink
+    half_deg = math.sqrt(north**2 + east**2)
+    north, east = (north / half_deg, east / half_deg) if half_deg else (1.0, 0.0)
+    farthest, widest_deg = 0, tolerance_deg
+    for row in range(start + 1, end):
+        y, x = points[unsigned(row), 0] - lat, (points[unsigned(row), 1] - lon) * shrink
+        beside_deg, beyond_deg = abs(y * east - x * north), abs(y * north + x * east) - half_deg
+        if beside_deg > widest_deg or beyond_deg > widest_deg:
+            farthest, widest_deg = row, max(beside_deg, beyond_deg)
+    return farthest
