@@ -25,7 +25,15 @@ from routing.results.leg import Leg as Leg
 from routing.results.leg import joined
 from routing.results.steps import Step
 from routing.results.trips import RESTRICTED_NOTICE
-from routing.results.waypoints import Contact, Resolved, contacts, label, may_have_notices, waypoint
+from routing.results.waypoints import (
+    Contact,
+    Resolved,
+    contacts,
+    gap,
+    label,
+    may_have_notices,
+    waypoint,
+)
 from routing.search.family import Stats
 from routing.search.graph import NONE
 from routing.storage.files import FilePath
@@ -228,19 +236,21 @@ class Route:
     @cached_property
     def steps(self) -> list[Step]:
         """Directions. Each leg begins with a `depart` step and ends with an `arrive` step."""
-        steps, rows, snaps = [], self._first_rows, self._snaps
+        steps, rows = [], self._first_rows
         levels = self.network.access.level if self._basis.levels is None else self._basis.levels
         for at, leg in enumerate(self._legs):
-            gaps_m = snaps["distance_m"][at : at + 2].tolist() if leg.walked_m else (0, 0)
-            in_m, out_m = (gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m)
-            stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), snaps[at + 1])
+            end, connectors_m = gap(self._snap_bytes, at + 1), [0.0, 0.0]
+            if leg.walked_m:
+                gaps_m = gap(self._snap_bytes, at).distance_m, end.distance_m
+                connectors_m = [gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m]
+            stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), end)
             steps += leg_steps(
                 self.network,
                 levels,
                 leg.stretches,
                 self.coordinates,
                 rows[at : at + 2],
-                (in_m, out_m),
+                connectors_m,
                 stop,
             )
         return steps

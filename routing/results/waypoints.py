@@ -23,6 +23,23 @@ _ANSWER = struct.Struct(f"=24xi12xdddi{SNAP.itemsize - 68}x")
 """Of a SNAP: edge, road_lat, road_lon, distance_m and moved_off."""
 
 
+_GAP = struct.Struct(f"=dd24xddd{SNAP.itemsize - 64}x")
+
+
+class Gap(NamedTuple):
+    """Between a location and its road: those fields of a SNAP, which NumPy is slow to read."""
+
+    lat: float
+    lon: float
+    road_lat: float
+    road_lon: float
+    distance_m: float
+
+
+def gap(snap_bytes: bytes, index: int) -> Gap:
+    return Gap._make(_GAP.unpack_from(snap_bytes, index * SNAP.itemsize))
+
+
 class Contact(NamedTuple):
     """Some fields of a `Waypoint`, for a server. A whole one takes half as long as a search."""
 

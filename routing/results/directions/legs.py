@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from routing import sphere
 from routing.arrays import Array
 from routing.jit import in_python
@@ -16,6 +14,7 @@ from routing.results.directions.passages import ACTIONS, TURNS, turn_by_angle
 from routing.results.directions.signs import NO_SIGN
 from routing.results.directions.wording import wording_of
 from routing.results.steps import OFF_ROAD, SHUTTLE_TRAIN, Arrival, Step
+from routing.results.waypoints import Gap
 
 _LEAST_OFF_ROAD_M = 25  # less is a garden path, and gets no step of its own
 _LEAST_ASIDE_M = 2  # a point that is nearer to the middle of the road is on neither side
@@ -37,7 +36,7 @@ class Stop(NamedTuple):
     label: str
     number: int
     total: int
-    snap: np.void
+    gap: Gap
 
 
 def leg_steps(
@@ -46,7 +45,7 @@ def leg_steps(
     stretches: Array,
     points: Array,
     rows: Sequence[int],
-    connectors_m: tuple[float, float],
+    connectors_m: Sequence[float],
     stop: Stop,
 ) -> list[Step]:
     """The steps of a leg between its first and last row of `points`.
@@ -56,7 +55,7 @@ def leg_steps(
     """
     (first, last), (in_m, out_m) = rows, connectors_m
     *steps, arrival = _road_steps(network, levels, stretches, points, (first, last - bool(out_m)))
-    side = _side(stop.snap, arrival.bearing_before_deg) if len(stretches) else ""
+    side = _side(stop.gap, arrival.bearing_before_deg) if len(stretches) else ""
     if out_m:
         walk = _off_road(network, points, last - 1, out_m, arrival)
         if out_m < _LEAST_OFF_ROAD_M or not len(stretches):
@@ -66,7 +65,7 @@ def leg_steps(
             side = ""
         lat, lon = points[last].tolist()
         arrival = arrival._replace(lat=lat, lon=lon, points=(last, last))
-    left_m = 0.0 if out_m else float(stop.snap["distance_m"])
+    left_m = 0.0 if out_m else stop.gap.distance_m
     steps.append(
         arrival._replace(arrival=Arrival(stop.label, stop.number, stop.total, side, left_m))
     )
@@ -80,8 +79,8 @@ def leg_steps(
     return steps
 
 
-def _side(snap: np.void, heading_deg: int) -> str:
-    lat, lon, _, _, _, _, _, road_lat, road_lon, distance_m, *_ = snap.item()
+def _side(gap: Gap, heading_deg: int) -> str:
+    lat, lon, road_lat, road_lon, distance_m = gap
     if not distance_m >= _LEAST_ASIDE_M:
         return ""
     east = ((lon - road_lon + 180) % 360 - 180) * math.cos(math.radians(lat))
