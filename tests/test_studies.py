@@ -124,7 +124,6 @@ def test_searches_that_lack_room_for_many_lanes_take_fewer(case, monkeypatch):
     pd.testing.assert_frame_equal(cramped, roomy)
 
 
-@pytest.mark.usefixtures("method")
 def test_flows_without_geometry_lack_only_their_lines_and_their_map():
     router, stops = Router.sample(), ["Unioninkatu 34", "Fredrikinkatu 32", "Kaivokatu 1"]
     whole, bare = router.flows(stops), router.flows(stops, geometry=False)
@@ -134,6 +133,7 @@ def test_flows_without_geometry_lack_only_their_lines_and_their_map():
         bare.map()
 
 
+@pytest.mark.usefixtures("method")
 def test_flows_are_the_sum_of_the_routes(case):
     router, origins, targets, keywords = case
     origins, targets = origins[::3], targets[::2]
