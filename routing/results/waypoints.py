@@ -19,11 +19,8 @@ Resolved: TypeAlias = Bare | Approach
 """An `Approach` among these holds a `Bare` location."""
 
 
-_ANSWER = struct.Struct(f"=24xi12xdddi{SNAP.itemsize - 68}x")
-"""Of a SNAP: edge, road_lat, road_lon, distance_m and moved_off."""
-
-
-_GAP = struct.Struct(f"=dd24xddd{SNAP.itemsize - 64}x")
+_ANSWER = struct.Struct(f"=dd8xi12xdddi{SNAP.itemsize - 68}x")
+"""Of a SNAP: lat, lon, edge, road_lat, road_lon, distance_m and moved_off."""
 
 
 class Gap(NamedTuple):
@@ -37,7 +34,10 @@ class Gap(NamedTuple):
 
 
 def gap(snap_bytes: bytes, index: int) -> Gap:
-    return Gap._make(_GAP.unpack_from(snap_bytes, index * SNAP.itemsize))
+    lat, lon, _, road_lat, road_lon, distance_m, _ = _ANSWER.unpack_from(
+        snap_bytes, index * SNAP.itemsize
+    )
+    return Gap(lat, lon, road_lat, road_lon, distance_m)
 
 
 class Contact(NamedTuple):
@@ -53,7 +53,7 @@ class Contact(NamedTuple):
 def contacts(basis: Basis, snap_bytes: bytes) -> list[Contact]:
     return [
         Contact(lat, lon, distance_m, _road_name(basis, edge), moved_off != 0)
-        for edge, lat, lon, distance_m, moved_off in _ANSWER.iter_unpack(snap_bytes)
+        for _, _, edge, lat, lon, distance_m, moved_off in _ANSWER.iter_unpack(snap_bytes)
     ]
 
 

@@ -22,9 +22,7 @@ TABLE_FORMATS = CSV, XLSX, PARQUET
 FORMATS = *TABLE_FORMATS, GEOPACKAGE
 SHAPE_FORMATS = GEOPACKAGE, ".geojson"
 
-_ROWS_PER_BLOCK = 100_000
-
-_ROWS_PER_GROUP = 100_000
+_ROWS_PER_BLOCK = 100_000  # written at once; in Parquet, a row group
 
 
 def output_format(path: FilePath | None, formats: Sequence[str]) -> str:
@@ -118,7 +116,7 @@ def _write_parquet(path: Path, chunks: Iterator[pa.Table]) -> None:
         # The writer keeps a record of each group to the end, so small ones would fill memory.
         group: list[pa.Table] = []
         for chunk in chain([first], chunks):
-            if sum(map(len, group)) >= _ROWS_PER_GROUP:
+            if sum(map(len, group)) >= _ROWS_PER_BLOCK:
                 out.write_table(pa.concat_tables(group))
                 group.clear()
             group.append(chunk.rename_columns(names))
