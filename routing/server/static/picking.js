@@ -21,6 +21,8 @@ export class Picker {
     this.banner = element("div", "banner", this.prompt, this.finishButton, cancel);
     this.banner.hidden = true;
     root.prepend(this.banner);
+    // Leaflet keeps a closed popup while it fades, where it would swallow the next click.
+    this.#menu.on("add remove", ({ type }) => (this.#menu.getElement().inert = type === "remove"));
     addEventListener("keydown", ({ key }) => key === "Escape" && this.cancel());
   }
 

@@ -1,5 +1,6 @@
 """The page of `routing serve`, in Chromium, against the real server."""
 
+import time
 from urllib.parse import parse_qs, urlencode
 
 import pytest
@@ -10,6 +11,7 @@ ORIGIN, TARGET = "Unioninkatu 34", "Fredrikinkatu 32"
 TRIP = {"from": ORIGIN, "to": TARGET}
 
 _REPEATED = ("via", "beside", "close")
+_DOUBLE_TAP_S = 0.6  # more than Chromium allows between two taps that it counts as one gesture
 
 
 class Live:
@@ -23,6 +25,7 @@ class Live:
         page.emulate_media(reduced_motion="reduce")  # searches then show their end at once
         self.alert, self.status = page.get_by_role("alert"), page.locator("#status")
         self.remarks = page.locator("#remarks")
+        self._tapped_s = 0.0
 
     def visit(self, *options, **trip):
         """With a trip in the URL, on the sample unless the server's options are given."""
@@ -79,10 +82,13 @@ class Live:
         )
 
     def tap(self, x, y, count=1):
+        """One gesture, however fast or slow the machine is."""
         if self.is_phone:
+            time.sleep(max(0, self._tapped_s + _DOUBLE_TAP_S - time.time()))
+            self._tapped_s = time.time()
             for _ in range(count):
-                self._touch("touchStart", (x, y))
-                self._touch("touchEnd")
+                self._touch("touchStart", (x, y), timestamp=self._tapped_s)
+                self._touch("touchEnd", timestamp=self._tapped_s)
         else:
             self.page.mouse.click(x, y, click_count=count, delay=30)
         self.settle()
@@ -121,9 +127,9 @@ class Live:
         distance = f"{metres:.0f} m" if metres < 999.5 else f"{metres / 1000:.2f} km"
         assert self.status.inner_text().startswith(distance)
 
-    def _touch(self, kind, *points):
-        touches = [{"x": x, "y": y} for x, y in points]
-        self.devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+    def _touch(self, kind, *points, **details):
+        event = {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]}
+        self.devtools.send("Input.dispatchTouchEvent", event | details)
 
 
 @pytest.fixture

@@ -137,6 +137,17 @@ def test_the_menu_is_dismissed_by_a_tap_its_button_or_escape(example, page):
     assert example.trip == before
 
 
+def test_a_menu_that_is_fading_takes_no_tap(example, page):
+    before = example.trip
+    example.tap(*example.spot(0.4, 0.55))
+    box = example.button("To here").bounding_box()
+    page.clock.install(time=0)
+    page.clock.pause_at(60)  # so that it is never taken away
+    page.keyboard.press("Escape")
+    example.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert example.trip == before
+
+
 def test_a_double_click_sets_one_end(live):
     live.visit(profile="car")
     live.tap(*live.spot(0.5, 0.7), count=2)
