@@ -53,6 +53,11 @@ def group_offsets(groups: Array, group_count: int) -> Array:
     return narrow_offsets(np.bincount(groups, minlength=group_count))
 
 
+def stable_order(keys: Array) -> Array:
+    """Of 32-bit keys. Sorting numbers is several times quicker than asking for their order."""
+    return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+
+
 def owners(first: Array) -> Array:
     """The row that each item belongs to."""
     return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))

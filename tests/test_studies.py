@@ -12,7 +12,8 @@ import pytest
 import shapely
 
 from routing import InputError, Node, NoRouteError, OffNetworkError, Router
-from routing.analysis import flows, lanes, nearest, within
+from routing.analysis import bounded, flows, nearest, within
+from routing.query import matrix
 from tests.drawn import Drawing
 from tests.roads.test_departures import NOON, timed_grid
 from tests.roads.test_trip_ends import STEADY
@@ -55,8 +56,7 @@ def method(request, monkeypatch):
     monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: by_matrix)
     monkeypatch.setattr(nearest, "_repays_labels", lambda *_: not by_matrix)
     monkeypatch.setattr(flows, "_CELLS_PER_TRIP", 1e9 * by_matrix)
-    for module in (within, flows):
-        monkeypatch.setattr(module, "_TARGETS_PER_PASS", 20)
+    monkeypatch.setattr(matrix, "_TARGETS_PER_PASS", 20)
 
 
 @pytest.mark.usefixtures("method")
@@ -68,7 +68,7 @@ def test_the_nearest_are_the_cheapest_of_the_matrix(case, k):
         router.nearest_of(origins, places, k, **keywords),
     )
     assert found["cost"].to_numpy() == pytest.approx(
-        np.sort(whole.cost)[:, :k].ravel(), abs=0.004, nan_ok=True
+        np.sort(whole.cost)[:, :k].ravel(), abs=1e-9, nan_ok=True
     )
     assert found["rank"].tolist() == list(range(1, k + 1)) * len(origins)
     reached = found.dropna(subset="cost")
@@ -115,11 +115,12 @@ def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped
     pd.testing.assert_frame_equal(sparse.to_frame(), table)
 
 
-def test_searches_that_lack_room_for_many_lanes_take_fewer(case, monkeypatch):
+def test_searches_that_lack_room_take_fewer_lanes_and_more_tallies(case, monkeypatch):
     router, origins, places, keywords = case
     monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: False)
     roomy = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
-    monkeypatch.setattr(lanes, "_LEAST_ROOM", 0)
+    monkeypatch.setattr(bounded, "_LEAST_ROOM", 0)
+    monkeypatch.setattr(within, "_TRIPS_PER_TALLY", 0)
     cramped = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
     pd.testing.assert_frame_equal(cramped, roomy)
 

@@ -1,49 +1,47 @@
 """How many opportunities each origin has within some times."""
 
 import math
-from collections.abc import Iterator
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from routing.analysis.within import TripTable, collect_within
+from routing.analysis.lanes import MAX_LANES
+from routing.analysis.tallies import DECAYS, EXPONENTIAL, STEP, Sums
+from routing.analysis.within import collect_within
 from routing.arrays import Array
 from routing.changes.selection import named_rows
 from routing.errors import InputError, one_of, quoted
-from routing.jit import inline, kernel, pinned, unsigned
 from routing.progress import notice
 from routing.query.job import Job
 from routing.query.located import Located, both_rows, locate
 from routing.query.workers import Threads
 from routing.results.isochrone import checked_minutes
 from routing.results.studies import Accessibility
-from routing.search.bounds import FORWARD
-
-DECAYS = ("step", "linear", "exponential")
-
-_STEP, _LINEAR = range(2)
 
 
-class _Sums(NamedTuple):
-    origin_of_snap: Array
+class _Opportunities(NamedTuple):
+    """Collects the sums of the origins' snaps."""
+
     weights: Array
-    """A row for each snap of the places."""
+    """A column for each snap of the places."""
     limits_s: Array
     decay: int
     rates: Array
-    """By limit, per second, for a decay."""
     needs_lengths: bool = False
 
-    def __call__(self, tables: Iterator[TripTable]) -> tuple[Array, Array]:
-        """Some origins, and their sums by weight and limit."""
-        shape = len(self.origin_of_snap), self.weights.shape[1], len(self.limits_s)
-        totals, is_met, sums = np.zeros(shape), np.zeros(shape[0], bool), pinned(self)
-        for side, lanes, rows, ways in tables:
-            _add_up(sums, side, lanes, rows, ways.duration, np.empty((2, len(lanes))), totals)
-            is_met[self.origin_of_snap[lanes if side == FORWARD else rows]] = True
-        return np.flatnonzero(is_met), totals[is_met]
+    def new_tally(self, side: int, origins: Array, targets: Array, most_trips: int) -> Sums:
+        weights = self.weights.take(targets, axis=1)
+        totals = np.zeros((len(weights), len(self.limits_s), len(origins)))
+        return Sums(
+            side, weights, self.limits_s, self.decay, self.rates, np.empty(MAX_LANES), totals
+        )
+
+    def result(self, tally: Sums, origins: Array) -> tuple[Array, Array]:
+        """Some snaps, and their sums by weight, limit and snap."""
+        met = np.flatnonzero(tally.totals.any(axis=(0, 1)))
+        return origins[met], tally.totals.take(met, axis=2)
 
 
 def accessibility(
@@ -62,7 +60,7 @@ def accessibility(
     limits_s = 60 * np.array(limits)
     rates = 1 / limits_s
     if half_life_minutes is not None:
-        if kind in (_STEP, _LINEAR) or not (
+        if kind != EXPONENTIAL or not (
             isinstance(half_life_minutes, Real) and float(half_life_minutes) > 0
         ):
             raise InputError(
@@ -72,24 +70,26 @@ def accessibility(
 
     starts, ends = locate(job, origins, places, rows)
     _report_lost_places(ends)
-    sums = _Sums(starts.ends.rows, columns.to_numpy()[ends.ends.rows].copy(), limits_s, kind, rates)
-    totals = np.zeros((len(starts), len(columns.columns), len(limits)))
-    for met, own in collect_within(job, starts, ends, limits_s[-1], sums, workers):
-        totals[met] += own
+    of_snaps, snap_count = columns.to_numpy()[ends.ends.rows].T.copy(), len(starts.ends.rows)
+    collector = _Opportunities(of_snaps, limits_s, kind, rates)
+    totals = np.zeros((len(of_snaps), len(limits), snap_count))
+    for snaps, own in collect_within(job, starts, ends, limits_s[-1], collector, workers):
+        totals[:, :, snaps] += own
+    totals[:, :, starts.ends.rows[len(starts) :]] += totals[:, :, len(starts) :]  # where they moved
     names = [int(limit) if limit.is_integer() else limit for limit in limits]
     labels: list[Any] = (
         names
         if len(columns.columns) == 1
         else [f"{name}_{limit}" for name in columns for limit in names]
     )
-    fading = "" if kind == _STEP else f", with {DECAYS[kind]} decay"
+    fading = "" if kind == STEP else f", with {DECAYS[kind]} decay"
     titles = [
         (f"{str(name)[:1].upper()}{str(name)[1:]} within {limit} min{fading}", str(name))
         for name in columns
         for limit in names
     ]
-    table = pd.DataFrame(totals.reshape(len(starts), len(labels)), columns=labels)
-    return Accessibility.of(table, titles, starts.ends, starts.side.moved, ends.ends, origins)
+    sums = dict(zip(labels, totals.reshape(len(labels), -1)[:, : len(starts)], strict=True))
+    return Accessibility.of(sums, titles, starts.ends, starts.side.moved, ends.ends, origins)
 
 
 def _report_lost_places(places: Located) -> None:
@@ -141,49 +141,3 @@ def _weight_columns(places: Any, count: int, weights: Any) -> pd.DataFrame:
             "number. Give 0 for none."
         )
     return table
-
-
-@kernel
-def _add_up(
-    sums: _Sums,
-    side: int,
-    lanes: Array,
-    rows: Array,
-    durations_s: Array,
-    spare: Array,
-    totals: Array,
-) -> None:
-    """`spare` has two rows of lanes. Every loop along lanes is simple enough to be vectorized."""
-    width, shares, by_lane = unsigned(len(lanes)), spare[0], spare[1]
-    for limit in range(len(sums.limits_s)):
-        for column in range(sums.weights.shape[1]):
-            for lane in range(width):
-                by_lane[lane] = 0 if side == FORWARD else sums.weights[lanes[lane], column]
-            for row in range(len(rows)):
-                _fade(sums, limit, durations_s[row * len(lanes) :], shares)
-                if side == FORWARD:
-                    weight = sums.weights[rows[row], column]
-                    for lane in range(width):
-                        by_lane[lane] += shares[lane] * weight
-                else:
-                    total = 0.0
-                    for lane in range(width):
-                        total += shares[lane] * by_lane[lane]
-                    totals[sums.origin_of_snap[rows[row]], column, limit] += total
-            for lane in range(width if side == FORWARD else unsigned(0)):
-                totals[sums.origin_of_snap[lanes[lane]], column, limit] += by_lane[lane]
-
-
-@inline
-def _fade(sums: _Sums, limit: int, durations_s: Array, shares: Array) -> None:
-    """How much of a place counts after each of these times."""
-    limit_s, rate = sums.limits_s[limit], sums.rates[limit]
-    if sums.decay in (_STEP, _LINEAR):
-        slope = rate * (sums.decay == _LINEAR)
-        for lane in range(unsigned(len(shares))):
-            shares[lane] = 1 - slope * durations_s[lane] if durations_s[lane] <= limit_s else 0.0
-    else:
-        for lane in range(unsigned(len(shares))):
-            shares[lane] = (
-                math.exp(-rate * durations_s[lane]) if durations_s[lane] <= limit_s else 0.0
-            )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.analysis.lanes import (
-    MAX_LANES,
+    Lanes,
     Ways,
     clear_row,
     dearest_in_time,
@@ -17,11 +17,11 @@ from routing.analysis.lanes import (
     least_improved,
     set_way,
 )
-from routing.analysis.meeting import Anchored, measure_arc
+from routing.analysis.meeting import Anchored, measure_arc, seed_from_door, seeds_at
 from routing.arrays import Array
-from routing.jit import helper, inline, signed, unsigned
+from routing.jit import inline, kernel, signed, unsigned
+from routing.network.model import Network
 from routing.query.scratch import Plan, Scratch
-from routing.query.seeds import seed
 from routing.search.frontier import (
     CLOSED,
     UNSEEN,
@@ -36,41 +36,35 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, arc_weight
 
+_GROUP_SHARE = 0.35  # of the distance that the time allows: the furthest that ends share a search
+_LEAST_ROOM = 1 << 20  # memory costs nothing until it is touched
 
-class Group(NamedTuple):
-    """The memory of such a search."""
 
-    snaps: Array
-    """By lane, like the next three: indexes into those of the searched side."""
-    ends: Array
-    walks_m: Array
-    limits_s: Array
-    """What the walk to the road leaves of the time."""
+class Search(NamedTuple):
+    """The bounds of such a search, and its memory."""
+
+    limit_s: float
+    spread_m: float
+    """Of a group."""
     states: Ways
     """A row for each state, in the order in which they are reached."""
-    spare_s: Array
-    """By row of `states`: no lane has more of its time left."""
+    soonest_s: Array
+    """By row of `states`: no lane gets there in less time."""
 
     @classmethod
-    def of(cls, state_count: int, has_lengths: bool) -> "Group":
-        """It has room for every state in the lanes of one end and of where it moves to."""
-        states = Ways.with_room(2 * state_count, has_lengths)
-        snaps, ends = np.zeros((2, MAX_LANES), np.int64)
-        return cls(
-            snaps, ends, np.zeros(MAX_LANES), np.zeros(MAX_LANES), states, np.empty(state_count)
-        )
+    def of(cls, network: Network, limit_s: float, has_lengths: bool) -> "Search":
+        """It has room for every state in one lane."""
+        count = network.turns.state_count
+        spread_m = _GROUP_SHARE * limit_s * network.about.street_kph / 3.6
+        states = Ways.with_room(max(2 * count, _LEAST_ROOM), has_lengths)
+        return cls(limit_s + 1e-6, spread_m, states, np.empty(count))
 
 
-@helper
+@kernel
 def search_within(
-    scratch: Scratch,
-    plan: Plan,
-    side: int,
-    snaps: Array,
-    others: Anchored,
-    group: Group,
-    width: int,
-) -> bool:
+    scratch: Scratch, plan: Plan, lanes: Lanes, first: int, width: int, others: Anchored,
+    search: Search,
+) -> bool:  # fmt: skip
     """Dijkstra's search by cost, through no restricted road. False if it has too little room.
 
     What is cheaper but too slow is searched too, since a route would take that way.
@@ -78,65 +72,73 @@ def search_within(
     frontier, horizon = scratch.space.frontiers[0], signed(0)
     clear(frontier)
     for lane in range(width):
-        count = seed(scratch.network, plan.weights, snaps[group.snaps[lane]], side, scratch.sources)
+        snap = lanes.snaps[first + lane]
+        count = seed_from_door(scratch, plan.weights, snap, lanes.side, others.connectors)
         for own in scratch.sources[:count]:
             if own.cost < INFINITY and not own.penalties:
-                row = _row_of(scratch, group, signed(own.state), width)
+                row = _row_of(scratch, search, signed(own.state), width)
                 if row == NONE:
                     return False
-                if own.cost < group.states.cost[row * width + lane]:
-                    set_way(group.states, row * width + lane, own.cost, own)
+                if own.cost < search.states.cost[row * width + lane]:
+                    set_way(search.states, row * width + lane, own.cost, own)
                     _open(scratch, signed(own.state), own.cost)
-                group.spare_s[row] = max(group.spare_s[row], group.limits_s[lane] - own.duration)
+                search.soonest_s[row] = min(search.soonest_s[row], own.duration)
                 horizon = max(horizon, own.cost)  # no direct way is dearer
 
     has_met_others = False
     while open_count(frontier):
         if least_key(frontier) > horizon:
-            horizon = max(horizon, _dearest_open(scratch, group, width))
+            horizon = max(horizon, _dearest_open(scratch, search, width))
         if least_key(frontier) > horizon and not has_met_others:
-            horizon, has_met_others = _dearest_met(scratch, others, group, width, horizon), True
+            horizon, has_met_others = _dearest_met(scratch, others, search, width, horizon), True
         if least_key(frontier) > horizon:
             break
-        if not _settle(scratch, plan, side, group, width):
+        if not _settle(scratch, plan, lanes.side, search, width):
             return False
     return True
 
 
 @inline
-def _settle(scratch: Scratch, plan: Plan, side: int, group: Group, width: int) -> bool:
-    graph, step, ways = plan.searcher.graphs[side], scratch.answers[0], group.states
+def _settle(scratch: Scratch, plan: Plan, side: int, search: Search, width: int) -> bool:
+    graph, step, ways = plan.searcher.graphs[side], scratch.answers[0], search.states
     state = pop(scratch.space.frontiers[0])
-    row = _row_of(scratch, group, state, width)
+    row = _row_of(scratch, search, state, width)
     for arc in range(unsigned(graph.first_out[state]), unsigned(graph.first_out[state + 1])):
         head, cost = signed(graph.head[arc]), signed(arc_weight(graph, arc))
         if cost < INFINITY and graph.turn_weight[arc] < plan.weights.penalty:
-            head_row = _row_of(scratch, group, head, width)
+            head_row = _row_of(scratch, search, head, width)
             if head_row == NONE:
                 return False
             least = least_improved(ways, row, cost, ways, head_row, width)
             if least < INFINITY:
                 measure_arc(scratch.network, plan.weights, side, signed(arc), step)
                 extend(ways, row, cost, step, ways, head_row, width)
-                spare_s = group.spare_s[row] - step.duration
-                group.spare_s[head_row] = max(group.spare_s[head_row], spare_s)
+                soonest_s = search.soonest_s[row] + step.duration
+                search.soonest_s[head_row] = min(search.soonest_s[head_row], soonest_s)
                 _open(scratch, head, least)
     return True
 
 
 @inline
-def _row_of(scratch: Scratch, group: Group, state: int, width: int) -> int:
+def row_of_reached(scratch: Scratch, state: int) -> int:
+    """NONE if the last search did not reach it."""
+    label = scratch.space.frontiers[0].labels[unsigned(state)]
+    return signed(NONE if label.slot == UNSEEN else label.parent)
+
+
+@inline
+def _row_of(scratch: Scratch, search: Search, state: int, width: int) -> int:
     """A label keeps it in place of a parent. NONE if there is no room for a new one."""
     frontier = scratch.space.frontiers[0]
     label = frontier.labels[unsigned(state)]
     if label.slot == UNSEEN:
         row = reached_count(frontier)
-        if (row + 1) * width > len(group.states.cost):
+        if (row + 1) * width > len(search.states.cost):
             return signed(NONE)
         reach(frontier, state)
         label.parent, label.bound, label.cost = row, 0, INFINITY
-        clear_row(group.states, row, width)
-        group.spare_s[row] = -np.inf
+        clear_row(search.states, row, width)
+        search.soonest_s[row] = np.inf
     return signed(label.parent)
 
 
@@ -151,27 +153,26 @@ def _open(scratch: Scratch, state: int, key: int) -> None:
 
 
 @inline
-def _dearest_open(scratch: Scratch, group: Group, width: int) -> int:
+def _dearest_open(scratch: Scratch, search: Search, width: int) -> int:
     """Of the ways that are in time, and have yet to be extended."""
     frontier, dearest = scratch.space.frontiers[0], signed(-1)
     for index in range(open_count(frontier)):
         row = signed(frontier.labels[open_state(frontier, index)].parent)
-        dearest = max(dearest, dearest_in_time(group.states, row, width, group.limits_s, 0.0))
+        dearest = max(dearest, dearest_in_time(search.states, row, width, search.limit_s))
     return dearest
 
 
 @inline
-def _dearest_met(scratch: Scratch, others: Anchored, group: Group, width: int, least: int) -> int:
+def _dearest_met(scratch: Scratch, others: Anchored, search: Search, width: int, least: int) -> int:
     """Of the ways that meet another end in time. A cheaper one may yet displace such a way."""
-    frontier, ways, dearest = scratch.space.frontiers[0], group.states, least
+    frontier, ways, dearest = scratch.space.frontiers[0], search.states, least
     for row in range(reached_count(frontier)):
-        state = frontier.reached[row]
-        entries = others.entries[others.first_entry[state] : others.first_entry[state + 1]]
-        if not len(entries) or group.spare_s[row] < 0:
+        seeds = seeds_at(others, frontier.reached[row])
+        if not len(seeds) or search.soonest_s[row] > search.limit_s:
             continue
-        most = dearest_in_time(ways, row, width, group.limits_s, 0.0)
-        for entry in entries:
-            if most + entry.cost > dearest and entry.cost < INFINITY and not entry.penalties:
-                cost = dearest_in_time(ways, row, width, group.limits_s, entry.duration)
-                dearest = max(dearest, cost + entry.cost if cost >= 0 else 0)
+        most = dearest_in_time(ways, row, width, search.limit_s)
+        for seed in seeds:
+            if most + seed.cost > dearest:
+                cost = dearest_in_time(ways, row, width, search.limit_s - seed.duration)
+                dearest = max(dearest, cost + seed.cost if cost >= 0 else 0)
     return dearest

@@ -28,7 +28,7 @@ from routing.search.buckets import BEST, Buckets
 from routing.search.graph import INFINITY
 
 _CELLS_PER_TRIP = 200  # a single route takes as long as so many cells of a matrix
-_MOST_CELLS_PER_BLOCK, _TARGETS_PER_PASS = 4_000_000, 20_000
+_MOST_CELLS_PER_BLOCK = 4_000_000
 
 Demand = Callable[[range, range], Array]
 """Gives a block of the matrix, which may be written to."""
@@ -98,7 +98,7 @@ class _Loading:
         method = job.scenario.measured_hierarchy()
         loads = _no_loads(job, method.name, 0)._replace(edges=self.edges)
         with progress("Routing", len(self._origins) * len(self._targets)) as advance:
-            for columns in ranges(len(self._targets), _TARGETS_PER_PASS):
+            for columns in matrix.target_passes(len(self._targets)):
                 self._add_columns(method.name, demand, columns, loads, advance)
         unload_links(pinned(method.searcher), job.scenario.network.turns.arc_edge, pinned(loads))
 

@@ -4,15 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.analysis.meeting import PAIRS, Anchored, Met, add_pairs, measure_arc, meet
+from routing.analysis.meeting import (
+    PAIRS,
+    Anchored,
+    Met,
+    add_pairs,
+    measure_arc,
+    meet,
+    seed_from_door,
+)
 from routing.arrays import Array
 from routing.jit import inline, kernel, signed
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.weights import Weights
-from routing.query.ends import connector_m, flood
+from routing.query.ends import flood
 from routing.query.located import Side
 from routing.query.scratch import Plan, Scratch
-from routing.query.seeds import seed
 from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.frontier import UNSEEN, clear, open_count, pop, push, reach
 from routing.search.graph import INFINITY, add_measure, arc_weight, set_measure
@@ -22,23 +29,19 @@ class Nearest(NamedTuple):
     """By state: the ways to its few nearest targets."""
 
     labels: Array
-    """Rows of seeds, the cheapest first, each tagged with its snap. Costs include `walks`."""
+    """Rows of seeds, the cheapest first, each tagged with its snap."""
     counts: Array
     """Rows of how many there are, and how many of those are final."""
-    walks: Array
-    """By snap: the weight of its way to the road."""
 
 
 @kernel
 def start_labels(scratch: Scratch, targets: Anchored, nearest: Nearest) -> None:
     clear(scratch.space.frontiers[0])
-    for entry in targets.entries:
+    for entry in targets.seeds_by_state:
         snap, end = signed(entry.tag), targets.end_of_snap[entry.tag]
         # A target moves only for want of a way in.
-        if entry.cost < INFINITY and (snap == end or targets.side.snaps[end].cut_off & NO_WAY_IN):
-            _offer_label(
-                scratch, nearest, signed(entry.state), entry.cost + nearest.walks[snap], snap, entry
-            )
+        if snap == end or targets.side.snaps[end].cut_off & NO_WAY_IN:
+            _offer_label(scratch, nearest, signed(entry.state), entry.cost, snap, entry)
 
 
 @kernel
@@ -95,35 +98,27 @@ def _offer_label(
 @kernel
 def read_labels(
     scratch: Scratch, weights: Weights, origins: Side, targets: Anchored, nearest: Nearest,
-    met: Met, connectors: bool, found: Array, is_sure: Array,
+    met: Met, found: Array, is_sure: Array,
 ) -> None:  # fmt: skip
     """Fill in each origin's row of `found` with its cheapest trips, as far as it has any.
 
     It is not sure if a label was of no use to it, and so may have kept a better one out.
     """
-    network, side, count = scratch.network, signed(FORWARD), nearest.labels.shape[1]
+    side, count = signed(FORWARD), nearest.labels.shape[1]
     for row in range(len(origins.moved)):
         flood(scratch, weights, origins.snaps[row], side)
         met.counts[PAIRS], unseen = 0, signed(INFINITY)  # the least that one without a label costs
         moves = origins.moved[row] != row and origins.snaps[row].cut_off & NO_WAY_OUT
         for variant in range(2 if moves else 1):
             own = origins.moved[row] if variant else row
-            walk = signed(connectors and connector_m(origins.snaps[own]) * weights.per_walked_m)
-            for start in scratch.sources[
-                : seed(network, weights, origins.snaps[own], side, scratch.sources)
-            ]:
+            seeds = seed_from_door(scratch, weights, origins.snaps[own], side, targets.connectors)
+            for start in scratch.sources[:seeds]:
                 size = nearest.counts[start.state, 0] if start.cost < INFINITY else 0
                 for label in nearest.labels[start.state, :size]:
-                    meet(
-                        met,
-                        signed(label.tag),
-                        start.cost + label.cost - nearest.walks[label.tag],
-                        start,
-                        label,
-                    )
+                    meet(met, signed(label.tag), start.cost + label.cost, start, label)
                 if size == count:
-                    unseen = min(unseen, walk + start.cost + nearest.labels[start.state, -1].cost)
-            add_pairs(scratch, weights, side, origins, row, own, targets, met, connectors)
+                    unseen = min(unseen, start.cost + nearest.labels[start.state, -1].cost)
+            add_pairs(scratch, weights, side, origins, row, own, targets, met)
 
         pairs = met.pairs[: met.counts[PAIRS]]
         for rank in range(min(count, len(pairs))):
@@ -131,5 +126,4 @@ def read_labels(
             for index in range(1, len(pairs)):
                 best = index if pairs[index].cost < pairs[best].cost else best
             found[row, rank], pairs[best].cost = pairs[best], np.inf
-        # Walks are rounded in two ways.
-        is_sure[row] = unseen == INFINITY or found[row, -1].cost * weights.per_cost <= unseen + 3
+        is_sure[row] = unseen == INFINITY or found[row, -1].cost <= unseen / weights.per_cost

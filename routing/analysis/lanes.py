@@ -6,11 +6,29 @@ import numpy as np
 
 from routing.arrays import Array
 from routing.jit import inline, signed, unsigned
+from routing.query.located import Side
 from routing.search.graph import INFINITY
 
 MAX_LANES = 32
 
-_LEAST_ROOM = 1 << 20
+
+class Lanes(NamedTuple):
+    """The ends that are searched from. One that may move has a second lane, beside its first."""
+
+    side: int
+    """FORWARD if they are origins."""
+    searched: Side
+    ends: Array
+    """By lane, like the others: its end among those of `searched`, and its snap among those."""
+    indexes: Array
+    snaps: Array
+
+    @classmethod
+    def of(cls, side: int, searched: Side) -> "Lanes":
+        own = np.arange(len(searched.moved))
+        ends = own.repeat(1 + (searched.moved != own))
+        indexes = np.where(np.diff(ends, prepend=-1), ends, searched.moved[ends])
+        return cls(side, searched, ends, indexes, searched.snaps.take(indexes))
 
 
 class Ways(NamedTuple):
@@ -23,7 +41,6 @@ class Ways(NamedTuple):
 
     @classmethod
     def with_room(cls, size: int, has_lengths: bool) -> "Ways":
-        size = max(size, _LEAST_ROOM)  # memory costs nothing until it is touched
         return cls(np.empty(size, np.int64), np.empty(size), np.empty(size * has_lengths))
 
 
@@ -71,12 +88,10 @@ def extend(
 
 
 @inline
-def dearest_in_time(ways: Ways, row: int, width: int, limits_s: Array, spare_s: float) -> int:
-    """The greatest cost of a row's ways that have so much of their time to spare, or -1."""
+def dearest_in_time(ways: Ways, row: int, width: int, limit_s: float) -> int:
+    """The greatest cost of a row's ways that take no longer, or -1."""
     here, dearest = unsigned(row * width), signed(-1)
     for lane in range(unsigned(width)):
         cost = ways.cost[here + lane]
-        dearest = max(
-            dearest, cost if ways.duration[here + lane] + spare_s <= limits_s[lane] else -1
-        )
+        dearest = max(dearest, cost if ways.duration[here + lane] <= limit_s else -1)
     return dearest

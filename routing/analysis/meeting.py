@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, group_offsets
-from routing.jit import helper, inline, signed, unsigned, view
+from routing.arrays import Array, group_offsets, stable_order
+from routing.jit import helper, inline, kernel, signed, unsigned, view
 from routing.network.model import Network
-from routing.network.spatial import ON_THE_SPOT_M
 from routing.network.weights import Weights
-from routing.query.ends import add_connectors
+from routing.query.ends import add_connectors, add_walk
 from routing.query.located import Side
 from routing.query.rows import partner
 from routing.query.scratch import Scratch
-from routing.query.seeds import direct_way, measure_part
+from routing.query.seeds import direct_way, measure_part, seed
 from routing.search.bounds import FORWARD
 from routing.search.graph import INFINITY, NONE, SEED, add_measure, set_measure
 
@@ -35,36 +34,42 @@ class Anchored(NamedTuple):
     """The ends that are looked for, by where a search meets them."""
 
     side: Side
+    connectors: bool
+    """Whether the ways to the road count. Seeds then include them."""
     end_of_snap: Array
-    walks_m: Array
-    """By snap, like `is_cut_off`, which goes by its end: the way to the road, if that counts."""
     is_cut_off: Array
-    first_entry: Array
-    """By state, and then by junction: the ends at or beside it, which may need no search."""
-    entries: Array
-    """Seeds, each tagged with its snap."""
+    """By snap, but it goes by the snap's end."""
+    first_of_snap: Array
+    seeds_by_snap: Array
+    """Each is tagged with its snap."""
+    first_at_state: Array
+    seeds_by_state: Array
+    first_beside: Array
+    snaps_beside: Array
+    """By junction: those at it, or on one of its edges, which may need no search."""
 
     @classmethod
     def of(cls, network: Network, side: Side, seeds: Array, connectors: bool) -> "Anchored":
-        snaps, state_count = side.snaps, network.turns.state_count
+        """`seeds` are in the order of their snaps."""
+        snaps, states = side.snaps, seeds["state"].copy()
         on_junction = np.flatnonzero(snaps["junction"] != NONE)
         midway = np.flatnonzero((snaps["junction"] == NONE) & (snaps["edge"] != NONE))
-        beside = network.edges.head.reshape(-1, 2)[snaps["edge"][midway]].ravel()
-        junctions = np.append(snaps["junction"][on_junction], beside)
-        entries = np.zeros(len(seeds) + len(junctions), SEED)
-        entries.view(np.uint8)[: seeds.nbytes] = seeds.view(np.uint8)
-        rest = entries[len(seeds) :]
-        rest["cost"], rest["state"] = INFINITY, state_count + junctions
-        rest["tag"] = np.append(on_junction, midway.repeat(2))
-        first = group_offsets(entries["state"], state_count + len(network.junctions.ids))
+        ends = network.edges.head.reshape(-1, 2).take(snaps["edge"][midway], axis=0)
+        junctions = np.append(snaps["junction"][on_junction], ends)
         end_of_snap = np.zeros(len(snaps), np.int64)
         end_of_snap[: len(side.moved)] = end_of_snap[side.moved] = np.arange(len(side.moved))
-        walks_m = np.where(
-            connectors & (snaps["distance_m"] > ON_THE_SPOT_M), snaps["distance_m"], 0
+        return cls(
+            side,
+            connectors,
+            end_of_snap,
+            snaps["cut_off"][end_of_snap] != 0,
+            group_offsets(seeds["tag"], len(snaps)),
+            seeds,
+            group_offsets(states, network.turns.state_count),
+            seeds.take(stable_order(states)),
+            group_offsets(junctions, len(network.junctions.ids)),
+            np.append(on_junction, midway.repeat(2))[stable_order(junctions)],
         )
-        is_cut_off = snaps["cut_off"][end_of_snap] != 0
-        entries = entries.take(np.argsort(entries["state"]))
-        return cls(side, end_of_snap, walks_m, is_cut_off, first, entries)
 
 
 class Met(NamedTuple):
@@ -99,17 +104,72 @@ def measure_arc(network: Network, weights: Weights, side: int, arc: int, into: n
     into.penalties = weights.access.penalties[turn]
 
 
+@helper
+def seed_from_door(
+    scratch: Scratch, weights: Weights, snap: np.record, side: int, connectors: bool
+) -> int:
+    """Write a snap's seeds to the sources, with its way to the road if that counts."""
+    count = seed(scratch.network, weights, snap, side, scratch.sources)
+    for own in scratch.sources[: count if connectors else 0]:
+        own.cost = min(INFINITY, own.cost + add_walk(scratch, weights, snap, own))
+    return count
+
+
+@kernel
+def write_seeds(
+    scratch: Scratch, weights: Weights, side: int, snaps: Array, connectors: bool,
+    most_penalties: int, seeds: Array,
+) -> int:  # fmt: skip
+    """Write as many open seeds as there is room for, tagged with their snaps. Counts them all."""
+    count = 0
+    for snap in range(len(snaps)):
+        for own in scratch.sources[
+            : seed_from_door(scratch, weights, snaps[snap], side, connectors)
+        ]:
+            if own.cost < INFINITY and own.penalties <= most_penalties:
+                own.tag = snap
+                if count < len(seeds):
+                    seeds[count] = own
+                count += 1
+    return count
+
+
+@view
+def seeds_of(others: Anchored, snap: int) -> Array:
+    return others.seeds_by_snap[others.first_of_snap[snap] : others.first_of_snap[snap + 1]]
+
+
+@view
+def seeds_at(others: Anchored, state: int) -> Array:
+    return others.seeds_by_state[others.first_at_state[state] : others.first_at_state[state + 1]]
+
+
 @view
 def beside(network: Network, others: Anchored, snap: np.record, end: int) -> Array:
-    """The entries at an end of a snap's edge, or at its junction, which is its end 0."""
+    """The snaps beside an end of a snap's edge, or its junction, which is its end 0."""
     first = stop = 0
     if (snap.edge != NONE) if snap.junction == NONE else (end == 0):
         junction = (
             network.edges.head[2 * snap.edge + end] if snap.junction == NONE else snap.junction
         )
-        key = len(network.turns.first_arc) - 1 + junction
-        first, stop = others.first_entry[key], others.first_entry[key + 1]
-    return others.entries[first:stop]
+        first, stop = others.first_beside[junction], others.first_beside[junction + 1]
+    return others.snaps_beside[first:stop]
+
+
+@helper
+def measure_direct_way(
+    scratch: Scratch, weights: Weights, side: int, snap: np.record, others: Anchored, other: int,
+    answer: np.record,
+) -> None:  # fmt: skip
+    """The whole trip along one edge from a snap of this side. It may weigh INFINITY."""
+    origin, target = snap, others.side.snaps[other]
+    if side != FORWARD:
+        origin, target = target, origin
+    direct = direct_way(scratch.network, weights, origin, target)
+    answer.weight = direct.weight
+    measure_part(scratch.network, weights, direct.edge, direct.end - direct.start, answer)
+    if others.connectors:
+        add_connectors(scratch, weights, origin, target, answer)
 
 
 @inline
@@ -129,30 +189,23 @@ def meet(met: Met, snap: int, cost: int, first: np.record, second: np.record) ->
 @helper
 def add_pairs(
     scratch: Scratch, weights: Weights, side: int, searched: Side, row: int, own: int,
-    others: Anchored, met: Met, connectors: bool,
+    others: Anchored, met: Met,
 ) -> None:  # fmt: skip
     """Turn the ways that were met from one of a row's snaps into whole trips, and forget them."""
     network, snap, answer = scratch.network, searched.snaps[own], scratch.answers[0]
     for end in range(2):
-        for entry in beside(network, others, snap, end):
-            meet(met, signed(entry.tag), signed(INFINITY), entry, entry)
+        for other in beside(network, others, snap, end):
+            meet(met, signed(other), signed(INFINITY), answer, answer)
 
     for other in met.snaps[: met.counts[SNAPS]]:
         way, column = met.ways[other], others.end_of_snap[other]
         way.tag = False
         if partner(scratch, weights, side, searched, row, own, others.side, column) != other:
             continue
-        origin, target = snap, others.side.snaps[other]
-        if side != FORWARD:
-            origin, target = target, origin
-        direct = direct_way(network, weights, origin, target)
-        answer.weight = min(direct.weight, way.cost)
-        if direct.weight <= way.cost:
-            measure_part(network, weights, direct.edge, direct.end - direct.start, answer)
-        else:
+        measure_direct_way(scratch, weights, side, snap, others, signed(other), answer)
+        if way.cost < answer.weight:
+            answer.weight = way.cost
             set_measure(answer, way)
-        if connectors:
-            add_connectors(scratch, weights, origin, target, answer)
         if answer.weight < INFINITY:
             pair = met.pairs[met.counts[PAIRS]]
             numbers = (searched.numbers[own], others.side.numbers[other])

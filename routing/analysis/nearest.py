@@ -1,6 +1,5 @@
 """The few nearest places to each origin, and all that are within a time."""
 
-from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from routing.analysis.labels import Nearest, read_labels, spread_labels, start_labels
 from routing.analysis.meeting import PAIR, Anchored, Met
-from routing.analysis.within import TripTable, all_pairs, anchored, collect_within, first_change_s
+from routing.analysis.tallies import Listing
+from routing.analysis.within import all_pairs, anchored, collect_within, first_change_s
 from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.jit import pinned
@@ -68,8 +68,8 @@ def sparse_matrix(
     (starts, ends), found, count = locate(job, origins, targets), [np.zeros(0, np.uint8)], 0
     collector = _Pairs(60 * limit, job.scenario.weights.per_cost)
     for pairs in collect_within(job, starts, ends, 60 * limit, collector, workers):
-        found += pairs
-        count += sum(map(len, pairs)) // PAIR.itemsize
+        found.append(pairs)
+        count += len(pairs) // PAIR.itemsize
         if count > MAX_CELLS:
             raise InputError(
                 f"Over {MAX_CELLS:,} trips take at most {limit:g} minutes. "
@@ -85,17 +85,12 @@ class _Pairs(NamedTuple):
     weight_per_cost: float
     needs_lengths: bool = True
 
-    def __call__(self, tables: Iterator[TripTable]) -> list[Array]:
-        return [self._in_time(trips).view(np.uint8) for trips in tables]
+    def new_tally(self, side: int, origins: Array, targets: Array, most_trips: int) -> Listing:
+        pairs, size = np.empty(most_trips, PAIR), np.zeros(1, np.int64)
+        return Listing(side, origins, targets, self.limit_s, self.weight_per_cost, pairs, size)
 
-    def _in_time(self, trips: TripTable) -> Array:
-        cells = np.flatnonzero(trips.ways.duration <= self.limit_s)
-        rows, lanes = np.divmod(cells, len(trips.lanes))
-        pairs, ends = np.zeros(len(cells), PAIR), (trips.lanes[lanes], trips.rows[rows])
-        pairs["origin"], pairs["target"] = ends[trips.side], ends[1 - trips.side]
-        pairs["cost"] = trips.ways.cost[cells] / self.weight_per_cost
-        pairs["length"], pairs["duration"] = trips.ways.length[cells], trips.ways.duration[cells]
-        return pairs
+    def result(self, tally: Listing, origins: Array) -> Array:
+        return tally.pairs[: tally.size[0]].view(np.uint8).copy()
 
 
 def _blank(origin_count: int, count: int) -> Array:
@@ -126,11 +121,10 @@ def _repays_labels(job: Job, origin_count: int, place_count: int, count: int) ->
 def _by_labels(job: Job, origins: Located, places: Located, found: Array, is_sure: Array) -> None:
     scenario, targets = job.scenario, anchored(job, BACKWARD, places.side)
     states = scenario.network.turns.state_count
-    walks = np.rint(targets.walks_m * (scenario.weights.per_walked_m if job.connectors else 0))
     labels = np.empty((states, found.shape[1]), SEED)
-    nearest = pinned(Nearest(labels, np.zeros((states, 2), np.int32), walks.astype(np.int64)))
+    nearest = pinned(Nearest(labels, np.zeros((states, 2), np.int32)))
     with scenario.engine.query() as query, progress("Routing", labels.size) as advance:
-        start_labels(query.scratch, pinned(targets), nearest)
+        start_labels(query.scratch, targets, nearest)
         while not spread_labels(
             query.scratch, scenario.method("bidirectional").plan, nearest, _STEPS_PER_SLICE
         ):
@@ -154,6 +148,6 @@ def _read_block(
 ) -> None:
     with job.scenario.engine.query() as query:
         read_labels(
-            query.scratch, job.scenario.pinned_weights, pinned(origins), pinned(targets), nearest,
-            pinned(Met.of(targets)), job.connectors, found, is_sure,
+            query.scratch, job.scenario.pinned_weights, pinned(origins), targets, nearest,
+            pinned(Met.of(targets)), found, is_sure,
         )  # fmt: skip

@@ -1,16 +1,16 @@
 """All trips between two sides that take no longer than some time, in blocks."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterator
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from routing.analysis.bounded import Group
-from routing.analysis.lanes import MAX_LANES, Ways
-from routing.analysis.meeting import PAIR, Anchored
-from routing.analysis.tables import Table, fill_table
+from routing.analysis.bounded import Search, search_within
+from routing.analysis.groups import Candidates, group_width, tally_groups
+from routing.analysis.lanes import MAX_LANES, Lanes, Ways
+from routing.analysis.meeting import PAIR, Anchored, write_seeds
+from routing.analysis.tallies import tally_pairs
 from routing.arrays import Array
 from routing.jit import pinned
 from routing.progress import progress
@@ -21,34 +21,26 @@ from routing.query.rows import Cells
 from routing.query.workers import Threads
 from routing.results.trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED
 from routing.search.bounds import BACKWARD, FORWARD
+from routing.search.graph import SEED
 from routing.sphere import hilbert_order
 
-_SAMPLES, _LEAST_BLOCK, _MOST_BLOCK, _BLOCKS_PER_THREAD = 4, 64, 2048, 6
-_TARGETS_PER_PASS = 20_000
+_SAMPLES, _LEAST_BLOCK, _MOST_BLOCK, _BLOCKS_PER_THREAD = 4, 128, 1024, 4
+_TRIPS_PER_TALLY, _SEEDS_PER_SNAP = 1 << 20, 4
 # Efforts, counted in the states that a plain search would settle: of a row and a cell of a matrix
 # in a hierarchy, and of one more lane of a state.
 _STATES_PER_ROW, _STATES_PER_CELL, _STATES_PER_LANE = 400, 0.6, 0.12
 
 
-class TripTable(NamedTuple):
-    """Some trips, in rows of lanes. One that is not in time may be inexact, or take for ever."""
-
-    side: int
-    """Of the lanes: FORWARD if they are origins."""
-    lanes: Array
-    """The `Side.numbers` of their ends, like `rows`."""
-    rows: Array
-    ways: Ways
-
-
 class Collector(Protocol):
-    """Reduces trips as they are found. It travels to the workers, and so does what it gives."""
+    """Reduces trips as they are found. It travels to the workers, and so do its results."""
 
     @property
     def needs_lengths(self) -> bool: ...
 
-    def __call__(self, tables: Iterator[TripTable]) -> Any:
-        """Each table is overwritten by the next."""
+    def new_tally(self, side: int, origins: Array, targets: Array, most_trips: int) -> Any:
+        """For `add_trips`, between the ends with these `Side.numbers`."""
+
+    def result(self, tally: Any, origins: Array) -> Any: ...
 
 
 def collect_within(
@@ -65,44 +57,70 @@ def collect_within(
     searched, others = (origins, targets) if side == FORWARD else (targets, origins)
     if not len(searched):
         return
-    shared = anchored(job, 1 - side, others.side), collector
-    snaps = searched.side.snaps[: len(searched)]
-    order = hilbert_order(np.column_stack([snaps["road_lat"], snaps["road_lon"]]))
-    if first_change_s(job) <= limit_s or _repays_hierarchy(
-        job, side, searched, order, shared[0], limit_s
-    ):
+    # Neighbours share a search, and on the other side the processor's cache.
+    searched, others = _in_spatial_order(searched), _in_spatial_order(others)
+    shared = anchored(job, 1 - side, others.side, most_penalties=0), collector
+    if first_change_s(job) <= limit_s or _repays_hierarchy(job, side, searched, shared[0], limit_s):
         for pairs in all_pairs(job, origins, targets, workers):
             in_time = pairs[(pairs["duration"] <= limit_s) & (pairs["penalties"] == 0)]
-            yield collector(iter([_as_table(in_time, job.scenario.weights.per_cost)]))
+            yield collect_pairs(in_time, job.scenario.weights.per_cost, collector)
         return
 
-    size = np.clip(
-        len(order) // (_BLOCKS_PER_THREAD * workers.thread_count), _LEAST_BLOCK, _MOST_BLOCK
-    )
-    parts, handle = np.split(order, range(size, len(order), size)), workers.share(shared)
+    size = len(searched) // (_BLOCKS_PER_THREAD * workers.thread_count)
+    parts = ranges(len(searched), min(max(size, _LEAST_BLOCK), _MOST_BLOCK))
+    handle = workers.share(shared)
     blocks = ((side, searched.part(part).side, limit_s, handle) for part in parts)
-    with progress("Routing", len(order)) as advance:
+    with progress("Routing", len(searched)) as advance:
         for part, collected in zip(parts, workers.map(collect_block, job, blocks), strict=True):
-            yield collected
+            yield from collected
             advance(len(part))
 
 
 def collect_block(
     job: Job, side: int, searched: Side, limit_s: float, shared: tuple[Anchored, Collector]
-) -> Any:
-    others, collector = shared
-    tables = _tables(job, side, searched, others, limit_s, collector.needs_lengths)
-    return collector(trips for trips, _ in tables)
+) -> list[Any]:
+    (others, collector), scenario = shared, job.scenario
+    lanes, plan = pinned(Lanes.of(side, searched)), scenario.method("bidirectional").plan
+    search = pinned(Search.of(scenario.network, limit_s, collector.needs_lengths))
+    candidates = pinned(Candidates.of(others, collector.needs_lengths))
+    numbers = searched.numbers[lanes.indexes], others.side.numbers
+    origins, targets, done, results = numbers[side], numbers[1 - side], 0, []
+    most_trips = max(_TRIPS_PER_TALLY, 4 * len(others.end_of_snap))  # repays setting up a tally
+    room = most_trips + MAX_LANES * len(others.end_of_snap)
+    with scenario.engine.query() as query:
+        while done < len(lanes.snaps):
+            tally = pinned(collector.new_tally(side, origins, targets, room))
+            done = tally_groups(
+                query.scratch, plan, lanes, others, search, candidates, tally, done, most_trips
+            )
+            results.append(collector.result(tally, origins))
+    return results
 
 
-def anchored(job: Job, side: int, ends: Side) -> Anchored:
-    seeds = matrix.entries(job, "bidirectional", side, ends.snaps, 0)
-    return Anchored.of(job.scenario.network, ends, seeds, job.connectors)
+def collect_pairs(pairs: Array, weight_per_cost: float, collector: Collector) -> Any:
+    pairs["origin"], origins = pd.factorize(pairs["origin"].astype(np.int64))
+    pairs["target"], targets = pd.factorize(pairs["target"].astype(np.int64))
+    tally = pinned(collector.new_tally(FORWARD, origins, targets, len(pairs)))
+    costs = np.rint(pairs["cost"] * weight_per_cost).astype(np.int64)
+    tally_pairs(tally, pairs, costs, pinned(Ways.with_room(1, has_lengths=True)))
+    return collector.result(tally, origins)
+
+
+def anchored(job: Job, side: int, ends: Side, most_penalties: int = 1 << 30) -> Anchored:
+    """Pinned."""
+    scenario, count = job.scenario, _SEEDS_PER_SNAP * len(ends.snaps)
+    settings = scenario.pinned_weights, side, ends.snaps, job.connectors, most_penalties
+    with scenario.engine.query() as query:
+        while True:
+            seeds = np.empty(count, SEED)
+            count = write_seeds(query.scratch, *settings, seeds)
+            if count <= len(seeds):
+                return pinned(Anchored.of(scenario.network, ends, seeds[:count], job.connectors))
 
 
 def all_pairs(job: Job, origins: Located, targets: Located, workers: Threads) -> Iterator[Array]:
     """The blocks of their matrix, as PAIRs. One that has no route costs NaN."""
-    for columns in ranges(len(targets), _TARGETS_PER_PASS):
+    for columns in matrix.target_passes(len(targets)):
         some = targets.part(columns)
         for rows, cells in matrix.blocks(job, origins, some, workers):
             yield _as_pairs(cells, origins.part(rows).side, some.side)
@@ -113,6 +131,11 @@ def first_change_s(job: Job) -> float:
     if job.departure is None:
         return np.inf
     return job.scenario.engine.timetable.first_change_s(job.departure)
+
+
+def _in_spatial_order(ends: Located) -> Located:
+    snaps = ends.side.snaps[: len(ends)]
+    return ends.part(hilbert_order(np.column_stack([snaps["road_lat"], snaps["road_lon"]])))
 
 
 def _as_pairs(cells: Cells, origins: Side, targets: Side) -> Array:
@@ -126,51 +149,26 @@ def _as_pairs(cells: Cells, origins: Side, targets: Side) -> Array:
     return pairs
 
 
-def _as_table(pairs: Array, weight_per_cost: float) -> TripTable:
-    """An end that moves for some trips gets a second row or lane."""
-    (lanes, origins), (rows, targets) = map(pd.factorize, (pairs["origin"], pairs["target"]))
-    size, cells = len(origins) * len(targets), rows * len(origins) + lanes
-    ways = Ways(np.zeros(size, np.int64), np.full(size, np.inf), np.zeros(size))
-    ways.cost[cells] = np.rint(pairs["cost"] * weight_per_cost)
-    ways.duration[cells], ways.length[cells] = pairs["duration"], pairs["length"]
-    return TripTable(FORWARD, origins.astype(np.int64), targets.astype(np.int64), ways)
-
-
-def _tables(
-    job: Job, side: int, searched: Side, others: Anchored, limit_s: float, has_lengths: bool
-) -> Generator[tuple[TripTable, int], None, None]:
-    """The trips of each group of ends, and how many states its search reached."""
-    plan, done = job.scenario.method("bidirectional").plan, 0
-    group = Group.of(job.scenario.network.turns.state_count, has_lengths)
-    table = Table.of(others, has_lengths)
-    fixed = pinned(searched), pinned(others), pinned(group), pinned(table)
-    with job.scenario.engine.query() as query:
-        while done < len(searched.moved):
-            done, width, row_count, state_count = fill_table(
-                query.scratch, plan, side, *fixed, done, limit_s, job.connectors
-            )
-            lanes = searched.numbers[group.snaps[:width]]
-            rows = others.side.numbers.take(table.snaps[:row_count])
-            ways = Ways(*(figure[: width * row_count] for figure in table.trips))
-            yield TripTable(side, lanes, rows, ways), state_count
-
-
 def _repays_hierarchy(
-    job: Job, side: int, searched: Located, order: Array, others: Anchored, limit_s: float
+    job: Job, side: int, searched: Located, others: Anchored, limit_s: float
 ) -> bool:
     """Whether searches get so far that whole rows of a matrix are quicker. A few are tried."""
     if len(searched) <= 4 * _SAMPLES:
         return False
-    efforts = []
-    for start in np.linspace(0, len(order), _SAMPLES, endpoint=False).astype(int):
-        some = searched.part(order[start : start + MAX_LANES]).side
-        with closing(_tables(job, side, some, others, limit_s, False)) as tables:
-            trips, state_count = next(tables)
-        efforts.append(state_count * (1 / len(trips.lanes) + _STATES_PER_LANE))
+    scenario, efforts = job.scenario, []
+    lanes = pinned(Lanes.of(side, searched.side))
+    search = pinned(Search.of(scenario.network, limit_s, has_lengths=False))
+    plan = scenario.method("bidirectional").plan
+    with scenario.engine.query() as query:
+        for first in range(len(searched))[:: 1 + len(searched) // _SAMPLES]:
+            search_within(query.scratch, plan, lanes, first, 1, others, search)
+            state_count = len(query.scratch.space.frontiers[0].reached_states)
+            width = group_width(lanes.snaps, first, search.spread_m)
+            efforts.append(state_count * (1 / width + _STATES_PER_LANE))
     by_search = float(np.mean(efforts)) * len(searched)
     other_count = len(others.side.moved)
     by_rows = (
         _STATES_PER_ROW * (len(searched) + other_count)
         + _STATES_PER_CELL * len(searched) * other_count
     )
-    return job.scenario.repays_hierarchy(by_search - by_rows)
+    return scenario.repays_hierarchy(by_search - by_rows)

@@ -78,7 +78,14 @@ def _studies() -> None:
     router = Router.sample()
     _ = router.isochrone(_START, 2).polygons
     router.nearest_of(_STOPS, _STOPS)
-    router.accessibility(_STOPS, _STOPS)
+
+
+def _trips_within_a_time() -> None:
+    router, stops = Router.sample(), _STOPS * 6  # enough for a few searches to be tried first
+    # Trips that may outlast a rule are taken from a matrix.
+    for minutes, depart_at in ((15, None), (8 * 60, "2027-03-01 05:00")):
+        router.accessibility(stops, stops, minutes=minutes, depart_at=depart_at)
+        router.matrix(stops, max_minutes=minutes, depart_at=depart_at)
 
 
 def _flows() -> None:
@@ -138,6 +145,7 @@ REHEARSALS: dict[str, Callable[[], None]] = {
     "studies": _studies,
     "tables-by-ch": partial(_tables_of_trips, "ch"),
     "tables-by-alt": partial(_tables_of_trips, "alt"),
+    "trips-within-a-time": _trips_within_a_time,
     "flows": _flows,
     "serving": _serving,
     "nearest-road": _nearest_road,

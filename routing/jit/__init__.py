@@ -65,7 +65,7 @@ def view(function: Function) -> Function:
     return cast(Function, numba.jit(inline="always", **OPTIONS)(function))
 
 
-def by_record(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
+def by_record(functions: Mapping[type, Any]) -> Callable[..., Any]:
     """In kernels: one name for several helpers, of which the first argument's class picks one.
 
     That argument must be `pinned`. The choice is made when a kernel is compiled, so using one

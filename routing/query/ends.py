@@ -130,21 +130,19 @@ def add_connectors(
 ) -> None:
     """Count the straight ways to and from the road."""
     if answer.weight < INFINITY and not is_one_spot(origin, target):
-        weight, answer.walked_m, duration_s = walk(
-            connector_m(origin) + connector_m(target),
-            weights.per_walked_m,
-            scratch.network.about.walking_kph,
-        )
-        answer.weight += weight
-        answer.length += answer.walked_m
-        answer.duration += duration_s
+        on_road_m = answer.length
+        answer.weight += add_walk(scratch, weights, origin, answer)
+        answer.weight += add_walk(scratch, weights, target, answer)
+        answer.walked_m = answer.length - on_road_m
 
 
 @inline
-def walk(distance_m: float, weight_per_m: float, kph: float) -> tuple[int, float, float]:
-    """Its weight, length and duration."""
-    length_m = share_of(distance_m, 1.0)
-    return signed(np.rint(length_m * weight_per_m)), length_m, share_of(length_m, 3.6 / kph)
+def add_walk(scratch: Scratch, weights: Weights, snap: np.record, measure: np.record) -> int:
+    """Add the straight way between a point and its road to a measure. Returns its weight."""
+    length_m = share_of(connector_m(snap), 1.0)
+    measure.length += length_m
+    measure.duration += share_of(length_m, 3.6 / scratch.network.about.walking_kph)
+    return signed(np.rint(length_m * weights.per_walked_m))
 
 
 @inline

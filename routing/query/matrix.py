@@ -23,7 +23,7 @@ from routing.search.graph import SEED
 MAX_CELLS = 100_000_000  # 2.5 GB
 MAX_TARGETS = 200_000
 
-_CELLS_PER_BLOCK = 100_000
+_CELLS_PER_BLOCK, _TARGETS_PER_PASS = 100_000, 20_000
 _CLIMBS_PER_BLOCK, _TREES_PER_BLOCK = 256, 8
 _ENTRIES_PER_CLIMB = 200  # a first guess
 
@@ -68,6 +68,11 @@ def _rows(origins: Any, targets: Any) -> tuple[Any, Any]:
             f"A matrix may have {MAX_TARGETS:,} targets, not {len(rows[1]):,}. Split them."
         )
     return rows
+
+
+def target_passes(count: int) -> list[range]:
+    """For a caller that needs no whole rows: so many targets at a time keep the buckets small."""
+    return ranges(count, _TARGETS_PER_PASS)
 
 
 def blocks(

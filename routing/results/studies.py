@@ -204,7 +204,7 @@ class Accessibility(_Drawable, pd.DataFrame):  # type: ignore[misc]
     @classmethod
     def of(
         cls,
-        sums: pd.DataFrame,
+        sums: dict[Hashable, Array],
         titles: list[tuple[str, str]],
         origins: Ends,
         moved: Array,
@@ -212,21 +212,21 @@ class Accessibility(_Drawable, pd.DataFrame):  # type: ignore[misc]
         given: Any,
     ) -> "Accessibility":
         # As for a trip to the main network.
-        own = np.arange(len(sums))
+        own = np.arange(len(moved))
         snaps = np.where(origins.snaps["cut_off"][own] & NO_WAY_OUT, moved, own)
         status, reason = origins.verdicts(snaps)
         if (is_closed := origins.is_closed[snaps]).any():
             status[is_closed] = NoRouteError.status
             reason[is_closed] = "The origin lies on a road that is closed."
-        sums[is_closed | is_lost(origins.snaps)[snaps]] = np.nan
-        result = cls(
-            sums.assign(origin_snap_m=origins.distance_m[snaps], status=status, reason=reason)
-        )
+        has_none = is_closed | is_lost(origins.snaps)[snaps]
+        columns = {label: np.where(has_none, np.nan, own) for label, own in sums.items()}
+        columns |= {"origin_snap_m": origins.distance_m[snaps], "status": status, "reason": reason}
+        result = cls(columns, copy=False)
         if origins.ids is not None:
             result.index = origins.ids
         result._origins, result._places = _Given.of(origins, given), _Given.of(places, None)
         result._first_index = result.index
-        result._titles = dict(zip(sums.columns, titles, strict=True))
+        result._titles = dict(zip(sums, titles, strict=True))
         return result
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
+from routing.arrays import Array, stable_order
 from routing.jit import inline, signed, unsigned
 from routing.search.graph import MEASURE, NONE, add_measure, cheapest_seed, set_measure
 from routing.search.hierarchy import Hierarchy, climb, link_between, stall_tree
@@ -31,10 +31,8 @@ class Buckets(NamedTuple):
         def column(field: str) -> Array:
             return np.concatenate([block[field] for block in entries])
 
-        # Sorting numbers is several times quicker than asking for their order.
-        states = column("state").astype(np.int64)
-        keys = np.sort(states << 32 | np.arange(len(states)))
-        states, order = keys >> 32, keys & 0xFFFFFFFF
+        order = stable_order(states := column("state"))
+        states = states[order].astype(np.int64)
         first = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
         measures = np.empty(len(order), MEASURE)
         for field in MEASURE.names or ():
