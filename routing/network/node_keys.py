@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import struct
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from numbers import Integral
@@ -37,13 +38,10 @@ class NodeKeys:
 
     def find(self, keys: Sequence[Hashable]) -> Array:
         """The junction of each key, or NONE."""
-        wanted = np.zeros(0)
-        if self._keys is None and set(map(type, keys)) == {int}:
-            with contextlib.suppress(OverflowError):
-                wanted = np.fromiter(keys, np.int64, len(keys))
-        if not len(wanted):
-            wanted = np.fromiter(map(self._id, keys), np.int64, len(keys))
-        return np.asarray(self._id_table.get_indexer(wanted))
+        if self._keys is None:
+            with contextlib.suppress(struct.error):  # some key is no 64-bit integer
+                return self._with_ids(np.frombuffer(struct.pack(f"{len(keys)}q", *keys), np.int64))
+        return self._with_ids(np.fromiter(map(self._id, keys), np.int64, len(keys)))
 
     def find_one(self, key: Hashable) -> int:
         ids, by_id, _, _ = self._junctions
@@ -80,6 +78,9 @@ class NodeKeys:
     @cached_property
     def _index(self) -> dict[Hashable, int]:
         return {key: index for index, key in (self._keys or {}).items()}
+
+    def _with_ids(self, ids: Array) -> Array:
+        return np.asarray(self._id_table.get_indexer(ids))
 
     def _read_keys(self) -> dict[int, Hashable]:
         texts = self._junctions.key_reprs

@@ -135,7 +135,7 @@ def at_junctions(network: Network, junctions: Array) -> Array:
     """As `questions`, for many nodes at once."""
     snaps = np.zeros(len(junctions), SNAP)
     snaps["lat"], snaps["edge"], snaps["junction"] = math.nan, NONE, junctions
-    snaps["road_lat"], snaps["road_lon"] = network.junctions.points_e7[junctions].T / E7
+    snaps["road_lat"], snaps["road_lon"] = network.junctions.points_e7.take(junctions, 0).T / E7
     return snaps
 
 
