@@ -66,7 +66,7 @@ class Points:
     def ends(self, job: Job, snaps: Array, rows: Array, ids: Any = None) -> Ends:
         """The outcome, once these `snaps` have been made of these `rows`."""
         scenario, errors = job.scenario, dict(self.errors)
-        closed = is_closed(scenario.weights, snaps)
+        closed = is_closed(scenario.network, scenario.weights, snaps)
         ends = Ends(scenario.basis, self.resolved, ids, snaps, rows, closed, errors)
         for row in np.unique(rows[is_lost(snaps)]).tolist():
             if row not in errors:

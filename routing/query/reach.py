@@ -9,7 +9,7 @@ from routing.errors import InputError, NoRouteError, RoutingError, one_of
 from routing.jit import inline, kernel, signed
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, require_coordinates
 from routing.network.shapes import stretches_of
-from routing.network.spatial import ON_THE_SPOT_M, is_lost
+from routing.network.spatial import ON_THE_SPOT_M
 from routing.osm.access import CLOSED
 from routing.progress import progress
 from routing.query import locations
@@ -82,28 +82,14 @@ def _placed(
         snaps[cut_off] = locations.place(job, snaps[cut_off], moves=True)
     ends = points.ends(job, snaps, np.arange(len(snaps)))
     failures = ends.errors
-    for row in (
-        np.flatnonzero(~is_lost(snaps)).tolist() if job.scenario.weights.has_closures else ()
-    ):
-        if _is_shut_in(job, side, snaps[row : row + 1]):
-            failures[row] = NoRouteError(
-                f"Nothing can be reached: "
-                f"{label(ends.location(row))} lies on a road that is closed."
-            )
+    shut_in = is_closed(job.scenario.network, job.scenario.weights, snaps, side)
+    for row in np.flatnonzero(shut_in).tolist():
+        failures[row] = NoRouteError(
+            f"Nothing can be reached: {label(ends.location(row))} lies on a road that is closed."
+        )
     if not (rows := [row for row in range(len(snaps)) if row not in failures]):
         raise failures.get(0) or InputError("There are no locations. Give at least one.")
     return snaps.take(rows), list(map(ends.location, rows)), rows, failures
-
-
-def _is_shut_in(job: Job, side: int, snaps: Array) -> bool:
-    junction, network, weights = snaps["junction"][0], job.scenario.network, job.scenario.weights
-    if junction == NONE:
-        return bool(is_closed(weights, snaps)[0])
-    turns, arrivals = network.turns, network.arrivals
-    edges = turns.exits[turns.first_exit[junction] : turns.first_exit[junction + 1]]
-    if side == BACKWARD:
-        edges = arrivals.edge[slice(*arrivals.first[turns.first_state[junction : junction + 2]])]
-    return len(edges) > 0 and bool((weights.edge[edges] == INFINITY).all())
 
 
 def reach_of(job: Job, side: int, snaps: Array, limit_s: float) -> Reach:

@@ -153,7 +153,7 @@ def _through(
 def _failure(job: Job, ends: Sequence[Resolved], snapped: bytes) -> NoRouteError:
     scenario, snaps = job.scenario, np.frombuffer(snapped, SNAP)
     locations.require_found(job, ends, snaps)
-    origin_is_closed, target_is_closed = is_closed(scenario.weights, snaps)
+    origin_is_closed, target_is_closed = is_closed(scenario.network, scenario.weights, snaps)
     cause = no_route_cause(
         scenario.network, scenario.weights.has_closures, origin_is_closed, target_is_closed
     )

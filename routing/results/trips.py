@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
+from routing.arrays import Array, spans
 from routing.errors import NoRouteError, RoutingError
 from routing.network.model import IMPORTED, Network
 from routing.network.spatial import is_lost
@@ -13,6 +13,7 @@ from routing.network.weights import Weights
 from routing.place import Place, Waypoint
 from routing.results.basis import Basis
 from routing.results.waypoints import Resolved, bare, waypoint
+from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.graph import INFINITY, NONE
 
 if TYPE_CHECKING:
@@ -105,15 +106,33 @@ def abridged(notices: Iterable[str]) -> list[str]:
     return distinct
 
 
-def is_closed(weights: Weights, snaps: Array) -> Array:
-    """Whether the road that each snap lies on is closed both ways."""
+def is_closed(network: Network, weights: Weights, snaps: Array, side: int | None = None) -> Array:
+    """Whether each snap lies on a road that is closed both ways, or where only closed ones meet.
+
+    With a `side`, only the roads that leave a junction (FORWARD) count, or those that reach it.
+    """
     closed = np.zeros(len(snaps), bool)
-    if weights.has_closures:
-        on_edge = np.flatnonzero(snaps["edge"] != NONE)
-        closed[on_edge] = (
-            weights.edge.reshape(-1, 2)[snaps["edge"][on_edge]].min(axis=1) == INFINITY
-        )
-    return closed
+    if not weights.has_closures:
+        return closed
+    midway = np.flatnonzero((snaps["edge"] != NONE) & (snaps["junction"] == NONE))
+    closed[midway] = weights.edge.reshape(-1, 2)[snaps["edge"][midway]].min(axis=1) == INFINITY
+    on_junction = np.flatnonzero(snaps["junction"] != NONE)
+    has_open = np.zeros(len(snaps), bool)
+    for own in (FORWARD, BACKWARD) if side is None else (side,):
+        counts, edges = _edges_at(network, snaps["junction"][on_junction], own)
+        owners = on_junction.repeat(counts)
+        closed[owners] = has_open[owners[weights.edge[edges] < INFINITY]] = True
+    return closed & ~has_open
+
+
+def _edges_at(network: Network, junctions: Array, side: int) -> tuple[Array, Array]:
+    """The directed edges that leave each junction, or reach it, after how many those are."""
+    turns, arrivals, bounds = network.turns, network.arrivals, [junctions, junctions + 1]
+    if side == FORWARD:
+        (start, end), edges = turns.first_exit[bounds], turns.exits
+    else:
+        (start, end), edges = arrivals.first[turns.first_state[bounds]], arrivals.edge
+    return end - start, edges[spans(start, end - start)]
 
 
 def no_route_cause(

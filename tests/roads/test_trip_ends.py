@@ -153,6 +153,24 @@ def test_vehicles_count_the_way_to_the_road_only_if_asked(tmp_path):
     assert walked.duration_s - usual.duration_s == pytest.approx(150 * 3.6 / 5, abs=0.1)
 
 
+@pytest.mark.parametrize("profile", ["car", "foot"])
+def test_a_junction_is_closed_only_once_all_its_roads_are(tmp_path, profile):
+    star = Drawing("a x b\n\n  c", {"ax": "", "xb": "", "xc": "", "ac": "", "cb": ""})
+    router, hub, arms = star.router(tmp_path, profile), star["x"], {"ax", "xb", "xc"}
+    for closed in (*(arms - {arm} for arm in arms), arms):
+        changed = router.with_changes(close=[star.way_id(arm) for arm in closed])
+        for centre in (hub, routing.Node(router.nearest(hub)[0].node)):
+            row = changed.accessibility([centre], [star["a"]]).iloc[0]
+            tour = changed.tour([star["a"], centre, star["b"]])
+            if closed == arms:
+                assert row["reason"] == "The origin lies on a road that is closed."
+                assert [stop.reason for stop in tour.unserved] == [
+                    "It lies on a road that is closed."
+                ]
+            else:
+                assert (row["status"], row.iloc[0], list(tour.unserved)) == ("ok", 1, [])
+
+
 def test_a_target_inside_a_closure_is_not_reached():
     router = Router.sample()
     target = router.geocode("Fredrikinkatu 32")
