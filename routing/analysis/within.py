@@ -24,7 +24,7 @@ from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.graph import SEED
 from routing.sphere import hilbert_order
 
-_SAMPLES, _LEAST_BLOCK, _MOST_BLOCK, _BLOCKS_PER_THREAD = 4, 128, 1024, 4
+_SAMPLES, _LEAST_BLOCK, _MOST_BLOCK, _BLOCKS_PER_THREAD = 4, 128, 1024, 8
 _TRIPS_PER_TALLY, _SEEDS_PER_SNAP = 1 << 20, 4
 # Efforts, counted in the states that a plain search would settle: of a row and a cell of a matrix
 # in a hierarchy, and of one more lane of a state.

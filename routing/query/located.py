@@ -14,7 +14,7 @@ from routing.query.workers import Threads
 from routing.results.trips import Ends
 from routing.results.waypoints import Resolved
 
-_SNAPS_PER_BLOCK = 4096
+_LEAST_BLOCK, _MOST_BLOCK = 512, 4096  # of snaps
 
 
 class Side(NamedTuple):
@@ -38,8 +38,10 @@ class Located:
     def of(cls, job: Job, rows: Any, ids: Any) -> "Located":
         points = Points.of(job.scenario.engine, rows)
         snaps, count = points.questions, len(points)
-        blocks = ((snaps[at : at + _SNAPS_PER_BLOCK],) for at in range(0, count, _SNAPS_PER_BLOCK))
-        list(Threads().map(locations.place, job, blocks))
+        threads = Threads()
+        size = min(max(count // threads.thread_count + 1, _LEAST_BLOCK), _MOST_BLOCK)
+        blocks = ((snaps[at : at + size],) for at in range(0, count, size))
+        list(threads.map(locations.place, job, blocks))
         cut_off = np.flatnonzero(snaps["cut_off"])
         elsewhere = locations.place(job, snaps.take(cut_off), moves=True)
         can_move = elsewhere["cut_off"] == 0
