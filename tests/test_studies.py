@@ -115,14 +115,16 @@ def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped
     pd.testing.assert_frame_equal(sparse.to_frame(), table)
 
 
-def test_searches_that_lack_room_take_fewer_lanes_and_more_tallies(case, monkeypatch):
+def test_searches_that_lack_room_take_fewer_lanes_and_more_slices(case, monkeypatch):
     router, origins, places, keywords = case
     monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: False)
+    sums = router.accessibility(origins, places, minutes=30, **keywords)
     roomy = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
     monkeypatch.setattr(bounded, "_LEAST_ROOM", 0)
-    monkeypatch.setattr(within, "_TRIPS_PER_TALLY", 0)
+    monkeypatch.setattr(within, "_WORK_PER_SLICE", 1)
     cramped = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
     pd.testing.assert_frame_equal(cramped, roomy)
+    assert router.accessibility(origins, places, minutes=30, **keywords).equals(sums)
 
 
 def test_flows_without_geometry_lack_only_their_lines_and_their_map():

@@ -29,7 +29,7 @@ class _Opportunities(NamedTuple):
     limits_s: Array
     decay: int
     rates: Array
-    needs_lengths: bool = False
+    lists_trips: bool = False
 
     def new_tally(self, side: int, origins: Array, targets: Array, most_trips: int) -> Sums:
         weights = self.weights.take(targets, axis=1)
@@ -38,7 +38,7 @@ class _Opportunities(NamedTuple):
             side, weights, self.limits_s, self.decay, self.rates, np.empty(MAX_LANES), totals
         )
 
-    def result(self, tally: Sums, origins: Array) -> tuple[Array, Array]:
+    def take(self, tally: Sums, origins: Array) -> tuple[Array, Array]:
         """Some snaps, and their sums by weight, limit and snap."""
         met = np.flatnonzero(tally.totals.any(axis=(0, 1)))
         return origins[met], tally.totals.take(met, axis=2)

@@ -36,7 +36,10 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, arc_weight
 
-_GROUP_SHARE = 0.35  # of the distance that the time allows: the furthest that ends share a search
+# Of the distance that the time allows: the furthest apart that ends share a search. The further
+# they are, the more often a state is opened again.
+_GROUP_SHARE = 0.25
+_ROUNDING_S = 1e-6
 _LEAST_ROOM = 1 << 20  # memory costs nothing until it is touched
 
 
@@ -57,7 +60,7 @@ class Search(NamedTuple):
         count = network.turns.state_count
         spread_m = _GROUP_SHARE * limit_s * network.about.street_kph / 3.6
         states = Ways.with_room(max(2 * count, _LEAST_ROOM), has_lengths)
-        return cls(limit_s + 1e-6, spread_m, states, np.empty(count))
+        return cls(limit_s + _ROUNDING_S, spread_m, states, np.empty(count))
 
 
 @kernel

@@ -54,13 +54,14 @@ def group_width(snaps: Array, first: int, spread_m: float) -> int:
 @kernel
 def tally_groups(
     scratch: Scratch, plan: Plan, lanes: Lanes, others: Anchored, search: Search,
-    candidates: Candidates, tally: Any, first: int, most_trips: int,
+    candidates: Candidates, tally: Any, first: int, most_work: int,
 ) -> int:  # fmt: skip
     """Tally the trips of the lanes from this one on. Returns the first that is left.
 
-    It stops after the group that takes it past `most_trips`. Those in time are exact.
+    Trips that are in time are exact. It stops after the group that takes it past `most_work`, of
+    which each trip and each state of a lane is one.
     """
-    while first < len(lanes.snaps) and most_trips > 0:
+    while first < len(lanes.snaps) and most_work > 0:
         width = group_width(lanes.snaps, first, search.spread_m)
         while not search_within(scratch, plan, lanes, first, width, others, search):
             width //= 2
@@ -79,7 +80,8 @@ def tally_groups(
                 )
             candidates.marks[other] = 0
             add_trips(tally, first, width, other, candidates.trips)
-        first, most_trips = first + width, most_trips - count * width
+        most_work -= width * (count + reached_count(scratch.space.frontiers[0]))
+        first += width
     return first
 
 

@@ -123,9 +123,8 @@ def write_seeds(
     """Write as many open seeds as there is room for, tagged with their snaps. Counts them all."""
     count = 0
     for snap in range(len(snaps)):
-        for own in scratch.sources[
-            : seed_from_door(scratch, weights, snaps[snap], side, connectors)
-        ]:
+        own_count = seed_from_door(scratch, weights, snaps[snap], side, connectors)
+        for own in scratch.sources[:own_count]:
             if own.cost < INFINITY and own.penalties <= most_penalties:
                 own.tag = snap
                 if count < len(seeds):

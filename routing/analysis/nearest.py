@@ -83,14 +83,15 @@ class _Pairs(NamedTuple):
 
     limit_s: float
     weight_per_cost: float
-    needs_lengths: bool = True
+    lists_trips: bool = True
 
     def new_tally(self, side: int, origins: Array, targets: Array, most_trips: int) -> Listing:
         pairs, size = np.empty(most_trips, PAIR), np.zeros(1, np.int64)
         return Listing(side, origins, targets, self.limit_s, self.weight_per_cost, pairs, size)
 
-    def result(self, tally: Listing, origins: Array) -> Array:
-        return tally.pairs[: tally.size[0]].view(np.uint8).copy()
+    def take(self, tally: Listing, origins: Array) -> Array:
+        size, tally.size[0] = tally.size[0], 0
+        return tally.pairs[:size].view(np.uint8).copy()
 
 
 def _blank(origin_count: int, count: int) -> Array:

@@ -24,8 +24,10 @@ from routing.search.bounds import BACKWARD, FORWARD
 from routing.search.graph import SEED
 from routing.sphere import hilbert_order
 
-_SAMPLES, _LEAST_BLOCK, _MOST_BLOCK, _BLOCKS_PER_THREAD = 4, 128, 1024, 8
-_TRIPS_PER_TALLY, _SEEDS_PER_SNAP = 1 << 20, 4
+_SAMPLES = 4
+_LEAST_BLOCK, _USUAL_BLOCK, _MOST_BLOCK, _BLOCKS_PER_THREAD = 16, 128, 1024, 8
+_WORK_PER_SLICE = 1 << 20
+_SEEDS_PER_SNAP = 4  # a first guess
 # Efforts, counted in the states that a plain search would settle: of a row and a cell of a matrix
 # in a hierarchy, and of one more lane of a state.
 _STATES_PER_ROW, _STATES_PER_CELL, _STATES_PER_LANE = 400, 0.6, 0.12
@@ -35,12 +37,14 @@ class Collector(Protocol):
     """Reduces trips as they are found. It travels to the workers, and so do its results."""
 
     @property
-    def needs_lengths(self) -> bool: ...
+    def lists_trips(self) -> bool:
+        """If so, it needs their lengths, and its tally must be emptied after each slice."""
 
     def new_tally(self, side: int, origins: Array, targets: Array, most_trips: int) -> Any:
         """For `add_trips`, between the ends with these `Side.numbers`."""
 
-    def result(self, tally: Any, origins: Array) -> Any: ...
+    def take(self, tally: Any, origins: Array) -> Any:
+        """The result of a tally."""
 
 
 def collect_within(
@@ -66,8 +70,7 @@ def collect_within(
             yield collect_pairs(in_time, job.scenario.weights.per_cost, collector)
         return
 
-    size = len(searched) // (_BLOCKS_PER_THREAD * workers.thread_count)
-    parts = ranges(len(searched), min(max(size, _LEAST_BLOCK), _MOST_BLOCK))
+    parts = ranges(len(searched), _block_size(len(searched), workers.thread_count))
     handle = workers.share(shared)
     blocks = ((side, searched.part(part).side, limit_s, handle) for part in parts)
     with progress("Routing", len(searched)) as advance:
@@ -81,19 +84,19 @@ def collect_block(
 ) -> list[Any]:
     (others, collector), scenario = shared, job.scenario
     lanes, plan = pinned(Lanes.of(side, searched)), scenario.method("bidirectional").plan
-    search = pinned(Search.of(scenario.network, limit_s, collector.needs_lengths))
-    candidates = pinned(Candidates.of(others, collector.needs_lengths))
+    search = pinned(Search.of(scenario.network, limit_s, collector.lists_trips))
+    candidates = pinned(Candidates.of(others, collector.lists_trips))
     numbers = searched.numbers[lanes.indexes], others.side.numbers
     origins, targets, done, results = numbers[side], numbers[1 - side], 0, []
-    most_trips = max(_TRIPS_PER_TALLY, 4 * len(others.end_of_snap))  # repays setting up a tally
-    room = most_trips + MAX_LANES * len(others.end_of_snap)
+    most_trips = _WORK_PER_SLICE + MAX_LANES * len(others.end_of_snap)
+    tally = pinned(collector.new_tally(side, origins, targets, most_trips))
     with scenario.engine.query() as query:
         while done < len(lanes.snaps):
-            tally = pinned(collector.new_tally(side, origins, targets, room))
             done = tally_groups(
-                query.scratch, plan, lanes, others, search, candidates, tally, done, most_trips
+                query.scratch, plan, lanes, others, search, candidates, tally, done, _WORK_PER_SLICE
             )
-            results.append(collector.result(tally, origins))
+            if collector.lists_trips or done == len(lanes.snaps):
+                results.append(collector.take(tally, origins))
     return results
 
 
@@ -103,7 +106,7 @@ def collect_pairs(pairs: Array, weight_per_cost: float, collector: Collector) ->
     tally = pinned(collector.new_tally(FORWARD, origins, targets, len(pairs)))
     costs = np.rint(pairs["cost"] * weight_per_cost).astype(np.int64)
     tally_pairs(tally, pairs, costs, pinned(Ways.with_room(1, has_lengths=True)))
-    return collector.result(tally, origins)
+    return collector.take(tally, origins)
 
 
 def anchored(job: Job, side: int, ends: Side, most_penalties: int = 1 << 30) -> Anchored:
@@ -131,6 +134,13 @@ def first_change_s(job: Job) -> float:
     if job.departure is None:
         return np.inf
     return job.scenario.engine.timetable.first_change_s(job.departure)
+
+
+def _block_size(end_count: int, thread_count: int) -> int:
+    """Each block has a fixed cost, but even a few ends may be much work, and need every thread."""
+    share = end_count // thread_count
+    least = min(max(share // 2 + 1, _LEAST_BLOCK), _USUAL_BLOCK)
+    return min(max(share // _BLOCKS_PER_THREAD, least), _MOST_BLOCK)
 
 
 def _in_spatial_order(ends: Located) -> Located:
