@@ -38,7 +38,7 @@ from routing.search.graph import INFINITY, NONE, arc_weight
 
 # Of the distance that the time allows: the furthest apart that ends share a search. The further
 # they are, the more often a state is opened again.
-_GROUP_SHARE = 0.25
+_GROUP_SHARE = 0.3
 _ROUNDING_S = 1e-6
 _LEAST_ROOM = 1 << 20  # memory costs nothing until it is touched
 
