@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from routing import InputError, Node, NoRouteError, OffNetworkError, Router
+from routing import Approach, InputError, Node, NoRouteError, OffNetworkError, Router
 from routing.analysis import bounded, flows, nearest, within
 from routing.query import matrix
 from tests.drawn import Drawing
@@ -125,6 +125,28 @@ def test_searches_that_lack_room_take_fewer_lanes_and_more_slices(case, monkeypa
     cramped = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
     pd.testing.assert_frame_equal(cramped, roomy)
     assert router.accessibility(origins, places, minutes=30, **keywords).equals(sums)
+
+
+def test_a_point_and_the_same_with_a_heading_are_as_far_apart_in_every_query():
+    router, point = Router.sample("foot"), (60.172, 24.95175)
+    origin = Approach(point, heading_deg=90)
+    route = router.route(origin, point)
+    assert route.distance_m > sum(end.snap_distance_m for end in route.waypoints) > 20
+    short = router.matrix([origin], [point], max_minutes=5)
+    nearest = router.nearest_of([origin] * 20, [point] * 20)
+    assert {*short["duration_s"], *nearest["duration_s"]} == {route.duration_s}
+
+
+def test_an_origin_reaches_its_own_fragment_though_the_road_it_moves_to_is_closed(tmp_path):
+    town = Drawing("a 1 2 b\n\nc     d   e   f   g", {"ab": "", "cd": "", "de": "", "efg": ""})
+    router = town.router(tmp_path, "bike").with_changes(close=[town.way_id("cd")])
+    assert router.route_many(town["1"], town["g"]).loc[0, "moved"]
+    assert router.accessibility([town["1"]], [town["2"], town["g"]]).loc[0, 15] == 1
+
+
+def test_a_node_whose_id_is_an_array_is_bad_input():
+    found = Router.sample().nearest_of([Node(np.array([1]))], ["Kaivokatu 1"])
+    assert found["status"].tolist() == ["bad_input"]
 
 
 def test_flows_without_geometry_lack_only_their_lines_and_their_map():

@@ -39,7 +39,7 @@ class NodeKeys:
     def find(self, keys: Sequence[Hashable]) -> Array:
         """The junction of each key, or NONE."""
         if self._keys is None:
-            with contextlib.suppress(struct.error):  # some key is no 64-bit integer
+            with contextlib.suppress(struct.error, TypeError):  # some key is no 64-bit integer
                 return self._with_ids(np.frombuffer(struct.pack(f"{len(keys)}q", *keys), np.int64))
         return self._with_ids(np.fromiter(map(self._id, keys), np.int64, len(keys)))
 

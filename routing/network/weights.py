@@ -18,6 +18,7 @@ AVOIDED = 1 << 15
 
 _WEIGHT_PER_COST = 1000.0  # milliseconds or millimetres
 _PENALTIES = {"time": 10 * 3600, "distance": 100_000}  # more than any sensible detour
+_WALKING_ROOM = 500_000  # seconds or metres: the ways to the road may dwarf a small graph
 _MOST_PENALTIES = 1000  # on one path
 PUSHING = {"s": 2, "m": 4}  # so that a bicycle is pushed only to save a real detour
 _UNITS = {"time": "s", "travel_time": "s", "distance": "m", "length": "m"}
@@ -95,7 +96,7 @@ def weigh(
             turn += (turns.arc_delay_s * per_cost).astype(np.int64)
         turn[access.penalties == BANNED] = INFINITY
     else:
-        edge[is_open], per_cost = to_whole_weights(costs[is_open])
+        edge[is_open], per_cost = to_whole_weights(costs[is_open], _WALKING_ROOM * bool(unit))
         penalty = INFINITY
     walked_m = {"s": 3.6 / network.about.walking_kph, "m": 1}.get(unit, math.nan)
     return Weights(

@@ -121,6 +121,8 @@ def needed_moves(
 def is_one_spot(origin: np.record, target: np.record) -> bool:
     """Whether a trip ends where it starts, so that nobody need walk to the road and back."""
     is_same = origin.lat == target.lat and origin.lon == target.lon and origin.edge == target.edge
+    # A heading may put one of them elsewhere on that edge, or forbid the other's direction.
+    is_same = is_same and origin.fraction == target.fraction
     return bool(is_same and origin.barred | target.barred != BOTH_WAYS)
 
 

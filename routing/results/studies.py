@@ -215,7 +215,8 @@ class Accessibility(_Drawable, pd.DataFrame):  # type: ignore[misc]
         own = np.arange(len(moved))
         snaps = np.where(origins.snaps["cut_off"][own] & NO_WAY_OUT, moved, own)
         status, reason = origins.verdicts(snaps)
-        if (is_closed := origins.is_closed[snaps]).any():
+        # One that moves may still reach places on its own fragment.
+        if (is_closed := origins.is_closed[snaps] & origins.is_closed[own]).any():
             status[is_closed] = NoRouteError.status
             reason[is_closed] = "The origin lies on a road that is closed."
         has_none = is_closed | is_lost(origins.snaps)[snaps]

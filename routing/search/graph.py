@@ -85,13 +85,18 @@ def seeds(states: Array | list[int]) -> Array:
     return made
 
 
-def to_whole_weights(costs: Array) -> tuple[Array, float]:
-    """Finite, non-negative costs as whole weights, and the weight of one unit of cost."""
+def to_whole_weights(costs: Array, least_total: float = 0) -> tuple[Array, float]:
+    """Finite, non-negative costs as whole weights, and the weight of one unit of cost.
+
+    They are scaled as if they summed to `least_total` or more, for costs that are added later.
+    """
     positive = costs[costs > 0]
     if not len(positive):
         return np.zeros(len(costs), np.int64), 1.0
     # A power of two scales exactly. The spare bits leave room to slow arcs down later.
     total_bits = math.frexp(positive.max())[1] + math.log2((positive / positive.max()).sum())
+    if least_total:
+        total_bits = max(total_bits, math.log2(least_total))
     scale = 2.0 ** min(1000, math.floor(math.log2(MAX_TOTAL_WEIGHT) - 2 - total_bits))
     scaled = costs * scale
     weights = np.rint(scaled)

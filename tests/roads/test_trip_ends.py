@@ -5,6 +5,7 @@ import math
 import random
 from itertools import product
 
+import networkx
 import numpy as np
 import pytest
 import shapely
@@ -231,3 +232,11 @@ def test_an_isochrone_takes_the_quickest_ways_whatever_the_metric():
         for metric in ("time", "distance")
     )
     assert by_distance.edges.equals(by_time.edges)
+
+
+def test_the_way_to_the_road_may_be_far_longer_than_a_whole_graph():
+    graph = networkx.Graph([(0, 1, {"length": 15})])
+    graph.add_nodes_from([(0, {"x": 0, "y": 0}), (1, {"x": 0.0001, "y": 0})])
+    router = Router.from_networkx(graph, weight="length")
+    route = router.route((0.008, 0), (0.008, 0.0001), connectors=True)
+    assert route.cost == pytest.approx(15 + 2 * 889.6, abs=0.1)
