@@ -6,6 +6,8 @@ import routing
 
 SIDE, SPACING_DEG = 7, 0.001
 
+_PATIENCE_MS = 60_000  # the server may compile or prepare before it answers
+
 
 class Town:
     """A square grid of streets. Rows run from south to north, and row 3 is a primary road."""
@@ -127,7 +129,10 @@ class Screen:
 
 @pytest.fixture
 def screen(page, tmp_path):
-    page.set_default_timeout(60_000)  # the server may compile or prepare before it answers
+    from playwright.sync_api import expect
+
+    page.set_default_timeout(_PATIENCE_MS)
+    expect.set_options(timeout=_PATIENCE_MS)  # it does not heed the page's
     return Screen(page, tmp_path)
 
 

@@ -186,5 +186,5 @@ def test_the_page_goes_on_when_the_server_is_back(example, page, lost_during):
         page.get_by_role("button", name="Zoom out").click(click_count=3, delay=150)
     expect(example.alert).to_contain_text("The server does not answer")
     page.unroute("**/api/*")
-    expect(example.alert).to_be_empty(timeout=60_000)
+    expect(example.alert).to_be_empty()
     example.assert_shows(ORIGIN, TARGET)

@@ -67,7 +67,7 @@ def test_the_best_order_with_fixed_ends_and_on_a_round_trip(live, page):
     before = router.route(ORIGIN, TARGET, via=STOPS, turn_at_via=True)
     saved_s = round(before.duration_s) - round(tour.duration_s)
     saving = f"Now in the best order: \N{MINUS SIGN}{saved_s // 60} min {saved_s % 60} s"
-    expect(live.remarks).to_contain_text(saving, timeout=60_000)
+    expect(live.remarks).to_contain_text(saving)
     stops = [stops[at] for at in tour.order]
     assert live.trip["via"] == stops[1:-1] != STOPS
     live.press("Put in the best order")
@@ -181,12 +181,12 @@ def test_a_truck_has_a_size_whose_fields_count_as_one(live, low_town, page):
     live.visit(*low_town, **{"from": "0,0", "to": "0,0.01"}, depart_at="2027-03-01T12:00")
     expect(page.get_by_label("Height, m")).to_be_hidden()
     live.field("Profile").select_option("truck")
-    expect(live.status).to_have_text(ROUND, timeout=60_000)
+    expect(live.status).to_have_text(ROUND)
     page.get_by_label("Height, m").fill("3.2")
     page.get_by_label("Weight, t").fill("18")
     assert "height_m" not in live.trip
     page.get_by_label("Weight, t").blur()
-    expect(live.status).to_have_text(STRAIGHT, timeout=60_000)
+    expect(live.status).to_have_text(STRAIGHT)
     assert (live.trip["height_m"], live.trip["weight_t"]) == ("3.2", "18")
 
     page.get_by_label("Height, m").fill("32")
