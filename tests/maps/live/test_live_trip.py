@@ -30,7 +30,7 @@ def test_the_first_visit_plays_an_example_under_a_short_form(serve, live, page):
 def test_typing_with_suggestions_by_keyboard_alone(live, page):
     live.visit(profile="car")
     page.keyboard.press("Tab")
-    page.keyboard.type("unionink")
+    page.keyboard.insert_text("unionink")  # at once, as a pause would bring an earlier list
     page.get_by_role("option", name="Unioninkatu, Helsinki").wait_for()
     page.keyboard.press("ArrowDown")
     expect(page.get_by_role("listbox").get_by_role("option", selected=True)).to_have_count(1)
