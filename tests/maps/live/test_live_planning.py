@@ -35,6 +35,7 @@ def test_stops_are_added_moved_and_removed(example, page):
         example.press("Add stop")
         page.keyboard.type(stop)
         page.keyboard.press("Enter")
+        example.settle()  # on a phone, the answer scrolls the page
     example.assert_shows(ORIGIN, TARGET, via=STOPS[:2])
     assert example.pins == ["A", "1", "2", "B"]
 
