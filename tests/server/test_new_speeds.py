@@ -158,17 +158,21 @@ def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path)
             return http.get(ROUTE).json()["routes"][0]["duration"]
 
         def keep_asking():
-            return list(iter(lambda: None if is_over.is_set() else duration_s(), None))
+            while not is_over.is_set():
+                seen.append(duration_s())
 
+        seen = []
         assert duration_s() == old_s
         with ThreadPoolExecutor(1) as thread:
             asking = thread.submit(keep_asking)
-            speeds.write_text(table(100))
             try:
+                wait_for(lambda: seen or asking.done())
+                speeds.write_text(table(100))
                 wait_for(lambda: "Loaded edition 2" in server.log())
             finally:
                 is_over.set()
-        seen = [*asking.result(), *(duration_s() for _ in range(20))]
+        asking.result()
+        seen += [duration_s() for _ in range(20)]
         assert seen == sorted(seen, reverse=True)
         assert (set(seen), seen[-20]) == ({old_s, new_s}, new_s)
 
