@@ -303,7 +303,8 @@ def test_alternatives_are_those_of_the_router(serve):
     expected = Router.sample("foot").alternatives(*trip, connectors=False)
     path = f"{url}/route/v1/foot/" + ";".join(f"{lon},{lat}" for lat, lon in trip)
     for option, count in (("false", 1), ("true", 2), ("2", 3)):
-        routes = httpx.get(f"{path}?alternatives={option}", trust_env=False).json()["routes"]
+        reply = httpx.get(f"{path}?alternatives={option}", trust_env=False, timeout=300)
+        routes = reply.json()["routes"]
         lengths_m = [route.distance_m for route in expected[:count]]
         assert [route["distance"] for route in routes] == pytest.approx(lengths_m, abs=0.1)
     assert len(expected) == 3

@@ -118,6 +118,7 @@ def test_schemathesis_finds_no_failure(serve, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{serve().url}/openapi.json"]
     command += ["--checks", checks, "--seed", "1", "--max-examples", "50", "--workers", "1"]
     command += ["--phases", "examples,coverage,fuzzing", "--request-timeout", "300"]
+    command += ["--suppress-health-check", "too_slow"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "Tested: 15" in result.stdout

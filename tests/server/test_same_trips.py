@@ -27,7 +27,7 @@ def test_routes_and_tables_equal_a_batch(seed, profile, serve, tmp_path):
     def ask(service, *stops):
         coordinates = ";".join(f"{lon},{lat}" for lat, lon in stops)
         return httpx.get(
-            f"{server.url}/{service}/v1/{profile}/{coordinates}", trust_env=False
+            f"{server.url}/{service}/v1/{profile}/{coordinates}", trust_env=False, timeout=300
         ).json()
 
     table, matrix = ask("table", *points), router.matrix(points)

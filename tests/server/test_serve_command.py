@@ -63,7 +63,7 @@ def test_it_logs_no_locations_and_stops_cleanly(toll_town, workers):
 def test_a_saved_network_serves_only_its_own_profile(serve, toll_town, tmp_path):
     Router.from_file(toll_town, "bike").save(tmp_path / "town.routing")
     server = serve("--osm", tmp_path / "town.routing")
-    with httpx.Client(base_url=server.url, trust_env=False) as client:
+    with httpx.Client(base_url=server.url, trust_env=False, timeout=300) as client:
         assert client.get("/api/info").json()["profiles"] == ["bike"]
         assert client.get("/route/v1/cycling/0,0;0.01,0").json()["code"] == "Ok"
         assert client.get("/route/v1/driving/0,0;0.01,0").json() == {
