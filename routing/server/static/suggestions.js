@@ -38,7 +38,8 @@ export class Suggestions {
     if (q.length < LEAST_CHARACTERS) return this.#close();
     // Suggestions are only a help. If the server is in trouble, routing will say so.
     const places = await ask("suggest", { q }, { signal }).catch(() => []);
-    if (!signal.aborted) this.#show(places);
+    // One who has meanwhile moved into the old list is about to pick from that.
+    if (!signal.aborted && this.#active < 0) this.#show(places);
   }
 
   #close() {

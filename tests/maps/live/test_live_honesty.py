@@ -102,6 +102,21 @@ def test_a_slow_look_up_leaves_a_half_typed_field_alone(example, page):
     assert (example.trip["to"], example.field("To").input_value()) == (TARGET, "Bulev")
 
 
+def test_late_suggestions_leave_the_chosen_one_alone(example, page):
+    example.field("To").fill("annank")
+    page.get_by_role("listbox").wait_for()
+    held = hold(page, "**/api/suggest*")
+    page.keyboard.type("a")
+    while not held:
+        page.wait_for_timeout(20)
+    page.keyboard.press("ArrowDown")
+    with page.expect_request_finished(lambda request: "suggest" in request.url):
+        held[0].continue_()
+    page.evaluate("() => new Promise((done) => setTimeout(done, 100))")  # for the page to read it
+    page.keyboard.press("Enter")
+    expect(example.field("To")).to_have_value("Annankatu, Helsinki")
+
+
 def test_new_directions_start_at_their_top(live, page):
     live.visit(**{"from": "Annankatu 15", "to": "Siltavuorenpenger"}, via=TARGET, profile="foot")
     if live.is_phone:
