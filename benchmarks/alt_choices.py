@@ -11,13 +11,13 @@ import numpy as np
 
 from benchmarks.common import seconds
 from routing import Router
-from routing.jit import pinned
 from routing.network.weights import graphs, weigh
-from routing.search.best_first import OneWay, TwoWay
+from routing.search.best_first import Bidirectional, Unidirectional
 from routing.search.graph import seeds
 from routing.search.landmarks import STRATEGIES, build_landmarks
 from routing.search.paths import run
 from routing.search.workspace import Workspace
+from routing.support.jit import pinned
 
 TRIPS, COUNT, ACTIVE = 500, 16, 4
 
@@ -35,7 +35,9 @@ def main(source: Path) -> None:
         total_s = settled = 0
         for source, target in [trips[0], *trips]:
             bound, ends = bound_for(source, target), (seeds([source]), seeds([target]))
-            searcher = pinned(TwoWay(both, bound) if both_ways else OneWay(both[0], bound))
+            searcher = pinned(
+                Bidirectional(both, bound) if both_ways else Unidirectional(both[0], bound)
+            )
             start = time.perf_counter()
             found = run(searcher, space, *ends)
             if settled:  # the first run may compile
@@ -47,7 +49,7 @@ def main(source: Path) -> None:
         )
 
     for strategy in STRATEGIES:
-        bound = build_landmarks(both, COUNT, strategy, lambda _: None, penalty).bound
+        bound = build_landmarks(both, COUNT, strategy, lambda _: None, penalty).heuristic
         rows = bound.landmark_rows
 
         def best_few(source, target, bound=bound, rows=rows):

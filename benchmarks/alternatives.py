@@ -12,7 +12,7 @@ import osrm
 
 from benchmarks.common import osrm_dataset, random_trips, show, side_by_side
 from routing import Router
-from routing.sphere import distance_m
+from routing.support.sphere import distance_m
 
 TRIPS, ROUTES = 1000, 3
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 import routing
-from routing.storage.digests import cache_dir, file_digest
+from routing.support.digests import cache_dir, file_digest
 
 logging.getLogger("routing").setLevel(logging.ERROR)
 

@@ -18,12 +18,12 @@ from pathlib import Path
 import numpy as np
 import osmium
 
-from routing.arrays import owners
 from routing.errors import RoutingError
-from routing.geocode.build import build_index
 from routing.geocode.geocoder import Geocoder
 from routing.geocode.index import TOWN_COLUMN, Index
+from routing.geocode.indexing import build_index
 from routing.storage import container
+from routing.support.arrays import owners
 
 _QUERIES = 500
 _HOUSES_PER_STREET = 40

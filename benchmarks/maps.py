@@ -13,8 +13,8 @@ from playwright.sync_api import sync_playwright
 import routing
 from benchmarks.common import median_s
 from routing.maps.searches import first_visits
-from routing.results.frames import stretch_frame
-from routing.sphere import E7
+from routing.services.export.frames import stretch_frame
+from routing.support.sphere import E7
 from tests.browser import launch
 
 RUNS = 3  # folium.GeoJson takes seconds

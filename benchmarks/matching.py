@@ -25,7 +25,7 @@ import shapely
 from benchmarks import taxis
 from benchmarks.common import osrm_dataset, random_points
 from routing import Router
-from routing.sphere import DEGREE_M
+from routing.support.sphere import DEGREE_M
 
 _DRIVE_COUNT, _NOISE_M, _INTERVALS_S = 200, 10, (5, 30)
 _DRIVE_LIMITS_S = 180, 1800

@@ -23,9 +23,9 @@ import pandas as pd
 import routing
 from benchmarks.common import lon_lats
 from routing.server.app import create_app
-from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
 from routing.server.routers import Routers, Source
+from routing.server.thread_pools import Lanes
 
 if TYPE_CHECKING:
     from benchmarks.server import Server

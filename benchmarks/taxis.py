@@ -14,7 +14,7 @@ import pandas as pd
 
 from benchmarks.common import osrm_dataset
 from routing import Router
-from routing.sphere import distance_m
+from routing.support.sphere import distance_m
 
 _WAITING_M, _JUMP_M, _SHORTEST_M, _MOST_DETOUR = 30, 700, 1000, 1.3
 _NIGHT_ENDS_H, RUSH_BEGINS_H = 6, 7

@@ -15,18 +15,18 @@ from routing.errors import (
     ServiceError,
     StorageError,
 )
-from routing.osm.profiles import BIKE, CAR, FOOT, TRUCK, Profile
 from routing.place import Node, Place, Waypoint
+from routing.profiles.profile import BIKE, CAR, FOOT, TRUCK, Profile
 
 if TYPE_CHECKING:
-    from routing.matching.result import Match
-    from routing.results.isochrone import Isochrone
-    from routing.results.matrix import Matrix
-    from routing.results.route import Route
-    from routing.results.steps import Step
-    from routing.results.studies import Accessibility, Flows, NearestPlaces, SparseMatrix
-    from routing.results.tour import Tour
+    from routing.guidance.steps import Step
     from routing.router import Router
+    from routing.services.isochrone.result import Isochrone
+    from routing.services.matching.result import Match
+    from routing.services.matrix.result import Matrix
+    from routing.services.result_tables import Accessibility, Flows, NearestPlaces, SparseMatrix
+    from routing.services.route.result import Route
+    from routing.services.tours.result import Tour
 
 __all__ = [
     "BIKE",
@@ -61,14 +61,16 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Isochrone": "results.isochrone",
-    "Match": "matching.result",
-    "Matrix": "results.matrix",
-    "Route": "results.route",
+    "Isochrone": "services.isochrone.result",
+    "Match": "services.matching.result",
+    "Matrix": "services.matrix.result",
+    "Route": "services.route.result",
     "Router": "router",
-    "Step": "results.steps",
-    "Tour": "results.tour",
-    **dict.fromkeys(["Accessibility", "Flows", "NearestPlaces", "SparseMatrix"], "results.studies"),
+    "Step": "guidance.steps",
+    "Tour": "services.tours.result",
+    **dict.fromkeys(
+        ["Accessibility", "Flows", "NearestPlaces", "SparseMatrix"], "services.result_tables"
+    ),
 }
 
 

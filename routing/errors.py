@@ -1,7 +1,8 @@
-"""The errors that users see. Each message names the input, the cause and what to try."""
+"""The errors that users see. Each names its cause, and most say what to try."""
 
 import errno
 from collections.abc import Collection, Sequence
+from typing import Any, Self
 
 from routing.place import Place
 
@@ -10,10 +11,45 @@ _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 class RoutingError(Exception):
-    """Base of every error that this package raises on purpose."""
+    """Base of every error that this package raises on purpose.
+
+    Its message is the `cause` followed by the `hint`, in the same words in every interface.
+    """
 
     status = "failed"
-    """What a table of many trips calls it."""
+    """What a table of many trips, or a reply of the server, calls this kind of error."""
+    cause: str
+    """What went wrong, in whole sentences."""
+    hint: str
+    """What to try. It is empty if there is nothing to suggest."""
+    stops: tuple[int, ...] = ()
+    """The stops that it is about, by position among a route's origin, via points and target.
+
+    There is one for a stop that cannot be used, two for a leg that has no route, and otherwise
+    none.
+    """
+
+    def __init__(self, cause: str = "", hint: str = "") -> None:
+        super().__init__(cause, hint)
+        self.cause, self.hint = cause, hint
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.hint}" if self.hint else self.cause
+
+    def about_stops(self, *positions: int) -> Self:
+        """Set `stops` to these `positions`, and return this error."""
+        self.stops = positions
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `status`, `message`, `cause`, `hint` and `stops`, as values that JSON can hold."""
+        return {
+            "status": self.status,
+            "message": str(self),
+            "cause": self.cause,
+            "hint": self.hint,
+            "stops": list(self.stops),
+        }
 
 
 class InputError(RoutingError, ValueError):
@@ -35,8 +71,8 @@ class StorageError(RoutingError):
 
 
 class _AddressError(RoutingError):
-    def __init__(self, message: str, candidates: Sequence[Place] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, hint: str = "", *, candidates: Sequence[Place] = ()) -> None:
+        super().__init__(cause, hint)
         self.candidates = tuple(candidates)
 
 
@@ -71,9 +107,10 @@ class SearchAbandonedError(RoutingError):
 
     @classmethod
     def beam_ran_dry(cls, beam_width: int, settled: int) -> "SearchAbandonedError":
+        """For a beam of this `beam_width` whose open list was empty after `settled` states."""
         return cls(
-            f"The beam of width {beam_width} ran dry after {settled:,} states. A route may exist "
-            "all the same: widen the beam, or use an exact algorithm."
+            f"The beam of width {beam_width} ran dry after {settled:,} states.",
+            "A route may exist all the same: widen the beam, or use an exact algorithm.",
         )
 
 
@@ -92,5 +129,5 @@ def one_of(what: str, value: object, choices: Collection[str]) -> str:
     """The choice that `value` names, in any letter case."""
     name = value.strip().lower() if isinstance(value, str) else None
     if name is None or name not in choices:
-        raise InputError(f"Unknown {what} {quoted(value)}. Choose from: {', '.join(choices)}.")
+        raise InputError(f"Unknown {what} {quoted(value)}.", f"Choose from: {', '.join(choices)}.")
     return name

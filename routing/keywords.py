@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from routing.arrays import Array
 from routing.errors import InputError, quoted
+from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     import pandas
     import shapely
 
-    from routing.query.workers import Threads
+    from routing.engine.executors import ThreadExecutor
 
 Road: TypeAlias = "int | str | shapely.Geometry"
 """An OSM way id, a street's name or number, or a polygon or line in lon, lat."""
@@ -23,15 +23,15 @@ RoadValues: TypeAlias = (
 Moment: TypeAlias = str | datetime
 
 
-def workers_of(client: Any) -> "Threads":
+def executor_for(client: Any) -> "ThreadExecutor":
     """What runs the blocks of a job: this machine, or a Dask cluster."""
-    from routing.query.workers import Threads
+    from routing.engine.executors import ThreadExecutor
 
     if client is None:
-        return Threads()
+        return ThreadExecutor()
     if not hasattr(client, "register_plugin"):
         raise InputError(f"{quoted(client)} is not a dask.distributed.Client.")
 
-    from routing.query.cluster import Cluster
+    from routing.engine.cluster import ClusterExecutor
 
-    return Cluster(client)
+    return ClusterExecutor(client)

@@ -6,25 +6,28 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
-from routing import store, studies
-from routing.changes.reweighing import Hindrances, with_values
+from routing import studies
+from routing.engine.context import MAX_SNAP_M, QueryContext
+from routing.engine.engine import Engine
+from routing.engine.preprocessing import KINDS, STRATEGY, Alt, Preparation
+from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of, quoted
-from routing.keywords import Moment, Roads, RoadValues, workers_of
+from routing.io import sources
+from routing.io.tables.locations import is_single
+from routing.keywords import Moment, Roads, RoadValues, executor_for
+from routing.network.changes.reweighing import EdgeOverrides, with_values
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
-from routing.osm.profiles import Profile
 from routing.place import Place, Waypoint
-from routing.query import locations, trip
-from routing.query.engine import Engine
-from routing.query.job import MAX_SNAP_M, Job
-from routing.query.locations import Location
-from routing.query.preprocessing import KINDS, STRATEGY, Alt, Preparation
-from routing.query.scenario import Scenario
-from routing.results.route import Route
-from routing.storage.cache import Shelf
-from routing.storage.digests import PACKAGE_DIR
+from routing.profiles.profile import Profile
+from routing.services.route import service as trip
+from routing.services.route.result import Route
+from routing.snapping import locations
+from routing.snapping.locations import Location
+from routing.storage.artifacts import Artifact
+from routing.storage.cache import ArtifactCache
 from routing.storage.files import FilePath
-from routing.storage.parts import Part
+from routing.support.digests import PACKAGE_DIR
 
 if TYPE_CHECKING:
     import distributed
@@ -34,11 +37,11 @@ if TYPE_CHECKING:
     import shapely
 
     from routing.compare.comparison import Comparison
-    from routing.matching.result import Match
-    from routing.query.points import Locations
-    from routing.results.matrix import Matrix
-    from routing.results.studies import SparseMatrix
-    from routing.search.audit import HeuristicCheck
+    from routing.search.admissibility import HeuristicCheck
+    from routing.services.matching.result import Match
+    from routing.services.matrix.result import Matrix
+    from routing.services.result_tables import SparseMatrix
+    from routing.snapping.points import Locations
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
 
@@ -46,7 +49,7 @@ _SAMPLE = Path("data", "Helsinki.osm.pbf")
 class Settings(TypedDict, total=False):
     """The keywords of `Router.from_file` that every source takes."""
 
-    elevation: store.Rasters
+    elevation: sources.Rasters
     geocoder: str
     max_snap_m: float
     connectors: bool | None
@@ -69,11 +72,17 @@ class Router(studies.Router):
     Every method raises `InputError` for an argument that cannot be used.
     """
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, context: QueryContext) -> None:
         """Use one of the `from_...` methods, or `sample`."""
-        if not isinstance(job, Job):
-            raise InputError(f"Load {quoted(job)} with Router.from_file or Router.from_networkx.")
-        self._job, self._scenario, self._engine = job, job.scenario, job.scenario.engine
+        if not isinstance(context, QueryContext):
+            raise InputError(
+                f"Load {quoted(context)} with Router.from_file or Router.from_networkx."
+            )
+        self._context, self._scenario, self._engine = (
+            context,
+            context.scenario,
+            context.scenario.engine,
+        )
 
     @classmethod
     def from_file(
@@ -82,7 +91,7 @@ class Router(studies.Router):
         profile: str | Profile | None = None,
         metric: str | None = None,
         *,
-        elevation: store.Rasters = None,
+        elevation: sources.Rasters = None,
         geocoder: str = "offline",
         max_snap_m: float = MAX_SNAP_M,
         connectors: bool | None = None,
@@ -104,7 +113,7 @@ class Router(studies.Router):
         Raises:
             StorageError: The disk is full, or the network would not fit in memory.
         """
-        source = store.Source.at(path, elevation)
+        source = sources.Source.at(path, elevation)
         base, weighed = source.load(profile, metric)
         return cls._of(Engine(base, source, geocoder), weighed, max_snap_m, connectors)
 
@@ -142,7 +151,7 @@ class Router(studies.Router):
         Raises:
             ServiceError: The download failed.
         """
-        from routing.downloads.geofabrik import region_file
+        from routing.io.downloads.geofabrik import region_file
 
         return cls.from_file(region_file(name), profile, metric, **settings)
 
@@ -163,7 +172,7 @@ class Router(studies.Router):
         Raises:
             ServiceError: The download failed.
         """
-        from routing.downloads.overpass import place_file
+        from routing.io.downloads.overpass import place_file
 
         return cls.from_file(place_file(name), profile, metric, **settings)
 
@@ -185,11 +194,13 @@ class Router(studies.Router):
                 whichever edges have, or else the number of edges.
             geocoder, max_snap_m, connectors: As for `from_file`.
         """
-        from routing.build.from_networkx import network_from_graph
+        from routing.importers.networkx_graph import network_from_graph
 
         network, weights, node_keys = network_from_graph(graph, weight)
-        engine = Engine(Shelf({"network": Part.of(network)}), None, geocoder, node_keys)
-        return cls._of(engine, Shelf({"weights": Part.of(weights)}), max_snap_m, connectors)
+        engine = Engine(ArtifactCache({"network": Artifact.of(network)}), None, geocoder, node_keys)
+        return cls._of(
+            engine, ArtifactCache({"weights": Artifact.of(weights)}), max_snap_m, connectors
+        )
 
     def with_profile(self, profile: str | Profile) -> "Router":
         """The same data and settings, for another `profile`, without unsaved changes.
@@ -202,7 +213,7 @@ class Router(studies.Router):
             raise InputError("Only a router that was loaded from a file can change its profile.")
         base, weighed = source.load(profile, None if source.is_saved else self.metric)
         engine = Engine(base, source, self._engine.geocoder_name)
-        is_usual = self._job.connectors == self.network.about.is_on_foot
+        is_usual = self._context.connectors == self.network.about.is_on_foot
         return self._of(engine, weighed, self.max_snap_m, None if is_usual else self.connectors)
 
     def with_changes(
@@ -234,24 +245,24 @@ class Router(studies.Router):
         engine, weights = self._engine, self._scenario.weights
         if speed_kph is not None or cost is not None:
             weights = with_values(engine.edge_index, weights, speed_kph, cost)
-        if hindrances := Hindrances.read(
+        if overrides := EdgeOverrides.read(
             engine.edge_index, self._scenario.weights, avoid, close, slow
         ):
-            weights = hindrances.applied_to(weights)
+            weights = overrides.applied_to(weights)
         scenario = self._scenario.with_weights(weights)
         if add is not None:
-            from routing.changes.additions import with_links
+            from routing.network.changes.additions import with_links
 
-            job = self._job._replace(scenario=scenario)
+            context = self._context._replace(scenario=scenario)
             network, weights = with_links(
                 engine.network,
                 weights,
                 add,
-                lambda at: locations.place(job, locations.at_points(at)),
+                lambda at: locations.place(context, locations.at_points(at)),
             )
             is_eager, scenario = scenario.is_eager, Scenario(engine.with_network(network), weights)
             scenario.is_eager = is_eager
-        return Router(self._job._replace(scenario=scenario))
+        return Router(self._context._replace(scenario=scenario))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _received, (self._engine, self._scenario.parts(), self.max_snap_m, self.connectors)
@@ -283,12 +294,12 @@ class Router(studies.Router):
     @property
     def max_snap_m(self) -> float:
         """How far a location may be from a road, unless a query says otherwise."""
-        return self._job.limit_m
+        return self._context.max_snap_m
 
     @property
     def connectors(self) -> bool:
         """Whether the way between a location and the road counts, unless a query says otherwise."""
-        return self._job.connectors
+        return self._context.connectors
 
     @property
     def source_digest(self) -> str | None:
@@ -340,7 +351,7 @@ class Router(studies.Router):
             StorageError: The disk is full. An earlier file is left as it was.
         """
         self._engine.nodes.require_storable()
-        store.save(path, self._engine.source, self._scenario.saved_parts)
+        sources.save(path, self._engine.source, self._scenario.saved_parts)
 
     def geocode(self, text: str) -> Place:
         """The one place that an address, a name, a crossing or some coordinates stand for.
@@ -377,12 +388,12 @@ class Router(studies.Router):
         """
         if not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"count is {quoted(count)}. Give a whole number from 1 on.")
-        job = self._job.with_options(max_snap_m=max_snap_m)
-        if hasattr(location, "iloc") or not locations.is_single(location):
-            from routing.query.snapping import nearest_roads
+        context = self._context.with_options(max_snap_m=max_snap_m)
+        if hasattr(location, "iloc") or not is_single(location):
+            from routing.services.nearest_road.service import nearest_roads
 
-            return nearest_roads(job, location, count)
-        return locations.nearest(job, locations.resolve(self._engine, location), count)
+            return nearest_roads(context, location, count)
+        return locations.nearest(context, locations.resolve(self._engine, location), count)
 
     def route(
         self,
@@ -425,9 +436,9 @@ class Router(studies.Router):
             SearchAbandonedError: A beam ran dry.
         """
         stops = trip.stops(self._engine, origin, via, target)
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return trip.best_route(
-            job, stops, algorithm, bound_weight, beam_width, trace, turn_at_via, bound
+            context, stops, algorithm, bound_weight, beam_width, trace, turn_at_via, bound
         )
 
     def alternatives(
@@ -453,10 +464,10 @@ class Router(studies.Router):
             The cheapest first. Each other costs at most 25% more, shares at most 80% of the length
             of any before it, and has no loop or needless detour. There may be none.
         """
-        from routing.query.alternatives import alternatives
+        from routing.services.alternatives.service import alternatives
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return alternatives(job, trip.stops(self._engine, origin, (), target), count)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return alternatives(context, trip.stops(self._engine, origin, (), target), count)
 
     def route_many(
         self,
@@ -486,10 +497,10 @@ class Router(studies.Router):
         Raises:
             ServiceError: The cluster failed.
         """
-        from routing.query import pairs
+        from routing.services.route_many import service as pairs
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return pairs.route_many(job, origins, targets, bool(geometry), workers_of(client))
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return pairs.route_many(context, origins, targets, bool(geometry), executor_for(client))
 
     @overload
     def matrix(
@@ -529,14 +540,14 @@ class Router(studies.Router):
         Returns:
             Arrays of figures, with NaN where there is no route. With `max_minutes`, a DataFrame.
         """
-        from routing.query import matrix
+        from routing.services.matrix import service as matrix
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         if max_minutes is not None:
-            from routing.analysis.nearest import sparse_matrix
+            from routing.services.nearest_places.service import sparse_matrix
 
-            return sparse_matrix(job, origins, targets, max_minutes, workers_of(client))
-        return matrix.matrix(job, origins, targets, workers_of(client))
+            return sparse_matrix(context, origins, targets, max_minutes, executor_for(client))
+        return matrix.matrix(context, origins, targets, executor_for(client))
 
     def matrix_blocks(
         self,
@@ -552,10 +563,10 @@ class Router(studies.Router):
         connectors: bool | None = None,
     ) -> "Iterator[Matrix]":
         """As `matrix`, a few rows at a time, for one that is too large for memory."""
-        from routing.query import matrix
+        from routing.services.matrix import service as matrix
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return matrix.matrix_blocks(job, origins, targets, workers_of(client))
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return matrix.matrix_blocks(context, origins, targets, executor_for(client))
 
     def compare(
         self,
@@ -591,7 +602,7 @@ class Router(studies.Router):
         )
         if bound is not None:
             chosen.append(entrants.Entrant(entrants.OWN_BOUND, "astar", bound=bound))
-        return study.compare(self._job, chosen, origin, target, trips, seed)
+        return study.compare(self._context, chosen, origin, target, trips, seed)
 
     def match(
         self,
@@ -617,14 +628,14 @@ class Router(studies.Router):
         Returns:
             The routes, each fix's place on them or why it has none, and the edges with their times.
         """
-        from routing.matching.fixes import read_traces
-        from routing.matching.result import Match
+        from routing.services.matching.fixes import read_traces
+        from routing.services.matching.result import Match
 
         if isinstance(trace, str | PathLike):
-            from routing.spreadsheets.traces import read_trace_file
+            from routing.io.tables.traces import read_trace_file
 
             trace, by = read_trace_file(trace, by)
-        return Match(self._job, read_traces(trace, accuracy_m, by, time, max_gap_s))
+        return Match(self._context, read_traces(trace, accuracy_m, by, time, max_gap_s))
 
     def check_heuristic(
         self, bound: str | Callable[[Any, Any], float] = "astar", target: "Location | None" = None
@@ -635,9 +646,9 @@ class Router(studies.Router):
             bound: "astar", "alt", or a function of two (lat, lon) pairs, a point and the target,
                 in units of `Route.cost`. On a graph without coordinates it is given two nodes.
         """
-        from routing.query.audit import check_heuristic
+        from routing.services.route.custom_heuristics import check_heuristic
 
-        return check_heuristic(self._job, bound, target)
+        return check_heuristic(self._context, bound, target)
 
     def edges(self, tags: Iterable[str] = (), *, geometry: bool = True) -> "geopandas.GeoDataFrame":
         """A row for each open directed edge, to compute costs from and to join results to.
@@ -651,9 +662,11 @@ class Router(studies.Router):
             `road_class`, `name`, the tags and the line. The index is the same for every router on
             the same data and profile, whatever its changes.
         """
-        from routing.results.edges import open_edges
+        from routing.services.export.edges import open_edges
 
-        return open_edges(self._scenario.basis, self._scenario.weights, tags, has_lines=geometry)
+        return open_edges(
+            self._scenario.network_view, self._scenario.weights, tags, has_lines=geometry
+        )
 
     def to_networkx(self, tags: Iterable[str] = ()) -> "networkx.MultiDiGraph":
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions.
@@ -661,7 +674,7 @@ class Router(studies.Router):
         Args:
             tags: OSM keys that edges get beside those that OSMnx keeps.
         """
-        from routing.results import frames
+        from routing.services.export import frames
 
         return frames.to_networkx(self.network, self._scenario.weights, self._engine.nodes, tags)
 
@@ -669,7 +682,7 @@ class Router(studies.Router):
         self, tags: Iterable[str] = ()
     ) -> "tuple[geopandas.GeoDataFrame, geopandas.GeoDataFrame]":
         """The nodes and edges of `to_networkx(tags)`, as `osmnx.graph_to_gdfs` would give them."""
-        from routing.results import frames
+        from routing.services.export import frames
 
         return frames.to_geodataframes(
             self.network, self._scenario.weights, self._engine.nodes, tags
@@ -677,11 +690,15 @@ class Router(studies.Router):
 
     @classmethod
     def _of(
-        cls, engine: Engine, weighed: Shelf, max_snap_m: float, connectors: bool | None
+        cls, engine: Engine, weighed: ArtifactCache, max_snap_m: float, connectors: bool | None
     ) -> "Router":
-        usual = Job(Scenario.of(engine, weighed), MAX_SNAP_M, engine.network.about.is_on_foot)
+        usual = QueryContext(
+            Scenario.of(engine, weighed), MAX_SNAP_M, engine.network.about.is_on_foot
+        )
         return cls(usual.with_options(max_snap_m=max_snap_m, connectors=connectors))
 
 
-def _received(engine: Engine, parts: dict[str, Part], limit_m: float, connectors: bool) -> Router:
-    return Router._of(engine, Shelf(parts), limit_m, connectors)
+def _received(
+    engine: Engine, parts: dict[str, Artifact], limit_m: float, connectors: bool
+) -> Router:
+    return Router._of(engine, ArtifactCache(parts), limit_m, connectors)

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from routing.arrays import Array
+from routing.engine.context import QueryContext
 from routing.errors import InputError
-from routing.keywords import Moment, Roads, RoadValues, workers_of
-from routing.query.job import Job
+from routing.keywords import Moment, Roads, RoadValues, executor_for
+from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     import distributed
     import geopandas
     import pandas
 
-    from routing.query.points import Locations
-    from routing.results.isochrone import Isochrone
-    from routing.results.studies import Accessibility, Flows, NearestPlaces
-    from routing.results.tour import Tour
-    from routing.tours.needs import Amounts, Times
+    from routing.services.isochrone.result import Isochrone
+    from routing.services.result_tables import Accessibility, Flows, NearestPlaces
+    from routing.services.tours.problem import Amounts, Times
+    from routing.services.tours.result import Tour
+    from routing.snapping.points import Locations
 
 _TAG = re.compile(r"\s*[a-zA-Z][\w:.-]*\s*=[^=]+")
 
@@ -29,7 +29,7 @@ class Router:
     Wherever these take places, a tag such as "amenity=pharmacy" stands for `places` of it.
     """
 
-    _job: Job
+    _context: QueryContext
 
     def places(self, *tags: str, columns: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
         """What has any of these tags in the OSM file.
@@ -45,9 +45,9 @@ class Router:
         Raises:
             InputError: Nothing has them, or the router was not loaded from an OSM file.
         """
-        from routing.osm.places import read_places
+        from routing.importers.osm.places import read_places
 
-        source = self._job.scenario.engine.source
+        source = self._context.scenario.engine.source
         if not (source and source.is_osm):
             raise InputError(
                 "Places come from an OSM file, and a saved network or a graph has none."
@@ -81,10 +81,12 @@ class Router:
             index that was given or else by position, and the columns of `route_many`. Where no
             place is left to reach, the row is empty and has a `reason`. Its `map` draws catchments.
         """
-        from routing.analysis.nearest import nearest_of
+        from routing.services.nearest_places.service import nearest_of
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return nearest_of(job, self._tagged(origins), self._tagged(places), k, workers_of(client))
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return nearest_of(
+            context, self._tagged(origins), self._tagged(places), k, executor_for(client)
+        )
 
     def accessibility(
         self,
@@ -117,12 +119,12 @@ class Router:
             several weights "jobs_15". Then `origin_snap_m`, `status` and `reason`. An origin that
             is off the network has NaN. Its `map` draws a choropleth.
         """
-        from routing.analysis.accessibility import accessibility
+        from routing.services.accessibility.service import accessibility
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         sides = self._tagged(origins), self._tagged(places)
         return accessibility(
-            job, *sides, weights, minutes, decay, half_life_minutes, workers_of(client)
+            context, *sides, weights, minutes, decay, half_life_minutes, executor_for(client)
         )
 
     def flows(
@@ -153,11 +155,11 @@ class Router:
             `edges` with a column `flow`. Its `unrouted` is the demand that found no route, and its
             `map` draws roads as wide as their flow.
         """
-        from routing.analysis.flows import flows
+        from routing.services.flows.service import flows
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         sides = self._tagged(origins), self._tagged(targets)
-        return flows(job, *sides, demand, geometry, workers_of(client))
+        return flows(context, *sides, demand, geometry, executor_for(client))
 
     def tour(
         self,
@@ -206,15 +208,15 @@ class Router:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError, NoRouteError: As for
                 `route`, but only for a fixed start or end.
         """
-        from routing.tours.needs import Wishes
-        from routing.tours.planning import tour
+        from routing.services.tours.problem import TourOptions
+        from routing.services.tours.service import tour
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors)
-        wishes = Wishes(
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors)
+        wishes = TourOptions(
             start, end, service_minutes, earliest, latest, demand,
             vehicles, capacity, max_minutes, seed, depart_at,
         )  # fmt: skip
-        return tour(job, self._tagged(stops), wishes)
+        return tour(context, self._tagged(stops), wishes)
 
     def isochrone(
         self,
@@ -243,11 +245,11 @@ class Router:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
             NoRouteError: The origin lies on a road that is closed.
         """
-        from routing.query.reach import isochrone
+        from routing.services.isochrone.service import isochrone
 
-        job = self._job.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return isochrone(
-            job, self._tagged(origin), minutes, direction, bool(each), workers_of(client)
+            context, self._tagged(origin), minutes, direction, bool(each), executor_for(client)
         )
 
     def _tagged(self, places: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from routing.cli import main
-from routing.progress import logger
+from routing.support.progress import logger
 
 
 class Outcome(NamedTuple):

@@ -17,12 +17,12 @@ import shapely
 
 import routing
 from routing import Node, Router, cli
-from routing.cli.rehearsals import REHEARSALS, rehearse
-from routing.jit.dispatchers import Kernel
-from routing.query.methods import EXACT_ALGORITHMS
+from routing.cli.warmup import WARMUPS, warm_up_feature
+from routing.engine.methods import EXACT_ALGORITHMS
 from routing.server.app import create_app
-from routing.server.lanes import Lanes
 from routing.server.routers import Routers, Source
+from routing.server.thread_pools import Lanes
+from routing.support.jit.dispatchers import Kernel
 
 ROOT = Path(__file__).parents[1]
 STOPS = [(60.1712, 24.9441), (60.1668, 24.9402), (60.1680, 24.9490)]
@@ -120,8 +120,8 @@ def use_everything(folder):
 
 
 if __name__ == "__main__":
-    for name in REHEARSALS:
-        rehearse(name, Path(sys.argv[1]))
+    for name in WARMUPS:
+        warm_up_feature(name, Path(sys.argv[1]))
     rehearsed = {name: len(kernel.signatures) for name, kernel in kernels().items()}
     use_everything(Path(sys.argv[1]))
     grown = [name for name, kernel in kernels().items() if len(kernel.signatures) > rehearsed[name]]

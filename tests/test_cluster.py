@@ -17,11 +17,13 @@ import pytest
 from distributed import Client
 
 import routing
-from routing.analysis import nearest, within
 from routing.cli import main
-from routing.query import cluster as cluster_module
-from routing.query import matrix, pairs
-from routing.spreadsheets import jobs
+from routing.cli.table_jobs import common
+from routing.engine import cluster as cluster_module
+from routing.services.matrix import service as matrix
+from routing.services.nearest_places import service as nearest
+from routing.services.route_many import service as pairs
+from routing.trips import within
 
 ROOT = Path(__file__).parents[1]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -47,7 +49,7 @@ class Witness(WorkerPlugin):
                 os.kill(os.getpid(), signal.SIGKILL)
 
 async def dask_setup(worker):
-    from routing.query.engine import Engine
+    from routing.engine.engine import Engine
 
     def noted(self, *arguments, original=Engine.__init__, **keywords):
         with (FOLDER / "networks").open("a") as log:
@@ -325,7 +327,7 @@ def test_an_unreachable_scheduler_is_named(capsys, monkeypatch):
 
 
 def test_a_missing_extra_is_named(capsys, monkeypatch):
-    monkeypatch.setattr(jobs, "find_spec", lambda name: None)
+    monkeypatch.setattr(common, "find_spec", lambda name: None)
     assert "osm-routing[cluster]" in error_of(capsys, 2, "--scheduler", "tcp://127.0.0.1:1")
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from routing import InputError, Router
 from routing.cli import compile
-from routing.cli.rehearsals import REHEARSALS
-from routing.jit import notices
+from routing.cli.warmup import WARMUPS
+from routing.support.jit import notices
 from tests.compiled_uses import kernels
 
 ROOT = Path(__file__).parents[1]
@@ -56,23 +56,23 @@ def test_a_command_gets_help_once_if_it_compiles(run, monkeypatch, command, miss
 
     def load(*_, **__):
         for _ in range(misses):
-            notices.announce_compiling("routing.query.legs")
+            notices.announce_compiling("routing.trips.one_to_one")
         raise InputError("That is far enough.")
 
     monkeypatch.setattr(Router, "from_file", load)
-    monkeypatch.setattr("routing.threads.core_count", lambda: 2)
+    monkeypatch.setattr("routing.support.threads.core_count", lambda: 2)
     monkeypatch.setattr(compile, "_start", lambda names, _: started.append(names))
     assert "far enough" in run(command, *["--port=0"] * (command == "serve")).refusal
     assert len(started) == bool(misses)
-    assert all(name in REHEARSALS for names in started for name in names)
+    assert all(name in WARMUPS for names in started for name in names)
 
 
 def test_the_notice_names_each_purpose_once(monkeypatch, caplog):
     monkeypatch.setattr(notices, "_announced", set())
     for module in (
-        "routing.query.rows",
-        "routing.query.rows",
-        "routing.results.directions.squares",
+        "routing.trips.rows",
+        "routing.trips.rows",
+        "routing.guidance.squares",
     ):
         notices.announce_compiling(module)
     first, second = caplog.messages

@@ -10,7 +10,7 @@ import pytest
 import routing
 from docs import generate_api
 from routing.cli import main
-from routing.progress import logger
+from routing.support.progress import logger
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

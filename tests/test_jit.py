@@ -1,9 +1,7 @@
-"""What `routing.jit` needs of numba beyond its documented interface."""
+"""What `routing.support.jit` needs of numba beyond its documented interface."""
 
-import gc
 import importlib.util
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,10 +12,10 @@ import numpy as np
 import platformdirs
 import pytest
 
-from routing.jit import by_record, caching, compile_time_s, kernel, pinned
+from routing.support.jit import compile_time_s, disk_cache, kernel, pinned, singledispatch
 
 MODULE = """
-from routing.jit import helper, inline, kernel, prefetch
+from routing.support.jit import helper, inline, kernel, prefetch, signed
 
 @inline
 def first(values, index):
@@ -25,12 +23,12 @@ def first(values, index):
 
 @helper
 def second(values):
-    return max(values[1], first(values, 0), first(values, 1))
+    return max(values[1], first(values, signed(0)), first(values, signed(1)))
 
 @kernel
 def total(values):
     prefetch(values, 1)
-    return first(values, 0) + second(values) + {added}
+    return first(values, signed(0)) + second(values) + {added}
 
 @kernel
 def twice(values):
@@ -55,15 +53,19 @@ def corner(record, side):
     return inner.grid[record.row, inner.grid.shape[1] - 1] * inner.scale
 
 
+@singledispatch
+def figure_of(record):
+    """A number of the record."""
+
+
+@figure_of.register(Inner)
 def scale_of(inner):
     return inner.scale
 
 
+@figure_of.register(Outer)
 def row_of(outer):
     return outer.row
-
-
-figure_of = by_record({Inner: scale_of, Outer: row_of})
 
 
 @kernel
@@ -101,13 +103,13 @@ def fresh(tmp_path, monkeypatch):
 @pytest.fixture
 def compiled(monkeypatch):
     """The names of the functions that were not found on disk."""
-    names, write = [], caching.Entry.write
+    names, save = [], disk_cache.DiskCache.save_overload
 
-    def noting(entry, content):
-        names.append(entry._name.split(".")[1])
-        write(entry, content)
+    def noting(cache, argument_types, result):
+        names.append(result.fndesc.qualname)
+        save(cache, argument_types, result)
 
-    monkeypatch.setattr(caching.Entry, "write", noting)
+    monkeypatch.setattr(disk_cache.DiskCache, "save_overload", noting)
     return names
 
 
@@ -118,21 +120,11 @@ def test_a_kernel_has_no_reference_counts_and_is_clocked(fresh):
     assert "NRT_incref" not in total.inspect_llvm(total.signatures[0])
 
 
-def test_only_the_kernel_is_exported_and_only_a_helper_stays_a_function(fresh):
-    total = fresh().total
-    total(np.arange(2))
-    code = total.inspect_llvm(total.signatures[0])
-    assert re.findall(r"define (internal )?.*@_ZN\d+fresh\d+([a-z]+)", code) == [
-        ("", "total"),
-        ("internal ", "second"),
-    ]
-
-
-def test_each_function_is_compiled_once_for_all_constants_and_processes(fresh, compiled):
+def test_each_function_is_compiled_once_for_all_processes(fresh, compiled):
     assert fresh().total(np.arange(2)) == 1
     assert compiled == ["first", "second", "total"]
     assert (fresh().total(np.arange(2)), fresh().twice(np.arange(2))) == (1, 2)
-    assert compiled[3:] == ["total", "twice"]  # the first of these as a helper
+    assert compiled[3:] == ["twice"]
 
 
 def test_a_record_chooses_its_helper():
@@ -140,11 +132,13 @@ def test_a_record_chooses_its_helper():
     assert (choose(pinned(inner)), choose(pinned(Outer("", (inner, inner), 7)))) == (0.5, 7)
 
 
-def test_compiling_leaves_numba_and_python_as_they_were(fresh):
-    before = numba.types.BaseFunction.get_call_type
-    fresh().total(np.arange(2))
-    assert (numba.types.BaseFunction.get_call_type, gc.isenabled()) == (before, True)
-    assert numba.njit(lambda values: (values + 1).sum())(np.arange(2)) == 3
+def test_running_without_compiling_is_refused_in_a_sentence():
+    command = [sys.executable, "-m", "routing", "route", "Unioninkatu 34", "Fredrikinkatu 32"]
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].endswith("so unset NUMBA_DISABLE_JIT.")
+    assert "Traceback" not in done.stderr
 
 
 def test_a_damaged_file_is_compiled_again(fresh, compiled, tmp_path):
@@ -165,8 +159,8 @@ def test_a_folder_that_cannot_be_written_is_still_read(fresh, compiled, tmp_path
 
     monkeypatch.setattr(Path, "write_bytes", only_for_user)
     assert (fresh().twice(np.arange(2)), fresh().twice(np.arange(2))) == (2, 2)
-    assert compiled[3:] == ["total", "twice"]
-    assert len(list(tmp_path.glob("user/*/*.jit"))) == 2
+    assert compiled[3:] == ["twice"]
+    assert len(list(tmp_path.glob("user/*/*.jit"))) == 1
 
 
 def test_the_disk_cache_follows_the_source_and_spares_importing_the_compiler(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from routing import CAR, FOOT, InputError, Node, Router, RoutingError
-from routing.osm.rules import FRAGMENT
+from routing.profiles.way_rules import FRAGMENT
 from tests.drawn import Drawing
 
 FIGURES = ("cost", "distance_m", "duration_s")

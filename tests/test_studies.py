@@ -12,8 +12,10 @@ import pytest
 import shapely
 
 from routing import Approach, InputError, Node, NoRouteError, OffNetworkError, Router
-from routing.analysis import bounded, flows, nearest, within
-from routing.query import matrix
+from routing.services.flows import service as flows
+from routing.services.matrix import service as matrix
+from routing.services.nearest_places import service as nearest
+from routing.trips import bounded, within
 from tests.drawn import Drawing
 from tests.roads.test_departures import NOON, timed_grid
 from tests.roads.test_trip_ends import STEADY

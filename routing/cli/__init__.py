@@ -33,13 +33,17 @@ from routing.cli import (
 )
 from routing.cli.output import Printable
 from routing.errors import InputError, RoutingError, ServiceError, StorageError
-from routing.progress import logger
+from routing.support.progress import logger
 
 _NO_ANSWER, _BAD_INPUT, _OUTSIDE_FAULT = 1, 2, 3
 _BY_SIGNAL = 128  # shells add the signal's number to this
 
 _COMMANDS: dict[str, list[Any]] = {
-    "One trip or place": [route.route, geocode.geocode, isochrone.isochrone],
+    "One trip or place": [
+        compile.helped_by(route.route, "directions"),
+        geocode.geocode,
+        isochrone.isochrone,
+    ],
     "Tables of trips": [batch.batch, matrix.matrix, tour.tour, match.match],
     "Analysis": [studies.places, studies.nearest_of, studies.accessibility, studies.flows],
     "Studying the algorithms": [compile.helped_by(compare.compare, "preparing", "ch"), maze.maze],

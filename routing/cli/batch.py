@@ -46,9 +46,9 @@ def batch(
     scheduler: Scheduler = None,
 ) -> None:
     """Add the distance and time to each row of a table."""
-    from routing.spreadsheets.batch import Side, run_batch
-    from routing.spreadsheets.jobs import Setup
-    from routing.spreadsheets.reading import Source
+    from routing.cli.table_jobs.batch_job import Side, run_batch
+    from routing.cli.table_jobs.common import Setup
+    from routing.io.tables.reading import Source
 
     check_outputs(data, changes, [output])
     run_batch(

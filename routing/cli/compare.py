@@ -17,7 +17,7 @@ from routing.cli.options import (
 )
 from routing.cli.output import say
 from routing.errors import InputError, quoted
-from routing.progress import notice
+from routing.support.progress import notice
 
 
 @with_option_groups

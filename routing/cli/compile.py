@@ -17,7 +17,7 @@ from typer import Option
 
 from routing.cli.output import say
 from routing.errors import ServiceError, StorageError
-from routing.progress import logger, progress
+from routing.support.progress import logger, progress
 
 
 def compile(only: Annotated[list[str] | None, Option(hidden=True)] = None) -> None:
@@ -37,8 +37,8 @@ def helped_by(command: Callable[..., None], *rehearsals: str) -> Callable[..., N
 
     @functools.wraps(command)
     def helped(**values: Any) -> None:
-        from routing.jit import before_first_compiling
-        from routing.threads import core_count
+        from routing.support.jit import before_first_compiling
+        from routing.support.threads import core_count
 
         with ExitStack() as stack:
             if core_count() > 1:
@@ -62,16 +62,16 @@ def _rehearse_all(folder: Path) -> None:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    from routing.cli.rehearsals import REHEARSALS
-    from routing.threads import core_count
+    from routing.cli.warmup import WARMUPS
+    from routing.support.threads import core_count
 
     spawning = multiprocessing.get_context("spawn")  # forking is unsafe once threads have run
     with (
         ProcessPoolExecutor(core_count(), spawning, _start_worker) as workers,
-        progress("Compiling", len(REHEARSALS)) as advance,
+        progress("Compiling", len(WARMUPS)) as advance,
     ):
         try:
-            for _ in workers.map(_rehearse, REHEARSALS, repeat(folder)):
+            for _ in workers.map(_rehearse, WARMUPS, repeat(folder)):
                 advance(1)
         except BrokenExecutor:
             raise ServiceError(
@@ -90,9 +90,9 @@ def _start_worker() -> None:
 
 
 def _rehearse(name: str, folder: Path) -> None:
-    from routing.cli.rehearsals import rehearse
-    from routing.jit import CANNOT_KEEP, is_all_kept
+    from routing.cli.warmup import warm_up_feature
+    from routing.support.jit import CANNOT_SAVE, is_all_saved
 
-    rehearse(name, folder)
-    if not is_all_kept():
-        raise StorageError(CANNOT_KEEP)
+    warm_up_feature(name, folder)
+    if not is_all_saved():
+        raise StorageError(CANNOT_SAVE)

@@ -7,7 +7,7 @@ from typer import Argument
 
 from routing.cli.options import Data, Json, with_option_groups
 from routing.cli.output import say, say_json
-from routing.progress import notice
+from routing.support.progress import notice
 
 
 @with_option_groups

@@ -13,8 +13,8 @@ from routing.cli.output import say, say_json, waypoint
 from routing.cli.studies import Title
 from routing.cli.tables import Tables, parse_minutes
 from routing.errors import InputError, one_of, quoted
-from routing.progress import notice
-from routing.results.gis_files import areas_as_geojson, feature_driver
+from routing.io.gis_files import areas_as_geojson, feature_driver
+from routing.support.progress import notice
 
 
 @with_option_groups
@@ -45,8 +45,8 @@ def isochrone(
     json: Json = False,
 ) -> None:
     """Find the area within reach in a given time."""
-    from routing.results.gis_files import write_features
-    from routing.spreadsheets.studies import run_isochrone
+    from routing.cli.table_jobs.study_jobs import run_isochrone
+    from routing.io.gis_files import write_features
 
     check_outputs(data, changes, [map_file, output, edges], list(map(Path, places)))
     for named in filter(None, (output, edges)):
@@ -90,7 +90,7 @@ def isochrone(
 
 def _origins(words: list[str], tables: Tables) -> Any:
     """A table, one location, or a list of them."""
-    from routing.spreadsheets.places import names_table
+    from routing.io.tables.place_tables import names_table
 
     if len(words) == 1:
         return tables.origins(Path(words[0])) if names_table(words[0]) else words[0]

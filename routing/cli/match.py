@@ -11,13 +11,13 @@ from routing.cli.options import Data, Json, MapFile, Tiles, with_option_groups
 from routing.cli.output import distance, duration, say, say_json
 from routing.cli.tables import Encoding, Sheet
 from routing.errors import InputError, NoRouteError
-from routing.progress import notice
 from routing.storage.files import require_suffix
+from routing.support.progress import notice
 
 if TYPE_CHECKING:
     import pandas
 
-    from routing.matching.result import Match
+    from routing.services.matching.result import Match
 
 _MOST_LISTED_ROUTES = 20
 
@@ -62,8 +62,8 @@ def match(
     json: Json = False,
 ) -> None:
     """Find the roads that GPS traces followed."""
-    from routing.spreadsheets import traces
-    from routing.spreadsheets.writing import SHAPE_FORMATS, TABLE_FORMATS
+    from routing.io.tables import traces
+    from routing.io.tables.writing import SHAPE_FORMATS, TABLE_FORMATS
 
     outputs = output, points, edges, speeds_kph, map_file
     check_outputs(data, None, outputs, [trace])

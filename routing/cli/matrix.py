@@ -33,7 +33,7 @@ def matrix(
     semicolons: Semicolons = False,
 ) -> None:
     """Find the distance and time from every origin to every target."""
-    from routing.spreadsheets.matrix import run_matrix
+    from routing.cli.table_jobs.matrix_job import run_matrix
 
     check_outputs(data, changes, [output])
     setup = tables.setup(data, changes, output, semicolons)

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from routing.cli.options import BeamWidth, BoundWeight, Json, MapFile
 from routing.cli.output import say, say_json
-from routing.progress import notice
 from routing.storage.files import require_writable
+from routing.support.progress import notice
 
 
 def maze(

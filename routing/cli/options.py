@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from routing.errors import InputError, quoted
-from routing.osm.profiles import SIZES, Profile, as_profile
-from routing.progress import notice
-from routing.results.gis_files import SHAPE_SUFFIXES, read_features
+from routing.io.gis_files import SHAPE_SUFFIXES, read_features
+from routing.profiles.profile import SIZES, Profile, as_profile
 from routing.storage.files import PAGE_SUFFIXES, require_suffix
+from routing.support.progress import notice
 
 if TYPE_CHECKING:
     from routing.router import Router
@@ -128,7 +128,7 @@ class Data:
         """A function that makes the changes that the `change_files` hold now."""
         changes: list[tuple[Path, dict[str, Any]]] = []
         if self.speeds or self.costs:
-            from routing.spreadsheets.edge_values import read_costs, read_speeds
+            from routing.io.tables.edge_value_files import read_costs, read_speeds
 
             changes += [(path, {"speed_kph": read_speeds(path)}) for path in self.speeds or ()]
             changes += [(path, {"cost": read_costs(path)}) for path in self.costs or ()]

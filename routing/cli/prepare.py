@@ -10,7 +10,7 @@ from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, with_option_groups
 from routing.cli.output import say, say_json
 from routing.errors import InputError
-from routing.progress import notice
+from routing.support.progress import notice
 
 
 @with_option_groups

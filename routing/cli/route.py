@@ -19,14 +19,12 @@ from routing.cli.options import (
 )
 from routing.cli.output import distance, duration, say, say_json, waypoint
 from routing.errors import InputError
-from routing.osm.profiles import Profile
-from routing.progress import notice
-from routing.results.gis_files import feature_driver
+from routing.io.gis_files import feature_driver
+from routing.profiles.profile import Profile
+from routing.support.progress import notice
 
 if TYPE_CHECKING:
-    from routing.results.route import Route
-
-_MOST_INTERPRETED_EDGES = 150  # up to 0.05 s by car and 0.3 s on foot, where compiling takes 5 s
+    from routing.services.route.result import Route
 
 
 @with_option_groups
@@ -96,8 +94,6 @@ def route(
             **changes.keywords(),
         )
         routes = [found]
-    for own in routes:
-        _work_out_steps(own)
     for message in routes[0].notices:
         notice(message)
     titled = {
@@ -120,7 +116,7 @@ def route(
 def _write(
     titled: dict[str, "Route"], output: Path | None, map_file: Path | None, tiles: bool
 ) -> None:
-    from routing.results.route import save_routes
+    from routing.services.route.result import save_routes
 
     if output:
         save_routes(list(titled.values()), output)
@@ -134,15 +130,6 @@ def _write(
             page = titled["Best"].map(tiles=tiles)
         page.save(map_file)
         notice(f"Wrote {map_file}.")
-
-
-def _work_out_steps(found: "Route") -> None:
-    """A route keeps its steps. For a single one, compiling would take a hundred times as long."""
-    from routing.jit import interpreting
-
-    if len(found.stretches) <= _MOST_INTERPRETED_EDGES:
-        with interpreting():
-            _ = found.steps
 
 
 def _summary(found: "Route") -> list[str]:

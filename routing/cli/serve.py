@@ -7,7 +7,7 @@ from typer import Option
 
 from routing.cli.options import Data, with_option_groups
 from routing.errors import InputError
-from routing.osm.profiles import PROFILES
+from routing.profiles.profile import PROFILES
 
 _NEEDS_EXTRA = "The server needs an extra: pip install 'osm-routing[server]'."
 _SAMPLE_TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
@@ -57,7 +57,7 @@ def serve(
 
 def _profiles(data: Data) -> tuple[str, ...]:
     """A saved network or an imported graph holds the roads of one profile only."""
-    from routing.store import Source
+    from routing.io.sources import Source
 
     return () if data.osm and not Source.at(data.osm).is_osm else tuple(PROFILES)
 

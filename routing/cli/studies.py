@@ -11,13 +11,13 @@ from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import say_json
 from routing.cli.tables import PLACES_HELP, Semicolons, TwoTables, parse_minutes
-from routing.progress import notice
 from routing.storage.files import require_suffix
+from routing.support.progress import notice
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from routing.spreadsheets.studies import Answer
+    from routing.cli.table_jobs.study_jobs import Answer
 
 Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
 Destinations = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
@@ -44,8 +44,8 @@ class Outputs:
 
     @property
     def has_shapes(self) -> bool:
-        from routing.spreadsheets.studies import FORMATS
-        from routing.spreadsheets.writing import SHAPE_FORMATS, output_format
+        from routing.cli.table_jobs.study_jobs import FORMATS
+        from routing.io.tables.writing import SHAPE_FORMATS, output_format
 
         return bool(self.map_file) or output_format(self.output, FORMATS) in SHAPE_FORMATS
 
@@ -56,7 +56,7 @@ class Outputs:
         *inputs: Path | None,
         further: Path | None = None,
     ) -> None:
-        from routing.spreadsheets.studies import FORMATS
+        from routing.cli.table_jobs.study_jobs import FORMATS
 
         check_outputs(data, changes, [self.output, self.map_file, further], inputs)
         if self.output:
@@ -64,7 +64,7 @@ class Outputs:
 
     def deliver(self, answer: "Answer", draw: "Callable[..., Any]", **more: Any) -> None:
         """`draw` makes the map. `more` goes into the JSON, beside the rows."""
-        from routing.spreadsheets.writing import records
+        from routing.io.tables.writing import records
 
         # The table comes first, so that a map that cannot be made loses nothing.
         if self.output or not (self.json or self.map_file):
@@ -92,7 +92,7 @@ def places(
     ] = None,
 ) -> None:
     """List what has a tag in the OSM data."""
-    from routing.spreadsheets.studies import run_places
+    from routing.cli.table_jobs.study_jobs import run_places
 
     def draw(title: str | None, tiles: bool) -> Any:
         from routing.maps.studies import places_map
@@ -120,7 +120,7 @@ def nearest_of(
     ] = None,
 ) -> None:
     """Find the nearest places to each origin, by road."""
-    from routing.spreadsheets.studies import run_nearest_of
+    from routing.cli.table_jobs.study_jobs import run_nearest_of
 
     outputs.check(data, changes, origins, places)
     starts, ends = tables.sides(origins, places)
@@ -153,7 +153,7 @@ def accessibility(
     ] = None,
 ) -> None:
     """Sum the opportunities that each origin has within some times."""
-    from routing.spreadsheets.studies import run_accessibility
+    from routing.cli.table_jobs.study_jobs import run_accessibility
 
     outputs.check(data, changes, origins, places)
     starts, ends = tables.sides(origins, places)
@@ -196,9 +196,9 @@ def flows(
     ] = None,
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
-    from routing.spreadsheets.reading import Source
-    from routing.spreadsheets.studies import run_flows
-    from routing.spreadsheets.writing import TABLE_FORMATS, records
+    from routing.cli.table_jobs.study_jobs import run_flows
+    from routing.io.tables.reading import Source
+    from routing.io.tables.writing import TABLE_FORMATS, records
 
     outputs.check(data, changes, origins, targets, demand, further=unrouted)
     if unrouted:

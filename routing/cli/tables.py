@@ -11,8 +11,8 @@ from routing.cli.options import Data, RoadChanges
 from routing.errors import InputError, quoted
 
 if TYPE_CHECKING:
-    from routing.spreadsheets.jobs import Setup
-    from routing.spreadsheets.places import Places
+    from routing.cli.table_jobs.common import Setup
+    from routing.io.tables.place_tables import Places
 
 PLACES_HELP = "CSV, xlsx, Parquet or a GIS file, a location a row; or a tag, like amenity=school."
 _COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an address."
@@ -65,8 +65,8 @@ class Tables:
     scheduler: Scheduler = None
 
     def origins(self, path: Path, id_column: str | None = None) -> "Places":
-        from routing.spreadsheets.places import Places
-        from routing.spreadsheets.reading import Source
+        from routing.io.tables.place_tables import Places
+        from routing.io.tables.reading import Source
 
         source = Source(path, self.sheet, self.encoding, self.header)
         return Places(source, self.from_columns, id_column)
@@ -74,7 +74,7 @@ class Tables:
     def setup(
         self, data: Data, changes: RoadChanges, output: Path | None, semicolons: bool = False
     ) -> "Setup":
-        from routing.spreadsheets.jobs import Setup
+        from routing.cli.table_jobs.common import Setup
 
         load = cache(data.load)  # a tag needs the router before the job does
         delimiter = ";" if semicolons else ","
@@ -100,8 +100,8 @@ class TwoTables(Tables):
         self, origins: Path, targets: Path | None, id_column: str | None = None
     ) -> "tuple[Places, Places | None]":
         """The second is None if nothing sets the targets apart from the origins."""
-        from routing.spreadsheets.places import Places
-        from routing.spreadsheets.reading import Source
+        from routing.io.tables.place_tables import Places
+        from routing.io.tables.reading import Source
 
         # Of two files, --no-header is about those whose columns are given. The other needs names.
         from_header = (

@@ -10,11 +10,11 @@ from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_op
 from routing.cli.output import distance, duration, say_json
 from routing.cli.tables import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
 from routing.errors import RoutingError
-from routing.progress import notice
-from routing.results.gis_files import feature_driver
+from routing.io.gis_files import feature_driver
+from routing.support.progress import notice
 
 if TYPE_CHECKING:
-    from routing.results.tour import Round
+    from routing.services.tours.result import Round
 
 
 def _by_stop(metavar: str, text: str) -> Any:
@@ -71,9 +71,9 @@ def tour(
     json: Json = False,
 ) -> None:
     """Put the stops of a table in the best order, with arrival times."""
-    from routing.spreadsheets.jobs import Setup
-    from routing.spreadsheets.reading import Source
-    from routing.spreadsheets.tour import Request, plan_tour, write_stops
+    from routing.cli.table_jobs.common import Setup
+    from routing.cli.table_jobs.tour_job import Request, plan_tour, write_stops
+    from routing.io.tables.reading import Source
 
     check_outputs(data, changes, [output, route_file, map_file], [stops])
     if route_file:

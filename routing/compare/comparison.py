@@ -8,7 +8,7 @@ import pandas as pd
 
 from routing.compare.summary import contenders, families
 from routing.errors import InputError, one_of, quoted
-from routing.results.route import Route
+from routing.services.route.result import Route
 from routing.storage.files import FilePath, as_path, replacing
 
 if TYPE_CHECKING:

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from routing.engine.context import QueryContext
+from routing.engine.methods import ALGORITHMS, EXACT_ALGORITHMS, SearchMethod
+from routing.engine.preprocessing import KINDS, Alt, Preparation
+from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of
 from routing.network.model import Network
-from routing.query.audit import with_own_bound
-from routing.query.job import Job
-from routing.query.methods import ALGORITHMS, EXACT_ALGORITHMS, Method
-from routing.query.preprocessing import KINDS, Alt, Preparation
-from routing.query.scenario import Scenario
-from routing.results.waypoints import Resolved
-from routing.search.family import rule_for
+from routing.search.algorithms import rule_for
 from routing.search.landmarks import STRATEGIES
+from routing.services.route.custom_heuristics import with_own_bound
+from routing.snapping.waypoints import ResolvedLocation
 
 BASELINE, OWN_BOUND = "dijkstra", "astar-own"
 LANDMARK_COUNTS = (4, 8, 16)
@@ -32,11 +32,13 @@ class Entrant(NamedTuple):
     bound: Any = None
     """A user's."""
 
-    def aimed(self, job: Job, method: Method, stops: Sequence[Resolved]) -> Method:
+    def aimed(
+        self, context: QueryContext, method: SearchMethod, stops: Sequence[ResolvedLocation]
+    ) -> SearchMethod:
         """Its method for one trip."""
-        return method if self.bound is None else with_own_bound(job, method, self.bound, stops)
+        return method if self.bound is None else with_own_bound(context, method, self.bound, stops)
 
-    def prepare(self, scenario: Scenario) -> tuple[Method, Preparation]:
+    def prepare(self, scenario: Scenario) -> tuple[SearchMethod, Preparation]:
         """How it searches, and what its preprocessing cost. Only the method holds landmarks."""
         if self.landmarks and self.strategy:
             method, part = scenario.trial(Alt(self.landmarks, self.strategy))

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from routing.compare.entrants import BASELINE, OWN_BOUND, Entrant
-from routing.query.preprocessing import Preparation
+from routing.engine.preprocessing import Preparation
 
 
 def summarise(

@@ -10,11 +10,11 @@ import pandas as pd
 
 from routing.compare.entrants import Entrant
 from routing.compare.trips import Trip
+from routing.engine.context import QueryContext
+from routing.engine.methods import SearchMethod
+from routing.engine.preprocessing import Preparation
 from routing.errors import SearchAbandonedError
-from routing.query.job import Job
-from routing.query.methods import Method
-from routing.query.preprocessing import Preparation
-from routing.query.trip import route
+from routing.services.route.service import route
 
 # An entrant keeps the processor for a few trips, as it would in use. Changing after every trip
 # would charge the fast searches for refilling the caches that a slow one has just emptied.
@@ -43,7 +43,7 @@ class Timings(NamedTuple):
 
 
 def time_entrants(
-    job: Job,
+    context: QueryContext,
     entrants: Sequence[Entrant],
     trips: Sequence[Trip],
     runs: Sequence[int],
@@ -54,14 +54,14 @@ def time_entrants(
     Only one set of landmarks is held at a time. So each ALT variant has a heat of its own, and
     the turns of the other entrants are dealt over those heats.
     """
-    methods: dict[str, Method] = {}
+    methods: dict[str, SearchMethod] = {}
     preparations: dict[str, Preparation] = {}
     batches = [runs[at : at + _TRIPS_PER_TURN] for at in range(0, len(runs), _TRIPS_PER_TURN)]
     rng, by_name = random.Random(0), {entrant.name: entrant for entrant in entrants}
 
     def enter(group: Sequence[Entrant]) -> list[tuple[str, Sequence[int]]]:
         for entrant in group:
-            methods[entrant.name], preparations[entrant.name] = entrant.prepare(job.scenario)
+            methods[entrant.name], preparations[entrant.name] = entrant.prepare(context.scenario)
         return [(entrant.name, batch) for entrant in group for batch in batches]
 
     others = enter([entrant for entrant in entrants if not entrant.landmarks])
@@ -72,30 +72,32 @@ def time_entrants(
         turns = enter(heat) + others[number :: len(heats)]
         rng.shuffle(turns)
         for name, batch in turns:
-            _warm_up(job, methods[name], trips[0])
-            samples += [_time(job, by_name[name], methods[name], at, trips[at]) for at in batch]
+            _warm_up(context, methods[name], trips[0])
+            samples += [_time(context, by_name[name], methods[name], at, trips[at]) for at in batch]
             advance(len(batch))
         for entrant in heat:
             del methods[entrant.name]
     return Timings(pd.DataFrame(samples).groupby(["name", "trip"]).min(), preparations)
 
 
-def _warm_up(job: Job, method: Method, trip: Trip) -> None:
+def _warm_up(context: QueryContext, method: SearchMethod, trip: Trip) -> None:
     """A trip of no length loads the kernels, and clears the labels that another entrant left."""
-    route(job, method, [trip.stops[0]] * 2)
+    route(context, method, [trip.stops[0]] * 2)
 
 
-def _time(job: Job, entrant: Entrant, method: Method, number: int, trip: Trip) -> Sample:
-    name, method = entrant.name, entrant.aimed(job, method, trip.stops)
+def _time(
+    context: QueryContext, entrant: Entrant, method: SearchMethod, number: int, trip: Trip
+) -> Sample:
+    name, method = entrant.name, entrant.aimed(context, method, trip.stops)
     start_s = time.perf_counter()
     try:
-        found = route(job, method, trip.stops)
+        found = route(context, method, trip.stops)
     except SearchAbandonedError:
         return Sample(name, number)
     query_s = time.perf_counter() - start_s
     stats = found.stats
     figure = {"s": found.duration_s, "m": found.distance_m}.get(
-        job.scenario.weights.unit, found.cost
+        context.scenario.weights.unit, found.cost
     )
     return Sample(
         name,

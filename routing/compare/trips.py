@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, owners
+from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
 from routing.network.weights import graphs
 from routing.place import Node
-from routing.query import locations
-from routing.query.job import Job
-from routing.results.waypoints import Resolved
 from routing.search.graph import INFINITY
 from routing.search.paths import grow_tree
-from routing.sphere import E7
+from routing.snapping import locations
+from routing.snapping.waypoints import ResolvedLocation
+from routing.support.arrays import Array, owners
+from routing.support.sphere import E7
 
 _RANK_ORIGINS = 10
 _LEAST_RANK = 16
@@ -23,15 +23,15 @@ _LEAST_CORE_SHARE = 0.25  # of all junctions; a smaller core would not stand for
 
 
 class Trip(NamedTuple):
-    stops: list[Resolved]
+    stops: list[ResolvedLocation]
     rank: int = 0
     """For a rank query, how many states Dijkstra's algorithm settles before the target."""
 
 
 class TripSampler:
-    def __init__(self, job: Job, seed: int) -> None:
-        self._job, self._rng = job, np.random.default_rng(seed)
-        network, weights = job.scenario.network, job.scenario.weights
+    def __init__(self, context: QueryContext, seed: int) -> None:
+        self._context, self._rng = context, np.random.default_rng(seed)
+        network, weights = context.scenario.network, context.scenario.weights
         self._junction_of = owners(network.turns.first_state)
         self._graph = graph = graphs(network, weights)[0]
         tails, heads = self._junction_of[owners(graph.first_out)], self._junction_of[graph.head]
@@ -73,20 +73,20 @@ class TripSampler:
 
     def _first_visits(self, origin: int) -> tuple[Array, Array]:
         """After how many states each junction is first settled, ascending, and those junctions."""
-        scenario = self._job.scenario
+        scenario = self._context.scenario
         ends = locations.at_junctions(scenario.network, np.array([origin, origin]))
-        with scenario.engine.query() as query:
+        with scenario.engine.workspace() as query:
             sources = query.seeds(scenario.pinned_weights, ends)[0]
             visited = self._junction_of[grow_tree(self._graph, query.scratch.space, sources)]
         steps = np.sort(np.unique(visited, return_index=True)[1])
         return steps + 1, visited[steps]
 
-    def _stops(self, origin: int, target: int) -> list[Resolved]:
+    def _stops(self, origin: int, target: int) -> list[ResolvedLocation]:
         """Coordinates, as users mostly give them, unless those would lead to other junctions."""
-        engine, junctions = self._job.scenario.engine, np.array([origin, target])
+        engine, junctions = self._context.scenario.engine, np.array([origin, target])
         if engine.network.about.has_coordinates:
             points = engine.network.junctions.points_e7[junctions] / E7
-            snaps = locations.place(self._job, locations.at_points(points))
+            snaps = locations.place(self._context, locations.at_points(points))
             if (snaps["junction"] == junctions).all():
                 return [(lat, lon) for lat, lon in points.tolist()]
         return [Node(key) for key in engine.nodes.of(junctions)]

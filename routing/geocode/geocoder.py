@@ -23,7 +23,7 @@ from routing.geocode.postal import PostalMatcher
 from routing.geocode.spelling import lowered
 from routing.geocode.words import Word, as_written, split
 from routing.place import Place
-from routing.storage.parts import Part
+from routing.storage.artifacts import Artifact
 
 MAX_CHARACTERS = 400
 
@@ -41,7 +41,7 @@ _Resolve = Callable[[str], list[Match]]
 class Geocoder:
     """Looks addresses up. Threads can share it."""
 
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: Artifact) -> None:
         self._index = part.to(Index)
         self._parser = Parser(self._index)
         self._matcher = Matcher(self._index)
@@ -83,7 +83,7 @@ class Geocoder:
         raise AmbiguousAddressError(
             f"The address {quoted(text)} fits {len(matches)} places{some}:{_lines(places)}\n"
             f"Type one of these{advice}.",
-            places,
+            candidates=places,
         )
 
     def suggest(self, text: str, limit: int = 8) -> list[Place]:
@@ -215,7 +215,7 @@ class Geocoder:
         if places:
             advice = f"Near matches:{_lines(places)}\nType one of these, or give coordinates."
         message = f"The address {quoted(text)} is not in the map data: {reason}. {advice}"
-        return AddressNotFoundError(message, places)
+        return AddressNotFoundError(message, candidates=places)
 
 
 def _has_hint(place: Place) -> bool:

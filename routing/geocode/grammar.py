@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from routing.arrays import Array
 from routing.geocode import vocabulary
 from routing.geocode.index import SETTLED, WIDE
 from routing.geocode.numbers import Number
 from routing.geocode.words import Word, is_alphabetic
+from routing.support.arrays import Array
 
 _MAX_STEPS = 1500  # a real address takes a few dozen
 _MAX_SPARES = 3

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Float32s, Int32s, Int64s, Texts, UInt8s
-from routing.storage.parts import stored
+from routing.storage.artifacts import stored
+from routing.support.arrays import Float32s, Int32s, Int64s, Texts, UInt8s
 
 # How far a key strays from the name that it leads to.
 FULL, REWORDED, SHORTENED, FRAGMENT = range(4)

@@ -17,7 +17,7 @@ from routing.geocode.index import (
     Index,
 )
 from routing.geocode.words import as_written, split
-from routing.sphere import DEGREE_M, E7, distance_m
+from routing.support.sphere import DEGREE_M, E7, distance_m
 
 _NEARBY_M = 800
 _MAX_NEARBY_STREETS = 4

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from routing.arrays import Array, Texts, group_offsets, offsets, spans, take_rows
 from routing.geocode.index import BYTE_WEIGHTS, Lexicon
 from routing.geocode.words import Word, joined, misreads_letter
+from routing.support.arrays import Array, Texts, group_offsets, offsets, spans, take_rows
 
 _MAX_COMPLETIONS = 400
 _REMEMBERED_KEYS = 1024

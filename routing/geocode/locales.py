@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from routing.arrays import Array
 from routing.geocode.index import BOUNDED, OPEN, REWORDED, SETTLED, WIDE
 from routing.geocode.keys import town_keys
 from routing.geocode.proximity import distinct_rows, grouped_xyz_m, nearest
-from routing.osm import addresses
-from routing.osm.addresses import Gazetteer, Spots
-from routing.osm.names import DISTRICT_REACH_M, TOWN_REACH_M
+from routing.importers.osm import addresses
+from routing.importers.osm.addresses import Gazetteer, Spots
+from routing.importers.osm.names import DISTRICT_REACH_M, TOWN_REACH_M
+from routing.support.arrays import Array
 
 _MAX_WIDE_LEVEL = 4
 _MUNICIPAL_LEVELS = (7, 8)

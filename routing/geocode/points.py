@@ -2,8 +2,8 @@
 
 import math
 
-from routing.arrays import Array
-from routing.sphere import DEGREE_M, E7
+from routing.support.arrays import Array
+from routing.support.sphere import DEGREE_M, E7
 
 Point = tuple[float, float]
 

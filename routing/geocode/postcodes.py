@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from routing.geocode.index import POSTCODE_COLUMN, Index
-from routing.sphere import E7, to_xyz_m
+from routing.support.sphere import E7, to_xyz_m
 
 _REACH_M = 30_000  # further off, the same digits are another country's postcode, or a mistake
 _MIN_SHARE = 0.2

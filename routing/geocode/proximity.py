@@ -5,8 +5,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from routing.arrays import Array
-from routing.sphere import to_xyz_m
+from routing.support.arrays import Array
+from routing.support.sphere import to_xyz_m
 
 _GROUP_GAP_M = 1e5  # further than any reach that is asked about
 _CELLS_PER_REACH = 3

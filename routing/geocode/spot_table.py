@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 import shapely
 
-from routing.arrays import Array, group_offsets, offsets, owners, take_rows
 from routing.geocode import index, keys
 from routing.geocode.index import Lexicon
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.locales import MIN_TAGS_TO_TRUST
 from routing.geocode.proximity import clusters, distinct_rows, grouped_xyz_m, nearest
 from routing.geocode.words import joined, split
-from routing.osm import addresses
-from routing.osm.addresses import Description, Gazetteer, Spots
+from routing.importers.osm import addresses
+from routing.importers.osm.addresses import Description, Gazetteer, Spots
+from routing.support.arrays import Array, group_offsets, offsets, owners, take_rows
 
 _STREET_GAP_M = 800  # a street may break off for a park or a river and still be one street
 _PLACE_GAP_M = 150

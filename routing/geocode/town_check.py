@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from routing.arrays import Array
 from routing.geocode import vocabulary
 from routing.geocode.choice import Match
 from routing.geocode.grammar import Address, Piece
 from routing.geocode.index import TOWN_COLUMN, WIDE, Index
 from routing.geocode.words import Word, key_of, split
+from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     from routing.geocode.towns import TownFinder

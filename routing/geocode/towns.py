@@ -19,18 +19,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from routing.arrays import Array, Float32s, Int32s, UInt8s
 from routing.errors import InputError
 from routing.geocode.index import FULL, Lexicon
 from routing.geocode.lexicon import KeyFinder, build_lexicon
 from routing.geocode.points import Point
 from routing.geocode.spelling import plain_keys
 from routing.geocode.words import Word
-from routing.sphere import to_xyz_m
+from routing.storage.artifacts import Artifact, stored
 from routing.storage.cache import cached
-from routing.storage.digests import code_digest, text_digest
 from routing.storage.housekeeping import COMMON
-from routing.storage.parts import Part, stored
+from routing.support.arrays import Array, Float32s, Int32s, UInt8s
+from routing.support.digests import code_digest, text_digest
+from routing.support.sphere import to_xyz_m
 
 # A town is taken for a disc whose area grows with its people: 100,000 of them reach 8 km.
 _LEAST_REACH_M = 2000
@@ -155,11 +155,11 @@ def _positions() -> _Positions:
     return _part("positions", _build_positions).to(_Positions)
 
 
-def _part(name: str, build: Callable[[], tuple[Any, ...]]) -> Part:
+def _part(name: str, build: Callable[[], tuple[Any, ...]]) -> Artifact:
     status = _data_file("geocode.gz").stat()
     code = code_digest(*(f"geocode/{file}" for file in _CODE))
     key = f"{COMMON}-{text_digest(status.st_size, status.st_mtime_ns, code)}-town-{name}"
-    return cached(key, lambda: {name: Part.of(build())})[name]
+    return cached(key, lambda: {name: Artifact.of(build())})[name]
 
 
 def _data_file(name: str) -> Path:

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.maps.classes import ranks_of, thinned, thinning_note
 from routing.maps.extents import box_around, heads_deg
 from routing.maps.packing import pack, pack_lines
@@ -13,7 +12,8 @@ from routing.maps.scenes import Scene
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import stretches_of
 from routing.network.spatial import edges_in_box
-from routing.sphere import DEGREE_M
+from routing.support.arrays import Array
+from routing.support.sphere import DEGREE_M
 
 MAX_BASE_EDGES = 100_000
 

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from routing import sphere
-from routing.arrays import Array
+from routing.support import sphere
+from routing.support.arrays import Array
 
 _AREA_TYPES = shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON
 _AROUND_A_CELL = 8  # neighbours, in a grid of squares

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.network.model import Network
+from routing.support.arrays import Array
 
 # From the most prominent down. `ROAD_STYLES` in static/basemap.js has an entry for each rank.
 _CLASSES_BY_RANK = (

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array
 from routing.network.model import Network
+from routing.support import sphere
+from routing.support.arrays import Array
 
 
 def heads_deg(network: Network, stretches: Array) -> Array:

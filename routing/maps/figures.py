@@ -11,8 +11,6 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from PIL import Image
 
-from routing import sphere
-from routing.arrays import Array
 from routing.errors import InputError, quoted
 from routing.maps import scenes
 from routing.maps.algorithms import full_name
@@ -24,6 +22,8 @@ from routing.maps.subjects import DrawnRoute
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import edges_in_box
 from routing.storage.files import FilePath, replacing, require_suffix
+from routing.support import sphere
+from routing.support.arrays import Array
 
 _MARGIN_SHARE, _LEAST_MARGIN_DEG = 0.08, 0.001
 _FRAMES_PER_S, _LAST_FRAME_MS, _MAX_SECONDS = 10, 2000, 60

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.errors import InputError
 from routing.maps.algorithms import described, full_name
 from routing.maps.content import Content
@@ -12,6 +11,7 @@ from routing.maps.packing import pack
 from routing.maps.scenes import Scene
 from routing.maps.searches import search_columns
 from routing.maps.subjects import DrawnSolution
+from routing.support.arrays import Array
 
 MAX_CELLS = 1_000_000
 

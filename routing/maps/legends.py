@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.maps.cells import neighbours
+from routing.support.arrays import Array
 
 NO_CLASS = -1
 HUE_COUNT = 10

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array, Texts, group_offsets, offsets, positions, spans
 from routing.network.model import Network
 from routing.network.shapes import lines
 from routing.network.spatial import NO_EDGES
+from routing.support import sphere
+from routing.support.arrays import Array, Texts, group_offsets, offsets, positions, spans
 
 UNITS_PER_DEG = 250_000  # 44 cm, which is about a pixel at the closest zoom
 

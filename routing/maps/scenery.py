@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array, owners, take_rows
+from routing.importers.osm.scenery_tags import Shape
 from routing.maps.packing import pack, pack_named_lines, pack_points
 from routing.network.model import Network
 from routing.network.scenery import E6, Pieces, Scenery
-from routing.osm.scenery import Shape
+from routing.support import sphere
+from routing.support.arrays import Array, owners, take_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

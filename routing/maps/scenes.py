@@ -10,8 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array, positions, spans
 from routing.errors import InputError
 from routing.maps.algorithms import described
 from routing.maps.changes import changes_around
@@ -24,6 +22,8 @@ from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
 from routing.network.trace import Trace
 from routing.place import Waypoint
+from routing.support import sphere
+from routing.support.arrays import Array, positions, spans
 
 Scene = dict[str, Any]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.maps.packing import is_whole, pack, pack_points
 from routing.network.trace import Climb, Trace
+from routing.support.arrays import Array
 
 MAX_CLIMBED_STATES = 20_000
 """Of more, only those on the path are drawn."""

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from routing.arrays import Array
-from routing.build.driving_side import keeps_left
+from routing.importers.osm.driving_side import keeps_left
 from routing.maps.cells import Spots
 from routing.maps.content import study_content
 from routing.maps.legends import HUE_COUNT, NO_CLASS, Classes, figure, graded, hues_apart
@@ -16,7 +15,8 @@ from routing.maps.packing import pack, pack_shapes, pack_texts
 from routing.maps.page import Page
 from routing.maps.scenes import MAX_EXPLORED_EDGES, MAX_SPOTS, Scene, even_sample, shape_bounds
 from routing.network.model import Network
-from routing.sphere import E7
+from routing.support.arrays import Array
+from routing.support.sphere import E7
 
 Texts = Sequence[str] | Array
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from routing.arrays import Array
 from routing.network.model import Network
 from routing.network.trace import Trace
 from routing.network.weights import Weights
 from routing.place import Waypoint
-from routing.search.family import Stats
+from routing.search.algorithms import Stats
+from routing.support.arrays import Array
 
 
 class DrawnRoute(Protocol):

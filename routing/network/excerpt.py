@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from routing.arrays import Array, Texts, take_rows
 from routing.network.exits import NO_EXITS
 from routing.network.model import (
     Access,
@@ -17,6 +16,7 @@ from routing.network.model import (
     both_directions,
 )
 from routing.network.spatial import build_tree
+from routing.support.arrays import Array, Texts, take_rows
 
 _NOTHING = np.zeros(0, np.int32)
 

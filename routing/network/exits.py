@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Int64s, Texts
-from routing.jit import inline
 from routing.search.graph import NONE
+from routing.support.arrays import Int64s, Texts
+from routing.support.jit import inline
 
 
 class Exits(NamedTuple):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array, owners
 from routing.network.model import Network, Shapes
+from routing.support import sphere
+from routing.support.arrays import Array, owners
 
 
 def heights_at_m(shapes: Shapes, edges: Array, fractions: Array) -> Array:

@@ -13,7 +13,11 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import (
+from routing.errors import InputError
+from routing.network.exits import NO_EXITS, Exits
+from routing.network.scenery import LazyScenery
+from routing.storage.artifacts import stored
+from routing.support.arrays import (
     Array,
     Bools,
     Float32s,
@@ -25,11 +29,7 @@ from routing.arrays import (
     UInt16s,
     take_rows,
 )
-from routing.errors import InputError
-from routing.jit import inline
-from routing.network.exits import NO_EXITS, Exits
-from routing.network.scenery import LazyScenery
-from routing.storage.parts import stored
+from routing.support.jit import inline
 
 IMPORTED = "imported"
 """The profile of a graph whose edges come with their own costs."""

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.errors import InputError
 from routing.network.model import Junctions
 from routing.search.graph import NONE
+from routing.support.arrays import Array
 
 _NO_ID = -(2**63)
 

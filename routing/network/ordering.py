@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from routing.arrays import Array, owners
 from routing.network.model import Network
-from routing.search.dissection import dissect
 from routing.search.graph import components
+from routing.search.hierarchy.dissection import dissect
+from routing.support.arrays import Array, owners
 
 
 def dissection_order(network: Network, advance: Callable[[float], None]) -> Array:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from routing.arrays import Int8s, Int32s, Int64s, Texts
-from routing.storage.parts import Part, stored
+from routing.storage.artifacts import Artifact, stored
+from routing.support.arrays import Int8s, Int32s, Int64s, Texts
 
 E6 = 1_000_000
 """Scenery's units in a degree. Its longitudes run on past 180, which finer ones would overflow."""
@@ -57,11 +57,11 @@ class Scenery(NamedTuple):
 class LazyScenery:
     """Scenery that is not read until a map is drawn or the network is saved."""
 
-    def __init__(self, read: Callable[[], Part | None]) -> None:
+    def __init__(self, read: Callable[[], Artifact | None]) -> None:
         self._read = read
 
     @cached_property
-    def part(self) -> Part | None:
+    def part(self) -> Artifact | None:
         return self._read()
 
     def get(self) -> Scenery | None:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array, owners, require_narrow
-from routing.jit import inline, kernel, pinned, signed, unsigned
 from routing.network.model import Shapes
-from routing.sphere import E7
+from routing.support import sphere
+from routing.support.arrays import Array, owners, require_narrow
+from routing.support.jit import inline, kernel, pinned, signed, unsigned
+from routing.support.sphere import E7
 
 STRETCH = np.dtype(
     [

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from routing.arrays import Array, spans
 from routing.errors import InputError
-from routing.jit import helper, inline, kernel, prefetch, signed, unsigned
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
-from routing.osm.rules import KEEPS_LEFT, SHUT
+from routing.profiles.way_rules import KEEPS_LEFT, SHUT
 from routing.search.graph import NONE
-from routing.sphere import DEGREE_M, E7, hilbert_order, signed_deg
+from routing.support.arrays import Array, spans
+from routing.support.jit import helper, inline, kernel, prefetch, signed, unsigned
+from routing.support.sphere import DEGREE_M, E7, hilbert_order, signed_deg
 
 SNAP = np.dtype(
     [

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from routing.arrays import Array
+from routing.support.arrays import Array
 
 EXPLORED = np.dtype(
     [
@@ -99,7 +99,7 @@ def explored(states: Array, labels: Array, steps: Array, side: int, per_cost: fl
     rows["side"], rows["settled"], rows["landmark"] = side, -1, -1
     rows["opened"] = np.append(own + 1, 0)[by_step] * (labels["parent"] >= 0)
     rows["settled"][rows_of(states, steps["state"][own])] = own
-    rows["g"], rows["h"] = labels["cost"] / per_cost, labels["bound"] / per_cost
+    rows["g"], rows["h"] = labels["cost"] / per_cost, labels["estimate"] / per_cost
     return rows
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Float64s, Int64s
 from routing.errors import InputError
 from routing.network.model import BANNED, Access, Network
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
-from routing.storage.parts import stored
+from routing.storage.artifacts import stored
+from routing.support.arrays import Array, Float64s, Int64s
 
 METRICS = ("time", "distance")
 

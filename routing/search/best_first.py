@@ -4,18 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
-from routing.jit import inline, prefetch, signed, unsigned
-from routing.search.bounds import (
-    BACKWARD,
-    FORWARD,
-    LANDMARKS,
-    NO_BOUND,
-    Aim,
-    Bound,
-    estimate,
-    take_aim,
-)
 from routing.search.frontier import (
     CLOSED,
     UNSEEN,
@@ -30,7 +18,19 @@ from routing.search.frontier import (
     reached_count,
 )
 from routing.search.graph import INFINITY, NONE, Graph, arc_weight, cheapest_seed, lightest_arc
+from routing.search.heuristics import (
+    BACKWARD,
+    FORWARD,
+    LANDMARKS,
+    ZERO_HEURISTIC,
+    Heuristic,
+    HeuristicTarget,
+    estimate,
+    set_target,
+)
 from routing.search.workspace import Workspace, record
+from routing.support.arrays import Array
+from routing.support.jit import inline, prefetch, signed, unsigned
 
 # The order of the open list, where g is the cost so far and h the bound.
 BY_SUM = 0  # g + h
@@ -51,23 +51,23 @@ class Rule(NamedTuple):
 DIJKSTRA = Rule()
 
 
-class OneWay(NamedTuple):
+class Unidirectional(NamedTuple):
     """A search from the sources alone."""
 
     graph: Graph
-    bound: Bound = NO_BOUND
+    heuristic: Heuristic = ZERO_HEURISTIC
     rule: Rule = DIJKSTRA
 
 
-class TwoWay(NamedTuple):
+class Bidirectional(NamedTuple):
     """A search from both ends."""
 
     graphs: tuple[Graph, Graph]
     """Forward and backward."""
-    bound: Bound = NO_BOUND
+    heuristic: Heuristic = ZERO_HEURISTIC
 
 
-class Outcome(NamedTuple):
+class SearchResult(NamedTuple):
     cost: int
     """Of the path found, or the limit that was given if none is cheaper."""
     source: int
@@ -82,17 +82,27 @@ class Outcome(NamedTuple):
 
 
 def search(
-    searcher: OneWay, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
-) -> Outcome:
+    searcher: Unidirectional,
+    space: Workspace,
+    sources: Array,
+    targets: Array,
+    limit: int,
+    trace: Array,
+) -> SearchResult:
     """Find a path cheaper than `limit`, and write its arcs to the workspace's `path`.
 
     With no targets, label every state that is nearer than `limit`. `trace` takes as many steps as
     it has room for.
     """
-    graph, bound, rule = searcher.graph, searcher.bound, searcher.rule
-    frontier, aim, is_target, path = space.frontiers[0], space.aim, space.is_target, space.path
+    graph, bound, rule = searcher.graph, searcher.heuristic, searcher.rule
+    frontier, aim, is_target, path = (
+        space.frontiers[0],
+        space.heuristic_target,
+        space.is_target,
+        space.path,
+    )
     side = signed(FORWARD)
-    take_aim(bound, aim, side, targets)
+    set_target(bound, aim, side, targets)
     _start(frontier, bound, aim, rule, side, sources, limit)
     for index in range(len(targets)):
         is_target[targets[index].state] = True
@@ -129,19 +139,24 @@ def search(
             best = sources[source].cost + targets[target].cost
             for arc in path[:arc_count]:
                 best += arc_weight(graph, signed(arc))
-    return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
+    return SearchResult(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
 
 
-def search_both_ways(
-    searcher: TwoWay, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
-) -> Outcome:
+def bidirectional_search(
+    searcher: Bidirectional,
+    space: Workspace,
+    sources: Array,
+    targets: Array,
+    limit: int,
+    trace: Array,
+) -> SearchResult:
     """As `search`, from both ends until the two searches prove that they have met best."""
-    graphs, bound = searcher.graphs, searcher.bound
-    frontiers, aim, path = space.frontiers, space.aim, space.path
+    graphs, bound = searcher.graphs, searcher.heuristic
+    frontiers, aim, path = space.frontiers, space.heuristic_target, space.path
     rule = Rule(BY_BALANCED_SUM, 1.0, INFINITY)
     ahead, behind = frontiers
     for side in range(2):
-        take_aim(bound, aim, side, targets if side == FORWARD else sources)
+        set_target(bound, aim, side, targets if side == FORWARD else sources)
     for side in range(2):
         _start(frontiers[side], bound, aim, rule, side, targets if side else sources, limit)
 
@@ -158,7 +173,7 @@ def search_both_ways(
         side = FORWARD if open_count(ahead) <= open_count(behind) else BACKWARD
         graph, frontier = graphs[side], frontiers[side]
         state = pop(frontier)
-        if frontier.labels[state].cost + frontier.labels[state].bound < best:
+        if frontier.labels[state].cost + frontier.labels[state].estimate < best:
             relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
             for arc in range(graph.first_out[state], graph.first_out[state + 1]):
                 best, meeting = _meet(ahead, behind, signed(graph.head[arc]), best, meeting)
@@ -174,12 +189,18 @@ def search_both_ways(
             path[arc_count] = lightest_arc(graphs[FORWARD], meeting, following)
             arc_count, meeting = arc_count + 1, following
         source, target = cheapest_seed(sources, first, None), cheapest_seed(targets, meeting, None)
-    return Outcome(best, source, target, arc_count, settled, relaxed, peak_open, 0)
+    return SearchResult(best, source, target, arc_count, settled, relaxed, peak_open, 0)
 
 
 @inline
 def _start(
-    frontier: Frontier, bound: Bound, aim: Aim, rule: Rule, side: int, ends: Array, limit: int
+    frontier: Frontier,
+    bound: Heuristic,
+    aim: HeuristicTarget,
+    rule: Rule,
+    side: int,
+    ends: Array,
+    limit: int,
 ) -> None:
     clear(frontier)
     for index in range(len(ends)):
@@ -192,8 +213,8 @@ def _start(
 def _expand(
     graph: Graph,
     frontier: Frontier,
-    bound: Bound,
-    aim: Aim,
+    bound: Heuristic,
+    aim: HeuristicTarget,
     rule: Rule,
     side: int,
     state: int,
@@ -235,8 +256,8 @@ def _look_ahead(graph: Graph, frontier: Frontier, landmark_rows: Array, state: i
 @inline
 def _offer(
     frontier: Frontier,
-    bound: Bound,
-    aim: Aim,
+    bound: Heuristic,
+    aim: HeuristicTarget,
     rule: Rule,
     side: int,
     state: int,
@@ -247,7 +268,7 @@ def _offer(
     label = frontier.labels[state]
     if label.slot == UNSEEN:
         reach(frontier, state)
-        label.bound = estimate(bound, aim, side, state)
+        label.estimate = estimate(bound, aim, side, state)
     elif cost >= label.cost or rule.order == OLDEST_FIRST or rule.order == NEWEST_FIRST:
         return
     elif label.slot == CLOSED and rule.order != BY_SUM:
@@ -255,13 +276,13 @@ def _offer(
     label.cost, label.parent = cost, parent
 
     if rule.order == BY_SUM:
-        key = cost + label.bound
+        key = cost + label.estimate
     elif rule.order == BY_BALANCED_SUM:
-        key = 2 * cost + label.bound - estimate(bound, aim, 1 - side, state)
+        key = 2 * cost + label.estimate - estimate(bound, aim, 1 - side, state)
     elif rule.order == BY_WEIGHTED_SUM:
-        key = cost + int(min(rule.bound_weight * label.bound, INFINITY / 2))
+        key = cost + int(min(rule.bound_weight * label.estimate, INFINITY / 2))
     elif rule.order == BY_BOUND:
-        key = label.bound
+        key = label.estimate
     else:
         key = reached_count(frontier) * (1 if rule.order == OLDEST_FIRST else -1)
     push(frontier, state, key)

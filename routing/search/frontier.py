@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
-from routing.jit import inline, signed, unsigned
+from routing.support.arrays import Array
+from routing.support.jit import inline, signed, unsigned
 
-LABEL = np.dtype([("cost", "i8"), ("bound", "i8"), ("parent", "i4"), ("slot", "i4")])
+LABEL = np.dtype([("cost", "i8"), ("estimate", "i8"), ("parent", "i4"), ("slot", "i4")])
 _ENTRY = np.dtype([("key", "i8"), ("state", "u4")], align=True)
 
 # A label's slot is its place in the heap, or one of these.
@@ -174,7 +174,7 @@ def _sift_up(frontier: Frontier, slot: int, key: int, state: int) -> None:
 
 @inline
 def _wins_tie(frontier: Frontier, state: int, rival: int) -> bool:
-    return frontier.labels[state].bound < frontier.labels[rival].bound  # type: ignore[no-any-return]
+    return frontier.labels[state].estimate < frontier.labels[rival].estimate  # type: ignore[no-any-return]
 
 
 @inline

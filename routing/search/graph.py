@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, group_offsets, owners
 from routing.errors import InputError
-from routing.jit import inline, signed
+from routing.support.arrays import Array, group_offsets, owners
+from routing.support.jit import inline, signed
 
 INFINITY = 1 << 61
 """The cost of no path, and the weight of a closed arc. Three of them still fit in an int64."""

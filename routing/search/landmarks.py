@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array, Int32s
-from routing.jit import kernel
-from routing.search.bounds import LANDMARKS, NO_BOUND, Bound
 from routing.search.graph import INFINITY, NONE, Graph, seeds
+from routing.search.heuristics import LANDMARKS, ZERO_HEURISTIC, Heuristic
 from routing.search.paths import costs_from, grow_tree
 from routing.search.workspace import Workspace
-from routing.storage.parts import stored
+from routing.storage.artifacts import stored
+from routing.support.arrays import Array, Int32s
+from routing.support.jit import kernel
 
 STRATEGIES = ("avoid", "farthest", "random")
 
@@ -29,8 +29,10 @@ class Landmarks(NamedTuple):
     """The cost that one unit of `rows` stands for. It is 1 unless int32 cannot hold the costs."""
 
     @property
-    def bound(self) -> Bound:
-        return NO_BOUND._replace(kind=LANDMARKS, scale=float(self.unit), landmark_rows=self.rows)
+    def heuristic(self) -> Heuristic:
+        return ZERO_HEURISTIC._replace(
+            kind=LANDMARKS, scale=float(self.unit), landmark_rows=self.rows
+        )
 
 
 def build_landmarks(

@@ -4,16 +4,39 @@ from typing import TypeAlias
 
 import numpy as np
 
-from routing.arrays import Array
-from routing.jit import by_record, kernel, pinned
-from routing.search.best_first import OneWay, Outcome, TwoWay, search, search_both_ways
+from routing.search.best_first import (
+    Bidirectional,
+    SearchResult,
+    Unidirectional,
+    bidirectional_search,
+    search,
+)
 from routing.search.graph import INFINITY, NONE, Graph, lightest_arc, seeds
-from routing.search.hierarchy import Hierarchy, link_between, query, unpack
+from routing.search.hierarchy.query import Hierarchy, link_between, query, unpack
 from routing.search.workspace import NO_TRACE, Workspace
+from routing.support.arrays import Array
+from routing.support.jit import kernel, pinned, singledispatch
 
-Searcher: TypeAlias = OneWay | TwoWay | Hierarchy
+Searcher: TypeAlias = Unidirectional | Bidirectional | Hierarchy
 
 
+@singledispatch
+def find_path(
+    searcher: Searcher, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
+) -> None:
+    """Search as this kind of searcher does, and return a `SearchResult`.
+
+    The path that is found is cheaper than `limit`, and is left in the workspace's `path`.
+    """
+
+
+@singledispatch
+def write_arcs(searcher: Searcher, path: Array, arcs: Array) -> None:
+    """Write the arcs of a path that `find_path` left. Returns their number, or NONE for no room."""
+
+
+@write_arcs.register(Unidirectional)
+@write_arcs.register(Bidirectional)
 def _copy_arcs(_: Searcher, path: Array, arcs: Array) -> int:
     if len(path) > len(arcs):
         return NONE
@@ -22,10 +45,10 @@ def _copy_arcs(_: Searcher, path: Array, arcs: Array) -> int:
     return len(path)
 
 
-find_path = by_record({OneWay: search, TwoWay: search_both_ways, Hierarchy: query})
-"""In kernels: `best_first.search`, or its like for the searcher at hand."""
-write_arcs = by_record({OneWay: _copy_arcs, TwoWay: _copy_arcs, Hierarchy: unpack})
-"""In kernels: `hierarchy.unpack`, or its like for a searcher whose path is made of arcs."""
+find_path.register(Unidirectional)(search)
+find_path.register(Bidirectional)(bidirectional_search)
+find_path.register(Hierarchy)(query)
+write_arcs.register(Hierarchy)(unpack)
 
 
 def run(
@@ -35,20 +58,20 @@ def run(
     targets: Array,
     limit: int = INFINITY,
     trace: Array = NO_TRACE,
-) -> Outcome:
+) -> SearchResult:
     """`find_path`, for Python."""
     return _run(pinned(searcher), space, sources, targets, limit, trace)
 
 
 def grow_tree(graph: Graph, space: Workspace, sources: Array) -> Array:
     """Label every state that the sources lead to. Returns them in the order of their costs."""
-    found = run(OneWay(graph), space, sources, seeds([]), trace=space.trace)
+    found = run(Unidirectional(graph), space, sources, seeds([]), trace=space.trace)
     return space.trace["state"][: found.settled]
 
 
 def costs_from(graph: Graph, space: Workspace, sources: Array) -> Array:
     """The least cost to every state, which is INFINITY where there is no path."""
-    run(OneWay(graph), space, sources, seeds([]))
+    run(Unidirectional(graph), space, sources, seeds([]))
     frontier, costs = space.frontiers[0], np.full(graph.size, INFINITY)
     costs[frontier.reached_states] = frontier.labels["cost"][frontier.reached_states]
     return costs
@@ -79,7 +102,7 @@ def unpacked(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
 @kernel
 def _run(
     searcher: Searcher, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
-) -> Outcome:
+) -> SearchResult:
     return find_path(searcher, space, sources, targets, limit, trace)  # type: ignore[no-any-return]
 
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
-from routing.jit import inline, pinned
-from routing.search.bounds import Aim
 from routing.search.frontier import Frontier, reached_count
 from routing.search.graph import MEASURE
+from routing.search.heuristics import HeuristicTarget
+from routing.support.arrays import Array
+from routing.support.jit import inline, pinned
 
 STEP = np.dtype([("state", "i4"), ("side", "i4"), ("reached", "i4")])
 """One row of a trace: the state settled, and how many its side had reached after that."""
@@ -18,7 +18,7 @@ NO_TRACE = np.zeros(0, STEP)
 
 class Workspace(NamedTuple):
     frontiers: tuple[Frontier, Frontier]
-    aim: Aim
+    heuristic_target: HeuristicTarget
     is_target: Array
     """By state, and all false between searches."""
     path: Array
@@ -35,7 +35,7 @@ class Workspace(NamedTuple):
         return pinned(
             cls(
                 (Frontier.of_size(state_count), Frontier.of_size(state_count)),
-                Aim.blank(),
+                HeuristicTarget.blank(),
                 np.zeros(state_count, bool),
                 np.zeros(most_steps, np.int32),
                 np.zeros(most_steps, STEP),

@@ -5,19 +5,19 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from routing.engine.methods import ALGORITHMS
 from routing.errors import InputError
 from routing.maps import basemap
 from routing.maps.algorithms import full_name
 from routing.place import Place
-from routing.query.methods import ALGORITHMS
 from routing.router import Router
 from routing.server import api_isochrones, api_matches, api_routes, limits
 from routing.server.closures import read_closure
-from routing.server.lanes import Lanes
 from routing.server.problems import Problem, blaming
 from routing.server.queries import ClosureQuery, RoadsQuery, StopQuery, Text
 from routing.server.replies import json_reply
 from routing.server.routers import Routers
+from routing.server.thread_pools import Lanes
 
 _PAGE_LIMITS = {
     "stops": limits.MAX_STOPS,

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
+from routing.io.gis_files import areas_as_geojson
 from routing.maps import scenes
-from routing.results.gis_files import areas_as_geojson
-from routing.results.isochrone import Isochrone
-from routing.server.lanes import Lanes
 from routing.server.queries import IsochroneQuery
 from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
 from routing.server.routers import Routers
+from routing.server.thread_pools import Lanes
+from routing.services.isochrone.result import Isochrone
 
 
 class Areas(BaseModel):

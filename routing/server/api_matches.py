@@ -8,16 +8,16 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from routing.errors import NoRouteError
-from routing.results.route import save_routes
 from routing.server.api_routes import route_figures
 from routing.server.gpx_upload import read_fixes, read_upload
-from routing.server.lanes import Lanes
 from routing.server.queries import FileFormat, MatchQuery
 from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
 from routing.server.routers import Routers
+from routing.server.thread_pools import Lanes
+from routing.services.route.result import save_routes
 
 if TYPE_CHECKING:
-    from routing.matching.result import Match
+    from routing.services.matching.result import Match
 
 _GPX_BODY = {
     "requestBody": {
@@ -76,7 +76,7 @@ def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
 
 
 def _described(match: "Match") -> Response:
-    from routing.matching.drawing import match_scene
+    from routing.services.matching.drawing import match_scene
 
     return json_reply(
         {

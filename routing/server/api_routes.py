@@ -11,9 +11,7 @@ from pydantic import BaseModel, Field
 from routing.errors import InputError, NoRouteError, OffNetworkError, RoutingError
 from routing.maps import scenes
 from routing.place import Place
-from routing.results.route import Route
 from routing.router import Router
-from routing.server.lanes import Lanes
 from routing.server.problems import StopError, blaming
 from routing.server.queries import (
     AlternativesQuery,
@@ -25,6 +23,8 @@ from routing.server.queries import (
 )
 from routing.server.replies import FILE_RESPONSES, Json, RefusalError, file_reply, json_reply
 from routing.server.routers import Routers
+from routing.server.thread_pools import Lanes
+from routing.services.route.result import Route
 
 Asked = TypeVar("Asked", bound=Ends)
 

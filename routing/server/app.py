@@ -6,12 +6,12 @@ from collections.abc import Collection
 from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
-from routing.progress import logger
 from routing.server import api, osrm, page, problems
 from routing.server.guard import Guard
-from routing.server.lanes import Lanes, client
 from routing.server.replies import RefusalError, send_json
 from routing.server.routers import Routers
+from routing.server.thread_pools import Lanes, client
+from routing.support.progress import logger
 
 
 class Application:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from routing import sphere
 from routing.approach import Approach
 from routing.errors import InputError, quoted
 from routing.router import Router
 from routing.server.limits import MAX_AREA_CORNERS, MAX_AREA_SPAN_KM
+from routing.support import sphere
 
 if TYPE_CHECKING:
     from routing.keywords import Road

@@ -11,15 +11,15 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from routing import store
+from routing.engine.engine import Engine
+from routing.engine.scenario import Scenario
+from routing.io import sources
 from routing.network.model import Network
-from routing.osm.profiles import Profile
-from routing.query.engine import Engine
-from routing.query.scenario import Scenario
+from routing.profiles.profile import Profile
 from routing.router import Router
 from routing.storage import container
-from routing.storage.cache import Shelf
-from routing.storage.parts import Part
+from routing.storage.artifacts import Artifact
+from routing.storage.cache import ArtifactCache
 
 _OF_NEW_ROADS = "network", "skeleton"
 
@@ -27,7 +27,7 @@ _OF_NEW_ROADS = "network", "skeleton"
 class Origin(NamedTuple):
     """Finds a router again in the cache, by the content that its file had when it was loaded."""
 
-    source: store.Source
+    source: sources.Source
     profile: str | Profile | None
     metric: str | None
     geocoder: str
@@ -59,13 +59,13 @@ class Editions:
     def latest(self) -> int:
         return self._latest.value  # type: ignore[no-any-return]
 
-    def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> dict[str, Part]:
+    def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> dict[str, Artifact]:
         """`changed` was made from `base`, and prepared. `about` is anything that JSON can hold.
 
         Gives what `restore` takes.
         """
         number, parts = self.latest + 1, changed._scenario.parts()
-        parts["about"] = Part(1, {}, {"edition": number} | about)
+        parts["about"] = Artifact(1, {}, {"edition": number} | about)
         if changed._engine is not base._engine:
             built = changed._engine.shelf.parts
             parts |= {name: built[name] for name in _OF_NEW_ROADS if name in built}
@@ -76,7 +76,7 @@ class Editions:
                 container.delete(old)
         return written
 
-    def restore(self, parts: dict[str, Part]) -> None:
+    def restore(self, parts: dict[str, Artifact]) -> None:
         """Some systems sweep old temporary files away, and a new worker needs the latest."""
         if not self._file(self.latest).exists():
             self._write(self.latest, parts)
@@ -88,18 +88,20 @@ class Editions:
         if roads := {name: parts.pop(name) for name in _OF_NEW_ROADS if name in parts}:
             engine = engine.with_network(roads["network"].to(Network))
             engine.shelf.parts |= roads
-        return Router(base._job._replace(scenario=Scenario.of(engine, Shelf(parts)))), about
+        return Router(
+            base._context._replace(scenario=Scenario.of(engine, ArtifactCache(parts)))
+        ), about
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _write(self, number: int, parts: dict[str, Part]) -> dict[str, Part]:
+    def _write(self, number: int, parts: dict[str, Artifact]) -> dict[str, Artifact]:
         self._folder.mkdir(0o700, exist_ok=True)
         container.write(self._file(number), parts)
         # This also notes its checksum, which spares each worker that.
         return container.mapped(self._file(number)).parts
 
-    def _latest_parts(self) -> dict[str, Part]:
+    def _latest_parts(self) -> dict[str, Artifact]:
         while True:
             number = self.latest
             try:

@@ -17,20 +17,20 @@ from starlette.types import ASGIApp
 from uvicorn.config import STARTUP_FAILURE
 
 from routing.errors import RoutingError
-from routing.memory import usable_bytes
-from routing.osm.profiles import Profile
-from routing.progress import logger, notice
+from routing.profiles.profile import Profile
 from routing.router import Router
 from routing.server import ports
 from routing.server.guard import checked_origin, is_loopback
 from routing.server.handover import Editions, Origin
-from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
 from routing.server.protocol import Protocol
 from routing.server.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
 from routing.server.supervisor import GRACE_S, Supervisor
-from routing.threads import core_count
+from routing.server.thread_pools import Lanes
+from routing.support.memory import usable_bytes
+from routing.support.progress import logger, notice
+from routing.support.threads import core_count
 
 # The event loop waits this long for the GIL after each kernel, while a thread runs Python.
 _GIL_TURN_S = 0.0005
@@ -124,7 +124,7 @@ def _build(offer: Offer, stack: contextlib.ExitStack) -> tuple[Source, int]:
         threading.Thread(target=reloader.watch, args=[stopping], daemon=True).start()
     Routers(Source(lambda: router, editions=editions), Lanes().loading, warm_up)
     if router.geocodes_online:
-        from routing.downloads import nominatim
+        from routing.io.downloads import nominatim
 
         nominatim.credit_once()  # here, since workers give no notices
     origin = Origin.of(router, offer.profile, offer.metric)

@@ -9,7 +9,6 @@ from starlette.types import Receive, Scope, Send
 from routing.errors import NoRouteError, OffNetworkError, RoutingError, StorageError
 from routing.router import Router
 from routing.server import osrm_query
-from routing.server.lanes import Lane, Lanes
 from routing.server.limits import MAX_BODY_BYTES
 from routing.server.osrm_match import match
 from routing.server.osrm_query import Query
@@ -17,6 +16,7 @@ from routing.server.osrm_services import nearest, route, table
 from routing.server.osrm_trip import trip
 from routing.server.replies import RefusalError, send_json, to_json
 from routing.server.routers import Routers
+from routing.server.thread_pools import Lane, Lanes
 
 PATHS = re.compile(r"/(?:route|table|nearest|\w+/v[0-9]+)(?:/|$)")
 """Matches the start of the paths that this API answers, if only with an error."""

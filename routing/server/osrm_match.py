@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from routing import sphere
-from routing.results.route import Route
 from routing.router import Router
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import route_object
 from routing.server.osrm_steps import location
 from routing.server.replies import Json, RefusalError
+from routing.services.route.result import Route
+from routing.support import sphere
 
 if TYPE_CHECKING:
     import pandas
@@ -75,7 +75,7 @@ def _confidence(route: Route, points: "pandas.DataFrame") -> float:
 
 
 def _accuracies_m(query: Query) -> list[float]:
-    from routing.matching.fixes import MAX_ACCURACY_M
+    from routing.services.matching.fixes import MAX_ACCURACY_M
 
     radiuses = query.radiuses or [None] * len(query.points)
     accuracies_m = [_ACCURACY_M if own is None else own for own in radiuses]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array
 from routing.network.model import Shapes
 from routing.place import Waypoint
+from routing.support import sphere
+from routing.support.arrays import Array
 
 
 def nodes_along(shapes: Shapes, stretches: Array, segment_count: int) -> Array:

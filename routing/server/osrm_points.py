@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from routing.approach import Approach
-from routing.arrays import Array
 from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
-from routing.results.waypoints import Contact, label
 from routing.router import Router
 from routing.server.osrm_query import Query
 from routing.server.osrm_steps import location
 from routing.server.replies import Json, RefusalError
+from routing.snapping.waypoints import Contact, label
+from routing.support.arrays import Array
 
 _Location = Approach | tuple[float, float]
 

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array
-from routing.jit import kernel
+from routing.guidance.steps import Step
+from routing.guidance.wording import wording_of
 from routing.network.model import Network
-from routing.results.directions.wording import wording_of
-from routing.results.route import Route, RouteLeg
-from routing.results.steps import Step
 from routing.search.graph import NONE
 from routing.server import polyline
 from routing.server.osrm_nodes import nodes_along, nodes_around
 from routing.server.osrm_query import Query
 from routing.server.osrm_steps import step_objects, tenths
 from routing.server.replies import Json
+from routing.services.route.result import Route, RouteLeg
+from routing.support import sphere
+from routing.support.arrays import Array
+from routing.support.jit import kernel
 
 _DIGITS = {"polyline": 5, "polyline6": 6}
 _ROAD = np.dtype([("text", "i8"), ("length_m", "f8")])

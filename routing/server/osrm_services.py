@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from routing import sphere
-from routing.arrays import Array
 from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
-from routing.results.route import Route, contacts_of
 from routing.router import Router
 from routing.server.osrm_nodes import nodes_around
 from routing.server.osrm_points import Coordinates
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import route_object
 from routing.server.replies import Json, RefusalError
+from routing.services.route.result import Route, contacts_of
+from routing.support import sphere
+from routing.support.arrays import Array
 
 
 def route(router: Router, query: Query) -> Json:

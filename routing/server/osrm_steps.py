@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from routing.results.route import Route, RouteLeg
-from routing.results.steps import SHUTTLE_TRAIN, Step
+from routing.guidance.steps import SHUTTLE_TRAIN, Step
 from routing.server.replies import Json
+from routing.services.route.result import Route, RouteLeg
 
 _MODES = {"bike": "cycling", "foot": "walking"}
 _ENTRY = (True, False), (False, True)

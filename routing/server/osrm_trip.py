@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from routing.errors import NoRouteError, OffNetworkError
-from routing.query.locations import Location
-from routing.results.route import Route
-from routing.results.tour import Tour
 from routing.router import Router
 from routing.server.osrm_points import Coordinates
 from routing.server.osrm_query import Query
 from routing.server.osrm_route import route_object
 from routing.server.replies import Json, RefusalError
+from routing.services.route.result import Route
+from routing.services.tours.result import Tour
+from routing.snapping.locations import Location
 
 
 def trip(router: Router, query: Query) -> Json:

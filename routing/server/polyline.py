@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from routing.arrays import Array
-from routing.jit import inline, kernel, signed, unsigned
+from routing.support.arrays import Array
+from routing.support.jit import inline, kernel, signed, unsigned
 
 _MOST_BYTES_PER_POINT = 12  # two differences of up to 30 bits, in groups of 5
 _OFFSET, _MORE = 63, 32  # a character is 63 + five bits, and + 32 unless it ends a number

@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from routing.errors import InputError, quoted
-from routing.progress import notice
+from routing.support.progress import notice
 
 USUAL_PORT = 5000
 _NEXT_PORTS = 20  # tried before any free one, so that a bookmark is likely to work tomorrow

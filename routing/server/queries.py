@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from routing.engine.methods import ALGORITHMS
 from routing.errors import InputError, quoted
-from routing.query.methods import ALGORITHMS
 from routing.router import Router
 from routing.server import limits
 from routing.server.closures import read_closure

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from routing.errors import InputError, RoutingError
-from routing.progress import notice
 from routing.router import Router
 from routing.server.handover import Editions
+from routing.storage.artifacts import Artifact
 from routing.storage.files import as_path, existing_file
-from routing.storage.parts import Part
+from routing.support.progress import notice
 
 _POLL_S = 0.5  # files are read once they have stayed the same from one look to the next
 _TABLES_OF_TEXT = (".csv", ".tsv", ".txt")
@@ -58,7 +58,7 @@ class Reloader:
     def __init__(self, files: ChangeFiles, base: Router, editions: Editions) -> None:
         self._files, self._base, self._editions = files, base, editions
         self._in_use: list[_Content] = []
-        self._published: dict[str, Part] = {}
+        self._published: dict[str, Artifact] = {}
         self._tried = self._seen = files.stamps()
 
     def publish(self, reading: Reading) -> None:

@@ -10,12 +10,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from routing.errors import InputError, RoutingError, StorageError, quoted
-from routing.osm.profiles import SIZES, TRUCK
-from routing.progress import logger
+from routing.profiles.profile import SIZES, TRUCK
 from routing.router import Router
 from routing.server.handover import Editions
-from routing.server.lanes import Lane
 from routing.server.limits import MAX_TRUCK_SIZES, MAX_TRUCKS_LOADED
+from routing.server.thread_pools import Lane
+from routing.support.progress import logger
 
 
 class _Key(NamedTuple):

@@ -10,7 +10,7 @@ from uvicorn.supervisors import Multiprocess
 from uvicorn.supervisors.multiprocess import SIGNALS
 
 from routing.errors import ServiceError
-from routing.progress import notice
+from routing.support.progress import notice
 
 GRACE_S = 1
 """For requests that are under way when the server is told to stop."""

@@ -1,6 +1,6 @@
 """Grids, sliding puzzles and your own state spaces, for the same search that finds routes."""
 
-from routing.search.audit import HeuristicCheck
+from routing.search.admissibility import HeuristicCheck
 from routing.spaces.custom import StateSpace
 from routing.spaces.grid import Grid
 from routing.spaces.puzzle import SlidingPuzzle

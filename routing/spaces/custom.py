@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.errors import InputError, NoRouteError, quoted
 from routing.search.graph import Graph, to_whole_weights
 from routing.spaces.ida import Problem
-from routing.spaces.space import Built, Choice, Heuristic, Space, checked, require_limit
+from routing.spaces.space import Built, Choice, HeuristicChoice, Space, checked, require_limit
+from routing.support.arrays import Array
 
 MAX_STATES = 200_000
 _MAX_MOVES_PER_STATE = 25  # on average, for the largest space allowed
@@ -111,7 +111,7 @@ class StateSpace(Space):
     def _path_cost(self, arcs: Array) -> float:
         return math.fsum(self._costs[arcs])
 
-    def _problem(self, heuristic: Heuristic) -> Problem:
+    def _problem(self, heuristic: HeuristicChoice) -> Problem:
         bound = checked(heuristic) if callable(heuristic) else lambda _: 0.0
         return Problem(self.start, self._moves, self._is_goal, bound)
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from routing.arrays import Array, offsets
 from routing.errors import InputError, NoRouteError, quoted
 from routing.search.graph import NONE, Graph
 from routing.spaces.ida import Problem
 from routing.spaces.maze_text import Cell, parse_maze, read_text, require_size
 from routing.spaces.solution import Solution
-from routing.spaces.space import Built, Choice, Heuristic, Space, checked
+from routing.spaces.space import Built, Choice, HeuristicChoice, Space, checked
 from routing.storage.files import FilePath
+from routing.support.arrays import Array, offsets
 
 if TYPE_CHECKING:
     import folium
@@ -155,7 +155,7 @@ class Grid(Space):
         rows, columns = self._cells
         return _BOUNDS[name](abs(rows - self.goal[0]), abs(columns - self.goal[1]))
 
-    def _problem(self, heuristic: Heuristic) -> Problem:
+    def _problem(self, heuristic: HeuristicChoice) -> Problem:
         self.solve("bfs")  # raises if walled off, which IDA* would learn only by trying every path
         graph, index = self._built.graph, self._index
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from routing.errors import SearchAbandonedError
-from routing.search.family import Stats
+from routing.search.algorithms import Stats
 
 MAX_MOVES = 2_000_000
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.errors import InputError, quoted
-from routing.progress import notice
 from routing.storage.files import FilePath, existing_file
+from routing.support.arrays import Array
+from routing.support.progress import notice
 
 Cell = tuple[int, int]
 

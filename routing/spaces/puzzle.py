@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from routing.arrays import Array, offsets
 from routing.errors import InputError, NoRouteError, quoted
 from routing.search.graph import Graph
 from routing.spaces.ida import Problem
-from routing.spaces.space import Built, Choice, Heuristic, Space, checked
+from routing.spaces.space import Built, Choice, HeuristicChoice, Space, checked
+from routing.support.arrays import Array, offsets
 
 Board = tuple[int, ...]
 
@@ -77,7 +77,7 @@ class SlidingPuzzle(Space):
         by_place = zip(_tile_bounds(self.side, name), _boards(self.side), strict=True)
         return np.asarray(sum(bounds.take(tiles) for bounds, tiles in by_place))
 
-    def _problem(self, heuristic: Heuristic) -> Problem:
+    def _problem(self, heuristic: HeuristicChoice) -> Problem:
         neighbours = _neighbours(self.side)
 
         def successors(board: Board) -> Iterator[tuple[Board, float]]:

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from routing.arrays import Array
-from routing.search.family import Stats
+from routing.search.algorithms import Stats
+from routing.support.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -8,24 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.arrays import Array
 from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
-from routing.jit import pinned, timed
 from routing.network.trace import explored
-from routing.search.audit import HeuristicCheck, audit, checked_bound, whole_bounds
-from routing.search.best_first import OneWay, Rule
-from routing.search.bounds import NO_BOUND, TABLE, Bound
-from routing.search.family import FAMILY, Stats, rule_for
+from routing.search.admissibility import HeuristicCheck, audit, checked_bound, whole_bounds
+from routing.search.algorithms import BEST_FIRST_ALGORITHMS, Stats, rule_for
+from routing.search.best_first import Rule, Unidirectional
 from routing.search.frontier import CLOSED
 from routing.search.graph import INFINITY, Graph, seeds
+from routing.search.heuristics import TABLE, ZERO_HEURISTIC, Heuristic
 from routing.search.paths import run
 from routing.search.workspace import NO_TRACE, Workspace
 from routing.spaces.ida import MAX_MOVES, Problem, ida
 from routing.spaces.solution import Solution
+from routing.support.arrays import Array
+from routing.support.jit import pinned, timed
 
-ALGORITHMS = (*FAMILY, "ida")
+ALGORITHMS = (*BEST_FIRST_ALGORITHMS, "ida")
 
-Heuristic = str | Callable[[Any], float]
+HeuristicChoice = str | Callable[[Any], float]
 """The name of a built-in bound, or a function of a state."""
 
 # The loop breaks ties on f = g + h by the smaller h. Scaling h a hair up or down settles those
@@ -50,7 +50,7 @@ class Built:
 class Choice(NamedTuple):
     """The built-in bounds of a space."""
 
-    default: Heuristic
+    default: HeuristicChoice
     names: Collection[str]
     inadmissible: Collection[str] = ()
 
@@ -67,7 +67,7 @@ class Space(ABC):
         self,
         algorithm: str = "astar",
         *,
-        bound: Heuristic | None = None,
+        bound: HeuristicChoice | None = None,
         ties: str = "h",
         bound_weight: float | None = None,
         beam_width: int | None = None,
@@ -98,7 +98,7 @@ class Space(ABC):
             return self._deepen(heuristic, max_moves)
         return self._search(name, rule, heuristic, ties, trace)
 
-    def check_heuristic(self, bound: Heuristic | None = None) -> HeuristicCheck:
+    def check_heuristic(self, bound: HeuristicChoice | None = None) -> HeuristicCheck:
         """Whether a `bound` is admissible and consistent, on every state and move."""
         return self._audit(self._bound_costs(self._chosen(bound)))
 
@@ -117,7 +117,7 @@ class Space(ABC):
         """A built-in bound of every state, in units of cost."""
 
     @abstractmethod
-    def _problem(self, heuristic: Heuristic) -> Problem:
+    def _problem(self, heuristic: HeuristicChoice) -> Problem:
         """The space as IDA* explores it."""
 
     @abstractmethod
@@ -137,12 +137,12 @@ class Space(ABC):
     def _built(self) -> Built:
         return self._build()
 
-    def _chosen(self, bound: Heuristic | None) -> Heuristic:
+    def _chosen(self, bound: HeuristicChoice | None) -> HeuristicChoice:
         if bound is None:
             return self._bounds.default
         return bound if callable(bound) else one_of("bound", bound, self._bounds.names)
 
-    def _bound_costs(self, heuristic: Heuristic) -> Array:
+    def _bound_costs(self, heuristic: HeuristicChoice) -> Array:
         if callable(heuristic):
             states = self._states(np.arange(self.state_count))
             return np.array(list(map(checked(heuristic), states)), float)
@@ -159,7 +159,7 @@ class Space(ABC):
             is_rounded=True,
         )
 
-    def _table(self, heuristic: Heuristic, ties: str, judge: bool) -> tuple[Bound, bool]:
+    def _table(self, heuristic: HeuristicChoice, ties: str, judge: bool) -> tuple[Heuristic, bool]:
         """The bound for the loop, and, if asked to `judge`, whether it is admissible."""
         built = self._built
         lean = -_HAIR if ties == "g" else _HAIR * built.is_rounded
@@ -172,14 +172,14 @@ class Space(ABC):
             if (key := f"{heuristic} {ties}") not in built.bounds:
                 built.bounds[key] = whole_bounds(self._named_bound(heuristic), scale)
             table, is_admissible = built.bounds[key], heuristic not in self._bounds.inadmissible
-        return NO_BOUND._replace(kind=TABLE, table=table), is_admissible
+        return ZERO_HEURISTIC._replace(kind=TABLE, table=table), is_admissible
 
     def _search(
-        self, name: str, rule: Rule, heuristic: Heuristic, ties: str, is_traced: bool
+        self, name: str, rule: Rule, heuristic: HeuristicChoice, ties: str, is_traced: bool
     ) -> Solution:
         built, start = self._built, self._start_index()
-        graph, bound, optimal = built.graph, NO_BOUND, name == "dijkstra"
-        if FAMILY[name].uses_bound:
+        graph, bound, optimal = built.graph, ZERO_HEURISTIC, name == "dijkstra"
+        if BEST_FIRST_ALGORITHMS[name].uses_bound:
             bound, is_admissible = self._table(heuristic, ties, judge=name == "astar")
             optimal = name == "astar" and is_admissible
         elif name == "bfs":
@@ -189,7 +189,7 @@ class Space(ABC):
             workspace = built.idle_workspaces.pop()
         except IndexError:
             workspace = Workspace.of_size(graph.size)
-        searcher, sources = pinned(OneWay(graph, bound, rule)), seeds([start])
+        searcher, sources = pinned(Unidirectional(graph, bound, rule)), seeds([start])
         steps = workspace.trace if is_traced else NO_TRACE
         found, time_s = timed(lambda: run(searcher, workspace, sources, built.goals, trace=steps))
         arcs = workspace.path[: found.arc_count].copy()
@@ -216,7 +216,7 @@ class Space(ABC):
             lambda: self._states(reached),
         )
 
-    def _deepen(self, heuristic: Heuristic, max_moves: int) -> Solution:
+    def _deepen(self, heuristic: HeuristicChoice, max_moves: int) -> Solution:
         path, stats = ida(self._problem(heuristic), max_moves)
         if not path:
             raise self._no_path()

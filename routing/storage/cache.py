@@ -7,29 +7,29 @@ from collections.abc import Callable
 from pathlib import Path
 
 from routing.errors import RoutingError
-from routing.memory import release_memory
-from routing.progress import notice
 from routing.storage import container
-from routing.storage.digests import cache_dir
+from routing.storage.artifacts import Artifact
 from routing.storage.files import remove_drafts
 from routing.storage.housekeeping import limit_bytes, make_room
-from routing.storage.parts import Part
+from routing.support.digests import cache_dir
+from routing.support.memory import release_memory
+from routing.support.progress import notice
 
 
-class Shelf:
+class ArtifactCache:
     """Named parts that belong together. With a key, those not at hand come from the cache."""
 
-    def __init__(self, parts: dict[str, Part], key: str | None = None) -> None:
+    def __init__(self, parts: dict[str, Artifact], key: str | None = None) -> None:
         self.parts, self.key = parts, key
         self._lock = threading.RLock()
 
-    def find(self, name: str) -> Part | None:
+    def find(self, name: str) -> Artifact | None:
         """A part that has been built before."""
         if name in self.parts or not self.key:
             return self.parts.get(name)
         return _lookup(f"{self.key}-{name}").get(name)
 
-    def find_all(self, prefix: str) -> list[Part]:
+    def find_all(self, prefix: str) -> list[Artifact]:
         """The parts that have been built before under a name that begins this way."""
         found = {name: part for name, part in self.parts.copy().items() if name.startswith(prefix)}
         if self.key:
@@ -38,7 +38,7 @@ class Shelf:
                     found = _lookup(entry.name) | found
         return list(found.values())
 
-    def get(self, name: str, build: Callable[[], Part]) -> Part:
+    def get(self, name: str, build: Callable[[], Artifact]) -> Artifact:
         with self._lock:
             if name not in self.parts and self.key:
                 self.parts |= cached(f"{self.key}-{name}", lambda: {name: build()})
@@ -47,7 +47,7 @@ class Shelf:
             return self.parts[name]
 
 
-def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
+def cached(key: str, build: Callable[[], dict[str, Artifact]]) -> dict[str, Artifact]:
     """The parts stored under `key`, which are built first if they are missing or damaged."""
     file = _file(key)
     if parts := _lookup(key):
@@ -77,7 +77,7 @@ def cached(key: str, build: Callable[[], dict[str, Part]]) -> dict[str, Part]:
     return parts
 
 
-def _lookup(key: str) -> dict[str, Part]:
+def _lookup(key: str) -> dict[str, Artifact]:
     """The parts stored under `key`, if they are sound."""
     file = _file(key)
     try:

@@ -10,12 +10,12 @@ import numpy as np
 import xxhash
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from routing.arrays import Array
 from routing.errors import InputError
-from routing.memory import map_file
-from routing.storage.digests import file_digest, forget_digest
+from routing.storage.artifacts import Artifact
 from routing.storage.files import FilePath, replacing
-from routing.storage.parts import Part
+from routing.support.arrays import Array
+from routing.support.digests import file_digest, forget_digest
+from routing.support.memory import map_file
 
 FORMAT_VERSION = 2
 
@@ -27,7 +27,7 @@ _ALIGNMENT_BYTES = 64  # a cache line
 
 class Contents(NamedTuple):
     format_version: int
-    parts: dict[str, Part]
+    parts: dict[str, Artifact]
 
 
 def is_container(path: Path) -> bool:
@@ -35,7 +35,7 @@ def is_container(path: Path) -> bool:
         return stream.read(len(_MAGIC)) == _MAGIC
 
 
-def write(path: FilePath, parts: Mapping[str, Part]) -> None:
+def write(path: FilePath, parts: Mapping[str, Artifact]) -> None:
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION, "parts": {}}
     blocks: list[Array] = []
     offset = 0
@@ -97,8 +97,8 @@ def _contents(path: Path, data: memoryview, digest: str) -> Contents:
         start = _aligned(manifest_end) + offset
         return np.frombuffer(data, descr_to_dtype(dtype), math.prod(shape), start).reshape(shape)
 
-    def part(arrays: dict[str, Any], info: dict[str, Any], version: int = 1) -> Part:
-        return Part(version, {key: array(**spec) for key, spec in arrays.items()}, info)
+    def part(arrays: dict[str, Any], info: dict[str, Any], version: int = 1) -> Artifact:
+        return Artifact(version, {key: array(**spec) for key, spec in arrays.items()}, info)
 
     parts = {name: part(**entry) for name, entry in manifest["parts"].items()}
     return Contents(manifest["format_version"], parts)

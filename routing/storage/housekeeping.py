@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from routing.errors import InputError, file_error, quoted
-from routing.storage.digests import cache_dir
+from routing.support.digests import cache_dir
 
 COMMON = "common"
 

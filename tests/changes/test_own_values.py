@@ -293,4 +293,4 @@ def test_numbers_on_a_graph_s_edges_are_tags(ring):
 def test_a_saved_customizable_hierarchy_need_not_be_ordered_again(ring, tmp_path):
     ring.prepare("cch")
     ring.save(tmp_path / "ring.routing")
-    assert Router.from_file(tmp_path / "ring.routing")._engine.has_skeleton
+    assert Router.from_file(tmp_path / "ring.routing")._engine.has_cch_topology

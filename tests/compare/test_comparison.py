@@ -13,8 +13,8 @@ from routing.compare.display import answer, terminal_lines
 from routing.compare.entrants import Entrant
 from routing.compare.summary import cheapest_by_queries, speedup_by_rank, summarise
 from routing.compare.trips import TripSampler
-from routing.query.preprocessing import Preparation
-from routing.query.scenario import Scenario
+from routing.engine.preprocessing import Preparation
+from routing.engine.scenario import Scenario
 
 TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
 EXACT = ["dijkstra", "bidirectional", "astar", "alt", "ch"]
@@ -100,7 +100,7 @@ def test_the_seed_fixes_the_trips(router):
 
 
 def test_rank_queries_have_their_rank(router):
-    trips = TripSampler(router._job, 0).rank_trips()
+    trips = TripSampler(router._context, 0).rank_trips()
     assert {trip.rank for trip in trips} == {16, 32, 64, 128, 256, 512, 1024}
     for trip in trips:
         settled = router.route(*trip.stops, "dijkstra").stats.settled

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from routing import InputError, Router
-from routing.sphere import distance_m
+from routing.support.sphere import distance_m
 
 TRIP = "Unioninkatu 34", "Fredrikinkatu 32"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import routing
-from routing.downloads.geofabrik import GEOFABRIK, region_file
-from routing.downloads.service import Service
 from routing.errors import ServiceError
+from routing.io.downloads.geofabrik import GEOFABRIK, region_file
+from routing.io.downloads.service import Service
 
 PBF, MD5, INDEX = "/t.osm.pbf", "/t.osm.pbf.md5", "/index-v1.json"
 
@@ -57,7 +57,7 @@ def test_a_damaged_stored_index_is_fetched_again(geofabrik, downloads):
 def test_a_mirror_also_serves_the_files_that_its_index_names(geofabrik, town_pbf, monkeypatch):
     origin = f"{geofabrik.url}/origin"
     mirrored = Service(GEOFABRIK.name, GEOFABRIK.url_variable, origin)
-    monkeypatch.setattr("routing.downloads.geofabrik.GEOFABRIK", mirrored)
+    monkeypatch.setattr("routing.io.downloads.geofabrik.GEOFABRIK", mirrored)
     geofabrik.on(INDEX, index_of("testland", origin + PBF))
     assert region_file("testland").read_bytes() == town_pbf
 
@@ -131,7 +131,7 @@ def test_two_processes_share_one_download(geofabrik, town_pbf):
     both_started = threading.Barrier(2, timeout=60)
     index = geofabrik.scripts[INDEX][0]
     geofabrik.on(INDEX, lambda: (both_started.wait(), index)[1])
-    code = "from routing.downloads.geofabrik import region_file; print(region_file('testland'))"
+    code = "from routing.io.downloads.geofabrik import *; print(region_file('testland'))"
     root = Path(routing.__file__).parents[1]
     processes = [
         subprocess.Popen([sys.executable, "-c", code], cwd=root, stdout=subprocess.PIPE, text=True)

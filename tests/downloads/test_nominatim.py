@@ -4,8 +4,8 @@ from threading import Event
 
 import pytest
 
-from routing.downloads.nominatim import geocode
 from routing.errors import AddressNotFoundError, ServiceError
+from routing.io.downloads.nominatim import geocode
 from routing.place import Place
 
 BOUNDS = (47.0, 9.4, 47.3, 9.7)
@@ -100,7 +100,7 @@ def test_threads_take_turns_with_a_pause_before_each_request(nominatim, monkeypa
         events.append(duration_s)
         Event().wait(0.02)  # lets the other threads in, were they not kept out
 
-    monkeypatch.setattr("routing.downloads.nominatim_search.sleep", pause)
+    monkeypatch.setattr("routing.io.downloads.nominatim_search.sleep", pause)
     nominatim.on("/search", lambda: (events.append("request"), [hit()])[1])
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(geocode, ["a", "a", "b", "b", "c", "c"]))

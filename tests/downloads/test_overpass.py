@@ -4,9 +4,9 @@ import pytest
 import shapely
 from shapely.geometry import mapping
 
-from routing.downloads.overpass import place_file
 from routing.errors import InputError, ServiceError
-from routing.osm.reader import open_osm
+from routing.importers.osm.reader import open_osm
+from routing.io.downloads.overpass import place_file
 
 TIMED_OUT = b'<remark> runtime error: Query timed out in "query" at line 3. </remark></osm>'
 

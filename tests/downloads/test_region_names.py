@@ -1,7 +1,7 @@
 import pytest
 
-from routing.downloads.regions import find_region, parse_index
 from routing.errors import InputError
+from routing.io.downloads.regions import find_region, parse_index
 
 ENTRIES = [
     ("europe", "Europe", None),

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from routing.downloads.geofabrik import region_file
-from routing.downloads.nominatim import geocode
-from routing.downloads.overpass import place_file
 from routing.errors import InputError, ServiceError
+from routing.io.downloads.geofabrik import region_file
+from routing.io.downloads.nominatim import geocode
+from routing.io.downloads.overpass import place_file
 
 SERVICES = {
     "geofabrik": ("/t.osm.pbf", region_file),
@@ -82,8 +82,8 @@ def test_dropped_connections_are_retried(service):
 
 def test_a_silent_server_is_given_up_on(service, monkeypatch):
     given_up = threading.Event()
-    monkeypatch.setattr("routing.downloads.overpass.TIMEOUT_S", 0)
-    monkeypatch.setattr("routing.downloads.service.READ_TIMEOUT_S", 0.3)
+    monkeypatch.setattr("routing.io.downloads.overpass.TIMEOUT_S", 0)
+    monkeypatch.setattr("routing.io.downloads.service.READ_TIMEOUT_S", 0.3)
     service.script(lambda: (given_up.wait(30), service.reply(status=None))[1])
     with pytest.raises(ServiceError, match="did not answer in time"):
         service.call()

@@ -4,7 +4,7 @@ import pytest
 
 from routing import InputError, Router
 from routing.cli import main
-from routing.progress import logger
+from routing.support.progress import logger
 
 TRIP, TRIP_M = ("Hauptstrasse 1", "Hauptstrasse 9"), 889.6
 
@@ -46,6 +46,6 @@ def test_with_no_network_the_command_points_to_a_file(run, option, go_offline):
 def test_a_bulk_job_is_kept_from_the_public_server(monkeypatch):
     router = Router.from_region("testland", geocoder="nominatim")
     monkeypatch.delenv("ROUTING_NOMINATIM_URL")
-    monkeypatch.setattr("routing.downloads.nominatim.geocode", pytest.fail)
+    monkeypatch.setattr("routing.io.downloads.nominatim.geocode", pytest.fail)
     with pytest.raises(InputError, match="not for bulk use"):
         router.matrix([f"Hauptstrasse {number}" for number in range(101)])

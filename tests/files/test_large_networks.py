@@ -6,11 +6,12 @@ import networkx as nx
 import psutil
 import pytest
 
-from routing import InputError, Router, StorageError, arrays, memory
+from routing import InputError, Router, StorageError
+from routing.engine import preprocessing
 from routing.geocode import towns
-from routing.osm import reader
-from routing.query import preprocessing
+from routing.importers.osm import reader
 from routing.storage import housekeeping
+from routing.support import arrays, memory
 from tests.drawn import Drawing, write_osm
 
 TOWN = Drawing("a-b-c\n  |\nd-e-f", {"abc": "", "be": "", "def": ""})
@@ -73,7 +74,7 @@ def test_a_missing_node_does_not_make_the_reader_list_all_nodes(tmp_path, monkey
     assert router.skipped == {"ways cut at missing nodes": 1}
 
 
-@pytest.mark.parametrize("step", ["osmium.apply", "routing.osm.reader._points_e7"])
+@pytest.mark.parametrize("step", ["osmium.apply", "routing.importers.osm.reader._points_e7"])
 def test_a_failed_read_leaves_no_file_open(step, source, monkeypatch):
     def fail(*_):
         raise KeyboardInterrupt

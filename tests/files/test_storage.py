@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 
 from routing import CAR, InputError, Node, Router
-from routing.storage import container, digests
-from routing.storage.parts import Part
+from routing.storage import container
+from routing.storage.artifacts import Artifact
+from routing.support import digests
 from tests.drawn import EXACT, Drawing
 
 TOWN = Drawing(
@@ -74,7 +75,7 @@ def test_what_a_saved_file_leaves_out_comes_back_the_same(is_changed, tmp_path, 
     router.prepare("ch")
     router.save(saved := tmp_path / "saved")
     assert container.read(saved).parts["ch"].arrays == {}
-    monkeypatch.setattr("routing.query.engine.dissection_order", None)  # the slow part is saved
+    monkeypatch.setattr("routing.engine.engine.dissection_order", None)  # the slow part is saved
     opened = Router.from_file(saved)
     before, after = ({**own._engine.parts(), **own._scenario.parts()} for own in (router, opened))
     for part in ("network", "weights", "order", "ch"):
@@ -179,7 +180,7 @@ def test_a_second_load_is_mapped_and_keeps_its_preprocessing(source, monkeypatch
     first = Router.from_file(source)
     built = first.prepare("alt", landmarks=5)
     first.geocode(TRIP[0])
-    monkeypatch.setattr("routing.osm.reader.OsmFile", None)
+    monkeypatch.setattr("routing.importers.osm.reader.OsmFile", None)
     second = Router.from_file(source)
     assert not second.network.turns.arc_head.flags.owndata
     assert second.prepared == {"alt": built}
@@ -290,7 +291,7 @@ def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeyp
 
     router = Router.from_file(source)
     with monkeypatch.context() as patch:
-        patch.setattr("routing.search.customizable.in_parallel", interrupt)
+        patch.setattr("routing.search.hierarchy.customizable.in_parallel", interrupt)
         with pytest.raises(KeyboardInterrupt):
             router.prepare("ch")
     assert router.prepared == {}
@@ -300,7 +301,7 @@ def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeyp
 
 def test_arrays_of_records_and_empty_arrays_survive(tmp_path):
     arrays = {"records": np.ones(3, [("a", "i8"), ("b", "u4")]), "none": np.zeros((0, 2))}
-    container.write(tmp_path / "file", {"part": Part(1, arrays, {"note": 1})})
+    container.write(tmp_path / "file", {"part": Artifact(1, arrays, {"note": 1})})
     part = container.read(tmp_path / "file").parts["part"]
     assert part.info == {"note": 1}
     for name, array in arrays.items():
@@ -319,7 +320,7 @@ def test_a_pickled_router_is_whole(source):
 
 def test_a_full_temporary_folder_is_an_error_that_the_program_survives():
     child = python(
-        "import gc, resource, routing.build.from_osm\n"
+        "import gc, resource, routing.importers.osm.road_network\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
         "try: routing.Router.sample()\n"
         "except routing.StorageError as error: assert 'TMPDIR' in str(error)\n"

@@ -4,10 +4,10 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from routing.geocode.build import build_index
 from routing.geocode.geocoder import Geocoder
-from routing.sphere import DEGREE_M
+from routing.geocode.indexing import build_index
 from routing.storage import container
+from routing.support.sphere import DEGREE_M
 
 
 class Sketch:

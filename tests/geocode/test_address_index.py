@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError
-from routing.geocode.build import build_index
 from routing.geocode.geocoder import Geocoder
-from routing.storage.parts import Part
+from routing.geocode.indexing import build_index
+from routing.storage.artifacts import Artifact
 
 ROOT = Path(__file__).parents[2]
 
@@ -264,7 +264,7 @@ def test_an_extract_without_names(sketch, has_a_road):
 
 def test_a_later_layout_is_refused():
     with pytest.raises(InputError, match="Upgrade"):
-        Geocoder(Part(99, {}, {}))
+        Geocoder(Artifact(99, {}, {}))
 
 
 def test_the_sample_in_finnish_and_swedish():

@@ -18,9 +18,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from routing import Router
+from routing.importers.osm.scenery_tags import Shape
 from routing.maps import basemap, scenery
 from routing.maps.packing import UNITS_PER_DEG
-from routing.osm.scenery import Shape
 from routing.storage import container
 from tests.maps.test_map_scenes import unpack
 

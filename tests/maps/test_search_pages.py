@@ -5,9 +5,9 @@ import re
 import pytest
 
 import routing
+from routing.engine import methods
 from routing.maps import comparison_map
 from routing.maps.algorithms import ALGORITHMS
-from routing.query import methods
 
 TRIP = "Unioninkatu 34", "Fredrikinkatu 32"
 MIDDLE_OF_JUMP = """() => {

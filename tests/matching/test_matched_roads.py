@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 import shapely
 
-from routing import Router, sphere
-from routing.matching import matcher
+from routing import Router
+from routing.services.matching import matcher
+from routing.support import sphere
 from tests.drawn import DEGREE_M, Drawing
 from tests.driving import drive, drive_through, passed
 from tests.towns import BLOCK_M, Town

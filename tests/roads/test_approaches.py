@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from routing import Approach, InputError, Node, OffNetworkError, Router, sphere
+from routing import Approach, InputError, Node, OffNetworkError, Router
+from routing.support import sphere
 from tests.drawn import EXACT, Drawing
 
 BLOCK = """

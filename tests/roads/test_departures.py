@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from routing import InputError, NoRouteError, Router
-from routing.osm.times import read_time
+from routing.profiles.opening_hours import read_time
 from tests.drawn import EXACT, Drawing
 from tests.roads.test_trip_ends import STEADY
 

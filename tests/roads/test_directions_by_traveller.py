@@ -1,10 +1,8 @@
 """Directions for those who push a bicycle, cross a square or keep to the left."""
 
-import numpy as np
 import pytest
 
 from routing import Router
-from routing.jit import interpreting
 from tests.roads.test_directions import instructions, steps_of
 
 SINGAPORE, VADUZ = (1.35, 103.8), (47.0, 9.5)
@@ -161,13 +159,3 @@ def test_lanes_for_turning_back_and_exits_follow_the_driving_side(tmp_path, at, 
 def test_a_walker_knows_the_driving_side_too(tmp_path):
     steps = steps_of(tmp_path, "a-1-2-b", {"ab": ""}, profile="foot", at=SINGAPORE)
     assert {step.driving_side for step in steps} == {"left"}
-
-
-@pytest.mark.parametrize("profile", ["car", "bike", "foot"])
-def test_directions_are_the_same_without_compiling(profile):
-    router = Router.sample(profile)
-    for trip in np.random.default_rng(0).uniform((60.165, 24.937), (60.177, 24.952), (12, 2, 2)):
-        first, second = router.route(*trip), router.route(*trip)
-        with interpreting():
-            interpreted = first.steps
-        assert interpreted == second.steps

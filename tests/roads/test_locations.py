@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 import shapely
 
-from routing import InputError, Node, OffNetworkError, Place, Router, sphere
+from routing import InputError, Node, OffNetworkError, Place, Router
 from routing.network.shapes import lines, linestrings, stretches_of
+from routing.support import sphere
 from tests.drawn import Drawing
 
 STREET = Drawing("a-1---2-b", {"ab": ""})

@@ -9,8 +9,9 @@ import numpy as np
 import osmium
 import pytest
 
-from routing import Node, NoRouteError, Router, sphere
-from routing.query.scenario import Scenario
+from routing import Node, NoRouteError, Router
+from routing.engine.scenario import Scenario
+from routing.support import sphere
 from tests.drawn import EXACT
 
 

@@ -7,7 +7,7 @@ import pytest
 import shapely
 
 from routing import Router
-from routing.results.directions.lanes import lane_advice, lanes_for
+from routing.guidance.lanes import lane_advice, lanes_for
 from routing.server.osrm_query import parse
 from routing.server.osrm_route import route_object
 from tests.drawn import Drawing

@@ -11,7 +11,7 @@ import rasterio
 import shapely
 
 from routing import InputError, Router
-from routing.osm.profiles import FOOT
+from routing.profiles.profile import FOOT
 from tests.drawn import Drawing
 
 ROAD = Drawing("a---m---b---n---c---o---d", {"amb": "", "bnc": "", "cod": ""})  # 1,200 m eastward

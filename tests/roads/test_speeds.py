@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from routing import BIKE, CAR, FOOT, TRUCK, InputError
-from routing.osm import rules, values
+from routing.profiles import tag_values, way_rules
 from tests.drawn import Drawing
 
 
@@ -19,7 +19,7 @@ from tests.drawn import Drawing
     }.items(),
 )  # fmt: skip
 def test_speed_limits(text, kph):
-    assert values.speed_limit_kph(text) == pytest.approx(kph, abs=0.01)
+    assert tag_values.speed_limit_kph(text) == pytest.approx(kph, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_speed_limits(text, kph):
     }.items(),
 )  # fmt: skip
 def test_durations(text, seconds):
-    assert values.duration_s(text) == seconds
+    assert tag_values.duration_s(text) == seconds
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_durations(text, seconds):
     }.items(),
 )  # fmt: skip
 def test_lengths(text, metres):
-    assert values.length_m(text) == pytest.approx(metres, abs=0.001)
+    assert tag_values.length_m(text) == pytest.approx(metres, abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_lengths(text, metres):
     }.items(),
 )  # fmt: skip
 def test_weights(text, tonnes):
-    assert values.weight_t(text) == pytest.approx(tonnes, abs=0.001)
+    assert tag_values.weight_t(text) == pytest.approx(tonnes, abs=0.001)
 
 
 @given(
@@ -77,7 +77,7 @@ def test_weights(text, tonnes):
     ),
 )
 def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
-    rule = rules.judge_way(profile, kind | tags)
+    rule = way_rules.judge_way(profile, kind | tags)
     assert all(kph == 0 or 2 <= kph <= 160 for kph in rule.speeds_kph)
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from routing import InputError, Node, NoRouteError, Router, SearchAbandonedError
-from routing.arrays import group_offsets
-from routing.search.contraction import contract
-from routing.search.customizable import Template, build_skeleton, customize
 from routing.search.graph import INFINITY, MEASURE, Graph, seeds
-from routing.search.hierarchy import with_core
+from routing.search.hierarchy.contraction import contract
+from routing.search.hierarchy.customizable import Template, build_cch_topology, customize
+from routing.search.hierarchy.query import with_core
 from routing.search.paths import run, unpacked
 from routing.search.workspace import Workspace
+from routing.support.arrays import group_offsets
 from tests.drawn import EXACT
 
 WEIGHTS = (
@@ -108,16 +108,16 @@ def contracted(graph, order, rng):
 
 
 def customized(graph, order, rng):
-    skeleton = build_skeleton(graph.first_out, graph.head, order)
-    return with_core(customize(skeleton, graph), skeleton.core_size)
+    cch_topology = build_cch_topology(graph.first_out, graph.head, order)
+    return with_core(customize(cch_topology, graph), cch_topology.core_size)
 
 
 def customized_in_part(graph, order, rng):
-    skeleton = build_skeleton(graph.first_out, graph.head, order)
+    cch_topology = build_cch_topology(graph.first_out, graph.head, order)
     changed, weights = rng.integers(len(graph.head), size=4), graph.arc_weights()
     weights[changed] = [0, 1, 5000, INFINITY]
     return customize(
-        skeleton, graph, Template(customize(skeleton, graph.reweighed(weights)), changed)
+        cch_topology, graph, Template(customize(cch_topology, graph.reweighed(weights)), changed)
     )
 
 
@@ -157,7 +157,7 @@ def test_a_graph_without_positions_gets_a_sparse_customizable_hierarchy(graph):
 
 
 def test_a_graph_without_narrow_cuts_is_contracted_instead(monkeypatch):
-    monkeypatch.setattr("routing.search.customizable._FREE_LINKS", 0)
+    monkeypatch.setattr("routing.search.hierarchy.customizable._FREE_LINKS", 0)
     graph = nx.random_geometric_graph(400, 0.9, seed=0)
     for data in graph.nodes.values():
         data["x"], data["y"] = data.pop("pos")

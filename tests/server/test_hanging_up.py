@@ -9,12 +9,12 @@ import pytest
 import uvicorn
 
 from routing import Router
-from routing.query.abandoning import run_until, stop_if_abandoned
 from routing.server.app import create_app
-from routing.server.lanes import Lane, Lanes
 from routing.server.osrm import warm_up
 from routing.server.ports import reserved
 from routing.server.routers import Routers, Source
+from routing.server.thread_pools import Lane, Lanes
+from routing.support.cancellation import raise_if_cancelled, run_cancellable
 from tests.server.test_planning_api import gpx
 from tests.server.test_server_guards import LARGE_TABLE, run
 
@@ -45,7 +45,9 @@ def test_long_work_stops_between_slices(sample_router, slices, work):
     line = sample_router.route("Unioninkatu 34", "Fredrikinkatu 32").coordinates
     points = line[np.linspace(0, len(line) - 1, 1000).astype(int)]
     with pytest.raises(CancelledError):
-        run_until(After(slices), work, sample_router, np.random.default_rng(0).permutation(points))
+        run_cancellable(
+            After(slices), work, sample_router, np.random.default_rng(0).permutation(points)
+        )
     assert sample_router.route(*line[[0, -1]]).distance_m > 0
 
 
@@ -71,7 +73,7 @@ def test_six_clients_that_hang_up_leave_the_server_free(
     def endless(*_, **__):
         started.append(1)
         while not server.should_exit:
-            stop_if_abandoned()
+            raise_if_cancelled()
             threading.Event().wait(0.01)
 
     async def until(condition):

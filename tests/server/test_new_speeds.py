@@ -13,11 +13,11 @@ import pytest
 from routing import Router
 from routing.cli.options import Data
 from routing.server.handover import Editions
-from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
 from routing.server.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
-from routing.storage import digests
+from routing.server.thread_pools import Lanes
+from routing.support import digests
 from tests.server.test_server_guards import run
 from tests.server.test_workers import ROUTE, answer, running
 from tests.serving import wait_for

@@ -6,8 +6,9 @@ import httpx
 import numpy as np
 import pytest
 
-from routing import Router, sphere
+from routing import Router
 from routing.server import polyline
+from routing.support import sphere
 
 POINTS = [(60.1692, 24.9507), (60.1660, 24.9400), (60.1740, 24.9500)]
 TRIP, TOUR = (";".join(f"{lon},{lat}" for lat, lon in POINTS[:count]) for count in (2, 3))

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 import pytest
 import shapely
 
+from routing.engine.methods import ALGORITHMS
 from routing.maps.files import bundle
-from routing.query.methods import ALGORITHMS
 from tests.conftest import skip_outside_ci
 
 TRIP = {"from": "Unioninkatu 34", "to": "Fredrikinkatu 32"}

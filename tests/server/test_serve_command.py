@@ -21,7 +21,7 @@ def failure(capsys, *arguments):
 
 @pytest.fixture(autouse=True)
 def _restore_log_handlers(monkeypatch):
-    monkeypatch.setattr("routing.progress.logger.handlers", [])
+    monkeypatch.setattr("routing.support.progress.logger.handlers", [])
 
 
 def test_a_port_in_use(capsys):

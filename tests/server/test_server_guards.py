@@ -11,9 +11,9 @@ from routing import Router
 from routing.errors import InputError
 from routing.server import limits
 from routing.server.app import create_app
-from routing.server.lanes import Lanes
 from routing.server.osrm import warm_up
 from routing.server.routers import Routers, Source
+from routing.server.thread_pools import Lanes
 
 ROUTE = "/route/v1/car/0,0;0.01,0"
 LARGE_TABLE = "/table/v1/car/0,0" + ";0.01,0" * 200
@@ -106,7 +106,7 @@ def test_a_failure_is_logged_without_its_values(router, monkeypatch, caplog, url
 
 
 def test_suggestions_stay_here_when_the_geocoder_is_online(monkeypatch):
-    monkeypatch.delattr("routing.downloads.nominatim.geocode")
+    monkeypatch.delattr("routing.io.downloads.nominatim.geocode")
     reply = get(Router.sample(geocoder="nominatim"), "/api/suggest?q=Unionink")
     assert reply.json()[0]["label"] == "Unioninkatu, Helsinki"
 

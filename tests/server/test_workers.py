@@ -10,9 +10,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from routing import threads
 from routing.errors import InputError
 from routing.server import listen, ports
+from routing.support import threads
 from tests.serving import Server, is_running, wait_for
 
 ROUTE = "/route/v1/car/0,0;0.01,0"

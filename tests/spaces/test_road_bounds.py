@@ -2,7 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from routing import InputError, Node, Router, sphere
+from routing import InputError, Node, Router
+from routing.support import sphere
 
 
 def great_circle_m(point, target):

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import routing
-from routing.downloads.nominatim import MAX_PUBLIC_LOOKUPS
-from routing.spreadsheets import batch as batch_job
+from routing.cli.table_jobs import batch_job as batch_job
+from routing.io.downloads.nominatim import MAX_PUBLIC_LOOKUPS
 
 A, B = "Unioninkatu 34", "Fredrikinkatu 32"
 TRIPS = f"id,from,to\n001,{A},{B}\n002,{B},{A}\n003,{A},Nowhere Lane 7\n"

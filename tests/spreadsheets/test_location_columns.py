@@ -3,7 +3,7 @@ import pyproj
 import pytest
 
 from routing import InputError
-from routing.spreadsheets.columns import ORIGIN, TARGET, find_columns
+from routing.io.tables.columns import ORIGIN, TARGET, find_columns
 
 
 def used(header, end, named=None, **options):

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 import shapely
 
-from routing.spreadsheets import matrix as matrix_job
+from routing.cli.table_jobs import matrix_job as matrix_job
 
 ORIGINS = {"01": "Unioninkatu 34", "02": "Nowhere Lane 7", "03": "Fredrikinkatu 32"}
 TARGETS = {"a": (60.1699, 24.9384), "b": (0.5, 0.5), "c": (60.1712, 24.9441)}

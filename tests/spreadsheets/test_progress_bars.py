@@ -1,8 +1,8 @@
 import io
 import sys
 
-from routing import progress as progress_module
-from routing.progress import progress
+from routing.support import progress as progress_module
+from routing.support.progress import progress
 
 
 class Terminal(io.StringIO):

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from routing.spreadsheets import reading, sheets
+from routing.io.tables import reading, sheets
 
 CLEAN = (
     "id,name,from_lat,from_lon,to\n"

@@ -104,7 +104,7 @@ def test_flows(run, router, homes, demand):
 def test_a_long_answer_is_the_same_when_written_in_blocks(run, homes, monkeypatch, read):
     suffix = read.__name__.removeprefix("read_")
     assert run("flows", "homes.csv", "--output", f"whole.{suffix}").code == 0
-    monkeypatch.setattr("routing.spreadsheets.writing._ROWS_PER_BLOCK", 300)
+    monkeypatch.setattr("routing.io.tables.writing._ROWS_PER_BLOCK", 300)
     assert run("flows", "homes.csv", "--output", f"blocks.{suffix}").code == 0
     pd.testing.assert_frame_equal(read(f"blocks.{suffix}"), read(f"whole.{suffix}"))
 

@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from routing.spreadsheets import xlsx_output
-from routing.spreadsheets.cells import Part
-from routing.spreadsheets.csv_output import write_csv
+from routing.io.tables import xlsx_output
+from routing.io.tables.cells import Part
+from routing.io.tables.csv_output import write_csv
 
 A, B = "Unioninkatu 34", "Fredrikinkatu 32"
 TEXTS = st.none() | st.text('aé,;"\n ', max_size=5).map("x{}".format)

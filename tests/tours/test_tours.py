@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from routing import AddressNotFoundError, InputError, Node, NoRouteError, Router
-from routing.tours import ordering
+from routing.services.tours import ordering
 from tests.drawn import Drawing
 
 ENDS = [("first", "start"), ("first", "last"), ("first", "any"), ("any", "last"), ("any", "any")]

@@ -1,1 +1,0 @@
-"""An analyst's questions: the nearest places, accessibility and flows."""

@@ -1,1 +1,0 @@
-"""OSM tables or a NetworkX graph to a topology: edges, turns, restrictions and zones."""

@@ -1,0 +1,157 @@
+"""A small use of each feature on the sample, which compiles its kernels.
+
+Kernels are compiled for types, which are the same for every network and profile.
+tests/test_compile_command.py holds that, and that no kernel is left out.
+"""
+
+import io
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from routing.errors import OffNetworkError, one_of
+from routing.guidance.manoeuvres import find_manoeuvres
+from routing.network.shapes import STRETCH
+from routing.router import Router
+
+_STOPS = _START, _VIA, _END = [(60.1699, 24.9514), (60.1705, 24.9415), (60.1654, 24.9356)]
+_PAIRS = 200  # too many for flows to fill a matrix, and too few to repay a hierarchy
+
+
+def warm_up_feature(name: str, folder: Path) -> None:
+    """Leaves this process with a cache of its own, so that nothing has been prepared before."""
+    os.environ["ROUTING_CACHE_DIR"] = str(folder / name)
+    WARMUPS[one_of("rehearsal", name, WARMUPS)]()
+
+
+def _preparing() -> None:
+    Router.sample().prepare("ch")
+
+
+def _contracting() -> None:
+    import networkx
+
+    Router.from_networkx(networkx.path_graph(9)).prepare("ch")  # has no coordinates to cut along
+
+
+def _routes(algorithm: str) -> None:
+    Router.sample().route(_START, _END, algorithm)
+
+
+def _stops_and_traces() -> None:
+    for algorithm in ("ch", "astar", "alt"):
+        Router.sample().route(_START, _END, algorithm, via=[_VIA], trace=True).map()
+
+
+def _directions(has_paths: bool) -> None:
+    """Of a leg that has no length, so as not to wait for the kernels of routes."""
+    network, nothing = Router.sample().network, np.frombuffer(b"", STRETCH)
+    spot = np.zeros((1, 2))
+    find_manoeuvres(network, network.access.level, nothing, spot, (0, 0), has_paths=has_paths)
+
+
+def _nearest_road() -> None:
+    Router.sample().nearest(_START, 2)
+
+
+def _nearest_roads() -> None:
+    router = Router.sample()
+    router.nearest(_STOPS, 2)
+    with suppress(OffNetworkError):
+        router.nearest((0, 0))
+
+
+def _tables_of_trips(preprocessing: str | None) -> None:
+    router = Router.sample()
+    if preprocessing:
+        router.prepare(preprocessing)
+    router.matrix(_STOPS)
+    router.flows([_START] * _PAIRS, [_END] * _PAIRS, [1] * _PAIRS)
+
+
+def _studies() -> None:
+    router = Router.sample()
+    _ = router.isochrone(_START, 2).polygons
+    router.nearest_of(_STOPS, _STOPS)
+
+
+def _trips_within_a_time() -> None:
+    router, stops = Router.sample(), _STOPS * 6  # enough for a few searches to be tried first
+    # Trips that may outlast a rule are taken from a matrix.
+    for minutes, depart_at in ((15, None), (8 * 60, "2027-03-01 05:00")):
+        router.accessibility(stops, stops, minutes=minutes, depart_at=depart_at)
+        router.matrix(stops, max_minutes=minutes, depart_at=depart_at)
+
+
+def _flows() -> None:
+    Router.sample().flows(_STOPS)
+
+
+def _alternatives() -> None:
+    Router.sample().alternatives(_START, _END)
+
+
+def _matching() -> None:
+    _ = Router.sample().match(_STOPS).routes
+
+
+def _checking_bounds() -> None:
+    Router.sample().check_heuristic("astar", _END)
+
+
+def _writing_tables() -> None:
+    import pyarrow as pa
+
+    from routing.io.tables.cells import Part
+    from routing.io.tables.csv_output import write_csv
+
+    write_csv(io.BytesIO(), [[Part(pa.table({"cost": [1.0]}))]], ",")
+
+
+def _polylines() -> None:
+    from routing.server import polyline
+
+    line = polyline.simplified(np.array(_STOPS))
+    polyline.encode(line, 5)
+    polyline.encode_parts(line, [0, 1], 5)
+
+
+def _serving() -> None:
+    if find_spec("fastapi") and find_spec("orjson"):
+        from routing.server.osrm import warm_up
+
+        router = Router.sample()
+        router.prepare("ch")
+        warm_up(router)
+
+
+WARMUPS: dict[str, Callable[[], None]] = {
+    "preparing": _preparing,
+    "astar": partial(_routes, "astar"),
+    "directions": partial(_directions, False),
+    "contracting": _contracting,
+    "ch": partial(_routes, "ch"),
+    "alt": partial(_routes, "alt"),
+    "matching": _matching,
+    "directions-on-paths": partial(_directions, True),
+    "alternatives": _alternatives,
+    "tables": partial(_tables_of_trips, None),
+    "stops-and-traces": _stops_and_traces,
+    "studies": _studies,
+    "tables-by-ch": partial(_tables_of_trips, "ch"),
+    "tables-by-alt": partial(_tables_of_trips, "alt"),
+    "trips-within-a-time": _trips_within_a_time,
+    "flows": _flows,
+    "serving": _serving,
+    "nearest-road": _nearest_road,
+    "polylines": _polylines,
+    "nearest-roads": _nearest_roads,
+    "checking-bounds": _checking_bounds,
+    "writing-tables": _writing_tables,
+}
+"""Neighbours share little code, since they run side by side."""

@@ -1,0 +1,1 @@
+"""What all queries share: the network, its weights, the planner, scratch memory and threads."""

@@ -1,0 +1,170 @@
+"""Everything that queries on one network share, whatever their weights."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from routing.engine.workspace import QueryWorkspace
+from routing.errors import AddressNotFoundError, InputError, one_of, quoted
+from routing.geocode.coordinates import parse_coordinates
+from routing.io.sources import Source
+from routing.network.changes.edge_index import EdgeIndex
+from routing.network.model import Network
+from routing.network.node_keys import NodeKeys
+from routing.network.ordering import dissection_order
+from routing.network.scenery import LazyScenery
+from routing.network.spatial import bounds_deg
+from routing.place import Place
+from routing.search.hierarchy.customizable import (
+    CchTopology,
+    Order,
+    TooDenseError,
+    build_cch_topology,
+)
+from routing.storage.artifacts import Artifact
+from routing.storage.cache import ArtifactCache
+from routing.support.jit import pinned, timed
+from routing.support.memory import release_memory
+from routing.support.progress import progress
+
+if TYPE_CHECKING:
+    from routing.geocode.geocoder import Geocoder
+    from routing.network.timetable import Timetable
+
+GEOCODERS = ("offline", "nominatim")
+
+
+class Engine:
+    def __init__(
+        self,
+        shelf: ArtifactCache,
+        source: Source | None = None,
+        geocoder: str = "offline",
+        node_keys: dict[int, Hashable] | None = None,
+    ) -> None:
+        self.shelf, self.source = shelf, source
+        saved_scenery = shelf.parts.get("scenery")
+        self._scenery = LazyScenery(
+            source.scenery if source and source.is_osm else lambda: saved_scenery
+        )
+        self.network = pinned(shelf.parts["network"].to(Network)._replace(scenery=self._scenery))
+        self.nodes = NodeKeys(self.network.junctions, node_keys)
+        self.edge_index = EdgeIndex(self.network, self.nodes)
+        self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
+        self._idle: list[QueryWorkspace] = []
+        self._is_too_dense = self._has_sought_skeleton = False
+        if (saved := shelf.parts.get("order")) and not saved.is_current(Order):
+            del shelf.parts["order"]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as its arrays, since the receiver may not see the sender's disk."""
+        return _received, (self._routing_parts(), self.geocoder_name, self.nodes.given)
+
+    def workspace(self) -> QueryWorkspace:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return QueryWorkspace(self.network, self._idle)
+
+    def parts(self) -> dict[str, Artifact]:
+        """All that cannot be built again, or only slowly."""
+        parts = self._routing_parts()
+        if scenery := self._scenery.part:
+            parts["scenery"] = scenery
+        if self.has_cch_topology and (cch_topology := self.cch_topology()):
+            parts["order"] = Artifact.of(Order(cch_topology.arrays["rank"]), **cch_topology.info)
+        return parts
+
+    def _routing_parts(self) -> dict[str, Artifact]:
+        addresses = self._addresses()
+        return {"network": self.shelf.parts["network"]} | (
+            {"addresses": addresses} if addresses else {}
+        )
+
+    def with_network(self, network: Network) -> "Engine":
+        """For the same place with more links."""
+        parts = self.shelf.parts.items()
+        kept = {name: part for name, part in parts if name in ("addresses", "scenery")}
+        kept["network"] = Artifact.of(network._replace(scenery=None))
+        keys, known = self.nodes.given, len(self.network.junctions.ids)
+        if keys is not None:
+            keys = keys | {own: ("added", own) for own in network.junctions.ids[known:].tolist()}
+        return Engine(ArtifactCache(kept), self.source, self.geocoder_name, keys)
+
+    def cch_topology(self) -> Artifact | None:
+        """What hierarchies for any weights share. None if the graph is too dense to have one."""
+        if not self._is_too_dense:
+            try:
+                return self.shelf.get("skeleton", self._dissect)
+            except TooDenseError:
+                self._is_too_dense = True
+        return None
+
+    @property
+    def has_cch_topology(self) -> bool:
+        """Whether it has been built before, or at least its order, which is most of the work."""
+        if not self._has_sought_skeleton and (part := self.shelf.find("skeleton")):
+            self.shelf.parts["skeleton"] = part
+        self._has_sought_skeleton = True
+        return "skeleton" in self.shelf.parts or "order" in self.shelf.parts
+
+    def _dissect(self) -> Artifact:
+        turns, saved = self.network.turns, self.shelf.parts.get("order")
+
+        def build() -> CchTopology:
+            if saved:
+                order = np.argsort(saved.to(Order).rank)
+            else:
+                with progress("Ordering the network", len(self.network.junctions.ids)) as advance:
+                    order = dissection_order(self.network, advance)
+                release_memory(self.shelf.parts["network"].size_bytes)
+            return build_cch_topology(turns.first_arc, turns.arc_head, order)
+
+        cch_topology, time_s = timed(build)
+        return Artifact.of(cch_topology, time_s=saved.info["time_s"] if saved else time_s)
+
+    @cached_property
+    def timetable(self) -> "Timetable":
+        from routing.network.timetable import Timetable
+
+        return Timetable(self.network)
+
+    @property
+    def is_online(self) -> bool:
+        return self.geocoder_name == "nominatim"
+
+    def geocode(self, text: str) -> Place:
+        if not isinstance(text, str):
+            raise InputError(f"{quoted(text)} is not text. Give an address, or 'lat,lon'.")
+        if point := parse_coordinates(text):
+            return Place(*point, f"{point[0]:.6f}, {point[1]:.6f}", "coordinates")
+        if self.is_online:
+            from routing.io.downloads import nominatim
+
+            has_extent = self.network.about.has_coordinates and len(self.network.tree.leaves)
+            return nominatim.geocode(text, bounds_deg(self.network.tree) if has_extent else None)
+        if self.geocoder is None:
+            raise AddressNotFoundError(
+                f"Cannot look up {quoted(text)}: an imported graph has no addresses. "
+                "Give coordinates or routing.Node(id), or choose the geocoder 'nominatim'."
+            )
+        return self.geocoder.geocode(text)
+
+    @cached_property
+    def geocoder(self) -> "Geocoder | None":
+        from routing.geocode.geocoder import Geocoder
+
+        index = self._addresses()
+        return Geocoder(index) if index else None
+
+    def _addresses(self) -> Artifact | None:
+        """Built when it is first needed. Only OSM files, and what was saved of them, have one."""
+        if "addresses" not in self.shelf.parts and self.source and self.source.is_osm:
+            self.shelf.parts["addresses"] = self.source.addresses()
+        return self.shelf.parts.get("addresses")
+
+
+def _received(parts: dict[str, Artifact], *settings: Any) -> Engine:
+    return Engine(ArtifactCache(parts), None, *settings)

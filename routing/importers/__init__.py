@@ -1,0 +1,1 @@
+"""Road data to a network. Every importer delivers the same table of roads."""

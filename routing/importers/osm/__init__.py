@@ -1,0 +1,1 @@
+"""OSM files to roads, addresses, places and the scenery of maps."""

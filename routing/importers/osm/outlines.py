@@ -1,0 +1,81 @@
+"""The middles of buildings and the shapes of boundaries."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from routing.importers.osm.reader import MISSING_E7, OsmFile, Relation, Ways
+from routing.support.arrays import Array, offsets, owners, positions
+from routing.support.sphere import E7, to_xyz_m
+
+_WAYS_PER_SLICE = 1 << 14
+
+
+class Outline(NamedTuple):
+    """The ways around a relation, as far as the file has them."""
+
+    lines_deg: list[Array]
+    is_complete: bool
+
+    def shape(self) -> Any:
+        """The enclosed area, with latitude as x. None if the rings do not close."""
+        if not self.is_complete:
+            return None
+        lines = [shapely.linestrings(line) for line in self.lines_deg if len(line) > 1]
+        area = shapely.build_area(shapely.union_all(lines)) if lines else None
+        return None if area is None or area.is_empty else area
+
+    def middle_deg(self) -> Array:
+        return to_degrees(to_xyz_m(np.concatenate(self.lines_deg)).sum(axis=0))
+
+
+def read_outlines(osm: OsmFile, relations: Sequence[Relation]) -> list[Outline]:
+    member_ids = [
+        np.unique([m.id for m in members if m.kind == "w" and m.role in ("", "outer", "inner")])
+        for _, _, members in relations
+    ]
+    if not any(map(len, member_ids)):
+        return [Outline([], False) for _ in relations]
+    ways = osm.ways(ids=np.unique(np.concatenate(member_ids)).astype(np.int64))
+    return [outline_of(ways, positions(ways.ids, ids)) for ids in member_ids]
+
+
+def outline_of(ways: Ways, rows: Array) -> Outline:
+    """The outline that these ways form. A row of -1 is a way that the file lacks."""
+    lines = [ways.points_e7[ways.first_node[r] : ways.first_node[r + 1]] for r in rows[rows >= 0]]
+    known = [line[line[:, 0] != MISSING_E7] / E7 for line in lines]
+    is_complete = bool((rows >= 0).all()) and sum(map(len, known)) == sum(map(len, lines))
+    return Outline([line for line in known if len(line)], is_complete)
+
+
+def located(ways: Ways) -> Ways:
+    """The ways without the nodes that the file lacks. Ways with none left are dropped."""
+    known = ways.points_e7[:, 0] != MISSING_E7
+    if known.all() and np.diff(ways.first_node).all():
+        return ways
+    sizes = np.bincount(owners(ways.first_node)[known], minlength=len(ways.ids))
+    kept = Ways(ways.ids, ways.tags, offsets(sizes), ways.node_ids[known], ways.points_e7[known])
+    return kept.take(np.flatnonzero(sizes))
+
+
+def middles_deg(ways: Ways) -> Array:
+    """The mean of each way's nodes."""
+    middles = np.empty((len(ways.ids), 2))
+    for start in range(0, len(middles), _WAYS_PER_SLICE):
+        bounds = ways.first_node[start : start + _WAYS_PER_SLICE + 1]
+        first, last = bounds[:-1], bounds[1:] - 1
+        is_closed = (ways.node_ids[first] == ways.node_ids[last]) & (last > first)
+        xyz_m = to_xyz_m(ways.points_e7[bounds[0] : bounds[-1]] / E7)
+        xyz_m[last[is_closed] - bounds[0]] = 0
+        middles[start : start + len(first)] = to_degrees(np.add.reduceat(xyz_m, first - bounds[0]))
+    return middles
+
+
+def to_degrees(xyz: Array) -> Array:
+    """The inverse of `to_xyz_m`. Means taken in space are right across longitude 180."""
+    x, y, z = xyz[..., 0], xyz[..., 1], xyz[..., 2]
+    return np.asarray(
+        np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+    )

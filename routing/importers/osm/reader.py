@@ -1,0 +1,341 @@
+"""An OSM file as tables of nodes, ways and relations.
+
+A Python loop over osmium's objects is slow. So osmium filters the file and writes OPL text in
+C++, and Arrow splits that text into columns.
+"""
+
+import ctypes
+import sys
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.parsers.expat import ExpatError
+
+import numpy as np
+import osmium
+import pyarrow as pa
+import pyarrow.compute as pc
+from osmium.filter import IdFilter, KeyFilter, TagFilter
+from osmium.osm import NODE, RELATION, WAY
+from pyarrow import csv
+
+from routing.errors import InputError, StorageError, quoted
+from routing.importers.osm.tags import Tags, to_numpy, unescape
+from routing.importers.osm.xml_marks import read_marks
+from routing.support.arrays import Array, offsets, positions, take_rows
+from routing.support.sphere import E7
+
+MISSING_E7 = np.iinfo(np.int32).max
+"""Both coordinates of a node that a way names but the file lacks."""
+
+_FORMATS = {".pbf": "pbf", ".osm": "osm", ".xml": "osm", ".gz": "osm.gz", ".bz2": "osm.bz2"}
+_KEPT = "add_metadata=version,locations_on_ways=true"
+_QUICK_PBF = "pbf,pbf_compression=none,history=true"  # history keeps `visible`
+_BLOCK_BYTES = 1 << 22
+_MOST_FEATURES = 8
+# Most of a country's nodes are those of buildings. On Linux, their index can grow without a copy.
+_LOCATION_INDEX = "sparse_mmap_array" if sys.platform == "linux" else "flex_mem"
+_MOST_FILTERED_ID = 1 << 32  # osmium's filter takes a bit for each id up to the greatest
+_NODE_LIST_TO_CSV = bytes.maketrans(b"N,xy", b"\n\n  ")
+
+TagPairs = Collection[tuple[str, str]]
+
+
+class Nodes(NamedTuple):
+    ids: Array
+    """Ascending."""
+    tags: Tags
+    points_e7: Array
+    """Rows of lat, lon."""
+
+
+class Ways(NamedTuple):
+    ids: Array
+    """Ascending."""
+    tags: Tags
+    first_node: Array
+    """Way i has the rows `first_node[i]:first_node[i + 1]` of the next two arrays."""
+    node_ids: Array
+    points_e7: Array
+
+    def take(self, rows: Array) -> "Ways":
+        first, items = take_rows(self.first_node, rows)
+        tags = self.tags.take(rows)
+        return Ways(self.ids[rows], tags, first, self.node_ids[items], self.points_e7[items])
+
+
+class Member(NamedTuple):
+    kind: str
+    """n, w or r."""
+    id: int
+    role: str
+
+
+class Relation(NamedTuple):
+    id: int
+    tags: dict[str, str]
+    members: list[Member]
+
+    @property
+    def way_ids(self) -> Array:
+        return np.array([member.id for member in self.members if member.kind == "w"], np.int64)
+
+
+@contextmanager
+def open_osm(path: Path) -> Iterator["OsmFile"]:
+    """Open an OSM file, given by its absolute path."""
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(
+            f"{path} is not a kind of file that can be loaded. Give an OSM file (.osm.pbf, .osm, "
+            ".osm.gz, .osm.bz2), a .graphml file or a saved network."
+        )
+    with _explained(path):
+        scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
+    with scratch as folder, ExitStack() as streams:
+        osm = OsmFile(path, Path(folder), streams)
+        streams.callback(osm.forget_locations)
+        yield osm
+    pa.default_memory_pool().release_unused()
+
+
+class OsmFile:
+    """Reads elements in any order, once each, and leaves out those marked as deleted."""
+
+    def __init__(self, path: Path, scratch: Path, streams: ExitStack) -> None:
+        self._path = path
+        self._scratch, self._streams = scratch, streams
+        self._deleted_ids: dict[str, list[int]] = {}
+        self._locator: Any = None
+        self._has_repeats = False
+        file_format = _FORMATS[path.suffix.lower()]
+        self._source = osmium.io.File(str(path), file_format)
+        if file_format != "pbf":
+            # XML is slow to parse, and there are several passes to come.
+            copy = self._copy(osmium.osm.ALL, [], "copy.pbf", _QUICK_PBF)
+            self._source = osmium.io.File(str(copy), "pbf")
+            with _explained(path):
+                self._deleted_ids, remarks = read_marks(path)
+            if errors := [text.strip() for text in remarks if _reports_failure(text)]:
+                raise InputError(
+                    f"{path} is an incomplete Overpass reply: {quoted(errors[0])}. "
+                    "Download it again, for a smaller area or with a longer time limit."
+                )
+
+    def nodes(self, keys: Collection[str] = (), *, tags: TagPairs = ()) -> Nodes:
+        """The nodes that have any of these keys, or else any of these tags."""
+        return self._nodes(_filters(keys, tags))
+
+    def ways(
+        self, keys: Collection[str] = (), *, tags: TagPairs = (), ids: Array | None = None
+    ) -> Ways:
+        """The ways that have any of these keys, or else any of these tags, or else these ids."""
+        filters = _filters(keys, tags)
+        if ids is not None and len(ids) and ids.min() > 0 and ids.max() < _MOST_FILTERED_ID:
+            filters.append(IdFilter(ids.tolist()))
+        if not (self._deleted_ids or self._has_repeats):
+            ways = self._joined_by_osmium(filters, ids)
+            if not self._has_repeats:  # which reading the ways may have brought to light
+                return ways
+        return self._joined_as_text(self._ways(filters, ids))
+
+    def relations(
+        self, types: Collection[str], keys: Collection[str] = (), *, tags: TagPairs = ()
+    ) -> list[Relation]:
+        """The relations whose `type` is one of these, and that have any of these keys or tags."""
+        filters = [TagFilter(*(("type", name) for name in types)), *_filters(keys, tags)]
+        blocks = list(self._blocks(RELATION, filters, ["members"]))
+        ids, found, rows = self._current("relation", blocks)
+        fields = [field for block in blocks for field in block["members"].to_pylist()]
+        return [Relation(int(ids[row]), found[row], _members(fields[row])) for row in rows]
+
+    def forget_locations(self) -> None:
+        self._locator = None
+
+    def _joined_by_osmium(self, filters: list[Any], ids: Array | None) -> Ways:
+        self._locator = self._locator or self._read_locations()
+        ways = self._ways([*filters, self._locator], ids)
+        is_missing = ways.points_e7[:, 0] == MISSING_E7
+        if is_missing.any() and self._has_locations_on_ways():  # osmium's join has erased them
+            ways.points_e7[is_missing] = self._ways(filters, ids).points_e7[is_missing]
+        return self._joined_as_text(ways) if (ways.node_ids[is_missing] < 0).any() else ways
+
+    def _read_locations(self) -> Any:
+        """A handler that gives ways the locations of their nodes, in whatever order those come."""
+        locator = osmium.NodeLocationsForWays(osmium.index.create_map(_LOCATION_INDEX))
+        locator.ignore_errors()
+        with _explained(self._path), osmium.io.Reader(self._source, NODE) as reader:
+            osmium.apply(reader, locator)
+        return locator
+
+    def _joined_as_text(self, ways: Ways) -> Ways:
+        """Slower than osmium's join, which knows no versions, deleted nodes or negative ids."""
+        nodes = self._nodes([], ways.node_ids)
+        rows = positions(nodes.ids, ways.node_ids)
+        ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
+        return ways
+
+    def _has_locations_on_ways(self) -> bool:
+        with _explained(self._path), osmium.io.Reader(self._source, osmium.osm.NOTHING) as reader:
+            header = reader.header()
+        features = (header.get(f"pbf_optional_feature_{index}") for index in range(_MOST_FEATURES))
+        return "LocationsOnWays" in features
+
+    def _nodes(self, filters: list[Any], ids: Array | None = None) -> Nodes:
+        blocks, points = [], [np.zeros((0, 2), np.int32)]
+        for block in self._blocks(NODE, filters, ["lon", "lat"], ids):
+            lat, lon = (_numbers(_bytes(block[name]), name) for name in ("lat", "lon"))
+            points.append(_points_e7(lat, lon))
+            blocks.append(block.drop_columns(["lat", "lon"]))
+        ids, tags, rows = self._current("node", blocks)
+        points_e7 = np.concatenate(points)
+        rows = rows[points_e7[rows, 0] != MISSING_E7]
+        return Nodes(ids[rows], tags.take(rows), points_e7[rows])
+
+    def _ways(self, handlers: list[Any], ids: Array | None) -> Ways:
+        blocks, sizes, node_ids = [], [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
+        points = [np.zeros((0, 2), np.int32)]
+        for block in self._blocks(WAY, handlers, ["nodes"], ids):
+            sizes.append(to_numpy(pc.count_substring(block["nodes"], "n")))
+            blocks.append(block.drop_columns("nodes"))
+            if sizes[-1].any():
+                text = _bytes(block["nodes"]).translate(_NODE_LIST_TO_CSV, b"n")
+                table = _table(text, {"id": pa.int64(), "lon": pa.float64(), "lat": pa.float64()})
+                node_ids.append(to_numpy(table["id"]))
+                points.append(_points_e7(table["lat"], table["lon"]))
+        ids, tags, rows = self._current("way", blocks)
+        del blocks
+        pa.default_memory_pool().release_unused()
+        first_node = offsets(np.concatenate(sizes))
+        ways = Ways(ids, tags, first_node, _drained(node_ids), _drained(points))
+        return ways if np.array_equal(rows, np.arange(len(ids))) else ways.take(rows)
+
+    def _current(self, kind: str, blocks: list[Any]) -> tuple[Array, Tags, Array]:
+        """All ids and tags, and the rows that count: of repeats, the newest, then the fullest."""
+        if not blocks:
+            nothing = np.zeros(0, np.int64)
+            return nothing, Tags(np.zeros(1, np.int64), nothing, []), nothing
+        tags = Tags.parse(chunk for block in blocks for chunk in block["tags"].chunks)
+        table = pa.concat_tables(blocks)
+        ids = _integers(table["id"])
+        rows = np.arange(len(ids))
+        if not (ids[1:] > ids[:-1]).all():
+            tag_bytes = to_numpy(pc.binary_length(table["tags"]))
+            rows = np.lexsort((tag_bytes > len("T"), _integers(table["version"]), ids))
+            rows = rows[np.append(ids[rows][1:] != ids[rows][:-1], True)]
+            self._has_repeats |= len(rows) < len(ids)
+        hidden = to_numpy(pc.count_substring(table["visible"], "D")) > 0
+        return ids, tags, rows[~(hidden | np.isin(ids, self._deleted_ids.get(kind, [])))[rows]]
+
+    def _blocks(
+        self, kinds: Any, handlers: list[Any], last_columns: list[str], ids: Array | None = None
+    ) -> Iterator[Any]:
+        """Tables of OPL fields, for the elements that pass the handlers and have these ids."""
+        columns = dict.fromkeys(["id", "version", "visible", "tags", *last_columns], pa.string())
+        wanted = None if ids is None else np.sort(ids)
+        path = self._copy(kinds, handlers, "elements.opl", "opl")
+        # If the caller fails, its traceback keeps this generator from ever finishing.
+        with self._streams.enter_context(path.open("rb")) as stream:
+            while text := stream.read(_BLOCK_BYTES) + stream.readline():
+                block = _table(text, columns)
+                if wanted is not None:
+                    rows = np.flatnonzero(positions(wanted, _integers(block["id"])) >= 0)
+                    buffers = [None, pa.py_buffer(rows)]
+                    block = block.take(pa.Array.from_buffers(pa.int64(), len(rows), buffers))
+                if len(block):
+                    yield block
+
+    def _copy(self, kinds: Any, handlers: list[Any], name: str, file_format: str) -> Path:
+        copy = self._scratch / name
+        target = osmium.io.File(str(copy), f"{file_format},{_KEPT}")
+        with _explained(self._path), osmium.io.Reader(self._source, kinds) as reader:
+            writer = osmium.SimpleWriter(target, overwrite=True)
+            try:
+                osmium.apply(reader, *handlers, writer)
+            finally:
+                _close(writer)
+        return copy
+
+
+def _close(writer: Any) -> None:
+    try:
+        writer.close()
+    except BaseException:
+        # After a failed write its destructor throws, which would abort the interpreter.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+        raise
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError, IndexError, OSError, EOFError, ExpatError) as error:
+        if isinstance(error, OSError) or "write" in str(error).lower():
+            raise StorageError(
+                f"Cannot read {path}: {error}. "
+                "Check that the temporary folder (TMPDIR) can be written and has room."
+            ) from None
+        raise InputError(
+            f"Cannot read {path}: {error}. "
+            "It may be cut short, or not be OSM data. Download or export it again."
+        ) from None
+    except osmium.InvalidLocationError as error:
+        raise InputError(f"{path} holds a bad coordinate: {error}. Correct it.") from None
+
+
+def _drained(blocks: list[Array]) -> Array:
+    """The blocks as one, with no copy of them left."""
+    whole = np.concatenate(blocks)
+    blocks.clear()
+    return whole
+
+
+def _filters(keys: Collection[str], tags: TagPairs) -> list[Any]:
+    if keys:
+        return [KeyFilter(*keys)]
+    return [TagFilter(*tags)] if tags else []
+
+
+def _reports_failure(remark: str) -> bool:
+    return any(sign in remark.lower() for sign in ("error", "timed out", "timeout", "memory"))
+
+
+def _table(text: bytes, columns: dict[str, Any]) -> Any:
+    return csv.read_csv(
+        pa.BufferReader(text),
+        csv.ReadOptions(column_names=list(columns), block_size=len(text) + 1, use_threads=False),
+        csv.ParseOptions(delimiter=" ", quote_char=False),
+        csv.ConvertOptions(column_types=columns, check_utf8=False),
+    )
+
+
+def _bytes(column: Any) -> bytes:
+    """The strings of a freshly built column, end to end."""
+    _, first, data = column.combine_chunks().buffers()
+    return bytes(data[: int(np.frombuffer(first, np.int32)[len(column)])])
+
+
+def _numbers(fields: bytes, name: str) -> Any:
+    """Coordinates from OPL fields such as `x9.5x9.6`. An empty field gives a null."""
+    text = fields.replace(b"y" if name == "lat" else b"x", b"\n0 ")
+    return _table(text, {"row": pa.int8(), name: pa.float64()})[name]
+
+
+def _integers(column: Any) -> Array:
+    return to_numpy(pc.cast(pc.utf8_slice_codeunits(column, 1), pa.int64()))
+
+
+def _points_e7(lat: Any, lon: Any) -> Array:
+    """Rows of lat, lon from Arrow columns of degrees, which are null where a node is missing."""
+    known = to_numpy(pc.cast(pc.is_valid(lat), pa.uint8())) > 0
+    degrees = np.full((len(known), 2), np.inf)
+    degrees[known, 0], degrees[known, 1] = to_numpy(lat.drop_null()), to_numpy(lon.drop_null())
+    degrees[(np.abs(degrees[:, 0]) > 90) | (np.abs(degrees[:, 1]) > 180)] = MISSING_E7 / E7
+    return np.asarray(np.rint(degrees * E7), np.int32)
+
+
+def _members(field: str) -> list[Member]:
+    halves = (member.partition("@") for member in field[1:].split(",") if member)
+    return [Member(ref[0], int(ref[1:]), unescape(role)) for ref, _, role in halves]

@@ -1,0 +1,61 @@
+"""Points along named roads, and the junctions where differently named roads meet."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from routing.importers.osm.outlines import to_degrees
+from routing.importers.osm.reader import Ways
+from routing.support.arrays import Array, owners, positions, spans
+from routing.support.sphere import E7, to_xyz_m
+
+_SAMPLE_SPACING_M = 150
+_MAX_SAMPLES_PER_WAY = 500  # a misplaced node can make a way span the globe
+
+
+def samples(ways: Ways) -> tuple[Array, Array, Array]:
+    """Evenly spaced points on the ways: each one's way, place, and the length it stands for."""
+    if not len(ways.ids):
+        return np.zeros(0, np.int64), np.zeros((0, 2)), np.zeros(0)
+    xyz_m = to_xyz_m(ways.points_e7 / E7)
+    steps_m = np.linalg.norm(np.diff(xyz_m, axis=0, prepend=xyz_m[:1]), axis=1)
+    steps_m[ways.first_node[:-1]] = 1  # any gap will do between one way and the next
+    along_m = np.cumsum(steps_m)
+    start_m = along_m[ways.first_node[:-1]]
+    length_m = along_m[ways.first_node[1:] - 1] - start_m
+    counts = np.clip(np.ceil(length_m / _SAMPLE_SPACING_M), 1, _MAX_SAMPLES_PER_WAY).astype(int)
+    way = np.repeat(np.arange(len(counts)), counts)
+    share_m = (length_m / counts)[way]
+    at_m = start_m[way] + (spans(np.zeros_like(counts), counts) + 0.5) * share_m
+    points = np.stack([np.interp(at_m, along_m, axis) for axis in xyz_m.T], axis=-1)
+    return way, to_degrees(points), share_m
+
+
+def junctions(roads: Ways, name: Array, roundabouts: Ways) -> tuple[Array, Array, Array]:
+    """A row for each name at each junction: a way of that name, the place, and the junction."""
+    way = owners(roads.first_node)
+    node = _merge_roundabouts(roads.node_ids, roundabouts)
+    order = np.lexsort((name[way], node))
+    is_new_node = _changes(node[order])
+    is_new = is_new_node | _changes(name[way[order]])
+    order, node_number = order[is_new], np.cumsum(is_new_node)[is_new]
+    is_shared = np.bincount(node_number)[node_number] > 1
+    order, junction = order[is_shared], np.cumsum(_changes(node_number[is_shared])) - 1
+    return way[order], roads.points_e7[order] / E7, junction
+
+
+def _merge_roundabouts(node_ids: Array, roundabouts: Ways) -> Array:
+    """The same ids, but one for all the nodes of a roundabout, since its roads meet there."""
+    ring_ids, ring_node = np.unique(roundabouts.node_ids, return_inverse=True)
+    if not len(ring_ids):
+        return node_ids
+    way_start = ring_node[roundabouts.first_node[owners(roundabouts.first_node)]]
+    links = coo_array((np.ones(len(ring_node)), (ring_node, way_start)), (len(ring_ids),) * 2)
+    _, ring = connected_components(links, directed=False)
+    ring_id = ring_ids[np.unique(ring, return_index=True)[1]][ring]
+    rows = positions(ring_ids, node_ids)
+    return np.where(rows >= 0, ring_id[rows], node_ids)
+
+
+def _changes(values: Array) -> Array:
+    return np.asarray(np.diff(values, prepend=values[:1] - 1) != 0)

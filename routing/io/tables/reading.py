@@ -1,0 +1,317 @@
+"""A user's table, whatever its format, as a header and a stream of chunks."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, Generic, NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from routing.errors import InputError, quoted
+from routing.io.tables import features
+from routing.io.tables.sheets import HEADER_WITHIN_ROWS, Sheet, csv_sheet, workbook_sheets
+from routing.storage.files import FilePath, as_path, existing_file
+from routing.support.progress import notice
+
+MAX_COLUMNS = 2000
+
+_CELLS_PER_CHUNK = 500_000
+_PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GIS_START = re.compile(rb'SQLite format|(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<gpx|<kml)')
+_START_BYTES = 100
+# Parquet stores these alike, and Arrow cannot pick rows out of views.
+_PLAIN_TYPES = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
+
+Layout = TypeVar("Layout")
+
+
+class Source(NamedTuple):
+    path: FilePath
+    sheet: str | None = None
+    """Or the layer of a GIS file."""
+    encoding: str | None = None
+    has_header: bool | None = None
+    """None, unless the user has said."""
+
+
+class Chunk(NamedTuple):
+    cells: pa.Table
+    faults: dict[int, InputError]
+    """By row: why its cells cannot be trusted to be in their columns."""
+
+
+@dataclass(frozen=True)
+class Table(Generic[Layout]):
+    schema: pa.Schema
+    layout: Layout
+    """What was made of the header."""
+    row_estimate: int | None
+    read: Callable[[int], Iterator[Chunk]]
+    may_lack_header: bool = False
+    """Whether the names could be a row of data: nothing but their place says that they are not."""
+    shapes: Any = None
+    """The GeoSeries of a GIS file."""
+
+    @classmethod
+    def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "Table[Layout]":
+        def read(size: int) -> Iterator[Chunk]:
+            return (Chunk(cells.slice(first, size), {}) for first in range(0, len(cells), size))
+
+        return cls(cells.schema, layout, len(cells), read, shapes=shapes)
+
+    def chunks(self, most_rows: int) -> Iterator[Chunk]:
+        """All the rows, one pass at a time. A table without rows has one empty chunk."""
+        chunks = self.read(min(most_rows, _CELLS_PER_CHUNK // len(self.schema)))
+        yield next(chunks, Chunk(self.schema.empty_table(), {}))
+        yield from chunks
+
+    def whole(self, most_rows: int, refusal: str) -> Chunk:
+        """All the rows at once. More than `most_rows` are refused with this message."""
+        faults: dict[int, InputError] = {}
+        parts, count = [], 0
+        for chunk in self.chunks(most_rows + 1):
+            parts.append(chunk.cells)
+            faults |= {count + row: fault for row, fault in chunk.faults.items()}
+            count += len(chunk.cells)
+            if count > most_rows:
+                raise InputError(refusal)
+        return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
+
+
+class _Header(NamedTuple, Generic[Layout]):
+    sheet: Sheet
+    row: int
+    layout: Layout
+
+
+@contextmanager
+def open_table(
+    source: Source, understand: Callable[[list[str]], Layout], *, lines_are_trips: bool = False
+) -> Iterator[Table[Layout]]:
+    """The header is the first row for which `understand` raises no `InputError`.
+
+    The shapes of a GIS file become columns: a point on each or, if `lines_are_trips` and they are
+    lines, their two ends.
+    """
+    path = as_path(source.path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot read {source.path}: it is not a regular file. Name a table.")
+    # Readers get the open file, so that none of them takes its name for a pattern or a URL.
+    with existing_file(source.path).open("rb") as stream:
+        start = stream.read(_START_BYTES)
+        stream.seek(0)
+        if start.startswith(_OLD_OFFICE):
+            raise InputError(f"{path.name} is an xls file, or has a password. Save it as xlsx.")
+        if start.startswith(_PARQUET):
+            yield _parquet_table(path, stream, understand, lines_are_trips)
+        elif path.suffix.lower() in features.GIS_SUFFIXES or _GIS_START.match(start):
+            yield _gis_table(path, source, understand, lines_are_trips)
+        else:
+            if start.startswith(_ZIP):
+                sheets = _named(path, workbook_sheets(path, stream), source.sheet)
+            else:
+                sheets = [csv_sheet(path, stream, source.encoding)]
+            yield _text_table(path, sheets, source.has_header, understand)
+
+
+def _gis_table(
+    path: Path, source: Source, understand: Callable[[list[str]], Layout], lines_are_trips: bool
+) -> Table[Layout]:
+    attributes, shapes = features.read_layer(path, source.sheet, source.encoding)
+    places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
+    cells = pa.table([*attributes.columns, *places.values()], [*attributes.column_names, *places])
+    return Table.of_cells(cells, _layout(path, cells.schema, understand), shapes)
+
+
+def _parquet_table(
+    path: Path, stream: IO[bytes], understand: Callable[[list[str]], Layout], lines_are_trips: bool
+) -> Table[Layout]:
+    import pyarrow.parquet as pq
+
+    @contextmanager
+    def damage_explained() -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path.name} is damaged: {error} Export it again.") from None
+
+    def read(size: int) -> Iterator[Chunk]:
+        first = 0
+        with damage_explained():
+            for batch in file.iter_batches(size, use_threads=False):
+                degrees = [column.slice(first, len(batch)) for column in places.values()]
+                yield Chunk(pa.table(batch.columns + degrees, schema.names).cast(schema), {})
+                first += len(batch)
+
+    with damage_explained():
+        file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+        stored = file.schema_arrow
+        shapes = features.parquet_shapes(path, stream, stored.metadata)
+    places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
+    fields = [field.with_type(_PLAIN_TYPES.get(field.type, field.type)) for field in stored]
+    schema = pa.schema(fields + [(name, pa.float64()) for name in places], stored.metadata)
+    layout = _layout(path, schema, understand)
+    return Table(schema, layout, file.metadata.num_rows, read, shapes=shapes)
+
+
+def _layout(path: Path, schema: pa.Schema, understand: Callable[[list[str]], Layout]) -> Layout:
+    _require_width(path, len(schema))
+    try:
+        return understand(schema.names)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+
+
+def _named(path: Path, sheets: list[Sheet], name: str | None) -> list[Sheet]:
+    chosen = [s for s in sheets if name is None or s.name.casefold() == name.strip().casefold()]
+    if not chosen:
+        raise InputError(f"{path.name} has no sheet {quoted(name)}. It has: {_names(sheets)}.")
+    return chosen
+
+
+def _only_header(
+    path: Path, sheets: list[Sheet], understand: Callable[[list[str]], Layout]
+) -> _Header[Layout]:
+    complaints: list[tuple[int, str]] = []
+    headers = [h for sheet in sheets if (h := _header(path, sheet, understand, complaints))]
+    if len(headers) > 1:
+        names = _names([header.sheet for header in headers])
+        raise InputError(f"{path.name} has locations in the sheets {names}. Choose with --sheet.")
+    if not headers:
+        # The first of the fullest rows is most likely the one that was meant as the header.
+        empty = 0, f"{path.name} has no header. Put the columns' names in its first row."
+        raise InputError(max(complaints, key=lambda complaint: complaint[0], default=empty)[1])
+    return headers[0]
+
+
+def _header(
+    path: Path,
+    sheet: Sheet,
+    understand: Callable[[list[str]], Layout],
+    complaints: list[tuple[int, str]],
+) -> _Header[Layout] | None:
+    """Notes in `complaints` what is wrong with each other row, after its count of filled cells."""
+    found, filled = None, 0
+    for row in range(HEADER_WITHIN_ROWS):
+        try:
+            cells = next(sheet.rows_from(row), [])
+        except InputError as error:  # perhaps only a title with quotes in it
+            complaints.append((1, str(error)))
+            continue
+        _require_width(path, len(_trimmed(cells)))
+        filled_above, filled = filled, sum(bool(cell.strip()) for cell in cells)
+        # A row under one that is as full is data, even if a cell of it reads "Start".
+        if not filled or (filled_above >= max(filled, 2)) or (found and filled == 1):
+            continue
+        try:
+            found = _Header(sheet, row, understand(cells))
+        except InputError as error:
+            complaints.append((filled, f"{_title(path, sheet)}: {error}"))
+        else:
+            if filled > 1:  # a lone "Destinations" may be the title of a table further down
+                break
+    return found
+
+
+def _text_table(
+    path: Path,
+    sheets: list[Sheet],
+    has_header: bool | None,
+    understand: Callable[[list[str]], Layout],
+) -> Table[Layout]:
+    if has_header is False:
+        sheet, top = _first_row(path, sheets)
+        names = [f"column_{number}" for number in range(1, _width(sheet, top) + 1)]
+        layout = _layout(path, _text_schema(names), understand)
+    else:
+        sheet, top, layout = _only_header(path, sheets, understand)
+        if top:
+            notice(f"Taking row {top + 1} of {_title(path, sheet)} as the header.")
+        names = _fitted(next(sheet.rows_from(top)), _width(sheet, top))
+    _require_width(path, len(names))
+    schema, is_reported = _text_schema(names), False
+
+    def read(size: int) -> Iterator[Chunk]:
+        nonlocal is_reported
+        rows, blank_count = islice(sheet.rows_from(top), 0 if has_header is False else 1, None), 0
+        while block := list(map(tuple, islice(rows, size))):
+            filled = [row for row in block if "".join(row).strip()]
+            blank_count += len(block) - len(filled)
+            if filled:
+                yield _chunk(filled, schema)
+        if blank_count and not is_reported:
+            is_reported = True
+            notice(f"Blank rows left out of {_title(path, sheet)}: {blank_count:,}.")
+
+    return Table(schema, layout, sheet.row_estimate, read, may_lack_header=has_header is None)
+
+
+def _text_schema(names: list[str]) -> pa.Schema:
+    return pa.schema([(name, pa.string()) for name in names])
+
+
+def _first_row(path: Path, sheets: list[Sheet]) -> tuple[Sheet, int]:
+    """Where a table without a header starts."""
+    starts = []
+    for sheet in sheets:
+        rows = enumerate(sheet.rows_from(0))
+        filled = (row for row, cells in rows if _trimmed(cells) and cells[0][:4] != "sep=")
+        starts += [(sheet, row) for row in islice(filled, 1)]
+    if len(starts) > 1:
+        names = _names([sheet for sheet, _ in starts])
+        raise InputError(f"{path.name} has the sheets {names}. Choose with --sheet.")
+    if not starts:
+        raise InputError(f"{path.name} has no rows. Export it again.")
+    return starts[0]
+
+
+def _width(sheet: Sheet, top: int) -> int:
+    """How many columns the table has that starts in this row."""
+    if not sheet.name:
+        return len(next(sheet.rows_from(top)))
+    # A sheet's cells cannot slip, so those beyond the header are columns too.
+    rows = islice(sheet.rows_from(top), HEADER_WITHIN_ROWS)
+    declared = sheet.width if sheet.width <= MAX_COLUMNS else 0
+    return max(declared, *(len(_trimmed(row)) for row in rows))
+
+
+def _chunk(rows: list[tuple[str, ...]], schema: pa.Schema) -> Chunk:
+    width, faults = len(schema), {}
+    for index in [index for index, row in enumerate(rows) if len(row) != width]:
+        cells = _trimmed(list(rows[index]))
+        if len(cells) > width > 1:
+            faults[index] = InputError(
+                f"The row has {len(cells)} cells and the header {width}, so its last cell holds "
+                "the rest. Put quotes around any cell that contains the delimiter."
+            )
+        if len(cells) > width:
+            cells[width - 1 :] = [",".join(cells[width - 1 :])]
+        rows[index] = tuple(_fitted(cells, width))
+    columns = [pa.array([row[column] for row in rows], pa.string()) for column in range(width)]
+    return Chunk(pa.Table.from_arrays(columns, schema=schema), faults)
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)]
+
+
+def _fitted(cells: list[str], width: int) -> list[str]:
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _require_width(path: Path, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(
+            f"{path.name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Remove some."
+        )
+
+
+def _title(path: Path, sheet: Sheet) -> str:
+    return f"{path.name}, sheet {quoted(sheet.name)}" if sheet.name else path.name
+
+
+def _names(sheets: list[Sheet]) -> str:
+    return ", ".join(quoted(sheet.name) for sheet in sheets)

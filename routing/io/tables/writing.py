@@ -1,0 +1,169 @@
+"""Writing a table a block at a time. A file appears whole or not at all."""
+
+import codecs
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from routing.errors import file_error
+from routing.io.gis_files import OSM_CREDIT, write_features
+from routing.io.tables.cells import Block, Part, as_table, as_text
+from routing.io.tables.csv_output import write_csv
+from routing.io.tables.xlsx_output import write_workbook
+from routing.storage.files import FilePath, replacing, require_suffix
+
+CSV, XLSX, PARQUET, GEOPACKAGE = ".csv", ".xlsx", ".parquet", ".gpkg"
+TABLE_FORMATS = CSV, XLSX, PARQUET
+FORMATS = *TABLE_FORMATS, GEOPACKAGE
+SHAPE_FORMATS = GEOPACKAGE, ".geojson"
+
+_ROWS_PER_BLOCK = 100_000  # written at once; in Parquet, a row group
+
+
+def output_format(path: FilePath | None, formats: Sequence[str]) -> str:
+    return CSV if path is None else require_suffix(path, formats)
+
+
+def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
+    """The user's columns keep their names. One of ours that clashes gets route_ in front."""
+    taken = {name.strip().casefold() for name in table.column_names}
+    for name, values in columns.items():
+        while name.casefold() in taken:
+            name = f"route_{name}"
+        taken.add(name.casefold())
+        table = table.append_column(name, values)
+    return table
+
+
+def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) -> None:
+    """Without a path, CSV goes to standard output. For a GeoPackage, the last column is WKB."""
+    if path is None:
+        _print_csv(blocks, delimiter)
+        return
+    suffix = output_format(path, FORMATS)
+    writers = {XLSX: write_workbook, PARQUET: _write_parquet, GEOPACKAGE: _write_geopackage}
+    with replacing(path) as draft:
+        if suffix in writers:
+            writers[suffix](draft, map(as_table, blocks))
+            return
+        with draft.open("wb") as stream:
+            if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
+                stream.write(codecs.BOM_UTF8)
+            write_csv(stream, blocks, delimiter)
+
+
+def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str = ",") -> None:
+    """As `write_table`, for one that is held whole."""
+    starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
+    write_table(path, ([Part(cells.slice(at, _ROWS_PER_BLOCK))] for at in starts), delimiter)
+
+
+def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
+    """A GIS file with a feature for each row. `shapes` is a GeoSeries."""
+    import geopandas
+    import pandas as pd
+
+    fields = plain_fields(table).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    write_features(
+        geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326), path
+    )
+
+
+def plain_fields(table: pa.Table, taken: Iterable[str] = ()) -> pa.Table:
+    """With names and types that suit JSON and any GIS file, beside columns with `taken` names."""
+    reserved = ["fid", "geom", "geometry", "credit", *taken]
+    names = _distinct([*reserved, *table.column_names])[len(reserved) :]
+    return pa.table(list(map(_plain, table.columns)), names)
+
+
+def records(table: pa.Table) -> list[dict[str, Any]]:
+    """The rows, for JSON."""
+    plain = pa.table(list(map(_plain, table.columns)), _distinct(table.column_names))
+    return list(plain.to_pylist())
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_floating(column.type):
+        numbers = column.cast(pa.float64())
+        return pc.if_else(pc.is_finite(numbers), numbers, None)
+    if pa.types.is_signed_integer(column.type):
+        return column.cast(pa.int64())
+    return column if pa.types.is_boolean(column.type) else as_text(column)
+
+
+def _print_csv(blocks: Iterable[Block], delimiter: str) -> None:
+    try:
+        write_csv(sys.stdout.buffer, blocks, delimiter)
+    except BrokenPipeError:  # as with `| head`; Typer ends quietly
+        raise
+    except OSError as error:
+        raise file_error(f"Cannot write to standard output: {error.strerror}.", error) from None
+
+
+def _write_parquet(path: Path, chunks: Iterator[pa.Table]) -> None:
+    import pyarrow.parquet as pq
+
+    first = next(chunks)
+    names = _distinct(first.column_names)
+    metadata = (first.schema.metadata or {}) | {b"credit": OSM_CREDIT.encode()}
+    schema = first.rename_columns(names).schema.with_metadata(metadata)
+    with path.open("wb") as stream, pq.ParquetWriter(stream, schema) as out:
+        # The writer keeps a record of each group to the end, so small ones would fill memory.
+        group: list[pa.Table] = []
+        for chunk in chain([first], chunks):
+            if sum(map(len, group)) >= _ROWS_PER_BLOCK:
+                out.write_table(pa.concat_tables(group))
+                group.clear()
+            group.append(chunk.rename_columns(names))
+        out.write_table(pa.concat_tables(group))
+
+
+def _write_geopackage(path: Path, chunks: Iterable[pa.Table]) -> None:
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    for index, chunk in enumerate(chunks):
+        *names, row_id = _distinct([*chunk.column_names, "fid"])
+        fields = [c if _fits_geopackage(c.type) else as_text(c) for c in chunk.columns[:-1]]
+        try:
+            pyogrio.write_arrow(
+                pa.table([*fields, chunk.columns[-1]], names),
+                path,
+                layer="routes",
+                driver="GPKG",
+                geometry_name=names[-1],
+                geometry_type="LineString",
+                crs="EPSG:4326",
+                append=bool(index),
+                layer_options={
+                    "FID": row_id,
+                    "GEOMETRY_NAME": names[-1],
+                    "DESCRIPTION": OSM_CREDIT,
+                },
+            )
+        except (DataLayerError, DataSourceError) as error:
+            raise OSError(f"{error}. Check that the disk has room") from error
+
+
+def _fits_geopackage(kind: pa.DataType) -> bool:
+    checks = ("signed_integer", "float32", "float64", "boolean", "date32", "timestamp", "binary")
+    return any(getattr(pa.types, f"is_{check}")(kind) for check in checks)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Unlike CSV, these formats need a name for each column, and no name twice."""
+    taken: set[str] = set()
+    given, distinct = {name.casefold() for name in names}, []
+    for position, name in enumerate(names, 1):
+        if not name.strip() or name.casefold() in taken:
+            name = f"{name.strip() or 'column'}_{position}"
+            while name.casefold() in given | taken:
+                name += "_"
+        taken.add(name.casefold())
+        distinct.append(name)
+    return distinct

@@ -1,0 +1,93 @@
+"""Rows as a workbook, in which text stays text."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from routing.errors import InputError
+from routing.io.gis_files import OSM_CREDIT
+from routing.io.tables.cells import as_text
+
+MAX_ROWS = 1_048_575
+"""Below the header."""
+
+_MAX_CHARACTERS = 32_767
+_EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer id must be text
+_NARROWEST, _WIDEST = 10, 40
+
+
+def require_room(row_count: int) -> None:
+    if row_count > MAX_ROWS:
+        raise InputError(
+            f"A sheet holds {MAX_ROWS:,} rows, and this table has more. Write .csv or .parquet "
+            "or, for a matrix, a grid with --wide."
+        )
+
+
+def write_workbook(path: Path, tables: Iterable[pa.Table]) -> None:
+    """Rows wait in a file in the folder of `path`, so that they need no memory."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
+    book.set_properties({"comments": OSM_CREDIT})
+    sheet, row_count = book.add_worksheet("routes"), 0
+    try:
+        for index, table in enumerate(tables):
+            if not index:
+                _write_header(sheet, table, book.add_format({"bold": True}))
+            require_room(row_count + len(table))
+            for values in zip(*map(_values, table.columns), strict=True):
+                row_count += 1
+                for column, value in enumerate(values):
+                    _write_cell(sheet, row_count, column, value)
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+    finally:
+        with suppress(OSError):  # Windows cannot remove the folder while that file is open
+            sheet.row_data_fh.close()
+
+
+def _write_header(sheet: Any, table: pa.Table, style: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, style)
+    for column, name in enumerate(table.column_names):
+        texts = [name, *map(str, _values(table.column(column)[:100]))]
+        sheet.set_column(column, column, min(max(_NARROWEST, *map(len, texts)) + 2, _WIDEST))
+        _write_cell(sheet, 0, column, name)
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean
+    is_native = any(is_kind(column.type) for is_kind in kinds)
+    return (column if is_native else as_text(column)).to_pylist()  # type: ignore[no-any-return]
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: str | float | None) -> None:
+    if value is None or value == "":
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, str):
+        _write_text(sheet, row, column, value)
+    elif abs(value) < _EXACT_BELOW:
+        sheet.write_number(row, column, value)
+    elif not math.isnan(value):
+        sheet.write_string(row, column, str(value))
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > _MAX_CHARACTERS:
+        raise InputError(
+            f"Row {row + 1}, column {column + 1} has {len(text):,} characters, and a cell of a "
+            f"sheet holds {_MAX_CHARACTERS:,}. Write .csv or .parquet."
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)

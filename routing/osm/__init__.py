@@ -1,1 +1,0 @@
-"""OSM files to tables, and the rules that read their tags."""

@@ -1,1 +1,0 @@
-"""Trip ends, and the searches between them: routes, pairs, rows and trees."""

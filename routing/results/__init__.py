@@ -1,1 +1,0 @@
-"""What queries answer with: routes, matrices, isochrones, directions, frames and GIS files."""

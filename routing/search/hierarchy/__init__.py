@@ -1,0 +1,1 @@
+"""Contraction hierarchies: building them, and searching them."""

@@ -1,0 +1,1 @@
+"""`Router.accessibility`: how many opportunities each origin has within some times."""

@@ -1,0 +1,1 @@
+"""`Router.alternatives`: the best route, and others that a person might take."""

@@ -1,0 +1,1 @@
+"""`Router.edges` and its relatives: the network as tables, or as a NetworkX graph."""

@@ -1,0 +1,114 @@
+"""Edges as tables: all of a network's, or those that a route travels."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import geopandas
+import numpy as np
+import pandas as pd
+
+from routing.engine.network_view import NetworkView
+from routing.errors import InputError, quoted
+from routing.network.changes.edge_index import require_tags
+from routing.network.changes.selection import EDGE_INDEX
+from routing.network.model import Network
+from routing.network.shapes import lines, linestrings, stretches_of
+from routing.network.weights import Weights
+from routing.search.graph import INFINITY
+from routing.support.arrays import Array, Texts, owners
+from routing.support.memory import release_memory
+
+_LINES_PER_SLICE, _BYTES_PER_ROW = 1 << 16, 100
+
+
+def open_edges(
+    network_view: NetworkView, weights: Weights, tags: Iterable[str], *, has_lines: bool = True
+) -> geopandas.GeoDataFrame:
+    release_memory(_BYTES_PER_ROW * len(weights.edge))
+    edges = np.flatnonzero(weights.edge < INFINITY)
+    length_m, duration_s = network_view.network.edges.length_m[edges], weights.duration_s[edges]
+    figures = {
+        "length_m": length_m,
+        "duration_s": duration_s,
+        "speed_kph": speeds_kph(length_m, duration_s),
+        "cost": weights.edge[edges] / weights.per_cost,
+    }
+    shapes = np.full(len(edges), None)
+    for start in range(0, len(edges) if has_lines else 0, _LINES_PER_SLICE):
+        rows = slice(start, start + _LINES_PER_SLICE)
+        shapes[rows] = _lines(network_view.network, stretches_of(edges[rows]))
+    return _frame(network_view, edges, figures, tags, shapes)
+
+
+def travelled_edges(network_view: NetworkView, stretches: Array) -> geopandas.GeoDataFrame:
+    turn_s = stretches["turn_s"].astype(float)
+    figures = {
+        "length_m": stretches["length_m"],
+        "duration_s": stretches["duration_s"],
+        "turn_s": turn_s,
+        "speed_kph": speeds_kph(stretches["length_m"], stretches["duration_s"] - turn_s),
+    }
+    edges = stretches["edge"].astype(np.int64)
+    return _frame(network_view, edges, figures, (), _lines(network_view.network, stretches))
+
+
+def speeds_kph(length_m: Array, duration_s: Array) -> Array:
+    """An edge of no length gets 1, so that dividing by its speed gives no time, and not NaN."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(length_m == 0, 1, 3.6 * length_m / duration_s)
+
+
+def tag_columns(network: Network, way: Array, keys: Iterable[str]) -> dict[str, list[str | None]]:
+    """For each key, the value on each of these ways."""
+    keys = [keys] if isinstance(keys, str) else list(keys) if isinstance(keys, Iterable) else [keys]
+    if not all(isinstance(key, str) for key in keys):
+        raise InputError(f"tags is {quoted(keys)}. Give OSM keys, such as ['lit', 'surface'].")
+    if not keys:
+        return {}
+    require_tags(network, "the tags of its ways")
+    tags, columns = network.ways.tags, {}
+    text_of_key = {tags.texts.at(text): text for text in np.unique(tags.pairs[:, 0]).tolist()}
+    owner, key_text = owners(tags.first), tags.pairs[tags.tag, 0]
+    for key in keys:
+        items = np.flatnonzero(key_text == text_of_key.get(key, -1))
+        values = np.full(len(tags.first) - 1, None)
+        values[owner[items]] = tags.texts.take(tags.pairs[tags.tag[items], 1])
+        columns[key] = values[way].tolist()
+    return columns
+
+
+def _lines(network: Network, stretches: Array) -> Array:
+    if not network.about.has_coordinates:
+        return np.full(len(stretches), None)
+    return linestrings(*lines(network.shapes, stretches))
+
+
+def _text_column(texts: Texts, indexes: Array) -> Any:
+    rows, distinct = pd.factorize(indexes)
+    return pd.array(texts.take(distinct), "str").take(rows)
+
+
+def _frame(
+    network_view: NetworkView,
+    directed: Array,
+    figures: dict[str, Array],
+    tags: Iterable[str],
+    shapes: Array,
+) -> geopandas.GeoDataFrame:
+    network = network_view.network
+    ways, way = network.ways, network.edges.way[directed >> 1]
+    columns: dict[str, Any] = {
+        "way_id": ways.first_ids(way),
+        "u": network_view.nodes.column(network.edges.head[directed ^ 1]),
+        "v": network_view.nodes.column(network.edges.head[directed]),
+        **figures,
+        "road_class": _text_column(ways.texts, ways.road_class[way]),
+        "name": _text_column(ways.texts, ways.name[way]),
+    }
+    for key, values in tag_columns(network, way, tags).items():
+        columns.setdefault(key, values)
+    if network_view.edge_numbers is not None:
+        directed = 2 * network_view.edge_numbers[directed >> 1] + (directed & 1)
+    index = pd.Index(directed, np.int64, name=EDGE_INDEX)
+    geometry = geopandas.array.GeometryArray(shapes, 4326)
+    return geopandas.GeoDataFrame(columns, index, geometry=geometry, copy=False)

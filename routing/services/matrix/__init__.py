@@ -1,0 +1,1 @@
+"""`Router.matrix`: the trips from every origin to every target."""

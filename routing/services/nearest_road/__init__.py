@@ -1,0 +1,1 @@
+"""`Router.nearest`: where locations meet the road."""

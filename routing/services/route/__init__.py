@@ -1,0 +1,1 @@
+"""`Router.route`: the best route between two locations, through any via points."""

@@ -1,0 +1,415 @@
+"""The answer to one trip."""
+
+import dataclasses
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from routing.engine.network_view import NetworkView
+from routing.errors import InputError
+from routing.guidance.legs import Stop, leg_steps
+from routing.guidance.steps import Step
+from routing.network.heights import heights_along_m
+from routing.network.model import Network, require_coordinates
+from routing.network.shapes import STRETCH, linestrings
+from routing.network.spatial import ON_THE_SPOT_M, SNAP
+from routing.network.trace import Trace
+from routing.network.weights import Weights
+from routing.place import Waypoint
+from routing.search.algorithms import Stats
+from routing.search.graph import NONE
+from routing.snapping.waypoints import (
+    Contact,
+    ResolvedLocation,
+    contacts,
+    gap,
+    label,
+    may_have_notices,
+    waypoint,
+)
+from routing.storage.files import FilePath
+from routing.support.arrays import Array, take_rows
+from routing.trips.leg import Leg as Leg
+from routing.trips.leg import joined
+from routing.trips.trip_table import RESTRICTED_NOTICE
+
+if TYPE_CHECKING:
+    import folium
+    import geopandas
+    import matplotlib.axes
+    import matplotlib.figure
+    import shapely
+
+
+@dataclass(frozen=True)
+class RouteLeg:
+    """The part of a route between two waypoints."""
+
+    cost: float
+    distance_m: float
+    duration_s: float
+    points: tuple[int, int]
+    """The first and last row of the route's coordinates that belong to it."""
+
+
+class Route:
+    """The answer to one trip. What takes time to work out is worked out when first asked for.
+
+    A pickled route carries only its own roads, so its map then shows no others.
+    """
+
+    cost: float
+    """What was minimised: seconds, metres, or an imported graph's weight. Includes penalties."""
+    distance_m: float
+    duration_s: float
+    algorithm: str
+    optimal: bool
+    """Whether the algorithm guarantees that no route costs less."""
+
+    def __init__(
+        self,
+        network_view: NetworkView,
+        algorithm: str,
+        optimal: bool,
+        stops: Sequence[ResolvedLocation],
+        snap_bytes: bytes,
+        legs: list[Leg],
+        notices: tuple[str, ...],
+    ) -> None:
+        """Use `Router.route`."""
+        weight, self.distance_m, self.duration_s = legs[0][:3]
+        self._points = legs[0].points
+        if len(legs) > 1:
+            weight, self.distance_m, self.duration_s = map(sum, list(zip(*legs, strict=True))[:3])
+            self._points = np.concatenate([self._points, *(leg.points[1:] for leg in legs[1:])])
+        self.cost = weight / network_view.weight_per_cost
+        self.algorithm, self.optimal = algorithm, optimal
+        self._network_view, self._stops, self._snap_bytes = network_view, stops, snap_bytes
+        self._legs, self._notices = legs, notices
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        traces = [leg.trace for leg in self._legs if leg.trace]
+        network_view, snaps, stretches = self._network_view.reduced(
+            self._snaps, *(leg.stretches for leg in self._legs), *(own.stretches for own in traces)
+        )
+        legs = [
+            leg._replace(
+                stretch_bytes=stretches[index].tobytes(),
+                trace=leg.trace
+                and dataclasses.replace(leg.trace, stretches=stretches[len(self._legs) + index]),
+            )
+            for index, leg in enumerate(self._legs)
+        ]
+        # Directions depend on the roads that are not taken, too.
+        known = {"steps": self.steps} if self.network.about.has_coordinates else {}
+        made_of = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
+        return Route, (network_view, *made_of), known
+
+    def __repr__(self) -> str:
+        figures = f"distance_m={self.distance_m:.0f}, duration_s={self.duration_s:.0f}"
+        return f"Route({figures}, cost={self.cost:g}, algorithm={self.algorithm!r})"
+
+    @property
+    def network(self) -> Network:
+        return self._network_view.network
+
+    @property
+    def weights(self) -> Weights | None:
+        """What the edges cost, with any changes. None once it has been pickled."""
+        return self._network_view.weights
+
+    @property
+    def metric(self) -> str:
+        """What `cost` is counted in."""
+        return self._network_view.metric
+
+    @property
+    def stats(self) -> Stats:
+        """The work that finding it took."""
+        return Stats(
+            settled=sum(leg.settled for leg in self._legs),
+            relaxed=sum(leg.relaxed for leg in self._legs),
+            peak_open=max(leg.peak_open for leg in self._legs),
+            time_s=sum(leg.time_s for leg in self._legs),
+        )
+
+    @cached_property
+    def waypoints(self) -> list[Waypoint]:
+        """The origin, any via points and the target, where they meet the road."""
+        snaps, network_view = self._snaps, self._network_view
+        return [
+            waypoint(network_view, stop, snaps[index]) for index, stop in enumerate(self._stops)
+        ]
+
+    @property
+    def notices(self) -> list[str]:
+        """Where the route departs from what was asked."""
+        points = self.waypoints if may_have_notices(self._stops, self._snap_bytes) else ()
+        notices = [text for point in points for text in point.notices]
+        notices += self._notices
+        if self.restricted:
+            notices.append(RESTRICTED_NOTICE)
+        return notices
+
+    @property
+    def restricted(self) -> bool:
+        """Whether it passes through a road that is private, for destinations or closed at times."""
+        return any(leg.penalties for leg in self._legs)
+
+    @cached_property
+    def heights_m(self) -> Array | None:
+        """For each row of `coordinates`. None if no `elevation` covers the route."""
+        if not len(self.network.shapes.heights_m):
+            return None
+        heights_m = heights_along_m(self.network, self.stretches, self.coordinates)
+        return None if np.isnan(heights_m).any() else heights_m
+
+    @property
+    def ascent_m(self) -> float | None:
+        """The sum of all its rises. None where `heights_m` is."""
+        return None if self.heights_m is None else float(np.diff(self.heights_m).clip(0).sum())
+
+    @property
+    def descent_m(self) -> float | None:
+        """Likewise, of its falls."""
+        return None if self.heights_m is None else float((-np.diff(self.heights_m)).clip(0).sum())
+
+    @property
+    def coordinates(self) -> Array:
+        """The full geometry, as rows of lat, lon."""
+        require_coordinates(self._network_view.network)
+        return self._points
+
+    @property
+    def stretches(self) -> Array:
+        """The directed edges travelled, as `network.shapes.STRETCH` records."""
+        whole = np.frombuffer(bytearray().join(leg.stretch_bytes for leg in self._legs), STRETCH)
+        if len(self._legs) > 1:
+            whole["point"] += np.repeat(
+                self._first_rows[:-1], [leg.stretch_count for leg in self._legs]
+            )
+        return whole
+
+    @property
+    def leg_stretches(self) -> list[Array]:
+        """The same by leg, read-only, and with rows that count from that leg's first."""
+        return [leg.stretches for leg in self._legs]
+
+    @cached_property
+    def edges(self) -> "geopandas.GeoDataFrame":
+        """The edges travelled, in order, under the index of `Router.edges`.
+
+        The first and last are cut where the trip starts and ends. `duration_s` includes `turn_s`,
+        which is the time for turning into the edge.
+        """
+        from routing.services.export.edges import travelled_edges
+
+        return travelled_edges(self._network_view, self.stretches)
+
+    @cached_property
+    def way_ids(self) -> list[int]:
+        """The OSM ways travelled, in order."""
+        ways = self.network.ways
+        way = self.network.edges.way[self.stretches["edge"] >> 1]
+        ids = ways.ids[take_rows(ways.first_id, way)[1]]
+        return [*ids[:1].tolist(), *ids[1:][ids[1:] != ids[:-1]].tolist()]
+
+    @cached_property
+    def nodes(self) -> list[Hashable]:
+        """The junctions passed, in order, as `Router.to_networkx` names them."""
+        whole = self.stretches["edge"][self.stretches["end"] == 1]
+        junctions = np.append(self._snaps["junction"][0], self.network.edges.head[whole])
+        return self._network_view.nodes.of(junctions[junctions != NONE])
+
+    @cached_property
+    def legs(self) -> list[RouteLeg]:
+        """The figures between each stop and the next."""
+        scale, rows = self._network_view.weight_per_cost, self._first_rows
+        return [
+            RouteLeg(leg.weight / scale, leg.distance_m, leg.duration_s, (rows[at], rows[at + 1]))
+            for at, leg in enumerate(self._legs)
+        ]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Directions. Each leg begins with a `depart` step and ends with an `arrive` step."""
+        steps, rows = [], self._first_rows
+        levels = (
+            self.network.access.level
+            if self._network_view.levels is None
+            else self._network_view.levels
+        )
+        for at, leg in enumerate(self._legs):
+            end, connectors_m = gap(self._snap_bytes, at + 1), [0.0, 0.0]
+            if leg.walked_m:
+                gaps_m = gap(self._snap_bytes, at).distance_m, end.distance_m
+                connectors_m = [gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m]
+            stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), end)
+            steps += leg_steps(
+                self.network,
+                levels,
+                leg.stretches,
+                self.coordinates,
+                rows[at : at + 2],
+                connectors_m,
+                stop,
+            )
+        return steps
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        traces = [leg.trace for leg in self._legs if leg.trace]
+        return Trace.joined(traces) if traces else None
+
+    @cached_property
+    def explored(self) -> "geopandas.GeoDataFrame":
+        """The edges that the search settled, in order, with their g, h and f."""
+        from routing.services.export.frames import stretch_frame
+
+        if self.trace is None:
+            raise InputError("This route has no record of its search. Ask for it with trace=True.")
+        is_settled = self.trace.rows["settled"] >= 0
+        rows = self.trace.rows[is_settled]
+        return stretch_frame(
+            self.network,
+            self.trace.stretches[is_settled],
+            order=rows["settled"],
+            direction=np.array(["forward", "backward"])[rows["side"]],
+            g=rows["g"],
+            h=rows["h"],
+            f=rows["g"] + rows["h"],
+        )
+
+    @property
+    def geometry(self) -> "shapely.LineString":
+        """A shapely line in lon, lat. It runs on past longitude 180 instead of jumping back."""
+        return linestrings(self.coordinates, np.array([0, len(self._points)]))[0]
+
+    def to_geodataframe(self) -> "geopandas.GeoDataFrame":
+        """One row: the ends, the figures and the line."""
+        import geopandas
+
+        row = {"origin": self.waypoints[0].label, "target": self.waypoints[-1].label}
+        return geopandas.GeoDataFrame([row | self._figures()], geometry=[self.geometry], crs=4326)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the trace, as values that JSON can hold. What is unknown is None."""
+        result = self._figures() | {
+            "stats": dataclasses.asdict(self.stats),
+            "waypoints": [dataclasses.asdict(point) for point in self.waypoints],
+            "notices": self.notices,
+            "restricted": self.restricted,
+            "way_ids": self.way_ids,
+        }
+        if self.network.about.has_coordinates:
+            result["steps"] = [step.to_dict() for step in self.steps]
+            result["coordinates"] = self.coordinates.round(7).tolist()
+        if self.heights_m is not None:
+            result["heights_m"] = self.heights_m.round(1).tolist()
+        return without_nan(result)  # type: ignore[no-any-return]
+
+    def save(self, path: FilePath) -> None:
+        """Write the route to a file, whole or not at all.
+
+        Args:
+            path: Its suffix names the format: .geojson, .gpkg, or .gpx, with the waypoints.
+
+        Raises:
+            InputError: The suffix is another, or the file cannot or must not be replaced.
+            StorageError: The disk is full or failing.
+        """
+        save_routes([self], path)
+
+    def map(self, *, tiles: bool = False) -> "folium.Map":
+        """The route, and the search if it was traced. `tiles` shows OSM's map beneath."""
+        from routing.maps import route_map
+
+        return route_map(self, tiles=tiles)
+
+    def plot(self, axes: "matplotlib.axes.Axes | None" = None) -> "matplotlib.figure.Figure":
+        """The route among its roads, and the search if it was traced, on new `axes` or yours."""
+        from routing.maps.figures import plot
+
+        return plot(self, axes)
+
+    def animate(self, path: FilePath, seconds: float = 5) -> None:
+        """Write a GIF of the search, which ends on the route.
+
+        Args:
+            path: A name that ends in .gif.
+            seconds: How long the search plays.
+
+        Raises:
+            InputError: The route was asked for without `trace=True`.
+        """
+        from routing.maps.figures import animate
+
+        self._network_view.require_writable(path)
+        animate(self, path, seconds)
+
+    def stopping_at(self, kept: Sequence[int]) -> "Route":
+        """The same route, but passing some via points without a new leg or an arrival.
+
+        Args:
+            kept: Positions among the `waypoints`, rising from the first to the last.
+
+        Raises:
+            InputError: They do not, or the route counts the ways to and from the road.
+        """
+        vias = [at for at in range(1, len(self._legs)) if at in kept]
+        if list(kept) != [0, *vias, len(self._legs)]:
+            raise InputError(f"The waypoints to keep must rise from 0 to {len(self._legs)}.")
+        if any(leg.walked_m for leg in self._legs):
+            raise InputError("A walk to a via point is a stop. Route with connectors=False.")
+        legs = [joined(self.network.shapes, self._legs[a:b]) for a, b in pairwise(kept)]
+        stops, snaps = [self._stops[at] for at in kept], self._snaps[list(kept)].tobytes()
+        passed = (point for at, point in enumerate(self.waypoints) if at not in kept)
+        notices = (*(text for point in passed for text in point.notices), *self._notices)
+        return Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
+
+    def _figures(self) -> dict[str, Any]:
+        names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
+        climbs = () if self.heights_m is None else ("ascent_m", "descent_m")
+        return {name: getattr(self, name) for name in (*names, *climbs)}
+
+    @property
+    def _snaps(self) -> Array:
+        return np.frombuffer(self._snap_bytes, SNAP)
+
+    @property
+    def _first_rows(self) -> list[int]:
+        """The row of the coordinates at which each leg starts, and the last row."""
+        return list(accumulate([leg.point_count - 1 for leg in self._legs], initial=0))
+
+
+def contacts_of(route: Route) -> list[Contact]:
+    """A little of each of its `waypoints`, in much less time."""
+    return contacts(route._network_view, route._snap_bytes)
+
+
+def save_routes(routes: Sequence[Route], path: FilePath) -> None:
+    """As `Route.save`, for several in one file."""
+    from routing.io.gis_files import feature_driver, write_features
+    from routing.io.gpx import write_gpx
+
+    routes[0]._network_view.require_writable(path)
+    if feature_driver(path) == "GPX":
+        write_gpx([(own.waypoints, own.coordinates, own.heights_m) for own in routes], path)
+    else:
+        import pandas as pd
+
+        frames = [own.to_geodataframe() for own in routes]
+        write_features(pd.concat(frames, ignore_index=True), path)
+
+
+def without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_nan(item) for key, item in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of roads: compiling, arrays, the sphere, progress and threads."""

@@ -1,0 +1,1 @@
+"""Searches between snapped points: one to one, and many to many."""
