@@ -15,7 +15,7 @@ from benchmarks.common import median_s
 from routing.maps.searches import first_visits
 from routing.services.export.frames import stretch_frame
 from routing.support.sphere import E7
-from tests.browser import launch
+from tests.support.chromium import launch
 
 RUNS = 3  # folium.GeoJson takes seconds
 CANDIDATE_TARGETS = 2000

@@ -4,7 +4,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.browser", "tests.command", "tests.serving"]
+from tests.support.requirements import skip_outside_ci
+
+pytest_plugins = [
+    "tests.support.chromium",
+    "tests.support.command_line",
+    "tests.support.server_process",
+]
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -12,11 +18,6 @@ settings.register_profile(
 settings.load_profile("repeatable")
 
 SHARED = Path(os.environ.get("ROUTING_SHARED_DIR", Path(__file__).parents[2] / "shared"))
-
-
-def skip_outside_ci(reason):
-    """Skip a test whose needs are absent, except in CI, where every test must run."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session", autouse=True)

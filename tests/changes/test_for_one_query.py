@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 from routing import InputError, Node, NoRouteError, Router
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 LADDER = Drawing(
     "e-1-a---b-2-f\n    g---h\n    i---j\n    d---c",

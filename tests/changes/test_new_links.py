@@ -9,9 +9,8 @@ import pytest
 import shapely
 
 from routing import InputError, Node, Router
-from tests.drawn import EXACT, Drawing
-from tests.roads.test_trip_ends import STEADY
-from tests.towns import Town
+from tests.support.drawings import EXACT_ALGORITHMS, STEADY_CAR, Drawing
+from tests.support.random_towns import Town
 
 RIVER = Drawing(
     "a-1-3-5-b\n  7-8   |\nd-2-4-6-c", {"ab": "name=North", "bc": "", "cd": "name=South"}
@@ -31,7 +30,9 @@ def length_m(router, trip, algorithm="auto"):
 def test_a_bridge_joins_roads_midway_and_leaves_the_rest_as_it_was(profile, tmp_path):
     router = RIVER.router(tmp_path, profile)
     bridged = router.with_changes(add=lines("12", "56", name=["New Bridge", None]).to_crs(3857))
-    assert [length_m(bridged, "ad", algorithm) for algorithm in EXACT] == [300] * len(EXACT)
+    assert [length_m(bridged, "ad", algorithm) for algorithm in EXACT_ALGORITHMS] == [300] * len(
+        EXACT_ALGORITHMS
+    )
     assert (length_m(router, "ad"), length_m(bridged, "ab")) == (900, 400)
     route = bridged.route("North", "South")
     assert route.distance_m < router.route("North", "South").distance_m
@@ -44,7 +45,7 @@ def test_a_bridge_joins_roads_midway_and_leaves_the_rest_as_it_was(profile, tmp_
 
 
 def test_columns_give_speed_direction_and_cost(tmp_path):
-    router = RIVER.router(tmp_path, STEADY)
+    router = RIVER.router(tmp_path, STEADY_CAR)
     bridged = router.with_changes(add=lines("ad", oneway=[True], speed_kph=[72]))
     assert bridged.route(RIVER["a"], RIVER["d"]).duration_s == pytest.approx(5, abs=0.01)
     assert length_m(bridged, "da") == 900
@@ -52,7 +53,7 @@ def test_columns_give_speed_direction_and_cost(tmp_path):
 
 
 def test_new_lines_join_each_other_and_earlier_changes_stay(tmp_path):
-    router = RIVER.router(tmp_path, STEADY).with_changes(speed_kph={"North": 18})
+    router = RIVER.router(tmp_path, STEADY_CAR).with_changes(speed_kph={"North": 18})
     bridged = router.with_changes(close=RIVER.way_id("bc"), add=lines("12", "78", "84"))
     assert length_m(bridged, "bc") == 700
     assert bridged.route(RIVER["8"], RIVER["1"]).distance_m == pytest.approx(150, abs=0.1)

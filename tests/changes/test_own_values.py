@@ -13,9 +13,8 @@ import pytest
 import shapely
 
 from routing import InputError, Node, NoRouteError, Router
-from tests.drawn import EXACT, Drawing
-from tests.roads.test_trip_ends import STEADY
-from tests.towns import BLOCK_M, Town
+from tests.support.drawings import EXACT_ALGORITHMS, STEADY_CAR, Drawing
+from tests.support.random_towns import BLOCK_M, Town
 
 # The top road has a node midway that is no junction.
 RING = Drawing(
@@ -28,7 +27,7 @@ TOP = RING.way_id("amb")
 
 @pytest.fixture
 def ring(tmp_path):
-    return RING.router(tmp_path, STEADY)  # 5 s for 50 m
+    return RING.router(tmp_path, STEADY_CAR)  # 5 s for 50 m
 
 
 def line(*marks):
@@ -39,7 +38,7 @@ def line(*marks):
 def test_every_exact_algorithm_equals_the_oracle_on_random_values(seed, tmp_path):
     rng = random.Random(seed)
     town = Town(rng)
-    router = town.drawing.router(tmp_path, STEADY)
+    router = town.drawing.router(tmp_path, STEADY_CAR)
     router.prepare("alt", landmarks=3)
     router.prepare("cch")
     edges = router.edges()
@@ -59,7 +58,7 @@ def test_every_exact_algorithm_equals_the_oracle_on_random_values(seed, tmp_path
         for column, end in enumerate(town.nodes):
             best = min((cost for at, cost in reached.items() if at[-1] == end), default=math.nan)
             assert matrix.cost[row, column] == pytest.approx(best, abs=0.05, nan_ok=True)
-            for algorithm in EXACT if best == best else ():
+            for algorithm in EXACT_ALGORITHMS if best == best else ():
                 route = changed.route(nodes[row], nodes[column], algorithm)
                 path = "".join(map(chr, route.nodes))
                 assert route.cost == matrix.cost[row, column]
@@ -278,7 +277,7 @@ def test_way_ids_may_be_floats_or_a_column_and_a_mask_may_have_gaps(ring):
 
 
 def test_rows_of_another_network_are_refused(ring, tmp_path):
-    other = Drawing("x-y-z", {"xy": "", "yz": ""}).router(tmp_path, STEADY).edges()
+    other = Drawing("x-y-z", {"xy": "", "yz": ""}).router(tmp_path, STEADY_CAR).edges()
     with pytest.raises(InputError, match="no rows of this router's edges"):
         ring.with_changes(close=other.assign(way_id=other["way_id"] + 1))
 

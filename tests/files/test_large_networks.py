@@ -12,7 +12,7 @@ from routing.geocode import towns
 from routing.importers.osm import reader
 from routing.storage import housekeeping
 from routing.support import arrays, memory
-from tests.drawn import Drawing, write_osm
+from tests.support.drawings import Drawing, write_osm
 
 TOWN = Drawing("a-b-c\n  |\nd-e-f", {"abc": "", "be": "", "def": ""})
 

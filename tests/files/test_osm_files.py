@@ -11,7 +11,7 @@ import osmium
 import pytest
 
 from routing import InputError, Router
-from tests.drawn import Drawing, write_osm
+from tests.support.drawings import Drawing, write_osm
 
 TOWN = Drawing(
     "e-1-a-x-b-2-f\n    g---h\n    d---c",

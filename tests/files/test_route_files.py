@@ -9,7 +9,7 @@ import shapely
 
 from routing import InputError, Router
 from routing.io.gis_files import areas_as_geojson
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 GPX = {"": "http://www.topografix.com/GPX/1/1"}
 

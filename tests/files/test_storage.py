@@ -16,7 +16,7 @@ from routing import CAR, InputError, Node, Router
 from routing.storage import container
 from routing.storage.artifacts import Artifact
 from routing.support import digests
-from tests.drawn import EXACT, Drawing
+from tests.support.drawings import EXACT_ALGORITHMS, Drawing
 
 TOWN = Drawing(
     "a-1-b-2-c\np   |   q\nd---e---f",
@@ -41,7 +41,7 @@ def source(tmp_path):
 
 
 def assert_whole(router):
-    for algorithm in EXACT:
+    for algorithm in EXACT_ALGORITHMS:
         assert router.route(*TRIP, algorithm).distance_m == pytest.approx(TRIP_M, abs=0.5)
 
 
@@ -111,7 +111,9 @@ def test_format_version_1_gives_the_costs_that_it_gave(name, tmp_path):
         np.testing.assert_array_equal(matrix.cost, costs)
         assert matrix.restricted.any() == (name == "car")
         for origin, target in np.argwhere(~np.isnan(costs)):
-            route = router.route(nodes[origin], nodes[target], EXACT[target % len(EXACT)])
+            route = router.route(
+                nodes[origin], nodes[target], EXACT_ALGORITHMS[target % len(EXACT_ALGORITHMS)]
+            )
             assert route.cost == costs[origin, target]
             assert bool(route.notices) == matrix.restricted[origin, target]
 

@@ -22,7 +22,7 @@ from routing.importers.osm.scenery_tags import Shape
 from routing.maps import basemap, scenery
 from routing.maps.packing import UNITS_PER_DEG
 from routing.storage import container
-from tests.maps.test_map_scenes import unpack
+from tests.support.packed_numbers import unpack
 
 STEP_DEG = 0.001
 

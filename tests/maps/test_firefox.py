@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 import pytest
 
 from routing.maps import comparison_map
-from tests import firefox
-from tests.conftest import skip_outside_ci
+from tests.support import firefox
+from tests.support.requirements import skip_outside_ci
 
 SIZES = pytest.mark.parametrize("size", [(1280, 800), (375, 667)], ids=["desktop", "phone"])
 HEADING = "document.querySelector('.panel-heading')?.textContent"

@@ -16,16 +16,7 @@ from routing.maps.classes import thinned
 from routing.maps.packing import UNITS_PER_DEG, pack_lines
 from routing.maps.searches import first_visits
 from routing.network.shapes import stretches_of
-
-DIGITS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
-
-
-def unpack(text):
-    differences = []
-    for number in re.findall(r"[G-Z0-9_-]*[a-zA-F]", text):
-        value = sum(DIGITS.index(digit) % 32 << 5 * place for place, digit in enumerate(number))
-        differences.append(-(value + 1) // 2 if value % 2 else value // 2)
-    return np.cumsum(differences, dtype=int)
+from tests.support.packed_numbers import unpack
 
 
 def test_a_scene_is_plain_json_with_the_routes_line(town):

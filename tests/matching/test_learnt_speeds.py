@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from routing import InputError
-from tests.drawn import Drawing
-from tests.driving import drive_through
+from tests.support.drawings import Drawing
+from tests.support.gps_traces import drive_through
 
 TOWN = Drawing(
     """

@@ -12,9 +12,9 @@ import shapely
 from routing import Router
 from routing.services.matching import matcher
 from routing.support import sphere
-from tests.drawn import DEGREE_M, Drawing
-from tests.driving import drive, drive_through, passed
-from tests.towns import BLOCK_M, Town
+from tests.support.drawings import DEGREE_M, Drawing
+from tests.support.gps_traces import drive, drive_through, junctions_passed
+from tests.support.random_towns import BLOCK_M, Town
 
 LADDER = """
 a 1 b   c   d 2 e
@@ -40,7 +40,7 @@ def test_a_legal_drive_is_found_again_and_any_other_stays_legal(seed, tmp_path):
     while len(path) < 12 and (moves := town.moves(path[-4:])):
         path += rng.choice(moves)[-1]
     (route,) = router.match(drive_through(town.drawing, path, noise_m=5, seed=seed)).routes
-    assert path[1:-1] in passed(route)
+    assert path[1:-1] in junctions_passed(route)
     assert route.distance_m == pytest.approx(BLOCK_M * (len(path) - 1), abs=60)
 
     lawless = path[0]
@@ -85,7 +85,7 @@ def test_a_closed_road_is_not_matched(router):
 @pytest.mark.parametrize("profile", ["car", "foot"])
 def test_a_u_turn_in_the_street(profile, tmp_path):
     (route,) = TOWN.router(tmp_path, profile).match(drive_through(TOWN, "1bg3gb1")).routes
-    assert passed(route) == "bggb"
+    assert junctions_passed(route) == "bggb"
     assert route.distance_m == pytest.approx(600, abs=10)
     assert route.notices == ["The trace turns back in the road."]
     assert "uturn" in [step.turn for step in route.steps]
@@ -109,7 +109,7 @@ def test_unsorted_and_repeated_fixes(router):
     trace = drive_through(TOWN, "1bghcd2", noise_m=5)
     jumbled = pd.concat([trace, trace]).sample(frac=1, random_state=0)
     match = router.match(jumbled)
-    assert [passed(route) for route in match.routes] == ["bghcd"]
+    assert [junctions_passed(route) for route in match.routes] == ["bghcd"]
     assert match.points.index.equals(jumbled.index)
     assert match.points.sort_values("time", kind="stable")["along_m"].is_monotonic_increasing
 
@@ -128,7 +128,7 @@ def test_a_stray_fix_is_left_out(router, stray, status, columns):
     trace = drive_through(TOWN, "1bcd2", every_s=3)
     trace.loc[6, ["lat", "lon"]] = stray
     match = router.match(trace[columns])
-    assert [passed(route) for route in match.routes] == ["bcd"]
+    assert [junctions_passed(route) for route in match.routes] == ["bcd"]
     assert match.points["status"][lambda own: own != "ok"].to_dict() == {6: status}
     assert match.points.loc[6, "reason"]
     assert status in match.notices[0]
@@ -158,7 +158,7 @@ def test_rare_fixes_and_parking_are_no_gaps(tmp_path):
 def test_across_longitude_180(tmp_path):
     town = Drawing(LADDER, STREETS, origin=(-16.8, 179.997))
     (route,) = town.router(tmp_path).match(drive_through(town, "1bghcd2", noise_m=3)).routes
-    assert passed(route) == "bghcd"
+    assert junctions_passed(route) == "bghcd"
 
 
 @pytest.mark.parametrize("rows", [[], [TOWN["1"]], [TOWN["1"]] * 5, [(0, 0), (0, 0.001)]])
@@ -234,7 +234,7 @@ def test_blocks_and_scarce_room_change_nothing(fleet, monkeypatch):
 def test_an_imported_graph(router):
     imported = Router.from_networkx(router.to_networkx())
     (route,) = imported.match(drive_through(TOWN, "1bghcd2", noise_m=5)).routes
-    assert passed(route) == "bghcd"
+    assert junctions_passed(route) == "bghcd"
 
 
 def test_real_taxis(shared):

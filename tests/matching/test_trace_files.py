@@ -8,8 +8,8 @@ import pytest
 import shapely
 
 from routing import InputError, NoRouteError, Router
-from tests.drawn import Drawing
-from tests.driving import drive_through, passed
+from tests.support.drawings import Drawing
+from tests.support.gps_traces import drive_through, junctions_passed
 
 TOWN = Drawing("a 1 b   c 2 d\n\ne   f   g   h", dict.fromkeys(["abcd", "efgh", "bf", "cg"], ""))
 TRACE = drive_through(TOWN, "1bfgc2")
@@ -60,7 +60,7 @@ def gpx_points(tag, rows=slice(None)):
 )
 def test_tables_with_times(router, trace):
     match = router.match(trace)
-    assert [passed(route) for route in match.routes] == ["bfgc"]
+    assert [junctions_passed(route) for route in match.routes] == ["bfgc"]
     assert match.summary["elapsed_s"].tolist() == pytest.approx([60], abs=0.1)
     assert match.edges["elapsed_s"].sum() == pytest.approx(60, abs=0.1)
 
@@ -73,9 +73,9 @@ def test_each_line_is_a_trace(router, tmp_path):
     lines.to_parquet(tmp_path / "lines.parquet")
     for trace in (lines.to_crs(2056), tmp_path / "lines.geojson", tmp_path / "lines.parquet"):
         match = router.match(trace, by="way")
-        assert [passed(route) for route in match.routes] == ["bfgc", "cgfb"]
+        assert [junctions_passed(route) for route in match.routes] == ["bfgc", "cgfb"]
         assert match.summary["way"].tolist() == ["out", "in"]
-    assert passed(router.match(LINE).routes[0]) == "bfgc"
+    assert junctions_passed(router.match(LINE).routes[0]) == "bfgc"
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_each_line_is_a_trace(router, tmp_path):
 def test_files(router, tmp_path, name, write):
     write(tmp_path / name)
     match = router.match(tmp_path / name)
-    assert [passed(route) for route in match.routes] == ["bfgc"]
+    assert [junctions_passed(route) for route in match.routes] == ["bfgc"]
     assert match.summary["elapsed_s"].tolist() == pytest.approx([60], abs=0.1)
 
 

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from routing import InputError, NoRouteError, Router
-from tests.drawn import Drawing
-from tests.roads.test_departures import NOON, breaks_a_ban, timed_grid
-from tests.roads.test_trip_ends import STEADY
+from tests.support.drawings import STEADY_CAR, Drawing
+from tests.support.timed_bans import NOON, breaks_a_ban, timed_grid
 
 THREE_WAYS = Drawing(
     """
@@ -27,7 +26,7 @@ TRIP = THREE_WAYS["1"], THREE_WAYS["2"]
 
 
 def test_each_real_choice_comes_back_and_no_long_way_round(tmp_path):
-    router = THREE_WAYS.router(tmp_path, STEADY)
+    router = THREE_WAYS.router(tmp_path, STEADY_CAR)
     routes = router.alternatives(*TRIP, count=5)
     assert [round(route.distance_m) for route in routes] == [1700, 1800, 1900]
     assert [route.optimal for route in routes] == [True, False, False]
@@ -43,7 +42,7 @@ def test_a_way_that_is_just_as_good_is_found(tmp_path):
         "    m-------------n\ns-1-a             b-2-t\n    p-------------q",
         {"sa": "", "bt": "", "amnb": "", "apqb": ""},
     )
-    for profile in (STEADY, "foot"):
+    for profile in (STEADY_CAR, "foot"):
         router = drawing.router(tmp_path, profile)
         routes = router.alternatives(drawing["s"], drawing["t"])
         assert {route.way_ids[1] for route in routes} == {3, 4}
@@ -83,7 +82,7 @@ def test_alternatives_are_legal_different_and_sound(profile, metric):
 @pytest.mark.parametrize("seed", range(4))
 def test_alternatives_keep_the_bans_on_their_way(seed, tmp_path):
     drawing, bans = timed_grid(random.Random(seed))
-    router = drawing.router(tmp_path, STEADY)
+    router = drawing.router(tmp_path, STEADY_CAR)
     routes = router.alternatives(drawing["g"], drawing["t"], 4, depart_at=NOON)
     assert routes[0].cost == router.route(drawing["g"], drawing["t"], depart_at=NOON).cost
     assert not any(breaks_a_ban(route, NOON, bans) for route in routes)

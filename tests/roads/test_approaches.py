@@ -8,7 +8,7 @@ import pytest
 
 from routing import Approach, InputError, Node, OffNetworkError, Router
 from routing.support import sphere
-from tests.drawn import EXACT, Drawing
+from tests.support.drawings import EXACT_ALGORITHMS, Drawing
 
 BLOCK = """
     3
@@ -20,7 +20,7 @@ WAYS = {"ab": "name=North", "bc": "name=East", "cd": "name=South", "da": "name=W
 
 @pytest.fixture(autouse=True)
 def _close_up(monkeypatch):
-    monkeypatch.setattr("tests.drawn.CELL_M", 10)
+    monkeypatch.setattr("tests.support.drawings.CELL_M", 10)
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_every_query_meets_the_wishes_at_the_same_cost(profile):
     for row, (first, second) in enumerate(pairs):
         if first == second or batch["status"][row] != "ok":
             continue
-        route = router.route(places[first], places[second], EXACT[row % 4])
+        route = router.route(places[first], places[second], EXACT_ALGORITHMS[row % 4])
         assert route.cost == batch["cost"][row]
         line = router.route(places[first], places[second], connectors=False).coordinates
         for index, segment in ((first, line[:2]), (second, line[-2:])):

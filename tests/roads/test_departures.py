@@ -1,8 +1,7 @@
 """`depart_at` on every kind of query. times.toml has the single rules."""
 
 import random
-from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from datetime import UTC, timedelta
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,9 @@ import pytest
 
 from routing import InputError, NoRouteError, Router
 from routing.profiles.opening_hours import read_time
-from tests.drawn import EXACT, Drawing
-from tests.roads.test_trip_ends import STEADY
+from tests.support.drawings import EXACT_ALGORITHMS, STEADY_CAR, Drawing
+from tests.support.timed_bans import NOON, breaks_a_ban, timed_grid
 
-NOON = datetime(2027, 3, 1, 12)
 BY_DAY = "motor_vehicle:conditional='no @ (07:00-19:00)'"
 BRIDGE = Drawing(
     "e-1-a---b-2-f\n    |   |\n    |   |\n    d---c", {"ea": "", "bf": "", "adcb": "", "ab": BY_DAY}
@@ -21,44 +19,18 @@ BRIDGE = Drawing(
 TRIP = BRIDGE["1"], BRIDGE["2"]
 
 
-def timed_grid(rng):
-    """A grid in which some streets are banned for some minutes, and when, by way id."""
-    rows = ["abcde", "fghij", "klmno", "pqrst"]
-    picture = "\n\n\n\n".join("   ".join(row) for row in rows)
-    streets = [row[at : at + 2] for row in rows for at in range(4)]
-    streets += [a + b for pair in pairwise(rows) for a, b in zip(*pair, strict=True)]
-    ways, bans = {}, {}
-    for way_id, street in enumerate(streets, 1):
-        ways[street] = f"maxspeed={rng.randrange(20, 50)}"
-        if rng.random() < 0.3:
-            since = NOON + timedelta(minutes=rng.randrange(-2, 3))
-            bans[way_id] = since, since + timedelta(minutes=rng.randrange(1, 4))
-            ways[street] += " access:conditional='no @ {:%H:%M}-{:%H:%M}'".format(*bans[way_id])
-    return Drawing(picture, ways), bans
-
-
-def breaks_a_ban(route, departure, bans):
-    clock = departure
-    for edge in route.edges.itertuples():
-        entered, clock = clock, clock + timedelta(seconds=edge.duration_s)
-        since, until = bans.get(edge.way_id, (clock, clock))
-        if entered > departure and since < clock and entered < until:
-            return True
-    return False
-
-
 @pytest.mark.parametrize("seed", range(6))
 def test_routes_keep_every_ban_on_the_way_and_all_queries_agree(seed, tmp_path):
     rng = random.Random(seed)
     drawing, bans = timed_grid(rng)
-    router = drawing.router(tmp_path, STEADY)
+    router = drawing.router(tmp_path, STEADY_CAR)
     departure = NOON - timedelta(seconds=rng.randrange(60))
     points = [drawing[mark] for mark in rng.sample(sorted(drawing.cells), 7)]
     costs = np.full((7, 7), np.nan)
     for row, column in np.ndindex(costs.shape):
         try:
             route = router.route(
-                points[row], points[column], rng.choice(EXACT), depart_at=departure
+                points[row], points[column], rng.choice(EXACT_ALGORITHMS), depart_at=departure
             )
         except NoRouteError:
             continue
@@ -74,7 +46,7 @@ def test_routes_keep_every_ban_on_the_way_and_all_queries_agree(seed, tmp_path):
 
 
 def test_tables_and_isochrones_mind_a_ban_that_begins_on_the_way(tmp_path):
-    router = BRIDGE.router(tmp_path, STEADY)
+    router = BRIDGE.router(tmp_path, STEADY_CAR)
     for moment, length_m in (("6:50", 400), ("06:59:55", 700), ("12:00", 700), ("18:59:55", 400)):
         when = {"depart_at": f"2027-03-01 {moment}"}
         assert router.matrix(TRIP, **when).distance_m[0, 1] == pytest.approx(length_m, abs=1)
@@ -97,7 +69,7 @@ def test_without_a_time_the_only_way_is_taken_and_said_to_be_restricted(tmp_path
 
 def test_changes_hold_at_any_time_and_a_saved_network_keeps_its_times(tmp_path):
     night = {"depart_at": pd.Timestamp("2027-03-01 22:00")}
-    router = BRIDGE.router(tmp_path, STEADY)
+    router = BRIDGE.router(tmp_path, STEADY_CAR)
     router.prepare("ch")
     bridge = BRIDGE.way_id("ab")
     assert bridge not in router.route(*TRIP, close=bridge, **night).way_ids

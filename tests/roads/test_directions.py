@@ -1,31 +1,13 @@
-import re
-
 import pytest
 
-from tests.drawn import Drawing
-
-
-def steps_of(
-    folder, picture, ways, trip="12", profile="car", nodes=None, at=(47.0, 9.5), **options
-):
-    drawing = Drawing(picture, ways, nodes or {}, origin=at)
-    origin, *via, target = (drawing[mark] for mark in trip)
-    route = drawing.router(folder, profile).route(origin, target, via=via, **options)
-    assert sum(step.distance_m for step in route.steps) == pytest.approx(route.distance_m)
-    assert sum(step.duration_s for step in route.steps) == pytest.approx(route.duration_s)
-    return route.steps
-
-
-def instructions(*arguments, **options):
-    """Without the coordinates by which an arrival names its stop."""
-    steps = steps_of(*arguments, **options)
-    return [re.sub(r" at [\d.]+, [\d.]+", "", step.instruction) for step in steps]
+from tests.support.directions import instructions, steps_of
+from tests.support.drawings import Drawing
 
 
 @pytest.fixture
 def close_up(monkeypatch):
     """Draw at 10 m a character."""
-    monkeypatch.setattr("tests.drawn.CELL_M", 10)
+    monkeypatch.setattr("tests.support.drawings.CELL_M", 10)
 
 
 def test_turns_name_the_road_and_measure_the_way_to_the_next(tmp_path):
@@ -78,7 +60,7 @@ def test_the_first_name_after_a_long_way_without_one_is_said(tmp_path):
 
 
 def test_a_corner_that_is_mapped_as_slight_bends_is_a_turn(tmp_path, monkeypatch):
-    monkeypatch.setattr("tests.drawn.CELL_M", 4)
+    monkeypatch.setattr("tests.support.drawings.CELL_M", 4)
     picture = "a-1------b\n\n            c\n\n\n\n             2\n\n\n\n              d"
     ways = {"ab": "highway=cycleway name=Old", "bc": "highway=cycleway"}
     ways["cd"] = "highway=cycleway name=New"

@@ -3,14 +3,14 @@
 import pytest
 
 from routing import Router
-from tests.roads.test_directions import instructions, steps_of
+from tests.support.directions import instructions, steps_of
 
 SINGAPORE, VADUZ = (1.35, 103.8), (47.0, 9.5)
 
 
 @pytest.fixture(autouse=True)
 def _close_up(monkeypatch):
-    monkeypatch.setattr("tests.drawn.CELL_M", 10)
+    monkeypatch.setattr("tests.support.drawings.CELL_M", 10)
 
 
 def test_a_cyclist_is_told_when_to_push_and_when_to_ride(tmp_path):

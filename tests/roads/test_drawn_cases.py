@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import routing
-from tests.drawn import EXACT, Drawing
+from tests.support.drawings import EXACT_ALGORITHMS, Drawing
 
 CASES = {
     name: case
@@ -28,7 +28,7 @@ def test_trip(name, trip, tmp_path):
     stops = [drawing[mark] for mark in (words if answer else (words[0][0], words[0][-1]))]
     router = drawing.router(tmp_path, profile, metric)
 
-    for algorithm in EXACT:
+    for algorithm in EXACT_ALGORITHMS:
         if answer.endswith("Error"):
             with pytest.raises(getattr(routing, answer)):
                 router.route(stops[0], stops[-1], algorithm, depart_at=depart_at)
@@ -44,7 +44,12 @@ def test_trip(name, trip, tmp_path):
 
 @pytest.mark.parametrize("cases", ["roads.toml", "roads-reported.toml"])
 def test_the_reference_cases(shared, cases):
-    command = [sys.executable, shared / "tools/check_roads.py", shared / "cases" / cases, *EXACT]
+    command = [
+        sys.executable,
+        shared / "tools/check_roads.py",
+        shared / "cases" / cases,
+        *EXACT_ALGORITHMS,
+    ]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
 

@@ -7,7 +7,7 @@ import shapely
 from routing import InputError, Node, OffNetworkError, Place, Router
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.support import sphere
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 STREET = Drawing("a-1---2-b", {"ab": ""})
 

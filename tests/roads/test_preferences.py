@@ -3,7 +3,7 @@
 import pytest
 
 from routing import BIKE, Router
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 
 def test_calmness_runs_from_the_fastest_route_to_the_calmest(tmp_path):

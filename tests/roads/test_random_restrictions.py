@@ -5,8 +5,8 @@ import random
 import pytest
 
 from routing import Node, NoRouteError
-from tests.drawn import EXACT
-from tests.towns import BLOCK_M, Town
+from tests.support.drawings import EXACT_ALGORITHMS
+from tests.support.random_towns import BLOCK_M, Town
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -17,7 +17,11 @@ def test_routes_are_the_shortest_legal_ones(seed, tmp_path):
     for number, start in enumerate(town.nodes):
         reached = town.costs_from([(0, start)], lambda _: BLOCK_M)
         for end in town.nodes:
-            trip = Node(ord(start)), Node(ord(end)), EXACT[number % len(EXACT)]
+            trip = (
+                Node(ord(start)),
+                Node(ord(end)),
+                EXACT_ALGORITHMS[number % len(EXACT_ALGORITHMS)],
+            )
             lengths_m = [cost for recent, cost in reached.items() if recent[-1] == end]
             if not lengths_m:
                 with pytest.raises(NoRouteError):

@@ -12,7 +12,7 @@ import pytest
 from routing import Node, NoRouteError, Router
 from routing.engine.scenario import Scenario
 from routing.support import sphere
-from tests.drawn import EXACT
+from tests.support.drawings import EXACT_ALGORITHMS
 
 
 def random_trips(router, count):
@@ -36,7 +36,7 @@ def test_every_extract_routes_and_all_algorithms_agree(shared, profile):
     for file in sorted((shared / "data").glob("*.osm.*")):
         router = Router.from_file(file, profile)
         trips = random_trips(router, 20)
-        found = {name: list(routes(router, trips, name)) for name in EXACT}
+        found = {name: list(routes(router, trips, name)) for name in EXACT_ALGORITHMS}
         costs = {tuple(route and route.cost for route in column) for column in found.values()}
         assert len(costs) == 1, file
         answered = [route for route in found["ch"] if route]

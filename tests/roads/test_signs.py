@@ -10,8 +10,8 @@ from routing import Router
 from routing.guidance.lanes import lane_advice, lanes_for
 from routing.server.osrm_query import parse
 from routing.server.osrm_route import route_object
-from tests.drawn import Drawing
-from tests.roads.test_directions import instructions, steps_of
+from tests.support.directions import instructions, steps_of
+from tests.support.drawings import Drawing
 
 EXIT = "a-1-b--------3-c\n            d\n\n                    e\n                 f"
 MOTORWAY, LINK = "highway=motorway ref=A3", "highway=motorway_link"

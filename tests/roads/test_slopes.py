@@ -12,7 +12,7 @@ import shapely
 
 from routing import InputError, Router
 from routing.profiles.profile import FOOT
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 ROAD = Drawing("a---m---b---n---c---o---d", {"amb": "", "bnc": "", "cod": ""})  # 1,200 m eastward
 UP, DOWN = (ROAD["a"], ROAD["d"]), (ROAD["d"], ROAD["a"])

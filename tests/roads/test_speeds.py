@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from routing import BIKE, CAR, FOOT, TRUCK, InputError
 from routing.profiles import tag_values, way_rules
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 
 @pytest.mark.parametrize(

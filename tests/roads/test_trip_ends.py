@@ -12,24 +12,16 @@ import shapely
 
 import routing
 from routing import InputError, NoRouteError, Place, Router
-from tests.drawn import EXACT, Drawing
-from tests.towns import BLOCK_M, Town
+from tests.support.drawings import EXACT_ALGORITHMS, STEADY_CAR, Drawing
+from tests.support.random_towns import BLOCK_M, towns_with_one_main_network
 
-STEADY = routing.CAR.replace(
-    speeds_kph={"residential": 36}, turn_delay_s=0, u_turn_delay_s=0, sideways_m_s2=None
-)  # 20 s a block
 COLUMNS = ["cost", "distance_m", "duration_s", "origin_snap_m", "target_snap_m"]
-
-
-def towns_with_one_main_network(count):
-    towns = (Town(random.Random(seed), 20, 6) for seed in range(1000))
-    return [town for town, _ in zip(filter(Town.main_streets, towns), range(count), strict=False)]
 
 
 @pytest.mark.parametrize(("seed", "town"), list(enumerate(towns_with_one_main_network(20))))
 def test_every_query_equals_the_oracle_and_no_change_makes_a_trip_cheaper(seed, town, tmp_path):
     rng, main = random.Random(seed), town.main_streets()
-    router = town.drawing.router(tmp_path, STEADY)
+    router = town.drawing.router(tmp_path, STEADY_CAR)
     points_m = [town.random_point(rng) for _ in range(7)]
     points = [town.lat_lon(point) for point in points_m]
     pairs = list(product(range(len(points)), repeat=2))
@@ -65,7 +57,10 @@ def test_every_query_equals_the_oracle_and_no_change_makes_a_trip_cheaper(seed, 
 
         for row, (origin, target) in enumerate(pairs):
             trip = town.trip(points_m[origin], points_m[target], main, cost_of)
-            found, ends = batch.loc[row], (points[origin], points[target], EXACT[row % len(EXACT)])
+            found, ends = (
+                batch.loc[row],
+                (points[origin], points[target], EXACT_ALGORITHMS[row % len(EXACT_ALGORITHMS)]),
+            )
             if trip:
                 expected = pytest.approx(trip.cost, abs=0.1) if trip.cost < math.inf else None
                 assert (None if math.isnan(found["cost"]) else found["cost"]) == expected
@@ -216,7 +211,7 @@ def test_an_end_that_avoiding_moves_says_so(tmp_path):
 def test_a_route_through_a_restricted_road_says_so_in_every_query():
     router, trip = Router.sample(), [(60.17713, 24.94206), (60.16983, 24.95328)]
     assert router.route(*trip).notices == []
-    for algorithm in EXACT:
+    for algorithm in EXACT_ALGORITHMS:
         (notice,) = router.route(*trip, algorithm, close=26431226).notices
         assert "destination-only" in notice
         for table in (

@@ -15,7 +15,7 @@ from routing.search.hierarchy.query import with_core
 from routing.search.paths import run, unpacked
 from routing.search.workspace import Workspace
 from routing.support.arrays import group_offsets
-from tests.drawn import EXACT
+from tests.support.drawings import EXACT_ALGORITHMS
 
 WEIGHTS = (
     lambda rng: rng.randint(0, 3),  # many ties and zeros
@@ -49,11 +49,13 @@ def test_exact_algorithms_give_networkx_cost_along_a_real_path(seed):
     )
     for source, target in trips:
         if not nx.has_path(graph, source, target):
-            for algorithm in EXACT:
+            for algorithm in EXACT_ALGORITHMS:
                 with pytest.raises(NoRouteError):
                     router.route(Node(source), Node(target), algorithm)
             continue
-        found = [router.route(Node(source), Node(target), name, trace=True) for name in EXACT]
+        found = [
+            router.route(Node(source), Node(target), name, trace=True) for name in EXACT_ALGORITHMS
+        ]
         assert len({route.cost for route in found}) == 1
         for route in found:
             expected = pytest.approx(nx.dijkstra_path_length(graph, source, target), rel=1e-6)
@@ -183,7 +185,7 @@ def test_the_figures_of_a_search_along_a_line():
     assert stats.time_s > 0
 
 
-@pytest.mark.parametrize("algorithm", EXACT)
+@pytest.mark.parametrize("algorithm", EXACT_ALGORITHMS)
 def test_a_trace_lists_what_was_settled_in_order(algorithm):
     router = Router.sample()
     route = router.route("Unioninkatu 34", "Fredrikinkatu 32", algorithm, trace=True)

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 from routing import Router
-from tests.conftest import skip_outside_ci
+from tests.support.requirements import skip_outside_ci
 
 # A toll road from 1 to 3, a slow way round by 2, and a separate road to the east from 4 to 5.
 _TOWN = """<osm version="0.6">

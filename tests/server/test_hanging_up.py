@@ -15,8 +15,9 @@ from routing.server.ports import reserved
 from routing.server.routers import Routers, Source
 from routing.server.thread_pools import Lane, Lanes
 from routing.support.cancellation import raise_if_cancelled, run_cancellable
-from tests.server.test_planning_api import gpx
-from tests.server.test_server_guards import LARGE_TABLE, run
+from tests.support.asgi import run_async
+from tests.support.gps_traces import gpx
+from tests.support.toll_town import LARGE_TABLE
 
 
 class After(threading.Event):
@@ -99,6 +100,6 @@ def test_six_clients_that_hang_up_leave_the_server_free(
             await serving
 
     monkeypatch.setattr(router, method, endless)
-    run(scenario(reserved("127.0.0.1", 0)))
+    run_async(scenario(reserved("127.0.0.1", 0)))
     assert len(started) == 2  # those in the queue never began
     assert "failed" not in caplog.text

@@ -18,9 +18,9 @@ from routing.server.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
 from routing.server.thread_pools import Lanes
 from routing.support import digests
-from tests.server.test_server_guards import run
-from tests.server.test_workers import ROUTE, answer, running
-from tests.serving import wait_for
+from tests.support.asgi import run_async
+from tests.support.server_process import running_server, wait_for
+from tests.support.toll_town import ROUTE, fetch_route
 
 TRIP = (0, 0), (0, 0.01)
 
@@ -46,7 +46,7 @@ class Town:
         self.reloader.look()
 
     def duration_s(self, profile=None, avoid=()):
-        return run(self.routers.get(profile, avoid)).route(*TRIP).duration_s
+        return run_async(self.routers.get(profile, avoid)).route(*TRIP).duration_s
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_old_editions_are_let_go(town):
     for kph in range(60, 66):
         town.write(table(kph))
         for avoid in ((), ["tolls"]):
-            router = run(town.routers.get(None, avoid))
+            router = run_async(town.routers.get(None, avoid))
             weights.append(weakref.ref(router.route(*TRIP, slow={2: 2}).weights.edge))
     assert not any(own() is not None for own in weights[:-4])
     assert sys.platform == "win32" or len(list(town.editions._folder.iterdir())) == 1
@@ -148,7 +148,7 @@ def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path)
         for kph in (50, 100)
     )
     with (
-        running("--osm", toll_town, "--speeds", speeds, "--workers", 2) as server,
+        running_server("--osm", toll_town, "--speeds", speeds, "--workers", 2) as server,
         httpx.Client(
             base_url=server.url, headers={"Connection": "close"}, trust_env=False, timeout=300
         ) as http,
@@ -182,7 +182,7 @@ def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path)
         for worker in server.workers():
             worker.kill()
         wait_for(lambda: server.log().count("replaces it") == 2)
-        wait_for(lambda: answer(server))
+        wait_for(lambda: fetch_route(server))
         assert duration_s() == new_s
         changes = http.get("/api/info").json()["changes"]
         assert changes["edition"] == 2

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from routing.maps import assets
-from tests.conftest import skip_outside_ci
+from tests.support.requirements import skip_outside_ci
 
 NODE_MODULES = Path(
     os.environ.get("ROUTING_NODE_MODULES", Path(__file__).parents[2] / "node_modules")

@@ -10,7 +10,7 @@ import shapely
 
 from routing.engine.methods import ALGORITHMS
 from routing.maps.files import bundle
-from tests.conftest import skip_outside_ci
+from tests.support.requirements import skip_outside_ci
 
 TRIP = {"from": "Unioninkatu 34", "to": "Fredrikinkatu 32"}
 

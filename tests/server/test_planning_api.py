@@ -7,20 +7,13 @@ import shapely
 
 from routing import Router
 from routing.server import limits
-from tests.server.test_server_guards import client_of, run
+from tests.support.asgi import client_of, run_async
+from tests.support.gps_traces import gpx
 
 TRIP = {"from": "Unioninkatu 34", "to": "Fredrikinkatu 32"}
 STOPS = ["Unioninkatu 34", "Bulevardi 12", "Fabianinkatu 15", "Annankatu 20"]
 ALONG_PIKE = {"from": "0,0", "to": "0,0.01"}
 AROUND_PIKE = "-0.001,0.004;0.001,0.004;0.001,0.006;-0.001,0.006"
-
-
-def gpx(*segments, point="trkpt", around="<trk><trkseg>{}</trkseg></trk>"):
-    parts = (
-        around.format("".join(f'<{point} lat="{lat}" lon="{lon}"/>' for lat, lon in points))
-        for points in segments
-    )
-    return f'<gpx xmlns="http://www.topografix.com/GPX/1/1">{"".join(parts)}</gpx>'
 
 
 def roads_of(route):
@@ -136,7 +129,7 @@ def test_trucks_have_their_size_and_their_number_is_limited(toll_town, tmp_path,
         questions = (ALONG_PIKE | {"profile": "truck", "height_m": own} for own in heights_m)
         return [(await client.get("/api/trace", params=own)).json() for own in questions]
 
-    *routes, refusal = run(replies(3.4, 3.6, 3.6, 4, 3.4, 3.3))
+    *routes, refusal = run_async(replies(3.4, 3.6, 3.6, 4, 3.4, 3.3))
     takes_pike = ["Pike" in roads_of(reply["route"]) for reply in routes]
     assert takes_pike == [True, False, False, False, True]
     assert "2 sizes of truck" in refusal["message"]

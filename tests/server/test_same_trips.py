@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from routing import Router
-from tests.roads.test_trip_ends import towns_with_one_main_network
+from tests.support.random_towns import towns_with_one_main_network
 
 
 @pytest.mark.parametrize(("seed", "profile"), [(3, "car"), (5, "car"), (7, "foot")])

@@ -9,7 +9,7 @@ import pytest
 
 from routing import Router
 from routing.cli import main
-from tests.serving import Server
+from tests.support.server_process import Server
 
 
 def failure(capsys, *arguments):

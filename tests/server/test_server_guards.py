@@ -2,21 +2,16 @@
 
 import asyncio
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
 
 from routing import Router
 from routing.errors import InputError
 from routing.server import limits
-from routing.server.app import create_app
-from routing.server.osrm import warm_up
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from tests.support.asgi import client_of, run_async
+from tests.support.toll_town import LARGE_TABLE
 
 ROUTE = "/route/v1/car/0,0;0.01,0"
-LARGE_TABLE = "/table/v1/car/0,0" + ";0.01,0" * 200
 
 
 @pytest.fixture
@@ -24,22 +19,8 @@ def router(toll_town):
     return Router.from_file(toll_town)
 
 
-def run(coroutine):
-    """In a thread, since Playwright keeps an event loop running in the main one."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, coroutine).result()
-
-
-def client_of(load, *, is_local=True, origins=(), profiles=()):
-    """A client that calls the application directly, with no socket."""
-    lanes = Lanes()
-    routers = Routers(Source(load, profiles), lanes.loading, warm_up)
-    app = create_app(routers, lanes, is_local, origins)
-    return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost:5000")
-
-
 def get(router, url, headers=None, **options):
-    return run(client_of(lambda: router, **options).get(url, headers=headers))
+    return run_async(client_of(lambda: router, **options).get(url, headers=headers))
 
 
 @pytest.mark.parametrize("url", ["/", "/health", ROUTE])
@@ -99,7 +80,7 @@ def test_a_failure_is_logged_without_its_values(router, monkeypatch, caplog, url
 
     client = client_of(lambda: router)
     monkeypatch.setattr(router, "route", fail)
-    reply = run(client.get(url))
+    reply = run_async(client.get(url))
     assert (reply.status_code, reply.json()["message"]) == (500, "The server failed. See its log.")
     assert "KeyError" in caplog.text
     assert "Secret Street 2" not in caplog.text
@@ -132,7 +113,7 @@ def test_large_tables_queue_up_to_a_limit_while_small_requests_pass(router, monk
         assert (await tables[0]).json()["durations"][0][0] == 0
         await asyncio.wait(tables)
 
-    run(scenario())
+    run_async(scenario())
 
 
 def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town, monkeypatch):
@@ -155,7 +136,7 @@ def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town, m
         release.set()
         assert [walk.status_code for walk in await asyncio.gather(*walks)] == [200] * 3
 
-    run(scenario())
+    run_async(scenario())
     assert loads == ["foot"]
 
 
@@ -166,7 +147,7 @@ def test_a_replaced_source_serves_no_other_profile_and_gives_away_no_path(
     source.write_text(text := toll_town.read_text() + "<!-- seen by no cache -->")
     client = client_of(lambda: Router.from_file(source), profiles=("foot",))
     source.write_text(text.replace("Lane", "Another town"))
-    reply = run(client.get(ROUTE.replace("car", "foot")))
+    reply = run_async(client.get(ROUTE.replace("car", "foot")))
     assert reply.status_code == 400
     assert "foot cannot be loaded" in reply.text
     assert "private" not in reply.text

@@ -7,32 +7,15 @@ import socket
 import sys
 from pathlib import Path
 
-import httpx
 import pytest
 
 from routing.errors import InputError
 from routing.server import listen, ports
 from routing.support import threads
-from tests.serving import Server, is_running, wait_for
-
-ROUTE = "/route/v1/car/0,0;0.01,0"
+from tests.support.server_process import is_running, running_server, wait_for
+from tests.support.toll_town import fetch_route
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-
-
-def answer(server):
-    """On a new connection. None if that fails."""
-    with contextlib.suppress(httpx.TransportError):
-        return httpx.get(server.url + ROUTE, trust_env=False, timeout=300).json()
-
-
-@contextlib.contextmanager
-def running(*arguments):
-    server = Server(*arguments)
-    try:
-        yield server
-    finally:
-        server.stop()
 
 
 def connection_counts(server, count=40):
@@ -101,16 +84,16 @@ def test_a_container_limits_the_cores(monkeypatch, tmp_path, quota, cores):
 def test_a_killed_worker_is_replaced_on_the_same_roads(toll_town, tmp_path):
     source = tmp_path / "town.osm"
     source.write_text(toll_town.read_text())
-    with running("--osm", source, "--workers", 2) as server:
+    with running_server("--osm", source, "--workers", 2) as server:
         assert all(connection_counts(server))
-        before, killed = answer(server), server.workers()
+        before, killed = fetch_route(server), server.workers()
         source.write_text(toll_town.read_text().replace("Pike", "Another town"))
         for worker in killed:
             worker.kill()
         wait_for(lambda: server.log().count("replaces it") == 2)
         for worker in killed:
             assert f"Worker {worker.pid} was ended by signal 9." in server.log()
-        assert wait_for(lambda: answer(server)) == before
+        assert wait_for(lambda: fetch_route(server)) == before
         wait_for(lambda: all(connection_counts(server)))
     assert server.process.returncode == 0
 
@@ -120,7 +103,7 @@ def test_it_stops_if_a_worker_cannot_be_replaced(toll_town, tmp_path, monkeypatc
     source = tmp_path / "town.osm"
     source.write_text(toll_town.read_text())
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
-    with running("--osm", source) as server:
+    with running_server("--osm", source) as server:
         for file in (source, *tmp_path.glob("cache/parts/*/part.routing")):
             file.unlink()
         server.workers()[0].kill()
@@ -135,7 +118,7 @@ def test_nothing_is_left_behind(toll_town, tmp_path, monkeypatch, name):
     speeds.write_text("way_id,speed_kph\n1,50\n")
     temporary.mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
-    with running("--osm", toll_town, "--speeds", speeds, "--workers", 2) as server:
+    with running_server("--osm", toll_town, "--speeds", speeds, "--workers", 2) as server:
         workers = server.workers()
         assert (len(workers), len(list(temporary.glob("routing-*")))) == (2, 1)
         server.process.send_signal(getattr(signal, name))

@@ -14,7 +14,7 @@ import pytest
 
 from routing import AddressNotFoundError, InputError, Node, NoRouteError, Router
 from routing.services.tours import ordering
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 ENDS = [("first", "start"), ("first", "last"), ("first", "any"), ("any", "last"), ("any", "any")]
 LINE = Drawing("a 1  2  3  4  5 b", {"ab": ""})

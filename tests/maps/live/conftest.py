@@ -6,9 +6,7 @@ from urllib.parse import parse_qs, urlencode
 import pytest
 
 import routing
-
-ORIGIN, TARGET = "Unioninkatu 34", "Fredrikinkatu 32"
-TRIP = {"from": ORIGIN, "to": TARGET}
+from tests.support.sample_trip import TRIP
 
 _REPEATED = ("via", "beside", "close")
 _DOUBLE_TAP_S = 0.6  # more than Chromium allows between two taps that it counts as one gesture

@@ -7,7 +7,7 @@ import pytest
 
 import routing
 from routing.server import limits
-from tests.maps.live.conftest import ORIGIN, TARGET, TRIP
+from tests.support.sample_trip import ORIGIN, TARGET, TRIP
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -24,7 +24,7 @@ from routing.server.routers import Routers, Source
 from routing.server.thread_pools import Lanes
 from routing.support.jit.dispatchers import Kernel
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 STOPS = [(60.1712, 24.9441), (60.1668, 24.9402), (60.1680, 24.9490)]
 
 

@@ -25,7 +25,7 @@ def launch(playwright):
 
 @pytest.fixture(scope="session")
 def browser():
-    from tests.conftest import skip_outside_ci
+    from tests.support.requirements import skip_outside_ci
 
     try:
         from playwright.sync_api import sync_playwright

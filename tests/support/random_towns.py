@@ -5,13 +5,14 @@ Its search remembers the last few nodes, and it snaps by trying every street.
 
 import heapq
 import math
+import random
 import string
 from collections import defaultdict
 from typing import NamedTuple
 
 import networkx as nx
 
-from tests.drawn import CELL_M, DEGREE_M, Drawing
+from tests.support.drawings import CELL_M, DEGREE_M, Drawing
 
 SIDE, BLOCK_CELLS = 4, 4
 BLOCK_M = BLOCK_CELLS * CELL_M
@@ -170,3 +171,8 @@ class Town:
 def _relation(kind, path):
     first, *via, last = ("".join(sorted(path[i : i + 2])) for i in range(len(path) - 1))
     return f"{kind}_straight_on {first} {'+'.join(via) or path[1]} {last}"
+
+
+def towns_with_one_main_network(count):
+    towns = (Town(random.Random(seed), 20, 6) for seed in range(1000))
+    return [town for town, _ in zip(filter(Town.main_streets, towns), range(count), strict=False)]

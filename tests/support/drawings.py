@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from xml.etree import ElementTree
 
-from routing import Router
+from routing import CAR, Router
 
 CELL_M = 50
 DEGREE_M = math.radians(6_371_009)
-EXACT = ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch")
+EXACT_ALGORITHMS = ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch")
 
 
 @dataclass
@@ -91,3 +91,8 @@ def _element(kind, number, tags, **attributes):
     for key, value in dict(tag.split("=", 1) for tag in shlex.split(tags)).items():
         ElementTree.SubElement(element, "tag", k=key, v=value)
     return element
+
+
+STEADY_CAR = CAR.replace(
+    speeds_kph={"residential": 36}, turn_delay_s=0, u_turn_delay_s=0, sideways_m_s2=None
+)  # 20 s a block

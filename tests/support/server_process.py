@@ -23,7 +23,7 @@ class Server:
         self._log = tempfile.NamedTemporaryFile("a+")  # noqa: SIM115  (`stop` closes it)
         self.process = subprocess.Popen(
             [sys.executable, "-m", "routing", "serve", *map(str, (*_USUAL_OPTIONS, *arguments))],
-            cwd=Path(__file__).parents[1],
+            cwd=Path(__file__).parents[2],
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,
@@ -82,17 +82,26 @@ def wait_for(condition):
 @pytest.fixture(scope="session")
 def serve():
     """`serve(*options)` gives a `Server`. Tests that pass the same options share one."""
-    from tests.conftest import skip_outside_ci
+    from tests.support.requirements import skip_outside_ci
 
     if not all(map(find_spec, ("fastapi", "orjson", "uvicorn"))):
         skip_outside_ci("needs the server extra")
     servers = {}
 
-    def running(*arguments):
+    def shared_server(*arguments):
         if arguments not in servers or servers[arguments].output is not None:
             servers[arguments] = Server(*arguments)
         return servers[arguments]
 
-    yield running
+    yield shared_server
     for output in [server.stop() for server in servers.values()]:
         assert "A request failed" not in output, output
+
+
+@contextlib.contextmanager
+def running_server(*arguments):
+    server = Server(*arguments)
+    try:
+        yield server
+    finally:
+        server.stop()

@@ -9,7 +9,7 @@ import pytest
 
 from routing import Router
 from routing.cli import app
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
 
 TRIP = ["Unioninkatu 34", "Fredrikinkatu 32"]
 

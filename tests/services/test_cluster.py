@@ -25,7 +25,7 @@ from routing.services.nearest_places import service as nearest
 from routing.services.route_many import service as pairs
 from routing.trips import within
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 # Each worker notes the networks that arrive. While a fuse is set, blocks draw numbered tickets as

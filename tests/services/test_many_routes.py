@@ -8,8 +8,8 @@ import pytest
 import shapely
 
 from routing import CAR, FOOT, InputError, Node, Router, RoutingError
-from routing.profiles.way_rules import FRAGMENT
-from tests.drawn import Drawing
+from tests.support.drawings import Drawing
+from tests.support.points import awkward_points
 
 FIGURES = ("cost", "distance_m", "duration_s")
 ADDRESSES = ["Unioninkatu 34", "Fredrikinkatu 32", "Kaivokatu 1"]
@@ -18,18 +18,6 @@ ADDRESSES = ["Unioninkatu 34", "Fredrikinkatu 32", "Kaivokatu 1"]
 @pytest.fixture
 def fresh_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
-
-
-def awkward_points(router):
-    """Anywhere, so also on fragments; on junctions; close together on one edge; and unusable."""
-    rng, (south, west, north, east) = np.random.default_rng(0), router.bounds
-    anywhere = rng.uniform((south, west), (north, east), (22, 2))
-    junctions = rng.choice(router.network.junctions.points_e7, 6) / 1e7
-    network = router.network
-    adrift = network.edges.head[2 * np.flatnonzero(network.access.flags & FRAGMENT)[::50]]
-    junctions[-2:] = network.junctions.points_e7[adrift[:2]] / 1e7
-    beside = np.concatenate([anywhere[:4], junctions[:4]]) + 3e-5
-    return np.concatenate([anywhere, junctions, beside, [(0, 0)]])
 
 
 def singly(router, origin, target):

@@ -16,10 +16,9 @@ from routing.services.flows import service as flows
 from routing.services.matrix import service as matrix
 from routing.services.nearest_places import service as nearest
 from routing.trips import bounded, within
-from tests.drawn import Drawing
-from tests.roads.test_departures import NOON, timed_grid
-from tests.roads.test_trip_ends import STEADY
-from tests.test_many_routes import awkward_points
+from tests.support.drawings import STEADY_CAR, Drawing
+from tests.support.points import awkward_points
+from tests.support.timed_bans import NOON, timed_grid
 
 KINDS = ["car", "bike", "foot", "changed", "timed"]
 
@@ -31,7 +30,7 @@ def case(request, tmp_path):
     if request.param == "timed":
         drawing = timed_grid(random.Random(3))[0]
         router, keywords = (
-            drawing.router(tmp_path, STEADY),
+            drawing.router(tmp_path, STEADY_CAR),
             {"depart_at": NOON - pd.Timedelta(seconds=40)},
         )
         points = np.array([drawing[mark] for mark in drawing.cells]) + rng.normal(0, 2e-4, (20, 2))
@@ -301,7 +300,9 @@ def test_no_origins_give_empty_tables(walker):
 
 
 @pytest.mark.parametrize("direction", ["from", "to"])
-@pytest.mark.parametrize("profile", [STEADY.replace(shunned=dict.fromkeys(STEADY.shunned)), "bike"])
+@pytest.mark.parametrize(
+    "profile", [STEADY_CAR.replace(shunned=dict.fromkeys(STEADY_CAR.shunned)), "bike"]
+)
 def test_an_isochrone_of_many_holds_what_routes_reach(profile, direction):
     router = Router.sample(profile, connectors=True)
     router = router.with_changes(cost=router.edges()["duration_s"])
@@ -339,7 +340,7 @@ def test_an_isochrone_of_many_holds_what_routes_reach(profile, direction):
 
 
 def test_an_isochrone_towards_a_place_runs_with_the_traffic(tmp_path):
-    edges = LINE.router(tmp_path, STEADY).isochrone(LINE["c"], 0.25, direction="to").edges
+    edges = LINE.router(tmp_path, STEADY_CAR).isochrone(LINE["c"], 0.25, direction="to").edges
     assert edges["way_id"].tolist() == [2, 3]
     assert edges["length_m"].tolist() == pytest.approx([150, 150], abs=0.1)
     assert edges[["minutes_at_start", "minutes_at_end"]].iloc[0].tolist() == pytest.approx(

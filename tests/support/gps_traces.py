@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.drawn import DEGREE_M
+from tests.support.drawings import DEGREE_M
 
 
 def drive(line, *, mps=10.0, every_s=5.0, noise_m=0.0, seed=0):
@@ -22,6 +22,14 @@ def drive_through(drawing, marks, **options):
     return drive([drawing[mark] for mark in marks], **options)
 
 
-def passed(route):
+def junctions_passed(route):
     """The letters of a drawing's junctions that a route passes."""
     return "".join(map(chr, route.nodes))
+
+
+def gpx(*segments, point="trkpt", around="<trk><trkseg>{}</trkseg></trk>"):
+    parts = (
+        around.format("".join(f'<{point} lat="{lat}" lon="{lon}"/>' for lat, lon in points))
+        for points in segments
+    )
+    return f'<gpx xmlns="http://www.topografix.com/GPX/1/1">{"".join(parts)}</gpx>'

@@ -12,15 +12,15 @@ from routing import InputError, Router
 from routing.cli import compile
 from routing.cli.warmup import WARMUPS
 from routing.support.jit import notices
-from tests.compiled_uses import kernels
+from tests.support.kernel_coverage import kernels
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_rehearsals_cover_every_kernel_and_every_kind_of_network(tmp_path):
     """In a new process, since only there do the variants in memory show what was needed."""
     result = subprocess.run(
-        [sys.executable, "-m", "tests.compiled_uses", tmp_path],
+        [sys.executable, "-m", "tests.support.kernel_coverage", tmp_path],
         cwd=ROOT,
         capture_output=True,
         text=True,

@@ -1,0 +1,1 @@
+"""Helpers, constants and oracles that several test modules share."""

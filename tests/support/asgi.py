@@ -1,0 +1,25 @@
+"""Calls to the server's application in this process, with no socket."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+
+from routing.server.app import create_app
+from routing.server.osrm import warm_up
+from routing.server.routers import Routers, Source
+from routing.server.thread_pools import Lanes
+
+
+def run_async(coroutine):
+    """In a thread, since Playwright keeps an event loop running in the main one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
+def client_of(load, *, is_local=True, origins=(), profiles=()):
+    """A client that calls the application directly, with no socket."""
+    lanes = Lanes()
+    routers = Routers(Source(load, profiles), lanes.loading, warm_up)
+    app = create_app(routers, lanes, is_local, origins)
+    return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost:5000")
