@@ -72,6 +72,7 @@ def test_bad_changes_are_refused(options, cause, tmp_path):
         LADDER.router(tmp_path).route(*TRIP, **options)
 
 
+@pytest.mark.slow
 def test_random_changes_in_many_threads_match_a_rebuilt_graph():
     graph = Router.sample("bike").to_networkx()
     router = Router.from_networkx(graph)

@@ -34,6 +34,7 @@ def line(*marks):
     return shapely.LineString([RING[mark][::-1] for mark in marks])
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.parametrize("seed", range(15))
 def test_every_exact_algorithm_equals_the_oracle_on_random_values(seed, tmp_path):
     rng = random.Random(seed)

@@ -105,6 +105,7 @@ def test_errors_name_their_cause_and_write_nothing(run, words, expected_status, 
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [

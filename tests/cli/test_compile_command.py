@@ -17,6 +17,7 @@ from tests.support.kernel_coverage import kernels
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_the_rehearsals_cover_every_kernel_and_every_kind_of_network(tmp_path):
     """In a new process, since only there do the variants in memory show what was needed."""
     result = subprocess.run(
@@ -29,6 +30,7 @@ def test_the_rehearsals_cover_every_kernel_and_every_kind_of_network(tmp_path):
     assert json.loads(result.stdout.splitlines()[-1]) == {"never rehearsed": [], "new variants": []}
 
 
+@pytest.mark.slow
 def test_the_command_says_when_it_is_done_and_leaves_the_cache_alone(run, monkeypatch, tmp_path):
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
     status, out, err = run("compile")
@@ -37,6 +39,7 @@ def test_the_command_says_when_it_is_done_and_leaves_the_cache_alone(run, monkey
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_it_fails_if_nothing_can_be_saved(tmp_path):
     (blocked := tmp_path / "a file").touch()
     folders = {

@@ -128,6 +128,7 @@ def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
     assert (len(earlier), router.prepared) == (9, {})
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize(
     "graph",
     [

@@ -35,6 +35,7 @@ def random_pairs(graph):
     return np.random.default_rng(0).choice(list(graph), (15, 2)).tolist()
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize("projected", [False, True])
 @pytest.mark.parametrize("weight", ["length", "travel_time"])
 def test_an_osmnx_graph_gives_osmnx_routes(osmnx_graph, projected, weight):
@@ -55,6 +56,7 @@ def test_an_osmnx_graph_gives_osmnx_routes(osmnx_graph, projected, weight):
         assert shapely.hausdorff_distance(route.geometry, edges.union_all()) < 1e-6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("metric", "weight"), [("time", "travel_time"), ("distance", "length")])
 def test_graphml(osmnx_graph, metric, weight, tmp_path):
     ox.save_graphml(osmnx_graph, tmp_path / "town.GraphML")

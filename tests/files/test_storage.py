@@ -249,6 +249,7 @@ def test_saving_never_replaces_the_source(source):
     assert source.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["full disk", "kill"])
 def test_a_failed_save_keeps_the_earlier_file(mishap, source, tmp_path):
     Router.from_file(source).save(saved := tmp_path / "saved.routing")
@@ -280,6 +281,7 @@ def test_a_later_write_removes_old_drafts_but_not_those_under_way(source, tmp_pa
     assert [draft.name for draft in tmp_path.glob(".partial-*")] == [".partial-current0"]
 
 
+@pytest.mark.slow
 def test_two_processes_build_once_between_them(pytestconfig):
     children = [python("import routing; routing.Router.sample().prepare('ch')") for _ in range(2)]
     errors = "".join(child.communicate()[1] for child in children)

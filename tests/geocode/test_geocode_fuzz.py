@@ -44,6 +44,7 @@ def test_printed_coordinates_are_read_back(lat, lon):
     assert parse_coordinates(str((lat, lon))) == (lat, lon)
 
 
+@pytest.mark.slow
 @seeded
 @given(ADDRESSES)
 def test_queries(world, text):

@@ -163,6 +163,7 @@ def test_a_folder_that_cannot_be_written_is_still_read(fresh, compiled, tmp_path
     assert len(list(tmp_path.glob("user/*/*.jit"))) == 1
 
 
+@pytest.mark.slow
 def test_the_disk_cache_follows_the_source_and_spares_importing_the_compiler(tmp_path):
     def run(before="pass"):
         code = (

@@ -11,6 +11,8 @@ from routing.maps import comparison_map
 from tests.support import firefox
 from tests.support.requirements import skip_outside_ci
 
+pytestmark = pytest.mark.slow
+
 SIZES = pytest.mark.parametrize("size", [(1280, 800), (375, 667)], ids=["desktop", "phone"])
 HEADING = "document.querySelector('.panel-heading')?.textContent"
 

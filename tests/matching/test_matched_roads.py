@@ -31,6 +31,7 @@ def router(tmp_path):
     return TOWN.router(tmp_path)
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.parametrize("seed", range(20))
 def test_a_legal_drive_is_found_again_and_any_other_stays_legal(seed, tmp_path):
     rng = random.Random(seed)

@@ -15,6 +15,7 @@ CASES = {
 }
 
 
+@pytest.mark.sampled(every=10)
 @pytest.mark.parametrize(
     ("name", "trip"), [(name, trip) for name, case in CASES.items() for trip in case["trips"]]
 )

@@ -9,6 +9,7 @@ from tests.support.drawings import EXACT_ALGORITHMS
 from tests.support.random_towns import BLOCK_M, Town
 
 
+@pytest.mark.sampled(every=10)
 @pytest.mark.parametrize("seed", range(25))
 def test_routes_are_the_shortest_legal_ones(seed, tmp_path):
     town = Town(random.Random(seed))

@@ -81,6 +81,7 @@ def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
     assert all(kph == 0 or 2 <= kph <= 160 for kph in rule.speeds_kph)
 
 
+@pytest.mark.sampled(every=5)
 @pytest.mark.parametrize(
     ("tags", "profile", "there_kph", "back_kph"),
     [

@@ -18,6 +18,7 @@ from tests.support.random_towns import BLOCK_M, towns_with_one_main_network
 COLUMNS = ["cost", "distance_m", "duration_s", "origin_snap_m", "target_snap_m"]
 
 
+@pytest.mark.sampled(every=20)
 @pytest.mark.parametrize(("seed", "town"), list(enumerate(towns_with_one_main_network(20))))
 def test_every_query_equals_the_oracle_and_no_change_makes_a_trip_cheaper(seed, town, tmp_path):
     rng, main = random.Random(seed), town.main_streets()

@@ -40,6 +40,7 @@ def path_cost(graph, nodes):
     return sum(min(data["weight"] for data in graph[u][v].values()) for u, v in pairwise(nodes))
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.parametrize("seed", range(60))
 def test_exact_algorithms_give_networkx_cost_along_a_real_path(seed):
     graph, trips = random_graph(seed)
@@ -123,6 +124,7 @@ def customized_in_part(graph, order, rng):
     )
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.parametrize("build", [contracted, customized, customized_in_part])
 @pytest.mark.parametrize("seed", range(20))
 def test_any_order_keeps_every_distance(seed, build):

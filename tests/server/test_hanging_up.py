@@ -52,6 +52,7 @@ def test_long_work_stops_between_slices(sample_router, slices, work):
     assert sample_router.route(*line[[0, -1]]).distance_m > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "request_line", "body"),
     [

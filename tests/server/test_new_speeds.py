@@ -57,6 +57,7 @@ def town(toll_town, tmp_path):
     town.editions.remove()
 
 
+@pytest.mark.slow
 def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(town):
     on_foot_s = town.duration_s("foot")
     for pike_kph, lane_kph in ((50, 10), (100, 20), (30, 5)):
@@ -69,6 +70,7 @@ def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(town):
     assert town.routers.changes["edition"] == 3  # the first of these was nothing new
 
 
+@pytest.mark.slow
 def test_an_edition_that_was_swept_away_is_written_again_for_new_workers(town):
     before_s = town.duration_s()
     town.editions.remove()
@@ -77,6 +79,7 @@ def test_an_edition_that_was_swept_away_is_written_again_for_new_workers(town):
     assert (town.duration_s(), town.routers.changes["edition"]) == (before_s, 1)
 
 
+@pytest.mark.slow
 def test_old_editions_leave_nothing_in_the_cache(town, monkeypatch, tmp_path):
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(digests, "_REMEMBER_ABOVE_BYTES", 0)
@@ -85,6 +88,7 @@ def test_old_editions_leave_nothing_in_the_cache(town, monkeypatch, tmp_path):
     assert len(list((tmp_path / "cache/digests").iterdir())) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -115,6 +119,7 @@ def test_a_file_is_not_read_while_it_grows(town):
     assert town.editions.latest == 2
 
 
+@pytest.mark.slow
 def test_old_editions_are_let_go(town):
     weights = []
     for kph in range(60, 66):
@@ -126,6 +131,7 @@ def test_old_editions_are_let_go(town):
     assert sys.platform == "win32" or len(list(town.editions._folder.iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_new_roads_are_read_again(toll_town, tmp_path):
     def bridge(kph):
         line = {"type": "LineString", "coordinates": [[0.01, 0], [0.1, 0]]}
@@ -140,6 +146,7 @@ def test_new_roads_are_read_again(toll_town, tmp_path):
     assert after_s == town.data.load().route(*trip).duration_s < before_s / 2
 
 
+@pytest.mark.slow
 def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path):
     speeds, is_over, router = tmp_path / "speeds.csv", Event(), Router.from_file(toll_town)
     speeds.write_text(table(50))

@@ -10,6 +10,8 @@ import pytest
 from routing.maps import assets
 from tests.support.requirements import skip_outside_ci
 
+pytestmark = pytest.mark.slow
+
 NODE_MODULES = Path(
     os.environ.get("ROUTING_NODE_MODULES", Path(__file__).parents[2] / "node_modules")
 )

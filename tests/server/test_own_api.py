@@ -111,6 +111,7 @@ def test_the_page_and_its_files(http):
         assert http.get(f"/assets/drawing{suffix}").text == bundle(suffix)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_failure(serve, tmp_path):
     if not find_spec("schemathesis"):
         skip_outside_ci("needs schemathesis")

@@ -116,6 +116,7 @@ def test_files_are_those_that_python_saves(town, toll_town, tmp_path):
     assert reply.json() == json.loads((tmp_path / "reach.geojson").read_text())
 
 
+@pytest.mark.slow
 def test_trucks_have_their_size_and_their_number_is_limited(toll_town, tmp_path, monkeypatch):
     low = tmp_path / "low.osm"
     low.write_text(toll_town.read_text().replace('k="toll" v="yes"', 'k="maxheight" v="3.5"'))

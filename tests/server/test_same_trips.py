@@ -9,6 +9,8 @@ import pytest
 from routing import Router
 from tests.support.random_towns import towns_with_one_main_network
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("seed", "profile"), [(3, "car"), (5, "car"), (7, "foot")])
 def test_routes_and_tables_equal_a_batch(seed, profile, serve, tmp_path):

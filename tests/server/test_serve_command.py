@@ -41,6 +41,7 @@ def test_a_uvicorn_without_its_own_extra():
     assert (result.returncode, "osm-routing[server]" in result.stderr) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 def test_it_logs_no_locations_and_stops_cleanly(toll_town, workers):
     server = Server("--osm", toll_town, "--workers", workers)
@@ -60,6 +61,7 @@ def test_it_logs_no_locations_and_stops_cleanly(toll_town, workers):
         httpx.get(server.url, trust_env=False)
 
 
+@pytest.mark.slow
 def test_a_saved_network_serves_only_its_own_profile(serve, toll_town, tmp_path):
     Router.from_file(toll_town, "bike").save(tmp_path / "town.routing")
     server = serve("--osm", tmp_path / "town.routing")

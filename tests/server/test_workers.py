@@ -15,6 +15,8 @@ from routing.support import threads
 from tests.support.server_process import is_running, running_server, wait_for
 from tests.support.toll_town import fetch_route
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 

@@ -60,6 +60,7 @@ def method(request, monkeypatch):
     monkeypatch.setattr(matrix, "_TARGETS_PER_PASS", 20)
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.usefixtures("method")
 @pytest.mark.parametrize("k", [1, 4])
 def test_the_nearest_are_the_cheapest_of_the_matrix(case, k):
@@ -89,6 +90,7 @@ def test_the_nearest_are_the_cheapest_of_the_matrix(case, k):
     assert found.loc[found["cost"].isna(), "place"].isna().all()
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.usefixtures("method")
 @pytest.mark.parametrize("swapped", [False, True])
 def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped):

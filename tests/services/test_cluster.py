@@ -25,6 +25,8 @@ from routing.services.nearest_places import service as nearest
 from routing.services.route_many import service as pairs
 from routing.trips import within
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

@@ -27,6 +27,7 @@ def distances_m(found):
     return [float(cell) for cell in found.column("distance_m")]
 
 
+@pytest.mark.sampled(every=4)
 @pytest.mark.parametrize("crs", [4326, 3067, 3879])
 @pytest.mark.parametrize("suffix", ["gpkg", "geojson", "shp", "fgb", "parquet"])
 def test_points_in_any_format_and_crs(run, shops, expected_m, suffix, crs):

@@ -56,6 +56,7 @@ def least_cost(cost, start, end):
     return cost[orders[:, :-1], orders[:, 1:]].sum(axis=1).min()
 
 
+@pytest.mark.sampled(every=7)
 @pytest.mark.parametrize(("count", "ends"), list(product(range(2, 10), ENDS)))
 def test_up_to_nine_stops_equal_brute_force(router, count, ends, monkeypatch):
     stops = random_stops(router, count, 10 * count + ENDS.index(ends))
