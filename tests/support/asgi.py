@@ -12,13 +12,13 @@ from routing.server.thread_pools import Lanes
 
 
 def run_async(coroutine):
-    """In a thread, since Playwright keeps an event loop running in the main one."""
+    """Like `asyncio.run`, but in a thread, since Playwright keeps a loop in the main thread."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, coroutine).result()
 
 
 def client_of(load, *, is_local=True, origins=(), profiles=()):
-    """A client that calls the application directly, with no socket."""
+    """An asynchronous HTTP client of a new application, which gets its routers from `load`."""
     lanes = Lanes()
     routers = Routers(Source(load, profiles), lanes.loading, warm_up)
     app = create_app(routers, lanes, is_local, origins)

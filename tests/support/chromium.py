@@ -1,11 +1,13 @@
-"""Fixtures that drive a real Chromium, which is never let off this machine."""
+"""Fixtures that drive a real Chromium, whose pages may reach only this machine."""
 
 import shutil
 from urllib.parse import urlsplit
 
 import pytest
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+from tests.support.requirements import skip_outside_ci
+
+_PROGRAM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -18,15 +20,14 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def launch(playwright):
-    """The Chromium on PATH, or None if there is none."""
-    path = next(filter(None, map(shutil.which, _NAMES)), None)
+    """Start the Chromium on PATH. Returns None if there is none."""
+    path = next(filter(None, map(shutil.which, _PROGRAM_NAMES)), None)
     return path and playwright.chromium.launch(executable_path=path, args=_FLAGS)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    from tests.support.requirements import skip_outside_ci
-
+    """One Chromium for the whole run. Most tests want `page` instead."""
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:

@@ -9,19 +9,22 @@ import subprocess
 import time
 
 _PREFERENCES = {
-    "network.dns.disabled": True,  # with the next, it is never let off this machine
+    # Without name lookups and without a proxy, pages cannot reach other hosts.
+    "network.dns.disabled": True,
     "network.proxy.type": 0,
     "ui.prefersReducedMotion": 1,  # searches then show their end at once
 }
-_PATIENCE_S = 60  # the server may compile before it answers
+_TIMEOUT_S = 60  # the server may compile before it answers
 
 
 def find():
+    """The path of the Firefox on PATH, or None if there is none."""
     return shutil.which("firefox-esr") or shutil.which("firefox")
 
 
 @contextlib.contextmanager
 def launch(profile_dir):
+    """Run a headless Firefox for the length of a `with` block, which gets a `Tab`."""
     from websockets.sync.client import connect
 
     lines = (f'user_pref("{name}", {json.dumps(value)});' for name, value in _PREFERENCES.items())
@@ -33,7 +36,7 @@ def launch(profile_dir):
         subprocess.Popen([find(), *options], stdout=stream, stderr=stream) as process,
     ):
         try:
-            address = _awaited(lambda: re.search(r"ws://\S+", log.read_text()), "Firefox")[0]
+            address = _wait_for(lambda: re.search(r"ws://\S+", log.read_text()), "Firefox")[0]
             with connect(f"{address}/session", max_size=None, proxy=None) as socket:
                 yield Tab(socket)
         finally:
@@ -52,9 +55,10 @@ class Tab:
         self.send("session.subscribe", events=events, contexts=[self.context])
 
     def send(self, method, **params):
-        number = next(self._ids)
-        self._socket.send(json.dumps({"id": number, "method": method, "params": params}))
-        while (message := json.loads(self._socket.recv(_PATIENCE_S))).get("id") != number:
+        """Send a BiDi command and return its result. Events that arrive meanwhile are recorded."""
+        command_id = next(self._ids)
+        self._socket.send(json.dumps({"id": command_id, "method": method, "params": params}))
+        while (message := json.loads(self._socket.recv(_TIMEOUT_S))).get("id") != command_id:
             if message["method"] == "network.beforeRequestSent":
                 self.requests.append(message["params"]["request"]["url"])
             elif message["params"]["type"] == "javascript":
@@ -65,11 +69,12 @@ class Tab:
     def open(self, url, width, height):
         size = {"width": width, "height": height}
         self.send("browsingContext.setViewport", context=self.context, viewport=size)
-        for page in ("about:blank", url):  # or a URL that differs only after its # would not load
+        # The blank page forces a load even if only the fragment of the URL has changed.
+        for page in ("about:blank", url):
             self.send("browsingContext.navigate", context=self.context, url=page, wait="complete")
 
     def evaluate(self, expression):
-        """Its value, as far as JSON can hold it."""
+        """The value of a JavaScript expression, as far as JSON can hold it."""
         reply = self.send(
             "script.evaluate",
             expression=f"JSON.stringify(({expression}) ?? null)",
@@ -80,10 +85,11 @@ class Tab:
         return json.loads(reply["result"]["value"])
 
     def wait_for(self, expression):
-        return _awaited(lambda: self.evaluate(expression), expression)
+        """Wait until a JavaScript expression has a true value, and return that."""
+        return _wait_for(lambda: self.evaluate(expression), expression)
 
     def click(self, selector):
-        """With the mouse, in the middle of the first element that matches."""
+        """Click with the mouse in the middle of the first element that matches."""
         box = self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect()")
         x, y = round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2)
         presses = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
@@ -92,9 +98,9 @@ class Tab:
         self.send("input.performActions", context=self.context, actions=[mouse])
 
 
-def _awaited(probe, what):
-    deadline_s = time.monotonic() + _PATIENCE_S
-    while not (found := probe()):
-        assert time.monotonic() < deadline_s, f"Waited in vain for {what}"
+def _wait_for(probe, description):
+    deadline_s = time.monotonic() + _TIMEOUT_S
+    while not (value := probe()):
+        assert time.monotonic() < deadline_s, f"Waited in vain for {description}"
         time.sleep(0.05)
-    return found
+    return value

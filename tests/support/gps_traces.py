@@ -7,7 +7,10 @@ from tests.support.drawings import DEGREE_M
 
 
 def drive(line, *, mps=10.0, every_s=5.0, noise_m=0.0, seed=0):
-    """The fixes of a steady drive along rows of lat, lon, with one at each end."""
+    """A table of the GPS fixes of a drive along `line`, whose rows are lat, lon.
+
+    The speed is `mps` metres a second throughout, and there is a fix at each end of the line.
+    """
     line = np.asarray(line, float)
     line = np.column_stack([line[:, 0], np.unwrap(line[:, 1], period=360)])
     degree_m = DEGREE_M * np.array([1, np.cos(np.radians(line[0, 0]))])
@@ -19,6 +22,7 @@ def drive(line, *, mps=10.0, every_s=5.0, noise_m=0.0, seed=0):
 
 
 def drive_through(drawing, marks, **options):
+    """The fixes of a `drive` in straight lines from each mark of a drawing to the next."""
     return drive([drawing[mark] for mark in marks], **options)
 
 
@@ -28,6 +32,10 @@ def junctions_passed(route):
 
 
 def gpx(*segments, point="trkpt", around="<trk><trkseg>{}</trkseg></trk>"):
+    """The text of a GPX file. Each segment is a list of lat, lon.
+
+    `point` is the tag of each point, and `around` is the XML that encloses each segment.
+    """
     parts = (
         around.format("".join(f'<{point} lat="{lat}" lon="{lon}"/>' for lat, lon in points))
         for points in segments

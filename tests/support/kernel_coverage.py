@@ -1,4 +1,8 @@
-"""Runs the rehearsals, then every feature on each kind of network, and prints what was missed."""
+"""A script that checks that the warm-ups of `routing compile` leave nothing to compile.
+
+It runs the warm-ups, and then every feature on each kind of network. It prints, as JSON, the
+kernels that no warm-up reached, and those that were later compiled for further argument types.
+"""
 
 import asyncio
 import gc
@@ -29,15 +33,19 @@ STOPS = [(60.1712, 24.9441), (60.1668, 24.9402), (60.1680, 24.9490)]
 
 
 def kernels():
+    """Every kernel of the package, by its full name."""
     for module in pkgutil.walk_packages(routing.__path__, "routing."):
         if module.name != "routing.__main__":
             importlib.import_module(module.name)
-    found = (own for own in gc.get_objects() if type(own) is Kernel)
-    names = {f"{own.py_func.__module__}.{own.py_func.__name__}": own for own in found}
-    return {name: own for name, own in names.items() if name.startswith("routing.")}
+    instances = (instance for instance in gc.get_objects() if type(instance) is Kernel)
+    by_name = {
+        f"{kernel.py_func.__module__}.{kernel.py_func.__name__}": kernel for kernel in instances
+    }
+    return {name: kernel for name, kernel in by_name.items() if name.startswith("routing.")}
 
 
-def search(router, stops):
+def use_graph_queries(router, stops):
+    """Ask the questions that any graph can answer, even one without coordinates."""
     a, via, b = stops
     router.route_many(stops, b)
     router.matrix(stops)
@@ -51,12 +59,13 @@ def search(router, stops):
     router.check_heuristic("alt", b)
 
 
-def drive(router, stops=STOPS):
+def use_road_queries(router, stops=STOPS):
+    """Ask every question that a road network can answer, with arrays of unusual types too."""
     a, _, b = stops
     router.accessibility(stops, stops, np.ones(3, np.float32), [1, 2], decay="linear")
     router.matrix(stops, max_minutes=3)
     router.flows(stops * 70, stops[::-1] * 70, np.ones(210, np.int32))
-    search(router, stops)
+    use_graph_queries(router, stops)
     route = router.route(a, b, trace=True)
     route.map(), route.steps, route.explored, pickle.loads(pickle.dumps(route)).steps
     router.route(a, b, depart_at="2027-03-01 08:00")
@@ -69,7 +78,8 @@ def drive(router, stops=STOPS):
     match.edges, match.routes[0].steps
 
 
-async def serve():
+async def use_server():
+    """Send a request to each of the server's services."""
     lanes, points = Lanes(), ";".join(f"{lon},{lat}" for lat, lon in STOPS)
     routers = Routers(Source(Router.sample, ("car", "foot")), lanes.loading, lambda _: None)
     trip = "from=Unioninkatu 34&to=Fredrikinkatu 32"
@@ -95,25 +105,24 @@ async def serve():
 
 def use_everything(folder):
     car = Router.sample("car", "distance")
-    drive(car)
-    drive(Router.sample("foot"))
+    use_road_queries(car)
+    use_road_queries(Router.sample("foot"))
     car.save(folder / "saved.routing")
-    drive(Router.from_file(folder / "saved.routing"))
-    drive(Router.from_networkx(car.to_networkx()))
+    use_road_queries(Router.from_file(folder / "saved.routing"))
+    use_road_queries(Router.from_networkx(car.to_networkx()))
     link = shapely.LineString([point[::-1] for point in STOPS[:2]])
-    drive(
-        pickle.loads(
-            pickle.dumps(Router.sample("bike").with_changes(add=link, speed_kph={"Kaivokatu": 5}))
-        )
-    )
-    search(Router.from_networkx(networkx.cycle_graph(9)), [Node(0), Node(2), Node(4)])
+    changed = Router.sample("bike").with_changes(add=link, speed_kph={"Kaivokatu": 5})
+    use_road_queries(pickle.loads(pickle.dumps(changed)))
+    use_graph_queries(Router.from_networkx(networkx.cycle_graph(9)), [Node(0), Node(2), Node(4)])
     for file in ROOT.glob("tests/files/version-1*.routing"):
-        old = Router.from_file(file)
-        search(old, [Node(node) for node in list(old.to_networkx())[:1] * 3])
+        old_router = Router.from_file(file)
+        use_graph_queries(
+            old_router, [Node(node) for node in list(old_router.to_networkx())[:1] * 3]
+        )
     car.tour(STOPS), car.compare(*STOPS[:2], landmarks=2)
     routing.spaces.Grid.parse("S.G").solve("dijkstra")
     routing.spaces.SlidingPuzzle((1, 2, 0, 3)).solve()
-    asyncio.run(serve())
+    asyncio.run(use_server())
     for command in ("matrix", "tour"):
         with suppress(SystemExit):
             cli.main([command, str(ROOT / "data/stops.csv")])
@@ -122,12 +131,14 @@ def use_everything(folder):
 if __name__ == "__main__":
     for name in WARMUPS:
         warm_up_feature(name, Path(sys.argv[1]))
-    rehearsed = {name: len(kernel.signatures) for name, kernel in kernels().items()}
+    variant_counts = {name: len(kernel.signatures) for name, kernel in kernels().items()}
     use_everything(Path(sys.argv[1]))
-    grown = [name for name, kernel in kernels().items() if len(kernel.signatures) > rehearsed[name]]
+    grown = [
+        name for name, kernel in kernels().items() if len(kernel.signatures) > variant_counts[name]
+    ]
     unused = [
         name
         for name, kernel in kernels().items()
-        if not (rehearsed[name] or kernel._as_helper.signatures)
+        if not (variant_counts[name] or kernel._as_helper.signatures)
     ]
     print(json.dumps({"never rehearsed": unused, "new variants": grown}))

@@ -8,6 +8,12 @@ DIGITS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 
 
 def unpack(text):
+    """The integers that a packed text stands for.
+
+    The text holds the difference between each integer and the one before, with its sign in the
+    lowest bit. Each character carries five bits, the lowest first. A character from the second
+    half of `DIGITS` means that the number goes on.
+    """
     differences = []
     for number in re.findall(r"[G-Z0-9_-]*[a-zA-F]", text):
         value = sum(DIGITS.index(digit) % 32 << 5 * place for place, digit in enumerate(number))

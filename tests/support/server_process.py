@@ -13,7 +13,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-_USUAL_OPTIONS = "--port", 0, "--workers", 1  # later ones override them
+from tests.support.requirements import skip_outside_ci
+
+# A test's options come after these, and so override them.
+_USUAL_OPTIONS = "--port", 0, "--workers", 1
 
 
 class Server:
@@ -35,16 +38,16 @@ class Server:
         self.url = announced[0]
 
     def workers(self):
-        """As psutil's processes."""
+        """The worker processes that are alive, as `psutil.Process` objects."""
         children = psutil.Process(self.process.pid).children()
         return [child for child in children if is_running(child) and _is_worker(child)]
 
     def log(self):
-        """What it has written so far, but for its URL."""
+        """What the server has written to standard error so far."""
         return Path(self._log.name).read_text()
 
     def stop(self):
-        """Press Ctrl-C. Returns all that the server wrote, but for its URL."""
+        """Press Ctrl-C. Returns all that the server wrote, except the line with its URL."""
         if self.output is None:
             self.process.send_signal(signal.SIGINT)
             try:
@@ -58,7 +61,7 @@ class Server:
 
 
 def is_running(process):
-    """An orphan may stay a zombie, in a container."""
+    """Whether a process is alive. In a container, one that has ended may linger as a zombie."""
     try:
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
@@ -71,10 +74,10 @@ def _is_worker(process):
 
 
 def wait_for(condition):
-    """Its first true value."""
+    """Call `condition` until it returns a true value, and return that. Fails after two minutes."""
     deadline_s = time.monotonic() + 120
     while not (value := condition()):
-        assert time.monotonic() < deadline_s, "It never happened."
+        assert time.monotonic() < deadline_s, "The condition never became true."
         time.sleep(0.05)
     return value
 
@@ -82,8 +85,6 @@ def wait_for(condition):
 @pytest.fixture(scope="session")
 def serve():
     """`serve(*options)` gives a `Server`. Tests that pass the same options share one."""
-    from tests.support.requirements import skip_outside_ci
-
     if not all(map(find_spec, ("fastapi", "orjson", "uvicorn"))):
         skip_outside_ci("needs the server extra")
     servers = {}
@@ -100,6 +101,7 @@ def serve():
 
 @contextlib.contextmanager
 def running_server(*arguments):
+    """A `Server` that no other test shares, and that stops at the end of the `with` block."""
     server = Server(*arguments)
     try:
         yield server

@@ -9,10 +9,13 @@ NOON = datetime(2027, 3, 1, 12)
 
 
 def timed_grid(rng):
-    """A grid in which some streets are banned for some minutes, and when, by way id."""
+    """A drawing of a grid in which some streets close for a few minutes around `NOON`.
+
+    Also returns the bans: by way id, the times at which the street closes and opens again.
+    """
     rows = ["abcde", "fghij", "klmno", "pqrst"]
     picture = "\n\n\n\n".join("   ".join(row) for row in rows)
-    streets = [row[at : at + 2] for row in rows for at in range(4)]
+    streets = [row[column : column + 2] for row in rows for column in range(4)]
     streets += [a + b for pair in pairwise(rows) for a, b in zip(*pair, strict=True)]
     ways, bans = {}, {}
     for way_id, street in enumerate(streets, 1):
@@ -25,6 +28,7 @@ def timed_grid(rng):
 
 
 def breaks_a_ban(route, departure, bans):
+    """Whether the route is on a street while it is closed. It may leave the one it starts on."""
     clock = departure
     for edge in route.edges.itertuples():
         entered, clock = clock, clock + timedelta(seconds=edge.duration_s)

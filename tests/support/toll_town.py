@@ -11,6 +11,6 @@ LARGE_TABLE = "/table/v1/car/0,0" + ";0.01,0" * 200
 
 
 def fetch_route(server):
-    """On a new connection. None if that fails."""
+    """The JSON reply to `ROUTE` on a new connection, or None if the connection fails."""
     with contextlib.suppress(httpx.TransportError):
         return httpx.get(server.url + ROUTE, trust_env=False, timeout=300).json()
