@@ -20,7 +20,7 @@ import osmium
 
 from routing.errors import RoutingError
 from routing.geocode.geocoder import Geocoder
-from routing.geocode.index import TOWN_COLUMN, Index
+from routing.geocode.index import TOWN_COLUMN, AddressIndex
 from routing.geocode.indexing import build_index
 from routing.storage import container
 from routing.support.arrays import owners
@@ -60,15 +60,16 @@ def main() -> None:
 
 
 def measure(source: Path, folder: Path) -> None:
+    """Print the time to build the index of a file, to open it, and to answer each sort of query."""
     start = time.perf_counter()
-    part = build_index(source)
+    artifact = build_index(source)
     build_s = time.perf_counter() - start
     saved = folder / f"{source.name}.index"
-    container.write(saved, {"addresses": part})
-    part = container.mapped(saved).parts["addresses"]
-    index, geocoder = part.to(Index), Geocoder(part)
+    container.write(saved, {"addresses": artifact})
+    artifact = container.mapped(saved).parts["addresses"]
+    index, geocoder = artifact.to(AddressIndex), Geocoder(artifact)
     print(f"{source.name}: {len(index.houses.value):,} house numbers")
-    print(f"  {'build':28}{build_s:7.2f} s   {part.size_bytes / 1e6:.1f} MB")
+    print(f"  {'build':28}{build_s:7.2f} s   {artifact.size_bytes / 1e6:.1f} MB")
 
     queries = _queries(index)
     command = [sys.executable, "-c", _COLD_START, str(saved), *queries["address"][:2]]
@@ -94,6 +95,7 @@ def generate(address_count: int, folder: Path) -> Path:
 
 
 def _opl_lines(street_count: int) -> Iterator[str]:
+    """The generated houses and streets, in osmium's text format OPL."""
     rng = random.Random(0)
     ways, node = [], 0
     for street in range(street_count):
@@ -116,7 +118,7 @@ def _invented(rng: random.Random) -> str:
     return "".join(rng.choices(_SYLLABLES, k=3)).title()
 
 
-def _queries(index: Index) -> dict[str, list[str]]:
+def _queries(index: AddressIndex) -> dict[str, list[str]]:
     """The index's own addresses, typed in several ways."""
     rng = random.Random(1)
     site_of_house = owners(index.sites.first_house)

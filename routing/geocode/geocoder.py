@@ -1,4 +1,4 @@
-"""Typed addresses to places, from an address index."""
+"""The geocoder, which takes a text through every stage of a look-up. See __init__.py for a tour."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,225 +7,316 @@ from functools import cache
 from itertools import chain, islice
 
 from routing.errors import AddressNotFoundError, AmbiguousAddressError, InputError, quoted
-from routing.geocode import houses
-from routing.geocode.causes import cause
-from routing.geocode.choice import Chooser, Match
-from routing.geocode.grammar import Address, Piece, addresses
-from routing.geocode.index import FRAGMENT, Index
-from routing.geocode.labels import labels, name_and_town
-from routing.geocode.matcher import Matcher
-from routing.geocode.near import near_addresses
-from routing.geocode.notices import notices, passed_over
-from routing.geocode.parser import Parser
-from routing.geocode.phones import without_phones
+from routing.geocode.index import FRAGMENT, AddressIndex
+from routing.geocode.matching import grades
+from routing.geocode.matching.address_matcher import AddressMatcher
+from routing.geocode.matching.candidates import Candidate, name_and_town
+from routing.geocode.matching.partial_matcher import PartialMatcher
+from routing.geocode.matching.ranking import Ranker
+from routing.geocode.parsing.classifier import Classifier
+from routing.geocode.parsing.components import Component, ParsedAddress
+from routing.geocode.parsing.fuzzy import similar_addresses
+from routing.geocode.parsing.grammar import parse_addresses
+from routing.geocode.parsing.phone_numbers import split_off_phone_numbers
 from routing.geocode.points import distance_m
-from routing.geocode.postal import PostalMatcher
-from routing.geocode.spelling import lowered
-from routing.geocode.words import Word, as_written, split
+from routing.geocode.reporting.labels import labels
+from routing.geocode.reporting.not_found import why_not_found
+from routing.geocode.reporting.notices import notices, skipped_notice
+from routing.geocode.text.spelling import lowered
+from routing.geocode.text.tokens import Token, original_text, tokenize
 from routing.place import Place
 from routing.storage.artifacts import Artifact
+from routing.support.arguments import checked_count, checked_text
 
 MAX_CHARACTERS = 400
 
-_MAX_ALTERNATIVES = 20
+_MAX_AMBIGUOUS_PLACES = 20  # listed in the error
 _MAX_NEAR_MATCHES = 5
-_SAME_ANSWER_M = 25
-_NEAR_M = 2000
-_NEAR = re.compile(r"(.*\w)\W+near\s+(\S.*)", re.DOTALL | re.IGNORECASE)
-_PIN = re.compile(r"(.*\S)\s*@\s*(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)\s*", re.DOTALL)
+_SAME_ANSWER_M = 25  # a label leads back to a candidate if it gives a point this close to it
+_MAX_FROM_LANDMARK_M = 2000
 
+# Two ways to choose among places of one name: "Coop near Landstrasse" and "Coop @47.14,9.52".
+_WITH_LANDMARK = re.compile(
+    r"(?P<text>.*\w)\W+near\s+(?P<landmark>\S.*)", re.DOTALL | re.IGNORECASE
+)
+_WITH_FOCUS_POINT = re.compile(
+    r"(?P<text>.*\S)\s*@\s*(?P<lat>-?\d{1,2}\.\d+),\s*(?P<lon>-?\d{1,3}\.\d+)\s*", re.DOTALL
+)
 
-_Resolve = Callable[[str], list[Match]]
+_Search = Callable[[str], list[Candidate]]
+"""`Geocoder._search`, or a version of it that remembers its results."""
 
 
 class Geocoder:
-    """Looks addresses up. Threads can share it."""
+    """Looks addresses up in an index that `indexing.build_index` made. Threads can share it."""
 
-    def __init__(self, part: Artifact) -> None:
-        self._index = part.to(Index)
-        self._parser = Parser(self._index)
-        self._matcher = Matcher(self._index)
-        self._postal = PostalMatcher(self._index)
-        self._chooser = Chooser(self._index)
+    def __init__(self, artifact: Artifact) -> None:
+        self._index = artifact.to(AddressIndex)
+        self._classifier = Classifier(self._index)
+        self._matcher = AddressMatcher(self._index)
+        self._partial_matcher = PartialMatcher(self._index)
+        self._ranker = Ranker(self._index)
 
     def geocode(self, text: str) -> Place:
-        """The one place that the text names, with a notice for each liberty that was taken.
+        """The one place that a text names.
+
+        Args:
+            text: An address, a name or a crossing, as people type it.
+
+        Returns:
+            The place, with a notice for each way in which it departs from the text.
 
         Raises:
-            InputError: The text is empty or too long.
+            InputError: `text` is not a string, or is empty or too long.
             AddressNotFoundError, AmbiguousAddressError: No place fits, or several do.
         """
-        if not text.strip():
-            raise InputError("The address is empty. Give a street and number, a place or a town.")
+        if not checked_text("text", text).strip():
+            raise InputError(
+                "The address is empty.", "Give a street and number, a place or a town."
+            )
         if len(text) > MAX_CHARACTERS:
             raise InputError(
-                f"The address {quoted(text)} is longer than {MAX_CHARACTERS} characters. "
-                "Give just the street, number and town."
+                f"The address {quoted(text)} is longer than {MAX_CHARACTERS} characters.",
+                "Give just the street, number and town.",
             )
-        address, phones = (text, "") if _PIN.fullmatch(text) else without_phones(text)
-        matches = self._resolve(address) or self._resolve(address, is_lenient=True)
-        if not matches:
-            raise self._not_found(text, address)
-        if len(matches) == 1:
-            place = self._place(matches[0], self._resolve, typed=text)
-            said = list(notices(self._index, matches[0], place.label))
-            if phones:
-                said.append(passed_over(phones, place.label))
-            return replace(place, notices=tuple(said)) if said else place
-        resolve = cache(self._resolve)  # namesakes try the same labels
-        places = [self._place(match, resolve) for match in matches[:_MAX_ALTERNATIVES]]
-        places.sort(key=lambda place: place.label)
-        some = f", of which these are {len(places)}" if len(matches) > _MAX_ALTERNATIVES else ""
-        has_town = any(name_and_town(self._index, match)[1] for match in matches)
-        advice = (
-            ", or add the town or postcode" if has_town else ": the map data gives them no town"
-        )
-        raise AmbiguousAddressError(
-            f"The address {quoted(text)} fits {len(matches)} places{some}:{_lines(places)}\n"
-            f"Type one of these{advice}.",
-            candidates=places,
-        )
+        if _WITH_FOCUS_POINT.fullmatch(text):  # its digits are no telephone number
+            address, phone_numbers = text, ""
+        else:
+            address, phone_numbers = split_off_phone_numbers(text)
+
+        candidates = self._search(address) or self._search(address, is_lenient=True)
+        if not candidates:
+            raise self._not_found_error(text, address)
+        if len(candidates) > 1:
+            raise self._ambiguous_error(text, candidates)
+
+        place = self._to_place(candidates[0], self._search, typed=text)
+        departures = list(notices(self._index, candidates[0], place.label))
+        if phone_numbers:
+            departures.append(skipped_notice(phone_numbers, place.label))
+        return replace(place, notices=tuple(departures)) if departures else place
 
     def suggest(self, text: str, limit: int = 8) -> list[Place]:
-        """Places for text that is still being typed, the likeliest first."""
-        words = split(text) if len(text) <= MAX_CHARACTERS else []
-        if not words or limit < 1:
+        """Places for a text that is still being typed, the likeliest first.
+
+        Args:
+            text: What has been typed so far. If it is empty or too long, nothing is suggested.
+            limit: The most places to return.
+
+        Raises:
+            InputError: `text` is not a string, or `limit` is not a whole number from 0 on.
+        """
+        checked_text("text", text)
+        limit = checked_count("limit", limit, least=0)
+        tokens = tokenize(text) if len(text) <= MAX_CHARACTERS else []
+        if not tokens or limit == 0:
             return []
-        pieces = self._parser.pieces(words)
-        # A house number that is not mapped may be only half typed.
-        as_typed = [match for match in self._resolve(text) if match.grade <= houses.NOT_ASKED]
-        places = self._offers(chain(as_typed, self._completed(words, pieces)), limit)
+        components = self._classifier.classify(tokens)
+        # A house number that is not mapped may be only half typed, so it gets no estimate yet.
+        exact = [
+            candidate for candidate in self._search(text) if candidate.grade <= grades.NOT_ASKED
+        ]
         return (
-            places
-            or self._offers(self._resolve(text, is_lenient=True), limit)
-            or self._offers(self._near(words, pieces), limit)
+            self._suggestions(chain(exact, self._completions(tokens, components)), limit)
+            or self._suggestions(self._search(text, is_lenient=True), limit)
+            or self._suggestions(self._near_matches(tokens, components), limit)
         )
 
-    def _resolve(self, text: str, *, is_lenient: bool = False) -> list[Match]:
-        """The distinct places that fit best. Leniency allows a typo, or else spare lines."""
-        pin = _PIN.fullmatch(text) if "@" in text else None
-        near = _NEAR.fullmatch(text) if "near" in text.lower() else None
-        if near and (chosen := self._beside(near[1], near[2], is_lenient)):
-            return chosen
-        words = split(pin[1] if pin else text)
-        pieces = self._parser.pieces(words)
-        corrected = self._corrected(words, pieces) if is_lenient else []
+    def _search(self, text: str, *, is_lenient: bool = False) -> list[Candidate]:
+        """One candidate for each distinct place that fits the text best.
+
+        A strict search must account for every word as it was typed. A lenient one corrects a typo
+        or, if that finds nothing, skips lines such as a company's name.
+        """
+        focus = _WITH_FOCUS_POINT.fullmatch(text) if "@" in text else None
+        near = _WITH_LANDMARK.fullmatch(text) if "near" in text.lower() else None
+        if near and (nearest := self._search_near(near["text"], near["landmark"], is_lenient)):
+            return nearest
+
+        tokens = tokenize(focus["text"] if focus else text)
+        components = self._classifier.classify(tokens)
+        corrected = self._search_with_typo(tokens, components) if is_lenient else []
         if is_lenient:
-            matches = corrected or self._postal.matches(words, pieces)
+            candidates = corrected or self._partial_matcher.find_candidates(tokens, components)
         else:
-            matches = self._matcher.matches(addresses(words, pieces))
-        if pin and matches:
-            point = float(pin[2]), float(pin[3])
-            return [min(matches, key=lambda m: (distance_m(m.point, point), m.grade))]
-        best = corrected or self._chooser.best(matches)
-        return self._spelt_as_typed(best, text) if 1 < len(best) <= _MAX_ALTERNATIVES else best
+            candidates = self._matcher.find_candidates(parse_addresses(tokens, components))
 
-    def _corrected(self, words: Sequence[Word], pieces: list[Piece]) -> list[Match]:
-        """The distinct places that fit best once a typo is corrected."""
-        likely: list[list[Match]] = []
-        unlikely: list[list[Match]] = []
-        for correction in self._parser.corrections(words, pieces):
-            typo = as_written([correction.typo])
-            matches = self._matcher.matches(addresses(words, pieces + correction.pieces))
-            matches = [match._replace(typo=typo) for match in matches]
-            (likely if correction.is_slip else unlikely).append(matches)
+        if focus and candidates:
+            point = float(focus["lat"]), float(focus["lon"])
+            return [
+                min(
+                    candidates,
+                    key=lambda candidate: (distance_m(candidate.point, point), candidate.grade),
+                )
+            ]
+        best = corrected or self._ranker.best(candidates)  # the corrected ones are already ranked
+        return (
+            self._prefer_typed_accents(best, text)
+            if 1 < len(best) <= _MAX_AMBIGUOUS_PLACES
+            else best
+        )
+
+    def _search_with_typo(
+        self, tokens: Sequence[Token], components: list[Component]
+    ) -> list[Candidate]:
+        """The distinct places that fit best once one typo is corrected."""
+        # Each of these has a list of candidates for each correction.
+        likely: list[list[Candidate]] = []
+        unlikely: list[list[Candidate]] = []
+        for correction in self._classifier.corrections(tokens, components):
+            typo = original_text([correction.typo])
+            parses = parse_addresses(tokens, components + correction.components)
+            candidates = [
+                candidate._replace(typo=typo) for candidate in self._matcher.find_candidates(parses)
+            ]
+            (likely if correction.is_likely else unlikely).append(candidates)
         if not any(likely):
-            unlikely = [[m for m in matches if m.is_confirmed] for matches in unlikely]
-        return self._chooser.among_corrections(likely + unlikely)
+            # Without a likely rival, an unlikely correction needs a mapped house number.
+            unlikely = [
+                [candidate for candidate in candidates if candidate.has_mapped_number]
+                for candidates in unlikely
+            ]
+        return self._ranker.among_corrections(likely + unlikely)
 
-    def _beside(self, text: str, landmark: str, is_lenient: bool) -> list[Match]:
+    def _search_near(self, text: str, landmark_text: str, is_lenient: bool) -> list[Candidate]:
         """Of the places that the text names, those that are clearly the nearest to a landmark."""
-        words = split(landmark)
-        landmarks = self._matcher.matches(addresses(words, self._parser.pieces(words)))
-        places = self._resolve(text, is_lenient=is_lenient) if landmarks else []
-        gaps_m = [min(distance_m(p.point, other.point) for other in landmarks) for p in places]
-        limit_m = min(_NEAR_M, 2 * min(gaps_m, default=0))
-        return [place for place, gap_m in zip(places, gaps_m, strict=True) if gap_m <= limit_m]
-
-    def _spelt_as_typed(self, matches: list[Match], text: str) -> list[Match]:
-        """Tell Säteentie from Sateentie, and Münster from Munster, though they share a key."""
-        typed = lowered(text).casefold()  # ß and ss are not told apart
-        spelt = [
-            [lowered(part).casefold() for part in name_and_town(self._index, m)] for m in matches
+        tokens = tokenize(landmark_text)
+        parses = parse_addresses(tokens, self._classifier.classify(tokens))
+        landmarks = self._matcher.find_candidates(parses)
+        candidates = self._search(text, is_lenient=is_lenient) if landmarks else []
+        gaps_m = [
+            min(distance_m(candidate.point, landmark.point) for landmark in landmarks)
+            for candidate in candidates
         ]
-        is_one_town = len({town for _, town in spelt}) == 1
+        limit_m = min(_MAX_FROM_LANDMARK_M, 2 * min(gaps_m, default=0))
+        return [
+            candidate
+            for candidate, gap_m in zip(candidates, gaps_m, strict=True)
+            if gap_m <= limit_m
+        ]
+
+    def _prefer_typed_accents(self, candidates: list[Candidate], text: str) -> list[Candidate]:
+        """The one candidate that is spelt as in the text, or all of them if there is no such one.
+
+        This tells Säteentie from Sateentie, and Münster from Munster, which share a key.
+        """
+        typed = lowered(text).casefold()  # ß and ss are not told apart
+        names_and_towns = [
+            [lowered(part).casefold() for part in name_and_town(self._index, candidate)]
+            for candidate in candidates
+        ]
+        is_one_town = len({town for _, town in names_and_towns}) == 1
         literal = [
-            match
-            for match, (name, town) in zip(matches, spelt, strict=True)
+            candidate
+            for candidate, (name, town) in zip(candidates, names_and_towns, strict=True)
             if name in typed and (is_one_town or (town and town in typed))
         ]
-        return literal if len(literal) == 1 else matches
+        return literal if len(literal) == 1 else candidates
 
-    def _completed(self, words: Sequence[Word], pieces: list[Piece]) -> Iterator[Match]:
-        parsed = addresses(words, [*pieces, *self._parser.completions(words)])
-        for address in parsed:
-            if address.house and address.house.end == len(words) and words[-1].is_number:
-                found = self._matcher.houses_starting_with(address, address.house.number.value)
-                yield from sorted(found, key=lambda match: (len(match.number), match.number))
-        yield from self._chooser.likeliest(self._matcher.matches(parsed, FRAGMENT))
+    def _completions(
+        self, tokens: Sequence[Token], components: list[Component]
+    ) -> Iterator[Candidate]:
+        """The candidates for which the text stops in the middle of a house number or a name."""
+        parses = parse_addresses(tokens, [*components, *self._classifier.completions(tokens)])
+        for address in parses:
+            if address.house and address.house.end == len(tokens) and tokens[-1].is_number:
+                houses = self._matcher.houses_starting_with(address, address.house.number.value)
+                yield from sorted(houses, key=lambda house: (len(house.number), house.number))
+        yield from self._ranker.likeliest(self._matcher.find_candidates(parses, FRAGMENT))
 
-    def _near(self, words: Sequence[Word], pieces: list[Piece]) -> Iterator[Match]:
-        offered: set[int] = set()
-        for attempts in near_addresses(self._parser, words, pieces):
-            found = (self._matcher.matches([a], _loosest(a)) for a in attempts)
-            matches = self._chooser.likeliest(next(filter(None, found), []))
-            yield from (match for match in matches if match.cluster not in offered)
-            offered.update(match.cluster for match in matches)
+    def _near_matches(
+        self, tokens: Sequence[Token], components: list[Component]
+    ) -> Iterator[Candidate]:
+        """The candidates whose names only resemble the text, the most similar first."""
+        seen_clusters: set[int] = set()
+        for attempts in similar_addresses(self._classifier, tokens, components):
+            for address in attempts:
+                candidates = self._matcher.find_candidates([address], _loosest_to_offer(address))
+                if candidates:
+                    ranked = self._ranker.likeliest(candidates)
+                    yield from (
+                        candidate for candidate in ranked if candidate.cluster not in seen_clusters
+                    )
+                    seen_clusters.update(candidate.cluster for candidate in ranked)
+                    break
 
-    def _place(
-        self, match: Match, resolve: _Resolve, *, typed: str = "", is_offer: bool = False
+    def _to_place(
+        self, candidate: Candidate, search: _Search, *, typed: str = "", is_suggestion: bool = False
     ) -> Place:
-        label, found = self._labelled(match, resolve, typed, is_offer)
-        if found.site != match.site:  # the same place mapped again, perhaps under another name
-            label, found = self._labelled(found, resolve, typed, is_offer)
-        street = self._index.texts.at(self._index.sites.street[found.site])
-        return Place(*found.point, label, found.precision, street)
+        """The place for a candidate. Its label, typed back in, gives the very same place."""
+        label, labelled = self._choose_label(candidate, search, typed, is_suggestion)
+        if labelled.site != candidate.site:  # the same place mapped again, perhaps by another name
+            label, labelled = self._choose_label(labelled, search, typed, is_suggestion)
+        street = self._index.texts.at(self._index.sites.street[labelled.site])
+        return Place(*labelled.point, label, labelled.precision, street)
 
-    def _labelled(
-        self, match: Match, resolve: _Resolve, typed: str, is_offer: bool
-    ) -> tuple[str, Match]:
-        """The plainest label that leads back to the match, and exactly what it leads to."""
-        for label in labels(self._index, match):
-            again = [match] if label == typed else resolve(label)
-            if len(again) == 1 and again[0].precision == match.precision:
-                # An offer need not keep to one door of a house, or one part of a street.
-                is_part = is_offer and again[0].cluster == match.cluster
-                if is_part or distance_m(again[0].point, match.point) < _SAME_ANSWER_M:
-                    return label, again[0]
-        return label, match
+    def _choose_label(
+        self, candidate: Candidate, search: _Search, typed: str, is_suggestion: bool
+    ) -> tuple[str, Candidate]:
+        """The plainest label that leads back to the candidate, and exactly what it leads to.
 
-    def _offers(self, matches: Iterable[Match], limit: int) -> list[Place]:
+        `typed` is the text that led to the candidate, which need not be searched for again.
+        """
+        for label in labels(self._index, candidate):
+            results = [candidate] if label == typed else search(label)
+            if len(results) == 1 and results[0].precision == candidate.precision:
+                # A suggestion need not keep to one door of a house, or one part of a street.
+                is_other_part = is_suggestion and results[0].cluster == candidate.cluster
+                if is_other_part or distance_m(results[0].point, candidate.point) < _SAME_ANSWER_M:
+                    return label, results[0]
+        return label, candidate
+
+    def _suggestions(self, candidates: Iterable[Candidate], limit: int) -> list[Place]:
         """The first few distinct places. Namesakes that no area tells apart come last."""
-        places: dict[Place, None] = {}
-        resolve = cache(self._resolve)
-        for match in islice(matches, 2 * limit):
-            places[self._place(match, resolve, is_offer=True)] = None
-            if sum(not _has_hint(place) for place in places) == limit:
+        places: dict[Place, None] = {}  # an ordered set
+        search = cache(self._search)
+        for candidate in islice(candidates, 2 * limit):
+            places[self._to_place(candidate, search, is_suggestion=True)] = None
+            if sum(not _needs_landmark_or_point(place) for place in places) == limit:
                 break
-        return sorted(places, key=_has_hint)[:limit]
+        return sorted(places, key=_needs_landmark_or_point)[:limit]
 
-    def _not_found(self, text: str, address: str) -> AddressNotFoundError:
-        pin = _PIN.fullmatch(address)
-        words = split(pin[1] if pin else address)
-        pieces = self._parser.pieces(words)
-        near = self._near(words, pieces)
-        places = self._offers(near, _MAX_NEAR_MATCHES)
-        reason = cause(self._index, words, pieces)
-        advice = "Check the spelling and that the map covers the place, or give coordinates."
+    def _ambiguous_error(self, text: str, candidates: list[Candidate]) -> AmbiguousAddressError:
+        search = cache(self._search)  # namesakes try the same labels
+        places = [
+            self._to_place(candidate, search) for candidate in candidates[:_MAX_AMBIGUOUS_PLACES]
+        ]
+        places.sort(key=lambda place: place.label)
+        cause = f"The address {quoted(text)} fits {len(candidates)} places"
+        if len(candidates) > len(places):
+            cause += f", of which {len(places)} are listed"
+        if any(name_and_town(self._index, candidate)[1] for candidate in candidates):
+            advice = "Type one of these, or add the town or postcode"
+        else:
+            advice = "Type one of these, since the map data gives them no town"
+        hint = f"{advice}:{_label_lines(places)}"
+        return AmbiguousAddressError(f"{cause}.", hint, candidates=places)
+
+    def _not_found_error(self, text: str, address: str) -> AddressNotFoundError:
+        """The error for `text`, of which `address` is the part before any telephone numbers."""
+        focus = _WITH_FOCUS_POINT.fullmatch(address)
+        tokens = tokenize(focus["text"] if focus else address)
+        components = self._classifier.classify(tokens)
+        places = self._suggestions(self._near_matches(tokens, components), _MAX_NEAR_MATCHES)
+        reason = why_not_found(self._index, tokens, components)
         if places:
-            advice = f"Near matches:{_lines(places)}\nType one of these, or give coordinates."
-        message = f"The address {quoted(text)} is not in the map data: {reason}. {advice}"
-        return AddressNotFoundError(message, candidates=places)
+            hint = f"Near matches:{_label_lines(places)}\nType one of these, or give coordinates."
+        else:
+            hint = "Check the spelling and that the map covers the place, or give coordinates."
+        cause = f"The address {quoted(text)} is not in the map data: {reason}."
+        return AddressNotFoundError(cause, hint, candidates=places)
 
 
-def _has_hint(place: Place) -> bool:
-    return " (near " in place.label or bool(_PIN.fullmatch(place.label))
+def _needs_landmark_or_point(place: Place) -> bool:
+    """Whether only a nearby street or coordinates in its label tell a place from its namesakes."""
+    return " (near " in place.label or bool(_WITH_FOCUS_POINT.fullmatch(place.label))
 
 
-def _loosest(address: Address) -> int:
-    """With a town and a number to go by, a part of a street's name is worth offering."""
+def _loosest_to_offer(address: ParsedAddress) -> int:
+    """With a town and a number to go by, even a fragment of a street's name is worth offering."""
     return FRAGMENT if address.areas and address.house else address.names[0].least_looseness
 
 
-def _lines(places: Sequence[Place]) -> str:
+def _label_lines(places: Sequence[Place]) -> str:
+    """The labels as an indented list, with a line break before each."""
     return "".join(f"\n  {place.label}" for place in places)

@@ -9,7 +9,7 @@ import pytest
 import routing
 from routing.errors import ServiceError
 from routing.io.downloads.geofabrik import GEOFABRIK, region_file
-from routing.io.downloads.service import Service
+from routing.io.downloads.service import WebService
 
 PBF, MD5, INDEX = "/t.osm.pbf", "/t.osm.pbf.md5", "/index-v1.json"
 
@@ -56,7 +56,7 @@ def test_a_damaged_stored_index_is_fetched_again(geofabrik, downloads):
 
 def test_a_mirror_also_serves_the_files_that_its_index_names(geofabrik, town_pbf, monkeypatch):
     origin = f"{geofabrik.url}/origin"
-    mirrored = Service(GEOFABRIK.name, GEOFABRIK.url_variable, origin)
+    mirrored = WebService(GEOFABRIK.name, GEOFABRIK.url_variable, origin)
     monkeypatch.setattr("routing.io.downloads.geofabrik.GEOFABRIK", mirrored)
     geofabrik.on(INDEX, index_of("testland", origin + PBF))
     assert region_file("testland").read_bytes() == town_pbf

@@ -18,8 +18,8 @@ def boundary(*boxes):
 
 def road_boxes(overpass):
     """South, west, north and east of each box in which roads were asked for."""
-    found = re.findall(r"way\[highway\]\((.*)\);", overpass.requests[0].fields["data"])
-    return sorted(tuple(map(float, box.split(","))) for box in found)
+    boxes = re.findall(r"way\[highway\]\((.*)\);", overpass.requests[0].fields["data"])
+    return sorted(tuple(map(float, box.split(","))) for box in boxes)
 
 
 def test_fetches_once_and_always_says_what_was_matched(go_offline, caplog):

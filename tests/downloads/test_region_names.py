@@ -35,7 +35,7 @@ PROPERTIES = [
     {"id": id_, "name": name, "parent": parent, "urls": {"pbf": id_}, **CODES.get(id_, {})}
     for id_, name, parent in ENTRIES
 ]
-REGIONS = parse_index({"features": [{"properties": each} for each in PROPERTIES]})
+REGIONS = parse_index({"features": [{"properties": properties} for properties in PROPERTIES]})
 
 
 @pytest.mark.parametrize(

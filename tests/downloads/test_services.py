@@ -27,7 +27,7 @@ def service(request):
         good=server.scripts[path][0],
         reply=server.reply,
         script=lambda *replies: server.on(path, *replies),
-        requests=lambda: [each for each in server.requests if each.path == path],
+        requests=lambda: [received for received in server.requests if received.path == path],
     )
 
 

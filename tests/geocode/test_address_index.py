@@ -133,8 +133,8 @@ def test_a_postcode_that_two_countries_use_is_ambiguous(sketch):
     geocoder = sketch.geocoder()
     with pytest.raises(AmbiguousAddressError) as caught:
         geocoder.geocode("6800")
-    found = {sketch.xy(geocoder.geocode(place.label)) for place in caught.value.candidates}
-    assert found == {(0, 0), (90_000, 0)}
+    positions = {sketch.xy(geocoder.geocode(place.label)) for place in caught.value.candidates}
+    assert positions == {(0, 0), (90_000, 0)}
 
 
 def test_road_numbers(sketch):
@@ -157,8 +157,8 @@ def test_road_numbers(sketch):
         "7 US Highway 26": ("7 Canyon Road", (20, 10)),
         "US 26 & County Road 12": ("Clay Street & CR 12", (150, 0)),
     }
-    found = {text: geocoder.geocode(text) for text in expected}
-    assert {text: (place.label, sketch.xy(place)) for text, place in found.items()} == expected
+    places = {text: geocoder.geocode(text) for text in expected}
+    assert {text: (place.label, sketch.xy(place)) for text, place in places.items()} == expected
     for text in ("T 3", "I-6"):
         with pytest.raises(AddressNotFoundError):
             geocoder.geocode(text)
@@ -239,9 +239,9 @@ def test_longitude_180(new_sketch):
     sketch.box(-30, 10, 10, 30, addr_street="Date Line Road", addr_housenumber=1)
     sketch.house(70, 20, "Date Line Road", 5)
     geocoder = sketch.geocoder()
-    found = [geocoder.geocode(f"{number} Date Line Road, Waiyevo") for number in ("", 1, 3)]
-    assert [sketch.xy(place) for place in found] == [(10, 0), (-10, 20), (30, 20)]
-    assert all(abs(place.lon) <= 180 for place in found)
+    places = [geocoder.geocode(f"{number} Date Line Road, Waiyevo") for number in ("", 1, 3)]
+    assert [sketch.xy(place) for place in places] == [(10, 0), (-10, 20), (30, 20)]
+    assert all(abs(place.lon) <= 180 for place in places)
 
 
 def test_nodes_that_the_file_lacks(sketch):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from routing.errors import RoutingError
 from routing.geocode.coordinates import parse_coordinates
-from routing.geocode.typos import is_slip
+from routing.geocode.parsing.typos import is_likely_typo
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 
@@ -87,5 +87,5 @@ def test_tag_values(new_sketch, rows):
         ("worth", "north", False),
     ],
 )
-def test_slips(typed, meant, expected):
-    assert is_slip(typed, meant) == expected
+def test_likely_typos(typed, meant, expected):
+    assert is_likely_typo(typed, meant) == expected

@@ -7,35 +7,37 @@ from routing.errors import AddressNotFoundError, AmbiguousAddressError
 
 @pytest.fixture(scope="module")
 def streets(new_sketch):
-    s = new_sketch()
-    s.street("Pike Drive", 0, {1917: 100, 1921: 140, 2: 800, 12: 500, 305: 300, 120: 400})
-    s.street("High Street", 1000, {20: 100, 22: 110, 24: 120, 40: 300, "50-54": 400})
-    s.street("Kerkstraat", 2000, {12: 100, 3: 700})
-    s.street("Alder Avenue", 3000, {15: 100, "15 1/2": 200, "17¾": 300})
-    s.street("Kula Valley Road", 4000, {"85-070": 200, "85-090": 250, "85-485": 900})
-    s.street("30th Avenue", 5000, {"37-02": 100, "37-41": 200, "37-45": 240, "39-01": 500})
-    s.street("Bell Boulevard", 6000, {4215: 100, 42: 900})
+    sketch = new_sketch()
+    sketch.street("Pike Drive", 0, {1917: 100, 1921: 140, 2: 800, 12: 500, 305: 300, 120: 400})
+    sketch.street("High Street", 1000, {20: 100, 22: 110, 24: 120, 40: 300, "50-54": 400})
+    sketch.street("Kerkstraat", 2000, {12: 100, 3: 700})
+    sketch.street("Alder Avenue", 3000, {15: 100, "15 1/2": 200, "17¾": 300})
+    sketch.street("Kula Valley Road", 4000, {"85-070": 200, "85-090": 250, "85-485": 900})
+    sketch.street("30th Avenue", 5000, {"37-02": 100, "37-41": 200, "37-45": 240, "39-01": 500})
+    sketch.street("Bell Boulevard", 6000, {4215: 100, 42: 900})
     korean = {33: 100, "33-10": 380, "33-14": 420, 35: 600}
-    s.street("봉곡로24길", 7000, korean, "구미시", addr_province="경상북도")
+    sketch.street("봉곡로24길", 7000, korean, "구미시", addr_province="경상북도")
     russian = {29: 100, "29 к2": 300, "29 кА": 400, "5 литБ": 700, 5: 900, "15А с1": 600, "вл7": 50}
-    s.street("улица Лесникова", 8000, russian)
-    s.street("建国路", 9000, {"2号": 100, "甲2号": 400, "16号院": 600, 18: 800}, "北京市")
-    s.street("Rua Quinze de Novembro", 10_000, {750: 100, 1200: 600})
-    s.street("Rua 25 de Março", 11_000, {40: 100})
-    s.street("Rua Primeiro de Maio", 12_000, {40: 100})
-    s.street("Via XX Settembre", 13_000, {40: 100})
-    s.street("West 42nd Street", 14_000, {40: 100})
-    s.street("I Street Northwest", 15_000, {40: 100})
-    s.street("Seven Hills Road", 16_000, {40: 100})
-    s.street("Hills Road", 17_000, {5: 100, 9: 200})
+    sketch.street("улица Лесникова", 8000, russian)
+    sketch.street("建国路", 9000, {"2号": 100, "甲2号": 400, "16号院": 600, 18: 800}, "北京市")
+    sketch.street("Rua Quinze de Novembro", 10_000, {750: 100, 1200: 600})
+    sketch.street("Rua 25 de Março", 11_000, {40: 100})
+    sketch.street("Rua Primeiro de Maio", 12_000, {40: 100})
+    sketch.street("Via XX Settembre", 13_000, {40: 100})
+    sketch.street("West 42nd Street", 14_000, {40: 100})
+    sketch.street("I Street Northwest", 15_000, {40: 100})
+    sketch.street("Seven Hills Road", 16_000, {40: 100})
+    sketch.street("Hills Road", 17_000, {5: 100, 9: 200})
     tokyo = {"addr_province": "東京都", "addr_city": "千代田区"}
     for x, block, number in [(100, 9, 1), (120, 9, 2), (700, 8, 1)]:
         area = {"addr_quarter": "丸の内", "addr_neighbourhood": "一丁目"}
-        s.node(x, 18_000, addr_block_number=block, addr_housenumber=number, **area, **tokyo)
-    s.node(100, 19_000, addr_neighbourhood="大手町2丁目", addr_housenumber="3-1", **tokyo)
-    s.node(100, 20_000, addr_quarter="大字南長野", addr_housenumber="692-2")
-    s.node(100, 21_000, addr_neighbourhood="Ginza 4-chome", addr_block_number=5, addr_housenumber=6)
-    return s, s.geocoder()
+        sketch.node(x, 18_000, addr_block_number=block, addr_housenumber=number, **area, **tokyo)
+    sketch.node(100, 19_000, addr_neighbourhood="大手町2丁目", addr_housenumber="3-1", **tokyo)
+    sketch.node(100, 20_000, addr_quarter="大字南長野", addr_housenumber="692-2")
+    sketch.node(
+        100, 21_000, addr_neighbourhood="Ginza 4-chome", addr_block_number=5, addr_housenumber=6
+    )
+    return sketch, sketch.geocoder()
 
 
 HOUSES = {

@@ -10,11 +10,11 @@ from routing.errors import AddressNotFoundError, AmbiguousAddressError
 
 @pytest.fixture(scope="module")
 def village(new_sketch):
-    s = new_sketch()
-    s.street("Hagstrasse", 0, {1: 100, 5: 200, 8: 300}, "Eschen", addr_postcode=9492)
-    s.street("Hegastrasse", 300, {8: 300, 77: 500}, "Eschen", addr_postcode=9492)
-    s.road("Querweg", (0, 0), (0, 300))
-    return s, s.geocoder()
+    sketch = new_sketch()
+    sketch.street("Hagstrasse", 0, {1: 100, 5: 200, 8: 300}, "Eschen", addr_postcode=9492)
+    sketch.street("Hegastrasse", 300, {8: 300, 77: 500}, "Eschen", addr_postcode=9492)
+    sketch.road("Querweg", (0, 0), (0, 300))
+    return sketch, sketch.geocoder()
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_the_house_number_decides_between_corrections(village, number, street):
 
 
 @pytest.mark.parametrize("text", ["Hgastrasse", "Hgastrasse 3", "Hgastrasse 8", "Hgastrasse 99"])
-def test_or_else_the_user_does(village, text):
+def test_corrections_that_no_house_number_decides_are_ambiguous(village, text):
     with pytest.raises(AmbiguousAddressError) as caught:
         village[1].geocode(text)
     assert [place.street for place in caught.value.candidates] == ["Hagstrasse", "Hegastrasse"]
@@ -58,19 +58,19 @@ def test_a_house_number_alone_makes_no_correction(village):
 def test_results_pass_notices_on(village):
     router = routing.Router.from_file(village[0].path)
     sure, unsure = "Hagstrasse 5", "Hegastrasse 999"
-    (said,) = router.geocode(unsure).notices
-    assert router.route(sure, unsure).notices == [said]
-    assert router.route(sure, unsure).to_dict()["notices"] == [said]
-    assert router.isochrone(unsure, minutes=[1]).notices == [said]
+    (notice,) = router.geocode(unsure).notices
+    assert router.route(sure, unsure).notices == [notice]
+    assert router.route(sure, unsure).to_dict()["notices"] == [notice]
+    assert router.isochrone(unsure, minutes=[1]).notices == [notice]
     pairs = router.route_many([sure, sure], [sure, unsure])
     for frame in (pairs, router.matrix([sure], [sure, unsure]).to_frame()):
         assert frame[["status", "reason", "moved"]].to_numpy().tolist() == [
             ["ok", "", False],
-            ["ok", said, False],
+            ["ok", notice, False],
         ]
 
 
-def test_the_terminal_shows_them(village, run):
+def test_the_terminal_shows_notices(village, run):
     result = run("geocode", "Hegastrasse 999", "--osm", village[0].path, "--json")
-    (said,) = json.loads(result.out)["notices"]
-    assert said in result.err
+    (notice,) = json.loads(result.out)["notices"]
+    assert notice in result.err

@@ -7,34 +7,34 @@ from routing.errors import AddressNotFoundError, AmbiguousAddressError
 
 @pytest.fixture(scope="module")
 def land(new_sketch):
-    s = new_sketch()
-    s.house(0, 0, "Städtle", 38, "Vaduz", addr_postcode=9490)
-    s.house(5000, 0, "In der Egerta", 40, "Schaan", addr_postcode=9494)
-    s.node(5100, 0, name="Hilti AG", office="company")
-    s.node(5200, 0, name="Kunstmuseum Schaan", tourism="museum")
-    s.node(5200, 90, name="Im Burkat, Schaan", highway="bus_stop")
-    s.house(10_000, 0, "Egerta", 40, "Balzers")
-    s.house(20_000, 0, "Wiener Straße", 6, "Krems an der Donau")
-    s.node(20_100, 0, name="Krems a.d. Donau", railway="station")
+    sketch = new_sketch()
+    sketch.house(0, 0, "Städtle", 38, "Vaduz", addr_postcode=9490)
+    sketch.house(5000, 0, "In der Egerta", 40, "Schaan", addr_postcode=9494)
+    sketch.node(5100, 0, name="Hilti AG", office="company")
+    sketch.node(5200, 0, name="Kunstmuseum Schaan", tourism="museum")
+    sketch.node(5200, 90, name="Im Burkat, Schaan", highway="bus_stop")
+    sketch.house(10_000, 0, "Egerta", 40, "Balzers")
+    sketch.house(20_000, 0, "Wiener Straße", 6, "Krems an der Donau")
+    sketch.node(20_100, 0, name="Krems a.d. Donau", railway="station")
     for y, street in [(0, "Rua Oriente"), (900, "Centro")]:
-        s.house(
+        sketch.house(
             40_000, y, street, 108, "São Paulo", addr_postcode="03016-000", addr_state="São Paulo"
         )
-    s.node(60_000, 0, place="town", name="Monaco")
-    s.house(60_100, 0, "Avenue Verte", 17, "Monaco", addr_postcode=98000)
+    sketch.node(60_000, 0, place="town", name="Monaco")
+    sketch.house(60_100, 0, "Avenue Verte", 17, "Monaco", addr_postcode=98000)
     for x, name in [(60_200, "La Rousse"), (60_900, "Monte-Carlo"), (63_000, "Fontvieille")]:
-        s.node(x, 0, place="suburb", name=name)
-    s.house(90_000, 0, "Keystone Drive", 251, "Harrisburg", addr_postcode=17057)
-    s.house(90_300, 0, "Keystone Drive", 9, "Harrisburg", addr_housename="Elm House")
-    s.node(90_200, 50, name="The Maltings", building="apartments")
+        sketch.node(x, 0, place="suburb", name=name)
+    sketch.house(90_000, 0, "Keystone Drive", 251, "Harrisburg", addr_postcode=17057)
+    sketch.house(90_300, 0, "Keystone Drive", 9, "Harrisburg", addr_housename="Elm House")
+    sketch.node(90_200, 50, name="The Maltings", building="apartments")
     # These have no town.
-    s.road("Oak Street", (200_000, 0), (200_100, 0))
-    s.road("Elm Street", (200_100, 0), (200_100, 100))
-    s.house(200_050, 10, "Oak Street", 5)
-    s.node(200_500, 500, name="Crumbs", shop="bakery")
+    sketch.road("Oak Street", (200_000, 0), (200_100, 0))
+    sketch.road("Elm Street", (200_100, 0), (200_100, 100))
+    sketch.house(200_050, 10, "Oak Street", 5)
+    sketch.node(200_500, 500, name="Crumbs", shop="bakery")
     for x in (220_000, 240_000):
-        s.road("Twin Road", (x, 0), (x + 100, 0))
-    return s, s.geocoder()
+        sketch.road("Twin Road", (x, 0), (x + 100, 0))
+    return sketch, sketch.geocoder()
 
 
 ACCEPTED = {

@@ -11,7 +11,7 @@ import pytest
 
 from routing.errors import AddressNotFoundError
 from routing.geocode import towns
-from routing.geocode.towns import countries
+from routing.profiles.countries import countries, read_towns_json
 
 CAPITALS = {"PT": (38.72, -9.14), "GB": (51.5, -0.12), "SG": (1.3, 103.85), "BR": (-15.8, -47.9)}
 
@@ -31,14 +31,17 @@ def test_asking_together_is_asking_one_by_one():
 
 def test_every_further_name_belongs_to_something_in_the_list():
     known = tomllib.loads(Path(towns.__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    listed = json.loads(towns._read_json())
+    listed = json.loads(read_towns_json())
     for table, field in (("towns", "city"), ("states", "state")):
         named = {(country, name) for country, names in known[table].items() for name in names}
         assert named - {(town["country_code"], town.get(field)) for town in listed} == set()
 
 
 def test_the_package_that_holds_the_list_is_not_imported():
-    script = "import sys, routing.geocode.towns as t; t.countries([0], [0]); print(*sys.modules)"
+    script = (
+        "import sys, routing.geocode.towns; from routing.profiles.countries import countries; "
+        "countries([0], [0]); print(*sys.modules)"
+    )
     root = Path(__file__).parents[2]
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True).split()
     assert {"reverse_geocode", "scipy"}.isdisjoint(loaded)
@@ -47,11 +50,11 @@ def test_the_package_that_holds_the_list_is_not_imported():
 @pytest.fixture(scope="module")
 def portland(new_sketch):
     """Streets in the middle of Portland and of Beaverton, on a map that names no town."""
-    s = new_sketch(lat=45.52, lon=-122.68)
-    s.street("Southwest Broadway", 0, {12: 100})
-    s.road("Main Street", (0, 300), (100, 300))
-    s.road("Main Street", (-9700, -3700), (-9600, -3700))
-    return s, s.geocoder()
+    sketch = new_sketch(lat=45.52, lon=-122.68)
+    sketch.street("Southwest Broadway", 0, {12: 100})
+    sketch.road("Main Street", (0, 300), (100, 300))
+    sketch.road("Main Street", (-9700, -3700), (-9600, -3700))
+    return sketch, sketch.geocoder()
 
 
 @pytest.mark.parametrize(

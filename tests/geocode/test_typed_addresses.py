@@ -176,8 +176,8 @@ def test_one_address_in_two_towns_lists_both(world):
     sketch, geocoder = world
     with pytest.raises(AmbiguousAddressError, match="Hauptstraße 12, Neustadt") as caught:
         geocoder.geocode("hauptstrasse 12")
-    found = [geocoder.geocode(place.label) for place in caught.value.candidates]
-    assert [sketch.xy(place) for place in found] == [(120, 10), (20_120, 10)]
+    places = [geocoder.geocode(place.label) for place in caught.value.candidates]
+    assert [sketch.xy(place) for place in places] == [(120, 10), (20_120, 10)]
 
 
 @pytest.mark.parametrize(
@@ -208,6 +208,40 @@ def test_empty_and_overlong_text(world, text):
     with pytest.raises(InputError):
         world[1].geocode(text)
     assert world[1].suggest(text) == []
+
+
+@pytest.mark.parametrize("text", [None, 12, b"Altdorf", ["Altdorf"]])
+def test_text_of_another_type_is_refused(world, text):
+    _, geocoder = world
+    for look_up in (geocoder.geocode, geocoder.suggest):
+        with pytest.raises(InputError, match="Give text"):
+            look_up(text)
+
+
+@pytest.mark.parametrize("limit", [None, "3", 2.5, True, -1])
+def test_a_limit_that_is_no_count_is_refused(world, limit):
+    with pytest.raises(InputError, match="limit is"):
+        world[1].suggest("Altdorf", limit)
+
+
+def test_a_limit_of_zero_gives_no_suggestions(world):
+    assert world[1].suggest("Altdorf", 0) == []
+
+
+def test_errors_keep_the_cause_apart_from_the_places_to_try(world):
+    _, geocoder = world
+    with pytest.raises(AmbiguousAddressError) as ambiguous:
+        geocoder.geocode("Hauptstraße 12")
+    assert ambiguous.value.cause == "The address 'Hauptstraße 12' fits 2 places."
+    assert ambiguous.value.hint.splitlines() == [
+        "Type one of these, or add the town or postcode:",
+        "  Hauptstraße 12, Altdorf",
+        "  Hauptstraße 12, Neustadt an der Aach",
+    ]
+    with pytest.raises(AddressNotFoundError) as missing:
+        geocoder.geocode("Burgstraße 1, Altdorf")
+    assert missing.value.cause.endswith("has the full name 'burgstraße'.")
+    assert missing.value.hint.startswith("Near matches:\n  Bergstraße 1, Altdorf\n")
 
 
 @pytest.mark.parametrize(

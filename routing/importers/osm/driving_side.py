@@ -1,17 +1,20 @@
-"""Where traffic keeps to the left."""
+"""Which side of the road traffic keeps to, judged by the country."""
 
 import numpy as np
 
+from routing.profiles.countries import countries
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 
-_LEFT = (
+# The ISO 3166 codes of the countries where traffic keeps to the left.
+_LEFT_HAND_COUNTRIES = (
     "AG AI AU BB BD BM BN BS BT BW CC CK CX CY DM FJ FK GB GD GG GY HK ID IE IM IN JE JM JP KE KI "
     "KN KY LC LK LS MO MS MT MU MV MW MY MZ NA NF NP NR NU NZ PG PK PN SB SC SG SH SR SZ TC TH TK "
     "TL TO TT TV TZ UG VC VG VI WS ZA ZM ZW"
 )
-# South, west, north and east of all that. Elsewhere the gazetteer need not be loaded.
-_REGIONS_DEG = np.array(
+# Boxes around all those countries, as south, west, north and east. For a point outside them, the
+# list of towns need not be loaded.
+_BOXES_DEG = np.array(
     [
         (49, -11, 61, 2),  # the British Isles
         (35.7, 14, 36.2, 14.7),  # Malta
@@ -24,19 +27,20 @@ _REGIONS_DEG = np.array(
         (-53, -62, -51, -57),  # the Falklands
     ]
 )
-_CELL_E7 = E7 // 50
+_CELL_E7 = E7 // 50  # the country is looked up once for each cell of about 2 km
 
 
 def keeps_left(points_e7: Array) -> Array:
-    """By the country of the nearest town."""
-    is_left = np.zeros(len(points_e7), bool)
+    """For each point, whether traffic keeps to the left in the country of the nearest town."""
+    is_in_box = np.zeros(len(points_e7), bool)
     lat, lon = points_e7.T
-    for south, west, north, east in _REGIONS_DEG * E7:
-        is_left |= (lat >= south) & (lat <= north) & (lon >= west) & (lon <= east)
-    if is_left.any():
-        from routing.geocode.towns import countries
-
-        cells, cell = np.unique(points_e7[is_left] // _CELL_E7, axis=0, return_inverse=True)
+    for south, west, north, east in _BOXES_DEG * E7:
+        is_in_box |= (lat >= south) & (lat <= north) & (lon >= west) & (lon <= east)
+    is_left = np.zeros(len(points_e7), bool)
+    if is_in_box.any():
+        cells, cell = np.unique(points_e7[is_in_box] // _CELL_E7, axis=0, return_inverse=True)
         lat_deg, lon_deg = (cells.T + 0.5) * _CELL_E7 / E7
-        is_left[is_left] = np.isin(countries(lat_deg, lon_deg), _LEFT.split())[cell.ravel()]
+        is_left[is_in_box] = np.isin(countries(lat_deg, lon_deg), _LEFT_HAND_COUNTRIES.split())[
+            cell.ravel()
+        ]
     return is_left

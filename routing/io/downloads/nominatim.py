@@ -18,16 +18,24 @@ MAX_PUBLIC_LOOKUPS = 100
 
 
 def refuse_bulk(texts: set[str]) -> None:
+    """Raise an `InputError` if a job would send too many addresses to the public server."""
     if NOMINATIM.url == NOMINATIM.default_url and len(texts) > MAX_PUBLIC_LOOKUPS:
         raise InputError(
             f"The job has more than {MAX_PUBLIC_LOOKUPS} different addresses, and Nominatim's "
-            "public server is not for bulk use. Leave out --geocoder to use the addresses in "
-            f"the map data, or set {NOMINATIM.url_variable} to a server of your own."
+            "public server is not for bulk use.",
+            "Leave out --geocoder to use the addresses in the map data, or set "
+            f"{NOMINATIM.url_variable} to a server of your own.",
         )
 
 
 def geocode(text: str, bounds: Bounds | None = None) -> Place:
-    """The best match within the bounds, or else the best match anywhere."""
+    """Nominatim's best match for a text within the bounds, or else its best match anywhere.
+
+    Raises:
+        InputError: The text has no letters or digits.
+        AddressNotFoundError: Nominatim has no match.
+        ServiceError: The server cannot be reached, or its reply cannot be used.
+    """
     text = tidy("address", text)
     credit_once()
     query = {"q": text, "addressdetails": "1"}
@@ -38,18 +46,20 @@ def geocode(text: str, bounds: Bounds | None = None) -> Place:
     place = search(f"look up {quoted(text)}", query, lambda hits: _best(hits, bounds))
     if place is None:
         raise AddressNotFoundError(
-            f"Nominatim found nothing for {quoted(text)}. "
-            "Check the spelling, add the town, or give coordinates."
+            f"Nominatim found nothing for {quoted(text)}.",
+            "Check the spelling, add the town, or give coordinates.",
         )
     return place
 
 
 @functools.cache
 def credit_once() -> None:
+    """Say, once in each process, where addresses are sent and whose data answers them."""
     notice(f"Addresses are sent to {ATTRIBUTION}. Usage policy: {_POLICY_URL}")
 
 
 def _best(hits: list[Hit], bounds: Bounds | None) -> Place | None:
+    """The first hit within the bounds, or else the first of all, since Nominatim ranks them."""
     places = [_place(hit) for hit in hits]
     inside = [place for place in places if bounds is not None and _contains(bounds, place)]
     return next(iter(inside or places), None)
@@ -57,8 +67,11 @@ def _best(hits: list[Hit], bounds: Bounds | None) -> Place | None:
 
 def _contains(bounds: Bounds, place: Place) -> bool:
     south, west, north, east = bounds
-    between = west <= place.lon <= east if west <= east else not east < place.lon < west
-    return between and south <= place.lat <= north
+    if not south <= place.lat <= north:
+        return False
+    if west <= east:
+        return west <= place.lon <= east
+    return place.lon >= west or place.lon <= east  # the box spans the 180th meridian
 
 
 def _place(hit: Hit) -> Place:

@@ -11,23 +11,32 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from routing.io.downloads import store
-from routing.io.downloads.service import ReplyError, Service, request
+from routing.io.downloads.service import ReplyError, WebService, request
 from routing.support.digests import text_digest
 
 T = TypeVar("T")
 Hit = dict[str, Any]
+"""One result of a search, in Nominatim's format `jsonv2`."""
 
-NOMINATIM = Service("Nominatim", "ROUTING_NOMINATIM_URL", "https://nominatim.openstreetmap.org")
+NOMINATIM = WebService("Nominatim", "ROUTING_NOMINATIM_URL", "https://nominatim.openstreetmap.org")
 ATTRIBUTION = "Nominatim, data © OpenStreetMap contributors"
 
 _MAX_HITS = 10
 _PAUSE_S = 1
+# What reading a reply of the wrong shape may raise.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
-_turn = threading.Lock()  # so that threads queue quietly, and not at the folder's lock
+# Threads queue here first, since a long wait at the folder's lock would give a notice.
+_request_lock = threading.Lock()
 
 
 def search(task: str, query: dict[str, str], choose: Callable[[list[Hit]], T | None]) -> T | None:
-    """What `choose` makes of the hits. They are cached only if it makes something of them."""
+    """Search, or read the hits from the cache, and return what `choose` makes of them.
+
+    Args:
+        task: What the search is for, to complete "Cannot ..." in an error.
+        query: The parameters of the request.
+        choose: Picks the result from the hits. If it returns None, they are not cached.
+    """
     parameters = {**query, "format": "jsonv2", "limit": str(_MAX_HITS)}
     file = store.folder("nominatim", f"{text_digest(NOMINATIM.url, parameters)}.json")
 
@@ -52,7 +61,7 @@ def search(task: str, query: dict[str, str], choose: Callable[[list[Hit]], T | N
         return choice
     # Taking turns, with a pause before each request, makes one request a second for all the
     # threads and processes that share the cache.
-    with _turn, store.locked(file.parent):
-        if (choice := from_cache()) is not None:
+    with _request_lock, store.locked(file.parent):
+        if (choice := from_cache()) is not None:  # another thread or process has just asked
             return choice
         return NOMINATIM.call(task, from_server)

@@ -19,15 +19,15 @@ from routing.io.downloads import service, store
 from routing.io.downloads.names import slug, tidy
 from routing.io.downloads.nominatim_search import ATTRIBUTION, Hit, search
 from routing.io.downloads.overpass_query import TIMEOUT_S, boxes_around, query
-from routing.io.downloads.service import ReplyError, Service, TransientError, request, save
+from routing.io.downloads.service import ReplyError, TransientError, WebService, request, save
 from routing.support.digests import text_digest
 from routing.support.progress import notice
 
-OVERPASS = Service(
+OVERPASS = WebService(
     "Overpass",
     "ROUTING_OVERPASS_URL",
     "https://overpass-api.de/api",
-    advice="Try again later, name a smaller place, use --region NAME",
+    hint="Try again later, name a smaller place, use --region NAME",
 )
 MAX_AREA_KM2 = 2500  # the public server is shared, and asks for under 1 GB a day
 
@@ -41,9 +41,20 @@ class _Boundary(NamedTuple):
 
 
 def place_file(name: str) -> Path:
-    """An OSM XML file of a place and its margin. Only the first call uses the network."""
+    """An OSM XML file of a place and a margin around it. Only the first call uses the network.
+
+    Args:
+        name: A town or other place that has a boundary, as Nominatim knows it.
+
+    Returns:
+        The path of the file in the cache.
+
+    Raises:
+        InputError: There is no such place, or it is too large.
+        ServiceError: A server cannot be reached, or its reply cannot be used.
+    """
     name = tidy("place name", name)
-    file = _file(name)
+    file = _osm_file(name)
     label_file = file.with_name("label.json")
     if store.is_stored(file):
         _announce(name, store.read_json(label_file) or name)
@@ -56,8 +67,8 @@ def place_file(name: str) -> Path:
     if area_km2 > MAX_AREA_KM2:
         raise InputError(
             f"The place {quoted(name)} is too large to fetch from Overpass: with its margin it "
-            f"spans {area_km2:,.0f} km², and the limit is {MAX_AREA_KM2:,} km². "
-            "Use --region NAME (Router.from_region), or name a smaller place."
+            f"spans {area_km2:,.0f} km², and the limit is {MAX_AREA_KM2:,} km².",
+            "Use --region NAME (Router.from_region), or name a smaller place.",
         )
     overpass_ql = query(boxes, boundary.outline.representative_point())
 
@@ -70,13 +81,14 @@ def place_file(name: str) -> Path:
     return file
 
 
-def _file(name: str) -> Path:
+def _osm_file(name: str) -> Path:
     # Different names can share a slug, which is there only for people who browse the cache.
     stem = slug(name)[:_MAX_SLUG_CHARACTERS]
     return store.folder("places", f"{stem}-{text_digest(name.casefold())[:12]}", f"{stem}.osm")
 
 
 def _announce(name: str, label: str) -> None:
+    """Tell the user which place the name was taken for, since it may be a namesake."""
     notice(f"The place {quoted(name)} is {quoted(label)} ({ATTRIBUTION}).")
 
 
@@ -86,8 +98,9 @@ def _find_boundary(name: str) -> _Boundary:
     boundary = search(f"find the place {quoted(name)}", parameters, _first_boundary)
     if boundary is None:
         raise InputError(
-            f"Nominatim knows no place with a boundary called {quoted(name)}. Check the spelling, "
-            "add the country, name the municipality around it, or use --region NAME."
+            f"Nominatim knows no place with a boundary called {quoted(name)}.",
+            "Check the spelling, add the country, name the municipality around it, "
+            "or use --region NAME.",
         )
     return boundary
 
@@ -106,6 +119,7 @@ def _first_boundary(hits: list[Hit]) -> _Boundary | None:
 
 
 def _fetch(overpass_ql: str, draft: Path) -> None:
+    """Write the reply to a query to `draft`, and raise `ReplyError` unless it is complete."""
     url = OVERPASS.url.removesuffix("/interpreter") + "/interpreter"
     # The server is silent while it queues and runs the query.
     response = request(url, form={"data": overpass_ql}, extra_wait_s=TIMEOUT_S)
@@ -114,7 +128,7 @@ def _fetch(overpass_ql: str, draft: Path) -> None:
     try:
         # A query that runs out of time or memory still gets status 200, with part of the data.
         if remark := " ".join(read_marks(draft).remarks).strip():
-            raise ReplyError(f"did not finish the query: {service.servers_words(remark)}")
+            raise ReplyError(f"did not finish the query: {service.quoted_server_text(remark)}")
         with open_osm(draft) as osm:
             road_count = len(osm.ways(["highway"]).ids)
     except (ExpatError, InputError) as error:
@@ -125,14 +139,14 @@ def _fetch(overpass_ql: str, draft: Path) -> None:
 
 
 def _refuse_error_page(reply: Path) -> None:
-    """An error that comes before any data is a web page, and may have status 200."""
+    """Raise `ReplyError` if the reply is a web page with an error, which may have status 200."""
     with reply.open("rb") as stream:
         text = service.error_text(stream.read(service.ERROR_PAGE_BYTES))
     if not text:
         return
-    said = service.servers_words(text)
+    quotation = service.quoted_server_text(text)
     if "rate_limited" in text:
-        raise TransientError(f"is busy: it said {said}", service.RATE_LIMIT_WAIT_S)
+        raise TransientError(f"is busy: it said {quotation}", service.RATE_LIMIT_WAIT_S)
     if "too busy" in text:
-        raise TransientError(f"is busy: it said {said}")
-    raise ReplyError(f"refused the query: {said}")
+        raise TransientError(f"is busy: it said {quotation}")
+    raise ReplyError(f"refused the query: {quotation}")

@@ -33,8 +33,8 @@ out body;
 """
 
 
-class Box(NamedTuple):
-    """In degrees, and in shapely's order."""
+class BoundingBox(NamedTuple):
+    """Four sides in degrees, in Shapely's order."""
 
     west: float
     south: float
@@ -48,20 +48,26 @@ class Box(NamedTuple):
 
     @property
     def as_filter(self) -> str:
+        """The box in Overpass QL, which has the latitude first."""
         return f"({self.south:.5f},{self.west:.5f},{self.north:.5f},{self.east:.5f})"
 
 
-def boxes_around(boundary: Any) -> list[Box]:
+def boxes_around(boundary: Any) -> list[BoundingBox]:
     """Boxes that cover a boundary and its margin. A far exclave or island gets its own."""
-    padded = [shapely.box(*_padded(Box(*part.bounds))) for part in shapely.get_parts(boundary)]
-    return [Box(*group.bounds) for group in shapely.get_parts(shapely.union_all(padded))]
+    padded = [
+        shapely.box(*_padded(BoundingBox(*part.bounds))) for part in shapely.get_parts(boundary)
+    ]
+    return [BoundingBox(*group.bounds) for group in shapely.get_parts(shapely.union_all(padded))]
 
 
-def query(boxes: list[Box], inner_point: Any) -> str:
-    """Overpass QL for all that the importer, the address index and maps read."""
+def query(boxes: list[BoundingBox], inner_point: Any) -> str:
+    """The Overpass QL for all that the importer, the address index and the maps read.
+
+    `inner_point` is a Shapely point in the place. The boundaries around it are fetched too.
+    """
 
     def in_each_box(*selectors: str) -> str:
-        return "\n".join(f"{each}{box.as_filter};" for box in boxes for each in selectors)
+        return "\n".join(f"{selector}{box.as_filter};" for box in boxes for selector in selectors)
 
     return _QUERY.format(
         timeout_s=TIMEOUT_S,
@@ -73,26 +79,34 @@ def query(boxes: list[Box], inner_point: Any) -> str:
 
 
 def selectors() -> list[str]:
-    """From the importers' own lists. Boundaries are asked for apart, as some are too long."""
-    found = [f"way{tag}" for tag in _filters(WAY_TAGS)]
-    found.append(f'relation[type~"^{RESTRICTION}"]')
+    """A selector for each kind of element that the importers read, taken from their own lists.
+
+    Administrative boundaries are left to `query`, since some are too long to fetch whole.
+    """
+    statements = [f"way{tag}" for tag in _filters(WAY_TAGS)]
+    statements.append(f'relation[type~"^{RESTRICTION}"]')
     for kind, tags in RELATION_TAGS.items():
-        found += [f"relation[type={kind}]{tag}" for tag in _filters(tags)]
+        statements += [f"relation[type={kind}]{tag}" for tag in _filters(tags)]
     node_keys, way_keys, relation_types = ADDRESS_ELEMENTS
-    found += [f'node["{key}"]' for key in node_keys] + [f'way["{key}"]' for key in way_keys]
-    found += [f"relation[type={kind}]" for kind in relation_types if kind not in AREA_RELATIONS]
-    # An area counts only for what it is, and some that have nothing but a name are huge.
-    what = "|".join(sorted(PLACE_KEYS))
+    statements += [f'node["{key}"]' for key in node_keys] + [f'way["{key}"]' for key in way_keys]
+    statements += [
+        f"relation[type={kind}]" for kind in relation_types if kind not in AREA_RELATIONS
+    ]
+    # An area must have a tag that says what it is, since some that have only a name are huge.
+    place_keys = "|".join(sorted(PLACE_KEYS))
     areas = f'relation[type~"^({"|".join(AREA_RELATIONS)})$"][boundary!=administrative]'
-    found.append(f'{areas}[name][~"^({what})$"~"."]')
-    found += [f'{areas}["{key}"]' for key in node_keys if key != "name"]
+    statements.append(f'{areas}[name][~"^({place_keys})$"~"."]')
+    statements += [f'{areas}["{key}"]' for key in node_keys if key != "name"]
     # The places that maps name are among the named nodes above.
-    found += [f"way[{key}={value}]" for key, value in scenery_tags.WAY_TAGS]
-    found += [f"relation[type=multipolygon][{key}={value}]" for key, value in scenery_tags.AREAS]
-    return found
+    statements += [f"way[{key}={value}]" for key, value in scenery_tags.WAY_TAGS]
+    statements += [
+        f"relation[type=multipolygon][{key}={value}]" for key, value in scenery_tags.AREAS
+    ]
+    return statements
 
 
 def _filters(tags: dict[str, tuple[str, ...]]) -> list[str]:
+    """A filter for each value of each key. A key without values selects any value."""
     return [
         f"[{key}={value}]" if value else f"[{key}]"
         for key, values in tags.items()
@@ -100,10 +114,11 @@ def _filters(tags: dict[str, tuple[str, ...]]) -> list[str]:
     ]
 
 
-def _padded(box: Box) -> Box:
+def _padded(box: BoundingBox) -> BoundingBox:
+    """The box with `MARGIN_M` added on every side, but not beyond the edges of the world map."""
     lat_deg = MARGIN_M / DEGREE_M
     lon_deg = lat_deg / math.cos(math.radians(max(abs(box.south), abs(box.north))))
-    return Box(
+    return BoundingBox(
         max(box.west - lon_deg, -180),
         max(box.south - lat_deg, -90),
         min(box.east + lon_deg, 180),

@@ -14,7 +14,7 @@ _MAX_NEAR_MATCHES = 5
 _MIN_NEAR_SCORE = 70  # of 100
 _BETWEEN_MEMBERS = re.compile(r",|\b(?:and|with|includes)\b|[()]")
 
-# Everyday names that are neither in the index nor ISO codes, and what it may call each.
+# Everyday names that are neither in the index nor ISO codes, and the ids that each may have there.
 _OTHER_NAMES = {
     "bavaria": ("bayern",),
     "bosnia": ("bosnia-herzegovina",),
@@ -37,9 +37,11 @@ _OTHER_NAMES = {
 
 
 class Region(NamedTuple):
+    """An extract in Geofabrik's index. Its spellings and members are slugs."""
+
     id: str
     path: str
-    """Unique, and can be typed back, such as europe/georgia. The id `georgia` fits two regions."""
+    """Such as europe/georgia. It names just this region, whereas the name Georgia fits two."""
     spellings: set[str]
     """Its id, its names, its ISO codes and the ends of its path."""
     members: set[str]
@@ -50,7 +52,9 @@ class Region(NamedTuple):
 def parse_index(index: Any) -> list[Region]:
     """The regions that have a PBF file. Raises ValueError if this is not such an index."""
     try:
-        entries = {each["properties"]["id"]: each["properties"] for each in index["features"]}
+        entries = {
+            feature["properties"]["id"]: feature["properties"] for feature in index["features"]
+        }
         regions = [
             _region(entry, entries) for entry in entries.values() if "pbf" in entry.get("urls", ())
         ]
@@ -67,21 +71,21 @@ def find_region(name: str, regions: list[Region]) -> Region:
     Raises:
         InputError: No region fits, or several do. The message lists what could be meant.
     """
-    matches = _placed(slug(name).split("-"), regions)
+    matches = _find_qualified(slug(name).split("-"), regions)
     if len(matches) == 1:
         return matches[0]
     if matches:
         choices = ", ".join(sorted(region.path for region in matches))
-        raise InputError(f"Several regions are called {quoted(name)}. Choose from: {choices}.")
+        raise InputError(f"Several regions are called {quoted(name)}.", f"Choose from: {choices}.")
     near = _near_paths(slug(name), regions)
-    raise InputError(
-        f"Geofabrik has no region {quoted(name)}. "
-        + (f"Near matches: {', '.join(near)}. " if near else "")
-        + "Regions are continents, countries and some states; for a town, use --place NAME."
-    )
+    hint = "Regions are continents, countries and some states; for a town, use --place NAME."
+    if near:
+        hint = f"Near matches: {', '.join(near)}. {hint}"
+    raise InputError(f"Geofabrik has no region {quoted(name)}.", hint)
 
 
 def _region(entry: dict[str, Any], entries: dict[str, Any]) -> Region:
+    """The region of one entry of the index. `entries` holds all of them by id, for its parents."""
     lineage = [entry["id"]]
     while (parent := entries[lineage[0]].get("parent")) in entries and parent not in lineage:
         lineage.insert(0, parent)
@@ -104,36 +108,42 @@ def _region(entry: dict[str, Any], entries: dict[str, Any]) -> Region:
     )
 
 
-def _placed(words: list[str], regions: list[Region]) -> list[Region]:
+def _find_qualified(words: list[str], regions: list[Region]) -> list[Region]:
     """The regions that the words name, alone or as in "Texas, United States" or "Italy/Sud"."""
-    if named := _named("-".join(words), regions):
+    if named := _find_by_name("-".join(words), regions):
         return named
     for cut in range(1, len(words)):
-        for own, outer in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
-            key = "-".join(own)
-            if _named(key, regions) and (found := _named(key, _inside(outer, regions))):
-                return found
+        for inner, outer in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
+            key = "-".join(inner)
+            if not _find_by_name(key, regions):
+                continue
+            if matches := _find_by_name(key, _regions_within(outer, regions)):
+                return matches
     return []
 
 
-def _inside(words: list[str], regions: list[Region]) -> list[Region]:
+def _regions_within(words: list[str], regions: list[Region]) -> list[Region]:
     """The regions within the one that the words name."""
-    parents = _placed(words, regions) if len(words) <= _MAX_OUTER_WORDS else []
+    parents = _find_qualified(words, regions) if len(words) <= _MAX_OUTER_WORDS else []
     steps = {"-".join(words), *(parent.path.rpartition("/")[2] for parent in parents)}
     return [region for region in regions if steps.intersection(region.path.split("/")[:-1])]
 
 
-def _named(key: str, regions: list[Region]) -> list[Region]:
+def _find_by_name(key: str, regions: list[Region]) -> list[Region]:
     """The regions that fit best. Only whole words count, so Ireland is never Iceland."""
-    fits = (
-        [r for r in regions if key in r.spellings and slug(r.path) == key],
+    # The first of these lists that is not empty is the answer.
+    tiers = (
+        [region for region in regions if key in region.spellings and slug(region.path) == key],
         [region for region in regions if key in region.spellings],
-        *([r for r in regions if r.id == other] for other in _OTHER_NAMES.get(key, ())),
+        *(
+            [region for region in regions if region.id == region_id]
+            for region_id in _OTHER_NAMES.get(key, ())
+        ),
         # "Ireland and Northern Ireland" is more about Ireland than "Britain and Ireland" is.
-        [r for r in regions if key in r.members and r.id.startswith(f"{key}-")],
+        [region for region in regions if key in region.members and region.id.startswith(f"{key}-")],
         [region for region in regions if key in region.members],
     )
-    return next(filter(None, fits), [])
+    return next(filter(None, tiers), [])
 
 
 def _near_paths(key: str, regions: list[Region]) -> list[str]:
@@ -143,6 +153,6 @@ def _near_paths(key: str, regions: list[Region]) -> list[str]:
         best = process.extractOne(key, region.spellings | region.members, scorer=fuzz.ratio)
         return best[1] if best else 0
 
-    near = [r for r in regions if f"-{key}-" in f"-{slug(r.id)}-"]
+    near = [region for region in regions if f"-{key}-" in f"-{slug(region.id)}-"]
     near = near or [region for region in regions if score(region) >= _MIN_NEAR_SCORE]
     return [region.path for region in sorted(near, key=score, reverse=True)[:_MAX_NEAR_MATCHES]]

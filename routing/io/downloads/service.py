@@ -36,7 +36,7 @@ _WORK_OFFLINE = "work offline from a local extract with --osm FILE (Router.from_
 
 
 class ReplyError(Exception):
-    """A reply cannot be used. The message is the cause, which `Service.call` puts in context."""
+    """A reply cannot be used. The message is the cause, which `WebService.call` puts in context."""
 
 
 class TransientError(ReplyError):
@@ -48,47 +48,60 @@ class TransientError(ReplyError):
 
 
 class _UnreachableError(Exception):
-    """No connection could be made. Retrying would only delay the news."""
+    """No connection could be made. It is not retried, so that the user hears of it at once."""
 
 
 @dataclass(frozen=True)
-class Service:
+class WebService:
+    """An outside service, whose server the user can replace by an environment variable."""
+
     name: str
     url_variable: str
+    """The name of that variable."""
     default_url: str
-    advice: str = "Try again later"
+    hint: str = "Try again later"
+    """What to try first if the server's reply cannot be used."""
 
     @property
     def url(self) -> str:
+        """The server's address, without a slash at the end."""
         url = os.environ.get(self.url_variable, "").strip() or self.default_url
         with contextlib.suppress(LocationValueError):
             parts = parse_url(url)
             if parts.scheme in ("http", "https") and parts.host:
                 return url.rstrip("/")
         raise InputError(
-            f"{self.url_variable} is {quoted(url)}, which is not a web address. "
-            f"Unset it, or give one such as {self.default_url}."
+            f"{self.url_variable} is {quoted(url)}, which is not a web address.",
+            f"Unset it, or give one such as {self.default_url}.",
         )
 
     def call(self, task: str, attempt: Callable[[], T]) -> T:
-        """The result of `attempt`, which makes requests. `task` completes "Cannot ..."."""
+        """Run `attempt`, which makes requests to this service, and repeat it if that may help.
+
+        Args:
+            task: What the requests are for, to complete "Cannot ..." in an error.
+            attempt: Returns the result, or raises `ReplyError` if the reply cannot be used.
+
+        Raises:
+            ServiceError: The server cannot be reached, or no attempt succeeded.
+        """
         server = f"{self.name} at {parse_url(self.url).netloc}"  # without any password
         try:
             return _retried(server, attempt)
         except _UnreachableError as error:
             raise ServiceError(
-                f"Cannot {task}: no network connection to {server} ({error}). "
-                f"Check the connection and {self.url_variable}, or {_WORK_OFFLINE}."
+                f"Cannot {task}: no network connection to {server} ({error}).",
+                f"Check the connection and {self.url_variable}, or {_WORK_OFFLINE}.",
             ) from None
         except ReplyError as error:
             raise ServiceError(
-                f"Cannot {task}: {server} {error}. {self.advice}, "
-                f"set {self.url_variable} to another server, or {_WORK_OFFLINE}."
+                f"Cannot {task}: {server} {error}.",
+                f"{self.hint}, set {self.url_variable} to another server, or {_WORK_OFFLINE}.",
             ) from None
 
 
 def user_agent() -> str:
-    """Names this application, as the services' usage policies ask."""
+    """The User-Agent that names this application, as the services' usage policies ask."""
     try:
         version = metadata.version("osm-routing")
     except metadata.PackageNotFoundError:  # run from a checkout
@@ -117,8 +130,11 @@ def error_text(page: bytes) -> str:
     return " ".join(html.unescape(" ".join(causes)).split())
 
 
-def servers_words(text: str) -> str:
-    """Fit for a message. `quoted` would cut off the end, which is where Overpass says why."""
+def quoted_server_text(text: str) -> str:
+    """A server's text, quoted for a message.
+
+    `quoted` is too short for it: it would cut off the end, which is where Overpass says why.
+    """
     return repr(text if len(text) <= _MAX_ERROR_CHARACTERS else text[:_MAX_ERROR_CHARACTERS] + "…")
 
 
@@ -131,12 +147,13 @@ def save(response: requests.Response, file: Path, description: str) -> None:
 
 
 def _raise_for_status(response: requests.Response, **_: Any) -> None:
+    """For an error status, raise `ReplyError`, or `TransientError` if the server is just busy."""
     if response.ok:
         return
     cause = f"answered with HTTP status {response.status_code}"
-    with response, contextlib.suppress(HTTPError, OSError):  # the status is news enough
+    with response, contextlib.suppress(HTTPError, OSError):  # the status alone will do
         if text := error_text(response.raw.read(ERROR_PAGE_BYTES, decode_content=True)):
-            cause += f" and said {servers_words(text)}"
+            cause += f" and said {quoted_server_text(text)}"
     if response.status_code not in _BUSY_STATUSES:
         raise ReplyError(cause)
     try:
@@ -155,11 +172,12 @@ def _keep_form_on_redirect(response: requests.Response, **_: Any) -> None:
 
 
 def _retried(server: str, attempt: Callable[[], T]) -> T:
+    """The result of `attempt`, which is repeated after a `TransientError` while waits remain."""
     # urllib3's Retry covers neither a body that breaks off nor an error sent with status 200.
     waits_s = iter(RETRY_WAITS_S)
     while True:
         try:
-            with _classified():
+            with _translated_errors():
                 return attempt()
         except TransientError as error:
             wait_s = next(waits_s, None)
@@ -176,8 +194,8 @@ def _retried(server: str, attempt: Callable[[], T]) -> T:
 
 
 @contextlib.contextmanager
-def _classified() -> Iterator[None]:
-    """Sort the errors of requests by what to do next."""
+def _translated_errors() -> Iterator[None]:
+    """Turn the errors of the library requests into this module's, which say whether to retry."""
     try:
         yield
     except requests.ConnectionError as error:
@@ -194,6 +212,7 @@ def _classified() -> Iterator[None]:
 
 
 def _root_cause(error: BaseException) -> str:
+    """The words of the innermost error, such as "Connection refused"."""
     while cause := error.__cause__ or error.__context__:
         error = cause
     return getattr(error, "strerror", None) or str(error)

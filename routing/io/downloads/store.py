@@ -13,10 +13,11 @@ from routing.storage.files import remove_drafts, replacing
 from routing.support.digests import cache_dir
 from routing.support.progress import notice
 
-_QUIET_WAIT_S = 3
+_QUIET_WAIT_S = 3  # a longer wait for a lock is announced
 
 
 def folder(*names: str) -> Path:
+    """A path within the cache's folder of downloads. Nothing is created."""
     return cache_dir().absolute().joinpath("downloads", *names)
 
 
@@ -28,7 +29,10 @@ def is_stored(file: Path) -> bool:
 
 
 def store_once(file: Path, download: Callable[[Path], None]) -> None:
-    """Let `download` write a draft of the file, which has a folder to itself, unless it exists."""
+    """Create the file unless it exists, by letting `download` write a draft that then becomes it.
+
+    The file must have a folder to itself, since that is locked and cleared of old drafts.
+    """
     with locked(file.parent):
         if is_stored(file):  # another process fetched it while this one waited
             return
@@ -38,20 +42,20 @@ def store_once(file: Path, download: Callable[[Path], None]) -> None:
 
 
 @contextmanager
-def locked(entry: Path) -> Iterator[None]:
-    """Create a folder, and keep other threads and processes out of it."""
+def locked(directory: Path) -> Iterator[None]:
+    """Create a folder, and keep other threads and processes out of it while the block runs."""
     with ExitStack() as stack:
         try:
-            entry.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(entry / "lock")
+            directory.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(directory / "lock")
             try:
                 stack.enter_context(lock.acquire(timeout=_QUIET_WAIT_S))
             except Timeout:
-                notice(f"Waiting for another download into {entry}.")
+                notice(f"Waiting for another download into {directory}.")
                 stack.enter_context(lock)
         except OSError as error:
             raise file_error(
-                f"Cannot keep downloads in {entry}: {error.strerror}. "
+                f"Cannot keep downloads in {directory}: {error.strerror}. "
                 "Set ROUTING_CACHE_DIR to a folder that can be written.",
                 error,
             ) from None
