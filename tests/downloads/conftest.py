@@ -171,7 +171,7 @@ def downloads(monkeypatch, tmp_path):
 def waits(monkeypatch):
     """Records pauses instead of making them: before a retry, and before a search."""
     record = SimpleNamespace(retry_s=[], search_s=[])
-    monkeypatch.setattr("routing.io.downloads.service.sleep", record.retry_s.append)
+    monkeypatch.setattr("routing.io.downloads.web_service.sleep", record.retry_s.append)
     monkeypatch.setattr("routing.io.downloads.nominatim_search.sleep", record.search_s.append)
     return record
 

@@ -9,7 +9,7 @@ import pytest
 import routing
 from routing.errors import ServiceError
 from routing.io.downloads.geofabrik import GEOFABRIK, region_file
-from routing.io.downloads.service import WebService
+from routing.io.downloads.web_service import WebService
 
 PBF, MD5, INDEX = "/t.osm.pbf", "/t.osm.pbf.md5", "/index-v1.json"
 

@@ -83,7 +83,7 @@ def test_dropped_connections_are_retried(service):
 def test_a_silent_server_is_given_up_on(service, monkeypatch):
     given_up = threading.Event()
     monkeypatch.setattr("routing.io.downloads.overpass.TIMEOUT_S", 0)
-    monkeypatch.setattr("routing.io.downloads.service.READ_TIMEOUT_S", 0.3)
+    monkeypatch.setattr("routing.io.downloads.web_service.READ_TIMEOUT_S", 0.3)
     service.script(lambda: (given_up.wait(30), service.reply(status=None))[1])
     with pytest.raises(ServiceError, match="did not answer in time"):
         service.call()

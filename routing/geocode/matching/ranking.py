@@ -71,6 +71,7 @@ class Ranker:
 
     def _distinct(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """One candidate for each place, however often it is mapped."""
+        # For each cluster, groups of candidates that are one place each.
         by_cluster: dict[int, list[list[Candidate]]] = defaultdict(list)
         for candidate in candidates:
             groups = by_cluster[candidate.cluster]
@@ -156,11 +157,9 @@ def _name_score(candidate: Candidate) -> int:
     if candidate.kind == TOWN and not candidate.area_penalty:
         return FULL - 1  # even a town's short name beats a shop that has it as its full name
     # Houses often word their street differently from the road, and from each other.
-    return (
-        FULL
-        if candidate.precision == "house" and candidate.looseness == REWORDED
-        else candidate.looseness
-    )
+    if candidate.precision == "house" and candidate.looseness == REWORDED:
+        return FULL
+    return candidate.looseness
 
 
 def _is_alike(a: Candidate, b: Candidate) -> bool:

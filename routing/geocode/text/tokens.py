@@ -12,7 +12,7 @@ from routing.geocode.text.spelling import spellings
 
 _MAX_EXPANSIONS = 24  # of one name; only names full of initials have more
 
-# `\token` lacks accents, and the vowel signs of South and South-East Asian scripts.
+# `\w` lacks accents, and the vowel signs of South and South-East Asian scripts.
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0e4e\u0e81-\u0ecd\u102b-\u103e])"
 _ORDINAL_ENDING = "(?:st|nd|rd|th|er|[eè][rm]e|-?(?:а?я|[иыо][йи]|й)|-(?:го|е|и|y|ya))"
 # Chinese and Japanese have no spaces. So a word ends with the character for city or ward, and
@@ -22,6 +22,8 @@ _CHINESE_DIGIT = f"[{numerals.CHINESE_DIGITS}{''.join(numerals.CHINESE_POWERS)}]
 _CHINESE_NUMERAL = f"{_CHINESE_DIGIT}{{1,5}}(?=丁目|[番号號条段路街巷弄])"
 _PREFIX = f"[{''.join(sign for sign in vocabulary.NUMBER_PREFIXES if len(sign) == 1)}](?=\\d)"
 _COUNTER = "|".join(sorted([*vocabulary.NUMBER_COUNTERS, "号室"], key=len, reverse=True))
+# The alternatives are an ordinal, digits (perhaps as "1.200"), an abbreviation with punctuation in
+# it, a Chinese numeral, a counting word, an ordinary word, and any single letter that is left.
 _TOKEN = re.compile(
     rf"(?P<ordinal>\d+)(?:°|{_ORDINAL_ENDING}(?!{_LETTER}))"
     r"|(?P<digits>(?<!\d\.)\d{1,3}\.\d{3}(?!\.?\d)|\d+)"

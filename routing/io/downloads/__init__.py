@@ -6,6 +6,6 @@ Start at the function for the option that you follow:
 - `--place` is `overpass.place_file`, which asks for the data with overpass_query.py.
 - `--geocoder nominatim` is `nominatim.geocode`. Like `--place`, it searches by nominatim_search.py.
 
-All three make their requests through service.py, which retries and words the errors. They keep
-what they fetch through store.py, so that it is fetched only once.
+All three make their requests through web_service.py, which retries and words the errors. They
+keep what they fetch through store.py, so that it is fetched only once.
 """

@@ -12,7 +12,7 @@ from routing.errors import quoted
 from routing.io.downloads import store
 from routing.io.downloads.names import slug, tidy
 from routing.io.downloads.regions import Region, find_region, parse_index
-from routing.io.downloads.service import ReplyError, TransientError, WebService, request, save
+from routing.io.downloads.web_service import ReplyError, TransientError, WebService, request, save
 from routing.support.progress import notice
 
 GEOFABRIK = WebService("Geofabrik", "ROUTING_GEOFABRIK_URL", "https://download.geofabrik.de")

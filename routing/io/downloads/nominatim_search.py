@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from routing.io.downloads import store
-from routing.io.downloads.service import ReplyError, WebService, request
+from routing.io.downloads.web_service import ReplyError, WebService, request
 from routing.support.digests import text_digest
 
 T = TypeVar("T")

@@ -15,11 +15,11 @@ from shapely.geometry import shape
 from routing.errors import InputError, quoted
 from routing.importers.osm.reader import open_osm
 from routing.importers.osm.xml_marks import read_marks
-from routing.io.downloads import service, store
+from routing.io.downloads import store, web_service
 from routing.io.downloads.names import slug, tidy
 from routing.io.downloads.nominatim_search import ATTRIBUTION, Hit, search
 from routing.io.downloads.overpass_query import TIMEOUT_S, boxes_around, query
-from routing.io.downloads.service import ReplyError, TransientError, WebService, request, save
+from routing.io.downloads.web_service import ReplyError, TransientError, WebService, request, save
 from routing.support.digests import text_digest
 from routing.support.progress import notice
 
@@ -128,7 +128,7 @@ def _fetch(overpass_ql: str, draft: Path) -> None:
     try:
         # A query that runs out of time or memory still gets status 200, with part of the data.
         if remark := " ".join(read_marks(draft).remarks).strip():
-            raise ReplyError(f"did not finish the query: {service.quoted_server_text(remark)}")
+            raise ReplyError(f"did not finish the query: {web_service.quoted_server_text(remark)}")
         with open_osm(draft) as osm:
             road_count = len(osm.ways(["highway"]).ids)
     except (ExpatError, InputError) as error:
@@ -141,12 +141,12 @@ def _fetch(overpass_ql: str, draft: Path) -> None:
 def _refuse_error_page(reply: Path) -> None:
     """Raise `ReplyError` if the reply is a web page with an error, which may have status 200."""
     with reply.open("rb") as stream:
-        text = service.error_text(stream.read(service.ERROR_PAGE_BYTES))
+        text = web_service.error_text(stream.read(web_service.ERROR_PAGE_BYTES))
     if not text:
         return
-    quotation = service.quoted_server_text(text)
+    quotation = web_service.quoted_server_text(text)
     if "rate_limited" in text:
-        raise TransientError(f"is busy: it said {quotation}", service.RATE_LIMIT_WAIT_S)
+        raise TransientError(f"is busy: it said {quotation}", web_service.RATE_LIMIT_WAIT_S)
     if "too busy" in text:
         raise TransientError(f"is busy: it said {quotation}")
     raise ReplyError(f"refused the query: {quotation}")
