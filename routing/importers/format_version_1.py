@@ -1,7 +1,10 @@
-"""Networks saved in format version 1, which held the topology and one metric's weights as one.
+"""Opening networks that were saved in format version 1.
 
-They lack the ways' tags, the ids of nodes between junctions, bridges, and the profile's settings.
+That format held the topology and one metric's weights as a single artifact. It lacks the ways'
+tags, the ids of the nodes between junctions, the flag for bridges, and the profile's settings.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -27,103 +30,119 @@ from routing.storage.artifacts import Artifact
 from routing.support.arrays import Array, Texts, owners
 
 
-def migrated(parts: dict[str, Artifact]) -> dict[str, Artifact]:
-    """The same parts, in their current versions."""
-    network, weights = _split(parts["network"])
-    current = parts | {"network": Artifact.of(network), "weights": Artifact.of(weights)}
-    for name, part in parts.items():
+def migrated(artifacts: dict[str, Artifact]) -> dict[str, Artifact]:
+    """The artifacts of such a file, in their current versions."""
+    network, weights = _network_and_weights(artifacts["network"])
+    current = artifacts | {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+    for name, artifact in artifacts.items():
         if name == "ch":
-            hierarchy = _hierarchy(part.arrays, arc_measures(network, weights))
-            current[name] = Artifact.of(hierarchy, **part.info, algorithm="ch", settings={})
+            hierarchy = _hierarchy(artifact.arrays, arc_measures(network, weights))
+            current[name] = Artifact.of(hierarchy, **artifact.info, algorithm="ch", settings={})
         elif name.startswith("alt-"):
             _, count, strategy = name.split("-")
-            part.info.update(algorithm="alt", settings={"count": int(count), "strategy": strategy})
+            artifact.info.update(
+                algorithm="alt", settings={"count": int(count), "strategy": strategy}
+            )
     return current
 
 
 def _hierarchy(old: dict[str, Array], measures: Array) -> Hierarchy:
+    """A contraction hierarchy from its old arrays. `measures` are those of the network's arcs."""
     links, shortcuts = old["links"], old["halves"]
     hierarchy = linked(old["rank"], old["first_link"], links, shortcuts, len(measures))
-    # A shortcut was numbered after its halves.
+    # A shortcut is numbered after its two halves, so in this order they are measured before it.
     order = np.argsort(links["arc"]).astype(np.int32)
     return measured(hierarchy, measures, order)._replace(core_costs=old["core_costs"])
 
 
-def _split(old: Artifact) -> tuple[Network, Weights]:
-    def array(name: str) -> Array:
-        return old.arrays[name]
+def _network_and_weights(old: Artifact) -> tuple[Network, Weights]:
+    info = {name.removeprefix("meaning."): value for name, value in old.info.items()}
+    roads, edge_weights = _roads(old), old.arrays["costs.weight"]
+    # An arc weighs its edge, its delay and its penalties, and no delay is as heavy as a penalty.
+    # An imported graph has a penalty of 0, and no penalties.
+    turn_weights = old.arrays["forward.weight"] - edge_weights[old.arrays["turns.arc_edge"]]
+    penalties = (turn_weights // (info["penalty"] or INFINITY)).astype(np.int8)
+    turns, junction_count = _turns(old), len(roads.junctions.ids)
+    positions = np.zeros((junction_count, 3))
+    positions[owners(turns.first_state)] = old.arrays["positions"]
+    controls, levels = Controls.none(junction_count), roads.edges.level
+    network = assemble(roads, _about(info), controls, turns, levels, positions, penalties)
 
-    def arrays(group: str, names: str) -> dict[str, Array]:
-        return {name: array(f"{group}.{name}") for name in names.split()}
+    # The preprocessing holds these very weights, so they must not be rounded anew.
+    weights = weigh(network, info["metric"], edge_weights / info["weight_per_cost"])
+    rescaling = info["weight_per_cost"] / weights.per_cost
+    return network, weights._replace(
+        edge=edge_weights,
+        per_cost=float(info["weight_per_cost"]),
+        per_walked_m=weights.per_walked_m * rescaling,
+        per_distance=info["weight_per_distance"],
+    )
 
-    def texts(name: str) -> Texts:
-        return Texts(**arrays(name, "first_byte utf8"))
 
-    meaning = {name.removeprefix("meaning."): value for name, value in old.info.items()}
-    edge_weight, penalty = array("costs.weight"), meaning["penalty"]
-    no_tags = make_tags(np.zeros_like(array("ways.first_id")), np.zeros(0, np.int32), [])
-    roads = Roads(
+def _roads(old: Artifact) -> Roads:
+    no_tags = make_tags(np.zeros_like(old.arrays["ways.first_id"]), np.zeros(0, np.int32), [])
+    return Roads(
         Junctions(
-            **arrays("junctions", "ids by_id points_e7"), key_reprs=texts("junctions.key_reprs")
+            **_fields(old, "junctions", "ids by_id points_e7"),
+            key_reprs=_texts(old, "junctions.key_reprs"),
         ),
         Ways(
-            **arrays("ways", "first_id ids name ref road_class"),
-            texts=texts("ways.texts"),
+            **_fields(old, "ways", "first_id ids name ref road_class"),
+            texts=_texts(old, "ways.texts"),
             tags=no_tags,
-            traits=plain_traits(len(array("ways.name"))),
+            traits=plain_traits(len(old.arrays["ways.name"])),
         ),
         Edges(
-            **arrays("edges", "way street_key head"),
-            **arrays("costs", "length_m duration_s"),
-            **plain_directions(edge_weight < INFINITY),
-            flags=array("edges.flags").astype(np.uint16),
+            **_fields(old, "edges", "way street_key head"),
+            **_fields(old, "costs", "length_m duration_s"),
+            **plain_directions(old.arrays["costs.weight"] < INFINITY),
+            flags=old.arrays["edges.flags"].astype(np.uint16),
         ),
         Shapes(
-            **arrays("shapes", "first_point points_e7 fractions"),
+            **_fields(old, "shapes", "first_point points_e7 fractions"),
             node_ids=NO_NODE_IDS,
             heights_m=NO_HEIGHTS,
         ),
     )
-    # An arc weighed its edge, its delay and its penalties. No delay is as heavy as a penalty.
-    turn_weight = array("forward.weight") - edge_weight[array("turns.arc_edge")]
-    penalties = (turn_weight // (penalty or INFINITY)).astype(np.int8)
-    state_edge = np.full(len(array("positions")), NONE, np.int32)
-    turns = Turns(
-        **arrays("turns", "first_state first_exit is_plain exits exit_state entry_state"),
-        **arrays("turns", "arc_edge arc_delay_s"),
-        first_arc=array("forward.first_out"),
-        arc_head=array("forward.head"),
-        state_edge=state_edge,
-        is_twin=state_edge != NONE,
-        timed_arcs=state_edge[:0],
-        timed_arc_rule=state_edge[:0],
-        timed_arc_level=penalties[:0],
-    )
-    about = About(
-        profile=meaning["profile"],
-        settings=None,
-        is_from_osm=penalty > 0,
-        is_vehicle=meaning["is_vehicle"],
-        is_on_foot=not meaning["is_vehicle"] if penalty else meaning["profile"] == "foot",
-        walking_kph=WALKING_KPH,
-        street_kph=WALKING_KPH,
-        has_coordinates=meaning["has_coordinates"],
-        has_tags=False,
-        skipped=meaning["skipped"],
-        timed_rules=[],
-    )
-    positions = np.zeros((len(turns.is_plain), 3))
-    positions[owners(turns.first_state)] = array("positions")
-    network = assemble(
-        roads, about, Controls.none(len(positions)), turns, roads.edges.level, positions, penalties
+
+
+def _turns(old: Artifact) -> Turns:
+    """The search graph. The file has no timed rules, nor says what each state stands for."""
+    state_count = len(old.arrays["positions"])
+    return Turns(
+        **_fields(old, "turns", "first_state first_exit is_plain exits exit_state entry_state"),
+        **_fields(old, "turns", "arc_edge arc_delay_s"),
+        first_arc=old.arrays["forward.first_out"],
+        arc_head=old.arrays["forward.head"],
+        state_edge=np.full(state_count, NONE, np.int32),
+        is_twin=np.zeros(state_count, bool),
+        timed_arcs=np.zeros(0, np.int32),
+        timed_arc_rule=np.zeros(0, np.int32),
+        timed_arc_level=np.zeros(0, np.int8),
     )
 
-    # The preprocessing holds these very weights, so they must not be rounded anew.
-    weights = weigh(network, meaning["metric"], edge_weight / meaning["weight_per_cost"])
-    rescaled = meaning["weight_per_cost"] / weights.per_cost
-    return network, weights._replace(
-        edge=edge_weight,
-        per_cost=float(meaning["weight_per_cost"]),
-        per_walked_m=weights.per_walked_m * rescaled,
-        per_distance=meaning["weight_per_distance"],
+
+def _about(info: dict[str, Any]) -> About:
+    is_from_osm = info["penalty"] > 0
+    return About(
+        profile=info["profile"],
+        settings=None,
+        is_from_osm=is_from_osm,
+        is_vehicle=info["is_vehicle"],
+        is_on_foot=not info["is_vehicle"] if is_from_osm else info["profile"] == "foot",
+        walking_kph=WALKING_KPH,
+        street_kph=WALKING_KPH,
+        has_coordinates=info["has_coordinates"],
+        has_tags=False,
+        skipped=info["skipped"],
+        timed_rules=[],
     )
+
+
+def _fields(old: Artifact, record: str, names: str) -> dict[str, Array]:
+    """The arrays of one of the old records, by these names, which are parted by spaces."""
+    return {name: old.arrays[f"{record}.{name}"] for name in names.split()}
+
+
+def _texts(old: Artifact, record: str) -> Texts:
+    return Texts(**_fields(old, record, "first_byte utf8"))

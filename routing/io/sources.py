@@ -1,4 +1,8 @@
-"""Where a network, its weights, addresses and scenery come from: a file, or the cache of it."""
+"""Where a network, its weights, addresses and scenery come from: a file, or the cache of it.
+
+The file is OSM data, GraphML, or a network that `save` wrote. What is built from it is cached under
+a key made of the digests of the file, of the settings, and of the code that does the building.
+"""
 
 import contextlib
 from collections.abc import Callable
@@ -17,30 +21,40 @@ from routing.storage.files import FilePath, as_path, existing_file, require_writ
 from routing.support.digests import code_digest, file_digest, text_digest
 from routing.support.progress import notice, progress
 
-_SHARED_CODE = "support/arrays.py", "support/sphere.py", "profiles", "importers"
-_NETWORK_CODE = *_SHARED_CODE, "network", "search"
-_BASE_PARTS = "network", "addresses", "scenery", "order"
-_RASTERS = (".tif", ".tiff", ".hgt", ".hgt.zip")
+# The code that builds a network, its addresses and its scenery. A test follows the imports of the
+# builders, to check that this covers them.
+_READING_CODE = (
+    "io/sources.py", "importers", "profiles", "geocode", "network", "search", "storage", "support",
+)  # fmt: skip
+# Preprocessing also depends on this, but a change to it need not have the file read again.
+_PREPROCESSING_CODE = ("engine",)
+
+# These artifacts hold for any weights. Each of the others belongs to one set of weights.
+_SHARED_ARTIFACTS = "network", "addresses", "scenery", "order"
+_RASTER_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.zip")
 
 Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
 
 
 class Source(NamedTuple):
-    """A file as it was when it was opened."""
+    """A file of roads, as it was when it was opened."""
 
     path: Path
     digest: str
     is_saved: bool
+    """Whether it is a saved network."""
     elevation: tuple[Path, ...] = ()
+    """The rasters that give its roads their heights."""
     elevation_digests: tuple[str, ...] = ()
 
     @classmethod
     def at(cls, path: FilePath, elevation: Rasters = None) -> "Source":
+        """Open a file, with an optional raster of heights, a folder of them, or a list of those."""
         file, rasters = existing_file(path), _rasters(elevation)
         digests = tuple(map(file_digest, rasters))
         source = cls(file, file_digest(file), container.is_container(file), rasters, digests)
         if source.elevation and not source.is_osm:
-            raise InputError(f"Elevation cannot be added to {path}. Give it with the OSM file.")
+            raise InputError(f"Elevation cannot be added to {path}.", "Give it with the OSM file.")
         return source
 
     @property
@@ -50,119 +64,141 @@ class Source(NamedTuple):
     def load(
         self, profile: str | Profile | None, metric: str | None
     ) -> tuple[ArtifactCache, ArtifactCache]:
-        """The shelf with the network, and the one with its weights and their preprocessing.
+        """Read the network, or fetch it from the cache.
 
-        A saved network has its own profile and metric. Others default to car and time.
+        A saved network has its own profile and metric. For other files they default to car and
+        time.
+
+        Returns:
+            The cache that has the network, and the one that has its weights. Preprocessing goes
+            into the first if it suits any weights, and otherwise into the second.
         """
-        measure = one_of("metric", "time" if metric is None else metric, METRICS)
-        code = code_digest(*_NETWORK_CODE)
+        metric_name = one_of("metric", "time" if metric is None else metric, METRICS)
         if self.is_saved:
             # A copy is mapped, since writing into a file that is mapped would crash its readers.
-            key = self._key(code)
-            parts = self._cached(f"{key}-saved", lambda: _read_saved(self.path))
-            _require_saved_as(self.path, parts, profile, metric and measure)
-            return _shelves(parts, key)
+            key = self._network_key()
+            artifacts = self._cached(f"{key}-saved", lambda: _read_saved(self.path))
+            _require_saved_as(self.path, artifacts, profile, metric and metric_name)
+            return _caches(artifacts, key, "own")
 
         rules = as_profile("car" if profile is None else profile)
         if not self.is_osm:
-            key = self._key(rules, measure, code)
-            parts = self._cached(f"{key}-graph", lambda: _read_graphml(self.path, rules, measure))
-            return _shelves(parts, key)
+            key = self._network_key(rules, metric_name)
+            artifacts = self._cached(
+                f"{key}-graph", lambda: _read_graphml(self.path, rules, metric_name)
+            )
+            return _caches(artifacts, key, "own")
 
-        key = self._key(rules, code, *self.elevation_digests)
-        base = ArtifactCache(self._cached(f"{key}-network", lambda: _read_osm(self, rules)), key)
-        weighed = ArtifactCache({}, f"{key}-{measure}")
-        weighed.get(
-            "weights", lambda: Artifact.of(weigh(base.parts["network"].to(Network), measure))
-        )
-        return base, weighed
+        # Both metrics share the network of an OSM file.
+        key = self._network_key(rules, *self.elevation_digests)
+        artifacts = self._cached(f"{key}-network", lambda: _read_osm(self, rules))
+        network_cache, weights_cache = _caches(artifacts, key, metric_name)
+        network = artifacts["network"]
+        weights_cache.get("weights", lambda: Artifact.of(weigh(network.to(Network), metric_name)))
+        return network_cache, weights_cache
 
     def addresses(self) -> Artifact:
-        key = f"{self.digest}-{code_digest(*_SHARED_CODE, 'geocode')}"
+        """The index of an OSM file's addresses, which all profiles share."""
+        key = f"{self.digest}-{code_digest(*_READING_CODE)}"
         return self._cached(f"{key}-addresses", lambda: _read_addresses(self.path))["addresses"]
 
     def scenery(self) -> Artifact | None:
-        """None if the file can no longer be read, since a map is of use without."""
-        key = f"{self.digest}-{code_digest(*_NETWORK_CODE)}"
+        """An OSM file's scenery, or None if it can no longer be read: a map is of use without."""
+        key = f"{self.digest}-{code_digest(*_READING_CODE)}"
         try:
             return self._cached(f"{key}-scenery", lambda: _read_scenery(self.path))["scenery"]
         except RoutingError as error:
             notice(f"Maps will show only roads. {error}")
             return None
 
-    def _key(self, *settings: object) -> str:
-        """For one network of this file. `storage.housekeeping` depends on its form."""
-        return f"{self.digest}.{text_digest(*settings)}"
+    def _network_key(self, *settings: object) -> str:
+        """The key of one network of this file, in the form that `storage.housekeeping` expects."""
+        return f"{self.digest}.{text_digest(*settings, code_digest(*_READING_CODE))}"
 
     def _cached(self, key: str, read: Callable[[], dict[str, Artifact]]) -> dict[str, Artifact]:
+        """As `cache.cached`, but nothing is cached from a file that is not as it was opened."""
+
         def read_unchanged() -> dict[str, Artifact]:
             self.require_unchanged()
-            parts = read()
+            artifacts = read()
             self.require_unchanged()
-            return parts
+            return artifacts
 
         return cache.cached(key, read_unchanged)
 
     def require_unchanged(self) -> None:
+        """Raise an `InputError` if the file has changed since it was opened."""
         _require_digest(self.path, self.digest)
 
 
 def _require_digest(path: Path, digest: str) -> None:
     if file_digest(existing_file(path)) != digest:
-        raise InputError(f"{path} has changed since it was opened. Load it again.")
+        raise InputError(f"{path} has changed since it was opened.", "Load it again.")
 
 
-def _rasters(given: Rasters) -> tuple[Path, ...]:
-    if given is None:
+def _rasters(elevation: Rasters) -> tuple[Path, ...]:
+    """The files that a user's `elevation` stands for."""
+    if elevation is None:
         return ()
     files: list[Path] = []
-    for path in given if isinstance(given, list | tuple) else [given]:
-        found = [path]
+    for path in elevation if isinstance(elevation, list | tuple) else [elevation]:
+        rasters = [path]
         if as_path(path).is_dir():
             names = sorted(as_path(path).iterdir())
-            found = [file for file in names if file.name.lower().endswith(_RASTERS)]
-        if not found:
-            raise InputError(f"{path} holds no elevation: no {', '.join(_RASTERS)} file.")
-        files += map(existing_file, found)
+            rasters = [file for file in names if file.name.lower().endswith(_RASTER_SUFFIXES)]
+        if not rasters:
+            raise InputError(f"{path} holds no elevation: no {', '.join(_RASTER_SUFFIXES)} file.")
+        files += map(existing_file, rasters)
     return tuple(files)
 
 
-def _shelves(parts: dict[str, Artifact], key: str) -> tuple[ArtifactCache, ArtifactCache]:
-    """Sort parts into those that hold for any weights, and the others."""
-    base = {name: part for name, part in parts.items() if name in _BASE_PARTS}
-    weighed = {name: part for name, part in parts.items() if name not in base}
-    return ArtifactCache(base, key), ArtifactCache(weighed, f"{key}-own")
+def _caches(
+    artifacts: dict[str, Artifact], network_key: str, weights_name: str
+) -> tuple[ArtifactCache, ArtifactCache]:
+    """Sort artifacts into a cache for those that hold for any weights, and one for the others.
+
+    `weights_name` is the metric, or "own" for the only weights that a file has.
+    """
+    shared = {name: artifact for name, artifact in artifacts.items() if name in _SHARED_ARTIFACTS}
+    others = {name: artifact for name, artifact in artifacts.items() if name not in shared}
+    key = f"{network_key}-{code_digest(*_PREPROCESSING_CODE)[:16]}"
+    return ArtifactCache(shared, key), ArtifactCache(others, f"{key}-{weights_name}")
 
 
-def save(path: FilePath, source: Source | None, parts: Callable[[], dict[str, Artifact]]) -> None:
-    """`parts` may take long, so it is called only once the name has been checked."""
+def save(path: FilePath, source: Source | None, collect: Callable[[], dict[str, Artifact]]) -> None:
+    """Write a saved network. It may replace another, but neither its `source` nor any other file.
+
+    `collect` gives the artifacts. It may take long, so it is called once the name has been checked.
+    """
     require_writable(path, source.path if source and not source.is_saved else None)
     file = as_path(path)
-    with contextlib.suppress(OSError):  # there is no such file
+    with contextlib.suppress(OSError):  # Then there is no such file yet.
         # A network may have any name, so only its content tells that a file is safe to replace.
         if file.stat().st_size and not container.is_container(file):
-            raise InputError(f"{path} exists and is not a saved network. Choose another name.")
-    container.write(path, _converted(parts(), without_derived))
+            raise InputError(f"{path} exists and is not a saved network.", "Choose another name.")
+    container.write(path, _converted(collect(), without_derived))
 
 
 def _converted(
-    parts: dict[str, Artifact], convert: Callable[[Network, Weights], tuple[Network, Weights]]
+    artifacts: dict[str, Artifact], convert: Callable[[Network, Weights], tuple[Network, Weights]]
 ) -> dict[str, Artifact]:
-    network, weights = convert(parts["network"].to(Network), parts["weights"].to(Weights))
-    return parts | {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+    """The same artifacts, with the network and its weights passed through `convert`."""
+    network, weights = convert(artifacts["network"].to(Network), artifacts["weights"].to(Weights))
+    return artifacts | {"network": Artifact.of(network), "weights": Artifact.of(weights)}
 
 
 def _require_saved_as(
-    path: Path, parts: dict[str, Artifact], profile: str | Profile | None, metric: str | None
+    path: Path, artifacts: dict[str, Artifact], profile: str | Profile | None, metric: str | None
 ) -> None:
-    about = parts["network"].to(Network).about
+    """Raise an `InputError` if a profile or a metric was asked for that is not the saved one."""
+    about = artifacts["network"].to(Network).about
     name = profile.name if isinstance(profile, Profile) else profile and str(profile).strip()
-    saved_metric = parts["weights"].info["metric"]
+    saved_metric = artifacts["weights"].info["metric"]
     for what, asked, saved in (("profile", name, about.profile), ("metric", metric, saved_metric)):
         if asked and asked.lower() != saved.lower():
             raise InputError(
-                f"{path} was saved with the {what} {saved}, not {asked}. "
-                f"Leave the {what} out, or prepare the network again from its OSM file."
+                f"{path} was saved with the {what} {saved}, not {asked}.",
+                f"Leave the {what} out, or prepare the network again from its OSM file.",
             )
     if not isinstance(profile, Profile):
         return
@@ -171,25 +207,24 @@ def _require_saved_as(
         cause = "does not record the settings of its profile"
     else:
         # A setting that a later release added was not there to be chosen.
-        others = [
-            key for key, own in profile.settings().items() if about.settings.get(key, own) != own
-        ]
-        is_same, cause = not others, f"was saved with other {', '.join(others)}"
+        settings = profile.settings().items()
+        differing = [key for key, value in settings if about.settings.get(key, value) != value]
+        is_same, cause = not differing, f"was saved with other {', '.join(differing)}"
     if not is_same:
         raise InputError(
-            f"{path} {cause}. Leave the profile out, or prepare it again from its OSM file."
+            f"{path} {cause}.", "Leave the profile out, or prepare it again from its OSM file."
         )
 
 
 def _read_saved(path: Path) -> dict[str, Artifact]:
-    format_version, parts = container.read(path)
-    if "network" not in parts or (format_version > 1 and "weights" not in parts):
-        raise InputError(f"{path} holds no network. Write one with `routing prepare --output`.")
+    format_version, artifacts = container.read(path)
+    if "network" not in artifacts or (format_version > 1 and "weights" not in artifacts):
+        raise InputError(f"{path} holds no network.", "Write one with `routing prepare --output`.")
     if format_version == 1:
         from routing.importers.format_version_1 import migrated
 
-        return migrated(parts)
-    return _converted(parts, with_derived)
+        return migrated(artifacts)
+    return _converted(artifacts, with_derived)
 
 
 def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Artifact]:

@@ -1,1 +1,16 @@
-"""The model of a road network: its topology, weights, shapes and spatial index."""
+"""The model of a road network: its topology, weights, shapes and spatial index.
+
+Start with `model.py`, which defines the words that the whole package uses, and then `weights.py`.
+
+    model.py        junctions, edges, search states and arcs, as plain arrays
+    weights.py      what each edge and turn costs, as whole numbers
+    topology/       builds a network from the roads that an importer has read
+    changes/        applies a user's speeds, costs, closures and new links
+    timetable.py    which timed rules hold at a time of departure, and on the way
+    spatial.py      finds the nearest road to a point, and the roads in a box
+    shapes.py       the lines of edges, whole or in part; `heights.py` has their elevation
+    node_keys.py    translates between junctions and the ids that users know them by
+    ordering.py     ranks the states for a customizable contraction hierarchy
+
+`exits.py`, `scenery.py`, `trace.py` and `excerpt.py` hold what directions and maps need besides.
+"""

@@ -12,12 +12,15 @@ from routing.support.jit import inline
 
 
 class Exits(NamedTuple):
-    """They go by OSM's ids, so they stay true when junctions are added or numbered anew."""
+    """The tags of the nodes where one can leave a motorway, such as the exit's number and name.
+
+    They are found by OSM's ids, which stay true when junctions are added or numbered anew.
+    """
 
     node_ids: Int64s
-    """Ascending."""
+    """The ids of those nodes, in ascending order."""
     tags: Texts
-    """Of each node, as a JSON object."""
+    """By row of `node_ids`, the node's tags as a JSON object."""
 
     @classmethod
     def of(cls, tags_by_node: Mapping[int, Mapping[str, str]]) -> "Exits":
@@ -27,16 +30,20 @@ class Exits(NamedTuple):
         )
 
     def tags_in(self, row: int) -> dict[str, str]:
+        """The tags in a row that `exit_row` gave. There are none in the row NONE."""
         return {} if row == NONE else json.loads(self.tags.at(row))
 
 
 @inline
 def exit_row(exits: Exits, node_id: int) -> int:
-    """NONE for a node that is no motorway junction."""
+    """The row of a node, found by bisection, or NONE if it is no motorway junction."""
     low, high = 0, len(exits.node_ids)
     while low < high:
         middle = (low + high) // 2
-        low, high = (middle + 1, high) if exits.node_ids[middle] < node_id else (low, middle)
+        if exits.node_ids[middle] < node_id:
+            low = middle + 1
+        else:
+            high = middle
     return low if low < len(exits.node_ids) and exits.node_ids[low] == node_id else NONE
 
 

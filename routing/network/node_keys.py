@@ -19,75 +19,97 @@ _NO_ID = -(2**63)
 
 
 class NodeKeys:
+    """Translates between the numbers of junctions and their *keys*, which users know them by.
+
+    Usually a junction's key is its id. If the nodes of an imported graph are not integers, such as
+    strings or tuples, its id is an index into `Junctions.key_reprs` instead.
+    """
+
     def __init__(self, junctions: Junctions, keys: dict[int, Hashable] | None = None) -> None:
-        """`keys`, by junction id, spares reading them back from their `repr`."""
+        """`keys` are by junction id. They are needed only if their `repr`s cannot be read back."""
         self._junctions = junctions
         self.given = keys
 
     def of(self, junctions: Array) -> list[Hashable]:
+        """The keys of these junctions."""
         ids: list[int] = self._junctions.ids[junctions].tolist()
-        return list(ids) if self._keys is None else [self._keys[index] for index in ids]
+        return list(ids) if self._keys is None else [self._keys[junction_id] for junction_id in ids]
 
     def column(self, junctions: Array) -> Any:
-        """As `of`, for a table, which takes ids as an array in a fifth of the memory."""
+        """As `of`, but ids come as an array, which takes a table a fifth of the memory."""
         return self._junctions.ids[junctions] if self._keys is None else self.of(junctions)
 
     def of_one(self, junction: int) -> Hashable:
-        own: int = self._junctions.ids.item(junction)
-        return own if self._keys is None else self._keys[own]
+        """The key of one junction."""
+        junction_id: int = self._junctions.ids.item(junction)
+        return junction_id if self._keys is None else self._keys[junction_id]
 
     def find(self, keys: Sequence[Hashable]) -> Array:
         """The junction of each key, or NONE."""
         if self._keys is None:
-            with contextlib.suppress(struct.error, TypeError):  # some key is no 64-bit integer
-                return self._with_ids(np.frombuffer(struct.pack(f"{len(keys)}q", *keys), np.int64))
-        return self._with_ids(np.fromiter(map(self._id, keys), np.int64, len(keys)))
+            # Packing is the quickest way to an array. It fails if some key is no 64-bit integer.
+            with contextlib.suppress(struct.error, TypeError):
+                return self._junctions_of_ids(
+                    np.frombuffer(struct.pack(f"{len(keys)}q", *keys), np.int64)
+                )
+        return self._junctions_of_ids(np.fromiter(map(self._id, keys), np.int64, len(keys)))
 
     def find_one(self, key: Hashable) -> int:
-        ids, by_id, _, _ = self._junctions
-        wanted = self._id(key)
-        junction: int = by_id.item(ids.searchsorted(wanted, sorter=by_id) % len(ids))
-        return junction if ids.item(junction) == wanted else NONE
+        """The junction of one key, or NONE."""
+        ids, by_id = self._junctions.ids, self._junctions.by_id
+        wanted_id = self._id(key)
+        junction: int = by_id.item(ids.searchsorted(wanted_id, sorter=by_id) % len(ids))
+        return junction if ids.item(junction) == wanted_id else NONE
 
     def subset(self, junctions: Junctions) -> "NodeKeys":
-        """For an excerpt, whose ids are some of these."""
+        """The keys for an excerpt of the network, which has only these junctions."""
         if self._keys is None:
             return NodeKeys(junctions)
-        return NodeKeys(junctions, {index: self._keys[index] for index in junctions.ids.tolist()})
+        return NodeKeys(
+            junctions,
+            {junction_id: self._keys[junction_id] for junction_id in junctions.ids.tolist()},
+        )
 
     def require_storable(self) -> None:
+        """Raise an `InputError` unless every key can be read back from its `repr`."""
         with contextlib.suppress(ValueError, SyntaxError):
             if self.given is None or self._read_keys() == self.given:
                 return
         raise InputError(
             "This graph cannot be saved, because not all of its nodes are numbers, strings or "
-            "tuples of those. Relabel them with networkx.convert_node_labels_to_integers."
+            "tuples of those.",
+            "Relabel them with networkx.convert_node_labels_to_integers.",
         )
 
     @cached_property
     def _keys(self) -> dict[int, Hashable] | None:
+        """The keys by id, or None if the ids are the keys."""
         return self.given or self._read_keys() or None
 
     @cached_property
     def _id_table(self) -> Any:
-        """Hashing finds many ids ten times faster than `by_id` does. It gives NONE for no such."""
+        """A hash table, which finds many ids ten times faster than bisection does."""
         import pandas as pd
 
         return pd.Index(self._junctions.ids)
 
     @cached_property
-    def _index(self) -> dict[Hashable, int]:
-        return {key: index for index, key in (self._keys or {}).items()}
+    def _ids_by_key(self) -> dict[Hashable, int]:
+        return {key: junction_id for junction_id, key in (self._keys or {}).items()}
 
-    def _with_ids(self, ids: Array) -> Array:
+    def _junctions_of_ids(self, ids: Array) -> Array:
         return np.asarray(self._id_table.get_indexer(ids))
 
     def _read_keys(self) -> dict[int, Hashable]:
         texts = self._junctions.key_reprs
-        return {index: ast.literal_eval(texts.at(index)) for index in range(texts.size)}
+        return {
+            junction_id: ast.literal_eval(texts.at(junction_id))
+            for junction_id in range(texts.size)
+        }
 
     def _id(self, key: Any) -> int:
+        """The id that a key stands for, or one that no junction has."""
         if self._keys is not None:
-            return self._index.get(key, _NO_ID) if isinstance(key, Hashable) else _NO_ID
-        is_whole = type(key) is int or isinstance(key, Integral)
-        return int(key) if is_whole and _NO_ID < key < -_NO_ID else _NO_ID
+            return self._ids_by_key.get(key, _NO_ID) if isinstance(key, Hashable) else _NO_ID
+        is_integer = type(key) is int or isinstance(key, Integral)
+        return int(key) if is_integer and _NO_ID < key < -_NO_ID else _NO_ID

@@ -8,47 +8,50 @@ from routing.storage.artifacts import Artifact, stored
 from routing.support.arrays import Int8s, Int32s, Int64s, Texts
 
 E6 = 1_000_000
-"""Scenery's units in a degree. Its longitudes run on past 180, which finer ones would overflow."""
+"""The scenery's units in a degree. Its longitudes run on past 180, so E7 could overflow."""
 
 
 class Pieces(NamedTuple):
-    """Areas and lines, once for each level of detail, and there the most prominent first.
+    """The areas and lines, once for each level of detail, with the most prominent first in each.
 
     A shape of many points is cut into several pieces, so that a view needs only those near it.
     """
 
     first_piece: Int64s
-    """By level, from the finest on."""
+    """By level of detail, from the finest on, where its pieces begin."""
     kind: Int8s
-    """By piece, like the next four. One of `osm.scenery.Shape`."""
+    """By piece, what it is, such as water or a railway. See `importers/osm/scenery_tags.py`."""
     name: Int32s
-    """An index into `Scenery.texts`."""
+    """By piece, its name, as an index into `Scenery.texts`."""
     last_level: Int8s
-    """The coarsest level that has its shape."""
+    """By piece, the coarsest level that has its shape."""
     boxes_e6: Int32s
-    """Rows of south, west, north, east."""
+    """By piece, its bounds as a row of south, west, north and east."""
     first_line: Int64s
-    """An area's lines are its outline, anticlockwise, and then its holes, clockwise."""
+    """By piece, where its lines begin. An area has its outline, anticlockwise, then its holes."""
     first_point: Int64s
-    """By line."""
+    """By line, where its points begin."""
     points_e6: Int32s
-    """Rows of lat, lon."""
+    """By point, a row of lat, lon."""
 
 
 class Labels(NamedTuple):
     """Names that stand at a point, the most prominent first."""
 
     kind: Int8s
-    """One of `osm.scenery.Label`."""
+    """By label, what it names, such as a village. See `importers/osm/scenery_tags.py`."""
     name: Int32s
-    """An index into `Scenery.texts`."""
+    """By label, its text, as an index into `Scenery.texts`."""
     zoom: Int8s
-    """The zoom level of a web map from which it is shown."""
+    """By label, the zoom level of a web map from which it is shown."""
     points_e6: Int32s
+    """By label, a row of lat, lon."""
 
 
 @stored(version=1)
 class Scenery(NamedTuple):
+    """The base map of one OSM file, which all profiles share."""
+
     pieces: Pieces
     labels: Labels
     texts: Texts
@@ -62,12 +65,13 @@ class LazyScenery:
 
     @cached_property
     def part(self) -> Artifact | None:
+        """The scenery in the form in which it is stored, or None if there is none."""
         return self._read()
 
     def get(self) -> Scenery | None:
-        """None if there is none, or only that of a later release."""
+        """The scenery, or None if there is none, or if another release stored it differently."""
         return self.part.to(Scenery) if self.part and self.part.is_current(Scenery) else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It arrives as None: it may be large, and the receiver may not see the sender's disk."""
+        """It is unpickled as None, since it is large and its file may be on another machine."""
         return type(None), ()

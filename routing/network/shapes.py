@@ -10,14 +10,14 @@ from routing.support.sphere import E7
 
 STRETCH = np.dtype(
     [
-        ("edge", "i4"),
-        ("point", "i4"),  # the row of its leg's line at which it starts
+        ("edge", "i4"),  # the directed edge
+        ("point", "i4"),  # the index of its first point in the line of its leg
         ("start", "f8"),
         ("end", "f8"),
         ("length_m", "f8"),
-        ("duration_s", "f8"),  # with the turn into it
-        ("turn_s", "f4"),
-        ("cost", "f4"),  # without that turn
+        ("duration_s", "f8"),  # including the turn into it
+        ("turn_s", "f4"),  # the time for that turn alone
+        ("cost", "f4"),  # not including that turn
     ]
 )
 """A directed edge, travelled from the fraction `start` of its length to the fraction `end`."""
@@ -25,24 +25,27 @@ STRETCH = np.dtype(
 NO_NODE_IDS, NO_HEIGHTS = np.zeros(0, np.int64), np.zeros(0, np.float32)
 
 _HALF_TURN_E7 = 180 * E7
-_EDGES_PER_SLICE = 1 << 14  # distances and bearings take ten times the memory of their points
+# Working out distances and bearings takes ten times the memory of the points, so it is sliced.
+_EDGES_PER_SLICE = 1 << 14
 
 
 def build_shapes(
     first_point: Array, points_e7: Array, node_ids: Array = NO_NODE_IDS
 ) -> tuple[Shapes, Array]:
-    """The shapes, and each edge's length in metres."""
+    """The shapes of edges with these points, and each edge's length in metres."""
     require_narrow(len(points_e7))
     lengths_m, fractions = np.empty(len(first_point) - 1), np.empty(len(points_e7), np.float32)
     for start in range(0, len(lengths_m), _EDGES_PER_SLICE):
         first = first_point[start : start + _EDGES_PER_SLICE + 1]
         edges, points = slice(start, start + _EDGES_PER_SLICE), slice(first[0], first[-1])
-        lengths_m[edges], fractions[points] = _measure(first - first[0], points_e7[points] / E7)
+        lengths_m[edges], fractions[points] = _lengths_and_fractions(
+            first - first[0], points_e7[points] / E7
+        )
     shapes = Shapes(first_point.astype(np.int32), points_e7, fractions, node_ids, NO_HEIGHTS)
     return shapes, lengths_m
 
 
-def _measure(first_point: Array, points_deg: Array) -> tuple[Array, Array]:
+def _lengths_and_fractions(first_point: Array, points_deg: Array) -> tuple[Array, Array]:
     """The lengths of some lines, and how far along its line each point lies."""
     steps_m = np.append(0, sphere.distance_m(points_deg[:-1], points_deg[1:]))
     steps_m[first_point[:-1]] = 0
@@ -55,7 +58,7 @@ def _measure(first_point: Array, points_deg: Array) -> tuple[Array, Array]:
 
 
 def departure_bearings_deg(shapes: Shapes) -> Array:
-    """By directed edge, the direction of its first segment."""
+    """By directed edge, the compass direction of its first segment."""
     points_e7, slices = shapes.points_e7, [np.zeros(0)]
     for edge in range(0, len(shapes.first_point) - 1, _EDGES_PER_SLICE):
         bounds = shapes.first_point[edge : edge + _EDGES_PER_SLICE + 1]
@@ -67,21 +70,23 @@ def departure_bearings_deg(shapes: Shapes) -> Array:
 
 
 def stretches_of(directed_edges: Array, start: Array | float = 0, end: Array | float = 1) -> Array:
+    """STRETCH records for these directed edges, with only the geometry filled in."""
     stretches = np.zeros(len(directed_edges), STRETCH)
     stretches["edge"], stretches["start"], stretches["end"] = directed_edges, start, end
     return stretches
 
 
 def lines(shapes: Shapes, stretches: Array) -> tuple[Array, Array]:
-    """Rows of lat, lon, and the `first` array that parts them into stretches."""
+    """The points of stretches as rows of lat, lon, and the index of each stretch's first point."""
     edges = stretches["edge"] >> 1
-    most_points = int((shapes.first_point.take(edges + 1) - shapes.first_point.take(edges)).sum())
-    points, first = np.empty((most_points, 2)), np.empty(len(stretches) + 1, np.int64)
-    return points[: _write_lines(pinned(shapes), stretches, points, first)], first
+    max_points = int((shapes.first_point.take(edges + 1) - shapes.first_point.take(edges)).sum())
+    points, first = np.empty((max_points, 2)), np.empty(len(stretches) + 1, np.int64)
+    point_count = _write_lines(pinned(shapes), stretches, points, first)
+    return points[:point_count], first
 
 
 def linestrings(points: Array, first: Array, near_lon: float | None = None) -> Array:
-    """Shapely lines in lon, lat, which run on past longitude 180 instead of jumping back.
+    """What `lines` gives, as shapely lines that run on past longitude 180 instead of jumping back.
 
     Longitudes lie within half a turn of `near_lon`, or else of each line's first point.
     """
@@ -107,11 +112,11 @@ def _write_lines(shapes: Shapes, stretches: Array, points: Array, first: Array) 
 
 @inline
 def write_line(shapes: Shapes, stretch: np.record, points: Array, row: int) -> int:
-    """Write a stretch's points from a row on. Returns the row after its last."""
+    """Write a stretch's points into `points` from `row` on, and return the row after the last."""
     edge, is_reversed = signed(stretch.edge >> 1), stretch.edge & 1
     low, high = signed(shapes.first_point[edge]), shapes.first_point[edge + 1] - 1
     point, step = (high, -1) if is_reversed else (low, 1)
-    if stretch.end - stretch.start == 1:
+    if stretch.end - stretch.start == 1:  # It is the whole edge.
         for offset in range(high - low + 1):
             _write_point(shapes, point + offset * step, points, row + offset)
         return row + high - low + 1  # type: ignore[no-any-return]
@@ -136,7 +141,7 @@ def _write_point(shapes: Shapes, point: int, points: Array, row: int) -> None:
 
 @inline
 def wrapped_e7(longitude_e7: float) -> float:
-    """A longitude, or a difference of two, brought within half a turn."""
+    """A longitude, or a difference of two, brought between -180 and 180 degrees."""
     if longitude_e7 > _HALF_TURN_E7:
         return longitude_e7 - 2 * _HALF_TURN_E7
     return longitude_e7 + 2 * _HALF_TURN_E7 if longitude_e7 < -_HALF_TURN_E7 else longitude_e7
@@ -144,7 +149,7 @@ def wrapped_e7(longitude_e7: float) -> float:
 
 @inline
 def point_between(shapes: Shapes, point: int, share: float) -> tuple[float, float]:
-    """Lat and lon, this share of the way from a point to the next."""
+    """The lat and lon at this share of the way from a point to the next."""
     lat, lon = np.float64(shapes.points_e7[point, 0]), np.float64(shapes.points_e7[point, 1])
     lat += share * (shapes.points_e7[point + 1, 0] - lat)
     lon += share * wrapped_e7(shapes.points_e7[point + 1, 1] - lon)
@@ -153,6 +158,7 @@ def point_between(shapes: Shapes, point: int, share: float) -> tuple[float, floa
 
 @inline
 def point_at(shapes: Shapes, edge: int, fraction: float) -> tuple[float, float]:
+    """The lat and lon at this fraction of an edge's length."""
     low, high = signed(shapes.first_point[edge]), shapes.first_point[edge + 1] - 1
     if fraction <= 0 or fraction >= 1:
         point = low if fraction <= 0 else high

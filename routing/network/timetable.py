@@ -1,11 +1,17 @@
-"""A time of departure: which timed rules hold then, and on the way."""
+"""Which timed rules hold at a time of departure and on the way, and the weights that follow.
+
+A *timed rule* is a set of tags such as `access:conditional=no @ (07:00-19:00)`. Its *conditions*
+are the times that it names, as texts in the syntax of opening hours. An *element* is a directed
+edge, a gate or an arc that has such a rule. Given the conditions that hold, each element has a
+*verdict*: its access level, its speed, and whether a bicycle is pushed.
+"""
 
 import contextlib
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,9 +19,9 @@ from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
 from routing.network.model import Network, summable
 from routing.network.spatial import bounds_deg
-from routing.network.topology.access import Levels, access_under, arc_penalties
-from routing.network.topology.zones import with_pockets
-from routing.network.weights import AVOIDED, PUSHING, Weights, edge_costs, weigh_like
+from routing.network.topology.access import AccessLevels, access_under, arc_penalties
+from routing.network.topology.restricted_roads import with_enclaves_restricted
+from routing.network.weights import AVOIDED, PUSHING_FACTORS, Weights, edge_costs, weigh_like
 from routing.profiles.conditions import Conditional, Passing
 from routing.profiles.judges import gate_judge, way_judge
 from routing.profiles.opening_hours import periods
@@ -23,36 +29,47 @@ from routing.profiles.profile import Profile
 from routing.search.graph import NONE
 from routing.support.arrays import Array, matches
 
-_LOOK_AHEAD = timedelta(days=7)  # no trip is longer
-_REMEMBERED = 64
-_PASSING = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+_LOOK_AHEAD = timedelta(days=7)  # No trip is longer.
+_MAX_REMEMBERED = 64
+_VERDICT = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
 
 
 def moment(value: Any) -> datetime:
-    """A user's `depart_at`."""
-    given = value
+    """A user's `depart_at`, which may be ISO 8601 text or any kind of date, as a plain datetime.
+
+    Raises:
+        InputError: It is no date and time, or it has a time zone.
+    """
+    parsed = value
     if isinstance(value, np.datetime64):
-        value = value.astype("datetime64[us]").item()
-    if isinstance(value, str):
+        parsed = value.astype("datetime64[us]").item()
+    elif isinstance(value, str):
+        with_two_digit_hour = re.sub(r"[ T]+(\d:)", r" 0\1", value.strip())
         with contextlib.suppress(ValueError):
-            value = datetime.fromisoformat(re.sub(r"[ T]+(\d:)", r" 0\1", value.strip()))
-    if isinstance(value, date) and not isinstance(value, datetime):
-        value = datetime.combine(value, time())
-    if not isinstance(value, datetime) or not 1900 < value.year < 9000:
-        raise InputError(f"depart_at is {quoted(given)}. Give a date and time: '2027-03-01 08:00'.")
-    if value.tzinfo:
+            parsed = datetime.fromisoformat(with_two_digit_hour)
+    if isinstance(parsed, date) and not isinstance(parsed, datetime):
+        parsed = datetime.combine(parsed, time())
+    if not isinstance(parsed, datetime) or not 1900 < parsed.year < 9000:
         raise InputError(
-            f"depart_at is {quoted(given)}. Give the map's local time, without a zone."
+            f"depart_at is {quoted(value)}.", "Give a date and time: '2027-03-01 08:00'."
         )
-    return datetime.combine(value.date(), value.time())
+    if parsed.tzinfo:
+        raise InputError(
+            f"depart_at is {quoted(value)}.", "Give the map's local time, without a zone."
+        )
+    return datetime.combine(parsed.date(), parsed.time())
 
 
 class Phases(NamedTuple):
-    """The time after a departure, in parts during which no timed rule changes."""
+    """The week after a departure, cut into periods during which no timed rule changes."""
 
     start_s: Array
-    """The first is 0."""
+    """By period, the seconds after departure at which it begins. The first is 0."""
     holding: list[frozenset[str]]
+    """By period, the conditions that hold during it."""
 
 
 class Passage(NamedTuple):
@@ -62,174 +79,188 @@ class Passage(NamedTuple):
     enter_s: Array
     leave_s: Array
     is_path: bool
-    """Unless they are, any turn into one of them may have been taken."""
+    """Whether each edge follows the one before. If not, any turn into one may have been taken."""
 
 
 class Timetable:
-    """A network's timed *elements*: some directed edges, then gates, then arcs."""
+    """The timed elements of a network. They are numbered: directed edges, then gates, then arcs."""
 
     def __init__(self, network: Network) -> None:
         if network.about.is_from_osm:
             require_tags(network, "the conditional tags that depart_at needs")
-        self._network, turns = network, network.turns
-        edge_rule = network.ways.traits["timed_rule"][network.edges.way].repeat(2)
-        self._edges = np.flatnonzero((edge_rule != NONE) & network.edges.is_open)
+        self._network = network
+        rule_by_edge = network.ways.traits["timed_rule"][network.edges.way].repeat(2)
+        self._edges = np.flatnonzero((rule_by_edge != NONE) & network.edges.is_open)
         self._gates = np.flatnonzero(network.controls.gate_rule != NONE)
-        rules = (
-            edge_rule[self._edges],
-            network.controls.gate_rule[self._gates],
-            turns.timed_arc_rule,
-        )
-        # Each rule has a verdict for either direction.
-        self._verdict = 2 * np.concatenate(rules).astype(np.int64)
-        self._verdict[: len(self._edges)] += self._edges & 1
-        self._rules_of_ways = set(rules[0].tolist())
-        self._phases: dict[datetime, Phases] = {}
-        self._verdicts: dict[frozenset[str], Array] = {}
+        edge_rules, gate_rules = rule_by_edge[self._edges], network.controls.gate_rule[self._gates]
+        rules = np.concatenate([edge_rules, gate_rules, network.turns.timed_arc_rule])
+        # Rule r gives verdict 2r along a way, and 2r + 1 against it. Gates and arcs take the first.
+        self._verdict_row = 2 * rules.astype(np.int64)
+        self._verdict_row[: len(self._edges)] += self._edges & 1
+        self._rules_of_ways = set(edge_rules.tolist())
+        self._periods_by_departure: dict[datetime, Phases] = {}
+        self._verdicts_by_conditions: dict[frozenset[str], Array] = {}
 
     def __len__(self) -> int:
-        return len(self._verdict)
+        return len(self._verdict_row)
 
     def phases(self, departure: datetime) -> Phases:
-        if (known := self._phases.get(departure)) is None:
-            south, west, north, east = bounds_deg(self._network.tree)
-            place = (south + north) / 2, (west + east) / 2 if east - west < 180 else east
-            spans_s = [
-                ((since - departure).total_seconds(), (until - departure).total_seconds(), own)
-                for own in {own for rule in self._conditionals for own in rule.times}
-                for since, until in periods(own, place, departure, departure + _LOOK_AHEAD)
-            ]
-            changes_s = {
-                at for span in spans_s for at in span[:2] if 0 < at < _LOOK_AHEAD.total_seconds()
-            }
-            starts_s = [0.0, *sorted(changes_s)]
-            holding = [frozenset(own for a, b, own in spans_s if a <= at < b) for at in starts_s]
-            known = _remember(self._phases, departure, Phases(np.array(starts_s), holding))
-        return known
+        """The periods that follow a departure, and the conditions that hold in each."""
+        remembered = self._periods_by_departure.get(departure)
+        if remembered is not None:
+            return remembered
+        return _remember(self._periods_by_departure, departure, self._find_periods(departure))
 
     def first_change_s(self, departure: datetime) -> float:
-        """When some element first has another level than at departure, or infinity."""
-        phases = self.phases(departure)
-        rows = self.levels_within(phases, np.inf)
-        return float(phases.start_s[(rows != rows[0]).any(axis=1)].min(initial=np.inf))
+        """How long after a departure some element first changes its level, or infinity."""
+        rule_periods = self.phases(departure)
+        levels = self.levels_within(rule_periods, np.inf)
+        has_changed = (levels != levels[0]).any(axis=1)
+        return float(rule_periods.start_s[has_changed].min(initial=np.inf))
 
     def key(self, holding: frozenset[str]) -> bytes:
-        """The same for all moments that have the same weights."""
-        return self._judged(holding).tobytes()
+        """A value that is equal for all sets of conditions that give the same weights."""
+        return self._verdicts(holding).tobytes()
 
-    def levels_within(self, phases: Phases, duration_s: float) -> Array:
-        """A row of `levels` for each phase that begins so soon."""
-        count = phases.start_s.searchsorted(duration_s, "right")
-        return np.array([self._judged(holding)["level"] for holding in phases.holding[:count]])
+    def levels_within(self, rule_periods: Phases, duration_s: float) -> Array:
+        """The level of each element, in a row for each period that begins within this time."""
+        count = rule_periods.start_s.searchsorted(duration_s, "right")
+        conditions = rule_periods.holding[:count]
+        return np.array([self._verdicts(holding)["level"] for holding in conditions])
 
-    def levels_met(self, phases: Phases, passage: Passage) -> Array:
-        """By element: the strictest level that it has while it is passed, or else 0."""
-        elements, from_s, until_s = self._elements_along(passage)
-        met, rows = np.zeros(len(self), np.int8), self.levels_within(phases, until_s.max(initial=0))
-        ends_s = np.append(phases.start_s[1:], np.inf)
-        for levels, start_s, end_s in zip(rows, phases.start_s, ends_s, strict=False):
+    def levels_met(self, rule_periods: Phases, timed_edges: Passage) -> Array:
+        """By element, the strictest level that it has while it is passed, or OPEN if it is not."""
+        elements, from_s, until_s = self._elements_along(timed_edges)
+        levels_by_period = self.levels_within(rule_periods, until_s.max(initial=0))
+        starts_s, ends_s = rule_periods.start_s, np.append(rule_periods.start_s[1:], np.inf)
+        strictest = np.zeros(len(self), np.int8)
+        for levels, start_s, end_s in zip(levels_by_period, starts_s, ends_s, strict=False):
             passed = elements[(from_s < end_s) & ((until_s > start_s) | (from_s >= start_s))]
-            met[passed] = np.maximum(met[passed], levels[passed])
-        return met
-
-    def _elements_along(self, passage: Passage) -> tuple[Array, Array, Array]:
-        """The elements that are passed, and from when until when."""
-        network, turns = self._network, self._network.turns
-        _, enter_s, leave_s, is_path = passage
-        edges = passage.edges.astype(np.int64)
-        came_by = np.append(NONE, edges[:-1])
-        turn_keys = turns.arc_edge[turns.timed_arcs].astype(np.int64)
-        if is_path:
-            states = turns.first_arc.searchsorted(turns.timed_arcs, "right") - 1
-            turn_keys |= turns.state_edge[states].astype(np.int64) << 32
-        kinds = (
-            (self._edges, edges, leave_s),
-            (
-                self._gates,
-                np.where(is_path & (came_by == NONE), NONE, network.edges.head[edges ^ 1]),
-                enter_s,
-            ),
-            (turn_keys, edges | came_by << 32 if is_path else edges, enter_s),
-        )
-        found, first = [], 0
-        for keys, passed, until_s in kinds:
-            near = np.flatnonzero(np.isin(passed, keys))
-            row, element = matches(passed[near], keys)
-            found.append((first + element, enter_s[near[row]], until_s[near[row]]))
-            first += len(keys)
-        elements, from_s, until_s = map(np.concatenate, zip(*found, strict=True))
-        return elements, from_s, until_s
+            strictest[passed] = np.maximum(strictest[passed], levels[passed])
+        return strictest
 
     def weights_at(self, old: Weights, holding: frozenset[str]) -> Weights:
-        """As if it stayed that time. A speed that the user has changed stays as it is."""
-        network, judged = self._network, self._judged(holding)
-        spread = self._spread(network.edges.level, judged["level"])
-        spread = spread._replace(edges=with_pockets(network.edges, spread.edges, spread.gates))
-        access = access_under(network.edges, network.turns, spread)
-        access.flags[:] |= old.access.flags & AVOIDED
-        edges, costs, duration_s = self._edges, edge_costs(old), old.duration_s.copy()
-        own_kph, usual_kph = judged["kph"][: len(edges)], self._usual_kph[: len(edges)]
-        changes = (
-            (own_kph > 0)
-            & (own_kph != usual_kph)
-            & (duration_s[edges] == network.edges.duration_s[edges])
+        """The weights while these conditions hold. A speed that the user has set stays as it is."""
+        network, verdicts = self._network, self._verdicts(holding)
+        levels = self._network_levels(network.edges.level, verdicts["level"])
+        levels = levels._replace(
+            edges=with_enclaves_restricted(network.edges, levels.edges, levels.gates)
         )
-        edges, factors = edges[changes], usual_kph[changes] / own_kph[changes]
-        duration_s[edges] = summable((duration_s[edges] * factors).round(3))
-        costs[edges] *= factors if old.unit == "s" else 1
+        access = access_under(network.edges, network.turns, levels)
+        access.flags[:] |= old.access.flags & AVOIDED
+
+        edges, costs, duration_s = self._edges, edge_costs(old), old.duration_s.copy()
+        timed_kph, usual_kph = verdicts["kph"][: len(edges)], self._usual_kph[: len(edges)]
+        has_profile_speed = duration_s[edges] == network.edges.duration_s[edges]
+        has_new_speed = (timed_kph > 0) & (timed_kph != usual_kph) & has_profile_speed
+        changed, factors = edges[has_new_speed], usual_kph[has_new_speed] / timed_kph[has_new_speed]
+        duration_s[changed] = summable((duration_s[changed] * factors).round(3))
+        if old.unit == "s":
+            costs[changed] *= factors
+
         is_pushed = network.edges.is_pushed.copy()
-        is_pushed[self._edges] = judged["is_pushed"][: len(self._edges)]
-        costs[is_pushed < network.edges.is_pushed] /= PUSHING[old.unit]
+        is_pushed[edges] = verdicts["is_pushed"][: len(edges)]
+        costs[network.edges.is_pushed & ~is_pushed] /= PUSHING_FACTORS[old.unit]
         return weigh_like(network, old, costs, duration_s, access._replace(is_pushed=is_pushed))
 
     def weights_under(self, start: Weights, levels: Array) -> Weights:
-        """For a trip that starts under some weights, and finds the elements at these levels."""
-        penalties = arc_penalties(self._network.turns, self._spread(start.access.level, levels))
-        access = start.access._replace(penalties=penalties)
+        """The weights for a trip that departs under `start`, and finds the elements at `levels`."""
+        network_levels = self._network_levels(start.access.level, levels)
+        access = start.access._replace(penalties=arc_penalties(self._network.turns, network_levels))
         return weigh_like(self._network, start, edge_costs(start), start.duration_s, access)
 
-    def _spread(self, edge_levels: Array, levels: Array) -> Levels:
+    def _find_periods(self, departure: datetime) -> Phases:
+        # The sun and the public holidays are those at the middle of the map.
+        south, west, north, east = bounds_deg(self._network.tree)
+        middle = (south + north) / 2, ((west + east) / 2 if east - west < 180 else east)
+        intervals = [
+            (condition, (since - departure).total_seconds(), (until - departure).total_seconds())
+            for condition in {condition for rule in self._rules for condition in rule.times}
+            for since, until in periods(condition, middle, departure, departure + _LOOK_AHEAD)
+        ]
+        bounds_s = {at_s for _, since_s, until_s in intervals for at_s in (since_s, until_s)}
+        changes_s = sorted(at_s for at_s in bounds_s if 0 < at_s < _LOOK_AHEAD.total_seconds())
+        starts_s = [0.0, *changes_s]
+
+        def conditions_at(at_s: float) -> frozenset[str]:
+            return frozenset(text for text, since, until in intervals if since <= at_s < until)
+
+        return Phases(np.array(starts_s), [conditions_at(start_s) for start_s in starts_s])
+
+    def _elements_along(self, timed_edges: Passage) -> tuple[Array, Array, Array]:
+        """The elements that are passed, and the seconds at which each is entered and left."""
+        turns, enter_s = self._network.turns, timed_edges.enter_s
+        edges = timed_edges.edges.astype(np.int64)
+        junctions = self._network.edges.head[edges ^ 1]  # Each edge is entered at its tail.
+        # A turn is identified by the edge that it leads into, and on a path also by the one before.
+        turns_taken, timed_turns = edges, turns.arc_edge[turns.timed_arcs].astype(np.int64)
+        if timed_edges.is_path:
+            previous_edges = np.append(NONE, edges[:-1])
+            states = turns.first_arc.searchsorted(turns.timed_arcs, "right") - 1
+            timed_turns |= turns.state_edge[states].astype(np.int64) << 32
+            turns_taken = edges | previous_edges << 32
+            junctions[:1] = NONE  # The trip starts beyond the first edge's tail.
+
+        elements, from_s, until_s, first_element = [], [], [], 0
+        for timed, passed, left_s in (
+            (self._edges, edges, timed_edges.leave_s),
+            (self._gates, junctions, enter_s),
+            (timed_turns, turns_taken, enter_s),
+        ):
+            candidates = np.flatnonzero(np.isin(passed, timed))
+            candidate, element = matches(passed[candidates], timed)
+            elements.append(first_element + element)
+            from_s.append(enter_s[candidates[candidate]])
+            until_s.append(left_s[candidates[candidate]])
+            first_element += len(timed)
+        return np.concatenate(elements), np.concatenate(from_s), np.concatenate(until_s)
+
+    def _network_levels(self, edge_levels: Array, element_levels: Array) -> AccessLevels:
+        """The levels of the whole network, with those of the timed elements filled in."""
         edges, gates = edge_levels.copy(), self._network.controls.gate_level.copy()
         edges[self._edges], gates[self._gates], arcs = np.split(
-            levels, np.cumsum([len(self._edges), len(self._gates)])
+            element_levels, np.cumsum([len(self._edges), len(self._gates)])
         )
-        return Levels(edges, gates, arcs)
+        return AccessLevels(edges, gates, arcs)
 
-    def _judged(self, holding: frozenset[str]) -> Array:
-        if (known := self._verdicts.get(holding)) is None:
-            verdicts = (
-                own.verdict(judge, holding)
-                for own, judge in zip(self._conditionals, self._judges, strict=True)
-            )
-            known = _remember(self._verdicts, holding, self._by_element(verdicts))
-        return known
+    def _verdicts(self, holding: frozenset[str]) -> Array:
+        """By element, its verdict while these conditions hold."""
+        remembered = self._verdicts_by_conditions.get(holding)
+        if remembered is not None:
+            return remembered
+        pairs = zip(self._rules, self._judges, strict=True)
+        verdicts = self._by_element(rule.verdict(judge, holding) for rule, judge in pairs)
+        return _remember(self._verdicts_by_conditions, holding, verdicts)
 
-    def _by_element(self, verdicts: Iterable[list[Passing]]) -> Array:
-        return np.array([own for both in verdicts for own in both], _PASSING).take(self._verdict)
+    def _by_element(self, verdicts_by_rule: Iterable[list[Passing]]) -> Array:
+        verdicts = [verdict for both_directions in verdicts_by_rule for verdict in both_directions]
+        return np.array(verdicts, _VERDICT).take(self._verdict_row)
 
     @cached_property
     def _usual_kph(self) -> Array:
-        pairs = zip(self._conditionals, self._judges, strict=True)
-        return self._by_element(own.at_any_time(judge) for own, judge in pairs)["kph"]
+        """By element, its speed for a trip without a time."""
+        pairs = zip(self._rules, self._judges, strict=True)
+        return self._by_element(rule.at_any_time(judge) for rule, judge in pairs)["kph"]
 
     @cached_property
     def _profile(self) -> Profile:
         return Profile(**self._network.about.settings or {})
 
     @cached_property
-    def _conditionals(self) -> list[Conditional]:
+    def _rules(self) -> list[Conditional]:
         return [Conditional(self._profile, tags) for tags in self._network.about.timed_rules]
 
     @cached_property
     def _judges(self) -> list[Any]:
+        """By rule, the function that gives the verdicts on its tags once the time is settled."""
         of_ways, of_gates = way_judge(self._profile), gate_judge(self._profile)
         return [
-            of_ways if rule in self._rules_of_ways else of_gates
-            for rule in range(len(self._conditionals))
+            of_ways if rule in self._rules_of_ways else of_gates for rule in range(len(self._rules))
         ]
 
 
-def _remember(memory: dict[Any, Any], key: Any, value: Any) -> Any:
-    if len(memory) >= _REMEMBERED:
-        memory.clear()
-    return memory.setdefault(key, value)
+def _remember(cache: dict[Key, Value], key: Key, value: Value) -> Value:
+    """Put a value in a small cache, which is emptied whenever it is full."""
+    if len(cache) >= _MAX_REMEMBERED:
+        cache.clear()
+    return cache.setdefault(key, value)

@@ -1,4 +1,7 @@
-"""What a search explored, in terms of roads."""
+"""What a search explored, in terms of roads, so that a map can replay it step by step.
+
+A *step* is the settling of one state.
+"""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -10,59 +13,68 @@ from routing.support.arrays import Array
 
 EXPLORED = np.dtype(
     [
-        ("side", "i1"),  # 0 searches forward from the origin, 1 backward from the target
-        ("leg", "i2"),
+        ("side", "i1"),  # 0 in the search forward from the origin, 1 backward from the target
+        ("leg", "i2"),  # which leg of the route was being searched
         ("opened", "i4"),  # how many states had been settled when this one joined the open list
-        ("settled", "i4"),  # how many before this one, or -1 if it never was
-        ("g", "f8"),  # in units of the route's cost, like h
-        ("h", "f8"),
-        ("landmark", "i2"),  # the one that gives h, or -1
+        ("settled", "i4"),  # how many were settled before this one, or -1 if it never was
+        ("g", "f8"),  # the cost so far, in the unit of the route's cost
+        ("h", "f8"),  # the heuristic's estimate of the cost that remains
+        ("landmark", "i2"),  # the landmark that gives h, or -1
     ]
 )
+"""A state that a search reached."""
 
 CLIMBED = np.dtype(
     [
         *EXPLORED.descr,
-        ("point", "f8", 2),  # lat, lon
-        ("rank", "i4"),
+        ("point", "f8", 2),  # its lat and lon
+        ("rank", "i4"),  # its rank in the hierarchy
         ("parent", "i4"),  # the row of the lower state that it was reached from, or -1
-        ("edge_count", "i4"),  # behind the link from there. More than one make a shortcut.
-        ("on_path", "?"),
+        ("edge_count", "i4"),  # how many edges the link from there stands for: a shortcut has more
+        ("on_path", "?"),  # whether the path that was found goes through it
     ]
 )
-"""A state of a hierarchy. Each leg's path has a highest on each side, and the core joins those."""
+"""A state that an upward search of a contraction hierarchy reached.
+
+Each leg has an upward search from either end. Its path joins them in one state, or by the core.
+"""
 
 
 @dataclass(frozen=True)
 class Climb:
-    """A search of a hierarchy, in its own terms."""
+    """The upward searches of a contraction hierarchy, in terms of its ranks and shortcuts."""
 
     states: Array
-    """CLIMBED records."""
+    """The `CLIMBED` records of all legs."""
     leg_costs: list[float]
-    """Of the paths found, which leave out the ways to and from the road."""
+    """By leg, the cost of the path found, without the ways to and from the road."""
     state_count: int
+    """How many states the hierarchy has."""
     core_size: int
     """How many of the highest ranks have a table of the costs between them."""
 
 
 @dataclass(frozen=True)
 class Trace:
-    """A row for each stretch of road that led the search to a state.
+    """The stretches of road by which a search reached its states.
 
-    A hierarchy's shortcut gives a row for each edge that it stands for.
+    A hierarchy's shortcut gives a stretch for each edge that it stands for.
     """
 
     stretches: Array
+    """The STRETCH records."""
     rows: Array
+    """By stretch, the `EXPLORED` record of the state that it led to."""
     leg_ends: list[int]
-    """How many states had been settled at the end of each leg."""
+    """By leg, how many states had been settled at its end."""
     landmarks: Array = field(default_factory=lambda: np.zeros((0, 2)))
-    """Rows of lat, lon."""
+    """The landmarks of an ALT search, as rows of lat, lon."""
     climb: Climb | None = None
+    """The same search in a hierarchy's own terms, if it used one."""
     preparation_s: float = 0
-    """What the search's preprocessing took to build."""
+    """How long the search's preprocessing took to build."""
     preparation_bytes: int = 0
+    """How much memory that preprocessing takes."""
 
     @property
     def step_count(self) -> int:
@@ -72,48 +84,58 @@ class Trace:
     def joined(cls, traces: list["Trace"]) -> "Trace":
         """The searches of several legs, one after the other."""
         leg_ends = list(accumulate(trace.step_count for trace in traces))
-        if climb := traces[0].climb:
-            climbs = [trace.climb for trace in traces if trace.climb]
-            parts, costs = [own.states for own in climbs], [own.leg_costs[0] for own in climbs]
-            states = _in_turn(parts, leg_ends)
-            first_rows = np.cumsum([0, *map(len, parts)])[states["leg"]]
-            states["parent"] += first_rows * (states["parent"] >= 0)
-            climb = dataclasses.replace(climb, states=states, leg_costs=costs)
-        return dataclasses.replace(
+        hierarchies = [trace.climb for trace in traces if trace.climb]
+        joined = dataclasses.replace(
             traces[0],
             stretches=np.concatenate([trace.stretches for trace in traces]),
-            rows=_in_turn([trace.rows for trace in traces], leg_ends),
+            rows=_joined_rows([trace.rows for trace in traces], leg_ends),
             leg_ends=leg_ends,
-            climb=climb,
         )
+        if not joined.climb:
+            return joined
+        return dataclasses.replace(joined, climb=_joined_hierarchies(hierarchies, leg_ends))
 
 
 def explored(states: Array, labels: Array, steps: Array, side: int, per_cost: float) -> Array:
-    """An EXPLORED row for each of the states of one side, given in the order reached.
+    """An `EXPLORED` record for each state that one direction of a search reached.
 
-    `labels` are theirs, and `steps` are the `search.workspace.STEP` records of both sides.
+    Args:
+        states: Those states, in the order in which they were reached.
+        labels: The search's label of each, with its cost, estimate and parent.
+        steps: The STEP records of both directions, one for each state that was settled.
+        side: 0 for the forward direction, and 1 for the backward.
+        per_cost: The weight of one unit of cost.
     """
-    own = np.flatnonzero(steps["side"] == side)
-    by_step = np.searchsorted(steps["reached"][own], np.arange(len(states)), side="right")
+    side_steps = np.flatnonzero(steps["side"] == side)
+    # By state, which of this direction's steps reached it. Those that it starts in have no parent.
+    reached_in = np.searchsorted(steps["reached"][side_steps], np.arange(len(states)), side="right")
     rows = np.zeros(len(states), EXPLORED)
     rows["side"], rows["settled"], rows["landmark"] = side, -1, -1
-    rows["opened"] = np.append(own + 1, 0)[by_step] * (labels["parent"] >= 0)
-    rows["settled"][rows_of(states, steps["state"][own])] = own
+    rows["opened"] = np.where(labels["parent"] >= 0, np.append(side_steps + 1, 0)[reached_in], 0)
+    rows["settled"][rows_of(states, steps["state"][side_steps])] = side_steps
     rows["g"], rows["h"] = labels["cost"] / per_cost, labels["estimate"] / per_cost
     return rows
 
 
 def rows_of(states: Array, wanted: Array) -> Array:
-    """Where each of the wanted states is among these."""
+    """The index in `states` of each wanted state. All of them must be there."""
     order = np.argsort(states)
     return np.asarray(order[np.searchsorted(states, wanted, sorter=order)])
 
 
-def _in_turn(rows_by_leg: list[Array], leg_ends: list[int]) -> Array:
+def _joined_hierarchies(legs: list[Climb], leg_ends: list[int]) -> Climb:
+    states_by_leg = [leg.states for leg in legs]
+    states = _joined_rows(states_by_leg, leg_ends)
+    first_row_of_leg = np.cumsum([0, *map(len, states_by_leg)])[states["leg"]]
+    states["parent"] += np.where(states["parent"] >= 0, first_row_of_leg, 0)
+    return dataclasses.replace(legs[0], states=states, leg_costs=[leg.leg_costs[0] for leg in legs])
+
+
+def _joined_rows(rows_by_leg: list[Array], leg_ends: list[int]) -> Array:
     """The rows of all legs, with steps that count on from one leg to the next."""
     rows = np.concatenate(rows_by_leg)
     rows["leg"] = np.repeat(np.arange(len(leg_ends)), list(map(len, rows_by_leg)))
     earlier_steps = np.array([0, *leg_ends])[rows["leg"]]
     rows["opened"] += earlier_steps
-    rows["settled"] += earlier_steps * (rows["settled"] >= 0)
+    rows["settled"] += np.where(rows["settled"] >= 0, earlier_steps, 0)
     return rows

@@ -1,4 +1,9 @@
-"""What travelling costs. A metric, a closure and a user's speeds are each just other weights."""
+"""What travelling costs. A metric, a closure and a user's speeds are each just other weights.
+
+A *cost* is a float in the unit of the metric: seconds or metres, with the profile's preferences. A
+*weight* is a cost scaled to a whole number, which is what searches add. An arc weighs the sum of
+its turn's weight and its directed edge's. `weigh` makes the weights of a network.
+"""
 
 import math
 from typing import NamedTuple
@@ -14,46 +19,55 @@ from routing.support.arrays import Array, Float64s, Int64s
 METRICS = ("time", "distance")
 
 AVOIDED = 1 << 15
-"""The flag, beside those of `osm.rules`, of an edge that trips do not start or end on."""
+"""The bit in `Access.flags` of an edge that a user avoids. The ends of trips move off it."""
 
-_WEIGHT_PER_COST = 1000.0  # milliseconds or millimetres
-_PENALTIES = {"time": 10 * 3600, "distance": 100_000}  # more than any sensible detour
-_WALKING_ROOM = 500_000  # seconds or metres: the ways to the road may dwarf a small graph
-_MOST_PENALTIES = 1000  # on one path
-PUSHING = {"s": 2, "m": 4}  # so that a bicycle is pushed only to save a real detour
+PUSHING_FACTORS = {"s": 2, "m": 4}
+"""By unit of cost, the factor for pushing a bicycle, which should only save a real detour."""
+
+_WEIGHT_PER_COST = 1000.0  # On OSM roads, a weight is in milliseconds or millimetres.
+_PENALTY_COSTS = {"time": 10 * 3600, "distance": 100_000}  # These exceed any sensible detour.
+_MAX_PENALTIES_PER_PATH = 1000
+# The seconds or metres between locations and the road may dwarf the costs of a small imported
+# graph. Its weights are scaled so that this much more cannot overflow.
+_MAX_WALKING_COST = 500_000
 _UNITS = {"time": "s", "travel_time": "s", "distance": "m", "length": "m"}
 
 
 @stored(version=1)
 class Weights(NamedTuple):
-    """Whole numbers, so that exact algorithms agree to the last unit. They are never written to."""
+    """The weights of all edges and turns of a network, which are never written to.
+
+    They are whole numbers, so that exact algorithms agree to the last unit.
+    """
 
     metric: str
-    """time, distance, or the weight attribute of an imported graph."""
+    """The name of what is minimised: time, distance, or an attribute of an imported graph."""
     per_cost: float
     """The weight of one second, metre or other unit of the metric."""
     penalty: int
-    """Of each level that a trip steps down from a restricted road. INFINITY if there is none."""
+    """The weight of one of `Access.penalties`. It is INFINITY in a graph without access rules."""
     edge: Int64s
-    """By directed edge, like `duration_s`. A closed one has INFINITY."""
+    """By directed edge, its weight, or INFINITY if it is closed."""
     duration_s: Float64s
+    """By directed edge, the time that it really takes, with a user's speeds but no preference."""
     turn: Int64s
-    """By arc."""
+    """By arc, the weight of its turn: the delay and any penalties, or INFINITY if it is banned."""
     arrival_turn: Int64s
-    """The same, in the order of `Network.arrivals`."""
+    """The same as `turn`, in the order of `Network.arrivals`."""
     per_walked_m: float
-    """Between a location and the road. NaN if the metric does not say."""
+    """The weight of a metre between a location and the road. It is NaN if there is no `unit`."""
     per_distance: float
-    """No arc weighs less than this times the straight line between its ends."""
+    """No arc weighs less than this times the straight line between its ends. A* relies on that."""
     access: Access
-    """The network's, or that of some time. Its flags also say what is AVOIDED."""
+    """The network's access, or that at some time of departure. Its flags include AVOIDED."""
     has_closures: bool = False
+    """Whether some edge that is open in the network is closed here."""
     has_preferences: bool = False
-    """Whether some edges cost other than the metric says."""
+    """Whether some edge costs more or less than its plain duration or length."""
 
     @property
     def unit(self) -> str:
-        """s, m, or nothing if the metric is neither a time nor a length."""
+        """The unit of cost: "s", "m", or "" if the metric is neither a time nor a length."""
         return _UNITS.get(self.metric, "")
 
 
@@ -65,50 +79,64 @@ def weigh(
     least_penalty: float = 0,
     access: Access | None = None,
 ) -> Weights:
-    """`costs` and `duration_s`, by directed edge, replace the network's. Infinity closes.
+    """Make the weights of a network.
 
-    `least_penalty` is in units of cost.
+    Args:
+        network: The network.
+        metric: The name of what is minimised.
+        costs: By directed edge, its cost, where infinity closes it. By default, its duration or
+            length with the profile's preferences.
+        duration_s: By directed edge, the time that it takes. By default, the network's.
+        least_penalty: The lowest cost that a penalty for a restricted road may have.
+        access: What may be used. By default, what a trip without a time may.
+
+    Raises:
+        InputError: The costs are so large that a sum of weights could overflow.
     """
     edges, turns, unit = network.edges, network.turns, _UNITS.get(metric, "")
     duration_s = edges.duration_s if duration_s is None else duration_s
     access = access or network.access
     has_preferences = False
     if costs is None:
-        plain = duration_s if unit == "s" else edges.length_m
-        costs = _with_preferences(network, plain, unit)
-        has_preferences = not np.array_equal(costs, plain, equal_nan=True)
-    edge = np.full(len(costs), INFINITY)
-    turn = np.zeros(len(turns.arc_edge), np.int64)
+        plain_costs = duration_s if unit == "s" else edges.length_m
+        costs = _with_preferences(network, plain_costs, unit)
+        has_preferences = not np.array_equal(costs, plain_costs, equal_nan=True)
+
+    edge_weights = np.full(len(costs), INFINITY)
+    turn_weights = np.zeros(len(turns.arc_edge), np.int64)
     is_open = edges.is_open & np.isfinite(costs)
     if network.about.is_from_osm:
         per_cost = _WEIGHT_PER_COST
-        scaled = costs[is_open] * per_cost
-        penalty_cost = max(least_penalty, _PENALTIES[metric])
-        if scaled.sum() + _MOST_PENALTIES * penalty_cost * per_cost > MAX_TOTAL_WEIGHT / 4:
+        scaled_costs = costs[is_open] * per_cost
+        penalty_cost = max(least_penalty, _PENALTY_COSTS[metric])
+        heaviest_path = scaled_costs.sum() + _MAX_PENALTIES_PER_PATH * penalty_cost * per_cost
+        if heaviest_path > MAX_TOTAL_WEIGHT / 4:
             raise InputError(
-                f"Costs of up to {costs[is_open].max():g} are too large to be added exactly. "
-                "Close such roads instead."
+                f"Costs of up to {costs[is_open].max():g} are too large to be added exactly.",
+                "Close such roads instead.",
             )
-        edge[is_open] = np.rint(scaled)
+        edge_weights[is_open] = np.rint(scaled_costs)
         penalty = round(penalty_cost * per_cost)
-        np.multiply(access.penalties, np.int64(penalty), out=turn)
+        np.multiply(access.penalties, np.int64(penalty), out=turn_weights)
         if unit == "s":
-            turn += (turns.arc_delay_s * per_cost).astype(np.int64)
-        turn[access.penalties == BANNED] = INFINITY
+            turn_weights += (turns.arc_delay_s * per_cost).astype(np.int64)
+        turn_weights[access.penalties == BANNED] = INFINITY
     else:
-        edge[is_open], per_cost = to_whole_weights(costs[is_open], _WALKING_ROOM * bool(unit))
+        walking_cost = _MAX_WALKING_COST if unit else 0
+        edge_weights[is_open], per_cost = to_whole_weights(costs[is_open], walking_cost)
         penalty = INFINITY
-    walked_m = {"s": 3.6 / network.about.walking_kph, "m": 1}.get(unit, math.nan)
+
+    cost_per_walked_m = {"s": 3.6 / network.about.walking_kph, "m": 1}.get(unit, math.nan)
     return Weights(
         metric=metric,
         per_cost=per_cost,
         penalty=penalty,
-        edge=edge,
+        edge=edge_weights,
         duration_s=duration_s,
-        turn=turn,
-        arrival_turn=turn[network.arrivals.arc],
-        per_walked_m=walked_m * per_cost,
-        per_distance=_least_per_distance(network, edge),
+        turn=turn_weights,
+        arrival_turn=turn_weights[network.arrivals.arc],
+        per_walked_m=cost_per_walked_m * per_cost,
+        per_distance=_least_weight_per_distance(network, edge_weights),
         access=access,
         has_closures=bool((is_open != edges.is_open).any()),
         has_preferences=has_preferences,
@@ -123,44 +151,16 @@ def weigh_like(
     access: Access,
     least_penalty: float = 0,
 ) -> Weights:
-    """As `weigh`, in the metric of some old weights, and with no lower a penalty."""
+    """As `weigh`, in the metric of the `old` weights, and with a penalty no lower than theirs."""
     if network.about.is_from_osm:
         least_penalty = max(least_penalty, old.penalty / old.per_cost)
     new = weigh(network, old.metric, costs, duration_s, least_penalty, access)
     return new._replace(has_preferences=old.has_preferences)
 
 
-def _with_preferences(network: Network, plain: Array, unit: str) -> Array:
-    """What directed edges cost, given their durations ("s") or lengths ("m")."""
-    traits, edges = network.ways.traits, network.edges
-    costs = plain * traits["shunning"].astype(float).round(3)[edges.way].repeat(2)
-    costs[edges.is_pushed] *= PUSHING.get(unit, 1)
-    if unit == "s" and (traits["stress"] != 1).any():
-        # By the metre, or a slow climb beside traffic would make any goat track seem better.
-        stress = (traits["stress"].astype(float).round(3) - 1)[edges.way].repeat(2)
-        costs += stress * edges.length_m * 3.6 / network.about.street_kph
-    return np.asarray(costs)
-
-
 def edge_costs(weights: Weights) -> Array:
-    """As `weigh` takes them."""
+    """By directed edge, its cost as `weigh` takes it, with infinity for one that is closed."""
     return np.where(weights.edge < INFINITY, weights.edge / weights.per_cost, np.inf)
-
-
-def _least_per_distance(network: Network, edge_weights: Array) -> float:
-    """The greatest scale at which the straight line overestimates no edge."""
-    # A junction that nothing leads to has no state, and the bound is never asked about it.
-    first_state, head = network.turns.first_state, network.edges.head.reshape(-1, 2)
-    states = np.minimum(first_state[head], len(network.positions) - 1)
-    squares = np.zeros(len(head))
-    for axis in network.positions.T if len(network.positions) else ():
-        squares += (axis[states[:, 0]] - axis[states[:, 1]]) ** 2
-    has_state = np.diff(first_state) > 0
-    apart = np.flatnonzero(has_state[head[:, 0]] & has_state[head[:, 1]] & (squares > 0))
-    lighter = np.minimum(edge_weights[::2], edge_weights[1::2])[apart]
-    ratios = (lighter / np.sqrt(squares[apart]))[lighter < INFINITY]
-    # The margin absorbs the rounding of floats.
-    return float(ratios.min()) * (1 - 1e-9) if len(ratios) else 0.0
 
 
 def graphs(network: Network, weights: Weights) -> tuple[Graph, Graph]:
@@ -173,9 +173,39 @@ def graphs(network: Network, weights: Weights) -> tuple[Graph, Graph]:
 
 
 def arc_measures(network: Network, weights: Weights) -> Array:
+    """By arc, a MEASURE record of its length, its duration with the turn, and its penalties."""
     turns = network.turns
     measures = np.empty(len(turns.arc_edge), MEASURE)
     measures["length"] = network.edges.length_m[turns.arc_edge]
     measures["duration"] = weights.duration_s[turns.arc_edge] + turns.arc_delay_s
     measures["penalties"] = weights.access.penalties
     return measures
+
+
+def _with_preferences(network: Network, plain_costs: Array, unit: str) -> Array:
+    """What directed edges cost, given their durations (unit "s") or their lengths (unit "m")."""
+    traits, edges = network.ways.traits, network.edges
+    costs = plain_costs * traits["shunning"].astype(float).round(3)[edges.way].repeat(2)
+    costs[edges.is_pushed] *= PUSHING_FACTORS.get(unit, 1)
+    if unit == "s" and (traits["stress"] != 1).any():
+        # Stress counts by the metre. If it counted by the second, a slow ascent beside traffic
+        # would make any rough track seem better.
+        extra_stress = (traits["stress"].astype(float).round(3) - 1)[edges.way].repeat(2)
+        costs += extra_stress * edges.length_m * 3.6 / network.about.street_kph
+    return np.asarray(costs)
+
+
+def _least_weight_per_distance(network: Network, edge_weights: Array) -> float:
+    """The greatest factor by which no edge's straight line comes to more than its weight."""
+    first_state, ends = network.turns.first_state, network.edges.head.reshape(-1, 2)
+    # A junction that nothing leads to has no state, and a heuristic is never asked about it.
+    has_state = np.diff(first_state) > 0
+    end_states = np.minimum(first_state[ends], len(network.positions) - 1)
+    squared_distances = np.zeros(len(ends))
+    for axis in network.positions.T if len(network.positions) else ():
+        squared_distances += (axis[end_states[:, 0]] - axis[end_states[:, 1]]) ** 2
+    edges = np.flatnonzero(has_state[ends[:, 0]] & has_state[ends[:, 1]] & (squared_distances > 0))
+    lighter_weights = np.minimum(edge_weights[::2], edge_weights[1::2])[edges]
+    ratios = (lighter_weights / np.sqrt(squared_distances[edges]))[lighter_weights < INFINITY]
+    # The margin absorbs the rounding of floats.
+    return float(ratios.min()) * (1 - 1e-9) if len(ratios) else 0.0

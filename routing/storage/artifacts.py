@@ -1,4 +1,8 @@
-"""The things that are built and stored as a whole, and the fields that each declares."""
+"""Artifacts: the things that are built and stored as a whole, such as a network or a hierarchy.
+
+Code works with a *record*, a named tuple marked with `stored`. An `Artifact` is the same data as
+flat, named arrays, which is what files, the cache and other processes get.
+"""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -15,10 +19,11 @@ _VERSIONS: dict[type, int] = {}
 
 
 def stored(version: int) -> Callable[[type[Record]], type[Record]]:
-    """Mark a named tuple as a kind of part. Its fields are arrays, JSON values and such tuples.
+    """Mark a named tuple as a record that can be stored.
 
-    Each array's annotation declares its dtype. Changing a field's name, type or meaning needs a
-    new version, once the old one has been released.
+    Its fields may be arrays, values that JSON can hold, and named tuples of those. Each array's
+    annotation declares its dtype. Changing a field's name, type or meaning needs a new `version`,
+    once the old one has been released.
     """
 
     def mark(kind: type[Record]) -> type[Record]:
@@ -30,7 +35,7 @@ def stored(version: int) -> Callable[[type[Record]], type[Record]]:
 
 @functools.cache
 def declared_fields(kind: type) -> dict[str, Any]:
-    """The dtype of each array by its dotted name, and None for each other value."""
+    """By a dotted name such as "edges.head", each field's dtype, or None if it is no array."""
     fields: dict[str, Any] = {}
     for name, annotation in _annotations(kind).items():
         if hasattr(annotation, "_fields"):
@@ -42,61 +47,75 @@ def declared_fields(kind: type) -> dict[str, Any]:
 
 
 class Artifact(NamedTuple):
+    """A `stored` record in the form in which it is written to a file."""
+
     version: int
+    """The version of its kind of record."""
     arrays: dict[str, Array]
+    """The record's arrays, by their dotted names."""
     info: dict[str, Any]
-    """Anything that JSON can hold."""
+    """Its other fields, and notes such as the time that it took to build, as JSON values."""
 
     @classmethod
     def of(cls, record: tuple[Any, ...], **info: Any) -> "Artifact":
-        """Flatten a `stored` record."""
-        part = cls(_VERSIONS[type(record)], {}, info)
+        """Flatten a `stored` record. The keywords are added to `info`."""
+        artifact = cls(_VERSIONS[type(record)], {}, info)
         dtypes = declared_fields(type(record))
-        for name, value in _leaves(record, ""):
+        for name, value in _flat_fields(record, ""):
             if dtypes[name] is None:
-                part.info[name] = value
+                artifact.info[name] = value
             else:
-                part.arrays[name] = np.ascontiguousarray(value, dtypes[name])
-        return part
+                artifact.arrays[name] = np.ascontiguousarray(value, dtypes[name])
+        return artifact
 
     def is_current(self, kind: type) -> bool:
+        """Whether it has the version that this release gives to this kind of record."""
         return self.version == _VERSIONS[kind]
 
     def to(self, kind: type[Record]) -> Record:
-        """The inverse of `of`."""
+        """The record of this kind, which shares the arrays. It is the inverse of `of`.
+
+        Raises:
+            InputError: It is of a later version, or a field is missing or has another dtype.
+        """
         if self.version > _VERSIONS[kind]:
-            raise InputError("This network was saved by a later release. Upgrade osm-routing.")
+            raise InputError("This network was saved by a later release.", "Upgrade osm-routing.")
         for name, dtype in declared_fields(kind).items():
-            is_there = name in (self.info if dtype is None else self.arrays)
-            if not is_there or (dtype is not None and self.arrays[name].dtype != dtype):
+            is_present = name in (self.info if dtype is None else self.arrays)
+            if not is_present or (dtype is not None and self.arrays[name].dtype != dtype):
                 raise InputError(
-                    f"This saved network lacks the field {name}, which its version must have. "
-                    "Build it again from its OSM file."
+                    f"This saved network lacks the field {name}, which its version must have.",
+                    "Build it again from its OSM file.",
                 )
-        return self._filled(kind, "")
+        return self._record(kind, "")
 
     @property
     def size_bytes(self) -> int:
         return sum(array.nbytes for array in self.arrays.values())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, tuple(self)
+        return _unpickled, tuple(self)
 
-    def _filled(self, kind: type[Record], prefix: str) -> Record:
+    def _record(self, kind: type[Record], prefix: str) -> Record:
         values: list[Any] = []
         for field, annotation in _annotations(kind).items():
             name = prefix + field
             if hasattr(annotation, "_fields"):
-                values.append(self._filled(annotation, f"{name}."))
+                values.append(self._record(annotation, f"{name}."))
             else:
                 values.append(self.arrays[name] if name in self.arrays else self.info[name])
         return kind(*values)
 
 
-def _received(version: int, arrays: dict[str, Array], info: dict[str, Any]) -> Artifact:
-    """Arrays off the wire may be read-only or unaligned, for which kernels would compile anew."""
+def _unpickled(version: int, arrays: dict[str, Array], info: dict[str, Any]) -> Artifact:
+    """An unpickled artifact, with a copy of each array that is read-only or unaligned.
+
+    numba takes those for other types, and would compile every kernel again for them.
+    """
     return Artifact(
-        version, {key: np.require(a, None, ["C", "A", "W"]) for key, a in arrays.items()}, info
+        version,
+        {key: np.require(array, None, ["C", "A", "W"]) for key, array in arrays.items()},
+        info,
     )
 
 
@@ -105,9 +124,10 @@ def _annotations(kind: type) -> dict[str, Any]:
     return get_type_hints(kind, include_extras=True)
 
 
-def _leaves(record: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+def _flat_fields(record: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    """The dotted name and the value of each field that is not itself a named tuple."""
     for field, value in record._asdict().items():
         if hasattr(value, "_fields"):
-            yield from _leaves(value, f"{prefix}{field}.")
+            yield from _flat_fields(value, f"{prefix}{field}.")
         else:
             yield prefix + field, value

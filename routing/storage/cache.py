@@ -1,4 +1,9 @@
-"""Build parts once and keep them. The cache is a convenience: its failures cost only time."""
+"""Building artifacts once, and keeping them in memory and on disk.
+
+An *entry* of the cache is a folder, named by its key, with one file of artifacts. A key holds the
+digests of all that the artifacts depend on, so an entry is never outdated: it just goes unused. The
+cache is a convenience, and its failures cost only time.
+"""
 
 import contextlib
 import os
@@ -10,35 +15,42 @@ from routing.errors import RoutingError
 from routing.storage import container
 from routing.storage.artifacts import Artifact
 from routing.storage.files import remove_drafts
-from routing.storage.housekeeping import limit_bytes, make_room
-from routing.support.digests import cache_dir
+from routing.storage.housekeeping import entries_dir, evict, limit_bytes
 from routing.support.memory import release_memory
 from routing.support.progress import notice
 
 
 class ArtifactCache:
-    """Named parts that belong together. With a key, those not at hand come from the cache."""
+    """Named artifacts that belong together, such as some weights and their preprocessing.
 
-    def __init__(self, parts: dict[str, Artifact], key: str | None = None) -> None:
-        self.parts, self.key = parts, key
+    With a `key`, each that is built is also kept on disk, in the entry "KEY-NAME", where other
+    processes and later runs find it. Without one, they live only as long as this object.
+    """
+
+    def __init__(self, artifacts: dict[str, Artifact], key: str | None = None) -> None:
+        self.parts = artifacts
+        """Those that are in memory, by name."""
+        self.key = key
         self._lock = threading.RLock()
 
     def find(self, name: str) -> Artifact | None:
-        """A part that has been built before."""
+        """The artifact of this name, or None if it has not been built."""
         if name in self.parts or not self.key:
             return self.parts.get(name)
         return _lookup(f"{self.key}-{name}").get(name)
 
     def find_all(self, prefix: str) -> list[Artifact]:
-        """The parts that have been built before under a name that begins this way."""
-        found = {name: part for name, part in self.parts.copy().items() if name.startswith(prefix)}
+        """The artifacts that have been built under names that begin with this prefix."""
+        in_memory = self.parts.copy()  # Another thread may be adding to it.
+        by_name = {name: in_memory[name] for name in in_memory if name.startswith(prefix)}
         if self.key:
             with contextlib.suppress(OSError):
-                for entry in _file(prefix).parents[1].glob(f"{self.key}-{prefix}*"):
-                    found = _lookup(entry.name) | found
-        return list(found.values())
+                for entry in entries_dir().glob(f"{self.key}-{prefix}*"):
+                    by_name = _lookup(entry.name) | by_name
+        return list(by_name.values())
 
     def get(self, name: str, build: Callable[[], Artifact]) -> Artifact:
+        """The artifact of this name, which is built first if need be."""
         with self._lock:
             if name not in self.parts and self.key:
                 self.parts |= cached(f"{self.key}-{name}", lambda: {name: build()})
@@ -48,46 +60,46 @@ class ArtifactCache:
 
 
 def cached(key: str, build: Callable[[], dict[str, Artifact]]) -> dict[str, Artifact]:
-    """The parts stored under `key`, which are built first if they are missing or damaged."""
-    file = _file(key)
-    if parts := _lookup(key):
-        return parts
+    """The artifacts stored under `key`, which are built first if they are missing or damaged."""
+    file = _entry_file(key)
+    if artifacts := _lookup(key):
+        return artifacts
 
     from filelock import FileLock
 
-    limit_bytes()  # a bad setting is refused before the work, not after
+    limit_bytes()  # This refuses a bad setting before the work, not after it.
     with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):  # then writing fails too, and says so
+        with contextlib.suppress(OSError):  # Then writing fails too, and says so.
             file.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(file.with_name("lock")))
-        if parts := _lookup(key):  # another process built them while this one waited
-            return parts
-        parts = build()
-        size_bytes = sum(part.size_bytes for part in parts.values())
+        if artifacts := _lookup(key):  # Another process built them while this one waited.
+            return artifacts
+        artifacts = build()
+        size_bytes = sum(artifact.size_bytes for artifact in artifacts.values())
         try:
             remove_drafts(file.parent)
-            make_room(size_bytes, key)
-            container.write(file, parts)
+            evict(size_bytes, key)
+            container.write(file, artifacts)
         except (OSError, RoutingError) as error:
             notice(f"Not cached. {error} Set ROUTING_CACHE_DIR to a folder that can be written.")
-            return parts
-    # The mapped copy is shared between processes, and need not stay in memory.
-    parts = _lookup(key) or parts
+            return artifacts
+    # The mapped file replaces what was built, since processes share it and it can be paged out.
+    artifacts = _lookup(key) or artifacts
     release_memory(size_bytes)
-    return parts
+    return artifacts
 
 
 def _lookup(key: str) -> dict[str, Artifact]:
-    """The parts stored under `key`, if they are sound."""
-    file = _file(key)
+    """The artifacts stored under `key`. There are none if its file is missing or damaged."""
+    file = _entry_file(key)
     try:
-        parts = container.mapped(file).parts
+        artifacts = container.mapped(file).parts
     except (OSError, ValueError):
         return {}
     with contextlib.suppress(OSError):
-        os.utime(file.parent)  # marks it as in use
-    return parts
+        os.utime(file.parent)  # This tells `evict` that the entry is in use.
+    return artifacts
 
 
-def _file(key: str) -> Path:
-    return cache_dir() / "parts" / key / "part.routing"
+def _entry_file(key: str) -> Path:
+    return entries_dir() / key / "part.routing"

@@ -1,4 +1,8 @@
-"""The saved format: a manifest, plain arrays and a checksum. See docs/saved-format.md."""
+"""The saved format: a manifest, plain arrays and a checksum. See docs/saved-format.md.
+
+A container holds named artifacts, which its manifest lists under "parts". Both saved networks and
+the entries of the cache are containers.
+"""
 
 import json
 import math
@@ -20,28 +24,33 @@ from routing.support.memory import map_file
 FORMAT_VERSION = 2
 
 _MAGIC = b"ROUTING\n"
-_HEADER_BYTES = 16  # the magic, then the manifest's length
+_HEADER_BYTES = 16  # The header is the magic and then the manifest's length.
 _DIGEST_BYTES = 16
-_ALIGNMENT_BYTES = 64  # a cache line
+_ALIGNMENT_BYTES = 64  # Each array starts on a cache line.
 
 
 class Contents(NamedTuple):
+    """What a container holds."""
+
     format_version: int
     parts: dict[str, Artifact]
+    """The artifacts, by name."""
 
 
 def is_container(path: Path) -> bool:
+    """Whether a file begins as a container does, whatever its name."""
     with path.open("rb") as stream:
         return stream.read(len(_MAGIC)) == _MAGIC
 
 
-def write(path: FilePath, parts: Mapping[str, Artifact]) -> None:
+def write(path: FilePath, artifacts: Mapping[str, Artifact]) -> None:
+    """Write a container. If that fails, any earlier file stays as it was."""
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION, "parts": {}}
     blocks: list[Array] = []
     offset = 0
-    for name, part in parts.items():
+    for name, artifact in artifacts.items():
         layout = {}
-        for key, array in part.arrays.items():
+        for key, array in artifact.arrays.items():
             layout[key] = {
                 "dtype": dtype_to_descr(array.dtype),
                 "shape": array.shape,
@@ -49,7 +58,11 @@ def write(path: FilePath, parts: Mapping[str, Artifact]) -> None:
             }
             blocks.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
             offset += _aligned(array.nbytes)
-        manifest["parts"][name] = {"version": part.version, "info": part.info, "arrays": layout}
+        manifest["parts"][name] = {
+            "version": artifact.version,
+            "info": artifact.info,
+            "arrays": layout,
+        }
     text = json.dumps(manifest).encode()
     header = np.frombuffer(_MAGIC + len(text).to_bytes(8, "little") + text, np.uint8)
 
@@ -76,32 +89,37 @@ def mapped(path: Path) -> Contents:
 
 
 def delete(path: Path) -> None:
-    """With the note of its checksum, which `mapped` left in the cache."""
+    """Delete a container, and the record of its digest that `mapped` left in the cache."""
     forget_digest(path, skip_last_bytes=_DIGEST_BYTES)
     path.unlink()
 
 
 def _contents(path: Path, data: memoryview, digest: str) -> Contents:
-    """The checksum must hold, since kernels check no index."""
+    """Parse a container's bytes, of which all but the stored checksum have this `digest`.
+
+    A damaged file must be refused here, since kernels check no index.
+    """
     if len(data) < _HEADER_BYTES + _DIGEST_BYTES or data[-_DIGEST_BYTES:].hex() != digest:
-        raise InputError(f"{path} is damaged or incomplete. Copy it again, or prepare it anew.")
+        raise InputError(f"{path} is damaged or incomplete.", "Copy it again, or prepare it anew.")
     manifest_end = _HEADER_BYTES + int.from_bytes(data[len(_MAGIC) : _HEADER_BYTES], "little")
     manifest = json.loads(bytes(data[_HEADER_BYTES:manifest_end]))
     if manifest["format_version"] > FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {manifest['format_version']}, and this release reads "
-            f"up to version {FORMAT_VERSION}. Upgrade osm-routing."
+            f"up to version {FORMAT_VERSION}.",
+            "Upgrade osm-routing.",
         )
 
     def array(dtype: Any, shape: list[int], offset: int) -> Array:
         start = _aligned(manifest_end) + offset
         return np.frombuffer(data, descr_to_dtype(dtype), math.prod(shape), start).reshape(shape)
 
-    def part(arrays: dict[str, Any], info: dict[str, Any], version: int = 1) -> Artifact:
+    # In format version 1, the artifacts had no versions.
+    def artifact(arrays: dict[str, Any], info: dict[str, Any], version: int = 1) -> Artifact:
         return Artifact(version, {key: array(**spec) for key, spec in arrays.items()}, info)
 
-    parts = {name: part(**entry) for name, entry in manifest["parts"].items()}
-    return Contents(manifest["format_version"], parts)
+    artifacts = {name: artifact(**entry) for name, entry in manifest["parts"].items()}
+    return Contents(manifest["format_version"], artifacts)
 
 
 def _aligned(size_bytes: int) -> int:

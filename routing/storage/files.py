@@ -17,6 +17,7 @@ _ABANDONED_AFTER_S = 24 * 3600
 
 
 def as_path(path: FilePath) -> Path:
+    """A user's file name as an absolute path, with ~ expanded."""
     if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
         raise InputError(f"{quoted(path)} is not a file name.")
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises on ~unknown)
@@ -28,14 +29,17 @@ def existing_file(path: FilePath) -> Path:
     try:
         with file.open("rb") as stream:
             if not stream.read(1):
-                raise InputError(f"{path} is empty. Download or export it again.")
+                raise InputError(f"{path} is empty.", "Download or export it again.")
     except OSError as error:
         raise file_error(f"Cannot read {path}: {error.strerror}. Check the path.", error) from None
     return file
 
 
 def require_suffix(path: FilePath, suffixes: Collection[str]) -> str:
-    """The suffix of an output, in lower case. A mixed-up option must not replace a data file."""
+    """The suffix of an output, in lower case, which must be one of these.
+
+    The check keeps a mixed-up option from replacing a data file.
+    """
     suffix = as_path(path).suffix.lower()
     if suffix not in suffixes:
         raise InputError(f"Cannot write {path}: the name must end in {' or '.join(suffixes)}.")
@@ -51,17 +55,19 @@ def require_writable(output: FilePath, *inputs: FilePath | None) -> None:
         with suppress(OSError):
             if target.samefile(source):
                 raise InputError(
-                    f"The output {output} would replace an input. Choose another name."
+                    f"The output {output} would replace an input.", "Choose another name."
                 )
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[Path]:
-    """Yield a temporary path, and move it into place only if the block ends well."""
+    """Yield the path of a draft, which takes the place of `path` only if the block ends well."""
     target = as_path(path).resolve()
     try:
         if target.exists() and not target.is_file():
-            raise InputError(f"Cannot write {path}: it is not a regular file. Choose another name.")
+            raise InputError(
+                f"Cannot write {path}: it is not a regular file.", "Choose another name."
+            )
         _remove_abandoned_drafts(target.parent)
         # A folder of its own lets the draft keep its true name, which some writers record.
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
@@ -77,13 +83,13 @@ def replacing(path: FilePath) -> Iterator[Path]:
 
 
 def remove_drafts(folder: Path) -> None:
-    """For whoever holds the folder's lock, and so knows that their writers were killed."""
+    """Remove all drafts. The caller must hold the folder's lock, so that none is being written."""
     for drafts in folder.glob(".partial-*"):
         shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Those that a killed process left. Only their age tells them from those under way."""
+    """Remove the drafts that killed processes left. Only their age tells them from live ones."""
     for drafts in folder.glob(".partial-????????"):
         with suppress(OSError):
             written_at = max(path.lstat().st_mtime for path in (drafts, *drafts.iterdir()))

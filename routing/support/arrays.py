@@ -1,4 +1,9 @@
-"""Small array tools. A `first` array marks rows: row i spans `first[i]:first[i + 1]`."""
+"""Small array tools, mostly for rows of varying length.
+
+Such rows lie end to end in one flat array of *items*, as in a compressed sparse row matrix. A
+`first` array has one more number than there are rows, and row `i` is the items
+`first[i]:first[i + 1]`. So rows of 2, 0 and 3 items have the `first` array [0, 2, 2, 5].
+"""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
@@ -11,9 +16,9 @@ from routing.errors import InputError
 Array = NDArray[Any]
 
 MAX_ITEMS = 2**30 - 1
-"""Half of what 32 bits hold, since some indexes count two to an item."""
+"""Half of what a 32-bit index can count, since there are two directed edges to each edge."""
 
-# For the fields of stored records, which declare their dtypes.
+# The fields of stored records declare their dtypes with these annotations.
 Bools = Annotated[Array, "bool"]
 Int8s = Annotated[Array, "i1"]
 Int32s = Annotated[Array, "<i4"]
@@ -32,7 +37,7 @@ def offsets(sizes: Array) -> Array:
     return first
 
 
-def narrow_offsets(sizes: Array) -> Array:
+def int32_offsets(sizes: Array) -> Array:
     """As `offsets`, in 32 bits."""
     first = offsets(sizes)
     require_narrow(first[-1])
@@ -40,31 +45,34 @@ def narrow_offsets(sizes: Array) -> Array:
 
 
 def require_narrow(count: int) -> None:
-    """Every count that a network's 32-bit indexes depend on passes through here."""
+    """Raise an `InputError` if a network has more items than its 32-bit indexes can count."""
     if count > MAX_ITEMS:
         raise InputError(
-            f"This network has {count:,} points, tags or turns, and {MAX_ITEMS:,} is the most. "
-            "Use a smaller extract."
+            f"This network has {count:,} points, tags or turns, and {MAX_ITEMS:,} is the most.",
+            "Use a smaller extract.",
         )
 
 
 def group_offsets(groups: Array, group_count: int) -> Array:
-    """The `first` array of items once they are sorted by group."""
-    return narrow_offsets(np.bincount(groups, minlength=group_count))
+    """The `first` array of items that belong to these groups, once they are sorted by group."""
+    return int32_offsets(np.bincount(groups, minlength=group_count))
 
 
 def stable_order(keys: Array) -> Array:
-    """Of 32-bit keys. Sorting numbers is several times quicker than asking for their order."""
+    """A stable `np.argsort` of 32-bit keys.
+
+    Each key is joined with its index into one number, since sorting is several times quicker.
+    """
     return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
 
 
 def owners(first: Array) -> Array:
-    """The row that each item belongs to."""
+    """By item, the row that it belongs to: [0, 2, 2, 5] gives [0, 0, 2, 2, 2]."""
     return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))
 
 
 def spans(starts: Array, sizes: Array) -> Array:
-    """The ranges `start, start + 1, ...` of these sizes, end to end."""
+    """Ranges of these sizes, end to end: the starts [7, 3] and sizes [2, 1] give [7, 8, 3]."""
     first = offsets(sizes)
     items: Array = np.repeat(starts - first[:-1], sizes)
     items += np.arange(first[-1])
@@ -81,12 +89,12 @@ def positions(sorted_values: Array, wanted: Array) -> Array:
     """The index of each wanted value, or -1 where it is absent."""
     if not len(sorted_values):
         return np.full(len(wanted), -1)
-    found = np.minimum(np.searchsorted(sorted_values, wanted), len(sorted_values) - 1)
-    return np.where(sorted_values[found] == wanted, found, -1)
+    indexes = np.minimum(np.searchsorted(sorted_values, wanted), len(sorted_values) - 1)
+    return np.where(sorted_values[indexes] == wanted, indexes, -1)
 
 
 def matches(wanted: Array, keys: Array) -> tuple[Array, Array]:
-    """Every pair of a wanted key and an equal one, by their indexes."""
+    """Join two arrays: the indexes `i` and `j` of every pair for which `wanted[i] == keys[j]`."""
     order = np.argsort(keys)
     start, end = (keys[order].searchsorted(wanted, side) for side in ("left", "right"))
     return np.arange(len(wanted)).repeat(end - start), order[spans(start, end - start)]
@@ -96,7 +104,9 @@ class Texts(NamedTuple):
     """Strings as two plain arrays, so that they can be mapped into memory."""
 
     first_byte: Int64s
+    """By string, where its bytes begin."""
     utf8: UInt8s
+    """The bytes of one string after another."""
 
     @classmethod
     def pack(cls, strings: Iterable[str]) -> "Texts":
@@ -106,6 +116,7 @@ class Texts(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of strings."""
         return len(self.first_byte) - 1
 
     def at(self, index: int) -> str:
@@ -119,6 +130,7 @@ class Texts(NamedTuple):
         return Texts(first_byte, self.utf8[rows]), inverse.reshape(indexes.shape).astype(np.int32)
 
     def take(self, indexes: Array) -> list[str]:
+        """The strings at these indexes. Each distinct one is decoded only once."""
         distinct, inverse = np.unique(indexes, return_inverse=True)
         strings = [self.at(index) for index in distinct.tolist()]
         return [strings[index] for index in inverse.tolist()]

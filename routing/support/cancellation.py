@@ -1,4 +1,7 @@
-"""Giving up work that nobody waits for any more. Kernels cannot be stopped, so it has slices."""
+"""Giving up work that nobody waits for any more, as when a client of the server hangs up.
+
+A kernel cannot be interrupted. So long work is done in slices, and checks between them.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -12,7 +15,7 @@ _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def run_cancellable(abandoned: Event, work: Callable[..., Result], *arguments: Any) -> Result:
-    """The work's result. Once the event is set, its next slice raises `CancelledError`."""
+    """Return `work(*arguments)`. Once `abandoned` is set, it raises at its next check."""
     token = _abandoned.set(abandoned)
     try:
         return work(*arguments)
@@ -21,6 +24,7 @@ def run_cancellable(abandoned: Event, work: Callable[..., Result], *arguments: A
 
 
 def raise_if_cancelled() -> None:
-    """Call it between slices. It does nothing outside `run_cancellable`."""
-    if (abandoned := _abandoned.get()) and abandoned.is_set():
+    """Raise `CancelledError` if the work was abandoned. Outside `run_cancellable` it never is."""
+    abandoned = _abandoned.get()
+    if abandoned and abandoned.is_set():
         raise CancelledError

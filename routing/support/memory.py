@@ -13,8 +13,8 @@ from routing.errors import StorageError
 from routing.support.progress import notice
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-_ALWAYS_FITS_BYTES = 200_000_000  # not worth importing anything for
-_LARGE_BYTES = 100_000_000  # for less, releasing takes longer than it is worth
+_ALWAYS_FITS_BYTES = 200_000_000  # So little is not worth importing psutil for.
+_LARGE_BYTES = 100_000_000  # For less, releasing takes longer than it is worth.
 
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
@@ -23,12 +23,12 @@ def require_memory(size_bytes: float, what: str) -> None:
     """Refuse a job that cannot fit, and warn of one that fits only if other programs give way."""
     if size_bytes < _ALWAYS_FITS_BYTES:
         return
-    free_bytes, most_bytes = _free_and_total_bytes()
+    free_bytes, total_bytes = _free_and_total_bytes()
     need = f"{what} needs {size_bytes / 1e9:.1f} GB of memory or more"
-    if size_bytes > most_bytes:
+    if size_bytes > total_bytes:
         raise StorageError(
-            f"{need}, and there are {most_bytes / 1e9:.1f} GB. Use a smaller extract, or a larger "
-            "machine."
+            f"{need}, and there are {total_bytes / 1e9:.1f} GB.",
+            "Use a smaller extract, or a larger machine.",
         )
     if size_bytes > free_bytes:
         notice(f"{need}, and {free_bytes / 1e9:.1f} GB are free. It may be slow, or be killed.")
@@ -40,17 +40,20 @@ def usable_bytes() -> int:
 
 
 def map_file(stream: BinaryIO) -> mmap.mmap:
-    """Copy-on-write, because numba compiles anew for read-only arrays. Nobody may write to it."""
+    """Map a file into memory. Nobody may write to the mapping.
+
+    It is copy-on-write all the same, because numba would compile anew for read-only arrays.
+    """
     mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
     _mappings.add(mapping)
     return mapping
 
 
 def release_memory(size_bytes: int) -> None:
-    """Between the steps of a job that works on about so many bytes, if that is large.
+    """Hand freed memory back to the system, between the steps of a job of about this size.
 
-    A kernel's first call leaves its arguments in a cycle, and glibc keeps freed arrays of up to
-    32 MB for itself. Together that would be a third of the peak.
+    A kernel's first call leaves its arguments in a reference cycle, and glibc keeps freed arrays of
+    up to 32 MB for itself. Together that would be a third of the peak. A small job is not worth it.
     """
     if size_bytes < _LARGE_BYTES:
         return
@@ -62,16 +65,20 @@ def release_memory(size_bytes: int) -> None:
 
 def release_mapped_pages() -> None:
     """Take the mapped files out of this process's memory, until they are read again."""
-    for mapping in list(_mappings) if hasattr(mmap, "MADV_DONTNEED") else ():  # Windows has none
-        mapping.madvise(mmap.MADV_DONTNEED)
+    if hasattr(mmap, "MADV_DONTNEED"):  # Windows lacks it.
+        for mapping in list(_mappings):
+            mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def _free_and_total_bytes() -> tuple[int, int]:
-    """Both include what this process has taken already. Swap counts only towards the total."""
+    """The memory that is free, and all that there is, with swap counted only in the latter.
+
+    Both include what this process has taken already.
+    """
     import psutil
 
     memory = psutil.virtual_memory()
     total_bytes = memory.total + psutil.swap_memory().total
-    with contextlib.suppress(OSError, ValueError):  # there is no limit
+    with contextlib.suppress(OSError, ValueError):  # Then no container sets a limit.
         total_bytes = min(total_bytes, int(_CONTAINER_LIMIT.read_text()))
     return min(total_bytes, memory.available + psutil.Process().memory_info().rss), total_bytes

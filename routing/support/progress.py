@@ -14,21 +14,21 @@ logger = logging.getLogger("routing")
 
 _lock = threading.Lock()
 _display: "Progress | None" = None
-"""A terminal has room for one, so every bar that is open is a line of it."""
+"""A terminal can show only one live display, so every bar that is open is a line of this one."""
 
 
 def notice(message: str) -> None:
-    """Tell the user something. Python shows warnings unless logging is set up otherwise."""
+    """Tell the user something. It is logged as a warning, which Python shows by default."""
     with _lock, _display_lifted():
         logger.warning(message)
 
 
 @contextmanager
 def progress(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """Show a bar on a terminal. Yields the function that advances it.
+    """Show a bar on a terminal, and yield the function that advances it by some amount.
 
-    A bar with the description of one that is open is a part of that job. It moves that bar on,
-    until the job's own next advance says how far it has really come.
+    If a bar with this description is open already, the new job is taken as a part of that outer
+    one. It moves the outer bar on, until the outer job's next advance says how far it really is.
     """
     if not sys.stderr.isatty() or not logger.isEnabledFor(logging.WARNING):
         yield lambda _: None
@@ -38,24 +38,24 @@ def progress(description: str, total: float | None) -> Iterator[Callable[[float]
 
     with _lock:
         display, text = _open_display(), escape(description)
-        whole = next((task.id for task in display.tasks if task.description == text), None)
-        task = display.add_task(text, total=total) if whole is None else whole
+        outer_task = next((task.id for task in display.tasks if task.description == text), None)
+        task = display.add_task(text, total=total) if outer_task is None else outer_task
     done = 0.0
 
     def advance(amount: float) -> None:
         nonlocal done
         done += amount
-        if whole is None:
+        if outer_task is None:
             display.update(task, completed=done)
         else:
-            with suppress(KeyError):  # it was another thread's job, which has ended
+            with suppress(KeyError):  # The outer job was another thread's, and has ended.
                 display.advance(task, amount)
 
     try:
         yield advance
     finally:
         with _lock:
-            if whole is None:
+            if outer_task is None:
                 display.remove_task(task)
             if not display.tasks:
                 display.stop()
@@ -81,7 +81,7 @@ def _display_lifted() -> Iterator[None]:
     if _display is None or not _display.tasks:
         yield
         return
-    # Hidden first, or on starting again it would erase as many lines as it had before.
+    # The bars are hidden first. Otherwise, starting again would erase as many lines as they took.
     for task in _display.task_ids:
         _display.update(task, visible=False)
     _display.stop()

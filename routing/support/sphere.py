@@ -7,10 +7,11 @@ import numpy as np
 
 from routing.support.arrays import Array
 
-EARTH_RADIUS_M = 6_371_009  # the mean radius, as in OSMnx
-DEGREE_M = math.radians(EARTH_RADIUS_M)
-E7 = 10_000_000  # OSM stores whole multiples of 1e-7 degrees
+EARTH_RADIUS_M = 6_371_009  # This is the mean radius, as in OSMnx.
+DEGREE_M = math.radians(EARTH_RADIUS_M)  # This is the length of a degree of latitude.
+E7 = 10_000_000  # OSM stores whole multiples of 1e-7 degrees.
 
+# The Hilbert curve fills a grid of 24 bits each way. One look-up in a table handles 6 of them.
 _CURVE_BITS, _STEP_BITS = 24, 6
 
 
@@ -18,8 +19,8 @@ def distance_m(a_deg: Array, b_deg: Array) -> Array:
     """Great-circle distances, by the haversine formula."""
     a, b = np.radians(a_deg), np.radians(b_deg)
     haversine = np.sin((b - a) / 2) ** 2
-    both = haversine[..., 0] + np.cos(a[..., 0]) * np.cos(b[..., 0]) * haversine[..., 1]
-    return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(both, 1))))
+    central = haversine[..., 0] + np.cos(a[..., 0]) * np.cos(b[..., 0]) * haversine[..., 1]
+    return np.asarray(2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(central, 1))))
 
 
 def bearing_deg(a_deg: Array, b_deg: Array) -> Array:
@@ -46,23 +47,30 @@ def to_xyz_m(points_deg: Array) -> Array:
 
 
 def hilbert_order(points: Array) -> Array:
-    """An order along a space-filling curve, which keeps neighbours close in memory."""
+    """The order of points along a Hilbert curve, which keeps neighbours close in memory."""
     if not len(points):
         return np.zeros(0, np.int64)
     x, y = (axis.astype(np.float64) - axis.min() for axis in points.T)
     scale = (2**_CURVE_BITS - 1) / max(x.max(), y.max(), 1e-9)
     x, y = (x * scale).astype(np.int32), (y * scale).astype(np.int32)
-    digits, turns = _curve_steps()
-    place, turn, mask = np.zeros(len(x), np.int64), 0, 2**_STEP_BITS - 1
+    digits, orientations = _hilbert_tables()
+    position, orientation, mask = np.zeros(len(x), np.int64), 0, 2**_STEP_BITS - 1
     for shift in range(_CURVE_BITS - _STEP_BITS, -1, -_STEP_BITS):
-        square = turn | (x >> shift & mask) << _STEP_BITS | y >> shift & mask
-        place, turn = place << 2 * _STEP_BITS | digits.take(square), turns.take(square)
-    return np.argsort(place, kind="stable")
+        square = orientation | (x >> shift & mask) << _STEP_BITS | y >> shift & mask
+        position, orientation = (
+            position << 2 * _STEP_BITS | digits.take(square),
+            orientations.take(square),
+        )
+    return np.argsort(position, kind="stable")
 
 
 @functools.cache
-def _curve_steps() -> tuple[Array, Array]:
-    """By the curve's turn and a square of a small grid: its place, and the turn within it."""
+def _hilbert_tables() -> tuple[Array, Array]:
+    """Two tables for a grid of 64 by 64 squares, indexed by `orientation | x << 6 | y`.
+
+    The first has each square's position along the curve. The second has the orientation of the
+    curve within that square: whether its axes are swapped and flipped, in the bits above x.
+    """
     square, side = np.arange(4 << 2 * _STEP_BITS), 2**_STEP_BITS
     swapped, flipped = square // side**2 & 1, square // side**2 >> 1
     digits = np.zeros_like(square)

@@ -1,1 +1,11 @@
-"""From what a user wants changed about the roads to new weights, or a new network."""
+"""From what a user wants changed about the roads to new weights, or a new network.
+
+Start with `reweighing.py`, which makes new weights. docs/changes.md has the user's view.
+
+    reweighing.py        applies closures, slowing, speeds and costs to weights
+    edge_values.py       reads a user's numbers, and matches them to edges
+    selection.py         finds the edges that ids, names, shapes or rows of a table stand for
+    edge_index.py        the look-up tables for ids and names
+    shape_selection.py   the edges that a polygon touches or a line follows
+    additions.py         reads a user's new links, for `topology/extension.py` to add
+"""

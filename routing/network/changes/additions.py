@@ -13,11 +13,11 @@ from shapely.ops import substring
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
-from routing.network.changes.edge_values import COST, SPEED, Quantity, plain_name
+from routing.network.changes.edge_values import COST, SPEED, Quantity, as_numbers, plain_name
 from routing.network.changes.selection import named_rows
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import is_lost
-from routing.network.topology.extension import Links, extended
+from routing.network.topology.extension import NewLinks, extended
 from routing.network.weights import Weights
 from routing.profiles.way_rules import FERRY_ROUTES
 from routing.search.graph import NONE, components
@@ -27,102 +27,123 @@ from routing.support.sphere import DEGREE_M, to_xyz_m
 
 MAX_LINKS = 100_000
 
-_MEETING_M = 1  # ends of new lines that are this close are one
-_ON_ROAD_M = 10  # where new lines meet this close to a road, they join it too
-_NOTED_GAP_M = 50
+_MEETING_M = 1  # The ends of new lines that are this close count as one.
+_ON_ROAD_M = 10  # Where new lines meet this close to a road, they join the road too.
+_NOTED_GAP_M = 50  # A line that must be extended by more than this gets a notice.
 
 
 def with_links(
-    network: Network, weights: Weights, given: Any, snap: Callable[[Array], Array]
+    network: Network, weights: Weights, add: Any, snap: Callable[[Array], Array]
 ) -> tuple[Network, Weights]:
-    """`snap` puts rows of lat, lon on the road."""
+    """A network with a user's new links, and its weights.
+
+    Args:
+        network: The network to add them to, which stays as it is.
+        weights: Its weights.
+        add: The user's lines, with optional columns of speeds, costs and tags.
+        snap: A function that gives a SNAP record for each row of lat, lon.
+
+    Raises:
+        InputError: The lines or their columns cannot be used, or they do not end near a road.
+    """
     require_coordinates(network)
     if network.about.is_from_osm:
         require_tags(network, "the turn rules that new links need")
-    table = _parted_where_others_end(_table(given))
+    table = _cut_where_others_end(_read_lines(add))
     lines = [shapely.get_coordinates(line)[:, ::-1] for line in table.geometry]
+    # Each line has two tips. Those that meet are one end, and each end is snapped once.
     tips = np.array([line[[0, -1]] for line in lines]).reshape(-1, 2)
-    near = KDTree(to_xyz_m(tips)).query_pairs(_MEETING_M, output_type="ndarray")
-    ends = components(len(tips), *near.T, connection="weak")
+    close_pairs = KDTree(to_xyz_m(tips)).query_pairs(_MEETING_M, output_type="ndarray")
+    ends = components(len(tips), *close_pairs.T, connection="weak")
     snaps = snap(tips[np.unique(ends, return_index=True)[1]])
 
+    # An end that no other line shares must join a road, and so must an end of each joined group.
     is_loose = np.bincount(ends) == 1
-    joins = ~is_lost(snaps) & (is_loose | (snaps["distance_m"] <= _ON_ROAD_M))
+    joins_road = ~is_lost(snaps) & (is_loose | (snaps["distance_m"] <= _ON_ROAD_M))
     ends = ends.reshape(-1, 2)
     group = components(len(snaps), *ends.T, connection="weak")
-    is_astray = (is_loose & ~joins) | (np.bincount(group, joins) == 0)[group]
+    is_astray = (is_loose & ~joins_road) | (np.bincount(group, joins_road) == 0)[group]
     if is_astray.any():
         raise InputError(
             f"The new links {named_rows(table.index, is_astray[ends].any(axis=1))} do not end near "
-            f"a road of this {network.about.profile} network. Check their place and their CRS."
+            f"a road of this {network.about.profile} network.",
+            "Check their place and their CRS.",
         )
-    if (is_far := joins & (snaps["distance_m"] > _NOTED_GAP_M)).any():
+    is_far = joins_road & (snaps["distance_m"] > _NOTED_GAP_M)
+    if is_far.any():
         notice(
             f"The new links {named_rows(table.index, is_far[ends].any(axis=1))} end up to "
             f"{snaps['distance_m'][is_far].max():.0f} m from a road, and are extended to it."
         )
-    snaps["edge"][~joins] = snaps["junction"][~joins] = NONE
-    links = Links(
-        lines, ends, snaps, _tags(table), _numbers(table, SPEED), _numbers(table, COST), table.index
+    snaps["edge"][~joins_road] = snaps["junction"][~joins_road] = NONE
+    links = NewLinks(
+        lines=lines,
+        ends=ends,
+        snaps=snaps,
+        tags=_tags(table),
+        speed_kph=_column(table, SPEED),
+        cost=_column(table, COST) * table["_share"].to_numpy(),  # A cost is for the whole line.
+        labels=table.index,
     )
     return extended(network, weights, links)
 
 
-def _table(given: Any) -> Any:
-    """A row for each single line, in lon, lat."""
+def _read_lines(add: Any) -> Any:
+    """The user's lines as a GeoDataFrame in lon, lat, with a row for each single line."""
     try:
-        shapes = given if hasattr(given, "to_crs") else geopandas.GeoSeries(given)
+        shapes = add if hasattr(add, "to_crs") else geopandas.GeoSeries(add)
         table = shapes if hasattr(shapes, "columns") else geopandas.GeoDataFrame(geometry=shapes)
     except (TypeError, ValueError):
-        raise InputError(f"add is {quoted(given)}. Give a GeoDataFrame of lines.") from None
+        raise InputError(f"add is {quoted(add)}.", "Give a GeoDataFrame of lines.") from None
     if not 0 < len(table) <= MAX_LINKS:
-        raise InputError(f"add has {len(table):,} lines. Give from 1 to {MAX_LINKS:,}.")
+        raise InputError(f"add has {len(table):,} lines.", f"Give from 1 to {MAX_LINKS:,}.")
     table = table.to_crs(4326) if table.crs else table
     is_line = table.geom_type.isin(["LineString", "MultiLineString"]) & ~table.is_empty
     is_line &= (table.bounds.abs().to_numpy() <= (180, 90, 180, 90)).all(axis=1)
     if not is_line.all():
         raise InputError(
             f"The new links {named_rows(table.index, ~is_line.to_numpy())} are no lines in "
-            "longitude and latitude. Give lines, and a CRS if they have another."
+            "longitude and latitude.",
+            "Give lines, and a CRS if they have another.",
         )
     return table.explode()
 
 
-def _parted_where_others_end(table: Any) -> Any:
+def _cut_where_others_end(table: Any) -> Any:
+    """Cut each line where another ends on it. A column `_share` tells each piece's share of it."""
     lines, reach_deg = np.asarray(table.geometry.array), _MEETING_M / DEGREE_M
     tips = np.concatenate([shapely.get_point(lines, 0), shapely.get_point(lines, -1)])
     tip, line = shapely.STRtree(lines).query(tips, "dwithin", reach_deg)
     along, lengths = shapely.line_locate_point(lines[line], tips[tip]), shapely.length(lines)
     is_inner = (along > 2 * reach_deg) & (along < lengths[line] - 2 * reach_deg)
     cuts = pd.Series(along[is_inner]).groupby(line[is_inner]).unique()
-    parted = lines.copy()
+    cut_lines = lines.copy()
     for row, inner in cuts.items():
         bounds = [0, *sorted(inner), lengths[row]]
         parts = (substring(lines[row], a, b) for a, b in pairwise(bounds))
-        parted[row] = shapely.MultiLineString(list(parts))
-    table = table.set_geometry(parted).assign(_row=np.arange(len(table))).explode()
-    # A cost is for the whole line.
+        cut_lines[row] = shapely.MultiLineString(list(parts))
+    table = table.set_geometry(cut_lines).assign(_row=np.arange(len(table))).explode()
     share = shapely.length(np.asarray(table.geometry.array)) / lengths[table["_row"]].clip(1e-12)
     return table.drop(columns="_row").assign(_share=share)
 
 
-def _numbers(table: Any, quantity: Quantity) -> Array:
-    """NaN where the table does not say."""
+def _column(table: Any, quantity: Quantity) -> Array:
+    """By link, its speed or its cost, or NaN where the table does not say."""
     names = [name for name in table.columns if plain_name(name) in quantity.columns]
     if not names:
         return np.full(len(table), np.nan)
-    numbers = pd.to_numeric(table[names[0]], errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = as_numbers(table[names[0]])
     is_bad = table[names[0]].notna().to_numpy() & ~((numbers > 0) & (numbers <= quantity.most))
     if is_bad.any():
         raise InputError(
-            f"The new links {named_rows(table.index, is_bad)} have no usable {quantity.keyword}. "
-            "Give a number above 0, or leave it empty."
+            f"The new links {named_rows(table.index, is_bad)} have no usable {quantity.keyword}.",
+            "Give a number above 0, or leave it empty.",
         )
-    return np.asarray(numbers * (table["_share"].to_numpy() if quantity is COST else 1))
+    return numbers
 
 
 def _tags(table: Any) -> list[dict[str, str]]:
-    """The other columns, as OSM would have them."""
+    """By link, its other columns as OSM tags."""
     not_tags = {"share", plain_name(table.geometry.name), *SPEED.columns, *COST.columns}
     columns = [name for name in table.columns if plain_name(name) not in not_tags]
     rows = []
@@ -139,5 +160,5 @@ def _tags(table: Any) -> list[dict[str, str]]:
 
 
 def _as_tag(value: Any) -> str:
-    """A column with gaps holds whole numbers as floats."""
+    """A cell as text. Whole numbers lose the ".0" that they have in a column with gaps."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

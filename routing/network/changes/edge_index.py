@@ -14,129 +14,160 @@ from routing.support.arrays import Array, matches, owners, spans, take_rows
 from routing.support.progress import notice
 
 
-class Pieces(NamedTuple):
-    """Directed edges, or parts of them, that some rows of a user's stand for."""
+class EdgeParts(NamedTuple):
+    """The directed edges, or parts of them, that the rows of a user's table or list stand for.
+
+    Every field is by part. One row may stand for many parts, and many rows for the same part.
+    """
 
     edges: Array
+    """The directed edge."""
     rows: Array
+    """The position of the user's row."""
     starts: Array
+    """The fraction of the edge, along its points, at which the part starts."""
     shares: Array
-    """Of each edge's length, like `starts`."""
+    """The share of the edge's length that the part covers."""
 
     @classmethod
-    def whole(cls, edges: Array, rows: Array) -> "Pieces":
+    def whole(cls, edges: Array, rows: Array) -> "EdgeParts":
+        """The whole of each of these directed edges."""
         return cls(edges, rows, np.zeros(len(edges)), np.ones(len(edges)))
 
     @classmethod
-    def both_ways(cls, edges: Array, rows: Array) -> "Pieces":
-        """Of undirected edges."""
+    def both_ways(cls, edges: Array, rows: Array) -> "EdgeParts":
+        """The whole of both directions of each of these undirected edges."""
         return cls.whole(both_directions(edges), rows.repeat(2))
 
     @classmethod
-    def joined(cls, parts: list["Pieces"]) -> "Pieces":
-        nothing = cls.whole(np.zeros(0, int), np.zeros(0, int))
-        return cls._make(map(np.concatenate, zip(nothing, *parts, strict=True)))
+    def joined(cls, groups: list["EdgeParts"]) -> "EdgeParts":
+        empty = cls.whole(np.zeros(0, int), np.zeros(0, int))
+        return cls._make(map(np.concatenate, zip(empty, *groups, strict=True)))
 
-    def take(self, items: Array) -> "Pieces":
-        return Pieces._make(column[items] for column in self)
+    def take(self, indexes: Array) -> "EdgeParts":
+        """Only the parts that these indexes, or this mask, pick."""
+        return EdgeParts._make(column[indexes] for column in self)
 
-    def by_place(self, values: Array) -> tuple["Pieces", Array]:
-        """In order, and whether each is the same as the one before. The greatest value is first."""
-        own = self.take(np.lexsort((-values[self.rows], self.shares, self.starts, self.edges)))
-        is_same = np.zeros(len(own.edges), bool)
-        is_same[1:] = (np.diff([own.edges, own.starts, own.shares]) == 0).all(axis=0)
-        return own, is_same
+    def sorted_with_repeats(self, value_by_row: Array) -> tuple["EdgeParts", Array]:
+        """The parts in order, and whether each is the same part of a road as the one before.
+
+        Of those that are the same, the one whose row has the greatest value comes first.
+        """
+        order = np.lexsort((-value_by_row[self.rows], self.shares, self.starts, self.edges))
+        ordered = self.take(order)
+        is_repeat = np.zeros(len(order), bool)
+        is_repeat[1:] = (np.diff([ordered.edges, ordered.starts, ordered.shares]) == 0).all(axis=0)
+        return ordered, is_repeat
 
 
 class EdgeIndex:
-    """Each look-up table is made when it is first needed."""
+    """The look-up tables of one network. Each is made when it is first needed.
+
+    Ids that the network lacks are left out and counted in a notice. If it lacks them all, that is
+    an `InputError`.
+    """
 
     def __init__(self, network: Network, nodes: NodeKeys) -> None:
         self.network, self._nodes = network, nodes
 
-    def of_ways(self, way_ids: Array) -> Pieces:
+    def of_ways(self, way_ids: Array) -> EdgeParts:
+        """Both directions of all the edges of each of these ways."""
         sorted_ids, edges = self._edges_by_way_id
         start, end = sorted_ids.searchsorted(way_ids), sorted_ids.searchsorted(way_ids, "right")
-        self._report(way_ids, start < end, "way")
+        self._report_missing(way_ids, start < end, "way")
         items = slice(start[0], end[0]) if len(start) == 1 else spans(start, end - start)
-        return Pieces.both_ways(edges[items], np.arange(len(way_ids)).repeat(end - start))
+        return EdgeParts.both_ways(edges[items], np.arange(len(way_ids)).repeat(end - start))
 
-    def of_node_pairs(self, tails: Sequence[Any], heads: Sequence[Any]) -> Pieces:
-        """A pair is the ends of an edge, or two nodes that follow each other along one."""
-        edges, count = self.network.edges, len(self.network.junctions.ids)
+    def of_node_pairs(self, tails: Sequence[Any], heads: Sequence[Any]) -> EdgeParts:
+        """The open roads from each tail to its head, which are given by the keys of their nodes.
+
+        A pair is either the two ends of an edge, or two nodes that follow each other along one.
+        """
+        edges, junction_count = self.network.edges, len(self.network.junctions.ids)
         tail, head = self._nodes.find(tails), self._nodes.find(heads)
-        keys = np.where((tail == NONE) | (head == NONE), NONE, tail * count + head)
+        # A pair of junctions is written as one number.
+        wanted_pairs = np.where((tail == NONE) | (head == NONE), NONE, tail * junction_count + head)
         open_edges = np.flatnonzero(edges.is_open)
-        own = edges.tail[open_edges].astype(np.int64) * count + edges.head[open_edges]
-        rows, found = matches(keys, own)
-        pieces = Pieces.whole(open_edges[found], rows)
+        pairs = edges.tail[open_edges].astype(np.int64) * junction_count + edges.head[open_edges]
+        rows, matching = matches(wanted_pairs, pairs)
+        parts = EdgeParts.whole(open_edges[matching], rows)
 
         if len(self.network.shapes.node_ids):
-            segments = self._segments(_ids(tails), _ids(heads))
-            pieces = Pieces.joined([pieces, segments.take(segments.shares < 1)])
-        is_found = np.bincount(pieces.rows, minlength=len(tails)) > 0
+            segments = self._segments_between(_as_ids(tails), _as_ids(heads))
+            parts = EdgeParts.joined([parts, segments.take(segments.shares < 1)])
+        is_found = np.bincount(parts.rows, minlength=len(tails)) > 0
         if self.network.about.is_from_osm and not is_found.all():
             require_tags(self.network, "the nodes between junctions")
-        self._report(list(zip(tails, heads, strict=True)), is_found, "node pair")
-        return pieces
+        self._report_missing(list(zip(tails, heads, strict=True)), is_found, "node pair")
+        return parts
 
     def named(self, name: str) -> Array:
         """The edges with this name or road number, in any letter case."""
-        ways, texts = self.network.ways, self._texts.get(_folded(name), [])
+        ways, texts = self.network.ways, self._texts_by_name.get(_folded(name), [])
         is_named = np.isin(ways.name, texts) | np.isin(ways.ref, texts)
         return np.flatnonzero(is_named[self.network.edges.way])
 
     @property
     def has_numbered_nodes(self) -> bool:
+        """Whether the keys of the nodes are integers, which an imported graph's need not be."""
         return not self.network.junctions.key_reprs.size
 
     @cached_property
     def flags_in_use(self) -> int:
+        """The flags that at least one edge has."""
         return int(np.bitwise_or.reduce(self.network.edges.flags))
 
-    def _segments(self, tails: Array, heads: Array) -> Pieces:
+    def _segments_between(self, tail_ids: Array, head_ids: Array) -> EdgeParts:
+        """The open segments that lead from each tail straight to its head, by OSM's node ids."""
         shapes = self.network.shapes
-        known, node = np.unique(shapes.node_ids, return_inverse=True)
-        tail, head = (known.searchsorted(ids).clip(max=len(known) - 1) for ids in (tails, heads))
-        keys = np.where(
-            (known[tail] == tails) & (known[head] == heads), tail * len(known) + head, NONE
-        )
-        edge = owners(shapes.first_point)
-        point = np.flatnonzero(edge[:-1] == edge[1:])
-        before, after = node[point], node[point + 1]
-        own = np.column_stack([before * len(known) + after, after * len(known) + before]).ravel()
-        rows, found = matches(keys, own)
-        point, directed = point[found >> 1], 2 * edge[point[found >> 1]] + (found & 1)
+        # The distinct nodes are numbered, so that a pair of them can be written as one number.
+        ids, node_of_point = np.unique(shapes.node_ids, return_inverse=True)
+        node_count = len(ids)
+        tail = ids.searchsorted(tail_ids).clip(max=node_count - 1)
+        head = ids.searchsorted(head_ids).clip(max=node_count - 1)
+        is_known = (ids[tail] == tail_ids) & (ids[head] == head_ids)
+        wanted_pairs = np.where(is_known, tail * node_count + head, NONE)
+
+        # Like an edge, segment s has the pair 2s along its points and 2s + 1 against them.
+        edge_of_point = owners(shapes.first_point)
+        segment_starts = np.flatnonzero(edge_of_point[:-1] == edge_of_point[1:])
+        before, after = node_of_point[segment_starts], node_of_point[segment_starts + 1]
+        pairs = np.column_stack([before * node_count + after, after * node_count + before]).ravel()
+        rows, matching = matches(wanted_pairs, pairs)
+
+        point = segment_starts[matching >> 1]
+        directed = 2 * edge_of_point[point] + (matching & 1)
         starts = shapes.fractions[point].astype(float)
         shares = shapes.fractions[point + 1] - starts
-        is_open = self.network.edges.is_open[directed]
-        return Pieces(directed, rows, starts, shares).take(is_open)
+        return EdgeParts(directed, rows, starts, shares).take(self.network.edges.is_open[directed])
 
-    def _report(self, ids: Sequence[Any] | Array, is_found: Array, what: str) -> None:
+    def _report_missing(self, ids: Sequence[Any] | Array, is_found: Array, noun: str) -> None:
         if is_found.all():
             return
         network, missing = f"this {self.network.about.profile} network", np.flatnonzero(~is_found)
         if len(ids) == 1:
-            raise InputError(f"The {what} {ids[0]} is not a road of {network}. Check the id.")
+            raise InputError(f"The {noun} {ids[0]} is not a road of {network}.", "Check the id.")
         if not is_found.any():
             raise InputError(
-                f"None of the {len(ids):,} {what}s, such as {ids[0]}, is a road of {network}. "
-                "Check the ids, and that they are for this data."
+                f"None of the {len(ids):,} {noun}s, such as {ids[0]}, is a road of {network}.",
+                "Check the ids, and that they are for this data.",
             )
         notice(
-            f"Not roads of {network}, and left out: {len(missing):,} of {len(ids):,} {what}s, "
+            f"Not roads of {network}, and left out: {len(missing):,} of {len(ids):,} {noun}s, "
             f"such as {ids[missing[0]]}."
         )
 
     @cached_property
     def _edges_by_way_id(self) -> tuple[Array, Array]:
+        """Every pair of a way id and an edge that has it, as two arrays in the order of the ids."""
         ways = self.network.ways
-        first, items = take_rows(ways.first_id, self.network.edges.way)
-        order = np.argsort(ways.ids[items], kind="stable")
-        return ways.ids[items[order]], owners(first)[order].astype(np.int64)
+        first_item, id_items = take_rows(ways.first_id, self.network.edges.way)
+        order = np.argsort(ways.ids[id_items], kind="stable")
+        return ways.ids[id_items[order]], owners(first_item)[order].astype(np.int64)
 
     @cached_property
-    def _texts(self) -> dict[str, list[int]]:
+    def _texts_by_name(self) -> dict[str, list[int]]:
+        """By folded name, the items of `Ways.texts` that have it. A text may list several."""
         texts, by_name = self.network.ways.texts, dict[str, list[int]]()
         for index in range(texts.size):
             for name in filter(None, map(_folded, texts.at(index).split(";"))):
@@ -145,16 +176,19 @@ class EdgeIndex:
 
 
 def require_tags(network: Network, what: str) -> None:
+    """Raise an `InputError` for a network from a file of format version 1, which lacks `what`."""
     if not network.about.has_tags:
         raise InputError(
-            f"This network was saved by an earlier release, without {what}. "
-            "Build it again from its OSM file."
+            f"This network was saved by an earlier release, without {what}.",
+            "Build it again from its OSM file.",
         )
 
 
-def _ids(keys: Sequence[Any]) -> Array:
+def _as_ids(keys: Sequence[Any]) -> Array:
+    """The keys as 64-bit integers, with 0 for each that is not one."""
     return np.array([key if type(key) is int and abs(key) < 2**63 else 0 for key in keys], np.int64)
 
 
 def _folded(name: str) -> str:
+    """A name in lower case and with single spaces."""
     return " ".join(name.casefold().split())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from routing.errors import InputError, quoted
-from routing.network.changes.edge_index import EdgeIndex, Pieces
+from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.model import Network
 from routing.search.graph import components
 from routing.support.arrays import Array
@@ -17,42 +17,44 @@ from routing.support.sphere import E7, to_xyz_m
 EDGE_INDEX = "edge"
 """The name of the index of `Router.edges`."""
 
-_Finder = Callable[[EdgeIndex, list[Any]], Pieces]
+_Finder = Callable[[EdgeIndex, list[Any]], EdgeParts]
 
-_SAME_STREET_M = 500  # parts of a street may be this far apart
+_SAME_STREET_M = 500  # The parts of one street may be this far apart.
+_MAX_NAMED_ROWS = 5
 
 
-def select(index: EdgeIndex, roads: Any) -> Pieces:
-    """Its rows count the items of `roads`."""
-    if (labels := _edge_labels(roads)) is not None:
+def select(index: EdgeIndex, roads: Any) -> EdgeParts:
+    """The edges that some roads stand for. docs/changes.md lists the forms in which they may come.
+
+    The `rows` of the result are positions in `roads`.
+    """
+    labels = _edge_labels(roads)
+    if labels is not None:
         edges = checked_edges(index.network, labels, getattr(roads, "way_id", None))
-        return Pieces.whole(edges, np.arange(len(labels)))
-    items = listed(roads)
-    by_finder: dict[_Finder, list[int]] = {}
+        return EdgeParts.whole(edges, np.arange(len(labels)))
+    items = as_road_list(roads)
+    rows_by_finder: dict[_Finder, list[int]] = {}
     for row, item in enumerate(items):
-        if isinstance(item, bool | np.bool_):
-            raise InputError("True and False stand for no roads. Pick rows of Router.edges.")
-        finder = _of_names if isinstance(item, str) else _of_shapes
-        is_id = isinstance(item, Integral) or (isinstance(item, float) and item.is_integer())
-        by_finder.setdefault(_of_ways if is_id else finder, []).append(row)
-    parts = []
-    for find, rows in by_finder.items():
-        found = find(index, [items[row] for row in rows])
+        rows_by_finder.setdefault(_finder_for(item), []).append(row)
+    groups = []
+    for find, rows in rows_by_finder.items():
+        parts = find(index, [items[row] for row in rows])
         if len(rows) == len(items):
-            return found
-        parts.append(found._replace(rows=np.array(rows)[found.rows]))
-    return Pieces.joined(parts)
+            return parts
+        groups.append(parts._replace(rows=np.array(rows)[parts.rows]))
+    return EdgeParts.joined(groups)
 
 
-def listed(value: Any) -> list[Any]:
-    if hasattr(value, "to_crs"):  # a GeoSeries or GeoDataFrame
+def as_road_list(value: Any) -> list[Any]:
+    """One road or several, in any container, as a list of way ids, names and shapes."""
+    if hasattr(value, "to_crs"):  # It is a GeoSeries or a GeoDataFrame.
         return list((value.to_crs(4326) if value.crs else value).geometry)
     if "way_id" in getattr(value, "columns", ()):
         return list(value["way_id"])
     if hasattr(value, "columns"):
         raise InputError(
-            f"A table with the columns {quoted(list(value.columns))} stands for no roads. Give "
-            "rows of Router.edges with their index, or one column of way ids or street names."
+            f"A table with the columns {quoted(list(value.columns))} stands for no roads.",
+            "Give rows of Router.edges with their index, or one column of way ids or street names.",
         )
     if isinstance(value, Iterable) and not isinstance(value, str):
         return list(value)
@@ -60,11 +62,16 @@ def listed(value: Any) -> list[Any]:
 
 
 def are_edge_rows(value: Any) -> bool:
+    """Whether a value is some rows of `Router.edges`, their index, or a mask over them."""
     return _edge_labels(value) is not None
 
 
 def checked_edges(network: Network, labels: Any, way_ids: Any = None) -> Array:
-    """The directed edges behind labels of the index of `Router.edges`, and of its `way_id`."""
+    """The directed edges that these labels of `Router.edges` stand for.
+
+    Raises:
+        InputError: A label is no open edge of this network, or is not of its way in `way_ids`.
+    """
     edges, is_open = np.asarray(labels), network.edges.is_open
     is_edge = np.zeros(len(edges), bool)
     if edges.dtype.kind in "iu":
@@ -73,21 +80,23 @@ def checked_edges(network: Network, labels: Any, way_ids: Any = None) -> Array:
         is_edge = network.ways.first_ids(network.edges.way[edges >> 1]) == np.asarray(way_ids)
     if not is_edge.all():
         raise InputError(
-            f"These are no rows of this router's edges(): {named_rows(labels, ~is_edge)}. Keep its "
-            "index, and take it from a router for the same data and profile."
+            f"These are no rows of this router's edges(): {named_rows(labels, ~is_edge)}.",
+            "Keep its index, and take it from a router for the same data and profile.",
         )
     return edges.astype(np.int64)
 
 
 def named_rows(labels: Any, is_at_fault: Array) -> str:
+    """The labels of the rows at fault, for a message: "0, 1, 2, 3, 4 and 3 more"."""
     rows = np.flatnonzero(is_at_fault)
-    names = (labels[row] for row in rows[:5].tolist())
+    names = (labels[row] for row in rows[:_MAX_NAMED_ROWS].tolist())
     names = (name.item() if isinstance(name, np.generic) else name for name in names)
-    return ", ".join(map(quoted, names)) + (f" and {len(rows) - 5:,} more" if len(rows) > 5 else "")
+    text, unnamed_count = ", ".join(map(quoted, names)), len(rows) - _MAX_NAMED_ROWS
+    return f"{text} and {unnamed_count:,} more" if unnamed_count > 0 else text
 
 
 def _edge_labels(value: Any) -> Any:
-    """Of rows of `Router.edges`, their index, or a mask over them. None for anything else."""
+    """The labels in rows of `Router.edges`, in their index or in a mask. None for anything else."""
     if not hasattr(value, "iloc"):
         return value if getattr(value, "names", None) == [EDGE_INDEX] else None
     if value.index.name != EDGE_INDEX:
@@ -98,38 +107,50 @@ def _edge_labels(value: Any) -> Any:
     return value.index[value.to_numpy(bool, na_value=False)] if is_mask else None
 
 
-def _of_ways(index: EdgeIndex, ids: list[int]) -> Pieces:
-    return index.of_ways(np.array([own if abs(own) < 2**63 else 0 for own in ids], np.int64))
+def _finder_for(road: Any) -> _Finder:
+    """The function that finds roads of this kind. That for shapes refuses whatever is no shape."""
+    if isinstance(road, bool | np.bool_):
+        raise InputError("True and False stand for no roads.", "Pick rows of Router.edges.")
+    if isinstance(road, Integral) or (isinstance(road, float) and road.is_integer()):
+        return _of_ways
+    return _of_names if isinstance(road, str) else _of_shapes
 
 
-def _of_names(index: EdgeIndex, names: list[str]) -> Pieces:
-    found = [index.named(name) for name in names]
-    for name, edges in zip(names, found, strict=True):
+def _of_ways(index: EdgeIndex, way_ids: list[int]) -> EdgeParts:
+    in_range = [way_id if abs(way_id) < 2**63 else 0 for way_id in way_ids]
+    return index.of_ways(np.array(in_range, np.int64))
+
+
+def _of_names(index: EdgeIndex, names: list[str]) -> EdgeParts:
+    edges_by_name = [index.named(name) for name in names]
+    for name, edges in zip(names, edges_by_name, strict=True):
         if not len(edges):
             raise InputError(
-                f"No road of this {index.network.about.profile} network is called {quoted(name)}. "
-                "Give its name or number as the map has it, without a town."
+                f"No road of this {index.network.about.profile} network is called {quoted(name)}.",
+                "Give its name or number as the map has it, without a town.",
             )
-        if (count := _place_count(index.network, edges)) > 1:
+        count = _place_count(index.network, edges)
+        if count > 1:
             notice(
                 f"Roads in {count} separate places are called {quoted(name)}, and all are changed. "
                 "For one of them, give its way ids or a polygon."
             )
-    rows = np.arange(len(names)).repeat([len(edges) for edges in found])
-    return Pieces.both_ways(np.concatenate(found), rows)
+    rows = np.arange(len(names)).repeat([len(edges) for edges in edges_by_name])
+    return EdgeParts.both_ways(np.concatenate(edges_by_name), rows)
 
 
 def _place_count(network: Network, edges: Array) -> int:
+    """In how many separate places these edges lie."""
     from scipy.spatial import KDTree
 
     junctions, ends = np.unique(network.edges.head.reshape(-1, 2)[edges], return_inverse=True)
     points = to_xyz_m(network.junctions.points_e7[junctions] / E7)
-    near = KDTree(points).query_pairs(_SAME_STREET_M, output_type="ndarray")
-    tail, head = np.vstack([ends.reshape(-1, 2), near]).T
+    close_pairs = KDTree(points).query_pairs(_SAME_STREET_M, output_type="ndarray")
+    tail, head = np.vstack([ends.reshape(-1, 2), close_pairs]).T
     return int(components(len(junctions), tail, head, connection="weak").max()) + 1
 
 
-def _of_shapes(index: EdgeIndex, shapes: list[Any]) -> Pieces:
+def _of_shapes(index: EdgeIndex, shapes: list[Any]) -> EdgeParts:
     from routing.network.changes.shape_selection import edges_of_shapes
 
     return edges_of_shapes(index.network, shapes)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from routing.errors import InputError, quoted
-from routing.network.changes.edge_index import Pieces
+from routing.network.changes.edge_index import EdgeParts
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.spatial import edges_in_box
@@ -16,26 +16,38 @@ from routing.support.arrays import Array
 from routing.support.progress import notice
 from routing.support.sphere import DEGREE_M
 
-_BESIDE_M = 0.5, 12  # a line made of the roads' own points, and one drawn by hand
-_LEAST_FOLLOWED_M = 25  # of an edge, unless that is half of it
-_LEAST_PARALLEL = 0.75  # the cosine of some 40 degrees
+# How far a line may be from the roads that it follows. The first suits a line that is made of the
+# roads' own points, and the second one that is drawn by hand.
+_BESIDE_M = 0.5, 12
+_LEAST_FOLLOWED_M = (
+    25  # A line must follow this much of an edge, or half of a shorter edge or line.
+)
+_LEAST_PARALLEL_COSINE = 0.75  # That is an angle of some 40 degrees.
 
 
-def edges_of_shapes(network: Network, shapes: Sequence[Any]) -> Pieces:
-    """Refuses shapes of which none touches a road."""
+def edges_of_shapes(network: Network, shapes: Sequence[Any]) -> EdgeParts:
+    """Both directions of the edges that each shapely polygon or line stands for.
+
+    Raises:
+        InputError: Something is no such shape, or none of them touches a road.
+    """
     require_coordinates(network)
-    found = [_edges_of(network, _checked(shape)) for shape in shapes]
-    sizes = np.array([len(edges) for edges in found])
+    edges_by_shape = [_edges_of(network, _checked(shape)) for shape in shapes]
+    edge_counts = np.array([len(edges) for edges in edges_by_shape])
     where = f"road of this {network.about.profile} network"
-    if not sizes.any():
+    if not edge_counts.any():
         swapped = shapely.transform(shapes, np.fliplr)
-        advice = "Check its place and its CRS."
+        hint = "Check its place and its CRS."
         if any(len(_edges_of(network, shape)) for shape in swapped):
-            advice = "Swap lat and lon? A shape's x is the longitude, and swapped it fits."
-        raise InputError(f"The shape {quoted(shapes[0])} touches no {where}. {advice}")
-    if not sizes.all():
-        notice(f"Shapes that touch no {where}: {np.sum(sizes == 0):,} of {len(sizes):,}.")
-    return Pieces.both_ways(np.concatenate(found), np.arange(len(shapes)).repeat(sizes))
+            hint = "Swap lat and lon? A shape's x is the longitude, and swapped it fits."
+        raise InputError(f"The shape {quoted(shapes[0])} touches no {where}.", hint)
+    if not edge_counts.all():
+        notice(
+            f"Shapes that touch no {where}: {np.sum(edge_counts == 0):,} of {len(edge_counts):,}."
+        )
+    return EdgeParts.both_ways(
+        np.concatenate(edges_by_shape), np.arange(len(shapes)).repeat(edge_counts)
+    )
 
 
 def _checked(shape: Any) -> Any:
@@ -45,8 +57,8 @@ def _checked(shape: Any) -> Any:
         or shape.is_empty
     ):
         raise InputError(
-            f"{quoted(shape)} stands for no roads. Give way ids, street names, rows of "
-            "Router.edges, or shapely polygons or lines."
+            f"{quoted(shape)} stands for no roads.",
+            "Give way ids, street names, rows of Router.edges, or shapely polygons or lines.",
         )
     if not np.abs(shape.bounds).max() <= 360:
         raise InputError(f"Cannot use {quoted(shape)}: x and y must be longitude and latitude.")
@@ -54,19 +66,19 @@ def _checked(shape: Any) -> Any:
 
 
 def _edges_of(network: Network, shape: Any) -> Array:
-    """Those that a polygon touches. Those that a line follows, or else those that it crosses."""
+    """The edges that a polygon touches, or that a line follows, or else that the line crosses."""
     west, south, east, north = shape.bounds
-    scale = DEGREE_M * np.array([max(0.01, math.cos(math.radians(south))), 1])
-    margin = _BESIDE_M[-1] / scale[0]
+    metres_per_degree = DEGREE_M * np.array([max(0.01, math.cos(math.radians(south))), 1])
+    margin = _BESIDE_M[-1] / metres_per_degree[0]
     edges = edges_in_box(network.tree, south - margin, west - margin, north + margin, east + margin)
     roads = linestrings(*lines(network.shapes, stretches_of(2 * edges)), (west + east) / 2)
     if shapely.get_dimensions(shape) == 1:
-        line, flat = (
-            shapely.transform(own, lambda xy: (xy - (west, south)) * scale)
-            for own in (shape, roads)
+        line, roads_m = (
+            shapely.transform(geometry, lambda xy: (xy - (west, south)) * metres_per_degree)
+            for geometry in (shape, roads)
         )
         for beside_m in _BESIDE_M:
-            followed_m = _followed_m(line, flat, beside_m)
+            followed_m = _followed_m(line, roads_m, beside_m)
             if followed_m.sum() >= line.length / 2:
                 return edges[followed_m > 0]
     area = shapely.make_valid(shape)
@@ -75,7 +87,10 @@ def _edges_of(network: Network, shape: Any) -> Array:
 
 
 def _followed_m(line: Any, roads: Array, beside_m: float) -> Array:
-    """By road: for how long it runs alongside a line, if that is enough to count. All in metres."""
+    """By road, how far it runs alongside a line, or 0 if that is too little to count.
+
+    The coordinates of both are in metres.
+    """
     band, followed_m = line.buffer(beside_m, cap_style="flat"), np.zeros(len(roads))
     shapely.prepare(band)
     near = np.flatnonzero(shapely.intersects(band, roads))
@@ -84,7 +99,7 @@ def _followed_m(line: Any, roads: Array, beside_m: float) -> Array:
     # A road that only crosses the band gets no further along the line.
     along_m = shapely.line_locate_point(line, shapely.points(xy))
     step_m, gain_m = np.hypot(*np.diff(xy, axis=0).T), np.abs(np.diff(along_m))
-    is_parallel = (part[1:] == part[:-1]) & (gain_m >= _LEAST_PARALLEL * step_m)
+    is_parallel = (part[1:] == part[:-1]) & (gain_m >= _LEAST_PARALLEL_COSINE * step_m)
     np.add.at(followed_m, near[road[part[1:]]], step_m * is_parallel)
     least_m = np.minimum(min(_LEAST_FOLLOWED_M, line.length / 2), shapely.length(roads) / 2)
     return np.where(followed_m >= least_m, followed_m, 0)

@@ -10,46 +10,58 @@ from routing.profiles.way_rules import FRAGMENT, SHUT
 from routing.search.graph import NONE, components
 from routing.support.arrays import Array, owners
 
-_ISLAND_EDGES = 1000  # a component this large is a network in its own right
+_LEAST_ISLAND_EDGES = 1000  # A component this large is a main network in its own right.
 
 
-class Levels(NamedTuple):
+class AccessLevels(NamedTuple):
+    """The access level of everything that has one, at one time or for a trip without a time."""
+
     edges: Array
     """By directed edge."""
     gates: Array
     """By junction."""
     timed_arcs: Array
-    """By row of `Turns.timed_arcs`."""
+    """By item of `Turns.timed_arcs`."""
 
 
 def access_under(
-    edges: Edges, turns: Turns, levels: Levels, penalties: Array | None = None
+    edges: Edges, turns: Turns, levels: AccessLevels, penalties: Array | None = None
 ) -> Access:
-    """`levels` include the pockets. `penalties` are by arc, if the levels do not tell them."""
+    """The access that follows from these levels, in which enclaves must be restricted already.
+
+    The `penalties`, by arc, are worked out from the levels unless they are given.
+    """
     penalties = arc_penalties(turns, levels) if penalties is None else penalties
     tail, head, edge = owners(turns.first_arc), turns.arc_head, turns.arc_edge
-    if not (is_usable := penalties != BANNED).all():
+    is_usable = penalties != BANNED
+    if not is_usable.all():
         tail, head, edge = tail[is_usable], head[is_usable], edge[is_usable]
     is_main, is_fragment = _main_networks(edges, turns.state_count, tail, head, edge)
-    has_way_in, has_way_out = _reached(is_main, tail, head), _reached(is_main, head, tail)
-    cut_off = NO_WAY_IN * ~has_way_in | NO_WAY_OUT * ~has_way_out
-    is_shut = np.minimum(levels.edges[::2], levels.edges[1::2]) == CLOSED
-    flags = edges.flags | is_fragment * np.uint16(FRAGMENT) | is_shut * np.uint16(SHUT)
-    return Access(levels.edges, edges.is_pushed, flags, penalties, cut_off.astype(np.int8))
+
+    cut_off = np.zeros(turns.state_count, np.int8)
+    cut_off[~_is_reachable(is_main, tail, head)] |= NO_WAY_IN
+    cut_off[~_is_reachable(is_main, head, tail)] |= NO_WAY_OUT
+    flags = edges.flags.copy()
+    flags[is_fragment] |= FRAGMENT
+    flags[np.minimum(levels.edges[::2], levels.edges[1::2]) == CLOSED] |= SHUT
+    return Access(levels.edges, edges.is_pushed, flags, penalties, cut_off)
 
 
-def arc_penalties(turns: Turns, levels: Levels) -> Array:
-    """How many levels each arc steps down, or BANNED. See `zones.py`."""
+def arc_penalties(turns: Turns, levels: AccessLevels) -> Array:
+    """By arc, how many access levels it steps down, or BANNED. See `restricted_roads.py`."""
+    arc_counts = np.diff(turns.first_arc)
+    edge_in = turns.state_edge.repeat(arc_counts)
     level_out = levels.edges[turns.arc_edge]
-    sizes = np.diff(turns.first_arc)
-    entry = turns.state_edge.repeat(sizes)
-    level_in = np.where(entry == NONE, level_out, levels.edges[entry])
-    gate = levels.gates.repeat(np.diff(turns.first_state)).repeat(sizes)
-    gate[turns.arc_edge == entry ^ 1] = OPEN  # it turns back before the gate
-    penalties = np.maximum(np.maximum(level_in, gate) - level_out, 0)
-    penalties -= turns.is_twin.repeat(sizes) * np.maximum(level_in - level_out, 0)
+    level_in = np.where(edge_in == NONE, level_out, levels.edges[edge_in])
+    gate_level = levels.gates.repeat(np.diff(turns.first_state)).repeat(arc_counts)
+    gate_level[turns.arc_edge == edge_in ^ 1] = OPEN  # A U-turn does not pass the gate.
+    penalties = np.maximum(np.maximum(level_in, gate_level) - level_out, 0)
+
+    # A twin leaves the road that it is on free of charge, but still pays for a stricter gate.
+    is_from_twin = turns.is_twin.repeat(arc_counts)
+    penalties[is_from_twin] -= np.maximum(level_in[is_from_twin] - level_out[is_from_twin], 0)
     np.maximum.at(penalties, turns.timed_arcs, levels.timed_arcs)
-    penalties[(level_out == CLOSED) | (gate == CLOSED)] = BANNED
+    penalties[(level_out == CLOSED) | (gate_level == CLOSED)] = BANNED
     penalties[turns.timed_arcs[levels.timed_arcs == CLOSED]] = BANNED
     return np.asarray(penalties)
 
@@ -57,30 +69,36 @@ def arc_penalties(turns: Turns, levels: Levels) -> Array:
 def _main_networks(
     edges: Edges, state_count: int, tail: Array, head: Array, edge: Array
 ) -> tuple[Array, Array]:
-    """Which states lie in a strong component that counts as a main network, and which edges not."""
-    component = components(state_count, tail, head, connection="strong")
-    # Through copies of states, an edge may lie in several components. The largest counts.
-    component = np.argsort(np.argsort(np.bincount(component), kind="stable"))[component]
-    inside = np.flatnonzero(component[tail] == component[head])
-    edge_component = np.full(len(edges.head), -1)
-    np.maximum.at(edge_component, edge[inside], component[tail[inside]])
+    """By state, whether it is in a main network, and by edge, whether it is a fragment.
 
-    on_cycle = np.flatnonzero(edge_component >= 0)
-    member, count = edge_component[on_cycle], component.max(initial=0) + 1
-    lengths_m = np.bincount(member, np.nan_to_num(edges.length_m[on_cycle]), count)
+    A main network is a strongly connected component that has over half the length of the longest,
+    or that has many edges. `tail`, `head` and `edge` describe the arcs that can be taken.
+    """
+    component = components(state_count, tail, head, connection="strong")
+    # An edge may have states in several components. With those numbered by size, the largest wins.
+    component = np.argsort(np.argsort(np.bincount(component), kind="stable"))[component]
+    inner_arcs = np.flatnonzero(component[tail] == component[head])
+    edge_component = np.full(len(edges.head), NONE)
+    np.maximum.at(edge_component, edge[inner_arcs], component[tail[inner_arcs]])
+
+    on_cycle = np.flatnonzero(edge_component != NONE)
+    cycle_component, component_count = edge_component[on_cycle], component.max(initial=0) + 1
+    cycle_lengths_m = np.nan_to_num(edges.length_m[on_cycle])
+    lengths_m = np.bincount(cycle_component, cycle_lengths_m, component_count)
     is_main = lengths_m > lengths_m.max() / 2
-    is_main |= np.bincount(member, minlength=count) >= _ISLAND_EDGES
+    is_main |= np.bincount(cycle_component, minlength=component_count) >= _LEAST_ISLAND_EDGES
     is_fragment = np.ones(len(edges.way), bool)
-    is_fragment[on_cycle[is_main[member]] >> 1] = False
+    is_fragment[on_cycle[is_main[cycle_component]] >> 1] = False
     return is_main[component], is_fragment
 
 
-def _reached(is_start: Array, tail: Array, head: Array) -> Array:
-    """By state: whether it is a start, or some path leads to it from one."""
+def _is_reachable(is_start: Array, tail: Array, head: Array) -> Array:
+    """By state, whether it is a start, or some path of these arcs leads to it from one."""
     from scipy.sparse import csgraph, csr_array
 
+    # All the starts are merged into one more state, the root.
     root, outward = len(is_start), np.flatnonzero(~is_start[head])
-    tails = np.where(is_start[tail[outward]], root, tail[outward])  # all starts as one
+    tails = np.where(is_start[tail[outward]], root, tail[outward])
     links = csr_array((np.ones(len(tails)), (tails, head[outward])), shape=(root + 1, root + 1))
     is_reached = is_start.copy()
     is_reached[csgraph.breadth_first_order(links, root, return_predecessors=False)[1:]] = True

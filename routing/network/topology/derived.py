@@ -13,17 +13,20 @@ from routing.support.sphere import E7, to_xyz_m
 
 
 def arrivals_of(turns: Turns) -> Arrivals:
+    """The arcs by the state that they lead to."""
     first, tail, arc = reversed_arcs(turns.first_arc, turns.arc_head)
     return Arrivals(first, tail, arc, turns.arc_edge[arc])
 
 
-def state_positions(junctions: Junctions, turns: Turns, own: Array | None = None) -> Array:
-    """`own` are by junction, if their coordinates do not place them."""
-    positions = to_xyz_m(junctions.points_e7 / E7) if own is None else own
+def state_positions(junctions: Junctions, turns: Turns, positions: Array | None = None) -> Array:
+    """By state, its point in space: that of its junction in `positions`, or else on the globe."""
+    if positions is None:
+        positions = to_xyz_m(junctions.points_e7 / E7)
     return np.asarray(positions[owners(turns.first_state)])
 
 
 def without_derived(network: Network, weights: Weights) -> tuple[Network, Weights]:
+    """The same records, with every array emptied that `with_derived` can fill again."""
     if network.about.is_from_osm:
         network = network._replace(positions=network.positions[:0])
     if np.array_equal(weights.duration_s, network.edges.duration_s):
@@ -37,6 +40,7 @@ def without_derived(network: Network, weights: Weights) -> tuple[Network, Weight
 
 
 def with_derived(network: Network, weights: Weights) -> tuple[Network, Weights]:
+    """The inverse of `without_derived`."""
     if not len(network.positions):
         network = network._replace(positions=state_positions(network.junctions, network.turns))
     if not len(weights.duration_s):
@@ -50,5 +54,5 @@ def with_derived(network: Network, weights: Weights) -> tuple[Network, Weights]:
     )
 
 
-def _emptied(arrays: Any) -> Any:
-    return arrays._make(array[:0] for array in arrays)
+def _emptied(record: Any) -> Any:
+    return record._make(array[:0] for array in record)

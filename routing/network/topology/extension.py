@@ -1,4 +1,8 @@
-"""A network with more links. Its edges keep their numbers, and its turn rules still hold."""
+"""A network with a user's new links. Its edges keep their numbers, and its turn rules still hold.
+
+Where a link joins an edge midway, that edge is cut into *pieces*. The first piece keeps the edge's
+number. The further pieces are numbered after the old edges, and the links after those.
+"""
 
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -29,120 +33,132 @@ from routing.search.graph import NONE
 from routing.support.arrays import Array, Texts, matches, offsets, owners
 from routing.support.sphere import E7
 
-_LEAST_PIECE_M = 0.5  # a link that ends closer than this to a junction joins that
+_LEAST_PIECE_M = 0.5  # A link that ends closer than this to a junction joins that junction.
 
 
-class Links(NamedTuple):
+class NewLinks(NamedTuple):
+    """The roads to add. Every field but `snaps` is by link."""
+
     lines: list[Array]
-    """Rows of lat, lon."""
+    """Its points, as rows of lat, lon."""
     ends: Array
-    """By link: its first and last row of `snaps`."""
+    """Its start and its end, as indexes into `snaps`."""
     snaps: Array
-    """Where each end joins a road. One that is on none joins only other links."""
+    """A SNAP record for each distinct end. One that is on no road joins only other links."""
     tags: list[dict[str, str]]
     speed_kph: Array
-    """By link, like `cost`. NaN leaves it to the tags."""
+    """Its speed, or NaN for the speed that its tags give."""
     cost: Array
+    """Its cost, or NaN for its duration or its length."""
     labels: Any
+    """What the user calls it, for messages."""
 
 
 class _Cuts(NamedTuple):
-    """The pieces of the edges that links join midway. Each edge's first piece keeps its number."""
+    """The pieces of the edges that links join midway. Every field is by piece."""
 
     stretches: Array
+    """The part of the old edge that it covers, as a STRETCH record."""
     ends: Array
+    """The junctions at its start and its end."""
     numbers: Array
+    """Its number as an edge of the new network."""
 
 
-def extended(network: Network, weights: Weights, links: Links) -> tuple[Network, Weights]:
+class _CutRoads(NamedTuple):
+    """The old roads once they are cut, and where each of their edges comes from."""
+
+    edges: Edges
+    shapes: Shapes
+    old_edge: Array
+    """By edge, the edge of the old network that it is, or is a piece of."""
+    share: Array
+    """By directed edge, the share of that old edge that it covers."""
+
+
+def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Network, Weights]:
+    """The network with these links, and weights for it that keep the user's earlier changes."""
     profile = Profile(**network.about.settings) if network.about.settings else CAR
-    junction_of_end, new_points, cuts = _join(network, links.snaps)
-    junctions = _more_junctions(network, new_points)
-    old_count, piece_of = len(network.edges.way), cuts.stretches["edge"] >> 1
-    is_further = cuts.numbers >= old_count
+    junction_of_end, new_points, cuts = _join_ends(network, links.snaps)
+    junctions = _with_new_junctions(network.junctions, new_points)
+    cut = _cut_roads(network, junctions, cuts)
+    added = _link_roads(network, junctions, links, junction_of_end[links.ends], profile)
+    link_shapes = added.shapes
+    if len(cut.shapes.heights_m):
+        link_shapes = _with_even_slopes(link_shapes, cut.shapes)
 
-    # Rows for the old edges, then for the pieces. `kept` puts first pieces in their edges' places.
-    kept = np.append(np.arange(old_count), old_count + np.flatnonzero(is_further))
-    kept[cuts.numbers[~is_further]] = old_count + np.flatnonzero(~is_further)
-    source = np.append(np.arange(old_count), piece_of)[kept]
-    piece_share = cuts.stretches["end"] - cuts.stretches["start"]
-    share = np.append(np.ones(old_count), piece_share)[kept].repeat(2)
-    directed = both_directions(source)
-    old = network.edges
-    heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[kept]
-    pieces = Edges(
-        old.way[source], old.flags[source], old.street_key[source],
-        heads.ravel().astype(np.int32), old.is_open[directed], old.level[directed],
-        old.is_pushed[directed],
-        _part(old.length_m[directed], share), _part(old.duration_s[directed], share),
-    )  # fmt: skip
-    shapes = _joined_shapes(network.shapes, _piece_shapes(network, junctions, cuts)).take(kept)
-
-    ends = junction_of_end[links.ends]
-    link_shapes, length_m = _link_shapes(network, junctions, links.lines, ends)
-    if len(shapes.heights_m):
-        link_shapes = _with_even_slopes(link_shapes, shapes)
-    lowest_id = min(0, network.ways.ids.min(initial=0))
-    attributes = [tags | {"osmid": lowest_id - row} for row, tags in enumerate(links.tags, 1)]
-    ways, way_flags = ways_of_attributes(attributes, profile)
-    judged = [way_rules.judge_way(profile, tags) for tags in links.tags]
-    ways.traits["rank"] = [rule.rank for rule in judged]
-    added = make_edges(
-        ends, np.arange(len(ends)), ways, way_flags, **_directions(links, judged, length_m, profile)
-    )
-    if (old.flags & way_rules.KEEPS_LEFT > 0).mean() > 0.5:
-        added.flags[:] |= way_rules.KEEPS_LEFT
-    added = added._replace(way=added.way + np.int32(len(network.ways.name)))
-    edges = Edges._make(map(np.concatenate, zip(pieces, added, strict=True)))
+    link_edges = added.edges._replace(way=added.edges.way + np.int32(len(network.ways.name)))
     roads = Roads(
-        junctions, _joined_ways(network.ways, ways), edges, _joined_shapes(shapes, link_shapes)
+        junctions,
+        _joined_ways(network.ways, added.ways),
+        Edges._make(map(np.concatenate, zip(cut.edges, link_edges, strict=True))),
+        _joined_shapes(cut.shapes, link_shapes),
     )
-    controls = _carried_over(network.controls, len(junctions.ids), cuts)
+    controls = _controls_after_cutting(network.controls, len(junctions.ids), cuts)
     larger = with_turns(
         roads, network.about, controls, profile if network.about.is_from_osm else None
     )._replace(exits=network.exits)
-
-    costs = np.append(edge_costs(weights)[directed] * share, _link_costs(links, added, weights))
-    duration_s = np.append(_part(weights.duration_s[directed], share), added.duration_s)
-    flags = larger.access.flags.copy()
-    flags[: len(source)] |= weights.access.flags[source] & AVOIDED
-    new = weigh_like(larger, weights, costs, duration_s, larger.access._replace(flags=flags))
-    has_preferences = weights.has_preferences or bool(np.isfinite(links.cost).any())
-    return larger, new._replace(has_preferences=has_preferences)
+    return larger, _extended_weights(larger, weights, cut, links, link_edges)
 
 
-def _join(network: Network, snaps: Array) -> tuple[Array, Array, _Cuts]:
-    """The junction of each end, the lat and lon of those that are new, and the edges cut."""
-    edges = network.edges
-    junction = snaps["junction"].astype(np.int64)
-    points: list[tuple[float, float]] = []
-    first_new = len(network.junctions.ids)
-    stops: dict[int, list[tuple[float, int]]] = {}
+def _extended_weights(
+    network: Network, old: Weights, cut: _CutRoads, links: NewLinks, link_edges: Edges
+) -> Weights:
+    """Weights for the larger network. Each piece has its share of its edge's cost and duration."""
+    old_directed = both_directions(cut.old_edge)
+    link_costs = _link_costs(links, link_edges, old)
+    costs = np.append(edge_costs(old)[old_directed] * cut.share, link_costs)
+    duration_s = np.append(_shares(old.duration_s[old_directed], cut.share), link_edges.duration_s)
+    flags = network.access.flags.copy()
+    flags[: len(cut.old_edge)] |= old.access.flags[cut.old_edge] & AVOIDED
+    new = weigh_like(network, old, costs, duration_s, network.access._replace(flags=flags))
+    return new._replace(has_preferences=old.has_preferences or bool(np.isfinite(links.cost).any()))
+
+
+def _join_ends(network: Network, snaps: Array) -> tuple[Array, Array, _Cuts]:
+    """The junction of each end of a link, the lat and lon of the new junctions, and the cuts."""
+    edges, old_junction_count = network.edges, len(network.junctions.ids)
+    junction_of_end = snaps["junction"].astype(np.int64)
+    new_points: list[tuple[float, float]] = []
+    # By edge, the fraction and the number of each junction along it, in order.
+    joints_by_edge: dict[int, list[tuple[float, int]]] = {}
     for end in np.argsort(snaps["fraction"]).tolist():
-        snap, edge = snaps[end], int(snaps["edge"][end])
-        if junction[end] != NONE:
+        if junction_of_end[end] != NONE:
             continue
-        if edge != NONE:
-            own = stops.setdefault(edge, [(0, edges.head[2 * edge + 1]), (1, edges.head[2 * edge])])
-            gap, nearest = min((abs(at - snap["fraction"]), stop) for at, stop in own)
-            if gap * edges.length_m[2 * edge] < _LEAST_PIECE_M:
-                junction[end] = nearest
-                continue
-            own.insert(-1, (snap["fraction"], first_new + len(points)))
-        junction[end] = first_new + len(points)
-        points.append(snap[["lat", "lon"] if edge == NONE else ["road_lat", "road_lon"]].item())
+        snap, edge = snaps[end], int(snaps["edge"][end])
+        new_junction = old_junction_count + len(new_points)
+        if edge == NONE:
+            junction_of_end[end] = new_junction
+            new_points.append((snap["lat"], snap["lon"]))
+            continue
+        old_joints = [(0.0, edges.head[2 * edge + 1]), (1.0, edges.head[2 * edge])]
+        joints = joints_by_edge.setdefault(edge, old_joints)
+        gap, nearest = min((abs(at - snap["fraction"]), junction) for at, junction in joints)
+        if gap * edges.length_m[2 * edge] < _LEAST_PIECE_M:
+            junction_of_end[end] = nearest
+        else:
+            junction_of_end[end] = new_junction
+            new_points.append((snap["road_lat"], snap["road_lon"]))
+            joints.insert(-1, (snap["fraction"], new_junction))
+    return junction_of_end, np.reshape(new_points, (-1, 2)), _cuts(joints_by_edge, len(edges.way))
 
-    rows = [(edge, *a, *b) for edge, own in stops.items() if len(own) > 2 for a, b in pairwise(own)]
-    edge_of, start, tail, end_at, head = np.array(rows).reshape(-1, 5).T
-    numbers = np.where(start == 0, edge_of, len(edges.way) + np.cumsum(start > 0) - 1).astype(int)
-    stretches = stretches_of(2 * edge_of.astype(int), start, end_at)
-    cuts = _Cuts(stretches, np.column_stack([tail, head]).astype(int), numbers)
-    return junction, np.reshape(points, (-1, 2)), cuts
+
+def _cuts(joints_by_edge: dict[int, list[tuple[float, int]]], old_edge_count: int) -> _Cuts:
+    pieces = [
+        (edge, *first_joint, *last_joint)
+        for edge, joints in joints_by_edge.items()
+        if len(joints) > 2
+        for first_joint, last_joint in pairwise(joints)
+    ]
+    old_edge, start, tail, end, head = np.array(pieces).reshape(-1, 5).T
+    numbers = np.where(start == 0, old_edge, old_edge_count + np.cumsum(start > 0) - 1)
+    stretches = stretches_of(2 * old_edge.astype(int), start, end)
+    return _Cuts(stretches, np.column_stack([tail, head]).astype(int), numbers.astype(int))
 
 
-def _more_junctions(network: Network, points_deg: Array) -> Junctions:
-    """They get negative ids, or in a graph whose nodes are no numbers the keys ("added", n)."""
-    old, numbers = network.junctions, np.arange(len(points_deg))
+def _with_new_junctions(old: Junctions, points_deg: Array) -> Junctions:
+    """New junctions get negative ids, or the keys ("added", n) if the nodes are not integers."""
+    numbers = np.arange(len(points_deg))
     ids, reprs = min(0, old.ids.min()) - 1 - numbers, old.key_reprs
     if reprs.size:
         ids = reprs.size + numbers
@@ -152,9 +168,38 @@ def _more_junctions(network: Network, points_deg: Array) -> Junctions:
     return Junctions(ids, np.argsort(ids).astype(np.int32), points_e7, reprs)
 
 
-def _piece_shapes(network: Network, junctions: Junctions, cuts: _Cuts) -> Shapes:
-    shapes, node_ids = network.shapes, [np.zeros(0, np.int64)]
-    points, first = lines(shapes, cuts.stretches)
+def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads:
+    old, old_count = network.edges, len(network.edges.way)
+    # The tables below have a row for each old edge, and then one for each piece. `rows` picks the
+    # edges of the new network from them, with each first piece in the place of its edge.
+    is_first_piece = cuts.numbers < old_count
+    rows = np.append(np.arange(old_count), old_count + np.flatnonzero(~is_first_piece))
+    rows[cuts.numbers[is_first_piece]] = old_count + np.flatnonzero(is_first_piece)
+
+    old_edge = np.append(np.arange(old_count), cuts.stretches["edge"] >> 1)[rows]
+    piece_share = cuts.stretches["end"] - cuts.stretches["start"]
+    share = np.append(np.ones(old_count), piece_share)[rows].repeat(2)
+    heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[rows]
+    old_directed = both_directions(old_edge)
+    edges = Edges(
+        way=old.way[old_edge],
+        flags=old.flags[old_edge],
+        street_key=old.street_key[old_edge],
+        head=heads.ravel().astype(np.int32),
+        is_open=old.is_open[old_directed],
+        level=old.level[old_directed],
+        is_pushed=old.is_pushed[old_directed],
+        length_m=_shares(old.length_m[old_directed], share),
+        duration_s=_shares(old.duration_s[old_directed], share),
+    )
+    shapes = _joined_shapes(network.shapes, _piece_shapes(network.shapes, junctions, cuts))
+    return _CutRoads(edges, shapes.take(rows), old_edge, share)
+
+
+def _piece_shapes(shapes: Shapes, junctions: Junctions, cuts: _Cuts) -> Shapes:
+    """The shapes of the pieces, with node ids and heights if the old `shapes` have those."""
+    points, first_point = lines(shapes, cuts.stretches)
+    node_ids = [NO_NODE_IDS]
     if len(shapes.node_ids):
         for stretch, ends in zip(cuts.stretches, cuts.ends, strict=True):
             edge = stretch["edge"] >> 1
@@ -162,126 +207,157 @@ def _piece_shapes(network: Network, junctions: Junctions, cuts: _Cuts) -> Shapes
             fractions = shapes.fractions[inner].astype(float)
             inner = inner[(stretch["start"] < fractions) & (fractions < stretch["end"])]
             node_ids.append(np.insert(junctions.ids[ends], 1, shapes.node_ids[inner]))
-    pieces = build_shapes(first, np.rint(points * E7).astype(np.int32), np.concatenate(node_ids))[0]
+    points_e7 = np.rint(points * E7).astype(np.int32)
+    pieces, _ = build_shapes(first_point, points_e7, np.concatenate(node_ids))
     if not len(shapes.heights_m):
         return pieces
-    own = cuts.stretches[owners(first)]
-    fractions = own["start"] + pieces.fractions * (own["end"] - own["start"])
-    return pieces._replace(
-        heights_m=heights_at_m(shapes, own["edge"] >> 1, fractions).astype(np.float32)
-    )
+    stretch = cuts.stretches[owners(first_point)]  # By point, the stretch that it lies on.
+    fractions = stretch["start"] + pieces.fractions * (stretch["end"] - stretch["start"])
+    heights_m = heights_at_m(shapes, stretch["edge"] >> 1, fractions)
+    return pieces._replace(heights_m=heights_m.astype(np.float32))
+
+
+def _link_roads(
+    network: Network, junctions: Junctions, links: NewLinks, ends: Array, profile: Profile
+) -> Roads:
+    """The links alone, each as one way and one edge between the junctions in its row of `ends`."""
+    shapes, length_m = _link_shapes(network, junctions, links.lines, ends)
+    lowest_id = min(0, network.ways.ids.min(initial=0))
+    attributes = [tags | {"osmid": lowest_id - row} for row, tags in enumerate(links.tags, 1)]
+    ways, way_flags = ways_of_attributes(attributes, profile)
+    rules = [way_rules.judge_way(profile, tags) for tags in links.tags]
+    ways.traits["rank"] = [rule.rank for rule in rules]
+    by_direction = _link_directions(links, rules, length_m, profile)
+    edges = make_edges(ends, np.arange(len(ends)), ways, way_flags, **by_direction)
+    # Traffic keeps to the side that it keeps to on most of the old roads.
+    if (network.edges.flags & way_rules.KEEPS_LEFT > 0).mean() > 0.5:
+        edges.flags[:] |= way_rules.KEEPS_LEFT
+    return Roads(junctions, ways, edges, shapes)
+
+
+def _link_shapes(
+    network: Network, junctions: Junctions, drawn_lines: list[Array], ends: Array
+) -> tuple[Shapes, Array]:
+    """The shapes of the links, extended to the junctions that they join, and their lengths."""
+    lines_e7 = []
+    for line, (tail, head) in zip(drawn_lines, junctions.points_e7[ends], strict=True):
+        inner = np.rint(line * E7).astype(np.int32)
+        inner = inner[(inner != tail).any(axis=1) & (inner != head).any(axis=1)]
+        lines_e7.append(np.vstack([tail, inner, head]))
+    first_point = offsets(np.array([len(line) for line in lines_e7]))
+    node_ids = NO_NODE_IDS
+    if len(network.shapes.node_ids):
+        node_ids = np.zeros(first_point[-1], np.int64)
+        node_ids[first_point[:-1]], node_ids[first_point[1:] - 1] = junctions.ids[ends].T
+    return build_shapes(first_point, np.concatenate(lines_e7), node_ids)
 
 
 def _with_even_slopes(links: Shapes, roads: Shapes) -> Shapes:
-    """Between the heights of the roads that they join."""
-    known = np.flatnonzero(np.isin(roads.node_ids, links.node_ids) & (roads.node_ids != 0))
-    points, same = matches(links.node_ids, roads.node_ids[known])
+    """Give each link heights that run evenly between those of the roads at its two ends."""
+    joints = np.flatnonzero(np.isin(roads.node_ids, links.node_ids) & (roads.node_ids != 0))
+    link_points, joint = matches(links.node_ids, roads.node_ids[joints])
     ends_m, link = np.full(len(links.fractions), np.nan, np.float32), owners(links.first_point)
-    ends_m[points] = roads.heights_m[known[same]]
+    ends_m[link_points] = roads.heights_m[joints[joint]]
     first_m, last_m = ends_m[links.first_point[link]], ends_m[links.first_point[link + 1] - 1]
     return links._replace(heights_m=first_m + links.fractions * (last_m - first_m))
 
 
-def _link_shapes(
-    network: Network, junctions: Junctions, drawn: list[Array], ends: Array
-) -> tuple[Shapes, Array]:
-    """Each line, extended to the junctions that it joins, and its length."""
-    parts = []
-    for line, (tail, head) in zip(drawn, junctions.points_e7[ends], strict=True):
-        inner = np.rint(line * E7).astype(np.int32)
-        inner = inner[np.abs(inner - tail).any(axis=1) & np.abs(inner - head).any(axis=1)]
-        parts.append(np.vstack([tail, inner, head]))
-    first = offsets(np.array([len(part) for part in parts]))
-    node_ids = NO_NODE_IDS
-    if len(network.shapes.node_ids):
-        node_ids = np.zeros(first[-1], np.int64)
-        node_ids[first[:-1]], node_ids[first[1:] - 1] = junctions.ids[ends].T
-    return build_shapes(first, np.concatenate(parts), node_ids)
-
-
-def _directions(
-    links: Links, judged: list[way_rules.WayRule], length_m: Array, profile: Profile
+def _link_directions(
+    links: NewLinks, rules: list[way_rules.WayRule], length_m: Array, profile: Profile
 ) -> dict[str, Array]:
-    speeds_kph = np.array([rule.speeds_kph for rule in judged], float)
-    if not (is_usable := speeds_kph.any(axis=1)).all():
+    """The fields of `Edges` that are by directed edge, apart from `head`."""
+    tagged_kph = np.array([rule.speeds_kph for rule in rules], float)
+    is_usable = tagged_kph.any(axis=1)
+    if not is_usable.all():
         row = int(is_usable.argmin())
         raise InputError(
             f"The new link {quoted(links.labels.tolist()[row])} is closed to the {profile.name} "
-            f"profile, by its tags {quoted(links.tags[row])}. Change them, or leave it out."
+            f"profile, by its tags {quoted(links.tags[row])}.",
+            "Change them, or leave it out.",
         )
-    is_open, given_kph = speeds_kph.ravel() > 0, links.speed_kph.repeat(2)
-    speeds_kph = np.where(np.isnan(given_kph), speeds_kph.ravel(), given_kph)
+    is_open, users_kph = tagged_kph.ravel() > 0, links.speed_kph.repeat(2)
+    speeds_kph = np.where(np.isnan(users_kph), tagged_kph.ravel(), users_kph)
     length_m = length_m.repeat(2).round(3)
     duration_s = 3.6 * length_m / np.where(is_open, speeds_kph, np.inf)
     return {
         "is_open": is_open,
-        "level": np.array([rule.levels for rule in judged], np.int8).ravel(),
-        "is_pushed": np.array([rule.is_pushed for rule in judged]).ravel(),
+        "level": np.array([rule.levels for rule in rules], np.int8).ravel(),
+        "is_pushed": np.array([rule.is_pushed for rule in rules]).ravel(),
         "length_m": summable(length_m),
         "duration_s": summable(duration_s.round(3)),
     }
 
 
-def _link_costs(links: Links, added: Edges, weights: Weights) -> Array:
-    usual = {"s": added.duration_s, "m": added.length_m}.get(weights.unit, np.nan)
-    costs = np.where(np.isnan(links.cost.repeat(2)), usual, links.cost.repeat(2))
+def _link_costs(links: NewLinks, link_edges: Edges, weights: Weights) -> Array:
+    """By directed edge of the links, the user's cost, or else its duration or its length."""
+    plain_costs = {"s": link_edges.duration_s, "m": link_edges.length_m}.get(weights.unit, np.nan)
+    users_costs = links.cost.repeat(2)
+    costs = np.where(np.isnan(users_costs), plain_costs, users_costs)
     if np.isnan(costs).any():
-        raise InputError(f"Give each new link a cost, in units of {quoted(weights.metric)}.")
+        raise InputError(
+            "A new link has no cost.",
+            f"Give each new link a cost, in units of {quoted(weights.metric)}.",
+        )
     return costs
 
 
-def _carried_over(old: Controls, junction_count: int, cuts: _Cuts) -> Controls:
-    """A restriction starts on its first edge's last piece, and ends on its last edge's first."""
-    pieces: dict[int, list[int]] = {}
+def _controls_after_cutting(old: Controls, junction_count: int, cuts: _Cuts) -> Controls:
+    """The old controls, with their restrictions led over the pieces of the edges that were cut.
+
+    A restriction starts on its first edge's last piece, and ends on its last edge's first piece.
+    """
+    pieces: dict[int, list[int]] = {}  # By old directed edge, its pieces in the order of travel.
     for edge, number in zip(cuts.stretches["edge"].tolist(), cuts.numbers.tolist(), strict=True):
         pieces.setdefault(edge, []).append(2 * number)
         pieces.setdefault(edge + 1, []).insert(0, 2 * number + 1)
-    first, path_edges = old.first_edge.astype(np.int64), old.path_edges
-    paths = np.split(path_edges, first[1:-1]) if len(path_edges) else []
-    for row in set(owners(first)[np.isin(path_edges, list(pieces))].tolist()):
+    first_edge, path_edges = old.first_edge.astype(np.int64), old.path_edges
+    paths = np.split(path_edges, first_edge[1:-1]) if len(path_edges) else []
+    for row in set(owners(first_edge)[np.isin(path_edges, list(pieces))].tolist()):
         start, *middle, end = (pieces.get(edge, [edge]) for edge in paths[row].tolist())
-        paths[row] = np.array([start[-1], *(edge for own in middle for edge in own), end[0]])
-    more = (0, junction_count - len(old.gate_level))
+        paths[row] = np.concatenate([start[-1:], *middle, end[:1]])
+    padding = (0, junction_count - len(old.gate_level))
     return old._replace(
-        gate_rule=np.pad(old.gate_rule, more, constant_values=NONE),
-        gate_level=np.pad(old.gate_level, more),
-        has_signal=np.pad(old.has_signal, more),
+        gate_rule=np.pad(old.gate_rule, padding, constant_values=NONE),
+        gate_level=np.pad(old.gate_level, padding),
+        has_signal=np.pad(old.has_signal, padding),
         first_edge=offsets(np.array([len(path) for path in paths], int)).astype(np.int32),
         path_edges=np.concatenate([path_edges[:0], *paths]).astype(np.int32),
     )
 
 
-def _part(values: Array, share: Array) -> Array:
+def _shares(values: Array, share: Array) -> Array:
+    """Shares of lengths or durations. Those of edges that were not cut stay exactly as they are."""
     return np.where(share == 1, values, summable((values * share).round(3)))
 
 
 def _joined_shapes(a: Shapes, b: Shapes) -> Shapes:
     columns = map(np.concatenate, zip(a[1:], b[1:], strict=True))
-    return Shapes(_joined_first(a.first_point, b.first_point), *columns)
+    return Shapes(_joined_offsets(a.first_point, b.first_point), *columns)
 
 
 def _joined_ways(a: Ways, b: Ways) -> Ways:
     tags = WayTags(
-        _joined_first(a.tags.first, b.tags.first),
-        np.append(a.tags.tag, b.tags.tag + len(a.tags.pairs)),
-        np.vstack([a.tags.pairs, b.tags.pairs + a.tags.texts.size]),
-        _joined_texts(a.tags.texts, b.tags.texts),
+        first=_joined_offsets(a.tags.first, b.tags.first),
+        tag=np.append(a.tags.tag, b.tags.tag + len(a.tags.pairs)),
+        pairs=np.vstack([a.tags.pairs, b.tags.pairs + a.tags.texts.size]),
+        texts=_joined_texts(a.tags.texts, b.tags.texts),
     )
     return Ways(
-        _joined_first(a.first_id, b.first_id),
-        np.append(a.ids, b.ids),
-        np.append(a.name, b.name + a.texts.size),
-        np.append(a.ref, b.ref + a.texts.size),
-        np.append(a.road_class, b.road_class + a.texts.size),
-        _joined_texts(a.texts, b.texts),
-        tags,
-        np.append(a.traits, b.traits),
+        first_id=_joined_offsets(a.first_id, b.first_id),
+        ids=np.append(a.ids, b.ids),
+        name=np.append(a.name, b.name + a.texts.size),
+        ref=np.append(a.ref, b.ref + a.texts.size),
+        road_class=np.append(a.road_class, b.road_class + a.texts.size),
+        texts=_joined_texts(a.texts, b.texts),
+        tags=tags,
+        traits=np.append(a.traits, b.traits),
     )
 
 
 def _joined_texts(a: Texts, b: Texts) -> Texts:
-    return Texts(_joined_first(a.first_byte, b.first_byte), np.append(a.utf8, b.utf8))
+    return Texts(_joined_offsets(a.first_byte, b.first_byte), np.append(a.utf8, b.utf8))
 
 
-def _joined_first(a: Array, b: Array) -> Array:
+def _joined_offsets(a: Array, b: Array) -> Array:
+    """The `first` array for the rows of one `first` array, followed by those of another."""
     return np.append(a, a[-1] + b[1:])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from routing.network.model import TRAITS, Edges, Junctions, Shapes, Ways, WayTags, street_key
+from routing.network.model import WAY_TRAITS, Edges, Junctions, Shapes, Ways, WayTags, street_key
 from routing.profiles.access import CLOSED, OPEN
 from routing.search.graph import NONE
 from routing.support.arrays import Array, Texts, require_narrow
@@ -13,6 +13,8 @@ from routing.support.arrays import Array, Texts, require_narrow
 
 @dataclass(frozen=True)
 class Roads:
+    """The part of a `Network` that describes the map, without the search graph."""
+
     junctions: Junctions
     ways: Ways
     edges: Edges
@@ -20,19 +22,23 @@ class Roads:
 
 
 def make_junctions(ids: Array, points_e7: Array, keys: Iterable[object] = ()) -> Junctions:
-    reprs = Texts.pack(repr(_plain(key)) for key in keys)
+    """Junctions with these ids and positions. `keys` are an imported graph's nodes, by id."""
+    reprs = Texts.pack(repr(_as_python_value(key)) for key in keys)
     return Junctions(ids, np.argsort(ids).astype(np.int32), points_e7, reprs)
 
 
-def _plain(key: object) -> object:
-    """NumPy's scalars equal Python's, but only Python's can be read back from their `repr`."""
+def _as_python_value(key: object) -> object:
+    """An equal key without NumPy's scalars, which cannot be read back from their `repr`."""
     if type(key) is tuple:
-        return tuple(map(_plain, key))
+        return tuple(map(_as_python_value, key))
     return key.item() if isinstance(key, np.generic) else key
 
 
 def make_tags(first: Array, codes: Array, pairs: Sequence[tuple[str, str]]) -> WayTags:
-    """Way w has the tags `pairs[code]`, for the codes in `codes[first[w]:first[w + 1]]`."""
+    """Pack the ways' tags, leaving out the `pairs` of a key and a value that no way has.
+
+    Way `w` has the tags `pairs[code]`, for the codes in `codes[first[w]:first[w + 1]]`.
+    """
     require_narrow(len(codes))
     is_used = np.bincount(codes, minlength=len(pairs)) > 0
     index: dict[str, int] = {}
@@ -45,7 +51,11 @@ def make_tags(first: Array, codes: Array, pairs: Sequence[tuple[str, str]]) -> W
 def make_ways(
     first_id: Array, ids: Array, tags: WayTags, *columns: tuple[Array, list[str]]
 ) -> Ways:
-    """`columns` are the names, refs and road classes, each as indexes into a list of texts."""
+    """Ways with these ids and tags, and with no special traits.
+
+    The three `columns` are the names, the road numbers and the road classes. Each is an index by
+    way into a list of texts, and that list.
+    """
     indexes, texts = [], list[str]()
     for column, values in columns:
         used, inverse = np.unique(column, return_inverse=True)
@@ -59,8 +69,8 @@ def make_ways(
 
 
 def plain_traits(way_count: int) -> Array:
-    """Of ways that nothing sets apart."""
-    traits = np.zeros(way_count, TRAITS)
+    """The traits of ways that have no preference, wait or timed rule."""
+    traits = np.zeros(way_count, WAY_TRAITS)
     traits["shunning"], traits["stress"], traits["timed_rule"] = 1, 1, NONE
     return traits
 
@@ -74,7 +84,15 @@ def plain_directions(is_open: Array) -> dict[str, Array]:
 def make_edges(
     ends: Array, way: Array, ways: Ways, way_flags: Array, **by_direction: Array
 ) -> Edges:
-    """`ends` has rows of an edge's first and last junction."""
+    """Edges between junctions, with the flags and street names of their ways.
+
+    Args:
+        ends: By edge, a row of its first and its last junction.
+        way: By edge, its way.
+        ways: The ways.
+        way_flags: By way, its flags.
+        **by_direction: The fields of `Edges` from `is_open` on.
+    """
     keys = np.array([street_key(ways.texts.at(i)) for i in range(ways.texts.size)], np.int32)
     flags, head = way_flags[way].astype(np.uint16), ends[:, ::-1].ravel().astype(np.int32)
     return Edges(way.astype(np.int32), flags, keys[ways.name[way]], head, **by_direction)

@@ -1,4 +1,4 @@
-"""The time that is lost at junctions."""
+"""The time that is lost at junctions, and the turns that their geometry rules out."""
 
 from typing import NamedTuple
 
@@ -11,79 +11,91 @@ from routing.profiles.way_rules import FAST, FERRY, KEEPS_LEFT, LINK, MINOR, MOT
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 
-_DELAY_GRAIN_S = 1 / 8  # exact both in binary and in milliseconds
-_HAIRPIN = 0.75  # the sharpness of 120 degrees
+_DELAY_STEP_S = 1 / 8  # Delays are multiples of this, which is exact in binary and in milliseconds.
+_HAIRPIN_SHARPNESS = 0.75  # That is a turn of 120 degrees.
 _DISMOUNTING_S = 10
+_ROUNDABOUT_RANK = 9  # It is above that of any road.
 
-# As shares of the profile's `turn_delay_s`.
-_ACROSS_TRAFFIC = 0.5  # more for a turn that crosses the oncoming lane, and less for the other
-_PASSING = 0.1  # any junction with a street, for those who are not on a fast road
-_GIVING_WAY = 0.5  # to a greater road, or a roundabout
+# A turn takes a share of the profile's `turn_delay_s`. That share is its sharpness times one of:
+_ACROSS_TRAFFIC_FACTOR = np.float32(1.5)  # for a turn that crosses the oncoming lane
+_WITH_TRAFFIC_FACTOR = np.float32(0.75)  # for a turn to the other side
+# And these are added to it:
+_PASSING_SHARE = np.float32(0.1)  # at any junction of streets, unless one comes by a fast road
+_GIVING_WAY_SHARE = np.float32(0.5)  # for giving way to a greater road, or to a roundabout
 
 
-class Corners(NamedTuple):
-    """By arc."""
+class TurnGeometry(NamedTuple):
+    """Where and how sharply some arcs turn. Each field is by arc."""
 
-    entry: Array
+    edge_in: Array
     """The directed edge that it comes by, or NONE at a plain junction."""
     junction: Array
-    edge: Array
+    edge_out: Array
+    """The directed edge that it turns into."""
     sharpness: Array
-    """0 straight on, a half at a right angle, 1 going back."""
+    """It is 0 for straight on, a half for a right angle, and 1 for going back."""
     is_left: Array
 
     @classmethod
-    def of(cls, roads: Roads, entry: Array, junction: Array, edge: Array) -> "Corners":
+    def of(cls, roads: Roads, edge_in: Array, junction: Array, edge_out: Array) -> "TurnGeometry":
         bearings = np.radians(departure_bearings_deg(roads.shapes)).astype(np.float32)
-        angle = bearings[edge] - bearings[entry ^ 1]
-        return cls(entry, junction, edge, (1 + np.cos(angle)) / 2, np.sin(angle) > 0)
+        angle = bearings[edge_out] - bearings[edge_in ^ 1]  # It is measured from the way back.
+        return cls(edge_in, junction, edge_out, (1 + np.cos(angle)) / 2, np.sin(angle) > 0)
 
 
-def crosses_the_median(roads: Roads, corners: Corners) -> Array:
-    """The hairpins from one carriageway of a fast road to the other, where nothing else joins."""
-    edges, (entry, junction, edge, sharpness, _) = roads.edges, corners
+def crosses_the_median(roads: Roads, geometry: TurnGeometry) -> Array:
+    """By arc, whether it is a hairpin from one carriageway of a fast road to the other.
+
+    Such a turn is only apparent, where a divided road merges into one line. At a crossroads with a
+    slower road it may be real, and does not count.
+    """
+    edges, edge_in, edge_out = roads.edges, geometry.edge_in, geometry.edge_out
     is_fast = (edges.flags & FAST > 0).repeat(2)
-    is_carriageway = is_fast & (edges.is_open != edges.is_open.reshape(-1, 2)[:, ::-1].ravel())
-    is_on_the_road = (np.bincount(edges.head, ~is_fast) == 0) | (np.bincount(edges.head) <= 3)
-    is_hairpin = (sharpness > _HAIRPIN) & (entry != NONE) & is_on_the_road[junction]
-    is_link = (edges.flags & LINK > 0).repeat(2)  # a ramp may well bend that sharply off its road
+    is_one_way = (edges.is_open[::2] != edges.is_open[1::2]).repeat(2)
+    is_carriageway = is_fast & is_one_way
+    is_merge = (np.bincount(edges.head, ~is_fast) == 0) | (np.bincount(edges.head) <= 3)
+    is_hairpin = (geometry.sharpness > _HAIRPIN_SHARPNESS) & (edge_in != NONE)
+    is_link = (edges.flags & LINK > 0).repeat(2)  # A ramp may well bend that sharply off its road.
     return np.asarray(
         is_hairpin
-        & is_carriageway[entry]
-        & is_carriageway[edge]
-        & (is_link[entry] == is_link[edge])
+        & is_merge[geometry.junction]
+        & is_carriageway[edge_in]
+        & is_carriageway[edge_out]
+        & (is_link[edge_in] == is_link[edge_out])
     )
 
 
-def delays_s(roads: Roads, corners: Corners, profile: Profile, has_signal: Array) -> Array:
-    edges, (entry, junction, edge, sharpness, is_left) = roads.edges, corners
-    traits = roads.ways.traits
-    flags_in, flags_out = edges.flags[entry >> 1], edges.flags[edge >> 1]
-    is_across = is_left != (flags_in & KEEPS_LEFT > 0)
-    share = sharpness * np.where(
-        is_across, np.float32(1 + _ACROSS_TRAFFIC), np.float32(1 - _ACROSS_TRAFFIC / 2)
-    )
-    share *= (np.bincount(edges.head) > 2)[junction]
+def delays_s(roads: Roads, geometry: TurnGeometry, profile: Profile, has_signal: Array) -> Array:
+    """By arc, the seconds that its turn takes. `has_signal` is by junction."""
+    edges, edge_in, edge_out = roads.edges, geometry.edge_in, geometry.edge_out
+    delay_s = _shares_of_turn_delay(roads, geometry, has_signal) * np.float32(profile.turn_delay_s)
+    delay_s[edge_out == edge_in ^ 1] = profile.u_turn_delay_s
+    delay_s[has_signal[geometry.junction]] += profile.signal_delay_s
+    delay_s[edges.is_pushed[edge_out] & edges.is_pushed[edge_in]] = 0
+    delay_s[edges.is_pushed[edge_out] & ~edges.is_pushed[edge_in]] += _DISMOUNTING_S
+    is_ferry = edges.flags & FERRY > 0
+    boarding = np.flatnonzero(is_ferry[edge_out >> 1] & ~is_ferry[edge_in >> 1])
+    delay_s[boarding] += roads.ways.traits["boarding_s"][edges.way[edge_out[boarding] >> 1]]
+    delay_s[edge_in == NONE] = 0
+    return np.asarray(np.rint(delay_s / _DELAY_STEP_S) * np.float32(_DELAY_STEP_S))
 
-    rank = np.where(edges.flags & ROUNDABOUT, np.int8(9), traits["rank"][edges.way]).repeat(2)
-    greatest = np.zeros(len(has_signal), np.int8)
-    np.maximum.at(greatest, edges.head, rank)
-    streets = np.bincount(edges.head, (edges.flags & MINOR == 0).repeat(2))
-    gives_way = (
-        (rank[entry] < greatest[junction]) & ~has_signal[junction] & (streets >= 2)[junction]
-    )
-    is_free = (flags_in | flags_out) & MOTORWAY > 0
-    share += ~is_free * (
-        np.float32(_GIVING_WAY) * gives_way
-        + np.float32(_PASSING) * ((streets > 2)[junction] & (flags_in & FAST == 0))
-    )
 
-    delay_s = share * np.float32(profile.turn_delay_s)
-    delay_s[edge == entry ^ 1] = profile.u_turn_delay_s
-    delay_s[has_signal[junction]] += profile.signal_delay_s
-    delay_s[edges.is_pushed[edge] & edges.is_pushed[entry]] = 0
-    delay_s[edges.is_pushed[edge] & ~edges.is_pushed[entry]] += _DISMOUNTING_S
-    boards = np.flatnonzero(flags_out & ~flags_in & FERRY)
-    delay_s[boards] += traits["boarding_s"][edges.way[edge[boards] >> 1]]
-    delay_s[entry == NONE] = 0
-    return np.asarray(np.rint(delay_s / _DELAY_GRAIN_S) * np.float32(_DELAY_GRAIN_S))
+def _shares_of_turn_delay(roads: Roads, geometry: TurnGeometry, has_signal: Array) -> Array:
+    """By arc, how many times the profile's `turn_delay_s` it takes to turn and to give way."""
+    edges, junction = roads.edges, geometry.junction
+    flags_in, flags_out = edges.flags[geometry.edge_in >> 1], edges.flags[geometry.edge_out >> 1]
+    is_across = geometry.is_left != (flags_in & KEEPS_LEFT > 0)
+    share = geometry.sharpness * np.where(is_across, _ACROSS_TRAFFIC_FACTOR, _WITH_TRAFFIC_FACTOR)
+    share[(np.bincount(edges.head) <= 2)[junction]] = 0  # With two roads, it is only a bend.
+
+    way_rank = roads.ways.traits["rank"][edges.way]
+    rank = np.where(edges.flags & ROUNDABOUT, np.int8(_ROUNDABOUT_RANK), way_rank).repeat(2)
+    highest_rank = np.zeros(len(has_signal), np.int8)
+    np.maximum.at(highest_rank, edges.head, rank)
+    street_count = np.bincount(edges.head, (edges.flags & MINOR == 0).repeat(2))
+    is_lesser_road = rank[geometry.edge_in] < highest_rank[junction]
+    gives_way = is_lesser_road & (~has_signal & (street_count >= 2))[junction]
+    passes_street = (street_count > 2)[junction] & (flags_in & FAST == 0)
+    caution = _GIVING_WAY_SHARE * gives_way + _PASSING_SHARE * passes_street
+    caution[(flags_in | flags_out) & MOTORWAY > 0] = 0
+    return np.asarray(share + caution)

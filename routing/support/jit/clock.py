@@ -1,4 +1,4 @@
-"""How long getting kernels took, so that timings can leave it out."""
+"""How long compiling and loading kernels took, so that timings can leave it out."""
 
 import time
 from collections.abc import Callable
@@ -15,14 +15,14 @@ def compile_time_s() -> float:
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    """A result, and the seconds that it took apart from compiling."""
+    """The result of `work()`, and the seconds that it took apart from compiling."""
     start_s = time.perf_counter() - compile_time_s()
     result = work()
     return result, time.perf_counter() - compile_time_s() - start_s
 
 
 class _CompileClock(event.Listener):  # type: ignore[misc]
-    """Runs while a thread holds numba's compiler lock, which is re-entrant."""
+    """A clock that runs while a thread holds numba's compiler lock, which is re-entrant."""
 
     def __init__(self) -> None:
         self.total_s, self._depth, self._start_s = 0.0, 0, 0.0

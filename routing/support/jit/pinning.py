@@ -4,6 +4,10 @@ On every call, numba works out the type of each array in a named tuple and unpac
 network takes longer than a search. So a record is laid out once, as a table of addresses, shapes
 and numbers, and the kernel gets a pointer to that table. Its type is made from the same arrays,
 so numba's dispatch still picks, or compiles, the code that fits them.
+
+The table is made of 64-bit words. The first is a fingerprint of the type. Then a number takes one
+word, an array takes its address and then its shape, and a nested record takes those of its fields.
+The second half of this file teaches numba, through `numba.extending`, to pass and read such tables.
 """
 
 import functools
@@ -38,16 +42,16 @@ _INTEGER, _FLOAT = struct.Struct("q"), struct.Struct("d")
 def pinned(record: Record) -> Record:
     """A named tuple as kernels take it. They read its fields as usual, and so can Python.
 
-    Fields may be C-contiguous arrays, numbers, such tuples, pinned or not, and plain tuples of
-    records of one kind. Kernels do not see any others.
+    Kernels see the fields that are C-contiguous arrays, numbers, named tuples of those (pinned or
+    not), and plain tuples whose items are all of one type. Only Python sees any other field.
     """
     return cast(Record, record if isinstance(record, _Pinned) else _Pinned(record))
 
 
 def specialized(kernel: Function, *examples: Any) -> Function:
-    """A kernel for arguments like these, without the microsecond that choosing its code takes.
+    """A kernel's code for arguments like these, without the microsecond that dispatch takes.
 
-    They must be pinned records and numbers, since those are checked when they are passed.
+    They must be pinned records and numbers, since only those are still checked at each call.
     """
     if not all(isinstance(example, _Pinned | int | float) for example in examples):
         raise TypeError("Only a kernel of pinned records and numbers can be specialized.")
@@ -55,11 +59,14 @@ def specialized(kernel: Function, *examples: Any) -> Function:
 
 
 class _Pinned:
+    """A record together with its table. Holding the record keeps the table's addresses valid."""
+
     def __init__(self, record: Any) -> None:
         vars(self).update(record._asdict())
         self._record = record
+        # numba reads the type of an object from this attribute.
         self._numba_type_, words = _laid_out(record)
-        self._table = np.frombuffer(_INTEGER.pack(self._numba_type_.seal) + words, np.int64)
+        self._table = np.frombuffer(_INTEGER.pack(self._numba_type_.fingerprint) + words, np.int64)
         self.address = self._table.ctypes.data
 
     def __getattr__(self, name: str) -> Any:
@@ -70,26 +77,29 @@ class _Pinned:
 
 
 class _PinnedType(types.Type):  # type: ignore[misc]
+    """The numba type of a pinned record, made from the name, type and offset of each field."""
+
     def __init__(self, record_name: str, fields: tuple[tuple[str, Any, int], ...]) -> None:
         self.record_name = record_name
         self.record_names = {record_name}.union(
             *(getattr(kind, "record_names", ()) for _, kind, _ in fields)
         )
-        """Its own, and those of the records that it holds."""
+        """The names of this record's class and of all within it, which the disk cache needs."""
         self.fields = {name: (kind, offset) for name, kind, offset in fields}
         self.word_count = sum(_word_count(kind) for _, kind, _ in fields)
         digest = text_digest(*map(str, fields))
-        self.seal = int(digest[:15], 16)
-        """Heads the table, so that code for another type refuses it."""
+        self.fingerprint = int(digest[:15], 16)
+        """The table's first word, by which code that was compiled for another type refuses it."""
         super().__init__(f"{record_name}_{digest}")
 
 
 _types: dict[tuple[Any, ...], _PinnedType] = {}
-"""By a record's class and the names of its fields' types, which hash quicker than those do."""
+"""The types so far, by a record's class and the names of its fields' types, which hash quickly."""
 
 
 @functools.cache
 def _array_layout(dtype: Any, dimensions: int, is_writable: bool, is_aligned: bool) -> Any:
+    """The numba type of such an array, and the format of its address and shape in the table."""
     item = numba.from_dtype(dtype)
     kind = types.Array(item, dimensions, "C", readonly=not is_writable, aligned=is_aligned)
     return kind, struct.Struct(f"{1 + dimensions}q")
@@ -122,13 +132,15 @@ def _laid_out(value: Any) -> tuple[Any, bytes]:
         return _tuple_type(kinds[0], len(kinds)), b"".join(words)
     key = type(value), *[kind and kind.name for kind in kinds]
     if key not in _types:
-        offsets = accumulate((len(own) // 8 for own in words), initial=0)
-        fields = (field for field in zip(value._fields, kinds, offsets, strict=False) if field[1])
-        _types[key] = _PinnedType(type(value).__name__, tuple(fields))
+        offsets = accumulate((len(field_words) // 8 for field_words in words), initial=0)
+        fields = zip(value._fields, kinds, offsets, strict=False)
+        typed_fields = tuple((name, kind, offset) for name, kind, offset in fields if kind)
+        _types[key] = _PinnedType(type(value).__name__, typed_fields)
     return _types[key], b"".join(words)
 
 
 def _word_count(kind: Any) -> int:
+    """How many words of the table a value of this numba type takes."""
     if isinstance(kind, _PinnedType):
         return kind.word_count
     if isinstance(kind, types.UniTuple):
@@ -138,25 +150,30 @@ def _word_count(kind: Any) -> int:
 
 @register_model(_PinnedType)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    """In compiled code, a pinned record is a pointer to the words of its fields."""
+
     def __init__(self, manager: Any, kind: _PinnedType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())
 
 
 @unbox(_PinnedType)  # type: ignore[untyped-decorator]
 def _unbox(kind: _PinnedType, instance: Any, boxing: Any) -> Any:
+    """Emit the code that turns a `_Pinned` argument into that pointer, and checks its type."""
     python, builder = boxing.pyapi, boxing.builder
     address = python.object_getattr_string(instance, "address")
     table = builder.bitcast(python.long_as_voidptr(address), _WORD.as_pointer())
     python.decref(address)
     with builder.if_then(builder.not_(python.c_api_error())):
-        is_other = builder.icmp_unsigned("!=", builder.load(table), _WORD(kind.seal))
-        with builder.if_then(is_other, likely=False):
+        is_other_type = builder.icmp_unsigned("!=", builder.load(table), _WORD(kind.fingerprint))
+        with builder.if_then(is_other_type, likely=False):
             python.err_set_string("PyExc_TypeError", "The kernel is for another kind of record.")
     return NativeValue(builder.gep(table, [_WORD(1)]), is_error=python.c_api_error())
 
 
 @infer_getattr
 class _Fields(AttributeTemplate):  # type: ignore[misc]
+    """Tells numba the type of `record.field`."""
+
     key = _PinnedType
 
     def generic_resolve(self, kind: _PinnedType, name: str) -> Any:
@@ -165,9 +182,11 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
 
 @lower_getattr_generic(_PinnedType)  # type: ignore[untyped-decorator]
 def _read_field(context: Any, builder: Any, kind: _PinnedType, table: Any, name: str) -> Any:
+    """Emit the code for `record.field`, which loads it from the table."""
+
     def word(offset: int, as_type: Any = _WORD) -> Any:
-        place = builder.bitcast(builder.gep(table, [_WORD(offset)]), as_type.as_pointer())
-        loaded = builder.load(place)
+        address = builder.bitcast(builder.gep(table, [_WORD(offset)]), as_type.as_pointer())
+        loaded = builder.load(address)
         # The table never changes, which lets loops keep what they read of it in registers.
         loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
         return loaded
