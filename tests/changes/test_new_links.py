@@ -18,6 +18,7 @@ RIVER = Drawing(
 
 
 def lines(*paths, **columns):
+    """A table of new links, each through the marks of RIVER in one of the paths."""
     shapes = [shapely.LineString([RIVER[mark][::-1] for mark in path]) for path in paths]
     return geopandas.GeoDataFrame(columns, geometry=shapes, crs=4326)
 
@@ -30,9 +31,8 @@ def length_m(router, trip, algorithm="auto"):
 def test_a_bridge_joins_roads_midway_and_leaves_the_rest_as_it_was(profile, tmp_path):
     router = RIVER.router(tmp_path, profile)
     bridged = router.with_changes(add=lines("12", "56", name=["New Bridge", None]).to_crs(3857))
-    assert [length_m(bridged, "ad", algorithm) for algorithm in EXACT_ALGORITHMS] == [300] * len(
-        EXACT_ALGORITHMS
-    )
+    for algorithm in EXACT_ALGORITHMS:
+        assert length_m(bridged, "ad", algorithm) == 300
     assert (length_m(router, "ad"), length_m(bridged, "ab")) == (900, 400)
     route = bridged.route("North", "South")
     assert route.distance_m < router.route("North", "South").distance_m
@@ -71,8 +71,8 @@ def test_cutting_streets_keeps_every_turn_restriction(seed, tmp_path):
             loops.append(shapely.LineString([(lon, lat), (lon + 1e-4, lat + 1e-4), (lon, lat)]))
     cut = router.with_changes(add=loops)
     edges, nodes = cut.edges(), [Node(ord(node)) for node in town.nodes]
-    found = cut.matrix(nodes, close=edges[edges["way_id"] < 0])
-    np.testing.assert_allclose(found.cost, router.matrix(nodes).cost, atol=0.05)
+    matrix = cut.matrix(nodes, close=edges[edges["way_id"] < 0])
+    np.testing.assert_allclose(matrix.cost, router.matrix(nodes).cost, atol=0.05)
 
 
 def test_an_imported_graph_takes_links_too():

@@ -27,7 +27,7 @@ TOP = RING.way_id("amb")
 
 @pytest.fixture
 def ring(tmp_path):
-    return RING.router(tmp_path, STEADY_CAR)  # 5 s for 50 m
+    return RING.router(tmp_path, STEADY_CAR)  # It takes 5 s for 50 m.
 
 
 def line(*marks):
@@ -59,7 +59,7 @@ def test_every_exact_algorithm_equals_the_oracle_on_random_values(seed, tmp_path
         for column, end in enumerate(town.nodes):
             best = min((cost for at, cost in reached.items() if at[-1] == end), default=math.nan)
             assert matrix.cost[row, column] == pytest.approx(best, abs=0.05, nan_ok=True)
-            for algorithm in EXACT_ALGORITHMS if best == best else ():
+            for algorithm in () if math.isnan(best) else EXACT_ALGORITHMS:
                 route = changed.route(nodes[row], nodes[column], algorithm)
                 path = "".join(map(chr, route.nodes))
                 assert route.cost == matrix.cost[row, column]
@@ -117,8 +117,8 @@ def test_a_routers_own_values_change_nothing():
 )
 def test_speeds_in_every_form(ring, speeds, there_s, back_s):
     changed = ring.with_changes(speed_kph=speeds)
-    found_s = [changed.route(*trip).duration_s for trip in (TRIP, TRIP[::-1])]
-    assert found_s == pytest.approx([there_s, back_s], abs=0.02)
+    durations_s = [changed.route(*trip).duration_s for trip in (TRIP, TRIP[::-1])]
+    assert durations_s == pytest.approx([there_s, back_s], abs=0.02)
     assert ring.route(*TRIP).duration_s == pytest.approx(70, abs=0.02)
 
 
@@ -134,8 +134,8 @@ def test_a_cost_shapes_the_route_but_not_its_time_nor_an_isochrone(ring):
 def test_no_cost_makes_a_private_road_a_short_cut(tmp_path):
     drawing = Drawing(RING.picture, RING.ways | {"amb": "access=private"})
     router = drawing.router(tmp_path)
-    dear = router.with_changes(cost=router.edges()["duration_s"] * 1e5)
-    assert TOP not in dear.route(*TRIP).way_ids
+    costly = router.with_changes(cost=router.edges()["duration_s"] * 1e5)
+    assert TOP not in costly.route(*TRIP).way_ids
 
 
 def test_ids_of_other_networks_are_counted_and_refused_only_if_all_are(ring, caplog):
@@ -244,22 +244,24 @@ def test_files_of_values(run, tmp_path, option, text):
     (tmp_path / "values.csv").write_text(text)
     source = RING.write(tmp_path / "ring.osm")
     ends = (f"{lat},{lon}" for lat, lon in (RING["a"], RING["b"]))
-    found = run("route", *ends, "--osm", source, option, "values.csv", "--json")
-    assert json.loads(found.out)["cost"] == pytest.approx(15, abs=0.01)
+    outcome = run("route", *ends, "--osm", source, option, "values.csv", "--json")
+    assert json.loads(outcome.out)["cost"] == pytest.approx(15, abs=0.01)
 
 
 def test_a_saved_table_of_edges_fits_again_although_roads_run_side_by_side(ring):
     edges = ring.edges().assign(speed_kph=range(10, 90, 10))
     keyed = ring.to_geodataframes()[1].assign(speed_kph=edges["speed_kph"].to_numpy())
     for table in (edges.reset_index(), edges.reset_index(drop=True), keyed, keyed["speed_kph"]):
-        found = ring.with_changes(speed_kph=table).edges()
-        assert found["speed_kph"].tolist() == pytest.approx(edges["speed_kph"].tolist(), abs=0.01)
+        changed_edges = ring.with_changes(speed_kph=table).edges()
+        assert changed_edges["speed_kph"].tolist() == pytest.approx(
+            edges["speed_kph"].tolist(), abs=0.01
+        )
 
 
 def test_a_bad_file_of_values_is_named_with_its_row(run, tmp_path):
     (tmp_path / "values.csv").write_text(f"way_id,speed\n{TOP},50\n1,fast\n")
-    found = run("prepare", "--osm", RING.write(tmp_path / "ring.osm"), "--speeds", "values.csv")
-    assert "values.csv: speed_kph is missing or out of range in the rows 2." in found.refusal
+    outcome = run("prepare", "--osm", RING.write(tmp_path / "ring.osm"), "--speeds", "values.csv")
+    assert "values.csv: speed_kph is missing or out of range in the rows 2." in outcome.refusal
 
 
 def test_a_version_1_network_says_what_it_lacks(pytestconfig):

@@ -53,7 +53,7 @@ def test_a_build_that_cannot_fit_says_so(source, tmp_path, monkeypatch):
     with pytest.raises(StorageError, match=r"town.osm needs .* GB of memory"):
         Router.from_file(source)
 
-    (tmp_path / "planet.osm.pbf").write_bytes(bytes(1000))  # refused before it is read
+    (tmp_path / "planet.osm.pbf").write_bytes(bytes(1000))  # It is refused before it is read.
     with pytest.raises(StorageError, match=r"planet.osm.pbf needs"):
         Router.from_file(tmp_path / "planet.osm.pbf")
 
@@ -83,7 +83,7 @@ def test_a_failed_read_leaves_no_file_open(step, source, monkeypatch):
     monkeypatch.setattr(step, fail)
     with pytest.raises(KeyboardInterrupt) as failure:
         Router.from_file(source)
-    assert failure.tb  # which keeps every frame alive
+    assert failure.tb  # The traceback keeps every frame alive.
     assert set(psutil.Process().open_files()) <= before
 
 
@@ -104,7 +104,7 @@ def test_a_network_over_the_limit_is_still_built_only_once(source, monkeypatch):
     monkeypatch.setenv("ROUTING_CACHE_LIMIT_GB", "0")
     router = Router.from_file(source)
     built = router.prepare("ch")
-    router.save(source.with_name("saved"))  # which reads the addresses and the scenery
+    router.save(source.with_name("saved"))  # This reads the addresses and the scenery.
     towns._part("any", towns._build_positions)
     monkeypatch.setattr(reader, "OsmFile", None)
     again = Router.from_file(source)
@@ -130,8 +130,8 @@ def test_a_bad_limit_is_named(setting, source, monkeypatch):
 
 def test_the_command_shows_the_cache_and_clears_only_what_was_asked(run, source, cache):
     router = Router.from_file(source)
-    users_own = ["digests/a.txt", "downloads/a.txt", "parts/list/part.routing"]
-    for name in ("downloads/regions/land.osm.pbf", *users_own):
+    users_files = ["digests/a.txt", "downloads/a.txt", "parts/list/part.routing"]
+    for name in ("downloads/regions/land.osm.pbf", *users_files):
         (cache / name).parent.mkdir(parents=True, exist_ok=True)
         (cache / name).write_text("12345")
     assert str(cache) in run("cache").out
@@ -141,5 +141,5 @@ def test_the_command_shows_the_cache_and_clears_only_what_was_asked(run, source,
     assert "goes with --clear" in run("cache", "--downloads").refusal
     assert run("cache", "--clear", "--downloads").code == 0
     left = {path for path in cache.rglob("*") if path.is_file()}
-    assert left == {cache / name for name in users_own}
+    assert left == {cache / name for name in users_files}
     assert router.route(TOWN["a"], TOWN["f"], "ch").distance_m > 0

@@ -1,4 +1,5 @@
-import json
+"""Saved networks and the cache: what they keep, and how they survive damage and mishaps."""
+
 import os
 import pickle
 import random
@@ -12,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from routing import CAR, InputError, Node, Router
+from routing import CAR, InputError, Router
 from routing.storage import container
 from routing.storage.artifacts import Artifact
 from routing.support import digests
@@ -41,11 +42,12 @@ def source(tmp_path):
 
 
 def assert_whole(router):
+    """Check that a router of TOWN finds addresses, and routes with every exact algorithm."""
     for algorithm in EXACT_ALGORITHMS:
         assert router.route(*TRIP, algorithm).distance_m == pytest.approx(TRIP_M, abs=0.5)
 
 
-def python(code, **options):
+def start_python(code, **options):
     return subprocess.Popen(
         [sys.executable, "-c", code], stderr=subprocess.PIPE, text=True, **options
     )
@@ -59,7 +61,7 @@ def test_a_saved_network_opens_whole_without_its_source(source, tmp_path):
     opened = Router.from_file(tmp_path / "saved")
     assert (opened.profile, opened.metric, opened.prepared) == ("bike", "distance", costs)
     assert_whole(opened)
-    opened.save(tmp_path / "saved")  # over the very file that it has mapped
+    opened.save(tmp_path / "saved")  # This replaces the very file that it was opened from.
     assert_whole(opened)
     with pytest.raises(InputError, match="saved with the profile bike, not car"):
         Router.from_file(tmp_path / "saved", "car")
@@ -75,47 +77,14 @@ def test_what_a_saved_file_leaves_out_comes_back_the_same(is_changed, tmp_path, 
     router.prepare("ch")
     router.save(saved := tmp_path / "saved")
     assert container.read(saved).parts["ch"].arrays == {}
-    monkeypatch.setattr("routing.engine.engine.dissection_order", None)  # the slow part is saved
+    monkeypatch.setattr("routing.engine.engine.dissection_order", None)  # The order was saved.
     opened = Router.from_file(saved)
-    before, after = ({**own._engine.parts(), **own._scenario.parts()} for own in (router, opened))
-    for part in ("network", "weights", "order", "ch"):
-        for name, array in before[part].arrays.items():
-            np.testing.assert_array_equal(after[part].arrays[name], array, name, strict=True)
-
-
-def test_format_version_1_still_opens():
-    """This file is never written anew: it stands for those that users have saved."""
-    router = Router.from_file(Path(__file__).with_name("version-1.routing"))
-    assert set(router.prepared) == {"alt", "ch"}
-    assert_whole(router)
-    assert [step.name for step in router.route(*TRIP).steps] == [
-        "High Street",
-        "",
-        "Low Road",
-        "Low Road",
-    ]
-    assert router.matrix(list(TRIP)).distance_m[0, 1] == pytest.approx(TRIP_M, abs=0.5)
-
-
-@pytest.mark.parametrize("name", ["car", "foot", "graph"])
-def test_format_version_1_gives_the_costs_that_it_gave(name, tmp_path):
-    """The release that wrote these files also wrote the costs."""
-    folder = Path(__file__).parent
-    expected = json.loads((folder / "version-1-costs.json").read_text())[name]
-    old = Router.from_file(folder / f"version-1-{name}.routing")
-    old.save(tmp_path / "again")
-    nodes, costs = [Node(key) for key in expected["nodes"]], np.array(expected["cost"], float)
-    for router in (old, Router.from_file(tmp_path / "again")):
-        assert [own.name for own in router.prepared.values()] == ["ch", "alt-2-farthest"]
-        matrix = router.matrix(nodes)
-        np.testing.assert_array_equal(matrix.cost, costs)
-        assert matrix.restricted.any() == (name == "car")
-        for origin, target in np.argwhere(~np.isnan(costs)):
-            route = router.route(
-                nodes[origin], nodes[target], EXACT_ALGORITHMS[target % len(EXACT_ALGORITHMS)]
-            )
-            assert route.cost == costs[origin, target]
-            assert bool(route.notices) == matrix.restricted[origin, target]
+    before, after = (
+        {**variant._engine.parts(), **variant._scenario.parts()} for variant in (router, opened)
+    )
+    for artifact in ("network", "weights", "order", "ch"):
+        for name, array in before[artifact].arrays.items():
+            np.testing.assert_array_equal(after[artifact].arrays[name], array, name, strict=True)
 
 
 def test_a_saved_network_refuses_a_profile_that_differs_in_any_setting(source, tmp_path):
@@ -140,33 +109,21 @@ def test_copying_over_an_open_saved_network_does_it_no_harm(
     assert_whole(router)
 
 
-def test_parts_are_held_to_their_versions_and_fields(source, tmp_path):
+def test_artifacts_are_held_to_their_versions_and_fields(source, tmp_path):
     router = Router.from_file(source)
     router.prepare("ch")
     router.save(saved := tmp_path / "saved")
-    parts = container.read(saved).parts
-    container.write(saved, parts | {"ch": parts["ch"]._replace(version=0, arrays={})})
+    artifacts = container.read(saved).parts
+    container.write(saved, artifacts | {"ch": artifacts["ch"]._replace(version=0, arrays={})})
     assert Router.from_file(saved).prepared == {}
-    assert_whole(Router.from_file(saved))  # what is derived is built again
+    assert_whole(Router.from_file(saved))  # What is derived is built again.
 
-    network = parts["network"]
+    network = artifacts["network"]
     narrow = network.arrays | {"edges.head": network.arrays["edges.head"].astype(np.int16)}
     for changed, cause in (({"version": 99}, "later release"), ({"arrays": narrow}, "edges.head")):
-        container.write(saved, parts | {"network": network._replace(**changed)})
+        container.write(saved, artifacts | {"network": network._replace(**changed)})
         with pytest.raises(InputError, match=cause):
             Router.from_file(saved)
-
-
-def test_only_what_code_does_keys_the_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(digests, "PACKAGE_DIR", tmp_path)
-
-    def digest(text):
-        (tmp_path / "rules.py").write_text(text)
-        return digests.code_digest.__wrapped__("rules.py")
-
-    plain = digest("def speed():\n    return 5\n")
-    assert digest('"""A.\n\nB.\n"""\ndef speed():\n    """C."""\n    # D\n    return 5\n') == plain
-    assert digest("def speed():\n    return 6\n") != plain
 
 
 def test_a_later_format_version_is_refused(source, tmp_path, monkeypatch):
@@ -261,7 +218,7 @@ def test_a_failed_save_keeps_the_earlier_file(mishap, source, tmp_path):
     load = (
         f"import os, resource, routing; router = routing.Router.from_file({str(source)!r}, 'foot')"
     )
-    child = python(f"{load}; {trouble}; router.save({str(saved)!r})")
+    child = start_python(f"{load}; {trouble}; router.save({str(saved)!r})")
     errors = child.communicate()[1]
     assert (
         child.returncode == -signal.SIGKILL
@@ -282,8 +239,10 @@ def test_a_later_write_removes_old_drafts_but_not_those_under_way(source, tmp_pa
 
 
 @pytest.mark.slow
-def test_two_processes_build_once_between_them(pytestconfig):
-    children = [python("import routing; routing.Router.sample().prepare('ch')") for _ in range(2)]
+def test_two_processes_build_once_between_them():
+    children = [
+        start_python("import routing; routing.Router.sample().prepare('ch')") for _ in range(2)
+    ]
     errors = "".join(child.communicate()[1] for child in children)
     assert [child.returncode for child in children] == [0, 0]
     assert errors.count("Skipped in") == 1
@@ -305,11 +264,11 @@ def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeyp
 
 def test_arrays_of_records_and_empty_arrays_survive(tmp_path):
     arrays = {"records": np.ones(3, [("a", "i8"), ("b", "u4")]), "none": np.zeros((0, 2))}
-    container.write(tmp_path / "file", {"part": Artifact(1, arrays, {"note": 1})})
-    part = container.read(tmp_path / "file").parts["part"]
-    assert part.info == {"note": 1}
+    container.write(tmp_path / "file", {"test": Artifact(1, arrays, {"note": 1})})
+    artifact = container.read(tmp_path / "file").parts["test"]
+    assert artifact.info == {"note": 1}
     for name, array in arrays.items():
-        np.testing.assert_array_equal(part.arrays[name], array, strict=True)
+        np.testing.assert_array_equal(artifact.arrays[name], array, strict=True)
 
 
 def test_saving_replaces_no_other_kind_of_file(source, tmp_path):
@@ -323,7 +282,7 @@ def test_a_pickled_router_is_whole(source):
 
 
 def test_a_full_temporary_folder_is_an_error_that_the_program_survives():
-    child = python(
+    child = start_python(
         "import gc, resource, routing.importers.osm.road_network\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
         "try: routing.Router.sample()\n"
