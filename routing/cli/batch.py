@@ -46,14 +46,14 @@ def batch(
     scheduler: Scheduler = None,
 ) -> None:
     """Add the distance and time to each row of a table."""
-    from routing.cli.table_jobs.batch_job import Side, run_batch
-    from routing.cli.table_jobs.common import Setup
-    from routing.io.tables.reading import Source
+    from routing.cli.table_jobs.batch_job import EndOptions, run_batch
+    from routing.cli.table_jobs.common import JobSetup
+    from routing.io.tables.reading import TableFile
 
     check_outputs(data, changes, [output])
     run_batch(
-        Source(table, sheet, encoding, header),
-        Side(from_columns, origin),
-        Side(to_columns, target),
-        Setup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ",", crs),
+        TableFile(table, sheet, encoding, header),
+        EndOptions(from_columns, origin),
+        EndOptions(to_columns, target),
+        JobSetup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ",", crs),
     )

@@ -11,7 +11,7 @@ from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import say, say_json, waypoint
 from routing.cli.studies import Title
-from routing.cli.tables import Tables, parse_minutes
+from routing.cli.tables import TableOptions, parse_minutes
 from routing.errors import InputError, one_of, quoted
 from routing.io.gis_files import areas_as_geojson, feature_driver
 from routing.support.progress import notice
@@ -23,7 +23,7 @@ def isochrone(
         list[str],
         Argument(metavar="PLACE...", help="Addresses or lat,lon; or one table, or one tag."),
     ],
-    tables: Tables,
+    tables: TableOptions,
     data: Data,
     changes: RoadChanges,
     minutes: Annotated[
@@ -88,9 +88,9 @@ def isochrone(
     )
 
 
-def _origins(words: list[str], tables: Tables) -> Any:
+def _origins(words: list[str], tables: TableOptions) -> Any:
     """A table, one location, or a list of them."""
-    from routing.io.tables.place_tables import names_table
+    from routing.cli.table_jobs.place_tables import names_table
 
     if len(words) == 1:
         return tables.origins(Path(words[0])) if names_table(words[0]) else words[0]

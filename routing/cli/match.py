@@ -94,14 +94,14 @@ def match(
     if output and output.suffix.lower() == ".gpx":
         _save_as_gpx(found, output)
     elif output:
-        traces.write_frame(found.to_geodataframe().reset_index(), output)
+        _save(found.to_geodataframe().reset_index(), output)
     if points:
-        traces.write_frame(_on_the_road(found.points), points)
+        _save(_on_the_road(found.points), points)
     if edges:
-        traces.write_frame(found.edges.reset_index(), edges)
+        _save(found.edges.reset_index(), edges)
     if speeds_kph:
         roads = router.edges()[["way_id", "u", "v"]]
-        traces.write_frame(roads.join(speeds).reset_index(), speeds_kph)
+        _save(roads.join(speeds).reset_index(), speeds_kph)
     if map_file:
         found.map(tiles=tiles).save(map_file)
     for path in filter(None, outputs):
@@ -110,6 +110,15 @@ def match(
         say_json(_as_json(found))
     else:
         say(*_overview(found))
+
+
+def _save(frame: "pandas.DataFrame", path: Path) -> None:
+    """Shapes are written only to GIS files, and the index to none."""
+    from routing.io.tables.writing import TABLE_FORMATS, save_frame
+
+    if path.suffix.lower() in TABLE_FORMATS:
+        frame = frame.drop(columns="geometry", errors="ignore")
+    save_frame(frame.reset_index(drop=True), path)
 
 
 def _save_as_gpx(found: "Match", path: Path) -> None:

@@ -7,13 +7,13 @@ from typer import Argument, Option
 
 from routing.cli.files import check_outputs
 from routing.cli.options import Data, RoadChanges, with_option_groups
-from routing.cli.tables import PLACES_HELP, Semicolons, TwoTables
+from routing.cli.tables import PLACES_HELP, Semicolons, TwoTableOptions
 
 
 @with_option_groups
 def matrix(
     origins: Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)],
-    tables: TwoTables,
+    tables: TwoTableOptions,
     data: Data,
     changes: RoadChanges,
     targets: Annotated[

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import SHAPE_SUFFIXES, read_features
+from routing.io.gis_files import GIS_SUFFIXES, read_features
 from routing.profiles.profile import SIZES, Profile, as_profile
 from routing.storage.files import PAGE_SUFFIXES, require_suffix
 from routing.support.progress import notice
@@ -238,7 +238,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 def _roads(text: str) -> list[Any]:
     """The shapes in a file, or else way ids, kinds and names with commas between them."""
-    if Path(text).suffix.lower() in SHAPE_SUFFIXES or os.path.isfile(text):  # noqa: PTH113 (never raises)
+    if Path(text).suffix.lower() in GIS_SUFFIXES or os.path.isfile(text):  # noqa: PTH113 (never raises)
         return list(read_features(text).geometry)
     words = (word.strip() for word in text.split(","))
     return [int(word) if word.removeprefix("-").isdecimal() else word for word in words]

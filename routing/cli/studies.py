@@ -10,14 +10,14 @@ from typer import Argument, Option
 from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
 from routing.cli.output import say_json
-from routing.cli.tables import PLACES_HELP, Semicolons, TwoTables, parse_minutes
+from routing.cli.tables import PLACES_HELP, Semicolons, TwoTableOptions, parse_minutes
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from routing.cli.table_jobs.study_jobs import Answer
+    from routing.cli.table_jobs.study_jobs import StudyOutput
 
 Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
 Destinations = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
@@ -25,7 +25,7 @@ Title = Annotated[str | None, Option(metavar="TEXT", help="The map's title.")]
 
 
 @dataclass(frozen=True)
-class Outputs:
+class OutputOptions:
     """Where an answer goes. If nowhere else, it is printed as CSV."""
 
     output: Annotated[
@@ -62,7 +62,7 @@ class Outputs:
         if self.output:
             require_suffix(self.output, FORMATS)
 
-    def deliver(self, answer: "Answer", draw: "Callable[..., Any]", **more: Any) -> None:
+    def deliver(self, answer: "StudyOutput", draw: "Callable[..., Any]", **more: Any) -> None:
         """`draw` makes the map. `more` goes into the JSON, beside the rows."""
         from routing.io.tables.writing import records
 
@@ -71,8 +71,8 @@ class Outputs:
             answer.write(self.output, self.delimiter)
         if self.json:
             say_json({"rows": records(answer.table)} | more)
-        if answer.tally:
-            answer.tally.report("Origins", self.output)
+        if answer.summary:
+            answer.summary.report("Origins", self.output)
         elif self.output:
             notice(f"Wrote {self.output}.")
         if self.map_file:
@@ -85,7 +85,7 @@ def places(
     tags: Annotated[
         list[str], Argument(metavar="TAG...", help="Such as amenity=pharmacy or 'shop=*'.")
     ],
-    outputs: Outputs,
+    outputs: OutputOptions,
     data: Data,
     columns: Annotated[
         list[str] | None, Option(metavar="KEYS", help="Further OSM keys, such as opening_hours.")
@@ -109,8 +109,8 @@ def places(
 def nearest_of(
     origins: Origins,
     places: Destinations,
-    outputs: Outputs,
-    tables: TwoTables,
+    outputs: OutputOptions,
+    tables: TwoTableOptions,
     data: Data,
     changes: RoadChanges,
     k: Annotated[int, Option("--k", "-k", metavar="N", help="How many for each origin.")] = 1,
@@ -132,8 +132,8 @@ def nearest_of(
 def accessibility(
     origins: Origins,
     places: Destinations,
-    outputs: Outputs,
-    tables: TwoTables,
+    outputs: OutputOptions,
+    tables: TwoTableOptions,
     data: Data,
     changes: RoadChanges,
     weights: Annotated[
@@ -172,8 +172,8 @@ def accessibility(
 @with_option_groups
 def flows(
     origins: Origins,
-    outputs: Outputs,
-    tables: TwoTables,
+    outputs: OutputOptions,
+    tables: TwoTableOptions,
     data: Data,
     changes: RoadChanges,
     targets: Annotated[
@@ -197,7 +197,7 @@ def flows(
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
     from routing.cli.table_jobs.study_jobs import run_flows
-    from routing.io.tables.reading import Source
+    from routing.io.tables.reading import TableFile
     from routing.io.tables.writing import TABLE_FORMATS, records
 
     outputs.check(data, changes, origins, targets, demand, further=unrouted)
@@ -206,7 +206,7 @@ def flows(
     answer, lost = run_flows(
         *tables.sides(origins, targets, id_column),
         tables.setup(data, changes, outputs.output),
-        Source(demand, encoding=tables.encoding) if demand else None,
+        TableFile(demand, encoding=tables.encoding) if demand else None,
         outputs.has_shapes,
     )
     if unrouted:

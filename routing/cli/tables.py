@@ -11,8 +11,8 @@ from routing.cli.options import Data, RoadChanges
 from routing.errors import InputError, quoted
 
 if TYPE_CHECKING:
-    from routing.cli.table_jobs.common import Setup
-    from routing.io.tables.place_tables import Places
+    from routing.cli.table_jobs.common import JobSetup
+    from routing.cli.table_jobs.place_tables import PlaceSource
 
 PLACES_HELP = "CSV, xlsx, Parquet or a GIS file, a location a row; or a tag, like amenity=school."
 _COLUMNS_HELP = "columns, if their names are unusual: lat,lon or the parts of an address."
@@ -54,7 +54,7 @@ Scheduler = Annotated[
 
 
 @dataclass(frozen=True)
-class Tables:
+class TableOptions:
     """How to read a table of origins, and where to search."""
 
     from_columns: FromColumns = None
@@ -64,25 +64,25 @@ class Tables:
     crs: Crs = None
     scheduler: Scheduler = None
 
-    def origins(self, path: Path, id_column: str | None = None) -> "Places":
-        from routing.io.tables.place_tables import Places
-        from routing.io.tables.reading import Source
+    def origins(self, path: Path, id_column: str | None = None) -> "PlaceSource":
+        from routing.cli.table_jobs.place_tables import PlaceSource
+        from routing.io.tables.reading import TableFile
 
-        source = Source(path, self.sheet, self.encoding, self.header)
-        return Places(source, self.from_columns, id_column)
+        source = TableFile(path, self.sheet, self.encoding, self.header)
+        return PlaceSource(source, self.from_columns, id_column)
 
     def setup(
         self, data: Data, changes: RoadChanges, output: Path | None, semicolons: bool = False
-    ) -> "Setup":
-        from routing.cli.table_jobs.common import Setup
+    ) -> "JobSetup":
+        from routing.cli.table_jobs.common import JobSetup
 
         load = cache(data.load)  # a tag needs the router before the job does
         delimiter = ";" if semicolons else ","
-        return Setup(load, changes.keywords(), output, self.scheduler, delimiter, self.crs)
+        return JobSetup(load, changes.keywords(), output, self.scheduler, delimiter, self.crs)
 
 
 @dataclass(frozen=True)
-class TwoTables(Tables):
+class TwoTableOptions(TableOptions):
     """Likewise, with a table of targets."""
 
     to_columns: ToColumns = None
@@ -98,10 +98,10 @@ class TwoTables(Tables):
 
     def sides(
         self, origins: Path, targets: Path | None, id_column: str | None = None
-    ) -> "tuple[Places, Places | None]":
+    ) -> "tuple[PlaceSource, PlaceSource | None]":
         """The second is None if nothing sets the targets apart from the origins."""
-        from routing.io.tables.place_tables import Places
-        from routing.io.tables.reading import Source
+        from routing.cli.table_jobs.place_tables import PlaceSource
+        from routing.io.tables.reading import TableFile
 
         # Of two files, --no-header is about those whose columns are given. The other needs names.
         from_header = (
@@ -109,12 +109,12 @@ class TwoTables(Tables):
         )
         to_header = self.header if self.to_columns or not (targets and self.from_columns) else None
         to_sheet = self.to_sheet or (None if targets else self.sheet)
-        first = Source(origins, self.sheet, self.encoding, from_header)
-        second = Source(targets or origins, to_sheet, self.encoding, to_header)
+        first = TableFile(origins, self.sheet, self.encoding, from_header)
+        second = TableFile(targets or origins, to_sheet, self.encoding, to_header)
         are_apart = targets or self.to_columns or self.to_sheet
         return (
-            Places(first, self.from_columns, id_column),
-            Places(second, self.to_columns, id_column) if are_apart else None,
+            PlaceSource(first, self.from_columns, id_column),
+            PlaceSource(second, self.to_columns, id_column) if are_apart else None,
         )
 
 

@@ -71,9 +71,9 @@ def tour(
     json: Json = False,
 ) -> None:
     """Put the stops of a table in the best order, with arrival times."""
-    from routing.cli.table_jobs.common import Setup
-    from routing.cli.table_jobs.tour_job import Request, plan_tour, write_stops
-    from routing.io.tables.reading import Source
+    from routing.cli.table_jobs.common import JobSetup
+    from routing.cli.table_jobs.tour_job import TourRequest, plan_tour, write_stops
+    from routing.io.tables.reading import TableFile
 
     check_outputs(data, changes, [output, route_file, map_file], [stops])
     if route_file:
@@ -84,9 +84,9 @@ def tour(
     keywords["max_minutes"] = max_minutes
     if capacity:
         keywords["capacity"] = capacity[0] if len(capacity) == 1 else capacity
-    setup = Setup(data.load, changes.keywords(), output, None, ";" if semicolons else ",", crs)
-    source = Source(stops, sheet, encoding, header)
-    planned = plan_tour(Request(source, from_columns, by_stop, keywords), setup)
+    setup = JobSetup(data.load, changes.keywords(), output, None, ";" if semicolons else ",", crs)
+    source = TableFile(stops, sheet, encoding, header)
+    planned = plan_tour(TourRequest(source, from_columns, by_stop, keywords), setup)
 
     found = planned.tour
     if output or not json:

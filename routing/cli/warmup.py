@@ -107,10 +107,10 @@ def _checking_bounds() -> None:
 def _writing_tables() -> None:
     import pyarrow as pa
 
-    from routing.io.tables.cells import Part
+    from routing.io.tables.blocks import ColumnGroup
     from routing.io.tables.csv_output import write_csv
 
-    write_csv(io.BytesIO(), [[Part(pa.table({"cost": [1.0]}))]], ",")
+    write_csv(io.BytesIO(), [[ColumnGroup(pa.table({"cost": [1.0]}))]], ",")
 
 
 def _polylines() -> None:

@@ -1,31 +1,84 @@
-"""The files that GIS programs and GPS devices read and write."""
+"""Reading and writing the files of GIS programs, through GDAL.
 
-from typing import Any
+The command imports this module before it prints its help, so libraries are imported on use.
+"""
 
-from routing.errors import InputError
+import json
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from routing.errors import InputError, quoted
 from routing.storage.files import FilePath, existing_file, replacing, require_suffix
+from routing.support.progress import notice
+
+if TYPE_CHECKING:
+    import pyarrow
+
+    from routing.support.arrays import Array
 
 OSM_CREDIT = "© OpenStreetMap contributors (ODbL)"
 
-SHAPE_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".kml", ".gpx", ".zip")
+GIS_SUFFIXES = ".gpkg", ".geojson", ".json", ".geojsonl", ".shp", ".zip", ".gpx", ".kml", ".fgb"
+"""The files that can be read."""
 
-_DRIVERS = {".geojson": "GeoJSON", ".json": "GeoJSON", ".gpx": "GPX", ".gpkg": "GPKG"}
+_OUTPUT_DRIVERS = {".geojson": "GeoJSON", ".json": "GeoJSON", ".gpx": "GPX", ".gpkg": "GPKG"}
+# GDAL shows every GPX file as these layers. Each list is in order of preference.
+_GPX_POINT_LAYERS = "waypoints", "route_points", "track_points"
+_GPX_SHAPE_LAYERS = "tracks", "routes", "waypoints"
+# GDAL adds these to every KML file. They say how to draw a place, and nothing about it.
+_KML_STYLE_FIELDS = "altitudeMode", "tessellate", "extrude", "visibility", "drawOrder", "icon"
+
+_LayerInfo = dict[str, Any]
+"""What `pyogrio.read_info` says of a layer."""
 
 
-def feature_driver(path: FilePath) -> str:
-    return _DRIVERS[require_suffix(path, _DRIVERS)]
+def read_layer(
+    path: Path, layer: str | None = None, encoding: str | None = None
+) -> "tuple[pyarrow.Table, Any]":
+    """The attributes of a file's features, and their GeoSeries, which is None for a bare table.
+
+    Without a `layer`, the file must have features in just one.
+    """
+    return _read(path, lambda: _only_layer(path, layer), encoding)
 
 
 def read_features(path: FilePath) -> Any:
-    """The GeoDataFrame in a GeoJSON, GeoPackage or other GIS file, in lon, lat."""
-    import geopandas
-    from pyogrio.errors import DataLayerError, DataSourceError
+    """A file of roads to close or to add, as a GeoDataFrame in lon, lat. It may be empty.
 
+    Of several layers the first with features is read, and a notice names the others.
+    """
+    import geopandas
+
+    file = existing_file(path)
     try:
-        frame = geopandas.read_file(existing_file(path))
-        return frame.to_crs(4326) if frame.crs else frame
-    except (DataLayerError, DataSourceError, AttributeError):
-        raise InputError(f"{path} holds no shapes. Give GeoJSON or a GeoPackage.") from None
+        attributes, shapes = _read(file, lambda: _first_layer(file), None)
+    except InputError as error:
+        raise InputError(f"{path} holds no shapes. {error.cause}", error.hint) from None
+    if shapes is None:
+        raise InputError(f"{path} holds no shapes.", "Give GeoJSON or a GeoPackage.")
+    frame = geopandas.GeoDataFrame(attributes.to_pandas(), geometry=shapes.array)
+    return frame.to_crs(4326) if frame.crs else frame
+
+
+def points_on_shapes(shapes: Any) -> "Array":
+    """Rows of lat, lon for a GeoSeries or GeoDataFrame, with NaN for a shape that is missing.
+
+    A line or an area is entered at a point that lies on it.
+    """
+    import numpy as np
+    import shapely
+
+    in_degrees = (shapes.to_crs(4326) if shapes.crs else shapes).geometry
+    points = shapely.point_on_surface(np.asarray(in_degrees.array))
+    points[shapely.is_empty(points)] = None
+    return np.column_stack([shapely.get_y(points), shapely.get_x(points)])
+
+
+def feature_driver(path: FilePath) -> str:
+    """GDAL's name for the format of an output. A name with an unknown suffix is refused."""
+    return _OUTPUT_DRIVERS[require_suffix(path, _OUTPUT_DRIVERS)]
 
 
 def write_features(frame: Any, path: FilePath) -> None:
@@ -34,7 +87,7 @@ def write_features(frame: Any, path: FilePath) -> None:
 
     driver = feature_driver(path)
     if driver == "GPX":
-        raise InputError(f"{path}: GPX holds only routes. End the name in .geojson or .gpkg.")
+        raise InputError(f"{path}: GPX holds only routes.", "End the name in .geojson or .gpkg.")
     # The standard has no crs member, cuts shapes at longitude 180, and fixes which way rings run.
     options = {"RFC7946": "YES", "COORDINATE_PRECISION": 9} if driver == "GeoJSON" else {}
     with replacing(path) as draft:
@@ -49,12 +102,128 @@ def areas_as_geojson(areas: Any) -> dict[str, Any]:
     import shapely
     from shapely.affinity import translate
 
-    def within_180(area: Any) -> Any:
+    def cut_at_antimeridian(area: Any) -> Any:
         if area.is_empty or -180 <= area.bounds[0] <= area.bounds[2] <= 180:
             return area
         world = shapely.box(-180, -90, 180, 90)
         cuts = [translate(area, shift_deg).intersection(world) for shift_deg in (-360, 0, 360)]
         return shapely.MultiPolygon([part for part in shapely.get_parts(cuts) if part.area])
 
-    shapes = shapely.orient_polygons([within_180(area) for area in areas.geometry])
+    shapes = shapely.orient_polygons([cut_at_antimeridian(area) for area in areas.geometry])
     return dict(areas.set_geometry(shapes, crs=areas.crs).to_geo_dict(drop_id=True))
+
+
+def _read(
+    path: Path, choose_layer: Callable[[], _LayerInfo], encoding: str | None
+) -> "tuple[pyarrow.Table, Any]":
+    import geopandas
+    import pyarrow as pa
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+    from shapely.errors import ShapelyError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # GDAL remarks on heights, measures and repeated ids
+            layer = choose_layer()
+            metadata, cells = pyogrio.read_arrow(
+                path, layer["layer_name"], encoding, return_fids=True, datetime_as_string=True
+            )
+        cells.validate(full=True)
+        shapes = None
+        if metadata["geometry_type"]:
+            wkb = cells.columns[-1].to_numpy(zero_copy_only=False)
+            shapes = geopandas.GeoSeries.from_wkb(wkb, crs=metadata["crs"], on_invalid="fix")
+            cells = cells.remove_column(cells.num_columns - 1)
+    except (UnicodeError, pa.ArrowInvalid):
+        raise InputError(
+            f"{path.name} has text that is not {encoding or 'UTF-8'}.",
+            "Save it as UTF-8 or, for a Shapefile, name its encoding, as in --encoding cp1252.",
+        ) from None
+    except (DataLayerError, DataSourceError, ShapelyError, OSError) as error:
+        cause = str(error).replace(str(path), path.name).split(";")[0].rstrip(".")
+        raise InputError(
+            f"Cannot read {path.name} as a GIS file: {cause}.",
+            "Export it again, in UTF-8. A Shapefile needs its .shx, .dbf and .prj beside it.",
+        ) from None
+    if layer["driver"] == "GeoJSON":
+        _require_all_features(path, len(cells))
+    return _attributes(cells, layer), shapes
+
+
+def _layers(path: Path, name: str | None) -> list[_LayerInfo]:
+    """The layer of this name, in any letter case, or without a name all of them."""
+    import pyogrio
+
+    names = [layer for layer, _ in pyogrio.list_layers(path)]
+    wanted = None if name is None else name.strip().casefold()
+    chosen = [layer for layer in names if wanted in (None, layer.casefold())]
+    if not chosen:
+        all_names = ", ".join(map(quoted, names)) or "none"
+        raise InputError(f"{path.name} has no layer {quoted(name or '')}.", f"It has: {all_names}.")
+    return [pyogrio.read_info(path, layer, force_feature_count=True) for layer in chosen]
+
+
+def _filled_layers(layers: list[_LayerInfo], gpx_names: tuple[str, ...]) -> list[_LayerInfo]:
+    """The layers that have features. Of a GPX file, those among `gpx_names`, in that order."""
+    if len(layers) > 1 and layers[0]["driver"] == "GPX":
+        layers = [layer for name in gpx_names for layer in layers if layer["layer_name"] == name]
+    filled = [layer for layer in layers if layer["features"]]
+    # A GeoPackage keeps styles and notes in tables without shapes.
+    return [layer for layer in filled if layer["geometry_type"]] or filled
+
+
+def _only_layer(path: Path, name: str | None) -> _LayerInfo:
+    filled = _filled_layers(_layers(path, name), _GPX_POINT_LAYERS)
+    if not filled:
+        raise InputError(f"{path.name} has no features.", "Export it again with some.")
+    if len(filled) > 1 and filled[0]["driver"] != "GPX":
+        raise InputError(f"{path.name} has the layers {_names(filled)}.", "Choose with --layer.")
+    return filled[0]
+
+
+def _first_layer(path: Path) -> _LayerInfo:
+    layers = _layers(path, None)
+    first, *others = _filled_layers(layers, _GPX_SHAPE_LAYERS) or layers[:1]
+    if others:
+        notice(f"Using the layer {_names([first])} of {path.name}, and not {_names(others)}.")
+    return first
+
+
+def _names(layers: list[_LayerInfo]) -> str:
+    return ", ".join(quoted(layer["layer_name"]) for layer in layers)
+
+
+def _require_all_features(path: Path, read_count: int) -> None:
+    """GDAL passes over a malformed feature of GeoJSON without a word."""
+    try:
+        listed_count = len(json.loads(path.read_bytes())["features"])
+    except (ValueError, KeyError):  # the file is zipped, or holds a single feature
+        return
+    if listed_count > read_count:
+        raise InputError(
+            f"{path.name} lists {listed_count:,} features, of which only {read_count:,} can be "
+            "read.",
+            'Each must have "type": "Feature".',
+        )
+
+
+def _attributes(cells: "pyarrow.Table", layer: _LayerInfo) -> "pyarrow.Table":
+    """The columns that the user made. The first of `cells` is GDAL's number for each feature."""
+    numbers, cells = cells.columns[0], cells.remove_column(0)
+    driver = layer["driver"]
+    if driver in ("GPX", "KML", "LIBKML"):  # their fields are fixed, and mostly unused
+        cells = cells.select(
+            [
+                name
+                for name in cells.column_names
+                if cells[name].null_count < len(cells) and name not in _KML_STYLE_FIELDS
+            ]
+        )
+    # GDAL uses a GeoPackage's key and the whole-number ids of GeoJSON features as those numbers.
+    name = layer["fid_column"] or "id"
+    is_users_key = driver == "GPKG" and name != "fid"
+    is_users_id = driver == "GeoJSON" and numbers.to_pylist() != list(range(len(numbers)))
+    if (is_users_key or is_users_id) and name not in cells.column_names:
+        cells = cells.add_column(0, name, numbers)
+    return cells.replace_schema_metadata()

@@ -1,24 +1,92 @@
-"""A route as a GPX 1.1 file: a waypoint for each stop, and a track."""
+"""Reading GPS traces from GPX, and writing routes as GPX.
+
+Traces are read with the standard library's XML parser, and not with GDAL, because they also come
+from the server's clients. GDAL chooses a format by a file's content, and some of its formats name
+other files or URLs to read.
+"""
 
 import re
-from collections.abc import Sequence
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
 
+from routing.errors import InputError
 from routing.io.gis_files import OSM_CREDIT
 from routing.place import Waypoint
-from routing.storage.files import FilePath, replacing
+from routing.storage.files import FilePath, existing_file, replacing
 from routing.support.arrays import Array
 
+if TYPE_CHECKING:
+    import pandas
+
+MAX_UPLOAD_BYTES = 5_000_000
+MAX_UPLOAD_FIXES = 20_000
+
 _NAMESPACE = "http://www.topografix.com/GPX/1/1"
+_NUMBER_FIELDS = "ele", "speed", "course", "sat", "hdop", "vdop", "pdop"
+_POINT_FIELDS = {"time", "name", "cmt", "desc", "src", "sym", "type", "fix", *_NUMBER_FIELDS}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class UploadTooBigError(InputError):
+    """GPX that was given as bytes has more than `MAX_UPLOAD_BYTES` or `MAX_UPLOAD_FIXES`."""
+
+    status = "too_big"
+
+
+def read_gpx(source: FilePath | bytes, *, prefers_routes: bool = False) -> "pandas.DataFrame":
+    """The points of a GPX 1.0 or 1.1 file's tracks or, if it has none, those of its routes.
+
+    Args:
+        source: A path, or the bytes of an upload, whose size is limited.
+        prefers_routes: Whether to read the routes of a file that has tracks too.
+
+    Returns:
+        A row for each fix. `lat` and `lon` are NaN where they are no numbers, and `time` is text or
+        missing. `trace` numbers the segments of all tracks from 1. `track` and, except in routes,
+        `segment` number them from 0 as the file nests them. The usual fields of a point, such as
+        `ele` and `hdop`, are columns too.
+
+    Raises:
+        InputError: This is no GPX, or it has a DOCTYPE, or it has no track or route.
+        UploadTooBigError: An upload is over a limit.
+    """
+    import pandas as pd
+
+    from routing.io.tables.numbers import read_decimals
+
+    is_upload = isinstance(source, bytes)
+    if isinstance(source, bytes):
+        if len(source) > MAX_UPLOAD_BYTES:
+            raise UploadTooBigError(f"A GPX file may have {MAX_UPLOAD_BYTES / 1e6:g} MB.")
+        name, root = "The file", _parsed(source, "This")
+    else:
+        path = existing_file(source)
+        name, root = path.name, _parsed(path.read_bytes(), path.name)
+    track_fixes, route_fixes = list(_track_fixes(root)), list(_route_fixes(root))
+    fixes = (route_fixes or track_fixes) if prefers_routes else (track_fixes or route_fixes)
+    if not fixes:
+        raise InputError(f"{name} has no track or route.", "Give a GPX file with one.")
+    if is_upload and len(fixes) > MAX_UPLOAD_FIXES:
+        raise UploadTooBigError(
+            f"The file has {len(fixes):,} points, and the limit is {MAX_UPLOAD_FIXES:,}."
+        )
+    table = pd.DataFrame(fixes)
+    for field in table.columns.intersection(["lat", "lon", *_NUMBER_FIELDS]):
+        table[field] = read_decimals(table[field])
+    return table
 
 
 def write_gpx(
     tracks: Sequence[tuple[Sequence[Waypoint], Array, Array | None]], path: FilePath
 ) -> None:
-    """Each track has its stops, rows of lat, lon, and perhaps heights. GPX fixes the order."""
+    """Write GPX 1.1, with a waypoint for each stop and then the tracks, as the format orders them.
+
+    Each track is its stops, its rows of lat, lon, and their heights in metres or None.
+    """
     root = Element("gpx", version="1.1", creator="osm-routing", xmlns=_NAMESPACE)
-    for waypoints in dict.fromkeys(tuple(track[0]) for track in tracks):
+    for waypoints in dict.fromkeys(tuple(stops) for stops, _, _ in tracks):
         for stop in waypoints:
             _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)
     for stops, coordinates, heights_m in tracks:
@@ -30,9 +98,50 @@ def write_gpx(
             point = _add_point(segment, "trkpt", lat, lon)
             if heights_m is not None:
                 _add_text(point, "ele", f"{heights_m[row]:.1f}")
-    indent(root)
+    ElementTree.indent(root)
     with replacing(path) as draft:
-        ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
+        ElementTree.ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
+
+
+class _BuilderWithoutDoctype(ElementTree.TreeBuilder):
+    """Refuses a DOCTYPE, whose entities could make a small file a huge one."""
+
+    def doctype(self, *_: object) -> NoReturn:
+        raise ValueError("it has a DOCTYPE")
+
+
+def _parsed(content: bytes, name: str) -> Element:
+    try:
+        return ElementTree.fromstring(
+            content, ElementTree.XMLParser(target=_BuilderWithoutDoctype())
+        )
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InputError(f"{name} is no GPX file: {error}.") from None
+
+
+def _track_fixes(root: Element) -> Iterator[dict[str, Any]]:
+    trace = 0
+    for track_number, track in enumerate(root.iterfind("{*}trk")):
+        for segment_number, segment in enumerate(track.iterfind("{*}trkseg")):
+            trace += 1
+            numbers = {"trace": trace, "track": track_number, "segment": segment_number}
+            yield from (_fields(point) | numbers for point in segment.iterfind("{*}trkpt"))
+
+
+def _route_fixes(root: Element) -> Iterator[dict[str, Any]]:
+    for route_number, route in enumerate(root.iterfind("{*}rte")):
+        numbers = {"trace": route_number + 1, "track": route_number}
+        yield from (_fields(point) | numbers for point in route.iterfind("{*}rtept"))
+
+
+def _fields(point: Element) -> dict[str, Any]:
+    """Only known fields are read, so that an upload cannot make any number of columns."""
+    fields = {"lat": point.get("lat"), "lon": point.get("lon"), "time": None}
+    for child in point:
+        name = child.tag.rpartition("}")[2]
+        if name in _POINT_FIELDS:
+            fields[name] = child.text
+    return fields
 
 
 def _add_point(parent: Element, tag: str, lat: float, lon: float) -> Element:

@@ -64,7 +64,7 @@ def test_usual_names(header, origin, target):
     ],
 )
 def test_a_table_of_places(header, expected):
-    assert used(header, TARGET, is_alone=True) == expected
+    assert used(header, TARGET, is_only_end=True) == expected
 
 
 @pytest.mark.parametrize(
@@ -78,19 +78,19 @@ def test_a_table_of_places(header, expected):
     ],
 )
 def test_addresses_in_other_languages(header):
-    assert used(header, TARGET, is_alone=True) == header
+    assert used(header, TARGET, is_only_end=True) == header
 
 
 def test_longer_names_of_addresses():
     assert used("From customer address,To shop address", TARGET) == "To shop address"
     with pytest.raises(InputError, match="more than one"):
-        used("Billing address,Delivery address", TARGET, is_alone=True)
+        used("Billing address,Delivery address", TARGET, is_only_end=True)
 
 
-@pytest.mark.parametrize("is_alone", [True, False])
-def test_the_refusal_mentions_an_address_in_parts(is_alone):
+@pytest.mark.parametrize("is_only_end", [True, False])
+def test_the_refusal_mentions_an_address_in_parts(is_only_end):
     with pytest.raises(InputError, match=r"street, \w*number and \w*town"):
-        used("name,Email address", TARGET, is_alone=is_alone)
+        used("name,Email address", TARGET, is_only_end=is_only_end)
 
 
 @pytest.mark.parametrize("header", ["from,origin,to", "from,FROM,to", "from_lat,from_lat,from_lon"])
@@ -101,16 +101,16 @@ def test_rivals_are_listed(header):
 
 def test_half_a_pair_does_not_fall_back_on_the_town():
     with pytest.raises(InputError, match="among the columns 'lat', 'lgn', 'city'"):
-        used("lat,lgn,city", ORIGIN, is_alone=True)
+        used("lat,lgn,city", ORIGIN, is_only_end=True)
 
 
 def test_coordinates_of_an_unknown_end_are_not_passed_over_for_a_town():
     with pytest.raises(InputError, match=r"more than one.*'home_lat'.*'work_lat'"):
-        used("home_lat,home_lon,work_lat,work_lon,city", ORIGIN, is_alone=True)
+        used("home_lat,home_lon,work_lat,work_lon,city", ORIGIN, is_only_end=True)
     with pytest.raises(InputError, match=r"more than one.*'from_city', 'home_lat'"):
         used("from_city,to_city,home_lat,home_lon", ORIGIN)
     with pytest.raises(InputError, match="cannot find"):
-        used("shop_lat,shop_lgn,city", ORIGIN, is_alone=True)
+        used("shop_lat,shop_lgn,city", ORIGIN, is_only_end=True)
 
 
 @pytest.mark.parametrize("names", [("stop_lat", "stop_lon"), ("POINT_Y", "POINT_X")])

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from routing.io.tables import xlsx_output
-from routing.io.tables.cells import Part
+from routing.io.tables.blocks import ColumnGroup
 from routing.io.tables.csv_output import write_csv
 
 A, B = "Unioninkatu 34", "Fredrikinkatu 32"
@@ -24,9 +24,11 @@ NUMBERS = st.none() | st.floats(allow_nan=False) | st.integers(0, 10**9).map(lam
 @given(st.lists(st.tuples(TEXTS, NUMBERS), min_size=1), st.sampled_from(",;"))
 def test_csv_reads_back_as_it_was(rows, delimiter):
     texts, numbers = zip(*rows, strict=True)
-    repeated = Part(pa.table({"t": pa.array(texts, pa.string())}), np.arange(len(rows))[::-1])
+    repeated = ColumnGroup(
+        pa.table({"t": pa.array(texts, pa.string())}), np.arange(len(rows))[::-1]
+    )
     stream = io.BytesIO()
-    block = [repeated, Part(pa.table({"n": pa.array(numbers, pa.float64())}))]
+    block = [repeated, ColumnGroup(pa.table({"n": pa.array(numbers, pa.float64())}))]
     write_csv(stream, [block, block], delimiter)
     header, *read = csv.reader(io.StringIO(stream.getvalue().decode()), delimiter=delimiter)
     assert header == ["t", "n"]

@@ -8,12 +8,19 @@ import numpy as np
 import pyarrow as pa
 
 from routing.cli.table_jobs import common
-from routing.cli.table_jobs.common import Routing, Setup, Tally
+from routing.cli.table_jobs.common import JobContext, JobSetup, JobSummary
+from routing.cli.table_jobs.geocoding import GeocodedRows
 from routing.errors import InputError
-from routing.io.tables.cells import Block, Part
-from routing.io.tables.columns import ORIGIN, TARGET, Columns, End, find_columns
-from routing.io.tables.locating import Located
-from routing.io.tables.reading import Chunk, Source, Table, open_table
+from routing.io.tables.blocks import Block, ColumnGroup
+from routing.io.tables.columns import (
+    ORIGIN,
+    TARGET,
+    LocationColumns,
+    TripEnd,
+    find_columns,
+    find_trip_columns,
+)
+from routing.io.tables.reading import Chunk, OpenTable, TableFile, open_table
 from routing.io.tables.writing import FORMATS, GEOPACKAGE, appended, write_table
 from routing.support.progress import progress
 
@@ -21,7 +28,7 @@ _ROWS_PER_CHUNK, _LINES_PER_CHUNK = 50_000, 5000
 _ENDS = ORIGIN, TARGET
 
 
-class Side(NamedTuple):
+class EndOptions(NamedTuple):
     """What the user says about one end of the trips. With neither, the header decides."""
 
     columns: str | None = None
@@ -29,7 +36,7 @@ class Side(NamedTuple):
     """One location for all rows."""
 
 
-def run_batch(source: Source, origin: Side, target: Side, setup: Setup) -> None:
+def run_batch(source: TableFile, origin: EndOptions, target: EndOptions, setup: JobSetup) -> None:
     with_lines = setup.checked_format(FORMATS, source) == GEOPACKAGE
     sides = {ORIGIN: origin, TARGET: target}
     fixed = {end: side.fixed for end, side in sides.items() if side.fixed is not None}
@@ -39,50 +46,45 @@ def run_batch(source: Source, origin: Side, target: Side, setup: Setup) -> None:
         if sides[end].columns is not None:
             raise InputError(f"Give only one of {end.option} and {end.option}-columns.")
 
-    def understand(header: list[str]) -> dict[End, Columns]:
-        layout = {
-            end: find_columns(header, end, side.columns, is_alone=bool(fixed))
-            for end, side in sides.items()
-            if end not in fixed
-        }
-        if not fixed and layout[ORIGIN] == layout[TARGET] and origin.columns is None:
-            raise InputError(
-                "each row has one place, and a trip needs two. Give the other with --from or "
-                "--to, or its columns with --from-columns or --to-columns."
-            )
-        return layout
+    def read_header(header: list[str]) -> dict[TripEnd, LocationColumns]:
+        if not fixed:
+            return find_trip_columns(header, (origin.columns, target.columns), has_options=True)
+        end = TARGET if ORIGIN in fixed else ORIGIN
+        return {end: find_columns(header, end, sides[end].columns, is_only_end=True)}
 
-    tally = Tally()
+    summary = JobSummary()
     with (
-        open_table(source, understand, lines_are_trips=not fixed) as table,
+        open_table(source, read_header, lines_are_trips=not fixed) as table,
         setup.started() as routing,
     ):
-        layout = {end: routing.locator.checked(table, own) for end, own in table.layout.items()}
+        layout = {
+            end: routing.geocoder.checked_columns(table, own) for end, own in table.layout.items()
+        }
         for end, columns in layout.items():
-            common.announce(end, columns, table.schema.names)
-        places = {end: routing.locator.fixed(text, end) for end, text in fixed.items()}
-        answered = _answered(replace(table, layout=layout), places, routing, with_lines, tally)
+            common.announce_columns(end, columns, table.schema.names)
+        places = {end: routing.geocoder.locate_fixed(text, end) for end, text in fixed.items()}
+        answered = _answered(replace(table, layout=layout), places, routing, with_lines, summary)
         write_table(setup.output, answered, setup.delimiter)
-    tally.report("Rows", setup.output)
+    summary.report("Rows", setup.output)
 
 
 def _answered(
-    table: Table[dict[End, Columns]],
-    fixed: dict[End, Located],
-    routing: Routing,
+    table: OpenTable[dict[TripEnd, LocationColumns]],
+    fixed: dict[TripEnd, GeocodedRows],
+    routing: JobContext,
     with_lines: bool,
-    tally: Tally,
+    summary: JobSummary,
 ) -> Iterator[Block]:
-    def located(chunk: Chunk, end: End) -> Located:
+    def geocoded(chunk: Chunk, end: TripEnd) -> GeocodedRows:
         if end not in fixed:
-            return routing.locator.locate(chunk, table.layout[end], end)
+            return routing.geocoder.locate(chunk, table.layout[end], end)
         every_row = np.zeros(len(chunk.cells), int)
         matches = {name: column.take(every_row) for name, column in fixed[end].matches.items()}
         return fixed[end]._replace(matches=matches)
 
     with progress("Routing", table.row_estimate) as advance:
         for chunk in table.chunks(_LINES_PER_CHUNK if with_lines else _ROWS_PER_CHUNK):
-            ends = {end: located(chunk, end) for end in _ENDS}
+            ends = {end: geocoded(chunk, end) for end in _ENDS}
             origins, targets = ends.values()
             trips = routing.router.route_many(
                 origins.locations, targets.locations, geometry=with_lines, **routing.options
@@ -90,7 +92,7 @@ def _answered(
             answers = routing.answers(trips) | origins.matches | targets.matches
             if with_lines:
                 answers["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
-            tally.count_trips(trips)
-            tally.count_matches([ends[end] for end in table.layout])
-            yield [Part(appended(chunk.cells, answers))]
+            summary.count_trips(trips)
+            summary.count_matches([ends[end] for end in table.layout])
+            yield [ColumnGroup(appended(chunk.cells, answers))]
             advance(len(chunk.cells))

@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from routing.cli.table_jobs.geocoding import GeocodedRows, TableGeocoder
 from routing.errors import InputError, RoutingError
-from routing.io.tables.columns import Columns, End, listed
-from routing.io.tables.locating import Located, Locator, to_degrees_from
-from routing.io.tables.reading import Source
+from routing.io.tables.columns import LocationColumns, TripEnd, quoted_names
+from routing.io.tables.location_cells import to_degrees_from
+from routing.io.tables.reading import TableFile
 from routing.io.tables.writing import CSV, XLSX, output_format
 from routing.router import Router
 from routing.storage.files import FilePath, as_path, require_writable
@@ -26,9 +27,9 @@ _FAR_FROM_ROAD_M = 100
 _ROUGH_MATCHES = {"street": "matched only to a street", "interpolated": "interpolated"}
 
 
-class Routing(NamedTuple):
+class JobContext(NamedTuple):
     router: Router
-    locator: Locator
+    geocoder: TableGeocoder
     options: dict[str, Any]
     """The keywords of each query."""
     is_rounded: bool
@@ -49,7 +50,7 @@ class Routing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setup:
+class JobSetup:
     """How to route a table, and where the result goes."""
 
     load: Callable[[], Router]
@@ -62,19 +63,19 @@ class Setup:
     crs: str | None = None
     """Of the tables' x and y."""
 
-    def checked_format(self, formats: Sequence[str], *sources: Source) -> str:
+    def checked_format(self, formats: Sequence[str], *sources: TableFile) -> str:
         if self.output is not None:
             require_writable(self.output, *(source.path for source in sources))
         return output_format(self.output, formats)
 
     @contextmanager
-    def started(self) -> Iterator[Routing]:
+    def started(self) -> Iterator[JobContext]:
         to_degrees = None if self.crs is None else to_degrees_from(self.crs)
         with _connected(self.scheduler) as client:
             router = self.load()
             is_rounded = self.output is None or as_path(self.output).suffix.lower() in (CSV, XLSX)
-            locator = Locator(router, to_degrees)
-            yield Routing(router, locator, self.changes | {"client": client}, is_rounded)
+            geocoder = TableGeocoder(router, to_degrees)
+            yield JobContext(router, geocoder, self.changes | {"client": client}, is_rounded)
 
 
 @contextmanager
@@ -92,8 +93,8 @@ def _connected(scheduler: str | None) -> Iterator[Any]:
         yield client
 
 
-def announce(end: End, columns: Columns, header: Sequence[str]) -> None:
-    notice(f"{end.name.title()}s: {listed([header[column] for column in columns.used])}.")
+def announce_columns(end: TripEnd, columns: LocationColumns, header: Sequence[str]) -> None:
+    notice(f"{end.name.title()}s: {quoted_names([header[column] for column in columns.used])}.")
 
 
 def verdicts(trips: Any) -> dict[str, pa.Array]:
@@ -108,7 +109,7 @@ def _reasons(texts: Any) -> pa.Array:
 
 
 @dataclass
-class Tally:
+class JobSummary:
     """How a job went."""
 
     statuses: Counter[str] = field(default_factory=Counter)
@@ -128,7 +129,7 @@ class Tally:
         }
         self.remarks.update({text: int((rows & is_ok).sum()) for text, rows in remarks.items()})
 
-    def count_matches(self, ends: Sequence[Located]) -> None:
+    def count_matches(self, ends: Sequence[GeocodedRows]) -> None:
         """Takes each end of some rows. A row counts if either end does."""
         self.noticed_rows += len({row for end in ends for row in end.notices})
         precisions = [column for end in ends for column in end.precisions]

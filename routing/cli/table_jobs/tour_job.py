@@ -1,8 +1,6 @@
 """A table of stops, written again in the order of a tour and with its times."""
 
 import dataclasses
-import re
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,12 +8,18 @@ import pandas as pd
 import pyarrow as pa
 
 from routing.cli.table_jobs import common
-from routing.cli.table_jobs.common import Setup
+from routing.cli.table_jobs.common import JobSetup
 from routing.errors import InputError, quoted
-from routing.io.tables.cells import as_text
-from routing.io.tables.columns import ORIGIN, columns_named, find_columns, listed
-from routing.io.tables.coordinate_names import words_of
-from routing.io.tables.reading import Source, open_table
+from routing.io.tables.blocks import as_text
+from routing.io.tables.columns import (
+    ORIGIN,
+    columns_named,
+    find_columns,
+    find_stop_columns,
+    quoted_names,
+)
+from routing.io.tables.numbers import read_number, read_numbers
+from routing.io.tables.reading import TableFile, open_table
 from routing.io.tables.writing import PARQUET, TABLE_FORMATS, appended, output_format, write_cells
 from routing.place import Place
 from routing.services.tours.problem import MAX_STOPS
@@ -24,56 +28,49 @@ from routing.snapping.waypoints import label
 from routing.support.progress import notice
 
 _STOP = ORIGIN._replace(name="stop")
-_NUMBERS = "service_minutes", "demand"
-_USUAL_NAMES = {
-    "service_minutes": ("serviceminutes", "servicemin"),
-    "earliest": ("earliest", "windowstart"),
-    "latest": ("latest", "windowend"),
-    "demand": ("demand",),
-    "name": ("name", "customer", "client"),
-}
+_NUMBER_KEYS = "service_minutes", "demand"
 
 
-class Request(NamedTuple):
-    source: Source
+class TourRequest(NamedTuple):
+    source: TableFile
     location_columns: str | None
     by_stop: dict[str, str | None]
-    """By key of `_USUAL_NAMES`: a column, a value for all stops, or None for the usual column."""
+    """By key of `STOP_COLUMN_NAMES`: a column, one value for all, or None for the usual column."""
     keywords: dict[str, Any]
     """The others of `Router.tour`."""
 
 
-class Planned(NamedTuple):
+class PlannedTour(NamedTuple):
     tour: Tour
     cells: pa.Table
     """The user's columns."""
     matches: dict[str, pa.Array]
 
 
-def plan_tour(request: Request, setup: Setup) -> Planned:
+def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
     setup.checked_format(TABLE_FORMATS, request.source)
-    understand = partial(find_columns, end=_STOP, named=request.location_columns, is_alone=True)
-    with open_table(request.source, understand) as table:
-        refusal = f"A tour takes up to {MAX_STOPS:,} stops, and this table has more."
-        chunk = table.whole(MAX_STOPS, refusal)
+    read_header = partial(find_columns, end=_STOP, named=request.location_columns, is_only_end=True)
+    with open_table(request.source, read_header) as table:
+        too_long = InputError(f"A tour takes up to {MAX_STOPS:,} stops, and this table has more.")
+        chunk = table.whole(MAX_STOPS, too_long)
         by_stop: dict[str, Any] = {
-            key: _values(chunk.cells, key, own) for key, own in request.by_stop.items()
+            key: _values_by_stop(chunk.cells, key, text) for key, text in request.by_stop.items()
         }
         with setup.started() as routing:
-            columns = routing.locator.checked(table, table.layout)
-            common.announce(_STOP, columns, table.schema.names)
-            located = routing.locator.locate(chunk, columns, _STOP)
+            columns = routing.geocoder.checked_columns(table, table.layout)
+            common.announce_columns(_STOP, columns, table.schema.names)
+            geocoded = routing.geocoder.locate(chunk, columns, _STOP)
 
-    places = located.locations
+    places = geocoded.locations
     places = places if isinstance(places, list) else list(map(tuple, places.tolist()))
     if names := by_stop.pop("name"):
         places = [_named(place, name) for place, name in zip(places, names, strict=True)]
     stops = pd.Series(places, range(1, len(places) + 1), object)  # errors count rows as people do
     tour = routing.router.tour(stops, **by_stop, **request.keywords, **setup.changes)
-    return Planned(tour, chunk.cells.replace_schema_metadata(), located.matches)
+    return PlannedTour(tour, chunk.cells.replace_schema_metadata(), geocoded.matches)
 
 
-def write_stops(planned: Planned, setup: Setup) -> None:
+def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
     frame = planned.tour.to_frame()
     is_for_people = output_format(setup.output, TABLE_FORMATS) != PARQUET
     rows, added = frame["position"].to_numpy(), {}
@@ -89,33 +86,29 @@ def write_stops(planned: Planned, setup: Setup) -> None:
     write_cells(setup.output, appended(planned.cells.take(rows), added), setup.delimiter)
 
 
-def _values(cells: pa.Table, key: str, given: str | None) -> list[Any] | str | None:
-    """The cells of the column that is meant, or else the one value that was given."""
-    option, names = f"--{key.replace('_', '-')}", cells.column_names
-    found = _columns(names, key, given)
-    if len(found) > 1 and key != "name":
+def _values_by_stop(cells: pa.Table, key: str, option_text: str | None) -> Any:
+    """The cells of the column that is meant, or else the one value that the option gives."""
+    option, header = f"--{key.replace('_', '-')}", cells.column_names
+    if option_text is None:
+        columns = find_stop_columns(header, key)
+    else:
+        columns = columns_named(header, option_text)
+    names = [header[column] for column in columns]
+    if len(columns) > 1 and key != "name":
+        raise InputError(f"Choose one of the columns {quoted_names(names)} with {option}.")
+    if columns:
+        notice(f"{key.replace('_', ' ').capitalize()}: {quoted(names[0])}.")
+        if key in _NUMBER_KEYS:
+            row_numbers = range(1, len(cells) + 1)
+            return read_numbers(cells[columns[0]], f"Column {quoted(names[0])}", row_numbers)
+        return as_text(cells[columns[0]]).to_pylist()
+    if option_text is None:
+        return None
+    if key == "name" or not option_text.strip()[:1].isdigit():
         raise InputError(
-            f"Choose one of the columns {listed([names[c] for c in found])} with {option}."
+            f"{option} {quoted(option_text)} is none of the columns {quoted_names(header)}."
         )
-    if found:
-        notice(f"{key.replace('_', ' ').capitalize()}: {quoted(names[found[0]])}.")
-        return [_cell(key, text) for text in as_text(cells[found[0]]).to_pylist()]
-    if given is not None and (key == "name" or not given.strip()[:1].isdigit()):
-        raise InputError(f"{option} {quoted(given)} is none of the columns {listed(names)}.")
-    return _cell(key, given)
-
-
-def _columns(names: Sequence[str], key: str, given: str | None) -> list[int]:
-    if given is None:
-        return [c for c, name in enumerate(names) if "".join(words_of(name)) in _USUAL_NAMES[key]]
-    return columns_named(names, given)
-
-
-def _cell(key: str, text: str | None) -> str | None:
-    """A comma before three digits may part thousands, so that is left to be refused."""
-    if text and key in _NUMBERS and not re.search(r",\d{3}\b", text):
-        return text.replace(",", ".")
-    return text
+    return read_number(option_text, option) if key in _NUMBER_KEYS else option_text
 
 
 def _named(location: Any, name: str | None) -> Any:

@@ -1,1 +1,15 @@
-"""Users' tables, read and written in the same way for Python, the command and HTTP."""
+"""Users' tables, read and written in the same way for Python, the command and HTTP.
+
+Start with `locations.py`, which is what a `Router` calls. A file is read in three steps:
+
+1. `reading.py` opens any format as a header and chunks of cells, with `sheets.py` for CSV files
+   and workbooks, and `shape_columns.py` for the shapes of GIS files.
+2. `columns.py` says what the header means, from the names in `headers.py` and
+   `coordinate_names.py`.
+3. `location_cells.py` turns the cells of those columns into points and addresses, and `numbers.py`
+   turns cells into numbers.
+
+The commands take these steps a chunk at a time. `frames.py` takes them for whole DataFrames.
+`demand_files.py`, `edge_value_files.py` and `traces.py` read the tables that are not lists of
+places. Tables are written by `writing.py`.
+"""

@@ -23,47 +23,54 @@ _SPATIAL_WORDS = {
     "point", "coord", "coords", "coordinate", "coordinates", "koordinate", "gps", "geo", "wgs",
     "wgs84", "centroid", "pos", "position", "loc", "location", "stop", "station",
 }  # fmt: skip
-_MOST_CHARACTERS = 100
+_MAX_CHARACTERS = 100
 
 
-class Coordinate(NamedTuple):
+class CoordinateName(NamedTuple):
+    """What the name of a column of coordinates says."""
+
     axis: str
     """lat, lon, y or x."""
-    owner: tuple[str, ...]
+    qualifiers: tuple[str, ...]
     """The other words of the name, such as "stop" in stop_lat. A pair of columns shares them."""
 
 
 def words_of(name: str) -> list[str]:
-    """In ASCII lower case, without what is in brackets. A capital starts a word, as in stopLat."""
-    text = re.sub(r"\(.*?\)|\[.*?]", "", anyascii(name[:_MOST_CHARACTERS]))
+    """A name's words in ASCII lower case, without what is in brackets.
+
+    A capital starts a word, as in stopLat.
+    """
+    text = re.sub(r"\(.*?\)|\[.*?]", "", anyascii(name[:_MAX_CHARACTERS]))
     return re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower())
 
 
-def coordinate_named(name: str) -> Coordinate | None:
+def coordinate_named(name: str) -> CoordinateName | None:
     """What a column such as `start station latitude` or `POINT_X` holds, if it is a coordinate."""
     words = words_of(name)
     for axes in (("lat", "lon"), ("y", "x")):
-        found = [word for word in words if _AXES.get(word) in axes]
-        owner = tuple(word for word in words if word not in found)
-        is_spatial = "lat" in axes or not owner or not _SPATIAL_WORDS.isdisjoint(owner)
-        if found:
-            return Coordinate(_AXES[found[0]], owner) if len(found) == 1 and is_spatial else None
+        axis_words = [word for word in words if _AXES.get(word) in axes]
+        qualifiers = tuple(word for word in words if word not in axis_words)
+        is_spatial = "lat" in axes or not qualifiers or not _SPATIAL_WORDS.isdisjoint(qualifiers)
+        if len(axis_words) == 1 and is_spatial:
+            return CoordinateName(_AXES[axis_words[0]], qualifiers)
+        if axis_words:
+            return None
     return None
 
 
-def coordinate_pairs(coordinates: dict[int, Coordinate]) -> list[tuple[int, int]]:
+def coordinate_pairs(coordinates: dict[int, CoordinateName]) -> list[tuple[int, int]]:
     """The columns of latitude and longitude that belong together, of the plainest kind there is.
 
     So `lat` and `lon` count before `depot_lat` and `depot_lon`, and those before `y` and `x`.
     """
     for north, east in (("lat", "lon"), ("y", "x")):
         pairs = [
-            (first, second)
-            for first, (axis, owner) in coordinates.items()
+            (north_column, east_column)
+            for north_column, (axis, qualifiers) in coordinates.items()
             if axis == north
-            for second, other in coordinates.items()
-            if other == (east, owner)
+            for east_column, other in coordinates.items()
+            if other == (east, qualifiers)
         ]
         if pairs:
-            return [pair for pair in pairs if not coordinates[pair[0]].owner] or pairs
+            return [pair for pair in pairs if not coordinates[pair[0]].qualifiers] or pairs
     return []

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from routing.io.tables.cells import Block, as_text, column_names
+from routing.io.tables.blocks import Block, as_text, column_names
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, unsigned
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Words(NamedTuple):
+class AddressHeaders(NamedTuple):
     """The headers of one language, by field. Spaces separate them."""
 
     address: str
@@ -17,51 +17,51 @@ class Words(NamedTuple):
 
 
 LANGUAGES = {
-    "English": Words(
+    "English": AddressHeaders(
         "address", "street streetname streetaddress addrstreet road",
         "housenumber houseno housenr streetnumber streetno addrhousenumber", "number no nr house",
         "postcode postalcode zip zipcode addrpostcode", "town city municipality addrcity",
     ),
-    "German": Words(
+    "German": AddressHeaders(
         "adresse anschrift", "strasse str strassenname", "hausnummer hausnr hnr", "nummer nr",
         "plz postleitzahl", "ort stadt wohnort ortschaft gemeinde",
     ),
-    "French": Words(
+    "French": AddressHeaders(
         "adresse", "rue voie nomderue nomdevoie", "numeroderue numerodevoie", "numero n ndeg num",
         "codepostal cp npa", "ville commune localite",
     ),
-    "Italian": Words(
+    "Italian": AddressHeaders(
         "indirizzo", "via strada", "civico numerocivico ncivico", "numero n",
         "cap codicepostale", "citta comune localita",
     ),
-    "Spanish": Words(
+    "Spanish": AddressHeaders(
         "direccion domicilio", "calle", "numerodecalle", "numero no num nro",
         "codigopostal cp", "ciudad localidad municipio poblacion",
     ),
-    "Portuguese": Words(
+    "Portuguese": AddressHeaders(
         "endereco morada", "rua logradouro", "numerodeporta", "numero no",
         "codigopostal cep", "cidade localidade municipio",
     ),
-    "Dutch": Words(
+    "Dutch": AddressHeaders(
         "adres", "straat straatnaam", "huisnummer huisnr", "nummer nr",
         "postcode", "plaats woonplaats stad gemeente",
     ),
-    "Swedish": Words(
+    "Swedish": AddressHeaders(
         "adress", "gata gatunamn", "gatunummer husnummer", "nummer nr",
         "postnummer postnr", "ort postort stad",
     ),
-    "Danish and Norwegian": Words(
+    "Danish and Norwegian": AddressHeaders(
         "adresse", "vej vejnavn gade vei gatenavn", "husnummer husnr", "nummer nr",
         "postnummer postnr", "by poststed",
     ),
-    "Finnish": Words(
+    "Finnish": AddressHeaders(
         "osoite", "katu kadunnimi", "talonumero osoitenumero", "numero nro",
         "postinumero", "kaupunki kunta postitoimipaikka",
     ),
-    "Polish": Words(
+    "Polish": AddressHeaders(
         "adres", "ulica", "numerdomu nrdomu", "numer nr", "kodpocztowy", "miasto miejscowosc",
     ),
-    "Czech and Slovak": Words(
+    "Czech and Slovak": AddressHeaders(
         "adresa", "ulice ulica", "cislopopisne cislodomu", "cislo", "psc", "mesto obec",
     ),
 }  # fmt: skip

@@ -1,16 +1,44 @@
-"""Many locations, in whatever collection the user has."""
+"""Many locations, in whatever collection or file the user has.
 
+Every query calls this module, so it imports pandas and Arrow only once it has met a table.
+"""
+
+import os
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from routing.errors import InputError, quoted
-from routing.io.tables.coordinate_names import Coordinate, coordinate_named, coordinate_pairs
+from routing.io.gis_files import GIS_SUFFIXES, points_on_shapes
 from routing.support.arrays import Array
 
-_PLAIN_DEGREES = Coordinate("lat", ()), Coordinate("lon", ())
+TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xls", ".parquet", *GIS_SUFFIXES
+"""A text that ends in one of these names a file, and is never looked up as an address."""
+
+Role = Literal["origin", "target"]
+"""Which end of the trips a table gives. It decides between columns such as `from` and `to`."""
+
+
+def is_table_path(value: Any) -> bool:
+    """Whether a value names a table or a GIS file, which need not exist."""
+    if isinstance(value, str):
+        return value.lower().endswith(TABLE_SUFFIXES)
+    return isinstance(value, os.PathLike)
+
+
+def as_table(value: Any, role: Role | None = None) -> Any:
+    """The DataFrame or GeoDataFrame in a file that `value` names, or else `value` as it is.
+
+    The file is read as the commands read it: see `frames.read_places`. The table remembers which
+    of its columns were chosen for the `role`, so `as_rows` need not be told again.
+    """
+    if not is_table_path(value):
+        return value
+    from routing.io.tables.frames import read_places
+
+    return read_places(value, role)
 
 
 def is_single(value: Any) -> bool:
@@ -26,16 +54,22 @@ def ids_of(values: Any) -> Any:
     return values.index if hasattr(values, "iloc") else None
 
 
-def as_rows(values: Any) -> list[Any] | Array:
-    """A list of locations, or an array with rows of lat, lon."""
-    if hasattr(values, "to_crs") and getattr(values, "active_geometry_name", True) is not None:
-        return _from_geometry(values)
+def as_rows(values: Any, role: Role | None = None) -> list[Any] | Array:
+    """A list of locations, or an array with rows of lat, lon.
+
+    In the list, an `InputError` stands for a row of a table that gives no location. In the array,
+    NaN does.
+    """
     if hasattr(values, "columns"):
-        return _from_table(values)
+        from routing.io.tables.frames import locations_in_frame
+
+        return locations_in_frame(values, role)
+    if hasattr(values, "to_crs"):
+        return points_on_shapes(values)
     if is_single(values):
         return [values]
     if isinstance(values, set | dict):
-        raise InputError(f"{quoted(values)} has no rows. Give a list, an array or a DataFrame.")
+        raise InputError(f"{quoted(values)} has no rows.", "Give a list, an array or a DataFrame.")
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         if values.size and (values.ndim != 2 or values.shape[1] != 2):
             raise InputError(
@@ -43,32 +77,3 @@ def as_rows(values: Any) -> list[Any] | Array:
             )
         return values.reshape(-1, 2).astype(float)
     return values.tolist() if hasattr(values, "tolist") else list(values)
-
-
-def _from_geometry(frame: Any) -> Array:
-    """A line or an area is entered at a point that lies on it."""
-    import shapely
-
-    shapes = (frame.to_crs(4326) if frame.crs else frame).geometry
-    points = shapely.point_on_surface(np.asarray(shapes.array))
-    points[shapely.is_empty(points)] = None
-    return np.column_stack([shapely.get_y(points), shapely.get_x(points)])
-
-
-def _from_table(table: Any) -> list[Any] | Array:
-    import pandas as pd
-
-    names = [str(name).strip().lower() for name in table.columns]
-    named = (coordinate_named(str(name)) for name in table.columns)
-    coordinates = {column: found for column, found in enumerate(named) if found}
-    if "address" in names:  # depot_lat or x may be another place than the address
-        coordinates = {c: own for c, own in coordinates.items() if own in _PLAIN_DEGREES}
-    if len(pairs := coordinate_pairs(coordinates)) == 1:
-        columns = table.iloc[:, list(pairs[0])].apply(pd.to_numeric, errors="coerce")
-        return np.asarray(columns.to_numpy(float, na_value=np.nan))
-    if len(names) == 1 or names.count("address") == 1:
-        return list(table.iloc[:, names.index("address") if len(names) > 1 else 0])
-    raise InputError(
-        f"Cannot tell the locations from the columns {quoted(list(table.columns))}. "
-        "Give one column each named lat and lon, or one named address."
-    )

@@ -11,12 +11,15 @@ from typing import IO, Any, Generic, NamedTuple, TypeVar
 import pyarrow as pa
 
 from routing.errors import InputError, quoted
-from routing.io.tables import features
+from routing.io.gis_files import GIS_SUFFIXES, read_layer
+from routing.io.tables.shape_columns import degree_columns, parquet_shapes
 from routing.io.tables.sheets import HEADER_WITHIN_ROWS, Sheet, csv_sheet, workbook_sheets
 from routing.storage.files import FilePath, as_path, existing_file
 from routing.support.progress import notice
 
 MAX_COLUMNS = 2000
+MAX_WHOLE_ROWS = 5_000_000
+"""The limit for a table that is held in memory whole."""
 
 _CELLS_PER_CHUNK = 500_000
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -28,7 +31,7 @@ _PLAIN_TYPES = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 Layout = TypeVar("Layout")
 
 
-class Source(NamedTuple):
+class TableFile(NamedTuple):
     path: FilePath
     sheet: str | None = None
     """Or the layer of a GIS file."""
@@ -44,7 +47,7 @@ class Chunk(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table(Generic[Layout]):
+class OpenTable(Generic[Layout]):
     schema: pa.Schema
     layout: Layout
     """What was made of the header."""
@@ -56,7 +59,7 @@ class Table(Generic[Layout]):
     """The GeoSeries of a GIS file."""
 
     @classmethod
-    def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "Table[Layout]":
+    def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "OpenTable[Layout]":
         def read(size: int) -> Iterator[Chunk]:
             return (Chunk(cells.slice(first, size), {}) for first in range(0, len(cells), size))
 
@@ -68,8 +71,8 @@ class Table(Generic[Layout]):
         yield next(chunks, Chunk(self.schema.empty_table(), {}))
         yield from chunks
 
-    def whole(self, most_rows: int, refusal: str) -> Chunk:
-        """All the rows at once. More than `most_rows` are refused with this message."""
+    def whole(self, most_rows: int, too_long: InputError) -> Chunk:
+        """All the rows at once. If there are more than `most_rows`, `too_long` is raised."""
         faults: dict[int, InputError] = {}
         parts, count = [], 0
         for chunk in self.chunks(most_rows + 1):
@@ -77,7 +80,7 @@ class Table(Generic[Layout]):
             faults |= {count + row: fault for row, fault in chunk.faults.items()}
             count += len(chunk.cells)
             if count > most_rows:
-                raise InputError(refusal)
+                raise too_long
         return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
 
 
@@ -89,9 +92,9 @@ class _Header(NamedTuple, Generic[Layout]):
 
 @contextmanager
 def open_table(
-    source: Source, understand: Callable[[list[str]], Layout], *, lines_are_trips: bool = False
-) -> Iterator[Table[Layout]]:
-    """The header is the first row for which `understand` raises no `InputError`.
+    source: TableFile, read_header: Callable[[list[str]], Layout], *, lines_are_trips: bool = False
+) -> Iterator[OpenTable[Layout]]:
+    """The header is the first row for which `read_header` raises no `InputError`.
 
     The shapes of a GIS file become columns: a point on each or, if `lines_are_trips` and they are
     lines, their two ends.
@@ -106,29 +109,29 @@ def open_table(
         if start.startswith(_OLD_OFFICE):
             raise InputError(f"{path.name} is an xls file, or has a password. Save it as xlsx.")
         if start.startswith(_PARQUET):
-            yield _parquet_table(path, stream, understand, lines_are_trips)
-        elif path.suffix.lower() in features.GIS_SUFFIXES or _GIS_START.match(start):
-            yield _gis_table(path, source, understand, lines_are_trips)
+            yield _parquet_table(path, stream, read_header, lines_are_trips)
+        elif path.suffix.lower() in GIS_SUFFIXES or _GIS_START.match(start):
+            yield _gis_table(path, source, read_header, lines_are_trips)
         else:
             if start.startswith(_ZIP):
                 sheets = _named(path, workbook_sheets(path, stream), source.sheet)
             else:
                 sheets = [csv_sheet(path, stream, source.encoding)]
-            yield _text_table(path, sheets, source.has_header, understand)
+            yield _text_table(path, sheets, source.has_header, read_header)
 
 
 def _gis_table(
-    path: Path, source: Source, understand: Callable[[list[str]], Layout], lines_are_trips: bool
-) -> Table[Layout]:
-    attributes, shapes = features.read_layer(path, source.sheet, source.encoding)
-    places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
+    path: Path, source: TableFile, read_header: Callable[[list[str]], Layout], lines_are_trips: bool
+) -> OpenTable[Layout]:
+    attributes, shapes = read_layer(path, source.sheet, source.encoding)
+    places = degree_columns(path, shapes, lines_are_trips=lines_are_trips)
     cells = pa.table([*attributes.columns, *places.values()], [*attributes.column_names, *places])
-    return Table.of_cells(cells, _layout(path, cells.schema, understand), shapes)
+    return OpenTable.of_cells(cells, _layout(path, cells.schema, read_header), shapes)
 
 
 def _parquet_table(
-    path: Path, stream: IO[bytes], understand: Callable[[list[str]], Layout], lines_are_trips: bool
-) -> Table[Layout]:
+    path: Path, stream: IO[bytes], read_header: Callable[[list[str]], Layout], lines_are_trips: bool
+) -> OpenTable[Layout]:
     import pyarrow.parquet as pq
 
     @contextmanager
@@ -149,18 +152,18 @@ def _parquet_table(
     with damage_explained():
         file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
         stored = file.schema_arrow
-        shapes = features.parquet_shapes(path, stream, stored.metadata)
-    places = features.place_columns(path, shapes, lines_are_trips=lines_are_trips)
+        shapes = parquet_shapes(path, stream, stored.metadata)
+    places = degree_columns(path, shapes, lines_are_trips=lines_are_trips)
     fields = [field.with_type(_PLAIN_TYPES.get(field.type, field.type)) for field in stored]
     schema = pa.schema(fields + [(name, pa.float64()) for name in places], stored.metadata)
-    layout = _layout(path, schema, understand)
-    return Table(schema, layout, file.metadata.num_rows, read, shapes=shapes)
+    layout = _layout(path, schema, read_header)
+    return OpenTable(schema, layout, file.metadata.num_rows, read, shapes=shapes)
 
 
-def _layout(path: Path, schema: pa.Schema, understand: Callable[[list[str]], Layout]) -> Layout:
+def _layout(path: Path, schema: pa.Schema, read_header: Callable[[list[str]], Layout]) -> Layout:
     _require_width(path, len(schema))
     try:
-        return understand(schema.names)
+        return read_header(schema.names)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
@@ -173,10 +176,10 @@ def _named(path: Path, sheets: list[Sheet], name: str | None) -> list[Sheet]:
 
 
 def _only_header(
-    path: Path, sheets: list[Sheet], understand: Callable[[list[str]], Layout]
+    path: Path, sheets: list[Sheet], read_header: Callable[[list[str]], Layout]
 ) -> _Header[Layout]:
     complaints: list[tuple[int, str]] = []
-    headers = [h for sheet in sheets if (h := _header(path, sheet, understand, complaints))]
+    headers = [h for sheet in sheets if (h := _header(path, sheet, read_header, complaints))]
     if len(headers) > 1:
         names = _names([header.sheet for header in headers])
         raise InputError(f"{path.name} has locations in the sheets {names}. Choose with --sheet.")
@@ -190,7 +193,7 @@ def _only_header(
 def _header(
     path: Path,
     sheet: Sheet,
-    understand: Callable[[list[str]], Layout],
+    read_header: Callable[[list[str]], Layout],
     complaints: list[tuple[int, str]],
 ) -> _Header[Layout] | None:
     """Notes in `complaints` what is wrong with each other row, after its count of filled cells."""
@@ -207,7 +210,7 @@ def _header(
         if not filled or (filled_above >= max(filled, 2)) or (found and filled == 1):
             continue
         try:
-            found = _Header(sheet, row, understand(cells))
+            found = _Header(sheet, row, read_header(cells))
         except InputError as error:
             complaints.append((filled, f"{_title(path, sheet)}: {error}"))
         else:
@@ -220,14 +223,14 @@ def _text_table(
     path: Path,
     sheets: list[Sheet],
     has_header: bool | None,
-    understand: Callable[[list[str]], Layout],
-) -> Table[Layout]:
+    read_header: Callable[[list[str]], Layout],
+) -> OpenTable[Layout]:
     if has_header is False:
         sheet, top = _first_row(path, sheets)
         names = [f"column_{number}" for number in range(1, _width(sheet, top) + 1)]
-        layout = _layout(path, _text_schema(names), understand)
+        layout = _layout(path, _text_schema(names), read_header)
     else:
-        sheet, top, layout = _only_header(path, sheets, understand)
+        sheet, top, layout = _only_header(path, sheets, read_header)
         if top:
             notice(f"Taking row {top + 1} of {_title(path, sheet)} as the header.")
         names = _fitted(next(sheet.rows_from(top)), _width(sheet, top))
@@ -246,7 +249,7 @@ def _text_table(
             is_reported = True
             notice(f"Blank rows left out of {_title(path, sheet)}: {blank_count:,}.")
 
-    return Table(schema, layout, sheet.row_estimate, read, may_lack_header=has_header is None)
+    return OpenTable(schema, layout, sheet.row_estimate, read, may_lack_header=has_header is None)
 
 
 def _text_schema(names: list[str]) -> pa.Schema:

@@ -1,8 +1,10 @@
 """Writing a table a block at a time. A file appears whole or not at all."""
 
 import codecs
+import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,9 +12,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from routing.errors import file_error
+from routing.errors import InputError, file_error
 from routing.io.gis_files import OSM_CREDIT, write_features
-from routing.io.tables.cells import Block, Part, as_table, as_text
+from routing.io.tables.blocks import Block, ColumnGroup, as_text, block_as_table
 from routing.io.tables.csv_output import write_csv
 from routing.io.tables.xlsx_output import write_workbook
 from routing.storage.files import FilePath, replacing, require_suffix
@@ -40,6 +42,45 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     return table
 
 
+def save_frame(frame: Any, path: FilePath) -> None:
+    """Write a DataFrame or GeoDataFrame, whole or not at all, in the format that `path` names.
+
+    Text stays text. The index is written too, unless it has no name and just counts the rows from
+    0. Shapes go into .gpkg, .geojson and .parquet, and are left out of .csv and .xlsx.
+
+    Raises:
+        InputError: The suffix is none of those, or it needs shapes and the table has none.
+    """
+    suffix = require_suffix(path, (*TABLE_FORMATS, *SHAPE_FORMATS))
+    shapes_name = frame.active_geometry_name if hasattr(frame, "to_crs") else None
+    if shapes_name is None and suffix in SHAPE_FORMATS:
+        raise InputError(
+            f"Cannot write {path}: this table has no shapes.",
+            f"End the name in {' or '.join(TABLE_FORMATS)}.",
+        )
+    named_columns = _index_columns(frame)
+    named_columns += [(name, values) for name, values in frame.items() if name != shapes_name]
+    cells = pa.table(
+        [arrow_column(values) for _, values in named_columns],
+        [str(name) for name, _ in named_columns],
+    )
+    if suffix in SHAPE_FORMATS:
+        write_shapes(path, cells, frame.geometry)
+    elif suffix == PARQUET and shapes_name is not None:
+        write_cells(path, _as_geoparquet(cells, frame.geometry))
+    else:
+        write_cells(path, cells)
+
+
+def arrow_column(values: Any) -> pa.Array:
+    """A pandas column for Arrow. Durations, and values of mixed or unknown types, become text."""
+    if values.dtype.kind != "m":
+        with suppress(pa.ArrowException, OverflowError, TypeError):
+            return pa.array(values, from_pandas=True)
+    cells = zip(values.tolist(), values.isna(), strict=True)
+    return pa.array([None if is_blank else str(cell) for cell, is_blank in cells], pa.string())
+
+
 def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) -> None:
     """Without a path, CSV goes to standard output. For a GeoPackage, the last column is WKB."""
     if path is None:
@@ -49,7 +90,7 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
     writers = {XLSX: write_workbook, PARQUET: _write_parquet, GEOPACKAGE: _write_geopackage}
     with replacing(path) as draft:
         if suffix in writers:
-            writers[suffix](draft, map(as_table, blocks))
+            writers[suffix](draft, map(block_as_table, blocks))
             return
         with draft.open("wb") as stream:
             if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
@@ -60,7 +101,7 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
 def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str = ",") -> None:
     """As `write_table`, for one that is held whole."""
     starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
-    write_table(path, ([Part(cells.slice(at, _ROWS_PER_BLOCK))] for at in starts), delimiter)
+    write_table(path, ([ColumnGroup(cells.slice(at, _ROWS_PER_BLOCK))] for at in starts), delimiter)
 
 
 def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
@@ -68,7 +109,11 @@ def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
     import geopandas
     import pandas as pd
 
-    fields = plain_fields(table).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    cells = plain_fields(table)
+    for position, column in enumerate(table.columns):
+        if pa.types.is_timestamp(column.type):  # GIS files have a type for these, unlike JSON
+            cells = cells.set_column(position, cells.column_names[position], column)
+    fields = cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     write_features(
         geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326), path
     )
@@ -85,6 +130,36 @@ def records(table: pa.Table) -> list[dict[str, Any]]:
     """The rows, for JSON."""
     plain = pa.table(list(map(_plain, table.columns)), _distinct(table.column_names))
     return list(plain.to_pylist())
+
+
+def _index_columns(frame: Any) -> list[tuple[Any, Any]]:
+    """The name and the values of each level of the index that says more than the columns do."""
+    import pandas as pd
+
+    index = frame.index
+    if index.names == [None] and index.equals(pd.RangeIndex(len(index))):
+        return []
+    named_columns = []
+    for level, name in enumerate(index.names):
+        values = index.get_level_values(level)
+        if name is None:
+            name = "index" if index.nlevels == 1 else f"level_{level}"
+        if not (list(frame.columns).count(name) == 1 and values.equals(pd.Index(frame[name]))):
+            named_columns.append((name, values))
+    return named_columns
+
+
+def _as_geoparquet(cells: pa.Table, shapes: Any) -> pa.Table:
+    """The cells with a column of shapes, and with the metadata by which GeoParquet is known."""
+    column: dict[str, Any] = {
+        "encoding": "WKB",
+        "geometry_types": [],
+        "crs": shapes.crs.to_json_dict() if shapes.crs else None,
+    }
+    metadata = {"version": "1.0.0", "primary_column": "geometry", "columns": {"geometry": column}}
+    cells = cells.rename_columns(_distinct(["geometry", *cells.column_names])[1:])
+    cells = cells.append_column("geometry", pa.array(shapes.to_wkb(), pa.binary()))
+    return cells.replace_schema_metadata({"geo": json.dumps(metadata)})
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from routing.errors import InputError
 from routing.io.gis_files import OSM_CREDIT
-from routing.io.tables.cells import as_text
+from routing.io.tables.blocks import as_text
 
 MAX_ROWS = 1_048_575
 """Below the header."""
@@ -20,7 +20,7 @@ _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer id must be t
 _NARROWEST, _WIDEST = 10, 40
 
 
-def require_room(row_count: int) -> None:
+def require_rows_fit(row_count: int) -> None:
     if row_count > MAX_ROWS:
         raise InputError(
             f"A sheet holds {MAX_ROWS:,} rows, and this table has more. Write .csv or .parquet "
@@ -40,7 +40,7 @@ def write_workbook(path: Path, tables: Iterable[pa.Table]) -> None:
         for index, table in enumerate(tables):
             if not index:
                 _write_header(sheet, table, book.add_format({"bold": True}))
-            require_room(row_count + len(table))
+            require_rows_fit(row_count + len(table))
             for values in zip(*map(_values, table.columns), strict=True):
                 row_count += 1
                 for column, value in enumerate(values):

@@ -8,7 +8,7 @@ import pyarrow as pa
 from routing.support.arrays import Array
 
 
-class Part(NamedTuple):
+class ColumnGroup(NamedTuple):
     """Some columns of the rows that are written."""
 
     cells: pa.Table
@@ -16,7 +16,7 @@ class Part(NamedTuple):
     """Which row of `cells` each written row repeats, unless it is simply the next."""
 
 
-Block = Sequence[Part]
+Block = Sequence[ColumnGroup]
 """Rows to write, as parts that stand side by side. What repeats need be formatted only once."""
 
 
@@ -24,7 +24,7 @@ def column_names(block: Block) -> list[str]:
     return [name for part in block for name in part.cells.column_names]
 
 
-def as_table(block: Block) -> pa.Table:
+def block_as_table(block: Block) -> pa.Table:
     tables = [cells if rows is None else cells.take(rows) for cells, rows in block]
     columns = [column for table in tables for column in table.columns]
     return pa.table(columns, column_names(block), metadata=tables[0].schema.metadata)

@@ -1,0 +1,278 @@
+"""Tables of places as DataFrames: reading one from a file, and finding the locations in one."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from routing.errors import InputError, quoted
+from routing.io.gis_files import points_on_shapes
+from routing.io.tables.blocks import as_text
+from routing.io.tables.columns import (
+    ORIGIN,
+    SHAPE,
+    TARGET,
+    LocationColumns,
+    TripEnd,
+    column_named,
+    columns_of_names_and_times,
+    find_columns,
+    find_coordinate_columns,
+    find_plain_columns,
+    find_shape_columns,
+    find_trip_columns,
+)
+from routing.io.tables.location_cells import LocationReader, lies_on_shapes, with_town_rule
+from routing.io.tables.locations import Role
+from routing.io.tables.numbers import read_decimals, read_numbers
+from routing.io.tables.reading import MAX_WHOLE_ROWS, Chunk, OpenTable, TableFile, open_table
+from routing.storage.files import FilePath
+from routing.support.arrays import Array
+
+_ENDS = {"origin": ORIGIN, "target": TARGET}
+# The key in `DataFrame.attrs` of the header that a file had, and of the columns chosen in it.
+_CHOSEN_COLUMNS = "routing_location_columns"
+# Cells such as 007, +35840123 and a 16-digit key would not survive being made numbers.
+_CODE = r"^\s*(?:\+|-?0\d)|^\s*-?\d{16}"
+
+
+def read_places(path: FilePath, role: Role | None = None) -> pd.DataFrame:
+    """A file with a place in each row, in any form that the commands read.
+
+    It is a GeoDataFrame if its places are the shapes of a GIS file. Its index is that of `row_ids`.
+    A column of text that holds only numbers becomes one of numbers, unless they are codes.
+    """
+    with open_table(TableFile(path), partial(_place_columns, role=role)) as table:
+        return _as_frame(table, _whole(table, path), table.layout)
+
+
+def read_trips(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A file with a trip in each row, as `routing batch` reads it: its origins and its targets.
+
+    Both tables have all the columns of the file, and the same index.
+    """
+    with open_table(TableFile(path), find_trip_columns, lines_are_trips=True) as table:
+        chunk = _whole(table, path)
+    coordinates = [column for columns in table.layout.values() for column in columns.lat_lon]
+    ids = row_ids(chunk.cells, coordinates)
+    origins, targets = (_as_frame(table, chunk, table.layout[end], ids) for end in (ORIGIN, TARGET))
+    return origins, targets
+
+
+def row_ids(cells: pa.Table, coordinate_columns: Sequence[int]) -> pd.Index:
+    """What names the rows: the column `id`, or else the first, or else numbers from 1.
+
+    A column serves only if it tells all rows apart, and does not hold coordinates.
+    """
+    first = None if 0 in coordinate_columns else 0
+    for column in (column_named(cells.column_names, "id"), first):
+        if column is not None:
+            ids = id_texts(cells[column])
+            if ids.is_unique and "" not in ids:
+                return ids
+    return pd.RangeIndex(1, len(cells) + 1)
+
+
+def id_texts(column: pa.ChunkedArray) -> pd.Index:
+    """A column as ids, which are text without spaces around it."""
+    return pd.Index(pc.utf8_trim_whitespace(as_text(column)).fill_null("").to_pandas()).rename(None)
+
+
+def locations_in_frame(frame: pd.DataFrame, role: Role | None = None) -> list[Any] | Array:
+    """What `locations.as_rows` gives for a DataFrame or a GeoDataFrame."""
+    header = tuple(map(str, frame.columns.tolist()))
+    file_header, columns = frame.attrs.get(_CHOSEN_COLUMNS, (None, None))
+    if file_header != header:
+        if _has_shapes(frame):
+            return _locations_of_shapes(frame, header, role)
+        if len(header) == 1:
+            return list(frame.iloc[:, 0])
+        columns = _frame_columns(header, role)
+    return _locations(frame, columns, role)
+
+
+def points_in_frame(frame: pd.DataFrame) -> Array:
+    """Rows of lat, lon, for a table such as a GPS trace, in which no address may stand in."""
+    if _has_shapes(frame):
+        return points_on_shapes(frame)
+    try:
+        lat_lon = find_coordinate_columns(list(map(str, frame.columns)))
+    except InputError:
+        raise InputError(
+            f"The trace has the columns {quoted(list(frame.columns))}.", "It needs lat and lon."
+        ) from None
+    return _points(frame, lat_lon)
+
+
+def _whole(table: OpenTable[Any], path: FilePath) -> Chunk:
+    name = os.path.basename(path)  # noqa: PTH119 (it takes any PathLike)
+    too_long = InputError(
+        f"{name} has more than {MAX_WHOLE_ROWS:,} rows, which is the limit.", "Split it."
+    )
+    return table.whole(MAX_WHOLE_ROWS, too_long)
+
+
+def _as_frame(
+    table: OpenTable[Any], chunk: Chunk, columns: LocationColumns, ids: pd.Index | None = None
+) -> pd.DataFrame:
+    cells, header = chunk.cells, chunk.cells.column_names
+    ids = row_ids(cells, columns.lat_lon) if ids is None else ids
+    has_shapes = lies_on_shapes(table, columns)
+    id_column = column_named(header, "id")
+    is_index = id_column is not None and ids.equals(id_texts(cells[id_column]))
+    text_columns = {id_column, *columns.used, *columns_of_names_and_times(header)}
+    dropped = {id_column} if is_index else set()
+    if has_shapes:  # GeoParquet has them as a column of bytes too
+        dropped.add(column_named(header, "geometry"))
+
+    positions = [column for column in range(len(header)) if column not in dropped]
+    frame = pd.DataFrame(
+        {
+            column: cells[column].to_pandas() if column in text_columns else _typed(cells[column])
+            for column in positions
+        }
+    )
+    if chunk.faults:  # the error takes the place of the location, so that the row fails with it
+        for column in columns.used:
+            values = frame[column].to_numpy(object, copy=True)
+            values[list(chunk.faults)] = list(chunk.faults.values())
+            frame[column] = values
+    frame.columns = [header[column] for column in positions]
+    if has_shapes:
+        import geopandas
+
+        frame = geopandas.GeoDataFrame(frame, geometry=table.shapes.array)
+    frame.index = ids.rename(header[id_column]) if is_index else ids
+    frame.attrs[_CHOSEN_COLUMNS] = tuple(frame.columns), columns.among(positions)
+    return frame
+
+
+def _typed(column: pa.ChunkedArray) -> pd.Series:
+    """Text as numbers, if all of it is. Other text is left for `read_numbers` to refuse on use."""
+    if (
+        pa.types.is_string(column.type)
+        and not pc.any(pc.match_substring_regex(column, _CODE)).as_py()
+    ):
+        with suppress(InputError):
+            numbers = read_numbers(column, "")
+            if (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all():
+                return pd.Series(numbers.astype(np.int64))
+            if not np.isnan(numbers).all():
+                return pd.Series(numbers)
+    return column.to_pandas()
+
+
+def _place_columns(header: Sequence[str], role: Role | None) -> LocationColumns:
+    """Without a role, the table must mean the same places as origins and as targets."""
+    if role is not None:
+        return _columns_of_end(header, _ENDS[role])
+    choices, errors = [], []
+    for end in _ENDS.values():
+        try:
+            choices.append(_columns_of_end(header, end))
+        except InputError as error:
+            errors.append(error)
+    if not choices:
+        raise errors[0]
+    if choices[0] != choices[-1]:
+        origins, targets = ([header[column] for column in choice.used] for choice in choices)
+        raise InputError(
+            f"the locations could be in {quoted(origins)} or in {quoted(targets)}.",
+            "Give a table with the columns of only one end.",
+        )
+    return choices[0]
+
+
+def _columns_of_end(header: Sequence[str], end: TripEnd) -> LocationColumns:
+    return find_columns(header, end._replace(option=None), is_only_end=True)
+
+
+@lru_cache(maxsize=64)
+def _frame_columns(header: tuple[str, ...], role: Role | None) -> LocationColumns:
+    """The location columns of a DataFrame that did not come from a file."""
+    plain_columns = find_plain_columns(header)
+    if plain_columns is not None:
+        return plain_columns
+    try:
+        return _place_columns(header, role)
+    except InputError as error:
+        raise InputError(f"Cannot tell the locations: {error.cause}", error.hint) from None
+
+
+def _has_shapes(frame: pd.DataFrame) -> bool:
+    return hasattr(frame, "to_crs") and frame.active_geometry_name is not None
+
+
+def _locations_of_shapes(
+    frame: pd.DataFrame, header: tuple[str, ...], role: Role | None
+) -> list[Any] | Array:
+    """A point on each shape. An address in the other columns stands in for a missing shape."""
+    points = points_on_shapes(frame)
+    if not np.isnan(points).any():
+        return points
+    columns = find_shape_columns([*header, *SHAPE])
+    degrees = pd.DataFrame(points, columns=SHAPE)
+    table = pd.concat([pd.DataFrame(frame).reset_index(drop=True), degrees], axis=1)
+    return _locations(table, columns, role)
+
+
+def _points(frame: pd.DataFrame, lat_lon: Sequence[int]) -> Array:
+    return np.column_stack([read_decimals(frame.iloc[:, column]) for column in lat_lon])
+
+
+def _locations(
+    frame: pd.DataFrame, columns: LocationColumns, role: Role | None
+) -> list[Any] | Array:
+    if columns.lat_lon:
+        points = _points(frame, columns.lat_lon)
+        if (np.abs(points) <= (90, 180)).all():
+            return points
+
+    cells, objects = _as_cells(frame, columns)
+    columns = with_town_rule(columns.among(columns.used), [cells])
+    end = _ENDS[role or "origin"]._replace(name=role or "location", option=None)
+    points, other_rows = LocationReader().read(Chunk(cells, {}), columns, end)
+    objects = {row: value for row, value in objects.items() if row in other_rows}
+    other_rows |= objects
+    has_address = any(isinstance(location, str) for location in other_rows.values())
+    if columns.lat_lon and not has_address and not objects:
+        for row, location in other_rows.items():
+            if isinstance(location, tuple):
+                points[row] = location
+        return points
+    if len(other_rows) == len(points):
+        return list(other_rows.values())
+    return [other_rows.get(row, tuple(point)) for row, point in enumerate(points.tolist())]
+
+
+def _as_cells(frame: pd.DataFrame, columns: LocationColumns) -> tuple[pa.Table, dict[int, Any]]:
+    """The used columns as a file would give them, and by row the locations that are objects.
+
+    A DataFrame may hold a `Place`, a `Node`, a pair or an error where a file has only text.
+    """
+    arrays, objects = [], {}
+    for column in columns.used:
+        series = frame.iloc[:, column]
+        if series.dtype.kind == "f":
+            arrays.append(pa.array(series, pa.float64(), from_pandas=True))
+            continue
+        if pd.api.types.infer_dtype(series) == "string":
+            arrays.append(pa.array(series, pa.string(), from_pandas=True))
+            continue
+        texts: list[str | None] = [None] * len(series)
+        for row, (cell, is_blank) in enumerate(zip(series.tolist(), series.isna(), strict=True)):
+            if is_blank:
+                continue
+            is_object = column in columns.street and not isinstance(cell, str)
+            if is_object or isinstance(cell, InputError):
+                objects[row] = cell
+            else:
+                texts[row] = str(cell)
+        arrays.append(pa.array(texts, pa.string()))
+    return pa.table(arrays, [str(frame.columns[column]) for column in columns.used]), objects

@@ -1,0 +1,61 @@
+"""The one reader of numbers, and the commands that use it."""
+
+from decimal import Decimal
+from math import nan
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from routing import InputError
+from routing.io.tables.edge_value_files import read_costs, read_speeds
+from routing.io.tables.numbers import read_decimals, read_numbers
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.200", "850.5"], [1.2, 850.5]),
+        (["1,200", "850,5"], [1.2, 850.5]),
+        (["1 200", " -2,5 ", "1e3"], [1200, -2.5, 1000]),
+        (["", None, "n/a", "-", "7"], [nan, nan, nan, nan, 7]),
+        ([1.234, "850,5", Decimal("2.5"), pd.NA], [1.234, 850.5, 2.5, nan]),
+        (pd.Series([1, None], dtype="Int64"), [1, nan]),
+        (pd.Series(["2,5", None], dtype="category"), [2.5, nan]),
+        (np.array(["2,5", "3"]), [2.5, 3]),
+        (pa.array([1, None]), [1, nan]),
+        ([], []),
+    ],
+)
+def test_numbers(cells, expected):
+    np.testing.assert_array_equal(read_numbers(cells, "kg"), expected)
+
+
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [
+        (["850,5", "1.200"], "'1.200' in row 'b' may have a decimal mark or a thousands separator"),
+        (["850.5", "1,200"], "'1,200' in row 'b' may have"),
+        (["850", "1,200"], "'1,200' in row 'b' may have"),
+        (["850,5", "1,200", "2.5"], "'1,200' in row 'b' may have"),
+        ([3, "5 kg"], "'5 kg' in row 'b' is not a number"),
+    ],
+)
+def test_a_refusal_names_the_row(cells, problem):
+    with pytest.raises(InputError, match=f"kg: {problem}"):
+        read_numbers(pd.Series(cells, list("abc"[: len(cells)])), "kg")
+
+
+def test_degrees_have_no_thousands():
+    np.testing.assert_array_equal(read_decimals(["60,169", "north", 24.9]), [60.169, nan, 24.9])
+
+
+def test_tours_costs_and_speeds(run):
+    Path("stops.csv").write_text("address;demand\nUnioninkatu 34;850,5\nFredrikinkatu 32;1.200")
+    assert "'demand': '1.200' in row 2 may" in run("tour", "stops.csv", "--capacity", 900).refusal
+    Path("roads.csv").write_text("way_id;cost;speed_kph\n1;850,5;30,125\n2;1.200;50")
+    assert read_speeds("roads.csv")["speed_kph"].tolist() == [30.125, 50]
+    with pytest.raises(InputError, match=r"roads\.csv: '1\.200' in row 2 may"):
+        read_costs("roads.csv")
