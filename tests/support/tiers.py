@@ -7,6 +7,7 @@ Plain `pytest` runs the quick tier. A command that chooses tests itself, by a pa
 from collections import Counter
 
 import pytest
+from hypothesis import is_hypothesis_test
 
 # A test that needs Chromium, a server process or the real extracts is slow without being marked.
 _SLOW_FIXTURES = {"browser", "serve", "shared"}
@@ -39,12 +40,18 @@ def pytest_terminal_summary(terminalreporter, config):
 def _mark_slow_tests(tests):
     case_counts = Counter()  # by test function, how many of its cases have come so far
     for test in tests:
-        if test.path.suffix == ".ipynb" or _SLOW_FIXTURES.intersection(test.fixturenames):
+        if _is_slow_by_kind(test):
             test.add_marker("slow")
         elif sampled := test.get_closest_marker("sampled"):
             if case_counts[test.function] % sampled.kwargs["every"] != 0:
                 test.add_marker("slow")
             case_counts[test.function] += 1
+
+
+def _is_slow_by_kind(test):
+    if test.path.suffix == ".ipynb":
+        return True
+    return is_hypothesis_test(test.function) or not _SLOW_FIXTURES.isdisjoint(test.fixturenames)
 
 
 def _is_slow(test):
