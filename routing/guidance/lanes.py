@@ -3,7 +3,7 @@
 import functools
 from typing import NamedTuple
 
-_ARROWS = {
+_TURN_BY_ARROW = {
     "sharp_left": "sharp left", "left": "left", "slight_left": "slight left",
     "through": "straight", "slight_right": "slight right", "right": "right",
     "sharp_right": "sharp right", "reverse": "uturn",
@@ -12,7 +12,7 @@ _NO_ARROW = "none"
 
 
 class Lane(NamedTuple):
-    """A lane before a junction."""
+    """A lane before an intersection."""
 
     indications: tuple[str, ...]
     """Its arrows, in the words of `Step.turn`, or just "none"."""
@@ -21,37 +21,35 @@ class Lane(NamedTuple):
 
 
 @functools.lru_cache(1024)
-def lanes_for(turn_lanes: str, turn: str, *, back_side: str = "") -> tuple[Lane, ...]:
-    """From left to right. There are none if no arrow fits, as then they are for another junction.
+def lanes_for(turn_lanes: str, turn: str, *, u_turn_side: str = "") -> tuple[Lane, ...]:
+    """The lanes before a manoeuvre, from left to right.
 
-    `turn` is the first that is made. For a U-turn, `back_side` is that of the oncoming traffic.
+    Args:
+        turn_lanes: The value of the tag, such as "left|through;right".
+        turn: The first turn of the manoeuvre.
+        u_turn_side: If the manoeuvre is a U-turn, the side of the oncoming traffic.
+
+    Returns:
+        No lanes at all if no arrow fits the turn, since the tag is then about another intersection.
     """
-    arrows = [
-        tuple(_ARROWS[word] for word in map(str.strip, lane.split(";")) if word in _ARROWS)
-        or (_NO_ARROW,)
-        for lane in turn_lanes.lower().split("|")
-    ]
-    turn = back_side if turn == "uturn" else turn
-    side, ahead = turn.split()[-1], {"straight", _NO_ARROW}
-    preferences = [{"uturn"}] if back_side else []
+    arrows_by_lane = [_arrows_of(lane) for lane in turn_lanes.lower().split("|")]
+    turn = u_turn_side if turn == "uturn" else turn
+    side = turn.split()[-1]
+    # These are the sets of arrows that could mean the turn, with the best fit first.
+    candidates = [{"uturn"}] if u_turn_side else []
     if side != "straight":
-        preferences += [{turn}, {side}, {f"slight {side}", f"sharp {side}"}]
+        candidates += [{turn}, {side}, {f"slight {side}", f"sharp {side}"}]
     if side == "straight" or turn.startswith("slight"):  # at a fork, one branch is straight on
-        preferences.append(ahead)
-    for wanted in preferences:
-        if any(wanted.intersection(own) for own in arrows):
-            return tuple(Lane(own, not wanted.isdisjoint(own)) for own in arrows)
+        candidates.append({"straight", _NO_ARROW})
+    for fitting in candidates:
+        lanes = tuple(Lane(arrows, not fitting.isdisjoint(arrows)) for arrows in arrows_by_lane)
+        if any(lane.valid for lane in lanes):
+            return lanes
     return ()
 
 
-def lane_advice(lanes: tuple[Lane, ...]) -> str:
-    """Such as "the 2 right lanes". Empty if any lane will do."""
-    numbers = [number for number, lane in enumerate(lanes, 1) if lane.valid]
-    count = len(numbers)
-    if count == len(lanes):
-        return ""
-    left_over = numbers[0] - 1, len(lanes) - numbers[-1]
-    if count + sum(left_over) == len(lanes) and (0 in left_over or left_over[0] == left_over[1]):
-        place = "left" if not left_over[0] else "right" if not left_over[1] else "middle"
-        return f"the {place} lane" if count == 1 else f"the {count} {place} lanes"
-    return f"lane {' or '.join(map(str, numbers))} from the left"
+def _arrows_of(lane: str) -> tuple[str, ...]:
+    """The arrows in one lane's part of the tag, as turns."""
+    arrows = map(str.strip, lane.split(";"))
+    turns = tuple(_TURN_BY_ARROW[arrow] for arrow in arrows if arrow in _TURN_BY_ARROW)
+    return turns or (_NO_ARROW,)

@@ -1,4 +1,4 @@
-"""What the signs at a junction say, by OSM's tags."""
+"""What the signs at an intersection say, by OSM's tags."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from routing.search.graph import NONE
 
 
 class Sign(NamedTuple):
+    """What is written on a sign. `Step` explains the fields."""
+
     exit_ref: str
     exit_name: str
     toward_refs: tuple[str, ...]
@@ -18,83 +20,94 @@ class Sign(NamedTuple):
 NO_SIGN = Sign("", "", (), ())
 
 
-def items(text: str) -> tuple[str, ...]:
+def shown_name(text: str) -> str:
+    """A road's name or number as it is shown: OSM's list "A 1;E 5" becomes "A 1 / E 5"."""
+    return " / ".join(_listed_values(text)) if ";" in text else text
+
+
+def directed_tags(network: Network, directed_edge: int) -> dict[str, str]:
+    """The tags that hold for one direction of a way, with `:forward` or `:backward` taken off."""
+    if directed_edge == NONE:
+        return {}
+    edges, tags = network.edges, network.ways.tags
+    way, opposite = edges.way.item(directed_edge >> 1), directed_edge ^ 1
+    pairs = tags.pairs.take(tags.tag[tags.first.item(way) : tags.first.item(way + 1)], 0).tolist()
+    suffix = ":backward" if directed_edge & 1 else ":forward"
+    # A tag that names no direction is of no use on a road that has two.
+    is_one_way = not edges.is_open.item(opposite) or edges.is_pushed.item(opposite)
+    is_link = edges.flags.item(directed_edge >> 1) & LINK
+    accepts_undirected = is_one_way or (is_link and suffix == ":forward")
+    values: dict[str, str] = {}
+    for key_index, value_index in pairs:
+        key = tags.texts.at(key_index)
+        if key.endswith(suffix):
+            values[key.removesuffix(suffix)] = tags.texts.at(value_index)
+        elif accepts_undirected and key.startswith(("destination", "turn:", "junction:")):
+            values.setdefault(key, tags.texts.at(value_index))
+    return values
+
+
+def tags_for_branch(node_tags: dict[str, str], turn: str, enters_link: bool) -> dict[str, str]:
+    """Those of a motorway junction's tags that are about the branch taken.
+
+    A tag may name the side of its branch, as `ref:left` does. The others are about the slip road.
+    """
+    suffix = f":{turn.split()[-1]}"
+    side_tags = {
+        key.removesuffix(suffix): value for key, value in node_tags.items() if key.endswith(suffix)
+    }
+    return node_tags | side_tags if enters_link else side_tags
+
+
+def read_sign(
+    outgoing_tags: dict[str, str],
+    incoming_tags: dict[str, str],
+    lanes: tuple[Lane, ...],
+    node_tags: dict[str, str],
+    *,
+    is_exit: bool,
+) -> Sign:
+    """The sign, from the tags of the road taken, the road before it, and the node between them.
+
+    Only an exit gets a number, since a number on another slip road may be that of an entrance.
+    """
+
+    def destinations(key: str) -> tuple[str, ...]:
+        if text := outgoing_tags.get(key):
+            return _listed_values(text)
+        lanes_key = f"{key}:lanes"
+        if lanes_key not in incoming_tags and lanes_key not in outgoing_tags:
+            return ()
+        text = _text_above_valid_lanes(incoming_tags.get(lanes_key, ""), lanes)
+        return _listed_values(text or outgoing_tags.get(lanes_key, "").replace("|", ";"))
+
+    refs = destinations("destination:ref") or destinations("destination:ref:to")
+    places = destinations("destination:street") + destinations("destination")
+    if not places:
+        places = _listed_values(node_tags.get("exit_to") or node_tags.get("destination", ""))
+    number = ""
+    if is_exit:
+        numbers = outgoing_tags.get("junction:ref") or node_tags.get("ref", "")
+        number = "/".join(_listed_values(numbers))
+    name = shown_name(node_tags.get("name", ""))
+    return Sign(number, name, refs, tuple(place for place in places if place not in refs))
+
+
+def _listed_values(text: str) -> tuple[str, ...]:
     """The distinct values of a tag that lists them with semicolons."""
     if ";" not in text:
-        return () if (text := text.strip()) in ("", "none") else (text,)
+        text = text.strip()
+        return () if text in ("", "none") else (text,)
     values = dict.fromkeys(value.strip() for value in text.split(";"))
     return tuple(value for value in values if value and value != "none")
 
 
-def shown_name(text: str) -> str:
-    """A road's name or number, of which OSM may list several."""
-    return " / ".join(items(text)) if ";" in text else text
+def _text_above_valid_lanes(text_by_lane: str, lanes: tuple[Lane, ...]) -> str:
+    """The parts of a tag such as `destination:lanes` that stand above the route's lanes.
 
-
-def directed_tags(network: Network, directed_edge: int) -> dict[str, str]:
-    """The tags of a way that hold for one direction, without `:forward` or `:backward`."""
-    if directed_edge == NONE:
-        return {}
-    edges, tags = network.edges, network.ways.tags
-    way, back = edges.way.item(directed_edge >> 1), directed_edge ^ 1
-    pairs = tags.pairs.take(tags.tag[tags.first.item(way) : tags.first.item(way + 1)], 0).tolist()
-    suffix = ":backward" if directed_edge & 1 else ":forward"
-    # A tag that names no direction is of no use on a road that has two.
-    is_one_way = not edges.is_open.item(back) or edges.is_pushed.item(back)
-    is_link = edges.flags.item(directed_edge >> 1) & LINK
-    takes_plain = is_one_way or (is_link and suffix == ":forward")
-    found: dict[str, str] = {}
-    for key_index, value_index in pairs:
-        key = tags.texts.at(key_index)
-        if key.endswith(suffix):
-            found[key.removesuffix(suffix)] = tags.texts.at(value_index)
-        elif takes_plain and key.startswith(("destination", "turn:", "junction:")):
-            found.setdefault(key, tags.texts.at(value_index))
-    return found
-
-
-def tags_for_branch(node_tags: dict[str, str], turn: str, takes_link: bool) -> dict[str, str]:
-    """Those of a motorway junction's tags that are about the branch taken.
-
-    The plain ones are about the slip road. Others name their side, as `ref:left` does.
+    A lane that leads two ways is signed for both, so it is left out.
     """
-    suffix = f":{turn.split()[-1]}"
-    sided = {key.removesuffix(suffix): v for key, v in node_tags.items() if key.endswith(suffix)}
-    return node_tags | sided if takes_link else sided
-
-
-def read_sign(
-    onto: dict[str, str],
-    before: dict[str, str],
-    lanes: tuple[Lane, ...],
-    junction: dict[str, str],
-    *,
-    is_exit: bool,
-) -> Sign:
-    """From the tags of the road taken, of the road before it, and of the junction's node.
-
-    Only an exit has a number, since one on another slip road may be that of an entrance.
-    """
-
-    def listed(key: str) -> tuple[str, ...]:
-        if text := onto.get(key):
-            return items(text)
-        if (by_lane := f"{key}:lanes") not in before and by_lane not in onto:
-            return ()
-        own_lanes = _above_own_lanes(before.get(by_lane, ""), lanes)
-        return items(own_lanes or onto.get(by_lane, "").replace("|", ";"))
-
-    refs = listed("destination:ref") or listed("destination:ref:to")
-    places = listed("destination:street") + listed("destination")
-    places = places or items(junction.get("exit_to") or junction.get("destination", ""))
-    number = "/".join(items(onto.get("junction:ref") or junction.get("ref", ""))) if is_exit else ""
-    name = shown_name(junction.get("name", ""))
-    return Sign(number, name, refs, tuple(place for place in places if place not in refs))
-
-
-def _above_own_lanes(by_lane: str, lanes: tuple[Lane, ...]) -> str:
-    """A lane that leads two ways is signed for both, so only the others tell."""
-    texts = by_lane.split("|")
+    texts = text_by_lane.split("|")
     if len(texts) != len(lanes):
         return ""
     pairs = zip(texts, lanes, strict=True)
