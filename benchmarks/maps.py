@@ -17,11 +17,12 @@ from routing.services.export.frames import stretch_frame
 from routing.support.sphere import E7
 from tests.support.chromium import launch
 
-RUNS = 3  # folium.GeoJson takes seconds
+RUNS = 3  # few, since folium.GeoJson takes seconds
 CANDIDATE_TARGETS = 2000
 WINDOW = {"width": 1280, "height": 800}
 
-# The time from one frame to the next, so that painting counts. The display's rate is its floor.
+# This moves the slider, and times each frame until the next so that painting counts. No frame can
+# be shorter than the display's refresh interval.
 SCRUB = """async (shares) => {
   const slider = document.querySelector(".clock input");
   const nextFrame = () => new Promise(requestAnimationFrame);
@@ -48,12 +49,14 @@ def widest_search(router: routing.Router) -> routing.Route:
 
 
 def report_writing(name: str, make_map: Callable[[], folium.Map], path: Path) -> float:
+    """Print the size of a saved map and the time to make it, and return that time."""
     time_s = median_s(lambda: make_map().save(path), RUNS)
     print(f"{name:16}{path.stat().st_size / 1e6:7.2f} MB{time_s:8.2f} s (median of {RUNS})")
     return time_s
 
 
 def report_scrubbing(path: Path) -> None:
+    """Print how long a saved map takes to open, and to paint as its slider moves."""
     forward = np.linspace(0, 1, 120)
     movements = {
         "forward": forward,

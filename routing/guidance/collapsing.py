@@ -51,10 +51,10 @@ def collapse_roundabouts(leg_edges: Array) -> None:
         incoming, outgoing = leg_edges[index - 1], leg_edges[index]
         if outgoing.action == TAKE_ROUNDABOUT:
             entry_index, exits_passed = index, 0
-        elif incoming.flags & outgoing.flags & ROUNDABOUT:
+        elif incoming.road_flags & outgoing.road_flags & ROUNDABOUT:
             if outgoing.has_other_roads:
                 exits_passed += 1
-        elif incoming.flags & ROUNDABOUT and not outgoing.flags & FERRY:
+        elif incoming.road_flags & ROUNDABOUT and not outgoing.road_flags & FERRY:
             # A trip that starts on the roundabout has no entry, and is told where it leaves.
             manoeuvre = leg_edges[entry_index] if entry_index else outgoing
             outgoing.action = NONE
@@ -67,22 +67,24 @@ def collapse_u_turns(network: Network, leg_edges: Array) -> None:
     """Make one U-turn of the turns from one half of a divided road onto its other half."""
     for index in range(1, len(leg_edges) - 1):
         incoming, start = leg_edges[index - 1], leg_edges[index]
-        is_divided = is_one_way(network, incoming.edge) and not incoming.flags & (LINK | MOTORWAY)
+        is_divided = is_one_way(network, incoming.edge) and not incoming.road_flags & (
+            LINK | MOTORWAY
+        )
         if not (is_divided and _is_ordinary_turn(start)):
             continue
-        max_length_m = _SLIP_ROAD_M if start.flags & LINK else _MEDIAN_M
+        max_length_m = _SLIP_ROAD_M if start.road_flags & LINK else _MEDIAN_M
         turned_deg, heading_deg = 0.0, start.before_deg
         for end_index in range(index, len(leg_edges) - 1):
             end = leg_edges[end_index]
             is_too_far = end.start_m - start.start_m > max_length_m
-            if is_too_far or end.flags & ROUNDABOUT or end.is_pushed != incoming.is_pushed:
+            if is_too_far or end.road_flags & ROUNDABOUT or end.is_pushed != incoming.is_pushed:
                 break
             turned_deg += angle_between_deg(heading_deg, end.before_deg)
             turned_deg += turn_angle_deg(end)
             heading_deg = end.after_deg
             # A loop that sets off to the other side must be told turn by turn.
             is_reversed = abs(turned_deg * side_of(start.turn) - 180) <= _U_TURN_TOLERANCE_DEG
-            is_other_half = is_one_way(network, end.edge) and not end.flags & LINK
+            is_other_half = is_one_way(network, end.edge) and not end.road_flags & LINK
             if is_reversed and is_other_half and _is_same_road(end, incoming):
                 collapse(leg_edges, index, end_index)
                 start.first_side = side_of(start.turn)
@@ -96,14 +98,14 @@ def collapse_slip_roads(leg_edges: Array) -> None:
     for index in range(1, len(leg_edges) - 1):
         start = leg_edges[index]
         slip_road = leg_edges[start.onto_index]
-        if start.action == NONE or not slip_road.flags & LINK:
+        if start.action == NONE or not slip_road.road_flags & LINK:
             continue
         end_index = start.onto_index + 1
-        while leg_edges[end_index].flags & LINK and _is_at_most_new_name(leg_edges[end_index]):
+        while leg_edges[end_index].road_flags & LINK and _is_at_most_new_name(leg_edges[end_index]):
             end_index += 1
         end = leg_edges[end_index]
         joins_road = _is_at_most_new_name(end) or end.action == MERGE or _is_ordinary_turn(end)
-        if end.flags & LINK or not joins_road:
+        if end.road_flags & LINK or not joins_road:
             continue
         length_m = end.start_m - slip_road.start_m
         turn = turn_by_angle(angle_between_deg(start.before_deg, end.after_deg))
@@ -118,7 +120,7 @@ def collapse_slip_roads(leg_edges: Array) -> None:
         collapse(leg_edges, index, end_index)
         if is_one_turn and is_full_turn(turn):
             start.action, start.turn, start.after_deg = TURN, turn, end.after_deg
-        elif start.action == FORK and not leg_edges[index - 1].flags & LINK:
+        elif start.action == FORK and not leg_edges[index - 1].road_flags & LINK:
             start.action = ON_RAMP
 
 
@@ -127,7 +129,7 @@ def announce_gradual_turns(leg_edges: Array) -> None:
     """Make a turn of a corner that is mapped as several slight bends, one with a new name."""
     for index in range(1, len(leg_edges) - 1):
         corner = leg_edges[index]
-        if corner.action != NEW_NAME or not (corner.has_other_roads or corner.flags & MINOR):
+        if corner.action != NEW_NAME or not (corner.has_other_roads or corner.road_flags & MINOR):
             continue
         first = last = index
         while first > 1 and _is_within_corner(leg_edges[first - 1], corner):
@@ -160,13 +162,17 @@ def suppress_new_names(leg_edges: Array) -> None:
     for index in range(1, len(leg_edges) - 1):
         incoming, outgoing = leg_edges[index - 1], leg_edges[index]
         announced = leg_edges[manoeuvre.onto_index]
-        starts_motorway = outgoing.flags & ~incoming.flags & MOTORWAY
-        ends_link_or_ferry = announced.flags & incoming.flags & ~outgoing.flags & (LINK | FERRY)
+        starts_motorway = outgoing.road_flags & ~incoming.road_flags & MOTORWAY
+        ends_link_or_ferry = (
+            announced.road_flags & incoming.road_flags & ~outgoing.road_flags & (LINK | FERRY)
+        )
         if outgoing.action == NEW_NAME and not (starts_motorway or ends_link_or_ferry):
-            had_name = is_named(road_in(announced)) or announced.flags & ROUNDABOUT != 0
+            had_name = is_named(road_in(announced)) or announced.road_flags & ROUNDABOUT != 0
             was_brief = outgoing.start_m - announced.start_m < _UNNAMED_M
             # "Onto the steps" helps more than the name of a street that comes after them.
-            class_says_more = announced.flags & MINOR and announced.class_key != outgoing.class_key
+            class_says_more = (
+                announced.road_flags & MINOR and announced.class_key != outgoing.class_key
+            )
             if was_brief and not had_name and not class_says_more:
                 manoeuvre.onto_index = index
             if had_name or was_brief or outgoing.is_sidepath:
@@ -220,7 +226,7 @@ def _is_at_most_new_name(leg_edge: np.record) -> bool:
 def _is_ordinary_turn(leg_edge: np.record) -> bool:
     """Whether an edge starts with a turn or fork: not a U-turn, nor onto a ferry or a square."""
     is_turn = leg_edge.action in (TURN, CONTINUE, FORK) and leg_edge.turn != U_TURN
-    return is_turn and not (leg_edge.flags & FERRY or leg_edge.crosses_square)
+    return is_turn and not (leg_edge.road_flags & FERRY or leg_edge.crosses_square)
 
 
 @inline

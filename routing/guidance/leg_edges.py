@@ -22,7 +22,7 @@ LEG_EDGE = np.dtype(
         ("name", "i8"),
         ("ref", "i8"),
         ("road_class", "i8"),
-        ("flags", "i8"),
+        ("road_flags", "i8"),
         ("class_key", "i8"),
         ("square_part", "i8"),  # see `squares.part_of_square`
         ("square_id", "i8"),  # the OSM id of the square's outline
@@ -76,7 +76,7 @@ def _describe_edges(
         stretch, current, following = stretches[index], leg_edges[index], leg_edges[index + 1]
         current.edge = edge = signed(stretch.edge)
         road = road_of(network, edge)
-        current.name, current.ref, current.road_class, current.flags, current.class_key = road
+        current.name, current.ref, current.road_class, current.road_flags, current.class_key = road
         current.is_pushed = following.is_pushed = network.edges.is_pushed[edge]
         if stretch.end - stretch.start == 1:
             current.after_deg = start_bearing_deg(network, bearing_cache, edge)
@@ -115,7 +115,7 @@ def _prefetch_side_roads(network: Network, bearing_cache: Array, stretches: Arra
 def road_in(leg_edge: np.record) -> Road:
     """The road that a LEG_EDGE record describes."""
     return Road(
-        leg_edge.name, leg_edge.ref, leg_edge.road_class, leg_edge.flags, leg_edge.class_key
+        leg_edge.name, leg_edge.ref, leg_edge.road_class, leg_edge.road_flags, leg_edge.class_key
     )
 
 

@@ -54,7 +54,7 @@ MANOEUVRE = np.dtype(
         ("name", "i4"),
         ("ref", "i4"),
         ("road_class", "i4"),
-        ("flags", "i4"),
+        ("road_flags", "i4"),
         ("step_flags", "i4"),  # the flags of all edges up to the next manoeuvre, combined
         ("roundabout_exit", "i4"),
         ("bearing_before_deg", "i4"),
@@ -70,7 +70,9 @@ MANOEUVRE = np.dtype(
 """What kernels find out about a step. Fields without a comment are as in LEG_EDGE or `Step`."""
 
 # Python reads the records much faster as a struct than through NumPy.
-_MANOEUVRE_STRUCT = struct.Struct("=" + "".join(MANOEUVRE[i].char for i in range(len(MANOEUVRE))))
+_MANOEUVRE_STRUCT = struct.Struct(
+    "=" + "".join(MANOEUVRE[name].char for name in MANOEUVRE.names or ())
+)
 
 _DESTINATION, _EXIT_NUMBER = encoded("destination"), encoded("junction:ref")
 _TURN_LANES, _ANY_VALUE = encoded("turn:lanes"), encoded("")
@@ -141,7 +143,7 @@ def _collapse_and_write(
             if count:
                 manoeuvres[count - 1].last_row = row
             count += 1
-        manoeuvres[count - 1].step_flags |= leg_edges[index].flags
+        manoeuvres[count - 1].step_flags |= leg_edges[index].road_flags
     return count
 
 
@@ -155,7 +157,7 @@ def _write_manoeuvre(leg_edges: Array, index: int, manoeuvre: np.record) -> None
     manoeuvre.first_side, manoeuvre.first_turn = start.first_side, start.first_turn
     manoeuvre.roundabout_exit = start.roundabout_exit
     manoeuvre.name, manoeuvre.ref = onto.name, onto.ref
-    manoeuvre.road_class, manoeuvre.flags = onto.road_class, onto.flags
+    manoeuvre.road_class, manoeuvre.road_flags = onto.road_class, onto.road_flags
     manoeuvre.distance_m = end.start_m - start.start_m
     manoeuvre.duration_s = end.start_s - start.start_s
     manoeuvre.bearing_before_deg = round(start.before_deg) % 360
@@ -181,27 +183,27 @@ def _locate_signs(network: Network, leg_edges: Array, index: int, manoeuvre: np.
         # A way's arrows are for the intersection at its end, and not for those along it.
         if has_arrows and _is_end_of_way(network, incoming.edge):
             manoeuvre.lanes_edge = incoming.edge
-        manoeuvre.enters_link = start.flags & ~incoming.flags & LINK != 0
+        manoeuvre.enters_link = start.road_flags & ~incoming.road_flags & LINK != 0
         node_id = network.junctions.ids[network.edges.head[incoming.edge]]
         manoeuvre.exit_row = exit_row(network.exits, node_id)
 
     # A sign may be mapped on any piece of a slip road, up to where it branches.
     for piece_index in range(index, next_manoeuvre(leg_edges, index)):
         piece = leg_edges[piece_index]
-        if piece.flags & ROUNDABOUT:
+        if piece.road_flags & ROUNDABOUT:
             continue
         way = signed(ways[piece.edge >> 1])
         has_destination = has_tag(tags, way, _DESTINATION, _ANY_VALUE)
         if has_destination or has_tag(tags, way, _EXIT_NUMBER, _ANY_VALUE):
             manoeuvre.destination_edge = piece.edge
             break
-        if not piece.flags & leg_edges[piece_index + 1].flags & LINK:
+        if not piece.road_flags & leg_edges[piece_index + 1].road_flags & LINK:
             break
 
     onto = leg_edges[start.onto_index]
-    if onto.flags & LINK and not is_named(road_in(onto)):
+    if onto.road_flags & LINK and not is_named(road_in(onto)):
         end_index = start.onto_index
-        while leg_edges[end_index].flags & (LINK | ROUNDABOUT):
+        while leg_edges[end_index].road_flags & (LINK | ROUNDABOUT):
             end_index += 1
         manoeuvre.leads_to_edge = leg_edges[end_index].edge
     manoeuvre.has_signs = (

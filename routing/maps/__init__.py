@@ -1,9 +1,21 @@
-"""Maps of routes, searches and isochrones.
+"""Maps of routes, searches, isochrones and analyses, as pages that need no network.
 
-`scenes` turns results into plain data, and the scripts in `static/` draw that data. For a saved
-map, `content` chooses the scenes and `page` puts them, with the scripts, into a folium map. Folium
-is slow to import, so `page` is loaded only when a map is made, as is `studies`, which has the maps
-of an analyst's questions.
+A result becomes a page in four steps. `route_map` below is the shortest way through them.
+
+1. `scenes` turns the result into a *scene*: a dict that JSON can hold, with all that one panel of
+   the page draws. `packing` writes its long columns as short text, and `searches` and `changes` add
+   a traced search and changed roads. `protocols` lists what is read of each kind of result.
+2. `content` gathers a page's scenes, title, directions and notices. It adds the roads around them
+   from `basemap`, which ranks them with `road_ranks` and gets water and parks from `scenery`.
+3. `page` makes a folium map of that, and writes Leaflet and the files of `static/` into it.
+4. In the browser, `static/saved.js` hands the scenes to the viewer. `static/drawings.js` explains
+   how the scripts go on from there.
+
+The server's live page skips steps 2 and 3: it fetches the same scenes, and runs the same viewer.
+
+Three modules make scenes of their own, or none. `routing.maps.studies` has choropleths, catchments
+and flows, `grids` has mazes, and `figures` draws with Matplotlib. Folium is slow to import, so the
+modules that need it are imported only when a map is made.
 """
 
 from collections.abc import Mapping
@@ -11,7 +23,7 @@ from typing import TYPE_CHECKING
 
 from routing.maps.content import comparison_content, isochrone_content
 from routing.maps.files import assets
-from routing.maps.subjects import DrawnIsochrone, DrawnRoute
+from routing.maps.protocols import DrawnIsochrone, DrawnRoute
 
 if TYPE_CHECKING:
     import folium
@@ -20,12 +32,28 @@ __all__ = ["assets", "comparison_map", "isochrone_map", "route_map"]
 
 
 def route_map(route: DrawnRoute, *, tiles: bool = False) -> "folium.Map":
-    """A route, and its search if that was traced. `tiles` shows OSM's map beneath."""
+    """A map of a route, and of its search if that was traced.
+
+    Args:
+        route: The route to draw.
+        tiles: Whether to show OpenStreetMap's own map beneath, which the browser then fetches.
+
+    Raises:
+        InputError: The route's network has no coordinates.
+    """
     return comparison_map({route.algorithm: route}, tiles=tiles)
 
 
 def comparison_map(routes: Mapping[str, DrawnRoute], *, tiles: bool = False) -> "folium.Map":
-    """One trip in several panels, with linked views and one clock. The keys are their titles."""
+    """A map of one trip in several panels, with linked views and one clock.
+
+    Args:
+        routes: The route for each panel, by the panel's title.
+        tiles: Whether to show OpenStreetMap's own map beneath, which the browser then fetches.
+
+    Raises:
+        InputError: `routes` is empty or no mapping of routes, or their network has no coordinates.
+    """
     from routing.maps.page import Page
 
     return Page(comparison_content(routes), tiles)
@@ -34,7 +62,16 @@ def comparison_map(routes: Mapping[str, DrawnRoute], *, tiles: bool = False) -> 
 def isochrone_map(
     isochrone: DrawnIsochrone, *, tiles: bool = False, title: str | None = None
 ) -> "folium.Map":
-    """The areas of an isochrone, and its roads coloured by the time that it takes to get there."""
+    """A map of an isochrone's areas, with its roads coloured by the time to get there.
+
+    Args:
+        isochrone: The isochrone to draw.
+        tiles: Whether to show OpenStreetMap's own map beneath, which the browser then fetches.
+        title: The page's title. By default it names the origin.
+
+    Raises:
+        InputError: The isochrone's network has no coordinates.
+    """
     from routing.maps.page import Page
 
     return Page(isochrone_content(isochrone, title), tiles)

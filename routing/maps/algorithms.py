@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Algorithm(NamedTuple):
+    """What a page says of an algorithm."""
+
     name: str
     idea: str
     """How it saves work, in a sentence or two."""
@@ -73,14 +75,14 @@ ALGORITHMS = {
 }
 
 
-def described(algorithm: str) -> dict[str, str]:
-    """What a scene says of its algorithm."""
+def algorithm_fields(algorithm: str) -> dict[str, str]:
+    """The members of a scene that name and explain its algorithm."""
     name, idea = ALGORITHMS.get(algorithm, (algorithm, ""))
     return {"algorithm": algorithm, "title": name, "idea": idea}
 
 
 def full_name(name: str) -> str:
-    """For a name such as "astar" or "alt-16-farthest". Any other text stays as it is."""
+    """The title for a name such as "astar" or "alt-16-farthest". Other text stays as it is."""
     if variant := re.fullmatch(r"alt-(\d+)-(\w+)", name):
         count, strategy = variant.groups()
         return f"A* with {count} landmark{'' if count == '1' else 's'} (ALT, {strategy})"

@@ -14,40 +14,45 @@ from routing.search.graph import INFINITY
 MAX_CHANGED_EDGES = 20_000
 
 _CHANGES = ("closed", "slower", "faster", "new")
-_MOST_CHANGED_SHARE = 0.5  # marks on more of the roads would hide all else, and say nothing
-_LEAST_MARGIN_DEG = 0.01
-_LEAST_CHANGE_S = 0.01
+_MAX_CHANGED_SHARE = 0.5  # marks on more of the roads would hide all else, and say nothing
+_MIN_MARGIN_DEG = 0.01
+_MIN_CHANGE_S = 0.01
 
 
 def changes_around(
     network: Network, weights: Weights | None, bounds: list[float]
 ) -> tuple[dict[str, Any] | None, str]:
-    """The changed roads in and around a box, if any, and a note on those too many to mark."""
+    """The `changes` of a scene with these bounds, or None, and a note on any left unmarked."""
     if weights is None:
         return None, ""
     low, high = np.reshape(bounds, (2, 2))
-    margin_deg = max(_LEAST_MARGIN_DEG, (high - low).max())
+    margin_deg = max(_MIN_MARGIN_DEG, (high - low).max())
     edges = edges_in_box(network.tree, *(low - margin_deg), *(high + margin_deg))
-    both = 2 * edges[:, None] + (0, 1)
-    was_open, is_open = network.edges.is_open[both], weights.edge[both] < INFINITY
+    directed_edges = 2 * edges[:, None] + (0, 1)
+    was_open = network.edges.is_open[directed_edges]
+    is_open = weights.edge[directed_edges] < INFINITY
     with np.errstate(invalid="ignore"):  # a closed direction may take for ever, before and after
-        added_s = np.where(is_open, weights.duration_s[both] - network.edges.duration_s[both], 0)
+        added_s = weights.duration_s[directed_edges] - network.edges.duration_s[directed_edges]
+    added_s[~is_open] = 0
+    # This has a row for each of _CHANGES, and a column for each edge.
     has_change = np.array(
         [
             (was_open & ~is_open).any(axis=1),
-            (added_s > _LEAST_CHANGE_S).any(axis=1),
-            (added_s < -_LEAST_CHANGE_S).any(axis=1),
-            network.ways.first_ids(network.edges.way[edges]) < 0,
+            (added_s > _MIN_CHANGE_S).any(axis=1),
+            (added_s < -_MIN_CHANGE_S).any(axis=1),
+            network.ways.first_ids(network.edges.way[edges]) < 0,  # added roads have negative ids
         ]
     )
-    is_common = has_change.sum(axis=1) > min(MAX_CHANGED_EDGES, _MOST_CHANGED_SHARE * len(edges))
+    max_marked = min(MAX_CHANGED_EDGES, _MAX_CHANGED_SHARE * len(edges))
+    is_too_common = has_change.sum(axis=1) > max_marked
     note = " ".join(
-        f"{has_change[kind].sum():,} of the {len(edges):,} edges nearby are {_CHANGES[kind]}: "
+        f"{has_change[change].sum():,} of the {len(edges):,} edges nearby are {_CHANGES[change]}: "
         "too many to mark."
-        for kind in np.flatnonzero(is_common)
+        for change in np.flatnonzero(is_too_common)
     )
-    has_change[is_common] = False
-    if not len(drawn := np.flatnonzero(has_change.any(axis=0))):
+    has_change[is_too_common] = False
+    drawn = np.flatnonzero(has_change.any(axis=0))
+    if not len(drawn):
         return None, note
     near_lon = (low[1] + high[1]) / 2
     return {

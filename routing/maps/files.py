@@ -24,7 +24,7 @@ _DRAWING_FILES = (
     "shapes.js",
     "pins.js",
     "arrows.js",
-    "subjects.js",
+    "drawings.js",
     "search.js",
     "landmarks.js",
     "hierarchy.js",
@@ -34,7 +34,8 @@ _DRAWING_FILES = (
     "grid.js",
     "bands.js",
     "isochrone.js",
-    "studies.js",
+    "choropleth.js",
+    "flows.js",
     "changes.js",
     "clock.js",
     "explanation.js",
@@ -54,13 +55,13 @@ def assets() -> dict[str, Path]:
 
 
 def read_asset(path: Path) -> str:
-    """Without the link to a source map, which a browser's tools would request."""
+    """A file's text, without the link to a source map, which a browser's tools would request."""
     return re.sub(r"//# sourceMappingURL=.*", "", path.read_text(encoding="utf-8"))
 
 
 def bundle(suffix: str) -> str:
     """All the assets of one kind, ".js" or ".css", as one text."""
     paths = [path for path in assets().values() if path.suffix == suffix]
-    # Joined to Leaflet, which sets its own strictness, our files' directives would not count.
+    # The directive counts only at the very start of a script, and ours come after Leaflet.
     opening = '"use strict";\n' if suffix == ".js" else ""
     return opening + "\n".join(map(read_asset, paths))

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from routing.errors import InputError
-from routing.maps.algorithms import described, full_name
+from routing.maps.algorithms import algorithm_fields, full_name
 from routing.maps.content import Content
 from routing.maps.packing import pack
+from routing.maps.protocols import DrawnSolution
 from routing.maps.scenes import Scene
 from routing.maps.searches import search_columns
-from routing.maps.subjects import DrawnSolution
 from routing.support.arrays import Array
 
 MAX_CELLS = 1_000_000
@@ -20,16 +20,23 @@ _CELL_DEG = 0.0007  # some 90 pixels in the closest first view
 
 
 def require_drawable(walls: Array) -> None:
+    """Raise an InputError for a maze that is too large for a page."""
     if walls.size > MAX_CELLS:
         raise InputError(f"A map shows at most {MAX_CELLS:,} cells. This maze has {walls.size:,}.")
 
 
 def grid_content(walls: Array, solutions: Mapping[str, DrawnSolution]) -> Content:
+    """A panel for each solution of a maze. The keys are the panels' titles."""
     require_drawable(walls)
-    if not isinstance(solutions, Mapping):
-        raise InputError("Give one solution, or several by their titles, such as {'A*': solution}.")
+    if not isinstance(solutions, Mapping) or not all(
+        hasattr(solution, "reached") for solution in solutions.values()
+    ):
+        raise InputError(
+            "That is neither a solution nor a mapping of titles to solutions.",
+            "Give one solution, or several by their titles, such as {'A*': solution}.",
+        )
     if not solutions:
-        raise InputError("There is no solution to draw. Give at least one.")
+        raise InputError("There is no solution to draw.", "Give at least one.")
     scenes = [
         _scene(walls, solution) | {"title": full_name(str(title))}
         for title, solution in solutions.items()
@@ -41,11 +48,12 @@ def _scene(walls: Array, solution: DrawnSolution) -> Scene:
     height, width = walls.shape
     search = None
     if solution.trace is not None:
+        # As an unsigned number, the -1 of a cell that was never settled sorts last.
         order = np.argsort(solution.trace["settled"].astype(np.uint32), kind="stable")
         search = search_columns(solution.trace[order], [solution.stats.settled], solution.cost)
-        search["cells"] = pack(_numbers(walls, solution.reached)[order])
+        search["cells"] = pack(_cell_numbers(walls, solution.reached)[order])
     north, east = height * _CELL_DEG / 2, width * _CELL_DEG / 2
-    return described(solution.algorithm) | {
+    return algorithm_fields(solution.algorithm) | {
         "kind": "grid",
         "is_abstract": True,
         "optimal": solution.optimal,
@@ -56,19 +64,19 @@ def _scene(walls: Array, solution: DrawnSolution) -> Scene:
         "height": height,
         "width": width,
         "walls": pack(np.flatnonzero(walls)),
-        "path": pack(_numbers(walls, solution.path)),
+        "path": pack(_cell_numbers(walls, solution.path)),
         "bounds": [-north, -east, north, east],
         "search": search,
         "note": "" if search else "This solution has no record of its search to replay.",
     }
 
 
-def _numbers(walls: Array, cells: list[tuple[int, int]]) -> Array:
-    """In reading order."""
+def _cell_numbers(walls: Array, cells: list[tuple[int, int]]) -> Array:
+    """The number of each (row, column), counting row by row. None of them may be a wall."""
     try:
         numbers = np.ravel_multi_index(tuple(np.transpose(cells)), walls.shape)
     except (TypeError, ValueError):
         numbers = None
     if numbers is None or walls.flat[numbers].any():
-        raise InputError("That is not a solution of this maze. Draw it on its own grid.")
+        raise InputError("That is not a solution of this maze.", "Draw it on its own grid.")
     return np.asarray(numbers)

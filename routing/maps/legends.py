@@ -1,4 +1,4 @@
-"""Sorting values into the classes that a map colours, and wording those."""
+"""Sorting values into the classes that a thematic map colours, and their captions."""
 
 from itertools import pairwise
 from math import isnan
@@ -6,69 +6,84 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.maps.cells import neighbours
+from routing.maps.cells import nearest_neighbours
 from routing.support.arrays import Array
 
 NO_CLASS = -1
 HUE_COUNT = 10
-"""As many as `HUES` in static/studies.js."""
+"""The length of `HUES` in static/choropleth.js."""
 
-_MOST_CLASSES = 7
-_NEIGHBOURS = 6
+_MAX_CLASSES = 7
+_NEIGHBOUR_COUNT = 6  # two groups touch if one has a point among this many nearest to the other's
 
 
-class Classes(NamedTuple):
-    of_rows: Array
+class ColourClasses(NamedTuple):
+    """The classes of a map, each of which gets a colour."""
+
+    class_by_row: Array
+    """The class of each value, or NO_CLASS."""
     captions: list[str]
+    """What the legend calls each class."""
     is_ordered: bool
     """Whether they are shades of one scale, or else hues."""
 
 
 def figure(value: float) -> str:
-    """With three digits, but with all that come before the point."""
+    """A number with three significant digits, but with all that come before the point."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
     return np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
 def travel_texts(durations_s: Array, distances_m: Array) -> list[str]:
-    """Each as "4.5 min · 380 m", as far as it is known."""
-    minutes = ("" if isnan(own) else f"{own / 60:.1f} min" for own in durations_s.tolist())
-    metres = ("" if isnan(own) else f"{own:,.0f} m" for own in distances_m.tolist())
+    """Each trip as a text such as "4.5 min · 380 m", without the figures that are NaN."""
+    minutes = ("" if isnan(time_s) else f"{time_s / 60:.1f} min" for time_s in durations_s.tolist())
+    metres = ("" if isnan(length_m) else f"{length_m:,.0f} m" for length_m in distances_m.tolist())
     return [" · ".join(filter(None, both)) for both in zip(minutes, metres, strict=True)]
 
 
-def graded(values: Array) -> Classes:
-    """About equally many in each class, between round numbers. Zero stands apart from more."""
+def quantile_classes(values: Array) -> ColourClasses:
+    """Classes that hold about equally many values each, between round numbers.
+
+    If there are few distinct values, each gets a class. If the least is zero, it gets its own.
+    """
     is_known = np.isfinite(values)
     known = values[is_known]
-    lows = np.unique(known)
-    captions = list(map(figure, lows[: _MOST_CLASSES + 1]))
-    if len(lows) > _MOST_CLASSES or len(set(captions)) < len(captions):
-        has_zero = bool(lows[0] == 0)
-        bounds = _round_quantiles(known[known > 0] if has_zero else known, _MOST_CLASSES - has_zero)
-        captions = ["0"] * has_zero + _ranges(bounds, bool((known % 1 == 0).all()))
-        lows = np.append([0] * has_zero, bounds[:-1])
-    return Classes(
-        np.where(is_known, lows.searchsorted(values, "right") - 1, NO_CLASS), captions, True
-    )
+    lower_bounds = np.unique(known)
+    captions = list(map(figure, lower_bounds[: _MAX_CLASSES + 1]))
+    if len(lower_bounds) > _MAX_CLASSES or len(set(captions)) < len(captions):
+        are_whole = bool((known % 1 == 0).all())
+        if lower_bounds[0] == 0:
+            bounds = _round_quantiles(known[known > 0], _MAX_CLASSES - 1)
+            lower_bounds = np.array([0, *bounds[:-1]])
+            captions = ["0", *_range_captions(bounds, are_whole)]
+        else:
+            bounds = _round_quantiles(known, _MAX_CLASSES)
+            lower_bounds = np.array(bounds[:-1])
+            captions = _range_captions(bounds, are_whole)
+    class_by_row = np.where(is_known, lower_bounds.searchsorted(values, "right") - 1, NO_CLASS)
+    return ColourClasses(class_by_row, captions, is_ordered=True)
 
 
-def hues_apart(points_deg: Array, groups: Array, group_count: int) -> Array:
-    """By group of points, a hue that the groups beside it do not have, as far as there are hues."""
+def distinct_hues(points_deg: Array, groups: Array, group_count: int) -> Array:
+    """A hue for each group of points, which differs from its neighbours' as far as hues last.
+
+    `groups` has each point's group, from 0 up to `group_count`.
+    """
     if group_count <= HUE_COUNT:
         return np.arange(group_count)
-    beside: list[list[int]] = [[] for _ in range(group_count)]
-    others = groups[neighbours(points_deg, _NEIGHBOURS)[1]]
+    # Colour greedily: each group takes the hue that its earlier neighbours use least.
+    earlier_neighbours: list[list[int]] = [[] for _ in range(group_count)]
+    others = groups[nearest_neighbours(points_deg, _NEIGHBOUR_COUNT)[1]]
     for pair in np.unique(groups[:, None] * group_count + others).tolist():
         group, other = sorted(divmod(pair, group_count), reverse=True)
         if other < group:
-            beside[group].append(other)
+            earlier_neighbours[group].append(other)
     hues: list[int] = []
-    for group, earlier in enumerate(beside):
+    for group, earlier in enumerate(earlier_neighbours):
         taken = [hues[other] for other in earlier]
-        in_turn = ((group + shift) % HUE_COUNT for shift in range(HUE_COUNT))
-        hues.append(min(in_turn, key=taken.count))
+        candidates = ((group + shift) % HUE_COUNT for shift in range(HUE_COUNT))
+        hues.append(min(candidates, key=taken.count))
     return np.array(hues)
 
 
@@ -83,10 +98,11 @@ def _round_quantiles(values: Array, count: int) -> list[float]:
     return [low, *rounded, high]
 
 
-def _ranges(bounds: list[float], are_whole: bool) -> list[str]:
-    """A class holds its lower bound, and only the last its upper one."""
+def _range_captions(bounds: list[float], are_whole: bool) -> list[str]:
+    """Captions such as "10 – 19". Only the last class includes its upper bound."""
     captions = []
-    for position, (low, high) in enumerate(pairwise(bounds), 2):
-        last = high - 1 if are_whole and position < len(bounds) else high
+    for index, (low, high) in enumerate(pairwise(bounds)):
+        is_last_class = index == len(bounds) - 2
+        last = high - 1 if are_whole and not is_last_class else high
         captions.append(" – ".join(dict.fromkeys(map(figure, (low, last)))))
     return captions

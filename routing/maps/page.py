@@ -18,14 +18,15 @@ from folium.template import Template
 from routing.maps.content import Content
 from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets, read_asset
 from routing.storage.files import PAGE_SUFFIXES, replacing, require_suffix
+from routing.support.arguments import checked_flag
 
 _NOTEBOOK_HEIGHT = "640px"
 
 
 class Page(folium.Map):  # type: ignore[misc]
-    """The first panel is folium's own map, so layers that users add appear there."""
+    """A saved page. Its first panel is folium's own map, so layers that users add appear there."""
 
-    glyphicons_css = ""  # it names fonts on another host
+    glyphicons_css = ""  # folium's own would name fonts on another host
 
     def __init__(self, content: Content, tiles: bool) -> None:
         south, west, north, east = self._bounds = content.scenes[0]["bounds"]
@@ -35,9 +36,10 @@ class Page(folium.Map):  # type: ignore[misc]
         self.default_css: list[tuple[str, str]] = []
         figure = self.get_root()
         figure.title, figure.height = html.escape(content.title), _NOTEBOOK_HEIGHT
-        self.add_child(_Viewer(content._asdict() | {"tiles": bool(tiles)}))
+        self.add_child(_Viewer(content._asdict() | {"tiles": checked_flag("tiles", tiles)}))
 
     def render(self, **kwargs: Any) -> None:
+        """Add Leaflet and the drawing code to the page's head, and render as folium does."""
         self.get_root().header.add_child(_Verbatim(_inlined_assets()), name="leaflet")
         if any(isinstance(element, folium.Icon) for element in _descendants(self)):
             self._link_icon_fonts()
@@ -54,6 +56,7 @@ class Page(folium.Map):  # type: ignore[misc]
             super().save(stream, **kwargs)
 
     def _get_self_bounds(self) -> list[list[float]]:
+        """The box that folium's `get_bounds` reports for this map."""
         return [self._bounds[:2], self._bounds[2:]]
 
     def _link_icon_fonts(self) -> None:
@@ -79,6 +82,8 @@ class _Verbatim(Element):  # type: ignore[misc]
 
 
 class _Viewer(MacroElement):  # type: ignore[misc]
+    """The content as JSON, its form without scripts, and the call that starts the viewer."""
+
     _template = Template(
         """{% macro script(this, kwargs) %}
         var {{ this.get_name() }} = showSavedPage({{ this._parent.get_name() }}, "{{ this.id }}");
@@ -91,7 +96,7 @@ class _Viewer(MacroElement):  # type: ignore[misc]
         self.id = f"{self.get_name()}_content"
         # Without "<", nothing in a name can end the script element.
         self.json = json.dumps(content, allow_nan=False).replace("<", r"\u003c")
-        self.plain_html = _plain_template().render(content, length=_length)
+        self.plain_html = _plain_template().render(content, length=_length_text)
 
     def render(self, **kwargs: Any) -> None:
         script = f'<script type="application/json" id="{self.id}">{self.json}</script>'
@@ -112,7 +117,7 @@ def _plain_template() -> jinja2.Template:
     return template
 
 
-def _length(metres: float | None) -> str:
+def _length_text(metres: float | None) -> str:
     if not metres:
         return ""
     return f"({metres:.0f} m)" if metres < 999.5 else f"({metres / 1000:.2f} km)"
@@ -120,6 +125,7 @@ def _length(metres: float | None) -> str:
 
 @cache
 def _inlined_assets() -> str:
+    """All scripts and style sheets as HTML elements, with Leaflet's images inside them."""
     parts = []
     for path in [*assets().values(), STATIC_DIR / "saved.css", STATIC_DIR / "saved.js"]:
         text = re.sub(r"\bimages/[\w-]+\.png", _leaflet_image, read_asset(path))
@@ -129,6 +135,7 @@ def _inlined_assets() -> str:
 
 
 def _leaflet_image(name: re.Match[str]) -> str:
+    """The image whose path was matched, as a data URL."""
     return (
         "data:image/png;base64," + base64.b64encode((LEAFLET_DIR / name[0]).read_bytes()).decode()
     )

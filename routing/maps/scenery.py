@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_POINTS = 80_000
-"""Of the shapes in a view. Each takes four to six bytes."""
+"""How many points the shapes of one view may have. Each takes four to six bytes."""
 
 MAX_LABEL_BYTES = 100_000
 
-_LINE_COST, _LABEL_COST_BYTES = 2, 16  # in points, and beyond its name
+_LINE_COST_POINTS = 2  # a line takes as many bytes as this many points, beside its own
+_LABEL_COST_BYTES = 16  # what a label takes beside its name
 _FIGURE_COLOURS = {Shape.WOOD: "#edf3e8", Shape.PARK: "#e2efda", Shape.WATER: "#d6e7f3"}
 
 
@@ -28,20 +29,23 @@ class _Lines(NamedTuple):
     """Lines and the rings of areas, in the order of painting."""
 
     piece: Array
+    """For each line, its row of `Scenery.pieces`."""
     first_point: Array
+    """Line i has the points `points_deg[first_point[i]:first_point[i + 1]]`."""
     points_deg: Array
     is_whole: bool
     """Whether a closer view would show no more."""
 
 
 def scenery_scene(network: Network, bounds: list[float]) -> dict[str, Any] | None:
-    """For `unpackBaseMap`. None if the network has no scenery."""
-    if not (scenery := _scenery_of(network)):
+    """The `scenery` of a base map for `static/basemap.js`, or None if the network has none."""
+    scenery = _scenery_of(network)
+    if scenery is None:
         return None
     box_e6, near_lon = _aligned(scenery, bounds)
     lines, labels = _lines_in(scenery.pieces, box_e6), scenery.labels
     names = scenery.pieces.name[lines.piece]
-    in_view = np.flatnonzero(_touch(labels.points_e6, labels.points_e6, box_e6))
+    in_view = np.flatnonzero(_overlaps(labels.points_e6, labels.points_e6, box_e6))
     shown = in_view[: MAX_LABEL_BYTES // _LABEL_COST_BYTES]
     texts = scenery.texts.take(labels.name[shown])
     sizes = np.cumsum([len(json.dumps(text)) + _LABEL_COST_BYTES for text in texts])
@@ -66,7 +70,8 @@ def draw_scenery(axes: "Axes", network: Network, bounds: list[float]) -> None:
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
 
-    if not (scenery := _scenery_of(network)):
+    scenery = _scenery_of(network)
+    if scenery is None:
         return
     box_e6, near_lon = _aligned(scenery, bounds)
     lines = _lines_in(scenery.pieces, box_e6)
@@ -76,8 +81,9 @@ def draw_scenery(axes: "Axes", network: Network, bounds: list[float]) -> None:
     codes[lines.first_point[:-1]] = Path.MOVETO
     kinds = scenery.pieces.kind[lines.piece][owners(lines.first_point)]
     for kind, colour in _FIGURE_COLOURS.items():
-        if (is_so := kinds == kind).any():
-            path = Path(xy[is_so], codes[is_so])
+        is_of_kind = kinds == kind
+        if is_of_kind.any():
+            path = Path(xy[is_of_kind], codes[is_of_kind])
             axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, zorder=0))
 
 
@@ -86,14 +92,19 @@ def _scenery_of(network: Network) -> Scenery | None:
 
 
 def _aligned(scenery: Scenery, bounds: list[float]) -> tuple[Array, float]:
-    """The box moved by whole turns to the scenery, and a longitude of that moved to the box."""
-    some_e6 = np.append(scenery.pieces.points_e6[:1, 1], scenery.labels.points_e6[:1, 1])
-    own_lon = some_e6[0] / E6 if len(some_e6) else 0
-    near_lon = float(sphere.near_deg(np.array(own_lon), (bounds[1] + bounds[3]) / 2))
-    return (bounds + (own_lon - near_lon) * np.array([0, 1, 0, 1])) * E6, near_lon
+    """Reconcile a box with the scenery, which near longitude 180 may be 360 degrees away.
+
+    Returns the box in the scenery's longitudes and units, and a longitude in the box's copy of the
+    world near which to draw the scenery.
+    """
+    first_lons_e6 = np.append(scenery.pieces.points_e6[:1, 1], scenery.labels.points_e6[:1, 1])
+    scenery_lon = first_lons_e6[0] / E6 if len(first_lons_e6) else 0
+    near_lon = float(sphere.near_deg(np.array(scenery_lon), (bounds[1] + bounds[3]) / 2))
+    return (bounds + (scenery_lon - near_lon) * np.array([0, 1, 0, 1])) * E6, near_lon
 
 
-def _touch(low: Array, high: Array, box: Array) -> Array:
+def _overlaps(low: Array, high: Array, box: Array) -> Array:
+    """For each box with these southwest and northeast corners, whether it touches `box`."""
     south, west, north, east = box
     return np.asarray(
         (low[:, 0] <= north) & (low[:, 1] <= east) & (high[:, 0] >= south) & (high[:, 1] >= west)
@@ -101,14 +112,14 @@ def _touch(low: Array, high: Array, box: Array) -> Array:
 
 
 def _lines_in(pieces: Pieces, box_e6: Array) -> _Lines:
-    """At the finest level at which all that the next coarser one shows still fits."""
+    """The lines of a box, at the finest level of detail that loses no shape of a coarser one."""
     level = len(pieces.first_piece) - 2
     rows, left_out = _pieces_in(pieces, level, box_e6)
     while level > 0:
-        finer, lost = _pieces_in(pieces, level - 1, box_e6)
-        if (pieces.last_level[lost] >= level).any():
+        finer_rows, finer_left_out = _pieces_in(pieces, level - 1, box_e6)
+        if (pieces.last_level[finer_left_out] >= level).any():
             break
-        level, rows, left_out = level - 1, finer, lost
+        level, rows, left_out = level - 1, finer_rows, finer_left_out
     rows = rows[np.argsort(pieces.kind[rows], kind="stable")]
     first_line, lines = take_rows(pieces.first_line, rows)
     first_point, points = take_rows(pieces.first_point, lines)
@@ -119,11 +130,13 @@ def _lines_in(pieces: Pieces, box_e6: Array) -> _Lines:
 
 
 def _pieces_in(pieces: Pieces, level: int, box_e6: Array) -> tuple[Array, Array]:
-    """The most prominent that fit, and the others."""
+    """The rows of a level's pieces in a box: the most prominent that fit, and the others."""
     start, end = pieces.first_piece[level : level + 2]
     boxes = pieces.boxes_e6[start:end]
-    rows = start + np.flatnonzero(_touch(boxes[:, :2], boxes[:, 2:], box_e6))
+    rows = start + np.flatnonzero(_overlaps(boxes[:, :2], boxes[:, 2:], box_e6))
     first, last = pieces.first_line[rows], pieces.first_line[rows + 1]
-    costs = pieces.first_point[last] - pieces.first_point[first] + _LINE_COST * (last - first)
+    costs = (
+        pieces.first_point[last] - pieces.first_point[first] + _LINE_COST_POINTS * (last - first)
+    )
     fits = np.cumsum(costs) <= MAX_POINTS
     return rows[fits], rows[~fits]

@@ -1,4 +1,6 @@
-"""Routes, isochrones and roads as the JSON values that the drawing code reads.
+"""Routes and isochrones as scenes: the JSON values that the scripts in `static/` draw.
+
+A scene's `kind` chooses the script that draws it.
 
 Long columns are packed as text, and every scene is capped. One that leaves something out says so
 in its `note`. Bounds are south, west, north and east, and may reach past longitude 180.
@@ -11,13 +13,18 @@ from typing import Any
 import numpy as np
 
 from routing.errors import InputError
-from routing.maps.algorithms import described
+from routing.maps.algorithms import algorithm_fields
 from routing.maps.changes import changes_around
-from routing.maps.classes import ranks_of, thinned, thinning_note
-from routing.maps.extents import box_around, heads_deg
+from routing.maps.extents import box_around, end_points_deg
 from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_shapes
-from routing.maps.searches import climb_columns, first_of_each_road, first_visits, search_columns
-from routing.maps.subjects import DrawnIsochrone, DrawnRoute
+from routing.maps.protocols import DrawnIsochrone, DrawnRoute
+from routing.maps.road_ranks import road_ranks, thinned, thinning_note
+from routing.maps.searches import (
+    first_of_each_road,
+    first_visits,
+    hierarchy_columns,
+    search_columns,
+)
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
 from routing.network.trace import Trace
@@ -28,16 +35,16 @@ from routing.support.arrays import Array, positions, spans
 Scene = dict[str, Any]
 
 MAX_EXPLORED_EDGES = 120_000
-"""In one search or isochrone."""
-MAX_SPOTS = 100_000
-"""Origins, or places, on one map."""
+"""How many edges one search or isochrone may colour."""
+MAX_LOCATIONS = 100_000
+"""How many origins, and how many places, one map may show."""
 MAX_AREAS = 1500
-"""Of an isochrone whose origins each have their own."""
+"""How many areas an isochrone may show if each origin has its own."""
 
-MODES = {"car": "By car", "bike": "By bike", "foot": "On foot", "truck": "By truck"}
+TRAVEL_MODES = {"car": "By car", "bike": "By bike", "foot": "On foot", "truck": "By truck"}
 
 _COST_UNITS = {"time": "s", "distance": "m"}
-_STRAY_SHARE = 0.02  # of a search, on each side, that the first view may leave out
+_STRAY_SHARE = 0.02  # the share of a search that the first view may leave out on each side
 
 
 def route_scene(
@@ -50,24 +57,24 @@ def route_scene(
     near_lon, bounds = route.waypoints[0].lon, route_bounds(route)
     search, note = None, ""
     if route.trace is not None:
-        search, note = _search(route, route.trace, max_edges, base_edges)
+        search, note = _search_part(route, route.trace, max_edges, base_edges)
     changes, changes_note = changes_around(route.network, route.weights, bounds)
     # On foot, the line goes on from the road to the stop itself.
-    spots = route.coordinates[[0, *(leg.points[1] for leg in route.legs)]].tolist()
-    return described(route.algorithm) | {
+    stop_points = route.coordinates[[0, *(leg.points[1] for leg in route.legs)]].tolist()
+    return algorithm_fields(route.algorithm) | {
         "kind": "route",
         "optimal": route.optimal,
         "cost": route.cost,
         "cost_unit": _COST_UNITS.get(route.metric, ""),
         "restricted": route.restricted,
-        "distance_m": _known(route.distance_m),
-        "duration_s": _known(route.duration_s),
+        "distance_m": _finite_or_none(route.distance_m),
+        "duration_s": _finite_or_none(route.duration_s),
         "settled": route.stats.settled,
         "relaxed": route.stats.relaxed,
         "line": pack_points(route.coordinates, near_lon),
         "waypoints": [
             _pin(lat, lon, point, near_lon)
-            for (lat, lon), point in zip(spots, route.waypoints, strict=True)
+            for (lat, lon), point in zip(stop_points, route.waypoints, strict=True)
         ],
         "bounds": bounds,
         "search": search,
@@ -76,11 +83,12 @@ def route_scene(
     }
 
 
-def directions(route: DrawnRoute) -> list[Scene]:
+def _step_fields(route: DrawnRoute) -> list[Scene]:
+    """What `static/directions.js` reads of each step."""
     return [
         {name: getattr(step, name) for name in ("instruction", "action", "lat", "lon")}
         | {
-            "distance_m": _known(step.distance_m),
+            "distance_m": _finite_or_none(step.distance_m),
             "arrival": step.arrival and step.arrival._asdict(),
         }
         for step in route.steps
@@ -95,10 +103,10 @@ def itinerary(route: DrawnRoute, title: str, times: Sequence[str] = ()) -> Scene
     ]
     return {
         "title": title,
-        "distance_m": _known(route.distance_m),
-        "duration_s": _known(route.duration_s),
+        "distance_m": _finite_or_none(route.distance_m),
+        "duration_s": _finite_or_none(route.duration_s),
         "stops": stops if times or len(stops) > 2 else [],
-        "steps": directions(route),
+        "steps": _step_fields(route),
     }
 
 
@@ -107,7 +115,7 @@ def route_bounds(route: DrawnRoute) -> list[float]:
     points, near_lon, network = route.coordinates, route.waypoints[0].lon, route.network
     if route.trace is not None:
         stretches = route.trace.stretches[route.trace.rows["settled"] >= 0]
-        reached = heads_deg(network, stretches[is_whole(stretches)])
+        reached = end_points_deg(network, stretches[is_whole(stretches)])
         if len(reached):
             corners = np.reshape(box_around(reached, near_lon, _STRAY_SHARE), (2, 2))
             points = np.concatenate([points, corners])
@@ -128,12 +136,12 @@ def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> 
     changes, changes_note = changes_around(network, isochrone.weights, bounds)
     return origins | {
         "kind": "isochrone",
-        "title": MODES.get(network.about.profile, "Reachable"),
+        "title": TRAVEL_MODES.get(network.about.profile, "Reachable"),
         "minutes": list(isochrone.minutes),
         "direction": isochrone.direction,
         "origin": _pin(isochrone.origin.lat, near_lon, isochrone.origin, near_lon),
         "lines": pack_lines(network, stretches, near_lon, MAX_EXPLORED_EDGES, base_edges),
-        **_times(isochrone, rows[drawn]),
+        **_time_columns(isochrone, rows[drawn]),
         "bounds": bounds,
         "changes": changes,
         "note": " ".join(filter(None, [note, area_note, changes_note])),
@@ -141,6 +149,7 @@ def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> 
 
 
 def isochrone_bounds(isochrone: DrawnIsochrone) -> list[float]:
+    """A box around an isochrone's areas and origins."""
     return shape_bounds(np.append(_origin_points(isochrone), isochrone.polygons.geometry.array))
 
 
@@ -155,7 +164,7 @@ def shape_bounds(shapes: Array) -> list[float]:
 
 
 def even_sample(rows: Array, limit: int, what: str) -> tuple[Array, str]:
-    """At most so many of the rows, and a note if that is not all."""
+    """At most `limit` of the rows, and a note that calls them `what` if some were left out."""
     if len(rows) <= limit:
         return rows, ""
     note = f"The map shows an even sample of {limit:,} of the {len(rows):,} {what}."
@@ -163,24 +172,29 @@ def even_sample(rows: Array, limit: int, what: str) -> tuple[Array, str]:
 
 
 def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scene, str]:
-    """`origins` is None for a single one. An area names its `origin` if it has one of its own."""
+    """The `origins` and `areas` of an isochrone's scene, and a note if some were left out.
+
+    `origins` is None if there is only one. An area's `origin` is None if all origins share it.
+    """
     import shapely
 
     bands, band_count = isochrone.polygons, len(isochrone.minutes)
-    is_each, labels = "origin" in bands, [origin.label for origin in isochrone.origins]
-    limit = MAX_AREAS // band_count if is_each else MAX_SPOTS
+    has_areas_by_origin, labels = "origin" in bands, [origin.label for origin in isochrone.origins]
+    limit = MAX_AREAS // band_count if has_areas_by_origin else MAX_LOCATIONS
     drawn, note = even_sample(np.arange(len(labels)), limit, "places")
-    if is_each:
+    if has_areas_by_origin:
         bands = bands.iloc[spans(drawn * band_count, np.full(len(drawn), band_count))]
         labels = [
-            f"{own}: {label}"
-            for own, label in zip(isochrone.polygons["origin"][::band_count], labels, strict=True)
+            f"{origin_id}: {label}"
+            for origin_id, label in zip(
+                isochrone.polygons["origin"][::band_count], labels, strict=True
+            )
         ]
     areas = [
         {
             "minutes": float(band.minutes),
             "km2": float(band.area_km2),
-            "origin": row // band_count if is_each else None,
+            "origin": row // band_count if has_areas_by_origin else None,
             "rings": [
                 pack_points(shapely.get_coordinates(ring)[:, ::-1], near_lon)
                 for ring in shapely.get_rings(shapely.get_parts(band.geometry))
@@ -198,45 +212,52 @@ def _origin_points(isochrone: DrawnIsochrone) -> Array:
     return np.asarray(shapely.points([(origin.lon, origin.lat) for origin in isochrone.origins]))
 
 
-def _search(
+def _search_part(
     route: DrawnRoute, trace: Trace, max_edges: int, base_edges: Array
 ) -> tuple[Scene, str]:
+    """The `search` of a route's scene, and a note if it was thinned."""
     near_lon, rows = route.waypoints[0].lon, first_visits(trace)
     drawn, note = _capped(route.network, trace.stretches[rows], max_edges)
     rows = rows[drawn]
     return search_columns(trace.rows[rows], trace.leg_ends, route.cost) | {
         "lines": pack_lines(route.network, trace.stretches[rows], near_lon, max_edges, base_edges),
         "landmarks": pack_points(trace.landmarks, near_lon),
-        "climb": trace.climb and climb_columns(trace.climb, trace.leg_ends, near_lon),
+        "hierarchy": trace.climb and hierarchy_columns(trace.climb, trace.leg_ends, near_lon),
         "preparation_s": trace.preparation_s,
         "preparation_bytes": trace.preparation_bytes,
     }, note
 
 
-def _times(isochrone: DrawnIsochrone, rows: Array) -> Scene:
-    """When these stretches are left and how long they take, and the same for the way back.
+def _time_columns(isochrone: DrawnIsochrone, rows: Array) -> Scene:
+    """The columns from which the page works out the time at any point of these stretches.
 
-    A road may be entered from both ends, and its stretch the other way is not drawn.
+    `seconds` is when a stretch's far end is reached, and `takes_s` how long the stretch takes.
+
+    A road may also be entered from its far end, though only one direction is drawn. Then
+    `back_lead_s` is how much sooner than `seconds` that happens, and `back_takes_s` is how long the
+    way back takes. Otherwise both are 0.
     """
     stretches = isochrone.stretches
     start_s = np.rint(60 * isochrone.minutes_at_start)
     end_s = np.rint(60 * isochrone.minutes_at_end)
     whole = np.flatnonzero(is_whole(stretches))
     whole = whole[np.lexsort((end_s[whole], stretches["edge"][whole]))]
-    found = positions(stretches["edge"][whole], stretches["edge"][rows] ^ 1)
-    back = np.append(whole, 0)[found]
-    meets = (found >= 0) & is_whole(stretches[rows]) & (start_s[back] < end_s[rows])
+    back_positions = positions(stretches["edge"][whole], stretches["edge"][rows] ^ 1)
+    back = np.append(whole, 0)[back_positions]  # where there is none, any row will do
+    is_entered_from_both_ends = (
+        (back_positions >= 0) & is_whole(stretches[rows]) & (start_s[back] < end_s[rows])
+    )
     return {
         "seconds": pack(end_s[rows]),
         "takes_s": pack((end_s - start_s)[rows]),
-        # Both are 0 unless the far end is reached sooner in some other way.
-        "back_lead_s": pack(meets * (end_s[rows] - start_s[back])),
-        "back_takes_s": pack(meets * (end_s - start_s)[back]),
+        "back_lead_s": pack(np.where(is_entered_from_both_ends, end_s[rows] - start_s[back], 0)),
+        "back_takes_s": pack(np.where(is_entered_from_both_ends, (end_s - start_s)[back], 0)),
     }
 
 
 def _capped(network: Network, stretches: Array, max_edges: int) -> tuple[Array, str]:
-    drawn = thinned(ranks_of(network, stretches["edge"] >> 1), max_edges, fill=True)
+    """The indexes of at most `max_edges` of the stretches, and a note if that is not all."""
+    drawn = thinned(road_ranks(network, stretches["edge"] >> 1), max_edges, fill=True)
     return drawn, thinning_note("Colour shows", len(drawn), len(stretches), max_edges)
 
 
@@ -245,5 +266,5 @@ def _pin(lat: float, lon: float, point: Waypoint, near_lon: float) -> Scene:
     return {"lat": lat, "lon": lon, "label": point.label, "snap_m": point.snap_distance_m}
 
 
-def _known(value: float) -> float | None:
+def _finite_or_none(value: float) -> float | None:
     return value if math.isfinite(value) else None

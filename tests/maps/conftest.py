@@ -1,3 +1,5 @@
+"""A small town to draw, and a `Screen` that drives a saved map in the browser."""
+
 from xml.sax.saxutils import quoteattr
 
 import pytest
@@ -6,7 +8,7 @@ import routing
 
 SIDE, SPACING_DEG = 7, 0.001
 
-_PATIENCE_MS = 60_000  # the server may compile or prepare before it answers
+_TIMEOUT_MS = 60_000  # the server may compile or prepare before it answers
 
 
 class Town:
@@ -115,8 +117,8 @@ class Screen:
             """(heads) => heads.filter((head) => {
               const { left, right, top, bottom } = head.getBoundingClientRect();
               const [x, y] = [(left + right) / 2, (top + bottom) / 2];
-              const spots = [[left + 4, y], [right - 4, y], [x, top + 4], [x, bottom - 4]];
-              return spots.every((spot) => document.elementFromPoint(...spot) === head);
+              const points = [[left + 4, y], [right - 4, y], [x, top + 4], [x, bottom - 4]];
+              return points.every((point) => document.elementFromPoint(...point) === head);
             }).map((head) => head.textContent)"""
         )
 
@@ -131,8 +133,8 @@ class Screen:
 def screen(page, tmp_path):
     from playwright.sync_api import expect
 
-    page.set_default_timeout(_PATIENCE_MS)
-    expect.set_options(timeout=_PATIENCE_MS)  # it does not heed the page's
+    page.set_default_timeout(_TIMEOUT_MS)
+    expect.set_options(timeout=_TIMEOUT_MS)  # it does not heed the page's
     return Screen(page, tmp_path)
 
 

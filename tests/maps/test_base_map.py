@@ -99,10 +99,10 @@ class View:
             self.names, self.point_count = self.scene["labels"]["names"], len(xy_deg)
 
     def lines(self, kind):
-        return [line for own, line in self._lines if own == kind]
+        return [line for line_kind, line in self._lines if line_kind == kind]
 
     def covers(self, *points, kind=Shape.WATER):
-        """By the winding rule, as a canvas fills."""
+        """For each point, whether it is filled, by the winding rule that a canvas uses."""
         rings = [shapely.LinearRing(line) for line in self.lines(kind)]
         return [
             sum(1 if r.is_ccw else -1 for r in rings if shapely.contains_xy(shapely.Polygon(r), *p))
@@ -112,7 +112,7 @@ class View:
 
 
 def square(x, y, side):
-    """Anticlockwise."""
+    """The points of a closed square, anticlockwise from its southwest corner."""
     return [(x, y), (x + side, y), (x + side, y + side), (x, y + side), (x, y)]
 
 
@@ -290,8 +290,8 @@ def test_without_scenery_the_roads_are_drawn(lakeside, tmp_path, monkeypatch, ca
     lakeside.router().save(file)
     parts = container.read(file).parts
     later = parts.pop("scenery")._replace(version=99, arrays={})
-    for kept in (parts, parts | {"scenery": later}):
-        container.write(file, kept)
+    for saved_parts in (parts, parts | {"scenery": later}):
+        container.write(file, saved_parts)
         assert lakeside.view(Router.from_file(file)).scene is None
 
     graph = nx.Graph([(1, 2)])
@@ -406,8 +406,8 @@ def test_scrubbing_leaves_the_base_map_alone(town, screen):
         """() => {
           viewer.refresh();
           window.paints = 0;
-          for (const sheet of viewer.panels[0].baseMap.sheets) {
-            sheet.refresh = sheet.refreshSoon = () => paints++;
+          for (const canvas of viewer.panels[0].baseMap.canvases) {
+            canvas.refresh = canvas.refreshSoon = () => paints++;
           }
         }"""
     )
@@ -423,7 +423,8 @@ def test_scenery_gives_way_to_tiles_that_arrive(lakeside, screen):
     page = lakeside.map()
     url = f"data:image/png;base64,{base64.b64encode(tile.getvalue()).decode()}"
     good, broken = (
-        folium.TileLayer(own, attr="Test", show=False).add_to(page) for own in (url, url[:30])
+        folium.TileLayer(tile_url, attr="Test", show=False).add_to(page)
+        for tile_url in (url, url[:30])
     )
     screen.open(page)
 

@@ -83,4 +83,4 @@ def test_the_live_page_routes_and_scrubs(serve, tab, size):
     tab.evaluate("document.querySelector('footer .clock').scrollIntoView()")
     tab.click("footer .clock input")
     assert 0 < tab.evaluate(painted("spread")) < finished
-    assert all(own.startswith((url, "data:", "about:")) for own in tab.requests)
+    assert all(request.startswith((url, "data:", "about:")) for request in tab.requests)

@@ -12,8 +12,8 @@ import pytest
 
 import routing
 from routing.maps import assets, basemap, comparison_map, content, scenes
-from routing.maps.classes import thinned
 from routing.maps.packing import UNITS_PER_DEG, pack_lines
+from routing.maps.road_ranks import thinned
 from routing.maps.searches import first_visits
 from routing.network.shapes import stretches_of
 from tests.support.packed_numbers import unpack
@@ -80,7 +80,7 @@ def test_the_roads_of_a_view(town, monkeypatch):
 
 def test_a_large_network_is_drawn_only_around_the_trip(town, monkeypatch):
     monkeypatch.setattr(basemap, "_WHOLE_NETWORK_EDGES", 0)
-    monkeypatch.setattr(basemap, "_LEAST_MARGIN_M", 50)
+    monkeypatch.setattr(basemap, "_MIN_MARGIN_M", 50)
     route = town.router.route(town.at(1, 1), town.at(1, 2), "astar")
     roads = content.comparison_content({"": route}).roads
     assert "Row 6 Street" not in roads["lines"]["names"]
@@ -137,6 +137,19 @@ def test_what_cannot_be_drawn_is_refused():
     route = routing.Router.from_networkx(nx.path_graph(3)).route(routing.Node(0), routing.Node(2))
     with pytest.raises(routing.InputError, match="no coordinates"):
         route.map()
+
+
+def test_arguments_of_the_wrong_type_are_refused(town):
+    route, isochrone = town.route(), town.router.isochrone(town.at(3, 3), minutes=[0.5])
+    for draw, words in (
+        (lambda: comparison_map({"A*": "astar"}), "by their titles"),
+        (lambda: route.map(tiles="no"), "True or False"),
+        (lambda: isochrone.map(title=["Reach"]), "Give text"),
+        (lambda: route.plot("axes"), "Matplotlib Axes"),
+    ):
+        with pytest.raises(routing.InputError) as refusal:
+            draw()
+        assert words in refusal.value.hint
 
 
 def test_a_search_of_all_porto_fits_in_four_megabytes(shared, tmp_path):

@@ -17,22 +17,24 @@ def middle_of(grid, row, column):
 
 
 def test_a_trace_has_the_order_and_the_costs_of_the_cells():
-    found = Grid.parse(MAZE).solve(trace=True)
-    rows = dict(zip(found.reached, found.trace, strict=True))
-    assert sorted(rows[cell]["settled"] for cell in found.closed) == list(range(len(found.closed)))
-    assert all(rows[cell]["settled"] == -1 for cell in found.open)
-    for moves, (row, column) in enumerate(found.path):
+    solution = Grid.parse(MAZE).solve(trace=True)
+    rows = dict(zip(solution.reached, solution.trace, strict=True))
+    assert sorted(rows[cell]["settled"] for cell in solution.closed) == list(
+        range(len(solution.closed))
+    )
+    assert all(rows[cell]["settled"] == -1 for cell in solution.open)
+    for moves, (row, column) in enumerate(solution.path):
         assert rows[row, column][["g", "h"]].item() == (moves, 4 - row + 7 - column)
 
 
 def test_the_search_is_replayed_cell_by_cell(any_screen, page):
     grid = Grid.parse(MAZE)
-    found = grid.solve(trace=True)
-    any_screen.open(grid.map(found))
-    assert any_screen.headings()[0].startswith(f"A* {found.stats.settled} settled Cost 15")
+    solution = grid.solve(trace=True)
+    any_screen.open(grid.map(solution))
+    assert any_screen.headings()[0].startswith(f"A* {solution.stats.settled} settled Cost 15")
     assert any_screen.pins_on_top() == ["S", "G"]
     late = middle_of(grid, 0, 6)
-    step = found.trace["settled"][found.reached.index((0, 6))] + 1
+    step = solution.trace["settled"][solution.reached.index((0, 6))] + 1
     facts = ["Row 0, column 6", "g 10 + h 5 = f 15", f"Settled at step {step}"]
     assert any_screen.hover(late) == facts
     for shown, is_coloured in ((step - 1, False), (step, True)):

@@ -6,22 +6,24 @@ import routing
 
 README_TRIP = "Unioninkatu 34", "Fredrikinkatu 32"
 ARROWS = """() => {
-  const { arrows } = viewer.panels[0].subject;
-  const { context, canvas } = arrows.sheet;
-  return context.getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
+  const { arrows } = viewer.panels[0].drawing;
+  const { context, node } = arrows.canvas;
+  return context.getImageData(0, 0, node.width, node.height).data.some(Boolean);
 }"""
 
 
 def test_the_theme_follows_the_system_and_keeps_the_step(town, screen, page):
     screen.open(town.route().map())
     screen.scrub(40)
-    ground, near = page.locator(".leaflet-container"), town.at(0.5, 1)
+    container, near = page.locator(".leaflet-container"), town.at(0.5, 1)
     light = screen.colour("spread", near)
-    assert ground.evaluate("(map) => getComputedStyle(map).backgroundColor") == "rgb(243, 241, 236)"
+    assert (
+        container.evaluate("(map) => getComputedStyle(map).backgroundColor") == "rgb(243, 241, 236)"
+    )
 
     page.emulate_media(color_scheme="dark")
     page.wait_for_function("document.querySelector('.ramp').style.background.includes('181, 48')")
-    assert ground.evaluate("(map) => getComputedStyle(map).backgroundColor") == "rgb(13, 17, 25)"
+    assert container.evaluate("(map) => getComputedStyle(map).backgroundColor") == "rgb(13, 17, 25)"
     assert screen.colour("spread", near) not in (light, None)
     assert not screen.colour("spread", town.at(5.5, 4))
     assert page.get_by_role("slider").input_value() == "40"
@@ -59,7 +61,7 @@ def test_no_button_hides_a_pin(any_screen):
     assert any_screen.pins_on_top() == ["A", "B"]
 
 
-def test_pins_at_one_spot_all_show(town, any_screen):
+def test_pins_at_one_point_all_show(town, any_screen):
     home, shop = town.at(1, 1.5), town.at(5, 4.5)
     any_screen.open(town.router.route(home, home, via=[shop, home, shop]).map())
     assert any_screen.pins_on_top() == ["A", "1", "2", "3", "B"]

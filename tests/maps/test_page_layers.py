@@ -91,9 +91,9 @@ def test_changed_roads_are_marked(town, any_screen, page):
     )
     any_screen.open(route.map())
     captions = {(2, 4.5): "Closed or avoided", (1, 4.5): "Slower", (4.5, 0.5): "New road"}
-    for spot, caption in (captions | {(5, 2.5): "Faster"}).items():
-        assert any_screen.colour("changes", town.at(*spot))
-        assert any_screen.hover(town.at(*spot))[-1] == caption
+    for point, caption in (captions | {(5, 2.5): "Faster"}).items():
+        assert any_screen.colour("changes", town.at(*point))
+        assert any_screen.hover(town.at(*point))[-1] == caption
         assert caption in page.locator(".legend").inner_text()
     assert not any_screen.colour("changes", town.at(3, 4.5))
 
@@ -108,17 +108,17 @@ def test_a_change_to_most_roads_is_said_and_not_marked(town):
     )
 
 
-def test_an_isochrone_gives_the_time_at_the_spot(town, screen):
+def test_an_isochrone_gives_the_time_under_the_pointer(town, screen):
     router = routing.Router.from_file(town.path, profile="foot")
     origin = town.at(3, 3.3)
     screen.open(router.isochrone(origin, minutes=[5]).map())
     # The last lies where the ways round a block meet, nearer to the one that is not drawn.
-    for spot in ((3, 3.6), (3, 4.2), (3, 4.8), (4.1, 3), (4, 3.2), (4, 3.9)):
+    for point in ((3, 3.6), (3, 4.2), (3, 4.8), (4.1, 3), (4, 3.2), (4, 3.9)):
         shown = re.fullmatch(
-            r"Reached in (?:(\d+) min)? ?(?:(\d+) s)?", screen.hover(town.at(*spot))[1]
+            r"Reached in (?:(\d+) min)? ?(?:(\d+) s)?", screen.hover(town.at(*point))[1]
         )
         minutes, seconds = map(int, shown.groups("0"))
-        expected_s = router.route(origin, town.at(*spot)).duration_s
+        expected_s = router.route(origin, town.at(*point)).duration_s
         assert 60 * minutes + seconds == pytest.approx(expected_s, abs=2.5)
 
 
@@ -155,7 +155,7 @@ def test_the_controls_of_plugins_keep_their_look(town, screen, page, scheme):
           <div class="leaflet-bar leaflet-control plugin"><a href="#"></a></div>
           <div class="legend leaflet-control"><svg><g class="key"><text>5</text></g></svg></div>`"""
     )
-    style = "(own, name) => getComputedStyle(own)[name]"
+    style = "(node, name) => getComputedStyle(node)[name]"
     assert page.locator(".plugin a").evaluate(style, "backgroundImage") != "none"
     assert page.locator(".plugin a").evaluate(style, "backgroundColor") == "rgb(255, 255, 255)"
     ink = page.locator(".viewer").evaluate(style, "color")
@@ -167,5 +167,5 @@ def test_a_match_keeps_its_fixes_and_legend_on_paper(town, screen, page):
     screen.open(town.router.match(fixes).map())
     assert screen.hover(fixes[2]) == ["11 m from the road"]
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.evaluate("viewer.panels[0].subject.fixes.length") == len(fixes)
+    assert page.evaluate("viewer.panels[0].drawing.fixes.length") == len(fixes)
     assert page.locator(".legend li").all_inner_texts() == ["Route", "Fix"]

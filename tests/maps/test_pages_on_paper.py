@@ -11,8 +11,10 @@ VIEW = "[viewer.map.getCenter().lat, viewer.map.getCenter().lng, viewer.map.getZ
 
 
 def stops_of(town):
-    spots = [(row, column + 0.5) for row in (0, 2, 4, 6) for column in (0, 2, 4)]
-    return [routing.Place(*town.at(*spot), f"Shop <{spot}>", "place") for spot in spots]
+    positions = [(row, column + 0.5) for row in (0, 2, 4, 6) for column in (0, 2, 4)]
+    return [
+        routing.Place(*town.at(*position), f"Shop <{position}>", "place") for position in positions
+    ]
 
 
 def test_paper_is_light_and_shows_the_whole_trip_and_every_step(town, any_screen, page):
@@ -23,7 +25,7 @@ def test_paper_is_light_and_shows_the_whole_trip_and_every_step(town, any_screen
     dark = any_screen.colour("spread", town.at(0.5, 1))
 
     page.evaluate(BEFORE_PRINT)
-    assert page.locator(".viewer").evaluate("(own) => getComputedStyle(own).color") == (
+    assert page.locator(".viewer").evaluate("(node) => getComputedStyle(node).color") == (
         "rgb(23, 28, 38)"
     )
     assert any_screen.colour("spread", town.at(0.5, 1)) not in (dark, None)
@@ -44,13 +46,19 @@ def test_a_printed_tour_is_a_sheet_for_each_driver(town, any_screen, page):
     assert len(re.findall(rb"/Type /Page\b", page.pdf())) >= 1 + len(tour.rounds) == 3
 
     page.evaluate(BEFORE_PRINT)
-    for own, sheet in zip(tour.rounds, page.locator(".itinerary section").all(), strict=True):
-        assert sheet.locator("h3").inner_text().startswith(f"Vehicle {own.vehicle} · ")
+    for vehicle_round, sheet in zip(
+        tour.rounds, page.locator(".itinerary section").all(), strict=True
+    ):
+        assert sheet.locator("h3").inner_text().startswith(f"Vehicle {vehicle_round.vehicle} · ")
         listed = [text.splitlines() for text in sheet.locator(".stops li").all_inner_texts()]
-        assert [label for label, _ in listed] == [point.label for point in own.route.waypoints]
+        assert [label for label, _ in listed] == [
+            point.label for point in vehicle_round.route.waypoints
+        ]
         assert listed[0][1] == "08:00" < listed[-1][1]
-        assert sheet.locator(".directions li:visible").count() == len(own.route.steps)
-    assert page.locator(".itinerary").evaluate("(own) => own.scrollHeight <= own.offsetHeight + 1")
+        assert sheet.locator(".directions li:visible").count() == len(vehicle_round.route.steps)
+    assert page.locator(".itinerary").evaluate(
+        "(node) => node.scrollHeight <= node.offsetHeight + 1"
+    )
 
 
 @pytest.mark.parametrize("width", [1280, 375])

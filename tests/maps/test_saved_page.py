@@ -153,7 +153,7 @@ def test_names_stay_text(build_town, screen, page):
     assert page.locator("img").count() == 0
 
 
-def test_directions_stay_text_and_lead_to_their_spot(build_town, screen, page):
+def test_directions_stay_text_and_lead_to_their_place(build_town, screen, page):
     town = build_town(row_names=HOSTILE_NAMES)
     route = town.route()
     screen.open(route.map())

@@ -11,8 +11,8 @@ from routing.maps.algorithms import ALGORITHMS
 
 TRIP = "Unioninkatu 34", "Fredrikinkatu 32"
 MIDDLE_OF_JUMP = """() => {
-  const { climb, points } = viewer.panels[0].subject.climb;
-  const [start, end] = climb.jumps[0].map((row) => points[row]);
+  const { states, points } = viewer.panels[0].drawing.hierarchy;
+  const [start, end] = states.jumps[0].map((row) => points[row]);
   const middle = start.add(end).divideBy(2).add(arcControl(start, end)).divideBy(2);
   const { lat, lng } = viewer.map.unproject(middle, 0);
   return [lat, lng];
@@ -56,11 +56,11 @@ def test_each_panel_has_a_clock_of_its_own_on_request(town, any_screen, page):
     assert all("5 settled Still searching…" in text for text in any_screen.headings())
 
     page.get_by_label("A clock for each").check()
-    own = page.get_by_role("slider", name="Step of Contraction hierarchy")
-    own.fill("0")
+    slider = page.get_by_role("slider", name="Step of Contraction hierarchy")
+    slider.fill("0")
     page.locator(".panel").last.get_by_role("button", name="Play").click()
     page.clock.run_for(2500)
-    assert 0 < int(own.input_value()) < int(own.get_attribute("max"))
+    assert 0 < int(slider.input_value()) < int(slider.get_attribute("max"))
     page.clock.run_for(2000)
     dijkstra, hierarchy = any_screen.headings()
     assert "5 settled Still searching…" in dijkstra

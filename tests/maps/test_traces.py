@@ -22,32 +22,34 @@ def test_a_traced_route_does_not_depend_on_what_is_prepared(build_town):
 
 
 @pytest.mark.parametrize("algorithm", ["ch", "cch"])
-def test_a_climb_only_rises_and_its_path_lies_on_the_route(algorithm):
+def test_an_upward_search_only_rises_and_its_path_lies_on_the_route(algorithm):
     route = routing.Router.sample().route(*TRIP, algorithm, via=["Kaivokatu 1"], trace=True)
-    climb = route.trace.climb
-    children = climb.states[climb.states["parent"] >= 0]
-    parents = climb.states[children["parent"]]
+    search = route.trace.climb
+    children = search.states[search.states["parent"] >= 0]
+    parents = search.states[children["parent"]]
     assert (parents["rank"] < children["rank"]).all()
     assert (parents[["leg", "side"]] == children[["leg", "side"]]).all()
     assert (children["opened"] == parents["settled"] + 1).all()
 
-    path = climb.states[climb.states["on_path"]]
+    path = search.states[search.states["on_path"]]
     assert np.abs(path["point"][:, None] - route.coordinates).sum(axis=2).min(axis=1).max() < 1e-6
     for number, leg in enumerate(route.legs):
-        own = path[path["leg"] == number]
-        up, down = (max(own[own["side"] == side], key=lambda row: row["rank"]) for side in (0, 1))
+        leg_path = path[path["leg"] == number]
+        up, down = (
+            max(leg_path[leg_path["side"] == side], key=lambda row: row["rank"]) for side in (0, 1)
+        )
         if up["rank"] == down["rank"]:
             assert up["g"] + down["g"] == pytest.approx(leg.cost)
         else:
-            assert min(up["rank"], down["rank"]) >= climb.state_count - climb.core_size
+            assert min(up["rank"], down["rank"]) >= search.state_count - search.core_size
             assert up["g"] + down["g"] <= leg.cost
 
 
-def test_a_climb_costs_what_its_path_does_without_the_walk_to_the_road():
+def test_an_upward_search_costs_what_its_path_does_without_the_walk_to_the_road():
     router = routing.Router.sample("foot")
-    climb = router.route(*TRIP, "ch", trace=True).trace.climb
+    search = router.route(*TRIP, "ch", trace=True).trace.climb
     on_roads = router.route(*TRIP, connectors=False).cost
-    assert climb.leg_costs == [pytest.approx(on_roads)]
+    assert search.leg_costs == [pytest.approx(on_roads)]
     assert on_roads < router.route(*TRIP).cost
 
 

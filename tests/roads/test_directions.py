@@ -1,3 +1,5 @@
+"""Which manoeuvres make a step, and their instructions."""
+
 import pytest
 
 from tests.support.directions import instructions, steps_of
@@ -31,16 +33,16 @@ def test_no_step_where_the_road_bends_is_split_or_passes_a_side_road(name, tmp_p
 
 
 def test_a_road_that_turns_off_where_another_goes_straight_on(tmp_path):
-    found = instructions(
+    texts = instructions(
         tmp_path, "a-1-b-c\n    2\n    d", {"abd": "name=High", "bc": "name=Other"}
     )
-    assert found[1] == "Turn right to stay on High"
+    assert texts[1] == "Turn right to stay on High"
 
 
 def test_a_mere_change_of_name_is_folded_into_the_step_before(tmp_path):
     ways = {"ab": "name=Old", "bc": "name=Mid", "cde": "name=New", "cf": "name=Side"}
-    found = instructions(tmp_path, "a-1-b-c-d\n      f 2\n        e", ways)
-    assert found == ["Head east on Old", "Arrive on New"]
+    texts = instructions(tmp_path, "a-1-b-c-d\n      f 2\n        e", ways)
+    assert texts == ["Head east on Old", "Arrive on New"]
 
 
 def test_going_straight_on_is_said_where_the_main_road_turns_off(tmp_path):
@@ -50,8 +52,8 @@ def test_going_straight_on_is_said_where_the_main_road_turns_off(tmp_path):
 
 def test_a_step_that_starts_without_a_name_takes_the_next(tmp_path, close_up):
     ways = {"abc": "name=High", "bd": "", "de": "name=Mill"}
-    found = instructions(tmp_path, "a-1-b-c\n\n    d\n    2\n    e", ways)
-    assert found[1:] == ["Turn right onto Mill", "Arrive on Mill"]
+    texts = instructions(tmp_path, "a-1-b-c\n\n    d\n    2\n    e", ways)
+    assert texts[1:] == ["Turn right onto Mill", "Arrive on Mill"]
 
 
 def test_the_first_name_after_a_long_way_without_one_is_said(tmp_path):
@@ -68,8 +70,8 @@ def test_a_corner_that_is_mapped_as_slight_bends_is_a_turn(tmp_path, monkeypatch
 
 
 def test_lists_of_names_lose_their_semicolons(tmp_path):
-    found = instructions(tmp_path, "a-1-2-b", {"ab": "name='High; Low;' ref=A1;E5"})
-    assert found[0] == "Head east on High / Low (A1 / E5)"
+    texts = instructions(tmp_path, "a-1-2-b", {"ab": "name='High; Low;' ref=A1;E5"})
+    assert texts[0] == "Head east on High / Low (A1 / E5)"
 
 
 @pytest.mark.parametrize(("end", "number", "name"), [("2", 1, "South"), ("3", 2, "North")])
@@ -86,8 +88,8 @@ w-1-a   c-e
         "abcda": "junction=roundabout", "wa": "", "bs": "name=South", "ec": "oneway=yes",
         "dn": "name=North",
     }  # fmt: skip
-    found = instructions(tmp_path, picture, ways, "1" + end)
-    assert found[1:] == [f"At the roundabout, take exit {number} onto {name}", f"Arrive on {name}"]
+    texts = instructions(tmp_path, picture, ways, "1" + end)
+    assert texts[1:] == [f"At the roundabout, take exit {number} onto {name}", f"Arrive on {name}"]
 
 
 RING = "      n\n      3\n      d\nw-1-a   c-e\n     4b\n      2\n      s"
@@ -102,8 +104,8 @@ def test_a_trip_that_starts_on_a_roundabout_is_told_its_exit(tmp_path):
 
 
 def test_a_walker_is_told_which_way_round(tmp_path):
-    found = instructions(tmp_path, RING, RING_WAYS, "13", "foot")
-    assert found[1] == "At the roundabout, go left and take exit 1 onto North"
+    texts = instructions(tmp_path, RING, RING_WAYS, "13", "foot")
+    assert texts[1] == "At the roundabout, go left and take exit 1 onto North"
 
 
 DIVIDED = "d-2---e-f\n\na-1---b-c"
@@ -119,14 +121,14 @@ def test_a_u_turn_across_a_divided_road_is_one_step(tmp_path, close_up, gap):
 def test_a_loop_that_sets_off_to_the_right_is_no_u_turn(tmp_path, close_up):
     picture = "d-2-----e-f\n\na-1-b-----c\n      x y"
     ways = {"abc": "name=Broad oneway=yes", "fed": "name=Broad oneway=yes"}
-    found = instructions(tmp_path, picture, ways | {"bxye": "highway=primary_link oneway=yes"})
-    assert "right" in found[1]
+    texts = instructions(tmp_path, picture, ways | {"bxye": "highway=primary_link oneway=yes"})
+    assert "right" in texts[1]
 
 
 def test_two_left_turns_into_another_street_are_no_u_turn(tmp_path, close_up):
     ways = {"abc": "name=Broad oneway=yes", "fed": "name=Back oneway=yes", "be": "name=Cross"}
-    found = instructions(tmp_path, DIVIDED, ways)
-    assert found[1:3] == ["Turn left onto Cross", "Turn left onto Back"]
+    texts = instructions(tmp_path, DIVIDED, ways)
+    assert texts[1:3] == ["Turn left onto Cross", "Turn left onto Back"]
 
 
 @pytest.mark.parametrize(("name", "onto"), [("High", "to stay on High"), ("Low", "onto Low")])
@@ -199,8 +201,8 @@ def test_a_pavement_is_named_after_its_street(tmp_path, close_up, tags, profile,
 
 def test_a_path_that_only_leads_to_a_street_is_not_named_after_it(tmp_path, close_up):
     ways = {"sat": "name=High", "ab": "highway=footway"}
-    found = instructions(tmp_path, "s-1-a---t\n\n    2\n    b", ways, profile="foot")
-    assert found[1] == "Turn right onto the footpath"
+    texts = instructions(tmp_path, "s-1-a---t\n\n    2\n    b", ways, profile="foot")
+    assert texts[1] == "Turn right onto the footpath"
 
 
 @pytest.mark.parametrize("second", ["name=Sound", "", "name=Strait"])
@@ -213,8 +215,8 @@ def test_a_ferry_of_several_ways_is_one_step(tmp_path, second):
 
 def test_changing_ferries_at_a_harbour_is_a_step(tmp_path):
     ways = {"ab": "", "bm": "route=ferry name=Sound", "mc": "route=ferry name=Strait"}
-    found = instructions(tmp_path, "a-1-b---m---c-2-d\n        x", ways | {"mx": "", "cd": ""})
-    assert found[1:3] == ["Take the ferry Sound", "Take the ferry Strait"]
+    texts = instructions(tmp_path, "a-1-b---m---c-2-d\n        x", ways | {"mx": "", "cd": ""})
+    assert texts[1:3] == ["Take the ferry Sound", "Take the ferry Strait"]
 
 
 def test_a_shuttle_train_is_no_ferry(tmp_path):
@@ -225,8 +227,8 @@ def test_a_shuttle_train_is_no_ferry(tmp_path):
 
 def test_a_ferry(tmp_path):
     ways = {"ab": "", "bc": "route=ferry name=Sound", "cd": "name=Quay"}
-    found = instructions(tmp_path, "a-1-b------c-2-d", ways)
-    assert found[1:3] == ["Take the ferry Sound", "Continue onto Quay"]
+    texts = instructions(tmp_path, "a-1-b------c-2-d", ways)
+    assert texts[1:3] == ["Take the ferry Sound", "Continue onto Quay"]
 
 
 def test_a_motorway_exit_and_a_fork(tmp_path):
@@ -255,5 +257,5 @@ def test_a_path_has_no_name_and_is_no_exit_of_a_roundabout(tmp_path):
         "bs": "highway=path",
         "cef": "highway=cycleway",
     }
-    found = instructions(tmp_path, picture, ways, profile="bike")
-    assert found[1] == "At the roundabout, take exit 1 onto the cycle path"
+    texts = instructions(tmp_path, picture, ways, profile="bike")
+    assert texts[1] == "At the roundabout, take exit 1 onto the cycle path"

@@ -40,13 +40,13 @@ FORK = "                  c\na-1---b\n            2\n                  d"
 
 
 @pytest.mark.parametrize(("tags", "count"), [("", 3), ("oneway=-1", 2)])
-def test_a_branch_that_must_be_pushed_is_no_rival(tmp_path, tags, count):
+def test_a_branch_that_must_be_pushed_is_no_competitor(tmp_path, tags, count):
     ways = {"abd": "", "bc": tags}
     assert len(instructions(tmp_path, FORK, ways, profile="bike")) == count
 
 
 @pytest.mark.parametrize(("hour", "count"), [("08", 2), ("12", 3)])
-def test_a_branch_that_is_closed_at_the_time_is_no_rival(tmp_path, hour, count):
+def test_a_branch_that_is_closed_at_the_time_is_no_competitor(tmp_path, hour, count):
     ways = {"abd": "", "bc": "'access:conditional=no @ (07:00-09:00)'"}
     assert len(instructions(tmp_path, FORK, ways, depart_at=f"2027-03-01 {hour}:00")) == count
 
@@ -54,8 +54,8 @@ def test_a_branch_that_is_closed_at_the_time_is_no_rival(tmp_path, hour, count):
 def test_a_road_into_a_roundabout_is_no_exit_for_a_cyclist(tmp_path):
     picture = "          d\n\n\nw-1---a       c---2-e\n\n\n          b\n\n          s"
     ways = {"abcda": "junction=roundabout", "wa": "", "sb": "oneway=yes", "ce": "name=East"}
-    found = instructions(tmp_path, picture, ways, profile="bike")
-    assert found[1] == "At the roundabout, take exit 1 onto East"
+    texts = instructions(tmp_path, picture, ways, profile="bike")
+    assert texts[1] == "At the roundabout, take exit 1 onto East"
 
 
 SQUARE = """
@@ -94,8 +94,8 @@ w-1-a-----------b
             x"""
     ways = {"wa": "name=West", "dx": "name=South"}
     ways["abcdefa"] = "highway=pedestrian area=yes"
-    found = instructions(tmp_path, picture, ways, profile="foot")
-    assert found[1:-1] == ["Cross the square", "Continue straight onto South"]
+    texts = instructions(tmp_path, picture, ways, profile="foot")
+    assert texts[1:-1] == ["Cross the square", "Continue straight onto South"]
 
 
 def test_two_squares_without_names_are_two_steps(tmp_path):
@@ -110,7 +110,7 @@ def test_two_squares_without_names_are_two_steps(tmp_path):
     assert instructions(tmp_path, picture, ways, profile="foot")[1:3] == ["Cross the square"] * 2
 
 
-def test_the_ways_across_a_square_are_no_rivals_of_its_rim(tmp_path):
+def test_the_ways_across_a_square_are_no_competitors_of_its_outline(tmp_path):
     picture = "w-1-a-----------b-2-x\n                c--y\n\n\n\n    e-----------d--z"
     ways = {"wa": "name=Market", "bx": "name=Market", "cy": "", "dz": ""}
     ways["abcdea"] = "highway=pedestrian area=yes name=Market"
@@ -139,8 +139,8 @@ def test_a_u_turn_and_a_roundabout_where_traffic_keeps_left(tmp_path, profile):
 
     picture = "        n\n        d\n\nw-1--a     c-e\n\n        b\n\n        2\n        s"
     ways = {"adcba": "junction=roundabout", "wa": "", "dn": "", "ce": "", "bs": "name=South"}
-    found = instructions(tmp_path, picture, ways, "12", profile, at=SINGAPORE)
-    assert found[1] == "At the roundabout, take exit 3 onto South"
+    texts = instructions(tmp_path, picture, ways, "12", profile, at=SINGAPORE)
+    assert texts[1] == "At the roundabout, take exit 3 onto South"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 import shapely
 
 from routing import Router
-from routing.guidance.lanes import lane_advice, lanes_for
+from routing.guidance.instructions import lane_advice
+from routing.guidance.lanes import lanes_for
 from routing.server.osrm_query import parse
 from routing.server.osrm_route import route_object
 from tests.support.directions import instructions, steps_of
@@ -45,23 +46,23 @@ def test_an_exit_is_told_by_its_sign(tmp_path, node, link, expected):
 def test_a_sign_may_be_mapped_further_along_the_slip_road(tmp_path):
     ways = {"abc": "highway=trunk oneway=yes", "bd": "highway=trunk_link"}
     ways["de"] = "highway=trunk_link destination=Fafe"
-    found = instructions(tmp_path, EXIT, ways, "1e", nodes={"b": f"{JUNCTION} ref=6"})
-    assert found[1] == "Take exit 6 toward Fafe"
+    texts = instructions(tmp_path, EXIT, ways, "1e", nodes={"b": f"{JUNCTION} ref=6"})
+    assert texts[1] == "Take exit 6 toward Fafe"
 
 
 def test_the_number_of_an_exit_is_not_given_to_the_main_line(tmp_path):
     ways = {"ab": MOTORWAY, "bc": "highway=motorway ref=A4 destination=Braga", "bde": MOTORWAY}
-    found = instructions(tmp_path, EXIT, ways, "13", nodes={"b": f"{JUNCTION} ref=6"})
-    assert found[1] == "Keep left onto A4 toward Braga"
+    texts = instructions(tmp_path, EXIT, ways, "13", nodes={"b": f"{JUNCTION} ref=6"})
+    assert texts[1] == "Keep left onto A4 toward Braga"
 
 
 def test_a_long_ramp_without_a_sign_says_where_it_leads_and_ends_in_a_merge(tmp_path):
     picture = "a-1-b----c\n\nm---------------n-2-o"
     ways = {"abc": "name=High", "bn": LINK, "mno": MOTORWAY}
-    found = instructions(tmp_path, picture, ways)
-    assert found[1:-1] == ["Take the ramp on the right toward A3", "Merge onto A3"]
-    found = instructions(tmp_path, picture.replace("-" * 15, "-" * 9), ways)
-    assert found[1:-1] == ["Take the ramp on the right onto A3"]
+    texts = instructions(tmp_path, picture, ways)
+    assert texts[1:-1] == ["Take the ramp on the right toward A3", "Merge onto A3"]
+    texts = instructions(tmp_path, picture.replace("-" * 15, "-" * 9), ways)
+    assert texts[1:-1] == ["Take the ramp on the right onto A3"]
 
 
 def test_signs_and_lanes_hold_for_their_own_direction(tmp_path):
@@ -71,8 +72,8 @@ def test_signs_and_lanes_hold_for_their_own_direction(tmp_path):
         "bc": "",
         "db": "name=Mill destination:forward=Wrong destination:backward=Fafe",
     }
-    found = instructions(tmp_path, picture, ways)
-    assert found[1] == "Turn right onto Mill toward Fafe, using the right lane"
+    texts = instructions(tmp_path, picture, ways)
+    assert texts[1] == "Turn right onto Mill toward Fafe, using the right lane"
     assert instructions(tmp_path, picture, ways, profile="bike")[1].endswith("toward Fafe")
     assert instructions(tmp_path, picture, ways, profile="foot")[1] == "Turn right onto Mill"
 
@@ -103,8 +104,8 @@ def test_signs_survive_saving_pickling_and_a_new_link(tmp_path):
     router = drawing.router(tmp_path)
     router.save(tmp_path / "saved")
     link = shapely.LineString([drawing["c"][::-1], drawing["e"][::-1]])
-    for own in (router, Router.from_file(tmp_path / "saved"), router.with_changes(add=[link])):
-        route = pickle.loads(pickle.dumps(own.route(drawing["1"], drawing["d"])))
+    for variant in (router, Router.from_file(tmp_path / "saved"), router.with_changes(add=[link])):
+        route = pickle.loads(pickle.dumps(variant.route(drawing["1"], drawing["d"])))
         assert json.loads(json.dumps(route.to_dict()))["steps"][1]["instruction"] == (
             "Take exit 6 toward A 7, Guimarães, Fafe, using the right lane"
         )

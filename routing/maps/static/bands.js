@@ -7,7 +7,7 @@ const LABEL_GAP_PX = 4;
 const BandLabels = L.LayerGroup.extend({
   /** `rings` has, for each band, lists of L.LatLngs. */
   initialize(rings, captions, colours) {
-    this.outlines = rings.map((own) => own.flat().sort((a, b) => b.lat - a.lat));
+    this.outlines = rings.map((bandRings) => bandRings.flat().sort((a, b) => b.lat - a.lat));
     this.count = captions.length;
     const label = (caption, band) => {
       const html = element("span", "", caption);
@@ -34,6 +34,7 @@ const BandLabels = L.LayerGroup.extend({
     this.place();
   },
 
+  /** Move each label to the first point of its outline at which it fits, or hide it. */
   place() {
     const map = this._map;
     const view = L.bounds([0, 0], map.getSize());
@@ -47,7 +48,7 @@ const BandLabels = L.LayerGroup.extend({
         return L.bounds(middle.subtract(margin), middle.add(margin));
       };
       const fits = (box) => view.contains(box) && !taken.some((other) => other.intersects(box));
-      const place = band < this.count && this.outlines[band].find((own) => fits(boxAt(own)));
+      const place = band < this.count && this.outlines[band].find((point) => fits(boxAt(point)));
       label.style.visibility = place ? "" : "hidden";
       if (!place) return;
       marker.setLatLng(place);

@@ -19,7 +19,7 @@ class ChangeLayer {
       swatch("change-swatch", { color: colour, borderTopStyle: dashPx ? "dotted" : "solid" }),
       caption,
     ]);
-    this.sheet = new Sheet(map, "changes", () => this.#paint());
+    this.canvas = new MapCanvas(map, "changes", () => this.#paint());
   }
 
   /** The name and the change of the road at a world point, or null. */
@@ -28,20 +28,20 @@ class ChangeLayer {
     return line < 0 ? null : [this.lines.names[line], this.styles[line].caption];
   }
 
-  /** Wide enough to show on both sides of a route, at any zoom. */
+  /** The marks are wide enough to show on both sides of a route, at any zoom. */
   #paint() {
-    const { sheet, lines } = this;
+    const { canvas, lines } = this;
     for (const style of new Set(this.styles)) {
-      sheet.context.beginPath();
+      canvas.context.beginPath();
       for (let line = 0; line < lines.count; line++) {
-        if (this.styles[line] !== style || !lines.touches(line, sheet.bounds)) continue;
+        if (this.styles[line] !== style || !lines.touches(line, canvas.bounds)) continue;
         for (let point = lines.first[line]; point < lines.first[line + 1]; point++) {
           const move = point === lines.first[line] ? "moveTo" : "lineTo";
-          sheet.context[move](...sheet.pixel({ x: lines.x[point], y: lines.y[point] }));
+          canvas.context[move](...canvas.pixel({ x: lines.x[point], y: lines.y[point] }));
         }
       }
-      if (style.dashPx) sheet.strokePath({ colour: themeColour("casing"), widthPx: 8 });
-      sheet.strokePath({
+      if (style.dashPx) canvas.strokePath({ colour: themeColour("casing"), widthPx: 8 });
+      canvas.strokePath({
         ...style,
         widthPx: style.dashPx ? 6 : 11,
         opacity: style.dashPx ? 1 : 0.55,

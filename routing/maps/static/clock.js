@@ -1,8 +1,9 @@
 // Play, pause and scrub: the step that one panel shows, or all of them.
 "use strict";
 
-const PLAY_MS_PER_DIGIT = 1400; // of the step count: 1,000 steps take 4.2 s, and 100,000 take 7 s
-const LEAST_PLAY_MS = 4000;
+// Playing takes this long for each digit of the step count: 4.2 s for 1,000, and 7 s for 100,000.
+const PLAY_MS_PER_DIGIT = 1400;
+const MIN_PLAY_MS = 4000;
 
 class Clock {
   #frame = 0;
@@ -47,7 +48,7 @@ class Clock {
     // A search fills an area, so its front moves evenly if steps grow with the square of the time.
     // That also leaves time to watch a small search beside a large one.
     const played = this.step < this.stepCount ? Math.sqrt(this.step / this.stepCount) : 0;
-    const playMs = Math.max(LEAST_PLAY_MS, PLAY_MS_PER_DIGIT * Math.log10(this.stepCount + 1));
+    const playMs = Math.max(MIN_PLAY_MS, PLAY_MS_PER_DIGIT * Math.log10(this.stepCount + 1));
     const startMs = performance.now() - played * playMs;
     const tick = () => {
       const share = (performance.now() - startMs) / playMs;

@@ -8,7 +8,7 @@ function nearView(view, { lat, lon }) {
   return L.latLng(lat, lon - 360 * Math.round((lon - view.getCenter().lng) / 360));
 }
 
-/** The items of an `ol.directions`. A click on one shows and marks its spot in the viewer. */
+/** The items of an `ol.directions`. A click on one shows and marks its place in the viewer. */
 function directionItems(steps, viewer) {
   return steps.map((step, index) => {
     const hasLength = step.action !== "arrive" && step.distance_m !== null;

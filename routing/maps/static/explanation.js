@@ -21,10 +21,10 @@ const GLOSSARY = {
   Shortcut:
     "A stored link that stands for a whole path through lower ranks. The roads behind it are " +
     "tinted, but were not searched.",
-  Core: "The highest ranks. A table has the cost between any two, so no climb goes on from there.",
+  Core: "The highest ranks. A table has the cost between any two, so the search stops there.",
 };
 
-/** A subject's `idea`, for a panel or the explanation. */
+/** A drawing's `idea`, for a panel or the explanation. */
 function ideaText({ how, preparation }) {
   return [`${how} `, element("span", "preparation", preparation)];
 }
@@ -42,9 +42,9 @@ class Explanation {
     this.#setOpen(this.root.hidden);
   }
 
-  show(subjects) {
-    const searches = subjects.filter((subject) => subject.idea);
-    const terms = new Set(searches.flatMap((subject) => subject.terms));
+  show(drawings) {
+    const searches = drawings.filter((drawing) => drawing.idea);
+    const terms = new Set(searches.flatMap((drawing) => drawing.terms));
     const entry = (term, ...meaning) =>
       element("div", "", element("dt", "", term), element("dd", "", ...meaning));
     this.root.replaceChildren(

@@ -1,10 +1,10 @@
-// A maze and its search, cell by cell. subjects.js lists the members of a subject.
+// A maze and its search, cell by cell. drawings.js lists the members of a drawing.
 "use strict";
 
-const LEAST_RULED_CELL_PX = 7;
-const LEAST_NUMBERED_CELL_PX = 30;
+const MIN_RULED_CELL_PX = 7;
+const MIN_NUMBERED_CELL_PX = 30;
 
-class GridSubject extends SearchSubject {
+class GridDrawing extends SearchDrawing {
   #step = 0;
 
   constructor(map, scene) {
@@ -18,9 +18,9 @@ class GridSubject extends SearchSubject {
     const names = ["surface", "rule", "muted", "open", "route", "casing"];
     this.colours = Object.fromEntries(names.map((name) => [name, themeColour(name)]));
     this.shades = shadesOf(ramps()[0]);
-    this.sheets = [
-      new Sheet(map, "roads", () => this.#paintMaze()),
-      new Sheet(map, "spread", () => this.setStep(this.#step)),
+    this.canvases = [
+      new MapCanvas(map, "roads", () => this.#paintMaze()),
+      new MapCanvas(map, "spread", () => this.setStep(this.#step)),
     ];
     const pin = (point, letter, label) =>
       labelledMarker(map.unproject(point, 0), pinIcon(letter), label);
@@ -43,12 +43,12 @@ class GridSubject extends SearchSubject {
 
   setStep(step) {
     this.#step = step;
-    const sheet = this.sheets[1];
-    if (!sheet.bounds) return;
-    sheet.clear();
-    if (this.rows) this.#paintSearch(sheet, step);
-    if (step >= this.stepCount) this.#paintPath(sheet);
-    if (this.rows && this.#cellPx(sheet) >= LEAST_NUMBERED_CELL_PX) this.#paintNumbers(sheet, step);
+    const canvas = this.canvases[1];
+    if (!canvas.bounds) return;
+    canvas.clear();
+    if (this.rows) this.#paintSearch(canvas, step);
+    if (step >= this.stepCount) this.#paintPath(canvas);
+    if (this.rows && this.#cellPx(canvas) >= MIN_NUMBERED_CELL_PX) this.#paintNumbers(canvas, step);
   }
 
   describe(point, _, step) {
@@ -67,27 +67,27 @@ class GridSubject extends SearchSubject {
     return this.corner.add([(column + share) * this.cellSize, (row + share) * this.cellSize]);
   }
 
-  #cellPx(sheet) {
-    return (this.cellSize * sheet.scale) / sheet.pixelRatio;
+  #cellPx(canvas) {
+    return (this.cellSize * canvas.scale) / canvas.pixelRatio;
   }
 
-  /** Left, top, width and height on a canvas, in whole pixels so that no seam shows. */
-  #square(sheet, cell, inset = 0) {
-    const [x, y] = sheet.pixel(this.#cornerOf(cell));
-    const size = this.cellSize * sheet.scale;
+  /** A cell's left, top, width and height on a canvas, in whole pixels so that no seam shows. */
+  #square(canvas, cell, inset = 0) {
+    const [x, y] = canvas.pixel(this.#cornerOf(cell));
+    const size = this.cellSize * canvas.scale;
     const [left, top, right, bottom] = [x, y, x + size, y + size].map(Math.round);
     return [left + inset, top + inset, right - left - 2 * inset, bottom - top - 2 * inset];
   }
 
   #paintMaze() {
-    const [sheet] = this.sheets;
-    const { context } = sheet;
+    const [canvas] = this.canvases;
+    const { context } = canvas;
     const { width, height } = this.scene;
-    const [[left, top], size] = [sheet.pixel(this.corner), this.cellSize * sheet.scale];
+    const [[left, top], size] = [canvas.pixel(this.corner), this.cellSize * canvas.scale];
     context.fillStyle = this.colours.surface;
     context.fillRect(left, top, width * size, height * size);
     context.fillStyle = this.colours.rule;
-    if (this.#cellPx(sheet) >= LEAST_RULED_CELL_PX) {
+    if (this.#cellPx(canvas) >= MIN_RULED_CELL_PX) {
       const rule = (start, index) => Math.round(start + index * size) - 1;
       for (let row = 0; row <= height; row++)
         context.fillRect(left, rule(top, row), width * size, 1);
@@ -96,49 +96,49 @@ class GridSubject extends SearchSubject {
       }
     }
     context.fillStyle = this.colours.muted;
-    for (const wall of this.walls) context.fillRect(...this.#square(sheet, wall));
+    for (const wall of this.walls) context.fillRect(...this.#square(canvas, wall));
   }
 
-  #paintSearch(sheet, step) {
+  #paintSearch(canvas, step) {
     const { rows, cells } = this;
-    const { context } = sheet;
-    const isRuled = this.#cellPx(sheet) >= LEAST_RULED_CELL_PX;
-    const inset = isRuled ? Math.round(sheet.pixelRatio) : 0;
+    const { context } = canvas;
+    const isRuled = this.#cellPx(canvas) >= MIN_RULED_CELL_PX;
+    const inset = isRuled ? Math.round(canvas.pixelRatio) : 0;
     context.globalAlpha = themed(0.7, 0.55); // so that the numbers can be read on every shade
     for (let row = 0, count = countUpTo(rows.closed, step); row < count; row++) {
       context.fillStyle = this.shades[Math.round(rows.progress(row) * SHADES_PER_RAMP)];
-      context.fillRect(...this.#square(sheet, cells[row], inset));
+      context.fillRect(...this.#square(canvas, cells[row], inset));
     }
     context.globalAlpha = 1;
     context.beginPath();
     for (let row = 0; row < rows.count; row++) {
-      if (rows.isOpen(row, step)) context.rect(...this.#square(sheet, cells[row], 2 * inset));
+      if (rows.isOpen(row, step)) context.rect(...this.#square(canvas, cells[row], 2 * inset));
     }
-    sheet.strokePath({ colour: this.colours.open, widthPx: isRuled ? 1.5 : 1 });
+    canvas.strokePath({ colour: this.colours.open, widthPx: isRuled ? 1.5 : 1 });
   }
 
-  #paintPath(sheet) {
-    const widthPx = Math.min(4, Math.max(1.5, this.#cellPx(sheet) / 4));
-    sheet.context.beginPath();
-    for (const point of this.path) sheet.context.lineTo(...sheet.pixel(point));
-    sheet.strokePath({ colour: this.colours.casing, widthPx: widthPx + 2 });
-    sheet.strokePath({ colour: this.colours.route, widthPx });
+  #paintPath(canvas) {
+    const widthPx = Math.min(4, Math.max(1.5, this.#cellPx(canvas) / 4));
+    canvas.context.beginPath();
+    for (const point of this.path) canvas.context.lineTo(...canvas.pixel(point));
+    canvas.strokePath({ colour: this.colours.casing, widthPx: widthPx + 2 });
+    canvas.strokePath({ colour: this.colours.route, widthPx });
   }
 
-  /** Each cell's f, in the corner that the path leaves free. */
-  #paintNumbers(sheet, step) {
+  /** Write each cell's f in the corner that the path leaves free. */
+  #paintNumbers(canvas, step) {
     const { rows, cells } = this;
-    const { context, pixelRatio } = sheet;
-    const sizePx = Math.min(15, this.#cellPx(sheet) / 3.8);
+    const { context, pixelRatio } = canvas;
+    const sizePx = Math.min(15, this.#cellPx(canvas) / 3.8);
     context.font = `600 ${sizePx * pixelRatio}px ${themeColour("font")}`;
     Object.assign(context, { fillStyle: this.colours.route, textBaseline: "top" });
     for (let row = 0; row < rows.count; row++) {
-      if (rows.opened[row] > step || !sheet.bounds.contains(this.#cornerOf(cells[row], 0.5)))
+      if (rows.opened[row] > step || !canvas.bounds.contains(this.#cornerOf(cells[row], 0.5)))
         continue;
-      const f = formatNumber((rows.g[row] + rows.h[row]) * rows.grain, 1);
-      context.fillText(f, ...this.#square(sheet, cells[row], 3 * pixelRatio).slice(0, 2));
+      const f = formatNumber((rows.g[row] + rows.h[row]) * rows.resolution, 1);
+      context.fillText(f, ...this.#square(canvas, cells[row], 3 * pixelRatio).slice(0, 2));
     }
   }
 }
 
-SUBJECTS.grid = GridSubject;
+DRAWINGS.grid = GridDrawing;

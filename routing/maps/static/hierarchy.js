@@ -1,11 +1,11 @@
 // A search of a hierarchy: its shortcuts as arcs, its states by rank, and its jump across the core.
 "use strict";
 
-const ARC_RISE = 0.22; // of an arc's span: how far its control point lies to the side
+const ARC_RISE = 0.22; // how far an arc's control point lies aside, as a share of its span
 const ARC_SAMPLES = 24; // for finding the arc under the pointer
 
-/** The states that `climb_columns` in searches.py packs. */
-class Climb extends SearchRows {
+/** The states of the upward searches, as `hierarchy_columns` in searches.py packs them. */
+class HierarchyRows extends SearchRows {
   constructor(packed, costUnit) {
     super(packed, costUnit);
     for (const column of ["rank", "parent"]) this[column] = unpack(packed[column]);
@@ -18,18 +18,21 @@ class Climb extends SearchRows {
     this.all = Array.from(this.rank, (_, row) => row);
     const ranks = [...new Set(this.rank.toSorted())];
     this.heights = new Map(ranks.map((rank, at) => [rank, at / Math.max(1, ranks.length - 1)]));
-    this.spans = new Map(); // of steps, by climb
+    this.spans = new Map(); // the first and last step of each upward search
     this.closed.forEach((step, row) => {
-      const { first = step, last = step } = this.spans.get(this.#climbOf(row)) ?? {};
-      this.spans.set(this.#climbOf(row), {
+      const { first = step, last = step } = this.spans.get(this.#searchOf(row)) ?? {};
+      this.spans.set(this.#searchOf(row), {
         first: Math.min(first, step),
         last: Math.max(last, step),
       });
     });
-    this.jumps = this.#summits().filter(([up, down]) => this.rank[up] !== this.rank[down]);
+    // Where the two sides of a leg end at different states, the core's table joins them.
+    this.jumps = this.#highestRows().filter(
+      ([fromRow, toRow]) => this.rank[fromRow] !== this.rank[toRow],
+    );
   }
 
-  /** From 0 to 1, by its place among the ranks of this search, most of which are near the top. */
+  /** A row's place among this search's ranks, from 0 to 1. Ranks themselves crowd at the top. */
   height(row) {
     return this.heights.get(this.rank[row]);
   }
@@ -43,35 +46,36 @@ class Climb extends SearchRows {
   }
 
   colour(row) {
-    const { first, last } = this.spans.get(this.#climbOf(row));
+    const { first, last } = this.spans.get(this.#searchOf(row));
     return shadeOf(ramps()[this.side[row]], (this.closed[row] - first) / (last - first || 1));
   }
 
-  /** Each side of each leg is one climb. */
-  #climbOf(row) {
+  /** The number of a row's upward search. Each side of each leg has one. */
+  #searchOf(row) {
     return 2 * this.leg[row] + this.side[row];
   }
 
   /** For each leg, the highest row of its path on either side. */
-  #summits() {
-    const summits = this.legEnds.map(() => []);
+  #highestRows() {
+    const highest = this.legEnds.map(() => []);
     for (const row of this.all.filter((row) => this.onPath[row])) {
-      const [pair, side] = [summits[this.leg[row]], this.side[row]];
+      const [pair, side] = [highest[this.leg[row]], this.side[row]];
       if (!(this.rank[pair[side]] > this.rank[row])) pair[side] = row;
     }
-    return summits.filter(([up, down]) => up >= 0 && down >= 0);
+    return highest.filter(([fromRow, toRow]) => fromRow >= 0 && toRow >= 0);
   }
 }
 
 /** The control point of an arc between two world points, which bends toward the top of the map. */
 function arcControl(start, end) {
-  const way = start.x < end.x ? end.subtract(start) : start.subtract(end);
+  const span = start.x < end.x ? end.subtract(start) : start.subtract(end);
   return start
     .add(end)
     .divideBy(2)
-    .add([ARC_RISE * way.y, -ARC_RISE * way.x]);
+    .add([ARC_RISE * span.y, -ARC_RISE * span.x]);
 }
 
+/** Whether a world point is within reach of the arc between two others. */
 function isOnArc(point, reach, start, end) {
   const control = arcControl(start, end);
   const at = (share) =>
@@ -86,54 +90,58 @@ function isOnArc(point, reach, start, end) {
   return false;
 }
 
-class ClimbLayer {
+/** Paints the states as dots, and the links that led to them as arcs. */
+class HierarchyLayer {
   #step = 0;
 
-  constructor(map, climb) {
-    this.climb = climb;
-    this.points = climb.places.map((place) => map.project(place, 0));
+  constructor(map, states) {
+    this.states = states;
+    this.points = states.places.map((place) => map.project(place, 0));
     this.colours = { casing: themeColour("casing"), core: themeColour("core") };
-    this.sheet = new Sheet(map, "marks", () => this.setStep(this.#step));
+    this.canvas = new MapCanvas(map, "marks", () => this.setStep(this.#step));
     this.legend = [
       [swatch("rank-swatch"), "Rank"],
       [swatch("arc-swatch"), "Shortcut"],
     ];
-    if (climb.coreSize) this.legend.push([swatch("jump-swatch"), "Core jump"]);
+    if (states.coreSize) this.legend.push([swatch("jump-swatch"), "Core jump"]);
   }
 
   setStep(step) {
     this.#step = step;
-    const { climb, sheet, colours } = this;
-    if (!sheet.bounds) return;
-    sheet.clear();
-    const reached = climb.all.filter((row) => climb.opened[row] <= step);
-    const isChosen = (row) => climb.onPath[row] && climb.isLegOver(row, step);
-    for (const row of reached.filter((row) => climb.parent[row] >= 0 && !isChosen(row))) {
-      const opacity = climb.closed[row] <= step ? 0.8 : 0.3;
-      this.#arc(climb.parent[row], row, { colour: climb.colour(row), widthPx: 1.6, opacity });
+    const { states, canvas, colours } = this;
+    if (!canvas.bounds) return;
+    canvas.clear();
+    const reached = states.all.filter((row) => states.opened[row] <= step);
+    const isChosen = (row) => states.onPath[row] && states.isLegOver(row, step);
+    for (const row of reached.filter((row) => states.parent[row] >= 0 && !isChosen(row))) {
+      const opacity = states.closed[row] <= step ? 0.8 : 0.3;
+      this.#arc(states.parent[row], row, { colour: states.colour(row), widthPx: 1.6, opacity });
     }
-    for (const row of reached.filter((row) => climb.parent[row] >= 0 && isChosen(row))) {
-      this.#arc(climb.parent[row], row, { colour: colours.casing, widthPx: 6.5 });
-      sheet.strokePath({ colour: climb.colour(row), widthPx: 4 });
+    for (const row of reached.filter((row) => states.parent[row] >= 0 && isChosen(row))) {
+      this.#arc(states.parent[row], row, { colour: colours.casing, widthPx: 6.5 });
+      canvas.strokePath({ colour: states.colour(row), widthPx: 4 });
     }
-    for (const [up, down] of climb.jumps.filter(([up]) => isChosen(up))) {
-      this.#arc(up, down, { colour: colours.casing, widthPx: 6.5 });
-      sheet.strokePath({ colour: colours.core, widthPx: 4, dashPx: 7 });
+    for (const [fromRow, toRow] of states.jumps.filter(([fromRow]) => isChosen(fromRow))) {
+      this.#arc(fromRow, toRow, { colour: colours.casing, widthPx: 6.5 });
+      canvas.strokePath({ colour: colours.core, widthPx: 4, dashPx: 7 });
     }
-    for (const row of reached) if (climb.closed[row] <= step) this.#dot(row, isChosen(row));
+    for (const row of reached) if (states.closed[row] <= step) this.#dot(row, isChosen(row));
   }
 
   describe(point, reach, step) {
-    const { climb, points } = this;
-    const jump = climb.jumps.find(
-      ([up, down]) => climb.isLegOver(up, step) && isOnArc(point, reach, points[up], points[down]),
+    const { states, points } = this;
+    const jump = states.jumps.find(
+      ([fromRow, toRow]) =>
+        states.isLegOver(fromRow, step) && isOnArc(point, reach, points[fromRow], points[toRow]),
     );
     // A junction may have several states, of which one on the path tells most.
-    const settled = climb.all
-      .filter((row) => climb.closed[row] <= step)
-      .sort((a, b) => climb.onPath[b] - climb.onPath[a] || climb.edgeCount[b] - climb.edgeCount[a]);
+    const settled = states.all
+      .filter((row) => states.closed[row] <= step)
+      .sort(
+        (a, b) => states.onPath[b] - states.onPath[a] || states.edgeCount[b] - states.edgeCount[a],
+      );
     const isOnLink = (row) =>
-      climb.parent[row] >= 0 && isOnArc(point, reach / 2, points[climb.parent[row]], points[row]);
+      states.parent[row] >= 0 && isOnArc(point, reach / 2, points[states.parent[row]], points[row]);
     const atDot = settled.find((row) => points[row].distanceTo(point) < reach);
     if (atDot === undefined && jump) return this.#describeJump(...jump);
     const row = atDot ?? settled.find(isOnLink);
@@ -141,50 +149,53 @@ class ClimbLayer {
   }
 
   #describeState(row, step) {
-    const { climb } = this;
-    const rank = `Rank ${formatNumber(climb.rank[row] + 1)} of ${formatNumber(climb.stateCount)}`;
-    const count = climb.edgeCount[row];
+    const { states } = this;
+    const rank = `Rank ${formatNumber(states.rank[row] + 1)} of ${formatNumber(states.stateCount)}`;
+    const count = states.edgeCount[row];
     const link = count > 1 ? `, by a shortcut for ${formatNumber(count)} edges` : "";
     return [
-      climb.isInCore(row) ? `${rank}, in the core` : rank,
-      `g ${climb.formatCost(climb.g[row])}${link}`,
-      climb.formatState(row, step),
+      states.isInCore(row) ? `${rank}, in the core` : rank,
+      `g ${states.formatCost(states.g[row])}${link}`,
+      states.formatState(row, step),
     ];
   }
 
-  #describeJump(up, down) {
-    const { climb } = this;
-    const grains = climb.legCosts[climb.leg[up]] / climb.grain - climb.g[up] - climb.g[down];
+  #describeJump(fromRow, toRow) {
+    const { states } = this;
+    const packedCost =
+      states.legCosts[states.leg[fromRow]] / states.resolution -
+      states.g[fromRow] -
+      states.g[toRow];
     return [
       "Jump across the core",
-      `${climb.formatCost(grains)}, with no search`,
-      `Read from a table of the ${formatNumber(climb.coreSize)} highest states`,
+      `${states.formatCost(packedCost)}, with no search`,
+      `Read from a table of the ${formatNumber(states.coreSize)} highest states`,
     ];
   }
 
   #arc(fromRow, toRow, style) {
-    const { sheet, points } = this;
+    const { canvas, points } = this;
     const [start, end] = [points[fromRow], points[toRow]];
-    sheet.context.beginPath();
-    sheet.context.moveTo(...sheet.pixel(start));
-    sheet.context.quadraticCurveTo(...sheet.pixel(arcControl(start, end)), ...sheet.pixel(end));
-    sheet.strokePath(style);
+    canvas.context.beginPath();
+    canvas.context.moveTo(...canvas.pixel(start));
+    canvas.context.quadraticCurveTo(...canvas.pixel(arcControl(start, end)), ...canvas.pixel(end));
+    canvas.strokePath(style);
   }
 
   #dot(row, isChosen) {
-    const { climb, sheet, colours } = this;
-    const radiusPx = 1.5 + 3 * climb.height(row) + 2 * isChosen;
-    sheet.context.beginPath();
-    sheet.context.arc(
-      ...sheet.pixel(this.points[row]),
-      radiusPx * sheet.pixelRatio,
+    const { states, canvas, colours } = this;
+    const radiusPx = 1.5 + 3 * states.height(row) + (isChosen ? 2 : 0);
+    canvas.context.beginPath();
+    canvas.context.arc(
+      ...canvas.pixel(this.points[row]),
+      radiusPx * canvas.pixelRatio,
       0,
       2 * Math.PI,
     );
-    sheet.context.fillStyle = climb.colour(row);
-    sheet.context.fill();
-    const isInCore = climb.isInCore(row);
-    sheet.strokePath({
+    canvas.context.fillStyle = states.colour(row);
+    canvas.context.fill();
+    const isInCore = states.isInCore(row);
+    canvas.strokePath({
       colour: isInCore ? colours.core : colours.casing,
       widthPx: isInCore ? 1.5 : 1,
     });

@@ -1,25 +1,25 @@
-// The areas and roads within some time. subjects.js lists the members of a subject.
+// The areas and roads within some time. drawings.js lists the members of a drawing.
 "use strict";
 
 const BAND_OPACITY = 0.3;
-const OVERLAPPING_OPACITY = 0.03; // many add up
+const OVERLAPPING_OPACITY = 0.03; // for the areas of many origins, whose fills add up
 const SAME_ROAD_GAP = 1e-5; // in world points: a metre or so
 
-/** The spot of a line that is nearest to a world point, its gap, and its share of the way along. */
-function spotOn(lines, line, target) {
+/** A line's `nearest` point to a world point, the `gap` to it, and its `share` of the way. */
+function nearestOnLine(lines, line, target) {
   const at = (point) => L.point(lines.x[point], lines.y[point]);
   let [length, best] = [0, { gap: Infinity }];
   for (let point = lines.first[line] + 1; point < lines.first[line + 1]; point++) {
     const [start, end] = [at(point - 1), at(point)];
-    const spot = L.LineUtil.closestPointOnSegment(target, start, end);
-    const gap = spot.distanceTo(target);
-    if (gap < best.gap) best = { spot, gap, along: length + start.distanceTo(spot) };
+    const nearest = L.LineUtil.closestPointOnSegment(target, start, end);
+    const gap = nearest.distanceTo(target);
+    if (gap < best.gap) best = { nearest, gap, along: length + start.distanceTo(nearest) };
     length += start.distanceTo(end);
   }
   return { ...best, share: length ? best.along / length : 1 };
 }
 
-class IsochroneSubject {
+class IsochroneDrawing {
   constructor(map, scene, { pins, base }) {
     const { minutes, origin, direction } = scene;
     this.scene = scene;
@@ -32,7 +32,7 @@ class IsochroneSubject {
     // What is nearest is strongest.
     const colourOf = (line) => [0, 1 - this.seconds[line] / this.stepCount];
     this.spread = new SpreadLayer(map, this.lines, this.seconds, colourOf, 1.3);
-    this.sheets = [this.spread.sheet];
+    this.canvases = [this.spread.canvas];
 
     const letter = direction === "to" ? "B" : "A";
     const caption = `Time ${direction} ${scene.origins ? "the nearest place" : letter}`;
@@ -43,7 +43,7 @@ class IsochroneSubject {
       const colour = themeColour("casing");
       const options = { colourOf: () => colour, isRinged: true };
       this.origins = new ShapeLayer(map, "open", scene.origins, options);
-      this.sheets.push(this.origins.sheet);
+      this.canvases.push(this.origins.canvas);
       this.legend.push([swatch("place-swatch"), "Place"]);
     } else if (pins) {
       this.overlays.push(labelledMarker([origin.lat, origin.lon], pinIcon(letter), origin.label));
@@ -53,12 +53,12 @@ class IsochroneSubject {
   #addAreas(ramp) {
     const { areas, minutes } = this.scene;
     const colourOf = (limit) => shadeOf(ramp, minutes.indexOf(limit) / (minutes.length - 1 || 1));
-    const overlap = areas.length > minutes.length;
+    const areasOverlap = areas.length > minutes.length;
     const rings = areas.map((area) => area.rings.map(unpackPoints));
-    const fillOpacity = overlap ? OVERLAPPING_OPACITY : BAND_OPACITY;
+    const fillOpacity = areasOverlap ? OVERLAPPING_OPACITY : BAND_OPACITY;
     const style = { pane: "areas", weight: 1.5, fillOpacity, interactive: false };
     // The band before is cut out, so that each has the colour of its swatch.
-    const holes = (index) => (overlap ? [] : (rings[index - 1] ?? []));
+    const holes = (index) => (areasOverlap ? [] : (rings[index - 1] ?? []));
     this.polygons = areas.map((area, index) =>
       L.polygon([...rings[index], ...holes(index)], { ...style, color: colourOf(area.minutes) }),
     );
@@ -66,13 +66,13 @@ class IsochroneSubject {
 
     const captions = minutes.map((limit, index) => {
       const time = formatDuration(60 * limit);
-      return overlap ? time : `${time} · ${formatArea(areas[index].km2)}`;
+      return areasOverlap ? time : `${time} · ${formatArea(areas[index].km2)}`;
     });
     const colours = minutes.map(colourOf);
     captions.forEach((caption, index) => {
       this.legend.push([swatch("area-swatch band", { color: colours[index] }), caption]);
     });
-    this.labels = overlap ? null : new BandLabels(rings, captions, colours);
+    this.labels = areasOverlap ? null : new BandLabels(rings, captions, colours);
     if (this.labels) this.overlays.push(this.labels);
   }
 
@@ -94,11 +94,11 @@ class IsochroneSubject {
     const origin = this.origins?.at(point, reach) ?? -1;
     this.#markAreas("singled-out", (area) => area.origin === origin);
     if (origin >= 0) {
-      const own = this.scene.areas.filter((area) => area.origin === origin);
+      const originAreas = this.scene.areas.filter((area) => area.origin === origin);
       const row = (area) => `${formatArea(area.km2)} in ${formatDuration(60 * area.minutes)}`;
-      return [this.scene.origins.names[origin], ...own.map(row)];
+      return [this.scene.origins.names[origin], ...originAreas.map(row)];
     }
-    const line = this.lines.nearest(point, reach, (own) => this.seconds[own] <= step);
+    const line = this.lines.nearest(point, reach, (row) => this.seconds[row] <= step);
     if (line < 0) return null;
     const time = formatDuration(this.#secondsAt(line, point));
     const isInward = this.scene.direction === "to";
@@ -109,17 +109,17 @@ class IsochroneSubject {
     this.#markAreas("singled-out", () => false);
   }
 
-  /** At the spot of a line that is nearest to a point: the least of all the ways through it. */
+  /** The time at which a line is first reached near a point. `_time_columns` explains the data. */
   #secondsAt(line, point) {
     const { lines } = this;
-    const { spot } = spotOn(lines, line, point);
+    const { nearest } = nearestOnLine(lines, line, point);
     const margin = [SAME_ROAD_GAP, SAME_ROAD_GAP];
-    const around = L.bounds(spot.subtract(margin), spot.add(margin));
+    const around = L.bounds(nearest.subtract(margin), nearest.add(margin));
     let leastS = Infinity;
     // Parts of one edge, such as those that the time cuts short, are lines that overlap.
     for (let other = 0; other < lines.count; other++) {
       if (!lines.touches(other, around)) continue;
-      const { share, gap } = spotOn(lines, other, spot);
+      const { share, gap } = nearestOnLine(lines, other, nearest);
       if (gap > SAME_ROAD_GAP) continue;
       const [endS, leadS] = [this.seconds[other], this.backLeadS[other]];
       const backS = leadS ? endS - leadS + (1 - share) * this.backTakesS[other] : Infinity;
@@ -135,4 +135,4 @@ class IsochroneSubject {
   }
 }
 
-SUBJECTS.isochrone = IsochroneSubject;
+DRAWINGS.isochrone = IsochroneDrawing;

@@ -15,7 +15,8 @@ class LandmarkLayer {
       const className = count ? "landmark-icon" : "landmark-icon unused";
       const html = element("span", "", count ? String(number) : "");
       const roads = `${formatNumber(count)} of the ${formatNumber(rows.count)} roads`;
-      const label = `Landmark ${number} gives the bound on ${count ? roads : "no road of this trip"}`;
+      const where = count ? roads : "no road of this trip";
+      const label = `Landmark ${number} gives the bound on ${where}`;
       const icon = L.divIcon({ className, html, iconSize: count ? [24, 24] : [11, 11] });
       return labelledMarker(place, icon, label);
     });
@@ -23,7 +24,7 @@ class LandmarkLayer {
       [swatch("landmark-icon"), "Landmark"],
       [swatch("ray-swatch"), "Gives the bound"],
     ];
-    this.sheet = new Sheet(map, "marks", () => this.#paint());
+    this.canvas = new MapCanvas(map, "marks", () => this.#paint());
   }
 
   setStep(step) {
@@ -38,7 +39,7 @@ class LandmarkLayer {
     this.#paint();
   }
 
-  /** For each side, the row that it settled last; or once all is over, its first. */
+  /** The rows that get a ray: each side's last settled row, or its first once the search ends. */
   get pointingRows() {
     const { rows } = this;
     if (this.#hoveredRow >= 0) return rows.landmark[this.#hoveredRow] ? [this.#hoveredRow] : [];
@@ -53,18 +54,18 @@ class LandmarkLayer {
   }
 
   #paint() {
-    const { sheet, lines, rows } = this;
-    if (!sheet.bounds) return;
-    sheet.clear();
+    const { canvas, lines, rows } = this;
+    if (!canvas.bounds) return;
+    canvas.clear();
     for (const row of this.pointingRows) {
       const tip = searchedEnd(lines, row, rows.side[row]);
       const ends = [L.point(lines.x[tip], lines.y[tip]), this.points[rows.landmark[row] - 1]];
       // Dashes are slow on a line that runs far beyond the canvas.
-      const shown = L.LineUtil.clipSegment(...ends, sheet.bounds);
+      const shown = L.LineUtil.clipSegment(...ends, canvas.bounds);
       if (!shown) continue;
-      sheet.context.beginPath();
-      for (const end of shown) sheet.context.lineTo(...sheet.pixel(end));
-      sheet.strokePath({ colour: themeColour("landmark"), widthPx: 2, dashPx: 5 });
+      canvas.context.beginPath();
+      for (const end of shown) canvas.context.lineTo(...canvas.pixel(end));
+      canvas.strokePath({ colour: themeColour("landmark"), widthPx: 2, dashPx: 5 });
     }
   }
 }

@@ -1,4 +1,4 @@
-// The canvases of a map: a sheet to paint on, and the roads that a search colours.
+// Painting on a map: a canvas that follows the view, and the roads that a search colours.
 "use strict";
 
 // Warm against cool, each from faint to strong, so that nothing rests on red and green.
@@ -12,11 +12,12 @@ const DARK_RAMPS = [
 ];
 const SHADES_PER_RAMP = 48;
 
-const MARGIN = 0.15; // of the view, painted beyond each side so that a short drag shows no gap
+// This share of the view is painted beyond each side, so that a short drag shows no gap.
+const CANVAS_MARGIN = 0.15;
 const REPAINT_DELAY_MS = 80;
 const MAX_PIXEL_RATIO = 2;
 const MAX_SNAPSHOTS = 8;
-const LEAST_LINES_PER_SNAPSHOT = 3000;
+const MIN_LINES_PER_SNAPSHOT = 3000;
 
 /** The colours of the search from A, and those of the search from B. */
 function ramps() {
@@ -34,6 +35,7 @@ function shadeOf(ramp, share) {
   return `rgb(${[1, 3, 5].map((at) => Math.round(mix(at)))})`;
 }
 
+/** Evenly spaced colours along a ramp, including both of its ends. */
 function shadesOf(ramp) {
   return Array.from({ length: SHADES_PER_RAMP + 1 }, (_, at) =>
     shadeOf(ramp, at / SHADES_PER_RAMP),
@@ -54,15 +56,18 @@ function countUpTo(numbers, limit) {
 /**
  * A canvas over the view. While the map moves, Leaflet slides and scales it like any image; once
  * the map rests, `onFreshView` is called to paint it again.
+ *
+ * `bounds` are the world points that it covers, and null until it is first refreshed. `scale` is
+ * its pixels for each unit of those, and `widthScale` its pixels for each unit of a line's width.
  */
-class Sheet {
+class MapCanvas {
   #timer = 0;
 
   constructor(map, pane, onFreshView = () => {}) {
-    Object.assign(this, { map, onFreshView, canvas: element("canvas"), bounds: null });
-    this.context = this.canvas.getContext("2d");
+    Object.assign(this, { map, onFreshView, node: element("canvas"), bounds: null });
+    this.context = this.node.getContext("2d");
     // Despite its name, this overlay takes any element.
-    this.overlay = L.svgOverlay(this.canvas, map.getBounds(), { pane }).addTo(map);
+    this.overlay = L.svgOverlay(this.node, map.getBounds(), { pane }).addTo(map);
     map.on("moveend", this.refreshSoon, this);
   }
 
@@ -77,15 +82,16 @@ class Sheet {
     this.#timer = setTimeout(() => this.refresh(), REPAINT_DELAY_MS);
   }
 
+  /** Fit the canvas to the view, which clears it, and have it painted. */
   refresh() {
     clearTimeout(this.#timer);
     const map = this.map;
     const { min, max } = map.getPixelBounds();
-    const margin = map.getSize().multiplyBy(MARGIN).ceil().add([1, 1]);
+    const margin = map.getSize().multiplyBy(CANVAS_MARGIN).ceil().add([1, 1]);
     const corners = [min.subtract(margin), max.add(margin)];
     this.pixelRatio = Math.min(isPrinting() ? Infinity : devicePixelRatio, MAX_PIXEL_RATIO);
     const size = corners[1].subtract(corners[0]).multiplyBy(this.pixelRatio).round();
-    Object.assign(this.canvas, { width: size.x, height: size.y });
+    Object.assign(this.node, { width: size.x, height: size.y });
     this.overlay.setBounds(L.latLngBounds(corners.map((corner) => map.unproject(corner))));
 
     const zoomScale = map.getZoomScale(map.getZoom(), 0);
@@ -144,8 +150,8 @@ class Sheet {
     }
     for (const [style, path] of paths) {
       context.strokeStyle = style.colour;
-      const leastWidth = (style.leastPx ?? 0) * this.pixelRatio;
-      context.lineWidth = Math.max(leastWidth, style.width * this.widthScale);
+      const minWidth = (style.minWidthPx ?? 0) * this.pixelRatio;
+      context.lineWidth = Math.max(minWidth, style.width * this.widthScale);
       // Round ends are slow, and show only on wide lines.
       context.lineCap = context.lineWidth > 2.5 ? "round" : "butt";
       context.lineJoin = context.lineWidth > 2.5 ? "round" : "bevel";
@@ -153,7 +159,7 @@ class Sheet {
     }
   }
 
-  /** Paint a dot on each of these points of the lines. */
+  /** Paint a dot on each of the lines' points that has one of these indexes. */
   dot(lines, points, { colour, radius }) {
     const { context, bounds, scale } = this;
     const radiusPx = radius * this.widthScale;
@@ -183,17 +189,17 @@ class SpreadLayer {
   constructor(map, lines, closed, colourOf, width = 1.9) {
     Object.assign(this, { lines, closed });
     // From afar a large search needs fine lines, in which a small one would be lost.
-    const leastPx = Math.min(width, 4.2 - 0.75 * Math.log10(lines.count + 1));
+    const minWidthPx = Math.min(width, 4.2 - 0.75 * Math.log10(lines.count + 1));
     const styles = ramps().map((ramp) =>
-      shadesOf(ramp).map((colour) => ({ colour, width, leastPx })),
+      shadesOf(ramp).map((colour) => ({ colour, width, minWidthPx })),
     );
     this.styleOf = (line) => {
       const [ramp, share] = colourOf(line);
       return styles[ramp][Math.round(share * SHADES_PER_RAMP)];
     };
     const evenShare = Math.ceil(lines.count / MAX_SNAPSHOTS);
-    this.linesPerSnapshot = Math.max(LEAST_LINES_PER_SNAPSHOT, evenShare);
-    this.sheet = new Sheet(map, "spread", () => {
+    this.linesPerSnapshot = Math.max(MIN_LINES_PER_SNAPSHOT, evenShare);
+    this.canvas = new MapCanvas(map, "spread", () => {
       [this.#painted, this.#snapshots] = [0, []];
       this.setStep(this.#step);
     });
@@ -201,28 +207,28 @@ class SpreadLayer {
 
   setStep(step) {
     this.#step = step;
-    if (!this.sheet.bounds) return;
+    if (!this.canvas.bounds) return;
     const wanted = countUpTo(this.closed, step);
     const spacing = this.linesPerSnapshot;
     const usable = Math.min(Math.floor(wanted / spacing), this.#snapshots.length);
     if (wanted < this.#painted || usable * spacing > this.#painted) {
-      this.sheet.clear();
-      if (usable) this.sheet.context.drawImage(this.#snapshots[usable - 1], 0, 0);
+      this.canvas.clear();
+      if (usable) this.canvas.context.drawImage(this.#snapshots[usable - 1], 0, 0);
       this.#painted = usable * spacing;
     }
     while (this.#painted < wanted) {
       const nextSnapshot = (this.#snapshots.length + 1) * spacing;
       const end = Math.min(wanted, nextSnapshot);
-      this.sheet.stroke(this.lines, this.#painted, end, this.styleOf);
+      this.canvas.stroke(this.lines, this.#painted, end, this.styleOf);
       this.#painted = end;
       if (end === nextSnapshot) this.#takeSnapshot();
     }
   }
 
   #takeSnapshot() {
-    const { width, height } = this.sheet.canvas;
+    const { width, height } = this.canvas.node;
     const snapshot = Object.assign(element("canvas"), { width, height });
-    snapshot.getContext("2d").drawImage(this.sheet.canvas, 0, 0);
+    snapshot.getContext("2d").drawImage(this.canvas.node, 0, 0);
     this.#snapshots.push(snapshot);
   }
 }
@@ -240,12 +246,12 @@ class OpenLayer {
   constructor(map, lines, rows) {
     Object.assign(this, { lines, rows });
     this.colour = themeColour("open");
-    this.sheet = new Sheet(map, "open", () => this.setStep(this.#step));
+    this.canvas = new MapCanvas(map, "open", () => this.setStep(this.#step));
   }
 
   setStep(step) {
     this.#step = step;
-    if (!this.sheet.bounds) return;
+    if (!this.canvas.bounds) return;
     const { lines, rows } = this;
     const isOpen = (line) => rows.isOpen(line, step);
     const [firstWaiting, tips] = [countUpTo(rows.closed, step), []];
@@ -253,8 +259,8 @@ class OpenLayer {
       if (isOpen(line)) tips.push(searchedEnd(lines, line, rows.side[line]));
     }
     const style = { colour: `${this.colour}70`, width: 1.2 };
-    this.sheet.clear();
-    this.sheet.stroke(lines, firstWaiting, lines.count, (line) => isOpen(line) && style);
-    this.sheet.dot(lines, tips, { colour: this.colour, radius: 2.1 });
+    this.canvas.clear();
+    this.canvas.stroke(lines, firstWaiting, lines.count, (line) => isOpen(line) && style);
+    this.canvas.dot(lines, tips, { colour: this.colour, radius: 2.1 });
   }
 }

@@ -8,6 +8,7 @@ const DIGIT_VALUES = new Uint8Array(128);
   DIGIT_VALUES[digit.charCodeAt(0)] = value;
 });
 
+/** The integers that `pack` wrote. Its docstring explains the digits. */
 function unpack(text) {
   const integers = new Float64Array(text.length);
   let [count, total, value, scale] = [0, 0, 0, 1];
@@ -25,6 +26,7 @@ function unpack(text) {
   return integers.slice(0, count);
 }
 
+/** The points that `pack_points` wrote, as L.LatLngs. */
 function unpackPoints(packed) {
   const lon = unpack(packed.lon);
   const toLatLng = (lat, index) => L.latLng(lat / UNITS_PER_DEG, lon[index] / UNITS_PER_DEG);
@@ -46,7 +48,7 @@ class Lines {
     for (let line = 0; line < this.count; line++) this.#measure(line);
   }
 
-  /** `base` holds the lines of the base map, from which some may be borrowed. */
+  /** The lines that `pack_lines` wrote. Some may be borrowed from `base`, the base map's Lines. */
   static unpack(packed, base) {
     const [x, y] = [unpack(packed.lon), unpack(packed.lat)];
     for (let point = 0; point < x.length; point++) {
@@ -54,15 +56,16 @@ class Lines {
       ({ x: x[point], y: y[point] } = L.CRS.EPSG3857.latLngToPoint(place, 0));
     }
     const names = Array.from(unpack(packed.name), (name) => packed.names[name] || UNNAMED);
-    const own = new Lines(Int32Array.from(unpack(packed.first)), x, y, names);
-    return packed.borrowed ? Lines.#merged(own, base, unpack(packed.borrowed)) : own;
+    const unborrowed = new Lines(Int32Array.from(unpack(packed.first)), x, y, names);
+    return packed.borrowed ? Lines.#merged(unborrowed, base, unpack(packed.borrowed)) : unborrowed;
   }
 
-  static #merged(own, base, borrowed) {
+  /** All lines in their order. `pack_lines` explains the codes in `borrowed`. */
+  static #merged(unborrowed, base, borrowed) {
     const [first, x, y, names] = [[0], [], [], []];
-    let ownCount = 0;
+    let unborrowedCount = 0;
     for (const code of borrowed) {
-      const [source, line] = code < 0 ? [own, ownCount++] : [base, code >> 1];
+      const [source, line] = code < 0 ? [unborrowed, unborrowedCount++] : [base, code >> 1];
       const [low, high] = [source.first[line], source.first[line + 1] - 1];
       for (let offset = 0; offset <= high - low; offset++) {
         const point = code % 2 === 1 ? high - offset : low + offset;
@@ -75,6 +78,7 @@ class Lines {
     return new Lines(new Int32Array(first), new Float64Array(x), new Float64Array(y), names);
   }
 
+  /** Store the line's bounding box. */
   #measure(line) {
     const { first, x, y } = this;
     let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
@@ -109,12 +113,12 @@ class Lines {
   nearest(target, reach, isWanted = () => true) {
     const around = L.bounds(target.subtract([reach, reach]), target.add([reach, reach]));
     const at = (point) => L.point(this.x[point], this.y[point]);
-    let [best, bestGap] = [-1, reach];
+    let [best, bestDistance] = [-1, reach];
     for (let line = 0; line < this.count; line++) {
       if (!this.touches(line, around) || !isWanted(line)) continue;
       for (let point = this.first[line] + 1; point < this.first[line + 1]; point++) {
-        const gap = L.LineUtil.pointToSegmentDistance(target, at(point - 1), at(point));
-        if (gap < bestGap) [best, bestGap] = [line, gap];
+        const distance = L.LineUtil.pointToSegmentDistance(target, at(point - 1), at(point));
+        if (distance < bestDistance) [best, bestDistance] = [line, distance];
       }
     }
     return best;
@@ -122,14 +126,14 @@ class Lines {
 }
 
 /** A line of two L.Points or more, measured from its start. */
-class Track {
+class MeasuredLine {
   constructor(points) {
     this.points = points;
     this.length = 0;
-    this.alongs = [0];
+    this.distances = [0];
     for (let at = 1; at < points.length; at++) {
       this.length += points[at].distanceTo(points[at - 1]);
-      this.alongs.push(this.length);
+      this.distances.push(this.length);
     }
   }
 
@@ -138,16 +142,17 @@ class Track {
     let [low, high] = [1, this.points.length - 1];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if (this.alongs[middle] < along) low = middle + 1;
+      if (this.distances[middle] < along) low = middle + 1;
       else high = middle;
     }
     return low;
   }
 
+  /** The point at this distance from the start. */
   at(along) {
     const index = this.indexAt(along);
     const [from, to] = [this.points[index - 1], this.points[index]];
-    const share = (along - this.alongs[index - 1]) / (from.distanceTo(to) || 1);
+    const share = (along - this.distances[index - 1]) / (from.distanceTo(to) || 1);
     return from.add(to.subtract(from).multiplyBy(share));
   }
 }

@@ -1,11 +1,11 @@
-// GPS fixes, and the routes that they follow. subjects.js lists the members of a subject.
+// GPS fixes, and the routes that they follow. drawings.js lists the members of a drawing.
 "use strict";
 
 const MATCHED_COLOUR = "#1b9de2";
 const FIX_RADII_PX = { least: 1.5, most: 4 }; // from afar, large dots would hide the routes
 
 /** The scene is that of the longest route, with the `others` and the `fixes`. */
-class MatchSubject extends RouteSubject {
+class MatchDrawing extends RouteDrawing {
   constructor(map, scene, options) {
     super(map, scene, options);
     this.overlays.push(...routeLines(scene.others.map(unpackPoints)));
@@ -15,8 +15,8 @@ class MatchSubject extends RouteSubject {
     this.isMatched = unpack(scene.is_matched);
     this.tips = scene.tips.map(unpackTexts);
     this.colours = [themeColour("danger"), MATCHED_COLOUR];
-    this.fixSheet = new Sheet(map, "arrows", () => this.#paintFixes());
-    this.sheets.push(this.fixSheet);
+    this.fixCanvas = new MapCanvas(map, "arrows", () => this.#paintFixes());
+    this.canvases.push(this.fixCanvas);
 
     const dot = (background) => swatch("open-swatch", { background });
     this.legend.push([dot(this.colours[1]), "Fix"]);
@@ -26,33 +26,33 @@ class MatchSubject extends RouteSubject {
   }
 
   describe(point, reach) {
-    let [best, bestGap] = [-1, reach];
+    let [best, bestDistance] = [-1, reach];
     this.fixes.forEach((fix, row) => {
-      const gap = fix.distanceTo(point);
-      if (gap < bestGap) [best, bestGap] = [row, gap];
+      const distance = fix.distanceTo(point);
+      if (distance < bestDistance) [best, bestDistance] = [row, distance];
     });
     return best < 0 ? null : this.tips.map((textOf) => textOf(best)).filter(Boolean);
   }
 
-  /** Each with a line to its place on the road. */
+  /** Paint each fix, with a line to its place on the road. */
   #paintFixes() {
-    const { fixSheet: sheet, fixes, places } = this;
-    const { context, map, pixelRatio } = sheet;
+    const { fixCanvas: canvas, fixes, places } = this;
+    const { context, map, pixelRatio } = canvas;
     context.beginPath();
     fixes.forEach((fix, row) => {
-      context.moveTo(...sheet.pixel(fix));
-      context.lineTo(...sheet.pixel(places[row]));
+      context.moveTo(...canvas.pixel(fix));
+      context.lineTo(...canvas.pixel(places[row]));
     });
-    sheet.strokePath({ colour: MATCHED_COLOUR, widthPx: 1 });
+    canvas.strokePath({ colour: MATCHED_COLOUR, widthPx: 1 });
     const { least, most } = FIX_RADII_PX;
     const radius = pixelRatio * Math.min(most, Math.max(least, map.getZoom() - 10.5));
     fixes.forEach((fix, row) => {
       context.fillStyle = this.colours[this.isMatched[row]];
       context.beginPath();
-      context.arc(...sheet.pixel(fix), radius, 0, 2 * Math.PI);
+      context.arc(...canvas.pixel(fix), radius, 0, 2 * Math.PI);
       context.fill();
     });
   }
 }
 
-SUBJECTS.match = MatchSubject;
+DRAWINGS.match = MatchDrawing;

@@ -1,6 +1,7 @@
 // Street and place names. The most prominent are placed first, and the rest where there is room.
 "use strict";
 
+// Each colour of text, for the light theme and the dark one.
 const INKS = {
   strong: ["#33373f", "#dde3ef"],
   plain: ["#4b4f58", "#b9c2d4"],
@@ -8,35 +9,39 @@ const INKS = {
   green: ["#4d7445", "#7fae92"],
   rail: ["#6a5d7c", "#aaa2cb"],
 };
-const STREET_TYPE = { font: "11px", ink: "plain", roomPx: 11 };
+const STREET_TYPE = { font: "11px", ink: "plain", marginPx: 11 };
 const RIVER_TYPE = { font: "italic 11px", ink: "water" };
 
-// By `Label` in osm/scenery.py. A town's name goes once the view lies well within it.
+// The type for each `Label` in scenery_tags.py. A town's name goes at `untilZoom`, when the view
+// lies well within the town.
 const PLACE_TYPES = [
-  { font: "600 16px", ink: "strong", untilZoom: 14.5, roomPx: 14 },
-  { font: "600 14px", ink: "strong", untilZoom: 16, roomPx: 12 },
-  { font: "600 12px", ink: "strong", untilZoom: 17, roomPx: 10 },
-  { font: "600 12px", ink: "plain", untilZoom: 17.5, roomPx: 12 },
+  { font: "600 16px", ink: "strong", untilZoom: 14.5, marginPx: 14 },
+  { font: "600 14px", ink: "strong", untilZoom: 16, marginPx: 12 },
+  { font: "600 12px", ink: "strong", untilZoom: 17, marginPx: 10 },
+  { font: "600 12px", ink: "plain", untilZoom: 17.5, marginPx: 12 },
   { font: "11px", ink: "rail", hasDot: true },
   RIVER_TYPE,
   { font: "italic 11px", ink: "green" },
 ];
 
-const NAME_ROOM_PX = 5; // kept free around a name
-const NAMESAKE_GAP_PX = 260;
+const NAME_MARGIN_PX = 5; // kept free around a name, unless its type has a `marginPx`
+const NAMESAKE_GAP_PX = 260; // the least gap before a name is repeated
 const LINE_SPACING = 1.2;
 const WRAP_PX = 110;
-const MOST_ROWS = 3;
+const MAX_ROWS = 3;
 const HALO_PX = 4;
-const BESIDE_ROAD_PX = [8, 12]; // and more as roads widen. The second clears a route.
+// The distances from a road at which its name is tried. The second clears a route on that road.
+const BESIDE_ROAD_PX = [8, 12];
 const TRIAL_STEP_PX = 16;
-const MOST_BEND_PX = 6;
-const STEEPEST = 1.4; // radians. Beyond it names read upwards, so that those of a grid agree.
+const MAX_BEND_PX = 6;
+const STEEPEST_RAD = 1.4; // steeper names all read upwards, so that those of a grid agree
 const CELL_PX = 3;
-const MOST_OBSTACLES = 200;
-// By the first letter, as for dir="auto". It decides on which side a number or a bracket goes.
+const MAX_OBSTACLES = 200;
+// The first letter gives a name its direction, as with dir="auto". That decides on which side a
+// number or a bracket goes.
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 
+/** The names of places, each with its world point, its type, and the zoom from which it shows. */
 function unpackPlaces(labels) {
   const [kind, zoom] = [unpack(labels.kind), unpack(labels.zoom)];
   return unpackPoints(labels).map((place, at) => ({
@@ -48,14 +53,14 @@ function unpackPlaces(labels) {
 }
 
 /** Lines joined end to end where they share a name, as the blocks of a street do. */
-class Courses {
+class NamedChains {
   #byKind = [];
 
   constructor(lines, kinds) {
     Object.assign(this, { lines, kinds });
   }
 
-  /** The `name`, world `points`, `bounds` and `size` of each, the largest first. */
+  /** One kind's chains, the largest first, with `name`, world `points`, `bounds` and `size`. */
   of(kind) {
     return (this.#byKind[kind] ??= this.#joined(kind));
   }
@@ -68,16 +73,17 @@ class Courses {
       if (!namesakes.has(name)) namesakes.set(name, []);
       namesakes.get(name).push(lines.pointsOf(line));
     });
-    const courses = [...namesakes].flatMap(([name, parts]) =>
-      Courses.#chains(parts).map((points) => {
+    const named = [...namesakes].flatMap(([name, parts]) =>
+      NamedChains.#chains(parts).map((points) => {
         const bounds = L.bounds(points);
         const size = bounds.min.distanceTo(bounds.max);
         return { name: name.replace(/\s*;\s*/g, " / "), points, bounds, size };
       }),
     );
-    return courses.sort((a, b) => b.size - a.size);
+    return named.sort((a, b) => b.size - a.size);
   }
 
+  /** Join lists of points that share an end, as far as possible. */
   static #chains(parts) {
     // Numbers are quicker keys than text, and the rare clash is caught by `equals` below.
     const keyOf = ({ x, y }) => x + 1000 * y;
@@ -107,7 +113,7 @@ class Courses {
 }
 
 /** Which parts of a view are taken. A box has a `centre`, a `width`, a `height` and an `angle`. */
-class Room {
+class OccupancyGrid {
   constructor(size) {
     [this.columns, this.rows] = [Math.floor(size.x / CELL_PX), Math.floor(size.y / CELL_PX)];
     this.isTaken = new Uint8Array(this.columns * this.rows);
@@ -119,10 +125,13 @@ class Room {
   }
 
   take(box, marginPx) {
-    this.#everyCell(box, marginPx, (cell) => cell < 0 || (this.isTaken[cell] = 1));
+    this.#everyCell(box, marginPx, (cell) => {
+      if (cell >= 0) this.isTaken[cell] = 1;
+      return true;
+    });
   }
 
-  /** A cell outside the view is -1. */
+  /** Whether `holds` is true of every cell under a box. A cell outside the view is given as -1. */
   #everyCell({ centre, width, height, angle }, marginPx, holds) {
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
     const [length, depth] = [width + 2 * marginPx, height + 2 * marginPx];
@@ -142,19 +151,19 @@ class Room {
 }
 
 /**
- * The names of one view, in pixels of the map's container.
+ * Places and paints the names of one view, in pixels of the map's container.
  *
  * Each row is drawn whole and straight, which leaves the joining and the order of letters, as in
  * Arabic, to the browser.
  */
-class Lettering {
-  /** Boxes, each with its `name`. */
+class NamePlacer {
+  /** The boxes that were painted, each with its `name`. */
   placed = [];
   #type = null;
 
   constructor({ map, context, bounds, scale, pixelRatio, widthScale }) {
     this.context = context;
-    this.room = new Room(map.getSize());
+    this.occupancy = new OccupancyGrid(map.getSize());
     this.view = L.bounds([0, 0], map.getSize());
     this.scale = scale / pixelRatio;
     this.origin = map.getPixelBounds().min;
@@ -164,14 +173,15 @@ class Lettering {
     const shift = this.origin.multiplyBy(pixelRatio).subtract(bounds.min.multiplyBy(scale));
     context.setTransform(pixelRatio, 0, 0, pixelRatio, shift.x, shift.y);
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
-    Object.assign(context, { lineWidth: HALO_PX, strokeStyle: themeColour("ground") });
+    Object.assign(context, { lineWidth: HALO_PX, strokeStyle: themeColour("background") });
     this.#avoidPinsAndControls(map.getContainer());
     map.eachLayer((layer) => isRouteLine(layer) && this.#avoidLine(map, layer));
   }
 
+  /** Name a place on its point, or beside it if that is taken. */
   namePlace({ point, name, type }) {
-    const spot = this.#toPixel(point);
-    if (!this.view.contains(spot) || this.#hasNamesake(name, spot)) return;
+    const position = this.#toPixel(point);
+    if (!this.view.contains(position) || this.#hasNamesake(name, position)) return;
     const rowPx = this.#use(type);
     const rows = this.#wrapped(name);
     const width = Math.max(...rows.map((row) => this.#widthOf(row)));
@@ -181,21 +191,21 @@ class Lettering {
       return [L.point(0, dy), L.point(0, -dy), L.point(dx, 0), L.point(-dx, 0)];
     };
     const shifts = type.hasDot ? around(5) : [[0, 0], ...around(5), ...around(20)];
-    const boxes = shifts.map((shift) => ({ centre: spot.add(shift), width, height, angle: 0 }));
-    const box = boxes.find((own) => this.room.isFree(own));
+    const boxes = shifts.map((shift) => ({ centre: position.add(shift), width, height, angle: 0 }));
+    const box = boxes.find((candidate) => this.occupancy.isFree(candidate));
     if (!box) return;
     this.#draw(name, rows, box);
-    if (type.hasDot) this.#drawDot(spot);
+    if (type.hasDot) this.#drawDot(position);
   }
 
-  /** Name a course wherever it runs straight for long enough, on its line or beside it. */
-  nameCourse({ name, points, bounds, size }, type, isBeside) {
+  /** Name a chain wherever it runs straight for long enough, on its line or beside it. */
+  nameChain({ name, points, bounds, size }, type, isBeside) {
     const extent = L.bounds(this.#toPixel(bounds.min), this.#toPixel(bounds.max));
-    // No letter is narrower, so most courses are spared the measuring.
+    // No letter is narrower than 3 pixels, so most chains are spared the measuring.
     if (size * this.scale < 3 * name.length || !this.view.intersects(extent)) return;
     const height = this.#use(type);
     const width = this.#widthOf(name);
-    const track = new Track(points.map((point) => this.#toPixel(point)));
+    const track = new MeasuredLine(points.map((point) => this.#toPixel(point)));
     const trials = Math.floor((track.length - width) / 2 / TRIAL_STEP_PX);
     // From the middle outwards, so that a name keeps its place as the map is dragged.
     for (let trial = 0; trial <= 2 * trials; trial++) {
@@ -207,7 +217,7 @@ class Lettering {
       const up = L.point(Math.sin(chord.angle), -Math.cos(chord.angle));
       const box = (isBeside ? this.besidePx : [0])
         .map((gap) => ({ ...chord, centre: chord.centre.add(up.multiplyBy(gap)), width, height }))
-        .find((own) => this.room.isFree(own));
+        .find((candidate) => this.occupancy.isFree(candidate));
       if (box) this.#draw(name, [name], box);
     }
   }
@@ -215,10 +225,10 @@ class Lettering {
   #avoidPinsAndControls(container) {
     const frame = container.getBoundingClientRect();
     const obstacles = container.querySelectorAll(".leaflet-control, .leaflet-marker-icon");
-    for (const obstacle of [...obstacles].slice(-MOST_OBSTACLES)) {
+    for (const obstacle of [...obstacles].slice(-MAX_OBSTACLES)) {
       const { x, y, width, height } = obstacle.getBoundingClientRect();
       const centre = L.point(x - frame.x + width / 2, y - frame.y + height / 2);
-      this.room.take({ centre, width, height, angle: 0 }, 0);
+      this.occupancy.take({ centre, width, height, angle: 0 }, 0);
     }
   }
 
@@ -229,7 +239,7 @@ class Lettering {
       for (let at = 1; at < points.length; at++) {
         const [from, to] = L.LineUtil.clipSegment(points[at - 1], points[at], this.view) || [];
         if (!from) continue;
-        this.room.take({ ...chordOf(from, to), width: from.distanceTo(to), height: 0 }, 1);
+        this.occupancy.take({ ...chordOf(from, to), width: from.distanceTo(to), height: 0 }, 1);
       }
     }
   }
@@ -238,12 +248,12 @@ class Lettering {
     return L.point(x * this.scale - this.origin.x, y * this.scale - this.origin.y);
   }
 
-  #hasNamesake(name, spot) {
-    const isNear = ({ centre, width }) => centre.distanceTo(spot) < NAMESAKE_GAP_PX + width;
+  #hasNamesake(name, position) {
+    const isNear = ({ centre, width }) => centre.distanceTo(position) < NAMESAKE_GAP_PX + width;
     return this.placed.some((box) => box.name === name && isNear(box));
   }
 
-  /** Returns the height of a row. */
+  /** Set the context's font and colour to a type, and return the height of a row in it. */
   #use(type) {
     if (type !== this.#type) {
       this.context.font = `${type.font} ${this.family}`;
@@ -257,14 +267,14 @@ class Lettering {
     return this.context.measureText(text).width;
   }
 
-  /** In rows of about equal width. */
+  /** A name broken into rows of about equal width. */
   #wrapped(name) {
     const width = this.#widthOf(name);
-    const rowWidth = width / Math.min(MOST_ROWS, Math.ceil(width / WRAP_PX));
+    const rowWidth = width / Math.min(MAX_ROWS, Math.ceil(width / WRAP_PX));
     const rows = [];
     for (const word of name.split(" ")) {
       const reach = rows.length && this.#widthOf(rows.at(-1)) + this.#widthOf(word) / 2;
-      const fits = rows.length === MOST_ROWS || (rows.length > 0 && reach < rowWidth);
+      const fits = rows.length === MAX_ROWS || (rows.length > 0 && reach < rowWidth);
       rows.push(fits ? `${rows.pop()} ${word}` : word);
     }
     return rows;
@@ -272,7 +282,7 @@ class Lettering {
 
   #draw(name, rows, box) {
     const { context } = this;
-    this.room.take(box, this.#type.roomPx ?? NAME_ROOM_PX);
+    this.occupancy.take(box, this.#type.marginPx ?? NAME_MARGIN_PX);
     this.placed.push({ ...box, name });
     context.save();
     context.translate(box.centre.x, box.centre.y);
@@ -300,7 +310,10 @@ function isRouteLine(layer) {
 /** The `centre` of a segment, and the `angle` at which text along it is upright. */
 function chordOf(from, to) {
   const angle = Math.atan((to.y - from.y) / (to.x - from.x)) || 0;
-  return { centre: from.add(to).divideBy(2), angle: angle > STEEPEST ? angle - Math.PI : angle };
+  return {
+    centre: from.add(to).divideBy(2),
+    angle: angle > STEEPEST_RAD ? angle - Math.PI : angle,
+  };
 }
 
 /** The chord of a part of a track, or null if it bends too much. */
@@ -308,24 +321,24 @@ function straightChord(track, start, end) {
   const [from, to] = [track.at(start), track.at(end)];
   if (from.distanceTo(to) < 0.9 * (end - start)) return null;
   const bends = track.points.slice(track.indexAt(start), track.indexAt(end));
-  const isOff = (bend) => L.LineUtil.pointToSegmentDistance(bend, from, to) > MOST_BEND_PX;
+  const isOff = (bend) => L.LineUtil.pointToSegmentDistance(bend, from, to) > MAX_BEND_PX;
   return bends.some(isOff) ? null : chordOf(from, to);
 }
 
-/** Paint the names of an unpacked base map that suit a sheet's view. Returns their boxes. */
-function paintNames(sheet, { streets, scenery }) {
-  const zoom = sheet.map.getZoom();
-  const lettering = new Lettering(sheet);
-  const nameCourses = (courses, styles, type, isBeside) =>
+/** Paint the names of an unpacked base map that suit a canvas's view. Returns their boxes. */
+function paintNames(canvas, { streets, scenery }) {
+  const zoom = canvas.map.getZoom();
+  const placer = new NamePlacer(canvas);
+  const nameChains = (chains, styles, type, isBeside) =>
     styles.forEach(({ namedFrom = Infinity }, kind) => {
       if (zoom < namedFrom) return;
-      for (const course of courses.of(kind)) lettering.nameCourse(course, type, isBeside);
+      for (const chain of chains.of(kind)) placer.nameChain(chain, type, isBeside);
     });
   for (const place of scenery?.places ?? []) {
     const { untilZoom = Infinity } = place.type;
-    if (place.zoom <= zoom && zoom < untilZoom) lettering.namePlace(place);
+    if (place.zoom <= zoom && zoom < untilZoom) placer.namePlace(place);
   }
-  if (scenery) nameCourses(scenery.rivers, SCENERY_STYLES, RIVER_TYPE, false);
-  nameCourses(streets, ROAD_STYLES, STREET_TYPE, true);
-  return lettering.placed;
+  if (scenery) nameChains(scenery.rivers, SCENERY_STYLES, RIVER_TYPE, false);
+  nameChains(streets, ROAD_STYLES, STREET_TYPE, true);
+  return placer.placed;
 }

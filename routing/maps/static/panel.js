@@ -1,7 +1,8 @@
 // One map, under a heading with its figures.
 "use strict";
 
-// Leaflet has tiles at 200, markers at 600, and at 400 the route and users' own layers.
+// The z-index of each pane. Leaflet has tiles at 200, markers at 600, and at 400 the route and
+// users' own layers.
 const PANE_DEPTHS = {
   roads: 250,
   cells: 280,
@@ -19,7 +20,7 @@ const OSM_CREDIT =
   '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 
 class Panel {
-  subject = null;
+  drawing = null;
   #step = 0;
   #scenes = [];
   #changes = null;
@@ -60,7 +61,7 @@ class Panel {
   remove() {
     this.show(null);
     this.resizing.disconnect();
-    for (const sheet of this.baseMap.sheets) sheet.remove();
+    for (const canvas of this.baseMap.canvases) canvas.remove();
     this.map.remove();
     this.root.remove();
   }
@@ -68,34 +69,34 @@ class Panel {
   /** Show one of the scenes, or with null just the base map. */
   show(scene, scenes = [], options = {}) {
     this.#pointAt(null);
-    for (const part of [...this.#ownSheets, ...(this.subject?.overlays ?? [])]) part.remove();
+    for (const part of [...this.#sceneCanvases, ...(this.drawing?.overlays ?? [])]) part.remove();
     this.#scenes = scenes;
-    const subject = scene && new SUBJECTS[scene.kind](this.map, scene, options);
-    this.subject = subject;
+    const drawing = scene && new DRAWINGS[scene.kind](this.map, scene, options);
+    this.drawing = drawing;
     this.#changes = scene?.changes ? new ChangeLayer(this.map, scene.changes) : null;
-    for (const overlay of subject?.overlays ?? []) overlay.addTo(this.map);
+    for (const overlay of drawing?.overlays ?? []) overlay.addTo(this.map);
     this.heading.replaceChildren();
     this.idea.replaceChildren();
-    if (subject?.idea) {
-      this.idea.append(element("p", "", ...ideaText(subject.idea)), subject.chart?.root ?? "");
+    if (drawing?.idea) {
+      this.idea.append(element("p", "", ...ideaText(drawing.idea)), drawing.chart?.root ?? "");
     }
     this.note.textContent = scene?.note ?? "";
-    this.clock.reset(subject?.stepCount ?? 0, (step) => subject?.formatStep(step) ?? "");
+    this.clock.reset(drawing?.stepCount ?? 0, (step) => drawing?.formatStep(step) ?? "");
     this.clock.slider.ariaLabel = `Step of ${scene?.title}`;
     this.#step = null;
   }
 
   get legend() {
-    return [...(this.subject?.legend ?? []), ...(this.#changes?.legend ?? [])];
+    return [...(this.drawing?.legend ?? []), ...(this.#changes?.legend ?? [])];
   }
 
-  get #ownSheets() {
-    return [...(this.subject?.sheets ?? []), ...(this.#changes ? [this.#changes.sheet] : [])];
+  get #sceneCanvases() {
+    return [...(this.drawing?.canvases ?? []), ...(this.#changes ? [this.#changes.canvas] : [])];
   }
 
   /** Paint the view as it is now, without waiting for the map to rest. */
   refresh() {
-    for (const sheet of [...this.baseMap.sheets, ...this.#ownSheets]) sheet.refresh();
+    for (const canvas of [...this.baseMap.canvases, ...this.#sceneCanvases]) canvas.refresh();
   }
 
   showClock(isShown) {
@@ -109,12 +110,12 @@ class Panel {
   }
 
   #setStep(step) {
-    if (!this.subject || step === this.#step) return;
+    if (!this.drawing || step === this.#step) return;
     this.#step = step;
-    this.subject.setStep(step);
+    this.drawing.setStep(step);
     if (this.#pointer) this.#describe(this.#pointer);
-    const { lead, share, detail, aside, warning } = this.subject.figures(step, this.#scenes);
-    const parts = [element("h2", "", this.subject.scene.title), element("span", "lead", ...lead)];
+    const { lead, share, detail, aside, warning } = this.drawing.figures(step, this.#scenes);
+    const parts = [element("h2", "", this.drawing.scene.title), element("span", "lead", ...lead)];
     if (aside || warning) {
       const remark = warning ? element("span", "warning", warning) : "";
       parts.push(
@@ -129,7 +130,7 @@ class Panel {
     this.heading.replaceChildren(...parts);
   }
 
-  /** Ring a place, or with null nothing. */
+  /** Put a ring around a place. With null, take the ring away. */
   setMark(place) {
     if (place) this.mark.setLatLng(place).addTo(this.map);
     else this.mark.remove();
@@ -139,14 +140,14 @@ class Panel {
     this.#pointer = place;
     if (place) return this.#describe(place);
     this.tooltip.remove();
-    this.subject?.leave?.();
+    this.drawing?.leave?.();
   }
 
   #describe(place) {
     const point = this.map.project(place, 0);
     const reach = HOVER_REACH_PX / this.map.getZoomScale(this.map.getZoom(), 0);
     const [name, change] = this.#changes?.describe(point, reach) ?? [];
-    let rows = this.subject?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
+    let rows = this.drawing?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
     if (change) rows = rows?.[0] === name ? [...rows, change] : [name, change];
     if (!rows) return this.tooltip.remove();
     const content = element("div", "road-tip", ...rows.map((row) => element("div", "", row)));

@@ -1,10 +1,10 @@
 // The pins of a trip's stops.
 "use strict";
 
-const PIN_SLOTS = 19; // a pin's own spot, and two rings of places around it
+const PIN_SLOTS = 19; // a pin's own position, and rings of 6 and 12 around it
 const PIN_GAP_PX = 3;
 
-/** A, then 1, 2 and so on, and B for the last of so many waypoints. */
+/** The letter on a pin: A for the first of `count` waypoints, B for the last, else its number. */
 function stopLetter(index, count) {
   return index === 0 ? "A" : index === count - 1 ? "B" : String(index);
 }
@@ -29,11 +29,11 @@ function spreadPins(map, markers) {
   });
   const heads = [];
   for (const marker of shown) {
-    const spot = map.project(marker.getLatLng());
+    const position = map.project(marker.getLatLng());
     const isFree = ({ shift }) =>
-      heads.every((head) => head.distanceTo(spot.add(shift)) > spacingPx - 1);
+      heads.every((head) => head.distanceTo(position.add(shift)) > spacingPx - 1);
     const { lengthPx, angle, shift } = slots.find(isFree) ?? slots[0];
-    heads.push(spot.add(shift));
+    heads.push(position.add(shift));
     marker.getElement().style.setProperty("--stem", `${lengthPx}px`);
     marker.getElement().style.setProperty("--stem-angle", `${angle}rad`);
   }

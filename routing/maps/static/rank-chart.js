@@ -14,11 +14,11 @@ class RankChart {
   /** Pairs of a mark and the step at which it appears. */
   #marks = [];
 
-  constructor(climb) {
-    this.climb = climb;
+  constructor(states) {
+    this.states = states;
     const { width, height, left, right, top, bottom } = CHART;
     const text = (words, x, y, more) => svgElement("text", { x, y, ...more }, words);
-    const label = "The climb: rank against the cost from each end";
+    const label = "The upward searches: rank against the cost from each end";
     this.root = svgElement(
       "svg",
       { class: "rank-chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
@@ -26,15 +26,15 @@ class RankChart {
       text("A", left - 10, bottom + 3),
       text("B", right + 3, bottom + 3),
     );
-    const coreHeights = climb.all
-      .filter((row) => climb.isInCore(row))
-      .map((row) => climb.height(row));
+    const coreHeights = states.all
+      .filter((row) => states.isInCore(row))
+      .map((row) => states.height(row));
     if (coreHeights.length) {
       const floor = this.#y(Math.min(...coreHeights));
       const band = { x: left - 3, y: top - 3, width: right - left + 6, height: floor - top + 4 };
       this.root.append(svgElement("rect", band), text("core", left, top + 6, { class: "core" }));
     }
-    this.#addClimbs();
+    this.#addStates();
     this.root.append(...this.#marks.map(([mark]) => mark));
   }
 
@@ -42,32 +42,34 @@ class RankChart {
     for (const [mark, from] of this.#marks) mark.toggleAttribute("hidden", step < from);
   }
 
-  #addClimbs() {
-    const { climb } = this;
+  #addStates() {
+    const { states } = this;
     const addLine = (from, to, attributes) => {
-      const d = `M${this.#spot(from)}L${this.#spot(to)}`;
-      this.#marks.push([svgElement("path", { d, ...attributes }), climb.legEnds[climb.leg[to]]]);
+      const d = `M${this.#position(from)}L${this.#position(to)}`;
+      this.#marks.push([svgElement("path", { d, ...attributes }), states.legEnds[states.leg[to]]]);
     };
     // A state that costs more than the whole leg has no place between its ends.
-    const isBetween = (row) => climb.g[row] * climb.grain <= climb.legCosts[climb.leg[row]];
-    for (const row of climb.all.filter(isBetween)) {
-      const [cx, cy] = this.#spot(row);
-      const dot = svgElement("circle", { cx, cy, r: 1.4, fill: climb.colour(row) });
-      this.#marks.push([dot, climb.closed[row]]);
+    const isBetween = (row) =>
+      states.g[row] * states.resolution <= states.legCosts[states.leg[row]];
+    for (const row of states.all.filter(isBetween)) {
+      const [cx, cy] = this.#position(row);
+      const dot = svgElement("circle", { cx, cy, r: 1.4, fill: states.colour(row) });
+      this.#marks.push([dot, states.closed[row]]);
     }
-    for (const row of climb.all.filter((row) => climb.onPath[row] && climb.parent[row] >= 0)) {
-      addLine(climb.parent[row], row, { stroke: climb.colour(row) });
+    for (const row of states.all.filter((row) => states.onPath[row] && states.parent[row] >= 0)) {
+      addLine(states.parent[row], row, { stroke: states.colour(row) });
     }
-    for (const [up, down] of climb.jumps) addLine(up, down, { class: "jump" });
+    for (const [from, to] of states.jumps) addLine(from, to, { class: "jump" });
   }
 
-  #spot(row) {
-    const { climb } = this;
+  /** The x and y of a row in the chart. */
+  #position(row) {
+    const { states } = this;
     const sum = (costs) => costs.reduce((total, cost) => total + cost, 0);
-    const stopCost = sum(climb.legCosts.slice(0, climb.leg[row] + climb.side[row]));
-    const cost = stopCost + (climb.side[row] ? -1 : 1) * climb.g[row] * climb.grain;
-    const share = cost / (sum(climb.legCosts) || 1);
-    return [CHART.left + share * (CHART.right - CHART.left), this.#y(climb.height(row))];
+    const stopCost = sum(states.legCosts.slice(0, states.leg[row] + states.side[row]));
+    const cost = stopCost + (states.side[row] ? -1 : 1) * states.g[row] * states.resolution;
+    const share = cost / (sum(states.legCosts) || 1);
+    return [CHART.left + share * (CHART.right - CHART.left), this.#y(states.height(row))];
   }
 
   #y(height) {

@@ -1,4 +1,4 @@
-// A route, and the search that found it. subjects.js lists the members of a subject.
+// A route, and the search that found it. drawings.js lists the members of a drawing.
 "use strict";
 
 const SHORTCUT_ROADS_OPACITY = 0.3;
@@ -10,8 +10,8 @@ function routeLines(points) {
   );
 }
 
-class RouteSubject extends SearchSubject {
-  /** What changes with the step. Each has a `sheet` and `setStep`. */
+class RouteDrawing extends SearchDrawing {
+  /** The layers that change with the step. Each has a `canvas` and `setStep`. */
   layers = [];
   legend = [];
 
@@ -24,10 +24,10 @@ class RouteSubject extends SearchSubject {
     if (scene.search) {
       this.lines = Lines.unpack(scene.search.lines, base);
       this.#addRamps();
-      if (scene.search.climb) this.#addClimb(map);
+      if (scene.search.hierarchy) this.#addHierarchy(map);
       else this.#addSpread(map);
     }
-    this.sheets = [this.arrows, ...this.layers].map((layer) => layer.sheet);
+    this.canvases = [this.arrows, ...this.layers].map((layer) => layer.canvas);
     this.legend.push([swatch("route-swatch"), "Route"]);
   }
 
@@ -56,16 +56,16 @@ class RouteSubject extends SearchSubject {
     this.terms.push("Landmark");
   }
 
-  #addClimb(map) {
+  #addHierarchy(map) {
     const { rows, lines, scene } = this;
     const roads = new SpreadLayer(map, lines, rows.closed, (row) => [rows.side[row], 0.4]);
-    roads.sheet.canvas.style.opacity = SHORTCUT_ROADS_OPACITY;
-    const climb = new Climb(scene.search.climb, scene.cost_unit);
-    this.climb = new ClimbLayer(map, climb);
-    this.chart = new RankChart(climb);
-    this.layers.push(roads, this.climb);
-    this.legend.push(...this.climb.legend);
-    this.terms.push("Rank", "Shortcut", ...(climb.coreSize ? ["Core"] : []));
+    roads.canvas.node.style.opacity = SHORTCUT_ROADS_OPACITY;
+    const states = new HierarchyRows(scene.search.hierarchy, scene.cost_unit);
+    this.hierarchy = new HierarchyLayer(map, states);
+    this.chart = new RankChart(states);
+    this.layers.push(roads, this.hierarchy);
+    this.legend.push(...this.hierarchy.legend);
+    this.terms.push("Rank", "Shortcut", ...(states.coreSize ? ["Core"] : []));
   }
 
   formatAnswer() {
@@ -76,15 +76,15 @@ class RouteSubject extends SearchSubject {
     for (const layer of this.layers) layer.setStep(step);
     this.chart?.setStep(step);
     for (const line of this.routeLines) {
-      line.getElement().classList.toggle("not-yet-found", step < this.stepCount);
+      line.getElement().classList.toggle("not-yet-latestRow", step < this.stepCount);
     }
-    this.arrows.sheet.canvas.hidden = step < this.stepCount;
+    this.arrows.canvas.node.hidden = step < this.stepCount;
   }
 
   describe(point, reach, step) {
     if (!this.rows) return null;
-    const ofClimb = this.climb?.describe(point, reach, step);
-    if (ofClimb) return ofClimb;
+    const hierarchyFacts = this.hierarchy?.describe(point, reach, step);
+    if (hierarchyFacts) return hierarchyFacts;
     const { rows } = this;
     const row = this.#rowAt(point, reach, step);
     this.landmarks?.pointFrom(row);
@@ -97,21 +97,21 @@ class RouteSubject extends SearchSubject {
     this.landmarks?.pointFrom(-1);
   }
 
-  /** Where several legs have searched a road, the latest, whose colour is on top. */
+  /** The row at a world point, or -1. Of several legs it takes the latest, which is on top. */
   #rowAt(point, reach, step) {
     const { rows } = this;
     const isShown = (row) => rows.closed[row] <= step || rows.isOpen(row, step);
-    let [found, afterLeg] = [-1, -1];
+    let [latestRow, afterLeg] = [-1, -1];
     for (;;) {
       const row = this.lines.nearest(
         point,
         reach,
-        (own) => rows.leg[own] > afterLeg && isShown(own),
+        (line) => rows.leg[line] > afterLeg && isShown(line),
       );
-      if (row < 0) return found;
-      [found, afterLeg] = [row, rows.leg[row]];
+      if (row < 0) return latestRow;
+      [latestRow, afterLeg] = [row, rows.leg[row]];
     }
   }
 }
 
-SUBJECTS.route = RouteSubject;
+DRAWINGS.route = RouteDrawing;

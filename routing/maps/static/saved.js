@@ -21,15 +21,15 @@ function showSavedPage(map, contentId) {
 
 /** The directions, which start open where there is room for them beside the map. */
 function addItineraries(itineraries, viewer) {
-  const heading = (own) => `${own.title} · ${formatTravel(own)}`;
+  const heading = (itinerary) => `${itinerary.title} · ${formatTravel(itinerary)}`;
   const isOne = itineraries.length === 1;
-  const sections = itineraries.map((own) =>
+  const sections = itineraries.map((itinerary) =>
     element(
       "section",
       "",
-      isOne ? "" : element("h3", "", heading(own)),
-      own.stops.length ? stopList(own.stops) : "",
-      element("ol", "directions", ...directionItems(own.steps, viewer)),
+      isOne ? "" : element("h3", "", heading(itinerary)),
+      itinerary.stops.length ? stopList(itinerary.stops) : "",
+      element("ol", "directions", ...directionItems(itinerary.steps, viewer)),
     ),
   );
   const summary = element("summary", "", isOne ? heading(itineraries[0]) : "Directions");
@@ -72,7 +72,7 @@ L.Icon.Default.mergeOptions({
 });
 
 // Folium calls jQuery for just two things: to parse a popup's HTML, and to wait for the page.
-window.$ ??= (subject) =>
-  subject === document
+window.$ ??= (argument) =>
+  argument === document
     ? { ready: (run) => document.addEventListener("DOMContentLoaded", run) }
-    : document.createRange().createContextualFragment(subject).children;
+    : document.createRange().createContextualFragment(argument).children;

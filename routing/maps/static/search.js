@@ -1,9 +1,15 @@
-// What the subjects that replay a search share, on roads or in a maze.
+// What the drawings that replay a search share, on roads or in a maze.
 "use strict";
 
+// The member of a scene by which routes are compared, and the word for it.
 const FIGURE_BY_COST_UNIT = { s: ["duration_s", "time"], m: ["distance_m", "length"] };
 
-/** The rows that `search_columns` in searches.py packs. */
+/**
+ * The rows that `search_columns` in searches.py packs, with a typed array for each column.
+ *
+ * A row joins the open list at the step `opened`, and leaves it at `closed`. Its `g` and `h` are
+ * multiples of `resolution`. Its `side` is 0 in the forward search, and 1 in the backward one.
+ */
 class SearchRows {
   constructor(packed, costUnit) {
     this.closed = unpack(packed.closed);
@@ -11,7 +17,7 @@ class SearchRows {
     for (const column of ["opened", "g", "h", "side", "leg", "landmark"]) {
       this[column] = packed[column] ? unpack(packed[column]) : new Float64Array(this.count);
     }
-    Object.assign(this, { costUnit, legEnds: packed.leg_ends, grain: packed.cost_grain });
+    Object.assign(this, { costUnit, legEnds: packed.leg_ends, resolution: packed.cost_resolution });
   }
 
   /** The open list of a leg is dropped once the next leg is searched. */
@@ -27,9 +33,9 @@ class SearchRows {
     return (this.closed[row] - start) / (end - start);
   }
 
-  formatCost(grains) {
-    const decimals = Math.min(20, Math.max(0, -Math.round(Math.log10(this.grain))));
-    return `${formatNumber(grains * this.grain, decimals)} ${this.costUnit}`.trim();
+  formatCost(packedCost) {
+    const decimals = Math.min(20, Math.max(0, -Math.round(Math.log10(this.resolution))));
+    return `${formatNumber(packedCost * this.resolution, decimals)} ${this.costUnit}`.trim();
   }
 
   formatSum(row) {
@@ -48,7 +54,8 @@ class SearchRows {
   }
 }
 
-class SearchSubject {
+/** The base of drawings that replay a search. A subclass adds `formatAnswer`. */
+class SearchDrawing {
   rows = null;
   stepCount = 0;
   terms = [];
@@ -61,7 +68,7 @@ class SearchSubject {
     this.terms = ["State", "Settled", "Open list", "Relaxed", "g", "h", "f"];
     const { preparation_s: timeS, preparation_bytes: bytes } = scene.search;
     const preparation = bytes
-      ? `Preprocessing: ${formatBrief(timeS)}, ${formatBytes(bytes)}.`
+      ? `Preprocessing: ${formatComputeTime(timeS)}, ${formatBytes(bytes)}.`
       : "No preprocessing.";
     this.idea = { how: scene.idea, preparation };
   }
@@ -91,12 +98,15 @@ class SearchSubject {
     return { ...progress, warning, detail: this.formatAnswer(), aside };
   }
 
-  // Not by cost, where a restricted road's penalty would drown what a driver notices.
+  /**
+   * How much worse the route is than that of the scene `best`. This goes by time or length, since
+   * in the cost a restricted road's penalty would drown what a driver notices.
+   */
   #excess(best) {
     if (!best) return "may not be the best";
     const [figure, word] = FIGURE_BY_COST_UNIT[this.scene.cost_unit] ?? ["cost", "cost"];
-    const [own, least] = [this.scene[figure], best[figure]];
-    const percent = own > least ? 100 * (own / least - 1) : 0;
+    const [actual, least] = [this.scene[figure], best[figure]];
+    const percent = actual > least ? 100 * (actual / least - 1) : 0;
     const remark = this.scene.restricted && !best.restricted ? ", on a restricted road" : "";
     return `+${formatNumber(percent, percent < 1 ? 2 : 1)}% ${word}${remark}`;
   }

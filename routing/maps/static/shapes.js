@@ -3,14 +3,19 @@
 
 const DOT_RADII_PX = { least: 1, most: 6, ringed: 4.5 };
 
+/** A shape is made of one or more `rings`, and `owners` has the shape of each ring. */
 class ShapeLayer {
   /** `colourOf` takes the index of a shape. Ringed dots stand out from what is below. */
   constructor(map, pane, packed, { colourOf, isRinged = false }) {
     Object.assign(this, { colourOf, isRinged, count: packed.names.length });
-    this.ringLayers = [[themeColour("casing"), 1.5], [themeColour("route"), 1.15]];
+    // A ringed dot is painted over two larger discs, each a colour and a multiple of its radius.
+    this.outerDiscs = [
+      [themeColour("casing"), 1.5],
+      [themeColour("route"), 1.15],
+    ];
     this.rings = Lines.unpack(packed); // a point is a ring of one
     this.owners = unpack(packed.name);
-    this.sheet = new Sheet(map, pane, () => this.#paint());
+    this.canvas = new MapCanvas(map, pane, () => this.#paint());
   }
 
   /** The shape whose dot is nearest to a world point and within reach, or that covers it, or -1. */
@@ -19,11 +24,12 @@ class ShapeLayer {
     const { x, y, first } = rings;
     const around = L.bounds(target.subtract([reach, reach]), target.add([reach, reach]));
     const covering = new Set();
-    let [best, bestGap] = [-1, reach];
+    let [best, bestDistance] = [-1, reach];
     for (let ring = 0; ring < rings.count; ring++) {
       if (!rings.touches(ring, around)) continue;
-      const gap = Math.hypot(x[first[ring]] - target.x, y[first[ring]] - target.y);
-      if (this.#isDot(ring) && gap < bestGap) [best, bestGap] = [owners[ring], gap];
+      const distance = Math.hypot(x[first[ring]] - target.x, y[first[ring]] - target.y);
+      if (this.#isDot(ring) && distance < bestDistance)
+        [best, bestDistance] = [owners[ring], distance];
       // A second ring around the point is a hole.
       if (!this.#encloses(ring, target)) continue;
       if (!covering.delete(owners[ring])) covering.add(owners[ring]);
@@ -35,6 +41,7 @@ class ShapeLayer {
     return this.rings.first[ring + 1] - this.rings.first[ring] < 4;
   }
 
+  /** Whether a ray from the target crosses the ring an odd number of times. */
   #encloses(ring, target) {
     const { x, y, first } = this.rings;
     let isInside = false;
@@ -49,7 +56,7 @@ class ShapeLayer {
   #paint() {
     const { rings, owners } = this;
     const { x, y, first } = rings;
-    const { context, bounds, scale } = this.sheet;
+    const { context, bounds, scale } = this.canvas;
     const pixel = (point) => [(x[point] - bounds.min.x) * scale, (y[point] - bounds.min.y) * scale];
     const dots = [];
     context.beginPath();
@@ -76,18 +83,20 @@ class ShapeLayer {
     }
   }
 
-  /** The more dots are in view, the smaller. */
+  /** The radius on the canvas for this many dots in view: the more, the smaller. */
   #dotRadius(count) {
-    const { canvas, pixelRatio } = this.sheet;
-    const roomPx = Math.sqrt((canvas.width * canvas.height) / count) / pixelRatio;
+    const { node, pixelRatio } = this.canvas;
+    const spacingPx = Math.sqrt((node.width * node.height) / count) / pixelRatio;
     const { least, most, ringed } = DOT_RADII_PX;
-    const radiusPx = this.isRinged ? Math.min(ringed, roomPx / 16) : Math.min(most, roomPx / 4);
+    const radiusPx = this.isRinged
+      ? Math.min(ringed, spacingPx / 16)
+      : Math.min(most, spacingPx / 4);
     return Math.max(least, radiusPx) * pixelRatio;
   }
 
   #paintDot([x, y], radius, colour) {
-    const { context } = this.sheet;
-    const layers = this.isRinged ? [...this.ringLayers, [colour, 0.75]] : [[colour, 1]];
+    const { context } = this.canvas;
+    const layers = this.isRinged ? [...this.outerDiscs, [colour, 0.75]] : [[colour, 1]];
     for (const [fill, share] of layers) {
       context.fillStyle = fill;
       context.beginPath();

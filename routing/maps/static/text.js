@@ -20,7 +20,7 @@ function formatNumber(value, maximumFractionDigits = 0) {
   return value.toLocaleString("en", { maximumFractionDigits });
 }
 
-/** With three digits, but with all that come before the point. */
+/** A number with three significant digits, but with all that come before the point. */
 function formatFigure(value) {
   if (Math.abs(value) >= 100) return formatNumber(value);
   return value.toLocaleString("en", { maximumSignificantDigits: 3 });
@@ -38,8 +38,8 @@ function formatBytes(bytes) {
   return bytes < 1e6 ? `${formatFigure(bytes / 1e3)} kB` : `${formatFigure(bytes / 1e6)} MB`;
 }
 
-/** A computer's time. */
-function formatBrief(seconds) {
+/** The time that a computation took, in milliseconds or seconds. */
+function formatComputeTime(seconds) {
   return seconds < 1 ? `${formatFigure(1000 * seconds)} ms` : `${formatFigure(seconds)} s`;
 }
 

@@ -2,12 +2,12 @@
 "use strict";
 
 const FIT_PADDING_PX = 22;
-const BUTTONS_PX = 42; // from the left edge of the map
-const CREDIT_PX = 10; // more at the bottom, for the scale and the credit
+const BUTTONS_PX = 42; // how far the buttons reach from the left edge of the map
+const CREDIT_PX = 10; // further padding at the bottom, for the scale and the credit
 const FIT_MAX_ZOOM = 17.5;
-const PIN_PX = 14; // from its middle to its rim
+const PIN_PX = 14; // a pin's radius
 const HEADING_PX = 55;
-const LEAST_PANEL_PX = 175;
+const MIN_PANEL_PX = 175;
 
 function toLatLngBounds([south, west, north, east]) {
   return L.latLngBounds([south, west], [north, east]);
@@ -24,8 +24,8 @@ class Viewer {
   panels = [];
   #scenes = [];
   #roads = null;
-  #isLinking = false;
-  #screenView = null; // while the page is laid out for paper
+  #isLinking = false; // whether the maps are being moved to follow one of them
+  #screenView = null; // the centre and zoom to return to after printing
 
   /**
    * `firstMap` is a Leaflet map for the first panel to adopt, and `onPanel` is told of each new
@@ -68,30 +68,32 @@ class Viewer {
     this.#scenes = scenes;
     while (this.panels.length > Math.max(1, scenes.length)) this.panels.pop().remove();
     while (this.panels.length < scenes.length) this.#addPanel();
-    this.#showSubjects();
-    const subjects = this.panels.flatMap((panel) => panel.subject ?? []);
-    const [longest] = subjects.toSorted((a, b) => b.stepCount - a.stepCount);
+    this.#showDrawings();
+    const drawings = this.panels.flatMap((panel) => panel.drawing ?? []);
+    const [longest] = drawings.toSorted((a, b) => b.stepCount - a.stepCount);
     this.clock.reset(longest?.stepCount ?? 0, (step) => longest?.formatStep(step) ?? "");
     this.clock.finish();
-    this.clockSwitch.hidden = subjects.filter(({ stepCount }) => stepCount).length < 2;
+    this.clockSwitch.hidden = drawings.filter(({ stepCount }) => stepCount).length < 2;
     this.#showClocks();
-    this.explanation.show(subjects);
+    this.explanation.show(drawings);
     this.buttons.fitButton.hidden = !scenes.length;
     this.mark(null);
     this.#arrange();
   }
 
-  /** Ring a place in every panel, or with null nothing. */
+  /** Put a ring around a place in every panel. With null, take it away. */
   mark(place) {
     for (const panel of this.panels) panel.setMark(place);
   }
 
+  /** Show the scene of a base map in every panel. */
   setRoads(scene) {
     this.#roads = unpackBaseMap(scene);
     this.note.textContent = scene.note;
     for (const panel of this.panels) panel.baseMap.setRoads(this.#roads);
   }
 
+  /** Zoom the maps to some L.LatLngBounds, as soon as the viewer is visible. */
   fit(bounds = this.bounds) {
     const fit = () => {
       this.#arrange();
@@ -148,15 +150,15 @@ class Viewer {
     for (const panel of this.panels) panel.showClock(!hidden && control.checked);
   }
 
-  #showSubjects() {
+  #showDrawings() {
     const options = { pins: this.pins, base: this.#roads?.lines };
     this.panels.forEach((panel, index) => panel.show(this.#scenes[index], this.#scenes, options));
     this.#showLegend();
   }
 
   #buttonsHideAStop() {
-    const [bar, frame] = [this.buttons, this.map].map((own) =>
-      own.getContainer().getBoundingClientRect(),
+    const [bar, frame] = [this.buttons, this.map].map((part) =>
+      part.getContainer().getBoundingClientRect(),
     );
     return (this.#scenes[0]?.waypoints ?? []).some((stop) => {
       const { x, y } = this.map.latLngToContainerPoint(stop).subtract([PIN_PX, -PIN_PX]);
@@ -168,7 +170,7 @@ class Viewer {
   #retheme() {
     const { map } = this;
     const steps = this.panels.map((panel) => panel.clock.step);
-    this.#showSubjects();
+    this.#showDrawings();
     this.panels.forEach((panel, index) => panel.setStep(steps[index]));
     if (isPrinting()) {
       this.#screenView = [map.getCenter(), map.getZoom()];
@@ -194,6 +196,7 @@ class Viewer {
     this.onPanel(panel);
   }
 
+  /** Give all maps the view of one of them. */
   #follow(leader) {
     if (this.#isLinking) return;
     this.#isLinking = true;
@@ -222,13 +225,13 @@ class Viewer {
     const aspect = this.#scenes.length ? aspectOf(this.bounds) : 1;
     const merit = (columns) => {
       const rows = Math.ceil(count / columns);
-      const mapHeightPx = Math.max(LEAST_PANEL_PX, height / rows - HEADING_PX);
+      const mapHeightPx = Math.max(MIN_PANEL_PX, height / rows - HEADING_PX);
       const sceneWidthPx = Math.min(width / columns, mapHeightPx * aspect);
-      const needsScrolling = rows * (LEAST_PANEL_PX + HEADING_PX) > height;
+      const needsScrolling = rows * (MIN_PANEL_PX + HEADING_PX) > height;
       return needsScrolling ? -rows : (sceneWidthPx * count) / (rows * columns);
     };
     let best = 1;
-    for (let columns = 2; columns <= Math.min(count, width / LEAST_PANEL_PX); columns++) {
+    for (let columns = 2; columns <= Math.min(count, width / MIN_PANEL_PX); columns++) {
       if (merit(columns) > merit(best)) best = columns;
     }
     this.grid.style.setProperty("--columns", best);

@@ -1,4 +1,7 @@
-"""What maps read of the things that they draw. Results have these, so maps need not import them."""
+"""What maps read of the results that they draw.
+
+Results import this package to offer `map()`, so it cannot import their classes in turn.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -12,6 +15,8 @@ from routing.support.arrays import Array
 
 
 class DrawnRoute(Protocol):
+    """What is read of a `routing.Route`."""
+
     algorithm: str
     optimal: bool
     cost: float
@@ -43,6 +48,8 @@ class DrawnRoute(Protocol):
 
 
 class DrawnIsochrone(Protocol):
+    """What is read of a `routing.Isochrone`."""
+
     @property
     def origin(self) -> Waypoint: ...
     @property
@@ -68,6 +75,8 @@ class DrawnIsochrone(Protocol):
 
 
 class DrawnSolution(Protocol):
+    """What is read of the solution of a maze."""
+
     @property
     def algorithm(self) -> str: ...
     @property

@@ -1,4 +1,4 @@
-"""The maps of an analyst's questions, in a real browser."""
+"""Choropleths, catchments and flows, in a real browser."""
 
 import pickle
 
@@ -18,8 +18,8 @@ MARKUP = "<img src=x onerror=alert(1)>"
 @pytest.fixture
 def cells(town):
     """A point on each junction."""
-    spots = {f"{row}/{column}": town.at(row, column) for row, column in np.ndindex(7, 7)}
-    return pd.DataFrame(spots.values(), list(spots), ["lat", "lon"])
+    points = {f"{row}/{column}": town.at(row, column) for row, column in np.ndindex(7, 7)}
+    return pd.DataFrame(points.values(), list(points), ["lat", "lon"])
 
 
 def legend(page):
@@ -28,10 +28,10 @@ def legend(page):
 
 def test_a_grid_of_points_is_drawn_as_its_cells(town, cells, screen, page):
     cells.loc["lost"] = 40, 40
-    found = town.router.accessibility(cells, cells.assign(jobs=10), "jobs", [0.3, 0.6])
-    screen.open(found.map(0.6))
+    result = town.router.accessibility(cells, cells.assign(jobs=10), "jobs", [0.3, 0.6])
+    screen.open(result.map(0.6))
     assert page.locator("h1").inner_text() == "By car: Jobs within 0.6 min"
-    assert screen.hover(town.at(3.4, 2.6)) == ["3/3", f"{found.loc['3/3', 0.6]:.0f} jobs"]
+    assert screen.hover(town.at(3.4, 2.6)) == ["3/3", f"{result.loc['3/3', 0.6]:.0f} jobs"]
     assert screen.colour("cells", town.at(3.4, 2.6)) != screen.colour("cells", town.at(0.4, 0.4))
     assert (legend(page)[0], legend(page)[-1]) == ("Jobs:", "No value")
     assert "not on the network: 1 of 50. The first is 'lost'" in page.inner_text(".panel .note")
@@ -42,9 +42,9 @@ def test_the_users_areas_are_drawn_with_their_holes(town, screen, page):
     middle = shapely.Point(town.at(3, 3)[::-1])
     ring = middle.buffer(0.002) - middle.buffer(0.001)
     zones = geopandas.GeoDataFrame({"name": [MARKUP]}, ["z"], geometry=[ring], crs=4326)
-    found = town.router.accessibility(zones.to_crs(32632), [town.at(3, 3)])
-    found["share"] = 0.25
-    screen.open(found.map("share", title=MARKUP))
+    result = town.router.accessibility(zones.to_crs(32632), [town.at(3, 3)])
+    result["share"] = 0.25
+    screen.open(result.map("share", title=MARKUP))
     assert page.locator("h1").inner_text() == MARKUP
     assert screen.hover(town.at(3, 4.5)) == [f"{MARKUP} (z)", "0.25 share"]
     assert screen.colour("cells", town.at(3, 4.5))
@@ -53,22 +53,22 @@ def test_the_users_areas_are_drawn_with_their_holes(town, screen, page):
 
 def test_catchments(town, cells, screen, page):
     places = cells.loc[["3/0", "3/6"]].assign(name=["West", "East"])
-    found = town.router.nearest_of(cells, places)
-    screen.open(found.map())
+    result = town.router.nearest_of(cells, places)
+    screen.open(result.map())
     assert legend(page) == ["Nearest place:", "West (3/0)", "East (3/6)", "Place"]
     west, also_west, east = (
         screen.colour("cells", town.at(*at)) for at in ((1, 1), (5, 1), (1, 5))
     )
     assert west == also_west != east
     assert screen.hover(town.at(3, 5))[:2] == ["3/5", "Nearest: East (3/6)"]
-    screen.open(found.map("distance_m"))
+    screen.open(result.map("distance_m"))
     assert screen.hover(town.at(3, 5))[1] == "111 metres"
 
 
 def test_flows_lie_on_the_side_where_they_drive(town, screen, page):
     ends = [town.at(3, 1), town.at(3, 5), (40, 40)]
-    found = town.router.flows(ends, demand=[[0, 100, 7], [30, 0, 0], [0, 0, 0]])
-    for result in (found, pickle.loads(pickle.dumps(found))):
+    flows = town.router.flows(ends, demand=[[0, 100, 7], [30, 0, 0], [0, 0, 0]])
+    for result in (flows, pickle.loads(pickle.dumps(flows))):
         screen.open(result.map())
         assert screen.hover(town.at(3, 2.5)) == [
             "Row 3 Street",
@@ -94,7 +94,7 @@ def test_isochrones_towards_each_of_many(town, cells, screen, page):
 
 
 def test_a_map_says_what_its_caps_leave_out(town, cells, monkeypatch):
-    monkeypatch.setattr(studies, "MAX_SPOTS", 10)
+    monkeypatch.setattr(studies, "MAX_LOCATIONS", 10)
     monkeypatch.setattr(studies, "MAX_EXPLORED_EDGES", 5)
     monkeypatch.setattr(scenes, "MAX_AREAS", 6)
     for result, note in (
@@ -125,10 +125,10 @@ def test_results_are_tables_all_the_same(town, cells):
 
 
 def test_what_cannot_be_drawn_is_refused(town, cells):
-    found = town.router.accessibility(cells, cells)
-    found.index = found.index[::-1]
+    result = town.router.accessibility(cells, cells)
+    result.index = result.index[::-1]
     with pytest.raises(InputError, match="in place"):
-        found.map()
+        result.map()
     with pytest.raises(InputError, match="nothing to draw"):
         town.router.accessibility(cells[:0], cells).map()
     with pytest.raises(InputError, match="no coordinates"):
@@ -142,11 +142,13 @@ def test_each_value_lies_in_the_range_of_its_caption(seed):
         rng.random(200) > 0.1 * (seed % 4)
     )
     values = values.round() if seed % 2 else values - seed % 3
-    classes = legends.graded(np.append(values, np.nan))
-    assert classes.of_rows[-1] == legends.NO_CLASS
+    classes = legends.quantile_classes(np.append(values, np.nan))
+    assert classes.class_by_row[-1] == legends.NO_CLASS
     assert len(set(classes.captions)) == len(classes.captions) <= 7
-    for value, own in zip(values, classes.of_rows, strict=False):
-        bounds = [float(text.replace(",", "")) for text in classes.captions[own].split(" – ")]
+    for value, value_class in zip(values, classes.class_by_row, strict=False):
+        bounds = [
+            float(text.replace(",", "")) for text in classes.captions[value_class].split(" – ")
+        ]
         assert bounds[0] <= float(legends.figure(value).replace(",", "")) <= bounds[-1]
 
 
@@ -154,6 +156,6 @@ def test_neighbouring_catchments_differ():
     rows, columns = np.indices((30, 30))
     groups = rows // 3 * 10 + columns // 3
     points_deg = np.column_stack([rows.ravel(), columns.ravel()]) / 1000
-    hues = legends.hues_apart(points_deg, groups.ravel(), 100).reshape(10, 10)
+    hues = legends.distinct_hues(points_deg, groups.ravel(), 100).reshape(10, 10)
     assert np.diff(hues, axis=0).all()
     assert np.diff(hues, axis=1).all()

@@ -19,8 +19,8 @@ _RANKS = {name: rank for rank, names in enumerate(_CLASSES_BY_RANK) for name in 
 _UNKNOWN_RANK = _RANKS["residential"]
 
 
-def ranks_of(network: Network, edges: Array) -> Array:
-    """0 for motorways, and more for lesser roads."""
+def road_ranks(network: Network, edges: Array) -> Array:
+    """The rank of each edge: 0 for a motorway, and higher for lesser roads."""
     texts = network.ways.texts
     classes = network.ways.road_class[network.edges.way[edges]]
     rank_by_text = np.zeros(texts.size, np.int8)
@@ -30,21 +30,23 @@ def ranks_of(network: Network, edges: Array) -> Array:
 
 
 def thinned(ranks: Array, limit: int, *, fill: bool = False) -> Array:
-    """The indexes, in order, of at most `limit` roads.
+    """The indexes, in order, of at most `limit` of the roads that have these ranks.
 
-    Whole ranks go, from the least up, so that what is left still joins up. An even sample of the
-    next rank takes up the room with `fill`, or if next to nothing would be left.
+    Whole ranks are dropped, the least important first, so that what is left still joins up. An even
+    sample of the first dropped rank is added up to the limit if `fill` is set, or if next to
+    nothing would be left.
     """
     first_dropped = np.searchsorted(np.cumsum(np.bincount(ranks)), limit, side="right")
     is_kept = ranks < first_dropped
-    room = limit - int(is_kept.sum())
+    free_count = limit - int(is_kept.sum())
     sampled = np.flatnonzero(ranks == first_dropped)
-    if len(sampled) and (fill or room > 0.9 * limit):
-        is_kept[sampled[np.arange(room) * len(sampled) // room]] = True
+    if len(sampled) and (fill or free_count > 0.9 * limit):
+        is_kept[sampled[np.arange(free_count) * len(sampled) // free_count]] = True
     return np.flatnonzero(is_kept)
 
 
 def thinning_note(opening: str, drawn: int, total: int, limit: int) -> str:
+    """A sentence that begins with `opening` and says how many edges are drawn, unless all are."""
     if drawn == total:
         return ""
     return f"{opening} {drawn:,} of {total:,} edges, main roads first (the cap is {limit:,})."
