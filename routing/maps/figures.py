@@ -1,6 +1,7 @@
 """A route and its search as a Matplotlib figure, or as a GIF."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,7 +54,7 @@ def animate(route: DrawnRoute, path: FilePath, seconds: float) -> None:
     if not (is_number(seconds) and 0 < float(seconds) <= _MAX_SECONDS):
         raise InputError(f"seconds is {quoted(seconds)}.", f"Give a number up to {_MAX_SECONDS}.")
     axes = _new_axes()
-    canvas = FigureCanvasAgg(axes.figure)
+    canvas: Any = FigureCanvasAgg(axes.get_figure(root=True))  # its methods have no types
     _draw_roads(route, axes)
     _draw_stops(route, axes)
     canvas.draw()
