@@ -76,7 +76,7 @@ class RouteDrawing extends SearchDrawing {
     for (const layer of this.layers) layer.setStep(step);
     this.chart?.setStep(step);
     for (const line of this.routeLines) {
-      line.getElement().classList.toggle("not-yet-latestRow", step < this.stepCount);
+      line.getElement().classList.toggle("not-yet-found", step < this.stepCount);
     }
     this.arrows.canvas.node.hidden = step < this.stepCount;
   }
