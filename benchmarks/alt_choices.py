@@ -19,49 +19,65 @@ from routing.search.paths import run
 from routing.search.workspace import Workspace
 from routing.support.jit import pinned
 
-TRIPS, COUNT, ACTIVE = 500, 16, 4
+TRIP_COUNT, LANDMARK_COUNT = 500, 16
+ACTIVE_COUNT = 4  # how many landmarks a query reads, in the variant that picks the best for it
 
 
 def main(source: Path) -> None:
     network = Router.from_file(source).network
     weights = weigh(network, "time")
-    both, penalty = graphs(network, weights), weights.penalty
-    component = both[0].components(penalty)
+    both_graphs, penalty = graphs(network, weights), weights.penalty
+    component = both_graphs[0].components(penalty)
     main_states = np.flatnonzero(component == np.bincount(component).argmax())
-    trips = np.random.default_rng(0).choice(main_states, (TRIPS, 2))
-    space = Workspace.of_size(network.turns.state_count)
+    trips = np.random.default_rng(0).choice(main_states, (TRIP_COUNT, 2))
+    workspace = Workspace.of_size(network.turns.state_count)
 
-    def measure(name, bound_for, both_ways):
+    def measure(name, heuristic_for, both_ways):
+        """Print the mean time and work. `heuristic_for` gives a trip's heuristic."""
         total_s = settled = 0
         for source, target in [trips[0], *trips]:
-            bound, ends = bound_for(source, target), (seeds([source]), seeds([target]))
+            heuristic, ends = heuristic_for(source, target), (seeds([source]), seeds([target]))
             searcher = pinned(
-                Bidirectional(both, bound) if both_ways else Unidirectional(both[0], bound)
+                Bidirectional(both_graphs, heuristic)
+                if both_ways
+                else Unidirectional(both_graphs[0], heuristic)
             )
             start = time.perf_counter()
-            found = run(searcher, space, *ends)
-            if settled:  # the first run may compile
+            result = run(searcher, workspace, *ends)
+            if settled:  # The first run may compile, so it is not timed.
                 total_s += time.perf_counter() - start
-            settled += found.settled
+            settled += result.settled
         direction = "both ways" if both_ways else "one way"
-        print(
-            f"{name:28}{direction:12}{seconds(total_s / TRIPS):>10}{settled / TRIPS:10,.0f} settled"
-        )
+        mean_time, mean_settled = seconds(total_s / TRIP_COUNT), settled / TRIP_COUNT
+        print(f"{name:28}{direction:12}{mean_time:>10}{mean_settled:10,.0f} settled")
 
     for strategy in STRATEGIES:
-        bound = build_landmarks(both, COUNT, strategy, lambda _: None, penalty).heuristic
-        rows = bound.landmark_rows
+        heuristic = build_landmarks(
+            both_graphs, LANDMARK_COUNT, strategy, lambda _: None, penalty
+        ).heuristic
+        rows = heuristic.landmark_rows
 
-        def best_few(source, target, bound=bound, rows=rows):
-            """A narrow copy of the table, made off the clock: that flatters active subsets."""
-            gains = (rows[source] - rows[target]).reshape(2, COUNT).max(axis=0)
-            best = np.argsort(-gains)[:ACTIVE]
-            return bound._replace(landmark_rows=rows.take([*best, *best + COUNT], axis=1))
+        def active_subset(source, target, heuristic=heuristic, rows=rows):
+            """The heuristic of only the landmarks that give this trip the best bounds.
+
+            Copying their columns is not timed, which favours this variant.
+            """
+            bounds = (rows[source] - rows[target]).reshape(2, LANDMARK_COUNT).max(axis=0)
+            best = np.argsort(-bounds)[:ACTIVE_COUNT]
+            return heuristic._replace(
+                landmark_rows=rows.take([*best, *best + LANDMARK_COUNT], axis=1)
+            )
 
         for both_ways in (False, True):
-            measure(f"{strategy}, all {COUNT}", lambda *_, bound=bound: bound, both_ways)
+            measure(
+                f"{strategy}, all {LANDMARK_COUNT}",
+                lambda *_, heuristic=heuristic: heuristic,
+                both_ways,
+            )
             if strategy == STRATEGIES[0]:
-                measure(f"{strategy}, best {ACTIVE} of {COUNT}", best_few, both_ways)
+                measure(
+                    f"{strategy}, best {ACTIVE_COUNT} of {LANDMARK_COUNT}", active_subset, both_ways
+                )
 
 
 if __name__ == "__main__":

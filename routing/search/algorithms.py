@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from routing.errors import InputError, quoted
 from routing.search.best_first import (
-    BY_BOUND,
+    BY_HEURISTIC,
     BY_SUM,
     BY_WEIGHTED_SUM,
     NEWEST_FIRST,
@@ -14,24 +14,28 @@ from routing.search.best_first import (
     Rule,
 )
 
-BOUND_WEIGHT, BEAM_WIDTH = 2.0, 200
+DEFAULT_BOUND_WEIGHT, DEFAULT_BEAM_WIDTH = 2.0, 200
 _MAX_BOUND_WEIGHT, _MAX_BEAM_WIDTH = 1000, 1_000_000
 
 
-class Member(NamedTuple):
+class BestFirstAlgorithm(NamedTuple):
+    """An algorithm that the loop in `best_first.py` runs."""
+
     rule: Rule
     uses_bound: bool
+    """Whether its key depends on a heuristic."""
 
 
 BEST_FIRST_ALGORITHMS = {
-    "dijkstra": Member(Rule(BY_SUM), False),
-    "astar": Member(Rule(BY_SUM), True),
-    "bfs": Member(Rule(OLDEST_FIRST), False),
-    "dfs": Member(Rule(NEWEST_FIRST), False),
-    "greedy": Member(Rule(BY_BOUND), True),
-    "weighted": Member(Rule(BY_WEIGHTED_SUM, BOUND_WEIGHT), True),
-    # Its weight is 1. Unlike A*, that order never reopens a state, nor one that the beam dropped.
-    "beam": Member(Rule(BY_WEIGHTED_SUM, 1.0, BEAM_WIDTH), True),
+    "dijkstra": BestFirstAlgorithm(Rule(BY_SUM), False),
+    "astar": BestFirstAlgorithm(Rule(BY_SUM), True),
+    "bfs": BestFirstAlgorithm(Rule(OLDEST_FIRST), False),
+    "dfs": BestFirstAlgorithm(Rule(NEWEST_FIRST), False),
+    "greedy": BestFirstAlgorithm(Rule(BY_HEURISTIC), True),
+    "weighted": BestFirstAlgorithm(Rule(BY_WEIGHTED_SUM, DEFAULT_BOUND_WEIGHT), True),
+    # With a weight of 1 its key is that of A*. But in this order no closed state is reopened, so
+    # one that the beam has dropped stays dropped.
+    "beam": BestFirstAlgorithm(Rule(BY_WEIGHTED_SUM, 1.0, DEFAULT_BEAM_WIDTH), True),
 }
 
 
@@ -40,29 +44,43 @@ class Stats:
     """The work of a search."""
 
     settled: int
-    """States taken from the open list."""
+    """How many states were taken from the open list."""
     relaxed: int
-    """Arcs looked at."""
+    """How many arcs were looked at."""
     peak_open: int
     """The greatest size of the open list."""
     time_s: float
-    """Of the compiled work. For a route that is snapping, the search and tracing its line."""
+    """The time in compiled code. For a route that is snapping, the search and tracing its line."""
 
 
 def rule_for(name: str, bound_weight: float | None, beam_width: int | None) -> Rule:
-    """The rule of an algorithm, with the user's settings. Those outside the family get A*'s."""
+    """The rule of an algorithm, with the user's settings.
+
+    An algorithm that is not in `BEST_FIRST_ALGORITHMS` gets the rule of A*.
+
+    Raises:
+        InputError: A setting is out of range, or belongs to another algorithm.
+    """
     rule = BEST_FIRST_ALGORITHMS.get(name, BEST_FIRST_ALGORITHMS["astar"]).rule
     if bound_weight is not None:
-        _check(name, "weighted", "bound_weight", bound_weight, Real, _MAX_BOUND_WEIGHT)
+        require_setting_applies("bound_weight", "weighted", name)
+        _require_in_range("bound_weight", bound_weight, Real, _MAX_BOUND_WEIGHT)
         rule = rule._replace(bound_weight=float(bound_weight))
     if beam_width is not None:
-        _check(name, "beam", "beam_width", beam_width, Integral, _MAX_BEAM_WIDTH)
+        require_setting_applies("beam_width", "beam", name)
+        _require_in_range("beam_width", beam_width, Integral, _MAX_BEAM_WIDTH)
         rule = rule._replace(beam_width=int(beam_width))
     return rule
 
 
-def _check(name: str, owner: str, setting: str, value: float, kind: type, most: int) -> None:
-    if name != owner:
-        raise InputError(f"{setting} is a setting of the algorithm '{owner}', not of '{name}'.")
-    if not (isinstance(value, kind) and 1 <= value <= most):
-        raise InputError(f"{setting} is {quoted(value)}. Give a number from 1 to {most:,}.")
+def require_setting_applies(setting: str, owner: str, algorithm: str) -> None:
+    """Refuse a `setting` of the algorithm `owner` that was given for another `algorithm`."""
+    if algorithm != owner:
+        raise InputError(
+            f"{setting} is a setting of the algorithm '{owner}', not of '{algorithm}'."
+        )
+
+
+def _require_in_range(setting: str, value: Any, number_type: type[Any], most: int) -> None:
+    if isinstance(value, bool) or not (isinstance(value, number_type) and 1 <= value <= most):
+        raise InputError(f"{setting} is {quoted(value)}.", f"Give a number from 1 to {most:,}.")

@@ -1,4 +1,14 @@
-"""The one best-first loop. Dijkstra, A*, ALT and their relatives differ only in its key."""
+"""The one best-first loop. Dijkstra's algorithm, A*, ALT and their relatives differ in its key.
+
+The loop takes the state with the least key from the queue, which *settles* that state, and then
+*relaxes* each of its arcs. Read `search`, `relax` and `queue_key` first. As in the textbook, g is
+the cost from the source to a state, and h the heuristic's estimate of the cost that remains.
+
+Dijkstra, "A Note on Two Problems in Connexion with Graphs", 1959. Hart, Nilsson and Raphael,
+"A Formal Basis for the Heuristic Determination of Minimum Cost Paths", 1968. The search from both
+ends is the "consistent approach" of Goldberg and Harrelson, "Computing the Shortest Path:
+A* Search Meets Graph Theory", 2005.
+"""
 
 from typing import NamedTuple
 
@@ -17,10 +27,17 @@ from routing.search.frontier import (
     reach,
     reached_count,
 )
-from routing.search.graph import INFINITY, NONE, Graph, arc_weight, cheapest_seed, lightest_arc
-from routing.search.heuristics import (
+from routing.search.graph import (
     BACKWARD,
     FORWARD,
+    INFINITY,
+    NONE,
+    Graph,
+    arc_weight,
+    cheapest_seed,
+    lightest_arc,
+)
+from routing.search.heuristics import (
     LANDMARKS,
     ZERO_HEURISTIC,
     Heuristic,
@@ -28,31 +45,34 @@ from routing.search.heuristics import (
     estimate,
     set_target,
 )
-from routing.search.workspace import Workspace, record
+from routing.search.workspace import Workspace, record_step
 from routing.support.arrays import Array
 from routing.support.jit import inline, prefetch, signed, unsigned
 
-# The order of the open list, where g is the cost so far and h the bound.
-BY_SUM = 0  # g + h
-BY_WEIGHTED_SUM = 1  # g + w h
-BY_BOUND = 2  # h
-OLDEST_FIRST = 3
-NEWEST_FIRST = 4
-BY_BALANCED_SUM = 5  # g + (h - the other side's h) / 2, doubled: from both ends at once
+# The orders in which states may leave the queue.
+BY_SUM = 0  # g + h: A*, and with h = 0 Dijkstra's algorithm
+BY_WEIGHTED_SUM = 1  # g + w h: weighted A*
+BY_HEURISTIC = 2  # h: greedy best-first search
+OLDEST_FIRST = 3  # breadth-first search
+NEWEST_FIRST = 4  # depth-first search
+BY_AVERAGE_POTENTIAL = 5  # g + (h - the other direction's h) / 2: A* from both ends
 
 
 class Rule(NamedTuple):
+    """How a search orders its queue, and how long it lets that grow."""
+
     order: int = BY_SUM
     bound_weight: float = 1.0
+    """The w of weighted A*."""
     beam_width: int = INFINITY
-    """The most states that the open list may hold."""
+    """The most states that the queue may hold."""
 
 
 DIJKSTRA = Rule()
 
 
 class Unidirectional(NamedTuple):
-    """A search from the sources alone."""
+    """A search from the sources alone. By default it is Dijkstra's algorithm."""
 
     graph: Graph
     heuristic: Heuristic = ZERO_HEURISTIC
@@ -63,27 +83,34 @@ class Bidirectional(NamedTuple):
     """A search from both ends."""
 
     graphs: tuple[Graph, Graph]
-    """Forward and backward."""
+    """By direction: the graph, and the same with its arcs reversed."""
     heuristic: Heuristic = ZERO_HEURISTIC
 
 
 class SearchResult(NamedTuple):
+    """What a search found, and the work that it took. The path itself is in the workspace."""
+
     cost: int
-    """Of the path found, or the limit that was given if none is cheaper."""
+    """The cost of the path, or the search's `limit` if it found no cheaper one."""
     source: int
-    """The seeds at which the path starts and ends, or NONE."""
+    """The index of the seed at which the path starts, or NONE if there is no path."""
     target: int
+    """The index of the seed at which the path ends, or NONE."""
     arc_count: int
+    """How many entries of the workspace's `path` were written."""
     settled: int
+    """How many states were taken from the queue."""
     relaxed: int
+    """How many arcs were looked at."""
     peak_open: int
+    """The greatest length of the queue."""
     dropped: int
-    """Open states that a beam gave up."""
+    """How many open states a beam gave up."""
 
 
 def search(
     searcher: Unidirectional,
-    space: Workspace,
+    workspace: Workspace,
     sources: Array,
     targets: Array,
     limit: int,
@@ -91,221 +118,263 @@ def search(
 ) -> SearchResult:
     """Find a path cheaper than `limit`, and write its arcs to the workspace's `path`.
 
-    With no targets, label every state that is nearer than `limit`. `trace` takes as many steps as
-    it has room for.
+    `sources` and `targets` are seeds. With no targets, the search labels every state that is
+    nearer than `limit`. `trace` takes as many steps as it has room for.
     """
-    graph, bound, rule = searcher.graph, searcher.heuristic, searcher.rule
-    frontier, aim, is_target, path = (
-        space.frontiers[0],
-        space.heuristic_target,
-        space.is_target,
-        space.path,
-    )
-    side = signed(FORWARD)
-    set_target(bound, aim, side, targets)
-    _start(frontier, bound, aim, rule, side, sources, limit)
+    graph, heuristic, rule = searcher.graph, searcher.heuristic, searcher.rule
+    frontier, heuristic_target = workspace.frontiers[FORWARD], workspace.heuristic_target
+    is_target, path = workspace.is_target, workspace.path
+    direction = signed(FORWARD)
+    set_target(heuristic, heuristic_target, direction, targets)
+    _open_seeds(frontier, heuristic, heuristic_target, rule, direction, sources, limit)
     for index in range(len(targets)):
         is_target[targets[index].state] = True
 
-    best, target = limit, NONE
+    best_cost, target = limit, NONE
     settled = relaxed = dropped = 0
     peak_open = open_count(frontier)
-    keys_are_costs = rule.order <= BY_WEIGHTED_SUM
+    # Targets have costs of their own, so the first to be settled may not be the best. Where keys
+    # are costs, the search goes on while one promises a cheaper path. Others stop at the first.
+    keys_are_costs = rule.order == BY_SUM or rule.order == BY_WEIGHTED_SUM
     while open_count(frontier) and (
-        least_key(frontier) < best if keys_are_costs else best == limit
+        least_key(frontier) < best_cost if keys_are_costs else best_cost == limit
     ):
         state = pop(frontier)
         cost = frontier.labels[state].cost
         if is_target[state]:
             seed = cheapest_seed(targets, state, None)
-            if cost + targets[seed].cost < best:
-                best, target = cost + targets[seed].cost, seed
-        if cost < best:
-            relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
+            if cost + targets[seed].cost < best_cost:
+                best_cost, target = cost + targets[seed].cost, seed
+        if cost < best_cost:
+            relaxed += relax_arcs(
+                graph, frontier, heuristic, heuristic_target, rule, direction, state, best_cost
+            )
             while open_count(frontier) > rule.beam_width:
                 drop_worst(frontier)
                 dropped += 1
             peak_open = max(peak_open, open_count(frontier))
-        record(trace, settled, frontier, side, state)
+        record_step(trace, settled, frontier, direction, state)
         settled += 1
 
     for index in range(len(targets)):
         is_target[targets[index].state] = False
     source, arc_count = NONE, 0
     if target != NONE:
-        first, arc_count = _path_to(graph, frontier, signed(targets[target].state), path)
-        source = cheapest_seed(sources, first, None)
-        if rule.order != BY_SUM:  # a label may have kept its cost although a cheaper way turned up
-            best = sources[source].cost + targets[target].cost
+        first_state, arc_count = _write_path(graph, frontier, signed(targets[target].state), path)
+        source = cheapest_seed(sources, first_state, None)
+        # In the other orders, a state's cost may fall without its descendants hearing of it.
+        if rule.order != BY_SUM:
+            best_cost = sources[source].cost + targets[target].cost
             for arc in path[:arc_count]:
-                best += arc_weight(graph, signed(arc))
-    return SearchResult(best, source, target, arc_count, settled, relaxed, peak_open, dropped)
+                best_cost += arc_weight(graph, signed(arc))
+    return SearchResult(best_cost, source, target, arc_count, settled, relaxed, peak_open, dropped)
+
+
+@inline
+def relax_arcs(
+    graph: Graph,
+    frontier: Frontier,
+    heuristic: Heuristic,
+    heuristic_target: HeuristicTarget,
+    rule: Rule,
+    direction: int,
+    state: int,
+    limit: int,
+) -> int:
+    """Relax each arc of a state that leads on for less than `limit`. Returns how many it has."""
+    first_arc, end_arc = graph.first_out[unsigned(state)], graph.first_out[unsigned(state + 1)]
+    cost_here = frontier.labels[unsigned(state)].cost
+    for arc in range(unsigned(first_arc), unsigned(end_arc)):
+        cost = cost_here + arc_weight(graph, arc)
+        if cost < limit:
+            head = signed(np.uint32(graph.head[arc]))
+            relax(frontier, heuristic, heuristic_target, rule, direction, head, cost, state)
+            _prefetch_arcs(graph, head)
+            if heuristic.kind == LANDMARKS:
+                _prefetch_neighbours(graph, frontier, heuristic.landmark_rows, head)
+    return end_arc - first_arc  # type: ignore[no-any-return]
+
+
+@inline
+def relax(
+    frontier: Frontier,
+    heuristic: Heuristic,
+    heuristic_target: HeuristicTarget,
+    rule: Rule,
+    direction: int,
+    state: int,
+    cost: int,
+    parent: int,
+) -> None:
+    """Take the way to `state` through `parent`, at `cost`, if it is the first or a cheaper one."""
+    label = frontier.labels[state]
+    if label.slot == UNSEEN:
+        reach(frontier, state)
+        label.estimate = estimate(heuristic, heuristic_target, direction, state)
+    elif cost >= label.cost or rule.order == OLDEST_FIRST or rule.order == NEWEST_FIRST:
+        return  # Breadth-first and depth-first search keep the first way, whatever it costs.
+    elif label.slot == CLOSED and rule.order != BY_SUM:
+        return  # Only A* reopens a state, which keeps it exact if h is not consistent.
+    label.cost, label.parent = cost, parent
+    push(frontier, state, queue_key(frontier, heuristic, heuristic_target, rule, direction, state))
+
+
+@inline
+def queue_key(
+    frontier: Frontier,
+    heuristic: Heuristic,
+    heuristic_target: HeuristicTarget,
+    rule: Rule,
+    direction: int,
+    state: int,
+) -> int:
+    """The key of a state that has a label. The state with the least key is settled next."""
+    g, h = frontier.labels[state].cost, frontier.labels[state].estimate
+    key: int
+    if rule.order == BY_SUM:
+        key = g + h
+    elif rule.order == BY_AVERAGE_POTENTIAL:  # It is doubled, so that it stays a whole number.
+        key = 2 * g + h - estimate(heuristic, heuristic_target, 1 - direction, state)
+    elif rule.order == BY_WEIGHTED_SUM:
+        key = g + int(min(rule.bound_weight * h, INFINITY / 2))
+    elif rule.order == BY_HEURISTIC:
+        key = h
+    elif rule.order == OLDEST_FIRST:
+        key = reached_count(frontier)
+    else:
+        key = -reached_count(frontier)
+    return key
 
 
 def bidirectional_search(
     searcher: Bidirectional,
-    space: Workspace,
+    workspace: Workspace,
     sources: Array,
     targets: Array,
     limit: int,
     trace: Array,
 ) -> SearchResult:
-    """As `search`, from both ends until the two searches prove that they have met best."""
-    graphs, bound = searcher.graphs, searcher.heuristic
-    frontiers, aim, path = space.frontiers, space.heuristic_target, space.path
-    rule = Rule(BY_BALANCED_SUM, 1.0, INFINITY)
-    ahead, behind = frontiers
-    for side in range(2):
-        set_target(bound, aim, side, targets if side == FORWARD else sources)
-    for side in range(2):
-        _start(frontiers[side], bound, aim, rule, side, targets if side else sources, limit)
+    """As `search`, but forward from the sources and backward from the targets in turn.
 
-    best, meeting = limit, NONE
+    The two directions' heuristics are averaged, so that at any state they add up to zero. Then
+    the stopping rule of bidirectional Dijkstra holds: no path that is yet to be found costs less
+    than the least keys of both queues together.
+    """
+    graphs, heuristic, path = searcher.graphs, searcher.heuristic, workspace.path
+    frontiers, heuristic_target = workspace.frontiers, workspace.heuristic_target
+    rule = Rule(BY_AVERAGE_POTENTIAL, 1.0, INFINITY)
+    forward, backward = frontiers
+    for direction in range(2):
+        far_ends = targets if direction == FORWARD else sources
+        set_target(heuristic, heuristic_target, direction, far_ends)
+    for direction in range(2):
+        starts = sources if direction == FORWARD else targets
+        frontier = frontiers[direction]
+        _open_seeds(frontier, heuristic, heuristic_target, rule, direction, starts, limit)
+
+    best_cost, meeting = limit, NONE
     for index in range(len(sources)):
-        best, meeting = _meet(ahead, behind, signed(sources[index].state), best, meeting)
+        state = signed(sources[index].state)
+        best_cost, meeting = _better_meeting(forward, backward, state, best_cost, meeting)
     settled = relaxed = 0
-    peak_open = open_count(ahead) + open_count(behind)
+    peak_open = open_count(forward) + open_count(backward)
     while (
-        open_count(ahead)
-        and open_count(behind)
-        and least_key(ahead) // 2 + least_key(behind) // 2 < best
+        open_count(forward)
+        and open_count(backward)
+        and least_key(forward) // 2 + least_key(backward) // 2 < best_cost  # Keys are doubled.
     ):
-        side = FORWARD if open_count(ahead) <= open_count(behind) else BACKWARD
-        graph, frontier = graphs[side], frontiers[side]
+        direction = FORWARD if open_count(forward) <= open_count(backward) else BACKWARD
+        graph, frontier = graphs[direction], frontiers[direction]
         state = pop(frontier)
-        if frontier.labels[state].cost + frontier.labels[state].estimate < best:
-            relaxed += _expand(graph, frontier, bound, aim, rule, side, state, best)
+        if frontier.labels[state].cost + frontier.labels[state].estimate < best_cost:
+            relaxed += relax_arcs(
+                graph, frontier, heuristic, heuristic_target, rule, direction, state, best_cost
+            )
             for arc in range(graph.first_out[state], graph.first_out[state + 1]):
-                best, meeting = _meet(ahead, behind, signed(graph.head[arc]), best, meeting)
-        peak_open = max(peak_open, open_count(ahead) + open_count(behind))
-        record(trace, settled, frontier, side, state)
+                head = signed(graph.head[arc])
+                best_cost, meeting = _better_meeting(forward, backward, head, best_cost, meeting)
+        peak_open = max(peak_open, open_count(forward) + open_count(backward))
+        record_step(trace, settled, frontier, direction, state)
         settled += 1
 
     source, target, arc_count = NONE, NONE, 0
     if meeting != NONE:
-        first, arc_count = _path_to(graphs[FORWARD], ahead, meeting, path)
-        while behind.labels[meeting].parent != NONE:
-            following = signed(behind.labels[meeting].parent)
-            path[arc_count] = lightest_arc(graphs[FORWARD], meeting, following)
-            arc_count, meeting = arc_count + 1, following
-        source, target = cheapest_seed(sources, first, None), cheapest_seed(targets, meeting, None)
-    return SearchResult(best, source, target, arc_count, settled, relaxed, peak_open, 0)
+        first_state, arc_count = _write_path(graphs[FORWARD], forward, meeting, path)
+        last_state = meeting
+        while backward.labels[last_state].parent != NONE:
+            next_state = signed(backward.labels[last_state].parent)
+            path[arc_count] = lightest_arc(graphs[FORWARD], last_state, next_state)
+            arc_count, last_state = arc_count + 1, next_state
+        source = cheapest_seed(sources, first_state, None)
+        target = cheapest_seed(targets, last_state, None)
+    return SearchResult(best_cost, source, target, arc_count, settled, relaxed, peak_open, 0)
 
 
 @inline
-def _start(
+def _open_seeds(
     frontier: Frontier,
-    bound: Heuristic,
-    aim: HeuristicTarget,
+    heuristic: Heuristic,
+    heuristic_target: HeuristicTarget,
     rule: Rule,
-    side: int,
-    ends: Array,
+    direction: int,
+    starts: Array,
     limit: int,
 ) -> None:
+    """Forget the last search, and queue each of the seeds `starts` at its own cost."""
     clear(frontier)
-    for index in range(len(ends)):
-        end = ends[index]
-        if end.cost < limit:
-            _offer(frontier, bound, aim, rule, side, signed(end.state), end.cost, signed(NONE))
-
-
-@inline
-def _expand(
-    graph: Graph,
-    frontier: Frontier,
-    bound: Heuristic,
-    aim: HeuristicTarget,
-    rule: Rule,
-    side: int,
-    state: int,
-    limit: int,
-) -> int:
-    """Relax a state's arcs, and count them."""
-    first, end = graph.first_out[unsigned(state)], graph.first_out[unsigned(state + 1)]
-    cost_here = frontier.labels[unsigned(state)].cost
-    for arc in range(unsigned(first), unsigned(end)):
-        cost = cost_here + arc_weight(graph, arc)
+    for index in range(len(starts)):
+        state, cost = signed(starts[index].state), starts[index].cost
         if cost < limit:
-            head = signed(np.uint32(graph.head[arc]))
-            _offer(frontier, bound, aim, rule, side, head, cost, state)
-            _look_at_arcs(graph, head)
-            if bound.kind == LANDMARKS:
-                _look_ahead(graph, frontier, bound.landmark_rows, head)
-    return end - first  # type: ignore[no-any-return]
+            relax(frontier, heuristic, heuristic_target, rule, direction, state, cost, signed(NONE))
 
 
 @inline
-def _look_at_arcs(graph: Graph, state: int) -> None:
-    """Start loading them now, so that they are there when the state is settled."""
-    first = graph.first_out[unsigned(state)]
-    prefetch(graph.head, first)
-    prefetch(graph.turn_weight, first)
-    prefetch(graph.edge, first)
-
-
-@inline
-def _look_ahead(graph: Graph, frontier: Frontier, landmark_rows: Array, state: int) -> None:
-    """ALT moves on too quickly for the cache. Asking early saves a fifth of its time."""
-    width = landmark_rows.shape[1]
-    for arc in range(graph.first_out[state], graph.first_out[state + 1]):
-        prefetch(frontier.labels, graph.head[arc])
-        prefetch(landmark_rows, graph.head[arc] * width)
-        prefetch(landmark_rows, graph.head[arc] * width + width - 1)
-
-
-@inline
-def _offer(
-    frontier: Frontier,
-    bound: Heuristic,
-    aim: HeuristicTarget,
-    rule: Rule,
-    side: int,
-    state: int,
-    cost: int,
-    parent: int,
-) -> None:
-    """Take this way to a state, if it is the first or, where the rule cares, a cheaper one."""
-    label = frontier.labels[state]
-    if label.slot == UNSEEN:
-        reach(frontier, state)
-        label.estimate = estimate(bound, aim, side, state)
-    elif cost >= label.cost or rule.order == OLDEST_FIRST or rule.order == NEWEST_FIRST:
-        return
-    elif label.slot == CLOSED and rule.order != BY_SUM:
-        return  # only A* reopens, which keeps it exact under a bound that is not consistent
-    label.cost, label.parent = cost, parent
-
-    if rule.order == BY_SUM:
-        key = cost + label.estimate
-    elif rule.order == BY_BALANCED_SUM:
-        key = 2 * cost + label.estimate - estimate(bound, aim, 1 - side, state)
-    elif rule.order == BY_WEIGHTED_SUM:
-        key = cost + int(min(rule.bound_weight * label.estimate, INFINITY / 2))
-    elif rule.order == BY_BOUND:
-        key = label.estimate
-    else:
-        key = reached_count(frontier) * (1 if rule.order == OLDEST_FIRST else -1)
-    push(frontier, state, key)
-
-
-@inline
-def _meet(
-    ahead: Frontier, behind: Frontier, state: int, best: int, meeting: int
+def _better_meeting(
+    forward: Frontier, backward: Frontier, state: int, best_cost: int, meeting: int
 ) -> tuple[int, int]:
-    there, back = ahead.labels[state], behind.labels[state]
-    if there.slot != UNSEEN and back.slot != UNSEEN and there.cost + back.cost < best:
-        return there.cost + back.cost, state
-    return best, meeting
+    """The cost and the meeting state of the best path so far, once that through `state` is seen."""
+    to_state, from_state = forward.labels[state], backward.labels[state]
+    if (
+        to_state.slot != UNSEEN
+        and from_state.slot != UNSEEN
+        and to_state.cost + from_state.cost < best_cost
+    ):
+        return to_state.cost + from_state.cost, state
+    return best_cost, meeting
 
 
 @inline
-def _path_to(graph: Graph, frontier: Frontier, state: int, path: Array) -> tuple[int, int]:
+def _write_path(graph: Graph, frontier: Frontier, state: int, path: Array) -> tuple[int, int]:
     """Write the arcs that lead to a state. Returns the first state, and the number of arcs."""
     count = 0
     while frontier.labels[state].parent != NONE:
         parent = signed(frontier.labels[state].parent)
         path[count] = lightest_arc(graph, parent, state)
         count, state = count + 1, parent
-    for index in range(count // 2):
+    for index in range(count // 2):  # The arcs were written from the last to the first.
         path[index], path[count - 1 - index] = path[count - 1 - index], path[index]
     return state, count
+
+
+@inline
+def _prefetch_arcs(graph: Graph, state: int) -> None:
+    """Start loading a state's arcs, so that they are in the cache when it is settled."""
+    first_arc = graph.first_out[unsigned(state)]
+    prefetch(graph.head, first_arc)
+    prefetch(graph.turn_weight, first_arc)
+    prefetch(graph.edge, first_arc)
+
+
+@inline
+def _prefetch_neighbours(
+    graph: Graph, frontier: Frontier, landmark_rows: Array, state: int
+) -> None:
+    """Start loading the labels and landmark rows of the states that a state leads to.
+
+    ALT heads straight into memory that is not in the cache. Asking early saves a fifth of its time.
+    """
+    width = landmark_rows.shape[1]
+    for arc in range(graph.first_out[state], graph.first_out[state + 1]):
+        prefetch(frontier.labels, graph.head[arc])
+        prefetch(landmark_rows, graph.head[arc] * width)
+        prefetch(landmark_rows, graph.head[arc] * width + width - 1)

@@ -1,7 +1,9 @@
-"""The scratch memory of one search direction: a label per state, and the open list.
+"""The memory of one search direction: a label for each state, and the priority queue.
 
-The open list is a 4-ary heap. Its root is slot 3, so that four siblings share a cache line.
-Equal keys leave in the order of their labels' bounds.
+A state is *unseen* until the search reaches it, *open* while it is in the queue, and *closed* once
+it has left. The queue, which is also called the open list, is a 4-ary heap. Its root is slot 3, so
+that four siblings share a cache line: the children of slot s begin at 4s - 8, and its parent is
+s // 4 + 2. Of states with equal keys, the one with the smaller estimate leaves first.
 """
 
 from typing import NamedTuple
@@ -12,6 +14,12 @@ from routing.support.arrays import Array
 from routing.support.jit import inline, signed, unsigned
 
 LABEL = np.dtype([("cost", "i8"), ("estimate", "i8"), ("parent", "i4"), ("slot", "i4")])
+"""What a search knows of a state: the textbook's g and h, and the state that it came from.
+
+Only `slot` is valid while the state is unseen. Searches that have no heuristic may keep a value of
+their own in `estimate`.
+"""
+
 _ENTRY = np.dtype([("key", "i8"), ("state", "u4")], align=True)
 
 # A label's slot is its place in the heap, or one of these.
@@ -20,19 +28,24 @@ CLOSED = 1
 _ROOT = 3
 
 _NO_ENTRY = (1 << 63) - 1  # pads the heap, so that every parent has four children to compare
-_END, _REACHED = 0, 1
+_HEAP_END, _REACHED_COUNT = 0, 1  # the entries of `Frontier.counts`
 
 
 class Frontier(NamedTuple):
+    """The labels and the queue of one search direction."""
+
     labels: Array
+    """By state: its LABEL."""
     heap: Array
+    """By slot: an open state and its key."""
     reached: Array
     """The states that have a label, in the order in which they got it."""
     counts: Array
+    """The first free slot of the heap, and the number of states in `reached`."""
 
     @classmethod
     def of_size(cls, state_count: int) -> "Frontier":
-        # Zeroed memory costs nothing until it is touched.
+        """A frontier for a graph with so many states. Each search must `clear` it first."""
         return cls(
             np.zeros(state_count, LABEL),
             np.zeros(state_count + _ROOT + 8, _ENTRY),
@@ -42,51 +55,54 @@ class Frontier(NamedTuple):
 
     @property
     def reached_states(self) -> Array:
-        return self.reached[: self.counts[_REACHED]]
+        """The part of `reached` that the last search filled."""
+        return self.reached[: self.counts[_REACHED_COUNT]]
 
 
 @inline
 def clear(frontier: Frontier) -> None:
+    """Make every state unseen. It takes time only for those that the last search reached."""
     for index in range(reached_count(frontier)):
         frontier.labels[frontier.reached[index]].slot = UNSEEN
-    frontier.counts[_REACHED] = 0
+    frontier.counts[_REACHED_COUNT] = 0
     empty_heap(frontier)
 
 
 @inline
 def empty_heap(frontier: Frontier) -> None:
-    """It must hold no open state, but its memory may have served for something else."""
-    frontier.counts[_END] = _ROOT
+    """Reset a heap whose memory may have served for something else. No state may be open."""
+    frontier.counts[_HEAP_END] = _ROOT
     for slot in range(_ROOT, _ROOT + 4):
         frontier.heap[slot].key = _NO_ENTRY
 
 
 @inline
 def reached_count(frontier: Frontier) -> int:
-    return signed(frontier.counts[_REACHED])
+    return signed(frontier.counts[_REACHED_COUNT])
 
 
 @inline
 def open_count(frontier: Frontier) -> int:
-    return signed(frontier.counts[_END]) - _ROOT
+    return signed(frontier.counts[_HEAP_END]) - _ROOT
 
 
 @inline
 def open_state(frontier: Frontier, index: int) -> int:
-    """They are in no order."""
+    """One of the open states, by an index below `open_count`. They are in no particular order."""
     return signed(frontier.heap[_ROOT + index].state)
 
 
 @inline
 def least_key(frontier: Frontier) -> int:
+    """The key of the state that `pop` would return. If none is open, it is above every key."""
     return frontier.heap[_ROOT].key  # type: ignore[no-any-return]
 
 
 @inline
 def reach(frontier: Frontier, state: int) -> None:
-    """Note an unseen state's first label, without opening it."""
-    frontier.reached[frontier.counts[_REACHED]] = state
-    frontier.counts[_REACHED] += 1
+    """Mark an unseen state as reached. It counts as closed until `push` opens it."""
+    frontier.reached[frontier.counts[_REACHED_COUNT]] = state
+    frontier.counts[_REACHED_COUNT] += 1
     frontier.labels[state].slot = CLOSED
 
 
@@ -95,15 +111,15 @@ def push(frontier: Frontier, state: int, key: int) -> None:
     """Open a state that has been reached, or lower its key."""
     slot = signed(frontier.labels[state].slot)
     if slot == CLOSED:
-        slot = signed(frontier.counts[_END])
-        frontier.counts[_END] += 1
+        slot = signed(frontier.counts[_HEAP_END])
+        frontier.counts[_HEAP_END] += 1
         frontier.heap[slot + 4].key = _NO_ENTRY
     _sift_up(frontier, slot, key, state)
 
 
 @inline
 def pop(frontier: Frontier) -> int:
-    """Close the open state with the least key."""
+    """Close the open state with the least key, and return it."""
     heap = frontier.heap
     top = heap[_ROOT].state
     frontier.labels[top].slot = CLOSED
@@ -122,10 +138,10 @@ def pop(frontier: Frontier) -> int:
 
 @inline
 def drop_worst(frontier: Frontier) -> int:
-    """Close the open state with the greatest key."""
+    """Close the open state with the greatest key, and return it."""
     heap, last = frontier.heap, open_count(frontier) + _ROOT - 1
     worst = last
-    for slot in range((last >> 2) + 3, last):  # the leaves
+    for slot in range((last >> 2) + 3, last):  # The greatest key is at a leaf.
         if heap[slot].key > heap[worst].key:
             worst = slot
     dropped = heap[worst].state
@@ -138,8 +154,9 @@ def drop_worst(frontier: Frontier) -> int:
 
 @inline
 def _remove_last(frontier: Frontier) -> tuple[int, int, int]:
-    frontier.counts[_END] -= 1
-    end = frontier.counts[_END]
+    """Shorten the heap by one entry. Returns that entry's slot, key and state."""
+    frontier.counts[_HEAP_END] -= 1
+    end = frontier.counts[_HEAP_END]
     key, state = frontier.heap[end].key, frontier.heap[end].state
     frontier.heap[end].key = _NO_ENTRY
     return signed(end), key, signed(state)
@@ -147,13 +164,16 @@ def _remove_last(frontier: Frontier) -> tuple[int, int, int]:
 
 @inline
 def _least_sibling(frontier: Frontier, first: int) -> int:
+    """Which of the four slots from `first` on holds the state that should leave first."""
     heap = frontier.heap
     a, b = heap[unsigned(first)].key, heap[unsigned(first + 1)].key
     c, d = heap[unsigned(first + 2)].key, heap[unsigned(first + 3)].key
     left, right = min(a, b), min(c, d)
+    # Comparisons are added and joined by `|`, since branches on them could not be predicted.
     best = first + 2 + (d < c) if right < left else first + (b < a)
     least = min(left, right)
-    if (left == right) | (max(a, b) == least) | (max(c, d) == least):
+    is_tied = (left == right) | (max(a, b) == least) | (max(c, d) == least)
+    if is_tied:
         for slot in range(first, first + 4):
             if heap[slot].key == least and _wins_tie(frontier, heap[slot].state, heap[best].state):
                 best = slot
@@ -162,13 +182,14 @@ def _least_sibling(frontier: Frontier, first: int) -> int:
 
 @inline
 def _sift_up(frontier: Frontier, slot: int, key: int, state: int) -> None:
+    """Put an entry into `slot`, or as far above it as its key belongs."""
     while slot > _ROOT:
-        above = (slot >> 2) + 2
-        entry = frontier.heap[unsigned(above)]
+        parent_slot = (slot >> 2) + 2
+        entry = frontier.heap[unsigned(parent_slot)]
         if entry.key < key or (entry.key == key and not _wins_tie(frontier, state, entry.state)):
             break
         _put(frontier, slot, entry.key, entry.state)
-        slot = above
+        slot = parent_slot
     _put(frontier, slot, key, unsigned(state))
 
 

@@ -1,4 +1,10 @@
-"""Finding a path with any kind of searcher, and the arcs behind what a search leaves."""
+"""Finding a path with any kind of searcher, and turning what it leaves into arcs.
+
+A *searcher* is a record of all that one algorithm needs: a graph with a heuristic, or a hierarchy.
+Compiled code calls `find_path` and `write_arcs`, which choose their code by the searcher's class.
+So a new algorithm needs only a record of its own, and to be registered with those two. The other
+functions here are for Python to call.
+"""
 
 from typing import TypeAlias
 
@@ -12,7 +18,9 @@ from routing.search.best_first import (
     search,
 )
 from routing.search.graph import INFINITY, NONE, Graph, lightest_arc, seeds
-from routing.search.hierarchy.query import Hierarchy, link_between, query, unpack
+from routing.search.hierarchy.query import query
+from routing.search.hierarchy.structure import Hierarchy, link_between
+from routing.search.hierarchy.unpacking import unpack
 from routing.search.workspace import NO_TRACE, Workspace
 from routing.support.arrays import Array
 from routing.support.jit import kernel, pinned, singledispatch
@@ -22,7 +30,12 @@ Searcher: TypeAlias = Unidirectional | Bidirectional | Hierarchy
 
 @singledispatch
 def find_path(
-    searcher: Searcher, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
+    searcher: Searcher,
+    workspace: Workspace,
+    sources: Array,
+    targets: Array,
+    limit: int,
+    trace: Array,
 ) -> None:
     """Search as this kind of searcher does, and return a `SearchResult`.
 
@@ -32,7 +45,10 @@ def find_path(
 
 @singledispatch
 def write_arcs(searcher: Searcher, path: Array, arcs: Array) -> None:
-    """Write the arcs of a path that `find_path` left. Returns their number, or NONE for no room."""
+    """Write to `arcs` the graph's arcs along a `path` that `find_path` left.
+
+    Returns their number, or NONE if `arcs` is too short.
+    """
 
 
 @write_arcs.register(Unidirectional)
@@ -53,26 +69,26 @@ write_arcs.register(Hierarchy)(unpack)
 
 def run(
     searcher: Searcher,
-    space: Workspace,
+    workspace: Workspace,
     sources: Array,
     targets: Array,
     limit: int = INFINITY,
     trace: Array = NO_TRACE,
 ) -> SearchResult:
-    """`find_path`, for Python."""
-    return _run(pinned(searcher), space, sources, targets, limit, trace)
+    """Call `find_path` from Python."""
+    return _find_path_kernel(pinned(searcher), workspace, sources, targets, limit, trace)
 
 
-def grow_tree(graph: Graph, space: Workspace, sources: Array) -> Array:
+def grow_tree(graph: Graph, workspace: Workspace, sources: Array) -> Array:
     """Label every state that the sources lead to. Returns them in the order of their costs."""
-    found = run(Unidirectional(graph), space, sources, seeds([]), trace=space.trace)
-    return space.trace["state"][: found.settled]
+    result = run(Unidirectional(graph), workspace, sources, seeds([]), trace=workspace.trace)
+    return workspace.trace["state"][: result.settled]
 
 
-def costs_from(graph: Graph, space: Workspace, sources: Array) -> Array:
-    """The least cost to every state, which is INFINITY where there is no path."""
-    run(Unidirectional(graph), space, sources, seeds([]))
-    frontier, costs = space.frontiers[0], np.full(graph.size, INFINITY)
+def costs_from(graph: Graph, workspace: Workspace, sources: Array) -> Array:
+    """By state: the least cost from the `sources`, which is INFINITY where there is no path."""
+    run(Unidirectional(graph), workspace, sources, seeds([]))
+    frontier, costs = workspace.frontiers[0], np.full(graph.size, INFINITY)
     costs[frontier.reached_states] = frontier.labels["cost"][frontier.reached_states]
     return costs
 
@@ -84,15 +100,19 @@ def arcs_between(graph: Graph, tails: Array, heads: Array) -> Array:
     return arcs
 
 
-def links_between(hierarchy: Hierarchy, side: int, lows: Array, highs: Array) -> Array:
+def links_between(
+    hierarchy: Hierarchy, direction: int, low_ranks: Array, high_ranks: Array
+) -> Array:
     """The link that joins each low rank and its high one."""
-    links = np.zeros(len(lows), np.int32)
-    _find_links(pinned(hierarchy), side, lows.astype(np.int64), highs.astype(np.int64), links)
+    links = np.zeros(len(low_ranks), np.int32)
+    _find_links(
+        pinned(hierarchy), direction, low_ranks.astype(np.int64), high_ranks.astype(np.int64), links
+    )
     return links
 
 
 def unpacked(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
-    """The arcs that each link stands for, after their `first` array."""
+    """Unpack each link. Returns `first` and `arcs`: link i has `arcs[first[i]:first[i + 1]]`."""
     first, arcs = np.zeros(len(links) + 1, np.int64), np.zeros(16 * len(links) + 64, np.int32)
     while not _unpack_each(pinned(hierarchy), links, first, arcs):
         arcs = np.zeros(4 * len(arcs), np.int32)
@@ -100,14 +120,20 @@ def unpacked(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _run(
-    searcher: Searcher, space: Workspace, sources: Array, targets: Array, limit: int, trace: Array
+def _find_path_kernel(
+    searcher: Searcher,
+    workspace: Workspace,
+    sources: Array,
+    targets: Array,
+    limit: int,
+    trace: Array,
 ) -> SearchResult:
-    return find_path(searcher, space, sources, targets, limit, trace)  # type: ignore[no-any-return]
+    return find_path(searcher, workspace, sources, targets, limit, trace)  # type: ignore[no-any-return]
 
 
 @kernel
 def _unpack_each(hierarchy: Hierarchy, links: Array, first: Array, arcs: Array) -> bool:
+    """Fill `first` and `arcs`. Returns False if `arcs` is too short."""
     for index in range(len(links)):
         count = write_arcs(hierarchy, links[index : index + 1], arcs[first[index] :])
         if count == NONE:
@@ -123,6 +149,8 @@ def _find_arcs(graph: Graph, tails: Array, heads: Array, arcs: Array) -> None:
 
 
 @kernel
-def _find_links(hierarchy: Hierarchy, side: int, lows: Array, highs: Array, links: Array) -> None:
+def _find_links(
+    hierarchy: Hierarchy, direction: int, low_ranks: Array, high_ranks: Array, links: Array
+) -> None:
     for index in range(len(links)):
-        links[index] = link_between(hierarchy, lows[index], side, highs[index])
+        links[index] = link_between(hierarchy, low_ranks[index], direction, high_ranks[index])

@@ -1,4 +1,4 @@
-"""The memory that one search at a time writes to."""
+"""The memory that a search writes to. It is made once, and serves one search at a time."""
 
 from typing import NamedTuple
 
@@ -11,41 +11,53 @@ from routing.support.arrays import Array
 from routing.support.jit import inline, pinned
 
 STEP = np.dtype([("state", "i4"), ("side", "i4"), ("reached", "i4")])
-"""One row of a trace: the state settled, and how many its side had reached after that."""
+"""One row of a trace, which lists the states in the order in which they were settled.
+
+`side` is the direction that settled the state, and `reached` is how many states that direction
+had reached once the state's arcs were relaxed.
+"""
 
 NO_TRACE = np.zeros(0, STEP)
+"""A trace with no room, for a search whose steps nobody needs."""
 
 
 class Workspace(NamedTuple):
+    """All the arrays that a search needs, since compiled code allocates none."""
+
     frontiers: tuple[Frontier, Frontier]
+    """By direction. A search from one end uses only the first."""
     heuristic_target: HeuristicTarget
     is_target: Array
-    """By state, and all false between searches."""
+    """By state: whether the search may end there. All are false between searches."""
     path: Array
     """The arcs, or a hierarchy's links, of the last path found."""
     trace: Array
-    """Room for the steps of any search."""
+    """Enough STEP rows for any search."""
     measures: Array
-    """By state."""
+    """By state: the MEASURE of the way there, for the searches that add those up."""
 
     @classmethod
     def of_size(cls, state_count: int) -> "Workspace":
-        """Pinned. Zeroed memory costs nothing until it is touched."""
-        most_steps = 2 * state_count + 2  # two halves of a search may each visit every state
+        """A workspace for a graph with so many states, `pinned` so that kernels can take it.
+
+        It is quick to make, since zeroed memory costs nothing until it is touched.
+        """
+        max_steps = 2 * state_count + 2  # Both directions may visit every state.
         return pinned(
             cls(
-                (Frontier.of_size(state_count), Frontier.of_size(state_count)),
-                HeuristicTarget.blank(),
-                np.zeros(state_count, bool),
-                np.zeros(most_steps, np.int32),
-                np.zeros(most_steps, STEP),
-                np.zeros(state_count, MEASURE),
+                frontiers=(Frontier.of_size(state_count), Frontier.of_size(state_count)),
+                heuristic_target=HeuristicTarget.blank(),
+                is_target=np.zeros(state_count, bool),
+                path=np.zeros(max_steps, np.int32),
+                trace=np.zeros(max_steps, STEP),
+                measures=np.zeros(state_count, MEASURE),
             )
         )
 
 
 @inline
-def record(trace: Array, step: int, frontier: Frontier, side: int, state: int) -> None:
+def record_step(trace: Array, step: int, frontier: Frontier, direction: int, state: int) -> None:
+    """Write that `state` was settled in this `step`, if the trace has room for it."""
     if step < len(trace):
         row = trace[step]
-        row.state, row.side, row.reached = state, side, reached_count(frontier)
+        row.state, row.side, row.reached = state, direction, reached_count(frontier)

@@ -10,23 +10,31 @@ import numpy as np
 
 from routing.errors import InputError, NoRouteError, quoted
 from routing.search.graph import NONE, Graph
-from routing.spaces.ida import Problem
+from routing.spaces.ida import SearchProblem
 from routing.spaces.maze_text import Cell, parse_maze, read_text, require_size
 from routing.spaces.solution import Solution
-from routing.spaces.space import Built, Choice, HeuristicChoice, Space, checked
+from routing.spaces.space import (
+    HeuristicChoice,
+    Space,
+    SpaceGraph,
+    SpaceHeuristics,
+    checked_heuristic,
+)
 from routing.storage.files import FilePath
+from routing.support.arguments import is_number
 from routing.support.arrays import Array, offsets
 
 if TYPE_CHECKING:
     import folium
 
-# Their ratio is the root of 2 to 18 digits. So the octile bound comes out as exactly the weight
-# of a free path, and ties on f are true ties.
-_STRAIGHT, _DIAGONAL = 543_339_720, 768_398_401
+# The ratio of these weights is the root of 2 to 18 digits. So the octile heuristic comes out as
+# exactly the weight of a free path, and ties on f are true ties.
+_STRAIGHT_WEIGHT, _DIAGONAL_WEIGHT = 543_339_720, 768_398_401
 # Straight moves first. Each kind is in reading order, which decides between cells that tie fully.
 _MOVES = ((-1, 0), (0, -1), (0, 1), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))
 
-_BOUNDS: dict[str, Callable[[Array, Array], Array]] = {
+# Each takes the numbers of rows and of columns between some cells and the goal.
+_HEURISTICS: dict[str, Callable[[Array, Array], Array]] = {
     "zero": lambda down, across: np.zeros_like(down),
     "manhattan": np.add,
     "euclidean": np.hypot,
@@ -36,7 +44,10 @@ _BOUNDS: dict[str, Callable[[Array, Array], Array]] = {
 
 
 class Grid(Space):
-    """A straight move costs 1. A diagonal one costs the root of 2, and may not cut a corner."""
+    """A maze of square cells, with one start and one goal.
+
+    A straight move costs 1. A diagonal one costs the root of 2, and may not cut a corner.
+    """
 
     def __init__(self, walls: Any, start: Cell, goal: Cell, *, neighbours: int = 4) -> None:
         """A maze from an array.
@@ -45,15 +56,18 @@ class Grid(Space):
             walls: Two-dimensional, and true where a cell is blocked.
             start, goal: Pairs of row and column.
             neighbours: 4, or 8 to allow diagonal moves.
+
+        Raises:
+            InputError: The walls are no rectangle, or the start or the goal is no floor cell.
         """
         self.walls = _as_walls(walls)
         self.start, self.goal = self._floor_cell("start", start), self._floor_cell("goal", goal)
-        if neighbours not in (4, 8):
-            raise InputError(f"A cell cannot have {quoted(neighbours)} neighbours. Give 4 or 8.")
+        if not (is_number(neighbours) and neighbours in (4, 8)):
+            raise InputError(f"A cell cannot have {quoted(neighbours)} neighbours.", "Give 4 or 8.")
         self.neighbours = int(neighbours)
-        self._bounds = Choice("manhattan", _BOUNDS)
+        self._heuristics = SpaceHeuristics("manhattan", _HEURISTICS)
         if neighbours == 8:
-            self._bounds = Choice("octile", _BOUNDS, inadmissible=["manhattan"])
+            self._heuristics = SpaceHeuristics("octile", _HEURISTICS, inadmissible=["manhattan"])
 
     @classmethod
     def parse(cls, text: str, *, neighbours: int = 4) -> "Grid":
@@ -62,6 +76,9 @@ class Grid(Space):
         Args:
             text: '#' is a wall, '.' or a space is floor, 'S' is the start and 'G' the goal.
             neighbours: 4, or 8 to allow diagonal moves.
+
+        Raises:
+            InputError: The text is no maze. The message says where it goes wrong.
         """
         return cls(*parse_maze(text), neighbours=neighbours)
 
@@ -76,11 +93,18 @@ class Grid(Space):
         return f"<Grid: {height} by {width}, {trip}, {self.neighbours} neighbours>"
 
     def draw(self, solution: Solution | None = None) -> str:
-        """The maze as text, with a `solution`'s path as '*', closed cells 'x' and open 'o'."""
+        """The maze as text, with a `solution`'s path as '*', closed cells 'x' and open 'o'.
+
+        Raises:
+            InputError: The solution is not one of this maze.
+        """
         picture = np.where(self.walls, b"#", b".")
-        marks = {"x": solution.closed, "o": solution.open, "*": solution.path} if solution else {}
-        for mark, cells in (marks | {"S": [self.start], "G": [self.goal]}).items():
-            picture[tuple(np.array(cells, int).reshape(-1, 2).T)] = mark
+        if solution is not None:
+            _require_solution(solution)
+            for mark, cells in (("x", solution.closed), ("o", solution.open), ("*", solution.path)):
+                if cells:
+                    picture.flat[self._flat_positions(cells)] = mark
+        picture[self.start], picture[self.goal] = "S", "G"
         return "\n".join(row.tobytes().decode() for row in picture)
 
     def map(self, solutions: Solution | Mapping[str, Solution]) -> "folium.Map":
@@ -98,13 +122,27 @@ class Grid(Space):
 
         if isinstance(solutions, Solution):
             solutions = {solutions.algorithm: solutions}
+        if isinstance(solutions, Mapping):  # `grid_content` refuses anything else.
+            for solution in solutions.values():
+                _require_solution(solution)
         return Page(grid_content(self.walls, solutions), tiles=False)
 
+    def _flat_positions(self, cells: list[Cell]) -> Array:
+        """Where some states of a solution lie in the flattened grid. They must be floor cells."""
+        try:
+            positions = np.ravel_multi_index(tuple(np.transpose(cells)), self.walls.shape)
+        except (TypeError, ValueError):
+            positions = None
+        if positions is None or self.walls.flat[positions].any():
+            raise InputError("That is not a solution of this maze.", "Draw it on its own grid.")
+        return np.asarray(positions)
+
     def _floor_cell(self, role: str, cell: Any) -> Cell:
+        """Check the user's start or goal, which is its `role`."""
         try:
             row, column = map(operator.index, cell)
         except (TypeError, ValueError):
-            raise InputError(f"The {role} is {quoted(cell)}. Give (row, column).") from None
+            raise InputError(f"The {role} is {quoted(cell)}.", "Give (row, column).") from None
         height, width = self.walls.shape
         if not (0 <= row < height and 0 <= column < width) or self.walls[row, column]:
             raise InputError(
@@ -124,25 +162,26 @@ class Grid(Space):
         index[~self.walls] = np.arange(len(self._cells[0]))
         return index
 
-    def _build(self) -> Built:
+    def _build(self) -> SpaceGraph:
         (height, width), is_floor = self.walls.shape, ~self.walls
-        fenced = np.pad(self._index, 1, constant_values=NONE)
+        padded = np.pad(self._index, 1, constant_values=NONE)
 
         def beside(down: int, across: int) -> Array:
-            return fenced[1 + down :, 1 + across :][:height, :width][is_floor]
+            """By state: the state so far down and across from it, or NONE."""
+            return padded[1 + down :, 1 + across :][:height, :width][is_floor]
 
         heads = {move: beside(*move) for move in _MOVES[: self.neighbours]}
-        for down, across in _MOVES[4 : self.neighbours]:
+        for down, across in _MOVES[4 : self.neighbours]:  # A diagonal move may cut no corner.
             heads[down, across][(heads[down, 0] == NONE) | (heads[0, across] == NONE)] = NONE
         head = np.column_stack(list(heads.values()))
         weight = np.broadcast_to(
-            [_DIAGONAL if all(move) else _STRAIGHT for move in heads], head.shape
+            [_DIAGONAL_WEIGHT if all(move) else _STRAIGHT_WEIGHT for move in heads], head.shape
         )
         is_move = head != NONE
         graph = Graph.without_turns(
             offsets(is_move.sum(axis=1)).astype(np.int32), head[is_move], weight[is_move]
         )
-        return Built(graph, _STRAIGHT, np.array([self._index[self.goal]]))
+        return SpaceGraph(graph, _STRAIGHT_WEIGHT, np.array([self._index[self.goal]]))
 
     def _start_index(self) -> int:
         return int(self._index[self.start])
@@ -151,40 +190,52 @@ class Grid(Space):
         rows, columns = self._cells
         return list(zip(rows[indexes].tolist(), columns[indexes].tolist(), strict=True))
 
-    def _named_bound(self, name: str) -> Array:
+    def _built_in_estimates(self, name: str) -> Array:
         rows, columns = self._cells
-        return _BOUNDS[name](abs(rows - self.goal[0]), abs(columns - self.goal[1]))
+        return _HEURISTICS[name](abs(rows - self.goal[0]), abs(columns - self.goal[1]))
 
-    def _problem(self, heuristic: HeuristicChoice) -> Problem:
-        self.solve("bfs")  # raises if walled off, which IDA* would learn only by trying every path
+    def _as_search_problem(self, heuristic: HeuristicChoice) -> SearchProblem:
+        # This raises if the goal is walled off, which IDA* would learn only by trying every path.
+        self.solve("bfs")
         graph, index = self._built.graph, self._index
 
         def successors(cell: Cell) -> Iterator[tuple[Cell, float]]:
-            arcs = slice(*graph.first_out[index[cell] :][:2])
-            costs = (graph.arc_weights(arcs) / _STRAIGHT).tolist()
+            state = index[cell]
+            arcs = slice(graph.first_out[state], graph.first_out[state + 1])
+            costs = (graph.arc_weights(arcs) / _STRAIGHT_WEIGHT).tolist()
             return zip(self._states(graph.head[arcs]), costs, strict=True)
 
         if callable(heuristic):
-            return Problem(self.start, successors, self.goal.__eq__, checked(heuristic))
-        bounds = self._named_bound(heuristic)[index]
-        return Problem(self.start, successors, self.goal.__eq__, bounds.item)
+            return SearchProblem(
+                self.start, successors, self.goal.__eq__, checked_heuristic(heuristic)
+            )
+        estimates = self._built_in_estimates(heuristic)[index]
+        return SearchProblem(self.start, successors, self.goal.__eq__, estimates.item)
 
-    def _no_path(self) -> NoRouteError:
+    def _no_path_error(self) -> NoRouteError:
         return NoRouteError(
-            f"No path from {self.start} to {self.goal}: walls part them. Open a gap between them."
+            f"No path from {self.start} to {self.goal}: walls part them.",
+            "Open a gap between them.",
         )
 
 
-def _as_walls(given: Any) -> Array:
+def _require_solution(value: object) -> None:
+    if not isinstance(value, Solution):
+        raise InputError(f"{quoted(value)} is not a solution.", "Give what `solve` returned.")
+
+
+def _as_walls(rows: Any) -> Array:
+    """The user's walls as a read-only array of booleans."""
     try:
-        walls = np.asarray(given)
-    except ValueError:  # rows of different lengths
+        walls = np.asarray(rows)
+    except ValueError:  # The rows differ in length.
         walls = np.zeros(0)
     if walls.ndim != 2 or walls.dtype.kind not in "biuf":
         raise InputError(
-            "The walls must be a rectangle of booleans. For a maze drawn as text, use Grid.parse."
+            "The walls must be a rectangle of booleans.",
+            "For a maze drawn as text, use Grid.parse.",
         )
     require_size(*walls.shape)
     walls = walls.astype(bool)
-    walls.flags.writeable = False  # the graph is built from them once
+    walls.flags.writeable = False  # The graph is built from them only once.
     return walls

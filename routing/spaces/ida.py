@@ -1,4 +1,7 @@
-"""IDA*: depth-first searches under a rising limit on g + h, which keep only the current path."""
+"""IDA*: depth-first searches under a rising limit on g + h, which keep only the current path.
+
+Korf, "Depth-First Iterative-Deepening: An Optimal Admissible Tree Search", 1985.
+"""
 
 import math
 import time
@@ -14,49 +17,57 @@ MAX_MOVES = 2_000_000
 _FLOAT_NOISE = 1e-12
 
 
-class Problem(NamedTuple):
+class SearchProblem(NamedTuple):
+    """A state space as functions, so that it need not be built and may be infinite."""
+
     start: Any
     successors: Callable[[Any], Iterable[tuple[Any, float]]]
+    """Gives the states that one move leads to, each with the cost of that move."""
     is_goal: Callable[[Any], bool]
-    bound: Callable[[Any], float]
+    heuristic: Callable[[Any], float]
 
 
-def ida(problem: Problem, max_moves: int) -> tuple[dict[Any, float], Stats]:
-    """The states of a path, in order, each with the cost up to it. Empty if there is no path."""
-    start, successors, is_goal, bound = problem
+def ida(problem: SearchProblem, max_moves: int) -> tuple[dict[Any, float], Stats]:
+    """The states of a path, in order, each with the cost up to it. Empty if there is no path.
+
+    Raises:
+        SearchAbandonedError: More than `max_moves` moves were tried.
+    """
+    start, successors, is_goal, heuristic = problem
     start_s = time.perf_counter()
-    settled = tried = deepest = 0
-    path: dict[Any, float] = {}  # as a dict, it is both the stack and the test for a cycle
-    next_limit = bound(start)
+    settled = moves_tried = deepest = 0
+    path: dict[Any, float] = {}  # As a dict, it is both a stack and a quick test for a cycle.
+    next_limit = heuristic(start)
     while next_limit < math.inf and not path:
         limit, next_limit = next_limit * (1 + _FLOAT_NOISE), math.inf
         # For each state of the path, and for the move into the start: g, and the untried moves.
-        forks = [(0.0, iter([(start, 0.0)]))]
-        while forks:
-            cost_here, moves = forks[-1]
+        stack = [(0.0, iter([(start, 0.0)]))]
+        while stack:
+            cost_here, moves = stack[-1]
             for state, move_cost in moves:
-                tried += 1
-                if tried > max_moves:
+                moves_tried += 1
+                if moves_tried > max_moves:
                     raise SearchAbandonedError(
                         f"IDA* gave up after trying {max_moves:,} moves, at paths that cost up to "
-                        f"{limit:g}. A path may exist all the same: raise max_moves, or use a "
-                        "stronger bound."
+                        f"{limit:g}.",
+                        "A path may exist all the same: raise max_moves, or use a stronger bound.",
                     )
                 if state in path:
                     continue
                 cost = cost_here + move_cost
-                if (total := cost + bound(state)) > limit:
-                    next_limit = min(next_limit, total)
+                estimated_total = cost + heuristic(state)
+                if estimated_total > limit:
+                    next_limit = min(next_limit, estimated_total)
                     continue
                 path[state] = cost
                 settled, deepest = settled + 1, max(deepest, len(path))
                 if is_goal(state):
-                    forks.clear()
+                    stack.clear()
                 else:
-                    forks.append((cost, iter(successors(state))))
+                    stack.append((cost, iter(successors(state))))
                 break
-            else:
-                forks.pop()
+            else:  # Every move from here has been tried, so go back one state.
+                stack.pop()
                 if path:
                     path.popitem()
-    return path, Stats(settled, tried, deepest, time.perf_counter() - start_s)
+    return path, Stats(settled, moves_tried, deepest, time.perf_counter() - start_s)

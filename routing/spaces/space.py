@@ -1,9 +1,13 @@
-"""What all state spaces share: solving them, and checking their bounds."""
+"""What all state spaces share: solving them, and checking their heuristics.
+
+A space numbers its states and builds a `Graph` once, and the best-first loop of `routing.search`
+runs on that. Its heuristic is a table with an estimate for every state. Users know a heuristic as
+a `bound`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from functools import cached_property
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,30 +15,40 @@ import numpy as np
 from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
 from routing.network.trace import explored
 from routing.search.admissibility import HeuristicCheck, audit, checked_bound, whole_bounds
-from routing.search.algorithms import BEST_FIRST_ALGORITHMS, Stats, rule_for
+from routing.search.algorithms import (
+    BEST_FIRST_ALGORITHMS,
+    Stats,
+    require_setting_applies,
+    rule_for,
+)
 from routing.search.best_first import Rule, Unidirectional
 from routing.search.frontier import CLOSED
-from routing.search.graph import INFINITY, Graph, seeds
+from routing.search.graph import FORWARD, INFINITY, Graph, seeds
 from routing.search.heuristics import TABLE, ZERO_HEURISTIC, Heuristic
 from routing.search.paths import run
 from routing.search.workspace import NO_TRACE, Workspace
-from routing.spaces.ida import MAX_MOVES, Problem, ida
+from routing.spaces.ida import MAX_MOVES, SearchProblem, ida
 from routing.spaces.solution import Solution
+from routing.support.arguments import checked_count, checked_flag
 from routing.support.arrays import Array
 from routing.support.jit import pinned, timed
 
 ALGORITHMS = (*BEST_FIRST_ALGORITHMS, "ida")
+_ALGORITHMS_WITH_HEURISTIC = (
+    *(name for name, algorithm in BEST_FIRST_ALGORITHMS.items() if algorithm.uses_bound),
+    "ida",
+)
 
 HeuristicChoice = str | Callable[[Any], float]
-"""The name of a built-in bound, or a function of a state."""
+"""The name of a built-in heuristic, or a function of a state."""
 
-# The loop breaks ties on f = g + h by the smaller h. Scaling h a hair up or down settles those
-# ties in the key itself, for the smaller h or the smaller g. The hair is wider than the rounding
-# of weights, and too fine to reorder states whose f really differs.
-_HAIR = 1e-8
+# The loop breaks ties on f = g + h by the smaller h. Scaling h up or down by this share settles
+# those ties in the key itself, for the smaller h or the smaller g. It is more than the rounding of
+# weights, and too little to reorder states whose f really differs.
+_TIE_BREAK_SHARE = 1e-8
 
 
-class Built:
+class SpaceGraph:
     """A space as a graph, with what repeated searches on it can share."""
 
     def __init__(
@@ -43,20 +57,28 @@ class Built:
         self.graph, self.weight_per_cost, self.goals = graph, weight_per_cost, seeds(goals)
         self.is_rounded = is_rounded
         """Whether paths of equal cost may differ in weight."""
-        self.bounds: dict[str, Array] = {}
+        self.heuristic_tables: dict[tuple[str, str], Array] = {}
+        """By a built-in heuristic's name and the tie-break: every state's estimate, as a weight."""
         self.idle_workspaces: list[Workspace] = []
 
 
-class Choice(NamedTuple):
-    """The built-in bounds of a space."""
+class SpaceHeuristics(NamedTuple):
+    """The heuristics that a space offers."""
 
     default: HeuristicChoice
     names: Collection[str]
+    """The names of its built-in heuristics."""
     inadmissible: Collection[str] = ()
+    """The names of those that may overestimate in this space."""
 
 
 class Space(ABC):
-    _bounds: Choice
+    """A state space that can be solved. A subclass supplies `_heuristics` and the abstract methods.
+
+    In their names, an *index* is the number that a state has in the graph.
+    """
+
+    _heuristics: SpaceHeuristics
 
     @property
     def state_count(self) -> int:
@@ -71,39 +93,56 @@ class Space(ABC):
         ties: str = "h",
         bound_weight: float | None = None,
         beam_width: int | None = None,
-        max_moves: int = MAX_MOVES,
+        max_moves: int | None = None,
         trace: bool = False,
     ) -> Solution:
         """A path from the start to a goal.
 
         Args:
             algorithm: One of docs/algorithms.md that needs no preprocessing, or "ida".
-            bound: A built-in's name, or a function of a state.
+            bound: The heuristic: the name of a built-in one, or a function of a state. "dijkstra",
+                "bfs" and "dfs" take none.
             ties: Among equal f, "astar" takes the smaller "h", or the smaller "g".
             bound_weight, beam_width: As for `Router.route`.
-            max_moves: How many "ida" tries before it gives up.
+            max_moves: How many moves "ida" tries before it gives up. The default is 2,000,000.
             trace: Record the search, for `Grid.map`. "ida" keeps no lists, so it has none.
 
         Raises:
+            InputError: An argument is of the wrong type, or does not apply to the algorithm.
             NoRouteError: There is no path.
             SearchAbandonedError: A beam ran dry, or a limit was met.
         """
         name = one_of("algorithm", algorithm, ALGORITHMS)
-        rule, heuristic = rule_for(name, bound_weight, beam_width), self._chosen(bound)
-        if (ties := one_of("tie-break", ties, ("h", "g"))) == "g" and name != "astar":
-            raise InputError(f"ties is a setting of the algorithm 'astar', not of '{name}'.")
-        require_limit("max_moves", max_moves)
+        rule, heuristic = rule_for(name, bound_weight, beam_width), self._chosen_heuristic(bound)
+        if bound is not None and name not in _ALGORITHMS_WITH_HEURISTIC:
+            raise InputError(
+                f"'{name}' takes no bound.", f"These do: {', '.join(_ALGORITHMS_WITH_HEURISTIC)}."
+            )
+        ties, trace = one_of("tie-break", ties, ("h", "g")), checked_flag("trace", trace)
+        if ties == "g":
+            require_setting_applies("ties", "astar", name)
+        move_limit = MAX_MOVES if max_moves is None else checked_count("max_moves", max_moves)
         self._require_solvable()
+        if max_moves is not None:
+            require_setting_applies("max_moves", "ida", name)
         if name == "ida":
-            return self._deepen(heuristic, max_moves)
-        return self._search(name, rule, heuristic, ties, trace)
+            return self._solve_by_ida(heuristic, move_limit)
+        return self._solve_best_first(name, rule, heuristic, ties, trace)
 
     def check_heuristic(self, bound: HeuristicChoice | None = None) -> HeuristicCheck:
-        """Whether a `bound` is admissible and consistent, on every state and move."""
-        return self._audit(self._bound_costs(self._chosen(bound)))
+        """Whether a heuristic is admissible and consistent, on every state and move.
+
+        Args:
+            bound: As for `solve`. Without one, the space's default is checked.
+
+        Raises:
+            InputError: The bound is unknown or gives no number, or the space is too large to build.
+        """
+        return self._check_estimates(self._estimates(self._chosen_heuristic(bound)))
 
     @abstractmethod
-    def _build(self) -> Built: ...
+    def _build(self) -> SpaceGraph:
+        """Number the states, and list their moves."""
 
     @abstractmethod
     def _start_index(self) -> int: ...
@@ -113,42 +152,46 @@ class Space(ABC):
         """What the user calls these states of the graph."""
 
     @abstractmethod
-    def _named_bound(self, name: str) -> Array:
-        """A built-in bound of every state, in units of cost."""
+    def _built_in_estimates(self, name: str) -> Array:
+        """By index: the estimate of the built-in heuristic of this name, in units of cost."""
 
     @abstractmethod
-    def _problem(self, heuristic: HeuristicChoice) -> Problem:
+    def _as_search_problem(self, heuristic: HeuristicChoice) -> SearchProblem:
         """The space as IDA* explores it."""
 
     @abstractmethod
-    def _no_path(self) -> NoRouteError: ...
+    def _no_path_error(self) -> NoRouteError:
+        """The error that says, in this space's own terms, that no goal can be reached."""
 
     def _require_solvable(self) -> None:  # noqa: B027 (most spaces cannot tell without a search)
-        pass
+        """Raise `NoRouteError` if it is plain without a search that there is no path."""
 
     def _path_cost(self, arcs: Array) -> float:
         return int(self._built.graph.arc_weights(arcs).sum()) / self._built.weight_per_cost
 
-    def _trusts(self, bound: Callable[[Any], float], path: dict[Any, float]) -> bool:
-        """Whether a user's bound, with which IDA* found this path, is known to be admissible."""
-        return self.check_heuristic(bound).admissible
+    def _is_known_admissible(
+        self, heuristic: Callable[[Any], float], path: dict[Any, float]
+    ) -> bool:
+        """Whether a user's heuristic, with which IDA* found this path, cannot overestimate."""
+        return self.check_heuristic(heuristic).admissible
 
     @cached_property
-    def _built(self) -> Built:
+    def _built(self) -> SpaceGraph:
         return self._build()
 
-    def _chosen(self, bound: HeuristicChoice | None) -> HeuristicChoice:
+    def _chosen_heuristic(self, bound: HeuristicChoice | None) -> HeuristicChoice:
         if bound is None:
-            return self._bounds.default
-        return bound if callable(bound) else one_of("bound", bound, self._bounds.names)
+            return self._heuristics.default
+        return bound if callable(bound) else one_of("bound", bound, self._heuristics.names)
 
-    def _bound_costs(self, heuristic: HeuristicChoice) -> Array:
+    def _estimates(self, heuristic: HeuristicChoice) -> Array:
+        """By index: the heuristic's estimate, in units of cost."""
         if callable(heuristic):
             states = self._states(np.arange(self.state_count))
-            return np.array(list(map(checked(heuristic), states)), float)
-        return self._named_bound(heuristic)
+            return np.array(list(map(checked_heuristic(heuristic), states)), float)
+        return self._built_in_estimates(heuristic)
 
-    def _audit(self, costs: Array) -> HeuristicCheck:
+    def _check_estimates(self, costs: Array) -> HeuristicCheck:
         built = self._built
         return audit(
             built.graph,
@@ -159,78 +202,88 @@ class Space(ABC):
             is_rounded=True,
         )
 
-    def _table(self, heuristic: HeuristicChoice, ties: str, judge: bool) -> tuple[Heuristic, bool]:
-        """The bound for the loop, and, if asked to `judge`, whether it is admissible."""
+    def _heuristic_table(
+        self, heuristic: HeuristicChoice, ties: str, must_check: bool
+    ) -> tuple[Heuristic, bool]:
+        """The heuristic as the loop reads it, and whether it is known to be admissible.
+
+        Checking a user's function takes time, so that is done only if `must_check`.
+        """
         built = self._built
-        lean = -_HAIR if ties == "g" else _HAIR * built.is_rounded
-        scale = built.weight_per_cost * (1 + lean)
+        scale = built.weight_per_cost
+        if ties == "g":
+            scale *= 1 - _TIE_BREAK_SHARE
+        elif built.is_rounded:  # Otherwise ties are exact, and the queue breaks them by h.
+            scale *= 1 + _TIE_BREAK_SHARE
         if callable(heuristic):
-            costs = self._bound_costs(heuristic)
+            costs = self._estimates(heuristic)
             table = whole_bounds(costs, scale)
-            is_admissible = judge and self._audit(costs).admissible
+            is_admissible = must_check and self._check_estimates(costs).admissible
         else:
-            if (key := f"{heuristic} {ties}") not in built.bounds:
-                built.bounds[key] = whole_bounds(self._named_bound(heuristic), scale)
-            table, is_admissible = built.bounds[key], heuristic not in self._bounds.inadmissible
+            tables = built.heuristic_tables
+            if (heuristic, ties) not in tables:
+                tables[heuristic, ties] = whole_bounds(self._built_in_estimates(heuristic), scale)
+            table = tables[heuristic, ties]
+            is_admissible = heuristic not in self._heuristics.inadmissible
         return ZERO_HEURISTIC._replace(kind=TABLE, table=table), is_admissible
 
-    def _search(
+    def _solve_best_first(
         self, name: str, rule: Rule, heuristic: HeuristicChoice, ties: str, is_traced: bool
     ) -> Solution:
         built, start = self._built, self._start_index()
-        graph, bound, optimal = built.graph, ZERO_HEURISTIC, name == "dijkstra"
+        graph, table, optimal = built.graph, ZERO_HEURISTIC, name == "dijkstra"
         if BEST_FIRST_ALGORITHMS[name].uses_bound:
-            bound, is_admissible = self._table(heuristic, ties, judge=name == "astar")
+            table, is_admissible = self._heuristic_table(heuristic, ties, name == "astar")
             optimal = name == "astar" and is_admissible
-        elif name == "bfs":
+        elif name == "bfs":  # The fewest moves cost least only if all moves cost the same.
             optimal = bool((graph.edge_weight == graph.edge_weight[:1]).all())
 
         try:
             workspace = built.idle_workspaces.pop()
         except IndexError:
             workspace = Workspace.of_size(graph.size)
-        searcher, sources = pinned(Unidirectional(graph, bound, rule)), seeds([start])
+        searcher, sources = pinned(Unidirectional(graph, table, rule)), seeds([start])
         steps = workspace.trace if is_traced else NO_TRACE
-        found, time_s = timed(lambda: run(searcher, workspace, sources, built.goals, trace=steps))
-        arcs = workspace.path[: found.arc_count].copy()
+        result, time_s = timed(lambda: run(searcher, workspace, sources, built.goals, trace=steps))
+        # The next search reuses the workspace, so the solution keeps copies.
+        arcs = workspace.path[: result.arc_count].copy()
         reached = workspace.frontiers[0].reached_states.copy()
         labels = workspace.frontiers[0].labels.take(reached)
         is_closed, trace = labels["slot"] == CLOSED, None
         if is_traced:
-            trace = explored(reached, labels, steps[: found.settled], 0, built.weight_per_cost)
+            trace = explored(
+                reached, labels, steps[: result.settled], FORWARD, built.weight_per_cost
+            )
         built.idle_workspaces.append(workspace)
 
-        if found.cost == INFINITY:
-            if found.dropped:
-                raise SearchAbandonedError.beam_ran_dry(rule.beam_width, found.settled)
-            raise self._no_path()
+        if result.cost == INFINITY:
+            if result.dropped:
+                raise SearchAbandonedError.beam_ran_dry(rule.beam_width, result.settled)
+            raise self._no_path_error()
         return Solution(
-            self._path_cost(arcs),
-            self._states(np.append(start, graph.head[arcs])),
-            name,
-            optimal,
-            Stats(found.settled, found.relaxed, found.peak_open, time_s),
-            trace,
-            lambda: self._states(reached[is_closed]),
-            lambda: self._states(reached[~is_closed]),
-            lambda: self._states(reached),
+            cost=self._path_cost(arcs),
+            path=self._states(np.append(start, graph.head[arcs])),
+            algorithm=name,
+            optimal=optimal,
+            stats=Stats(result.settled, result.relaxed, result.peak_open, time_s),
+            trace=trace,
+            _list_closed=lambda: self._states(reached[is_closed]),
+            _list_open=lambda: self._states(reached[~is_closed]),
+            _list_reached=lambda: self._states(reached),
         )
 
-    def _deepen(self, heuristic: HeuristicChoice, max_moves: int) -> Solution:
-        path, stats = ida(self._problem(heuristic), max_moves)
+    def _solve_by_ida(self, heuristic: HeuristicChoice, max_moves: int) -> Solution:
+        path, stats = ida(self._as_search_problem(heuristic), max_moves)
         if not path:
-            raise self._no_path()
+            raise self._no_path_error()
         if callable(heuristic):
-            optimal = self._trusts(heuristic, path)
+            optimal = self._is_known_admissible(heuristic, path)
         else:
-            optimal = heuristic not in self._bounds.inadmissible
-        return Solution(next(reversed(path.values())), list(path), "ida", optimal, stats)
+            optimal = heuristic not in self._heuristics.inadmissible
+        states = list(path)
+        return Solution(path[states[-1]], states, "ida", optimal, stats)
 
 
-def checked(bound: Callable[[Any], float]) -> Callable[[Any], float]:
-    return lambda state: checked_bound(bound(state), state)
-
-
-def require_limit(name: str, value: Any) -> None:
-    if not (isinstance(value, Integral) and int(value) >= 1):
-        raise InputError(f"{name} is {quoted(value)}. Give a whole number from 1 up.")
+def checked_heuristic(heuristic: Callable[[Any], float]) -> Callable[[Any], float]:
+    """Wrap a user's heuristic, so that it raises `InputError` if it gives no number."""
+    return lambda state: checked_bound(heuristic(state), state)

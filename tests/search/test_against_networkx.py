@@ -10,8 +10,8 @@ import pytest
 from routing import InputError, Node, NoRouteError, Router, SearchAbandonedError
 from routing.search.graph import INFINITY, MEASURE, Graph, seeds
 from routing.search.hierarchy.contraction import contract
+from routing.search.hierarchy.core import with_core
 from routing.search.hierarchy.customizable import Template, build_cch_topology, customize
-from routing.search.hierarchy.query import with_core
 from routing.search.paths import run, unpacked
 from routing.search.workspace import Workspace
 from routing.support.arrays import group_offsets
@@ -25,6 +25,7 @@ WEIGHTS = (
 
 
 def random_graph(seed):
+    """A graph with coordinates and weights, and 25 pairs of its nodes."""
     rng = random.Random(seed)
     graph, size = nx.MultiDiGraph(crs="epsg:4326"), rng.randint(1, 70)
     for node in range(size):
@@ -54,11 +55,11 @@ def test_exact_algorithms_give_networkx_cost_along_a_real_path(seed):
                 with pytest.raises(NoRouteError):
                     router.route(Node(source), Node(target), algorithm)
             continue
-        found = [
+        routes = [
             router.route(Node(source), Node(target), name, trace=True) for name in EXACT_ALGORITHMS
         ]
-        assert len({route.cost for route in found}) == 1
-        for route in found:
+        assert len({route.cost for route in routes}) == 1
+        for route in routes:
             expected = pytest.approx(nx.dijkstra_path_length(graph, source, target), rel=1e-6)
             assert (route.cost, path_cost(graph, route.nodes)) == (expected, expected)
             assert (route.nodes[0], route.nodes[-1], route.optimal) == (source, target, True)
@@ -70,13 +71,13 @@ def test_inexact_algorithms_keep_their_own_promises(seed):
     router = Router.from_networkx(graph, "weight")
     for source, target in (trip for trip in trips if nx.has_path(graph, *trip)):
         ends, best = (Node(source), Node(target)), nx.dijkstra_path_length(graph, source, target)
-        found = {name: router.route(*ends, name) for name in ("bfs", "dfs", "greedy", "beam")}
-        found["weighted"] = router.route(*ends, "weighted", bound_weight=1.5)
-        for route in found.values():
+        routes = {name: router.route(*ends, name) for name in ("bfs", "dfs", "greedy", "beam")}
+        routes["weighted"] = router.route(*ends, "weighted", bound_weight=1.5)
+        for route in routes.values():
             assert route.cost == pytest.approx(path_cost(graph, route.nodes), rel=1e-6)
             assert (route.nodes[0], route.nodes[-1], route.optimal) == (source, target, False)
-        assert found["weighted"].cost <= 1.5 * best * (1 + 1e-6)
-        assert len(found["bfs"].nodes) == nx.shortest_path_length(graph, source, target) + 1
+        assert routes["weighted"].cost <= 1.5 * best * (1 + 1e-6)
+        assert len(routes["bfs"].nodes) == nx.shortest_path_length(graph, source, target) + 1
 
 
 def test_weighted_astar_on_roads_is_within_its_weight_and_settles_less():
@@ -99,7 +100,13 @@ def test_a_beam_that_runs_dry_does_not_deny_the_route():
 
 @pytest.mark.parametrize(
     "options",
-    [{"algorithm": "fast"}, {"algorithm": "weighted", "bound_weight": 0.5}, {"beam_width": 3}],
+    [
+        {"algorithm": "fast"},
+        {"algorithm": "weighted", "bound_weight": 0.5},
+        {"beam_width": 3},
+        {"algorithm": "beam", "beam_width": True},
+        {"algorithm": "weighted", "bound_weight": "2"},
+    ],
 )
 def test_bad_search_settings_are_refused(options):
     with pytest.raises(InputError):
@@ -116,6 +123,7 @@ def customized(graph, order, rng):
 
 
 def customized_in_part(graph, order, rng):
+    """Customize for weights that differ on four arcs, and then update that to the graph's own."""
     cch_topology = build_cch_topology(graph.first_out, graph.head, order)
     changed, weights = rng.integers(len(graph.head), size=4), graph.arc_weights()
     weights[changed] = [0, 1, 5000, INFINITY]
@@ -137,16 +145,16 @@ def test_any_order_keeps_every_distance(seed, build):
     oracle, tails = nx.MultiDiGraph(), np.repeat(np.arange(size), np.diff(graph.first_out))
     oracle.add_nodes_from(range(size))
     oracle.add_weighted_edges_from(zip(tails, graph.head, weight.tolist(), strict=True))
-    space = Workspace.of_size(size)
+    workspace = Workspace.of_size(size)
     for source in range(0, size, 5):
         expected = nx.single_source_dijkstra_path_length(oracle, source)
         for target in range(size):
             ends = seeds([source]), seeds([target])
-            found = run(hierarchy, space, *ends)
-            arcs = unpacked(hierarchy, space.path[: found.arc_count])[1]
-            assert found.cost == expected.get(target, INFINITY)
+            result = run(hierarchy, workspace, *ends)
+            arcs = unpacked(hierarchy, workspace.path[: result.arc_count])[1]
+            assert result.cost == expected.get(target, INFINITY)
             if target in expected:
-                assert weight[arcs].sum() == found.cost
+                assert weight[arcs].sum() == result.cost
                 assert [source, *graph.head[arcs]] == [*tails[arcs], target]
 
 

@@ -50,18 +50,22 @@ def test_open_field_settles_17_or_68_by_the_tie_break(mazes):
     case = mazes["open_field"]
     grid = Grid.parse(case["grid"])
     for algorithm, settled in case["settled"].items():
-        found = grid.solve(algorithm)
-        assert (found.cost, found.stats.settled, found.optimal) == (case["cost"], settled, True)
-    found = grid.solve(ties="g")
-    assert (found.cost, found.stats.settled, found.optimal) == (16, 68, True)
+        solution = grid.solve(algorithm)
+        assert (solution.cost, solution.stats.settled, solution.optimal) == (
+            case["cost"],
+            settled,
+            True,
+        )
+    solution = grid.solve(ties="g")
+    assert (solution.cost, solution.stats.settled, solution.optimal) == (16, 68, True)
 
 
 def test_detour_matches_the_reference(mazes):
     case = mazes["detour"]
     grid = Grid.parse(case["grid"])
     for algorithm, settled in case["settled"].items():
-        found = grid.solve(algorithm, ties="g" if algorithm == "astar" else "h")
-        assert (found.cost, found.stats.settled) == (case["cost"], settled)
+        solution = grid.solve(algorithm, ties="g" if algorithm == "astar" else "h")
+        assert (solution.cost, solution.stats.settled) == (case["cost"], settled)
 
 
 @pytest.mark.parametrize("neighbours", [4, 8])
@@ -77,11 +81,13 @@ def test_every_algorithm_agrees_with_networkx(seed, neighbours):
     exact = [grid.solve("dijkstra"), grid.solve(ties="g")]
     exact += [grid.solve(bound=bound) for bound in ADMISSIBLE]
     others = {name: grid.solve(name) for name in ("bfs", "dfs", "greedy", "weighted", "beam")}
-    for found in [*exact, *others.values()]:
-        assert (found.path[0], found.path[-1]) == (grid.start, grid.goal)
-        assert found.cost == pytest.approx(nx.path_weight(graph, found.path, "weight"), rel=1e-12)
-        assert not found.optimal or found.cost == pytest.approx(least, rel=1e-12)
-    assert all(found.optimal for found in exact)
+    for solution in [*exact, *others.values()]:
+        assert (solution.path[0], solution.path[-1]) == (grid.start, grid.goal)
+        assert solution.cost == pytest.approx(
+            nx.path_weight(graph, solution.path, "weight"), rel=1e-12
+        )
+        assert not solution.optimal or solution.cost == pytest.approx(least, rel=1e-12)
+    assert all(solution.optimal for solution in exact)
     assert [name for name in others if others[name].optimal] == ["bfs"] * (neighbours == 4)
     assert others["weighted"].cost <= 2 * least
 
@@ -90,18 +96,18 @@ def test_every_algorithm_agrees_with_networkx(seed, neighbours):
 def test_ida_agrees_with_astar(neighbours):
     grid = Grid.parse("S..#..\n.#....\n...##.\n.#...G", neighbours=neighbours)
     for bound in (None, octile_to(grid.goal)):
-        found = grid.solve("ida", bound=bound)
-        assert found.optimal
-        assert found.cost == pytest.approx(grid.solve().cost)
-        assert nx.is_path(as_networkx(grid), found.path)
+        solution = grid.solve("ida", bound=bound)
+        assert solution.optimal
+        assert solution.cost == pytest.approx(grid.solve().cost)
+        assert nx.is_path(as_networkx(grid), solution.path)
 
 
 @pytest.mark.parametrize("goal", [(299, 299), (113, 299), (299, 1)])
 def test_octile_goes_straight_to_the_goal_despite_rounding(goal):
     grid = Grid(np.zeros((300, 300)), (0, 0), goal, neighbours=8)
     for bound in ("octile", octile_to(goal)):
-        found = grid.solve(bound=bound)
-        assert (found.stats.settled, len(found.path), found.optimal) == (300, 300, True)
+        solution = grid.solve(bound=bound)
+        assert (solution.stats.settled, len(solution.path), solution.optimal) == (300, 300, True)
     assert all(grid.check_heuristic(bound).consistent for bound in ADMISSIBLE)
 
 
@@ -126,10 +132,10 @@ def test_a_beam_that_runs_dry_does_not_deny_the_path():
 
 def test_a_solution_outlives_later_searches():
     grid = Grid.parse("....\nS..G\n....")
-    found = grid.solve()
+    solution = grid.solve()
     grid.solve("dijkstra")
-    assert grid.draw(found) == "ooo.\nS**G\nooo."
-    assert found.closed == found.path
+    assert grid.draw(solution) == "ooo.\nS**G\nooo."
+    assert solution.closed == solution.path
 
 
 @pytest.mark.parametrize(
@@ -144,7 +150,26 @@ def test_a_solution_outlives_later_searches():
         (lambda: Grid.parse("SG").solve("ch"), "Unknown algorithm"),
         (lambda: Grid.parse("SG").solve(bound="misplaced"), "Unknown bound"),
         (lambda: Grid.parse("SG").solve("bfs", ties="g"), "setting of"),
-        (lambda: Grid.parse("SG").solve("ida", max_moves=0), "from 1 up"),
+        (lambda: Grid.parse("SG").solve("ida", max_moves=0), "from 1 on"),
+        (lambda: Grid.parse("SG").solve("ida", max_moves=True), "whole number"),
+        (lambda: Grid.parse("SG").solve("astar", max_moves=9), "setting of the algorithm 'ida'"),
+        (lambda: Grid.parse("SG").solve("dijkstra", bound="octile"), "takes no bound"),
+        (lambda: Grid.parse("SG").solve("weighted", bound_weight=True), "Give a number"),
+        (lambda: Grid.parse("SG").solve("beam", beam_width=2.5), "Give a number"),
+        (lambda: Grid.parse("SG").solve(None), "Unknown algorithm"),
+        (lambda: Grid.parse("SG").solve(ties=1), "Unknown tie-break"),
+        (lambda: Grid.parse("SG").solve(trace="no"), "True or False"),
+        (lambda: Grid.parse("SG").check_heuristic(3), "Unknown bound"),
+        (lambda: Grid.parse("SG", neighbours="8"), "4 or 8"),
+        (lambda: Grid.parse("SG", neighbours=np.array([4, 8])), "4 or 8"),
+        (lambda: Grid(None, (0, 0), (0, 1)), "rectangle"),
+        (lambda: Grid.from_file(None), "not a file name"),
+        (lambda: Grid.parse("SG").draw("astar"), "not a solution"),
+        (lambda: Grid.parse("SG").draw(Grid.parse("S..G").solve()), "not a solution of this maze"),
+        (lambda: Grid.parse("S#G").draw(Grid.parse("S.G").solve()), "not a solution of this maze"),
+        (lambda: Grid.parse("SG").map({"A*": "astar"}), "not a solution"),
+        (lambda: Grid.parse("SG").map(None), "Give one solution"),
+        (lambda: Grid.parse("SG").solve().save("maze.txt"), "must end in .json"),
     ],
 )
 def test_bad_input_names_its_cause(call, message):

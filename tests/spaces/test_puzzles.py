@@ -10,34 +10,37 @@ HARDEST = (8, 6, 7, 2, 5, 4, 3, 0, 1)
 
 
 def moves(board, side):
+    """The boards that one move leads to."""
     blank = board.index(0)
     for place, tile in enumerate(board):
         if abs(place // side - blank // side) + abs(place % side - blank % side) == 1:
-            yield tuple(0 if t == tile else t or tile for t in board)
+            moved = list(board)
+            moved[blank], moved[place] = tile, 0
+            yield tuple(moved)
 
 
-def depths(side, most):
+def depths(side, max_depth):
     """By brute force, how far from the goal each board is."""
     layer = {(*range(1, side * side), 0)}
-    found = dict.fromkeys(layer, 0)
-    for depth in range(1, most + 1):
-        layer = {after for board in layer for after in moves(board, side)} - found.keys()
-        found |= dict.fromkeys(layer, depth)
-    return found
+    depth_of = dict.fromkeys(layer, 0)
+    for depth in range(1, max_depth + 1):
+        layer = {after for board in layer for after in moves(board, side)} - depth_of.keys()
+        depth_of |= dict.fromkeys(layer, depth)
+    return depth_of
 
 
 @pytest.mark.parametrize("algorithm", ["astar", "bfs", "dijkstra", "ida"])
 def test_the_hardest_board_takes_31_legal_moves(algorithm):
-    found = SlidingPuzzle(HARDEST).solve(algorithm)
-    assert (found.cost, len(found.path), found.optimal) == (31, 32, True)
-    assert (found.path[0], found.path[-1]) == (HARDEST, (1, 2, 3, 4, 5, 6, 7, 8, 0))
-    assert all(after in moves(board, 3) for board, after in itertools.pairwise(found.path))
+    solution = SlidingPuzzle(HARDEST).solve(algorithm)
+    assert (solution.cost, len(solution.path), solution.optimal) == (31, 32, True)
+    assert (solution.path[0], solution.path[-1]) == (HARDEST, (1, 2, 3, 4, 5, 6, 7, 8, 0))
+    assert all(after in moves(board, 3) for board, after in itertools.pairwise(solution.path))
 
 
 def test_181440_boards_are_reachable():
     puzzle = SlidingPuzzle(HARDEST)
-    found = puzzle.solve("bfs")  # the goal is as far from this board as any can be
-    assert len({*found.closed, *found.open}) == puzzle.state_count == 181_440
+    solution = puzzle.solve("bfs")  # the goal is as far from this board as any can be
+    assert len({*solution.closed, *solution.open}) == puzzle.state_count == 181_440
 
 
 @pytest.mark.parametrize(("side", "algorithms"), [(3, ["astar", "ida"]), (4, ["ida"])])

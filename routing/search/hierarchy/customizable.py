@@ -1,8 +1,12 @@
 """A customizable contraction hierarchy: its links are found once, and weighed for any weights.
 
-Removing the states in a nested-dissection order, with every shortcut that could ever be needed,
-leaves few links. A link from u to w then weighs the least of its own arc and its *lower
-triangles*: the ways from u to w through one state below both.
+`build_cch_topology` contracts the states in a nested-dissection order with no witness search, and
+so adds every shortcut that any weights could need. On roads that still leaves few links.
+
+`customize` then weighs the links from the lowest rank up. A link from u to w weighs the least of
+its own arc and its *lower triangles*: the ways from u to w through one state below both.
+
+Dibbelt, Strasser and Wagner, "Customizable Contraction Hierarchies", 2016.
 """
 
 from itertools import pairwise
@@ -11,8 +15,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from routing.search.graph import INFINITY, NONE, Graph, arc_weight
-from routing.search.hierarchy.contraction import best_core_size
-from routing.search.hierarchy.query import HALVES, IN, NO_MEASURES, OUT, Hierarchy
+from routing.search.hierarchy.core import best_core_size
+from routing.search.hierarchy.structure import HALVES, IN, NO_MEASURES, OUT, Hierarchy
 from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Int32s, UInt32s, group_offsets, offsets, owners
 from routing.support.jit import inline, kernel, pinned, signed, unsigned
@@ -20,11 +24,17 @@ from routing.support.memory import release_mapped_pages, release_memory
 from routing.support.threads import in_parallel
 
 _FAN = np.dtype([("link", "u4"), ("start", "u4"), ("end", "u4")])
-"""Lower triangles that share a side: that link, and the run of links that are their other sides."""
+"""A *fan* of lower triangles that share one side.
 
-_MAX_LINKS_PER_STATE, _FREE_LINKS = 60, 4_000_000  # roads need 7 to 11 per state
-_STATES_PER_RUN, _STATES_PER_SLICE = 15_000, 200_000
-_RUNS_PER_BATCH = 64
+`link` joins a state u to a lower state v. The links `start:end` join v to states above u, and each
+of them makes a triangle with `link` and one of u's own links.
+"""
+
+# A hierarchy may have so many links for each state, and so many more. Roads need 7 to 11 a state.
+_MAX_LINKS_PER_STATE, _FREE_LINKS = 60, 4_000_000
+_STATES_PER_SLICE = 200_000  # Between slices, Python can hear Ctrl-C.
+_STATES_PER_RUN = 15_000  # A run of ranks is what one thread customizes at a time.
+_RUNS_PER_BATCH = 64  # Between batches, the mapped pages of the topology are released.
 
 
 class TooDenseError(Exception):
@@ -33,48 +43,63 @@ class TooDenseError(Exception):
 
 @stored(version=1)
 class Order(NamedTuple):
-    """All that a saved file needs of a skeleton and its hierarchies. The rest is quick to build."""
+    """The ranks alone, which is all that a saved file needs. The rest is quick to build again."""
 
     rank: Int32s
 
 
 @stored(version=1)
 class CchTopology(NamedTuple):
-    """All of a hierarchy that no weight changes. Its first fields are those of `Hierarchy`."""
+    """All of a hierarchy that no weight changes. Its first four fields are those of `Hierarchy`."""
 
     rank: Int32s
     parent: Int32s
     first_link: UInt32s
     other: UInt32s
     link_arc: Int32s
-    """An arc with the same ends, or NONE."""
+    """By link: an arc of the graph with the same ends, or NONE."""
     parallel_arc: Int32s
     """By arc: the next with the same ends, or NONE."""
     first_fan: UInt32s
-    """By list, like `first_link`."""
+    """By list, like `first_link`: the first of the fans that hold its links' lower triangles."""
     fans: Annotated[Array, _FAN]
     first_in_run: Int32s
-    """The ranks below the core, in runs that share no link. The last is the core's lowest."""
+    """By run: its lowest rank. The last entry is the lowest rank of the core.
+
+    A *run* is some whole branches of the elimination tree below the core. No link joins two runs,
+    so they can be customized in parallel.
+    """
 
     @property
     def core_size(self) -> int:
+        """How many of the highest ranks belong to no run."""
         return len(self.rank) - int(self.first_in_run[-1])
 
 
-class _Fill(NamedTuple):
+class _FillIn(NamedTuple):
+    """The memory for finding the links, which are the *fill-in* of Gaussian elimination.
+
+    The lists are filled from the lowest rank up, and each is sorted by rank. Once it is filled, a
+    list waits at each of its links' higher ends in turn, to pass its further links on to that
+    state. Fields that are not described here become those of `CchTopology`.
+    """
+
     first_arc: Array
+    """By list: where its part of `arcs` begins."""
     arcs: Array
-    """By list: the arcs between its state and higher ones."""
+    """The graph's arcs, grouped by the list of their lower end."""
     arc_other: Array
+    """By arc: the rank of its higher end."""
     first_link: Array
     other: Array
     cursor: Array
     """By list: its first link to a state whose own lists are yet to be filled."""
-    waiting: Array
-    """By list: the first list whose cursor points at its state. `queued` chains the others."""
-    queued: Array
+    first_waiting: Array
+    """By list: the first of the lower lists that wait for it, or NONE."""
+    next_waiting: Array
+    """By list: the next one that waits for the same list as it does, or NONE."""
     link_at: Array
-    """By rank: its link in the list being filled, if that is not before the list's start."""
+    """By rank: the link to it in the list being filled. Values before that list are outdated."""
     link_arc: Array
     parallel_arc: Array
     first_fan: Array
@@ -82,49 +107,60 @@ class _Fill(NamedTuple):
 
 
 def build_cch_topology(first_out: Array, head: Array, order: Array) -> CchTopology:
-    """`order` has the states, lowest first. Raises TooDenseError."""
+    """Find the links of a graph whose states are contracted in this `order`, lowest first.
+
+    Raises:
+        TooDenseError: There would be too many links.
+    """
     size, tail = len(order), owners(first_out)
     rank, parent, first_in_run = _ranks(order, tail, head)
     tail, head = rank[tail], rank[head]
-    arcs = np.flatnonzero(tail != head).astype(np.int32)  # a loop is on no shortest path
+    arcs = np.flatnonzero(tail != head).astype(np.int32)  # A loop is on no shortest path.
     lists = (2 * np.minimum(tail, head) + np.where(tail < head, OUT, IN))[arcs]
-    room = 8 * size
-    fill = _Fill(
+    capacity = 8 * size
+    fill = _FillIn(
         first_arc=group_offsets(lists, 2 * size),
         arcs=arcs[np.argsort(lists, kind="stable")],
         arc_other=np.maximum(tail, head),
         first_link=np.zeros(2 * size + 1, np.uint32),
-        other=np.zeros(room, np.uint32),
+        other=np.zeros(capacity, np.uint32),
         cursor=np.zeros(2 * size, np.uint32),
-        waiting=np.full(2 * size, NONE, np.int32),
-        queued=np.zeros(2 * size, np.int32),
+        first_waiting=np.full(2 * size, NONE, np.int32),
+        next_waiting=np.zeros(2 * size, np.int32),
         link_at=np.full(size, NONE),
-        link_arc=np.zeros(room, np.int32),
+        link_arc=np.zeros(capacity, np.int32),
         parallel_arc=np.full(len(head), NONE, np.int32),
         first_fan=np.zeros(2 * size + 1, np.uint32),
-        fans=np.zeros(room, _FAN),
+        fans=np.zeros(capacity, _FAN),
     )
     del tail, head, arcs, lists
-    done, most = 0, min(_FREE_LINKS + _MAX_LINKS_PER_STATE * size, 2**31 - 1)
+    done, max_links = 0, min(_FREE_LINKS + _MAX_LINKS_PER_STATE * size, 2**31 - 1)
     while done < size:
         stop = min(size, done + _STATES_PER_SLICE)
         done = _fill_lists(pinned(fill), done, stop)
         if done < stop:
-            if room >= most:
+            if capacity >= max_links:
                 raise TooDenseError
-            room = min(most, room * 3 // 2 + 2 * size)
+            capacity = min(max_links, capacity * 3 // 2 + 2 * size)
             for array in (fill.other, fill.link_arc, fill.fans):
-                array.resize(room, refcheck=False)
+                array.resize(capacity, refcheck=False)
 
     link_count, fan_count = fill.first_link[-1], fill.first_fan[-1]
     return CchTopology(
-        rank, parent, fill.first_link, fill.other[:link_count], fill.link_arc[:link_count],
-        fill.parallel_arc, fill.first_fan, fill.fans[:fan_count], first_in_run,
-    )  # fmt: skip
+        rank=rank,
+        parent=parent,
+        first_link=fill.first_link,
+        other=fill.other[:link_count],
+        link_arc=fill.link_arc[:link_count],
+        parallel_arc=fill.parallel_arc,
+        first_fan=fill.first_fan,
+        fans=fill.fans[:fan_count],
+        first_in_run=first_in_run,
+    )
 
 
 def _ranks(order: Array, tail: Array, head: Array) -> tuple[Array, Array, Array]:
-    """An order that gives the same links, but is kinder to caches and threads.
+    """Rank the states so that they get the same links as in `order`, but suit caches and threads.
 
     The states with the largest branches of the elimination tree go on top, as the core, and each
     branch below them stays together. Returns `rank`, `parent` and `first_in_run`.
@@ -135,101 +171,119 @@ def _ranks(order: Array, tail: Array, head: Array) -> tuple[Array, Array, Array]
     higher, lower = np.maximum(place[tail], place[head]), np.minimum(place[tail], place[head])
     parent, branch_size, rank = (np.full(size, NONE, np.int32) for _ in range(3))
     lower = lower[np.argsort(higher, kind="stable")]
+    # Until the ranks are known, their array serves as the kernel's working memory.
     _grow_elimination_tree(group_offsets(higher, size), lower, parent, rank, branch_size)
     core_size = min(size - 1, best_core_size(size))
     is_core = branch_size > np.partition(branch_size, -1 - core_size)[-1 - core_size]
-    floor = size - np.count_nonzero(is_core)
+    core_start = size - np.count_nonzero(is_core)
+    # A branch's root has its parent in the core, or has none: NONE reads the appended entry.
     is_root = ~is_core & np.append(is_core, True)[parent]
     first_in_branch = offsets(branch_size[is_root])
-    rank[is_core], rank[is_root] = np.arange(floor, size), first_in_branch[1:] - 1
+    rank[is_core], rank[is_root] = np.arange(core_start, size), first_in_branch[1:] - 1
     _number_branches(parent, branch_size, is_core | is_root, np.empty(size, np.int32), rank)
     by_rank = np.empty(size, np.int32)
     by_rank[rank] = np.arange(size)
     starts_run = np.diff(first_in_branch // _STATES_PER_RUN, prepend=-1) > 0
-    first_in_run = np.append(first_in_branch[starts_run], floor).astype(np.int32)
+    first_in_run = np.append(first_in_branch[starts_run], core_start).astype(np.int32)
     return rank[place], np.append(rank, np.int32(NONE))[parent[by_rank]], first_in_run
 
 
 class Template(NamedTuple):
-    """A hierarchy on the same skeleton, for weights that are much the same."""
+    """A hierarchy on the same topology, for weights that are much the same."""
 
     hierarchy: Hierarchy
     changed_arcs: Array
+    """The arcs whose weights differ from those that it was customized for."""
 
 
-def customize(cch_topology: CchTopology, graph: Graph, like: Template | None = None) -> Hierarchy:
-    """The hierarchy for a graph's weights, without a core or measures.
+def customize(topology: CchTopology, graph: Graph, like: Template | None = None) -> Hierarchy:
+    """Customization: the hierarchy for a graph's weights, without a core or measures.
 
-    With a template, only the links above the arcs that have changed are weighed again.
+    If it is to be `like` another, only the links above the changed arcs are weighed again.
     """
-    size, link_count = len(cch_topology.rank), len(cch_topology.other)
+    size, link_count = len(topology.rank), len(topology.other)
     if like is None:
-        release_memory(cch_topology.fans.nbytes)
+        release_memory(topology.fans.nbytes)
         weight, halves = np.empty(link_count, np.int64), np.empty(link_count, HALVES)
         is_stale = np.ones(size, bool)
     else:
         old, arcs = like
-        weight, halves = old.weight.copy(), old.halves.view(np.int64).copy().view(HALVES)
+        weight = old.weight.copy()
+        halves = old.halves.view(np.int64).copy().view(HALVES)  # Numbers copy quicker than records.
         tails, is_stale = graph.first_out.searchsorted(arcs, "right") - 1, np.zeros(size, bool)
-        is_stale[np.minimum(cch_topology.rank[tails], cch_topology.rank[graph.head[arcs]])] = True
+        is_stale[np.minimum(topology.rank[tails], topology.rank[graph.head[arcs]])] = True
     hierarchy = Hierarchy(
-        cch_topology.rank, cch_topology.parent, cch_topology.first_link, cch_topology.other,
-        weight, halves,
-        NO_MEASURES, np.zeros((0, 0), np.int64),
-    )  # fmt: skip
-    shared = pinned(cch_topology), pinned(graph), pinned(hierarchy), is_stale, like is not None
+        rank=topology.rank,
+        parent=topology.parent,
+        first_link=topology.first_link,
+        other=topology.other,
+        weight=weight,
+        halves=halves,
+        measures=NO_MEASURES,
+        core_costs=np.zeros((0, 0), np.int64),
+    )
+    arguments = pinned(topology), pinned(graph), pinned(hierarchy), is_stale, like is not None
 
     def weigh(start: int, end: int) -> None:
-        _weigh_links(*shared, start, end, np.empty(size, np.uint32), np.empty(size, np.int64))
+        _customize_ranks(
+            *arguments, start, end, np.empty(size, np.uint32), np.empty(size, np.int64)
+        )
 
-    runs = [
-        run for run in pairwise(cch_topology.first_in_run.tolist()) if is_stale[slice(*run)].any()
-    ]
+    runs = [run for run in pairwise(topology.first_in_run.tolist()) if is_stale[slice(*run)].any()]
     for first in range(0, len(runs), _RUNS_PER_BATCH):
-        if first:  # of a country's skeleton, only the part in use need be in memory
+        if first:  # Of a country's topology, only the part in use need be in memory.
             release_mapped_pages()
         in_parallel(weigh, runs[first : first + _RUNS_PER_BATCH])
-    weigh(size - cch_topology.core_size, size)
+    weigh(size - topology.core_size, size)
     return hierarchy
 
 
 @kernel
-def _fill_lists(fill: _Fill, start: int, stop: int) -> int:
-    """Find the links of these ranks. Returns the first for which there may be no room."""
+def _fill_lists(fill: _FillIn, start: int, stop: int) -> int:
+    """Find the links of the ranks `start:stop`.
+
+    Returns `stop`, or else the first rank for whose links the arrays may be too short.
+    """
     first_link, other = fill.first_link, fill.other
     for state in range(start, stop):
         if first_link[2 * state] + 2 * (len(fill.link_at) - state) > len(other):
             return state
-        for side in range(2):
-            _fill_list(fill, state, side)
+        for direction in range(2):
+            _fill_list(fill, state, direction)
         # The lists that led here move on to their next state, and this state's own join them.
-        for side in range(2):
-            below = signed(fill.waiting[2 * state + side])
+        for direction in range(2):
+            below = signed(fill.first_waiting[2 * state + direction])
             while below != NONE:
-                following = signed(fill.queued[below])
-                _wait(fill, below, signed(fill.cursor[below]) + 1)
-                below = following
-            _wait(fill, 2 * state + side, signed(first_link[2 * state + side]))
+                next_below = signed(fill.next_waiting[below])
+                _move_cursor(fill, below, signed(fill.cursor[below]) + 1)
+                below = next_below
+            _move_cursor(fill, 2 * state + direction, signed(first_link[2 * state + direction]))
     return stop
 
 
 @inline
-def _fill_list(fill: _Fill, state: int, side: int) -> None:
-    """A state leads up to wherever its arcs do, or the lower states that it leads to."""
-    own, other, link_at = 2 * state + side, fill.other, fill.link_at
-    start = end = signed(fill.first_link[own])
-    fan_count, below = signed(fill.first_fan[own]), signed(fill.waiting[own])
-    arcs = fill.arcs[fill.first_arc[own] : fill.first_arc[own + 1]]
+def _fill_list(fill: _FillIn, state: int, direction: int) -> None:
+    """Find the links and the fans of one list.
+
+    A state is linked to each higher one that an arc joins it to, or that it can reach through one
+    lower state.
+    """
+    list_index, other, link_at = 2 * state + direction, fill.other, fill.link_at
+    start = end = signed(fill.first_link[list_index])
+    fan_count, below = signed(fill.first_fan[list_index]), signed(fill.first_waiting[list_index])
+    arcs = fill.arcs[fill.first_arc[list_index] : fill.first_arc[list_index + 1]]
     for arc in arcs:
-        end = _insert(fill, start, end, signed(fill.arc_other[arc]))
+        end = _insert_link(fill, start, end, signed(fill.arc_other[arc]))
     while below != NONE:
+        # The lower state's other list, `below ^ 1`, has the links that lead on from there.
         fan, onward = fill.fans[fan_count], signed(fill.cursor[below ^ 1])
         fan.link, fan.end = fill.cursor[below], fill.first_link[(below ^ 1) + 1]
         fan.start = onward + (onward < fan.end and other[onward] == state)
         for link in range(signed(fan.start), signed(fan.end)):
-            end = _insert(fill, start, end, signed(other[link]))
-        fan_count, below = fan_count + (fan.start < fan.end), signed(fill.queued[below])
-    fill.first_link[own + 1], fill.first_fan[own + 1] = end, fan_count
+            end = _insert_link(fill, start, end, signed(other[link]))
+        fan_count += fan.start < fan.end  # An empty fan is overwritten by the next.
+        below = signed(fill.next_waiting[below])
+    fill.first_link[list_index + 1], fill.first_fan[list_index + 1] = end, fan_count
     for link in range(start, end):
         link_at[other[link]], fill.link_arc[link] = link, NONE
     for arc in arcs:
@@ -238,7 +292,7 @@ def _fill_list(fill: _Fill, state: int, side: int) -> None:
 
 
 @inline
-def _insert(fill: _Fill, start: int, end: int, state: int) -> int:
+def _insert_link(fill: _FillIn, start: int, end: int, state: int) -> int:
     """Put a state into a sorted list, unless it is there. Returns the list's new end."""
     if fill.link_at[state] >= start:
         return end
@@ -251,19 +305,24 @@ def _insert(fill: _Fill, start: int, end: int, state: int) -> int:
 
 
 @inline
-def _wait(fill: _Fill, below: int, link: int) -> None:
+def _move_cursor(fill: _FillIn, below: int, link: int) -> None:
+    """Move the cursor of the list `below` to `link`, and let it wait at that link's higher end."""
     fill.cursor[below] = link
     if link < fill.first_link[below + 1]:
         # A link that comes down to a state is the first side of triangles of links that go out.
         above = 2 * signed(fill.other[link]) + 1 - (below & 1)
-        fill.queued[below], fill.waiting[above] = fill.waiting[above], below
+        fill.next_waiting[below], fill.first_waiting[above] = fill.first_waiting[above], below
 
 
 @kernel
 def _grow_elimination_tree(
     first: Array, lower: Array, parent: Array, ancestor: Array, branch_size: Array
 ) -> None:
-    """Liu's algorithm. Every link then leads to an ancestor."""
+    """Fill `parent` and `branch_size` by Liu's algorithm. Every link then leads to an ancestor.
+
+    State s has the lower neighbours `lower[first[s]:first[s + 1]]`. `ancestor` must be all NONE,
+    and serves to shorten the walks up the tree.
+    """
     for state in range(len(parent)):
         branch_size[state] = 1
         for below in lower[first[state] : first[state + 1]]:
@@ -287,8 +346,8 @@ def _number_branches(
 
 
 @kernel
-def _weigh_links(
-    cch_topology: CchTopology,
+def _customize_ranks(
+    topology: CchTopology,
     graph: Graph,
     hierarchy: Hierarchy,
     is_stale: Array,
@@ -296,50 +355,57 @@ def _weigh_links(
     start: int,
     end: int,
     link_to: Array,
-    before: Array,
+    old_weights: Array,
 ) -> None:
-    """Weigh the links of the stale ranks among these, and note which higher ones that spoils."""
-    first_link, other, weight = cch_topology.first_link, cch_topology.other, hierarchy.weight
+    """Weigh the links of each rank in `start:end` that `is_stale`.
+
+    If the customization `is_partial`, a rank whose weights change makes its higher neighbours
+    stale. `link_to` and `old_weights` are working memory, with an entry for each state.
+    """
+    first_link, other, weight = topology.first_link, topology.other, hierarchy.weight
     for state in range(start, end):
         if not is_stale[state]:
             continue
         is_stale[state] = False
         first, last = signed(first_link[2 * state]), signed(first_link[2 * state + 2])
-        for link in range(first, last if is_partial else first):
-            before[link - first] = weight[link]
-        for side in range(2):
-            _weigh_list(cch_topology, graph, hierarchy, 2 * state + side, link_to)
+        compared_end = last if is_partial else first
+        for link in range(first, compared_end):
+            old_weights[link - first] = weight[link]
+        for direction in range(2):
+            _customize_list(topology, graph, hierarchy, 2 * state + direction, link_to)
         has_changed = False
-        for link in range(first, last if is_partial else first):
-            has_changed |= before[link - first] != weight[link]
+        for link in range(first, compared_end):
+            has_changed |= old_weights[link - first] != weight[link]
         for link in range(first, last if has_changed else first):
             is_stale[other[link]] = True
 
 
 @inline
-def _weigh_list(
-    cch_topology: CchTopology, graph: Graph, hierarchy: Hierarchy, own: int, link_to: Array
+def _customize_list(
+    topology: CchTopology, graph: Graph, hierarchy: Hierarchy, list_index: int, link_to: Array
 ) -> None:
-    other, weight, halves = cch_topology.other, hierarchy.weight, hierarchy.halves
+    """Give each link of a list the weight of its lightest arc or lower triangle."""
+    other, weight, halves = topology.other, hierarchy.weight, hierarchy.halves
     for link in range(
-        unsigned(cch_topology.first_link[own]), unsigned(cch_topology.first_link[own + 1])
+        unsigned(topology.first_link[list_index]), unsigned(topology.first_link[list_index + 1])
     ):
         link_to[other[link]], least, lightest = link, INFINITY, signed(NONE)
-        arc = signed(cch_topology.link_arc[link])
+        arc = signed(topology.link_arc[link])
         while arc != NONE:
             if arc_weight(graph, arc) < least:
                 least, lightest = arc_weight(graph, arc), arc
-            arc = signed(cch_topology.parallel_arc[arc])
+            arc = signed(topology.parallel_arc[arc])
         weight[link], halves[link].first, halves[link].second = least, lightest, NONE
-    # As one number, both halves are chosen without a branch.
-    both, shift = halves.view(np.uint64), unsigned(32 * (own & 1))
+    # Read as one number, both halves can be replaced without a branch. The fan's shared link is
+    # the first half of a link in an OUT list, and the second half of one in an IN list.
+    both_halves, shift = halves.view(np.uint64), unsigned(32 * (list_index & 1))
     for index in range(
-        unsigned(cch_topology.first_fan[own]), unsigned(cch_topology.first_fan[own + 1])
+        unsigned(topology.first_fan[list_index]), unsigned(topology.first_fan[list_index + 1])
     ):
-        fan = cch_topology.fans[index]
+        fan = topology.fans[index]
         shared_weight, shared = weight[fan.link], unsigned(fan.link) << shift
         for link in range(unsigned(fan.start), unsigned(fan.end)):
-            above, through = link_to[other[link]], shared_weight + weight[link]
-            old, new = both[above], shared | link << (unsigned(32) - shift)
-            both[above] = new if through < weight[above] else old
-            weight[above] = min(through, weight[above])
+            above, triangle_weight = link_to[other[link]], shared_weight + weight[link]
+            old, new = both_halves[above], shared | link << (unsigned(32) - shift)
+            both_halves[above] = new if triangle_weight < weight[above] else old
+            weight[above] = min(triangle_weight, weight[above])

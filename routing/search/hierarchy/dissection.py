@@ -1,7 +1,11 @@
 """Nested dissection by inertial flow: cut a graph in two where few links cross, and so on down.
 
-The vertices of a *cell* are sorted along a few directions. For each, a maximum flow from the first
-quarter to the last finds the narrowest cut between them, and the best of those cuts is taken.
+A *cell* is a part of the graph that is yet to be cut. Its vertices are sorted along a few compass
+directions. For each, a maximum flow from the first quarter to the last finds the narrowest cut
+between them, and the best of those cuts is taken. Ranking each cut above both its halves gives the
+order that a customizable hierarchy needs.
+
+Schild and Sommer, "On Balanced Separators in Road Networks", 2015.
 """
 
 from collections.abc import Callable
@@ -14,16 +18,22 @@ from routing.support.jit import inline, kernel, pinned, signed
 from routing.support.threads import in_parallel
 
 CELL = np.dtype([("start", "i4"), ("end", "i4")])
-"""The vertices at these places of the order."""
+"""A cell, as the range of places that its vertices have in `Dissection.place`."""
 
 _SLOT = np.dtype([("other", "u4"), ("twin", "u4"), ("capacity", "i4"), ("residual", "i4")])
+"""A link as one of its ends lists it. `twin` is the same link's slot at its `other` end."""
+
 _VERTEX = np.dtype([("role", "i4"), ("came_by", "i4")])
-_FREE, _SOURCE, _SINK, _REACHED = range(4)
-_TERMINAL_SHARE = 0.25
-_VERTICES_PER_BLOCK = 20_000
+"""A vertex's role in the flow, and the slot by which the last search reached it."""
+
+_FREE, _SOURCE, _SINK, _REACHED = range(4)  # the roles
+_TERMINAL_SHARE = 0.25  # So many of a cell's vertices are sources, and as many are sinks.
+_VERTICES_PER_BLOCK = 20_000  # A thread takes the cells of about so many vertices at a time.
 
 
 class Dissection(NamedTuple):
+    """The nested cells of a graph."""
+
     place: Array
     """By vertex: its place in an order that keeps every cell together."""
     cells: Array
@@ -31,25 +41,35 @@ class Dissection(NamedTuple):
 
 
 class _Work(NamedTuple):
+    """The graph as adjacency arrays, and all else that dissection writes to."""
+
     first_slot: Array
+    """By vertex: its first slot."""
     slots: Array
-    """Each link, as each of its ends sees it. One that has been cut has no capacity."""
+    """Each link, once for each of its ends. One that has been cut has no capacity."""
     cut_in: Array
     """By slot: the cell in which it was cut."""
     sorted_by: Array
     """A row for each direction: the vertices of each cell, in their order along it."""
     vertices: Array
+    """By vertex: its _VERTEX record."""
     is_first_half: Array
+    """By vertex: its side of the best cut of its cell so far."""
     queue: Array
-    """Cells are split side by side, and each uses its own places of this."""
+    """For breadth-first searches. Cells are split in parallel, so each uses only its own range."""
 
 
 def dissect(
     tail: Array, head: Array, capacity: Array, directions: Array, advance: Callable[[float], None]
 ) -> Dissection:
-    """Links are undirected. `directions` has a row of the vertices' positions along each.
+    """Split an undirected graph until every cell is a single vertex.
 
-    `advance` hears of each cell that is split, of which there is one fewer than vertices.
+    Args:
+        tail, head: By link: its two ends.
+        capacity: By link: how much it counts in a cut.
+        directions: A row for each direction, with each vertex's position along it.
+        advance: It is called now and then with the number of cells split meanwhile. In all, that
+            is one fewer than the vertices.
     """
     size, ends = directions.shape[1], np.concatenate([tail, head])
     order = np.argsort(ends, kind="stable")
@@ -72,7 +92,10 @@ def dissect(
     )
 
     cells = np.array([[0, size]])
-    while len(cells := cells[cells[:, 1] - cells[:, 0] > 1]):
+    while True:  # Each round splits all the cells of one level.
+        cells = cells[cells[:, 1] - cells[:, 0] > 1]
+        if not len(cells):
+            break
         middles = np.zeros(len(cells), np.int64)
         breaks = np.flatnonzero(np.diff(cells[:, 0] // _VERTICES_PER_BLOCK)) + 1
         blocks = zip(np.split(cells, breaks), np.split(middles, breaks), strict=True)
@@ -90,9 +113,10 @@ def dissect(
 
 @kernel
 def _split_cells(work: _Work, cells: Array, middles: Array) -> None:
+    """Split each cell in two, and write to `middles` where its second half begins."""
     for index in range(len(cells)):
         start, end = cells[index, 0], cells[index, 1]
-        if not _part_components(work, start, end):
+        if not _split_by_components(work, start, end):
             least_ratio = np.inf
             for direction in range(len(work.sorted_by) if end - start > 2 else 1):
                 least_ratio = _try_cut(work, start, end, direction, least_ratio)
@@ -100,8 +124,8 @@ def _split_cells(work: _Work, cells: Array, middles: Array) -> None:
 
 
 @inline
-def _part_components(work: _Work, start: int, end: int) -> bool:
-    """If a cell falls apart by itself, deal its components into two halves."""
+def _split_by_components(work: _Work, start: int, end: int) -> bool:
+    """If a cell is not connected, deal its components into two halves. Returns whether it did."""
     members, vertices, queue = work.sorted_by[0, start:end], work.vertices, work.queue[start:end]
     for vertex in members:
         vertices[vertex].role = _FREE
@@ -125,38 +149,44 @@ def _part_components(work: _Work, start: int, end: int) -> bool:
 
 @inline
 def _try_cut(work: _Work, start: int, end: int, direction: int, least_ratio: float) -> float:
-    """Note the narrowest cut along a direction, if it has less capacity for the halves' sizes."""
+    """Find the minimum cut along a direction, and keep it if its ratio is below `least_ratio`.
+
+    A cut's ratio is its capacity divided by the product of its halves' sizes, so that narrow and
+    even cuts win. Returns the least ratio so far.
+    """
     members = work.sorted_by[direction, start:end]
     vertices = work.vertices
     queue = work.queue[start:end]
     size, first_slot, slots = len(members), work.first_slot, work.slots
-    terminals = max(1, int(size * _TERMINAL_SHARE))
+    terminal_count = max(1, int(size * _TERMINAL_SHARE))
     for index in range(size):
         vertex = members[index]
         vertices[vertex].role = (
-            _SOURCE if index < terminals else _FREE if index < size - terminals else _SINK
+            _SOURCE if index < terminal_count else _FREE if index < size - terminal_count else _SINK
         )
         for slot in slots[first_slot[vertex] : first_slot[vertex + 1]]:
             slot.residual = slot.capacity
-    rim = 0
-    for vertex in members[:terminals]:
+    # Only the sources at the border of their quarter need searching from. They head the queue.
+    border_count = 0
+    for vertex in members[:terminal_count]:
         is_inside = True
         for slot in slots[first_slot[vertex] : first_slot[vertex + 1]]:
             is_inside &= slot.capacity == 0 or vertices[slot.other].role == _SOURCE
-        queue[rim] = vertex
-        rim += not is_inside
+        queue[border_count] = vertex
+        border_count += not is_inside
 
-    flow, queued = 0, rim
+    flow, queued = 0, border_count
     while True:
-        for vertex in queue[rim:queued]:
+        for vertex in queue[border_count:queued]:
             vertices[vertex].role = _FREE
-        queued, gained = _augment(work, queue, rim)
+        queued, gained = _augment(work, queue, border_count)
         flow += gained
-        if flow >= least_ratio * size * size / 4:  # not even an even cut could win
+        if flow >= least_ratio * size * size / 4:  # Even equal halves could not win.
             return least_ratio
         if not gained:
             break
-    first_size = terminals + queued - rim
+    # The flow is now a maximum, so what the last search reached is one side of a minimum cut.
+    first_size = terminal_count + queued - border_count
     ratio = flow / (first_size * (size - first_size))
     if ratio < least_ratio:
         for vertex in members:
@@ -166,10 +196,13 @@ def _try_cut(work: _Work, start: int, end: int, direction: int, least_ratio: flo
 
 
 @inline
-def _augment(work: _Work, queue: Array, rim: int) -> tuple[int, int]:
-    """Search from the sources, and send flow to each sink that is met. Returns both counts."""
+def _augment(work: _Work, queue: Array, border_count: int) -> tuple[int, int]:
+    """Search breadth first from the sources, and send flow along the path to each sink that is met.
+
+    Returns the length of the queue, which holds all that was reached, and the flow gained.
+    """
     vertices, slots = work.vertices, work.slots
-    done, queued, gained = 0, rim, 0
+    done, queued, gained = 0, border_count, 0
     while done < queued:
         vertex = queue[done]
         done += 1
@@ -181,13 +214,13 @@ def _augment(work: _Work, queue: Array, rim: int) -> tuple[int, int]:
                 queued += 1
             elif slot.residual and other.role == _SINK:
                 other.came_by = index
-                gained += _push(work, signed(slot.other))
+                gained += _send_flow(work, signed(slot.other))
     return queued, gained
 
 
 @inline
-def _push(work: _Work, sink: int) -> int:
-    """Send as much along the way to a sink as earlier pushes have left room for."""
+def _send_flow(work: _Work, sink: int) -> int:
+    """Send as much flow to a sink as its path's residual capacity allows. Returns that amount."""
     vertices, slots = work.vertices, work.slots
     amount, vertex = 1 << 30, sink
     while amount and vertices[vertex].role != _SOURCE:
@@ -205,7 +238,7 @@ def _push(work: _Work, sink: int) -> int:
 @inline
 def _divide(work: _Work, start: int, end: int) -> int:
     """Cut the links between the halves, and put the first half first. Returns where it ends."""
-    is_first, waiting, middle = work.is_first_half, work.queue[start:end], start
+    is_first, second_half, middle = work.is_first_half, work.queue[start:end], start
     for vertex in work.sorted_by[0, start:end]:
         for index in range(work.first_slot[vertex], work.first_slot[vertex + 1]):
             slot = work.slots[index]
@@ -213,11 +246,12 @@ def _divide(work: _Work, start: int, end: int) -> int:
                 slot.capacity = 0
                 work.cut_in[index].start, work.cut_in[index].end = start, end
     for direction in range(len(work.sorted_by)):
-        members, middle, later = work.sorted_by[direction], start, 0
+        members, middle, second_size = work.sorted_by[direction], start, 0
         for index in range(start, end):
             vertex = members[index]
-            members[middle] = waiting[later] = vertex
-            middle, later = middle + is_first[vertex], later + 1 - is_first[vertex]
-        for index in range(later):
-            members[middle + index] = waiting[index]
+            # Writing to both halves, and counting for one, saves a branch that cannot be predicted.
+            members[middle] = second_half[second_size] = vertex
+            middle, second_size = middle + is_first[vertex], second_size + 1 - is_first[vertex]
+        for index in range(second_size):
+            members[middle + index] = second_half[index]
     return middle

@@ -1,4 +1,5 @@
 import itertools
+import json
 import math
 import random
 
@@ -17,6 +18,7 @@ def space_of(graph, goals, bound=None, **options):
 
 
 def counting(n):
+    """The successors on the endless line of whole numbers."""
     return [(n + 1, 1), (n - 1, 1)]
 
 
@@ -38,10 +40,10 @@ def test_searches_and_verdicts_agree_with_brute_force(seed):
     assert (check.admissible, check.consistent) == (admissible, consistent)
     assert (check.counter_example is None) == consistent
     for algorithm in ("dijkstra", "astar", "ida"):
-        found = space.solve(algorithm)
-        assert found.optimal == (admissible or algorithm == "dijkstra")
-        assert found.cost >= nx.path_weight(graph, found.path, "weight") - 1e-9
-        assert not found.optimal or found.cost == pytest.approx(remaining[0])
+        solution = space.solve(algorithm)
+        assert solution.optimal == (admissible or algorithm == "dijkstra")
+        assert solution.cost >= nx.path_weight(graph, solution.path, "weight") - 1e-9
+        assert not solution.optimal or solution.cost == pytest.approx(remaining[0])
     assert not space.solve("bfs").optimal
 
 
@@ -69,9 +71,9 @@ def test_real_costs_keep_the_tie_break_and_the_verdict(unit):
     space = StateSpace((0, 0), successors, goal.__eq__, octile, admissible=True)
     assert space.check_heuristic().consistent
     for algorithm in ("astar", "ida"):
-        found = space.solve(algorithm)
-        assert (found.stats.settled, found.optimal) == (60, True)
-        assert found.cost == pytest.approx(octile((0, 0)), rel=1e-12)
+        solution = space.solve(algorithm)
+        assert (solution.stats.settled, solution.optimal) == (60, True)
+        assert solution.cost == pytest.approx(octile((0, 0)), rel=1e-12)
 
 
 def test_the_nearest_of_several_goals_wins():
@@ -82,8 +84,8 @@ def test_the_nearest_of_several_goals_wins():
 
 @pytest.mark.parametrize("algorithm", ["astar", "bfs", "ida"])
 def test_the_start_may_be_the_goal(algorithm):
-    found = StateSpace("here", lambda _: [], lambda _: True).solve(algorithm)
-    assert (found.cost, found.path, found.optimal) == (0, ["here"], True)
+    solution = StateSpace("here", lambda _: [], lambda _: True).solve(algorithm)
+    assert (solution.cost, solution.path, solution.optimal) == (0, ["here"], True)
 
 
 @pytest.mark.parametrize("algorithm", ["astar", "ida"])
@@ -97,9 +99,9 @@ def test_an_infinite_space_is_for_ida_at_any_depth():
     space = StateSpace(0, counting, (5000).__eq__, lambda n: abs(5000 - n), max_states=100)
     with pytest.raises(InputError, match="more than 100 states"):
         space.solve()
-    found = space.solve("ida")
-    assert (found.cost, found.stats.peak_open) == (5000, 5001)
-    assert not found.optimal  # nothing vouches for the bound
+    solution = space.solve("ida")
+    assert (solution.cost, solution.stats.peak_open) == (5000, 5001)
+    assert not solution.optimal  # nothing vouches for the bound
 
 
 def test_ida_gives_up_even_among_endless_successors():
@@ -132,6 +134,7 @@ def test_an_infinite_bound_marks_a_dead_end():
         (0, [(1, math.nan)], None, "finite"),
         (0, [(1, "2")], None, "finite number"),
         (0, [(1, 1)], "manhattan", "Give a function"),
+        (0, [(1, 1)], 0, "Give a function"),
         (0, [(1, 1)], lambda _: None, "bound of 0 is None"),
         (0, [(1, 1)], lambda _: math.nan, "bound of 0 is nan"),
     ],
@@ -139,3 +142,29 @@ def test_an_infinite_bound_marks_a_dead_end():
 def test_a_broken_definition_names_its_fault(algorithm, start, moves, bound, message):
     with pytest.raises(InputError, match=message):
         StateSpace(start, lambda _: moves, (1).__eq__, bound).solve(algorithm)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"admissible": "no"}, "True or False"),
+        ({"max_states": True}, "whole number"),
+        ({"max_states": 1e6}, "whole number"),
+    ],
+)
+def test_a_setting_of_the_wrong_type_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        StateSpace(0, counting, (3).__eq__, **options)
+
+
+def test_a_solution_and_a_verdict_become_plain_data(tmp_path):
+    start, goal = frozenset(), frozenset([1])
+    space = StateSpace(start, lambda _: [(goal, 2.5)], goal.__eq__)
+    solution = space.solve()
+    assert solution.to_frame()["state"].to_dict() == {0: start, 1: goal}
+    solution.save(tmp_path / "solution.json")
+    saved = json.loads((tmp_path / "solution.json").read_text())
+    assert saved.keys() == solution.to_dict().keys()
+    assert (saved["cost"], saved["path"]) == (2.5, ["frozenset()", "frozenset({1})"])
+    verdict = {"admissible": True, "consistent": True, "counter_example": None}
+    assert space.check_heuristic().to_dict() == verdict
