@@ -1,4 +1,8 @@
-"""A NetworkX graph, from OSMnx or anywhere else, as a network. Its nodes are plain junctions."""
+"""A NetworkX graph, from OSMnx or anywhere else, as a network.
+
+Its nodes become junctions at which every turn is allowed and costs nothing. NetworkX's edges are
+called *links* here, since two opposite ones become a single edge of the network.
+"""
 
 import functools
 import math
@@ -11,7 +15,13 @@ import networkx as nx
 import numpy as np
 
 from routing.errors import InputError, quoted
-from routing.importers.networkx_geometry import edge_points_e7, node_positions, twins
+from routing.importers.networkx_geometry import (
+    NO_LINK,
+    Link,
+    link_lines,
+    node_positions,
+    pair_opposite_links,
+)
 from routing.network.model import IMPORTED, Controls, Network, summable
 from routing.network.shapes import build_shapes
 from routing.network.topology.assemble import about, with_turns
@@ -23,18 +33,19 @@ from routing.profiles.profile import CAR, Profile
 from routing.support.arrays import Array
 from routing.support.sphere import hilbert_order
 
-_USUAL_WEIGHTS = ("travel_time", "length", "weight")
-_UNKNOWN_ROAD_KPH = 20
+_DEFAULT_WEIGHTS = ("travel_time", "length", "weight")  # the first that the graph has is used
+_UNKNOWN_ROAD_KPH = 20  # for a link whose tags the profile would not let it use
 
 
-class Imported(NamedTuple):
+class ImportedGraph(NamedTuple):
     network: Network
     weights: Weights
     node_keys: dict[int, Hashable] | None
-    """If the nodes are not all integers: the node that each junction id stands for."""
+    """The graph's node for each junction id. None if the nodes are integers, and serve as ids."""
 
 
-def network_from_graphml(path: Path, profile: Profile, metric: str) -> Imported:
+def network_from_graphml(path: Path, profile: Profile, metric: str) -> ImportedGraph:
+    """Read a GraphML file. Lengths and durations that it lacks are worked out for the profile."""
     import osmnx
 
     try:
@@ -43,89 +54,100 @@ def network_from_graphml(path: Path, profile: Profile, metric: str) -> Imported:
         except Exception:  # its ids or attributes are not OSMnx's
             graph = nx.read_graphml(path)
     except Exception as error:  # these readers raise whatever their input trips over
-        raise InputError(f"Cannot read {path} as GraphML: {error}. Export it again.") from None
+        raise InputError(f"Cannot read {path} as GraphML: {error}.", "Export it again.") from None
     weight = "length" if metric == "distance" else "travel_time"
     return _import(graph, weight, profile, metric)
 
 
-def network_from_graph(graph: Any, weight: str | None) -> Imported:
+def network_from_graph(graph: Any, weight: str | None) -> ImportedGraph:
+    """Import a graph whose costs are the attribute `weight`. With None, a usual one is sought."""
     if not isinstance(graph, nx.Graph):
         raise InputError(f"{quoted(graph)} is not a NetworkX graph.")
     if not isinstance(weight, str | None):
         raise InputError(f"The weight {quoted(weight)} is not the name of an edge attribute.")
     if weight is None:
-        keys = {key for *_, data in graph.edges(data=True) for key in data}
-        weight = next((name for name in _USUAL_WEIGHTS if name in keys), None)
+        attributes = {key for *_, data in graph.edges(data=True) for key in data}
+        weight = next((name for name in _DEFAULT_WEIGHTS if name in attributes), None)
     return _import(graph, weight, CAR, None)
 
 
-def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None) -> Imported:
-    """With a `metric`, lengths and durations that edges lack are worked out."""
-    keys = list(graph)
-    if not keys:
+def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None) -> ImportedGraph:
+    """Build the network and its weights.
+
+    With a `metric`, the costs are the durations or the lengths, worked out where links lack them.
+    Without one, they are the attribute `weight`, or 1 for each link if that is None too.
+    """
+    nodes = list(graph)
+    if not nodes:
         raise InputError("The graph has no nodes.")
-    is_numbered = all(isinstance(key, Integral) and abs(int(key)) < 2**63 for key in keys)
-    ids = np.array(keys, np.int64) if is_numbered else np.arange(len(keys))
-    points_e7, plane = node_positions(graph)
-    has_coordinates = points_e7 is not None
-    if points_e7 is None:
-        points_e7 = np.zeros((len(keys), 2), np.int32)
-    order = hilbert_order(points_e7 if plane is None else plane[:, :2])
-    junction = {keys[index]: rank for rank, index in enumerate(order.tolist())}
+    nodes_are_ids = all(isinstance(node, Integral) and abs(int(node)) < 2**63 for node in nodes)
+    ids = np.array(nodes, np.int64) if nodes_are_ids else np.arange(len(nodes))
+    nodes_e7, plane_positions = node_positions(graph)
+    has_coordinates = nodes_e7 is not None
+    if nodes_e7 is None:
+        nodes_e7 = np.zeros((len(nodes), 2), np.int32)
+    order = hilbert_order(nodes_e7 if plane_positions is None else plane_positions[:, :2])
+    junctions = make_junctions(ids[order], nodes_e7[order], () if nodes_are_ids else nodes)
+    junction_of = {nodes[index]: junction for junction, index in enumerate(order.tolist())}
 
-    links = sorted(graph.edges(data=True), key=lambda link: junction[link[0]])
-    ends = np.array([(junction[u], junction[v]) for u, v, _ in links], np.int64).reshape(-1, 2)
-    first_point, points = edge_points_e7(graph, links, points_e7[order][ends], has_coordinates)
-    # Two opposite links along one line become one edge, so that a point on it can go both ways.
-    labels = [(as_text(data.get("name")), *sorted(way_ids(data))) for *_, data in links]
+    links: list[Link] = sorted(graph.edges(data=True), key=lambda link: junction_of[link[0]])
+    ends = np.array([(junction_of[u], junction_of[v]) for u, v, _ in links], np.int64).reshape(
+        -1, 2
+    )
+    first_point, points_e7 = link_lines(graph, links, junctions.points_e7[ends], has_coordinates)
+    # `edge_links` has each edge's forward and backward link. Opposite links along one line become
+    # one edge, so that a trip which starts in the middle of it can leave either way.
     if graph.is_directed():
-        sides = twins(ends, first_point, points, labels)
+        labels = [(as_text(data.get("name")), *sorted(way_ids(data))) for *_, data in links]
+        edge_links = pair_opposite_links(ends, first_point, points_e7, labels)
     else:
-        sides = np.repeat(np.arange(len(links)), 2).reshape(-1, 2)
+        edge_links = np.repeat(np.arange(len(links)), 2).reshape(-1, 2)
 
-    all_shapes, drawn_m = build_shapes(first_point, points)
-    lengths_m = _numbers(links, "length")
+    link_shapes, line_lengths_m = build_shapes(first_point, points_e7)
+    lengths_m = _attribute_values(links, "length")
     if has_coordinates:
-        lengths_m = np.where(np.isnan(lengths_m), drawn_m, lengths_m)
+        lengths_m = np.where(np.isnan(lengths_m), line_lengths_m, lengths_m)
     durations_s = _durations_s(links, lengths_m, profile)
     if weight is None:
-        values = np.ones(len(links))
+        link_costs = np.ones(len(links))
     else:
-        worked_out = {"time": durations_s, "distance": lengths_m}.get(metric or "")
-        values = _checked(
-            links, weight, _numbers(links, weight) if worked_out is None else worked_out
-        )
-    costs = np.append(values, np.inf)[sides.ravel()]  # the last is for a missing twin
+        if metric is None:
+            link_costs = _attribute_values(links, weight)
+        else:
+            link_costs = lengths_m if metric == "distance" else durations_s
+        _check_costs(links, weight, link_costs)
+    costs = np.where(edge_links == NO_LINK, np.inf, link_costs[edge_links]).ravel()
 
-    main = sides[:, 0]
-    ways, way_flags = ways_of_attributes([links[index][2] for index in main], profile)
+    forward_links = edge_links[:, 0]
+    ways, way_flags = ways_of_attributes([links[link][2] for link in forward_links], profile)
     edges = make_edges(
-        ends[main],
-        np.arange(len(main)),
+        ends[forward_links],
+        np.arange(len(forward_links)),
         ways,
         way_flags,
         **plain_directions(np.isfinite(costs)),
-        length_m=_both_ways(lengths_m, sides),
-        duration_s=_both_ways(durations_s, sides),
+        length_m=_by_directed_edge(lengths_m, edge_links),
+        duration_s=_by_directed_edge(durations_s, edge_links),
     )
-    junctions = make_junctions(ids[order], points_e7[order], () if is_numbered else keys)
-    roads = Roads(junctions, ways, edges, all_shapes.take(main))
-    facts = about(
+    roads = Roads(junctions, ways, edges, link_shapes.take(forward_links))
+    description = about(
         profile, is_from_osm=False, has_coordinates=has_coordinates, skipped={}, timed_rules=[]
     )
     if metric is None:
-        facts = facts._replace(profile=IMPORTED, settings=None)
-    positions = None if plane is None else plane[order]
-    network = with_turns(roads, facts, Controls.none(len(keys)), None, positions)
+        description = description._replace(profile=IMPORTED, settings=None)
+    positions = None if plane_positions is None else plane_positions[order]
+    network = with_turns(roads, description, Controls.none(len(nodes)), None, positions)
     weights = weigh(network, metric or weight or "edges", costs)
-    return Imported(network, weights, None if is_numbered else dict(enumerate(keys)))
+    return ImportedGraph(network, weights, None if nodes_are_ids else dict(enumerate(nodes)))
 
 
-def _both_ways(values: Array, sides: Array) -> Array:
-    return summable(values[np.where(sides < 0, sides[:, :1], sides).ravel()])
+def _by_directed_edge(link_values: Array, edge_links: Array) -> Array:
+    """A value for each directed edge. A direction without a link repeats that of the other."""
+    links = np.where(edge_links == NO_LINK, edge_links[:, :1], edge_links)
+    return summable(link_values[links.ravel()])
 
 
-def _numbers(links: list[Any], key: str) -> Array:
+def _attribute_values(links: list[Link], key: str) -> Array:
     """An attribute of every link, with NaN where it is missing or not a number."""
 
     def number(value: Any) -> float:
@@ -137,45 +159,46 @@ def _numbers(links: list[Any], key: str) -> Array:
     return np.array([number(data.get(key, math.nan)) for *_, data in links], float)
 
 
-def _checked(links: list[Any], weight: str, values: Array) -> Array:
-    if links and np.isnan(values).all() and not any(weight in data for *_, data in links):
-        known = sorted(
-            {str(k) for *_, data in links for k, v in data.items() if isinstance(v, Real)}
-        )
+def _check_costs(links: list[Link], weight: str, costs: Array) -> None:
+    """Refuse a `weight` that no link has, and any cost that is negative or NaN."""
+    if links and np.isnan(costs).all() and not any(weight in data for *_, data in links):
+        numeric_attributes = {
+            str(key) for *_, data in links for key, value in data.items() if isinstance(value, Real)
+        }
         advice = "Choose"
         if weight == "travel_time":
             advice = "Add it with osmnx.add_edge_travel_times, or choose"
+        choices = ", ".join(sorted(numeric_attributes)) or "None, which counts edges"
+        raise InputError(f"No edge has the weight {quoted(weight)}.", f"{advice} from: {choices}.")
+    bad_links = np.flatnonzero(np.isnan(costs) | (costs < 0))
+    if len(bad_links):
+        u, v, data = links[bad_links[0]]
+        fault = f"{weight} = {quoted(data[weight])}" if weight in data else f"no {weight}"
         raise InputError(
-            f"No edge has the weight {quoted(weight)}. {advice} from: "
-            f"{', '.join(known) or 'None, which counts edges'}."
+            f"The edge from {quoted(u)} to {quoted(v)} has {fault}.",
+            "A weight must be a number that is neither negative nor NaN. "
+            f"Edges at fault: {len(bad_links)}.",
         )
-    if len(bad := np.flatnonzero(~(values >= 0))):
-        u, v, data = links[bad[0]]
-        found = f"{weight} = {quoted(data[weight])}" if weight in data else f"no {weight}"
-        raise InputError(
-            f"The edge from {quoted(u)} to {quoted(v)} has {found}. A weight must be a number "
-            f"that is neither negative nor NaN. Edges at fault: {len(bad)}."
-        )
-    return values
 
 
-def _durations_s(links: list[Any], lengths_m: Array, profile: Profile) -> Array:
-    """From `travel_time`, else `speed_kph`, else OSM tags. NaN where none of these says."""
+def _durations_s(links: list[Link], lengths_m: Array, profile: Profile) -> Array:
+    """Each link's duration, from `travel_time`, else `speed_kph`, else its OSM tags, else NaN."""
 
     @functools.cache
-    def tagged_kph(tags: tuple[tuple[str, str], ...]) -> float:
-        rule = way_rules.judge_way(profile, dict(tags))
-        slowest_kph = min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
-        return (rule.speeds_kph[0] or slowest_kph) if "highway" in dict(tags) else math.nan
+    def kph_by_tags(tags: tuple[tuple[str, str], ...]) -> float:
+        if "highway" not in dict(tags):
+            return math.nan
+        forward_kph = way_rules.judge_way(profile, dict(tags)).speeds_kph[0]
+        return forward_kph or min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
 
-    if not profile.has_motor:  # the graph's own times are a car's
-        return np.divide(3.6 * lengths_m, [tagged_kph(rule_tags(data)) for *_, data in links])
-    durations_s = _numbers(links, "travel_time")
-    unknown = np.flatnonzero(np.isnan(durations_s))
-    rest = [links[index] for index in unknown]
-    given_kph = _numbers(rest, "speed_kph")
-    speeds_kph = np.where(
-        given_kph > 0, given_kph, [tagged_kph(rule_tags(data)) for *_, data in rest]
+    if not profile.has_motor:  # the graph's own times and speeds are a car's
+        return np.divide(3.6 * lengths_m, [kph_by_tags(rule_tags(data)) for *_, data in links])
+    durations_s = _attribute_values(links, "travel_time")
+    untimed = np.flatnonzero(np.isnan(durations_s))
+    untimed_links = [links[link] for link in untimed]
+    stated_kph = _attribute_values(untimed_links, "speed_kph")
+    tagged_kph = [kph_by_tags(rule_tags(data)) for *_, data in untimed_links]
+    durations_s[untimed] = (
+        3.6 * lengths_m[untimed] / np.where(stated_kph > 0, stated_kph, tagged_kph)
     )
-    durations_s[unknown] = 3.6 * lengths_m[unknown] / speeds_kph
     return durations_s

@@ -1,21 +1,24 @@
 """Conditional tags, such as `motor_vehicle:conditional=no @ (Mo-Sa 10:00-19:00)`.
 
-Conditions on a vehicle's size are settled by its profile. What is left are *times*, in the syntax
-of opening hours, and the tags that hold depend on which of those do.
+Such a tag is a list of *clauses*, each a value and its condition. A condition on the vehicle's size
+is settled at once by the profile. What is left are *times*, in the syntax of opening hours, such
+as "Mo-Sa 10:00-19:00". Given the times that are active at some moment, `Conditional` reduces an
+element's tags to plain ones, to which the ordinary rules apply.
 """
 
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator
-from itertools import chain, combinations
+from itertools import combinations
 from typing import NamedTuple
 
 from routing.profiles import tag_values
-from routing.profiles.access import CLOSED, DESTINATION, OPEN, TagDict
-from routing.profiles.opening_hours import NOT, outlook, read_time
+from routing.profiles.access import CLOSED, DESTINATION
+from routing.profiles.opening_hours import NEGATION, always_holds, never_holds, read_time
 from routing.profiles.profile import Profile
+from routing.profiles.road_tags import TagDict
 
-SUFFIX = ":conditional"
+CONDITIONAL_SUFFIX = ":conditional"
 
 _COMPARISON = re.compile(
     r"(?:max)?(weight|weightrating|axleload|length|width|height)\s*([<>]=?|=)\s*(.+)"
@@ -27,136 +30,192 @@ _OPERATORS = {
     ">=": operator.ge,
     "=": operator.eq,
 }
-_SETTINGS = {"weight": "weight_t", "weightrating": "weight_t", "axleload": "axle_load_t"}
-_PURPOSES = ("destination", "delivery", "customers", "customer", "residents")
-_NEXT_CLAUSE = re.compile(r"(?:;|(?<=\)) *,)(?=[^@;()]*@)")
+_WEIGHT_FIELDS = {"weight": "weight_t", "weightrating": "weight_t", "axleload": "axle_load_t"}
+_DESTINATION_PURPOSES = ("destination", "delivery", "customers", "customer", "residents")
+# A semicolon also occurs within a time, so it ends a clause only if another "@" follows.
+_CLAUSE_SEPARATOR = re.compile(r"(?:;|(?<=\)) *,)(?=[^@;()]*@)")
 _AND = re.compile(r"\s+and\s+", re.IGNORECASE)
-_BUSINESSES = ("amenity", "shop", "tourism", "leisure", "route")  # whose hours are not the road's
-_MOST_TIMES_COMBINED, _MAX_CHARACTERS = 3, 255  # OSM allows no longer value
+# On an element with one of these keys, `opening_hours` are those of a business, not of the road.
+_BUSINESS_KEYS = ("amenity", "shop", "tourism", "leisure", "route")
+_MAX_SIMULTANEOUS_TIMES = 3  # larger combinations are not tried, as their number explodes
 
-OPENING_KEYS = ("opening_hours", *_BUSINESSES)
-"""Beside the conditional keys, these bear on the time."""
+OPENING_HOURS_KEYS = ("opening_hours", *_BUSINESS_KEYS)
+"""The keys that `Conditional` reads beside the conditional ones."""
 
 
 class Passing(NamedTuple):
-    """In one direction."""
+    """How a way, a node or a turn may be passed in one direction."""
 
     level: int
+    """One of the levels in `access.py`."""
     kph: float
+    """The speed, or 0 if it cannot be passed."""
     is_pushed: bool = False
 
 
-Judge = Callable[[TagDict], list[Passing]]
-"""Gives what plain tags stand for, by direction."""
+Evaluator = Callable[[TagDict], list[Passing]]
+"""Applies a profile's rules to plain tags, and returns the result forward and backward."""
 
 
 class _Clause(NamedTuple):
     key: str
     value: str
     times: frozenset[str]
-    is_for_trip_ends: bool
+    """It applies only while all of these are active."""
+    is_for_destination: bool
+    """Whether it applies only to trips with a purpose there, as in `yes @ delivery`."""
     is_unreadable: bool
+    """Whether some part of its condition is not understood, as in `no @ wet`."""
 
 
 class Conditional:
-    """The tags of one element, for one profile."""
+    """The tags of one element, with their conditions parsed for one profile."""
+
+    times: list[str]
+    """Every time that some clause depends on."""
+    has_unreadable_clause: bool
 
     def __init__(self, profile: Profile, tags: TagDict) -> None:
-        self._plain = {key: value for key, value in tags.items() if not key.endswith(SUFFIX)}
-        self._clauses = [
-            clause
-            for key, text in tags.items()
-            if key.endswith(SUFFIX)
-            for clause in _clauses(profile, key.removesuffix(SUFFIX), text)
-        ]
-        is_road = not any(key in tags for key in _BUSINESSES)
-        hours = tags.get("opening_hours", "").strip() if is_road else ""
-        if hours and (time := read_time(hours)):
-            closing = _Clause(profile.access_keys[0], "no", frozenset([NOT + time]), False, False)
-            self._clauses.append(closing)
+        self._plain_tags: dict[str, str] = {}
+        self._clauses: list[_Clause] = []
+        for key, text in tags.items():
+            if key.endswith(CONDITIONAL_SUFFIX):
+                self._clauses += _parse_clauses(profile, key.removesuffix(CONDITIONAL_SUFFIX), text)
+            else:
+                self._plain_tags[key] = text
+        if open_time := _opening_hours_of_road(tags):
+            self._clauses.append(
+                _Clause(
+                    key=profile.access_keys[0],
+                    value="no",
+                    times=frozenset([NEGATION + open_time]),
+                    is_for_destination=False,
+                    is_unreadable=False,
+                )
+            )
         self.times = sorted({time for clause in self._clauses for time in clause.times})
-        self.is_unreadable = any(clause.is_unreadable for clause in self._clauses)
+        self.has_unreadable_clause = any(clause.is_unreadable for clause in self._clauses)
 
-    def tags(
-        self, holding: Collection[str], for_trip_ends: bool = False, unreadable: bool = False
+    def plain_tags(
+        self,
+        active_times: Collection[str],
+        *,
+        for_destination: bool = False,
+        with_unreadable: bool = False,
     ) -> TagDict:
-        """While these times hold. Of several clauses for a key, the last counts."""
-        return self._plain | {
+        """The tags in force during `active_times`. Of several clauses for a key, the last counts.
+
+        Clauses for destination traffic, and unreadable ones, apply only if they are asked for.
+        """
+        return self._plain_tags | {
             clause.key: clause.value
             for clause in self._clauses
-            if clause.times.issubset(holding)
-            and clause.is_for_trip_ends <= for_trip_ends
-            and clause.is_unreadable <= unreadable
+            if clause.times.issubset(active_times)
+            and (for_destination or not clause.is_for_destination)
+            and (with_unreadable or not clause.is_unreadable)
         }
 
-    def verdict(self, judge: Judge, holding: Collection[str]) -> list[Passing]:
-        """What cannot be read restricts but never permits. What is for deliveries serves ends."""
-        passings = judge(self.tags(holding))
-        if self.is_unreadable:
-            passings = list(map(_stricter, passings, judge(self.tags(holding, unreadable=True))))
-        if any(clause.is_for_trip_ends for clause in self._clauses):
-            for side, own in enumerate(judge(self.tags(holding, for_trip_ends=True))):
-                if max(own.level, DESTINATION) < passings[side].level:
-                    passings[side] = own._replace(level=max(own.level, DESTINATION))
-        return passings
+    def verdict(self, evaluator: Evaluator, active_times: Collection[str]) -> list[Passing]:
+        """The access and speed, forward and backward, during `active_times`.
 
-    def at_any_time(self, judge: Judge) -> list[Passing]:
-        """For a trip without a time. A direction that is CLOSED has a speed if it ever opens.
-
-        What is sometimes banned serves trip ends only, and what is sometimes allowed stays closed.
+        An unreadable clause may restrict, but never permits. A clause for deliveries or the like
+        may open the element, but only as far as the level DESTINATION.
         """
-        always = [time for time in self.times if outlook(time) == {True}]
-        passings = self.verdict(judge, always)
-        varying = [time for time in self.times if time not in always]
-        for some in chain(*(combinations(varying, n + 1) for n in range(_MOST_TIMES_COMBINED))):
-            is_past = any(outlook(time) == {False} for time in some)
-            for side, own in enumerate(self.verdict(judge, [*always, *some])):
-                usual = passings[side]
-                if not usual.kph or (own.is_pushed and not is_past):
-                    usual = own._replace(level=usual.level)
-                level = OPEN if is_past else DESTINATION if own.level == CLOSED else own.level
-                passings[side] = usual._replace(level=max(usual.level, level))
-        return passings
+        by_direction = evaluator(self.plain_tags(active_times))
+        if self.has_unreadable_clause:
+            if_in_force = evaluator(self.plain_tags(active_times, with_unreadable=True))
+            by_direction = list(map(_stricter, by_direction, if_in_force))
+        if any(clause.is_for_destination for clause in self._clauses):
+            exceptions = evaluator(self.plain_tags(active_times, for_destination=True))
+            for direction, exception in enumerate(exceptions):
+                level = max(exception.level, DESTINATION)
+                if level < by_direction[direction].level:
+                    by_direction[direction] = exception._replace(level=level)
+        return by_direction
+
+    def at_any_time(self, evaluator: Evaluator) -> list[Passing]:
+        """The access and speed, forward and backward, for a trip without a time of departure.
+
+        What is sometimes banned gets the level DESTINATION, and what is only sometimes allowed
+        stays CLOSED. A CLOSED direction still has a speed if it ever opens, so that the network
+        keeps it for trips that do have a time.
+        """
+        permanent_times = [time for time in self.times if always_holds(time)]
+        other_times = [time for time in self.times if time not in permanent_times]
+        by_direction = self.verdict(evaluator, permanent_times)
+        for count in range(1, _MAX_SIMULTANEOUS_TIMES + 1):
+            for times in combinations(other_times, count):
+                is_over = any(map(never_holds, times))
+                meanwhile = self.verdict(evaluator, [*permanent_times, *times])
+                by_direction = [
+                    _allowing_for(usual, temporary, is_over)
+                    for usual, temporary in zip(by_direction, meanwhile, strict=True)
+                ]
+        return by_direction
 
 
 def _stricter(a: Passing, b: Passing) -> Passing:
     return Passing(max(a.level, b.level), min(a.kph, b.kph), a.is_pushed or b.is_pushed)
 
 
+def _allowing_for(usual: Passing, temporary: Passing, is_over: bool) -> Passing:
+    """What a trip without a time gets, given what holds during some period.
+
+    A period that `is_over` for good restricts nothing.
+    """
+    level = usual.level
+    if not is_over:
+        level = max(level, DESTINATION if temporary.level == CLOSED else temporary.level)
+    takes_temporary_speed = not usual.kph or (temporary.is_pushed and not is_over)
+    return (temporary if takes_temporary_speed else usual)._replace(level=level)
+
+
 def has_conditions(tags: TagDict) -> bool:
-    return "opening_hours" in tags or any(key.endswith(SUFFIX) for key in tags)
+    return "opening_hours" in tags or any(key.endswith(CONDITIONAL_SUFFIX) for key in tags)
 
 
 def split_clauses(text: str) -> Iterator[tuple[str, str]]:
-    """Each value, and its condition."""
-    for clause in _NEXT_CLAUSE.split(text[:_MAX_CHARACTERS]):
+    """The value and the condition of each clause in the text of a conditional tag."""
+    for clause in _CLAUSE_SEPARATOR.split(text[: tag_values.MAX_VALUE_LENGTH]):
         value, _, condition = clause.partition("@")
         yield value.strip(), condition.strip(" ;")
 
 
-def _clauses(profile: Profile, key: str, text: str) -> Iterator[_Clause]:
-    """Those that can hold for this profile."""
+def _opening_hours_of_road(tags: TagDict) -> str | None:
+    """The time during which a road or a gate is open, if its `opening_hours` give one."""
+    text = tags.get("opening_hours", "").strip()
+    return read_time(text) if text and not any(key in tags for key in _BUSINESS_KEYS) else None
+
+
+def _parse_clauses(profile: Profile, key: str, text: str) -> Iterator[_Clause]:
+    """The clauses of one conditional tag, without any that the vehicle's size rules out."""
     for value, condition in split_clauses(text):
-        times, is_for_trip_ends, is_unreadable, can_hold = set(), False, False, True
+        times = set()
+        is_for_destination = is_unreadable = False
+        applies_to_vehicle = True
         for part in _AND.split(condition.replace("(", " ").replace(")", " ").strip()):
-            if (fits := _fits(profile, part.strip().lower())) is not None:
-                can_hold &= fits
-            elif all(word.strip() in _PURPOSES for word in re.split("[;,]", part.lower())):
-                is_for_trip_ends = True
+            size_matches = _compare_size(profile, part.strip().lower())
+            if size_matches is not None:
+                applies_to_vehicle &= size_matches
+            elif all(
+                word.strip() in _DESTINATION_PURPOSES for word in re.split("[;,]", part.lower())
+            ):
+                is_for_destination = True
             elif time := read_time(part.strip()):
                 times.add(time)
             else:
                 is_unreadable = True
-        if can_hold:
-            yield _Clause(key, value, frozenset(times), is_for_trip_ends, is_unreadable)
+        if applies_to_vehicle:
+            yield _Clause(key, value, frozenset(times), is_for_destination, is_unreadable)
 
 
-def _fits(profile: Profile, text: str) -> bool | None:
-    """Whether a comparison such as `weight>7.5` holds. None if this is none."""
+def _compare_size(profile: Profile, text: str) -> bool | None:
+    """Whether the vehicle meets a condition such as `weight>7.5`. None for any other text."""
     if not (match := _COMPARISON.fullmatch(text)):
         return None
-    setting = _SETTINGS.get(match[1], f"{match[1]}_m")
-    limit = (tag_values.weight_t if setting.endswith("_t") else tag_values.length_m)(match[3])
-    if limit is None:
-        return None
-    return bool(_OPERATORS[match[2]](getattr(profile, setting) or 0, limit))
+    dimension, comparison, limit_text = match.groups()
+    if dimension in _WEIGHT_FIELDS:
+        size, limit = getattr(profile, _WEIGHT_FIELDS[dimension]), tag_values.weight_t(limit_text)
+    else:
+        size, limit = getattr(profile, f"{dimension}_m"), tag_values.length_m(limit_text)
+    return None if limit is None else bool(_OPERATORS[comparison](size or 0, limit))

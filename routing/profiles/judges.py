@@ -1,24 +1,33 @@
-"""A profile's rules for ways and gates, in the form in which conditional tags are evaluated."""
+"""A profile's rules for ways and gates, as the functions that `Conditional` applies.
+
+A *gate* is a point that has an access level: a node such as a barrier, or a turn.
+"""
 
 from routing.profiles import node_rules, way_rules
-from routing.profiles.access import CLOSED, TagDict
-from routing.profiles.conditions import Judge, Passing
+from routing.profiles.access import CLOSED
+from routing.profiles.conditions import Evaluator, Passing
 from routing.profiles.profile import Profile
+from routing.profiles.road_tags import TagDict
 
 
-def way_judge(profile: Profile) -> Judge:
-    def judge(tags: TagDict) -> list[Passing]:
+def way_judge(profile: Profile) -> Evaluator:
+    """The function that gives a way's access and speed from its plain tags."""
+
+    def evaluate_way(tags: TagDict) -> list[Passing]:
         rule = way_rules.judge_way(profile, tags)
         return list(map(Passing, rule.levels, rule.speeds_kph, rule.is_pushed))
 
-    return judge
+    return evaluate_way
 
 
-def gate_judge(profile: Profile) -> Judge:
-    """Both its directions have the speed 1 if it can be passed."""
+def gate_judge(profile: Profile) -> Evaluator:
+    """The function that gives a gate's access from its plain tags, the same in both directions.
 
-    def judge(tags: TagDict) -> list[Passing]:
-        level = node_rules.judge_node(profile, tags).level
-        return [Passing(level, float(level != CLOSED))] * 2
+    A gate has no speed, so 1 km/h stands for "can be passed".
+    """
 
-    return judge
+    def evaluate_gate(tags: TagDict) -> list[Passing]:
+        level = node_rules.process_node(profile, tags).level
+        return [Passing(level, kph=0.0 if level == CLOSED else 1.0)] * 2
+
+    return evaluate_gate

@@ -3,88 +3,91 @@
 from typing import NamedTuple
 
 from routing.profiles import tag_values
-from routing.profiles.access import (
-    CLOSED,
-    LIMITS,
-    OPEN,
-    PRIVATE,
-    TagDict,
-    entries,
-    level_by,
-    level_for_vehicle,
-    tidy,
-)
+from routing.profiles.access import CLOSED, OPEN, PRIVATE
+from routing.profiles.access_rules import SIZE_LIMITS, tagged_access, vehicle_access
 from routing.profiles.profile import FIXED_BARRIERS, Profile
+from routing.profiles.road_tags import TagDict, matching_entries, normalize
 
-FORWARD, BACKWARD, BOTH_WAYS, TO_JUNCTION = 1, 2, 3, 0
-"""Who is delayed: those who go along the way, against it, or towards the nearer junction."""
+# The values of `NodeRule.facing`: which traffic a node delays. FORWARD and BACKWARD are bits, and
+# refer to the order of the way's nodes. TO_JUNCTION is the traffic towards the nearer junction.
+TO_JUNCTION, FORWARD, BACKWARD, BOTH_WAYS = 0, 1, 2, 3
 
-_FACING = {"forward": FORWARD, "backward": BACKWARD, "both": BOTH_WAYS}
-_SIGNS = ("stop", "give_way")
-_DETAILS = ("direction", "kerb", "bollard", "height")
-_HIGHEST_KERB_M = 0.08
-_USUAL_BAR_HEIGHT = "2.2 m"
+_FACING_BY_DIRECTION = {"forward": FORWARD, "backward": BACKWARD, "both": BOTH_WAYS}
+_DIRECTIONAL_SIGNS = ("stop", "give_way")
+# These keys are read, but only on a node that also has one of `node_keys`.
+_DETAIL_KEYS = ("direction", "kerb", "bollard", "height", "motorcar", "goods", "hgv")
+_MAX_LOWERED_KERB_M = 0.08
+_DEFAULT_HEIGHT_RESTRICTOR = "2.2 m"
 
 
 class NodeRule(NamedTuple):
+    """What a node means to one profile."""
+
     level: int
+    """One of the levels in `access.py`."""
     has_signal: bool
     delay_s: float
+    """The time that passing it takes. It is 0 at a signal, whose delay is added to turns."""
     facing: int
+    """Which traffic is delayed: FORWARD, BACKWARD, BOTH_WAYS or TO_JUNCTION."""
 
 
 def node_keys(profile: Profile) -> list[str]:
-    """A node that has none of these is just a point of its way."""
+    """The keys of the nodes worth reading. A node with none of them only gives its way a shape."""
     keys = ["barrier", "highway", "crossing", "access", "locked", *profile.access_keys]
     keys += [f"{key}:conditional" for key in ("access", *profile.access_keys)]
-    keys += [key for key, (setting, _) in LIMITS.items() if getattr(profile, setting)]
-    tables = (*profile.node_delays_s, *profile.access_by_tag)
-    return sorted({*keys, *(tag.partition("=")[0] for tag in tables)})
+    keys += [key for key, (field, _) in SIZE_LIMITS.items() if getattr(profile, field)]
+    keys += [tag.partition("=")[0] for tag in (*profile.node_delays_s, *profile.access_by_tag)]
+    return sorted(set(keys))
 
 
-def node_key_stems(profile: Profile) -> frozenset[str]:
-    """The keys that matter, less whatever follows a colon."""
-    return frozenset([*node_keys(profile), *_DETAILS, "motorcar", "goods", "hgv"])
+def node_key_prefixes(profile: Profile) -> frozenset[str]:
+    """`process_node` reads a key only if its part before any colon is one of these."""
+    return frozenset([*node_keys(profile), *_DETAIL_KEYS])
 
 
-def judge_node(profile: Profile, tags: TagDict) -> NodeRule:
-    tags = tidy(tags)
+def process_node(profile: Profile, tags: TagDict) -> NodeRule:
+    """Apply a profile to the plain tags of a node. Conditional tags are ignored."""
+    tags = normalize(tags)
     if tags.get("barrier") == "height_restrictor":
-        tags.setdefault("maxheight", _USUAL_BAR_HEIGHT)
-    level, own_keys = _passage(profile, tags), profile.access_keys
-    # A locked gate with `foot=yes` has a gap beside it.
-    if tags.get("locked") == "yes" and level_by(tags, own_keys, CLOSED) != OPEN:
+        tags.setdefault("maxheight", _DEFAULT_HEIGHT_RESTRICTOR)
+    level = max(_barrier_access(profile, tags), vehicle_access(profile, tags))
+    # A locked gate is private, but one with `foot=yes` has a gap for walkers beside it.
+    if tags.get("locked") == "yes" and tagged_access(tags, profile.access_keys, CLOSED) != OPEN:
         level = max(level, PRIVATE)
-    level = max(level, level_for_vehicle(profile, tags))
+
     has_signal = tags.get("highway") == "traffic_signals" and profile.signal_delay_s > 0
-    delays_s = [profile.node_delays_s[tag] for tag in entries(profile.node_delays_s, tags)]
-    facing = (
-        _FACING.get(tags.get("direction", ""), TO_JUNCTION)
-        if tags.get("highway") in _SIGNS
-        else BOTH_WAYS
-    )
-    return NodeRule(level, has_signal, 0 if has_signal else max(delays_s, default=0), facing)
+    delay_s = 0 if has_signal else max(matching_entries(profile.node_delays_s, tags), default=0)
+    facing = BOTH_WAYS
+    if tags.get("highway") in _DIRECTIONAL_SIGNS:
+        facing = _FACING_BY_DIRECTION.get(tags.get("direction", ""), TO_JUNCTION)
+    return NodeRule(level, has_signal, delay_s, facing)
 
 
-def _passage(profile: Profile, tags: TagDict) -> int:
-    barrier, barriers = tags.get("barrier"), profile.barriers_passed
-    is_beside = "crossing" in tags or tags.get("highway", "elevator") != "elevator"
-    if barrier in (None, "kerb") and is_beside:
-        return OPEN  # its tags are about the crossing or the bus stop, not the road
-    kind = _kind(tags) if barrier and _kind(tags) in barriers else barrier
-    if kind is None or barriers.get(kind, barriers.get("*", True)):
-        return level_by(tags, [*profile.access_keys, "access"], OPEN)
-    # `access=private` on a bollard means that some have a key, but it lets no car over a stile.
-    general = CLOSED if barrier in FIXED_BARRIERS else level_by(tags, ["access"], CLOSED)
-    if general == OPEN and kind in barriers:
-        general = CLOSED  # `access=yes` is about those who fit through
-    return level_by(tags, profile.access_keys, general)
+def _barrier_access(profile: Profile, tags: TagDict) -> int:
+    """The access level that a node's `barrier` and its access tags give."""
+    barrier, is_passed = tags.get("barrier"), profile.barriers_passed
+    is_roadside_feature = "crossing" in tags or tags.get("highway") not in (None, "elevator")
+    if barrier in (None, "kerb") and is_roadside_feature:
+        return OPEN  # its access tags are about the crossing or the bus stop, not the road
+    kind = barrier
+    if barrier and _barrier_subtype(tags) in is_passed:
+        kind = _barrier_subtype(tags)
+    if kind is None or is_passed.get(kind, is_passed.get("*", True)):
+        return tagged_access(tags, [*profile.access_keys, "access"], OPEN)
+
+    # This kind of barrier blocks unless a tag opens it. On a bollard, `access=private` means that
+    # some people have a key, but it lets no car over a stile.
+    default = CLOSED if barrier in FIXED_BARRIERS else tagged_access(tags, ["access"], CLOSED)
+    if default == OPEN and kind in is_passed:
+        default = CLOSED  # `access=yes` is meant for whoever fits through
+    return tagged_access(tags, profile.access_keys, default)
 
 
-def _kind(tags: TagDict) -> str:
-    """Such as "bollard=rising" or "kerb=raised"."""
+def _barrier_subtype(tags: TagDict) -> str:
+    """The tag that refines a `barrier`, such as "bollard=rising" or "kerb=raised"."""
     barrier = tags["barrier"]
     height_m = tag_values.length_m(tags.get("kerb:height", tags.get("height", "")))
-    if barrier == "kerb" and "kerb" not in tags and height_m and height_m > _HIGHEST_KERB_M:
+    if barrier == "kerb" and "kerb" not in tags and height_m and height_m > _MAX_LOWERED_KERB_M:
         return "kerb=raised"
     return f"{barrier}={tags.get(barrier)}"

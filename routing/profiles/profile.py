@@ -1,126 +1,187 @@
-"""Who may use which road, and how fast. docs/profiles.md explains how the tables are read."""
+"""`Profile`, and the tables of the four built-in ones. docs/profiles.md says how they are read."""
 
 import dataclasses
 import json
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from numbers import Real
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from routing.errors import InputError, one_of, quoted
+from routing.support.arguments import checked_flag, checked_text, is_number
 
 MIN_SPEED_KPH, MAX_SPEED_KPH = 0.1, 300
 SIZES = ("height_m", "width_m", "length_m", "weight_t", "axle_load_t")
+"""The fields of `Profile` that give a vehicle's size and weight."""
 
 _MAX_DELAY_S = 3600
-_VERDICTS = ("yes", "destination", "private", "no")
+_ACCESS_VALUES = ("yes", "destination", "private", "no")
 
 
 @dataclass(frozen=True)
 class Profile:
-    """A way of travelling. Start from `CAR`, `TRUCK`, `BIKE` or `FOOT`; see docs/profiles.md."""
+    """A way of travelling. Start from `CAR`, `TRUCK`, `BIKE` or `FOOT`; see docs/profiles.md.
+
+    A setting of the wrong type, or out of its range, is an `InputError`.
+    """
 
     name: str
     access_keys: tuple[str, ...]
-    """The OSM keys for this way of travelling, most specific first. `access` follows them."""
+    """The OSM access keys that apply, most specific first. The key `access` is read last."""
     speeds_kph: Mapping[str, float]
-    """By `highway` or `route` value: the roads that are open unless a tag closes them."""
+    """The speed for each `highway` or `route` value whose roads are open by default."""
     speeds_if_permitted_kph: Mapping[str, float]
-    """Roads that are closed unless a tag such as `bicycle=yes` opens them."""
+    """The same for roads that are closed unless a tag such as `bicycle=yes` opens them."""
     surface_caps_kph: Mapping[str, float] = field(default_factory=dict)
-    """By `surface`, `tracktype`, `smoothness` or `service` value: the most that it allows."""
+    """The highest speed for a value of `surface`, `tracktype`, `smoothness` or `service`."""
     barriers_passed: Mapping[str, bool] = field(default_factory=dict)
-    """By `barrier` value, with "*" for all others: whether it is passed if no tag says."""
+    """For each `barrier` value, whether it is passed by default. "*" stands for all others."""
     share_of_limit: float | None = None
     """The share of a tagged speed limit that is driven. With None, a limit only caps the speed."""
     is_vehicle: bool = True
     """Vehicles obey one-way streets, and turn back only at dead ends."""
     turn_delay_s: float = 0
-    """For the sharpest turn at a junction. What else a junction takes is in proportion."""
+    """The delay for the sharpest turn. Gentler turns and giving way take a share of it."""
     u_turn_delay_s: float = 0
+    """The delay for turning back."""
     signal_delay_s: float = 0
+    """The delay at traffic signals."""
     node_delays_s: Mapping[str, float] = field(default_factory=dict)
-    """By tag, such as "highway=stop" or "traffic_calming=*", like the next two."""
+    """The delay at a node with some tag, such as "highway=stop" or "traffic_calming=*"."""
     access_by_tag: Mapping[str, str] = field(default_factory=dict)
-    """What a way or node counts as at best: "destination", "private" or "no"."""
+    """Tags that restrict a way or node, each mapped to "destination", "private" or "no"."""
     shunned: Mapping[str, float] = field(default_factory=dict)
-    """How many times its length or duration a road costs."""
+    """Tags of roads to avoid, each with the factor by which such a road's cost is multiplied."""
     traffic: Mapping[str, float] = field(default_factory=dict)
-    """By `highway` value: how much its traffic is minded. 1 doubles a cyclist's cost."""
+    """For each `highway` value, the stress of its traffic. 1 doubles a cyclist's cost."""
     calmness: float = 0.5
     """How much `traffic` counts, from 0 for the fastest route to 1 for the calmest."""
     can_be_pushed: bool = False
-    """Whether it may go on foot where it may not be ridden."""
+    """Whether the vehicle may be pushed where walking is allowed and riding is not."""
     max_speed_kph: float | None = None
+    """The vehicle's top speed, if it has one."""
     sideways_m_s2: float | None = None
-    """The acceleration with which bends are taken. With None, they do not slow it."""
+    """The sideways acceleration with which bends are taken. With None, bends cost no time."""
     height_m: float | None = None
-    """Like the other sizes, None fits everywhere."""
+    """The vehicle's height. Where this or another size is None, its limits are ignored."""
     width_m: float | None = None
     length_m: float | None = None
     weight_t: float | None = None
     axle_load_t: float | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.access_keys, str) or not self.access_keys:
-            raise InputError("access_keys must name some OSM keys, such as ('bicycle', 'vehicle').")
-        for table in ("speeds_kph", "speeds_if_permitted_kph", "surface_caps_kph"):
-            for key, speed_kph in getattr(self, table).items():
-                _check(f"{table}[{quoted(key)}]", speed_kph, MIN_SPEED_KPH, MAX_SPEED_KPH)
-        for delay in ("turn_delay_s", "u_turn_delay_s", "signal_delay_s"):
-            _check(delay, getattr(self, delay), 0, _MAX_DELAY_S)
-        for table, least, most in (
-            ("node_delays_s", 0, _MAX_DELAY_S), ("shunned", 1, 1000), ("traffic", 0, 100),
-        ):  # fmt: skip
-            for key, value in getattr(self, table).items():
-                _check(f"{table}[{quoted(key)}]", value, least, most)
-        for verdict in self.access_by_tag.values():
-            if verdict not in _VERDICTS:
-                raise InputError(f"access_by_tag has {quoted(verdict)}. Give one of {_VERDICTS}.")
-        _check("calmness", self.calmness, 0, 1)
-        for name, lowest, highest in (
-            ("share_of_limit", 0.1, 2), ("max_speed_kph", MIN_SPEED_KPH, MAX_SPEED_KPH),
-            ("sideways_m_s2", 0.1, 20), ("height_m", 0.1, 10), ("width_m", 0.1, 10),
-            ("length_m", 0.1, 100), ("weight_t", 0.01, 500), ("axle_load_t", 0.01, 50),
-        ):  # fmt: skip
+        checked_text("name", self.name)
+        keys = self.access_keys  # a list, if the profile was read back from JSON
+        if not (isinstance(keys, tuple | list) and keys and all(isinstance(k, str) for k in keys)):
+            raise InputError(
+                f"access_keys is {quoted(keys)}.",
+                "It must name some OSM keys, such as ('bicycle', 'vehicle').",
+            )
+        for name in ("is_vehicle", "can_be_pushed"):
+            checked_flag(name, getattr(self, name))
+        for name, limits in _RANGES.items():
+            _check_number(name, getattr(self, name), limits)
+        for name, limits in _OPTIONAL_RANGES.items():
             if getattr(self, name) is not None:
-                _check(name, getattr(self, name), lowest, highest)
+                _check_number(name, getattr(self, name), limits)
+        for name, limits in _TABLE_RANGES.items():
+            _check_table(name, getattr(self, name), partial(_check_number, limits=limits))
+        _check_table("barriers_passed", self.barriers_passed, checked_flag)
+        _check_table("access_by_tag", self.access_by_tag, _check_access_value)
 
     @property
     def has_motor(self) -> bool:
+        """Whether the rules for motor vehicles apply."""
         return "motor_vehicle" in self.access_keys
 
     def replace(self, **changes: Any) -> "Profile":
-        """A copy with these `changes`. Tables are merged, and an entry of None is removed.
+        """A copy with some settings changed.
+
+        Args:
+            **changes: New values for any of the attributes. A table is merged into the present
+                one, and an entry of None is removed from it.
 
         Raises:
-            InputError: A setting is unknown, or out of its range.
+            InputError: A setting is unknown, of the wrong type, or out of its range.
         """
-        names = [item.name for item in dataclasses.fields(self)]
-        for name, change in changes.items():
-            table = getattr(self, one_of("profile setting", name, names))
-            if isinstance(table, Mapping):
-                if not isinstance(change, Mapping):
-                    raise InputError(f"{name} must be a table, such as {{'primary': 50}}.")
-                changes[name] = {k: v for k, v in {**table, **change}.items() if v is not None}
-        return dataclasses.replace(self, **changes)
+        names = [setting.name for setting in dataclasses.fields(self)]
+        new_values = {}
+        for keyword, value in changes.items():
+            name = one_of("profile setting", keyword, names)
+            old_value = getattr(self, name)
+            if isinstance(old_value, Mapping) and isinstance(value, Mapping):
+                merged = {**old_value, **value}
+                value = {key: entry for key, entry in merged.items() if entry is not None}
+            new_values[name] = value
+        return dataclasses.replace(self, **new_values)
 
     def settings(self) -> dict[str, Any]:
         """Every setting, as values that JSON can hold and give back unchanged."""
-        plain = json.dumps(
-            vars(self), default=lambda value: (dict if isinstance(value, Mapping) else float)(value)
+        return dict(json.loads(json.dumps(vars(self), default=_as_json_value)))
+
+
+# The lowest and highest value of each number, of each that may be None, and of tables' entries.
+_RANGES: dict[str, tuple[float, float]] = {
+    "turn_delay_s": (0, _MAX_DELAY_S),
+    "u_turn_delay_s": (0, _MAX_DELAY_S),
+    "signal_delay_s": (0, _MAX_DELAY_S),
+    "calmness": (0, 1),
+}
+_OPTIONAL_RANGES = {
+    "share_of_limit": (0.1, 2),
+    "max_speed_kph": (MIN_SPEED_KPH, MAX_SPEED_KPH),
+    "sideways_m_s2": (0.1, 20),
+    "height_m": (0.1, 10),
+    "width_m": (0.1, 10),
+    "length_m": (0.1, 100),
+    "weight_t": (0.01, 500),
+    "axle_load_t": (0.01, 50),
+}
+_TABLE_RANGES: dict[str, tuple[float, float]] = {
+    "speeds_kph": (MIN_SPEED_KPH, MAX_SPEED_KPH),
+    "speeds_if_permitted_kph": (MIN_SPEED_KPH, MAX_SPEED_KPH),
+    "surface_caps_kph": (MIN_SPEED_KPH, MAX_SPEED_KPH),
+    "node_delays_s": (0, _MAX_DELAY_S),
+    "shunned": (1, 1000),
+    "traffic": (0, 100),
+}
+
+
+def _check_number(name: str, value: Any, limits: tuple[float, float]) -> None:
+    lowest, highest = limits
+    if not (is_number(value) and lowest <= value <= highest):
+        raise InputError(
+            f"{name} is {quoted(value)}.", f"Give a number from {lowest} to {highest}."
         )
-        return dict(json.loads(plain))
 
 
-def _check(name: str, value: object, least: float, most: float) -> None:
-    if not least <= (float(value) if isinstance(value, Real) else math.nan) <= most:
-        raise InputError(f"{name} is {quoted(value)}. Give a number from {least} to {most}.")
+def _check_access_value(name: str, value: object) -> None:
+    if not (isinstance(value, str) and value in _ACCESS_VALUES):
+        raise InputError(f"{name} is {quoted(value)}.", f"Give one of {_ACCESS_VALUES}.")
 
 
-def _each(names: str, value: Any) -> dict[str, Any]:
-    return dict.fromkeys(names.split(), value)
+def _check_table(name: str, table: object, check_entry: Callable[[str, Any], object]) -> None:
+    if not (isinstance(table, Mapping) and all(isinstance(key, str) for key in table)):
+        raise InputError(
+            f"{name} is {quoted(table)}.",
+            "It must be a table with text for keys, such as {'primary': 50}.",
+        )
+    for key, entry in table.items():
+        check_entry(f"{name}[{quoted(key)}]", entry)
+
+
+def _as_json_value(value: Any) -> dict[str, Any] | bool | float:
+    """Converts what `json` does not know: tables that are no dict, and NumPy's scalars."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return bool(value) if isinstance(value, np.bool_) else float(value)
+
+
+def _each(keys: str, value: Any) -> dict[str, Any]:
+    """A table that gives one value to each of some keys, which are separated by spaces."""
+    return dict.fromkeys(keys.split(), value)
 
 
 _STREETS = (
@@ -129,8 +190,8 @@ _STREETS = (
 )
 _WALLS = "wall fence hedge retaining_wall city_wall guard_rail ditch"
 FIXED_BARRIERS = frozenset(f"{_WALLS} stile turnstile full-height_turnstile kissing_gate".split())
-"""No key opens these."""
-_UNFIT_FOR_ALL = {
+"""Barriers that cannot be unlocked, so that the general key `access` never opens them."""
+_RESTRICTED_FOR_ALL = {
     **_each("impassable=yes entrance=emergency exit=emergency", "no"),
     **_each("ice_road=yes winter_road=yes seasonal=winter surface=ice", "destination"),
 }
@@ -178,7 +239,7 @@ CAR = Profile(
         **_each("barrier=gate barrier=lift_gate barrier=swing_gate bollard=rising", 10),
     },
     access_by_tag={
-        **_UNFIT_FOR_ALL,
+        **_RESTRICTED_FOR_ALL,
         **_each("smoothness=very_horrible smoothness=impassable", "no"),
         **_each("smoothness=horrible 4wd_only=yes", "destination"),
     },
@@ -232,7 +293,7 @@ BIKE = Profile(
     node_delays_s={
         "highway=stop": 2, "kerb=raised": 5, "barrier=cycle_barrier": 5, "highway=elevator": 45,
     },
-    access_by_tag={**_UNFIT_FOR_ALL, "smoothness=impassable": "no"},
+    access_by_tag={**_RESTRICTED_FOR_ALL, "smoothness=impassable": "no"},
     shunned={"highway=steps": 3},
     traffic={
         **_each("motorway motorway_link trunk trunk_link", 1.5),
@@ -255,7 +316,7 @@ FOOT = Profile(
     barriers_passed={"*": True, **_each(_WALLS, False)},
     is_vehicle=False,
     node_delays_s={"highway=elevator": 30},
-    access_by_tag=_UNFIT_FOR_ALL,
+    access_by_tag=_RESTRICTED_FOR_ALL,
     traffic=_each("trunk trunk_link primary primary_link secondary secondary_link", 1),
 )  # fmt: skip
 
@@ -263,6 +324,7 @@ PROFILES = {profile.name: profile for profile in (CAR, BIKE, FOOT, TRUCK)}
 
 
 def as_profile(profile: str | Profile) -> Profile:
-    return (
-        profile if isinstance(profile, Profile) else PROFILES[one_of("profile", profile, PROFILES)]
-    )
+    """The built-in profile of this name, or the `Profile` itself."""
+    if isinstance(profile, Profile):
+        return profile
+    return PROFILES[one_of("profile", profile, PROFILES)]

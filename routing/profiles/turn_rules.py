@@ -1,66 +1,89 @@
-"""What a profile makes of the tags of a turn restriction."""
+"""What a profile makes of the tags of a turn restriction.
 
-from routing.profiles.access import TagDict, tidy, words
-from routing.profiles.conditions import SUFFIX, split_clauses
+A restriction may be in force only at some times. To share the handling of times with barriers, each
+one is expressed as the access tags of an imaginary gate, which is closed just while the restriction
+is in force.
+"""
+
+from routing.profiles.conditions import CONDITIONAL_SUFFIX, split_clauses
 from routing.profiles.profile import Profile
-from routing.profiles.road_tags import RESTRICTION
+from routing.profiles.road_tags import RESTRICTION, TagDict, normalize
+from routing.profiles.tag_values import split_list
 
-ALWAYS: TagDict = {"access": "no"}
-
-_NO_RESTRICTION = ("none", "give_way", "stop")
+_ALWAYS_CLOSED: TagDict = {"access": "no"}
+_HARMLESS_KINDS = ("none", "give_way", "stop")  # values of `restriction` that ban nothing
 
 
 def restriction_types(profile: Profile) -> list[str]:
-    return [RESTRICTION, *(f"{RESTRICTION}:{key}" for key in _bound_by(profile))]
+    """The values of `type` on the relations that may restrict this profile's turns."""
+    return [RESTRICTION, *(f"{RESTRICTION}:{key}" for key in _vehicle_keys(profile))]
 
 
-def _bound_by(profile: Profile) -> list[str]:
-    """A turn that is banned for cars is banned for lorries."""
+def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
+    """The kinds of restriction, such as `no_left_turn`, that a relation puts on this profile.
+
+    Each kind maps to the tags of its gate. A relation that lacks any `restriction` tag gives the
+    kind "", so that the importer counts it as broken.
+    """
+    normalized = normalize(tags)
+    if set(split_list(normalized.get("except", ""))) & set(profile.access_keys):
+        return {}
+    keys = [f"restriction:{key}" for key in _vehicle_keys(profile)]
+    if normalized["type"] in keys or (normalized["type"] == "restriction" and profile.is_vehicle):
+        keys.append("restriction")
+    if not any(key.startswith("restriction") for key in tags):
+        return {"": _ALWAYS_CLOSED}
+
+    # The most general key is read first, so that more specific ones override it.
+    usual_kind, clauses = "none", list[tuple[str, str]]()
+    for key in reversed(keys):
+        if key in normalized:
+            usual_kind, clauses = normalized[key], []
+        if key + CONDITIONAL_SUFFIX in tags:
+            text = tags[key + CONDITIONAL_SUFFIX]
+            clauses += [(kind.lower(), condition) for kind, condition in split_clauses(text)]
+    if condition := _deprecated_time_condition(tags):
+        usual_kind, clauses = "none", [(usual_kind, condition), *clauses]
+
+    kinds = {usual_kind, *(kind for kind, _ in clauses)}.difference(_HARMLESS_KINDS)
+    return {
+        kind: _gate_tags(kind, usual_kind, clauses)
+        for kind in sorted(kinds)
+        if not kind.endswith("_on_red")
+    }
+
+
+def _vehicle_keys(profile: Profile) -> list[str]:
+    """The classes of vehicle whose restrictions apply. A ban for cars also holds for trucks."""
     first, *others = profile.access_keys
     return [first, "motorcar", *others] if first == "hgv" else [first, *others]
 
 
-def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
-    """The values, such as `no_left_turn`, that bind this profile. "" if the relation has none.
+def _gate_tags(kind: str, usual_kind: str, clauses: list[tuple[str, str]]) -> TagDict:
+    """The tags of a gate that is closed just while the relation is a restriction of this `kind`.
 
-    With each come the tags of a gate that is closed just when it binds.
+    Each of the `clauses` is a kind, and the condition under which it replaces the `usual_kind`.
     """
-    plain = tidy(tags)
-    if set(words(plain.get("except", ""))) & set(profile.access_keys):
-        return {}
-    keys = [f"restriction:{key}" for key in _bound_by(profile)]
-    if plain["type"] in keys or (plain["type"] == "restriction" and profile.is_vehicle):
-        keys.append("restriction")
-    if not any(key.startswith("restriction") for key in tags):
-        return {"": ALWAYS}
 
-    # From the most general key on, so that the more specific have the last word.
-    usual, clauses = "none", list[tuple[str, str]]()
-    for key in reversed(keys):
-        if key in plain:
-            usual, clauses = plain[key], []
-        if key + SUFFIX in tags:
-            clauses += [(kind.lower(), when) for kind, when in split_clauses(tags[key + SUFFIX])]
-    if when := _old_style_time(tags):
-        usual, clauses = "none", [(usual, when), *clauses]
+    def access_under(kind_in_force: str) -> str:
+        return "no" if kind_in_force == kind else "yes"
 
-    def gate(kind: str) -> TagDict:
-        own = {"access": "no" if kind == usual else "yes"}
-        if clauses:
-            texts = (f"{'no' if other == kind else 'yes'} @ {when}" for other, when in clauses)
-            own["access" + SUFFIX] = "; ".join(texts)
-        return own
-
-    kinds = {usual, *(kind for kind, _ in clauses)}.difference(_NO_RESTRICTION)
-    return {kind: gate(kind) for kind in sorted(kinds) if not kind.endswith("_on_red")}
+    tags = {"access": access_under(usual_kind)}
+    if clauses:
+        tags["access" + CONDITIONAL_SUFFIX] = "; ".join(
+            f"{access_under(clause_kind)} @ {condition}" for clause_kind, condition in clauses
+        )
+    return tags
 
 
-def _old_style_time(tags: TagDict) -> str:
-    """From `day_on`, `hour_on`, `time` and their like, which may list several hours."""
+def _deprecated_time_condition(tags: TagDict) -> str:
+    """The condition that `day_on`, `day_off`, `hour_on`, `hour_off` and `time` state, or ""."""
     days = "-".join(tags[key].strip()[:2].title() for key in ("day_on", "day_off") if key in tags)
-    ends = (tags.get(key, "").split(";") for key in ("hour_on", "hour_off"))
+    starts, ends = (tags.get(key, "").split(";") for key in ("hour_on", "hour_off"))
     hours = ",".join(
-        f"{on.strip()}-{off.strip()}" for on, off in zip(*ends, strict=False) if on or off
+        f"{start.strip()}-{end.strip()}"
+        for start, end in zip(starts, ends, strict=False)
+        if start or end
     )
     hours = hours or tags.get("time", "")
     return f"({days} {hours})" if days or hours else ""

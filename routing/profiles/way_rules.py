@@ -1,59 +1,58 @@
-"""What a profile makes of the tags of one way."""
+"""What a profile makes of the tags of one way. Start reading at `process_way`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from routing.profiles import preferences, tag_values
-from routing.profiles.access import CLOSED, LIMITS, OPEN, TagDict, level_by, level_for_vehicle, tidy
+from routing.profiles import preferences, road_flags, tag_values
+from routing.profiles.access import CLOSED, OPEN
+from routing.profiles.access_rules import SIZE_LIMITS, tagged_access, vehicle_access
 from routing.profiles.profile import FOOT, Profile
-from routing.profiles.road_tags import ROUNDABOUTS, WAY_TAGS, has_any
+from routing.profiles.road_tags import ROUNDABOUTS, WAY_TAGS, TagDict, matches_filter, normalize
 
-# Bits of a road's flags.
-TOLL, MOTORWAY, FERRY, TUNNEL, ROUNDABOUT, LINK, MINOR = (1 << bit for bit in range(7))
-FRAGMENT = 1 << 7  # cut off from the main network, which no tag tells
-BRIDGE, FAST, FOR_CUSTOMERS, KEEPS_LEFT, KEEPS_RIGHT, STEPS = (1 << bit for bit in range(8, 14))
-SHUT = 1 << 14  # closed both ways for the time being
+TOLL, MOTORWAY, FERRY = road_flags.TOLL, road_flags.MOTORWAY, road_flags.FERRY
+TUNNEL, ROUNDABOUT, LINK = road_flags.TUNNEL, road_flags.ROUNDABOUT, road_flags.LINK
+MINOR, FRAGMENT, BRIDGE = road_flags.MINOR, road_flags.FRAGMENT, road_flags.BRIDGE
+FAST, KEEPS_LEFT, SHUT = road_flags.FAST, road_flags.KEEPS_LEFT, road_flags.TEMPORARILY_CLOSED
+STEPS, KEEPS_RIGHT = road_flags.STEPS, road_flags.KEEPS_RIGHT
 
 FERRY_ROUTES = WAY_TAGS["route"]
-PUSHING_KPH = 4
+"""The values of `route` that are treated as ferries."""
 
-_DIRECTIONS = "forward", "backward"
+_PUSHING_KPH = 4
+_MAX_TIMES_CLASS_SPEED = 2  # a limit of 100 km/h on a back lane does not make it a fast road
+
+_DIRECTION_NAMES = "forward", "backward"
+# For each value of `oneway`: whether the way is open forward, and whether backward.
 _ONEWAY = {
     **dict.fromkeys(["yes", "true", "1"], (True, False)),
     **dict.fromkeys(["-1", "reverse"], (False, True)),
     **dict.fromkeys(["no", "false", "0", "alternating"], (True, True)),
     "reversible": (False, False),  # the open direction depends on the time of day
 }
-_CYCLE_LANES = ("cycleway", "cycleway:left", "cycleway:right", "cycleway:both")
+_CYCLEWAY_KEYS = ("cycleway", "cycleway:left", "cycleway:right", "cycleway:both")
 _SURFACE_KEYS = ("surface", "tracktype", "smoothness", "service")
-_ZONE_KEYS = ("maxspeed:type", "source:maxspeed", "zone:maxspeed", "zone:traffic")
-_PATHS = ("path", "footway", "cycleway", "steps", "bridleway", "platform", "pier")
-_MINOR_CLASSES = ("service", "track", *_PATHS)
-# Who gives way to whom, from the least road up. A link ranks with its road.
-_RANKS = {
-    name: rank
-    for rank, names in enumerate(
-        [
-            "living_street residential unclassified road",
-            "tertiary",
-            "secondary",
-            "primary",
-            "trunk",
-            "motorway",
-        ],
-        1,
-    )
-    for name in names.split()
+_SPEED_ZONE_KEYS = ("maxspeed:type", "source:maxspeed", "zone:maxspeed", "zone:traffic")
+_PATH_CLASSES = ("path", "footway", "cycleway", "steps", "bridleway", "platform", "pier")
+_MINOR_CLASSES = ("service", "track", *_PATH_CLASSES)
+# At a junction, a lower rank gives way to a higher one. A link has the rank of its road.
+_RANK_BY_CLASS = {
+    **dict.fromkeys(["living_street", "residential", "unclassified", "road"], 1),
+    "tertiary": 2,
+    "secondary": 3,
+    "primary": 4,
+    "trunk": 5,
+    "motorway": 6,
 }
-_MOUNTAIN_PATHS = (
-    "mountain_hiking", "demanding_mountain_hiking", "alpine_hiking",
-    "demanding_alpine_hiking", "difficult_alpine_hiking",  # these two need climbing
+# Values of `sac_scale`: paths that need climbing, and all that are too rough to ride.
+_CLIMBING_GRADES = ("demanding_alpine_hiking", "difficult_alpine_hiking")
+_MOUNTAIN_GRADES = (
+    "mountain_hiking", "demanding_mountain_hiking", "alpine_hiking", *_CLIMBING_GRADES,
 )  # fmt: skip
-_MOST_ABOVE_CLASS_SPEED = 2  # a limit of 100 on a back lane does not make it a fast road
 
+# The rules of every profile read these keys, and their variants with a colon and a suffix.
 # fmt: off
-_WAY_KEYS = frozenset([
-    *WAY_TAGS, *LIMITS, *_SURFACE_KEYS, "access", "oneway", "junction", "maxspeed", "duration",
+_COMMON_KEYS = frozenset([
+    *WAY_TAGS, *SIZE_LIMITS, *_SURFACE_KEYS, "access", "oneway", "junction", "maxspeed", "duration",
     "interval", "ferry", "area", "sac_scale", "conveying", "bridge", "motorroad", "expressway",
     "toll", "tunnel", "foot", "bicycle", "motorcar", "goods", "hgv", "hov", "driving_side",
 ])
@@ -61,194 +60,260 @@ _WAY_KEYS = frozenset([
 
 
 class WayRule(NamedTuple):
+    """What a way means to one profile. The defaults describe a way that it cannot use.
+
+    The first three fields are pairs: forward, in the order of the way's nodes, and backward.
+    """
+
     speeds_kph: tuple[float, ...] = (0, 0)
-    """Forward and backward, like the next two, with zero where the direction is closed."""
+    """A closed direction has the speed 0."""
     levels: tuple[int, ...] = (CLOSED, CLOSED)
+    """The access levels, from `access.py`."""
     is_pushed: tuple[bool, ...] = (False, False)
+    """Whether a cyclist must dismount."""
     flags: int = 0
+    """The bits of `road_flags.py`."""
     duration_s: float = 0
-    """Of a whole ferry crossing, if it is tagged, like the time between two."""
+    """The tagged duration of a whole ferry crossing, or 0."""
     interval_s: float = 0
+    """The tagged time between two departures of a ferry, or 0."""
     incline: float = 0
+    """The tagged rise per metre, going forward."""
     rank: int = 0
-    shunning: float = 1
-    stress: float = 1
-
-
-def way_key_matters(profile: Profile) -> Callable[[str], bool]:
-    stems = {*_WAY_KEYS, *profile.access_keys}
-    stems.update(tag.partition("=")[0] for tag in (*profile.access_by_tag, *profile.shunned))
-    if not profile.has_motor:
-        stems.update(("cycleway", "sidewalk", "incline"))
-    return lambda key: key.partition(":")[0] in stems or key in _ZONE_KEYS
-
-
-def road_class(tags: TagDict) -> str:
-    if tags.get("route") in FERRY_ROUTES:
-        return tags["route"]
-    return next((tags[key] for key, own in WAY_TAGS.items() if has_any(tags, {key: own})), "")
+    """Its priority at a junction, from 0 for a path or a service road to 6 for a motorway."""
+    avoidance_factor: float = 1
+    stress_factor: float = 1
+    """`preferences.py` explains these two factors."""
 
 
 def judge_way(profile: Profile, tags: TagDict) -> WayRule:
-    tags = tidy(tags)
-    kind = road_class(tags)
-    speeds_kph, levels = _ridden(profile, tags, kind)
+    """Apply a profile to the plain tags of a way. Conditional tags are ignored."""
+    tags = normalize(tags)
+    road_class = road_class_of(tags)
+    speeds_kph, levels = _speeds_and_access(profile, tags, road_class)
     is_pushed = [tags.get(profile.access_keys[0]) == "dismount"] * 2
     if profile.can_be_pushed and CLOSED in levels and _may_be_pushed(profile, tags):
-        for side, (walking_kph, level) in enumerate(zip(*_ridden(FOOT, tags, kind), strict=True)):
-            if levels[side] == CLOSED:
-                speeds_kph[side] = min(walking_kph, PUSHING_KPH)
-                levels[side], is_pushed[side] = level, True
+        walking_kph, walking_levels = _speeds_and_access(FOOT, tags, road_class)
+        for direction in (0, 1):
+            if levels[direction] == CLOSED:
+                speeds_kph[direction] = min(walking_kph[direction], _PUSHING_KPH)
+                levels[direction] = walking_levels[direction]
+                is_pushed[direction] = True
     if not any(speeds_kph):
         return WayRule()
-    flags, is_ferry = way_flags(profile, tags), kind in FERRY_ROUTES
+
+    is_ferry = road_class in FERRY_ROUTES
+    if is_ferry or not profile.is_vehicle:
+        is_pushed = [False, False]
+    ferry_tags = tags if is_ferry else {}
+    flags = way_flags(profile, tags)
+    limit_kph = _speed_limit_kph(profile, tags, "forward")
     return WayRule(
         speeds_kph=tuple(speeds_kph),
         levels=tuple(levels),
-        is_pushed=tuple(own and profile.is_vehicle and not is_ferry for own in is_pushed),
+        is_pushed=tuple(is_pushed),
         flags=flags,
-        duration_s=is_ferry * (tag_values.duration_s(tags.get("duration", "")) or 0),
-        interval_s=is_ferry * (tag_values.duration_s(tags.get("interval", "")) or 0),
+        duration_s=tag_values.duration_s(ferry_tags.get("duration", "")) or 0,
+        interval_s=tag_values.duration_s(ferry_tags.get("interval", "")) or 0,
         incline=tag_values.incline(tags.get("incline", "")) or 0,
-        rank=_RANKS.get(kind.removesuffix("_link"), 0),
-        shunning=preferences.shunning(profile, tags),
-        stress=preferences.stress(
-            profile, tags, kind, _limit_kph(profile, tags, "forward"), bool(flags & FAST)
+        rank=_RANK_BY_CLASS.get(road_class.removesuffix("_link"), 0),
+        avoidance_factor=preferences.avoidance_factor(profile, tags),
+        stress_factor=preferences.stress_factor(
+            profile, tags, road_class, limit_kph, is_fast=bool(flags & road_flags.FAST)
         ),
     )
 
 
-def way_flags(profile: Profile, tags: TagDict) -> int:
-    kind = road_class(tags)
-    toll_keys = [*(f"toll:{key}" for key in profile.access_keys), "toll"]
-    toll = next((tags[key] for key in toll_keys if key in tags), "no")
-    is_expressway = "yes" in (tags.get("motorroad"), tags.get("expressway"))
-    is_fast = is_expressway or kind.startswith(("motorway", "trunk"))
-    if limit_kph := tag_values.speed_limit_kph(tags.get("maxspeed", "")):
-        is_fast = limit_kph >= preferences.FAST_KPH or kind.startswith("motorway")
-    said = (tags.get(key, "") for key in (*profile.access_keys, "access"))
-    return (
-        TOLL * (toll != "no")
-        | MOTORWAY * kind.startswith("motorway")
-        | FERRY * (kind in FERRY_ROUTES)
-        | TUNNEL * (tags.get("tunnel", "no") not in ("no", "building_passage"))
-        | BRIDGE * (tags.get("bridge", "no") != "no")
-        | ROUNDABOUT * (tags.get("junction") in ROUNDABOUTS)
-        | LINK * kind.endswith("_link")
-        | MINOR * (kind in _MINOR_CLASSES)
-        | STEPS * (kind in ("steps", "elevator"))
-        | FAST * (is_fast and kind not in _MINOR_CLASSES)
-        | FOR_CUSTOMERS * next(filter(None, said), "").startswith("customer")
-        | KEEPS_LEFT * (tags.get("driving_side") == "left")
-        | KEEPS_RIGHT * (tags.get("driving_side") == "right")
+def way_key_filter(profile: Profile) -> Callable[[str], bool]:
+    """A function that tells whether this profile's rules for ways read a key.
+
+    The importer hides all other tags from the rules, so a rule that reads a new key must add it
+    here. In return, ways that differ only in other tags, such as their names, are processed once.
+    """
+    prefixes = {*_COMMON_KEYS, *profile.access_keys}
+    prefixes.update(tag.partition("=")[0] for tag in (*profile.access_by_tag, *profile.shunned))
+    if not profile.has_motor:
+        prefixes.update(("cycleway", "sidewalk", "incline"))
+    return lambda key: key.partition(":")[0] in prefixes or key in _SPEED_ZONE_KEYS
+
+
+def road_class_of(tags: TagDict) -> str:
+    """The value of the tag that makes a way a road, such as "primary" or "ferry", or else ""."""
+    if tags.get("route") in FERRY_ROUTES:
+        return tags["route"]
+    return next(
+        (tags[key] for key, values in WAY_TAGS.items() if matches_filter(tags, {key: values})), ""
     )
 
 
-def _ridden(profile: Profile, tags: TagDict, kind: str) -> tuple[list[float], list[int]]:
-    """The speed and the level in each direction, for those who travel as the profile does."""
+def way_flags(profile: Profile, tags: TagDict) -> int:
+    """The bits of `road_flags.py` that follow from a way's tags."""
+    road_class = road_class_of(tags)
+    toll_keys = [*(f"toll:{key}" for key in profile.access_keys), "toll"]
+    toll = next((tags[key] for key in toll_keys if key in tags), "no")
+    access = next((tags[key] for key in (*profile.access_keys, "access") if tags.get(key)), "")
+    is_set = {
+        road_flags.TOLL: toll != "no",
+        road_flags.MOTORWAY: road_class.startswith("motorway"),
+        road_flags.FERRY: road_class in FERRY_ROUTES,
+        road_flags.TUNNEL: tags.get("tunnel", "no") not in ("no", "building_passage"),
+        road_flags.BRIDGE: tags.get("bridge", "no") != "no",
+        road_flags.ROUNDABOUT: tags.get("junction") in ROUNDABOUTS,
+        road_flags.LINK: road_class.endswith("_link"),
+        road_flags.MINOR: road_class in _MINOR_CLASSES,
+        road_flags.STEPS: road_class in ("steps", "elevator"),
+        road_flags.FAST: _is_fast(tags, road_class),
+        road_flags.FOR_CUSTOMERS: access.startswith("customer"),
+        road_flags.KEEPS_LEFT: tags.get("driving_side") == "left",
+        road_flags.KEEPS_RIGHT: tags.get("driving_side") == "right",
+    }
+    return sum(flag for flag in is_set if is_set[flag])
+
+
+def _is_fast(tags: TagDict, road_class: str) -> bool:
+    if road_class in _MINOR_CLASSES:
+        return False
+    if road_class.startswith("motorway"):
+        return True
+    if limit_kph := tag_values.speed_limit_kph(tags.get("maxspeed", "")):
+        return limit_kph >= preferences.FAST_KPH
+    is_expressway = "yes" in (tags.get("motorroad"), tags.get("expressway"))
+    return is_expressway or road_class.startswith("trunk")
+
+
+def _speeds_and_access(
+    profile: Profile, tags: TagDict, road_class: str
+) -> tuple[list[float], list[int]]:
+    """The speeds and the access levels, forward and backward, without pushing a bicycle."""
     speeds_kph, levels = [0.0, 0.0], [CLOSED, CLOSED]
-    class_kph = profile.speeds_kph.get(kind) or profile.speeds_if_permitted_kph.get(kind)
-    if not class_kph:
+    if not _class_speed_kph(profile, road_class):
         return speeds_kph, levels
-    keys, default = [*profile.access_keys, "access"], OPEN
-    if not _is_open_by_default(profile, tags):
-        keys, default = _keys_that_open(profile, tags), CLOSED
-    for side, is_open in enumerate(_directions(profile, tags)):
-        direction = _DIRECTIONS[side]
-        level = level_by(tags, (k for key in keys for k in (f"{key}:{direction}", key)), default)
-        level = max(level, level_for_vehicle(profile, tags, direction))
+    if _is_open_by_default(profile, tags, road_class):
+        keys, default = [*profile.access_keys, "access"], OPEN
+    else:
+        keys, default = _keys_that_open(profile, tags, road_class), CLOSED
+    for direction, is_open in enumerate(_open_directions(profile, tags, road_class)):
+        name = _DIRECTION_NAMES[direction]
+        directed_keys = (variant for key in keys for variant in (f"{key}:{name}", key))
+        level = max(
+            tagged_access(tags, directed_keys, default), vehicle_access(profile, tags, name)
+        )
         if is_open and level != CLOSED:
-            speeds_kph[side], levels[side] = _speed_kph(profile, tags, class_kph, direction), level
+            speeds_kph[direction] = _speed_kph(profile, tags, road_class, name)
+            levels[direction] = level
     return speeds_kph, levels
 
 
 def _may_be_pushed(profile: Profile, tags: TagDict) -> bool:
-    """Not where the vehicle is banned by name, nor up a mountain, nor against fast traffic."""
-    return (
-        level_by(tags, profile.access_keys[:1], OPEN) != CLOSED
-        and level_for_vehicle(profile, tags) != CLOSED
-        and tags.get("sac_scale") not in _MOUNTAIN_PATHS
-        and "conveying" not in tags
-        and not way_flags(profile, tags) & (FAST | FERRY | ROUNDABOUT)
+    """Whether a bicycle may be pushed along a way, provided that one may walk there."""
+    is_banned_by_name = tagged_access(tags, profile.access_keys[:1], OPEN) == CLOSED
+    unsuitable = road_flags.FAST | road_flags.FERRY | road_flags.ROUNDABOUT
+    return not (
+        is_banned_by_name
+        or vehicle_access(profile, tags) == CLOSED
+        or tags.get("sac_scale") in _MOUNTAIN_GRADES
+        or "conveying" in tags
+        or way_flags(profile, tags) & unsuitable
     )
 
 
-def _is_open_by_default(profile: Profile, tags: TagDict) -> bool:
-    kind = road_class(tags)
-    if kind not in profile.speeds_kph:
+def _is_open_by_default(profile: Profile, tags: TagDict, road_class: str) -> bool:
+    """Whether the way is open if it has no access tags."""
+    if road_class not in profile.speeds_kph:
         return False
     if not profile.has_motor:
-        too_hard = _MOUNTAIN_PATHS if profile.is_vehicle else _MOUNTAIN_PATHS[-2:]
+        too_hard = _MOUNTAIN_GRADES if profile.is_vehicle else _CLIMBING_GRADES
         return tags.get("motorroad") != "yes" and tags.get("sac_scale") not in too_hard
-    if kind == "ferry" and tags.get("ferry", "").removesuffix("_link") in (*_RANKS, "service"):
-        return True
-    if kind == "ferry":  # one that names only walkers or cyclists takes no cars
-        names_others = any(level_by(tags, [key], CLOSED) == OPEN for key in ("foot", "bicycle"))
-        takes_all = not names_others or "vehicle" in tags or tags.get("access") == "yes"
-        return takes_all and tags.get("ferry") not in (*_PATHS, "pedestrian")
+    if road_class == "ferry":
+        return _is_car_ferry(tags)
     lanes = tags.get("hov:lanes", tags.get("hov", "")).split("|")
     is_car_pool = all(lane == "designated" for lane in lanes)
-    return (
-        tags.get("service") != "emergency_access" and tags.get("area") != "yes" and not is_car_pool
+    return not (
+        is_car_pool or tags.get("service") == "emergency_access" or tags.get("area") == "yes"
     )
 
 
-def _keys_that_open(profile: Profile, tags: TagDict) -> list[str]:
-    """`access=yes` puts no car on a footway, and `vehicle=yes` no bicycle on a motorway."""
-    if road_class(tags) == "track" and tags.get("access") != "private":
+def _is_car_ferry(tags: TagDict) -> bool:
+    """A ferry's `ferry` tag gives the class of the road that it continues, which settles this.
+
+    Without one, a ferry that names only walkers or cyclists takes no cars.
+    """
+    ferry_class = tags.get("ferry", "")
+    if ferry_class.removesuffix("_link") in (*_RANK_BY_CLASS, "service"):
+        return True
+    if ferry_class in (*_PATH_CLASSES, "pedestrian"):
+        return False
+    names_others = any(tagged_access(tags, [key], CLOSED) == OPEN for key in ("foot", "bicycle"))
+    return not names_others or "vehicle" in tags or tags.get("access") == "yes"
+
+
+def _keys_that_open(profile: Profile, tags: TagDict, road_class: str) -> list[str]:
+    """The access keys that can open a way which is closed by default.
+
+    General keys mostly cannot: `access=yes` puts no car on a footway, and `vehicle=yes` no bicycle
+    on a motorway.
+    """
+    if road_class == "track" and tags.get("access") != "private":
         return [*profile.access_keys, "access"]
-    is_for_motors = road_class(tags).startswith("motorway") or tags.get("motorroad") == "yes"
+    is_for_motors = road_class.startswith("motorway") or tags.get("motorroad") == "yes"
     return [key for key in profile.access_keys if not (is_for_motors and key == "vehicle")]
 
 
-def _directions(profile: Profile, tags: TagDict) -> tuple[bool, bool]:
-    """Whether the way is open along and against the order of its nodes."""
+def _open_directions(profile: Profile, tags: TagDict, road_class: str) -> tuple[bool, bool]:
+    """Whether one-way rules let this profile go forward, and whether backward."""
     for key in profile.access_keys:
-        if (own := tags.get(f"oneway:{key}")) in _ONEWAY:
-            return _ONEWAY[own]
-    if not profile.is_vehicle:
+        if tags.get(f"oneway:{key}") in _ONEWAY:
+            return _ONEWAY[tags[f"oneway:{key}"]]
+    if not profile.is_vehicle:  # only an escalator is one-way for walkers
         return tags.get("conveying") != "backward", tags.get("conveying") != "forward"
 
-    implied = road_class(tags).startswith("motorway") or tags.get("junction") in ROUNDABOUTS
-    forward, backward = _ONEWAY.get(tags.get("oneway", ""), (True, not implied))
+    implies_oneway = road_class.startswith("motorway") or tags.get("junction") in ROUNDABOUTS
+    forward, backward = _ONEWAY.get(tags.get("oneway", ""), (True, not implies_oneway))
     if "bicycle" in profile.access_keys and forward != backward:
-        against = "-1" if forward else "yes"
+        contraflow = "-1" if forward else "yes"
         if any(
-            tags.get(lane, "").startswith("opposite")
-            or tags.get(f"{lane}:oneway") in (against, "no")
-            for lane in _CYCLE_LANES
+            tags.get(key, "").startswith("opposite")
+            or tags.get(f"{key}:oneway") in (contraflow, "no")
+            for key in _CYCLEWAY_KEYS
         ):
             return True, True
-    forward_keys, backward_keys = (
-        [f"{key}:{direction}" for key in profile.access_keys] for direction in _DIRECTIONS
-    )
-    return (
-        forward or level_by(tags, forward_keys, CLOSED) != CLOSED,
-        backward or level_by(tags, backward_keys, CLOSED) != CLOSED,
-    )
+
+    def has_exception(direction_name: str) -> bool:  # such as `bicycle:backward=yes`
+        keys = [f"{key}:{direction_name}" for key in profile.access_keys]
+        return tagged_access(tags, keys, CLOSED) != CLOSED
+
+    return forward or has_exception("forward"), backward or has_exception("backward")
 
 
-def _limit_kph(profile: Profile, tags: TagDict, direction: str) -> float | None:
-    own = f"maxspeed:{profile.access_keys[0]}"
-    keys = (f"{own}:{direction}", own, f"maxspeed:{direction}", "maxspeed", *_ZONE_KEYS)
-    return next(
-        filter(None, (tag_values.speed_limit_kph(tags[k]) for k in keys if k in tags)), None
-    )
+def _class_speed_kph(profile: Profile, road_class: str) -> float:
+    """The speed on a road with no other tags, or 0 if the profile never uses this class."""
+    return profile.speeds_kph.get(road_class) or profile.speeds_if_permitted_kph.get(road_class, 0)
 
 
-def _speed_kph(profile: Profile, tags: TagDict, class_kph: float, direction: str) -> float:
-    if road_class(tags) in FERRY_ROUTES:
+def _speed_limit_kph(profile: Profile, tags: TagDict, direction_name: str) -> float | None:
+    """The limit under the most specific key that has a readable one."""
+    vehicle_key = f"maxspeed:{profile.access_keys[0]}"
+    keys = f"{vehicle_key}:{direction_name}", vehicle_key, f"maxspeed:{direction_name}", "maxspeed"
+    for key in (*keys, *_SPEED_ZONE_KEYS):
+        if key in tags and (limit_kph := tag_values.speed_limit_kph(tags[key])):
+            return limit_kph
+    return None
+
+
+def _speed_kph(profile: Profile, tags: TagDict, road_class: str, direction_name: str) -> float:
+    """The speed on the straight and level. The importer allows for bends and slopes."""
+    speed_kph = class_kph = _class_speed_kph(profile, road_class)
+    if road_class in FERRY_ROUTES:
         return class_kph
-    speed_kph = class_kph
-    if limit_kph := _limit_kph(profile, tags, direction):
+    if limit_kph := _speed_limit_kph(profile, tags, direction_name):
         if profile.share_of_limit:
             share = profile.share_of_limit
-            if road_class(tags) == "motorway" and share < 1:
-                share = (1 + share) / 2  # with no pavements, parked cars or turning traffic
-            speed_kph = min(limit_kph * share, class_kph * _MOST_ABOVE_CLASS_SPEED)
+            if road_class == "motorway" and share < 1:
+                share = (1 + share) / 2  # it has no pavements, parked cars or turning traffic
+            speed_kph = min(limit_kph * share, class_kph * _MAX_TIMES_CLASS_SPEED)
         elif profile.is_vehicle:
             speed_kph = min(limit_kph, class_kph)
     if tags.get(profile.access_keys[0]) == "dismount":
-        speed_kph = min(speed_kph, PUSHING_KPH)
-    caps = (profile.surface_caps_kph.get(tags.get(key, ""), speed_kph) for key in _SURFACE_KEYS)
-    return min(speed_kph, profile.max_speed_kph or speed_kph, *caps)
+        speed_kph = min(speed_kph, _PUSHING_KPH)
+    caps_kph = (profile.surface_caps_kph.get(tags.get(key, ""), speed_kph) for key in _SURFACE_KEYS)
+    return min(speed_kph, profile.max_speed_kph or speed_kph, *caps_kph)

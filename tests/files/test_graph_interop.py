@@ -1,3 +1,5 @@
+"""Graphs from NetworkX, OSMnx and GraphML files, and back again."""
+
 import math
 import pickle
 
@@ -12,7 +14,7 @@ from routing import AddressNotFoundError, InputError, Node, NoRouteError, Router
 
 @pytest.fixture(scope="module")
 def osmnx_graph(tmp_path_factory, pytestconfig):
-    """Simplified by OSMnx itself, so it has parallel edges and list-valued attributes."""
+    """The sample as OSMnx simplifies it, with parallel edges and attributes that are lists."""
     import osmium
 
     file, source = (
@@ -167,7 +169,7 @@ def test_plain_graphml_keeps_its_lines_and_is_walked_at_walking_pace(tmp_path):
     assert route.duration_s == pytest.approx(route.distance_m * 3.6 / 5)
 
 
-def test_a_hub_needs_no_room_for_all_pairs_of_its_neighbours():
+def test_a_hub_needs_no_memory_for_all_pairs_of_its_neighbours():
     router = Router.from_networkx(nx.relabel_nodes(nx.star_graph(20_000), np.str_))
     assert router.prepare("ch").size_bytes < 20e6  # of which the core's table is 13 MB
     copy = pickle.loads(pickle.dumps(router))

@@ -31,12 +31,14 @@ TOWN = Drawing(
 
 
 def assert_is_the_town(file):
+    """The route goes round the bollard and the banned turn, so it needs every kind of element."""
     route = Router.from_file(file).route(TOWN["1"], TOWN["2"])
     assert route.distance_m == pytest.approx(TOWN.length_m("1adcb2"), abs=0.5)
     assert "Gäßli, 5%" in [step.name for step in route.steps]
 
 
 def convert(source, target, options="", *handlers):
+    """Write an OSM file again as PBF, and return the new path."""
     with osmium.SimpleWriter(osmium.io.File(str(target), f"pbf{options}")) as writer:
         osmium.apply(source, *handlers, writer)
     return target

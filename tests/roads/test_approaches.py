@@ -19,7 +19,7 @@ WAYS = {"ab": "name=North", "bc": "name=East", "cd": "name=South", "da": "name=W
 
 
 @pytest.fixture(autouse=True)
-def _close_up(monkeypatch):
+def _ten_metre_cells(monkeypatch):
     monkeypatch.setattr("tests.support.drawings.CELL_M", 10)
 
 
@@ -49,23 +49,28 @@ def test_a_heading_picks_the_road_and_is_refused_without_one(block, tmp_path):
     assert list(rows["status"]) == ["off_network", "ok"]
 
 
-def test_a_heading_is_not_met_against_a_one_way_street(tmp_path):
+def test_a_heading_is_not_followed_against_a_one_way_street(tmp_path):
     block = Drawing(BLOCK, WAYS | {"ab": "name=North oneway=yes"})
     router = block.router(tmp_path)
     assert router.nearest(Approach(block["1"], 270))[0].road == "South"
     assert length_m(router, block["1"], Approach(block["3"], side="kerb")) == 20
 
 
-@pytest.mark.parametrize(("at", "near"), [((47, 9.5), "kerb"), ((1.35, 103.8), "opposite")])
-def test_the_kerb_is_on_the_driving_side(tmp_path, at, near):
-    block = Drawing(BLOCK.replace("|   4     |\n", "|   4     |\n\n\n"), WAYS, origin=at)
-    router, far = block.router(tmp_path), "kerb" if near == "opposite" else "opposite"
-    assert length_m(router, block["1"], Approach(block["4"], side=near)) == 20
-    assert length_m(router, block["1"], Approach(block["4"], side=far)) == 260
-    assert length_m(router, block["1"], Approach(block["3"], side=far)) == 20
-    assert length_m(router, block["1"], Approach(block["4"], side=far), block["1"]) == 280
+@pytest.mark.parametrize(
+    ("origin", "inner_side"), [((47, 9.5), "kerb"), ((1.35, 103.8), "opposite")]
+)
+def test_the_kerb_is_on_the_driving_side(tmp_path, origin, inner_side):
+    """Going from 1 to 4, the inside of the block is on the right. Singapore drives on the left."""
+    block = Drawing(BLOCK.replace("|   4     |\n", "|   4     |\n\n\n"), WAYS, origin=origin)
+    router, outer_side = block.router(tmp_path), "kerb" if inner_side == "opposite" else "opposite"
+    assert length_m(router, block["1"], Approach(block["4"], side=inner_side)) == 20
+    assert length_m(router, block["1"], Approach(block["4"], side=outer_side)) == 260
+    assert length_m(router, block["1"], Approach(block["3"], side=outer_side)) == 20
+    assert length_m(router, block["1"], Approach(block["4"], side=outer_side), block["1"]) == 280
     walker = router.with_profile("foot")
-    assert length_m(walker, block["1"], Approach(block["4"], side=far), connectors=False) == 20
+    assert (
+        length_m(walker, block["1"], Approach(block["4"], side=outer_side), connectors=False) == 20
+    )
 
 
 def test_a_junction_can_have_a_heading(block, tmp_path):
@@ -92,16 +97,16 @@ def test_an_isochrone_keeps_to_the_heading(block, tmp_path, direction, heading_d
 
 
 @pytest.mark.parametrize(
-    "wish",
+    "options",
     [{"heading_deg": -1}, {"heading_deg": "north"}, {"tolerance_deg": np.nan}, {"side": "left"}],
 )
-def test_a_wish_that_makes_no_sense_is_refused(wish):
+def test_an_approach_that_makes_no_sense_is_refused(options):
     with pytest.raises(InputError, match="Give"):
-        Approach((0, 0), **wish)
+        Approach((0, 0), **options)
 
 
 @pytest.mark.parametrize("profile", ["car", "bike", "foot"])
-def test_every_query_meets_the_wishes_at_the_same_cost(profile):
+def test_every_query_keeps_to_headings_and_sides_at_the_same_cost(profile):
     router, rng = Router.sample(profile), np.random.default_rng(1)
     points = rng.uniform((60.166, 24.938), (60.176, 24.951), (8, 2))
     headings_deg = rng.uniform(0, 360, 5).tolist()

@@ -1,3 +1,5 @@
+"""The cases in this folder's TOML files, whose syntax the head of cases.toml explains."""
+
 import subprocess
 import sys
 import tomllib

@@ -1,3 +1,5 @@
+"""The forms that a location may take, and where on the road it lands."""
+
 import math
 
 import numpy as np
@@ -64,7 +66,7 @@ def test_a_moved_end_is_reported(tmp_path):
     assert "100 m away" in route.notices[0]
 
 
-def test_an_address_prefers_its_street_and_shuns_tunnels_and_motorways(tmp_path):
+def test_an_address_prefers_its_street_and_avoids_tunnels_and_motorways(tmp_path):
     picture = "a-----b\nc--1--d\ne-----f\ng-----h"
     ways = {"ab": "highway=motorway", "cd": "tunnel=yes", "ef": "name=Back", "gh": "name=Front"}
     drawing = Drawing(picture, ways)
@@ -89,8 +91,8 @@ def test_the_nearest_edges_are_those_that_shapely_finds():
         metres = sphere.DEGREE_M * np.array([math.cos(math.radians(lat)), 1])
         flat = shapely.transform(shapes, lambda xy, origin=(lon, lat), m=metres: (xy - origin) * m)
         expected = np.sort(shapely.distance(flat, shapely.Point(0, 0)))[:3]
-        found = [point.snap_distance_m for point in router.nearest((lat, lon), 3)]
-        assert found == pytest.approx(expected, abs=0.01)
+        distances_m = [point.snap_distance_m for point in router.nearest((lat, lon), 3)]
+        assert distances_m == pytest.approx(expected, abs=0.01)
 
 
 def test_a_route_across_longitude_180_has_a_short_line(tmp_path):

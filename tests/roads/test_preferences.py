@@ -1,4 +1,4 @@
-"""Calm cycling, ferries and squares, where a drawn case cannot tell."""
+"""Calm cycling, ferries and squares, where more must be checked than the path taken."""
 
 import pytest
 

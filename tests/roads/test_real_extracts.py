@@ -16,6 +16,7 @@ from tests.support.drawings import EXACT_ALGORITHMS
 
 
 def random_trips(router, count):
+    """Pairs of lat, lon, each some 20 m from a random junction."""
     rng = np.random.default_rng(0)
     points = router.network.junctions.points_e7 / 1e7
     chosen = points[rng.integers(len(points), size=(count, 2))] + rng.normal(0, 2e-4, (count, 2, 2))
@@ -24,6 +25,7 @@ def random_trips(router, count):
 
 
 def routes(router, trips, algorithm):
+    """The route of each trip, or None where there is none."""
     for origin, target in trips:
         try:
             yield router.route(origin, target, algorithm)
@@ -36,10 +38,13 @@ def test_every_extract_routes_and_all_algorithms_agree(shared, profile):
     for file in sorted((shared / "data").glob("*.osm.*")):
         router = Router.from_file(file, profile)
         trips = random_trips(router, 20)
-        found = {name: list(routes(router, trips, name)) for name in EXACT_ALGORITHMS}
-        costs = {tuple(route and route.cost for route in column) for column in found.values()}
+        routes_by_algorithm = {name: list(routes(router, trips, name)) for name in EXACT_ALGORITHMS}
+        costs = {
+            tuple(route and route.cost for route in column)
+            for column in routes_by_algorithm.values()
+        }
         assert len(costs) == 1, file
-        answered = [route for route in found["ch"] if route]
+        answered = [route for route in routes_by_algorithm["ch"] if route]
         assert len(answered) >= 10, file
         for route in answered:
             drawn_m = sphere.distance_m(route.coordinates[:-1], route.coordinates[1:]).sum()
@@ -60,12 +65,16 @@ def test_the_hierarchy_agrees_with_dijkstra_on_10000_trips_in_porto(shared, monk
 
 
 def read_rules(file):
-    """By the two ends of a segment, the ways that may be driven along it; and the restrictions."""
-    places, ways, restrictions = {}, {}, []
+    """Read a file with osmium alone.
+
+    Returns each node's position, the ids of the ways that may be driven from one position to the
+    next, and each restriction's kind with its members, under keys such as "fromw" and "vian".
+    """
+    positions, ways, restrictions = {}, {}, []
     for item in osmium.FileProcessor(file):
         tags = dict(item.tags)
         if item.is_node():
-            places[item.id] = item.location.y, item.location.x
+            positions[item.id] = item.location.y, item.location.x
         elif item.is_way():
             ways[item.id] = [node.ref for node in item.nodes], tags
         elif "restriction" in tags and "motorcar" not in tags.get("except", ""):
@@ -78,12 +87,12 @@ def read_rules(file):
     for way_id, (nodes, tags) in ways.items():
         implied = tags.get("junction") == "roundabout" or tags.get("highway") == "motorway"
         oneway = tags.get("oneway", "yes" if implied else "no")
-        for a, b in pairwise(places.get(node) for node in nodes):
+        for a, b in pairwise(positions.get(node) for node in nodes):
             if oneway != "-1":
                 drivable[a, b].add(way_id)
             if oneway not in ("yes", "true", "1"):
                 drivable[b, a].add(way_id)
-    return places, drivable, restrictions
+    return positions, drivable, restrictions
 
 
 @pytest.mark.parametrize(
@@ -97,14 +106,14 @@ def test_1000_car_routes_break_no_one_way_or_turn_rule(shared, name, algorithm):
         router = router.with_changes(
             cost=np.random.default_rng(0).exponential(9, len(router.edges()))
         )
-    places, drivable, restrictions = read_rules(file)
+    positions, drivable, restrictions = read_rules(file)
     usable = set(router.network.ways.ids.tolist())
     enterable = {(a, way) for (a, _), ways in drivable.items() for way in ways & usable}
     banned, only = set(), defaultdict(set)
     for kind, roles in restrictions:
         if not roles["vian"] + roles["viaw"]:
             continue
-        via = (places.get(roles["vian"][0]),) if roles["vian"] else frozenset(roles["viaw"])
+        via = (positions.get(roles["vian"][0]),) if roles["vian"] else frozenset(roles["viaw"])
         for source in roles["fromw"]:
             for target in roles["tow"]:
                 if kind.startswith("no_") and not kind.endswith("on_red"):
@@ -122,6 +131,7 @@ def test_1000_car_routes_break_no_one_way_or_turn_rule(shared, name, algorithm):
         points = [tuple(point) for point in np.rint(route.coordinates * 1e7).astype(int).tolist()]
         segments = [(a, drivable[a, b] & set(route.way_ids)) for a, b in pairwise(points) if a != b]
         assert all(ways for _, ways in segments), "against a one-way street"
+        # For each way in turn: its id, and the position at which the route enters it.
         runs = [(min(ways), next(run)[0]) for ways, run in groupby(segments, lambda s: s[1])]
         for index, (source, _) in enumerate(runs):
             for last in range(index + 1, min(index + 6, len(runs))):
@@ -130,7 +140,8 @@ def test_1000_car_routes_break_no_one_way_or_turn_rule(shared, name, algorithm):
                 assert (source, via, target) not in banned
                 assert target in only.get((source, via), {target})
                 turns_at_rules += (source, via) in restricted
-        if (checked := checked + 1) == 1000:
+        checked += 1
+        if checked == 1000:
             break
     assert checked == 1000
     assert turns_at_rules > 0

@@ -49,8 +49,8 @@ def test_gpx_has_the_heights_that_are_known(tmp_path):
     for elevation, count in ((hillside(tmp_path / "hill.tif"), 7), (None, 0)):
         route = ROAD.router(tmp_path, "bike", elevation=elevation).route(*UP)
         route.save(tmp_path / "up.gpx")
-        found = ElementTree.parse(tmp_path / "up.gpx").findall(".//{*}trkpt/{*}ele")
-        assert [float(own.text) for own in found] == pytest.approx(
+        elements = ElementTree.parse(tmp_path / "up.gpx").findall(".//{*}trkpt/{*}ele")
+        assert [float(element.text) for element in elements] == pytest.approx(
             500 + 16 * np.arange(count), abs=1
         )
         assert route.to_dict()["restricted"] is False

@@ -1,8 +1,13 @@
+"""Speeds and delays, the tag values that they come from, and the settings of a profile."""
+
+import dataclasses
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from routing import BIKE, CAR, FOOT, TRUCK, InputError
+from routing import BIKE, CAR, FOOT, TRUCK, InputError, Profile
 from routing.profiles import tag_values, way_rules
 from tests.support.drawings import Drawing
 
@@ -83,7 +88,7 @@ def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
 
 @pytest.mark.sampled(every=5)
 @pytest.mark.parametrize(
-    ("tags", "profile", "there_kph", "back_kph"),
+    ("tags", "profile", "forward_kph", "backward_kph"),
     [
         ("highway=primary", "car", 65, 65),
         ("highway=primary maxspeed=50", "car", 40, 40),
@@ -100,17 +105,17 @@ def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
         ("route=ferry duration=junk", "car", 12, 12),
     ],
 )
-def test_speed_driven(tags, profile, there_kph, back_kph, tmp_path):
+def test_speed_driven(tags, profile, forward_kph, backward_kph, tmp_path):
     drawing = Drawing("a---------b", {"ab": tags})
     router = drawing.router(tmp_path, profile)
-    for (start, end), kph in (("ab", there_kph), ("ba", back_kph)):
+    for (start, end), kph in (("ab", forward_kph), ("ba", backward_kph)):
         route = router.route(drawing[start], drawing[end])
         assert route.duration_s == pytest.approx(500 * 3.6 / kph, rel=1e-3)
         assert route.cost == pytest.approx(route.duration_s) or profile == "bike"
 
 
 def turn_delays_s(tmp_path, main_road="", nodes=(), **where):
-    """Going straight on, left and right at a crossroads."""
+    """The delays for going straight on, turning left and turning right at a crossroads."""
     ways = {"asbc": "", "lbr": main_road}
     drawing = Drawing("    l\n    |\na-s-b-c\n    |\n    r", ways, dict(nodes), **where)
     router = drawing.router(tmp_path, CAR.replace(turn_delay_s=10))
@@ -130,7 +135,7 @@ def test_signals_and_giving_way_cost_time(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("tags", "there_s", "back_s"),
+    ("tags", "forward_s", "backward_s"),
     [
         ("highway=stop", 3, 0),  # it faces the nearer junction
         ("highway=give_way direction=backward", 0, 1),
@@ -138,10 +143,10 @@ def test_signals_and_giving_way_cost_time(tmp_path):
         ("traffic_calming=no", 0, 0),
     ],
 )
-def test_signs_and_humps_delay_those_whom_they_face(tags, there_s, back_s, tmp_path):
+def test_signs_and_humps_delay_those_whom_they_face(tags, forward_s, backward_s, tmp_path):
     drawing = Drawing("a-------s-b", {"asb": ""}, {"s": tags})
     router = drawing.router(tmp_path)
-    for (start, end), delay_s in (("ab", there_s), ("ba", back_s)):
+    for (start, end), delay_s in (("ab", forward_s), ("ba", backward_s)):
         route = router.route(drawing[start], drawing[end])
         assert route.duration_s == pytest.approx(72 + delay_s, abs=0.01)
 
@@ -205,3 +210,43 @@ def test_a_changed_profile_gets_its_own_network(tmp_path):
 def test_a_bad_profile_is_refused_by_name(change):
     with pytest.raises(InputError, match=next(iter(change))):
         CAR.replace(**change)
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("name", 5),
+        ("access_keys", "bicycle"),
+        ("access_keys", 5),
+        ("access_keys", {"bicycle", "vehicle"}),
+        ("access_keys", ("bicycle", None)),
+        ("speeds_kph", None),
+        ("speeds_kph", [("primary", 50)]),
+        ("speeds_kph", {"primary": "50"}),
+        ("shunned", {("highway", "primary"): 2}),
+        ("barriers_passed", {"gate": "no"}),
+        ("access_by_tag", {"ford=yes": ["no"]}),
+        ("is_vehicle", "no"),
+        ("can_be_pushed", None),
+        ("height_m", True),
+        ("calmness", None),
+        pytest.param("weight_t", 10**400, id="too large for a float"),
+    ],
+)
+def test_a_profile_setting_of_the_wrong_type_is_refused_by_name(setting, value):
+    with pytest.raises(InputError, match=setting) as refusal:
+        Profile(**BIKE.settings() | {setting: value})
+    assert refusal.value.hint
+
+
+@pytest.mark.parametrize("setting", [field.name for field in dataclasses.fields(Profile)])
+def test_the_type_of_every_profile_setting_is_checked(setting):
+    with pytest.raises(InputError, match=setting):
+        CAR.replace(**{setting: object()})
+
+
+def test_a_profile_with_numpy_values_is_restored_from_its_settings():
+    profile = CAR.replace(
+        is_vehicle=np.True_, barriers_passed={"gate": np.False_}, height_m=np.float32(2)
+    )
+    assert Profile(**profile.settings()).settings() == profile.settings()

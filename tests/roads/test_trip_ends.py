@@ -58,21 +58,20 @@ def test_every_query_equals_the_oracle_and_no_change_makes_a_trip_cheaper(seed, 
 
         for row, (origin, target) in enumerate(pairs):
             trip = town.trip(points_m[origin], points_m[target], main, cost_of)
-            found, ends = (
-                batch.loc[row],
-                (points[origin], points[target], EXACT_ALGORITHMS[row % len(EXACT_ALGORITHMS)]),
-            )
+            batch_row = batch.loc[row]
+            algorithm = EXACT_ALGORITHMS[row % len(EXACT_ALGORITHMS)]
+            arguments = points[origin], points[target], algorithm
             if trip:
                 expected = pytest.approx(trip.cost, abs=0.1) if trip.cost < math.inf else None
-                assert (None if math.isnan(found["cost"]) else found["cost"]) == expected
-            if found["status"] != "ok":
+                assert (None if math.isnan(batch_row["cost"]) else batch_row["cost"]) == expected
+            if batch_row["status"] != "ok":
                 with pytest.raises(NoRouteError):
-                    router.route(*ends, **options)
+                    router.route(*arguments, **options)
                 continue
-            route = router.route(*ends, **options)
+            route = router.route(*arguments, **options)
             gaps_m = [point.snap_distance_m for point in route.waypoints]
-            assert [route.cost, *gaps_m] == found[["cost", *COLUMNS[3:]]].tolist()
-            assert " ".join(route.notices) == found["reason"]
+            assert [route.cost, *gaps_m] == batch_row[["cost", *COLUMNS[3:]]].tolist()
+            assert " ".join(route.notices) == batch_row["reason"]
             if trip:
                 assert gaps_m == pytest.approx(
                     [trip.origin.distance_m, trip.target.distance_m], abs=0.2
@@ -90,7 +89,7 @@ def test_a_matrix_reports_the_road_that_it_measured_from():
 
 
 @pytest.mark.parametrize("tags", ["tunnel=yes", "bridge=yes", "highway=motorway", "route=ferry"])
-def test_only_a_point_on_a_road_without_doors_starts_on_it(tags, tmp_path):
+def test_a_trip_starts_on_a_tunnel_bridge_motorway_or_ferry_only_from_a_point_on_it(tags, tmp_path):
     drawing = Drawing("a--1--b\n|  2  |\n|     |\nd-----c", {"ab": tags, "bcda": ""})
     router = drawing.router(tmp_path)
     places = [drawing["1"], drawing["2"], Place(*drawing["1"], "a cafe", "place")]
@@ -197,7 +196,7 @@ def test_a_closure_does_not_let_a_vehicle_turn_back_at_a_via_point(tmp_path):
     assert route.distance_m == pytest.approx(300, abs=0.1)
 
 
-def test_an_end_that_avoiding_moves_says_so(tmp_path):
+def test_an_end_that_is_moved_off_an_avoided_road_says_so(tmp_path):
     drawing = Drawing("a-1---b\n|     |\nd--2--c", {"ab": "toll=yes", "bcda": ""})
     router, trip = drawing.router(tmp_path), (drawing["1"], drawing["2"])
     route = router.route(*trip, avoid="tolls")

@@ -1,1 +1,16 @@
-"""OSM files to roads, addresses, places and the scenery of maps."""
+"""OSM files to roads, addresses, places and the scenery of maps.
+
+`reader.py` turns a file into tables of nodes, ways and relations, with the help of `tags.py` and
+`xml_marks.py`. Four jobs build on it, and each has one module to start from.
+
+- **Roads:** `road_network.py`. It selects elements with `road_elements.py`, and applies the rules
+  of `routing.profiles` with `rule_evaluation.py`. `restrictions.py`, `durations.py`, `ferries.py`,
+  `squares.py`, `elevation.py`, `driving_side.py` and `motorway_exits.py` each add one thing.
+- **Addresses,** which `routing.geocode` indexes: `addresses.py`, with `names.py`, `streets.py` and
+  `outlines.py`.
+- **Places with some tag,** such as all pharmacies: `places.py`.
+- **Scenery,** which is the water, parks and labels of a map: `scenery_shapes.py`, with
+  `scenery_tags.py`, `shores.py` and `levels_of_detail.py`.
+
+Throughout, a *row* is a position in one of the reader's tables, and an *id* is OSM's own number.
+"""

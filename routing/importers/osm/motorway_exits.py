@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from routing.importers.osm.reader import Nodes
+from routing.importers.osm.reader import OsmNodes
 from routing.network.exits import Exits
 
-_SIGNED_KEYS = (
+# The keys whose values may stand on the sign for an exit.
+_SIGN_KEYS = (
     "ref", "ref:left", "ref:right", "name", "destination", "exit_to", "exit_to:left",
     "exit_to:right",
 )  # fmt: skip
 
 
-def find_exits(nodes: Nodes) -> Exits:
-    kind, kinds = nodes.tags.column("highway")
-    rows = np.flatnonzero((np.array(kinds) == "motorway_junction")[kind]).tolist()
+def find_exits(nodes: OsmNodes) -> Exits:
+    """The tags of each `highway=motorway_junction` that directions need, by node id."""
+    rows = np.flatnonzero(nodes.tags.has("highway", "motorway_junction")).tolist()
     return Exits.of(
         {
-            nodes.ids.item(row): {k: v for k, v in nodes.tags[row].items() if k in _SIGNED_KEYS}
+            nodes.ids.item(row): {k: v for k, v in nodes.tags[row].items() if k in _SIGN_KEYS}
             for row in rows
         }
     )

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import geopandas
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.importers.osm import reader
-from routing.importers.osm.outlines import located, middles_deg, read_outlines
+from routing.importers.osm.outlines import centres_deg, read_outlines, without_missing_nodes
 from routing.importers.osm.tags import Tags
 from routing.support.arrays import Array
 from routing.support.sphere import E7
@@ -18,76 +18,103 @@ from routing.support.sphere import E7
 _FILTER = re.compile(r"\s*([\w:.-]+)\s*=\s*([^=]*[^=\s])\s*")
 
 
+class _Matches(NamedTuple):
+    """The matching elements of one type."""
+
+    element_type: str
+    ids: list[int]
+    tags: Tags
+    points_deg: Array
+    """Rows of lat, lon."""
+
+
 def read_places(path: Path, filters: list[Any], columns: list[str]) -> geopandas.GeoDataFrame:
+    """A point for each element that matches any of the filters, under an index such as "way/7".
+
+    A way or an area stands at its centre. The table has a column for `name`, for each key in the
+    filters, and for each key in `columns`.
+    """
     if len(filters) == 1 and isinstance(filters[0], list | tuple):
         filters = list(filters[0])
-    wanted = _wanted(filters)
+    values_by_key = _parse_filters(filters)
     if not all(isinstance(key, str) and key != "geometry" for key in columns):
-        raise InputError(f"columns is {quoted(columns)}. Give OSM keys, such as ['capacity'].")
-    keys = list(dict.fromkeys(["name", *wanted, *columns]))
-    with reader.open_osm(path) as osm:
-        nodes, ways = osm.nodes(wanted), osm.ways(wanted)
-        ways = located(ways.take(_matching(ways.tags, wanted)))
-        areas = osm.relations(["multipolygon"], wanted)
-        areas = [areas[row] for row in _matching(Tags.of(area.tags for area in areas), wanted)]
-        drawn = [
-            pair for pair in zip(areas, read_outlines(osm, areas), strict=True) if pair[1].lines_deg
-        ]
-    rows = _matching(nodes.tags, wanted)
-    parts: tuple[tuple[str, Any, Tags, Any], ...] = (
-        ("node", nodes.ids[rows], nodes.tags.take(rows), nodes.points_e7[rows] / E7),
-        ("way", ways.ids, ways.tags, middles_deg(ways) if len(ways.ids) else []),
-        (
-            "relation",
-            [area.id for area, _ in drawn],
-            Tags.of(area.tags for area, _ in drawn),
-            [outline.middle_deg() for _, outline in drawn],
-        ),
-    )
-    index = pd.Index([f"{kind}/{own}" for kind, ids, _, _ in parts for own in ids], name="osm")
-    if index.empty:
+        raise InputError(f"columns is {quoted(columns)}.", "Give OSM keys, such as ['capacity'].")
+    keys = list(dict.fromkeys(["name", *values_by_key, *columns]))
+    parts = _read_matches(path, values_by_key)
+    labels = [f"{part.element_type}/{osm_id}" for part in parts for osm_id in part.ids]
+    if not labels:
         raise InputError(
-            f"Nothing in {path.name} has the tag {' or '.join(map(quoted, filters))}. "
-            "Check its spelling, and that the file holds more than roads."
+            f"Nothing in {path.name} has the tag {' or '.join(map(quoted, filters))}.",
+            "Check its spelling, and that the file holds more than roads.",
         )
     table = {
-        key: pd.array([text for _, _, tags, _ in parts for text in _texts(tags, key)], "string")
+        key: pd.array([text for part in parts for text in _tag_column(part.tags, key)], "string")
         for key in keys
     }
-    lat, lon = np.vstack([np.reshape(points, (-1, 2)) for *_, points in parts]).T
+    lat, lon = np.vstack([part.points_deg for part in parts]).T
     return geopandas.GeoDataFrame(
-        table, index, geometry=geopandas.points_from_xy(lon, lat), crs=4326
+        table, pd.Index(labels, name="osm"), geometry=geopandas.points_from_xy(lon, lat), crs=4326
     )
 
 
-def _wanted(filters: list[Any]) -> dict[str, set[str]]:
-    wanted: dict[str, set[str]] = {}
+def _read_matches(path: Path, values_by_key: dict[str, set[str]]) -> list[_Matches]:
+    """The matching nodes, ways and multipolygons, as far as the file says where they are."""
+    with reader.open_osm(path) as osm:
+        nodes, ways = osm.nodes(values_by_key), osm.ways(values_by_key)
+        ways = without_missing_nodes(ways.take(_matching_rows(ways.tags, values_by_key)))
+        relations = osm.relations(["multipolygon"], values_by_key)
+        relation_tags = Tags.of(relation.tags for relation in relations)
+        relations = [relations[row] for row in _matching_rows(relation_tags, values_by_key)]
+        areas = [
+            (relation, outline)
+            for relation, outline in zip(relations, read_outlines(osm, relations), strict=True)
+            if outline.lines_deg
+        ]
+    rows = _matching_rows(nodes.tags, values_by_key)
+    return [
+        _Matches(
+            "node", nodes.ids[rows].tolist(), nodes.tags.take(rows), nodes.points_e7[rows] / E7
+        ),
+        _Matches("way", ways.ids.tolist(), ways.tags, centres_deg(ways)),
+        _Matches(
+            "relation",
+            [relation.id for relation, _ in areas],
+            Tags.of(relation.tags for relation, _ in areas),
+            np.array([outline.centre_deg() for _, outline in areas]).reshape(-1, 2),
+        ),
+    ]
+
+
+def _parse_filters(filters: list[Any]) -> dict[str, set[str]]:
+    """The values that are asked for under each key. "*" stands for any value but "no"."""
+    values_by_key: dict[str, set[str]] = {}
     for text in filters or [""]:
-        if not (match := isinstance(text, str) and _FILTER.fullmatch(text)):
+        match = _FILTER.fullmatch(text) if isinstance(text, str) else None
+        if not match:
             raise InputError(
-                f"{quoted(text)} is not a tag. "
-                "Give one like amenity=pharmacy, amenity=school|college or shop=*."
+                f"{quoted(text)} is not a tag.",
+                "Give one like amenity=pharmacy, amenity=school|college or shop=*.",
             )
-        wanted.setdefault(match[1].lower(), set()).update(_values(match[2]))
-    return wanted
+        values_by_key.setdefault(match[1].lower(), set()).update(_split_values(match[2]))
+    return values_by_key
 
 
-def _values(text: str) -> set[str]:
+def _split_values(text: str) -> set[str]:
     return {value.strip().lower() for value in re.split("[;|,]", text)}
 
 
-def _matching(tags: Tags, wanted: dict[str, set[str]]) -> Array:
+def _matching_rows(tags: Tags, values_by_key: dict[str, set[str]]) -> Array:
     is_match = np.zeros(len(tags), bool)
-    for key, values in wanted.items():
+    for key, values in values_by_key.items():
         column, texts = tags.column(key)
-        fits = [
-            bool(_values(text) & values) or ("*" in values and text not in ("", "no"))
+        text_matches = [
+            bool(_split_values(text) & values) or ("*" in values and text not in ("", "no"))
             for text in texts
         ]
-        is_match |= np.array(fits)[column]
+        is_match |= np.array(text_matches)[column]
     return np.flatnonzero(is_match)
 
 
-def _texts(tags: Tags, key: str) -> list[str | None]:
+def _tag_column(tags: Tags, key: str) -> list[str | None]:
     column, texts = tags.column(key)
     return [texts[index] or None for index in column.tolist()]

@@ -1,7 +1,10 @@
 """An OSM file as tables of nodes, ways and relations.
 
 A Python loop over osmium's objects is slow. So osmium filters the file and writes OPL text in
-C++, and Arrow splits that text into columns.
+C++, and Arrow splits that text into columns. OPL has one element to a line, and each of its fields
+begins with a letter. A way with two nodes, and their longitudes and latitudes, reads:
+
+    w7 v1 dV Thighway=primary Nn1x9.5y47.1,n2x9.6y47.1
 """
 
 import ctypes
@@ -31,52 +34,56 @@ MISSING_E7 = np.iinfo(np.int32).max
 """Both coordinates of a node that a way names but the file lacks."""
 
 _FORMATS = {".pbf": "pbf", ".osm": "osm", ".xml": "osm", ".gz": "osm.gz", ".bz2": "osm.bz2"}
-_KEPT = "add_metadata=version,locations_on_ways=true"
-_QUICK_PBF = "pbf,pbf_compression=none,history=true"  # history keeps `visible`
+_WRITER_OPTIONS = "add_metadata=version,locations_on_ways=true"
+_UNCOMPRESSED_PBF = "pbf,pbf_compression=none,history=true"  # `history` keeps `visible`
 _BLOCK_BYTES = 1 << 22
-_MOST_FEATURES = 8
+_MAX_OPTIONAL_FEATURES = 8  # how many of those in a PBF header are looked at
 # Most of a country's nodes are those of buildings. On Linux, their index can grow without a copy.
 _LOCATION_INDEX = "sparse_mmap_array" if sys.platform == "linux" else "flex_mem"
-_MOST_FILTERED_ID = 1 << 32  # osmium's filter takes a bit for each id up to the greatest
+_MAX_FILTERED_ID = 1 << 32  # osmium's filter takes a bit for each id up to the greatest
+# Turns "N1x9.5y47.1,2x9.6y47.1" into a line of id, lon and lat for each node.
 _NODE_LIST_TO_CSV = bytes.maketrans(b"N,xy", b"\n\n  ")
 
 TagPairs = Collection[tuple[str, str]]
 
 
-class Nodes(NamedTuple):
+class OsmNodes(NamedTuple):
+    """A table with a row for each node, in ascending order of id."""
+
     ids: Array
-    """Ascending."""
     tags: Tags
     points_e7: Array
-    """Rows of lat, lon."""
+    """Rows of lat, lon, in units of 1e-7 degrees."""
 
 
-class Ways(NamedTuple):
+class OsmWays(NamedTuple):
+    """A table with a row for each way, in ascending order of id."""
+
     ids: Array
-    """Ascending."""
     tags: Tags
     first_node: Array
-    """Way i has the rows `first_node[i]:first_node[i + 1]` of the next two arrays."""
+    """Way i has the rows `first_node[i]:first_node[i + 1]` of `node_ids` and `points_e7`."""
     node_ids: Array
     points_e7: Array
+    """Rows of lat, lon. Both are MISSING_E7 for a node that the file lacks."""
 
-    def take(self, rows: Array) -> "Ways":
+    def take(self, rows: Array) -> "OsmWays":
         first, items = take_rows(self.first_node, rows)
         tags = self.tags.take(rows)
-        return Ways(self.ids[rows], tags, first, self.node_ids[items], self.points_e7[items])
+        return OsmWays(self.ids[rows], tags, first, self.node_ids[items], self.points_e7[items])
 
 
-class Member(NamedTuple):
+class OsmMember(NamedTuple):
     kind: str
-    """n, w or r."""
+    """The letter "n" for a node, "w" for a way, or "r" for a relation."""
     id: int
     role: str
 
 
-class Relation(NamedTuple):
+class OsmRelation(NamedTuple):
     id: int
     tags: dict[str, str]
-    members: list[Member]
+    members: list[OsmMember]
 
     @property
     def way_ids(self) -> Array:
@@ -88,10 +95,11 @@ def open_osm(path: Path) -> Iterator["OsmFile"]:
     """Open an OSM file, given by its absolute path."""
     if path.suffix.lower() not in _FORMATS:
         raise InputError(
-            f"{path} is not a kind of file that can be loaded. Give an OSM file (.osm.pbf, .osm, "
-            ".osm.gz, .osm.bz2), a .graphml file or a saved network."
+            f"{path} is not a kind of file that can be loaded.",
+            "Give an OSM file (.osm.pbf, .osm, .osm.gz, .osm.bz2), a .graphml file or a saved "
+            "network.",
         )
-    with _explained(path):
+    with _translating_errors(path):
         scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
     with scratch as folder, ExitStack() as streams:
         osm = OsmFile(path, Path(folder), streams)
@@ -101,38 +109,42 @@ def open_osm(path: Path) -> Iterator["OsmFile"]:
 
 
 class OsmFile:
-    """Reads elements in any order, once each, and leaves out those marked as deleted."""
+    """An open OSM file. Each query is one more pass over it.
+
+    The file may list its elements in any order, and several times. A query returns the newest
+    version of each, and leaves out those that are marked as deleted.
+    """
 
     def __init__(self, path: Path, scratch: Path, streams: ExitStack) -> None:
         self._path = path
         self._scratch, self._streams = scratch, streams
         self._deleted_ids: dict[str, list[int]] = {}
-        self._locator: Any = None
+        self._location_handler: Any = None
         self._has_repeats = False
         file_format = _FORMATS[path.suffix.lower()]
         self._source = osmium.io.File(str(path), file_format)
         if file_format != "pbf":
             # XML is slow to parse, and there are several passes to come.
-            copy = self._copy(osmium.osm.ALL, [], "copy.pbf", _QUICK_PBF)
+            copy = self._copy(osmium.osm.ALL, [], "copy.pbf", _UNCOMPRESSED_PBF)
             self._source = osmium.io.File(str(copy), "pbf")
-            with _explained(path):
+            with _translating_errors(path):
                 self._deleted_ids, remarks = read_marks(path)
             if errors := [text.strip() for text in remarks if _reports_failure(text)]:
                 raise InputError(
-                    f"{path} is an incomplete Overpass reply: {quoted(errors[0])}. "
-                    "Download it again, for a smaller area or with a longer time limit."
+                    f"{path} is an incomplete Overpass reply: {quoted(errors[0])}.",
+                    "Download it again, for a smaller area or with a longer time limit.",
                 )
 
-    def nodes(self, keys: Collection[str] = (), *, tags: TagPairs = ()) -> Nodes:
+    def nodes(self, keys: Collection[str] = (), *, tags: TagPairs = ()) -> OsmNodes:
         """The nodes that have any of these keys, or else any of these tags."""
         return self._nodes(_filters(keys, tags))
 
     def ways(
         self, keys: Collection[str] = (), *, tags: TagPairs = (), ids: Array | None = None
-    ) -> Ways:
+    ) -> OsmWays:
         """The ways that have any of these keys, or else any of these tags, or else these ids."""
         filters = _filters(keys, tags)
-        if ids is not None and len(ids) and ids.min() > 0 and ids.max() < _MOST_FILTERED_ID:
+        if ids is not None and len(ids) and ids.min() > 0 and ids.max() < _MAX_FILTERED_ID:
             filters.append(IdFilter(ids.tolist()))
         if not (self._deleted_ids or self._has_repeats):
             ways = self._joined_by_osmium(filters, ids)
@@ -142,22 +154,27 @@ class OsmFile:
 
     def relations(
         self, types: Collection[str], keys: Collection[str] = (), *, tags: TagPairs = ()
-    ) -> list[Relation]:
+    ) -> list[OsmRelation]:
         """The relations whose `type` is one of these, and that have any of these keys or tags."""
         filters = [TagFilter(*(("type", name) for name in types)), *_filters(keys, tags)]
         blocks = list(self._blocks(RELATION, filters, ["members"]))
-        ids, found, rows = self._current("relation", blocks)
+        ids, relation_tags, rows = self._current_versions("relation", blocks)
         fields = [field for block in blocks for field in block["members"].to_pylist()]
-        return [Relation(int(ids[row]), found[row], _members(fields[row])) for row in rows]
+        return [
+            OsmRelation(int(ids[row]), relation_tags[row], _members(fields[row])) for row in rows
+        ]
 
     def forget_locations(self) -> None:
-        self._locator = None
+        """Free the index of all nodes' locations, which is most of the memory in use."""
+        self._location_handler = None
 
-    def _joined_by_osmium(self, filters: list[Any], ids: Array | None) -> Ways:
-        self._locator = self._locator or self._read_locations()
-        ways = self._ways([*filters, self._locator], ids)
+    def _joined_by_osmium(self, filters: list[Any], ids: Array | None) -> OsmWays:
+        """The ways, with the locations of their nodes from osmium's index."""
+        self._location_handler = self._location_handler or self._read_locations()
+        ways = self._ways([*filters, self._location_handler], ids)
         is_missing = ways.points_e7[:, 0] == MISSING_E7
-        if is_missing.any() and self._has_locations_on_ways():  # osmium's join has erased them
+        if is_missing.any() and self._has_locations_on_ways():
+            # The ways carry their own locations, which the index has overwritten as missing.
             ways.points_e7[is_missing] = self._ways(filters, ids).points_e7[is_missing]
         return self._joined_as_text(ways) if (ways.node_ids[is_missing] < 0).any() else ways
 
@@ -165,54 +182,70 @@ class OsmFile:
         """A handler that gives ways the locations of their nodes, in whatever order those come."""
         locator = osmium.NodeLocationsForWays(osmium.index.create_map(_LOCATION_INDEX))
         locator.ignore_errors()
-        with _explained(self._path), osmium.io.Reader(self._source, NODE) as reader:
+        with _translating_errors(self._path), osmium.io.Reader(self._source, NODE) as reader:
             osmium.apply(reader, locator)
         return locator
 
-    def _joined_as_text(self, ways: Ways) -> Ways:
-        """Slower than osmium's join, which knows no versions, deleted nodes or negative ids."""
+    def _joined_as_text(self, ways: OsmWays) -> OsmWays:
+        """Fill in the locations of the ways' nodes by reading those nodes as a table.
+
+        That is slower than osmium's index, but the index knows nothing of versions, deleted nodes
+        or negative ids.
+        """
         nodes = self._nodes([], ways.node_ids)
         rows = positions(nodes.ids, ways.node_ids)
         ways.points_e7[rows >= 0] = nodes.points_e7[rows[rows >= 0]]
         return ways
 
     def _has_locations_on_ways(self) -> bool:
-        with _explained(self._path), osmium.io.Reader(self._source, osmium.osm.NOTHING) as reader:
+        with (
+            _translating_errors(self._path),
+            osmium.io.Reader(self._source, osmium.osm.NOTHING) as reader,
+        ):
             header = reader.header()
-        features = (header.get(f"pbf_optional_feature_{index}") for index in range(_MOST_FEATURES))
+        features = (
+            header.get(f"pbf_optional_feature_{index}") for index in range(_MAX_OPTIONAL_FEATURES)
+        )
         return "LocationsOnWays" in features
 
-    def _nodes(self, filters: list[Any], ids: Array | None = None) -> Nodes:
+    def _nodes(self, filters: list[Any], ids: Array | None = None) -> OsmNodes:
         blocks, points = [], [np.zeros((0, 2), np.int32)]
         for block in self._blocks(NODE, filters, ["lon", "lat"], ids):
-            lat, lon = (_numbers(_bytes(block[name]), name) for name in ("lat", "lon"))
+            lat, lon = (_coordinates(_joined_bytes(block[name]), name) for name in ("lat", "lon"))
             points.append(_points_e7(lat, lon))
             blocks.append(block.drop_columns(["lat", "lon"]))
-        ids, tags, rows = self._current("node", blocks)
+        ids, tags, rows = self._current_versions("node", blocks)
         points_e7 = np.concatenate(points)
         rows = rows[points_e7[rows, 0] != MISSING_E7]
-        return Nodes(ids[rows], tags.take(rows), points_e7[rows])
+        return OsmNodes(ids[rows], tags.take(rows), points_e7[rows])
 
-    def _ways(self, handlers: list[Any], ids: Array | None) -> Ways:
+    def _ways(self, handlers: list[Any], ids: Array | None) -> OsmWays:
         blocks, sizes, node_ids = [], [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
         points = [np.zeros((0, 2), np.int32)]
         for block in self._blocks(WAY, handlers, ["nodes"], ids):
             sizes.append(to_numpy(pc.count_substring(block["nodes"], "n")))
             blocks.append(block.drop_columns("nodes"))
             if sizes[-1].any():
-                text = _bytes(block["nodes"]).translate(_NODE_LIST_TO_CSV, b"n")
-                table = _table(text, {"id": pa.int64(), "lon": pa.float64(), "lat": pa.float64()})
+                text = _joined_bytes(block["nodes"]).translate(_NODE_LIST_TO_CSV, b"n")
+                table = _parse_table(
+                    text, {"id": pa.int64(), "lon": pa.float64(), "lat": pa.float64()}
+                )
                 node_ids.append(to_numpy(table["id"]))
                 points.append(_points_e7(table["lat"], table["lon"]))
-        ids, tags, rows = self._current("way", blocks)
+        ids, tags, rows = self._current_versions("way", blocks)
         del blocks
         pa.default_memory_pool().release_unused()
         first_node = offsets(np.concatenate(sizes))
-        ways = Ways(ids, tags, first_node, _drained(node_ids), _drained(points))
+        ways = OsmWays(
+            ids, tags, first_node, _concatenate_and_clear(node_ids), _concatenate_and_clear(points)
+        )
         return ways if np.array_equal(rows, np.arange(len(ids))) else ways.take(rows)
 
-    def _current(self, kind: str, blocks: list[Any]) -> tuple[Array, Tags, Array]:
-        """All ids and tags, and the rows that count: of repeats, the newest, then the fullest."""
+    def _current_versions(self, kind: str, blocks: list[Any]) -> tuple[Array, Tags, Array]:
+        """The ids and tags of all rows, and the rows to keep, in ascending order of id.
+
+        Of several rows with one id, the newest version is kept, and of equals one that has tags.
+        """
         if not blocks:
             nothing = np.zeros(0, np.int64)
             return nothing, Tags(np.zeros(1, np.int64), nothing, []), nothing
@@ -221,35 +254,40 @@ class OsmFile:
         ids = _integers(table["id"])
         rows = np.arange(len(ids))
         if not (ids[1:] > ids[:-1]).all():
-            tag_bytes = to_numpy(pc.binary_length(table["tags"]))
-            rows = np.lexsort((tag_bytes > len("T"), _integers(table["version"]), ids))
-            rows = rows[np.append(ids[rows][1:] != ids[rows][:-1], True)]
+            has_tags = to_numpy(pc.binary_length(table["tags"])) > len("T")
+            rows = np.lexsort((has_tags, _integers(table["version"]), ids))
+            is_last_of_its_id = np.append(ids[rows][1:] != ids[rows][:-1], True)
+            rows = rows[is_last_of_its_id]
             self._has_repeats |= len(rows) < len(ids)
-        hidden = to_numpy(pc.count_substring(table["visible"], "D")) > 0
-        return ids, tags, rows[~(hidden | np.isin(ids, self._deleted_ids.get(kind, [])))[rows]]
+        is_deleted = to_numpy(pc.count_substring(table["visible"], "D")) > 0
+        is_deleted |= np.isin(ids, self._deleted_ids.get(kind, []))
+        return ids, tags, rows[~is_deleted[rows]]
 
     def _blocks(
         self, kinds: Any, handlers: list[Any], last_columns: list[str], ids: Array | None = None
     ) -> Iterator[Any]:
         """Tables of OPL fields, for the elements that pass the handlers and have these ids."""
         columns = dict.fromkeys(["id", "version", "visible", "tags", *last_columns], pa.string())
-        wanted = None if ids is None else np.sort(ids)
+        sorted_ids = None if ids is None else np.sort(ids)
         path = self._copy(kinds, handlers, "elements.opl", "opl")
-        # If the caller fails, its traceback keeps this generator from ever finishing.
+        # If the caller fails, its traceback keeps this generator from finishing. So the stream is
+        # also closed together with the file.
         with self._streams.enter_context(path.open("rb")) as stream:
             while text := stream.read(_BLOCK_BYTES) + stream.readline():
-                block = _table(text, columns)
-                if wanted is not None:
-                    rows = np.flatnonzero(positions(wanted, _integers(block["id"])) >= 0)
+                block = _parse_table(text, columns)
+                if sorted_ids is not None:
+                    rows = np.flatnonzero(positions(sorted_ids, _integers(block["id"])) >= 0)
+                    # Handing Arrow a NumPy array directly would make it import pandas.
                     buffers = [None, pa.py_buffer(rows)]
                     block = block.take(pa.Array.from_buffers(pa.int64(), len(rows), buffers))
                 if len(block):
                     yield block
 
     def _copy(self, kinds: Any, handlers: list[Any], name: str, file_format: str) -> Path:
+        """Write the elements that pass the handlers to a temporary file, and return its path."""
         copy = self._scratch / name
-        target = osmium.io.File(str(copy), f"{file_format},{_KEPT}")
-        with _explained(self._path), osmium.io.Reader(self._source, kinds) as reader:
+        target = osmium.io.File(str(copy), f"{file_format},{_WRITER_OPTIONS}")
+        with _translating_errors(self._path), osmium.io.Reader(self._source, kinds) as reader:
             writer = osmium.SimpleWriter(target, overwrite=True)
             try:
                 osmium.apply(reader, *handlers, writer)
@@ -262,31 +300,33 @@ def _close(writer: Any) -> None:
     try:
         writer.close()
     except BaseException:
-        # After a failed write its destructor throws, which would abort the interpreter.
+        # After a failed write the writer's destructor throws, which would abort the interpreter.
+        # So the writer is leaked. An ordinary reference would still be released at exit.
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
         raise
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _translating_errors(path: Path) -> Iterator[None]:
+    """Turn the exceptions of osmium and of the XML parser into this package's errors."""
     try:
         yield
     except (RuntimeError, ValueError, IndexError, OSError, EOFError, ExpatError) as error:
         if isinstance(error, OSError) or "write" in str(error).lower():
             raise StorageError(
-                f"Cannot read {path}: {error}. "
-                "Check that the temporary folder (TMPDIR) can be written and has room."
+                f"Cannot read {path}: {error}.",
+                "Check that the temporary folder (TMPDIR) can be written and has room.",
             ) from None
         raise InputError(
-            f"Cannot read {path}: {error}. "
-            "It may be cut short, or not be OSM data. Download or export it again."
+            f"Cannot read {path}: {error}. It may be cut short, or not be OSM data.",
+            "Download or export it again.",
         ) from None
     except osmium.InvalidLocationError as error:
-        raise InputError(f"{path} holds a bad coordinate: {error}. Correct it.") from None
+        raise InputError(f"{path} holds a bad coordinate: {error}.", "Correct it.") from None
 
 
-def _drained(blocks: list[Array]) -> Array:
-    """The blocks as one, with no copy of them left."""
+def _concatenate_and_clear(blocks: list[Array]) -> Array:
+    """Join the blocks and empty their list, so that their memory is freed at once."""
     whole = np.concatenate(blocks)
     blocks.clear()
     return whole
@@ -302,7 +342,8 @@ def _reports_failure(remark: str) -> bool:
     return any(sign in remark.lower() for sign in ("error", "timed out", "timeout", "memory"))
 
 
-def _table(text: bytes, columns: dict[str, Any]) -> Any:
+def _parse_table(text: bytes, columns: dict[str, Any]) -> Any:
+    """An Arrow table from lines of fields that are separated by spaces."""
     return csv.read_csv(
         pa.BufferReader(text),
         csv.ReadOptions(column_names=list(columns), block_size=len(text) + 1, use_threads=False),
@@ -311,31 +352,37 @@ def _table(text: bytes, columns: dict[str, Any]) -> Any:
     )
 
 
-def _bytes(column: Any) -> bytes:
+def _joined_bytes(column: Any) -> bytes:
     """The strings of a freshly built column, end to end."""
     _, first, data = column.combine_chunks().buffers()
     return bytes(data[: int(np.frombuffer(first, np.int32)[len(column)])])
 
 
-def _numbers(fields: bytes, name: str) -> Any:
+def _coordinates(fields: bytes, name: str) -> Any:
     """Coordinates from OPL fields such as `x9.5x9.6`. An empty field gives a null."""
+    # Each line starts with a dummy 0, as the CSV parser would skip an empty one.
     text = fields.replace(b"y" if name == "lat" else b"x", b"\n0 ")
-    return _table(text, {"row": pa.int8(), name: pa.float64()})[name]
+    return _parse_table(text, {"row": pa.int8(), name: pa.float64()})[name]
 
 
 def _integers(column: Any) -> Array:
+    """The numbers in OPL fields such as `w7`."""
     return to_numpy(pc.cast(pc.utf8_slice_codeunits(column, 1), pa.int64()))
 
 
 def _points_e7(lat: Any, lon: Any) -> Array:
     """Rows of lat, lon from Arrow columns of degrees, which are null where a node is missing."""
-    known = to_numpy(pc.cast(pc.is_valid(lat), pa.uint8())) > 0
-    degrees = np.full((len(known), 2), np.inf)
-    degrees[known, 0], degrees[known, 1] = to_numpy(lat.drop_null()), to_numpy(lon.drop_null())
+    is_known = to_numpy(pc.cast(pc.is_valid(lat), pa.uint8())) > 0
+    degrees = np.full((len(is_known), 2), np.inf)
+    degrees[is_known, 0], degrees[is_known, 1] = (
+        to_numpy(lat.drop_null()),
+        to_numpy(lon.drop_null()),
+    )
     degrees[(np.abs(degrees[:, 0]) > 90) | (np.abs(degrees[:, 1]) > 180)] = MISSING_E7 / E7
     return np.asarray(np.rint(degrees * E7), np.int32)
 
 
-def _members(field: str) -> list[Member]:
+def _members(field: str) -> list[OsmMember]:
+    """The members in an OPL field such as `Mw7@from,n1@via,w8@to`."""
     halves = (member.partition("@") for member in field[1:].split(",") if member)
-    return [Member(ref[0], int(ref[1:]), unescape(role)) for ref, _, role in halves]
+    return [OsmMember(ref[0], int(ref[1:]), unescape(role)) for ref, _, role in halves]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.importers.osm import reader
-from routing.importers.osm.reader import Nodes, Relation, Ways
+from routing.importers.osm.reader import OsmNodes, OsmRelation, OsmWays
 from routing.importers.osm.tags import Tags
 from routing.profiles import road_tags
 from routing.profiles.node_rules import node_keys
@@ -16,112 +16,142 @@ from routing.search.graph import components
 from routing.support.arrays import Array, offsets, owners, positions
 from routing.support.sphere import E7
 
-_OWN_KEYS = ("type", "duration")  # a relation's, which its ways do not inherit
+_UNINHERITED_KEYS = ("type", "duration")  # these describe a relation, and not its member ways
 
 
-class Elements(NamedTuple):
-    ways: Ways
-    """With those that are roads only as members of a ferry route or a square."""
-    nodes: Nodes
-    restrictions: list[Relation]
-    ferry_routes: list[Relation]
-    squares: list[Relation]
+class RoadElements(NamedTuple):
+    ways: OsmWays
+    """These include ways that are roads only as members of a ferry route or a square."""
+    nodes: OsmNodes
+    """Only those with tags that the rules read."""
+    restrictions: list[OsmRelation]
+    ferry_routes: list[OsmRelation]
+    squares: list[OsmRelation]
+    """Multipolygons that can be walked across. There are none for motor vehicles."""
 
 
-def read_elements(path: Path, profile: Profile) -> Elements:
+def read_road_elements(path: Path, profile: Profile) -> RoadElements:
     with reader.open_osm(path) as osm:
-        keys_of_ways = ("highway", "route") if profile.has_motor else road_tags.WAY_TAGS
-        ways, nodes = osm.ways(keys_of_ways), osm.nodes(node_keys(profile))
+        way_keys = ("highway", "route") if profile.has_motor else road_tags.WAY_TAGS
+        ways, nodes = osm.ways(way_keys), osm.nodes(node_keys(profile))
         restrictions = osm.relations(restriction_types(profile))
-        keys = {key for kind in road_tags.RELATION_TAGS.values() for key in kind}
-        others = [
-            relation
-            for relation in osm.relations(road_tags.RELATION_TAGS, keys)
-            if road_tags.has_any(relation.tags, road_tags.RELATION_TAGS[relation.tags["type"]])
-        ]
-        routes = [own for own in others if own.tags["type"] == "route"]
-        squares = [own for own in others if own.tags["type"] != "route" and not profile.has_motor]
-        inherited = {
-            way_id: {key: value for key, value in relation.tags.items() if key not in _OWN_KEYS}
-            for relation in (*squares, *routes)
-            for way_id in relation.way_ids.tolist()
-        }
-        ways = _with_members(osm, ways, inherited)
-    return Elements(_joined_at_180(ways), nodes, restrictions, routes, squares)
+        relation_keys = {key for keys in road_tags.RELATION_TAGS.values() for key in keys}
+        ferry_routes, squares = [], []
+        for relation in osm.relations(road_tags.RELATION_TAGS, relation_keys):
+            relation_type = relation.tags["type"]
+            if road_tags.matches_filter(relation.tags, road_tags.RELATION_TAGS[relation_type]):
+                if relation_type == "route":
+                    ferry_routes.append(relation)
+                elif not profile.has_motor:
+                    squares.append(relation)
+        ways = _with_member_ways(osm, ways, [*squares, *ferry_routes])
+    _join_at_antimeridian(ways)
+    return RoadElements(ways, nodes, restrictions, ferry_routes, squares)
 
 
-def with_crossings(ways: Ways, squares: list[Relation]) -> tuple[Ways, Array]:
-    """These ways and those across their squares, and for each the row that it is or belongs to."""
-    if not len(ways.node_ids):
-        return ways, np.arange(len(ways.ids))
-    tags = ways.tags
-    first = ways.node_ids.take(ways.first_node[:-1], mode="clip")
-    last = ways.node_ids.take(ways.first_node[1:] - 1, mode="clip")
-    # A platform or a pier is an area if it is closed, and a road only if it says so.
-    is_area = tags.has("area", "yes") | (_is_platform_or_pier(tags) & ~tags.has("area", "no"))
-    is_area &= (first == last) & (np.diff(ways.first_node) > 3)
-    rims = [[row] for row in np.flatnonzero(is_area).tolist()]
-    members = (positions(ways.ids, np.unique(square.way_ids)) for square in squares)
-    rims += [rows.tolist() for rows in members if len(rows) and (rows >= 0).all()]
-    rows = np.arange(len(ways.ids))
-    if not rims:
-        return ways, rows
+def with_ways_across_squares(ways: OsmWays, squares: list[OsmRelation]) -> tuple[OsmWays, Array]:
+    """Add straight ways across squares, be those closed ways or the relations in `squares`.
 
-    from routing.importers.osm.squares import crossings
+    Returns all the ways, and for each the row of `ways` that it has its id and tags from.
+    """
+    source_rows = np.arange(len(ways.ids))
+    outlines = _square_outlines(ways, squares) if len(ways.node_ids) else []
+    if not outlines:
+        return ways, source_rows
 
-    found = np.array(list(crossings(ways, rims)), int).reshape(-1, 3)
-    # A crossing is called as its square is, and a rim may be a street of its own.
-    is_street = ~tags.has("highway", "", "pedestrian", "footway", "platform")
-    namesakes = np.array([min(own, key=is_street.__getitem__) for own in rims])[found[:, 0]]
-    ends = found[:, 1:].ravel()
-    added = Ways(
-        ways.ids[namesakes], ways.tags.take(namesakes), 2 * np.arange(len(found) + 1),
-        ways.node_ids[ends], ways.points_e7[ends],
-    )  # fmt: skip
+    from routing.importers.osm.squares import ways_across
+
+    crossings = np.array(list(ways_across(ways, outlines)), int).reshape(-1, 3)
+    square_of_crossing, end_rows = crossings[:, 0], crossings[:, 1:].ravel()
+    # A crossing takes the tags of a way in its square's outline, if possible not those of a street.
+    is_street = ~ways.tags.has("highway", "", "pedestrian", "footway", "platform")
+    row_of_square = np.array([min(rows, key=is_street.__getitem__) for rows in outlines])
+    copied_rows = row_of_square[square_of_crossing]
+    added = OsmWays(
+        ids=ways.ids[copied_rows],
+        tags=ways.tags.take(copied_rows),
+        first_node=2 * np.arange(len(crossings) + 1),
+        node_ids=ways.node_ids[end_rows],
+        points_e7=ways.points_e7[end_rows],
+    )
     order = np.argsort(np.append(ways.ids, added.ids), kind="stable")
-    return _joined(ways, added).take(order), np.append(rows, namesakes)[order]
+    return _concatenate(ways, added).take(order), np.append(source_rows, copied_rows)[order]
 
 
-def is_adrift(ways: Ways) -> Array:
-    """The platforms and piers that no road leads to, which would only catch trips' ends."""
+def is_isolated_platform(ways: OsmWays) -> Array:
+    """For each way, whether it is a platform or a pier that no road leads to.
+
+    No route could use such a way, but the end of a trip might be snapped to it.
+    """
     is_road = ~_is_platform_or_pier(ways.tags)
-    way = owners(ways.first_node)
-    rows = np.flatnonzero(~is_road[way])
-    ids, node = np.unique(ways.node_ids[rows], return_inverse=True)
-    count = len(is_road)
-    group = components(count + len(ids), way[rows], count + node, connection="weak")
-    touched = positions(ids, ways.node_ids[is_road[way]])
-    return np.asarray(~is_road & ~np.isin(group[:count], group[count + touched[touched >= 0]]))
+    way_of_node = owners(ways.first_node)
+    platform_rows = np.flatnonzero(~is_road[way_of_node])
+    platform_node_ids, node_number = np.unique(ways.node_ids[platform_rows], return_inverse=True)
+    # In this graph the ways are the first vertices, and each platform is linked to its nodes.
+    way_count = len(is_road)
+    component = components(
+        way_count + len(platform_node_ids),
+        way_of_node[platform_rows],
+        way_count + node_number,
+        connection="weak",
+    )
+    nodes_on_roads = positions(platform_node_ids, ways.node_ids[is_road[way_of_node]])
+    reachable = component[way_count + nodes_on_roads[nodes_on_roads >= 0]]
+    return np.asarray(~is_road & ~np.isin(component[:way_count], reachable))
+
+
+def _square_outlines(ways: OsmWays, squares: list[OsmRelation]) -> list[list[int]]:
+    """For each square that the file has whole, the rows of the ways around it and its holes."""
+    tags = ways.tags
+    first_ids = ways.node_ids.take(ways.first_node[:-1], mode="clip")
+    last_ids = ways.node_ids.take(ways.first_node[1:] - 1, mode="clip")
+    is_closed = (first_ids == last_ids) & (np.diff(ways.first_node) > 3)
+    # A closed platform or pier is an area by default, and a closed road only if it says so.
+    is_area = tags.has("area", "yes") | (_is_platform_or_pier(tags) & ~tags.has("area", "no"))
+    outlines = [[row] for row in np.flatnonzero(is_area & is_closed).tolist()]
+    member_rows = (positions(ways.ids, np.unique(square.way_ids)) for square in squares)
+    return outlines + [rows.tolist() for rows in member_rows if len(rows) and (rows >= 0).all()]
 
 
 def _is_platform_or_pier(tags: Tags) -> Array:
+    """Of the ways that count as roads, only these can have neither `highway` nor `route`."""
     return np.asarray(tags.has("highway", "", "platform") & tags.has("route", ""))
 
 
-def _with_members(osm: reader.OsmFile, ways: Ways, inherited: dict[int, dict[str, str]]) -> Ways:
-    """A member that is no road by its own tags gets those of its relation."""
-    ids = np.array(sorted(inherited), np.int64)
-    ids = ids[positions(ways.ids, ids) < 0]
-    if not len(ids):
+def _with_member_ways(osm: reader.OsmFile, ways: OsmWays, relations: list[OsmRelation]) -> OsmWays:
+    """Add the members that are no roads by their own tags. They get the tags of their relation."""
+    inherited_tags = {
+        way_id: {key: value for key, value in relation.tags.items() if key not in _UNINHERITED_KEYS}
+        for relation in relations
+        for way_id in relation.way_ids.tolist()
+    }
+    member_ids = np.array(sorted(inherited_tags), np.int64)
+    missing_ids = member_ids[positions(ways.ids, member_ids) < 0]
+    if not len(missing_ids):
         return ways
-    members = osm.ways(ids=ids)
-    members = members._replace(tags=Tags.of(inherited[own] for own in members.ids.tolist()))
-    both = _joined(ways, members)
-    return both.take(np.argsort(both.ids, kind="stable"))
+    members = osm.ways(ids=missing_ids)
+    tags = Tags.of(inherited_tags[way_id] for way_id in members.ids.tolist())
+    all_ways = _concatenate(ways, members._replace(tags=tags))
+    return all_ways.take(np.argsort(all_ways.ids, kind="stable"))
 
 
-def _joined(a: Ways, b: Ways) -> Ways:
-    sizes = np.append(np.diff(a.first_node), np.diff(b.first_node))
-    node_ids, points_e7 = np.append(a.node_ids, b.node_ids), np.vstack([a.points_e7, b.points_e7])
-    return Ways(
-        np.append(a.ids, b.ids), a.tags.followed_by(b.tags), offsets(sizes), node_ids, points_e7
+def _concatenate(a: OsmWays, b: OsmWays) -> OsmWays:
+    """The ways of both tables. The caller must put them back in order of id."""
+    return OsmWays(
+        ids=np.append(a.ids, b.ids),
+        tags=a.tags.followed_by(b.tags),
+        first_node=offsets(np.append(np.diff(a.first_node), np.diff(b.first_node))),
+        node_ids=np.append(a.node_ids, b.node_ids),
+        points_e7=np.vstack([a.points_e7, b.points_e7]),
     )
 
 
-def _joined_at_180(ways: Ways) -> Ways:
-    """No way may cross that meridian, so mappers end one at 180 and start the next at -180."""
-    on_it = np.flatnonzero(np.abs(ways.points_e7[:, 1]) == 180 * E7)
-    metres = np.rint(ways.points_e7[on_it, 0] / 100)
-    _, first, same = np.unique(metres, return_index=True, return_inverse=True)
-    ways.node_ids[on_it] = ways.node_ids[on_it[first]][same]
-    return ways
+def _join_at_antimeridian(ways: OsmWays) -> None:
+    """Give one id to the nodes that lie on longitude 180 or -180 within about a metre.
+
+    No way may cross that meridian, so mappers end one at 180 and start the next at -180.
+    """
+    rows = np.flatnonzero(np.abs(ways.points_e7[:, 1]) == 180 * E7)
+    lat_e5 = np.rint(ways.points_e7[rows, 0] / 100)
+    _, first_of_group, group = np.unique(lat_e5, return_index=True, return_inverse=True)
+    ways.node_ids[rows] = ways.node_ids[rows[first_of_group]][group]

@@ -1,15 +1,16 @@
-"""The elements of OSM that a map shows besides roads. The reader and downloads both go by these.
+"""The elements of OSM that a map shows besides roads.
 
+The importer and the Overpass query both use these lists, so a download holds all that is drawn.
 The numbers of the kinds are saved with networks, and `maps/static` has a style for each.
 """
 
 from enum import IntEnum
 
-from routing.profiles.access import TagDict
+from routing.profiles.road_tags import TagDict
 
 
 class Shape(IntEnum):
-    """In the order of painting. Those up to WATER are areas."""
+    """The kinds of shape, in the order of painting. Those up to WATER are areas, the rest lines."""
 
     WOOD = 0
     PARK = 1
@@ -20,7 +21,9 @@ class Shape(IntEnum):
     RAILWAY = 6
 
 
-class Label(IntEnum):
+class LabelKind(IntEnum):
+    """The kinds of name on a map. Among those of one zoom level, earlier kinds come first."""
+
     CITY = 0
     TOWN = 1
     VILLAGE = 2
@@ -31,6 +34,7 @@ class Label(IntEnum):
 
 
 Tag = tuple[str, str]
+"""A key and its value."""
 
 
 def _tags(key: str, values: str) -> list[Tag]:
@@ -47,7 +51,7 @@ AREAS: dict[Tag, Shape] = {
     **dict.fromkeys(_tags("landuse", "cemetery recreation_ground village_green"), Shape.PARK),
     **dict.fromkeys([("landuse", "forest"), ("natural", "wood")], Shape.WOOD),
 }
-"""Closed ways and multipolygons. The first tag that fits counts."""
+"""The tags of closed ways and multipolygons that are drawn. The first that matches counts."""
 
 LINES: dict[Tag, Shape] = {
     **dict.fromkeys(_tags("waterway", "river canal"), Shape.RIVER),
@@ -57,31 +61,32 @@ LINES: dict[Tag, Shape] = {
         _tags("railway", "light_rail subway tram monorail funicular"), Shape.MINOR_RAILWAY
     ),
 }
+"""The tags of ways that are drawn as lines."""
 
-PLACES: dict[Tag, tuple[Label, int]] = {
-    ("place", "city"): (Label.CITY, 4),
-    ("place", "town"): (Label.TOWN, 8),
-    ("place", "village"): (Label.VILLAGE, 10),
-    ("place", "borough"): (Label.DISTRICT, 11),
-    ("place", "island"): (Label.DISTRICT, 11),
-    ("place", "suburb"): (Label.DISTRICT, 12),
-    ("place", "hamlet"): (Label.DISTRICT, 13),
-    ("place", "quarter"): (Label.DISTRICT, 14),
-    ("place", "neighbourhood"): (Label.DISTRICT, 15),
-    ("natural", "bay"): (Label.WATER, 13),
-    ("railway", "station"): (Label.STATION, 14),
-    ("railway", "halt"): (Label.STATION, 15),
+PLACES: dict[Tag, tuple[LabelKind, int]] = {
+    ("place", "city"): (LabelKind.CITY, 4),
+    ("place", "town"): (LabelKind.TOWN, 8),
+    ("place", "village"): (LabelKind.VILLAGE, 10),
+    ("place", "borough"): (LabelKind.DISTRICT, 11),
+    ("place", "island"): (LabelKind.DISTRICT, 11),
+    ("place", "suburb"): (LabelKind.DISTRICT, 12),
+    ("place", "hamlet"): (LabelKind.DISTRICT, 13),
+    ("place", "quarter"): (LabelKind.DISTRICT, 14),
+    ("place", "neighbourhood"): (LabelKind.DISTRICT, 15),
+    ("natural", "bay"): (LabelKind.WATER, 13),
+    ("railway", "station"): (LabelKind.STATION, 14),
+    ("railway", "halt"): (LabelKind.STATION, 15),
 }
-"""Named nodes, each with the zoom level from which it is shown."""
+"""The tags of nodes whose names are shown, each with its kind and the first zoom level for it."""
 
 WAY_TAGS = (COASTLINE, *AREAS, *LINES)
 
 SHAPE_KEYS = frozenset([*(key for key, _ in WAY_TAGS), "tunnel", "covered", "location", "service"])
-"""All that `shape_of` reads."""
+"""All the keys that `shape_of` reads."""
 
 
 def shape_of(tags: TagDict) -> Shape | None:
-    """None for what is no scenery, or cannot be seen from above."""
+    """What an element is drawn as. None if it is no scenery, or cannot be seen from above."""
     is_covered = tags.get("tunnel", "no") != "no" or tags.get("covered") == "yes"
     if is_covered or tags.get("location") == "underground":
         return None

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from routing.importers.osm.outlines import to_degrees
-from routing.importers.osm.reader import Ways
+from routing.importers.osm.reader import OsmWays
 from routing.support.arrays import Array, owners, positions, spans
 from routing.support.sphere import E7, to_xyz_m
 
@@ -13,8 +13,11 @@ _SAMPLE_SPACING_M = 150
 _MAX_SAMPLES_PER_WAY = 500  # a misplaced node can make a way span the globe
 
 
-def samples(ways: Ways) -> tuple[Array, Array, Array]:
-    """Evenly spaced points on the ways: each one's way, place, and the length it stands for."""
+def sample_points(ways: OsmWays) -> tuple[Array, Array, Array]:
+    """Evenly spaced points on the ways.
+
+    Returns, for each point, the row of its way, its lat and lon, and the metres it stands for.
+    """
     if not len(ways.ids):
         return np.zeros(0, np.int64), np.zeros((0, 2)), np.zeros(0)
     xyz_m = to_xyz_m(ways.points_e7 / E7)
@@ -25,27 +28,31 @@ def samples(ways: Ways) -> tuple[Array, Array, Array]:
     length_m = along_m[ways.first_node[1:] - 1] - start_m
     counts = np.clip(np.ceil(length_m / _SAMPLE_SPACING_M), 1, _MAX_SAMPLES_PER_WAY).astype(int)
     way = np.repeat(np.arange(len(counts)), counts)
-    share_m = (length_m / counts)[way]
-    at_m = start_m[way] + (spans(np.zeros_like(counts), counts) + 0.5) * share_m
+    spacing_m = (length_m / counts)[way]
+    at_m = start_m[way] + (spans(np.zeros_like(counts), counts) + 0.5) * spacing_m
     points = np.stack([np.interp(at_m, along_m, axis) for axis in xyz_m.T], axis=-1)
-    return way, to_degrees(points), share_m
+    return way, to_degrees(points), spacing_m
 
 
-def junctions(roads: Ways, name: Array, roundabouts: Ways) -> tuple[Array, Array, Array]:
-    """A row for each name at each junction: a way of that name, the place, and the junction."""
+def junctions(roads: OsmWays, name: Array, roundabouts: OsmWays) -> tuple[Array, Array, Array]:
+    """The nodes at which roads of different names meet. `name` has a number for each road.
+
+    Returns an entry for each name at each such node: the row of a road with that name, the lat and
+    lon, and a number that the entries of one junction share.
+    """
     way = owners(roads.first_node)
     node = _merge_roundabouts(roads.node_ids, roundabouts)
     order = np.lexsort((name[way], node))
-    is_new_node = _changes(node[order])
-    is_new = is_new_node | _changes(name[way[order]])
-    order, node_number = order[is_new], np.cumsum(is_new_node)[is_new]
+    is_new_node = _starts_run(node[order])
+    is_new_name = is_new_node | _starts_run(name[way[order]])
+    order, node_number = order[is_new_name], np.cumsum(is_new_node)[is_new_name]
     is_shared = np.bincount(node_number)[node_number] > 1
-    order, junction = order[is_shared], np.cumsum(_changes(node_number[is_shared])) - 1
+    order, junction = order[is_shared], np.cumsum(_starts_run(node_number[is_shared])) - 1
     return way[order], roads.points_e7[order] / E7, junction
 
 
-def _merge_roundabouts(node_ids: Array, roundabouts: Ways) -> Array:
-    """The same ids, but one for all the nodes of a roundabout, since its roads meet there."""
+def _merge_roundabouts(node_ids: Array, roundabouts: OsmWays) -> Array:
+    """Replace the ids of all nodes on a roundabout by a single one, since its roads meet there."""
     ring_ids, ring_node = np.unique(roundabouts.node_ids, return_inverse=True)
     if not len(ring_ids):
         return node_ids
@@ -57,5 +64,6 @@ def _merge_roundabouts(node_ids: Array, roundabouts: Ways) -> Array:
     return np.where(rows >= 0, ring_id[rows], node_ids)
 
 
-def _changes(values: Array) -> Array:
+def _starts_run(values: Array) -> Array:
+    """Whether each value is the first, or differs from the one before it."""
     return np.asarray(np.diff(values, prepend=values[:1] - 1) != 0)

@@ -21,7 +21,7 @@ def unescape(text: str) -> str:
 
 
 def to_numpy(column: Any) -> Array:
-    """An Arrow column of numbers. Its own `to_numpy` would spend 0.3 s on importing pandas."""
+    """An Arrow column of numbers as an array. Arrow's own method imports pandas, in 0.3 s."""
     return np.from_dlpack(column.combine_chunks() if hasattr(column, "chunks") else column)
 
 
@@ -45,12 +45,14 @@ class Tags:
 
     @classmethod
     def of(cls, elements: Iterable[Mapping[str, str]]) -> "Tags":
+        """Pack a dictionary of tags for each element."""
         pairs: dict[tuple[str, str], int] = {}
-        rows = [[pairs.setdefault(pair, len(pairs)) for pair in own.items()] for own in elements]
+        rows = [[pairs.setdefault(pair, len(pairs)) for pair in tags.items()] for tags in elements]
         codes = np.array([code for row in rows for code in row], np.int32)
         return cls(offsets(np.array([len(row) for row in rows], int)), codes, list(pairs))
 
     def followed_by(self, other: "Tags") -> "Tags":
+        """The tags of these elements, and then those of the other's."""
         first = np.append(self.first, self.first[-1] + other.first[1:])
         if other.pairs is self.pairs:
             return Tags(first, np.append(self.codes, other.codes), self.pairs)
@@ -69,7 +71,10 @@ class Tags:
         return Tags(first, self.codes[items], self.pairs)
 
     def column(self, key: str) -> tuple[Array, list[str]]:
-        """For each element, an index into the distinct values of `key`. Index 0 is "": no tag."""
+        """For each element an index into a list of the values of `key`, and that list.
+
+        Index 0 is the empty string, and stands for an element without this key.
+        """
         codes = self._codes_by_key.get(key, [])
         index_of_code = np.zeros(len(self.pairs), np.int32)
         index_of_code[codes] = np.arange(1, len(codes) + 1)
@@ -84,20 +89,27 @@ class Tags:
         column, texts = self.column(key)
         return np.asarray(np.array([text in values for text in texts])[column])
 
-    def distinct(self, matters: Callable[[str], bool]) -> tuple[Array, list[dict[str, str]]]:
-        """For each element, an index into the distinct sets of the tags whose keys matter."""
-        keys = set(filter(matters, self._codes_by_key))
+    def distinct(self, key_filter: Callable[[str], bool]) -> tuple[Array, list[dict[str, str]]]:
+        """For each element an index into a list of the distinct sets of tags, and that list.
+
+        Only keys that pass the filter count. A country has few such sets, so that a slow rule in
+        Python can be applied to each set instead of to each element.
+        """
+        keys = set(filter(key_filter, self._codes_by_key))
         codes = [code for key in sorted(keys) for code in self._codes_by_key[key]]
         # The sum of one random 64-bit number per tag identifies a set of tags.
-        salt = np.zeros(len(self.pairs), np.uint64)
-        salt[codes] = np.random.default_rng(0).integers(2**64, size=len(codes), dtype=np.uint64)
-        sums = np.zeros(len(self), np.uint64)
-        np.add.at(sums, self._owners, salt[self.codes])
-        _, examples, column = np.unique(sums, return_index=True, return_inverse=True)
+        tag_hashes = np.zeros(len(self.pairs), np.uint64)
+        tag_hashes[codes] = np.random.default_rng(0).integers(
+            2**64, size=len(codes), dtype=np.uint64
+        )
+        set_hashes = np.zeros(len(self), np.uint64)
+        np.add.at(set_hashes, self._owners, tag_hashes[self.codes])
+        _, examples, column = np.unique(set_hashes, return_index=True, return_inverse=True)
         return column, [{k: v for k, v in self[row].items() if k in keys} for row in examples]
 
     @cached_property
     def _owners(self) -> Array:
+        """For each entry of `codes`, the element that it belongs to."""
         return owners(self.first)
 
     @cached_property

@@ -1,0 +1,168 @@
+"""A profile's rules applied to all the ways, nodes and turns of a file, conditions included.
+
+The results are for a trip without a time of departure. An element whose access or speed depends on
+the time also gets a *timed rule*: its tags are kept, to be evaluated again for a given departure.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.importers.osm.reader import OsmNodes, OsmWays
+from routing.profiles import node_rules, way_rules
+from routing.profiles.conditions import (
+    OPENING_HOURS_KEYS,
+    Conditional,
+    Evaluator,
+    Passing,
+    has_conditions,
+)
+from routing.profiles.judges import gate_judge, way_judge
+from routing.profiles.profile import Profile
+from routing.profiles.road_tags import TagDict
+from routing.search.graph import NONE
+from routing.support.arrays import Array
+
+WAY_RULE = np.dtype(
+    [
+        ("kph", "f8", 2),
+        ("level", "i1", 2),
+        ("is_pushed", "?", 2),
+        ("flags", "u2"),
+        ("duration_s", "f8"),
+        ("interval_s", "f4"),
+        ("incline", "f4"),
+        ("rank", "i1"),
+        ("avoidance_factor", "f4"),
+        ("stress_factor", "f4"),
+        ("timed_rule", "i4"),
+    ]
+)
+"""The fields of `WayRule` in their order, and the index of the way's timed rule or NONE."""
+
+NODE_RULE = np.dtype(
+    [
+        ("level", "i1"),
+        ("has_signal", "?"),
+        ("delay_s", "f4"),
+        ("facing", "i1"),
+        ("timed_rule", "i4"),
+    ]
+)
+"""The fields of `NodeRule` in their order, and the index of the node's timed rule or NONE."""
+
+_UNREADABLE = "conditions that cannot be read, and count as in force"
+
+
+class EvaluatedWays(NamedTuple):
+    rules: Array
+    """A WAY_RULE for each way."""
+    class_index: Array
+    """For each way, the index of its road class in `class_names`."""
+    class_names: list[str]
+
+
+class _ConditionalResult(NamedTuple):
+    by_direction: list[Passing]
+    timed_rule: int
+    is_unreadable: bool
+    """Whether a condition that would change the result could not be read."""
+
+
+class RuleEvaluator:
+    """Applies one profile to the elements of one file, and collects their timed rules."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.skipped: Counter[str] = Counter()
+        """How many things of each kind could not be used. Later steps of the import add to it."""
+        self.timed_rules: list[dict[str, str]] = []
+        """The tags of each kind of way, node and turn that depends on the time."""
+        self._gate_results: dict[frozenset[tuple[str, str]], _ConditionalResult] = {}
+
+    def ways(self, ways: OsmWays) -> EvaluatedWays:
+        is_read = way_rules.way_key_filter(self.profile)
+        set_index, tag_sets = ways.tags.distinct(
+            lambda key: is_read(key) or key in OPENING_HOURS_KEYS
+        )
+        rules = _rule_table(self._way_record, set_index, tag_sets, WAY_RULE)
+        return EvaluatedWays(rules, set_index, list(map(way_rules.road_class_of, tag_sets)))
+
+    def nodes(self, nodes: OsmNodes) -> Array:
+        """A NODE_RULE for each node."""
+        prefixes = {*node_rules.node_key_prefixes(self.profile), *OPENING_HOURS_KEYS}
+        set_index, tag_sets = nodes.tags.distinct(lambda key: key.partition(":")[0] in prefixes)
+        return _rule_table(self._node_record, set_index, tag_sets, NODE_RULE)
+
+    def gate(self, tags: TagDict, count: int = 1) -> tuple[int, int]:
+        """The access level and the timed rule (or NONE) of `count` nodes or turns so tagged."""
+        key = frozenset(tags.items())
+        if key not in self._gate_results:
+            self._gate_results[key] = self._evaluate_conditions(gate_judge(self.profile), tags)
+        result = self._gate_results[key]
+        if result.is_unreadable:
+            self.skipped[_UNREADABLE] += count
+        return result.by_direction[0].level, result.timed_rule
+
+    def _way_record(self, tags: TagDict, count: int) -> tuple[object, ...]:
+        """The WAY_RULE of `count` ways with these tags."""
+        if not has_conditions(tags):
+            return *way_rules.judge_way(self.profile, tags), NONE
+        result = self._evaluate_conditions(way_judge(self.profile), tags)
+        if result.is_unreadable:
+            self.skipped[_UNREADABLE] += count
+        levels, speeds_kph, is_pushed = zip(*result.by_direction, strict=True)
+        rule = self._rule_while_open(tags)
+        rule = rule._replace(levels=levels, speeds_kph=speeds_kph, is_pushed=is_pushed)
+        return *rule, result.timed_rule
+
+    def _rule_while_open(self, tags: TagDict) -> way_rules.WayRule:
+        """A way's rule at some time when it is open. That of a closed way has no flags or rank."""
+        conditional = Conditional(self.profile, tags)
+        for active_times in ([], *_times_to_try(conditional)):
+            plain_tags = conditional.plain_tags(active_times, for_destination=True)
+            rule = way_rules.judge_way(self.profile, plain_tags)
+            if any(rule.speeds_kph):
+                return rule
+        return way_rules.WayRule()
+
+    def _node_record(self, tags: TagDict, count: int) -> tuple[object, ...]:
+        """The NODE_RULE of `count` nodes with these tags."""
+        rule = node_rules.process_node(self.profile, tags)
+        if not has_conditions(tags):
+            return *rule, NONE
+        level, timed_rule = self.gate(tags, count)
+        return *rule._replace(level=level), timed_rule
+
+    def _evaluate_conditions(self, evaluator: Evaluator, tags: TagDict) -> _ConditionalResult:
+        """Evaluate conditional tags, and add a timed rule if the time makes a difference."""
+        conditional = Conditional(self.profile, tags)
+        is_unreadable = conditional.has_unreadable_clause and (
+            evaluator(conditional.plain_tags([]))
+            != evaluator(conditional.plain_tags([], with_unreadable=True))
+        )
+        timed_rule, usual = NONE, conditional.verdict(evaluator, [])
+        if any(
+            conditional.verdict(evaluator, times) != usual for times in _times_to_try(conditional)
+        ):
+            timed_rule = len(self.timed_rules)
+            self.timed_rules.append(dict(tags))
+        return _ConditionalResult(conditional.at_any_time(evaluator), timed_rule, is_unreadable)
+
+
+def _times_to_try(conditional: Conditional) -> list[list[str]]:
+    """Each of an element's times alone, and then all of them together."""
+    return [*([time] for time in conditional.times), conditional.times]
+
+
+def _rule_table(
+    make_record: Callable[[TagDict, int], tuple[object, ...]],
+    set_index: Array,
+    tag_sets: list[dict[str, str]],
+    dtype: np.dtype,
+) -> Array:
+    """A record for each element, made once for each distinct set of tags. See `Tags.distinct`."""
+    counts = np.bincount(set_index, minlength=len(tag_sets)).tolist()
+    return np.array(list(map(make_record, tag_sets, counts)), dtype).take(set_index)
