@@ -1,6 +1,9 @@
 """Set `routing serve` beside osrm-routed, and soak it. Needs wrk and osrm-bindings.
 
 python -m benchmarks.server FILE [--only shapes|speed|soak] [--workers N] [--seconds N]
+python -m benchmarks.server FILE --against CHECKOUT
+
+The second form measures only the speed, beside the server of another checkout of this project.
 
 All load stays on loopback. Each server gets every core, and shares them with wrk.
 """
@@ -31,6 +34,11 @@ _TRIPS = 2000
 _ROUNDS = 3
 _START_S = 600
 _OPTIONS = ("", "?overview=full", "?steps=true")
+# Each of these makes a valid URL invalid.
+_FAULTY_ENDINGS = (
+    "?x=1", "?radiuses=1", "?radiuses=0;0", "?exclude=x", "?sources=2", ";200,0", ";x",
+    "?bearings=1;", "?bearings=400,1;", "?approaches=x;", "?snapping=x", "?waypoints=1;0",
+)  # fmt: skip
 
 _WRK_SCRIPT = """
 local requests, turn = {}, 0
@@ -56,12 +64,13 @@ class Server(NamedTuple):
         return sum(sum(process.cpu_times()[:2]) for process in self._family())
 
     def memory_mb(self) -> float:
-        """Without mapped files, whose pages come in as they are read and can be dropped."""
+        """The memory in use, without mapped files, whose pages can be dropped at any time."""
         usages = [process.memory_info() for process in self._family()]
         return sum(usage.rss - usage.shared for usage in usages) / 1e6
 
     def workers(self) -> list[psutil.Process]:
-        return [own for own in self.process.children() if "--multiprocessing-fork" in own.cmdline()]
+        children = self.process.children()
+        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
 
     def _family(self) -> list[psutil.Process]:
         return [self.process, *self.process.children()]
@@ -71,8 +80,9 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("file", type=Path)
     options.add_argument("--only", choices=["shapes", "speed", "soak"])
-    options.add_argument("--workers", type=int, help="and OSRM's threads; by default each its own")
+    options.add_argument("--workers", type=int, help="also the number of OSRM's threads")
     options.add_argument("--seconds", type=int, default=3, help="for each round of load")
+    options.add_argument("--against", type=Path, help="another checkout, in place of OSRM")
     arguments = options.parse_args()
     file, workers, only = arguments.file, arguments.workers, arguments.only
 
@@ -80,18 +90,23 @@ def main() -> None:
     router.prepare("ch")
     points = random_trips(router, _TRIPS)
     trips = list(map(lon_lats, points))
-    serve = [sys.executable, "-m", "routing", "serve", "--osm", file]
+    serve = [sys.executable, "-m", "routing", "serve", "--osm", file.resolve()]
     serve += ["--workers", workers] if workers else []
+    if arguments.against:
+        with running(serve) as ours, running(serve, arguments.against) as peer:
+            compare_speed(ours, peer, "other checkout", trips, arguments.seconds)
+        return
     if only != "soak":
         with running(serve) as ours, running(_osrm_routed(file, workers)) as peer:
             if only != "speed":
                 compare_shapes(ours, peer, trips)
-                compare_wishes(ours, peer, trips)
+                compare_snapping(ours, peer, trips)
             if only != "shapes":
-                compare_speed(ours, peer, trips, arguments.seconds)
+                compare_speed(ours, peer, "osrm-routed", trips, arguments.seconds)
     if only in (None, "soak"):
         with tempfile.TemporaryDirectory() as folder:
-            soak = Soak(router, points, speeds := Path(folder, "speeds.csv"))
+            speeds = Path(folder, "speeds.csv")
+            soak = Soak(router, points, speeds)
             with running([*serve, "--speeds", speeds]) as ours:
                 sys.exit(not soak.run(ours))
 
@@ -105,12 +120,14 @@ def _osrm_routed(file: Path, threads: int | None) -> list[object]:
 
 
 @contextmanager
-def running(command: list[object]) -> Iterator[Server]:
+def running(command: list[object], folder: Path | None = None) -> Iterator[Server]:
+    """Start a server on a free port, in this working folder, and wait until it is idle."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     process = subprocess.Popen(
         [*map(str, command), "--port", str(port)],
-        env=os.environ | {"DISABLE_ACCESS_LOGGING": "1"},  # OSRM's; ours logs no requests either
+        cwd=folder,
+        env=os.environ | {"DISABLE_ACCESS_LOGGING": "1"},  # This makes OSRM as quiet as we are.
         stdout=subprocess.DEVNULL,
     )
     try:
@@ -120,7 +137,7 @@ def running(command: list[object]) -> Iterator[Server]:
                 sys.exit(f"{command} did not start.")
             time.sleep(0.2)
         while _is_busy(server) and time.monotonic() < deadline:
-            pass  # other workers may still be starting
+            pass  # Other workers may still be starting.
         yield server
     finally:
         process.terminate()
@@ -153,23 +170,7 @@ def compare_shapes(ours: Server, peer: Server, trips: list[str]) -> None:
     ]
     faults = ["/route/v1/driving", f"/route/v2/driving/{trip}", f"/guess/v1/driving/{trip}"]
     for service in ("route", "table"):
-        ends: tuple[str, ...] = (
-            "?x=1",
-            "?radiuses=1",
-            "?radiuses=0;0",
-            "?exclude=x",
-            "?sources=2",
-            ";200,0",
-            ";x",
-        )
-        ends += (
-            "?bearings=1;",
-            "?bearings=400,1;",
-            "?approaches=x;",
-            "?snapping=x",
-            "?waypoints=1;0",
-        )
-        faults += [f"/{service}/v1/driving/{trip}{end}" for end in ends]
+        faults += [f"/{service}/v1/driving/{trip}{ending}" for ending in _FAULTY_ENDINGS]
         faults += [f"/{service}/v1/driving/{point}"]
     faults += [f"/nearest/v1/driving/{point}?{o}" for o in ("number=0", "number=101", "radiuses=0")]
 
@@ -190,16 +191,16 @@ def compare_shapes(ours: Server, peer: Server, trips: list[str]) -> None:
         print("  {}: ours {}, OSRM's {}".format(*row))
 
 
-def compare_wishes(ours: Server, peer: Server, trips: list[str]) -> None:
+def compare_snapping(ours: Server, peer: Server, trips: list[str]) -> None:
     """Print how often both servers start and end on the same segments, in the same directions."""
-    wishes = (
+    snapping_options = (
         "snapping=default",
         "bearings=0,45;90,45",
         "approaches=curb;curb",
         "approaches=opposite;opposite",
     )
-    for wish in wishes:
-        paths = [f"/route/v1/driving/{trip}?annotations=nodes&{wish}" for trip in trips[:200]]
+    for option in snapping_options:
+        paths = [f"/route/v1/driving/{trip}?annotations=nodes&{option}" for trip in trips[:200]]
         ends = []
         for server in (ours, peer):
             with httpx.Client(base_url=server.url, trust_env=False, timeout=_START_S) as client:
@@ -211,10 +212,11 @@ def compare_wishes(ours: Server, peer: Server, trips: list[str]) -> None:
             for pair in zip(*trip, strict=True)
         ]
         same, reversed_ = sum(a == b for a, b in pairs), sum(a == b[::-1] for a, b in pairs)
-        print(f"{wish}: of {len(pairs)} ends, {same} as in OSRM, {reversed_} the other way round")
+        print(f"{option}: of {len(pairs)} ends, {same} as in OSRM, {reversed_} the other way round")
 
 
 def _end_segments(reply: Any) -> list[list[int]]:
+    """The node ids of the first and the last segment of a route, or nothing if there is none."""
     if reply["code"] != "Ok":
         return []
     nodes = reply["routes"][0]["legs"][0]["annotation"]["nodes"]
@@ -222,6 +224,7 @@ def _end_segments(reply: Any) -> list[list[int]]:
 
 
 def _members(value: Any, path: str) -> Iterator[str]:
+    """The path and the type of every plain value within some JSON."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _members(item, f"{path}.{key}")
@@ -232,10 +235,12 @@ def _members(value: Any, path: str) -> Iterator[str]:
         yield f"{path}: {'number' if type(value) in (int, float) else type(value).__name__}"
 
 
-def compare_speed(ours: Server, peer: Server, trips: list[str], seconds: int) -> None:
-    """The servers take turns, and each figure is the median of its rounds."""
+def compare_speed(
+    ours: Server, peer: Server, peer_name: str, trips: list[str], seconds: int
+) -> None:
+    """Print both servers' speeds. They take turns, and each figure is the median of its rounds."""
     print(f"\nRoute requests over {_CONNECTIONS} connections: per second (µs of CPU for each)")
-    print(f"{'':16}{'routing':>18}{'osrm-routed':>18}")
+    print(f"{'':16}{'routing':>18}{peer_name:>18}")
     for options in _OPTIONS:
         paths = [f"/route/v1/driving/{trip}{options}" for trip in trips]
         rounds = [

@@ -30,12 +30,13 @@ from routing.server.thread_pools import Lanes
 if TYPE_CHECKING:
     from benchmarks.server import Server
 
-_REQUESTS, _PARTS, _CONNECTIONS = 50_000, 10, 32
-_KILLING_PART = 2
+_REQUESTS, _PARTS, _CONNECTIONS = 50_000, 10, 32  # Each part begins with new speeds.
+_KILLING_PART = 2  # A worker is killed during this part.
 _REQUESTS_PER_HANG_UP = 200
-_TIMED = ("stats", "scene")  # members of our own replies that tell how long a search took
+_TIMED_MEMBERS = ("stats", "scene")  # These members of our replies tell how long a search took.
 
 Reply = tuple[int, bytes]
+"""The status and the body."""
 
 
 class Request(NamedTuple):
@@ -53,10 +54,12 @@ class Request(NamedTuple):
 
 
 class Soak:
+    """The requests, and their expected replies under each of two tables of speeds."""
+
     def __init__(self, router: routing.Router, trips: list[Any], speeds_file: Path) -> None:
         self._file, self._requests = speeds_file, _mixed_requests(router, trips)
         stops = [origin for origin, _ in trips]
-        self._slow = itertools.cycle(
+        self._slow_requests = itertools.cycle(
             Request(f"/{service}/v1/car/{lon_lats(stops[:count])}")
             for service, count in (("table", 1000), ("trip", 200), ("route", 500))
         )
@@ -69,18 +72,20 @@ class Soak:
             asyncio.run(_replies(router.with_changes(speed_kph=table), self._requests))
             for table in self._speeds
         ]
-        self._written = self._confirmed = 0  # editions of the speeds, which take turns
+        # The last edition that was written, and the last that the server reported. Odd and even
+        # editions have the two tables of speeds.
+        self._written = self._confirmed = 0
         self._counts: Counter[str] = Counter()
         self._write_speeds()
 
     def run(self, server: "Server") -> bool:
-        """Whether all went well."""
+        """Soak the server, print a row for each part, and return whether every reply was right."""
         print(f"\nSoak over {_CONNECTIONS} connections, from {server.memory_mb():.1f} MB")
         print("requests   wrong  hang-ups  cut off  edition  own MB")
         requests = itertools.cycle(random.Random(0).sample(self._requests, len(self._requests)))
         for part in range(1, _PARTS + 1):
-            own = itertools.islice(requests, _REQUESTS // _PARTS)
-            asyncio.run(self._part(server, own, kills=part == _KILLING_PART))
+            part_requests = itertools.islice(requests, _REQUESTS // _PARTS)
+            asyncio.run(self._part(server, part_requests, kills=part == _KILLING_PART))
             print(
                 "{answered:8,}{wrong:8}{hang-ups:10}{cut off:9}".format_map(self._counts),
                 f"{self._confirmed:8}{server.memory_mb():8.1f}",
@@ -93,6 +98,7 @@ class Soak:
         await asyncio.gather(self._disturb(server, kills), *asking)
 
     async def _disturb(self, server: "Server", kills: bool) -> None:
+        """Write new speeds, perhaps kill a worker, and wait until the speeds are in use."""
         self._write_speeds()
         if kills:
             await asyncio.sleep(0.2)
@@ -110,7 +116,10 @@ class Soak:
         draft.replace(self._file)
 
     async def _ask(self, port: int, requests: Iterator[Request], may_be_cut: bool) -> None:
-        """Bare sockets, since an HTTP library would be slower than the server and leave it idle."""
+        """Send requests on one connection, and check each reply.
+
+        It uses a bare socket, since an HTTP library is slower than the server and leaves it idle.
+        """
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         for request in requests:
             oldest = self._confirmed
@@ -120,7 +129,7 @@ class Soak:
                 self._counts["cut off" if may_be_cut else "wrong"] += 1
                 may_be_cut = False
                 writer.close()
-                await asyncio.sleep(0.2)  # the dying worker's socket may still take connections
+                await asyncio.sleep(0.2)  # The dying worker's socket may still take connections.
                 reader, writer = await asyncio.open_connection("127.0.0.1", port)
                 reply = await _exchange(reader, writer, request)
             editions = range(oldest, self._written + 1)
@@ -135,7 +144,7 @@ class Soak:
     async def _hang_up(self, port: int) -> None:
         with contextlib.suppress(OSError):
             _, writer = await asyncio.open_connection("127.0.0.1", port)
-            writer.write(bytes(next(self._slow)))
+            writer.write(bytes(next(self._slow_requests)))
             await asyncio.sleep(0.02)
             writer.close()
             self._counts["hang-ups"] += 1
@@ -158,7 +167,7 @@ def _mixed_requests(router: routing.Router, trips: list[Any]) -> list[Request]:
         (lat, lon), road = trip[0], router.nearest(trip[0])[0].road or "a"
         origin, target, *via = ("{},{}".format(*stop) for stop in (*trip, *stops[-2:]))
         ends = {"from": origin, "to": target}
-        own = {
+        parameters_by_endpoint = {
             "suggest": {"q": road[:6]},
             "geocode": {"q": road},
             "locate": {"q": origin},
@@ -170,13 +179,17 @@ def _mixed_requests(router: routing.Router, trips: list[Any]) -> list[Request]:
             "route.gpx": ends,
             "isochrone": {"from": origin, "minutes": "1,2"},
         }
-        urls += [f"/api/{name}?{urlencode(values, True)}" for name, values in own.items()]
+        urls += [
+            f"/api/{name}?{urlencode(values, True)}"
+            for name, values in parameters_by_endpoint.items()
+        ]
     return [*map(Request, urls), *(Request("/api/match", gpx) for gpx in uploads[:2])]
 
 
 async def _replies(router: routing.Router, requests: list[Request]) -> dict[Request, Reply]:
-    lanes, replies = Lanes(), {}
-    app = create_app(Routers(Source(lambda: router), lanes.loading, warm_up), lanes, True, ())
+    """The reply to each request, from an application in this process."""
+    pools, replies = Lanes(), {}
+    app = create_app(Routers(Source(lambda: router), pools.loading, warm_up), pools, True, ())
     transport = httpx.ASGITransport(app)
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         for request in requests:
@@ -196,6 +209,7 @@ async def _exchange(
 
 
 def _comparable(request: Request, status: int, body: bytes) -> Reply:
+    """A reply without the members that differ from run to run."""
     if request.url.startswith("/api/") and body.startswith(b"{"):
         return status, orjson.dumps(_untimed(orjson.loads(body)))
     return status, body
@@ -203,5 +217,7 @@ def _comparable(request: Request, status: int, body: bytes) -> Reply:
 
 def _untimed(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _untimed(own) for name, own in value.items() if name not in _TIMED}
+        return {
+            name: _untimed(member) for name, member in value.items() if name not in _TIMED_MEMBERS
+        }
     return list(map(_untimed, value)) if isinstance(value, list) else value

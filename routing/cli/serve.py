@@ -1,4 +1,4 @@
-"""routing serve"""
+"""The command `routing serve`."""
 
 from importlib.util import find_spec
 from typing import Annotated
@@ -9,7 +9,7 @@ from routing.cli.options import Data, with_option_groups
 from routing.errors import InputError
 from routing.profiles.profile import PROFILES
 
-_NEEDS_EXTRA = "The server needs an extra: pip install 'osm-routing[server]'."
+_SERVER_PACKAGES = ("fastapi", "httptools", "orjson", "uvicorn")
 _SAMPLE_TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
 
 
@@ -35,16 +35,17 @@ def serve(
 
     The files of --speeds, --costs and --add are read again whenever they change.
     """
-    if not find_spec("fastapi"):  # which only the workers import
-        raise InputError(_NEEDS_EXTRA)
-    try:
-        from routing.server import listen
-        from routing.server.reloading import ChangeFiles
-    except ImportError as error:  # as with a uvicorn that is old, or lacks its own extra
-        raise InputError(f"{_NEEDS_EXTRA} ({error})") from None
+    missing = [name for name in _SERVER_PACKAGES if not find_spec(name)]
+    if missing:
+        raise InputError(
+            f"The server needs an extra, since it lacks {', '.join(missing)}.",
+            "Run: pip install 'osm-routing[server]'.",
+        )
+    from routing.server.processes import launch
+    from routing.server.processes.reloading import ChangeFiles
 
     is_sample = data.osm is None and data.region is None and data.place is None
-    offer = listen.Offer(
+    served = launch.ServedData(
         data.load_unchanged,
         data.adjusted_profile(),
         data.metric,
@@ -52,11 +53,11 @@ def serve(
         _SAMPLE_TRIP if is_sample else None,
         ChangeFiles(data.change_files, data.read_changes) if data.change_files else None,
     )
-    listen.serve(offer, host, port, allow_origin or [], workers, _announce)
+    launch.serve(served, host, port, allow_origin or [], workers, _announce)
 
 
 def _profiles(data: Data) -> tuple[str, ...]:
-    """A saved network or an imported graph holds the roads of one profile only."""
+    """The profiles that can be built. A saved network or an imported graph has only its own."""
     from routing.io.sources import Source
 
     return () if data.osm and not Source.at(data.osm).is_osm else tuple(PROFILES)

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from routing.errors import InputError, quoted
 from routing.server.limits import MAX_URL_BYTES
-from routing.server.replies import RefusalError, send_json
+from routing.server.replies import RefusalError, send_refusal
 
 _PREFLIGHT_HEADERS = [
     (b"access-control-allow-methods", b"GET, HEAD, POST"),
@@ -18,50 +18,51 @@ _PREFLIGHT_HEADERS = [
 
 
 class Guard:
-    """Middleware that checks Host and Origin, and speaks CORS to the origins that are allowed."""
+    """Middleware that checks Host and Origin, and speaks CORS to the origins that are allowed.
+
+    Args:
+        app: The application that gets the requests that pass.
+        is_local: Whether the server listens on a loopback address. Only then is Host checked.
+        origins: The web sites that may use the server, or "*" for all.
+    """
 
     def __init__(self, app: ASGIApp, is_local: bool, origins: Collection[str]) -> None:
         self._app, self._is_local = app, is_local
         self._origins = {checked_origin(origin).encode() for origin in origins}
-        self._known_host: bytes | None = None
+        self._last_good_host: bytes | None = None  # Clients repeat it, so it is checked once.
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
-        origin = headers.get(b"origin", b"")
+        host, origin = headers.get(b"host", b""), headers.get(b"origin", b"")
         is_allowed = origin and (origin in self._origins or b"*" in self._origins)
         if is_allowed:
-            send = _shared_with(origin, send)
+            send = _with_cors_headers(origin, send)
         try:
-            self._check_host(headers.get(b"host", b""))
+            if self._is_local and host != self._last_good_host:
+                _check_host(host)
+                self._last_good_host = host
             if not is_allowed:
                 _check_same_site(scope, headers)
             if len(scope["raw_path"]) + len(scope["query_string"]) > MAX_URL_BYTES:
-                raise RefusalError("TooBig", f"A URL may have {MAX_URL_BYTES:,} bytes.", 414)
+                raise RefusalError("TooBig", f"A URL may have {MAX_URL_BYTES:,} bytes.", status=414)
         except RefusalError as refusal:
-            return await send_json(send, refusal.status, refusal.body)
+            return await send_refusal(send, refusal)
         if scope["method"] != "OPTIONS":
             return await self._app(scope, receive, send)
         await send({"type": "http.response.start", "status": 204, "headers": _PREFLIGHT_HEADERS})
         return await send({"type": "http.response.body"})
 
-    def is_plain(self, headers: dict[bytes, bytes]) -> bool:
-        """Whether a request needs no check: it is from no web page, and to a host that passed."""
-        is_host_known = not self._is_local or headers.get(b"host", b"") == self._known_host
-        return is_host_known and b"origin" not in headers and b"sec-fetch-site" not in headers
 
-    def _check_host(self, host: bytes) -> None:
-        """A site that points its own name at 127.0.0.1 would pass for the same origin."""
-        if not self._is_local or host == self._known_host:
-            return
-        try:
-            name = urlsplit(f"//{host.decode()}").hostname or ""
-        except ValueError:
-            name = ""
-        if b"@" in host or not is_loopback(name):
-            raise RefusalError(
-                "foreign_host", "This server answers only to localhost and its addresses.", 403
-            )
-        self._known_host = host
+def _check_host(host: bytes) -> None:
+    """Refuse DNS rebinding: a site that points its name at 127.0.0.1 to pass for this server."""
+    try:
+        name = urlsplit(f"//{host.decode()}").hostname or ""
+    except ValueError:
+        name = ""
+    if b"@" in host or not is_loopback(name):
+        raise RefusalError(
+            "foreign_host", "This server answers only to localhost and its addresses.", status=403
+        )
 
 
 def is_loopback(host: str) -> bool:
@@ -72,38 +73,43 @@ def is_loopback(host: str) -> bool:
 
 
 def checked_origin(text: str) -> str:
-    """An origin as browsers write it."""
+    """The origin that a user typed, as browsers write it: in lower case, with no default port."""
     origin = text.lower().removesuffix("/")
     scheme, _, host = origin.partition("://")
     if origin != "*" and not (scheme and host and set(host).isdisjoint("/*?#@ ")):
         raise InputError(
-            f"{quoted(text)} is not an origin. Give a scheme, a host and any port, like "
-            "http://localhost:3000, or * for every site."
+            f"{quoted(text)} is not an origin.",
+            "Give a scheme, a host and any port, like http://localhost:3000, or * for every site.",
         )
     return origin.removesuffix({"http": ":80", "https": ":443"}.get(scheme, ""))
 
 
 def _check_same_site(scope: Scope, headers: dict[bytes, bytes]) -> None:
-    """Browsers would hide the answer from another site, but it could still cause and time work."""
+    """Refuse a request that a browser makes for another site.
+
+    The browser would hide the answer from that site, which could still cause work and time it.
+    """
     site, origin = headers.get(b"sec-fetch-site"), headers.get(b"origin")
     if site is not None:
         is_link_to_page = scope["path"] == "/" and headers.get(b"sec-fetch-dest") == b"document"
-        is_own = site in (b"same-origin", b"none") or is_link_to_page
+        is_same_site = site in (b"same-origin", b"none") or is_link_to_page
     else:
-        is_own = origin is None or origin.partition(b"://")[2] == headers.get(b"host")
-    if not is_own:
+        is_same_site = origin is None or origin.partition(b"://")[2] == headers.get(b"host")
+    if not is_same_site:
         raise RefusalError(
             "foreign_origin",
             "Other web sites may not use this server, unless --allow-origin names them.",
-            403,
+            status=403,
         )
 
 
-def _shared_with(origin: bytes, send: Send) -> Send:
-    async def send_shared(message: Message) -> None:
+def _with_cors_headers(origin: bytes, send: Send) -> Send:
+    """A `send` that adds the headers which let pages of this origin read the reply."""
+
+    async def send_with_headers(message: Message) -> None:
         if message["type"] == "http.response.start":
-            sharing = [(b"access-control-allow-origin", origin), (b"vary", b"Origin")]
-            message["headers"] = [*message["headers"], *sharing]
+            cors_headers = [(b"access-control-allow-origin", origin), (b"vary", b"Origin")]
+            message["headers"] = [*message["headers"], *cors_headers]
         await send(message)
 
-    return send_shared
+    return send_with_headers

@@ -1,4 +1,7 @@
-"""How much one request may ask for. docs/http-api.md states the same figures."""
+"""How much one request may ask for. docs/http-api.md states the same figures.
+
+The limits on an uploaded GPX file belong to its reader, `routing.io.gpx`.
+"""
 
 MAX_URL_BYTES = 60_000
 MAX_BODY_BYTES = 200_000
@@ -17,8 +20,7 @@ MAX_STOPS = 25
 MAX_CLOSURES = 20
 MAX_AREA_CORNERS = 30
 MAX_AREA_SPAN_KM = 50
-MAX_GPX_BYTES = 5_000_000
-MAX_GPX_FIXES = 20_000
 MAX_TRUCK_SIZES = 20
-"""In the life of a process. Each is a network that is built from the OSM file, and cached."""
+"""How many sizes a worker accepts in its life. Each is a network that is built and cached."""
 MAX_TRUCKS_LOADED = 4
+"""How many of those networks a worker keeps in memory."""

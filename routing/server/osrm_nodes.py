@@ -1,4 +1,7 @@
-"""The OSM nodes at the ends of the straight segments that roads are made of."""
+"""The ids of the OSM nodes at the ends of the straight segments that roads are made of.
+
+A directed edge is numbered `2 * edge` along its shape, and `2 * edge + 1` against it.
+"""
 
 import numpy as np
 
@@ -9,26 +12,40 @@ from routing.support.arrays import Array
 
 
 def nodes_along(shapes: Shapes, stretches: Array, segment_count: int) -> Array:
-    """One for each point of a leg's line. Those of its ends may lie beyond them."""
-    edge, is_reversed = stretches["edge"] >> 1, stretches["edge"] & 1 == 1
-    low, high = shapes.first_point[edge], shapes.first_point[edge + 1] - 1
-    first = np.where(is_reversed, high, low)
-    for row in np.flatnonzero(stretches["start"] > 0).tolist():
-        inner = shapes.fractions[low[row] + 1 : high[row]].astype(float)
-        start = stretches["start"][row]
-        first[row] += -(inner >= 1 - start).sum() if is_reversed[row] else (inner <= start).sum()
-    rows = np.arange(segment_count + 1)
-    own = stretches["point"].searchsorted(rows, "right") - 1
-    points = first[own] + np.where(is_reversed[own], -1, 1) * (rows - stretches["point"][own])
-    return np.asarray(shapes.node_ids[points.clip(low[own], high[own])])
+    """A node id for each point of a leg's line. `stretches` are the leg's parts of edges.
+
+    A leg may start or end within a segment, and that end then gets the node beyond it.
+    """
+    # These arrays are indexed by stretch, and hold rows of the shapes' points.
+    edge, is_reversed = stretches["edge"] >> 1, (stretches["edge"] & 1) == 1
+    lowest_row, highest_row = shapes.first_point[edge], shapes.first_point[edge + 1] - 1
+    start_row = np.where(is_reversed, highest_row, lowest_row)
+    for stretch in np.flatnonzero(stretches["start"] > 0).tolist():
+        # The stretch starts within its edge, so skip the shape's points that lie before that.
+        fractions = shapes.fractions[lowest_row[stretch] + 1 : highest_row[stretch]].astype(float)
+        start = stretches["start"][stretch]
+        if is_reversed[stretch]:
+            start_row[stretch] -= (fractions >= 1 - start).sum()
+        else:
+            start_row[stretch] += (fractions <= start).sum()
+
+    # These are indexed by the points of the leg's line.
+    points = np.arange(segment_count + 1)
+    stretch_of = stretches["point"].searchsorted(points, "right") - 1
+    steps_into_stretch = points - stretches["point"][stretch_of]
+    rows = start_row[stretch_of] + np.where(is_reversed[stretch_of], -1, 1) * steps_into_stretch
+    return np.asarray(shapes.node_ids[rows.clip(lowest_row[stretch_of], highest_row[stretch_of])])
 
 
-def nodes_around(shapes: Shapes, point: Waypoint) -> Array:
-    """Those of the segment that a waypoint lies on, in a direction that is open."""
-    assert point.edge is not None
-    rows = slice(*shapes.first_point[point.edge >> 1 :][:2])
+def nodes_around(shapes: Shapes, waypoint: Waypoint) -> Array:
+    """The two node ids of the segment that a waypoint lies on, in a direction that is open."""
+    assert waypoint.edge is not None
+    edge, is_reversed = divmod(waypoint.edge, 2)
+    rows = slice(shapes.first_point[edge], shapes.first_point[edge + 1])
     corners = shapes.points_e7[rows] / sphere.E7
-    away_m = sphere.distance_m(corners, np.array([point.lat, point.lon]))
+    # Going by way of the waypoint makes no detour on the segment that holds it.
+    away_m = sphere.distance_m(corners, np.array([waypoint.lat, waypoint.lon]))
     detours_m = away_m[:-1] + away_m[1:] - sphere.distance_m(corners[:-1], corners[1:])
-    pair = shapes.node_ids[rows][detours_m.argmin() :][:2]
-    return np.array(pair[::-1] if point.edge & 1 else pair)
+    segment = detours_m.argmin()
+    pair = shapes.node_ids[rows][segment : segment + 2]
+    return np.array(pair[::-1] if is_reversed else pair)

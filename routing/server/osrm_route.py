@@ -11,7 +11,7 @@ from routing.network.model import Network
 from routing.search.graph import NONE
 from routing.server import polyline
 from routing.server.osrm_nodes import nodes_along, nodes_around
-from routing.server.osrm_query import Query
+from routing.server.osrm_query import OsrmQuery
 from routing.server.osrm_steps import step_objects, tenths
 from routing.server.replies import Json
 from routing.services.route.result import Route, RouteLeg
@@ -19,12 +19,14 @@ from routing.support import sphere
 from routing.support.arrays import Array
 from routing.support.jit import kernel
 
-_DIGITS = {"polyline": 5, "polyline6": 6}
-_ROAD = np.dtype([("text", "i8"), ("length_m", "f8")])
-_WEIGHT_NAMES = {"time": "routability"}  # OSRM's name for a duration with penalties in it
+_POLYLINE_DIGITS = {"polyline": 5, "polyline6": 6}
+# The length that a leg travels on one road, whose name or number is given as an index of a text.
+_ROAD_LENGTH = np.dtype([("text", "i8"), ("length_m", "f8")])
+_WEIGHT_NAMES = {"time": "routability"}  # That is OSRM's name for a duration with penalties.
 
 
-def route_object(route: Route, query: Query) -> Json:
+def route_object(route: Route, query: OsrmQuery) -> Json:
+    """OSRM's Route object, with the details that the request asks for."""
     metric = route.metric
     described = _figures(route)
     if len(query.points) == 2 and not _wants_leg_details(query):
@@ -41,7 +43,7 @@ def route_object(route: Route, query: Query) -> Json:
     return described
 
 
-def _wants_leg_details(query: Query) -> bool:
+def _wants_leg_details(query: OsrmQuery) -> bool:
     return query.steps or bool(query.annotations) or query.overview == "by_legs"
 
 
@@ -53,8 +55,8 @@ def _figures(part: Route | RouteLeg) -> Json:
     }
 
 
-def _simplified(route: Route, query: Query) -> Array:
-    """Leg by leg, so that the line still touches every waypoint."""
+def _simplified(route: Route, query: OsrmQuery) -> Array:
+    """The route's line, simplified leg by leg so that it still touches every waypoint."""
     if len(query.points) == 2:
         return polyline.simplified(route.coordinates)
     parts = [polyline.simplified(_points_of(route, leg)) for leg in route.legs]
@@ -67,13 +69,13 @@ def _points_of(route: Route, part: RouteLeg | Step) -> Array:
     return route.coordinates[first : last + 1] if first < last else route.coordinates[[last, last]]
 
 
-def _geometry(points: Array, query: Query) -> Any:
+def _geometry(points: Array, query: OsrmQuery) -> Any:
     if query.geometries == "geojson":
         return {"type": "LineString", "coordinates": points.take((1, 0), axis=1).round(6)}
-    return polyline.encode(points, _DIGITS[query.geometries])
+    return polyline.encode(points, _POLYLINE_DIGITS[query.geometries])
 
 
-def _legs(route: Route, query: Query) -> Iterator[Json]:
+def _legs(route: Route, query: OsrmQuery) -> Iterator[Json]:
     steps_by_leg = _steps_by_leg(route.steps) if query.steps else [[]] * len(route.legs)
     annotations = _annotations(route, query.annotations) if query.annotations else {}
     has_nodes = "nodes" in query.annotations and len(route.network.shapes.node_ids) > 0
@@ -86,7 +88,9 @@ def _legs(route: Route, query: Query) -> Iterator[Json]:
         if query.overview == "by_legs":
             described["geometry"] = _geometry(_points_of(route, leg), query)
         if query.annotations:
-            described["annotation"] = {k: v[slice(*leg.points)] for k, v in annotations.items()}
+            described["annotation"] = {
+                name: values[slice(*leg.points)] for name, values in annotations.items()
+            }
             if has_nodes:
                 described["annotation"]["nodes"] = (
                     nodes_along(route.network.shapes, stretches, leg.points[1] - leg.points[0])
@@ -98,11 +102,12 @@ def _legs(route: Route, query: Query) -> Iterator[Json]:
         yield described
 
 
-def _step_lines(route: Route, steps: list[Step], query: Query) -> list[Any]:
+def _step_lines(route: Route, steps: list[Step], query: OsrmQuery) -> list[Any]:
+    """The geometry of each step of one leg."""
     if query.geometries == "geojson":
         return [_geometry(_points_of(route, step), query) for step in steps]
     rows = [*[step.points[0] for step in steps], steps[-1].points[1]]
-    return polyline.encode_parts(route.coordinates, rows, _DIGITS[query.geometries])
+    return polyline.encode_parts(route.coordinates, rows, _POLYLINE_DIGITS[query.geometries])
 
 
 def _steps_by_leg(steps: list[Step]) -> list[list[Step]]:
@@ -117,16 +122,19 @@ def _steps_by_leg(steps: list[Step]) -> list[list[Step]]:
 def _summary(network: Network, stretches: Array) -> str:
     """The two roads that are followed furthest, in the order of travel.
 
-    A step may cover several, so they are taken from the edges.
+    A step may cover several roads, so they are taken from the edges.
     """
-    roads = _longest_roads(network, stretches, np.empty(len(stretches), _ROAD))
+    roads = _longest_roads(network, stretches, np.empty(len(stretches), _ROAD_LENGTH))
     names = wording_of(network).names
     return ", ".join([names[road] for road in roads if road != NONE])
 
 
 @kernel
 def _longest_roads(network: Network, stretches: Array, roads: Array) -> tuple[int, int]:
-    """As indexes into the ways' texts, or NONE. `roads` is room for adding them up."""
+    """The two longest roads in the order of travel, as indexes into the ways' texts, or NONE.
+
+    A road is known by its name, or else by its number. `roads` is scratch memory for their lengths.
+    """
     ways, first_byte, count = network.ways, network.ways.texts.first_byte, 0
     for stretch in stretches:
         way = network.edges.way[stretch.edge >> 1]
@@ -153,19 +161,22 @@ def _longest_roads(network: Network, stretches: Array, roads: Array) -> tuple[in
 
 
 def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:
-    """By segment of the route's line. As in OSRM, turns are in none of them."""
+    """The named annotations, each with a value for every segment of the route's line.
+
+    As in OSRM, the time of turns is in none of them.
+    """
     stretches, points = route.stretches, route.coordinates
     distance_m = sphere.distance_m(points[:-1], points[1:])
     # A leg of no length may have a segment but no stretch, and takes a neighbour's, or a blank one.
-    along = np.append(stretches, np.zeros(1, stretches.dtype))
-    along = along[stretches["point"].searchsorted(np.arange(len(distance_m)), "right") - 1]
-    length_m, duration_s = along["length_m"], along["duration_s"] - along["turn_s"]
+    padded = np.append(stretches, np.zeros(1, stretches.dtype))
+    stretch_of = padded[stretches["point"].searchsorted(np.arange(len(distance_m)), "right") - 1]
+    length_m, duration_s = stretch_of["length_m"], stretch_of["duration_s"] - stretch_of["turn_s"]
     share = distance_m / np.maximum(length_m, 1e-9)
     columns = {
         "distance": distance_m.round(3),
         "duration": (share * duration_s).round(3),
         "speed": (length_m / np.maximum(duration_s, 1e-9)).round(1),
-        "weight": (share * along["cost"]).round(3),
+        "weight": (share * stretch_of["cost"]).round(3),
         "datasources": np.zeros(len(distance_m), int),
     }
     return {name: columns[name] for name in names if name != "nodes"}

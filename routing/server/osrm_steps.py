@@ -7,24 +7,28 @@ from routing.server.replies import Json
 from routing.services.route.result import Route, RouteLeg
 
 _MODES = {"bike": "cycling", "foot": "walking"}
-_ENTRY = (True, False), (False, True)
+# Which of an intersection's two roads may be entered, by the position of the one that leads out.
+_ENTRY_BY_OUT = (True, False), (False, True)
 
-# A float of this size has no fraction, so adding it rounds: many times faster than `round` does.
-_WHOLE = 1.5 * 2**52
+# A float of this size has no fraction. So adding it and taking it away again rounds a number,
+# many times faster than `round` does.
+_ROUNDER = 1.5 * 2**52
 
 
 def tenths(value: float) -> float:
-    return (value * 10.0 + _WHOLE - _WHOLE) / 10.0
+    """The value, rounded to one decimal."""
+    return (value * 10.0 + _ROUNDER - _ROUNDER) / 10.0
 
 
-def location(lat: float, lon: float) -> tuple[float, float]:
-    return (lon * 1e6 + _WHOLE - _WHOLE) / 1e6, (lat * 1e6 + _WHOLE - _WHOLE) / 1e6
+def rounded_lon_lat(lat: float, lon: float) -> tuple[float, float]:
+    """A location as OSRM gives it: with the longitude first, and six decimals."""
+    return (lon * 1e6 + _ROUNDER - _ROUNDER) / 1e6, (lat * 1e6 + _ROUNDER - _ROUNDER) / 1e6
 
 
 def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any]) -> list[Json]:
-    """`lines` are the steps' geometries."""
+    """OSRM's RouteStep objects for the steps of a leg, whose geometries are in `lines`."""
     mode = _MODES.get(route.network.about.profile, "driving")
-    # Only a leg knows its cost, so its steps share that by what was minimised.
+    # Only a leg knows its cost, so its steps share that in proportion to their length or time.
     is_by_length = route.metric in ("distance", "length")
     cost_per_unit = leg.cost / ((leg.distance_m if is_by_length else leg.duration_s) or 1)
     objects = []
@@ -36,11 +40,11 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
             arrival, is_pushed, _, _, driving_side, classes,
         ) = step  # fmt: skip
         cost = cost_per_unit * (distance_m if is_by_length else duration_s)
-        where = location(lat, lon)
-        intersection = _intersection(action, where, (before_deg + 180) % 360, after_deg)
+        location = rounded_lon_lat(lat, lon)
+        intersection = _intersection(action, location, (before_deg + 180) % 360, after_deg)
         maneuver = {
             "type": action,
-            "location": where,
+            "location": location,
             "bearing_before": before_deg,
             "bearing_after": after_deg,
         }
@@ -62,13 +66,17 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
         if exit_number:
             maneuver["exit"] = exit_number
         if lanes:
-            intersection["lanes"] = [{"indications": own, "valid": valid} for own, valid in lanes]
+            intersection["lanes"] = [
+                {"indications": indications, "valid": is_valid} for indications, is_valid in lanes
+            ]
         if classes:
             intersection["classes"] = classes
         if is_pushed:
             described["mode"] = "pushing bike"
-        elif is_ferry or road_class == SHUTTLE_TRAIN:
-            described["mode"] = "ferry" if is_ferry else "train"
+        elif is_ferry:
+            described["mode"] = "ferry"
+        elif road_class == SHUTTLE_TRAIN:
+            described["mode"] = "train"
         if ref:
             described["ref"] = ref
         if exit_ref:
@@ -80,18 +88,21 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
     return objects
 
 
-def _intersection(action: str, where: tuple[float, float], back_deg: int, on_deg: int) -> Json:
-    """With only the road that leads in and the one that leads out."""
+def _intersection(action: str, location: tuple[float, float], back_deg: int, on_deg: int) -> Json:
+    """OSRM's Intersection object, with only the road that leads in and the one that leads out.
+
+    `back_deg` and `on_deg` are their bearings, seen from the junction. OSRM lists them ascending.
+    """
     if action == "depart":
-        return {"location": where, "bearings": (on_deg,), "entry": (True,), "out": 0}
+        return {"location": location, "bearings": (on_deg,), "entry": (True,), "out": 0}
     if action == "arrive":
-        return {"location": where, "bearings": (back_deg,), "entry": (True,), "in": 0}
+        return {"location": location, "bearings": (back_deg,), "entry": (True,), "in": 0}
     out = 1 if back_deg < on_deg else 0
     bearings = (back_deg, on_deg) if out else (on_deg, back_deg)
     return {
-        "location": where,
+        "location": location,
         "bearings": bearings,
-        "entry": _ENTRY[out],
+        "entry": _ENTRY_BY_OUT[out],
         "in": 1 - out,
         "out": out,
     }

@@ -9,7 +9,7 @@ from routing.maps.files import bundle
 
 _STATIC_DIR = Path(__file__).with_name("static")
 
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'self'",
     "img-src 'self' data: https://tile.openstreetmap.org",
     "object-src 'none'",
@@ -18,18 +18,18 @@ _POLICY = (
     "frame-ancestors 'none'",
 )
 _HEADERS = {
-    "Content-Security-Policy": "; ".join(_POLICY),
+    "Content-Security-Policy": "; ".join(_CONTENT_SECURITY_POLICY),
     # The URL holds the trip. OSM's tile server requires a Referer, and gets only the origin.
     "Referrer-Policy": "strict-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-# Python's own table comes from the system, where .js is sometimes plain text.
+# Python's table of media types comes from the system, where .js is sometimes plain text.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
 
 def endpoints() -> APIRouter:
-    """A request chooses among the files that are listed here, and never forms a path."""
+    """The page and its files. A request only chooses among listed files, and never forms a path."""
     page = APIRouter(include_in_schema=False)
 
     @page.api_route("/", methods=["GET", "HEAD"])
@@ -38,7 +38,9 @@ def endpoints() -> APIRouter:
 
     @page.get("/static/{name:path}")
     async def static(name: str) -> FileResponse:
-        files = {f.relative_to(_STATIC_DIR).as_posix(): f for f in _STATIC_DIR.rglob("*.*")}
+        files = {
+            path.relative_to(_STATIC_DIR).as_posix(): path for path in _STATIC_DIR.rglob("*.*")
+        }
         if name not in files:
             raise HTTPException(404)
         media_type = _MEDIA_TYPES.get(files[name].suffix)

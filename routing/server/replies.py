@@ -11,29 +11,44 @@ from starlette.types import Send
 
 Json = dict[str, Any]
 
-JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
+_JSON_TYPE = (b"content-type", b"application/json; charset=UTF-8")
 _FILE_TYPES = {".gpx": "application/gpx+xml", ".geojson": "application/geo+json"}
 
 FILE_RESPONSES: dict[int | str, Json] = {
     200: {"content": {media_type: {} for media_type in _FILE_TYPES.values()}}
 }
-"""For OpenAPI."""
+"""Describes the replies of `file_reply` in the OpenAPI document."""
+
+SERVER_FAILED = "The server failed.", "See its log."
+"""The cause and the hint for an unexpected error, whose own message may quote an address."""
 
 
 class RefusalError(Exception):
-    """A request that gets an error for an answer."""
+    """Raised to answer a request with an error.
 
-    def __init__(self, code: str, message: str, status: int = 400, **details: str) -> None:
+    Args:
+        code: The kind of error, for programs.
+        cause: What went wrong, as in `RoutingError`.
+        hint: What to try, if anything.
+        status: The HTTP status.
+        members: Further members of the reply's JSON, which may also replace its `message`.
+    """
+
+    def __init__(
+        self, code: str, cause: str, hint: str = "", *, status: int = 400, **members: Any
+    ) -> None:
+        message = f"{cause} {hint}" if hint else cause
         super().__init__(message)
-        self.code, self.status, self._details = code, status, details
+        self.code, self.status = code, status
+        self._members = {"code": code, "message": message, "cause": cause, "hint": hint} | members
 
     @property
     def body(self) -> bytes:
-        return to_json({"code": self.code, "message": str(self)} | self._details)
+        return to_json(self._members)
 
 
 def to_json(value: Any) -> bytes:
-    """Arrays become lists, and NaN becomes null."""
+    """The JSON for a value, in which arrays become lists and NaN becomes null."""
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
@@ -51,6 +66,11 @@ def file_reply(name: str, save: Callable[[Path], None]) -> Response:
 
 
 async def send_json(send: Send, status: int, body: bytes, *headers: tuple[bytes, bytes]) -> None:
-    all_headers = [JSON_TYPE, (b"content-length", b"%d" % len(body)), *headers]
+    """Send a whole reply through plain ASGI."""
+    all_headers = [_JSON_TYPE, (b"content-length", b"%d" % len(body)), *headers]
     await send({"type": "http.response.start", "status": status, "headers": all_headers})
     await send({"type": "http.response.body", "body": body})
+
+
+async def send_refusal(send: Send, refusal: RefusalError, *headers: tuple[bytes, bytes]) -> None:
+    await send_json(send, refusal.status, refusal.body, *headers)

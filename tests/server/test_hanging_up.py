@@ -11,17 +11,17 @@ import uvicorn
 from routing import Router
 from routing.server.app import create_app
 from routing.server.osrm import warm_up
-from routing.server.ports import reserved
+from routing.server.processes.ports import reserve
 from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lane, Lanes
+from routing.server.thread_pools import Lanes, ThreadPool
 from routing.support.cancellation import raise_if_cancelled, run_cancellable
 from tests.support.asgi import run_async
 from tests.support.gps_traces import gpx
 from tests.support.toll_town import LARGE_TABLE
 
 
-class After(threading.Event):
-    """Is set once it has been asked so many times."""
+class SetAfterChecks(threading.Event):
+    """An event that counts as set once it has been checked so many times."""
 
     def __init__(self, count):
         super().__init__()
@@ -47,7 +47,10 @@ def test_long_work_stops_between_slices(sample_router, slices, work):
     points = line[np.linspace(0, len(line) - 1, 1000).astype(int)]
     with pytest.raises(CancelledError):
         run_cancellable(
-            After(slices), work, sample_router, np.random.default_rng(0).permutation(points)
+            SetAfterChecks(slices),
+            work,
+            sample_router,
+            np.random.default_rng(0).permutation(points),
         )
     assert sample_router.route(*line[[0, -1]]).distance_m > 0
 
@@ -65,9 +68,9 @@ def test_long_work_stops_between_slices(sample_router, slices, work):
 def test_six_clients_that_hang_up_leave_the_server_free(
     toll_town, monkeypatch, caplog, method, request_line, body
 ):
-    router, lanes, started = Router.from_file(toll_town), Lanes(), []
-    lanes.long = Lane("long", 2)
-    app = create_app(Routers(Source(lambda: router), lanes.loading, warm_up), lanes, True, ())
+    router, pools, started = Router.from_file(toll_town), Lanes(), []
+    pools.long = ThreadPool("long", 2)
+    app = create_app(Routers(Source(lambda: router), pools.loading, warm_up), pools, True, ())
     server = uvicorn.Server(uvicorn.Config(app, interface="asgi3", lifespan="off", log_config=None))
     body = body if isinstance(body, bytes) else body.encode()
     head = f"{request_line} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
@@ -91,16 +94,16 @@ def test_six_clients_that_hang_up_leave_the_server_free(
             for count in range(1, 7):
                 writers.append((await asyncio.open_connection(*bound.getsockname()))[1])
                 writers[-1].write(head.encode() + body)
-                await until(lambda count=count: len(lanes.long.jobs) == count)
+                await until(lambda count=count: len(pools.long.jobs) == count)
             for staying in (2, 0):
                 while len(writers) > staying:
                     writers.pop().close()
-                await until(lambda: len(lanes.long.jobs) == len(writers))
+                await until(lambda: len(pools.long.jobs) == len(writers))
         finally:
             server.should_exit = True
             await serving
 
     monkeypatch.setattr(router, method, endless)
-    run_async(scenario(reserved("127.0.0.1", 0)))
-    assert len(started) == 2  # those in the queue never began
+    run_async(scenario(reserve("127.0.0.1", 0)))
+    assert len(started) == 2  # The jobs in the queue never began.
     assert "failed" not in caplog.text

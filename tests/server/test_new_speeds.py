@@ -12,9 +12,9 @@ import pytest
 
 from routing import Router
 from routing.cli.options import Data
-from routing.server.handover import Editions
 from routing.server.osrm import warm_up
-from routing.server.reloading import ChangeFiles, Reloader
+from routing.server.processes.editions import Editions
+from routing.server.processes.reloading import ChangeFiles, Reloader
 from routing.server.routers import Routers, Source
 from routing.server.thread_pools import Lanes
 from routing.support import digests
@@ -25,11 +25,11 @@ from tests.support.toll_town import ROUTE, fetch_route
 TRIP = (0, 0), (0, 0.01)
 
 
-def table(pike_kph, lane_kph=10):
+def speeds_table(pike_kph, lane_kph=10):
     return f"way_id,speed_kph\n1,{pike_kph}\n2,{lane_kph}\n"
 
 
-class Town:
+class ReloadingServer:
     """A supervisor's side and a worker's, in one process."""
 
     def __init__(self, data):
@@ -41,50 +41,51 @@ class Town:
         self.routers = Routers(source, Lanes().loading, warm_up)
 
     def write(self, text):
+        """Rewrite the file, and poll twice, since a file is read once it has stayed the same."""
         self.data.change_files[0].write_text(text)
-        self.reloader.look()
-        self.reloader.look()
+        self.reloader.poll()
+        self.reloader.poll()
 
     def duration_s(self, profile=None, avoid=()):
         return run_async(self.routers.get(profile, avoid)).route(*TRIP).duration_s
 
 
 @pytest.fixture
-def town(toll_town, tmp_path):
-    (tmp_path / "speeds.csv").write_text(table(50))
-    town = Town(Data(toll_town, speeds=[tmp_path / "speeds.csv"]))
-    yield town
-    town.editions.remove()
+def reloading(toll_town, tmp_path):
+    (tmp_path / "speeds.csv").write_text(speeds_table(50))
+    reloading = ReloadingServer(Data(toll_town, speeds=[tmp_path / "speeds.csv"]))
+    yield reloading
+    reloading.editions.remove()
 
 
 @pytest.mark.slow
-def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(town):
-    on_foot_s = town.duration_s("foot")
+def test_new_speeds_hold_with_exclusions_too_and_not_on_foot(reloading):
+    on_foot_s = reloading.duration_s("foot")
     for pike_kph, lane_kph in ((50, 10), (100, 20), (30, 5)):
-        town.write(table(pike_kph, lane_kph))
-        fresh = town.data.load()
-        assert town.duration_s() == fresh.route(*TRIP).duration_s
-        assert town.duration_s() == pytest.approx(1112 * 3.6 / pike_kph, rel=0.01)
-        assert town.duration_s(avoid=["tolls"]) == fresh.route(*TRIP, avoid="tolls").duration_s
-        assert town.duration_s("foot") == on_foot_s
-    assert town.routers.changes["edition"] == 3  # the first of these was nothing new
+        reloading.write(speeds_table(pike_kph, lane_kph))
+        fresh = reloading.data.load()
+        assert reloading.duration_s() == fresh.route(*TRIP).duration_s
+        assert reloading.duration_s() == pytest.approx(1112 * 3.6 / pike_kph, rel=0.01)
+        assert reloading.duration_s(avoid=["tolls"]) == fresh.route(*TRIP, avoid="tolls").duration_s
+        assert reloading.duration_s("foot") == on_foot_s
+    assert reloading.routers.changes["edition"] == 3  # The first table was nothing new.
 
 
 @pytest.mark.slow
-def test_an_edition_that_was_swept_away_is_written_again_for_new_workers(town):
-    before_s = town.duration_s()
-    town.editions.remove()
-    town.reloader.look()
-    town.routers.reopen_changes()
-    assert (town.duration_s(), town.routers.changes["edition"]) == (before_s, 1)
+def test_an_edition_that_was_swept_away_is_written_again_for_new_workers(reloading):
+    before_s = reloading.duration_s()
+    reloading.editions.remove()
+    reloading.reloader.poll()
+    reloading.routers.reopen_changes()
+    assert (reloading.duration_s(), reloading.routers.changes["edition"]) == (before_s, 1)
 
 
 @pytest.mark.slow
-def test_old_editions_leave_nothing_in_the_cache(town, monkeypatch, tmp_path):
+def test_old_editions_leave_nothing_in_the_cache(reloading, monkeypatch, tmp_path):
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(digests, "_REMEMBER_ABOVE_BYTES", 0)
     for pike_kph in (60, 70, 80):
-        town.write(table(pike_kph))
+        reloading.write(speeds_table(pike_kph))
     assert len(list((tmp_path / "cache/digests").iterdir())) == 1
 
 
@@ -96,39 +97,39 @@ def test_old_editions_leave_nothing_in_the_cache(town, monkeypatch, tmp_path):
         ("way_id,speed_kph\n", "no rows"),
         ("way_id,speed_kph\n1,fast\n", "in the rows 1"),
         ("way_id,speed_kph\n777,50\n", "777"),
-        (table(80, 25)[:-2], "half written"),
+        (speeds_table(80, 25)[:-2], "half written"),
     ],
 )
-def test_a_bad_file_keeps_the_old_speeds(town, caplog, text, cause):
-    before_s = town.duration_s()
-    town.write(text)
-    town.reloader.look()
-    assert town.duration_s() == before_s
+def test_a_bad_file_keeps_the_old_speeds(reloading, caplog, text, cause):
+    before_s = reloading.duration_s()
+    reloading.write(text)
+    reloading.reloader.poll()
+    assert reloading.duration_s() == before_s
     assert caplog.text.count("Edition 1 of the changes stays in use.") == 1
     assert cause in caplog.text
-    town.write(table(100))
-    assert town.duration_s() == pytest.approx(before_s / 2, rel=0.01)
+    reloading.write(speeds_table(100))
+    assert reloading.duration_s() == pytest.approx(before_s / 2, rel=0.01)
 
 
-def test_a_file_is_not_read_while_it_grows(town):
+def test_a_file_is_not_read_while_it_grows(reloading):
     for rows in range(1, 4):
-        town.data.speeds[0].write_text(table(100) + "3,20\n" * rows)
-        town.reloader.look()
-        assert town.editions.latest == 1
-    town.reloader.look()
-    assert town.editions.latest == 2
+        reloading.data.speeds[0].write_text(speeds_table(100) + "3,20\n" * rows)
+        reloading.reloader.poll()
+        assert reloading.editions.latest == 1
+    reloading.reloader.poll()
+    assert reloading.editions.latest == 2
 
 
 @pytest.mark.slow
-def test_old_editions_are_let_go(town):
+def test_old_editions_are_let_go(reloading):
     weights = []
     for kph in range(60, 66):
-        town.write(table(kph))
+        reloading.write(speeds_table(kph))
         for avoid in ((), ["tolls"]):
-            router = run_async(town.routers.get(None, avoid))
+            router = run_async(reloading.routers.get(None, avoid))
             weights.append(weakref.ref(router.route(*TRIP, slow={2: 2}).weights.edge))
-    assert not any(own() is not None for own in weights[:-4])
-    assert sys.platform == "win32" or len(list(town.editions._folder.iterdir())) == 1
+    assert not any(reference() is not None for reference in weights[:-4])
+    assert sys.platform == "win32" or len(list(reloading.editions._folder.iterdir())) == 1
 
 
 @pytest.mark.slow
@@ -138,18 +139,21 @@ def test_new_roads_are_read_again(toll_town, tmp_path):
         return json.dumps({"type": "Feature", "properties": {"speed_kph": kph}, "geometry": line})
 
     (tmp_path / "bridge.geojson").write_text(bridge(30))
-    town, trip = Town(Data(toll_town, add=[tmp_path / "bridge.geojson"])), ((0, 0), (0, 0.101))
-    before_s = town.routers.chosen.route(*trip).duration_s
-    town.write(bridge(90))
-    after_s = town.routers.chosen.route(*trip).duration_s
-    town.editions.remove()
-    assert after_s == town.data.load().route(*trip).duration_s < before_s / 2
+    reloading, trip = (
+        ReloadingServer(Data(toll_town, add=[tmp_path / "bridge.geojson"])),
+        ((0, 0), (0, 0.101)),
+    )
+    before_s = reloading.routers.default.route(*trip).duration_s
+    reloading.write(bridge(90))
+    after_s = reloading.routers.default.route(*trip).duration_s
+    reloading.editions.remove()
+    assert after_s == reloading.data.load().route(*trip).duration_s < before_s / 2
 
 
 @pytest.mark.slow
 def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path):
     speeds, is_over, router = tmp_path / "speeds.csv", Event(), Router.from_file(toll_town)
-    speeds.write_text(table(50))
+    speeds.write_text(speeds_table(50))
     old_s, new_s = (
         round(router.with_changes(speed_kph={1: kph}).route(*TRIP).duration_s, 1)
         for kph in (50, 100)
@@ -174,7 +178,7 @@ def test_every_worker_moves_on_at_once_and_no_request_fails(toll_town, tmp_path)
             asking = thread.submit(keep_asking)
             try:
                 wait_for(lambda: seen or asking.done())
-                speeds.write_text(table(100))
+                speeds.write_text(speeds_table(100))
                 wait_for(lambda: "Loaded edition 2" in server.log())
             finally:
                 is_over.set()

@@ -16,6 +16,7 @@ PIKE_M = 0.01 * sphere.DEGREE_M
 
 
 def answer(client, url):
+    """The JSON of a request that must succeed."""
     reply = client.get(url)
     assert reply.status_code == 200, reply.text
     assert reply.json()["code"] == "Ok"
@@ -27,6 +28,7 @@ def route(client, trip, options="", profile="driving"):
 
 
 def refusal(client, url):
+    """The code of a request that must be refused."""
     reply = client.get(url)
     assert reply.status_code == 400
     return reply.json()["code"]
@@ -48,10 +50,10 @@ def test_a_route_in_full(town):
             "hint": "",
         },
     ]
-    (found,) = reply["routes"]
-    assert found["geometry"] == {"type": "LineString", "coordinates": [[0.002, 0], [0.008, 0]]}
-    figures = {"distance": 667.2, "duration": found["duration"], "weight": found["weight"]}
-    assert found["legs"] == [figures | {"summary": "", "steps": []}]
+    (best,) = reply["routes"]
+    assert best["geometry"] == {"type": "LineString", "coordinates": [[0.002, 0], [0.008, 0]]}
+    figures = {"distance": 667.2, "duration": best["duration"], "weight": best["weight"]}
+    assert best["legs"] == [figures | {"summary": "", "steps": []}]
 
 
 def test_figures_and_lines_are_the_routers(http, sample_router):
@@ -75,13 +77,13 @@ def test_a_trip_of_no_length_has_steps(http):
 
 
 def test_steps_join_up_and_add_up(http, sample_router):
-    found = route(http, TOUR, "steps=true&overview=by_legs&geometries=geojson")
+    best = route(http, TOUR, "steps=true&overview=by_legs&geometries=geojson")
     expected = sample_router.route(POINTS[0], POINTS[2], via=[POINTS[1]]).steps
-    steps = [step for leg in found["legs"] for step in leg["steps"]]
+    steps = [step for leg in best["legs"] for step in leg["steps"]]
     assert [(s["maneuver"]["type"], s["name"]) for s in steps] == [
         (s.action, s.name) for s in expected
     ]
-    for leg in found["legs"]:
+    for leg in best["legs"]:
         for figure in ("distance", "duration", "weight"):
             assert sum(step[figure] for step in leg["steps"]) == pytest.approx(leg[figure], abs=1)
         lines = [step["geometry"]["coordinates"] for step in leg["steps"]]
@@ -90,7 +92,7 @@ def test_steps_join_up_and_add_up(http, sample_router):
         assert len(leg["summary"].split(", ")) == 2
     for step in steps:
         maneuver, (junction,) = step["maneuver"], step["intersections"]
-        if maneuver["type"] != "arrive":  # which has the side of the stop, if it has one
+        if maneuver["type"] != "arrive":  # An arrival may have the side of the stop.
             assert ("modifier" in maneuver) == (maneuver["type"] != "depart")
         if "out" in junction:
             assert junction["bearings"][junction["out"]] == maneuver["bearing_after"]
@@ -99,28 +101,30 @@ def test_steps_join_up_and_add_up(http, sample_router):
 
 def test_annotations_describe_each_segment(http):
     for leg in route(http, TOUR, "annotations=true&overview=by_legs")["legs"]:
-        notes = leg["annotation"]
-        assert notes.pop("metadata") == {"datasource_names": ["profile"]}
-        assert len(notes.pop("nodes")) == len(notes["distance"]) + 1
-        assert {len(v) for v in notes.values()} == {len(polyline.decode(leg["geometry"], 5)) - 1}
-        assert sum(notes["distance"]) == pytest.approx(leg["distance"], abs=0.5)
-        assert leg["duration"] / 3 < sum(notes["duration"]) <= leg["duration"]
-        by_speed_m = np.multiply(notes["speed"], notes["duration"])
-        np.testing.assert_allclose(by_speed_m, notes["distance"], rtol=0.03, atol=0.02)
+        annotation = leg["annotation"]
+        assert annotation.pop("metadata") == {"datasource_names": ["profile"]}
+        assert len(annotation.pop("nodes")) == len(annotation["distance"]) + 1
+        assert {len(v) for v in annotation.values()} == {
+            len(polyline.decode(leg["geometry"], 5)) - 1
+        }
+        assert sum(annotation["distance"]) == pytest.approx(leg["distance"], abs=0.5)
+        assert leg["duration"] / 3 < sum(annotation["duration"]) <= leg["duration"]
+        by_speed_m = np.multiply(annotation["speed"], annotation["duration"])
+        np.testing.assert_allclose(by_speed_m, annotation["distance"], rtol=0.03, atol=0.02)
     assert list(route(http, TRIP, "annotations=speed")["legs"][0]["annotation"]) == ["speed"]
 
 
 @pytest.mark.parametrize("point", ["0,0", "0.005,0"])
 def test_a_trip_that_goes_nowhere(town, point):
-    found = route(town, f"{point};{point}", "steps=true&annotations=true&geometries=geojson")
-    assert found["distance"] == 0
-    assert len(found["geometry"]["coordinates"]) == 2
-    assert [s["maneuver"]["type"] for s in found["legs"][0]["steps"]] == ["depart", "arrive"]
+    best = route(town, f"{point};{point}", "steps=true&annotations=true&geometries=geojson")
+    assert best["distance"] == 0
+    assert len(best["geometry"]["coordinates"]) == 2
+    assert [s["maneuver"]["type"] for s in best["legs"][0]["steps"]] == ["depart", "arrive"]
 
 
 def test_a_via_point_on_a_junction_adds_nothing(town):
-    found = route(town, "0.005,0;0.01,0;0.0075,0.0025", "steps=true")
-    assert [leg["distance"] for leg in found["legs"]] == [556.0, 393.1]
+    best = route(town, "0.005,0;0.01,0;0.0075,0.0025", "steps=true")
+    assert [leg["distance"] for leg in best["legs"]] == [556.0, 393.1]
 
 
 def test_exclude(town):
@@ -141,7 +145,7 @@ def test_continue_straight(town):
 
 @pytest.mark.parametrize("service", ["route", "table"])
 def test_each_point_has_its_own_radius(town, service):
-    url = f"/{service}/v1/car/0.002,-0.0001;0.008,-0.02"  # 11 m and 2.2 km from the road
+    url = f"/{service}/v1/car/0.002,-0.0001;0.008,-0.02"  # These are 11 m and 2.2 km from the road.
     answer(town, f"{url}?radiuses=12;unlimited")
     answer(town, f"{url}?radiuses=;2300")
     refused = {"radiuses=10;unlimited": 0, "radiuses=;2200": 1, "bearings=;0,5": 1}
@@ -166,15 +170,15 @@ def test_a_point_far_from_any_road_gives_a_table_nulls(town, options):
 
 
 def test_bearings_and_approaches(town):
-    trip = "0.002,0;0.003,0.0001"  # the target is north of the road, so on the left
+    trip = "0.002,0;0.003,0.0001"  # The target is north of the road, so on the left.
     around = ("bearings=270,10;", "bearings=;270,10", "approaches=;curb")
     for options in ("bearings=90,10;90,0", "approaches=curb;opposite", "snapping=any", *around):
         distance_m = route(town, trip, options)["distance"]
         assert (distance_m > PIKE_M) == (options in around)
         table = answer(town, f"/table/v1/car/{trip}?annotations=distance&{options}")
         assert table["distances"][0][1] == distance_m
-    (found,) = answer(town, "/nearest/v1/car/0.002,0?bearings=45,5")["waypoints"]
-    assert (found["name"], found["nodes"]) == ("Lane", [1, 2])
+    (nearest,) = answer(town, "/nearest/v1/car/0.002,0?bearings=45,5")["waypoints"]
+    assert (nearest["name"], nearest["nodes"]) == ("Lane", [1, 2])
 
 
 def test_waypoints_that_are_only_passed(http):
@@ -247,21 +251,23 @@ def test_fallback_speed_and_scale_factor(town):
 
 
 def test_nearest(town):
-    found = answer(town, "/nearest/v1/car/0.005,0.001?number=2&generate_hints=false")["waypoints"]
-    assert [(point["name"], round(point["distance"])) for point in found] == [
+    waypoints = answer(town, "/nearest/v1/car/0.005,0.001?number=2&generate_hints=false")[
+        "waypoints"
+    ]
+    assert [(point["name"], round(point["distance"])) for point in waypoints] == [
         ("Pike", 111),
         ("Lane", 315),
     ]
-    assert "hint" not in found[0]
+    assert "hint" not in waypoints[0]
     assert len(answer(town, "/nearest/v1/car/0.005,0.001?number=2&radiuses=200")["waypoints"]) == 1
 
 
 @pytest.mark.parametrize(("name", "profile"), [("cycling", "bike"), ("walking", "foot")])
 def test_profiles(town, toll_town, name, profile):
-    found = route(town, "0,0;0.01,0", "steps=true", name)
+    best = route(town, "0,0;0.01,0", "steps=true", name)
     expected = Router.from_file(toll_town, profile).route((0, 0), (0, 0.01))
-    assert found["duration"] == round(expected.duration_s, 1)
-    assert found["legs"][0]["steps"][0]["mode"] == name
+    assert best["duration"] == round(expected.duration_s, 1)
+    assert best["legs"][0]["steps"][0]["mode"] == name
     assert refusal(town, "/route/v1/boat/0,0;0.01,0") == "InvalidValue"
 
 

@@ -50,7 +50,7 @@ def routingpy(serve):
 
 @pytest.mark.parametrize("geometries", [None, "polyline6", "geojson"])
 def test_routingpy_directions(routingpy, expected, geometries):
-    (found,) = routingpy.directions(
+    (directions,) = routingpy.directions(
         LON_LAT,
         radiuses=[100] * 3,
         alternatives=True,
@@ -59,17 +59,19 @@ def test_routingpy_directions(routingpy, expected, geometries):
         geometries=geometries,
         overview="full",
     )
-    assert (found.distance, found.duration) == pytest.approx(
+    assert (directions.distance, directions.duration) == pytest.approx(
         (expected.distance_m, expected.duration_s), abs=1
     )
-    np.testing.assert_allclose(found.geometry, expected.coordinates[:, ::-1], rtol=0, atol=1e-5)
+    np.testing.assert_allclose(
+        directions.geometry, expected.coordinates[:, ::-1], rtol=0, atol=1e-5
+    )
 
 
 def test_routingpy_matrix(routingpy, sample_router):
-    found = routingpy.matrix(LON_LAT, sources=[0, 2])
+    matrix = routingpy.matrix(LON_LAT, sources=[0, 2])
     expected = sample_router.matrix(POINTS[::2], POINTS)
-    assert found.durations == expected.duration_s.round(1).tolist()
-    assert found.distances == expected.distance_m.round(1).tolist()
+    assert matrix.durations == expected.duration_s.round(1).tolist()
+    assert matrix.distances == expected.distance_m.round(1).tolist()
 
 
 def test_routingpy_reports_a_refusal(routingpy):
@@ -95,12 +97,12 @@ def site(serve, page):
 
 def test_leaflet_routing_machine(serve, page, site, expected):
     service_url = f"{serve('--allow-origin', site).url}/route/v1"
-    found = page.evaluate(_ROUTE_IN_BROWSER, [service_url, [list(point) for point in POINTS]])
-    assert found["summary"]["totalDistance"] == round(expected.distance_m, 1)
-    assert [row["road"] for row in found["instructions"]] == [step.name for step in expected.steps]
-    assert found["instructions"][0]["text"] == "Head east on Aleksanterinkatu"
-    assert found["instructions"][-1]["type"] == "DestinationReached"
-    end = found["end"]["lat"], found["end"]["lng"]
+    route = page.evaluate(_ROUTE_IN_BROWSER, [service_url, [list(point) for point in POINTS]])
+    assert route["summary"]["totalDistance"] == round(expected.distance_m, 1)
+    assert [row["road"] for row in route["instructions"]] == [step.name for step in expected.steps]
+    assert route["instructions"][0]["text"] == "Head east on Aleksanterinkatu"
+    assert route["instructions"][-1]["type"] == "DestinationReached"
+    end = route["end"]["lat"], route["end"]["lng"]
     assert end == pytest.approx(tuple(expected.coordinates[-1]), abs=1e-5)
 
 

@@ -34,7 +34,8 @@ def test_outliers_are_null_and_a_jump_splits(town):
     reply = ask(town, [*PIKE[:2], [0.05, 0.05], *PIKE[2:4], *ISLE])
     assert [len(matching["legs"]) for matching in reply["matchings"]] == [3, 1]
     places = [
-        own and (own["matchings_index"], own["waypoint_index"]) for own in reply["tracepoints"]
+        point and (point["matchings_index"], point["waypoint_index"])
+        for point in reply["tracepoints"]
     ]
     assert places == [(0, 0), (0, 1), None, (0, 2), (0, 3), (1, 0), (1, 1)]
 
@@ -48,7 +49,14 @@ def test_gaps(town):
 def test_waypoints_choose_the_legs_in_a_post_too(town):
     reply = ask(town, PIKE, waypoints="0;2;5", timestamps="0;9;18;27;36;45")
     assert [leg["distance"] for leg in reply["matchings"][0]["legs"]] == [222.4, 333.6]
-    assert [own["waypoint_index"] for own in reply["tracepoints"]] == [0, None, 1, None, None, 2]
+    assert [point["waypoint_index"] for point in reply["tracepoints"]] == [
+        0,
+        None,
+        1,
+        None,
+        None,
+        2,
+    ]
     body = {"coordinates": PIKE, "waypoints": [0, 2, 5], "timestamps": list(range(0, 50, 9))}
     assert town.post("/match/v1/driving", json=body).json() == reply
 

@@ -1,14 +1,15 @@
-"""Reading OSRM's requests, without a server."""
+"""Reading and answering OSRM's requests, without a server."""
 
-import contextlib
+from collections import Counter
 
+import numpy as np
 import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from routing.errors import RoutingError
-from routing.server.osrm import SERVICES
+from routing.server.osrm.dispatch import SERVICES
 from routing.server.osrm_query import parse
 from routing.server.replies import RefusalError, to_json
 
@@ -94,6 +95,101 @@ def test_options_that_ask_for_nothing_pass():
     assert parse(f"{ROUTE}?{options}&alternatives=0&continue_straight=default&") == parse(ROUTE)
 
 
+def _reply(router, url, body=None):
+    query = parse(url, body)
+    return orjson.loads(to_json(SERVICES[query.service](router, query)))
+
+
+def _path(service, points):
+    """The path of a request for these pairs of lon, lat."""
+    return f"/{service}/v1/car/{';'.join(f'{lon},{lat}' for lon, lat in points)}"
+
+
+def _ask(router, service, points, options, is_posted):
+    """The reply to a request for pairs of lat, lon, which is sent as a URL or as a body."""
+    lon_lats = [(lon, lat) for lat, lon in points]
+    if is_posted:
+        body = orjson.dumps({"coordinates": lon_lats} | options)
+        return _reply(router, f"/{service}/v1/car", body)
+    settings = "&".join(f"{name}={text}" for name, text in options.items())
+    return _reply(router, f"{_path(service, lon_lats)}?{settings}")
+
+
+# Points of the sample between which a car can drive in both directions.
+_STOPS = [(60.1692, 24.9507), (60.1660, 24.9400), (60.1740, 24.9500), (60.1654, 24.9356)]
+_stops = st.lists(st.sampled_from(_STOPS), min_size=2, max_size=4, unique=True)
+# Options that change what a reply shows of a route, but not the route.
+_display_options = st.fixed_dictionaries(
+    {},
+    optional={
+        "steps": st.sampled_from(["true", "false"]),
+        "annotations": st.sampled_from(["true", "speed", "distance,duration"]),
+        "geometries": st.sampled_from(["geojson", "polyline", "polyline6"]),
+        "overview": st.sampled_from(["simplified", "full", "by_legs", "false"]),
+    },
+)
+_few_examples = settings(derandomize=True, deadline=None, max_examples=40)
+
+
+def _assert_describes(described, route, options):
+    """Check one of OSRM's Route objects against the route, and against the display options."""
+    figures = described["distance"], described["duration"]
+    assert figures == pytest.approx((route.distance_m, route.duration_s), abs=0.051)
+    assert ("geometry" in described) == (options.get("overview") not in ("by_legs", "false"))
+    for leg in described["legs"]:
+        assert bool(leg["steps"]) == (options.get("steps") == "true")
+        assert ("annotation" in leg) == ("annotations" in options)
+
+
+@_few_examples
+@given(_stops, _display_options, st.booleans())
+def test_a_valid_route_request_gets_the_routers_route(sample_router, stops, options, is_posted):
+    reply = _ask(sample_router, "route", stops, options, is_posted)
+    expected = sample_router.route(stops[0], stops[-1], via=stops[1:-1], connectors=False)
+    (route,) = reply["routes"]
+    _assert_describes(route, expected, options)
+    assert len(route["legs"]) == len(stops) - 1
+    assert [point["name"] for point in reply["waypoints"]] == [
+        waypoint.road for waypoint in expected.waypoints
+    ]
+
+
+@_few_examples
+@given(_stops, _display_options, st.booleans())
+def test_a_valid_trip_request_gets_the_routers_tour(sample_router, stops, options, is_posted):
+    (trip,) = _ask(sample_router, "trip", stops, options, is_posted)["trips"]
+    _assert_describes(trip, sample_router.tour(stops, connectors=False).route, options)
+
+
+@_few_examples
+@given(_stops, _display_options, st.booleans())
+def test_a_valid_match_request_gets_the_routers_match(sample_router, stops, options, is_posted):
+    fixes = sample_router.route(*stops[:2], connectors=False).coordinates[:20]
+    (matching,) = _ask(sample_router, "match", fixes.tolist(), options, is_posted)["matchings"]
+    (expected,) = sample_router.match(fixes, 10).routes
+    _assert_describes(matching, expected, options)
+
+
+@_few_examples
+@given(_stops, st.integers(1, 3), st.booleans())
+def test_a_valid_table_request_gets_the_routers_matrix(sample_router, stops, factor, is_posted):
+    options = {"sources": "1;0", "annotations": "true", "scale_factor": factor}
+    table = _ask(sample_router, "table", stops, options, is_posted)
+    expected = sample_router.matrix([stops[1], stops[0]], stops, connectors=False)
+    np.testing.assert_allclose(table["durations"], factor * expected.duration_s, atol=0.051)
+    np.testing.assert_allclose(table["distances"], expected.distance_m, atol=0.051)
+
+
+@_few_examples
+@given(st.sampled_from(_STOPS), st.integers(1, 5), st.booleans())
+def test_a_valid_nearest_request_gets_the_routers_roads(sample_router, stop, count, is_posted):
+    waypoints = _ask(sample_router, "nearest", [stop], {"number": count}, is_posted)["waypoints"]
+    assert [(point["name"], point["distance"]) for point in waypoints] == [
+        (waypoint.road, waypoint.snap_distance_m) for waypoint in sample_router.nearest(stop, count)
+    ]
+
+
+# What follows makes requests of which most are invalid.
 _OPTIONS = {
     "radiuses": ["0;0", ";unlimited", "1e308;5;", "50"],
     "exclude": ["toll", "motorway,ferry"],
@@ -130,22 +226,52 @@ _json = st.recursive(
 )
 
 
-def _answer_or_refuse(router, url, body=None):
-    with contextlib.suppress(RefusalError, RoutingError):
-        query = parse(url, body)
-        assert orjson.loads(to_json(SERVICES[query.service](router, query)))["code"] == "Ok"
+_MEMBER_WITH_ANSWER = {"route": "routes", "trip": "trips", "match": "matchings"}
 
 
-@settings(derandomize=True, deadline=None, max_examples=500)
-@given(_service, _points, st.lists(_option, max_size=3), st.just("") | _junk, st.integers(0, 90))
-def test_any_url_is_answered_or_refused(sample_router, service, points, options, junk, position):
-    coordinates = ";".join(f"{lon},{lat}" for lon, lat in points)
-    url = f"/{service}/v1/car/{coordinates}?{'&'.join(map('='.join, options))}"
-    _answer_or_refuse(sample_router, url[:position] + junk + url[position:])
+def _outcome(router, url, body=None):
+    """Whether a request is "answered" or "refused". Any other error fails the test."""
+    try:
+        reply = _reply(router, url, body)
+    except (RefusalError, RoutingError):
+        return "refused"
+    query = parse(url, body)
+    assert reply["code"] == "Ok"
+    if query.service == "table":
+        for name in query.annotations:
+            assert np.shape(reply[f"{name}s"]) == (len(query.sources), len(query.destinations))
+    elif query.service == "nearest":
+        assert query.skip_waypoints or 1 <= len(reply["waypoints"]) <= query.number
+    else:
+        route = reply[_MEMBER_WITH_ANSWER[query.service]][0]
+        legs_m = sum(leg["distance"] for leg in route["legs"])
+        assert route["distance"] == pytest.approx(legs_m, abs=0.2)
+    return "answered"
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(_service, _points | _json, st.dictionaries(st.sampled_from(sorted(_OPTIONS)), _json))
-def test_any_body_is_answered_or_refused(sample_router, service, points, options):
-    body = orjson.dumps({"coordinates": points} | options)
-    _answer_or_refuse(sample_router, f"/{service}/v1/car", body)
+def test_any_url_is_answered_or_refused(sample_router):
+    outcomes = Counter()
+
+    @settings(derandomize=True, deadline=None, max_examples=500)
+    @given(
+        _service, _points, st.lists(_option, max_size=3), st.just("") | _junk, st.integers(0, 90)
+    )
+    def ask(service, points, options, junk, position):
+        url = f"{_path(service, points)}?{'&'.join(map('='.join, options))}"
+        outcomes[_outcome(sample_router, url[:position] + junk + url[position:])] += 1
+
+    ask()
+    assert outcomes.keys() == {"answered", "refused"}
+
+
+def test_any_body_is_answered_or_refused(sample_router):
+    outcomes = Counter()
+
+    @settings(derandomize=True, deadline=None, max_examples=200)
+    @given(_service, _points | _json, st.dictionaries(st.sampled_from(sorted(_OPTIONS)), _json))
+    def ask(service, points, options):
+        body = orjson.dumps({"coordinates": points} | options)
+        outcomes[_outcome(sample_router, f"/{service}/v1/car", body)] += 1
+
+    ask()
+    assert outcomes.keys() == {"answered", "refused"}

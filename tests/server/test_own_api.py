@@ -84,10 +84,12 @@ def test_isochrone(http, sample_router):
     ],
     ids=lambda value: str(value)[:50],
 )
-def test_errors_have_a_code_and_a_message(town, url, status, code, named):
+def test_errors_have_a_code_a_cause_and_a_hint(town, url, status, code, named):
     reply = town.get(url)
     assert (reply.status_code, reply.json()["code"]) == (status, code)
-    assert named in reply.json()["message"]
+    problem = reply.json()
+    assert named in problem["message"]
+    assert problem["message"] == f"{problem['cause']} {problem['hint']}".strip()
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -6,6 +6,8 @@ import pytest
 import shapely
 
 from routing import Router
+from routing.errors import OffNetworkError
+from routing.io.gpx import MAX_UPLOAD_BYTES, MAX_UPLOAD_FIXES
 from routing.server import limits
 from tests.support.asgi import client_of, run_async
 from tests.support.gps_traces import gpx
@@ -39,7 +41,9 @@ def test_a_route_through_stops_and_their_best_order(http, sample_router):
 
 def test_alternatives_and_the_file_of_one(http):
     trip = {"from": "Annankatu 15", "to": "Siltavuorenpenger", "profile": "foot"}
-    routes = [own["route"] for own in http.get("/api/alternatives", params=trip).json()["routes"]]
+    routes = [
+        option["route"] for option in http.get("/api/alternatives", params=trip).json()["routes"]
+    ]
     expected = Router.sample("foot").alternatives(trip["from"], trip["to"])
     assert [route["cost"] for route in routes] == [route.cost for route in expected]
     saved = http.get("/api/route.geojson", params=trip | {"alternative": 1}).json()
@@ -78,6 +82,14 @@ def test_closing_by_name_point_or_area(town, close, label):
 def test_an_error_names_the_stops_at_fault(town, path, question, code, stops):
     problem = town.get(f"/api/{path}", params=ALONG_PIKE | question).json()
     assert (problem["code"], problem["stops"]) == (code, stops)
+
+
+def test_an_error_has_the_cause_and_hint_that_python_gives(town, toll_town):
+    with pytest.raises(OffNetworkError) as raised:
+        Router.from_file(toll_town).route("0,0", "5,5")
+    expected = raised.value.to_dict()
+    expected["code"] = expected.pop("status")
+    assert town.get("/api/trace", params={"from": "0,0", "to": "5,5"}).json() == expected
 
 
 @pytest.mark.parametrize(
@@ -123,12 +135,16 @@ def test_trucks_have_their_size_and_their_number_is_limited(toll_town, tmp_path,
     monkeypatch.setattr("routing.server.routers.MAX_TRUCK_SIZES", 2)
     monkeypatch.setattr("routing.server.routers.MAX_TRUCKS_LOADED", 1)
     loads, with_profile = [], Router.with_profile
-    monkeypatch.setattr(Router, "with_profile", lambda *own: loads.append(1) or with_profile(*own))
+    monkeypatch.setattr(
+        Router, "with_profile", lambda *arguments: loads.append(1) or with_profile(*arguments)
+    )
 
     async def replies(*heights_m):
         client = client_of(lambda: Router.from_file(low), profiles=("car", "truck"))
-        questions = (ALONG_PIKE | {"profile": "truck", "height_m": own} for own in heights_m)
-        return [(await client.get("/api/trace", params=own)).json() for own in questions]
+        questions = (
+            ALONG_PIKE | {"profile": "truck", "height_m": height_m} for height_m in heights_m
+        )
+        return [(await client.get("/api/trace", params=question)).json() for question in questions]
 
     *routes, refusal = run_async(replies(3.4, 3.6, 3.6, 4, 3.4, 3.3))
     takes_pike = ["Pike" in roads_of(reply["route"]) for reply in routes]
@@ -148,6 +164,16 @@ def test_a_gpx_file_is_matched(town, form):
     assert shapely.geometry.shape(saved["features"][0]["geometry"]).bounds == (0.001, 0, 0.005, 0)
 
 
+def test_the_times_in_a_gpx_file_split_it_at_a_gap(town):
+    times = "10:00:00", "10:00:10", "10:00:20", "10:30:00", "10:30:10", "10:30:20"
+    points = "".join(
+        f'<trkpt lat="0" lon="{0.001 * step}"><time>2027-03-01T{time}Z</time></trkpt>'
+        for step, time in enumerate(times, 2)
+    )
+    reply = town.post("/api/match", content=f"<gpx><trk><trkseg>{points}</trkseg></trk></gpx>")
+    assert len(reply.json()["routes"]) == 2
+
+
 @pytest.mark.parametrize(
     ("file", "status", "named"),
     [
@@ -155,9 +181,9 @@ def test_a_gpx_file_is_matched(town, form):
         (lambda: f"<!DOCTYPE gpx>{gpx([(0, 0)])}", 400, "DOCTYPE"),
         (lambda: "<kml/>", 400, "no track or route"),
         (lambda: gpx([(5, 5), (5, 5.001)]), 422, "Nothing was matched"),
-        (lambda: gpx([(0, 0)] * (limits.MAX_GPX_FIXES + 1)), 413, "20,000"),
-        (lambda: " " * (limits.MAX_GPX_BYTES + 1), 413, "5 MB"),
-        (lambda: iter([b" " * limits.MAX_GPX_BYTES, b" "]), 413, "5 MB"),
+        (lambda: gpx([(0, 0)] * (MAX_UPLOAD_FIXES + 1)), 413, "20,000"),
+        (lambda: " " * (MAX_UPLOAD_BYTES + 1), 413, "5 MB"),
+        (lambda: iter([b" " * MAX_UPLOAD_BYTES, b" "]), 413, "5 MB"),
     ],
 )
 def test_an_upload_that_cannot_be_used(town, file, status, named):

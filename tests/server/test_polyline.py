@@ -36,9 +36,9 @@ def test_simplifying_keeps_corners_and_the_far_end_of_a_return_trip():
 
 def test_a_simplified_line_stays_within_a_thousandth_of_its_extent():
     points = np.random.default_rng(0).normal(1e-4, 1e-4, (2000, 2)).cumsum(axis=0)
-    kept = polyline.simplified(points)
-    assert len(kept) < len(points) / 4
-    gaps = shapely.distance(shapely.points(points), shapely.linestrings(kept))
+    corners = polyline.simplified(points)
+    assert len(corners) < len(points) / 4
+    gaps = shapely.distance(shapely.points(points), shapely.linestrings(corners))
     assert gaps.max() < np.ptp(points) / 1000
 
 
@@ -46,5 +46,5 @@ def test_parts_are_encoded_as_lines_of_their_own():
     points = np.random.default_rng(0).uniform((-90, -180), (90, 180), (9, 2))
     lines = points[1:4], points[[3, 3]], points[3:9], points[[8, 8]]
     assert polyline.encode_parts(points, [1, 3, 3, 8, 8], 6) == [
-        polyline.encode(own, 6) for own in lines
+        polyline.encode(line, 6) for line in lines
     ]

@@ -19,7 +19,7 @@ def test_routes_and_tables_equal_a_batch(seed, profile, serve, tmp_path):
         town.drawing.way_id(street): rng.choice([0, 9, 30, 50, 70]) for street in town.streets
     }
     (tmp_path / "speeds.csv").write_text(
-        "way_id,speed\n" + "".join(f"{k},{v}\n" for k, v in speeds.items())
+        "way_id,speed\n" + "".join(f"{way_id},{kph}\n" for way_id, kph in speeds.items())
     )
     source = town.drawing.write(tmp_path / "town.osm")
     server = serve("--osm", source, "--profile", profile, "--speeds", tmp_path / "speeds.csv")
@@ -35,7 +35,7 @@ def test_routes_and_tables_equal_a_batch(seed, profile, serve, tmp_path):
     table, matrix = ask("table", *points), router.matrix(points)
     trips = matrix.to_frame()
     assert set(trips["status"]) == {"ok", "no_route"}
-    assert [own["distance"] for own in table["sources"]] == [
+    assert [waypoint["distance"] for waypoint in table["sources"]] == [
         matrix.origin(row).snap_distance_m for row in range(8)
     ]
     for trip, (row, column) in zip(trips.itertuples(), product(range(8), repeat=2), strict=True):
@@ -46,7 +46,7 @@ def test_routes_and_tables_equal_a_batch(seed, profile, serve, tmp_path):
         assert [reply["routes"][0]["duration"], cell] == pytest.approx(
             [trip.duration_s] * 2, abs=0.051
         )
-        assert [own["distance"] for own in reply["waypoints"]] == [
+        assert [waypoint["distance"] for waypoint in reply["waypoints"]] == [
             trip.origin_snap_m,
             trip.target_snap_m,
         ]

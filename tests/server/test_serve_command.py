@@ -13,6 +13,7 @@ from tests.support.server_process import Server
 
 
 def failure(capsys, *arguments):
+    """The message with which `routing serve` refuses these arguments."""
     with pytest.raises(SystemExit) as stopped:
         main(["serve", *map(str, arguments)])
     assert stopped.value.code == 2
@@ -57,7 +58,7 @@ def test_it_logs_no_locations_and_stops_cleanly(toll_town, workers):
         output = server.stop()
     assert server.process.returncode == 0
     assert [line for line in output.splitlines() if not line.startswith("Compiling")] == []
-    with pytest.raises(httpx.ConnectError):  # so no worker is left behind
+    with pytest.raises(httpx.ConnectError):  # So no worker is left behind.
         httpx.get(server.url, trust_env=False)
 
 
@@ -71,5 +72,7 @@ def test_a_saved_network_serves_only_its_own_profile(serve, toll_town, tmp_path)
         assert client.get("/route/v1/driving/0,0;0.01,0").json() == {
             "code": "InvalidValue",
             "message": "This server has no profile 'car'. It has: bike.",
+            "cause": "This server has no profile 'car'.",
+            "hint": "It has: bike.",
         }
     server.stop()

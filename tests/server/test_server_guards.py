@@ -92,14 +92,14 @@ def test_suggestions_stay_here_when_the_geocoder_is_online(monkeypatch):
     assert reply.json()[0]["label"] == "Unioninkatu, Helsinki"
 
 
-def held(function, release):
+def delayed_until(function, release):
     """The function, but waiting first until `release` is set."""
     return lambda *arguments, **options: release.wait(60) and function(*arguments, **options)
 
 
 def test_large_tables_queue_up_to_a_limit_while_small_requests_pass(router, monkeypatch):
     client, release = client_of(lambda: router), threading.Event()
-    monkeypatch.setattr(router, "matrix", held(router.matrix, release))
+    monkeypatch.setattr(router, "matrix", delayed_until(router.matrix, release))
 
     async def scenario():
         count = limits.MAX_WAITING_JOBS + 10
@@ -121,7 +121,7 @@ def test_another_profile_is_loaded_once_while_requests_pass(router, toll_town, m
 
     def load(_, profile):
         loads.append(profile)
-        return held(Router.from_file, release)(toll_town, profile)
+        return delayed_until(Router.from_file, release)(toll_town, profile)
 
     monkeypatch.setattr(Router, "with_profile", load)
 

@@ -2,18 +2,22 @@
 
 import contextlib
 import http.client
+import re
 import signal
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
+import httpx
+import psutil
 import pytest
 
 from routing.errors import InputError
-from routing.server import listen, ports
+from routing.server.processes import launch, ports
 from routing.support import threads
 from tests.support.server_process import is_running, running_server, wait_for
-from tests.support.toll_town import fetch_route
+from tests.support.toll_town import ROUTE, fetch_route
 
 pytestmark = pytest.mark.slow
 
@@ -29,31 +33,31 @@ def connection_counts(server, count=40):
             connection.request("GET", "/health")
             connection.getresponse().read()
         return [
-            sum(own.status == "ESTABLISHED" for own in worker.net_connections("tcp"))
+            sum(link.status == "ESTABLISHED" for link in worker.net_connections("tcp"))
             for worker in server.workers()
         ]
 
 
-def test_the_usual_port_gives_way_unless_it_was_asked_for(monkeypatch, caplog):
-    with ports.reserved("127.0.0.1", 0) as loading:  # another server, which does not listen yet
+def test_the_default_port_gives_way_unless_it_was_asked_for(monkeypatch, caplog):
+    with ports.reserve("127.0.0.1", 0) as loading:  # This server does not listen yet.
         taken = loading.getsockname()[1]
-        monkeypatch.setattr(ports, "USUAL_PORT", taken)
-        with ports.reserved("127.0.0.1", None) as other:
+        monkeypatch.setattr(ports, "DEFAULT_PORT", taken)
+        with ports.reserve("127.0.0.1", None) as other:
             assert f"{taken} is taken, so the server uses {other.getsockname()[1]}." in caplog.text
         with pytest.raises(InputError, match=f"port {taken}"):
-            ports.reserved("127.0.0.1", taken)
+            ports.reserve("127.0.0.1", taken)
     caplog.clear()
-    with ports.reserved("127.0.0.1", None) as bound:
+    with ports.reserve("127.0.0.1", None) as bound:
         assert (bound.getsockname()[1], caplog.text) == (taken, "")
 
 
 def test_a_port_is_free_again_while_old_connections_linger():
-    with ports.for_workers(ports.reserved("127.0.0.1", 0), 1) as listener:
+    with ports.share(ports.reserve("127.0.0.1", 0), 1).listen() as listener:
         address = listener.getsockname()
         with socket.create_connection(address):
             listener.accept()[0].close()
-    with ports.reserved(*address), pytest.raises(InputError):
-        ports.reserved(*address)
+    with ports.reserve(*address), pytest.raises(InputError):
+        ports.reserve(*address)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +73,9 @@ def test_a_port_is_free_again_while_old_connections_linger():
 def test_every_core_is_used_if_memory_allows(
     monkeypatch, cores, free_gb, states, is_sample, expected
 ):
-    monkeypatch.setattr(listen, "core_count", lambda: cores)
-    monkeypatch.setattr(listen, "usable_bytes", lambda: free_gb * 1e9)
-    assert listen.usual_worker_count(states, is_sample) == expected
+    monkeypatch.setattr(launch, "core_count", lambda: cores)
+    monkeypatch.setattr(launch, "usable_bytes", lambda: free_gb * 1e9)
+    assert launch.default_worker_count(states, is_sample) == expected
 
 
 @pytest.mark.parametrize(("quota", "cores"), [("max", 64), ("250000", 3), ("10000", 1)])
@@ -98,6 +102,47 @@ def test_a_killed_worker_is_replaced_on_the_same_roads(toll_town, tmp_path):
         assert wait_for(lambda: fetch_route(server)) == before
         wait_for(lambda: all(connection_counts(server)))
     assert server.process.returncode == 0
+
+
+@posix
+def test_a_frozen_worker_is_replaced(toll_town):
+    code = (
+        "import routing.server.processes.supervisor as supervisor, routing.cli;"
+        "supervisor._FROZEN_AFTER_S = 10; routing.cli.main()"
+    )
+    options = ["serve", "--osm", toll_town, "--port", "0", "--workers", "1"]
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([sys.executable, "-c", code, *options], **output) as server:
+        try:
+            url = next(match[0] for line in server.stdout if (match := re.search(r"http\S+", line)))
+            children = psutil.Process(server.pid).children()
+            (frozen,) = (child for child in children if "--multiprocessing-fork" in child.cmdline())
+            frozen.suspend()
+            # The connection waits, and the new worker answers it.
+            assert httpx.get(url + ROUTE, trust_env=False, timeout=120).json()["code"] == "Ok"
+            assert f"Worker {frozen.pid} was ended by signal 9." in server.stdout.readline()
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+@posix
+def test_a_request_that_is_under_way_is_finished_after_the_signal_to_stop(toll_town):
+    body = b'{"coordinates": [[0, 0], [0.01, 0]]}'
+    head = b"POST /route/v1/car HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+    with running_server("--osm", toll_town) as server:
+        address = "127.0.0.1", httpx.URL(server.url).port
+        with (
+            socket.create_connection(address, 120) as idle,
+            socket.create_connection(address, 120) as busy,
+        ):
+            busy.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body))
+            assert busy.recv(1000).startswith(b"HTTP/1.1 100")
+            server.process.terminate()
+            assert idle.recv(1) == b""  # The worker has begun to stop.
+            busy.sendall(body)
+            assert busy.recv(1000).startswith(b"HTTP/1.1 200")
+        assert server.process.wait(120) == 0
 
 
 @posix

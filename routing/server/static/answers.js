@@ -5,40 +5,43 @@ import { conditionsOf, endsOf, filledStopsOf, vehicleOf } from "./trip.js";
 import { formatDifference } from "./wording.js";
 
 export const BLANK = {
-  stops: [], // as `stopsOf` gives them, with a `place` and a `waypoint` if they were found
-  closures: [], // each with its `text`, and a `label` and `points` if it was found
-  problems: [], // whose `stops` are indexes among the trip's
-  scenes: [],
-  hint: "", // what to do next, if there is no headline
+  stops: [], // These are from `stopsOf`, with a `place` and a `waypoint` if they were found.
+  closures: [], // Each has its `text`, and a `label` and `points` if it was found.
+  problems: [], // The `stops` of each are indexes into the trip's stops.
+  scenes: [], // The viewer draws each in a panel of its own.
+  hint: "", // This says what to do next, if there is no headline.
   headline: "",
-  figures: null, // of a route: its `distance_m` and `duration_s`
-  facts: [],
-  notices: [],
+  figures: null, // A route has its `distance_m` and `duration_s` here.
+  facts: [], // These are the page's own remarks, such as the length of a detour.
+  notices: [], // These are the server's.
   steps: [],
-  choices: [], // the route and its alternatives, each with `route`, `scene` and `isChosen`
-  unclosed: null, // the scene of the route as it would be without the closures
-  files: null, // the `name`, `formats`, `parameters` and any `file` of the downloads
+  choices: [], // The route and its alternatives each have a `route`, a `scene` and `isChosen`.
+  unclosed: null, // This is the scene of the route as it would be without the closures.
+  files: null, // The downloads have a `name`, `formats`, `parameters` and any `file` to post.
 };
 
 const ALTERNATIVE_COUNT = 3;
-const LOOKUPS_KEPT = 500;
+const MAX_LOOKUPS = 500;
 
+// The replies for stops and closures that were already looked up, by their requests.
 const lookups = new Map();
 
-/** `context` has the `signal`, the server's `info`, and any GPX `file`. */
+/** The answer for a trip. `context` has the `signal`, the server's `info`, and any GPX `file`. */
 export async function answerFor(trip, context) {
-  const excess = excessOf(trip, context.info.limits);
+  const excess = exceededLimit(trip, context.info.limits);
   if (excess) {
     const closures = trip.close.map((text) => ({ text }));
     return { ...BLANK, closures, problems: [problem("too_big", excess)] };
   }
-  const found = await lookUp(trip, context);
-  if (found.problems.length) return found;
-  const question = { route: routeAnswer, reach: reachAnswer, match: matchAnswer }[trip.mode];
+  const located = await lookUp(trip, context);
+  if (located.problems.length) return located;
+  const answerInMode = { route: routeAnswer, reach: isochroneAnswer, match: matchAnswer }[
+    trip.mode
+  ];
   try {
-    return { ...found, ...(await question(trip, found.stops, context)) };
+    return { ...located, ...(await answerInMode(trip, located.stops, context)) };
   } catch (error) {
-    return { ...found, problems: [error] };
+    return { ...located, problems: [error] };
   }
 }
 
@@ -50,32 +53,38 @@ export async function bestOrder(trip, signal) {
   return { ...tour, stops: tour.order.map((position) => stops[position].text) };
 }
 
-/** Another server may have other data. */
+/** Empty the cache of look-ups, since a server that was restarted may have other data. */
 export function forgetLookups() {
   lookups.clear();
 }
 
-/** The form keeps to the limits, but a URL may not, and each stop and closure is a request. */
-function excessOf(trip, limits) {
-  const mostStops = limits.stops - 1; // one is kept for the way back
-  if (filledStopsOf(trip).length > mostStops) return `A trip may have ${mostStops} stops.`;
+/**
+ * A sentence about the limit that a trip exceeds, or "". The form keeps to the limits, but a URL
+ * may not, and each stop and closure costs a request.
+ */
+function exceededLimit(trip, limits) {
+  const maxStops = limits.stops - 1; // One is kept for the way back of a round trip.
+  if (filledStopsOf(trip).length > maxStops) return `A trip may have ${maxStops} stops.`;
   if (trip.mode !== "match" && trip.close.length > limits.closures)
     return `A trip may have ${limits.closures} closures.`;
   return "";
 }
 
-/** Each stop and closure by itself, so that all that are sound show, and each problem has a name. */
+/**
+ * An answer with only the stops and closures. Each is looked up by itself, so that the good ones
+ * show on the map, and each problem can be pinned to the one that has it.
+ */
 async function lookUp(trip, { signal }) {
-  const found = async (endpoint, parameters) => {
+  const askOnce = async (endpoint, parameters) => {
     const key = JSON.stringify([endpoint, parameters, vehicleOf(trip)]);
     const asking = () => ask(endpoint, { ...parameters, ...vehicleOf(trip) }, { signal });
-    if (lookups.size > LOOKUPS_KEPT) forgetLookups();
+    if (lookups.size > MAX_LOOKUPS) forgetLookups();
     const reply = lookups.get(key) ?? (await asking().catch((error) => ({ error })));
     if (!reply.error) lookups.set(key, reply);
     return reply;
   };
-  const findStop = async (stop) => ({ ...stop, ...(await found("locate", { q: stop.text })) });
-  const findClosure = async (text) => ({ text, ...(await found("closure", { close: text })) });
+  const findStop = async (stop) => ({ ...stop, ...(await askOnce("locate", { q: stop.text })) });
+  const findClosure = async (text) => ({ text, ...(await askOnce("closure", { close: text })) });
   const [stops, closures] = await Promise.all([
     Promise.all(filledStopsOf(trip).map(findStop)),
     Promise.all((trip.mode === "match" ? [] : trip.close).map(findClosure)),
@@ -96,14 +105,14 @@ async function routeAnswer(trip, stops, { signal, info }) {
     };
   const visits = trip.round ? [...stops, stops[0]] : stops;
   const parameters = { ...endsOfStops(visits), ...conditionsOf(trip) };
-  const asked = { ...parameters, turn_at_via: true };
+  const request = { ...parameters, turn_at_via: true };
   const trace = (algorithm) =>
-    askAbout(visits, "trace", { ...asked, algorithm }, signal).catch((error) => ({
+    askAbout(visits, "trace", { ...request, algorithm }, signal).catch((error) => ({
       error: Object.assign(error, { algorithm: info.algorithm_names[algorithm] }),
     }));
-  const seeksOthers = trip.alternatives && visits.length === 2;
+  const asksAlternatives = trip.alternatives && visits.length === 2;
   const [others, ...traces] = await Promise.all([
-    seeksOthers ? alternatives(visits, parameters, signal) : { routes: [] },
+    asksAlternatives ? alternatives(visits, parameters, signal) : { routes: [] },
     ...[...new Set([trip.algorithm, ...trip.beside])].map(trace),
   ]);
   const problems = [...traces, others].flatMap(({ error }) => error ?? []);
@@ -120,9 +129,12 @@ async function routeAnswer(trip, stops, { signal, info }) {
   if (isDetour) facts.push(`Detour: ${formatDifference(route, unclosed.route)}.`);
   else if (unclosed) facts.push("No detour: the best route passes nothing that is closed.");
   if (trip.alternatives && options.length === 1 && !others.error)
-    facts.push(seeksOthers ? "There is no good alternative." : "Alternatives need just A and B.");
-  if (trip.depart_at && route.duration_s !== null) facts.unshift(arrival(trip.depart_at, route));
-  const ofStops = route.waypoints.flatMap(({ notices }) => notices);
+    facts.push(
+      asksAlternatives ? "There is no good alternative." : "Alternatives need just A and B.",
+    );
+  if (trip.depart_at && route.duration_s !== null)
+    facts.unshift(arrivalText(trip.depart_at, route));
+  const noticesOfStops = route.waypoints.flatMap(({ notices }) => notices);
   return {
     problems,
     stops: stops.map((stop, position) => ({ ...stop, waypoint: route.waypoints[position] })),
@@ -130,24 +142,26 @@ async function routeAnswer(trip, stops, { signal, info }) {
     headline: formatTravel(route),
     figures: route,
     facts,
-    notices: route.notices.filter((notice) => !ofStops.includes(notice)),
+    notices: route.notices.filter((notice) => !noticesOfStops.includes(notice)),
     steps: route.steps,
     choices:
-      options.length > 1 ? options.map((own, at) => ({ ...own, isChosen: at === choice })) : [],
+      options.length > 1
+        ? options.map((option, at) => ({ ...option, isChosen: at === choice }))
+        : [],
     unclosed: isDetour ? unclosed.scene : null,
     files: {
       name: "route",
       formats: ["gpx", "geojson"],
-      parameters: { ...asked, algorithm: trip.algorithm, alternative: choice },
+      parameters: { ...request, algorithm: trip.algorithm, alternative: choice },
     },
   };
 }
 
-/** The routes but the best, or none and an `error`. */
+/** The `routes` other than the best. If the request fails there are none, and an `error`. */
 async function alternatives(stops, parameters, signal) {
-  const asked = { ...parameters, count: ALTERNATIVE_COUNT };
+  const request = { ...parameters, count: ALTERNATIVE_COUNT };
   try {
-    const routes = (await askAbout(stops, "alternatives", asked, signal)).routes.slice(1);
+    const routes = (await askAbout(stops, "alternatives", request, signal)).routes.slice(1);
     // Their heading need not warn that they may not be the best.
     routes.forEach(({ scene }, index) =>
       Object.assign(scene, { title: `Alternative ${index + 1}`, optimal: true }),
@@ -158,7 +172,7 @@ async function alternatives(stops, parameters, signal) {
   }
 }
 
-async function reachAnswer(trip, [stop], { signal }) {
+async function isochroneAnswer(trip, [stop], { signal }) {
   if (!stop) return { hint: "Type a place, or click on the map." };
   const { minutes, direction } = trip;
   const parameters = { from: stop.text, minutes, direction, ...conditionsOf(trip) };
@@ -178,9 +192,9 @@ async function reachAnswer(trip, [stop], { signal }) {
 
 async function matchAnswer(trip, _, { signal, info, file }) {
   if (!file) return { hint: "Choose a GPX file, or drop one on the page." };
-  const mostBytes = info.limits.gpx_bytes;
-  if (file.size > mostBytes)
-    throw problem("too_big", `${file.name} is over the limit of ${mostBytes / 1e6} MB.`);
+  const maxBytes = info.limits.gpx_bytes;
+  if (file.size > maxBytes)
+    throw problem("too_big", `${file.name} is over the limit of ${maxBytes / 1e6} MB.`);
   const parameters = { accuracy_m: trip.accuracy_m, ...vehicleOf(trip) };
   const match = await ask("match", parameters, { signal, file });
   const total = (name) => match.routes.reduce((sum, route) => sum + route[name], 0);
@@ -195,6 +209,7 @@ async function matchAnswer(trip, _, { signal, info, file }) {
   };
 }
 
+/** The parameters `from`, `via` and `to` for these stops. */
 function endsOfStops(stops) {
   return endsOf(stops.map(({ text }) => text));
 }
@@ -208,7 +223,8 @@ async function askAbout(stops, endpoint, parameters, signal) {
   }
 }
 
-function arrival(departAt, { duration_s }) {
+/** A sentence that gives the times of departure and arrival. */
+function arrivalText(departAt, { duration_s }) {
   // The time is the map's own. Read as UTC, the browser's zone and its summer time play no part.
   const departure = new Date(`${departAt}Z`);
   if (isNaN(departure)) return `Departs at ${departAt}.`;

@@ -1,11 +1,15 @@
 // Asking the server.
 
-const PATIENCE_S = 60;
+const TIMEOUT_S = 60;
 const POLL_MS = 1500;
 
-/** An error like the server's: a `code`, a `message`, and perhaps `candidates` and `stops`. */
-export function problem(code, message, details = {}) {
-  return Object.assign(new Error(message), { code, candidates: [], stops: [] }, details);
+/**
+ * An error like the server's. It has a `code`, a `cause`, a `hint`, and lists of `candidates` and
+ * `stops`. `details` may set any of these.
+ */
+export function problem(code, cause, details = {}) {
+  const members = { code, cause, hint: "", candidates: [], stops: [] };
+  return Object.assign(new Error(cause), members, details);
 }
 
 /** The reply of an endpoint. With a `file`, that is posted. It throws a `problem`. */
@@ -18,16 +22,17 @@ export async function download(endpoint, parameters, file) {
   const blob = await request(endpoint, parameters, null, file, (response) => response.blob());
   const href = URL.createObjectURL(blob);
   Object.assign(element("a"), { href, download: endpoint }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 1000 * PATIENCE_S);
+  setTimeout(() => URL.revokeObjectURL(href), 1000 * TIMEOUT_S);
 }
 
+/** Fetch an endpoint, and let `read` take a good response. Any failure becomes a `problem`. */
 async function request(endpoint, parameters, signal, file, read) {
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), 1000 * PATIENCE_S);
+  const timeLimit = new AbortController();
+  const timer = setTimeout(() => timeLimit.abort(), 1000 * TIMEOUT_S);
   let response, body;
   try {
-    response = await fetch(`api/${endpoint}?${queryText(parameters)}`, {
-      signal: signal ? AbortSignal.any([signal, patience.signal]) : patience.signal,
+    response = await fetch(`api/${endpoint}?${queryString(parameters)}`, {
+      signal: signal ? AbortSignal.any([signal, timeLimit.signal]) : timeLimit.signal,
       ...(file && { method: "POST", body: file }),
     });
     if (response.ok) return await read(response);
@@ -37,15 +42,17 @@ async function request(endpoint, parameters, signal, file, read) {
   } finally {
     clearTimeout(timer);
   }
-  if (body?.code) throw problem(body.code, body.message, body);
-  if (patience.signal.aborted)
-    throw problem("timeout", `The server gave no answer in ${PATIENCE_S} seconds.`);
+  if (body?.code) throw problem(body.code, body.cause, body);
+  if (timeLimit.signal.aborted)
+    throw problem("timeout", `The server gave no answer in ${TIMEOUT_S} seconds.`);
   if (response) throw problem("garbled", `The server could not answer (${response.status}).`);
-  throw problem("unreachable", "The server does not answer. Check that it is still running.");
+  throw problem("unreachable", "The server does not answer.", {
+    hint: "Check that it is still running. The page goes on when it is back.",
+  });
 }
 
-/** A list repeats its name. */
-export function queryText(parameters) {
+/** The query string for some parameters. A list repeats its name for each item. */
+export function queryString(parameters) {
   const pairs = ([name, value]) => [value].flat().map((item) => [name, item]);
   return String(new URLSearchParams(Object.entries(parameters).flatMap(pairs)));
 }
@@ -74,6 +81,6 @@ export function coordinatesText(place) {
 
 /** Text that stands for a place: its label, or its coordinates if the label fits others too. */
 export async function textFor(place) {
-  const found = await ask("geocode", { q: place.label }).catch(() => null);
-  return found?.lat === place.lat && found.lon === place.lon ? place.label : coordinatesText(place);
+  const match = await ask("geocode", { q: place.label }).catch(() => null);
+  return match?.lat === place.lat && match.lon === place.lon ? place.label : coordinatesText(place);
 }

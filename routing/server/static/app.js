@@ -1,12 +1,17 @@
 // The page of `routing serve`: whenever the trip changes, ask for it and show the answer.
+//
+// trip.js holds what the user asks for, and answers.js gets the answer through api.js. The user
+// edits the trip in form.js, stops.js and picking.js. The answer is shown in words by report.js,
+// and on the map by stage.js and marks.js. Names that no module imports, such as `element`,
+// `Viewer` and `formatDistance`, come from the drawing code that saved maps use too.
 
 import { BLANK, answerFor, bestOrder, forgetLookups } from "./answers.js";
 import * as api from "./api.js";
 import { PHONE, byId } from "./dom.js";
-import { Settings, hasRoomForStop } from "./form.js";
+import { Settings, canAddStop } from "./form.js";
 import { Picker } from "./picking.js";
 import { Report } from "./report.js";
-import { RoadSupply } from "./roads.js";
+import { RoadLoader } from "./roads.js";
 import { Stage } from "./stage.js";
 import { StopList } from "./stops.js";
 import { readUrl, stopsOf, writeUrl } from "./trip.js";
@@ -18,7 +23,7 @@ class App {
   #answer = BLANK;
   #updating = null;
   #hasSideProblem = false;
-  #file = null; // a GPX file, which no URL can hold
+  #file = null; // The GPX file is kept here, since no URL can hold it.
 
   constructor(info) {
     this.info = info;
@@ -28,7 +33,8 @@ class App {
       onDrag: (index, place) => this.#dropPin(index, place),
       onMove: (index, newIndex) => this.#moveStop(index, newIndex),
       onRemove: (index) => this.#removeStop(index),
-      onReopen: (text) => this.#change({ close: this.trip.close.filter((own) => own !== text) }),
+      onReopen: (text) =>
+        this.#change({ close: this.trip.close.filter((other) => other !== text) }),
       onChoice: (index) => this.#change({ choice: String(index) }),
       onDownload: (files, format) => this.#download(files, format),
       onCancel: () => this.#cancel(),
@@ -39,11 +45,11 @@ class App {
     this.picker = new Picker(byId("viewer"), {
       choices: () => this.#clickChoices(),
       onClose: (places) => this.#close(places.map(api.coordinatesText).join(";")),
-      mostCorners: info.limits.area_corners,
+      maxCorners: info.limits.area_corners,
     });
     this.stage = new Stage(byId("viewer"), info.bounds, this.picker, handlers);
     this.report = new Report(this.stage.viewer, handlers);
-    this.roads = new RoadSupply(this.stage.viewer, (error) => this.#showSideProblem(error));
+    this.roads = new RoadLoader(this.stage.viewer, (error) => this.#showSideProblem(error));
     this.#listenToForm();
     this.#listenForFiles();
     addEventListener("hashchange", () => this.#change(readUrl(info), { replace: true }));
@@ -92,7 +98,7 @@ class App {
     };
     byId("gpx").addEventListener("change", ({ target }) => {
       match(target.files[0]);
-      target.value = ""; // so that the same file can be chosen again
+      target.value = ""; // Then the same file can be chosen again.
     });
     for (const type of ["dragover", "dragleave", "drop"]) {
       addEventListener(type, (event) => {
@@ -106,7 +112,7 @@ class App {
 
   // Changing the trip
 
-  /** `replace` makes no entry in the history. The other options are `#update`'s. */
+  /** Change the trip. With `replace`, the history gets no entry. `#update` takes other options. */
   #change(changes, { replace = false, ...options } = {}) {
     // The alternatives of another trip are other routes.
     const differs = ([name, value]) => String(value) !== String(this.trip?.[name]);
@@ -136,7 +142,7 @@ class App {
       this.#setStop(index, text, { replace: true });
   }
 
-  /** Before B, or at the end of a round trip. */
+  /** Add a stop before B, or at the end of a round trip. */
   #addStop(place = null) {
     const { stops, round } = this.trip;
     const index = round ? stops.length : stops.length - 1;
@@ -153,13 +159,14 @@ class App {
 
   #removeStop(index) {
     this.#change({ stops: this.trip.stops.toSpliced(index, 1) });
-    if (!PHONE.matches) this.stopList.focus(index); // there, it would bring up the keyboard
+    if (!PHONE.matches) this.stopList.focus(index); // A phone would bring up its keyboard.
   }
 
   #close(text) {
     this.#change({ close: [...new Set([...this.trip.close, text])] }, { keepView: true });
   }
 
+  /** What a click on the map may do now, in the form that `Picker` takes. */
   #clickChoices() {
     const { trip, info } = this;
     const stops = stopsOf(trip);
@@ -170,7 +177,7 @@ class App {
     const isRoute = trip.mode === "route";
     return [
       [stops[0].letter === "A" ? "From here" : "To here", setter(0)],
-      isRoute && hasRoomForStop(trip, info.limits) && ["Stop here", (at) => this.#addStop(at)],
+      isRoute && canAddStop(trip, info.limits) && ["Stop here", (at) => this.#addStop(at)],
       isRoute && !trip.round && ["To here", setter(stops.length - 1)],
       trip.close.length < info.limits.closures && [
         "Close this road",
@@ -180,7 +187,7 @@ class App {
   }
 
   async #putInBestOrder() {
-    await this.#updating; // the press may have left an edited field, whose route is to be beaten
+    await this.#updating; // The press may have left an edited field. Compare with that route.
     const [before, signal] = [this.#answer.figures, this.#freshSignal()];
     this.report.showWaiting();
     const tour = await bestOrder(this.trip, signal).catch((error) => ({ error }));
@@ -195,6 +202,7 @@ class App {
 
   // Answering
 
+  /** Ask for the trip and show the answer, with any `fact` as its first remark. */
   async #update({ keepView = false, fact = null } = {}) {
     const [trip, signal] = [this.trip, this.#freshSignal()];
     this.roads.setProfile(trip.profile);
@@ -241,7 +249,7 @@ class App {
     }
   }
 
-  /** A problem of the base map or a download, beside the answer's own. Null takes it away. */
+  /** Show a problem of the base map or a download, beside the answer's. Null takes it away. */
   #showSideProblem(error) {
     if (!error && !this.#hasSideProblem) return;
     this.#hasSideProblem = Boolean(error);
@@ -250,6 +258,7 @@ class App {
     this.#watchForServer(problems);
   }
 
+  /** If the server could not be reached, wait until it is back, and then ask again. */
   async #watchForServer(problems) {
     const signal = this.#freshWatch();
     if (!problems.some(({ code }) => code === "unreachable")) return;

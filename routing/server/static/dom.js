@@ -1,6 +1,6 @@
 // What the page's modules share for making and finding elements.
 
-/** Where the answer lies above the map. The style sheets have the same condition. */
+/** Matches small screens, where the answer lies above the map. The style sheets do the same. */
 export const PHONE = matchMedia("screen and ((max-width: 760px) or (max-height: 480px))");
 
 export const byId = (id) => document.getElementById(id);
@@ -16,8 +16,8 @@ export function badge(letter) {
   return element("span", "pin", element("span", "", letter));
 }
 
-/** Replace an element's children, and give the focus to the one that has the id that had it. */
-export function refill(parent, children) {
+/** Replace an element's children. If one had the focus, the new one with its id gets it. */
+export function replaceKeepingFocus(parent, children) {
   const focusedId = parent.contains(document.activeElement) && document.activeElement.id;
   parent.replaceChildren(...children);
   if (focusedId) byId(focusedId)?.focus({ preventScroll: true });

@@ -1,9 +1,10 @@
 // The form's settings: everything in it but the stops.
 
 import { problem } from "./api.js";
-import { button, byId, refill } from "./dom.js";
+import { button, byId, replaceKeepingFocus } from "./dom.js";
 import { SIZES, filledStopsOf, isSet } from "./trip.js";
 
+// These settings are under "More", which opens when one of them is set.
 const FOLDED = ["mode", "alternatives", "round", "depart_at"];
 
 export class Settings {
@@ -39,6 +40,7 @@ export class Settings {
     });
   }
 
+  /** Report these fields' values, if any of them differs from the trip's. */
   #commit(names) {
     const settings = this.read(names);
     if (names.some((name) => String(settings[name]) !== String(this.#trip[name])))
@@ -53,7 +55,7 @@ export class Settings {
     return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
   }
 
-  /** A field whose setting has not changed keeps what is being typed into it. */
+  /** Show a trip's settings. A field whose setting is unchanged keeps what is being typed. */
   show(trip) {
     const changed = this.names.filter((name) => String(trip[name]) !== String(this.#trip?.[name]));
     this.#trip = trip;
@@ -72,7 +74,7 @@ export class Settings {
     const { limits, truck } = this.info;
     byId("sizes").hidden = trip.profile !== "truck" || !truck;
     byId("ordering").hidden ||= filledStopsOf(trip).length < (trip.round ? 3 : 4);
-    byId("add-stop").disabled = !hasRoomForStop(trip, limits);
+    byId("add-stop").disabled = !canAddStop(trip, limits);
     byId("swap").textContent = trip.stops.length > 2 ? "Reverse" : "Swap";
     byId("any-time").disabled = !trip.depart_at;
     for (const control of byId("closing").querySelectorAll("input, button")) {
@@ -80,14 +82,15 @@ export class Settings {
     }
   }
 
-  /** Each has its `text`, and the server's `label` unless it has a problem. */
+  /** List the closures. Each has its `text`, and the server's `label` unless it has a problem. */
   showClosures(closures) {
     const items = closures.map(({ text, label = text }, index) => {
-      const reopen = () => this.onChange({ close: this.#trip.close.filter((own) => own !== text) });
+      const reopen = () =>
+        this.onChange({ close: this.#trip.close.filter((other) => other !== text) });
       const properties = { id: `reopen-${index}`, ariaLabel: `Reopen ${label}`, title: "Reopen" };
       return element("li", "", element("span", "", label), button("×", reopen, properties));
     });
-    refill(byId("closures"), items);
+    replaceKeepingFocus(byId("closures"), items);
   }
 
   /** A problem for each number that is out of range, in the words of its label. */
@@ -101,7 +104,7 @@ export class Settings {
   }
 }
 
-/** One is kept for the way back of a round trip. */
-export function hasRoomForStop(trip, limits) {
+/** Whether the limit allows another stop. One is kept for the way back of a round trip. */
+export function canAddStop(trip, limits) {
   return trip.stops.length < limits.stops - 1;
 }

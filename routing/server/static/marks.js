@@ -1,10 +1,11 @@
-// What can be dragged or chosen on the map, in every panel: pins, namesakes, closures, other routes.
+// What can be dragged or chosen on the map, in every panel: the stops' pins, the candidates for an
+// ambiguous address, closures, and other routes.
 
 import { BLANK } from "./answers.js";
-import { namesakeLetter } from "./report.js";
+import { candidateLetter } from "./report.js";
 import { formatDifference } from "./wording.js";
 
-const LEAST_GAP_M = 15; // between a pin and the road, for a line to join them
+const MIN_GAP_M = 15; // A pin that is this far from the road is joined to it by a line.
 
 export class Marks {
   #answer = BLANK;
@@ -16,7 +17,7 @@ export class Marks {
   }
 
   addTo(map) {
-    map.createPane("other-routes").style.zIndex = 390; // just below the route
+    map.createPane("other-routes").style.zIndex = 390; // That is just below the route.
     this.#drawnByMap.set(map, { group: L.layerGroup().addTo(map), pins: [] });
     map.on("unload", () => this.#drawnByMap.delete(map));
     map.on("zoomend resize", () => spreadPins(map, this.#drawnByMap.get(map)?.pins ?? []));
@@ -29,7 +30,7 @@ export class Marks {
       const placed = answer.stops.filter((stop) => pinPlace(stop));
       drawn.pins = [
         ...placed.map((stop) => this.#pin(stop, near)),
-        ...answer.problems.flatMap((problem) => this.#namesakes(problem, near)),
+        ...answer.problems.flatMap((problem) => this.#candidatePins(problem, near)),
       ];
       const layers = [
         ...this.#otherRoutes(),
@@ -52,10 +53,10 @@ export class Marks {
     return pin.on("dragend", () => this.handlers.onDrag(stop.index, pin.getLatLng()));
   }
 
-  #namesakes({ candidates = [], stops }, near) {
+  #candidatePins({ candidates = [], stops }, near) {
     return candidates.map((place, at) => {
-      const icon = pinIcon(namesakeLetter(at));
-      icon.options.className += " namesake";
+      const icon = pinIcon(candidateLetter(at));
+      icon.options.className += " candidate";
       const marker = labelledMarker(near(place), icon, place.label, { zIndexOffset: 600 });
       return marker.on("click", () => this.handlers.onPick(stops[0], place));
     });
@@ -84,7 +85,7 @@ export class Marks {
     const chosen = choices.find(({ isChosen }) => isChosen);
     const others = choices.flatMap(({ route, scene, isChosen }, index) => {
       if (isChosen) return [];
-      // Wide and unseen, so that a finger can hit it.
+      // This line is wide and invisible, so that a finger can hit it.
       const target = line(scene, "route-target", { interactive: true, bubblingMouseEvents: false });
       target.bindTooltip(formatDifference(route, chosen.route), { sticky: true });
       target.on("click", () => this.handlers.onChoice(index));
@@ -102,10 +103,10 @@ export function legendOf({ choices, unclosed }) {
   ].filter(Boolean);
 }
 
-/** All that a view of the answer should hold, beside its scenes. */
+/** The places that a view of the answer should hold, besides its scenes. */
 export function placesOf({ stops, problems }) {
-  const namesakes = problems.flatMap(({ candidates }) => candidates ?? []);
-  return [...stops.filter(({ place }) => place).map(({ place }) => place), ...namesakes];
+  const candidatePlaces = problems.flatMap(({ candidates }) => candidates ?? []);
+  return [...stops.filter(({ place }) => place).map(({ place }) => place), ...candidatePlaces];
 }
 
 /** A point far from every road has no `place`, but it must keep its pin to be dragged back. */
@@ -115,6 +116,6 @@ function pinPlace({ place, text }) {
 }
 
 function gapLine({ place, waypoint }, near) {
-  if (!(waypoint?.snap_distance_m >= LEAST_GAP_M)) return [];
+  if (!(waypoint?.snap_distance_m >= MIN_GAP_M)) return [];
   return L.polyline([near(place), near(waypoint)], { className: "gap", interactive: false });
 }

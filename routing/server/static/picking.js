@@ -4,7 +4,7 @@
 import { button } from "./dom.js";
 
 export class Picker {
-  #tool = null; // "road" or "area"
+  #tool = null; // It is "road" or "area" while a closure is being drawn.
   #corners = [];
   #sketch = L.layerGroup();
   #menu = L.popup({ className: "pin-menu", closeOnClick: false, autoPanPadding: [10, 10] });
@@ -13,8 +13,8 @@ export class Picker {
    * `choices()` gives pairs of a caption and a function of a place. If there is just one, a click
    * needs no menu. `onClose` gets one place on a road, or the corners of an area.
    */
-  constructor(root, { choices, onClose, mostCorners }) {
-    Object.assign(this, { root, choices, onClose, mostCorners });
+  constructor(root, { choices, onClose, maxCorners }) {
+    Object.assign(this, { root, choices, onClose, maxCorners });
     this.prompt = Object.assign(element("span"), { ariaLive: "polite" });
     this.finishButton = button("Finish", () => this.#finish(), { className: "primary" });
     const cancel = button("Cancel", () => this.cancel());
@@ -27,7 +27,7 @@ export class Picker {
   }
 
   addTo(map) {
-    map.doubleClickZoom.disable(); // its first click would set a pin as well
+    map.doubleClickZoom.disable(); // The first click would set a pin as well.
     map.on("click", ({ latlng, originalEvent }) => {
       if (originalEvent.detail <= 1) this.#pick(map, latlng);
       else if (this.#corners.length >= 3) this.#finish();
@@ -36,7 +36,7 @@ export class Picker {
     container.ariaLabel = "Map. The arrow keys move it, and Enter picks its middle.";
     container.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.target !== container) return;
-      event.preventDefault(); // or it would press the menu's first button
+      event.preventDefault(); // Otherwise it would press the menu's first button.
       this.#pick(map, map.getCenter());
     });
   }
@@ -74,7 +74,7 @@ export class Picker {
     if (!choices.length) return;
     const buttons = choices.map(([caption, choose]) =>
       button(caption, ({ detail }) => {
-        if (detail > 1) return; // the menu may have slid under a double click
+        if (detail > 1) return; // The menu may have slid under a double click.
         this.cancel();
         choose(place);
       }),
@@ -88,7 +88,7 @@ export class Picker {
 
   #addCorner(map, place) {
     this.#corners.push(place);
-    if (this.#tool === "road" || this.#corners.length === this.mostCorners) return this.#finish();
+    if (this.#tool === "road" || this.#corners.length === this.maxCorners) return this.#finish();
     const style = { className: "closed-area", interactive: false, radius: 4 };
     this.#sketch.clearLayers().remove();
     this.#sketch.addLayer(L.polygon(this.#corners, style));

@@ -1,10 +1,10 @@
 // The answer in words: problems, the headline, notices, routes to choose from, and directions.
 
-import { PHONE, badge, button, byId, refill } from "./dom.js";
-import { formatDifference, isPassing, problemText } from "./wording.js";
+import { PHONE, badge, button, byId, replaceKeepingFocus } from "./dom.js";
+import { formatDifference, isTemporary, problemText } from "./wording.js";
 
 const SLOW_MS = 4000;
-const FAR_M = 100; // from the road, beyond which a stop gets a notice
+const FAR_M = 100; // A stop that is this far from the road gets a notice.
 const FORMAT_NAMES = { gpx: "GPX", geojson: "GeoJSON" };
 
 export class Report {
@@ -30,7 +30,7 @@ export class Report {
     }, SLOW_MS);
   }
 
-  /** `letters` are those of all the trip's stops. */
+  /** Show an answer. `letters` has the pin's letter for each of the trip's stops. */
   show(answer, letters) {
     this.#letters = letters;
     this.showProblems(answer.problems);
@@ -43,7 +43,7 @@ export class Report {
       ...answer.stops.flatMap(stopNotices),
       ...answer.notices.map((notice) => element("li", "notice", notice)),
     );
-    refill(byId("choices"), answer.choices.map(this.#choiceItem, this));
+    replaceKeepingFocus(byId("choices"), answer.choices.map(this.#choiceItem, this));
     byId("choices").hidden = !answer.choices.length;
     this.#showDirections(answer);
     this.#setBusy(false);
@@ -52,7 +52,7 @@ export class Report {
   showProblems(problems) {
     // One cause, such as a server that is down, may fail every request.
     const byText = Map.groupBy(problems, problemText);
-    const items = [...byText].map(([text, same]) => this.#problemItem(text, same));
+    const items = [...byText].map(([text, group]) => this.#problemItem(text, group));
     byId("problem").replaceChildren(...items);
   }
 
@@ -61,16 +61,17 @@ export class Report {
     byId("viewer").ariaBusy = isBusy;
   }
 
-  #problemItem(text, same) {
-    const [first] = same;
+  /** One paragraph for all the problems that have this text, with buttons that may help. */
+  #problemItem(text, problems) {
+    const [first] = problems;
     const { onRetry, onPick, onReopen } = this.handlers;
-    if (isPassing(first))
+    if (isTemporary(first))
       return element("div", "", element("p", "", text), button("Try again", onRetry));
-    const stops = [...new Set(same.flatMap(({ stops }) => stops ?? []))];
+    const stops = [...new Set(problems.flatMap(({ stops }) => stops ?? []))];
     const pins = stops.flatMap((index) => [badge(this.#letters[index]), " "]);
     const buttons = (first.candidates ?? []).map((place, at) => {
       const node = button(place.label, () => onPick(stops[0], place));
-      node.dataset.namesake = namesakeLetter(at);
+      node.dataset.candidate = candidateLetter(at);
       return node;
     });
     if (first.closure !== undefined)
@@ -92,7 +93,7 @@ export class Report {
     Object.assign(radio, { id: `choice-${index}`, checked: isChosen });
     radio.addEventListener("change", () => this.handlers.onChoice(index));
     const others = choices.map((choice) => choice.route).filter((other) => other !== route);
-    const road = ownRoad(route, others);
+    const road = distinctiveRoad(route, others);
     const figures = index ? formatDifference(route, choices[0].route) : formatTravel(route);
     const name = road ? `Via ${road}` : `Route ${index + 1}`;
     return element("label", "", radio, element("span", "", name), element("small", "", figures));
@@ -108,8 +109,8 @@ export class Report {
   }
 }
 
-/** Small letters, since capitals and numbers are the stops'. */
-export function namesakeLetter(index) {
+/** Candidates for an address get small letters, since the stops have capitals and numbers. */
+export function candidateLetter(index) {
   return String.fromCharCode("a".charCodeAt(0) + index);
 }
 
@@ -123,9 +124,9 @@ function stopNotices({ letter, waypoint }) {
 }
 
 /** The name of the longest step that no other route has, or else of the longest. */
-function ownRoad(route, others) {
+function distinctiveRoad(route, others) {
   const nameOf = (step) => step.name || step.ref;
-  const taken = others.flatMap(({ steps }) => steps.map(nameOf));
+  const namesOfOthers = others.flatMap(({ steps }) => steps.map(nameOf));
   const names = route.steps.toSorted((a, b) => b.distance_m - a.distance_m).map(nameOf);
-  return names.find((name) => name && !taken.includes(name)) ?? names.find(Boolean);
+  return names.find((name) => name && !namesOfOthers.includes(name)) ?? names.find(Boolean);
 }

@@ -2,10 +2,10 @@
 
 import { ask, latestOnly } from "./api.js";
 
-const REST_MS = 150;
-const SPARE_SHARE = 0.3; // of the view, loaded beyond each side
+const REST_MS = 150; // The map must rest this long before roads are loaded.
+const MARGIN_SHARE = 0.3; // This share of the view is also loaded beyond each side.
 
-export class RoadSupply {
+export class RoadLoader {
   #profile = null;
   #loaded = null;
   #timer = 0;
@@ -30,7 +30,7 @@ export class RoadSupply {
   async #load() {
     const [map, profile, signal] = [this.viewer.map, this.#profile, this.#freshSignal()];
     if (this.#hasView(map)) return;
-    const [box, zoom] = [map.getBounds().pad(SPARE_SHARE), map.getZoom()];
+    const [box, zoom] = [map.getBounds().pad(MARGIN_SHARE), map.getZoom()];
     const [west, south, east, north] = box.toBBoxString().split(",");
     try {
       const scene = await ask("roads", { profile, south, west, north, east }, { signal });
@@ -42,6 +42,7 @@ export class RoadSupply {
     }
   }
 
+  /** Whether the roads that are loaded cover the view, in enough detail. */
   #hasView(map) {
     if (this.#loaded?.profile !== this.#profile) return false;
     const { box, zoom, isThinned } = this.#loaded;

@@ -8,25 +8,25 @@ export class Stage {
   /** `handlers` are those of `Marks`. */
   constructor(root, bounds, picker, handlers) {
     this.marks = new Marks(handlers);
-    const onPanel = ({ map }) => [this.marks, picker].forEach((own) => own.addTo(map));
+    const onPanel = ({ map }) => [this.marks, picker].forEach((overlay) => overlay.addTo(map));
     this.viewer = new Viewer(root, { pins: false, onPanel });
     this.viewer.fit(toLatLngBounds(bounds));
     addEventListener("themechange", () => this.#extendLegend());
   }
 
-  /** The view stays if `key` is that of the last answer, or if the user set a stop on the map. */
+  /** Draw an answer. The view stays if `key` is that of the last one, or with `keepView`. */
   show(answer, key, keepView) {
     const { viewer } = this;
     const { map } = viewer;
     const places = placesOf(answer).map((place) => nearView(map, place));
-    const scenes = answer.scenes.map((scene) => holding(scene, answer));
+    const scenes = answer.scenes.map((scene) => withWiderBounds(scene, answer));
     viewer.show(scenes);
 
     // One who has moved the map to a spot wants to see what another algorithm does just there.
     const isSame = key === this.#shownKey;
     this.#shownKey = scenes.length ? key : "";
-    const hasNamesakes = answer.problems.some(({ candidates }) => candidates?.length);
-    if (hasNamesakes) viewer.fit(L.latLngBounds(places));
+    const hasCandidates = answer.problems.some(({ candidates }) => candidates?.length);
+    if (hasCandidates) viewer.fit(L.latLngBounds(places));
     else if (!scenes.length) this.#bringIntoView(keepView ? [] : places);
     else if ((keepView || isSame) && map.getBounds().intersects(viewer.bounds)) viewer.refresh();
     else viewer.fit();
@@ -51,7 +51,7 @@ export class Stage {
 }
 
 /** The scene, with bounds that also hold the pins, which may lie off the road, and other routes. */
-function holding(scene, answer) {
+function withWiderBounds(scene, answer) {
   const box = toLatLngBounds(scene.bounds);
   for (const place of placesOf(answer)) box.extend(nearView(box, place));
   for (const other of answer.choices) box.extend(toLatLngBounds(other.scene.bounds));

@@ -4,13 +4,16 @@ import { badge, button } from "./dom.js";
 import { Suggestions } from "./suggestions.js";
 import { stopsOf } from "./trip.js";
 
-const LEAST_GAP_M = 5;
+const MIN_GAP_M = 5; // A stop that is nearer to the road than this is not said to be off it.
 const PRECISION_WORDS = { street: "a point on the street", interpolated: "estimated" };
 
 export class StopList {
   #rows = [];
 
-  /** The handlers get a stop's index: `onType` with text, `onPick` a place, `onMove` a new index. */
+  /**
+   * Each handler gets a stop's index. `onType` also gets the text, `onPick` a place, and `onMove`
+   * the new index.
+   */
   constructor(list, handlers) {
     Object.assign(this, { list, handlers });
   }
@@ -33,7 +36,7 @@ export class StopList {
     });
   }
 
-  /** Take what is typed, and not yet part of the trip, as that stop's text. */
+  /** The stops' texts, with whatever has been typed and is not yet part of the trip. */
   withTyping(texts) {
     return texts.map((text, index) => this.#rows[index]?.input.value.trim() ?? text);
   }
@@ -46,7 +49,7 @@ export class StopList {
 }
 
 class StopRow {
-  #text = null; // the trip's, from which the field differs while the user types
+  #text = null; // This is the trip's text. The field differs from it while the user types.
 
   constructor(index, { onType, onPick, onMove, onRemove }) {
     this.input = Object.assign(element("input"), { maxLength: 200, spellcheck: false });
@@ -62,7 +65,7 @@ class StopRow {
 
     new Suggestions(this.input, (place) => onPick(index, place));
     this.input.addEventListener("input", () => this.showMatch(null));
-    // Not "change", which a field whose text was set by a script may leave out.
+    // A field whose text was set by a script may not fire "change", so this listens for "blur".
     this.input.addEventListener("blur", () => {
       const text = this.input.value.trim();
       if (text !== this.#text) onType(index, text);
@@ -89,7 +92,7 @@ class StopRow {
     const { label, precision, road, snap_distance_m: gapM } = waypoint;
     const name = precision === "coordinates" ? road || "An unnamed road" : label;
     const words = [name, PRECISION_WORDS[precision]].filter(Boolean).join(" · ");
-    const gap = gapM >= LEAST_GAP_M ? `${formatDistance(gapM)} from the road` : "";
+    const gap = gapM >= MIN_GAP_M ? `${formatDistance(gapM)} from the road` : "";
     this.match.replaceChildren(element("span", "", words), element("span", "", gap));
     this.match.title = words;
   }

@@ -3,7 +3,7 @@
 import { ask, latestOnly } from "./api.js";
 
 const TYPING_PAUSE_MS = 120;
-const LEAST_CHARACTERS = 2;
+const MIN_CHARACTERS = 2;
 const GAP_PX = 4;
 
 export class Suggestions {
@@ -25,7 +25,7 @@ export class Suggestions {
     });
     input.addEventListener("keydown", (event) => this.#onKey(event));
     input.addEventListener("blur", () => this.#close());
-    const follow = () => this.#place();
+    const follow = () => this.#position();
     input.addEventListener("focus", () => addEventListener("scroll", follow, true));
     input.addEventListener("blur", () => removeEventListener("scroll", follow, true));
     // A press on the list must leave the focus in the field, or the list closes before the click.
@@ -35,7 +35,7 @@ export class Suggestions {
 
   async #load() {
     const [q, signal] = [this.input.value.trim(), this.#freshSignal()];
-    if (q.length < LEAST_CHARACTERS) return this.#close();
+    if (q.length < MIN_CHARACTERS) return this.#close();
     // Suggestions are only a help. If the server is in trouble, routing will say so.
     const places = await ask("suggest", { q }, { signal }).catch(() => []);
     // One who has meanwhile moved into the old list is about to pick from that.
@@ -57,12 +57,12 @@ export class Suggestions {
     });
     this.list.replaceChildren(...options);
     this.list.hidden = !places.length;
-    if (places.length) this.#place();
+    if (places.length) this.#position();
     this.input.ariaExpanded = places.length > 0;
     this.#highlight(-1);
   }
 
-  #place() {
+  #position() {
     const { left, right } = this.input.parentElement.getBoundingClientRect();
     const top = this.input.getBoundingClientRect().bottom + GAP_PX;
     const box = { left, top, width: right - left, maxHeight: innerHeight - top - GAP_PX };

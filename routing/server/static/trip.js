@@ -1,7 +1,7 @@
 // The trip: all that the user has asked for. It lives in the URL's fragment, which never reaches a
 // server. Beside its `stops`, it has the settings below, under the names of the form's fields.
 
-import { queryText } from "./api.js";
+import { queryString } from "./api.js";
 
 export const SIZES = ["height_m", "width_m", "length_m", "weight_t"];
 
@@ -9,7 +9,7 @@ const DEFAULTS = {
   mode: "route",
   beside: [],
   alternatives: false,
-  choice: "0", // among the alternatives
+  choice: "0", // This is a position among the route and its alternatives.
   round: false,
   depart_at: "",
   close: [],
@@ -18,19 +18,19 @@ const DEFAULTS = {
   direction: "from",
   accuracy_m: "10",
 };
-const DEFAULT_ALGORITHM = "astar"; // unlike the fastest, its search is worth watching
+const DEFAULT_ALGORITHM = "astar"; // Unlike that of the fastest, its search is worth watching.
 
-/** A choice that this server lacks gives way to the default. */
+/** The trip in the URL. A choice that this server lacks gives way to the default. */
 export function readUrl({ profiles, algorithms }) {
   const saved = new URLSearchParams(location.hash.slice(1));
   const trip = { stops: [saved.get("from") ?? "", ...saved.getAll("via"), saved.get("to") ?? ""] };
-  for (const [name, usual] of Object.entries(DEFAULTS)) {
-    if (Array.isArray(usual)) trip[name] = [...new Set(saved.getAll(name))];
-    else if (typeof usual === "boolean") trip[name] = saved.get(name) === "true";
-    else trip[name] = saved.get(name) || usual;
+  for (const [name, defaultValue] of Object.entries(DEFAULTS)) {
+    if (Array.isArray(defaultValue)) trip[name] = [...new Set(saved.getAll(name))];
+    else if (typeof defaultValue === "boolean") trip[name] = saved.get(name) === "true";
+    else trip[name] = saved.get(name) || defaultValue;
   }
-  const oneOf = (name, choices, usual = choices[0]) =>
-    choices.includes(saved.get(name)) ? saved.get(name) : usual;
+  const oneOf = (name, choices, defaultValue = choices[0]) =>
+    choices.includes(saved.get(name)) ? saved.get(name) : defaultValue;
   return {
     ...trip,
     stops: trip.stops.map((text) => text.trim()),
@@ -45,9 +45,9 @@ export function readUrl({ profiles, algorithms }) {
 /** Each trip is an entry in the history, so that the Back button undoes a change. */
 export function writeUrl(trip, { replace = false } = {}) {
   const { stops, profile, algorithm } = trip;
-  const unusual = Object.keys(DEFAULTS).filter((name) => isSet(trip, name));
-  const settings = Object.fromEntries(unusual.map((name) => [name, trip[name]]));
-  const fragment = `#${queryText({ ...endsOf(stops), profile, algorithm, ...settings })}`;
+  const setNames = Object.keys(DEFAULTS).filter((name) => isSet(trip, name));
+  const settings = Object.fromEntries(setNames.map((name) => [name, trip[name]]));
+  const fragment = `#${queryString({ ...endsOf(stops), profile, algorithm, ...settings })}`;
   if (fragment !== location.hash)
     history[replace ? "replaceState" : "pushState"](null, "", fragment);
 }
@@ -57,7 +57,7 @@ export function isSet(trip, name) {
   return String(trip[name]) !== String(DEFAULTS[name]);
 }
 
-/** Some stops, as parameters. */
+/** The parameters `from`, `via` and `to` for these stops' texts. */
 export function endsOf(texts) {
   return { from: texts[0], via: texts.slice(1, -1), to: texts.at(-1) };
 }
@@ -86,6 +86,7 @@ export function vehicleOf(trip) {
   return { profile: trip.profile, ...Object.fromEntries(sizes.map((name) => [name, trip[name]])) };
 }
 
+/** The parameters for the vehicle, the time of departure and the closures. */
 export function conditionsOf(trip) {
   return { ...vehicleOf(trip), depart_at: trip.depart_at, close: trip.close };
 }

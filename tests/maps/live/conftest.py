@@ -9,10 +9,10 @@ import routing
 from tests.support.sample_trip import TRIP
 
 _REPEATED = ("via", "beside", "close")
-_DOUBLE_TAP_S = 0.6  # more than Chromium allows between two taps that it counts as one gesture
+_DOUBLE_TAP_S = 0.6  # Chromium counts two taps as one gesture only if they are closer than this.
 
 
-class Live:
+class LivePage:
     """What a user does on the live page, and sees there. On a phone, by touch."""
 
     def __init__(self, page, serve):
@@ -20,22 +20,23 @@ class Live:
         self.is_phone = page.viewport_size["width"] < 760
         self.devtools = page.context.new_cdp_session(page)
         self.devtools.send("Emulation.setTouchEmulationEnabled", {"enabled": self.is_phone})
-        page.emulate_media(reduced_motion="reduce")  # searches then show their end at once
+        page.emulate_media(reduced_motion="reduce")  # Searches then show their end at once.
         self.alert, self.status = page.get_by_role("alert"), page.locator("#status")
         self.remarks = page.locator("#remarks")
         self._tapped_s = 0.0
 
     def visit(self, *options, **trip):
-        """With a trip in the URL, on the sample unless the server's options are given."""
+        """Open the page with a trip in its URL. The server has the sample, or these `options`."""
         self.page.goto(f"{self._serve(*options).url}/#{urlencode(trip, doseq=True)}")
         self.settle()
 
     def settle(self):
+        """Wait until the page shows its answer."""
         self.page.wait_for_selector("#viewer[aria-busy=false]")
 
     @property
     def trip(self):
-        fragment = parse_qs(self.page.evaluate("location.hash")[1:])  # page.url lags behind
+        fragment = parse_qs(self.page.evaluate("location.hash")[1:])  # `page.url` lags behind.
         return {key: values if key in _REPEATED else values[0] for key, values in fragment.items()}
 
     @property
@@ -60,16 +61,16 @@ class Live:
     def open_more(self):
         self.page.get_by_text("More:").click()
 
-    def spot(self, across, down):
+    def pixel(self, across, down):
         """The pixel at these shares of the first map's width and height."""
         frame = self.page.locator(".leaflet-container").first
         frame.evaluate("(frame) => frame.scrollIntoView({ block: 'nearest' })")
         box = frame.bounding_box()
         return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
-    def spot_on(self, line, share=0.5):
+    def pixel_on(self, line, share=0.5):
         """The pixel at a share of the length of the first line with this class."""
-        self.spot(0, 0)
+        self.pixel(0, 0)
         return self.page.locator(f"path.{line}").first.evaluate(
             """(path, share) => {
               const point = path.getPointAtLength(share * path.getTotalLength());
@@ -80,7 +81,7 @@ class Live:
         )
 
     def tap(self, x, y, count=1):
-        """One gesture, however fast or slow the machine is."""
+        """Tap or click `count` times as one gesture, however fast or slow the machine is."""
         if self.is_phone:
             time.sleep(max(0, self._tapped_s + _DOUBLE_TAP_S - time.time()))
             self._tapped_s = time.time()
@@ -132,16 +133,17 @@ class Live:
 
 @pytest.fixture
 def live(serve, any_screen, page):
-    """At the size of a desktop, and of a phone."""
+    """The page, once at the size of a desktop and once at that of a phone."""
     refused = []
     page.on("console", lambda note: "Security Policy" in note.text and refused.append(note.text))
-    yield Live(page, serve)
+    yield LivePage(page, serve)
     assert not any_screen.overflows_sideways()
     assert page.outside_requests == refused == []
 
 
 @pytest.fixture
 def example(live):
+    """The page, showing the sample's usual trip."""
     live.visit(**TRIP)
     return live
 

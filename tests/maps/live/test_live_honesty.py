@@ -35,13 +35,13 @@ def test_what_an_address_was_matched_to(live, liechtenstein, page, target, match
 
 
 @pytest.mark.parametrize("where", ["list", "map"])
-def test_namesakes_are_offered_in_a_list_and_on_the_map(live, liechtenstein, page, where):
+def test_candidates_are_offered_in_a_list_and_on_the_map(live, liechtenstein, page, where):
     live.visit(*liechtenstein, **VADUZ, to="Landstrasse 1")
     assert live.pins == ["A", "a", "b"]
     if where == "list":
         live.alert.get_by_role("button", name="Landstrasse 1, Triesen").click()
     else:
-        page.locator(".namesake span", has_text="a").click()
+        page.locator(".candidate span", has_text="a").click()
     expect(page.locator("#directions li").last).to_contain_text("Arrive at Landstrasse 1")
     assert live.trip["to"] == "Landstrasse 1, Triesen"
 
@@ -63,6 +63,13 @@ def test_an_error_names_its_pin_and_no_option(live, page, stop, words):
     live.enter("Stop 2", "Bulevardi 12")
     live.assert_shows(ORIGIN, TARGET, via=["Bulevardi 12"])
     expect(live.alert).to_be_empty()
+
+
+def test_the_servers_hint_follows_its_cause(live):
+    live.visit(**TRIP, close="91,0")
+    expect(live.alert.locator("p")).to_have_text(
+        "close is '91,0', which is out of range. Give lat,lon."
+    )
 
 
 def test_a_stop_on_a_closed_road_is_the_one_marked(live, page):
@@ -112,7 +119,7 @@ def test_late_suggestions_leave_the_chosen_one_alone(example, page):
     page.keyboard.press("ArrowDown")
     with page.expect_request_finished(lambda request: "suggest" in request.url):
         held[0].continue_()
-    page.evaluate("() => new Promise((done) => setTimeout(done, 100))")  # for the page to read it
+    page.evaluate("() => new Promise((done) => setTimeout(done, 100))")  # Let the page read it.
     page.keyboard.press("Enter")
     expect(example.field("To")).to_have_value("Annankatu, Helsinki")
 
@@ -141,11 +148,11 @@ def test_the_directions_are_reached_without_crossing_the_map(example, page):
 def test_the_menu_is_dismissed_by_a_tap_its_button_or_escape(example, page):
     before = example.trip
     for dismiss in (
-        lambda: example.tap(*example.spot(0.9, 0.85)),
+        lambda: example.tap(*example.pixel(0.9, 0.85)),
         page.get_by_role("button", name="Close popup").click,
         lambda: page.keyboard.press("Escape"),
     ):
-        example.tap(*example.spot(0.4, 0.55))
+        example.tap(*example.pixel(0.4, 0.55))
         expect(example.button("To here")).to_be_visible()
         dismiss()
         expect(example.button("To here")).to_have_count(0)
@@ -154,10 +161,10 @@ def test_the_menu_is_dismissed_by_a_tap_its_button_or_escape(example, page):
 
 def test_a_menu_that_is_fading_takes_no_tap(example, page):
     before = example.trip
-    example.tap(*example.spot(0.4, 0.55))
+    example.tap(*example.pixel(0.4, 0.55))
     box = example.button("To here").bounding_box()
     page.clock.install(time=0)
-    page.clock.pause_at(60)  # so that it is never taken away
+    page.clock.pause_at(60)  # Then the menu is never taken away.
     page.keyboard.press("Escape")
     example.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     assert example.trip == before
@@ -165,7 +172,7 @@ def test_a_menu_that_is_fading_takes_no_tap(example, page):
 
 def test_a_double_click_sets_one_end(live):
     live.visit(profile="car")
-    live.tap(*live.spot(0.5, 0.7), count=2)
+    live.tap(*live.pixel(0.5, 0.7), count=2)
     assert (live.pins, "to" in live.trip) == (["A"], False)
 
 

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import routing
+from routing.io.gpx import MAX_UPLOAD_BYTES
 from routing.server import limits
 from tests.support.sample_trip import ORIGIN, TARGET, TRIP
 
@@ -35,7 +36,7 @@ def test_stops_are_added_moved_and_removed(example, page):
         example.press("Add stop")
         page.keyboard.type(stop)
         page.keyboard.press("Enter")
-        example.settle()  # on a phone, the answer scrolls the page
+        example.settle()  # On a phone, the answer scrolls the page.
     example.assert_shows(ORIGIN, TARGET, via=STOPS[:2])
     assert example.pins == ["A", "1", "2", "B"]
 
@@ -53,7 +54,7 @@ def test_a_blank_stop_is_left_out_and_takes_the_next_click(live):
     live.visit(**TRIP, via=["", STOPS[0]])
     live.assert_shows(ORIGIN, TARGET, via=STOPS[:1])
     assert live.pins == ["A", "1", "B"]
-    live.tap(*live.spot_on("route-line", 0.3))
+    live.tap(*live.pixel_on("route-line", 0.3))
     live.assert_shows(ORIGIN, TARGET, via=live.trip["via"])
     assert live.pins == ["A", "1", "2", "B"]
 
@@ -104,7 +105,7 @@ def test_an_alternative_is_chosen_in_the_list_or_on_the_map(example, page):
     saved = json.loads(example.download("GeoJSON")[1])
     assert saved["features"][0]["properties"]["cost"] == pytest.approx(other.cost)
 
-    example.tap(*example.spot_on("other-route", 0.2))
+    example.tap(*example.pixel_on("other-route", 0.2))
     example.assert_shows_route(best)
 
 
@@ -114,7 +115,9 @@ def test_a_street_is_closed_by_name_and_the_detour_is_priced(example, page):
     page.keyboard.press("Enter")
     example.assert_shows(ORIGIN, TARGET, close="Pohjoisesplanadi")
     router = routing.Router.sample()
-    usual, detour = (router.route(ORIGIN, TARGET, close=own) for own in (None, "Pohjoisesplanadi"))
+    usual, detour = (
+        router.route(ORIGIN, TARGET, close=street) for street in (None, "Pohjoisesplanadi")
+    )
     more_m = round(detour.distance_m) - round(usual.distance_m)
     expect(example.remarks).to_have_text(re.compile(rf"Detour: \+.*, \+{more_m} m"))
     assert page.locator(".unclosed-route").count() == 1
@@ -128,7 +131,7 @@ def test_a_road_is_closed_on_the_map_and_reopened_there(example, page, way):
     if way == "button":
         example.open_more()
         example.press("Close a road")
-    example.tap(*example.spot_on("route-line", 0.35))
+    example.tap(*example.pixel_on("route-line", 0.35))
     if way == "menu":
         example.press("Close this road")
     expect(page.locator("#closures")).to_contain_text("Pohjoisesplanadi")
@@ -140,7 +143,7 @@ def test_a_road_is_closed_on_the_map_and_reopened_there(example, page, way):
 def test_an_area_is_drawn_and_closed(example, page):
     example.open_more()
     example.press("Close an area")
-    x, y = example.spot_on("route-line", 0.35)
+    x, y = example.pixel_on("route-line", 0.35)
     for corner in ((x - 30, y - 20), (x + 30, y - 20), (x, y + 30)):
         expect(example.button("Finish")).to_be_disabled()
         example.tap(*corner)
@@ -152,7 +155,7 @@ def test_an_area_is_drawn_and_closed(example, page):
 
     example.open_more()
     example.press("Close an area")
-    example.tap(*example.spot(0.5, 0.2))
+    example.tap(*example.pixel(0.5, 0.2))
     page.keyboard.press("Escape")
     expect(example.button("Finish")).to_be_hidden()
     assert page.locator(".closed-area").count() == 1
@@ -244,7 +247,7 @@ def test_a_route_is_downloaded_and_its_file_dropped_to_be_matched(example, page,
 
 def test_a_chosen_file_that_is_no_gpx_or_too_large(live, page):
     live.visit(mode="match")
-    for content, words in ((b"lat,lon", "no GPX"), (bytes(limits.MAX_GPX_BYTES + 1), "5 MB")):
+    for content, words in ((b"lat,lon", "no GPX"), (bytes(MAX_UPLOAD_BYTES + 1), "5 MB")):
         with page.expect_file_chooser() as choosing:
             live.button("Choose a GPX file").press("Enter")
         choosing.value.set_files({"name": "a.gpx", "mimeType": "text/plain", "buffer": content})

@@ -30,7 +30,7 @@ def test_the_first_visit_plays_an_example_under_a_short_form(serve, live, page):
 def test_typing_with_suggestions_by_keyboard_alone(live, page):
     live.visit(profile="car")
     page.keyboard.press("Tab")
-    page.keyboard.insert_text("unionink")  # at once, as a pause would bring an earlier list
+    page.keyboard.insert_text("unionink")  # A pause in typing would bring an earlier list.
     page.get_by_role("option", name="Unioninkatu, Helsinki").wait_for()
     page.keyboard.press("ArrowDown")
     expect(page.get_by_role("listbox").get_by_role("option", selected=True)).to_have_count(1)
@@ -57,12 +57,12 @@ def test_a_suggestion_is_clicked_or_dismissed(example, page):
 
 def test_clicking_sets_the_ends_and_dragging_moves_one(live, page):
     live.visit(profile="car")
-    live.tap(*live.spot(0.45, 0.8))
-    live.tap(*live.spot(0.6, 0.6))
+    live.tap(*live.pixel(0.45, 0.8))
+    live.tap(*live.pixel(0.6, 0.6))
     clicked = live.trip
     live.assert_shows(clicked["from"], clicked["to"])
 
-    end = live.spot(0.6, 0.75)
+    end = live.pixel(0.6, 0.75)
     pin = page.locator("#viewer .pin", has_text="B").bounding_box()
     live.drag((pin["x"] + 15, pin["y"] + 15), end)
     expect(live.field("To")).not_to_have_value(clicked["to"])
@@ -73,7 +73,7 @@ def test_clicking_sets_the_ends_and_dragging_moves_one(live, page):
 
 
 def test_a_click_on_a_whole_trip_asks_which_end_to_move(example):
-    example.tap(*example.spot_on("route-line"))
+    example.tap(*example.pixel_on("route-line"))
     example.press("From here")
     assert COORDINATES.fullmatch(example.trip["from"])
     example.assert_shows(example.trip["from"], TARGET)
@@ -147,9 +147,9 @@ def test_a_network_across_longitude_180_loads_the_roads_in_view(live, build_town
     box = {key: value for key, [value] in parse_qs(urlsplit(roads.value.url).query).items()}
     assert 179.98 < float(box["west"]) < 180 < float(box["east"]) < 180.02
     for across in (0.3, 0.7):
-        live.tap(*live.spot(across, 0.5))
+        live.tap(*live.pixel(across, 0.5))
     assert live.trip["to"].split(",")[1].startswith("-179.99")
-    width_px = live.spot(0.7, 0)[0] - live.spot(0.3, 0)[0]
+    width_px = live.pixel(0.7, 0)[0] - live.pixel(0.3, 0)[0]
     assert page.locator(".route-line").bounding_box()["width"] == pytest.approx(width_px, rel=0.3)
     for pin in page.locator("#viewer .pin").all():
         expect(pin).to_be_in_viewport()
@@ -163,13 +163,13 @@ def test_paper_has_the_stops_every_step_and_the_map_but_no_controls(example, pag
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     assert steps.count() == len(routing.Router.sample().route(ORIGIN, TARGET).steps)
-    assert page.locator("#report").evaluate("(own) => own.scrollHeight <= own.offsetHeight + 1")
+    assert page.locator("#report").evaluate("(box) => box.scrollHeight <= box.offsetHeight + 1")
     assert [field.input_value() for field in page.locator("input:visible").all()] == [
         ORIGIN,
         TARGET,
     ]
     assert page.locator(":not(.directions li) > button:visible, select:visible").count() == 0
-    frame, line = (page.locator(own).bounding_box() for own in (".panel-map", ".route-line"))
+    frame, line = (page.locator(name).bounding_box() for name in (".panel-map", ".route-line"))
     for start, size in (("x", "width"), ("y", "height")):
         assert 0 < line[start] - frame[start] < frame[size] - line[size]
     assert example.pins == ["A", "B"]

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from routing.errors import NoRouteError
-from routing.server.api_routes import route_figures
-from routing.server.gpx_upload import read_fixes, read_upload
-from routing.server.queries import FileFormat, MatchQuery
+from routing.io.gpx import MAX_UPLOAD_BYTES, UploadTooBigError, read_gpx
+from routing.server.api.parameters import FileFormat, MatchQuery
+from routing.server.api.routes import route_without_coordinates
 from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
 from routing.server.routers import Routers
 from routing.server.thread_pools import Lanes
@@ -27,7 +27,7 @@ _GPX_BODY = {
 }
 
 
-class Matched(BaseModel):
+class MatchReply(BaseModel):
     routes: list[dict[str, Any]] = Field(description="Route.to_dict(), less the coordinates.")
     fix_count: int
     matched_count: int
@@ -35,27 +35,28 @@ class Matched(BaseModel):
     scene: dict[str, Any] = Field(description="The routes and the fixes, packed for the page.")
 
 
-def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
+def endpoints(routers: Routers, pools: Lanes) -> APIRouter:
     api = APIRouter()
 
     async def answer(
         request: Request, query: MatchQuery, reply: Callable[["Match"], Response]
     ) -> Response:
-        gpx = await read_upload(request)
+        """Match the uploaded file in a thread, and let `reply` describe the result there."""
+        gpx = await _read_upload(request)
         router = await query.router(routers)
 
-        def matched() -> Response:
-            found = router.match(read_fixes(gpx), query.accuracy_m, by="segment")
-            if not found.routes:
-                raise NoRouteError(" ".join(["Nothing was matched.", *found.notices]))
-            return reply(found)
+        def work() -> Response:
+            result = router.match(read_gpx(gpx), query.accuracy_m, by="trace")
+            if not result.routes:
+                raise NoRouteError(" ".join(["Nothing was matched.", *result.notices]))
+            return reply(result)
 
-        return await lanes.long.run(matched)
+        return await pools.long.run(work)
 
-    @api.post("/api/match", response_model=Matched, openapi_extra=_GPX_BODY)
+    @api.post("/api/match", response_model=MatchReply, openapi_extra=_GPX_BODY)
     async def match(request: Request, query: Annotated[MatchQuery, Query()]) -> Response:
         """The roads that the tracks of a GPX file followed."""
-        return await answer(request, query, _described)
+        return await answer(request, query, _match_reply)
 
     @api.post(
         "/api/match.{format}",
@@ -69,18 +70,31 @@ def endpoints(routers: Routers, lanes: Lanes) -> APIRouter:
         """The same routes, as a file."""
         name = f"match.{format}"
         return await answer(
-            request, query, lambda found: file_reply(name, partial(save_routes, found.routes))
+            request, query, lambda result: file_reply(name, partial(save_routes, result.routes))
         )
 
     return api
 
 
-def _described(match: "Match") -> Response:
+async def _read_upload(request: Request) -> bytes:
+    """The body of a request. One that is too big is refused before all of it is in memory."""
+    too_big = UploadTooBigError(f"A GPX file may have {MAX_UPLOAD_BYTES / 1e6:g} MB.")
+    if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
+        raise too_big
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_UPLOAD_BYTES:
+            raise too_big
+    return bytes(body)
+
+
+def _match_reply(match: "Match") -> Response:
     from routing.services.matching.drawing import match_scene
 
     return json_reply(
         {
-            "routes": [route_figures(route) for route in match.routes],
+            "routes": [route_without_coordinates(route) for route in match.routes],
             "fix_count": len(match.points),
             "matched_count": (match.points["status"] == "ok").sum(),
             "notices": match.notices,

@@ -21,10 +21,11 @@ from routing.storage import container
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
 
-_OF_NEW_ROADS = "network", "skeleton"
+# An edition that adds roads has a network of its own, and so also holds these artifacts.
+_NETWORK_ARTIFACTS = "network", "skeleton"
 
 
-class Origin(NamedTuple):
+class RouterRecipe(NamedTuple):
     """Finds a router again in the cache, by the content that its file had when it was loaded."""
 
     source: sources.Source
@@ -35,8 +36,10 @@ class Origin(NamedTuple):
     connectors: bool
 
     @classmethod
-    def of(cls, router: Router, profile: str | Profile | None, metric: str | None) -> "Origin":
-        """`profile` and `metric` are as they were asked for."""
+    def of(
+        cls, router: Router, profile: str | Profile | None, metric: str | None
+    ) -> "RouterRecipe":
+        """The recipe of a router that was loaded with this `profile` and `metric`."""
         source, geocoder = router._engine.source, router._engine.geocoder_name
         assert source
         return cls(source, profile, metric, geocoder, router.max_snap_m, router.connectors)
@@ -52,40 +55,48 @@ class Editions:
 
     def __init__(self) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="routing-serve-"))
-        # In shared memory, so that once any worker has answered from an edition, all do.
+        # This is in shared memory, so that once any worker has answered from an edition, all do.
         self._latest = multiprocessing.get_context("spawn").RawValue("q", 0)
 
     @property
     def latest(self) -> int:
+        """The number of the latest edition, from 1."""
         return self._latest.value  # type: ignore[no-any-return]
 
     def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> dict[str, Artifact]:
-        """`changed` was made from `base`, and prepared. `about` is anything that JSON can hold.
+        """Write the next edition, and return its artifacts, which `restore` takes.
 
-        Gives what `restore` takes.
+        Args:
+            base: The router without changes.
+            changed: A router that was made from `base`, and has its hierarchy.
+            about: A description of the edition, in values that JSON can hold.
         """
         number, parts = self.latest + 1, changed._scenario.parts()
         parts["about"] = Artifact(1, {}, {"edition": number} | about)
         if changed._engine is not base._engine:
             built = changed._engine.shelf.parts
-            parts |= {name: built[name] for name in _OF_NEW_ROADS if name in built}
+            parts |= {name: built[name] for name in _NETWORK_ARTIFACTS if name in built}
         written = self._write(number, parts)
         self._latest.value = number
         for old in set(self._folder.iterdir()) - {self._file(number)}:
-            with contextlib.suppress(OSError):  # Windows keeps it while it is mapped
+            with contextlib.suppress(OSError):  # Windows keeps a file while it is mapped.
                 container.delete(old)
         return written
 
     def restore(self, parts: dict[str, Artifact]) -> None:
-        """Some systems sweep old temporary files away, and a new worker needs the latest."""
+        """Write the latest edition again if its file is gone.
+
+        Some systems sweep old temporary files away, and a new worker needs this one.
+        """
         if not self._file(self.latest).exists():
             self._write(self.latest, parts)
 
     def read(self, base: Router) -> tuple[Router, dict[str, Any]]:
-        """The latest: the changed router, and its `about` with the number of the `edition`."""
+        """The router of the latest edition, and its `about` with the number of the `edition`."""
         parts = self._latest_parts()
         about, engine = parts.pop("about").info, base._engine
-        if roads := {name: parts.pop(name) for name in _OF_NEW_ROADS if name in parts}:
+        roads = {name: parts.pop(name) for name in _NETWORK_ARTIFACTS if name in parts}
+        if roads:
             engine = engine.with_network(roads["network"].to(Network))
             engine.shelf.parts |= roads
         return Router(
@@ -98,7 +109,7 @@ class Editions:
     def _write(self, number: int, parts: dict[str, Artifact]) -> dict[str, Artifact]:
         self._folder.mkdir(0o700, exist_ok=True)
         container.write(self._file(number), parts)
-        # This also notes its checksum, which spares each worker that.
+        # Mapping the file also records its checksum, so that no worker has to compute it.
         return container.mapped(self._file(number)).parts
 
     def _latest_parts(self) -> dict[str, Artifact]:
@@ -107,7 +118,7 @@ class Editions:
             try:
                 return container.mapped(self._file(number)).parts
             except FileNotFoundError:
-                if number == self.latest:
+                if number == self.latest:  # Otherwise a newer edition has just replaced it.
                     raise
 
     def _file(self, number: int) -> Path:

@@ -1,4 +1,4 @@
-"""OSRM's match service."""
+"""OSRM's match service, as a call to `Router.match`."""
 
 import dataclasses
 import math
@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from routing.router import Router
-from routing.server.osrm_query import Query
+from routing.server.osrm_query import OsrmQuery
 from routing.server.osrm_route import route_object
-from routing.server.osrm_steps import location
+from routing.server.osrm_steps import rounded_lon_lat
 from routing.server.replies import Json, RefusalError
 from routing.services.route.result import Route
 from routing.support import sphere
@@ -17,20 +17,22 @@ from routing.support import sphere
 if TYPE_CHECKING:
     import pandas
 
-_ACCURACY_M = 10.0
+_DEFAULT_ACCURACY_M = 10.0
 
 
-def match(router: Router, query: Query) -> Json:
+def match(router: Router, query: OsrmQuery) -> Json:
     for name in ("bearings", "approaches"):
         if getattr(query, name):
             raise RefusalError("NotImplemented", f"The match service does not support {name}.")
-    columns = [query.points] + ([query.timestamps] if query.timestamps else [])
+    fixes = np.array(query.points)
+    if query.timestamps:
+        fixes = np.column_stack([fixes, query.timestamps])
     max_gap_s = math.inf if query.gaps == "ignore" else None
-    found = router.match(np.column_stack(columns), _accuracies_m(query), max_gap_s=max_gap_s)
-    points = found.points[found.points["status"] == "ok"]
+    result = router.match(fixes, _accuracies_m(query), max_gap_s=max_gap_s)
+    points = result.points[result.points["status"] == "ok"]
     if points.empty:
-        raise RefusalError("NoMatch", " ".join(["Could not match the trace.", *found.notices]))
-    stops = points
+        raise RefusalError("NoMatch", " ".join(["Could not match the trace.", *result.notices]))
+    stops = points  # These are the fixes that part the legs.
     if query.waypoints:
         if points["route"].max() > 0 or not set(query.waypoints) <= set(points.index):
             raise RefusalError(
@@ -39,9 +41,9 @@ def match(router: Router, query: Query) -> Json:
         stops = points.loc[list(query.waypoints)]
 
     matchings = []
-    for number, route in enumerate(found.routes_through(stops.index)):
-        own = [query.points[row] for row in stops.index[stops["route"] == number]]
-        described = route_object(route, dataclasses.replace(query, points=own))
+    for number, route in enumerate(result.routes_through(stops.index)):
+        stop_points = [query.points[row] for row in stops.index[stops["route"] == number]]
+        described = route_object(route, dataclasses.replace(query, points=stop_points))
         described["confidence"] = _confidence(route, points[points["route"] == number])
         matchings.append(described)
     reply: Json = {"code": "Ok", "matchings": matchings}
@@ -51,19 +53,22 @@ def match(router: Router, query: Query) -> Json:
 
 
 def _tracepoints(
-    query: Query, points: "pandas.DataFrame", stops: "pandas.DataFrame"
+    query: OsrmQuery, points: "pandas.DataFrame", stops: "pandas.DataFrame"
 ) -> list[Json | None]:
+    """OSRM's object for each fix that is among the matched `points`, and None for the others."""
     tracepoints: list[Any] = [None] * len(query.points)
     waypoint_index = stops.groupby("route").cumcount().to_dict()
     for point in points.itertuples():
         tracepoints[point.Index] = {
-            "location": location(point.road_lat, point.road_lon),
+            "location": rounded_lon_lat(point.road_lat, point.road_lon),
             "name": point.road,
             "distance": point.snap_distance_m,
             "matchings_index": int(point.route),
             "waypoint_index": waypoint_index.get(point.Index),
             "alternatives_count": int(point.rival_count),
-        } | ({"hint": ""} if query.generate_hints else {})
+        }
+        if query.generate_hints:
+            tracepoints[point.Index]["hint"] = ""
     return tracepoints
 
 
@@ -74,11 +79,12 @@ def _confidence(route: Route, points: "pandas.DataFrame") -> float:
     return round(min(lengths_m) / max(*lengths_m, 1e-9), 4)
 
 
-def _accuracies_m(query: Query) -> list[float]:
+def _accuracies_m(query: OsrmQuery) -> list[float]:
+    """The accuracy of each fix, which is what `radiuses` means in this service."""
     from routing.services.matching.fixes import MAX_ACCURACY_M
 
     radiuses = query.radiuses or [None] * len(query.points)
-    accuracies_m = [_ACCURACY_M if own is None else own for own in radiuses]
+    accuracies_m = [_DEFAULT_ACCURACY_M if radius_m is None else radius_m for radius_m in radiuses]
     if max(accuracies_m) > MAX_ACCURACY_M:
         raise RefusalError("TooBig", f"For matching, radiuses may be up to {MAX_ACCURACY_M} m.")
     return accuracies_m

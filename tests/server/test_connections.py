@@ -1,4 +1,4 @@
-"""Replies that skip ASGI are like the others, and keep their place among them."""
+"""Several requests on one connection, whose replies the server batches into few writes."""
 
 import http.client
 import socket
@@ -10,13 +10,13 @@ ROUTE, TABLE = "/route/v1/car/0,0;0.01,0", "/table/v1/car/0,0;0.01,0"
 
 @pytest.fixture
 def connection(town):
-    town.get("/health")  # a host is checked in the usual way the first time
     connection = http.client.HTTPConnection(town.base_url.host, town.base_url.port, timeout=300)
     yield connection
     connection.close()
 
 
 def ask(connection, url, method="GET", body=None, **headers):
+    """The status, the names of the headers, and the body of a reply."""
     connection.request(method, url, body, headers)
     reply = connection.getresponse()
     return reply.status, sorted(name for name, _ in reply.getheaders()), reply.read()
@@ -26,25 +26,26 @@ def ask(connection, url, method="GET", body=None, **headers):
     "url",
     [ROUTE, f"{ROUTE}?steps=true", f"{ROUTE}?x=1", "/nearest/v1/car/0,0", "/route/v1/car/9,9"],
 )
-def test_both_ways_give_the_same_reply(connection, url):
-    quick = ask(connection, url)
-    assert quick == ask(connection, url, **{"Sec-Fetch-Site": "none"})
-    assert quick == ask(connection, url, body=b"unread") == ask(connection, url)
-    assert ask(connection, url, "HEAD") == (*quick[:2], b"")
+def test_the_reply_is_the_same_with_other_headers_or_an_unread_body(connection, url):
+    plain = ask(connection, url)
+    assert plain == ask(connection, url, **{"Sec-Fetch-Site": "none"})
+    assert plain == ask(connection, url, body=b"unread") == ask(connection, url)
+    assert ask(connection, url, "HEAD") == (*plain[:2], b"")
 
 
 @pytest.mark.parametrize(
     "header",
     [{"Host": "site.example"}, {"Origin": "http://site.example"}, {"Sec-Fetch-Site": "cross-site"}],
 )
-def test_the_guard_is_not_skipped(connection, header):
+def test_the_guard_checks_each_request_of_a_connection(connection, header):
     assert ask(connection, ROUTE)[0] == 200
     assert ask(connection, ROUTE, **header)[0] == 403
 
 
-@pytest.mark.parametrize("length", [61_000, 100_000])
-def test_a_long_url_is_refused_as_such(connection, length):
-    assert ask(connection, f"{ROUTE}?hints={'a' * length};")[0] == 414
+@pytest.mark.parametrize(("length", "status"), [(61_000, 414), (100_000, 400)])
+def test_a_long_url_is_refused(connection, length, status):
+    """uvicorn's parser refuses a URL of more than 65,535 bytes before the application sees it."""
+    assert ask(connection, f"{ROUTE}?hints={'a' * length};")[0] == status
 
 
 def test_requests_sent_together_are_answered_in_order(town):

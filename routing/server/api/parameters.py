@@ -8,10 +8,10 @@ from routing.engine.methods import ALGORITHMS
 from routing.errors import InputError, quoted
 from routing.router import Router
 from routing.server import limits
-from routing.server.closures import read_closure
+from routing.server.api.closures import read_closure
 from routing.server.routers import Routers
 
-Text = Annotated[
+LocationText = Annotated[
     str,
     Field(
         max_length=limits.MAX_TEXT_CHARACTERS,
@@ -32,73 +32,87 @@ Degrees = Annotated[float, Field(ge=-36_000, le=36_000)]
 FileFormat = Literal["gpx", "geojson"]
 
 
-class Vehicle(BaseModel):
+class VehicleQuery(BaseModel):
+    """The parameters that choose the network."""
+
     profile: str = Field(
         "", max_length=50, description="One of /api/info's. Default: the first.", examples=["foot"]
     )
-    height_m: float | None = Field(None, ge=1, le=10, description="Of a truck, like the next.")
+    height_m: float | None = Field(
+        None, ge=1, le=10, description="This and the other sizes are for a truck."
+    )
     width_m: float | None = Field(None, ge=1, le=10)
     length_m: float | None = Field(None, ge=1, le=100)
     weight_t: float | None = Field(None, ge=1, le=500)
 
     async def router(self, routers: Routers) -> Router:
-        sizes = self.model_dump(include={*Vehicle.model_fields} - {"profile"}, exclude_none=True)
+        sizes = self.model_dump(
+            include={*VehicleQuery.model_fields} - {"profile"}, exclude_none=True
+        )
         return await routers.get(self.profile or None, sizes=sizes)
 
 
-class Conditions(Vehicle):
+class ConditionsQuery(VehicleQuery):
+    """The vehicle, the time of departure, and the roads that are closed."""
+
     depart_at: str = Field(
         "", max_length=50, description="The map's local time.", examples=["2027-03-01T08:00"]
     )
     close: list[ClosureText] = Field([], max_length=limits.MAX_CLOSURES)
 
     def keywords(self, router: Router) -> dict[str, Any]:
-        """For a query of that router."""
+        """The conditions, as keyword arguments for a method of this router."""
         closed = [read_closure(router, text).roads for text in self.close]
         return {"depart_at": self.depart_at or None, "close": closed or None}
 
 
-class RoadsQuery(Vehicle):
+class RoadsQuery(VehicleQuery):
     south: Degrees
     west: Degrees
     north: Degrees
     east: Degrees
 
 
-class StopQuery(Vehicle):
-    q: Text
+class StopQuery(VehicleQuery):
+    q: LocationText
 
 
-class ClosureQuery(Vehicle):
+class ClosureQuery(VehicleQuery):
     close: ClosureText
 
 
-class Ends(Conditions):
-    origin: Text = Field(alias="from")
-    to: Text
+class TripQuery(ConditionsQuery):
+    """A trip from one place to another."""
+
+    origin: LocationText = Field(alias="from")
+    to: LocationText
 
     @property
     def stops(self) -> list[str]:
         return [self.origin, self.to]
 
 
-class AlternativesQuery(Ends):
-    count: int = Field(3, ge=1, le=limits.MAX_ALTERNATIVES + 1, description="With the best route.")
+class AlternativesQuery(TripQuery):
+    count: int = Field(
+        3, ge=1, le=limits.MAX_ALTERNATIVES + 1, description="How many routes, the best included."
+    )
 
 
-class Stops(Ends):
-    via: list[Text] = Field([], max_length=limits.MAX_STOPS - 2)
+class ViaQuery(TripQuery):
+    """A trip that may have stops on the way."""
+
+    via: list[LocationText] = Field([], max_length=limits.MAX_STOPS - 2)
 
     @property
     def stops(self) -> list[str]:
         return [self.origin, *self.via, self.to]
 
 
-class TourQuery(Stops):
+class TourQuery(ViaQuery):
     end: Literal["last", "start", "any"] = Field("last", description="As for Router.tour.")
 
 
-class TraceQuery(Stops):
+class TraceQuery(ViaQuery):
     algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})
     turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
 
@@ -109,8 +123,8 @@ class RouteFileQuery(TraceQuery):
     )
 
 
-class IsochroneQuery(Conditions):
-    origin: Text = Field(alias="from")
+class IsochroneQuery(ConditionsQuery):
+    origin: LocationText = Field(alias="from")
     minutes: str = Field("5,10,15", max_length=100, description="Time limits.", examples=["1,2.5"])
     direction: Literal["from", "to"] = Field(
         "from", description="Whether trips start at the place, or end."
@@ -118,18 +132,20 @@ class IsochroneQuery(Conditions):
     scene: bool = Field(False, description="Also give it packed for the page.")
 
     def bands_minutes(self) -> list[float]:
+        """The time limits in `minutes`, as numbers."""
         try:
             bands = [float(word) for word in self.minutes.split(",")]
         except ValueError:
             bands = []
-        most, longest = limits.MAX_ISOCHRONE_BANDS, limits.MAX_ISOCHRONE_MINUTES
-        if not (0 < len(bands) <= most and all(0 < band <= longest for band in bands)):
+        max_count, max_minutes = limits.MAX_ISOCHRONE_BANDS, limits.MAX_ISOCHRONE_MINUTES
+        if not (0 < len(bands) <= max_count and all(0 < band <= max_minutes for band in bands)):
             raise InputError(
-                f"minutes is {quoted(self.minutes)}. Give up to {most} numbers, like 5,10, each "
-                f"above 0 and at most {longest}."
+                f"minutes is {quoted(self.minutes)}.",
+                f"Give up to {max_count} numbers, like 5,10, each above 0 and at most "
+                f"{max_minutes}.",
             )
         return bands
 
 
-class MatchQuery(Vehicle):
+class MatchQuery(VehicleQuery):
     accuracy_m: float = Field(10, ge=1, le=50, description="The standard error of a fix.")

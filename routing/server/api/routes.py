@@ -1,0 +1,148 @@
+"""Our endpoints for routes: traced, with alternatives, in the best order, and as files."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from routing.errors import InputError, RoutingError
+from routing.maps import scenes
+from routing.place import Place
+from routing.router import Router
+from routing.server.api.parameters import (
+    AlternativesQuery,
+    FileFormat,
+    RouteFileQuery,
+    TourQuery,
+    TraceQuery,
+    TripQuery,
+)
+from routing.server.api.problems import about_stop
+from routing.server.replies import FILE_RESPONSES, Json, RefusalError, file_reply, json_reply
+from routing.server.routers import Routers
+from routing.server.thread_pools import Lanes
+from routing.services.route.result import Route
+
+AnyTripQuery = TypeVar("AnyTripQuery", bound=TripQuery)
+
+
+class RouteWithScene(BaseModel):
+    route: dict[str, Any] = Field(description="Route.to_dict(), less the coordinates.")
+    scene: dict[str, Any] = Field(description="The line and any search, packed for the page.")
+
+
+class TraceReply(RouteWithScene):
+    unclosed: RouteWithScene | None = Field(
+        None, description="With close: the same trip without that."
+    )
+
+
+class AlternativesReply(BaseModel):
+    routes: list[RouteWithScene] = Field(description="The best first.")
+
+
+class TourReply(BaseModel):
+    order: list[int] = Field(description="Positions among from, via and to.")
+    optimal: bool = Field(description="Whether it is proven that no order costs less.")
+    distance_m: float | None
+    duration_s: float | None
+
+
+class _RequestedTrip:
+    """The stops and conditions of a request, as `Router` takes them."""
+
+    def __init__(self, routers: Routers, router: Router, query: TripQuery) -> None:
+        self.router, self.keywords = router, query.keywords(router)
+        self.places: list[Place] = []
+        for position, text in enumerate(query.stops):
+            with about_stop(position):
+                # The default router's address index serves every profile.
+                self.places.append(routers.default.geocode(text))
+
+    def route(self, query: TraceQuery, **keywords: Any) -> Route:
+        origin, *via, target = self.places
+        keywords = self.keywords | keywords
+        return self.router.route(
+            origin, target, query.algorithm, via=via, turn_at_via=query.turn_at_via, **keywords
+        )
+
+    def alternatives(self, count: int) -> list[Route]:
+        return self.router.alternatives(self.places[0], self.places[-1], count, **self.keywords)
+
+
+def endpoints(routers: Routers, pools: Lanes) -> APIRouter:
+    api = APIRouter()
+
+    async def answer(
+        query: AnyTripQuery, work: Callable[[_RequestedTrip, AnyTripQuery], Response]
+    ) -> Response:
+        """Look up the stops and do the `work`, both in a thread."""
+        router = await query.router(routers)
+        return await pools.long.run(lambda: work(_RequestedTrip(routers, router, query), query))
+
+    @api.get("/api/trace", response_model=TraceReply)
+    async def trace(query: Annotated[TraceQuery, Query()]) -> Response:
+        """A route with directions, and the search that found it."""
+        return await answer(query, _trace_reply)
+
+    @api.get("/api/alternatives", response_model=AlternativesReply)
+    async def alternatives(query: Annotated[AlternativesQuery, Query()]) -> Response:
+        """The best route, and others that a person might take."""
+        return await answer(query, _alternatives_reply)
+
+    @api.get("/api/tour", response_model=TourReply)
+    async def tour(query: Annotated[TourQuery, Query()]) -> Response:
+        """The cheapest order of the stops, from the first."""
+        return await answer(query, _tour_reply)
+
+    @api.get("/api/route.{format}", response_class=Response, responses=FILE_RESPONSES)
+    async def route_file(format: FileFormat, query: Annotated[RouteFileQuery, Query()]) -> Response:
+        """A route, as Route.save writes it."""
+
+        def save(trip: _RequestedTrip, _: RouteFileQuery) -> Response:
+            return file_reply(f"route.{format}", _chosen_route(trip, query).save)
+
+        return await answer(query, save)
+
+    return api
+
+
+def _trace_reply(trip: _RequestedTrip, query: TraceQuery) -> Response:
+    reply = _with_scene(trip.route(query, trace=True))
+    if query.close:
+        with contextlib.suppress(RoutingError):  # A beam search may fail on this one alone.
+            reply["unclosed"] = _with_scene(trip.route(query, close=None))
+    return json_reply(reply)
+
+
+def _alternatives_reply(trip: _RequestedTrip, query: AlternativesQuery) -> Response:
+    return json_reply({"routes": [_with_scene(route) for route in trip.alternatives(query.count)]})
+
+
+def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
+    tour = trip.router.tour(trip.places, end=query.end, **trip.keywords)
+    if tour.unserved:
+        stop = tour.unserved[0]
+        raise RefusalError(stop.status, stop.reason, status=422, stops=[stop.position])
+    return json_reply({name: getattr(tour, name) for name in TourReply.model_fields})
+
+
+def _chosen_route(trip: _RequestedTrip, query: RouteFileQuery) -> Route:
+    """The best route, or the alternative that the request names."""
+    if not query.alternative:
+        return trip.route(query)
+    routes = [] if query.via else trip.alternatives(query.alternative + 1)
+    if len(routes) <= query.alternative:
+        raise InputError(f"This trip has no alternative {query.alternative}.")
+    return routes[query.alternative]
+
+
+def route_without_coordinates(route: Route) -> Json:
+    """`Route.to_dict()` less the coordinates, which a scene holds in far fewer bytes."""
+    return {name: value for name, value in route.to_dict().items() if name != "coordinates"}
+
+
+def _with_scene(route: Route) -> Json:
+    return {"route": route_without_coordinates(route), "scene": scenes.route_scene(route)}
