@@ -125,7 +125,9 @@ class Soak:
             oldest = self._confirmed
             try:
                 reply = await _exchange(reader, writer, request)
-            except (OSError, asyncio.IncompleteReadError):
+            except (OSError, asyncio.IncompleteReadError) as error:
+                if not may_be_cut:
+                    print(f"Wrong: {request.url[:100]} was cut off by {type(error).__name__}")
                 self._counts["cut off" if may_be_cut else "wrong"] += 1
                 may_be_cut = False
                 writer.close()
