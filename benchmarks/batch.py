@@ -16,7 +16,7 @@ MATRIX_SIDES = 1000, 3000
 
 
 def write_points(path: Path, **sides: np.ndarray) -> Path:
-    """Each keyword is the prefix of a pair of columns."""
+    """Write rows of lat, lon as CSV. Each keyword is the prefix of a pair of columns."""
     columns = {
         f"{side}_{axis}": points[:, index]
         for side, points in sides.items()
@@ -30,7 +30,7 @@ def main(source: str) -> None:
     router = routing.Router.from_file(source)
     router.prepare()
 
-    def show(job: str, words: list[object], output: Path, remark: str = "") -> None:
+    def run_and_report(job: str, words: list[object], output: Path, remark: str = "") -> None:
         command = [sys.executable, "-m", "routing", *words, "--osm", source, "--output", output]
         seconds, peak_mb = run_measured(command)
         size_mb = output.stat().st_size / 1e6
@@ -48,12 +48,12 @@ def main(source: str) -> None:
             start_s = time.perf_counter()
             router.route_many(origins, targets)
             alone = f"route_many alone: {time.perf_counter() - start_s:.2f} s"
-            show(f"batch, {count:,} rows", ["batch", table], folder / "out.csv", alone)
+            run_and_report(f"batch, {count:,} rows", ["batch", table], folder / "out.csv", alone)
         for side in MATRIX_SIDES:
             table = write_points(folder / "places.csv", origin=random_points(router, side, 3))
             for suffix in (".csv", ".parquet"):
                 job = f"matrix, {side:,} x {side:,}, {suffix}"
-                show(job, ["matrix", table], folder / f"out{suffix}")
+                run_and_report(job, ["matrix", table], folder / f"out{suffix}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,11 @@
-"""The `routing` command. Each subcommand imports what it needs, so that help is instant."""
+"""The `routing` command: options in, text and files out.
+
+`main` runs it, and turns errors into exit statuses. Each subcommand is a function in the module of
+its name, or in `analysis.py`; `route.py` is a good one to read first. `options.py` and
+`table_options.py` hold the options that several share, and `table_jobs/` works through tables.
+
+A subcommand imports what it needs only when it runs, so that help is instant.
+"""
 
 import atexit
 import gc
@@ -16,6 +23,7 @@ import typer
 from typer.core import TyperGroup
 
 from routing.cli import (
+    analysis,
     batch,
     cache,
     compare,
@@ -28,35 +36,39 @@ from routing.cli import (
     prepare,
     route,
     serve,
-    studies,
     tour,
 )
-from routing.cli.output import Printable
+from routing.cli.output import PrintableFormatter
 from routing.errors import InputError, RoutingError, ServiceError, StorageError
 from routing.support.progress import logger
 
+# Exit statuses.
 _NO_ANSWER, _BAD_INPUT, _OUTSIDE_FAULT = 1, 2, 3
 _BY_SIGNAL = 128  # shells add the signal's number to this
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _COMMANDS: dict[str, list[Any]] = {
     "One trip or place": [
-        compile.helped_by(route.route, "directions"),
+        compile.with_background_warm_up(route.route, "directions"),
         geocode.geocode,
         isochrone.isochrone,
     ],
     "Tables of trips": [batch.batch, matrix.matrix, tour.tour, match.match],
-    "Analysis": [studies.places, studies.nearest_of, studies.accessibility, studies.flows],
-    "Studying the algorithms": [compile.helped_by(compare.compare, "preparing", "ch"), maze.maze],
+    "Analysis": [analysis.places, analysis.nearest_of, analysis.accessibility, analysis.flows],
+    "Studying the algorithms": [
+        compile.with_background_warm_up(compare.compare, "preparing", "ch"),
+        maze.maze,
+    ],
     "Setting up and serving": [
         prepare.prepare,
         compile.compile,
         cache.cache,
-        compile.helped_by(serve.serve, "nearest-road", "directions", "polylines"),
+        compile.with_background_warm_up(serve.serve, "nearest-road", "directions", "polylines"),
     ],
 }
 
 
-class _Grouped(TyperGroup):
+class _CommandsUnderHeadings(TyperGroup):
     """Lists the commands under headings. typer's own panels would import rich, which is slow."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -71,7 +83,7 @@ class _Grouped(TyperGroup):
 
 
 app = typer.Typer(
-    cls=_Grouped,
+    cls=_CommandsUnderHeadings,
     help="Routes between addresses on OpenStreetMap data.",
     epilog="Name your data with --osm FILE, and put quotes around addresses. "
     "Exit status: 0; 1 if there is no answer; 2 for bad input; 3 if a server, the disk or "
@@ -105,7 +117,7 @@ def _options(
 
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
-    """It acts as Ctrl-C does, so that drafts and temporary folders go, but keeps its own status."""
+    """Make SIGTERM act as Ctrl-C does, so that drafts are removed. Its exit status stays."""
     if current_thread() is not main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
@@ -129,10 +141,14 @@ def _unwinding_on_sigterm() -> Iterator[None]:
 
 @_unwinding_on_sigterm()
 def main(arguments: list[str] | None = None) -> None:
-    atexit.register(gc.freeze)  # or leaving takes 90 ms, to collect numba's objects
+    """Run the command with these words, or else those of the command line, and exit."""
+    # numba and pandas make many objects that last. Searching them for garbage would take a tenth
+    # of a second while they are imported, and as long again on leaving.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     words = sys.argv[1:] if arguments is None else arguments
     handler = logging.StreamHandler()
-    handler.setFormatter(Printable())
+    handler.setFormatter(PrintableFormatter())
     logger.handlers = [handler]
     try:
         # The space keeps a southern latitude, such as -23.55,-46.63, from reading as an option.

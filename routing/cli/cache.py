@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from routing.cli.options import Json
-from routing.cli.output import say, say_json
+from routing.cli.output import print_json, print_lines
 from routing.errors import InputError
 
 
@@ -27,9 +27,9 @@ def cache(
         housekeeping.clear(downloads=downloads)
     usage = housekeeping.usage()
     if json:
-        say_json(usage._asdict())
+        print_json(usage._asdict())
     else:
-        say(
+        print_lines(
             f"Folder     {usage.folder}",
             f"Built      {usage.built_bytes / 1e6:,.0f} MB",
             f"Limit      {usage.limit_bytes / 1e6:,.0f} MB, set by ROUTING_CACHE_LIMIT_GB",

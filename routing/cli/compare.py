@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
@@ -15,7 +14,8 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import say
+from routing.cli.output import print_lines
+from routing.cli.output_files import check_outputs
 from routing.errors import InputError, quoted
 from routing.support.progress import notice
 
@@ -65,9 +65,9 @@ def compare(
     for path in outputs:
         output_format(path)
     if map_file and origin is None:
-        raise InputError("--map shows one trip. Give FROM and TO.")
+        raise InputError("--map shows one trip.", "Give FROM and TO.")
     counts = _split(landmarks)
-    table = data.load().compare(
+    comparison = data.load().compare(
         origin,
         target,
         trips=trips,
@@ -78,12 +78,14 @@ def compare(
         bound_weight=bound_weight,
         beam_width=beam_width,
     )
-    say(*([as_json(table)] if json else terminal_lines(table, table.description)))
+    print_lines(
+        *([as_json(comparison)] if json else terminal_lines(comparison, comparison.description))
+    )
     for path in outputs:
-        table.save(path)
+        comparison.save(path)
         notice(f"Wrote {path}.")
     if map_file:
-        table.search_map(tiles=tiles).save(map_file)
+        comparison.search_map(tiles=tiles).save(map_file)
         notice(f"Wrote {map_file}.")
 
 

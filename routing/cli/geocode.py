@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from routing.cli.options import Data, Json, with_option_groups
-from routing.cli.output import say, say_json
+from routing.cli.output import print_json, print_lines
 from routing.support.progress import notice
 
 
@@ -24,6 +24,6 @@ def geocode(
     for message in place.notices:
         notice(message)
     if json:
-        say_json(dataclasses.asdict(place))
+        print_json(dataclasses.asdict(place))
     else:
-        say(f"{place.lat:.6f},{place.lon:.6f}  {place.label} ({place.precision})")
+        print_lines(f"{place.lat:.6f},{place.lon:.6f}  {place.label} ({place.precision})")

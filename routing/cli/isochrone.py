@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
+from routing.cli.analysis import Title
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
-from routing.cli.output import say, say_json, waypoint
-from routing.cli.studies import Title
-from routing.cli.tables import TableOptions, parse_minutes
+from routing.cli.output import format_waypoint, print_json, print_lines
+from routing.cli.output_files import check_outputs
+from routing.cli.table_options import TableOptions, parse_minutes
 from routing.errors import InputError, one_of, quoted
 from routing.io.gis_files import areas_as_geojson, feature_driver
 from routing.support.progress import notice
@@ -45,12 +45,12 @@ def isochrone(
     json: Json = False,
 ) -> None:
     """Find the area within reach in a given time."""
-    from routing.cli.table_jobs.study_jobs import run_isochrone
+    from routing.cli.table_jobs.analysis_jobs import run_isochrone
     from routing.io.gis_files import write_features
 
     check_outputs(data, changes, [map_file, output, edges], list(map(Path, places)))
-    for named in filter(None, (output, edges)):
-        feature_driver(named)
+    for path in filter(None, (output, edges)):
+        feature_driver(path)
     reach, areas = run_isochrone(
         _origins(places, tables),
         tables.setup(data, changes, None),
@@ -71,18 +71,18 @@ def isochrone(
         notice(f"Wrote {map_file}.")
     if json:
         ends = {"origin": asdict(reach.origin), "origins": list(map(asdict, reach.origins))}
-        say_json(
+        print_json(
             areas_as_geojson(areas)
             | ends
             | {"direction": reach.direction, "notices": reach.notices}
         )
         return
     count = len(reach.origins)
-    where = waypoint(reach.origin) if count == 1 else f"{count:,} places"
+    where = format_waypoint(reach.origin) if count == 1 else f"{count:,} places"
     rows = zip(
         areas["minutes"], areas["area_km2"], areas.get("origin", [""] * len(areas)), strict=True
     )
-    say(
+    print_lines(
         f"{reach.direction.title()} {where}",
         *(f"{limit:6g} min {area_km2:10,.2f} km²  {name}" for limit, area_km2, name in rows),
     )
@@ -98,5 +98,7 @@ def _origins(words: list[str], tables: TableOptions) -> Any:
         if names_table(word):
             raise InputError(f"{quoted(word)} is a table or a tag, which must stand alone.")
         if re.fullmatch(r"\s*-?[\d.]+\w?,?", word):
-            raise InputError(f"{quoted(word)} is only a part of a place. Put quotes around each.")
+            raise InputError(
+                f"{quoted(word)} is only a part of a place.", "Put quotes around each."
+            )
     return words

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, Tiles, with_option_groups
-from routing.cli.output import distance, duration, say, say_json
-from routing.cli.tables import Encoding, Sheet
+from routing.cli.output import format_distance, format_duration, print_json, print_lines
+from routing.cli.output_files import check_outputs
+from routing.cli.table_options import Encoding, Sheet
 from routing.errors import InputError, NoRouteError
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_LISTED_ROUTES = 20
 
 
-def _file(text: str) -> Any:
+def _file_option(text: str) -> Any:
     return Option(metavar="FILE", help=text)
 
 
@@ -48,12 +48,18 @@ def match(
     ] = None,
     output: Annotated[
         Path | None,
-        _file("Write the routes as .geojson, .gpkg, .csv, .xlsx or .parquet, or one as .gpx."),
+        _file_option(
+            "Write the routes as .geojson, .gpkg, .csv, .xlsx or .parquet, or one as .gpx."
+        ),
     ] = None,
-    points: Annotated[Path | None, _file("Write each fix's place on the road, likewise.")] = None,
-    edges: Annotated[Path | None, _file("Write the edges with their times, likewise.")] = None,
+    points: Annotated[
+        Path | None, _file_option("Write each fix's place on the road, likewise.")
+    ] = None,
+    edges: Annotated[
+        Path | None, _file_option("Write the edges with their times, likewise.")
+    ] = None,
     speeds_kph: Annotated[
-        Path | None, _file("Write the speeds learnt, as a table that --speeds reads.")
+        Path | None, _file_option("Write the speeds learnt, as a table that --speeds reads.")
     ] = None,
     map_file: MapFile = None,
     tiles: Tiles = False,
@@ -80,36 +86,36 @@ def match(
     if table.empty:
         raise InputError(f"{trace.name} has no rows below its header.")
     router = data.load()
-    found = router.match(table, accuracy_m, by=keys, time=time, max_gap_s=max_gap_s)
-    for message in found.notices:
+    matched = router.match(table, accuracy_m, by=keys, time=time, max_gap_s=max_gap_s)
+    for message in matched.notices:
         notice(message)
-    if found.summary.empty:
+    if matched.summary.empty:
         raise NoRouteError(
-            f"Nothing in {trace.name} could be matched. Check that the map covers it, and that "
-            "the profile and --accuracy-m suit it."
+            f"Nothing in {trace.name} could be matched.",
+            "Check that the map covers it, and that the profile and --accuracy-m suit it.",
         )
 
     # What can be refused comes first, so that a refusal leaves no files.
-    speeds = found.speeds_kph() if speeds_kph else None
+    speeds = matched.speeds_kph() if speeds_kph else None
     if output and output.suffix.lower() == ".gpx":
-        _save_as_gpx(found, output)
+        _save_as_gpx(matched, output)
     elif output:
-        _save(found.to_geodataframe().reset_index(), output)
+        _save(matched.to_geodataframe().reset_index(), output)
     if points:
-        _save(_on_the_road(found.points), points)
+        _save(_fixes_with_shapes(matched.points), points)
     if edges:
-        _save(found.edges.reset_index(), edges)
+        _save(matched.edges.reset_index(), edges)
     if speeds_kph:
         roads = router.edges()[["way_id", "u", "v"]]
         _save(roads.join(speeds).reset_index(), speeds_kph)
     if map_file:
-        found.map(tiles=tiles).save(map_file)
+        matched.map(tiles=tiles).save(map_file)
     for path in filter(None, outputs):
         notice(f"Wrote {path}.")
     if json:
-        say_json(_as_json(found))
+        print_json(_as_json(matched))
     else:
-        say(*_overview(found))
+        print_lines(*_overview(matched))
 
 
 def _save(frame: "pandas.DataFrame", path: Path) -> None:
@@ -121,16 +127,17 @@ def _save(frame: "pandas.DataFrame", path: Path) -> None:
     save_frame(frame.reset_index(drop=True), path)
 
 
-def _save_as_gpx(found: "Match", path: Path) -> None:
-    if len(found.routes) > 1:
+def _save_as_gpx(matched: "Match", path: Path) -> None:
+    if len(matched.routes) > 1:
         raise InputError(
-            f"{path}: the match has {len(found.routes):,} routes, and GPX is written for just "
-            "one. End the name in .geojson or .gpkg."
+            f"{path}: the match has {len(matched.routes):,} routes, and GPX is written for just "
+            "one.",
+            "End the name in .geojson or .gpkg.",
         )
-    found.routes[0].save(path)
+    matched.routes[0].save(path)
 
 
-def _on_the_road(points: "pandas.DataFrame") -> "pandas.DataFrame":
+def _fixes_with_shapes(points: "pandas.DataFrame") -> "pandas.DataFrame":
     """With a shape for each fix: its place on the road, or else where it was."""
     import geopandas
 
@@ -140,31 +147,32 @@ def _on_the_road(points: "pandas.DataFrame") -> "pandas.DataFrame":
     return geopandas.GeoDataFrame(points, geometry=shapes)
 
 
-def _as_json(found: "Match") -> dict[str, Any]:
+def _as_json(matched: "Match") -> dict[str, Any]:
     def records(table: "pandas.DataFrame") -> Any:
         return loads(table.to_json(orient="records", date_format="iso"))
 
     return {
-        "routes": [route.to_dict() for route in found.routes],
-        "summary": records(found.summary),
-        "points": records(found.points),
-        "notices": found.notices,
+        "routes": [route.to_dict() for route in matched.routes],
+        "summary": records(matched.summary),
+        "points": records(matched.points),
+        "notices": matched.notices,
     }
 
 
-def _overview(found: "Match") -> list[str]:
-    summary = found.summary
+def _overview(matched: "Match") -> list[str]:
+    summary = matched.summary
     keys = summary.columns[: summary.columns.get_loc("fix_count")]
     lines = [
-        f"Fixes matched: {summary['fix_count'].sum():,} of {len(found.points):,}. "
-        f"Routes: {len(summary):,}, {distance(summary['distance_m'].sum())} in all."
+        f"Fixes matched: {summary['fix_count'].sum():,} of {len(matched.points):,}. "
+        f"Routes: {len(summary):,}, {format_distance(summary['distance_m'].sum())} in all."
     ]
     for row in summary.head(_MOST_LISTED_ROUTES).to_dict("records"):
-        elapsed = duration(row["elapsed_s"]) if row["elapsed_s"] >= 0 else ""
+        elapsed = (
+            format_duration(row["elapsed_s"]) if row["elapsed_s"] >= 0 else ""
+        )  # NaN if untimed
         names = ", ".join(f"{key} {row[key]}" for key in keys)
-        lines.append(
-            f"{row['fix_count']:7,} fixes {distance(row['distance_m']):>10} {elapsed:>12}  {names}"
-        )
+        distance = format_distance(row["distance_m"])
+        lines.append(f"{row['fix_count']:7,} fixes {distance:>10} {elapsed:>12}  {names}")
     if len(summary) > _MOST_LISTED_ROUTES:
         lines.append(f"… and {len(summary) - _MOST_LISTED_ROUTES:,} more. --output writes all.")
     return lines

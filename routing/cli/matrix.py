@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
 from routing.cli.options import Data, RoadChanges, with_option_groups
-from routing.cli.tables import PLACES_HELP, Semicolons, TwoTableOptions
+from routing.cli.output_files import check_outputs
+from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions
 
 
 @with_option_groups

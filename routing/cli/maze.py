@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from routing.cli.options import BeamWidth, BoundWeight, Json, MapFile
-from routing.cli.output import say, say_json
+from routing.cli.output import print_json, print_lines
 from routing.storage.files import require_writable
 from routing.support.progress import notice
 
@@ -44,7 +44,7 @@ def maze(
 
         require_writable(map_file, file)
         require_drawable(grid.walls)
-    found = grid.solve(
+    solution = grid.solve(
         algorithm,
         bound=bound,
         ties=ties,
@@ -53,15 +53,16 @@ def maze(
         trace=map_file is not None,
     )
     if map_file:
-        grid.map(found).save(map_file)
+        grid.map(solution).save(map_file)
         notice(f"Wrote {map_file}.")
     if json:
-        say_json(found.to_dict())
+        print_json(solution.to_dict())
     else:
-        say(
-            *grid.draw(found).splitlines(),
+        print_lines(
+            *grid.draw(solution).splitlines(),
             "",
             "* path   x closed   o open",
-            f"{found.algorithm}: cost {found.cost:.10g}, {found.stats.settled:,} cells settled, "
-            f"{len(found.open):,} open" + ("" if found.optimal else "; not guaranteed shortest"),
+            f"{solution.algorithm}: cost {solution.cost:.10g}, "
+            f"{solution.stats.settled:,} cells settled, {len(solution.open):,} open"
+            + ("" if solution.optimal else "; not guaranteed shortest"),
         )

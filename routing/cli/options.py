@@ -32,7 +32,7 @@ BeamWidth = Annotated[
 ]
 
 
-def _page_name(path: Path | None) -> Path | None:
+def _checked_page_name(path: Path | None) -> Path | None:
     if path:
         require_suffix(path, PAGE_SUFFIXES)
     return path
@@ -40,11 +40,16 @@ def _page_name(path: Path | None) -> Path | None:
 
 MapFile = Annotated[
     Path | None,
-    Option("--map", metavar="FILE.html", help="Write a self-contained map.", callback=_page_name),
+    Option(
+        "--map",
+        metavar="FILE.html",
+        help="Write a self-contained map.",
+        callback=_checked_page_name,
+    ),
 ]
 
 
-def _vehicle(metavar: str, text: str) -> Any:
+def _profile_option(metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=text, rich_help_panel="Changes to the profile")
 
 
@@ -67,14 +72,15 @@ class Data:
     profile: Annotated[
         str | None, Option(metavar="NAME", help="car (the default), truck, bike or foot.")
     ] = None
-    height_m: Annotated[float | None, _vehicle("METRES", "The vehicle's height.")] = None
-    width_m: Annotated[float | None, _vehicle("METRES", "Its width.")] = None
-    length_m: Annotated[float | None, _vehicle("METRES", "Its length.")] = None
-    weight_t: Annotated[float | None, _vehicle("TONNES", "Its weight.")] = None
-    axle_load_t: Annotated[float | None, _vehicle("TONNES", "Its axle load.")] = None
-    max_speed_kph: Annotated[float | None, _vehicle("KM/H", "Its top speed.")] = None
+    height_m: Annotated[float | None, _profile_option("METRES", "The vehicle's height.")] = None
+    width_m: Annotated[float | None, _profile_option("METRES", "Its width.")] = None
+    length_m: Annotated[float | None, _profile_option("METRES", "Its length.")] = None
+    weight_t: Annotated[float | None, _profile_option("TONNES", "Its weight.")] = None
+    axle_load_t: Annotated[float | None, _profile_option("TONNES", "Its axle load.")] = None
+    max_speed_kph: Annotated[float | None, _profile_option("KM/H", "Its top speed.")] = None
     calmness: Annotated[
-        float | None, _vehicle("0..1", "By bike or on foot: 0 is the fastest route, 1 the calmest.")
+        float | None,
+        _profile_option("0..1", "By bike or on foot: 0 is the fastest route, 1 the calmest."),
     ] = None
     elevation: Annotated[
         list[Path] | None,
@@ -113,7 +119,8 @@ class Data:
     ] = None
 
     def load(self) -> "Router":
-        change = self.read_changes()  # first, since loading can take minutes
+        """The network, with the changes of --speeds, --costs and --add."""
+        change = self.read_changes()  # a bad file is refused first, since loading takes long
         return change(self.load_unchanged())
 
     @property
@@ -122,6 +129,7 @@ class Data:
 
     @property
     def files(self) -> list[Path | None]:
+        """Every input, so that no output replaces one."""
         return [self.osm, *self.change_files, *(self.elevation or ())]
 
     def read_changes(self) -> Callable[["Router"], "Router"]:
@@ -139,15 +147,16 @@ class Data:
                 try:
                     router = router.with_changes(**keywords)
                 except InputError as error:
-                    raise InputError(f"{path}: {error}") from None
+                    raise InputError(f"{path}: {error.cause}", error.hint) from None
             return router
 
         return change
 
     def adjusted_profile(self) -> str | Profile | None:
+        """The profile's name, or a `Profile` if any option changes it."""
         settings = {name: getattr(self, name) for name in (*SIZES, "max_speed_kph", "calmness")}
-        given = {name: value for name, value in settings.items() if value is not None}
-        return as_profile(self.profile or "car").replace(**given) if given else self.profile
+        changed = {name: value for name, value in settings.items() if value is not None}
+        return as_profile(self.profile or "car").replace(**changed) if changed else self.profile
 
     def load_unchanged(self) -> "Router":
         from routing.router import Router
@@ -198,19 +207,18 @@ class RoadChanges:
 
     @property
     def files(self) -> list[str]:
-        """Every text that may name one."""
+        """Every text that may name an input file."""
         slowed = (text.rpartition("=")[0] for text in self.slow or ())
         return [*(self.avoid or ()), *(self.close or ()), *slowed]
 
     def keywords(self) -> dict[str, Any]:
-        """As `Router`'s queries take them."""
+        """The options as the keywords of a `Router`'s queries."""
+        slow = dict(pair for text in self.slow or () for pair in _slow_factors(text))
         return {
             "depart_at": self.depart_at,
             "avoid": [road for text in self.avoid or () for road in _roads(text)],
             "close": [road for text in self.close or () for road in _roads(text)],
-            "slow": dict(pair for text in self.slow for pair in _slowing(text))
-            if self.slow
-            else None,
+            "slow": slow if self.slow else None,
         }
 
 
@@ -218,7 +226,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a group such as `Data` whole, while Typer sees its fields."""
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
-        n: p.annotation for n, p in parameters.items() if is_dataclass(p.annotation)
+        name: parameter.annotation
+        for name, parameter in parameters.items()
+        if is_dataclass(parameter.annotation)
     }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
@@ -244,7 +254,8 @@ def _roads(text: str) -> list[Any]:
     return [int(word) if word.removeprefix("-").isdecimal() else word for word in words]
 
 
-def _slowing(text: str) -> list[tuple[Any, float]]:
+def _slow_factors(text: str) -> list[tuple[Any, float]]:
+    """Each road in ROADS=FACTOR, with that factor."""
     roads, _, factor = text.rpartition("=")
     if roads and re.fullmatch(r"\s*\d+([.,]\d+)?\s*", factor):
         return [(road, float(factor.replace(",", "."))) for road in _roads(roads)]

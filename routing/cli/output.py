@@ -13,35 +13,38 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u20
 
 
 def printable(text: str) -> str:
-    """Names from OSM stay text: they cannot drive the terminal."""
+    """Text without control characters, so that a name from OSM cannot drive the terminal."""
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 
-class Printable(logging.Formatter):
+class PrintableFormatter(logging.Formatter):
+    """Makes notices and errors `printable`."""
+
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
 
 
-def say(*lines: str) -> None:
+def print_lines(*lines: str) -> None:
+    """Print each as one line, with ? for any character that the terminal cannot show."""
     text = "\n".join(printable(line.replace("\n", " ")).rstrip() for line in lines)
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
-def say_json(value: Any) -> None:
+def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
-def waypoint(point: Waypoint) -> str:
+def format_waypoint(point: Waypoint) -> str:
     return f"{point.label} ({point.precision}, {point.snap_distance_m:.0f} m from the road)"
 
 
-def distance(metres: float) -> str:
+def format_distance(metres: float) -> str:
     if math.isnan(metres):
         return "unknown"
     return f"{metres:.0f} m" if metres < 999.5 else f"{metres / 1000:.2f} km"
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     if math.isnan(seconds):
         return "unknown"
     minutes, rest_s = divmod(round(seconds), 60)

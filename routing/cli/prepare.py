@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, with_option_groups
-from routing.cli.output import say, say_json
+from routing.cli.output import print_json, print_lines
+from routing.cli.output_files import check_outputs
 from routing.errors import InputError
 from routing.support.progress import notice
 
@@ -37,7 +37,7 @@ def prepare(
     if files := [word for word in algorithms or () if Path(word).suffix]:
         raise InputError(f"To prepare {files[0]}, name it with --osm.")
     router = data.load()
-    done = [
+    preparations = [
         router.prepare(algorithm, landmarks=landmarks, strategy=strategy)
         for algorithm in algorithms or ("alt", "ch")
     ]
@@ -45,6 +45,11 @@ def prepare(
         router.save(output)
         notice(f"Wrote {output}.")
     if json:
-        say_json([dataclasses.asdict(item) for item in done])
+        print_json([dataclasses.asdict(prepared) for prepared in preparations])
     else:
-        say(*(f"{item.name}: {item.time_s:.2f} s, {item.size_bytes / 1e6:.1f} MB" for item in done))
+        print_lines(
+            *(
+                f"{prepared.name}: {prepared.time_s:.2f} s, {prepared.size_bytes / 1e6:.1f} MB"
+                for prepared in preparations
+            )
+        )

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from routing.approach import Approach
-from routing.cli.files import check_outputs
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
@@ -17,7 +16,14 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import distance, duration, say, say_json, waypoint
+from routing.cli.output import (
+    format_distance,
+    format_duration,
+    format_waypoint,
+    print_json,
+    print_lines,
+)
+from routing.cli.output_files import check_outputs
 from routing.errors import InputError
 from routing.io.gis_files import feature_driver
 from routing.profiles.profile import Profile
@@ -82,7 +88,7 @@ def route(
         if len(routes) == 1:
             notice("No other route is both different enough and nearly as good.")
     else:
-        found = router.route(
+        best = router.route(
             start,
             end,
             algorithm,
@@ -93,82 +99,83 @@ def route(
             beam_width=beam_width,
             **changes.keywords(),
         )
-        routes = [found]
+        routes = [best]
     for message in routes[0].notices:
         notice(message)
-    titled = {
-        f"Alternative {number}" if number else "Best": own for number, own in enumerate(routes)
+    by_title = {
+        f"Alternative {number}" if number else "Best": choice
+        for number, choice in enumerate(routes)
     }
-    _write(titled, output, map_file, tiles)
+    _write(by_title, output, map_file, tiles)
     if json:
-        others = {"alternatives": [own.to_dict() for own in routes[1:]]} if alternatives else {}
-        say_json(routes[0].to_dict() | others)
+        others = {"alternatives": [other.to_dict() for other in routes[1:]]} if alternatives else {}
+        print_json(routes[0].to_dict() | others)
         return
-    say(*_summary(routes[0]), "", *_directions(routes[0]))
-    for title, own in list(titled.items())[1:]:
-        say(
+    print_lines(*_summary(routes[0]), "", *_directions(routes[0]))
+    for title, other in list(by_title.items())[1:]:
+        print_lines(
             "",
-            f"{title}: {distance(own.distance_m)}, {duration(own.duration_s)}",
-            *_directions(own),
+            f"{title}: {format_distance(other.distance_m)}, {format_duration(other.duration_s)}",
+            *_directions(other),
         )
 
 
 def _write(
-    titled: dict[str, "Route"], output: Path | None, map_file: Path | None, tiles: bool
+    by_title: dict[str, "Route"], output: Path | None, map_file: Path | None, tiles: bool
 ) -> None:
     from routing.services.route.result import save_routes
 
     if output:
-        save_routes(list(titled.values()), output)
+        save_routes(list(by_title.values()), output)
         notice(f"Wrote {output}.")
     if map_file:
         from routing.maps import comparison_map
 
-        if len(titled) > 1:
-            page = comparison_map(titled, tiles=tiles)
+        if len(by_title) > 1:
+            page = comparison_map(by_title, tiles=tiles)
         else:
-            page = titled["Best"].map(tiles=tiles)
+            page = by_title["Best"].map(tiles=tiles)
         page.save(map_file)
         notice(f"Wrote {map_file}.")
 
 
-def _summary(found: "Route") -> list[str]:
-    roles = ["From", *["Via"] * (len(found.waypoints) - 2), "To"]
-    stops = zip(roles, found.waypoints, strict=True)
-    rows = [(role, waypoint(point)) for role, point in stops]
-    ground = ", on level ground (see --elevation)" if _is_level(found) else ""
+def _summary(route: "Route") -> list[str]:
+    roles = ["From", *["Via"] * (len(route.waypoints) - 2), "To"]
+    stops = zip(roles, route.waypoints, strict=True)
+    rows = [(role, format_waypoint(point)) for role, point in stops]
+    slope_remark = ", on level ground (see --elevation)" if _lacks_needed_heights(route) else ""
     rows += [
-        ("Distance", distance(found.distance_m)),
-        ("Time", duration(found.duration_s) + ground),
+        ("Distance", format_distance(route.distance_m)),
+        ("Time", format_duration(route.duration_s) + slope_remark),
     ]
-    if found.ascent_m is not None:
-        rows.append(("Climb", f"{found.ascent_m:,.0f} m up, {found.descent_m:,.0f} m down"))
-    stats = found.stats
+    if route.ascent_m is not None:
+        rows.append(("Climb", f"{route.ascent_m:,.0f} m up, {route.descent_m:,.0f} m down"))
+    stats = route.stats
     search = (
-        f"{found.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
+        f"{route.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
         f"at most {stats.peak_open:,} open, {stats.time_s * 1000:.2f} ms"
     )
-    if not found.optimal:
+    if not route.optimal:
         search += "; not guaranteed to be the best route"
     return [f"{title:10}{text}" for title, text in [*rows, ("Search", search)]]
 
 
-def _is_level(found: "Route") -> bool:
+def _lacks_needed_heights(route: "Route") -> bool:
     """Whether slopes would matter to its time, and are not known."""
-    about = found.network.about
+    about = route.network.about
     if about.settings:
         has_motor = Profile(**about.settings).has_motor
     else:
         has_motor = about.profile not in ("bike", "foot")
-    return found.heights_m is None and not has_motor
+    return route.heights_m is None and not has_motor
 
 
-def _directions(found: "Route") -> list[str]:
-    width = min(60, max(len(step.instruction) for step in found.steps))
+def _directions(route: "Route") -> list[str]:
+    width = min(60, max(len(step.instruction) for step in route.steps))
     lines = []
-    for number, step in enumerate(found.steps, 1):
+    for number, step in enumerate(route.steps, 1):
         line = f"{number:3}. {step.instruction:{width}}"
         if step.action != "arrive":
-            line += f"{distance(step.distance_m):>10}{duration(step.duration_s):>13}"
+            line += f"{format_distance(step.distance_m):>10}{format_duration(step.duration_s):>13}"
         lines.append(line)
     return lines

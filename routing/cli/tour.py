@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
-from routing.cli.output import distance, duration, say_json
-from routing.cli.tables import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
+from routing.cli.output import format_distance, format_duration, print_json
+from routing.cli.output_files import check_outputs
+from routing.cli.table_options import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
 from routing.errors import RoutingError
 from routing.io.gis_files import feature_driver
 from routing.support.progress import notice
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from routing.services.tours.result import Round
 
 
-def _by_stop(metavar: str, text: str) -> Any:
+def _by_stop_option(metavar: str, text: str) -> Any:
     return Option(metavar=f"{metavar}|COLUMN", help=f"{text} Default: the column of this name.")
 
 
@@ -46,10 +46,14 @@ def tour(
     end: Annotated[
         str, Option(metavar="WHERE", help="Back at the start, at the last stop, or at any.")
     ] = "start",
-    service_minutes: Annotated[str | None, _by_stop("MINUTES", "The time at each stop.")] = None,
-    earliest: Annotated[str | None, _by_stop("TIME", "When a visit may begin.")] = None,
-    latest: Annotated[str | None, _by_stop("TIME", "When it must have begun.")] = None,
-    demand: Annotated[str | None, _by_stop("AMOUNT", "What a stop takes of the capacity.")] = None,
+    service_minutes: Annotated[
+        str | None, _by_stop_option("MINUTES", "The time at each stop.")
+    ] = None,
+    earliest: Annotated[str | None, _by_stop_option("TIME", "When a visit may begin.")] = None,
+    latest: Annotated[str | None, _by_stop_option("TIME", "When it must have begun.")] = None,
+    demand: Annotated[
+        str | None, _by_stop_option("AMOUNT", "What a stop takes of the capacity.")
+    ] = None,
     vehicles: Annotated[int | None, Option(metavar="N", help="How many may be used.")] = None,
     capacity: Annotated[
         list[float] | None,
@@ -88,25 +92,27 @@ def tour(
     source = TableFile(stops, sheet, encoding, header)
     planned = plan_tour(TourRequest(source, from_columns, by_stop, keywords), setup)
 
-    found = planned.tour
+    best = planned.tour
     if output or not json:
         write_stops(planned, setup)
     if route_file:
-        found.save(route_file)
+        best.save(route_file)
     if map_file:
-        found.map(tiles=tiles).save(map_file)
+        best.map(tiles=tiles).save(map_file)
     if json:
-        say_json(found.to_dict())
-    for message in (*found.notices, *map(_summary, found.rounds)):
+        print_json(best.to_dict())
+    for message in (*best.notices, *map(_summary, best.rounds)):
         notice(message)
     written = "".join(f" Wrote {path}." for path in (output, route_file, map_file) if path)
-    notice(f"Stops: {len(found.order):,} served, {len(found.unserved):,} left out.{written}")
-    if len(found.order) < 2:
-        raise RoutingError("The tour leads to none of the stops. See the reasons above.")
+    notice(f"Stops: {len(best.order):,} served, {len(best.unserved):,} left out.{written}")
+    if len(best.order) < 2:
+        raise RoutingError("The tour leads to none of the stops.", "See the reasons above.")
 
 
-def _summary(own: "Round") -> str:
-    travel = f"{distance(own.route.distance_m)}, {duration(own.route.duration_s)} on the way"
+def _summary(vehicle_round: "Round") -> str:
+    route = vehicle_round.route
     return (
-        f"Vehicle {own.vehicle}: {len(own.order)} stops, {travel}, {duration(own.total_s)} in all."
+        f"Vehicle {vehicle_round.vehicle}: {len(vehicle_round.order)} stops, "
+        f"{format_distance(route.distance_m)}, {format_duration(route.duration_s)} on the way, "
+        f"{format_duration(vehicle_round.total_s)} in all."
     )

@@ -1,10 +1,9 @@
 """A small use of each feature on the sample, which compiles its kernels.
 
 Kernels are compiled for types, which are the same for every network and profile.
-tests/test_compile_command.py holds that, and that no kernel is left out.
+tests/cli/test_compile_command.py checks that, and that no kernel is left out.
 """
 
-import io
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,9 +23,9 @@ _PAIRS = 200  # too many for flows to fill a matrix, and too few to repay a hier
 
 
 def warm_up_feature(name: str, folder: Path) -> None:
-    """Leaves this process with a cache of its own, so that nothing has been prepared before."""
+    """Run one of `WARMUPS`. This process gets an empty cache in `folder`, so no step is skipped."""
     os.environ["ROUTING_CACHE_DIR"] = str(folder / name)
-    WARMUPS[one_of("rehearsal", name, WARMUPS)]()
+    WARMUPS[one_of("feature", name, WARMUPS)]()
 
 
 def _preparing() -> None:
@@ -49,10 +48,12 @@ def _stops_and_traces() -> None:
 
 
 def _directions(has_paths: bool) -> None:
-    """Of a leg that has no length, so as not to wait for the kernels of routes."""
-    network, nothing = Router.sample().network, np.frombuffer(b"", STRETCH)
-    spot = np.zeros((1, 2))
-    find_manoeuvres(network, network.access.level, nothing, spot, (0, 0), has_paths=has_paths)
+    """Ask for those of a leg without length, so as not to wait for the kernels of routes."""
+    network, no_stretches = Router.sample().network, np.frombuffer(b"", STRETCH)
+    points = np.zeros((1, 2))
+    find_manoeuvres(
+        network, network.access.level, no_stretches, points, (0, 0), has_paths=has_paths
+    )
 
 
 def _nearest_road() -> None:
@@ -104,15 +105,6 @@ def _checking_bounds() -> None:
     Router.sample().check_heuristic("astar", _END)
 
 
-def _writing_tables() -> None:
-    import pyarrow as pa
-
-    from routing.io.tables.blocks import ColumnGroup
-    from routing.io.tables.csv_output import write_csv
-
-    write_csv(io.BytesIO(), [[ColumnGroup(pa.table({"cost": [1.0]}))]], ",")
-
-
 def _polylines() -> None:
     from routing.server import polyline
 
@@ -152,6 +144,5 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,
     "checking-bounds": _checking_bounds,
-    "writing-tables": _writing_tables,
 }
-"""Neighbours share little code, since they run side by side."""
+"""By feature. Neighbours in this order run side by side, so they should share little code."""

@@ -145,7 +145,9 @@ def test_the_command_writes_what_python_gives(run, osm, router, tmp_path):
     outputs = "--output r.gpkg --points p.geojson --edges e.xlsx --speeds-kph s.csv --map m.html"
     outcome = run("match", "t.csv", "--osm", osm, "--by", "van", "--json", *outputs.split())
     match = router.match("t.csv", by="van")
-    assert [own["way_ids"] for own in json.loads(outcome.out)["routes"]] == [[1, 3, 2, 4, 1]] * 2
+    assert [route["way_ids"] for route in json.loads(outcome.out)["routes"]] == [
+        [1, 3, 2, 4, 1]
+    ] * 2
     assert geopandas.read_file("r.gpkg")["van"].tolist() == ["007", "=1+1"]
     assert len(geopandas.read_file("p.geojson")) == 2 * len(TRACE)
     assert pd.read_excel("e.xlsx", engine="openpyxl")["edge"].tolist() == match.edges.index.tolist()

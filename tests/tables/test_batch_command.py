@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import routing
-from routing.cli.table_jobs import batch_job as batch_job
+from routing.cli.table_jobs import batch_job
 from routing.io.downloads.nominatim import MAX_PUBLIC_LOOKUPS
 
 A, B = "Unioninkatu 34", "Fredrikinkatu 32"
@@ -22,19 +22,19 @@ def _small_chunks(monkeypatch):
 
 
 def test_rows_equal_single_routes(batch, router):
-    found = batch(TRIPS)
-    assert found.column("id") == ["001", "002", "003"]
-    for row in found.rows[:2]:
+    outcome = batch(TRIPS)
+    assert outcome.column("id") == ["001", "002", "003"]
+    for row in outcome.rows[:2]:
         route = router.route(row["from"], row["to"])
         for measure in ("distance_m", "duration_s", "cost"):
             assert float(row[measure]) == pytest.approx(getattr(route, measure), abs=6e-4)
-    assert found.column("target_label") == [f"{B}, Helsinki", f"{A}, Helsinki", ""]
-    assert found.column("target_precision") == ["house", "house", ""]
-    assert found.err.endswith(
+    assert outcome.column("target_label") == [f"{B}, Helsinki", f"{A}, Helsinki", ""]
+    assert outcome.column("target_precision") == ["house", "house", ""]
+    assert outcome.err.endswith(
         "Rows: 3 (2 ok, 1 address_not_found). With an end over 100 m from the road: 1. "
         "With an end moved to another road: 1.\n"
     )
-    assert found.column("origin_snap_m") == ["17.201", "101.64", "17.201"]
+    assert outcome.column("origin_snap_m") == ["17.201", "101.64", "17.201"]
 
 
 def test_each_failure_has_a_status_a_reason_and_no_number(batch):
@@ -46,16 +46,16 @@ def test_each_failure_has_a_status_a_reason_and_no_number(batch):
         "5,6672000,385000": ("bad_input", "latitude runs from"),
         "6,60°10'12\"N,24°56'18\"E": ("ok", ""),
     }
-    found = batch("\n".join(["id,lat,lon", *cases]), "--from", A)
-    for row, (status, cause) in zip(found.rows, cases.values(), strict=True):
+    outcome = batch("\n".join(["id,lat,lon", *cases]), "--from", A)
+    for row, (status, cause) in zip(outcome.rows, cases.values(), strict=True):
         assert (row["status"], bool(row["distance_m"])) == (status, status == "ok")
         assert cause in row["reason"]
 
 
 def test_an_address_stands_in_for_missing_coordinates(batch):
-    found = batch(f"address,lat,lon\n{B},60.1699,24.9384\n{B},,\n", "--to", A)
-    assert found.column("origin_precision") == ["coordinates", "house"]
-    assert found.column("target_label") == [f"{A}, Helsinki"] * 2
+    outcome = batch(f"address,lat,lon\n{B},60.1699,24.9384\n{B},,\n", "--to", A)
+    assert outcome.column("origin_precision") == ["coordinates", "house"]
+    assert outcome.column("target_label") == [f"{A}, Helsinki"] * 2
 
 
 def test_named_columns_may_be_coordinates_or_an_address(batch):
@@ -66,16 +66,16 @@ def test_named_columns_may_be_coordinates_or_an_address(batch):
 
 @pytest.mark.parametrize("header", ["Street;Hausnummer;Postcode;City", "Straße;Nr.;PLZ;Ort"])
 def test_an_address_in_parts_reaches_the_door(batch, header):
-    found = batch(f"{header}\nFredrikinkatu;32;00120;Helsinki\n", "--from", A)
-    assert found.column("target_label") == [f"{B}, Helsinki"]
-    assert "Warning" not in found.err
+    outcome = batch(f"{header}\nFredrikinkatu;32;00120;Helsinki\n", "--from", A)
+    assert outcome.column("target_label") == [f"{B}, Helsinki"]
+    assert "Warning" not in outcome.err
 
 
 @pytest.mark.parametrize("header", ["Street,Door,City", "Address 1,Address 2,City", "a,b,Ort"])
 def test_missing_house_numbers_are_warned_of_once(batch, header):
-    found = batch(header + "\nFredrikinkatu,32,Helsinki" * 3, "--from", A)
-    assert found.err.count("no column of house numbers") == 1
-    assert "--to-columns" in found.err
+    outcome = batch(header + "\nFredrikinkatu,32,Helsinki" * 3, "--from", A)
+    assert outcome.err.count("no column of house numbers") == 1
+    assert "--to-columns" in outcome.err
 
 
 def test_a_street_column_may_hold_the_numbers(batch):
@@ -101,9 +101,9 @@ def test_house_numbers_that_were_saved_as_floats(batch, content):
 )
 def test_a_blank_street_fails_where_other_rows_have_one(batch, header, words, blank):
     content = header + f"\n{blank},Helsinki" * 3 + f"\n{B},Helsinki"
-    found = batch(content, "--from", A, *words)
-    assert found.column("status") == ["bad_input"] * 3 + ["ok"]
-    assert "no street, as other rows do" in found.rows[0]["reason"]
+    outcome = batch(content, "--from", A, *words)
+    assert outcome.column("status") == ["bad_input"] * 3 + ["ok"]
+    assert "no street, as other rows do" in outcome.rows[0]["reason"]
 
 
 def test_a_table_may_list_only_towns(batch):
@@ -112,16 +112,16 @@ def test_a_table_may_list_only_towns(batch):
 
 def test_a_town_does_not_stand_in_for_coordinates(batch):
     content = "stop_lat,stop_lon,city\n60.1699,24.9384,Helsinki\n,,Helsinki\nnorth,1,Helsinki\n"
-    found = batch(content, "--from", A)
-    assert found.column("target_precision") == ["coordinates", "", ""]
-    assert "no coordinates, as other rows do" in found.rows[1]["reason"]
-    found = batch("geometry,city\nPOINT (24.9384 60.1699),Helsinki\n", "--from", A)
-    assert found.column("target_precision") == ["coordinates"]
+    outcome = batch(content, "--from", A)
+    assert outcome.column("target_precision") == ["coordinates", "", ""]
+    assert "no coordinates, as other rows do" in outcome.rows[1]["reason"]
+    outcome = batch("geometry,city\nPOINT (24.9384 60.1699),Helsinki\n", "--from", A)
+    assert outcome.column("target_precision") == ["coordinates"]
 
 
 def test_an_address_stands_in_for_coordinates_that_are_not_degrees(batch):
-    found = batch(f"address,POINT_X,POINT_Y\n{B},385000,6672000\n", "--from", A)
-    assert found.column("target_label") == [f"{B}, Helsinki"]
+    outcome = batch(f"address,POINT_X,POINT_Y\n{B},385000,6672000\n", "--from", A)
+    assert outcome.column("target_label") == [f"{B}, Helsinki"]
 
 
 def test_the_notices_of_a_match_are_passed_on(batch, run, monkeypatch):
@@ -130,15 +130,19 @@ def test_the_notices_of_a_match_are_passed_on(batch, run, monkeypatch):
         return routing.Place(60.1699, 24.9384, "Main", "street", notices=notices)
 
     monkeypatch.setattr(routing.Router, "geocode", geocode)
-    said = "Read Mian as Main. No house 7."
-    found = batch("to\nMain\nMian 7\n", "--from", "Main")
-    assert found.column("reason") == ["", said]
-    assert "departs from the text: 1." in found.err
-    assert "moved" not in found.err
-    assert run("matrix", "in.csv", "--from-columns", "to").column("reason")[:3] == ["", said, said]
+    notices = "Read Mian as Main. No house 7."
+    outcome = batch("to\nMain\nMian 7\n", "--from", "Main")
+    assert outcome.column("reason") == ["", notices]
+    assert "departs from the text: 1." in outcome.err
+    assert "moved" not in outcome.err
+    assert run("matrix", "in.csv", "--from-columns", "to").column("reason")[:3] == [
+        "",
+        notices,
+        notices,
+    ]
     wide = run("matrix", "in.csv", "--from-columns", "to", "--to-columns", "to", "--wide", "cost")
-    assert wide.column("origin_notices") == ["", said]
-    assert f"Target 2: {said}" in wide.err
+    assert wide.column("origin_notices") == ["", notices]
+    assert f"Target 2: {notices}" in wide.err
 
 
 def test_the_summary_counts_rough_matches(batch, monkeypatch):
@@ -153,9 +157,9 @@ def test_the_summary_counts_rough_matches(batch, monkeypatch):
 
 
 def test_no_row_with_a_route_is_no_answer(batch):
-    found = batch(f"from,to\n{A},Nowhere Lane 7\n", "--output", "out.csv")
-    assert found.code == 1
-    assert "None of the rows has a route" in found.err
+    outcome = batch(f"from,to\n{A},Nowhere Lane 7\n", "--output", "out.csv")
+    assert outcome.code == 1
+    assert "None of the rows has a route" in outcome.err
     assert "address_not_found" in Path("out.csv").read_text()
 
 
@@ -223,9 +227,9 @@ def test_formulas_stay_text_and_numbers_stay_numbers(batch, monkeypatch):
     monkeypatch.setattr(
         routing.Router, "geocode", lambda *_: routing.Place(60.17, 24.94, "=osm()", "place")
     )
-    found = batch(content, "--from", A)
-    assert found.column("'=h") == [f"'{cell}" for cell in formulas] + plain
-    assert set(found.column("target_label")) == {"'=osm()"}
+    outcome = batch(content, "--from", A)
+    assert outcome.column("'=h") == [f"'{cell}" for cell in formulas] + plain
+    assert set(outcome.column("target_label")) == {"'=osm()"}
     batch(content, "--from", A, "--output", "out.parquet")
     assert pq.read_table("out.parquet")["=h"].to_pylist() == formulas + plain
 

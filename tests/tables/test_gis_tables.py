@@ -23,8 +23,8 @@ def expected_m(router):
     return pytest.approx([router.route(DEPOT, p[::-1]).distance_m for p in POINTS], abs=0.02)
 
 
-def distances_m(found):
-    return [float(cell) for cell in found.column("distance_m")]
+def distances_m(outcome):
+    return [float(cell) for cell in outcome.column("distance_m")]
 
 
 @pytest.mark.sampled(every=4)
@@ -36,9 +36,9 @@ def test_points_in_any_format_and_crs(run, shops, expected_m, suffix, crs):
         frame.to_parquet(name)
     else:
         frame.to_file(name, **({"SPATIAL_INDEX": "NO"} if suffix == "fgb" else {}))
-    found = run("batch", name, "--from", DEPOT)
-    assert found.column("name") == ["007", "Öljy €"]
-    assert distances_m(found) == expected_m
+    outcome = run("batch", name, "--from", DEPOT)
+    assert outcome.column("name") == ["007", "Öljy €"]
+    assert distances_m(outcome) == expected_m
     assert run("matrix", name).column("target_name") == ["007", "Öljy €"] * 2
     for output in ("out.gpkg", "out.parquet", "out.xlsx"):
         assert run("batch", name, "--from", DEPOT, "--output", output).code == 0
@@ -56,9 +56,9 @@ def test_gpx_gives_its_waypoints_or_else_its_route(run, expected_m, template):
         for tag in ("wpt", "rtept")
     }
     Path("in.gpx").write_text(f"<gpx version='1.1'>{template.format(**points)}</gpx>")
-    found = run("batch", "in.gpx", "--from", DEPOT)
-    assert (found.column("name"), distances_m(found)) == (["Stop"] * 2, expected_m)
-    assert "magvar" not in found.cells[0]
+    outcome = run("batch", "in.gpx", "--from", DEPOT)
+    assert (outcome.column("name"), distances_m(outcome)) == (["Stop"] * 2, expected_m)
+    assert "magvar" not in outcome.cells[0]
 
 
 def test_a_zipped_shapefile_and_geojson_under_another_name(run, shops, expected_m):
@@ -79,10 +79,10 @@ def test_kml(run, shops, expected_m):
 def test_a_line_is_a_trip_and_an_area_a_place(run, shops, router, expected_m):
     lines = [shapely.LineString([POINTS[0], (25, 60), POINTS[1]]), None]
     shops.set_geometry(lines, crs=4326).to_file("lines.gpkg")
-    found = run("batch", "lines.gpkg")
+    outcome = run("batch", "lines.gpkg")
     trip = router.route(POINTS[0][::-1], POINTS[1][::-1])
-    assert float(found.rows[0]["distance_m"]) == pytest.approx(trip.distance_m, abs=0.01)
-    assert found.column("status") == ["ok", "bad_input"]
+    assert float(outcome.rows[0]["distance_m"]) == pytest.approx(trip.distance_m, abs=0.01)
+    assert outcome.column("status") == ["ok", "bad_input"]
     shops.to_crs(3067).buffer(0.005).to_file("areas.gpkg")
     assert distances_m(run("batch", "areas.gpkg", "--from", DEPOT)) == expected_m
 
@@ -97,9 +97,9 @@ def test_a_point_is_the_end_that_no_column_names(run, shops, expected_m):
 def test_shapes_count_before_stale_columns_and_an_address_fills_a_gap(run, shops):
     shops.loc[1, "geometry"] = None
     shops.assign(lat=1.0, lon=1.0, address="Fredrikinkatu 32").to_file("shops.geojson")
-    found = run("batch", "shops.geojson", "--from", DEPOT)
-    assert found.column("target_precision") == ["coordinates", "house"]
-    assert found.column("status") == ["ok", "ok"]
+    outcome = run("batch", "shops.geojson", "--from", DEPOT)
+    assert outcome.column("target_precision") == ["coordinates", "house"]
+    assert outcome.column("status") == ["ok", "ok"]
 
 
 def test_the_ids_of_geojson_features_are_kept(run, shops):

@@ -116,8 +116,8 @@ def test_coordinates_of_an_unknown_end_are_not_passed_over_for_a_town():
 @pytest.mark.parametrize("names", [("stop_lat", "stop_lon"), ("POINT_Y", "POINT_X")])
 def test_a_dataframe_may_have_the_same_names(router, names):
     frame = pd.DataFrame([(60.1699, 24.9384)], columns=names).assign(city="Helsinki")
-    found = router.route_many(frame, "Unioninkatu 34")
-    assert found.cost[0] == router.route((60.1699, 24.9384), "Unioninkatu 34").cost
+    trips = router.route_many(frame, "Unioninkatu 34")
+    assert trips.cost[0] == router.route((60.1699, 24.9384), "Unioninkatu 34").cost
 
 
 def test_options_name_columns():
@@ -137,8 +137,8 @@ def test_projected_coordinates_need_their_crs(header, options, batch):
     table = f"{header},to_lat,to_lon\n{x},{y},60.1675,24.95\n,,60.1675,24.95\n"
     table = table if options else table.replace(header, "from_" + header.replace(",", ",from_"))
     expected = batch("lat1,lon1,lat2,lon2\n60.1699,24.9384,60.1675,24.95\n").rows[0]
-    found, blank = batch(table, *options, "--crs", "EPSG:3067").rows
-    assert (found["distance_m"], blank["status"]) == (expected["distance_m"], "bad_input")
+    filled, blank = batch(table, *options, "--crs", "EPSG:3067").rows
+    assert (filled["distance_m"], blank["status"]) == (expected["distance_m"], "bad_input")
     assert "Unknown CRS 'metres'" in batch(table, *options, "--crs", "metres").refusal
     assert options or "Name their CRS with --crs" in batch(table).err
 

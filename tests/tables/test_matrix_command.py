@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 import shapely
 
-from routing.cli.table_jobs import matrix_job as matrix_job
+from routing.cli.table_jobs import matrix_job
 
 ORIGINS = {"01": "Unioninkatu 34", "02": "Nowhere Lane 7", "03": "Fredrikinkatu 32"}
 TARGETS = {"a": (60.1699, 24.9384), "b": (0.5, 0.5), "c": (60.1712, 24.9441)}
@@ -23,12 +23,12 @@ def _tables(run, monkeypatch):
 
 
 def test_pairs_come_in_order_and_equal_single_routes(run, router):
-    found = run("matrix", "o.csv", "t.csv")
-    pairs = [(row["origin_id"], row["target_id"]) for row in found.rows]
+    outcome = run("matrix", "o.csv", "t.csv")
+    pairs = [(row["origin_id"], row["target_id"]) for row in outcome.rows]
     assert pairs == list(product(ORIGINS, TARGETS))
-    sound = ["ok", "off_network", "ok"]
-    assert found.column("status") == [*sound, *["address_not_found"] * 3, *sound]
-    for (origin, target), row in zip(pairs, found.rows, strict=True):
+    statuses = ["ok", "off_network", "ok"]
+    assert outcome.column("status") == [*statuses, *["address_not_found"] * 3, *statuses]
+    for (origin, target), row in zip(pairs, outcome.rows, strict=True):
         if row["status"] == "ok":
             route = router.route(ORIGINS[origin], TARGETS[target])
             assert float(row["distance_m"]) == pytest.approx(route.distance_m, abs=6e-4)
@@ -36,12 +36,12 @@ def test_pairs_come_in_order_and_equal_single_routes(run, router):
         else:
             assert row["cost"] == ""
             assert ("Nowhere" if origin == "02" else "0.500000") in row["reason"]
-    assert found.rows[0]["origin_precision"] == "house"
-    assert found.err.endswith(
+    assert outcome.rows[0]["origin_precision"] == "house"
+    assert outcome.err.endswith(
         "Pairs: 9 (4 ok, 3 address_not_found, 2 off_network). With an end over 100 m from the "
         "road: 2. With an end moved to another road: 2.\n"
     )
-    assert "cut off" in found.rows[-1]["reason"]
+    assert "cut off" in outcome.rows[-1]["reason"]
 
 
 def test_one_table_is_both_sides(run):
@@ -80,8 +80,8 @@ def test_rough_matches_are_counted_once_for_each_row(run):
 
 def test_no_pair_with_a_route_is_no_answer(run):
     Path("far.csv").write_text("lat,lon\n0.5,0.5\n")
-    found = run("matrix", "o.csv", "far.csv")
-    assert (found.code, len(found.out.splitlines())) == (1, 4)
+    outcome = run("matrix", "o.csv", "far.csv")
+    assert (outcome.code, len(outcome.out.splitlines())) == (1, 4)
 
 
 def test_refusals(run, monkeypatch):

@@ -57,27 +57,29 @@ def test_saved_forms_read_as_the_clean_one(batch, form):
 
 
 def test_a_title_that_reads_like_a_header_is_passed_over(batch):
-    found = batch("Destinations\nid,address\n1,Fredrikinkatu 32\n", "--from", TRIP[0])
-    assert found.column("id") == ["1"]
-    assert "row 2" in found.err
+    outcome = batch("Destinations\nid,address\n1,Fredrikinkatu 32\n", "--from", TRIP[0])
+    assert outcome.column("id") == ["1"]
+    assert "row 2" in outcome.err
 
 
 def test_a_row_that_reads_like_a_header_is_not_one(batch):
-    found = batch("nimi,paikka\nStart,Fredrikinkatu 32\nA,Yrjönkatu 21\n", "--from", TRIP[0])
-    assert "'nimi', 'paikka'" in found.refusal
+    outcome = batch("nimi,paikka\nStart,Fredrikinkatu 32\nA,Yrjönkatu 21\n", "--from", TRIP[0])
+    assert "'nimi', 'paikka'" in outcome.refusal
 
 
 def test_one_column_may_hold_bare_commas(batch):
-    found = batch("address\nFredrikinkatu 32, Helsinki\n60.1699,24.9384\n", "--from", TRIP[0])
-    assert found.column("address") == ["Fredrikinkatu 32, Helsinki", "60.1699,24.9384"]
-    assert found.column("target_precision") == ["house", "coordinates"]
+    outcome = batch("address\nFredrikinkatu 32, Helsinki\n60.1699,24.9384\n", "--from", TRIP[0])
+    assert outcome.column("address") == ["Fredrikinkatu 32, Helsinki", "60.1699,24.9384"]
+    assert outcome.column("target_precision") == ["house", "coordinates"]
 
 
 def test_ragged_rows_are_kept(batch):
-    found = batch("from,to,note\nUnioninkatu 34,Yrjönkatu 21\nUnioninkatu 34, Helsinki,Kamppi,x\n")
-    assert found.column("status") == ["ok", "bad_input"]
-    assert found.column("note") == ["", "Kamppi,x"]
-    assert "4 cells" in found.rows[1]["reason"]
+    outcome = batch(
+        "from,to,note\nUnioninkatu 34,Yrjönkatu 21\nUnioninkatu 34, Helsinki,Kamppi,x\n"
+    )
+    assert outcome.column("status") == ["ok", "bad_input"]
+    assert outcome.column("note") == ["", "Kamppi,x"]
+    assert "4 cells" in outcome.rows[1]["reason"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -90,8 +92,8 @@ def test_odd_codes_do_not_mislead_about_the_encoding(batch, encoding, code):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_late(batch, encoding):
     content = "note,to\n" + f"{'x' * 100_000},{TRIP[1]}\n" * 22 + "é,Yrjönkatu 21\n"
-    found = batch(content.encode(encoding), "--from", TRIP[0])
-    assert (found.column("note")[-1], found.column("status")[-1]) == ("é", "ok")
+    outcome = batch(content.encode(encoding), "--from", TRIP[0])
+    assert (outcome.column("note")[-1], outcome.column("status")[-1]) == ("é", "ok")
 
 
 def test_a_wrong_encoding_is_named(batch):
@@ -117,15 +119,15 @@ def test_a_table_without_a_header_keeps_its_first_row_or_is_refused(batch, conte
 
 
 def test_columns_may_be_numbered_under_a_header(batch):
-    found = batch("nimi,paikka\nA,Yrjönkatu 21\n", "--from", TRIP[0], "--to-columns", "2")
-    assert found.column("nimi") == ["A"]
+    outcome = batch("nimi,paikka\nA,Yrjönkatu 21\n", "--from", TRIP[0], "--to-columns", "2")
+    assert outcome.column("nimi") == ["A"]
 
 
 def test_a_workbook_may_lack_a_header_beside_a_table_that_has_one(run):
     workbook(May=[[], ["a", TRIP[0]], ["b", TRIP[1]]]).save("in.xlsx")
     Path("to.csv").write_text("address\nYrjönkatu 21\n", encoding="utf-8")
-    found = run("matrix", "in.xlsx", "to.csv", "--from-columns", "2", "--no-header")
-    assert found.column("origin_column_1") == ["a", "b"]
+    outcome = run("matrix", "in.xlsx", "to.csv", "--from-columns", "2", "--no-header")
+    assert outcome.column("origin_column_1") == ["a", "b"]
 
 
 @pytest.mark.parametrize(

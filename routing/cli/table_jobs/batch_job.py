@@ -24,7 +24,8 @@ from routing.io.tables.reading import Chunk, OpenTable, TableFile, open_table
 from routing.io.tables.writing import FORMATS, GEOPACKAGE, appended, write_table
 from routing.support.progress import progress
 
-_ROWS_PER_CHUNK, _LINES_PER_CHUNK = 50_000, 5000
+_ROWS_PER_CHUNK = 50_000
+_LINES_PER_CHUNK = 5000  # rows take more memory when each has its route's line
 _ENDS = ORIGIN, TARGET
 
 
@@ -36,48 +37,54 @@ class EndOptions(NamedTuple):
     """One location for all rows."""
 
 
-def run_batch(source: TableFile, origin: EndOptions, target: EndOptions, setup: JobSetup) -> None:
-    with_lines = setup.checked_format(FORMATS, source) == GEOPACKAGE
-    sides = {ORIGIN: origin, TARGET: target}
-    fixed = {end: side.fixed for end, side in sides.items() if side.fixed is not None}
-    if len(fixed) == len(sides):
-        raise InputError("With both --from and --to, every row is one trip. Use `routing route`.")
+def run_batch(file: TableFile, origin: EndOptions, target: EndOptions, setup: JobSetup) -> None:
+    """Read, route and write a chunk at a time, so that the table may be larger than memory."""
+    with_lines = setup.checked_format(FORMATS, file) == GEOPACKAGE
+    by_end = {ORIGIN: origin, TARGET: target}
+    fixed = {end: options.fixed for end, options in by_end.items() if options.fixed is not None}
+    if len(fixed) == len(by_end):
+        raise InputError(
+            "With both --from and --to, every row is one trip.", "Use `routing route`."
+        )
     for end in fixed:
-        if sides[end].columns is not None:
+        if by_end[end].columns is not None:
             raise InputError(f"Give only one of {end.option} and {end.option}-columns.")
 
     def read_header(header: list[str]) -> dict[TripEnd, LocationColumns]:
         if not fixed:
             return find_trip_columns(header, (origin.columns, target.columns), has_options=True)
         end = TARGET if ORIGIN in fixed else ORIGIN
-        return {end: find_columns(header, end, sides[end].columns, is_only_end=True)}
+        return {end: find_columns(header, end, by_end[end].columns, is_only_end=True)}
 
     summary = JobSummary()
     with (
-        open_table(source, read_header, lines_are_trips=not fixed) as table,
-        setup.started() as routing,
+        open_table(file, read_header, lines_are_trips=not fixed) as table,
+        setup.started() as job,
     ):
         layout = {
-            end: routing.geocoder.checked_columns(table, own) for end, own in table.layout.items()
+            end: job.geocoder.checked_columns(table, columns)
+            for end, columns in table.layout.items()
         }
         for end, columns in layout.items():
             common.announce_columns(end, columns, table.schema.names)
-        places = {end: routing.geocoder.locate_fixed(text, end) for end, text in fixed.items()}
-        answered = _answered(replace(table, layout=layout), places, routing, with_lines, summary)
-        write_table(setup.output, answered, setup.delimiter)
+        fixed_rows = {end: job.geocoder.locate_fixed(text, end) for end, text in fixed.items()}
+        blocks = _answered_blocks(
+            replace(table, layout=layout), fixed_rows, job, with_lines, summary
+        )
+        write_table(setup.output, blocks, setup.delimiter)
     summary.report("Rows", setup.output)
 
 
-def _answered(
+def _answered_blocks(
     table: OpenTable[dict[TripEnd, LocationColumns]],
     fixed: dict[TripEnd, GeocodedRows],
-    routing: JobContext,
+    job: JobContext,
     with_lines: bool,
     summary: JobSummary,
 ) -> Iterator[Block]:
     def geocoded(chunk: Chunk, end: TripEnd) -> GeocodedRows:
         if end not in fixed:
-            return routing.geocoder.locate(chunk, table.layout[end], end)
+            return job.geocoder.locate(chunk, table.layout[end], end)
         every_row = np.zeros(len(chunk.cells), int)
         matches = {name: column.take(every_row) for name, column in fixed[end].matches.items()}
         return fixed[end]._replace(matches=matches)
@@ -86,13 +93,13 @@ def _answered(
         for chunk in table.chunks(_LINES_PER_CHUNK if with_lines else _ROWS_PER_CHUNK):
             ends = {end: geocoded(chunk, end) for end in _ENDS}
             origins, targets = ends.values()
-            trips = routing.router.route_many(
-                origins.locations, targets.locations, geometry=with_lines, **routing.options
+            trips = job.router.route_many(
+                origins.locations, targets.locations, geometry=with_lines, **job.query_keywords
             )
-            answers = routing.answers(trips) | origins.matches | targets.matches
+            added = job.answer_columns(trips) | origins.matches | targets.matches
             if with_lines:
-                answers["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
+                added["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
             summary.count_trips(trips)
             summary.count_matches([ends[end] for end in table.layout])
-            yield [ColumnGroup(appended(chunk.cells, answers))]
+            yield [ColumnGroup(appended(chunk.cells, added))]
             advance(len(chunk.cells))

@@ -22,57 +22,65 @@ from routing.storage.files import FilePath, as_path, require_writable
 from routing.support.progress import notice
 
 MEASURES = "distance_m", "duration_s", "cost"
-_SNAPS = ["origin_snap_m", "target_snap_m"]
+SNAP_DISTANCES = ["origin_snap_m", "target_snap_m"]
 _FAR_FROM_ROAD_M = 100
 _ROUGH_MATCHES = {"street": "matched only to a street", "interpolated": "interpolated"}
 
 
 class JobContext(NamedTuple):
+    """What a job has once its network is loaded."""
+
     router: Router
     geocoder: TableGeocoder
-    options: dict[str, Any]
-    """The keywords of each query."""
+    query_keywords: dict[str, Any]
+    """The changes to the roads, and the Dask client, which each query is given."""
     is_rounded: bool
-    """To the millimetre and the millisecond, for the formats that people read."""
+    """Whether figures are rounded to three decimals, as in the formats that people read."""
 
-    def measure(self, name: str, values: Any) -> pa.Array:
-        """Empty where there is no route. A cost comes in whole steps, so it is never rounded."""
+    def figure_column(self, name: str, values: Any) -> pa.Array:
+        """A column that is empty where there is no route. A cost is exact, and never rounded."""
         if self.is_rounded and name != "cost":
             values = np.round(values, 3)
         return pa.array(values, pa.float64(), from_pandas=True)
 
-    def answers(self, trips: Any) -> dict[str, pa.Array]:
+    def answer_columns(self, trips: Any) -> dict[str, pa.Array]:
         """The columns that are written for a frame of trips."""
-        return self.numbers(trips) | verdicts(trips)
+        return self.figure_columns(trips) | status_columns(trips)
 
-    def numbers(self, trips: Any) -> dict[str, pa.Array]:
-        return {name: self.measure(name, trips[name].to_numpy()) for name in (*MEASURES, *_SNAPS)}
+    def figure_columns(self, trips: Any) -> dict[str, pa.Array]:
+        return {
+            name: self.figure_column(name, trips[name].to_numpy())
+            for name in (*MEASURES, *SNAP_DISTANCES)
+        }
 
 
 @dataclass(frozen=True)
 class JobSetup:
     """How to route a table, and where the result goes."""
 
-    load: Callable[[], Router]
+    load_router: Callable[[], Router]
     """Loading may take long, so it waits until the tables and the cluster have been checked."""
     changes: dict[str, Any]
+    """The keywords by which each query changes the roads."""
     output: FilePath | None = None
     scheduler: str | None = None
     delimiter: str = ","
-    """Of CSV output."""
+    """The delimiter of CSV output."""
     crs: str | None = None
-    """Of the tables' x and y."""
+    """The coordinate reference system of the tables' x and y."""
 
     def checked_format(self, formats: Sequence[str], *sources: TableFile) -> str:
+        """The output's suffix, once it is known that the file can be written and is no input."""
         if self.output is not None:
             require_writable(self.output, *(source.path for source in sources))
         return output_format(self.output, formats)
 
     @contextmanager
     def started(self) -> Iterator[JobContext]:
+        """Connect to the cluster, if there is one, and load the network."""
         to_degrees = None if self.crs is None else to_degrees_from(self.crs)
         with _connected(self.scheduler) as client:
-            router = self.load()
+            router = self.load_router()
             is_rounded = self.output is None or as_path(self.output).suffix.lower() in (CSV, XLSX)
             geocoder = TableGeocoder(router, to_degrees)
             yield JobContext(router, geocoder, self.changes | {"client": client}, is_rounded)
@@ -85,7 +93,7 @@ def _connected(scheduler: str | None) -> Iterator[Any]:
         yield None
         return
     if not find_spec("distributed"):
-        raise InputError("--scheduler needs Dask. Run: pip install 'osm-routing[cluster]'")
+        raise InputError("--scheduler needs Dask.", "Run: pip install 'osm-routing[cluster]'")
 
     from routing.engine.cluster import connect
 
@@ -94,10 +102,11 @@ def _connected(scheduler: str | None) -> Iterator[Any]:
 
 
 def announce_columns(end: TripEnd, columns: LocationColumns, header: Sequence[str]) -> None:
+    """Tell the user which columns were chosen for an end."""
     notice(f"{end.name.title()}s: {quoted_names([header[column] for column in columns.used])}.")
 
 
-def verdicts(trips: Any) -> dict[str, pa.Array]:
+def status_columns(trips: Any) -> dict[str, pa.Array]:
     return {"status": pa.array(trips["status"], pa.string()), "reason": _reasons(trips["reason"])}
 
 
@@ -110,18 +119,24 @@ def _reasons(texts: Any) -> pa.Array:
 
 @dataclass
 class JobSummary:
-    """How a job went."""
+    """The counts that a job reports when it ends."""
 
     statuses: Counter[str] = field(default_factory=Counter)
     remarks: Counter[str] = field(default_factory=Counter)
+    """By what is remarkable about them: the trips that have a route all the same."""
     rough_rows: Counter[str] = field(default_factory=Counter)
-    noticed_rows: int = 0
+    """By precision: the rows whose address was not matched to a house."""
+    departing_rows: int = 0
+    """The rows whose match departs from what was typed."""
 
     def count_trips(self, trips: Any) -> None:
-        """Takes a frame of `Router.route_many`'s."""
-        self.statuses.update(trips["status"].value_counts().to_dict())
+        """Count the rows of a frame like that of `Router.route_many`."""
         is_ok = trips["cost"].notna().to_numpy()
-        farther_m = np.maximum(*(trips[name].to_numpy() for name in _SNAPS))
+        if is_ok.any():
+            self.statuses["ok"] += int(is_ok.sum())
+        if not is_ok.all():  # counting texts is slow, so only those of the failures are counted
+            self.statuses.update(trips["status"][~is_ok].value_counts().to_dict())
+        farther_m = np.maximum(*(trips[name].to_numpy() for name in SNAP_DISTANCES))
         remarks = {
             f"an end over {_FAR_FROM_ROAD_M} m from the road": farther_m > _FAR_FROM_ROAD_M,
             "an end moved to another road": trips["moved"].to_numpy(),
@@ -130,28 +145,28 @@ class JobSummary:
         self.remarks.update({text: int((rows & is_ok).sum()) for text, rows in remarks.items()})
 
     def count_matches(self, ends: Sequence[GeocodedRows]) -> None:
-        """Takes each end of some rows. A row counts if either end does."""
-        self.noticed_rows += len({row for end in ends for row in end.notices})
+        """Count the matches at each end of some rows. A row counts if either end does."""
+        self.departing_rows += len({row for end in ends for row in end.notices})
         precisions = [column for end in ends for column in end.precisions]
         for precision in _ROUGH_MATCHES:
-            fits = [pc.equal(column, precision).fill_null(False) for column in precisions]
-            self.rough_rows[precision] += int(np.any(fits, axis=0).sum())
+            has_precision = [pc.equal(column, precision).fill_null(False) for column in precisions]
+            self.rough_rows[precision] += int(np.any(has_precision, axis=0).sum())
 
-    def report(self, what: str, output: FilePath | None) -> None:
-        """Raises if everything failed."""
+    def report(self, row_kind: str, output: FilePath | None) -> None:
+        """Print the counts, and raise an error if every row failed."""
         counts = self.statuses
         statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-        sentences = [f"{what}: {counts.total():,}{f' ({statuses})' if counts else ''}."]
+        sentences = [f"{row_kind}: {counts.total():,}{f' ({statuses})' if counts else ''}."]
         sentences += [f"With {text}: {count:,}." for text, count in (+self.remarks).items()]
         for precision, count in (+self.rough_rows).items():
             sentences.append(f"Rows with an address {_ROUGH_MATCHES[precision]}: {count:,}.")
-        if self.noticed_rows:
+        if self.departing_rows:
             sentences.append(
-                f"Rows with a match that departs from the text: {self.noticed_rows:,}."
+                f"Rows with a match that departs from the text: {self.departing_rows:,}."
             )
         notice(" ".join(sentences) + ("" if output is None else f" Wrote {output}."))
         if counts and not counts["ok"]:
             raise RoutingError(
-                f"None of the {what.lower()} has a route. Check the columns that were chosen, "
-                "and that the map data covers these places."
+                f"None of the {row_kind.lower()} has a route.",
+                "Check the columns that were chosen, and that the map data covers these places.",
             )

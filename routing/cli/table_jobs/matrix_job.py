@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from routing.cli.table_jobs import common
-from routing.cli.table_jobs.common import MEASURES, JobContext, JobSetup, JobSummary
+from routing.cli.table_jobs.common import MEASURES, SNAP_DISTANCES, JobContext, JobSetup, JobSummary
 from routing.cli.table_jobs.geocoding import GeocodedRows
 from routing.cli.table_jobs.place_tables import PlaceSource, open_places
 from routing.errors import InputError, one_of
@@ -43,40 +43,46 @@ def run_matrix(
     """Without `targets`, the origins are the targets too. `wide` names the measure for a grid."""
     wide = wide if wide is None else one_of("measure", wide, MEASURES)
     if wide and max_minutes is not None:
-        raise InputError("--max-minutes gives a row for each trip, and no grid. Leave out --wide.")
+        raise InputError(
+            "--max-minutes gives a row for each trip, and no grid.", "Leave out --wide."
+        )
     suffix = setup.checked_format(TABLE_FORMATS, origins.file, (targets or origins).file)
     summary = JobSummary()
     with ExitStack() as stack:
-        origin_table = stack.enter_context(open_places(origins, ORIGIN, setup.load))
+        origin_table = stack.enter_context(open_places(origins, ORIGIN, setup.load_router))
         target_table = origin_table
         if targets:
-            target_table = stack.enter_context(open_places(targets, TARGET, setup.load))
+            target_table = stack.enter_context(open_places(targets, TARGET, setup.load_router))
         all_targets = _all_targets(target_table, wide)
         if suffix == XLSX and not wide and not targets and max_minutes is None:
             require_rows_fit(len(all_targets.cells) ** 2)
 
-        routing = stack.enter_context(setup.started())
+        job = stack.enter_context(setup.started())
         from_columns, to_columns = (
-            routing.geocoder.checked_columns(table, table.layout)
+            job.geocoder.checked_columns(table, table.layout)
             for table in (origin_table, target_table)
         )
         common.announce_columns(ORIGIN, from_columns, origin_table.schema.names)
         common.announce_columns(TARGET, to_columns, target_table.schema.names)
         is_long = wide is None
-        columns = _side(routing, all_targets, to_columns, TARGET, is_long)
+        target_rows = _matrix_rows(job, all_targets, to_columns, TARGET, is_long)
         if targets:  # or else they are counted as origins
-            summary.count_matches([columns.geocoded])
+            summary.count_matches([target_rows.geocoded])
             if wide:
-                for row, text in columns.geocoded.notices.items():
+                for row, text in target_rows.geocoded.notices.items():
                     notice(f"Target {row + 1}: {text}")
         chunks = origin_table.chunks(_ORIGINS_PER_CHUNK) if targets else [all_targets]
-        rows = (_side(routing, chunk, from_columns, ORIGIN, is_long) for chunk in chunks)
+        origin_chunks = (
+            _matrix_rows(job, chunk, from_columns, ORIGIN, is_long) for chunk in chunks
+        )
         with progress("Routing", origin_table.row_estimate) as advance:
             if max_minutes is None:
-                answered = _answered(routing, rows, columns, wide, summary, advance)
+                blocks = _all_pairs(job, origin_chunks, target_rows, wide, summary, advance)
             else:
-                answered = _within(routing, rows, columns, max_minutes, summary, advance)
-            write_table(setup.output, answered, setup.delimiter)
+                blocks = _pairs_within(
+                    job, origin_chunks, target_rows, max_minutes, summary, advance
+                )
+            write_table(setup.output, blocks, setup.delimiter)
     summary.report("Pairs", setup.output)
 
 
@@ -89,15 +95,16 @@ def _all_targets(table: OpenTable[LocationColumns], wide: str | None) -> Chunk:
     return table.whole(MAX_COLUMNS if wide else MAX_TARGETS, too_long)
 
 
-def _side(
-    routing: JobContext, chunk: Chunk, columns: LocationColumns, end: TripEnd, is_long: bool
+def _matrix_rows(
+    job: JobContext, chunk: Chunk, columns: LocationColumns, end: TripEnd, is_long: bool
 ) -> _MatrixRows:
+    """`is_long` says that the output has a row for each pair, and is not a grid."""
     if not len(chunk.cells):
-        raise InputError(f"There are no {end.name}s below the header. Add some rows.")
+        raise InputError(f"There are no {end.name}s below the header.", "Add some rows.")
     cells = chunk.cells.replace_schema_metadata()
     if is_long:
         cells = cells.rename_columns([f"{end.name}_{name}" for name in cells.column_names])
-    geocoded = routing.geocoder.locate(chunk, columns, end)
+    geocoded = job.geocoder.locate(chunk, columns, end)
     added = dict(geocoded.matches)
     if added and not is_long:  # a grid has no cell for a reason
         notices = map(geocoded.notices.get, range(len(cells)))
@@ -105,8 +112,8 @@ def _side(
     return _MatrixRows(appended(cells, added), geocoded)
 
 
-def _answered(
-    routing: JobContext,
+def _all_pairs(
+    job: JobContext,
     origin_chunks: Iterable[_MatrixRows],
     targets: _MatrixRows,
     wide: str | None,
@@ -115,24 +122,24 @@ def _answered(
 ) -> Iterator[Block]:
     for origins in origin_chunks:
         summary.count_matches([origins.geocoded])
-        blocks = routing.router.matrix_blocks(
-            origins.geocoded.locations, targets.geocoded.locations, **routing.options
+        blocks = job.router.matrix_blocks(
+            origins.geocoded.locations, targets.geocoded.locations, **job.query_keywords
         )
         for block in blocks:
             trips = block.to_frame()
             summary.count_trips(trips)
             cells = origins.cells.slice(block.rows.start, len(block.rows))
             if wide:
-                values = [routing.measure(wide, column) for column in getattr(block, wide).T]
+                values = [job.figure_column(wide, column) for column in getattr(block, wide).T]
                 yield [ColumnGroup(_grid(cells, targets.cells, values))]
             else:
                 pairs = np.divmod(np.arange(len(trips)), len(targets.cells))
-                yield from _pairs(routing, cells, targets.cells, trips, pairs)
+                yield from _pair_blocks(job, cells, targets.cells, trips, pairs)
         advance(len(origins.cells))
 
 
-def _within(
-    routing: JobContext,
+def _pairs_within(
+    job: JobContext,
     origin_chunks: Iterable[_MatrixRows],
     targets: _MatrixRows,
     max_minutes: float,
@@ -142,33 +149,36 @@ def _within(
     for origins in origin_chunks:
         summary.count_matches([origins.geocoded])
         locations = origins.geocoded.locations, targets.geocoded.locations
-        trips = routing.router.matrix(*locations, max_minutes=max_minutes, **routing.options)
+        trips = job.router.matrix(*locations, max_minutes=max_minutes, **job.query_keywords)
         summary.count_trips(trips)
         pairs = trips["origin"].to_numpy(), trips["target"].to_numpy()
-        yield from _pairs(routing, origins.cells, targets.cells, trips, pairs)
+        yield from _pair_blocks(job, origins.cells, targets.cells, trips, pairs)
         advance(len(origins.cells))
 
 
-def _pairs(
-    routing: JobContext, origins: pa.Table, targets: pa.Table, trips: Any, rows: tuple[Array, Array]
+def _pair_blocks(
+    job: JobContext, origins: pa.Table, targets: pa.Table, trips: Any, rows: tuple[Array, Array]
 ) -> Iterator[Block]:
-    """`rows` are those of each trip's origin and target. No trips still give a header."""
-    numbers = pa.table(routing.numbers(trips))
-    # Even a million trips have few reasons, and the status goes with the reason.
-    case, reasons = trips["reason"].factorize()
-    examples = np.empty(len(reasons), int)
-    examples[case] = np.arange(len(case))
-    verdicts = pa.table(common.verdicts(trips.iloc[examples]))
-    tables = origins, targets, numbers, verdicts
-    size = _CELLS_PER_WRITE // sum(table.num_columns for table in tables)
-    for start in range(0, max(1, len(numbers)), size):
-        origin, target = (own[start : start + size] for own in rows)
-        yield [
-            ColumnGroup(origins, origin),
-            ColumnGroup(targets, target),
-            ColumnGroup(numbers.slice(start, size)),
-            ColumnGroup(verdicts, case[start : start + size]),
-        ]
+    """A row for each trip. `rows` holds each trip's row among the origins and among the targets.
+
+    There is always at least one block, so that a table without trips has its header.
+    """
+    figures = pa.table(job.figure_columns(trips))
+    groups = [ColumnGroup(origins, rows[0]), ColumnGroup(targets, rows[1])]
+    groups.append(ColumnGroup(figures.select(MEASURES)))
+    # Even a million trips have few distances to the road and few reasons, so each is given once.
+    for name in SNAP_DISTANCES:
+        encoded = figures[name].combine_chunks().dictionary_encode(null_encoding="encode")
+        groups.append(ColumnGroup(pa.table({name: encoded.dictionary}), encoded.indices.to_numpy()))
+    reason_codes, reasons = trips["reason"].factorize()
+    example_trips = np.empty(len(reasons), int)  # by reason; the status goes with the reason
+    example_trips[reason_codes] = np.arange(len(trips))
+    statuses = pa.table(common.status_columns(trips.iloc[example_trips]))
+    groups.append(ColumnGroup(statuses, reason_codes))
+
+    rows_per_block = _CELLS_PER_WRITE // sum(group.cells.num_columns for group in groups)
+    for start in range(0, max(1, len(trips)), rows_per_block):
+        yield [group.sliced(start, rows_per_block) for group in groups]
 
 
 def _grid(origins: pa.Table, targets: pa.Table, columns: list[pa.Array]) -> pa.Table:

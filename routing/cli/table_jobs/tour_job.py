@@ -32,19 +32,24 @@ _NUMBER_KEYS = "service_minutes", "demand"
 
 
 class TourRequest(NamedTuple):
+    """What the user asked of `routing tour`."""
+
     source: TableFile
     location_columns: str | None
     by_stop: dict[str, str | None]
     """By key of `STOP_COLUMN_NAMES`: a column, one value for all, or None for the usual column."""
     keywords: dict[str, Any]
-    """The others of `Router.tour`."""
+    """The other keywords of `Router.tour`."""
 
 
 class PlannedTour(NamedTuple):
+    """A tour, and what is needed to write its stops beside the user's columns."""
+
     tour: Tour
     cells: pa.Table
     """The user's columns."""
     matches: dict[str, pa.Array]
+    """The columns that show what each address was matched to."""
 
 
 def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
@@ -56,17 +61,17 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
         by_stop: dict[str, Any] = {
             key: _values_by_stop(chunk.cells, key, text) for key, text in request.by_stop.items()
         }
-        with setup.started() as routing:
-            columns = routing.geocoder.checked_columns(table, table.layout)
+        with setup.started() as job:
+            columns = job.geocoder.checked_columns(table, table.layout)
             common.announce_columns(_STOP, columns, table.schema.names)
-            geocoded = routing.geocoder.locate(chunk, columns, _STOP)
+            geocoded = job.geocoder.locate(chunk, columns, _STOP)
 
     places = geocoded.locations
     places = places if isinstance(places, list) else list(map(tuple, places.tolist()))
     if names := by_stop.pop("name"):
-        places = [_named(place, name) for place, name in zip(places, names, strict=True)]
+        places = [_with_name(place, name) for place, name in zip(places, names, strict=True)]
     stops = pd.Series(places, range(1, len(places) + 1), object)  # errors count rows as people do
-    tour = routing.router.tour(stops, **by_stop, **request.keywords, **setup.changes)
+    tour = job.router.tour(stops, **by_stop, **request.keywords, **setup.changes)
     return PlannedTour(tour, chunk.cells.replace_schema_metadata(), geocoded.matches)
 
 
@@ -80,8 +85,8 @@ def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
         elif is_for_people and column.dtype.kind == "f":
             column = column.round(3)
         added[name] = pa.array(column, from_pandas=True)
-    added |= common.verdicts(frame) | {
-        name: own.take(rows) for name, own in planned.matches.items()
+    added |= common.status_columns(frame) | {
+        name: column.take(rows) for name, column in planned.matches.items()
     }
     write_cells(setup.output, appended(planned.cells.take(rows), added), setup.delimiter)
 
@@ -111,7 +116,7 @@ def _values_by_stop(cells: pa.Table, key: str, option_text: str | None) -> Any:
     return read_number(option_text, option) if key in _NUMBER_KEYS else option_text
 
 
-def _named(location: Any, name: str | None) -> Any:
+def _with_name(location: Any, name: str | None) -> Any:
     """With the user's name for it, which maps, GPX files and directions then show."""
     if not (name and name.strip()) or isinstance(location, Exception):
         return location

@@ -1,4 +1,4 @@
-"""What the writers of tables share."""
+"""The blocks of rows in which tables are handed to their writers."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,26 +13,36 @@ class ColumnGroup(NamedTuple):
 
     cells: pa.Table
     rows: Array | None = None
-    """Which row of `cells` each written row repeats, unless it is simply the next."""
+    """By written row: the row of `cells` that it repeats. None means each of them, in order."""
+
+    def sliced(self, start: int, count: int) -> "ColumnGroup":
+        """Up to `count` of the written rows, from `start` on."""
+        if self.rows is None:
+            return ColumnGroup(self.cells.slice(start, count))
+        return ColumnGroup(self.cells, self.rows[start : start + count])
 
 
 Block = Sequence[ColumnGroup]
-"""Rows to write, as parts that stand side by side. What repeats need be formatted only once."""
+"""Rows to write, as groups that stand side by side. What repeats need be formatted only once."""
 
 
 def column_names(block: Block) -> list[str]:
-    return [name for part in block for name in part.cells.column_names]
+    return [name for group in block for name in group.cells.column_names]
 
 
 def block_as_table(block: Block) -> pa.Table:
+    """The groups as one table, with their repeats written out."""
     tables = [cells if rows is None else cells.take(rows) for cells, rows in block]
     columns = [column for table in tables for column in table.columns]
     return pa.table(columns, column_names(block), metadata=tables[0].schema.metadata)
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column of any type as text. Missing values stay missing."""
     try:
         return column.cast(pa.string())
     except pa.ArrowException:  # lists, records and raw bytes
-        values = (v.hex() if isinstance(v, bytes) else v for v in column.to_pylist())
-        return pa.chunked_array([[v if v is None else str(v) for v in values]], pa.string())
+        values = (cell.hex() if isinstance(cell, bytes) else cell for cell in column.to_pylist())
+        return pa.chunked_array(
+            [[None if cell is None else str(cell) for cell in values]], pa.string()
+        )

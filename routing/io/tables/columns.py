@@ -238,7 +238,9 @@ def find_plain_columns(header: Sequence[str]) -> LocationColumns | None:
     address = column_named(header, "address")
     if address is not None:  # depot_lat or x may be another place than the address
         plain_degrees = CoordinateName("lat", ()), CoordinateName("lon", ())
-        coordinates = {at: name for at, name in coordinates.items() if name in plain_degrees}
+        coordinates = {
+            column: name for column, name in coordinates.items() if name in plain_degrees
+        }
     pairs = coordinate_pairs(coordinates)
     if len(pairs) == 1:
         choices = (choice for group in _groups(header).values() for choice in _choices(group))

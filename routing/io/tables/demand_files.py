@@ -48,8 +48,9 @@ def read_demand_file(
             return None
         raise InputError(
             "the demand needs the columns origin, target and demand, or else the origins' ids in "
-            "its first column and the targets' ids as the other headings. It has "
-            f"{quoted_names(header)}, and the targets' ids begin {quoted_names(target_names[:3])}."
+            "its first column and the targets' ids as the other headings.",
+            f"It has {quoted_names(header)}, "
+            f"and the targets' ids begin {quoted_names(target_names[:3])}.",
         )
 
     with open_table(TableFile(path, encoding=encoding), read_header) as table:

@@ -28,7 +28,12 @@ from routing.io.tables.columns import (
     find_shape_columns,
     find_trip_columns,
 )
-from routing.io.tables.location_cells import LocationReader, lies_on_shapes, with_town_rule
+from routing.io.tables.location_cells import (
+    LocationReader,
+    is_ready_to_look_up,
+    lies_on_shapes,
+    with_town_rule,
+)
 from routing.io.tables.locations import Role
 from routing.io.tables.numbers import read_decimals, read_numbers
 from routing.io.tables.reading import MAX_WHOLE_ROWS, Chunk, OpenTable, TableFile, open_table
@@ -40,6 +45,7 @@ _ENDS = {"origin": ORIGIN, "target": TARGET}
 _CHOSEN_COLUMNS = "routing_location_columns"
 # Cells such as 007, +35840123 and a 16-digit key would not survive being made numbers.
 _CODE = r"^\s*(?:\+|-?0\d)|^\s*-?\d{16}"
+_ROWS_LOOKED_AT_FIRST = 100  # these mostly show that a table has more than towns
 
 
 def read_places(path: FilePath, role: Role | None = None) -> pd.DataFrame:
@@ -229,13 +235,18 @@ def _points(frame: pd.DataFrame, lat_lon: Sequence[int]) -> Array:
 def _locations(
     frame: pd.DataFrame, columns: LocationColumns, role: Role | None
 ) -> list[Any] | Array:
+    """The two commonest tables, of plain degrees and of whole addresses, take short cuts."""
     if columns.lat_lon:
         points = _points(frame, columns.lat_lon)
-        if (np.abs(points) <= (90, 180)).all():
+        if np.abs(points[:, 0]).max(initial=0) <= 90 and np.abs(points[:, 1]).max(initial=0) <= 180:
             return points
+    elif len(columns.used) == 1 and columns.with_house_numbers is None:
+        addresses = list(frame.iloc[:, columns.used[0]].tolist())
+        if set(map(type, addresses)) == {str} and all(map(is_ready_to_look_up, set(addresses))):
+            return addresses
 
     cells, objects = _as_cells(frame, columns)
-    columns = with_town_rule(columns.among(columns.used), [cells])
+    columns = with_town_rule(columns.among(columns.used), [cells[:_ROWS_LOOKED_AT_FIRST], cells])
     end = _ENDS[role or "origin"]._replace(name=role or "location", option=None)
     points, other_rows = LocationReader().read(Chunk(cells, {}), columns, end)
     objects = {row: value for row, value in objects.items() if row in other_rows}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class AddressHeaders(NamedTuple):
-    """The headers of one language, by field. Spaces separate them."""
+    """The headers of one language. Each field lists its names, with spaces between them."""
 
     address: str
     """These also count as part of a longer name."""

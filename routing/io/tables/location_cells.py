@@ -19,6 +19,7 @@ from routing.io.tables.reading import Chunk, OpenTable
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
+_BLANK_WORDS = re.compile(BLANK_WORDS)
 _DECIMAL = r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?"
 _PLAIN_PAIR = r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$"
 # pandas saves whole numbers as 34.0 once their column has a blank.
@@ -59,6 +60,12 @@ def with_town_rule(columns: LocationColumns, chunks: Iterable[pa.Table]) -> Loca
         for column in exact_columns
     )
     return columns._replace(may_be_towns=not has_exact_row)
+
+
+def is_ready_to_look_up(address: str) -> bool:
+    """Whether a whole address needs no cleaning: it is not blank, and has no number like 34.0."""
+    text = address.strip()
+    return bool(text) and not _BLANK_WORDS.match(text) and not _FLOAT_TAIL.search(text)
 
 
 def lies_on_shapes(table: OpenTable[Any], columns: LocationColumns) -> bool:

@@ -92,7 +92,7 @@ def _numbers_and_text(cells: Any) -> tuple[Array, pa.ChunkedArray | None]:
 
     series = pd.Series(cells, dtype=None if hasattr(cells, "dtype") else object)
     if series.dtype.kind in "biuf":
-        return np.array(series.to_numpy(float, na_value=np.nan)), None
+        return series.to_numpy(float, copy=True, na_value=np.nan), None
     if pd.api.types.infer_dtype(series) == "string":
         return _numbers_and_text(pa.array(series, pa.string(), from_pandas=True))
     numbers = np.full(len(series), np.nan)
@@ -112,7 +112,7 @@ def _is_text(column: pa.ChunkedArray) -> bool:
 
 
 def _parsed_strictly(text: pa.ChunkedArray, describe_cell: Callable[[int, str], str]) -> Array:
-    """`describe_cell` takes a cell's position and its quoted text, and begins an error with them."""
+    """`describe_cell` makes the start of an error from a cell's position and its quoted text."""
     if (numbers := _parsed_if_plain(text)) is not None:
         return numbers
 

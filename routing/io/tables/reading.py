@@ -22,9 +22,10 @@ MAX_WHOLE_ROWS = 5_000_000
 """The limit for a table that is held in memory whole."""
 
 _CELLS_PER_CHUNK = 500_000
+# Files of these formats begin with these bytes.
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _GIS_START = re.compile(rb'SQLite format|(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<gpx|<kml)')
-_START_BYTES = 100
+_START_BYTES = 100  # enough to tell the formats apart
 # Parquet stores these alike, and Arrow cannot pick rows out of views.
 _PLAIN_TYPES = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
 
@@ -32,15 +33,19 @@ Layout = TypeVar("Layout")
 
 
 class TableFile(NamedTuple):
+    """A file, and what the user said about how to read it."""
+
     path: FilePath
     sheet: str | None = None
-    """Or the layer of a GIS file."""
+    """The sheet of a workbook, or the layer of a GIS file."""
     encoding: str | None = None
     has_header: bool | None = None
-    """None, unless the user has said."""
+    """It is None unless the user has said."""
 
 
 class Chunk(NamedTuple):
+    """Some consecutive rows of a table."""
+
     cells: pa.Table
     faults: dict[int, InputError]
     """By row: why its cells cannot be trusted to be in their columns."""
@@ -48,11 +53,15 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class OpenTable(Generic[Layout]):
+    """A table whose header has been read, and whose rows can be, as often as needed."""
+
     schema: pa.Schema
     layout: Layout
-    """What was made of the header."""
+    """What `open_table`'s `read_header` made of the header."""
     row_estimate: int | None
+    """About how many rows there are, for a progress bar."""
     read: Callable[[int], Iterator[Chunk]]
+    """Starts a pass over the rows, in chunks of up to this many."""
     may_lack_header: bool = False
     """Whether the names could be a row of data: nothing but their place says that they are not."""
     shapes: Any = None
@@ -60,26 +69,28 @@ class OpenTable(Generic[Layout]):
 
     @classmethod
     def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "OpenTable[Layout]":
+        """A table that is already in memory."""
+
         def read(size: int) -> Iterator[Chunk]:
             return (Chunk(cells.slice(first, size), {}) for first in range(0, len(cells), size))
 
         return cls(cells.schema, layout, len(cells), read, shapes=shapes)
 
-    def chunks(self, most_rows: int) -> Iterator[Chunk]:
+    def chunks(self, max_rows: int) -> Iterator[Chunk]:
         """All the rows, one pass at a time. A table without rows has one empty chunk."""
-        chunks = self.read(min(most_rows, _CELLS_PER_CHUNK // len(self.schema)))
+        chunks = self.read(min(max_rows, _CELLS_PER_CHUNK // len(self.schema)))
         yield next(chunks, Chunk(self.schema.empty_table(), {}))
         yield from chunks
 
-    def whole(self, most_rows: int, too_long: InputError) -> Chunk:
-        """All the rows at once. If there are more than `most_rows`, `too_long` is raised."""
+    def whole(self, max_rows: int, too_long: InputError) -> Chunk:
+        """All the rows at once. If there are more than `max_rows`, `too_long` is raised."""
         faults: dict[int, InputError] = {}
         parts, count = [], 0
-        for chunk in self.chunks(most_rows + 1):
+        for chunk in self.chunks(max_rows + 1):
             parts.append(chunk.cells)
             faults |= {count + row: fault for row, fault in chunk.faults.items()}
             count += len(chunk.cells)
-            if count > most_rows:
+            if count > max_rows:
                 raise too_long
         return Chunk(pa.concat_tables(parts).combine_chunks(), faults)
 
@@ -90,31 +101,40 @@ class _Header(NamedTuple, Generic[Layout]):
     layout: Layout
 
 
+class _RejectedRow(NamedTuple):
+    """A row that was tried as the header, and why it cannot be that."""
+
+    filled_count: int
+    error: InputError
+
+
 @contextmanager
 def open_table(
     source: TableFile, read_header: Callable[[list[str]], Layout], *, lines_are_trips: bool = False
 ) -> Iterator[OpenTable[Layout]]:
-    """The header is the first row for which `read_header` raises no `InputError`.
+    """Open a CSV file, a workbook, a Parquet file or a GIS file, going by its content.
+
+    The header is the first row for which `read_header` raises no `InputError`.
 
     The shapes of a GIS file become columns: a point on each or, if `lines_are_trips` and they are
     lines, their two ends.
     """
     path = as_path(source.path)
     if path.exists() and not path.is_file():
-        raise InputError(f"Cannot read {source.path}: it is not a regular file. Name a table.")
+        raise InputError(f"Cannot read {source.path}: it is not a regular file.", "Name a table.")
     # Readers get the open file, so that none of them takes its name for a pattern or a URL.
     with existing_file(source.path).open("rb") as stream:
         start = stream.read(_START_BYTES)
         stream.seek(0)
         if start.startswith(_OLD_OFFICE):
-            raise InputError(f"{path.name} is an xls file, or has a password. Save it as xlsx.")
+            raise InputError(f"{path.name} is an xls file, or has a password.", "Save it as xlsx.")
         if start.startswith(_PARQUET):
             yield _parquet_table(path, stream, read_header, lines_are_trips)
         elif path.suffix.lower() in GIS_SUFFIXES or _GIS_START.match(start):
             yield _gis_table(path, source, read_header, lines_are_trips)
         else:
             if start.startswith(_ZIP):
-                sheets = _named(path, workbook_sheets(path, stream), source.sheet)
+                sheets = _sheets_named(path, workbook_sheets(path, stream), source.sheet)
             else:
                 sheets = [csv_sheet(path, stream, source.encoding)]
             yield _text_table(path, sheets, source.has_header, read_header)
@@ -124,8 +144,10 @@ def _gis_table(
     path: Path, source: TableFile, read_header: Callable[[list[str]], Layout], lines_are_trips: bool
 ) -> OpenTable[Layout]:
     attributes, shapes = read_layer(path, source.sheet, source.encoding)
-    places = degree_columns(path, shapes, lines_are_trips=lines_are_trips)
-    cells = pa.table([*attributes.columns, *places.values()], [*attributes.column_names, *places])
+    shape_degrees = degree_columns(path, shapes, lines_are_trips=lines_are_trips)
+    cells = pa.table(
+        [*attributes.columns, *shape_degrees.values()], [*attributes.column_names, *shape_degrees]
+    )
     return OpenTable.of_cells(cells, _layout(path, cells.schema, read_header), shapes)
 
 
@@ -139,13 +161,13 @@ def _parquet_table(
         try:
             yield
         except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{path.name} is damaged: {error} Export it again.") from None
+            raise InputError(f"{path.name} is damaged: {error}", "Export it again.") from None
 
     def read(size: int) -> Iterator[Chunk]:
         first = 0
         with damage_explained():
             for batch in file.iter_batches(size, use_threads=False):
-                degrees = [column.slice(first, len(batch)) for column in places.values()]
+                degrees = [column.slice(first, len(batch)) for column in shape_degrees.values()]
                 yield Chunk(pa.table(batch.columns + degrees, schema.names).cast(schema), {})
                 first += len(batch)
 
@@ -153,9 +175,9 @@ def _parquet_table(
         file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
         stored = file.schema_arrow
         shapes = parquet_shapes(path, stream, stored.metadata)
-    places = degree_columns(path, shapes, lines_are_trips=lines_are_trips)
+    shape_degrees = degree_columns(path, shapes, lines_are_trips=lines_are_trips)
     fields = [field.with_type(_PLAIN_TYPES.get(field.type, field.type)) for field in stored]
-    schema = pa.schema(fields + [(name, pa.float64()) for name in places], stored.metadata)
+    schema = pa.schema(fields + [(name, pa.float64()) for name in shape_degrees], stored.metadata)
     layout = _layout(path, schema, read_header)
     return OpenTable(schema, layout, file.metadata.num_rows, read, shapes=shapes)
 
@@ -165,58 +187,67 @@ def _layout(path: Path, schema: pa.Schema, read_header: Callable[[list[str]], La
     try:
         return read_header(schema.names)
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise _in_file(path.name, error) from None
 
 
-def _named(path: Path, sheets: list[Sheet], name: str | None) -> list[Sheet]:
-    chosen = [s for s in sheets if name is None or s.name.casefold() == name.strip().casefold()]
+def _sheets_named(path: Path, sheets: list[Sheet], name: str | None) -> list[Sheet]:
+    chosen = [
+        sheet
+        for sheet in sheets
+        if name is None or sheet.name.casefold() == name.strip().casefold()
+    ]
     if not chosen:
-        raise InputError(f"{path.name} has no sheet {quoted(name)}. It has: {_names(sheets)}.")
+        raise InputError(f"{path.name} has no sheet {quoted(name)}.", f"It has: {_names(sheets)}.")
     return chosen
 
 
 def _only_header(
     path: Path, sheets: list[Sheet], read_header: Callable[[list[str]], Layout]
 ) -> _Header[Layout]:
-    complaints: list[tuple[int, str]] = []
-    headers = [h for sheet in sheets if (h := _header(path, sheet, read_header, complaints))]
+    """The header of the one sheet that has a header."""
+    rejected: list[_RejectedRow] = []
+    candidates = (_find_header(path, sheet, read_header, rejected) for sheet in sheets)
+    headers = [header for header in candidates if header is not None]
     if len(headers) > 1:
         names = _names([header.sheet for header in headers])
-        raise InputError(f"{path.name} has locations in the sheets {names}. Choose with --sheet.")
-    if not headers:
-        # The first of the fullest rows is most likely the one that was meant as the header.
-        empty = 0, f"{path.name} has no header. Put the columns' names in its first row."
-        raise InputError(max(complaints, key=lambda complaint: complaint[0], default=empty)[1])
-    return headers[0]
+        raise InputError(
+            f"{path.name} has locations in the sheets {names}.", "Choose with --sheet."
+        )
+    if headers:
+        return headers[0]
+    if rejected:  # the first of the fullest rows was most likely meant as the header
+        raise max(rejected, key=lambda row: row.filled_count).error
+    raise InputError(f"{path.name} has no header.", "Put the columns' names in its first row.")
 
 
-def _header(
+def _find_header(
     path: Path,
     sheet: Sheet,
     read_header: Callable[[list[str]], Layout],
-    complaints: list[tuple[int, str]],
+    rejected: list[_RejectedRow],
 ) -> _Header[Layout] | None:
-    """Notes in `complaints` what is wrong with each other row, after its count of filled cells."""
-    found, filled = None, 0
+    """Try the first rows of a sheet. Each that is tried and fails is added to `rejected`."""
+    header, filled_count = None, 0
     for row in range(HEADER_WITHIN_ROWS):
         try:
             cells = next(sheet.rows_from(row), [])
-        except InputError as error:  # perhaps only a title with quotes in it
-            complaints.append((1, str(error)))
+        except InputError as error:  # it may be only a title with quotes in it
+            rejected.append(_RejectedRow(1, error))
             continue
         _require_width(path, len(_trimmed(cells)))
-        filled_above, filled = filled, sum(bool(cell.strip()) for cell in cells)
+        filled_above, filled_count = filled_count, sum(bool(cell.strip()) for cell in cells)
         # A row under one that is as full is data, even if a cell of it reads "Start".
-        if not filled or (filled_above >= max(filled, 2)) or (found and filled == 1):
+        is_data = filled_above >= max(filled_count, 2) or (header is not None and filled_count == 1)
+        if is_data or not filled_count:
             continue
         try:
-            found = _Header(sheet, row, read_header(cells))
+            header = _Header(sheet, row, read_header(cells))
         except InputError as error:
-            complaints.append((filled, f"{_title(path, sheet)}: {error}"))
+            rejected.append(_RejectedRow(filled_count, _in_file(_title(path, sheet), error)))
         else:
-            if filled > 1:  # a lone "Destinations" may be the title of a table further down
+            if filled_count > 1:  # a lone "Destinations" may be the title of a table further down
                 break
-    return found
+    return header
 
 
 def _text_table(
@@ -226,20 +257,23 @@ def _text_table(
     read_header: Callable[[list[str]], Layout],
 ) -> OpenTable[Layout]:
     if has_header is False:
-        sheet, top = _first_row(path, sheets)
-        names = [f"column_{number}" for number in range(1, _width(sheet, top) + 1)]
+        sheet, header_row = _first_row(path, sheets)
+        names = [f"column_{number}" for number in range(1, _width(sheet, header_row) + 1)]
         layout = _layout(path, _text_schema(names), read_header)
     else:
-        sheet, top, layout = _only_header(path, sheets, read_header)
-        if top:
-            notice(f"Taking row {top + 1} of {_title(path, sheet)} as the header.")
-        names = _fitted(next(sheet.rows_from(top)), _width(sheet, top))
+        sheet, header_row, layout = _only_header(path, sheets, read_header)
+        if header_row:
+            notice(f"Taking row {header_row + 1} of {_title(path, sheet)} as the header.")
+        names = _fitted(next(sheet.rows_from(header_row)), _width(sheet, header_row))
     _require_width(path, len(names))
     schema, is_reported = _text_schema(names), False
 
     def read(size: int) -> Iterator[Chunk]:
         nonlocal is_reported
-        rows, blank_count = islice(sheet.rows_from(top), 0 if has_header is False else 1, None), 0
+        rows, blank_count = (
+            islice(sheet.rows_from(header_row), 0 if has_header is False else 1, None),
+            0,
+        )
         while block := list(map(tuple, islice(rows, size))):
             filled = [row for row in block if "".join(row).strip()]
             blank_count += len(block) - len(filled)
@@ -265,30 +299,32 @@ def _first_row(path: Path, sheets: list[Sheet]) -> tuple[Sheet, int]:
         starts += [(sheet, row) for row in islice(filled, 1)]
     if len(starts) > 1:
         names = _names([sheet for sheet, _ in starts])
-        raise InputError(f"{path.name} has the sheets {names}. Choose with --sheet.")
+        raise InputError(f"{path.name} has the sheets {names}.", "Choose with --sheet.")
     if not starts:
-        raise InputError(f"{path.name} has no rows. Export it again.")
+        raise InputError(f"{path.name} has no rows.", "Export it again.")
     return starts[0]
 
 
-def _width(sheet: Sheet, top: int) -> int:
+def _width(sheet: Sheet, header_row: int) -> int:
     """How many columns the table has that starts in this row."""
-    if not sheet.name:
-        return len(next(sheet.rows_from(top)))
-    # A sheet's cells cannot slip, so those beyond the header are columns too.
-    rows = islice(sheet.rows_from(top), HEADER_WITHIN_ROWS)
+    if not sheet.name:  # a CSV file
+        return len(next(sheet.rows_from(header_row)))
+    # No stray delimiter can shift a workbook's cells, so those beyond the header are columns too.
+    rows = islice(sheet.rows_from(header_row), HEADER_WITHIN_ROWS)
     declared = sheet.width if sheet.width <= MAX_COLUMNS else 0
     return max(declared, *(len(_trimmed(row)) for row in rows))
 
 
 def _chunk(rows: list[tuple[str, ...]], schema: pa.Schema) -> Chunk:
+    """Short rows are padded. A long one is a fault, unless the table has only one column."""
     width, faults = len(schema), {}
     for index in [index for index, row in enumerate(rows) if len(row) != width]:
         cells = _trimmed(list(rows[index]))
         if len(cells) > width > 1:
             faults[index] = InputError(
                 f"The row has {len(cells)} cells and the header {width}, so its last cell holds "
-                "the rest. Put quotes around any cell that contains the delimiter."
+                "the rest.",
+                "Put quotes around any cell that contains the delimiter.",
             )
         if len(cells) > width:
             cells[width - 1 :] = [",".join(cells[width - 1 :])]
@@ -298,18 +334,24 @@ def _chunk(rows: list[tuple[str, ...]], schema: pa.Schema) -> Chunk:
 
 
 def _trimmed(cells: list[str]) -> list[str]:
+    """Without the blank cells at its end."""
     return cells[: max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)]
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:
+    """Cut or padded to this many cells."""
     return cells[:width] + [""] * (width - len(cells))
 
 
 def _require_width(path: Path, width: int) -> None:
     if width > MAX_COLUMNS:
         raise InputError(
-            f"{path.name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Remove some."
+            f"{path.name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}.", "Remove some."
         )
+
+
+def _in_file(title: str, error: InputError) -> InputError:
+    return InputError(f"{title}: {error.cause}", error.hint)
 
 
 def _title(path: Path, sheet: Sheet) -> str:

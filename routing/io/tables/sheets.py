@@ -18,7 +18,7 @@ from routing.support.progress import notice
 
 HEADER_WITHIN_ROWS = 30
 MAX_UNPACKED_BYTES = 500_000_000
-"""Of a workbook, which is a zip archive."""
+"""The limit for a workbook, which is a zip archive."""
 
 _BLOCK_BYTES = 1 << 20
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the first two only with a BOM
@@ -28,23 +28,26 @@ _PLAIN_NUMBER_FORMAT = re.compile(r"(0+)(?:\.(0+))?(%?)")
 
 
 class Sheet(NamedTuple):
+    """One sheet of a workbook, or a whole CSV file."""
+
     name: str
-    """Empty for a CSV file."""
+    """It is empty for a CSV file."""
     rows_from: Callable[[int], Iterator[list[str]]]
     """The rows from this one on, counting from 0. One such pass can run at a time."""
     row_estimate: int | None
     width: int = 0
-    """As the file declares it."""
+    """The number of columns that a workbook declares."""
 
 
 def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
-    encoding = encoding or _encoding(path)
+    """The delimiter is taken from the first row of each pass, since a title may have another."""
+    encoding = encoding or _detected_encoding(path)
     blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
     line_count = sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
     except LookupError:
-        raise InputError(f"Unknown encoding {quoted(encoding)}. Try utf-8 or cp1252.") from None
+        raise InputError(f"Unknown encoding {quoted(encoding)}.", "Try utf-8 or cp1252.") from None
 
     def dialect_at(row: int) -> dict[str, Any]:
         text.seek(0)
@@ -66,19 +69,19 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
                 yield row
         except csv.Error as error:
             raise InputError(
-                f"Cannot read the row that starts on line {last_line + 1} of {path.name}: {error}. "
-                'Look there for a stray quote ("), or save the file again from a spreadsheet.'
+                f"Cannot read the row that starts on line {last_line + 1} of {path.name}: {error}.",
+                'Look there for a stray quote ("), or save the file again from a spreadsheet.',
             ) from None
         except UnicodeError:
             raise InputError(
-                f"{path.name} is not all {encoding} text. Save it as UTF-8, or name its "
-                "encoding, as in --encoding cp1252."
+                f"{path.name} is not all {encoding} text.",
+                "Save it as UTF-8, or name its encoding, as in --encoding cp1252.",
             ) from None
 
     return Sheet("", rows_from, line_count)
 
 
-def _encoding(path: Path) -> str:
+def _detected_encoding(path: Path) -> str:
     from charset_normalizer import from_path
 
     # Ids and codes look like noise to its scores. These settings leave it nothing to score, so it
@@ -96,7 +99,8 @@ def _encoding(path: Path) -> str:
 def _not_text(path: Path) -> InputError:
     return InputError(
         f"{path.name} is not CSV text in UTF-8, UTF-16 or Windows-1252, nor xlsx, Parquet or a "
-        "GIS file. Save it as one of those, or give --encoding."
+        "GIS file.",
+        "Save it as one of those, or give --encoding.",
     )
 
 
@@ -116,12 +120,12 @@ def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
     import openpyxl
 
     def damaged(error: Exception) -> InputError:
-        return InputError(f"Cannot read {path.name} as xlsx: {error}. Save it as xlsx or CSV.")
+        return InputError(f"Cannot read {path.name} as xlsx: {error}.", "Save it as xlsx or CSV.")
 
     def rows_from(sheet: Any, first: int) -> Iterator[list[str]]:
         try:
             for row in sheet.iter_rows(min_row=first + 1):
-                yield [_shown(cell) for cell in row]
+                yield [_cell_text(cell) for cell in row]
         except Exception as error:
             raise damaged(error) from None
 
@@ -143,7 +147,7 @@ def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
     return sheets
 
 
-def _shown(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     """A cell as a spreadsheet shows it, except that dates are ISO and no number is rounded."""
     value = cell.value
     if value is None or isinstance(value, str):
@@ -151,12 +155,13 @@ def _shown(cell: Any) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        return _number(value, cell.number_format)
+        return _number_text(value, cell.number_format)
     is_midnight = isinstance(value, datetime.datetime) and value.time() == datetime.time()
     return str(value.date() if is_midnight and "h" not in cell.number_format.lower() else value)
 
 
-def _number(value: float, number_format: str) -> str:
+def _number_text(value: float, number_format: str) -> str:
+    """With the padding zeros and the percent sign of a format such as 00000 or 0.0%."""
     plain = _PLAIN_NUMBER_FORMAT.fullmatch(number_format)
     zeros, decimals, percent = plain.groups("") if plain else ("", "", "")
     value *= 100 if percent else 1

@@ -24,15 +24,16 @@ TABLE_FORMATS = CSV, XLSX, PARQUET
 FORMATS = *TABLE_FORMATS, GEOPACKAGE
 SHAPE_FORMATS = GEOPACKAGE, ".geojson"
 
-_ROWS_PER_BLOCK = 100_000  # written at once; in Parquet, a row group
+_ROWS_PER_BLOCK = 100_000  # these are written at once, and are a row group in Parquet
 
 
 def output_format(path: FilePath | None, formats: Sequence[str]) -> str:
+    """The suffix of `path`, which must be one of `formats`. Standard output takes CSV."""
     return CSV if path is None else require_suffix(path, formats)
 
 
 def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
-    """The user's columns keep their names. One of ours that clashes gets route_ in front."""
+    """The table with more columns. A new one whose name is taken gets route_ in front."""
     taken = {name.strip().casefold() for name in table.column_names}
     for name, values in columns.items():
         while name.casefold() in taken:
@@ -101,7 +102,9 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
 def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str = ",") -> None:
     """As `write_table`, for one that is held whole."""
     starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
-    write_table(path, ([ColumnGroup(cells.slice(at, _ROWS_PER_BLOCK))] for at in starts), delimiter)
+    write_table(
+        path, ([ColumnGroup(cells.slice(start, _ROWS_PER_BLOCK))] for start in starts), delimiter
+    )
 
 
 def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
@@ -163,6 +166,7 @@ def _as_geoparquet(cells: pa.Table, shapes: Any) -> pa.Table:
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """As finite floats, signed integers, booleans or else text, which every format holds."""
     if pa.types.is_floating(column.type):
         numbers = column.cast(pa.float64())
         return pc.if_else(pc.is_finite(numbers), numbers, None)
@@ -187,15 +191,15 @@ def _write_parquet(path: Path, chunks: Iterator[pa.Table]) -> None:
     names = _distinct(first.column_names)
     metadata = (first.schema.metadata or {}) | {b"credit": OSM_CREDIT.encode()}
     schema = first.rename_columns(names).schema.with_metadata(metadata)
-    with path.open("wb") as stream, pq.ParquetWriter(stream, schema) as out:
+    with path.open("wb") as stream, pq.ParquetWriter(stream, schema) as writer:
         # The writer keeps a record of each group to the end, so small ones would fill memory.
         group: list[pa.Table] = []
         for chunk in chain([first], chunks):
             if sum(map(len, group)) >= _ROWS_PER_BLOCK:
-                out.write_table(pa.concat_tables(group))
+                writer.write_table(pa.concat_tables(group))
                 group.clear()
             group.append(chunk.rename_columns(names))
-        out.write_table(pa.concat_tables(group))
+        writer.write_table(pa.concat_tables(group))
 
 
 def _write_geopackage(path: Path, chunks: Iterable[pa.Table]) -> None:
@@ -204,7 +208,10 @@ def _write_geopackage(path: Path, chunks: Iterable[pa.Table]) -> None:
 
     for index, chunk in enumerate(chunks):
         *names, row_id = _distinct([*chunk.column_names, "fid"])
-        fields = [c if _fits_geopackage(c.type) else as_text(c) for c in chunk.columns[:-1]]
+        fields = [
+            column if _fits_geopackage(column.type) else as_text(column)
+            for column in chunk.columns[:-1]
+        ]
         try:
             pyogrio.write_arrow(
                 pa.table([*fields, chunk.columns[-1]], names),
@@ -231,13 +238,16 @@ def _fits_geopackage(kind: pa.DataType) -> bool:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    """Unlike CSV, these formats need a name for each column, and no name twice."""
+    """Names for the formats that, unlike CSV, need one for each column and none twice.
+
+    An empty or repeated name gets its position added.
+    """
     taken: set[str] = set()
-    given, distinct = {name.casefold() for name in names}, []
+    all_names, distinct = {name.casefold() for name in names}, []
     for position, name in enumerate(names, 1):
         if not name.strip() or name.casefold() in taken:
             name = f"{name.strip() or 'column'}_{position}"
-            while name.casefold() in given | taken:
+            while name.casefold() in all_names | taken:
                 name += "_"
         taken.add(name.casefold())
         distinct.append(name)

@@ -13,18 +13,18 @@ from routing.io.gis_files import OSM_CREDIT
 from routing.io.tables.blocks import as_text
 
 MAX_ROWS = 1_048_575
-"""Below the header."""
+"""The most that a sheet holds below its header."""
 
 _MAX_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer id must be text
-_NARROWEST, _WIDEST = 10, 40
+_NARROWEST, _WIDEST = 10, 40  # the widths of columns, in characters
 
 
 def require_rows_fit(row_count: int) -> None:
     if row_count > MAX_ROWS:
         raise InputError(
-            f"A sheet holds {MAX_ROWS:,} rows, and this table has more. Write .csv or .parquet "
-            "or, for a matrix, a grid with --wide."
+            f"A sheet holds {MAX_ROWS:,} rows, and this table has more.",
+            "Write .csv or .parquet or, for a matrix, a grid with --wide.",
         )
 
 
@@ -85,7 +85,8 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
     if len(text) > _MAX_CHARACTERS:
         raise InputError(
             f"Row {row + 1}, column {column + 1} has {len(text):,} characters, and a cell of a "
-            f"sheet holds {_MAX_CHARACTERS:,}. Write .csv or .parquet."
+            f"sheet holds {_MAX_CHARACTERS:,}.",
+            "Write .csv or .parquet.",
         )
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])

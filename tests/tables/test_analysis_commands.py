@@ -38,21 +38,21 @@ def close_to(values):
 
 
 def test_nearest_of(run, router, homes):
-    found = run("nearest-of", "homes.csv", "work.csv", "--k", 2)
+    outcome = run("nearest-of", "homes.csv", "work.csv", "--k", 2)
     expected = router.nearest_of(homes, pd.Series(WORK_ADDRESSES, ["Library", "'=Bakery"]), 2)
-    assert found.column("origin_id") == expected["origin"].tolist()
-    assert found.column("place_name") == expected["place"].fillna("").tolist()
-    assert numbers(found, "duration_s") == close_to(expected["duration_s"])
-    assert found.column("status") == expected["status"].tolist()
-    assert "Origins: 4 (3 ok, 1 off_network)" in found.err
+    assert outcome.column("origin_id") == expected["origin"].tolist()
+    assert outcome.column("place_name") == expected["place"].fillna("").tolist()
+    assert numbers(outcome, "duration_s") == close_to(expected["duration_s"])
+    assert outcome.column("status") == expected["status"].tolist()
+    assert "Origins: 4 (3 ok, 1 off_network)" in outcome.err
 
 
 def test_accessibility(run, router, homes):
     words = "accessibility", "homes.csv", "work.csv", "--weights", "jobs", "--minutes", "2,9"
-    found = run(*words, "--decay", "linear")
+    outcome = run(*words, "--decay", "linear")
     expected = router.accessibility(homes, WORK_ADDRESSES, [1200, 2.5], [2, 9], decay="linear")
-    assert found.cells[0][:6] == ["id", "lat", "lon", "people", "jobs_2", "jobs_9"]
-    assert numbers(found, "jobs_9") == close_to(expected[9])
+    assert outcome.cells[0][:6] == ["id", "lat", "lon", "people", "jobs_2", "jobs_9"]
+    assert numbers(outcome, "jobs_9") == close_to(expected[9])
     rows = json.loads(run(*words, "--json", "--map", "a.html", "--map-column", "jobs_9").out)[
         "rows"
     ]
@@ -64,21 +64,21 @@ def test_accessibility(run, router, homes):
 def test_areas_keep_their_shapes_and_columns(run, router, homes, suffix):
     points = geopandas.points_from_xy(homes["lon"], homes["lat"], crs=4326)
     zones = geopandas.GeoDataFrame({"zone": homes.index, "credit": 1}, geometry=points).drop(2)
-    zones = zones.to_crs(3067).assign(geometry=lambda own: own.buffer(40))
+    zones = zones.to_crs(3067).assign(geometry=lambda frame: frame.buffer(40))
     zones.to_file("zones.gpkg")
     words = "zones.gpkg", "amenity=pharmacy", "--minutes", 2, "--output", f"out.{suffix}"
     assert run("accessibility", *words).code == 0
     read = {"parquet": pd.read_parquet, "xlsx": partial(pd.read_excel, engine="openpyxl")}.get(
         suffix, geopandas.read_file
     )
-    found = read(f"out.{suffix}")
+    saved = read(f"out.{suffix}")
     assert (
-        found["places_2"].tolist()
+        saved["places_2"].tolist()
         == router.accessibility(zones, "amenity=pharmacy", minutes=2)[2].tolist()
     )
-    assert len(found.filter(like="credit").columns) == 1 + hasattr(found, "to_crs")
-    if hasattr(found, "to_crs"):
-        assert found.to_crs(3067).area.tolist() == pytest.approx(zones.area.tolist(), rel=1e-4)
+    assert len(saved.filter(like="credit").columns) == 1 + hasattr(saved, "to_crs")
+    if hasattr(saved, "to_crs"):
+        assert saved.to_crs(3067).area.tolist() == pytest.approx(zones.area.tolist(), rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -93,9 +93,9 @@ def test_flows(run, router, homes, demand):
     words = "--demand", "demand.csv", "--unrouted", "lost.csv", "--output", "flows.gpkg"
     assert run("flows", "homes.csv", *words).code == 0
     expected = router.flows(homes.loc[["007", "009"]], homes.loc[["008", "007"]], [5, 2.5])
-    found = geopandas.read_file("flows.gpkg").set_index("edge")
-    assert found["flow"].equals(expected["flow"])
-    assert found.geom_equals_exact(expected.geometry, 1e-9).all()
+    saved = geopandas.read_file("flows.gpkg").set_index("edge")
+    assert saved["flow"].equals(expected["flow"])
+    assert saved.geom_equals_exact(expected.geometry, 1e-9).all()
     lost = pd.read_csv("lost.csv", dtype=str)
     assert lost.iloc[:, :4].to_numpy().tolist() == [["far", "008", "3", "off_network"]]
 
@@ -111,10 +111,10 @@ def test_a_long_answer_is_the_same_when_written_in_blocks(run, homes, monkeypatc
 
 def test_flows_of_a_table_of_trips(run, router):
     Path("trips.csv").write_text("from,to,vans\nUnioninkatu 34,Fredrikinkatu 32,4\nQqq 1,Zzz 2,1\n")
-    found = json.loads(run("flows", "trips.csv", "--demand", "vans", "--json").out)
-    loads = {row["edge"]: row["flow"] for row in found["rows"] if row["flow"]}
+    reply = json.loads(run("flows", "trips.csv", "--demand", "vans", "--json").out)
+    loads = {row["edge"]: row["flow"] for row in reply["rows"] if row["flow"]}
     assert loads == dict.fromkeys(router.route(*WORK_ADDRESSES).edges.index, 4)
-    assert [row["status"] for row in found["unrouted"]] == ["address_not_found"]
+    assert [row["status"] for row in reply["unrouted"]] == ["address_not_found"]
     assert max(numbers(run("flows", "trips.csv"), "flow")) == 1
 
 
@@ -122,7 +122,7 @@ def test_places_can_be_saved_and_stand_for_their_tag(run, router):
     words = "amenity=pharmacy", "--columns", "opening_hours"
     assert run("places", *words).column("osm") == router.places(words[0]).index.tolist()
     assert run("places", *words, "--output", "shops.csv", "--map", "shops.html").code == 0
-    by_file, by_tag = (run("nearest-of", "homes.csv", own) for own in ("shops.csv", words[0]))
+    by_file, by_tag = (run("nearest-of", "homes.csv", places) for places in ("shops.csv", words[0]))
     assert by_file.column("place_osm") == by_tag.column("place_osm")
 
 
@@ -139,13 +139,13 @@ def test_isochrones_of_many(run, router, homes):
     words = "--minutes", "1,2", "--direction", "to", "--each", "--output", "areas.gpkg"
     outcome = run("isochrone", "homes.csv", *words, "--map", "areas.html")
     expected = router.isochrone(homes, [1, 2], direction="to", each=True).polygons
-    found = geopandas.read_file("areas.gpkg")
+    saved = geopandas.read_file("areas.gpkg")
     assert "Locations left out: 1. The first is 'far'" in outcome.err
-    assert found["origin_people"].tolist() == ["10", "10", "20", "20", "40", "40"]
-    assert np.allclose(found["area_km2"], expected["area_km2"])
+    assert saved["origin_people"].tolist() == ["10", "10", "20", "20", "40", "40"]
+    assert np.allclose(saved["area_km2"], expected["area_km2"])
     both = json.loads(run("isochrone", *WORK_ADDRESSES, "--minutes", 1, "--json").out)
     area_km2 = router.isochrone(WORK_ADDRESSES, 1).polygons["area_km2"].item()
-    assert [own["properties"]["area_km2"] for own in both["features"]] == [area_km2]
+    assert [area["properties"]["area_km2"] for area in both["features"]] == [area_km2]
     assert run("isochrone", "amenity=pharmacy", "--minutes", 1).out.startswith("From 6 places")
 
 

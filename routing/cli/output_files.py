@@ -19,4 +19,4 @@ def check_outputs(
     for output in filter(None, outputs):
         require_writable(output, *inputs, *data.files, *(changes.files if changes else ()))
         if paths.count(as_path(output).resolve()) > 1:
-            raise InputError(f"Two outputs are named {output}. Give each a name of its own.")
+            raise InputError(f"Two outputs are named {output}.", "Give each a name of its own.")

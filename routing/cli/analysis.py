@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.files import check_outputs
 from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
-from routing.cli.output import say_json
-from routing.cli.tables import PLACES_HELP, Semicolons, TwoTableOptions, parse_minutes
+from routing.cli.output import print_json
+from routing.cli.output_files import check_outputs
+from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions, parse_minutes
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from routing.cli.table_jobs.study_jobs import StudyOutput
+    from routing.cli.table_jobs.analysis_jobs import AnalysisOutput
 
 Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
-Destinations = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
+Places = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
 Title = Annotated[str | None, Option(metavar="TEXT", help="The map's title.")]
 
 
@@ -44,7 +44,8 @@ class OutputOptions:
 
     @property
     def has_shapes(self) -> bool:
-        from routing.cli.table_jobs.study_jobs import FORMATS
+        """Whether any output needs the rows' shapes."""
+        from routing.cli.table_jobs.analysis_jobs import FORMATS
         from routing.io.tables.writing import SHAPE_FORMATS, output_format
 
         return bool(self.map_file) or output_format(self.output, FORMATS) in SHAPE_FORMATS
@@ -54,23 +55,26 @@ class OutputOptions:
         data: Data,
         changes: RoadChanges | None,
         *inputs: Path | None,
-        further: Path | None = None,
+        extra_output: Path | None = None,
     ) -> None:
-        from routing.cli.table_jobs.study_jobs import FORMATS
+        """Refuse, before any work is done, an output that could not be written."""
+        from routing.cli.table_jobs.analysis_jobs import FORMATS
 
-        check_outputs(data, changes, [self.output, self.map_file, further], inputs)
+        check_outputs(data, changes, [self.output, self.map_file, extra_output], inputs)
         if self.output:
             require_suffix(self.output, FORMATS)
 
-    def deliver(self, answer: "StudyOutput", draw: "Callable[..., Any]", **more: Any) -> None:
-        """`draw` makes the map. `more` goes into the JSON, beside the rows."""
+    def write(
+        self, answer: "AnalysisOutput", draw: "Callable[..., Any]", **json_members: Any
+    ) -> None:
+        """Write each output. `draw` makes the map, and `json_members` go beside the rows."""
         from routing.io.tables.writing import records
 
         # The table comes first, so that a map that cannot be made loses nothing.
         if self.output or not (self.json or self.map_file):
             answer.write(self.output, self.delimiter)
         if self.json:
-            say_json({"rows": records(answer.table)} | more)
+            print_json({"rows": records(answer.table)} | json_members)
         if answer.summary:
             answer.summary.report("Origins", self.output)
         elif self.output:
@@ -92,7 +96,7 @@ def places(
     ] = None,
 ) -> None:
     """List what has a tag in the OSM data."""
-    from routing.cli.table_jobs.study_jobs import run_places
+    from routing.cli.table_jobs.analysis_jobs import run_places
 
     def draw(title: str | None, tiles: bool) -> Any:
         from routing.maps.studies import places_map
@@ -102,13 +106,13 @@ def places(
     outputs.check(data, None)
     router = data.load()
     answer = run_places(router, tags, _names(columns))
-    outputs.deliver(answer, draw)
+    outputs.write(answer, draw)
 
 
 @with_option_groups
 def nearest_of(
     origins: Origins,
-    places: Destinations,
+    places: Places,
     outputs: OutputOptions,
     tables: TwoTableOptions,
     data: Data,
@@ -120,18 +124,23 @@ def nearest_of(
     ] = None,
 ) -> None:
     """Find the nearest places to each origin, by road."""
-    from routing.cli.table_jobs.study_jobs import run_nearest_of
+    from routing.cli.table_jobs.analysis_jobs import run_nearest_of
 
     outputs.check(data, changes, origins, places)
-    starts, ends = tables.sides(origins, places)
-    answer = run_nearest_of(starts, ends or starts, tables.setup(data, changes, outputs.output), k)
-    outputs.deliver(answer, partial(answer.result.map, map_column))
+    origin_source, target_source = tables.sides(origins, places)
+    answer = run_nearest_of(
+        origin_source,
+        target_source or origin_source,
+        tables.setup(data, changes, outputs.output),
+        k,
+    )
+    outputs.write(answer, partial(answer.result.map, map_column))
 
 
 @with_option_groups
 def accessibility(
     origins: Origins,
-    places: Destinations,
+    places: Places,
     outputs: OutputOptions,
     tables: TwoTableOptions,
     data: Data,
@@ -153,20 +162,20 @@ def accessibility(
     ] = None,
 ) -> None:
     """Sum the opportunities that each origin has within some times."""
-    from routing.cli.table_jobs.study_jobs import run_accessibility
+    from routing.cli.table_jobs.analysis_jobs import run_accessibility
 
     outputs.check(data, changes, origins, places)
-    starts, ends = tables.sides(origins, places)
+    origin_source, target_source = tables.sides(origins, places)
     answer = run_accessibility(
-        starts,
-        ends or starts,
+        origin_source,
+        target_source or origin_source,
         tables.setup(data, changes, outputs.output),
         _names(weights),
         minutes=parse_minutes(minutes or ["15"]),
         decay=decay,
         half_life_minutes=half_life_minutes,
     )
-    outputs.deliver(answer, partial(answer.result.map, map_column))
+    outputs.write(answer, partial(answer.result.map, map_column))
 
 
 @with_option_groups
@@ -196,26 +205,28 @@ def flows(
     ] = None,
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
-    from routing.cli.table_jobs.study_jobs import run_flows
+    from routing.cli.table_jobs.analysis_jobs import run_flows
     from routing.io.tables.reading import TableFile
     from routing.io.tables.writing import TABLE_FORMATS, records
 
-    outputs.check(data, changes, origins, targets, demand, further=unrouted)
+    outputs.check(data, changes, origins, targets, demand, extra_output=unrouted)
     if unrouted:
         require_suffix(unrouted, TABLE_FORMATS)
-    answer, lost = run_flows(
+    answer, unrouted_output = run_flows(
         *tables.sides(origins, targets, id_column),
         tables.setup(data, changes, outputs.output),
         TableFile(demand, encoding=tables.encoding) if demand else None,
         outputs.has_shapes,
     )
     if unrouted:
-        lost.write(unrouted, outputs.delimiter)
+        unrouted_output.write(unrouted, outputs.delimiter)
         notice(f"Wrote {unrouted}.")
-    more = (
-        {"unrouted": records(lost.table), "notices": answer.result.notices} if outputs.json else {}
+    json_members = (
+        {"unrouted": records(unrouted_output.table), "notices": answer.result.notices}
+        if outputs.json
+        else {}
     )
-    outputs.deliver(answer, answer.result.map, **more)
+    outputs.write(answer, answer.result.map, **json_members)
 
 
 def _names(texts: list[str] | None) -> list[str]:

@@ -83,7 +83,7 @@ class TableOptions:
 
 @dataclass(frozen=True)
 class TwoTableOptions(TableOptions):
-    """Likewise, with a table of targets."""
+    """As `TableOptions`, with a table of targets too."""
 
     to_columns: ToColumns = None
     to_sheet: Annotated[
@@ -99,7 +99,7 @@ class TwoTableOptions(TableOptions):
     def sides(
         self, origins: Path, targets: Path | None, id_column: str | None = None
     ) -> "tuple[PlaceSource, PlaceSource | None]":
-        """The second is None if nothing sets the targets apart from the origins."""
+        """The origins and the targets, which are None if nothing sets them apart."""
         from routing.cli.table_jobs.place_tables import PlaceSource
         from routing.io.tables.reading import TableFile
 

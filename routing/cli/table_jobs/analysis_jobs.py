@@ -1,0 +1,244 @@
+"""An analyst's questions, from tables of places to a table of answers beside the user's columns."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NamedTuple
+
+import pandas as pd
+import pyarrow as pa
+
+from routing.cli.table_jobs import common
+from routing.cli.table_jobs.common import MEASURES, JobContext, JobSetup, JobSummary
+from routing.cli.table_jobs.place_tables import (
+    PlaceSource,
+    PlaceTable,
+    open_places,
+    tagged_cells,
+)
+from routing.errors import InputError
+from routing.io.tables.columns import ORIGIN, TARGET, TripEnd, find_columns
+from routing.io.tables.demand_files import read_demand_file
+from routing.io.tables.reading import TableFile
+from routing.io.tables.writing import (
+    SHAPE_FORMATS,
+    TABLE_FORMATS,
+    appended,
+    arrow_column,
+    output_format,
+    plain_fields,
+    write_cells,
+    write_shapes,
+)
+from routing.router import Router
+from routing.services.isochrone.result import Isochrone
+from routing.storage.files import FilePath
+from routing.support.progress import notice
+
+FORMATS = *TABLE_FORMATS, *SHAPE_FORMATS
+
+_PLACE = TARGET._replace(name="place")
+
+
+class AnalysisOutput(NamedTuple):
+    """A result, and the table that is written for it."""
+
+    result: Any
+    """What the `Router` gave."""
+    table: pa.Table
+    shapes: Any
+    """A GeoSeries, by row of the table."""
+    summary: JobSummary | None = None
+
+    def write(self, path: FilePath | None, delimiter: str) -> None:
+        """Without a path, CSV goes to standard output."""
+        if output_format(path, FORMATS) in SHAPE_FORMATS:
+            assert path is not None
+            write_shapes(path, self.table, self.shapes)
+        else:
+            write_cells(path, self.table, delimiter)
+
+
+def run_places(router: Router, tags: Sequence[str], columns: Sequence[str]) -> AnalysisOutput:
+    places = router.places(*tags, columns=columns)
+    return AnalysisOutput(places, tagged_cells(places), places.geometry)
+
+
+def run_nearest_of(
+    origins: PlaceSource, places: PlaceSource, setup: JobSetup, k: int
+) -> AnalysisOutput:
+    with (
+        _place_table(origins, ORIGIN, setup) as origin_table,
+        _place_table(places, _PLACE, setup) as target_table,
+        _started_and_geocoded(setup, origin_table, target_table) as job,
+    ):
+        ranking = job.router.nearest_of(
+            origin_table.frame, target_table.frame, k, **job.query_keywords
+        )
+    table = appended(
+        origin_table.rows_for(ranking["origin"], "origin_"), {"rank": pa.array(ranking["rank"])}
+    )
+    place_cells = target_table.rows_for(ranking["place"], "place_")
+    table = pa.table(
+        table.columns + place_cells.columns, table.column_names + place_cells.column_names
+    )
+    figures = _figures(job, ranking, [*MEASURES, "origin_snap_m", "place_snap_m"])
+    summary = _match_summary(origin_table)
+    summary.count_trips(
+        ranking[ranking["rank"] == 1].rename(columns={"place_snap_m": "target_snap_m"})
+    )
+    shapes = origin_table.shapes.iloc[origin_table.ids.get_indexer(ranking["origin"])]
+    return AnalysisOutput(
+        ranking, appended(table, figures | common.status_columns(ranking)), shapes, summary
+    )
+
+
+def run_accessibility(
+    origins: PlaceSource,
+    places: PlaceSource,
+    setup: JobSetup,
+    weights: Sequence[str],
+    **keywords: Any,
+) -> AnalysisOutput:
+    """The keywords are those of `Router.accessibility`."""
+    with (
+        _place_table(origins, ORIGIN, setup) as origin_table,
+        _place_table(places, _PLACE, setup) as target_table,
+    ):
+        amounts = {name: target_table.numbers(name) for name in weights}
+        with _started_and_geocoded(setup, origin_table, target_table) as job:
+            sums = job.router.accessibility(
+                origin_table.frame,
+                target_table.frame,
+                pd.DataFrame(amounts, target_table.ids) if amounts else None,
+                **keywords,
+                **job.query_keywords,
+            )
+    figures = _figures(job, sums, sums.columns.drop(["status", "reason"]))
+    # A bare 15 would make a poor heading among the user's columns.
+    weight_name = next(iter(amounts), "places")
+    figures = {
+        name if isinstance(name, str) else f"{weight_name}_{name}": values
+        for name, values in figures.items()
+    }
+    summary = _match_summary(origin_table)
+    summary.statuses.update(sums["status"].value_counts().to_dict())
+    table = appended(origin_table.rows_for(origin_table.ids), figures | common.status_columns(sums))
+    return AnalysisOutput(sums, table, origin_table.shapes, summary)
+
+
+def run_flows(
+    origins: PlaceSource,
+    targets: PlaceSource | None,
+    setup: JobSetup,
+    demand: TableFile | None,
+    has_lines: bool,
+) -> tuple[AnalysisOutput, AnalysisOutput]:
+    """The edges, and the demand that found no route.
+
+    `demand` is a file or, where each row of the origins is a trip, may name a column of theirs.
+    """
+    is_one_table = targets is None or targets.file == origins.file
+    with _place_table(origins, ORIGIN, setup) as origin_table, ExitStack() as stack:
+        target_table = origin_table
+        if targets or _has_targets(origin_table):
+            target_table = stack.enter_context(_place_table(targets or origins, TARGET, setup))
+        amounts = _demand(
+            demand,
+            origin_table,
+            target_table,
+            is_one_table and origin_table.layout != target_table.layout,
+        )
+        with _started_and_geocoded(setup, origin_table, target_table) as job:
+            flows = job.router.flows(
+                origin_table.frame,
+                target_table.frame,
+                amounts,
+                geometry=has_lines,
+                **job.query_keywords,
+            )
+    for message in flows.notices:
+        notice(message)
+    edges = pd.DataFrame(flows).drop(columns="geometry").reset_index()
+    figures = _figures(job, edges, ["length_m", "duration_s", "speed_kph"])
+    table = pa.table({name: arrow_column(edges[name]) for name in edges} | figures)
+    lost = flows.unrouted
+    unrouted = {name: arrow_column(lost[name]) for name in ("origin", "target", "demand")}
+    return (
+        AnalysisOutput(flows, table, flows.geometry),
+        AnalysisOutput(lost, pa.table(unrouted | common.status_columns(lost)), None),
+    )
+
+
+def run_isochrone(
+    origins: PlaceSource | str | list[str], setup: JobSetup, **keywords: Any
+) -> tuple[Isochrone, Any]:
+    """The isochrone and its polygons, which with `each` have the user's columns too."""
+    if not isinstance(origins, PlaceSource):
+        locations = origins if isinstance(origins, str) else pd.Series(origins, origins)
+        with setup.started() as job:
+            isochrone = job.router.isochrone(locations, **keywords, **job.query_keywords)
+        return isochrone, isochrone.polygons
+    with (
+        _place_table(origins, ORIGIN, setup) as origin_table,
+        _started_and_geocoded(setup, origin_table) as job,
+    ):
+        isochrone = job.router.isochrone(origin_table.frame, **keywords, **job.query_keywords)
+    areas = isochrone.polygons
+    if "origin" not in areas:
+        return isochrone, areas
+    origin_cells = origin_table.rows_for(areas["origin"], "origin_")
+    return isochrone, areas.assign(**plain_fields(origin_cells, areas.columns).to_pydict())
+
+
+@contextmanager
+def _place_table(places: PlaceSource, end: TripEnd, setup: JobSetup) -> Iterator[PlaceTable]:
+    with open_places(places, end, setup.load_router) as table:
+        yield PlaceTable(table, places, end)
+
+
+@contextmanager
+def _started_and_geocoded(setup: JobSetup, *tables: PlaceTable) -> Iterator[JobContext]:
+    with setup.started() as job:
+        for table in dict.fromkeys(tables):
+            table.locate(job.geocoder)
+        yield job
+
+
+def _has_targets(origins: PlaceTable) -> bool:
+    """Whether the table also has columns for a target, so that each row is a trip."""
+    with suppress(InputError):
+        return (
+            find_columns(origins.cells.column_names, TARGET, None, is_only_end=True)
+            != origins.layout
+        )
+    return False
+
+
+def _demand(
+    source: TableFile | None, origins: PlaceTable, targets: PlaceTable, rows_are_trips: bool
+) -> Any:
+    """The `demand` of `Router.flows`: a number for each row, a table from a file, or None."""
+    name = "" if source is None else os.fspath(source.path)
+    if rows_are_trips and (source is None or not os.path.exists(name)):  # noqa: PTH110 (never raises)
+        notice(f"Each row of {origins.name} is a trip{'' if name else ', with a demand of 1'}.")
+        return origins.numbers(name) if name else [1] * len(origins.ids)
+    if name and origins.has_column(name):
+        if len(targets.ids) > 1:
+            raise InputError(
+                f"A column of {origins.name} can be the demand only if each row has its own "
+                "target, or there is just one.",
+                "Give a file of origin, target and demand.",
+            )
+        return origins.numbers(name)
+    return source and read_demand_file(source.path, targets.ids, source.encoding)
+
+
+def _figures(job: JobContext, frame: pd.DataFrame, names: Any) -> dict[Any, pa.Array]:
+    return {name: job.figure_column(name, frame[name].to_numpy(float)) for name in names}
+
+
+def _match_summary(origins: PlaceTable) -> JobSummary:
+    summary = JobSummary()
+    summary.count_matches([origins.geocoded])
+    return summary
