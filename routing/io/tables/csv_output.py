@@ -21,6 +21,7 @@ _TELEPHONE = r"\+[\p{Z}(]*\d[\d\p{Z}\p{Pd}()./]*(?:(?i:x|ext\.?) ?\d+)?"
 # These name no cell and no function, so a spreadsheet can run nothing by them.
 _HARMLESS = rf"^ *(?:{_NUMBER}(?:[,; ]+{_NUMBER})*|{_TELEPHONE}(?:[,;]? *{_TELEPHONE})*|-+) *$"
 _CONTROL_CHARACTERS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+_LARGEST_IN_THOUSANDTHS = 1e9
 
 
 def write_csv(stream: IO[bytes], blocks: Iterable[Block], delimiter: str) -> None:
@@ -45,12 +46,26 @@ def write_csv(stream: IO[bytes], blocks: Iterable[Block], delimiter: str) -> Non
 
 def _formatted(column: pa.ChunkedArray, delimiter: str, for_terminal: bool) -> pa.Array:
     """Each cell as it stands between the delimiters."""
-    texts = as_text(column).combine_chunks()
-    if pa.types.is_floating(column.type) and delimiter == ";":
-        texts = _quoted(pc.replace_substring(texts, ".", ","))
-    elif not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
-        texts = _quoted(_escaped(texts, for_terminal))
+    if pa.types.is_integer(column.type):
+        texts = as_text(column).combine_chunks()
+    elif pa.types.is_floating(column.type):
+        texts = _float_texts(column.combine_chunks())
+        if delimiter == ";":
+            texts = _quoted(pc.replace_substring(texts, ".", ","))
+    else:
+        texts = _quoted(_escaped(as_text(column).combine_chunks(), for_terminal))
     return texts.fill_null("") if texts.null_count else texts
+
+
+def _float_texts(numbers: pa.Array) -> pa.Array:
+    """Our own figures are whole thousandths, which are quicker to format as integers."""
+    values = numbers.to_numpy(zero_copy_only=False).astype(float, copy=False)
+    thousandths = np.rint(values.clip(0, _LARGEST_IN_THOUSANDTHS) * 1000)
+    if np.count_nonzero(thousandths / 1000 != values) > numbers.null_count:
+        return as_text(numbers)
+    digits = pa.array(thousandths, from_pandas=True).cast(pa.int64(), safe=False).cast(pa.string())
+    with_point = pc.binary_replace_slice(pc.ascii_lpad(digits, 4, "0"), -3, -3, ".")
+    return pc.ascii_rtrim(pc.ascii_rtrim(with_point, "0"), ".")
 
 
 def _quoted(text: pa.Array) -> pa.Array:
