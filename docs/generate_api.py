@@ -22,16 +22,24 @@ GROUPS = {
     "The router": "Router",
     "Locations": "Place Node Approach Waypoint",
     "Profiles": "Profile",
-    "Results": """Route results.route.RouteLeg search.family.Stats Step results.steps.Arrival
-        results.directions.lanes.Lane Matrix SparseMatrix Isochrone NearestPlaces Accessibility
-        Flows Tour results.tour.Round results.tour.Visit results.tour.Unserved Match
-        query.preprocessing.Preparation compare.comparison.Comparison""",
-    "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution
-        spaces.HeuristicCheck""",
+    "Results": """Route RouteLeg Stats Step Arrival Lane Alternatives Trips TripLines Matrix
+        SparseMatrix Isochrone NearestRoads NearestPlaces Accessibility Flows Tour Round Visit
+        Unserved Match Preparation Comparison HeuristicCheck""",
+    "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
     "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError
         NoRouteError SearchAbandonedError ServiceError StorageError""",
 }
-INTERNAL = {"of", "beam_ran_dry", "network", "weights", "trace", "stretches", "leg_stretches"}
+INTERNAL = {
+    "of",
+    "with_details",
+    "about_stops",
+    "beam_ran_dry",
+    "network",
+    "weights",
+    "trace",
+    "stretches",
+    "leg_stretches",
+}
 """Members that are there for other parts of the package."""
 
 _SECTION = re.compile(r"^(Args|Returns|Raises):\n((?: {4}.*\n?)+)", re.MULTILINE)
@@ -59,7 +67,7 @@ def page() -> str:
     for group, kind in classes():
         parts += [f"## {group}\n"] * (group != last_group)
         parts += [f"### {kind.name}\n", _markdown(_text(kind)), *_attributes(kind)]
-        for method in (own for own in members(kind) if own.is_function):
+        for method in (item for item in members(kind) if item.is_function):
             name = kind.name if method.name == "__init__" else f"{kind.name}.{method.name}"
             first = first_names.setdefault(method.canonical_path, name)
             text = _markdown(_text(method)) if first == name else f"As `{first}`.\n"
@@ -69,13 +77,15 @@ def page() -> str:
 
 
 def _attributes(kind: griffe.Class) -> Iterator[str]:
-    attributes = [own for own in members(kind) if own.is_attribute]
+    attributes = [item for item in members(kind) if item.is_attribute]
     if issubclass(getattr(routing, kind.name, object), Exception):
         yield f"In a table of many trips, its `status` is `{_plain(kind['status'].value)}`.\n"
         return
-    if rows := [(own.name, _code(own.annotation), _text(own)) for own in attributes if _text(own)]:
+    if rows := [
+        (item.name, _code(item.annotation), _text(item)) for item in attributes if _text(item)
+    ]:
         yield _table(["Attribute", "Type", "Meaning"], rows)
-    if plain := [f"`{own.name}`" for own in attributes if not _text(own)]:
+    if plain := [f"`{item.name}`" for item in attributes if not _text(item)]:
         yield f"{'Also' if rows else 'Attributes'}: {', '.join(plain)}.\n"
 
 
@@ -112,11 +122,11 @@ def _value(parameter: griffe.Parameter, method: griffe.Function) -> str:
 
 
 def _markdown(docstring: str) -> str:
-    def section(found: re.Match[str]) -> str:
-        if found[1] == "Returns":
-            return f"**Returns:** {' '.join(found[2].split())}\n"
-        entries = re.split(r"^ {4}(?=\S)", found[2], flags=re.MULTILINE)[1:]
-        return _table(_HEADINGS[found[1]], (entry.split(":", 1) for entry in entries))
+    def section(match: re.Match[str]) -> str:
+        if match[1] == "Returns":
+            return f"**Returns:** {' '.join(match[2].split())}\n"
+        entries = re.split(r"^ {4}(?=\S)", match[2], flags=re.MULTILINE)[1:]
+        return _table(_HEADINGS[match[1]], (entry.split(":", 1) for entry in entries))
 
     text = _SECTION.sub(section, f"{docstring}\n")
     return re.sub(r"\bdocs/([\w-]+\.md)", r"[\1](\1)", text)
@@ -124,7 +134,7 @@ def _markdown(docstring: str) -> str:
 
 def _table(header: list[str], rows: Iterable[Sequence[str]]) -> str:
     def line(cells: list[str]) -> str:
-        texts = (" ".join(own.split()).replace("|", r"\|") for own in cells)
+        texts = (" ".join(item.split()).replace("|", r"\|") for item in cells)
         return f"| {' | '.join(texts)} |\n"
 
     body = ([re.sub(r"\w+", r"`\g<0>`", names), *rest] for names, *rest in rows)

@@ -19,14 +19,26 @@ from routing.place import Node, Place, Waypoint
 from routing.profiles.profile import BIKE, CAR, FOOT, TRUCK, Profile
 
 if TYPE_CHECKING:
-    from routing.guidance.steps import Step
+    from routing.compare.comparison import Comparison
+    from routing.engine.preprocessing import Preparation
+    from routing.guidance.lanes import Lane
+    from routing.guidance.steps import Arrival, Step
     from routing.router import Router
+    from routing.search.admissibility import HeuristicCheck
+    from routing.search.algorithms import Stats
+    from routing.services.accessibility.result import Accessibility
+    from routing.services.alternatives.result import Alternatives
+    from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
     from routing.services.matching.result import Match
     from routing.services.matrix.result import Matrix
-    from routing.services.result_tables import Accessibility, Flows, NearestPlaces, SparseMatrix
-    from routing.services.route.result import Route
-    from routing.services.tours.result import Tour
+    from routing.services.matrix.sparse import SparseMatrix
+    from routing.services.nearest_places.result import NearestPlaces
+    from routing.services.nearest_road.result import NearestRoads
+    from routing.services.route.result import Route, RouteLeg
+    from routing.services.route_many.result import Trips
+    from routing.services.route_many.result_with_lines import TripLines
+    from routing.services.tours.result import Round, Tour, Unserved, Visit
 
 __all__ = [
     "BIKE",
@@ -35,43 +47,73 @@ __all__ = [
     "TRUCK",
     "Accessibility",
     "AddressNotFoundError",
+    "Alternatives",
     "AmbiguousAddressError",
     "Approach",
+    "Arrival",
+    "Comparison",
     "Flows",
+    "HeuristicCheck",
     "InputError",
     "Isochrone",
+    "Lane",
     "Match",
     "Matrix",
     "NearestPlaces",
+    "NearestRoads",
     "NoRouteError",
     "Node",
     "OffNetworkError",
     "Place",
+    "Preparation",
     "Profile",
+    "Round",
     "Route",
+    "RouteLeg",
     "Router",
     "RoutingError",
     "SearchAbandonedError",
     "ServiceError",
     "SparseMatrix",
+    "Stats",
     "Step",
     "StorageError",
     "Tour",
+    "TripLines",
+    "Trips",
+    "Unserved",
+    "Visit",
     "Waypoint",
 ]
 
 _MODULES = {
+    "Accessibility": "services.accessibility.result",
+    "Alternatives": "services.alternatives.result",
+    "Arrival": "guidance.steps",
+    "Comparison": "compare.comparison",
+    "Flows": "services.flows.result",
+    "HeuristicCheck": "search.admissibility",
     "Isochrone": "services.isochrone.result",
+    "Lane": "guidance.lanes",
     "Match": "services.matching.result",
     "Matrix": "services.matrix.result",
+    "NearestPlaces": "services.nearest_places.result",
+    "NearestRoads": "services.nearest_road.result",
+    "Preparation": "engine.preprocessing",
+    "Round": "services.tours.result",
     "Route": "services.route.result",
+    "RouteLeg": "services.route.result",
     "Router": "router",
+    "SparseMatrix": "services.matrix.sparse",
+    "Stats": "search.algorithms",
     "Step": "guidance.steps",
     "Tour": "services.tours.result",
-    **dict.fromkeys(
-        ["Accessibility", "Flows", "NearestPlaces", "SparseMatrix"], "services.result_tables"
-    ),
+    "TripLines": "services.route_many.result_with_lines",
+    "Trips": "services.route_many.result",
+    "Unserved": "services.tours.result",
+    "Visit": "services.tours.result",
 }
+"""Where each of the names that are imported on first use is defined."""
 
 
 def __getattr__(name: str) -> Any:

@@ -34,14 +34,18 @@ class Approach:
 
     def __post_init__(self) -> None:
         if isinstance(self.location, Approach):
-            raise InputError("An Approach cannot hold another. Give all wishes to one.")
+            raise InputError(
+                "An Approach cannot hold another.", "Give the heading and the side to one."
+            )
         if self.heading_deg is not None:
             _require_degrees("The heading", self.heading_deg, 360)
         _require_degrees("The tolerance of a heading", self.tolerance_deg, 180)
+        if self.any_road not in (True, False):
+            raise InputError(f"any_road is {quoted(self.any_road)}.", "Give True or False.")
         if self.side not in (None, "kerb", "opposite"):
-            raise InputError(f"The side is {quoted(self.side)}. Give kerb or opposite.")
+            raise InputError(f"The side is {quoted(self.side)}.", "Give kerb or opposite.")
 
 
 def _require_degrees(what: str, value: object, most: int) -> None:
-    if not (isinstance(value, Real) and 0 <= float(value) <= most):
-        raise InputError(f"{what} is {quoted(value)}. Give degrees from 0 to {most}.")
+    if not (isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= most):
+        raise InputError(f"{what} is {quoted(value)}.", f"Give degrees from 0 to {most}.")

@@ -35,7 +35,7 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Waypoint:
-    """Where a trip meets the road."""
+    """Where a trip meets the road. It can be given as a location, and stands for that point."""
 
     lat: float
     lon: float

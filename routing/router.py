@@ -1,32 +1,39 @@
-"""The front door: load a network, then ask it for routes."""
+"""The front door: load a network, then ask it for routes.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from numbers import Integral
+A method here only turns its keywords into a `QueryContext`, and calls its folder under `services/`.
+Most services are imported on first use, so that a single route never waits for pandas.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
-from routing import studies
-from routing.engine.context import MAX_SNAP_M, QueryContext
+from routing.engine.context import DEFAULT_MAX_SNAP_M, QueryContext
 from routing.engine.engine import Engine
-from routing.engine.preprocessing import KINDS, STRATEGY, Alt, Preparation
+from routing.engine.executors import executor_for
+from routing.engine.preprocessing import PREPROCESSING, Preparation, chosen_preprocessing
 from routing.engine.scenario import Scenario
-from routing.errors import InputError, one_of, quoted
+from routing.errors import InputError, quoted
 from routing.io import sources
-from routing.io.tables.locations import is_single
-from routing.keywords import Moment, Roads, RoadValues, executor_for
+from routing.io.tables.locations import Role, as_table, as_trips, is_single
+from routing.io.tables.road_files import costs_if_path, shapes_if_path, speeds_if_path
 from routing.network.changes.reweighing import EdgeOverrides, with_values
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
 from routing.place import Place, Waypoint
 from routing.profiles.profile import Profile
-from routing.services.route import service as trip
+from routing.services.accessibility.arguments import refusing_minutes_as_weights
 from routing.services.route.result import Route
-from routing.snapping import locations
-from routing.snapping.locations import Location
+from routing.services.route.service import best_route, resolve_stops
+from routing.snapping.locations import Location, requests_at_points
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
 from routing.storage.files import FilePath
+from routing.support.arguments import checked_count, checked_flag, checked_text
+from routing.support.arrays import Array
 from routing.support.digests import PACKAGE_DIR
 
 if TYPE_CHECKING:
@@ -38,12 +45,35 @@ if TYPE_CHECKING:
 
     from routing.compare.comparison import Comparison
     from routing.search.admissibility import HeuristicCheck
+    from routing.services.accessibility.result import Accessibility
+    from routing.services.alternatives.result import Alternatives
+    from routing.services.flows.result import Flows
+    from routing.services.isochrone.result import Isochrone
     from routing.services.matching.result import Match
     from routing.services.matrix.result import Matrix
-    from routing.services.result_tables import SparseMatrix
-    from routing.snapping.points import Locations
+    from routing.services.matrix.sparse import SparseMatrix
+    from routing.services.nearest_places.result import NearestPlaces
+    from routing.services.nearest_road.result import NearestRoads
+    from routing.services.route_many.result import Trips
+    from routing.services.route_many.result_with_lines import TripLines
+    from routing.services.tours.problem import Amounts, Times
+    from routing.services.tours.result import Tour
+    from routing.snapping.locations import Locations
+
+Road: TypeAlias = "int | str | shapely.Geometry"
+"""An OSM way id, a street's name or number, or a polygon or line in lon, lat."""
+Roads: TypeAlias = (
+    "Road | Iterable[Road] | pandas.DataFrame | pandas.Series | pandas.Index | FilePath"
+)
+RoadValues: TypeAlias = (
+    "float | Sequence[float] | Array | Mapping[Road, float] | pandas.Series | pandas.DataFrame "
+    "| FilePath"
+)
+Demand: TypeAlias = "float | Sequence[Any] | Array | pandas.Series | pandas.DataFrame | FilePath"
+Moment: TypeAlias = str | datetime
 
 _SAMPLE = Path("data", "Helsinki.osm.pbf")
+_TAG = re.compile(r"\s*[a-zA-Z][\w:.-]*\s*=[^=]+")
 
 
 class Settings(TypedDict, total=False):
@@ -55,7 +85,7 @@ class Settings(TypedDict, total=False):
     connectors: bool | None
 
 
-class Router(studies.Router):
+class Router:
     """Routes on one road network, for one profile and metric. Threads may share it.
 
     Most queries take these keywords, which hold for that query alone:
@@ -67,7 +97,9 @@ class Router(studies.Router):
     - `client`: a Dask client whose cluster runs the searches.
 
     Wherever `origins`, `targets` or `places` are many, they are a list of locations, an array of
-    lat, lon, a DataFrame or a GeoDataFrame in any CRS. A row that fails stops no other.
+    lat, lon, a DataFrame, a GeoDataFrame in any CRS, the path of a file that the commands read, or
+    a tag such as "amenity=pharmacy", which stands for its `places`. A row that fails stops no
+    other.
 
     Every method raises `InputError` for an argument that cannot be used.
     """
@@ -93,7 +125,7 @@ class Router(studies.Router):
         *,
         elevation: sources.Rasters = None,
         geocoder: str = "offline",
-        max_snap_m: float = MAX_SNAP_M,
+        max_snap_m: float = DEFAULT_MAX_SNAP_M,
         connectors: bool | None = None,
     ) -> "Router":
         """Load an OSM file, OSMnx's GraphML, or a saved network.
@@ -114,8 +146,10 @@ class Router(studies.Router):
             StorageError: The disk is full, or the network would not fit in memory.
         """
         source = sources.Source.at(path, elevation)
-        base, weighed = source.load(profile, metric)
-        return cls._of(Engine(base, source, geocoder), weighed, max_snap_m, connectors)
+        network_artifacts, weight_artifacts = source.load(profile, metric)
+        return cls._of(
+            Engine(network_artifacts, source, geocoder), weight_artifacts, max_snap_m, connectors
+        )
 
     @classmethod
     def sample(
@@ -183,7 +217,7 @@ class Router(studies.Router):
         weight: str | None = None,
         *,
         geocoder: str = "offline",
-        max_snap_m: float = MAX_SNAP_M,
+        max_snap_m: float = DEFAULT_MAX_SNAP_M,
         connectors: bool | None = None,
     ) -> "Router":
         """Any NetworkX graph.
@@ -211,10 +245,17 @@ class Router(studies.Router):
         """
         if not (source := self._engine.source):
             raise InputError("Only a router that was loaded from a file can change its profile.")
-        base, weighed = source.load(profile, None if source.is_saved else self.metric)
-        engine = Engine(base, source, self._engine.geocoder_name)
-        is_usual = self._context.connectors == self.network.about.is_on_foot
-        return self._of(engine, weighed, self.max_snap_m, None if is_usual else self.connectors)
+        network_artifacts, weight_artifacts = source.load(
+            profile, None if source.is_saved else self.metric
+        )
+        engine = Engine(network_artifacts, source, self._engine.geocoder_name)
+        has_default_connectors = self._context.connectors == self.network.about.is_on_foot
+        return self._of(
+            engine,
+            weight_artifacts,
+            self.max_snap_m,
+            None if has_default_connectors else self.connectors,
+        )
 
     def with_changes(
         self,
@@ -224,13 +265,14 @@ class Router(studies.Router):
         slow: "RoadValues | None" = None,
         close: "Roads | None" = None,
         avoid: "Roads | None" = None,
-        add: "geopandas.GeoDataFrame | shapely.Geometry | None" = None,
+        add: "geopandas.GeoDataFrame | shapely.Geometry | FilePath | None" = None,
     ) -> "Router":
         """A router on changed roads. This one stays as it is, and changes can be stacked.
 
         Roads are given as way ids, street names, shapely polygons or lines, a GeoDataFrame of
         shapes, or rows of `edges`. Values are given as a Series under the index of `edges`, which
         may cover only some; a mapping from roads; or a table with `way_id`, `u` and `v`, or shapes.
+        A path stands for the shapes, speeds or costs in that file, as on the command line.
         The changes are made in the order of the arguments. See docs/changes.md.
 
         Args:
@@ -242,6 +284,8 @@ class Router(studies.Router):
             add: Lines to join to the network at their ends. Columns may give `speed_kph`, `cost`
                 and OSM tags such as `oneway`, `highway` and `name`.
         """
+        speed_kph, cost = speeds_if_path(speed_kph), costs_if_path(cost)
+        close, avoid, add = map(shapes_if_path, (close, avoid, add))
         engine, weights = self._engine, self._scenario.weights
         if speed_kph is not None or cost is not None:
             weights = with_values(engine.edge_index, weights, speed_kph, cost)
@@ -252,20 +296,21 @@ class Router(studies.Router):
         scenario = self._scenario.with_weights(weights)
         if add is not None:
             from routing.network.changes.additions import with_links
+            from routing.snapping.snapped_points import snap_in_place
 
             context = self._context._replace(scenario=scenario)
             network, weights = with_links(
                 engine.network,
                 weights,
                 add,
-                lambda at: locations.place(context, locations.at_points(at)),
+                lambda points_deg: snap_in_place(context, requests_at_points(points_deg)),
             )
-            is_eager, scenario = scenario.is_eager, Scenario(engine.with_network(network), weights)
-            scenario.is_eager = is_eager
+            extended = Scenario(engine.with_network(network), weights)
+            extended.wants_hierarchy, scenario = scenario.wants_hierarchy, extended
         return Router(self._context._replace(scenario=scenario))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self._engine, self._scenario.parts(), self.max_snap_m, self.connectors)
+        return _unpickled, (self._engine, self._scenario.parts(), self.max_snap_m, self.connectors)
 
     def __repr__(self) -> str:
         size = f"{len(self.network.junctions.ids):,} junctions"
@@ -320,11 +365,14 @@ class Router(studies.Router):
     @property
     def prepared(self) -> dict[str, Preparation]:
         """The preprocessing that queries use, by its algorithm."""
-        found = {algorithm: self._scenario.prepared(algorithm) for algorithm in KINDS}
-        return {algorithm: Preparation.of(own.part) for algorithm, own in found.items() if own}
+        return {
+            algorithm: Preparation.of(prepared.artifact)
+            for algorithm in PREPROCESSING
+            if (prepared := self._scenario.prepared(algorithm))
+        }
 
     def prepare(
-        self, algorithm: str = "ch", *, landmarks: int | None = None, strategy: str = STRATEGY
+        self, algorithm: str = "ch", *, landmarks: int | None = None, strategy: str | None = None
     ) -> Preparation:
         """Preprocess the network, or fetch that from the cache, so that queries are faster.
 
@@ -332,14 +380,13 @@ class Router(studies.Router):
             algorithm: "ch" for a contraction hierarchy; "cch" for one that is a little slower to
                 search and much quicker to fit to new weights; or "alt" for landmarks.
             landmarks: For "alt", how many. By default 16, or fewer if those would take over 8 GB.
-            strategy: For "alt", how they are chosen: "avoid", "farthest" or "random".
+            strategy: For "alt", how they are chosen: "avoid" (the default), "farthest" or "random".
 
         Returns:
             What it cost when it was built.
         """
-        kind = KINDS[one_of("preprocessing", algorithm, sorted(KINDS))]
-        recipe = Alt.checked(self.network, landmarks, strategy) if kind is Alt else kind()
-        return Preparation.of(self._scenario.prepare(recipe).part)
+        preprocessing = chosen_preprocessing(self.network, algorithm, landmarks, strategy)
+        return Preparation.of(self._scenario.prepare(preprocessing).artifact)
 
     def save(self, path: FilePath) -> None:
         """Write the network, its addresses, scenery and preprocessing, for `from_file` to open.
@@ -366,12 +413,13 @@ class Router(studies.Router):
 
     def suggest(self, text: str, limit: int = 8) -> list[Place]:
         """Up to `limit` places that fit a half-typed `text`. They always come from the extract."""
+        text, limit = checked_text("text", text), checked_count("limit", limit, least=0)
         geocoder = self._engine.geocoder
         return geocoder.suggest(text, limit) if geocoder else []
 
     def nearest(
         self, location: "Locations", count: int = 1, *, max_snap_m: float | None = None
-    ) -> "list[Waypoint] | pandas.DataFrame":
+    ) -> "list[Waypoint] | NearestRoads":
         """Where a trip from a location would start, and then the next best points.
 
         Args:
@@ -386,14 +434,13 @@ class Router(studies.Router):
         Raises:
             OffNetworkError: No road is near enough to the one location.
         """
-        if not (isinstance(count, Integral) and count >= 1):
-            raise InputError(f"count is {quoted(count)}. Give a whole number from 1 on.")
-        context = self._context.with_options(max_snap_m=max_snap_m)
-        if hasattr(location, "iloc") or not is_single(location):
-            from routing.services.nearest_road.service import nearest_roads
+        from routing.services.nearest_road.service import nearest_roads, nearest_waypoints
 
-            return nearest_roads(context, location, count)
-        return locations.nearest(context, locations.resolve(self._engine, location), count)
+        count, locations = checked_count("count", count), self._locations(location)
+        context = self._context.with_options(max_snap_m=max_snap_m)
+        if hasattr(locations, "iloc") or not is_single(locations):
+            return nearest_roads(context, locations, count)
+        return nearest_waypoints(context, locations, count)
 
     def route(
         self,
@@ -417,8 +464,8 @@ class Router(studies.Router):
         """The best route between two locations.
 
         Args:
-            origin, target: An address, a (lat, lon) pair, a shapely Point, a `Place` or a `Node`.
-                An `Approach` adds a heading or a side of the road to any of them.
+            origin, target: An address, a (lat, lon) pair, a shapely Point, a `Place`, a `Node` or a
+                `Waypoint`. An `Approach` adds a heading or a side of the road to any of them.
             algorithm: One of docs/algorithms.md. "auto" takes the quickest that is exact, or with
                 `trace` always A*.
             via: Locations to pass, in order.
@@ -435,9 +482,16 @@ class Router(studies.Router):
             NoRouteError: No permitted route exists.
             SearchAbandonedError: A beam ran dry.
         """
-        stops = trip.stops(self._engine, origin, via, target)
+        if type(trace) is not bool or type(turn_at_via) is not bool:
+            trace, turn_at_via = (
+                checked_flag("trace", trace),
+                checked_flag("turn_at_via", turn_at_via),
+            )
+        if via is not None and type(via) is not tuple:
+            via = self._locations(via)
+        stops = resolve_stops(self._engine, origin, via, target)
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return trip.best_route(
+        return best_route(
             context, stops, algorithm, bound_weight, beam_width, trace, turn_at_via, bound
         )
 
@@ -453,7 +507,7 @@ class Router(studies.Router):
         slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
-    ) -> list[Route]:
+    ) -> "Alternatives":
         """The best route, and others that a person might take. It raises what `route` does.
 
         Args:
@@ -461,18 +515,19 @@ class Router(studies.Router):
             count: How many at most, the best included. Up to 8.
 
         Returns:
-            The cheapest first. Each other costs at most 25% more, shares at most 80% of the length
-            of any before it, and has no loop or needless detour. There may be none.
+            A list of routes, the cheapest first. Each other costs at most 25% more, shares at most
+            80% of the length of any before it, and has no loop or needless detour. There may be
+            no other.
         """
         from routing.services.alternatives.service import alternatives
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return alternatives(context, trip.stops(self._engine, origin, (), target), count)
+        return alternatives(context, resolve_stops(self._engine, origin, (), target), count)
 
     def route_many(
         self,
         origins: "Locations",
-        targets: "Locations",
+        targets: "Locations | None" = None,
         *,
         geometry: bool = False,
         client: "distributed.Client | None" = None,
@@ -482,25 +537,27 @@ class Router(studies.Router):
         slow: "RoadValues | None" = None,
         max_snap_m: float | None = None,
         connectors: bool | None = None,
-    ) -> "pandas.DataFrame":
+    ) -> "Trips | TripLines":
         """The trip from each origin to the target in the same row.
 
         Args:
-            origins, targets: As many of each, or one location that serves every row.
+            origins, targets: As many of each, or one location that serves every row. Without
+                targets, `origins` is a table or a file with both ends of a trip in each row.
             geometry: Give a GeoDataFrame with the routes' lines.
 
         Returns:
-            `cost`, `distance_m` and `duration_s`, which are NaN in a row that failed;
+            A DataFrame with `cost`, `distance_m` and `duration_s`, which are NaN if a row failed;
             `origin_snap_m` and `target_snap_m`, from each end to the road; whether an end was
             `moved` or a `restricted` road passed; and a `status` with its `reason`.
 
         Raises:
             ServiceError: The cluster failed.
         """
-        from routing.services.route_many import service as pairs
+        from routing.services.route_many.service import route_many
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return pairs.route_many(context, origins, targets, bool(geometry), executor_for(client))
+        ends = as_trips(origins) if targets is None else self._both_locations(origins, targets)
+        return route_many(context, *ends, checked_flag("geometry", geometry), executor_for(client))
 
     @overload
     def matrix(
@@ -540,14 +597,16 @@ class Router(studies.Router):
         Returns:
             Arrays of figures, with NaN where there is no route. With `max_minutes`, a DataFrame.
         """
-        from routing.services.matrix import service as matrix
+        from routing.services.matrix.service import matrix
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        if max_minutes is not None:
-            from routing.services.nearest_places.service import sparse_matrix
+        origins, targets = self._both_locations(origins, targets)
+        if max_minutes is None:
+            return matrix(context, origins, targets, executor_for(client))
 
-            return sparse_matrix(context, origins, targets, max_minutes, executor_for(client))
-        return matrix.matrix(context, origins, targets, executor_for(client))
+        from routing.services.matrix.sparse import sparse_matrix
+
+        return sparse_matrix(context, origins, targets, max_minutes, executor_for(client))
 
     def matrix_blocks(
         self,
@@ -563,10 +622,239 @@ class Router(studies.Router):
         connectors: bool | None = None,
     ) -> "Iterator[Matrix]":
         """As `matrix`, a few rows at a time, for one that is too large for memory."""
-        from routing.services.matrix import service as matrix
+        from routing.services.matrix.service import matrix_blocks
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        return matrix.matrix_blocks(context, origins, targets, executor_for(client))
+        return matrix_blocks(context, *self._both_locations(origins, targets), executor_for(client))
+
+    def places(self, *tags: str, columns: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
+        """What has any of these tags in the OSM file.
+
+        Args:
+            tags: Such as "amenity=pharmacy", "amenity=school|college" or "shop=*".
+            columns: Further OSM keys to give.
+
+        Returns:
+            A point for each node, and the middle of each way or area, with `name` and the keys
+            asked for, under an index such as "node/4711".
+
+        Raises:
+            InputError: Nothing has them, or the router was not loaded from an OSM file.
+        """
+        from routing.importers.osm.places import read_places
+
+        source = self._engine.source
+        if not (source and source.is_osm):
+            raise InputError(
+                "Places come from an OSM file, and a saved network or a graph has none."
+            )
+        source.require_unchanged()
+        return read_places(
+            source.path, list(tags), [columns] if isinstance(columns, str) else list(columns)
+        )
+
+    def nearest_of(
+        self,
+        origins: "Locations",
+        places: "Locations",
+        k: int = 1,
+        *,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "NearestPlaces":
+        """For each origin, the k places that it costs least to travel to.
+
+        Args:
+            k: How many, if there are so many places.
+
+        Returns:
+            A DataFrame with a row for each origin and `rank`, from 1: `origin` and `place`, by the
+            index that was given or else by position, and the columns of `route_many`. Where no
+            place is left to reach, the row is empty and has a `reason`. Its `map` draws catchments.
+        """
+        from routing.services.nearest_places.service import nearest_of
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return nearest_of(context, *self._both_locations(origins, places), k, executor_for(client))
+
+    @refusing_minutes_as_weights
+    def accessibility(
+        self,
+        origins: "Locations",
+        places: "Locations",
+        weights: "str | Sequence[str] | Sequence[float] | Array | pandas.Series | None" = None,
+        minutes: float | Sequence[float] = 15,
+        *,
+        decay: str = "step",
+        half_life_minutes: float | None = None,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Accessibility":
+        """For each origin, the sum of the places' weights within each of these times.
+
+        Args:
+            weights: One or more columns of the places, or a number for each. By default 1. A list
+                that could be time limits must be given by name, or together with `minutes`.
+            minutes: One or more time limits.
+            decay: How a place counts within a limit: "step", in full; "linear", falling to nothing
+                at the limit; or "exponential", falling to 1/e at the limit.
+            half_life_minutes: For an exponential decay, when a place counts half instead.
+
+        Returns:
+            A DataFrame indexed like the origins, with a column for each limit, such as 15, or with
+            several weights "jobs_15". Then `origin_snap_m`, `status` and `reason`. An origin that
+            is off the network has NaN. Its `map` draws a choropleth.
+        """
+        from routing.services.accessibility.service import accessibility
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        origins, places = self._both_locations(origins, places)
+        return accessibility(
+            context,
+            origins,
+            places,
+            weights,
+            minutes,
+            decay,
+            half_life_minutes,
+            executor_for(client),
+        )
+
+    def flows(
+        self,
+        origins: "Locations",
+        targets: "Locations | None" = None,
+        demand: "Demand | None" = None,
+        *,
+        geometry: bool = True,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Flows":
+        """The demand of every pair, on its best route, summed by directed edge.
+
+        Args:
+            targets: By default the origins.
+            demand: A matrix of origins by targets; a table with the columns `origin`, `target` and
+                `demand`, which names them by their index; or a number for each origin and the
+                target in its row, which may be named as a column of the origins. A table may be
+                given by its path. By default every pair has 1.
+            geometry: As for `edges`. Without it there is no map.
+
+        Returns:
+            `edges` with a column `flow`. Its `unrouted` is the demand that found no route, and its
+            `map` draws roads as wide as their flow.
+        """
+        from routing.services.flows.service import flows
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        origins, targets = self._both_locations(origins, targets)
+        with_lines = checked_flag("geometry", geometry)
+        return flows(context, origins, targets, demand, with_lines, executor_for(client))
+
+    def tour(
+        self,
+        stops: "Locations",
+        *,
+        start: str = "first",
+        end: str = "start",
+        service_minutes: "Amounts | None" = None,
+        earliest: "Times | None" = None,
+        latest: "Times | None" = None,
+        demand: "Amounts | None" = None,
+        vehicles: int | None = None,
+        capacity: float | Sequence[float] | None = None,
+        max_minutes: float | None = None,
+        seed: int = 0,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Tour":
+        """The cheapest order in which to visit some stops. By default, a round trip from the first.
+
+        `service_minutes`, `earliest`, `latest` and `demand` each take a value for every stop, the
+        name of a column of the stops, or one value for all but the fixed ends. See docs/tours.md.
+
+        Args:
+            stops: From 2 to 1,000, in any form that `matrix` takes.
+            start: At the "first" stop, or at "any".
+            end: Back at the "start", at the "last" stop, or at "any".
+            service_minutes: The time spent at a stop.
+            earliest, latest: When that may begin: a timedelta after the departure or, with
+                `depart_at`, a time such as "09:30" or a date and time.
+            demand: What a stop takes of a vehicle's capacity. By default 1.
+            vehicles: How many may be used. By default 1, or one for each capacity.
+            capacity: What a vehicle holds, or a list of what each does.
+            max_minutes: How long after the departure every vehicle must be done.
+            seed: The same one gives the same tour.
+
+        Returns:
+            `order`, as positions among the stops; the `route`; each vehicle's `rounds`; and the
+            `unserved` stops, each with its reason.
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError, OffNetworkError, NoRouteError: As for
+                `route`, but only for a fixed start or end.
+        """
+        from routing.services.tours.problem import TourOptions
+        from routing.services.tours.service import tour
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors)
+        options = TourOptions(
+            start, end, service_minutes, earliest, latest, demand,
+            vehicles, capacity, max_minutes, seed, depart_at,
+        )  # fmt: skip
+        return tour(context, self._locations(stops), options)
+
+    def isochrone(
+        self,
+        origin: "Locations",
+        minutes: float | Sequence[float] = (5, 10, 15),
+        *,
+        direction: str = "from",
+        each: bool = False,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Isochrone":
+        """The area and the roads within each of these times, by the quickest ways.
+
+        Args:
+            origin: One location, or many. Of many, those that fail are left out, with a notice.
+            minutes: One or more time limits.
+            direction: "from" the locations, or "to" them.
+            each: Give each location areas of its own, rather than one for all.
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
+            NoRouteError: The origin lies on a road that is closed.
+        """
+        from routing.services.isochrone.service import isochrone
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        origin, each = self._locations(origin), checked_flag("each", each)
+        return isochrone(context, origin, minutes, direction, each, executor_for(client))
 
     def compare(
         self,
@@ -665,7 +953,10 @@ class Router(studies.Router):
         from routing.services.export.edges import open_edges
 
         return open_edges(
-            self._scenario.network_view, self._scenario.weights, tags, has_lines=geometry
+            self._scenario.network_view,
+            self._scenario.weights,
+            tags,
+            with_lines=checked_flag("geometry", geometry),
         )
 
     def to_networkx(self, tags: Iterable[str] = ()) -> "networkx.MultiDiGraph":
@@ -688,17 +979,34 @@ class Router(studies.Router):
             self.network, self._scenario.weights, self._engine.nodes, tags
         )
 
+    def _locations(self, value: Any, role: Role | None = None) -> Any:
+        """The places of a tag, or the table in a file. Anything else is returned as it is."""
+        if isinstance(value, str) and _TAG.fullmatch(value):
+            return self.places(value)
+        return as_table(value, role)
+
+    def _both_locations(self, origins: Any, targets: Any) -> tuple[Any, Any]:
+        if targets is None:
+            return self._locations(origins), None
+        return self._locations(origins, "origin"), self._locations(targets, "target")
+
     @classmethod
     def _of(
-        cls, engine: Engine, weighed: ArtifactCache, max_snap_m: float, connectors: bool | None
+        cls,
+        engine: Engine,
+        weight_artifacts: ArtifactCache,
+        max_snap_m: float,
+        connectors: bool | None,
     ) -> "Router":
-        usual = QueryContext(
-            Scenario.of(engine, weighed), MAX_SNAP_M, engine.network.about.is_on_foot
+        defaults = QueryContext(
+            Scenario.of(engine, weight_artifacts),
+            DEFAULT_MAX_SNAP_M,
+            engine.network.about.is_on_foot,
         )
-        return cls(usual.with_options(max_snap_m=max_snap_m, connectors=connectors))
+        return cls(defaults.with_options(max_snap_m=max_snap_m, connectors=connectors))
 
 
-def _received(
-    engine: Engine, parts: dict[str, Artifact], limit_m: float, connectors: bool
+def _unpickled(
+    engine: Engine, parts: dict[str, Artifact], max_snap_m: float, connectors: bool
 ) -> Router:
-    return Router._of(engine, ArtifactCache(parts), limit_m, connectors)
+    return Router._of(engine, ArtifactCache(parts), max_snap_m, connectors)

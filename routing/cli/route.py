@@ -83,6 +83,9 @@ def route(
     if alternatives and (via or algorithm != "auto"):
         raise InputError("--alternatives goes with neither --via nor --algorithm.")
     router = data.load()
+
+    from routing.services.alternatives.result import Alternatives
+
     if alternatives:
         routes = router.alternatives(start, end, 1 + alternatives, **changes.keywords())
         if len(routes) == 1:
@@ -99,44 +102,26 @@ def route(
             beam_width=beam_width,
             **changes.keywords(),
         )
-        routes = [best]
+        routes = Alternatives([best])
     for message in routes[0].notices:
         notice(message)
-    by_title = {
-        f"Alternative {number}" if number else "Best": choice
-        for number, choice in enumerate(routes)
-    }
-    _write(by_title, output, map_file, tiles)
+    if output:
+        routes.save(output)
+        notice(f"Wrote {output}.")
+    if map_file:
+        routes.map(tiles=tiles).save(map_file)
+        notice(f"Wrote {map_file}.")
     if json:
         others = {"alternatives": [other.to_dict() for other in routes[1:]]} if alternatives else {}
         print_json(routes[0].to_dict() | others)
         return
     print_lines(*_summary(routes[0]), "", *_directions(routes[0]))
-    for title, other in list(by_title.items())[1:]:
+    for title, other in list(routes.by_title.items())[1:]:
         print_lines(
             "",
             f"{title}: {format_distance(other.distance_m)}, {format_duration(other.duration_s)}",
             *_directions(other),
         )
-
-
-def _write(
-    by_title: dict[str, "Route"], output: Path | None, map_file: Path | None, tiles: bool
-) -> None:
-    from routing.services.route.result import save_routes
-
-    if output:
-        save_routes(list(by_title.values()), output)
-        notice(f"Wrote {output}.")
-    if map_file:
-        from routing.maps import comparison_map
-
-        if len(by_title) > 1:
-            page = comparison_map(by_title, tiles=tiles)
-        else:
-            page = by_title["Best"].map(tiles=tiles)
-        page.save(map_file)
-        notice(f"Wrote {map_file}.")
 
 
 def _summary(route: "Route") -> list[str]:

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.methods import ALGORITHMS, EXACT_ALGORITHMS, SearchMethod
-from routing.engine.preprocessing import KINDS, Alt, Preparation
+from routing.engine.preprocessing import PREPROCESSING, Alt, Preparation
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of
 from routing.network.model import Network
 from routing.search.algorithms import rule_for
 from routing.search.landmarks import STRATEGIES
-from routing.services.route.custom_heuristics import with_own_bound
+from routing.services.route.custom_heuristics import with_custom_heuristic
 from routing.snapping.waypoints import ResolvedLocation
 
 BASELINE, OWN_BOUND = "dijkstra", "astar-own"
@@ -36,17 +37,21 @@ class Entrant(NamedTuple):
         self, context: QueryContext, method: SearchMethod, stops: Sequence[ResolvedLocation]
     ) -> SearchMethod:
         """Its method for one trip."""
-        return method if self.bound is None else with_own_bound(context, method, self.bound, stops)
+        return (
+            method
+            if self.bound is None
+            else with_custom_heuristic(context, method, self.bound, stops)
+        )
 
     def prepare(self, scenario: Scenario) -> tuple[SearchMethod, Preparation]:
         """How it searches, and what its preprocessing cost. Only the method holds landmarks."""
         if self.landmarks and self.strategy:
-            method, part = scenario.trial(Alt(self.landmarks, self.strategy))
+            method, part = scenario.prepare_temporarily(Alt(self.landmarks, self.strategy))
             return method, Preparation.of(part)
-        method = scenario.method(self.algorithm, self.bound_weight, self.beam_width)
-        prepared = scenario.prepared(self.algorithm) if self.algorithm in KINDS else None
+        method = planner.method_named(scenario, self.algorithm, self.bound_weight, self.beam_width)
+        prepared = scenario.prepared(self.algorithm) if self.algorithm in PREPROCESSING else None
         if prepared:
-            return method, Preparation.of(prepared.part)
+            return method, Preparation.of(prepared.artifact)
         return method, Preparation(self.name, 0.0, 0, 0.0)
 
 

@@ -10,10 +10,11 @@ from routing.compare.entrants import Entrant
 from routing.compare.summary import speedup_by_rank, summarise
 from routing.compare.timing import time_entrants
 from routing.compare.trips import Trip, TripSampler
+from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import InputError, quoted
-from routing.services.route import service as trip
 from routing.services.route.result import Route
+from routing.services.route.service import find_route, resolve_stops
 from routing.snapping.waypoints import label
 from routing.support.progress import notice, progress
 
@@ -71,8 +72,10 @@ def compare(
 
 def _checked_trip(context: QueryContext, origin: Any, target: Any) -> Trip:
     """Find out that there is no route before, not after, preprocessing."""
-    stops = trip.stops(context.scenario.engine, origin, (), target)
-    for message in trip.route(context, context.scenario.method("astar"), stops).notices:
+    stops = resolve_stops(context.scenario.engine, origin, (), target)
+    for message in find_route(
+        context, planner.method_named(context.scenario, "astar"), stops
+    ).notices:
         notice(message)
     return Trip(stops)
 
@@ -80,4 +83,4 @@ def _checked_trip(context: QueryContext, origin: Any, target: Any) -> Trip:
 def _trace(context: QueryContext, entrants: dict[str, Entrant], single: Trip, name: str) -> Route:
     method, preparation = entrants[name].prepare(context.scenario)
     method = entrants[name].aimed(context, method, single.stops)
-    return trip.route(context, method, single.stops, is_traced=True, preparation=preparation)
+    return find_route(context, method, single.stops, is_traced=True, preparation=preparation)

@@ -14,7 +14,7 @@ from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.preprocessing import Preparation
 from routing.errors import SearchAbandonedError
-from routing.services.route.service import route
+from routing.services.route.service import find_route
 
 # An entrant keeps the processor for a few trips, as it would in use. Changing after every trip
 # would charge the fast searches for refilling the caches that a slow one has just emptied.
@@ -82,7 +82,7 @@ def time_entrants(
 
 def _warm_up(context: QueryContext, method: SearchMethod, trip: Trip) -> None:
     """A trip of no length loads the kernels, and clears the labels that another entrant left."""
-    route(context, method, [trip.stops[0]] * 2)
+    find_route(context, method, [trip.stops[0]] * 2)
 
 
 def _time(
@@ -91,7 +91,7 @@ def _time(
     name, method = entrant.name, entrant.aimed(context, method, trip.stops)
     start_s = time.perf_counter()
     try:
-        found = route(context, method, trip.stops)
+        found = find_route(context, method, trip.stops)
     except SearchAbandonedError:
         return Sample(name, number)
     query_s = time.perf_counter() - start_s

@@ -12,10 +12,12 @@ from routing.network.weights import graphs
 from routing.place import Node
 from routing.search.graph import INFINITY
 from routing.search.paths import grow_tree
-from routing.snapping import locations
+from routing.snapping.locations import requests_at_junctions, requests_at_points
+from routing.snapping.snapped_points import snap_in_place
 from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arrays import Array, owners
 from routing.support.sphere import E7
+from routing.trips.one_to_one import seeds_between
 
 _RANK_ORIGINS = 10
 _LEAST_RANK = 16
@@ -74,10 +76,10 @@ class TripSampler:
     def _first_visits(self, origin: int) -> tuple[Array, Array]:
         """After how many states each junction is first settled, ascending, and those junctions."""
         scenario = self._context.scenario
-        ends = locations.at_junctions(scenario.network, np.array([origin, origin]))
+        ends = requests_at_junctions(scenario.network, np.array([origin, origin]))
         with scenario.engine.workspace() as query:
-            sources = query.seeds(scenario.pinned_weights, ends)[0]
-            visited = self._junction_of[grow_tree(self._graph, query.scratch.space, sources)]
+            sources = seeds_between(query, scenario.pinned_weights, ends)[0]
+            visited = self._junction_of[grow_tree(self._graph, query.scratch.search, sources)]
         steps = np.sort(np.unique(visited, return_index=True)[1])
         return steps + 1, visited[steps]
 
@@ -86,7 +88,7 @@ class TripSampler:
         engine, junctions = self._context.scenario.engine, np.array([origin, target])
         if engine.network.about.has_coordinates:
             points = engine.network.junctions.points_e7[junctions] / E7
-            snaps = locations.place(self._context, locations.at_points(points))
+            snaps = snap_in_place(self._context, requests_at_points(points))
             if (snaps["junction"] == junctions).all():
                 return [(lat, lon) for lat, lon in points.tolist()]
         return [Node(key) for key in engine.nodes.of(junctions)]

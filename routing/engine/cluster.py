@@ -1,4 +1,4 @@
-"""Running the blocks of a job on a Dask cluster. Only this module imports Dask."""
+"""Running the blocks of a query on a Dask cluster. Only this module imports Dask."""
 
 import asyncio
 import functools
@@ -29,7 +29,17 @@ WAIT_FOR_WORKERS_S = 60.0
 """How long a job outlives its last worker, since Dask may be starting another."""
 
 _POLL_S = 1.0
-_CODE_ON_WORKERS = "support", "search", "network", "engine", "snapping", "trips", "services"
+_CODE_ON_WORKERS = (
+    "support",
+    "storage",
+    "search",
+    "profiles",
+    "network",
+    "engine",
+    "snapping",
+    "trips",
+    "services",
+)
 
 
 class _Handle(NamedTuple):
@@ -39,8 +49,10 @@ class _Handle(NamedTuple):
 
 
 class _Sent(NamedTuple):
+    """An engine or a scenario that the workers hold already."""
+
     original: "weakref.ref[Engine | Scenario]"
-    part_names: list[str]
+    artifact_names: list[str]
     handle: _Handle
 
 
@@ -48,7 +60,7 @@ _sent: "weakref.WeakKeyDictionary[Client, list[_Sent]]" = weakref.WeakKeyDiction
 _sending, _opening = threading.Lock(), threading.Lock()
 
 
-class _Resident(WorkerPlugin):  # type: ignore[misc]
+class _SharedValue(WorkerPlugin):  # type: ignore[misc]
     """A value that stays on each worker, and that the scheduler hands to any that joins later.
 
     Scattered data would not do: Dask drops copies that are idle, and the last dies with its worker.
@@ -57,15 +69,16 @@ class _Resident(WorkerPlugin):  # type: ignore[misc]
     def __init__(self, value: Any) -> None:
         self.value = value
         self.opened: Any = None
+        """The engine or scenario that a worker has made of the value."""
 
 
-class _Sweeper(SchedulerPlugin):  # type: ignore[misc]
+class _CleanUpPlugin(SchedulerPlugin):  # type: ignore[misc]
     """Frees what a client sent once it has left, even if it crashed."""
 
-    name, idempotent = "osm-routing-sweeper", True
+    name, idempotent = "osm-routing-clean-up", True
 
     def __init__(self) -> None:
-        self._running: set[asyncio.Task[Any]] = set()  # the event loop keeps no task alive
+        self._running: set[asyncio.Task[Any]] = set()  # The event loop keeps no task alive.
 
     def remove_client(self, scheduler: Any, client: str) -> None:
         for name in [name for name in scheduler.worker_plugins if name.startswith(_prefix(client))]:
@@ -86,7 +99,7 @@ class ClusterExecutor(ThreadExecutor):
                 _require_same_code(client)
 
     def share(self, value: Any) -> Any:
-        """The workers keep it until the next `map` ends."""
+        """Send a value to every worker, which keeps it until the next `map` ends."""
         with _failures_explained():
             self._shared.append(self._send(value))
         return self._shared[-1]
@@ -102,8 +115,12 @@ class ClusterExecutor(ThreadExecutor):
                     network = self._send_once(engine, {"network": engine.shelf.parts["network"]})
                     weights = self._send_once(context.scenario, context.scenario.parts())
                 # As plain bytes, because Dask would rebuild tuples and make arrays read-only.
-                calls = (pickle.dumps((task, network, weights, context[1:], *b)) for b in blocks)
-                yield from self._in_order(self._client.submit(_run, c, pure=False) for c in calls)
+                calls = (
+                    pickle.dumps((task, network, weights, context[1:], *block)) for block in blocks
+                )
+                yield from self._in_order(
+                    self._client.submit(_run, call, pure=False) for call in calls
+                )
         finally:
             for handle in shared:
                 self._release(handle)
@@ -112,33 +129,33 @@ class ClusterExecutor(ThreadExecutor):
         last_worker_s = time.monotonic()
         while time.monotonic() - last_worker_s <= WAIT_FOR_WORKERS_S:
             with suppress(TimeoutError):
-                future.exception(_POLL_S)  # only waits, so a long transfer is not cut short
+                future.exception(_POLL_S)  # This only waits, so no transfer is cut short.
                 return future.result(WAIT_FOR_WORKERS_S)
             if self._client.nthreads():
                 last_worker_s = time.monotonic()
         raise ConnectionError(f"it has had no workers for {WAIT_FOR_WORKERS_S:g} s")
 
-    def _send_once(self, original: Engine | Scenario, parts: dict[str, Artifact]) -> _Handle:
+    def _send_once(self, original: Engine | Scenario, artifacts: dict[str, Artifact]) -> _Handle:
         all_sent = _sent.setdefault(self._client, [])
         for sent in list(all_sent):
-            if sent.original() is original and sent.part_names == list(parts):
+            if sent.original() is original and sent.artifact_names == list(artifacts):
                 return sent.handle
             if sent.original() is None:
                 all_sent.remove(sent)
                 self._release(sent.handle)
         _require_same_code(self._client)
-        self._client.register_plugin(_Sweeper())
-        all_sent.append(_Sent(weakref.ref(original), list(parts), self._send(parts)))
+        self._client.register_plugin(_CleanUpPlugin())
+        all_sent.append(_Sent(weakref.ref(original), list(artifacts), self._send(artifacts)))
         return all_sent[-1].handle
 
     def _send(self, value: Any) -> _Handle:
         name = _prefix(self._client.id) + uuid.uuid4().hex
-        self._client.register_plugin(_Resident(value), name=name)
+        self._client.register_plugin(_SharedValue(value), name=name)
         return _Handle(name)
 
     def _release(self, handle: _Handle) -> None:
         if self._client.status == "running":
-            with suppress(OSError, ValueError, KeyError):  # then it has gone already
+            with suppress(OSError, ValueError, KeyError):  # Then it has gone already.
                 self._client.unregister_worker_plugin(handle.name)
 
 
@@ -150,8 +167,8 @@ def connect(address: str) -> Client:
         client = Client(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise (ServiceError if isinstance(error, OSError) else InputError)(
-            f"Cannot reach a Dask scheduler at {quoted(address)}: {error}. "
-            "Give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786."
+            f"Cannot reach a Dask scheduler at {quoted(address)}: {error}.",
+            "Give the address that `dask scheduler` printed, such as tcp://127.0.0.1:8786.",
         ) from None
     try:
         with _failures_explained():
@@ -164,15 +181,16 @@ def connect(address: str) -> Client:
 
 
 def _run(call: bytes) -> Any:
+    """Run one block on a worker."""
     task, network, weights, settings, *block = pickle.loads(call)
-    held = get_worker().plugins
-    engine, scenario = held[network.name], held[weights.name]
+    plugins = get_worker().plugins
+    engine, scenario = plugins[network.name], plugins[weights.name]
     with _opening:
         engine.opened = engine.opened or Engine(ArtifactCache(engine.value))
         scenario.opened = scenario.opened or Scenario.of(
             engine.opened, ArtifactCache(scenario.value)
         )
-    block = [held[item.name].value if isinstance(item, _Handle) else item for item in block]
+    block = [plugins[item.name].value if isinstance(item, _Handle) else item for item in block]
     return task(QueryContext(scenario.opened, *settings), *block)
 
 
@@ -185,13 +203,14 @@ def _thread_count(client: Client) -> int:
         raise ConnectionError("its client is closed, or has lost the scheduler")
     if count := sum(client.nthreads().values()):
         return int(count)
-    raise ServiceError("The Dask cluster has no workers. Start one with `dask worker ADDRESS`.")
+    raise ServiceError("The Dask cluster has no workers.", "Start one with `dask worker ADDRESS`.")
 
 
 def _require_same_code(client: Client) -> None:
     """Kernels check no index, so they must only meet arrays that were laid out for them."""
 
-    def digest(folders: tuple[str, ...]) -> str | None:  # local, so that it travels as code
+    # A local function travels as code, so it runs even where the package is missing.
+    def digest(folders: tuple[str, ...]) -> str | None:
         try:
             from routing.support.digests import code_digest
         except ImportError:
@@ -199,12 +218,13 @@ def _require_same_code(client: Client) -> None:
         return code_digest(*folders)
 
     ask = functools.partial(digest, _CODE_ON_WORKERS)
-    digests = {f"worker {address}": found for address, found in client.run(ask).items()}
-    for machine, found in (digests | {"scheduler": client.run_on_scheduler(ask)}).items():
-        if found != code_digest(*_CODE_ON_WORKERS):
+    digests = {f"worker {address}": answer for address, answer in client.run(ask).items()}
+    for machine, remote_digest in (digests | {"scheduler": client.run_on_scheduler(ask)}).items():
+        if remote_digest != code_digest(*_CODE_ON_WORKERS):
+            fault = "another version of" if remote_digest else "no"
             raise InputError(
-                f"The Dask {machine} has {'another version of' if found else 'no'} osm-routing. "
-                "Install this version of 'osm-routing[cluster]' there, and start it again."
+                f"The Dask {machine} has {fault} osm-routing.",
+                "Install this version of 'osm-routing[cluster]' there, and start it again.",
             )
 
 
@@ -214,6 +234,6 @@ def _failures_explained() -> Iterator[None]:
         yield
     except (CancelledError, KilledWorker, OSError) as error:
         raise ServiceError(
-            f"The Dask cluster could not finish the job: {str(error).rstrip('.')}. "
-            "Check its scheduler and workers, and run the job again."
+            f"The Dask cluster could not finish the job: {str(error).rstrip('.')}.",
+            "Check its scheduler and workers, and run the job again.",
         ) from error

@@ -1,25 +1,29 @@
 """What all trips of one call share."""
 
 from datetime import datetime
-from numbers import Real
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
+from routing.io.tables.road_files import shapes_if_path
 from routing.network.changes.reweighing import EdgeOverrides
+from routing.support.arguments import checked_flag, is_number
 
-MAX_SNAP_M = 1000.0
+DEFAULT_MAX_SNAP_M = 1000.0
+ANYWHERE_M = 1e9
+"""A distance that is further than any road, and still finite when it is squared."""
 
 
 class QueryContext(NamedTuple):
+    """A scenario, and the options that every kind of query takes. A `Router` is one of these."""
+
     scenario: Scenario
     max_snap_m: float
-    """For snapping."""
+    """How far a location may be from a road."""
     connectors: bool
+    """Whether the straight way between a location and its road counts."""
     departure: datetime | None = None
-    """If rules depend on it. The scenario then has those of that moment."""
+    """The time of departure, if any rule depends on it. The scenario has that moment's rules."""
 
     def with_options(
         self,
@@ -30,40 +34,49 @@ class QueryContext(NamedTuple):
         connectors: bool | None = None,
         depart_at: Any = None,
     ) -> "QueryContext":
-        """What is None stays as it is."""
+        """The context for a call with these keywords. What is None stays as it is."""
         if avoid is close is slow is max_snap_m is connectors is depart_at is None:
             return self
-        scenario, limit_m, walks, departure = self if depart_at is None else self._at(depart_at)
+        scenario, departure = self.scenario, self.departure
+        if depart_at is not None:
+            scenario, departure = self._at(depart_at)
         if avoid is not None or close is not None or slow is not None:
-            found = EdgeOverrides.read(
-                scenario.engine.edge_index, scenario.weights, avoid, close, slow
-            )
-            scenario = scenario.with_overrides(found) if found else scenario
-        if max_snap_m is not None:
-            if not (isinstance(max_snap_m, Real) and float(max_snap_m) >= 0):
-                raise InputError(
-                    f"The snap limit is {quoted(max_snap_m)}. Give a distance in metres."
-                )
-            limit_m = min(float(max_snap_m), 1e9)
-        if connectors is not None:
-            if not isinstance(connectors, bool | np.bool_):
-                raise InputError(f"connectors is {quoted(connectors)}. Give True or False.")
-            if connectors and not scenario.weights.unit:
-                raise InputError(
-                    f"The way to the road cannot be counted in {quoted(scenario.weights.metric)}. "
-                    "Leave connectors out, or weigh the graph by travel_time or length."
-                )
-            walks = bool(connectors)
-        return QueryContext(scenario, limit_m, walks, departure)
+            edge_index = scenario.engine.edge_index
+            avoid, close = shapes_if_path(avoid), shapes_if_path(close)
+            if overrides := EdgeOverrides.read(edge_index, scenario.weights, avoid, close, slow):
+                scenario = scenario.with_overrides(overrides)
+        return QueryContext(
+            scenario,
+            self.max_snap_m if max_snap_m is None else _checked_snap_limit_m(max_snap_m),
+            self.connectors if connectors is None else _checked_connectors(scenario, connectors),
+            departure,
+        )
 
-    def _at(self, depart_at: Any) -> "QueryContext":
+    def _at(self, depart_at: Any) -> tuple[Scenario, datetime | None]:
+        """The scenario under the timed rules of a moment, and that moment if there are any."""
         from routing.network.timetable import moment
 
-        departure, usual = moment(depart_at), self.scenario
-        if not len(timetable := usual.engine.timetable):
-            return self
-        holding = timetable.phases(departure).holding[0]
-        scenario = usual.derived(
-            timetable.key(holding), lambda: timetable.weights_at(usual.weights, holding)
+        departure, scenario = moment(depart_at), self.scenario
+        timetable = scenario.engine.timetable
+        if not len(timetable):
+            return scenario, self.departure
+        conditions = timetable.phases(departure).holding[0]
+        variant = scenario.variant(
+            timetable.key(conditions), lambda: timetable.weights_at(scenario.weights, conditions)
         )
-        return self._replace(scenario=scenario, departure=departure)
+        return variant, departure
+
+
+def _checked_snap_limit_m(max_snap_m: float) -> float:
+    if not (is_number(max_snap_m) and max_snap_m >= 0):
+        raise InputError(f"The snap limit is {quoted(max_snap_m)}.", "Give a distance in metres.")
+    return float(min(max_snap_m, ANYWHERE_M))
+
+
+def _checked_connectors(scenario: Scenario, connectors: bool) -> bool:
+    if checked_flag("connectors", connectors) and not scenario.weights.unit:
+        raise InputError(
+            f"The way to the road cannot be counted in {quoted(scenario.weights.metric)}.",
+            "Leave connectors out, or weigh the graph by travel_time or length.",
+        )
+    return bool(connectors)

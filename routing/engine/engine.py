@@ -37,6 +37,8 @@ GEOCODERS = ("offline", "nominatim")
 
 
 class Engine:
+    """A network with its addresses, its scenery, and a pool of workspaces for searching it."""
+
     def __init__(
         self,
         shelf: ArtifactCache,
@@ -53,23 +55,24 @@ class Engine:
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes)
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
-        self._idle: list[QueryWorkspace] = []
-        self._is_too_dense = self._has_sought_skeleton = False
+        self._idle_workspaces: list[QueryWorkspace] = []
+        self._is_too_dense = self._has_looked_for_topology = False
         if (saved := shelf.parts.get("order")) and not saved.is_current(Order):
             del shelf.parts["order"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as its arrays, since the receiver may not see the sender's disk."""
-        return _received, (self._routing_parts(), self.geocoder_name, self.nodes.given)
+        return _unpickled, (self._routing_parts(), self.geocoder_name, self.nodes.given)
 
     def workspace(self) -> QueryWorkspace:
+        """An idle workspace, or a new one. It returns to the pool at the end of a `with`."""
         try:
-            return self._idle.pop()
+            return self._idle_workspaces.pop()
         except IndexError:
-            return QueryWorkspace(self.network, self._idle)
+            return QueryWorkspace(self.network, self._idle_workspaces)
 
     def parts(self) -> dict[str, Artifact]:
-        """All that cannot be built again, or only slowly."""
+        """The artifacts to save: all that cannot be built again, or only slowly."""
         parts = self._routing_parts()
         if scenery := self._scenery.part:
             parts["scenery"] = scenery
@@ -84,20 +87,24 @@ class Engine:
         )
 
     def with_network(self, network: Network) -> "Engine":
-        """For the same place with more links."""
-        parts = self.shelf.parts.items()
-        kept = {name: part for name, part in parts if name in ("addresses", "scenery")}
-        kept["network"] = Artifact.of(network._replace(scenery=None))
-        keys, known = self.nodes.given, len(self.network.junctions.ids)
+        """An engine for the same place with more links, which keeps the addresses and scenery."""
+        artifacts = {
+            name: artifact
+            for name, artifact in self.shelf.parts.items()
+            if name in ("addresses", "scenery")
+        }
+        artifacts["network"] = Artifact.of(network._replace(scenery=None))
+        keys = self.nodes.given
         if keys is not None:
-            keys = keys | {own: ("added", own) for own in network.junctions.ids[known:].tolist()}
-        return Engine(ArtifactCache(kept), self.source, self.geocoder_name, keys)
+            new_ids = network.junctions.ids[len(self.network.junctions.ids) :].tolist()
+            keys = keys | {node_id: ("added", node_id) for node_id in new_ids}
+        return Engine(ArtifactCache(artifacts), self.source, self.geocoder_name, keys)
 
     def cch_topology(self) -> Artifact | None:
-        """What hierarchies for any weights share. None if the graph is too dense to have one."""
+        """The shortcuts that suit any weights, or None if the graph is too dense to have them."""
         if not self._is_too_dense:
             try:
-                return self.shelf.get("skeleton", self._dissect)
+                return self.shelf.get("cch-topology", self._build_cch_topology)
             except TooDenseError:
                 self._is_too_dense = True
         return None
@@ -105,12 +112,12 @@ class Engine:
     @property
     def has_cch_topology(self) -> bool:
         """Whether it has been built before, or at least its order, which is most of the work."""
-        if not self._has_sought_skeleton and (part := self.shelf.find("skeleton")):
-            self.shelf.parts["skeleton"] = part
-        self._has_sought_skeleton = True
-        return "skeleton" in self.shelf.parts or "order" in self.shelf.parts
+        if not self._has_looked_for_topology and (topology := self.shelf.find("cch-topology")):
+            self.shelf.parts["cch-topology"] = topology
+        self._has_looked_for_topology = True
+        return "cch-topology" in self.shelf.parts or "order" in self.shelf.parts
 
-    def _dissect(self) -> Artifact:
+    def _build_cch_topology(self) -> Artifact:
         turns, saved = self.network.turns, self.shelf.parts.get("order")
 
         def build() -> CchTopology:
@@ -137,7 +144,7 @@ class Engine:
 
     def geocode(self, text: str) -> Place:
         if not isinstance(text, str):
-            raise InputError(f"{quoted(text)} is not text. Give an address, or 'lat,lon'.")
+            raise InputError(f"{quoted(text)} is not text.", "Give an address, or 'lat,lon'.")
         if point := parse_coordinates(text):
             return Place(*point, f"{point[0]:.6f}, {point[1]:.6f}", "coordinates")
         if self.is_online:
@@ -147,8 +154,8 @@ class Engine:
             return nominatim.geocode(text, bounds_deg(self.network.tree) if has_extent else None)
         if self.geocoder is None:
             raise AddressNotFoundError(
-                f"Cannot look up {quoted(text)}: an imported graph has no addresses. "
-                "Give coordinates or routing.Node(id), or choose the geocoder 'nominatim'."
+                f"Cannot look up {quoted(text)}: an imported graph has no addresses.",
+                "Give coordinates or routing.Node(id), or choose the geocoder 'nominatim'.",
             )
         return self.geocoder.geocode(text)
 
@@ -160,11 +167,11 @@ class Engine:
         return Geocoder(index) if index else None
 
     def _addresses(self) -> Artifact | None:
-        """Built when it is first needed. Only OSM files, and what was saved of them, have one."""
+        """The index of addresses, built when first needed. Only a network from OSM has one."""
         if "addresses" not in self.shelf.parts and self.source and self.source.is_osm:
             self.shelf.parts["addresses"] = self.source.addresses()
         return self.shelf.parts.get("addresses")
 
 
-def _received(parts: dict[str, Artifact], *settings: Any) -> Engine:
+def _unpickled(parts: dict[str, Artifact], *settings: Any) -> Engine:
     return Engine(ArtifactCache(parts), None, *settings)

@@ -1,27 +1,32 @@
-"""Running the blocks of a job on this machine's threads."""
+"""Running the blocks of a query side by side: on this machine's threads, or on a Dask cluster."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import chain, islice
+from threading import Event
 from typing import Any, TypeVar
 
 from routing.engine.context import QueryContext
-from routing.support.cancellation import raise_if_cancelled
+from routing.errors import InputError, quoted
+from routing.support.cancellation import raise_if_cancelled, run_cancellable
 from routing.support.threads import core_count
 
 Result = TypeVar("Result")
 
-_BLOCKS_AHEAD_PER_THREAD = 2  # enough to keep every thread busy, and few enough to bound memory
+# This is enough to keep every thread busy, and few enough to bound the memory of their results.
+_BLOCKS_AHEAD_PER_THREAD = 2
+_CANCELLATION_CHECK_S = 0.1
 
 
 class ThreadExecutor:
+    """Runs blocks on threads, which is enough because kernels release the GIL."""
+
     def __init__(self) -> None:
         self.thread_count = core_count()
 
     def share(self, value: Any) -> Any:
-        """Stands for a large value that many blocks need."""
+        """Something to put in each block in place of a large value that all of them need."""
         return value
 
     def map(
@@ -30,19 +35,23 @@ class ThreadExecutor:
         """The results of `task(context, *block)`, in order."""
         raise_if_cancelled()
         blocks = iter(blocks)
-        first = list(islice(blocks, 2))
-        if len(first) < 2:
-            yield from (task(context, *block) for block in first)
+        first_blocks = list(islice(blocks, 2))
+        if len(first_blocks) < 2:
+            yield from (task(context, *block) for block in first_blocks)
             return
+        has_ended = Event()
         with ThreadPoolExecutor(self.thread_count) as pool:
-            # With the caller's context, so that a block also hears when the job is abandoned.
-            yield from self._in_order(
-                pool.submit(copy_context().run, task, context, *block)
-                for block in chain(first, blocks)
-            )
+            try:
+                yield from self._in_order(
+                    pool.submit(run_cancellable, has_ended, task, context, *block)
+                    for block in chain(first_blocks, blocks)
+                )
+            finally:
+                # After an error or a Ctrl-C, the blocks that are running stop at their next slice.
+                has_ended.set()
 
     def _in_order(self, futures: Iterable[Any]) -> Iterator[Any]:
-        """Each future is made only when there is a thread about to be free for it."""
+        """Their results. Each future is made only when a thread is about to be free for it."""
         pending: deque[Any] = deque()
         try:
             for future in futures:
@@ -57,4 +66,23 @@ class ThreadExecutor:
 
     def _result(self, future: Any) -> Any:
         raise_if_cancelled()
+        while not future.done() and not wait([future], _CANCELLATION_CHECK_S).done:
+            raise_if_cancelled()
         return future.result()
+
+
+def executor_for(client: Any) -> ThreadExecutor:
+    """The executor for a query's keyword `client`: a Dask client, or None for this machine."""
+    if client is None:
+        return ThreadExecutor()
+    if not hasattr(client, "register_plugin"):
+        raise InputError(f"{quoted(client)} is not a dask.distributed.Client.")
+
+    from routing.engine.cluster import ClusterExecutor
+
+    return ClusterExecutor(client)
+
+
+def ranges(count: int, size: int) -> list[range]:
+    """The numbers below `count`, cut into ranges of at most this size."""
+    return [range(count)[start : start + size] for start in range(0, count, size)]

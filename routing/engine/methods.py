@@ -1,13 +1,12 @@
-"""The search algorithms by name, and what each is once it has been set up for some weights."""
+"""The search algorithms by name, and what one is once it has been set up for some weights."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.engine.scratch import Plan
+from routing.engine.scratch import SearchSetup
 from routing.network.weights import Weights
 from routing.search.algorithms import BEST_FIRST_ALGORITHMS
-from routing.search.hierarchy.query import Hierarchy
 from routing.search.paths import Searcher
 from routing.support.arrays import Array
 from routing.support.jit import pinned
@@ -19,26 +18,34 @@ NO_LANDMARKS = np.zeros(0, np.int32)
 
 
 class SearchMethod(NamedTuple):
+    """An algorithm that is ready to search under one scenario's weights."""
+
     name: str
     is_exact: bool
+    """Whether it always finds a cheapest path."""
+    grows_with_distance: bool
+    """Whether a longer trip takes longer to find. In a hierarchy any trip takes microseconds."""
     searcher: Any
-    uses_hierarchy: bool
-    """Whether it searches a hierarchy, which takes next to no time however long the trip."""
-    plan: Plan
-    """Pinned."""
+    """A `search.paths.Searcher`."""
+    setup: SearchSetup
+    """The weights and the searcher, pinned for kernels."""
     landmarks: Array
-    """Their states, for a map."""
+    """The states of ALT's landmarks, for a map."""
 
     @classmethod
     def of(
-        cls, name: str, weights: Weights, searcher: Searcher, landmarks: Array = NO_LANDMARKS
+        cls,
+        name: str,
+        weights: Weights,
+        searcher: Searcher,
+        landmarks: Array = NO_LANDMARKS,
+        *,
+        grows_with_distance: bool = True,
     ) -> "SearchMethod":
-        plan = pinned(Plan(weights, searcher))
-        return cls(
-            name,
-            name in EXACT_ALGORITHMS,
-            searcher,
-            isinstance(searcher, Hierarchy),
-            plan,
-            landmarks,
-        )
+        setup = pinned(SearchSetup(weights, searcher))
+        return cls(name, name in EXACT_ALGORITHMS, grows_with_distance, searcher, setup, landmarks)
+
+    def with_searcher(self, searcher: Searcher) -> "SearchMethod":
+        """The same algorithm on another searcher of the same class."""
+        setup = pinned(SearchSetup(self.setup.weights, searcher))
+        return self._replace(searcher=searcher, setup=setup)

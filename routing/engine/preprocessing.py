@@ -1,12 +1,15 @@
-"""Optional preprocessing. Each kind says how it is built, and how it is then searched."""
+"""Optional preprocessing. Each kind declares how it is built, how it is searched, and what for.
+
+To add a kind, subclass `Preprocessing`, list it in `PREPROCESSING`, and give its name a place in
+`methods.EXACT_ALGORITHMS`.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
-from numbers import Integral
 from typing import Any, ClassVar, Protocol
 
 from routing.engine.methods import SearchMethod
-from routing.errors import InputError, one_of, quoted
+from routing.errors import InputError, one_of
 from routing.network.model import Network
 from routing.network.weights import Weights, arc_measures, graphs
 from routing.search.best_first import Bidirectional
@@ -16,13 +19,15 @@ from routing.search.hierarchy.customizable import CchTopology, Template, customi
 from routing.search.hierarchy.query import Hierarchy, with_core
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.artifacts import Artifact
+from routing.support.arguments import checked_count
 from routing.support.jit import timed
 from routing.support.memory import release_memory
 from routing.support.progress import progress
 
-LANDMARK_COUNT = 16
-STRATEGY = "avoid"
+DEFAULT_LANDMARK_COUNT = 16
+DEFAULT_STRATEGY = "avoid"
 _MAX_LANDMARK_BYTES = 8 << 30
+_BYTES_PER_LANDMARK_AND_STATE = 8
 
 
 @dataclass(frozen=True)
@@ -36,15 +41,15 @@ class Preparation:
     """The part of the time that any new weights take again."""
 
     @classmethod
-    def of(cls, part: Artifact) -> "Preparation":
-        info = part.info
+    def of(cls, artifact: Artifact) -> "Preparation":
+        info = artifact.info
         time_s = info.get("shared_s", 0) + info["time_s"]
-        size_bytes = info.get("shared_bytes", 0) + part.size_bytes
+        size_bytes = info.get("shared_bytes", 0) + artifact.size_bytes
         return cls(info["name"], time_s, size_bytes, info["time_s"])
 
 
-class Ground(Protocol):
-    """What preprocessing is built on."""
+class WeightedNetwork(Protocol):
+    """What preprocessing needs of a `Scenario`."""
 
     weights: Weights
 
@@ -52,139 +57,173 @@ class Ground(Protocol):
     def network(self) -> Network: ...
 
     def cch_topology(self) -> Artifact | None:
-        """None if the graph is too dense to have one."""
+        """The shortcuts that suit any weights, or None if the graph is too dense to have them."""
 
-    def template(self, cch_topology: CchTopology) -> Template | None: ...
+    def customization_template(self, topology: CchTopology) -> Template | None:
+        """A hierarchy for similar weights, whose unchanged shortcuts can be copied."""
 
 
 @dataclass(frozen=True)
 class Preprocessing(ABC):
-    """Its fields are its settings."""
+    """A kind of preprocessing. The fields of a subclass are its settings."""
 
     algorithm: ClassVar[str]
-    record: ClassVar[Any]
+    """The name by which users ask for it."""
+    record_class: ClassVar[Any]
+    """The class of what it builds."""
+    is_hierarchy: ClassVar[bool] = False
+    """Whether it has upward searches, which many-to-many queries and alternatives use too."""
     survives_slowing: ClassVar[bool] = False
-    """Whether it still serves once roads are closed or slowed."""
+    """Whether it stays valid once roads are closed or slowed."""
 
     @classmethod
-    def usual(cls, network: Network) -> "Preprocessing":
+    def with_defaults(cls, network: Network) -> "Preprocessing":
         return cls()
 
     @property
     def name(self) -> str:
+        """The algorithm and its settings, such as "alt-16-avoid"."""
         return "-".join(map(str, [self.algorithm, *asdict(self).values()]))
 
     @property
-    def merit(self) -> tuple[int, ...]:
-        """Of those built before, queries use the one with the most."""
+    def preference(self) -> tuple[int, ...]:
+        """Of several variants in the cache, queries use the one for which this is greatest."""
         return ()
 
-    def build(self, ground: Ground) -> Artifact:
-        shared = self._shared(ground)
-        built, time_s = timed(lambda: self._build(ground, shared and shared.to(CchTopology)))
-        part = Artifact.of(
-            built, name=self.name, algorithm=self.algorithm, settings=asdict(self), time_s=time_s
+    def build(self, scenario: WeightedNetwork) -> Artifact:
+        """Build it, and note what that cost."""
+        topology = self._topology(scenario)
+        record, time_s = timed(lambda: self._build(scenario, topology and topology.to(CchTopology)))
+        artifact = Artifact.of(
+            record, name=self.name, algorithm=self.algorithm, settings=asdict(self), time_s=time_s
         )
-        if shared:
-            part.info.update(shared_s=shared.info["time_s"], shared_bytes=shared.size_bytes)
-        return part
+        if topology:
+            artifact.info.update(shared_s=topology.info["time_s"], shared_bytes=topology.size_bytes)
+        return artifact
 
     @classmethod
     @abstractmethod
-    def method(cls, built: Any, network: Network, weights: Weights) -> SearchMethod: ...
+    def method(cls, record: Any, network: Network, weights: Weights) -> SearchMethod:
+        """How to search with what was built."""
 
     @abstractmethod
-    def _build(self, ground: Ground, cch_topology: CchTopology | None) -> tuple[Any, ...]: ...
+    def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> tuple[Any, ...]:
+        """An instance of `record_class`."""
 
-    def _shared(self, ground: Ground) -> Artifact | None:
-        """The skeleton, if this builds on it."""
+    def _topology(self, scenario: WeightedNetwork) -> Artifact | None:
+        """The topology of a customizable hierarchy, if this kind builds on one."""
         return None
 
 
 @dataclass(frozen=True)
 class Alt(Preprocessing):
-    algorithm, record, survives_slowing = "alt", Landmarks, True
+    """Landmarks, whose distances give A* a lower bound by the triangle inequality."""
 
-    count: int = LANDMARK_COUNT
-    strategy: str = STRATEGY
+    algorithm, record_class, survives_slowing = "alt", Landmarks, True
 
-    @classmethod
-    def usual(cls, network: Network) -> "Alt":
-        return cls.checked(network, None, STRATEGY)
+    count: int = DEFAULT_LANDMARK_COUNT
+    strategy: str = DEFAULT_STRATEGY
 
     @classmethod
-    def checked(cls, network: Network, count: int | None, strategy: str) -> "Alt":
-        """With no count, the usual one, or as many as a very large network has room for."""
-        most = max(1, min(MAX_LANDMARKS, _MAX_LANDMARK_BYTES // (8 * network.turns.state_count)))
-        count = min(LANDMARK_COUNT, most) if count is None else count
-        if not (isinstance(count, Integral) and 1 <= count <= most):
-            raise InputError(
-                f"Cannot use {quoted(count)} landmarks. Give a count from 1 to {most}."
-            )
-        return cls(int(count), one_of("landmark strategy", strategy, STRATEGIES))
+    def with_defaults(cls, network: Network) -> "Alt":
+        return cls.checked(network, None, None)
+
+    @classmethod
+    def checked(cls, network: Network, count: int | None, strategy: str | None) -> "Alt":
+        """A user's settings. None stands for the default, or for as many landmarks as fit."""
+        bytes_per_landmark = _BYTES_PER_LANDMARK_AND_STATE * network.turns.state_count
+        max_count = max(1, min(MAX_LANDMARKS, _MAX_LANDMARK_BYTES // bytes_per_landmark))
+        if count is None:
+            count = min(DEFAULT_LANDMARK_COUNT, max_count)
+        if strategy is None:
+            strategy = DEFAULT_STRATEGY
+        return cls(
+            checked_count("landmarks", count, most=max_count),
+            one_of("landmark strategy", strategy, STRATEGIES),
+        )
 
     @property
-    def merit(self) -> tuple[int, ...]:
+    def preference(self) -> tuple[int, ...]:
         return self.count, -STRATEGIES.index(self.strategy)
 
     @classmethod
-    def method(cls, built: Landmarks, network: Network, weights: Weights) -> SearchMethod:
-        searcher = Bidirectional(graphs(network, weights), built.heuristic)
-        return SearchMethod.of(cls.algorithm, weights, searcher, built.states)
+    def method(cls, record: Landmarks, network: Network, weights: Weights) -> SearchMethod:
+        searcher = Bidirectional(graphs(network, weights), record.heuristic)
+        return SearchMethod.of(cls.algorithm, weights, searcher, record.states)
 
-    def build(self, ground: Ground) -> Artifact:
-        import scipy.sparse.csgraph  # noqa: F401  (importing is no part of the cost)
+    def build(self, scenario: WeightedNetwork) -> Artifact:
+        # SciPy is imported before the clock starts, since importing is no part of the cost.
+        import scipy.sparse.csgraph  # noqa: F401
 
-        return super().build(ground)
+        return super().build(scenario)
 
-    def _build(self, ground: Ground, cch_topology: CchTopology | None) -> Landmarks:
-        both, weights = graphs(ground.network, ground.weights), ground.weights
+    def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> Landmarks:
+        both_graphs, penalty = graphs(scenario.network, scenario.weights), scenario.weights.penalty
         with progress(f"Choosing {self.count} landmarks", self.count) as advance:
-            return build_landmarks(both, self.count, self.strategy, advance, weights.penalty)
+            return build_landmarks(both_graphs, self.count, self.strategy, advance, penalty)
 
 
 @dataclass(frozen=True)
 class Ch(Preprocessing):
-    algorithm, record = "ch", Hierarchy
+    """A contraction hierarchy, with a table of the costs between its highest states."""
+
+    algorithm, record_class, is_hierarchy = "ch", Hierarchy, True
 
     @classmethod
-    def method(cls, built: Hierarchy, network: Network, weights: Weights) -> SearchMethod:
-        return SearchMethod.of(cls.algorithm, weights, built)
+    def method(cls, record: Hierarchy, network: Network, weights: Weights) -> SearchMethod:
+        return SearchMethod.of(cls.algorithm, weights, record, grows_with_distance=False)
 
-    def _shared(self, ground: Ground) -> Artifact | None:
-        # Roads have narrow cuts. Any other graph does better with only the shortcuts that it needs.
-        return ground.cch_topology() if ground.network.about.has_coordinates else None
+    def _topology(self, scenario: WeightedNetwork) -> Artifact | None:
+        # Roads have small separators, which nested dissection finds. Any other graph does better
+        # with classic contraction, which adds only the shortcuts that its weights need.
+        return scenario.cch_topology() if scenario.network.about.has_coordinates else None
 
-    def _build(self, ground: Ground, cch_topology: CchTopology | None) -> Hierarchy:
-        network, weights = ground.network, ground.weights
+    def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> Hierarchy:
+        network, weights = scenario.network, scenario.weights
         graph = graphs(network, weights)[0]
-        if cch_topology:
-            hierarchy = customize(cch_topology, graph, ground.template(cch_topology))
-            release_memory(cch_topology.fans.nbytes)
-            return with_core(hierarchy, cch_topology.core_size)
+        if topology:
+            hierarchy = customize(topology, graph, scenario.customization_template(topology))
+            release_memory(topology.fans.nbytes)
+            return with_core(hierarchy, topology.core_size)
         with progress("Building the contraction hierarchy", graph.size) as advance:
             return contract(graph, arc_measures(network, weights), advance)
 
 
 @dataclass(frozen=True)
 class Cch(Ch):
-    """The same hierarchy without the tables that speed it up, which take longer than it does."""
+    """A customizable hierarchy. It lacks the table, which takes longer to fill than the rest."""
 
     algorithm = "cch"
 
-    def _shared(self, ground: Ground) -> Artifact | None:
-        if cch_topology := ground.cch_topology():
-            return cch_topology
+    def _topology(self, scenario: WeightedNetwork) -> Artifact | None:
+        if topology := scenario.cch_topology():
+            return topology
         raise InputError(
             "This graph has no narrow cuts, so a customizable hierarchy would link nearly all its "
-            "nodes. Use 'ch' or 'alt'."
+            "nodes.",
+            "Use 'ch' or 'alt'.",
         )
 
-    def _build(self, ground: Ground, cch_topology: CchTopology | None) -> Hierarchy:
-        assert cch_topology
-        graph = graphs(ground.network, ground.weights)[0]
-        return customize(cch_topology, graph, ground.template(cch_topology))
+    def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> Hierarchy:
+        assert topology
+        graph = graphs(scenario.network, scenario.weights)[0]
+        return customize(topology, graph, scenario.customization_template(topology))
 
 
-KINDS: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Cch, Alt)}
-"""The quickest to search first."""
+PREPROCESSING: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Cch, Alt)}
+"""By algorithm, the quickest to search first."""
+
+
+def chosen_preprocessing(
+    network: Network, algorithm: str, landmarks: int | None, strategy: str | None
+) -> Preprocessing:
+    """What the arguments of `Router.prepare` ask for."""
+    kind = PREPROCESSING[one_of("preprocessing", algorithm, sorted(PREPROCESSING))]
+    if kind is Alt:
+        return Alt.checked(network, landmarks, strategy)
+    for setting, value in (("landmarks", landmarks), ("strategy", strategy)):
+        if value is not None:
+            raise InputError(
+                f"{setting} is a setting of 'alt', not of '{kind.algorithm}'.", "Leave it out."
+            )
+    return kind()

@@ -1,4 +1,4 @@
-"""What the kernels of a query are handed: the memory that they write, and how to search."""
+"""The two records that nearly every kernel of a query takes: its memory, and how to search."""
 
 from typing import Any, NamedTuple
 
@@ -20,28 +20,36 @@ ANSWER = np.dtype(
         *((name, "i4") for name in _COUNTS.split()),
     ]
 )
-"""Of one leg. `results.leg.Leg` begins with the same fields."""
+"""The figures of one trip. `trips.leg.Leg` begins with the same fields, and explains them."""
 
 
 class Scratch(NamedTuple):
+    """A network, and all the memory that one thread's kernels write to. They allocate none."""
+
     network: Network
-    space: Workspace
+    search: Workspace
+    """The labels, the queue and the path of a search."""
     stack: Array
-    """For snapping."""
+    """The boxes of the spatial index that snapping has yet to visit."""
     sources: Array
+    """The SEED records at which a search starts."""
     targets: Array
+    """The SEED records at which it may end."""
     ends: Array
-    """By trip: the snaps of its origin and target."""
+    """A row for each trip of a batch, with the SNAP records of its origin and its target."""
     answers: Array
-    """By trip."""
+    """An ANSWER record for each row of `ends`."""
     arcs: Array
-    """Of the last path found, like `stretches`."""
+    """The arcs of the last path that was found."""
     stretches: Array
+    """The same path as STRETCH records: whole edges, and the parts of edges at its two ends."""
     points: Array
     """Rows of lat, lon: the lines of the trips, one after the other."""
 
 
-class Plan(NamedTuple):
+class SearchSetup(NamedTuple):
+    """Some weights, and a way to search under them."""
+
     weights: Weights
     searcher: Any
-    """A `search.paths.Searcher`, of whichever kind the kernel is for."""
+    """A `search.paths.Searcher`. A kernel is compiled once for each class of searcher."""

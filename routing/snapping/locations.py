@@ -1,45 +1,69 @@
-"""From what a user calls a location to the question that snapping answers, or why it cannot."""
+"""From what a user calls a location to a SNAP record that is ready to be snapped."""
 
 import dataclasses
 import math
 import struct
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from routing.approach import Approach
-from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
-from routing.errors import InputError, OffNetworkError, RoutingError, quoted
+from routing.errors import InputError, RoutingError, quoted
 from routing.network.model import Network, require_coordinates, street_key
-from routing.network.spatial import KERB, NO_EDGES, OPPOSITE, SNAP, is_lost, snap_within
-from routing.network.weights import AVOIDED
+from routing.network.spatial import KERB, OPPOSITE, SNAP
 from routing.place import Node, Place, Waypoint
 from routing.search.graph import NONE
-from routing.snapping.placement import place_apart, snap_to_best
-from routing.snapping.waypoints import ResolvedLocation, bare, label, waypoint
-from routing.support import sphere
+from routing.snapping.waypoints import ResolvedLocation, without_approach
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 
 if TYPE_CHECKING:
+    from os import PathLike
+
+    import pandas
     import shapely
 
-Location: TypeAlias = "str | Sequence[float] | Array | shapely.Point | Place | Node | Approach"
+Location: TypeAlias = (
+    "str | Sequence[float] | Array | shapely.Point | Place | Node | Waypoint | Approach"
+)
+Locations: TypeAlias = (
+    "Location | Iterable[Location] | pandas.Series | pandas.DataFrame | PathLike[str]"
+)
 
-_NO_PAIRS = (bytes, set, dict)  # although two items can be taken from them
-_ON_THE_ROAD = ("coordinates", "street", "crossing")  # the precisions of what may lie on one
-_ANYWHERE_M = 1e9
-# The first fields of a SNAP, and zeros for the others.
-_POINT = struct.Struct(f"=ddii{SNAP.itemsize - 24}x")
-_JUNCTION = struct.Struct(f"=ddiiiiddd{SNAP.itemsize - 56}x")
-_WISHES = struct.Struct("=ffhh4x")  # its last fields
+# Two items can be unpacked from these, but they are no pair of coordinates.
+_NOT_PAIRS = (bytes, set, dict)
+# A place of any other precision is a building, which lies beside a road and never on one.
+_PRECISIONS_ON_ROADS = ("coordinates", "street", "crossing")
+_UNRESOLVED = Node(float("nan"))
+
+# A single route packs its SNAP records as bytes, which is many times quicker than NumPy.
+_POINT_FIELDS = struct.Struct(f"=ddii{SNAP.itemsize - 24}x")
+_JUNCTION_FIELDS = struct.Struct(f"=ddiiiiddd{SNAP.itemsize - 56}x")
+_APPROACH_FIELDS = struct.Struct("=ffhh4x")  # These end the record.
 _SIDES = {None: 0, "kerb": KERB, "opposite": OPPOSITE}
-_LEAST_TOLERANCE_DEG = 0.5  # so that a heading in whole degrees can be met
+_MIN_TOLERANCE_DEG = 0.5  # A heading in whole degrees must be able to match a road.
+
+
+class ResolvedLocations(NamedTuple):
+    """Many locations that have been looked up, but not yet snapped."""
+
+    locations: Sequence[ResolvedLocation] | Array
+    """A list if any may be a `Place`. Otherwise a tuple of nodes, or an array of lat, lon."""
+    requests: Array
+    """A SNAP record for each."""
+    errors: dict[int, RoutingError]
+    """By position, why a location could not be resolved."""
 
 
 def resolve(engine: Engine, location: Any) -> ResolvedLocation:
+    """Look up an address, or check any other kind of location.
+
+    Raises:
+        InputError: It is no location.
+        AddressNotFoundError, AmbiguousAddressError: No place fits an address, or several do.
+    """
     if type(location) is not tuple:
         if isinstance(location, str):
             return engine.geocode(location)
@@ -48,61 +72,96 @@ def resolve(engine: Engine, location: Any) -> ResolvedLocation:
         if isinstance(location, Place):
             resolve(engine, (location.lat, location.lon))
             return location
+        if isinstance(location, RoutingError):  # A table's reader made no location of its row.
+            raise location
+        if isinstance(location, Waypoint):
+            if location.precision == "node":
+                return Node(location.node)
+            return Place(
+                *_checked_lat_lon((location.lat, location.lon)), location.label, "coordinates"
+            )
         if isinstance(location, Approach):
             return dataclasses.replace(location, location=resolve(engine, location.location))
         if hasattr(location, "columns") or hasattr(location, "to_crs"):
             raise InputError(
-                f"A table of {len(location):,} rows is not one location. Give one of its points, "
-                "in longitude and latitude: table.to_crs(4326).geometry.iloc[0]."
+                f"A table of {len(location):,} rows is not one location.",
+                "Give one of its points, in longitude and latitude: "
+                "table.to_crs(4326).geometry.iloc[0].",
             )
         if getattr(location, "geom_type", None) == "Point" and not location.is_empty:
             location = location.y, location.x
-    try:
-        lat, lon = [] if isinstance(location, _NO_PAIRS) else location
-        lat, lon = float(lat), float(lon)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"{quoted(location)} is not a location. Give an address, a (lat, lon) pair, a shapely "
-            "Point, a Place or routing.Node(id)."
-        ) from None
-    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
-        advice = "Swap them." if abs(lon) <= 90 and abs(lat) <= 180 else "Give degrees."
-        raise InputError(
-            f"({lat}, {lon}) is not a (lat, lon) pair: latitude runs from -90 to 90 and longitude "
-            f"from -180 to 180. {advice}"
-        )
-    return lat, lon
+    return _checked_lat_lon(location)
 
 
-def question(engine: Engine, location: ResolvedLocation) -> bytes:
-    """A SNAP that is yet to be answered, except that a node needs no answer."""
+def resolve_many(engine: Engine, rows: list[Any] | Array) -> ResolvedLocations:
+    """Resolve the rows that `io.tables.locations.as_rows` gives. One that fails stops no other."""
+    if isinstance(rows, np.ndarray):
+        return _resolve_coordinates(engine, rows)
+    if set(map(type, rows)) == {Node}:
+        junctions = engine.nodes.find([node.id for node in rows])
+        return ResolvedLocations(tuple(rows), requests_at_junctions(engine.network, junctions), {})
+    if engine.is_online:
+        from routing.io.downloads.nominatim import refuse_bulk
+
+        plain_rows = (row.location if isinstance(row, Approach) else row for row in rows)
+        refuse_bulk({row for row in plain_rows if isinstance(row, str)})
+
+    # An address is looked up only once, since that of a depot may stand in every row.
+    addresses = dict.fromkeys(row for row in rows if isinstance(row, str))
+    by_address = {address: _resolved_or_error(engine, address) for address in addresses}
+    locations, errors = [], {}
+    for position, row in enumerate(rows):
+        outcome = by_address[row] if isinstance(row, str) else _resolved_or_error(engine, row)
+        if isinstance(outcome, RoutingError):
+            errors[position], outcome = outcome, _UNRESOLVED
+        locations.append(outcome)
+    return ResolvedLocations(locations, snap_requests(engine, locations), errors)
+
+
+def snap_request(engine: Engine, location: ResolvedLocation) -> bytes:
+    """The SNAP record of a location, before snapping. That of a node is complete already."""
     if type(location) is tuple and engine.network.about.has_coordinates:
-        return _POINT.pack(location[0], location[1], 0, False)
+        return _POINT_FIELDS.pack(location[0], location[1], 0, False)
     if isinstance(location, Node):
         junction = engine.nodes.find_one(location.id)
         lat_e7, lon_e7 = engine.network.junctions.points_e7[junction].tolist()
-        return _JUNCTION.pack(math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7)
+        return _JUNCTION_FIELDS.pack(
+            math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7
+        )
     require_coordinates(engine.network)
     if isinstance(location, Approach):
-        return _with_wishes(engine, location)
+        return _approach_request(engine, location)
     assert isinstance(location, Place)
-    is_building = location.precision not in _ON_THE_ROAD
-    return _POINT.pack(location.lat, location.lon, street_key(location.street), is_building)
+    is_building = location.precision not in _PRECISIONS_ON_ROADS
+    return _POINT_FIELDS.pack(location.lat, location.lon, street_key(location.street), is_building)
 
 
-def _with_wishes(engine: Engine, approach: Approach) -> bytes:
-    location, heading_deg = approach.location, approach.heading_deg
-    if isinstance(location, Node) and heading_deg is not None:  # only an edge has a direction
-        point = _lat_lon(engine, location)
-        location = location if math.isnan(point[0]) else point
-    tolerance_deg = 0 if heading_deg is None else max(approach.tolerance_deg, _LEAST_TOLERANCE_DEG)
-    wishes = heading_deg or 0, tolerance_deg, _SIDES[approach.side], bool(approach.any_road)
-    return question(engine, location)[: -_WISHES.size] + _WISHES.pack(*wishes)
+def snap_requests(engine: Engine, locations: Iterable[ResolvedLocation]) -> Array:
+    """An array with the `snap_request` of each location."""
+    records = bytearray().join(snap_request(engine, location) for location in locations)
+    return np.frombuffer(records, SNAP)
 
 
-def _lat_lon(engine: Engine, location: ResolvedLocation) -> tuple[float, float]:
-    """NaN for a node that does not exist."""
-    location = bare(location)
+def requests_at_points(points_deg: Array) -> Array:
+    """As `snap_requests`, for rows of lat, lon."""
+    requests = np.zeros(len(points_deg), SNAP)
+    requests["lat"], requests["lon"] = points_deg.T
+    requests["edge"] = requests["junction"] = NONE
+    return requests
+
+
+def requests_at_junctions(network: Network, junctions: Array) -> Array:
+    """As `snap_requests`, for junctions by their numbers."""
+    requests = np.zeros(len(junctions), SNAP)
+    requests["lat"], requests["edge"], requests["junction"] = math.nan, NONE, junctions
+    points_deg = network.junctions.points_e7.take(junctions, axis=0) / E7
+    requests["road_lat"], requests["road_lon"] = points_deg.T
+    return requests
+
+
+def lat_lon_of(engine: Engine, location: ResolvedLocation) -> tuple[float, float]:
+    """Where a location lies. Both are NaN for a node that does not exist."""
+    location = without_approach(location)
     if not isinstance(location, Node):
         return location if isinstance(location, tuple) else (location.lat, location.lon)
     junction = engine.nodes.find_one(location.id)
@@ -110,116 +169,48 @@ def _lat_lon(engine: Engine, location: ResolvedLocation) -> tuple[float, float]:
     return (math.nan, math.nan) if junction == NONE else (lat, lon)
 
 
-def questions(engine: Engine, locations: Iterable[ResolvedLocation]) -> Array:
-    return np.frombuffer(bytearray().join(question(engine, each) for each in locations), SNAP)
-
-
-def at_points(points: Array) -> Array:
-    """As `questions`, for rows of lat, lon."""
-    snaps = np.zeros(len(points), SNAP)
-    snaps["lat"], snaps["lon"] = points.T
-    snaps["edge"] = snaps["junction"] = NONE
-    return snaps
-
-
-def at_junctions(network: Network, junctions: Array) -> Array:
-    """As `questions`, for many nodes at once."""
-    snaps = np.zeros(len(junctions), SNAP)
-    snaps["lat"], snaps["edge"], snaps["junction"] = math.nan, NONE, junctions
-    snaps["road_lat"], snaps["road_lon"] = network.junctions.points_e7.take(junctions, 0).T / E7
-    return snaps
-
-
-def place(context: QueryContext, snaps: Array, *, moves: bool = False) -> Array:
-    """Answer the snaps where they are: see `place_apart`."""
-    with context.scenario.engine.workspace() as query:
-        place_apart(
-            query.scratch, context.scenario.pinned_weights, snaps, context.max_snap_m, moves
+def _checked_lat_lon(location: Any) -> tuple[float, float]:
+    try:
+        lat, lon = [] if isinstance(location, _NOT_PAIRS) else location
+        lat, lon = float(lat), float(lon)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{quoted(location)} is not a location.",
+            "Give an address, a (lat, lon) pair, a shapely Point, a Place or routing.Node(id).",
+        ) from None
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+        raise InputError(
+            f"({lat}, {lon}) is not a (lat, lon) pair: latitude runs from -90 to 90 and longitude "
+            "from -180 to 180.",
+            "Swap them." if abs(lon) <= 90 and abs(lat) <= 180 else "Give degrees.",
         )
-    return snaps
+    return lat, lon
 
 
-def snap_one(context: QueryContext, location: ResolvedLocation) -> Array:
-    """An array of the one snap. Raises the reason if there is none."""
-    snaps = place(context, questions(context.scenario.engine, [location]))
-    require_found(context, [location], snaps)
-    return snaps
+def _resolve_coordinates(engine: Engine, points_deg: Array) -> ResolvedLocations:
+    require_coordinates(engine.network)
+    requests, errors = requests_at_points(points_deg), {}
+    is_valid = (np.abs(points_deg) <= (90, 180)).all(axis=1)
+    for position in np.flatnonzero(~is_valid).tolist():
+        error = _resolved_or_error(engine, tuple(points_deg[position].tolist()))
+        assert isinstance(error, RoutingError)
+        requests["lat"][position], errors[position] = np.nan, error
+    return ResolvedLocations(points_deg, requests, errors)
 
 
-def require_found(
-    context: QueryContext, locations: Sequence[ResolvedLocation], snaps: Array
-) -> None:
-    if (lost := is_lost(snaps)).any():
-        position = int(lost.argmax())
-        raise why_lost(context, locations[position]).about_stops(position)
+def _resolved_or_error(engine: Engine, row: Any) -> ResolvedLocation | RoutingError:
+    try:
+        return resolve(engine, row)
+    except RoutingError as error:
+        return error.with_traceback(None)
 
 
-def why_lost(context: QueryContext, location: ResolvedLocation) -> RoutingError:
-    lat, lon = _lat_lon(context.scenario.engine, location)
-    if math.isnan(lat):
-        return InputError(
-            f"There is no {label(location)} among the junctions of this network. "
-            "Check the id, or give coordinates."
-        )
-    network = context.scenario.network
-    probes = at_points(np.array([(lat, lon), (min(max(lon, -90), 90), lat)]))
-    with context.scenario.engine.workspace() as query:
-        for probe in probes:
-            snap_within(
-                network,
-                context.scenario.weights.access.flags,
-                query.scratch.stack,
-                probe,
-                _ANYWHERE_M,
-                0,
-                0,
-                NO_EDGES,
-            )
-    if is_lost(probes)[0]:
-        return OffNetworkError(f"There is no road near {label(location)}: this graph has none.")
-    nearest, swapped = probes
-    if nearest["distance_m"] <= context.max_snap_m and has_heading(location):
-        return OffNetworkError(
-            f"No usable road within {context.max_snap_m:g} m of {label(location)} can be "
-            "travelled with the heading that was asked for. Check it, or allow a wider tolerance."
-        )
-    if nearest["distance_m"] <= context.max_snap_m:
-        return OffNetworkError(
-            f"Every road within {context.max_snap_m:g} m of {label(location)} is avoided. "
-            "Avoid fewer, or raise the limit (max_snap_m, --max-snap-m)."
-        )
-    road = np.array([nearest["road_lat"], nearest["road_lon"]])
-    advice = "Check that the data covers it, or raise the limit (max_snap_m, --max-snap-m)."
-    if swapped["distance_m"] <= context.max_snap_m:
-        advice = f"Swap lat and lon? Latitude {swapped['lat']}, longitude {swapped['lon']} fits."
-    return OffNetworkError(
-        f"{label(location)} is {sphere.distance_m(np.array([lat, lon]), road) / 1000:,.2f} km from "
-        f"the nearest usable road, and the limit is {context.max_snap_m:g} m. {advice}"
-    )
-
-
-def has_heading(location: ResolvedLocation) -> bool:
-    return isinstance(location, Approach) and location.heading_deg is not None
-
-
-def nearest(context: QueryContext, location: ResolvedLocation, count: int) -> list[Waypoint]:
-    """Where a trip from here would start, and then the next best points on other edges."""
-    snaps, network_view = snap_one(context, location), context.scenario.network_view
-    flags = context.scenario.weights.access.flags
-    found, taken = [waypoint(network_view, location, snaps[0])], [snaps["edge"][0]]
-    with context.scenario.engine.workspace() as query:
-        while (
-            len(found) < count
-            and taken[0] != NONE
-            and snap_to_best(
-                query.scratch,
-                flags,
-                snaps[0],
-                context.max_snap_m,
-                AVOIDED,
-                np.array(taken, np.int32),
-            )
-        ):
-            found.append(waypoint(network_view, location, snaps[0]))
-            taken.append(snaps["edge"][0])
-    return found
+def _approach_request(engine: Engine, approach: Approach) -> bytes:
+    location, heading_deg, tolerance_deg = approach.location, approach.heading_deg, 0.0
+    if heading_deg is not None:
+        tolerance_deg = max(approach.tolerance_deg, _MIN_TOLERANCE_DEG)
+        # Only an edge has a direction, so a node is snapped like any other point.
+        if isinstance(location, Node) and not math.isnan(lat_lon_of(engine, location)[0]):
+            location = lat_lon_of(engine, location)
+    fields = heading_deg or 0, tolerance_deg, _SIDES[approach.side], bool(approach.any_road)
+    return snap_request(engine, location)[: -_APPROACH_FIELDS.size] + _APPROACH_FIELDS.pack(*fields)

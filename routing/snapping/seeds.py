@@ -1,4 +1,9 @@
-"""From snapped points to the seeds of a search. One on a closed edge costs INFINITY."""
+"""From snapped points to the seeds of a search.
+
+A search knows only states, which stand at junctions, but a trip may start or end in the middle of
+an edge. A *seed* (a SEED record) bridges that gap: it is a state, with the cost of the part of an
+edge between that state and the trip's end. A seed on a closed edge costs INFINITY.
+"""
 
 from typing import NamedTuple
 
@@ -10,7 +15,7 @@ from routing.network.spatial import is_barred
 from routing.network.weights import Weights
 from routing.profiles.access import CLOSED
 from routing.search.graph import INFINITY, NONE
-from routing.search.heuristics import FORWARD
+from routing.search.heuristics import BACKWARD, FORWARD
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 
@@ -19,9 +24,11 @@ class DirectWay(NamedTuple):
     """The way from one point to another along a single edge, which needs no search."""
 
     weight: int
+    """INFINITY if there is no such way."""
     edge: int
-    """NONE if the two points are one, or there is no such way."""
+    """The directed edge. It is NONE if both points are one junction, or there is no such way."""
     start: float
+    """Like `end`, a share of that edge's length."""
     end: float
 
 
@@ -29,22 +36,24 @@ NO_DIRECT_WAY = DirectWay(INFINITY, NONE, 0.0, 0.0)
 
 
 @kernel
-def seed_leg(scratch: Scratch, weights: Weights, ends: Array) -> tuple[int, int, DirectWay]:
-    """Seed the search from the first of two snaps. Returns both counts, and the direct way."""
+def seed_both_ends(scratch: Scratch, weights: Weights, ends: Array) -> tuple[int, int, DirectWay]:
+    """Write the sources and targets for two snaps. Returns their counts, and the direct way."""
     network, origin, target = scratch.network, ends[0], ends[1]
     return (
-        seed(network, weights, origin, signed(0), scratch.sources),
-        seed(network, weights, target, signed(1), scratch.targets),
+        write_seeds(network, weights, origin, signed(FORWARD), scratch.sources),
+        write_seeds(network, weights, target, signed(BACKWARD), scratch.targets),
         direct_way(network, weights, origin, target),
     )
 
 
 @helper
-def seed(network: Network, weights: Weights, snap: np.record, side: int, seeds: Array) -> int:
+def write_seeds(
+    network: Network, weights: Weights, snap: np.record, direction: int, seeds: Array
+) -> int:
     """Write the seeds of an origin (FORWARD) or a target (BACKWARD), and count them."""
     if snap.edge == NONE and snap.junction == NONE:
         return 0
-    if side == FORWARD:
+    if direction == FORWARD:
         return _seed_departure(network, weights, snap, seeds)
     return _seed_arrival(network, weights, snap, seeds)
 
@@ -53,6 +62,7 @@ def seed(network: Network, weights: Weights, snap: np.record, side: int, seeds: 
 def direct_way(
     network: Network, weights: Weights, origin: np.record, target: np.record
 ) -> DirectWay:
+    """The cheapest way between two snaps that stays on the target's edge."""
     best = DirectWay(INFINITY, NONE, 0.0, 0.0)
     if origin.junction == NONE and origin.edge != target.edge:
         return best
@@ -62,14 +72,14 @@ def direct_way(
         return best
     for edge in range(2 * target.edge, 2 * target.edge + 2):
         if origin.junction == NONE:
-            start = along(origin, edge)
+            start = share_along(origin, edge)
         elif origin.junction == network.edges.head[edge ^ 1]:
             start = 0.0
         else:
             continue
         if is_barred(origin, edge) or is_barred(target, edge):
             continue
-        end = along(target, edge)
+        end = share_along(target, edge)
         if start <= end and weights.access.level[edge] < CLOSED:
             weight = _weight_of_part(weights, edge, end - start)
             if weight <= best.weight:
@@ -78,73 +88,73 @@ def direct_way(
 
 
 @inline
-def along(snap: np.record, directed_edge: int) -> float:
-    """How far along a direction of its edge a snap lies."""
+def share_along(snap: np.record, directed_edge: int) -> float:
+    """How far along a direction of its edge a snap lies, from 0 to 1."""
     return 1 - snap.fraction if directed_edge & 1 else snap.fraction  # type: ignore[no-any-return]
 
 
 @inline
 def measure_part(
-    network: Network, weights: Weights, edge: int, share: float, into: np.record
+    network: Network, weights: Weights, edge: int, share: float, measure: np.record
 ) -> None:
-    """A share of a directed edge, or nothing if that is NONE."""
-    into.length = into.duration = into.penalties = 0
+    """Set a measure to a share of a directed edge, or to nothing if the edge is NONE."""
+    measure.length = measure.duration = measure.penalties = 0
     if edge != NONE:
-        into.length = share_of(network.edges.length_m[edge], share)
-        into.duration = share_of(weights.duration_s[edge], share)
+        measure.length = share_of(network.edges.length_m[edge], share)
+        measure.duration = share_of(weights.duration_s[edge], share)
 
 
 @inline
-def add_turn(network: Network, weights: Weights, arc: int, into: np.record) -> None:
-    into.duration += network.turns.arc_delay_s[arc]
-    into.penalties += weights.access.penalties[arc]
+def add_turn(network: Network, weights: Weights, arc: int, measure: np.record) -> None:
+    measure.duration += network.turns.arc_delay_s[arc]
+    measure.penalties += weights.access.penalties[arc]
 
 
 @inline
 def _seed_departure(network: Network, weights: Weights, snap: np.record, seeds: Array) -> int:
-    """The states that a trip from here reaches first. A seed's tag is the edge that leads there."""
+    """Seed the states that a trip from here reaches first. A seed's tag is the edge to it."""
     turns, count = network.turns, 0
     if snap.junction == NONE:
         first, end = 2 * signed(snap.edge), 2 * signed(snap.edge) + 2
     elif turns.is_plain[snap.junction]:
-        _set_free(seeds[0], signed(turns.first_state[snap.junction]))
+        _set_costless_seed(seeds[0], signed(turns.first_state[snap.junction]))
         return 1
     else:
         first, end = turns.first_exit[snap.junction], turns.first_exit[snap.junction + 1]
     for index in range(first, end):
         edge = index if snap.junction == NONE else turns.exits[index]
         if weights.access.level[edge] < CLOSED and not is_barred(snap, signed(edge)):
-            share, state = 1 - along(snap, edge), turns.entry_state[edge]
+            share, state = 1 - share_along(snap, edge), turns.entry_state[edge]
             if snap.junction != NONE:
                 share, state = 1.0, turns.exit_state[index]
-            own = seeds[count]
-            measure_part(network, weights, edge, share, own)
-            own.cost, own.state, own.tag = _weight_of_part(weights, edge, share), state, edge
+            seed = seeds[count]
+            measure_part(network, weights, edge, share, seed)
+            seed.cost, seed.state, seed.tag = _weight_of_part(weights, edge, share), state, edge
             count += 1
     return count
 
 
 @inline
 def _seed_arrival(network: Network, weights: Weights, snap: np.record, seeds: Array) -> int:
-    """The states that a trip to here leaves last. A seed's tag is the arc that it ends on."""
+    """Seed the states that a trip to here leaves last. A seed's tag is the arc on from it."""
     turns, count = network.turns, 0
     if snap.junction != NONE:
         for state in range(turns.first_state[snap.junction], turns.first_state[snap.junction + 1]):
-            _set_free(seeds[count], signed(state))
+            _set_costless_seed(seeds[count], signed(state))
             count += 1
         return count
     for edge in range(2 * snap.edge, 2 * snap.edge + 2):
         if is_barred(snap, edge):
             continue
-        tail, share = network.edges.head[edge ^ 1], along(snap, edge)
+        tail, share = network.edges.head[edge ^ 1], share_along(snap, edge)
         for state in range(turns.first_state[tail], turns.first_state[tail + 1]):
             for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):
                 if turns.arc_edge[arc] == edge and weights.turn[arc] < INFINITY:
-                    own = seeds[count]
-                    measure_part(network, weights, edge, share, own)
-                    add_turn(network, weights, arc, own)
-                    own.cost = weights.turn[arc] + _weight_of_part(weights, edge, share)
-                    own.state, own.tag = state, arc
+                    seed = seeds[count]
+                    measure_part(network, weights, edge, share, seed)
+                    add_turn(network, weights, arc, seed)
+                    seed.cost = weights.turn[arc] + _weight_of_part(weights, edge, share)
+                    seed.state, seed.tag = state, arc
                     count += 1
     return count
 
@@ -156,6 +166,6 @@ def _weight_of_part(weights: Weights, edge: int, share: float) -> int:
 
 
 @inline
-def _set_free(seed: np.record, state: int) -> None:
+def _set_costless_seed(seed: np.record, state: int) -> None:
     seed.cost = seed.length = seed.duration = seed.penalties = 0
     seed.state, seed.tag = state, NONE

@@ -1,96 +1,220 @@
-"""Many locations on the road, each with where it moves to for the trips that need that."""
+"""Many locations on the road. Every query of many origins, targets, places or stops has these."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
+from routing.engine.network_view import NetworkView
+from routing.engine.workspace import as_bytes
+from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of
-from routing.snapping import locations
-from routing.snapping.points import Points
-from routing.snapping.waypoints import ResolvedLocation
+from routing.network.spatial import SNAP, is_lost
+from routing.place import Waypoint
+from routing.snapping.closures import is_on_closed_road
+from routing.snapping.locations import ResolvedLocations, resolve_many, snap_requests
+from routing.snapping.off_network import off_network_error, require_on_network
+from routing.snapping.placement import snap_each
+from routing.snapping.waypoints import ResolvedLocation, waypoint, without_approach
 from routing.support.arrays import Array
 from routing.support.progress import notice
-from routing.trips.trip_table import Ends
 
-_LEAST_BLOCK, _MOST_BLOCK = 512, 4096  # of snaps
-
-
-class Side(NamedTuple):
-    """Some origins, or some targets, as kernels take them."""
-
-    snaps: Array
-    """One for each end, and then some of those moved to the main network."""
-    moved: Array
-    """By end: its snap for the trips that need it moved, which is its own if it cannot be."""
-    numbers: Array
-    """By snap: its place among those of `Located.ends`."""
+_MIN_POINTS_PER_BLOCK, _MAX_POINTS_PER_BLOCK = 512, 4096
 
 
 @dataclass(frozen=True)
-class Located:
-    side: Side
-    ends: Ends
-    """Of all locations, even if `side` has only some."""
+class SnappedPoints:
+    """Some locations, called *points* here, and where they meet the road.
+
+    A point may have several *snaps*. Snap i is the nearest road to point i. A point on a fragment
+    has a further snap on the main network, for the trips that need it moved (see `placement.py`).
+    Once made, the points serve any number of searches on the same roads.
+    """
+
+    network_view: NetworkView
+    locations: Sequence[ResolvedLocation] | Array
+    """By point, as in `ResolvedLocations`."""
+    ids: Any
+    """The index of the user's table, or None."""
+    errors: dict[int, RoutingError]
+    """By point, why it is not on the network."""
+    moved_snap: Array
+    """By point, its snap on the main network. That is its first snap if it has no other."""
+    snaps: Array
+    """SNAP records."""
+    point_of_snap: Array
+    is_closed: Array
+    """By snap, whether it lies on a closed road."""
 
     @classmethod
-    def of(cls, context: QueryContext, rows: Any, ids: Any) -> "Located":
-        points = Points.of(context.scenario.engine, rows)
-        snaps, count = points.questions, len(points)
-        threads = ThreadExecutor()
-        size = min(max(count // threads.thread_count + 1, _LEAST_BLOCK), _MOST_BLOCK)
-        blocks = ((snaps[at : at + size],) for at in range(0, count, size))
-        list(threads.map(locations.place, context, blocks))
-        cut_off = np.flatnonzero(snaps["cut_off"])
-        elsewhere = locations.place(context, snaps.take(cut_off), moves=True)
-        can_move = elsewhere["cut_off"] == 0
-        moved, movable = np.arange(count), cut_off[can_move]
-        moved[movable] = count + np.arange(len(movable))
-        if len(movable):  # NumPy joins bytes ten times faster than records
-            snaps = np.concatenate(
-                [own.view(np.uint8) for own in (snaps, elsewhere[can_move])]
-            ).view(snaps.dtype)
-        ends = points.ends(context, snaps, np.append(np.arange(count), movable), ids)
-        return cls(Side(snaps, moved, np.arange(len(snaps))), ends)
+    def of(cls, context: QueryContext, locations: Any, rows: Any = None) -> "SnappedPoints":
+        """Resolve and snap a user's locations. `rows` is `as_rows` of them, if that is at hand."""
+        rows = as_rows(locations) if rows is None else rows
+        resolved = resolve_many(context.scenario.engine, rows)
+        snaps, point_count = resolved.requests, len(rows)
+        executor = ThreadExecutor()
+        block_size = point_count // executor.thread_count + 1
+        block_size = min(max(block_size, _MIN_POINTS_PER_BLOCK), _MAX_POINTS_PER_BLOCK)
+        blocks = ((snaps[at : at + block_size],) for at in range(0, point_count, block_size))
+        list(executor.map(snap_in_place, context, blocks))
+
+        cut_off_points = np.flatnonzero(snaps["cut_off"])
+        moved_snaps = snap_in_place(context, snaps.take(cut_off_points), to_main_network=True)
+        can_move = moved_snaps["cut_off"] == 0
+        movable_points, moved_snap = cut_off_points[can_move], np.arange(point_count)
+        moved_snap[movable_points] = point_count + np.arange(len(movable_points))
+        if len(movable_points):
+            snaps = np.concatenate([as_bytes(snaps), as_bytes(moved_snaps[can_move])]).view(SNAP)
+        point_of_snap = np.append(np.arange(point_count), movable_points)
+        points = cls.from_snaps(context, resolved, snaps, point_of_snap, ids_of(locations))
+        return replace(points, moved_snap=moved_snap)
+
+    @classmethod
+    def from_snaps(
+        cls,
+        context: QueryContext,
+        resolved: ResolvedLocations,
+        snaps: Array,
+        point_of_snap: Array,
+        ids: Any = None,
+    ) -> "SnappedPoints":
+        """For points that the caller has snapped, and whose moves are settled."""
+        scenario, errors = context.scenario, dict(resolved.errors)
+        points = cls(
+            scenario.network_view,
+            resolved.locations,
+            ids,
+            errors,
+            np.arange(len(resolved.locations)),
+            snaps,
+            point_of_snap,
+            is_on_closed_road(scenario.network, scenario.weights, snaps),
+        )
+        for point in np.unique(point_of_snap[is_lost(snaps)]).tolist():
+            if point not in errors:
+                errors[point] = off_network_error(context, points.location(point))
+        return points
 
     def __len__(self) -> int:
-        return len(self.side.moved)
+        return len(self.locations)
 
-    def location(self, row: int) -> ResolvedLocation:
-        return self.ends.location(self.side.numbers.item(row))
+    def __reduce__(self) -> tuple[Any, ...]:
+        """They travel with only the roads that they lie on."""
+        excerpt, snaps, _ = self.network_view.excerpt_for(self.snaps)
+        return SnappedPoints, tuple(vars(replace(self, network_view=excerpt, snaps=snaps)).values())
 
-    def part(self, rows: range | Array) -> "Located":
-        chosen = np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
-        snaps, moved, numbers = self.side
-        own, movable = np.arange(len(chosen)), np.flatnonzero(moved[chosen] != chosen)
-        own[movable] = len(chosen) + np.arange(len(movable))
-        taken = np.append(chosen, moved[chosen[movable]])
-        return Located(Side(snaps.take(taken), own, numbers[taken]), self.ends)
+    def location(self, point: int) -> ResolvedLocation:
+        location = self.locations[point]
+        return tuple(location.tolist()) if isinstance(location, np.ndarray) else location
+
+    def labels(self, snaps: Array) -> Any:
+        """What the user calls the points of some snaps: their index, or else their positions."""
+        points = self.point_of_snap[snaps]
+        return points if self.ids is None else self.ids.to_flat_index().take(points)
+
+    def waypoint(self, snap: int) -> Waypoint | RoutingError:
+        """Where a snap meets the road, or why its point does not."""
+        point = self.point_of_snap.item(snap)
+        return self.errors.get(point) or waypoint(
+            self.network_view, self.location(point), self.snaps[snap]
+        )
+
+    @property
+    def distance_m(self) -> Array:
+        """By snap, how far its point is from the road, or NaN if it is on none."""
+        return np.where(is_lost(self.snaps), np.nan, self.snaps["distance_m"])
+
+    def waypoint_notices(self, snaps: Array | None = None) -> list[str]:
+        """The notices of some snaps, or of all, as far as they are on the network."""
+        outcome_of_snap, outcomes = self.distinct_outcomes()
+        if snaps is not None:
+            outcomes = [outcomes[index] for index in np.unique(outcome_of_snap[snaps])]
+        return [text for each in outcomes if isinstance(each, Waypoint) for text in each.notices]
+
+    def failure_notices(self, role: str) -> list[str]:
+        """One notice if any point is off the network. `role` is a word such as "Origins"."""
+        if not self.errors:
+            return []
+        first = min(self.errors)
+        return [
+            f"{role} that are not on the network: {len(self.errors):,} of {len(self):,}. "
+            f"The first is {quoted(self.labels(np.array([first])).tolist()[0])}. "
+            f"{self.errors[first]}"
+        ]
+
+    def status_columns(self, snaps: Array) -> tuple[Any, Any]:
+        """The columns `status` and `reason` for some snaps, apart from any trip."""
+        import pandas as pd
+
+        outcome_of_snap, outcomes = self.distinct_outcomes()
+        statuses = [getattr(outcome, "status", "ok") for outcome in outcomes]
+        reasons = [
+            " ".join(outcome.notices) if isinstance(outcome, Waypoint) else str(outcome or "")
+            for outcome in outcomes
+        ]
+        rows = outcome_of_snap[snaps]
+        return pd.array(statuses, "str").take(rows), pd.array(reasons, "str").take(rows)
+
+    def distinct_outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
+        """For each snap an index into a list of what there is to report, and that list.
+
+        Its first item is None, which stands for nothing to report. Making texts is slow, and even
+        a million snaps have few that differ.
+        """
+        moved_off = self.snaps["moved_off"]
+        is_notable = is_lost(self.snaps) | (moved_off != 0)
+        if isinstance(self.locations, list):
+            places = map(without_approach, self.locations)
+            has_notices = np.array([bool(getattr(place, "notices", ())) for place in places], bool)
+            is_notable |= has_notices[self.point_of_snap]
+        notable = np.flatnonzero(is_notable)
+        cases = self.point_of_snap[notable].astype(np.int64) << 32 | moved_off[notable]
+        _, examples, case_of_notable = np.unique(cases, return_index=True, return_inverse=True)
+        outcome_of_snap = np.zeros(len(self.snaps), np.int64)
+        outcome_of_snap[notable] = case_of_notable + 1
+        return outcome_of_snap, [None, *map(self.waypoint, notable[examples].tolist())]
 
 
-def both_rows(origins: Any, targets: Any) -> tuple[Any, Any]:
-    """With no targets, the origins are those too."""
-    rows = as_rows(origins)
-    return rows, rows if targets is None or targets is origins else as_rows(targets)
+def rows_of_both(origins: Any, targets: Any) -> tuple[Any, Any]:
+    """`as_rows` of both, which tells their number cheaply. With no targets, the origins serve."""
+    if targets is None or targets is origins:
+        rows = as_rows(origins)
+        return rows, rows
+    return as_rows(origins, "origin"), as_rows(targets, "target")
 
 
-def locate(
+def snap_both(
     context: QueryContext, origins: Any, targets: Any, rows: tuple[Any, Any] | None = None
-) -> tuple[Located, Located]:
-    """`rows` are `both_rows`, if the caller has them."""
-    rows = rows or both_rows(origins, targets)
-    first = Located.of(context, rows[0], ids_of(origins))
-    second = first if rows[1] is rows[0] else Located.of(context, rows[1], ids_of(targets))
-    sides = {"origins": first} if second is first else {"origins": first, "targets": second}
-    for name, own in sides.items():
-        if errors := own.ends.errors:
-            notice(
-                f"{len(errors):,} of {len(own):,} {name} failed. The first: {errors[min(errors)]}"
-            )
-    return first, second
+) -> tuple[SnappedPoints, SnappedPoints]:
+    """Snap origins and targets, and log any that fail. `rows` is `rows_of_both`, if at hand."""
+    origin_rows, target_rows = rows or rows_of_both(origins, targets)
+    origin_points = target_points = SnappedPoints.of(context, origins, origin_rows)
+    _log_failures(origin_points, "origins")
+    if target_rows is not origin_rows:
+        target_points = SnappedPoints.of(context, targets, target_rows)
+        _log_failures(target_points, "targets")
+    return origin_points, target_points
 
 
-def ranges(count: int, size: int) -> list[range]:
-    return [range(count)[start : start + size] for start in range(0, count, size)]
+def snap_in_place(context: QueryContext, snaps: Array, *, to_main_network: bool = False) -> Array:
+    """Fill in some SNAP records, or move them off their fragments, and return them."""
+    weights = context.scenario.pinned_weights
+    with context.scenario.engine.workspace() as workspace:
+        snap_each(workspace.scratch, weights, snaps, context.max_snap_m, to_main_network)
+    return snaps
+
+
+def snap_one(context: QueryContext, location: ResolvedLocation) -> Array:
+    """An array with the snap of one location. Raises the reason if it has none."""
+    snaps = snap_in_place(context, snap_requests(context.scenario.engine, [location]))
+    require_on_network(context, [location], snaps)
+    return snaps
+
+
+def _log_failures(points: SnappedPoints, role: str) -> None:
+    if errors := points.errors:
+        first = errors[min(errors)]
+        notice(f"{len(errors):,} of {len(points):,} {role} failed. The first: {first}")

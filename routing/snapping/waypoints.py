@@ -14,17 +14,19 @@ from routing.place import Node, Place, Waypoint
 from routing.profiles.way_rules import FRAGMENT, SHUT
 from routing.search.graph import NONE
 
-Bare: TypeAlias = Place | Node | tuple[float, float]
-ResolvedLocation: TypeAlias = Bare | Approach
-"""An `Approach` among these holds a `Bare` location."""
+PlainLocation: TypeAlias = Place | Node | tuple[float, float]
+ResolvedLocation: TypeAlias = PlainLocation | Approach
+"""A location that needs no more looking up. An `Approach` among these holds a plain one."""
 
+_SNAP_FIELDS = struct.Struct(f"=dd8xi12xdddi{SNAP.itemsize - 68}x")
+"""Reads lat, lon, edge, road_lat, road_lon, distance_m and moved_off from the bytes of a SNAP.
 
-_ANSWER = struct.Struct(f"=dd8xi12xdddi{SNAP.itemsize - 68}x")
-"""Of a SNAP: lat, lon, edge, road_lat, road_lon, distance_m and moved_off."""
+NumPy would take as long over one record as a hierarchy does over a whole search.
+"""
 
 
 class Gap(NamedTuple):
-    """Between a location and its road: those fields of a SNAP, which NumPy is slow to read."""
+    """A location, the point at which it meets its road, and the distance between them."""
 
     lat: float
     lon: float
@@ -33,15 +35,8 @@ class Gap(NamedTuple):
     distance_m: float
 
 
-def gap(snap_bytes: bytes, index: int) -> Gap:
-    lat, lon, _, road_lat, road_lon, distance_m, _ = _ANSWER.unpack_from(
-        snap_bytes, index * SNAP.itemsize
-    )
-    return Gap(lat, lon, road_lat, road_lon, distance_m)
-
-
 class Contact(NamedTuple):
-    """Some fields of a `Waypoint`, for a server. A whole one takes half as long as a search."""
+    """The few fields of a `Waypoint` that the server sends, which are much quicker to make."""
 
     lat: float
     lon: float
@@ -50,75 +45,87 @@ class Contact(NamedTuple):
     moved: bool
 
 
+def gap(snap_bytes: bytes, index: int) -> Gap:
+    """Of one among several SNAP records."""
+    lat, lon, _, road_lat, road_lon, distance_m, _ = _SNAP_FIELDS.unpack_from(
+        snap_bytes, index * SNAP.itemsize
+    )
+    return Gap(lat, lon, road_lat, road_lon, distance_m)
+
+
 def contacts(network_view: NetworkView, snap_bytes: bytes) -> list[Contact]:
+    """One for each of several SNAP records."""
     return [
         Contact(lat, lon, distance_m, _road_name(network_view, edge), moved_off != 0)
-        for _, _, edge, lat, lon, distance_m, moved_off in _ANSWER.iter_unpack(snap_bytes)
+        for _, _, edge, lat, lon, distance_m, moved_off in _SNAP_FIELDS.iter_unpack(snap_bytes)
     ]
 
 
 def may_have_notices(locations: Sequence[ResolvedLocation], snap_bytes: bytes) -> bool:
-    """Whether their waypoints may. Those of plain coordinates have one only if they were moved."""
-    for location, answer in zip(locations, _ANSWER.iter_unpack(snap_bytes), strict=True):
-        if type(location) is not tuple or answer[-1]:
+    """A quick test that spares making waypoints: coordinates have a notice only if they moved."""
+    for location, fields in zip(locations, _SNAP_FIELDS.iter_unpack(snap_bytes), strict=True):
+        moved_off = fields[-1]
+        if type(location) is not tuple or moved_off:
             return True
     return False
 
 
-def _road_name(network_view: NetworkView, edge: int) -> str:
-    edges, ways = network_view.network.edges, network_view.network.ways
-    return "" if edge == NONE else ways.texts.at(ways.name.item(edges.way.item(edge)))
-
-
-def bare(location: ResolvedLocation) -> Bare:
+def without_approach(location: ResolvedLocation) -> PlainLocation:
     return location.location if isinstance(location, Approach) else location
 
 
 def label(location: ResolvedLocation) -> str:
-    location = bare(location)
+    """What messages and directions call a location."""
+    location = without_approach(location)
     if isinstance(location, tuple):
         return f"{location[0]:.6f}, {location[1]:.6f}"
     return location.label if isinstance(location, Place) else f"node {quoted(location.id)}"
 
 
 def waypoint(network_view: NetworkView, location: ResolvedLocation, snap: np.void) -> Waypoint:
+    """The public form of a location and its SNAP record."""
     _, _, _, _, edge, junction, fraction, lat, lon, distance_m, moved_off, *_ = snap.item()
-    location = bare(location)
-    edges, ways, name, notice = (
-        network_view.network.edges,
-        network_view.network.ways,
-        label(location),
-        "",
-    )
-    road, row, way_id = _road_name(network_view, edge), None, None
+    location = without_approach(location)
+    edges, ways, name = network_view.network.edges, network_view.network.ways, label(location)
+    edge_label = way_id = None
     if edge != NONE:
         way, junction = edges.way.item(edge), edges.head.item(2 * edge + (fraction <= 0.5))
         first_id = ways.first_id.item(way)
         way_id = ways.ids.item(first_id) if first_id < ways.first_id.item(way + 1) else None
-        number = edge if network_view.edge_numbers is None else network_view.edge_numbers.item(edge)
-        row = 2 * number + (not edges.is_open.item(2 * edge))
+        edge_numbers = network_view.edge_numbers
+        edge_number = edge if edge_numbers is None else edge_numbers.item(edge)
+        edge_label = 2 * edge_number + (0 if edges.is_open.item(2 * edge) else 1)
     precision = (
         "node" if isinstance(location, Node) else getattr(location, "precision", "coordinates")
     )
+    notices, notice = getattr(location, "notices", ()), ""
     if moved_off:
-        cause = "is avoided, so the trip uses another"
-        if moved_off & SHUT:
-            cause = "is closed at some times, so the trip uses another"
-        if moved_off & FRAGMENT:
-            cause = "is cut off from the others, so the trip uses the main network"
-        notice = f"The road nearest to {name} {cause}, {distance_m:.0f} m away."
-    notices = (*getattr(location, "notices", ()), *([notice] if notice else []))
+        notice = f"The road nearest to {name} {_why_moved(moved_off)}, {distance_m:.0f} m away."
+        notices = (*notices, notice)
     return Waypoint(
         lat,
         lon,
         distance_m,
         name,
         precision,
-        road,
+        _road_name(network_view, edge),
         bool(moved_off),
         notice,
-        notices,
-        row,
+        tuple(notices),
+        edge_label,
         way_id,
         network_view.nodes.of_one(junction),
     )
+
+
+def _why_moved(flags: int) -> str:
+    if flags & FRAGMENT:
+        return "is cut off from the others, so the trip uses the main network"
+    if flags & SHUT:
+        return "is closed at some times, so the trip uses another"
+    return "is avoided, so the trip uses another"
+
+
+def _road_name(network_view: NetworkView, edge: int) -> str:
+    edges, ways = network_view.network.edges, network_view.network.ways
+    return "" if edge == NONE else ways.texts.at(ways.name.item(edges.way.item(edge)))

@@ -3,14 +3,13 @@
 import math
 from numbers import Integral, Real
 
-import numpy as np
-
 from routing.errors import InputError, quoted
 
 
 def checked_flag(name: str, value: object) -> bool:
     """True or False. Anything else is refused, since the text "no" would count as true."""
-    if not isinstance(value, bool | np.bool_):
+    # NumPy's own booleans are known by name, so that `routing --help` need not import it.
+    if type(value).__name__ != "bool":
         raise InputError(f"{name} is {quoted(value)}.", "Give True or False.")
     return bool(value)
 

@@ -1,1 +1,8 @@
-"""Searches between snapped points: one to one, and many to many."""
+"""Searches between snapped points. Every service stands on one of these three:
+
+- `one_to_one.py` finds one leg, with its path and its line.
+- `pairs.py` finds the trip from each origin to the target in the same row.
+- `many_to_many/` finds the trips from every origin to every target, and hands them to a reducer.
+
+`timed_rules.py` makes their answers legal when a ban begins or ends on the way.
+"""

@@ -1,257 +1,113 @@
-"""The kernels that answer a trip between two points, be it a single route or one of a million."""
+"""Finding one leg: the Python side of `one_to_one_kernels.py`.
 
-import numpy as np
+Each function gives None if there is no route. A kernel returns False when a path does not fit into
+the scratch memory, which then grows.
+"""
 
-from routing.engine.scratch import Plan, Scratch
-from routing.network.model import share_of
-from routing.network.shapes import write_line
+import struct
+from time import perf_counter
+
+from routing.engine.methods import SearchMethod
+from routing.engine.workspace import QueryWorkspace
+from routing.errors import SearchAbandonedError
+from routing.network.shapes import STRETCH
 from routing.network.weights import Weights
-from routing.search.best_first import Bidirectional, Unidirectional
-from routing.search.graph import INFINITY, NONE, add_measure, set_measure
-from routing.search.hierarchy.query import Hierarchy
-from routing.search.paths import find_path, write_arcs
-from routing.snapping.placement import add_connectors, connector_m, is_one_spot, place_stops
-from routing.snapping.seeds import DirectWay, along, measure_part, seed_leg
+from routing.search.graph import INFINITY
+from routing.snapping.seeds import DirectWay, seed_both_ends
 from routing.support.arrays import Array
-from routing.support.jit import helper, inline, kernel, prefetch, signed, singledispatch
+from routing.support.jit import compile_time_s, specialized
+from routing.trips.leg import Leg
+from routing.trips.one_to_one_kernels import (
+    WITH_LINE,
+    WITH_TRACE,
+    answer_from_seeds,
+    answer_given_path,
+    answer_trips,
+)
+from routing.trips.search_trace import read_trace
 
-# What a caller may want beside the figures.
-CONNECTORS, LINE, TRACE = 1, 2, 4
-
-
-@kernel
-def answer_trips(
-    scratch: Scratch, plan: Plan, start: int, stop: int, limit_m: float, wants: int
-) -> int:
-    """Snap, search and draw these rows of `ends`. Returns the first that it had no room for."""
-    row = signed(0)
-    for trip in range(start, stop):
-        place_stops(scratch, plan.weights, scratch.ends[trip], limit_m)
-        source_count, target_count, direct = seed_leg(scratch, plan.weights, scratch.ends[trip])
-        if not _answer(scratch, plan, trip, source_count, target_count, direct, wants, row):
-            return trip
-        row += scratch.answers[trip].point_count
-    return stop
+_ANSWER_FIELDS = struct.Struct("=qddid8i")
 
 
-@kernel
-def load_trips(
-    scratch: Scratch,
-    plan: Plan,
-    start: int,
-    stop: int,
-    limit_m: float,
-    demand: Array,
-    edge_loads: Array,
-) -> int:
-    """As `answer_trips`, and add each trip's demand to the edges that it travels."""
-    for trip in range(start, stop):
-        if answer_trips(scratch, plan, trip, trip + 1, limit_m, signed(LINE)) == trip:
-            return trip
-        for stretch in scratch.stretches[: scratch.answers[trip].stretch_count]:
-            edge_loads[stretch.edge] += demand[trip] * (stretch.start < stretch.end)
-    return stop
+def find_leg(
+    workspace: QueryWorkspace,
+    method: SearchMethod,
+    requests: bytes,
+    max_snap_m: float,
+    options: int,
+) -> Leg | None:
+    """Snap two SNAP records, and search between them. The snaps are left in `end_bytes`."""
+    workspace.end_bytes[:] = requests
+    answer = workspace.route_kernels.get(method.name)
+    if answer is None:
+        examples = workspace.scratch, method.setup, 0, 1, max_snap_m, options
+        answer = workspace.route_kernels[method.name] = specialized(answer_trips, *examples)
+    start_s = perf_counter()
+    while not answer(workspace.scratch, method.setup, 0, 1, max_snap_m, options | WITH_LINE):
+        workspace.grow()
+    return _read_leg(workspace, method, perf_counter() - start_s, options)
 
 
-@kernel
-def answer_seeded(
-    scratch: Scratch,
-    plan: Plan,
-    source_count: int,
-    target_count: int,
+def seeds_between(
+    workspace: QueryWorkspace, weights: Weights, ends: Array
+) -> tuple[Array, Array, DirectWay]:
+    """The sources and the targets of a search between two snaps, and the direct way."""
+    scratch = workspace.scratch
+    source_count, target_count, direct = seed_both_ends(scratch, weights, ends)
+    return scratch.sources[:source_count].copy(), scratch.targets[:target_count].copy(), direct
+
+
+def find_leg_from_seeds(
+    workspace: QueryWorkspace,
+    method: SearchMethod,
+    ends: Array,
+    sources: Array,
+    targets: Array,
     direct: DirectWay,
-    wants: int,
-) -> bool:
-    """As `answer_trips` for the first row, whose ends and seeds the caller has chosen."""
-    return _answer(scratch, plan, signed(0), source_count, target_count, direct, wants, signed(0))
+    options: int,
+) -> Leg | None:
+    """Search between two ends that have been snapped, by way of these seeds alone."""
+    workspace.end_bytes[:] = ends.tobytes()
+    workspace.scratch.sources[: len(sources)] = sources
+    workspace.scratch.targets[: len(targets)] = targets
+    start_s = perf_counter() - compile_time_s()
+    while not answer_from_seeds(
+        workspace.scratch, method.setup, len(sources), len(targets), direct, options | WITH_LINE
+    ):
+        workspace.grow()
+    return _read_leg(workspace, method, perf_counter() - compile_time_s() - start_s, options)
 
 
-@kernel
-def answer_path(
-    scratch: Scratch,
+def leg_along_path(
+    workspace: QueryWorkspace,
+    method: SearchMethod,
     weights: Weights,
     weight: int,
     source: int,
     target: int,
     arcs: Array,
-    wants: int,
-) -> bool:
-    """As `answer_seeded`, for a path that the caller has chosen between two of the seeds."""
-    ends, answer = scratch.ends[0], scratch.answers[0]
-    if len(arcs) + 2 > len(scratch.stretches):
-        return False
-    for index in range(len(arcs)):
-        scratch.arcs[index] = arcs[index]
-    answer.weight, answer.stretch_count, answer.walked_m = weight, 0, 0
-    set_measure(answer, scratch.sources[source])
-    add_measure(answer, scratch.targets[target])
-    _follow(
-        scratch, weights, ends, scratch.sources[source], len(arcs), scratch.targets[target], answer
-    )
-    if wants & CONNECTORS:
-        add_connectors(scratch, weights, ends[0], ends[1], answer)
-    return _draw(scratch, ends, answer, wants, signed(0))
+    options: int,
+) -> Leg:
+    """Another leg between the ends of the last: from one of its seeds along arcs to another."""
+    while not answer_given_path(workspace.scratch, weights, weight, source, target, arcs, options):
+        workspace.grow()
+    leg = _read_leg(workspace, method, 0, options)
+    assert leg
+    return leg
 
 
-@helper
-def _answer(
-    scratch: Scratch,
-    plan: Plan,
-    trip: int,
-    source_count: int,
-    target_count: int,
-    direct: DirectWay,
-    wants: int,
-    row: int,
-) -> bool:
-    """The way by these seeds, or the direct one if that is no dearer. False if it needs room."""
-    weights = plan.weights
-    space = scratch.space
-    ends = scratch.ends[trip]
-    answer = scratch.answers[trip]
-    sources, targets = scratch.sources[:source_count], scratch.targets[:target_count]
-    answer.weight, answer.source_count, answer.target_count = INFINITY, source_count, target_count
-    answer.stretch_count = answer.point_count = answer.dropped = answer.walked_m = 0
-    if direct.weight == INFINITY and not (_any_is_open(sources) and _any_is_open(targets)):
-        return True
-    trace = space.trace[: len(space.trace) if wants & TRACE else 0]
-    found = find_path(plan.searcher, space, sources, targets, direct.weight, trace)
-    answer.weight, answer.settled, answer.relaxed = found.cost, found.settled, found.relaxed
-    answer.peak_open, answer.dropped = found.peak_open, found.dropped
-    if found.cost == INFINITY:
-        return True
-
-    path = space.path[: found.arc_count]
-    if found.source == NONE:
-        measure_part(scratch.network, weights, direct.edge, direct.end - direct.start, answer)
-        _add_stretch(scratch, weights, answer, direct.edge, direct.start, direct.end, signed(NONE))
-    else:
-        source, target = sources[found.source], targets[found.target]
-        set_measure(answer, source)
-        add_measure(answer, target)
-        if wants & LINE or not _add_link_measures(plan.searcher, path, answer):
-            count = write_arcs(plan.searcher, path, scratch.arcs)
-            if count == NONE or count + 2 > len(scratch.stretches):
-                return False
-            _follow(scratch, weights, ends, source, count, target, answer)
-    if wants & CONNECTORS:
-        add_connectors(scratch, weights, ends[0], ends[1], answer)
-    return not wants & LINE or _draw(scratch, ends, answer, wants, row)
-
-
-@helper
-def _follow(
-    scratch: Scratch,
-    weights: Weights,
-    ends: Array,
-    source: np.record,
-    arc_count: int,
-    target: np.record,
-    answer: np.record,
-) -> None:
-    """Write the stretches from a source along the arcs to a target, and add up the arcs."""
-    turns = scratch.network.turns
-    start = along(ends[0], signed(source.tag)) if ends[0].junction == NONE else 0.0
-    _add_stretch(scratch, weights, answer, signed(source.tag), start, 1.0, signed(NONE))
-    stretches, length_m, duration_s = scratch.stretches[answer.stretch_count :], 0.0, 0.0
-    cost_per_weight = 1 / weights.per_cost
-    for index in range(arc_count):  # as `_add_stretch`, which for whole edges is twice the work
-        arc, stretch = np.uint32(scratch.arcs[index]), stretches[index]
-        edge = np.uint32(turns.arc_edge[arc])
-        prefetch(scratch.network.shapes.first_point, edge >> 1)
-        stretch.edge, stretch.start, stretch.end = edge, 0, 1
-        stretch.turn_s, stretch.cost = turns.arc_delay_s[arc], weights.edge[edge] * cost_per_weight
-        stretch.length_m = scratch.network.edges.length_m[edge]
-        stretch.duration_s = weights.duration_s[edge] + stretch.turn_s
-        length_m, duration_s = length_m + stretch.length_m, duration_s + stretch.duration_s
-    answer.length, answer.duration = answer.length + length_m, answer.duration + duration_s
-    answer.stretch_count += arc_count
-    for index in range(arc_count if answer.weight >= weights.penalty else 0):
-        answer.penalties += weights.access.penalties[scratch.arcs[index]]
-    if target.tag != NONE:
-        last = signed(turns.arc_edge[target.tag])
-        _add_stretch(scratch, weights, answer, last, 0.0, along(ends[1], last), signed(target.tag))
-
-
-@inline
-def _add_stretch(
-    scratch: Scratch,
-    weights: Weights,
-    answer: np.record,
-    edge: int,
-    start: float,
-    end: float,
-    arc: int,
-) -> None:
-    """`arc` is the turn into it, if there is one."""
-    if edge != NONE:
-        network, stretch = scratch.network, scratch.stretches[answer.stretch_count]
-        stretch.edge, stretch.start, stretch.end = edge, start, end
-        stretch.turn_s = 0 if arc == NONE else network.turns.arc_delay_s[arc]
-        stretch.length_m = share_of(network.edges.length_m[edge], end - start)
-        stretch.duration_s = share_of(weights.duration_s[edge], end - start) + stretch.turn_s
-        stretch.cost = weights.edge[edge] * (end - start) / weights.per_cost
-        answer.stretch_count += 1
-
-
-@helper
-def _draw(scratch: Scratch, ends: Array, answer: np.record, wants: int, first_row: int) -> bool:
-    """Write a leg's line from a row of the points on, if there is room."""
-    shapes, points = scratch.network.shapes, scratch.points[first_row:]
-    origin, target, most_rows = ends[0], ends[1], 4
-    for index in range(answer.stretch_count):
-        edge = scratch.stretches[index].edge >> 1
-        prefetch(shapes.points_e7, 2 * shapes.first_point[edge])
-        most_rows += shapes.first_point[edge + 1] - shapes.first_point[edge]
-    if most_rows > len(points):
-        return False
-
-    row = 0  # the last one written
-    points[0, 0], points[0, 1] = origin.lat, origin.lon
-    if wants & CONNECTORS and is_one_spot(origin, target):
-        answer.stretch_count = 0
-    else:
-        if answer.walked_m and connector_m(origin):
-            row += 1
-        points[row, 0], points[row, 1] = origin.road_lat, origin.road_lon
-    for index in range(answer.stretch_count):
-        scratch.stretches[index].point = row
-        row = write_line(shapes, scratch.stretches[index], points, row) - 1
-    if answer.walked_m and connector_m(target):
-        row += 1
-        points[row, 0], points[row, 1] = target.lat, target.lon
-    if row == 0:  # a line needs two points, even where it has no length
-        row, points[1, 0], points[1, 1] = 1, points[0, 0], points[0, 1]
-    answer.point_count = row + 1
-    return True
-
-
-@inline
-def _any_is_open(seeds: Array) -> bool:
-    least = INFINITY
-    for index in range(len(seeds)):
-        least = min(least, seeds[index].cost)
-    return least < INFINITY
-
-
-def _add_up_links(hierarchy: Hierarchy, links: Array, answer: np.record) -> bool:
-    if not len(hierarchy.measures):
-        return False
-    for link in links:
-        add_measure(answer, hierarchy.measures[link])
-    return True
-
-
-def _has_no_links(_: Unidirectional | Bidirectional, arcs: Array, answer: np.record) -> bool:
-    return False
-
-
-@singledispatch
-def _add_link_measures(record: object) -> None:
-    pass
-
-
-_add_link_measures.register(Hierarchy)(_add_up_links)
-_add_link_measures.register(Unidirectional)(_has_no_links)
-_add_link_measures.register(Bidirectional)(_has_no_links)
-"""A hierarchy knows the figures of a path without unpacking it. Returns whether it did."""
+def _read_leg(
+    workspace: QueryWorkspace, method: SearchMethod, time_s: float, options: int
+) -> Leg | None:
+    """Copy the first trip's answer out of the scratch memory."""
+    answer = _ANSWER_FIELDS.unpack_from(workspace.answer_bytes)
+    weight, _, _, _, _, stretch_count, point_count, _, _, settled, _, _, dropped = answer
+    if weight >= INFINITY:
+        if dropped:
+            raise SearchAbandonedError.beam_ran_dry(method.searcher.rule.beam_width, settled)
+        return None
+    stretches = workspace.stretch_bytes[: stretch_count * STRETCH.itemsize].tobytes()
+    points = workspace.scratch.points[:point_count].copy()
+    trace = read_trace(workspace.scratch, method) if options & WITH_TRACE else None
+    # This skips the named tuple's own constructor, which is slow for so many fields.
+    return tuple.__new__(Leg, (*answer, stretches, points, time_s, trace))

@@ -1,110 +1,179 @@
 """Trips during which a timed rule begins or ends.
 
-Weights stand for one moment. So a search starts from the most lenient rules of the time that it may
-take, and whatever it then passes while that is banned is closed for the next search.
+Weights stand for one moment, so a search cannot see a ban begin. A trip is therefore searched under
+the most lenient rules of the time that it may take. Whatever it then passes while that is banned is
+closed, and it is searched again, until it is legal.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
 from routing.network.timetable import Passage, Phases, Timetable
-from routing.services.route.result import Route
 from routing.support.arrays import Array
+from routing.support.cancellation import raise_if_cancelled
+from routing.trips.leg import Leg
+from routing.trips.one_to_one import find_leg
+from routing.trips.one_to_one_kernels import WITH_CONNECTORS
 
 Answer = TypeVar("Answer")
 
-_PATIENCE_S = 6 * 3600  # how late a ban may end, for a trip that has no route until then
+# A trip that has no route at its departure may still pass bans that end within this time.
+_LOOK_AHEAD_S = 6 * 3600
 
 
-class _Rules(NamedTuple):
-    context: QueryContext
+class _RulesAhead(NamedTuple):
+    """The timed rules from a departure on."""
+
+    at_departure: QueryContext
+    """It has the weights of that moment, and no `departure`."""
     timetable: Timetable
     phases: Phases
 
     @classmethod
-    def of(cls, context: QueryContext) -> "_Rules":
+    def of(cls, context: QueryContext) -> "_RulesAhead":
         assert context.departure
         timetable = context.scenario.engine.timetable
         return cls(context._replace(departure=None), timetable, timetable.phases(context.departure))
 
-    def within(self, duration_s: float) -> Array:
+    def levels_within(self, duration_s: float) -> Array:
+        """A row for each phase that begins so soon, with each timed element's level of access."""
         return self.timetable.levels_within(self.phases, duration_s)
 
-    def under(self, levels: Array) -> QueryContext:
-        start = self.context.scenario
-        if (levels == self.within(0)[0]).all():
-            return self.context
-        weigh = self.timetable.weights_under
-        return self.context._replace(
-            scenario=start.derived(
-                ("on the way", levels.tobytes()), lambda: weigh(start.weights, levels)
-            )
+    def context_under(self, levels: Array) -> QueryContext:
+        """A context in which the timed elements have these levels."""
+        if (levels == self.levels_within(0)[0]).all():
+            return self.at_departure
+        scenario = self.at_departure.scenario
+        variant = scenario.variant(
+            ("on the way", levels.tobytes()),
+            lambda: self.timetable.weights_under(scenario.weights, levels),
         )
+        return self.at_departure._replace(scenario=variant)
+
+
+def rules_hold_for_s(context: QueryContext) -> float:
+    """How long after the departure the context's weights stay true. It may be infinite."""
+    if context.departure is None:
+        return np.inf
+    return context.scenario.engine.timetable.first_change_s(context.departure)
 
 
 def reroute_until_legal(
     context: QueryContext,
     search: Callable[[QueryContext], Answer],
-    passage: Callable[[Answer], Passage],
+    passage_of_answer: Callable[[Answer], Passage],
 ) -> Answer:
-    """The answer that passes everything at a time when it may. Raises what `search` does."""
-    rules = _Rules.of(context)
+    """The answer of `search` that passes everything at a time when it may.
+
+    `search` is given contexts without a departure. Whatever it raises is passed on.
+    """
+    rules = _RulesAhead.of(context)
     try:
-        answer = search(rules.context)
-        rows = rules.within(passage(answer).leave_s.max(initial=0))
-        if (rows == rows[0]).all():
+        answer = search(rules.at_departure)
+        levels_by_phase = rules.levels_within(passage_of_answer(answer).leave_s.max(initial=0))
+        if (levels_by_phase == levels_by_phase[0]).all():
             return answer
     except NoRouteError:
-        rows = rules.within(_PATIENCE_S)
-    levels = rows.min(axis=0)
+        levels_by_phase = rules.levels_within(_LOOK_AHEAD_S)
+    levels = levels_by_phase.min(axis=0)
     while True:
         try:
-            answer = search(rules.under(levels))
+            answer = search(rules.context_under(levels))
         except NoRouteError as error:
-            raise NoRouteError(f"{error} Or a timed ban is in the way: try another time.") from None
-        met = rules.timetable.levels_met(rules.phases, passage(answer))
-        if (met <= levels).all():
+            hint = f"{error.hint} Or a timed ban is in the way: try another time.".strip()
+            raise NoRouteError(error.cause, hint).about_stops(*error.stops) from None
+        levels_passed = rules.timetable.levels_met(rules.phases, passage_of_answer(answer))
+        if (levels_passed <= levels).all():
             return answer
-        levels = np.maximum(levels, met)
+        levels = np.maximum(levels, levels_passed)
 
 
-def is_as_legal(context: QueryContext, route: Route, like: Route) -> bool:
-    """Whether a route meets no stricter rule than one that is known to be lawful."""
-    rules = _Rules.of(context)
-    met, known = (
-        rules.timetable.levels_met(rules.phases, passage_of(own)) for own in (route, like)
-    )
-    return bool((met <= known).all())
+def is_as_legal(context: QueryContext, passage: Passage, legal_passage: Passage) -> bool:
+    """Whether a passage meets no stricter rule than one that is known to be legal."""
+    rules = _RulesAhead.of(context)
+    levels_of = partial(rules.timetable.levels_met, rules.phases)
+    return bool((levels_of(passage) <= levels_of(legal_passage)).all())
 
 
-def passage_of(route: Route) -> Passage:
-    stretches = route.stretches
+def passage_of(stretches: Array, duration_s: float) -> Passage:
+    """When a leg or a route of these STRETCH records and this whole duration is on each edge."""
     leave_s = np.cumsum(stretches["duration_s"])
-    walk_s = route.duration_s - stretches["duration_s"].sum()  # to and from the road
+    connectors_s = duration_s - stretches["duration_s"].sum()
     enter_s = leave_s - stretches["duration_s"] + stretches["turn_s"]
-    return Passage(stretches["edge"], enter_s, leave_s + walk_s, is_path=True)
+    return Passage(stretches["edge"], enter_s, leave_s + connectors_s, is_path=True)
 
 
-def needs_time_check(
-    context: QueryContext, costs: Array, durations_s: Array, search: Callable[[QueryContext], Array]
-) -> Array:
-    """Which of many trips, answered by the rules at departure, need `reroute_until_legal`.
+def corrected_legs(
+    context: QueryContext,
+    costs: Array,
+    durations_s: Array,
+    costs_under: Callable[[QueryContext], Array],
+    ends_of_trip: Callable[[int], Array],
+) -> dict[int, Leg | None]:
+    """Of many trips that were searched under the rules at departure, reroute those in doubt.
 
-    `search` gives the costs of them all, with NaN for no route. One that costs the same under the
-    strictest and the most lenient rules is in no doubt.
+    Args:
+        context: It has a departure.
+        costs, durations_s: By trip, with NaN where there was no route.
+        costs_under: Gives the costs of all the trips under other rules.
+        ends_of_trip: Gives the two SNAP records of a trip, by its number.
+
+    Returns:
+        By the number of each trip that was rerouted, its leg, or None if it has no route.
     """
-    rules, failed = _Rules.of(context), np.isnan(costs)
+    in_doubt = _needs_time_check(context, costs, durations_s, costs_under)
+    return {
+        trip: _legal_leg(context, ends_of_trip(trip).tobytes())
+        for trip in np.flatnonzero(in_doubt).tolist()
+    }
+
+
+def _needs_time_check(
+    context: QueryContext,
+    costs: Array,
+    durations_s: Array,
+    costs_under: Callable[[QueryContext], Array],
+) -> Array:
+    """A trip is in no doubt if it costs the same under the strictest and the most lenient rules."""
+    rules, has_no_route = _RulesAhead.of(context), np.isnan(costs)
     in_doubt = np.zeros(costs.shape, bool)
-    rows = rules.within(durations_s[~failed].max(initial=0))
-    if len(changes := np.flatnonzero((rows != rows[0]).any(axis=1))):
-        for levels in (rows.min(axis=0), rows.max(axis=0)):
-            if (levels != rows[0]).any():
-                in_doubt |= search(rules.under(levels)) != costs
-        in_doubt &= durations_s >= rules.phases.start_s[changes[0]]
-    if failed.any() and ((levels := rules.within(_PATIENCE_S).min(axis=0)) != rows[0]).any():
-        in_doubt |= failed & ~np.isnan(search(rules.under(levels)))
+    levels_by_phase = rules.levels_within(durations_s[~has_no_route].max(initial=0))
+    first_levels = levels_by_phase[0]
+    changed_phases = np.flatnonzero((levels_by_phase != first_levels).any(axis=1))
+    if len(changed_phases):
+        for levels in (levels_by_phase.min(axis=0), levels_by_phase.max(axis=0)):
+            if (levels != first_levels).any():
+                in_doubt |= costs_under(rules.context_under(levels)) != costs
+        in_doubt &= durations_s >= rules.phases.start_s[changed_phases[0]]
+    if has_no_route.any():
+        lenient_levels = rules.levels_within(_LOOK_AHEAD_S).min(axis=0)
+        if (lenient_levels != first_levels).any():
+            in_doubt |= has_no_route & ~np.isnan(costs_under(rules.context_under(lenient_levels)))
     return in_doubt
+
+
+def _legal_leg(context: QueryContext, requests: bytes) -> Leg | None:
+    def search(static: QueryContext) -> Leg:
+        raise_if_cancelled()
+        scenario, options = static.scenario, WITH_CONNECTORS if static.connectors else 0
+        method = planner.method_named(scenario, "auto")
+        with scenario.engine.workspace() as workspace:
+            leg = find_leg(workspace, method, requests, static.max_snap_m, options)
+        if leg is None:
+            raise NoRouteError
+        if method.grows_with_distance:
+            planner.note_automatic_search(scenario, leg.settled)
+        return leg
+
+    try:
+        return reroute_until_legal(
+            context, search, lambda leg: passage_of(leg.stretches, leg.duration_s)
+        )
+    except NoRouteError:
+        return None

@@ -47,7 +47,7 @@ def test_it_fails_if_nothing_can_be_saved(tmp_path):
         "XDG_CACHE_HOME": str(blocked),
         "HOME": str(blocked),
     }
-    command = [sys.executable, "-m", "routing", "compile", "--only", "writing-tables"]
+    command = [sys.executable, "-m", "routing", "compile", "--only", "nearest-road"]
     result = subprocess.run(command, cwd=ROOT, env=os.environ | folders, capture_output=True)
     assert (result.returncode, b"Set NUMBA_CACHE_DIR" in result.stderr) == (3, True)
 

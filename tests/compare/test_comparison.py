@@ -114,7 +114,7 @@ def test_cached_preprocessing_reports_what_it_cost(router):
 
 
 def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
-    select, earlier = Scenario.trial, []
+    select, earlier = Scenario.prepare_temporarily, []
 
     def watched(*arguments):
         assert not any(reference() is not None for reference in earlier)
@@ -122,7 +122,7 @@ def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
         earlier.append(weakref.ref(part.arrays["rows"]))
         return method, part
 
-    monkeypatch.setattr(Scenario, "trial", watched)
+    monkeypatch.setattr(Scenario, "prepare_temporarily", watched)
     router = Router.from_networkx(nx.grid_2d_graph(6, 6))
     router.compare(trips=3, algorithms="alt")
     assert (len(earlier), router.prepared) == (9, {})
@@ -175,7 +175,7 @@ def test_csv_and_json_hold_the_table(table, tmp_path):
         ({"seed": -1}, "seed"),
         ({"algorithms": ["auto"]}, "Unknown algorithm"),
         ({"algorithms": []}, "empty"),
-        ({"landmarks": [4, 0]}, "Cannot use 0 landmarks"),
+        ({"landmarks": [4, 0]}, "landmarks is 0"),
         ({"landmarks": range(1, 10**9)}, "more than 30 variants"),
         ({"strategies": "near"}, "Unknown landmark strategy"),
         ({"beam_width": 5}, "setting of 'beam'"),

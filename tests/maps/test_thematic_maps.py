@@ -115,7 +115,7 @@ def test_results_are_tables_all_the_same(town, cells):
         plain = geopandas.GeoDataFrame if "flow" in result else pd.DataFrame
         assert result.map(str, "ignore").equals(pd.DataFrame(result).map(str, na_action="ignore"))
         derived = result.copy(), result.head(), result[result.index.notna()], result.assign(n=1)
-        assert {type(table) for table in (*derived, result[list(result.columns)])} == {plain}
+        assert {type(table) for table in (*derived, result[list(result.columns)])} == {type(result)}
         assert len(pickle.dumps(result)) < 2 * len(pickle.dumps(plain(result)))
         with pytest.raises(InputError, match="'status'"):
             result.map("status")
@@ -127,7 +127,7 @@ def test_results_are_tables_all_the_same(town, cells):
 def test_what_cannot_be_drawn_is_refused(town, cells):
     result = town.router.accessibility(cells, cells)
     result.index = result.index[::-1]
-    with pytest.raises(InputError, match="in place"):
+    with pytest.raises(InputError, match="no longer be matched"):
         result.map()
     with pytest.raises(InputError, match="nothing to draw"):
         town.router.accessibility(cells[:0], cells).map()

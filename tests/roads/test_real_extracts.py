@@ -10,9 +10,9 @@ import osmium
 import pytest
 
 from routing import Node, NoRouteError, Router
-from routing.engine.scenario import Scenario
 from routing.support import sphere
 from tests.support.drawings import EXACT_ALGORITHMS
+from tests.support.searchers import force_searchers
 
 
 def random_trips(router, count):
@@ -56,7 +56,7 @@ def test_the_hierarchy_agrees_with_dijkstra_on_10000_trips_in_porto(shared, monk
     router = Router.from_file(shared / "data/porto.osm.pbf")
     origins, targets = random_trips(router, 100).transpose(1, 0, 2)
     with monkeypatch.context() as patch:  # so that it runs Dijkstra from each origin
-        patch.setattr(Scenario, "method_for_rows", lambda self, *_: self.method("bidirectional"))
+        force_searchers(patch, "trees")
         expected = router.matrix(origins, targets).cost
     trips = [(origin, target) for origin in origins for target in targets]
     costs = [route.cost if route else np.nan for route in routes(router, trips, "ch")]

@@ -12,12 +12,11 @@ import pytest
 import shapely
 
 from routing import Approach, InputError, Node, NoRouteError, OffNetworkError, Router
-from routing.services.flows import service as flows
-from routing.services.matrix import service as matrix
-from routing.services.nearest_places import service as nearest
-from routing.trips import bounded, within
+from routing.engine import planner
+from routing.trips.many_to_many import bounded_search, bucket_search, group_dijkstra
 from tests.support.drawings import STEADY_CAR, Drawing
 from tests.support.points import awkward_points
+from tests.support.searchers import force_searchers
 from tests.support.timed_bans import NOON, timed_grid
 
 KINDS = ["car", "bike", "foot", "changed", "timed"]
@@ -50,14 +49,12 @@ def case(request, tmp_path):
     return router, points, np.vstack([points[::2], points[:9] + 1e-4]), keywords
 
 
-@pytest.fixture(params=["searches", "matrix"])
+@pytest.fixture(params=["special", "hierarchy", "trees"])
 def method(request, monkeypatch):
-    """Each question has two ways to be answered."""
-    by_matrix = request.param == "matrix"
-    monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: by_matrix)
-    monkeypatch.setattr(nearest, "_repays_labels", lambda *_: not by_matrix)
-    monkeypatch.setattr(flows, "_CELLS_PER_TRIP", 1e9 * by_matrix)
-    monkeypatch.setattr(matrix, "_TARGETS_PER_PASS", 20)
+    """Each question can be answered by a searcher of its own, and by both kinds of buckets."""
+    force_searchers(monkeypatch, request.param)
+    monkeypatch.setattr(planner, "prefers_pairs", lambda *_: request.param == "special")
+    monkeypatch.setattr(bucket_search, "_TARGETS_PER_PASS", 20)
 
 
 @pytest.mark.sampled(every=7)
@@ -120,11 +117,11 @@ def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped
 
 def test_searches_that_lack_room_take_fewer_lanes_and_more_slices(case, monkeypatch):
     router, origins, places, keywords = case
-    monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: False)
+    force_searchers(monkeypatch, "special")
     sums = router.accessibility(origins, places, minutes=30, **keywords)
     roomy = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
-    monkeypatch.setattr(bounded, "_LEAST_ROOM", 0)
-    monkeypatch.setattr(within, "_WORK_PER_SLICE", 1)
+    monkeypatch.setattr(group_dijkstra, "_MIN_CELLS", 0)
+    monkeypatch.setattr(bounded_search, "_WORK_PER_SLICE", 1)
     cramped = router.matrix(origins, places, max_minutes=30, **keywords).to_frame()
     pd.testing.assert_frame_equal(cramped, roomy)
     assert router.accessibility(origins, places, minutes=30, **keywords).equals(sums)
@@ -221,7 +218,7 @@ def test_results_keep_the_users_ids_in_any_crs(walker):
         homes, places, "jobs", 3, decay="exponential", half_life_minutes=2.4
     )
     assert halved[3].tolist() == pytest.approx([5, 0.5], abs=0.01)
-    assert type(pickle.loads(pickle.dumps(found))[["jobs_3"]]) is pd.DataFrame
+    assert type(pickle.loads(pickle.dumps(found))[["jobs_3"]].to_frame()) is pd.DataFrame
     assert len(pickle.dumps(found)) < 5000
 
 
@@ -268,7 +265,7 @@ def test_places_come_from_the_extract_by_tag(walker):
         (lambda router: router.accessibility(table("a"), table("b"), "jobs"), "one column 'jobs'"),
         (lambda router: router.accessibility(table("a"), table("b", n=[None]), "n"), "places 'b'"),
         (
-            lambda router: router.accessibility(table("a"), table("b"), [1, 2]),
+            lambda router: router.accessibility(table("a"), table("b"), weights=[1, 2]),
             "each of the 1 places",
         ),
         (lambda router: router.accessibility(table("a"), table("b"), decay="gauss"), "linear"),

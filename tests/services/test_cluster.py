@@ -20,10 +20,9 @@ import routing
 from routing.cli import main
 from routing.cli.table_jobs import common
 from routing.engine import cluster as cluster_module
-from routing.services.matrix import service as matrix
-from routing.services.nearest_places import service as nearest
-from routing.services.route_many import service as pairs
-from routing.trips import within
+from routing.trips import pairs
+from routing.trips.many_to_many import bucket_search
+from tests.support.searchers import force_searchers
 
 pytestmark = pytest.mark.slow
 
@@ -152,8 +151,8 @@ def running(tmp_path_factory):
 
 @pytest.fixture
 def cluster(running, monkeypatch):
-    monkeypatch.setattr(pairs, "MAX_TRIPS", 50)
-    monkeypatch.setattr(matrix, "_CLIMBS_PER_BLOCK", 5)
+    monkeypatch.setattr(pairs, "MAX_TRIPS_PER_BATCH", 50)
+    monkeypatch.setattr(bucket_search, "_UPWARD_SEARCHES_PER_BLOCK", 5)
     running.fill_up()
     return running
 
@@ -219,8 +218,7 @@ def test_network_goes_once_to_each_worker_and_touches_no_disk(cluster, client, r
 
 @pytest.mark.parametrize("by_matrix", [False, True])
 def test_the_analysts_questions_have_the_same_answers(client, router, monkeypatch, by_matrix):
-    monkeypatch.setattr(within, "_repays_hierarchy", lambda *_: by_matrix)
-    monkeypatch.setattr(nearest, "_repays_labels", lambda *_: not by_matrix)
+    force_searchers(monkeypatch, "hierarchy" if by_matrix else "special")
     origins, places = points(90, 1), points(60, 2)
     demand = np.random.default_rng(3).integers(0, 9, (90, 60))
     questions = (

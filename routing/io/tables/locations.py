@@ -41,6 +41,19 @@ def as_table(value: Any, role: Role | None = None) -> Any:
     return read_places(value, role)
 
 
+def as_trips(value: Any) -> tuple[Any, Any]:
+    """The origins and the targets of a table, or a file, that has a trip in each row."""
+    from routing.io.tables.columns import find_trip_columns
+    from routing.io.tables.frames import read_trips
+
+    if is_table_path(value):
+        return read_trips(value)
+    if not hasattr(value, "columns"):
+        raise InputError("There are no targets.", "Give them, or a table with a trip in each row.")
+    find_trip_columns(list(map(str, value.columns)))  # This raises if an end is missing.
+    return value, value
+
+
 def is_single(value: Any) -> bool:
     """Whether this is one location, or nonsense, rather than a collection of locations."""
     if isinstance(value, str) or not isinstance(value, Iterable):

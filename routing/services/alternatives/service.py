@@ -2,71 +2,100 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Integral
 
+from routing.engine import planner
 from routing.engine.context import QueryContext
-from routing.errors import InputError, quoted
+from routing.engine.methods import SearchMethod
+from routing.engine.scenario import Scenario
+from routing.engine.workspace import QueryWorkspace
 from routing.search.graph import NONE
-from routing.services.alternatives.candidates import MAX_ROUTES, Choosing, Wish
-from routing.services.alternatives.via_nodes import choose_vias
-from routing.services.route import service as trip
+from routing.services.alternatives.candidates import MAX_ROUTES, BestRoute, Selection
+from routing.services.alternatives.result import Alternatives
+from routing.services.alternatives.via_nodes import choose_alternatives
 from routing.services.route.result import Route
+from routing.services.route.service import only_leg, route_passage
 from routing.snapping.waypoints import ResolvedLocation
+from routing.support.arguments import checked_count
+from routing.support.arrays import Array
 from routing.support.jit import pinned
-from routing.trips.one_to_one import CONNECTORS
+from routing.trips.leg import Leg
+from routing.trips.one_to_one import leg_along_path
+from routing.trips.one_to_one_kernels import WITH_CONNECTORS
+from routing.trips.timed_rules import is_as_legal, reroute_until_legal
 
-_FIRST_ROOM = 1 << 15  # arcs
+_INITIAL_ARCS = 1 << 15
 
 
 def alternatives(
     context: QueryContext, stops: Sequence[ResolvedLocation], count: int
-) -> list[Route]:
-    if isinstance(count, bool) or not (isinstance(count, Integral) and 1 <= count <= MAX_ROUTES):
-        raise InputError(f"count is {quoted(count)}. Give a whole number from 1 to {MAX_ROUTES}.")
-    if context.departure:
-        from routing.trips.timed_rules import is_as_legal, passage_of, reroute_until_legal
-
-        best, *others = reroute_until_legal(
-            context, lambda own: alternatives(own, stops, count), lambda found: passage_of(found[0])
-        )
-        return [best, *(route for route in others if is_as_legal(context, route, best))]
-
-    scenario, network, weights = (
-        context.scenario,
-        context.scenario.network,
-        context.scenario.weights,
+) -> Alternatives:
+    count = checked_count("count", count, most=MAX_ROUTES)
+    if not context.departure:
+        return _under_fixed_rules(context, stops, count)
+    best, *others = reroute_until_legal(
+        context,
+        lambda static: _under_fixed_rules(static, stops, count),
+        lambda routes: route_passage(routes[0]),
     )
-    method, wants = scenario.tree_method, CONNECTORS * context.connectors
-    with scenario.engine.workspace() as query, scenario.engine.workspace() as spare:
-        leg, snaps = trip.first_leg(context, query, method, stops, wants)
-        walk_s, penalties = leg.walked_m * 3.6 / network.about.walking_kph, leg.penalties
-        length_m = leg.distance_m - leg.walked_m
-        wish = Wish(
-            wanted=int(count) - 1,
-            junction_of_rank=scenario.junction_of_rank,
-            weight=leg.weight
-            - round(leg.walked_m and leg.walked_m * weights.per_walked_m)
-            - (penalties and penalties * weights.penalty),
-            penalties=penalties,
+    legal_passage = route_passage(best)
+    legal = [route for route in others if is_as_legal(context, route_passage(route), legal_passage)]
+    return Alternatives([best, *legal])
+
+
+def _under_fixed_rules(
+    context: QueryContext, stops: Sequence[ResolvedLocation], count: int
+) -> Alternatives:
+    scenario, engine = context.scenario, context.scenario.engine
+    method = planner.elimination_tree_method(scenario)
+    options = WITH_CONNECTORS if context.connectors else 0
+    with engine.workspace() as workspace, engine.workspace() as second_workspace:
+        best_leg, snaps = only_leg(context, workspace, method, stops, options)
+        legs = [best_leg]
+        best_route = _as_best_route(scenario, method, best_leg, count)
+        choices, arcs = _choose(workspace, second_workspace, method, best_route, best_leg)
+        for weight, source, target, first_arc, arc_count in sorted(choices.tolist()):
+            path = weight, source, target, arcs[first_arc : first_arc + arc_count]
+            legs.append(leg_along_path(workspace, method, scenario.pinned_weights, *path, options))
+    return Alternatives(
+        Route(scenario.network_view, method.name, leg is best_leg, stops, snaps, [leg], ())
+        for leg in legs
+    )
+
+
+def _as_best_route(scenario: Scenario, method: SearchMethod, leg: Leg, count: int) -> BestRoute:
+    """Alternatives are judged on the road alone, so connectors and penalties are taken off."""
+    weights, weight = scenario.weights, leg.weight
+    length_m = leg.distance_m - leg.walked_m
+    duration_s = leg.duration_s - leg.walked_m * 3.6 / scenario.network.about.walking_kph
+    if leg.walked_m:
+        weight -= round(leg.walked_m * weights.per_walked_m)
+    if leg.penalties:
+        weight -= leg.penalties * weights.penalty
+    return pinned(
+        BestRoute(
+            wanted=count - 1,
+            junction_of_rank=scenario.junction_of_rank(method.searcher),
+            weight=weight,
+            penalties=leg.penalties,
             length_m=length_m,
-            measure={"s": leg.duration_s - walk_s, "m": length_m}.get(weights.unit, math.inf),
+            measure={"s": duration_s, "m": length_m}.get(weights.unit, math.inf),
             is_by_time=weights.unit == "s",
         )
-        work = query.choosing = query.choosing or Choosing.of(network, _FIRST_ROOM)
-        asked = query.scratch, spare.scratch, method.plan, pinned(wish), leg.stretches
-        while (found := choose_vias(*asked, work)) == NONE:
-            work = query.choosing = Choosing.of(network, 4 * len(work.arcs))
-        legs = [
-            query.along(
-                method,
-                scenario.pinned_weights,
-                *choice[:3],
-                work.arcs[choice[3] : sum(choice[3:])],
-                wants,
-            )
-            for choice in sorted(work.choices[:found].tolist())
-        ]
-    return [
-        Route(scenario.network_view, method.name, own is leg, stops, snaps, [own], ())
-        for own in (leg, *legs)
-    ]
+    )
+
+
+def _choose(
+    workspace: QueryWorkspace,
+    second_workspace: QueryWorkspace,
+    method: SearchMethod,
+    best_route: BestRoute,
+    best_leg: Leg,
+) -> tuple[Array, Array]:
+    """The CHOICE records of the alternatives, and the arcs that they refer to."""
+    network = workspace.scratch.network
+    selection = workspace.alternatives_memory or Selection.of(network, _INITIAL_ARCS)
+    arguments = workspace.scratch, second_workspace.scratch, method.setup, best_route
+    while (count := choose_alternatives(*arguments, best_leg.stretches, selection)) == NONE:
+        selection = Selection.of(network, 4 * len(selection.arcs))
+    workspace.alternatives_memory = selection
+    return selection.choices[:count], selection.arcs

@@ -5,7 +5,7 @@ passes one of their common ancestors. Those are the via states that are tried, t
 Where a bottleneck leaves only one, the states beside the best route are tried, and their ancestors.
 """
 
-from routing.engine.scratch import Plan, Scratch
+from routing.engine.scratch import Scratch, SearchSetup
 from routing.search.frontier import (
     UNSEEN,
     Frontier,
@@ -18,118 +18,154 @@ from routing.search.frontier import (
 from routing.search.graph import INFINITY, NONE
 from routing.search.hierarchy.query import Hierarchy, label_once, links_of, upward_search
 from routing.services.alternatives.candidates import (
-    CHOSEN,
-    LACKS_ROOM,
+    CHOSEN_COUNT,
     MAX_STRETCH,
     ON_BEST,
-    TRIES,
-    Choosing,
-    Trip,
-    Wish,
+    OUT_OF_MEMORY,
+    TRY_COUNT,
+    BestRoute,
+    Limits,
+    Selection,
     try_path,
 )
-from routing.snapping.seeds import seed_leg
+from routing.snapping.seeds import seed_both_ends
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 
-_TRIES_PER_ROUTE, _MOST_TRIES_PER_ROUND = 16, 48
-_FEW_STRETCHES = 20  # beside so short a route, looking further takes no time
+_TRIES_PER_ROUTE, _MAX_TRIES_PER_ROUND = 16, 48
+# Beside a route of so few edges, trying every candidate takes no time.
+_FEW_STRETCHES = 20
 
 
 @kernel
-def choose_vias(
-    scratch: Scratch, spare: Scratch, plan: Plan, wish: Wish, stretches: Array, work: Choosing
+def choose_alternatives(
+    scratch: Scratch,
+    second_scratch: Scratch,
+    setup: SearchSetup,
+    best_route: BestRoute,
+    stretches: Array,
+    selection: Selection,
 ) -> int:
-    """For the trip in the first row of `ends`, whose best route has these stretches.
+    """Choose alternatives for the first trip of `scratch.ends`, given its best route's stretches.
 
-    Returns the number of choices, or NONE if their arcs need more room.
+    Returns the number of choices, or NONE if their arcs do not fit into the selection.
     """
-    hierarchy, weights = plan.searcher, plan.weights
-    source_count, target_count, _ = seed_leg(scratch, weights, scratch.ends[0])
+    hierarchy, weights = setup.searcher, setup.weights
+    source_count, target_count, _ = seed_both_ends(scratch, weights, scratch.ends[0])
     sources = scratch.sources[:source_count]
     targets = scratch.targets[:target_count]
     network = scratch.network
-    work.users[:], work.visits[:], work.counts[:] = 0, 0, 0
+    selection.routes_on_edge[:], selection.visits[:], selection.counts[:] = 0, 0, 0
     for stretch in stretches:
-        work.users[stretch.edge >> 1] = 1
-        work.visits[network.edges.head[stretch.edge]] = work.visits[
+        selection.routes_on_edge[stretch.edge >> 1] = 1
+        selection.visits[network.edges.head[stretch.edge]] = selection.visits[
             network.edges.head[stretch.edge ^ 1]
         ] = ON_BEST
-    work.lengths_m[0] = wish.length_m
-    fines = wish.penalties * (weights.penalty if wish.penalties else 0)
-    least, most = wish.weight + fines, signed(MAX_STRETCH * wish.weight) + fines
-    for side in range(2):
-        frontier = scratch.space.frontiers[side]
+    selection.lengths_m[0] = best_route.length_m
+    penalty_weight = best_route.penalties * (weights.penalty if best_route.penalties else 0)
+    best_weight, max_weight = (
+        best_route.weight + penalty_weight,
+        signed(MAX_STRETCH * best_route.weight) + penalty_weight,
+    )
+    for direction in range(2):
+        frontier = scratch.search.frontiers[direction]
         upward_search(
             hierarchy,
             frontier,
-            side,
-            targets if side else sources,
+            direction,
+            targets if direction else sources,
             signed(len(frontier.labels)),
-            scratch.space.trace[:0],
+            scratch.search.trace[:0],
         )
         for index in range(reached_count(frontier) - 1, -1, -1):
-            _pull_down(hierarchy, frontier, side, signed(frontier.reached[index]))
+            _relax_from_ancestors(hierarchy, frontier, direction, signed(frontier.reached[index]))
 
     is_short = len(stretches) <= _FEW_STRETCHES
-    trip = Trip(source_count, target_count, least, most, is_short)
-    _try_states(scratch, spare, plan, wish, work, trip, signed(False))
-    if work.counts[CHOSEN] < (wish.wanted if is_short else min(1, wish.wanted)):
+    limits = Limits(source_count, target_count, best_weight, max_weight, is_short)
+    _try_states(scratch, second_scratch, setup, best_route, selection, limits, signed(False))
+    if selection.counts[CHOSEN_COUNT] < (
+        best_route.wanted if is_short else min(1, best_route.wanted)
+    ):
         _label_beside(scratch, hierarchy, stretches)
-        _try_states(scratch, spare, plan, wish, work, trip, signed(True))
-        _try_turns(scratch, spare, plan, wish, work, trip, stretches[: len(stretches) * is_short])
-    return signed(NONE if work.counts[LACKS_ROOM] else work.counts[CHOSEN])
+        _try_states(scratch, second_scratch, setup, best_route, selection, limits, signed(True))
+        _try_turns(
+            scratch,
+            second_scratch,
+            setup,
+            best_route,
+            selection,
+            limits,
+            stretches[: len(stretches) * is_short],
+        )
+    return signed(NONE if selection.counts[OUT_OF_MEMORY] else selection.counts[CHOSEN_COUNT])
 
 
 @helper
 def _try_states(
     scratch: Scratch,
-    spare: Scratch,
-    plan: Plan,
-    wish: Wish,
-    work: Choosing,
-    trip: Trip,
+    second_scratch: Scratch,
+    setup: SearchSetup,
+    best_route: BestRoute,
+    selection: Selection,
+    limits: Limits,
     is_beside: int,
 ) -> None:
-    """Beside the route, the cheapest barely leave it. So there the highest go first."""
-    ahead, behind = scratch.space.frontiers
-    empty_heap(ahead)
-    for state in ahead.reached[: reached_count(ahead)]:
-        weight = ahead.labels[state].cost + behind.labels[state].cost
+    """Try the states that both searches have labelled as via states, the cheapest first.
+
+    Of the states beside the route, the cheapest barely leave it, so there the highest go first. A
+    label's `estimate` marks a state that has been tried.
+    """
+    forward, backward = scratch.search.frontiers
+    empty_heap(forward)
+    for state in forward.reached[: reached_count(forward)]:
+        weight = forward.labels[state].cost + backward.labels[state].cost
         if (
-            behind.labels[state].slot != UNSEEN
-            and weight <= trip.most
-            and not ahead.labels[state].estimate
+            backward.labels[state].slot != UNSEEN
+            and weight <= limits.max_weight
+            and not forward.labels[state].estimate
         ):
-            push(ahead, signed(state), -signed(state) if is_beside else weight)
-    last = work.counts[TRIES] + min(_MOST_TRIES_PER_ROUND, _TRIES_PER_ROUTE * wish.wanted)
-    while open_count(ahead):
-        via = pop(ahead)
-        weight = ahead.labels[via].cost + behind.labels[via].cost
-        visit = work.visits[wish.junction_of_rank[via]]
+            push(forward, signed(state), -signed(state) if is_beside else weight)
+    last = selection.counts[TRY_COUNT] + min(
+        _MAX_TRIES_PER_ROUND, _TRIES_PER_ROUTE * best_route.wanted
+    )
+    while open_count(forward):
+        via = pop(forward)
+        weight = forward.labels[via].cost + backward.labels[via].cost
+        visit = selection.visits[best_route.junction_of_rank[via]]
         # Most lie on a path that has been tried. On a short trip, equal ways are not passed over.
-        is_known = weight == work.tried[visit & ~ON_BEST] or (
-            visit & ON_BEST and weight <= trip.least + 1
+        is_known = weight == selection.tried[visit & ~ON_BEST] or (
+            visit & ON_BEST and weight <= limits.best_weight + 1
         )
-        if (trip.is_short or not is_known) and work.counts[TRIES] < last:
-            try_path(scratch, spare, plan, wish, work, trip, via, signed(NONE), via, weight)
-            ahead.labels[via].estimate = True
+        if (limits.is_short or not is_known) and selection.counts[TRY_COUNT] < last:
+            try_path(
+                scratch,
+                second_scratch,
+                setup,
+                best_route,
+                selection,
+                limits,
+                via,
+                signed(NONE),
+                via,
+                weight,
+            )
+            forward.labels[via].estimate = True
 
 
 @inline
 def _try_turns(
     scratch: Scratch,
-    spare: Scratch,
-    plan: Plan,
-    wish: Wish,
-    work: Choosing,
-    trip: Trip,
+    second_scratch: Scratch,
+    setup: SearchSetup,
+    best_route: BestRoute,
+    selection: Selection,
+    limits: Limits,
     stretches: Array,
 ) -> None:
-    """Off the route, since a road that leads straight back to it has no state of its own."""
-    (ahead, behind) = scratch.space.frontiers
+    """Try each turn off the route, since a road straight back to it has no state of its own."""
+    (forward, backward) = scratch.search.frontiers
     turns = scratch.network.turns
-    rank = plan.searcher.rank
+    rank = setup.searcher.rank
     for stretch in stretches:
         junction = scratch.network.edges.head[stretch.edge ^ 1]
         for state in range(turns.first_state[junction], turns.first_state[junction + 1]):
@@ -138,42 +174,58 @@ def _try_turns(
                 head = signed(rank[turns.arc_head[arc]])
                 edge = turns.arc_edge[arc]
                 if (
-                    ahead.labels[tail].slot == UNSEEN
-                    or behind.labels[head].slot == UNSEEN
-                    or work.users[edge >> 1]
+                    forward.labels[tail].slot == UNSEEN
+                    or backward.labels[head].slot == UNSEEN
+                    or selection.routes_on_edge[edge >> 1]
                 ):
                     continue
-                weight = min(plan.weights.turn[arc] + plan.weights.edge[edge], INFINITY)
-                weight += ahead.labels[tail].cost + behind.labels[head].cost
-                if weight <= trip.most:
-                    try_path(scratch, spare, plan, wish, work, trip, tail, arc, head, weight)
+                weight = min(setup.weights.turn[arc] + setup.weights.edge[edge], INFINITY)
+                weight += forward.labels[tail].cost + backward.labels[head].cost
+                if weight <= limits.max_weight:
+                    try_path(
+                        scratch,
+                        second_scratch,
+                        setup,
+                        best_route,
+                        selection,
+                        limits,
+                        tail,
+                        arc,
+                        head,
+                        weight,
+                    )
 
 
 @helper
-def _pull_down(hierarchy: Hierarchy, frontier: Frontier, side: int, state: int) -> None:
+def _relax_from_ancestors(
+    hierarchy: Hierarchy, frontier: Frontier, direction: int, state: int
+) -> None:
     """Give a state its least cost, once its ancestors have theirs."""
     labels = frontier.labels
-    least, parent = labels[state].cost, labels[state].parent
-    for link in links_of(hierarchy, state, 1 - side):
+    least_cost, parent = labels[state].cost, labels[state].parent
+    for link in links_of(hierarchy, state, 1 - direction):
         through = labels[hierarchy.other[link]].cost + hierarchy.weight[link]
-        parent, least = (hierarchy.other[link] if through < least else parent), min(through, least)
-    labels[state].cost, labels[state].parent = least, parent
+        parent, least_cost = (
+            (hierarchy.other[link] if through < least_cost else parent),
+            min(through, least_cost),
+        )
+    labels[state].cost, labels[state].parent = least_cost, parent
 
 
 @helper
 def _label_beside(scratch: Scratch, hierarchy: Hierarchy, stretches: Array) -> None:
-    """From both ends: the states that a turn at some of a route's junctions leads to."""
-    network, stack = scratch.network, scratch.space.path
+    """Label, from both ends, the states that turns at some of a route's junctions lead to."""
+    network, stack = scratch.network, scratch.search.path
     for stretch in stretches[:: 1 + len(stretches) // _FEW_STRETCHES]:
         junction = network.edges.head[stretch.edge ^ 1]
         for row in range(
             network.turns.first_exit[junction], network.turns.first_exit[junction + 1]
         ):
-            for side in range(2):
-                frontier, size = scratch.space.frontiers[side], 0
+            for direction in range(2):
+                frontier, size = scratch.search.frontiers[direction], 0
                 state = signed(hierarchy.rank[network.turns.entry_state[network.turns.exits[row]]])
                 while state != NONE and frontier.labels[state].slot == UNSEEN:
                     label_once(frontier, state)
                     stack[size], size, state = state, size + 1, signed(hierarchy.parent[state])
                 for index in range(size - 1, -1, -1):
-                    _pull_down(hierarchy, frontier, side, signed(stack[index]))
+                    _relax_from_ancestors(hierarchy, frontier, direction, signed(stack[index]))

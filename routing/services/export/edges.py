@@ -22,8 +22,9 @@ _LINES_PER_SLICE, _BYTES_PER_ROW = 1 << 16, 100
 
 
 def open_edges(
-    network_view: NetworkView, weights: Weights, tags: Iterable[str], *, has_lines: bool = True
+    network_view: NetworkView, weights: Weights, tags: Iterable[str], *, with_lines: bool = True
 ) -> geopandas.GeoDataFrame:
+    """The table of `Router.edges`."""
     release_memory(_BYTES_PER_ROW * len(weights.edge))
     edges = np.flatnonzero(weights.edge < INFINITY)
     length_m, duration_s = network_view.network.edges.length_m[edges], weights.duration_s[edges]
@@ -33,14 +34,15 @@ def open_edges(
         "speed_kph": speeds_kph(length_m, duration_s),
         "cost": weights.edge[edges] / weights.per_cost,
     }
-    shapes = np.full(len(edges), None)
-    for start in range(0, len(edges) if has_lines else 0, _LINES_PER_SLICE):
+    geometries = np.full(len(edges), None)
+    for start in range(0, len(edges) if with_lines else 0, _LINES_PER_SLICE):
         rows = slice(start, start + _LINES_PER_SLICE)
-        shapes[rows] = _lines(network_view.network, stretches_of(edges[rows]))
-    return _frame(network_view, edges, figures, tags, shapes)
+        geometries[rows] = _lines(network_view.network, stretches_of(edges[rows]))
+    return _frame(network_view, edges, figures, tags, geometries)
 
 
 def travelled_edges(network_view: NetworkView, stretches: Array) -> geopandas.GeoDataFrame:
+    """The table of `Route.edges`, for some STRETCH records."""
     turn_s = stretches["turn_s"].astype(float)
     figures = {
         "length_m": stretches["length_m"],
@@ -62,17 +64,17 @@ def tag_columns(network: Network, way: Array, keys: Iterable[str]) -> dict[str, 
     """For each key, the value on each of these ways."""
     keys = [keys] if isinstance(keys, str) else list(keys) if isinstance(keys, Iterable) else [keys]
     if not all(isinstance(key, str) for key in keys):
-        raise InputError(f"tags is {quoted(keys)}. Give OSM keys, such as ['lit', 'surface'].")
+        raise InputError(f"tags is {quoted(keys)}.", "Give OSM keys, such as ['lit', 'surface'].")
     if not keys:
         return {}
     require_tags(network, "the tags of its ways")
     tags, columns = network.ways.tags, {}
     text_of_key = {tags.texts.at(text): text for text in np.unique(tags.pairs[:, 0]).tolist()}
-    owner, key_text = owners(tags.first), tags.pairs[tags.tag, 0]
+    way_of_tag, key_text = owners(tags.first), tags.pairs[tags.tag, 0]
     for key in keys:
         items = np.flatnonzero(key_text == text_of_key.get(key, -1))
         values = np.full(len(tags.first) - 1, None)
-        values[owner[items]] = tags.texts.take(tags.pairs[tags.tag[items], 1])
+        values[way_of_tag[items]] = tags.texts.take(tags.pairs[tags.tag[items], 1])
         columns[key] = values[way].tolist()
     return columns
 
@@ -93,7 +95,7 @@ def _frame(
     directed: Array,
     figures: dict[str, Array],
     tags: Iterable[str],
-    shapes: Array,
+    geometries: Array,
 ) -> geopandas.GeoDataFrame:
     network = network_view.network
     ways, way = network.ways, network.edges.way[directed >> 1]
@@ -110,5 +112,5 @@ def _frame(
     if network_view.edge_numbers is not None:
         directed = 2 * network_view.edge_numbers[directed >> 1] + (directed & 1)
     index = pd.Index(directed, np.int64, name=EDGE_INDEX)
-    geometry = geopandas.array.GeometryArray(shapes, 4326)
+    geometry = geopandas.array.GeometryArray(geometries, 4326)
     return geopandas.GeoDataFrame(columns, index, geometry=geometry, copy=False)

@@ -33,6 +33,7 @@ def stretch_frame(network: Network, stretches: Array, **columns: Any) -> gpd.Geo
 def to_networkx(
     network: Network, weights: Weights, node_keys: NodeKeys, tags: Iterable[str]
 ) -> Any:
+    """The graph of `Router.to_networkx`."""
     import networkx as nx
 
     graph = nx.MultiDiGraph(crs=CRS, simplified=True)
@@ -48,6 +49,7 @@ def to_networkx(
 def to_geodataframes(
     network: Network, weights: Weights, node_keys: NodeKeys, tags: Iterable[str]
 ) -> tuple[Any, Any]:
+    """The nodes and edges of `Router.to_geodataframes`."""
     import pandas as pd
 
     require_coordinates(network)
@@ -75,7 +77,8 @@ def _edge_columns(
     network: Network, weights: Weights, tags: Iterable[str]
 ) -> tuple[Array, Array, dict[str, list[Any]]]:
     """The tail, head and attributes of every open directed edge."""
-    is_open = (weights.edge < INFINITY) & (weights.access.level < CLOSED)  # and not only at times
+    # A graph knows no times, so an edge that is open only at some is left out.
+    is_open = (weights.edge < INFINITY) & (weights.access.level < CLOSED)
     ways, edge = network.ways, np.flatnonzero(is_open)
     way = network.edges.way[edge >> 1]
     length_m, duration_s = network.edges.length_m[edge], weights.duration_s[edge]

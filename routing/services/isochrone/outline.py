@@ -14,27 +14,33 @@ from routing.support.arrays import Array, offsets, take_rows
 from routing.support.jit import kernel, unsigned
 from routing.support.sphere import DEGREE_M, near_deg
 
-_CELLS_ACROSS, _MOST_CELLS_ACROSS, _MIN_CELL_M = 200, 3000, 10  # for one origin, and for many
-_CLOSING_M, _MIN_CLOSING_CELLS = 80, 3  # gaps between roads up to twice this wide are filled
-_MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 100  # a smaller hole is just a large block
+# The grid is so many cells wide for one origin, and grows up to the maximum for many.
+_CELLS_ACROSS, _MAX_CELLS_ACROSS, _MIN_CELL_M = 200, 3000, 10
+# Gaps between roads up to twice this wide are filled, by a morphological closing.
+_CLOSING_M, _MIN_CLOSING_CELLS = 80, 3
+# A smaller hole is just a large block of houses.
+_MIN_HOLE_M2, _MIN_HOLE_CELLS = 250_000, 100
 
 
-def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolygon:
+def outline(shapes: Shapes, stretches: Array, connectors: Array) -> shapely.MultiPolygon:
     """A valid area in lon, lat that holds the stretches, and the straight ways to them.
 
-    `walk` has two rows of lat, lon for each of those.
+    `connectors` has two rows of lat, lon for each of those.
     """
-    origin = walk[0]
-    walk[:, 1] = near_deg(walk[:, 1], origin[1])
-    cells_across = min(_MOST_CELLS_ACROSS, _CELLS_ACROSS * (1 + 2 * math.sqrt(len(walk) / 2 - 1)))
-    is_drawn = np.zeros(2 * len(shapes.first_point), bool)  # most roads come in both directions
+    origin = connectors[0]
+    connectors[:, 1] = near_deg(connectors[:, 1], origin[1])
+    cells_across = min(
+        _MAX_CELLS_ACROSS, _CELLS_ACROSS * (1 + 2 * math.sqrt(len(connectors) / 2 - 1))
+    )
+    # Most roads come in both directions, and need be drawn only once.
+    is_drawn = np.zeros(2 * len(shapes.first_point), bool)
     edge, is_whole = stretches["edge"], stretches["end"] - stretches["start"] == 1
     is_drawn[edge.compress(is_whole & (edge & 1 == 0))] = True
     points, first = lines(shapes, stretches.compress(~is_drawn.take(edge ^ 1)))
     lat, lon = points.T
     if lon.max(initial=origin[1]) - lon.min(initial=origin[1]) > 180:
         lon[:] = near_deg(lon, origin[1])
-    low, high = walk.min(axis=0), walk.max(axis=0)
+    low, high = connectors.min(axis=0), connectors.max(axis=0)
     low = np.array([lat.min(initial=low[0]), lon.min(initial=low[1])])
     high = np.array([lat.max(initial=high[0]), lon.max(initial=high[1])])
     metres_per_degree = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(origin[0])))])
@@ -45,14 +51,15 @@ def outline(shapes: Shapes, stretches: Array, walk: Array) -> shapely.MultiPolyg
     corner = low - margin_cells * cell_deg
 
     grid = np.zeros(((high - corner) / cell_deg).astype(int) + margin_cells + 2, bool)
-    _draw(walk, np.arange(0, len(walk) + 1, 2), corner, cell_deg, grid)
-    _draw(points, first, corner, cell_deg, grid)
+    _rasterize(connectors, np.arange(0, len(connectors) + 1, 2), corner, cell_deg, grid)
+    _rasterize(points, first, corner, cell_deg, grid)
     hole_cells = max(_MIN_HOLE_CELLS, _MIN_HOLE_M2 / cell_m**2)
-    return _trace(_thicken(grid, closing_cells), hole_cells, corner, cell_deg)
+    return _contours(_thicken(grid, closing_cells), hole_cells, corner, cell_deg)
 
 
 @kernel
-def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
+def _rasterize(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Array) -> None:
+    """Set the cells that some lines pass. Line i has the points `first[i]:first[i + 1]`."""
     south, west = corner[0], corner[1]
     rows_per_deg, columns_per_deg = 1 / cell_deg[0], 1 / cell_deg[1]
     for line in range(len(first) - 1):
@@ -69,28 +76,31 @@ def _draw(points: Array, first: Array, corner: Array, cell_deg: Array, grid: Arr
 
 def _thicken(grid: Array, closing_cells: int) -> Array:
     """Widen the roads by a cell, and fill the gaps between them."""
-    row = grid.shape[1]  # the margin keeps the roads from spreading round the end of one
-    area = _spread(_spread(grid.ravel(), row), 1)
-    for _ in range(2):  # grow the area, then grow the outside back
+    # The grid is treated as flat. Its margin keeps roads from spreading round the end of a row.
+    row = grid.shape[1]
+    area = _dilate(_dilate(grid.ravel(), row), 1)
+    for _ in range(2):  # Grow the area, and then grow the outside back.
         for _ in range(closing_cells):
-            area = _spread(area, row, 1)
+            area = _dilate(area, row, 1)
         area = ~area
     return area.reshape(grid.shape)
 
 
-def _spread(cells: Array, *steps: int) -> Array:
+def _dilate(cells: Array, *steps: int) -> Array:
     """The cells, and those that lie one of the steps before or after one."""
-    spread = cells.copy()
+    dilated = cells.copy()
     for step in steps:
-        spread[step:] |= cells[:-step]
-        spread[:-step] |= cells[step:]
-    return spread
+        dilated[step:] |= cells[:-step]
+        dilated[:-step] |= cells[step:]
+    return dilated
 
 
-def _trace(area: Array, hole_cells: float, corner: Array, cell_deg: Array) -> shapely.MultiPolygon:
+def _contours(
+    area: Array, hole_cells: float, corner: Array, cell_deg: Array
+) -> shapely.MultiPolygon:
     """A contour half-way between the cells never touches itself, so the polygons are valid."""
     y, x = np.indices(area.shape, float)
-    # Its usual maker takes longer to look for gaps in the data than this does to trace them.
+    # `contour_generator` takes longer to look for gaps in the data than this does to trace them.
     tracer: Any = contourpy.SerialContourGenerator(
         x, y, area.astype(float), None, corner_mask=False, quad_as_tri=False,  # type: ignore[arg-type]
         line_type=LineType.Separate, fill_type=FillType.ChunkCombinedOffsetOffset,
@@ -98,15 +108,18 @@ def _trace(area: Array, hole_cells: float, corner: Array, cell_deg: Array) -> sh
     )  # fmt: skip
     (xy,), (first_point,), (first_ring,) = tracer.filled(0.5, 2)
     first_point, first_ring = first_point.astype(int), first_ring.astype(int)
-    swept = np.append(0, np.cumsum(xy[:-1, 0] * xy[1:, 1] - xy[1:, 0] * xy[:-1, 1]))
-    is_kept = np.abs(swept[first_point[1:] - 1] - swept[first_point[:-1]]) / 2 >= hole_cells
-    is_kept[first_ring[:-1]] = True  # the outer rings
+    shoelace_sums = np.append(0, np.cumsum(xy[:-1, 0] * xy[1:, 1] - xy[1:, 0] * xy[:-1, 1]))
+    is_kept = (
+        np.abs(shoelace_sums[first_point[1:] - 1] - shoelace_sums[first_point[:-1]]) / 2
+        >= hole_cells
+    )
+    is_kept[first_ring[:-1]] = True  # These are the outer rings.
     first_point, points = take_rows(first_point, np.flatnonzero(is_kept))
     lon_lat = corner[::-1] + xy[points] * cell_deg[::-1]
-    firsts = first_point, offsets(is_kept)[first_ring], np.array([0, len(first_ring) - 1])
-    (shape,) = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, firsts)
+    ragged_offsets = first_point, offsets(is_kept)[first_ring], np.array([0, len(first_ring) - 1])
+    (shape,) = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lon_lat, ragged_offsets)
     if len(first_ring) == 2 or is_kept.all():
         return shape
-    polygons = shapely.get_parts(shape)  # one may lie in a hole that is now filled
+    polygons = shapely.get_parts(shape)  # One may lie in a hole that is now filled.
     inner = shapely.STRtree(polygons).query(polygons, "contains_properly")[1]
     return shapely.multipolygons(np.delete(polygons, inner))

@@ -1,84 +1,36 @@
 """How far one gets in a given time."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import cache, cached_property
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from routing.engine.network_view import NetworkView
-from routing.errors import InputError, RoutingError, quoted
+from routing.errors import RoutingError, quoted
 from routing.network.model import Network
 from routing.network.spatial import SNAP
 from routing.network.weights import Weights
 from routing.place import Waypoint
-from routing.services.isochrone.outline import outline
+from routing.services.isochrone.reach import Reach
+from routing.services.reporting import abridged, end_to_dict
 from routing.storage.files import FilePath
+from routing.support.arguments import checked_flag
 from routing.support.arrays import Array
-from routing.support.sphere import DEGREE_M, signed_deg
-from routing.trips.trip_table import abridged
+from routing.support.sphere import DEGREE_M
 
 if TYPE_CHECKING:
     import folium
     import geopandas
-
-MAX_MINUTES, MAX_BANDS = 480, 50
-
-_ROUNDING_DEG = 1e-9  # more than a union loses where two outlines cross
-
-
-class Reach(NamedTuple):
-    """The roads that can be entered within a time, and when."""
-
-    spots: Array
-    """Rows of lat, lon, like `roads`: where the clock starts, for each origin."""
-    roads: Array
-    walk_s: Array
-    """From each spot to its road."""
-    stretches: Array
-    """To the end of each edge, however long that takes."""
-    start_s: Array
-    is_inward: bool
-    """If so, time runs backward from the origins, and the stretches against their traffic."""
-
-    def within(self, limit_s: float) -> tuple[Array, Array]:
-        """The stretches, cut where the time runs out, and when each is entered."""
-        rows = np.flatnonzero(self.start_s < limit_s)
-        stretches, start_s = self.stretches.take(rows), self.start_s[rows]
-        share = (limit_s - start_s) / np.maximum(stretches["duration_s"], limit_s - start_s)
-        stretches["end"] -= (1 - share) * (stretches["end"] - stretches["start"])
-        stretches["length_m"] *= share
-        stretches["duration_s"] *= share
-        return stretches, start_s
-
-    def areas(self, network: Network, minutes: list[float]) -> list[Any]:
-        """Each includes those before it."""
-        shapes: list[Any] = []
-        for limit in minutes:
-            shape = outline(
-                network.shapes, self.within(60 * limit)[0], self._walks_within(60 * limit)
-            )
-            # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
-            if shapes and not shape.covers(shapes[-1]):
-                shape |= shapes[-1].buffer(_ROUNDING_DEG, join_style="mitre")
-            shapes.append(shape)
-        return shapes
-
-    def _walks_within(self, limit_s: float) -> Array:
-        """The ways to the road, each as two rows of lat, lon, cut where the time runs out."""
-        steps = self.roads - self.spots
-        steps[:, 1] = signed_deg(steps[:, 1])
-        ends = self.spots + steps * (limit_s / np.maximum(limit_s, self.walk_s))[:, None]
-        return np.hstack([self.spots, ends]).reshape(-1, 2)
 
 
 class Isochrone:
     """The roads and the area within reach of some origins, for one or more time limits."""
 
     minutes: list[float]
-    """Ascending."""
+    """The time limits, in rising order."""
     origins: list[Waypoint]
+    """Where the locations meet the road."""
     failures: dict[Hashable, RoutingError]
     """By the index that was given, or else by position: why some locations are no origins."""
 
@@ -96,7 +48,7 @@ class Isochrone:
         self._network_view, self._reach, self._by_origin = network_view, reach, by_origin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        network_view, _, (stretches,) = self._network_view.reduced(
+        network_view, _, (stretches,) = self._network_view.excerpt_for(
             np.zeros(0, SNAP), self._reach.stretches
         )
         return Isochrone, (
@@ -145,6 +97,7 @@ class Isochrone:
     @cached_property
     def polygons(self) -> "geopandas.GeoDataFrame":
         """A row for each limit, and with `each` for each `origin`. An area includes the smaller."""
+        import geopandas
         import shapely
 
         names: tuple[Hashable, ...] = ()
@@ -152,13 +105,15 @@ class Isochrone:
             names, areas = zip(*self._by_origin, strict=True)
         else:
             areas = (self._reach.areas(self.network, self.minutes),)
-        shapes = np.array([shape for own in areas for shape in own], object)
+        shapes = np.array([area for of_origin in areas for area in of_origin], object)
         middle_lats = shapely.bounds(shapes)[:, 1::2].mean(axis=1)
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
-        frame = _polygon_frame(
-            shapes,
-            minutes=np.array(self.minutes * len(areas)),
-            area_km2=shapely.area(shapes) * square_degree_km2,
+        columns = {
+            "minutes": np.array(self.minutes * len(areas)),
+            "area_km2": shapely.area(shapes) * square_degree_km2,
+        }
+        frame = geopandas.GeoDataFrame(
+            columns, geometry=geopandas.array.from_shapely(shapes, _crs()), copy=False
         )
         if names:
             frame.insert(0, "origin", [name for name in names for _ in self.minutes])
@@ -192,20 +147,47 @@ class Isochrone:
 
     @property
     def minutes_at_start(self) -> Array:
-        """For each of `stretches`, like `minutes_at_end`."""
+        """When each of `stretches` is entered."""
         return np.asarray(self._travelled[1] / 60)
 
     @property
     def minutes_at_end(self) -> Array:
+        """When each of `stretches` is left."""
         stretches, start_s = self._travelled
         return np.asarray(np.minimum((start_s + stretches["duration_s"]) / 60, self.minutes[-1]))
 
+    def to_frame(self) -> "geopandas.GeoDataFrame":
+        """A copy of `polygons`."""
+        return self.polygons.copy()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `polygons` as GeoJSON, with what was asked and the notices, as values for JSON."""
+        from routing.io.gis_files import areas_as_geojson
+
+        return {
+            "minutes": self.minutes,
+            "direction": self.direction,
+            "origins": [end_to_dict(origin) for origin in self.origins],
+            "failures": {str(name): error.to_dict() for name, error in self.failures.items()},
+            "polygons": areas_as_geojson(self.polygons),
+            "notices": self.notices,
+        }
+
     def save(self, path: FilePath, *, edges: bool = False) -> None:
-        """Write the polygons, or the `edges`, to a `path` that ends in .geojson or .gpkg."""
+        """Write the polygons or the roads to a file, whole or not at all.
+
+        Args:
+            path: Its suffix names the format: .geojson or .gpkg.
+            edges: Write `edges` instead of `polygons`.
+
+        Raises:
+            InputError: The suffix is another, or the file cannot or must not be replaced.
+            StorageError: The disk is full or failing.
+        """
         from routing.io.gis_files import write_features
 
         self._network_view.require_writable(path)
-        write_features(self.edges if edges else self.polygons, path)
+        write_features(self.edges if checked_flag("edges", edges) else self.polygons, path)
 
     def map(self, *, tiles: bool = False, title: str | None = None) -> "folium.Map":
         """The areas, and the roads by time, under a `title`. `tiles` shows OSM's map beneath."""
@@ -218,34 +200,9 @@ class Isochrone:
         return self._reach.within(60 * self.minutes[-1])
 
 
-def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
-    """Made by pandas, since GeoDataFrame's constructor takes longer than searching a town."""
-    import geopandas
-    import pandas as pd
-
-    model, crs = _blank_frame()
-    frame = geopandas.GeoDataFrame.__new__(geopandas.GeoDataFrame)
-    geometry = geopandas.array.GeometryArray(shapes, crs)
-    pd.DataFrame.__init__(frame, columns | {"geometry": geometry}, copy=False)
-    return frame.__finalize__(model)  # which says what column has the shapes
-
-
 @cache
-def _blank_frame() -> "tuple[geopandas.GeoDataFrame, Any]":
-    import geopandas
+def _crs() -> Any:
+    """Longitude and latitude. Looking it up takes as long as searching a small town."""
+    import pyproj
 
-    frame = geopandas.GeoDataFrame(geometry=[], crs=4326)
-    return frame, frame.crs
-
-
-def checked_minutes(minutes: Any) -> list[float]:
-    minutes = minutes.tolist() if isinstance(minutes, np.ndarray) else minutes
-    values = list(minutes) if isinstance(minutes, Iterable) else [minutes]
-    if not 0 < len(values) <= MAX_BANDS or not all(
-        isinstance(value, Real) and 0 < float(value) <= MAX_MINUTES for value in values
-    ):
-        raise InputError(
-            f"minutes is {quoted(minutes)}. Give from 1 to {MAX_BANDS} numbers, each above 0 and "
-            f"at most {MAX_MINUTES}."
-        )
-    return sorted(set(map(float, values)))
+    return pyproj.CRS.from_epsg(4326)

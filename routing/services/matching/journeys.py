@@ -13,8 +13,9 @@ from routing.network.spatial import SNAP
 from routing.network.weights import Weights
 from routing.search.graph import NONE
 from routing.services.matching.paths import STARTS, TURNS_BACK
-from routing.services.route.result import Leg, Route
+from routing.services.route.result import Route
 from routing.support.arrays import Array, offsets, owners, spans
+from routing.trips.leg import Leg
 
 ALONE = -3
 """Beside `paths.OUTLIER` and `OFF_ROAD`: the spot of a fix whose route would have no length."""

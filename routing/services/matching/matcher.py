@@ -57,8 +57,8 @@ def _match_block(context: QueryContext, fixes: Array) -> tuple[Array, Array]:
             offered_from=np.empty((2 * MAX_CANDIDATES, 2), np.int32),
             stack=query.scratch.stack,
             leaves=query.scratch.arcs,
-            frontier=query.scratch.space.frontiers[0],
-            arc_into=query.scratch.space.path,
+            frontier=query.scratch.search.frontiers[0],
+            arc_into=query.scratch.search.path,
         )
         lattice = _scored(pinned(lattice))
     chosen, spots = np.empty(len(fixes), np.int32), np.zeros(len(fixes), SPOT)

@@ -1,64 +1,71 @@
-"""Where many locations meet the road, as a table."""
+"""Where locations meet the road: as waypoints for one, and as a table for many."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from routing.engine.context import QueryContext
 from routing.engine.scratch import Scratch
-from routing.io.tables.locations import as_rows, ids_of
-from routing.network.spatial import is_lost
 from routing.network.weights import AVOIDED
+from routing.place import Waypoint
 from routing.search.graph import NONE
-from routing.snapping.placement import snap_to_best
-from routing.snapping.snapped_points import Located
+from routing.snapping.locations import resolve
+from routing.snapping.placement import snap_to_best_road
+from routing.snapping.snapped_points import SnappedPoints, snap_one
+from routing.snapping.waypoints import waypoint
 from routing.support.arrays import Array
 from routing.support.jit import kernel, signed
 
+if TYPE_CHECKING:
+    from routing.services.nearest_road.result import NearestRoads
 
-def nearest_roads(context: QueryContext, given: Any, count: int) -> pd.DataFrame:
-    located = Located.of(context, as_rows(given), ids_of(given))
-    network, ends = context.scenario.network, located.ends
-    count = min(count, max(1, len(network.edges.way)))
-    snaps, rows = ends.snaps[: len(located)].repeat(count), np.arange(len(located)).repeat(count)
-    is_kept = np.arange(len(rows)) % count == 0
-    if count > 1:
-        with context.scenario.engine.workspace() as query:
-            flags, taken = context.scenario.weights.access.flags, np.empty(count, np.int32)
-            _snap_to_next(query.scratch, flags, snaps, context.max_snap_m, taken, is_kept)
-    snaps, rows = snaps[is_kept], rows[is_kept]
 
-    edges, ways, lost, on_edge = network.edges, network.ways, is_lost(snaps), snaps["edge"] != NONE
-    edge, junction = snaps["edge"][on_edge].astype(np.int64), snaps["junction"].copy()
-    junction[on_edge] = edges.head[2 * edge + (snaps["fraction"][on_edge] <= 0.5)]
-    columns = {"lat": "road_lat", "lon": "road_lon", "snap_distance_m": "distance_m"}
-    table = pd.DataFrame(
-        {name: np.where(lost, np.nan, snaps[own]) for name, own in columns.items()}
-    )
-    by_edge = {
-        "road": pd.array(ways.texts.take(ways.name[edges.way[edge]]), "string"),
-        "edge": pd.array(2 * edge + ~edges.is_open[2 * edge], "Int64"),
-        "way_id": pd.array(ways.first_ids(edges.way[edge]), "Int64"),
-    }
-    table = table.join(pd.DataFrame(by_edge, np.flatnonzero(on_edge)))
-    nodes = pd.Series(ends.network_view.nodes.of(junction[~lost]), np.flatnonzero(~lost))
-    table["node"] = nodes.convert_dtypes()
-    table["status"], table["reason"] = ends.verdicts(rows)
-    table.index = pd.Index(ends.labels(rows))
-    return table
+def nearest_waypoints(context: QueryContext, location: Any, count: int) -> list[Waypoint]:
+    """Where a trip from here would start, and then the next best points on other edges."""
+    resolved = resolve(context.scenario.engine, location)
+    snaps, _ = _with_next_best(context, snap_one(context, resolved), count)
+    return [waypoint(context.scenario.network_view, resolved, snap) for snap in snaps]
+
+
+def nearest_roads(context: QueryContext, locations: Any, count: int) -> "NearestRoads":
+    """The same for many locations."""
+    from routing.services.nearest_road.result import NearestRoads
+
+    points = SnappedPoints.of(context, locations)
+    return NearestRoads.of(points, *_with_next_best(context, points.snaps[: len(points)], count))
+
+
+def _with_next_best(context: QueryContext, snaps: Array, count: int) -> tuple[Array, Array]:
+    """Each snap followed by up to `count - 1` others, and for each the position of its first."""
+    scenario = context.scenario
+    count = min(count, max(1, len(scenario.network.edges.way)))
+    if count == 1:
+        return snaps, np.arange(len(snaps))
+    snaps, is_found = snaps.repeat(count), np.zeros(len(snaps) * count, bool)
+    with scenario.engine.workspace() as workspace:
+        flags, taken_edges = scenario.weights.access.flags, np.empty(count, np.int32)
+        _snap_to_next_best(
+            workspace.scratch, flags, snaps, context.max_snap_m, taken_edges, is_found
+        )
+    return snaps[is_found], np.flatnonzero(is_found) // count
 
 
 @kernel
-def _snap_to_next(
-    scratch: Scratch, flags: Array, snaps: Array, limit_m: float, taken: Array, is_found: Array
+def _snap_to_next_best(
+    scratch: Scratch,
+    flags: Array,
+    snaps: Array,
+    max_snap_m: float,
+    taken_edges: Array,
+    is_found: Array,
 ) -> None:
-    """The snaps come in runs as long as `taken`, of which the first has been answered."""
-    for first in range(0, len(snaps), len(taken)):
-        for rank in range(1, len(taken) if snaps[first].edge != NONE else 0):
-            taken[rank - 1] = snaps[first + rank - 1].edge
-            if not snap_to_best(
-                scratch, flags, snaps[first + rank], limit_m, signed(AVOIDED), taken[:rank]
+    """The snaps come in runs as long as `taken_edges`. The first of each is snapped already."""
+    for first in range(0, len(snaps), len(taken_edges)):
+        is_found[first] = True
+        for rank in range(1, len(taken_edges) if snaps[first].edge != NONE else 0):
+            taken_edges[rank - 1] = snaps[first + rank - 1].edge
+            if not snap_to_best_road(
+                scratch, flags, snaps[first + rank], max_snap_m, signed(AVOIDED), taken_edges[:rank]
             ):
                 break
             is_found[first + rank] = True

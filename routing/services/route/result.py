@@ -1,7 +1,6 @@
 """The answer to one trip."""
 
 import dataclasses
-import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +22,7 @@ from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.search.algorithms import Stats
 from routing.search.graph import NONE
+from routing.services.reporting import without_nan
 from routing.snapping.waypoints import (
     Contact,
     ResolvedLocation,
@@ -34,8 +34,7 @@ from routing.snapping.waypoints import (
 )
 from routing.storage.files import FilePath
 from routing.support.arrays import Array, take_rows
-from routing.trips.leg import Leg as Leg
-from routing.trips.leg import joined
+from routing.trips.leg import Leg, joined
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
@@ -43,6 +42,7 @@ if TYPE_CHECKING:
     import geopandas
     import matplotlib.axes
     import matplotlib.figure
+    import pandas
     import shapely
 
 
@@ -94,8 +94,10 @@ class Route:
 
     def __reduce__(self) -> tuple[Any, ...]:
         traces = [leg.trace for leg in self._legs if leg.trace]
-        network_view, snaps, stretches = self._network_view.reduced(
-            self._snaps, *(leg.stretches for leg in self._legs), *(own.stretches for own in traces)
+        network_view, snaps, stretches = self._network_view.excerpt_for(
+            self._snaps,
+            *(leg.stretches for leg in self._legs),
+            *(trace.stretches for trace in traces),
         )
         legs = [
             leg._replace(
@@ -106,9 +108,9 @@ class Route:
             for index, leg in enumerate(self._legs)
         ]
         # Directions depend on the roads that are not taken, too.
-        known = {"steps": self.steps} if self.network.about.has_coordinates else {}
-        made_of = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
-        return Route, (network_view, *made_of), known
+        cached = {"steps": self.steps} if self.network.about.has_coordinates else {}
+        arguments = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
+        return Route, (network_view, *arguments), cached
 
     def __repr__(self) -> str:
         figures = f"distance_m={self.distance_m:.0f}, duration_s={self.duration_s:.0f}"
@@ -163,7 +165,7 @@ class Route:
 
     @cached_property
     def heights_m(self) -> Array | None:
-        """For each row of `coordinates`. None if no `elevation` covers the route."""
+        """The height of each row of `coordinates`. None if no `elevation` covers the route."""
         if not len(self.network.shapes.heights_m):
             return None
         heights_m = heights_along_m(self.network, self.stretches, self.coordinates)
@@ -176,7 +178,7 @@ class Route:
 
     @property
     def descent_m(self) -> float | None:
-        """Likewise, of its falls."""
+        """The sum of all its falls. None where `heights_m` is."""
         return None if self.heights_m is None else float((-np.diff(self.heights_m)).clip(0).sum())
 
     @property
@@ -188,16 +190,18 @@ class Route:
     @property
     def stretches(self) -> Array:
         """The directed edges travelled, as `network.shapes.STRETCH` records."""
-        whole = np.frombuffer(bytearray().join(leg.stretch_bytes for leg in self._legs), STRETCH)
+        stretches = np.frombuffer(
+            bytearray().join(leg.stretch_bytes for leg in self._legs), STRETCH
+        )
         if len(self._legs) > 1:
-            whole["point"] += np.repeat(
+            stretches["point"] += np.repeat(
                 self._first_rows[:-1], [leg.stretch_count for leg in self._legs]
             )
-        return whole
+        return stretches
 
     @property
     def leg_stretches(self) -> list[Array]:
-        """The same by leg, read-only, and with rows that count from that leg's first."""
+        """The `stretches` of each leg. They are read-only, and count points from its first."""
         return [leg.stretches for leg in self._legs]
 
     @cached_property
@@ -222,8 +226,8 @@ class Route:
     @cached_property
     def nodes(self) -> list[Hashable]:
         """The junctions passed, in order, as `Router.to_networkx` names them."""
-        whole = self.stretches["edge"][self.stretches["end"] == 1]
-        junctions = np.append(self._snaps["junction"][0], self.network.edges.head[whole])
+        stretches = self.stretches["edge"][self.stretches["end"] == 1]
+        junctions = np.append(self._snaps["junction"][0], self.network.edges.head[stretches])
         return self._network_view.nodes.of(junctions[junctions != NONE])
 
     @cached_property
@@ -231,8 +235,10 @@ class Route:
         """The figures between each stop and the next."""
         scale, rows = self._network_view.weight_per_cost, self._first_rows
         return [
-            RouteLeg(leg.weight / scale, leg.distance_m, leg.duration_s, (rows[at], rows[at + 1]))
-            for at, leg in enumerate(self._legs)
+            RouteLeg(
+                leg.weight / scale, leg.distance_m, leg.duration_s, (rows[index], rows[index + 1])
+            )
+            for index, leg in enumerate(self._legs)
         ]
 
     @cached_property
@@ -244,18 +250,18 @@ class Route:
             if self._network_view.levels is None
             else self._network_view.levels
         )
-        for at, leg in enumerate(self._legs):
-            end, connectors_m = gap(self._snap_bytes, at + 1), [0.0, 0.0]
+        for index, leg in enumerate(self._legs):
+            end, connectors_m = gap(self._snap_bytes, index + 1), [0.0, 0.0]
             if leg.walked_m:
-                gaps_m = gap(self._snap_bytes, at).distance_m, end.distance_m
+                gaps_m = gap(self._snap_bytes, index).distance_m, end.distance_m
                 connectors_m = [gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m]
-            stop = Stop(label(self._stops[at + 1]), at + 1, len(self._legs), end)
+            stop = Stop(label(self._stops[index + 1]), index + 1, len(self._legs), end)
             steps += leg_steps(
                 self.network,
                 levels,
                 leg.stretches,
                 self.coordinates,
-                rows[at : at + 2],
+                rows[index : index + 2],
                 connectors_m,
                 stop,
             )
@@ -272,7 +278,9 @@ class Route:
         from routing.services.export.frames import stretch_frame
 
         if self.trace is None:
-            raise InputError("This route has no record of its search. Ask for it with trace=True.")
+            raise InputError(
+                "This route has no record of its search.", "Ask for it with trace=True."
+            )
         is_settled = self.trace.rows["settled"] >= 0
         rows = self.trace.rows[is_settled]
         return stretch_frame(
@@ -297,8 +305,14 @@ class Route:
         row = {"origin": self.waypoints[0].label, "target": self.waypoints[-1].label}
         return geopandas.GeoDataFrame([row | self._figures()], geometry=[self.geometry], crs=4326)
 
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each of the `steps`. On a graph without coordinates, use `edges` instead."""
+        import pandas as pd
+
+        return pd.DataFrame([step.to_dict() for step in self.steps])
+
     def to_dict(self) -> dict[str, Any]:
-        """Everything but the trace, as values that JSON can hold. What is unknown is None."""
+        """Everything but the trace, as values that JSON can hold. What is uncached is None."""
         result = self._figures() | {
             "stats": dataclasses.asdict(self.stats),
             "waypoints": [dataclasses.asdict(point) for point in self.waypoints],
@@ -361,21 +375,21 @@ class Route:
         Raises:
             InputError: They do not, or the route counts the ways to and from the road.
         """
-        vias = [at for at in range(1, len(self._legs)) if at in kept]
+        vias = [index for index in range(1, len(self._legs)) if index in kept]
         if list(kept) != [0, *vias, len(self._legs)]:
             raise InputError(f"The waypoints to keep must rise from 0 to {len(self._legs)}.")
         if any(leg.walked_m for leg in self._legs):
-            raise InputError("A walk to a via point is a stop. Route with connectors=False.")
+            raise InputError("A walk to a via point is a stop.", "Route with connectors=False.")
         legs = [joined(self.network.shapes, self._legs[a:b]) for a, b in pairwise(kept)]
-        stops, snaps = [self._stops[at] for at in kept], self._snaps[list(kept)].tobytes()
-        passed = (point for at, point in enumerate(self.waypoints) if at not in kept)
+        stops, snaps = [self._stops[index] for index in kept], self._snaps[list(kept)].tobytes()
+        passed = (point for index, point in enumerate(self.waypoints) if index not in kept)
         notices = (*(text for point in passed for text in point.notices), *self._notices)
         return Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
-        climbs = () if self.heights_m is None else ("ascent_m", "descent_m")
-        return {name: getattr(self, name) for name in (*names, *climbs)}
+        height_names = () if self.heights_m is None else ("ascent_m", "descent_m")
+        return {name: getattr(self, name) for name in (*names, *height_names)}
 
     @property
     def _snaps(self) -> Array:
@@ -388,7 +402,7 @@ class Route:
 
 
 def contacts_of(route: Route) -> list[Contact]:
-    """A little of each of its `waypoints`, in much less time."""
+    """A few fields of each of a route's `waypoints`, in much less time than those take."""
     return contacts(route._network_view, route._snap_bytes)
 
 
@@ -399,17 +413,13 @@ def save_routes(routes: Sequence[Route], path: FilePath) -> None:
 
     routes[0]._network_view.require_writable(path)
     if feature_driver(path) == "GPX":
-        write_gpx([(own.waypoints, own.coordinates, own.heights_m) for own in routes], path)
+        write_gpx([(route.waypoints, route.coordinates, route.heights_m) for route in routes], path)
     else:
-        import pandas as pd
-
-        frames = [own.to_geodataframe() for own in routes]
-        write_features(pd.concat(frames, ignore_index=True), path)
+        write_features(routes_frame(routes), path)
 
 
-def without_nan(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: without_nan(item) for key, item in value.items()}
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return [without_nan(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def routes_frame(routes: Sequence[Route]) -> "geopandas.GeoDataFrame":
+    """As `Route.to_geodataframe`, with a row for each of several."""
+    import pandas as pd
+
+    return pd.concat([route.to_geodataframe() for route in routes], ignore_index=True)

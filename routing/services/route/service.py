@@ -7,40 +7,46 @@ from typing import Any
 
 import numpy as np
 
+from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
 from routing.engine.methods import SearchMethod
-from routing.engine.preprocessing import KINDS, Preparation
+from routing.engine.preprocessing import PREPROCESSING, Preparation
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import InputError, NoRouteError, RoutingError
-from routing.io.tables.locations import is_single
+from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
-from routing.services.route.result import Leg, Route
-from routing.snapping import locations
-from routing.snapping.locations import question, resolve
-from routing.snapping.placement import place_stops
+from routing.network.timetable import Passage
+from routing.services.route.result import Route
+from routing.services.route.via_points import LegSearch, legs_through_stops
+from routing.snapping.closures import is_on_closed_road
+from routing.snapping.locations import resolve, snap_request, snap_requests
+from routing.snapping.off_network import require_on_network
+from routing.snapping.placement import snap_stops
 from routing.snapping.waypoints import ResolvedLocation, label
-from routing.trips.one_to_one import CONNECTORS, TRACE
-from routing.trips.trip_table import is_closed, no_route_cause
-from routing.trips.via_points import Legs, legs_through
+from routing.trips.leg import Leg
+from routing.trips.one_to_one import find_leg
+from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
+from routing.trips.timed_rules import passage_of, reroute_until_legal
+from routing.trips.trip_table import no_route_error
 
 MAX_STOPS = 500
 
-_TURNED = "The road does not lead on from a via point, so the route turns back there."
+_TURNS_BACK_NOTICE = "The road does not lead on from a via point, so the route turns back there."
 
 
-def stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[ResolvedLocation]:
+def resolve_stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[ResolvedLocation]:
+    """Look up the stops of a route. An error says which of them it is about."""
     if via is None or (type(via) is tuple and not via):
-        return _resolved(engine, (origin, target))
-    if hasattr(via, "columns"):
-        raise InputError("via is a table. Give a list of locations, such as its geometry column.")
-    via = [via] if is_single(via) else list(islice(via, MAX_STOPS))
-    if len(via) + 2 > MAX_STOPS:
-        raise InputError(f"A route may have at most {MAX_STOPS} points. Split it into several.")
-    return _resolved(engine, (origin, *via, target))
-
-
-def _resolved(engine: Engine, stops: Sequence[Any]) -> list[ResolvedLocation]:
+        stops = origin, target
+    else:
+        if hasattr(via, "columns") or hasattr(via, "to_crs"):
+            via = list(as_rows(via))
+        stops = origin, *([via] if is_single(via) else islice(via, MAX_STOPS)), target
+        if len(stops) > MAX_STOPS:
+            raise InputError(
+                f"A route may have at most {MAX_STOPS} points.", "Split it into several."
+            )
     resolved = []
     try:
         for stop in stops:
@@ -59,46 +65,30 @@ def best_route(
     beam_width: int | None = None,
     is_traced: bool = False,
     turn_at_via: bool = False,
-    bound: Any = None,
+    heuristic: Any = None,
 ) -> Route:
-    """As `route`, by the name of an algorithm, and minding the rules that change on the way."""
+    """Choose the search for a user's options, and find a route that is legal at its time."""
     if context.departure:
-        from routing.trips.timed_rules import passage_of, reroute_until_legal
-
-        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, bound
+        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
         return reroute_until_legal(
-            context, lambda own: best_route(own, stops, *options), passage_of
+            context, lambda static: best_route(static, stops, *options), route_passage
         )
-    if bound is not None:
-        from routing.services.route.custom_heuristics import with_own_bound
+    is_automatic = algorithm == "auto"
+    if is_automatic and (is_traced or heuristic is not None):
+        # What a map shows must not depend on what happens to be in the cache.
+        algorithm, is_automatic = "astar", False
+    method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width)
+    if heuristic is not None:
+        from routing.services.route.custom_heuristics import with_custom_heuristic
 
-        method = context.scenario.method(
-            "astar" if algorithm == "auto" else algorithm, bound_weight, beam_width
-        )
-        return route(context, with_own_bound(context, method, bound, stops), stops, is_traced)
-    if is_traced and algorithm == "auto":
-        algorithm = "astar"  # or what a map shows would depend on what is in the cache
-    method = context.scenario.method(algorithm, bound_weight, beam_width)
-    found = route(context, method, stops, is_traced, turn_at_via)
-    if not method.uses_hierarchy and algorithm == "auto":
-        context.scenario.note_search(found.stats.settled)
-    return found
-
-
-def route_or_none(
-    context: QueryContext, origin: ResolvedLocation, target: ResolvedLocation
-) -> Route | None:
-    try:
-        return best_route(context, (origin, target))
-    except NoRouteError:
-        return None
+        method = with_custom_heuristic(context, method, heuristic, stops)
+    route = find_route(context, method, stops, is_traced, turn_at_via)
+    if is_automatic and method.grows_with_distance:
+        planner.note_automatic_search(context.scenario, route.stats.settled)
+    return route
 
 
-def figures_of(route: Route | None) -> tuple[float, float, float]:
-    return (route.cost, route.distance_m, route.duration_s) if route else (np.nan,) * 3
-
-
-def route(
+def find_route(
     context: QueryContext,
     method: SearchMethod,
     stops: Sequence[ResolvedLocation],
@@ -106,85 +96,102 @@ def route(
     turn_at_via: bool = False,
     preparation: Preparation | None = None,
 ) -> Route:
-    """`preparation` is for the trace of a method whose preprocessing is not the scenario's."""
-    scenario, _, connectors, _ = context
-    engine, wants = scenario.engine, CONNECTORS * connectors | (TRACE if is_traced else 0)
-    if len(stops) > 2:
-        legs, snaps, notices = _through(context, method, stops, wants, turn_at_via)
-    else:
-        with engine.workspace() as query:
-            leg, snaps = first_leg(context, query, method, stops, wants)
-        legs, notices = [leg], ()
-    if is_traced and method.name in KINDS:
+    """The route that one search method finds under the context's weights.
+
+    `preparation` is for the trace of a method whose preprocessing is not the scenario's own.
+    """
+    scenario = context.scenario
+    options = (WITH_CONNECTORS if context.connectors else 0) | (WITH_TRACE if is_traced else 0)
+    with scenario.engine.workspace() as workspace:
+        if len(stops) > 2:
+            legs, snaps, notices = _legs_through(
+                context, workspace, method, stops, options, turn_at_via
+            )
+        else:
+            leg, snaps = only_leg(context, workspace, method, stops, options)
+            legs, notices = [leg], ()
+    if is_traced and method.name in PREPROCESSING:
         if not preparation and (prepared := scenario.prepared(method.name)):
-            preparation = Preparation.of(prepared.part)
+            preparation = Preparation.of(prepared.artifact)
         legs = [_with_preparation(leg, preparation) for leg in legs]
     return Route(scenario.network_view, method.name, method.is_exact, stops, snaps, legs, notices)
 
 
-def _with_preparation(leg: Leg, cost: Preparation | None) -> Leg:
-    if not (leg.trace and cost):
-        return leg
-    trace = replace(leg.trace, preparation_s=cost.time_s, preparation_bytes=cost.size_bytes)
-    return leg._replace(trace=trace)
-
-
-def first_leg(
+def only_leg(
     context: QueryContext,
-    query: QueryWorkspace,
+    workspace: QueryWorkspace,
     method: SearchMethod,
     stops: Sequence[ResolvedLocation],
-    wants: int,
+    options: int,
 ) -> tuple[Leg, bytes]:
-    """Between two stops, with their snaps, which the query keeps too."""
+    """The leg between two stops, and their SNAP records. Raises the reason if there is none."""
     engine = context.scenario.engine
-    query.first_ends[:] = question(engine, stops[0]) + question(engine, stops[1])
-    leg, snaps = query.route(method, context.max_snap_m, wants), query.first_ends.tobytes()
+    requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
+    leg = find_leg(workspace, method, requests, context.max_snap_m, options)
+    snaps = workspace.end_bytes.tobytes()
     if leg is None:
-        raise _failure(context, stops, snaps)
+        require_on_network(context, stops, np.frombuffer(snaps, SNAP))
+        raise _no_route_error(context, stops, snaps, 0)
     return leg, snaps
 
 
-def _through(
+def route_passage(route: Route) -> Passage:
+    """When a route is on each of its edges."""
+    return passage_of(route.stretches, route.duration_s)
+
+
+def _legs_through(
     context: QueryContext,
+    workspace: QueryWorkspace,
     method: SearchMethod,
     stops: Sequence[ResolvedLocation],
-    wants: int,
+    options: int,
     turn_at_via: bool,
 ) -> tuple[list[Leg], bytes, tuple[str, ...]]:
-    """The legs, the snaps of the stops, and any notices."""
-    scenario, snaps = context.scenario, locations.questions(context.scenario.engine, stops)
+    """The legs of a route with via points, the SNAP records of its stops, and any notices."""
+    scenario, snaps = context.scenario, snap_requests(context.scenario.engine, stops)
+    snap_stops(workspace.scratch, scenario.pinned_weights, snaps, context.max_snap_m)
+    require_on_network(context, stops, snaps)
     may_turn = turn_at_via or not scenario.network.about.is_vehicle
-    with scenario.engine.workspace() as query:
-        place_stops(query.scratch, scenario.pinned_weights, snaps, context.max_snap_m)
-        locations.require_found(context, stops, snaps)
-        way = legs_through(Legs(query, scenario, method, snaps, wants), may_turn)
-        if len(way.legs) < len(stops) - 1:
-            last = slice(len(way.legs), len(way.legs) + 2)
-            raise _failure(context, stops[last], snaps[last].tobytes(), last.start)
-        if way.unwanted_turns and scenario.weights.has_closures:
-            # Turning back may be cheaper than driving on was, and no closure may make a trip so.
-            usual = scenario.unchanged
-            legs = Legs(query, usual, usual.method("auto"), snaps, 0)
-            if legs_through(legs, may_turn).unwanted_turns < way.unwanted_turns:
-                raise NoRouteError(
-                    "No route leads on from a via point, because of the roads that are closed or "
-                    "avoided. Let it turn back there (turn_at_via, --turn-at-via)."
-                )
-    return way.legs, snaps.tobytes(), (_TURNED,) if way.unwanted_turns else ()
+    path = legs_through_stops(LegSearch(workspace, method, snaps, options), may_turn)
+    if len(path.legs) < len(stops) - 1:
+        raise _no_route_error(context, stops, snaps.tobytes(), len(path.legs))
+    if path.forced_turns and scenario.weights.has_closures:
+        # Turning back may cost less than driving on did, and a closure must make no trip cheaper.
+        open_roads = planner.method_named(scenario.without_closures, "auto")
+        usual_path = legs_through_stops(LegSearch(workspace, open_roads, snaps, 0), may_turn)
+        if usual_path.forced_turns < path.forced_turns:
+            raise NoRouteError(
+                "No route leads on from a via point, because of the roads that are closed or "
+                "avoided.",
+                "Let it turn back there (turn_at_via, --turn-at-via).",
+            )
+    return path.legs, snaps.tobytes(), (_TURNS_BACK_NOTICE,) if path.forced_turns else ()
 
 
-def _failure(
-    context: QueryContext, ends: Sequence[ResolvedLocation], snapped: bytes, first: int = 0
-) -> NoRouteError:
-    scenario, snaps = context.scenario, np.frombuffer(snapped, SNAP)
-    locations.require_found(context, ends, snaps)
-    origin_is_closed, target_is_closed = is_closed(scenario.network, scenario.weights, snaps)
-    cause = no_route_cause(
-        scenario.network, scenario.weights.has_closures, origin_is_closed, target_is_closed
+def _with_preparation(leg: Leg, preparation: Preparation | None) -> Leg:
+    if not (leg.trace and preparation):
+        return leg
+    time_s, size_bytes = preparation.time_s, preparation.size_bytes
+    return leg._replace(
+        trace=replace(leg.trace, preparation_s=time_s, preparation_bytes=size_bytes)
     )
-    advice = " A heading or a side may be what forbids it." if snaps["barred"].any() else ""
-    error = NoRouteError(f"No route from {label(ends[0])} to {label(ends[1])}: {cause}.{advice}")
+
+
+def _no_route_error(
+    context: QueryContext, stops: Sequence[ResolvedLocation], snap_bytes: bytes, leg: int
+) -> NoRouteError:
+    """For the leg that starts at this stop."""
+    network, weights = context.scenario.network, context.scenario.weights
+    snaps = np.frombuffer(snap_bytes, SNAP)[leg : leg + 2]
+    origin_is_closed, target_is_closed = is_on_closed_road(network, weights, snaps)
+    opening = f"No route from {label(stops[leg])} to {label(stops[leg + 1])}"
+    error = no_route_error(
+        opening, network, weights.has_closures, origin_is_closed, target_is_closed
+    )
+    if snaps["barred"].any():
+        hint = f"{error.hint} A heading or a side may be what forbids it.".strip()
+        error = NoRouteError(error.cause, hint)
     if origin_is_closed or target_is_closed:
-        return error.about_stops(first if origin_is_closed else first + 1)
-    return error.about_stops(first, first + 1)
+        return error.about_stops(leg if origin_is_closed else leg + 1)
+    return error.about_stops(leg, leg + 1)

@@ -9,20 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.network.spatial import is_lost
 from routing.search.graph import NONE
-from routing.services.route.result import Leg, Route
+from routing.services.route.result import Route
+from routing.services.route.service import route_passage
+from routing.services.route.via_points import LegSearch
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.result import NOT_SERVED, Round, Unserved, Visit
 from routing.services.tours.stops import Stops
-from routing.snapping import locations
+from routing.snapping.snapped_points import snap_in_place
 from routing.snapping.waypoints import label
-from routing.trips.one_to_one import CONNECTORS
-from routing.trips.timed_rules import passage_of, reroute_until_legal
-from routing.trips.via_points import Legs
+from routing.trips.leg import Leg
+from routing.trips.one_to_one_kernels import WITH_CONNECTORS
+from routing.trips.timed_rules import reroute_until_legal
 
 _NOISE_S = 1e-3
 
@@ -103,13 +106,13 @@ class Driver:
     def _trip(self, origin: int, target: int, after_s: float) -> _Trip:
         stops, context = self._stops, self._context_at(after_s)
         snaps = stops.snaps[[origin, target]]
-        ends = [stops.ends.location(origin), stops.ends.location(target)]
+        ends = [stops.points.location(origin), stops.points.location(target)]
 
         def search(own: QueryContext) -> _Trip:
             scenario = own.scenario
-            method = scenario.method("auto")
-            with scenario.engine.workspace() as query:
-                legs = Legs(query, scenario, method, snaps, CONNECTORS * own.connectors)
+            method = planner.method_named(scenario, "auto")
+            with scenario.engine.workspace() as workspace:
+                legs = LegSearch(workspace, method, snaps, WITH_CONNECTORS if own.connectors else 0)
                 leg = legs.find(0, *legs.seeds(0))
             if leg is None:
                 raise NoRouteError
@@ -119,7 +122,7 @@ class Driver:
             return _Trip(leg, route)
 
         trip = (
-            reroute_until_legal(context, search, lambda own: passage_of(own.route))
+            reroute_until_legal(context, search, lambda own: route_passage(own.route))
             if context.departure
             else search(context)
         )
@@ -131,9 +134,9 @@ class Driver:
         """Serve stops whose road has closed since the departure from one that is open then."""
         context, stops, has_moved = self._context_at(after_s), self._stops, False
         for stop in set(leg) - self._displaced.keys() if context.departure else ():
-            snap = locations.place(context, stops.snaps[[stop]])
+            snap = snap_in_place(context, stops.snaps[[stop]])
             if snap["cut_off"][0] & (NO_WAY_IN | NO_WAY_OUT):
-                locations.place(context, snap, moves=True)
+                snap_in_place(context, snap, to_main_network=True)
             if not is_lost(snap)[0] and snap["edge"][0] != stops.snaps["edge"][stop]:
                 stops.snaps[stop], has_moved = snap[0], True
                 self._displaced[stop] = (
@@ -162,12 +165,15 @@ class Driver:
             for stop, (before, after) in zip(order[1:], pairwise(legs), strict=False)
             if stops.snaps["junction"][stop] != NONE and _is_banned(scenario.network, before, after)
         ]
-        places, snaps = [stops.ends.location(stop) for stop in order], stops.snaps[order].tobytes()
+        places, snaps = (
+            [stops.points.location(stop) for stop in order],
+            stops.snaps[order].tobytes(),
+        )
         algorithm = trips[0].route.algorithm
         return Route(scenario.network_view, algorithm, True, places, snaps, legs, tuple(notices))
 
     def _name(self, stop: int) -> str:
-        return label(self._stops.ends.location(stop))
+        return label(self._stops.points.location(stop))
 
 
 def _is_banned(network: Network, before: Leg, after: Leg) -> bool:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from routing.errors import InputError
 from routing.place import Waypoint
-from routing.services.route.result import Route, without_nan
+from routing.services.reporting import abridged, without_nan
+from routing.services.route.result import Route
+from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath
-from routing.trips.trip_table import Ends, abridged
 
 if TYPE_CHECKING:
     import folium
@@ -80,7 +81,7 @@ class Tour:
     optimal: bool
     """Whether it is proven that no other order costs less."""
     depart_at: datetime | None
-    _ends: Ends
+    _ends: SnappedPoints
     _notices: tuple[str, ...]
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """A tour from start to finish: place the stops, see which can be served, order them, and drive."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from routing.services.tours.problem import TourOptions, TourProblem, read_needs
 from routing.services.tours.result import NOT_SERVED, Round, Tour, Unserved
 from routing.services.tours.stops import Stops, place_stops
 from routing.snapping.waypoints import label
-from routing.trips.trip_table import no_route_cause
+from routing.trips.trip_table import no_route_error
 
 _MOST_PLANS = 3
 
@@ -52,37 +53,37 @@ def tour(context: QueryContext, given: Any, wishes: TourOptions) -> Tour:
         unserved=[unserved[stop] for stop in sorted(unserved)],
         optimal=plan.is_optimal and is_as_planned and not driver.skipped,
         depart_at=problem.departure,
-        _ends=stops.ends._replace(ids=ids_of(given)),
+        _ends=replace(stops.points, ids=ids_of(given)),
         _notices=_notices(problem, rounds),
     )
 
 
 def _require_ends(context: QueryContext, stops: Stops, problem: TourProblem) -> None:
     for stop in (problem.start, problem.end):
-        if error := stops.ends.errors.get(stop):
+        if error := stops.points.errors.get(stop):
             raise error
-        if stop != problem.anywhere and stops.ends.is_closed[stop]:
+        if stop != problem.anywhere and stops.points.is_closed[stop]:
             raise NoRouteError(
                 f"The tour cannot {'start' if stop == problem.start else 'end'} at "
-                f"{label(stops.ends.location(stop))}, which lies on a road that is closed."
+                f"{label(stops.points.location(stop))}, which lies on a road that is closed."
             )
     if np.isinf(stops.cost[problem.start, problem.end]):
-        start, end = (label(stops.ends.location(stop)) for stop in (problem.start, problem.end))
-        raise NoRouteError(f"No route from {start} to {end}: {_no_route_cause(context)}.")
+        start, end = (label(stops.points.location(stop)) for stop in (problem.start, problem.end))
+        raise _no_route_error(context, f"No route from {start} to {end}")
 
 
 def _obstacle(
     context: QueryContext, stops: Stops, problem: TourProblem, stop: int
 ) -> Unserved | None:
     """Why a stop could not be served even if it were the only one."""
-    if error := stops.ends.errors.get(stop):
+    if error := stops.points.errors.get(stop):
         return Unserved(stop, error.status, str(error))
-    if stops.ends.is_closed[stop]:
+    if stops.points.is_closed[stop]:
         return Unserved(stop, NoRouteError.status, "It lies on a road that is closed.")
     for trip, way in (((problem.start, stop), "to it"), ((stop, problem.end), "on from it")):
         if np.isinf(stops.cost[trip]):
             return Unserved(
-                stop, NoRouteError.status, f"No route {way}: {_no_route_cause(context)}."
+                stop, NoRouteError.status, str(_no_route_error(context, f"No route {way}"))
             )
 
     begin_s = max(problem.leave_s + stops.duration_s[problem.start, stop], problem.earliest_s[stop])
@@ -105,10 +106,8 @@ def _obstacle(
     return Unserved(stop, NOT_SERVED, reason)
 
 
-def _no_route_cause(context: QueryContext) -> str:
-    return no_route_cause(
-        context.scenario.network, context.scenario.weights.has_closures, False, False
-    )
+def _no_route_error(context: QueryContext, opening: str) -> NoRouteError:
+    return no_route_error(opening, context.scenario.network, context.scenario.weights.has_closures)
 
 
 def _left_over(problem: TourProblem, stop: int) -> Unserved:

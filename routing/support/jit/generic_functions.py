@@ -1,7 +1,7 @@
 """`functools.singledispatch` for kernels: one name for several helpers."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from numba.extending import overload
 
@@ -11,22 +11,21 @@ from routing.support.jit.dispatchers import OPTIONS
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class GenericFunction:
-    """What `singledispatch` returns, as far as a type checker needs to know."""
+class GenericFunction(Protocol):
+    """What `singledispatch` returns."""
 
     def __call__(self, record: Any, *arguments: Any) -> Any: ...
 
     def register(self, record_class: type) -> Callable[[Function], Function]:
         """A decorator for the plain function that serves records of this class."""
-        raise NotImplementedError
 
 
-def singledispatch(declaration: Callable[..., Any]) -> GenericFunction:
+def singledispatch(default: Callable[..., Any]) -> GenericFunction:
     """Let kernels call a function whose code depends on the class of its first argument.
 
-    That argument must be `pinned`. The declaration gives the parameters and the docstring, and
-    is never run. The choice is made when a kernel is compiled, so it costs no time in a search, and
-    using one algorithm never waits for the compilation of another.
+    That argument must be `pinned`. The decorated function serves every class for which no other
+    has been registered. The choice is made when a kernel is compiled, so it costs no time in a
+    search, and using one algorithm never waits for the compilation of another.
     """
     implementations: dict[str, Callable[..., Any]] = {}
 
@@ -39,8 +38,8 @@ def singledispatch(declaration: Callable[..., Any]) -> GenericFunction:
         return add
 
     def choose(record: Any, *_: Any) -> Callable[..., Any]:
-        return implementations[record.record_name]
+        return implementations.get(record.record_name, default)
 
-    overload(declaration, jit_options=OPTIONS | {"forceinline": True}, strict=False)(choose)
-    vars(declaration)["register"] = register
-    return cast(GenericFunction, declaration)
+    overload(default, jit_options=OPTIONS | {"forceinline": True}, strict=False)(choose)
+    vars(default)["register"] = register
+    return cast(GenericFunction, default)

@@ -7,7 +7,6 @@ from routing.support.progress import notice
 
 _PURPOSES = {
     "guidance": "directions",
-    "io.tables": "writing tables",
     "network.shapes": "the lines of roads",
     "network.spatial": "finding the nearest road",
     "search": "shortest paths",
@@ -21,7 +20,7 @@ _PURPOSES = {
     "services.nearest_road": "finding the nearest road",
     "snapping": "finding the nearest road",
     "trips": "routes",
-    "trips.rows": "matrices",
+    "trips.many_to_many": "trips between many points",
 }
 """By the module of a kernel, or else by its package."""
 

@@ -1,0 +1,69 @@
+"""The user's weights of the places, such as their jobs or beds, in whatever form they come."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from routing.errors import InputError, quoted
+from routing.io.tables.numbers import read_numbers
+from routing.network.changes.selection import named_rows
+
+
+def read_place_weights(places: Any, place_count: int, weights: Any) -> pd.DataFrame:
+    """A column of numbers for each kind of weight. With no weights, each place counts once."""
+    if weights is None:
+        return pd.DataFrame({"places": np.ones(place_count)})
+    if names := _column_names(weights):
+        table = _columns_of(places, names)
+    elif hasattr(weights, "iloc"):
+        table = weights.to_frame(weights.name or "weight") if weights.ndim == 1 else weights
+        table = _in_order_of(places, table)
+    else:
+        is_list = isinstance(weights, list | tuple | range) or np.ndim(weights) == 1
+        table = pd.DataFrame({"weight": weights if is_list else []})
+    if len(table) != place_count or table.columns.empty:
+        raise InputError(
+            f"weights is {quoted(weights)}.",
+            f"Give a column's name, or a number for each of the {place_count:,} places. "
+            "Time limits go in minutes=.",
+        )
+    table = table.apply(lambda cells: read_numbers(cells, "The places' weights")).astype(float)
+    if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
+        raise InputError(
+            f"The places {named_rows(table.index, is_bad)} have a weight that is missing or "
+            "infinite.",
+            "Give 0 for none.",
+        )
+    return table
+
+
+def _column_names(weights: Any) -> list[str]:
+    """Empty if the weights are not given as names."""
+    names = [weights] if isinstance(weights, str) else weights
+    are_names = isinstance(names, list | tuple | pd.Index) and all(
+        isinstance(name, str) for name in names
+    )
+    return list(dict.fromkeys(names)) if are_names else []
+
+
+def _columns_of(places: Any, names: list[str]) -> pd.DataFrame:
+    columns = list(getattr(places, "columns", []))
+    for name in names:
+        if columns.count(name) != 1:
+            raise InputError(
+                f"The places need one column {quoted(name)}.", f"They have {quoted(columns)}."
+            )
+    return pd.DataFrame(places[names])
+
+
+def _in_order_of(places: Any, table: pd.DataFrame) -> pd.DataFrame:
+    """If the places have an index too, weights go by it."""
+    if not hasattr(places, "iloc") or table.index.equals(places.index):
+        return table
+    if not (table.index.is_unique and places.index.isin(table.index).all()):
+        raise InputError(
+            "The index of weights does not name each place once.",
+            "Give it the places' index, or give a list in their order.",
+        )
+    return table.reindex(places.index)

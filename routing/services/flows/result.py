@@ -1,0 +1,90 @@
+"""The result of `Router.flows`."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from routing.errors import InputError
+from routing.network.model import require_coordinates
+from routing.services.flows.demand import TripDemand
+from routing.services.geo_result_table import GeoResultFrame
+from routing.services.reporting import abridged
+from routing.services.result_table import MappedTable, TableDetails, numeric_column
+from routing.snapping.snapped_points import SnappedPoints
+from routing.support.arrays import Array
+from routing.trips.trip_table import trip_frame
+
+if TYPE_CHECKING:
+    import folium
+
+
+class Flows(MappedTable, GeoResultFrame):
+    """`Router.edges` with a column `flow`. See `Router.flows`."""
+
+    @classmethod
+    def of(
+        cls,
+        edges: pd.DataFrame,
+        edge_loads: Array,
+        unrouted: pd.DataFrame,
+        origins: SnappedPoints,
+        targets: SnappedPoints,
+    ) -> "Flows":
+        table = edges.copy()
+        table.insert(len(edges.columns) - 1, "flow", edge_loads[edges.index])
+
+        def notices() -> list[str]:
+            of_ends = abridged(origins.waypoint_notices() + targets.waypoint_notices())
+            return of_ends + _unrouted_notices(unrouted)
+
+        view = origins.network_view
+        details = TableDetails(view.source, notices, view.network, {"unrouted": unrouted})
+        return cls(table).with_details(details)
+
+    @property
+    def unrouted(self) -> pd.DataFrame:
+        """The demand that found no route: `origin`, `target`, `demand`, `status` and `reason`."""
+        return self._details.extras.get("unrouted")
+
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        from routing.maps import studies
+
+        # Flows have their own lines, so without the network only the base map is missing.
+        network = self._details.subject
+        if network is not None:
+            require_coordinates(network)
+        if len(self) and self.geometry.isna().all():
+            raise InputError("These flows have no lines to draw.", "Leave out geometry=False.")
+        label, amounts = numeric_column(self, "flow" if column is None else column)
+        setting = studies.Setting(network, title, _unrouted_notices(self.unrouted), tiles)
+        return studies.flow_map(self, amounts, str(label), setting)
+
+
+def unrouted_table(
+    demand: TripDemand, origins: SnappedPoints, targets: SnappedPoints, has_closures: bool
+) -> pd.DataFrame:
+    """`Flows.unrouted`, for the trips that found no route."""
+    no_figures = np.full((3, len(demand.amounts)), np.nan)
+    is_restricted = np.zeros(len(demand.amounts), bool)
+    causes = trip_frame(
+        no_figures, is_restricted, origins, demand.origins, targets, demand.targets, has_closures
+    )
+    columns = {
+        "origin": origins.labels(demand.origins),
+        "target": targets.labels(demand.targets),
+        "demand": demand.amounts,
+    }
+    return pd.DataFrame(columns).join(causes[["status", "reason"]])
+
+
+def _unrouted_notices(unrouted: pd.DataFrame | None) -> list[str]:
+    if unrouted is None or unrouted.empty:
+        return []
+
+    from routing.maps.legends import figure
+
+    return [
+        f"Demand that found no route, and is not drawn: {figure(unrouted['demand'].sum())}, "
+        f"between {len(unrouted):,} pairs."
+    ]

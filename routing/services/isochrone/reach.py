@@ -1,0 +1,214 @@
+"""The roads that can be reached from some snaps within a time, or that lead to them, and when."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from routing.engine import planner
+from routing.engine.context import QueryContext
+from routing.engine.scratch import Scratch, SearchSetup
+from routing.network.model import Network
+from routing.network.shapes import stretches_of
+from routing.network.spatial import ON_THE_SPOT_M
+from routing.network.timetable import Passage
+from routing.profiles.access import CLOSED
+from routing.search.best_first import Unidirectional
+from routing.search.graph import INFINITY, NONE, arc_weight
+from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.paths import run
+from routing.services.isochrone.outline import outline
+from routing.support.arrays import Array
+from routing.support.jit import inline, kernel, signed
+from routing.support.sphere import signed_deg
+from routing.trips.one_to_one import seeds_between
+from routing.trips.timed_rules import reroute_until_legal
+
+# This is more than a union of two areas loses where their outlines cross.
+_ROUNDING_DEG = 1e-9
+# Sorting one number takes as long as looking at so many.
+_SCANS_PER_SORTED_EDGE = 20
+
+
+class Reach(NamedTuple):
+    """The roads that can be entered within a time, and when."""
+
+    start_points: Array
+    """For each origin, the lat and lon at which its clock starts."""
+    road_points: Array
+    """For each origin, the lat and lon at which it meets the road."""
+    connector_s: Array
+    """For each origin, the time between those two points."""
+    stretches: Array
+    """STRETCH records. Each runs to the end of its edge, however long that takes."""
+    start_s: Array
+    """When each stretch is entered."""
+    is_inward: bool
+    """If so, time runs backward from the origins, and the stretches against their traffic."""
+
+    def within(self, limit_s: float) -> tuple[Array, Array]:
+        """The stretches, cut where the time runs out, and when each is entered."""
+        rows = np.flatnonzero(self.start_s < limit_s)
+        stretches, start_s = self.stretches.take(rows), self.start_s[rows]
+        share = (limit_s - start_s) / np.maximum(stretches["duration_s"], limit_s - start_s)
+        stretches["end"] -= (1 - share) * (stretches["end"] - stretches["start"])
+        stretches["length_m"] *= share
+        stretches["duration_s"] *= share
+        return stretches, start_s
+
+    def areas(self, network: Network, limits_minutes: list[float]) -> list[Any]:
+        """A shapely area for each of some rising limits. Each includes those before it."""
+        areas: list[Any] = []
+        for minutes in limits_minutes:
+            stretches, _ = self.within(60 * minutes)
+            area = outline(network.shapes, stretches, self._connectors_within(60 * minutes))
+            # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
+            if areas and not area.covers(areas[-1]):
+                area |= areas[-1].buffer(_ROUNDING_DEG, join_style="mitre")
+            areas.append(area)
+        return areas
+
+    def _connectors_within(self, limit_s: float) -> Array:
+        """The ways to the road, each as two rows of lat, lon, cut where the time runs out."""
+        offsets_deg = self.road_points - self.start_points
+        offsets_deg[:, 1] = signed_deg(offsets_deg[:, 1])
+        shares = limit_s / np.maximum(limit_s, self.connector_s)
+        end_points = self.start_points + offsets_deg * shares[:, None]
+        return np.hstack([self.start_points, end_points]).reshape(-1, 2)
+
+
+def find_reach(context: QueryContext, direction: int, snaps: Array, limit_s: float) -> Reach:
+    """Search from all the snaps at once. The scenario's cost must be plain time."""
+    if not context.departure:
+        return _reach_under_fixed_rules(context, direction, snaps, limit_s)
+
+    def passage(reach: Reach) -> Passage:
+        enter_s = reach.start_s
+        leave_s = np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s)
+        if direction == BACKWARD:  # When a road is passed depends on where the trip began.
+            enter_s, leave_s = np.zeros_like(enter_s), limit_s - enter_s
+        return Passage(reach.stretches["edge"] ^ direction, enter_s, leave_s, is_path=False)
+
+    return reroute_until_legal(
+        context, lambda static: _reach_under_fixed_rules(static, direction, snaps, limit_s), passage
+    )
+
+
+def _reach_under_fixed_rules(
+    context: QueryContext, direction: int, snaps: Array, limit_s: float
+) -> Reach:
+    scenario, network, weights = (
+        context.scenario,
+        context.scenario.network,
+        context.scenario.weights,
+    )
+    has_connector = context.connectors & (snaps["distance_m"] > ON_THE_SPOT_M)
+    connector_s = np.where(has_connector, snaps["distance_m"] * 3.6 / network.about.walking_kph, 0)
+    setup = planner.tree_method(scenario).setup
+    limit = int(min(limit_s * weights.per_cost + 1, INFINITY))
+    # Zeroed memory costs nothing until it is touched.
+    entered, edges = np.zeros(len(weights.edge), np.int64), np.empty(len(weights.edge), np.int64)
+    with scenario.engine.workspace() as workspace:
+        seeds_by_snap = [
+            seeds_between(workspace, scenario.pinned_weights, snaps[row : row + 1].repeat(2))[:2][
+                direction
+            ]
+            for row in range(len(snaps))
+        ]
+        seeds = seeds_by_snap[0] if len(snaps) == 1 else np.concatenate(seeds_by_snap)
+        snap_of_seed = np.arange(len(snaps)).repeat(list(map(len, seeds_by_snap)))
+        seeds["cost"] += np.rint(connector_s * weights.per_cost).astype(np.int64)[snap_of_seed]
+        dijkstra, memory = (
+            Unidirectional(setup.searcher.graphs[direction]),
+            workspace.scratch.search,
+        )
+        settled = run(dijkstra, memory, seeds, seeds[:0], limit, memory.trace).settled
+        count = _enter_edges(workspace.scratch, setup, direction, settled, limit, entered, edges)
+    is_dense = count * _SCANS_PER_SORTED_EDGE > len(entered)
+    edges = np.flatnonzero(entered > 0) if is_dense else np.sort(edges[:count])
+
+    first_edges, first_starts, first_snaps = _first_stretches(
+        context, direction, snaps, seeds, snap_of_seed
+    )
+    # An edge that leaves the very junction of an origin may have been entered again on a way back.
+    whole_edges = first_edges[first_starts == 0]
+    entered[whole_edges[entered[whole_edges] > connector_s.max() * weights.per_cost]] = 0
+    edges = edges[entered[edges] > 0]
+
+    # Inward, each is drawn from its far end, so that it too is cut where the time runs out.
+    travelled = np.append(first_edges, edges)
+    stretches = stretches_of(travelled ^ direction)
+    stretches["start"][: len(first_edges)] = first_starts
+    share = 1 - stretches["start"]
+    stretches["length_m"] = network.edges.length_m[travelled] * share
+    stretches["duration_s"] = weights.duration_s[travelled] * share
+    start_s = np.append(connector_s[first_snaps], (entered[edges] - 1) / weights.per_cost)
+    road_points = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
+    locations = np.column_stack([snaps["lat"], snaps["lon"]])
+    start_points = np.where(has_connector[:, None], locations, road_points)
+    return Reach(start_points, road_points, connector_s, stretches, start_s, direction == BACKWARD)
+
+
+def _first_stretches(
+    context: QueryContext, direction: int, snaps: Array, seeds: Array, snap_of_seed: Array
+) -> tuple[Array, Array, Array]:
+    """The directed edges that the snaps lie on, the share of each that is skipped, and its snap."""
+    if direction == FORWARD:
+        is_open = (seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)
+        edges, rows = seeds["tag"][is_open], snap_of_seed[is_open]
+    else:
+        weights, rows = (
+            context.scenario.weights,
+            np.flatnonzero(snaps["junction"] == NONE).repeat(2),
+        )
+        edges = 2 * snaps["edge"][rows] + np.arange(len(rows)) % 2
+        is_open = (weights.edge[edges] < INFINITY) & (weights.access.level[edges] < CLOSED)
+        is_open &= snaps["barred"][rows] >> (edges & 1) & 1 == 0
+        edges, rows = edges[is_open], rows[is_open]
+    fractions = snaps["fraction"][rows]
+    skipped = np.where((edges ^ direction) & 1, 1 - fractions, fractions)
+    return edges, np.where(snaps["junction"][rows] == NONE, skipped, 0), rows
+
+
+@kernel
+def _enter_edges(
+    scratch: Scratch,
+    setup: SearchSetup,
+    direction: int,
+    settled: int,
+    limit: int,
+    entered: Array,
+    edges: Array,
+) -> int:
+    """List the open directed edges next to the settled states in `edges`, and count them.
+
+    `entered` gets one more than the least cost at which each is entered, or backward, is left. So
+    0 there means never.
+    """
+    graph, labels = setup.searcher.graphs[direction], scratch.search.frontiers[0].labels
+    turns, weights, count = scratch.network.turns, setup.weights, signed(0)
+    for step in scratch.search.trace[:settled]:
+        cost = labels[step.state].cost
+        for arc in range(graph.first_out[step.state], graph.first_out[step.state + 1]):
+            entry_cost = cost + (graph.turn_weight[arc] if direction == FORWARD else 0)
+            if arc_weight(graph, arc) < INFINITY and entry_cost < limit:
+                count = _enter(entered, edges, count, signed(graph.edge[arc]), entry_cost)
+        # No arc leads into the edge of a state in which trips only start.
+        edge = signed(turns.state_edge[step.state])
+        if (
+            direction == BACKWARD
+            and edge != NONE
+            and weights.edge[edge] < INFINITY
+            and weights.access.level[edge] < CLOSED
+        ):
+            count = _enter(entered, edges, count, edge, cost)
+    return count
+
+
+@inline
+def _enter(entered: Array, edges: Array, count: int, edge: int, cost: int) -> int:
+    """Returns how many edges are listed, with this one."""
+    if entered[edge]:
+        entered[edge] = min(entered[edge], cost + 1)
+        return count
+    entered[edge], edges[count] = cost + 1, edge
+    return count + 1

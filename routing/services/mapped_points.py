@@ -1,0 +1,67 @@
+"""The origins or the places of a result, as a map or a GIS file shows them."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from routing.network.model import require_coordinates
+from routing.network.spatial import is_lost
+from routing.snapping.snapped_points import SnappedPoints
+from routing.support.arrays import Array
+
+if TYPE_CHECKING:
+    import pandas
+
+    from routing.maps.cells import Spots
+
+
+class MappedPoints(NamedTuple):
+    points: SnappedPoints
+    shapes: Any
+    """The geometry column of the user's table, or None."""
+    names: Any
+    """Its column `name`, or None."""
+
+    @classmethod
+    def of(cls, points: SnappedPoints, table: Any) -> "MappedPoints":
+        """`table` is what the user gave for the points, which need not be a table."""
+        has_names = list(getattr(table, "columns", ())).count("name") == 1
+        has_shapes = hasattr(table, "to_crs") and getattr(table, "active_geometry_name", True)
+        return cls(
+            points, table.geometry if has_shapes else None, table["name"] if has_names else None
+        )
+
+    def for_map(self, rows: Array | None = None) -> "Spots":
+        """The points at these positions, or all of them."""
+        from routing.maps.cells import Spots
+        from routing.maps.studies import named
+
+        rows = np.arange(len(self.points)) if rows is None else rows
+        labels, locations = self.points.labels(rows).tolist(), self.points.locations
+        if self.names is not None:
+            labels = named(labels, self.names.iloc[rows])
+        elif isinstance(locations, list):
+            labels = named(labels, [getattr(locations[row], "label", None) for row in rows])
+        shapes = None if self.shapes is None else self.shapes.iloc[rows]
+        return Spots(self._points_deg(rows), labels, shapes)
+
+    def joined_to(self, table: "pandas.DataFrame", rows: Array) -> "pandas.DataFrame":
+        """A GeoDataFrame of a table, with the user's shape or else the point for each row."""
+        import geopandas
+
+        if self.shapes is not None:
+            shapes = self.shapes.iloc[rows]
+            return geopandas.GeoDataFrame(table, geometry=shapes.array, crs=shapes.crs or 4326)
+        lats, lons = self._points_deg(rows).T
+        points = geopandas.points_from_xy(lons, lats, crs=4326)
+        points[np.isnan(lats)] = None
+        return geopandas.GeoDataFrame(table, geometry=points)
+
+    def _points_deg(self, rows: Array) -> Array:
+        """Rows of lat, lon, with NaN for a location that could not be resolved."""
+        require_coordinates(self.points.network_view.network)
+        snaps = self.points.snaps[rows]
+        points_deg = np.column_stack([snaps["lat"], snaps["lon"]])
+        is_node = np.isnan(snaps["lat"]) & ~is_lost(snaps)
+        points_deg[is_node] = np.column_stack([snaps["road_lat"], snaps["road_lon"]])[is_node]
+        return points_deg

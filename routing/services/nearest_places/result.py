@@ -1,0 +1,113 @@
+"""The result of `Router.nearest_of`."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from routing.errors import InputError, quoted
+from routing.network.spatial import is_lost
+from routing.services.listed_trips import listed_trip_frame
+from routing.services.mapped_points import MappedPoints
+from routing.services.result_table import MappedTable, OriginalRows, ResultFrame, TableDetails
+from routing.support.arrays import Array
+
+if TYPE_CHECKING:
+    import folium
+
+
+class _Measure(NamedTuple):
+    field: str
+    """Of a LISTED_TRIP."""
+    title: str
+    unit: str
+    per_unit: float
+
+
+_MEASURES = {
+    "duration_s": _Measure("duration", "Time to the nearest place", "minutes", 60),
+    "distance_m": _Measure("length", "Distance to the nearest place", "metres", 1),
+    "cost": _Measure("cost", "Cost to the nearest place", "cost", 1),
+}
+
+
+class _Subject(NamedTuple):
+    origins: MappedPoints
+    places: MappedPoints
+    trips: Array
+    """A row of LISTED_TRIP records for each origin, by rank."""
+    rows: OriginalRows
+
+
+class NearestPlaces(MappedTable, ResultFrame):
+    """A DataFrame with a row for each origin and rank. See `Router.nearest_of`."""
+
+    @classmethod
+    def of(
+        cls, trips: Array, origins: MappedPoints, places: MappedPoints, has_closures: bool
+    ) -> "NearestPlaces":
+        (origin_count, k), listed = trips.shape, trips.ravel()
+        origin_of_row, is_missing = np.arange(origin_count).repeat(k), np.isnan(listed["cost"])
+        # A missing trip is reported as one to a place that is not itself at fault.
+        listed["origin"][is_missing] = origin_of_row[is_missing]
+        listed["target"][is_missing] = np.argmin(
+            is_lost(places.points.snaps) | places.points.is_closed
+        )
+        frame = listed_trip_frame(listed, origins.points, places.points, has_closures)
+        frame = frame.rename(columns=lambda name: name.replace("target", "place"))
+        place = pd.Series(places.points.labels(listed["target"]))
+        if is_missing.any():
+            place = place.convert_dtypes().mask(is_missing)
+            for name in frame.columns[frame.columns.str.startswith("place")]:
+                frame[name] = frame[name].mask(is_missing)
+        first_columns = {
+            "origin": origins.points.labels(origin_of_row),
+            "rank": np.tile(np.arange(k) + 1, origin_count),
+            "place": place,
+            "duration_s": frame.pop("duration_s"),
+            "distance_m": frame.pop("distance_m"),
+        }
+        table = cls(first_columns | dict(frame.items()), copy=False)
+        rows = OriginalRows(table, ["rank", "duration_s", "origin_snap_m"])
+        return table.with_details(
+            TableDetails(
+                origins.points.network_view.source,
+                lambda: places.points.failure_notices("Places"),
+                _Subject(origins, places, trips, rows),
+            )
+        )
+
+    def _with_shapes(self) -> pd.DataFrame:
+        origins, _, trips, rows = self._subject()
+        return origins.joined_to(self.to_frame(), rows.positions(self) // trips.shape[1])
+
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        from routing.maps import legends, studies
+
+        origins, places, trips, rows = self._subject()
+        if column is not None and column not in list(_MEASURES):
+            raise InputError(
+                f"Cannot draw {quoted(column)}.",
+                f"Choose from: {', '.join(_MEASURES)}, or give none for the catchments.",
+            )
+        # Each origin that is left in the table is drawn by its best row.
+        positions = np.sort(rows.positions(self))
+        origin_rows, best = np.unique(positions // trips.shape[1], return_index=True)
+        best_trips = trips.ravel()[positions[best]]
+        drawn_origins, drawn_places = origins.for_map(origin_rows), places.for_map()
+        place_rows = places.points.point_of_snap[best_trips["target"]]
+        nearest = np.where(np.isnan(best_trips["cost"]), legends.NO_CLASS, place_rows)
+        texts = [*(f"Nearest: {label}" for label in drawn_places.labels), "Reaches no place"]
+        tips: list[Any] = [np.array(texts, object)[nearest]]
+        notices = origins.points.failure_notices("Origins") + places.points.failure_notices(
+            "Places"
+        )
+        setting = studies.Setting(origins.points.network_view.network, title, notices, tiles)
+        if column is None:
+            tips.append(legends.travel_texts(best_trips["duration"], best_trips["length"]))
+            return studies.catchments(drawn_origins, drawn_places, nearest, tips, setting)
+        measure = _MEASURES[column]
+        values = best_trips[measure.field] / measure.per_unit
+        return studies.choropleth(
+            drawn_origins, values, measure.title, measure.unit, setting, drawn_places, tips
+        )

@@ -1,0 +1,38 @@
+"""What the `notices` and the `to_dict` of all results share."""
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from routing.errors import RoutingError
+from routing.place import Waypoint
+
+_MAX_NOTICES = 5
+
+
+def abridged(notices: Iterable[str]) -> list[str]:
+    """The first few that differ, and the number of the others."""
+    distinct = list(dict.fromkeys(notices))
+    if len(distinct) > _MAX_NOTICES:
+        distinct[_MAX_NOTICES:] = [f"And {len(distinct) - _MAX_NOTICES:,} more such notices."]
+    return distinct
+
+
+def without_nan(value: Any) -> Any:
+    """A value with None for NaN and infinity, which JSON cannot hold.
+
+    Lists of numbers are not looked into, since they may be long. Their makers see to them.
+    """
+    if isinstance(value, dict):
+        return {key: without_nan(item) for key, item in value.items()}
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [without_nan(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def end_to_dict(end: Waypoint | RoutingError) -> dict[str, Any]:
+    """Where a location meets the road, or why it does not. Both have a `status`."""
+    if isinstance(end, RoutingError):
+        return end.to_dict()
+    return {"status": "ok", **without_nan(dataclasses.asdict(end))}

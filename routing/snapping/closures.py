@@ -1,0 +1,43 @@
+"""Which snaps lie on roads that a user has closed."""
+
+import numpy as np
+
+from routing.network.model import Network
+from routing.network.weights import Weights
+from routing.search.graph import INFINITY, NONE
+from routing.search.heuristics import BACKWARD, FORWARD
+from routing.support.arrays import Array, spans
+
+
+def is_on_closed_road(
+    network: Network, weights: Weights, snaps: Array, direction: int | None = None
+) -> Array:
+    """Whether each snap lies on a road that is closed both ways, or where only closed ones meet.
+
+    With a `direction`, only the roads out of a junction (FORWARD) count, or those into it.
+    """
+    is_closed = np.zeros(len(snaps), bool)
+    if not weights.has_closures:
+        return is_closed
+    mid_edge = np.flatnonzero((snaps["edge"] != NONE) & (snaps["junction"] == NONE))
+    both_weights = weights.edge.reshape(-1, 2)[snaps["edge"][mid_edge]]
+    is_closed[mid_edge] = both_weights.min(axis=1) == INFINITY
+
+    on_junction = np.flatnonzero(snaps["junction"] != NONE)
+    has_road, has_open_road = np.zeros((2, len(snaps)), bool)
+    for each_direction in (FORWARD, BACKWARD) if direction is None else (direction,):
+        counts, edges = _edges_at(network, snaps["junction"][on_junction], each_direction)
+        snap_of_edge = on_junction.repeat(counts)
+        has_road[snap_of_edge] = True
+        has_open_road[snap_of_edge[weights.edge[edges] < INFINITY]] = True
+    return np.asarray(is_closed | (has_road & ~has_open_road))
+
+
+def _edges_at(network: Network, junctions: Array, direction: int) -> tuple[Array, Array]:
+    """How many directed edges leave each junction (FORWARD) or reach it, and all those edges."""
+    turns, arrivals, bounds = network.turns, network.arrivals, [junctions, junctions + 1]
+    if direction == FORWARD:
+        (start, end), edges = turns.first_exit[bounds], turns.exits
+    else:
+        (start, end), edges = arrivals.first[turns.first_state[bounds]], arrivals.edge
+    return end - start, edges[spans(start, end - start)]

@@ -1,0 +1,109 @@
+"""The searcher for a reducer that needs only the trips within some time.
+
+It searches from each end of the shorter side, as far as the time allows, and so never looks at
+most pairs. Nearby ends share a search: see `group_dijkstra.py`.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from routing.engine import planner
+from routing.engine.context import QueryContext
+from routing.search.heuristics import BACKWARD, FORWARD
+from routing.support.cancellation import raise_if_cancelled
+from routing.support.jit import pinned
+from routing.support.sphere import hilbert_order
+from routing.trips.many_to_many.blocks import Block, TripEnds
+from routing.trips.many_to_many.bounded_kernels import ReachedEnds, reduce_by_groups
+from routing.trips.many_to_many.end_index import EndIndex
+from routing.trips.many_to_many.group_dijkstra import GroupSearch, group_width, search_from_group
+from routing.trips.many_to_many.lanes import MAX_LANES
+from routing.trips.many_to_many.reducer import Reducer
+from routing.trips.many_to_many.searcher import BlockResult, Pass, Searcher
+from routing.trips.timed_rules import rules_hold_for_s
+
+_SAMPLE_COUNT = 4
+_MIN_ROWS_PER_BLOCK, _USUAL_ROWS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 16, 128, 1024
+_BLOCKS_PER_THREAD = 8
+# A kernel returns to Python after this much work, so that Ctrl-C is heard.
+_WORK_PER_SLICE = 1 << 20
+
+
+class BoundedSearcher(Searcher):
+    finds_every_trip = False
+
+    def effort(self) -> float:
+        """How far a search gets in the time differs widely, so a few are tried."""
+        context, max_duration_s = self.query.context, self.query.reducer.max_duration_s
+        if max_duration_s == math.inf or rules_hold_for_s(context) <= max_duration_s:
+            return math.inf
+        direction, searched, _, others, index = self._only_pass
+        if searched.row_count <= 4 * _SAMPLE_COUNT:
+            return 0  # Trying some would cost about as much as the whole.
+
+        scenario, efforts = context.scenario, []
+        block, setup = (
+            Block.of(context, direction, searched, others),
+            planner.tree_method(scenario).setup,
+        )
+        search = GroupSearch.of(scenario.network, max_duration_s, with_lengths=False)
+        with scenario.engine.workspace() as workspace:
+            for first in range(0, searched.row_count, 1 + searched.row_count // _SAMPLE_COUNT):
+                search_from_group(workspace.scratch, setup, block, first, 1, index, search)
+                state_count = len(workspace.scratch.search.frontiers[0].reached_states)
+                width = group_width(searched.snaps, first, search.group_radius_m)
+                efforts.append(state_count * (1 / width + planner.LANE_EFFORT))
+        return sum(efforts) / len(efforts) * searched.row_count
+
+    def passes(self) -> Iterator[Pass]:
+        yield self._only_pass
+
+    @cached_property
+    def _only_pass(self) -> Pass:
+        context, origins, targets, _, executor = self.query
+        direction = FORWARD if origins.row_count <= targets.row_count else BACKWARD
+        searched, others = (origins, targets) if direction == FORWARD else (targets, origins)
+        # Neighbours share a search, and on the other side they share the processor's cache.
+        searched, others = _in_spatial_order(searched), _in_spatial_order(others)
+        index = EndIndex.of(context, 1 - direction, others.snaps, with_restricted=False)
+        rows_per_block = _rows_per_block(searched.row_count, executor.thread_count)
+        return Pass(direction, searched, rows_per_block, others, index)
+
+    @staticmethod
+    def search_block(
+        context: QueryContext, block: Block, index: EndIndex, reducer: Reducer, block_input: Any
+    ) -> BlockResult:
+        scenario, setup = context.scenario, planner.tree_method(context.scenario).setup
+        searched_count = len(block.ends[block.direction].snaps)
+        other_count = len(block.ends[1 - block.direction].snaps)
+        search = GroupSearch.of(scenario.network, reducer.max_duration_s, reducer.needs_lengths)
+        reached = ReachedEnds.empty(other_count, reducer.needs_lengths)
+        max_trips = _WORK_PER_SLICE + MAX_LANES * other_count
+        values, accumulator, done = [], None, 0
+        with scenario.engine.workspace() as workspace:
+            arguments = workspace.scratch, setup, block, index, search, reached
+            while done < searched_count:
+                raise_if_cancelled()
+                if accumulator is None:
+                    accumulator = pinned(reducer.start(context, block, max_trips, block_input))
+                done = reduce_by_groups(*arguments, accumulator, done, _WORK_PER_SLICE)
+                if reducer.keeps_every_trip or done == searched_count:
+                    values.append(reducer.finish(accumulator, block))
+                    accumulator = None
+        return BlockResult(values)
+
+
+def _in_spatial_order(ends: TripEnds) -> TripEnds:
+    points_deg = np.column_stack([ends.snaps["road_lat"], ends.snaps["road_lon"]])
+    return ends.take(hilbert_order(points_deg.take(ends.first_snap[:-1], axis=0)))
+
+
+def _rows_per_block(row_count: int, thread_count: int) -> int:
+    """Each block has a fixed cost, but even a few ends may be much work, and need every thread."""
+    rows_per_thread = row_count // thread_count
+    at_least = min(max(rows_per_thread // 2 + 1, _MIN_ROWS_PER_BLOCK), _USUAL_ROWS_PER_BLOCK)
+    return min(max(rows_per_thread // _BLOCKS_PER_THREAD, at_least), _MAX_ROWS_PER_BLOCK)

@@ -1,0 +1,131 @@
+"""An index of the ends that a search looks for, by where it meets them.
+
+A search that settles only a part of the network must not look at every end of the other side. So
+those are listed at the states of their seeds, and at the junctions of their edges.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.engine.context import QueryContext
+from routing.engine.scratch import Scratch
+from routing.engine.workspace import collect_seeds
+from routing.network.model import Network
+from routing.network.weights import Weights
+from routing.search.graph import INFINITY, NONE
+from routing.search.heuristics import FORWARD
+from routing.support.arrays import Array, group_offsets, stable_order
+from routing.support.jit import inline, kernel, pinned, signed, unsigned, view
+from routing.trips.many_to_many.trip_rules import write_end_seeds
+
+_SEEDS_PER_SNAP = 4  # This is a first guess.
+
+
+class EndIndex(NamedTuple):
+    """Three tables. In each, the items of row i are `items[first[i]:first[i + 1]]`."""
+
+    first_seed_of_snap: Array
+    seeds_by_snap: Array
+    """The open seeds of all snaps, connectors included. A seed's tag is its snap."""
+    first_seed_at_state: Array
+    seeds_by_state: Array
+    """The same seeds, in the order of their states."""
+    first_snap_at_junction: Array
+    snaps_by_junction: Array
+    """The snaps on each junction or on one of its edges. A direct way may lead to them."""
+
+    @classmethod
+    def of(
+        cls, context: QueryContext, direction: int, snaps: Array, *, with_restricted: bool
+    ) -> "EndIndex":
+        """The pinned index of origins (FORWARD) or targets.
+
+        `with_restricted` keeps the seeds by which a trip would pass through a restricted road.
+        """
+        scenario, network = context.scenario, context.scenario.network
+        with scenario.engine.workspace() as workspace:
+            scratch, weights = workspace.scratch, scenario.pinned_weights
+            arguments = scratch, weights, direction, context.connectors, with_restricted, snaps
+            seeds = collect_seeds(
+                lambda seeds: _write_open_seeds(*arguments, seeds), _SEEDS_PER_SNAP * len(snaps)
+            )
+        states = seeds["state"].copy()
+        on_junction = np.flatnonzero(snaps["junction"] != NONE)
+        mid_edge = np.flatnonzero((snaps["junction"] == NONE) & (snaps["edge"] != NONE))
+        edge_ends = network.edges.head.reshape(-1, 2).take(snaps["edge"][mid_edge], axis=0)
+        junctions = np.append(snaps["junction"][on_junction], edge_ends)
+        return pinned(
+            cls(
+                group_offsets(seeds["tag"], len(snaps)),
+                seeds,
+                group_offsets(states, network.turns.state_count),
+                seeds.take(stable_order(states)),
+                group_offsets(junctions, len(network.junctions.ids)),
+                np.append(on_junction, mid_edge.repeat(2))[stable_order(junctions)],
+            )
+        )
+
+
+@kernel
+def _write_open_seeds(
+    scratch: Scratch,
+    weights: Weights,
+    direction: int,
+    connectors: bool,
+    with_restricted: bool,
+    snaps: Array,
+    seeds: Array,
+) -> int:
+    """Write as many seeds as fit, each tagged with its snap. Returns how many there are in all."""
+    count = 0
+    for snap in range(len(snaps)):
+        seed_count = write_end_seeds(
+            scratch, weights, snaps[snap], direction, connectors, scratch.sources
+        )
+        for seed in scratch.sources[:seed_count]:
+            if seed.cost < INFINITY and (with_restricted or not seed.penalties):
+                seed.tag = snap
+                if count < len(seeds):
+                    seeds[count] = seed
+                count += 1
+    return count
+
+
+@view
+def seeds_of_snap(index: EndIndex, snap: int) -> Array:
+    first = index.first_seed_of_snap
+    return index.seeds_by_snap[first[snap] : first[snap + 1]]
+
+
+@view
+def seeds_at_state(index: EndIndex, state: int) -> Array:
+    first = index.first_seed_at_state
+    return index.seeds_by_state[first[state] : first[state + 1]]
+
+
+@view
+def snaps_beside(network: Network, index: EndIndex, snap: np.record, edge_end: int) -> Array:
+    """The indexed snaps near end 0 or 1 of a snap's edge. A snap on a junction has only end 0."""
+    junction = NONE
+    if snap.junction == NONE and snap.edge != NONE:
+        junction = network.edges.head[2 * snap.edge + edge_end]
+    elif edge_end == 0:
+        junction = snap.junction
+    start = stop = 0
+    if junction != NONE:
+        start = index.first_snap_at_junction[junction]
+        stop = index.first_snap_at_junction[junction + 1]
+    return index.snaps_by_junction[start:stop]
+
+
+@inline
+def measure_arc(
+    network: Network, weights: Weights, direction: int, arc: int, measure: np.record
+) -> None:
+    """Set a measure to that of an arc, which is numbered as in that direction's graph."""
+    turn = unsigned(arc if direction == FORWARD else signed(network.arrivals.arc[unsigned(arc)]))
+    edge = unsigned(network.turns.arc_edge[turn])
+    measure.length = network.edges.length_m[edge]
+    measure.duration = weights.duration_s[edge] + network.turns.arc_delay_s[turn]
+    measure.penalties = weights.access.penalties[turn]

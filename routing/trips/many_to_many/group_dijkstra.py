@@ -1,0 +1,220 @@
+"""Dijkstra's search from a *group* of nearby ends, until nothing more can be reached in time.
+
+The paths of such ends mostly run together, so one priority queue serves them all, and each has a
+lane (see `lanes.py`). A state is queued again when one of its lanes improves.
+
+The search is ordered by cost but limited by duration. What is cheaper but too slow is searched
+too, since a route would take that way. No path passes through a restricted road.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.engine.scratch import Scratch, SearchSetup
+from routing.network.model import Network
+from routing.search.frontier import (
+    CLOSED,
+    UNSEEN,
+    clear,
+    least_key,
+    open_count,
+    open_state,
+    pop,
+    push,
+    reach,
+    reached_count,
+)
+from routing.search.graph import INFINITY, NONE, arc_weight
+from routing.support.arrays import Array
+from routing.support.jit import inline, kernel, pinned, signed, unsigned
+from routing.support.sphere import DEGREE_M
+from routing.trips.many_to_many.blocks import Block
+from routing.trips.many_to_many.end_index import EndIndex, measure_arc, seeds_at_state
+from routing.trips.many_to_many.lanes import (
+    MAX_LANES,
+    LanePaths,
+    clear_row,
+    greatest_cost_in_time,
+    least_improved_cost,
+    relax_lanes,
+    set_path,
+)
+from routing.trips.many_to_many.trip_rules import write_end_seeds
+
+# Ends share a search if they are within this share of the distance that the time allows. The
+# further apart they are, the more often a state is queued again.
+_GROUP_RADIUS_SHARE = 0.3
+_ROUNDING_S = 1e-6
+_MIN_CELLS = 1 << 20  # Memory costs nothing until it is touched.
+
+
+class GroupSearch(NamedTuple):
+    """The limits of such a search, and its memory."""
+
+    max_duration_s: float
+    group_radius_m: float
+    paths: LanePaths
+    """A row for each state that is reached, in the order in which that happens."""
+    least_duration_s: Array
+    """By row of `paths`, a time before which no lane gets there."""
+
+    @classmethod
+    def of(cls, network: Network, max_duration_s: float, with_lengths: bool) -> "GroupSearch":
+        """It is pinned, and has memory for every state with at least one lane."""
+        state_count = network.turns.state_count
+        radius_m = _GROUP_RADIUS_SHARE * max_duration_s * network.about.street_kph / 3.6
+        paths = LanePaths.empty(max(2 * state_count, _MIN_CELLS), with_lengths)
+        return pinned(cls(max_duration_s + _ROUNDING_S, radius_m, paths, np.empty(state_count)))
+
+
+@kernel
+def group_width(snaps: Array, first: int, radius_m: float) -> int:
+    """How many snaps, from this one on, lie near enough to it to share a search."""
+    lat, lon = snaps[first].road_lat, snaps[first].road_lon
+    lon_scale, width = math.cos(math.radians(lat)), signed(1)
+    for snap in snaps[first + 1 : first + MAX_LANES]:
+        distance_m = DEGREE_M * math.hypot(snap.road_lat - lat, (snap.road_lon - lon) * lon_scale)
+        if not distance_m <= radius_m:
+            break
+        width += 1
+    return width
+
+
+@kernel
+def search_from_group(
+    scratch: Scratch,
+    setup: SearchSetup,
+    block: Block,
+    first: int,
+    width: int,
+    index: EndIndex,
+    search: GroupSearch,
+) -> bool:
+    """Search from `width` of a block's snaps. Returns False if so many lanes do not fit.
+
+    Afterwards, every path in time to an end of the `index` is a cheapest one.
+    """
+    frontier, direction = scratch.search.frontiers[0], block.direction
+    snaps, connectors = block.ends[direction].snaps, block.connectors != 0
+    clear(frontier)
+    # No key beyond the horizon need be settled. It rises as paths in time turn up.
+    horizon = signed(0)
+    for lane in range(width):
+        seed_count = write_end_seeds(
+            scratch, setup.weights, snaps[first + lane], direction, connectors, block.seeds
+        )
+        for seed in block.seeds[:seed_count]:
+            if seed.cost < INFINITY and not seed.penalties:
+                row = _row_of(scratch, search, signed(seed.state), width)
+                if row == NONE:
+                    return False
+                if seed.cost < search.paths.cost[row * width + lane]:
+                    set_path(search.paths, row * width + lane, seed.cost, seed)
+                    _queue(scratch, signed(seed.state), seed.cost)
+                search.least_duration_s[row] = min(search.least_duration_s[row], seed.duration)
+                horizon = max(horizon, seed.cost)  # No direct way costs more than this.
+
+    has_checked_ends = False
+    while open_count(frontier):
+        if least_key(frontier) > horizon:
+            horizon = max(horizon, _greatest_queued_cost(scratch, search, width))
+        if least_key(frontier) > horizon and not has_checked_ends:
+            horizon = _greatest_cost_to_ends(scratch, index, search, width, horizon)
+            has_checked_ends = True
+        if least_key(frontier) > horizon:
+            break
+        if not _settle_next(scratch, setup, direction, search, width):
+            return False
+    return True
+
+
+@inline
+def row_if_reached(scratch: Scratch, state: int) -> int:
+    """A state's row of the paths, or NONE if the last search did not reach it."""
+    label = scratch.search.frontiers[0].labels[unsigned(state)]
+    return signed(NONE if label.slot == UNSEEN else label.parent)
+
+
+@inline
+def _settle_next(
+    scratch: Scratch, setup: SearchSetup, direction: int, search: GroupSearch, width: int
+) -> bool:
+    """Relax the arcs of the first state in the queue. Returns False if memory runs out."""
+    graph, measure, paths = setup.searcher.graphs[direction], scratch.answers[0], search.paths
+    state = pop(scratch.search.frontiers[0])
+    row = _row_of(scratch, search, state, width)
+    for arc in range(unsigned(graph.first_out[state]), unsigned(graph.first_out[state + 1])):
+        head, cost = signed(graph.head[arc]), signed(arc_weight(graph, arc))
+        if cost < INFINITY and graph.turn_weight[arc] < setup.weights.penalty:
+            head_row = _row_of(scratch, search, head, width)
+            if head_row == NONE:
+                return False
+            key = least_improved_cost(paths, row, cost, paths, head_row, width)
+            if key < INFINITY:
+                measure_arc(scratch.network, setup.weights, direction, signed(arc), measure)
+                relax_lanes(paths, row, cost, measure, paths, head_row, width)
+                least_s = search.least_duration_s
+                least_s[head_row] = min(least_s[head_row], least_s[row] + measure.duration)
+                _queue(scratch, head, key)
+    return True
+
+
+@inline
+def _row_of(scratch: Scratch, search: GroupSearch, state: int, width: int) -> int:
+    """A state's row of the paths, which is added if it is new. NONE if memory has run out.
+
+    This search needs no parents, so a label keeps its row in that field.
+    """
+    frontier = scratch.search.frontiers[0]
+    label = frontier.labels[unsigned(state)]
+    if label.slot == UNSEEN:
+        row = reached_count(frontier)
+        if (row + 1) * width > len(search.paths.cost):
+            return signed(NONE)
+        reach(frontier, state)
+        label.parent, label.estimate, label.cost = row, 0, INFINITY
+        clear_row(search.paths, row, width)
+        search.least_duration_s[row] = np.inf
+    return signed(label.parent)
+
+
+@inline
+def _queue(scratch: Scratch, state: int, key: int) -> None:
+    """A state keeps its least key, so that a late lane catches up before the others go far."""
+    frontier = scratch.search.frontiers[0]
+    label = frontier.labels[unsigned(state)]
+    if label.slot == CLOSED or key < label.cost:
+        label.cost = min(label.cost, key)
+        push(frontier, state, label.cost)
+
+
+@inline
+def _greatest_queued_cost(scratch: Scratch, search: GroupSearch, width: int) -> int:
+    """Among the paths that are in time, and have yet to be extended."""
+    frontier, greatest = scratch.search.frontiers[0], signed(-1)
+    for position in range(open_count(frontier)):
+        row = signed(frontier.labels[open_state(frontier, position)].parent)
+        cost = greatest_cost_in_time(search.paths, row, width, search.max_duration_s)
+        greatest = max(greatest, cost)
+    return greatest
+
+
+@inline
+def _greatest_cost_to_ends(
+    scratch: Scratch, index: EndIndex, search: GroupSearch, width: int, at_least: int
+) -> int:
+    """Among the paths that reach an end in time. A cheaper, slower one may yet replace those."""
+    frontier, paths, greatest = scratch.search.frontiers[0], search.paths, at_least
+    for row in range(reached_count(frontier)):
+        seeds = seeds_at_state(index, frontier.reached[row])
+        if not len(seeds) or search.least_duration_s[row] > search.max_duration_s:
+            continue
+        greatest_here = greatest_cost_in_time(paths, row, width, search.max_duration_s)
+        for seed in seeds:
+            if greatest_here + seed.cost > greatest:
+                time_left_s = search.max_duration_s - seed.duration
+                cost = greatest_cost_in_time(paths, row, width, time_left_s)
+                greatest = max(greatest, cost + seed.cost if cost >= 0 else 0)
+    return greatest

@@ -1,0 +1,88 @@
+"""The paths from several nearby ends, kept side by side in the lanes of a vector.
+
+A *lane* is one position of a SIMD vector here, not a lane of a road. Each loop over lanes is free
+of branches, so that the processor extends several paths in one instruction.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.search.graph import INFINITY
+from routing.support.arrays import Array
+from routing.support.jit import inline, signed, unsigned
+
+MAX_LANES = 32
+
+
+class LanePaths(NamedTuple):
+    """Rows of the cheapest paths so far. With w lanes, row r has the cells from r * w on."""
+
+    cost: Array
+    duration: Array
+    length: Array
+    """It is empty if the reducer needs no lengths."""
+
+    @classmethod
+    def empty(cls, cell_count: int, with_lengths: bool) -> "LanePaths":
+        lengths = np.empty(cell_count if with_lengths else 0)
+        return cls(np.empty(cell_count, np.int64), np.empty(cell_count), lengths)
+
+
+@inline
+def clear_row(paths: LanePaths, row: int, width: int) -> None:
+    for cell in range(unsigned(row * width), unsigned((row + 1) * width)):
+        paths.cost[cell], paths.duration[cell] = INFINITY, np.inf
+
+
+@inline
+def set_path(paths: LanePaths, cell: int, cost: int, measure: np.record) -> None:
+    paths.cost[cell], paths.duration[cell] = cost, measure.duration
+    if len(paths.length):
+        paths.length[cell] = measure.length
+
+
+@inline
+def least_improved_cost(
+    paths: LanePaths, row: int, cost: int, onward: LanePaths, onward_row: int, width: int
+) -> int:
+    """The least new cost among the lanes that `relax_lanes` would improve, or INFINITY."""
+    here, there, least = unsigned(row * width), unsigned(onward_row * width), signed(INFINITY)
+    for lane in range(unsigned(width)):
+        new_cost = paths.cost[here + lane] + cost
+        least = min(least, new_cost if new_cost < onward.cost[there + lane] else INFINITY)
+    return least
+
+
+@inline
+def relax_lanes(
+    paths: LanePaths,
+    row: int,
+    cost: int,
+    measure: np.record,
+    onward: LanePaths,
+    onward_row: int,
+    width: int,
+) -> None:
+    """Add a step to each path of a row, and keep those that beat the paths of an onward row."""
+    here, there = unsigned(row * width), unsigned(onward_row * width)
+    length_m, duration_s = measure.length, measure.duration
+    for lane in range(unsigned(width if len(paths.length) else 0)):
+        is_better = paths.cost[here + lane] + cost < onward.cost[there + lane]
+        new_m, old_m = paths.length[here + lane] + length_m, onward.length[there + lane]
+        onward.length[there + lane] = new_m if is_better else old_m
+    for lane in range(unsigned(width)):
+        new_cost, old_cost = paths.cost[here + lane] + cost, onward.cost[there + lane]
+        new_s, old_s = paths.duration[here + lane] + duration_s, onward.duration[there + lane]
+        onward.cost[there + lane] = min(new_cost, old_cost)
+        onward.duration[there + lane] = new_s if new_cost < old_cost else old_s
+
+
+@inline
+def greatest_cost_in_time(paths: LanePaths, row: int, width: int, max_duration_s: float) -> int:
+    """The greatest cost among a row's paths that take no longer, or -1."""
+    here, greatest = unsigned(row * width), signed(-1)
+    for lane in range(unsigned(width)):
+        cost = paths.cost[here + lane]
+        greatest = max(greatest, cost if paths.duration[here + lane] <= max_duration_s else -1)
+    return greatest

@@ -1,0 +1,100 @@
+"""What becomes of the trips of a many-to-many query. A service writes two things:
+
+- a subclass of `Reducer`, which says what trips it needs, and starts and finishes each block;
+- an *accumulator*: a named tuple of arrays, with a function registered for it under `add_trip`.
+
+`all_trips.py` is the plainest example.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from routing.engine.context import QueryContext
+from routing.engine.scratch import Scratch, SearchSetup
+from routing.search.graph import NONE
+from routing.search.heuristics import FORWARD
+from routing.support.arrays import Array
+from routing.support.jit import singledispatch
+from routing.trips.many_to_many.blocks import Block, TripEnds
+from routing.trips.many_to_many.lanes import LanePaths
+
+
+class Reducer(ABC):
+    """The Python side of a reducer. On a cluster it is pickled, and so are its results.
+
+    What it declares lets the planner choose a searcher that skips some trips. It may be handed
+    those trips all the same, and must then ignore them.
+    """
+
+    max_duration_s: float = math.inf
+    """If this is finite, it needs no trip that takes longer or that uses a restricted road."""
+    nearest_count: int | None = None
+    """If this is set, it needs only so many of the cheapest trips from each origin."""
+    needs_lengths = True
+    needs_paths = False
+    """Whether it reads the trips' paths in a hierarchy. It then gets no lengths or durations."""
+    needs_whole_rows = False
+    """Whether all trips from an origin must be found before those from later origins."""
+    keeps_every_trip = False
+    """Whether its memory grows with the trips, so that it must be emptied after each slice."""
+
+    def block_input(self, origins: TripEnds, targets: TripEnds, index: Any) -> Any:
+        """Anything that `start` needs for one block alone. This runs in the caller's process.
+
+        `index` is what the searcher has built of the ends that it does not search from.
+        """
+        return None
+
+    @abstractmethod
+    def start(self, context: QueryContext, block: Block, max_trips: int, block_input: Any) -> Any:
+        """An empty accumulator, which will be handed at most `max_trips` trips of a block."""
+
+    @abstractmethod
+    def finish(self, accumulator: Any, block: Block) -> Any:
+        """What the service is to get of an accumulator that has been filled."""
+
+
+@singledispatch
+def add_trip(accumulator: Any, block: Block, trip: np.record) -> None:
+    """Take one TRIP. Every accumulator registers its own."""
+    raise NotImplementedError
+
+
+@singledispatch
+def add_lane_trips(
+    accumulator: Any,
+    block: Block,
+    first: int,
+    width: int,
+    other: int,
+    paths: LanePaths,
+    max_duration_s: float,
+) -> None:
+    """Take the trips between `width` searched snaps, from `first` on, and one `other` snap.
+
+    An accumulator may register its own, to take them all with a few vector instructions.
+    """
+    trip = block.trip[0]
+    for lane in range(width):
+        if paths.duration[lane] <= max_duration_s:
+            if block.direction == FORWARD:
+                trip.origin, trip.target = first + lane, other
+            else:
+                trip.origin, trip.target = other, first + lane
+            trip.weight, trip.duration, trip.penalties = paths.cost[lane], paths.duration[lane], 0
+            trip.length = paths.length[lane] if len(paths.length) else np.nan
+            trip.bucket_entry = trip.direct_edge = NONE
+            add_trip(accumulator, block, trip)
+
+
+@singledispatch
+def finish_search(
+    accumulator: Any, scratch: Scratch, setup: SearchSetup, seeds: Array, state_count: int
+) -> None:
+    """Follows the trips of one search by buckets, for an accumulator that needs their paths.
+
+    The search's labels are still in the first frontier, and its states in the trace.
+    """

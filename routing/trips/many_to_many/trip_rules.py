@@ -1,0 +1,106 @@
+"""What turns the cost between two snaps into a trip, whichever searcher has found it.
+
+A searcher treats all snaps alike. For each pair it asks `is_used`, since a point that may move has
+two snaps and a trip uses only one. Then it calls `complete_trip`, and hands the trip over.
+"""
+
+import numpy as np
+
+from routing.engine.scratch import Scratch
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT
+from routing.network.weights import Weights
+from routing.search.graph import INFINITY, NONE, set_measure
+from routing.search.heuristics import FORWARD
+from routing.snapping.connectors import add_connector, add_connectors
+from routing.snapping.placement import explore_fragment, needed_moves
+from routing.snapping.seeds import DirectWay, direct_way, measure_part, write_seeds
+from routing.support.arrays import Array
+from routing.support.jit import helper, inline, signed, unsigned
+from routing.trips.many_to_many.blocks import MOVED, ONLY, Block
+
+
+@helper
+def write_end_seeds(
+    scratch: Scratch,
+    weights: Weights,
+    snap: np.record,
+    direction: int,
+    connectors: bool,
+    seeds: Array,
+) -> int:
+    """Write the seeds of an end, with its connector if that counts. Returns their number."""
+    count = write_seeds(scratch.network, weights, snap, direction, seeds)
+    if connectors:
+        for seed in seeds[:count]:
+            seed.cost = min(INFINITY, seed.cost + add_connector(scratch, weights, snap, seed))
+    return count
+
+
+@inline
+def is_used(
+    scratch: Scratch, weights: Weights, block: Block, origin: int, target: int, outer_end: int
+) -> bool:
+    """Whether the trip between two points runs between these two of their snaps.
+
+    `outer_end` is FORWARD if the caller's outer loop is over origins, and BACKWARD if over targets.
+    It affects only the speed. This overwrites the scratch's seeds and its second frontier.
+    """
+    origins, targets = block.ends
+    if origins.roles[unsigned(origin)] == ONLY and targets.roles[unsigned(target)] == ONLY:
+        return True
+    return _fits_needed_moves(scratch, weights, block, origin, target, outer_end)
+
+
+@inline
+def complete_trip(scratch: Scratch, weights: Weights, block: Block, trip: np.record) -> None:
+    """Replace the path that a search has found, where a direct way or a correction beats it."""
+    origins, targets = block.ends
+    origin, target = origins.snaps[unsigned(trip.origin)], targets.snaps[unsigned(trip.target)]
+    trip.direct_edge = NONE
+    direct = direct_way(scratch.network, weights, origin, target)
+    if direct.weight < INFINITY:
+        _take_direct_way_if_cheaper(scratch, weights, block, direct, trip)
+    if len(block.corrections):
+        index = block.correction_of_trip[origins.rows[trip.origin], targets.rows[trip.target]]
+        if index != NONE:
+            trip.weight = block.corrections[index].weight
+            set_measure(trip, block.corrections[index])
+            trip.bucket_entry = trip.direct_edge = NONE
+
+
+@helper
+def _fits_needed_moves(
+    scratch: Scratch, weights: Weights, block: Block, origin: int, target: int, outer_end: int
+) -> bool:
+    origins, targets = block.ends
+    origin_role, target_role = origins.roles[origin], targets.roles[target]
+    # The rule looks at where the points were first snapped.
+    first_origin = origin - 1 if origin_role == MOVED else origin
+    first_target = target - 1 if target_role == MOVED else target
+    outer_snap = first_origin if outer_end == FORWARD else first_target
+    if block.last_explored[0] != 2 * outer_snap + outer_end:
+        block.last_explored[0] = 2 * outer_snap + outer_end
+        explore_fragment(scratch, weights, block.ends[outer_end].snaps[outer_snap], outer_end)
+    moves = needed_moves(
+        scratch, weights, origins.snaps[first_origin], targets.snaps[first_target], outer_end
+    )
+    origin_fits = origin_role == ONLY or (origin_role == MOVED) == (moves & NO_WAY_OUT != 0)
+    target_fits = target_role == ONLY or (target_role == MOVED) == (moves & NO_WAY_IN != 0)
+    return bool(origin_fits and target_fits)
+
+
+@helper
+def _take_direct_way_if_cheaper(
+    scratch: Scratch, weights: Weights, block: Block, direct: DirectWay, trip: np.record
+) -> None:
+    origins, targets = block.ends
+    answer = scratch.answers[0]
+    answer.weight = direct.weight
+    measure_part(scratch.network, weights, direct.edge, direct.end - direct.start, answer)
+    if block.connectors:
+        origin, target = origins.snaps[trip.origin], targets.snaps[trip.target]
+        add_connectors(scratch, weights, origin, target, answer)
+    if answer.weight <= trip.weight:
+        trip.weight, trip.bucket_entry = answer.weight, NONE
+        trip.direct_edge = direct.edge if direct.start < direct.end else signed(NONE)
+        set_measure(trip, answer)

@@ -1,0 +1,23 @@
+"""Making the planner choose one kind of many-to-many searcher, whatever the sizes."""
+
+import math
+
+from routing.engine import planner
+from routing.trips.many_to_many.bucket_search import HierarchySearcher, TreeSearcher
+
+_PREFERENCES = {
+    "special": lambda searcher: not searcher.finds_every_trip,
+    "hierarchy": lambda searcher: isinstance(searcher, HierarchySearcher),
+    "trees": lambda searcher: isinstance(searcher, TreeSearcher),
+}
+
+
+def force_searchers(monkeypatch, kind):
+    """Prefer the "special" searchers, the "hierarchy" or "trees", wherever they can serve."""
+    quickest = planner.quickest
+
+    def preferred(scenario, options):
+        able = [each for each in options if _PREFERENCES[kind](each) and each.effort() < math.inf]
+        return quickest(scenario, able or options)
+
+    monkeypatch.setattr(planner, "quickest", preferred)
