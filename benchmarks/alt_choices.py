@@ -11,11 +11,11 @@ import numpy as np
 
 from benchmarks.common import seconds
 from routing import Router
-from routing.network.weights import graphs, weigh
+from routing.network.weights import search_graphs, weigh
 from routing.search.best_first import Bidirectional, Unidirectional
 from routing.search.graph import seeds
 from routing.search.landmarks import STRATEGIES, build_landmarks
-from routing.search.paths import run
+from routing.search.paths import run_search
 from routing.search.workspace import Workspace
 from routing.support.jit import pinned
 
@@ -26,7 +26,7 @@ ACTIVE_COUNT = 4  # how many landmarks a query reads, in the variant that picks 
 def main(source: Path) -> None:
     network = Router.from_file(source).network
     weights = weigh(network, "time")
-    both_graphs, penalty = graphs(network, weights), weights.penalty
+    both_graphs, penalty = search_graphs(network, weights), weights.penalty
     component = both_graphs[0].components(penalty)
     main_states = np.flatnonzero(component == np.bincount(component).argmax())
     trips = np.random.default_rng(0).choice(main_states, (TRIP_COUNT, 2))
@@ -43,7 +43,7 @@ def main(source: Path) -> None:
                 else Unidirectional(both_graphs[0], heuristic)
             )
             start = time.perf_counter()
-            result = run(searcher, workspace, *ends)
+            result = run_search(searcher, workspace, *ends)
             if settled:  # The first run may compile, so it is not timed.
                 total_s += time.perf_counter() - start
             settled += result.settled

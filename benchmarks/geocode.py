@@ -23,7 +23,7 @@ from routing.geocode.geocoder import Geocoder
 from routing.geocode.index import TOWN_COLUMN, AddressIndex
 from routing.geocode.indexing import build_index
 from routing.storage import container
-from routing.support.arrays import owners
+from routing.support.arrays import rows_of_items
 
 _QUERIES = 500
 _HOUSES_PER_STREET = 40
@@ -66,7 +66,7 @@ def measure(source: Path, folder: Path) -> None:
     build_s = time.perf_counter() - start
     saved = folder / f"{source.name}.index"
     container.write(saved, {"addresses": artifact})
-    artifact = container.mapped(saved).parts["addresses"]
+    artifact = container.mapped(saved).artifacts["addresses"]
     index, geocoder = artifact.to(AddressIndex), Geocoder(artifact)
     print(f"{source.name}: {len(index.houses.value):,} house numbers")
     print(f"  {'build':28}{build_s:7.2f} s   {artifact.size_bytes / 1e6:.1f} MB")
@@ -121,7 +121,7 @@ def _invented(rng: random.Random) -> str:
 def _queries(index: AddressIndex) -> dict[str, list[str]]:
     """The index's own addresses, typed in several ways."""
     rng = random.Random(1)
-    site_of_house = owners(index.sites.first_house)
+    site_of_house = rows_of_items(index.sites.first_house)
     queries = defaultdict(list)
     for house in rng.choices(range(len(site_of_house)), k=_QUERIES) if len(site_of_house) else ():
         site = site_of_house[house]

@@ -24,8 +24,8 @@ import routing
 from benchmarks.common import lon_lats
 from routing.server.app import create_app
 from routing.server.osrm import warm_up
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPools
 
 if TYPE_CHECKING:
     from benchmarks.server import Server
@@ -190,8 +190,8 @@ def _mixed_requests(router: routing.Router, trips: list[Any]) -> list[Request]:
 
 async def _replies(router: routing.Router, requests: list[Request]) -> dict[Request, Reply]:
     """The reply to each request, from an application in this process."""
-    pools, replies = Lanes(), {}
-    app = create_app(Routers(Source(lambda: router), pools.loading, warm_up), pools, True, ())
+    pools, replies = ThreadPools(), {}
+    app = create_app(Routers(RouterSource(lambda: router), pools.loading, warm_up), pools, True, ())
     transport = httpx.ASGITransport(app)
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         for request in requests:

@@ -20,7 +20,7 @@ from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.tables.locations import Role, as_table, as_trips, is_single
 from routing.io.tables.road_files import costs_if_path, shapes_if_path, speeds_if_path
-from routing.network.changes.reweighing import EdgeOverrides, with_values
+from routing.network.changes.reweighing import EdgeOverrides, with_speeds_and_costs
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
 from routing.place import Place, Waypoint
@@ -145,7 +145,7 @@ class Router:
         Raises:
             StorageError: The disk is full, or the network would not fit in memory.
         """
-        source = sources.Source.at(path, elevation)
+        source = sources.NetworkSource.at(path, elevation)
         network_artifacts, weight_artifacts = source.load(profile, metric)
         return cls._of(
             Engine(network_artifacts, source, geocoder), weight_artifacts, max_snap_m, connectors
@@ -288,7 +288,7 @@ class Router:
         close, avoid, add = map(shapes_if_path, (close, avoid, add))
         engine, weights = self._engine, self._scenario.weights
         if speed_kph is not None or cost is not None:
-            weights = with_values(engine.edge_index, weights, speed_kph, cost)
+            weights = with_speeds_and_costs(engine.edge_index, weights, speed_kph, cost)
         if overrides := EdgeOverrides.read(
             engine.edge_index, self._scenario.weights, avoid, close, slow
         ):
@@ -310,7 +310,12 @@ class Router:
         return Router(self._context._replace(scenario=scenario))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self._engine, self._scenario.parts(), self.max_snap_m, self.connectors)
+        return _unpickled, (
+            self._engine,
+            self._scenario.artifacts(),
+            self.max_snap_m,
+            self.connectors,
+        )
 
     def __repr__(self) -> str:
         size = f"{len(self.network.junctions.ids):,} junctions"

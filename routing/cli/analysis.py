@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.options import (
+    Json,
+    MapFile,
+    NetworkOptions,
+    RoadChangeOptions,
+    Tiles,
+    with_option_groups,
+)
 from routing.cli.output import print_json
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions, parse_minutes
@@ -52,8 +59,8 @@ class OutputOptions:
 
     def check(
         self,
-        data: Data,
-        changes: RoadChanges | None,
+        data: NetworkOptions,
+        changes: RoadChangeOptions | None,
         *inputs: Path | None,
         extra_output: Path | None = None,
     ) -> None:
@@ -90,7 +97,7 @@ def places(
         list[str], Argument(metavar="TAG...", help="Such as amenity=pharmacy or 'shop=*'.")
     ],
     outputs: OutputOptions,
-    data: Data,
+    data: NetworkOptions,
     columns: Annotated[
         list[str] | None, Option(metavar="KEYS", help="Further OSM keys, such as opening_hours.")
     ] = None,
@@ -99,7 +106,7 @@ def places(
     from routing.cli.table_jobs.analysis_jobs import run_places
 
     def draw(title: str | None, tiles: bool) -> Any:
-        from routing.maps.studies import places_map
+        from routing.maps.thematic import places_map
 
         return places_map(answer.result, title or ", ".join(tags), router.network, tiles=tiles)
 
@@ -115,8 +122,8 @@ def nearest_of(
     places: Places,
     outputs: OutputOptions,
     tables: TwoTableOptions,
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     k: Annotated[int, Option("--k", "-k", metavar="N", help="How many for each origin.")] = 1,
     map_column: Annotated[
         str | None,
@@ -143,8 +150,8 @@ def accessibility(
     places: Places,
     outputs: OutputOptions,
     tables: TwoTableOptions,
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     weights: Annotated[
         list[str] | None,
         Option(metavar="NAMES", help="The places' columns to sum. Default: each place is 1."),
@@ -183,8 +190,8 @@ def flows(
     origins: Origins,
     outputs: OutputOptions,
     tables: TwoTableOptions,
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     targets: Annotated[
         Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
     ] = None,

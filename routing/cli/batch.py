@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, RoadChanges, with_option_groups
+from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import (
     Crs,
@@ -24,8 +24,8 @@ def batch(
     table: Annotated[
         Path, Argument(metavar="INPUT", help="CSV, xlsx, Parquet or a GIS file, a trip a row.")
     ],
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     output: Annotated[
         Path | None,
         Option(metavar="FILE", help="Write .csv, .xlsx, .parquet or .gpkg. Default: print CSV."),

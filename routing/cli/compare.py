@@ -8,9 +8,9 @@ from typer import Argument, Option
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
-    Data,
     Json,
     MapFile,
+    NetworkOptions,
     Tiles,
     with_option_groups,
 )
@@ -22,7 +22,7 @@ from routing.support.progress import notice
 
 @with_option_groups
 def compare(
-    data: Data,
+    data: NetworkOptions,
     origin: Annotated[
         str | None, Argument(metavar="[FROM]", help="An address, or lat,lon.")
     ] = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from routing.cli.options import Data, Json, with_option_groups
+from routing.cli.options import Json, NetworkOptions, with_option_groups
 from routing.cli.output import print_json, print_lines
 from routing.support.progress import notice
 
@@ -16,7 +16,7 @@ def geocode(
         list[str],
         Argument(metavar="ADDRESS", help="An address, a name, a crossing or coordinates."),
     ],
-    data: Data,
+    data: NetworkOptions,
     json: Json = False,
 ) -> None:
     """Find where an address is."""

@@ -8,7 +8,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from routing.cli.analysis import Title
-from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.options import (
+    Json,
+    MapFile,
+    NetworkOptions,
+    RoadChangeOptions,
+    Tiles,
+    with_option_groups,
+)
 from routing.cli.output import format_waypoint, print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import TableOptions, parse_minutes
@@ -24,8 +31,8 @@ def isochrone(
         Argument(metavar="PLACE...", help="Addresses or lat,lon; or one table, or one tag."),
     ],
     tables: TableOptions,
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     minutes: Annotated[
         list[str] | None, Option(metavar="5,10", help="Time limits. Default: 5,10,15.")
     ] = None,

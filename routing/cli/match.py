@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, Json, MapFile, Tiles, with_option_groups
+from routing.cli.options import Json, MapFile, NetworkOptions, Tiles, with_option_groups
 from routing.cli.output import format_distance, format_duration, print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import Encoding, Sheet
@@ -31,7 +31,7 @@ def match(
     trace: Annotated[
         Path, Argument(metavar="TRACE", help="GPX, CSV, xlsx, Parquet or a GIS file, a fix a row.")
     ],
-    data: Data,
+    data: NetworkOptions,
     accuracy_m: Annotated[
         float, Option(metavar="METRES", help="The standard error of a fix.")
     ] = 10,

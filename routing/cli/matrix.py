@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, RoadChanges, with_option_groups
+from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions
 
@@ -14,8 +14,8 @@ from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions
 def matrix(
     origins: Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)],
     tables: TwoTableOptions,
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     targets: Annotated[
         Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
     ] = None,

@@ -54,7 +54,7 @@ def _profile_option(metavar: str, text: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Data:
+class NetworkOptions:
     """Which network to load."""
 
     osm: Annotated[
@@ -182,7 +182,7 @@ class Data:
 
 
 @dataclass(frozen=True)
-class RoadChanges:
+class RoadChangeOptions:
     """What to change about the roads for this run."""
 
     depart_at: Annotated[
@@ -223,7 +223,7 @@ class RoadChanges:
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Let a command take a group such as `Data` whole, while Typer sees its fields."""
+    """Let a command take a group such as `NetworkOptions` whole, while Typer sees its fields."""
     parameters = inspect.signature(command).parameters
     groups: dict[str, Any] = {
         name: parameter.annotation

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, Json, with_option_groups
+from routing.cli.options import Json, NetworkOptions, with_option_groups
 from routing.cli.output import print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.errors import InputError
@@ -15,7 +15,7 @@ from routing.support.progress import notice
 
 @with_option_groups
 def prepare(
-    data: Data,
+    data: NetworkOptions,
     algorithms: Annotated[
         list[str] | None,
         Argument(metavar="[ch] [cch] [alt]", help="What to prepare. Default: alt and ch."),

@@ -9,10 +9,10 @@ from routing.approach import Approach
 from routing.cli.options import (
     BeamWidth,
     BoundWeight,
-    Data,
     Json,
     MapFile,
-    RoadChanges,
+    NetworkOptions,
+    RoadChangeOptions,
     Tiles,
     with_option_groups,
 )
@@ -37,8 +37,8 @@ if TYPE_CHECKING:
 def route(
     origin: Annotated[str, Argument(metavar="FROM", help="An address, or lat,lon.")],
     target: Annotated[str, Argument(metavar="TO", help="An address, or lat,lon.")],
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     via: Annotated[
         list[str] | None, Option(metavar="PLACE", help="A point to pass. Repeatable.")
     ] = None,

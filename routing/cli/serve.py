@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from routing.cli.options import Data, with_option_groups
+from routing.cli.options import NetworkOptions, with_option_groups
 from routing.errors import InputError
 from routing.profiles.profile import PROFILES
 
@@ -15,7 +15,7 @@ _SAMPLE_TRIP = ("Unioninkatu 34", "Fredrikinkatu 32")
 
 @with_option_groups
 def serve(
-    data: Data,
+    data: NetworkOptions,
     port: Annotated[
         int | None,
         Option(metavar="N", min=0, max=65535, help="Default: 5000, or the next free one. 0: any."),
@@ -56,11 +56,11 @@ def serve(
     launch.serve(served, host, port, allow_origin or [], workers, _announce)
 
 
-def _profiles(data: Data) -> tuple[str, ...]:
+def _profiles(data: NetworkOptions) -> tuple[str, ...]:
     """The profiles that can be built. A saved network or an imported graph has only its own."""
-    from routing.io.sources import Source
+    from routing.io.sources import NetworkSource
 
-    return () if data.osm and not Source.at(data.osm).is_osm else tuple(PROFILES)
+    return () if data.osm and not NetworkSource.at(data.osm).is_osm else tuple(PROFILES)
 
 
 def _announce(url: str) -> None:

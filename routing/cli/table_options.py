@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from routing.cli.options import Data, RoadChanges
+from routing.cli.options import NetworkOptions, RoadChangeOptions
 from routing.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -72,7 +72,11 @@ class TableOptions:
         return PlaceSource(source, self.from_columns, id_column)
 
     def setup(
-        self, data: Data, changes: RoadChanges, output: Path | None, semicolons: bool = False
+        self,
+        data: NetworkOptions,
+        changes: RoadChangeOptions,
+        output: Path | None,
+        semicolons: bool = False,
     ) -> "JobSetup":
         from routing.cli.table_jobs.common import JobSetup
 

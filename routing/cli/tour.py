@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from routing.cli.options import Data, Json, MapFile, RoadChanges, Tiles, with_option_groups
+from routing.cli.options import (
+    Json,
+    MapFile,
+    NetworkOptions,
+    RoadChangeOptions,
+    Tiles,
+    with_option_groups,
+)
 from routing.cli.output import format_distance, format_duration, print_json
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
@@ -26,8 +33,8 @@ def tour(
     stops: Annotated[
         Path, Argument(metavar="STOPS", help="CSV, xlsx, Parquet or a GIS file, a stop a row.")
     ],
-    data: Data,
-    changes: RoadChanges,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
     output: Annotated[
         Path | None,
         Option(

@@ -11,7 +11,7 @@ from routing.engine.preprocessing import PREPROCESSING, Alt, Preparation
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of
 from routing.network.model import Network
-from routing.search.algorithms import rule_for
+from routing.search.algorithms import queue_rule_for
 from routing.search.landmarks import STRATEGIES
 from routing.services.route.custom_heuristics import with_custom_heuristic
 from routing.snapping.waypoints import ResolvedLocation
@@ -75,8 +75,8 @@ def line_up(
         for setting, value in values.items():
             if value is not None and owner not in chosen:
                 raise InputError(f"{setting} is a setting of '{owner}'. Add that algorithm.")
-    rule_for("weighted", bound_weight, None)
-    rule_for("beam", None, beam_width)
+    queue_rule_for("weighted", bound_weight, None)
+    queue_rule_for("beam", None, beam_width)
 
     entrants = []
     for name in chosen:

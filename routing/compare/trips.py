@@ -8,14 +8,14 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
-from routing.network.weights import graphs
+from routing.network.weights import search_graphs
 from routing.place import Node
 from routing.search.graph import INFINITY
-from routing.search.paths import grow_tree
+from routing.search.paths import shortest_path_tree
 from routing.snapping.locations import requests_at_junctions, requests_at_points
 from routing.snapping.snapped_points import snap_in_place
 from routing.snapping.waypoints import ResolvedLocation
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.sphere import E7
 from routing.trips.one_to_one import seeds_between
 
@@ -34,9 +34,12 @@ class TripSampler:
     def __init__(self, context: QueryContext, seed: int) -> None:
         self._context, self._rng = context, np.random.default_rng(seed)
         network, weights = context.scenario.network, context.scenario.weights
-        self._junction_of = owners(network.turns.first_state)
-        self._graph = graph = graphs(network, weights)[0]
-        tails, heads = self._junction_of[owners(graph.first_out)], self._junction_of[graph.head]
+        self._junction_of = rows_of_items(network.turns.first_state)
+        self._graph = graph = search_graphs(network, weights)[0]
+        tails, heads = (
+            self._junction_of[rows_of_items(graph.first_out)],
+            self._junction_of[graph.head],
+        )
         self._origins = np.unique(tails[(tails != heads) & (graph.arc_weights() < INFINITY)])
         if not len(self._origins):
             raise NoRouteError(
@@ -79,7 +82,9 @@ class TripSampler:
         ends = requests_at_junctions(scenario.network, np.array([origin, origin]))
         with scenario.engine.workspace() as query:
             sources = seeds_between(query, scenario.pinned_weights, ends)[0]
-            visited = self._junction_of[grow_tree(self._graph, query.scratch.search, sources)]
+            visited = self._junction_of[
+                shortest_path_tree(self._graph, query.scratch.search, sources)
+            ]
         steps = np.sort(np.unique(visited, return_index=True)[1])
         return steps + 1, visited[steps]
 

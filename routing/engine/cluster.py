@@ -112,8 +112,10 @@ class ClusterExecutor(ThreadExecutor):
         try:
             with _failures_explained():
                 with _sending:
-                    network = self._send_once(engine, {"network": engine.shelf.parts["network"]})
-                    weights = self._send_once(context.scenario, context.scenario.parts())
+                    network = self._send_once(
+                        engine, {"network": engine.cache.artifacts["network"]}
+                    )
+                    weights = self._send_once(context.scenario, context.scenario.artifacts())
                 # As plain bytes, because Dask would rebuild tuples and make arrays read-only.
                 calls = (
                     pickle.dumps((task, network, weights, context[1:], *block)) for block in blocks

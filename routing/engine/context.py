@@ -54,13 +54,13 @@ class QueryContext(NamedTuple):
 
     def _at(self, depart_at: Any) -> tuple[Scenario, datetime | None]:
         """The scenario under the timed rules of a moment, and that moment if there are any."""
-        from routing.network.timetable import moment
+        from routing.network.timetable import read_departure
 
-        departure, scenario = moment(depart_at), self.scenario
+        departure, scenario = read_departure(depart_at), self.scenario
         timetable = scenario.engine.timetable
         if not len(timetable):
             return scenario, self.departure
-        conditions = timetable.phases(departure).holding[0]
+        conditions = timetable.periods_after(departure).holding[0]
         variant = scenario.variant(
             timetable.key(conditions), lambda: timetable.weights_at(scenario.weights, conditions)
         )

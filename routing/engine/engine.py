@@ -9,7 +9,7 @@ import numpy as np
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
-from routing.io.sources import Source
+from routing.io.sources import NetworkSource
 from routing.network.changes.edge_index import EdgeIndex
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
@@ -19,7 +19,7 @@ from routing.network.spatial import bounds_deg
 from routing.place import Place
 from routing.search.hierarchy.customizable import (
     CchTopology,
-    Order,
+    ContractionOrder,
     TooDenseError,
     build_cch_topology,
 )
@@ -42,27 +42,29 @@ class Engine:
     def __init__(
         self,
         shelf: ArtifactCache,
-        source: Source | None = None,
+        source: NetworkSource | None = None,
         geocoder: str = "offline",
         node_keys: dict[int, Hashable] | None = None,
     ) -> None:
-        self.shelf, self.source = shelf, source
-        saved_scenery = shelf.parts.get("scenery")
+        self.cache, self.source = shelf, source
+        saved_scenery = shelf.artifacts.get("scenery")
         self._scenery = LazyScenery(
             source.scenery if source and source.is_osm else lambda: saved_scenery
         )
-        self.network = pinned(shelf.parts["network"].to(Network)._replace(scenery=self._scenery))
+        self.network = pinned(
+            shelf.artifacts["network"].to(Network)._replace(scenery=self._scenery)
+        )
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes)
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle_workspaces: list[QueryWorkspace] = []
         self._is_too_dense = self._has_looked_for_topology = False
-        if (saved := shelf.parts.get("order")) and not saved.is_current(Order):
-            del shelf.parts["order"]
+        if (saved := shelf.artifacts.get("order")) and not saved.is_current(ContractionOrder):
+            del shelf.artifacts["order"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as its arrays, since the receiver may not see the sender's disk."""
-        return _unpickled, (self._routing_parts(), self.geocoder_name, self.nodes.given)
+        return _unpickled, (self._routing_parts(), self.geocoder_name, self.nodes.explicit_keys)
 
     def workspace(self) -> QueryWorkspace:
         """An idle workspace, or a new one. It returns to the pool at the end of a `with`."""
@@ -71,18 +73,20 @@ class Engine:
         except IndexError:
             return QueryWorkspace(self.network, self._idle_workspaces)
 
-    def parts(self) -> dict[str, Artifact]:
+    def artifacts(self) -> dict[str, Artifact]:
         """The artifacts to save: all that cannot be built again, or only slowly."""
         parts = self._routing_parts()
-        if scenery := self._scenery.part:
+        if scenery := self._scenery.artifact:
             parts["scenery"] = scenery
         if self.has_cch_topology and (cch_topology := self.cch_topology()):
-            parts["order"] = Artifact.of(Order(cch_topology.arrays["rank"]), **cch_topology.info)
+            parts["order"] = Artifact.of(
+                ContractionOrder(cch_topology.arrays["rank"]), **cch_topology.info
+            )
         return parts
 
     def _routing_parts(self) -> dict[str, Artifact]:
         addresses = self._addresses()
-        return {"network": self.shelf.parts["network"]} | (
+        return {"network": self.cache.artifacts["network"]} | (
             {"addresses": addresses} if addresses else {}
         )
 
@@ -90,11 +94,11 @@ class Engine:
         """An engine for the same place with more links, which keeps the addresses and scenery."""
         artifacts = {
             name: artifact
-            for name, artifact in self.shelf.parts.items()
+            for name, artifact in self.cache.artifacts.items()
             if name in ("addresses", "scenery")
         }
         artifacts["network"] = Artifact.of(network._replace(scenery=None))
-        keys = self.nodes.given
+        keys = self.nodes.explicit_keys
         if keys is not None:
             new_ids = network.junctions.ids[len(self.network.junctions.ids) :].tolist()
             keys = keys | {node_id: ("added", node_id) for node_id in new_ids}
@@ -104,7 +108,7 @@ class Engine:
         """The shortcuts that suit any weights, or None if the graph is too dense to have them."""
         if not self._is_too_dense:
             try:
-                return self.shelf.get("cch-topology", self._build_cch_topology)
+                return self.cache.get("cch-topology", self._build_cch_topology)
             except TooDenseError:
                 self._is_too_dense = True
         return None
@@ -112,21 +116,21 @@ class Engine:
     @property
     def has_cch_topology(self) -> bool:
         """Whether it has been built before, or at least its order, which is most of the work."""
-        if not self._has_looked_for_topology and (topology := self.shelf.find("cch-topology")):
-            self.shelf.parts["cch-topology"] = topology
+        if not self._has_looked_for_topology and (topology := self.cache.find("cch-topology")):
+            self.cache.artifacts["cch-topology"] = topology
         self._has_looked_for_topology = True
-        return "cch-topology" in self.shelf.parts or "order" in self.shelf.parts
+        return "cch-topology" in self.cache.artifacts or "order" in self.cache.artifacts
 
     def _build_cch_topology(self) -> Artifact:
-        turns, saved = self.network.turns, self.shelf.parts.get("order")
+        turns, saved = self.network.turns, self.cache.artifacts.get("order")
 
         def build() -> CchTopology:
             if saved:
-                order = np.argsort(saved.to(Order).rank)
+                order = np.argsort(saved.to(ContractionOrder).rank)
             else:
                 with progress("Ordering the network", len(self.network.junctions.ids)) as advance:
                     order = dissection_order(self.network, advance)
-                release_memory(self.shelf.parts["network"].size_bytes)
+                release_memory(self.cache.artifacts["network"].size_bytes)
             return build_cch_topology(turns.first_arc, turns.arc_head, order)
 
         cch_topology, time_s = timed(build)
@@ -168,9 +172,9 @@ class Engine:
 
     def _addresses(self) -> Artifact | None:
         """The index of addresses, built when first needed. Only a network from OSM has one."""
-        if "addresses" not in self.shelf.parts and self.source and self.source.is_osm:
-            self.shelf.parts["addresses"] = self.source.addresses()
-        return self.shelf.parts.get("addresses")
+        if "addresses" not in self.cache.artifacts and self.source and self.source.is_osm:
+            self.cache.artifacts["addresses"] = self.source.addresses()
+        return self.cache.artifacts.get("addresses")
 
 
 def _unpickled(parts: dict[str, Artifact], *settings: Any) -> Engine:

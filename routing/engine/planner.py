@@ -12,10 +12,10 @@ from routing.engine.methods import ALGORITHMS, SearchMethod
 from routing.engine.preprocessing import PREPROCESSING, Cch, Ch, Preprocessing
 from routing.engine.scenario import Scenario
 from routing.errors import one_of
-from routing.network.weights import graphs
-from routing.search.algorithms import BEST_FIRST_ALGORITHMS, rule_for
+from routing.network.weights import search_graphs
+from routing.search.algorithms import BEST_FIRST_ALGORITHMS, queue_rule_for
 from routing.search.best_first import Bidirectional, Unidirectional
-from routing.search.heuristics import CHORD, ZERO_HEURISTIC
+from routing.search.heuristics import STRAIGHT_LINE, ZERO_HEURISTIC
 
 # Efforts for each state of the network. These ratios are much the same for networks of any size.
 ASTAR_EFFORT = 0.3
@@ -179,17 +179,17 @@ def _set_up(
         if scenario.wants_hierarchy and not scenario.prepared_hierarchy():
             hierarchy_method(scenario)
         name = next(filter(scenario.prepared, PREPROCESSING), "astar")
-    rule = rule_for(name, bound_weight, beam_width)
+    rule = queue_rule_for(name, bound_weight, beam_width)
     if kind := PREPROCESSING.get(name):
         return _preprocessed_method(scenario, kind)
     if name == "bidirectional":
-        return SearchMethod.of(name, weights, Bidirectional(graphs(network, weights)))
+        return SearchMethod.of(name, weights, Bidirectional(search_graphs(network, weights)))
     heuristic = ZERO_HEURISTIC
-    if BEST_FIRST_ALGORITHMS[name].uses_bound:
+    if BEST_FIRST_ALGORITHMS[name].uses_heuristic:
         heuristic = heuristic._replace(
-            kind=CHORD, scale=weights.per_distance, positions=network.positions
+            kind=STRAIGHT_LINE, scale=weights.per_distance, positions=network.positions
         )
-    searcher = Unidirectional(graphs(network, weights)[0], heuristic, rule)
+    searcher = Unidirectional(search_graphs(network, weights)[0], heuristic, rule)
     return SearchMethod.of(name, weights, searcher)
 
 

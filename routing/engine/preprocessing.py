@@ -11,12 +11,13 @@ from typing import Any, ClassVar, Protocol
 from routing.engine.methods import SearchMethod
 from routing.errors import InputError, one_of
 from routing.network.model import Network
-from routing.network.weights import Weights, arc_measures, graphs
+from routing.network.weights import Weights, arc_measures, search_graphs
 from routing.search.best_first import Bidirectional
 from routing.search.heuristics import MAX_LANDMARKS
 from routing.search.hierarchy.contraction import contract
-from routing.search.hierarchy.customizable import CchTopology, Template, customize
-from routing.search.hierarchy.query import Hierarchy, with_core
+from routing.search.hierarchy.core import with_core
+from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization, customize
+from routing.search.hierarchy.structure import Hierarchy
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.artifacts import Artifact
 from routing.support.arguments import checked_count
@@ -59,7 +60,7 @@ class WeightedNetwork(Protocol):
     def cch_topology(self) -> Artifact | None:
         """The shortcuts that suit any weights, or None if the graph is too dense to have them."""
 
-    def customization_template(self, topology: CchTopology) -> Template | None:
+    def customization_template(self, topology: CchTopology) -> EarlierCustomization | None:
         """A hierarchy for similar weights, whose unchanged shortcuts can be copied."""
 
 
@@ -148,7 +149,7 @@ class Alt(Preprocessing):
 
     @classmethod
     def method(cls, record: Landmarks, network: Network, weights: Weights) -> SearchMethod:
-        searcher = Bidirectional(graphs(network, weights), record.heuristic)
+        searcher = Bidirectional(search_graphs(network, weights), record.heuristic)
         return SearchMethod.of(cls.algorithm, weights, searcher, record.states)
 
     def build(self, scenario: WeightedNetwork) -> Artifact:
@@ -158,7 +159,10 @@ class Alt(Preprocessing):
         return super().build(scenario)
 
     def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> Landmarks:
-        both_graphs, penalty = graphs(scenario.network, scenario.weights), scenario.weights.penalty
+        both_graphs, penalty = (
+            search_graphs(scenario.network, scenario.weights),
+            scenario.weights.penalty,
+        )
         with progress(f"Choosing {self.count} landmarks", self.count) as advance:
             return build_landmarks(both_graphs, self.count, self.strategy, advance, penalty)
 
@@ -180,7 +184,7 @@ class Ch(Preprocessing):
 
     def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> Hierarchy:
         network, weights = scenario.network, scenario.weights
-        graph = graphs(network, weights)[0]
+        graph = search_graphs(network, weights)[0]
         if topology:
             hierarchy = customize(topology, graph, scenario.customization_template(topology))
             release_memory(topology.fans.nbytes)
@@ -206,7 +210,7 @@ class Cch(Ch):
 
     def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> Hierarchy:
         assert topology
-        graph = graphs(scenario.network, scenario.weights)[0]
+        graph = search_graphs(scenario.network, scenario.weights)[0]
         return customize(topology, graph, scenario.customization_template(topology))
 
 

@@ -16,11 +16,12 @@ from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.model import Network
 from routing.network.weights import Weights, arc_measures, weigh
 from routing.search.graph import INFINITY
-from routing.search.hierarchy.customizable import CchTopology, Template
-from routing.search.hierarchy.query import Hierarchy, LinkMeasures, measured
+from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization
+from routing.search.hierarchy.measures import LinkMeasures, with_measures
+from routing.search.hierarchy.structure import Hierarchy
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.digests import content_digest
 from routing.support.jit import pinned
 
@@ -76,13 +77,17 @@ class Scenario:
     @classmethod
     def of(cls, engine: Engine, artifacts: ArtifactCache) -> "Scenario":
         """The scenario whose weights and preprocessing are these artifacts."""
-        for name, artifact in list(artifacts.parts.items()):
+        for name, artifact in list(artifacts.artifacts.items()):
             kind = PREPROCESSING.get(artifact.info.get("algorithm", ""))
             if kind and not artifact.is_current(kind.record_class):
-                del artifacts.parts[name]  # Another release saved it, and it can be built again.
-        scenario = cls(engine, artifacts.parts["weights"].to(Weights), artifacts)
-        without_arrays = [name for name, artifact in artifacts.parts.items() if not artifact.arrays]
-        for saved in list(map(artifacts.parts.pop, without_arrays)):
+                del artifacts.artifacts[
+                    name
+                ]  # Another release saved it, and it can be built again.
+        scenario = cls(engine, artifacts.artifacts["weights"].to(Weights), artifacts)
+        without_arrays = [
+            name for name, artifact in artifacts.artifacts.items() if not artifact.arrays
+        ]
+        for saved in list(map(artifacts.artifacts.pop, without_arrays)):
             scenario._rebuild(saved)
         return scenario
 
@@ -205,7 +210,7 @@ class Scenario:
 
         def measure() -> Artifact:
             of_arcs = arc_measures(self.network, self.weights)
-            return Artifact.of(LinkMeasures(measured(hierarchy, of_arcs).measures))
+            return Artifact.of(LinkMeasures(with_measures(hierarchy, of_arcs).measures))
 
         # They fit only the links of this very order of states.
         name = f"measures-{content_digest(hierarchy.rank.data)}"
@@ -218,14 +223,14 @@ class Scenario:
         """
         if self._junction_of_rank is None:
             junctions = np.empty(len(hierarchy.rank), np.int32)
-            junctions[hierarchy.rank] = owners(self.network.turns.first_state)
+            junctions[hierarchy.rank] = rows_of_items(self.network.turns.first_state)
             self._junction_of_rank = junctions
         return self._junction_of_rank
 
     def cch_topology(self) -> Artifact | None:
         return self.engine.cch_topology()
 
-    def customization_template(self, topology: CchTopology) -> Template | None:
+    def customization_template(self, topology: CchTopology) -> EarlierCustomization | None:
         """The nearest ancestor's hierarchy on this topology, unless too much has changed since."""
         ancestor: Scenario | None = self
         while ancestor and not (prepared := ancestor.prepared_hierarchy()):
@@ -244,11 +249,11 @@ class Scenario:
         is_arc_changed = is_edge_changed[self.network.turns.arc_edge]
         if old.turn is not new.turn:
             is_arc_changed |= old.turn != new.turn
-        return Template(hierarchy, np.flatnonzero(is_arc_changed))
+        return EarlierCustomization(hierarchy, np.flatnonzero(is_arc_changed))
 
     # Saving and sending.
 
-    def parts(self) -> dict[str, Artifact]:
+    def artifacts(self) -> dict[str, Artifact]:
         """The artifacts from which `of` makes the same scenario again."""
         in_use = filter(None, map(self.prepared, PREPROCESSING))
         preprocessing = {artifact.info["name"]: artifact for artifact, _ in in_use}
@@ -256,7 +261,7 @@ class Scenario:
 
     def saved_parts(self) -> dict[str, Artifact]:
         """Those and the engine's. A hierarchy that follows from its order loses its arrays."""
-        artifacts = self.engine.parts() | self.parts()
+        artifacts = self.engine.artifacts() | self.artifacts()
         for name, artifact in artifacts.items():
             if "shared_s" in artifact.info and "order" in artifacts:
                 artifacts[name] = artifact._replace(arrays={})

@@ -8,7 +8,7 @@ import numpy as np
 from routing.engine.scratch import ANSWER, Scratch
 from routing.network.model import Network
 from routing.network.shapes import STRETCH
-from routing.network.spatial import SNAP, new_stack
+from routing.network.spatial import SNAP, new_tree_stack
 from routing.search.graph import SEED
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array
@@ -33,7 +33,7 @@ class QueryWorkspace:
         self._fixed_fields = (
             network,
             Workspace.of_size(network.turns.state_count),
-            new_stack(network.tree),
+            new_tree_stack(network.tree),
             np.zeros(network.max_seeds + 1, SEED),
             np.zeros(network.max_seeds + 1, SEED),
             np.zeros((MAX_TRIPS_PER_BATCH, 2), SNAP),

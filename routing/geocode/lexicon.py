@@ -12,7 +12,7 @@ import numpy as np
 
 from routing.geocode.index import BYTE_WEIGHTS, Lexicon
 from routing.geocode.text.tokens import Token, lexicon_key, misreads_letter
-from routing.support.arrays import Array, Texts, group_offsets, offsets, spans, take_rows
+from routing.support.arrays import Array, Texts, group_offsets, joined_ranges, offsets, take_rows
 
 _MAX_COMPLETIONS = 400
 _REMEMBERED_KEYS = 1024
@@ -116,7 +116,7 @@ class KeyFinder:
         sizes = self._lexicon.byte_sums.searchsorted(edited_sums, "right") - starts
         if not sizes.any():
             return []
-        return sorted(set(self._lexicon.key_of_sum[spans(starts, sizes)].tolist()))
+        return sorted(set(self._lexicon.key_of_sum[joined_ranges(starts, sizes)].tolist()))
 
     def around(self, key: str, count: int) -> range:
         """The rows of the `count` keys that sort before this one, and of as many after it."""

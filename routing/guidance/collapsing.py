@@ -27,7 +27,7 @@ from routing.guidance.turns import (
     turn_by_angle,
 )
 from routing.network.model import Network
-from routing.profiles.way_rules import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
+from routing.profiles.road_flags import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline

@@ -36,7 +36,7 @@ from routing.guidance.turns import (
 )
 from routing.network.model import Network
 from routing.profiles.access import CLOSED
-from routing.profiles.way_rules import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
+from routing.profiles.road_flags import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from routing.guidance.manoeuvres import SIGN_FIELDS, find_manoeuvres
+from routing.guidance.road_cache import road_cache_of
 from routing.guidance.roads import OFF_ROAD, SHUTTLE_TRAIN
 from routing.guidance.signs import NO_SIGN
 from routing.guidance.steps import Arrival, Step
 from routing.guidance.turns import ACTIONS, LEFT, NO_SIDE, RIGHT, TURNS, turn_by_angle
-from routing.guidance.wording import wording_of
 from routing.network.model import Network
-from routing.profiles.way_rules import FERRY, KEEPS_LEFT, MOTORWAY, ROUNDABOUT, TOLL, TUNNEL
+from routing.profiles.road_flags import FERRY, KEEPS_LEFT, MOTORWAY, ROUNDABOUT, TOLL, TUNNEL
 from routing.snapping.waypoints import Gap
 from routing.support import sphere
 from routing.support.arrays import Array
@@ -33,7 +33,7 @@ _NO_SIGNAGE = [(action, *NO_SIGN, "", ()) for action in ACTIONS]
 """By action, the fields of a `Signage` without signs. Plain tuples unpack faster."""
 
 
-class Stop(NamedTuple):
+class LegTarget(NamedTuple):
     """The stop that a leg leads to. `Arrival` explains the first three fields."""
 
     label: str
@@ -50,7 +50,7 @@ def leg_steps(
     points: Array,
     rows: Sequence[int],
     connectors_m: Sequence[float],
-    stop: Stop,
+    stop: LegTarget,
 ) -> list[Step]:
     """The steps of a leg, from its departure to its arrival.
 
@@ -152,7 +152,7 @@ def _road_steps(
     This loop takes most of the time of directions, so it passes fields by position: first in the
     order of MANOEUVRE, and then in that of `Step`.
     """
-    cache = wording_of(network)
+    cache = road_cache_of(network)
     names, steps, was_pushed = cache.names, [], False
     for manoeuvre in find_manoeuvres(
         network, levels, stretches, points, rows, has_paths=not cache.is_motor_vehicle

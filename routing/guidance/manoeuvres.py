@@ -17,14 +17,14 @@ from routing.guidance.collapsing import (
 )
 from routing.guidance.intersections import classify_intersections
 from routing.guidance.leg_edges import blank_records, leg_edges_of, next_manoeuvre, road_in
+from routing.guidance.road_cache import road_cache_of
 from routing.guidance.roads import encoded, has_tag, is_named
 from routing.guidance.sidepaths import name_sidepaths
 from routing.guidance.squares import collapse_squares
 from routing.guidance.turns import ARRIVE, DEPART, MERGE, TAKE_ROUNDABOUT
-from routing.guidance.wording import wording_of
 from routing.network.exits import exit_row
 from routing.network.model import Network
-from routing.profiles.way_rules import LINK, ROUNDABOUT
+from routing.profiles.road_flags import LINK, ROUNDABOUT
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
@@ -100,7 +100,7 @@ def find_manoeuvres(
     Returns:
         For each manoeuvre, a tuple of the fields of MANOEUVRE.
     """
-    bearing_cache = wording_of(network).bearings_deg
+    bearing_cache = road_cache_of(network).bearings_deg
     leg_edges = leg_edges_of(network, bearing_cache, stretches)
     if has_paths:
         name_sidepaths(network, stretches, leg_edges)

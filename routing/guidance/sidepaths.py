@@ -15,8 +15,8 @@ from routing.guidance.squares import NO_SQUARE, mark_square
 from routing.guidance.turns import STRAIGHT_DEG, angle_between_deg
 from routing.network.model import Network
 from routing.network.shapes import point_at
-from routing.network.spatial import SNAP, new_stack, snap_within
-from routing.profiles.way_rules import FERRY, MINOR, TUNNEL
+from routing.network.spatial import SNAP, new_tree_stack, snap_within
+from routing.profiles.road_flags import FERRY, MINOR, TUNNEL
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
@@ -36,7 +36,7 @@ _IS_SIDEPATH, _SIDE, _YES = encoded("is_sidepath"), encoded("side"), encoded("ye
 def name_sidepaths(network: Network, stretches: Array, leg_edges: Array) -> None:
     """Give each sidepath its street's name, and mark the edges on squares, which follow none."""
     # Kernels cannot allocate, so these are the arrays that the search for nearby roads works in.
-    stack, snaps = new_stack(network.tree), np.zeros(1, SNAP)
+    stack, snaps = new_tree_stack(network.tree), np.zeros(1, SNAP)
     tried_edges = np.empty(_MAX_CANDIDATES, np.int32)
     _name_sidepaths(network, stretches, leg_edges, stack, snaps, tried_edges)
 

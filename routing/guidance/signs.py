@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from routing.guidance.lanes import Lane
 from routing.network.model import Network
-from routing.profiles.way_rules import LINK
+from routing.profiles.road_flags import LINK
 from routing.search.graph import NONE
 
 

@@ -15,13 +15,15 @@ To add an importer, write a module here that takes these steps.
      `network/topology/attributes.py`, makes a way and its flags from a dictionary for each edge.
    - `edges`, from `make_edges`: the two junctions and the way of each edge. The other columns have
      two rows for each edge, `2 * edge` forward and `2 * edge + 1` backward. Without access rules,
-     `plain_directions` gives all but the lengths and durations. Round those with `summable`.
+     `plain_directions` gives all but the lengths and durations. Round those with
+     `round_for_exact_sums`.
    - `shapes`, from `build_shapes` in `network/shapes.py`: the line of each edge, from its first
      junction to its second.
 
-2. Describe the source with `about`, and pass that and the roads to `with_turns`. Both are in
+2. Describe the source with `about`, and pass that and the roads to `build_network`. Both are in
    `network/topology/assemble.py`. The result is the `Network`, on which every query works. If the
-   data has no barriers or turn restrictions, pass `Controls.none(junction_count)` and no profile.
+   data has no barriers or turn restrictions, pass `TrafficControls.none(junction_count)` and no
+   profile.
 3. If the data brings its own costs, turn them into `Weights` with `weigh`, in `network/weights.py`.
    Otherwise the lengths and durations serve.
 4. For a kind of file, add its suffix to `io/sources.py`. For an object in memory, add a

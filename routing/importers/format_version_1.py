@@ -10,12 +10,12 @@ import numpy as np
 
 from routing.network.model import (
     WALKING_KPH,
-    About,
-    Controls,
     Edges,
     Junctions,
     Network,
+    NetworkInfo,
     Shapes,
+    TrafficControls,
     Turns,
     Ways,
 )
@@ -24,10 +24,11 @@ from routing.network.topology.assemble import assemble
 from routing.network.topology.roads import Roads, make_tags, plain_directions, plain_traits
 from routing.network.weights import Weights, arc_measures, weigh
 from routing.search.graph import INFINITY, NONE
-from routing.search.hierarchy.contraction import linked
-from routing.search.hierarchy.query import Hierarchy, measured
+from routing.search.hierarchy.contraction import hierarchy_from_links
+from routing.search.hierarchy.measures import with_measures
+from routing.search.hierarchy.structure import Hierarchy
 from routing.storage.artifacts import Artifact
-from routing.support.arrays import Array, Texts, owners
+from routing.support.arrays import Array, Texts, rows_of_items
 
 
 def migrated(artifacts: dict[str, Artifact]) -> dict[str, Artifact]:
@@ -49,10 +50,12 @@ def migrated(artifacts: dict[str, Artifact]) -> dict[str, Artifact]:
 def _hierarchy(old: dict[str, Array], measures: Array) -> Hierarchy:
     """A contraction hierarchy from its old arrays. `measures` are those of the network's arcs."""
     links, shortcuts = old["links"], old["halves"]
-    hierarchy = linked(old["rank"], old["first_link"], links, shortcuts, len(measures))
+    hierarchy = hierarchy_from_links(
+        old["rank"], old["first_link"], links, shortcuts, len(measures)
+    )
     # A shortcut is numbered after its two halves, so in this order they are measured before it.
     order = np.argsort(links["arc"]).astype(np.int32)
-    return measured(hierarchy, measures, order)._replace(core_costs=old["core_costs"])
+    return with_measures(hierarchy, measures, order)._replace(core_costs=old["core_costs"])
 
 
 def _network_and_weights(old: Artifact) -> tuple[Network, Weights]:
@@ -64,8 +67,8 @@ def _network_and_weights(old: Artifact) -> tuple[Network, Weights]:
     penalties = (turn_weights // (info["penalty"] or INFINITY)).astype(np.int8)
     turns, junction_count = _turns(old), len(roads.junctions.ids)
     positions = np.zeros((junction_count, 3))
-    positions[owners(turns.first_state)] = old.arrays["positions"]
-    controls, levels = Controls.none(junction_count), roads.edges.level
+    positions[rows_of_items(turns.first_state)] = old.arrays["positions"]
+    controls, levels = TrafficControls.none(junction_count), roads.edges.level
     network = assemble(roads, _about(info), controls, turns, levels, positions, penalties)
 
     # The preprocessing holds these very weights, so they must not be rounded anew.
@@ -122,9 +125,9 @@ def _turns(old: Artifact) -> Turns:
     )
 
 
-def _about(info: dict[str, Any]) -> About:
+def _about(info: dict[str, Any]) -> NetworkInfo:
     is_from_osm = info["penalty"] > 0
-    return About(
+    return NetworkInfo(
         profile=info["profile"],
         settings=None,
         is_from_osm=is_from_osm,

@@ -22,9 +22,9 @@ from routing.importers.networkx_geometry import (
     node_positions,
     pair_opposite_links,
 )
-from routing.network.model import IMPORTED, Controls, Network, summable
+from routing.network.model import IMPORTED_PROFILE, Network, TrafficControls, round_for_exact_sums
 from routing.network.shapes import build_shapes
-from routing.network.topology.assemble import about, with_turns
+from routing.network.topology.assemble import about, build_network
 from routing.network.topology.attributes import as_text, rule_tags, way_ids, ways_of_attributes
 from routing.network.topology.roads import Roads, make_edges, make_junctions, plain_directions
 from routing.network.weights import Weights, weigh
@@ -134,9 +134,9 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
         profile, is_from_osm=False, has_coordinates=has_coordinates, skipped={}, timed_rules=[]
     )
     if metric is None:
-        description = description._replace(profile=IMPORTED, settings=None)
+        description = description._replace(profile=IMPORTED_PROFILE, settings=None)
     positions = None if plane_positions is None else plane_positions[order]
-    network = with_turns(roads, description, Controls.none(len(nodes)), None, positions)
+    network = build_network(roads, description, TrafficControls.none(len(nodes)), None, positions)
     weights = weigh(network, metric or weight or "edges", costs)
     return ImportedGraph(network, weights, None if nodes_are_ids else dict(enumerate(nodes)))
 
@@ -144,7 +144,7 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
 def _by_directed_edge(link_values: Array, edge_links: Array) -> Array:
     """A value for each directed edge. A direction without a link repeats that of the other."""
     links = np.where(edge_links == NO_LINK, edge_links[:, :1], edge_links)
-    return summable(link_values[links.ravel()])
+    return round_for_exact_sums(link_values[links.ravel()])
 
 
 def _attribute_values(links: list[Link], key: str) -> Array:
@@ -188,7 +188,7 @@ def _durations_s(links: list[Link], lengths_m: Array, profile: Profile) -> Array
     def kph_by_tags(tags: tuple[tuple[str, str], ...]) -> float:
         if "highway" not in dict(tags):
             return math.nan
-        forward_kph = way_rules.judge_way(profile, dict(tags)).speeds_kph[0]
+        forward_kph = way_rules.process_way(profile, dict(tags)).speeds_kph[0]
         return forward_kph or min(_UNKNOWN_ROAD_KPH, max(profile.speeds_kph.values()))
 
     if not profile.has_motor:  # the graph's own times and speeds are a car's

@@ -36,7 +36,7 @@ _RASTER_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.zip")
 Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
 
 
-class Source(NamedTuple):
+class NetworkSource(NamedTuple):
     """A file of roads, as it was when it was opened."""
 
     path: Path
@@ -48,7 +48,7 @@ class Source(NamedTuple):
     elevation_digests: tuple[str, ...] = ()
 
     @classmethod
-    def at(cls, path: FilePath, elevation: Rasters = None) -> "Source":
+    def at(cls, path: FilePath, elevation: Rasters = None) -> "NetworkSource":
         """Open a file, with an optional raster of heights, a folder of them, or a list of those."""
         file, rasters = existing_file(path), _rasters(elevation)
         digests = tuple(map(file_digest, rasters))
@@ -165,7 +165,9 @@ def _caches(
     return ArtifactCache(shared, key), ArtifactCache(others, f"{key}-{weights_name}")
 
 
-def save(path: FilePath, source: Source | None, collect: Callable[[], dict[str, Artifact]]) -> None:
+def save(
+    path: FilePath, source: NetworkSource | None, collect: Callable[[], dict[str, Artifact]]
+) -> None:
     """Write a saved network. It may replace another, but neither its `source` nor any other file.
 
     `collect` gives the artifacts. It may take long, so it is called once the name has been checked.
@@ -235,7 +237,7 @@ def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Artifa
     return {"network": Artifact.of(network), "weights": Artifact.of(weights)}
 
 
-def _read_osm(source: Source, profile: Profile) -> dict[str, Artifact]:
+def _read_osm(source: NetworkSource, profile: Profile) -> dict[str, Artifact]:
     from routing.importers.osm.road_network import network_from_osm
 
     for raster, digest in zip(source.elevation, source.elevation_digests, strict=True):

@@ -13,7 +13,7 @@ A result becomes a page in four steps. `route_map` below is the shortest way thr
 
 The server's live page skips steps 2 and 3: it fetches the same scenes, and runs the same viewer.
 
-Three modules make scenes of their own, or none. `routing.maps.studies` has choropleths, catchments
+Three modules make scenes of their own, or none. `routing.maps.thematic` has choropleths, catchments
 and flows, `grids` has mazes, and `figures` draws with Matplotlib. Folium is slow to import, so the
 modules that need it are imported only when a map is made.
 """
@@ -22,8 +22,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from routing.maps.content import comparison_content, isochrone_content
-from routing.maps.files import assets
 from routing.maps.protocols import DrawnIsochrone, DrawnRoute
+from routing.maps.static_files import assets
 
 if TYPE_CHECKING:
     import folium

@@ -20,7 +20,7 @@ MAX_COMPARED_EDGES = 400_000
 _MAX_NAMED_STOPS = 2  # a title only counts the via points if there are more
 
 
-class Content(NamedTuple):
+class PageContent(NamedTuple):
     """What `static/saved.js` reads."""
 
     title: str
@@ -33,7 +33,7 @@ class Content(NamedTuple):
     notices: Sequence[str] = ()
 
 
-def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
+def comparison_content(routes: Mapping[str, DrawnRoute]) -> PageContent:
     """A panel for each route. The keys are the panels' titles."""
     if not isinstance(routes, Mapping) or not all(
         hasattr(route, "waypoints") for route in routes.values()
@@ -61,7 +61,7 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
         for scene, route in zip(route_scenes, routes.values(), strict=True)
         if not compares_searches
     ]
-    return Content(
+    return PageContent(
         _with_travel_mode(_trip_title(first), *(route.network for route in routes.values())),
         route_scenes,
         roads,
@@ -72,7 +72,7 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> Content:
 
 def tour_content(
     routes: Mapping[str, DrawnRoute], times: Sequence[Sequence[str]], notices: Sequence[str]
-) -> Content:
+) -> PageContent:
     """A panel and an itinerary for each vehicle. `times` has a text for each of its waypoints."""
     first = next(iter(routes.values()))
     title = f"Tour from {first.waypoints[0].label}"
@@ -83,25 +83,25 @@ def tour_content(
     )
 
 
-def isochrone_content(isochrone: DrawnIsochrone, title: str | None = None) -> Content:
+def isochrone_content(isochrone: DrawnIsochrone, title: str | None = None) -> PageContent:
     """One panel with an isochrone."""
     roads, base_edges = roads_around(isochrone.network, scenes.isochrone_bounds(isochrone))
     scene = scenes.isochrone_scene(isochrone, base_edges)
     count = len(isochrone.origins)
     where = isochrone.origin.label if count == 1 else f"{count:,} places"
     title = _chosen_title(title, f"{isochrone.direction.title()} {where}")
-    return Content(title, [scene], roads, notices=isochrone.notices)
+    return PageContent(title, [scene], roads, notices=isochrone.notices)
 
 
 def thematic_content(
     scene: Scene, network: Network | None, title: str, user_title: str | None
-) -> Content:
+) -> PageContent:
     """One panel with a thematic map. The `user_title`, if any, replaces `title` whole."""
     roads = None
     if network is not None:
         roads = roads_around(network, scene["bounds"])[0]
         title = _with_travel_mode(title, network)
-    return Content(_chosen_title(user_title, title), [scene], roads)
+    return PageContent(_chosen_title(user_title, title), [scene], roads)
 
 
 def _chosen_title(user_title: str | None, default: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from routing.errors import InputError
 from routing.maps.algorithms import algorithm_fields, full_name
-from routing.maps.content import Content
+from routing.maps.content import PageContent
 from routing.maps.packing import pack
 from routing.maps.protocols import DrawnSolution
 from routing.maps.scenes import Scene
@@ -25,7 +25,7 @@ def require_drawable(walls: Array) -> None:
         raise InputError(f"A map shows at most {MAX_CELLS:,} cells. This maze has {walls.size:,}.")
 
 
-def grid_content(walls: Array, solutions: Mapping[str, DrawnSolution]) -> Content:
+def grid_content(walls: Array, solutions: Mapping[str, DrawnSolution]) -> PageContent:
     """A panel for each solution of a maze. The keys are the panels' titles."""
     require_drawable(walls)
     if not isinstance(solutions, Mapping) or not all(
@@ -41,7 +41,7 @@ def grid_content(walls: Array, solutions: Mapping[str, DrawnSolution]) -> Conten
         _scene(walls, solution) | {"title": full_name(str(title))}
         for title, solution in solutions.items()
     ]
-    return Content(f"A maze of {walls.shape[0]:,} by {walls.shape[1]:,} cells", scenes, None)
+    return PageContent(f"A maze of {walls.shape[0]:,} by {walls.shape[1]:,} cells", scenes, None)
 
 
 def _scene(walls: Array, solution: DrawnSolution) -> Scene:

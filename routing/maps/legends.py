@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.maps.cells import nearest_neighbours
+from routing.maps.location_shapes import nearest_neighbours
 from routing.support.arrays import Array
 
 NO_CLASS = -1
@@ -28,7 +28,7 @@ class ColourClasses(NamedTuple):
     """Whether they are shades of one scale, or else hues."""
 
 
-def figure(value: float) -> str:
+def format_figure(value: float) -> str:
     """A number with three significant digits, but with all that come before the point."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
@@ -50,7 +50,7 @@ def quantile_classes(values: Array) -> ColourClasses:
     is_known = np.isfinite(values)
     known = values[is_known]
     lower_bounds = np.unique(known)
-    captions = list(map(figure, lower_bounds[: _MAX_CLASSES + 1]))
+    captions = list(map(format_figure, lower_bounds[: _MAX_CLASSES + 1]))
     if len(lower_bounds) > _MAX_CLASSES or len(set(captions)) < len(captions):
         are_whole = bool((known % 1 == 0).all())
         if lower_bounds[0] == 0:
@@ -104,5 +104,5 @@ def _range_captions(bounds: list[float], are_whole: bool) -> list[str]:
     for index, (low, high) in enumerate(pairwise(bounds)):
         is_last_class = index == len(bounds) - 2
         last = high - 1 if are_whole and not is_last_class else high
-        captions.append(" – ".join(dict.fromkeys(map(figure, (low, last)))))
+        captions.append(" – ".join(dict.fromkeys(map(format_figure, (low, last)))))
     return captions

@@ -15,8 +15,8 @@ import jinja2
 from branca.element import Element, MacroElement
 from folium.template import Template
 
-from routing.maps.content import Content
-from routing.maps.files import LEAFLET_DIR, STATIC_DIR, assets, read_asset
+from routing.maps.content import PageContent
+from routing.maps.static_files import LEAFLET_DIR, STATIC_DIR, assets, read_asset
 from routing.storage.files import PAGE_SUFFIXES, replacing, require_suffix
 from routing.support.arguments import checked_flag
 
@@ -28,7 +28,7 @@ class Page(folium.Map):  # type: ignore[misc]
 
     glyphicons_css = ""  # folium's own would name fonts on another host
 
-    def __init__(self, content: Content, tiles: bool) -> None:
+    def __init__(self, content: PageContent, tiles: bool) -> None:
         south, west, north, east = self._bounds = content.scenes[0]["bounds"]
         centre = (south + north) / 2, (west + east) / 2
         super().__init__(centre, tiles=None, zoom_control=False, font_size="13px")

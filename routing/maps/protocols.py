@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from routing.network.model import Network
-from routing.network.trace import Trace
+from routing.network.trace import SearchTrace
 from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.search.algorithms import Stats
@@ -44,7 +44,7 @@ class DrawnRoute(Protocol):
     @property
     def stats(self) -> Stats: ...
     @property
-    def trace(self) -> Trace | None: ...
+    def trace(self) -> SearchTrace | None: ...
 
 
 class DrawnIsochrone(Protocol):

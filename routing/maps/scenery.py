@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from routing.importers.osm.scenery_tags import Shape
+from routing.importers.osm.scenery_tags import ShapeKind
 from routing.maps.packing import pack, pack_named_lines, pack_points
 from routing.network.model import Network
-from routing.network.scenery import E6, Pieces, Scenery
+from routing.network.scenery import E6, Scenery, SceneryPieces
 from routing.support import sphere
-from routing.support.arrays import Array, owners, take_rows
+from routing.support.arrays import Array, rows_of_items, take_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +22,7 @@ MAX_LABEL_BYTES = 100_000
 
 _LINE_COST_POINTS = 2  # a line takes as many bytes as this many points, beside its own
 _LABEL_COST_BYTES = 16  # what a label takes beside its name
-_FIGURE_COLOURS = {Shape.WOOD: "#edf3e8", Shape.PARK: "#e2efda", Shape.WATER: "#d6e7f3"}
+_FIGURE_COLOURS = {ShapeKind.WOOD: "#edf3e8", ShapeKind.PARK: "#e2efda", ShapeKind.WATER: "#d6e7f3"}
 
 
 class _Lines(NamedTuple):
@@ -79,7 +79,7 @@ def draw_scenery(axes: "Axes", network: Network, bounds: list[float]) -> None:
     xy = np.column_stack([sphere.near_deg(lon, near_lon), lat])
     codes = np.full(len(xy), Path.LINETO)
     codes[lines.first_point[:-1]] = Path.MOVETO
-    kinds = scenery.pieces.kind[lines.piece][owners(lines.first_point)]
+    kinds = scenery.pieces.kind[lines.piece][rows_of_items(lines.first_point)]
     for kind, colour in _FIGURE_COLOURS.items():
         is_of_kind = kinds == kind
         if is_of_kind.any():
@@ -111,7 +111,7 @@ def _overlaps(low: Array, high: Array, box: Array) -> Array:
     )
 
 
-def _lines_in(pieces: Pieces, box_e6: Array) -> _Lines:
+def _lines_in(pieces: SceneryPieces, box_e6: Array) -> _Lines:
     """The lines of a box, at the finest level of detail that loses no shape of a coarser one."""
     level = len(pieces.first_piece) - 2
     rows, left_out = _pieces_in(pieces, level, box_e6)
@@ -125,11 +125,11 @@ def _lines_in(pieces: Pieces, box_e6: Array) -> _Lines:
     first_point, points = take_rows(pieces.first_point, lines)
     points_deg = pieces.points_e6[points] / E6
     return _Lines(
-        rows[owners(first_line)], first_point, points_deg, level == 0 and not len(left_out)
+        rows[rows_of_items(first_line)], first_point, points_deg, level == 0 and not len(left_out)
     )
 
 
-def _pieces_in(pieces: Pieces, level: int, box_e6: Array) -> tuple[Array, Array]:
+def _pieces_in(pieces: SceneryPieces, level: int, box_e6: Array) -> tuple[Array, Array]:
     """The rows of a level's pieces in a box: the most prominent that fit, and the others."""
     start, end = pieces.first_piece[level : level + 2]
     boxes = pieces.boxes_e6[start:end]

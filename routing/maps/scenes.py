@@ -27,10 +27,10 @@ from routing.maps.searches import (
 )
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
-from routing.network.trace import Trace
+from routing.network.trace import SearchTrace
 from routing.place import Waypoint
 from routing.support import sphere
-from routing.support.arrays import Array, positions, spans
+from routing.support.arrays import Array, joined_ranges, positions
 
 Scene = dict[str, Any]
 
@@ -183,7 +183,7 @@ def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scen
     limit = MAX_AREAS // band_count if has_areas_by_origin else MAX_LOCATIONS
     drawn, note = even_sample(np.arange(len(labels)), limit, "places")
     if has_areas_by_origin:
-        bands = bands.iloc[spans(drawn * band_count, np.full(len(drawn), band_count))]
+        bands = bands.iloc[joined_ranges(drawn * band_count, np.full(len(drawn), band_count))]
         labels = [
             f"{origin_id}: {label}"
             for origin_id, label in zip(
@@ -213,7 +213,7 @@ def _origin_points(isochrone: DrawnIsochrone) -> Array:
 
 
 def _search_part(
-    route: DrawnRoute, trace: Trace, max_edges: int, base_edges: Array
+    route: DrawnRoute, trace: SearchTrace, max_edges: int, base_edges: Array
 ) -> tuple[Scene, str]:
     """The `search` of a route's scene, and a note if it was thinned."""
     near_lon, rows = route.waypoints[0].lon, first_visits(trace)
@@ -222,7 +222,8 @@ def _search_part(
     return search_columns(trace.rows[rows], trace.leg_ends, route.cost) | {
         "lines": pack_lines(route.network, trace.stretches[rows], near_lon, max_edges, base_edges),
         "landmarks": pack_points(trace.landmarks, near_lon),
-        "hierarchy": trace.climb and hierarchy_columns(trace.climb, trace.leg_ends, near_lon),
+        "hierarchy": trace.hierarchy
+        and hierarchy_columns(trace.hierarchy, trace.leg_ends, near_lon),
         "preparation_s": trace.preparation_s,
         "preparation_bytes": trace.preparation_bytes,
     }, note

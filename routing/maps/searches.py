@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from routing.maps.packing import is_whole, pack, pack_points
-from routing.network.trace import Climb, Trace
+from routing.network.trace import HierarchyTrace, SearchTrace
 from routing.support.arrays import Array
 
 MAX_HIERARCHY_STATES = 20_000
@@ -15,7 +15,7 @@ MAX_HIERARCHY_STATES = 20_000
 _COST_DIGITS = 4  # the significant digits of the route's cost, to which g and h are rounded
 
 
-def first_visits(trace: Trace) -> Array:
+def first_visits(trace: SearchTrace) -> Array:
     """The rows of a trace that are drawn, in the order in which they were settled.
 
     They are those in which each side of each leg's search first came to each road.
@@ -53,7 +53,9 @@ def search_columns(rows: Array, leg_ends: list[int], cost: float) -> dict[str, A
     }
 
 
-def hierarchy_columns(search: Climb, leg_ends: list[int], near_lon: float) -> dict[str, Any]:
+def hierarchy_columns(
+    search: HierarchyTrace, leg_ends: list[int], near_lon: float
+) -> dict[str, Any]:
     """The states that a hierarchy's upward searches settled, each with its place and parent."""
     is_drawn = search.states["settled"] >= 0
     if is_drawn.sum() > MAX_HIERARCHY_STATES:

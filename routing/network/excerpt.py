@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from routing.network.exits import NO_EXITS
+from routing.network.exits import NO_MOTORWAY_EXITS
 from routing.network.model import (
     Access,
-    Arrivals,
-    Controls,
     Edges,
+    IncomingArcs,
     Junctions,
     Network,
+    TrafficControls,
     Turns,
     Ways,
     WayTags,
@@ -47,12 +47,12 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
         ),
         shapes=shapes,
         tree=build_tree(shapes),
-        controls=Controls.none(0),
+        controls=TrafficControls.none(0),
         turns=Turns._make([_EMPTY] * len(Turns._fields)),
-        arrivals=Arrivals._make([_EMPTY] * len(Arrivals._fields)),
+        arrivals=IncomingArcs._make([_EMPTY] * len(IncomingArcs._fields)),
         access=Access._make([_EMPTY] * len(Access._fields)),
         positions=_EMPTY,
-        exits=NO_EXITS,
+        exits=NO_MOTORWAY_EXITS,
         scenery=None,
     )
 

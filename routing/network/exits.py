@@ -11,7 +11,7 @@ from routing.support.arrays import Int64s, Texts
 from routing.support.jit import inline
 
 
-class Exits(NamedTuple):
+class MotorwayExits(NamedTuple):
     """The tags of the nodes where one can leave a motorway, such as the exit's number and name.
 
     They are found by OSM's ids, which stay true when junctions are added or numbered anew.
@@ -23,7 +23,7 @@ class Exits(NamedTuple):
     """By row of `node_ids`, the node's tags as a JSON object."""
 
     @classmethod
-    def of(cls, tags_by_node: Mapping[int, Mapping[str, str]]) -> "Exits":
+    def of(cls, tags_by_node: Mapping[int, Mapping[str, str]]) -> "MotorwayExits":
         ids = sorted(tags_by_node)
         return cls(
             np.array(ids, np.int64), Texts.pack(json.dumps(tags_by_node[id_]) for id_ in ids)
@@ -35,7 +35,7 @@ class Exits(NamedTuple):
 
 
 @inline
-def exit_row(exits: Exits, node_id: int) -> int:
+def exit_row(exits: MotorwayExits, node_id: int) -> int:
     """The row of a node, found by bisection, or NONE if it is no motorway junction."""
     low, high = 0, len(exits.node_ids)
     while low < high:
@@ -47,4 +47,4 @@ def exit_row(exits: Exits, node_id: int) -> int:
     return low if low < len(exits.node_ids) and exits.node_ids[low] == node_id else NONE
 
 
-NO_EXITS = Exits.of({})
+NO_MOTORWAY_EXITS = MotorwayExits.of({})

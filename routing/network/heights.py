@@ -4,7 +4,7 @@ import numpy as np
 
 from routing.network.model import Network, Shapes
 from routing.support import sphere
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 
 
 def heights_at_m(shapes: Shapes, edges: Array, fractions: Array) -> Array:
@@ -12,7 +12,7 @@ def heights_at_m(shapes: Shapes, edges: Array, fractions: Array) -> Array:
     distinct_edges, edge_row = np.unique(edges, return_inverse=True)
     lines = shapes.take(distinct_edges)
     # With the edges set apart along one axis, a single interpolation serves them all.
-    axis = 2.0 * owners(lines.first_point) + lines.fractions
+    axis = 2.0 * rows_of_items(lines.first_point) + lines.fractions
     if not len(axis):
         return np.zeros(0)
     return np.asarray(np.interp(2 * edge_row + fractions, axis, lines.heights_m))

@@ -49,7 +49,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError
-from routing.network.exits import NO_EXITS, Exits
+from routing.network.exits import NO_MOTORWAY_EXITS, MotorwayExits
 from routing.network.scenery import LazyScenery
 from routing.storage.artifacts import stored
 from routing.support.arrays import (
@@ -66,7 +66,7 @@ from routing.support.arrays import (
 )
 from routing.support.jit import inline
 
-IMPORTED = "imported"
+IMPORTED_PROFILE = "imported"
 """The name of the profile of a graph whose edges come with their own costs."""
 
 WALKING_KPH = 5.0
@@ -85,7 +85,7 @@ WAY_TRAITS = np.dtype(
         ("stress", "<f4"),
         # The wait for a ferry.
         ("boarding_s", "<f4"),
-        # An index into `About.timed_rules`, or NONE.
+        # An index into `NetworkInfo.timed_rules`, or NONE.
         ("timed_rule", "<i4"),
         # Its importance. At a junction, a road gives way to those of higher rank.
         ("rank", "i1"),
@@ -234,7 +234,7 @@ class Turns(NamedTuple):
     timed_arcs: Int32s
     """The arcs whose turns are banned at times. An arc is listed once for each such rule."""
     timed_arc_rule: Int32s
-    """By item of `timed_arcs`, its rule, as an index into `About.timed_rules`."""
+    """By item of `timed_arcs`, its rule, as an index into `NetworkInfo.timed_rules`."""
     timed_arc_level: Int8s
     """By item of `timed_arcs`, its access level for a trip without a time."""
 
@@ -243,7 +243,7 @@ class Turns(NamedTuple):
         return len(self.first_arc) - 1
 
 
-class Controls(NamedTuple):
+class TrafficControls(NamedTuple):
     """The gates, signals and turn restrictions from which `Turns` was built.
 
     They are stored so that the turns can be built again when a user adds links. A restriction is a
@@ -253,7 +253,7 @@ class Controls(NamedTuple):
     gate_level: Int8s
     """By junction, the access level of its barrier for a trip without a time, or else OPEN."""
     gate_rule: Int32s
-    """By junction, its barrier's index into `About.timed_rules`, or NONE."""
+    """By junction, its barrier's index into `NetworkInfo.timed_rules`, or NONE."""
     has_signal: Bools
     """By junction, whether it has traffic signals."""
     first_edge: Int32s
@@ -263,12 +263,12 @@ class Controls(NamedTuple):
     is_allowed: Bools
     """By restriction, whether it bans every other way on (OSM's `only_*`), not its own (`no_*`)."""
     timed_rule: Int32s
-    """By restriction, an index into `About.timed_rules`, or NONE if it always holds."""
+    """By restriction, an index into `NetworkInfo.timed_rules`, or NONE if it always holds."""
     level: Int8s
     """By restriction, the access level of the turns that it bans, for a trip without a time."""
 
     @classmethod
-    def none(cls, junction_count: int) -> "Controls":
+    def none(cls, junction_count: int) -> "TrafficControls":
         """The controls of a network that has no gates, signals or restrictions."""
         return cls(
             gate_level=np.zeros(junction_count, np.int8),
@@ -294,14 +294,14 @@ class Access(NamedTuple):
     is_pushed: Bools
     """By directed edge, whether a cyclist must get off and push."""
     flags: UInt16s
-    """By edge, the bits of `Edges.flags`, and also FRAGMENT and SHUT (closed both ways)."""
+    """By edge, the bits of `Edges.flags`, and also FRAGMENT and TEMPORARILY_CLOSED (both ways)."""
     penalties: Int8s
     """By arc, how many penalties it incurs for passing through what is restricted, or BANNED."""
     cut_off: Int8s
     """By state, the bits NO_WAY_OUT, if it reaches no main network, and NO_WAY_IN, the reverse."""
 
 
-class Arrivals(NamedTuple):
+class IncomingArcs(NamedTuple):
     """The arcs again, sorted by the state that they lead to, for searching backward."""
 
     first: Int32s
@@ -328,11 +328,11 @@ class BoxTree(NamedTuple):
     """By leaf, a row of its edge and the point of `Shapes` at which it starts."""
 
 
-class About(NamedTuple):
+class NetworkInfo(NamedTuple):
     """What a network was built from and for. JSON can hold all of these values."""
 
     profile: str
-    """The name of the profile, such as "car", or IMPORTED."""
+    """The name of the profile, such as "car", or IMPORTED_PROFILE."""
     settings: dict[str, Any] | None
     """All the settings of that profile, or None if they are not known."""
     is_from_osm: bool
@@ -358,22 +358,22 @@ class About(NamedTuple):
 class Network(NamedTuple):
     """The roads of one area for one profile. It is never changed, so threads can share it."""
 
-    about: About
+    about: NetworkInfo
     junctions: Junctions
     ways: Ways
     edges: Edges
     shapes: Shapes
     tree: BoxTree
-    controls: Controls
+    controls: TrafficControls
     turns: Turns
-    arrivals: Arrivals
+    arrivals: IncomingArcs
     access: Access
     """What a trip without a time may use. `Weights.access` is what a given query may."""
     positions: Float64s
     """By state, a row of coordinates in space, from which A* takes its straight-line distances."""
     max_seeds: int
     """The most states in which a search from or to one point on a road can start."""
-    exits: Exits = NO_EXITS
+    exits: MotorwayExits = NO_MOTORWAY_EXITS
     """The signs at motorway junctions."""
     scenery: LazyScenery | None = None
     """The water and parks for maps. The engine sets it, since it is stored apart from the rest."""
@@ -401,7 +401,7 @@ def street_key(name: str) -> int:
     return zlib.crc32(name.casefold().encode(errors="replace")) >> 1
 
 
-def summable(values: Array) -> Array:
+def round_for_exact_sums(values: Array) -> Array:
     """Round lengths or durations to multiples of 2**-28, a few billionths.
 
     Floats add such numbers without error. So a route has the very same length and duration in
@@ -411,6 +411,6 @@ def summable(values: Array) -> Array:
 
 
 @inline
-def share_of(value: float, share: float) -> float:
-    """A share of a length or a duration, rounded as `summable` rounds."""
+def rounded_share(value: float, share: float) -> float:
+    """A share of a length or a duration, rounded as `round_for_exact_sums` rounds."""
     return np.rint(value * share * _STEPS_PER_UNIT) / _STEPS_PER_UNIT  # type: ignore[no-any-return]

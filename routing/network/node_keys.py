@@ -28,7 +28,7 @@ class NodeKeys:
     def __init__(self, junctions: Junctions, keys: dict[int, Hashable] | None = None) -> None:
         """`keys` are by junction id. They are needed only if their `repr`s cannot be read back."""
         self._junctions = junctions
-        self.given = keys
+        self.explicit_keys = keys
 
     def of(self, junctions: Array) -> list[Hashable]:
         """The keys of these junctions."""
@@ -73,7 +73,7 @@ class NodeKeys:
     def require_storable(self) -> None:
         """Raise an `InputError` unless every key can be read back from its `repr`."""
         with contextlib.suppress(ValueError, SyntaxError):
-            if self.given is None or self._read_keys() == self.given:
+            if self.explicit_keys is None or self._read_keys() == self.explicit_keys:
                 return
         raise InputError(
             "This graph cannot be saved, because not all of its nodes are numbers, strings or "
@@ -84,7 +84,7 @@ class NodeKeys:
     @cached_property
     def _keys(self) -> dict[int, Hashable] | None:
         """The keys by id, or None if the ids are the keys."""
-        return self.given or self._read_keys() or None
+        return self.explicit_keys or self._read_keys() or None
 
     @cached_property
     def _id_table(self) -> Any:

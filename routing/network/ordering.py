@@ -12,7 +12,7 @@ import numpy as np
 from routing.network.model import Network
 from routing.search.graph import components
 from routing.search.hierarchy.dissection import dissect
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 
 
 def dissection_order(network: Network, advance: Callable[[float], None]) -> Array:
@@ -22,7 +22,7 @@ def dissection_order(network: Network, advance: Callable[[float], None]) -> Arra
     progress, in steps that add up to one less than the number of junctions.
     """
     turns, ends = network.turns, network.edges.head.reshape(-1, 2)
-    state_junction = owners(turns.first_state)
+    state_junction = rows_of_items(turns.first_state)
     x, y = _plane_coordinates(network, state_junction)
     capacity = network.edges.is_open.reshape(-1, 2).sum(axis=1)
     # By junction, its position in an order where every cell is a range. By edge, the cell that was
@@ -35,7 +35,7 @@ def dissection_order(network: Network, advance: Callable[[float], None]) -> Arra
     # One end of each arc that was cut must rank above both halves. The head is best if it stands
     # for the edge, since it then separates all arcs into that edge. Of two plain junctions, the one
     # with more roads is best. Here and below, `a << 32 | b` sorts by a and then by b.
-    tail, head = owners(turns.first_arc), turns.arc_head
+    tail, head = rows_of_items(turns.first_arc), turns.arc_head
     degree = np.bincount(ends.ravel(), minlength=len(position))
     priority = np.where(turns.is_plain, np.maximum(degree, 4) << 32 | position, 0)[state_junction]
     separator = np.where(priority[tail] > priority[head], tail, head)

@@ -11,7 +11,7 @@ E6 = 1_000_000
 """The scenery's units in a degree. Its longitudes run on past 180, so E7 could overflow."""
 
 
-class Pieces(NamedTuple):
+class SceneryPieces(NamedTuple):
     """The areas and lines, once for each level of detail, with the most prominent first in each.
 
     A shape of many points is cut into several pieces, so that a view needs only those near it.
@@ -35,7 +35,7 @@ class Pieces(NamedTuple):
     """By point, a row of lat, lon."""
 
 
-class Labels(NamedTuple):
+class SceneryLabels(NamedTuple):
     """Names that stand at a point, the most prominent first."""
 
     kind: Int8s
@@ -52,8 +52,8 @@ class Labels(NamedTuple):
 class Scenery(NamedTuple):
     """The base map of one OSM file, which all profiles share."""
 
-    pieces: Pieces
-    labels: Labels
+    pieces: SceneryPieces
+    labels: SceneryLabels
     texts: Texts
 
 
@@ -64,13 +64,17 @@ class LazyScenery:
         self._read = read
 
     @cached_property
-    def part(self) -> Artifact | None:
+    def artifact(self) -> Artifact | None:
         """The scenery in the form in which it is stored, or None if there is none."""
         return self._read()
 
     def get(self) -> Scenery | None:
         """The scenery, or None if there is none, or if another release stored it differently."""
-        return self.part.to(Scenery) if self.part and self.part.is_current(Scenery) else None
+        return (
+            self.artifact.to(Scenery)
+            if self.artifact and self.artifact.is_current(Scenery)
+            else None
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It is unpickled as None, since it is large and its file may be on another machine."""

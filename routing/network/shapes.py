@@ -4,7 +4,7 @@ import numpy as np
 
 from routing.network.model import Shapes
 from routing.support import sphere
-from routing.support.arrays import Array, owners, require_narrow
+from routing.support.arrays import Array, require_int32_count, rows_of_items
 from routing.support.jit import inline, kernel, pinned, signed, unsigned
 from routing.support.sphere import E7
 
@@ -33,7 +33,7 @@ def build_shapes(
     first_point: Array, points_e7: Array, node_ids: Array = NO_NODE_IDS
 ) -> tuple[Shapes, Array]:
     """The shapes of edges with these points, and each edge's length in metres."""
-    require_narrow(len(points_e7))
+    require_int32_count(len(points_e7))
     lengths_m, fractions = np.empty(len(first_point) - 1), np.empty(len(points_e7), np.float32)
     for start in range(0, len(lengths_m), _EDGES_PER_SLICE):
         first = first_point[start : start + _EDGES_PER_SLICE + 1]
@@ -49,7 +49,7 @@ def _lengths_and_fractions(first_point: Array, points_deg: Array) -> tuple[Array
     """The lengths of some lines, and how far along its line each point lies."""
     steps_m = np.append(0, sphere.distance_m(points_deg[:-1], points_deg[1:]))
     steps_m[first_point[:-1]] = 0
-    line, along_m = owners(first_point), np.cumsum(steps_m)
+    line, along_m = rows_of_items(first_point), np.cumsum(steps_m)
     along_m -= along_m[first_point[:-1]][line]
     lengths_m = along_m[first_point[1:] - 1]
     fractions = along_m / np.maximum(lengths_m, 1e-9)[line]
@@ -96,7 +96,7 @@ def linestrings(points: Array, first: Array, near_lon: float | None = None) -> A
     if near_lon is not None:
         xy[:, 0] = sphere.near_deg(xy[:, 0], near_lon)
     elif len(xy) and np.ptp(xy[:, 0]) > 180:
-        xy[:, 0] = sphere.near_deg(xy[:, 0], xy[first[owners(first)], 0])
+        xy[:, 0] = sphere.near_deg(xy[:, 0], xy[first[rows_of_items(first)], 0])
     return np.asarray(shapely.from_ragged_array(shapely.GeometryType.LINESTRING, xy, (first,)))
 
 

@@ -17,9 +17,9 @@ import numpy as np
 from routing.errors import InputError
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
-from routing.profiles.way_rules import KEEPS_LEFT, SHUT
+from routing.profiles.road_flags import KEEPS_LEFT, TEMPORARILY_CLOSED
 from routing.search.graph import NONE
-from routing.support.arrays import Array, spans
+from routing.support.arrays import Array, joined_ranges
 from routing.support.jit import helper, inline, kernel, prefetch, signed, unsigned
 from routing.support.sphere import DEGREE_M, E7, hilbert_order, signed_deg
 
@@ -52,13 +52,13 @@ SNAP = np.dtype(
 
 KERB, OPPOSITE = 1, -1
 _FORWARD_BARRED, _BACKWARD_BARRED = 1, 2
-BOTH_WAYS = _FORWARD_BARRED | _BACKWARD_BARRED
+BOTH_BARRED = _FORWARD_BARRED | _BACKWARD_BARRED
 
-ON_THE_SPOT_M = 0.05
+SAME_POINT_M = 0.05
 """Points that are this close count as one. It is a few times the precision of OSM's coordinates."""
 
-EVEN_SHUT = SHUT
-"""Among the excluded flags of `snap_within`, this lets in the edges that are SHUT."""
+INCLUDE_TEMPORARILY_CLOSED = TEMPORARILY_CLOSED
+"""Among the excluded flags of `snap_within`, this lets in the edges that are TEMPORARILY_CLOSED."""
 
 NO_EDGES = np.zeros(0, np.int32)
 
@@ -76,7 +76,7 @@ def build_tree(shapes: Shapes) -> BoxTree:
     leaf_counts = (segment_counts + _LEAF_SEGMENTS - 1) // _LEAF_SEGMENTS
     # By leaf: its edge, its first point, and the position of its last.
     edge = np.repeat(np.arange(len(leaf_counts)), leaf_counts)
-    index_in_edge = spans(np.zeros_like(leaf_counts), leaf_counts)
+    index_in_edge = joined_ranges(np.zeros_like(leaf_counts), leaf_counts)
     start = shapes.first_point[edge] + index_in_edge * _LEAF_SEGMENTS
     end_e7 = shapes.points_e7[np.minimum(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)]
     low = np.minimum(np.minimum.reduceat(shapes.points_e7, start), end_e7)
@@ -125,12 +125,12 @@ def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: f
     return np.asarray(edges[np.diff(edges, prepend=NONE) != 0])
 
 
-def new_stack(tree: BoxTree) -> Array:
+def new_tree_stack(tree: BoxTree) -> Array:
     """The working memory that `snap_within` and `leaves_near` need for walking the tree."""
     return np.zeros(_FAN_OUT * len(tree.first_box), _STACK_ENTRY)
 
 
-def is_lost(snaps: Array) -> Array:
+def is_unsnapped(snaps: Array) -> Array:
     """By SNAP record, whether it is on no road."""
     return np.asarray((snaps["edge"] == NONE) & (snaps["junction"] == NONE))
 
@@ -155,11 +155,12 @@ def snap_within(
     Args:
         network: The network.
         flags: By edge, the flags of `Access`.
-        stack: Memory from `new_stack`.
+        stack: Memory from `new_tree_stack`.
         snap: A SNAP record. It is left as it is if no edge suits.
         radius_m: How far away the edge may be.
-        excluded_flags: An edge with any of these does not suit. Nor does one that is SHUT, unless
-            these include `EVEN_SHUT`.
+        excluded_flags: An edge with any of these does not suit. Nor does one that is
+            TEMPORARILY_CLOSED, unless
+            these include `INCLUDE_TEMPORARILY_CLOSED`.
         street_key: Unless it is 0, only edges of this street suit.
         excluded_edges: These edges do not suit.
     """
@@ -185,7 +186,8 @@ def snap_within(
                 )
                 if squared < nearest and not (
                     snap.tolerance_deg
-                    and _barred_directions(network, snap, signed(edge), signed(point)) == BOTH_WAYS
+                    and _barred_directions(network, snap, signed(edge), signed(point))
+                    == BOTH_BARRED
                 ):
                     nearest, nearest_point, nearest_share = squared, point, share
             if nearest < best and _suits(
@@ -252,7 +254,7 @@ def _barred_directions(network: Network, snap: np.record, edge: int, point: int)
         # How far to the right of the forward direction the location lies, and 1 if it should.
         right_m = (east * rise - north * run) / length * _UNIT_M
         wanted_sign = -snap.side if edges.flags[edge] & KEEPS_LEFT else snap.side
-        if abs(right_m) > ON_THE_SPOT_M:
+        if abs(right_m) > SAME_POINT_M:
             barred |= _BACKWARD_BARRED if right_m * wanted_sign > 0 else _FORWARD_BARRED
     return barred
 
@@ -280,9 +282,10 @@ def _suits(
     for index in range(len(excluded_edges)):
         if excluded_edges[index] == edge:
             return False
-    # Flipping the bit SHUT excludes such edges by default, and lets them in with `EVEN_SHUT`.
+    # Flipping the bit TEMPORARILY_CLOSED excludes such edges by default, and lets them in with
+    # `INCLUDE_TEMPORARILY_CLOSED`.
     return bool(
-        flags[edge] & (excluded_flags ^ SHUT) == 0
+        flags[edge] & (excluded_flags ^ TEMPORARILY_CLOSED) == 0
         and (street_key == 0 or network.edges.street_key[edge] == street_key)
     )
 
@@ -304,7 +307,7 @@ def _place_on_edge(
     end = shapes.first_point[edge + nearer_end] - nearer_end
     north = shapes.points_e7[end, 0] - snap.road_lat * E7
     east = wrapped_e7(shapes.points_e7[end, 1] - snap.road_lon * E7) * cos_lat
-    if north * north + east * east < (ON_THE_SPOT_M / _UNIT_M) ** 2:
+    if north * north + east * east < (SAME_POINT_M / _UNIT_M) ** 2:
         snap.junction, snap.fraction = network.edges.head[2 * edge + 1 - nearer_end], nearer_end
 
 
@@ -364,7 +367,9 @@ def leaf_segments(network: Network, leaf: int) -> tuple[int, int, int]:
 
 
 @inline
-def project(shapes: Shapes, segment: int, point: np.record, cos_lat: float) -> tuple[float, float]:
+def project_onto_segment(
+    shapes: Shapes, segment: int, point: np.record, cos_lat: float
+) -> tuple[float, float]:
     """The squared distance in metres to a segment, and the share of it where it is nearest."""
     lat, lon = point.lat * E7, point.lon * E7
     squared, share = _squared_to_segment(shapes.points_e7, unsigned(segment), lat, lon, cos_lat)

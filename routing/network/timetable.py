@@ -17,17 +17,17 @@ import numpy as np
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
-from routing.network.model import Network, summable
+from routing.network.model import Network, round_for_exact_sums
 from routing.network.spatial import bounds_deg
 from routing.network.topology.access import AccessLevels, access_under, arc_penalties
 from routing.network.topology.restricted_roads import with_enclaves_restricted
 from routing.network.weights import AVOIDED, PUSHING_FACTORS, Weights, edge_costs, weigh_like
-from routing.profiles.conditions import Conditional, Passing
-from routing.profiles.judges import gate_judge, way_judge
-from routing.profiles.opening_hours import periods
+from routing.profiles.conditions import AccessAndSpeed, ConditionalTags
+from routing.profiles.evaluators import gate_evaluator, way_evaluator
+from routing.profiles.opening_hours import active_periods
 from routing.profiles.profile import Profile
 from routing.search.graph import NONE
-from routing.support.arrays import Array, matches
+from routing.support.arrays import Array, matching_pairs
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -37,7 +37,7 @@ _MAX_REMEMBERED = 64
 _VERDICT = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
 
 
-def moment(value: Any) -> datetime:
+def read_departure(value: Any) -> datetime:
     """A user's `depart_at`, which may be ISO 8601 text or any kind of date, as a plain datetime.
 
     Raises:
@@ -63,7 +63,7 @@ def moment(value: Any) -> datetime:
     return datetime.combine(parsed.date(), parsed.time())
 
 
-class Phases(NamedTuple):
+class RulePeriods(NamedTuple):
     """The week after a departure, cut into periods during which no timed rule changes."""
 
     start_s: Array
@@ -72,7 +72,7 @@ class Phases(NamedTuple):
     """By period, the conditions that hold during it."""
 
 
-class Passage(NamedTuple):
+class TimedEdges(NamedTuple):
     """Some directed edges, and the seconds after departure at which each is entered and left."""
 
     edges: Array
@@ -98,13 +98,13 @@ class Timetable:
         self._verdict_row = 2 * rules.astype(np.int64)
         self._verdict_row[: len(self._edges)] += self._edges & 1
         self._rules_of_ways = set(edge_rules.tolist())
-        self._periods_by_departure: dict[datetime, Phases] = {}
+        self._periods_by_departure: dict[datetime, RulePeriods] = {}
         self._verdicts_by_conditions: dict[frozenset[str], Array] = {}
 
     def __len__(self) -> int:
         return len(self._verdict_row)
 
-    def phases(self, departure: datetime) -> Phases:
+    def periods_after(self, departure: datetime) -> RulePeriods:
         """The periods that follow a departure, and the conditions that hold in each."""
         remembered = self._periods_by_departure.get(departure)
         if remembered is not None:
@@ -113,7 +113,7 @@ class Timetable:
 
     def first_change_s(self, departure: datetime) -> float:
         """How long after a departure some element first changes its level, or infinity."""
-        rule_periods = self.phases(departure)
+        rule_periods = self.periods_after(departure)
         levels = self.levels_within(rule_periods, np.inf)
         has_changed = (levels != levels[0]).any(axis=1)
         return float(rule_periods.start_s[has_changed].min(initial=np.inf))
@@ -122,13 +122,13 @@ class Timetable:
         """A value that is equal for all sets of conditions that give the same weights."""
         return self._verdicts(holding).tobytes()
 
-    def levels_within(self, rule_periods: Phases, duration_s: float) -> Array:
+    def levels_within(self, rule_periods: RulePeriods, duration_s: float) -> Array:
         """The level of each element, in a row for each period that begins within this time."""
         count = rule_periods.start_s.searchsorted(duration_s, "right")
         conditions = rule_periods.holding[:count]
         return np.array([self._verdicts(holding)["level"] for holding in conditions])
 
-    def levels_met(self, rule_periods: Phases, timed_edges: Passage) -> Array:
+    def strictest_levels_passed(self, rule_periods: RulePeriods, timed_edges: TimedEdges) -> Array:
         """By element, the strictest level that it has while it is passed, or OPEN if it is not."""
         elements, from_s, until_s = self._elements_along(timed_edges)
         levels_by_period = self.levels_within(rule_periods, until_s.max(initial=0))
@@ -154,7 +154,7 @@ class Timetable:
         has_profile_speed = duration_s[edges] == network.edges.duration_s[edges]
         has_new_speed = (timed_kph > 0) & (timed_kph != usual_kph) & has_profile_speed
         changed, factors = edges[has_new_speed], usual_kph[has_new_speed] / timed_kph[has_new_speed]
-        duration_s[changed] = summable((duration_s[changed] * factors).round(3))
+        duration_s[changed] = round_for_exact_sums((duration_s[changed] * factors).round(3))
         if old.unit == "s":
             costs[changed] *= factors
 
@@ -169,14 +169,16 @@ class Timetable:
         access = start.access._replace(penalties=arc_penalties(self._network.turns, network_levels))
         return weigh_like(self._network, start, edge_costs(start), start.duration_s, access)
 
-    def _find_periods(self, departure: datetime) -> Phases:
+    def _find_periods(self, departure: datetime) -> RulePeriods:
         # The sun and the public holidays are those at the middle of the map.
         south, west, north, east = bounds_deg(self._network.tree)
         middle = (south + north) / 2, ((west + east) / 2 if east - west < 180 else east)
         intervals = [
             (condition, (since - departure).total_seconds(), (until - departure).total_seconds())
             for condition in {condition for rule in self._rules for condition in rule.times}
-            for since, until in periods(condition, middle, departure, departure + _LOOK_AHEAD)
+            for since, until in active_periods(
+                condition, middle, departure, departure + _LOOK_AHEAD
+            )
         ]
         bounds_s = {at_s for _, since_s, until_s in intervals for at_s in (since_s, until_s)}
         changes_s = sorted(at_s for at_s in bounds_s if 0 < at_s < _LOOK_AHEAD.total_seconds())
@@ -185,9 +187,9 @@ class Timetable:
         def conditions_at(at_s: float) -> frozenset[str]:
             return frozenset(text for text, since, until in intervals if since <= at_s < until)
 
-        return Phases(np.array(starts_s), [conditions_at(start_s) for start_s in starts_s])
+        return RulePeriods(np.array(starts_s), [conditions_at(start_s) for start_s in starts_s])
 
-    def _elements_along(self, timed_edges: Passage) -> tuple[Array, Array, Array]:
+    def _elements_along(self, timed_edges: TimedEdges) -> tuple[Array, Array, Array]:
         """The elements that are passed, and the seconds at which each is entered and left."""
         turns, enter_s = self._network.turns, timed_edges.enter_s
         edges = timed_edges.edges.astype(np.int64)
@@ -208,7 +210,7 @@ class Timetable:
             (timed_turns, turns_taken, enter_s),
         ):
             candidates = np.flatnonzero(np.isin(passed, timed))
-            candidate, element = matches(passed[candidates], timed)
+            candidate, element = matching_pairs(passed[candidates], timed)
             elements.append(first_element + element)
             from_s.append(enter_s[candidates[candidate]])
             until_s.append(left_s[candidates[candidate]])
@@ -229,10 +231,10 @@ class Timetable:
         if remembered is not None:
             return remembered
         pairs = zip(self._rules, self._judges, strict=True)
-        verdicts = self._by_element(rule.verdict(judge, holding) for rule, judge in pairs)
+        verdicts = self._by_element(rule.evaluate(judge, holding) for rule, judge in pairs)
         return _remember(self._verdicts_by_conditions, holding, verdicts)
 
-    def _by_element(self, verdicts_by_rule: Iterable[list[Passing]]) -> Array:
+    def _by_element(self, verdicts_by_rule: Iterable[list[AccessAndSpeed]]) -> Array:
         verdicts = [verdict for both_directions in verdicts_by_rule for verdict in both_directions]
         return np.array(verdicts, _VERDICT).take(self._verdict_row)
 
@@ -247,13 +249,13 @@ class Timetable:
         return Profile(**self._network.about.settings or {})
 
     @cached_property
-    def _rules(self) -> list[Conditional]:
-        return [Conditional(self._profile, tags) for tags in self._network.about.timed_rules]
+    def _rules(self) -> list[ConditionalTags]:
+        return [ConditionalTags(self._profile, tags) for tags in self._network.about.timed_rules]
 
     @cached_property
     def _judges(self) -> list[Any]:
         """By rule, the function that gives the verdicts on its tags once the time is settled."""
-        of_ways, of_gates = way_judge(self._profile), gate_judge(self._profile)
+        of_ways, of_gates = way_evaluator(self._profile), gate_evaluator(self._profile)
         return [
             of_ways if rule in self._rules_of_ways else of_gates for rule in range(len(self._rules))
         ]

@@ -11,7 +11,7 @@ import numpy as np
 
 from routing.support.arrays import Array
 
-EXPLORED = np.dtype(
+EXPLORED_STATE = np.dtype(
     [
         ("side", "i1"),  # 0 in the search forward from the origin, 1 backward from the target
         ("leg", "i2"),  # which leg of the route was being searched
@@ -24,9 +24,9 @@ EXPLORED = np.dtype(
 )
 """A state that a search reached."""
 
-CLIMBED = np.dtype(
+HIERARCHY_STATE = np.dtype(
     [
-        *EXPLORED.descr,
+        *EXPLORED_STATE.descr,
         ("point", "f8", 2),  # its lat and lon
         ("rank", "i4"),  # its rank in the hierarchy
         ("parent", "i4"),  # the row of the lower state that it was reached from, or -1
@@ -41,11 +41,11 @@ Each leg has an upward search from either end. Its path joins them in one state,
 
 
 @dataclass(frozen=True)
-class Climb:
+class HierarchyTrace:
     """The upward searches of a contraction hierarchy, in terms of its ranks and shortcuts."""
 
     states: Array
-    """The `CLIMBED` records of all legs."""
+    """The `HIERARCHY_STATE` records of all legs."""
     leg_costs: list[float]
     """By leg, the cost of the path found, without the ways to and from the road."""
     state_count: int
@@ -55,7 +55,7 @@ class Climb:
 
 
 @dataclass(frozen=True)
-class Trace:
+class SearchTrace:
     """The stretches of road by which a search reached its states.
 
     A hierarchy's shortcut gives a stretch for each edge that it stands for.
@@ -64,12 +64,12 @@ class Trace:
     stretches: Array
     """The STRETCH records."""
     rows: Array
-    """By stretch, the `EXPLORED` record of the state that it led to."""
+    """By stretch, the `EXPLORED_STATE` record of the state that it led to."""
     leg_ends: list[int]
     """By leg, how many states had been settled at its end."""
     landmarks: Array = field(default_factory=lambda: np.zeros((0, 2)))
     """The landmarks of an ALT search, as rows of lat, lon."""
-    climb: Climb | None = None
+    hierarchy: HierarchyTrace | None = None
     """The same search in a hierarchy's own terms, if it used one."""
     preparation_s: float = 0
     """How long the search's preprocessing took to build."""
@@ -81,23 +81,25 @@ class Trace:
         return self.leg_ends[-1]
 
     @classmethod
-    def joined(cls, traces: list["Trace"]) -> "Trace":
+    def joined(cls, traces: list["SearchTrace"]) -> "SearchTrace":
         """The searches of several legs, one after the other."""
         leg_ends = list(accumulate(trace.step_count for trace in traces))
-        hierarchies = [trace.climb for trace in traces if trace.climb]
+        hierarchies = [trace.hierarchy for trace in traces if trace.hierarchy]
         joined = dataclasses.replace(
             traces[0],
             stretches=np.concatenate([trace.stretches for trace in traces]),
             rows=_joined_rows([trace.rows for trace in traces], leg_ends),
             leg_ends=leg_ends,
         )
-        if not joined.climb:
+        if not joined.hierarchy:
             return joined
-        return dataclasses.replace(joined, climb=_joined_hierarchies(hierarchies, leg_ends))
+        return dataclasses.replace(joined, hierarchy=_joined_hierarchies(hierarchies, leg_ends))
 
 
-def explored(states: Array, labels: Array, steps: Array, side: int, per_cost: float) -> Array:
-    """An `EXPLORED` record for each state that one direction of a search reached.
+def explored_states(
+    states: Array, labels: Array, steps: Array, side: int, per_cost: float
+) -> Array:
+    """An `EXPLORED_STATE` record for each state that one direction of a search reached.
 
     Args:
         states: Those states, in the order in which they were reached.
@@ -109,7 +111,7 @@ def explored(states: Array, labels: Array, steps: Array, side: int, per_cost: fl
     side_steps = np.flatnonzero(steps["side"] == side)
     # By state, which of this direction's steps reached it. Those that it starts in have no parent.
     reached_in = np.searchsorted(steps["reached"][side_steps], np.arange(len(states)), side="right")
-    rows = np.zeros(len(states), EXPLORED)
+    rows = np.zeros(len(states), EXPLORED_STATE)
     rows["side"], rows["settled"], rows["landmark"] = side, -1, -1
     rows["opened"] = np.where(labels["parent"] >= 0, np.append(side_steps + 1, 0)[reached_in], 0)
     rows["settled"][rows_of(states, steps["state"][side_steps])] = side_steps
@@ -123,7 +125,7 @@ def rows_of(states: Array, wanted: Array) -> Array:
     return np.asarray(order[np.searchsorted(states, wanted, sorter=order)])
 
 
-def _joined_hierarchies(legs: list[Climb], leg_ends: list[int]) -> Climb:
+def _joined_hierarchies(legs: list[HierarchyTrace], leg_ends: list[int]) -> HierarchyTrace:
     states_by_leg = [leg.states for leg in legs]
     states = _joined_rows(states_by_leg, leg_ends)
     first_row_of_leg = np.cumsum([0, *map(len, states_by_leg)])[states["leg"]]

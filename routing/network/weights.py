@@ -163,7 +163,7 @@ def edge_costs(weights: Weights) -> Array:
     return np.where(weights.edge < INFINITY, weights.edge / weights.per_cost, np.inf)
 
 
-def graphs(network: Network, weights: Weights) -> tuple[Graph, Graph]:
+def search_graphs(network: Network, weights: Weights) -> tuple[Graph, Graph]:
     """What searches see: the graph of states, and the same with every arc turned round."""
     turns, arrivals = network.turns, network.arrivals
     return (

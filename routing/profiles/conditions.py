@@ -2,7 +2,7 @@
 
 Such a tag is a list of *clauses*, each a value and its condition. A condition on the vehicle's size
 is settled at once by the profile. What is left are *times*, in the syntax of opening hours, such
-as "Mo-Sa 10:00-19:00". Given the times that are active at some moment, `Conditional` reduces an
+as "Mo-Sa 10:00-19:00". Given the times that are active at some moment, `ConditionalTags` reduces an
 element's tags to plain ones, to which the ordinary rules apply.
 """
 
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from routing.profiles import tag_values
 from routing.profiles.access import CLOSED, DESTINATION
-from routing.profiles.opening_hours import NEGATION, always_holds, never_holds, read_time
+from routing.profiles.opening_hours import NEGATION, always_holds, never_holds, parse_time_condition
 from routing.profiles.profile import Profile
 from routing.profiles.road_tags import TagDict
 
@@ -40,10 +40,10 @@ _BUSINESS_KEYS = ("amenity", "shop", "tourism", "leisure", "route")
 _MAX_SIMULTANEOUS_TIMES = 3  # larger combinations are not tried, as their number explodes
 
 OPENING_HOURS_KEYS = ("opening_hours", *_BUSINESS_KEYS)
-"""The keys that `Conditional` reads beside the conditional ones."""
+"""The keys that `ConditionalTags` reads beside the conditional ones."""
 
 
-class Passing(NamedTuple):
+class AccessAndSpeed(NamedTuple):
     """How a way, a node or a turn may be passed in one direction."""
 
     level: int
@@ -53,7 +53,7 @@ class Passing(NamedTuple):
     is_pushed: bool = False
 
 
-Evaluator = Callable[[TagDict], list[Passing]]
+Evaluator = Callable[[TagDict], list[AccessAndSpeed]]
 """Applies a profile's rules to plain tags, and returns the result forward and backward."""
 
 
@@ -68,7 +68,7 @@ class _Clause(NamedTuple):
     """Whether some part of its condition is not understood, as in `no @ wet`."""
 
 
-class Conditional:
+class ConditionalTags:
     """The tags of one element, with their conditions parsed for one profile."""
 
     times: list[str]
@@ -115,7 +115,7 @@ class Conditional:
             and (with_unreadable or not clause.is_unreadable)
         }
 
-    def verdict(self, evaluator: Evaluator, active_times: Collection[str]) -> list[Passing]:
+    def evaluate(self, evaluator: Evaluator, active_times: Collection[str]) -> list[AccessAndSpeed]:
         """The access and speed, forward and backward, during `active_times`.
 
         An unreadable clause may restrict, but never permits. A clause for deliveries or the like
@@ -133,7 +133,7 @@ class Conditional:
                     by_direction[direction] = exception._replace(level=level)
         return by_direction
 
-    def at_any_time(self, evaluator: Evaluator) -> list[Passing]:
+    def at_any_time(self, evaluator: Evaluator) -> list[AccessAndSpeed]:
         """The access and speed, forward and backward, for a trip without a time of departure.
 
         What is sometimes banned gets the level DESTINATION, and what is only sometimes allowed
@@ -142,11 +142,11 @@ class Conditional:
         """
         permanent_times = [time for time in self.times if always_holds(time)]
         other_times = [time for time in self.times if time not in permanent_times]
-        by_direction = self.verdict(evaluator, permanent_times)
+        by_direction = self.evaluate(evaluator, permanent_times)
         for count in range(1, _MAX_SIMULTANEOUS_TIMES + 1):
             for times in combinations(other_times, count):
                 is_over = any(map(never_holds, times))
-                meanwhile = self.verdict(evaluator, [*permanent_times, *times])
+                meanwhile = self.evaluate(evaluator, [*permanent_times, *times])
                 by_direction = [
                     _allowing_for(usual, temporary, is_over)
                     for usual, temporary in zip(by_direction, meanwhile, strict=True)
@@ -154,11 +154,13 @@ class Conditional:
         return by_direction
 
 
-def _stricter(a: Passing, b: Passing) -> Passing:
-    return Passing(max(a.level, b.level), min(a.kph, b.kph), a.is_pushed or b.is_pushed)
+def _stricter(a: AccessAndSpeed, b: AccessAndSpeed) -> AccessAndSpeed:
+    return AccessAndSpeed(max(a.level, b.level), min(a.kph, b.kph), a.is_pushed or b.is_pushed)
 
 
-def _allowing_for(usual: Passing, temporary: Passing, is_over: bool) -> Passing:
+def _allowing_for(
+    usual: AccessAndSpeed, temporary: AccessAndSpeed, is_over: bool
+) -> AccessAndSpeed:
     """What a trip without a time gets, given what holds during some period.
 
     A period that `is_over` for good restricts nothing.
@@ -184,7 +186,11 @@ def split_clauses(text: str) -> Iterator[tuple[str, str]]:
 def _opening_hours_of_road(tags: TagDict) -> str | None:
     """The time during which a road or a gate is open, if its `opening_hours` give one."""
     text = tags.get("opening_hours", "").strip()
-    return read_time(text) if text and not any(key in tags for key in _BUSINESS_KEYS) else None
+    return (
+        parse_time_condition(text)
+        if text and not any(key in tags for key in _BUSINESS_KEYS)
+        else None
+    )
 
 
 def _parse_clauses(profile: Profile, key: str, text: str) -> Iterator[_Clause]:
@@ -201,7 +207,7 @@ def _parse_clauses(profile: Profile, key: str, text: str) -> Iterator[_Clause]:
                 word.strip() in _DESTINATION_PURPOSES for word in re.split("[;,]", part.lower())
             ):
                 is_for_destination = True
-            elif time := read_time(part.strip()):
+            elif time := parse_time_condition(part.strip()):
                 times.add(time)
             else:
                 is_unreadable = True

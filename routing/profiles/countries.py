@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 from routing.errors import InputError
 from routing.storage.artifacts import Artifact, stored
 from routing.storage.cache import cached
-from routing.storage.housekeeping import COMMON
+from routing.storage.housekeeping import COMMON_OWNER
 from routing.support.arrays import Array, Float32s, UInt8s
 from routing.support.digests import code_digest, text_digest
 from routing.support.sphere import to_xyz_m
@@ -100,7 +100,7 @@ def cached_town_data(
     """
     status = geonames_file(_TOWNS_FILE).stat()
     code = code_digest(*_SOURCE_FILES, *source_files)
-    key = f"{COMMON}-{text_digest(status.st_size, status.st_mtime_ns, code)}-town-{name}"
+    key = f"{COMMON_OWNER}-{text_digest(status.st_size, status.st_mtime_ns, code)}-town-{name}"
     return cached(key, lambda: {name: Artifact.of(build())})[name]
 
 

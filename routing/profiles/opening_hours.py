@@ -38,7 +38,7 @@ _DEPENDS_ON_PLACE = re.compile(r"PH|sun(?:rise|set)|dawn|dusk")
 
 
 @functools.lru_cache(4096)
-def read_time(text: str) -> str | None:
+def parse_time_condition(text: str) -> str | None:
     """The text in valid syntax, or None if it cannot be read or needs school holidays."""
     import opening_hours
 
@@ -48,7 +48,7 @@ def read_time(text: str) -> str | None:
     return text if is_decidable and opening_hours.validate(text) else None
 
 
-def periods(
+def active_periods(
     time: str, place: tuple[float, float], start: datetime, end: datetime
 ) -> list[tuple[datetime, datetime]]:
     """The start and end of each period between two moments during which a time holds.
@@ -56,7 +56,7 @@ def periods(
     `place` is a lat and lon, which decide the public holidays and the hours of daylight.
     """
     if time.startswith(NEGATION):
-        gaps = periods(time.removeprefix(NEGATION), place, start, end)
+        gaps = active_periods(time.removeprefix(NEGATION), place, start, end)
         moments = [start, *chain.from_iterable(gaps), end]
         spans = zip(moments[::2], moments[1::2], strict=True)
         return [(since, until) for since, until in spans if since < until]

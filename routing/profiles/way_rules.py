@@ -9,12 +9,6 @@ from routing.profiles.access_rules import SIZE_LIMITS, tagged_access, vehicle_ac
 from routing.profiles.profile import FOOT, Profile
 from routing.profiles.road_tags import ROUNDABOUTS, WAY_TAGS, TagDict, matches_filter, normalize
 
-TOLL, MOTORWAY, FERRY = road_flags.TOLL, road_flags.MOTORWAY, road_flags.FERRY
-TUNNEL, ROUNDABOUT, LINK = road_flags.TUNNEL, road_flags.ROUNDABOUT, road_flags.LINK
-MINOR, FRAGMENT, BRIDGE = road_flags.MINOR, road_flags.FRAGMENT, road_flags.BRIDGE
-FAST, KEEPS_LEFT, SHUT = road_flags.FAST, road_flags.KEEPS_LEFT, road_flags.TEMPORARILY_CLOSED
-STEPS, KEEPS_RIGHT = road_flags.STEPS, road_flags.KEEPS_RIGHT
-
 FERRY_ROUTES = WAY_TAGS["route"]
 """The values of `route` that are treated as ferries."""
 
@@ -86,7 +80,7 @@ class WayRule(NamedTuple):
     """`preferences.py` explains these two factors."""
 
 
-def judge_way(profile: Profile, tags: TagDict) -> WayRule:
+def process_way(profile: Profile, tags: TagDict) -> WayRule:
     """Apply a profile to the plain tags of a way. Conditional tags are ignored."""
     tags = normalize(tags)
     road_class = road_class_of(tags)

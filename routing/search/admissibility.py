@@ -17,7 +17,7 @@ from routing.errors import InputError, quoted
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, Graph
 from routing.search.paths import costs_from
 from routing.search.workspace import Workspace
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 
 _FLOAT_NOISE = 1e-12  # relative: what a few operations on doubles may add to a bound
 
@@ -44,7 +44,7 @@ class HeuristicCheck:
         return f"{verdict} consistent. {self.counter_example}"
 
 
-def checked_bound(value: Any, state: object) -> float:
+def checked_estimate(value: Any, state: object) -> float:
     """What a user's heuristic gave for a state, as a float. A negative value counts as zero.
 
     Raises:
@@ -59,14 +59,14 @@ def checked_bound(value: Any, state: object) -> float:
     return math.inf if value > sys.float_info.max else float(max(value, 0))
 
 
-def whole_bounds(costs: Array, weight_per_cost: float) -> Array:
+def estimates_as_weights(costs: Array, weight_per_cost: float) -> Array:
     """Convert estimates of cost to whole weights. Infinity, for a dead end, becomes a large one."""
     max_cost = MAX_TOTAL_WEIGHT / weight_per_cost
     weights: Array = np.rint(costs.clip(0, max_cost) * weight_per_cost).astype(np.int64)
     return weights
 
 
-def audit(
+def check_estimates(
     graph: Graph,
     targets: Array,
     estimates: Array,
@@ -83,7 +83,7 @@ def audit(
     """
     slack = int(is_rounded)
     lowered = estimates - slack * (estimates * _FLOAT_NOISE).astype(np.int64)
-    tail, weights = owners(graph.first_out), graph.arc_weights()
+    tail, weights = rows_of_items(graph.first_out), graph.arc_weights()
     # By arc: how much further the estimate falls along it than its weight allows.
     excess_drops = lowered[tail] - estimates[graph.head] - weights - slack
     if (excess_drops <= 0).all() and (lowered[targets["state"]] <= targets["cost"] + slack).all():

@@ -11,7 +11,7 @@ from routing.search.best_first import (
     BY_WEIGHTED_SUM,
     NEWEST_FIRST,
     OLDEST_FIRST,
-    Rule,
+    QueueRule,
 )
 
 DEFAULT_BOUND_WEIGHT, DEFAULT_BEAM_WIDTH = 2.0, 200
@@ -21,21 +21,21 @@ _MAX_BOUND_WEIGHT, _MAX_BEAM_WIDTH = 1000, 1_000_000
 class BestFirstAlgorithm(NamedTuple):
     """An algorithm that the loop in `best_first.py` runs."""
 
-    rule: Rule
-    uses_bound: bool
+    rule: QueueRule
+    uses_heuristic: bool
     """Whether its key depends on a heuristic."""
 
 
 BEST_FIRST_ALGORITHMS = {
-    "dijkstra": BestFirstAlgorithm(Rule(BY_SUM), False),
-    "astar": BestFirstAlgorithm(Rule(BY_SUM), True),
-    "bfs": BestFirstAlgorithm(Rule(OLDEST_FIRST), False),
-    "dfs": BestFirstAlgorithm(Rule(NEWEST_FIRST), False),
-    "greedy": BestFirstAlgorithm(Rule(BY_HEURISTIC), True),
-    "weighted": BestFirstAlgorithm(Rule(BY_WEIGHTED_SUM, DEFAULT_BOUND_WEIGHT), True),
+    "dijkstra": BestFirstAlgorithm(QueueRule(BY_SUM), False),
+    "astar": BestFirstAlgorithm(QueueRule(BY_SUM), True),
+    "bfs": BestFirstAlgorithm(QueueRule(OLDEST_FIRST), False),
+    "dfs": BestFirstAlgorithm(QueueRule(NEWEST_FIRST), False),
+    "greedy": BestFirstAlgorithm(QueueRule(BY_HEURISTIC), True),
+    "weighted": BestFirstAlgorithm(QueueRule(BY_WEIGHTED_SUM, DEFAULT_BOUND_WEIGHT), True),
     # With a weight of 1 its key is that of A*. But in this order no closed state is reopened, so
     # one that the beam has dropped stays dropped.
-    "beam": BestFirstAlgorithm(Rule(BY_WEIGHTED_SUM, 1.0, DEFAULT_BEAM_WIDTH), True),
+    "beam": BestFirstAlgorithm(QueueRule(BY_WEIGHTED_SUM, 1.0, DEFAULT_BEAM_WIDTH), True),
 }
 
 
@@ -53,7 +53,7 @@ class Stats:
     """The time in compiled code. For a route that is snapping, the search and tracing its line."""
 
 
-def rule_for(name: str, bound_weight: float | None, beam_width: int | None) -> Rule:
+def queue_rule_for(name: str, bound_weight: float | None, beam_width: int | None) -> QueueRule:
     """The rule of an algorithm, with the user's settings.
 
     An algorithm that is not in `BEST_FIRST_ALGORITHMS` gets the rule of A*.

@@ -58,7 +58,7 @@ NEWEST_FIRST = 4  # depth-first search
 BY_AVERAGE_POTENTIAL = 5  # g + (h - the other direction's h) / 2: A* from both ends
 
 
-class Rule(NamedTuple):
+class QueueRule(NamedTuple):
     """How a search orders its queue, and how long it lets that grow."""
 
     order: int = BY_SUM
@@ -68,7 +68,7 @@ class Rule(NamedTuple):
     """The most states that the queue may hold."""
 
 
-DIJKSTRA = Rule()
+DIJKSTRA = QueueRule()
 
 
 class Unidirectional(NamedTuple):
@@ -76,7 +76,7 @@ class Unidirectional(NamedTuple):
 
     graph: Graph
     heuristic: Heuristic = ZERO_HEURISTIC
-    rule: Rule = DIJKSTRA
+    rule: QueueRule = DIJKSTRA
 
 
 class Bidirectional(NamedTuple):
@@ -176,7 +176,7 @@ def relax_arcs(
     frontier: Frontier,
     heuristic: Heuristic,
     heuristic_target: HeuristicTarget,
-    rule: Rule,
+    rule: QueueRule,
     direction: int,
     state: int,
     limit: int,
@@ -200,7 +200,7 @@ def relax(
     frontier: Frontier,
     heuristic: Heuristic,
     heuristic_target: HeuristicTarget,
-    rule: Rule,
+    rule: QueueRule,
     direction: int,
     state: int,
     cost: int,
@@ -224,7 +224,7 @@ def queue_key(
     frontier: Frontier,
     heuristic: Heuristic,
     heuristic_target: HeuristicTarget,
-    rule: Rule,
+    rule: QueueRule,
     direction: int,
     state: int,
 ) -> int:
@@ -262,7 +262,7 @@ def bidirectional_search(
     """
     graphs, heuristic, path = searcher.graphs, searcher.heuristic, workspace.path
     frontiers, heuristic_target = workspace.frontiers, workspace.heuristic_target
-    rule = Rule(BY_AVERAGE_POTENTIAL, 1.0, INFINITY)
+    rule = QueueRule(BY_AVERAGE_POTENTIAL, 1.0, INFINITY)
     forward, backward = frontiers
     for direction in range(2):
         far_ends = targets if direction == FORWARD else sources
@@ -315,7 +315,7 @@ def _open_seeds(
     frontier: Frontier,
     heuristic: Heuristic,
     heuristic_target: HeuristicTarget,
-    rule: Rule,
+    rule: QueueRule,
     direction: int,
     starts: Array,
     limit: int,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.errors import InputError
-from routing.support.arrays import Array, group_offsets, owners
+from routing.support.arrays import Array, group_offsets, rows_of_items
 from routing.support.jit import inline, signed
 
 INFINITY = 1 << 61
@@ -82,7 +82,7 @@ class Graph(NamedTuple):
     def components(self, below_weight: int = INFINITY) -> Array:
         """By state: its strongly connected component, among the arcs that are `below_weight`."""
         is_light = self.arc_weights() < below_weight
-        tail, head = owners(self.first_out)[is_light], self.head[is_light]
+        tail, head = rows_of_items(self.first_out)[is_light], self.head[is_light]
         return components(self.size, tail, head, connection="strong")
 
 
@@ -92,7 +92,7 @@ def reversed_arcs(first_out: Array, head: Array) -> tuple[Array, Array, Array]:
     Returns where each state's incoming arcs begin, and the tail and the index of each of those.
     """
     arcs = np.argsort(head, kind="stable").astype(np.int32)
-    return group_offsets(head, len(first_out) - 1), owners(first_out)[arcs], arcs
+    return group_offsets(head, len(first_out) - 1), rows_of_items(first_out)[arcs], arcs
 
 
 def components(size: int, tail: Array, head: Array, *, connection: str) -> Array:

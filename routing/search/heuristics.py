@@ -13,15 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.search.graph import BACKWARD as BACKWARD
-from routing.search.graph import FORWARD as FORWARD
-from routing.search.graph import MAX_TOTAL_WEIGHT
+from routing.search.graph import BACKWARD, FORWARD, MAX_TOTAL_WEIGHT
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed
 
 # The kinds of heuristic.
 ZERO = 0  # always 0, which makes A* Dijkstra's algorithm
-CHORD = 1  # the straight line to the target
+STRAIGHT_LINE = 1  # the straight line to the target
 LANDMARKS = 2  # the triangle inequality, as in ALT
 TABLE = 3  # estimates that were worked out before the search, such as a user's
 
@@ -37,7 +35,7 @@ class Heuristic(NamedTuple):
     scale: float
     """The least cost of a unit of straight distance, or the cost of a unit in `landmark_rows`."""
     positions: Array
-    """For `CHORD`, by state: its x, y and z."""
+    """For `STRAIGHT_LINE`, by state: its x, y and z."""
     landmark_rows: Array
     """For `LANDMARKS`, by state: -d(L, state) for each landmark L, and then d(state, L) for each.
 
@@ -56,7 +54,7 @@ class HeuristicTarget(NamedTuple):
     """What a heuristic knows of one query, by direction. A backward search heads for the source."""
 
     points: Array
-    """For `CHORD`: the target's x, y and z, and an offset to take off the cost to that point."""
+    """For `STRAIGHT_LINE`: the target's x, y and z, and an offset to take off the cost to there."""
     landmark_rows: Array
     """For `LANDMARKS`: the target's row, like those of `Heuristic.landmark_rows`."""
 
@@ -76,7 +74,7 @@ def estimate(
     """
     if heuristic.kind == ZERO:
         return 0
-    if heuristic.kind == CHORD:
+    if heuristic.kind == STRAIGHT_LINE:
         cost = straight_line_cost(heuristic, heuristic_target.points[direction], state)
         return int(min(max(0.0, cost), MAX_TOTAL_WEIGHT))
     if heuristic.kind == TABLE:
@@ -127,7 +125,7 @@ def set_target(
 
     They are merged into one target, to which the estimate is no more than to any of them.
     """
-    if heuristic.kind == CHORD:
+    if heuristic.kind == STRAIGHT_LINE:
         # The target is the seeds' centre. Its offset is the least that leaves no seed with an
         # estimate above that seed's own cost.
         centre = heuristic_target.points[direction]

@@ -16,7 +16,7 @@ import numpy as np
 
 from routing.search.graph import INFINITY, NONE, Graph, seeds
 from routing.search.heuristics import LANDMARKS, ZERO_HEURISTIC, Heuristic, triangle_inequality
-from routing.search.paths import costs_from, grow_tree
+from routing.search.paths import costs_from, shortest_path_tree
 from routing.search.workspace import Workspace
 from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Int32s
@@ -139,7 +139,7 @@ def _choose_by_avoid(
     The branches are those of a shortest-path tree from the `roots`. `rows` has the distances of
     the `earlier_landmarks`.
     """
-    order = np.ascontiguousarray(grow_tree(graph, workspace, seeds(roots)))
+    order = np.ascontiguousarray(shortest_path_tree(graph, workspace, seeds(roots)))
     is_in_region = np.zeros(graph.size, bool)
     is_in_region[np.concatenate(regions)] = True
     weakness = np.zeros(graph.size)

@@ -67,7 +67,7 @@ find_path.register(Hierarchy)(query)
 write_arcs.register(Hierarchy)(unpack)
 
 
-def run(
+def run_search(
     searcher: Searcher,
     workspace: Workspace,
     sources: Array,
@@ -79,15 +79,15 @@ def run(
     return _find_path_kernel(pinned(searcher), workspace, sources, targets, limit, trace)
 
 
-def grow_tree(graph: Graph, workspace: Workspace, sources: Array) -> Array:
+def shortest_path_tree(graph: Graph, workspace: Workspace, sources: Array) -> Array:
     """Label every state that the sources lead to. Returns them in the order of their costs."""
-    result = run(Unidirectional(graph), workspace, sources, seeds([]), trace=workspace.trace)
+    result = run_search(Unidirectional(graph), workspace, sources, seeds([]), trace=workspace.trace)
     return workspace.trace["state"][: result.settled]
 
 
 def costs_from(graph: Graph, workspace: Workspace, sources: Array) -> Array:
     """By state: the least cost from the `sources`, which is INFINITY where there is no path."""
-    run(Unidirectional(graph), workspace, sources, seeds([]))
+    run_search(Unidirectional(graph), workspace, sources, seeds([]))
     frontier, costs = workspace.frontiers[0], np.full(graph.size, INFINITY)
     costs[frontier.reached_states] = frontier.labels["cost"][frontier.reached_states]
     return costs
@@ -111,7 +111,7 @@ def links_between(
     return links
 
 
-def unpacked(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
+def unpack_links(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
     """Unpack each link. Returns `first` and `arcs`: link i has `arcs[first[i]:first[i + 1]]`."""
     first, arcs = np.zeros(len(links) + 1, np.int64), np.zeros(16 * len(links) + 64, np.int32)
     while not _unpack_each(pinned(hierarchy), links, first, arcs):

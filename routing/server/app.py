@@ -13,11 +13,13 @@ from routing.server.guard import Guard
 from routing.server.osrm import OSRM_PATHS, OsrmApi
 from routing.server.replies import SERVER_FAILED, RefusalError, send_refusal
 from routing.server.routers import Routers
-from routing.server.thread_pools import Lanes, current_receive
+from routing.server.thread_pools import ThreadPools, current_receive
 from routing.support.progress import logger
 
 
-def create_app(routers: Routers, pools: Lanes, is_local: bool, origins: Collection[str]) -> ASGIApp:
+def create_app(
+    routers: Routers, pools: ThreadPools, is_local: bool, origins: Collection[str]
+) -> ASGIApp:
     """The application of one worker. `is_local` and `origins` are as for `Guard`."""
     osrm_api = OsrmApi(routers, pools)
     fastapi_app = FastAPI(

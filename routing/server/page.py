@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse
 
-from routing.maps.files import bundle
+from routing.maps.static_files import bundle
 
 _STATIC_DIR = Path(__file__).with_name("static")
 

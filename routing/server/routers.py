@@ -31,7 +31,7 @@ class _RouterKey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Source:
+class RouterSource:
     """Where the networks come from. It is pickled for the worker processes."""
 
     load: Callable[[], Router]
@@ -68,7 +68,9 @@ class Routers:
         truck_sizes: The sizes of the usual truck, or None if no other truck can be built.
     """
 
-    def __init__(self, source: Source, pool: ThreadPool, warm_up: Callable[[Router], None]) -> None:
+    def __init__(
+        self, source: RouterSource, pool: ThreadPool, warm_up: Callable[[Router], None]
+    ) -> None:
         self._pool, self._warm_up = pool, warm_up
         self._base, self._editions = source.load(), source.editions
         self._default = _DefaultRouter(self._base)

@@ -66,7 +66,7 @@ async def _wait_for_hang_up(receive: Receive) -> None:
         pass
 
 
-class Lanes:
+class ThreadPools:
     """A pool for each kind of work, so that a short job never waits for a long one."""
 
     def __init__(self) -> None:

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.network.model import require_coordinates
-from routing.network.spatial import is_lost
+from routing.network.spatial import is_unsnapped
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     import pandas
 
-    from routing.maps.cells import Spots
+    from routing.maps.location_shapes import MapLocations
 
 
 class MappedPoints(NamedTuple):
@@ -31,19 +31,21 @@ class MappedPoints(NamedTuple):
             points, table.geometry if has_shapes else None, table["name"] if has_names else None
         )
 
-    def for_map(self, rows: Array | None = None) -> "Spots":
+    def for_map(self, rows: Array | None = None) -> "MapLocations":
         """The points at these positions, or all of them."""
-        from routing.maps.cells import Spots
-        from routing.maps.studies import named
+        from routing.maps.location_shapes import MapLocations
+        from routing.maps.thematic import labels_with_names
 
         rows = np.arange(len(self.points)) if rows is None else rows
         labels, locations = self.points.labels(rows).tolist(), self.points.locations
         if self.names is not None:
-            labels = named(labels, self.names.iloc[rows])
+            labels = labels_with_names(labels, self.names.iloc[rows])
         elif isinstance(locations, list):
-            labels = named(labels, [getattr(locations[row], "label", None) for row in rows])
+            labels = labels_with_names(
+                labels, [getattr(locations[row], "label", None) for row in rows]
+            )
         shapes = None if self.shapes is None else self.shapes.iloc[rows]
-        return Spots(self._points_deg(rows), labels, shapes)
+        return MapLocations(self._points_deg(rows), labels, shapes)
 
     def joined_to(self, table: "pandas.DataFrame", rows: Array) -> "pandas.DataFrame":
         """A GeoDataFrame of a table, with the user's shape or else the point for each row."""
@@ -62,6 +64,6 @@ class MappedPoints(NamedTuple):
         require_coordinates(self.points.network_view.network)
         snaps = self.points.snaps[rows]
         points_deg = np.column_stack([snaps["lat"], snaps["lon"]])
-        is_node = np.isnan(snaps["lat"]) & ~is_lost(snaps)
+        is_node = np.isnan(snaps["lat"]) & ~is_unsnapped(snaps)
         points_deg[is_node] = np.column_stack([snaps["road_lat"], snaps["road_lon"]])[is_node]
         return points_deg

@@ -4,9 +4,8 @@ import numpy as np
 
 from routing.network.model import Network
 from routing.network.weights import Weights
-from routing.search.graph import INFINITY, NONE
-from routing.search.heuristics import BACKWARD, FORWARD
-from routing.support.arrays import Array, spans
+from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
+from routing.support.arrays import Array, joined_ranges
 
 
 def is_on_closed_road(
@@ -40,4 +39,4 @@ def _edges_at(network: Network, junctions: Array, direction: int) -> tuple[Array
         (start, end), edges = turns.first_exit[bounds], turns.exits
     else:
         (start, end), edges = arrivals.first[turns.first_state[bounds]], arrivals.edge
-    return end - start, edges[spans(start, end - start)]
+    return end - start, edges[joined_ranges(start, end - start)]

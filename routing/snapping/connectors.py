@@ -3,8 +3,8 @@
 import numpy as np
 
 from routing.engine.scratch import Scratch
-from routing.network.model import share_of
-from routing.network.spatial import BOTH_WAYS, ON_THE_SPOT_M
+from routing.network.model import rounded_share
+from routing.network.spatial import BOTH_BARRED, SAME_POINT_M
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY
 from routing.support.jit import inline, signed
@@ -25,15 +25,15 @@ def add_connectors(
 @inline
 def add_connector(scratch: Scratch, weights: Weights, snap: np.record, measure: np.record) -> int:
     """Add one connector's length and duration to a measure. Returns its weight."""
-    length_m = share_of(connector_length_m(snap), 1.0)
+    length_m = rounded_share(connector_length_m(snap), 1.0)
     measure.length += length_m
-    measure.duration += share_of(length_m, 3.6 / scratch.network.about.walking_kph)
+    measure.duration += rounded_share(length_m, 3.6 / scratch.network.about.walking_kph)
     return signed(np.rint(length_m * weights.per_walked_m))
 
 
 @inline
 def connector_length_m(snap: np.record) -> float:
-    return snap.distance_m if snap.distance_m > ON_THE_SPOT_M else 0.0
+    return snap.distance_m if snap.distance_m > SAME_POINT_M else 0.0
 
 
 @inline
@@ -42,4 +42,4 @@ def is_same_point(origin: np.record, target: np.record) -> bool:
     is_same = origin.lat == target.lat and origin.lon == target.lon and origin.edge == target.edge
     # A heading may put one of them elsewhere on that edge, or forbid the other's direction.
     is_same = is_same and origin.fraction == target.fraction
-    return bool(is_same and origin.barred | target.barred != BOTH_WAYS)
+    return bool(is_same and origin.barred | target.barred != BOTH_BARRED)

@@ -8,7 +8,7 @@ import numpy as np
 from routing.approach import Approach
 from routing.engine.context import ANYWHERE_M, QueryContext
 from routing.errors import InputError, OffNetworkError, RoutingError
-from routing.network.spatial import NO_EDGES, is_lost, snap_within
+from routing.network.spatial import NO_EDGES, is_unsnapped, snap_within
 from routing.snapping.locations import lat_lon_of, requests_at_points
 from routing.snapping.waypoints import ResolvedLocation, label
 from routing.support import sphere
@@ -21,7 +21,7 @@ def require_on_network(
     context: QueryContext, stops: Sequence[ResolvedLocation], snaps: Array
 ) -> None:
     """Raise the reason, if the snap of one of these stops found no road."""
-    if (is_off_network := is_lost(snaps)).any():
+    if (is_off_network := is_unsnapped(snaps)).any():
         position = int(is_off_network.argmax())
         raise off_network_error(context, stops[position]).about_stops(position)
 
@@ -37,7 +37,7 @@ def off_network_error(context: QueryContext, location: ResolvedLocation) -> Rout
         )
     # The second point shows whether the user may have given lon, lat.
     snaps = _snapped_anywhere(context, np.array([(lat, lon), (min(max(lon, -90), 90), lat)]))
-    if is_lost(snaps)[0]:
+    if is_unsnapped(snaps)[0]:
         return OffNetworkError(f"There is no road near {name}: this graph has none.")
     nearest, swapped = snaps
     if nearest["distance_m"] <= max_snap_m:

@@ -14,12 +14,18 @@ import numpy as np
 
 from routing.engine.scratch import Scratch
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
-from routing.network.spatial import EVEN_SHUT, snap_within
+from routing.network.spatial import INCLUDE_TEMPORARILY_CLOSED, snap_within
 from routing.network.weights import AVOIDED, Weights
-from routing.profiles.way_rules import BRIDGE, FERRY, FRAGMENT, MOTORWAY, SHUT, TUNNEL
+from routing.profiles.road_flags import (
+    BRIDGE,
+    FERRY,
+    FRAGMENT,
+    MOTORWAY,
+    TEMPORARILY_CLOSED,
+    TUNNEL,
+)
 from routing.search.frontier import UNSEEN, clear, reach, reached_count
-from routing.search.graph import INFINITY, NONE
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
 from routing.snapping.seeds import direct_way, write_seeds
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
@@ -140,9 +146,11 @@ def _snap(scratch: Scratch, weights: Weights, snap: np.record, max_snap_m: float
     flags, no_edges = weights.access.flags, scratch.arcs[:0]
     snap.edge = snap.junction = NONE
     snap.moved_off = snap.cut_off = 0
-    if not snap_to_best_road(scratch, flags, snap, max_snap_m, signed(EVEN_SHUT), no_edges):
+    if not snap_to_best_road(
+        scratch, flags, snap, max_snap_m, signed(INCLUDE_TEMPORARILY_CLOSED), no_edges
+    ):
         return
-    unusable_flags = flags[snap.edge] & (AVOIDED | SHUT)
+    unusable_flags = flags[snap.edge] & (AVOIDED | TEMPORARILY_CLOSED)
     if unusable_flags:
         snap.edge = snap.junction = NONE
         lat, lon = snap.road_lat, snap.road_lon

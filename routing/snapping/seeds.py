@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.scratch import Scratch
-from routing.network.model import Network, share_of
+from routing.network.model import Network, rounded_share
 from routing.network.spatial import is_barred
 from routing.network.weights import Weights
 from routing.profiles.access import CLOSED
-from routing.search.graph import INFINITY, NONE
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 
@@ -100,8 +99,8 @@ def measure_part(
     """Set a measure to a share of a directed edge, or to nothing if the edge is NONE."""
     measure.length = measure.duration = measure.penalties = 0
     if edge != NONE:
-        measure.length = share_of(network.edges.length_m[edge], share)
-        measure.duration = share_of(weights.duration_s[edge], share)
+        measure.length = rounded_share(network.edges.length_m[edge], share)
+        measure.duration = rounded_share(weights.duration_s[edge], share)
 
 
 @inline

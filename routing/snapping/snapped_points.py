@@ -12,7 +12,7 @@ from routing.engine.network_view import NetworkView
 from routing.engine.workspace import as_bytes
 from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of
-from routing.network.spatial import SNAP, is_lost
+from routing.network.spatial import SNAP, is_unsnapped
 from routing.place import Waypoint
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import ResolvedLocations, resolve_many, snap_requests
@@ -93,7 +93,7 @@ class SnappedPoints:
             point_of_snap,
             is_on_closed_road(scenario.network, scenario.weights, snaps),
         )
-        for point in np.unique(point_of_snap[is_lost(snaps)]).tolist():
+        for point in np.unique(point_of_snap[is_unsnapped(snaps)]).tolist():
             if point not in errors:
                 errors[point] = off_network_error(context, points.location(point))
         return points
@@ -125,7 +125,7 @@ class SnappedPoints:
     @property
     def distance_m(self) -> Array:
         """By snap, how far its point is from the road, or NaN if it is on none."""
-        return np.where(is_lost(self.snaps), np.nan, self.snaps["distance_m"])
+        return np.where(is_unsnapped(self.snaps), np.nan, self.snaps["distance_m"])
 
     def waypoint_notices(self, snaps: Array | None = None) -> list[str]:
         """The notices of some snaps, or of all, as far as they are on the network."""
@@ -165,7 +165,7 @@ class SnappedPoints:
         a million snaps have few that differ.
         """
         moved_off = self.snaps["moved_off"]
-        is_notable = is_lost(self.snaps) | (moved_off != 0)
+        is_notable = is_unsnapped(self.snaps) | (moved_off != 0)
         if isinstance(self.locations, list):
             places = map(without_approach, self.locations)
             has_notices = np.array([bool(getattr(place, "notices", ())) for place in places], bool)

@@ -11,7 +11,7 @@ from routing.engine.network_view import NetworkView
 from routing.errors import quoted
 from routing.network.spatial import SNAP
 from routing.place import Node, Place, Waypoint
-from routing.profiles.way_rules import FRAGMENT, SHUT
+from routing.profiles.road_flags import FRAGMENT, TEMPORARILY_CLOSED
 from routing.search.graph import NONE
 
 PlainLocation: TypeAlias = Place | Node | tuple[float, float]
@@ -121,7 +121,7 @@ def waypoint(network_view: NetworkView, location: ResolvedLocation, snap: np.voi
 def _why_moved(flags: int) -> str:
     if flags & FRAGMENT:
         return "is cut off from the others, so the trip uses the main network"
-    if flags & SHUT:
+    if flags & TEMPORARILY_CLOSED:
         return "is closed at some times, so the trip uses another"
     return "is avoided, so the trip uses another"
 

@@ -13,19 +13,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError, NoRouteError, SearchAbandonedError, one_of, quoted
-from routing.network.trace import explored
-from routing.search.admissibility import HeuristicCheck, audit, checked_bound, whole_bounds
+from routing.network.trace import explored_states
+from routing.search.admissibility import (
+    HeuristicCheck,
+    check_estimates,
+    checked_estimate,
+    estimates_as_weights,
+)
 from routing.search.algorithms import (
     BEST_FIRST_ALGORITHMS,
     Stats,
+    queue_rule_for,
     require_setting_applies,
-    rule_for,
 )
-from routing.search.best_first import Rule, Unidirectional
+from routing.search.best_first import QueueRule, Unidirectional
 from routing.search.frontier import CLOSED
 from routing.search.graph import FORWARD, INFINITY, Graph, seeds
 from routing.search.heuristics import TABLE, ZERO_HEURISTIC, Heuristic
-from routing.search.paths import run
+from routing.search.paths import run_search
 from routing.search.workspace import NO_TRACE, Workspace
 from routing.spaces.ida import MAX_MOVES, SearchProblem, ida
 from routing.spaces.solution import Solution
@@ -35,7 +40,7 @@ from routing.support.jit import pinned, timed
 
 ALGORITHMS = (*BEST_FIRST_ALGORITHMS, "ida")
 _ALGORITHMS_WITH_HEURISTIC = (
-    *(name for name, algorithm in BEST_FIRST_ALGORITHMS.items() if algorithm.uses_bound),
+    *(name for name, algorithm in BEST_FIRST_ALGORITHMS.items() if algorithm.uses_heuristic),
     "ida",
 )
 
@@ -113,7 +118,10 @@ class Space(ABC):
             SearchAbandonedError: A beam ran dry, or a limit was met.
         """
         name = one_of("algorithm", algorithm, ALGORITHMS)
-        rule, heuristic = rule_for(name, bound_weight, beam_width), self._chosen_heuristic(bound)
+        rule, heuristic = (
+            queue_rule_for(name, bound_weight, beam_width),
+            self._chosen_heuristic(bound),
+        )
         if bound is not None and name not in _ALGORITHMS_WITH_HEURISTIC:
             raise InputError(
                 f"'{name}' takes no bound.", f"These do: {', '.join(_ALGORITHMS_WITH_HEURISTIC)}."
@@ -193,10 +201,10 @@ class Space(ABC):
 
     def _check_estimates(self, costs: Array) -> HeuristicCheck:
         built = self._built
-        return audit(
+        return check_estimates(
             built.graph,
             built.goals,
-            whole_bounds(costs, built.weight_per_cost),
+            estimates_as_weights(costs, built.weight_per_cost),
             built.weight_per_cost,
             lambda index: quoted(self._states(np.array([index]))[0]),
             is_rounded=True,
@@ -217,22 +225,24 @@ class Space(ABC):
             scale *= 1 + _TIE_BREAK_SHARE
         if callable(heuristic):
             costs = self._estimates(heuristic)
-            table = whole_bounds(costs, scale)
+            table = estimates_as_weights(costs, scale)
             is_admissible = must_check and self._check_estimates(costs).admissible
         else:
             tables = built.heuristic_tables
             if (heuristic, ties) not in tables:
-                tables[heuristic, ties] = whole_bounds(self._built_in_estimates(heuristic), scale)
+                tables[heuristic, ties] = estimates_as_weights(
+                    self._built_in_estimates(heuristic), scale
+                )
             table = tables[heuristic, ties]
             is_admissible = heuristic not in self._heuristics.inadmissible
         return ZERO_HEURISTIC._replace(kind=TABLE, table=table), is_admissible
 
     def _solve_best_first(
-        self, name: str, rule: Rule, heuristic: HeuristicChoice, ties: str, is_traced: bool
+        self, name: str, rule: QueueRule, heuristic: HeuristicChoice, ties: str, is_traced: bool
     ) -> Solution:
         built, start = self._built, self._start_index()
         graph, table, optimal = built.graph, ZERO_HEURISTIC, name == "dijkstra"
-        if BEST_FIRST_ALGORITHMS[name].uses_bound:
+        if BEST_FIRST_ALGORITHMS[name].uses_heuristic:
             table, is_admissible = self._heuristic_table(heuristic, ties, name == "astar")
             optimal = name == "astar" and is_admissible
         elif name == "bfs":  # The fewest moves cost least only if all moves cost the same.
@@ -244,14 +254,16 @@ class Space(ABC):
             workspace = Workspace.of_size(graph.size)
         searcher, sources = pinned(Unidirectional(graph, table, rule)), seeds([start])
         steps = workspace.trace if is_traced else NO_TRACE
-        result, time_s = timed(lambda: run(searcher, workspace, sources, built.goals, trace=steps))
+        result, time_s = timed(
+            lambda: run_search(searcher, workspace, sources, built.goals, trace=steps)
+        )
         # The next search reuses the workspace, so the solution keeps copies.
         arcs = workspace.path[: result.arc_count].copy()
         reached = workspace.frontiers[0].reached_states.copy()
         labels = workspace.frontiers[0].labels.take(reached)
         is_closed, trace = labels["slot"] == CLOSED, None
         if is_traced:
-            trace = explored(
+            trace = explored_states(
                 reached, labels, steps[: result.settled], FORWARD, built.weight_per_cost
             )
         built.idle_workspaces.append(workspace)
@@ -286,4 +298,4 @@ class Space(ABC):
 
 def checked_heuristic(heuristic: Callable[[Any], float]) -> Callable[[Any], float]:
     """Wrap a user's heuristic, so that it raises `InputError` if it gives no number."""
-    return lambda state: checked_bound(heuristic(state), state)
+    return lambda state: checked_estimate(heuristic(state), state)

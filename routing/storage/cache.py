@@ -28,20 +28,20 @@ class ArtifactCache:
     """
 
     def __init__(self, artifacts: dict[str, Artifact], key: str | None = None) -> None:
-        self.parts = artifacts
+        self.artifacts = artifacts
         """Those that are in memory, by name."""
         self.key = key
         self._lock = threading.RLock()
 
     def find(self, name: str) -> Artifact | None:
         """The artifact of this name, or None if it has not been built."""
-        if name in self.parts or not self.key:
-            return self.parts.get(name)
+        if name in self.artifacts or not self.key:
+            return self.artifacts.get(name)
         return _lookup(f"{self.key}-{name}").get(name)
 
     def find_all(self, prefix: str) -> list[Artifact]:
         """The artifacts that have been built under names that begin with this prefix."""
-        in_memory = self.parts.copy()  # Another thread may be adding to it.
+        in_memory = self.artifacts.copy()  # Another thread may be adding to it.
         by_name = {name: in_memory[name] for name in in_memory if name.startswith(prefix)}
         if self.key:
             with contextlib.suppress(OSError):
@@ -52,11 +52,11 @@ class ArtifactCache:
     def get(self, name: str, build: Callable[[], Artifact]) -> Artifact:
         """The artifact of this name, which is built first if need be."""
         with self._lock:
-            if name not in self.parts and self.key:
-                self.parts |= cached(f"{self.key}-{name}", lambda: {name: build()})
-            elif name not in self.parts:
-                self.parts[name] = build()
-            return self.parts[name]
+            if name not in self.artifacts and self.key:
+                self.artifacts |= cached(f"{self.key}-{name}", lambda: {name: build()})
+            elif name not in self.artifacts:
+                self.artifacts[name] = build()
+            return self.artifacts[name]
 
 
 def cached(key: str, build: Callable[[], dict[str, Artifact]]) -> dict[str, Artifact]:
@@ -93,7 +93,7 @@ def _lookup(key: str) -> dict[str, Artifact]:
     """The artifacts stored under `key`. There are none if its file is missing or damaged."""
     file = _entry_file(key)
     try:
-        artifacts = container.mapped(file).parts
+        artifacts = container.mapped(file).artifacts
     except (OSError, ValueError):
         return {}
     with contextlib.suppress(OSError):

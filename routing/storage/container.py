@@ -33,7 +33,7 @@ class Contents(NamedTuple):
     """What a container holds."""
 
     format_version: int
-    parts: dict[str, Artifact]
+    artifacts: dict[str, Artifact]
     """The artifacts, by name."""
 
 

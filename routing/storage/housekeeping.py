@@ -19,12 +19,12 @@ from typing import NamedTuple
 from routing.errors import InputError, file_error, quoted
 from routing.support.digests import cache_dir, digests_dir
 
-COMMON = "common"
+COMMON_OWNER = "common"
 
 _LIMIT_GB = 20
 _KEEP_UNUSED_S = 30 * 24 * 3600
 # The cache may share a folder with a user's files, so only names of this form are ever deleted.
-_OUR_NAME = re.compile(rf"({COMMON}-)?[0-9a-f]{{32}}")
+_OUR_NAME = re.compile(rf"({COMMON_OWNER}-)?[0-9a-f]{{32}}")
 _DOWNLOAD_FOLDERS = ("regions", "places", "nominatim")
 
 
@@ -103,7 +103,7 @@ def evict(size_bytes: int, key: str) -> None:
 def _are_used_together(*keys: str) -> bool:
     """Whether two entries have the same owner, or one's owner includes the other's."""
     first, second = sorted(key.partition("-")[0] for key in keys)
-    return second.startswith(first) or COMMON in (first, second)
+    return second.startswith(first) or COMMON_OWNER in (first, second)
 
 
 def _ours(folder: Path) -> list[Path]:

@@ -40,11 +40,11 @@ def offsets(sizes: Array) -> Array:
 def int32_offsets(sizes: Array) -> Array:
     """As `offsets`, in 32 bits."""
     first = offsets(sizes)
-    require_narrow(first[-1])
+    require_int32_count(first[-1])
     return first.astype(np.int32)
 
 
-def require_narrow(count: int) -> None:
+def require_int32_count(count: int) -> None:
     """Raise an `InputError` if a network has more items than its 32-bit indexes can count."""
     if count > MAX_ITEMS:
         raise InputError(
@@ -66,12 +66,12 @@ def stable_order(keys: Array) -> Array:
     return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
 
 
-def owners(first: Array) -> Array:
+def rows_of_items(first: Array) -> Array:
     """By item, the row that it belongs to: [0, 2, 2, 5] gives [0, 0, 2, 2, 2]."""
     return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))
 
 
-def spans(starts: Array, sizes: Array) -> Array:
+def joined_ranges(starts: Array, sizes: Array) -> Array:
     """Ranges of these sizes, end to end: the starts [7, 3] and sizes [2, 1] give [7, 8, 3]."""
     first = offsets(sizes)
     items: Array = np.repeat(starts - first[:-1], sizes)
@@ -82,7 +82,7 @@ def spans(starts: Array, sizes: Array) -> Array:
 def take_rows(first: Array, rows: Array) -> tuple[Array, Array]:
     """The `first` array of the chosen rows, and the indexes of their items."""
     sizes = first[rows + 1] - first[rows]
-    return offsets(sizes), spans(first[rows], sizes)
+    return offsets(sizes), joined_ranges(first[rows], sizes)
 
 
 def positions(sorted_values: Array, wanted: Array) -> Array:
@@ -93,11 +93,11 @@ def positions(sorted_values: Array, wanted: Array) -> Array:
     return np.where(sorted_values[indexes] == wanted, indexes, -1)
 
 
-def matches(wanted: Array, keys: Array) -> tuple[Array, Array]:
+def matching_pairs(wanted: Array, keys: Array) -> tuple[Array, Array]:
     """Join two arrays: the indexes `i` and `j` of every pair for which `wanted[i] == keys[j]`."""
     order = np.argsort(keys)
     start, end = (keys[order].searchsorted(wanted, side) for side in ("left", "right"))
-    return np.arange(len(wanted)).repeat(end - start), order[spans(start, end - start)]
+    return np.arange(len(wanted)).repeat(end - start), order[joined_ranges(start, end - start)]
 
 
 class Texts(NamedTuple):

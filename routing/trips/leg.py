@@ -7,7 +7,7 @@ import numpy as np
 
 from routing.network.model import Shapes
 from routing.network.shapes import STRETCH, lines
-from routing.network.trace import Trace
+from routing.network.trace import SearchTrace
 from routing.support.arrays import Array
 
 
@@ -36,7 +36,7 @@ class Leg(NamedTuple):
     points: Array
     """Its line, as rows of lat, lon."""
     time_s: float
-    trace: Trace | None
+    trace: SearchTrace | None
 
     @property
     def stretches(self) -> Array:

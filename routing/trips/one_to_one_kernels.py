@@ -11,11 +11,11 @@
 import numpy as np
 
 from routing.engine.scratch import Scratch, SearchSetup
-from routing.network.model import share_of
+from routing.network.model import rounded_share
 from routing.network.shapes import write_line
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY, NONE, add_measure, set_measure
-from routing.search.hierarchy.query import Hierarchy
+from routing.search.hierarchy.structure import Hierarchy
 from routing.search.paths import Searcher, find_path, write_arcs
 from routing.snapping.connectors import add_connectors, connector_length_m, is_same_point
 from routing.snapping.placement import snap_stops
@@ -212,8 +212,8 @@ def _add_stretch(
         network, stretch = scratch.network, scratch.stretches[answer.stretch_count]
         stretch.edge, stretch.start, stretch.end = edge, start, end
         stretch.turn_s = 0 if arc == NONE else network.turns.arc_delay_s[arc]
-        stretch.length_m = share_of(network.edges.length_m[edge], end - start)
-        stretch.duration_s = share_of(weights.duration_s[edge], end - start) + stretch.turn_s
+        stretch.length_m = rounded_share(network.edges.length_m[edge], end - start)
+        stretch.duration_s = rounded_share(weights.duration_s[edge], end - start) + stretch.turn_s
         stretch.cost = weights.edge[edge] * (end - start) / weights.per_cost
         answer.stretch_count += 1
 

@@ -8,13 +8,20 @@ from routing.engine.methods import SearchMethod
 from routing.engine.scratch import Scratch
 from routing.network.model import Network
 from routing.network.shapes import stretches_of
-from routing.network.trace import CLIMBED, EXPLORED, Climb, Trace, explored, rows_of
-from routing.network.weights import graphs
+from routing.network.trace import (
+    EXPLORED_STATE,
+    HIERARCHY_STATE,
+    HierarchyTrace,
+    SearchTrace,
+    explored_states,
+    rows_of,
+)
+from routing.network.weights import search_graphs
 from routing.search.best_first import Unidirectional
 from routing.search.graph import INFINITY, NONE
-from routing.search.hierarchy.query import Hierarchy
-from routing.search.paths import arcs_between, links_between, unpacked
-from routing.support.arrays import Array, owners
+from routing.search.hierarchy.structure import Hierarchy
+from routing.search.paths import arcs_between, links_between, unpack_links
+from routing.support.arrays import Array, rows_of_items
 from routing.support.sphere import E7
 
 
@@ -24,14 +31,14 @@ class _Explored(NamedTuple):
     states: Array
     labels: Array
     rows: Array
-    """An EXPLORED record for each of the states."""
+    """An EXPLORED_STATE record for each of the states."""
     arcs: Array
     """The arcs of the graph that lead to the states from their parents, with shortcuts unpacked."""
     arc_owners: Array
     """For each of those arcs, the row of the state that it leads to."""
 
 
-def read_trace(scratch: Scratch, method: SearchMethod) -> Trace:
+def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
     """What the search of the first trip explored, in the order of settling."""
     network, answer = scratch.network, scratch.answers[0]
     steps = scratch.search.trace[: answer["settled"]]
@@ -47,7 +54,7 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> Trace:
     stretches, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
     # A state that was never settled has -1, which as an unsigned number goes last.
     order = np.argsort(rows["settled"].astype(np.uint32), kind="stable")
-    return Trace(
+    return SearchTrace(
         stretches.take(order),
         rows.take(order),
         [len(steps)],
@@ -64,17 +71,17 @@ def _read_direction(
     frontier, weights = scratch.search.frontiers[direction], method.setup.weights
     states = frontier.reached_states.astype(np.int64)
     labels = frontier.labels.take(states)
-    rows = explored(states, labels, steps, direction, weights.per_cost)
+    rows = explored_states(states, labels, steps, direction, weights.per_cost)
     children = np.flatnonzero(labels["parent"] != NONE)
     ends = labels["parent"][children], states[children]
     if isinstance(method.searcher, Hierarchy):
         # An upward search lists states before it reaches them, and has flags in their estimates.
         rows["opened"][children] = rows["settled"][rows_of(states, ends[0])] + 1
         rows["h"] = 0
-        first_arc, arcs = unpacked(
+        first_arc, arcs = unpack_links(
             method.searcher, links_between(method.searcher, direction, *ends)
         )
-        return _Explored(states, labels, rows, arcs, children[owners(first_arc)])
+        return _Explored(states, labels, rows, arcs, children[rows_of_items(first_arc)])
     if count := len(method.landmarks):
         distances = method.searcher.heuristic.landmark_rows[states]
         gaps = distances - scratch.search.heuristic_target.landmark_rows[direction, : 2 * count]
@@ -82,7 +89,7 @@ def _read_direction(
         widest = gaps.argmin(axis=1) if direction else gaps.argmax(axis=1)
         rows["landmark"] = np.where(rows["h"] > 0, widest % count, NONE)
     tails, heads = reversed(ends) if direction else ends
-    arcs = arcs_between(graphs(scratch.network, weights)[0], tails, heads)
+    arcs = arcs_between(search_graphs(scratch.network, weights)[0], tails, heads)
     return _Explored(states, labels, rows, arcs, children)
 
 
@@ -113,22 +120,22 @@ def _landmarks_for(network: Network, method: SearchMethod, sources: Array) -> Ar
     if method.landmarks.size == len(method.landmarks):
         return method.landmarks.ravel()
     weights = method.setup.weights
-    component = graphs(network, weights)[0].components(below_weight=weights.penalty)
+    component = search_graphs(network, weights)[0].components(below_weight=weights.penalty)
     region = np.isin(component[method.landmarks], component[sources]).sum(axis=0).argmax()
     return method.landmarks[:, region]
 
 
 def _upward_searches(
     network: Network, method: SearchMethod, searches: list[_Explored], weight: int
-) -> Climb:
+) -> HierarchyTrace:
     hierarchy = method.searcher
     turning_points, path_weight = _turning_points(hierarchy, searches[0], searches[1], weight)
     state_of_rank = np.empty_like(hierarchy.rank)
     state_of_rank[hierarchy.rank] = np.arange(len(hierarchy.rank))
     parts: list[Array] = []
     for search, row in zip(searches, turning_points, strict=True):
-        states = np.zeros(len(search.states), CLIMBED)
-        states[list(EXPLORED.names or ())] = search.rows
+        states = np.zeros(len(search.states), HIERARCHY_STATE)
+        states[list(EXPLORED_STATE.names or ())] = search.rows
         states["point"], states["rank"] = (
             _points(network, state_of_rank[search.states]),
             search.states,
@@ -141,7 +148,9 @@ def _upward_searches(
             states["on_path"][row], row = True, parents[row]
         parts.append(states)
     cost = path_weight / method.setup.weights.per_cost
-    return Climb(np.concatenate(parts), [cost], len(hierarchy.rank), len(hierarchy.core_costs))
+    return HierarchyTrace(
+        np.concatenate(parts), [cost], len(hierarchy.rank), len(hierarchy.core_costs)
+    )
 
 
 def _turning_points(

@@ -14,7 +14,7 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
-from routing.network.timetable import Passage, Phases, Timetable
+from routing.network.timetable import RulePeriods, TimedEdges, Timetable
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
@@ -33,17 +33,19 @@ class _RulesAhead(NamedTuple):
     at_departure: QueryContext
     """It has the weights of that moment, and no `departure`."""
     timetable: Timetable
-    phases: Phases
+    periods_after: RulePeriods
 
     @classmethod
     def of(cls, context: QueryContext) -> "_RulesAhead":
         assert context.departure
         timetable = context.scenario.engine.timetable
-        return cls(context._replace(departure=None), timetable, timetable.phases(context.departure))
+        return cls(
+            context._replace(departure=None), timetable, timetable.periods_after(context.departure)
+        )
 
     def levels_within(self, duration_s: float) -> Array:
         """A row for each phase that begins so soon, with each timed element's level of access."""
-        return self.timetable.levels_within(self.phases, duration_s)
+        return self.timetable.levels_within(self.periods_after, duration_s)
 
     def context_under(self, levels: Array) -> QueryContext:
         """A context in which the timed elements have these levels."""
@@ -67,7 +69,7 @@ def rules_hold_for_s(context: QueryContext) -> float:
 def reroute_until_legal(
     context: QueryContext,
     search: Callable[[QueryContext], Answer],
-    passage_of_answer: Callable[[Answer], Passage],
+    passage_of_answer: Callable[[Answer], TimedEdges],
 ) -> Answer:
     """The answer of `search` that passes everything at a time when it may.
 
@@ -88,25 +90,27 @@ def reroute_until_legal(
         except NoRouteError as error:
             hint = f"{error.hint} Or a timed ban is in the way: try another time.".strip()
             raise NoRouteError(error.cause, hint).about_stops(*error.stops) from None
-        levels_passed = rules.timetable.levels_met(rules.phases, passage_of_answer(answer))
+        levels_passed = rules.timetable.strictest_levels_passed(
+            rules.periods_after, passage_of_answer(answer)
+        )
         if (levels_passed <= levels).all():
             return answer
         levels = np.maximum(levels, levels_passed)
 
 
-def is_as_legal(context: QueryContext, passage: Passage, legal_passage: Passage) -> bool:
+def is_as_legal(context: QueryContext, passage: TimedEdges, legal_passage: TimedEdges) -> bool:
     """Whether a passage meets no stricter rule than one that is known to be legal."""
     rules = _RulesAhead.of(context)
-    levels_of = partial(rules.timetable.levels_met, rules.phases)
+    levels_of = partial(rules.timetable.strictest_levels_passed, rules.periods_after)
     return bool((levels_of(passage) <= levels_of(legal_passage)).all())
 
 
-def passage_of(stretches: Array, duration_s: float) -> Passage:
+def passage_of(stretches: Array, duration_s: float) -> TimedEdges:
     """When a leg or a route of these STRETCH records and this whole duration is on each edge."""
     leave_s = np.cumsum(stretches["duration_s"])
     connectors_s = duration_s - stretches["duration_s"].sum()
     enter_s = leave_s - stretches["duration_s"] + stretches["turn_s"]
-    return Passage(stretches["edge"], enter_s, leave_s + connectors_s, is_path=True)
+    return TimedEdges(stretches["edge"], enter_s, leave_s + connectors_s, is_path=True)
 
 
 def corrected_legs(
@@ -150,7 +154,7 @@ def _needs_time_check(
         for levels in (levels_by_phase.min(axis=0), levels_by_phase.max(axis=0)):
             if (levels != first_levels).any():
                 in_doubt |= costs_under(rules.context_under(levels)) != costs
-        in_doubt &= durations_s >= rules.phases.start_s[changed_phases[0]]
+        in_doubt &= durations_s >= rules.periods_after.start_s[changed_phases[0]]
     if has_no_route.any():
         lenient_levels = rules.levels_within(_LOOK_AHEAD_S).min(axis=0)
         if (lenient_levels != first_levels).any():

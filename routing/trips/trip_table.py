@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.errors import NoRouteError, RoutingError
-from routing.network.model import IMPORTED, Network
+from routing.network.model import IMPORTED_PROFILE, Network
 from routing.place import Place, Waypoint
 from routing.snapping.snapped_points import SnappedPoints
 from routing.snapping.waypoints import without_approach
@@ -42,7 +42,7 @@ def no_route_error(
             f"{opening}: the roads that are closed or avoided may part them.",
             "Close or avoid fewer.",
         )
-    if network.about.profile == IMPORTED:
+    if network.about.profile == IMPORTED_PROFILE:
         return NoRouteError(
             f"{opening}: no path of the graph leads there.", "Check the directions of its edges."
         )

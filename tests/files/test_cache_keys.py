@@ -54,7 +54,7 @@ def test_the_keys_cover_the_code_that_preprocesses():
 
 def test_a_change_to_preprocessing_does_not_have_the_file_read_again(tmp_path, monkeypatch):
     monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path))
-    source = sources.Source.at(PACKAGE_DIR.parent / "tests/files/version-2-car.routing")
+    source = sources.NetworkSource.at(PACKAGE_DIR.parent / "tests/files/version-2-car.routing")
     keys = [cache.key for cache in source.load(None, None)]
     monkeypatch.setattr(sources, "_PREPROCESSING_CODE", ("errors.py",))
     monkeypatch.setattr(sources, "_read_saved", None)

@@ -76,11 +76,12 @@ def test_what_a_saved_file_leaves_out_comes_back_the_same(is_changed, tmp_path, 
         )
     router.prepare("ch")
     router.save(saved := tmp_path / "saved")
-    assert container.read(saved).parts["ch"].arrays == {}
+    assert container.read(saved).artifacts["ch"].arrays == {}
     monkeypatch.setattr("routing.engine.engine.dissection_order", None)  # The order was saved.
     opened = Router.from_file(saved)
     before, after = (
-        {**variant._engine.parts(), **variant._scenario.parts()} for variant in (router, opened)
+        {**variant._engine.artifacts(), **variant._scenario.artifacts()}
+        for variant in (router, opened)
     )
     for artifact in ("network", "weights", "order", "ch"):
         for name, array in before[artifact].arrays.items():
@@ -113,7 +114,7 @@ def test_artifacts_are_held_to_their_versions_and_fields(source, tmp_path):
     router = Router.from_file(source)
     router.prepare("ch")
     router.save(saved := tmp_path / "saved")
-    artifacts = container.read(saved).parts
+    artifacts = container.read(saved).artifacts
     container.write(saved, artifacts | {"ch": artifacts["ch"]._replace(version=0, arrays={})})
     assert Router.from_file(saved).prepared == {}
     assert_whole(Router.from_file(saved))  # What is derived is built again.
@@ -265,7 +266,7 @@ def test_an_interrupted_contraction_leaves_nothing_behind(source, cache, monkeyp
 def test_arrays_of_records_and_empty_arrays_survive(tmp_path):
     arrays = {"records": np.ones(3, [("a", "i8"), ("b", "u4")]), "none": np.zeros((0, 2))}
     container.write(tmp_path / "file", {"test": Artifact(1, arrays, {"note": 1})})
-    artifact = container.read(tmp_path / "file").parts["test"]
+    artifact = container.read(tmp_path / "file").artifacts["test"]
     assert artifact.info == {"note": 1}
     for name, array in arrays.items():
         np.testing.assert_array_equal(artifact.arrays[name], array, strict=True)

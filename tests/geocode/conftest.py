@@ -66,7 +66,7 @@ class Sketch:
         """Built, saved and mapped back, as in real use."""
         saved = self.path.with_suffix(".index")
         container.write(saved, {"addresses": build_index(self.write())})
-        return Geocoder(container.mapped(saved).parts["addresses"])
+        return Geocoder(container.mapped(saved).artifacts["addresses"])
 
     def xy(self, place):
         east_deg = (place.lon - self._lon + 180) % 360 - 180

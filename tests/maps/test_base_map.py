@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from routing import Router
-from routing.importers.osm.scenery_tags import Shape
+from routing.importers.osm.scenery_tags import ShapeKind
 from routing.maps import basemap, scenery
 from routing.maps.packing import UNITS_PER_DEG
 from routing.storage import container
@@ -101,7 +101,7 @@ class View:
     def lines(self, kind):
         return [line for line_kind, line in self._lines if line_kind == kind]
 
-    def covers(self, *points, kind=Shape.WATER):
+    def covers(self, *points, kind=ShapeKind.WATER):
         """For each point, whether it is filled, by the winding rule that a canvas uses."""
         rings = [shapely.LinearRing(line) for line in self.lines(kind)]
         return [
@@ -146,9 +146,9 @@ def test_areas_and_lines_by_their_tags(sketch):
     sketch.way([(0, 6), (5, 6)], railway="abandoned")
     sketch.way([(0, 7), (5, 7)], waterway="river", name="Am")
     view, middles = sketch.view(), [(1, 2), (4, 2), (7, 2), (10, 2)]
-    for row, kind in enumerate([Shape.WATER, Shape.PARK, Shape.WOOD]):
+    for row, kind in enumerate([ShapeKind.WATER, ShapeKind.PARK, ShapeKind.WOOD]):
         assert view.covers(*middles, kind=kind) == [at == row for at in range(4)]
-    (railway,) = view.lines(Shape.RAILWAY)
+    (railway,) = view.lines(ShapeKind.RAILWAY)
     assert sorted(railway[:, 0]) == pytest.approx([0, 9], abs=0.01)
     assert view.scene["lines"]["names"] == ["", "Am"]
     assert view.names == ["Mere", "Green"]
@@ -288,7 +288,7 @@ def test_changed_and_saved_routers_draw_the_same(lakeside, tmp_path):
 def test_without_scenery_the_roads_are_drawn(lakeside, tmp_path, monkeypatch, caplog):
     file = tmp_path / "saved.routing"
     lakeside.router().save(file)
-    parts = container.read(file).parts
+    parts = container.read(file).artifacts
     later = parts.pop("scenery")._replace(version=99, arrays={})
     for saved_parts in (parts, parts | {"scenery": later}):
         container.write(file, saved_parts)

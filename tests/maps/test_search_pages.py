@@ -69,7 +69,7 @@ def test_each_panel_has_a_clock_of_its_own_on_request(town, any_screen, page):
 
 def test_a_hierarchy_shows_its_shortcuts_ranks_and_jump(helsinki, any_screen, page):
     route = helsinki.route(*TRIP, "ch", trace=True)
-    states = route.trace.climb.states
+    states = route.trace.hierarchy.states
     path = states[states["on_path"]]
     summits = [max(path[path["side"] == side], key=lambda row: row["rank"]) for side in (0, 1)]
     any_screen.open(route.map())
@@ -88,7 +88,7 @@ def test_a_hierarchy_shows_its_shortcuts_ranks_and_jump(helsinki, any_screen, pa
 
 def test_a_state_of_a_hierarchy_tells_its_rank_and_shortcut(helsinki, screen, page):
     route = helsinki.route(*TRIP, "cch", trace=True)
-    states = route.trace.climb.states
+    states = route.trace.hierarchy.states
     far = max(states[states["on_path"]], key=lambda row: row["edge_count"])
     screen.open(route.map())
     page.evaluate("(place) => void viewer.map.setView(place, 19)", far["point"].tolist())

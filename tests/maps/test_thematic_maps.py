@@ -10,7 +10,7 @@ import pytest
 import shapely
 
 from routing import InputError, Node, Router
-from routing.maps import legends, scenes, studies
+from routing.maps import legends, scenes, thematic
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -94,8 +94,8 @@ def test_isochrones_towards_each_of_many(town, cells, screen, page):
 
 
 def test_a_map_says_what_its_caps_leave_out(town, cells, monkeypatch):
-    monkeypatch.setattr(studies, "MAX_LOCATIONS", 10)
-    monkeypatch.setattr(studies, "MAX_EXPLORED_EDGES", 5)
+    monkeypatch.setattr(thematic, "MAX_LOCATIONS", 10)
+    monkeypatch.setattr(thematic, "MAX_EXPLORED_EDGES", 5)
     monkeypatch.setattr(scenes, "MAX_AREAS", 6)
     for result, note in (
         (town.router.accessibility(cells, cells), "10 of the 49 origins"),
@@ -149,7 +149,7 @@ def test_each_value_lies_in_the_range_of_its_caption(seed):
         bounds = [
             float(text.replace(",", "")) for text in classes.captions[value_class].split(" – ")
         ]
-        assert bounds[0] <= float(legends.figure(value).replace(",", "")) <= bounds[-1]
+        assert bounds[0] <= float(legends.format_figure(value).replace(",", "")) <= bounds[-1]
 
 
 def test_neighbouring_catchments_differ():

@@ -24,7 +24,7 @@ def test_a_traced_route_does_not_depend_on_what_is_prepared(build_town):
 @pytest.mark.parametrize("algorithm", ["ch", "cch"])
 def test_an_upward_search_only_rises_and_its_path_lies_on_the_route(algorithm):
     route = routing.Router.sample().route(*TRIP, algorithm, via=["Kaivokatu 1"], trace=True)
-    search = route.trace.climb
+    search = route.trace.hierarchy
     children = search.states[search.states["parent"] >= 0]
     parents = search.states[children["parent"]]
     assert (parents["rank"] < children["rank"]).all()
@@ -47,7 +47,7 @@ def test_an_upward_search_only_rises_and_its_path_lies_on_the_route(algorithm):
 
 def test_an_upward_search_costs_what_its_path_does_without_the_walk_to_the_road():
     router = routing.Router.sample("foot")
-    search = router.route(*TRIP, "ch", trace=True).trace.climb
+    search = router.route(*TRIP, "ch", trace=True).trace.hierarchy
     on_roads = router.route(*TRIP, connectors=False).cost
     assert search.leg_costs == [pytest.approx(on_roads)]
     assert on_roads < router.route(*TRIP).cost

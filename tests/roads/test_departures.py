@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from routing import InputError, NoRouteError, Router
-from routing.profiles.opening_hours import read_time
+from routing.profiles.opening_hours import parse_time_condition
 from tests.support.drawings import EXACT_ALGORITHMS, STEADY_CAR, Drawing
 from tests.support.timed_bans import NOON, breaks_a_ban, timed_grid
 
@@ -91,7 +91,7 @@ def test_changes_hold_at_any_time_and_a_saved_network_keeps_its_times(tmp_path):
     }.items(),
 )  # fmt: skip
 def test_times_are_read_as_they_were_meant(written, meant):
-    assert read_time(written) == meant
+    assert parse_time_condition(written) == meant
 
 
 def test_an_end_on_a_street_that_is_closed_then_moves_and_says_so(tmp_path):

@@ -9,8 +9,8 @@ import shapely
 from routing import Router
 from routing.guidance.instructions import lane_advice
 from routing.guidance.lanes import lanes_for
-from routing.server.osrm_query import parse
-from routing.server.osrm_route import route_object
+from routing.server.osrm.query import parse
+from routing.server.osrm.route_objects import route_object
 from tests.support.directions import instructions, steps_of
 from tests.support.drawings import Drawing
 

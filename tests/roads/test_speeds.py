@@ -82,7 +82,7 @@ def test_weights(text, tonnes):
     ),
 )
 def test_any_tag_value_gives_a_sane_speed(profile, kind, tags):
-    rule = way_rules.judge_way(profile, kind | tags)
+    rule = way_rules.process_way(profile, kind | tags)
     assert all(kph == 0 or 2 <= kph <= 160 for kph in rule.speeds_kph)
 
 

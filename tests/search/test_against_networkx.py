@@ -11,8 +11,12 @@ from routing import InputError, Node, NoRouteError, Router, SearchAbandonedError
 from routing.search.graph import INFINITY, MEASURE, Graph, seeds
 from routing.search.hierarchy.contraction import contract
 from routing.search.hierarchy.core import with_core
-from routing.search.hierarchy.customizable import Template, build_cch_topology, customize
-from routing.search.paths import run, unpacked
+from routing.search.hierarchy.customizable import (
+    EarlierCustomization,
+    build_cch_topology,
+    customize,
+)
+from routing.search.paths import run_search, unpack_links
 from routing.search.workspace import Workspace
 from routing.support.arrays import group_offsets
 from tests.support.drawings import EXACT_ALGORITHMS
@@ -128,7 +132,9 @@ def customized_in_part(graph, order, rng):
     changed, weights = rng.integers(len(graph.head), size=4), graph.arc_weights()
     weights[changed] = [0, 1, 5000, INFINITY]
     return customize(
-        cch_topology, graph, Template(customize(cch_topology, graph.reweighed(weights)), changed)
+        cch_topology,
+        graph,
+        EarlierCustomization(customize(cch_topology, graph.reweighed(weights)), changed),
     )
 
 
@@ -150,8 +156,8 @@ def test_any_order_keeps_every_distance(seed, build):
         expected = nx.single_source_dijkstra_path_length(oracle, source)
         for target in range(size):
             ends = seeds([source]), seeds([target])
-            result = run(hierarchy, workspace, *ends)
-            arcs = unpacked(hierarchy, workspace.path[: result.arc_count])[1]
+            result = run_search(hierarchy, workspace, *ends)
+            arcs = unpack_links(hierarchy, workspace.path[: result.arc_count])[1]
             assert result.cost == expected.get(target, INFINITY)
             if target in expected:
                 assert weight[arcs].sum() == result.cost

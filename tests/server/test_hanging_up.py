@@ -12,8 +12,8 @@ from routing import Router
 from routing.server.app import create_app
 from routing.server.osrm import warm_up
 from routing.server.processes.ports import reserve
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes, ThreadPool
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPool, ThreadPools
 from routing.support.cancellation import raise_if_cancelled, run_cancellable
 from tests.support.asgi import run_async
 from tests.support.gps_traces import gpx
@@ -68,9 +68,9 @@ def test_long_work_stops_between_slices(sample_router, slices, work):
 def test_six_clients_that_hang_up_leave_the_server_free(
     toll_town, monkeypatch, caplog, method, request_line, body
 ):
-    router, pools, started = Router.from_file(toll_town), Lanes(), []
+    router, pools, started = Router.from_file(toll_town), ThreadPools(), []
     pools.long = ThreadPool("long", 2)
-    app = create_app(Routers(Source(lambda: router), pools.loading, warm_up), pools, True, ())
+    app = create_app(Routers(RouterSource(lambda: router), pools.loading, warm_up), pools, True, ())
     server = uvicorn.Server(uvicorn.Config(app, interface="asgi3", lifespan="off", log_config=None))
     body = body if isinstance(body, bytes) else body.encode()
     head = f"{request_line} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"

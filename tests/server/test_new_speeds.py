@@ -11,12 +11,12 @@ import httpx
 import pytest
 
 from routing import Router
-from routing.cli.options import Data
+from routing.cli.options import NetworkOptions
 from routing.server.osrm import warm_up
 from routing.server.processes.editions import Editions
 from routing.server.processes.reloading import ChangeFiles, Reloader
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPools
 from routing.support import digests
 from tests.support.asgi import run_async
 from tests.support.server_process import running_server, wait_for
@@ -37,8 +37,8 @@ class ReloadingServer:
         files = ChangeFiles(data.change_files, data.read_changes)
         self.reloader = Reloader(files, base, self.editions)
         self.reloader.publish(files.read())
-        source = Source(data.load_unchanged, ("car", "foot"), editions=self.editions)
-        self.routers = Routers(source, Lanes().loading, warm_up)
+        source = RouterSource(data.load_unchanged, ("car", "foot"), editions=self.editions)
+        self.routers = Routers(source, ThreadPools().loading, warm_up)
 
     def write(self, text):
         """Rewrite the file, and poll twice, since a file is read once it has stayed the same."""
@@ -53,7 +53,7 @@ class ReloadingServer:
 @pytest.fixture
 def reloading(toll_town, tmp_path):
     (tmp_path / "speeds.csv").write_text(speeds_table(50))
-    reloading = ReloadingServer(Data(toll_town, speeds=[tmp_path / "speeds.csv"]))
+    reloading = ReloadingServer(NetworkOptions(toll_town, speeds=[tmp_path / "speeds.csv"]))
     yield reloading
     reloading.editions.remove()
 
@@ -140,7 +140,7 @@ def test_new_roads_are_read_again(toll_town, tmp_path):
 
     (tmp_path / "bridge.geojson").write_text(bridge(30))
     reloading, trip = (
-        ReloadingServer(Data(toll_town, add=[tmp_path / "bridge.geojson"])),
+        ReloadingServer(NetworkOptions(toll_town, add=[tmp_path / "bridge.geojson"])),
         ((0, 0), (0, 0.101)),
     )
     before_s = reloading.routers.default.route(*trip).duration_s

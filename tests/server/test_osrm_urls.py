@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from routing.errors import RoutingError
 from routing.server.osrm.dispatch import SERVICES
-from routing.server.osrm_query import parse
+from routing.server.osrm.query import parse
 from routing.server.replies import RefusalError, to_json
 
 ROUTE, TABLE = "/route/v1/car/1,2;3,4", "/table/v1/car/1,2;3,4"

@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 from routing.engine.methods import ALGORITHMS
-from routing.maps.files import bundle
+from routing.maps.static_files import bundle
 from tests.support.requirements import skip_outside_ci
 
 TRIP = {"from": "Unioninkatu 34", "to": "Fredrikinkatu 32"}

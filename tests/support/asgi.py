@@ -7,8 +7,8 @@ import httpx
 
 from routing.server.app import create_app
 from routing.server.osrm import warm_up
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPools
 
 
 def run_async(coroutine):
@@ -19,7 +19,7 @@ def run_async(coroutine):
 
 def client_of(load, *, is_local=True, origins=(), profiles=()):
     """An asynchronous HTTP client of a new application, which gets its routers from `load`."""
-    lanes = Lanes()
-    routers = Routers(Source(load, profiles), lanes.loading, warm_up)
+    lanes = ThreadPools()
+    routers = Routers(RouterSource(load, profiles), lanes.loading, warm_up)
     app = create_app(routers, lanes, is_local, origins)
     return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost:5000")

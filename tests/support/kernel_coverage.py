@@ -24,8 +24,8 @@ from routing import Node, Router, cli
 from routing.cli.warmup import WARMUPS, warm_up_feature
 from routing.engine.methods import EXACT_ALGORITHMS
 from routing.server.app import create_app
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPools
 from routing.support.jit.dispatchers import Kernel
 
 ROOT = Path(__file__).parents[2]
@@ -80,8 +80,8 @@ def use_road_queries(router, stops=STOPS):
 
 async def use_server():
     """Send a request to each of the server's services."""
-    lanes, points = Lanes(), ";".join(f"{lon},{lat}" for lat, lon in STOPS)
-    routers = Routers(Source(Router.sample, ("car", "foot")), lanes.loading, lambda _: None)
+    lanes, points = ThreadPools(), ";".join(f"{lon},{lat}" for lat, lon in STOPS)
+    routers = Routers(RouterSource(Router.sample, ("car", "foot")), lanes.loading, lambda _: None)
     trip = "from=Unioninkatu 34&to=Fredrikinkatu 32"
     paths = [
         *(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from routing.profiles.way_rules import FRAGMENT
+from routing.profiles.road_flags import FRAGMENT
 
 
 def awkward_points(router):

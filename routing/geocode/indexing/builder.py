@@ -15,10 +15,10 @@ from routing.geocode.indexing.proximity import distinct_rows
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.text.house_numbers import listed_numbers, parse_number, range_members
 from routing.importers.osm import addresses
-from routing.importers.osm.addresses import Gazetteer, Strings, read_gazetteer
+from routing.importers.osm.addresses import Gazetteer, StringPool, read_gazetteer
 from routing.importers.osm.reader import open_osm
 from routing.storage.artifacts import Artifact
-from routing.support.arrays import Array, Texts, group_offsets, offsets, owners, take_rows
+from routing.support.arrays import Array, Texts, group_offsets, offsets, rows_of_items, take_rows
 from routing.support.sphere import E7
 
 
@@ -90,7 +90,7 @@ def _houses(table: FeatureTable, site: Array) -> tuple[Houses, Array]:
     sizes = np.array([len(entry) for entry in entries], np.int64)
     first, items = take_rows(offsets(sizes), tag_of_house)
     flat = np.array([pair for entry in entries for pair in entry], np.int32).reshape(-1, 2)
-    house, (value, number) = owners(first), flat[items].T
+    house, (value, number) = rows_of_items(first), flat[items].T
     order = np.lexsort((value, site[house]))
     house = house[order]
     is_interpolated = (house >= table.interpolated_rows.start).astype(np.uint8)
@@ -98,7 +98,7 @@ def _houses(table: FeatureTable, site: Array) -> tuple[Houses, Array]:
     return Houses(value[order], number[order], is_interpolated, points_e7), site[house]
 
 
-def _filed_under(tag: str, strings: Strings) -> list[tuple[int, int]]:
+def _filed_under(tag: str, strings: StringPool) -> list[tuple[int, int]]:
     """The values that a house number tag is found by, each with the text id that is shown."""
     pairs = {
         (member.value, strings[text])

@@ -17,8 +17,8 @@ from routing.geocode.indexing.proximity import clusters, distinct_rows, grouped_
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.text.tokens import lexicon_key, tokenize
 from routing.importers.osm import addresses
-from routing.importers.osm.addresses import Description, Gazetteer, Spots
-from routing.support.arrays import Array, group_offsets, offsets, owners, take_rows
+from routing.importers.osm.addresses import Description, Gazetteer, GazetteerFeatures
+from routing.support.arrays import Array, group_offsets, offsets, rows_of_items, take_rows
 
 # Features with the same name are one street or place if the gaps between them are below these.
 _STREET_GAP_M = 800  # a street may break off for a park or a river and still be one street
@@ -66,7 +66,7 @@ class FeatureTable:
         parts = [*houses, gazetteer.roads, gazetteer.junctions, gazetteer.places, towns]
         starts = offsets(np.array([len(part.description) for part in parts]))
         _, first_interpolated, first_road, first_junction, first_place, _, row_count = starts
-        self.features = Spots.join(parts)
+        self.features = GazetteerFeatures.join(parts)
         self.house_rows = slice(0, first_road)
         self.interpolated_rows = slice(first_interpolated, first_road)
         self._road_rows = slice(first_road, first_junction)
@@ -75,7 +75,7 @@ class FeatureTable:
         entries, description = self._descriptions, self.features.description
         main_names = [entry.names[0] if entry.names else "" for entry in entries]
         self.name = self.strings.numbered(main_names)[description]
-        kinds = [_KINDS.get(entry.sort or "", index.MINOR) for entry in entries]
+        kinds = [_KINDS.get(entry.kind or "", index.MINOR) for entry in entries]
         self.kind = np.array(kinds)[description]
         has_street = self.features.address[self.house_rows, addresses.STREET] > 0
         self.kind[self.house_rows] = np.where(has_street, index.STREET, index.ADDRESS_PLACE)
@@ -148,7 +148,7 @@ class FeatureTable:
         first_site = group_offsets(site_cluster, cluster.max(initial=0) + 1)
         first, items = take_rows(first_site, cluster[pairs])
         sites = np.argsort(site_cluster)[items]
-        return build_lexicon(key_sets, key_set[pairs][owners(first)], sites)
+        return build_lexicon(key_sets, key_set[pairs][rows_of_items(first)], sites)
 
     def _find_nearest_road_rows(self) -> Array:
         """For each row, the row of the nearest point on a road with its street's name, or -1."""
@@ -162,10 +162,10 @@ class FeatureTable:
         road[off_road] = np.where(rows >= 0, rows + self._road_rows.start, -1)
         return road
 
-    def _towns_without_a_node(self, gazetteer: Gazetteer) -> Spots:
+    def _towns_without_a_node(self, gazetteer: Gazetteer) -> GazetteerFeatures:
         """A feature for each town that is known only by its boundary or from addresses."""
         entries, houses = self._descriptions, gazetteer.houses
-        known_names = {name for e in entries if e.sort in ("town", "district") for name in e.names}
+        known_names = {name for e in entries if e.kind in ("town", "district") for name in e.names}
         first_new, points_deg = len(entries), []
         for names, _, shape in gazetteer.boundaries:
             if shape is not None and known_names.isdisjoint(names):
@@ -189,9 +189,9 @@ class FeatureTable:
                 points_deg.append(houses.points_deg[order[start + count // 2]])
         description = np.arange(first_new, len(entries))
         address = np.zeros((len(description), houses.address.shape[1]), np.int32)
-        return Spots(np.array(points_deg).reshape(-1, 2), description, address)
+        return GazetteerFeatures(np.array(points_deg).reshape(-1, 2), description, address)
 
-    def _named_after_street(self, houses: Spots) -> Spots:
+    def _named_after_street(self, houses: GazetteerFeatures) -> GazetteerFeatures:
         """The houses, each named after its street, or else after its village or town."""
         street, place, town = houses.address.T[[addresses.STREET, addresses.PLACE, addresses.TOWN]]
         name = np.where(street, street, np.where(place, place, town))

@@ -20,7 +20,7 @@ from routing.geocode.index import (
 from routing.geocode.indexing.keys import town_keys
 from routing.geocode.indexing.proximity import distinct_rows, grouped_xyz_m, nearest
 from routing.importers.osm import addresses
-from routing.importers.osm.addresses import Gazetteer, Spots
+from routing.importers.osm.addresses import Gazetteer, GazetteerFeatures
 from routing.importers.osm.names import DISTRICT_REACH_M, TOWN_REACH_M
 from routing.support.arrays import Array
 
@@ -48,7 +48,7 @@ class Locales(NamedTuple):
     """By area, all the names that it goes by."""
 
 
-def find_locales(gazetteer: Gazetteer, features: Spots, name_group: Array) -> Locales:
+def find_locales(gazetteer: Gazetteer, features: GazetteerFeatures, name_group: Array) -> Locales:
     """The locale of each feature. Streets or places with the same name share a `name_group`."""
     areas = _Areas(gazetteer)
     by_level = areas.enclosing(features.points_deg)
@@ -118,7 +118,7 @@ class _Areas:
             self._add([code], UNKNOWN_EXTENT | STATE_OR_COUNTRY)
 
         entries, places = gazetteer.descriptions, gazetteer.places
-        is_settlement = [entry.sort in ("town", "district") for entry in entries]
+        is_settlement = [entry.kind in ("town", "district") for entry in entries]
         settlements = places.take(np.array(is_settlement)[places.description])
         described = [entries[number] for number in settlements.description]
         self._settlements = np.array([self._add(e.names, SETTLEMENT) for e in described], np.int32)

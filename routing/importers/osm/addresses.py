@@ -23,7 +23,7 @@ from routing.importers.osm.outlines import (
 from routing.importers.osm.reader import OsmFile, OsmNodes, OsmRelation, OsmWays
 from routing.importers.osm.tags import Tags
 from routing.profiles.road_tags import ROUNDABOUTS
-from routing.support.arrays import Array, offsets, owners, positions, take_rows
+from routing.support.arrays import Array, offsets, positions, rows_of_items, take_rows
 from routing.support.sphere import E7, to_xyz_m
 
 # The columns of a feature's `address`, and the addr:* keys for each, of which the first counts.
@@ -69,7 +69,7 @@ ADDRESS_ELEMENTS = ElementSelection(
 """All that `read_gazetteer` reads. An area relation counts only if it has one of `node_keys`."""
 
 
-class Strings(dict[str, int]):
+class StringPool(dict[str, int]):
     """Gives each distinct string a number, in order of arrival."""
 
     def __missing__(self, string: str) -> int:
@@ -85,13 +85,13 @@ class Description(NamedTuple):
 
     names: tuple[str, ...]
     """The main name comes first."""
-    sort: names.FeatureKind | None
+    kind: names.FeatureKind | None
     category: str
     """A tag value such as "village", "station" or "hotel"."""
     road_numbers: tuple[str, ...] = ()
 
 
-class Spots(NamedTuple):
+class GazetteerFeatures(NamedTuple):
     """A table with a row for each feature."""
 
     points_deg: Array
@@ -101,11 +101,11 @@ class Spots(NamedTuple):
     address: Array
     """The columns NUMBER to STATE, each holding a number from `Gazetteer.strings`."""
 
-    def take(self, rows: Array) -> "Spots":
-        return Spots(*(column[rows] for column in self))
+    def take(self, rows: Array) -> "GazetteerFeatures":
+        return GazetteerFeatures(*(column[rows] for column in self))
 
     @classmethod
-    def join(cls, parts: Sequence["Spots"]) -> "Spots":
+    def join(cls, parts: Sequence["GazetteerFeatures"]) -> "GazetteerFeatures":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -120,20 +120,20 @@ class Boundary(NamedTuple):
 
 
 class Gazetteer(NamedTuple):
-    strings: Strings
+    strings: StringPool
     """Number 0 is the empty string."""
     descriptions: list[Description]
     """Number 0 is_descriptive_key what has no name."""
-    houses: Spots
-    interpolated: Spots
+    houses: GazetteerFeatures
+    interpolated: GazetteerFeatures
     """The houses that `addr:interpolation` lines stand for."""
-    places: Spots
+    places: GazetteerFeatures
     """Everything that has a name, except roads."""
-    roads: Spots
+    roads: GazetteerFeatures
     """Evenly spaced points along named and numbered roads."""
     road_lengths_m: Array
     """For each row of `roads`, the length of road that it stands for."""
-    junctions: Spots
+    junctions: GazetteerFeatures
     """A row for each name at each node where roads of different names meet."""
     junction_numbers: Array
     """For each row of `junctions`, a number that the rows of one junction share."""
@@ -169,10 +169,10 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
     )
     _name_associated_streets(relations, "n", nodes.ids, node_features, encoder.strings)
     _name_associated_streets(relations, "w", ways.ids, way_features, encoder.strings)
-    features = Spots.join([node_features, way_features, area_features])
+    features = GazetteerFeatures.join([node_features, way_features, area_features])
 
     descriptions = list(encoder.descriptions)
-    is_road = np.array([entry.sort == "road" for entry in descriptions])
+    is_road = np.array([entry.kind == "road" for entry in descriptions])
     road_rows = np.flatnonzero(is_road[way_features.description])
     roads, road_features = ways.take(road_rows), way_features.take(road_rows)
     road_of_sample, samples_deg, lengths_m = streets.sample_points(roads)
@@ -193,7 +193,7 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
             ways, way_features, nodes, node_features, encoder.strings
         ),
         places=features.take((features.description > 0) & ~is_road[features.description]),
-        roads=Spots.join([samples, numbered]),
+        roads=GazetteerFeatures.join([samples, numbered]),
         road_lengths_m=np.append(lengths_m, lengths_m[numbered_rows]),
         junctions=road_features.take(junction_roads)._replace(points_deg=junctions_deg),
         junction_numbers=junction_numbers,
@@ -214,10 +214,10 @@ class _TagEncoder:
 
     def __init__(self, implied_tags: ImpliedTags) -> None:
         self._implied_tags = implied_tags
-        self.strings = Strings({"": 0})
+        self.strings = StringPool({"": 0})
         self.descriptions = {Description((), None, ""): 0}
 
-    def features(self, tags: Tags, points_deg: Array, *, is_way: bool = False) -> Spots:
+    def features(self, tags: Tags, points_deg: Array, *, is_way: bool = False) -> GazetteerFeatures:
         """A feature for each element. One that has no name gets the description 0."""
         address = np.zeros((len(tags), len(_ADDRESS_KEYS)), np.int32)
         for column, keys in zip(address.T, _ADDRESS_KEYS, strict=True):
@@ -236,9 +236,9 @@ class _TagEncoder:
         description[named] = np.array(
             [self._description_of(t, is_way) for t in tag_sets], np.int32
         )[rows]
-        return Spots(points_deg, description, address)
+        return GazetteerFeatures(points_deg, description, address)
 
-    def numbered_roads(self, roads: Spots) -> tuple[Array, Spots]:
+    def numbered_roads(self, roads: GazetteerFeatures) -> tuple[Array, GazetteerFeatures]:
         """Repeat the points of roads under each of their numbers.
 
         That makes "A 7" one road, whatever the names of its stretches. Returns the rows of `roads`
@@ -256,7 +256,9 @@ class _TagEncoder:
         sizes = np.array([len(row) for row in aliases], np.int64)
         first, items = take_rows(offsets(sizes), roads.description)
         description = np.array([alias for row in aliases for alias in row], np.int32)[items]
-        return owners(first), roads.take(owners(first))._replace(description=description)
+        return rows_of_items(first), roads.take(rows_of_items(first))._replace(
+            description=description
+        )
 
     def _add_implied_parts(self, address: Array, tags: Tags) -> None:
         """Complete the addresses that are given as one text, or by block instead of by street."""
@@ -286,14 +288,16 @@ def _has_any(tags: Tags, keys: Sequence[str]) -> Array:
     return np.asarray(np.any([tags.column(key)[0] for key in keys], axis=0))
 
 
-def _houses(features: Spots) -> Spots:
+def _houses(features: GazetteerFeatures) -> GazetteerFeatures:
     """The features with a house number.
 
     A Czech or Slovak house such as "704/36" is listed again as 36, its number in the street.
     """
     by_street_number = features.take(features.address[:, STREET_NUMBER] > 0)
     by_street_number.address[:, NUMBER] = by_street_number.address[:, STREET_NUMBER]
-    return Spots.join([features.take(features.address[:, NUMBER] > 0), by_street_number])
+    return GazetteerFeatures.join(
+        [features.take(features.address[:, NUMBER] > 0), by_street_number]
+    )
 
 
 def _is_searchable_area(relation: OsmRelation) -> bool:
@@ -318,8 +322,8 @@ def _name_associated_streets(
     relations: Sequence[OsmRelation],
     member_kind: str,
     ids: Array,
-    features: Spots,
-    strings: Strings,
+    features: GazetteerFeatures,
+    strings: StringPool,
 ) -> None:
     """Fill in the street of houses that have it only through a relation."""
     pairs = [
@@ -337,8 +341,12 @@ def _name_associated_streets(
 
 
 def _interpolated_houses(
-    ways: OsmWays, way_features: Spots, nodes: OsmNodes, node_features: Spots, strings: Strings
-) -> Spots:
+    ways: OsmWays,
+    way_features: GazetteerFeatures,
+    nodes: OsmNodes,
+    node_features: GazetteerFeatures,
+    strings: StringPool,
+) -> GazetteerFeatures:
     """The houses that addr:interpolation lines stand for."""
     texts = list(strings)
     parts = [node_features.take(np.zeros(0, np.int64))]
@@ -362,8 +370,10 @@ def _interpolated_houses(
             shared = np.where(start, start, np.where(end, end, way_features.address[row]))
             address = np.tile(shared, (len(between), 1))
             address[:, NUMBER] = strings.numbered(list(between))
-            parts.append(Spots(to_degrees(points), np.zeros(len(between), np.int32), address))
-    return Spots.join(parts)
+            parts.append(
+                GazetteerFeatures(to_degrees(points), np.zeros(len(between), np.int32), address)
+            )
+    return GazetteerFeatures.join(parts)
 
 
 def _numbers_between(first: str, last: str, scheme: str) -> dict[str, float]:

@@ -10,7 +10,7 @@ from routing.profiles.node_rules import BACKWARD, FORWARD, TO_JUNCTION
 from routing.profiles.profile import Profile
 from routing.profiles.road_flags import FERRY, STEPS
 from routing.support import sphere
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.sphere import E7
 
 _MIN_BEND_LENGTH_M = 12  # a kink between closer nodes comes from the mapper, not from the road
@@ -56,7 +56,7 @@ def edge_durations_s(
 
 def _segments(shapes: Shapes) -> tuple[Array, Array]:
     """For each point: its edge, and the share of that edge between it and the next point."""
-    edge, share = owners(shapes.first_point), np.diff(shapes.fractions, append=np.float32(0))
+    edge, share = rows_of_items(shapes.first_point), np.diff(shapes.fractions, append=np.float32(0))
     share[shapes.first_point[1:] - 1] = 0
     return edge, share
 

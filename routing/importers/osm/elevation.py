@@ -12,7 +12,7 @@ import numpy as np
 from routing.errors import InputError
 from routing.network.model import Shapes
 from routing.search.graph import components
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.progress import notice
 from routing.support.sphere import DEGREE_M, E7
 
@@ -54,7 +54,7 @@ def road_heights_m(
             "which count as level."
         )
 
-    edge = owners(shapes.first_point)
+    edge = rows_of_items(shapes.first_point)
     is_on_ground = np.bincount(node, ~is_off_ground[edge]) > 0  # by node: on any of its edges
     heights_m[~is_on_ground] = np.nan
     # A segment joins a point to the next one of its edge.

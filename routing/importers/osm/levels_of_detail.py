@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from routing.importers.osm.scenery_tags import Shape
-from routing.network.scenery import Pieces
+from routing.importers.osm.scenery_tags import ShapeKind
+from routing.network.scenery import SceneryPieces
 from routing.support.arrays import Array, offsets
 
 # For each level, from the finest on: how far a simplified line may stray from the true one.
 _TOLERANCES_M = 0.5 * 4.0 ** np.arange(7)
 _MIN_SIZE_IN_TOLERANCES = 6  # a smaller shape is left out of a level
 # The size of a shape is multiplied by this. A railway would fall apart without its short links.
-_PROMINENCE = {Shape.STREAM: 0.1, Shape.RIVER: 8, Shape.RAILWAY: 8, Shape.WATER: 2}
+_PROMINENCE = {ShapeKind.STREAM: 0.1, ShapeKind.RIVER: 8, ShapeKind.RAILWAY: 8, ShapeKind.WATER: 2}
 _MAX_PIECE_POINTS = 1000
 
 
@@ -31,18 +31,23 @@ class _Level(NamedTuple):
     points_e6: Array
 
 
-def pieces_of(shapes: Array, kinds: Array, names: Array, to_e6: Callable[[Array], Array]) -> Pieces:
+def pieces_of(
+    shapes: Array, kinds: Array, names: Array, to_e6: Callable[[Array], Array]
+) -> SceneryPieces:
     """The pieces of all shapes at every level, the most prominent first.
 
-    The `shapes` must be valid, and in metres. `to_e6` turns their points into those of `Pieces`.
+    The `shapes` must be valid, and in metres. `to_e6` turns their points into those of
+    `SceneryPieces`.
     """
-    sizes_m = np.where(kinds <= Shape.WATER, np.sqrt(shapely.area(shapes)), shapely.length(shapes))
-    sizes_m *= np.array([_PROMINENCE.get(kind, 1) for kind in Shape])[kinds]
+    sizes_m = np.where(
+        kinds <= ShapeKind.WATER, np.sqrt(shapely.area(shapes)), shapely.length(shapes)
+    )
+    sizes_m *= np.array([_PROMINENCE.get(kind, 1) for kind in ShapeKind])[kinds]
     order = np.argsort(-sizes_m, kind="stable")
     last_level = np.searchsorted(_MIN_SIZE_IN_TOLERANCES * _TOLERANCES_M, sizes_m[order]) - 1
     levels = list(_levels(shapes[order], last_level, to_e6))
     joined = _Level(*map(np.concatenate, zip(*levels, strict=True)))
-    return Pieces(
+    return SceneryPieces(
         first_piece=offsets(np.array([len(level.shape_rows) for level in levels])),
         kind=kinds[order[joined.shape_rows]],
         name=names[order[joined.shape_rows]],

@@ -3,7 +3,7 @@
 import numpy as np
 
 from routing.importers.osm.reader import OsmNodes
-from routing.network.exits import Exits
+from routing.network.exits import MotorwayExits
 
 # The keys whose values may stand on the sign for an exit.
 _SIGN_KEYS = (
@@ -12,10 +12,10 @@ _SIGN_KEYS = (
 )  # fmt: skip
 
 
-def find_exits(nodes: OsmNodes) -> Exits:
+def find_exits(nodes: OsmNodes) -> MotorwayExits:
     """The tags of each `highway=motorway_junction` that directions need, by node id."""
     rows = np.flatnonzero(nodes.tags.has("highway", "motorway_junction")).tolist()
-    return Exits.of(
+    return MotorwayExits.of(
         {
             nodes.ids.item(row): {k: v for k, v in nodes.tags[row].items() if k in _SIGN_KEYS}
             for row in rows

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from routing.importers.osm.reader import MISSING_E7, OsmFile, OsmRelation, OsmWays
-from routing.support.arrays import Array, offsets, owners, positions
+from routing.support.arrays import Array, offsets, positions, rows_of_items
 from routing.support.sphere import E7, to_xyz_m
 
 _WAYS_PER_SLICE = 1 << 14
@@ -58,7 +58,7 @@ def without_missing_nodes(ways: OsmWays) -> OsmWays:
     is_known = ways.points_e7[:, 0] != MISSING_E7
     if is_known.all() and np.diff(ways.first_node).all():
         return ways
-    sizes = np.bincount(owners(ways.first_node)[is_known], minlength=len(ways.ids))
+    sizes = np.bincount(rows_of_items(ways.first_node)[is_known], minlength=len(ways.ids))
     trimmed = OsmWays(
         ways.ids, ways.tags, offsets(sizes), ways.node_ids[is_known], ways.points_e7[is_known]
     )

@@ -15,7 +15,7 @@ from routing.importers.osm.reader import OsmRelation
 from routing.importers.osm.rule_evaluation import RuleEvaluator
 from routing.network.shapes import departure_bearings_deg
 from routing.network.topology.roads import Roads
-from routing.network.topology.turns import ALWAYS, EdgePath, Restrictions, When
+from routing.network.topology.turns import ALWAYS, EdgePath, Restrictions, Validity
 from routing.profiles.access import OPEN
 from routing.profiles.turn_rules import restriction_kinds
 from routing.search.graph import NONE
@@ -33,15 +33,15 @@ class _BrokenRestrictionError(Exception):
 
 def resolve_restrictions(
     roads: Roads, relations: list[OsmRelation], evaluator: RuleEvaluator, all_way_ids: Array
-) -> dict[When, Restrictions]:
+) -> dict[Validity, Restrictions]:
     """The restrictions that bind the profile, grouped by when they are in force.
 
     `all_way_ids` are those of all roads in the file, usable or not. They tell a relation whose
     member is missing, which counts as broken, from one on roads that the profile cannot use.
     """
     resolver = _Resolver(roads, all_way_ids)
-    banned: defaultdict[When, set[EdgePath]] = defaultdict(set)
-    required: defaultdict[When, set[EdgePath]] = defaultdict(set)
+    banned: defaultdict[Validity, set[EdgePath]] = defaultdict(set)
+    required: defaultdict[Validity, set[EdgePath]] = defaultdict(set)
     for relation in relations:
         for kind, gate_tags in restriction_kinds(evaluator.profile, relation.tags).items():
             try:
@@ -51,7 +51,7 @@ def resolve_restrictions(
                 continue
             level, timed_rule = evaluator.gate(gate_tags)
             if timed_rule != NONE or level != OPEN:
-                when = ALWAYS if timed_rule == NONE else When(timed_rule, level)
+                when = ALWAYS if timed_rule == NONE else Validity(timed_rule, level)
                 paths_by_time = required if kind.startswith("only_") else banned
                 paths_by_time[when].update(paths)
     return {

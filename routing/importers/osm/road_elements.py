@@ -13,7 +13,7 @@ from routing.profiles.node_rules import node_keys
 from routing.profiles.profile import Profile
 from routing.profiles.turn_rules import restriction_types
 from routing.search.graph import components
-from routing.support.arrays import Array, offsets, owners, positions
+from routing.support.arrays import Array, offsets, positions, rows_of_items
 from routing.support.sphere import E7
 
 _UNINHERITED_KEYS = ("type", "duration")  # these describe a relation, and not its member ways
@@ -84,7 +84,7 @@ def is_isolated_platform(ways: OsmWays) -> Array:
     No route could use such a way, but the end of a trip might be snapped to it.
     """
     is_road = ~_is_platform_or_pier(ways.tags)
-    way_of_node = owners(ways.first_node)
+    way_of_node = rows_of_items(ways.first_node)
     platform_rows = np.flatnonzero(~is_road[way_of_node])
     platform_node_ids, node_number = np.unique(ways.node_ids[platform_rows], return_inverse=True)
     # In this graph the ways are the first vertices, and each platform is linked to its nodes.

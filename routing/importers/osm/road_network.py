@@ -26,16 +26,30 @@ from routing.importers.osm.road_elements import (
     with_ways_across_squares,
 )
 from routing.importers.osm.rule_evaluation import NODE_RULE, RuleEvaluator
-from routing.network.model import Controls, Junctions, Network, Shapes, Ways, summable
+from routing.network.model import (
+    Junctions,
+    Network,
+    Shapes,
+    TrafficControls,
+    Ways,
+    round_for_exact_sums,
+)
 from routing.network.shapes import build_shapes
-from routing.network.topology.assemble import about, with_turns
+from routing.network.topology.assemble import about, build_network
 from routing.network.topology.roads import Roads, make_edges, make_junctions, make_tags, make_ways
 from routing.network.topology.turns import with_restrictions
 from routing.profiles.access import OPEN
 from routing.profiles.profile import Profile
 from routing.profiles.road_flags import BRIDGE, FERRY, KEEPS_LEFT, KEEPS_RIGHT, TUNNEL
 from routing.search.graph import NONE
-from routing.support.arrays import Array, offsets, owners, positions, require_narrow, spans
+from routing.support.arrays import (
+    Array,
+    joined_ranges,
+    offsets,
+    positions,
+    require_int32_count,
+    rows_of_items,
+)
 from routing.support.memory import release_memory, require_memory
 from routing.support.sphere import hilbert_order
 
@@ -67,7 +81,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
     restrictions, ferry_routes = elements.restrictions, elements.ferry_routes
     osm_ways, way_rules, ways = _usable_ways(elements, evaluator)
     del elements
-    require_narrow(len(osm_ways.node_ids))
+    require_int32_count(len(osm_ways.node_ids))
     size_bytes = _BYTES_PER_POINT * len(osm_ways.node_ids)
     _require_memory(path, size_bytes)
 
@@ -97,7 +111,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
     del layout, way_rules
 
     junction_rules = rules_at(roads.junctions.ids)
-    controls = Controls.none(0)._replace(
+    controls = TrafficControls.none(0)._replace(
         gate_level=junction_rules["level"],
         gate_rule=junction_rules["timed_rule"],
         has_signal=junction_rules["has_signal"],
@@ -115,7 +129,7 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
         skipped={kind: count for kind, count in evaluator.skipped.items() if count},
         timed_rules=evaluator.timed_rules,
     )
-    return with_turns(roads, description, controls, profile)._replace(exits=exits)
+    return build_network(roads, description, controls, profile)._replace(exits=exits)
 
 
 def _require_memory(path: Path, size_bytes: int) -> None:
@@ -165,7 +179,7 @@ def _lay_out(ways: OsmWays, cut_at_ids: Array, skipped: Counter[str]) -> _Layout
 
     edge_order = np.argsort(ends[:, 0], kind="stable")
     start, point_counts = start[edge_order], (end - start + 1)[edge_order]
-    point_rows = rows[spans(start, point_counts)]
+    point_rows = rows[joined_ranges(start, point_counts)]
     shapes, lengths_m = build_shapes(
         offsets(point_counts), ways.points_e7[point_rows], ways.node_ids[point_rows]
     )
@@ -184,7 +198,7 @@ def _cut_into_edges(
     Returns `rows`, `start` and `end`. `rows` are the usable rows of `ways.node_ids`, and edge e
     has the nodes `rows[start[e]:end[e] + 1]`.
     """
-    way = owners(ways.first_node)
+    way = rows_of_items(ways.first_node)
     is_missing = ways.points_e7[:, 0] == MISSING_E7
     starts_way = np.diff(way, prepend=-1) != 0
     is_repeat = ~starts_way & (np.diff(ways.node_ids, prepend=0) == 0)
@@ -234,8 +248,8 @@ def _make_roads(
         is_open=edge_rules["kph"].ravel() > 0,
         level=edge_rules["level"].ravel(),
         is_pushed=edge_rules["is_pushed"].ravel(),
-        length_m=summable(lengths_m.repeat(2)),
-        duration_s=summable(durations_s),
+        length_m=round_for_exact_sums(lengths_m.repeat(2)),
+        duration_s=round_for_exact_sums(durations_s),
     )
     is_left = keeps_left(junctions.points_e7)[ends[:, 0]] & (edges.flags & KEEPS_RIGHT == 0)
     edges.flags[is_left] |= KEEPS_LEFT

@@ -14,12 +14,12 @@ from routing.importers.osm.reader import OsmNodes, OsmWays
 from routing.profiles import node_rules, way_rules
 from routing.profiles.conditions import (
     OPENING_HOURS_KEYS,
-    Conditional,
+    AccessAndSpeed,
+    ConditionalTags,
     Evaluator,
-    Passing,
     has_conditions,
 )
-from routing.profiles.judges import gate_judge, way_judge
+from routing.profiles.evaluators import gate_evaluator, way_evaluator
 from routing.profiles.profile import Profile
 from routing.profiles.road_tags import TagDict
 from routing.search.graph import NONE
@@ -65,7 +65,7 @@ class EvaluatedWays(NamedTuple):
 
 
 class _ConditionalResult(NamedTuple):
-    by_direction: list[Passing]
+    by_direction: list[AccessAndSpeed]
     timed_rule: int
     is_unreadable: bool
     """Whether a condition that would change the result could not be read."""
@@ -100,7 +100,7 @@ class RuleEvaluator:
         """The access level and the timed rule (or NONE) of `count` nodes or turns so tagged."""
         key = frozenset(tags.items())
         if key not in self._gate_results:
-            self._gate_results[key] = self._evaluate_conditions(gate_judge(self.profile), tags)
+            self._gate_results[key] = self._evaluate_conditions(gate_evaluator(self.profile), tags)
         result = self._gate_results[key]
         if result.is_unreadable:
             self.skipped[_UNREADABLE] += count
@@ -109,8 +109,8 @@ class RuleEvaluator:
     def _way_record(self, tags: TagDict, count: int) -> tuple[object, ...]:
         """The WAY_RULE of `count` ways with these tags."""
         if not has_conditions(tags):
-            return *way_rules.judge_way(self.profile, tags), NONE
-        result = self._evaluate_conditions(way_judge(self.profile), tags)
+            return *way_rules.process_way(self.profile, tags), NONE
+        result = self._evaluate_conditions(way_evaluator(self.profile), tags)
         if result.is_unreadable:
             self.skipped[_UNREADABLE] += count
         levels, speeds_kph, is_pushed = zip(*result.by_direction, strict=True)
@@ -120,10 +120,10 @@ class RuleEvaluator:
 
     def _rule_while_open(self, tags: TagDict) -> way_rules.WayRule:
         """A way's rule at some time when it is open. That of a closed way has no flags or rank."""
-        conditional = Conditional(self.profile, tags)
+        conditional = ConditionalTags(self.profile, tags)
         for active_times in ([], *_times_to_try(conditional)):
             plain_tags = conditional.plain_tags(active_times, for_destination=True)
-            rule = way_rules.judge_way(self.profile, plain_tags)
+            rule = way_rules.process_way(self.profile, plain_tags)
             if any(rule.speeds_kph):
                 return rule
         return way_rules.WayRule()
@@ -138,21 +138,21 @@ class RuleEvaluator:
 
     def _evaluate_conditions(self, evaluator: Evaluator, tags: TagDict) -> _ConditionalResult:
         """Evaluate conditional tags, and add a timed rule if the time makes a difference."""
-        conditional = Conditional(self.profile, tags)
+        conditional = ConditionalTags(self.profile, tags)
         is_unreadable = conditional.has_unreadable_clause and (
             evaluator(conditional.plain_tags([]))
             != evaluator(conditional.plain_tags([], with_unreadable=True))
         )
-        timed_rule, usual = NONE, conditional.verdict(evaluator, [])
+        timed_rule, usual = NONE, conditional.evaluate(evaluator, [])
         if any(
-            conditional.verdict(evaluator, times) != usual for times in _times_to_try(conditional)
+            conditional.evaluate(evaluator, times) != usual for times in _times_to_try(conditional)
         ):
             timed_rule = len(self.timed_rules)
             self.timed_rules.append(dict(tags))
         return _ConditionalResult(conditional.at_any_time(evaluator), timed_rule, is_unreadable)
 
 
-def _times_to_try(conditional: Conditional) -> list[list[str]]:
+def _times_to_try(conditional: ConditionalTags) -> list[list[str]]:
     """Each of an element's times alone, and then all of them together."""
     return [*([time] for time in conditional.times), conditional.times]
 

@@ -10,11 +10,11 @@ import shapely
 from routing.importers.osm import scenery_tags, shores
 from routing.importers.osm.levels_of_detail import pieces_of
 from routing.importers.osm.reader import MISSING_E7, OsmNodes, OsmRelation, OsmWays, open_osm
-from routing.importers.osm.scenery_tags import LabelKind, Shape
+from routing.importers.osm.scenery_tags import LabelKind, ShapeKind
 from routing.importers.osm.tags import Tags
-from routing.network.scenery import E6, Labels, Scenery
+from routing.network.scenery import E6, Scenery, SceneryLabels
 from routing.support import sphere
-from routing.support.arrays import Array, Texts, group_offsets, owners, positions, take_rows
+from routing.support.arrays import Array, Texts, group_offsets, positions, rows_of_items, take_rows
 
 _MAX_LAND_POINTS = 100_000
 _MAX_NAME_LENGTH = 80
@@ -76,7 +76,9 @@ def read_scenery(path: Path) -> Scenery:
     return Scenery(pieces, labels, Texts.pack(texts))
 
 
-def _read_features(path: Path, texts: dict[str, int]) -> tuple[_Features, Labels, _Projection]:
+def _read_features(
+    path: Path, texts: dict[str, int]
+) -> tuple[_Features, SceneryLabels, _Projection]:
     """The shapes and the labels. The labels' names are added to `texts`."""
     with open_osm(path) as osm:
         ways = osm.ways(tags=scenery_tags.WAY_TAGS)
@@ -106,7 +108,7 @@ def _read_features(path: Path, texts: dict[str, int]) -> tuple[_Features, Labels
         ways.take(np.flatnonzero(ways.tags.has(*scenery_tags.COASTLINE))), projection
     )
     features = _Features.joined(
-        _Features.of(shores.sea(coastlines, land_points, bounds), Shape.WATER),
+        _Features.of(shores.sea(coastlines, land_points, bounds), ShapeKind.WATER),
         _Features.of(areas.shapes, areas.kind),
         _line_features(ways, projection),
     )
@@ -121,7 +123,7 @@ def _kinds(tags: Tags) -> Array:
 
 
 def _is_area(kinds: Array) -> Array:
-    return np.asarray((kinds != _NO_SHAPE) & (kinds <= Shape.WATER))
+    return np.asarray((kinds != _NO_SHAPE) & (kinds <= ShapeKind.WATER))
 
 
 def _names(tags: Tags) -> Array:
@@ -138,7 +140,7 @@ def _text_numbers(names: Array, texts: dict[str, int]) -> Array:
 
 def _way_lines(ways: OsmWays, projection: _Projection) -> tuple[Array, Array]:
     """A line for each run of nodes that the file has, and the row of its way."""
-    way, is_known = owners(ways.first_node), ways.points_e7[:, 0] != MISSING_E7
+    way, is_known = rows_of_items(ways.first_node), ways.points_e7[:, 0] != MISSING_E7
     run = np.cumsum((np.diff(way, prepend=-1) > 0) | ~is_known)
     rows = np.flatnonzero(is_known & (np.bincount(run, is_known)[run] > 1))
     _, first, line = np.unique(run[rows], return_index=True, return_inverse=True)
@@ -151,7 +153,7 @@ def _way_areas(ways: OsmWays, projection: _Projection) -> _Features:
 
     Nodes that the file lacks are skipped, which cuts an area off about where the extract ends.
     """
-    kinds, way = _kinds(ways.tags), owners(ways.first_node)
+    kinds, way = _kinds(ways.tags), rows_of_items(ways.first_node)
     is_known = ways.points_e7[:, 0] != MISSING_E7
     rows = np.flatnonzero(_is_area(kinds) & (np.bincount(way, is_known, len(kinds)) > 3))
     first_ids = ways.node_ids[ways.first_node[rows]]
@@ -196,7 +198,9 @@ def _relation_areas(
         if len(inner):
             holes, _ = shores.enclosed_area(inner)
             area = shapely.difference(_valid(area), _valid(holes))
-        if not (is_guessed and kinds[row] == Shape.WATER and shores.covers_land(area, land_points)):
+        if not (
+            is_guessed and kinds[row] == ShapeKind.WATER and shores.covers_land(area, land_points)
+        ):
             shapes[row] = area
     return _Features.of(_valid(shapes), kinds, _names(tags)).take(shapely.area(shapes) > 0)
 
@@ -211,13 +215,13 @@ def _line_features(ways: OsmWays, projection: _Projection) -> _Features:
     Ways that continue one another are joined, since a line's length decides when it is shown.
     """
     kinds = _kinds(ways.tags)
-    rows = np.flatnonzero(kinds > Shape.WATER)
+    rows = np.flatnonzero(kinds > ShapeKind.WATER)
     lines, way = _way_lines(ways.take(rows), projection)
-    names = np.where(kinds == Shape.RIVER, _names(ways.tags), "")
+    names = np.where(kinds == ShapeKind.RIVER, _names(ways.tags), "")
     runs = _Features.of(lines, kinds[rows[way]], names[rows[way]])
     if not len(lines):
         return runs
-    keys = _text_numbers(runs.name, {}).astype(np.int64) * len(Shape) + runs.kind
+    keys = _text_numbers(runs.name, {}).astype(np.int64) * len(ShapeKind) + runs.kind
     _, examples, group = np.unique(keys, return_index=True, return_inverse=True)
     order = np.argsort(group, kind="stable")
     merged = shapely.line_merge(shapely.multilinestrings(lines[order], indices=group[order]))
@@ -227,7 +231,7 @@ def _line_features(ways: OsmWays, projection: _Projection) -> _Features:
 
 def _labels(
     places: OsmNodes, areas: _Features, projection: _Projection, texts: dict[str, int]
-) -> Labels:
+) -> SceneryLabels:
     """The names of places and areas, ordered by zoom level, then by kind, then by size."""
     kinds, zooms = np.zeros((2, len(places.ids)), np.int8)
     for tag, (kind, zoom) in reversed(scenery_tags.PLACES.items()):
@@ -243,13 +247,15 @@ def _labels(
     is_outside = ~shapely.contains(areas.shapes, centres)
     centres[is_outside] = shapely.point_on_surface(areas.shapes[is_outside])
 
-    kinds = np.append(kinds, np.where(areas.kind == Shape.WATER, LabelKind.WATER, LabelKind.GREEN))
+    kinds = np.append(
+        kinds, np.where(areas.kind == ShapeKind.WATER, LabelKind.WATER, LabelKind.GREEN)
+    )
     zooms = np.append(zooms, np.rint(np.log2(_MIN_NAMED_AREA_PX * pixel_m / sides_m)))
     names = np.append(_names(places.tags), areas.name)
     xy_m = np.vstack([projection.xy_m(places.points_e7), shapely.get_coordinates(centres)])
     order = np.lexsort((-np.append(population, sides_m), kinds, zooms))
     order = order[(names[order] != "") & (zooms[order] <= _MAX_ZOOM)]
-    return Labels(
+    return SceneryLabels(
         kinds[order],
         _text_numbers(names[order], texts),
         zooms[order],

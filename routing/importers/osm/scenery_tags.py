@@ -9,7 +9,7 @@ from enum import IntEnum
 from routing.profiles.road_tags import TagDict
 
 
-class Shape(IntEnum):
+class ShapeKind(IntEnum):
     """The kinds of shape, in the order of painting. Those up to WATER are areas, the rest lines."""
 
     WOOD = 0
@@ -43,22 +43,22 @@ def _tags(key: str, values: str) -> list[Tag]:
 
 COASTLINE = "natural", "coastline"
 
-AREAS: dict[Tag, Shape] = {
-    **dict.fromkeys(_tags("natural", "water"), Shape.WATER),
-    **dict.fromkeys(_tags("waterway", "riverbank dock"), Shape.WATER),
-    **dict.fromkeys(_tags("landuse", "reservoir basin"), Shape.WATER),
-    **dict.fromkeys(_tags("leisure", "park garden golf_course"), Shape.PARK),
-    **dict.fromkeys(_tags("landuse", "cemetery recreation_ground village_green"), Shape.PARK),
-    **dict.fromkeys([("landuse", "forest"), ("natural", "wood")], Shape.WOOD),
+AREAS: dict[Tag, ShapeKind] = {
+    **dict.fromkeys(_tags("natural", "water"), ShapeKind.WATER),
+    **dict.fromkeys(_tags("waterway", "riverbank dock"), ShapeKind.WATER),
+    **dict.fromkeys(_tags("landuse", "reservoir basin"), ShapeKind.WATER),
+    **dict.fromkeys(_tags("leisure", "park garden golf_course"), ShapeKind.PARK),
+    **dict.fromkeys(_tags("landuse", "cemetery recreation_ground village_green"), ShapeKind.PARK),
+    **dict.fromkeys([("landuse", "forest"), ("natural", "wood")], ShapeKind.WOOD),
 }
 """The tags of closed ways and multipolygons that are drawn. The first that matches counts."""
 
-LINES: dict[Tag, Shape] = {
-    **dict.fromkeys(_tags("waterway", "river canal"), Shape.RIVER),
-    **dict.fromkeys(_tags("waterway", "stream"), Shape.STREAM),
-    **dict.fromkeys(_tags("railway", "rail narrow_gauge"), Shape.RAILWAY),
+LINES: dict[Tag, ShapeKind] = {
+    **dict.fromkeys(_tags("waterway", "river canal"), ShapeKind.RIVER),
+    **dict.fromkeys(_tags("waterway", "stream"), ShapeKind.STREAM),
+    **dict.fromkeys(_tags("railway", "rail narrow_gauge"), ShapeKind.RAILWAY),
     **dict.fromkeys(
-        _tags("railway", "light_rail subway tram monorail funicular"), Shape.MINOR_RAILWAY
+        _tags("railway", "light_rail subway tram monorail funicular"), ShapeKind.MINOR_RAILWAY
     ),
 }
 """The tags of ways that are drawn as lines."""
@@ -85,11 +85,11 @@ SHAPE_KEYS = frozenset([*(key for key, _ in WAY_TAGS), "tunnel", "covered", "loc
 """All the keys that `shape_of` reads."""
 
 
-def shape_of(tags: TagDict) -> Shape | None:
+def shape_of(tags: TagDict) -> ShapeKind | None:
     """What an element is drawn as. None if it is no scenery, or cannot be seen from above."""
     is_covered = tags.get("tunnel", "no") != "no" or tags.get("covered") == "yes"
     if is_covered or tags.get("location") == "underground":
         return None
     shapes = (shape for (key, value), shape in (AREAS | LINES).items() if tags.get(key) == value)
     shape = next(shapes, None)
-    return Shape.MINOR_RAILWAY if shape == Shape.RAILWAY and "service" in tags else shape
+    return ShapeKind.MINOR_RAILWAY if shape == ShapeKind.RAILWAY and "service" in tags else shape

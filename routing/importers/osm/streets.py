@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 
 from routing.importers.osm.outlines import to_degrees
 from routing.importers.osm.reader import OsmWays
-from routing.support.arrays import Array, owners, positions, spans
+from routing.support.arrays import Array, joined_ranges, positions, rows_of_items
 from routing.support.sphere import E7, to_xyz_m
 
 _SAMPLE_SPACING_M = 150
@@ -29,7 +29,7 @@ def sample_points(ways: OsmWays) -> tuple[Array, Array, Array]:
     counts = np.clip(np.ceil(length_m / _SAMPLE_SPACING_M), 1, _MAX_SAMPLES_PER_WAY).astype(int)
     way = np.repeat(np.arange(len(counts)), counts)
     spacing_m = (length_m / counts)[way]
-    at_m = start_m[way] + (spans(np.zeros_like(counts), counts) + 0.5) * spacing_m
+    at_m = start_m[way] + (joined_ranges(np.zeros_like(counts), counts) + 0.5) * spacing_m
     points = np.stack([np.interp(at_m, along_m, axis) for axis in xyz_m.T], axis=-1)
     return way, to_degrees(points), spacing_m
 
@@ -40,7 +40,7 @@ def junctions(roads: OsmWays, name: Array, roundabouts: OsmWays) -> tuple[Array,
     Returns an entry for each name at each such node: the row of a road with that name, the lat and
     lon, and a number that the entries of one junction share.
     """
-    way = owners(roads.first_node)
+    way = rows_of_items(roads.first_node)
     node = _merge_roundabouts(roads.node_ids, roundabouts)
     order = np.lexsort((name[way], node))
     is_new_node = _starts_run(node[order])
@@ -56,7 +56,7 @@ def _merge_roundabouts(node_ids: Array, roundabouts: OsmWays) -> Array:
     ring_ids, ring_node = np.unique(roundabouts.node_ids, return_inverse=True)
     if not len(ring_ids):
         return node_ids
-    way_start = ring_node[roundabouts.first_node[owners(roundabouts.first_node)]]
+    way_start = ring_node[roundabouts.first_node[rows_of_items(roundabouts.first_node)]]
     links = coo_array((np.ones(len(ring_node)), (ring_node, way_start)), (len(ring_ids),) * 2)
     _, ring = connected_components(links, directed=False)
     ring_id = ring_ids[np.unique(ring, return_index=True)[1]][ring]

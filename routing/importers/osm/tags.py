@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from routing.support.arrays import Array, offsets, owners, take_rows
+from routing.support.arrays import Array, offsets, rows_of_items, take_rows
 
 _OPL_ESCAPE = re.compile(r"%([0-9a-f]+)%")
 
@@ -110,7 +110,7 @@ class Tags:
     @cached_property
     def _owners(self) -> Array:
         """For each entry of `codes`, the element that it belongs to."""
-        return owners(self.first)
+        return rows_of_items(self.first)
 
     @cached_property
     def _codes_by_key(self) -> dict[str, list[int]]:

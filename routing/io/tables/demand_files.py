@@ -10,7 +10,7 @@ from routing.io.tables.columns import quoted_names
 from routing.io.tables.frames import id_texts
 from routing.io.tables.numbers import read_number_grid
 from routing.io.tables.reading import MAX_WHOLE_ROWS, TableFile, open_table
-from routing.network.changes.edge_values import plain_name
+from routing.network.changes.edge_values import normalized_column_name
 from routing.storage.files import FilePath
 
 _ORIGIN_NAMES = "origin", "origin_id", "from", "from_id", "o"
@@ -20,7 +20,7 @@ _DEMAND_NAMES = "demand", "trips", "flow", "volume", "count"
 
 def demand_columns(header: Iterable[Any]) -> list[int] | None:
     """The positions of the origin, the target and the demand, if a table has such columns."""
-    names = list(map(plain_name, header))
+    names = list(map(normalized_column_name, header))
     origin, target, demand = (
         next((names.index(name) for name in usual_names if name in names), None)
         for usual_names in (_ORIGIN_NAMES, _TARGET_NAMES, _DEMAND_NAMES)

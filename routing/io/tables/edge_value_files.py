@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 from routing.errors import InputError
 from routing.io.tables.numbers import read_decimals, read_numbers
 from routing.io.tables.reading import TableFile, open_table
-from routing.network.changes.edge_values import COST, SPEED, Quantity, key_columns, plain_name
+from routing.network.changes.edge_values import (
+    COST,
+    SPEED,
+    Quantity,
+    key_columns,
+    normalized_column_name,
+)
 from routing.storage.files import FilePath
 
 _ROWS_PER_CHUNK = 100_000
@@ -66,7 +72,7 @@ def _read_cells(path: FilePath, quantity: Quantity) -> pd.DataFrame:
 
 
 def _layout(header: list[str], quantity: Quantity) -> _Layout:
-    names = list(map(plain_name, header))
+    names = list(map(normalized_column_name, header))
     keys = key_columns(names)
     values = [names.index(name) for name in quantity.columns if name in names]
     if keys and values:

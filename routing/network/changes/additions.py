@@ -13,10 +13,16 @@ from shapely.ops import substring
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
-from routing.network.changes.edge_values import COST, SPEED, Quantity, as_numbers, plain_name
-from routing.network.changes.selection import named_rows
+from routing.network.changes.edge_values import (
+    COST,
+    SPEED,
+    Quantity,
+    as_numbers,
+    normalized_column_name,
+)
+from routing.network.changes.selection import describe_rows
 from routing.network.model import Network, require_coordinates
-from routing.network.spatial import is_lost
+from routing.network.spatial import is_unsnapped
 from routing.network.topology.extension import NewLinks, extended
 from routing.network.weights import Weights
 from routing.profiles.way_rules import FERRY_ROUTES
@@ -59,20 +65,21 @@ def with_links(
 
     # An end that no other line shares must join a road, and so must an end of each joined group.
     is_loose = np.bincount(ends) == 1
-    joins_road = ~is_lost(snaps) & (is_loose | (snaps["distance_m"] <= _ON_ROAD_M))
+    joins_road = ~is_unsnapped(snaps) & (is_loose | (snaps["distance_m"] <= _ON_ROAD_M))
     ends = ends.reshape(-1, 2)
     group = components(len(snaps), *ends.T, connection="weak")
     is_astray = (is_loose & ~joins_road) | (np.bincount(group, joins_road) == 0)[group]
     if is_astray.any():
         raise InputError(
-            f"The new links {named_rows(table.index, is_astray[ends].any(axis=1))} do not end near "
+            f"The new links {describe_rows(table.index, is_astray[ends].any(axis=1))} "
+            "do not end near "
             f"a road of this {network.about.profile} network.",
             "Check their place and their CRS.",
         )
     is_far = joins_road & (snaps["distance_m"] > _NOTED_GAP_M)
     if is_far.any():
         notice(
-            f"The new links {named_rows(table.index, is_far[ends].any(axis=1))} end up to "
+            f"The new links {describe_rows(table.index, is_far[ends].any(axis=1))} end up to "
             f"{snaps['distance_m'][is_far].max():.0f} m from a road, and are extended to it."
         )
     snaps["edge"][~joins_road] = snaps["junction"][~joins_road] = NONE
@@ -102,7 +109,7 @@ def _read_lines(add: Any) -> Any:
     is_line &= (table.bounds.abs().to_numpy() <= (180, 90, 180, 90)).all(axis=1)
     if not is_line.all():
         raise InputError(
-            f"The new links {named_rows(table.index, ~is_line.to_numpy())} are no lines in "
+            f"The new links {describe_rows(table.index, ~is_line.to_numpy())} are no lines in "
             "longitude and latitude.",
             "Give lines, and a CRS if they have another.",
         )
@@ -129,14 +136,15 @@ def _cut_where_others_end(table: Any) -> Any:
 
 def _column(table: Any, quantity: Quantity) -> Array:
     """By link, its speed or its cost, or NaN where the table does not say."""
-    names = [name for name in table.columns if plain_name(name) in quantity.columns]
+    names = [name for name in table.columns if normalized_column_name(name) in quantity.columns]
     if not names:
         return np.full(len(table), np.nan)
     numbers = as_numbers(table[names[0]])
     is_bad = table[names[0]].notna().to_numpy() & ~((numbers > 0) & (numbers <= quantity.most))
     if is_bad.any():
         raise InputError(
-            f"The new links {named_rows(table.index, is_bad)} have no usable {quantity.keyword}.",
+            f"The new links {describe_rows(table.index, is_bad)} have no usable "
+            f"{quantity.keyword}.",
             "Give a number above 0, or leave it empty.",
         )
     return numbers
@@ -144,8 +152,8 @@ def _column(table: Any, quantity: Quantity) -> Array:
 
 def _tags(table: Any) -> list[dict[str, str]]:
     """By link, its other columns as OSM tags."""
-    not_tags = {"share", plain_name(table.geometry.name), *SPEED.columns, *COST.columns}
-    columns = [name for name in table.columns if plain_name(name) not in not_tags]
+    not_tags = {"share", normalized_column_name(table.geometry.name), *SPEED.columns, *COST.columns}
+    columns = [name for name in table.columns if normalized_column_name(name) not in not_tags]
     rows = []
     for row in table[columns].astype(object).to_numpy().tolist():
         tags = {

@@ -10,7 +10,7 @@ from routing.errors import InputError
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.search.graph import NONE
-from routing.support.arrays import Array, matches, owners, spans, take_rows
+from routing.support.arrays import Array, joined_ranges, matching_pairs, rows_of_items, take_rows
 from routing.support.progress import notice
 
 
@@ -75,7 +75,7 @@ class EdgeIndex:
         sorted_ids, edges = self._edges_by_way_id
         start, end = sorted_ids.searchsorted(way_ids), sorted_ids.searchsorted(way_ids, "right")
         self._report_missing(way_ids, start < end, "way")
-        items = slice(start[0], end[0]) if len(start) == 1 else spans(start, end - start)
+        items = slice(start[0], end[0]) if len(start) == 1 else joined_ranges(start, end - start)
         return EdgeParts.both_ways(edges[items], np.arange(len(way_ids)).repeat(end - start))
 
     def of_node_pairs(self, tails: Sequence[Any], heads: Sequence[Any]) -> EdgeParts:
@@ -89,7 +89,7 @@ class EdgeIndex:
         wanted_pairs = np.where((tail == NONE) | (head == NONE), NONE, tail * junction_count + head)
         open_edges = np.flatnonzero(edges.is_open)
         pairs = edges.tail[open_edges].astype(np.int64) * junction_count + edges.head[open_edges]
-        rows, matching = matches(wanted_pairs, pairs)
+        rows, matching = matching_pairs(wanted_pairs, pairs)
         parts = EdgeParts.whole(open_edges[matching], rows)
 
         if len(self.network.shapes.node_ids):
@@ -129,11 +129,11 @@ class EdgeIndex:
         wanted_pairs = np.where(is_known, tail * node_count + head, NONE)
 
         # Like an edge, segment s has the pair 2s along its points and 2s + 1 against them.
-        edge_of_point = owners(shapes.first_point)
+        edge_of_point = rows_of_items(shapes.first_point)
         segment_starts = np.flatnonzero(edge_of_point[:-1] == edge_of_point[1:])
         before, after = node_of_point[segment_starts], node_of_point[segment_starts + 1]
         pairs = np.column_stack([before * node_count + after, after * node_count + before]).ravel()
-        rows, matching = matches(wanted_pairs, pairs)
+        rows, matching = matching_pairs(wanted_pairs, pairs)
 
         point = segment_starts[matching >> 1]
         directed = 2 * edge_of_point[point] + (matching & 1)
@@ -163,7 +163,7 @@ class EdgeIndex:
         ways = self.network.ways
         first_item, id_items = take_rows(ways.first_id, self.network.edges.way)
         order = np.argsort(ways.ids[id_items], kind="stable")
-        return ways.ids[id_items[order]], owners(first_item)[order].astype(np.int64)
+        return ways.ids[id_items[order]], rows_of_items(first_item)[order].astype(np.int64)
 
     @cached_property
     def _texts_by_name(self) -> dict[str, list[int]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
-from routing.network.changes.selection import EDGE_INDEX, checked_edges, named_rows, select
+from routing.network.changes.selection import EDGE_INDEX, checked_edges, describe_rows, select
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
@@ -104,7 +104,7 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
     if not is_in_range.all():
         raise InputError(
             f"{quantity.keyword} is missing or out of range in the rows "
-            f"{named_rows(labels, ~is_in_range)}.",
+            f"{describe_rows(labels, ~is_in_range)}.",
             quantity.hint,
         )
     return EdgeValues(parts, numbers, labels, is_by_node_pair="u" in keys)
@@ -126,7 +126,7 @@ def without_repeats(values: EdgeValues, quantity: Quantity) -> EdgeValues:
     if len(rows_at_fault):
         is_at_fault = np.bincount(rows_at_fault, minlength=len(values.by_row)) > 0
         raise InputError(
-            f"The rows {named_rows(values.labels, is_at_fault)} give different values of "
+            f"The rows {describe_rows(values.labels, is_at_fault)} give different values of "
             f"{quantity.keyword} to the same road.",
             "Keep one for each, such as their mean.",
         )
@@ -144,13 +144,13 @@ def as_numbers(values: Any) -> Array:
         return np.asarray(numbers.to_numpy(float, na_value=np.nan))
 
 
-def plain_name(column: Any) -> str:
+def normalized_column_name(column: Any) -> str:
     """A column's name in lower case and with underscores: "Speed (km/h)" gives "speed_km_h"."""
     return "_".join("".join(c if c.isalnum() else " " for c in str(column).lower()).split())
 
 
 def key_columns(names: list[str]) -> dict[str, int]:
-    """Find the columns that say which road a row is about, among names from `plain_name`.
+    """Among normalized names of columns, find those that say which road a row is about.
 
     Returns:
         The position of each such column, by its role: "u", "v", "way_id", "key" or "edge".
@@ -185,7 +185,7 @@ def _value_for_each_edge(values: Any, edge_count: int, quantity: Quantity) -> Ar
 
 def _value_column(table: Any, quantity: Quantity) -> Any:
     """The name of the table's column that holds this quantity."""
-    columns = {plain_name(column): column for column in table.columns}
+    columns = {normalized_column_name(column): column for column in table.columns}
     for name in quantity.columns:
         if name in columns:
             return columns[name]
@@ -204,7 +204,7 @@ def _road_keys(values: Any) -> dict[str, Any]:
         return {}
     columns = [column for _, column in values.items()] if hasattr(values, "columns") else []
     columns += [values.index.get_level_values(level) for level in range(values.index.nlevels)]
-    positions = key_columns([plain_name(column.name) for column in columns])
+    positions = key_columns([normalized_column_name(column.name) for column in columns])
     return {role: columns[position] for role, position in positions.items()}
 
 
@@ -274,6 +274,6 @@ def _whole_ids(column: Any, labels: Any) -> Array:
     is_whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
     if not is_whole.all():
         raise InputError(
-            f"The rows {named_rows(labels, ~is_whole)} lack an id, or it is no whole number."
+            f"The rows {describe_rows(labels, ~is_whole)} lack an id, or it is no whole number."
         )
     return numbers.astype(np.int64)

@@ -1,7 +1,7 @@
 """New weights from old ones and a user's changes.
 
 Avoiding, closing and slowing are `EdgeOverrides`, which are cheap enough for a single query. New
-speeds and costs may also lower weights, so `with_values` weighs the whole network again.
+speeds and costs may also lower weights, so `with_speeds_and_costs` weighs the whole network again.
 """
 
 from collections.abc import Hashable
@@ -21,9 +21,9 @@ from routing.network.changes.edge_values import (
     without_repeats,
 )
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
-from routing.network.model import Network, both_directions, summable
+from routing.network.model import Network, both_directions, round_for_exact_sums
 from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
-from routing.profiles.way_rules import FERRY, MOTORWAY, TOLL
+from routing.profiles.road_flags import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
 from routing.support.arrays import Array
 from routing.support.memory import release_memory
@@ -79,7 +79,7 @@ class EdgeOverrides(NamedTuple):
         edge_weights, duration_s, flags = old.edge.copy(), old.duration_s, old.access.flags
         if len(self.slowed):
             duration_s = duration_s.copy()
-            duration_s[self.slowed] = summable(duration_s[self.slowed] * self.factors)
+            duration_s[self.slowed] = round_for_exact_sums(duration_s[self.slowed] * self.factors)
         if len(self.slowed) and old.unit != "m":
             usual = edge_weights[self.slowed]
             added = np.where(usual < INFINITY, usual * (self.factors - 1), 0)
@@ -106,7 +106,7 @@ class EdgeOverrides(NamedTuple):
         )
 
 
-def with_values(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> Weights:
+def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> Weights:
     """New weights with a user's speeds and then costs. Whichever is None changes nothing."""
     release_memory(_BYTES_PER_EDGE * len(old.edge))
     network, was_open = index.network, old.edge < INFINITY
@@ -145,7 +145,7 @@ def _durations_at(network: Network, old_duration_s: Array, speeds: EdgeValues) -
         raise InputError("Speeds need lengths.", "Give the graph's edges a length, in metres.")
     times_s = 3.6 * length_m * parts.shares / np.where(speeds_kph > 0, speeds_kph, np.inf)
     duration_s = _with_parts_replaced(old_duration_s, parts, times_s)
-    return summable(duration_s.round(3) if network.about.is_from_osm else duration_s)
+    return round_for_exact_sums(duration_s.round(3) if network.about.is_from_osm else duration_s)
 
 
 def _costs_by_part(network: Network, costs: EdgeValues) -> Array:

@@ -80,13 +80,13 @@ def checked_edges(network: Network, labels: Any, way_ids: Any = None) -> Array:
         is_edge = network.ways.first_ids(network.edges.way[edges >> 1]) == np.asarray(way_ids)
     if not is_edge.all():
         raise InputError(
-            f"These are no rows of this router's edges(): {named_rows(labels, ~is_edge)}.",
+            f"These are no rows of this router's edges(): {describe_rows(labels, ~is_edge)}.",
             "Keep its index, and take it from a router for the same data and profile.",
         )
     return edges.astype(np.int64)
 
 
-def named_rows(labels: Any, is_at_fault: Array) -> str:
+def describe_rows(labels: Any, is_at_fault: Array) -> str:
     """The labels of the rows at fault, for a message: "0, 1, 2, 3, 4 and 3 more"."""
     rows = np.flatnonzero(is_at_fault)
     names = (labels[row] for row in rows[:_MAX_NAMED_ROWS].tolist())

@@ -6,9 +6,9 @@ import numpy as np
 
 from routing.network.model import BANNED, NO_WAY_IN, NO_WAY_OUT, Access, Edges, Turns
 from routing.profiles.access import CLOSED, OPEN
-from routing.profiles.way_rules import FRAGMENT, SHUT
+from routing.profiles.road_flags import FRAGMENT, TEMPORARILY_CLOSED
 from routing.search.graph import NONE, components
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 
 _LEAST_ISLAND_EDGES = 1000  # A component this large is a main network in its own right.
 
@@ -32,7 +32,7 @@ def access_under(
     The `penalties`, by arc, are worked out from the levels unless they are given.
     """
     penalties = arc_penalties(turns, levels) if penalties is None else penalties
-    tail, head, edge = owners(turns.first_arc), turns.arc_head, turns.arc_edge
+    tail, head, edge = rows_of_items(turns.first_arc), turns.arc_head, turns.arc_edge
     is_usable = penalties != BANNED
     if not is_usable.all():
         tail, head, edge = tail[is_usable], head[is_usable], edge[is_usable]
@@ -43,7 +43,7 @@ def access_under(
     cut_off[~_is_reachable(is_main, head, tail)] |= NO_WAY_OUT
     flags = edges.flags.copy()
     flags[is_fragment] |= FRAGMENT
-    flags[np.minimum(levels.edges[::2], levels.edges[1::2]) == CLOSED] |= SHUT
+    flags[np.minimum(levels.edges[::2], levels.edges[1::2]) == CLOSED] |= TEMPORARILY_CLOSED
     return Access(levels.edges, edges.is_pushed, flags, penalties, cut_off)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from routing.network.model import WALKING_KPH, About, Controls, Network, Turns
+from routing.network.model import WALKING_KPH, Network, NetworkInfo, TrafficControls, Turns
 from routing.network.spatial import build_tree
 from routing.network.topology.access import AccessLevels, access_under
 from routing.network.topology.derived import arrivals_of, state_positions
@@ -15,10 +15,10 @@ from routing.profiles.profile import Profile
 from routing.support.arrays import Array
 
 
-def about(profile: Profile, *, is_from_osm: bool, **facts: Any) -> About:
+def about(profile: Profile, *, is_from_osm: bool, **facts: Any) -> NetworkInfo:
     """The description of a network for this profile. `facts` are the fields that remain."""
     footway_kph = None if profile.is_vehicle else profile.speeds_kph.get("footway")
-    return About(
+    return NetworkInfo(
         profile=profile.name,
         settings=profile.settings(),
         is_from_osm=is_from_osm,
@@ -31,10 +31,10 @@ def about(profile: Profile, *, is_from_osm: bool, **facts: Any) -> About:
     )
 
 
-def with_turns(
+def build_network(
     roads: Roads,
-    facts: About,
-    controls: Controls,
+    facts: NetworkInfo,
+    controls: TrafficControls,
     profile: Profile | None,
     positions: Array | None = None,
 ) -> Network:
@@ -49,8 +49,8 @@ def with_turns(
 
 def assemble(
     roads: Roads,
-    facts: About,
-    controls: Controls,
+    facts: NetworkInfo,
+    controls: TrafficControls,
     turns: Turns,
     levels: Array,
     positions: Array | None = None,

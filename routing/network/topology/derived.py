@@ -4,25 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from routing.network.model import Arrivals, Junctions, Network, Turns
+from routing.network.model import IncomingArcs, Junctions, Network, Turns
 from routing.network.spatial import build_tree
 from routing.network.weights import Weights
 from routing.search.graph import reversed_arcs
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.sphere import E7, to_xyz_m
 
 
-def arrivals_of(turns: Turns) -> Arrivals:
+def arrivals_of(turns: Turns) -> IncomingArcs:
     """The arcs by the state that they lead to."""
     first, tail, arc = reversed_arcs(turns.first_arc, turns.arc_head)
-    return Arrivals(first, tail, arc, turns.arc_edge[arc])
+    return IncomingArcs(first, tail, arc, turns.arc_edge[arc])
 
 
 def state_positions(junctions: Junctions, turns: Turns, positions: Array | None = None) -> Array:
     """By state, its point in space: that of its junction in `positions`, or else on the globe."""
     if positions is None:
         positions = to_xyz_m(junctions.points_e7 / E7)
-    return np.asarray(positions[owners(turns.first_state)])
+    return np.asarray(positions[rows_of_items(turns.first_state)])
 
 
 def without_derived(network: Network, weights: Weights) -> tuple[Network, Weights]:

@@ -12,25 +12,25 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.network.heights import heights_at_m
 from routing.network.model import (
-    Controls,
     Edges,
     Junctions,
     Network,
     Shapes,
+    TrafficControls,
     Ways,
     WayTags,
     both_directions,
-    summable,
+    round_for_exact_sums,
 )
 from routing.network.shapes import NO_NODE_IDS, build_shapes, lines, stretches_of
-from routing.network.topology.assemble import with_turns
+from routing.network.topology.assemble import build_network
 from routing.network.topology.attributes import ways_of_attributes
 from routing.network.topology.roads import Roads, make_edges
 from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
-from routing.profiles import way_rules
+from routing.profiles import road_flags, way_rules
 from routing.profiles.profile import CAR, Profile
 from routing.search.graph import NONE
-from routing.support.arrays import Array, Texts, matches, offsets, owners
+from routing.support.arrays import Array, Texts, matching_pairs, offsets, rows_of_items
 from routing.support.sphere import E7
 
 _LEAST_PIECE_M = 0.5  # A link that ends closer than this to a junction joins that junction.
@@ -95,7 +95,7 @@ def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Netwo
         _joined_shapes(cut.shapes, link_shapes),
     )
     controls = _controls_after_cutting(network.controls, len(junctions.ids), cuts)
-    larger = with_turns(
+    larger = build_network(
         roads, network.about, controls, profile if network.about.is_from_osm else None
     )._replace(exits=network.exits)
     return larger, _extended_weights(larger, weights, cut, links, link_edges)
@@ -211,7 +211,7 @@ def _piece_shapes(shapes: Shapes, junctions: Junctions, cuts: _Cuts) -> Shapes:
     pieces, _ = build_shapes(first_point, points_e7, np.concatenate(node_ids))
     if not len(shapes.heights_m):
         return pieces
-    stretch = cuts.stretches[owners(first_point)]  # By point, the stretch that it lies on.
+    stretch = cuts.stretches[rows_of_items(first_point)]  # By point, the stretch that it lies on.
     fractions = stretch["start"] + pieces.fractions * (stretch["end"] - stretch["start"])
     heights_m = heights_at_m(shapes, stretch["edge"] >> 1, fractions)
     return pieces._replace(heights_m=heights_m.astype(np.float32))
@@ -225,13 +225,13 @@ def _link_roads(
     lowest_id = min(0, network.ways.ids.min(initial=0))
     attributes = [tags | {"osmid": lowest_id - row} for row, tags in enumerate(links.tags, 1)]
     ways, way_flags = ways_of_attributes(attributes, profile)
-    rules = [way_rules.judge_way(profile, tags) for tags in links.tags]
+    rules = [way_rules.process_way(profile, tags) for tags in links.tags]
     ways.traits["rank"] = [rule.rank for rule in rules]
     by_direction = _link_directions(links, rules, length_m, profile)
     edges = make_edges(ends, np.arange(len(ends)), ways, way_flags, **by_direction)
     # Traffic keeps to the side that it keeps to on most of the old roads.
-    if (network.edges.flags & way_rules.KEEPS_LEFT > 0).mean() > 0.5:
-        edges.flags[:] |= way_rules.KEEPS_LEFT
+    if (network.edges.flags & road_flags.KEEPS_LEFT > 0).mean() > 0.5:
+        edges.flags[:] |= road_flags.KEEPS_LEFT
     return Roads(junctions, ways, edges, shapes)
 
 
@@ -255,8 +255,11 @@ def _link_shapes(
 def _with_even_slopes(links: Shapes, roads: Shapes) -> Shapes:
     """Give each link heights that run evenly between those of the roads at its two ends."""
     joints = np.flatnonzero(np.isin(roads.node_ids, links.node_ids) & (roads.node_ids != 0))
-    link_points, joint = matches(links.node_ids, roads.node_ids[joints])
-    ends_m, link = np.full(len(links.fractions), np.nan, np.float32), owners(links.first_point)
+    link_points, joint = matching_pairs(links.node_ids, roads.node_ids[joints])
+    ends_m, link = (
+        np.full(len(links.fractions), np.nan, np.float32),
+        rows_of_items(links.first_point),
+    )
     ends_m[link_points] = roads.heights_m[joints[joint]]
     first_m, last_m = ends_m[links.first_point[link]], ends_m[links.first_point[link + 1] - 1]
     return links._replace(heights_m=first_m + links.fractions * (last_m - first_m))
@@ -283,8 +286,8 @@ def _link_directions(
         "is_open": is_open,
         "level": np.array([rule.levels for rule in rules], np.int8).ravel(),
         "is_pushed": np.array([rule.is_pushed for rule in rules]).ravel(),
-        "length_m": summable(length_m),
-        "duration_s": summable(duration_s.round(3)),
+        "length_m": round_for_exact_sums(length_m),
+        "duration_s": round_for_exact_sums(duration_s.round(3)),
     }
 
 
@@ -301,7 +304,9 @@ def _link_costs(links: NewLinks, link_edges: Edges, weights: Weights) -> Array:
     return costs
 
 
-def _controls_after_cutting(old: Controls, junction_count: int, cuts: _Cuts) -> Controls:
+def _controls_after_cutting(
+    old: TrafficControls, junction_count: int, cuts: _Cuts
+) -> TrafficControls:
     """The old controls, with their restrictions led over the pieces of the edges that were cut.
 
     A restriction starts on its first edge's last piece, and ends on its last edge's first piece.
@@ -312,7 +317,7 @@ def _controls_after_cutting(old: Controls, junction_count: int, cuts: _Cuts) -> 
         pieces.setdefault(edge + 1, []).insert(0, 2 * number + 1)
     first_edge, path_edges = old.first_edge.astype(np.int64), old.path_edges
     paths = np.split(path_edges, first_edge[1:-1]) if len(path_edges) else []
-    for row in set(owners(first_edge)[np.isin(path_edges, list(pieces))].tolist()):
+    for row in set(rows_of_items(first_edge)[np.isin(path_edges, list(pieces))].tolist()):
         start, *middle, end = (pieces.get(edge, [edge]) for edge in paths[row].tolist())
         paths[row] = np.concatenate([start[-1:], *middle, end[:1]])
     padding = (0, junction_count - len(old.gate_level))
@@ -327,7 +332,7 @@ def _controls_after_cutting(old: Controls, junction_count: int, cuts: _Cuts) -> 
 
 def _shares(values: Array, share: Array) -> Array:
     """Shares of lengths or durations. Those of edges that were not cut stay exactly as they are."""
-    return np.where(share == 1, values, summable((values * share).round(3)))
+    return np.where(share == 1, values, round_for_exact_sums((values * share).round(3)))
 
 
 def _joined_shapes(a: Shapes, b: Shapes) -> Shapes:

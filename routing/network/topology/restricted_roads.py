@@ -12,7 +12,14 @@ import numpy as np
 from routing.network.model import Edges, Turns
 from routing.profiles.access import CLOSED, DESTINATION, OPEN, PRIVATE
 from routing.search.graph import components
-from routing.support.arrays import Array, int32_offsets, matches, owners, require_narrow, take_rows
+from routing.support.arrays import (
+    Array,
+    int32_offsets,
+    matching_pairs,
+    require_int32_count,
+    rows_of_items,
+    take_rows,
+)
 
 _MAX_ENCLAVE_EDGES = 500
 
@@ -64,21 +71,21 @@ def with_start_twins(turns: Turns, state_level: Array) -> Turns:
     """
     is_restricted = state_level > OPEN
     new_number = int32_offsets(np.where(is_restricted, 2, 1))  # by old state
-    old_state = owners(new_number)  # by new state
+    old_state = rows_of_items(new_number)  # by new state
     first_arc, old_arc = take_rows(turns.first_arc, old_state)
-    require_narrow(len(old_arc))
+    require_int32_count(len(old_arc))
     old_head = turns.arc_head[old_arc]
 
     twins = new_number[:-1][is_restricted] + 1
     _, twin_arcs = take_rows(first_arc, twins)
-    tails, heads = owners(turns.first_arc)[old_arc[twin_arcs]], old_head[twin_arcs]
+    tails, heads = rows_of_items(turns.first_arc)[old_arc[twin_arcs]], old_head[twin_arcs]
     leads_to_twin = is_restricted[heads] & (state_level[heads] <= state_level[tails])
     arc_head = new_number[old_head]
     del old_head
     arc_head[twin_arcs[leads_to_twin]] += 1
 
     # A trip from a junction counts as starting on only the most open of the roads that leave it.
-    junction, exit_level = owners(turns.first_exit), state_level[turns.exit_state]
+    junction, exit_level = rows_of_items(turns.first_exit), state_level[turns.exit_state]
     least_level = np.full(len(turns.is_plain), CLOSED, state_level.dtype)
     np.minimum.at(least_level, junction, exit_level)
     starts_in_twin = is_restricted[turns.exit_state] & (exit_level == least_level[junction])
@@ -87,7 +94,7 @@ def with_start_twins(turns: Turns, state_level: Array) -> Turns:
 
     # A timed ban on an arc holds for the twin's copy of that arc too.
     timed_arcs = np.flatnonzero(np.isin(old_arc, turns.timed_arcs))
-    timed_copy, timed_row = matches(old_arc[timed_arcs], turns.timed_arcs)
+    timed_copy, timed_row = matching_pairs(old_arc[timed_arcs], turns.timed_arcs)
     return turns._replace(
         first_state=new_number[turns.first_state],
         # Adding True to the number of a state gives that of its twin.

@@ -8,7 +8,7 @@ import numpy as np
 from routing.network.model import WAY_TRAITS, Edges, Junctions, Shapes, Ways, WayTags, street_key
 from routing.profiles.access import CLOSED, OPEN
 from routing.search.graph import NONE
-from routing.support.arrays import Array, Texts, require_narrow
+from routing.support.arrays import Array, Texts, require_int32_count
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def make_tags(first: Array, codes: Array, pairs: Sequence[tuple[str, str]]) -> W
 
     Way `w` has the tags `pairs[code]`, for the codes in `codes[first[w]:first[w + 1]]`.
     """
-    require_narrow(len(codes))
+    require_int32_count(len(codes))
     is_used = np.bincount(codes, minlength=len(pairs)) > 0
     index: dict[str, int] = {}
     texts = (text for code in np.flatnonzero(is_used).tolist() for text in pairs[code])

@@ -7,7 +7,7 @@ import numpy as np
 from routing.network.shapes import departure_bearings_deg
 from routing.network.topology.roads import Roads
 from routing.profiles.profile import Profile
-from routing.profiles.way_rules import FAST, FERRY, KEEPS_LEFT, LINK, MINOR, MOTORWAY, ROUNDABOUT
+from routing.profiles.road_flags import FAST, FERRY, KEEPS_LEFT, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 

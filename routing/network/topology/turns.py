@@ -15,15 +15,22 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.errors import InputError
-from routing.network.model import Controls, Edges, Turns
+from routing.network.model import Edges, TrafficControls, Turns
 from routing.network.topology.restricted_roads import with_start_twins
 from routing.network.topology.roads import Roads
 from routing.network.topology.turn_delays import TurnGeometry, crosses_the_median, delays_s
 from routing.profiles.access import CLOSED, OPEN
 from routing.profiles.profile import Profile
-from routing.profiles.way_rules import FERRY
+from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
-from routing.support.arrays import Array, group_offsets, offsets, owners, require_narrow, take_rows
+from routing.support.arrays import (
+    Array,
+    group_offsets,
+    offsets,
+    require_int32_count,
+    rows_of_items,
+    take_rows,
+)
 
 EdgePath = tuple[int, ...]
 """Directed edges in the order of travel."""
@@ -31,7 +38,7 @@ EdgePath = tuple[int, ...]
 MAX_ROADS_AT_JUNCTION = 100  # The number of turns grows with the square of this.
 
 
-class When(NamedTuple):
+class Validity(NamedTuple):
     """When some turn restrictions hold."""
 
     timed_rule: int
@@ -40,7 +47,7 @@ class When(NamedTuple):
     """The access level of the turns that they ban, for a trip without a time."""
 
 
-ALWAYS = When(NONE, CLOSED)
+ALWAYS = Validity(NONE, CLOSED)
 
 
 class Restrictions(NamedTuple):
@@ -86,7 +93,9 @@ class _CandidateArcs(NamedTuple):
     head: Array
 
 
-def build_turns(roads: Roads, controls: Controls, levels: Array, profile: Profile | None) -> Turns:
+def build_turns(
+    roads: Roads, controls: TrafficControls, levels: Array, profile: Profile | None
+) -> Turns:
     """The search graph of some roads.
 
     Args:
@@ -147,7 +156,9 @@ def build_turns(roads: Roads, controls: Controls, levels: Array, profile: Profil
     return with_start_twins(turns, state_levels)
 
 
-def with_restrictions(controls: Controls, by_time: dict[When, Restrictions]) -> Controls:
+def with_restrictions(
+    controls: TrafficControls, by_time: dict[Validity, Restrictions]
+) -> TrafficControls:
     """The same gates and signals, with these turn restrictions written as arrays."""
     paths, rows = [], []
     for when, restrictions in by_time.items():
@@ -166,7 +177,7 @@ def with_restrictions(controls: Controls, by_time: dict[When, Restrictions]) -> 
     )
 
 
-def _restrictions_of(controls: Controls) -> dict[When, Restrictions]:
+def _restrictions_of(controls: TrafficControls) -> dict[Validity, Restrictions]:
     """The inverse of `with_restrictions`."""
     by_time, edges = {ALWAYS: Restrictions({}, {})}, controls.path_edges.tolist()
     for (start, end), is_allowed, timed_rule, level in zip(
@@ -176,13 +187,13 @@ def _restrictions_of(controls: Controls) -> dict[When, Restrictions]:
         controls.level.tolist(),
         strict=True,
     ):
-        restrictions = by_time.setdefault(When(timed_rule, level), Restrictions({}, {}))
+        restrictions = by_time.setdefault(Validity(timed_rule, level), Restrictions({}, {}))
         table = restrictions.allowed if is_allowed else restrictions.banned
         table.setdefault(tuple(edges[start : end - 1]), set()).add(edges[end - 1])
     return by_time
 
 
-def _histories(by_time: dict[When, Restrictions]) -> list[EdgePath]:
+def _histories(by_time: dict[Validity, Restrictions]) -> list[EdgePath]:
     """Every beginning of a path that a restriction is about. A search must tell these apart."""
     paths = {path for banned, allowed in by_time.values() for path in (*banned, *allowed)}
     return sorted({path[:length] for path in paths for length in range(1, len(path) + 1)})
@@ -201,7 +212,11 @@ def _exits(edges: Edges, junction_count: int) -> tuple[Array, Array]:
 
 
 def _plain_junctions(
-    edges: Edges, controls: Controls, levels: Array, profile: Profile, histories: list[EdgePath]
+    edges: Edges,
+    controls: TrafficControls,
+    levels: Array,
+    profile: Profile,
+    histories: list[EdgePath],
 ) -> Array:
     """By junction, whether it makes no difference how one came to it."""
     if profile.is_vehicle:  # Its turns take time, and it may not turn back.
@@ -248,8 +263,8 @@ def _states(edges: Edges, is_plain: Array, histories: list[EdgePath]) -> _States
 
 def _candidate_arcs(states: _States, first_exit: Array, exits: Array) -> _CandidateArcs:
     first_arc, exit_items = take_rows(first_exit, states.junction)
-    require_narrow(len(exit_items))
-    tail, edge_out = owners(first_arc), exits[exit_items]
+    require_int32_count(len(exit_items))
+    tail, edge_out = rows_of_items(first_arc), exits[exit_items]
     return _CandidateArcs(
         first=first_arc.astype(np.int32),
         tail=tail,
@@ -261,7 +276,11 @@ def _candidate_arcs(states: _States, first_exit: Array, exits: Array) -> _Candid
 
 
 def _without_barriers_and_u_turns(
-    arcs: _CandidateArcs, is_permitted: Array, edges: Edges, levels: Array, controls: Controls
+    arcs: _CandidateArcs,
+    is_permitted: Array,
+    edges: Edges,
+    levels: Array,
+    controls: TrafficControls,
 ) -> Array:
     """By arc, whether it is still permitted, given barriers and the ban on U-turns.
 
@@ -284,7 +303,7 @@ def _apply_restrictions(
     arcs: _CandidateArcs,
     is_permitted: Array,
     edges: Edges,
-    by_time: dict[When, Restrictions],
+    by_time: dict[Validity, Restrictions],
     state_by_history: dict[EdgePath, int],
 ) -> list[tuple[int, int, int]]:
     """Drop banned turns, and lead each arc to the state of the longest history that it extends.

@@ -53,7 +53,7 @@ class Buckets(NamedTuple):
         return cls(states[first[:-1]], first, column("cost")[order], ends, measures)
 
 
-BEST = np.dtype([("cost", "i8"), ("via", "i8")])
+BEST_WAY = np.dtype([("cost", "i8"), ("via", "i8")])
 """The cheapest way so far to one trip end.
 
 `via` is `state << 32 | entry`: the state whose bucket gave that way, and the entry in it. As one
@@ -95,7 +95,7 @@ def measured_upward_search(
 def read_buckets(buckets: Buckets, labels: Array, trace: Array, best: Array) -> None:
     """Read the bucket of each state in a `trace`, and keep any cheaper way that it gives.
 
-    `labels` has the search's costs, by state. `best` has a `BEST` record for each trip end.
+    `labels` has the search's costs, by state. `best` has a `BEST_WAY` record for each trip end.
     """
     for step in trace:
         low, high = 0, len(buckets.states)  # Find the state's bucket by binary search.

@@ -27,9 +27,9 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, Graph
 from routing.search.hierarchy.core import best_core_size, with_core
-from routing.search.hierarchy.measures import measured
+from routing.search.hierarchy.measures import with_measures
 from routing.search.hierarchy.structure import HALVES, IN, NO_MEASURES, OUT, Hierarchy
-from routing.support.arrays import Array, offsets, owners, spans
+from routing.support.arrays import Array, joined_ranges, offsets, rows_of_items
 from routing.support.jit import inline, kernel, signed, view
 
 LINK = np.dtype([("weight", "i8"), ("other", "u4"), ("arc", "i4")])
@@ -118,18 +118,18 @@ def contract(
         end -= tier
     lists = work.lists.reshape(-1, 2)[order].ravel()
     counts = lists["count"].astype(np.int64)
-    links = work.pool[spans(lists["start"].astype(np.int64), counts)]
+    links = work.pool[joined_ranges(lists["start"].astype(np.int64), counts)]
     shortcuts = work.halves[len(graph.head) : work.counters[_ARC_COUNT]]
     del work, lists
     rank = np.empty(graph.size, np.int32)
     rank[order] = np.arange(graph.size)
     links["other"] = rank[links["other"]]
-    hierarchy = linked(rank, offsets(counts), links, shortcuts, len(graph.head))
+    hierarchy = hierarchy_from_links(rank, offsets(counts), links, shortcuts, len(graph.head))
     halves_first = np.argsort(links["arc"]).astype(np.int32)
-    return with_core(measured(hierarchy, arc_measures, halves_first), core_size)
+    return with_core(with_measures(hierarchy, arc_measures, halves_first), core_size)
 
 
-def linked(
+def hierarchy_from_links(
     rank: Array, first_link: Array, links: Array, shortcuts: Array, arc_count: int
 ) -> Hierarchy:
     """Make a hierarchy, without measures or a core, from its lists of LINK records.
@@ -159,7 +159,7 @@ def linked(
 
 def _initial_work(graph: Graph) -> _Work:
     """List each useful arc at both its ends."""
-    tail, head, weight = owners(graph.first_out), graph.head, graph.arc_weights()
+    tail, head, weight = rows_of_items(graph.first_out), graph.head, graph.arc_weights()
     # Loops and closed arcs are on no shortest path, and of parallel arcs only the lightest is.
     pair = tail.astype(np.int64) * graph.size + head
     arcs = np.lexsort((weight, pair)).astype(np.int32)
@@ -176,7 +176,7 @@ def _initial_work(graph: Graph) -> _Work:
     pool = np.zeros(2 * first[-1], LINK)
     for direction, ends, others in ((OUT, tail, head), (IN, head, tail)):
         sorted_arcs = arcs[np.argsort(ends[arcs], kind="stable")]
-        slots = spans(first[direction:-1:2], lists["count"][:, direction].astype(np.int64))
+        slots = joined_ranges(first[direction:-1:2], lists["count"][:, direction].astype(np.int64))
         pool["weight"][slots], pool["other"][slots] = weight[sorted_arcs], others[sorted_arcs]
         pool["arc"][slots] = sorted_arcs
 

@@ -18,7 +18,7 @@ from routing.search.graph import INFINITY, NONE, Graph, arc_weight
 from routing.search.hierarchy.core import best_core_size
 from routing.search.hierarchy.structure import HALVES, IN, NO_MEASURES, OUT, Hierarchy
 from routing.storage.artifacts import stored
-from routing.support.arrays import Array, Int32s, UInt32s, group_offsets, offsets, owners
+from routing.support.arrays import Array, Int32s, UInt32s, group_offsets, offsets, rows_of_items
 from routing.support.jit import inline, kernel, pinned, signed, unsigned
 from routing.support.memory import release_mapped_pages, release_memory
 from routing.support.threads import in_parallel
@@ -42,7 +42,7 @@ class TooDenseError(Exception):
 
 
 @stored(version=1)
-class Order(NamedTuple):
+class ContractionOrder(NamedTuple):
     """The ranks alone, which is all that a saved file needs. The rest is quick to build again."""
 
     rank: Int32s
@@ -112,7 +112,7 @@ def build_cch_topology(first_out: Array, head: Array, order: Array) -> CchTopolo
     Raises:
         TooDenseError: There would be too many links.
     """
-    size, tail = len(order), owners(first_out)
+    size, tail = len(order), rows_of_items(first_out)
     rank, parent, first_in_run = _ranks(order, tail, head)
     tail, head = rank[tail], rank[head]
     arcs = np.flatnonzero(tail != head).astype(np.int32)  # A loop is on no shortest path.
@@ -188,7 +188,7 @@ def _ranks(order: Array, tail: Array, head: Array) -> tuple[Array, Array, Array]
     return rank[place], np.append(rank, np.int32(NONE))[parent[by_rank]], first_in_run
 
 
-class Template(NamedTuple):
+class EarlierCustomization(NamedTuple):
     """A hierarchy on the same topology, for weights that are much the same."""
 
     hierarchy: Hierarchy
@@ -196,7 +196,9 @@ class Template(NamedTuple):
     """The arcs whose weights differ from those that it was customized for."""
 
 
-def customize(topology: CchTopology, graph: Graph, like: Template | None = None) -> Hierarchy:
+def customize(
+    topology: CchTopology, graph: Graph, like: EarlierCustomization | None = None
+) -> Hierarchy:
     """Customization: the hierarchy for a graph's weights, without a core or measures.
 
     If it is to be `like` another, only the links above the changed arcs are weighed again.

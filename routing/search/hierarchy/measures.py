@@ -23,7 +23,9 @@ class LinkMeasures(NamedTuple):
     measures: Annotated[Array, MEASURE]
 
 
-def measured(hierarchy: Hierarchy, arc_measures: Array, order: Array | None = None) -> Hierarchy:
+def with_measures(
+    hierarchy: Hierarchy, arc_measures: Array, order: Array | None = None
+) -> Hierarchy:
     """The hierarchy with its `measures`, which are summed from those of the graph's arcs.
 
     A shortcut must be measured after its halves. If the links are not numbered in such an order,

@@ -10,17 +10,12 @@ from routing.search.best_first import SearchResult
 from routing.search.frontier import UNSEEN, Frontier, reached_count
 from routing.search.graph import BACKWARD, FORWARD, NONE, cheapest_seed
 from routing.search.hierarchy.core import choose_entrances, write_path_in_core
-from routing.search.hierarchy.core import with_core as with_core
-from routing.search.hierarchy.measures import LinkMeasures as LinkMeasures
-from routing.search.hierarchy.measures import measured as measured
-from routing.search.hierarchy.structure import IN as IN
-from routing.search.hierarchy.structure import OUT as OUT
-from routing.search.hierarchy.structure import Hierarchy as Hierarchy
-from routing.search.hierarchy.structure import link_between as link_between
-from routing.search.hierarchy.structure import links_of as links_of
-from routing.search.hierarchy.structure import lowest_core_rank
-from routing.search.hierarchy.upward import label_once as label_once
-from routing.search.hierarchy.upward import upward_search as upward_search
+from routing.search.hierarchy.structure import (
+    Hierarchy,
+    link_between,
+    lowest_core_rank,
+)
+from routing.search.hierarchy.upward import upward_search
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array
 from routing.support.jit import inline, signed

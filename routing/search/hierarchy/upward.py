@@ -80,7 +80,7 @@ def _elimination_tree_search(
             state = min(state, walker.key)
         if state >= stop_rank:
             break
-        label_once(frontier, state)
+        ensure_label(frontier, state)
         prefetch(hierarchy.other, hierarchy.first_link[2 * state + direction])
         prefetch(hierarchy.weight, hierarchy.first_link[2 * state + direction])
         # Replace the walkers at this state by one at its parent. Adding truth values to the
@@ -95,7 +95,7 @@ def _elimination_tree_search(
 
     for end in ends:
         state = signed(hierarchy.rank[end.state])
-        label_once(frontier, state)
+        ensure_label(frontier, state)
         labels[state].cost = min(labels[state].cost, end.cost)
 
     settled = relaxed = 0
@@ -105,7 +105,7 @@ def _elimination_tree_search(
         if cost < INFINITY:
             for link in links_of(hierarchy, state, direction):
                 if stop_rank < len(labels):  # The ancestors from there on were not listed.
-                    label_once(frontier, signed(hierarchy.other[link]))
+                    ensure_label(frontier, signed(hierarchy.other[link]))
                 # Relax the link. Both fields are always written, which again saves a branch.
                 higher, new_cost = labels[hierarchy.other[link]], cost + hierarchy.weight[link]
                 old_parent = higher.parent
@@ -118,7 +118,7 @@ def _elimination_tree_search(
 
 
 @inline
-def label_once(frontier: Frontier, state: int) -> None:
+def ensure_label(frontier: Frontier, state: int) -> None:
     """Give a state a label of infinite cost, unless it has a label already."""
     label = frontier.labels[unsigned(state)]
     if label.slot == UNSEEN:

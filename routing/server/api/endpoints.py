@@ -19,7 +19,7 @@ from routing.server.api.parameters import ClosureQuery, LocationText, RoadsQuery
 from routing.server.api.problems import ProblemReply, about_stop
 from routing.server.replies import json_reply
 from routing.server.routers import Routers
-from routing.server.thread_pools import Lanes
+from routing.server.thread_pools import ThreadPools
 
 _PAGE_LIMITS = {
     "stops": limits.MAX_STOPS,
@@ -64,7 +64,7 @@ class ClosureReply(BaseModel):
     points: list[list[float]] = Field(description="Lat, lon: one on a road, or an area's corners.")
 
 
-def endpoints(routers: Routers, pools: Lanes) -> APIRouter:
+def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     """All of our own endpoints. Their docstrings go into the OpenAPI document."""
     api = APIRouter(
         responses={"4XX": {"model": ProblemReply, "description": "Refused, or no answer"}}

@@ -11,7 +11,7 @@ from routing.maps import scenes
 from routing.server.api.parameters import IsochroneQuery
 from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
 from routing.server.routers import Routers
-from routing.server.thread_pools import Lanes
+from routing.server.thread_pools import ThreadPools
 from routing.services.isochrone.result import Isochrone
 
 
@@ -26,7 +26,7 @@ class IsochroneReply(BaseModel):
     )
 
 
-def endpoints(routers: Routers, pools: Lanes) -> APIRouter:
+def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     api = APIRouter()
 
     async def answer(query: IsochroneQuery, reply: Callable[[Isochrone], Response]) -> Response:

@@ -13,7 +13,7 @@ from routing.server.api.parameters import FileFormat, MatchQuery
 from routing.server.api.routes import route_without_coordinates
 from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
 from routing.server.routers import Routers
-from routing.server.thread_pools import Lanes
+from routing.server.thread_pools import ThreadPools
 from routing.services.route.result import save_routes
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class MatchReply(BaseModel):
     scene: dict[str, Any] = Field(description="The routes and the fixes, packed for the page.")
 
 
-def endpoints(routers: Routers, pools: Lanes) -> APIRouter:
+def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     api = APIRouter()
 
     async def answer(

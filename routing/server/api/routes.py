@@ -22,7 +22,7 @@ from routing.server.api.parameters import (
 from routing.server.api.problems import about_stop
 from routing.server.replies import FILE_RESPONSES, Json, RefusalError, file_reply, json_reply
 from routing.server.routers import Routers
-from routing.server.thread_pools import Lanes
+from routing.server.thread_pools import ThreadPools
 from routing.services.route.result import Route
 
 AnyTripQuery = TypeVar("AnyTripQuery", bound=TripQuery)
@@ -72,7 +72,7 @@ class _RequestedTrip:
         return self.router.alternatives(self.places[0], self.places[-1], count, **self.keywords)
 
 
-def endpoints(routers: Routers, pools: Lanes) -> APIRouter:
+def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     api = APIRouter()
 
     async def answer(

@@ -8,8 +8,8 @@ from routing.approach import Approach
 from routing.errors import OffNetworkError, RoutingError
 from routing.place import Waypoint
 from routing.router import Router
-from routing.server.osrm_query import OsrmQuery
-from routing.server.osrm_steps import rounded_lon_lat
+from routing.server.osrm.query import OsrmQuery
+from routing.server.osrm.step_objects import rounded_lon_lat
 from routing.server.replies import Json, RefusalError
 from routing.snapping.waypoints import Contact, label
 from routing.support.arrays import Array

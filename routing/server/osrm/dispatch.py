@@ -14,13 +14,13 @@ from routing.router import Router
 from routing.server.limits import MAX_BODY_BYTES
 from routing.server.osrm.match import match
 from routing.server.osrm.nearest import nearest
+from routing.server.osrm.query import OsrmQuery, parse
 from routing.server.osrm.route import route
 from routing.server.osrm.table import table
 from routing.server.osrm.trip import trip
-from routing.server.osrm_query import OsrmQuery, parse
 from routing.server.replies import RefusalError, send_json, send_refusal, to_json
 from routing.server.routers import Routers
-from routing.server.thread_pools import Lanes, ThreadPool
+from routing.server.thread_pools import ThreadPool, ThreadPools
 
 OSRM_PATHS = re.compile(r"/(?:route|table|nearest|\w+/v[0-9]+)(?:/|$)")
 """Matches the start of the paths that this API answers, if only with an error."""
@@ -50,7 +50,7 @@ _MAX_POINTS_OF_SHORT_JOB = 100
 class OsrmApi:
     """The part of the application that serves the paths of `OSRM_PATHS`."""
 
-    def __init__(self, routers: Routers, pools: Lanes) -> None:
+    def __init__(self, routers: Routers, pools: ThreadPools) -> None:
         self._routers, self._pools = routers, pools
         # A user's profile may be called like one of the aliases, and then keeps its name.
         self._aliases = {

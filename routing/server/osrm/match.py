@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from routing.router import Router
-from routing.server.osrm_query import OsrmQuery
-from routing.server.osrm_route import route_object
-from routing.server.osrm_steps import rounded_lon_lat
+from routing.server.osrm.query import OsrmQuery
+from routing.server.osrm.route_objects import route_object
+from routing.server.osrm.step_objects import rounded_lon_lat
 from routing.server.replies import Json, RefusalError
 from routing.services.route.result import Route
 from routing.support import sphere

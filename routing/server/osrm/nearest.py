@@ -2,8 +2,8 @@
 
 from routing.router import Router
 from routing.server.osrm.coordinates import RequestCoordinates
-from routing.server.osrm_nodes import nodes_around
-from routing.server.osrm_query import OsrmQuery
+from routing.server.osrm.node_ids import nodes_around
+from routing.server.osrm.query import OsrmQuery
 from routing.server.replies import Json
 
 

@@ -3,8 +3,8 @@
 from routing.errors import OffNetworkError
 from routing.router import Router
 from routing.server.osrm.coordinates import RequestCoordinates
-from routing.server.osrm_query import OsrmQuery
-from routing.server.osrm_route import route_object
+from routing.server.osrm.query import OsrmQuery
+from routing.server.osrm.route_objects import route_object
 from routing.server.replies import Json, RefusalError
 from routing.services.route.result import Route, contacts_of
 

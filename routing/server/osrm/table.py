@@ -6,7 +6,7 @@ from routing.errors import RoutingError
 from routing.place import Waypoint
 from routing.router import Router
 from routing.server.osrm.coordinates import RequestCoordinates
-from routing.server.osrm_query import OsrmQuery
+from routing.server.osrm.query import OsrmQuery
 from routing.server.replies import Json
 from routing.support import sphere
 from routing.support.arrays import Array

@@ -6,8 +6,8 @@ from dataclasses import replace
 from routing.errors import NoRouteError, OffNetworkError
 from routing.router import Router
 from routing.server.osrm.coordinates import RequestCoordinates
-from routing.server.osrm_query import OsrmQuery
-from routing.server.osrm_route import route_object
+from routing.server.osrm.query import OsrmQuery
+from routing.server.osrm.route_objects import route_object
 from routing.server.replies import Json, RefusalError
 from routing.services.route.result import Route
 from routing.services.tours.result import Tour

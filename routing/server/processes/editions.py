@@ -28,7 +28,7 @@ _NETWORK_ARTIFACTS = "network", "skeleton"
 class RouterRecipe(NamedTuple):
     """Finds a router again in the cache, by the content that its file had when it was loaded."""
 
-    source: sources.Source
+    source: sources.NetworkSource
     profile: str | Profile | None
     metric: str | None
     geocoder: str
@@ -71,10 +71,10 @@ class Editions:
             changed: A router that was made from `base`, and has its hierarchy.
             about: A description of the edition, in values that JSON can hold.
         """
-        number, parts = self.latest + 1, changed._scenario.parts()
+        number, parts = self.latest + 1, changed._scenario.artifacts()
         parts["about"] = Artifact(1, {}, {"edition": number} | about)
         if changed._engine is not base._engine:
-            built = changed._engine.shelf.parts
+            built = changed._engine.cache.artifacts
             parts |= {name: built[name] for name in _NETWORK_ARTIFACTS if name in built}
         written = self._write(number, parts)
         self._latest.value = number
@@ -98,7 +98,7 @@ class Editions:
         roads = {name: parts.pop(name) for name in _NETWORK_ARTIFACTS if name in parts}
         if roads:
             engine = engine.with_network(roads["network"].to(Network))
-            engine.shelf.parts |= roads
+            engine.cache.artifacts |= roads
         return Router(
             base._context._replace(scenario=Scenario.of(engine, ArtifactCache(parts)))
         ), about
@@ -110,13 +110,13 @@ class Editions:
         self._folder.mkdir(0o700, exist_ok=True)
         container.write(self._file(number), parts)
         # Mapping the file also records its checksum, so that no worker has to compute it.
-        return container.mapped(self._file(number)).parts
+        return container.mapped(self._file(number)).artifacts
 
     def _latest_parts(self) -> dict[str, Artifact]:
         while True:
             number = self.latest
             try:
-                return container.mapped(self._file(number)).parts
+                return container.mapped(self._file(number)).artifacts
             except FileNotFoundError:
                 if number == self.latest:  # Otherwise a newer edition has just replaced it.
                     raise

@@ -15,8 +15,8 @@ from routing.server.processes.editions import Editions, RouterRecipe
 from routing.server.processes.reloading import ChangeFiles, Reloader
 from routing.server.processes.supervisor import Supervisor
 from routing.server.processes.worker import WorkerSettings
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPools
 from routing.support.memory import usable_bytes
 from routing.support.progress import notice
 from routing.support.threads import core_count
@@ -85,7 +85,9 @@ def default_worker_count(state_count: int, is_sample: bool) -> int:
     return min(wanted, fitting)
 
 
-def _prepare_for_workers(data: ServedData, cleanup: contextlib.ExitStack) -> tuple[Source, int]:
+def _prepare_for_workers(
+    data: ServedData, cleanup: contextlib.ExitStack
+) -> tuple[RouterSource, int]:
     """Build and compile all that a worker needs, so that each finds it in the cache.
 
     Returns where the workers get their routers from, and the number of states in the network.
@@ -101,11 +103,11 @@ def _prepare_for_workers(data: ServedData, cleanup: contextlib.ExitStack) -> tup
         reloader.publish(snapshot)
         threading.Thread(target=reloader.watch, args=[stopping], daemon=True).start()
     # Each worker does this too. Here it is done only for what it leaves in the cache.
-    Routers(Source(lambda: router, editions=editions), Lanes().loading, warm_up)
+    Routers(RouterSource(lambda: router, editions=editions), ThreadPools().loading, warm_up)
     if router.geocodes_online:
         from routing.io.downloads import nominatim
 
         nominatim.credit_once()  # The workers give no notices.
     recipe = RouterRecipe.of(router, data.profile, data.metric)
-    source = Source(recipe.load, data.profiles, data.example, editions)
+    source = RouterSource(recipe.load, data.profiles, data.example, editions)
     return source, router.network.turns.state_count

@@ -18,8 +18,8 @@ from routing.errors import RoutingError
 from routing.server.osrm import warm_up
 from routing.server.processes.ports import SharedPort
 from routing.server.processes.write_batching import BatchingProtocol
-from routing.server.routers import Routers, Source
-from routing.server.thread_pools import Lanes
+from routing.server.routers import Routers, RouterSource
+from routing.server.thread_pools import ThreadPools
 from routing.support.progress import logger
 
 GRACE_S = 1
@@ -33,7 +33,7 @@ _GIL_SWITCH_INTERVAL_S = 0.0005
 class WorkerSettings(NamedTuple):
     """All that a worker needs. It is pickled for each new process."""
 
-    source: Source
+    source: RouterSource
     port: SharedPort
     is_local: bool
     """Whether the server listens on a loopback address."""
@@ -73,7 +73,7 @@ def run_worker(settings: WorkerSettings, supervisor: Connection) -> None:
 def _load_application(settings: WorkerSettings) -> ASGIApp:
     from routing.server.app import create_app  # The supervisor has no use for FastAPI.
 
-    pools = Lanes()
+    pools = ThreadPools()
     try:
         routers = Routers(settings.source, pools.loading, warm_up)
     except (RoutingError, OSError, MemoryError) as error:

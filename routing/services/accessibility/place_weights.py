@@ -7,7 +7,7 @@ import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.io.tables.numbers import read_numbers
-from routing.network.changes.selection import named_rows
+from routing.network.changes.selection import describe_rows
 
 
 def read_place_weights(places: Any, place_count: int, weights: Any) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def read_place_weights(places: Any, place_count: int, weights: Any) -> pd.DataFr
     table = table.apply(lambda cells: read_numbers(cells, "The places' weights")).astype(float)
     if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
         raise InputError(
-            f"The places {named_rows(table.index, is_bad)} have a weight that is missing or "
+            f"The places {describe_rows(table.index, is_bad)} have a weight that is missing or "
             "infinite.",
             "Give 0 for none.",
         )

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
-from routing.search.graph import INFINITY
-from routing.search.heuristics import FORWARD
+from routing.search.graph import FORWARD, INFINITY
 from routing.support.arrays import Array
 from routing.support.jit import inline, unsigned
 from routing.trips.many_to_many.blocks import MOVED, Block

@@ -8,7 +8,7 @@ import pandas as pd
 
 from routing.errors import NoRouteError
 from routing.network.model import NO_WAY_OUT
-from routing.network.spatial import is_lost
+from routing.network.spatial import is_unsnapped
 from routing.services.mapped_points import MappedPoints
 from routing.services.reporting import abridged
 from routing.services.result_table import (
@@ -60,7 +60,7 @@ class Accessibility(MappedTable, ResultFrame):
         if is_closed.any():
             status[is_closed] = NoRouteError.status
             reason[is_closed] = "The origin lies on a road that is closed."
-        sums[:, is_closed | is_lost(points.snaps)[snaps]] = np.nan
+        sums[:, is_closed | is_unsnapped(points.snaps)[snaps]] = np.nan
         figures = {column.label: row for column, row in zip(columns, sums, strict=True)}
         figures["origin_snap_m"] = points.distance_m[snaps]
         table = cls(figures | {"status": status, "reason": reason}, copy=False)
@@ -79,7 +79,7 @@ class Accessibility(MappedTable, ResultFrame):
         return subject.origins.joined_to(self.to_frame(), subject.rows.positions(self))
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
-        from routing.maps import studies
+        from routing.maps import thematic
 
         origins, places, sum_columns, rows = self._subject()
         if column is None:
@@ -92,7 +92,7 @@ class Accessibility(MappedTable, ResultFrame):
         users_column = SumColumn(label, str(label), str(label))
         _, measure, unit = next((each for each in sum_columns if each.label == label), users_column)
         notices = origins.points.failure_notices("Origins") + places.failure_notices("Places")
-        setting = studies.Setting(places.network_view.network, title, notices, tiles)
+        setting = thematic.MapContext(places.network_view.network, title, notices, tiles)
         tips = [self["reason"].fillna("").tolist()] if "reason" in self else []
         drawn_origins = origins.for_map(rows.positions(self))
-        return studies.choropleth(drawn_origins, values, measure, unit, setting, tips=tips)
+        return thematic.choropleth(drawn_origins, values, measure, unit, setting, tips=tips)

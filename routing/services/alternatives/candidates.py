@@ -8,7 +8,7 @@ from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.model import Network
 from routing.search.frontier import Frontier
 from routing.search.graph import NONE, cheapest_seed
-from routing.search.hierarchy.query import IN, OUT, Hierarchy, link_between
+from routing.search.hierarchy.structure import IN, OUT, Hierarchy, link_between
 from routing.search.paths import find_path, write_arcs
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, pinned, signed, unsigned

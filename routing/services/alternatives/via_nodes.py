@@ -16,7 +16,8 @@ from routing.search.frontier import (
     reached_count,
 )
 from routing.search.graph import INFINITY, NONE
-from routing.search.hierarchy.query import Hierarchy, label_once, links_of, upward_search
+from routing.search.hierarchy.structure import Hierarchy, links_of
+from routing.search.hierarchy.upward import ensure_label, upward_search
 from routing.services.alternatives.candidates import (
     CHOSEN_COUNT,
     MAX_STRETCH,
@@ -225,7 +226,7 @@ def _label_beside(scratch: Scratch, hierarchy: Hierarchy, stretches: Array) -> N
                 frontier, size = scratch.search.frontiers[direction], 0
                 state = signed(hierarchy.rank[network.turns.entry_state[network.turns.exits[row]]])
                 while state != NONE and frontier.labels[state].slot == UNSEEN:
-                    label_once(frontier, state)
+                    ensure_label(frontier, state)
                     stack[size], size, state = state, size + 1, signed(hierarchy.parent[state])
                 for index in range(size - 1, -1, -1):
                     _relax_from_ancestors(hierarchy, frontier, direction, signed(stack[index]))

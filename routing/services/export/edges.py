@@ -15,7 +15,7 @@ from routing.network.model import Network
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY
-from routing.support.arrays import Array, Texts, owners
+from routing.support.arrays import Array, Texts, rows_of_items
 from routing.support.memory import release_memory
 
 _LINES_PER_SLICE, _BYTES_PER_ROW = 1 << 16, 100
@@ -70,7 +70,7 @@ def tag_columns(network: Network, way: Array, keys: Iterable[str]) -> dict[str, 
     require_tags(network, "the tags of its ways")
     tags, columns = network.ways.tags, {}
     text_of_key = {tags.texts.at(text): text for text in np.unique(tags.pairs[:, 0]).tolist()}
-    way_of_tag, key_text = owners(tags.first), tags.pairs[tags.tag, 0]
+    way_of_tag, key_text = rows_of_items(tags.first), tags.pairs[tags.tag, 0]
     for key in keys:
         items = np.flatnonzero(key_text == text_of_key.get(key, -1))
         values = np.full(len(tags.first) - 1, None)

@@ -6,7 +6,7 @@ from typing import Any
 import geopandas as gpd
 import numpy as np
 
-from routing.network.model import IMPORTED, Network, require_coordinates
+from routing.network.model import IMPORTED_PROFILE, Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights
@@ -91,7 +91,7 @@ def _edge_columns(
     }
     if weights.has_preferences:
         numbers["cost"] = weights.edge[edge] / weights.per_cost
-    if network.about.profile == IMPORTED:
+    if network.about.profile == IMPORTED_PROFILE:
         numbers.setdefault(weights.metric, weights.edge[edge] / weights.per_cost)
     columns = {name: values.tolist() for name, values in numbers.items()}
 

@@ -9,7 +9,7 @@ from routing.errors import InputError, quoted
 from routing.io.tables.demand_files import demand_columns, read_demand_file
 from routing.io.tables.locations import is_table_path
 from routing.io.tables.numbers import read_numbers
-from routing.network.changes.selection import named_rows
+from routing.network.changes.selection import describe_rows
 from routing.support.arrays import Array
 
 
@@ -116,7 +116,7 @@ def _positions(ids: pd.Index, labels: Any, role: str) -> Array:
             positions < 0, as_text.get_indexer(pd.Index(labels).astype(str)), positions
         )
     if (positions < 0).any():
-        unknown = named_rows(list(labels), positions < 0)
+        unknown = describe_rows(list(labels), positions < 0)
         raise InputError(
             f"The demand names {role}s that were not given: {unknown}.",
             f"The {role}s go by their index, or else by position, and begin "
@@ -133,6 +133,6 @@ def _amounts(values: Any, labels: Any) -> Array:
     if not (is_good := np.isfinite(amounts) & (amounts >= 0)).all():
         by_row = np.atleast_1d(is_good)
         is_bad = ~np.asarray(by_row.reshape(len(by_row), -1).all(axis=1))
-        rows = named_rows(labels if len(labels) == len(is_bad) else range(len(is_bad)), is_bad)
+        rows = describe_rows(labels if len(labels) == len(is_bad) else range(len(is_bad)), is_bad)
         raise InputError(f"demand is missing or negative in the rows {rows}.", "Give 0 for none.")
     return amounts

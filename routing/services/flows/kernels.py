@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.scratch import Scratch, SearchSetup
-from routing.search.graph import INFINITY, NONE, cheapest_seed
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, cheapest_seed
 from routing.search.hierarchy.buckets import measured_upward_search
-from routing.search.hierarchy.query import Hierarchy, link_between
+from routing.search.hierarchy.structure import Hierarchy, link_between
 from routing.support.arrays import Array
 from routing.support.jit import helper, kernel, signed, unsigned
 from routing.trips.many_to_many.blocks import Block

@@ -13,7 +13,7 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.services.flows.demand import DemandMatrix, TripDemand
 from routing.services.flows.kernels import BlockDemand, Loads, load_targets, unload_shortcuts
-from routing.support.arrays import Array, group_offsets, owners
+from routing.support.arrays import Array, group_offsets, rows_of_items
 from routing.support.jit import pinned
 from routing.trips.many_to_many.blocks import Block, TripEnds
 from routing.trips.many_to_many.bucket_search import BucketIndex
@@ -76,7 +76,7 @@ class HierarchyLoads:
         entries = np.flatnonzero(entry_loads)
         entries = entries[np.argsort(buckets.ends[entries], kind="stable")]
         first_entry = group_offsets(buckets.ends[entries], len(targets.snaps))
-        states = buckets.states[owners(buckets.first_entry)[entries]]
+        states = buckets.states[rows_of_items(buckets.first_entry)[entries]]
         context, scenario = self._context, self._context.scenario
         with scenario.engine.workspace() as workspace:
             load_targets(

@@ -48,7 +48,7 @@ class Flows(MappedTable, GeoResultFrame):
         return self._details.extras.get("unrouted")
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
-        from routing.maps import studies
+        from routing.maps import thematic
 
         # Flows have their own lines, so without the network only the base map is missing.
         network = self._details.subject
@@ -57,8 +57,8 @@ class Flows(MappedTable, GeoResultFrame):
         if len(self) and self.geometry.isna().all():
             raise InputError("These flows have no lines to draw.", "Leave out geometry=False.")
         label, amounts = numeric_column(self, "flow" if column is None else column)
-        setting = studies.Setting(network, title, _unrouted_notices(self.unrouted), tiles)
-        return studies.flow_map(self, amounts, str(label), setting)
+        setting = thematic.MapContext(network, title, _unrouted_notices(self.unrouted), tiles)
+        return thematic.flow_map(self, amounts, str(label), setting)
 
 
 def unrouted_table(
@@ -82,9 +82,9 @@ def _unrouted_notices(unrouted: pd.DataFrame | None) -> list[str]:
     if unrouted is None or unrouted.empty:
         return []
 
-    from routing.maps.legends import figure
+    from routing.maps.legends import format_figure
 
     return [
-        f"Demand that found no route, and is not drawn: {figure(unrouted['demand'].sum())}, "
+        f"Demand that found no route, and is not drawn: {format_figure(unrouted['demand'].sum())}, "
         f"between {len(unrouted):,} pairs."
     ]

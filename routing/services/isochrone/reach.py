@@ -9,13 +9,12 @@ from routing.engine.context import QueryContext
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.model import Network
 from routing.network.shapes import stretches_of
-from routing.network.spatial import ON_THE_SPOT_M
-from routing.network.timetable import Passage
+from routing.network.spatial import SAME_POINT_M
+from routing.network.timetable import TimedEdges
 from routing.profiles.access import CLOSED
 from routing.search.best_first import Unidirectional
-from routing.search.graph import INFINITY, NONE, arc_weight
-from routing.search.heuristics import BACKWARD, FORWARD
-from routing.search.paths import run
+from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, arc_weight
+from routing.search.paths import run_search
 from routing.services.isochrone.outline import outline
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed
@@ -81,12 +80,12 @@ def find_reach(context: QueryContext, direction: int, snaps: Array, limit_s: flo
     if not context.departure:
         return _reach_under_fixed_rules(context, direction, snaps, limit_s)
 
-    def passage(reach: Reach) -> Passage:
+    def passage(reach: Reach) -> TimedEdges:
         enter_s = reach.start_s
         leave_s = np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s)
         if direction == BACKWARD:  # When a road is passed depends on where the trip began.
             enter_s, leave_s = np.zeros_like(enter_s), limit_s - enter_s
-        return Passage(reach.stretches["edge"] ^ direction, enter_s, leave_s, is_path=False)
+        return TimedEdges(reach.stretches["edge"] ^ direction, enter_s, leave_s, is_path=False)
 
     return reroute_until_legal(
         context, lambda static: _reach_under_fixed_rules(static, direction, snaps, limit_s), passage
@@ -101,7 +100,7 @@ def _reach_under_fixed_rules(
         context.scenario.network,
         context.scenario.weights,
     )
-    has_connector = context.connectors & (snaps["distance_m"] > ON_THE_SPOT_M)
+    has_connector = context.connectors & (snaps["distance_m"] > SAME_POINT_M)
     connector_s = np.where(has_connector, snaps["distance_m"] * 3.6 / network.about.walking_kph, 0)
     setup = planner.tree_method(scenario).setup
     limit = int(min(limit_s * weights.per_cost + 1, INFINITY))
@@ -121,7 +120,7 @@ def _reach_under_fixed_rules(
             Unidirectional(setup.searcher.graphs[direction]),
             workspace.scratch.search,
         )
-        settled = run(dijkstra, memory, seeds, seeds[:0], limit, memory.trace).settled
+        settled = run_search(dijkstra, memory, seeds, seeds[:0], limit, memory.trace).settled
         count = _enter_edges(workspace.scratch, setup, direction, settled, limit, entered, edges)
     is_dense = count * _SCANS_PER_SORTED_EDGE > len(entered)
     edges = np.flatnonzero(entered > 0) if is_dense else np.sort(edges[:count])

@@ -9,7 +9,7 @@ from routing.engine.executors import ThreadExecutor, ranges
 from routing.errors import InputError, NoRouteError, RoutingError, one_of
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, require_coordinates
 from routing.place import Waypoint
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import BACKWARD, FORWARD
 from routing.services.isochrone.reach import find_reach
 from routing.services.isochrone.result import Isochrone
 from routing.services.time_limits import checked_minutes

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from routing.network.spatial import leaf_segments, leaves_near, project
+from routing.network.spatial import leaf_segments, leaves_near, project_onto_segment
 from routing.search.graph import INFINITY
 from routing.services.matching.model import (
     MAX_CANDIDATES,
@@ -29,9 +29,9 @@ def find_candidates(lattice: Lattice, fix: np.record) -> int:
         if min(lattice.edge_weights[2 * edge], lattice.edge_weights[2 * edge + 1]) >= INFINITY:
             continue
         first, last = shapes.first_point[edge], shapes.first_point[edge + 1] - 1
-        was_nearing = start == first or project(shapes, start - 1, fix, shrink)[1] == 1
+        was_nearing = start == first or project_onto_segment(shapes, start - 1, fix, shrink)[1] == 1
         for segment in range(start, end):
-            gap_m2, share = project(shapes, segment, fix, shrink)
+            gap_m2, share = project_onto_segment(shapes, segment, fix, shrink)
             is_nearest = segment + 1 == last if share == 1 else share > 0 or was_nearing
             was_nearing = share == 1
             if is_nearest and gap_m2 <= radius_m**2:

@@ -9,7 +9,7 @@ import pandas as pd
 from routing.errors import NoRouteError
 from routing.maps import scenes
 from routing.maps.basemap import roads_around
-from routing.maps.content import Content
+from routing.maps.content import PageContent
 from routing.maps.extents import box_around
 from routing.maps.packing import pack, pack_points, pack_texts
 from routing.services.route.result import Route
@@ -37,7 +37,7 @@ def match_map(
     roads = roads_around(routes[0].network, scene["bounds"])[0]
     itineraries = [scenes.itinerary(routes[0], "Directions")] if len(routes) == 1 else []
     title = "GPS fixes, and the roads that they follow"
-    return Page(Content(title, [scene], roads, itineraries, notices), tiles)
+    return Page(PageContent(title, [scene], roads, itineraries, notices), tiles)
 
 
 def match_scene(

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.network_view import NetworkView
-from routing.network.model import BANNED, summable
+from routing.network.model import BANNED, round_for_exact_sums
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import SNAP
 from routing.network.weights import Weights
 from routing.search.graph import NONE
 from routing.services.matching.paths import STARTS, TURNS_BACK
 from routing.services.route.result import Route
-from routing.support.arrays import Array, offsets, owners, spans
+from routing.support.arrays import Array, joined_ranges, offsets, rows_of_items
 from routing.trips.leg import Leg
 
 ALONE = -3
@@ -65,7 +65,7 @@ class Journeys(NamedTuple):
         kept["fraction"][is_early] = passages["start"][passage[is_early]]
         kept["fraction"][is_late] = passages["end"][passage[is_late]]
         kept["passage"] = passage - first[own] + first_kept[own]
-        passages = passages.take(spans(first, last - first + 1))
+        passages = passages.take(joined_ranges(first, last - first + 1))
         passages["arc"][first_kept[:-1]] = STARTS
         first_fix = offsets(np.bincount(own, minlength=len(first)))
         return cls(network_view, weights, passages, first_kept, fixes.take(placed), kept, first_fix)
@@ -76,8 +76,10 @@ class Journeys(NamedTuple):
         edge, share = passages["edge"], passages["end"] - passages["start"]
         stretches = stretches_of(edge, passages["start"], passages["end"])
         stretches["turn_s"] = _by_arc(network.turns.arc_delay_s, passages)
-        stretches["length_m"] = summable(share * network.edges.length_m[edge])
-        stretches["duration_s"] = summable(share * weights.duration_s[edge]) + stretches["turn_s"]
+        stretches["length_m"] = round_for_exact_sums(share * network.edges.length_m[edge])
+        stretches["duration_s"] = (
+            round_for_exact_sums(share * weights.duration_s[edge]) + stretches["turn_s"]
+        )
         stretches["cost"] = share * weights.edge[edge] / weights.per_cost
         return stretches
 
@@ -112,7 +114,7 @@ class Journeys(NamedTuple):
     def _legs(self, origins: Array, targets: Array) -> tuple[list[Leg], Sequence[bool]]:
         """The legs between pairs of spots, and whether each has a U-turn."""
         passages, first = self._cut(origins, targets)
-        weights, stretches, leg = self.weights, self.stretches(passages), owners(first)
+        weights, stretches, leg = self.weights, self.stretches(passages), rows_of_items(first)
         # What is banned for now was driven all the same, like a road that is restricted.
         penalties = _by_arc(weights.access.penalties, passages).astype(np.int64)
         penalties[penalties == BANNED] = 1
@@ -151,7 +153,7 @@ class Journeys(NamedTuple):
         leaves = (origins["fraction"] == self.passages["end"][low]) & (low < high)
         arrives = (targets["fraction"] == self.passages["start"][high]) & (low + leaves < high)
         sizes = high - arrives - low - leaves + 1
-        passages, first = self.passages.take(spans(low + leaves, sizes)), offsets(sizes)
+        passages, first = self.passages.take(joined_ranges(low + leaves, sizes)), offsets(sizes)
         starts, ends = first[:-1][~leaves], first[1:][~arrives] - 1
         passages["arc"][starts[origins["fraction"][~leaves] > passages["start"][starts]]] = STARTS
         passages["start"][starts] = origins["fraction"][~leaves]

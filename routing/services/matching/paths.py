@@ -3,7 +3,7 @@
 import numpy as np
 
 from routing.network.shapes import point_at
-from routing.network.spatial import project
+from routing.network.spatial import project_onto_segment
 from routing.search.graph import NONE
 from routing.services.matching.model import RADIUS_SIGMAS, Lattice, apart_m, shrink_at
 from routing.support.arrays import Array
@@ -141,7 +141,7 @@ def _nearest_on(
     for point in range(shapes.first_point[edge >> 1], shapes.first_point[(edge >> 1) + 1] - 1):
         before, after = np.float64(shapes.fractions[point]), np.float64(shapes.fractions[point + 1])
         if before <= high and after >= low:
-            share = project(shapes, point, fix, shrink)[1]
+            share = project_onto_segment(shapes, point, fix, shrink)[1]
             fraction = min(high, max(low, before + share * (after - before)))
             lat, lon = point_at(shapes, edge >> 1, fraction)
             distance_m = apart_m(fix, lat, lon, shrink)

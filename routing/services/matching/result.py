@@ -15,7 +15,7 @@ from routing.services.matching.matcher import match_fixes
 from routing.services.matching.paths import OFF_ROAD, OUTLIER
 from routing.services.matching.timing import passage_times_s
 from routing.services.route.result import Route
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 
 if TYPE_CHECKING:
     import folium
@@ -78,7 +78,7 @@ class Match:
         trace's `start_time`, `end_time` and `elapsed_s`.
         """
         journeys, stretches = self._journeys, self._stretches
-        first, route = journeys.first_fix, owners(journeys.first_passage)
+        first, route = journeys.first_fix, rows_of_items(journeys.first_passage)
         time_s = journeys.fixes["time_s"]
         columns = {
             "fix_count": np.diff(first),
@@ -102,7 +102,7 @@ class Match:
         network, spots, route = (
             journeys.network_view.network,
             journeys.spots,
-            owners(journeys.first_fix),
+            rows_of_items(journeys.first_fix),
         )
         edge = journeys.passages["edge"][spots["passage"]]
         way = network.edges.way[edge >> 1]
@@ -142,7 +142,7 @@ class Match:
         from routing.services.export.edges import travelled_edges
 
         journeys, stretches = self._journeys, self._stretches
-        route = owners(journeys.first_passage)
+        route = rows_of_items(journeys.first_passage)
         edges = travelled_edges(journeys.network_view, stretches)
         edges.insert(0, "route", route)
         timed = self._timed(*passage_times_s(journeys, stretches))

@@ -12,12 +12,12 @@ from routing.errors import InputError
 from routing.network.changes.edge_values import SPEED
 from routing.network.changes.selection import EDGE_INDEX
 from routing.network.model import Network
-from routing.profiles.way_rules import FERRY
+from routing.profiles.road_flags import FERRY
 from routing.search.graph import INFINITY
 from routing.services.export.edges import speeds_kph
 from routing.services.matching.journeys import Journeys
 from routing.services.matching.timing import usual_progress
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.sphere import DEGREE_M, E7
 
 # A prior counts as this many seconds of travel that was just as expected.
@@ -69,7 +69,7 @@ def _observations(journeys: Journeys, stretches: Array) -> tuple[Array, Array]:
     usual_s = np.maximum.accumulate(usual_s[timed])
     step_s = np.diff(journeys.fixes["time_s"][timed])
     step_m = np.diff(journeys.progress(stretches["length_m"])[1][timed])
-    counts = _is_traffic(owners(journeys.first_fix)[timed], step_s, step_m)
+    counts = _is_traffic(rows_of_items(journeys.first_fix)[timed], step_s, step_m)
 
     def by_passage(steps: Array) -> Array:
         so_far = np.append(0, np.cumsum(steps * counts))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from routing.services.matching.journeys import Journeys
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 
 
 def usual_progress(journeys: Journeys, stretches: Array) -> tuple[Array, Array]:
@@ -19,8 +19,8 @@ def passage_times_s(journeys: Journeys, stretches: Array) -> tuple[Array, Array]
     The time between two fixes is shared out as the router's durations are.
     """
     before, at_fix = usual_progress(journeys, stretches)
-    time_s, fix_route = journeys.fixes["time_s"], owners(journeys.first_fix)
-    timed, route = np.flatnonzero(~np.isnan(time_s)), owners(journeys.first_passage)
+    time_s, fix_route = journeys.fixes["time_s"], rows_of_items(journeys.first_fix)
+    timed, route = np.flatnonzero(~np.isnan(time_s)), rows_of_items(journeys.first_passage)
     if not len(timed):
         return np.full(len(route), np.nan), np.full(len(route), np.nan)
     # Each route is moved on by one, or its start would be the end of the one before.

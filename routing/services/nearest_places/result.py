@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, quoted
-from routing.network.spatial import is_lost
+from routing.network.spatial import is_unsnapped
 from routing.services.listed_trips import listed_trip_frame
 from routing.services.mapped_points import MappedPoints
 from routing.services.result_table import MappedTable, OriginalRows, ResultFrame, TableDetails
@@ -51,7 +51,7 @@ class NearestPlaces(MappedTable, ResultFrame):
         # A missing trip is reported as one to a place that is not itself at fault.
         listed["origin"][is_missing] = origin_of_row[is_missing]
         listed["target"][is_missing] = np.argmin(
-            is_lost(places.points.snaps) | places.points.is_closed
+            is_unsnapped(places.points.snaps) | places.points.is_closed
         )
         frame = listed_trip_frame(listed, origins.points, places.points, has_closures)
         frame = frame.rename(columns=lambda name: name.replace("target", "place"))
@@ -82,7 +82,7 @@ class NearestPlaces(MappedTable, ResultFrame):
         return origins.joined_to(self.to_frame(), rows.positions(self) // trips.shape[1])
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
-        from routing.maps import legends, studies
+        from routing.maps import legends, thematic
 
         origins, places, trips, rows = self._subject()
         if column is not None and column not in list(_MEASURES):
@@ -102,12 +102,12 @@ class NearestPlaces(MappedTable, ResultFrame):
         notices = origins.points.failure_notices("Origins") + places.points.failure_notices(
             "Places"
         )
-        setting = studies.Setting(origins.points.network_view.network, title, notices, tiles)
+        setting = thematic.MapContext(origins.points.network_view.network, title, notices, tiles)
         if column is None:
             tips.append(legends.travel_texts(best_trips["duration"], best_trips["length"]))
-            return studies.catchments(drawn_origins, drawn_places, nearest, tips, setting)
+            return thematic.catchments(drawn_origins, drawn_places, nearest, tips, setting)
         measure = _MEASURES[column]
         values = best_trips[measure.field] / measure.per_unit
-        return studies.choropleth(
+        return thematic.choropleth(
             drawn_origins, values, measure.title, measure.unit, setting, drawn_places, tips
         )

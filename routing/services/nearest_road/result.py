@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from routing.network.spatial import is_lost
+from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
 from routing.services.result_table import ResultFrame, TableDetails
 from routing.snapping.snapped_points import SnappedPoints
@@ -20,7 +20,7 @@ class NearestRoads(ResultFrame):
         """`snaps` has the SNAP record of each row."""
         view = points.network_view
         edges, ways = view.network.edges, view.network.ways
-        is_off_network, on_edge = is_lost(snaps), np.flatnonzero(snaps["edge"] != NONE)
+        is_off_network, on_edge = is_unsnapped(snaps), np.flatnonzero(snaps["edge"] != NONE)
         table = pd.DataFrame(
             {
                 column: np.where(is_off_network, np.nan, snaps[field])

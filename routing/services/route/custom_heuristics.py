@@ -12,8 +12,13 @@ from routing.engine.engine import Engine
 from routing.engine.methods import SearchMethod
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of, quoted
-from routing.network.weights import graphs
-from routing.search.admissibility import HeuristicCheck, audit, checked_bound, whole_bounds
+from routing.network.weights import search_graphs
+from routing.search.admissibility import (
+    HeuristicCheck,
+    check_estimates,
+    checked_estimate,
+    estimates_as_weights,
+)
 from routing.search.algorithms import BEST_FIRST_ALGORITHMS
 from routing.search.graph import INFINITY
 from routing.search.heuristics import TABLE, ZERO_HEURISTIC, HeuristicTarget, estimate_all
@@ -22,7 +27,7 @@ from routing.snapping.off_network import require_on_network
 from routing.snapping.placement import snap_stops
 from routing.snapping.snapped_points import snap_one
 from routing.snapping.waypoints import ResolvedLocation, label
-from routing.support.arrays import Array, owners
+from routing.support.arrays import Array, rows_of_items
 from routing.support.jit import pinned
 from routing.support.sphere import E7
 from routing.trips.one_to_one import seeds_between
@@ -61,9 +66,11 @@ def with_custom_heuristic(
         raise InputError(
             f"bound is {quoted(heuristic)}.", "Give a function of a point and the target."
         )
-    if not (method.name in BEST_FIRST_ALGORITHMS and BEST_FIRST_ALGORITHMS[method.name].uses_bound):
+    if not (
+        method.name in BEST_FIRST_ALGORITHMS and BEST_FIRST_ALGORITHMS[method.name].uses_heuristic
+    ):
         names = ", ".join(
-            name for name, member in BEST_FIRST_ALGORITHMS.items() if member.uses_bound
+            name for name, member in BEST_FIRST_ALGORITHMS.items() if member.uses_heuristic
         )
         raise InputError(f"'{method.name}' takes no bound.", f"These do: {names}.")
     if len(stops) > 2:
@@ -92,7 +99,7 @@ def _check(
     estimates = np.zeros(network.turns.state_count, np.int64)
     if not len(targets):  # No road leads there, so no estimate can be too high.
         return HeuristicCheck(True, True), estimates
-    junction_of, scale = owners(network.turns.first_state), weights.per_cost
+    junction_of, scale = rows_of_items(network.turns.first_state), weights.per_cost
     if network.about.has_coordinates:
         goal = ends[["road_lat", "road_lon"]][1].item()
     else:
@@ -100,8 +107,10 @@ def _check(
 
     if callable(heuristic):
         points = _points(engine, np.arange(len(network.junctions.ids)))
-        costs = np.array([checked_bound(heuristic(point, goal), point) for point in points], float)
-        estimates = whole_bounds(costs, scale)[junction_of]
+        costs = np.array(
+            [checked_estimate(heuristic(point, goal), point) for point in points], float
+        )
+        estimates = estimates_as_weights(costs, scale)[junction_of]
     else:
         built_in = planner.method_named(scenario, heuristic).searcher.heuristic
         estimate_all(pinned(built_in), pinned(HeuristicTarget.blank()), targets, estimates)
@@ -109,8 +118,10 @@ def _check(
     def describe(state: int) -> str:
         return _label(engine, _points(engine, junction_of[[state]])[0])
 
-    graph = graphs(network, weights)[0]
-    check = audit(graph, targets, estimates, scale, describe, is_rounded=callable(heuristic))
+    graph = search_graphs(network, weights)[0]
+    check = check_estimates(
+        graph, targets, estimates, scale, describe, is_rounded=callable(heuristic)
+    )
     if check.consistent:
         return check, estimates
     example = f"The target is {_label(engine, goal)}. {check.counter_example}"

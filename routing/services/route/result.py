@@ -11,13 +11,13 @@ import numpy as np
 
 from routing.engine.network_view import NetworkView
 from routing.errors import InputError
-from routing.guidance.legs import Stop, leg_steps
+from routing.guidance.legs import LegTarget, leg_steps
 from routing.guidance.steps import Step
 from routing.network.heights import heights_along_m
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, linestrings
-from routing.network.spatial import ON_THE_SPOT_M, SNAP
-from routing.network.trace import Trace
+from routing.network.spatial import SAME_POINT_M, SNAP
+from routing.network.trace import SearchTrace
 from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.search.algorithms import Stats
@@ -254,8 +254,8 @@ class Route:
             end, connectors_m = gap(self._snap_bytes, index + 1), [0.0, 0.0]
             if leg.walked_m:
                 gaps_m = gap(self._snap_bytes, index).distance_m, end.distance_m
-                connectors_m = [gap_m if gap_m > ON_THE_SPOT_M else 0 for gap_m in gaps_m]
-            stop = Stop(label(self._stops[index + 1]), index + 1, len(self._legs), end)
+                connectors_m = [gap_m if gap_m > SAME_POINT_M else 0 for gap_m in gaps_m]
+            stop = LegTarget(label(self._stops[index + 1]), index + 1, len(self._legs), end)
             steps += leg_steps(
                 self.network,
                 levels,
@@ -268,9 +268,9 @@ class Route:
         return steps
 
     @cached_property
-    def trace(self) -> Trace | None:
+    def trace(self) -> SearchTrace | None:
         traces = [leg.trace for leg in self._legs if leg.trace]
-        return Trace.joined(traces) if traces else None
+        return SearchTrace.joined(traces) if traces else None
 
     @cached_property
     def explored(self) -> "geopandas.GeoDataFrame":

@@ -16,7 +16,7 @@ from routing.engine.workspace import QueryWorkspace
 from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
-from routing.network.timetable import Passage
+from routing.network.timetable import TimedEdges
 from routing.services.route.result import Route
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
@@ -135,7 +135,7 @@ def only_leg(
     return leg, snaps
 
 
-def route_passage(route: Route) -> Passage:
+def route_passage(route: Route) -> TimedEdges:
     """When a route is on each of its edges."""
     return passage_of(route.stretches, route.duration_s)
 

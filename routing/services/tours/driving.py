@@ -13,7 +13,7 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
-from routing.network.spatial import is_lost
+from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
 from routing.services.route.result import Route
 from routing.services.route.service import route_passage
@@ -137,7 +137,7 @@ class Driver:
             snap = snap_in_place(context, stops.snaps[[stop]])
             if snap["cut_off"][0] & (NO_WAY_IN | NO_WAY_OUT):
                 snap_in_place(context, snap, to_main_network=True)
-            if not is_lost(snap)[0] and snap["edge"][0] != stops.snaps["edge"][stop]:
+            if not is_unsnapped(snap)[0] and snap["edge"][0] != stops.snaps["edge"][stop]:
                 stops.snaps[stop], has_moved = snap[0], True
                 self._displaced[stop] = (
                     f"The road at {self._name(stop)} is closed at {self._problem.clock(after_s)}, "

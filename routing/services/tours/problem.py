@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, one_of, quoted
-from routing.network.timetable import moment
+from routing.network.timetable import read_departure
 from routing.support.arrays import Array
 
 MAX_STOPS = 1000
@@ -92,7 +92,7 @@ def read_needs(stops: Any, count: int, wishes: TourOptions) -> TourProblem:
     if not 2 <= count <= MAX_STOPS:
         raise InputError(f"A tour takes from 2 to {MAX_STOPS:,} stops, not {count:,}.")
     start, end = _ends(wishes, count)
-    departure = None if wishes.depart_at is None else moment(wishes.depart_at)
+    departure = None if wishes.depart_at is None else read_departure(wishes.depart_at)
 
     def by_stop(name: str, blank: float, read: Callable[[Any], float]) -> Array:
         given, values = getattr(wishes, name), np.full(count + 1, blank, float)
@@ -202,7 +202,7 @@ def _after_s(value: Any, departure: datetime | None) -> float:
     if of_day_s is not None:
         return of_day_s - (departure - datetime.combine(departure, time())).total_seconds()
     try:
-        return _within_limit_s((moment(value) - departure).total_seconds())
+        return _within_limit_s((read_departure(value) - departure).total_seconds())
     except InputError:
         raise ValueError("the map's local time, without a zone: '2027-03-01 09:30'") from None
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
-from routing.search.graph import MEASURE, NONE, SEED
-from routing.search.heuristics import FORWARD
+from routing.search.graph import FORWARD, MEASURE, NONE, SEED
 from routing.snapping.snapped_points import SnappedPoints
-from routing.support.arrays import Array, offsets, owners, positions, take_rows
+from routing.support.arrays import Array, offsets, positions, rows_of_items, take_rows
 from routing.support.jit import pinned
 
 TRIP = np.dtype(
@@ -89,7 +88,7 @@ class TripEnds(NamedTuple):
             first_snap,
             self.snaps.take(snaps),
             self.roles[snaps],
-            owners(first_snap).astype(np.int64),
+            rows_of_items(first_snap).astype(np.int64),
             self.snap_ids[snaps],
         )
 

@@ -7,8 +7,7 @@ import numpy as np
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.weights import Weights
 from routing.search.frontier import reached_count
-from routing.search.graph import INFINITY, NONE
-from routing.search.heuristics import FORWARD
+from routing.search.graph import FORWARD, INFINITY, NONE
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
 from routing.trips.many_to_many.blocks import ONLY, Block

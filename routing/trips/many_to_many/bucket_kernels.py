@@ -4,8 +4,9 @@ from typing import Any
 
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.weights import Weights
-from routing.search.best_first import BY_SUM, Bidirectional, Rule, Unidirectional, search
+from routing.search.best_first import BY_SUM, Bidirectional, QueueRule, Unidirectional, search
 from routing.search.graph import (
+    FORWARD,
     INFINITY,
     NONE,
     add_measure,
@@ -13,9 +14,8 @@ from routing.search.graph import (
     lightest_arc,
     set_measure,
 )
-from routing.search.heuristics import FORWARD
 from routing.search.hierarchy.buckets import Buckets, measured_upward_search, read_buckets
-from routing.search.hierarchy.query import Hierarchy
+from routing.search.hierarchy.structure import Hierarchy
 from routing.snapping.seeds import add_turn, measure_part
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed, singledispatch, unsigned
@@ -107,7 +107,7 @@ def _explore(
     """
     network, workspace = scratch.network, scratch.search
     dijkstra = Unidirectional(
-        searcher.graphs[direction], searcher.heuristic, Rule(BY_SUM, 1.0, INFINITY)
+        searcher.graphs[direction], searcher.heuristic, QueueRule(BY_SUM, 1.0, INFINITY)
     )
     no_targets, trace = seeds[:0], workspace.trace
     count = _best_first_search(dijkstra, workspace, seeds, no_targets, INFINITY, trace).settled

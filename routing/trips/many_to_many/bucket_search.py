@@ -16,8 +16,8 @@ from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
 from routing.engine.methods import SearchMethod
 from routing.engine.workspace import collect_seeds
-from routing.search.heuristics import BACKWARD, FORWARD
-from routing.search.hierarchy.buckets import BEST, Buckets
+from routing.search.graph import BACKWARD, FORWARD
+from routing.search.hierarchy.buckets import BEST_WAY, Buckets
 from routing.support.arrays import Array
 from routing.support.jit import pinned
 from routing.trips.many_to_many.blocks import Block, TripEnds
@@ -69,7 +69,7 @@ class _BucketSearcher(Searcher):
         setup = planner.measured_method(context.scenario, index.algorithm).setup
         trip_count = block.origins.row_count * block.targets.row_count
         accumulator = reducer.start(context, block, trip_count, block_input)
-        best_paths = np.empty(len(block.ends[1 - block.direction].snaps), BEST)
+        best_paths = np.empty(len(block.ends[1 - block.direction].snaps), BEST_WAY)
         with context.scenario.engine.workspace() as workspace:
             reduce_by_buckets(
                 workspace.scratch,

@@ -9,8 +9,7 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
-from routing.search.graph import INFINITY
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import BACKWARD, FORWARD, INFINITY
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 from routing.support.progress import progress

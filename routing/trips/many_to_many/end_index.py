@@ -13,8 +13,7 @@ from routing.engine.scratch import Scratch
 from routing.engine.workspace import collect_seeds
 from routing.network.model import Network
 from routing.network.weights import Weights
-from routing.search.graph import INFINITY, NONE
-from routing.search.heuristics import FORWARD
+from routing.search.graph import FORWARD, INFINITY, NONE
 from routing.support.arrays import Array, group_offsets, stable_order
 from routing.support.jit import inline, kernel, pinned, signed, unsigned, view
 from routing.trips.many_to_many.trip_rules import write_end_seeds

@@ -8,8 +8,15 @@ from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.model import Network
 from routing.network.weights import Weights
 from routing.search.frontier import UNSEEN, clear, open_count, pop, push, reach
-from routing.search.graph import INFINITY, SEED, add_measure, arc_weight, set_measure
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import (
+    BACKWARD,
+    FORWARD,
+    INFINITY,
+    SEED,
+    add_measure,
+    arc_weight,
+    set_measure,
+)
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
 from routing.trips.many_to_many.blocks import TRIP, Block

@@ -12,8 +12,7 @@ import numpy as np
 
 from routing.engine import planner
 from routing.engine.context import QueryContext
-from routing.search.graph import INFINITY
-from routing.search.heuristics import BACKWARD, FORWARD
+from routing.search.graph import BACKWARD, FORWARD, INFINITY
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.jit import pinned
 from routing.support.progress import progress

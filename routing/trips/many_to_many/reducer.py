@@ -14,8 +14,7 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.engine.scratch import Scratch, SearchSetup
-from routing.search.graph import NONE
-from routing.search.heuristics import FORWARD
+from routing.search.graph import FORWARD, NONE
 from routing.support.arrays import Array
 from routing.support.jit import singledispatch
 from routing.trips.many_to_many.blocks import Block, TripEnds

@@ -9,8 +9,7 @@ import numpy as np
 from routing.engine.scratch import Scratch
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.weights import Weights
-from routing.search.graph import INFINITY, NONE, set_measure
-from routing.search.heuristics import FORWARD
+from routing.search.graph import FORWARD, INFINITY, NONE, set_measure
 from routing.snapping.connectors import add_connector, add_connectors
 from routing.snapping.placement import explore_fragment, needed_moves
 from routing.snapping.seeds import DirectWay, direct_way, measure_part, write_seeds

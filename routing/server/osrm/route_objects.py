@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from routing.guidance.road_cache import road_cache_of
 from routing.guidance.steps import Step
-from routing.guidance.wording import wording_of
 from routing.network.model import Network
 from routing.search.graph import NONE
 from routing.server import polyline
-from routing.server.osrm_nodes import nodes_along, nodes_around
-from routing.server.osrm_query import OsrmQuery
-from routing.server.osrm_steps import step_objects, tenths
+from routing.server.osrm.node_ids import nodes_along, nodes_around
+from routing.server.osrm.query import OsrmQuery
+from routing.server.osrm.step_objects import step_objects, tenths
 from routing.server.replies import Json
 from routing.services.route.result import Route, RouteLeg
 from routing.support import sphere
@@ -125,7 +125,7 @@ def _summary(network: Network, stretches: Array) -> str:
     A step may cover several roads, so they are taken from the edges.
     """
     roads = _longest_roads(network, stretches, np.empty(len(stretches), _ROAD_LENGTH))
-    names = wording_of(network).names
+    names = road_cache_of(network).names
     return ", ".join([names[road] for road in roads if road != NONE])
 
 

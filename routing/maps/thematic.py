@@ -11,16 +11,16 @@ import pandas as pd
 import shapely
 
 from routing.importers.osm.driving_side import keeps_left
-from routing.maps.cells import Spots
 from routing.maps.content import thematic_content
 from routing.maps.legends import (
     HUE_COUNT,
     NO_CLASS,
     ColourClasses,
     distinct_hues,
-    figure,
+    format_figure,
     quantile_classes,
 )
+from routing.maps.location_shapes import MapLocations
 from routing.maps.packing import pack, pack_shapes, pack_texts
 from routing.maps.page import Page
 from routing.maps.scenes import MAX_EXPLORED_EDGES, MAX_LOCATIONS, Scene, even_sample, shape_bounds
@@ -31,7 +31,7 @@ from routing.support.sphere import E7
 Texts = Sequence[str] | Array
 
 
-class Setting(NamedTuple):
+class MapContext(NamedTuple):
     """What a thematic map needs beside its data."""
 
     network: Network | None
@@ -44,12 +44,12 @@ class Setting(NamedTuple):
 
 
 def choropleth(
-    origins: Spots,
+    origins: MapLocations,
     values: Array,
     measure: str,
     unit: str,
-    context: Setting,
-    places: Spots | None = None,
+    context: MapContext,
+    places: MapLocations | None = None,
     tips: Sequence[Texts] = (),
 ) -> Page:
     """A map of origins, each shaded by its value.
@@ -59,11 +59,13 @@ def choropleth(
     """
     known = values[np.isfinite(values)]
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    texts = [f"{figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct]
+    texts = [
+        f"{format_figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct
+    ]
     scene = _cells_scene(
         origins, quantile_classes(values), [np.array(texts, object)[codes], *tips], places
     )
-    lead = ["median ", figure(np.median(known))] if len(known) else ["", "no values"]
+    lead = ["median ", format_figure(np.median(known))] if len(known) else ["", "no values"]
     scene |= {
         "title": f"{len(values):,} origins",
         "unit": unit,
@@ -74,7 +76,11 @@ def choropleth(
 
 
 def catchments(
-    origins: Spots, places: Spots, nearest: Array, tips: Sequence[Texts], context: Setting
+    origins: MapLocations,
+    places: MapLocations,
+    nearest: Array,
+    tips: Sequence[Texts],
+    context: MapContext,
 ) -> Page:
     """A map of origins, each in the colour of its nearest place.
 
@@ -100,13 +106,15 @@ def catchments(
 def places_map(places: Any, title: str, network: Network, *, tiles: bool = False) -> Page:
     """A map of the points that `Router.places` returns."""
     points_deg = shapely.get_coordinates(places.geometry.array)[:, ::-1]
-    locations = Spots(points_deg, named(places.index, places["name"]))
-    scene = _cells_scene(Spots(np.zeros((0, 2)), []), quantile_classes(np.zeros(0)), [], locations)
+    locations = MapLocations(points_deg, labels_with_names(places.index, places["name"]))
+    scene = _cells_scene(
+        MapLocations(np.zeros((0, 2)), []), quantile_classes(np.zeros(0)), [], locations
+    )
     scene |= {"title": "Places", "unit": "", "lead": ["", f"{len(places):,}"], "missing": ""}
-    return _page(scene, title, Setting(network, title, [], tiles))
+    return _page(scene, title, MapContext(network, title, [], tiles))
 
 
-def flow_map(edges: Any, amounts: Array, measure: str, context: Setting) -> Page:
+def flow_map(edges: Any, amounts: Array, measure: str, context: MapContext) -> Page:
     """A map of rows of `Router.edges`, each as wide as its amount, beside the other direction."""
     lines = np.asarray(edges.geometry.to_crs(4326).array)
     sizes = np.where(np.isfinite(amounts) & ~shapely.is_missing(lines), np.abs(amounts), 0)
@@ -135,7 +143,7 @@ def flow_map(edges: Any, amounts: Array, measure: str, context: Setting) -> Page
     return _page(scene, "Demand on its best routes", context)
 
 
-def named(ids: Sequence[Any], names: Sequence[Any]) -> list[str]:
+def labels_with_names(ids: Sequence[Any], names: Sequence[Any]) -> list[str]:
     """A label for each row: its id, or "name (id)" if it has a name."""
     return [
         f"{name} ({row_id})" if isinstance(name, str) and name and name != row_id else str(row_id)
@@ -143,20 +151,20 @@ def named(ids: Sequence[Any], names: Sequence[Any]) -> list[str]:
     ]
 
 
-def _page(scene: Scene, title: str, context: Setting) -> Page:
+def _page(scene: Scene, title: str, context: MapContext) -> Page:
     scene["note"] = " ".join([*context.notices, scene["note"]]).strip()
     return Page(thematic_content(scene, context.network, title, context.title), context.tiles)
 
 
 def _cells_scene(
-    origins: Spots,
+    origins: MapLocations,
     classes: ColourClasses,
     tips: Sequence[Texts],
-    places: Spots | None,
+    places: MapLocations | None,
     place_hues: Array | None = None,
 ) -> Scene:
     """The part of a scene that choropleths, catchments and maps of places have in common."""
-    places = places or Spots(np.zeros((0, 2)), [])
+    places = places or MapLocations(np.zeros((0, 2)), [])
     rows, origin_note = even_sample(np.flatnonzero(origins.is_known), MAX_LOCATIONS, "origins")
     marked, place_note = even_sample(np.flatnonzero(places.is_known), MAX_LOCATIONS, "places")
     shapes, marks = origins.shapes(rows), shapely.points(places.points_deg[marked, ::-1])

@@ -18,14 +18,14 @@ _SPACING_TOLERANCE = 0.05  # as a share of the usual distance
 _MAX_CELL_ASPECT = 4  # length over width, which a grid of equal degrees reaches at latitude 75
 
 
-class Spots(NamedTuple):
+class MapLocations(NamedTuple):
     """The origins, or the places, that a map shows."""
 
     points_deg: Array
     """Rows of lat, lon, with NaN for a location that could not be found."""
     labels: Sequence[Any]
     """What the tooltip calls each location."""
-    own_shapes: Any = None
+    user_geometry: Any = None
     """The GeoSeries that the user gave, in any CRS, or None."""
 
     @property
@@ -37,8 +37,8 @@ class Spots(NamedTuple):
         """A Shapely area or point in lon, lat for each of these rows, which must be known."""
         points = self.points_deg[rows]
         shapes = shapely.points(points[:, ::-1])
-        if self.own_shapes is not None:
-            geometries = self.own_shapes.iloc[rows]
+        if self.user_geometry is not None:
+            geometries = self.user_geometry.iloc[rows]
             is_area = np.isin(shapely.get_type_id(np.asarray(geometries.array)), _AREA_TYPES)
             if is_area.any():
                 if geometries.crs:

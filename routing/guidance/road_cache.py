@@ -100,6 +100,6 @@ class RoadCache:
 _caches: WeakKeyDictionary[Network, RoadCache] = WeakKeyDictionary()
 
 
-def wording_of(network: Network) -> RoadCache:
+def road_cache_of(network: Network) -> RoadCache:
     """The cache of a network. The network must be pinned, since a tuple cannot be a weak key."""
     return _caches.get(network) or _caches.setdefault(network, RoadCache(network))

@@ -10,7 +10,7 @@ import orjson
 
 from routing.errors import quoted
 from routing.server import limits, polyline
-from routing.server.osrm_options import READERS_BY_SERVICE, read_option, require_at_most
+from routing.server.osrm.options import READERS_BY_SERVICE, read_option, require_at_most
 from routing.server.replies import RefusalError
 
 _URL = re.compile(r"/(\w+)/v([0-9]+)/([\w.~:-]+)(?:/(.*))?", re.DOTALL)
