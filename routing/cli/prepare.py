@@ -24,8 +24,8 @@ def prepare(
         int | None, Option(metavar="N", help="For alt: how many. Default: 16.")
     ] = None,
     strategy: Annotated[
-        str, Option(metavar="NAME", help="For alt: avoid, farthest or random.")
-    ] = "avoid",
+        str | None, Option(metavar="NAME", help="For alt: avoid (the default), farthest or random.")
+    ] = None,
     output: Annotated[
         Path | None,
         Option(metavar="FILE", help="Also save the network, for --osm to open without its source."),
@@ -36,10 +36,17 @@ def prepare(
     check_outputs(data, None, [output])
     if files := [word for word in algorithms or () if Path(word).suffix]:
         raise InputError(f"To prepare {files[0]}, name it with --osm.")
+    names = [name.strip().lower() for name in algorithms or ("alt", "ch")]
+    if "alt" not in names and (landmarks is not None or strategy is not None):
+        raise InputError(
+            "--landmarks and --strategy are settings of alt.", "Add it, or leave them out."
+        )
     router = data.load()
     preparations = [
-        router.prepare(algorithm, landmarks=landmarks, strategy=strategy)
-        for algorithm in algorithms or ("alt", "ch")
+        router.prepare(name, landmarks=landmarks, strategy=strategy)
+        if name == "alt"
+        else router.prepare(name)
+        for name in names
     ]
     if output:
         router.save(output)

@@ -159,8 +159,7 @@ def snap_within(
         snap: A SNAP record. It is left as it is if no edge suits.
         radius_m: How far away the edge may be.
         excluded_flags: An edge with any of these does not suit. Nor does one that is
-            TEMPORARILY_CLOSED, unless
-            these include `INCLUDE_TEMPORARILY_CLOSED`.
+            TEMPORARILY_CLOSED, unless these include `INCLUDE_TEMPORARILY_CLOSED`.
         street_key: Unless it is 0, only edges of this street suit.
         excluded_edges: These edges do not suit.
     """

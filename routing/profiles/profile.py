@@ -100,7 +100,7 @@ class Profile:
         """A copy with some settings changed.
 
         Args:
-            **changes: New values for any of the attributes. A table is merged into the present
+            changes: New values for any of the attributes. A table is merged into the present
                 one, and an entry of None is removed from it.
 
         Raises:

@@ -59,7 +59,7 @@ def test_a_command_gets_help_once_if_it_compiles(run, monkeypatch, command, miss
 
     def load(*_, **__):
         for _ in range(misses):
-            notices.announce_compiling("routing.trips.one_to_one")
+            notices.announce_compiling("routing.trips.one_to_one_kernels")
         raise InputError("That is far enough.")
 
     monkeypatch.setattr(Router, "from_file", load)
@@ -73,13 +73,15 @@ def test_a_command_gets_help_once_if_it_compiles(run, monkeypatch, command, miss
 def test_the_notice_names_each_purpose_once(monkeypatch, caplog):
     monkeypatch.setattr(notices, "_announced", set())
     for module in (
-        "routing.trips.rows",
-        "routing.trips.rows",
+        "routing.trips.many_to_many.bucket_kernels",
+        "routing.trips.many_to_many.nearest_kernels",
         "routing.guidance.squares",
     ):
         notices.announce_compiling(module)
     first, second = caplog.messages
-    assert all(words in first for words in ("for matrices", "once", "`routing compile`"))
+    assert all(
+        words in first for words in ("for trips between many points", "once", "`routing compile`")
+    )
     assert second == "Compiling the code for directions."
     for kernel in kernels().values():
         notices.announce_compiling(kernel.py_func.__module__)

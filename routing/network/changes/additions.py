@@ -72,8 +72,7 @@ def with_links(
     if is_astray.any():
         raise InputError(
             f"The new links {describe_rows(table.index, is_astray[ends].any(axis=1))} "
-            "do not end near "
-            f"a road of this {network.about.profile} network.",
+            f"do not end near a road of this {network.about.profile} network.",
             "Check their place and their CRS.",
         )
     is_far = joins_road & (snaps["distance_m"] > _NOTED_GAP_M)

@@ -45,9 +45,9 @@ class RouterRecipe(NamedTuple):
         return cls(source, profile, metric, geocoder, router.max_snap_m, router.connectors)
 
     def load(self) -> Router:
-        base, weighed = self.source.load(self.profile, self.metric)
+        base, weight_artifacts = self.source.load(self.profile, self.metric)
         engine = Engine(base, self.source, self.geocoder)
-        return Router._of(engine, weighed, self.max_snap_m, self.connectors)
+        return Router._of(engine, weight_artifacts, self.max_snap_m, self.connectors)
 
 
 class Editions:
@@ -71,44 +71,44 @@ class Editions:
             changed: A router that was made from `base`, and has its hierarchy.
             about: A description of the edition, in values that JSON can hold.
         """
-        number, parts = self.latest + 1, changed._scenario.artifacts()
-        parts["about"] = Artifact(1, {}, {"edition": number} | about)
+        number, artifacts = self.latest + 1, changed._scenario.artifacts()
+        artifacts["about"] = Artifact(1, {}, {"edition": number} | about)
         if changed._engine is not base._engine:
             built = changed._engine.cache.artifacts
-            parts |= {name: built[name] for name in _NETWORK_ARTIFACTS if name in built}
-        written = self._write(number, parts)
+            artifacts |= {name: built[name] for name in _NETWORK_ARTIFACTS if name in built}
+        written = self._write(number, artifacts)
         self._latest.value = number
         for old in set(self._folder.iterdir()) - {self._file(number)}:
             with contextlib.suppress(OSError):  # Windows keeps a file while it is mapped.
                 container.delete(old)
         return written
 
-    def restore(self, parts: dict[str, Artifact]) -> None:
+    def restore(self, artifacts: dict[str, Artifact]) -> None:
         """Write the latest edition again if its file is gone.
 
         Some systems sweep old temporary files away, and a new worker needs this one.
         """
         if not self._file(self.latest).exists():
-            self._write(self.latest, parts)
+            self._write(self.latest, artifacts)
 
     def read(self, base: Router) -> tuple[Router, dict[str, Any]]:
         """The router of the latest edition, and its `about` with the number of the `edition`."""
-        parts = self._latest_parts()
-        about, engine = parts.pop("about").info, base._engine
-        roads = {name: parts.pop(name) for name in _NETWORK_ARTIFACTS if name in parts}
+        artifacts = self._latest_parts()
+        about, engine = artifacts.pop("about").info, base._engine
+        roads = {name: artifacts.pop(name) for name in _NETWORK_ARTIFACTS if name in artifacts}
         if roads:
             engine = engine.with_network(roads["network"].to(Network))
             engine.cache.artifacts |= roads
         return Router(
-            base._context._replace(scenario=Scenario.of(engine, ArtifactCache(parts)))
+            base._context._replace(scenario=Scenario.of(engine, ArtifactCache(artifacts)))
         ), about
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _write(self, number: int, parts: dict[str, Artifact]) -> dict[str, Artifact]:
+    def _write(self, number: int, artifacts: dict[str, Artifact]) -> dict[str, Artifact]:
         self._folder.mkdir(0o700, exist_ok=True)
-        container.write(self._file(number), parts)
+        container.write(self._file(number), artifacts)
         # Mapping the file also records its checksum, so that no worker has to compute it.
         return container.mapped(self._file(number)).artifacts
 
