@@ -43,23 +43,26 @@ class Drive(NamedTuple):
 
 
 def drives(router: Router, peer: osrm.OSRM, count: int, seed: int) -> Iterator[Drive]:
+    """OSRM's routes through random triples of points, with the time at each of their points."""
     for stops in random_points(router, 300 * count, seed).reshape(-1, 3, 2):
-        question = osrm.RouteParameters(
+        request = osrm.RouteParameters(
             coordinates=[(lon, lat) for lat, lon in stops.tolist()],
             geometries="geojson",
             overview="full",
             annotations=["duration"],
         )
         try:
-            route = peer.Route(question)["routes"][0]
+            route = peer.Route(request)["routes"][0]
         except RuntimeError:
             continue
         if not _DRIVE_LIMITS_S[0] <= route["duration"] <= _DRIVE_LIMITS_S[1]:
             continue
         steps_s = [step for leg in route["legs"] for step in leg["annotation"]["duration"]]
-        if len(points := line_of(route)) == len(steps_s) + 1:
+        points = line_of(route)
+        if len(points) == len(steps_s) + 1:
             yield Drive(points, np.cumsum([0, *steps_s]))
-            if not (count := count - 1):
+            count -= 1
+            if not count:
                 return
 
 
@@ -80,17 +83,19 @@ def observe(driven: list[Drive], interval_s: int, seed: int) -> tuple[pd.DataFra
 
 
 def degree_m(points: np.ndarray) -> np.ndarray:
+    """The metres in a degree of latitude and in one of longitude, at the first point."""
     return DEGREE_M * np.array([1, np.cos(np.radians(points[0, 0]))])
 
 
 def wrong_share(truths: list[np.ndarray], matched: list[list[np.ndarray]]) -> float:
+    """The length that the matches add or miss, as a share of the true length."""
     wrong_m = true_m = 0.0
     for truth, lines in zip(truths, matched, strict=True):
         scale = degree_m(truth)
-        real = shapely.LineString(truth * scale)
-        found = shapely.MultiLineString([line * scale for line in lines])
-        true_m += real.length
-        wrong_m += _length_away_m(real, found) + _length_away_m(found, real)
+        true_line = shapely.LineString(truth * scale)
+        matched_line = shapely.MultiLineString([line * scale for line in lines])
+        true_m += true_line.length
+        wrong_m += _length_away_m(true_line, matched_line) + _length_away_m(matched_line, true_line)
     return wrong_m / true_m
 
 
@@ -119,28 +124,29 @@ def match_ours(router: Router, fixes: pd.DataFrame) -> list[list[np.ndarray]]:
 
 def match_osrm(peer: osrm.OSRM, fixes: pd.DataFrame) -> tuple[list[list[np.ndarray]], float]:
     """The lines of each trip, and the time of the calls alone."""
-    questions = [
+    requests = [
         osrm.MatchParameters(
-            coordinates=list(zip(own["lon"], own["lat"], strict=True)),
-            timestamps=own["time"].astype(int).tolist(),
-            radiuses=[float(_NOISE_M)] * len(own),
+            coordinates=list(zip(trace["lon"], trace["lat"], strict=True)),
+            timestamps=trace["time"].astype(int).tolist(),
+            radiuses=[float(_NOISE_M)] * len(trace),
             geometries="geojson",
             overview="full",
         )
-        for _, own in fixes.groupby("trip")
+        for _, trace in fixes.groupby("trip")
     ]
 
-    def ask(question: Any) -> Any:
+    def ask(request: Any) -> Any:
         try:
-            return peer.Match(question)
+            return peer.Match(request)
         except RuntimeError:
             return {"matchings": []}
 
-    replies, time_s = cpu_s(lambda: list(map(ask, questions)))
+    replies, time_s = cpu_s(lambda: list(map(ask, requests)))
     return [list(map(line_of, reply["matchings"])) for reply in replies], time_s
 
 
 def simulated(router: Router, peer: osrm.OSRM, seed: int = 0) -> None:
+    """Print both matchers' error and speed, for each interval between fixes."""
     driven = list(drives(router, peer, _DRIVE_COUNT, seed))
     for interval_s in _INTERVALS_S:
         fixes, truths = observe(driven, interval_s, seed)
@@ -156,17 +162,20 @@ def simulated(router: Router, peer: osrm.OSRM, seed: int = 0) -> None:
 
 
 def rush_hour(router: Router, peer: osrm.OSRM, traces: Path) -> None:
+    """Print how well the durations of real trips are predicted, before and after learning."""
     trips = taxis.with_routes(taxis.real_trips(traces), router, peer)
     trips = trips[trips["hour"] >= taxis.RUSH_BEGINS_H]
     taxis.report("rush hour, as it is", trips)
     fixes = pd.read_csv(traces, parse_dates=["time"])
     fixes = fixes[fixes.groupby("trip")["time"].transform("min").dt.hour >= taxis.RUSH_BEGINS_H]
     folds = []
-    for fold, own in trips.groupby(trips["trip"] % _FOLDS):
+    for fold, held_out in trips.groupby(trips["trip"] % _FOLDS):
         others = router.match(fixes[fixes["trip"] % _FOLDS != fold], by="trip")
         rush = router.with_changes(speed_kph=others.speeds_kph())
-        routes = rush.route_many(own[taxis.ORIGIN].to_numpy(), own[taxis.TARGET].to_numpy())
-        folds.append(own.assign(ours_s=routes["duration_s"].to_numpy()))
+        routes = rush.route_many(
+            held_out[taxis.ORIGIN].to_numpy(), held_out[taxis.TARGET].to_numpy()
+        )
+        folds.append(held_out.assign(ours_s=routes["duration_s"].to_numpy()))
     taxis.report("with learnt speeds", pd.concat(folds))
 
 

@@ -34,8 +34,8 @@ def main(source: Path) -> None:
     print(f"{'our CPU':>10}{'its CPU':>10}")
     for size in SIZES:
         rows = np.array([compare(router, peer, size, seed) for seed in range(TOURS_PER_SIZE)])
-        shares = "".join(mean_and_worst(own[~np.isnan(own)]) for own in rows.T[:3])
-        times = "".join(f"{seconds(np.median(own)):>10}" for own in rows.T[3:])
+        shares = "".join(mean_and_worst(column[~np.isnan(column)]) for column in rows.T[:3])
+        times = "".join(f"{seconds(np.median(column)):>10}" for column in rows.T[3:])
         print(f"{size:5}{shares}{times}")
 
 
@@ -44,24 +44,25 @@ def mean_and_worst(shares: np.ndarray) -> str:
 
 
 def compare(router: Router, peer: osrm.OSRM, size: int, seed: int) -> list[float]:
+    """The three shares that `main` prints, then our CPU seconds and OSRM's, for one tour."""
     stops = joined_stops(router, peer, size, 1000 * size + seed)
-    began_s = time.process_time()
+    start_s = time.process_time()
     tour = router.tour(stops)
-    between_s = time.process_time()
+    our_end_s = time.process_time()
     trip = peer.Trip(osrm.TripParameters(coordinates=lon_lat(stops), overview="full"))
-    ended_s = time.process_time()
+    peer_end_s = time.process_time()
 
     assert sorted(tour.order) == list(range(size))
-    theirs = np.argsort([point["waypoint_index"] for point in trip["waypoints"]])
+    peer_order = np.argsort([point["waypoint_index"] for point in trip["waypoints"]])
     matrix = router.matrix(stops)
     shares = [
-        round_trip(table_s, tour.order) / round_trip(table_s, theirs)
+        round_trip(table_s, tour.order) / round_trip(table_s, peer_order)
         for table_s in (matrix.duration_s, peer_table_s(peer, stops))
     ]
     is_provable = size <= LARGEST_PROVEN and not any(stop.moved for stop in tour.route.waypoints)
     least = least_cost(matrix.cost) if is_provable else np.nan
     shares.append(round_trip(matrix.cost, tour.order) / least)
-    return [*shares, between_s - began_s, ended_s - between_s]
+    return [*shares, our_end_s - start_s, peer_end_s - our_end_s]
 
 
 def joined_stops(router: Router, peer: osrm.OSRM, size: int, seed: int) -> np.ndarray:
@@ -73,26 +74,29 @@ def joined_stops(router: Router, peer: osrm.OSRM, size: int, seed: int) -> np.nd
 
 
 def least_cost(cost: np.ndarray) -> float:
-    """Each stop is entered and left once. Loops that miss some stops are banned as they appear."""
+    """The cost of the best round trip, by an integer program.
+
+    Each stop is entered and left once. Subtours, which miss some stops, are banned as they appear.
+    """
     count = len(cost)
-    ones, each = np.ones((1, count)), sparse.eye(count)
-    degrees = sparse.vstack([sparse.kron(each, ones), sparse.kron(ones, each)])
-    rules = [optimize.LinearConstraint(degrees, 1, 1)]
+    ones, identity = np.ones((1, count)), sparse.eye(count)
+    degrees = sparse.vstack([sparse.kron(identity, ones), sparse.kron(ones, identity)])
+    constraints = [optimize.LinearConstraint(degrees, 1, 1)]
     bounds = optimize.Bounds(0, 1 - np.eye(count).ravel())
     while True:
-        found = optimize.milp(
+        solution = optimize.milp(
             cost.ravel(),
-            constraints=rules,
+            constraints=constraints,
             integrality=1,
             bounds=bounds,
             options={"mip_rel_gap": 0},
         )
-        loop_count, loop = sparse.csgraph.connected_components(found.x.reshape(cost.shape) > 0.5)
+        loop_count, loop = sparse.csgraph.connected_components(solution.x.reshape(cost.shape) > 0.5)
         if loop_count == 1:
-            return found.fun
+            return solution.fun
         for inside in loop == np.arange(loop_count)[:, None]:
             trips = np.outer(inside, inside).ravel().astype(float)
-            rules.append(optimize.LinearConstraint(trips, 0, inside.sum() - 1))
+            constraints.append(optimize.LinearConstraint(trips, 0, inside.sum() - 1))
 
 
 def peer_table_s(peer: osrm.OSRM, points: np.ndarray) -> np.ndarray:

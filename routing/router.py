@@ -7,7 +7,6 @@ Most services are imported on first use, so that a single route never waits for 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
@@ -818,7 +817,7 @@ class Router:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError, NoRouteError: As for
                 `route`, but only for a fixed start or end.
         """
-        from routing.services.tours.problem import TourOptions
+        from routing.services.tours.options import TourOptions
         from routing.services.tours.service import tour
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors)
@@ -888,14 +887,19 @@ class Router:
         Returns:
             A DataFrame with a row for each, which can also save itself as a report.
         """
-        from routing.compare import entrants, study
+        from routing.compare.service import compare
+        from routing.compare.variants import choose_variants
 
-        chosen = entrants.line_up(
-            self.network, algorithms, landmarks, strategies, bound_weight, beam_width
+        variants = choose_variants(
+            self.network,
+            algorithms=algorithms,
+            landmarks=landmarks,
+            strategies=strategies,
+            bound=bound,
+            bound_weight=bound_weight,
+            beam_width=beam_width,
         )
-        if bound is not None:
-            chosen.append(entrants.Entrant(entrants.OWN_BOUND, "astar", bound=bound))
-        return study.compare(self._context, chosen, origin, target, trips, seed)
+        return compare(self._context, variants, origin, target, trips, seed)
 
     def match(
         self,
@@ -921,14 +925,9 @@ class Router:
         Returns:
             The routes, each fix's place on them or why it has none, and the edges with their times.
         """
-        from routing.services.matching.fixes import read_traces
-        from routing.services.matching.result import Match
+        from routing.services.matching.service import match
 
-        if isinstance(trace, str | PathLike):
-            from routing.io.tables.traces import read_trace_file
-
-            trace, by = read_trace_file(trace, by)
-        return Match(self._context, read_traces(trace, accuracy_m, by, time, max_gap_s))
+        return match(self._context, trace, accuracy_m, by, time, max_gap_s)
 
     def check_heuristic(
         self, bound: str | Callable[[Any, Any], float] = "astar", target: "Location | None" = None

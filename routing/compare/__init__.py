@@ -1,1 +1,7 @@
-"""Algorithms and preprocessing, measured side by side. Start with `Router.compare`."""
+"""Algorithms and their preprocessing, measured side by side.
+
+Start with `service.py`, which is what `Router.compare` calls. It chooses the `variants.py` to
+compare and the `trips.py` to run them on. `timing.py` times every query, and `summary.py` reduces
+those times to the table of a `Comparison`. `display.py` puts that into words for the terminal, and
+`report.py` makes a page of it, with `charts.py`.
+"""

@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from routing.compare.entrants import BASELINE, OWN_BOUND
-from routing.compare.summary import cheapest_by_queries, contenders, families
+from routing.compare.summary import cheapest_by_queries, exact_rows, family_names
+from routing.compare.variants import BASELINE, USER_BOUND
 
-# Okabe and Ito's colours. Markers and dashes repeat what they say, for print and for any eyes.
+# The colour, marker and line style of each algorithm, and of each strategy for landmarks. The
+# colours are Okabe and Ito's. The markers and dashes tell the lines apart without colour too.
 _STYLES = {
     "dijkstra": ("#000000", "o", "-"),
     "bidirectional": ("#E69F00", "s", "-"),
@@ -26,18 +27,19 @@ _STYLES = {
     "greedy": ("#CC79A7", "*", "--"),
     "weighted": ("#56B4E9", "P", "--"),
     "beam": ("#009E73", "X", "--"),
-    OWN_BOUND: ("#56B4E9", "^", ":"),
+    USER_BOUND: ("#56B4E9", "^", ":"),
     "avoid": ("#0072B2", "D", "-"),
     "farthest": ("#CC79A7", "s", "--"),
     "random": ("#56B4E9", "o", ":"),
 }
-_MARKERS = "D<>hH8d"
-_SPEEDUP = "Speedup over Dijkstra"
+_ALT_MARKERS = "D<>hH8d"
+_SPEEDUP_LABEL = "Speedup over Dijkstra"
 _PLAIN_NUMBER = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
 def speedup_against_rank(table: pd.DataFrame, speedup_by_rank: pd.DataFrame) -> str:
-    axes = _axes("Trip length, as states that Dijkstra settles", _SPEEDUP)
+    """A line for each algorithm, which shows how its speedup grows with the trip's length."""
+    axes = _axes("Trip length, as states that Dijkstra settles", _SPEEDUP_LABEL)
     for name, algorithm in _fastest_variants(table)["algorithm"].items():
         axes.plot(
             speedup_by_rank[name], label=name, **_style(name if name in _STYLES else algorithm)
@@ -49,7 +51,8 @@ def speedup_against_rank(table: pd.DataFrame, speedup_by_rank: pd.DataFrame) -> 
 
 
 def speedup_against_landmarks(table: pd.DataFrame) -> str:
-    axes = _axes("Landmarks", _SPEEDUP)
+    """A line for each strategy by which ALT chose its landmarks."""
+    axes = _axes("Landmarks", _SPEEDUP_LABEL)
     variants = table[table["algorithm"] == "alt"].astype({"landmarks": int})
     for strategy, rows in variants.sort_values("landmarks").groupby("strategy"):
         axes.plot(rows["landmarks"], rows["speedup"], label=strategy, **_style(strategy))
@@ -60,20 +63,19 @@ def speedup_against_landmarks(table: pd.DataFrame) -> str:
 
 
 def total_time_against_queries(table: pd.DataFrame) -> str:
+    """A line for each exact row that is its algorithm's fastest, or is ever the cheapest."""
     axes = _axes("Queries", "Preprocessing and queries, in seconds")
     break_even = table["break_even_queries"]
-    most_queries = 100 * max(100, break_even[np.isfinite(break_even)].max())
-    queries = np.geomspace(1, most_queries, 100)
-    winners = cheapest_by_queries(table, "preprocessing_s").index
-    shown = contenders(table[table.index.isin([*winners, *_fastest_variants(table).index])])
-    for place, row in enumerate(shown.itertuples()):
+    max_queries = 100 * max(100, break_even[np.isfinite(break_even)].max())
+    queries = np.geomspace(1, max_queries, 100)
+    cheapest = cheapest_by_queries(table, "preprocessing_s")
+    shown = exact_rows(table[table.index.isin([*cheapest, *_fastest_variants(table).index])])
+    for position, row in enumerate(shown.itertuples()):
         total_s = row.preprocessing_s + queries * row.mean_ms / 1000
         style = _style(row.algorithm)
         if row.algorithm == "alt":
-            style |= {
-                "linestyle": _STYLES[row.strategy][2],
-                "marker": _MARKERS[place % len(_MARKERS)],
-            }
+            style["linestyle"] = _style(row.strategy)["linestyle"]
+            style["marker"] = _ALT_MARKERS[position % len(_ALT_MARKERS)]
         axes.plot(queries, total_s, label=row.Index, markevery=11, **style)
     axes.set_xscale("log")
     axes.set_yscale("log")
@@ -81,12 +83,13 @@ def total_time_against_queries(table: pd.DataFrame) -> str:
 
 
 def _fastest_variants(table: pd.DataFrame) -> pd.DataFrame:
-    """One row for each algorithm: a line for every ALT variant would hide the others."""
+    """The fastest row of each algorithm, since a line for every ALT variant would hide the rest."""
     answered = table[table["failures"] < table["trips"]]
-    return answered.loc[answered.groupby(families(answered), sort=False)["speedup"].idxmax()]
+    return answered.loc[answered.groupby(family_names(answered), sort=False)["speedup"].idxmax()]
 
 
 def _style(key: str) -> dict[str, Any]:
+    """Matplotlib's keywords for the line of an algorithm or of a strategy."""
     colour, marker, dashes = _STYLES[key]
     size = 3 if key == BASELINE else 5
     return {"color": colour, "marker": marker, "linestyle": dashes, "markersize": size}
@@ -102,6 +105,7 @@ def _axes(x_label: str, y_label: str) -> Axes:
 
 
 def _svg(axes: Axes) -> str:
+    """The finished chart with its legend, as an <svg> element to put in a page."""
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(_PLAIN_NUMBER)
         axis.set_minor_formatter(NullFormatter())

@@ -1,79 +1,182 @@
-"""The result of a comparison: a DataFrame that can also write itself as a report or a map."""
+"""The result of `Router.compare`: a DataFrame that can also write itself as a report or a map."""
 
-from collections.abc import Callable
-from numbers import Real
-from typing import TYPE_CHECKING
+import json
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from routing.compare.summary import contenders, families
+from routing.compare.display import row_notices
+from routing.compare.summary import exact_rows, family_names
 from routing.errors import InputError, one_of, quoted
-from routing.services.route.result import Route
-from routing.storage.files import FilePath, as_path, replacing
+from routing.services.result_table import MappedTable, ResultFrame
+from routing.storage.files import FilePath, as_path, replacing, require_writable
+from routing.support.arguments import checked_flag, is_number
 
 if TYPE_CHECKING:
     import folium
 
+_TABLE_SUFFIXES = ".xlsx", ".parquet"
+_SUFFIXES = ".csv", ".json", ".html", *_TABLE_SUFFIXES
+_REPORT_COLUMNS = (
+    "algorithm", "landmarks", "strategy", "preprocessing_s", "preprocessing_bytes", "update_s",
+    "median_ms", "p95_ms", "mean_ms", "settled", "speedup", "optimal", "max_excess_percent",
+    "restricted_trips", "trips", "failures", "break_even_queries",
+)  # fmt: skip
 
-class Comparison(pd.DataFrame):  # type: ignore[misc]
-    """A row for each algorithm or ALT variant. What is derived from it is a plain DataFrame."""
 
-    # How pandas learns that these are attributes, not columns.
-    _metadata = ["description", "by_trip", "speedup_by_rank"]  # noqa: RUF012
+class Comparison(MappedTable, ResultFrame):
+    """A row for each algorithm or ALT variant, indexed by name. docs/compare.md has the columns.
 
-    description: str
-    """The trips and the network."""
-    by_trip: pd.DataFrame
-    """By name and trip: `query_ms`, `search_ms`, `settled` and `cost`."""
-    speedup_by_rank: pd.DataFrame
-    """A row for each Dijkstra rank, and a column for each name."""
-    _trace: Callable[[str], Route] | None = None
+    A table that is sorted, filtered or copied from it is a `Comparison` too.
+    """
+
+    @property
+    def description(self) -> str:
+        """The network and the trips, in a line."""
+        return str(self._extra("description"))
+
+    @property
+    def by_trip(self) -> pd.DataFrame:
+        """The `query_ms`, `search_ms`, `settled` and `cost` of each query, by name and trip."""
+        return self._extra("by_trip")
+
+    @property
+    def speedup_by_rank(self) -> pd.DataFrame:
+        """The median speedups, with a row for each Dijkstra rank and a column for each name."""
+        return self._extra("speedup_by_rank")
+
+    @property
+    def notices(self) -> list[str]:
+        """The notices of a single trip's route, and one for each row that could mislead."""
+        has_counts = {"failures", "restricted_trips", "trips"} <= set(self.columns)
+        return [*self._details.notices(), *(row_notices(self.to_frame()) if has_counts else ())]
 
     def cheapest(self, queries_per_change: float) -> str:
-        """The exact row that takes least time for new weights and `queries_per_change` queries."""
-        if not (isinstance(queries_per_change, Real) and float(queries_per_change) >= 0):
-            raise InputError(f"Cannot weigh {quoted(queries_per_change)} queries. Give a count.")
-        exact = contenders(self)
+        """The name of the exact row that takes the least time while the weights keep changing.
+
+        Args:
+            queries_per_change: How many queries follow each change of the weights.
+
+        Raises:
+            InputError: That is not a number from 0 on, or no row is exact.
+        """
+        if not (is_number(queries_per_change) and queries_per_change >= 0):
+            raise InputError(f"Cannot weigh {quoted(queries_per_change)} queries.", "Give a count.")
+        exact = exact_rows(self._with_columns("optimal", "update_s", "mean_ms"))
+        if exact.empty:
+            raise InputError("None of these rows is exact.", "Keep one that is, such as dijkstra.")
         return str((exact["update_s"] * 1000 + queries_per_change * exact["mean_ms"]).idxmin())
 
+    def to_dict(self, *arguments: Any, **keywords: Any) -> Any:
+        """The `description`, `rows` and `notices`, as values that JSON can hold.
+
+        In the rows, what is unknown or infinite is None. With any argument, such as "records", this
+        is `DataFrame.to_dict`.
+        """
+        if arguments or keywords:
+            return self.to_frame().to_dict(*arguments, **keywords)
+        return {
+            "description": self._details.extras.get("description"),
+            "rows": json.loads(as_json(self)),
+            "notices": self.notices,
+        }
+
     def save(self, path: FilePath) -> None:
-        """Write .csv, .json or a self-contained .html report, as the suffix of `path` says."""
-        text = _WRITERS[output_format(path)](self)
+        """Write the table or a report to a file, whole or not at all.
+
+        Args:
+            path: Its suffix names the format: .csv, .json, .xlsx or .parquet for the table, or
+                .html for a report with charts.
+
+        Raises:
+            InputError: The suffix is another, the file cannot or must not be replaced, or columns
+                that the report needs have been dropped.
+            StorageError: The disk is full or failing.
+        """
+        suffix = output_format(path)
+        if suffix in _TABLE_SUFFIXES:
+            super().save(path)
+            return
+        require_writable(path, self._details.source)
+        if suffix == ".html":
+            text = self._report_html()
+        elif suffix == ".json":
+            text = as_json(self)
+        else:
+            text = self.to_csv(lineterminator="\n")
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8", errors="replace")
 
     def search_map(self, *, tiles: bool = False) -> "folium.Map":
-        """One trip's searches side by side, with the ALT variant that settled least.
+        """One trip's searches side by side. `map()` gives the same.
+
+        Of ALT's variants, it shows the one that settled the fewest states.
 
         Args:
             tiles: Show OSM's map beneath.
+
+        Raises:
+            InputError: The trips were random, or no row found a route.
         """
         from routing.maps import comparison_map
 
-        if self._trace is None:
-            raise InputError("A map shows one trip. Compare with an origin and a target.")
-        answered = self[self["failures"] == 0]
-        names = answered.groupby(families(answered), sort=False)["settled"].idxmin()
-        return comparison_map({name: self._trace(name) for name in names}, tiles=tiles)
+        tiles, traced_route = checked_flag("tiles", tiles), self._details.subject
+        if traced_route is None:
+            raise InputError(
+                "A map shows one trip.",
+                "Compare with an origin and a target, and make the map before pickling or merging.",
+            )
+        table = self._with_columns("algorithm", "settled", "failures")
+        self._require_names()
+        answered = table[table["failures"] == 0]
+        if answered.empty:
+            raise InputError("None of these rows found a route, so there is no search to show.")
+        names = answered.groupby(family_names(answered), sort=False)["settled"].idxmin()
+        return comparison_map({name: traced_route(name) for name in names}, tiles=tiles)
+
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        if column is not None or title is not None:
+            raise InputError("The map of a comparison takes no column or title.", "Leave them out.")
+        return self.search_map(tiles=tiles)
+
+    def _report_html(self) -> str:
+        from routing.compare.report import report_html
+
+        table = self._with_columns(*_REPORT_COLUMNS)
+        self._require_names()
+        return report_html(table, self.speedup_by_rank, self.description, self._details.notices())
+
+    def _extra(self, name: str) -> Any:
+        if name not in self._details.extras:
+            raise InputError(
+                f"This table has no {name}, since it was merged or joined with another.",
+                "Use the comparison from before that.",
+            )
+        return self._details.extras[name]
+
+    def _with_columns(self, *columns: str) -> pd.DataFrame:
+        """The plain table, after checking that the user has not dropped any of these columns."""
+        if missing := [column for column in columns if column not in self.columns]:
+            raise InputError(
+                f"This table lacks the columns {', '.join(missing)}.",
+                "Sort or filter its rows, but keep its columns.",
+            )
+        return self.to_frame()
+
+    def _require_names(self) -> None:
+        """Check that the index still says which variant each row is."""
+        if not (self.index.is_unique and self.index.isin(self.speedup_by_rank.columns).all()):
+            raise InputError(
+                "The index of this table no longer names its algorithms, once each.",
+                "Keep the index when you sort or filter it.",
+            )
 
 
 def output_format(path: FilePath) -> str:
-    return one_of("file type", as_path(path).suffix, _WRITERS)
+    """The suffix of a file that `Comparison.save` can write. Any other is refused."""
+    return one_of("file type", as_path(path).suffix, _SUFFIXES)
 
 
 def as_json(table: Comparison) -> str:
-    """A list of rows. What is unknown or infinite is null."""
-    return str(table.reset_index().to_json(orient="records"))
-
-
-def _as_csv(table: Comparison) -> str:
-    return str(table.to_csv(lineterminator="\n"))
-
-
-def _as_html(table: Comparison) -> str:
-    from routing.compare.report import report_html
-
-    return report_html(table, table.speedup_by_rank, table.description)
-
-
-_WRITERS = {".csv": _as_csv, ".json": as_json, ".html": _as_html}
+    """The rows as a JSON list. What is unknown or infinite is null."""
+    return str(table.to_frame().reset_index().to_json(orient="records"))

@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from routing.compare.entrants import OWN_BOUND
-from routing.compare.summary import cheapest_by_queries
-from routing.maps.algorithms import ALGORITHMS, Algorithm
+from routing.compare.summary import cheapest_by_queries, exact_rows
+from routing.compare.variants import USER_BOUND
 
 HEADINGS = (
     ("", "algorithm"),
@@ -22,78 +21,89 @@ HEADINGS = (
     ("worst", "excess"),
     ("pays off", "after"),
 )
+"""The upper and the lower line of each column's heading."""
+
 _WHAT_IS_TIMED = (
     "A query is timed from two points to a route with its line: snapping, search and unpacking. "
     "Address lookup, directions and compiling are left out. Preprocessing (prep) pays off after "
     "that many queries, against Dijkstra. New weights take the time under new. The excess is "
     "in the route's duration or length."
 )
-_OWN_BOUND_IS_NOT_TIMED = "Your own bound is worked out for every junction first, off the clock."
+_USER_BOUND_IS_NOT_TIMED = "Your own bound is worked out for every junction first, off the clock."
 _TERMINAL_COLUMNS = 80
 
 
-def cells(table: pd.DataFrame) -> list[list[str]]:
-    """For each row, a text under each of `HEADINGS`."""
-    return [_cells(row) for row in table.itertuples()]
-
-
-def notes(table: pd.DataFrame) -> list[str]:
-    """What a reader must know to read the figures rightly."""
-    failures = [
-        f"The {row.Index} ran dry on {row.failures:,} of {row.trips:,} trips; its row omits those."
-        for row in table[table["failures"] > 0].itertuples()
-    ]
-    trespasses = [
-        f"{row.Index} passed through a restricted road on {row.restricted_trips:,} of "
-        f"{row.trips:,} trips, where the best route does not."
-        for row in table[table["restricted_trips"] > 0].itertuples()
-    ]
-    own = [_OWN_BOUND_IS_NOT_TIMED] if OWN_BOUND in table.index else []
-    return [*failures, *trespasses, *own, _WHAT_IS_TIMED]
-
-
-def ideas(table: pd.DataFrame) -> dict[str, Algorithm]:
-    """Each algorithm in words, by its name in the table."""
-    return {name: ALGORITHMS[name] for name in table["algorithm"]}
-
-
-def answer(table: pd.DataFrame) -> list[str]:
-    """Which to use, in two sentences."""
-    once, each_change = _choices(table, "preprocessing_s"), _choices(table, "update_s")
-    return [
-        f"For the least time in all, preprocessing included, use {once}.",
-        f"If the weights keep changing, count the queries between two changes: {each_change}.",
-    ]
-
-
-def _choices(table: pd.DataFrame, outlay: str) -> str:
-    (first, _), *others = cheapest_by_queries(table, outlay)["from_queries"].items()
-    if not others:
-        return f"{first} for any number of queries"
-    later = (f"{name} from {count:,}" for name, count in others)
-    return f"{first} for fewer than {others[0][1]:,} queries, then {', '.join(later)}"
-
-
 def terminal_lines(table: pd.DataFrame, description: str) -> list[str]:
-    rows = [*zip(*HEADINGS, strict=True), *cells(table)]
+    """The description, the table, the recommendations and the footnotes, as lines to print."""
+    rows = [*zip(*HEADINGS, strict=True), *formatted_rows(table)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    spare = _TERMINAL_COLUMNS - sum(widths)
-    gap = " " * (2 if spare >= 2 * (len(widths) - 1) else 1)
+    has_room_for_wide_gaps = sum(widths) + 2 * (len(widths) - 1) <= _TERMINAL_COLUMNS
+    gap = "  " if has_room_for_wide_gaps else " "
     lines = [
         gap.join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
         for name, *figures in rows
     ]
     footer = [
         line
-        for note in (*answer(table), *notes(table))
-        for line in textwrap.wrap(note, _TERMINAL_COLUMNS)
+        for paragraph in (*recommendations(table), *footnotes(table))
+        for line in textwrap.wrap(paragraph, _TERMINAL_COLUMNS)
     ]
     return [*textwrap.wrap(description, _TERMINAL_COLUMNS), "", *lines, "", *footer]
 
 
-def _cells(row: Any) -> list[str]:
+def formatted_rows(table: pd.DataFrame) -> list[list[str]]:
+    """For each row of the table, a text to go under each of `HEADINGS`."""
+    return [_formatted_row(row) for row in table.itertuples()]
+
+
+def recommendations(table: pd.DataFrame) -> list[str]:
+    """Which algorithm to use, in two sentences. There are none if no row is exact."""
+    if exact_rows(table).empty:
+        return []
+    once, per_change = (
+        _cheapest_phrase(table, "preprocessing_s"),
+        _cheapest_phrase(table, "update_s"),
+    )
+    return [
+        f"For the least time in all, preprocessing included, use {once}.",
+        f"If the weights keep changing, count the queries between two changes: {per_change}.",
+    ]
+
+
+def row_notices(table: pd.DataFrame) -> list[str]:
+    """A sentence for each row whose figures could mislead."""
+    notices = [
+        f"The {row.Index} ran dry on {row.failures:,} of {row.trips:,} trips; its row omits those."
+        for row in table[table["failures"] > 0].itertuples()
+    ]
+    notices += [
+        f"{row.Index} passed through a restricted road on {row.restricted_trips:,} of "
+        f"{row.trips:,} trips, where the best route does not."
+        for row in table[table["restricted_trips"] > 0].itertuples()
+    ]
+    if USER_BOUND in table.index:
+        notices.append(_USER_BOUND_IS_NOT_TIMED)
+    return notices
+
+
+def footnotes(table: pd.DataFrame) -> list[str]:
+    """The notices of the rows, and then what the columns mean."""
+    return [*row_notices(table), _WHAT_IS_TIMED]
+
+
+def _cheapest_phrase(table: pd.DataFrame, setup_column: str) -> str:
+    """A phrase such as "astar for fewer than 200 queries, then ch from 200"."""
+    (first_name, _), *later = cheapest_by_queries(table, setup_column).items()
+    if not later:
+        return f"{first_name} for any number of queries"
+    _, first_change = later[0]
+    changes = ", ".join(f"{name} from {count:,}" for name, count in later)
+    return f"{first_name} for fewer than {first_change:,} queries, then {changes}"
+
+
+def _formatted_row(row: Any) -> list[str]:
     if row.failures == row.trips:
-        return [row.Index, *"-" * (len(HEADINGS) - 1)]
+        return [row.Index] + ["-"] * (len(HEADINGS) - 1)
     is_prepared = row.preprocessing_bytes > 0
     pays_off = "never" if math.isinf(row.break_even_queries) else f"{row.break_even_queries:,.0f}"
     return [
@@ -104,13 +114,13 @@ def _cells(row: Any) -> list[str]:
         _rounded(row.median_ms),
         _rounded(row.p95_ms),
         f"{row.settled:,.0f}",
-        f"{_rounded(row.speedup, 1)}x",
-        "exact" if row.optimal else f"{_rounded(row.max_excess_percent, 1)}%",
+        f"{_rounded(row.speedup, max_decimals=1)}x",
+        "exact" if row.optimal else f"{_rounded(row.max_excess_percent, max_decimals=1)}%",
         pays_off if is_prepared else "-",
     ]
 
 
-def _rounded(value: float, most_decimals: int = 3) -> str:
-    """Three significant digits, as far as so many decimals allow."""
-    decimals = sum(value < limit for limit in (1, 10, 100))
-    return f"{value:,.{min(decimals, most_decimals)}f}"
+def _rounded(value: float, max_decimals: int = 3) -> str:
+    """The value to about three significant digits, as far as `max_decimals` allows."""
+    decimals = 3 if value < 1 else 2 if value < 10 else 1 if value < 100 else 0
+    return f"{value:,.{min(decimals, max_decimals)}f}"

@@ -1,4 +1,4 @@
-"""Timing every entrant on every trip, in an order that favours none."""
+"""Timing every variant on every trip, in an order that favours none of them."""
 
 import math
 import random
@@ -8,105 +8,114 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from routing.compare.entrants import Entrant
-from routing.compare.trips import Trip
+from routing.compare.trips import SampleTrip
+from routing.compare.variants import Variant
 from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.preprocessing import Preparation
 from routing.errors import SearchAbandonedError
 from routing.services.route.service import find_route
 
-# An entrant keeps the processor for a few trips, as it would in use. Changing after every trip
-# would charge the fast searches for refilling the caches that a slow one has just emptied.
-_TRIPS_PER_TURN = 10
+# A variant runs several trips in a row, as it would in use. Changing after every trip would charge
+# the fast searches for refilling the processor's caches, which a slow one has just emptied.
+_TRIPS_PER_BATCH = 10
 
 
-class Sample(NamedTuple):
-    """One query. If the search gave up, the figures are missing."""
+class QueryTiming(NamedTuple):
+    """The figures of one query. If the search gave up, they are NaN."""
 
     name: str
+    """The variant's name."""
     trip: int
     query_ms: float = math.nan
     search_ms: float = math.nan
     settled: float = math.nan
     cost: float = math.nan
-    figure: float = math.nan
-    """The duration or the length, if that is the metric, and otherwise the cost."""
-    restricted: float = math.nan
+    measure: float = math.nan
+    """The route's duration or length, if that is the metric, and otherwise its cost."""
+    is_restricted: float = math.nan
+    """1 if the route uses a restricted road, and otherwise 0."""
     is_exact: float = math.nan
+    """1 if the algorithm guarantees the least cost, and otherwise 0."""
 
 
-class Timings(NamedTuple):
-    samples: pd.DataFrame
-    """By name and trip: the figures of `Sample`, from the best run."""
-    preparations: dict[str, Preparation]
+class _Batch(NamedTuple):
+    """Some trips that one variant runs without interruption."""
+
+    variant: Variant
+    trip_numbers: Sequence[int]
 
 
-def time_entrants(
+def time_variants(
     context: QueryContext,
-    entrants: Sequence[Entrant],
-    trips: Sequence[Trip],
+    variants: Sequence[Variant],
+    trips: Sequence[SampleTrip],
     runs: Sequence[int],
     advance: Callable[[float], None],
-) -> Timings:
-    """`runs` indexes `trips`. A trip that it names several times keeps its best time.
+) -> tuple[pd.DataFrame, dict[str, Preparation]]:
+    """Run every variant on the trips whose numbers are in `runs`, in shuffled batches.
 
-    Only one set of landmarks is held at a time. So each ALT variant has a heat of its own, and
-    the turns of the other entrants are dealt over those heats.
+    Only one set of landmarks is held in memory at a time. So the work has a phase for each ALT
+    variant, and the batches of the other variants are dealt out evenly among those phases.
+
+    Returns:
+        The figures of `QueryTiming`, indexed by name and trip, from each trip's quickest run; and
+        what each variant's preprocessing cost, by name.
     """
     methods: dict[str, SearchMethod] = {}
     preparations: dict[str, Preparation] = {}
-    batches = [runs[at : at + _TRIPS_PER_TURN] for at in range(0, len(runs), _TRIPS_PER_TURN)]
-    rng, by_name = random.Random(0), {entrant.name: entrant for entrant in entrants}
+    rng = random.Random(0)
 
-    def enter(group: Sequence[Entrant]) -> list[tuple[str, Sequence[int]]]:
-        for entrant in group:
-            methods[entrant.name], preparations[entrant.name] = entrant.prepare(context.scenario)
-        return [(entrant.name, batch) for entrant in group for batch in batches]
+    def prepare(variant: Variant) -> list[_Batch]:
+        methods[variant.name], preparations[variant.name] = variant.prepare(context.scenario)
+        starts = range(0, len(runs), _TRIPS_PER_BATCH)
+        return [_Batch(variant, runs[start : start + _TRIPS_PER_BATCH]) for start in starts]
 
-    others = enter([entrant for entrant in entrants if not entrant.landmarks])
+    def run_shuffled(batches: list[_Batch]) -> list[QueryTiming]:
+        rng.shuffle(batches)
+        timings = []
+        for variant, trip_numbers in batches:
+            method = methods[variant.name]
+            _warm_up(context, method, trips[0])
+            for number in trip_numbers:
+                timings.append(_time_query(context, variant, method, number, trips[number]))
+            advance(len(trip_numbers))
+        return timings
+
+    alt_variants = [variant for variant in variants if variant.landmarks]
+    others = [batch for variant in variants if not variant.landmarks for batch in prepare(variant)]
     rng.shuffle(others)
-    heats = [[entrant] for entrant in entrants if entrant.landmarks] or [[]]
-    samples = []
-    for number, heat in enumerate(heats):
-        turns = enter(heat) + others[number :: len(heats)]
-        rng.shuffle(turns)
-        for name, batch in turns:
-            _warm_up(context, methods[name], trips[0])
-            samples += [_time(context, by_name[name], methods[name], at, trips[at]) for at in batch]
-            advance(len(batch))
-        for entrant in heat:
-            del methods[entrant.name]
-    return Timings(pd.DataFrame(samples).groupby(["name", "trip"]).min(), preparations)
+    timings = [] if alt_variants else run_shuffled(others)
+    for phase, alt_variant in enumerate(alt_variants):
+        timings += run_shuffled(prepare(alt_variant) + others[phase :: len(alt_variants)])
+        del methods[alt_variant.name]
+    return pd.DataFrame(timings).groupby(["name", "trip"]).min(), preparations
 
 
-def _warm_up(context: QueryContext, method: SearchMethod, trip: Trip) -> None:
-    """A trip of no length loads the kernels, and clears the labels that another entrant left."""
+def _warm_up(context: QueryContext, method: SearchMethod, trip: SampleTrip) -> None:
+    """A trip of no length loads the kernels, and clears the labels that another variant left."""
     find_route(context, method, [trip.stops[0]] * 2)
 
 
-def _time(
-    context: QueryContext, entrant: Entrant, method: SearchMethod, number: int, trip: Trip
-) -> Sample:
-    name, method = entrant.name, entrant.aimed(context, method, trip.stops)
+def _time_query(
+    context: QueryContext, variant: Variant, method: SearchMethod, number: int, trip: SampleTrip
+) -> QueryTiming:
+    method = variant.method_for_trip(context, method, trip.stops)
     start_s = time.perf_counter()
     try:
-        found = find_route(context, method, trip.stops)
+        result = find_route(context, method, trip.stops)
     except SearchAbandonedError:
-        return Sample(name, number)
+        return QueryTiming(variant.name, number)
     query_s = time.perf_counter() - start_s
-    stats = found.stats
-    figure = {"s": found.duration_s, "m": found.distance_m}.get(
-        context.scenario.weights.unit, found.cost
-    )
-    return Sample(
-        name,
-        number,
-        query_s * 1000,
-        stats.time_s * 1000,
-        stats.settled,
-        found.cost,
-        figure,
-        float(found.restricted),
-        float(found.optimal),
+    measure_by_unit = {"s": result.duration_s, "m": result.distance_m}
+    return QueryTiming(
+        name=variant.name,
+        trip=number,
+        query_ms=query_s * 1000,
+        search_ms=result.stats.time_s * 1000,
+        settled=result.stats.settled,
+        cost=result.cost,
+        measure=measure_by_unit.get(context.scenario.weights.unit, result.cost),
+        is_restricted=float(result.restricted),
+        is_exact=float(result.optimal),
     )

@@ -1,5 +1,8 @@
+"""The figures of a comparison, its files and its command."""
+
 import json
 import math
+import pickle
 import weakref
 
 import networkx as nx
@@ -9,10 +12,10 @@ import pytest
 from routing import InputError, Node, NoRouteError, Router
 from routing.cli import main
 from routing.compare.comparison import Comparison
-from routing.compare.display import answer, terminal_lines
-from routing.compare.entrants import Entrant
+from routing.compare.display import recommendations, terminal_lines
 from routing.compare.summary import cheapest_by_queries, speedup_by_rank, summarise
 from routing.compare.trips import TripSampler
+from routing.compare.variants import Variant
 from routing.engine.preprocessing import Preparation
 from routing.engine.scenario import Scenario
 
@@ -57,24 +60,24 @@ def test_one_trip_has_the_figures_of_its_routes(router):
     assert table.loc["dfs", "max_excess_percent"] > 0
 
 
-def test_figures_follow_from_the_samples():
-    def samples(query_ms, cost):
+def test_figures_follow_from_the_timings():
+    def timings(query_ms, cost):
         return pd.DataFrame(
             {"query_ms": query_ms, "search_ms": 1, "settled": 1, "cost": cost}
-        ).assign(figure=cost, restricted=0, is_exact=1)
+        ).assign(measure=cost, is_restricted=0, is_exact=1)
 
     timed = pd.concat(
         {
-            "dijkstra": samples([4, 8, 30], [0, 10, 20]),
-            "ch": samples([1, 2, 3], [0, 10, 20]),
-            "alt": samples([9, 9, 90], [0, 10, 21]),
-            "beam": samples([1, 2, math.nan], [0, 15, math.nan]),
+            "dijkstra": timings([4, 8, 30], [0, 10, 20]),
+            "ch": timings([1, 2, 3], [0, 10, 20]),
+            "alt": timings([9, 9, 90], [0, 10, 21]),
+            "beam": timings([1, 2, math.nan], [0, 15, math.nan]),
         },
         names=["name", "trip"],
     )
     spent_s = {"dijkstra": 0, "ch": 1.2, "alt": 1, "beam": 0}
     table = summarise(
-        [Entrant(name, name) for name in spent_s],
+        [Variant(name, name) for name in spent_s],
         timed,
         {name: Preparation(name, time_s, 0, time_s / 4) for name, time_s in spent_s.items()},
     )
@@ -82,11 +85,8 @@ def test_figures_follow_from_the_samples():
     assert list(table["break_even_queries"]) == [0, 100, math.inf, 0]
     assert list(table["optimal"]) == [True, True, False, False]
     assert list(table.loc["beam", "optimal_trips":"failures"]) == [1, 25, 50, 0, 3, 1]
-    assert cheapest_by_queries(table, "update_s")["from_queries"].to_dict() == {
-        "dijkstra": 1,
-        "ch": 26,
-    }
-    assert "dijkstra for fewer than 101 queries, then ch from 101" in answer(table)[0]
+    assert cheapest_by_queries(table, "update_s") == {"dijkstra": 1, "ch": 26}
+    assert "dijkstra for fewer than 101 queries, then ch from 101" in recommendations(table)[0]
     assert [Comparison(table).cheapest(count) for count in (24, 26)] == ["dijkstra", "ch"]
     assert table.loc["ch", "p95_ms"] == pytest.approx(2.9)
     assert speedup_by_rank(timed, {1: 16, 2: 32})["ch"].to_dict() == {16: 4, 32: 10}
@@ -118,9 +118,9 @@ def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
 
     def watched(*arguments):
         assert not any(reference() is not None for reference in earlier)
-        method, part = select(*arguments)
-        earlier.append(weakref.ref(part.arrays["rows"]))
-        return method, part
+        method, artifact = select(*arguments)
+        earlier.append(weakref.ref(artifact.arrays["rows"]))
+        return method, artifact
 
     monkeypatch.setattr(Scenario, "prepare_temporarily", watched)
     router = Router.from_networkx(nx.grid_2d_graph(6, 6))
@@ -162,8 +162,38 @@ def test_csv_and_json_hold_the_table(table, tmp_path):
         assert list(read.columns) == ["name", *table.columns]
         assert list(read["median_ms"]) == pytest.approx(list(table["median_ms"]), nan_ok=True)
     with pytest.raises(InputError, match=r"\.csv, \.json, \.html"):
-        table.save(tmp_path / "table.xlsx")
+        table.save(tmp_path / "table.pdf")
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_comparison_gives_a_frame_and_a_dict_with_its_notices(table):
+    assert type(table.to_frame()) is pd.DataFrame
+    described = json.loads(json.dumps(table.to_dict(), allow_nan=False))
+    assert [row["name"] for row in described["rows"]] == list(table.index)
+    assert described["notices"] == table.notices
+    assert "beam ran dry on" in table.notices[0]
+    assert table.loc[["dijkstra"]].notices == []
+    assert table.to_dict("list")["algorithm"] == list(table["algorithm"])
+    assert pickle.loads(pickle.dumps(table)).to_dict() == table.to_dict()
+
+
+def test_a_sorted_or_filtered_comparison_keeps_its_map_and_report(router, tmp_path):
+    table = router.compare(*TRIP, algorithms=["astar", "greedy"])
+    inexact = table.sort_values("settled").query("not optimal")
+    assert "Dijkstra" in table.map().get_root().render()
+    assert "Greedy" in inexact.map().get_root().render()
+    inexact.save(tmp_path / "report.html")
+    assert "None of these algorithms is exact" in (tmp_path / "report.html").read_text()
+    table[["settled"]].save(tmp_path / "table.parquet")
+    assert list(pd.read_parquet(tmp_path / "table.parquet").columns) == ["name", "settled"]
+    assert table[["trips"]].map(str)["trips"].tolist() == ["1"] * 3
+
+    with pytest.raises(InputError, match="None of these rows is exact"):
+        inexact.cheapest(10)
+    with pytest.raises(InputError, match="lacks the columns"):
+        table[["settled"]].save(tmp_path / "report.html")
+    with pytest.raises(InputError, match="Keep the index"):
+        table.reset_index().map()
 
 
 @pytest.mark.parametrize(
@@ -172,7 +202,13 @@ def test_csv_and_json_hold_the_table(table, tmp_path):
         ({"origin": TRIP[0]}, "both ends"),
         ({"trips": 0}, "from 1 to 100,000"),
         ({"trips": 2.5}, "from 1 to 100,000"),
+        ({"trips": True}, "trips is True"),
         ({"seed": -1}, "seed"),
+        ({"seed": True}, "seed is True"),
+        ({"origin": TRIP[0], "target": TRIP[1], "trips": 5}, "trips applies to random trips"),
+        ({"origin": TRIP[0], "target": TRIP[1], "seed": 1}, "seed applies to random trips"),
+        ({"landmarks": True}, "landmarks is True"),
+        ({"bound": 3}, "Give a function"),
         ({"algorithms": ["auto"]}, "Unknown algorithm"),
         ({"algorithms": []}, "empty"),
         ({"landmarks": [4, 0]}, "landmarks is 0"),

@@ -1,3 +1,5 @@
+"""A comparison's report and map, opened in a browser."""
+
 import re
 
 import networkx as nx
@@ -21,7 +23,7 @@ def test_the_report_has_three_charts_and_makes_no_request(page, tmp_path):
     assert page.outside_requests == []
 
 
-def test_the_report_opens_with_its_answer_and_charts_every_winner(page, tmp_path):
+def test_the_report_opens_with_its_answer_and_charts_every_cheapest_row(page, tmp_path):
     table = Router.sample().compare(trips=2, algorithms="alt", landmarks=[2, 4], strategies="avoid")
     # The slower variant is the cheapest for a while, since it is prepared sooner.
     table["preprocessing_s"] = table["update_s"] = 0, 1, 100

@@ -21,13 +21,15 @@ def router():
 
 def test_a_bound_is_optimal_only_if_it_is_admissible(router):
     best = router.route(*TRIP, "dijkstra")
-    none, good, bold = (
+    zero, admissible, inflated = (
         router.route(*TRIP, bound=lambda *ends, factor=factor: factor * straight_m(*ends))
         for factor in (0, 1, 5)
     )
-    assert none.stats.settled == best.stats.settled > good.stats.settled > bold.stats.settled
-    assert none.cost == good.cost == best.cost
-    assert [none.optimal, good.optimal, bold.optimal] == [True, True, False]
+    assert (
+        zero.stats.settled == best.stats.settled > admissible.stats.settled > inflated.stats.settled
+    )
+    assert zero.cost == admissible.cost == best.cost
+    assert [zero.optimal, admissible.optimal, inflated.optimal] == [True, True, False]
 
 
 def test_a_bound_is_compared_beside_the_built_in_one(router):

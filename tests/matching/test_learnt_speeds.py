@@ -1,3 +1,5 @@
+"""The times of matched edges, and the speeds that are learnt from them."""
+
 import pandas as pd
 import pytest
 
@@ -21,6 +23,7 @@ def router(tmp_path):
 
 
 def fleet(marks, mps, count=20):
+    """The fixes of several noisy drives through the same marks, told apart by `trip`."""
     trips = (drive_through(TOWN, marks, mps=mps, noise_m=3, seed=seed) for seed in range(count))
     return pd.concat(trace.assign(trip=f"{marks} {seed}") for seed, trace in enumerate(trips))
 

@@ -1,5 +1,6 @@
 """Which roads a trace is matched to, in drawn towns and on the sample."""
 
+import json
 import pickle
 import random
 from itertools import pairwise
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 import shapely
 
-from routing import Router
+from routing import InputError, NoRouteError, Router
 from routing.services.matching import matcher
 from routing.support import sphere
 from tests.support.drawings import DEGREE_M, Drawing
@@ -44,11 +45,13 @@ def test_a_legal_drive_is_found_again_and_any_other_stays_legal(seed, tmp_path):
     assert path[1:-1] in junctions_passed(route)
     assert route.distance_m == pytest.approx(BLOCK_M * (len(path) - 1), abs=60)
 
-    lawless = path[0]
-    while len(lawless) < 12:
-        streets = [street for street in town.streets if lawless[-1] in street]
-        lawless += rng.choice(sorted(streets)).replace(lawless[-1], "")
-    for route in router.match(drive_through(town.drawing, lawless, noise_m=5, seed=seed)).routes:
+    unchecked_path = path[0]
+    while len(unchecked_path) < 12:
+        streets = [street for street in town.streets if unchecked_path[-1] in street]
+        unchecked_path += rng.choice(sorted(streets)).replace(unchecked_path[-1], "")
+    for route in router.match(
+        drive_through(town.drawing, unchecked_path, noise_m=5, seed=seed)
+    ).routes:
         since_turning = ""
         for u, v in route.edges[["u", "v"]].map(chr).to_numpy():
             assert v in town.exits[u]
@@ -130,7 +133,7 @@ def test_a_stray_fix_is_left_out(router, stray, status, columns):
     trace.loc[6, ["lat", "lon"]] = stray
     match = router.match(trace[columns])
     assert [junctions_passed(route) for route in match.routes] == ["bcd"]
-    assert match.points["status"][lambda own: own != "ok"].to_dict() == {6: status}
+    assert match.points["status"][lambda statuses: statuses != "ok"].to_dict() == {6: status}
     assert match.points.loc[6, "reason"]
     assert status in match.notices[0]
 
@@ -190,14 +193,18 @@ def test_routes_are_found_again_with_their_figures(fleet):
     router, routes, fixes = fleet
     match = router.match(fixes, accuracy_m=3, by="trip")
     assert match.summary["trip"].tolist() == list(range(len(routes)))
-    for real, found in zip(routes, match.routes, strict=True):
-        assert shapely.hausdorff_distance(real.geometry, found.geometry) < 5e-4
-        assert found.distance_m == pytest.approx(real.distance_m, rel=0.1)
-        line = found.coordinates
-        assert sphere.distance_m(line[:-1], line[1:]).sum() == pytest.approx(found.distance_m, 1e-3)
-        assert sum(step.distance_m for step in found.steps) == pytest.approx(found.distance_m)
-        assert all(a == b for a, b in zip(found.edges["v"][:-1], found.edges["u"][1:], strict=True))
-        assert pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()
+    for driven, matched in zip(routes, match.routes, strict=True):
+        assert shapely.hausdorff_distance(driven.geometry, matched.geometry) < 5e-4
+        assert matched.distance_m == pytest.approx(driven.distance_m, rel=0.1)
+        line = matched.coordinates
+        assert sphere.distance_m(line[:-1], line[1:]).sum() == pytest.approx(
+            matched.distance_m, 1e-3
+        )
+        assert sum(step.distance_m for step in matched.steps) == pytest.approx(matched.distance_m)
+        assert all(
+            a == b for a, b in zip(matched.edges["v"][:-1], matched.edges["u"][1:], strict=True)
+        )
+        assert pickle.loads(pickle.dumps(matched)).to_dict() == matched.to_dict()
 
 
 def test_the_tables_agree_with_the_routes(fleet):
@@ -205,7 +212,7 @@ def test_the_tables_agree_with_the_routes(fleet):
     match = router.match(fixes, accuracy_m=3, by="trip")
     with_legs = match.routes_through(range(len(fixes)))
     for number, route in enumerate(match.routes):
-        points, edges = (own[own["route"] == number] for own in (match.points, match.edges))
+        points, edges = (table[table["route"] == number] for table in (match.points, match.edges))
         assert edges.index.equals(route.edges.index)
         assert edges["elapsed_s"].sum() == pytest.approx(np.ptp(points["time"]))
         assert edges["start_time"].tolist()[1:] == pytest.approx(edges["end_time"].tolist()[:-1])
@@ -220,16 +227,67 @@ def test_the_tables_agree_with_the_routes(fleet):
         assert with_legs[number].steps[-1].action == "arrive"
 
 
-def test_blocks_and_scarce_room_change_nothing(fleet, monkeypatch):
+def test_small_blocks_and_arrays_that_must_grow_change_nothing(fleet, monkeypatch):
     router, _, fixes = fleet
     fixes = fixes.sort_values("time")  # so that the trips are interleaved
     whole = router.match(fixes, accuracy_m=40, by="trip")
     monkeypatch.setattr(matcher, "_FIXES_PER_BLOCK", 50)
-    monkeypatch.setattr(matcher, "_FIRST_TOKENS_PER_FIX", 1)
-    monkeypatch.setattr(matcher, "_FIRST_ARCS_PER_FIX", 1)
+    monkeypatch.setattr(matcher, "_INITIAL_HYPOTHESES_PER_FIX", 1)
+    monkeypatch.setattr(matcher, "_INITIAL_ARCS_PER_FIX", 1)
     pd.testing.assert_frame_equal(
         router.match(fixes, accuracy_m=40, by="trip").points, whole.points
     )
+
+
+def test_numbers_and_times_may_be_typed_as_text(router):
+    trace = drive_through(TOWN, "1bghcd2", noise_m=5).assign(accuracy=7.5)
+    as_text = trace.map(lambda number: str(number).replace(".", ","))
+    pd.testing.assert_frame_equal(
+        router.match(as_text, "accuracy").points, router.match(trace, 7.5).points
+    )
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"accuracy_m": True},
+        {"accuracy_m": None},
+        {"accuracy_m": [5, 5]},
+        {"max_gap_s": True},
+        {"max_gap_s": "60"},
+        {"by": True},
+        {"time": np.arange(3)},
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_refused(router, keywords):
+    with pytest.raises(InputError, match=f"^{next(iter(keywords))} is"):
+        router.match(drive_through(TOWN, "1bcd2"), **keywords)
+
+
+def test_a_match_gives_a_frame_a_dict_and_files(router, tmp_path):
+    trips = [drive_through(TOWN, marks).assign(trip=marks) for marks in ("1bcd2", "fghij")]
+    fixes = pd.concat(trips, ignore_index=True)
+    fixes.loc[3, "lat"] = np.nan
+    match = router.match(fixes.assign(time=pd.to_datetime(fixes["time"], unit="s")), by="trip")
+    assert match.to_frame().equals(match.summary)
+    described = json.loads(json.dumps(match.to_dict(), allow_nan=False))
+    assert (len(described["routes"]), len(described["points"])) == (2, len(fixes))
+    assert described["notices"] == match.notices != []
+
+    for suffix in ("csv", "xlsx", "parquet", "gpkg", "geojson", "gpx"):
+        match.save(tmp_path / f"match.{suffix}")
+    assert pd.read_csv(tmp_path / "match.csv")["trip"].tolist() == ["1bcd2", "fghij"]
+    assert len(json.loads((tmp_path / "match.geojson").read_text())["features"]) == 2
+    assert (tmp_path / "match.gpx").read_text().count("<trk>") == 2
+    with pytest.raises(InputError, match=r"\.gpx"):
+        match.save(tmp_path / "match.txt")
+    with pytest.raises(InputError, match="rows is 3"):
+        match.routes_through(3)
+
+    router.match([]).save(tmp_path / "empty.csv")
+    assert pd.read_csv(tmp_path / "empty.csv").empty
+    with pytest.raises(NoRouteError):
+        router.match([]).save(tmp_path / "empty.gpx")
 
 
 def test_an_imported_graph(router):

@@ -42,7 +42,10 @@ def test_a_workbook_comes_back_in_order_with_its_columns_and_times(run, stops):
 
 def test_gpx_has_a_track_for_each_vehicle_and_numbered_waypoints(run, stops):
     done = run("tour", *stops, "--capacity", 3, "--vehicles", 2, "--gpx", "out.gpx", "--json")
-    assert sorted(own["load"] for own in json.loads(done.out)["rounds"]) == [2, 3]
+    assert sorted(vehicle_round["load"] for vehicle_round in json.loads(done.out)["rounds"]) == [
+        2,
+        3,
+    ]
     root = ElementTree.parse("out.gpx").getroot()
     assert [child.tag[-3:] for child in root] == ["wpt"] * 6 + ["trk"] * 2
     assert root[0][0].text.startswith("1-0: Depot, Unioninkatu 34")

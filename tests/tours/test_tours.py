@@ -41,11 +41,12 @@ def random_stops(router, count, seed):
     stops = rng.uniform((south, west), (north, east), (3 * count + 10, 2))
     trips = router.matrix(stops, [router.geocode("Unioninkatu 34")]).to_frame()
     back = router.route_many("Unioninkatu 34", stops)
-    is_plain = [(own.status == "ok") & ~own.moved for own in (trips, back)]
+    is_plain = [(frame.status == "ok") & ~frame.moved for frame in (trips, back)]
     return stops[is_plain[0] & is_plain[1]][:count]
 
 
 def least_cost(cost, start, end):
+    """The cost of the cheapest order of all stops, found by trying every one."""
     orders = np.array(list(permutations(range(start == "first", len(cost) - (end == "last")))), int)
     before = [0] * (start == "first")
     after = {"start": [0], "last": [len(cost) - 1], "any": []}[end]
@@ -65,7 +66,7 @@ def test_up_to_nine_stops_equal_brute_force(router, count, ends, monkeypatch):
     assert sorted(tour.order) == list(range(count))
     assert (tour.route.cost, tour.optimal) == (pytest.approx(least), True)
 
-    monkeypatch.setattr(ordering, "_MOST_EXACT_STOPS", 0)
+    monkeypatch.setattr(ordering, "_MAX_EXACT_CLIENTS", 0)
     assert router.tour(stops, start=ends[0], end=ends[1]).cost == pytest.approx(least)
 
 
@@ -73,7 +74,7 @@ def best_by_brute_force(matrix, earliest_s, latest_s, demand, capacity):
     """The most stops that two vehicles can serve, and the least that this costs."""
     least = {frozenset(): 0.0}
     stops = range(1, len(demand))
-    for order in (own for size in stops for own in permutations(stops, size)):
+    for order in (order for size in stops for order in permutations(stops, size)):
         now_s, is_in_time = 0, True
         for before, stop in pairwise((0, *order)):
             now_s = max(now_s + matrix.duration_s[before, stop], earliest_s[stop])
@@ -82,8 +83,8 @@ def best_by_brute_force(matrix, earliest_s, latest_s, demand, capacity):
             cost = sum(matrix.cost[trip] for trip in pairwise((0, *order, 0)))
             least[frozenset(order)] = min(cost, least.get(frozenset(order), np.inf))
     pairs = ((a, b) for a, b in product(least, least) if not a & b)
-    fewer, cost = min((-len(a | b), least[a] + least[b]) for a, b in pairs)
-    return -fewer, cost
+    negated_count, cost = min((-len(a | b), least[a] + least[b]) for a, b in pairs)
+    return -negated_count, cost
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -92,16 +93,18 @@ def test_windows_and_capacities_equal_brute_force(router, seed):
     earliest_s, demand = rng.integers(0, 900, 7).astype(float), rng.integers(1, 6, 7)
     latest_s = earliest_s + rng.integers(30, 500, 7)
     earliest_s[0], latest_s[0], demand[0] = 0, 86_400, 0
-    earliest, latest = ([timedelta(seconds=own) for own in side] for side in (earliest_s, latest_s))
+    earliest, latest = (
+        [timedelta(seconds=time_s) for time_s in side] for side in (earliest_s, latest_s)
+    )
     tour = router.tour(
         stops, service_minutes=2, earliest=earliest, latest=latest, demand=demand, capacity=[9, 9]
     )
     count, cost = best_by_brute_force(router.matrix(stops), earliest_s, latest_s, demand, 9)
     assert (len(tour.order) - 1, tour.cost) == (count, pytest.approx(cost))
-    assert sorted([*tour.order, *(own.position for own in tour.unserved)]) == list(range(7))
-    for own in tour.rounds:
-        assert own.load == demand[own.order].sum() <= 9
-        for stop, arrival_s, wait_s, _ in own.visits:
+    assert sorted([*tour.order, *(stop.position for stop in tour.unserved)]) == list(range(7))
+    for vehicle_round in tour.rounds:
+        assert vehicle_round.load == demand[vehicle_round.order].sum() <= 9
+        for stop, arrival_s, wait_s, _ in vehicle_round.visits:
             assert earliest_s[stop] - 1e-6 <= arrival_s + wait_s <= latest_s[stop]
 
 
@@ -165,13 +168,50 @@ def test_each_stop_that_is_left_out_has_its_reason(tmp_path):
     assert pickle.loads(pickle.dumps(tour)).to_frame().equals(frame)
 
 
-def test_fixed_ends_that_fail_raise(line):
-    with pytest.raises(AddressNotFoundError):
+def test_a_fixed_end_that_fails_raises_an_error_about_that_stop(line):
+    with pytest.raises(AddressNotFoundError) as raised:
         line.tour(["Nowhere 1", LINE["1"]])
-    with pytest.raises(NoRouteError, match="cannot start"):
+    assert raised.value.stops == (0,)
+    with pytest.raises(AddressNotFoundError) as raised:
+        line.tour([*points(LINE, "12"), "Nowhere 1"], end="last")
+    assert raised.value.stops == (2,)
+    with pytest.raises(NoRouteError, match="cannot start") as raised:
         line.tour(points(LINE, "12"), close=1)
-    with pytest.raises(NoRouteError, match="too late"):
+    assert raised.value.stops == (0,)
+    with pytest.raises(NoRouteError, match="too late") as raised:
         line.tour(points(LINE, "15"), end="last", max_minutes=0.1)
+    assert raised.value.stops == (0, 1)
+
+
+def test_no_route_between_the_fixed_ends_names_both():
+    router = Router.from_networkx(nx.DiGraph([(0, 1), (1, 2)]))
+    with pytest.raises(NoRouteError, match="No route from") as raised:
+        router.tour([Node(2), Node(1), Node(0)], end="last")
+    assert raised.value.stops == (0, 2)
+
+
+def test_a_sheet_is_taken_as_a_file_or_as_a_table_of_text(router, tmp_path):
+    path = tmp_path / "stops.csv"
+    path.write_text(
+        "name;street;number;town;minutes;until;kg\n"
+        "Depot;Unioninkatu;34;Helsinki;;;\n"
+        "Florist;Annankatu;20;Helsinki;2,5;10:00;1,5\n"
+        "Baker;Bulevardi;12;Helsinki;n/a;9.30;2\n"
+    )
+    keywords = {"service_minutes": "minutes", "latest": "until", "demand": "kg", "capacity": 5}
+    expected = router.tour(["Unioninkatu 34", "Annankatu 20", "Bulevardi 12"])
+    for stops in (path, str(path), pd.read_csv(path, sep=";", dtype=str, keep_default_na=False)):
+        tour = router.tour(stops, depart_at=f"{MONDAY} 08:00", **keywords)
+        assert (tour.order, tour.rounds[0].load) == (expected.order, 3.5)
+        assert tour.rounds[0].total_s == pytest.approx(tour.duration_s + 150)
+
+
+def test_a_tour_saves_its_visits_as_a_table(line, tmp_path):
+    tour = line.tour(points(LINE, "135"), depart_at=f"{MONDAY} 08:00")
+    tour.save(tmp_path / "tour.csv")
+    assert pd.read_csv(tmp_path / "tour.csv")["position"].tolist() == [*tour.order, 0]
+    with pytest.raises(InputError, match=r"\.gpx"):
+        tour.save(tmp_path / "tour.txt")
 
 
 def test_waiting_and_service_are_in_the_times(line):
@@ -188,10 +228,13 @@ def test_waiting_and_service_are_in_the_times(line):
 def test_a_time_limit_shares_the_work_and_idle_vehicles_are_named(line):
     stops = points(LINE, "31245")
     alone = line.tour(stops, vehicles=3, service_minutes=10)
-    assert [own.vehicle for own in alone.rounds] == [1]
+    assert [vehicle_round.vehicle for vehicle_round in alone.rounds] == [1]
     assert "only 1 of the 3" in alone.notices[0]
     shared = line.tour(stops, vehicles=3, service_minutes=10, max_minutes=25)
-    assert sorted(sorted(own.order) for own in shared.rounds) == [[0, 1, 2], [0, 3, 4]]
+    assert sorted(sorted(vehicle_round.order) for vehicle_round in shared.rounds) == [
+        [0, 1, 2],
+        [0, 3, 4],
+    ]
     with pytest.raises(InputError, match="2 vehicles"):
         _ = shared.route
 
@@ -233,7 +276,17 @@ def test_a_graph_without_coordinates_and_with_one_way_arcs():
         ({"service_minutes": -1}, "from 0 on"),
         ({"service_minutes": [1, 2]}, "each of the 3 stops"),
         ({"service_minutes": 1e300}, "within 7 days"),
-        ({"demand": [0, "lots", 1]}, "'lots' at position 1"),
+        ({"demand": [0, "lots", 1]}, "demand: 'lots' in row 1 is not a number"),
+        ({"demand": [0, -1, 1]}, "-1 at position 1"),
+        ({"demand": [0, "1.200", "850,5"]}, "'1.200' in row 1 may have a decimal mark or"),
+        ({"demand": True}, "demand is True"),
+        ({"service_minutes": True}, "service_minutes is True"),
+        ({"max_minutes": True}, "max_minutes is True"),
+        ({"max_minutes": "30"}, "max_minutes is '30'"),
+        ({"vehicles": True}, "vehicles is True"),
+        ({"capacity": True}, "capacity is True"),
+        ({"capacity": {1: 5}}, "above 0"),
+        ({"seed": True}, "seed is True"),
         ({"demand": "kg"}, "name of a column"),
         ({"latest": "09:00"}, "depart_at"),
         ({"latest": 9, "depart_at": MONDAY}, "such as '09:30'"),
@@ -244,7 +297,7 @@ def test_a_graph_without_coordinates_and_with_one_way_arcs():
         ({"seed": -1}, "seed"),
     ],
 )
-def test_bad_wishes_are_refused(line, keywords, words):
+def test_bad_options_are_refused(line, keywords, words):
     with pytest.raises(InputError, match=words):
         line.tour(points(LINE, "123"), **keywords)
 

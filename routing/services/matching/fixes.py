@@ -1,56 +1,58 @@
 """A user's traces, in whatever table they come, as FIX records in the order of travel."""
 
-import warnings
-from collections.abc import Hashable, Sequence
-from numbers import Real
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, quoted
-from routing.io.tables.coordinate_names import words_of
-from routing.io.tables.locations import as_rows
+from routing.io.tables.frames import points_in_frame
+from routing.io.tables.numbers import read_numbers
+from routing.services.matching.fix_times import find_time_column, read_times, seconds_of
 from routing.services.matching.model import FIX
 from routing.support import sphere
+from routing.support.arguments import is_number
 from routing.support.arrays import Array
 
 MAX_ACCURACY_M = 200
 
-_TIME_NAMES = (
-    "time", "timestamp", "datetime", "times", "timeutc", "utctime", "timestamputc", "gpstime",
-    "recordedat", "unixtime", "epoch", "seconds", "ts", "t",
-)  # fmt: skip
-_LATEST_S = 1e11  # a greater number counts milliseconds, or something finer still
-_SHORTEST_STEP_S = 0.005
-_EPOCH = pd.Timestamp(0, tz="UTC").as_unit("s")
+# Even a perfect fix misses its road: a lane is not the centre line, and that is not drawn exactly.
+_ROAD_ERROR_M = 4.0
 
-_ROAD_ERROR_M = 4.0  # a lane is not the centre line, and that is not drawn exactly
+# A step between two fixes is a gap if it is this many times its trace's median step, within these
+# limits. Steps are measured in seconds where the fixes have times, and otherwise in metres.
+_TIMED_GAP_STEPS, _MIN_GAP_S, _MAX_GAP_S = 5, 60, 300
+_UNTIMED_GAP_STEPS, _MIN_GAP_M, _MAX_GAP_M = 10, 1000, 5000
 
-# A gap is this many times a trace's usual step, within these limits.
-_GAP_STEPS, _GAP_LIMITS_S = 5, (60, 300)
-_UNTIMED_GAP_STEPS, _GAP_LIMITS_M = 10, (1000, 5000)
-_WAITING_M = 100  # a vehicle that is still this near after a gap has waited
+# A vehicle that has moved less than this during a gap was parked, so its trace is not split.
+_PARKED_WITHIN_M = 100
 
 
 class Traces(NamedTuple):
+    """The user's table, and the fixes that were read from it."""
+
     table: pd.DataFrame
-    """The user's, with a row for each fix."""
-    keys: list[Hashable]
+    """The table as it was given, with a row for each fix."""
+    key_columns: list[Hashable]
     """The columns that tell its traces apart."""
     points: Array
-    """By row of the table: lat, lon."""
+    """The lat and lon of each row of the table."""
     times: "pd.Series | None"
-    """By row of the table: datetimes, or seconds."""
-    trace: Array
-    """By row of the table: the number of its trace."""
+    """The time of each row of the table, as a datetime or in seconds."""
+    row_trace: Array
+    """The number of the trace that each row of the table belongs to."""
     fixes: Array
-    """Those that have coordinates, trace after trace."""
-    rows: Array
-    """By fix, its row of the table."""
+    """A FIX for each row that has valid coordinates, trace after trace, in the order of travel."""
+    fix_rows: Array
+    """The position in the table of each of `fixes`."""
 
-    def as_times(self, time_s: Array) -> Any:
-        """Seconds, in the form in which the user's times came."""
+    def key_values(self) -> dict[Hashable, Any]:
+        """The values in each of the `key_columns`."""
+        return {name: _column(self.table, name, "by").array for name in self.key_columns}
+
+    def like_user_times(self, time_s: Array) -> Any:
+        """Seconds, converted to datetimes if the user's times were datetimes."""
         if self.times is None or self.times.dtype.kind != "M":
             return time_s
         times = pd.to_datetime(np.rint(time_s * 1000), unit="ms", utc=True)
@@ -58,201 +60,171 @@ class Traces(NamedTuple):
 
 
 def read_traces(
-    given: Any, accuracy_m: Any, by: Any, time: Hashable | None, max_gap_s: float | None
+    trace: Any, accuracy_m: Any, by: Any, time: Hashable | None, max_gap_s: float | None
 ) -> Traces:
-    """The arguments are those of `Router.match`."""
-    if not (max_gap_s is None or (isinstance(max_gap_s, Real) and float(max_gap_s) > 0)):
-        raise InputError(f"max_gap_s is {quoted(max_gap_s)}. Give a number of seconds above 0.")
-    keys = [] if by is None else list(by) if isinstance(by, list | tuple) else [by]
-    table, keys = _with_lines_as_points(_as_table(given), keys)
-    points = as_rows(table)
-    if not isinstance(points, np.ndarray):
-        raise InputError(
-            f"The trace has the columns {quoted(list(table.columns))}. It needs lat and lon."
-        )
+    """Check and read the arguments of `Router.match`, once any file has become a table."""
+    if max_gap_s is not None and not (is_number(max_gap_s) and max_gap_s > 0):
+        raise InputError(f"max_gap_s is {quoted(max_gap_s)}.", "Give a number of seconds above 0.")
+    table, key_columns = _with_lines_as_fixes(_as_frame(trace), _key_columns(by))
+    points = points_in_frame(table)
     times = _times(table, time)
     time_s = np.full(len(table), np.nan) if times is None else seconds_of(times)
-    trace = np.zeros(len(table), np.int64)
-    for key in keys:
-        codes, names = pd.factorize(column(table, key, "by"), use_na_sentinel=False)
-        trace = pd.factorize(trace * len(names) + codes)[0]
+    row_trace = _number_traces(table, key_columns)
 
     rows = np.flatnonzero((np.abs(points[:, 0]) <= 90) & (np.abs(points[:, 1]) <= 180))
-    rows = rows[_travel_order(trace[rows], time_s[rows])]
+    rows = rows[_travel_order(row_trace[rows], time_s[rows])]
     fixes = np.zeros(len(rows), FIX)
     fixes["lat"], fixes["lon"], fixes["time_s"] = points[rows, 0], points[rows, 1], time_s[rows]
     fixes["sigma_m"] = np.hypot(_accuracies_m(table, accuracy_m), _ROAD_ERROR_M)[rows]
-    fixes["is_first"] = np.diff(trace[rows], prepend=-1) != 0
-    _mark_gaps(fixes, trace[rows], max_gap_s)
-    return Traces(table, keys, points, times, trace, fixes, rows)
+    fixes["is_first"] = np.diff(row_trace[rows], prepend=-1) != 0
+    _mark_gaps(fixes, row_trace[rows], max_gap_s)
+    return Traces(table, key_columns, points, times, row_trace, fixes, rows)
 
 
-def column(table: pd.DataFrame, name: Hashable, keyword: str) -> pd.Series:
-    """A column, or a level of the index."""
-    if list(table.columns).count(name) == 1:
-        return table[name]
-    if name not in list(table.columns) and name in list(table.index.names):
-        return table.index.get_level_values(name).to_series(index=table.index)
+def _key_columns(by: Any) -> list[Hashable]:
+    if by is None:
+        return []
+    return list(by) if isinstance(by, list | tuple) else [by]
+
+
+def _column(table: pd.DataFrame, name: Any, keyword: str) -> pd.Series:
+    """The column, or the level of the index, that the argument `keyword` names."""
+    if isinstance(name, Hashable) and not isinstance(name, bool):
+        if list(table.columns).count(name) == 1:
+            return table[name]
+        if name not in list(table.columns) and name in list(table.index.names):
+            return table.index.get_level_values(name).to_series(index=table.index)
     raise InputError(
         f"{keyword} is {quoted(name)}, which is not the name of one column among "
         f"{quoted(list(table.columns))}."
     )
 
 
-def seconds_of(times: pd.Series) -> Array:
-    if times.dtype.kind == "M":
-        times = (times - (_EPOCH if times.dt.tz else _EPOCH.tz_localize(None))).dt.total_seconds()
-    return np.asarray(times.to_numpy(float, na_value=np.nan))
-
-
-def _as_table(given: Any) -> pd.DataFrame:
+def _as_frame(trace: Any) -> pd.DataFrame:
+    """A table, a shape, or rows of lat, lon and perhaps time, as a DataFrame."""
     import shapely
 
-    if isinstance(given, shapely.Geometry):
+    if isinstance(trace, shapely.Geometry):
         import geopandas
 
-        given = geopandas.GeoSeries([given], crs=4326)
-    if isinstance(given, pd.Series) and hasattr(given, "to_crs"):
-        given = given.to_frame("geometry")
-    if isinstance(given, pd.DataFrame):
-        return given.copy(deep=False)  # results are made from it later, when they are asked for
+        trace = geopandas.GeoSeries([trace], crs=4326)
+    if isinstance(trace, pd.Series) and hasattr(trace, "to_crs"):
+        trace = trace.to_frame("geometry")
+    if isinstance(trace, pd.DataFrame):
+        # The result reads this table later, by when the user may have changed the original.
+        return trace.copy(deep=False)
     try:
-        table = pd.DataFrame(given if isinstance(given, np.ndarray | dict) else list(given))
+        table = pd.DataFrame(trace if isinstance(trace, np.ndarray | dict) else list(trace))
         if isinstance(table.columns, pd.RangeIndex):
             names = ["lat", "lon", "time"][: max(2, table.shape[1])]
             return table.set_axis(names, axis=1) if len(table) else pd.DataFrame(columns=names)
     except (TypeError, ValueError):
         raise InputError(
-            f"The trace is {quoted(given)}. Give a file, a table with lat and lon, or rows of "
-            "lat, lon and perhaps time."
+            f"The trace is {quoted(trace)}.",
+            "Give a file, a table with lat and lon, or rows of lat, lon and perhaps time.",
         ) from None
     return table
 
 
-def _with_lines_as_points(
-    table: pd.DataFrame, keys: list[Hashable]
+def _with_lines_as_fixes(
+    table: pd.DataFrame, key_columns: list[Hashable]
 ) -> tuple[pd.DataFrame, list[Hashable]]:
-    """Each line of a GeoDataFrame is a trace without times, whose fixes are its points."""
+    """Make each line of a GeoDataFrame a trace without times, whose fixes are the line's points.
+
+    Returns the new table and key columns. Any other table comes back unchanged.
+    """
     import shapely
 
     if getattr(table, "active_geometry_name", None) is None:
-        return table, keys
+        return table, key_columns
     if not (shapely.get_dimensions(np.asarray(table.geometry.array)) > 0).any():
-        return table, keys
+        return table, key_columns
     shapes = (table.to_crs(4326) if table.crs else table).geometry
-    lines, row = shapely.get_parts(np.asarray(shapes.array), return_index=True)
-    xy, line = shapely.get_coordinates(lines, return_index=True)
-    own = {key: column(table, key, "by").array.take(row[line]) for key in keys}
-    points = {"line": line, "lat": xy[:, 1], "lon": xy[:, 0]}
-    return pd.DataFrame(own | points, table.index[row[line]]), [*keys, "line"]
+    lines, line_row = shapely.get_parts(np.asarray(shapes.array), return_index=True)
+    lon_lat, point_line = shapely.get_coordinates(lines, return_index=True)
+    rows = line_row[point_line]
+    keys = {name: _column(table, name, "by").array.take(rows) for name in key_columns}
+    points = {"line": point_line, "lat": lon_lat[:, 1], "lon": lon_lat[:, 0]}
+    return pd.DataFrame(keys | points, table.index[rows]), [*key_columns, "line"]
 
 
 def _times(table: pd.DataFrame, name: Hashable | None) -> "pd.Series | None":
+    """The times in the column that the user named, in a usual column, or in the index."""
     if name is None:
-        plain = {"".join(words_of(str(own))): own for own in table.columns}
-        dated = [own for own, kind in table.dtypes.items() if kind.kind == "M"]
-        name = next((plain[own] for own in _TIME_NAMES if own in plain), None)
-        if name is None and len(dated) == 1:
-            name = dated[0]
+        name = find_time_column(table)
     if name is None:
         return table.index.to_series() if isinstance(table.index, pd.DatetimeIndex) else None
-    values = column(table, name, "time")
-    if values.dtype.kind == "M":
-        return values
-    if values.dtype.kind == "m":
-        return values.dt.total_seconds()
-    filled = values[values.notna() & (values != "")]
-    if filled.empty:
-        return None
-    if _numbers(filled.iloc[:100]).notna().mean() > 0.5:
-        return _as_seconds(_numbers(values), name)
-    times = _parsed(values, len(filled))
-    if times.count() <= len(filled) / 2:
+    return read_times(_column(table, name, "time"), name)
+
+
+def _number_traces(table: pd.DataFrame, key_columns: list[Hashable]) -> Array:
+    """The number of each row's trace. Traces are numbered as they first appear."""
+    row_trace = np.zeros(len(table), np.int64)
+    for name in key_columns:
+        codes, values = pd.factorize(_column(table, name, "by"), use_na_sentinel=False)
+        row_trace = pd.factorize(row_trace * len(values) + codes)[0]
+    return row_trace
+
+
+def _accuracies_m(table: pd.DataFrame, accuracy_m: Any) -> Array:
+    """The accuracy of each row, from one number, one for each row, or a column's name."""
+    values = _column(table, accuracy_m, "accuracy_m") if isinstance(accuracy_m, str) else accuracy_m
+    accuracies_m = None
+    if is_number(values):
+        accuracies_m = np.full(len(table), values, float)
+    elif pd.api.types.is_list_like(values, allow_sets=False) and not isinstance(values, dict):
+        cells = values if hasattr(values, "dtype") else list(values)
+        if getattr(cells, "ndim", 1) == 1 and len(cells) in (1, len(table)):
+            accuracies_m = np.broadcast_to(read_numbers(cells, "accuracy_m"), len(table))
+    if accuracies_m is None or not ((accuracies_m >= 0) & (accuracies_m <= MAX_ACCURACY_M)).all():
         raise InputError(
-            f"The column {quoted(name)} holds {quoted(values[times.isna()].dropna().iloc[0])}, "
-            "which is no time. Write times as 2027-03-01 08:00:15, or as seconds."
+            f"accuracy_m is {quoted(accuracy_m)}.",
+            f"Give metres from 0 to {MAX_ACCURACY_M}: one number, or one for each fix.",
         )
-    return times
+    return accuracies_m
 
 
-def _numbers(values: pd.Series) -> pd.Series:
-    if values.dtype.kind == "O":
-        values = values.astype(str).str.replace(",", ".")
-    return pd.to_numeric(values, errors="coerce").astype(float)
+def _travel_order(fix_trace: Array, time_s: Array) -> Array:
+    """The indexes that sort fixes by trace and then by time.
 
-
-def _as_seconds(numbers: pd.Series, name: Hashable) -> pd.Series:
-    seconds = numbers.where(np.isfinite(numbers))
-    while seconds.median() > _LATEST_S:
-        seconds /= 1000
-    steps_s = seconds.diff().abs()
-    if steps_s[steps_s > 0].quantile(0.9) < _SHORTEST_STEP_S:
-        raise InputError(
-            f"The times in {quoted(name)} are too close together to be seconds. If they are a "
-            "spreadsheet's days, format them as dates and times."
-        )
-    return seconds
-
-
-def _parsed(texts: pd.Series, filled_count: int) -> pd.Series:
-    """In UTC, which is also taken for times without a zone."""
-    times = pd.to_datetime(texts, errors="coerce", utc=True, format="ISO8601")
-    if times.count() > filled_count / 2:
-        return times
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # pandas remarks on each guess
-        readings = [
-            pd.to_datetime(texts, errors="coerce", utc=True, dayfirst=is_day_first)
-            for is_day_first in (True, False)
-        ]
-    # Mistaking days for months loses some dates, and spreads the others over the year.
-    return min(readings, key=lambda own: (-own.count(), own.max() - own.min()))
-
-
-def _accuracies_m(table: pd.DataFrame, given: float | Sequence[float] | str) -> Array:
-    values = column(table, given, "accuracy_m") if isinstance(given, str) else given
-    try:
-        accuracies_m = np.broadcast_to(np.asarray(values, float), len(table))
-        if ((accuracies_m >= 0) & (accuracies_m <= MAX_ACCURACY_M)).all():
-            return accuracies_m
-    except (TypeError, ValueError):
-        pass
-    raise InputError(
-        f"accuracy_m is {quoted(given)}. Give metres from 0 to {MAX_ACCURACY_M}: one number, or "
-        "one for each fix."
-    )
-
-
-def _travel_order(trace: Array, time_s: Array) -> Array:
-    """By trace and time. A fix without a time stays behind the one before it in its trace."""
-    order = np.argsort(trace, kind="stable")
-    trace, time_s = trace[order], time_s[order]
+    A fix without a time stays behind the one before it in its trace.
+    """
+    order = np.argsort(fix_trace, kind="stable")
+    fix_trace, time_s = fix_trace[order], time_s[order]
     if np.isnan(time_s).any():
-        time_s = pd.Series(time_s).groupby(trace).ffill().fillna(-np.inf).to_numpy()
-    if ((time_s[1:] < time_s[:-1]) & (trace[1:] == trace[:-1])).any():
-        return np.asarray(order[np.lexsort((time_s, trace))])
+        time_s = pd.Series(time_s).groupby(fix_trace).ffill().fillna(-np.inf).to_numpy()
+    goes_back_in_time = (time_s[1:] < time_s[:-1]) & (fix_trace[1:] == fix_trace[:-1])
+    if goes_back_in_time.any():
+        return np.asarray(order[np.lexsort((time_s, fix_trace))])
     return order
 
 
-def _mark_gaps(fixes: Array, trace: Array, max_gap_s: float | None) -> None:
-    """A gap in time is certain. One in space may be an outlier, so the kernels decide."""
-    points, is_first = np.column_stack([fixes["lat"], fixes["lon"]]), fixes["is_first"].copy()
-    step_s = np.where(is_first, np.nan, np.diff(fixes["time_s"], prepend=np.nan))
+def _mark_gaps(fixes: Array, fix_trace: Array, max_gap_s: float | None) -> None:
+    """Set `is_first` after each gap in time, and `longest_step_m` for each fix without a time.
 
-    def steps_m(rows: Array) -> Array:
+    A gap in time is certain. What looks like a gap in space may be an outlier, so there the kernels
+    decide.
+    """
+    points, starts_trace = np.column_stack([fixes["lat"], fixes["lon"]]), fixes["is_first"].copy()
+    step_s = np.where(starts_trace, np.nan, np.diff(fixes["time_s"], prepend=np.nan))
+
+    def steps_into_m(rows: Array) -> Array:
         return sphere.distance_m(points[rows - 1], points[rows])
 
-    def usual(steps: Array, rows: Array | slice) -> Array:
-        moving = pd.Series(np.where(steps > 0, steps, np.nan))
-        return np.asarray(moving.groupby(trace[rows]).transform("median").fillna(0))
-
-    gap_s: Any = max_gap_s or _GAP_LIMITS_S[0]
+    gap_s: Any = max_gap_s or _MIN_GAP_S
     if max_gap_s is None and (step_s > gap_s).any():
-        gap_s = np.clip(_GAP_STEPS * usual(step_s, slice(None)), *_GAP_LIMITS_S)
-    late = np.flatnonzero(step_s > gap_s)
-    fixes["is_first"][late[steps_m(late) > _WAITING_M]] = True
+        gap_s = np.clip(_TIMED_GAP_STEPS * _median_step(step_s, fix_trace), _MIN_GAP_S, _MAX_GAP_S)
+    after_gap = np.flatnonzero(step_s > gap_s)
+    fixes["is_first"][after_gap[steps_into_m(after_gap) > _PARKED_WITHIN_M]] = True
 
     fixes["longest_step_m"] = np.inf
-    if len(untimed := np.flatnonzero(~(step_s > 0) & ~is_first)):
-        usual_m = usual(steps_m(untimed), untimed)
-        fixes["longest_step_m"][untimed] = np.clip(_UNTIMED_GAP_STEPS * usual_m, *_GAP_LIMITS_M)
+    untimed = np.flatnonzero(~(step_s > 0) & ~starts_trace)
+    if len(untimed):
+        gap_m = _UNTIMED_GAP_STEPS * _median_step(steps_into_m(untimed), fix_trace[untimed])
+        fixes["longest_step_m"][untimed] = np.clip(gap_m, _MIN_GAP_M, _MAX_GAP_M)
+
+
+def _median_step(steps: Array, step_trace: Array) -> Array:
+    """For each step, the median of those in its trace that are above 0, or 0 if none is."""
+    positive_steps = pd.Series(np.where(steps > 0, steps, np.nan))
+    return np.asarray(positive_steps.groupby(step_trace).transform("median").fillna(0))

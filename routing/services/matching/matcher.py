@@ -1,4 +1,4 @@
-"""Running the kernels: whole traces in blocks, side by side."""
+"""Running the kernels on blocks of whole traces, side by side in threads."""
 
 from contextlib import nullcontext
 from itertools import pairwise
@@ -7,74 +7,91 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
-from routing.services.matching.model import CANDIDATE, LAYER, MAX_CANDIDATES, TOKEN, Lattice, Model
-from routing.services.matching.paths import PASSAGE, SPOT, choose_tokens, follow_tokens
-from routing.services.matching.viterbi import score_fixes
+from routing.services.matching.backtracking import (
+    PLACEMENT,
+    TRAVERSAL,
+    choose_hypotheses,
+    unpack_hypotheses,
+)
+from routing.services.matching.model import (
+    CANDIDATE,
+    HYPOTHESIS,
+    LAYER,
+    MAX_CANDIDATES,
+    Lattice,
+    ModelParameters,
+)
+from routing.services.matching.viterbi import fill_layers
 from routing.support.arrays import Array, offsets
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.jit import pinned
 from routing.support.progress import progress
 
-_FIXES_PER_BLOCK, _FIXES_PER_SLICE = 4096, 256
-_FIRST_TOKENS_PER_FIX, _FIRST_ARCS_PER_FIX = 16, 64
-_FIXES_WORTH_A_BAR = 100_000
+_FIXES_PER_BLOCK = 4096  # roughly, since a trace is never divided
+_FIXES_BETWEEN_CANCEL_CHECKS = 256
+_INITIAL_HYPOTHESES_PER_FIX, _INITIAL_ARCS_PER_FIX = 16, 64  # an array that fills up is doubled
+_MIN_FIXES_FOR_PROGRESS_BAR = 100_000
 
 
 def match_fixes(context: QueryContext, fixes: Array) -> tuple[Array, Array]:
-    """The PASSAGE records of all routes, one after the other, and a SPOT for each FIX."""
-    starts = np.flatnonzero(fixes["is_first"])
-    cuts = starts[np.diff(starts // _FIXES_PER_BLOCK, prepend=0) > 0]
-    blocks = [(fixes[start:end],) for start, end in pairwise([0, *cuts, len(fixes)])]
-    found = []
-    with (
-        progress("Matching", len(fixes))
-        if len(fixes) > _FIXES_WORTH_A_BAR
-        else nullcontext(int) as advance
-    ):
-        for passages, spots in ThreadExecutor().map(_match_block, context, blocks):
-            found.append((passages, spots))
-            advance(len(spots))
-    first_passage = offsets(np.array([len(passages) for passages, _ in found]))
-    for first, (_, spots) in zip(first_passage[:-1], found, strict=True):
-        spots["passage"][spots["passage"] >= 0] += first
-    passages, spots = map(np.concatenate, zip(*found, strict=True))
-    return passages, spots
+    """The TRAVERSAL records of all routes, one after another, and a PLACEMENT for each FIX."""
+    trace_starts = np.flatnonzero(fixes["is_first"])
+    block_starts = trace_starts[np.diff(trace_starts // _FIXES_PER_BLOCK, prepend=0) > 0]
+    blocks = [(fixes[start:end],) for start, end in pairwise([0, *block_starts, len(fixes)])]
+    shows_bar = len(fixes) > _MIN_FIXES_FOR_PROGRESS_BAR
+    block_traversals, block_placements = [], []
+    with progress("Matching", len(fixes)) if shows_bar else nullcontext(lambda _: None) as advance:
+        for traversals, placements in ThreadExecutor().map(_match_block, context, blocks):
+            block_traversals.append(traversals)
+            block_placements.append(placements)
+            advance(len(placements))
+
+    # Each block has numbered its traversals from 0.
+    first_traversal = offsets(np.array([len(traversals) for traversals in block_traversals]))
+    for first, placements in zip(first_traversal[:-1], block_placements, strict=True):
+        placements["traversal"][placements["traversal"] >= 0] += first
+    return np.concatenate(block_traversals), np.concatenate(block_placements)
 
 
 def _match_block(context: QueryContext, fixes: Array) -> tuple[Array, Array]:
-    scenario, room = context.scenario, len(fixes) + MAX_CANDIDATES
-    with scenario.engine.workspace() as query:
+    """As `match_fixes`, for one block: the forward pass, and then the backward pass."""
+    scenario, size = context.scenario, len(fixes) + MAX_CANDIDATES
+    with scenario.engine.workspace() as workspace:
         lattice = Lattice(
             network=scenario.network,
             edge_weights=scenario.weights.edge,
-            model=Model(street_mps=scenario.network.about.street_kph / 3.6),
+            parameters=ModelParameters(street_mps=scenario.network.about.street_kph / 3.6),
             fixes=fixes,
             layers=np.empty(len(fixes), LAYER),
-            tokens=np.empty(_FIRST_TOKENS_PER_FIX * room, TOKEN),
-            arcs=np.empty(_FIRST_ARCS_PER_FIX * room, np.int32),
+            hypotheses=np.empty(_INITIAL_HYPOTHESES_PER_FIX * size, HYPOTHESIS),
+            arcs=np.empty(_INITIAL_ARCS_PER_FIX * size, np.int32),
             candidates=np.empty(MAX_CANDIDATES, CANDIDATE),
-            offers=np.zeros(2 * MAX_CANDIDATES, TOKEN),
-            offered_from=np.empty((2 * MAX_CANDIDATES, 2), np.int32),
-            stack=query.scratch.stack,
-            leaves=query.scratch.arcs,
-            frontier=query.scratch.search.frontiers[0],
-            arc_into=query.scratch.search.path,
+            pending=np.zeros(2 * MAX_CANDIDATES, HYPOTHESIS),
+            pending_entries=np.empty((2 * MAX_CANDIDATES, 2), np.int32),
+            # The arrays that are as large as the network are borrowed from a workspace.
+            tree_stack=workspace.scratch.stack,
+            tree_leaves=workspace.scratch.arcs,
+            frontier=workspace.scratch.search.frontiers[0],
+            arc_into=workspace.scratch.search.path,
         )
-        lattice = _scored(pinned(lattice))
-    chosen, spots = np.empty(len(fixes), np.int32), np.zeros(len(fixes), SPOT)
-    passages = np.empty(choose_tokens(lattice, chosen), PASSAGE)
-    return passages[: follow_tokens(lattice, chosen, passages, spots)], spots
+        lattice = _filled(pinned(lattice))
+    chosen, placements = np.empty(len(fixes), np.int32), np.zeros(len(fixes), PLACEMENT)
+    traversals = np.empty(choose_hypotheses(lattice, chosen), TRAVERSAL)
+    traversal_count = unpack_hypotheses(lattice, chosen, traversals, placements)
+    return traversals[:traversal_count], placements
 
 
-def _scored(lattice: Lattice) -> Lattice:
-    """The lattice with all its layers, and as much more room as those took."""
-    done = 0
-    while done < len(lattice.fixes):
+def _filled(lattice: Lattice) -> Lattice:
+    """The lattice with all its layers. Kernels cannot allocate, so its arrays are grown here."""
+    row = 0
+    while row < len(lattice.fixes):
         raise_if_cancelled()
-        stop = min(done + _FIXES_PER_SLICE, len(lattice.fixes))
-        if (done := score_fixes(lattice, done, stop)) < stop:
-            if lattice.layers["end_arc"][done] == len(lattice.arcs):
-                lattice = pinned(lattice._replace(arcs=np.tile(lattice.arcs, 2)))
-            else:
-                lattice = pinned(lattice._replace(tokens=np.tile(lattice.tokens, 2)))
+        stop = min(row + _FIXES_BETWEEN_CANCEL_CHECKS, len(lattice.fixes))
+        row = fill_layers(lattice, row, stop)
+        if row == stop:
+            continue
+        if lattice.layers["end_arc"][row] == len(lattice.arcs):
+            lattice = pinned(lattice._replace(arcs=np.tile(lattice.arcs, 2)))
+        else:
+            lattice = pinned(lattice._replace(hypotheses=np.tile(lattice.hypotheses, 2)))
     return lattice

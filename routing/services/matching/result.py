@@ -1,33 +1,33 @@
-"""The answer to `Router.match`."""
+"""The result of `Router.match`."""
 
-from collections.abc import Hashable, Iterable
+import json
+from collections.abc import Container, Hashable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from routing.engine.context import QueryContext
-from routing.network.model import require_coordinates
-from routing.services.matching.fixes import Traces, column
-from routing.services.matching.journeys import ALONE, Journeys
-from routing.services.matching.matcher import match_fixes
-from routing.services.matching.paths import OFF_ROAD, OUTLIER
-from routing.services.matching.timing import passage_times_s
-from routing.services.route.result import Route
+from routing.errors import InputError, NoRouteError, quoted
+from routing.services.matching.backtracking import ISOLATED, OFF_NETWORK, OUTLIER
+from routing.services.matching.edge_times import traversal_times_s
+from routing.services.matching.fixes import Traces
+from routing.services.matching.routes import MatchedRoutes
+from routing.services.route.result import Route, save_routes
+from routing.storage.files import FilePath, require_suffix
 from routing.support.arrays import Array, rows_of_items
 
 if TYPE_CHECKING:
     import folium
     import geopandas
 
-_MATCHED, _UNREADABLE = 0, -4
-_VERDICTS = {
+_MATCHED, _BAD_COORDINATES = 0, -4
+_STATUS_AND_REASON = {
     _MATCHED: ("ok", ""),
     OUTLIER: ("outlier", "The fix does not fit the journey that those around it show."),
-    OFF_ROAD: ("off_network", "No usable road is near enough to the fix."),
-    ALONE: ("isolated", "No permitted way along the roads joins the fix to another place."),
-    _UNREADABLE: ("bad_input", "The coordinates are missing or out of range."),
+    OFF_NETWORK: ("off_network", "No usable road is near enough to the fix."),
+    ISOLATED: ("isolated", "No permitted way along the roads joins the fix to another place."),
+    _BAD_COORDINATES: ("bad_input", "The coordinates are missing or out of range."),
 }
 
 
@@ -38,24 +38,25 @@ class Match:
     refer to a route by its position in `routes`.
     """
 
-    def __init__(self, context: QueryContext, traces: Traces) -> None:
+    def __init__(self, traces: Traces, matched: MatchedRoutes, placements: Array) -> None:
         """Use `Router.match`."""
-        require_coordinates(context.scenario.network)
-        passages, spots = match_fixes(context, traces.fixes)
-        network_view, weights = context.scenario.network_view, context.scenario.weights
-        self._traces = traces
-        self._journeys = Journeys.of(network_view, weights, passages, traces.fixes, spots)
-        self._rows = traces.rows[spots["passage"] >= 0]
-        self._verdicts = np.full(len(traces.table), _UNREADABLE)
-        self._verdicts[traces.rows] = spots["passage"].clip(max=_MATCHED)
+        self._traces, self._matched = traces, matched
+        # The row of the user's table for each of `matched.fixes`.
+        self._matched_rows = traces.fix_rows[placements["traversal"] >= 0]
+        # A key of `_STATUS_AND_REASON` for each row of the user's table.
+        self._outcomes = np.full(len(traces.table), _BAD_COORDINATES)
+        self._outcomes[traces.fix_rows] = placements["traversal"].clip(max=_MATCHED)
 
     def __repr__(self) -> str:
-        fixes = f"{len(self._rows):,} of {len(self._verdicts):,} fixes"
-        return f"<Match: {fixes} on {len(self._journeys.first_fix) - 1:,} routes>"
+        fixes = f"{len(self._matched_rows):,} of {len(self._outcomes):,} fixes"
+        return f"<Match: {fixes} on {len(self._matched.first_fix) - 1:,} routes>"
 
     @cached_property
     def routes(self) -> list[Route]:
-        """Trace after trace, in the order of travel. Their durations are the router's own."""
+        """The routes, trace after trace and in the order of travel.
+
+        Their durations are those that the router expects, and not those of the trace.
+        """
         return self.routes_through(())
 
     def routes_through(self, rows: Iterable[int]) -> list[Route]:
@@ -63,12 +64,18 @@ class Match:
 
         Args:
             rows: Positions in `points`. Those of fixes that are not matched are passed over.
+
+        Raises:
+            InputError: `rows` is not a collection of whole numbers.
         """
-        first = self._journeys.first_fix
-        is_stop = np.isin(self._rows, list(rows))
-        is_stop[first[:-1]] = is_stop[first[1:] - 1] = True
+        positions = np.asarray(list(rows) if isinstance(rows, Iterable) else rows)
+        if positions.ndim != 1 or (len(positions) and positions.dtype.kind not in "iu"):
+            raise InputError(f"rows is {quoted(rows)}.", "Give a list of positions in points.")
+        first_fix = self._matched.first_fix
+        is_stop = np.isin(self._matched_rows, positions)
+        is_stop[first_fix[:-1]] = is_stop[first_fix[1:] - 1] = True
         stops = np.flatnonzero(is_stop)
-        return self._journeys.routes_through(stops, stops.searchsorted(first))
+        return self._matched.routes_through(stops, stops.searchsorted(first_fix))
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -77,16 +84,16 @@ class Match:
         It has the columns of `by`; `fix_count`; `distance_m`; the router's `duration_s`; and the
         trace's `start_time`, `end_time` and `elapsed_s`.
         """
-        journeys, stretches = self._journeys, self._stretches
-        first, route = journeys.first_fix, rows_of_items(journeys.first_passage)
-        time_s = journeys.fixes["time_s"]
+        matched, stretches = self._matched, self._stretches
+        first_fix, traversal_route = matched.first_fix, rows_of_items(matched.first_traversal)
+        time_s = matched.fixes["time_s"]
         columns = {
-            "fix_count": np.diff(first),
-            "distance_m": np.bincount(route, stretches["length_m"]),
-            "duration_s": np.bincount(route, stretches["duration_s"]),
-            **self._timed(time_s[first[:-1]], time_s[first[1:] - 1]),
+            "fix_count": np.diff(first_fix),
+            "distance_m": np.bincount(traversal_route, stretches["length_m"]),
+            "duration_s": np.bincount(traversal_route, stretches["duration_s"]),
+            **self._time_columns(time_s[first_fix[:-1]], time_s[first_fix[1:] - 1]),
         }
-        keys = self._keys(np.arange(len(first) - 1), [*columns, "route"])
+        keys = self._keys_of_routes(np.arange(len(first_fix) - 1), [*columns, "route"])
         return pd.DataFrame(keys | columns).rename_axis("route")
 
     @cached_property
@@ -98,38 +105,37 @@ class Match:
         `rival_count` of other places that it was thought to have; and a `status` with its
         `reason`. The status is ok, outlier, off_network, isolated or bad_input.
         """
-        journeys, traces = self._journeys, self._traces
-        network, spots, route = (
-            journeys.network_view.network,
-            journeys.spots,
-            rows_of_items(journeys.first_fix),
-        )
-        edge = journeys.passages["edge"][spots["passage"]]
+        matched, traces = self._matched, self._traces
+        network, placements = matched.network_view.network, matched.placements
+        fix_route = rows_of_items(matched.first_fix)
+        edge = matched.traversals["edge"][placements["traversal"]]
         way = network.edges.way[edge >> 1]
-        before_m, along_m = journeys.progress(self._stretches["length_m"])
-        placed = {
-            "route": pd.array(route, "Int64"),
-            "road_lat": spots["lat"],
-            "road_lon": spots["lon"],
-            "snap_distance_m": spots["distance_m"],
-            "along_m": along_m - before_m[journeys.first_passage[route]],
+        travelled_m = matched.running_totals(self._stretches["length_m"])
+        route_start_m = travelled_m.before_traversal[matched.first_traversal[fix_route]]
+        on_road_columns = {
+            "route": pd.array(fix_route, "Int64"),
+            "road_lat": placements["lat"],
+            "road_lon": placements["lon"],
+            "snap_distance_m": placements["distance_m"],
+            "along_m": travelled_m.at_fix - route_start_m,
             "edge": pd.array(edge, "Int64"),
             "way_id": pd.array(network.ways.first_ids(way), "Int64"),
             "road": pd.array(network.ways.texts.take(network.ways.name[way]), "string"),
-            "rival_count": pd.array(spots["rivals"], "Int64"),
+            "rival_count": pd.array(placements["rival_count"], "Int64"),
         }
-        table = pd.DataFrame(placed, self._rows).reindex(range(len(self._verdicts)))
-        verdicts = pd.DataFrame(_VERDICTS.values(), _VERDICTS, ["status", "reason"])
+        all_rows = range(len(self._outcomes))
+        on_road = pd.DataFrame(on_road_columns, self._matched_rows).reindex(all_rows)
+        outcomes = pd.DataFrame(
+            _STATUS_AND_REASON.values(), index=_STATUS_AND_REASON, columns=["status", "reason"]
+        ).loc[self._outcomes]
         columns = {
             "time": np.nan if traces.times is None else traces.times.array,
             "lat": traces.points[:, 0],
             "lon": traces.points[:, 1],
-            **{name: values.array for name, values in table.items()},
-            **{name: values.array for name, values in verdicts.loc[self._verdicts].items()},
+            **{name: values.array for name, values in on_road.items()},
+            **{name: values.array for name, values in outcomes.items()},
         }
-        keys = _renamed(
-            {key: column(traces.table, key, "by").array for key in traces.keys}, columns
-        )
+        keys = _without_clashes(traces.key_values(), columns)
         return pd.DataFrame(keys | columns, traces.table.index)
 
     @cached_property
@@ -141,28 +147,30 @@ class Match:
         """
         from routing.services.export.edges import travelled_edges
 
-        journeys, stretches = self._journeys, self._stretches
-        route = rows_of_items(journeys.first_passage)
-        edges = travelled_edges(journeys.network_view, stretches)
-        edges.insert(0, "route", route)
-        timed = self._timed(*passage_times_s(journeys, stretches))
-        elapsed_s = np.where(timed["elapsed_s"] > 0, timed["elapsed_s"], np.nan)
-        timed["observed_kph"] = 3.6 * stretches["length_m"] / elapsed_s
-        for name, values in timed.items():
-            edges.insert(edges.shape[1] - 1, name, values)
-        for position, (key, values) in enumerate(self._keys(route, edges.columns).items()):
+        matched, stretches = self._matched, self._stretches
+        traversal_route = rows_of_items(matched.first_traversal)
+        edges = travelled_edges(matched.network_view, stretches)
+        edges.insert(0, "route", traversal_route)
+        times = self._time_columns(*traversal_times_s(matched, stretches))
+        elapsed_s = np.where(times["elapsed_s"] > 0, times["elapsed_s"], np.nan)
+        times["observed_kph"] = 3.6 * stretches["length_m"] / elapsed_s
+        for name, values in times.items():
+            edges.insert(edges.shape[1] - 1, name, values)  # the geometry stays last
+        keys = self._keys_of_routes(traversal_route, edges.columns)
+        for position, (key, values) in enumerate(keys.items()):
             edges.insert(position, key, values)
         return edges
 
     @property
     def notices(self) -> list[str]:
-        """Which fixes were left out, and how many traces were split."""
-        total, notices = len(self._verdicts), []
-        for verdict, (status, reason) in _VERDICTS.items():
-            if reason and (count := np.count_nonzero(self._verdicts == verdict)):
+        """How many fixes were left out and why, and how many traces were split."""
+        total, notices = len(self._outcomes), []
+        for outcome, (status, reason) in _STATUS_AND_REASON.items():
+            count = np.count_nonzero(self._outcomes == outcome)
+            if count and outcome != _MATCHED:
                 notices.append(f"Not matched: {count:,} of {total:,} fixes ({status}). {reason}")
-        trace = self._traces.trace[self._rows[self._journeys.first_fix[:-1]]]
-        if split_count := np.count_nonzero(np.bincount(trace) > 1):
+        route_trace = self._traces.row_trace[self._matched_rows[self._matched.first_fix[:-1]]]
+        if split_count := np.count_nonzero(np.bincount(route_trace) > 1):
             notices.append(
                 f"Traces split into several routes: {split_count:,}. They have gaps, or go where "
                 "no permitted road does."
@@ -180,40 +188,89 @@ class Match:
         """
         from routing.services.matching.speeds import learn_speeds
 
-        return learn_speeds(self._journeys)
+        return learn_speeds(self._matched)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of `summary`, with a row for each route. See also `points` and `edges`."""
+        return self.summary.copy()
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
         """`summary`, with each route's line."""
         import geopandas
 
         lines = [route.geometry for route in self.routes]
-        return geopandas.GeoDataFrame(self.summary.copy(), geometry=lines, crs=4326)
+        return geopandas.GeoDataFrame(self.to_frame(), geometry=lines, crs=4326)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The `routes`, `summary`, `points` and `notices`, as values that JSON can hold.
+
+        Each table is a list of rows. Datetimes are ISO 8601 text, and what is unknown is None.
+        """
+        return {
+            "routes": [route.to_dict() for route in self.routes],
+            "summary": _json_rows(self.summary),
+            "points": _json_rows(self.points),
+            "notices": self.notices,
+        }
+
+    def save(self, path: FilePath) -> None:
+        """Write the routes to a file, whole or not at all.
+
+        Args:
+            path: Its suffix names the format. .csv and .xlsx hold `summary`; .parquet, .geojson
+                and .gpkg hold the lines too; and .gpx has a track for each route.
+
+        Raises:
+            InputError, StorageError: As for `Route.save`.
+            NoRouteError: The file is GPX, and nothing was matched.
+        """
+        from routing.io.tables.writing import SHAPE_FORMATS, TABLE_FORMATS, save_frame
+
+        suffix = require_suffix(path, (*TABLE_FORMATS, *SHAPE_FORMATS, ".gpx"))
+        self._matched.network_view.require_writable(path)
+        if suffix != ".gpx":
+            save_frame(self.to_geodataframe(), path)
+        elif self.routes:
+            save_routes(self.routes, path)
+        else:
+            raise NoRouteError("Nothing was matched, so there is no track to write.")
 
     def map(self, *, tiles: bool = False) -> "folium.Map":
-        """The routes, with the fixes beside them. `tiles` shows OSM's map beneath.
+        """The routes, with the fixes beside them.
+
+        Args:
+            tiles: Show OSM's map beneath.
 
         Raises:
             NoRouteError: Nothing was matched.
         """
         from routing.services.matching.drawing import match_map
 
-        return match_map(self.routes, self.points, self._traces.keys, self.notices, tiles)
+        return match_map(self.routes, self.points, self._traces.key_columns, self.notices, tiles)
 
     @cached_property
     def _stretches(self) -> Array:
-        return self._journeys.stretches(self._journeys.passages)
+        return self._matched.stretches(self._matched.traversals)
 
-    def _keys(self, routes: Array, taken: Any) -> dict[Hashable, Any]:
-        """The columns of `by`, for these routes."""
-        traces, rows = self._traces, self._rows[self._journeys.first_fix[routes]]
-        keys = {key: column(traces.table, key, "by").array.take(rows) for key in traces.keys}
-        return _renamed(keys, taken)
+    def _keys_of_routes(self, routes: Array, our_names: Container[Any]) -> dict[Hashable, Any]:
+        """The columns of `by`, with a value for each of these route numbers."""
+        rows = self._matched_rows[self._matched.first_fix[routes]]
+        keys = {name: values.take(rows) for name, values in self._traces.key_values().items()}
+        return _without_clashes(keys, our_names)
 
-    def _timed(self, start_s: Array, end_s: Array) -> dict[str, Any]:
-        start, end = map(self._traces.as_times, (start_s, end_s))
-        return {"start_time": start, "end_time": end, "elapsed_s": end_s - start_s}
+    def _time_columns(self, start_s: Array, end_s: Array) -> dict[str, Any]:
+        return {
+            "start_time": self._traces.like_user_times(start_s),
+            "end_time": self._traces.like_user_times(end_s),
+            "elapsed_s": end_s - start_s,
+        }
 
 
-def _renamed(keys: dict[Hashable, Any], taken: Any) -> dict[Hashable, Any]:
-    """A user's column that has the name of one of ours gets trace_ in front."""
-    return {f"trace_{key}" if key in taken else key: values for key, values in keys.items()}
+def _without_clashes(keys: dict[Hashable, Any], our_names: Container[Any]) -> dict[Hashable, Any]:
+    """The user's columns, with "trace_" in front of any name that one of our columns has."""
+    return {f"trace_{name}" if name in our_names else name: values for name, values in keys.items()}
+
+
+def _json_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    text = table.to_json(orient="records", date_format="iso", default_handler=str)
+    return json.loads(text)  # type: ignore[no-any-return]

@@ -1,4 +1,4 @@
-"""The forward pass: for each fix, the best journeys that end at its candidates."""
+"""The forward pass of the Viterbi algorithm: for each fix, the best path to each candidate."""
 
 import math
 
@@ -7,47 +7,58 @@ import numpy as np
 from routing.network.shapes import wrapped_e7
 from routing.search.graph import INFINITY, NONE
 from routing.services.matching.candidates import find_candidates
-from routing.services.matching.model import RADIUS_SIGMAS, Lattice, apart_m, shrink_at
-from routing.services.matching.transitions import least_score, offer_ways
+from routing.services.matching.model import RADIUS_SIGMAS, Lattice, distance_from_m, lon_scale_at
+from routing.services.matching.transitions import heuristic, search_transitions
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 from routing.support.sphere import E7
 
-_CLOSE_SIGMAS = 2.0  # a fix this near to the last says little but noise about the way between
+# A fix this near to the last scored one tells of little but noise, so it is not scored.
+_CLOSE_SIGMAS = 2.0
 
-# In a wait, the middle of the next few fixes is this near to the anchor, and to the fix in hand.
-_WAITING_FIXES, _STAYING_SIGMAS, _WAITING_SIGMAS = 6, 2.5, 4.0
+# A vehicle is waiting if the mean of its next few fixes lies near the last scored fix, and not far
+# from the current one.
+_WAITING_FIX_COUNT, _MEAN_TO_SCORED_SIGMAS, _MEAN_TO_CURRENT_SIGMAS = 6, 2.5, 4.0
 
-# A journey may pass over this many outliers in a row, or more if they take only a moment.
-_FEW_OUTLIERS, _MOST_OUTLIERS, _MOMENT_S = 2, 10, 30.0
+# A path may pass over a few outliers in a row, or over more if they come in a short burst.
+_MAX_OUTLIERS, _MAX_OUTLIERS_IN_BURST, _LONGEST_BURST_S = 2, 10, 30.0
 
-_TOP_MPS, _TOWN_MPS = 70.0, 15.0
+_TOP_SPEED_MPS, _TOWN_SPEED_MPS = 70.0, 15.0
 _CLOCK_ERROR_S = 1.0
-_WINDING = 1.5  # a way may always be this many times the straight line, and then a detour more
+
+# A transition may be this many times as long as the straight line, plus a detour.
+_CIRCUITY = 1.5
 _UNTIMED_DETOUR_M, _LONGEST_DETOUR_M = 500.0, 1000.0
-_LONGEST_EXCURSION_M = 300.0
+
+# Without times, an outlier is scored as if the vehicle had been unseen for at most this distance.
+_LONGEST_UNSEEN_M = 300.0
 
 
 @kernel
-def score_fixes(lattice: Lattice, start: int, stop: int) -> int:
-    """Fill these rows of the layers. Returns the first that it had no room for, or `stop`."""
+def fill_layers(lattice: Lattice, start: int, stop: int) -> int:
+    """Fill the layers of the fixes from row `start` up to `stop`.
+
+    Returns `stop`, or else the row at which `lattice.hypotheses` or `lattice.arcs` became full.
+    """
     fixes, layers = lattice.fixes, lattice.layers
     for row in range(start, stop):
         fix, layer = fixes[row], layers[row]
-        layer.best, layer.anchor, layer.score, layer.skipping = NONE, row, np.inf, 0
-        layer.first_token = layer.end_token = layers[row - 1].end_token if row else 0
+        layer.best, layer.best_score, layer.outlier_score = NONE, np.inf, 0
+        layer.scored_fix = row
+        layer.first_hypothesis = layer.end_hypothesis = layers[row - 1].end_hypothesis if row else 0
         layer.end_arc = layers[row - 1].end_arc if row else 0
         if not fix.is_first:
-            anchor = layers[row - 1].anchor
-            step_m = apart_m(fix, fixes[anchor].lat, fixes[anchor].lon, shrink_at(fix))
+            scored_row = layers[row - 1].scored_fix
+            scored_fix = fixes[scored_row]
+            step_m = distance_from_m(fix, scored_fix.lat, scored_fix.lon, lon_scale_at(fix))
             if not _ends_trace(fixes, row) and (
-                step_m < _CLOSE_SIGMAS * fix.sigma_m
-                or _is_waiting(fixes, row, fixes[anchor], step_m)
+                step_m < _CLOSE_SIGMAS * fix.sigma_m or _is_waiting(fixes, row, scored_fix, step_m)
             ):
-                layer.anchor = anchor
+                layer.scored_fix = scored_row
                 continue
-            layer.skipping = _skipping_score(lattice, fix.time_s - fixes[row - 1].time_s, step_m)
-        if not _score_fix(lattice, row):
+            elapsed_s = fix.time_s - fixes[row - 1].time_s
+            layer.outlier_score = _outlier_score(lattice, elapsed_s, step_m)
+        if not _fill_layer(lattice, row):
             return row
     return stop
 
@@ -58,109 +69,129 @@ def _ends_trace(fixes: Array, row: int) -> bool:
 
 
 @inline
-def _is_waiting(fixes: Array, row: int, anchor: np.record, step_m: float) -> bool:
-    """Whether a fix is only the noise of a vehicle that stays at its anchor.
+def _is_waiting(fixes: Array, row: int, scored_fix: np.record, step_m: float) -> bool:
+    """Whether a fix is only the noise of a vehicle that is still at the last scored fix.
 
     Of hundreds of such fixes, the wildest would otherwise be scored, and draw a path to and fro.
     """
     fix = fixes[row]
-    if step_m > 2 * _WAITING_SIGMAS * fix.sigma_m:
+    if step_m > 2 * _MEAN_TO_CURRENT_SIGMAS * fix.sigma_m:
         return False
     north_deg, east_e7, count = 0.0, 0.0, 0
-    while count < _WAITING_FIXES and not _ends_trace(fixes, row + count):
+    while count < _WAITING_FIX_COUNT and not _ends_trace(fixes, row + count):
         count += 1
         north_deg += fixes[row + count].lat - fix.lat
         east_e7 += wrapped_e7((fixes[row + count].lon - fix.lon) * E7)
-    lat, lon, shrink = fix.lat + north_deg / count, fix.lon + east_e7 / count / E7, shrink_at(fix)
+    lat, lon = fix.lat + north_deg / count, fix.lon + east_e7 / count / E7  # the mean of those
+    lon_scale = lon_scale_at(fix)
     return bool(
-        apart_m(anchor, lat, lon, shrink) < _STAYING_SIGMAS * fix.sigma_m
-        and apart_m(fix, lat, lon, shrink) < _WAITING_SIGMAS * fix.sigma_m
+        distance_from_m(scored_fix, lat, lon, lon_scale) < _MEAN_TO_SCORED_SIGMAS * fix.sigma_m
+        and distance_from_m(fix, lat, lon, lon_scale) < _MEAN_TO_CURRENT_SIGMAS * fix.sigma_m
     )
 
 
 @inline
-def _skipping_score(lattice: Lattice, elapsed_s: float, step_m: float) -> float:
-    """The longer a vehicle was out of sight, the likelier that it did go where the fix says."""
-    model = lattice.model
-    excursion_m = elapsed_s * _TOWN_MPS if elapsed_s > 0 else min(step_m, _LONGEST_EXCURSION_M)
-    return model.outlier + excursion_m * (model.per_m + model.per_street_m)
+def _outlier_score(lattice: Lattice, elapsed_s: float, step_m: float) -> float:
+    """What a path pays for passing over a fix.
+
+    The longer a vehicle was out of sight, the likelier it is that it did go where the fix says.
+    """
+    parameters = lattice.parameters
+    unseen_m = elapsed_s * _TOWN_SPEED_MPS if elapsed_s > 0 else min(step_m, _LONGEST_UNSEEN_M)
+    return parameters.outlier + unseen_m * (parameters.per_m + parameters.per_street_m)
 
 
 @helper
-def _score_fix(lattice: Lattice, row: int) -> bool:
-    fixes, layers, model = lattice.fixes, lattice.layers, lattice.model
-    fix, count = fixes[row], find_candidates(lattice, fixes[row])
-    if layers[row].first_token + 2 * count > len(lattice.tokens):
-        return False
-    for index in range(2 * count):
-        lattice.offers[index].score = np.inf
+def _fill_layer(lattice: Lattice, row: int) -> bool:
+    """Find the hypotheses of one fix. Returns False if an array of the lattice is full.
 
-    best, skipping, afresh, earlier, shrink = np.inf, 0.0, np.inf, row, shrink_at(fix)
-    for skipped in range(_MOST_OUTLIERS + 1 if count else 0):
-        if fixes[earlier].is_first:
+    Transitions come from the last scored fix, or from an earlier one if the fixes in between are
+    taken for outliers. If there is no transition at all, a new route starts here.
+    """
+    fixes, layers, parameters = lattice.fixes, lattice.layers, lattice.parameters
+    fix, candidate_count = fixes[row], find_candidates(lattice, fixes[row])
+    if layers[row].first_hypothesis + 2 * candidate_count > len(lattice.hypotheses):
+        return False
+    for slot in range(2 * candidate_count):
+        lattice.pending[slot].score = np.inf
+
+    best_score, outlier_score, split_score = np.inf, 0.0, np.inf
+    earlier_row, lon_scale = row, lon_scale_at(fix)
+    for outlier_count in range(_MAX_OUTLIERS_IN_BURST + 1 if candidate_count else 0):
+        if fixes[earlier_row].is_first:
             break
-        elapsed_s = fix.time_s - fixes[earlier - 1].time_s  # since the vehicle left that anchor
-        earlier = signed(layers[earlier - 1].anchor)
-        if skipped > _FEW_OUTLIERS and not elapsed_s <= _MOMENT_S:
+        # The vehicle left the earlier scored fix at the last of the fixes that were close to it.
+        elapsed_s = fix.time_s - fixes[earlier_row - 1].time_s
+        earlier_row = signed(layers[earlier_row - 1].scored_fix)
+        if outlier_count > _MAX_OUTLIERS and not elapsed_s <= _LONGEST_BURST_S:
             break
-        step_m = apart_m(fix, fixes[earlier].lat, fixes[earlier].lon, shrink)
-        so_far = layers[earlier].score + skipping
-        if afresh == np.inf:
-            afresh = so_far + step_m * (model.per_m + model.per_street_m) + model.split
-        longest_m = _longest_way_m(fix, step_m, elapsed_s, fix.time_s - fixes[row - 1].time_s)
-        if longest_m and so_far + least_score(model, step_m) < best:
-            best = offer_ways(lattice, earlier, row, count, skipping, longest_m, best)
-            if math.isnan(best):
+        step_m = distance_from_m(fix, fixes[earlier_row].lat, fixes[earlier_row].lon, lon_scale)
+        earlier_score = layers[earlier_row].best_score + outlier_score
+        if split_score == np.inf:
+            step_score = step_m * (parameters.per_m + parameters.per_street_m)
+            split_score = earlier_score + step_score + parameters.split
+        unseen_s = fix.time_s - fixes[row - 1].time_s
+        longest_m = _longest_transition_m(fix, step_m, elapsed_s, unseen_s)
+        if longest_m and earlier_score + heuristic(parameters, step_m) < best_score:
+            best_score = search_transitions(
+                lattice, earlier_row, row, candidate_count, outlier_score, longest_m, best_score
+            )
+            if math.isnan(best_score):
                 return False
-        skipping += layers[earlier].skipping
-    if best == np.inf:
-        best = _offer_starts(lattice, count, 0.0 if afresh == np.inf else afresh)
-    _keep_offers(lattice, row, count, best + model.beam)
+        outlier_score += layers[earlier_row].outlier_score
+    if best_score == np.inf:
+        start_score = 0.0 if split_score == np.inf else split_score
+        best_score = _start_route(lattice, candidate_count, start_score)
+    _keep_hypotheses(lattice, row, candidate_count, best_score + parameters.beam)
     return True
 
 
 @inline
-def _longest_way_m(fix: np.record, step_m: float, elapsed_s: float, unseen_s: float) -> float:
-    """How far a vehicle can have gone between two fixes. 0 if they cannot be joined.
+def _longest_transition_m(
+    fix: np.record, step_m: float, elapsed_s: float, unseen_s: float
+) -> float:
+    """How far a vehicle can have gone between two fixes, or 0 if they cannot be joined.
 
-    Only the time since the very last fix, `unseen_s`, allows for a detour. Else a drive down a road
-    that the map forbids would become some outliers and a drive round the block.
+    The fixes are `step_m` and `elapsed_s` apart. Only `unseen_s`, the time since the very last fix,
+    allows for a detour. Otherwise a drive down a road that the map forbids would be explained as
+    some outliers and a drive round the block. Times that are unknown are NaN.
     """
     noise_m = RADIUS_SIGMAS * fix.sigma_m
     if step_m > fix.longest_step_m:
         return 0.0
     if not elapsed_s > 0:
-        return _WINDING * step_m + noise_m + _UNTIMED_DETOUR_M  # type: ignore[no-any-return]
-    furthest_m = _TOP_MPS * (elapsed_s + _CLOCK_ERROR_S) + noise_m
+        return _CIRCUITY * step_m + noise_m + _UNTIMED_DETOUR_M  # type: ignore[no-any-return]
+    furthest_m = _TOP_SPEED_MPS * (elapsed_s + _CLOCK_ERROR_S) + noise_m
     detour_s = unseen_s if unseen_s > 0 else elapsed_s
-    detour_m = min(_TOWN_MPS * detour_s, _LONGEST_DETOUR_M + step_m)
-    return min(furthest_m, _WINDING * step_m + noise_m + detour_m) if step_m < furthest_m else 0.0
+    detour_m = min(_TOWN_SPEED_MPS * detour_s, _LONGEST_DETOUR_M + step_m)
+    return min(furthest_m, _CIRCUITY * step_m + noise_m + detour_m) if step_m < furthest_m else 0.0
 
 
 @inline
-def _offer_starts(lattice: Lattice, count: int, score: float) -> float:
-    """Start a new route at every candidate. Returns the best score."""
-    best = np.inf
-    for index in range(2 * count):
-        candidate, offer = lattice.candidates[index >> 1], lattice.offers[index]
-        edge = 2 * candidate.edge + (index & 1)
+def _start_route(lattice: Lattice, candidate_count: int, start_score: float) -> float:
+    """Start a hypothesis at each candidate, in each open direction. Returns the best score."""
+    best_score = np.inf
+    for slot in range(2 * candidate_count):
+        candidate, pending = lattice.candidates[slot >> 1], lattice.pending[slot]
+        edge = 2 * candidate.edge + (slot & 1)
         if lattice.edge_weights[edge] < INFINITY:
-            offer.score, offer.edge = score + candidate.score, edge
-            offer.fraction = 1 - candidate.fraction if index & 1 else candidate.fraction
-            offer.state, offer.parent = lattice.network.turns.entry_state[edge], NONE
-            offer.arc_count, offer.has_turned = 0, False
-            best = min(best, offer.score)
-    return best
+            pending.score, pending.edge = start_score + candidate.emission_score, edge
+            pending.fraction = 1 - candidate.fraction if slot & 1 else candidate.fraction
+            pending.state, pending.parent = lattice.network.turns.entry_state[edge], NONE
+            pending.arc_count, pending.has_u_turn = 0, False
+            best_score = min(best_score, pending.score)
+    return best_score
 
 
 @inline
-def _keep_offers(lattice: Lattice, row: int, count: int, worst: float) -> None:
+def _keep_hypotheses(lattice: Lattice, row: int, candidate_count: int, worst_score: float) -> None:
+    """Move the pending hypotheses that are within the beam into the fix's layer."""
     layer = lattice.layers[row]
-    for index in range(2 * count):
-        offer = lattice.offers[index]
-        if offer.score <= worst:
-            offer.fix = row
-            lattice.tokens[layer.end_token] = offer
-            if offer.score < layer.score:
-                layer.best, layer.score = layer.end_token, offer.score
-            layer.end_token += 1
+    for slot in range(2 * candidate_count):
+        pending = lattice.pending[slot]
+        if pending.score <= worst_score:
+            pending.fix = row
+            lattice.hypotheses[layer.end_hypothesis] = pending
+            if pending.score < layer.best_score:
+                layer.best, layer.best_score = layer.end_hypothesis, pending.score
+            layer.end_hypothesis += 1

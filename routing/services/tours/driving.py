@@ -1,6 +1,7 @@
-"""From an order of stops to a route and its times.
+"""From an order of stops to a vehicle's route and the times of its visits.
 
-Each leg starts afresh, as the trips of the plan's matrix do, and under the rules of its own time.
+Each leg is routed by itself, as the trips in the plan's matrices were, but under the timed rules
+that hold when the vehicle sets out on it.
 """
 
 from datetime import timedelta
@@ -20,168 +21,197 @@ from routing.services.route.service import route_passage
 from routing.services.route.via_points import LegSearch
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.result import NOT_SERVED, Round, Unserved, Visit
-from routing.services.tours.stops import Stops
+from routing.services.tours.stops import TourStops
 from routing.snapping.snapped_points import snap_in_place
-from routing.snapping.waypoints import label
 from routing.trips.leg import Leg
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS
 from routing.trips.timed_rules import reroute_until_legal
 
-_NOISE_S = 1e-3
+_TOLERANCE_S = 1e-3  # for rounding errors in sums of durations
 
 
-class _Trip(NamedTuple):
+class _RoutedLeg(NamedTuple):
+    """The leg between two stops, and the same as a route of its own."""
+
     leg: Leg
     route: Route
 
 
-class _SetbackError(Exception):
-    """The stop at some index of a round is not reached, or not in time."""
+class _LegFailedError(Exception):
+    """A leg has no route, or it ends too late."""
 
-    def __init__(self, index: int, after_s: float, *, is_late: bool) -> None:
-        self.index, self.after_s, self.is_late = index, after_s, is_late
+    def __init__(self, order: list[int], index: int, time_s: float, *, is_late: bool) -> None:
+        """The leg leads to `order[index]`."""
+        self.stops = order[max(0, index - 1) : index + 1]
+        """The stops at the leg's two ends, or only the first stop if that itself is too late."""
+        self.time_s, self.is_late = time_s, is_late
 
 
-class Driver:
-    """Drives the rounds of one plan, and writes what it finds of each trip into the matrices."""
+class RoundDriver:
+    """Routes and times the rounds of one plan.
 
-    def __init__(self, context: QueryContext, stops: Stops, problem: TourProblem) -> None:
-        """`context` has no time of departure."""
+    It writes each leg's real cost and duration into the matrices of the `TourStops`.
+    """
+
+    def __init__(self, context: QueryContext, stops: TourStops, problem: TourProblem) -> None:
+        """The time of departure is in `problem`, and not in `context`."""
         self._context, self._stops, self._problem = context, stops, problem
-        self._displaced: dict[int, str] = {}
+        self._notice_by_moved_stop: dict[int, str] = {}
         self.skipped: dict[int, Unserved] = {}
-        """What the plan holds, but a rule that changes on the way rules out."""
+        """The stops that are in the plan, but that a change of timed rules has put out of reach."""
 
-    def round(self, vehicle: int, visits: list[int]) -> Round:
-        problem, visits = self._problem, list(visits)
+    def drive(self, vehicle: int, clients: list[int]) -> Round:
+        """The round of a vehicle, numbered from 0, that visits the clients in this order.
+
+        Where a leg fails, its stops are moved off roads that have closed. If that does not help, a
+        client is skipped. Either way the round is then driven again.
+        """
+        problem, clients = self._problem, list(clients)
         while True:
             order = [
-                stop for stop in (problem.start, *visits, problem.end) if stop != problem.anywhere
+                stop
+                for stop in (problem.start, *clients, problem.end)
+                if stop != problem.dummy_stop
             ]
             if not order:
                 raise NoRouteError("None of the stops can be served.")
             try:
-                return self._driven(vehicle, order)
-            except _SetbackError as setback:
-                leg = order[max(0, setback.index - 1) : setback.index + 1]
-                if not setback.is_late and self._displace(leg, setback.after_s):
+                return self._drive_in_order(vehicle, order)
+            except _LegFailedError as failure:
+                if not failure.is_late and self._move_off_closed_roads(
+                    failure.stops, failure.time_s
+                ):
                     continue
-                status, cause = self._cause(leg, setback)
-                if not (blamed := [stop for stop in leg if stop in visits]):
-                    raise NoRouteError(cause) from None
-                visits.remove(blamed[-1])
-                self.skipped[blamed[-1]] = Unserved(blamed[-1], status, cause)
+                status, reason = self._status_and_reason(failure)
+                clients_of_leg = [stop for stop in failure.stops if stop in clients]
+                if not clients_of_leg:
+                    raise NoRouteError(reason).about_stops(*failure.stops) from None
+                client = clients_of_leg[-1]
+                clients.remove(client)
+                self.skipped[client] = Unserved(client, status, reason)
 
-    def _driven(self, vehicle: int, order: list[int]) -> Round:
+    def _drive_in_order(self, vehicle: int, order: list[int]) -> Round:
+        """The round through all these stops. Raises `_LegFailedError` if there is none."""
         problem, now_s = self._problem, 0.0
-        trips, visits = [], []
+        legs, visits = [], []
         for index, stop in enumerate(order):
-            if index:
+            if index > 0:
                 try:
-                    trips.append(self._trip(order[index - 1], stop, now_s))
+                    legs.append(self._route_leg(order[index - 1], stop, now_s))
                 except NoRouteError:
-                    raise _SetbackError(index, now_s, is_late=False) from None
-                now_s += trips[-1].leg.duration_s
-            is_back = index > 0 and stop == problem.start
-            wait_s = 0.0 if is_back else max(0.0, problem.earliest_s.item(stop) - now_s)
-            leave_s = now_s + wait_s + (0.0 if is_back else problem.service_s.item(stop))
-            if now_s > problem.latest_s[stop] + _NOISE_S or leave_s > problem.longest_s + _NOISE_S:
-                raise _SetbackError(index, now_s, is_late=True)
+                    raise _LegFailedError(order, index, now_s, is_late=False) from None
+                now_s += legs[-1].leg.duration_s
+            wait_s = service_s = 0.0
+            is_back_at_start = index > 0 and stop == problem.start
+            if not is_back_at_start:
+                wait_s = max(0.0, problem.earliest_s.item(stop) - now_s)
+                service_s = problem.service_s.item(stop)
+            leave_s = now_s + wait_s + service_s
+            if (
+                now_s > problem.latest_s[stop] + _TOLERANCE_S
+                or leave_s > problem.max_duration_s + _TOLERANCE_S
+            ):
+                raise _LegFailedError(order, index, now_s, is_late=True)
             visits.append(Visit(stop, now_s, wait_s, leave_s))
             now_s = leave_s
-        if not trips:  # a line needs two ends
-            trips.append(self._trip(order[0], order[0], 0))
-        load = problem.demand[
-            [stop for stop in order if stop not in (problem.start, problem.end)]
-        ].sum()
-        route = self._joined(order if len(order) > 1 else order * 2, trips)
-        return Round(vehicle + 1, visits, route, float(load))
 
-    def _context_at(self, after_s: float) -> QueryContext:
+        clients = [stop for stop in order if stop not in (problem.start, problem.end)]
+        load = float(problem.demand[clients].sum())
+        if len(order) == 1:  # a route needs two ends, so it leads from the only stop to itself
+            legs, order = [self._route_leg(order[0], order[0], 0)], order * 2
+        return Round(vehicle + 1, visits, self._whole_route(order, legs), load)
+
+    def _context_at(self, time_s: float) -> QueryContext:
+        """The context of a leg that starts this long after the tour's departure."""
         if self._problem.departure is None:
             return self._context
-        then = self._problem.departure + timedelta(seconds=after_s)
-        return self._context.with_options(depart_at=then)
+        depart_at = self._problem.departure + timedelta(seconds=time_s)
+        return self._context.with_options(depart_at=depart_at)
 
-    def _trip(self, origin: int, target: int, after_s: float) -> _Trip:
-        stops, context = self._stops, self._context_at(after_s)
+    def _route_leg(self, origin: int, target: int, time_s: float) -> _RoutedLeg:
+        stops, context = self._stops, self._context_at(time_s)
         snaps = stops.snaps[[origin, target]]
         ends = [stops.points.location(origin), stops.points.location(target)]
 
-        def search(own: QueryContext) -> _Trip:
-            scenario = own.scenario
+        def search(attempt: QueryContext) -> _RoutedLeg:
+            scenario = attempt.scenario
             method = planner.method_named(scenario, "auto")
+            flags = WITH_CONNECTORS if attempt.connectors else 0
             with scenario.engine.workspace() as workspace:
-                legs = LegSearch(workspace, method, snaps, WITH_CONNECTORS if own.connectors else 0)
-                leg = legs.find(0, *legs.seeds(0))
+                leg_search = LegSearch(workspace, method, snaps, flags)
+                leg = leg_search.find(0, *leg_search.seeds(0))
             if leg is None:
                 raise NoRouteError
             route = Route(
                 scenario.network_view, method.name, True, ends, snaps.tobytes(), [leg], ()
             )
-            return _Trip(leg, route)
+            return _RoutedLeg(leg, route)
 
-        trip = (
-            reroute_until_legal(context, search, lambda own: route_passage(own.route))
+        routed = (
+            reroute_until_legal(context, search, lambda routed: route_passage(routed.route))
             if context.departure
             else search(context)
         )
-        stops.cost[origin, target] = trip.route.cost
-        stops.duration_s[origin, target] = trip.route.duration_s
-        return trip
+        stops.cost[origin, target] = routed.route.cost
+        stops.duration_s[origin, target] = routed.route.duration_s
+        return routed
 
-    def _displace(self, leg: list[int], after_s: float) -> bool:
-        """Serve stops whose road has closed since the departure from one that is open then."""
-        context, stops, has_moved = self._context_at(after_s), self._stops, False
-        for stop in set(leg) - self._displaced.keys() if context.departure else ():
+    def _move_off_closed_roads(self, leg_stops: list[int], time_s: float) -> bool:
+        """Snap stops again under the rules of a later time. Returns whether any of them moved.
+
+        A stop moves at most once, so that driving a round again comes to an end.
+        """
+        context, stops, has_moved = self._context_at(time_s), self._stops, False
+        if not context.departure:
+            return False
+        for stop in set(leg_stops) - self._notice_by_moved_stop.keys():
             snap = snap_in_place(context, stops.snaps[[stop]])
             if snap["cut_off"][0] & (NO_WAY_IN | NO_WAY_OUT):
                 snap_in_place(context, snap, to_main_network=True)
             if not is_unsnapped(snap)[0] and snap["edge"][0] != stops.snaps["edge"][stop]:
                 stops.snaps[stop], has_moved = snap[0], True
-                self._displaced[stop] = (
-                    f"The road at {self._name(stop)} is closed at {self._problem.clock(after_s)}, "
+                self._notice_by_moved_stop[stop] = (
+                    f"The road at {stops.label(stop)} is closed at "
+                    f"{self._problem.describe_time(time_s)}, "
                     f"so the tour stops {snap['distance_m'][0]:.0f} m away."
                 )
         return has_moved
 
-    def _cause(self, leg: list[int], setback: _SetbackError) -> tuple[str, str]:
-        target, when = self._name(leg[-1]), self._problem.clock(setback.after_s)
-        if setback.is_late:
+    def _status_and_reason(self, failure: _LegFailedError) -> tuple[str, str]:
+        origin, target = self._stops.label(failure.stops[0]), self._stops.label(failure.stops[-1])
+        when = self._problem.describe_time(failure.time_s)
+        if failure.is_late:
             return NOT_SERVED, f"The vehicle would reach {target} at {when}, which is too late."
-        return (
-            NoRouteError.status,
-            f"No route leads from {self._name(leg[0])} to {target} at {when}.",
-        )
+        return NoRouteError.status, f"No route leads from {origin} to {target} at {when}."
 
-    def _joined(self, order: list[int], trips: list[_Trip]) -> Route:
-        stops, scenario, legs = self._stops, self._context.scenario, [trip.leg for trip in trips]
+    def _whole_route(self, order: list[int], routed_legs: list[_RoutedLeg]) -> Route:
+        """One route with all these legs, and the notices about its stops."""
+        stops, scenario = self._stops, self._context.scenario
+        legs = [routed.leg for routed in routed_legs]
         notices = [
-            self._displaced[stop] for stop in dict.fromkeys(order) if stop in self._displaced
+            self._notice_by_moved_stop[stop]
+            for stop in dict.fromkeys(order)
+            if stop in self._notice_by_moved_stop
         ]
         notices += [
-            f"The stop {self._name(stop)} lies on a junction, and the route leaves it by a turn "
+            f"The stop {stops.label(stop)} lies on a junction, and the route leaves it by a turn "
             "that through traffic may not make."
             for stop, (before, after) in zip(order[1:], pairwise(legs), strict=False)
-            if stops.snaps["junction"][stop] != NONE and _is_banned(scenario.network, before, after)
+            if stops.snaps["junction"][stop] != NONE
+            and _is_banned_turn(scenario.network, before, after)
         ]
-        places, snaps = (
-            [stops.points.location(stop) for stop in order],
-            stops.snaps[order].tobytes(),
-        )
-        algorithm = trips[0].route.algorithm
+        places = [stops.points.location(stop) for stop in order]
+        snaps = stops.snaps[order].tobytes()
+        algorithm = routed_legs[0].route.algorithm
         return Route(scenario.network_view, algorithm, True, places, snaps, legs, tuple(notices))
 
-    def _name(self, stop: int) -> str:
-        return label(self._stops.points.location(stop))
 
-
-def _is_banned(network: Network, before: Leg, after: Leg) -> bool:
-    """Whether no turn leads from one leg into the next. Turning back is what a stop allows."""
+def _is_banned_turn(network: Network, before: Leg, after: Leg) -> bool:
+    """Whether no permitted turn leads from one leg into the next. A stop allows turning back."""
     if not (network.about.is_vehicle and before.stretch_count and after.stretch_count):
         return False
     turns = network.turns
     came_by, left_by = before.stretches["edge"][-1], after.stretches["edge"][0]
     state = turns.entry_state[came_by]
-    onward = turns.arc_edge[turns.first_arc[state] : turns.first_arc[state + 1]]
-    return bool(left_by != came_by ^ 1 and not np.isin(left_by, onward))
+    permitted_edges = turns.arc_edge[turns.first_arc[state] : turns.first_arc[state + 1]]
+    return bool(left_by != came_by ^ 1 and not np.isin(left_by, permitted_edges))

@@ -1,173 +1,239 @@
-"""The cheapest order of some stops: exactly if they are few and ask for little, else by PyVRP."""
+"""The cheapest order of the stops, and which vehicle serves each.
+
+A small travelling salesman problem is solved exactly, by the Held-Karp algorithm. Anything larger,
+and anything with time windows or too much demand for one vehicle, goes to PyVRP.
+
+The matrices in this module have the start in row 0, the end in row 1, and then the *clients*: the
+stops whose order is to be chosen.
+"""
 
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from routing.services.tours.problem import MAX_DAYS, TourProblem
+from routing.services.tours.problem import DAY_S, MAX_DAYS, TourProblem
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 
 if TYPE_CHECKING:
     import pyvrp
 
-_MOST_EXACT_STOPS = 12  # between the ends
+_START, _END, _FIRST_CLIENT = 0, 1, 2
+_MAX_EXACT_CLIENTS = 12
 
-# The search stops by its count and never by the clock, so a busy machine gives the same tour.
-# Tuned on Porto, where several short searches come nearer to the optimum than one long one.
-_ITERATIONS, _MOST_SEARCHES = 5000, 8
-_ITERATIONS_PER_STOP, _LEAST_ITERATIONS = 10, 300  # of one search
-_HISTORY = 30  # of late acceptance
-_NEIGHBOURS = 15
+# The solver stops after a number of iterations and never by the clock, so a busy machine gives the
+# same tour. These were tuned on Porto, where several short runs come nearer to the optimum than one
+# long run.
+_TOTAL_ITERATIONS, _MAX_RUNS = 5000, 8
+_RUN_ITERATIONS_PER_CLIENT, _MIN_RUN_ITERATIONS = 10, 300
+_LATE_ACCEPTANCE_HISTORY = 30
+_NEIGHBOUR_COUNT = 15
 
-# PyVRP counts in whole numbers. Each of these outweighs the one before, and no sum overflows.
-_VEHICLE = 20  # so that of plans that cost the same but for rounding, the smaller fleet wins
-_DEAREST_TRIP = 10**7
-_PRIZE = 3 * _DEAREST_TRIP  # for serving a stop
-_PENALTY = 2 * _PRIZE  # for each tick too late, or unit too heavy
-_NO_ROUTE = 2000 * _PRIZE
+# PyVRP counts in whole numbers. Each of these costs outweighs the one before, and no sum overflows.
+_VEHICLE_COST = 20  # of two plans whose costs differ only by rounding, the smaller fleet wins
+_MAX_TRIP_COST = 10**7
+_CLIENT_PRIZE = 3 * _MAX_TRIP_COST  # what is lost by leaving a client out
+_VIOLATION_PENALTY = 2 * _CLIENT_PRIZE  # for each tick too late, or unit of load too much
+_NO_ROUTE_COST = 2000 * _CLIENT_PRIZE
+
 _TICKS_PER_S = 10
-_NEVER_S = 10 * MAX_DAYS * 24 * 3600
+_NEVER_S = 10 * MAX_DAYS * DAY_S
 _LOAD_DIGITS = 6
 
 
-class Plan(NamedTuple):
-    visits: dict[int, list[int]]
-    """By vehicle that has any: its stops, without the fixed ends."""
+class TourPlan(NamedTuple):
+    """A solution on the matrices, before any of it has been routed."""
+
+    clients_by_vehicle: dict[int, list[int]]
+    """For each vehicle that is used, the positions of its clients in the order of their visits."""
     is_optimal: bool
 
 
-def best_plan(cost: Array, duration_s: Array, problem: TourProblem, stops: list[int]) -> Plan:
-    """As many of the `stops` as can be served, at the least cost."""
-    if not stops:
-        return Plan({}, True)
-    nodes = [problem.start, problem.end, *stops]
-    cost, duration_s = cost[np.ix_(nodes, nodes)], duration_s[np.ix_(nodes, nodes)]
-    is_timed = bool(min(problem.deadline_s, *problem.latest_s[stops]) < math.inf)
-    is_free = not is_timed and problem.demand[stops].sum() <= problem.capacities.max()
-    if is_free and len(problem.capacities) == 1 and len(stops) <= _MOST_EXACT_STOPS:
+def best_plan(cost: Array, duration_s: Array, problem: TourProblem, clients: list[int]) -> TourPlan:
+    """Serve as many of the `clients` as possible, at the least cost.
+
+    The clients are positions among the stops, by which `cost` and `duration_s` are indexed too.
+    """
+    if not clients:
+        return TourPlan({}, is_optimal=True)
+    stops = [problem.start, problem.end, *clients]
+    cost, duration_s = cost[np.ix_(stops, stops)], duration_s[np.ix_(stops, stops)]
+    has_deadlines = bool(min(problem.deadline_s, *problem.latest_s[clients]) < math.inf)
+    fits_one_vehicle = problem.demand[clients].sum() <= problem.capacities.max()
+    is_unconstrained = fits_one_vehicle and not has_deadlines
+    if is_unconstrained and len(problem.capacities) == 1 and len(clients) <= _MAX_EXACT_CLIENTS:
         order = _held_karp(cost)
         if order is not None:
-            return Plan({0: [stops[index] for index in order]}, True)
+            return TourPlan({0: [clients[index] for index in order]}, is_optimal=True)
 
-    fits_all = is_free and np.isfinite(cost[2:, 2:]).all() and len(set(problem.capacities)) == 1
-    data = _problem(cost, duration_s if is_timed else None, problem, stops, bool(fits_all))
-    visits = {
-        route.vehicle_type(): [stops[visit.idx] for visit in route if visit.is_client()]
+    can_serve_all = bool(
+        is_unconstrained
+        and np.isfinite(cost[_FIRST_CLIENT:, _FIRST_CLIENT:]).all()
+        and len(set(problem.capacities)) == 1
+    )
+    data = _pyvrp_problem(
+        cost, duration_s if has_deadlines else None, problem, clients, can_serve_all
+    )
+    clients_by_vehicle = {
+        route.vehicle_type(): [clients[visit.idx] for visit in route if visit.is_client()]
         for route in _solve(data, problem.seed).routes()
     }
-    return Plan(_on_first_vehicles(visits, problem.capacities), False)
+    return TourPlan(_on_first_vehicles(clients_by_vehicle, problem.capacities), is_optimal=False)
 
 
 def _held_karp(cost: Array) -> list[int] | None:
-    """The cheapest path from node 0 to node 1, by the others, which are numbered from 0 again."""
-    between, count = cost[2:, 2:], len(cost) - 2
+    """The cheapest order of all clients, numbered from 0, or None if no order has routes."""
+    between, count = cost[_FIRST_CLIENT:, _FIRST_CLIENT:], len(cost) - _FIRST_CLIENT
+    # A subset of the clients is a number with one bit for each. `least[subset, last]` is the cost
+    # of the cheapest path from the start that visits just that subset and ends at `last`.
     bits = 1 << np.arange(count)
-    # By set of stops, as bits, and by the one of them that is visited last.
     least = np.full((1 << count, count), np.inf)
-    least[bits, np.arange(count)] = cost[0, 2:]
-    sets = np.arange(len(least))
+    least[bits, np.arange(count)] = cost[_START, _FIRST_CLIENT:]
+    subsets = np.arange(len(least))
     for size in range(1, count):
-        of_size = sets[np.bitwise_count(sets) == size]
-        for stop, bit in enumerate(bits):
-            before = of_size[of_size & bit == 0]
-            least[before | bit, stop] = (least[before] + between[:, stop]).min(axis=1)
+        of_this_size = subsets[np.bitwise_count(subsets) == size]
+        for client, bit in enumerate(bits):
+            without = of_this_size[(of_this_size & bit) == 0]
+            least[without | bit, client] = (least[without] + between[:, client]).min(axis=1)
 
+    # Walk back from the end, each time to the client that the cheapest path came from.
     order: list[int] = []
-    remaining, onward = len(least) - 1, cost[2:, 1]
-    if not np.isfinite(least[remaining] + onward).any():
+    remaining, onward_cost = len(least) - 1, cost[_FIRST_CLIENT:, _END]
+    if not np.isfinite(least[remaining] + onward_cost).any():
         return None
     while remaining:
-        order.append(int((least[remaining] + onward).argmin()))
-        remaining, onward = remaining ^ 1 << order[-1], between[:, order[-1]]
+        client = int((least[remaining] + onward_cost).argmin())
+        order.append(client)
+        remaining, onward_cost = remaining ^ (1 << client), between[:, client]
     return order[::-1]
 
 
-def _problem(
-    cost: Array, duration_s: Array | None, problem: TourProblem, stops: list[int], fits_all: bool
+def _pyvrp_problem(
+    cost: Array,
+    duration_s: Array | None,
+    problem: TourProblem,
+    clients: list[int],
+    can_serve_all: bool,
 ) -> "pyvrp.ProblemData":
-    """The matrices begin with the start and the end. Without durations, time does not matter."""
+    """The problem in PyVRP's whole numbers. Without `duration_s`, time does not matter.
+
+    Unless it is certain that all clients can be served, each is optional and has a prize.
+    """
     import pyvrp
 
     has_route = np.isfinite(cost)
-    distances: Any = np.full(cost.shape, _NO_ROUTE)
-    distances[has_route] = np.rint(cost[has_route] * (_DEAREST_TRIP / (cost[has_route].max() or 1)))
-    durations: Any = np.zeros_like(distances)
-    stop_times: list[dict[str, int]] = [{} for _ in stops]
-    shift: dict[str, int] = {}
+    cost_scale = _MAX_TRIP_COST / (cost[has_route].max() or 1)
+    whole_costs: Any = np.full(cost.shape, _NO_ROUTE_COST)
+    whole_costs[has_route] = np.rint(cost[has_route] * cost_scale)
+    duration_ticks: Any = np.zeros_like(whole_costs)
+    client_times: list[dict[str, Any]] = [{} for _ in clients]
+    shift: dict[str, Any] = {}
     if duration_s is not None:
-        durations[has_route] = _ticks_up(duration_s[has_route])
-        stop_times = [
-            {"service_duration": int(_ticks_up(problem.service_s[stop]))}
-            | _window(problem.earliest_s[stop], problem.latest_s[stop])
-            for stop in stops
+        duration_ticks[has_route] = _ticks_rounded_up(duration_s[has_route])
+        client_times = [
+            {"service_duration": int(_ticks_rounded_up(problem.service_s[client]))}
+            | _time_window(problem.earliest_s[client], problem.latest_s[client])
+            for client in clients
         ]
-        shift = _window(problem.leave_s, problem.deadline_s)
-    for matrix in (distances, durations):
+        shift = _time_window(problem.leave_start_s, problem.deadline_s)
+    for matrix in (whole_costs, duration_ticks):
         np.fill_diagonal(matrix, 0)
 
-    loads, capacities = _whole_loads(problem.demand[stops], problem.capacities)
-    clients = [
-        pyvrp.Client(2 + index, load, prize=_PRIZE * (not fits_all), required=fits_all, **times)  # type: ignore[arg-type]
-        for index, (load, times) in enumerate(zip(loads, stop_times, strict=True))
-    ]
+    demands, capacities = _whole_loads(problem.demand[clients], problem.capacities)
+    prize = 0 if can_serve_all else _CLIENT_PRIZE
     return pyvrp.ProblemData(
-        locations=[pyvrp.Location(0, 0) for _ in cost],
-        clients=clients,
-        depots=[pyvrp.Depot(0), pyvrp.Depot(1)],
-        vehicle_types=[pyvrp.VehicleType(1, own, 0, 1, _VEHICLE, **shift) for own in capacities],  # type: ignore[arg-type]
-        distance_matrices=[distances],
-        duration_matrices=[durations],
+        locations=[pyvrp.Location(0, 0) for _ in cost],  # only the matrices say where they lie
+        clients=[
+            pyvrp.Client(
+                _FIRST_CLIENT + index, demand, prize=prize, required=can_serve_all, **times
+            )
+            for index, (demand, times) in enumerate(zip(demands, client_times, strict=True))
+        ],
+        depots=[pyvrp.Depot(_START), pyvrp.Depot(_END)],
+        vehicle_types=[
+            pyvrp.VehicleType(
+                num_available=1,
+                capacity=capacity,
+                start_depot=_START,
+                end_depot=_END,
+                fixed_cost=_VEHICLE_COST,
+                **shift,
+            )
+            for capacity in capacities
+        ],
+        distance_matrices=[whole_costs],
+        duration_matrices=[duration_ticks],
     )
 
 
-def _ticks_up(value_s: Array | float) -> Array:
-    """Rounded up, so that a plan is never later than it seems. The noise of floats is not."""
-    return np.ceil(np.round(np.minimum(value_s, _NEVER_S) * _TICKS_PER_S, 3)).astype(np.int64)  # type: ignore[no-any-return]
+def _ticks_rounded_up(time_s: Array | float) -> Array:
+    """Whole ticks, rounded up so that a vehicle never arrives later than the solver thinks."""
+    # Rounding to three decimals first keeps floating-point noise from adding a whole tick.
+    ticks = np.round(np.minimum(time_s, _NEVER_S) * _TICKS_PER_S, 3)
+    return np.ceil(ticks).astype(np.int64)  # type: ignore[no-any-return]
 
 
-def _window(earliest_s: float, latest_s: float) -> dict[str, int]:
+def _time_window(earliest_s: float, latest_s: float) -> dict[str, int]:
+    """PyVRP's keywords for a time window, rounded inwards."""
     late = math.floor(min(latest_s, _NEVER_S) * _TICKS_PER_S)
-    return {"tw_early": min(late, int(_ticks_up(earliest_s))), "tw_late": late}
+    return {"tw_early": min(late, int(_ticks_rounded_up(earliest_s))), "tw_late": late}
 
 
 def _whole_loads(demand: Array, capacities: Array) -> tuple[list[list[int]], list[list[int]]]:
-    """For each stop and each vehicle, a list that is empty if loads do not matter."""
+    """Each client's demand and each vehicle's capacity, as PyVRP's lists of load dimensions.
+
+    There is one dimension, or none if no vehicle has a limit.
+    """
     if np.isinf(capacities).all():
         return [[] for _ in demand], [[] for _ in capacities]
     # A power of ten keeps decimal loads exact, so that they can fill a vehicle to the brim.
     scale = 10.0 ** (_LOAD_DIGITS - math.floor(math.log10(capacities.max())))
-    loads, limits = (np.rint(own * scale).astype(int)[:, None] for own in (demand, capacities))
-    return loads.tolist(), limits.tolist()
+    whole_demand, whole_capacities = (
+        np.rint(loads * scale).astype(int)[:, None] for loads in (demand, capacities)
+    )
+    return whole_demand.tolist(), whole_capacities.tolist()
 
 
 def _solve(data: "pyvrp.ProblemData", seed: int) -> "pyvrp.Solution":
+    """The best solution of several runs of PyVRP's iterated local search."""
     import pyvrp
     from pyvrp.search import NeighbourhoodParams
 
-    length = min(max(_LEAST_ITERATIONS, _ITERATIONS_PER_STOP * data.num_clients), _ITERATIONS)
+    iterations = max(_MIN_RUN_ITERATIONS, _RUN_ITERATIONS_PER_CLIENT * data.num_clients)
+    iterations = min(iterations, _TOTAL_ITERATIONS)
+    run_count = min(_TOTAL_ITERATIONS // iterations, _MAX_RUNS)
     params = pyvrp.SolveParams(
-        ils=pyvrp.IteratedLocalSearchParams(history_length=_HISTORY),
+        ils=pyvrp.IteratedLocalSearchParams(history_length=_LATE_ACCEPTANCE_HISTORY),
+        # The penalty stays fixed, since a run ends before its first update.
         penalty=pyvrp.PenaltyParams(
-            solutions_between_updates=length + 1, min_penalty=_PENALTY, max_penalty=_PENALTY
+            solutions_between_updates=iterations + 1,
+            min_penalty=_VIOLATION_PENALTY,
+            max_penalty=_VIOLATION_PENALTY,
         ),
-        neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOURS),
+        neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOUR_COUNT),
     )
-    # To serve nobody breaks no limit, so a search that starts from that ends within them all.
-    first = None if data.client(0).required else pyvrp.Solution(data, [])
-    seeds = np.random.SeedSequence(seed).generate_state(min(_ITERATIONS // length, _MOST_SEARCHES))
+    # Serving nobody breaks no limit, so a run that starts from that has a feasible best solution.
+    initial = None if data.client(0).required else pyvrp.Solution(data, [])
     results = (
-        pyvrp.solve(data, _after(length), own, False, params=params, initial_solution=first)
-        for own in seeds.tolist()
+        pyvrp.solve(
+            data,
+            stop=_stop_after(iterations),
+            seed=run_seed,
+            collect_stats=False,
+            params=params,
+            initial_solution=initial,
+        )
+        for run_seed in np.random.SeedSequence(seed).generate_state(run_count).tolist()
     )
     return min(results, key=pyvrp.Result.cost).best
 
 
-def _after(iteration_count: int) -> "pyvrp.stop.StoppingCriterion":
+def _stop_after(iterations: int) -> "pyvrp.stop.StoppingCriterion":
+    """A stopping criterion that also notices when the query is cancelled."""
     from pyvrp.stop import MaxIterations
 
-    is_over = MaxIterations(iteration_count)
+    is_over = MaxIterations(iterations)
 
     def should_stop(best_cost: int) -> bool:
         raise_if_cancelled()
@@ -176,11 +242,13 @@ def _after(iteration_count: int) -> "pyvrp.stop.StoppingCriterion":
     return should_stop
 
 
-def _on_first_vehicles(visits: dict[int, list[int]], capacities: Array) -> dict[int, list[int]]:
-    """Of vehicles that are alike, those that stay at home are the last."""
-    idle, given = list(range(len(capacities))), {}
-    for vehicle, stops in visits.items():
-        first = next(own for own in idle if capacities[own] == capacities[vehicle])
-        idle.remove(first)
-        given[first] = stops
-    return dict(sorted(given.items()))
+def _on_first_vehicles(
+    clients_by_vehicle: dict[int, list[int]], capacities: Array
+) -> dict[int, list[int]]:
+    """The same plan, with each round moved to the first free vehicle of the same capacity."""
+    free_vehicles, renumbered = list(range(len(capacities))), {}
+    for vehicle, clients in clients_by_vehicle.items():
+        first = next(other for other in free_vehicles if capacities[other] == capacities[vehicle])
+        free_vehicles.remove(first)
+        renumbered[first] = clients
+    return dict(sorted(renumbered.items()))

@@ -1,4 +1,4 @@
-"""The answer to a list of stops: who visits which, in what order and when."""
+"""The result of `Router.tour`: which vehicle visits which stops, in what order and when."""
 
 import dataclasses
 import html
@@ -11,7 +11,7 @@ from routing.place import Waypoint
 from routing.services.reporting import abridged, without_nan
 from routing.services.route.result import Route
 from routing.snapping.snapped_points import SnappedPoints
-from routing.storage.files import FilePath
+from routing.storage.files import FilePath, require_suffix
 
 if TYPE_CHECKING:
     import folium
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NOT_SERVED = "not_served"
 """The status of a stop that can be reached, but not within the limits of time or load."""
 
-_COLUMNS = {
+_COLUMN_TYPES = {
     "vehicle": "Int64", "visit": "Int64", "position": "int64", "label": "str",
     "arrival_s": float, "wait_s": float, "departure_s": float,
     "distance_m": float, "duration_s": float, "snap_m": float, "status": "str", "reason": "str",
@@ -32,10 +32,10 @@ class Visit(NamedTuple):
     """A vehicle at a stop. Times count from the tour's departure."""
 
     position: int
-    """Among the stops as they were given."""
+    """The stop's position among the stops as they were given."""
     arrival_s: float
     wait_s: float
-    """For the stop's window to open."""
+    """How long the vehicle waits for the stop's time window to open."""
     departure_s: float
 
 
@@ -43,22 +43,23 @@ class Unserved(NamedTuple):
     """A stop that no vehicle visits."""
 
     position: int
+    """Its position among the stops as they were given."""
     status: str
-    """"not_served", or as in `Router.route_many`."""
+    """Either "not_served", or one of the statuses of `Router.route_many`."""
     reason: str
 
 
 @dataclass(frozen=True)
 class Round:
-    """What one vehicle does."""
+    """One vehicle's part of a tour."""
 
     vehicle: int
-    """From 1."""
+    """The vehicle's number, counted from 1."""
     visits: list[Visit]
-    """One for each of the route's waypoints, so a round trip has its start twice."""
+    """A visit for each of the route's waypoints, so a round trip has its start twice."""
     route: Route
     load: float
-    """The demand of its stops."""
+    """The sum of the demands of its stops."""
 
     @property
     def order(self) -> list[int]:
@@ -67,21 +68,22 @@ class Round:
 
     @property
     def total_s(self) -> float:
-        """From the departure to the end, with waiting and the time at the stops."""
+        """The time from the departure to the end, including waiting and service."""
         return self.visits[-1].departure_s
 
 
 @dataclass(frozen=True)
 class Tour:
-    """Some stops in order. Each is either in `order` or in `unserved`."""
+    """Stops in the order of their visits. Each stop is either in `order` or in `unserved`."""
 
     rounds: list[Round]
-    """One for each vehicle that is used."""
+    """A round for each vehicle that is used."""
     unserved: list[Unserved]
+    """The stops that are left out, each with its reason."""
     optimal: bool
     """Whether it is proven that no other order costs less."""
     depart_at: datetime | None
-    _ends: SnappedPoints
+    _stops: SnappedPoints
     _notices: tuple[str, ...]
 
     def __repr__(self) -> str:
@@ -92,7 +94,9 @@ class Tour:
     @property
     def order(self) -> list[int]:
         """The positions of the stops that are served, each once, vehicle after vehicle."""
-        return list(dict.fromkeys(stop for own in self.rounds for stop in own.order))
+        return list(
+            dict.fromkeys(stop for vehicle_round in self.rounds for stop in vehicle_round.order)
+        )
 
     @property
     def route(self) -> Route:
@@ -109,27 +113,29 @@ class Tour:
     @property
     def cost(self) -> float:
         """What was minimised: the sum of the routes' costs."""
-        return sum(own.route.cost for own in self.rounds)
+        return sum(vehicle_round.route.cost for vehicle_round in self.rounds)
 
     @property
     def distance_m(self) -> float:
-        """Of all vehicles together."""
-        return sum(own.route.distance_m for own in self.rounds)
+        """The distance that all vehicles travel together."""
+        return sum(vehicle_round.route.distance_m for vehicle_round in self.rounds)
 
     @property
     def duration_s(self) -> float:
         """The time that all vehicles spend travelling. See also `Round.total_s`."""
-        return sum(own.route.duration_s for own in self.rounds)
+        return sum(vehicle_round.route.duration_s for vehicle_round in self.rounds)
 
     @property
     def notices(self) -> list[str]:
         """Where the tour departs from what was asked."""
         left_out = (
-            f"{self._label(own.position) or 'A stop'} is left out. {own.reason}"
-            for own in self.unserved
+            f"{self._label(stop.position) or 'A stop'} is left out. {stop.reason}"
+            for stop in self.unserved
         )
-        of_routes = (text for own in self.rounds for text in own.route.notices)
-        return [*abridged(left_out), *self._notices, *abridged(of_routes)]
+        route_notices = (
+            text for vehicle_round in self.rounds for text in vehicle_round.route.notices
+        )
+        return [*abridged(left_out), *self._notices, *abridged(route_notices)]
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each visit, in order, and then for each stop that is not served.
@@ -142,14 +148,14 @@ class Tour:
         """
         import pandas as pd
 
-        rows = [row for own in self.rounds for row in _rows(own)]
-        rows += [own._asdict() | {"label": self._label(own.position)} for own in self.unserved]
-        frame = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+        rows = [row for vehicle_round in self.rounds for row in _visit_rows(vehicle_round)]
+        rows += [stop._asdict() | {"label": self._label(stop.position)} for stop in self.unserved]
+        frame = pd.DataFrame(rows, columns=list(_COLUMN_TYPES)).astype(_COLUMN_TYPES)
         if self.depart_at:
             for name in ("departure", "arrival"):
-                after = pd.to_timedelta(frame[f"{name}_s"].round(), "s")
-                frame.insert(4, name, self.depart_at + after)
-        frame.index = pd.Index(self._ends.labels(frame["position"].to_numpy()))
+                elapsed = pd.to_timedelta(frame[f"{name}_s"].round(), "s")
+                frame.insert(frame.columns.get_loc("label") + 1, name, self.depart_at + elapsed)
+        frame.index = pd.Index(self._stops.labels(frame["position"].to_numpy()))
         return frame
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
@@ -157,46 +163,67 @@ class Tour:
         import pandas as pd
 
         frames = (
-            own.route.to_geodataframe().assign(
-                vehicle=own.vehicle, load=own.load, total_s=own.total_s
+            vehicle_round.route.to_geodataframe().assign(
+                vehicle=vehicle_round.vehicle,
+                load=vehicle_round.load,
+                total_s=vehicle_round.total_s,
             )
-            for own in self.rounds
+            for vehicle_round in self.rounds
         )
         return pd.concat(frames, ignore_index=True)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, as values that JSON can hold. What is unknown is None."""
-        names = "order", "cost", "distance_m", "duration_s", "optimal", "notices"
-        rounds = [
-            {name: getattr(own, name) for name in ("vehicle", "order", "load", "total_s")}
-            | {"visits": [visit._asdict() for visit in own.visits], "route": own.route.to_dict()}
-            for own in self.rounds
-        ]
-        described = {name: getattr(self, name) for name in names} | {
-            "depart_at": self.depart_at and self.depart_at.isoformat(),
-            "unserved": [own._asdict() for own in self.unserved],
-            "rounds": rounds,
+        described = {
+            "order": self.order,
+            "cost": self.cost,
+            "distance_m": self.distance_m,
+            "duration_s": self.duration_s,
+            "optimal": self.optimal,
+            "notices": self.notices,
+            "depart_at": self.depart_at.isoformat() if self.depart_at else None,
+            "unserved": [stop._asdict() for stop in self.unserved],
+            "rounds": [
+                {
+                    "vehicle": vehicle_round.vehicle,
+                    "order": vehicle_round.order,
+                    "load": vehicle_round.load,
+                    "total_s": vehicle_round.total_s,
+                    "visits": [visit._asdict() for visit in vehicle_round.visits],
+                    "route": vehicle_round.route.to_dict(),
+                }
+                for vehicle_round in self.rounds
+            ],
         }
         return without_nan(described)  # type: ignore[no-any-return]
 
     def save(self, path: FilePath) -> None:
-        """Write the routes to a file, whole or not at all.
+        """Write the routes or the visits to a file, whole or not at all.
 
         Args:
-            path: Its suffix names the format: .geojson, .gpkg, or .gpx, which has a track for each
-                vehicle and a numbered waypoint for each visit.
+            path: Its suffix names the format. .geojson and .gpkg hold `to_geodataframe`; .csv,
+                .xlsx and .parquet hold `to_frame`; and .gpx has a track for each vehicle and a
+                numbered waypoint for each visit.
 
         Raises:
             InputError, StorageError: As for `Route.save`.
         """
-        from routing.io.gis_files import feature_driver, write_features
+        from routing.io.gis_files import write_features
         from routing.io.gpx import write_gpx
+        from routing.io.tables.writing import SHAPE_FORMATS, TABLE_FORMATS, save_frame
 
-        self._ends.network_view.require_writable(path)
-        if feature_driver(path) == "GPX":
+        suffix = require_suffix(path, (".gpx", *SHAPE_FORMATS, *TABLE_FORMATS))
+        self._stops.network_view.require_writable(path)
+        if suffix in TABLE_FORMATS:
+            save_frame(self.to_frame(), path)
+        elif suffix == ".gpx":
             tracks = [
-                (self._numbered(own), own.route.coordinates, own.route.heights_m)
-                for own in self.rounds
+                (
+                    self._numbered_waypoints(vehicle_round),
+                    vehicle_round.route.coordinates,
+                    vehicle_round.route.heights_m,
+                )
+                for vehicle_round in self.rounds
             ]
             write_gpx(tracks, path)
         else:
@@ -213,52 +240,68 @@ class Tour:
         from routing.maps.content import tour_content
         from routing.maps.page import Page
 
-        routes = {f"Vehicle {own.vehicle}": own.route for own in self.rounds}
-        times = [list(map(self._times, own.visits)) for own in self.rounds]
+        routes = {
+            f"Vehicle {vehicle_round.vehicle}": vehicle_round.route for vehicle_round in self.rounds
+        }
+        times = [
+            list(map(self._visit_times, vehicle_round.visits)) for vehicle_round in self.rounds
+        ]
         page = Page(tour_content(routes, times, self.notices), tiles)
-        for own in self.unserved:
-            if isinstance(point := self._ends.waypoint(own.position), Waypoint):
-                text = _as_page_text(f"{point.label} is left out. {own.reason}")
+        for stop in self.unserved:
+            if isinstance(point := self._stops.waypoint(stop.position), Waypoint):
+                text = _escaped_tooltip(f"{point.label} is left out. {stop.reason}")
                 ring = folium.CircleMarker(
                     (point.lat, point.lon), 9, tooltip=text, color="#c00000", fill=True
                 )
                 ring.add_to(page)
         return page
 
-    def _times(self, visit: Visit) -> str:
-        """From arriving to leaving: by the clock, or else in hours and minutes from the start."""
+    def _visit_times(self, visit: Visit) -> str:
+        """When a visit starts and ends, by the clock or else counted from the departure."""
 
-        def clock(after_s: float) -> str:
-            minutes = round(after_s / 60)
+        def clock(time_s: float) -> str:
+            minutes = round(time_s / 60)
             if self.depart_at:
                 return f"{self.depart_at + timedelta(minutes=minutes):%H:%M}"
             return f"+{minutes // 60}:{minutes % 60:02}"
 
         return " to ".join(dict.fromkeys([clock(visit.arrival_s), clock(visit.departure_s)]))
 
-    def _numbered(self, own: Round) -> list[Waypoint]:
-        prefix = f"{own.vehicle}-" if len(self.rounds) > 1 else ""
+    def _numbered_waypoints(self, vehicle_round: Round) -> list[Waypoint]:
+        """A round's waypoints, with the number of the visit in front of each label."""
+        prefix = f"{vehicle_round.vehicle}-" if len(self.rounds) > 1 else ""
         return [
             dataclasses.replace(point, label=f"{prefix}{number}: {point.label}")
-            for number, point in enumerate(own.route.waypoints)
+            for number, point in enumerate(vehicle_round.route.waypoints)
         ]
 
     def _label(self, position: int) -> str:
-        """Empty for a stop that is not on the network, whose reason names it."""
-        return getattr(self._ends.waypoint(position), "label", "")
+        """A stop's label. It is empty for one that is off the network, whose reason names it."""
+        return getattr(self._stops.waypoint(position), "label", "")
 
 
-def _rows(own: Round) -> list[dict[str, Any]]:
-    legs = [(0.0, 0.0), *((leg.distance_m, leg.duration_s) for leg in own.route.legs)]
-    return [
-        visit._asdict()
-        | {"vehicle": own.vehicle, "visit": number, "label": point.label}
-        | {"distance_m": legs[number][0], "duration_s": legs[number][1]}
-        | {"snap_m": point.snap_distance_m, "status": "ok", "reason": " ".join(point.notices)}
-        for number, (visit, point) in enumerate(zip(own.visits, own.route.waypoints, strict=False))
-    ]
+def _visit_rows(vehicle_round: Round) -> list[dict[str, Any]]:
+    """A round's rows of `Tour.to_frame`."""
+    waypoints, legs, rows = vehicle_round.route.waypoints, vehicle_round.route.legs, []
+    for number, visit in enumerate(vehicle_round.visits):
+        point = waypoints[number]
+        leg_before = legs[number - 1] if number else None
+        rows.append(
+            {
+                **visit._asdict(),
+                "vehicle": vehicle_round.vehicle,
+                "visit": number,
+                "label": point.label,
+                "distance_m": leg_before.distance_m if leg_before else 0.0,
+                "duration_s": leg_before.duration_s if leg_before else 0.0,
+                "snap_m": point.snap_distance_m,
+                "status": "ok",
+                "reason": " ".join(point.notices),
+            }
+        )
+    return rows
 
 
-def _as_page_text(text: str) -> str:
-    """Folium puts a tooltip through Jinja, into a JavaScript template, and then into HTML."""
+def _escaped_tooltip(text: str) -> str:
+    """Escape a tooltip, which Folium passes through Jinja, a JavaScript template and HTML."""
     return html.escape(text).translate({ord(mark): f"&#{ord(mark)};" for mark in "`${}\\"})

@@ -1,7 +1,7 @@
 """Where the stops of a tour meet the road, and what it takes to travel between them.
 
-A matrix moves an end off a cut-off road only for the trips that need that. A vehicle must leave a
-stop from where it arrived, so here a stop has one place for all of them.
+A matrix moves a point off a cut-off road only for the trips that need that. But a vehicle must
+leave a stop from where it arrived, so here each stop has one place for all its trips.
 """
 
 from dataclasses import replace
@@ -14,45 +14,57 @@ from routing.engine.executors import ThreadExecutor
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.services.tours.problem import TourProblem
 from routing.snapping.snapped_points import SnappedPoints
+from routing.snapping.waypoints import label
 from routing.support.arrays import Array
 from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED, Cells
 from routing.trips.many_to_many.driver import fill_cells
 
 
-class Stops(NamedTuple):
+class TourStops(NamedTuple):
+    """The stops on the road. The matrices have a last row and column of 0 for the dummy stop."""
+
     points: SnappedPoints
     snaps: Array
     """The one SNAP record of each stop."""
     cost: Array
-    """From each stop to each, and like `duration_s` to and from anywhere. Infinite for no route."""
+    """The cost from each stop to each other, which is infinite if there is no route."""
     duration_s: Array
+    """Likewise, the duration."""
+
+    def label(self, stop: int) -> str:
+        """What messages call a stop."""
+        return label(self.points.location(stop))
 
 
-def place_stops(context: QueryContext, rows: Any, problem: TourProblem) -> Stops:
-    """Under the rules at departure, since it is not yet known when each trip is made."""
+def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourStops:
+    """Snap the locations in `rows`, and make the matrices between them.
+
+    All trips follow the rules at the departure, since it is not yet known when each will be made.
+    """
     context = context._replace(departure=None)
     points = SnappedPoints.of(context, None, rows)
-    cells, snaps = _between(context, points), points.snaps[: len(points)]
+    cells, snaps = _all_trips(context, points), points.snaps[: len(points)]
 
-    # Nothing need lead to the start of a one-way tour, or away from its end.
-    is_left, is_entered = np.ones((2, len(points) + 1), bool)
-    is_entered[problem.start] = is_left[problem.end] = problem.start == problem.end
-    is_left, is_entered = is_left[:-1], is_entered[:-1]
-    has_moved_end = cells.flags & (ORIGIN_MOVED | TARGET_MOVED) > 0
+    has_moved_end = (cells.flags & (ORIGIN_MOVED | TARGET_MOVED)) > 0
     if has_moved_end.any():
-        first_snaps = np.arange(len(points))
+        # Nothing need lead to the start of a one-way tour, or away from its end.
+        stop, is_round_trip = np.arange(len(points)), problem.start == problem.end
+        is_entered = (stop != problem.start) | is_round_trip
+        is_left = (stop != problem.end) | is_round_trip
         if has_moved_end[np.ix_(is_left, is_entered)].any():
-            must_move = snaps["cut_off"] & (NO_WAY_OUT * is_left | NO_WAY_IN * is_entered) != 0
-            snaps = points.snaps[np.where(must_move, points.moved_snap, first_snaps)]
-        cells = _between(context, replace(points, snaps=snaps, moved_snap=first_snaps))
+            cannot_enter = is_entered & ((snaps["cut_off"] & NO_WAY_IN) != 0)
+            cannot_leave = is_left & ((snaps["cut_off"] & NO_WAY_OUT) != 0)
+            snaps = points.snaps[np.where(cannot_enter | cannot_leave, points.moved_snap, stop)]
+        cells = _all_trips(context, replace(points, snaps=snaps, moved_snap=stop))
 
-    cost, _, duration_s = (
-        np.pad(np.where(np.isnan(cells.figures[0]), np.inf, plane), (0, 1))
-        for plane in cells.figures
+    cost, _, duration_s = cells.figures
+    has_no_route = np.isnan(cost)
+    cost, duration_s = (
+        np.pad(np.where(has_no_route, np.inf, matrix), (0, 1)) for matrix in (cost, duration_s)
     )
-    return Stops(points, snaps, cost, duration_s)
+    return TourStops(points, snaps, cost, duration_s)
 
 
-def _between(context: QueryContext, points: SnappedPoints) -> Cells:
+def _all_trips(context: QueryContext, points: SnappedPoints) -> Cells:
     cells = Cells.empty(context, len(points), len(points))
     return fill_cells(cells, context, points, points, ThreadExecutor())

@@ -1,0 +1,133 @@
+"""What is compared: each algorithm with its settings, which for ALT are its landmarks."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from routing.engine import planner
+from routing.engine.context import QueryContext
+from routing.engine.methods import ALGORITHMS, EXACT_ALGORITHMS, SearchMethod
+from routing.engine.preprocessing import PREPROCESSING, Alt, Preparation
+from routing.engine.scenario import Scenario
+from routing.errors import InputError, one_of, quoted
+from routing.network.model import Network
+from routing.search.algorithms import queue_rule_for
+from routing.search.landmarks import STRATEGIES
+from routing.services.route.custom_heuristics import with_custom_heuristic
+from routing.snapping.waypoints import ResolvedLocation
+
+BASELINE = "dijkstra"
+"""The row that every other is measured against."""
+USER_BOUND = "astar-own"
+"""The row of A* with the user's heuristic."""
+
+_DEFAULT_LANDMARK_COUNTS = (4, 8, 16)
+_MAX_ALT_VARIANTS = 30
+_COMPARABLE_ALGORITHMS = tuple(name for name in ALGORITHMS if name != "auto")
+
+
+class Variant(NamedTuple):
+    """An algorithm with its settings. Each gives one row of the comparison."""
+
+    name: str
+    algorithm: str
+    landmarks: int | None = None
+    strategy: str | None = None
+    bound_weight: float | None = None
+    beam_width: int | None = None
+    bound: Any = None
+    """The user's heuristic, if it takes the place of the algorithm's."""
+
+    def prepare(self, scenario: Scenario) -> tuple[SearchMethod, Preparation]:
+        """Its search method, and what its preprocessing cost.
+
+        Landmarks are not cached, so their memory is freed when the method is dropped.
+        """
+        if self.landmarks and self.strategy:
+            method, artifact = scenario.prepare_temporarily(Alt(self.landmarks, self.strategy))
+            return method, Preparation.of(artifact)
+        method = planner.method_named(scenario, self.algorithm, self.bound_weight, self.beam_width)
+        prepared = scenario.prepared(self.algorithm) if self.algorithm in PREPROCESSING else None
+        if prepared:
+            return method, Preparation.of(prepared.artifact)
+        return method, Preparation(self.name, 0.0, 0, 0.0)
+
+    def method_for_trip(
+        self, context: QueryContext, method: SearchMethod, stops: Sequence[ResolvedLocation]
+    ) -> SearchMethod:
+        """The `method` from `prepare`, with any heuristic of the user's worked out for a trip."""
+        if self.bound is None:
+            return method
+        return with_custom_heuristic(context, method, self.bound, stops)
+
+
+def choose_variants(
+    network: Network,
+    *,
+    algorithms: Any,
+    landmarks: Any,
+    strategies: Any,
+    bound: Any,
+    bound_weight: float | None,
+    beam_width: int | None,
+) -> list[Variant]:
+    """The baseline, then the algorithms in the order given, and last the user's heuristic.
+
+    The keywords are those of `Router.compare`. All are checked here, before any slow preprocessing.
+    """
+    requested = _as_list("algorithms", algorithms, EXACT_ALGORITHMS)
+    names = dict.fromkeys(
+        [BASELINE, *(one_of("algorithm", name, _COMPARABLE_ALGORITHMS) for name in requested)]
+    )
+    settings: dict[str, dict[str, Any]] = {
+        "alt": {"landmarks": landmarks, "strategies": strategies},
+        "weighted": {"bound_weight": bound_weight},
+        "beam": {"beam_width": beam_width},
+    }
+    for algorithm, values in settings.items():
+        for keyword, value in values.items():
+            if value is not None and algorithm not in names:
+                raise InputError(f"{keyword} is a setting of '{algorithm}'.", "Add that algorithm.")
+    # These are called only for the errors that they raise.
+    queue_rule_for("weighted", bound_weight, None)
+    queue_rule_for("beam", None, beam_width)
+    if bound is not None and not callable(bound):
+        raise InputError(f"bound is {quoted(bound)}.", "Give a function of a point and the target.")
+
+    variants = []
+    for name in names:
+        if name == "alt":
+            variants += _alt_variants(network, landmarks, strategies)
+        else:
+            variants.append(Variant(name, name, **settings.get(name, {})))
+    if bound is not None:
+        variants.append(Variant(USER_BOUND, "astar", bound=bound))
+    return variants
+
+
+def _alt_variants(network: Network, landmarks: Any, strategies: Any) -> list[Variant]:
+    """A variant for each pair of a landmark count and a strategy."""
+    counts = _as_list("landmarks", landmarks, _DEFAULT_LANDMARK_COUNTS)
+    settings = dict.fromkeys(
+        Alt.checked(network, count, strategy)
+        for strategy in _as_list("strategies", strategies, STRATEGIES)
+        for count in counts
+    )
+    if len(settings) > _MAX_ALT_VARIANTS:
+        raise InputError(
+            f"Cannot compare more than {_MAX_ALT_VARIANTS} variants of ALT at once.",
+            "Give fewer landmark counts or strategies.",
+        )
+    return [Variant(alt.name, alt.algorithm, alt.count, alt.strategy) for alt in settings]
+
+
+def _as_list(keyword: str, argument: Any, default: Sequence[Any]) -> Sequence[Any]:
+    """The one value or several in an argument. An endless iterator is cut off past the limit."""
+    if argument is None:
+        return default
+    if isinstance(argument, str) or not isinstance(argument, Iterable):
+        return [argument]
+    values = list(islice(argument, _MAX_ALT_VARIANTS + 1))
+    if not values:
+        raise InputError(f"The list of {keyword} is empty.", "Name at least one, or leave it out.")
+    return values
