@@ -174,6 +174,7 @@ def test_a_comparison_gives_a_frame_and_a_dict_with_its_notices(table):
     assert "beam ran dry on" in table.notices[0]
     assert table.loc[["dijkstra"]].notices == []
     assert table.to_dict("list")["algorithm"] == list(table["algorithm"])
+    assert table[["trips"]].to_dict() == {"trips": dict.fromkeys(table.index, 20)}
     assert pickle.loads(pickle.dumps(table)).to_dict() == table.to_dict()
 
 

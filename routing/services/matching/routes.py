@@ -167,39 +167,25 @@ class MatchedRoutes(NamedTuple):
         def sum_by_leg(values: Array) -> list[Any]:
             return np.add.reduceat(values, leg_starts).tolist()  # type: ignore[no-any-return]
 
-        leg_weights, leg_penalties = (
-            sum_by_leg(np.rint(weight).astype(np.int64)),
-            sum_by_leg(penalties),
-        )
-        distances_m, durations_s = (
-            sum_by_leg(stretches["length_m"]),
-            sum_by_leg(stretches["duration_s"]),
-        )
-        legs = []
-        for index, (start, end) in enumerate(pairwise(first.tolist())):
-            line = points[first_leg_point[index] : first_leg_point[index + 1]]
-            legs.append(
-                Leg(
-                    weight=leg_weights[index],
-                    distance_m=distances_m[index],
-                    duration_s=durations_s[index],
-                    penalties=leg_penalties[index],
-                    walked_m=0.0,
-                    stretch_count=end - start,
-                    point_count=len(line),
-                    # No search was made for this leg, so it has no statistics.
-                    source_count=0,
-                    target_count=0,
-                    settled=0,
-                    relaxed=0,
-                    peak_open=0,
-                    dropped=0,
-                    stretch_bytes=stretches[start:end].tobytes(),
-                    points=line,
-                    time_s=0.0,
-                    trace=None,
-                )
+        # There may be a leg for every fix, so they are made by position, which is the quickest way.
+        walked_m, search_counts, search_time_s, trace = 0.0, (0,) * 6, 0.0, None
+        legs = [
+            Leg._make(
+                (leg_weight, distance_m, duration_s, penalty_count, walked_m, end - start,
+                 end_point - start_point, *search_counts, stretches[start:end].tobytes(),
+                 points[start_point:end_point], search_time_s, trace)
             )
+            for leg_weight, distance_m, duration_s, penalty_count, (start, end),
+                (start_point, end_point) in zip(
+                sum_by_leg(np.rint(weight).astype(np.int64)),
+                sum_by_leg(stretches["length_m"]),
+                sum_by_leg(stretches["duration_s"]),
+                sum_by_leg(penalties),
+                pairwise(first.tolist()),
+                pairwise(first_leg_point),
+                strict=True,
+            )
+        ]  # fmt: skip
         return legs, np.logical_or.reduceat(traversals["arc"] == U_TURN, leg_starts).tolist()
 
     def _traversals_between(self, origins: Array, targets: Array) -> tuple[Array, Array]:

@@ -18,12 +18,13 @@ from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
 from routing.services.route.result import Route
 from routing.services.route.service import route_passage
-from routing.services.route.via_points import LegSearch
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.result import NOT_SERVED, Round, Unserved, Visit
 from routing.services.tours.stops import TourStops
 from routing.snapping.snapped_points import snap_in_place
+from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
+from routing.trips.one_to_one import find_leg_from_seeds, seeds_between
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS
 from routing.trips.timed_rules import reroute_until_legal
 
@@ -134,12 +135,13 @@ class RoundDriver:
         ends = [stops.points.location(origin), stops.points.location(target)]
 
         def search(attempt: QueryContext) -> _RoutedLeg:
+            raise_if_cancelled()
             scenario = attempt.scenario
             method = planner.method_named(scenario, "auto")
             flags = WITH_CONNECTORS if attempt.connectors else 0
             with scenario.engine.workspace() as workspace:
-                leg_search = LegSearch(workspace, method, snaps, flags)
-                leg = leg_search.find(0, *leg_search.seeds(0))
+                sources, targets, direct = seeds_between(workspace, scenario.pinned_weights, snaps)
+                leg = find_leg_from_seeds(workspace, method, snaps, sources, targets, direct, flags)
             if leg is None:
                 raise NoRouteError
             route = Route(

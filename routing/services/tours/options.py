@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
@@ -130,7 +130,7 @@ class _StopValueReader(NamedTuple):
     def _is_one_value(self, argument: Any) -> bool:
         if isinstance(argument, str):
             return argument not in getattr(self.stops, "columns", ())
-        return not isinstance(argument, Iterable)
+        return not pd.api.types.is_list_like(argument)
 
     def _converted(
         self,
@@ -218,8 +218,8 @@ def _capacities(vehicles: Any, capacity: Any) -> Array:
     count = None if vehicles is None else checked_count("vehicles", vehicles, 1, MAX_VEHICLES)
     if capacity is None:
         return np.full(count or 1, math.inf)
-    is_one_value = isinstance(capacity, str) or not isinstance(capacity, Iterable)
-    capacities = [capacity] * (count or 1) if is_one_value else list(capacity)
+    is_list = pd.api.types.is_list_like(capacity)
+    capacities = list(capacity) if is_list else [capacity] * (count or 1)
     are_valid = all(is_number(value) and 0 < value < math.inf for value in capacities)
     if isinstance(capacity, Mapping | set) or not are_valid:
         raise InputError(f"capacity is {quoted(capacity)}.", "Give numbers above 0.")
