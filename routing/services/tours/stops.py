@@ -42,8 +42,8 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
     All trips follow the rules at the departure, since it is not yet known when each will be made.
     """
     context = context._replace(departure=None)
-    points = SnappedPoints.of(context, None, rows)
-    cells, snaps = _all_trips(context, points), points.snaps[: len(points)]
+    points, executor = SnappedPoints.of(context, None, rows), ThreadExecutor()
+    cells, snaps = _all_trips(context, points, executor), points.snaps[: len(points)]
 
     has_moved_end = (cells.flags & (ORIGIN_MOVED | TARGET_MOVED)) > 0
     if has_moved_end.any():
@@ -55,16 +55,16 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
             cannot_enter = is_entered & ((snaps["cut_off"] & NO_WAY_IN) != 0)
             cannot_leave = is_left & ((snaps["cut_off"] & NO_WAY_OUT) != 0)
             snaps = points.snaps[np.where(cannot_enter | cannot_leave, points.moved_snap, stop)]
-        cells = _all_trips(context, replace(points, snaps=snaps, moved_snap=stop))
+        cells = _all_trips(context, replace(points, snaps=snaps, moved_snap=stop), executor)
 
-    cost, _, duration_s = cells.figures
-    has_no_route = np.isnan(cost)
-    cost, duration_s = (
-        np.pad(np.where(has_no_route, np.inf, matrix), (0, 1)) for matrix in (cost, duration_s)
-    )
+    trip_cost, _, trip_duration_s = cells.figures
+    has_no_route = np.isnan(trip_cost)
+    cost, duration_s = np.zeros((2, len(points) + 1, len(points) + 1))
+    cost[:-1, :-1] = np.where(has_no_route, np.inf, trip_cost)
+    duration_s[:-1, :-1] = np.where(has_no_route, np.inf, trip_duration_s)
     return TourStops(points, snaps, cost, duration_s)
 
 
-def _all_trips(context: QueryContext, points: SnappedPoints) -> Cells:
+def _all_trips(context: QueryContext, points: SnappedPoints, executor: ThreadExecutor) -> Cells:
     cells = Cells.empty(context, len(points), len(points))
-    return fill_cells(cells, context, points, points, ThreadExecutor())
+    return fill_cells(cells, context, points, points, executor)
