@@ -19,7 +19,7 @@ from routing.place import Node, Place, Waypoint
 from routing.profiles.profile import BIKE, CAR, FOOT, TRUCK, Profile
 
 if TYPE_CHECKING:
-    from routing.compare.comparison import Comparison
+    from routing.compare.result import Comparison
     from routing.engine.preprocessing import Preparation
     from routing.guidance.lanes import Lane
     from routing.guidance.steps import Arrival, Step

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     import pandas
     import shapely
 
-    from routing.compare.comparison import Comparison
+    from routing.compare.result import Comparison
     from routing.search.admissibility import HeuristicCheck
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives

@@ -57,8 +57,8 @@ def compare(
     json: Json = False,
 ) -> None:
     """Time algorithms and preprocessing, on one trip or on random ones."""
-    from routing.compare.comparison import as_json, output_format
     from routing.compare.display import terminal_lines
+    from routing.compare.result import as_json, output_format
 
     outputs = output or []
     check_outputs(data, None, [map_file, *outputs])

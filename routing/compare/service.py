@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from routing.compare.comparison import Comparison
+from routing.compare.result import Comparison
 from routing.compare.summary import speedup_by_rank, summarise
 from routing.compare.timing import time_variants
 from routing.compare.trips import SampleTrip, TripSampler

@@ -28,7 +28,7 @@ class SearchMethod(NamedTuple):
     searcher: Any
     """A `search.paths.Searcher`."""
     setup: SearchSetup
-    """The weights and the searcher, pinned for kernels."""
+    """The weights and the searcher. It is pinned for kernels, and so are its weights alone."""
     landmarks: Array
     """The states of ALT's landmarks, for a map."""
 
@@ -42,7 +42,7 @@ class SearchMethod(NamedTuple):
         *,
         grows_with_distance: bool = True,
     ) -> "SearchMethod":
-        setup = pinned(SearchSetup(weights, searcher))
+        setup = pinned(SearchSetup(pinned(weights), searcher))
         return cls(name, name in EXACT_ALGORITHMS, grows_with_distance, searcher, setup, landmarks)
 
     def with_searcher(self, searcher: Searcher) -> "SearchMethod":

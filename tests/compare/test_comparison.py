@@ -11,8 +11,8 @@ import pytest
 
 from routing import InputError, Node, NoRouteError, Router
 from routing.cli import main
-from routing.compare.comparison import Comparison
 from routing.compare.display import recommendations, terminal_lines
+from routing.compare.result import Comparison
 from routing.compare.summary import cheapest_by_queries, speedup_by_rank, summarise
 from routing.compare.trips import TripSampler
 from routing.compare.variants import Variant

@@ -12,7 +12,7 @@ from routing.server.limits import MAX_AREA_CORNERS, MAX_AREA_SPAN_KM
 from routing.support import sphere
 
 if TYPE_CHECKING:
-    from routing.keywords import Road
+    from routing.router import Road
 
 _POINT = r"\s*-?[0-9]+(?:\.[0-9]+)?\s*,\s*-?[0-9]+(?:\.[0-9]+)?\s*"
 _POINTS = re.compile(f"{_POINT}(?:;{_POINT})*")
