@@ -26,7 +26,6 @@ from routing.cli.output import (
 from routing.cli.output_files import check_outputs
 from routing.errors import InputError
 from routing.io.gis_files import feature_driver
-from routing.profiles.profile import Profile
 from routing.support.progress import notice
 
 if TYPE_CHECKING:
@@ -147,12 +146,7 @@ def _summary(route: "Route") -> list[str]:
 
 def _lacks_needed_heights(route: "Route") -> bool:
     """Whether slopes would matter to its time, and are not known."""
-    about = route.network.about
-    if about.settings:
-        has_motor = Profile(**about.settings).has_motor
-    else:
-        has_motor = about.profile not in ("bike", "foot")
-    return route.heights_m is None and not has_motor
+    return route.heights_m is None and not route.network.about.has_motor
 
 
 def _directions(route: "Route") -> list[str]:

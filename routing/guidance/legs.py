@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from routing.guidance.manoeuvres import SIGN_FIELDS, find_manoeuvres
 from routing.guidance.road_cache import road_cache_of
 from routing.guidance.roads import OFF_ROAD, SHUTTLE_TRAIN
@@ -11,6 +13,7 @@ from routing.guidance.signs import NO_SIGN
 from routing.guidance.steps import Arrival, Step
 from routing.guidance.turns import ACTIONS, LEFT, NO_SIDE, RIGHT, TURNS, turn_by_angle
 from routing.network.model import Network
+from routing.network.tolls import toll_free_directions
 from routing.profiles.road_flags import FERRY, KEEPS_LEFT, MOTORWAY, ROUNDABOUT, TOLL, TUNNEL
 from routing.snapping.waypoints import Gap
 from routing.support import sphere
@@ -68,6 +71,8 @@ def leg_steps(
     to_road_m, from_road_m = connectors_m
     last_road_row = last_row - 1 if from_road_m else last_row
     *steps, arrival = _road_steps(network, levels, stretches, points, (first_row, last_road_row))
+    if len(toll_free_directions(network)):
+        steps = _without_unpaid_tolls(network, steps, stretches, first_row)
     side = _side_of_stop(stop.gap, arrival.bearing_before_deg) if len(stretches) else ""
     if from_road_m:
         walk = _off_road_step(network, points, last_road_row, from_road_m, arrival.driving_side)
@@ -90,6 +95,26 @@ def leg_steps(
         else:
             steps[:1] = walk, _as_turn(departure, walk.bearing_after_deg)
     return steps
+
+
+def _without_unpaid_tolls(
+    network: Network, steps: list[Step], stretches: Array, first_row: int
+) -> list[Step]:
+    """The steps, with the class "toll" only where one is charged in the direction of travel."""
+    if not any("toll" in step.classes for step in steps):
+        return steps
+    edges = stretches["edge"]
+    is_paid = network.edges.flags[edges >> 1] & TOLL > 0
+    is_paid &= ~np.isin(edges, toll_free_directions(network))
+    # Each stretch belongs to the last step that begins at or before it.
+    first_rows = [step.points[0] for step in steps]
+    paid_steps = np.searchsorted(first_rows, first_row + stretches["point"][is_paid], "right") - 1
+    return [
+        step
+        if index in paid_steps
+        else step._replace(classes=tuple(name for name in step.classes if name != "toll"))
+        for index, step in enumerate(steps)
+    ]
 
 
 def _side_of_stop(gap: Gap, heading_deg: int) -> str:

@@ -49,11 +49,7 @@ class RoadCache:
     """
 
     def __init__(self, network: Network) -> None:
-        about = network.about
-        access_keys = (about.settings or {}).get("access_keys", ())
-        is_bicycle = about.profile == "bike" or "bicycle" in access_keys
-        self.is_motor_vehicle = not (about.is_on_foot or is_bicycle)
-        """Whether the profile is a motor vehicle's, which an unknown one is taken to be."""
+        self.is_motor_vehicle = network.about.has_motor
         self.names = _ShownNames(network.ways.texts)
         self.bearings_deg = np.zeros(len(network.edges.head))
         """The cache of `start_bearing_deg`. Zeroed memory costs nothing until it is touched."""

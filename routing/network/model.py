@@ -151,7 +151,7 @@ class Edges(NamedTuple):
     way: Int32s
     """By edge, the way that it is a piece of."""
     flags: UInt16s
-    """By edge, bits such as TOLL, FERRY and TUNNEL, which `profiles/way_rules.py` defines."""
+    """By edge, bits such as TOLL, FERRY and TUNNEL, which `profiles/road_flags.py` defines."""
     street_key: Int32s
     """By edge, the `street_key` of its name, by which an address finds its own street."""
     head: Int32s
@@ -352,6 +352,13 @@ class NetworkInfo(NamedTuple):
     """How many things in the source could not be used, by a description of their kind."""
     timed_rules: list[dict[str, str]]
     """Each distinct set of tags that makes a way, a gate or a turn depend on the time."""
+
+    @property
+    def has_motor(self) -> bool:
+        """As `Profile.has_motor`. Without settings, only the profile's name can tell."""
+        if self.settings:
+            return "motor_vehicle" in self.settings["access_keys"]
+        return self.profile not in ("bike", "foot")
 
 
 @stored(version=2)

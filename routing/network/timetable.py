@@ -1,16 +1,17 @@
 """Which timed rules hold at a time of departure and on the way, and the weights that follow.
 
 A *timed rule* is a set of tags such as `access:conditional=no @ (07:00-19:00)`. Its *conditions*
-are the times that it names, as texts in the syntax of opening hours. An *element* is a directed
-edge, a gate or an arc that has such a rule. Given the conditions that hold, each element has a
-*verdict*: its access level, its speed, and whether a bicycle is pushed.
+are the times that it names, as texts in the syntax of opening hours, each with the region whose
+holidays, seasons and sun it refers to. An *element* is a directed edge, a gate or an arc that has
+such a rule. Given the conditions that hold, each element has a *verdict*: its access level, its
+speed, and whether a bicycle is pushed.
 """
 
 import contextlib
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,19 +19,22 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
 from routing.network.model import Network, round_for_exact_sums
-from routing.network.spatial import bounds_deg
 from routing.network.topology.access import AccessLevels, access_under, arc_penalties
 from routing.network.topology.restricted_roads import with_enclaves_restricted
 from routing.network.weights import AVOIDED, PUSHING_FACTORS, Weights, edge_costs, weigh_like
-from routing.profiles.conditions import AccessAndSpeed, ConditionalTags
+from routing.profiles.conditions import UNDECIDABLE_KEY, AccessAndSpeed, ConditionalTags
 from routing.profiles.evaluators import gate_evaluator, way_evaluator
-from routing.profiles.opening_hours import active_periods
+from routing.profiles.opening_hours import active_periods, depends_on_region
 from routing.profiles.profile import Profile
+from routing.profiles.public_holidays import Region, regions_at
 from routing.search.graph import NONE
 from routing.support.arrays import Array, matching_pairs
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+Conditions = frozenset[tuple[str, Region | None]]
+"""Some times, each with the region of its rule. A rule that is the same everywhere has None."""
 
 _LOOK_AHEAD = timedelta(days=7)  # No trip is longer.
 _MAX_REMEMBERED = 64
@@ -68,7 +72,7 @@ class RulePeriods(NamedTuple):
 
     start_s: Array
     """By period, the seconds after departure at which it begins. The first is 0."""
-    holding: list[frozenset[str]]
+    holding: list[Conditions]
     """By period, the conditions that hold during it."""
 
 
@@ -93,16 +97,17 @@ class Timetable:
         self._edges = np.flatnonzero((rule_by_edge != NONE) & network.edges.is_open)
         self._gates = np.flatnonzero(network.controls.gate_rule != NONE)
         edge_rules, gate_rules = rule_by_edge[self._edges], network.controls.gate_rule[self._gates]
-        rules = np.concatenate([edge_rules, gate_rules, network.turns.timed_arc_rule])
-        # Rule r gives verdict 2r along a way, and 2r + 1 against it. Gates and arcs take the first.
-        self._verdict_row = 2 * rules.astype(np.int64)
-        self._verdict_row[: len(self._edges)] += self._edges & 1
+        self._rule = np.concatenate([edge_rules, gate_rules, network.turns.timed_arc_rule])
+        # A rule has one verdict along a way, and one against it. Gates and arcs take the first.
+        self._direction = np.zeros(len(self._rule), np.int64)
+        self._direction[: len(self._edges)] = self._edges & 1
         self._rules_of_ways = set(edge_rules.tolist())
         self._periods_by_departure: dict[datetime, RulePeriods] = {}
-        self._verdicts_by_conditions: dict[frozenset[str], Array] = {}
+        self._verdicts_by_conditions: dict[Conditions, Array] = {}
+        self._levels_by_conditions: dict[Conditions | None, tuple[Array, Array]] = {}
 
     def __len__(self) -> int:
-        return len(self._verdict_row)
+        return len(self._rule)
 
     def periods_after(self, departure: datetime) -> RulePeriods:
         """The periods that follow a departure, and the conditions that hold in each."""
@@ -118,7 +123,7 @@ class Timetable:
         has_changed = (levels != levels[0]).any(axis=1)
         return float(rule_periods.start_s[has_changed].min(initial=np.inf))
 
-    def key(self, holding: frozenset[str]) -> bytes:
+    def key(self, holding: Conditions) -> bytes:
         """A value that is equal for all sets of conditions that give the same weights."""
         return self._verdicts(holding).tobytes()
 
@@ -130,7 +135,7 @@ class Timetable:
 
     def strictest_levels_passed(self, rule_periods: RulePeriods, timed_edges: TimedEdges) -> Array:
         """By element, the strictest level that it has while it is passed, or OPEN if it is not."""
-        elements, from_s, until_s = self._elements_along(timed_edges)
+        elements, from_s, until_s, _ = self._elements_along(timed_edges)
         levels_by_period = self.levels_within(rule_periods, until_s.max(initial=0))
         starts_s, ends_s = rule_periods.start_s, np.append(rule_periods.start_s[1:], np.inf)
         strictest = np.zeros(len(self), np.int8)
@@ -139,13 +144,10 @@ class Timetable:
             strictest[passed] = np.maximum(strictest[passed], levels[passed])
         return strictest
 
-    def weights_at(self, old: Weights, holding: frozenset[str]) -> Weights:
+    def weights_at(self, old: Weights, holding: Conditions) -> Weights:
         """The weights while these conditions hold. A speed that the user has set stays as it is."""
         network, verdicts = self._network, self._verdicts(holding)
-        levels = self._network_levels(network.edges.level, verdicts["level"])
-        levels = levels._replace(
-            edges=with_enclaves_restricted(network.edges, levels.edges, levels.gates)
-        )
+        levels = self._levels_with_enclaves(verdicts["level"])
         access = access_under(network.edges, network.turns, levels)
         access.flags[:] |= old.access.flags & AVOIDED
 
@@ -169,28 +171,98 @@ class Timetable:
         access = start.access._replace(penalties=arc_penalties(self._network.turns, network_levels))
         return weigh_like(self._network, start, edge_costs(start), start.duration_s, access)
 
+    @cached_property
+    def undecidable_elements(self) -> Array:
+        """The elements whose access a condition such as `wet` or `winter` restricts."""
+        is_undecidable = [UNDECIDABLE_KEY in tags for tags in self._network.about.timed_rules]
+        return np.flatnonzero(np.array(is_undecidable, bool)[self._rule])
+
+    def undecidable_condition(self, element: int) -> str:
+        """That condition of one of the `undecidable_elements`, as it was written."""
+        return str(self._network.about.timed_rules[self._rule[element]][UNDECIDABLE_KEY])
+
+    def assumed_and_best_levels(self, holding: Conditions | None) -> tuple[Array, Array]:
+        """By element, its level, and its level if undecidable conditions favour the traveller.
+
+        `holding` is None for a trip without a time.
+        """
+        remembered = self._levels_by_conditions.get(holding)
+        if remembered is not None:
+            return remembered
+        network = self._network
+        if holding is None:
+            edges, gates = (
+                network.edges.level[self._edges],
+                network.controls.gate_level[self._gates],
+            )
+            assumed = np.concatenate([edges, gates, network.turns.timed_arc_level])
+        else:
+            assumed = self._verdicts(holding)["level"]
+
+        @cache
+        def at_best(rule: int, region: Region | None) -> list[AccessAndSpeed]:
+            tags = ConditionalTags(self._profile, network.about.timed_rules[rule])
+            times = None if holding is None else _active_times(tags, region, holding)
+            return tags.at_best(self._judges[rule], times)
+
+        best = assumed.copy()
+        for element in self.undecidable_elements.tolist():
+            region = None if holding is None else self._regions[element]
+            verdict = at_best(self._rule[element], region)[self._direction[element]]
+            best[element] = min(verdict.level, assumed[element])
+        return _remember(self._levels_by_conditions, holding, (assumed, best))
+
+    def weights_opened_to(self, start: Weights, levels: Array) -> Weights:
+        """As `weights_under`, but it also frees the enclaves behind what these levels open."""
+        network = self._network
+        network_levels = self._levels_with_enclaves(levels)
+        penalties = arc_penalties(network.turns, network_levels)
+        access = start.access._replace(level=network_levels.edges, penalties=penalties)
+        return weigh_like(network, start, edge_costs(start), start.duration_s, access)
+
+    @cached_property
+    def junctions(self) -> Array:
+        """By element, the junction at which it is entered."""
+        turns = self._network.turns
+        of_edges, of_arcs = (
+            self._network.edges.head[edges ^ 1]
+            for edges in (self._edges, turns.arc_edge[turns.timed_arcs])
+        )
+        return np.concatenate([of_edges, self._gates, of_arcs])
+
+    def kind_of(self, element: int) -> str:
+        """Whether an element is a "road", a "gate" or a "turn"."""
+        if element < len(self._edges):
+            return "road"
+        return "gate" if element < len(self._edges) + len(self._gates) else "turn"
+
+    def elements_on(self, timed_edges: TimedEdges) -> dict[int, int]:
+        """The elements that a path passes, in order, each with the edge that it leads along."""
+        elements, _, _, positions = self._elements_along(timed_edges)
+        order = np.argsort(positions, kind="stable")
+        edges = timed_edges.edges[positions[order]]
+        return dict(zip(elements[order].tolist(), edges.tolist(), strict=True))
+
     def _find_periods(self, departure: datetime) -> RulePeriods:
-        # The sun and the public holidays are those at the middle of the map.
-        south, west, north, east = bounds_deg(self._network.tree)
-        middle = (south + north) / 2, ((west + east) / 2 if east - west < 180 else east)
+        conditions = {
+            (time, region) for rule, region in self._local_rules for time in self._rules[rule].times
+        }
         intervals = [
             (condition, (since - departure).total_seconds(), (until - departure).total_seconds())
-            for condition in {condition for rule in self._rules for condition in rule.times}
-            for since, until in active_periods(
-                condition, middle, departure, departure + _LOOK_AHEAD
-            )
+            for condition in conditions
+            for since, until in active_periods(*condition, departure, departure + _LOOK_AHEAD)
         ]
         bounds_s = {at_s for _, since_s, until_s in intervals for at_s in (since_s, until_s)}
         changes_s = sorted(at_s for at_s in bounds_s if 0 < at_s < _LOOK_AHEAD.total_seconds())
         starts_s = [0.0, *changes_s]
 
-        def conditions_at(at_s: float) -> frozenset[str]:
-            return frozenset(text for text, since, until in intervals if since <= at_s < until)
+        def conditions_at(at_s: float) -> Conditions:
+            return frozenset(each for each, since, until in intervals if since <= at_s < until)
 
         return RulePeriods(np.array(starts_s), [conditions_at(start_s) for start_s in starts_s])
 
-    def _elements_along(self, timed_edges: TimedEdges) -> tuple[Array, Array, Array]:
-        """The elements that are passed, and the seconds at which each is entered and left."""
+    def _elements_along(self, timed_edges: TimedEdges) -> tuple[Array, Array, Array, Array]:
+        """The elements that are passed, when each is entered and left, and its edge's position."""
         turns, enter_s = self._network.turns, timed_edges.enter_s
         edges = timed_edges.edges.astype(np.int64)
         junctions = self._network.edges.head[edges ^ 1]  # Each edge is entered at its tail.
@@ -203,7 +275,7 @@ class Timetable:
             turns_taken = edges | previous_edges << 32
             junctions[:1] = NONE  # The trip starts beyond the first edge's tail.
 
-        elements, from_s, until_s, first_element = [], [], [], 0
+        elements, positions, until_s, first_element = [], [], [], 0
         for timed, passed, left_s in (
             (self._edges, edges, timed_edges.leave_s),
             (self._gates, junctions, enter_s),
@@ -212,10 +284,11 @@ class Timetable:
             candidates = np.flatnonzero(np.isin(passed, timed))
             candidate, element = matching_pairs(passed[candidates], timed)
             elements.append(first_element + element)
-            from_s.append(enter_s[candidates[candidate]])
+            positions.append(candidates[candidate])
             until_s.append(left_s[candidates[candidate]])
             first_element += len(timed)
-        return np.concatenate(elements), np.concatenate(from_s), np.concatenate(until_s)
+        position = np.concatenate(positions)
+        return np.concatenate(elements), enter_s[position], np.concatenate(until_s), position
 
     def _network_levels(self, edge_levels: Array, element_levels: Array) -> AccessLevels:
         """The levels of the whole network, with those of the timed elements filled in."""
@@ -225,28 +298,60 @@ class Timetable:
         )
         return AccessLevels(edges, gates, arcs)
 
-    def _verdicts(self, holding: frozenset[str]) -> Array:
+    def _levels_with_enclaves(self, element_levels: Array) -> AccessLevels:
+        """As `_network_levels`, from the network's own levels and with its enclaves restricted."""
+        edges = self._network.edges
+        levels = self._network_levels(edges.level, element_levels)
+        return levels._replace(edges=with_enclaves_restricted(edges, levels.edges, levels.gates))
+
+    def _verdicts(self, holding: Conditions) -> Array:
         """By element, its verdict while these conditions hold."""
         remembered = self._verdicts_by_conditions.get(holding)
         if remembered is not None:
             return remembered
-        pairs = zip(self._rules, self._judges, strict=True)
-        verdicts = self._by_element(rule.evaluate(judge, holding) for rule, judge in pairs)
+        verdicts = self._by_element(
+            self._rules[rule].evaluate(
+                self._judges[rule], _active_times(self._rules[rule], region, holding)
+            )
+            for rule, region in self._local_rules
+        )
         return _remember(self._verdicts_by_conditions, holding, verdicts)
 
-    def _by_element(self, verdicts_by_rule: Iterable[list[AccessAndSpeed]]) -> Array:
-        verdicts = [verdict for both_directions in verdicts_by_rule for verdict in both_directions]
+    def _by_element(self, verdicts_by_local_rule: Iterable[list[AccessAndSpeed]]) -> Array:
+        verdicts = [verdict for pair in verdicts_by_local_rule for verdict in pair]
         return np.array(verdicts, _VERDICT).take(self._verdict_row)
 
     @cached_property
     def _usual_kph(self) -> Array:
         """By element, its speed for a trip without a time."""
-        pairs = zip(self._rules, self._judges, strict=True)
-        return self._by_element(rule.at_any_time(judge) for rule, judge in pairs)["kph"]
+        return self._by_element(
+            self._rules[rule].at_any_time(self._judges[rule]) for rule, _ in self._local_rules
+        )["kph"]
+
+    @cached_property
+    def _regions(self) -> list[Region | None]:
+        """By element, its region, or None if its rule is the same everywhere."""
+        needs_region = np.array([any(map(depends_on_region, rule.times)) for rule in self._rules])
+        elements = np.flatnonzero(needs_region[self._rule])
+        points_e7 = self._network.junctions.points_e7[self.junctions[elements]]
+        regions = regions_at(points_e7) if len(elements) else []
+        return list(map(dict(zip(elements.tolist(), regions, strict=True)).get, range(len(self))))
+
+    @cached_property
+    def _local_rules(self) -> dict[tuple[int, Region | None], int]:
+        """A number for each distinct pair of an element's rule and its region."""
+        pairs = dict.fromkeys(zip(self._rule.tolist(), self._regions, strict=True))
+        return {pair: number for number, pair in enumerate(pairs)}
+
+    @cached_property
+    def _verdict_row(self) -> Array:
+        """By element, its row among the verdicts of `_local_rules`, of which each has two."""
+        pairs = zip(self._rule.tolist(), self._regions, strict=True)
+        return np.asarray(self._direction + [2 * self._local_rules[pair] for pair in pairs])
 
     @cached_property
     def _profile(self) -> Profile:
-        return Profile(**self._network.about.settings or {})
+        return Profile.from_settings(self._network.about.settings or {})
 
     @cached_property
     def _rules(self) -> list[ConditionalTags]:
@@ -256,13 +361,16 @@ class Timetable:
     def _judges(self) -> list[Any]:
         """By rule, the function that gives the verdicts on its tags once the time is settled."""
         of_ways, of_gates = way_evaluator(self._profile), gate_evaluator(self._profile)
-        return [
-            of_ways if rule in self._rules_of_ways else of_gates for rule in range(len(self._rules))
-        ]
+        rules = range(len(self._network.about.timed_rules))
+        return [of_ways if rule in self._rules_of_ways else of_gates for rule in rules]
 
 
-def _remember(cache: dict[Key, Value], key: Key, value: Value) -> Value:
+def _active_times(rule: ConditionalTags, region: Region | None, holding: Conditions) -> list[str]:
+    return [time for time in rule.times if (time, region) in holding]
+
+
+def _remember(memo: dict[Key, Value], key: Key, value: Value) -> Value:
     """Put a value in a small cache, which is emptied whenever it is full."""
-    if len(cache) >= _MAX_REMEMBERED:
-        cache.clear()
-    return cache.setdefault(key, value)
+    if len(memo) >= _MAX_REMEMBERED:
+        memo.clear()
+    return memo.setdefault(key, value)

@@ -7,6 +7,8 @@ tags of one OSM element. They know nothing of files or networks.
 - `access_rules.py` has what ways and nodes share: access tags, and limits on size and weight.
 - `preferences.py` has what makes a road cost more than its duration or length.
 - `conditions.py` deals with conditional tags, and `opening_hours.py` with the times in them.
+  `vague_times.py` has seasons and school days, and `public_holidays.py` each region's calendar.
+- `tolls.py` tells who pays in which direction.
 - `tag_values.py` parses speeds, sizes and durations, and `road_tags.py` lists what is a road.
 - `access.py` and `road_flags.py` hold the constants that a network stores. They import nothing,
   so that a change to a rule does not recompile the kernels that need only these constants.

@@ -24,11 +24,47 @@ SIZE_LIMITS = {
     "maxweight": ("weight_t", tag_values.weight_t),
     "maxweightrating": ("weight_t", tag_values.weight_t),
     "maxgcweight": ("weight_t", tag_values.weight_t),
+    "maxgcweightrating": ("weight_t", tag_values.weight_t),
     "maxaxleload": ("axle_load_t", tag_values.weight_t),
 }
 """For each OSM key of a limit: the `Profile` field that it limits, and the parser of its value."""
 
 _HGV_ABOVE_T = 3.5  # any heavier vehicle counts as a heavy goods vehicle
+
+
+def related_classes(profile: Profile) -> tuple[str, ...]:
+    """The classes of vehicle, beside its `access_keys`, whose bans, limits and tolls also bind it.
+
+    A truck may not go where no van or car may, and a heavy car counts as a goods vehicle.
+    """
+    if "hgv" in profile.access_keys:
+        return "goods", "motorcar"
+    return ("hgv", "goods") if (profile.weight_t or 0) > _HGV_ABOVE_T else ()
+
+
+def binding_values(profile: Profile, tags: TagDict, key: str, direction: str) -> list[str]:
+    """The values of a key such as `maxweight` or `toll` that bind this vehicle. All must be met.
+
+    The first is that of the most specific variant: a class of vehicle comes before a direction,
+    so the order is `KEY:hgv:forward`, `KEY:hgv`, and so on to `KEY:forward` and `KEY`. Unless the
+    vehicle's own class is named, the value for one of its `related_classes` binds it too.
+    """
+
+    def values_for(classes: Iterable[str]) -> list[str]:
+        suffixes = (
+            suffix
+            for name in classes
+            for suffix in (f"{name}:{direction}", f"{direction}:{name}", name)
+        )
+        return [tags[f"{key}:{suffix}"] for suffix in suffixes if f"{key}:{suffix}" in tags]
+
+    if not any(name.startswith(f"{key}:") for name in tags):
+        return [tags[key]] if key in tags else []
+    general_keys = f"{key}:{direction}", f"{key}:legal:{direction}", f"{key}:legal", key
+    values = values_for(profile.access_keys) + [tags[name] for name in general_keys if name in tags]
+    if "hgv" in profile.access_keys and values_for(["hgv"]):
+        return values[:1]
+    return values[:1] + values_for(related_classes(profile))[:1]
 
 
 def tagged_access(tags: TagDict, keys: Iterable[str], default: int) -> int:
@@ -53,10 +89,9 @@ def vehicle_access(profile: Profile, tags: TagDict, direction: str = "") -> int:
     access_values = matching_entries(profile.access_by_tag, tags)
     level = max((_LEVEL_BY_VALUE[value] for value in access_values), default=OPEN)
     is_truck = "hgv" in profile.access_keys
-    if is_truck and "hgv" not in tags:  # a truck may not go where no car or van may
-        level = max(level, tagged_access(tags, ["goods", "motorcar"], OPEN))
-    if not is_truck and (profile.weight_t or 0) > _HGV_ABOVE_T:
-        level = max(level, tagged_access(tags, ["hgv"], OPEN))
+    if not (is_truck and ("hgv" in tags or f"hgv:{direction}" in tags)):
+        keys = (key for name in related_classes(profile) for key in (f"{name}:{direction}", name))
+        level = max(level, tagged_access(tags, keys, OPEN))
     for key in {key.partition(":")[0] for key in tags} & SIZE_LIMITS.keys():
         level = max(level, _access_under_limit(profile, tags, key, direction))
     return level
@@ -73,11 +108,17 @@ def _access_under_limit(profile: Profile, tags: TagDict, key: str, direction: st
         limit = parse(limit_text)
         return limit is not None and size > limit
 
-    lane_limits = tags.get(f"{key}:lanes:{direction}", tags.get(f"{key}:lanes", "")).split("|")
-    if all(map(exceeds, lane_limits)) or exceeds(tags.get(f"{key}:physical", "")):
+    def tagged(variant: str) -> str:
+        return tags.get(f"{key}:{variant}:{direction}", tags.get(f"{key}:{variant}", ""))
+
+    if all(map(exceeds, tagged("lanes").split("|"))) or exceeds(tagged("physical")):
         return CLOSED
-    legal_keys = f"{key}:{profile.access_keys[0]}", f"{key}:{direction}", f"{key}:legal", key
-    if not exceeds(next((tags[legal_key] for legal_key in legal_keys if legal_key in tags), "")):
+    if not any(map(exceeds, binding_values(profile, tags, key, direction))):
         return OPEN
-    has_exception = "none" in (tags.get(f"{key}:destination"), tags.get(f"{key}:delivery"))
+    classes = *profile.access_keys, *related_classes(profile)
+    has_exception = any(
+        tagged(variant) == "none"
+        for purpose in ("destination", "delivery")
+        for variant in (purpose, *(f"{name}:{purpose}" for name in classes))
+    )
     return DESTINATION if has_exception else CLOSED

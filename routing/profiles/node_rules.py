@@ -4,9 +4,14 @@ from typing import NamedTuple
 
 from routing.profiles import tag_values
 from routing.profiles.access import CLOSED, OPEN, PRIVATE
-from routing.profiles.access_rules import SIZE_LIMITS, tagged_access, vehicle_access
-from routing.profiles.profile import FIXED_BARRIERS, Profile
-from routing.profiles.road_tags import TagDict, matching_entries, normalize
+from routing.profiles.access_rules import (
+    SIZE_LIMITS,
+    related_classes,
+    tagged_access,
+    vehicle_access,
+)
+from routing.profiles.profile import STILES, WALLS, Profile
+from routing.profiles.road_tags import DIRECTIONS, TagDict, matching_entries, normalize
 
 # The values of `NodeRule.facing`: which traffic a node delays. FORWARD and BACKWARD are bits, and
 # refer to the order of the way's nodes. TO_JUNCTION is the traffic towards the nearer junction.
@@ -15,7 +20,7 @@ TO_JUNCTION, FORWARD, BACKWARD, BOTH_WAYS = 0, 1, 2, 3
 _FACING_BY_DIRECTION = {"forward": FORWARD, "backward": BACKWARD, "both": BOTH_WAYS}
 _DIRECTIONAL_SIGNS = ("stop", "give_way")
 # These keys are read, but only on a node that also has one of `node_keys`.
-_DETAIL_KEYS = ("direction", "kerb", "bollard", "height", "motorcar", "goods", "hgv")
+_DETAIL_KEYS = ("direction", "kerb", "bollard", "height", "width", "motorcar", "goods", "hgv")
 _MAX_LOWERED_KERB_M = 0.08
 _DEFAULT_HEIGHT_RESTRICTOR = "2.2 m"
 
@@ -34,9 +39,12 @@ class NodeRule(NamedTuple):
 
 def node_keys(profile: Profile) -> list[str]:
     """The keys of the nodes worth reading. A node with none of them only gives its way a shape."""
-    keys = ["barrier", "highway", "crossing", "access", "locked", *profile.access_keys]
-    keys += [f"{key}:conditional" for key in ("access", *profile.access_keys)]
-    keys += [key for key, (field, _) in SIZE_LIMITS.items() if getattr(profile, field)]
+    classes = [*profile.access_keys, *related_classes(profile)]
+    limits = [key for key, (field, _) in SIZE_LIMITS.items() if getattr(profile, field)]
+    variants = ["physical", "conditional", *DIRECTIONS, classes[0], *related_classes(profile)]
+    keys = ["barrier", "highway", "crossing", "access", "locked", *classes, *limits]
+    keys += [f"{key}:conditional" for key in ("access", *classes)]
+    keys += [f"{key}:{variant}" for key in limits for variant in variants]
     keys += [tag.partition("=")[0] for tag in (*profile.node_delays_s, *profile.access_by_tag)]
     return sorted(set(keys))
 
@@ -51,7 +59,11 @@ def process_node(profile: Profile, tags: TagDict) -> NodeRule:
     tags = normalize(tags)
     if tags.get("barrier") == "height_restrictor":
         tags.setdefault("maxheight", _DEFAULT_HEIGHT_RESTRICTOR)
-    level = max(_barrier_access(profile, tags), vehicle_access(profile, tags))
+    if tags.get("barrier", "").endswith(("gate", "entrance")) and "width" in tags:
+        tags.setdefault("maxwidth:physical", tags["width"])
+    # A node has one level for both directions, so it takes the stricter.
+    levels = (vehicle_access(profile, tags, direction) for direction in DIRECTIONS)
+    level = max(_barrier_access(profile, tags), *levels)
     # A locked gate is private, but one with `foot=yes` has a gap for walkers beside it.
     if tags.get("locked") == "yes" and tagged_access(tags, profile.access_keys, CLOSED) != OPEN:
         level = max(level, PRIVATE)
@@ -78,8 +90,11 @@ def _barrier_access(profile: Profile, tags: TagDict) -> int:
 
     # This kind of barrier blocks unless a tag opens it. On a bollard, `access=private` means that
     # some people have a key, but it lets no car over a stile.
-    default = CLOSED if barrier in FIXED_BARRIERS else tagged_access(tags, ["access"], CLOSED)
-    if default == OPEN and kind in is_passed:
+    default = CLOSED if barrier in STILES else tagged_access(tags, ["access"], CLOSED)
+    if barrier in WALLS:
+        # On a wall, `access=yes` tells of a gap, but `access=private` only of its owner.
+        default = CLOSED if default == PRIVATE else default
+    elif default == OPEN and kind in is_passed:
         default = CLOSED  # `access=yes` is meant for whoever fits through
     return tagged_access(tags, profile.access_keys, default)
 

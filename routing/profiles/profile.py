@@ -16,6 +16,7 @@ MIN_SPEED_KPH, MAX_SPEED_KPH = 0.1, 300
 SIZES = ("height_m", "width_m", "length_m", "weight_t", "axle_load_t")
 """The fields of `Profile` that give a vehicle's size and weight."""
 
+_FLAGS = ("is_vehicle", "can_be_pushed")
 _MAX_DELAY_S = 3600
 _ACCESS_VALUES = ("yes", "destination", "private", "no")
 
@@ -79,7 +80,7 @@ class Profile:
                 f"access_keys is {quoted(keys)}.",
                 "It must name some OSM keys, such as ('bicycle', 'vehicle').",
             )
-        for name in ("is_vehicle", "can_be_pushed"):
+        for name in _FLAGS:
             checked_flag(name, getattr(self, name))
         for name, limits in _RANGES.items():
             _check_number(name, getattr(self, name), limits)
@@ -90,6 +91,21 @@ class Profile:
             _check_table(name, getattr(self, name), partial(_check_number, limits=limits))
         _check_table("barriers_passed", self.barriers_passed, checked_flag)
         _check_table("access_by_tag", self.access_by_tag, _check_access_value)
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> "Profile":
+        """The profile whose `settings()` a network was saved with.
+
+        Args:
+            settings: Those of an earlier release may have a number, such as 1, for a flag.
+
+        Raises:
+            InputError: A setting is of the wrong type, or out of its range.
+        """
+        flags: dict[str, Any] = {name: bool(settings[name]) for name in _FLAGS if name in settings}
+        barriers = settings.get("barriers_passed", {})
+        flags["barriers_passed"] = {kind: bool(is_passed) for kind, is_passed in barriers.items()}
+        return cls(**{**settings, **flags})
 
     @property
     def has_motor(self) -> bool:
@@ -188,9 +204,10 @@ _STREETS = (
     "trunk trunk_link primary primary_link secondary secondary_link tertiary tertiary_link "
     "unclassified residential road service"
 )
-_WALLS = "wall fence hedge retaining_wall city_wall guard_rail ditch"
-FIXED_BARRIERS = frozenset(f"{_WALLS} stile turnstile full-height_turnstile kissing_gate".split())
-"""Barriers that cannot be unlocked, so that the general key `access` never opens them."""
+WALLS = ("wall", "fence", "hedge", "retaining_wall", "city_wall", "guard_rail", "ditch")
+"""Barriers that nobody passes, unless their tags tell of a gap."""
+STILES = ("stile", "turnstile", "full-height_turnstile", "kissing_gate")
+"""Barriers that only walkers fit through, so that the general key `access` never opens them."""
 _RESTRICTED_FOR_ALL = {
     **_each("impassable=yes entrance=emergency exit=emergency", "no"),
     **_each("ice_road=yes winter_road=yes seasonal=winter surface=ice", "destination"),
@@ -222,7 +239,8 @@ CAR = Profile(
     },
     barriers_passed={
         "*": False,
-        **_each(f"{_WALLS} bollard block cycle_barrier stile turnstile kissing_gate", False),
+        **dict.fromkeys(WALLS, False),
+        **_each("bollard block cycle_barrier stile turnstile kissing_gate", False),
         **_each("no gate lift_gate swing_gate sliding_gate hampshire_gate bump_gate", True),
         **_each("toll_booth border_control checkpoint cattle_grid entrance sally_port", True),
         **_each("arch height_restrictor kerb bollard=rising", True),
@@ -286,7 +304,7 @@ BIKE = Profile(
         **_each("cobblestone unhewn_cobblestone pebblestone grass grade4 very_bad", 7),
         **_each("sand mud rock grade5 horrible very_horrible", 4),
     },
-    barriers_passed={"*": True, **dict.fromkeys(sorted(FIXED_BARRIERS), False)},
+    barriers_passed={"*": True, **dict.fromkeys(sorted(WALLS + STILES), False)},
     turn_delay_s=3,
     u_turn_delay_s=5,
     signal_delay_s=5,
@@ -313,7 +331,7 @@ FOOT = Profile(
     },
     speeds_if_permitted_kph={**_each("motorway motorway_link busway", 5), "shuttle_train": 30},
     surface_caps_kph=_each("sand mud rock", 3),
-    barriers_passed={"*": True, **_each(_WALLS, False)},
+    barriers_passed={"*": True, **dict.fromkeys(WALLS, False)},
     is_vehicle=False,
     node_delays_s={"highway=elevator": 30},
     access_by_tag=_RESTRICTED_FOR_ALL,

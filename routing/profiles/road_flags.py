@@ -4,6 +4,7 @@
 """
 
 TOLL = 1 << 0
+"""It has a toll in at least one direction. `network/tolls.py` tells which directions are free."""
 MOTORWAY = 1 << 1
 FERRY = 1 << 2
 """A ferry, or a train that carries cars."""

@@ -29,6 +29,9 @@ RELATION_TAGS: dict[str, ValuesByKey] = {
 }
 """For each `type` of relation, the tags that make its member ways roads."""
 
+DIRECTIONS = ("forward", "backward")
+"""The suffixes of keys that hold only in the order of a way's nodes, or only against it."""
+
 ROUNDABOUTS = ("roundabout", "circular")
 """The values of `junction` that mark a roundabout."""
 

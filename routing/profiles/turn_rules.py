@@ -5,6 +5,7 @@ one is expressed as the access tags of an imaginary gate, which is closed just w
 is in force.
 """
 
+from routing.profiles.access_rules import related_classes
 from routing.profiles.conditions import CONDITIONAL_SUFFIX, split_clauses
 from routing.profiles.profile import Profile
 from routing.profiles.road_tags import RESTRICTION, TagDict, normalize
@@ -54,9 +55,9 @@ def restriction_kinds(profile: Profile, tags: TagDict) -> dict[str, TagDict]:
 
 
 def _vehicle_keys(profile: Profile) -> list[str]:
-    """The classes of vehicle whose restrictions apply. A ban for cars also holds for trucks."""
+    """The classes of vehicle whose restrictions apply. The most specific comes first."""
     first, *others = profile.access_keys
-    return [first, "motorcar", *others] if first == "hgv" else [first, *others]
+    return [first, *related_classes(profile), *others]
 
 
 def _gate_tags(kind: str, usual_kind: str, clauses: list[tuple[str, str]]) -> TagDict:

@@ -4,18 +4,32 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from routing.profiles import preferences, road_flags, tag_values
-from routing.profiles.access import CLOSED, OPEN
-from routing.profiles.access_rules import SIZE_LIMITS, tagged_access, vehicle_access
+from routing.profiles.access import CLOSED, DESTINATION, OPEN
+from routing.profiles.access_rules import (
+    SIZE_LIMITS,
+    binding_values,
+    related_classes,
+    tagged_access,
+    vehicle_access,
+)
 from routing.profiles.profile import FOOT, Profile
-from routing.profiles.road_tags import ROUNDABOUTS, WAY_TAGS, TagDict, matches_filter, normalize
+from routing.profiles.road_tags import (
+    DIRECTIONS,
+    ROUNDABOUTS,
+    WAY_TAGS,
+    TagDict,
+    matches_filter,
+    normalize,
+)
+from routing.profiles.tolls import has_toll
 
 FERRY_ROUTES = WAY_TAGS["route"]
 """The values of `route` that are treated as ferries."""
 
 _PUSHING_KPH = 4
 _MAX_TIMES_CLASS_SPEED = 2  # a limit of 100 km/h on a back lane does not make it a fast road
+_LEAST_MAIN_ROAD_WIDTH_M = 2.5
 
-_DIRECTION_NAMES = "forward", "backward"
 # For each value of `oneway`: whether the way is open forward, and whether backward.
 _ONEWAY = {
     **dict.fromkeys(["yes", "true", "1"], (True, False)),
@@ -26,6 +40,7 @@ _ONEWAY = {
 _CYCLEWAY_KEYS = ("cycleway", "cycleway:left", "cycleway:right", "cycleway:both")
 _SURFACE_KEYS = ("surface", "tracktype", "smoothness", "service")
 _SPEED_ZONE_KEYS = ("maxspeed:type", "source:maxspeed", "zone:maxspeed", "zone:traffic")
+_WIDTH_KEYS = ("width:carriageway", "width", "est_width", "lanes")
 _PATH_CLASSES = ("path", "footway", "cycleway", "steps", "bridleway", "platform", "pier")
 _MINOR_CLASSES = ("service", "track", *_PATH_CLASSES)
 # At a junction, a lower rank gives way to a higher one. A link has the rank of its road.
@@ -128,7 +143,8 @@ def way_key_filter(profile: Profile) -> Callable[[str], bool]:
     prefixes.update(tag.partition("=")[0] for tag in (*profile.access_by_tag, *profile.shunned))
     if not profile.has_motor:
         prefixes.update(("cycleway", "sidewalk", "incline"))
-    return lambda key: key.partition(":")[0] in prefixes or key in _SPEED_ZONE_KEYS
+    whole_keys = {*_SPEED_ZONE_KEYS, *(_WIDTH_KEYS if profile.width_m else ())}
+    return lambda key: key.partition(":")[0] in prefixes or key in whole_keys
 
 
 def road_class_of(tags: TagDict) -> str:
@@ -143,11 +159,9 @@ def road_class_of(tags: TagDict) -> str:
 def way_flags(profile: Profile, tags: TagDict) -> int:
     """The bits of `road_flags.py` that follow from a way's tags."""
     road_class = road_class_of(tags)
-    toll_keys = [*(f"toll:{key}" for key in profile.access_keys), "toll"]
-    toll = next((tags[key] for key in toll_keys if key in tags), "no")
     access = next((tags[key] for key in (*profile.access_keys, "access") if tags.get(key)), "")
     is_set = {
-        road_flags.TOLL: toll != "no",
+        road_flags.TOLL: any(has_toll(profile, tags, direction) for direction in DIRECTIONS),
         road_flags.MOTORWAY: road_class.startswith("motorway"),
         road_flags.FERRY: road_class in FERRY_ROUTES,
         road_flags.TUNNEL: tags.get("tunnel", "no") not in ("no", "building_passage"),
@@ -186,16 +200,39 @@ def _speeds_and_access(
         keys, default = [*profile.access_keys, "access"], OPEN
     else:
         keys, default = _keys_that_open(profile, tags, road_class), CLOSED
+    width_level = _access_by_width(profile, tags, road_class)
     for direction, is_open in enumerate(_open_directions(profile, tags, road_class)):
-        name = _DIRECTION_NAMES[direction]
+        name = DIRECTIONS[direction]
         directed_keys = (variant for key in keys for variant in (f"{key}:{name}", key))
         level = max(
-            tagged_access(tags, directed_keys, default), vehicle_access(profile, tags, name)
+            tagged_access(tags, directed_keys, default),
+            vehicle_access(profile, tags, name),
+            width_level,
         )
         if is_open and level != CLOSED:
             speeds_kph[direction] = _speed_kph(profile, tags, road_class, name)
             levels[direction] = level
     return speeds_kph, levels
+
+
+def _access_by_width(profile: Profile, tags: TagDict, road_class: str) -> int:
+    """The access level that a way's own width leaves to this vehicle.
+
+    A width is no sign, and mappers sometimes enter the number of lanes or the width of a pavement.
+    So one that the class or the lanes contradict is ignored, and a doubtful one cuts nothing off.
+    """
+    if not profile.width_m or road_class in FERRY_ROUTES:
+        return OPEN
+    measured_m = tag_values.length_m(tags.get("width:carriageway", tags.get("width", "")))
+    width_m = measured_m or tag_values.length_m(tags.get("est_width", ""))
+    if not width_m or width_m >= profile.width_m:
+        return OPEN
+    rank = _RANK_BY_CLASS.get(road_class.removesuffix("_link"), 0)
+    lanes = tags.get("lanes", "")
+    is_main_road = rank >= _RANK_BY_CLASS["primary"] or (lanes.isdecimal() and int(lanes) > 1)
+    if is_main_road and width_m < _LEAST_MAIN_ROAD_WIDTH_M:
+        return OPEN
+    return CLOSED if measured_m and rank < _RANK_BY_CLASS["tertiary"] else DESTINATION
 
 
 def _may_be_pushed(profile: Profile, tags: TagDict) -> bool:
@@ -205,6 +242,7 @@ def _may_be_pushed(profile: Profile, tags: TagDict) -> bool:
     return not (
         is_banned_by_name
         or vehicle_access(profile, tags) == CLOSED
+        or _access_by_width(profile, tags, road_class_of(tags)) == CLOSED
         or tags.get("sac_scale") in _MOUNTAIN_GRADES
         or "conveying" in tags
         or way_flags(profile, tags) & unsuitable
@@ -263,6 +301,11 @@ def _open_directions(profile: Profile, tags: TagDict, road_class: str) -> tuple[
 
     implies_oneway = road_class.startswith("motorway") or tags.get("junction") in ROUNDABOUTS
     forward, backward = _ONEWAY.get(tags.get("oneway", ""), (True, not implies_oneway))
+    for name in related_classes(profile):
+        related_forward, related_backward = _ONEWAY.get(
+            tags.get(f"oneway:{name}", ""), (True, True)
+        )
+        forward, backward = forward and related_forward, backward and related_backward
     if "bicycle" in profile.access_keys and forward != backward:
         contraflow = "-1" if forward else "yes"
         if any(
@@ -285,10 +328,11 @@ def _class_speed_kph(profile: Profile, road_class: str) -> float:
 
 
 def _speed_limit_kph(profile: Profile, tags: TagDict, direction_name: str) -> float | None:
-    """The limit under the most specific key that has a readable one."""
-    vehicle_key = f"maxspeed:{profile.access_keys[0]}"
-    keys = f"{vehicle_key}:{direction_name}", vehicle_key, f"maxspeed:{direction_name}", "maxspeed"
-    for key in (*keys, *_SPEED_ZONE_KEYS):
+    """The lowest limit that binds this vehicle. If none is readable, the road's general one."""
+    values = binding_values(profile, tags, "maxspeed", direction_name)
+    if limits_kph := list(filter(None, map(tag_values.speed_limit_kph, values))):
+        return min(limits_kph)
+    for key in (f"maxspeed:{direction_name}", "maxspeed", *_SPEED_ZONE_KEYS):
         if key in tags and (limit_kph := tag_values.speed_limit_kph(tags[key])):
             return limit_kph
     return None

@@ -162,17 +162,23 @@ def _needs_time_check(
     return in_doubt
 
 
+def leg_between(context: QueryContext, requests: bytes) -> Leg | None:
+    """The leg between two SNAP records under a context's weights, or None if there is none."""
+    raise_if_cancelled()
+    scenario, options = context.scenario, WITH_CONNECTORS if context.connectors else 0
+    method = planner.method_named(scenario, "auto")
+    with scenario.engine.workspace() as workspace:
+        leg = find_leg(workspace, method, requests, context.max_snap_m, options)
+    if leg is not None and method.grows_with_distance:
+        planner.note_automatic_search(scenario, leg.settled)
+    return leg
+
+
 def _legal_leg(context: QueryContext, requests: bytes) -> Leg | None:
     def search(static: QueryContext) -> Leg:
-        raise_if_cancelled()
-        scenario, options = static.scenario, WITH_CONNECTORS if static.connectors else 0
-        method = planner.method_named(scenario, "auto")
-        with scenario.engine.workspace() as workspace:
-            leg = find_leg(workspace, method, requests, static.max_snap_m, options)
+        leg = leg_between(static, requests)
         if leg is None:
             raise NoRouteError
-        if method.grows_with_distance:
-            planner.note_automatic_search(scenario, leg.settled)
         return leg
 
     try:

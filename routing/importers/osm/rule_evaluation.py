@@ -14,6 +14,7 @@ from routing.importers.osm.reader import OsmNodes, OsmWays
 from routing.profiles import node_rules, way_rules
 from routing.profiles.conditions import (
     OPENING_HOURS_KEYS,
+    UNDECIDABLE_KEY,
     AccessAndSpeed,
     ConditionalTags,
     Evaluator,
@@ -21,6 +22,7 @@ from routing.profiles.conditions import (
 )
 from routing.profiles.evaluators import gate_evaluator, way_evaluator
 from routing.profiles.profile import Profile
+from routing.profiles.road_flags import TOLL
 from routing.profiles.road_tags import TagDict
 from routing.search.graph import NONE
 from routing.support.arrays import Array
@@ -116,13 +118,13 @@ class RuleEvaluator:
         levels, speeds_kph, is_pushed = zip(*result.by_direction, strict=True)
         rule = self._rule_while_open(tags)
         rule = rule._replace(levels=levels, speeds_kph=speeds_kph, is_pushed=is_pushed)
+        # A toll counts even if it is charged only at some times.
+        rule = rule._replace(flags=rule.flags | way_rules.way_flags(self.profile, tags) & TOLL)
         return *rule, result.timed_rule
 
     def _rule_while_open(self, tags: TagDict) -> way_rules.WayRule:
         """A way's rule at some time when it is open. That of a closed way has no flags or rank."""
-        conditional = ConditionalTags(self.profile, tags)
-        for active_times in ([], *_times_to_try(conditional)):
-            plain_tags = conditional.plain_tags(active_times, for_destination=True)
+        for plain_tags in ConditionalTags(self.profile, tags).possible_tags(for_destination=True):
             rule = way_rules.process_way(self.profile, plain_tags)
             if any(rule.speeds_kph):
                 return rule
@@ -137,24 +139,35 @@ class RuleEvaluator:
         return *rule._replace(level=level), timed_rule
 
     def _evaluate_conditions(self, evaluator: Evaluator, tags: TagDict) -> _ConditionalResult:
-        """Evaluate conditional tags, and add a timed rule if the time makes a difference."""
+        """Evaluate conditional tags, and add a timed rule if the time or a doubt matters."""
         conditional = ConditionalTags(self.profile, tags)
-        is_unreadable = conditional.has_unreadable_clause and (
+        is_unreadable = bool(conditional.undecidable_conditions) and (
             evaluator(conditional.plain_tags([]))
-            != evaluator(conditional.plain_tags([], with_unreadable=True))
+            != evaluator(conditional.plain_tags([], with_doubtful=True))
         )
-        timed_rule, usual = NONE, conditional.evaluate(evaluator, [])
-        if any(
-            conditional.evaluate(evaluator, times) != usual for times in _times_to_try(conditional)
-        ):
+        usual, *others = (
+            conditional.evaluate(evaluator, times) for times in conditional.times_to_try()
+        )
+        timed_rule, may_divert = NONE, _may_divert(conditional, evaluator)
+        if may_divert or any(other != usual for other in others):
             timed_rule = len(self.timed_rules)
             self.timed_rules.append(dict(tags))
+        if may_divert:
+            self.timed_rules[-1][UNDECIDABLE_KEY] = "; ".join(conditional.undecidable_conditions)
         return _ConditionalResult(conditional.at_any_time(evaluator), timed_rule, is_unreadable)
 
 
-def _times_to_try(conditional: ConditionalTags) -> list[list[str]]:
-    """Each of an element's times alone, and then all of them together."""
-    return [*([time] for time in conditional.times), conditional.times]
+def _may_divert(conditional: ConditionalTags, evaluator: Evaluator) -> bool:
+    """Whether an undecidable condition ever makes an element's access stricter than it may be."""
+    return bool(conditional.undecidable_conditions) and any(
+        best.level < assumed.level
+        for times in conditional.times_to_try()
+        for best, assumed in zip(
+            conditional.at_best(evaluator, times),
+            conditional.evaluate(evaluator, times),
+            strict=True,
+        )
+    )
 
 
 def _rule_table(

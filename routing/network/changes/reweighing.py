@@ -22,6 +22,7 @@ from routing.network.changes.edge_values import (
 )
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
 from routing.network.model import Network, both_directions, round_for_exact_sums
+from routing.network.tolls import toll_free_directions, tolled_directions
 from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
 from routing.profiles.road_flags import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
@@ -194,4 +195,8 @@ def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array]:
             roads.append(item)
     if flags:
         flags &= index.flags_in_use
-    return flags, select(index, roads).edges if roads else _NO_EDGES
+    edges = select(index, roads).edges if roads else _NO_EDGES
+    if flags & TOLL and len(toll_free_directions(index.network)):
+        # A flag would stand for both directions.
+        return flags & ~TOLL, np.append(edges, tolled_directions(index.network))
+    return flags, edges

@@ -1,7 +1,7 @@
 """The answer to one trip."""
 
 import dataclasses
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -71,6 +71,8 @@ class Route:
     optimal: bool
     """Whether the algorithm guarantees that no route costs less."""
 
+    _find_diversions: "Callable[[Route, Array], list[str]] | None" = None
+
     def __init__(
         self,
         network_view: NetworkView,
@@ -108,7 +110,8 @@ class Route:
             for index, leg in enumerate(self._legs)
         ]
         # Directions depend on the roads that are not taken, too.
-        cached = {"steps": self.steps} if self.network.about.has_coordinates else {}
+        cached: dict[str, Any] = {"steps": self.steps} if self.network.about.has_coordinates else {}
+        cached["_diversion_notices"] = self._diversion_notices
         arguments = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
         return Route, (network_view, *arguments), cached
 
@@ -154,6 +157,7 @@ class Route:
         points = self.waypoints if may_have_notices(self._stops, self._snap_bytes) else ()
         notices = [text for point in points for text in point.notices]
         notices += self._notices
+        notices += self._diversion_notices
         if self.restricted:
             notices.append(RESTRICTED_NOTICE)
         return notices
@@ -383,8 +387,13 @@ class Route:
         legs = [joined(self.network.shapes, self._legs[a:b]) for a, b in pairwise(kept)]
         stops, snaps = [self._stops[index] for index in kept], self._snaps[list(kept)].tobytes()
         passed = (point for index, point in enumerate(self.waypoints) if index not in kept)
-        notices = (*(text for point in passed for text in point.notices), *self._notices)
+        of_passed = (text for point in passed for text in point.notices)
+        notices = (*of_passed, *self._notices, *self._diversion_notices)
         return Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
+
+    @cached_property
+    def _diversion_notices(self) -> list[str]:
+        return self._find_diversions(self, self._snaps) if self._find_diversions else []
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
@@ -399,6 +408,11 @@ class Route:
     def _first_rows(self) -> list[int]:
         """The row of the coordinates at which each leg starts, and the last row."""
         return list(accumulate([leg.point_count - 1 for leg in self._legs], initial=0))
+
+
+def defer_diversion_notices(route: Route, find: Callable[[Route, Array], list[str]]) -> None:
+    """Have `find` called with a route and its SNAP records, when its notices are first read."""
+    route._find_diversions = find
 
 
 def contacts_of(route: Route) -> list[Contact]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,13 +18,15 @@ from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
-from routing.services.route.result import Route
+from routing.services.route.result import Route, defer_diversion_notices
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import resolve, snap_request, snap_requests
 from routing.snapping.off_network import require_on_network
 from routing.snapping.placement import snap_stops
 from routing.snapping.waypoints import ResolvedLocation, label
+from routing.support.arrays import Array
+from routing.trips.diversions import Doubts
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
@@ -68,11 +71,61 @@ def best_route(
     heuristic: Any = None,
 ) -> Route:
     """Choose the search for a user's options, and find a route that is legal at its time."""
+    options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
     if context.departure:
-        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
-        return reroute_until_legal(
-            context, lambda static: best_route(static, stops, *options), route_passage
+        route = reroute_until_legal(
+            context, lambda static: _under_fixed_rules(static, stops, *options), route_passage
         )
+    else:
+        route = _under_fixed_rules(context, stops, *options)
+    note_diversions(context, route, stops, turn_at_via)
+    return route
+
+
+def note_diversions(
+    context: QueryContext,
+    route: Route,
+    stops: Sequence[ResolvedLocation],
+    turn_at_via: bool = False,
+) -> None:
+    """Let a route's notices say if an undecidable rule diverts it. Only reading them takes time."""
+    if route.network.about.timed_rules:
+        defer_diversion_notices(route, partial(_diversion_notices, context, stops, turn_at_via))
+
+
+def _diversion_notices(
+    context: QueryContext,
+    stops: Sequence[ResolvedLocation],
+    turn_at_via: bool,
+    route: Route,
+    snaps: Array,
+) -> list[str]:
+    doubts = Doubts.of(context, route.duration_s)
+    if doubts is None:
+        return []
+    least_costs = doubts.least_costs(snaps)
+    if (least_costs[:-1] + least_costs[1:]).min() >= route.cost:
+        return []
+    try:
+        better = _under_fixed_rules(doubts.if_open, stops, turn_at_via=turn_at_via)
+    except NoRouteError:  # The route passes some other ban just before or after its hours.
+        return []
+    if better.cost >= route.cost:
+        return []
+    return doubts.notices(route_passage(better), route_passage(route))
+
+
+def _under_fixed_rules(
+    context: QueryContext,
+    stops: Sequence[ResolvedLocation],
+    algorithm: str = "auto",
+    bound_weight: float | None = None,
+    beam_width: int | None = None,
+    is_traced: bool = False,
+    turn_at_via: bool = False,
+    heuristic: Any = None,
+) -> Route:
+    """As `best_route`, for a context without a departure."""
     is_automatic = algorithm == "auto"
     if is_automatic and (is_traced or heuristic is not None):
         # What a map shows must not depend on what happens to be in the cache.

@@ -14,7 +14,10 @@ from routing.services.result_table import TableDetails
 from routing.services.route_many.result import Trips
 from routing.snapping.locations import resolve_many
 from routing.snapping.snapped_points import SnappedPoints
-from routing.trips.pairs import OPAQUE_SNAP, search_pairs
+from routing.support.arrays import Array
+from routing.trips.diversions import Doubts
+from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
+from routing.trips.timed_rules import leg_between, passage_of
 from routing.trips.trip_table import trip_frame
 
 if TYPE_CHECKING:
@@ -61,6 +64,9 @@ def route_many(
         trips,
         scenario.weights.has_closures,
     )
+    if notices := _diversion_notices(context, ends, results, executor):
+        reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
+        frame.loc[list(notices), "reason"] = reasons.str.strip()
     for ids in (ids_of(targets), ids_of(origins)):
         if ids is not None and len(ids) == trip_count:
             frame.index = ids
@@ -71,3 +77,31 @@ def route_many(
     from routing.services.route_many.result_with_lines import TripLines
 
     return TripLines(frame, geometry=results.lines, crs=4326).with_details(details)
+
+
+def _diversion_notices(
+    context: QueryContext, ends: Array, results: PairResults, executor: ThreadExecutor
+) -> dict[int, str]:
+    """By the number of each trip that an undecidable rule diverts, what to say of that."""
+    if not context.scenario.network.about.timed_rules:
+        return {}
+    costs, _, durations_s = results.figures(context.scenario.weights.per_cost)
+    doubts = Doubts.of(context, np.nanmax(durations_s, initial=0))
+    if doubts is None:
+        return {}
+    # A trip through a restricted road has its reason already.
+    trips = np.flatnonzero(np.isfinite(costs) & (results.answers["penalties"] == 0))
+    trips = trips[doubts.least_costs(ends[trips]).sum(axis=1) < costs[trips]]
+    if not len(trips):
+        return {}
+    if_open = search_pairs(doubts.if_open, ends[trips], executor)
+    costs_if_open = if_open.figures(doubts.if_open.scenario.weights.per_cost)[0]
+    legs = (
+        (trip, leg_between(doubts.if_open, ends[trip].tobytes()))
+        for trip in trips[costs_if_open < costs[trips]].tolist()
+    )
+    return {
+        trip: " ".join(doubts.notices(passage_of(leg.stretches, leg.duration_s)))
+        for trip, leg in legs
+        if leg is not None
+    }

@@ -1,0 +1,108 @@
+"""Notices for the trips that an undecidable condition, such as `no @ wet`, diverts.
+
+Such a ban counts as in force, so a route may go round a road that is in fact open. To find out,
+the trip is searched again with the roads in doubt opened. A lower bound spares that search for
+trips that are too far from all of them.
+"""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from routing.engine.context import QueryContext
+from routing.engine.scenario import Scenario
+from routing.errors import quoted
+from routing.network.model import Network
+from routing.network.timetable import Conditions, TimedEdges
+from routing.network.weights import edge_costs
+from routing.search.graph import NONE
+from routing.support.arrays import Array
+
+_MAX_NOTICES = 3
+_WHAT_IS_AVOIDED = {"road": "", "gate": "a barrier on ", "turn": "a turn into "}
+
+_bounds_by_scenario: WeakKeyDictionary[Scenario, Array] = WeakKeyDictionary()
+
+
+class Doubts(NamedTuple):
+    """The timed elements that are restricted for some trips, though they may be open."""
+
+    if_open: QueryContext
+    """The context in which they are open. It has no `departure`."""
+    is_in_doubt: Array
+    """By timed element."""
+
+    @classmethod
+    def of(cls, context: QueryContext, duration_s: float) -> "Doubts | None":
+        """The doubts for trips that take up to this long, or None if there are none."""
+        scenario = context.scenario
+        if not scenario.network.about.timed_rules:
+            return None
+        timetable = scenario.engine.timetable
+        if not len(timetable.undecidable_elements):
+            return None
+        holding: list[Conditions | None] = [None]
+        if context.departure:
+            periods = timetable.periods_after(context.departure)
+            holding = [*periods.holding[: periods.start_s.searchsorted(duration_s, "right")]]
+        # Both have a row for each period. A ban counts if it holds at any point of the trip.
+        assumed, best = np.stack([timetable.assumed_and_best_levels(each) for each in holding], 1)
+        levels = best.max(axis=0)
+        is_in_doubt = levels < assumed.max(axis=0)
+        if not is_in_doubt.any():
+            return None
+        variant = scenario.variant(
+            ("doubts opened", levels.tobytes(), is_in_doubt.tobytes()),
+            lambda: timetable.weights_opened_to(scenario.weights, levels),
+        )
+        return cls(context._replace(scenario=variant, departure=None), is_in_doubt)
+
+    def least_costs(self, snaps: Array) -> Array:
+        """By SNAP record, a lower bound on the cost between it and any element in doubt."""
+        scenario = self.if_open.scenario
+        if scenario not in _bounds_by_scenario:
+            junctions = scenario.engine.timetable.junctions[self.is_in_doubt]
+            _bounds_by_scenario[scenario] = _undirected_costs_from(scenario, junctions)
+        costs = _bounds_by_scenario[scenario]
+        edge_ends = scenario.network.edges.head.reshape(-1, 2)[snaps["edge"]]
+        is_on_junction = snaps["junction"] != NONE
+        from_edge = costs[edge_ends].min(axis=-1)
+        return np.asarray(np.where(is_on_junction, costs[snaps["junction"]], from_edge))
+
+    def notices(self, better: TimedEdges, taken: TimedEdges | None = None) -> list[str]:
+        """What to say of a route that is `taken`, since `if_open` has a `better` one."""
+        scenario = self.if_open.scenario
+        timetable = scenario.engine.timetable
+        passed_anyway = timetable.elements_on(taken) if taken else {}
+        notices = [
+            f"The route avoids {_WHAT_IS_AVOIDED[timetable.kind_of(element)]}"
+            f"{_road_label(scenario.network, edge)}, where access depends on "
+            f"{quoted(timetable.undecidable_condition(element))}. The map cannot tell when that "
+            "holds, so the way may be open."
+            for element, edge in timetable.elements_on(better).items()
+            if self.is_in_doubt[element] and element not in passed_anyway
+        ]
+        return list(dict.fromkeys(notices))[:_MAX_NOTICES]
+
+
+def _undirected_costs_from(scenario: Scenario, junctions: Array) -> Array:
+    """By junction, its cost from the nearest of these, without turns, bans or one-way streets."""
+    from scipy.sparse import csgraph, csr_array
+
+    network = scenario.network
+    costs = edge_costs(scenario.weights).reshape(-1, 2).min(axis=1)
+    ends, count = network.edges.head.reshape(-1, 2).astype(np.int64), len(network.junctions.ids)
+    # A sparse matrix would add up parallel edges, so only the cheapest of them is entered.
+    by_cost = np.argsort(costs)
+    edges = by_cost[np.unique((ends[:, 0] * count + ends[:, 1])[by_cost], return_index=True)[1]]
+    graph = csr_array((costs[edges], tuple(ends[edges].T.astype(np.int32))), shape=(count, count))
+    sources = np.unique(junctions)
+    return np.asarray(csgraph.dijkstra(graph, directed=False, indices=sources, min_only=True))
+
+
+def _road_label(network: Network, directed_edge: int) -> str:
+    """A road's name, or failing that its number or its OSM id."""
+    ways, way = network.ways, network.edges.way[directed_edge >> 1]
+    name = ways.texts.at(ways.name[way]) or ways.texts.at(ways.ref[way])
+    return name or f"way {ways.first_ids(np.array([way]))[0]}"
