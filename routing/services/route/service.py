@@ -71,13 +71,25 @@ def best_route(
     heuristic: Any = None,
 ) -> Route:
     """Choose the search for a user's options, and find a route that is legal at its time."""
-    options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
     if context.departure:
+        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
         route = reroute_until_legal(
-            context, lambda static: _under_fixed_rules(static, stops, *options), route_passage
+            context, lambda static: best_route(static, stops, *options), route_passage
         )
-    else:
-        route = _under_fixed_rules(context, stops, *options)
+        note_diversions(context, route, stops, turn_at_via)
+        return route
+    is_automatic = algorithm == "auto"
+    if is_automatic and (is_traced or heuristic is not None):
+        # What a map shows must not depend on what happens to be in the cache.
+        algorithm, is_automatic = "astar", False
+    method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width)
+    if heuristic is not None:
+        from routing.services.route.custom_heuristics import with_custom_heuristic
+
+        method = with_custom_heuristic(context, method, heuristic, stops)
+    route = find_route(context, method, stops, is_traced, turn_at_via)
+    if is_automatic and method.grows_with_distance:
+        planner.note_automatic_search(context.scenario, route.stats.settled)
     note_diversions(context, route, stops, turn_at_via)
     return route
 
@@ -89,7 +101,7 @@ def note_diversions(
     turn_at_via: bool = False,
 ) -> None:
     """Let a route's notices say if an undecidable rule diverts it. Only reading them takes time."""
-    if route.network.about.timed_rules:
+    if context.scenario.engine.network.about.timed_rules:
         defer_diversion_notices(route, partial(_diversion_notices, context, stops, turn_at_via))
 
 
@@ -107,38 +119,12 @@ def _diversion_notices(
     if (least_costs[:-1] + least_costs[1:]).min() >= route.cost:
         return []
     try:
-        better = _under_fixed_rules(doubts.if_open, stops, turn_at_via=turn_at_via)
+        better = best_route(doubts.if_open, stops, turn_at_via=turn_at_via)
     except NoRouteError:  # The route passes some other ban just before or after its hours.
         return []
     if better.cost >= route.cost:
         return []
     return doubts.notices(route_passage(better), route_passage(route))
-
-
-def _under_fixed_rules(
-    context: QueryContext,
-    stops: Sequence[ResolvedLocation],
-    algorithm: str = "auto",
-    bound_weight: float | None = None,
-    beam_width: int | None = None,
-    is_traced: bool = False,
-    turn_at_via: bool = False,
-    heuristic: Any = None,
-) -> Route:
-    """As `best_route`, for a context without a departure."""
-    is_automatic = algorithm == "auto"
-    if is_automatic and (is_traced or heuristic is not None):
-        # What a map shows must not depend on what happens to be in the cache.
-        algorithm, is_automatic = "astar", False
-    method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width)
-    if heuristic is not None:
-        from routing.services.route.custom_heuristics import with_custom_heuristic
-
-        method = with_custom_heuristic(context, method, heuristic, stops)
-    route = find_route(context, method, stops, is_traced, turn_at_via)
-    if is_automatic and method.grows_with_distance:
-        planner.note_automatic_search(context.scenario, route.stats.settled)
-    return route
 
 
 def find_route(
