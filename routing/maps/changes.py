@@ -8,7 +8,7 @@ from routing.maps.packing import pack, pack_lines
 from routing.network.model import Network
 from routing.network.shapes import stretches_of
 from routing.network.spatial import edges_in_box
-from routing.network.weights import Weights
+from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import INFINITY
 
 MAX_CHANGED_EDGES = 20_000
@@ -30,7 +30,7 @@ def changes_around(
     edges = edges_in_box(network.tree, *(low - margin_deg), *(high + margin_deg))
     directed_edges = 2 * edges[:, None] + (0, 1)
     was_open = network.edges.is_open[directed_edges]
-    is_open = weights.edge[directed_edges] < INFINITY
+    is_open = without_closed_parts(weights).edge[directed_edges] < INFINITY
     with np.errstate(invalid="ignore"):  # a closed direction may take for ever, before and after
         added_s = weights.duration_s[directed_edges] - network.edges.duration_s[directed_edges]
     added_s[~is_open] = 0
@@ -52,11 +52,19 @@ def changes_around(
     )
     has_change[is_too_common] = False
     drawn = np.flatnonzero(has_change.any(axis=0))
-    if not len(drawn):
+    parts = weights.closed_parts
+    parts = parts.take(np.isin(parts.edge, 2 * edges))
+    if not len(drawn) and not len(parts.edge):
         return None, note
+    stretches = np.append(
+        stretches_of(2 * edges[drawn]), stretches_of(parts.edge, parts.start, parts.end)
+    )
+    changes = np.append(
+        has_change.argmax(axis=0)[drawn], np.full(len(parts.edge), _CHANGES.index("closed"))
+    )
     near_lon = (low[1] + high[1]) / 2
     return {
-        "lines": pack_lines(network, stretches_of(2 * edges[drawn]), near_lon, MAX_CHANGED_EDGES),
-        "change": pack(has_change.argmax(axis=0)[drawn]),
+        "lines": pack_lines(network, stretches, near_lon, MAX_CHANGED_EDGES),
+        "change": pack(changes),
         "changes": _CHANGES,
     }, note

@@ -153,7 +153,7 @@ class Timetable:
 
         edges, costs, duration_s = self._edges, edge_costs(old), old.duration_s.copy()
         timed_kph, usual_kph = verdicts["kph"][: len(edges)], self._usual_kph[: len(edges)]
-        has_profile_speed = duration_s[edges] == network.edges.duration_s[edges]
+        has_profile_speed = old.duration_before_slowing_s[edges] == network.edges.duration_s[edges]
         has_new_speed = (timed_kph > 0) & (timed_kph != usual_kph) & has_profile_speed
         changed, factors = edges[has_new_speed], usual_kph[has_new_speed] / timed_kph[has_new_speed]
         duration_s[changed] = round_for_exact_sums((duration_s[changed] * factors).round(3))

@@ -11,15 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.errors import InputError
+from routing.network.closed_parts import NO_CLOSED_PARTS, ClosedParts
 from routing.network.model import BANNED, Access, Network
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
-from routing.storage.artifacts import stored
+from routing.storage.artifacts import Artifact, stored
 from routing.support.arrays import Array, Float64s, Int64s
 
 METRICS = ("time", "distance")
 
 AVOIDED = 1 << 15
-"""The bit in `Access.flags` of an edge that a user avoids. The ends of trips move off it."""
+"""The bit in `Access.flags` of an edge that a user avoids, in whole or in part.
+
+The ends of trips move off what is avoided.
+"""
 
 PUSHING_FACTORS = {"s": 2, "m": 4}
 """By unit of cost, the factor for pushing a bicycle, which should only save a real detour."""
@@ -31,9 +35,18 @@ _MAX_PENALTIES_PER_PATH = 1000
 # graph. Its weights are scaled so that this much more cannot overflow.
 _MAX_WALKING_COST = 500_000
 _UNITS = {"time": "s", "travel_time": "s", "distance": "m", "length": "m"}
+_NO_DURATIONS: Array = np.zeros(0)
 
 
-@stored(version=1)
+def _from_version_1(old: Artifact) -> Artifact:
+    """Version 1 had no closed parts, and did not tell a slowed edge from one with a new speed."""
+    arrays = {f"closed_parts.{name}": array for name, array in NO_CLOSED_PARTS._asdict().items()}
+    arrays["unslowed_duration_s"] = _NO_DURATIONS
+    per_waited_s = old.info["per_cost"] if _UNITS.get(old.info["metric"]) == "s" else 0.0
+    return old._replace(arrays=old.arrays | arrays, info=old.info | {"per_waited_s": per_waited_s})
+
+
+@stored(version=2, migrate=_from_version_1)
 class Weights(NamedTuple):
     """The weights of all edges and turns of a network, which are never written to.
 
@@ -47,7 +60,7 @@ class Weights(NamedTuple):
     penalty: int
     """The weight of one of `Access.penalties`. It is INFINITY in a graph without access rules."""
     edge: Int64s
-    """By directed edge, its weight, or INFINITY if it is closed."""
+    """By directed edge, its weight, or INFINITY if it is closed, in whole or in part."""
     duration_s: Float64s
     """By directed edge, the time that it really takes, with a user's speeds but no preference."""
     turn: Int64s
@@ -56,6 +69,8 @@ class Weights(NamedTuple):
     """The same as `turn`, in the order of `Network.arrivals`."""
     per_walked_m: float
     """The weight of a metre between a location and the road. It is NaN if there is no `unit`."""
+    per_waited_s: float
+    """The weight of a second's wait. It is 0 unless the metric is a time."""
     per_distance: float
     """No arc weighs less than this times the straight line between its ends. A* relies on that."""
     access: Access
@@ -64,11 +79,20 @@ class Weights(NamedTuple):
     """Whether some edge that is open in the network is closed here."""
     has_preferences: bool = False
     """Whether some edge costs more or less than its plain duration or length."""
+    closed_parts: ClosedParts = NO_CLOSED_PARTS
+    """Where the edges are closed that trips may still start or end on."""
+    unslowed_duration_s: Float64s = _NO_DURATIONS
+    """As `duration_s`, but without a user's factors. It is empty if nothing has been slowed."""
 
     @property
     def unit(self) -> str:
         """The unit of cost: "s", "m", or "" if the metric is neither a time nor a length."""
         return _UNITS.get(self.metric, "")
+
+    @property
+    def duration_before_slowing_s(self) -> Array:
+        """By directed edge, the time that it takes at the profile's speed, or at a user's."""
+        return self.unslowed_duration_s if len(self.unslowed_duration_s) else self.duration_s
 
 
 def weigh(
@@ -136,6 +160,7 @@ def weigh(
         turn=turn_weights,
         arrival_turn=turn_weights[network.arrivals.arc],
         per_walked_m=cost_per_walked_m * per_cost,
+        per_waited_s=per_cost if unit == "s" else 0.0,
         per_distance=_least_weight_per_distance(network, edge_weights),
         access=access,
         has_closures=bool((is_open != edges.is_open).any()),
@@ -151,16 +176,47 @@ def weigh_like(
     access: Access,
     least_penalty: float = 0,
 ) -> Weights:
-    """As `weigh`, in the metric of the `old` weights, and with a penalty no lower than theirs."""
+    """As `weigh`, in the metric of the `old` weights, and with a penalty no lower than theirs.
+
+    The parts of edges that are closed in those stay closed.
+    """
     if network.about.is_from_osm:
         least_penalty = max(least_penalty, old.penalty / old.per_cost)
     new = weigh(network, old.metric, costs, duration_s, least_penalty, access)
-    return new._replace(has_preferences=old.has_preferences)
+    return with_closed_parts(new._replace(has_preferences=old.has_preferences), old.closed_parts)
+
+
+def with_closed_parts(weights: Weights, parts: ClosedParts) -> Weights:
+    """Close these parts of edges, in weights that have none closed."""
+    if not len(parts.edge):
+        return weights
+    edge_weights, flags = weights.edge.copy(), weights.access.flags.copy()
+    edge_weights[parts.edge] = INFINITY
+    flags[parts.edge[parts.is_avoided] >> 1] |= AVOIDED
+    return weights._replace(
+        edge=edge_weights,
+        access=weights.access._replace(flags=flags),
+        has_closures=True,
+        closed_parts=parts._replace(open_weight=weights.edge[parts.edge]),
+    )
+
+
+def without_closed_parts(weights: Weights) -> Weights:
+    """The inverse of `with_closed_parts`. Edges that are closed as a whole stay closed."""
+    parts = weights.closed_parts
+    if not len(parts.edge):
+        return weights
+    edge_weights, flags = weights.edge.copy(), weights.access.flags.copy()
+    edge_weights[parts.edge] = parts.open_weight
+    flags[parts.edge >> 1] &= ~np.uint16(AVOIDED)
+    access = weights.access._replace(flags=flags)
+    return weights._replace(edge=edge_weights, access=access, closed_parts=NO_CLOSED_PARTS)
 
 
 def edge_costs(weights: Weights) -> Array:
-    """By directed edge, its cost as `weigh` takes it, with infinity for one that is closed."""
-    return np.where(weights.edge < INFINITY, weights.edge / weights.per_cost, np.inf)
+    """By directed edge, its cost as `weigh` takes it, with infinity if all of it is closed."""
+    edge_weights = without_closed_parts(weights).edge
+    return np.where(edge_weights < INFINITY, edge_weights / weights.per_cost, np.inf)
 
 
 def search_graphs(network: Network, weights: Weights) -> tuple[Graph, Graph]:

@@ -13,6 +13,7 @@ import math
 import numpy as np
 
 from routing.engine.scratch import Scratch
+from routing.network.closed_parts import ClosedParts, first_part
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.spatial import INCLUDE_TEMPORARILY_CLOSED, snap_within
 from routing.network.weights import AVOIDED, Weights
@@ -34,6 +35,8 @@ from routing.support.jit import helper, inline, kernel, signed
 _WITHOUT_ENTRANCES = TUNNEL | BRIDGE | MOTORWAY | FERRY
 # A point this near a road is on it: half a wide road, and a little for a finger or a GPS fix.
 _ON_ROAD_M = 10
+# A point on a ferry's line is still on the quay, and not aboard, if a road is this near.
+_ASHORE_M = 30.0
 # An address is snapped to its own street if that is at most this much further than the nearest.
 _ADDRESS_STREET_MARGIN_M = 100
 _SAME_POINT_DEG = 1e-7
@@ -91,8 +94,10 @@ def snap_to_best_road(
     if snap.takes_any_road:
         return True
     unsuitable = excluded_flags | _WITHOUT_ENTRANCES
-    if flags[snap.edge] & _WITHOUT_ENTRANCES and (snap.is_building or snap.distance_m > _ON_ROAD_M):
-        snap_within(network, flags, stack, snap, max_snap_m, unsuitable, any_street, excluded_edges)
+    is_beside_road = snap.is_building or snap.distance_m > _ON_ROAD_M
+    if flags[snap.edge] & (_WITHOUT_ENTRANCES if is_beside_road else FERRY):
+        radius_m = max_snap_m if is_beside_road else min(max_snap_m, _ASHORE_M)
+        snap_within(network, flags, stack, snap, radius_m, unsuitable, any_street, excluded_edges)
     if snap.street_key and snap.street_key != network.edges.street_key[snap.edge]:
         radius_m = min(max_snap_m, snap.distance_m + _ADDRESS_STREET_MARGIN_M)
         street = signed(snap.street_key)
@@ -151,6 +156,8 @@ def _snap(scratch: Scratch, weights: Weights, snap: np.record, max_snap_m: float
     ):
         return
     unusable_flags = flags[snap.edge] & (AVOIDED | TEMPORARILY_CLOSED)
+    if unusable_flags & AVOIDED and _is_clear_of_avoided_parts(weights.closed_parts, snap):
+        unusable_flags &= TEMPORARILY_CLOSED
     if unusable_flags:
         snap.edge = snap.junction = NONE
         lat, lon = snap.road_lat, snap.road_lon
@@ -167,6 +174,17 @@ def _snap(scratch: Scratch, weights: Weights, snap: np.record, max_snap_m: float
             for index in range(write_seeds(scratch.network, weights, snap, direction, seeds)):
                 if not weights.access.cut_off[seeds[index].state] & missing_way:
                     snap.cut_off &= ~missing_way
+
+
+@inline
+def _is_clear_of_avoided_parts(parts: ClosedParts, snap: np.record) -> bool:
+    """For a snap on an AVOIDED edge. An edge that has no parts is avoided as a whole."""
+    edge = 2 * signed(snap.edge)
+    first, end = first_part(parts, edge), first_part(parts, edge + 1)
+    for part in range(first, end):
+        if parts.is_avoided[part] and parts.start[part] <= snap.fraction <= parts.end[part]:
+            return False
+    return first < end
 
 
 @inline

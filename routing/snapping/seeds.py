@@ -2,7 +2,7 @@
 
 A search knows only states, which stand at junctions, but a trip may start or end in the middle of
 an edge. A *seed* (a SEED record) bridges that gap: it is a state, with the cost of the part of an
-edge between that state and the trip's end. A seed on a closed edge costs INFINITY.
+edge between that state and the trip's end. A seed that would pass anything closed costs INFINITY.
 """
 
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.scratch import Scratch
+from routing.network.closed_parts import first_part
 from routing.network.model import Network, rounded_share
 from routing.network.spatial import is_barred
 from routing.network.weights import Weights
 from routing.profiles.access import CLOSED
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
+from routing.snapping.boarding import boarding_wait_s
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 
@@ -80,7 +82,9 @@ def direct_way(
             continue
         end = share_along(target, edge)
         if start <= end and weights.access.level[edge] < CLOSED:
-            weight = _weight_of_part(weights, edge, end - start)
+            weight = _weight_of_part(
+                weights, edge, start, end, boarding_wait_s(network, edge, start)
+            )
             if weight <= best.weight:
                 best = DirectWay(weight, edge, start, end)
     return best
@@ -104,6 +108,27 @@ def measure_part(
 
 
 @inline
+def measure_direct_way(
+    network: Network, weights: Weights, direct: DirectWay, measure: np.record
+) -> None:
+    measure_part(network, weights, direct.edge, direct.end - direct.start, measure)
+    if direct.edge != NONE:
+        measure.duration += boarding_wait_s(network, direct.edge, direct.start)
+
+
+@helper
+def edge_weight_between(weights: Weights, edge: int, start: float, end: float) -> int:
+    """A whole directed edge's weight, or INFINITY if it is closed anywhere between two shares."""
+    parts, weight = weights.closed_parts, signed(weights.edge[edge])
+    if weight == INFINITY:
+        for part in range(first_part(parts, edge), first_part(parts, edge + 1)):
+            if parts.start[part] <= end and start <= parts.end[part]:
+                return signed(INFINITY)
+            weight = parts.open_weight[part]
+    return weight
+
+
+@inline
 def add_turn(network: Network, weights: Weights, arc: int, measure: np.record) -> None:
     measure.duration += network.turns.arc_delay_s[arc]
     measure.penalties += weights.access.penalties[arc]
@@ -121,14 +146,16 @@ def _seed_departure(network: Network, weights: Weights, snap: np.record, seeds: 
     else:
         first, end = turns.first_exit[snap.junction], turns.first_exit[snap.junction + 1]
     for index in range(first, end):
-        edge = index if snap.junction == NONE else turns.exits[index]
-        if weights.access.level[edge] < CLOSED and not is_barred(snap, signed(edge)):
-            share, state = 1 - share_along(snap, edge), turns.entry_state[edge]
+        edge = signed(index if snap.junction == NONE else turns.exits[index])
+        if weights.access.level[edge] < CLOSED and not is_barred(snap, edge):
+            start, state = share_along(snap, edge), turns.entry_state[edge]
             if snap.junction != NONE:
-                share, state = 1.0, turns.exit_state[index]
-            seed = seeds[count]
-            measure_part(network, weights, edge, share, seed)
-            seed.cost, seed.state, seed.tag = _weight_of_part(weights, edge, share), state, edge
+                start, state = 0.0, turns.exit_state[index]
+            seed, wait_s = seeds[count], boarding_wait_s(network, edge, start)
+            measure_part(network, weights, edge, 1 - start, seed)
+            seed.duration += wait_s
+            seed.cost = _weight_of_part(weights, edge, start, 1.0, wait_s)
+            seed.state, seed.tag = state, edge
             count += 1
     return count
 
@@ -152,16 +179,21 @@ def _seed_arrival(network: Network, weights: Weights, snap: np.record, seeds: Ar
                     seed = seeds[count]
                     measure_part(network, weights, edge, share, seed)
                     add_turn(network, weights, arc, seed)
-                    seed.cost = weights.turn[arc] + _weight_of_part(weights, edge, share)
+                    seed.cost = weights.turn[arc] + _weight_of_part(weights, edge, 0.0, share, 0.0)
                     seed.state, seed.tag = state, arc
                     count += 1
     return count
 
 
 @inline
-def _weight_of_part(weights: Weights, edge: int, share: float) -> int:
-    weight = signed(weights.edge[edge])
-    return weight if share == 1 or weight == INFINITY else signed(np.rint(weight * share))
+def _weight_of_part(weights: Weights, edge: int, start: float, end: float, wait_s: float) -> int:
+    """The weight of a wait, and then of travel between two shares of a directed edge."""
+    weight = edge_weight_between(weights, edge, start, end)
+    if weight == INFINITY:
+        return weight
+    if end - start < 1:
+        weight = signed(np.rint(weight * (end - start)))
+    return weight + signed(wait_s * weights.per_waited_s)
 
 
 @inline

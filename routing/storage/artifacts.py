@@ -16,18 +16,24 @@ from routing.support.arrays import Array
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 _VERSIONS: dict[type, int] = {}
+_MIGRATIONS: dict[type, Callable[["Artifact"], "Artifact"]] = {}
 
 
-def stored(version: int) -> Callable[[type[Record]], type[Record]]:
+def stored(
+    version: int, migrate: Callable[["Artifact"], "Artifact"] | None = None
+) -> Callable[[type[Record]], type[Record]]:
     """Mark a named tuple as a record that can be stored.
 
     Its fields may be arrays, values that JSON can hold, and named tuples of those. Each array's
     annotation declares its dtype. Changing a field's name, type or meaning needs a new `version`,
-    once the old one has been released.
+    once the old one has been released. `migrate` gives an artifact of an earlier version the fields
+    of this one.
     """
 
     def mark(kind: type[Record]) -> type[Record]:
         _VERSIONS[kind] = version
+        if migrate:
+            _MIGRATIONS[kind] = migrate
         return kind
 
     return mark
@@ -80,6 +86,8 @@ class Artifact(NamedTuple):
         """
         if self.version > _VERSIONS[kind]:
             raise InputError("This network was saved by a later release.", "Upgrade osm-routing.")
+        if self.version < _VERSIONS[kind] and kind in _MIGRATIONS:
+            return _MIGRATIONS[kind](self)._replace(version=_VERSIONS[kind]).to(kind)
         for name, dtype in declared_fields(kind).items():
             is_present = name in (self.info if dtype is None else self.arrays)
             if not is_present or (dtype is not None and self.arrays[name].dtype != dtype):

@@ -17,9 +17,16 @@ from routing.network.weights import Weights
 from routing.search.graph import INFINITY, NONE, add_measure, set_measure
 from routing.search.hierarchy.structure import Hierarchy
 from routing.search.paths import Searcher, find_path, write_arcs
+from routing.snapping.boarding import boarding_wait_s
 from routing.snapping.connectors import add_connectors, connector_length_m, is_same_point
 from routing.snapping.placement import snap_stops
-from routing.snapping.seeds import DirectWay, measure_part, seed_both_ends, share_along
+from routing.snapping.seeds import (
+    DirectWay,
+    edge_weight_between,
+    measure_direct_way,
+    seed_both_ends,
+    share_along,
+)
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, prefetch, signed, singledispatch
 
@@ -144,7 +151,7 @@ def _search_and_measure(
 
     path = workspace.path[: result.arc_count]
     if result.source == NONE:
-        measure_part(scratch.network, weights, direct.edge, direct.end - direct.start, answer)
+        measure_direct_way(scratch.network, weights, direct, answer)
         _add_stretch(scratch, weights, answer, direct.edge, direct.start, direct.end, signed(NONE))
     else:
         source, target = sources[result.source], targets[result.target]
@@ -211,10 +218,14 @@ def _add_stretch(
     if edge != NONE:
         network, stretch = scratch.network, scratch.stretches[answer.stretch_count]
         stretch.edge, stretch.start, stretch.end = edge, start, end
-        stretch.turn_s = 0 if arc == NONE else network.turns.arc_delay_s[arc]
+        if arc == NONE:
+            stretch.turn_s = boarding_wait_s(network, edge, start)
+        else:
+            stretch.turn_s = network.turns.arc_delay_s[arc]
         stretch.length_m = rounded_share(network.edges.length_m[edge], end - start)
         stretch.duration_s = rounded_share(weights.duration_s[edge], end - start) + stretch.turn_s
-        stretch.cost = weights.edge[edge] * (end - start) / weights.per_cost
+        edge_weight = edge_weight_between(weights, edge, start, end)
+        stretch.cost = edge_weight * (end - start) / weights.per_cost
         answer.stretch_count += 1
 
 

@@ -17,15 +17,25 @@ from routing.network.changes.edge_values import (
     SHARE_TOLERANCE,
     SPEED,
     EdgeValues,
+    Quantity,
     read_values,
     without_repeats,
 )
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
+from routing.network.closed_parts import NO_CLOSED_PARTS, ClosedParts
 from routing.network.model import Network, both_directions, round_for_exact_sums
 from routing.network.tolls import toll_free_directions, tolled_directions
-from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
+from routing.network.weights import (
+    AVOIDED,
+    Weights,
+    edge_costs,
+    weigh_like,
+    with_closed_parts,
+    without_closed_parts,
+)
 from routing.profiles.road_flags import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
+from routing.support.arguments import is_number
 from routing.support.arrays import Array
 from routing.support.memory import release_memory
 
@@ -55,31 +65,45 @@ class EdgeOverrides(NamedTuple):
     slowed: Array
     factors: Array
     """By item of `slowed`, what its duration is multiplied by."""
+    parts: ClosedParts
+    """What is avoided or closed of the edges that a shape covers only in part."""
 
     @classmethod
     def read(
         cls, index: EdgeIndex, weights: Weights, avoid: Any, close: Any, slow: Any
     ) -> "EdgeOverrides | None":
         """The overrides that a user's arguments stand for, or None if they change nothing."""
-        flags, avoided = (0, _NO_EDGES) if avoid is None else _read_avoided(index, avoid)
-        closed = _NO_EDGES if close is None else select(index, close).edges
+        flags, avoided, avoided_parts = _read_avoided(index, avoid)
+        closed, parts = _read_roads(index, close, is_avoided=False)
+        if len(avoided_parts.edge):
+            parts = parts.joined(avoided_parts)
         slowed, factors = _NO_EDGES, _NO_FACTORS
         if slow is not None:
-            slowed, factors = _factors_by_edge(read_values(index, weights, slow, FACTOR))
-        if flags or len(avoided) or len(closed) or len(slowed):
-            return cls(flags, avoided, closed, slowed, factors)
+            slowed, factors = _factors_by_edge(_read_values(index, weights, slow, FACTOR))
+        if flags or len(avoided) or len(closed) or len(slowed) or len(parts.edge):
+            return cls(flags, avoided, closed, slowed, factors, parts)
         return None
 
     @property
     def key(self) -> Hashable:
         """A value that is equal for equal overrides, by which their weights can be remembered."""
-        return self.avoided_flags, *(array.tobytes() for array in self[1:])
+        arrays = self.avoided, self.closed, self.slowed, self.factors, *self.parts
+        return self.avoided_flags, *(array.tobytes() for array in arrays)
 
     def applied_to(self, old: Weights) -> Weights:
         """The new weights. Only the arrays that change are copied, so one route can afford it."""
+        parts = old.closed_parts.joined(self.parts) if len(self.parts.edge) else old.closed_parts
+        new = self._applied_to_whole_edges(without_closed_parts(old))
+        if not len(parts.edge):
+            return new
+        is_wholly_avoided = new.access.flags[parts.edge >> 1] & AVOIDED > 0
+        return with_closed_parts(new, parts.take(~is_wholly_avoided))
+
+    def _applied_to_whole_edges(self, old: Weights) -> Weights:
         edge_weights, duration_s, flags = old.edge.copy(), old.duration_s, old.access.flags
+        unslowed_duration_s = old.unslowed_duration_s
         if len(self.slowed):
-            duration_s = duration_s.copy()
+            duration_s, unslowed_duration_s = duration_s.copy(), old.duration_before_slowing_s
             duration_s[self.slowed] = round_for_exact_sums(duration_s[self.slowed] * self.factors)
         if len(self.slowed) and old.unit != "m":
             usual = edge_weights[self.slowed]
@@ -102,6 +126,7 @@ class EdgeOverrides(NamedTuple):
         return old._replace(
             edge=edge_weights,
             duration_s=duration_s,
+            unslowed_duration_s=unslowed_duration_s,
             access=old.access._replace(flags=flags),
             has_closures=old.has_closures or avoids_any or len(self.closed) > 0,
         )
@@ -110,12 +135,16 @@ class EdgeOverrides(NamedTuple):
 def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> Weights:
     """New weights with a user's speeds and then costs. Whichever is None changes nothing."""
     release_memory(_BYTES_PER_EDGE * len(old.edge))
-    network, was_open = index.network, old.edge < INFINITY
-    costs, duration_s, least_penalty = edge_costs(old), old.duration_s, 0.0
+    network, costs = index.network, edge_costs(old)
+    was_open, least_penalty = np.isfinite(costs), 0.0
+    duration_s, unslowed_duration_s = old.duration_s, old.unslowed_duration_s
     if speed_kph is not None:
-        speeds = without_repeats(read_values(index, old, speed_kph, SPEED), SPEED)
+        speeds = without_repeats(_read_values(index, old, speed_kph, SPEED), SPEED)
         duration_s = _durations_at(network, old.duration_s, speeds)
         edges = speeds.edge_parts.edges
+        if len(unslowed_duration_s):
+            unslowed_duration_s = unslowed_duration_s.copy()
+            unslowed_duration_s[edges] = duration_s[edges]
         if (
             old.unit == "s" and old.has_preferences
         ):  # A preference stays the same share of the time.
@@ -125,7 +154,7 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
             costs[edges] = duration_s[edges]
         costs[edges[speeds.by_row[speeds.edge_parts.rows] == 0]] = np.inf
     if cost is not None:
-        users_costs = without_repeats(read_values(index, old, cost, COST), COST)
+        users_costs = without_repeats(_read_values(index, old, cost, COST), COST)
         usual_costs = costs
         costs = _with_parts_replaced(
             usual_costs, users_costs.edge_parts, _costs_by_part(network, users_costs)
@@ -134,8 +163,17 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         least_penalty = _PENALTY_PER_RISE * (costs[is_open] - usual_costs[is_open]).max(initial=0)
         costs[np.isinf(usual_costs)] = np.inf
     costs[~was_open] = np.inf
-    new = weigh_like(network, old, costs, duration_s, old.access, least_penalty)
-    return new._replace(has_preferences=old.has_preferences or cost is not None)
+    return weigh_like(network, old, costs, duration_s, old.access, least_penalty)._replace(
+        has_preferences=old.has_preferences or cost is not None,
+        unslowed_duration_s=unslowed_duration_s,
+    )
+
+
+def _read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quantity) -> EdgeValues:
+    """One number is for all roads, also the partly closed edges that `Router.edges` leaves out."""
+    if is_number(values):
+        weights = without_closed_parts(weights)
+    return read_values(index, weights, values, quantity)
 
 
 def _durations_at(network: Network, old_duration_s: Array, speeds: EdgeValues) -> Array:
@@ -178,10 +216,28 @@ def _factors_by_edge(factors: EdgeValues) -> tuple[Array, Array]:
     return edges, 1 + np.bincount(edge_of_part, (factors.by_row[parts.rows] - 1) * parts.shares)
 
 
-def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array]:
-    """The flags of the kinds of road that `avoid` names, and the directed edges of all the rest."""
-    if are_edge_rows(avoid):
-        return 0, select(index, avoid).edges
+def _read_roads(index: EdgeIndex, roads: Any, *, is_avoided: bool) -> tuple[Array, ClosedParts]:
+    """The directed edges that some roads stand for as a whole, and the parts of others."""
+    if roads is None:
+        return _NO_EDGES, NO_CLOSED_PARTS
+    if are_edge_rows(roads):
+        return select(index, roads).edges, NO_CLOSED_PARTS
+    items = as_road_list(roads)
+    shapes = [item for item in items if hasattr(item, "geom_type")]
+    others = [item for item in items if not hasattr(item, "geom_type")]
+    edges = select(index, others).edges if others else _NO_EDGES
+    if not shapes:
+        return edges, NO_CLOSED_PARTS
+    from routing.network.changes.shape_selection import closures_of_shapes
+
+    covered_edges, parts = closures_of_shapes(index.network, shapes, is_avoided=is_avoided)
+    return np.append(edges, covered_edges), parts
+
+
+def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array, ClosedParts]:
+    """The flags of the kinds of road that `avoid` names, and `_read_roads` of all the rest."""
+    if avoid is None or are_edge_rows(avoid):
+        return 0, *_read_roads(index, avoid, is_avoided=True)
     flags, roads = 0, []
     for item in as_road_list(avoid):
         if isinstance(item, str) and item.strip().lower() in _FLAGS_BY_WORD:
@@ -195,8 +251,8 @@ def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array]:
             roads.append(item)
     if flags:
         flags &= index.flags_in_use
-    edges = select(index, roads).edges if roads else _NO_EDGES
+    edges, parts = _read_roads(index, roads, is_avoided=True)
     if flags & TOLL and len(toll_free_directions(index.network)):
         # A flag would stand for both directions.
-        return flags & ~TOLL, np.append(edges, tolled_directions(index.network))
-    return flags, edges
+        return flags & ~TOLL, np.append(edges, tolled_directions(index.network)), parts
+    return flags, edges, parts

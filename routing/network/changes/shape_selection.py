@@ -1,18 +1,19 @@
-"""The edges that a polygon or a line stands for."""
+"""The edges that a polygon or a line stands for, and the parts of them that it closes."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import EdgeParts
-from routing.network.model import Network, require_coordinates
+from routing.network.closed_parts import ClosedParts
+from routing.network.model import Network, both_directions, require_coordinates
 from routing.network.shapes import lines, linestrings, stretches_of
-from routing.network.spatial import edges_in_box
-from routing.support.arrays import Array
+from routing.network.spatial import SAME_POINT_M, edges_in_box
+from routing.support.arrays import Array, rows_of_items
 from routing.support.progress import notice
 from routing.support.sphere import DEGREE_M
 
@@ -25,29 +26,60 @@ _LEAST_FOLLOWED_M = (
 _LEAST_PARALLEL_COSINE = 0.75  # That is an angle of some 40 degrees.
 
 
+class _Selection(NamedTuple):
+    """What one shape stands for."""
+
+    edges: Array
+    area: Any
+    """The shape itself, or the band beside a line that follows the edges."""
+
+
 def edges_of_shapes(network: Network, shapes: Sequence[Any]) -> EdgeParts:
     """Both directions of the edges that each shapely polygon or line stands for.
 
     Raises:
         InputError: Something is no such shape, or none of them touches a road.
     """
+    edges_by_shape = [selection.edges for selection in _selections(network, shapes)]
+    rows = np.arange(len(shapes)).repeat([len(edges) for edges in edges_by_shape])
+    return EdgeParts.both_ways(np.concatenate(edges_by_shape), rows)
+
+
+def closures_of_shapes(
+    network: Network, shapes: Sequence[Any], *, is_avoided: bool
+) -> tuple[Array, ClosedParts]:
+    """The directed edges that shapes cover from end to end, and the covered parts of others.
+
+    Raises:
+        InputError: As for `edges_of_shapes`.
+    """
+    whole_edges, parts_by_shape = [], []
+    for selection in _selections(network, shapes):
+        if len(selection.edges):
+            parts_by_shape.append(_covered_parts(network, selection))
+            whole_edges.append(selection.edges[~np.isin(selection.edges, parts_by_shape[-1][0])])
+    edges, starts, ends = map(np.concatenate, zip(*parts_by_shape, strict=True))
+    parts = ClosedParts.both_ways(edges, starts, ends, np.full(len(edges), is_avoided))
+    return both_directions(np.concatenate(whole_edges)), parts
+
+
+def _selections(network: Network, shapes: Sequence[Any]) -> list[_Selection]:
+    """One for each shape. Shapes that touch no road are reported."""
     require_coordinates(network)
-    edges_by_shape = [_edges_of(network, _checked(shape)) for shape in shapes]
-    edge_counts = np.array([len(edges) for edges in edges_by_shape])
+    selections = [_selection(network, _checked(shape)) for shape in shapes]
+    edge_counts = np.array([len(selection.edges) for selection in selections])
     where = f"road of this {network.about.profile} network"
     if not edge_counts.any():
         swapped = shapely.transform(shapes, np.fliplr)
         hint = "Check its place and its CRS."
-        if any(len(_edges_of(network, shape)) for shape in swapped):
+        if any(len(_selection(network, shape).edges) for shape in swapped):
             hint = "Swap lat and lon? A shape's x is the longitude, and swapped it fits."
         raise InputError(f"The shape {quoted(shapes[0])} touches no {where}.", hint)
     if not edge_counts.all():
         notice(
             f"Shapes that touch no {where}: {np.sum(edge_counts == 0):,} of {len(edge_counts):,}."
         )
-    return EdgeParts.both_ways(
-        np.concatenate(edges_by_shape), np.arange(len(shapes)).repeat(edge_counts)
-    )
+    return selections
 
 
 def _checked(shape: Any) -> Any:
@@ -65,7 +97,7 @@ def _checked(shape: Any) -> Any:
     return shape
 
 
-def _edges_of(network: Network, shape: Any) -> Array:
+def _selection(network: Network, shape: Any) -> _Selection:
     """The edges that a polygon touches, or that a line follows, or else that the line crosses."""
     west, south, east, north = shape.bounds
     metres_per_degree = DEGREE_M * np.array([max(0.01, math.cos(math.radians(south))), 1])
@@ -80,10 +112,60 @@ def _edges_of(network: Network, shape: Any) -> Array:
         for beside_m in _BESIDE_M:
             followed_m = _followed_m(line, roads_m, beside_m)
             if followed_m.sum() >= line.length / 2:
-                return edges[followed_m > 0]
+                band = line.buffer(_BESIDE_M[-1], cap_style="flat")
+                area = shapely.transform(band, lambda xy: xy / metres_per_degree + (west, south))
+                return _Selection(edges[followed_m > 0], area)
     area = shapely.make_valid(shape)
     shapely.prepare(area)
-    return edges[shapely.intersects(area, roads)]  # type: ignore[no-any-return]
+    return _Selection(edges[shapely.intersects(area, roads)], area)
+
+
+def _covered_parts(network: Network, selection: _Selection) -> tuple[Array, Array, Array]:
+    """The edge of each part that the area covers, and the fractions at which it starts and ends.
+
+    An edge that is covered from end to end has no parts.
+    """
+    # The margin gives a crossing line a width, and puts a point on the outline inside the area.
+    area = selection.area.buffer(SAME_POINT_M / DEGREE_M, quad_segs=1)
+    shapely.prepare(area)
+    west, _, east, _ = area.bounds
+    whole_lines = lines(network.shapes, stretches_of(2 * selection.edges))
+    roads = linestrings(*whole_lines, (west + east) / 2)
+    is_partly_covered = ~shapely.covers(area, roads)
+    edges, xy = (
+        selection.edges[is_partly_covered],
+        shapely.get_coordinates(roads[is_partly_covered]),
+    )
+
+    # Each segment is cut by itself, since a point on a line that loops may lie at two fractions.
+    shapes = network.shapes.take(edges)
+    edge_of_point = rows_of_items(shapes.first_point)
+    points = np.flatnonzero(edge_of_point[:-1] == edge_of_point[1:])
+    segments = shapely.linestrings(np.stack([xy[points], xy[points + 1]], axis=1))
+    segment, start_shares, end_shares = _covered_shares(segments, area)
+    point, fractions = points[segment], shapes.fractions.astype(float)
+    before, after = fractions[point], fractions[point + 1]
+    starts, ends = (before * (1 - shares) + after * shares for shares in (start_shares, end_shares))
+    return edges[edge_of_point[point]], starts, ends
+
+
+def _covered_shares(segments: Array, area: Any) -> tuple[Array, Array, Array]:
+    """The segment of each piece inside an area, and the shares of it where that starts and ends."""
+    touched = np.flatnonzero(shapely.intersects(area, segments) & (shapely.length(segments) > 0))
+    insides = segments[touched]
+    crosses_outline = ~shapely.covers(area, insides)
+    insides[crosses_outline] = shapely.intersection(insides[crosses_outline], area)
+    pieces, row = shapely.get_parts(insides, return_index=True)
+    xy, piece = shapely.get_coordinates(pieces, return_index=True)
+    segment = touched[row]
+    shares = shapely.line_locate_point(
+        segments[segment[piece]], shapely.points(xy), normalized=True
+    )
+    starts, ends = np.full(len(pieces), np.inf), np.full(len(pieces), -np.inf)
+    np.minimum.at(starts, piece, shares)
+    np.maximum.at(ends, piece, shares)
+    is_piece = starts <= ends  # An empty intersection has no points.
+    return segment[is_piece], starts[is_piece], ends[is_piece]
 
 
 def _followed_m(line: Any, roads: Array, beside_m: float) -> Array:

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.network.model import Ways
 from routing.network.shapes import departure_bearings_deg
 from routing.network.topology.roads import Roads
 from routing.profiles.profile import Profile
 from routing.profiles.road_flags import FAST, FERRY, KEEPS_LEFT, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.search.graph import NONE
-from routing.support.arrays import Array
+from routing.support.arrays import Array, take_rows
 
-_DELAY_STEP_S = 1 / 8  # Delays are multiples of this, which is exact in binary and in milliseconds.
+DELAY_STEP_S = 1 / 8  # Delays are multiples of this, which is exact in binary and in milliseconds.
 _HAIRPIN_SHARPNESS = 0.75  # That is a turn of 120 degrees.
 _DISMOUNTING_S = 10
 _ROUNDABOUT_RANK = 9  # It is above that of any road.
@@ -73,11 +74,40 @@ def delays_s(roads: Roads, geometry: TurnGeometry, profile: Profile, has_signal:
     delay_s[has_signal[geometry.junction]] += profile.signal_delay_s
     delay_s[edges.is_pushed[edge_out] & edges.is_pushed[edge_in]] = 0
     delay_s[edges.is_pushed[edge_out] & ~edges.is_pushed[edge_in]] += _DISMOUNTING_S
-    is_ferry = edges.flags & FERRY > 0
-    boarding = np.flatnonzero(is_ferry[edge_out >> 1] & ~is_ferry[edge_in >> 1])
+    boarding = _boarding_arcs(roads, geometry)
     delay_s[boarding] += roads.ways.traits["boarding_s"][edges.way[edge_out[boarding] >> 1]]
     delay_s[edge_in == NONE] = 0
-    return np.asarray(np.rint(delay_s / _DELAY_STEP_S) * np.float32(_DELAY_STEP_S))
+    return np.asarray(np.rint(delay_s / DELAY_STEP_S) * np.float32(DELAY_STEP_S))
+
+
+def _boarding_arcs(roads: Roads, geometry: TurnGeometry) -> Array:
+    """The arcs onto a ferry: from a road, or on a quay from a ferry of another line."""
+    edges, is_ferry = roads.edges, roads.edges.flags & FERRY > 0
+    arcs = np.flatnonzero(is_ferry[geometry.edge_out >> 1])
+    if not len(arcs):
+        return arcs
+    edge_in, edge_out = geometry.edge_in[arcs] >> 1, geometry.edge_out[arcs] >> 1
+    is_quay = np.bincount(edges.head, ~is_ferry.repeat(2)) > 0
+    is_boarding = ~is_ferry[edge_in]
+    for row in np.flatnonzero(is_ferry[edge_in] & is_quay[geometry.junction[arcs]]):
+        way_in, way_out = edges.way.item(edge_in[row]), edges.way.item(edge_out[row])
+        is_boarding[row] = not _is_same_line(roads.ways, way_in, way_out)
+    return np.asarray(arcs[is_boarding])
+
+
+def _is_same_line(ways: Ways, first: int, second: int) -> bool:
+    """Whether one stays aboard from one ferry way to the next, where the boat calls at a quay.
+
+    Ways without a name are of one line if they look like the members of one route relation: they
+    have the same wait, and neither has a `duration` of its own.
+    """
+    first_name, second_name = (ways.texts.at(ways.name.item(way)) for way in (first, second))
+    if first == second or (first_name and second_name):
+        return first_name == second_name
+    tags, waits_s = ways.tags, ways.traits["boarding_s"]
+    pairs = tags.pairs[tags.tag[take_rows(tags.first, np.array([first, second]))[1]]]
+    has_duration = "duration" in tags.texts.take(pairs[:, 0])
+    return bool(waits_s[first] == waits_s[second]) and not has_duration
 
 
 def _shares_of_turn_delay(roads: Roads, geometry: TurnGeometry, has_signal: Array) -> Array:

@@ -11,11 +11,13 @@ from routing.network.model import Network
 from routing.network.shapes import stretches_of
 from routing.network.spatial import SAME_POINT_M
 from routing.network.timetable import TimedEdges
+from routing.network.weights import without_closed_parts
 from routing.profiles.access import CLOSED
 from routing.search.best_first import Unidirectional
-from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, arc_weight
+from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
 from routing.search.paths import run_search
 from routing.services.isochrone.outline import outline
+from routing.snapping.boarding import boarding_wait_s
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed
 from routing.support.sphere import signed_deg
@@ -38,7 +40,7 @@ class Reach(NamedTuple):
     connector_s: Array
     """For each origin, the time between those two points."""
     stretches: Array
-    """STRETCH records. Each runs to the end of its edge, however long that takes."""
+    """STRETCH records. Each runs to its edge's end or to a closure, however long that takes."""
     start_s: Array
     """When each stretch is entered."""
     is_inward: bool
@@ -104,6 +106,8 @@ def _reach_under_fixed_rules(
     connector_s = np.where(has_connector, snaps["distance_m"] * 3.6 / network.about.walking_kph, 0)
     setup = planner.tree_method(scenario).setup
     limit = int(min(limit_s * weights.per_cost + 1, INFINITY))
+    # An edge that is closed in part is entered too, and followed as far as the closure.
+    edge_weights = without_closed_parts(weights).edge
     # Zeroed memory costs nothing until it is touched.
     entered, edges = np.zeros(len(weights.edge), np.int64), np.empty(len(weights.edge), np.int64)
     with scenario.engine.workspace() as workspace:
@@ -121,12 +125,14 @@ def _reach_under_fixed_rules(
             workspace.scratch.search,
         )
         settled = run_search(dijkstra, memory, seeds, seeds[:0], limit, memory.trace).settled
-        count = _enter_edges(workspace.scratch, setup, direction, settled, limit, entered, edges)
+        count = _enter_edges(
+            workspace.scratch, setup, edge_weights, direction, settled, limit, entered, edges
+        )
     is_dense = count * _SCANS_PER_SORTED_EDGE > len(entered)
     edges = np.flatnonzero(entered > 0) if is_dense else np.sort(edges[:count])
 
     first_edges, first_starts, first_snaps = _first_stretches(
-        context, direction, snaps, seeds, snap_of_seed
+        context, edge_weights, direction, snaps, seeds, snap_of_seed
     )
     # An edge that leaves the very junction of an origin may have been entered again on a way back.
     whole_edges = first_edges[first_starts == 0]
@@ -137,10 +143,20 @@ def _reach_under_fixed_rules(
     travelled = np.append(first_edges, edges)
     stretches = stretches_of(travelled ^ direction)
     stretches["start"][: len(first_edges)] = first_starts
-    share = 1 - stretches["start"]
+    start_s = np.append(connector_s[first_snaps], (entered[edges] - 1) / weights.per_cost)
+    if len(weights.closed_parts.edge):
+        closed_at = weights.closed_parts.next_closed_share(stretches["edge"], stretches["start"])
+        stretches["end"] = np.minimum(closed_at, 1)
+        start_s[closed_at == stretches["start"]] = np.inf
+    share = stretches["end"] - stretches["start"]
     stretches["length_m"] = network.edges.length_m[travelled] * share
     stretches["duration_s"] = weights.duration_s[travelled] * share
-    start_s = np.append(connector_s[first_snaps], (entered[edges] - 1) / weights.per_cost)
+    # Outward, the search has counted the wait for every ferry but one that leaves an origin.
+    # Inward, a crossing is drawn as late as its wait makes it, or it would take in the quay.
+    if direction == FORWARD:
+        start_s[: len(first_edges)] += _boarding_waits_s(network, first_edges, first_starts)
+    else:
+        start_s += _boarding_waits_s(network, travelled, 1 - stretches["end"])
     road_points = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
     locations = np.column_stack([snaps["lat"], snaps["lon"]])
     start_points = np.where(has_connector[:, None], locations, road_points)
@@ -148,11 +164,16 @@ def _reach_under_fixed_rules(
 
 
 def _first_stretches(
-    context: QueryContext, direction: int, snaps: Array, seeds: Array, snap_of_seed: Array
+    context: QueryContext,
+    edge_weights: Array,
+    direction: int,
+    snaps: Array,
+    seeds: Array,
+    snap_of_seed: Array,
 ) -> tuple[Array, Array, Array]:
     """The directed edges that the snaps lie on, the share of each that is skipped, and its snap."""
     if direction == FORWARD:
-        is_open = (seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)
+        is_open = (seeds["tag"] != NONE) & (edge_weights[seeds["tag"]] < INFINITY)
         edges, rows = seeds["tag"][is_open], snap_of_seed[is_open]
     else:
         weights, rows = (
@@ -160,7 +181,7 @@ def _first_stretches(
             np.flatnonzero(snaps["junction"] == NONE).repeat(2),
         )
         edges = 2 * snaps["edge"][rows] + np.arange(len(rows)) % 2
-        is_open = (weights.edge[edges] < INFINITY) & (weights.access.level[edges] < CLOSED)
+        is_open = (edge_weights[edges] < INFINITY) & (weights.access.level[edges] < CLOSED)
         is_open &= snaps["barred"][rows] >> (edges & 1) & 1 == 0
         edges, rows = edges[is_open], rows[is_open]
     fractions = snaps["fraction"][rows]
@@ -168,10 +189,24 @@ def _first_stretches(
     return edges, np.where(snaps["junction"][rows] == NONE, skipped, 0), rows
 
 
+def _boarding_waits_s(network: Network, edges: Array, starts: Array) -> Array:
+    """How long a trip waits that starts at a share of each of these directed edges."""
+    waits_s = np.zeros(len(edges))
+    _write_boarding_waits(network, edges.astype(np.int64), starts, waits_s)
+    return waits_s
+
+
+@kernel
+def _write_boarding_waits(network: Network, edges: Array, starts: Array, waits_s: Array) -> None:
+    for row in range(len(edges)):
+        waits_s[row] = boarding_wait_s(network, edges[row], starts[row])
+
+
 @kernel
 def _enter_edges(
     scratch: Scratch,
     setup: SearchSetup,
+    edge_weights: Array,
     direction: int,
     settled: int,
     limit: int,
@@ -189,14 +224,15 @@ def _enter_edges(
         cost = labels[step.state].cost
         for arc in range(graph.first_out[step.state], graph.first_out[step.state + 1]):
             entry_cost = cost + (graph.turn_weight[arc] if direction == FORWARD else 0)
-            if arc_weight(graph, arc) < INFINITY and entry_cost < limit:
+            is_open = graph.turn_weight[arc] + edge_weights[graph.edge[arc]] < INFINITY
+            if is_open and entry_cost < limit:
                 count = _enter(entered, edges, count, signed(graph.edge[arc]), entry_cost)
         # No arc leads into the edge of a state in which trips only start.
         edge = signed(turns.state_edge[step.state])
         if (
             direction == BACKWARD
             and edge != NONE
-            and weights.edge[edge] < INFINITY
+            and edge_weights[edge] < INFINITY
             and weights.access.level[edge] < CLOSED
         ):
             count = _enter(entered, edges, count, edge, cost)
