@@ -62,8 +62,10 @@ INCLUDE_TEMPORARILY_CLOSED = TEMPORARILY_CLOSED
 
 NO_EDGES = np.zeros(0, np.int32)
 
+FAN_OUT = 8
+"""How many boxes of the level below one box of the tree bounds."""
+
 _CORNER_MARGIN_M = 0.01
-_FAN_OUT = 8
 _LEAF_SEGMENTS = 8
 _UNIT_M = DEGREE_M / E7
 _STACK_ENTRY = np.dtype([("squared_distance", "f8"), ("level", "i4"), ("index", "i4")])
@@ -89,7 +91,7 @@ def build_tree(shapes: Shapes) -> BoxTree:
     levels = [boxes]
     while len(levels[-1]) > 1:
         below = levels[-1]
-        groups = np.arange(0, len(below), _FAN_OUT)
+        groups = np.arange(0, len(below), FAN_OUT)
         corners = (
             np.minimum.reduceat(below[:, :2], groups),
             np.maximum.reduceat(below[:, 2:], groups),
@@ -119,7 +121,7 @@ def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: f
         overlaps = np.abs(gap_deg) <= (boxes[:, 3] - boxes[:, 1] + east - west) / 2
         indexes = indexes[overlaps & (boxes[:, 0] <= north) & (boxes[:, 2] >= south)]
         if level:
-            indexes = (indexes[:, None] * _FAN_OUT + np.arange(_FAN_OUT)).ravel()
+            indexes = (indexes[:, None] * FAN_OUT + np.arange(FAN_OUT)).ravel()
     # This is np.unique by sorting. Its own hashing takes seconds on a country.
     edges = np.sort(tree.leaves[indexes, 0])
     return np.asarray(edges[np.diff(edges, prepend=NONE) != 0])
@@ -127,7 +129,7 @@ def edges_in_box(tree: BoxTree, south: float, west: float, north: float, east: f
 
 def new_tree_stack(tree: BoxTree) -> Array:
     """The working memory that `snap_within` and `leaves_near` need for walking the tree."""
-    return np.zeros(_FAN_OUT * len(tree.first_box), _STACK_ENTRY)
+    return np.zeros(FAN_OUT * len(tree.first_box), _STACK_ENTRY)
 
 
 def is_unsnapped(snaps: Array) -> Array:
@@ -200,7 +202,7 @@ def snap_within(
 
         below, first_slot = tree.first_box[level - 1], size
         for child in range(
-            index * _FAN_OUT, min((index + 1) * _FAN_OUT, tree.first_box[level] - below)
+            index * FAN_OUT, min((index + 1) * FAN_OUT, tree.first_box[level] - below)
         ):
             squared = _squared_to_box(tree.boxes_e7[below + child], lat, lon, cos_lat)
             if squared < best:
@@ -266,7 +268,7 @@ def _prefetch_box(network: Network, level: int, index: int) -> None:
         prefetch(network.shapes.first_point, tree.leaves[index, 0])
         prefetch(network.shapes.points_e7, 2 * tree.leaves[index, 1])
     elif level == 1:
-        prefetch(tree.leaves, 2 * _FAN_OUT * index)
+        prefetch(tree.leaves, 2 * FAN_OUT * index)
 
 
 @inline
@@ -350,8 +352,8 @@ def leaves_near(
             count += 1
             continue
         below = tree.first_box[level - 1]
-        end = min((index + 1) * _FAN_OUT, tree.first_box[level] - below)
-        for child in range(index * _FAN_OUT, end):
+        end = min((index + 1) * FAN_OUT, tree.first_box[level] - below)
+        for child in range(index * FAN_OUT, end):
             if _squared_to_box(tree.boxes_e7[below + child], lat, lon, cos_lat) <= limit:
                 stack[size].level, stack[size].index = level - 1, child
                 size += 1

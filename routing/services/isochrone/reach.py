@@ -11,12 +11,13 @@ from routing.network.model import Network
 from routing.network.shapes import stretches_of
 from routing.network.spatial import SAME_POINT_M
 from routing.network.timetable import TimedEdges
-from routing.network.weights import without_closed_parts
+from routing.network.weights import Weights, without_closed_parts
 from routing.profiles.access import CLOSED
 from routing.search.best_first import Unidirectional
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
 from routing.search.paths import run_search
-from routing.services.isochrone.outline import outline
+from routing.services.isochrone.far_roads import far_stretches
+from routing.services.isochrone.outline import outline, without_roads
 from routing.snapping.boarding import boarding_wait_s
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed
@@ -56,12 +57,20 @@ class Reach(NamedTuple):
         stretches["duration_s"] *= share
         return stretches, start_s
 
-    def areas(self, network: Network, limits_minutes: list[float]) -> list[Any]:
+    def areas(
+        self, network: Network, limits_minutes: list[float], weights: Weights | None = None
+    ) -> list[Any]:
         """A shapely area for each of some rising limits. Each includes those before it."""
         areas: list[Any] = []
         for minutes in limits_minutes:
-            stretches, _ = self.within(60 * minutes)
-            area = outline(network.shapes, stretches, self._connectors_within(60 * minutes))
+            limit_s = 60 * minutes
+            stretches, _ = self.within(limit_s)
+            rough = outline(network.shapes, stretches, self._connectors_within(limit_s))
+            reached = self.stretches, self.start_s, self.is_inward, limit_s
+            far = (
+                far_stretches(network, weights, *reached, rough.grid) if weights else stretches[:0]
+            )
+            area = without_roads(rough, network, far)
             # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
             if areas and not area.covers(areas[-1]):
                 area |= areas[-1].buffer(_ROUNDING_DEG, join_style="mitre")

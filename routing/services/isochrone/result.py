@@ -1,7 +1,7 @@
 """How far one gets in a given time."""
 
-from collections.abc import Hashable
-from functools import cache, cached_property
+from collections.abc import Hashable, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,7 +32,10 @@ class Isochrone:
     origins: list[Waypoint]
     """Where the locations meet the road."""
     failures: dict[Hashable, RoutingError]
-    """By the index that was given, or else by position: why some locations are no origins."""
+    """By the index that was given, or else by position: why some locations are no origins.
+
+    If several with the same index fail, each after the first is under `(index, position)`.
+    """
 
     def __init__(
         self,
@@ -51,13 +54,17 @@ class Isochrone:
         network_view, _, (stretches,) = self._network_view.excerpt_for(
             np.zeros(0, SNAP), self._reach.stretches
         )
-        return Isochrone, (
-            network_view,
-            self._reach._replace(stretches=stretches),
-            self.minutes,
-            self.origins,
-            self.failures,
-            self._by_origin,
+        return (
+            Isochrone,
+            (
+                network_view,
+                self._reach._replace(stretches=stretches),
+                self.minutes,
+                self.origins,
+                self.failures,
+                self._by_origin,
+            ),
+            {"_areas": self._areas},
         )
 
     @property
@@ -100,21 +107,14 @@ class Isochrone:
         import geopandas
         import shapely
 
-        names: tuple[Hashable, ...] = ()
-        if self._by_origin:
-            names, areas = zip(*self._by_origin, strict=True)
-        else:
-            areas = (self._reach.areas(self.network, self.minutes),)
+        names, areas = [name for name, _ in self._by_origin or ()], self._areas
         shapes = np.array([area for of_origin in areas for area in of_origin], object)
         middle_lats = shapely.bounds(shapes)[:, 1::2].mean(axis=1)
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
-        columns = {
-            "minutes": np.array(self.minutes * len(areas)),
-            "area_km2": shapely.area(shapes) * square_degree_km2,
-        }
-        frame = geopandas.GeoDataFrame(
-            columns, geometry=geopandas.array.from_shapely(shapes, _crs()), copy=False
-        )
+        frame = _blank_polygons(len(shapes)).copy()
+        frame["minutes"] = np.array(self.minutes * len(areas))
+        frame["area_km2"] = shapely.area(shapes) * square_degree_km2
+        frame["geometry"] = geopandas.array.from_shapely(shapes, _crs())
         if names:
             frame.insert(0, "origin", [name for name in names for _ in self.minutes])
         return frame
@@ -196,8 +196,40 @@ class Isochrone:
         return isochrone_map(self, tiles=tiles, title=title)
 
     @cached_property
+    def _areas(self) -> list[list[Any]]:
+        """For each origin, or for all together, a shapely area for each limit.
+
+        They are pickled too, since they depend on roads that a pickle leaves behind.
+        """
+        if self._by_origin:
+            return [areas for _, areas in self._by_origin]
+        return [self._reach.areas(self.network, self.minutes, self.weights)]
+
+    @cached_property
     def _travelled(self) -> tuple[Array, Array]:
         return self._reach.within(60 * self.minutes[-1])
+
+
+def failures_by_name(
+    failures: dict[int, RoutingError], names: Sequence[Hashable]
+) -> dict[Hashable, RoutingError]:
+    """`Isochrone.failures`, from the failures by position and the name of each location."""
+    by_name: dict[Hashable, RoutingError] = {}
+    for position, error in sorted(failures.items()):
+        name = names[position]
+        by_name[(name, position) if name in by_name else name] = error
+    return by_name
+
+
+@lru_cache(maxsize=8)
+def _blank_polygons(row_count: int) -> "geopandas.GeoDataFrame":
+    """A table to copy and fill in. Making a new one takes as long as searching a town."""
+    import geopandas
+
+    columns = {"minutes": np.zeros(row_count), "area_km2": np.zeros(row_count)}
+    frame = geopandas.GeoDataFrame(columns, geometry=[None] * row_count, crs=_crs())
+    frame.columns = frame.columns.astype(object)  # Arrow's strings would slow each copy.
+    return frame
 
 
 @cache

@@ -11,7 +11,7 @@ from routing.network.model import NO_WAY_IN, NO_WAY_OUT, require_coordinates
 from routing.place import Waypoint
 from routing.search.graph import BACKWARD, FORWARD
 from routing.services.isochrone.reach import find_reach
-from routing.services.isochrone.result import Isochrone
+from routing.services.isochrone.result import Isochrone, failures_by_name
 from routing.services.time_limits import checked_minutes
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.snapped_points import SnappedPoints
@@ -56,7 +56,7 @@ def isochrone(
         find_reach(context, direction, snaps, 60 * limits_minutes[-1]),
         limits_minutes,
         origins,
-        {names[point]: error for point, error in failures.items()},
+        failures_by_name(failures, names),
         areas_by_origin,
     )
 
