@@ -2,6 +2,8 @@
 
 The cheapest way to a via point may arrive facing the wrong way for the rest. So this keeps the best
 path to each heading at each point, which is dynamic programming over the stops.
+
+A vehicle that may turn at its via points stops there, so each of its legs is a trip of its own.
 """
 
 from collections import defaultdict
@@ -65,8 +67,9 @@ _ANY_HEADING = _Heading(NONE, NONE)
 def legs_through_stops(search: LegSearch, may_turn: bool) -> PartialRoute:
     """The best route through all stops. If there is none, it has legs as far as any leads."""
     leg_count, junctions = len(search.snaps) - 1, search.snaps["junction"][1:-1]
-    is_plain = search.workspace.scratch.network.turns.is_plain
-    if may_turn and is_plain[junctions[junctions != NONE]].all():
+    network = search.workspace.scratch.network
+    is_plain = network.turns.is_plain[junctions[junctions != NONE]]
+    if may_turn and (network.about.is_vehicle or is_plain.all()):
         return _independent_legs(search)
     if may_turn:
         return _best_route(search, count_per_turn=0)
@@ -77,7 +80,7 @@ def legs_through_stops(search: LegSearch, may_turn: bool) -> PartialRoute:
 
 
 def _independent_legs(search: LegSearch) -> PartialRoute:
-    """For stops at which no rule holds between one leg and the next."""
+    """The best leg from each stop to the next, whatever way the last one came."""
     legs = []
     for index in range(len(search.snaps) - 1):
         if (leg := search.find(index, *search.seeds(index))) is None:
