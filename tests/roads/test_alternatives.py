@@ -1,6 +1,7 @@
 """Routes beside the best one."""
 
 import random
+from contextlib import suppress
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -86,6 +87,38 @@ def test_alternatives_keep_the_bans_on_their_way(seed, tmp_path):
     routes = router.alternatives(drawing["g"], drawing["t"], 4, depart_at=NOON)
     assert routes[0].cost == router.route(drawing["g"], drawing["t"], depart_at=NOON).cost
     assert not any(breaks_a_ban(route, NOON, bans) for route in routes)
+
+
+def assert_fewer_are_the_start_of_more(router, trip, **options):
+    """Returns how many routes there are."""
+    most = router.alternatives(*trip, 8, **options)
+    assert [route.cost for route in most] == sorted(route.cost for route in most)
+    for count in range(1, 8):
+        lines = [route.geometry for route in router.alternatives(*trip, count, **options)]
+        assert lines == [route.geometry for route in most[:count]]
+    return len(most)
+
+
+@pytest.mark.sampled(every=10)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("profile", ["foot", "bike", "car"])
+def test_fewer_alternatives_are_the_start_of_more(profile, seed):
+    router, rng, counts = Router.sample(profile), np.random.default_rng(seed), []
+    for trip in rng.choice(router.network.junctions.points_e7, (40, 2)) / 1e7 + 4e-5:
+        with suppress(NoRouteError):
+            counts.append(assert_fewer_are_the_start_of_more(router, trip))
+    assert max(counts) > 1
+
+
+@pytest.mark.sampled(every=10)
+@pytest.mark.parametrize("seed", range(20))
+def test_fewer_alternatives_are_the_start_of_more_at_a_time(seed, tmp_path):
+    drawing, _ = timed_grid(random.Random(seed))
+    router = drawing.router(tmp_path, STEADY_CAR)
+    for origin, target in ("at", "pe", "gt", "ta"):
+        with suppress(NoRouteError):
+            trip = drawing[origin], drawing[target]
+            assert_fewer_are_the_start_of_more(router, trip, depart_at=NOON)
 
 
 @pytest.mark.parametrize("count", [0, 9, 2.5, True])

@@ -80,6 +80,8 @@ class Limits(NamedTuple):
     """The most that an alternative may weigh."""
     is_short: bool
     """Whether the best route has so few edges that every candidate can be tried."""
+    max_choices: int
+    """No more candidates are tried once so many have been chosen."""
 
 
 class BestRoute(NamedTuple):
@@ -120,7 +122,7 @@ def try_path(
         selection.counts,
         scratch.search.frontiers,
     )
-    if counts[CHOSEN_COUNT] == best_route.wanted or counts[TRY_COUNT] == _MAX_TRIES:
+    if counts[CHOSEN_COUNT] == limits.max_choices or counts[TRY_COUNT] == _MAX_TRIES:
         return
     counts[TRY_COUNT] += 1
     selection.tried[counts[TRY_COUNT]] = weight

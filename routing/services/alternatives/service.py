@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import itemgetter
 
 from routing.engine import planner
 from routing.engine.context import QueryContext
@@ -32,6 +33,16 @@ def alternatives(
     count = checked_count("count", count, most=MAX_ROUTES)
     if not context.departure:
         return _under_fixed_rules(context, stops, count)
+    routes, is_complete = _legal_routes(context, stops, count)
+    if not is_complete:  # Later ones take the places of those that a timed rule forbids.
+        routes, _ = _legal_routes(context, stops, MAX_ROUTES)
+    return Alternatives(routes[:count])
+
+
+def _legal_routes(
+    context: QueryContext, stops: Sequence[ResolvedLocation], count: int
+) -> tuple[list[Route], bool]:
+    """Those of the first routes that are legal at their times, and whether all of them are."""
     best, *others = reroute_until_legal(
         context,
         lambda static: _under_fixed_rules(static, stops, count),
@@ -39,7 +50,7 @@ def alternatives(
     )
     legal_passage = route_passage(best)
     legal = [route for route in others if is_as_legal(context, route_passage(route), legal_passage)]
-    return Alternatives([best, *legal])
+    return [best, *legal], len(legal) == len(others)
 
 
 def _under_fixed_rules(
@@ -53,7 +64,9 @@ def _under_fixed_rules(
         legs = [best_leg]
         best_route = _as_best_route(scenario, method, best_leg, count)
         choices, arcs = _choose(workspace, second_workspace, method, best_route, best_leg)
-        for weight, source, target, first_arc, arc_count in sorted(choices.tolist()):
+        # The sort is stable, so of equal ones, that which was found first stays first.
+        cheapest = sorted(choices.tolist(), key=itemgetter(0))[: count - 1]
+        for weight, source, target, first_arc, arc_count in cheapest:
             path = weight, source, target, arcs[first_arc : first_arc + arc_count]
             legs.append(leg_along_path(workspace, method, scenario.pinned_weights, *path, options))
     return Alternatives(

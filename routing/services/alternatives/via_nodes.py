@@ -3,6 +3,10 @@
 A hierarchy's tree has a separator of the network above any two states, so every way between them
 passes one of their common ancestors. Those are the via states that are tried, the cheapest first.
 Where a bottleneck leaves only one, the states beside the best route are tried, and their ancestors.
+
+The first alternatives must not depend on how many are wanted. So the search stops early only while
+its candidates come in the order of their weights. Otherwise it finds all that it can, and the
+caller takes the cheapest.
 """
 
 from routing.engine.scratch import Scratch, SearchSetup
@@ -20,6 +24,7 @@ from routing.search.hierarchy.structure import Hierarchy, links_of
 from routing.search.hierarchy.upward import ensure_label, upward_search
 from routing.services.alternatives.candidates import (
     CHOSEN_COUNT,
+    MAX_ROUTES,
     MAX_STRETCH,
     ON_BEST,
     OUT_OF_MEMORY,
@@ -33,7 +38,7 @@ from routing.snapping.seeds import seed_both_ends
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 
-_TRIES_PER_ROUTE, _MAX_TRIES_PER_ROUND = 16, 48
+_MAX_TRIES_PER_ROUND = 48
 # Beside a route of so few edges, trying every candidate takes no time.
 _FEW_STRETCHES = 20
 
@@ -82,11 +87,12 @@ def choose_alternatives(
             _relax_from_ancestors(hierarchy, frontier, direction, signed(frontier.reached[index]))
 
     is_short = len(stretches) <= _FEW_STRETCHES
-    limits = Limits(source_count, target_count, best_weight, max_weight, is_short)
+    max_choices = MAX_ROUTES - 1 if is_short and best_route.wanted else best_route.wanted
+    limits = Limits(source_count, target_count, best_weight, max_weight, is_short, max_choices)
     _try_states(scratch, second_scratch, setup, best_route, selection, limits, signed(False))
-    if selection.counts[CHOSEN_COUNT] < (
-        best_route.wanted if is_short else min(1, best_route.wanted)
-    ):
+    if best_route.wanted and (is_short or not selection.counts[CHOSEN_COUNT]):
+        max_choices = signed(MAX_ROUTES - 1)
+        limits = Limits(source_count, target_count, best_weight, max_weight, is_short, max_choices)
         _label_beside(scratch, hierarchy, stretches)
         _try_states(scratch, second_scratch, setup, best_route, selection, limits, signed(True))
         _try_turns(
@@ -126,9 +132,7 @@ def _try_states(
             and not forward.labels[state].estimate
         ):
             push(forward, signed(state), -signed(state) if is_beside else weight)
-    last = selection.counts[TRY_COUNT] + min(
-        _MAX_TRIES_PER_ROUND, _TRIES_PER_ROUTE * best_route.wanted
-    )
+    last = selection.counts[TRY_COUNT] + _MAX_TRIES_PER_ROUND
     while open_count(forward):
         via = pop(forward)
         weight = forward.labels[via].cost + backward.labels[via].cost
