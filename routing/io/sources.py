@@ -31,7 +31,6 @@ _PREPROCESSING_CODE = ("engine",)
 
 # These artifacts hold for any weights. Each of the others belongs to one set of weights.
 _SHARED_ARTIFACTS = "network", "addresses", "scenery", "order"
-_RASTER_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.zip")
 
 Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
 
@@ -140,15 +139,12 @@ def _rasters(elevation: Rasters) -> tuple[Path, ...]:
     """The files that a user's `elevation` stands for."""
     if elevation is None:
         return ()
+    from routing.importers.osm.rasters import files_in_folder
+
     files: list[Path] = []
     for path in elevation if isinstance(elevation, list | tuple) else [elevation]:
-        rasters = [path]
-        if as_path(path).is_dir():
-            names = sorted(as_path(path).iterdir())
-            rasters = [file for file in names if file.name.lower().endswith(_RASTER_SUFFIXES)]
-        if not rasters:
-            raise InputError(f"{path} holds no elevation: no {', '.join(_RASTER_SUFFIXES)} file.")
-        files += map(existing_file, rasters)
+        is_folder = as_path(path).is_dir()
+        files += map(existing_file, files_in_folder(as_path(path)) if is_folder else [path])
     return tuple(files)
 
 

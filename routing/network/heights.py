@@ -4,7 +4,20 @@ import numpy as np
 
 from routing.network.model import Network, Shapes
 from routing.support import sphere
-from routing.support.arrays import Array, rows_of_items
+from routing.support.arrays import Array, int32_offsets, rows_of_items
+
+NO_NODE_ID = 0
+"""The node id of a point that was put between two nodes to carry a height."""
+
+
+def only_nodes(shapes: Shapes) -> Shapes:
+    """The same lines, without the points that only carry a height."""
+    if not (len(shapes.heights_m) and len(shapes.node_ids)):
+        return shapes
+    is_node = shapes.node_ids != NO_NODE_ID
+    is_node[shapes.first_point[:-1]] = is_node[shapes.first_point[1:] - 1] = True
+    first_point = int32_offsets(is_node)[shapes.first_point]
+    return Shapes(first_point, *(column[is_node] for column in shapes[1:]))
 
 
 def heights_at_m(shapes: Shapes, edges: Array, fractions: Array) -> Array:

@@ -1,53 +1,92 @@
-"""The height of every point of the roads, from rasters of the ground."""
+"""The heights along the roads, from rasters of the ground.
 
-import warnings
-import zipfile
+The ground is sampled at the nodes and between them, and smoothed along the roads. Where it rises or
+dips between two nodes, the road's line gets more points, so that its heights can show that.
+"""
+
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from routing.errors import InputError
+from routing.importers.osm.rasters import sample_ground
+from routing.network.heights import NO_NODE_ID, only_nodes
 from routing.network.model import Shapes
 from routing.search.graph import components
-from routing.support.arrays import Array, rows_of_items
+from routing.support.arrays import Array, int32_offsets, joined_ranges, offsets, rows_of_items
 from routing.support.progress import notice
-from routing.support.sphere import DEGREE_M, E7
+from routing.support.sphere import E7, signed_deg
 
-_MIN_HEIGHT_M, _MAX_HEIGHT_M = -500, 9000  # any other value is a void that is not declared
-_TILE_CELLS = 2048  # a raster is read in squares of this many cells a side
 # Heights are smoothed over this distance. A road is graded, and does not follow the slopes,
 # treetops and roofs that share its cells.
 _SMOOTHING_CELLS, _MIN_SMOOTHING_M = 2, 20
+_MAX_SAMPLE_GAP_M = _MIN_SMOOTHING_M
+# Between two nodes, a rise or dip of less than this share of the smoothing distance is noise. That
+# is 2.5 m for cells of one arc second, and 0.8 m for the finest.
+_NOISE_PER_SMOOTHING = 0.04
 _FIXED_POINT_WEIGHT = 1e9  # smoothing does not move a point with this weight
-_RASTER_SUFFIXES = (".hgt", ".tif", ".tiff")
-_METRES_PER_UNIT = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
+_FAR_BELOW_ANY_GROUND_M = -1e5
+
+
+def shapes_with_heights(
+    files: Sequence[Path], shapes: Shapes, lengths_m: Array, is_off_ground: Array
+) -> Shapes:
+    """The same lines with heights, which are NaN where no file reaches, and with any more points.
+
+    `is_off_ground` marks the edges on bridges, in tunnels and on ferries. Those, and the rasters'
+    voids, get an even slope between the heights at their ends. The first file with a height counts.
+    """
+    # By point: the length of the segment after it, and how many samples stand for both.
+    edge = rows_of_items(shapes.first_point)
+    segments_m = np.diff(shapes.fractions, append=np.float32(0)).clip(0) * lengths_m[edge]
+    counts = np.where(is_off_ground[edge], 1, segments_m // _MAX_SAMPLE_GAP_M + 1).astype(int)
+    samples = _subdivided(shapes, counts)
+    is_kept = np.zeros(len(samples.fractions), bool)
+    is_kept[offsets(counts)[:-1]] = True
+
+    # Edges share their nodes, but each sample between those is a node of its own.
+    node = np.cumsum(~is_kept) - 1
+    node[is_kept] = node[-1] + 1 + np.unique(shapes.node_ids, return_inverse=True)[1]
+    heights_m, smoothing_m = _heights_m(files, samples, node, lengths_m, is_off_ground)
+    is_kept[_hills_and_dips(heights_m, counts, segments_m, smoothing_m)] = True
+    first_point = int32_offsets(np.add.reduceat(is_kept, samples.first_point[:-1], dtype=int))
+    samples = samples._replace(heights_m=heights_m.astype(np.float32))
+    return Shapes(first_point, *(column[is_kept] for column in samples[1:]))
 
 
 def road_heights_m(
     files: Sequence[Path], shapes: Shapes, lengths_m: Array, is_off_ground: Array
 ) -> Array:
-    """The height of each point of the shapes, or NaN where no file reaches.
+    """The heights that `shapes_with_heights` gives at the nodes."""
+    return only_nodes(shapes_with_heights(files, shapes, lengths_m, is_off_ground)).heights_m
 
-    `is_off_ground` marks the edges on bridges, in tunnels and on ferries. Those, and the rasters'
-    voids, get an even slope between the heights at their ends. The first file with a height counts.
-    """
-    if not find_spec("rasterio"):
-        raise InputError("Elevation needs an extra.", "Run: pip install 'osm-routing[elevation]'.")
-    _, first_point, node = np.unique(shapes.node_ids, return_index=True, return_inverse=True)
-    points_deg = shapes.points_e7[first_point] / E7
-    heights_m, is_covered = np.full(len(points_deg), np.nan), np.zeros(len(points_deg), bool)
-    smoothing_m = float(_MIN_SMOOTHING_M)
-    for file in files:
-        missing = np.flatnonzero(np.isnan(heights_m))
-        heights_m[missing], is_within, cell_m = _sample_raster(file, points_deg[missing])
-        if is_within.any():
-            smoothing_m = max(smoothing_m, _SMOOTHING_CELLS * cell_m)
-        is_covered[missing] |= is_within
-    if np.isnan(heights_m).all():
-        raise InputError(f"{', '.join(map(str, files))} has no heights where these roads are.")
+
+def _subdivided(shapes: Shapes, counts: Array) -> Shapes:
+    """The same lines, with the segment after each point cut into so many equal parts."""
+    point, step = (
+        np.arange(len(counts)).repeat(counts),
+        joined_ranges(np.zeros_like(counts), counts),
+    )
+    following, share = point + (step > 0), step / counts[point]
+    start_deg = shapes.points_e7[point] / E7
+    offsets_deg = signed_deg(shapes.points_e7[following] / E7 - start_deg)
+    points_e7 = np.rint(signed_deg(start_deg + share[:, None] * offsets_deg) * E7)
+    before, after = shapes.fractions[point], shapes.fractions[following]
+    return shapes._replace(
+        first_point=int32_offsets(counts)[shapes.first_point],
+        points_e7=points_e7.astype(np.int32),
+        fractions=(before + share * (after - before)).astype(np.float32),
+        node_ids=np.where(step > 0, NO_NODE_ID, shapes.node_ids[point]),
+    )
+
+
+def _heights_m(
+    files: Sequence[Path], shapes: Shapes, node: Array, lengths_m: Array, is_off_ground: Array
+) -> tuple[Array, float]:
+    """The height of each point, whose `node` is numbered from 0, and the distance smoothed over."""
+    points_deg = np.empty((node.max() + 1, 2))
+    points_deg[node] = shapes.points_e7 / E7
+    heights_m, is_covered, cell_m = sample_ground(files, points_deg)
     if not is_covered.all():
         notice(
             f"The elevation data leaves out {1 - is_covered.mean():.0%} of the roads' points, "
@@ -62,75 +101,28 @@ def road_heights_m(
     gaps_m = np.maximum(np.diff(shapes.fractions)[point] * lengths_m[edge[point]], 0.5)
     tail, head = node[point], node[point + 1]
     _fill_unknown_heights(heights_m, tail, head, gaps_m)
-    return _smoothed(heights_m, tail, head, gaps_m, smoothing_m)[node].astype(np.float32)
+    smoothing_m = max(_MIN_SMOOTHING_M, _SMOOTHING_CELLS * cell_m)
+    return _smoothed(heights_m, tail, head, gaps_m, smoothing_m)[node], smoothing_m
 
 
-def _sample_raster(file: Path, points_deg: Array) -> tuple[Array, Array, float]:
-    """Each point's height or NaN, whether the raster covers each, and its cell size in metres."""
-    import pyproj
-    import rasterio
+def _hills_and_dips(
+    heights_m: Array, counts: Array, segments_m: Array, smoothing_m: float
+) -> Array:
+    """The samples that the segments' heights cannot do without, by Douglas and Peucker's method."""
+    import shapely
 
-    try:
-        with warnings.catch_warnings(action="ignore"), _open_raster(file) as raster:
-            if not raster.crs:
-                raise InputError(f"{file} does not say where it lies.", "Give it a CRS.")
-            to_raster = pyproj.Transformer.from_crs(4326, raster.crs.to_wkt(), always_xy=True)
-            x, y = to_raster.transform(points_deg[:, 1], points_deg[:, 0])
-            unit_m = DEGREE_M if raster.crs.is_geographic else raster.crs.linear_units_factor[1]
-            cell_m = unit_m * raster.res[1]
-            a, b, c, d, e, f = (~raster.transform)[:6]
-            cells = np.column_stack([d * x + e * y + f, a * x + b * y + c])  # row and column
-            is_within = ((cells >= 0) & (cells <= raster.shape)).all(axis=1)
-            heights_m, within = np.full(len(cells), np.nan), np.flatnonzero(is_within)
-            # A cell's value is the height at its centre.
-            cells = (cells[within] - 0.5).clip(0, np.array(raster.shape) - 1)
-            tile_row, tile_column = (cells // _TILE_CELLS).T
-            tile_of_point = tile_row * raster.width + tile_column
-            for tile in np.unique(tile_of_point):
-                rows = np.flatnonzero(tile_of_point == tile)
-                heights_m[within[rows]] = _interpolated(raster, cells[rows])
-    except (
-        rasterio.errors.RasterioError,
-        zipfile.BadZipFile,
-        pyproj.exceptions.ProjError,
-    ) as error:
-        raise InputError(f"Cannot read {file} as GeoTIFF or SRTM: {error}") from None
-    return heights_m, is_within, cell_m
-
-
-def _open_raster(file: Path) -> Any:
-    """Open a raster, or the first one in a zip file.
-
-    The driver is named, because some others would follow references in the file to the internet.
-    """
-    import rasterio
-
-    path, name = str(file), file.name
-    if file.suffix.lower() == ".zip":
-        with zipfile.ZipFile(file) as archive:
-            rasters = [
-                entry for entry in archive.namelist() if entry.lower().endswith(_RASTER_SUFFIXES)
-            ]
-        name = rasters[0] if rasters else ""
-        path = f"/vsizip/{file}/{name}"
-    return rasterio.open(path, driver="SRTMHGT" if ".hgt" in name.lower() else "GTiff")
-
-
-def _interpolated(raster: Any, cells: Array) -> Array:
-    """Bilinear heights in metres at fractional rows and columns. They are NaN beside a void."""
-    from scipy.ndimage import map_coordinates
-
-    low = cells.min(axis=0).astype(int)
-    high = np.minimum(cells.max(axis=0).astype(int) + 2, raster.shape)
-    grid = raster.read(1, window=tuple(zip(low.tolist(), high.tolist(), strict=True)), masked=True)
-    grid = grid.astype(float).filled(np.nan) * raster.scales[0] + raster.offsets[0]
-    grid *= _METRES_PER_UNIT.get((raster.units[0] or "").lower(), 1)
-    is_known = (grid > _MIN_HEIGHT_M) & (grid < _MAX_HEIGHT_M)
-    weighted_sum_m, known_share = (
-        map_coordinates(layer, (cells - low).T, order=1, mode="nearest")
-        for layer in (np.where(is_known, grid, 0), is_known.astype(float))
+    point = np.flatnonzero(counts > 1)
+    sizes = counts[point] + 1
+    sample = joined_ranges(offsets(counts)[point], sizes)
+    along_m = joined_ranges(np.zeros_like(sizes), sizes) * (segments_m / counts)[point].repeat(
+        sizes
     )
-    return np.asarray(weighted_sum_m / np.where(known_share > 0.99, known_share, np.nan))
+    # The edge of the data is made a cliff, so that the last known height is kept.
+    ground_m = np.nan_to_num(heights_m[sample], nan=_FAR_BELOW_ANY_GROUND_M)
+    # The third coordinate takes no part, and tells afterwards which samples are left.
+    profiles = shapely.linestrings(along_m, ground_m, sample, indices=rows_of_items(offsets(sizes)))
+    simple = shapely.simplify(profiles, _NOISE_PER_SMOOTHING * smoothing_m, preserve_topology=False)
+    return np.asarray(shapely.get_coordinates(simple, include_z=True)[:, 2].astype(int))
 
 
 def _fill_unknown_heights(heights_m: Array, tail: Array, head: Array, gaps_m: Array) -> None:
