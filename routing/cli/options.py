@@ -140,7 +140,9 @@ class NetworkOptions:
 
             changes += [(path, {"speed_kph": read_speeds(path)}) for path in self.speeds or ()]
             changes += [(path, {"cost": read_costs(path)}) for path in self.costs or ()]
-        changes += [(path, {"add": read_features(path)}) for path in self.add or ()]
+        changes += [
+            (path, {"add": read_features(path, only_lines=True)}) for path in self.add or ()
+        ]
 
         def change(router: "Router") -> "Router":
             for path, keywords in changes:

@@ -1,5 +1,6 @@
 """Everything that queries on one network share, whatever their weights."""
 
+import weakref
 from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -58,6 +59,9 @@ class Engine:
         self.edge_index = EdgeIndex(self.network, self.nodes)
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle_workspaces: list[QueryWorkspace] = []
+        # Workspaces and their pool refer to each other, which would keep their memory until
+        # Python next looks for cycles.
+        weakref.finalize(self, self._idle_workspaces.clear)
         self._is_too_dense = self._has_looked_for_topology = False
         if (saved := shelf.artifacts.get("order")) and not saved.is_current(ContractionOrder):
             del shelf.artifacts["order"]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.network.edge_labels import EdgeLabels
 from routing.network.excerpt import excerpt
-from routing.network.model import Network
+from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.network.weights import Weights
 from routing.search.graph import NONE
@@ -23,12 +24,11 @@ class NetworkView(NamedTuple):
     network: Network
     """It is pinned for kernels, unless it is an excerpt."""
     nodes: NodeKeys
+    edge_labels: EdgeLabels
     metric: str
     weight_per_cost: float
     source: Path | None
     """The file that was loaded, which no output may replace."""
-    edge_numbers: Array | None = None
-    """For each edge of an excerpt, its number in the whole network."""
     levels: Array | None = None
     """Each directed edge's level of access at the time of the trip. None for the network's own."""
     weights: Weights | None = None
@@ -57,7 +57,7 @@ class NetworkView(NamedTuple):
         view = self._replace(
             network=network,
             nodes=self.nodes.subset(network.junctions),
-            edge_numbers=edges if self.edge_numbers is None else self.edge_numbers[edges],
+            edge_labels=EdgeLabels(network, self.edge_labels.by_edge[both_directions(edges)]),
             levels=None,
             weights=None,
         )

@@ -284,6 +284,7 @@ def _network_view(engine: Engine, weights: Weights) -> NetworkView:
     return NetworkView(
         network,
         engine.nodes,
+        engine.edge_index.labels,
         weights.metric,
         weights.per_cost,
         engine.source.path if engine.source else None,

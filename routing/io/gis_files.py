@@ -5,7 +5,9 @@ The command imports this module before it prints its help, so libraries are impo
 
 import json
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,25 +43,40 @@ def read_layer(
 
     Without a `layer`, the file must have features in just one.
     """
-    return _read(path, lambda: _only_layer(path, layer), encoding)
+    with _gdal_errors_explained(path, encoding):
+        chosen = _only_layer(path, layer)
+    return _read(path, chosen, encoding)
 
 
-def read_features(path: FilePath) -> Any:
-    """A file of roads to close or to add, as a GeoDataFrame in lon, lat. It may be empty.
+def read_features(path: FilePath, *, only_lines: bool = False) -> Any:
+    """A file of roads to change or to add, as a GeoDataFrame in lon, lat. It may be empty.
 
-    Of several layers the first with features is read, and a notice names the others.
+    It has the features of all layers. A notice names those that are left out because they hold
+    only points or, with `only_lines`, no lines.
     """
-    import geopandas
+    import pandas as pd
+    import shapely
 
     file = existing_file(path)
     try:
-        attributes, shapes = _read(file, lambda: _first_layer(file), None)
+        with _gdal_errors_explained(file, None):
+            layers = _layers(file, None)
+        layers = _filled_layers(layers, _GPX_SHAPE_LAYERS) or layers[:1]
+        frames = [_features(file, layer) for layer in layers if layer["geometry_type"]]
     except InputError as error:
         raise InputError(f"{path} holds no shapes. {error.cause}", error.hint) from None
-    if shapes is None:
+    if not frames:
         raise InputError(f"{path} holds no shapes.", "Give GeoJSON or a GeoPackage.")
-    frame = geopandas.GeoDataFrame(attributes.to_pandas(), geometry=shapes.array)
-    return frame.to_crs(4326) if frame.crs else frame
+    dimensions = {1} if only_lines else {1, 2}
+    is_usable = [
+        not dimensions.isdisjoint(shapely.get_dimensions(frame.geometry.array)) for frame in frames
+    ]
+    if not any(is_usable):  # The caller says what is wrong with its shapes.
+        return frames[0]
+    if unused := [layer for layer, usable in zip(layers, is_usable, strict=True) if not usable]:
+        kinds = "lines" if only_lines else "lines or areas"
+        notice(f"Layers of {file.name} that have no {kinds}, and are not used: {_names(unused)}.")
+    return pd.concat(compress(frames, is_usable), ignore_index=True)
 
 
 def points_on_shapes(shapes: Any) -> "Array":
@@ -113,28 +130,44 @@ def areas_as_geojson(areas: Any) -> dict[str, Any]:
     return dict(areas.set_geometry(shapes, crs=areas.crs).to_geo_dict(drop_id=True))
 
 
-def _read(
-    path: Path, choose_layer: Callable[[], _LayerInfo], encoding: str | None
-) -> "tuple[pyarrow.Table, Any]":
+def _features(path: Path, layer: _LayerInfo) -> Any:
+    """A layer as a GeoDataFrame. One that names no CRS is taken to be in lon, lat."""
     import geopandas
-    import pyarrow as pa
-    import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
-    from shapely.errors import ShapelyError
 
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # GDAL remarks on heights, measures and repeated ids
-            layer = choose_layer()
-            metadata, cells = pyogrio.read_arrow(
-                path, layer["layer_name"], encoding, return_fids=True, datetime_as_string=True
-            )
+    attributes, shapes = _read(path, layer, None)
+    frame = geopandas.GeoDataFrame(attributes.to_pandas(), geometry=shapes.array)
+    return frame.to_crs(4326) if frame.crs else frame.set_crs(4326)
+
+
+def _read(path: Path, layer: _LayerInfo, encoding: str | None) -> "tuple[pyarrow.Table, Any]":
+    import geopandas
+    import pyogrio
+
+    with _gdal_errors_explained(path, encoding):
+        metadata, cells = pyogrio.read_arrow(
+            path, layer["layer_name"], encoding, return_fids=True, datetime_as_string=True
+        )
         cells.validate(full=True)
         shapes = None
         if metadata["geometry_type"]:
             wkb = cells.columns[-1].to_numpy(zero_copy_only=False)
             shapes = geopandas.GeoSeries.from_wkb(wkb, crs=metadata["crs"], on_invalid="fix")
             cells = cells.remove_column(cells.num_columns - 1)
+    if layer["driver"] == "GeoJSON":
+        _require_all_features(path, len(cells))
+    return _attributes(cells, layer), shapes
+
+
+@contextmanager
+def _gdal_errors_explained(path: Path, encoding: str | None) -> Iterator[None]:
+    import pyarrow as pa
+    from pyogrio.errors import DataLayerError, DataSourceError
+    from shapely.errors import ShapelyError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # GDAL remarks on heights, measures and repeated ids
+            yield
     except (UnicodeError, pa.ArrowInvalid):
         raise InputError(
             f"{path.name} has text that is not {encoding or 'UTF-8'}.",
@@ -146,9 +179,6 @@ def _read(
             f"Cannot read {path.name} as a GIS file: {cause}.",
             "Export it again, in UTF-8. A Shapefile needs its .shx, .dbf and .prj beside it.",
         ) from None
-    if layer["driver"] == "GeoJSON":
-        _require_all_features(path, len(cells))
-    return _attributes(cells, layer), shapes
 
 
 def _layers(path: Path, name: str | None) -> list[_LayerInfo]:
@@ -180,14 +210,6 @@ def _only_layer(path: Path, name: str | None) -> _LayerInfo:
     if len(filled) > 1 and filled[0]["driver"] != "GPX":
         raise InputError(f"{path.name} has the layers {_names(filled)}.", "Choose with --layer.")
     return filled[0]
-
-
-def _first_layer(path: Path) -> _LayerInfo:
-    layers = _layers(path, None)
-    first, *others = _filled_layers(layers, _GPX_SHAPE_LAYERS) or layers[:1]
-    if others:
-        notice(f"Using the layer {_names([first])} of {path.name}, and not {_names(others)}.")
-    return first
 
 
 def _names(layers: list[_LayerInfo]) -> str:

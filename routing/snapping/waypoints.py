@@ -92,9 +92,8 @@ def waypoint(network_view: NetworkView, location: ResolvedLocation, snap: np.voi
         way, junction = edges.way.item(edge), edges.head.item(2 * edge + (fraction <= 0.5))
         first_id = ways.first_id.item(way)
         way_id = ways.ids.item(first_id) if first_id < ways.first_id.item(way + 1) else None
-        edge_numbers = network_view.edge_numbers
-        edge_number = edge if edge_numbers is None else edge_numbers.item(edge)
-        edge_label = 2 * edge_number + (0 if edges.is_open.item(2 * edge) else 1)
+        open_edge = 2 * edge + (0 if edges.is_open.item(2 * edge) else 1)
+        edge_label = network_view.edge_labels.by_edge.item(open_edge)
     precision = (
         "node" if isinstance(location, Node) else getattr(location, "precision", "coordinates")
     )

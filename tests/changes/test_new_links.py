@@ -38,7 +38,9 @@ def test_a_bridge_joins_roads_midway_and_leaves_the_rest_as_it_was(profile, tmp_
     assert route.distance_m < router.route("North", "South").distance_m
     assert "New Bridge" in [step.name for step in bridged.route(RIVER["a"], RIVER["d"]).steps]
     old, new = router.edges(), bridged.edges()
-    assert new.loc[old.index, "way_id"].equals(old["way_id"])
+    uncut = old[old["way_id"] == RIVER.way_id("bc")]
+    assert new.loc[uncut.index].equals(uncut)
+    assert set(bridged.with_changes(close=old).edges()["way_id"]) == {-1, -2}
     assert new["length_m"].sum() == pytest.approx(old["length_m"].sum() + 400, abs=0.1)
     bridged.save(tmp_path / "saved")
     assert length_m(Router.from_file(tmp_path / "saved").with_changes(add=lines("ad")), "ad") == 100

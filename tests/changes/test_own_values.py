@@ -149,14 +149,14 @@ def test_ids_of_other_networks_are_counted_and_refused_only_if_all_are(ring, cap
     ("changes", "cause"),
     [
         (
-            lambda edges: {"speed_kph": edges["speed_kph"].mask(edges.index == 3)},
-            "in the rows 3\\.",
+            lambda edges: {"speed_kph": edges["speed_kph"].mask(edges.index == edges.index[3])},
+            r"in the rows \d{15}\.",
         ),
-        (lambda edges: {"cost": -edges["length_m"]}, "rows 0, 1, 2, 3, 4 and 3 more"),
-        (lambda edges: {"cost": edges["name"]}, "missing or out of range"),
+        (lambda edges: {"cost": -edges["length_m"]}, r"rows (\d{15}, ){4}\d{15} and 3 more"),
+        (lambda edges: {"cost": edges["name"]}, "is not a number"),
         (lambda edges: {"cost": edges["cost"][2:].reset_index(drop=True)}, "lost the index"),
-        (lambda edges: {"cost": edges["cost"].set_axis(edges.index + 5)}, "no rows .*: 8, 9,"),
-        (lambda edges: {"cost": pd.Series([1, 2], [3, 3])}, "different values"),
+        (lambda edges: {"cost": edges["cost"].set_axis(list(range(8)))}, "no rows .*: 0, 1,"),
+        (lambda edges: {"cost": pd.Series([1, 2], edges.index[[3, 3]])}, "different values"),
         (lambda edges: {"cost": [1, 2]}, "each of the 8 rows"),
         (lambda edges: {"cost": edges["cost"] * 1e18}, "too large"),
         (lambda edges: {"speed_kph": pd.DataFrame({"speed": [5]})}, "which roads"),
@@ -261,7 +261,7 @@ def test_a_saved_table_of_edges_fits_again_although_roads_run_side_by_side(ring)
 def test_a_bad_file_of_values_is_named_with_its_row(run, tmp_path):
     (tmp_path / "values.csv").write_text(f"way_id,speed\n{TOP},50\n1,fast\n")
     outcome = run("prepare", "--osm", RING.write(tmp_path / "ring.osm"), "--speeds", "values.csv")
-    assert "values.csv: speed_kph is missing or out of range in the rows 2." in outcome.refusal
+    assert "values.csv, column 'speed': 'fast' in row 2 is not a number." in outcome.refusal
 
 
 def test_a_version_1_network_says_what_it_lacks(pytestconfig):

@@ -10,7 +10,7 @@ from routing.io.tables.columns import quoted_names
 from routing.io.tables.frames import id_texts
 from routing.io.tables.numbers import read_number_grid
 from routing.io.tables.reading import MAX_WHOLE_ROWS, TableFile, open_table
-from routing.network.changes.edge_values import normalized_column_name
+from routing.network.changes.columns import normalized_column_name
 from routing.storage.files import FilePath
 
 _ORIGIN_NAMES = "origin", "origin_id", "from", "from_id", "o"

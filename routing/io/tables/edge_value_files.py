@@ -1,30 +1,33 @@
-"""A file of speeds or costs, by way id or by pair of nodes."""
+"""A file of speeds or costs: by label, by way id, by pair of nodes or by shape."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from routing.errors import InputError
+from routing.errors import InputError, quoted
+from routing.io.gis_files import GIS_SUFFIXES, read_features
 from routing.io.tables.numbers import read_decimals, read_numbers
 from routing.io.tables.reading import TableFile, open_table
-from routing.network.changes.edge_values import (
-    COST,
-    SPEED,
+from routing.network.changes.columns import (
     Quantity,
+    bears_on_values,
     key_columns,
     normalized_column_name,
 )
-from routing.storage.files import FilePath
+from routing.network.changes.edge_values import COST, SPEED
+from routing.storage.files import FilePath, as_path
+from routing.support.arrays import Array
 
 _ROWS_PER_CHUNK = 100_000
+_SHAPE_COLUMNS = ("geometry", "geom", "wkt")
 
 
 class _Layout(NamedTuple):
     columns: dict[str, int]
-    """The positions of the ids and then of the value, by the names that they are given."""
+    """The positions of the columns that are read, by the names that they are given."""
     is_osrm: bool
     """Whether the file is in OSRM's format, so that its first row is data and not a header."""
 
@@ -35,16 +38,38 @@ def read_speeds(path: FilePath) -> pd.DataFrame:
     The file may be one of OSRM's segment speeds, which has no header: from_osm_id, to_osm_id, km/h,
     and perhaps more.
     """
-    frame = _read_cells(path, SPEED)
-    frame[SPEED.keyword] = read_decimals(frame[SPEED.keyword])
-    return frame
+    return with_numbers(_read_table(path, SPEED), SPEED, str(path))
 
 
 def read_costs(path: FilePath) -> pd.DataFrame:
     """A table for `with_changes(cost=...)`, with its rows numbered from 1."""
-    frame = _read_cells(path, COST)
-    frame[COST.keyword] = read_numbers(frame[COST.keyword], str(path))
-    return frame
+    return with_numbers(_read_table(path, COST), COST, str(path))
+
+
+def with_numbers(table: Any, quantity: Quantity, title: str) -> Any:
+    """A DataFrame in which the columns of this quantity are numbers, even if they were text."""
+    table = table.copy(deep=False)
+    for name, cells in table.items():
+        if normalized_column_name(name) in quantity.columns:
+            table[name] = read_quantity(cells, quantity, f"{title}, column {quoted(name)}")
+    return table
+
+
+def read_quantity(cells: Any, quantity: Quantity, title: str) -> Array:
+    """The numbers in a column, with NaN for each blank. `title` is what errors call it."""
+    if quantity is SPEED:  # No speed has a thousands separator, so 12,345 has only one reading.
+        speeds = read_decimals(cells)
+        if not np.isnan(speeds).any():
+            return speeds
+    return read_numbers(cells, title)
+
+
+def _read_table(path: FilePath, quantity: Quantity) -> pd.DataFrame:
+    is_gis_file = as_path(path).suffix.lower() in GIS_SUFFIXES
+    frame = read_features(path) if is_gis_file else _read_cells(path, quantity)
+    if frame.empty:
+        raise InputError(f"{path} has no rows below its header.")
+    return frame.set_axis(range(1, len(frame) + 1))
 
 
 def _read_cells(path: FilePath, quantity: Quantity) -> pd.DataFrame:
@@ -66,21 +91,28 @@ def _read_cells(path: FilePath, quantity: Quantity) -> pd.DataFrame:
                 cells = cells.set_column(2, names[2], speeds)
             parts.append(cells.select(columns).rename_columns(names))
     frame = pa.concat_tables(parts).to_pandas()
-    if frame.empty:
-        raise InputError(f"{path} has no rows below its header.")
-    return frame.set_axis(range(1, len(frame) + 1))
+    if "geometry" not in frame:
+        return frame
+
+    import geopandas
+
+    shapes = table.shapes
+    if shapes is None:
+        shapes = geopandas.GeoSeries.from_wkt(frame["geometry"], on_invalid="ignore")
+    return geopandas.GeoDataFrame(frame.drop(columns="geometry"), geometry=shapes.array)
 
 
 def _layout(header: list[str], quantity: Quantity) -> _Layout:
     names = list(map(normalized_column_name, header))
-    keys = key_columns(names)
-    values = [names.index(name) for name in quantity.columns if name in names]
-    if keys and values:
-        return _Layout(keys | {quantity.keyword: values[0]}, is_osrm=False)
+    shapes = [names.index(name) for name in _SHAPE_COLUMNS if name in names]
+    keys = key_columns(names) or ({"geometry": shapes[0]} if shapes else {})
+    if keys and not quantity.columns.keys().isdisjoint(names):
+        others = (column for column, name in enumerate(names) if bears_on_values(name, quantity))
+        return _Layout(keys | {header[column]: column for column in others}, is_osrm=False)
     starts_with_ids = all(cell.strip().lstrip("-").isdecimal() for cell in header[:2])
     if quantity is SPEED and len(header) >= 3 and starts_with_ids:
         return _Layout({"u": 0, "v": 1, quantity.keyword: 2}, is_osrm=True)
     raise InputError(
-        f"It needs the column {quantity.columns[0]}, beside way_id or beside u and v, which "
-        "are the OSM nodes that a road leads from and to."
+        f"It needs the column {quantity.keyword}, beside edge, way_id, geometry, or u and v, "
+        "which are the OSM nodes that a road leads from and to."
     )

@@ -1,16 +1,20 @@
-"""Files that say how roads change, for the keywords of `Router` that take their paths.
+"""Files and tables that say how roads change, for the keywords of `Router` that take them.
 
-Each function returns any other value as it is, and imports the readers only for a path.
+Each function reads a path, and turns numbers that are written as text into numbers. It returns any
+other value as it is, and imports the readers only when it needs them.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from routing.io.tables.locations import is_table_path
+from routing.network.changes.columns import Quantity
+from routing.network.changes.edge_values import COST, SPEED
 
 
 def speeds_if_path(value: Any) -> Any:
     if not is_table_path(value):
-        return value
+        return _without_text(value, SPEED)
 
     from routing.io.tables.edge_value_files import read_speeds
 
@@ -19,7 +23,7 @@ def speeds_if_path(value: Any) -> Any:
 
 def costs_if_path(value: Any) -> Any:
     if not is_table_path(value):
-        return value
+        return _without_text(value, COST)
 
     from routing.io.tables.edge_value_files import read_costs
 
@@ -33,3 +37,33 @@ def shapes_if_path(value: Any) -> Any:
     from routing.io.gis_files import read_features
 
     return read_features(value)
+
+
+def links_if_path(value: Any) -> Any:
+    if is_table_path(value):
+        from routing.io.gis_files import read_features
+
+        value = read_features(value, only_lines=True)
+    return _without_text(_without_text(value, SPEED), COST) if hasattr(value, "columns") else value
+
+
+def _without_text(values: Any, quantity: Quantity) -> Any:
+    """Values in any of their forms, with numbers in the place of text."""
+    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "biuf"
+    if is_numeric or not (hasattr(values, "iloc") or isinstance(values, Mapping | list | tuple)):
+        return values
+
+    import pandas as pd
+
+    from routing.io.tables.edge_value_files import read_quantity, with_numbers
+
+    if isinstance(values, pd.DataFrame):
+        return with_numbers(values, quantity, "The table")
+    if isinstance(values, pd.Series):
+        numbers = read_quantity(values, quantity, quantity.keyword)
+        return pd.Series(numbers, values.index, name=values.name)
+    cells = list(values.values() if isinstance(values, Mapping) else values)
+    if not any(isinstance(cell, str) for cell in cells):
+        return values
+    numbers = read_quantity(cells, quantity, quantity.keyword)
+    return dict(zip(values, numbers, strict=True)) if isinstance(values, Mapping) else numbers

@@ -12,20 +12,19 @@ from scipy.spatial import KDTree
 from shapely.ops import substring
 
 from routing.errors import InputError, quoted
-from routing.network.changes.edge_index import require_tags
-from routing.network.changes.edge_values import (
-    COST,
-    SPEED,
+from routing.network.changes.columns import (
     Quantity,
-    as_numbers,
     normalized_column_name,
+    quantity_in,
 )
+from routing.network.changes.edge_index import require_tags
+from routing.network.changes.edge_values import COST, SPEED
+from routing.network.changes.link_tags import link_tags
 from routing.network.changes.selection import describe_rows
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import is_unsnapped
 from routing.network.topology.extension import NewLinks, extended
 from routing.network.weights import Weights
-from routing.profiles.way_rules import FERRY_ROUTES
 from routing.search.graph import NONE, components
 from routing.support.arrays import Array
 from routing.support.progress import notice
@@ -86,7 +85,7 @@ def with_links(
         lines=lines,
         ends=ends,
         snaps=snaps,
-        tags=_tags(table),
+        tags=link_tags(table.drop(columns="_share")),
         speed_kph=_column(table, SPEED),
         cost=_column(table, COST) * table["_share"].to_numpy(),  # A cost is for the whole line.
         labels=table.index,
@@ -135,11 +134,11 @@ def _cut_where_others_end(table: Any) -> Any:
 
 def _column(table: Any, quantity: Quantity) -> Array:
     """By link, its speed or its cost, or NaN where the table does not say."""
-    names = [name for name in table.columns if normalized_column_name(name) in quantity.columns]
-    if not names:
+    if (numbers := quantity_in(table, quantity)) is None:
         return np.full(len(table), np.nan)
-    numbers = as_numbers(table[names[0]])
-    is_bad = table[names[0]].notna().to_numpy() & ~((numbers > 0) & (numbers <= quantity.most))
+    names = [name for name in table.columns if normalized_column_name(name) in quantity.columns]
+    is_filled = table[names].notna().any(axis=1).to_numpy()
+    is_bad = is_filled & ~((numbers > 0) & (numbers <= quantity.most))
     if is_bad.any():
         raise InputError(
             f"The new links {describe_rows(table.index, is_bad)} have no usable "
@@ -147,25 +146,3 @@ def _column(table: Any, quantity: Quantity) -> Array:
             "Give a number above 0, or leave it empty.",
         )
     return numbers
-
-
-def _tags(table: Any) -> list[dict[str, str]]:
-    """By link, its other columns as OSM tags."""
-    not_tags = {"share", normalized_column_name(table.geometry.name), *SPEED.columns, *COST.columns}
-    columns = [name for name in table.columns if normalized_column_name(name) not in not_tags]
-    rows = []
-    for row in table[columns].astype(object).to_numpy().tolist():
-        tags = {
-            str(key).strip().lower(): _as_tag(value)
-            for key, value in zip(columns, row, strict=True)
-            if pd.isna(value) is False
-        }
-        if tags.get("route") not in FERRY_ROUTES:
-            tags.setdefault("highway", tags.pop("road_class", "unclassified"))
-        rows.append(tags)
-    return rows
-
-
-def _as_tag(value: Any) -> str:
-    """A cell as text. Whole numbers lose the ".0" that they have in a column with gaps."""
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

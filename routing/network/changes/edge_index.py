@@ -7,11 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError
+from routing.network.edge_labels import EdgeLabels
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.search.graph import NONE
 from routing.support.arrays import Array, joined_ranges, matching_pairs, rows_of_items, take_rows
 from routing.support.progress import notice
+
+# By OSM key and value: 1 if traffic may not go against the way, and 0 if it may not go along it.
+_WRONG_DIRECTIONS = {
+    "oneway": {"yes": 1, "true": 1, "1": 1, "-1": 0, "reverse": 0},
+    "junction": {"roundabout": 1, "circular": 1},
+}
 
 
 class EdgeParts(NamedTuple):
@@ -69,12 +76,13 @@ class EdgeIndex:
 
     def __init__(self, network: Network, nodes: NodeKeys) -> None:
         self.network, self._nodes = network, nodes
+        self.labels = EdgeLabels(network)
 
     def of_ways(self, way_ids: Array) -> EdgeParts:
         """Both directions of all the edges of each of these ways."""
         sorted_ids, edges = self._edges_by_way_id
         start, end = sorted_ids.searchsorted(way_ids), sorted_ids.searchsorted(way_ids, "right")
-        self._report_missing(way_ids, start < end, "way")
+        self.report_missing(way_ids, start < end, "way")
         items = slice(start[0], end[0]) if len(start) == 1 else joined_ranges(start, end - start)
         return EdgeParts.both_ways(edges[items], np.arange(len(way_ids)).repeat(end - start))
 
@@ -95,11 +103,16 @@ class EdgeIndex:
         if len(self.network.shapes.node_ids):
             segments = self._segments_between(_as_ids(tails), _as_ids(heads))
             parts = EdgeParts.joined([parts, segments.take(segments.shares < 1)])
+        return parts
+
+    def report_missing_pairs(
+        self, tails: Sequence[Any], heads: Sequence[Any], parts: EdgeParts
+    ) -> None:
+        """Count the pairs of nodes that have none of these parts."""
         is_found = np.bincount(parts.rows, minlength=len(tails)) > 0
         if self.network.about.is_from_osm and not is_found.all():
             require_tags(self.network, "the nodes between junctions")
-        self._report_missing(list(zip(tails, heads, strict=True)), is_found, "node pair")
-        return parts
+        self.report_missing(list(zip(tails, heads, strict=True)), is_found, "node pair")
 
     def named(self, name: str) -> Array:
         """The edges with this name or road number, in any letter case."""
@@ -107,10 +120,19 @@ class EdgeIndex:
         is_named = np.isin(ways.name, texts) | np.isin(ways.ref, texts)
         return np.flatnonzero(is_named[self.network.edges.way])
 
+    def is_against_oneway(self, directed: Array) -> Array:
+        """Whether each of these directed edges runs against the traffic of a one-way street."""
+        wrong_direction = self._wrong_direction_by_way[self.network.edges.way[directed >> 1]]
+        return np.asarray(wrong_direction == directed & 1)
+
     @property
     def has_numbered_nodes(self) -> bool:
         """Whether the keys of the nodes are integers, which an imported graph's need not be."""
         return not self.network.junctions.key_reprs.size
+
+    @cached_property
+    def greatest_way_id(self) -> int:
+        return int(self.network.ways.ids.max(initial=0))
 
     @cached_property
     def flags_in_use(self) -> int:
@@ -141,7 +163,8 @@ class EdgeIndex:
         shares = shapes.fractions[point + 1] - starts
         return EdgeParts(directed, rows, starts, shares).take(self.network.edges.is_open[directed])
 
-    def _report_missing(self, ids: Sequence[Any] | Array, is_found: Array, noun: str) -> None:
+    def report_missing(self, ids: Sequence[Any] | Array, is_found: Array, noun: str) -> None:
+        """Count the ids that were not found in a notice, or raise an `InputError` if none was."""
         if is_found.all():
             return
         network, missing = f"this {self.network.about.profile} network", np.flatnonzero(~is_found)
@@ -164,6 +187,21 @@ class EdgeIndex:
         first_item, id_items = take_rows(ways.first_id, self.network.edges.way)
         order = np.argsort(ways.ids[id_items], kind="stable")
         return ways.ids[id_items[order]], rows_of_items(first_item)[order].astype(np.int64)
+
+    @cached_property
+    def _wrong_direction_by_way(self) -> Array:
+        """By way, the last bit of the directed edges that run against its traffic, or NONE."""
+        tags = self.network.ways.tags
+        by_pair = np.full(len(tags.pairs), NONE, np.int8)
+        for key in np.unique(tags.pairs[:, 0]).tolist():
+            if by_value := _WRONG_DIRECTIONS.get(tags.texts.at(key)):
+                pairs = np.flatnonzero(tags.pairs[:, 0] == key)
+                values = tags.texts.take(tags.pairs[pairs, 1])
+                by_pair[pairs] = [by_value.get(value, NONE) for value in values]
+        by_way = np.full(len(self.network.ways.name), NONE, np.int8)
+        items = np.flatnonzero(by_pair[tags.tag] != NONE)
+        by_way[rows_of_items(tags.first)[items]] = by_pair[tags.tag[items]]
+        return by_way
 
     @cached_property
     def _texts_by_name(self) -> dict[str, list[int]]:

@@ -8,56 +8,60 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError, quoted
+from routing.network.changes.columns import (
+    DIRECTION_COLUMNS,
+    Quantity,
+    as_numbers,
+    named_columns,
+    normalized_column_name,
+    quantity_in,
+    unused_columns,
+)
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
-from routing.network.changes.selection import EDGE_INDEX, checked_edges, describe_rows, select
+from routing.network.changes.selection import (
+    EDGE_INDEX,
+    as_road_list,
+    describe_rows,
+    road_keys,
+    select,
+    select_by_keys,
+    select_labels,
+)
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
+from routing.support.progress import notice
 
 SHARE_TOLERANCE = 1e-4
 """By how much the shares of an edge's segments, which are 32-bit floats, may miss a sum of 1."""
 
-_WAY_COLUMNS = ("way_id", "way", "osm_way_id", "osm_id", "osmid")
-_NODE_PAIR_COLUMNS = (
-    ("u", "v"),
-    ("from_osm_id", "to_osm_id"),
-    ("from_node", "to_node"),
-    ("from_node_id", "to_node_id"),
-    ("osm_start_node_id", "osm_end_node_id"),
-    ("from", "to"),
-)
 
-
-class Quantity(NamedTuple):
-    """A kind of value that a user can give to roads."""
-
-    keyword: str
-    """The argument of `Router.with_changes` that takes it."""
-    columns: tuple[str, ...]
-    """What a table may call it, with the usual name first."""
-    least: float
-    most: float
-    hint: str
-    """What an error suggests for a value that is out of range."""
-
+_KPH_WORDS = ("kph", "kmh", "km_h", "kmph")
+_MILE_KM = 1.609344
+# The tables that a router makes have these beside their speeds and costs.
+_DERIVED_COLUMNS = ("duration_s", "travel_time")
 
 SPEED = Quantity(
     keyword="speed_kph",
-    columns=("speed_kph", "speed_kmh", "speed_km_h", "speed", "kph"),
+    columns={
+        **dict.fromkeys([*(f"speed_{word}" for word in _KPH_WORDS), "speed", *_KPH_WORDS], 1),
+        **dict.fromkeys(["speed_mph", "mph"], _MILE_KM),
+        **dict.fromkeys(["speed_mps", "speed_m_s"], 3.6),
+    },
     least=0,
     most=1000,
     hint="Give km/h up to 1,000, or 0 to close a road.",
 )
 COST = Quantity(
     keyword="cost",
-    columns=("cost",),
+    columns={"cost": 1},
     least=0,
     most=math.inf,
     hint="Give numbers from 0 up. Infinity closes a road.",
 )
 FACTOR = Quantity(
     keyword="slow",
-    columns=("factor", "slow"),
+    columns={"factor": 1, "slow": 1},
     least=1,
     most=1000,
     hint="Give factors from 1 to 1,000, or close the road.",
@@ -83,23 +87,27 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
         InputError: A value is missing or out of range, or it is not clear which road it is for.
     """
     labels: Any
-    keys = _road_keys(values)
+    is_by_node_pair = False
     if isinstance(values, Mapping):
         labels, numbers = list(values), as_numbers(list(values.values()))
-        parts = select(index, labels)
+        parts = _among_zones(index, select(index, labels), labels, quantity)
     elif hasattr(values, "iloc"):  # It is a DataFrame or a Series.
-        is_table, labels = hasattr(values, "columns"), values.index
-        numbers = as_numbers(values[_value_column(values, quantity)] if is_table else values)
+        labels, keys = values.index, _keys(values)
+        numbers = _numbers_of_table(values, quantity)
+        _report_unused_columns(values, quantity, keys)
         if keys:
-            parts = _parts_by_keys(index, keys, labels)
-        elif is_table:
-            parts = _parts_of_table(index, values, quantity)
+            parts = select_by_keys(index, keys, labels)
+        elif hasattr(values, "columns"):
+            parts = _parts_of_shapes(index, values, quantity)
         else:
-            parts = _parts_of_series(index, weights, labels, quantity)
+            parts = _parts_of_series(index, labels, quantity)
+        # A label, or two nodes of an OSM way, may stand for a stretch of several edges.
+        is_stretch = EDGE_INDEX in keys or ("way_id" in keys and index.network.about.is_from_osm)
+        is_by_node_pair = "u" in keys and not is_stretch
     else:
-        labels = _open_edges(weights)
-        numbers = _value_for_each_edge(values, len(labels), quantity)
-        parts = EdgeParts.whole(labels, np.arange(len(labels)))
+        edges = np.flatnonzero(weights.edge < INFINITY)  # These are the rows of `Router.edges`.
+        labels, numbers = range(len(edges)), _value_for_each_edge(values, len(edges), quantity)
+        parts = EdgeParts.whole(edges, np.arange(len(edges)))
     is_in_range = (numbers >= quantity.least) & (numbers <= quantity.most)
     if not is_in_range.all():
         raise InputError(
@@ -107,7 +115,7 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
             f"{describe_rows(labels, ~is_in_range)}.",
             quantity.hint,
         )
-    return EdgeValues(parts, numbers, labels, is_by_node_pair="u" in keys)
+    return EdgeValues(parts, numbers, labels, is_by_node_pair)
 
 
 def without_repeats(values: EdgeValues, quantity: Quantity) -> EdgeValues:
@@ -133,44 +141,6 @@ def without_repeats(values: EdgeValues, quantity: Quantity) -> EdgeValues:
     return values._replace(edge_parts=distinct)
 
 
-def as_numbers(values: Any) -> Array:
-    """An array of floats, with NaN for each value that is not a number."""
-    try:
-        return np.asarray(values, float)
-    except (TypeError, ValueError, OverflowError):
-        import pandas as pd
-
-        numbers = pd.to_numeric(pd.Series(values, dtype=object), errors="coerce")
-        return np.asarray(numbers.to_numpy(float, na_value=np.nan))
-
-
-def normalized_column_name(column: Any) -> str:
-    """A column's name in lower case and with underscores: "Speed (km/h)" gives "speed_km_h"."""
-    return "_".join("".join(c if c.isalnum() else " " for c in str(column).lower()).split())
-
-
-def key_columns(names: list[str]) -> dict[str, int]:
-    """Among normalized names of columns, find those that say which road a row is about.
-
-    Returns:
-        The position of each such column, by its role: "u", "v", "way_id", "key" or "edge".
-    """
-    pair = next((pair for pair in _NODE_PAIR_COLUMNS if set(pair) <= set(names)), ())
-    name_by_role = dict(zip("uv", pair, strict=False))
-    if way_column := next((name for name in _WAY_COLUMNS if name in names), None):
-        name_by_role["way_id"] = way_column
-    if pair and "key" in names:
-        name_by_role["key"] = "key"
-    if EDGE_INDEX in names and (pair or not name_by_role):
-        name_by_role[EDGE_INDEX] = EDGE_INDEX
-    return {role: names.index(name) for role, name in name_by_role.items()}
-
-
-def _open_edges(weights: Weights) -> Array:
-    """The directed edges that `Router.edges` lists."""
-    return np.flatnonzero(weights.edge < INFINITY)
-
-
 def _value_for_each_edge(values: Any, edge_count: int, quantity: Quantity) -> Array:
     """Read one number for all open edges, or a sequence with one for each."""
     numbers = np.full(edge_count, float(values)) if isinstance(values, Real) else as_numbers(values)
@@ -183,97 +153,81 @@ def _value_for_each_edge(values: Any, edge_count: int, quantity: Quantity) -> Ar
     return numbers
 
 
-def _value_column(table: Any, quantity: Quantity) -> Any:
-    """The name of the table's column that holds this quantity."""
-    columns = {normalized_column_name(column): column for column in table.columns}
-    for name in quantity.columns:
-        if name in columns:
-            return columns[name]
-    raise InputError(
-        f"The table for {quantity.keyword} needs a column {quantity.columns[0]}. "
-        f"It has {quoted(list(table.columns))}."
-    )
+def _numbers_of_table(table: Any, quantity: Quantity) -> Array:
+    """By row of a DataFrame or a Series, its value."""
+    if not hasattr(table, "columns"):
+        # A Series keeps its name through arithmetic, so the name cannot be trusted for a unit.
+        if quantity.columns.get(normalized_column_name(table.name), 1) != 1:
+            raise InputError(
+                f"The Series for {quantity.keyword} is called {quoted(table.name)}, so its unit is "
+                "unclear.",
+                "To have it converted, give series.to_frame(). If it is in km/h, rename it.",
+            )
+        return as_numbers(table)
+    if (numbers := quantity_in(table, quantity)) is None:
+        raise InputError(
+            f"The table for {quantity.keyword} needs a column {next(iter(quantity.columns))}. "
+            f"It has {quoted(list(table.columns))}."
+        )
+    return numbers
 
 
-def _road_keys(values: Any) -> dict[str, Any]:
-    """By role, the columns or levels of the index that name roads. See `key_columns`.
-
-    There are none if the index is that of `Router.edges`, which names the roads by itself.
-    """
-    if not hasattr(values, "iloc") or values.index.name == EDGE_INDEX:
+def _keys(table: Any) -> dict[str, Any]:
+    """The `road_keys` of a table. The ids in a table of areas are those of the areas."""
+    has_shapes = getattr(table, "active_geometry_name", None) and table.index.name != EDGE_INDEX
+    if has_shapes and table.geom_type.isin(["Polygon", "MultiPolygon"]).all():
         return {}
-    columns = [column for _, column in values.items()] if hasattr(values, "columns") else []
-    columns += [values.index.get_level_values(level) for level in range(values.index.nlevels)]
-    positions = key_columns([normalized_column_name(column.name) for column in columns])
-    return {role: columns[position] for role, position in positions.items()}
+    return road_keys(table)
 
 
-def _parts_of_table(index: EdgeIndex, table: Any, quantity: Quantity) -> EdgeParts:
-    """The roads of a table without key columns: those of its index, or of its shapes."""
-    if table.index.name != EDGE_INDEX and not hasattr(table, "to_crs"):
+def _report_unused_columns(table: Any, quantity: Quantity, keys: dict[str, Any]) -> None:
+    """Name the columns that seem to bear on the values, and refuse those that surely do."""
+    unused = unused_columns(named_columns(table), quantity)
+    is_directed = EDGE_INDEX in keys or "u" in keys
+    for name in unused:
+        if normalized_column_name(name) in DIRECTION_COLUMNS and not is_directed:
+            raise InputError(
+                f"The table for {quantity.keyword} has a column {quoted(name)}, but a way or a "
+                "shape stands for both directions.",
+                "Name each direction by the nodes u and v, or by the index of Router.edges.",
+            )
+    if unused := [name for name in unused if name not in _DERIVED_COLUMNS or not is_directed]:
+        notice(
+            f"Columns that are not used for {quantity.keyword}, whose values hold at all times: "
+            f"{quoted(unused)}."
+        )
+
+
+def _parts_of_shapes(index: EdgeIndex, table: Any, quantity: Quantity) -> EdgeParts:
+    """The roads of a table without key columns."""
+    if not hasattr(table, "to_crs"):
         raise InputError(
             f"The table for {quantity.keyword} does not say which roads it is about.",
             "Give it a column way_id, the columns u and v, shapes, or the index of Router.edges.",
         )
-    return select(index, table)
+    shapes = as_road_list(table)
+    return _among_zones(index, select(index, shapes), shapes, quantity)
 
 
-def _parts_of_series(
-    index: EdgeIndex, weights: Weights, labels: Any, quantity: Quantity
+def _among_zones(
+    index: EdgeIndex, parts: EdgeParts, roads: list[Any], quantity: Quantity
 ) -> EdgeParts:
-    """The roads of a Series whose `labels` should be those of `Router.edges`."""
-    # An unnamed range is what merge and reset_index leave, and its numbers would fit other edges.
-    is_renumbered = labels.name is None and hasattr(labels, "step") and len(labels) > 0
-    if is_renumbered and not np.array_equal(labels, _open_edges(weights)):
+    """See `shared_among_zones`. Factors need no sharing, since the greater one holds."""
+    shapes = [road if hasattr(road, "geom_type") else None for road in roads]
+    if quantity is FACTOR or not any(shapes):
+        return parts
+
+    from routing.network.changes.zones import shared_among_zones
+
+    return shared_among_zones(index.network, parts, np.array(shapes, object))
+
+
+def _parts_of_series(index: EdgeIndex, labels: Any, quantity: Quantity) -> EdgeParts:
+    """The roads of a Series whose index has no name, and should have labels of `Router.edges`."""
+    if hasattr(labels, "step") and len(labels) > 0:  # This is what merge and reset_index leave.
         raise InputError(
             f"The rows of {quantity.keyword} are numbered {labels[0]} to {labels[-1]}, so they "
             "have lost the index of Router.edges.",
             "Keep that: use join rather than merge.",
         )
-    return EdgeParts.whole(checked_edges(index.network, labels), np.arange(len(labels)))
-
-
-def _parts_by_keys(index: EdgeIndex, keys: dict[str, Any], labels: Any) -> EdgeParts:
-    """The roads that the columns from `_road_keys` name."""
-    if "u" in keys:
-        tails, heads = (
-            (_whole_ids(keys[end], labels) if index.has_numbered_nodes else keys[end]).tolist()
-            for end in ("u", "v")
-        )
-        return _among_parallel_roads(index, index.of_node_pairs(tails, heads), keys)
-    if "way_id" in keys:
-        return index.of_ways(_whole_ids(keys["way_id"], labels))
-    edges = checked_edges(index.network, _whole_ids(keys[EDGE_INDEX], labels))
-    return EdgeParts.whole(edges, np.arange(len(labels)))
-
-
-def _among_parallel_roads(index: EdgeIndex, parts: EdgeParts, keys: dict[str, Any]) -> EdgeParts:
-    """Where several roads join a row's two nodes, keep those that its other key picks.
-
-    A row whose key picks none of them keeps them all.
-    """
-    network, parts = index.network, parts.take(np.lexsort((parts.edges, parts.rows)))
-    keys_of_parts = {
-        EDGE_INDEX: parts.edges,
-        # NetworkX numbers the parallel edges of two nodes from 0.
-        "key": np.arange(len(parts.rows)) - parts.rows.searchsorted(parts.rows),
-        "way_id": network.ways.first_ids(network.edges.way[parts.edges >> 1]),
-    }
-    if role := next((role for role in keys_of_parts if role in keys), None):
-        is_picked = as_numbers(keys[role])[parts.rows] == keys_of_parts[role]
-    else:  # As in OSRM, two nodes that follow each other mean the segment between them.
-        is_straight_edge = np.diff(network.shapes.first_point)[parts.edges >> 1] == 2
-        is_picked = is_straight_edge | (parts.shares < 1)
-    picks_none = np.bincount(parts.rows, is_picked)[parts.rows] == 0
-    return parts.take(is_picked | picks_none)
-
-
-def _whole_ids(column: Any, labels: Any) -> Array:
-    """A column of ids as integers. They may come as floats or as text."""
-    numbers = as_numbers(column)
-    is_whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
-    if not is_whole.all():
-        raise InputError(
-            f"The rows {describe_rows(labels, ~is_whole)} lack an id, or it is no whole number."
-        )
-    return numbers.astype(np.int64)
+    return select_labels(index, labels)

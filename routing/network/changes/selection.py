@@ -7,9 +7,18 @@ from typing import Any
 import numpy as np
 
 from routing.errors import InputError, quoted
+from routing.network.changes.columns import (
+    as_numbers,
+    key_columns,
+    named_columns,
+    normalized_column_name,
+)
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
+from routing.network.changes.label_search import search_labels
+from routing.network.changes.node_pairs import NodePairs, select_node_pairs
+from routing.network.edge_labels import is_label
 from routing.network.model import Network
-from routing.search.graph import components
+from routing.search.graph import NONE, components
 from routing.support.arrays import Array
 from routing.support.progress import notice
 from routing.support.sphere import E7, to_xyz_m
@@ -28,14 +37,16 @@ def select(index: EdgeIndex, roads: Any) -> EdgeParts:
 
     The `rows` of the result are positions in `roads`.
     """
-    labels = _edge_labels(roads)
-    if labels is not None:
-        edges = checked_edges(index.network, labels, getattr(roads, "way_id", None))
-        return EdgeParts.whole(edges, np.arange(len(labels)))
+    if (labels := _edge_labels(roads)) is not None:
+        parts = select_labels(index, labels, getattr(roads, "way_id", None))
+        return _with_contraflow(index, parts, labels, getattr(roads, "index", labels))
+    if keys := _keys_of_edge_rows(roads):
+        parts, labels = select_by_keys(index, keys, roads.index), keys.get(EDGE_INDEX)
+        return parts if labels is None else _with_contraflow(index, parts, labels, labels)
     items = as_road_list(roads)
     rows_by_finder: dict[_Finder, list[int]] = {}
     for row, item in enumerate(items):
-        rows_by_finder.setdefault(_finder_for(item), []).append(row)
+        rows_by_finder.setdefault(_finder_for(index, item), []).append(row)
     groups = []
     for find, rows in rows_by_finder.items():
         parts = find(index, [items[row] for row in rows])
@@ -63,27 +74,80 @@ def as_road_list(value: Any) -> list[Any]:
 
 def are_edge_rows(value: Any) -> bool:
     """Whether a value is some rows of `Router.edges`, their index, or a mask over them."""
-    return _edge_labels(value) is not None
+    return _edge_labels(value) is not None or bool(_keys_of_edge_rows(value))
 
 
-def checked_edges(network: Network, labels: Any, way_ids: Any = None) -> Array:
-    """The directed edges that these labels of `Router.edges` stand for.
+def select_labels(index: EdgeIndex, labels: Any, way_ids: Any = None) -> EdgeParts:
+    """The roads that labels stand for, which may be from another profile, scenario or extract.
+
+    Those that are no open roads here are counted in a notice. `way_ids` are by label, if known.
 
     Raises:
-        InputError: A label is no open edge of this network, or is not of its way in `way_ids`.
+        InputError: A label is no whole number, or none of them is a road of this network.
     """
-    edges, is_open = np.asarray(labels), network.edges.is_open
-    is_edge = np.zeros(len(edges), bool)
-    if edges.dtype.kind in "iu":
-        is_edge = (edges >= 0) & (edges < len(is_open)) & is_open.take(edges, mode="clip")
-    if way_ids is not None and is_edge.all():
-        is_edge = network.ways.first_ids(network.edges.way[edges >> 1]) == np.asarray(way_ids)
-    if not is_edge.all():
+    network, labels = index.network, _whole_ids(labels, labels)
+    edges = index.labels.find(labels)
+    parts = EdgeParts.whole(edges, np.arange(len(labels)))
+    is_found = edges != NONE
+    if is_found.all():
+        return parts
+
+    groups = [parts.take(is_found)]
+    for ways_reversed in (False, True):
+        rows = np.flatnonzero(~is_found & is_label(labels))
+        if len(rows):
+            stretches = search_labels(network, labels[rows], ways_reversed=ways_reversed)
+            stretches = stretches._replace(rows=rows[stretches.rows])
+            is_found[stretches.rows] = True
+            is_usable = network.edges.is_open[stretches.edges]
+            if way_ids is not None and network.about.is_from_osm:  # This rules out a chance fit.
+                stated_ids = as_numbers(way_ids)[stretches.rows]
+                ways = network.edges.way[stretches.edges >> 1]
+                is_usable &= ~(stated_ids > 0) | (stated_ids == network.ways.first_ids(ways))
+            groups.append(stretches.take(is_usable))
+    parts = EdgeParts.joined(groups)
+    if not len(parts.rows):
+        hint = "Take them from a router for the same place, and keep all their 15 digits."
+        if not is_label(labels).any():
+            hint = "An edge's label has 15 digits. Make a table of an earlier release again."
         raise InputError(
-            f"These are no rows of this router's edges(): {describe_rows(labels, ~is_edge)}.",
-            "Keep its index, and take it from a router for the same data and profile.",
+            f"These are no rows of this router's edges(), nor parts of its roads: "
+            f"{describe_rows(labels, edges == NONE)}.",
+            hint,
         )
-    return edges.astype(np.int64)
+    index.report_missing(labels, np.bincount(parts.rows, minlength=len(labels)) > 0, "edge")
+    return parts
+
+
+def road_keys(table: Any) -> dict[str, Any]:
+    """By role, the columns or levels of the index that name roads. See `key_columns`.
+
+    Labels name their roads by themselves. Where other columns can do that, a column `edge` without
+    labels is passed over, such as one from an earlier release, which numbered the edges from 0.
+    """
+    columns = named_columns(table)
+    positions = key_columns([normalized_column_name(column.name) for column in columns])
+    keys = {role: columns[position] for role, position in positions.items()}
+    if EDGE_INDEX in keys and "u" in keys:
+        labels = as_numbers(keys[EDGE_INDEX])
+        # Excel writes long numbers to CSV files with only six digits.
+        if not is_label(labels).all() or (labels % 10**6 == 0).all():
+            del keys[EDGE_INDEX]
+    return keys
+
+
+def select_by_keys(index: EdgeIndex, keys: dict[str, Any], row_names: Any) -> EdgeParts:
+    """The roads that the columns from `road_keys` name."""
+    if EDGE_INDEX in keys:
+        return select_labels(index, _whole_ids(keys[EDGE_INDEX], row_names), keys.get("way_id"))
+    if "u" not in keys:
+        return index.of_ways(_whole_ids(keys["way_id"], row_names))
+    tails, heads = (
+        (_whole_ids(keys[end], row_names) if index.has_numbered_nodes else keys[end]).tolist()
+        for end in ("u", "v")
+    )
+    others = (as_numbers(keys[role]) if role in keys else None for role in NodePairs._fields[2:])
+    return select_node_pairs(index, NodePairs(tails, heads, *others))
 
 
 def describe_rows(labels: Any, is_at_fault: Array) -> str:
@@ -107,12 +171,49 @@ def _edge_labels(value: Any) -> Any:
     return value.index[value.to_numpy(bool, na_value=False)] if is_mask else None
 
 
-def _finder_for(road: Any) -> _Finder:
+def _with_contraflow(index: EdgeIndex, parts: EdgeParts, labels: Any, all_labels: Any) -> EdgeParts:
+    """Where rows of another network stand for a one-way street, add the opposite direction.
+
+    A car's table has no row for it, though one may walk there or push a bicycle. `all_labels` also
+    has those that a mask leaves out, and a direction that is among them stays as it is.
+    """
+    opposite = parts._replace(edges=parts.edges ^ 1)
+    is_added = index.network.edges.is_open[opposite.edges] & index.is_against_oneway(opposite.edges)
+    if not is_added.any():
+        return parts
+    labels, all_labels = _whole_ids(labels, labels), _whole_ids(all_labels, all_labels)
+    if (index.labels.find(all_labels) != NONE).all():  # They are this network's own.
+        return parts
+    is_added &= ~np.isin(labels[parts.rows] ^ 1, all_labels)
+    return EdgeParts.joined([parts, opposite.take(is_added)])
+
+
+def _keys_of_edge_rows(value: Any) -> dict[str, Any]:
+    """The `road_keys` of rows of `Router.edges` without their index. Nothing else has any."""
+    keys = road_keys(value) if hasattr(value, "columns") else {}
+    has_labels = EDGE_INDEX in keys and is_label(as_numbers(keys[EDGE_INDEX])).any()
+    return keys if has_labels or {"way_id", "u"} <= set(keys) else {}
+
+
+def _whole_ids(column: Any, row_names: Any) -> Array:
+    """A column of ids as integers. They may come as floats or as text."""
+    if (ids := np.asarray(column)).dtype.kind == "i":
+        return ids.astype(np.int64, copy=False)
+    numbers = as_numbers(column)
+    is_whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
+    if not is_whole.all():
+        raise InputError(
+            f"The rows {describe_rows(row_names, ~is_whole)} lack an id, or it is no whole number."
+        )
+    return numbers.astype(np.int64)
+
+
+def _finder_for(index: EdgeIndex, road: Any) -> _Finder:
     """The function that finds roads of this kind. That for shapes refuses whatever is no shape."""
     if isinstance(road, bool | np.bool_):
         raise InputError("True and False stand for no roads.", "Pick rows of Router.edges.")
     if isinstance(road, Integral) or (isinstance(road, float) and road.is_integer()):
-        return _of_ways
+        return select_labels if is_label(road) and int(road) > index.greatest_way_id else _of_ways
     return _of_names if isinstance(road, str) else _of_shapes
 
 

@@ -181,6 +181,10 @@ def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads
     share = np.append(np.ones(old_count), piece_share)[rows].repeat(2)
     heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[rows]
     old_directed = both_directions(old_edge)
+    # The pieces' lengths add up to exactly that of their edge, since its label may depend on that.
+    start = np.append(np.zeros(old_count), cuts.stretches["start"])[rows].repeat(2)
+    end = np.append(np.ones(old_count), cuts.stretches["end"])[rows].repeat(2)
+    old_length_m = old.length_m[old_directed]
     edges = Edges(
         way=old.way[old_edge],
         flags=old.flags[old_edge],
@@ -189,7 +193,7 @@ def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads
         is_open=old.is_open[old_directed],
         level=old.level[old_directed],
         is_pushed=old.is_pushed[old_directed],
-        length_m=_shares(old.length_m[old_directed], share),
+        length_m=_shares(old_length_m, end) - _shares(old_length_m, start),
         duration_s=_shares(old.duration_s[old_directed], share),
     )
     shapes = _joined_shapes(network.shapes, _piece_shapes(network.shapes, junctions, cuts))

@@ -13,7 +13,7 @@ def nearest(router: Router, query: OsrmQuery) -> Json:
     for waypoint in coordinates.nearest(0, query.number):
         described = coordinates.waypoint_object(0, waypoint)
         if len(shapes.node_ids):
-            described["nodes"] = nodes_around(shapes, waypoint)
+            described["nodes"] = nodes_around(shapes, router._engine.edge_index.labels, waypoint)
         waypoint_objects.append(described)
     if query.skip_waypoints:
         return {"code": "Ok"}

@@ -5,6 +5,7 @@ A directed edge is numbered `2 * edge` along its shape, and `2 * edge + 1` again
 
 import numpy as np
 
+from routing.network.edge_labels import EdgeLabels
 from routing.network.model import Shapes
 from routing.place import Waypoint
 from routing.support import sphere
@@ -37,10 +38,10 @@ def nodes_along(shapes: Shapes, stretches: Array, segment_count: int) -> Array:
     return np.asarray(shapes.node_ids[rows.clip(lowest_row[stretch_of], highest_row[stretch_of])])
 
 
-def nodes_around(shapes: Shapes, waypoint: Waypoint) -> Array:
+def nodes_around(shapes: Shapes, labels: EdgeLabels, waypoint: Waypoint) -> Array:
     """The two node ids of the segment that a waypoint lies on, in a direction that is open."""
     assert waypoint.edge is not None
-    edge, is_reversed = divmod(waypoint.edge, 2)
+    edge, is_reversed = divmod(labels.find_one(waypoint.edge), 2)
     rows = slice(shapes.first_point[edge], shapes.first_point[edge + 1])
     corners = shapes.points_e7[rows] / sphere.E7
     # Going by way of the waypoint makes no detour on the segment that holds it.

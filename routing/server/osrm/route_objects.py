@@ -95,7 +95,11 @@ def _legs(route: Route, query: OsrmQuery) -> Iterator[Json]:
                 described["annotation"]["nodes"] = (
                     nodes_along(route.network.shapes, stretches, leg.points[1] - leg.points[0])
                     if len(stretches)
-                    else nodes_around(route.network.shapes, route.waypoints[index])
+                    else nodes_around(
+                        route.network.shapes,
+                        route._network_view.edge_labels,
+                        route.waypoints[index],
+                    )
                 )
             if "datasources" in annotations:
                 described["annotation"]["metadata"] = {"datasource_names": ["profile"]}

@@ -54,6 +54,11 @@ def travelled_edges(network_view: NetworkView, stretches: Array) -> geopandas.Ge
     return _frame(network_view, edges, figures, (), _lines(network_view.network, stretches))
 
 
+def edge_table_index(network_view: NetworkView, directed: Array) -> pd.Index:
+    """The index of a table that has a row for each of these directed edges."""
+    return pd.Index(network_view.edge_labels.by_edge[directed], name=EDGE_INDEX, copy=False)
+
+
 def speeds_kph(length_m: Array, duration_s: Array) -> Array:
     """An edge of no length gets 1, so that dividing by its speed gives no time, and not NaN."""
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -109,8 +114,6 @@ def _frame(
     }
     for key, values in tag_columns(network, way, tags).items():
         columns.setdefault(key, values)
-    if network_view.edge_numbers is not None:
-        directed = 2 * network_view.edge_numbers[directed >> 1] + (directed & 1)
-    index = pd.Index(directed, np.int64, name=EDGE_INDEX)
+    index = edge_table_index(network_view, directed)
     geometry = geopandas.array.GeometryArray(geometries, 4326)
     return geopandas.GeoDataFrame(columns, index, geometry=geometry, copy=False)

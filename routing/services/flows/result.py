@@ -26,13 +26,14 @@ class Flows(MappedTable, GeoResultFrame):
     def of(
         cls,
         edges: pd.DataFrame,
-        edge_loads: Array,
+        loads: Array,
         unrouted: pd.DataFrame,
         origins: SnappedPoints,
         targets: SnappedPoints,
     ) -> "Flows":
+        """`loads` are by row of `edges`."""
         table = edges.copy()
-        table.insert(len(edges.columns) - 1, "flow", edge_loads[edges.index])
+        table.insert(len(edges.columns) - 1, "flow", loads)
 
         def notices() -> list[str]:
             of_ends = abridged(origins.waypoint_notices() + targets.waypoint_notices())

@@ -61,7 +61,7 @@ def flows(
     has_closures = context.scenario.weights.has_closures
     return Flows.of(
         _edge_table(context, with_lines),
-        edge_loads,
+        edge_loads[context.scenario.weights.edge < INFINITY],
         unrouted_table(unrouted, starts, ends, has_closures),
         starts,
         ends,

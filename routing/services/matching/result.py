@@ -118,7 +118,7 @@ class Match:
             "road_lon": placements["lon"],
             "snap_distance_m": placements["distance_m"],
             "along_m": travelled_m.at_fix - route_start_m,
-            "edge": pd.array(edge, "Int64"),
+            "edge": pd.array(matched.network_view.edge_labels.by_edge[edge], "Int64"),
             "way_id": pd.array(network.ways.first_ids(way), "Int64"),
             "road": pd.array(network.ways.texts.take(network.ways.name[way]), "string"),
             "rival_count": pd.array(placements["rival_count"], "Int64"),

@@ -11,11 +11,10 @@ import pandas as pd
 
 from routing.errors import InputError
 from routing.network.changes.edge_values import SPEED
-from routing.network.changes.selection import EDGE_INDEX
 from routing.network.model import Network
 from routing.profiles.road_flags import FERRY
 from routing.search.graph import INFINITY
-from routing.services.export.edges import speeds_kph
+from routing.services.export.edges import edge_table_index, speeds_kph
 from routing.services.matching.edge_times import expected_progress
 from routing.services.matching.routes import MatchedRoutes
 from routing.support.arrays import Array, rows_of_items
@@ -69,7 +68,7 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
 
     factor = np.where(is_ferry, 1, factor.clip(_MIN_FACTOR))
     speeds = speeds_kph(network.edges.length_m[edges], usual_s * factor).clip(max=SPEED.most)
-    return pd.Series(speeds, pd.Index(edges, np.int64, name=EDGE_INDEX), name="speed_kph")
+    return pd.Series(speeds, edge_table_index(matched.network_view, edges), name="speed_kph")
 
 
 def _taken_and_expected_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:

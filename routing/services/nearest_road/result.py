@@ -28,10 +28,11 @@ class NearestRoads(ResultFrame):
             }
         )
         edge = snaps["edge"][on_edge].astype(np.int64)
+        # An edge is named by its forward direction, unless only the other is open.
+        labels = view.edge_labels.by_edge[2 * edge + ~edges.is_open[2 * edge]]
         road_columns = {
             "road": pd.array(ways.texts.take(ways.name[edges.way[edge]]), "string"),
-            # An edge is named by its forward direction, unless only the other is open.
-            "edge": pd.array(2 * edge + ~edges.is_open[2 * edge], "Int64"),
+            "edge": pd.array(labels, "Int64"),
             "way_id": pd.array(ways.first_ids(edges.way[edge]), "Int64"),
         }
         table = table.join(pd.DataFrame(road_columns, on_edge))
