@@ -56,7 +56,9 @@ class EdgeLabels:
         open_edges, index = self._open_edges
         if np.array_equal(labels, index):  # This is the whole of `Router.edges`, as is usual.
             return open_edges
-        return np.asarray(np.append(open_edges, NONE)[index.get_indexer(labels)])
+        edges: Array = index.get_indexer(labels)
+        edges[edges != NONE] = open_edges[edges[edges != NONE]]
+        return edges
 
     def find_one(self, label: int) -> int:
         """The open directed edge that has this label. There must be one."""
