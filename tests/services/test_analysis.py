@@ -166,11 +166,11 @@ def test_flows_are_the_sum_of_the_routes(case):
     expected, lost = Counter(), 0
     for (row, column), amount in np.ndenumerate(demand):
         try:
-            stretches = router.route(origins[row], targets[column], "ch", **keywords).stretches
+            route = router.route(origins[row], targets[column], "ch", **keywords)
         except (NoRouteError, OffNetworkError):
             lost += amount
             continue
-        for edge in stretches["edge"][stretches["start"] < stretches["end"]].tolist():
+        for edge in route.edges.index[route.stretches["start"] < route.stretches["end"]]:
             expected[edge] += amount
     for given in (demand, pd.DataFrame(demand).stack()):
         found = router.flows(origins, targets, given, **keywords)

@@ -59,9 +59,10 @@ def flows(
             "`unrouted` lists it."
         )
     has_closures = context.scenario.weights.has_closures
+    table = _edge_table(context, with_lines)
     return Flows.of(
-        _edge_table(context, with_lines),
-        edge_loads[context.scenario.weights.edge < INFINITY],
+        table,
+        edge_loads[context.scenario.network_view.edge_labels.find(table.index.to_numpy())],
         unrouted_table(unrouted, starts, ends, has_closures),
         starts,
         ends,
