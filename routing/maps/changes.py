@@ -53,14 +53,14 @@ def changes_around(
     has_change[is_too_common] = False
     drawn = np.flatnonzero(has_change.any(axis=0))
     parts = weights.closed_parts
-    parts = parts.take(np.isin(parts.edge, 2 * edges))
-    if not len(drawn) and not len(parts.edge):
+    parts = parts[np.isin(parts["edge"], 2 * edges)]
+    if not len(drawn) and not len(parts):
         return None, note
     stretches = np.append(
-        stretches_of(2 * edges[drawn]), stretches_of(parts.edge, parts.start, parts.end)
+        stretches_of(2 * edges[drawn]), stretches_of(parts["edge"], parts["start"], parts["end"])
     )
     changes = np.append(
-        has_change.argmax(axis=0)[drawn], np.full(len(parts.edge), _CHANGES.index("closed"))
+        has_change.argmax(axis=0)[drawn], np.full(len(parts), _CHANGES.index("closed"))
     )
     near_lon = (low[1] + high[1]) / 2
     return {

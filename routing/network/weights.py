@@ -6,12 +6,12 @@ its turn's weight and its directed edge's. `weigh` makes the weights of a networ
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from routing.errors import InputError
-from routing.network.closed_parts import NO_CLOSED_PARTS, ClosedParts
+from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS
 from routing.network.model import BANNED, Access, Network
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
 from routing.storage.artifacts import Artifact, stored
@@ -40,8 +40,7 @@ _NO_DURATIONS: Array = np.zeros(0)
 
 def _from_version_1(old: Artifact) -> Artifact:
     """Version 1 had no closed parts, and did not tell a slowed edge from one with a new speed."""
-    arrays = {f"closed_parts.{name}": array for name, array in NO_CLOSED_PARTS._asdict().items()}
-    arrays["unslowed_duration_s"] = _NO_DURATIONS
+    arrays = {"closed_parts": NO_CLOSED_PARTS, "unslowed_duration_s": _NO_DURATIONS}
     per_waited_s = old.info["per_cost"] if _UNITS.get(old.info["metric"]) == "s" else 0.0
     return old._replace(arrays=old.arrays | arrays, info=old.info | {"per_waited_s": per_waited_s})
 
@@ -79,7 +78,7 @@ class Weights(NamedTuple):
     """Whether some edge that is open in the network is closed here."""
     has_preferences: bool = False
     """Whether some edge costs more or less than its plain duration or length."""
-    closed_parts: ClosedParts = NO_CLOSED_PARTS
+    closed_parts: Annotated[Array, CLOSED_PART] = NO_CLOSED_PARTS
     """Where the edges are closed that trips may still start or end on."""
     unslowed_duration_s: Float64s = _NO_DURATIONS
     """As `duration_s`, but without a user's factors. It is empty if nothing has been slowed."""
@@ -186,29 +185,31 @@ def weigh_like(
     return with_closed_parts(new._replace(has_preferences=old.has_preferences), old.closed_parts)
 
 
-def with_closed_parts(weights: Weights, parts: ClosedParts) -> Weights:
+def with_closed_parts(weights: Weights, parts: Array) -> Weights:
     """Close these parts of edges, in weights that have none closed."""
-    if not len(parts.edge):
+    if not len(parts):
         return weights
     edge_weights, flags = weights.edge.copy(), weights.access.flags.copy()
-    edge_weights[parts.edge] = INFINITY
-    flags[parts.edge[parts.is_avoided] >> 1] |= AVOIDED
+    parts = parts.copy()
+    parts["open_weight"] = weights.edge[parts["edge"]]
+    edge_weights[parts["edge"]] = INFINITY
+    flags[parts["edge"][parts["is_avoided"]] >> 1] |= AVOIDED
     return weights._replace(
         edge=edge_weights,
         access=weights.access._replace(flags=flags),
         has_closures=True,
-        closed_parts=parts._replace(open_weight=weights.edge[parts.edge]),
+        closed_parts=parts,
     )
 
 
 def without_closed_parts(weights: Weights) -> Weights:
     """The inverse of `with_closed_parts`. Edges that are closed as a whole stay closed."""
     parts = weights.closed_parts
-    if not len(parts.edge):
+    if not len(parts):
         return weights
     edge_weights, flags = weights.edge.copy(), weights.access.flags.copy()
-    edge_weights[parts.edge] = parts.open_weight
-    flags[parts.edge >> 1] &= ~np.uint16(AVOIDED)
+    edge_weights[parts["edge"]] = parts["open_weight"]
+    flags[parts["edge"] >> 1] &= ~np.uint16(AVOIDED)
     access = weights.access._replace(flags=flags)
     return weights._replace(edge=edge_weights, access=access, closed_parts=NO_CLOSED_PARTS)
 

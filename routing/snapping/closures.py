@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from routing.network.closed_parts import next_closed_share
 from routing.network.model import Network
 from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
@@ -21,7 +22,7 @@ def is_on_closed_road(
     parts, edge_weights = weights.closed_parts, without_closed_parts(weights).edge
 
     def is_open_at(edges: Array, shares: Array) -> Array:
-        is_clear = parts.next_closed_share(edges, shares) > shares
+        is_clear = next_closed_share(parts, edges, shares) > shares
         return np.asarray(is_clear & (edge_weights[edges] < INFINITY))
 
     mid_edge = np.flatnonzero((snaps["edge"] != NONE) & (snaps["junction"] == NONE))

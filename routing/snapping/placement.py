@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from routing.engine.scratch import Scratch
-from routing.network.closed_parts import ClosedParts, first_part
+from routing.network.closed_parts import first_part
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.spatial import INCLUDE_TEMPORARILY_CLOSED, snap_within
 from routing.network.weights import AVOIDED, Weights
@@ -177,12 +177,12 @@ def _snap(scratch: Scratch, weights: Weights, snap: np.record, max_snap_m: float
 
 
 @inline
-def _is_clear_of_avoided_parts(parts: ClosedParts, snap: np.record) -> bool:
+def _is_clear_of_avoided_parts(parts: Array, snap: np.record) -> bool:
     """For a snap on an AVOIDED edge. An edge that has no parts is avoided as a whole."""
     edge = 2 * signed(snap.edge)
     first, end = first_part(parts, edge), first_part(parts, edge + 1)
     for part in range(first, end):
-        if parts.is_avoided[part] and parts.start[part] <= snap.fraction <= parts.end[part]:
+        if parts[part].is_avoided and parts[part].start <= snap.fraction <= parts[part].end:
             return False
     return first < end
 

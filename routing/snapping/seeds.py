@@ -122,9 +122,9 @@ def edge_weight_between(weights: Weights, edge: int, start: float, end: float) -
     parts, weight = weights.closed_parts, signed(weights.edge[edge])
     if weight == INFINITY:
         for part in range(first_part(parts, edge), first_part(parts, edge + 1)):
-            if parts.start[part] <= end and start <= parts.end[part]:
+            if parts[part].start <= end and start <= parts[part].end:
                 return signed(INFINITY)
-            weight = parts.open_weight[part]
+            weight = parts[part].open_weight
     return weight
 
 

@@ -10,6 +10,7 @@ import pytest
 import shapely
 
 from routing import NoRouteError, Router
+from routing.maps import scenes
 from tests.support.drawings import DEGREE_M, EXACT_ALGORITHMS, STEADY_CAR, Drawing
 
 # The street from a to b is one edge of 1,000 m. The works are at 3, in its middle.
@@ -120,6 +121,11 @@ def test_an_end_inside_the_shape_fails_or_moves(router):
     route = router.route(TOWN["1"], TOWN["3"], avoid=WORKS)
     assert "is avoided" in route.notices[0]
     assert route.distance_m == pytest.approx(100 + 100 + 500, abs=0.5)
+
+
+def test_a_map_marks_the_closed_part(router, works):
+    scene = scenes.route_scene(router.route(TOWN["1"], TOWN["2"], **works))
+    assert scene["changes"] is not None
 
 
 def test_changes_stack(router, works):

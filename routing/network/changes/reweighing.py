@@ -22,7 +22,7 @@ from routing.network.changes.edge_values import (
     without_repeats,
 )
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
-from routing.network.closed_parts import NO_CLOSED_PARTS, ClosedParts
+from routing.network.closed_parts import NO_CLOSED_PARTS, joined_parts
 from routing.network.model import Network, both_directions, round_for_exact_sums
 from routing.network.tolls import toll_free_directions, tolled_directions
 from routing.network.weights import (
@@ -65,8 +65,8 @@ class EdgeOverrides(NamedTuple):
     slowed: Array
     factors: Array
     """By item of `slowed`, what its duration is multiplied by."""
-    parts: ClosedParts
-    """What is avoided or closed of the edges that a shape covers only in part."""
+    parts: Array
+    """CLOSED_PART records, for the edges that a shape covers only in part."""
 
     @classmethod
     def read(
@@ -74,30 +74,28 @@ class EdgeOverrides(NamedTuple):
     ) -> "EdgeOverrides | None":
         """The overrides that a user's arguments stand for, or None if they change nothing."""
         flags, avoided, avoided_parts = _read_avoided(index, avoid)
-        closed, parts = _read_roads(index, close, is_avoided=False)
-        if len(avoided_parts.edge):
-            parts = parts.joined(avoided_parts)
+        closed, closed_parts = _read_roads(index, close, is_avoided=False)
+        parts = joined_parts(closed_parts, avoided_parts)
         slowed, factors = _NO_EDGES, _NO_FACTORS
         if slow is not None:
             slowed, factors = _factors_by_edge(_read_values(index, weights, slow, FACTOR))
-        if flags or len(avoided) or len(closed) or len(slowed) or len(parts.edge):
+        if flags or len(avoided) or len(closed) or len(slowed) or len(parts):
             return cls(flags, avoided, closed, slowed, factors, parts)
         return None
 
     @property
     def key(self) -> Hashable:
         """A value that is equal for equal overrides, by which their weights can be remembered."""
-        arrays = self.avoided, self.closed, self.slowed, self.factors, *self.parts
-        return self.avoided_flags, *(array.tobytes() for array in arrays)
+        return self.avoided_flags, *(array.tobytes() for array in self[1:])
 
     def applied_to(self, old: Weights) -> Weights:
         """The new weights. Only the arrays that change are copied, so one route can afford it."""
-        parts = old.closed_parts.joined(self.parts) if len(self.parts.edge) else old.closed_parts
+        parts = joined_parts(old.closed_parts, self.parts)
         new = self._applied_to_whole_edges(without_closed_parts(old))
-        if not len(parts.edge):
+        if not len(parts):
             return new
-        is_wholly_avoided = new.access.flags[parts.edge >> 1] & AVOIDED > 0
-        return with_closed_parts(new, parts.take(~is_wholly_avoided))
+        is_wholly_avoided = new.access.flags[parts["edge"] >> 1] & AVOIDED > 0
+        return with_closed_parts(new, parts[~is_wholly_avoided])
 
     def _applied_to_whole_edges(self, old: Weights) -> Weights:
         edge_weights, duration_s, flags = old.edge.copy(), old.duration_s, old.access.flags
@@ -127,7 +125,7 @@ class EdgeOverrides(NamedTuple):
             edge=edge_weights,
             duration_s=duration_s,
             unslowed_duration_s=unslowed_duration_s,
-            access=old.access._replace(flags=flags),
+            access=old.access._replace(flags=flags) if avoids_any else old.access,
             has_closures=old.has_closures or avoids_any or len(self.closed) > 0,
         )
 
@@ -216,7 +214,7 @@ def _factors_by_edge(factors: EdgeValues) -> tuple[Array, Array]:
     return edges, 1 + np.bincount(edge_of_part, (factors.by_row[parts.rows] - 1) * parts.shares)
 
 
-def _read_roads(index: EdgeIndex, roads: Any, *, is_avoided: bool) -> tuple[Array, ClosedParts]:
+def _read_roads(index: EdgeIndex, roads: Any, *, is_avoided: bool) -> tuple[Array, Array]:
     """The directed edges that some roads stand for as a whole, and the parts of others."""
     if roads is None:
         return _NO_EDGES, NO_CLOSED_PARTS
@@ -234,7 +232,7 @@ def _read_roads(index: EdgeIndex, roads: Any, *, is_avoided: bool) -> tuple[Arra
     return np.append(edges, covered_edges), parts
 
 
-def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array, ClosedParts]:
+def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array, Array]:
     """The flags of the kinds of road that `avoid` names, and `_read_roads` of all the rest."""
     if avoid is None or are_edge_rows(avoid):
         return 0, *_read_roads(index, avoid, is_avoided=True)

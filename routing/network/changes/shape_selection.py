@@ -9,7 +9,7 @@ import shapely
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import EdgeParts
-from routing.network.closed_parts import ClosedParts
+from routing.network.closed_parts import parts_both_ways
 from routing.network.model import Network, both_directions, require_coordinates
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.spatial import SAME_POINT_M, edges_in_box
@@ -47,7 +47,7 @@ def edges_of_shapes(network: Network, shapes: Sequence[Any]) -> EdgeParts:
 
 def closures_of_shapes(
     network: Network, shapes: Sequence[Any], *, is_avoided: bool
-) -> tuple[Array, ClosedParts]:
+) -> tuple[Array, Array]:
     """The directed edges that shapes cover from end to end, and the covered parts of others.
 
     Raises:
@@ -59,7 +59,7 @@ def closures_of_shapes(
             parts_by_shape.append(_covered_parts(network, selection))
             whole_edges.append(selection.edges[~np.isin(selection.edges, parts_by_shape[-1][0])])
     edges, starts, ends = map(np.concatenate, zip(*parts_by_shape, strict=True))
-    parts = ClosedParts.both_ways(edges, starts, ends, np.full(len(edges), is_avoided))
+    parts = parts_both_ways(edges, starts, ends, is_avoided)
     return both_directions(np.concatenate(whole_edges)), parts
 
 

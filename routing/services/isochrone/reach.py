@@ -7,6 +7,7 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.scratch import Scratch, SearchSetup
+from routing.network.closed_parts import next_closed_share
 from routing.network.model import Network
 from routing.network.shapes import stretches_of
 from routing.network.spatial import SAME_POINT_M
@@ -153,8 +154,8 @@ def _reach_under_fixed_rules(
     stretches = stretches_of(travelled ^ direction)
     stretches["start"][: len(first_edges)] = first_starts
     start_s = np.append(connector_s[first_snaps], (entered[edges] - 1) / weights.per_cost)
-    if len(weights.closed_parts.edge):
-        closed_at = weights.closed_parts.next_closed_share(stretches["edge"], stretches["start"])
+    if len(weights.closed_parts):
+        closed_at = next_closed_share(weights.closed_parts, stretches["edge"], stretches["start"])
         stretches["end"] = np.minimum(closed_at, 1)
         start_s[closed_at == stretches["start"]] = np.inf
     share = stretches["end"] - stretches["start"]
