@@ -794,7 +794,9 @@ class Router:
         """The cheapest order in which to visit some stops. By default, a round trip from the first.
 
         `service_minutes`, `earliest`, `latest` and `demand` each take a value for every stop, the
-        name of a column of the stops, or one value for all but the fixed ends. See docs/tours.md.
+        name of a column of the stops, or one value for all but the fixed ends. By default each is
+        the column that has a usual name for it, such as "Time window start", and "" asks for none.
+        The tour's notices say which columns it found, and which it left unused. See docs/tours.md.
 
         Args:
             stops: From 2 to 1,000, in any form that `matrix` takes.
@@ -802,7 +804,8 @@ class Router:
             end: Back at the "start", at the "last" stop, or at "any".
             service_minutes: The time spent at a stop.
             earliest, latest: When that may begin: a timedelta after the departure or, with
-                `depart_at`, a time such as "09:30" or a date and time.
+                `depart_at`, a time such as "09:30" or a date and time. On a night shift, a time
+                after midnight is one of that night.
             demand: What a stop takes of a vehicle's capacity. By default 1.
             vehicles: How many may be used. By default 1, or one for each capacity.
             capacity: What a vehicle holds, or a list of what each does.
@@ -816,6 +819,7 @@ class Router:
         Raises:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError, NoRouteError: As for
                 `route`, but only for a fixed start or end.
+            InputError: A value cannot be read. Each error has the `stops` that it is about.
         """
         from routing.services.tours.options import TourOptions
         from routing.services.tours.service import tour

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def _by_stop_option(metavar: str, text: str) -> Any:
-    return Option(metavar=f"{metavar}|COLUMN", help=f"{text} Default: the column of this name.")
+    return Option(metavar=f"{metavar}|COLUMN", help=f"{text} Default: a column named for it.")
 
 
 @with_option_groups

@@ -29,6 +29,7 @@ from routing.profiles.profile import Profile
 from routing.profiles.public_holidays import Region, regions_at
 from routing.search.graph import NONE
 from routing.support.arrays import Array, matching_pairs
+from routing.support.time_text import datetime_readings
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -42,15 +43,22 @@ _VERDICT = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
 
 
 def read_departure(value: Any) -> datetime:
-    """A user's `depart_at`, which may be ISO 8601 text or any kind of date, as a plain datetime.
+    """A user's `depart_at`, which may be text or any kind of date, as a plain datetime.
 
     Raises:
-        InputError: It is no date and time, or it has a time zone.
+        InputError: It is no date and time, has two readings, or has a time zone.
     """
     parsed = value
     if isinstance(value, np.datetime64):
         parsed = value.astype("datetime64[us]").item()
-    elif isinstance(value, str):
+    elif isinstance(value, str) and (readings := sorted(set(datetime_readings(value).values()))):
+        if len(readings) > 1:
+            choices = " or ".join(f"'{reading:%Y-%m-%d %H:%M}'" for reading in readings)
+            raise InputError(
+                f"depart_at is {quoted(value)}.", f"Give {choices}, whichever it means."
+            )
+        parsed = readings[0]
+    elif isinstance(value, str):  # The rest of ISO 8601, such as 20270301T0800 or a zone.
         with_two_digit_hour = re.sub(r"[ T]+(\d:)", r" 0\1", value.strip())
         with contextlib.suppress(ValueError):
             parsed = datetime.fromisoformat(with_two_digit_hour)

@@ -11,7 +11,7 @@ from routing.engine.executors import ThreadExecutor
 from routing.engine.network_view import NetworkView
 from routing.engine.workspace import as_bytes
 from routing.errors import RoutingError, quoted
-from routing.io.tables.locations import as_rows, ids_of
+from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.place import Waypoint
 from routing.snapping.closures import is_on_closed_road
@@ -48,6 +48,8 @@ class SnappedPoints:
     point_of_snap: Array
     is_closed: Array
     """By snap, whether it lies on a closed road."""
+    column_notices: tuple[str, ...] = ()
+    """About the columns of the user's table that seem to concern the trips, and are not used."""
 
     @classmethod
     def of(cls, context: QueryContext, locations: Any, rows: Any = None) -> "SnappedPoints":
@@ -70,7 +72,8 @@ class SnappedPoints:
             snaps = np.concatenate([as_bytes(snaps), as_bytes(moved_snaps[can_move])]).view(SNAP)
         point_of_snap = np.append(np.arange(point_count), movable_points)
         points = cls.from_snaps(context, resolved, snaps, point_of_snap, ids_of(locations))
-        return replace(points, moved_snap=moved_snap)
+        column_notices = tuple(unused_column_notices(locations))
+        return replace(points, moved_snap=moved_snap, column_notices=column_notices)
 
     @classmethod
     def from_snaps(
@@ -135,14 +138,18 @@ class SnappedPoints:
         return [text for each in outcomes if isinstance(each, Waypoint) for text in each.notices]
 
     def failure_notices(self, role: str) -> list[str]:
-        """One notice if any point is off the network. `role` is a word such as "Origins"."""
+        """The `column_notices`, and one if any point is off the network.
+
+        `role` is a word such as "Origins".
+        """
         if not self.errors:
-            return []
+            return list(self.column_notices)
         first = min(self.errors)
         return [
+            *self.column_notices,
             f"{role} that are not on the network: {len(self.errors):,} of {len(self):,}. "
             f"The first is {quoted(self.labels(np.array([first])).tolist()[0])}. "
-            f"{self.errors[first]}"
+            f"{self.errors[first]}",
         ]
 
     def status_columns(self, snaps: Array) -> tuple[Any, Any]:

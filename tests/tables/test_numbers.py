@@ -1,5 +1,6 @@
 """The one reader of numbers, and the commands that use it."""
 
+import re
 from decimal import Decimal
 from math import nan
 from pathlib import Path
@@ -59,3 +60,40 @@ def test_tours_costs_and_speeds(run):
     assert read_speeds("roads.csv")["speed_kph"].tolist() == [30.125, 50]
     with pytest.raises(InputError, match=r"roads\.csv: '1\.200' in row 2 may"):
         read_costs("roads.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "address;demand\nUnioninkatu 34;1.200\nFredrikinkatu 32;850,5",
+        "address;demand\nUnioninkatu 34;1.200\nFredrikinkatu 32;2.500",
+        "lat\tlon\tdemand\n60,1699\t24,9384\t1.200\n60,1712\t24,9441\t2.500",
+    ],
+)
+def test_points_that_may_group_thousands_are_refused_by_every_way_in(run, router, text):
+    Path("in.csv").write_text(text)
+    refusal = "'1.200' in row .* may have a decimal mark or a thousands separator"
+    assert re.search(refusal, run("tour", "in.csv").refusal)
+    assert re.search(
+        refusal, run("accessibility", "in.csv", "in.csv", "--weights", "demand").refusal
+    )
+    with pytest.raises(InputError, match=refusal):
+        router.tour("in.csv")
+    with pytest.raises(InputError, match=refusal):
+        router.accessibility("in.csv", "in.csv", weights="demand")
+    with pytest.raises(InputError, match=refusal):
+        router.flows("in.csv", "Annankatu 20", "demand")
+
+
+def test_a_workbook_and_a_frame_of_text_are_refused_too(router, tmp_path):
+    stops = pd.DataFrame({"address": ["Unioninkatu 34"] * 2, "demand": ["850,5", "1.200"]})
+    stops.to_excel(tmp_path / "stops.xlsx", index=False)
+    for table in (stops, tmp_path / "stops.xlsx"):
+        with pytest.raises(InputError, match=r"'1\.200' in row . may"):
+            router.tour(table)
+
+
+@pytest.mark.parametrize("rows", [",1.200\nAnnankatu 20,2.500", ";1.200\nAnnankatu 20;2.5"])
+def test_points_are_decimal_where_the_file_or_the_column_shows_it(router, tmp_path, rows):
+    (path := tmp_path / "in.csv").write_text(f"address{rows[0]}demand\nBulevardi 12{rows}")
+    assert router.tour(path, start="any", end="any").rounds[0].load == pytest.approx(3.7)

@@ -20,6 +20,7 @@ from routing.errors import InputError
 from routing.io.tables.columns import ORIGIN, TARGET, TripEnd, find_columns
 from routing.io.tables.demand_files import read_demand_file
 from routing.io.tables.reading import TableFile
+from routing.io.tables.unused_columns import amount_notices
 from routing.io.tables.writing import (
     SHAPE_FORMATS,
     TABLE_FORMATS,
@@ -105,6 +106,8 @@ def run_accessibility(
         _place_table(origins, ORIGIN, setup) as origin_table,
         _place_table(places, _PLACE, setup) as target_table,
     ):
+        if not weights:
+            _announce_unused_amounts(target_table, "weights")
         amounts = {name: target_table.numbers(name) for name in weights}
         with _started_and_geocoded(setup, origin_table, target_table) as job:
             sums = job.router.accessibility(
@@ -143,6 +146,8 @@ def run_flows(
         target_table = origin_table
         if targets or _has_targets(origin_table):
             target_table = stack.enter_context(_place_table(targets or origins, TARGET, setup))
+        if demand is None:
+            _announce_unused_amounts(origin_table, "demand")
         amounts = _demand(
             demand,
             origin_table,
@@ -202,7 +207,16 @@ def _started_and_geocoded(setup: JobSetup, *tables: PlaceTable) -> Iterator[JobC
     with setup.started() as job:
         for table in dict.fromkeys(tables):
             table.locate(job.geocoder)
+        # One table may give both ends, each in its own columns.
+        for header in dict.fromkeys(table.header for table in tables):
+            ends = (table.layout for table in tables if table.header == header)
+            common.announce_unused_columns(header, *ends)
         yield job
+
+
+def _announce_unused_amounts(table: PlaceTable, keyword: str) -> None:
+    for message in amount_notices(table.header, keyword):
+        notice(message)
 
 
 def _has_targets(origins: PlaceTable) -> bool:

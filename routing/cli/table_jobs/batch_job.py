@@ -67,6 +67,7 @@ def run_batch(file: TableFile, origin: EndOptions, target: EndOptions, setup: Jo
         }
         for end, columns in layout.items():
             common.announce_columns(end, columns, table.schema.names)
+        common.announce_unused_columns(table.schema.names, *layout.values())
         fixed_rows = {end: job.geocoder.locate_fixed(text, end) for end, text in fixed.items()}
         blocks = _answered_blocks(
             replace(table, layout=layout), fixed_rows, job, with_lines, summary

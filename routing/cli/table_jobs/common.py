@@ -16,6 +16,7 @@ from routing.errors import InputError, RoutingError
 from routing.io.tables.columns import LocationColumns, TripEnd, quoted_names
 from routing.io.tables.location_cells import to_degrees_from
 from routing.io.tables.reading import TableFile
+from routing.io.tables.unused_columns import trip_setting_notices
 from routing.io.tables.writing import CSV, XLSX, output_format
 from routing.router import Router
 from routing.storage.files import FilePath, as_path, require_writable
@@ -104,6 +105,13 @@ def _connected(scheduler: str | None) -> Iterator[Any]:
 def announce_columns(end: TripEnd, columns: LocationColumns, header: Sequence[str]) -> None:
     """Tell the user which columns were chosen for an end."""
     notice(f"{end.name.title()}s: {quoted_names([header[column] for column in columns.used])}.")
+
+
+def announce_unused_columns(header: Sequence[str], *ends: LocationColumns) -> None:
+    """Tell the user of the columns, such as `depart_at`, that a row cannot set."""
+    used = {column for columns in ends for column in columns.used}
+    for message in trip_setting_notices(tuple(header), used):
+        notice(message)
 
 
 def status_columns(trips: Any) -> dict[str, pa.Array]:

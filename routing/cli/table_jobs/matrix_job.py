@@ -64,6 +64,9 @@ def run_matrix(
         )
         common.announce_columns(ORIGIN, from_columns, origin_table.schema.names)
         common.announce_columns(TARGET, to_columns, target_table.schema.names)
+        common.announce_unused_columns(origin_table.schema.names, from_columns)
+        if targets:
+            common.announce_unused_columns(target_table.schema.names, to_columns)
         is_long = wide is None
         target_rows = _matrix_rows(job, all_targets, to_columns, TARGET, is_long)
         if targets:  # or else they are counted as origins

@@ -97,6 +97,10 @@ class PlaceTable:
     def layout(self) -> LocationColumns:
         return self._table.layout
 
+    @property
+    def header(self) -> tuple[str, ...]:
+        return tuple(self.cells.column_names)
+
     def locate(self, geocoder: TableGeocoder) -> None:
         columns = geocoder.checked_columns(self._table, self.layout)
         announce_columns(self.end, columns, self.cells.column_names)
@@ -116,7 +120,8 @@ class PlaceTable:
 
     def numbers(self, name: str) -> Array:
         """The column of this name as numbers, with NaN for a blank."""
-        return read_numbers(self.column(name), f"{self.name}, column {quoted(name)}", self.ids)
+        title, expects_commas = f"{self.name}, column {quoted(name)}", self._table.expects_commas
+        return read_numbers(self.column(name), title, self.ids, expects_commas=expects_commas)
 
     @cached_property
     def ids(self) -> pd.Index:

@@ -1,34 +1,28 @@
 """A table of stops, written again in the order of a tour and with its times."""
 
-import dataclasses
 from functools import partial
 from typing import Any, NamedTuple
 
-import pandas as pd
 import pyarrow as pa
 
 from routing.cli.table_jobs import common
 from routing.cli.table_jobs.common import JobSetup
 from routing.errors import InputError, quoted
-from routing.io.tables.blocks import as_text
 from routing.io.tables.columns import (
     ORIGIN,
     columns_named,
     find_columns,
-    find_stop_columns,
     quoted_names,
 )
-from routing.io.tables.numbers import read_number, read_numbers
+from routing.io.tables.frames import frame_with_locations
 from routing.io.tables.reading import TableFile, open_table
+from routing.io.tables.stop_columns import CHOSEN_NAME_COLUMN
 from routing.io.tables.writing import PARQUET, TABLE_FORMATS, appended, output_format, write_cells
-from routing.place import Place
 from routing.services.tours.problem import MAX_STOPS
 from routing.services.tours.result import Tour
-from routing.snapping.waypoints import label
-from routing.support.progress import notice
+from routing.support.time_text import clock_time_s
 
 _STOP = ORIGIN._replace(name="stop")
-_NUMBER_KEYS = "service_minutes", "demand"
 
 
 class TourRequest(NamedTuple):
@@ -37,7 +31,7 @@ class TourRequest(NamedTuple):
     source: TableFile
     location_columns: str | None
     by_stop: dict[str, str | None]
-    """By key of `STOP_COLUMN_NAMES`: a column, one value for all, or None for the usual column."""
+    """By keyword, and for "name": a column, one value for all, or None for the usual column."""
     keywords: dict[str, Any]
     """The other keywords of `Router.tour`."""
 
@@ -58,9 +52,8 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
     with open_table(request.source, read_header) as table:
         too_long = InputError(f"A tour takes up to {MAX_STOPS:,} stops, and this table has more.")
         chunk = table.whole(MAX_STOPS, too_long)
-        by_stop: dict[str, Any] = {
-            key: _values_by_stop(chunk.cells, key, text) for key, text in request.by_stop.items()
-        }
+        for keyword, text in request.by_stop.items():
+            _require_column_or_value(table.schema.names, keyword, text)
         with setup.started() as job:
             columns = job.geocoder.checked_columns(table, table.layout)
             common.announce_columns(_STOP, columns, table.schema.names)
@@ -68,9 +61,12 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
 
     places = geocoded.locations
     places = places if isinstance(places, list) else list(map(tuple, places.tolist()))
-    if names := by_stop.pop("name"):
-        places = [_with_name(place, name) for place, name in zip(places, names, strict=True)]
-    stops = pd.Series(places, range(1, len(places) + 1), object)  # errors count rows as people do
+    by_stop: dict[str, Any] = dict(request.by_stop)
+    cells = chunk.cells
+    if name := (by_stop.pop("name") or "").strip():
+        names = cells[columns_named(cells.column_names, name)[0]]
+        cells = cells.append_column(CHOSEN_NAME_COLUMN, names)
+    stops = frame_with_locations(table, cells, places)
     tour = job.router.tour(stops, **by_stop, **request.keywords, **setup.changes)
     return PlannedTour(tour, chunk.cells.replace_schema_metadata(), geocoded.matches)
 
@@ -91,36 +87,10 @@ def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
     write_cells(setup.output, appended(planned.cells.take(rows), added), setup.delimiter)
 
 
-def _values_by_stop(cells: pa.Table, key: str, option_text: str | None) -> Any:
-    """The cells of the column that is meant, or else the one value that the option gives."""
-    option, header = f"--{key.replace('_', '-')}", cells.column_names
-    if option_text is None:
-        columns = find_stop_columns(header, key)
-    else:
-        columns = columns_named(header, option_text)
-    names = [header[column] for column in columns]
-    if len(columns) > 1 and key != "name":
-        raise InputError(f"Choose one of the columns {quoted_names(names)} with {option}.")
-    if columns:
-        notice(f"{key.replace('_', ' ').capitalize()}: {quoted(names[0])}.")
-        if key in _NUMBER_KEYS:
-            row_numbers = range(1, len(cells) + 1)
-            return read_numbers(cells[columns[0]], f"Column {quoted(names[0])}", row_numbers)
-        return as_text(cells[columns[0]]).to_pylist()
-    if option_text is None:
-        return None
-    if key == "name" or not option_text.strip()[:1].isdigit():
-        raise InputError(
-            f"{option} {quoted(option_text)} is none of the columns {quoted_names(header)}."
-        )
-    return read_number(option_text, option) if key in _NUMBER_KEYS else option_text
-
-
-def _with_name(location: Any, name: str | None) -> Any:
-    """With the user's name for it, which maps, GPX files and directions then show."""
-    if not (name and name.strip()) or isinstance(location, Exception):
-        return location
-    if isinstance(location, Place):
-        return dataclasses.replace(location, label=f"{name.strip()}, {label(location)}")
-    lat, lon = location
-    return Place(lat, lon, name.strip(), "coordinates")
+def _require_column_or_value(header: list[str], keyword: str, text: str | None) -> None:
+    """Refuse a mistyped column before the network is loaded. An empty text asks for no column."""
+    if text is None or not text.strip() or columns_named(header, text):
+        return
+    if keyword == "name" or not (text.strip()[0].isdigit() or clock_time_s(text)):
+        option = f"--{keyword.replace('_', '-')}"
+        raise InputError(f"{option} {quoted(text)} is none of the columns {quoted_names(header)}.")

@@ -9,6 +9,9 @@ Start with `locations.py`, which is what a `Router` calls. A file is read in thr
 3. `location_cells.py` turns the cells of those columns into points and addresses, and `numbers.py`
    turns cells into numbers.
 
+A tour's further columns are found by `stop_columns.py`, from the names in `stop_headers.py`, and
+their times are read by `time_cells.py`. `unused_columns.py` names those that a job passes over.
+
 The commands take these steps a chunk at a time. `frames.py` takes them for whole DataFrames.
 `demand_files.py`, `edge_value_files.py` and `traces.py` read the tables that are not lists of
 places. Tables are written by `writing.py`.

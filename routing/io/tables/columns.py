@@ -26,15 +26,6 @@ SHAPE = "geometry_lat", "geometry_lon"
 LINE_START = "geometry_start_lat", "geometry_start_lon"
 LINE_END = "geometry_end_lat", "geometry_end_lon"
 
-STOP_COLUMN_NAMES = {
-    "service_minutes": ("serviceminutes", "servicemin"),
-    "earliest": ("earliest", "windowstart"),
-    "latest": ("latest", "windowend"),
-    "demand": ("demand",),
-    "name": ("name", "customer", "client"),
-}
-"""By what a tour may know of a stop: the usual names of its column, without spaces."""
-
 _MAX_LISTED_COLUMNS = 40
 _AXES = "lat", "lon", "y", "x"
 _NAMES_BY_FIELD = {
@@ -254,18 +245,6 @@ def find_plain_columns(header: Sequence[str]) -> LocationColumns | None:
 def find_shape_columns(header: Sequence[str]) -> LocationColumns:
     """The `SHAPE` columns, and the address that stands in for a missing shape, if there is one."""
     return _shape_choices(header, SHAPE, _choices(_groups(header)[""]))[0]
-
-
-def find_stop_columns(header: Sequence[str], key: str) -> list[int]:
-    """The columns that have a usual name for this key of `STOP_COLUMN_NAMES`."""
-    usual_names = STOP_COLUMN_NAMES[key]
-    return [column for column, name in enumerate(header) if "".join(words_of(name)) in usual_names]
-
-
-def columns_of_names_and_times(header: Sequence[str]) -> list[int]:
-    """The columns whose cells are text even if they look like numbers, as the time 8.30 does."""
-    keys = "name", "earliest", "latest"
-    return [column for key in keys for column in find_stop_columns(header, key)]
 
 
 def columns_named(header: Sequence[str], name: str) -> list[int]:

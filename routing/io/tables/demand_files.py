@@ -67,7 +67,9 @@ def read_demand_file(
         origin, target, demand = table.layout
         row_numbers = pd.RangeIndex(1, len(cells) + 1)
         ends = {"origin": id_texts(cells[origin]), "target": id_texts(cells[target])}
-        amounts = read_number_grid(cells.select([demand]), str(path), row_numbers)
+        amounts = read_number_grid(
+            cells.select([demand]), str(path), row_numbers, expects_commas=table.expects_commas
+        )
         return pd.DataFrame(ends | {"demand": amounts[:, 0]}, row_numbers)
     origin_ids = id_texts(cells[0])
     headings = {
@@ -75,5 +77,7 @@ def read_demand_file(
         for column, name in enumerate(cells.column_names)
         if column > 0 and name.strip()
     }
-    grid = read_number_grid(cells.select(list(headings)), str(path), origin_ids)
+    grid = read_number_grid(
+        cells.select(list(headings)), str(path), origin_ids, expects_commas=table.expects_commas
+    )
     return pd.DataFrame(grid, origin_ids, list(headings.values()))

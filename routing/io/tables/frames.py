@@ -21,7 +21,6 @@ from routing.io.tables.columns import (
     LocationColumns,
     TripEnd,
     column_named,
-    columns_of_names_and_times,
     find_columns,
     find_coordinate_columns,
     find_plain_columns,
@@ -35,16 +34,23 @@ from routing.io.tables.location_cells import (
     with_town_rule,
 )
 from routing.io.tables.locations import Role
-from routing.io.tables.numbers import read_decimals, read_numbers
+from routing.io.tables.numbers import (
+    CommaFileText,
+    has_possible_thousands,
+    read_decimals,
+    read_numbers,
+)
 from routing.io.tables.reading import MAX_WHOLE_ROWS, Chunk, OpenTable, TableFile, open_table
+from routing.io.tables.stop_columns import find_stop_columns
 from routing.storage.files import FilePath
 from routing.support.arrays import Array
 
-_ENDS = {"origin": ORIGIN, "target": TARGET}
+_ENDS: dict[Role, TripEnd] = {"origin": ORIGIN, "target": TARGET}
 # The key in `DataFrame.attrs` of the header that a file had, and of the columns chosen in it.
 _CHOSEN_COLUMNS = "routing_location_columns"
-# Cells such as 007, +35840123 and a 16-digit key would not survive being made numbers.
-_CODE = r"^\s*(?:\+|-?0\d)|^\s*-?\d{16}"
+_LOCATION = "routing_location"  # the name of the column that `frame_with_locations` adds
+# Cells such as 007, +35840123, a 16-digit key and the time 9.30 would not survive being numbers.
+_CODE = r"^\s*(?:\+|-?0\d|-?\d{16}|\d\d?\.[0-5]\d\s*$)"
 _ROWS_LOOKED_AT_FIRST = 100  # these mostly show that a table has more than towns
 
 
@@ -71,6 +77,32 @@ def read_trips(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame]:
     return origins, targets
 
 
+def frame_with_locations(
+    table: OpenTable[LocationColumns], cells: pa.Table, locations: list[Any]
+) -> pd.DataFrame:
+    """A table whose `locations` a command has looked up, with its rows counted from 1."""
+    series = [_as_written(column, table.expects_commas) for column in cells.columns]
+    series.append(pd.Series(np.fromiter(locations, object, len(locations))))
+    frame = pd.DataFrame(dict(enumerate(series)))
+    frame.columns, frame.index = [*cells.column_names, _LOCATION], range(1, len(cells) + 1)
+    # The table's own columns of locations count as used, though only the added one is read.
+    frame.attrs[_CHOSEN_COLUMNS] = tuple(frame.columns), table.layout
+    return frame
+
+
+def location_columns(frame: pd.DataFrame) -> set[int]:
+    """The positions of the columns that give a DataFrame's origins, targets or places."""
+    header = tuple(map(str, frame.columns.tolist()))
+    if len(header) == 1:
+        return {0}
+    file_header, columns = frame.attrs.get(_CHOSEN_COLUMNS, (None, None))
+    positions = set(columns.used) if file_header == header else set()
+    for role in _ENDS:
+        with suppress(InputError):
+            positions.update(_frame_columns(header, role).used)
+    return positions
+
+
 def row_ids(cells: pa.Table, coordinate_columns: Sequence[int]) -> pd.Index:
     """What names the rows: the column `id`, or else the first, or else numbers from 1.
 
@@ -93,6 +125,8 @@ def id_texts(column: pa.ChunkedArray) -> pd.Index:
 def locations_in_frame(frame: pd.DataFrame, role: Role | None = None) -> list[Any] | Array:
     """What `locations.as_rows` gives for a DataFrame or a GeoDataFrame."""
     header = tuple(map(str, frame.columns.tolist()))
+    if _LOCATION in header:
+        return list(frame[_LOCATION])
     file_header, columns = frame.attrs.get(_CHOSEN_COLUMNS, (None, None))
     if file_header != header:
         if _has_shapes(frame):
@@ -132,7 +166,7 @@ def _as_frame(
     has_shapes = lies_on_shapes(table, columns)
     id_column = column_named(header, "id")
     is_index = id_column is not None and ids.equals(id_texts(cells[id_column]))
-    text_columns = {id_column, *columns.used, *columns_of_names_and_times(header)}
+    text_columns = {id_column, *columns.used, *find_stop_columns(tuple(header))["name"]}
     dropped = {id_column} if is_index else set()
     if has_shapes:  # GeoParquet has them as a column of bytes too
         dropped.add(column_named(header, "geometry"))
@@ -140,7 +174,9 @@ def _as_frame(
     positions = [column for column in range(len(header)) if column not in dropped]
     frame = pd.DataFrame(
         {
-            column: cells[column].to_pandas() if column in text_columns else _typed(cells[column])
+            column: cells[column].to_pandas()
+            if column in text_columns
+            else _typed(cells[column], table.expects_commas)
             for column in positions
         }
     )
@@ -159,18 +195,25 @@ def _as_frame(
     return frame
 
 
-def _typed(column: pa.ChunkedArray) -> pd.Series:
+def _typed(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
     """Text as numbers, if all of it is. Other text is left for `read_numbers` to refuse on use."""
     if (
         pa.types.is_string(column.type)
         and not pc.any(pc.match_substring_regex(column, _CODE)).as_py()
     ):
         with suppress(InputError):
-            numbers = read_numbers(column, "")
+            numbers = read_numbers(column, "", expects_commas=expects_commas)
             if (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all():
                 return pd.Series(numbers.astype(np.int64))
             if not np.isnan(numbers).all():
                 return pd.Series(numbers)
+    return _as_written(column, expects_commas)
+
+
+def _as_written(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
+    """The cells unchanged. If `read_numbers` will need to know of their file, they tell it."""
+    if expects_commas and has_possible_thousands(column):
+        return pd.Series(list(map(CommaFileText, column.to_pylist())), dtype=object)
     return column.to_pandas()
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.io.gis_files import GIS_SUFFIXES, points_on_shapes
 from routing.support.arrays import Array
+from routing.support.progress import notice
 
 TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xls", ".parquet", *GIS_SUFFIXES
 """A text that ends in one of these names a file, and is never looked up as an address."""
@@ -52,6 +53,28 @@ def as_trips(value: Any) -> tuple[Any, Any]:
         raise InputError("There are no targets.", "Give them, or a table with a trip in each row.")
     find_trip_columns(list(map(str, value.columns)))  # This raises if an end is missing.
     return value, value
+
+
+def unused_column_notices(*tables: Any) -> list[str]:
+    """A notice for each table with columns, such as `depart_at`, that a row cannot set.
+
+    What is no table has none. They are logged too, since the figures may not be the ones meant.
+    """
+    frames = [table for table in tables if hasattr(table, "columns")]
+    if not frames:
+        return []
+    from routing.io.tables.frames import location_columns
+    from routing.io.tables.unused_columns import trip_setting_columns, trip_setting_notices
+
+    notices: list[str] = []
+    for frame in frames:
+        header = tuple(map(str, frame.columns.tolist()))
+        if trip_setting_columns(header):
+            notices += trip_setting_notices(header, location_columns(frame))
+    notices = list(dict.fromkeys(notices))
+    for message in notices:
+        notice(message)
+    return notices
 
 
 def is_single(value: Any) -> bool:

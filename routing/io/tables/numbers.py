@@ -2,6 +2,7 @@
 
 A comma or a point may be the decimal mark, and spaces may separate thousands. A value such as 1,200
 or 1.200 has two readings, so the other values of its column decide. If they cannot, it is refused.
+Only 1.200 is by default 1.2, unless its file has semicolons or decimal commas.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from routing.io.tables.blocks import as_text
 from routing.support.arguments import is_number
 from routing.support.arrays import Array
 
-BLANK_WORDS = r"(?i)^(?:-+|\?+|#?n/a|<?na>?|nan|null|none)$"
+BLANK_WORDS = r"(?i)^(?:[-–—]+|\?+|#?n/a|<?na>?|[nk]\. ?a\.?|na[nt]|null|none)$"
 """What people and programs write in a cell that has no value."""
 
 _NUMBER = r"^[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
@@ -24,13 +25,29 @@ _SPACED_THOUSANDS = r"^[-+]?\d{1,3}(\p{Z}\d{3})+([.,]\d+)?$"
 _MAY_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
-def read_numbers(cells: Any, name: str, row_names: Any = None) -> Array:
+class BadNumberError(InputError):
+    """A cell is no number, or has two readings."""
+
+    position = 0
+    """The cell's position in its column."""
+
+
+class CommaFileText(str):
+    """A cell of a file with semicolons or decimal commas, which remembers that in a DataFrame."""
+
+    __slots__ = ()
+
+
+def read_numbers(
+    cells: Any, name: str, row_names: Any = None, *, expects_commas: bool = False
+) -> Array:
     """The numbers in a column, with NaN for each blank.
 
     Args:
         cells: A list, an array, a Series or an Arrow column, of text, of numbers or of both.
         name: What errors call the column, such as "weights" or "jobs.csv, column 'staff'".
         row_names: What errors call each row. By default, a Series' index, or else the position.
+        expects_commas: `OpenTable.expects_commas` of the file that the cells come from.
 
     Raises:
         InputError: A cell is no number, or has two readings. The message names its row.
@@ -40,8 +57,12 @@ def read_numbers(cells: Any, name: str, row_names: Any = None) -> Array:
     numbers, text = _numbers_and_text(cells)
     if text is None:
         return numbers
+    if isinstance(cells, list) or getattr(cells, "dtype", None) == np.dtype(object):
+        expects_commas = expects_commas or CommaFileText in set(map(type, cells))
     from_text = _parsed_strictly(
-        text, lambda row, cell: f"{name}: {cell} in row {_quoted_name(row_names, row)}"
+        text,
+        lambda row, cell: f"{name}: {cell} in row {_quoted_name(row_names, row)}",
+        expects_commas,
     )
     return np.where(np.isnan(numbers), from_text, numbers)
 
@@ -51,7 +72,9 @@ def read_number(text: str, name: str) -> float:
     return float(_parsed_strictly(pa.chunked_array([[text]]), lambda _, cell: f"{name} {cell}")[0])
 
 
-def read_number_grid(cells: pa.Table, file_name: str, row_names: Any) -> Array:
+def read_number_grid(
+    cells: pa.Table, file_name: str, row_names: Any, *, expects_commas: bool = False
+) -> Array:
     """As `read_numbers`, for columns that hold one quantity and so share one decimal mark."""
 
     def describe_cell(position: int, cell: str) -> str:
@@ -62,7 +85,7 @@ def read_number_grid(cells: pa.Table, file_name: str, row_names: Any) -> Array:
     if not any(map(_is_text, cells.columns)):
         return np.column_stack([read_numbers(column, file_name) for column in cells.columns])
     chunks = [chunk for column in cells.columns for chunk in as_text(column).chunks]
-    numbers = _parsed_strictly(pa.chunked_array(chunks, pa.string()), describe_cell)
+    numbers = _parsed_strictly(pa.chunked_array(chunks, pa.string()), describe_cell, expects_commas)
     return numbers.reshape(cells.num_columns, -1).T
 
 
@@ -78,6 +101,12 @@ def read_decimals(cells: Any) -> Array:
         text = pc.utf8_trim_whitespace(text)
         from_text = _parsed(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None))
     return np.where(np.isnan(numbers), from_text, numbers)
+
+
+def has_possible_thousands(text: pa.ChunkedArray) -> bool:
+    """Whether any cell of a column of text is like 1.200 or 1,200."""
+    is_like = pc.match_substring_regex(pc.utf8_trim_whitespace(text), _MAY_BE_THOUSANDS)
+    return bool(pc.any(is_like).as_py())
 
 
 def _numbers_and_text(cells: Any) -> tuple[Array, pa.ChunkedArray | None]:
@@ -111,9 +140,11 @@ def _is_text(column: pa.ChunkedArray) -> bool:
     return not any(is_kind(column.type) for is_kind in kinds)
 
 
-def _parsed_strictly(text: pa.ChunkedArray, describe_cell: Callable[[int, str], str]) -> Array:
+def _parsed_strictly(
+    text: pa.ChunkedArray, describe_cell: Callable[[int, str], str], expects_commas: bool = False
+) -> Array:
     """`describe_cell` makes the start of an error from a cell's position and its quoted text."""
-    if (numbers := _parsed_if_plain(text)) is not None:
+    if not expects_commas and (numbers := _parsed_if_plain(text)) is not None:
         return numbers
 
     def matches(pattern: str) -> pa.ChunkedArray:
@@ -122,7 +153,9 @@ def _parsed_strictly(text: pa.ChunkedArray, describe_cell: Callable[[int, str], 
     def refuse_first(is_bad: pa.ChunkedArray, problem: str, hint: str) -> None:
         if (position := pc.index(is_bad, True).as_py()) >= 0:
             cell = quoted(text[position].as_py())
-            raise InputError(f"{describe_cell(position, cell)} {problem}", hint)
+            error = BadNumberError(f"{describe_cell(position, cell)} {problem}", hint)
+            error.position = position
+            raise error
 
     text = pc.utf8_trim_whitespace(text)
     text = pc.if_else(matches(f"^$|{BLANK_WORDS}"), None, text)
@@ -139,14 +172,15 @@ def _parsed_strictly(text: pa.ChunkedArray, describe_cell: Callable[[int, str], 
     may_be_thousands, has_comma, has_point = map(matches, (_MAY_BE_THOUSANDS, ",", r"\."))
     has_decimal_commas = pc.any(pc.and_not(has_comma, may_be_thousands)).as_py()
     has_decimal_points = pc.any(pc.and_not(has_point, may_be_thousands)).as_py()
-    if has_decimal_commas and has_decimal_points:
+    is_unsettled = expects_commas and not (has_decimal_commas or has_decimal_points)
+    if is_unsettled or (has_decimal_commas and has_decimal_points):
         has_two_readings = may_be_thousands
     else:
         has_two_readings = pc.and_(may_be_thousands, has_point if has_decimal_commas else has_comma)
     refuse_first(
         has_two_readings,
         "may have a decimal mark or a thousands separator.",
-        "Write only decimal points.",
+        "Write 1200 without a mark, and 1.2 with fewer or more than three decimals.",
     )
     return _parsed(without_spaces)
 

@@ -25,6 +25,7 @@ _CELLS_PER_CHUNK = 500_000
 # Files of these formats begin with these bytes.
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _GIS_START = re.compile(rb'SQLite format|(\xef\xbb\xbf)?\s*(\{\s*"|<\?xml|<gpx|<kml)')
+_DECIMAL_COMMA = re.compile(r"-?\d+,(\d\d?|\d{4,})")
 _START_BYTES = 100  # enough to tell the formats apart
 # Parquet stores these alike, and Arrow cannot pick rows out of views.
 _PLAIN_TYPES = {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}
@@ -66,6 +67,8 @@ class OpenTable(Generic[Layout]):
     """Whether the names could be a row of data: nothing but their place says that they are not."""
     shapes: Any = None
     """The GeoSeries of a GIS file."""
+    expects_commas: bool = False
+    """Whether it has semicolons or decimal commas, so that 1.200 in it may well mean 1200."""
 
     @classmethod
     def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "OpenTable[Layout]":
@@ -283,7 +286,24 @@ def _text_table(
             is_reported = True
             notice(f"Blank rows left out of {_title(path, sheet)}: {blank_count:,}.")
 
-    return OpenTable(schema, layout, sheet.row_estimate, read, may_lack_header=has_header is None)
+    return OpenTable(
+        schema,
+        layout,
+        sheet.row_estimate,
+        read,
+        may_lack_header=has_header is None,
+        expects_commas=_expects_commas(sheet, header_row),
+    )
+
+
+def _expects_commas(sheet: Sheet, header_row: int) -> bool:
+    """A workbook never does: its numbers are written with points here, whatever it shows."""
+    if sheet.delimiter_at is None:
+        return False
+    if sheet.delimiter_at(header_row) == ";":
+        return True
+    rows = islice(sheet.rows_from(header_row), HEADER_WITHIN_ROWS)
+    return any(_DECIMAL_COMMA.fullmatch(cell.strip()) for row in rows for cell in row)
 
 
 def _text_schema(names: list[str]) -> pa.Schema:

@@ -37,6 +37,8 @@ class Sheet(NamedTuple):
     row_estimate: int | None
     width: int = 0
     """The number of columns that a workbook declares."""
+    delimiter_at: Callable[[int], str] | None = None
+    """The delimiter of a CSV file whose header is in this row."""
 
 
 def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
@@ -78,7 +80,7 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
                 "Save it as UTF-8, or name its encoding, as in --encoding cp1252.",
             ) from None
 
-    return Sheet("", rows_from, line_count)
+    return Sheet("", rows_from, line_count, delimiter_at=lambda row: dialect_at(row)["delimiter"])
 
 
 def _detected_encoding(path: Path) -> str:
@@ -156,6 +158,9 @@ def _cell_text(cell: Any) -> str:
         return str(value).upper()
     if isinstance(value, int | float):
         return _number_text(value, cell.number_format)
+    if isinstance(value, datetime.timedelta) and value >= datetime.timedelta():  # as in 24:00:00
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     is_midnight = isinstance(value, datetime.datetime) and value.time() == datetime.time()
     return str(value.date() if is_midnight and "h" not in cell.number_format.lower() else value)
 

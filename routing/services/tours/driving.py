@@ -75,7 +75,7 @@ class RoundDriver:
                 if stop != problem.dummy_stop
             ]
             if not order:
-                raise NoRouteError("None of the stops can be served.")
+                raise NoRouteError("None of the stops can be served.").about_stops(*self.skipped)
             try:
                 return self._drive_in_order(vehicle, order)
             except _LegFailedError as failure:

@@ -11,8 +11,6 @@ MAX_VEHICLES = 100
 MAX_DAYS = 7
 """No time may lie further than this from the departure."""
 
-DAY_S = 24 * 3600
-
 # The forms in which `Router.tour` takes what the stops ask for.
 Amounts: TypeAlias = "float | str | Iterable[float | str | None]"
 """One number for all stops, the name of a column of the stops, or a number for each stop."""
@@ -46,6 +44,10 @@ class TourProblem(NamedTuple):
     """When every vehicle must be done, or infinity."""
     departure: datetime | None
     seed: int
+    names: dict[int, str]
+    """What the user calls some of the stops."""
+    notices: tuple[str, ...]
+    """How the user's columns and times were read."""
 
     @property
     def dummy_stop(self) -> int:

@@ -37,7 +37,8 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
         else:
             clients.append(stop)
     if not clients and problem.start == problem.end == problem.dummy_stop:
-        raise NoRouteError(f"No stop can be served. The first: {unserved[0].reason}")
+        error = NoRouteError(f"No stop can be served. The first: {unserved[0].reason}")
+        raise error.about_stops(*unserved)
 
     # The matrices are for the rules at the departure. Driving a plan corrects them where a rule has
     # changed by the time of a leg, so if that costs the plan a stop, another plan may do better.
@@ -81,7 +82,7 @@ def _require_start_and_end(context: QueryContext, stops: TourStops, problem: Tou
 
 
 def _notices(problem: TourProblem, rounds: list[Round]) -> tuple[str, ...]:
-    """What the user gave, but the tour does not use."""
+    """What the user gave but the tour does not use, and how the rest was read."""
     notices = []
     if len(rounds) < len(problem.capacities):
         notices.append(
@@ -92,4 +93,4 @@ def _notices(problem: TourProblem, rounds: list[Round]) -> tuple[str, ...]:
         notices.append("The demand at a fixed start or end is not counted.")
     if problem.demand.any() and np.isinf(problem.capacities).all():
         notices.append("The stops have a demand, but no capacity was given, so it limits nothing.")
-    return tuple(notices)
+    return (*notices, *problem.notices)

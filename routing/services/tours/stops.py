@@ -12,9 +12,10 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
+from routing.place import Place
 from routing.services.tours.problem import TourProblem
 from routing.snapping.snapped_points import SnappedPoints
-from routing.snapping.waypoints import label
+from routing.snapping.waypoints import ResolvedLocation, label
 from routing.support.arrays import Array
 from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED, Cells
 from routing.trips.many_to_many.driver import fill_cells
@@ -43,6 +44,8 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
     """
     context = context._replace(departure=None)
     points, executor = SnappedPoints.of(context, None, rows), ThreadExecutor()
+    if problem.names:
+        points = replace(points, locations=_named_locations(points, problem.names))
     cells, snaps = _all_trips(context, points, executor), points.snaps[: len(points)]
 
     has_moved_end = (cells.flags & (ORIGIN_MOVED | TARGET_MOVED)) > 0
@@ -63,6 +66,18 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
     cost[:-1, :-1] = np.where(has_no_route, np.inf, trip_cost)
     duration_s[:-1, :-1] = np.where(has_no_route, np.inf, trip_duration_s)
     return TourStops(points, snaps, cost, duration_s)
+
+
+def _named_locations(points: SnappedPoints, names: dict[int, str]) -> list[ResolvedLocation]:
+    """With the user's names for them, which maps, GPX files and directions then show."""
+    locations = [points.location(stop) for stop in range(len(points))]
+    for stop in names.keys() - points.errors.keys():
+        location = locations[stop]
+        if isinstance(location, Place) and location.label != names[stop]:
+            locations[stop] = replace(location, label=f"{names[stop]}, {label(location)}")
+        elif type(location) is tuple:
+            locations[stop] = Place(*location, names[stop], "coordinates")
+    return locations
 
 
 def _all_trips(context: QueryContext, points: SnappedPoints, executor: ThreadExecutor) -> Cells:

@@ -1,0 +1,212 @@
+"""The cells that a keyword of `Router.tour` gives each stop, from a column, a list or one value."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+import pandas as pd
+
+from routing.errors import InputError, quoted
+from routing.io.tables.columns import columns_named, quoted_names
+from routing.io.tables.frames import location_columns
+from routing.io.tables.numbers import BadNumberError, read_numbers
+from routing.io.tables.stop_columns import find_stop_columns
+from routing.io.tables.time_cells import BadValueError, is_blank, window_ends
+from routing.io.tables.unused_columns import stop_setting_notices
+
+_STARTS_WITH_TIME = re.compile(r"\s*(\S+[ T])?\d\d?(:\d\d|h\d\d| ?[ap]\.?m\b)", re.IGNORECASE)
+
+Value = TypeVar("Value")
+
+
+class StopValues(NamedTuple):
+    """What one keyword gives, and what its errors need to say where a value came from."""
+
+    keyword: str
+    cells: dict[int, Any]
+    """The values that are not blank, by the position of their stop."""
+    row_names: pd.Index | None = None
+    """The index of the stops, if they have one."""
+    column: str | None = None
+    """The name of the column that they come from, if they do."""
+    is_found_by_name: bool = False
+    """Whether the column was taken for its usual name, and not chosen by the user."""
+    is_one_value: bool = False
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether nothing at all was given or found. A blank column still counts as one."""
+        return self.is_one_value and not self.cells
+
+    def converted(
+        self, convert: Callable[[Any], Value], values: dict[int, Any] | None = None
+    ) -> dict[int, Value]:
+        """Convert the cells, or `values` that were made from them. A failure names its cell."""
+        results = {}
+        for stop, value in (self.cells if values is None else values).items():
+            try:
+                results[stop] = convert(value)
+            except BadValueError as expected:
+                raise self.error(stop, str(expected)) from None
+        return results
+
+    def as_numbers(self) -> "StopValues":
+        """With numbers for the texts, which are read together since they share a decimal mark."""
+        texts = {stop: cell for stop, cell in self.cells.items() if isinstance(cell, str)}
+        if not texts:
+            return self
+        stops = list(texts)
+        row_names = stops if self.row_names is None else self.row_names[stops]
+        try:
+            numbers = read_numbers(list(texts.values()), self._title, row_names)
+        except BadNumberError as error:
+            if self.is_one_value:
+                raise self.error(stops[0], "a plain number") from None
+            raise InputError(error.cause, error.hint).about_stops(stops[error.position]) from None
+        return self._replace(cells=self.cells | dict(zip(stops, numbers.tolist(), strict=True)))
+
+    def error(self, stop: int, expected: str) -> InputError:
+        """The error for a stop's cell. `expected` is a phrase that says what to give instead."""
+        cell = quoted(self.cells[stop])
+        if self.is_one_value:
+            hint = f"Give {expected}, or the name of a column of the stops."
+            return InputError(f"{self.keyword} is {cell}.", hint)
+        where = (
+            f"at position {stop}" if self.row_names is None else f"in row {self.row_names[stop]}"
+        )
+        hint = f"Give {expected}."
+        if self.is_found_by_name:
+            hint += f" To do without the column, give {self.keyword} as ''."
+        return InputError(f"{self._title} is {cell} {where}.", hint).about_stops(stop)
+
+    @property
+    def _title(self) -> str:
+        return self.keyword if self.column is None else f"Column {quoted(self.column)}"
+
+
+class StopTable:
+    """The stops as the user gave them, which need not be a table. It notes the columns it reads."""
+
+    def __init__(self, stops: Any, stop_count: int, fixed_ends: set[int]) -> None:
+        self._stops, self._stop_count, self._fixed_ends = stops, stop_count, fixed_ends
+        self._index = stops.index if isinstance(stops, pd.DataFrame | pd.Series) else None
+        self._header = tuple(map(str, stops.columns)) if isinstance(stops, pd.DataFrame) else ()
+        self._usual_columns = find_stop_columns(self._header)
+        self._used_columns: set[int] = set()
+        self._found_columns: dict[str, str] = {}
+
+    def values(self, keyword: str, argument: Any) -> StopValues:
+        """What a keyword gives. If it is None, that is the column with a usual name for it."""
+        if argument is None and self._usual_columns[keyword]:
+            return self._found_values(keyword, self._usual_columns[keyword])
+        if isinstance(argument, str) and (columns := self._columns_named(argument)):
+            return self._column_values(keyword, columns)
+        if not pd.api.types.is_list_like(argument):
+            # One value for all stops is not meant for a fixed start or end.
+            stops = () if is_blank(argument) else range(self._stop_count)
+            cells = {stop: argument for stop in stops if stop not in self._fixed_ends}
+            return StopValues(keyword, cells, is_one_value=True)
+        if isinstance(argument, pd.Series):
+            self._used_columns.update(self._columns_named(str(argument.name)))
+            if self._index is not None:
+                argument = _aligned(keyword, argument, self._index)
+        values = list(argument)
+        if isinstance(argument, Mapping | set) or len(values) != self._stop_count:
+            raise InputError(
+                f"{keyword} needs one value, a list of one for each of the {self._stop_count:,} "
+                "stops, or the name of their column."
+            )
+        return StopValues(keyword, _filled(values), self._index)
+
+    def window_values(self, earliest: Any, latest: Any) -> tuple[StopValues, StopValues]:
+        """The `values` of both ends of the time windows.
+
+        A column holds whole windows if it has a usual name for that, or is named for both ends.
+        """
+        window_columns = self._usual_columns["window"]
+        window_names = [self._header[column] for column in window_columns]
+        is_shared = isinstance(earliest, str) and isinstance(latest, str) and earliest == latest
+        ends = []
+        for side, (keyword, argument) in enumerate(
+            {"earliest": earliest, "latest": latest}.items()
+        ):
+            if argument is None and window_columns and not self._usual_columns[keyword]:
+                values = self._found_values(keyword, window_columns)
+            else:
+                values = self.values(keyword, argument)
+            if values.column in window_names or (is_shared and _has_windows(values)):
+                windows = values.converted(window_ends)
+                cells = {stop: window[side] for stop, window in windows.items() if window[side]}
+                values = values._replace(cells=cells)
+            ends.append(values)
+        return ends[0], ends[1]
+
+    def names(self) -> dict[int, str]:
+        """What the user calls the stops, by their position."""
+        if not (columns := self._usual_columns["name"]) or len(self._header) == 1:
+            return {}
+        cells = self._column_values("name", columns[:1]).cells
+        return {stop: str(cell).strip() for stop, cell in cells.items()}
+
+    def notices(self) -> list[str]:
+        """Which columns were taken for their names, and which that concern a tour were not read."""
+        if not self._header:
+            return []
+        uses = ", ".join(f"{quoted(name)} as {key}" for key, name in self._found_columns.items())
+        used = self._used_columns | location_columns(self._stops)
+        others = (column for column in range(len(self._header)) if column not in used)
+        unused = stop_setting_notices(self._header, used, list(filter(self._has_times, others)))
+        return [f"Columns that are used: {uses}.", *unused] if uses else unused
+
+    def _columns_named(self, name: str) -> list[int]:
+        """Letter case counts only where it tells two columns apart."""
+        if not name.strip():
+            return []
+        exact = [column for column, other in enumerate(self._header) if other == name]
+        return exact or columns_named(self._header, name)
+
+    def _found_values(self, keyword: str, columns: list[int]) -> StopValues:
+        values = self._column_values(keyword, columns)
+        self._found_columns[keyword] = self._header[columns[0]]
+        return values._replace(is_found_by_name=True)
+
+    def _column_values(self, keyword: str, columns: list[int]) -> StopValues:
+        names = [self._header[column] for column in columns]
+        if len(columns) > 1:
+            raise InputError(
+                f"More than one column could give {keyword}: {quoted_names(names)}.",
+                f"Choose one, by a name that only it has, as {keyword} "
+                f"(--{keyword.replace('_', '-')}).",
+            )
+        self._used_columns.update(columns)
+        cells = _filled(self._stops.iloc[:, columns[0]].tolist())
+        return StopValues(keyword, cells, self._index, names[0])
+
+    def _has_times(self, column: int) -> bool:
+        cells = (cell for cell in self._stops.iloc[:, column] if not is_blank(cell))
+        return bool(_STARTS_WITH_TIME.match(str(next(cells, ""))))
+
+
+def _filled(values: list[Any]) -> dict[int, Any]:
+    return {stop: value for stop, value in enumerate(values) if not is_blank(value)}
+
+
+def _has_windows(values: StopValues) -> bool:
+    """Whether any is a window. If none is, they are the exact times of appointments."""
+    for cell in values.cells.values():
+        with suppress(BadValueError):
+            window_ends(cell)
+            return True
+    return False
+
+
+def _aligned(keyword: str, values: pd.Series, stop_index: pd.Index) -> pd.Series:
+    """The values in the order of the stops, matched by their index."""
+    if values.index.equals(stop_index):
+        return values
+    if not (values.index.is_unique and values.index.isin(stop_index).any()):
+        raise InputError(
+            f"The index of {keyword} does not name the stops.", "Give it theirs, or a list."
+        )
+    return values.reindex(stop_index)
