@@ -1,6 +1,7 @@
 """Times of day and dates, as people type them."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
@@ -24,8 +25,8 @@ _FORMATS_WITH_MONTH_NAMES = "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d 
 
 
 def plain_text(text: str) -> str:
-    """In lower case, with one ordinary space between words. Systems put a narrow one before AM."""
-    return " ".join(text.lower().split())
+    """In lower case, with digits of ordinary width and one ordinary space between words."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def clock_time_s(text: str) -> float | None:

@@ -27,6 +27,7 @@ from routing.io.tables.numbers import read_decimals, read_numbers
         (pd.Series(["2,5", None], dtype="category"), [2.5, nan]),
         (np.array(["2,5", "3"]), [2.5, 3]),
         (pa.array([1, None]), [1, nan]),
+        (["\uff15", "\uff12\uff0e\uff15"], [5, 2.5]),
         ([], []),
     ],
 )

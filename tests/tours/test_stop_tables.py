@@ -140,6 +140,9 @@ def test_errors_carry_their_stops(router):
         with pytest.raises(InputError) as raised:
             router.tour([DEPOT, FLORIST, BAKER], **keywords)
         assert raised.value.stops == (2,)
+    with pytest.raises(InputError, match="cannot start at its first stop") as raised:
+        router.tour(["", FLORIST])
+    assert raised.value.stops == (0,)
     with pytest.raises(NoRouteError) as raised:
         router.tour([(0, 0), (1, 1)], start="any", end="any")
     assert raised.value.stops == (0, 1)

@@ -22,6 +22,7 @@ BLANK_WORDS = r"(?i)^(?:[-–—]+|\?+|#?n/a|<?na>?|[nk]\. ?a\.?|na[nt]|null|non
 
 _NUMBER = r"^[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 _SPACED_THOUSANDS = r"^[-+]?\d{1,3}(\p{Z}\d{3})+([.,]\d+)?$"
+_FULL_WIDTH = r"^[\x{ff0b}-\x{ff19}.,]+$"  # digits and marks as East Asian keyboards type them
 _MAY_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
@@ -158,6 +159,7 @@ def _parsed_strictly(
             raise error
 
     text = pc.utf8_trim_whitespace(text)
+    text = pc.if_else(matches(_FULL_WIDTH), pc.utf8_normalize(text, "NFKC"), text)
     text = pc.if_else(matches(f"^$|{BLANK_WORDS}"), None, text)
     without_spaces = pc.if_else(
         matches(_SPACED_THOUSANDS), pc.replace_substring_regex(text, r"\p{Z}", ""), text

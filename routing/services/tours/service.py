@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from routing.engine.context import QueryContext
-from routing.errors import NoRouteError
+from routing.errors import InputError, NoRouteError
 from routing.io.tables.locations import as_rows, ids_of
 from routing.services.tours.driving import RoundDriver
 from routing.services.tours.options import TourOptions, read_problem
@@ -69,6 +69,10 @@ def _require_start_and_end(context: QueryContext, stops: TourStops, problem: Tou
     """Raise an error if a fixed start or end cannot be used, since no tour can leave those out."""
     for stop, verb in ((problem.start, "start"), (problem.end, "end")):
         if error := stops.points.errors.get(stop):
+            if isinstance(error, InputError):  # Unlike the others, it may not quote the stop.
+                which = "first" if verb == "start" else "last"
+                cause = f"The tour cannot {verb} at its {which} stop. {error.cause}"
+                error = InputError(cause, error.hint)
             raise error.about_stops(stop)
         if stop != problem.dummy_stop and stops.points.is_closed[stop]:
             raise NoRouteError(
