@@ -81,7 +81,7 @@ def frame_with_locations(
     table: OpenTable[LocationColumns], cells: pa.Table, locations: list[Any]
 ) -> pd.DataFrame:
     """A table whose `locations` a command has looked up, with its rows counted from 1."""
-    series = [_as_written(column, table.expects_commas) for column in cells.columns]
+    series = [as_written(column, table.expects_commas) for column in cells.columns]
     series.append(pd.Series(np.fromiter(locations, object, len(locations))))
     frame = pd.DataFrame(dict(enumerate(series)))
     frame.columns, frame.index = [*cells.column_names, _LOCATION], range(1, len(cells) + 1)
@@ -207,10 +207,10 @@ def _typed(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
                 return pd.Series(numbers.astype(np.int64))
             if not np.isnan(numbers).all():
                 return pd.Series(numbers)
-    return _as_written(column, expects_commas)
+    return as_written(column, expects_commas)
 
 
-def _as_written(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
+def as_written(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
     """The cells unchanged. If `read_numbers` will need to know of their file, they tell it."""
     if expects_commas and has_possible_thousands(column):
         return pd.Series(list(map(CommaFileText, column.to_pylist())), dtype=object)
