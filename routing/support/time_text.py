@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 DAY_S = 24 * 3600
 
@@ -48,7 +50,8 @@ def clock_time_s(text: str) -> float | None:
     return total_s if max(minutes, seconds) < 60 and total_s <= DAY_S else None
 
 
-def datetime_readings(text: str, *, needs_time: bool = False) -> dict[str, datetime]:
+@lru_cache(maxsize=256)  # Many routes share one departure, and a short one takes microseconds.
+def datetime_readings(text: str, *, needs_time: bool = False) -> Mapping[str, datetime]:
     """What a date, with or without a time of day after it, may mean.
 
     Returns:

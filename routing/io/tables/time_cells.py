@@ -1,7 +1,7 @@
 """Cells that hold a time, a time window or a duration, as people and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
@@ -114,7 +114,7 @@ class TimeReader:
             )
         return self._has_day_fractions
 
-    def _settled(self, readings: dict[str, datetime]) -> datetime:
+    def _settled(self, readings: Mapping[str, datetime]) -> datetime:
         """The one reading that there is, or that the other dates or the nearness leave."""
         moments = set(readings.values())
         like_others = {readings[order] for order in self._date_orders & readings.keys()}
