@@ -59,7 +59,7 @@ def test_tours_costs_and_speeds(run):
     assert "'demand': '1.200' in row 2 may" in run("tour", "stops.csv", "--capacity", 900).refusal
     Path("roads.csv").write_text("way_id;cost;speed_kph\n1;850,5;30,125\n2;1.200;50")
     assert read_speeds("roads.csv")["speed_kph"].tolist() == [30.125, 50]
-    with pytest.raises(InputError, match=r"roads\.csv: '1\.200' in row 2 may"):
+    with pytest.raises(InputError, match=r"roads\.csv, column 'cost': '1\.200' in row 2 may"):
         read_costs("roads.csv")
 
 
