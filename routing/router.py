@@ -19,6 +19,7 @@ from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.tables.locations import Role, as_table, as_trips, is_single
 from routing.io.tables.road_files import costs_if_path, shapes_if_path, speeds_if_path
+from routing.network.changes.edge_values import COST, normalized_column_name
 from routing.network.changes.reweighing import EdgeOverrides, with_speeds_and_costs
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
@@ -293,6 +294,10 @@ class Router:
         ):
             weights = overrides.applied_to(weights)
         scenario = self._scenario.with_weights(weights)
+        link_columns = map(normalized_column_name, getattr(add, "columns", ()))
+        scenario.has_user_costs |= cost is not None or not set(link_columns).isdisjoint(
+            COST.columns
+        )
         if add is not None:
             from routing.network.changes.additions import with_links
             from routing.snapping.snapped_points import snap_in_place
@@ -305,7 +310,8 @@ class Router:
                 lambda points_deg: snap_in_place(context, requests_at_points(points_deg)),
             )
             extended = Scenario(engine.with_network(network), weights)
-            extended.wants_hierarchy, scenario = scenario.wants_hierarchy, extended
+            extended.wants_hierarchy = scenario.wants_hierarchy
+            extended.has_user_costs, scenario = scenario.has_user_costs, extended
         return Router(self._context._replace(scenario=scenario))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -595,8 +601,8 @@ class Router:
         """The trips from every origin to every target, or to every origin.
 
         Args:
-            max_minutes: Give only the trips that take no longer and pass through no restricted
-                road, as the rows of `Matrix.to_frame`. No others are worked out.
+            max_minutes: Give only the trips that take no longer, as the rows of
+                `Matrix.to_frame`. No others are worked out.
 
         Returns:
             Arrays of figures, with NaN where there is no route. With `max_minutes`, a DataFrame.
@@ -671,7 +677,9 @@ class Router:
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "NearestPlaces":
-        """For each origin, the k places that it costs least to travel to.
+        """For each origin, the k places that are quickest to reach.
+
+        With the distance metric, or with your own `cost`, they are the k that cost least.
 
         Args:
             k: How many, if there are so many places.
@@ -705,6 +713,8 @@ class Router:
         connectors: bool | None = None,
     ) -> "Accessibility":
         """For each origin, the sum of the places' weights within each of these times.
+
+        Trips take the quickest way, unless the metric is distance or you have set a `cost`.
 
         Args:
             weights: One or more columns of the places, or a number for each. By default 1. A list

@@ -15,7 +15,7 @@ ANYWHERE_M = 1e9
 
 
 class QueryContext(NamedTuple):
-    """A scenario, and the options that every kind of query takes. A `Router` is one of these."""
+    """A scenario, and the options that every kind of query takes. A `Router` holds one."""
 
     scenario: Scenario
     max_snap_m: float

@@ -128,7 +128,7 @@ def hierarchy_method(scenario: Scenario, trip_count: int = 0) -> SearchMethod:
     can_customize = engine.has_cch_topology or (
         scenario.network.about.has_coordinates and engine.cch_topology()
     )
-    are_weights_temporary = scenario.parent or scenario.wants_hierarchy
+    are_weights_temporary = scenario.is_temporary or scenario.wants_hierarchy
     if (
         can_customize
         and (are_weights_temporary or scenario.prepared(Cch.algorithm))

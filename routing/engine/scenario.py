@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.engine.engine import Engine
+from routing.engine.forced_penalties import ForcedPenalties, ReducedGraph, find_forced_penalties
 from routing.engine.methods import SearchMethod
 from routing.engine.network_view import NetworkView
 from routing.engine.preprocessing import PREPROCESSING, Preprocessing
@@ -32,6 +33,8 @@ _REMEMBERED_VARIANTS = 8
 # If a greater share of the edges has changed, customizing every shortcut is quicker than finding
 # those that the changes bear on.
 _MAX_CHANGED_SHARE = 0.02
+# Weighing edges again, as each of a user's changes does, may round them by this much.
+_ROUNDING_WEIGHT = 2
 
 
 class Prepared(NamedTuple):
@@ -59,6 +62,8 @@ class Scenario:
         """The scenario on the same engine that was changed into this one."""
         self.lower_bound: Scenario | None = None
         """A scenario in which no edge weighs more than here, so that its landmarks stay valid."""
+        self.is_temporary = parent is not None
+        """Whether its weights are for a few queries, so that long preprocessing would not pay."""
         self.wants_hierarchy = False
         """Whether even its first route is worth a hierarchy, because its parent had one."""
         self.settled_without_hierarchy = 0
@@ -72,6 +77,7 @@ class Scenario:
         self._prepared: dict[str, Prepared | None] = {}
         self._variants: dict[Hashable, Scenario] = {}
         self._junction_of_rank: Array | None = None
+        self._reduced_graphs: dict[int, ReducedGraph] = {}
         self._lock = threading.Lock()
 
     @classmethod
@@ -99,6 +105,43 @@ class Scenario:
     def pinned_weights(self) -> Weights:
         return pinned(self.weights)
 
+    @cached_property
+    def has_user_costs(self) -> bool:
+        """Whether the user has said what some edges cost. `Router.with_changes` sets it."""
+        if self.parent:
+            return self.parent.has_user_costs
+        saved = self._artifacts.artifacts.get("weights")
+        if saved and "has_user_costs" in saved.info:
+            return bool(saved.info["has_user_costs"])
+        # Format 2 does not record it, but it shows wherever a cost has changed and no speed has.
+        weights, network = self.weights, self.network
+        if not weights.has_preferences or not network.about.is_from_osm:
+            return weights.has_preferences
+        is_comparable = (weights.edge < INFINITY) & (weights.duration_s == network.edges.duration_s)
+        usual = weigh(network, weights.metric).edge
+        return bool((np.abs(weights.edge - usual)[is_comparable] > _ROUNDING_WEIGHT).any())
+
+    @cached_property
+    def max_weight_per_s(self) -> float:
+        """The most that a second of travel can weigh. Edges of under a second count as one."""
+        is_open = self.weights.edge < INFINITY
+        durations_s = np.maximum(self.weights.duration_s[is_open], 1)
+        return float((self.weights.edge[is_open] / durations_s).max(initial=0))
+
+    @cached_property
+    def forced_penalties(self) -> ForcedPenalties:
+        def find() -> Artifact:
+            return Artifact.of(find_forced_penalties(self.network, self.weights))
+
+        return self._artifacts.get("forced-penalties", find).to(ForcedPenalties)
+
+    def reduced_graph(self, direction: int) -> ReducedGraph:
+        """The pinned graph for a search that stops early. `forced_penalties.py` explains it."""
+        if direction not in self._reduced_graphs:
+            graph = ReducedGraph.of(self.network, self.weights, self.forced_penalties, direction)
+            self._reduced_graphs[direction] = pinned(graph)
+        return self._reduced_graphs[direction]
+
     def require_durations(self) -> None:
         """Raise an `InputError` if this is an imported graph without travel times."""
         if self.network.about.is_from_osm:
@@ -116,6 +159,7 @@ class Scenario:
         root = self._root
         child = Scenario(self.engine, weights, parent=root)
         child.wants_hierarchy = self.wants_hierarchy or self.prepared_hierarchy() is not None
+        child.has_user_costs = self.has_user_costs
         if root.weights.per_cost == weights.per_cost and (weights.edge >= root.weights.edge).all():
             child.lower_bound = root
         return child
@@ -152,13 +196,20 @@ class Scenario:
             return self
         return self._without_preferences
 
+    @property
+    def for_questions_about_time(self) -> "Scenario":
+        """`by_time`, unless the user has chosen to minimise something else."""
+        return self.by_time if self.weights.unit == "s" and not self.has_user_costs else self
+
     @cached_property
     def _without_preferences(self) -> "Scenario":
         self.require_durations()
         old = self.weights
         costs = np.where(old.edge < INFINITY, old.duration_s, np.inf)
         weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
-        return Scenario(self.engine, weights)
+        scenario = Scenario(self.engine, weights)
+        scenario.is_temporary, scenario.forced_penalties = True, self.forced_penalties
+        return scenario
 
     @property
     def _root(self) -> "Scenario":
@@ -257,7 +308,8 @@ class Scenario:
         """The artifacts from which `of` makes the same scenario again."""
         in_use = filter(None, map(self.prepared, PREPROCESSING))
         preprocessing = {artifact.info["name"]: artifact for artifact, _ in in_use}
-        return {"weights": Artifact.of(self.weights), **preprocessing}
+        weights = Artifact.of(self.weights, has_user_costs=self.has_user_costs)
+        return {"weights": weights, **preprocessing}
 
     def saved_parts(self) -> dict[str, Artifact]:
         """Those and the engine's. A hierarchy that follows from its order loses its arrays."""

@@ -182,7 +182,10 @@ def _converted(
 ) -> dict[str, Artifact]:
     """The same artifacts, with the network and its weights passed through `convert`."""
     network, weights = convert(artifacts["network"].to(Network), artifacts["weights"].to(Weights))
-    return artifacts | {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+    converted = Artifact.of(weights)
+    # The scenario's notes about its weights stand beside their fields, and must not be lost.
+    converted = converted._replace(info=artifacts["weights"].info | converted.info)
+    return artifacts | {"network": Artifact.of(network), "weights": converted}
 
 
 def _require_saved_as(

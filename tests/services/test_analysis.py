@@ -49,6 +49,13 @@ def case(request, tmp_path):
     return router, points, np.vstack([points[::2], points[:9] + 1e-4]), keywords
 
 
+def quickest(router):
+    """A router whose routes are those that questions about time count."""
+    if router._scenario.has_user_costs:
+        return router
+    return Router(router._context._replace(scenario=router._scenario.by_time))
+
+
 @pytest.fixture(params=["special", "hierarchy", "trees"])
 def method(request, monkeypatch):
     """Each question can be answered by a searcher of its own, and by both kinds of buckets."""
@@ -60,17 +67,17 @@ def method(request, monkeypatch):
 @pytest.mark.sampled(every=7)
 @pytest.mark.usefixtures("method")
 @pytest.mark.parametrize("k", [1, 4])
-def test_the_nearest_are_the_cheapest_of_the_matrix(case, k):
+def test_the_nearest_are_the_quickest_of_the_matrix(case, k):
     router, origins, places, keywords = case
-    whole, found = (
-        router.matrix(origins, places, **keywords),
-        router.nearest_of(origins, places, k, **keywords),
+    whole = quickest(router).matrix(origins, places, **keywords)
+    result = router.nearest_of(origins, places, k, **keywords)
+    # Penalties steer a route, but make no place further.
+    penalty = whole._origins.network_view.weights.penalty / 1000
+    assert result["cost"].to_numpy() % penalty == pytest.approx(
+        np.sort(whole.cost % penalty)[:, :k].ravel(), abs=1e-6, nan_ok=True
     )
-    assert found["cost"].to_numpy() == pytest.approx(
-        np.sort(whole.cost)[:, :k].ravel(), abs=1e-9, nan_ok=True
-    )
-    assert found["rank"].tolist() == list(range(1, k + 1)) * len(origins)
-    reached = found.dropna(subset="cost")
+    assert result["rank"].tolist() == list(range(1, k + 1)) * len(origins)
+    reached = result.dropna(subset="cost")
     expected = (
         whole.to_frame()
         .set_index(["origin", "target"])
@@ -83,8 +90,8 @@ def test_the_nearest_are_the_cheapest_of_the_matrix(case, k):
     ):
         assert reached[ours].to_numpy() == pytest.approx(expected[theirs].to_numpy(), abs=0.01)
     assert reached["reason"].tolist() == expected["reason"].tolist()
-    assert (found.loc[found["cost"].isna(), "status"] != "ok").all()
-    assert found.loc[found["cost"].isna(), "place"].isna().all()
+    assert (result.loc[result["cost"].isna(), "status"] != "ok").all()
+    assert result.loc[result["cost"].isna(), "place"].isna().all()
 
 
 @pytest.mark.sampled(every=7)
@@ -94,22 +101,23 @@ def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped
     router, origins, places, keywords = case
     origins, places = (places, origins) if swapped else (origins, places)
     minutes = [1.01, 2.01] if router.profile == "car" else [2, 7]
-    whole, jobs = router.matrix(origins, places, **keywords), np.arange(len(places)) + 1.0
-    times = np.where(whole.restricted, np.nan, whole.duration_s) / 60
+    jobs = np.arange(len(places)) + 1.0
+    times = quickest(router).matrix(origins, places, **keywords).duration_s / 60
     for decay, share in (
         ("step", np.ones_like),
         ("linear", lambda x: 1 - x),
         ("exponential", lambda x: np.exp(-x)),
     ):
-        found = router.accessibility(origins, places, jobs, minutes, decay=decay, **keywords)
-        is_ok = (found["status"] == "ok").to_numpy()
+        result = router.accessibility(origins, places, jobs, minutes, decay=decay, **keywords)
+        is_ok = (result["status"] == "ok").to_numpy()
         for limit in minutes:
             expected = np.where(times <= limit, share(times / limit), 0) @ jobs
-            assert found[limit].to_numpy() == pytest.approx(
+            assert result[limit].to_numpy() == pytest.approx(
                 np.where(is_ok, expected, np.nan), nan_ok=True
             )
             assert not expected[~is_ok].any()
-    table = whole.to_frame()[(times <= minutes[1]).ravel()].reset_index(drop=True)
+    table = router.matrix(origins, places, **keywords).to_frame()
+    table = table[table["duration_s"] <= 60 * minutes[1]].reset_index(drop=True)
     assert 0 < len(table) < times.size
     sparse = router.matrix(origins, places, max_minutes=minutes[1], **keywords)
     pd.testing.assert_frame_equal(sparse.to_frame(), table)
@@ -145,14 +153,14 @@ def test_an_origin_reaches_its_own_fragment_though_the_road_it_moves_to_is_close
 
 
 def test_a_node_whose_id_is_an_array_is_bad_input():
-    found = Router.sample().nearest_of([Node(np.array([1]))], ["Kaivokatu 1"])
-    assert found["status"].tolist() == ["bad_input"]
+    result = Router.sample().nearest_of([Node(np.array([1]))], ["Kaivokatu 1"])
+    assert result["status"].tolist() == ["bad_input"]
 
 
 def test_flows_without_geometry_lack_only_their_lines_and_their_map():
     router, stops = Router.sample(), ["Unioninkatu 34", "Fredrikinkatu 32", "Kaivokatu 1"]
     whole, bare = router.flows(stops), router.flows(stops, geometry=False)
-    pd.testing.assert_frame_equal(*(own.drop(columns="geometry") for own in (whole, bare)))
+    pd.testing.assert_frame_equal(*(each.drop(columns="geometry") for each in (whole, bare)))
     assert bare.geometry.isna().all()
     with pytest.raises(InputError, match="geometry=False"):
         bare.map()
@@ -172,10 +180,10 @@ def test_flows_are_the_sum_of_the_routes(case):
             continue
         for edge in route.edges.index[route.stretches["start"] < route.stretches["end"]]:
             expected[edge] += amount
-    for given in (demand, pd.DataFrame(demand).stack()):
-        found = router.flows(origins, targets, given, **keywords)
-        assert found["flow"][found["flow"] > 0].to_dict() == dict(+expected)
-        assert found.unrouted["demand"].sum() == lost
+    for amounts in (demand, pd.DataFrame(demand).stack()):
+        result = router.flows(origins, targets, amounts, **keywords)
+        assert result["flow"][result["flow"] > 0].to_dict() == dict(+expected)
+        assert result.unrouted["demand"].sum() == lost
 
 
 LINE = Drawing(
@@ -199,16 +207,16 @@ def walker(tmp_path):
 
 def test_results_keep_the_users_ids_in_any_crs(walker):
     homes, places = table("bc"), table("ad", jobs=[10, 1], beds=[0, 5])
-    found = walker.nearest_of(homes, places, k=5)
-    assert found[["origin", "rank", "place"]].to_numpy().tolist() == [
+    result = walker.nearest_of(homes, places, k=5)
+    assert result[["origin", "rank", "place"]].to_numpy().tolist() == [
         ["b", 1, "a"],
         ["b", 2, "d"],
         ["c", 1, "d"],
         ["c", 2, "a"],
     ]
-    found = walker.accessibility(homes, places, ["jobs", "beds"], [3, 5])
-    assert found.index.equals(homes.index)
-    assert found.loc["b", "jobs_3":"beds_5"].to_dict() == {
+    result = walker.accessibility(homes, places, ["jobs", "beds"], [3, 5])
+    assert result.index.equals(homes.index)
+    assert result.loc["b", "jobs_3":"beds_5"].to_dict() == {
         "jobs_3": 10,
         "jobs_5": 11,
         "beds_3": 0,
@@ -218,8 +226,8 @@ def test_results_keep_the_users_ids_in_any_crs(walker):
         homes, places, "jobs", 3, decay="exponential", half_life_minutes=2.4
     )
     assert halved[3].tolist() == pytest.approx([5, 0.5], abs=0.01)
-    assert type(pickle.loads(pickle.dumps(found))[["jobs_3"]].to_frame()) is pd.DataFrame
-    assert len(pickle.dumps(found)) < 5000
+    assert type(pickle.loads(pickle.dumps(result))[["jobs_3"]].to_frame()) is pd.DataFrame
+    assert len(pickle.dumps(result)) < 5000
 
 
 def test_demand_may_be_rows_a_wide_table_or_nothing(tmp_path):
@@ -228,7 +236,7 @@ def test_demand_may_be_rows_a_wide_table_or_nothing(tmp_path):
         {"Origin": ["a", "d", "a"], "Destination": ["d", "a", "d"], "Trips": [2, 7, 3]}
     )
     wide = pd.DataFrame({"d": [0, 5], "a": [7, 0]}, index=["d", "a"])
-    for found in (
+    for result in (
         router.flows(stops, demand=rows),
         router.flows(stops, stops, wide),
         router.flows(stops, stops, wide.where(wide > 0)),
@@ -237,8 +245,8 @@ def test_demand_may_be_rows_a_wide_table_or_nothing(tmp_path):
         router.flows(stops, demand=rows.groupby(["Destination", "Origin"])["Trips"].sum()),
         router.flows(stops, demand=rows.set_axis(["from", "to", "commuters"], axis=1)),
     ):
-        assert sorted(found["flow"]) == [0, 0, 5, 5, 5]
-        assert found.unrouted[["origin", "target", "demand", "status"]].to_numpy().tolist() == [
+        assert sorted(result["flow"]) == [0, 0, 5, 5, 5]
+        assert result.unrouted[["origin", "target", "demand", "status"]].to_numpy().tolist() == [
             ["d", "a", 7, "no_route"]
         ]
     assert router.flows(stops)["flow"].max() == 1
@@ -262,6 +270,7 @@ def test_places_come_from_the_extract_by_tag(walker):
         (lambda router: router.places("pharmacy"), "is not a tag"),
         (lambda router: router.nearest_of(table("a"), table("b"), k=0), "k is 0"),
         (lambda router: router.nearest_of(table("a"), []), "no places"),
+        (lambda router: router.accessibility(table("a"), []), "no places"),
         (lambda router: router.accessibility(table("a"), table("b"), "jobs"), "one column 'jobs'"),
         (lambda router: router.accessibility(table("a"), table("b", n=[None]), "n"), "places 'b'"),
         (
@@ -292,7 +301,6 @@ def test_bad_input_is_refused_by_its_cause(walker, ask, cause):
 def test_no_origins_give_empty_tables(walker):
     assert walker.nearest_of([], table("a")).empty
     assert walker.accessibility([], table("a")).empty
-    assert walker.accessibility(table("a"), [])[15].item() == 0
     assert walker.matrix([], table("a"), max_minutes=5).empty
     assert not walker.flows([], table("a"))["flow"].any()
     assert walker.nearest([]).empty
@@ -313,15 +321,11 @@ def test_an_isochrone_of_many_holds_what_routes_reach(profile, direction):
     edges = router.edges().query("length_m > 8").sample(400, random_state=0)
     middles = shapely.line_interpolate_point(np.asarray(edges.geometry), 0.5, normalized=True)
     whole = router.matrix(*(places[::2], middles)[:: 1 if direction == "from" else -1]).to_frame()
-    own = whole.groupby("target" if direction == "from" else "origin")
-    is_plain = (
-        ~own["moved"].any()
-        & ~own["restricted"].any()
-        & (own["duration_s"].min() - 90).abs().gt(0.1)
-    )
+    each = whole.groupby("target" if direction == "from" else "origin")
+    is_plain = ~each["moved"].any() & (each["duration_s"].min() - 90).abs().gt(0.1)
     is_inside = shapely.distance(reach.edges.union_all(), middles) < 1e-8
     assert 5 < is_inside.sum() < 380
-    assert (is_inside == (own["duration_s"].min() <= 90))[is_plain].all()
+    assert (is_inside == (each["duration_s"].min() <= 90))[is_plain].all()
 
     apart = router.isochrone(
         pd.Series(places, list("xyz")), [1, 1.5], direction=direction, each=True
@@ -351,14 +355,15 @@ def test_an_isochrone_towards_a_place_runs_with_the_traffic(tmp_path):
 def test_nearest_takes_many_and_names_the_roads():
     router = Router.sample()
     points = awkward_points(router)
-    found, edges = router.nearest(points, 2), router.edges()
-    assert found.loc[len(points) - 1, "status"] == "off_network"
+    result, edges = router.nearest(points, 2), router.edges()
+    assert result.loc[len(points) - 1, "status"] == "off_network"
     for row, point in enumerate(points[:-1]):
         singly = [
-            (own.edge, own.way_id, own.node, own.road, own.lat) for own in router.nearest(point, 2)
+            (each.edge, each.way_id, each.node, each.road, each.lat)
+            for each in router.nearest(point, 2)
         ]
         assert (
-            list(map(tuple, found.loc[row, ["edge", "way_id", "node", "road", "lat"]].to_numpy()))
+            list(map(tuple, result.loc[row, ["edge", "way_id", "node", "road", "lat"]].to_numpy()))
             == singly
         )
         edge = edges.loc[singly[0][0]]
@@ -370,6 +375,6 @@ def test_betweenness_on_a_graph_without_coordinates():
     graph, rng = nx.gnm_random_graph(120, 400, seed=1, directed=True), random.Random(0)
     for *_, data in graph.edges(data=True):
         data["weight"] = rng.random()
-    found = Router.from_networkx(graph).flows([Node(node) for node in graph])
+    result = Router.from_networkx(graph).flows([Node(node) for node in graph])
     expected = nx.edge_betweenness_centrality(graph, normalized=False, weight="weight")
-    assert found.set_index(["u", "v"])["flow"].to_dict() == expected
+    assert result.set_index(["u", "v"])["flow"].to_dict() == expected

@@ -63,7 +63,7 @@ class OpportunitySums(Reducer):
 
 @add_trip.register(Sums)
 def _add_place(sums: Sums, block: Block, trip: np.record) -> None:
-    if trip.weight >= INFINITY or trip.penalties:
+    if trip.weight >= INFINITY:
         return
     for limit in range(len(sums.limits_s)):
         limit_s, rate_per_s = sums.limits_s[limit], sums.rates_per_s[limit]
@@ -81,8 +81,9 @@ def _add_places(
     other: int,
     paths: LanePaths,
     max_duration_s: float,
+    penalty: int,
 ) -> None:
-    """As `_add_place`, in loops over lanes that are simple enough to be vectorized."""
+    """As `_add_place`, for the bounded searcher. Its loops are simple enough to be vectorized."""
     shares, start, lanes = sums.lane_shares, unsigned(first), range(unsigned(width))
     for limit in range(len(sums.limits_s)):
         limit_s, rate_per_s = sums.limits_s[limit], sums.rates_per_s[limit]

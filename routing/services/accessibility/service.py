@@ -35,7 +35,10 @@ def accessibility(
     rates_per_s = _decay_rates_per_s(decay, limits_s, half_life_minutes)
     rows = rows_of_both(origins, places)
     weight_table = read_place_weights(places, len(rows[1]), weights)
+    if not len(rows[1]):  # Zeros would pass for an answer.
+        raise InputError("There are no places.", "Give at least one.")
     context.scenario.require_durations()
+    context = context._replace(scenario=context.scenario.for_questions_about_time)
 
     origin_points, place_points = snap_both(context, origins, places, rows)
     _report_places_off_network(place_points)

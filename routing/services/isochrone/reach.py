@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.engine import planner
 from routing.engine.context import QueryContext
-from routing.engine.scratch import Scratch, SearchSetup
+from routing.engine.forced_penalties import reduce_start_seeds
 from routing.network.closed_parts import next_closed_share
 from routing.network.model import Network
 from routing.network.shapes import stretches_of
@@ -17,11 +16,12 @@ from routing.profiles.access import CLOSED
 from routing.search.best_first import Unidirectional
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
 from routing.search.paths import run_search
+from routing.services.isochrone.entered_edges import enter_edges
 from routing.services.isochrone.far_roads import far_stretches
 from routing.services.isochrone.outline import outline, without_roads
 from routing.snapping.boarding import boarding_wait_s
 from routing.support.arrays import Array
-from routing.support.jit import inline, kernel, signed
+from routing.support.jit import kernel, pinned
 from routing.support.sphere import signed_deg
 from routing.trips.one_to_one import seeds_between
 from routing.trips.timed_rules import reroute_until_legal
@@ -114,35 +114,35 @@ def _reach_under_fixed_rules(
     )
     has_connector = context.connectors & (snaps["distance_m"] > SAME_POINT_M)
     connector_s = np.where(has_connector, snaps["distance_m"] * 3.6 / network.about.walking_kph, 0)
-    setup = planner.tree_method(scenario).setup
+    # With reduced weights, the search passes a restricted road just where a route would.
+    reduced = scenario.reduced_graph(direction)
     limit = int(min(limit_s * weights.per_cost + 1, INFINITY))
     # An edge that is closed in part is entered too, and followed as far as the closure.
-    edge_weights = without_closed_parts(weights).edge
+    opened = without_closed_parts(weights)
+    pinned_opened = scenario.pinned_weights if opened is weights else pinned(opened)
     # Zeroed memory costs nothing until it is touched.
     entered, edges = np.zeros(len(weights.edge), np.int64), np.empty(len(weights.edge), np.int64)
     with scenario.engine.workspace() as workspace:
-        seeds_by_snap = [
-            seeds_between(workspace, scenario.pinned_weights, snaps[row : row + 1].repeat(2))[:2][
-                direction
-            ]
-            for row in range(len(snaps))
-        ]
+        seeds_by_snap = []
+        for row in range(len(snaps)):
+            both_ends = snaps[row : row + 1].repeat(2)
+            sources, targets, _ = seeds_between(workspace, scenario.pinned_weights, both_ends)
+            seeds_by_snap.append(sources if direction == FORWARD else targets)
+            reduce_start_seeds(reduced, seeds_by_snap[-1])
         seeds = seeds_by_snap[0] if len(snaps) == 1 else np.concatenate(seeds_by_snap)
         snap_of_seed = np.arange(len(snaps)).repeat(list(map(len, seeds_by_snap)))
         seeds["cost"] += np.rint(connector_s * weights.per_cost).astype(np.int64)[snap_of_seed]
-        dijkstra, memory = (
-            Unidirectional(setup.searcher.graphs[direction]),
-            workspace.scratch.search,
-        )
-        settled = run_search(dijkstra, memory, seeds, seeds[:0], limit, memory.trace).settled
-        count = _enter_edges(
-            workspace.scratch, setup, edge_weights, direction, settled, limit, entered, edges
+        scratch, dijkstra = workspace.scratch, Unidirectional(reduced.graph)
+        memory, no_targets = scratch.search, seeds[:0]
+        settled = run_search(dijkstra, memory, seeds, no_targets, limit, memory.trace).settled
+        count = enter_edges(
+            scratch, pinned_opened, reduced, direction, settled, limit, entered, edges
         )
     is_dense = count * _SCANS_PER_SORTED_EDGE > len(entered)
     edges = np.flatnonzero(entered > 0) if is_dense else np.sort(edges[:count])
 
     first_edges, first_starts, first_snaps = _first_stretches(
-        context, edge_weights, direction, snaps, seeds, snap_of_seed
+        context, opened.edge, direction, snaps, seeds, snap_of_seed
     )
     # An edge that leaves the very junction of an origin may have been entered again on a way back.
     whole_edges = first_edges[first_starts == 0]
@@ -210,50 +210,3 @@ def _boarding_waits_s(network: Network, edges: Array, starts: Array) -> Array:
 def _write_boarding_waits(network: Network, edges: Array, starts: Array, waits_s: Array) -> None:
     for row in range(len(edges)):
         waits_s[row] = boarding_wait_s(network, edges[row], starts[row])
-
-
-@kernel
-def _enter_edges(
-    scratch: Scratch,
-    setup: SearchSetup,
-    edge_weights: Array,
-    direction: int,
-    settled: int,
-    limit: int,
-    entered: Array,
-    edges: Array,
-) -> int:
-    """List the open directed edges next to the settled states in `edges`, and count them.
-
-    `entered` gets one more than the least cost at which each is entered, or backward, is left. So
-    0 there means never.
-    """
-    graph, labels = setup.searcher.graphs[direction], scratch.search.frontiers[0].labels
-    turns, weights, count = scratch.network.turns, setup.weights, signed(0)
-    for step in scratch.search.trace[:settled]:
-        cost = labels[step.state].cost
-        for arc in range(graph.first_out[step.state], graph.first_out[step.state + 1]):
-            entry_cost = cost + (graph.turn_weight[arc] if direction == FORWARD else 0)
-            is_open = graph.turn_weight[arc] + edge_weights[graph.edge[arc]] < INFINITY
-            if is_open and entry_cost < limit:
-                count = _enter(entered, edges, count, signed(graph.edge[arc]), entry_cost)
-        # No arc leads into the edge of a state in which trips only start.
-        edge = signed(turns.state_edge[step.state])
-        if (
-            direction == BACKWARD
-            and edge != NONE
-            and edge_weights[edge] < INFINITY
-            and weights.access.level[edge] < CLOSED
-        ):
-            count = _enter(entered, edges, count, edge, cost)
-    return count
-
-
-@inline
-def _enter(entered: Array, edges: Array, count: int, edge: int, cost: int) -> int:
-    """Returns how many edges are listed, with this one."""
-    if entered[edge]:
-        entered[edge] = min(entered[edge], cost + 1)
-        return count
-    entered[edge], edges[count] = cost + 1, edge
-    return count + 1

@@ -64,7 +64,7 @@ class TripList(NamedTuple):
 
 
 class TripsInTime(Reducer):
-    """Lists the trips that are in time and pass through no restricted road."""
+    """Lists the trips that are in time."""
 
     keeps_every_trip = True
 
@@ -83,6 +83,6 @@ class TripsInTime(Reducer):
 
 @add_trip.register(TripList)
 def _list_if_in_time(listing: TripList, block: Block, trip: np.record) -> None:
-    if trip.weight < INFINITY and trip.duration <= listing.max_duration_s and not trip.penalties:
+    if trip.weight < INFINITY and trip.duration <= listing.max_duration_s:
         list_trip(block, trip, listing.weight_per_cost, listing.trips[listing.size[0]])
         listing.size[0] += 1

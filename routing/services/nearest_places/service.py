@@ -7,7 +7,7 @@ from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
 from routing.services.mapped_points import MappedPoints
 from routing.services.matrix.service import MAX_CELLS
-from routing.services.nearest_places.reducer import CheapestTrips, merge_cheapest, no_trips
+from routing.services.nearest_places.reducer import CheapestTrips, no_trips
 from routing.services.nearest_places.result import NearestPlaces
 from routing.snapping.snapped_points import rows_of_both, snap_both
 from routing.support.arguments import checked_count
@@ -27,10 +27,13 @@ def nearest_of(
             f"{len(origin_rows):,} origins times {k:,} places are over the limit of "
             f"{MAX_CELLS:,} rows."
         )
+    context = context._replace(scenario=context.scenario.for_questions_about_time)
     origin_points, place_points = snap_both(context, origins, places, rows)
     trips = no_trips(len(origin_points), k)
-    for batch in many_to_many(context, origin_points, place_points, CheapestTrips(k), executor):
-        merge_cheapest(trips, batch.origins.points, *batch.values)
+    reducer = CheapestTrips(k, context.scenario.weights)
+    for batch in many_to_many(context, origin_points, place_points, reducer, executor):
+        (block_trips,) = batch.values
+        reducer.merge(trips, batch.origins.points, block_trips)
     return NearestPlaces.of(
         trips,
         MappedPoints.of(origin_points, origins),

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.engine.scratch import Scratch, SearchSetup
+from routing.engine.scratch import Scratch
 from routing.network.weights import Weights
 from routing.search.frontier import reached_count
 from routing.search.graph import FORWARD, INFINITY, NONE
@@ -48,7 +48,7 @@ class ReachedEnds(NamedTuple):
 @kernel
 def reduce_by_groups(
     scratch: Scratch,
-    setup: SearchSetup,
+    weights: Weights,
     block: Block,
     index: EndIndex,
     search: GroupSearch,
@@ -65,22 +65,27 @@ def reduce_by_groups(
     searched, others = block.ends[block.direction], block.ends[1 - block.direction]
     while first < len(searched.snaps) and max_work > 0:
         width = group_width(searched.snaps, first, search.group_radius_m)
-        while not search_from_group(scratch, setup, block, first, width, index, search):
+        while not search_from_group(scratch, weights, block, first, width, index, search):
             width //= 2
-        movable_lanes = 0
+        movable_lanes, any_lane_is_forced = 0, False
         for lane in range(width):
             movable_lanes |= (searched.roles[first + lane] != ONLY) << lane
+            any_lane_is_forced |= search.forced_counts[lane] != 0
         reached_end_count = _list_reached_ends(scratch, block, first, width, index, search, reached)
 
         for other in reached.snaps[:reached_end_count]:
             _join_paths(scratch, search, width, seeds_of_snap(index, other), reached.paths)
+            if any_lane_is_forced or index.forced_counts[other]:
+                for lane in range(width):  # These become true weights again.
+                    forced_count = search.forced_counts[lane] + index.forced_counts[other]
+                    reached.paths.cost[lane] += forced_count * weights.penalty
             direct_lanes = reached.marks[other] & ~_IS_LISTED
             reached.marks[other] = 0
             lanes_to_check = movable_lanes if others.roles[other] == ONLY else (1 << width) - 1
             if direct_lanes | lanes_to_check:
                 _apply_trip_rules(
                     scratch,
-                    setup.weights,
+                    weights,
                     block,
                     first,
                     other,
@@ -89,7 +94,14 @@ def reduce_by_groups(
                     reached.paths,
                 )
             add_lane_trips(
-                accumulator, block, first, width, other, reached.paths, search.max_duration_s
+                accumulator,
+                block,
+                first,
+                width,
+                other,
+                reached.paths,
+                search.max_duration_s,
+                weights.penalty,
             )
         max_work -= width * (reached_end_count + reached_count(scratch.search.frontiers[0]))
         first += width
@@ -136,7 +148,7 @@ def _join_paths(
     scratch: Scratch, search: GroupSearch, width: int, seeds: Array, trips: LanePaths
 ) -> None:
     """Find each lane's cheapest path to a snap. Every seed counts, even one that is too slow."""
-    clear_row(trips, signed(0), width)
+    clear_row(trips, signed(0), width, search.reduced.penalty)
     for seed in seeds:
         row = row_if_reached(scratch, signed(seed.state))
         if row != NONE:

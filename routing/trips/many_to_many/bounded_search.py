@@ -41,19 +41,19 @@ class BoundedSearcher(Searcher):
         context, max_duration_s = self.query.context, self.query.reducer.max_duration_s
         if max_duration_s == math.inf or rules_hold_for_s(context) <= max_duration_s:
             return math.inf
+        # The search takes any path that costs a whole penalty for one that no route would take.
+        if context.scenario.max_weight_per_s * max_duration_s >= context.scenario.weights.penalty:
+            return math.inf
         direction, searched, _, others, index = self._only_pass
         if searched.row_count <= 4 * _SAMPLE_COUNT:
             return 0  # Trying some would cost about as much as the whole.
 
         scenario, efforts = context.scenario, []
-        block, setup = (
-            Block.of(context, direction, searched, others),
-            planner.tree_method(scenario).setup,
-        )
-        search = GroupSearch.of(scenario.network, max_duration_s, with_lengths=False)
+        block, weights = Block.of(context, direction, searched, others), scenario.pinned_weights
+        search = GroupSearch.of(scenario, direction, max_duration_s, with_lengths=False)
         with scenario.engine.workspace() as workspace:
             for first in range(0, searched.row_count, 1 + searched.row_count // _SAMPLE_COUNT):
-                search_from_group(workspace.scratch, setup, block, first, 1, index, search)
+                search_from_group(workspace.scratch, weights, block, first, 1, index, search)
                 state_count = len(workspace.scratch.search.frontiers[0].reached_states)
                 width = group_width(searched.snaps, first, search.group_radius_m)
                 efforts.append(state_count * (1 / width + planner.LANE_EFFORT))
@@ -69,7 +69,7 @@ class BoundedSearcher(Searcher):
         searched, others = (origins, targets) if direction == FORWARD else (targets, origins)
         # Neighbours share a search, and on the other side they share the processor's cache.
         searched, others = _in_spatial_order(searched), _in_spatial_order(others)
-        index = EndIndex.of(context, 1 - direction, others.snaps, with_restricted=False)
+        index = EndIndex.of(context, 1 - direction, others.snaps, direction)
         rows_per_block = _rows_per_block(searched.row_count, executor.thread_count)
         return Pass(direction, searched, rows_per_block, others, index)
 
@@ -77,15 +77,17 @@ class BoundedSearcher(Searcher):
     def search_block(
         context: QueryContext, block: Block, index: EndIndex, reducer: Reducer, block_input: Any
     ) -> BlockResult:
-        scenario, setup = context.scenario, planner.tree_method(context.scenario).setup
+        scenario, weights = context.scenario, context.scenario.pinned_weights
         searched_count = len(block.ends[block.direction].snaps)
         other_count = len(block.ends[1 - block.direction].snaps)
-        search = GroupSearch.of(scenario.network, reducer.max_duration_s, reducer.needs_lengths)
+        search = GroupSearch.of(
+            scenario, block.direction, reducer.max_duration_s, reducer.needs_lengths
+        )
         reached = ReachedEnds.empty(other_count, reducer.needs_lengths)
         max_trips = _WORK_PER_SLICE + MAX_LANES * other_count
         values, accumulator, done = [], None, 0
         with scenario.engine.workspace() as workspace:
-            arguments = workspace.scratch, setup, block, index, search, reached
+            arguments = workspace.scratch, weights, block, index, search, reached
             while done < searched_count:
                 raise_if_cancelled()
                 if accumulator is None:

@@ -66,7 +66,7 @@ def reduce_by_buckets(
 ) -> None:
     """Search from each snap of one side, and hand over its trips to all of the other side.
 
-    `best_paths` is memory for a BEST record for each snap of the other side.
+    `best_paths` is memory for a BEST_WAY record for each snap of the other side.
     """
     weights, workspace, direction = setup.weights, scratch.search, block.direction
     snaps, trip = block.ends[direction].snaps, block.trip[0]

@@ -49,7 +49,7 @@ class Batch(NamedTuple):
     origins: TripEnds
     targets: TripEnds
     values: list[Any]
-    """As in `BlockResult`."""
+    """What `Reducer.finish` gave. There is just one, unless the reducer `keeps_every_trip`."""
     index: Any
     """That of the searcher's `Pass`."""
     corrected_legs: CorrectedLegs
@@ -99,18 +99,27 @@ def _search(searcher: Searcher, legs: CorrectedLegs | None = None) -> Iterator[B
     executor = query.executor if searcher.runs_on_cluster else ThreadExecutor()
     corrections = _as_corrections(legs)
     for direction, searched, rows_per_block, others, index in searcher.passes():
-        parts = [searched.slice(rows) for rows in ranges(searched.row_count, rows_per_block)]
-        ends = [(part, others) if direction == FORWARD else (others, part) for part in parts]
+        # Each block has a slice of the ends that are searched from, and all the others.
+        slices = [searched.slice(rows) for rows in ranges(searched.row_count, rows_per_block)]
+        origins_and_targets = [
+            (ends, others) if direction == FORWARD else (others, ends) for ends in slices
+        ]
+        block_inputs = (
+            query.reducer.block_input(origins, targets, index)
+            for origins, targets in origins_and_targets
+        )
         shared = executor.share((others, index, query.reducer, corrections))
         blocks = (
-            (type(searcher), direction, part, query.reducer.block_input(*both, index), shared)
-            for part, both in zip(parts, ends, strict=True)
+            (type(searcher), direction, ends, block_input, shared)
+            for ends, block_input in zip(slices, block_inputs, strict=True)
         )
         results = executor.map(_search_block, query.context, blocks)
-        for (origins, targets), result in zip(ends, results, strict=True):
+        for (origins, targets), result in zip(origins_and_targets, results, strict=True):
             unanswered.append(result.unanswered_origins)
             yield Batch(origins, targets, result.values, index, legs)
-            legs = {}
+            legs = {}  # Only the first batch reports the rerouted legs.
+
+    # The origins that this searcher could not answer go to one that finds every trip.
     if len(points := np.concatenate(unanswered)):
         origins = query.origins.take(query.origins.points.searchsorted(points))
         complete_searchers = [kind for kind in SEARCHERS if kind.finds_every_trip]

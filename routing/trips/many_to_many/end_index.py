@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
+from routing.engine.forced_penalties import ReducedGraph, reduce_end_seeds, reduce_start_seeds
 from routing.engine.scratch import Scratch
 from routing.engine.workspace import collect_seeds
 from routing.network.model import Network
@@ -22,11 +23,13 @@ _SEEDS_PER_SNAP = 4  # This is a first guess.
 
 
 class EndIndex(NamedTuple):
-    """Three tables. In each, the items of row i are `items[first[i]:first[i + 1]]`."""
+    """In each of its three tables, the items of row i are `items[first[i]:first[i + 1]]`."""
 
+    forced_counts: Array
+    """By snap, the penalties that it forces. See `engine/forced_penalties.py`."""
     first_seed_of_snap: Array
     seeds_by_snap: Array
-    """The open seeds of all snaps, connectors included. A seed's tag is its snap."""
+    """The open seeds of all snaps, with reduced costs and connectors. A tag is a seed's snap."""
     first_seed_at_state: Array
     seeds_by_state: Array
     """The same seeds, in the order of their states."""
@@ -36,18 +39,21 @@ class EndIndex(NamedTuple):
 
     @classmethod
     def of(
-        cls, context: QueryContext, direction: int, snaps: Array, *, with_restricted: bool
+        cls, context: QueryContext, direction: int, snaps: Array, search_direction: int
     ) -> "EndIndex":
-        """The pinned index of origins (FORWARD) or targets.
-
-        `with_restricted` keeps the seeds by which a trip would pass through a restricted road.
-        """
+        """The pinned index of origins (FORWARD) or targets, for searches in some direction."""
         scenario, network = context.scenario, context.scenario.network
+        forced_counts = np.zeros(len(snaps), np.int64)
         with scenario.engine.workspace() as workspace:
             scratch, weights = workspace.scratch, scenario.pinned_weights
-            arguments = scratch, weights, direction, context.connectors, with_restricted, snaps
+            reduced, starts_here = (
+                scenario.reduced_graph(search_direction),
+                direction == search_direction,
+            )
+            arguments = scratch, weights, reduced, direction, starts_here, context.connectors, snaps
             seeds = collect_seeds(
-                lambda seeds: _write_open_seeds(*arguments, seeds), _SEEDS_PER_SNAP * len(snaps)
+                lambda seeds: _write_open_seeds(*arguments, forced_counts, seeds),
+                _SEEDS_PER_SNAP * len(snaps),
             )
         states = seeds["state"].copy()
         on_junction = np.flatnonzero(snaps["junction"] != NONE)
@@ -56,6 +62,7 @@ class EndIndex(NamedTuple):
         junctions = np.append(snaps["junction"][on_junction], edge_ends)
         return pinned(
             cls(
+                forced_counts,
                 group_offsets(seeds["tag"], len(snaps)),
                 seeds,
                 group_offsets(states, network.turns.state_count),
@@ -70,10 +77,12 @@ class EndIndex(NamedTuple):
 def _write_open_seeds(
     scratch: Scratch,
     weights: Weights,
+    reduced: ReducedGraph,
     direction: int,
+    search_starts_here: bool,
     connectors: bool,
-    with_restricted: bool,
     snaps: Array,
+    forced_counts: Array,
     seeds: Array,
 ) -> int:
     """Write as many seeds as fit, each tagged with its snap. Returns how many there are in all."""
@@ -82,8 +91,13 @@ def _write_open_seeds(
         seed_count = write_end_seeds(
             scratch, weights, snaps[snap], direction, connectors, scratch.sources
         )
-        for seed in scratch.sources[:seed_count]:
-            if seed.cost < INFINITY and (with_restricted or not seed.penalties):
+        snap_seeds = scratch.sources[:seed_count]
+        if search_starts_here:
+            forced_counts[snap] = reduce_start_seeds(reduced, snap_seeds)
+        else:
+            forced_counts[snap] = reduce_end_seeds(reduced, snap_seeds)
+        for seed in snap_seeds:
+            if seed.cost < INFINITY:
                 seed.tag = snap
                 if count < len(seeds):
                     seeds[count] = seed

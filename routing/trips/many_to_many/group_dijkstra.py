@@ -4,7 +4,8 @@ The paths of such ends mostly run together, so one priority queue serves them al
 lane (see `lanes.py`). A state is queued again when one of its lanes improves.
 
 The search is ordered by cost but limited by duration. What is cheaper but too slow is searched
-too, since a route would take that way. No path passes through a restricted road.
+too, since a route would take that way. Costs are the reduced weights of
+`engine/forced_penalties.py`, so a path that costs a whole penalty or more is no route's.
 """
 
 import math
@@ -12,8 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.engine.scratch import Scratch, SearchSetup
-from routing.network.model import Network
+from routing.engine.forced_penalties import ReducedGraph, reduce_start_seeds
+from routing.engine.scenario import Scenario
+from routing.engine.scratch import Scratch
+from routing.network.weights import Weights
 from routing.search.frontier import (
     CLOSED,
     UNSEEN,
@@ -53,20 +56,27 @@ _MIN_CELLS = 1 << 20  # Memory costs nothing until it is touched.
 class GroupSearch(NamedTuple):
     """The limits of such a search, and its memory."""
 
+    reduced: ReducedGraph
     max_duration_s: float
     group_radius_m: float
     paths: LanePaths
     """A row for each state that is reached, in the order in which that happens."""
     least_duration_s: Array
     """By row of `paths`, a time before which no lane gets there."""
+    forced_counts: Array
+    """By lane, the penalties that its end forces."""
 
     @classmethod
-    def of(cls, network: Network, max_duration_s: float, with_lengths: bool) -> "GroupSearch":
+    def of(
+        cls, scenario: Scenario, direction: int, max_duration_s: float, with_lengths: bool
+    ) -> "GroupSearch":
         """It is pinned, and has memory for every state with at least one lane."""
+        network, reduced = scenario.network, scenario.reduced_graph(direction)
         state_count = network.turns.state_count
         radius_m = _GROUP_RADIUS_SHARE * max_duration_s * network.about.street_kph / 3.6
         paths = LanePaths.empty(max(2 * state_count, _MIN_CELLS), with_lengths)
-        return pinned(cls(max_duration_s + _ROUNDING_S, radius_m, paths, np.empty(state_count)))
+        memory = paths, np.empty(state_count), np.zeros(MAX_LANES, np.int64)
+        return pinned(cls(reduced, max_duration_s + _ROUNDING_S, radius_m, *memory))
 
 
 @kernel
@@ -85,7 +95,7 @@ def group_width(snaps: Array, first: int, radius_m: float) -> int:
 @kernel
 def search_from_group(
     scratch: Scratch,
-    setup: SearchSetup,
+    weights: Weights,
     block: Block,
     first: int,
     width: int,
@@ -103,10 +113,12 @@ def search_from_group(
     horizon = signed(0)
     for lane in range(width):
         seed_count = write_end_seeds(
-            scratch, setup.weights, snaps[first + lane], direction, connectors, block.seeds
+            scratch, weights, snaps[first + lane], direction, connectors, block.seeds
         )
-        for seed in block.seeds[:seed_count]:
-            if seed.cost < INFINITY and not seed.penalties:
+        seeds = block.seeds[:seed_count]
+        search.forced_counts[lane] = reduce_start_seeds(search.reduced, seeds)
+        for seed in seeds:
+            if seed.cost < weights.penalty:
                 row = _row_of(scratch, search, signed(seed.state), width)
                 if row == NONE:
                     return False
@@ -114,10 +126,13 @@ def search_from_group(
                     set_path(search.paths, row * width + lane, seed.cost, seed)
                     _queue(scratch, signed(seed.state), seed.cost)
                 search.least_duration_s[row] = min(search.least_duration_s[row], seed.duration)
-                horizon = max(horizon, seed.cost)  # No direct way costs more than this.
+                # No direct way costs more than this.
+                horizon = max(horizon, seed.cost % weights.penalty)
 
     has_checked_ends = False
     while open_count(frontier):
+        # Before it stops, the search raises its horizon to the queued paths that are still in
+        # time, and then once to the paths that have reached an end in time.
         if least_key(frontier) > horizon:
             horizon = max(horizon, _greatest_queued_cost(scratch, search, width))
         if least_key(frontier) > horizon and not has_checked_ends:
@@ -125,7 +140,7 @@ def search_from_group(
             has_checked_ends = True
         if least_key(frontier) > horizon:
             break
-        if not _settle_next(scratch, setup, direction, search, width):
+        if not _settle_next(scratch, weights, direction, search, width):
             return False
     return True
 
@@ -139,21 +154,24 @@ def row_if_reached(scratch: Scratch, state: int) -> int:
 
 @inline
 def _settle_next(
-    scratch: Scratch, setup: SearchSetup, direction: int, search: GroupSearch, width: int
+    scratch: Scratch, weights: Weights, direction: int, search: GroupSearch, width: int
 ) -> bool:
     """Relax the arcs of the first state in the queue. Returns False if memory runs out."""
-    graph, measure, paths = setup.searcher.graphs[direction], scratch.answers[0], search.paths
+    graph, measure, paths = search.reduced.graph, scratch.answers[0], search.paths
+    least_cost = least_key(scratch.search.frontiers[0])
     state = pop(scratch.search.frontiers[0])
     row = _row_of(scratch, search, state, width)
+    # An arc whose penalty is not forced is of use only to a path whose cost is below 0.
+    max_arc_cost = INFINITY if least_cost < 0 else weights.penalty
     for arc in range(unsigned(graph.first_out[state]), unsigned(graph.first_out[state + 1])):
         head, cost = signed(graph.head[arc]), signed(arc_weight(graph, arc))
-        if cost < INFINITY and graph.turn_weight[arc] < setup.weights.penalty:
+        if cost < max_arc_cost:
             head_row = _row_of(scratch, search, head, width)
             if head_row == NONE:
                 return False
             key = least_improved_cost(paths, row, cost, paths, head_row, width)
             if key < INFINITY:
-                measure_arc(scratch.network, setup.weights, direction, signed(arc), measure)
+                measure_arc(scratch.network, weights, direction, signed(arc), measure)
                 relax_lanes(paths, row, cost, measure, paths, head_row, width)
                 least_s = search.least_duration_s
                 least_s[head_row] = min(least_s[head_row], least_s[row] + measure.duration)
@@ -175,7 +193,7 @@ def _row_of(scratch: Scratch, search: GroupSearch, state: int, width: int) -> in
             return signed(NONE)
         reach(frontier, state)
         label.parent, label.estimate, label.cost = row, 0, INFINITY
-        clear_row(search.paths, row, width)
+        clear_row(search.paths, row, width, search.reduced.penalty)
         search.least_duration_s[row] = np.inf
     return signed(label.parent)
 

@@ -30,9 +30,10 @@ class LanePaths(NamedTuple):
 
 
 @inline
-def clear_row(paths: LanePaths, row: int, width: int) -> None:
+def clear_row(paths: LanePaths, row: int, width: int, cost_limit: int) -> None:
+    """Leave a row without paths. It will take only such as cost less than the limit."""
     for cell in range(unsigned(row * width), unsigned((row + 1) * width)):
-        paths.cost[cell], paths.duration[cell] = INFINITY, np.inf
+        paths.cost[cell], paths.duration[cell] = cost_limit, np.inf
 
 
 @inline

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.engine.scratch import Scratch, SearchSetup
-from routing.network.model import Network
+from routing.engine.forced_penalties import ReducedGraph, reduce_end_seeds
+from routing.engine.scratch import Scratch
 from routing.network.weights import Weights
 from routing.search.frontier import UNSEEN, clear, open_count, pop, push, reach
 from routing.search.graph import (
@@ -29,8 +29,9 @@ _FOUND, _SETTLED = 0, 1
 
 
 class NearestLabels(NamedTuple):
-    """For each state, the paths to its k nearest targets."""
+    """For each state, the paths to its k nearest targets, by their reduced weights."""
 
+    reduced: ReducedGraph
     targets: EndIndex
     labels: Array
     """A row of k SEED records for each state, the cheapest first. A tag is a target's snap."""
@@ -38,10 +39,10 @@ class NearestLabels(NamedTuple):
     """For each state, how many labels it has, and how many of those are final."""
 
     @classmethod
-    def empty(cls, targets: EndIndex, network: Network, k: int) -> "NearestLabels":
-        state_count = network.turns.state_count
+    def empty(cls, reduced: ReducedGraph, targets: EndIndex, k: int) -> "NearestLabels":
+        state_count = len(reduced.potentials)
         labels, counts = np.empty((state_count, k), SEED), np.zeros((state_count, 2), np.int32)
-        return pinned(cls(targets, labels, counts))
+        return pinned(cls(reduced, targets, labels, counts))
 
 
 class ReachedTargets(NamedTuple):
@@ -53,11 +54,13 @@ class ReachedTargets(NamedTuple):
     """Those that have been."""
     trips: Array
     """The TRIP records to them."""
+    keys: Array
+    """For each of those, its weight without penalties, or its reduced weight if that is more."""
 
     @classmethod
     def empty(cls, snap_count: int) -> "ReachedTargets":
-        snaps = np.empty(snap_count, np.int64)
-        return pinned(cls(np.zeros(snap_count, SEED), snaps, np.empty(snap_count, TRIP)))
+        snaps, keys = np.empty((2, snap_count), np.int64)
+        return pinned(cls(np.zeros(snap_count, SEED), snaps, np.empty(snap_count, TRIP), keys))
 
 
 @kernel
@@ -69,13 +72,13 @@ def start_labels(scratch: Scratch, nearest: NearestLabels) -> None:
 
 @kernel
 def spread_labels(
-    scratch: Scratch, setup: SearchSetup, nearest: NearestLabels, max_steps: int
+    scratch: Scratch, weights: Weights, nearest: NearestLabels, max_steps: int
 ) -> bool:
     """Dijkstra's search backward, which settles a state once for each of its labels.
 
     Returns False if it is not finished after so many steps.
     """
-    frontier, graph = scratch.search.frontiers[0], setup.searcher.graphs[BACKWARD]
+    frontier, graph = scratch.search.frontiers[0], nearest.reduced.graph
     measure = scratch.answers[0]
     for _ in range(max_steps):
         if not open_count(frontier):
@@ -89,7 +92,7 @@ def spread_labels(
         for arc in range(signed(graph.first_out[state]), signed(graph.first_out[state + 1])):
             head, cost = signed(graph.head[arc]), label.cost + arc_weight(graph, arc)
             if cost < INFINITY and nearest.counts[head, _SETTLED] < len(labels):
-                measure_arc(scratch.network, setup.weights, signed(BACKWARD), arc, measure)
+                measure_arc(scratch.network, weights, signed(BACKWARD), arc, measure)
                 add_measure(measure, label)
                 _relax(scratch, nearest, head, cost, signed(label.tag), measure)
     return False
@@ -142,7 +145,7 @@ def reduce_by_labels(
     """
     origins, k = block.ends[0], nearest.labels.shape[1]
     for row in range(len(origins.points)):
-        # No target that the labels lack has a trip below this weight.
+        # Up to this key, the labels lack no target and have the best path to each.
         trip_count, certain_weight = signed(0), max_weight
         for origin in range(origins.first_snap[row], origins.first_snap[row + 1]):
             trip_count, weight = _read_labels(
@@ -151,14 +154,14 @@ def reduce_by_labels(
             certain_weight = min(certain_weight, weight)
 
         certain_count, is_in_time = 0, True
-        for trip in reached.trips[:trip_count]:
-            if trip.weight <= certain_weight:
+        for index in range(trip_count):
+            if reached.keys[index] <= certain_weight:
                 certain_count += 1
-                is_in_time &= not trip.duration >= max_duration_s
+                is_in_time &= not reached.trips[index].duration >= max_duration_s
         is_answered[row] = is_in_time and (certain_count >= k or certain_weight == INFINITY)
-        if is_answered[row]:
-            for trip in reached.trips[:trip_count]:
-                add_trip(accumulator, block, trip)
+        for index in range(trip_count if is_answered[row] else 0):
+            if reached.keys[index] <= certain_weight:
+                add_trip(accumulator, block, reached.trips[index])
 
 
 @helper
@@ -173,13 +176,14 @@ def _read_labels(
 ) -> tuple[int, int]:
     """Append the trips from one snap to `reached.trips`.
 
-    Returns how many trips there are now, and the least weight that any other could have.
+    Returns how many trips there are now, and the least reduced weight that any other could have.
     """
     snap, k = block.ends[0].snaps[origin], nearest.labels.shape[1]
     direction, count, least_other_weight = signed(FORWARD), signed(0), signed(INFINITY)
     seed_count = write_end_seeds(
         scratch, weights, snap, direction, block.connectors != 0, block.seeds
     )
+    origin_forced_count = reduce_end_seeds(nearest.reduced, block.seeds[:seed_count])
     for seed in block.seeds[:seed_count]:
         label_count = nearest.counts[seed.state, _FOUND] if seed.cost < INFINITY else 0
         labels = nearest.labels[seed.state]
@@ -200,10 +204,14 @@ def _read_labels(
         path.tag = False
         if is_used(scratch, weights, block, origin, target, direction):
             trip = reached.trips[trip_count]
-            trip.origin, trip.target, trip.weight = origin, target, path.cost
+            forced = (origin_forced_count + nearest.targets.forced_counts[target]) * weights.penalty
+            trip.origin, trip.target = origin, target
+            trip.weight = path.cost + forced if path.cost < INFINITY else INFINITY
             set_measure(trip, path)
             complete_trip(scratch, weights, block, trip)
             if trip.weight < INFINITY:
+                penalties = min(trip.penalties * weights.penalty, forced)
+                reached.keys[trip_count] = trip.weight - penalties
                 trip_count += 1
     return trip_count, least_other_weight
 

@@ -53,15 +53,17 @@ class NearestSearcher(Searcher):
     def passes(self) -> Iterator[Pass]:
         context, origins, targets, reducer, _ = self.query
         assert reducer.nearest_count
-        scenario, setup = context.scenario, planner.tree_method(context.scenario).setup
-        index = EndIndex.of(context, BACKWARD, targets.snaps, with_restricted=True)
-        nearest = NearestLabels.empty(index, scenario.network, reducer.nearest_count)
+        scenario, weights = context.scenario, context.scenario.pinned_weights
+        index = EndIndex.of(context, BACKWARD, targets.snaps, BACKWARD)
+        nearest = NearestLabels.empty(
+            scenario.reduced_graph(BACKWARD), index, reducer.nearest_count
+        )
         with (
             scenario.engine.workspace() as workspace,
             progress("Finding the nearest places", nearest.labels.size) as advance,
         ):
             start_labels(workspace.scratch, nearest)
-            while not spread_labels(workspace.scratch, setup, nearest, _LABELS_PER_SLICE):
+            while not spread_labels(workspace.scratch, weights, nearest, _LABELS_PER_SLICE):
                 raise_if_cancelled()
                 advance(_LABELS_PER_SLICE)
         yield Pass(FORWARD, origins, _ORIGINS_PER_BLOCK, targets, nearest)

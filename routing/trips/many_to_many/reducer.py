@@ -29,10 +29,11 @@ class Reducer(ABC):
     """
 
     max_duration_s: float = math.inf
-    """If this is finite, it needs no trip that takes longer or that uses a restricted road."""
+    """If this is finite, it needs no trip that takes longer."""
     nearest_count: int | None = None
-    """If this is set, it needs only so many of the cheapest trips from each origin."""
+    """If set, it needs only so many trips from each origin: the cheapest, penalties apart."""
     needs_lengths = True
+    """If not, a trip's `length` may be NaN."""
     needs_paths = False
     """Whether it reads the trips' paths in a hierarchy. It then gets no lengths or durations."""
     needs_whole_rows = False
@@ -58,7 +59,16 @@ class Reducer(ABC):
 
 @singledispatch
 def add_trip(accumulator: Any, block: Block, trip: np.record) -> None:
-    """Take one TRIP. Every accumulator registers its own."""
+    """Take one TRIP. Every accumulator registers its own function.
+
+    - `trip.origin` and `trip.target` index snaps, of which a point may have two. The point's row in
+      the block is `block.ends[0].rows[trip.origin]`, and `block.ends[1].rows[trip.target]`.
+    - Each pair of points comes once at most. One without a route may come too, with the weight
+      INFINITY and meaningless figures.
+    - `trip.weight` divided by `Weights.per_cost` is the cost that users see. It includes
+      `trip.penalties`, which are above 0 if the trip must pass through a restricted road.
+    - An origin's trips may be spread over several blocks, so the service must combine those.
+    """
     raise NotImplementedError
 
 
@@ -71,10 +81,12 @@ def add_lane_trips(
     other: int,
     paths: LanePaths,
     max_duration_s: float,
+    penalty: int,
 ) -> None:
     """Take the trips between `width` searched snaps, from `first` on, and one `other` snap.
 
-    An accumulator may register its own, to take them all with a few vector instructions.
+    The bounded searcher calls this in place of `add_trip`. By default it calls `add_trip` for each
+    trip in time. An accumulator may register its own, to take them with vector instructions.
     """
     trip = block.trip[0]
     for lane in range(width):
@@ -83,7 +95,8 @@ def add_lane_trips(
                 trip.origin, trip.target = first + lane, other
             else:
                 trip.origin, trip.target = other, first + lane
-            trip.weight, trip.duration, trip.penalties = paths.cost[lane], paths.duration[lane], 0
+            trip.weight, trip.duration = paths.cost[lane], paths.duration[lane]
+            trip.penalties = trip.weight // penalty
             trip.length = paths.length[lane] if len(paths.length) else np.nan
             trip.bucket_entry = trip.direct_edge = NONE
             add_trip(accumulator, block, trip)
