@@ -15,7 +15,7 @@ from routing.support.progress import logger
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 ONLINE_OR_ENDLESS = re.compile(
-    r"--region|--place|--scheduler|nominatim|from_region|from_place| serve"
+    r"--region|--place|--scheduler|nominatim|from_region|from_place|^ serve\b"
 )
 
 
@@ -31,7 +31,8 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.setattr(logger, "handlers", [])
     names = {}
     for code in blocks(page, "python"):
-        if not ONLINE_OR_ENDLESS.search(code):
+        # A kernel must stand in a file, so the architecture's example has a test of its own.
+        if not ONLINE_OR_ENDLESS.search(code) and "@add_trip" not in code:
             exec(code, names)
     script = "".join(blocks(page, "sh")).replace("\\\n", " ")
     for line in re.findall(r"(?:^|\.venv/bin/)routing (.*)", script, re.MULTILINE):
@@ -63,7 +64,7 @@ def test_every_public_method_documents_its_parameters():
     lacking = []
     for _, kind in generate_api.classes():
         shared = re.findall(r"`(\w+)`", kind.docstring.value)
-        for method in (own for own in generate_api.members(kind) if own.is_function):
+        for method in (member for member in generate_api.members(kind) if member.is_function):
             text = method.docstring.value if method.docstring else ""
             listed = re.findall(r"^ {4}([\w, ]+):", text, re.MULTILINE)
             named = {
@@ -73,9 +74,7 @@ def test_every_public_method_documents_its_parameters():
                 *re.findall(r"[`(](\w+)", text),
                 *" ".join(listed).replace(",", "").split(),
             }
-            if (
-                others := [own.name for own in method.parameters if own.name not in named]
-                or not text
-            ):
+            others = [each.name for each in method.parameters if each.name not in named]
+            if others or not text:
                 lacking.append(f"{kind.name}.{method.name}: {others}")
     assert lacking == []
