@@ -90,7 +90,7 @@ _MODULES = {
     "Accessibility": "services.accessibility.result",
     "Alternatives": "services.alternatives.result",
     "Arrival": "guidance.steps",
-    "Comparison": "compare.comparison",
+    "Comparison": "compare.result",
     "Flows": "services.flows.result",
     "HeuristicCheck": "search.admissibility",
     "Isochrone": "services.isochrone.result",

@@ -70,8 +70,8 @@ class Comparison(MappedTable, ResultFrame):
     def to_dict(self, *arguments: Any, **keywords: Any) -> Any:
         """The `description`, `rows` and `notices`, as values that JSON can hold.
 
-        In the rows, what is unknown or infinite is None. With any argument, such as "records", or
-        on a table made from only some of the columns, this is `DataFrame.to_dict`.
+        In the rows, what is unknown or infinite is None. With any `arguments` or `keywords`, such
+        as "records", or on a table made from only some of the columns, this is `DataFrame.to_dict`.
         """
         if arguments or keywords or not set(_REPORT_COLUMNS) <= set(self.columns):
             return self.to_frame().to_dict(*arguments, **keywords)

@@ -15,7 +15,7 @@ from routing.engine.preprocessing import PREPROCESSING, Preprocessing
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.model import Network
-from routing.network.weights import Weights, arc_measures, weigh
+from routing.network.weights import Weights, arc_measures, edge_costs, weigh, with_closed_parts
 from routing.search.graph import INFINITY
 from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization
 from routing.search.hierarchy.measures import LinkMeasures, with_measures
@@ -205,8 +205,10 @@ class Scenario:
     def _without_preferences(self) -> "Scenario":
         self.require_durations()
         old = self.weights
-        costs = np.where(old.edge < INFINITY, old.duration_s, np.inf)
+        costs = np.where(np.isfinite(edge_costs(old)), old.duration_s, np.inf)
         weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
+        weights = with_closed_parts(weights, old.closed_parts)
+        weights = weights._replace(unslowed_duration_s=old.unslowed_duration_s)
         scenario = Scenario(self.engine, weights)
         scenario.is_temporary, scenario.forced_penalties = True, self.forced_penalties
         return scenario

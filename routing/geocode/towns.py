@@ -21,7 +21,6 @@ from routing.geocode.points import Point
 from routing.geocode.text.spelling import normalized_keys
 from routing.geocode.text.tokens import Token
 from routing.profiles.countries import (
-    build_town_positions,
     cached_town_data,
     geonames_file,
     read_towns_json,
@@ -128,9 +127,6 @@ def town_finder() -> TownFinder:
 
 def _part(name: str, build: Callable[[], tuple[Any, ...]]) -> Artifact:
     return cached_town_data(name, build, _SOURCE_FILES)
-
-
-_build_positions = build_town_positions  # for tests/files/test_large_networks.py
 
 
 def _build_names() -> _TownNames:

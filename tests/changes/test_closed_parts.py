@@ -184,3 +184,22 @@ def test_a_shape_equals_closing_a_way_of_its_own(seed, tmp_path):
     # Two ends at the same point need no road.
     is_trip = ~np.eye(len(points), dtype=bool)
     np.testing.assert_allclose(matrix.cost[is_trip], expected.cost[is_trip], atol=0.05)
+
+
+def test_the_parts_survive_a_new_link_that_cuts_their_edge(router, works):
+    lat, lon = TOWN["2"]
+    link = shapely.LineString([(lon, lat), (lon, TOWN["c"][0])])
+    changed = router.with_changes(**works).with_changes(add=link)
+    distances_m = changed.matrix([TOWN["1"], TOWN["4"]], [TOWN["2"], TOWN["5"]]).distance_m
+    np.testing.assert_allclose(distances_m, [[200, 1200], [1200, 200]], atol=0.5)
+    assert changed.route(TOWN["2"], (lat, WEST - 1e-5)).distance_m == pytest.approx(179, abs=1)
+
+
+def test_flows_load_the_rest_of_the_street(router, works):
+    flows = router.flows([TOWN["2"]], [TOWN["1"], TOWN["4"]], [[5, 7]], **works)
+    assert flows.loc[flows["way_id"] == TOWN.way_id("ab"), "flow"].sum() == 5 + 7 + 7
+
+
+def test_the_parts_hold_for_an_isochrone_under_another_metric(works, tmp_path):
+    edges = TOWN.router(tmp_path, STEADY_CAR, "distance").isochrone(TOWN["2"], 0.5, **works).edges
+    assert edges.total_bounds[2] == pytest.approx(WEST, abs=2e-6)

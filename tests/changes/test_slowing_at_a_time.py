@@ -7,6 +7,7 @@ import random
 import networkx
 import numpy as np
 import pytest
+import shapely
 
 from routing import Node, Router
 from tests.support.drawings import STEADY_CAR, Drawing
@@ -73,3 +74,12 @@ def test_a_users_speed_replaces_the_timed_limit_before_and_after_slowing(tmp_pat
     ):
         route = variant.route(*ends, depart_at=BY_DAY)
         assert route.duration_s == pytest.approx(expected_s, abs=0.1)
+
+
+def test_a_factor_still_applies_to_the_timed_limit_after_a_new_link(tmp_path):
+    ways = {"ab": "maxspeed=30 'maxspeed:conditional=10 @ (07:00-19:00)'", "bc": ""}
+    drawing = Drawing("a-1-b\n    c", ways)
+    link = shapely.LineString([drawing["1"][::-1], drawing["c"][::-1]])
+    router = drawing.router(tmp_path, STEADY_CAR).with_changes(slow=2).with_changes(add=link)
+    route = router.route(drawing["a"], drawing["1"], depart_at=BY_DAY)
+    assert route.duration_s == pytest.approx(90, abs=0.1)

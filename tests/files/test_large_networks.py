@@ -8,8 +8,8 @@ import pytest
 
 from routing import InputError, Router, StorageError
 from routing.engine import preprocessing
-from routing.geocode import towns
 from routing.importers.osm import reader
+from routing.profiles import countries
 from routing.storage import housekeeping
 from routing.support import arrays, memory
 from tests.support.drawings import Drawing, write_osm
@@ -105,7 +105,7 @@ def test_a_network_over_the_limit_is_still_built_only_once(source, monkeypatch):
     router = Router.from_file(source)
     built = router.prepare("ch")
     router.save(source.with_name("saved"))  # This reads the addresses and the scenery.
-    towns._part("any", towns._build_positions)
+    countries.cached_town_data("any", countries.build_town_positions)
     monkeypatch.setattr(reader, "OsmFile", None)
     again = Router.from_file(source)
     assert again.prepared == {"ch": built}

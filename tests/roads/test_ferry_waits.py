@@ -42,7 +42,8 @@ def test_only_a_trip_from_a_quay_waits(router, origin, target, expected_s):
     assert route.edges["duration_s"].sum() == expected
     assert sum(step.duration_s for step in route.steps) == expected
     assert router.route_many([ends[0]], [ends[1]])["duration_s"][0] == expected
-    assert router.matrix(ends).cost[0, 1] == expected
+    matrix = router.matrix(ends)
+    assert (matrix.cost[0, 1], matrix.duration_s[0, 1]) == (expected, expected)
 
 
 def test_every_way_of_standing_on_the_quay_waits(router):

@@ -218,3 +218,8 @@ def test_an_error_has_its_cause_its_hint_and_its_stops(router):
     with pytest.raises(NoRouteError, match="closed") as failure:
         router.route(STOPS[0], STOPS[1], close="Fredrikinkatu")
     assert failure.value.stops == (1,)
+
+
+@pytest.mark.parametrize("name", routing.__all__)
+def test_every_exported_name_can_be_imported(name):
+    assert getattr(routing, name) is not None

@@ -12,7 +12,12 @@ from routing.network.weights import Weights
 from routing.search.graph import FORWARD, INFINITY, NONE, set_measure
 from routing.snapping.connectors import add_connector, add_connectors
 from routing.snapping.placement import explore_fragment, needed_moves
-from routing.snapping.seeds import DirectWay, direct_way, measure_part, write_seeds
+from routing.snapping.seeds import (
+    DirectWay,
+    direct_way,
+    measure_direct_way,
+    write_seeds,
+)
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, signed, unsigned
 from routing.trips.many_to_many.blocks import MOVED, ONLY, Block
@@ -95,7 +100,7 @@ def _take_direct_way_if_cheaper(
     origins, targets = block.ends
     answer = scratch.answers[0]
     answer.weight = direct.weight
-    measure_part(scratch.network, weights, direct.edge, direct.end - direct.start, answer)
+    measure_direct_way(scratch.network, weights, direct, answer)
     if block.connectors:
         origin, target = origins.snaps[trip.origin], targets.snaps[trip.target]
         add_connectors(scratch, weights, origin, target, answer)
