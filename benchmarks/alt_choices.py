@@ -37,13 +37,13 @@ def main(source: Path) -> None:
         total_s = settled = 0
         for source, target in [trips[0], *trips]:
             heuristic, ends = heuristic_for(source, target), (seeds([source]), seeds([target]))
-            searcher = pinned(
+            path_finder = pinned(
                 Bidirectional(both_graphs, heuristic)
                 if both_ways
                 else Unidirectional(both_graphs[0], heuristic)
             )
             start = time.perf_counter()
-            result = run_search(searcher, workspace, *ends)
+            result = run_search(path_finder, workspace, *ends)
             if settled:  # The first run may compile, so it is not timed.
                 total_s += time.perf_counter() - start
             settled += result.settled

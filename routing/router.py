@@ -5,6 +5,7 @@ Most services are imported on first use, so that a single route never waits for 
 """
 
 import re
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -18,8 +19,14 @@ from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.tables.locations import Role, as_table, as_trips, is_single
-from routing.io.tables.road_files import costs_if_path, shapes_if_path, speeds_if_path
-from routing.network.changes.edge_values import COST, normalized_column_name
+from routing.io.tables.road_files import (
+    costs_if_path,
+    links_if_path,
+    shapes_if_path,
+    speeds_if_path,
+)
+from routing.network.changes.columns import normalized_column_name
+from routing.network.changes.edge_values import COST
 from routing.network.changes.reweighing import EdgeOverrides, with_speeds_and_costs
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
@@ -285,7 +292,7 @@ class Router:
                 and OSM tags such as `oneway`, `highway` and `name`.
         """
         speed_kph, cost = speeds_if_path(speed_kph), costs_if_path(cost)
-        close, avoid, add = map(shapes_if_path, (close, avoid, add))
+        close, avoid, add = shapes_if_path(close), shapes_if_path(avoid), links_if_path(add)
         engine, weights = self._engine, self._scenario.weights
         if speed_kph is not None or cost is not None:
             weights = with_speeds_and_costs(engine.edge_index, weights, speed_kph, cost)
@@ -312,7 +319,9 @@ class Router:
             extended = Scenario(engine.with_network(network), weights)
             extended.wants_hierarchy = scenario.wants_hierarchy
             extended.has_user_costs, scenario = scenario.has_user_costs, extended
-        return Router(self._context._replace(scenario=scenario))
+        changed = Router(self._context._replace(scenario=scenario))
+        weakref.finalize(changed, scenario.forget_variants).atexit = False
+        return changed
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (
@@ -965,8 +974,8 @@ class Router:
 
         Returns:
             `way_id`, the nodes `u` and `v`, `length_m`, `duration_s`, `speed_kph`, `cost`,
-            `road_class`, `name`, the tags and the line. The index is the same for every router on
-            the same data and profile, whatever its changes.
+            `road_class`, `name`, the tags and the line. The index holds labels of 15 digits. Each
+            names the same road in every profile, scenario and later extract.
         """
         from routing.services.export.edges import open_edges
 

@@ -12,6 +12,7 @@ from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.io.sources import NetworkSource
 from routing.network.changes.edge_index import EdgeIndex
+from routing.network.edge_labels import EdgeLabels
 from routing.network.model import Network
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
@@ -42,29 +43,29 @@ class Engine:
 
     def __init__(
         self,
-        shelf: ArtifactCache,
+        cache: ArtifactCache,
         source: NetworkSource | None = None,
         geocoder: str = "offline",
         node_keys: dict[int, Hashable] | None = None,
     ) -> None:
-        self.cache, self.source = shelf, source
-        saved_scenery = shelf.artifacts.get("scenery")
+        self.cache, self.source = cache, source
+        saved_scenery = cache.artifacts.get("scenery")
         self._scenery = LazyScenery(
             source.scenery if source and source.is_osm else lambda: saved_scenery
         )
         self.network = pinned(
-            shelf.artifacts["network"].to(Network)._replace(scenery=self._scenery)
+            cache.artifacts["network"].to(Network)._replace(scenery=self._scenery)
         )
         self.nodes = NodeKeys(self.network.junctions, node_keys)
-        self.edge_index = EdgeIndex(self.network, self.nodes)
+        self.edge_index = EdgeIndex(self.network, self.nodes, EdgeLabels(self.network, cache))
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle_workspaces: list[QueryWorkspace] = []
         # Workspaces and their pool refer to each other, which would keep their memory until
         # Python next looks for cycles.
         weakref.finalize(self, self._idle_workspaces.clear)
         self._is_too_dense = self._has_looked_for_topology = False
-        if (saved := shelf.artifacts.get("order")) and not saved.is_current(ContractionOrder):
-            del shelf.artifacts["order"]
+        if (saved := cache.artifacts.get("order")) and not saved.is_current(ContractionOrder):
+            del cache.artifacts["order"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as its arrays, since the receiver may not see the sender's disk."""

@@ -7,7 +7,7 @@ import numpy as np
 from routing.engine.scratch import SearchSetup
 from routing.network.weights import Weights
 from routing.search.algorithms import BEST_FIRST_ALGORITHMS
-from routing.search.paths import Searcher
+from routing.search.paths import PathFinder
 from routing.support.arrays import Array
 from routing.support.jit import pinned
 
@@ -25,10 +25,10 @@ class SearchMethod(NamedTuple):
     """Whether it always finds a cheapest path."""
     grows_with_distance: bool
     """Whether a longer trip takes longer to find. In a hierarchy any trip takes microseconds."""
-    searcher: Any
-    """A `search.paths.Searcher`."""
+    path_finder: Any
+    """A `search.paths.PathFinder`."""
     setup: SearchSetup
-    """The weights and the searcher. It is pinned for kernels, and so are its weights alone."""
+    """The weights and the path finder. It is pinned for kernels, and so are its weights alone."""
     landmarks: Array
     """The states of ALT's landmarks, for a map."""
 
@@ -37,15 +37,17 @@ class SearchMethod(NamedTuple):
         cls,
         name: str,
         weights: Weights,
-        searcher: Searcher,
+        path_finder: PathFinder,
         landmarks: Array = NO_LANDMARKS,
         *,
         grows_with_distance: bool = True,
     ) -> "SearchMethod":
-        setup = pinned(SearchSetup(pinned(weights), searcher))
-        return cls(name, name in EXACT_ALGORITHMS, grows_with_distance, searcher, setup, landmarks)
+        setup = pinned(SearchSetup(pinned(weights), path_finder))
+        return cls(
+            name, name in EXACT_ALGORITHMS, grows_with_distance, path_finder, setup, landmarks
+        )
 
-    def with_searcher(self, searcher: Searcher) -> "SearchMethod":
-        """The same algorithm on another searcher of the same class."""
-        setup = pinned(SearchSetup(self.setup.weights, searcher))
-        return self._replace(searcher=searcher, setup=setup)
+    def with_path_finder(self, path_finder: PathFinder) -> "SearchMethod":
+        """The same algorithm on another path finder of the same class."""
+        setup = pinned(SearchSetup(self.setup.weights, path_finder))
+        return self._replace(path_finder=path_finder, setup=setup)

@@ -152,10 +152,10 @@ def measured_method(scenario: Scenario, algorithm: str) -> SearchMethod:
     The figures of a trip can then be added up without unpacking its shortcuts.
     """
     method, kind = method_named(scenario, algorithm), PREPROCESSING.get(algorithm)
-    hierarchy = method.searcher
+    hierarchy = method.path_finder
     if kind and kind.is_hierarchy and len(hierarchy.measures) < len(hierarchy.other):
         hierarchy = hierarchy._replace(measures=scenario.link_measures(hierarchy))
-        method = scenario.methods[algorithm] = method.with_searcher(hierarchy)
+        method = scenario.methods[algorithm] = method.with_path_finder(hierarchy)
     return method
 
 
@@ -189,8 +189,8 @@ def _set_up(
         heuristic = heuristic._replace(
             kind=STRAIGHT_LINE, scale=weights.per_distance, positions=network.positions
         )
-    searcher = Unidirectional(search_graphs(network, weights)[0], heuristic, rule)
-    return SearchMethod.of(name, weights, searcher)
+    path_finder = Unidirectional(search_graphs(network, weights)[0], heuristic, rule)
+    return SearchMethod.of(name, weights, path_finder)
 
 
 def _preprocessed_method(scenario: Scenario, kind: type[Preprocessing]) -> SearchMethod:

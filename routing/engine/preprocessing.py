@@ -149,8 +149,8 @@ class Alt(Preprocessing):
 
     @classmethod
     def method(cls, record: Landmarks, network: Network, weights: Weights) -> SearchMethod:
-        searcher = Bidirectional(search_graphs(network, weights), record.heuristic)
-        return SearchMethod.of(cls.algorithm, weights, searcher, record.states)
+        path_finder = Bidirectional(search_graphs(network, weights), record.heuristic)
+        return SearchMethod.of(cls.algorithm, weights, path_finder, record.states)
 
     def build(self, scenario: WeightedNetwork) -> Artifact:
         # SciPy is imported before the clock starts, since importing is no part of the cost.

@@ -181,6 +181,12 @@ class Scenario:
                 del self._variants[next(iter(self._variants))]
         return scenario
 
+    def forget_variants(self) -> None:
+        """Let go of the variants. They refer back to this scenario, and so would keep it alive."""
+        variants, self._variants = self._variants, {}
+        for variant in list(variants.values()):
+            variant.forget_variants()
+
     @cached_property
     def without_closures(self) -> "Scenario":
         """A scenario in which no road is closed."""

@@ -51,5 +51,5 @@ class SearchSetup(NamedTuple):
     """Some weights, and a way to search under them."""
 
     weights: Weights
-    searcher: Any
-    """A `search.paths.Searcher`. A kernel is compiled once for each class of searcher."""
+    path_finder: Any
+    """A `search.paths.PathFinder`. A kernel is compiled once for each class of path finder."""

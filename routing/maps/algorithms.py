@@ -35,13 +35,13 @@ ALGORITHMS = {
     ),
     "ch": Algorithm(
         "Contraction hierarchy",
-        "Each end only climbs in rank, by stored shortcuts past lesser roads. A table joins the "
-        "highest ranks.",
+        "Each end searches only upward in rank, by stored shortcuts past lesser roads. A table "
+        "joins the highest ranks.",
     ),
     "cch": Algorithm(
         "Customizable hierarchy",
-        "Both ends climb in rank, by stored shortcuts, until they meet. New speeds keep the ranks, "
-        "so they are quick to prepare.",
+        "Both ends search upward in rank, by stored shortcuts, until they meet. New speeds keep "
+        "the ranks, so they are quick to prepare.",
     ),
     "weighted": Algorithm(
         "Weighted A*",

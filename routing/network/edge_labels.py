@@ -25,7 +25,9 @@ import numpy as np
 
 from routing.network.model import Network
 from routing.search.graph import NONE
-from routing.support.arrays import Array, positions, rows_of_items, take_rows
+from routing.storage.artifacts import Artifact, stored
+from routing.storage.cache import ArtifactCache
+from routing.support.arrays import Array, Int64s, positions, rows_of_items, take_rows
 from routing.support.digests import content_digest
 
 LEAST_LABEL, LABEL_LIMIT = 10**14, 10**15
@@ -35,21 +37,33 @@ NODE_CODES = 5 * 10**8
 _WAY_UNIT = 2 * NODE_CODES
 
 
+@stored(version=1)
+class _StoredLabels(NamedTuple):
+    by_edge: Int64s
+
+
 class EdgeLabels:
     """Translates between a network's directed edges and their labels."""
 
-    def __init__(self, network: Network, by_edge: Array | None = None) -> None:
-        """An excerpt brings its labels `by_edge`, since it lacks the rest of its ways."""
-        self._network = network
-        if by_edge is not None:
-            self.by_edge = by_edge
+    def __init__(self, network: Network, labels: Array | ArtifactCache) -> None:
+        """`labels` is the cache in which to keep them, since a country's take a second to make.
+
+        An excerpt gives the labels themselves, as it lacks the rest of its ways.
+        """
+        self._network, self._labels = network, labels
 
     @cached_property
     def by_edge(self) -> Array:
         """By directed edge, its label. Those of opposite directions differ only in the last bit."""
-        labels = _forward_labels(self._network).repeat(2)
-        labels[1::2] += 1
-        return labels
+        if not isinstance(self._labels, ArtifactCache):
+            return self._labels
+
+        def make() -> Artifact:
+            labels = _forward_labels(self._network).repeat(2)
+            labels[1::2] += 1
+            return Artifact.of(_StoredLabels(labels))
+
+        return self._labels.get("edge-labels", make).to(_StoredLabels).by_edge
 
     def find(self, labels: Array) -> Array:
         """The open directed edge that has each label, or NONE."""

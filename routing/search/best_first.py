@@ -109,7 +109,7 @@ class SearchResult(NamedTuple):
 
 
 def search(
-    searcher: Unidirectional,
+    path_finder: Unidirectional,
     workspace: Workspace,
     sources: Array,
     targets: Array,
@@ -121,7 +121,7 @@ def search(
     `sources` and `targets` are seeds. With no targets, the search labels every state that is
     nearer than `limit`. `trace` takes as many steps as it has room for.
     """
-    graph, heuristic, rule = searcher.graph, searcher.heuristic, searcher.rule
+    graph, heuristic, rule = path_finder.graph, path_finder.heuristic, path_finder.rule
     frontier, heuristic_target = workspace.frontiers[FORWARD], workspace.heuristic_target
     is_target, path = workspace.is_target, workspace.path
     direction = signed(FORWARD)
@@ -247,7 +247,7 @@ def queue_key(
 
 
 def bidirectional_search(
-    searcher: Bidirectional,
+    path_finder: Bidirectional,
     workspace: Workspace,
     sources: Array,
     targets: Array,
@@ -260,7 +260,7 @@ def bidirectional_search(
     the stopping rule of bidirectional Dijkstra holds: no path that is yet to be found costs less
     than the least keys of both queues together.
     """
-    graphs, heuristic, path = searcher.graphs, searcher.heuristic, workspace.path
+    graphs, heuristic, path = path_finder.graphs, path_finder.heuristic, workspace.path
     frontiers, heuristic_target = workspace.frontiers, workspace.heuristic_target
     rule = QueueRule(BY_AVERAGE_POTENTIAL, 1.0, INFINITY)
     forward, backward = frontiers

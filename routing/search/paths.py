@@ -1,7 +1,7 @@
-"""Finding a path with any kind of searcher, and turning what it leaves into arcs.
+"""Finding a path with any kind of path finder, and turning what it leaves into arcs.
 
-A *searcher* is a record of all that one algorithm needs: a graph with a heuristic, or a hierarchy.
-Compiled code calls `find_path` and `write_arcs`, which choose their code by the searcher's class.
+A *path finder* is a record of all that one algorithm needs: a graph with a heuristic, or a
+hierarchy. Compiled code calls `find_path` and `write_arcs`, which choose their code by its class.
 So a new algorithm needs only a record of its own, and to be registered with those two. The other
 functions here are for Python to call.
 """
@@ -25,26 +25,26 @@ from routing.search.workspace import NO_TRACE, Workspace
 from routing.support.arrays import Array
 from routing.support.jit import kernel, pinned, singledispatch
 
-Searcher: TypeAlias = Unidirectional | Bidirectional | Hierarchy
+PathFinder: TypeAlias = Unidirectional | Bidirectional | Hierarchy
 
 
 @singledispatch
 def find_path(
-    searcher: Searcher,
+    path_finder: PathFinder,
     workspace: Workspace,
     sources: Array,
     targets: Array,
     limit: int,
     trace: Array,
 ) -> None:
-    """Search as this kind of searcher does, and return a `SearchResult`.
+    """Search as this kind of path finder does, and return a `SearchResult`.
 
     The path that is found is cheaper than `limit`, and is left in the workspace's `path`.
     """
 
 
 @singledispatch
-def write_arcs(searcher: Searcher, path: Array, arcs: Array) -> None:
+def write_arcs(path_finder: PathFinder, path: Array, arcs: Array) -> None:
     """Write to `arcs` the graph's arcs along a `path` that `find_path` left.
 
     Returns their number, or NONE if `arcs` is too short.
@@ -53,7 +53,7 @@ def write_arcs(searcher: Searcher, path: Array, arcs: Array) -> None:
 
 @write_arcs.register(Unidirectional)
 @write_arcs.register(Bidirectional)
-def _copy_arcs(_: Searcher, path: Array, arcs: Array) -> int:
+def _copy_arcs(_: PathFinder, path: Array, arcs: Array) -> int:
     if len(path) > len(arcs):
         return NONE
     for index in range(len(path)):
@@ -68,7 +68,7 @@ write_arcs.register(Hierarchy)(unpack)
 
 
 def run_search(
-    searcher: Searcher,
+    path_finder: PathFinder,
     workspace: Workspace,
     sources: Array,
     targets: Array,
@@ -76,7 +76,7 @@ def run_search(
     trace: Array = NO_TRACE,
 ) -> SearchResult:
     """Call `find_path` from Python."""
-    return _find_path_kernel(pinned(searcher), workspace, sources, targets, limit, trace)
+    return _find_path_kernel(pinned(path_finder), workspace, sources, targets, limit, trace)
 
 
 def shortest_path_tree(graph: Graph, workspace: Workspace, sources: Array) -> Array:
@@ -121,14 +121,14 @@ def unpack_links(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
 
 @kernel
 def _find_path_kernel(
-    searcher: Searcher,
+    path_finder: PathFinder,
     workspace: Workspace,
     sources: Array,
     targets: Array,
     limit: int,
     trace: Array,
 ) -> SearchResult:
-    return find_path(searcher, workspace, sources, targets, limit, trace)  # type: ignore[no-any-return]
+    return find_path(path_finder, workspace, sources, targets, limit, trace)  # type: ignore[no-any-return]
 
 
 @kernel

@@ -252,10 +252,10 @@ class Space(ABC):
             workspace = built.idle_workspaces.pop()
         except IndexError:
             workspace = Workspace.of_size(graph.size)
-        searcher, sources = pinned(Unidirectional(graph, table, rule)), seeds([start])
+        path_finder, sources = pinned(Unidirectional(graph, table, rule)), seeds([start])
         steps = workspace.trace if is_traced else NO_TRACE
         result, time_s = timed(
-            lambda: run_search(searcher, workspace, sources, built.goals, trace=steps)
+            lambda: run_search(path_finder, workspace, sources, built.goals, trace=steps)
         )
         # The next search reuses the workspace, so the solution keeps copies.
         arcs = workspace.path[: result.arc_count].copy()

@@ -104,7 +104,7 @@ def _read_leg(
     weight, _, _, _, _, stretch_count, point_count, _, _, settled, _, _, dropped = answer
     if weight >= INFINITY:
         if dropped:
-            raise SearchAbandonedError.beam_ran_dry(method.searcher.rule.beam_width, settled)
+            raise SearchAbandonedError.beam_ran_dry(method.path_finder.rule.beam_width, settled)
         return None
     stretches = workspace.stretch_bytes[: stretch_count * STRETCH.itemsize].tobytes()
     points = workspace.scratch.points[:point_count].copy()

@@ -16,7 +16,7 @@ from routing.network.shapes import write_line
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY, NONE, add_measure, set_measure
 from routing.search.hierarchy.structure import Hierarchy
-from routing.search.paths import Searcher, find_path, write_arcs
+from routing.search.paths import PathFinder, find_path, write_arcs
 from routing.snapping.boarding import boarding_wait_s
 from routing.snapping.connectors import add_connectors, connector_length_m, is_same_point
 from routing.snapping.placement import snap_stops
@@ -143,7 +143,7 @@ def _search_and_measure(
     if direct.weight == INFINITY and not (_any_is_open(sources) and _any_is_open(targets)):
         return True
     trace = workspace.trace[: len(workspace.trace) if options & WITH_TRACE else 0]
-    result = find_path(setup.searcher, workspace, sources, targets, direct.weight, trace)
+    result = find_path(setup.path_finder, workspace, sources, targets, direct.weight, trace)
     answer.weight, answer.settled, answer.relaxed = result.cost, result.settled, result.relaxed
     answer.peak_open, answer.dropped = result.peak_open, result.dropped
     if result.cost == INFINITY:
@@ -157,8 +157,8 @@ def _search_and_measure(
         source, target = sources[result.source], targets[result.target]
         set_measure(answer, source)
         add_measure(answer, target)
-        if options & WITH_LINE or not _add_link_measures(setup.searcher, path, answer):
-            count = write_arcs(setup.searcher, path, scratch.arcs)
+        if options & WITH_LINE or not _add_link_measures(setup.path_finder, path, answer):
+            count = write_arcs(setup.path_finder, path, scratch.arcs)
             if count == NONE or count + 2 > len(scratch.stretches):
                 return False
             _write_stretches(scratch, weights, ends, source, count, target, answer)
@@ -272,8 +272,8 @@ def _any_is_open(seeds: Array) -> bool:
 
 
 @singledispatch
-def _add_link_measures(searcher: Searcher, path: Array, answer: np.record) -> bool:
-    """Add a path's figures without unpacking it, if the searcher can. Returns whether it did."""
+def _add_link_measures(path_finder: PathFinder, path: Array, answer: np.record) -> bool:
+    """Add a path's figures without unpacking it, if the path finder can. Returns whether it did."""
     return False
 
 

@@ -43,7 +43,7 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
     network, answer = scratch.network, scratch.answers[0]
     steps = scratch.search.trace[: answer["settled"]]
     seeds = scratch.sources[: answer["source_count"]], scratch.targets[: answer["target_count"]]
-    direction_count = 1 if isinstance(method.searcher, Unidirectional) else 2
+    direction_count = 1 if isinstance(method.path_finder, Unidirectional) else 2
     searches = [
         _read_direction(scratch, method, steps, direction) for direction in range(direction_count)
     ]
@@ -60,7 +60,7 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
         [len(steps)],
         _points(network, _landmarks_for(network, method, seeds[0]["state"])),
         _upward_searches(network, method, searches, answer["weight"])
-        if isinstance(method.searcher, Hierarchy)
+        if isinstance(method.path_finder, Hierarchy)
         else None,
     )
 
@@ -74,16 +74,16 @@ def _read_direction(
     rows = explored_states(states, labels, steps, direction, weights.per_cost)
     children = np.flatnonzero(labels["parent"] != NONE)
     ends = labels["parent"][children], states[children]
-    if isinstance(method.searcher, Hierarchy):
+    if isinstance(method.path_finder, Hierarchy):
         # An upward search lists states before it reaches them, and has flags in their estimates.
         rows["opened"][children] = rows["settled"][rows_of(states, ends[0])] + 1
         rows["h"] = 0
         first_arc, arcs = unpack_links(
-            method.searcher, links_between(method.searcher, direction, *ends)
+            method.path_finder, links_between(method.path_finder, direction, *ends)
         )
         return _Explored(states, labels, rows, arcs, children[rows_of_items(first_arc)])
     if count := len(method.landmarks):
-        distances = method.searcher.heuristic.landmark_rows[states]
+        distances = method.path_finder.heuristic.landmark_rows[states]
         gaps = distances - scratch.search.heuristic_target.landmark_rows[direction, : 2 * count]
         # This finds the landmark that gave each state its estimate.
         widest = gaps.argmin(axis=1) if direction else gaps.argmax(axis=1)
@@ -101,8 +101,8 @@ def _roads(
     # A seed that is not a junction is reached along the part of an edge next to the trip's end.
     seeds = seeds[(seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)]
     seed_states = (
-        method.searcher.rank[seeds["state"]]
-        if isinstance(method.searcher, Hierarchy)
+        method.path_finder.rank[seeds["state"]]
+        if isinstance(method.path_finder, Hierarchy)
         else seeds["state"]
     )
     roots = np.flatnonzero(search.labels["parent"] == NONE)
@@ -128,7 +128,7 @@ def _landmarks_for(network: Network, method: SearchMethod, sources: Array) -> Ar
 def _upward_searches(
     network: Network, method: SearchMethod, searches: list[_Explored], weight: int
 ) -> HierarchyTrace:
-    hierarchy = method.searcher
+    hierarchy = method.path_finder
     turning_points, path_weight = _turning_points(hierarchy, searches[0], searches[1], weight)
     state_of_rank = np.empty_like(hierarchy.rank)
     state_of_rank[hierarchy.rank] = np.arange(len(hierarchy.rank))

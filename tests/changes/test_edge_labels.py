@@ -207,6 +207,7 @@ def test_a_discarded_router_with_links_is_freed_at_once(car):
     def use():
         router = car.with_changes(add=line("md"))
         assert len(router.route(TOWN["a"], TOWN["d"]).edges)
+        router.route(TOWN["a"], TOWN["d"], slow={2: 2})
         return weakref.ref(router.network.edges.head)
 
     use()  # A kernel's first call keeps its arguments.

@@ -147,3 +147,11 @@ def test_a_gpx_file_closes_its_tracks_and_its_routes(router, tmp_path):
     assert set(closed.edges()["way_id"]) == {U.way_id("bc")}
     with pytest.raises(NoRouteError):
         closed.route(U["1"], U["c"])
+
+
+def test_the_numbers_of_new_links_may_be_text(router):
+    linked = router.with_changes(add=shapes(line("ad"), speed_kph=["7,2"], cost=["850,5"]))
+    link = linked.edges().query("way_id < 0").iloc[0]
+    assert (link["duration_s"], link["cost"]) == pytest.approx((50, 850.5), abs=0.01)
+    with pytest.raises(InputError, match=r"'1\.200' in row 0 may have"):
+        router.with_changes(add=shapes(line("ad"), line("12"), cost=["1.200", "850,5"]))

@@ -27,7 +27,7 @@ def test_the_rehearsals_cover_every_kernel_and_every_kind_of_network(tmp_path):
         text=True,
     )
     assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout.splitlines()[-1]) == {"never rehearsed": [], "new variants": []}
+    assert json.loads(result.stdout.splitlines()[-1]) == {"never warmed up": [], "new variants": []}
 
 
 @pytest.mark.slow

@@ -94,7 +94,7 @@ def test_a_state_of_a_hierarchy_tells_its_rank_and_shortcut(helsinki, screen, pa
     page.evaluate("(place) => void viewer.map.setView(place, 19)", far["point"].tolist())
     page.wait_for_function("viewer.map.getZoom() === 19 && !viewer.map._animatingZoom")
     rank, link, _ = screen.hover(far["point"].tolist())
-    assert rank == f"Rank {far['rank'] + 1:,} of {route.trace.climb.state_count:,}"
+    assert rank == f"Rank {far['rank'] + 1:,} of {route.trace.hierarchy.state_count:,}"
     assert "by a shortcut for" in link
 
 

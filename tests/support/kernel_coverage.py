@@ -141,4 +141,4 @@ if __name__ == "__main__":
         for name, kernel in kernels().items()
         if not (variant_counts[name] or kernel._as_helper.signatures)
     ]
-    print(json.dumps({"never rehearsed": unused, "new variants": grown}))
+    print(json.dumps({"never warmed up": unused, "new variants": grown}))

@@ -74,9 +74,8 @@ class EdgeIndex:
     an `InputError`.
     """
 
-    def __init__(self, network: Network, nodes: NodeKeys) -> None:
-        self.network, self._nodes = network, nodes
-        self.labels = EdgeLabels(network)
+    def __init__(self, network: Network, nodes: NodeKeys, labels: EdgeLabels) -> None:
+        self.network, self._nodes, self.labels = network, nodes, labels
 
     def of_ways(self, way_ids: Array) -> EdgeParts:
         """Both directions of all the edges of each of these ways."""

@@ -10,13 +10,13 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.network.changes.columns import (
     DIRECTION_COLUMNS,
+    Quantity,
     as_numbers,
     named_columns,
     normalized_column_name,
     quantity_in,
     unused_columns,
 )
-from routing.network.changes.columns import Quantity as Quantity
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.changes.selection import (
     EDGE_INDEX,

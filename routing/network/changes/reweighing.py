@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError, quoted
+from routing.network.changes.columns import Quantity
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.changes.edge_values import (
     COST,
@@ -17,7 +18,6 @@ from routing.network.changes.edge_values import (
     SHARE_TOLERANCE,
     SPEED,
     EdgeValues,
-    Quantity,
     read_values,
     without_repeats,
 )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError, quoted
+from routing.network.closed_parts import parts_on_pieces
 from routing.network.heights import heights_at_m
 from routing.network.model import (
     Edges,
@@ -26,7 +27,14 @@ from routing.network.shapes import NO_NODE_IDS, build_shapes, lines, stretches_o
 from routing.network.topology.assemble import build_network
 from routing.network.topology.attributes import ways_of_attributes
 from routing.network.topology.roads import Roads, make_edges
-from routing.network.weights import AVOIDED, Weights, edge_costs, weigh_like
+from routing.network.weights import (
+    AVOIDED,
+    Weights,
+    edge_costs,
+    weigh_like,
+    with_closed_parts,
+    without_closed_parts,
+)
 from routing.profiles import road_flags, way_rules
 from routing.profiles.profile import CAR, Profile
 from routing.search.graph import NONE
@@ -98,7 +106,9 @@ def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Netwo
     larger = build_network(
         roads, network.about, controls, profile if network.about.is_from_osm else None
     )._replace(exits=network.exits)
-    return larger, _extended_weights(larger, weights, cut, links, link_edges)
+    new = _extended_weights(larger, without_closed_parts(weights), cut, links, link_edges)
+    parts = parts_on_pieces(weights.closed_parts, cuts.stretches, cuts.numbers)
+    return larger, with_closed_parts(new, parts)
 
 
 def _extended_weights(
@@ -112,6 +122,9 @@ def _extended_weights(
     flags = network.access.flags.copy()
     flags[: len(cut.old_edge)] |= old.access.flags[cut.old_edge] & AVOIDED
     new = weigh_like(network, old, costs, duration_s, network.access._replace(flags=flags))
+    if len(old.unslowed_duration_s):
+        unslowed_s = _shares(old.unslowed_duration_s[old_directed], cut.share)
+        new = new._replace(unslowed_duration_s=np.append(unslowed_s, link_edges.duration_s))
     return new._replace(has_preferences=old.has_preferences or bool(np.isfinite(links.cost).any()))
 
 

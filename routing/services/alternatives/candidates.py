@@ -118,7 +118,7 @@ def try_path(
     It is the best path to the rank `tail`, then an arc or NONE, then the best on from `head`.
     """
     hierarchy, counts, (forward, backward) = (
-        setup.searcher,
+        setup.path_finder,
         selection.counts,
         scratch.search.frontiers,
     )
@@ -292,7 +292,7 @@ def _is_locally_optimal(
         ends[0].state = turns.arc_head[arcs[last - 1]] if last else sources[choice.source].state
         ends[0].cost = 0
     result = find_path(
-        setup.searcher,
+        setup.path_finder,
         second_scratch.search,
         starts,
         ends,

@@ -87,7 +87,7 @@ def _as_best_route(scenario: Scenario, method: SearchMethod, leg: Leg, count: in
     return pinned(
         BestRoute(
             wanted=count - 1,
-            junction_of_rank=scenario.junction_of_rank(method.searcher),
+            junction_of_rank=scenario.junction_of_rank(method.path_finder),
             weight=weight,
             penalties=leg.penalties,
             length_m=length_m,

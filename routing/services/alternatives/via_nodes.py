@@ -56,7 +56,7 @@ def choose_alternatives(
 
     Returns the number of choices, or NONE if their arcs do not fit into the selection.
     """
-    hierarchy, weights = setup.searcher, setup.weights
+    hierarchy, weights = setup.path_finder, setup.weights
     source_count, target_count, _ = seed_both_ends(scratch, weights, scratch.ends[0])
     sources = scratch.sources[:source_count]
     targets = scratch.targets[:target_count]
@@ -170,7 +170,7 @@ def _try_turns(
     """Try each turn off the route, since a road straight back to it has no state of its own."""
     (forward, backward) = scratch.search.frontiers
     turns = scratch.network.turns
-    rank = setup.searcher.rank
+    rank = setup.path_finder.rank
     for stretch in stretches:
         junction = scratch.network.edges.head[stretch.edge ^ 1]
         for state in range(turns.first_state[junction], turns.first_state[junction + 1]):

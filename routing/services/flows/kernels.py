@@ -57,7 +57,7 @@ def _load_trip(demand: BlockDemand, block: Block, trip: np.record) -> None:
 def _push_down_to_origin(
     demand: BlockDemand, scratch: Scratch, setup: SearchSetup, seeds: Array, state_count: int
 ) -> None:
-    _push_down(scratch, setup.searcher, signed(FORWARD), seeds, state_count, demand.loads)
+    _push_down(scratch, setup.path_finder, signed(FORWARD), seeds, state_count, demand.loads)
 
 
 @kernel
@@ -83,10 +83,10 @@ def load_targets(
             scratch, setup.weights, snaps[snap], direction, connectors, scratch.sources
         )
         seeds = scratch.sources[:seed_count]
-        state_count = measured_upward_search(setup.searcher, scratch.search, direction, seeds)
+        state_count = measured_upward_search(setup.path_finder, scratch.search, direction, seeds)
         for entry in range(first_entry[snap], first_entry[snap + 1]):
             loads.states[states[entry]] += amounts[entry]
-        _push_down(scratch, setup.searcher, direction, seeds, state_count, loads)
+        _push_down(scratch, setup.path_finder, direction, seeds, state_count, loads)
 
 
 @helper

@@ -94,7 +94,7 @@ class HierarchyLoads:
         """The load of each directed edge."""
         if self._algorithm:
             scenario = self._context.scenario
-            hierarchy = planner.measured_method(scenario, self._algorithm).searcher
+            hierarchy = planner.measured_method(scenario, self._algorithm).path_finder
             unload_shortcuts(pinned(hierarchy), scenario.network.turns.arc_edge, self._as_loads())
         return self.edges
 
@@ -104,7 +104,7 @@ class HierarchyLoads:
 
 
 def _no_loads(context: QueryContext, algorithm: str, entry_count: int) -> Loads:
-    hierarchy = planner.measured_method(context.scenario, algorithm).searcher
+    hierarchy = planner.measured_method(context.scenario, algorithm).path_finder
     return Loads(
         edges=np.zeros(len(context.scenario.weights.edge)),
         links=np.zeros(len(hierarchy.other)),

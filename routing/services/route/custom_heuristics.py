@@ -80,10 +80,10 @@ def with_custom_heuristic(
         snap_stops(workspace.scratch, scenario.pinned_weights, snaps, context.max_snap_m)
     require_on_network(context, stops, snaps)
     check, estimates = _check(scenario, heuristic, snaps)
-    searcher = method.searcher._replace(
+    path_finder = method.path_finder._replace(
         heuristic=ZERO_HEURISTIC._replace(kind=TABLE, table=estimates)
     )
-    return SearchMethod.of(method.name, scenario.weights, searcher)._replace(
+    return SearchMethod.of(method.name, scenario.weights, path_finder)._replace(
         is_exact=method.is_exact and check.admissible
     )
 
@@ -112,7 +112,7 @@ def _check(
         )
         estimates = estimates_as_weights(costs, scale)[junction_of]
     else:
-        built_in = planner.method_named(scenario, heuristic).searcher.heuristic
+        built_in = planner.method_named(scenario, heuristic).path_finder.heuristic
         estimate_all(pinned(built_in), pinned(HeuristicTarget.blank()), targets, estimates)
 
     def describe(state: int) -> str:

@@ -47,7 +47,7 @@ def write_bucket_entries(
         )
         start = min(count, len(entries))
         count += _write_entries(
-            setup.searcher, scratch, direction, seeds[:seed_count], entries[start:]
+            setup.path_finder, scratch, direction, seeds[:seed_count], entries[start:]
         )
         for entry in entries[start:count]:
             entry.tag = first_snap + index
@@ -75,7 +75,7 @@ def reduce_by_buckets(
             scratch, weights, snaps[searched], direction, block.connectors != 0, block.seeds
         )
         seeds = block.seeds[:seed_count]
-        state_count = _explore(setup.searcher, scratch, weights, direction, seeds)
+        state_count = _explore(setup.path_finder, scratch, weights, direction, seeds)
         for path in best_paths:
             path.cost = INFINITY
         labels, settled = workspace.frontiers[0].labels, workspace.trace[:state_count]
@@ -99,7 +99,7 @@ def reduce_by_buckets(
 
 @singledispatch
 def _explore(
-    searcher: Bidirectional, scratch: Scratch, weights: Weights, direction: int, seeds: Array
+    path_finder: Bidirectional, scratch: Scratch, weights: Weights, direction: int, seeds: Array
 ) -> int:
     """Settle every state at which a bucket may lie. Without a hierarchy, that is a whole tree.
 
@@ -107,7 +107,7 @@ def _explore(
     """
     network, workspace = scratch.network, scratch.search
     dijkstra = Unidirectional(
-        searcher.graphs[direction], searcher.heuristic, QueueRule(BY_SUM, 1.0, INFINITY)
+        path_finder.graphs[direction], path_finder.heuristic, QueueRule(BY_SUM, 1.0, INFINITY)
     )
     no_targets, trace = seeds[:0], workspace.trace
     count = _best_first_search(dijkstra, workspace, seeds, no_targets, INFINITY, trace).settled
@@ -118,7 +118,7 @@ def _explore(
             set_measure(measure, seeds[cheapest_seed(seeds, state, None)])
             continue
         tail, head = (parent, state) if direction == FORWARD else (state, parent)
-        arc = lightest_arc(searcher.graphs[FORWARD], tail, head)
+        arc = lightest_arc(path_finder.graphs[FORWARD], tail, head)
         measure_part(network, weights, signed(network.turns.arc_edge[arc]), 1.0, measure)
         add_turn(network, weights, arc, measure)
         add_measure(measure, workspace.measures[parent])
@@ -134,7 +134,7 @@ def _explore_upward(
 
 @singledispatch
 def _write_entries(
-    searcher: Bidirectional, scratch: Scratch, direction: int, seeds: Array, entries: Array
+    path_finder: Bidirectional, scratch: Scratch, direction: int, seeds: Array, entries: Array
 ) -> int:
     """Write as many of one snap's entries as fit, and count them all. A tree meets its seeds."""
     for index in range(min(len(seeds), len(entries))):
