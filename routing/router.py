@@ -8,6 +8,7 @@ import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
@@ -34,7 +35,7 @@ from routing.place import Place, Waypoint
 from routing.profiles.profile import Profile
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
 from routing.services.route.result import Route
-from routing.services.route.service import best_route, resolve_stops
+from routing.services.route.service import best_route, resolve_stops, route_with_timed_stops
 from routing.snapping.locations import Location, requests_at_points
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
@@ -510,6 +511,12 @@ class Router:
             via = self._locations(via)
         stops = resolve_stops(self._engine, origin, via, target)
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        if turn_at_via and context.departure and len(stops) > 2:
+            context_at = partial(
+                self._context.with_options, avoid, close, slow, max_snap_m, connectors
+            )
+            options = algorithm, bound_weight, beam_width, trace, turn_at_via, bound
+            return route_with_timed_stops(context_at, context.departure, stops, *options)
         return best_route(
             context, stops, algorithm, bound_weight, beam_width, trace, turn_at_via, bound
         )

@@ -183,7 +183,7 @@ class Shapes(NamedTuple):
     fractions: Float32s
     """By point, how far along its edge it lies, from 0 to 1."""
     node_ids: Int64s
-    """By point, the id of its OSM node. It is empty unless the network is from an OSM file."""
+    """By point, the id of its OSM node, or 0. It is empty unless the network is from OSM."""
     heights_m: Float32s
     """By point, its height, or NaN where that is unknown. It is empty without elevation data."""
 

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import geopandas
 import numpy as np
+import pandas as pd
 import pyproj
 import pytest
 import rasterio
@@ -12,6 +13,7 @@ import shapely
 
 from routing import InputError, Router
 from routing.profiles.profile import FOOT
+from routing.server.osrm.node_ids import nodes_along, nodes_around
 from tests.support.drawings import Drawing
 
 ROAD = Drawing("a---m---b---n---c---o---d", {"amb": "", "bnc": "", "cod": ""})  # 1,200 m eastward
@@ -67,7 +69,7 @@ def test_heights_are_cut_with_the_route_and_survive_pickling_and_saving(tmp_path
 
 @pytest.mark.parametrize(
     ("tags", "ground", "descent_m"),
-    [("", {"valley_m": 60}, 43), ("bridge=yes", {"valley_m": 60}, 0), ("", {"void": True}, 0)],
+    [("", {"valley_m": 60}, 47), ("bridge=yes", {"valley_m": 60}, 0), ("", {"void": True}, 0)],
 )
 def test_a_bridge_or_a_void_does_not_follow_the_ground(tags, ground, descent_m, tmp_path):
     drawing = Drawing(ROAD.picture, ROAD.ways | {"bnc": tags})
@@ -121,3 +123,79 @@ def test_another_profile_is_not_built_on_heights_that_have_changed(tmp_path):
     hillside(tmp_path / "hill.tif", valley_m=60)
     with pytest.raises(InputError, match=r"hill\.tif has changed"):
         router.with_profile(FOOT.replace(calmness=0.123))
+
+
+def ground(path, heights_of, cell_m=30):
+    """A raster whose heights are a function of a grid of the metres east of the road's start."""
+    x, y = pyproj.Transformer.from_crs(4326, 32632, always_xy=True).transform(*ROAD["a"][::-1])
+    east_m = np.tile(cell_m * (np.arange(80) + 0.5) - 600, (80, 1))
+    transform = rasterio.Affine(cell_m, 0, x - 600, 0, -cell_m, y + 1200)
+    with rasterio.open(path, "w", "GTiff", 80, 80, 1, "EPSG:32632", transform, "float32") as raster:
+        raster.write(heights_of(east_m), 1)
+    return path
+
+
+def hill_m(east_m):
+    return 500 + 40 * np.sin(np.pi * east_m.clip(0, 1200) / 1200) ** 2
+
+
+STRAIGHT = "a" + "-" * 23 + "d"  # The same road, with a node at each end alone.
+
+
+@pytest.mark.parametrize("profile", ["bike", "foot"])
+def test_a_hill_counts_however_few_nodes_the_road_has(profile, tmp_path):
+    elevation, letters = ground(tmp_path / "hill.tif", hill_m), "aefghijklmnopqrstuvwxyzbd"
+    dense, sparse = (
+        drawing.router(tmp_path, profile, elevation=elevation).route(*UP)
+        for drawing in (Drawing(letters, {letters: ""}), Drawing(STRAIGHT, {"ad": ""}))
+    )
+    assert (sparse.ascent_m, sparse.descent_m) == pytest.approx((40, 40), abs=4)
+    assert sparse.heights_m.max() == pytest.approx(540, abs=3)
+    assert sparse.duration_s == pytest.approx(dense.duration_s, rel=0.03)
+    assert sparse.distance_m == pytest.approx(1200, abs=0.1)
+
+
+@pytest.mark.parametrize("tags", ["bridge=yes", "tunnel=yes"])
+def test_a_bridge_or_a_tunnel_ignores_the_hill_between_its_nodes(tags, tmp_path):
+    drawing = Drawing("e-" + STRAIGHT + "-f", {"ea": "", "ad": tags, "df": ""})
+    elevation = ground(tmp_path / "hill.tif", lambda east_m: hill_m(east_m - 100))
+    route = drawing.router(tmp_path, "bike", elevation=elevation).route(drawing["e"], drawing["f"])
+    assert route.ascent_m < 0.5
+
+
+@pytest.mark.sampled(every=10)
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_between_nodes_is_no_climb(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    elevation = ground(tmp_path / "flat.tif", lambda east_m: rng.normal(500, 2, east_m.shape))
+    route = Drawing(STRAIGHT, {"ad": ""}).router(tmp_path, "bike", elevation=elevation).route(*UP)
+    assert route.ascent_m < 6
+
+
+def test_a_hill_does_not_change_a_car_in_a_bend(tmp_path):
+    drawing = Drawing(STRAIGHT + "\n" * 4 + " " * 24 + "e", {"ade": "highway=primary"})
+    level, hilly = (
+        drawing.router(tmp_path, elevation=elevation).route(drawing["a"], drawing["e"])
+        for elevation in (None, ground(tmp_path / "hill.tif", hill_m))
+    )
+    assert hilly.ascent_m > 30
+    assert hilly.duration_s == level.duration_s
+
+
+def test_a_pair_of_nodes_names_the_segment_over_a_hill(tmp_path):
+    drawing = Drawing(STRAIGHT + "---e", {"ade": ""})
+    router = drawing.router(tmp_path, elevation=ground(tmp_path / "hill.tif", hill_m))
+    speeds = pd.DataFrame({"u": [ord("a")], "v": [ord("d")], "speed_kph": [3.6]})
+    route = router.with_changes(speed_kph=speeds).route(drawing["a"], drawing["e"])
+    assert route.duration_s == pytest.approx(1200 + 200 / 25 * 3.6, abs=1)
+
+
+def test_osrm_gets_only_real_nodes_on_a_hill(tmp_path):
+    drawing = Drawing("a---1---------------2---d", {"ad": ""})
+    router = drawing.router(tmp_path, elevation=ground(tmp_path / "hill.tif", hill_m))
+    route, shapes = router.route(drawing["2"], drawing["1"]), router.network.shapes
+    segment_count = len(route.coordinates) - 1
+    ids = nodes_along(shapes, route.stretches, segment_count).tolist()
+    assert ids == [ord("d")] * segment_count + [ord("a")]
+    labels = router._engine.edge_index.labels
+    assert sorted(nodes_around(shapes, labels, route.waypoints[0])) == [ord("a"), ord("d")]

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from routing import NoRouteError, Router
-from tests.support.drawings import Drawing
+from tests.support.drawings import STEADY_CAR, Drawing
 from tests.support.random_towns import Town
+from tests.support.timed_bans import NOON, timed_grid
 
 
 def check_against_tour(router, stops, **options):
@@ -58,11 +59,11 @@ def test_stopping_at_banned_turns_costs_what_the_separate_trips_do(seed, tmp_pat
 
 @pytest.mark.sampled(every=10)
 @pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("profile", ["car", "bike"])
+@pytest.mark.parametrize("profile", ["car", "bike", "foot"])
 def test_stopping_at_junctions_equals_the_tour(profile, seed):
     router, rng = Router.sample(profile), np.random.default_rng(seed)
     network = router.network
-    restricted_junctions = network.edges.head[network.controls.path_edges]
+    restricted_junctions = np.flatnonzero(~network.turns.is_plain)
     junctions_deg = network.junctions.points_e7 / 1e7
     checked_count = 0
     for _ in range(5):
@@ -83,3 +84,12 @@ def test_a_later_stop_does_not_change_the_first_leg(shared):
         origin, *via, target = stops[:count]
         route = router.route(origin, target, via=via, turn_at_via=True)
         assert [leg.duration_s for leg in route.legs] == pytest.approx(alone_s[: count - 1])
+
+
+@pytest.mark.sampled(every=10)
+@pytest.mark.parametrize("seed", range(20))
+def test_each_leg_meets_the_rules_of_its_own_time(seed, tmp_path):
+    drawing, _ = timed_grid(random.Random(seed))
+    router, stops = drawing.router(tmp_path, STEADY_CAR), [drawing[mark] for mark in "gimn"]
+    if not router.tour(stops, depart_at=NOON).unserved:
+        check_against_tour(router, stops, depart_at=NOON)

@@ -99,3 +99,12 @@ def test_no_failure_is_lost_under_a_repeated_index():
     assert list(reach.failures) == ["a", ("a", 2), "b"]
     assert len(reach.to_dict()["failures"]) == 3
     assert "left out: 3" in reach.notices[-1]
+
+
+def test_the_area_of_each_origin_leaves_out_the_far_bank(tmp_path):
+    drawing = river()
+    reach = drawing.router(tmp_path, STEADY_CAR).isochrone(
+        [drawing["1"], drawing["2"]], 20, each=True
+    )
+    first, second = reach.polygons.geometry
+    assert (holds(first, drawing["2"]), holds(second, drawing["1"])) == (False, False)

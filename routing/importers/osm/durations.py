@@ -5,6 +5,7 @@ The arrays that are returned have a row for each edge, with columns for forward 
 
 import numpy as np
 
+from routing.network.heights import only_nodes
 from routing.network.model import Shapes
 from routing.profiles.node_rules import BACKWARD, FORWARD, TO_JUNCTION
 from routing.profiles.profile import Profile
@@ -43,7 +44,7 @@ def edge_durations_s(
         points = slice(shapes.first_point[edges[0]], shapes.first_point[edges[-1] + 1])
         if profile.sideways_m_s2:
             factors[edges] = _bend_factors(
-                lines, lengths_m[edges], speeds_kph[edges], profile.sideways_m_s2
+                only_nodes(lines), lengths_m[edges], speeds_kph[edges], profile.sideways_m_s2
             )
         if not profile.has_motor:
             factors[edges] *= _slope_factors(profile, lines, lengths_m[edges], edge_rules[edges])

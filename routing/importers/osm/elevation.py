@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from routing.importers.osm.rasters import sample_ground
-from routing.network.heights import NO_NODE_ID, only_nodes
+from routing.network.heights import NO_NODE_ID
 from routing.network.model import Shapes
 from routing.search.graph import components
 from routing.support.arrays import Array, int32_offsets, joined_ranges, offsets, rows_of_items
@@ -52,13 +52,6 @@ def shapes_with_heights(
     first_point = int32_offsets(np.add.reduceat(is_kept, samples.first_point[:-1], dtype=int))
     samples = samples._replace(heights_m=heights_m.astype(np.float32))
     return Shapes(first_point, *(column[is_kept] for column in samples[1:]))
-
-
-def road_heights_m(
-    files: Sequence[Path], shapes: Shapes, lengths_m: Array, is_off_ground: Array
-) -> Array:
-    """The heights that `shapes_with_heights` gives at the nodes."""
-    return only_nodes(shapes_with_heights(files, shapes, lengths_m, is_off_ground)).heights_m
 
 
 def _subdivided(shapes: Shapes, counts: Array) -> Shapes:

@@ -224,11 +224,11 @@ def _cut_into_edges(
 
 
 def _with_heights(layout: _Layout, way_rules: Array, files: Sequence[Path]) -> _Layout:
-    from routing.importers.osm.elevation import road_heights_m
+    from routing.importers.osm.elevation import shapes_with_heights
 
     is_off_ground = way_rules["flags"][layout.way] & (BRIDGE | TUNNEL | FERRY) > 0
-    heights_m = road_heights_m(files, layout.shapes, layout.lengths_m, is_off_ground)
-    return layout._replace(shapes=layout.shapes._replace(heights_m=heights_m))
+    shapes = shapes_with_heights(files, layout.shapes, layout.lengths_m, is_off_ground)
+    return layout._replace(shapes=shapes)
 
 
 def _make_roads(

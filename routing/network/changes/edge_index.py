@@ -8,6 +8,7 @@ import numpy as np
 
 from routing.errors import InputError
 from routing.network.edge_labels import EdgeLabels
+from routing.network.heights import only_nodes
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.search.graph import NONE
@@ -140,7 +141,7 @@ class EdgeIndex:
 
     def _segments_between(self, tail_ids: Array, head_ids: Array) -> EdgeParts:
         """The open segments that lead from each tail straight to its head, by OSM's node ids."""
-        shapes = self.network.shapes
+        shapes = only_nodes(self.network.shapes)
         # The distinct nodes are numbered, so that a pair of them can be written as one number.
         ids, node_of_point = np.unique(shapes.node_ids, return_inverse=True)
         node_count = len(ids)

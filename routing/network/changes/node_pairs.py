@@ -10,6 +10,7 @@ import numpy as np
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.changes.label_search import search_labels
 from routing.network.edge_labels import RoadHashes, end_codes, make_labels, node_hashes
+from routing.network.heights import only_nodes
 from routing.network.model import Network
 from routing.search.graph import NONE
 from routing.support.arrays import Array, positions
@@ -54,7 +55,7 @@ def select_node_pairs(index: EdgeIndex, pairs: NodePairs) -> EdgeParts:
     if pairs.way_id is not None or pairs.length_m is not None:
         parts = _in_order(parts, pairs)
     elif pairs.key is None:  # As in OSRM, two nodes that follow each other mean their segment.
-        is_straight_edge = np.diff(network.shapes.first_point)[parts.edges >> 1] == 2
+        is_straight_edge = np.diff(only_nodes(network.shapes).first_point)[parts.edges >> 1] == 2
         parts = _preferring(parts, is_straight_edge | (parts.shares < 1))
     if pairs.way_id is not None and network.about.is_from_osm:
         parts = _with_stretches(network, parts, pairs, pairs.way_id)

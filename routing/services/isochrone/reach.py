@@ -58,9 +58,7 @@ class Reach(NamedTuple):
         stretches["duration_s"] *= share
         return stretches, start_s
 
-    def areas(
-        self, network: Network, limits_minutes: list[float], weights: Weights | None = None
-    ) -> list[Any]:
+    def areas(self, network: Network, weights: Weights, limits_minutes: list[float]) -> list[Any]:
         """A shapely area for each of some rising limits. Each includes those before it."""
         areas: list[Any] = []
         for minutes in limits_minutes:
@@ -68,9 +66,7 @@ class Reach(NamedTuple):
             stretches, _ = self.within(limit_s)
             rough = outline(network.shapes, stretches, self._connectors_within(limit_s))
             reached = self.stretches, self.start_s, self.is_inward, limit_s
-            far = (
-                far_stretches(network, weights, *reached, rough.grid) if weights else stretches[:0]
-            )
+            far = far_stretches(network, weights, *reached, rough.grid)
             area = without_roads(rough, network, far)
             # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
             if areas and not area.covers(areas[-1]):

@@ -203,7 +203,8 @@ class Isochrone:
         """
         if self._by_origin:
             return [areas for _, areas in self._by_origin]
-        return [self._reach.areas(self.network, self.minutes, self.weights)]
+        assert self.weights
+        return [self._reach.areas(self.network, self.weights, self.minutes)]
 
     @cached_property
     def _travelled(self) -> tuple[Array, Array]:

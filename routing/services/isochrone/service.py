@@ -104,7 +104,10 @@ def _block_areas(
     context: QueryContext, direction: int, snaps: Array, limits_minutes: list[float]
 ) -> list[list[Any]]:
     limit_s, network = 60 * limits_minutes[-1], context.scenario.network
+    weights = context.scenario.weights
     return [
-        find_reach(context, direction, snaps[row : row + 1], limit_s).areas(network, limits_minutes)
+        find_reach(context, direction, snaps[row : row + 1], limit_s).areas(
+            network, weights, limits_minutes
+        )
         for row in range(len(snaps))
     ]

@@ -415,6 +415,23 @@ def defer_diversion_notices(route: Route, find: Callable[[Route, Array], list[st
     route._find_diversions = find
 
 
+def joined_routes(trips: Sequence[Route]) -> Route | None:
+    """One route with these trips as its legs, or None if one does not start where the last ends."""
+    meeting_point = ["road_lat", "road_lon"]
+    for before, after in pairwise(trips):
+        if before._snaps[meeting_point][1] != after._snaps[meeting_point][0]:
+            return None
+    first = trips[0]
+    stops = [first._stops[0], *(trip._stops[1] for trip in trips)]
+    snaps = np.concatenate([first._snaps[:1], *(trip._snaps[1:] for trip in trips)]).tobytes()
+    legs, is_optimal = [trip._legs[0] for trip in trips], all(trip.optimal for trip in trips)
+    route = Route(first._network_view, first.algorithm, is_optimal, stops, snaps, legs, ())
+    route._find_diversions = lambda *_: list(
+        dict.fromkeys(notice for trip in trips for notice in trip._diversion_notices)
+    )
+    return route
+
+
 def contacts_of(route: Route) -> list[Contact]:
     """A few fields of each of a route's `waypoints`, in much less time than those take."""
     return contacts(route._network_view, route._snap_bytes)

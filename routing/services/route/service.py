@@ -1,7 +1,8 @@
 """A route through two or more locations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -18,7 +19,7 @@ from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
-from routing.services.route.result import Route, defer_diversion_notices
+from routing.services.route.result import Route, defer_diversion_notices, joined_routes
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import resolve, snap_request, snap_requests
@@ -92,6 +93,29 @@ def best_route(
         planner.note_automatic_search(context.scenario, route.stats.settled)
     note_diversions(context, route, stops, turn_at_via)
     return route
+
+
+def route_with_timed_stops(
+    context_at: Callable[[datetime], QueryContext],
+    departure: datetime,
+    stops: Sequence[ResolvedLocation],
+    *options: Any,
+) -> Route:
+    """A route whose every leg is a trip of its own, under the rules of the time when it starts.
+
+    `options` are those of `best_route`.
+    """
+    trips: list[Route] = []
+    leaving = departure
+    for index in range(len(stops) - 1):
+        try:
+            trips.append(best_route(context_at(leaving), stops[index : index + 2], *options))
+        except RoutingError as error:
+            error.about_stops(*(index + stop for stop in error.stops))
+            raise
+        leaving += timedelta(seconds=trips[-1].duration_s)
+    # A stop may have moved for one of its two trips alone. Then all must be placed together.
+    return joined_routes(trips) or best_route(context_at(departure), stops, *options)
 
 
 def note_diversions(
@@ -191,14 +215,13 @@ def _legs_through(
     scenario, snaps = context.scenario, snap_requests(context.scenario.engine, stops)
     snap_stops(workspace.scratch, scenario.pinned_weights, snaps, context.max_snap_m)
     require_on_network(context, stops, snaps)
-    may_turn = turn_at_via or not scenario.network.about.is_vehicle
-    path = legs_through_stops(LegSearch(workspace, method, snaps, options), may_turn)
+    path = legs_through_stops(LegSearch(workspace, method, snaps, options), turn_at_via)
     if len(path.legs) < len(stops) - 1:
         raise _no_route_error(context, stops, snaps.tobytes(), len(path.legs))
     if path.forced_turns and scenario.weights.has_closures:
         # Turning back may cost less than driving on did, and a closure must make no trip cheaper.
         open_roads = planner.method_named(scenario.without_closures, "auto")
-        usual_path = legs_through_stops(LegSearch(workspace, open_roads, snaps, 0), may_turn)
+        usual_path = legs_through_stops(LegSearch(workspace, open_roads, snaps, 0), turn_at_via)
         if usual_path.forced_turns < path.forced_turns:
             raise NoRouteError(
                 "No route leads on from a via point, because of the roads that are closed or "

@@ -3,7 +3,7 @@
 The cheapest way to a via point may arrive facing the wrong way for the rest. So this keeps the best
 path to each heading at each point, which is dynamic programming over the stops.
 
-A vehicle that may turn at its via points stops there, so each of its legs is a trip of its own.
+With `turn_at_via` the points are stops, so each leg is a trip of its own.
 """
 
 from collections import defaultdict
@@ -64,12 +64,13 @@ class _Heading(NamedTuple):
 _ANY_HEADING = _Heading(NONE, NONE)
 
 
-def legs_through_stops(search: LegSearch, may_turn: bool) -> PartialRoute:
+def legs_through_stops(search: LegSearch, turn_at_via: bool) -> PartialRoute:
     """The best route through all stops. If there is none, it has legs as far as any leads."""
     leg_count, junctions = len(search.snaps) - 1, search.snaps["junction"][1:-1]
     network = search.workspace.scratch.network
     is_plain = network.turns.is_plain[junctions[junctions != NONE]]
-    if may_turn and (network.about.is_vehicle or is_plain.all()):
+    may_turn = not network.about.is_vehicle  # A walker may, but still opens no barrier by it.
+    if turn_at_via or (may_turn and is_plain.all()):
         return _independent_legs(search)
     if may_turn:
         return _best_route(search, count_per_turn=0)
