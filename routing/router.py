@@ -618,7 +618,7 @@ class Router:
 
         Args:
             max_minutes: Give only the trips that take no longer, as the rows of
-                `Matrix.to_frame`. No others are worked out.
+                `Matrix.to_frame`. No others are kept.
 
         Returns:
             Arrays of figures, with NaN where there is no route. With `max_minutes`, a DataFrame.

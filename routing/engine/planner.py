@@ -173,7 +173,7 @@ def _building_effort(scenario: Scenario) -> float:
 def _set_up(
     scenario: Scenario, algorithm: str, bound_weight: float | None, beam_width: int | None
 ) -> SearchMethod:
-    network, weights = scenario.network, scenario.weights
+    network, weights = scenario.network, scenario.pinned_weights
     name = one_of("algorithm", algorithm, ALGORITHMS)
     if name == "auto":
         if scenario.wants_hierarchy and not scenario.prepared_hierarchy():
@@ -201,4 +201,4 @@ def _preprocessed_method(scenario: Scenario, kind: type[Preprocessing]) -> Searc
     prepared = scenario.prepared(kind.algorithm) or owner.prepare(
         kind.with_defaults(scenario.network)
     )
-    return kind.method(prepared.record, scenario.network, scenario.weights)
+    return kind.method(prepared.record, scenario.network, scenario.pinned_weights)

@@ -14,7 +14,7 @@ from routing.engine.network_view import NetworkView
 from routing.engine.preprocessing import PREPROCESSING, Preprocessing
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
-from routing.network.model import Network
+from routing.network.model import Access, Network
 from routing.network.weights import Weights, arc_measures, edge_costs, weigh, with_closed_parts
 from routing.search.graph import INFINITY
 from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization
@@ -103,7 +103,14 @@ class Scenario:
 
     @cached_property
     def pinned_weights(self) -> Weights:
-        return pinned(self.weights)
+        return pinned(self.weights._replace(access=self._pinned_access))
+
+    @cached_property
+    def _pinned_access(self) -> Access:
+        """A closure leaves this part of the weights as it is, so it need not be pinned again."""
+        if self.parent and self.parent.weights.access is self.weights.access:
+            return self.parent._pinned_access
+        return pinned(self.weights.access)
 
     @cached_property
     def has_user_costs(self) -> bool:

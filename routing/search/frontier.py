@@ -48,8 +48,8 @@ class Frontier(NamedTuple):
         """A frontier for a graph with so many states. Each search must `clear` it first."""
         return cls(
             np.zeros(state_count, LABEL),
-            np.zeros(state_count + _ROOT + 8, _ENTRY),
-            np.zeros(state_count, np.uint32),
+            np.empty(state_count + _ROOT + 8, _ENTRY),
+            np.empty(state_count, np.uint32),
             np.zeros(2, np.uint32),
         )
 

@@ -36,19 +36,21 @@ def find_path(
     targets: Array,
     limit: int,
     trace: Array,
-) -> None:
-    """Search as this kind of path finder does, and return a `SearchResult`.
+) -> SearchResult:
+    """Search as this kind of path finder does.
 
     The path that is found is cheaper than `limit`, and is left in the workspace's `path`.
     """
+    raise NotImplementedError
 
 
 @singledispatch
-def write_arcs(path_finder: PathFinder, path: Array, arcs: Array) -> None:
+def write_arcs(path_finder: PathFinder, path: Array, arcs: Array) -> int:
     """Write to `arcs` the graph's arcs along a `path` that `find_path` left.
 
     Returns their number, or NONE if `arcs` is too short.
     """
+    raise NotImplementedError
 
 
 @write_arcs.register(Unidirectional)

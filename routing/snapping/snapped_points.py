@@ -12,6 +12,7 @@ from routing.engine.network_view import NetworkView
 from routing.engine.workspace import as_bytes
 from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
+from routing.io.tables.unused_columns import amount_notices
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.place import Waypoint
 from routing.snapping.closures import is_on_closed_road
@@ -100,6 +101,13 @@ class SnappedPoints:
             if point not in errors:
                 errors[point] = off_network_error(context, points.location(point))
         return points
+
+    def counted_once(self, locations: Any, keyword: str) -> "SnappedPoints":
+        """The same, with a notice if their table has amounts that this keyword does not name."""
+        notices = amount_notices(list(map(str, getattr(locations, "columns", ()))), keyword)
+        for message in notices:
+            notice(message)
+        return replace(self, column_notices=(*self.column_notices, *notices))
 
     def __len__(self) -> int:
         return len(self.locations)

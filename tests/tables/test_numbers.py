@@ -98,3 +98,9 @@ def test_a_workbook_and_a_frame_of_text_are_refused_too(router, tmp_path):
 def test_points_are_decimal_where_the_file_or_the_column_shows_it(router, tmp_path, rows):
     (path := tmp_path / "in.csv").write_text(f"address{rows[0]}demand\nBulevardi 12{rows}")
     assert router.tour(path, start="any", end="any").rounds[0].load == pytest.approx(3.7)
+
+
+def test_costs_among_semicolons(tmp_path):
+    (path := tmp_path / "roads.csv").write_text("way_id;cost\n1;1.200\n2;2.500")
+    with pytest.raises(InputError, match=r"'1\.200' in row 1 may"):
+        read_costs(path)

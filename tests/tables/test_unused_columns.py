@@ -41,3 +41,11 @@ def test_a_study_names_the_amounts_that_it_does_not_count(run):
     Path("trips.csv").write_text("from,to,demand\nUnioninkatu 34,Bulevardi 12,40")
     assert "not used: 'demand'" in run("flows", "trips.csv").err
     assert "not used" not in run("flows", "trips.csv", "--demand", "demand").err
+
+
+def test_the_other_results_of_python(router):
+    stops = pd.DataFrame({"address": ["Unioninkatu 34"], "heading": 90, "demand": 40})
+    for query in (router.route_many, router.nearest_of, router.accessibility, router.flows):
+        assert "not used: 'heading'" in query(stops, ["Bulevardi 12"]).notices[0]
+    for result in (router.accessibility(["Bulevardi 12"], stops), router.flows(stops)):
+        assert "not used: 'demand'" in result.notices[1]

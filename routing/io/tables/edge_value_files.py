@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from routing.errors import InputError, quoted
 from routing.io.gis_files import GIS_SUFFIXES, read_features
+from routing.io.tables.frames import as_written
 from routing.io.tables.numbers import read_decimals, read_numbers
 from routing.io.tables.reading import TableFile, open_table
 from routing.network.changes.columns import (
@@ -90,7 +91,8 @@ def _read_cells(path: FilePath, quantity: Quantity) -> pd.DataFrame:
                 )
                 cells = cells.set_column(2, names[2], speeds)
             parts.append(cells.select(columns).rename_columns(names))
-    frame = pa.concat_tables(parts).to_pandas()
+    whole, may_group = pa.concat_tables(parts), table.expects_commas and quantity is COST
+    frame = pd.DataFrame({name: as_written(whole[name], may_group) for name in names})
     if "geometry" not in frame:
         return frame
 

@@ -69,7 +69,11 @@ class Accessibility(MappedTable, ResultFrame):
         return table.with_details(
             TableDetails(
                 points.network_view.source,
-                lambda: places.failure_notices("Places") + abridged(places.waypoint_notices()),
+                lambda: (
+                    list(origins.points.column_notices)
+                    + places.failure_notices("Places")
+                    + abridged(places.waypoint_notices())
+                ),
                 _Subject(origins, places, columns, OriginalRows(table, list(figures))),
             )
         )

@@ -41,6 +41,8 @@ def accessibility(
     context = context._replace(scenario=context.scenario.for_questions_about_time)
 
     origin_points, place_points = snap_both(context, origins, places, rows)
+    if weights is None:
+        place_points = place_points.counted_once(places, "weights")
     _report_places_off_network(place_points)
 
     reducer = OpportunitySums(weight_table.to_numpy().T, limits_s, decay, rates_per_s)

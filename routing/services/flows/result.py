@@ -37,7 +37,8 @@ class Flows(MappedTable, GeoResultFrame):
 
         def notices() -> list[str]:
             of_ends = abridged(origins.waypoint_notices() + targets.waypoint_notices())
-            return of_ends + _unrouted_notices(unrouted)
+            of_columns = dict.fromkeys(origins.column_notices + targets.column_notices)
+            return [*of_columns, *of_ends, *_unrouted_notices(unrouted)]
 
         view = origins.network_view
         details = TableDetails(view.source, notices, view.network, {"unrouted": unrouted})

@@ -47,6 +47,8 @@ def flows(
     amounts = read_demand(demand, origin_ids, target_ids)
     starts, ends = snap_both(context, origins, targets, rows)
 
+    if demand is None:
+        starts = starts.counted_once(origins, "demand")
     shape = len(starts), len(ends)
     if isinstance(amounts, TripDemand) and planner.prefers_pairs(len(amounts.amounts), *shape):
         edge_loads, unrouted = _load_pairs(context, starts, ends, amounts, executor)

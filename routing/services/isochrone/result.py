@@ -1,7 +1,7 @@
 """How far one gets in a given time."""
 
 from collections.abc import Hashable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,10 +45,12 @@ class Isochrone:
         origins: list[Waypoint],
         failures: dict[Hashable, RoutingError],
         by_origin: list[tuple[Hashable, list[Any]]] | None,
+        column_notices: Sequence[str],
     ) -> None:
         """Use `Router.isochrone`."""
         self.minutes, self.origins, self.failures = minutes, origins, failures
         self._network_view, self._reach, self._by_origin = network_view, reach, by_origin
+        self._column_notices = column_notices
 
     def __reduce__(self) -> tuple[Any, ...]:
         network_view, _, (stretches,) = self._network_view.excerpt_for(
@@ -63,6 +65,7 @@ class Isochrone:
                 self.origins,
                 self.failures,
                 self._by_origin,
+                self._column_notices,
             ),
             {"_areas": self._areas},
         )
@@ -89,7 +92,8 @@ class Isochrone:
     @property
     def notices(self) -> list[str]:
         """Where it departs from what was asked."""
-        notices = abridged(text for origin in self.origins for text in origin.notices)
+        notices = list(self._column_notices)
+        notices += abridged(text for origin in self.origins for text in origin.notices)
         if self.failures:
             name, error = next(iter(self.failures.items()))
             notices.append(
@@ -104,17 +108,17 @@ class Isochrone:
     @cached_property
     def polygons(self) -> "geopandas.GeoDataFrame":
         """A row for each limit, and with `each` for each `origin`. An area includes the smaller."""
-        import geopandas
         import shapely
 
         names, areas = [name for name, _ in self._by_origin or ()], self._areas
         shapes = np.array([area for of_origin in areas for area in of_origin], object)
         middle_lats = shapely.bounds(shapes)[:, 1::2].mean(axis=1)
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
-        frame = _blank_polygons(len(shapes)).copy()
-        frame["minutes"] = np.array(self.minutes * len(areas))
-        frame["area_km2"] = shapely.area(shapes) * square_degree_km2
-        frame["geometry"] = geopandas.array.from_shapely(shapes, _crs())
+        frame = _polygon_frame(
+            shapes,
+            minutes=np.array(self.minutes * len(areas)),
+            area_km2=shapely.area(shapes) * square_degree_km2,
+        )
         if names:
             frame.insert(0, "origin", [name for name in names for _ in self.minutes])
         return frame
@@ -222,20 +226,24 @@ def failures_by_name(
     return by_name
 
 
-@lru_cache(maxsize=8)
-def _blank_polygons(row_count: int) -> "geopandas.GeoDataFrame":
-    """A table to copy and fill in. Making a new one takes as long as searching a town."""
-    import geopandas
+def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
+    """A table of these columns and shapes, in longitude and latitude.
 
-    columns = {"minutes": np.zeros(row_count), "area_km2": np.zeros(row_count)}
-    frame = geopandas.GeoDataFrame(columns, geometry=[None] * row_count, crs=_crs())
-    frame.columns = frame.columns.astype(object)  # Arrow's strings would slow each copy.
-    return frame
+    GeoDataFrame's constructor takes as long as searching a town, so pandas' own fills the table.
+    """
+    import geopandas
+    import pandas as pd
+
+    template, crs = _empty_frame()
+    frame = geopandas.GeoDataFrame.__new__(geopandas.GeoDataFrame)
+    geometry = geopandas.array.GeometryArray(shapes, crs)
+    pd.DataFrame.__init__(frame, columns | {"geometry": geometry}, copy=False)
+    return frame.__finalize__(template)  # The template says which column has the shapes.
 
 
 @cache
-def _crs() -> Any:
-    """Longitude and latitude. Looking it up takes as long as searching a small town."""
-    import pyproj
+def _empty_frame() -> "tuple[geopandas.GeoDataFrame, Any]":
+    import geopandas
 
-    return pyproj.CRS.from_epsg(4326)
+    frame = geopandas.GeoDataFrame(geometry=[], crs=4326)
+    return frame, frame.crs

@@ -58,6 +58,7 @@ def isochrone(
         origins,
         failures_by_name(failures, names),
         areas_by_origin,
+        points.column_notices,
     )
 
 

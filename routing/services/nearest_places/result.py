@@ -72,7 +72,7 @@ class NearestPlaces(MappedTable, ResultFrame):
         return table.with_details(
             TableDetails(
                 origins.points.network_view.source,
-                lambda: places.points.failure_notices("Places"),
+                lambda: [*origins.points.column_notices, *places.points.failure_notices("Places")],
                 _Subject(origins, places, trips, rows),
             )
         )

@@ -7,7 +7,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
-from routing.io.tables.locations import as_rows, ids_of
+from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.network.model import require_coordinates
 from routing.network.spatial import SNAP
 from routing.services.result_table import TableDetails
@@ -70,7 +70,9 @@ def route_many(
     for ids in (ids_of(targets), ids_of(origins)):
         if ids is not None and len(ids) == trip_count:
             frame.index = ids
-    details = TableDetails(scenario.network_view.source)
+    details = TableDetails(
+        scenario.network_view.source, unused_column_notices(origins, targets).copy
+    )
     if not with_lines:
         return Trips(frame).with_details(details)
 
