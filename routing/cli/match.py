@@ -1,6 +1,5 @@
 """routing match"""
 
-from json import loads
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,12 +28,12 @@ def _file_option(text: str) -> Any:
 @with_option_groups
 def match(
     trace: Annotated[
-        Path, Argument(metavar="TRACE", help="GPX, CSV, xlsx, Parquet or a GIS file, a fix a row.")
+        Path, Argument(metavar="TRACE", help="GPX, FIT, TCX, KMZ, NMEA, a table or a GIS file.")
     ],
     data: NetworkOptions,
     accuracy_m: Annotated[
-        float, Option(metavar="METRES", help="The standard error of a fix.")
-    ] = 10,
+        str, Option(metavar="METRES", help="The standard error of a fix, or the column with it.")
+    ] = "10",
     by: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="What tells several traces apart. Repeatable."),
@@ -48,9 +47,7 @@ def match(
     ] = None,
     output: Annotated[
         Path | None,
-        _file_option(
-            "Write the routes as .geojson, .gpkg, .csv, .xlsx or .parquet, or one as .gpx."
-        ),
+        _file_option("Write the routes as .geojson, .gpkg, .csv, .xlsx, .parquet or .gpx."),
     ] = None,
     points: Annotated[
         Path | None, _file_option("Write each fix's place on the road, likewise.")
@@ -69,6 +66,7 @@ def match(
 ) -> None:
     """Find the roads that GPS traces followed."""
     from routing.io.tables import traces
+    from routing.io.tables.numbers import read_number
     from routing.io.tables.writing import SHAPE_FORMATS, TABLE_FORMATS
 
     outputs = output, points, edges, speeds_kph, map_file
@@ -86,7 +84,8 @@ def match(
     if table.empty:
         raise InputError(f"{trace.name} has no rows below its header.")
     router = data.load()
-    matched = router.match(table, accuracy_m, by=keys, time=time, max_gap_s=max_gap_s)
+    accuracy = accuracy_m if accuracy_m in table else read_number(accuracy_m, "--accuracy-m")
+    matched = router.match(table, accuracy, by=keys, time=time, max_gap_s=max_gap_s)
     for message in matched.notices:
         notice(message)
     if matched.summary.empty:
@@ -97,10 +96,8 @@ def match(
 
     # What can be refused comes first, so that a refusal leaves no files.
     speeds = matched.speeds_kph() if speeds_kph else None
-    if output and output.suffix.lower() == ".gpx":
-        _save_as_gpx(matched, output)
-    elif output:
-        _save(matched.to_geodataframe().reset_index(), output)
+    if output:
+        matched.save(output)
     if points:
         _save(_fixes_with_shapes(matched.points), points)
     if edges:
@@ -113,7 +110,7 @@ def match(
     for path in filter(None, outputs):
         notice(f"Wrote {path}.")
     if json:
-        print_json(_as_json(matched))
+        print_json(matched.to_dict())
     else:
         print_lines(*_overview(matched))
 
@@ -127,16 +124,6 @@ def _save(frame: "pandas.DataFrame", path: Path) -> None:
     save_frame(frame.reset_index(drop=True), path)
 
 
-def _save_as_gpx(matched: "Match", path: Path) -> None:
-    if len(matched.routes) > 1:
-        raise InputError(
-            f"{path}: the match has {len(matched.routes):,} routes, and GPX is written for just "
-            "one.",
-            "End the name in .geojson or .gpkg.",
-        )
-    matched.routes[0].save(path)
-
-
 def _fixes_with_shapes(points: "pandas.DataFrame") -> "pandas.DataFrame":
     """With a shape for each fix: its place on the road, or else where it was."""
     import geopandas
@@ -145,18 +132,6 @@ def _fixes_with_shapes(points: "pandas.DataFrame") -> "pandas.DataFrame":
     shapes = geopandas.points_from_xy(lon, lat, crs=4326)
     shapes[(points["status"] == "bad_input").to_numpy()] = None
     return geopandas.GeoDataFrame(points, geometry=shapes)
-
-
-def _as_json(matched: "Match") -> dict[str, Any]:
-    def records(table: "pandas.DataFrame") -> Any:
-        return loads(table.to_json(orient="records", date_format="iso"))
-
-    return {
-        "routes": [route.to_dict() for route in matched.routes],
-        "summary": records(matched.summary),
-        "points": records(matched.points),
-        "notices": matched.notices,
-    }
 
 
 def _overview(matched: "Match") -> list[str]:

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from routing.errors import InputError
 from routing.io.gis_files import OSM_CREDIT
+from routing.io.trace_formats import trace_format
 from routing.place import Waypoint
 from routing.storage.files import FilePath, existing_file, replacing
 from routing.support.arrays import Array
@@ -60,10 +61,13 @@ def read_gpx(source: FilePath | bytes, *, prefers_routes: bool = False) -> "pand
     if isinstance(source, bytes):
         if len(source) > MAX_UPLOAD_BYTES:
             raise UploadTooBigError(f"A GPX file may have {MAX_UPLOAD_BYTES / 1e6:g} MB.")
-        name, root = "The file", _parsed(source, "This")
+        name, content = "The file", source
     else:
         path = existing_file(source)
-        name, root = path.name, _parsed(path.read_bytes(), path.name)
+        name, content = path.name, path.read_bytes()
+    if other_format := trace_format(content):
+        raise InputError(f"{name} is {other_format}, and not GPX.", "Export it as GPX.")
+    root = parse_xml(content, "This" if is_upload else name, "GPX")
     track_fixes, route_fixes = list(_track_fixes(root)), list(_route_fixes(root))
     fixes = (route_fixes or track_fixes) if prefers_routes else (track_fixes or route_fixes)
     if not fixes:
@@ -110,13 +114,14 @@ class _BuilderWithoutDoctype(ElementTree.TreeBuilder):
         raise ValueError("it has a DOCTYPE")
 
 
-def _parsed(content: bytes, name: str) -> Element:
+def parse_xml(content: bytes, name: str, format_name: str) -> Element:
+    """The root of an XML file. An InputError names the file and the format that it should have."""
     try:
         return ElementTree.fromstring(
             content, ElementTree.XMLParser(target=_BuilderWithoutDoctype())
         )
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{name} is no GPX file: {error}.") from None
+        raise InputError(f"{name} is no {format_name} file: {error}.") from None
 
 
 def _track_fixes(root: Element) -> Iterator[dict[str, Any]]:

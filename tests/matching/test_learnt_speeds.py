@@ -70,3 +70,15 @@ def test_without_times_there_is_nothing_to_learn(router):
     for trace in ([], drive_through(TOWN, "1bcd2")[["lat", "lon"]]):
         with pytest.raises(InputError, match="no trace with times"):
             router.match(trace).speeds_kph()
+
+
+def test_no_edge_makes_up_for_the_delay_at_a_turn(tmp_path):
+    town = Drawing(
+        "a" + " " * 20 + "b   c\n" + "e" + " " * 20 + "f   g", {"abc": "", "bf": "", "efg": ""}
+    )
+    router = town.router(tmp_path)
+    trips = [drive_through(town, "abfg", mps=12, every_s=1).assign(trip=k) for k in range(30)]
+    speeds = router.match(pd.concat(trips), by="trip").speeds_kph()
+    assert speeds.max() <= 1.21 * 12 * 3.6
+    trip = router.with_changes(speed_kph=speeds).route(town["a"], town["g"])
+    assert trip.duration_s == pytest.approx(town.length_m("abfg") / 12, rel=0.1)

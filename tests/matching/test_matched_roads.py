@@ -142,13 +142,15 @@ def test_no_journey_is_invented(tmp_path):
     router, trace = LONG_ROAD.router(tmp_path), drive_through(LONG_ROAD, "ab")
     is_unseen = trace["time"].between(101, 299)
     paused = trace[~is_unseen]
+    errand = paused.assign(time=paused["time"] + 900 * (paused["time"] > 200))
     too_fast = paused.assign(time=5 * np.arange(len(paused)))
     off_the_map = trace.assign(lat=trace["lat"] + 0.003 * is_unseen)
-    for broken in (paused, paused[["lat", "lon"]], too_fast, off_the_map):
+    for broken in (errand, too_fast, off_the_map):
         match = router.match(broken)
         assert match.summary["distance_m"].tolist() == pytest.approx([1000, 1050], abs=1)
         assert "split" in match.notices[-1]
-    assert len(router.match(paused, max_gap_s=300).routes) == 1
+    assert len(router.match(errand, max_gap_s=1200).routes) == 1
+    assert len(router.match(paused, max_gap_s=100).routes) == 2
 
 
 def test_rare_fixes_and_parking_are_no_gaps(tmp_path):
@@ -304,3 +306,11 @@ def test_real_taxis(shared):
     line = points[["lat", "lon"]].to_numpy()
     straight_m = sphere.distance_m(line[:-1], line[1:])[np.diff(points["route"]) == 0].sum()
     assert 1 < match.summary["distance_m"].sum() / straight_m < 1.12
+
+    edges = router.edges(geometry=False).assign(learnt_kph=match.speeds_kph())
+    edges["seen_kph"] = match.edges.groupby("edge")["observed_kph"].max()
+    slowest_kph = np.minimum(2.99, edges["speed_kph"] / 2.01)
+    assert edges["learnt_kph"].between(slowest_kph, 130.01).all()
+    assert not (
+        edges["learnt_kph"] > 1.5 * edges[["speed_kph", "seen_kph"]].max(axis=1, skipna=False)
+    ).any()

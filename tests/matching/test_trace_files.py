@@ -1,13 +1,19 @@
 """The forms that traces come in, the command, and the map."""
 
 import json
+import operator
+import struct
+import zipfile
+from functools import reduce
 
+import fitdecode.utils
 import geopandas
 import pandas as pd
 import pytest
 import shapely
 
 from routing import InputError, NoRouteError, Router
+from routing.io.gpx import read_gpx
 from tests.support.drawings import Drawing
 from tests.support.gps_traces import drive_through, junctions_passed
 
@@ -41,6 +47,58 @@ def gpx_points(tag, rows=slice(None)):
         f'<{tag} lat="{fix.lat}" lon="{fix.lon}"><time>{fix.time.isoformat()}Z</time></{tag}>'
         for fix in TRACE.assign(time=TIMES)[rows].itertuples()
     )
+
+
+FIXES = list(TRACE.assign(time=TIMES).itertuples())
+
+
+def fit():
+    """A definition of the message `record` with its time and position, and then the records."""
+    body = struct.pack("<BBBHB9B", 0x40, 0, 0, 20, 3, 253, 4, 0x86, 0, 4, 0x85, 1, 4, 0x85)
+    for fix in FIXES:
+        time_s = (fix.time - pd.Timestamp("1989-12-31")).total_seconds()
+        semicircles = (round(degrees * 2**31 / 180) for degrees in (fix.lat, fix.lon))
+        body += struct.pack("<BIii", 0, round(time_s), *semicircles)
+    content = struct.pack("<BBHI4s", 12, 16, 2100, len(body), b".FIT") + body
+    return content + struct.pack("<H", fitdecode.utils.compute_crc(content))
+
+
+def tcx():
+    points = "".join(
+        f"<Trackpoint><Time>{fix.time.isoformat()}Z</Time><Position><LatitudeDegrees>{fix.lat}"
+        f"</LatitudeDegrees><LongitudeDegrees>{fix.lon}</LongitudeDegrees></Position></Trackpoint>"
+        for fix in FIXES
+    )
+    return (
+        '  <?xml version="1.0"?><TrainingCenterDatabase xmlns="urn:tcx"><Activities><Activity><Lap>'
+        f"<Track><Trackpoint/>{points}</Track></Lap></Activity></Activities></TrainingCenterDatabase>"
+    )
+
+
+def nmea(form):
+    lines = ["$GPGSV,1,1,00*79", "$GPRMC,,V,,,,,,,,,,N*53", "$GPRMC,2359"]
+    for fix in FIXES:
+        lat, lon = (100 * (degrees // 1) + 60 * (degrees % 1) for degrees in (fix.lat, fix.lon))
+        body = fix.time.strftime(form).format(f"{lat:010.5f},N,{lon:011.5f},E")
+        lines.append(f"${body}*{reduce(operator.xor, body.encode()):02X}")
+    return "\r\n".join(lines)
+
+
+def write_kmz(path, placemark):
+    namespaces = (
+        'xmlns="http://www.opengis.net/kml/2.2" xmlns:gx="http://www.google.com/kml/ext/2.2"'
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(
+            "doc.kml",
+            f"<kml {namespaces}><Document><Placemark>{placemark}</Placemark></Document></kml>",
+        )
+
+
+def kml_track():
+    times = "".join(f"<when>{fix.time.isoformat()}Z</when>" for fix in FIXES)
+    places = "".join(f"<gx:coord>{fix.lon} {fix.lat} 0</gx:coord>" for fix in FIXES)
+    return f"<gx:Track>{times}{places}</gx:Track>"
 
 
 @pytest.mark.parametrize(
@@ -88,6 +146,11 @@ def test_each_line_is_a_trace(router, tmp_path):
         ("t.parquet", SHAPES.to_parquet),
         ("t.gpkg", SHAPES.rename(columns={"seen": "time"}).to_file),
         ("t.gpx", lambda path: path.write_text(gpx(f"<rte>{gpx_points('rtept')}</rte>"))),
+        ("t.fit", lambda path: path.write_bytes(fit())),
+        ("t.tcx", lambda path: path.write_text(tcx())),
+        ("t.kmz", lambda path: write_kmz(path, kml_track())),
+        ("t.nmea", lambda path: path.write_text(nmea("GNRMC,%H%M%S.00,A,{},19,0,%d%m%y,,,A"))),
+        ("t.txt", lambda path: path.write_text(nmea("GPGGA,%H%M%S,{},1,08,0.9,5,M,4,M,,"))),
     ],
 )
 def test_files(router, tmp_path, name, write):
@@ -95,6 +158,29 @@ def test_files(router, tmp_path, name, write):
     match = router.match(tmp_path / name)
     assert [junctions_passed(route) for route in match.routes] == ["bfgc"]
     assert match.summary["elapsed_s"].tolist() == pytest.approx([60], abs=0.1)
+
+
+def test_a_line_in_a_kmz_file(router, tmp_path):
+    places = " ".join(f"{fix.lon},{fix.lat}" for fix in FIXES)
+    write_kmz(tmp_path / "t.kmz", f"<LineString><coordinates>{places}</coordinates></LineString>")
+    assert junctions_passed(router.match(tmp_path / "t.kmz").routes[0]) == "bfgc"
+
+
+def test_a_refusal_names_the_format(router, tmp_path):
+    (tmp_path / "cut.fit").write_bytes(fit()[:50])
+    with pytest.raises(InputError, match="damaged FIT"):
+        router.match(tmp_path / "cut.fit")
+    with pytest.raises(InputError, match="is TCX, and not GPX"):
+        read_gpx(tcx().encode())
+
+
+def test_the_command_takes_a_column_of_accuracies_and_writes_several_tracks(run, osm, tmp_path):
+    trips = [TRACE.assign(van=van, error=[5] * 12 + [900]) for van in "ab"]
+    pd.concat(trips).to_csv("t.csv", index=False)
+    options = "--by van --accuracy-m error --output r.gpx --json"
+    points = json.loads(run("match", "t.csv", "--osm", osm, *options.split()).out)["points"]
+    assert [point["status"] for point in points] == (["ok"] * 12 + ["inaccurate"]) * 2
+    assert (tmp_path / "r.gpx").read_text().count("<trk>") == 2
 
 
 @pytest.mark.parametrize("version", ["1.0", "1.1"])

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from routing.errors import InputError
+from routing.io.device_logs import READERS
 from routing.io.gis_files import GIS_SUFFIXES, read_layer
 from routing.io.gpx import read_gpx
 from routing.io.tables.columns import find_coordinate_columns
 from routing.io.tables.numbers import read_decimals
 from routing.io.tables.reading import TableFile, open_table
 from routing.io.tables.shape_columns import degree_columns
+from routing.io.trace_formats import START_BYTES, trace_format
 from routing.storage.files import FilePath, existing_file
 
 _ROWS_PER_CHUNK = 100_000
@@ -21,12 +24,26 @@ _ROWS_PER_CHUNK = 100_000
 def read_trace_file(
     path: FilePath, by: Any, sheet: str | None = None, encoding: str | None = None
 ) -> tuple[pd.DataFrame, Any]:
-    """The table, and the columns that tell its traces apart: `by`, or those of a GPX file."""
+    """The table, and the columns that tell its traces apart: `by`, or those of the format."""
     file = existing_file(path)
+    with file.open("rb") as stream:
+        format_name = trace_format(stream.read(START_BYTES))
+    is_kml = format_name in ("KML", "KMZ")
+    if format_name == "gzip":
+        raise InputError(f"{file.name} is compressed with gzip.", "Unpack it first.")
+    if format_name and not (is_kml and sheet):
+        fixes = pd.DataFrame(READERS[format_name](file.read_bytes(), file.name))
+        if len(fixes):
+            return fixes, by or [name for name in ("track",) if name in fixes]
+        if not is_kml:  # its points and lines are read as those of any GIS file
+            raise InputError(
+                f"The {format_name} file {file.name} has no positions.",
+                "Give a log that was recorded with GPS.",
+            )
     if file.suffix.lower() == ".gpx" and sheet in (None, "track_points", "route_points"):
         fixes = read_gpx(file, prefers_routes=sheet == "route_points")
         return fixes, by or [name for name in ("track", "segment") if name in fixes]
-    if file.suffix.lower() in GIS_SUFFIXES:
+    if is_kml or file.suffix.lower() in GIS_SUFFIXES:
         attributes, shapes = read_layer(file, sheet, encoding)
         return _with_shapes(attributes.to_pandas(), shapes, file), by
     return _read_table(file, sheet, encoding), by

@@ -8,25 +8,22 @@ import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.io.tables.frames import points_in_frame
-from routing.io.tables.numbers import read_numbers
-from routing.services.matching.fix_times import find_time_column, read_times, seconds_of
+from routing.services.matching.accuracies import (
+    read_accuracies_m,
+    unused_accuracy_notices,
+)
 from routing.services.matching.model import FIX
-from routing.support import sphere
+from routing.services.matching.times.columns import find_times
+from routing.services.matching.times.reading import seconds_of
+from routing.services.matching.travel_order import travel_order
 from routing.support.arguments import is_number
 from routing.support.arrays import Array
 
 MAX_ACCURACY_M = 200
+"""A fix that is less accurate than this says nothing about its road, and is left out."""
 
 # Even a perfect fix misses its road: a lane is not the centre line, and that is not drawn exactly.
 _ROAD_ERROR_M = 4.0
-
-# A step between two fixes is a gap if it is this many times its trace's median step, within these
-# limits. Steps are measured in seconds where the fixes have times, and otherwise in metres.
-_TIMED_GAP_STEPS, _MIN_GAP_S, _MAX_GAP_S = 5, 60, 300
-_UNTIMED_GAP_STEPS, _MIN_GAP_M, _MAX_GAP_M = 10, 1000, 5000
-
-# A vehicle that has moved less than this during a gap was parked, so its trace is not split.
-_PARKED_WITHIN_M = 100
 
 
 class Traces(NamedTuple):
@@ -43,9 +40,13 @@ class Traces(NamedTuple):
     row_trace: Array
     """The number of the trace that each row of the table belongs to."""
     fixes: Array
-    """A FIX for each row that has valid coordinates, trace after trace, in the order of travel."""
+    """A FIX for each usable row, trace after trace, in the order of travel."""
     fix_rows: Array
     """The position in the table of each of `fixes`."""
+    inaccurate_rows: Array
+    """The positions of the rows that are left out for their accuracy."""
+    notices: list[str]
+    """What was not used as it was given."""
 
     def key_values(self) -> dict[Hashable, Any]:
         """The values in each of the `key_columns`."""
@@ -67,18 +68,36 @@ def read_traces(
         raise InputError(f"max_gap_s is {quoted(max_gap_s)}.", "Give a number of seconds above 0.")
     table, key_columns = _with_lines_as_fixes(_as_frame(trace), _key_columns(by))
     points = points_in_frame(table)
-    times = _times(table, time)
-    time_s = np.full(len(table), np.nan) if times is None else seconds_of(times)
     row_trace = _number_traces(table, key_columns)
+    notices: list[str] = []
+    time_cells = None if time is None else _column(table, time, "time")
+    times = find_times(table, time_cells, row_trace, notices)
+    time_s = np.full(len(table), np.nan) if times is None else seconds_of(times)
+    if isinstance(accuracy_m, str):
+        accuracy_m = _column(table, accuracy_m, "accuracy_m")
+    elif is_number(accuracy_m):
+        notices += unused_accuracy_notices(table)
+    accuracies_m = read_accuracies_m(accuracy_m, len(table), MAX_ACCURACY_M, notices)
 
-    rows = np.flatnonzero((np.abs(points[:, 0]) <= 90) & (np.abs(points[:, 1]) <= 180))
-    rows = rows[_travel_order(row_trace[rows], time_s[rows])]
+    has_place = (np.abs(points[:, 0]) <= 90) & (np.abs(points[:, 1]) <= 180)
+    is_inaccurate = has_place & (accuracies_m > MAX_ACCURACY_M)
+    rows = np.flatnonzero(has_place & ~is_inaccurate)
+    order, is_impossible = travel_order(row_trace[rows], points.take(rows, axis=0), time_s[rows])
+    if is_impossible.any():
+        (first_name,) = table.index[rows[is_impossible][:1]].tolist()
+        notices.append(
+            f"Fixes with impossible times: {np.count_nonzero(is_impossible):,}, first in row "
+            f"{quoted(first_name)}. They are matched in the order of the rows, without times."
+        )
+    rows, time_s = rows[order], np.where(is_impossible, np.nan, time_s[rows])[order]
     fixes = np.zeros(len(rows), FIX)
-    fixes["lat"], fixes["lon"], fixes["time_s"] = points[rows, 0], points[rows, 1], time_s[rows]
-    fixes["sigma_m"] = np.hypot(_accuracies_m(table, accuracy_m), _ROAD_ERROR_M)[rows]
+    fixes["lat"], fixes["lon"], fixes["time_s"] = points[rows, 0], points[rows, 1], time_s
+    fixes["sigma_m"], fixes["weight"] = np.hypot(accuracies_m[rows], _ROAD_ERROR_M), 1
     fixes["is_first"] = np.diff(row_trace[rows], prepend=-1) != 0
-    _mark_gaps(fixes, row_trace[rows], max_gap_s)
-    return Traces(table, key_columns, points, times, row_trace, fixes, rows)
+    inaccurate_rows = np.flatnonzero(is_inaccurate)
+    return Traces(
+        table, key_columns, points, times, row_trace, fixes, rows, inaccurate_rows, notices
+    )
 
 
 def _key_columns(by: Any) -> list[Hashable]:
@@ -116,7 +135,9 @@ def _as_frame(trace: Any) -> pd.DataFrame:
     try:
         table = pd.DataFrame(trace if isinstance(trace, np.ndarray | dict) else list(trace))
         if isinstance(table.columns, pd.RangeIndex):
-            names = ["lat", "lon", "time"][: max(2, table.shape[1])]
+            # An array's numbers count seconds, and so are never the digits of a clock.
+            time_name = "seconds" if isinstance(trace, np.ndarray) else "time"
+            names = ["lat", "lon", time_name][: max(2, table.shape[1])]
             return table.set_axis(names, axis=1) if len(table) else pd.DataFrame(columns=names)
     except (TypeError, ValueError):
         raise InputError(
@@ -148,15 +169,6 @@ def _with_lines_as_fixes(
     return pd.DataFrame(keys | points, table.index[rows]), [*key_columns, "line"]
 
 
-def _times(table: pd.DataFrame, name: Hashable | None) -> "pd.Series | None":
-    """The times in the column that the user named, in a usual column, or in the index."""
-    if name is None:
-        name = find_time_column(table)
-    if name is None:
-        return table.index.to_series() if isinstance(table.index, pd.DatetimeIndex) else None
-    return read_times(_column(table, name, "time"), name)
-
-
 def _number_traces(table: pd.DataFrame, key_columns: list[Hashable]) -> Array:
     """The number of each row's trace. Traces are numbered as they first appear."""
     row_trace = np.zeros(len(table), np.int64)
@@ -164,67 +176,3 @@ def _number_traces(table: pd.DataFrame, key_columns: list[Hashable]) -> Array:
         codes, values = pd.factorize(_column(table, name, "by"), use_na_sentinel=False)
         row_trace = pd.factorize(row_trace * len(values) + codes)[0]
     return row_trace
-
-
-def _accuracies_m(table: pd.DataFrame, accuracy_m: Any) -> Array:
-    """The accuracy of each row, from one number, one for each row, or a column's name."""
-    values = _column(table, accuracy_m, "accuracy_m") if isinstance(accuracy_m, str) else accuracy_m
-    accuracies_m = None
-    if is_number(values):
-        accuracies_m = np.full(len(table), values, float)
-    elif pd.api.types.is_list_like(values, allow_sets=False) and not isinstance(values, dict):
-        cells = values if hasattr(values, "dtype") else list(values)
-        if getattr(cells, "ndim", 1) == 1 and len(cells) in (1, len(table)):
-            accuracies_m = np.broadcast_to(read_numbers(cells, "accuracy_m"), len(table))
-    if accuracies_m is None or not ((accuracies_m >= 0) & (accuracies_m <= MAX_ACCURACY_M)).all():
-        raise InputError(
-            f"accuracy_m is {quoted(accuracy_m)}.",
-            f"Give metres from 0 to {MAX_ACCURACY_M}: one number, or one for each fix.",
-        )
-    return accuracies_m
-
-
-def _travel_order(fix_trace: Array, time_s: Array) -> Array:
-    """The indexes that sort fixes by trace and then by time.
-
-    A fix without a time stays behind the one before it in its trace.
-    """
-    order = np.argsort(fix_trace, kind="stable")
-    fix_trace, time_s = fix_trace[order], time_s[order]
-    if np.isnan(time_s).any():
-        time_s = pd.Series(time_s).groupby(fix_trace).ffill().fillna(-np.inf).to_numpy()
-    goes_back_in_time = (time_s[1:] < time_s[:-1]) & (fix_trace[1:] == fix_trace[:-1])
-    if goes_back_in_time.any():
-        return np.asarray(order[np.lexsort((time_s, fix_trace))])
-    return order
-
-
-def _mark_gaps(fixes: Array, fix_trace: Array, max_gap_s: float | None) -> None:
-    """Set `is_first` after each gap in time, and `longest_step_m` for each fix without a time.
-
-    A gap in time is certain. What looks like a gap in space may be an outlier, so there the kernels
-    decide.
-    """
-    points, starts_trace = np.column_stack([fixes["lat"], fixes["lon"]]), fixes["is_first"].copy()
-    step_s = np.where(starts_trace, np.nan, np.diff(fixes["time_s"], prepend=np.nan))
-
-    def steps_into_m(rows: Array) -> Array:
-        return sphere.distance_m(points[rows - 1], points[rows])
-
-    gap_s: Any = max_gap_s or _MIN_GAP_S
-    if max_gap_s is None and (step_s > gap_s).any():
-        gap_s = np.clip(_TIMED_GAP_STEPS * _median_step(step_s, fix_trace), _MIN_GAP_S, _MAX_GAP_S)
-    after_gap = np.flatnonzero(step_s > gap_s)
-    fixes["is_first"][after_gap[steps_into_m(after_gap) > _PARKED_WITHIN_M]] = True
-
-    fixes["longest_step_m"] = np.inf
-    untimed = np.flatnonzero(~(step_s > 0) & ~starts_trace)
-    if len(untimed):
-        gap_m = _UNTIMED_GAP_STEPS * _median_step(steps_into_m(untimed), fix_trace[untimed])
-        fixes["longest_step_m"][untimed] = np.clip(gap_m, _MIN_GAP_M, _MAX_GAP_M)
-
-
-def _median_step(steps: Array, step_trace: Array) -> Array:
-    """For each step, the median of those in its trace that are above 0, or 0 if none is."""
-    positive_steps = pd.Series(np.where(steps > 0, steps, np.nan))
-    return np.asarray(positive_steps.groupby(step_trace).transform("median").fillna(0))

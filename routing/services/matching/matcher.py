@@ -21,6 +21,7 @@ from routing.services.matching.model import (
     Lattice,
     ModelParameters,
 )
+from routing.services.matching.turning_points import weigh_turning_points
 from routing.services.matching.viterbi import fill_layers
 from routing.support.arrays import Array, offsets
 from routing.support.cancellation import raise_if_cancelled
@@ -56,6 +57,7 @@ def match_fixes(context: QueryContext, fixes: Array) -> tuple[Array, Array]:
 def _match_block(context: QueryContext, fixes: Array) -> tuple[Array, Array]:
     """As `match_fixes`, for one block: the forward pass, and then the backward pass."""
     scenario, size = context.scenario, len(fixes) + MAX_CANDIDATES
+    weigh_turning_points(fixes)
     with scenario.engine.workspace() as workspace:
         lattice = Lattice(
             network=scenario.network,

@@ -36,6 +36,7 @@ FIX = np.dtype(
         ("lon", "f8"),
         ("time_s", "f8"),  # NaN if it is unknown
         ("sigma_m", "f4"),  # the standard deviation of its distance from the road
+        ("weight", "f4"),  # how many fixes it counts for, which is over 1 only at a turning point
         ("longest_step_m", "f4"),  # an earlier fix that is further away cannot be joined to it
         ("is_first", "?"),  # whether it starts a trace, or follows a gap in time
     ],
@@ -145,7 +146,7 @@ class Lattice(NamedTuple):
 @inline
 def emission_score(fix: np.record, distance_m: float) -> float:
     """The score for a fix being this far from where the vehicle was."""
-    return 0.5 * (distance_m / fix.sigma_m) ** 2  # type: ignore[no-any-return]
+    return 0.5 * fix.weight * (distance_m / fix.sigma_m) ** 2  # type: ignore[no-any-return]
 
 
 @inline

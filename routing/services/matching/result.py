@@ -11,7 +11,7 @@ import pandas as pd
 from routing.errors import InputError, NoRouteError, quoted
 from routing.services.matching.backtracking import ISOLATED, OFF_NETWORK, OUTLIER
 from routing.services.matching.edge_times import traversal_times_s
-from routing.services.matching.fixes import Traces
+from routing.services.matching.fixes import MAX_ACCURACY_M, Traces
 from routing.services.matching.routes import MatchedRoutes
 from routing.services.route.result import Route, save_routes
 from routing.storage.files import FilePath, require_suffix
@@ -21,13 +21,14 @@ if TYPE_CHECKING:
     import folium
     import geopandas
 
-_MATCHED, _BAD_COORDINATES = 0, -4
+_MATCHED, _BAD_COORDINATES, _INACCURATE = 0, -4, -5
 _STATUS_AND_REASON = {
     _MATCHED: ("ok", ""),
     OUTLIER: ("outlier", "The fix does not fit the journey that those around it show."),
     OFF_NETWORK: ("off_network", "No usable road is near enough to the fix."),
     ISOLATED: ("isolated", "No permitted way along the roads joins the fix to another place."),
     _BAD_COORDINATES: ("bad_input", "The coordinates are missing or out of range."),
+    _INACCURATE: ("inaccurate", f"The fix may be over {MAX_ACCURACY_M} m from its place."),
 }
 
 
@@ -45,6 +46,7 @@ class Match:
         self._matched_rows = traces.fix_rows[placements["traversal"] >= 0]
         # A key of `_STATUS_AND_REASON` for each row of the user's table.
         self._outcomes = np.full(len(traces.table), _BAD_COORDINATES)
+        self._outcomes[traces.inaccurate_rows] = _INACCURATE
         self._outcomes[traces.fix_rows] = placements["traversal"].clip(max=_MATCHED)
 
     def __repr__(self) -> str:
@@ -86,12 +88,13 @@ class Match:
         """
         matched, stretches = self._matched, self._stretches
         first_fix, traversal_route = matched.first_fix, rows_of_items(matched.first_traversal)
-        time_s = matched.fixes["time_s"]
+        start_s = np.fmin.reduceat(matched.fixes["time_s"], first_fix[:-1])
+        end_s = np.fmax.reduceat(matched.fixes["time_s"], first_fix[:-1])
         columns = {
             "fix_count": np.diff(first_fix),
             "distance_m": np.bincount(traversal_route, stretches["length_m"]),
             "duration_s": np.bincount(traversal_route, stretches["duration_s"]),
-            **self._time_columns(time_s[first_fix[:-1]], time_s[first_fix[1:] - 1]),
+            **self._time_columns(start_s, end_s),
         }
         keys = self._keys_of_routes(np.arange(len(first_fix) - 1), [*columns, "route"])
         return pd.DataFrame(keys | columns).rename_axis("route")
@@ -103,7 +106,7 @@ class Match:
         It has the columns of `by`; `time`, `lat` and `lon`; the fix's `route`; its place there as
         `road_lat`, `road_lon`, `snap_distance_m`, `along_m`, `edge`, `way_id` and `road`; the
         `rival_count` of other places that it was thought to have; and a `status` with its
-        `reason`. The status is ok, outlier, off_network, isolated or bad_input.
+        `reason`. The status is ok, outlier, off_network, isolated, inaccurate or bad_input.
         """
         matched, traces = self._matched, self._traces
         network, placements = matched.network_view.network, matched.placements
@@ -163,8 +166,8 @@ class Match:
 
     @property
     def notices(self) -> list[str]:
-        """How many fixes were left out and why, and how many traces were split."""
-        total, notices = len(self._outcomes), []
+        """What was not used, how many fixes were left out and why, and how many traces split."""
+        total, notices = len(self._outcomes), list(self._traces.notices)
         for outcome, (status, reason) in _STATUS_AND_REASON.items():
             count = np.count_nonzero(self._outcomes == outcome)
             if count and outcome != _MATCHED:

@@ -4,6 +4,10 @@ What is learnt is a factor: the time that vehicles took, divided by the time tha
 expects. It is found for all roads together, then for each class of road, then for ever smaller
 squares of the map, and last for each edge. Each of these levels corrects the one before, as far as
 its observations outweigh a prior.
+
+The router's delays at turns stay as they are. Where vehicles lost less than those, an edge cannot
+make up for it without an absurd speed. So each edge is held to what was seen on it, and all roads
+together make up the rest.
 """
 
 import numpy as np
@@ -32,6 +36,16 @@ _STANDING_MPS, _LONGEST_HOLD_UP_S = 1.0, 180
 # Where the delays of turns account for all the time taken, the factor would otherwise fall to 0.
 _MIN_FACTOR = 0.25
 
+# A step that took less than this share of the expected time has a wrong time or a wrong place.
+_LEAST_SHARE_OF_EXPECTED = 0.2
+# An edge may be this many times as fast as vehicles were seen on it, since they also took its turn.
+_MAX_SPEED_OVER_SEEN = 1.2
+# A jump of the fixes shows any speed. So as a multiple of its usual speed, an edge may exceed the
+# median edge only by this factor. Above the top speed, only its usual speed is believed.
+_MAX_RATIO_OVER_MEDIAN, _TOP_KPH = 1.5, 130.0
+_CRAWL_KPH = 3.0
+_REFIT_COUNT = 5
+
 
 def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     """A speed in km/h for each open directed edge. See `Match.speeds_kph`."""
@@ -43,10 +57,17 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     stretches = matched.stretches(matched.traversals)
     is_ferry = (network.edges.flags[edges >> 1] & FERRY) > 0  # a ferry keeps to its timetable
     edge_row = edges.searchsorted(stretches["edge"])
-    taken_s, expected_s = (
-        np.where(is_ferry, 0, np.bincount(edge_row, traversal_s, len(edges)))
-        for traversal_s in _taken_and_expected_s(matched, stretches)
-    )
+    elapsed_s, due_s = _elapsed_and_due_s(matched, stretches)
+    # New speeds do not change the delays of turns, which would otherwise be counted twice.
+    observed_share = due_s / np.maximum(stretches["duration_s"], 1e-9)
+    turn_s = observed_share * stretches["turn_s"]
+
+    def sum_by_edge(values: Array) -> Array:
+        return np.where(is_ferry, 0, np.bincount(edge_row, values, len(edges)))
+
+    # A vehicle that was quicker than expected is taken to have saved time at the turn too.
+    turn_taken_s = turn_s * np.minimum(1, elapsed_s / np.maximum(due_s, 1e-9))
+    taken_s, expected_s = sum_by_edge(elapsed_s - turn_taken_s), sum_by_edge(due_s - turn_s)
     if not expected_s.any():
         raise InputError("There are no speeds to learn: no trace with times was matched.")
 
@@ -66,17 +87,36 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     edge_prior_s = _EDGE_PRIOR_TRAVERSALS * np.maximum(usual_s, 1e-3) * factor
     factor *= correction(np.arange(len(edges)), edge_prior_s)
 
-    factor = np.where(is_ferry, 1, factor.clip(_MIN_FACTOR))
-    speeds = speeds_kph(network.edges.length_m[edges], usual_s * factor).clip(max=SPEED.most)
+    length_m = network.edges.length_m[edges]
+    usual_kph = speeds_kph(length_m, usual_s).clip(max=SPEED.most)
+    seen_m = sum_by_edge(observed_share * stretches["length_m"])
+    fastest_kph = _fastest_kph(usual_kph, seen_m, sum_by_edge(elapsed_s))
+    slowest_kph = np.minimum(_CRAWL_KPH, usual_kph / 2)
+    limits = [usual_kph / np.maximum(kph, 1e-9) for kph in (fastest_kph, slowest_kph)]
+    total_taken_s = sum_by_edge(elapsed_s - turn_s).sum()
+    for _ in range(_REFIT_COUNT):
+        total_expected_s = (expected_s * factor.clip(*limits)).sum()
+        ratio = (total_taken_s + _OVERALL_PRIOR_S) / (total_expected_s + _OVERALL_PRIOR_S)
+        factor *= max(ratio, _MIN_FACTOR)
+
+    factor = np.where(is_ferry, 1, factor.clip(*limits))
+    speeds = speeds_kph(length_m, usual_s * factor).clip(max=SPEED.most)
     return pd.Series(speeds, edge_table_index(matched.network_view, edges), name="speed_kph")
 
 
-def _taken_and_expected_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:
-    """For each traversal, the seconds that it took in traffic, and those that were expected.
+def _fastest_kph(usual_kph: Array, seen_m: Array, seen_s: Array) -> Array:
+    """The most that is believable for each edge: its usual speed, or more if traces showed that."""
+    is_seen = (seen_m > 0) & (seen_s > 0)
+    if not is_seen.any():
+        return usual_kph
+    seen_ratio = 3.6 * seen_m / np.where(is_seen, seen_s * usual_kph, np.nan)
+    largest_ratio = _MAX_RATIO_OVER_MEDIAN * max(1.0, float(np.median(seen_ratio[is_seen])))
+    ratio = np.fmin(_MAX_SPEED_OVER_SEEN * seen_ratio, largest_ratio)
+    return np.asarray(np.maximum(usual_kph, np.minimum(ratio * usual_kph, _TOP_KPH)))
 
-    Both leave out the delays of turns. New speeds do not change those, so they would otherwise be
-    counted twice.
-    """
+
+def _elapsed_and_due_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:
+    """For each traversal, the seconds that it took in traffic, and those that were expected."""
     timed = np.flatnonzero(~np.isnan(matched.fixes["time_s"]))
     if len(timed) < 2:
         return np.zeros(len(stretches)), np.zeros(len(stretches))
@@ -86,15 +126,15 @@ def _taken_and_expected_s(matched: MatchedRoutes, stretches: Array) -> tuple[Arr
     step_s = np.diff(matched.fixes["time_s"][timed])
     step_m = np.diff(matched.running_totals(stretches["length_m"]).at_fix[timed])
     is_traffic = _is_traffic(rows_of_items(matched.first_fix)[timed], step_s, step_m)
+    due_step_s = np.diff(fix_progress_s)
+    # Fixes that share a rounded time are kept, since a later step has all of their time.
+    is_traffic &= (step_s == 0) | (step_s >= _LEAST_SHARE_OF_EXPECTED * due_step_s)
 
     def shared_among_traversals(value_by_step: Array) -> Array:
         totals = np.append(0, np.cumsum(np.where(is_traffic, value_by_step, 0)))
         return np.asarray(np.diff(np.interp(progress_s.before_traversal, fix_progress_s, totals)))
 
-    taken_s = shared_among_traversals(step_s)
-    expected_s = shared_among_traversals(np.diff(fix_progress_s))
-    turn_s = expected_s * stretches["turn_s"] / np.maximum(stretches["duration_s"], 1e-9)
-    return taken_s - turn_s, expected_s - turn_s
+    return shared_among_traversals(step_s), shared_among_traversals(due_step_s)
 
 
 def _is_traffic(fix_route: Array, step_s: Array, step_m: Array) -> Array:

@@ -9,6 +9,7 @@ from routing.search.graph import INFINITY, NONE
 from routing.services.matching.candidates import find_candidates
 from routing.services.matching.model import RADIUS_SIGMAS, Lattice, distance_from_m, lon_scale_at
 from routing.services.matching.transitions import heuristic, search_transitions
+from routing.services.matching.turning_points import discount_drift
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, signed
 from routing.support.sphere import E7
@@ -51,13 +52,16 @@ def fill_layers(lattice: Lattice, start: int, stop: int) -> int:
             scored_row = layers[row - 1].scored_fix
             scored_fix = fixes[scored_row]
             step_m = distance_from_m(fix, scored_fix.lat, scored_fix.lon, lon_scale_at(fix))
-            if not _ends_trace(fixes, row) and (
+            if fix.weight > 1:
+                discount_drift(lattice, row)
+            must_score = fix.weight > 1 or _ends_trace(fixes, row)
+            if not must_score and (
                 step_m < _CLOSE_SIGMAS * fix.sigma_m or _is_waiting(fixes, row, scored_fix, step_m)
             ):
                 layer.scored_fix = scored_row
                 continue
             elapsed_s = fix.time_s - fixes[row - 1].time_s
-            layer.outlier_score = _outlier_score(lattice, elapsed_s, step_m)
+            layer.outlier_score = fix.weight * _outlier_score(lattice, elapsed_s, step_m)
         if not _fill_layer(lattice, row):
             return row
     return stop
