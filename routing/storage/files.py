@@ -1,8 +1,12 @@
 """Checking input files, and writing output files whole or not at all."""
 
+import locale
 import os
+import secrets
 import shutil
-import tempfile
+import stat
+import sys
+import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +18,8 @@ FilePath = str | os.PathLike[str]
 PAGE_SUFFIXES = ".html", ".htm"
 
 _ABANDONED_AFTER_S = 24 * 3600
+_IS_WINDOWS = sys.platform == "win32"
+_locale_lock = threading.RLock()
 
 
 def as_path(path: FilePath) -> Path:
@@ -70,8 +76,8 @@ def replacing(path: FilePath) -> Iterator[Path]:
             )
         _remove_abandoned_drafts(target.parent)
         # A folder of its own lets the draft keep its true name, which some writers record.
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
+        with _folder_for_draft(target.parent) as folder:
+            draft = folder / target.name
             yield draft
             with draft.open("rb+") as stream:
                 os.fsync(stream.fileno())
@@ -80,6 +86,42 @@ def replacing(path: FilePath) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise file_error(f"Cannot write {path}: {error.strerror or error}.", error) from error
+
+
+@contextmanager
+def utf8_file_names(*paths: FilePath) -> Iterator[None]:
+    """Let a C library that passes file names on as UTF-8, as osmium does, open these paths.
+
+    The C runtime of Windows reads such names in the system's code page, unless its locale is UTF-8.
+    """
+    if not _IS_WINDOWS or all(os.fspath(path).isascii() for path in paths):
+        yield
+        return
+    with _locale_lock:  # The locale is the whole process's.
+        previous = locale.setlocale(locale.LC_CTYPE)
+        locale.setlocale(locale.LC_CTYPE, ".UTF-8")
+        try:
+            yield
+        finally:
+            # Windows cannot take back a name like Turkish_Türkiye. "" is the user's own locale.
+            locale.setlocale(locale.LC_CTYPE, previous if previous.isascii() else "")
+
+
+@contextmanager
+def _folder_for_draft(parent: Path) -> Iterator[Path]:
+    """A new folder, whose files get the permissions that they would have in its parent.
+
+    On Windows, one from `tempfile` is for its owner alone, and so is any file moved out of it.
+    """
+    folder = parent / f".partial-{secrets.token_hex(4)}"
+    folder.mkdir()
+    try:
+        # The draft may replace a private file. Unlike a mode for mkdir, this is not inherited.
+        with suppress(OSError):  # Some file systems have no modes.
+            folder.chmod(folder.stat().st_mode & ~(stat.S_IRWXG | stat.S_IRWXO))
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def remove_drafts(folder: Path) -> None:

@@ -27,6 +27,7 @@ from pyarrow import csv
 from routing.errors import InputError, StorageError, quoted
 from routing.importers.osm.tags import Tags, to_numpy, unescape
 from routing.importers.osm.xml_marks import read_marks
+from routing.storage.files import utf8_file_names
 from routing.support.arrays import Array, offsets, positions, take_rows
 from routing.support.sphere import E7
 
@@ -101,7 +102,7 @@ def open_osm(path: Path) -> Iterator["OsmFile"]:
         )
     with _translating_errors(path):
         scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
-    with scratch as folder, ExitStack() as streams:
+    with scratch as folder, utf8_file_names(path, folder), ExitStack() as streams:
         osm = OsmFile(path, Path(folder), streams)
         streams.callback(osm.forget_locations)
         yield osm

@@ -13,6 +13,7 @@ from routing.io.downloads import store
 from routing.io.downloads.names import slug, tidy
 from routing.io.downloads.regions import Region, find_region, parse_index
 from routing.io.downloads.web_service import ReplyError, TransientError, WebService, request, save
+from routing.storage.files import utf8_file_names
 from routing.support.progress import notice
 
 GEOFABRIK = WebService("Geofabrik", "ROUTING_GEOFABRIK_URL", "https://download.geofabrik.de")
@@ -107,11 +108,13 @@ def _md5(file: Path) -> str:
 def _check_pbf(file: Path, *, read_all: bool) -> None:
     """Raise `ReplyError` unless the file's header, or with `read_all` the whole file, is sound."""
     try:
-        with osmium.io.Reader(file, osmium.osm.ALL if read_all else osmium.osm.NOTHING) as reader:
-            reader.header()
-            osmium.apply(reader)
-        # Ways follow the nodes, so most files that were cut on the server have none.
-        is_sound = not read_all or any(True for _ in osmium.FileProcessor(file, osmium.osm.WAY))
+        with utf8_file_names(file):
+            kinds = osmium.osm.ALL if read_all else osmium.osm.NOTHING
+            with osmium.io.Reader(file, kinds) as reader:
+                reader.header()
+                osmium.apply(reader)
+            # Ways follow the nodes, so most files that were cut on the server have none.
+            is_sound = not read_all or any(True for _ in osmium.FileProcessor(file, osmium.osm.WAY))
     except (RuntimeError, ValueError, IndexError):
         is_sound = False
     if not is_sound:

@@ -8,11 +8,13 @@ stops whose order is to be chosen.
 """
 
 import math
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from routing.services.tours.problem import MAX_DAYS, TourProblem
+from routing.errors import InputError
+from routing.services.tours.problem import DAY_S, MAX_DAYS, TourProblem
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.time_text import DAY_S
@@ -68,6 +70,12 @@ def best_plan(cost: Array, duration_s: Array, problem: TourProblem, clients: lis
         if order is not None:
             return TourPlan({0: [clients[index] for index in order]}, is_optimal=True)
 
+    if not find_spec("pyvrp"):
+        raise InputError(
+            "This tour needs PyVRP, which is not installed. Without it, a tour is for one vehicle "
+            f"that can serve all of up to {_MAX_EXACT_CLIENTS} stops, with no deadlines.",
+            "Run: pip install 'pyvrp>=0.14,<0.15'. On an Intel Mac, that needs a C++ compiler.",
+        )
     can_serve_all = bool(
         is_unconstrained
         and np.isfinite(cost[_FIRST_CLIENT:, _FIRST_CLIENT:]).all()
