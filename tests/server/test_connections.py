@@ -2,6 +2,7 @@
 
 import http.client
 import socket
+import time
 
 import pytest
 
@@ -46,6 +47,20 @@ def test_the_guard_checks_each_request_of_a_connection(connection, header):
 def test_a_long_url_is_refused(connection, length, status):
     """uvicorn's parser refuses a URL of more than 65,535 bytes before the application sees it."""
     assert ask(connection, f"{ROUTE}?hints={'a' * length};")[0] == status
+
+
+def test_a_request_outlives_a_worker_that_is_held_up(serve, toll_town, connection):
+    """When the event loop runs again, it handles timers before the requests that have come in."""
+    assert ask(connection, ROUTE)[0] == 200
+    (worker,) = serve("--osm", toll_town).workers()
+    worker.suspend()
+    try:
+        time.sleep(0.2)
+        connection.request("GET", ROUTE)
+        time.sleep(5.5)  # By default, uvicorn closes a connection that has been idle for 5 s.
+    finally:
+        worker.resume()
+    assert connection.getresponse().status == 200
 
 
 def test_requests_sent_together_are_answered_in_order(town):

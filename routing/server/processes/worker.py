@@ -26,6 +26,9 @@ GRACE_S = 1
 """How long requests that are under way may go on once the server is told to stop."""
 
 _HEARTBEAT_S = 1
+# An event loop that was held up closes its idle connections before it reads the requests that have
+# come on them since. So this is longer than a worker can be frozen without being replaced.
+_KEEP_ALIVE_S = 75
 # While another thread runs Python, the event loop waits this long for the GIL after each kernel.
 _GIL_SWITCH_INTERVAL_S = 0.0005
 
@@ -63,6 +66,7 @@ def run_worker(settings: WorkerSettings, supervisor: Connection) -> None:
         proxy_headers=False,
         server_header=False,
         date_header=False,  # Each header costs time in every reply.
+        timeout_keep_alive=_KEEP_ALIVE_S,
         timeout_graceful_shutdown=GRACE_S,
     )
     listener = settings.port.listen()  # From now on, connections wait until uvicorn takes them.
