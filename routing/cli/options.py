@@ -120,8 +120,14 @@ class NetworkOptions:
 
     def load(self) -> "Router":
         """The network, with the changes of --speeds, --costs and --add."""
-        change = self.read_changes()  # a bad file is refused first, since loading takes long
-        return change(self.load_unchanged())
+        changes = self.read_changes()  # a bad file is refused first, since loading takes long
+        router = self.load_unchanged()
+        for path, keyword, table in changes:
+            try:
+                router = router.with_changes(**{keyword: table})
+            except InputError as error:
+                raise InputError(f"{path}: {error.cause}", error.hint) from None
+        return router
 
     @property
     def change_files(self) -> list[Path]:
@@ -132,27 +138,16 @@ class NetworkOptions:
         """Every input, so that no output replaces one."""
         return [self.osm, *self.change_files, *(self.elevation or ())]
 
-    def read_changes(self) -> Callable[["Router"], "Router"]:
-        """A function that makes the changes that the `change_files` hold now."""
-        changes: list[tuple[Path, dict[str, Any]]] = []
+    def read_changes(self) -> list[tuple[Path, str, Any]]:
+        """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""
+        changes: list[tuple[Path, str, Any]] = []
         if self.speeds or self.costs:
             from routing.io.tables.edge_value_files import read_costs, read_speeds
 
-            changes += [(path, {"speed_kph": read_speeds(path)}) for path in self.speeds or ()]
-            changes += [(path, {"cost": read_costs(path)}) for path in self.costs or ()]
-        changes += [
-            (path, {"add": read_features(path, only_lines=True)}) for path in self.add or ()
-        ]
-
-        def change(router: "Router") -> "Router":
-            for path, keywords in changes:
-                try:
-                    router = router.with_changes(**keywords)
-                except InputError as error:
-                    raise InputError(f"{path}: {error.cause}", error.hint) from None
-            return router
-
-        return change
+            changes += [(path, "speed_kph", read_speeds(path)) for path in self.speeds or ()]
+            changes += [(path, "cost", read_costs(path)) for path in self.costs or ()]
+        changes += [(path, "add", read_features(path, only_lines=True)) for path in self.add or ()]
+        return changes
 
     def adjusted_profile(self) -> str | Profile | None:
         """The profile's name, or a `Profile` if any option changes it."""

@@ -19,5 +19,5 @@ the first six. They are compiled, and share one array with a record for each edg
 8. `instructions` puts a step into English, when its `instruction` is asked for.
 
 The compiled stages share `turns` (the kinds of action and turn), `roads` (names, classes and tags)
-and `bearings`.
+and `bearings`. `roundabouts` finds where a step leaves its roundabout, for OSRM's API.
 """

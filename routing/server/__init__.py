@@ -9,7 +9,7 @@ A request travels like this:
 2. `app` passes it on by its path: to `osrm/` for `/route/v1/...` and OSRM's other services, and
    otherwise to FastAPI, which serves our own endpoints in `api/` and the files of `page`.
 3. The endpoint checks the parameters against `limits`, and gets the `Router` for the requested
-   profile from `routers`.
+   profile from `routers`. `changes` says which of the user's speeds and roads that one has.
 4. It calls that router. All but the quickest calls run in one of the `thread_pools`, so that the
    event loop stays free.
 5. `replies` turns the result, or the refusal, into JSON or a file.

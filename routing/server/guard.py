@@ -10,6 +10,8 @@ from routing.errors import InputError, quoted
 from routing.server.limits import MAX_URL_BYTES
 from routing.server.replies import RefusalError, send_refusal
 
+# A client that connects to one of these reaches its own machine. VROOM does so by default.
+_WILDCARD_ADDRESSES = "0.0.0.0", "::"
 _PREFLIGHT_HEADERS = [
     (b"access-control-allow-methods", b"GET, HEAD, POST"),
     (b"access-control-allow-headers", b"Content-Type, X-Requested-With"),
@@ -39,8 +41,11 @@ class Guard:
             send = _with_cors_headers(origin, send)
         try:
             if self._is_local and host != self._last_good_host:
-                _check_host(host)
-                self._last_good_host = host
+                name = _host_name(host)
+                if is_loopback(name):
+                    self._last_good_host = host
+                elif name not in _WILDCARD_ADDRESSES or (_is_browser(headers) and not is_allowed):
+                    raise _foreign_host()
             if not is_allowed:
                 _check_same_site(scope, headers)
             if len(scope["raw_path"]) + len(scope["query_string"]) > MAX_URL_BYTES:
@@ -53,16 +58,30 @@ class Guard:
         return await send({"type": "http.response.body"})
 
 
-def _check_host(host: bytes) -> None:
-    """Refuse DNS rebinding: a site that points its name at 127.0.0.1 to pass for this server."""
+def _host_name(host: bytes) -> str:
+    """The name or address in a Host header, or "" if that is malformed."""
     try:
-        name = urlsplit(f"//{host.decode()}").hostname or ""
+        return "" if b"@" in host else urlsplit(f"//{host.decode()}").hostname or ""
     except ValueError:
-        name = ""
-    if b"@" in host or not is_loopback(name):
-        raise RefusalError(
-            "foreign_host", "This server answers only to localhost and its addresses.", status=403
-        )
+        return ""
+
+
+def _is_browser(headers: dict[bytes, bytes]) -> bool:
+    """Whether a browser made a request.
+
+    A page can reach 0.0.0.0 too. Browsers do not trust that address, so they send it no Sec-Fetch
+    headers, and with an image no Origin. But a page that changes User-Agent does cause an Origin.
+    """
+    return headers.get(b"user-agent", b"").startswith(b"Mozilla/") or any(
+        name in headers for name in (b"origin", b"referer", b"sec-fetch-site")
+    )
+
+
+def _foreign_host() -> RefusalError:
+    """This stops DNS rebinding: a site that points its name at 127.0.0.1 to pass for the server."""
+    return RefusalError(
+        "foreign_host", "This server answers only to localhost and its addresses.", status=403
+    )
 
 
 def is_loopback(host: str) -> bool:

@@ -1,6 +1,7 @@
 """Replies in JSON or as files, and refusals."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -56,12 +57,14 @@ def json_reply(value: Any) -> Response:
     return Response(to_json(value), media_type="application/json")
 
 
-def file_reply(name: str, save: Callable[[Path], None]) -> Response:
-    """What a result's `save` writes under this name, as a download."""
+def file_reply(name: str, save: Callable[[Path], None], notices: Sequence[str]) -> Response:
+    """What a result's `save` writes under this name, as a download. `notices` go in a header."""
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         save(path)
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        if notices:
+            headers["Routing-Notices"] = json.dumps(list(notices))  # Unlike orjson, it is ASCII.
         return Response(path.read_bytes(), headers=headers, media_type=_FILE_TYPES[path.suffix])
 
 

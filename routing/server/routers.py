@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from routing.errors import InputError, RoutingError, StorageError, quoted
-from routing.profiles.profile import SIZES, TRUCK
+from routing.profiles.profile import SIZES, TRUCK, Profile
 from routing.router import Router
+from routing.server.changes import ChangedRouter, with_tables
 from routing.server.limits import MAX_TRUCK_SIZES, MAX_TRUCKS_LOADED
-from routing.server.processes.editions import Editions
+from routing.server.processes.editions import Edition, Editions
 from routing.server.thread_pools import ThreadPool
 from routing.support.progress import logger
 
@@ -27,7 +29,7 @@ class _RouterKey(NamedTuple):
     sizes: tuple[tuple[str, float], ...] = ()
     """The names and values of the sizes in which a truck differs from the usual one."""
     edition: int = 0
-    """The edition of the user's changes, if the router is made from the default one."""
+    """The edition of the user's changes, or 0 if there are none."""
 
 
 @dataclass(frozen=True)
@@ -41,18 +43,7 @@ class RouterSource:
     example: tuple[str, str] | None = None
     """Two addresses to try."""
     editions: Editions | None = None
-    """The user's changes to that router."""
-
-
-class _DefaultRouter(NamedTuple):
-    """The default profile's router, and the description of the changes that it has, if any."""
-
-    router: Router
-    changes: dict[str, Any] | None = None
-
-    @property
-    def edition(self) -> int:
-        return self.changes["edition"] if self.changes else 0
+    """The user's changes."""
 
 
 class Routers:
@@ -73,7 +64,8 @@ class Routers:
     ) -> None:
         self._pool, self._warm_up = pool, warm_up
         self._base, self._editions = source.load(), source.editions
-        self._default = _DefaultRouter(self._base)
+        self._edition = Edition(ChangedRouter(self._base))
+        self._notices: WeakKeyDictionary[Router, Sequence[str]] = WeakKeyDictionary()
         self._changing_edition = threading.Lock()
         self._prepared(self.default)
         # This builds the address index, which the first keystroke would otherwise wait for.
@@ -95,16 +87,20 @@ class Routers:
     @property
     def default(self) -> Router:
         """The default profile's router, with the latest changes."""
-        return self._latest().router
+        return self._latest().changed.router
 
     @property
     def changes(self) -> dict[str, Any] | None:
-        """The `edition` of the changes in use, its `loaded_at`, and the `sha256` of each file."""
-        return self._latest().changes
+        """The `edition` of the changes in use, with its `loaded_at`, `sha256` and `notices`."""
+        return self._latest().about
+
+    def notices_of(self, router: Router) -> Sequence[str]:
+        """What a router from `get` lacks of the user's changes. Its replies must say so."""
+        return self._notices.get(router, ())
 
     def reopen_changes(self) -> None:
         """Read the latest edition again, into new objects."""
-        self._default = _DefaultRouter(self._base)
+        self._edition = Edition(ChangedRouter(self._base))
         self._latest()
 
     async def get(
@@ -123,10 +119,10 @@ class Routers:
         if profile is None:
             profile = self.profiles[0]
         if profile == self.profiles[0] and not avoid and not sizes:  # Most requests are like this.
-            return self._latest().router
+            return self._latest().changed.router
         key = self._key(profile, avoid, sizes)
-        if key == _RouterKey(self.profiles[0]):  # The sizes are those of the usual truck.
-            return self.default
+        if key.profile == self.profiles[0] and not key.avoid and not key.sizes:
+            return self.default  # The sizes are those of the usual truck.
         if key in self._ready:
             return self._ready[key]
         if key not in self._loading:
@@ -145,18 +141,18 @@ class Routers:
         key = _RouterKey(profile, tuple(sorted(set(avoid))))
         if sizes:
             key = self._truck_key(key, sizes)
-        if profile == self.profiles[0] and avoid and not key.sizes:
-            key = key._replace(edition=self._latest().edition)
-        return key
+        return key._replace(edition=self._latest().number) if self._editions else key
 
-    def _latest(self) -> _DefaultRouter:
+    def _latest(self) -> Edition:
         """Move on to any new edition. That only maps a file, so the event loop can do it."""
-        if self._editions and self._editions.latest != self._default.edition:
+        if self._editions and self._editions.latest != self._edition.number:
             with self._changing_edition:
-                if self._editions.latest != self._default.edition:
-                    self._default = _DefaultRouter(*self._editions.read(self._base))
+                if self._editions.latest != self._edition.number:
+                    edition = self._editions.read(self._base)
+                    self._notices[edition.changed.router] = edition.changed.notices
+                    self._edition = edition
                     gc.collect()  # The old weights are in a cycle with those made from them.
-        return self._default
+        return self._edition
 
     def _truck_key(self, key: _RouterKey, sizes: Mapping[str, float]) -> _RouterKey:
         """The key with a truck's sizes, which are counted against the limit on their number."""
@@ -180,19 +176,19 @@ class Routers:
 
     async def _load(self, key: _RouterKey) -> Router:
         profile, avoid, sizes, edition = key
-        for outdated in [other for other in self._ready if 0 < other.edition < edition]:
+        for outdated in [other for other in self._ready if other.edition < edition]:
             del self._ready[outdated]
         try:
             if avoid:
                 unrestricted = await self.get(profile, sizes=dict(sizes))
-                make = partial(unrestricted.with_changes, avoid=avoid)
+                make = partial(self._avoiding, unrestricted, avoid)
             else:
                 rules = TRUCK.replace(**self._truck_settings | dict(sizes)) if sizes else profile
-                make = partial(self._base.with_profile, rules)
+                make = partial(self._of_profile, rules)
             router = self._ready[key] = await self._pool.run(lambda: self._prepared(make()))
         except RoutingError as error:  # Its message names files, so only the log gets it.
             logger.error("The profile %s cannot be loaded: %s", profile, error)
-            self._trucks.pop(key, None)
+            self._trucks.pop(key._replace(edition=0), None)
             error_type = StorageError if isinstance(error, StorageError) else InputError
             raise error_type(
                 f"The profile {profile} cannot be loaded from this server's data.",
@@ -201,7 +197,19 @@ class Routers:
         finally:
             del self._loading[key]
         for truck in list(self._trucks)[:-MAX_TRUCKS_LOADED]:
-            self._ready.pop(truck, None)  # The cache on disk still has it.
+            self._ready.pop(truck._replace(edition=edition), None)  # The cache on disk has it.
+        return router
+
+    def _avoiding(self, unrestricted: Router, avoid: Sequence[str]) -> Router:
+        router = unrestricted.with_changes(avoid=avoid)
+        self._notices[router] = self.notices_of(unrestricted)
+        return router
+
+    def _of_profile(self, profile: str | Profile) -> Router:
+        """The router of another profile or size, with the latest changes that concern it."""
+        tables = self._latest().tables()
+        router, notices = with_tables(self._base.with_profile(profile), tables, self._base)
+        self._notices[router] = notices
         return router
 
     def _prepared(self, router: Router) -> Router:

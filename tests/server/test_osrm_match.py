@@ -65,6 +65,39 @@ def test_radiuses_are_accuracies(town):
     beside = [[0.004, -0.0007], [0.006, -0.0007]]
     assert ask(town, beside)["code"] == "NoMatch"
     assert ask(town, beside, radiuses="30;30")["code"] == "Ok"
+    assert ask(town, PIKE, radiuses="5;500;5;unlimited;0;5")["matchings"][0]["distance"] == 556
+
+
+def test_members_come_in_the_order_of_osrm_5(town):
+    names = list(ask(town, PIKE)["tracepoints"][0])
+    assert names[:3] == ["alternatives_count", "waypoint_index", "matchings_index"]
+
+
+def matched_rows(reply):
+    return [row for row, point in enumerate(reply.get("tracepoints", ())) if point]
+
+
+def test_a_fix_is_matched_only_where_it_is_passed_with_its_bearing(town):
+    assert ask(town, PIKE, bearings=";".join(["90,10"] * 6)) == ask(town, PIKE)
+    reply = ask(town, PIKE, bearings="90,10;;270,10;0,45;100,10;")
+    assert (matched_rows(reply), reply["matchings"][0]["distance"]) == ([0, 1, 4, 5], 556)
+    assert ask(town, PIKE, bearings=";".join(["270,10"] * 6))["code"] == "NoMatch"
+
+
+def test_bearings_choose_between_two_roads(town):
+    """These fixes are nearer to Pike, which runs east, than to Lane, which runs north-east."""
+    fixes = [[0.0004, 0.00015], [0.0018, 0.0007]]
+    for bearing, name in (("90,10", "Pike"), ("45,10", "Lane")):
+        reply = ask(town, fixes, bearings=f"{bearing};{bearing}", radiuses="10;30")
+        assert [point["name"] for point in reply["tracepoints"]] == [name, name]
+    assert reply["tracepoints"][0]["distance"] == pytest.approx(27.8 / 2**0.5, abs=0.1)
+
+
+def test_a_fix_is_matched_only_on_the_side_that_it_asks_for(town):
+    """The fixes are north of the road, which is the kerb's side for someone who drives west."""
+    options = {"approaches": ";curb;;opposite;;"}
+    assert matched_rows(ask(town, PIKE, **options)) == [0, 2, 3, 4, 5]
+    assert matched_rows(ask(town, PIKE[::-1], **options)) == [0, 1, 2, 4, 5]
 
 
 @pytest.mark.parametrize(
@@ -72,13 +105,12 @@ def test_radiuses_are_accuracies(town):
     [
         (PIKE[:1], {}, "InvalidOptions"),
         (PIKE * 100, {}, "TooBig"),
-        (ISLE, {"radiuses": "5;unlimited"}, "TooBig"),
         (ISLE, {"timestamps": "1"}, "InvalidOptions"),
         (ISLE, {"timestamps": "9;1"}, "InvalidValue"),
         (ISLE, {"timestamps": "1;x"}, "InvalidQuery"),
         (ISLE, {"gaps": "bridge"}, "InvalidQuery"),
         (ISLE, {"alternatives": "true"}, "InvalidQuery"),
-        (ISLE, {"bearings": "90,10;"}, "NotImplemented"),
+        (ISLE, {"bearings": "0,10;0,10"}, "NoMatch"),
         (PIKE, {"waypoints": "0;3"}, "InvalidValue"),
         (PIKE, {"waypoints": "0;5;9"}, "InvalidValue"),
         (PIKE, {"exclude": "toll"}, "NoMatch"),

@@ -41,6 +41,32 @@ def test_each_kind_of_trip_is_the_best(http, sample_router, stops, roundtrip, so
         assert start["trips_index"] == 0
 
 
+def test_what_r_takes_by_position_and_by_equal_coordinates(http, stops):
+    reply = http.get(url(stops, "geometries=geojson&generate_hints=false")).json()
+    for waypoint in reply["waypoints"]:
+        assert list(waypoint)[:2] == ["waypoint_index", "trips_index"]
+        assert len(waypoint) >= 5
+        assert waypoint["location"] in reply["trips"][0]["geometry"]["coordinates"]
+
+
+def test_waypoints_are_accepted_and_named_as_unused(http, stops):
+    reply = http.get(url(stops, "waypoints=0;4")).json()
+    assert "waypoints" in reply.pop("notices")[0]
+    assert reply == http.get(url(stops)).json()
+
+
+@pytest.mark.parametrize("ends", ["", "&destination=last", "&roundtrip=false&source=first"])
+@pytest.mark.parametrize(
+    ("option", "heading_deg"),
+    [("bearings=;270,10", 270), ("approaches=;curb", 270), ("approaches=;opposite", 90)],
+)
+def test_a_stop_is_reached_with_its_bearing_or_on_its_side(town, option, heading_deg, ends):
+    reply = town.get(url([(0, 0.002), (0.0001, 0.004)], f"steps=true&{option}{ends}")).json()
+    arrivals = [leg["steps"][-1]["maneuver"] for leg in reply["trips"][0]["legs"]]
+    (arrival,) = (maneuver for maneuver in arrivals if maneuver["location"] == [0.004, 0])
+    assert arrival["bearing_before"] == heading_deg
+
+
 def test_there_and_back_has_two_legs_by_get_and_by_post(http, stops):
     reply = http.get(url(stops[:2], "skip_waypoints=true")).json()
     assert (len(reply["trips"][0]["legs"]), "waypoints" in reply) == (2, False)

@@ -112,7 +112,8 @@ def test_an_error_has_the_cause_and_hint_that_python_gives(town, toll_town):
     ],
 )
 def test_what_is_past_a_limit_is_refused(town, path, question, named):
-    reply = town.get(f"/api/{path}", params=ALONG_PIKE | question)
+    stops = {} if path == "closure" else ALONG_PIKE
+    reply = town.get(f"/api/{path}", params=stops | question)
     assert reply.status_code == 400
     assert named in reply.json()["message"]
 

@@ -32,6 +32,39 @@ def test_a_foreign_host_is_refused_on_loopback(router, url):
     assert get(router, url, {"Host": "site.example"}, is_local=False).status_code == 200
 
 
+@pytest.mark.parametrize("host", ["0.0.0.0", "0.0.0.0:5000", "[::]:5000"])
+def test_the_wildcard_address_serves_programs_such_as_vroom_but_no_browser(router, host):
+    client = client_of(lambda: router, origins=["http://friend.example"])
+
+    def status(**headers):
+        return run_async(client.get(ROUTE, headers={"Host": host, **headers})).status_code
+
+    assert status() == 200
+    assert status(**{"User-Agent": "Mozilla/5.0"}) == 403  # An image may have no other sign.
+    assert status(Origin="http://site.example") == status(Origin=f"http://{host}") == 403
+    assert status(Referer="http://site.example/") == 403
+    assert status(**{"Sec-Fetch-Site": "cross-site"}) == 403
+    assert status(Origin="http://friend.example") == 200
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("/api/trace?from=0,0&to=0,0.01&profil=foot", ["'profil'", "Did you mean profile?"]),
+        ("/api/trace?form=0,0&to=0,0.01", ["'form'", "Did you mean from?"]),
+        ("/api/route.gpx?from=0,0&to=0,0.01&Depart=8", ["'Depart'", "Did you mean depart_at?"]),
+        ("/api/alternatives?from=0,0&via=0,0&to=0,0.01", ["'via'"]),
+        ("/api/suggest?q=Pi&limits=1", ["'limits'", "Did you mean limit?"]),
+        ("/api/info?profile=foot", ["'profile'", "It takes none."]),
+        ("/api/trace?from=0,0&to=0,0.01&to=0,0.005", ["to is given more than once."]),
+    ],
+)
+def test_a_parameter_that_would_go_unused_is_refused_by_name(router, url, words):
+    reply = get(router, url)
+    assert (reply.status_code, reply.json()["code"]) == (400, "bad_input")
+    assert all(word in reply.json()["message"] for word in words)
+
+
 @pytest.mark.parametrize(
     ("url", "headers", "status"),
     [

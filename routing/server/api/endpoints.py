@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field
 
 from routing.engine.methods import ALGORITHMS
@@ -15,7 +15,13 @@ from routing.router import Router
 from routing.server import limits
 from routing.server.api import isochrones, matches, routes
 from routing.server.api.closures import read_closure
-from routing.server.api.parameters import ClosureQuery, LocationText, RoadsQuery, StopQuery
+from routing.server.api.parameters import (
+    ClosureQuery,
+    LocationText,
+    RoadsQuery,
+    StopQuery,
+    refuse_unused_parameters,
+)
 from routing.server.api.problems import ProblemReply, about_stop
 from routing.server.replies import json_reply
 from routing.server.routers import Routers
@@ -35,6 +41,7 @@ class ChangesInUse(BaseModel):
     sha256: list[str] = Field(
         description="The digest of each file: speeds, then costs, then roads."
     )
+    notices: list[str] = Field(description="What is not applied, and to which profile.")
 
 
 class InfoReply(BaseModel):
@@ -67,7 +74,8 @@ class ClosureReply(BaseModel):
 def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     """All of our own endpoints. Their docstrings go into the OpenAPI document."""
     api = APIRouter(
-        responses={"4XX": {"model": ProblemReply, "description": "Refused, or no answer"}}
+        dependencies=[Depends(refuse_unused_parameters)],
+        responses={"4XX": {"model": ProblemReply, "description": "Refused, or no answer"}},
     )
     geocoding_pool = pools.long if routers.default.geocodes_online else pools.short
 

@@ -21,6 +21,7 @@ class IsochroneReply(BaseModel):
     type: Literal["FeatureCollection"]
     features: list[dict[str, Any]]
     origin: dict[str, Any] = Field(description="Where the origin meets the road.")
+    notices: list[str]
     scene: dict[str, Any] | None = Field(
         None, description="The areas, packed for the page, if asked for."
     )
@@ -29,24 +30,31 @@ class IsochroneReply(BaseModel):
 def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     api = APIRouter()
 
-    async def answer(query: IsochroneQuery, reply: Callable[[Isochrone], Response]) -> Response:
-        """Find the isochrone in a thread, and let `reply` describe it there."""
+    async def answer(
+        query: IsochroneQuery, reply: Callable[[Isochrone, list[str]], Response]
+    ) -> Response:
+        """Find the isochrone in a thread, and let `reply` describe it and its notices there."""
         bands_minutes = query.bands_minutes()
         router = await query.router(routers)
 
-        def find() -> Isochrone:
+        def work() -> Response:
             origin = routers.default.geocode(query.origin)
             keywords = query.keywords(router)
-            return router.isochrone(origin, bands_minutes, direction=query.direction, **keywords)
+            areas = router.isochrone(origin, bands_minutes, direction=query.direction, **keywords)
+            return reply(areas, [*areas.notices, *routers.notices_of(router)])
 
-        return await pools.long.run(lambda: reply(find()))
+        return await pools.long.run(work)
 
     @api.get("/api/isochrone", response_model=IsochroneReply)
     async def isochrone(query: Annotated[IsochroneQuery, Query()]) -> Response:
         """The areas that can be reached from a place within some times, or that reach it."""
 
-        def describe(areas: Isochrone) -> Response:
-            members = {**areas_as_geojson(areas.polygons), "origin": areas.origin}
+        def describe(areas: Isochrone, notices: list[str]) -> Response:
+            members = {
+                **areas_as_geojson(areas.polygons),
+                "origin": areas.origin,
+                "notices": notices,
+            }
             if query.scene:
                 members["scene"] = scenes.isochrone_scene(areas)
             return json_reply(members)
@@ -56,6 +64,8 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     @api.get("/api/isochrone.geojson", response_class=Response, responses=FILE_RESPONSES)
     async def isochrone_file(query: Annotated[IsochroneQuery, Query()]) -> Response:
         """The same areas, as Isochrone.save writes them."""
-        return await answer(query, lambda areas: file_reply("isochrone.geojson", areas.save))
+        return await answer(
+            query, lambda areas, notices: file_reply("isochrone.geojson", areas.save, notices)
+        )
 
     return api

@@ -39,9 +39,9 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     api = APIRouter()
 
     async def answer(
-        request: Request, query: MatchQuery, reply: Callable[["Match"], Response]
+        request: Request, query: MatchQuery, reply: Callable[["Match", list[str]], Response]
     ) -> Response:
-        """Match the uploaded file in a thread, and let `reply` describe the result there."""
+        """Match the uploaded file in a thread, and let `reply` describe it with its notices."""
         gpx = await _read_upload(request)
         router = await query.router(routers)
 
@@ -49,7 +49,7 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
             result = router.match(read_gpx(gpx), query.accuracy_m, by="trace")
             if not result.routes:
                 raise NoRouteError(" ".join(["Nothing was matched.", *result.notices]))
-            return reply(result)
+            return reply(result, [*result.notices, *routers.notices_of(router)])
 
         return await pools.long.run(work)
 
@@ -68,10 +68,11 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         request: Request, format: FileFormat, query: Annotated[MatchQuery, Query()]
     ) -> Response:
         """The same routes, as a file."""
-        name = f"match.{format}"
-        return await answer(
-            request, query, lambda result: file_reply(name, partial(save_routes, result.routes))
-        )
+
+        def save(result: "Match", notices: list[str]) -> Response:
+            return file_reply(f"match.{format}", partial(save_routes, result.routes), notices)
+
+        return await answer(request, query, save)
 
     return api
 
@@ -89,7 +90,7 @@ async def _read_upload(request: Request) -> bytes:
     return bytes(body)
 
 
-def _match_reply(match: "Match") -> Response:
+def _match_reply(match: "Match", notices: list[str]) -> Response:
     from routing.services.matching.drawing import match_scene
 
     return json_reply(
@@ -97,7 +98,7 @@ def _match_reply(match: "Match") -> Response:
             "routes": [route_without_coordinates(route) for route in match.routes],
             "fix_count": len(match.points),
             "matched_count": (match.points["status"] == "ok").sum(),
-            "notices": match.notices,
+            "notices": notices,
             "scene": match_scene(match.routes, match.points),
         }
     )

@@ -1,7 +1,9 @@
 """The parameters of our own endpoints, with their limits. FastAPI checks and describes them."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
+from fastapi import Request
 from pydantic import BaseModel, Field
 
 from routing.engine.methods import ALGORITHMS
@@ -30,6 +32,29 @@ ClosureText = Annotated[
 # A map that is zoomed out, or panned round the world, shows more than there is.
 Degrees = Annotated[float, Field(ge=-36_000, le=36_000)]
 FileFormat = Literal["gpx", "geojson"]
+
+
+async def refuse_unused_parameters(request: Request) -> None:
+    """Refuse a parameter that the endpoint lacks, and a second value of one that takes only one.
+
+    FastAPI would pass over both, and so answer another question than the one that was asked.
+    """
+    operation = request.app.openapi()["paths"][request.scope["route"].path][request.method.lower()]
+    takes_list = {
+        parameter["name"]: parameter["schema"].get("type") == "array"
+        for parameter in operation.get("parameters", ())
+        if parameter["in"] == "query"
+    }
+    for name in request.query_params:
+        if name not in takes_list:
+            nearest = get_close_matches(name.lower(), takes_list, 1, cutoff=0.5)
+            guess = f"Did you mean {nearest[0]}? " if nearest else ""
+            raise InputError(
+                f"{request.scope['path']} has no parameter {quoted(name)}.",
+                f"{guess}It takes {', '.join(takes_list) or 'none'}.",
+            )
+        if not takes_list[name] and len(set(request.query_params.getlist(name))) > 1:
+            raise InputError(f"{name} is given more than once.", "Keep one of its values.")
 
 
 class VehicleQuery(BaseModel):

@@ -1,7 +1,7 @@
 """Our endpoints for routes: traced, with alternatives, in the best order, and as files."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Response
@@ -48,6 +48,7 @@ class TourReply(BaseModel):
     optimal: bool = Field(description="Whether it is proven that no order costs less.")
     distance_m: float | None
     duration_s: float | None
+    notices: list[str]
 
 
 class _RequestedTrip:
@@ -55,6 +56,7 @@ class _RequestedTrip:
 
     def __init__(self, routers: Routers, router: Router, query: TripQuery) -> None:
         self.router, self.keywords = router, query.keywords(router)
+        self.notices = routers.notices_of(router)
         self.places: list[Place] = []
         for position, text in enumerate(query.stops):
             with about_stop(position):
@@ -102,7 +104,8 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         """A route, as Route.save writes it."""
 
         def save(trip: _RequestedTrip, _: RouteFileQuery) -> Response:
-            return file_reply(f"route.{format}", _chosen_route(trip, query).save)
+            route = _chosen_route(trip, query)
+            return file_reply(f"route.{format}", route.save, [*route.notices, *trip.notices])
 
         return await answer(query, save)
 
@@ -110,15 +113,16 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
 
 
 def _trace_reply(trip: _RequestedTrip, query: TraceQuery) -> Response:
-    reply = _with_scene(trip.route(query, trace=True))
+    reply = _with_scene(trip.route(query, trace=True), trip.notices)
     if query.close:
         with contextlib.suppress(RoutingError):  # A beam search may fail on this one alone.
-            reply["unclosed"] = _with_scene(trip.route(query, close=None))
+            reply["unclosed"] = _with_scene(trip.route(query, close=None), trip.notices)
     return json_reply(reply)
 
 
 def _alternatives_reply(trip: _RequestedTrip, query: AlternativesQuery) -> Response:
-    return json_reply({"routes": [_with_scene(route) for route in trip.alternatives(query.count)]})
+    routes = trip.alternatives(query.count)
+    return json_reply({"routes": [_with_scene(route, trip.notices) for route in routes]})
 
 
 def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
@@ -126,7 +130,8 @@ def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
     if tour.unserved:
         stop = tour.unserved[0]
         raise RefusalError(stop.status, stop.reason, status=422, stops=[stop.position])
-    return json_reply({name: getattr(tour, name) for name in TourReply.model_fields})
+    reply = {name: getattr(tour, name) for name in TourReply.model_fields}
+    return json_reply(reply | {"notices": [*tour.notices, *trip.notices]})
 
 
 def _chosen_route(trip: _RequestedTrip, query: RouteFileQuery) -> Route:
@@ -144,5 +149,6 @@ def route_without_coordinates(route: Route) -> Json:
     return {name: value for name, value in route.to_dict().items() if name != "coordinates"}
 
 
-def _with_scene(route: Route) -> Json:
-    return {"route": route_without_coordinates(route), "scene": scenes.route_scene(route)}
+def _with_scene(route: Route, server_notices: Sequence[str]) -> Json:
+    described = route_without_coordinates(route) | {"notices": [*route.notices, *server_notices]}
+    return {"route": described, "scene": scenes.route_scene(route)}

@@ -6,10 +6,13 @@ This is plain ASGI, because a framework would cost more for each request than th
 import contextlib
 import math
 import re
+from collections.abc import Sequence
 
 from starlette.types import Receive, Scope, Send
 
 from routing.errors import NoRouteError, OffNetworkError, RoutingError, StorageError
+from routing.guidance.road_cache import road_cache_of
+from routing.guidance.roundabouts import roundabout_exit
 from routing.router import Router
 from routing.server.limits import MAX_BODY_BYTES
 from routing.server.osrm.match import match
@@ -52,6 +55,7 @@ class OsrmApi:
 
     def __init__(self, routers: Routers, pools: ThreadPools) -> None:
         self._routers, self._pools = routers, pools
+        self._has_changes = routers.changes is not None
         # A user's profile may be called like one of the aliases, and then keeps its name.
         self._aliases = {
             alias: profile
@@ -72,10 +76,11 @@ class OsrmApi:
             query = parse(url.decode(errors="replace"), body)
             profile = self._aliases.get(query.profile, query.profile)
             router = await self._routers.get(profile, query.exclude)
+            notices = self._routers.notices_of(router) if self._has_changes else ()
             if pool := self._pool_for(query):
-                reply = await pool.run(_reply_body, router, query)
+                reply = await pool.run(_reply_body, router, query, notices)
             else:
-                reply = _reply_body(router, query)
+                reply = _reply_body(router, query, notices)
         except RefusalError as refusal:
             return await send_refusal(send, refusal)
         except RoutingError as error:
@@ -116,10 +121,17 @@ def warm_up(router: Router) -> None:
         query.radiuses = [math.inf] * len(query.points)
         with contextlib.suppress(RoutingError, RefusalError):
             _reply_body(router, query)
+    with contextlib.suppress(RoutingError):  # Those routes need not pass a roundabout.
+        no_way = router.route(corner, corner, max_snap_m=math.inf)
+        bearings_deg = road_cache_of(no_way.network).bearings_deg
+        roundabout_exit(no_way.network, bearings_deg, no_way.leg_stretches[0], 0)
 
 
-def _reply_body(router: Router, query: OsrmQuery) -> bytes:
-    return to_json(SERVICES[query.service](router, query))
+def _reply_body(router: Router, query: OsrmQuery, notices: Sequence[str] = ()) -> bytes:
+    reply = SERVICES[query.service](router, query)
+    if notices:
+        reply["notices"] = [*reply.get("notices", ()), *notices]
+    return to_json(reply)
 
 
 def _as_refusal(error: RoutingError) -> RefusalError:

@@ -7,28 +7,35 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from routing.router import Router
+from routing.server.osrm.match_directions import match_with_directions
 from routing.server.osrm.query import OsrmQuery
 from routing.server.osrm.route_objects import route_object
 from routing.server.osrm.step_objects import rounded_lon_lat
 from routing.server.replies import Json, RefusalError
 from routing.services.route.result import Route
 from routing.support import sphere
+from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     import pandas
+
+    from routing.services.matching.result import Match
 
 _DEFAULT_ACCURACY_M = 10.0
 
 
 def match(router: Router, query: OsrmQuery) -> Json:
-    for name in ("bearings", "approaches"):
-        if getattr(query, name):
-            raise RefusalError("NotImplemented", f"The match service does not support {name}.")
-    fixes = np.array(query.points)
-    if query.timestamps:
-        fixes = np.column_stack([fixes, query.timestamps])
+    accuracies_m = _accuracies_m(query)
     max_gap_s = math.inf if query.gaps == "ignore" else None
-    result = router.match(fixes, _accuracies_m(query), max_gap_s=max_gap_s)
+
+    def match_points(points: Array) -> "Match":
+        fixes = np.column_stack([points, query.timestamps]) if query.timestamps else points
+        return router.match(fixes, accuracies_m, max_gap_s=max_gap_s)
+
+    if query.bearings or query.approaches:
+        result = match_with_directions(router, query, accuracies_m, match_points)
+    else:
+        result = match_points(np.array(query.points))
     points = result.points[result.points["status"] == "ok"]
     if points.empty:
         raise RefusalError("NoMatch", " ".join(["Could not match the trace.", *result.notices]))
@@ -58,14 +65,17 @@ def _tracepoints(
     """OSRM's object for each fix that is among the matched `points`, and None for the others."""
     tracepoints: list[Any] = [None] * len(query.points)
     waypoint_index = stops.groupby("route").cumcount().to_dict()
-    for point in points.itertuples():
+    # The match may have moved a fix to a road that fits its bearing, so its distances will not do.
+    fixes = np.array(query.points)[points.index]
+    distances_m = sphere.distance_m(fixes, points[["road_lat", "road_lon"]].to_numpy())
+    for point, distance_m in zip(points.itertuples(), distances_m.tolist(), strict=True):
         tracepoints[point.Index] = {
+            "alternatives_count": int(point.rival_count),
+            "waypoint_index": waypoint_index.get(point.Index),
+            "matchings_index": int(point.route),
             "location": rounded_lon_lat(point.road_lat, point.road_lon),
             "name": point.road,
-            "distance": point.snap_distance_m,
-            "matchings_index": int(point.route),
-            "waypoint_index": waypoint_index.get(point.Index),
-            "alternatives_count": int(point.rival_count),
+            "distance": distance_m,
         }
         if query.generate_hints:
             tracepoints[point.Index]["hint"] = ""
@@ -84,7 +94,7 @@ def _accuracies_m(query: OsrmQuery) -> list[float]:
     from routing.services.matching.fixes import MAX_ACCURACY_M
 
     radiuses = query.radiuses or [None] * len(query.points)
-    accuracies_m = [_DEFAULT_ACCURACY_M if radius_m is None else radius_m for radius_m in radiuses]
-    if max(accuracies_m) > MAX_ACCURACY_M:
-        raise RefusalError("TooBig", f"For matching, radiuses may be up to {MAX_ACCURACY_M} m.")
-    return accuracies_m
+    return [
+        _DEFAULT_ACCURACY_M if radius_m is None else min(radius_m, MAX_ACCURACY_M)
+        for radius_m in radiuses
+    ]

@@ -171,13 +171,13 @@ _ROUTE_OPTIONS = _COMMON_OPTIONS | {
     "geometries": _choice("polyline", "polyline6", "geojson"),
     "overview": _choice("simplified", "full", "false", "by_legs"),
     "steps": _FLAG,
+    "waypoints": _waypoints,
 }
 READERS_BY_SERVICE: dict[str, dict[str, _OptionReader]] = {
     "route": {
         **_ROUTE_OPTIONS,
         "alternatives": _alternatives,
         "continue_straight": _choice(true=True, false=False, default=None),
-        "waypoints": _waypoints,
     },
     "table": {
         **_COMMON_OPTIONS,
@@ -194,7 +194,6 @@ READERS_BY_SERVICE: dict[str, dict[str, _OptionReader]] = {
         "gaps": _choice("split", "ignore"),
         "tidy": _FLAG,  # Repeated and close fixes are always coped with.
         "timestamps": _timestamps,
-        "waypoints": _waypoints,
     },
     "trip": {
         **_ROUTE_OPTIONS,

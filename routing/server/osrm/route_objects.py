@@ -1,7 +1,6 @@
 """A `Route` in OSRM's words: its geometry, legs, steps and annotations."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from routing.guidance.steps import Step
 from routing.network.model import Network
 from routing.search.graph import NONE
 from routing.server import polyline
+from routing.server.osrm.lines import geometry, points_between
 from routing.server.osrm.node_ids import nodes_along, nodes_around
 from routing.server.osrm.query import OsrmQuery
 from routing.server.osrm.step_objects import step_objects, tenths
@@ -19,7 +19,6 @@ from routing.support import sphere
 from routing.support.arrays import Array
 from routing.support.jit import kernel
 
-_POLYLINE_DIGITS = {"polyline": 5, "polyline6": 6}
 # The length that a leg travels on one road, whose name or number is given as an index of a text.
 _ROAD_LENGTH = np.dtype([("text", "i8"), ("length_m", "f8")])
 _WEIGHT_NAMES = {"time": "routability"}  # That is OSRM's name for a duration with penalties.
@@ -35,9 +34,9 @@ def route_object(route: Route, query: OsrmQuery) -> Json:
         described["legs"] = list(_legs(route, query))
     described["weight_name"] = _WEIGHT_NAMES.get(metric, metric)
     if query.overview == "full":
-        described["geometry"] = _geometry(route.coordinates, query)
+        described["geometry"] = geometry(route.coordinates, query)
     elif query.overview == "simplified":
-        described["geometry"] = _geometry(_simplified(route, query), query)
+        described["geometry"] = geometry(_simplified(route, query), query)
     if notices := route.notices:
         described["notices"] = notices
     return described
@@ -59,24 +58,13 @@ def _simplified(route: Route, query: OsrmQuery) -> Array:
     """The route's line, simplified leg by leg so that it still touches every waypoint."""
     if len(query.points) == 2:
         return polyline.simplified(route.coordinates)
-    parts = [polyline.simplified(_points_of(route, leg)) for leg in route.legs]
+    lines = (points_between(route.coordinates, *leg.points) for leg in route.legs)
+    parts = list(map(polyline.simplified, lines))
     return np.concatenate([parts[0], *(part[1:] for part in parts[1:])])
 
 
-def _points_of(route: Route, part: RouteLeg | Step) -> Array:
-    first, last = part.points
-    # A line needs two points, even where it has no length.
-    return route.coordinates[first : last + 1] if first < last else route.coordinates[[last, last]]
-
-
-def _geometry(points: Array, query: OsrmQuery) -> Any:
-    if query.geometries == "geojson":
-        return {"type": "LineString", "coordinates": points.take((1, 0), axis=1).round(6)}
-    return polyline.encode(points, _POLYLINE_DIGITS[query.geometries])
-
-
 def _legs(route: Route, query: OsrmQuery) -> Iterator[Json]:
-    steps_by_leg = _steps_by_leg(route.steps) if query.steps else [[]] * len(route.legs)
+    steps_by_leg = _steps_by_leg(route) if query.steps else [[]] * len(route.legs)
     annotations = _annotations(route, query.annotations) if query.annotations else {}
     has_nodes = "nodes" in query.annotations and len(route.network.shapes.node_ids) > 0
     parts = zip(route.legs, steps_by_leg, route.leg_stretches, strict=True)
@@ -84,9 +72,9 @@ def _legs(route: Route, query: OsrmQuery) -> Iterator[Json]:
         described: Json = _figures(leg) | {"summary": "", "steps": []}
         if steps:
             described["summary"] = _summary(route.network, stretches)
-            described["steps"] = step_objects(route, leg, steps, _step_lines(route, steps, query))
+            described["steps"] = step_objects(route, leg, stretches, steps, query)
         if query.overview == "by_legs":
-            described["geometry"] = _geometry(_points_of(route, leg), query)
+            described["geometry"] = geometry(points_between(route.coordinates, *leg.points), query)
         if query.annotations:
             described["annotation"] = {
                 name: values[slice(*leg.points)] for name, values in annotations.items()
@@ -106,17 +94,11 @@ def _legs(route: Route, query: OsrmQuery) -> Iterator[Json]:
         yield described
 
 
-def _step_lines(route: Route, steps: list[Step], query: OsrmQuery) -> list[Any]:
-    """The geometry of each step of one leg."""
-    if query.geometries == "geojson":
-        return [_geometry(_points_of(route, step), query) for step in steps]
-    rows = [*[step.points[0] for step in steps], steps[-1].points[1]]
-    return polyline.encode_parts(route.coordinates, rows, _POLYLINE_DIGITS[query.geometries])
-
-
-def _steps_by_leg(steps: list[Step]) -> list[list[Step]]:
+def _steps_by_leg(route: Route) -> list[list[Step]]:
+    if len(route.legs) == 1:
+        return [route.steps]
     legs: list[list[Step]] = []
-    for step in steps:
+    for step in route.steps:
         if step.action == "depart":
             legs.append([])
         legs[-1].append(step)

@@ -1,10 +1,15 @@
 """Directions in OSRM's words."""
 
-from typing import Any
-
+from routing.guidance.road_cache import road_cache_of
+from routing.guidance.roundabouts import roundabout_exit
 from routing.guidance.steps import SHUTTLE_TRAIN, Step
+from routing.guidance.turns import TURNS
+from routing.search.graph import NONE
+from routing.server.osrm.lines import geometries_between
+from routing.server.osrm.query import OsrmQuery
 from routing.server.replies import Json
 from routing.services.route.result import Route, RouteLeg
+from routing.support.arrays import Array
 
 _MODES = {"bike": "cycling", "foot": "walking"}
 # Which of an intersection's two roads may be entered, by the position of the one that leads out.
@@ -25,19 +30,22 @@ def rounded_lon_lat(lat: float, lon: float) -> tuple[float, float]:
     return (lon * 1e6 + _ROUNDER - _ROUNDER) / 1e6, (lat * 1e6 + _ROUNDER - _ROUNDER) / 1e6
 
 
-def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any]) -> list[Json]:
-    """OSRM's RouteStep objects for the steps of a leg, whose geometries are in `lines`."""
-    mode = _MODES.get(route.network.about.profile, "driving")
+def step_objects(
+    route: Route, leg: RouteLeg, stretches: Array, steps: list[Step], query: OsrmQuery
+) -> list[Json]:
+    """OSRM's RouteStep objects for the steps of a leg, which travels these `stretches`."""
+    network, points, leg_row = route.network, route.coordinates, leg.points[0]
+    mode, cache = _MODES.get(network.about.profile, "driving"), road_cache_of(network)
     # Only a leg knows its cost, so its steps share that in proportion to their length or time.
     is_by_length = route.metric in ("distance", "length")
     cost_per_unit = leg.cost / ((leg.distance_m if is_by_length else leg.duration_s) or 1)
-    objects = []
-    for step, line in zip(steps, lines, strict=True):
+    objects, rows = [], []
+    for step in steps:
         # Unpacking is quicker than reading the fields by name.
         (
             action, turn, name, ref, road_class, distance_m, duration_s, exit_number, is_ferry, lat,
-            lon, before_deg, after_deg, _, _, _, _, exit_ref, _, toward_refs, toward, _, lanes,
-            arrival, is_pushed, _, _, driving_side, classes,
+            lon, before_deg, after_deg, (first_row, last_row), _, _, _, exit_ref, _, toward_refs,
+            toward, _, lanes, arrival, is_pushed, _, _, driving_side, classes,
         ) = step  # fmt: skip
         cost = cost_per_unit * (distance_m if is_by_length else duration_s)
         location = rounded_lon_lat(lat, lon)
@@ -55,7 +63,6 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
             "name": name,
             "mode": mode,
             "driving_side": driving_side,
-            "geometry": line,
             "maneuver": maneuver,
             "intersections": (intersection,),
         }
@@ -63,8 +70,6 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
             maneuver["modifier"] = turn
         elif arrival and arrival.side:
             maneuver["modifier"] = arrival.side
-        if exit_number:
-            maneuver["exit"] = exit_number
         if lanes:
             intersection["lanes"] = [
                 {"indications": indications, "valid": is_valid} for indications, is_valid in lanes
@@ -85,7 +90,61 @@ def step_objects(route: Route, leg: RouteLeg, steps: list[Step], lines: list[Any
             lists = filter(None, (toward_refs, toward))
             described["destinations"] = ": ".join(map(", ".join, lists))
         objects.append(described)
+        rows.append(first_row)
+        if action != "roundabout":
+            continue
+
+        # Our step covers the ring and the road out of it. OSRM has a step for each.
+        ring_exit = roundabout_exit(network, cache.bearings_deg, stretches, first_row - leg_row)
+        rotary_name, exit_row, ring_m, ring_s, before_deg, after_deg, exit_turn = ring_exit
+        exit_type = "exit roundabout" if rotary_name == NONE else "exit rotary"
+        exit_row += leg_row
+        if exit_number:  # There is none if the leg ends on the ring.
+            maneuver["exit"] = exit_number
+            if exit_row == first_row:  # The leg started on the ring.
+                maneuver["type"] = exit_type
+                continue
+        if exit_number and first_row < exit_row <= last_row:  # No other step starts on the ring.
+            location = rounded_lon_lat(points.item(exit_row, 0), points.item(exit_row, 1))
+            exit_maneuver = {
+                "type": exit_type,
+                "location": location,
+                "bearing_before": before_deg,
+                "bearing_after": after_deg,
+                "modifier": TURNS[exit_turn],
+                "exit": exit_number,
+            }
+            ring_cost = cost_per_unit * (ring_m if is_by_length else ring_s)
+            objects.append(_split_off(described, exit_maneuver, classes, ring_m, ring_s, ring_cost))
+            rows.append(exit_row)
+        if rotary_name != NONE:
+            maneuver["type"], described["rotary_name"] = "rotary", cache.names[rotary_name]
+
+    rows.append(last_row)
+    for described, line in zip(objects, geometries_between(points, rows, query), strict=True):
+        described["geometry"] = line
     return objects
+
+
+def _split_off(
+    step_object: Json,
+    maneuver: Json,
+    classes: tuple[str, ...],
+    distance_m: float,
+    duration_s: float,
+    cost: float,
+) -> Json:
+    """Shorten a step to these figures, and return a step for its rest, with this `maneuver`."""
+    back_deg, on_deg = (maneuver["bearing_before"] + 180) % 360, maneuver["bearing_after"]
+    intersection = _intersection(maneuver["type"], maneuver["location"], back_deg, on_deg)
+    if classes:
+        intersection["classes"] = classes
+    rest = step_object.copy()
+    rest["maneuver"], rest["intersections"] = maneuver, (intersection,)
+    for name, first_part in (("distance", distance_m), ("duration", duration_s), ("weight", cost)):
+        step_object[name] = first_part = tenths(first_part)
+        rest[name] = tenths(rest[name] - first_part)
+    return rest
 
 
 def _intersection(action: str, location: tuple[float, float], back_deg: int, on_deg: int) -> Json:

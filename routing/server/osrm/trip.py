@@ -26,17 +26,20 @@ def trip(router: Router, query: OsrmQuery) -> Json:
         cause = f"No trip visits every coordinate. {error.cause}"
         raise RefusalError("NoTrips", cause, error.hint) from None
 
-    # Waypoints come in the order of the request, and each tells its position in the trip.
+    # Waypoints come in the order of the request, and each tells its position in the trip. R's
+    # osrmTrip takes the first two members by position, so those must be these.
     positions = [order.index(index) for index in range(len(order))]
     waypoints = [
-        coordinates.waypoint_object(index, route.waypoints[position])
-        | {"trips_index": 0, "waypoint_index": position}
+        {"waypoint_index": position, "trips_index": 0}
+        | coordinates.waypoint_object(index, route.waypoints[position])
         for index, position in enumerate(positions)
     ]
     reply: Json = {"code": "Ok"} if query.skip_waypoints else {"code": "Ok", "waypoints": waypoints}
     visits = [*order, order[0]] if query.roundtrip else order
     visited_points = [query.points[index] for index in visits]
     reply["trips"] = [route_object(route, replace(query, points=visited_points))]
+    if 0 < len(query.waypoints) < len(query.points):
+        reply["notices"] = ["As in OSRM, a trip does not use waypoints: it stops everywhere."]
     return reply
 
 

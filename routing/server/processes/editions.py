@@ -5,11 +5,15 @@ for once. The user's files are read again only if the cache has lost the network
 """
 
 import contextlib
+import io
 import multiprocessing
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from routing.engine.engine import Engine
 from routing.engine.scenario import Scenario
@@ -17,6 +21,7 @@ from routing.io import sources
 from routing.network.model import Network
 from routing.profiles.profile import Profile
 from routing.router import Router
+from routing.server.changes import ChangedRouter, ChangeTable
 from routing.storage import container
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
@@ -50,6 +55,24 @@ class RouterRecipe(NamedTuple):
         return Router._of(engine, weight_artifacts, self.max_snap_m, self.connectors)
 
 
+class Edition(NamedTuple):
+    """The user's changes at one moment, as a worker has them."""
+
+    changed: ChangedRouter
+    """The default profile's router."""
+    about: dict[str, Any] | None = None
+    """The number of the `edition`, and its description. None if the user gave no files."""
+    packed_tables: Artifact | None = None
+
+    @property
+    def number(self) -> int:
+        return self.about["edition"] if self.about else 0
+
+    def tables(self) -> list[ChangeTable]:
+        """What the files held, for the other profiles. The files may have changed since."""
+        return _unpacked(self.packed_tables) if self.packed_tables else []
+
+
 class Editions:
     """A router's changes, in numbered editions. The supervisor writes them, and workers read."""
 
@@ -63,18 +86,27 @@ class Editions:
         """The number of the latest edition, from 1."""
         return self._latest.value  # type: ignore[no-any-return]
 
-    def publish(self, base: Router, changed: Router, about: dict[str, Any]) -> dict[str, Artifact]:
+    def publish(
+        self,
+        base: Router,
+        changed: ChangedRouter,
+        tables: Sequence[ChangeTable],
+        about: dict[str, Any],
+    ) -> dict[str, Artifact]:
         """Write the next edition, and return its artifacts, which `restore` takes.
 
         Args:
             base: The router without changes.
             changed: A router that was made from `base`, and has its hierarchy.
+            tables: The changes that were made.
             about: A description of the edition, in values that JSON can hold.
         """
-        number, artifacts = self.latest + 1, changed._scenario.artifacts()
+        number, artifacts = self.latest + 1, changed.router._scenario.artifacts()
+        artifacts["tables"] = _packed(tables)
+        artifacts["notices"] = Artifact(1, {}, {"texts": list(changed.notices)})
         artifacts["about"] = Artifact(1, {}, {"edition": number} | about)
-        if changed._engine is not base._engine:
-            built = changed._engine.cache.artifacts
+        if changed.router._engine is not base._engine:
+            built = changed.router._engine.cache.artifacts
             artifacts |= {name: built[name] for name in _NETWORK_ARTIFACTS if name in built}
         written = self._write(number, artifacts)
         self._latest.value = number
@@ -91,17 +123,18 @@ class Editions:
         if not self._file(self.latest).exists():
             self._write(self.latest, artifacts)
 
-    def read(self, base: Router) -> tuple[Router, dict[str, Any]]:
-        """The router of the latest edition, and its `about` with the number of the `edition`."""
+    def read(self, base: Router) -> Edition:
+        """The latest edition of the changes to `base`."""
         artifacts = self._latest_parts()
         about, engine = artifacts.pop("about").info, base._engine
+        tables, notices = artifacts.pop("tables"), artifacts.pop("notices").info["texts"]
         roads = {name: artifacts.pop(name) for name in _NETWORK_ARTIFACTS if name in artifacts}
         if roads:
             engine = engine.with_network(roads["network"].to(Network))
             engine.cache.artifacts |= roads
-        return Router(
-            base._context._replace(scenario=Scenario.of(engine, ArtifactCache(artifacts)))
-        ), about
+        scenario = Scenario.of(engine, ArtifactCache(artifacts))
+        router = Router(base._context._replace(scenario=scenario))
+        return Edition(ChangedRouter(router, notices), about, tables)
 
     def remove(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -123,3 +156,28 @@ class Editions:
 
     def _file(self, number: int) -> Path:
         return self._folder / f"{number}.routing"
+
+
+def _packed(tables: Sequence[ChangeTable]) -> Artifact:
+    """The tables as an artifact, with each as the bytes of a Parquet file."""
+    arrays, descriptions = {}, []
+    for position, (path, keyword, table) in enumerate(tables):
+        # Parquet has no column of mixed types.
+        texts = {name: "string" for name, dtype in table.dtypes.items() if dtype == np.object_}
+        parquet = io.BytesIO()
+        table.astype(texts).to_parquet(parquet, index=True)
+        arrays[str(position)] = np.frombuffer(parquet.getvalue(), np.uint8)
+        descriptions.append([path.name, keyword, hasattr(table, "crs")])
+    return Artifact(1, arrays, {"tables": descriptions})
+
+
+def _unpacked(artifact: Artifact) -> list[ChangeTable]:
+    import geopandas
+    import pandas as pd
+
+    tables = []
+    for position, (name, keyword, has_shapes) in enumerate(artifact.info["tables"]):
+        read = geopandas.read_parquet if has_shapes else pd.read_parquet
+        table = read(io.BytesIO(artifact.arrays[str(position)].tobytes()))
+        tables.append(ChangeTable(Path(name), keyword, table))
+    return tables

@@ -99,7 +99,7 @@ def _prepare_for_workers(
         editions, stopping = Editions(), threading.Event()
         cleanup.callback(editions.remove)
         cleanup.callback(stopping.set)
-        reloader = Reloader(data.changes, router, editions)
+        reloader = Reloader(data.changes, router, editions, data.profiles)
         reloader.publish(snapshot)
         threading.Thread(target=reloader.watch, args=[stopping], daemon=True).start()
     # Each worker does this too. Here it is done only for what it leaves in the cache.

@@ -1,4 +1,4 @@
-"""FilesSnapshot the files of speeds, costs and new roads again when they change on disk."""
+"""Reading the files of speeds, costs and new roads again when they change on disk."""
 
 import contextlib
 import gc
@@ -7,10 +7,11 @@ import threading
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from routing.errors import InputError, RoutingError
 from routing.router import Router
+from routing.server.changes import ChangeTable, notices_for, require_links_in_use, with_tables
 from routing.server.processes.editions import Editions
 from routing.storage.artifacts import Artifact
 from routing.storage.files import as_path, existing_file
@@ -19,8 +20,6 @@ from routing.support.progress import notice
 _POLL_S = 0.5  # Files are read once they have stayed the same from one poll to the next.
 _TEXT_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
-ChangeFunction = Callable[[Router], Router]
-"""Applies the user's changes to a router."""
 _Stamp = tuple[int, ...] | None
 """A file's inode, size and times, which change when it is written. None if it is missing."""
 
@@ -34,7 +33,7 @@ class _FileContent(NamedTuple):
 class FilesSnapshot(NamedTuple):
     """What the files held at one moment."""
 
-    change: ChangeFunction
+    tables: list[ChangeTable]
     stamps: list[_Stamp]
     contents: list[_FileContent]
 
@@ -43,14 +42,16 @@ class ChangeFiles(NamedTuple):
     """The user's files of changes, and the function that reads them all."""
 
     paths: Sequence[Path]
-    parse: Callable[[], ChangeFunction]
+    parse: Callable[[], Sequence[tuple[Path, str, Any]]]
+    """Gives the fields of a `ChangeTable` for each file."""
 
     def stamps(self) -> list[_Stamp]:
         return list(map(_stamp, self.paths))
 
     def read(self) -> FilesSnapshot:
         stamps = self.stamps()
-        snapshot = FilesSnapshot(self.parse(), stamps, list(map(_content, self.paths)))
+        tables = list(map(ChangeTable._make, self.parse()))
+        snapshot = FilesSnapshot(tables, stamps, list(map(_content, self.paths)))
         for path, before in zip(self.paths, stamps, strict=True):
             if _stamp(path) != before:
                 raise InputError(f"{path} is still being written.")
@@ -60,23 +61,44 @@ class ChangeFiles(NamedTuple):
 class Reloader:
     """Publishes a new edition whenever the files have changed.
 
-    It runs in the supervisor, so the work is done once, and no request waits for it.
+    It runs in the supervisor, so the work is done once, and no request waits for it. Only
+    the default profile is prepared here, since the others are not loaded until a request needs one.
+
+    Args:
+        files: The user's files.
+        base: The default profile's router, without changes.
+        editions: Where to publish.
+        profiles: The profiles that can also be built from the same data.
     """
 
-    def __init__(self, files: ChangeFiles, base: Router, editions: Editions) -> None:
+    def __init__(
+        self, files: ChangeFiles, base: Router, editions: Editions, profiles: Sequence[str] = ()
+    ) -> None:
         self._files, self._base, self._editions = files, base, editions
+        self._other_profiles = [name for name in profiles if name != base.profile]
+        self._notices: list[str] = []
         self._contents_in_use: list[_FileContent] = []
         self._published: dict[str, Artifact] = {}
         self._tried_stamps = self._polled_stamps = files.stamps()
 
     def publish(self, snapshot: FilesSnapshot) -> None:
-        changed = snapshot.change(self._base)
-        changed.prepare("ch")
+        tables = snapshot.tables
+        require_links_in_use(self._base, self._other_profiles, tables)
+        changed = with_tables(self._base, tables, self._base)
+        changed.router.prepare("ch")
+        notices = list(changed.notices)
+        for profile in self._other_profiles:
+            notices += notices_for(profile, tables, self._base.profile)
         about = {
             "loaded_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "sha256": [content.sha256 for content in snapshot.contents],
+            "notices": notices,
         }
-        self._published = self._editions.publish(self._base, changed, about)
+        self._published = self._editions.publish(self._base, changed, tables, about)
+        for text in notices:
+            if text not in self._notices:  # Live speeds would otherwise repeat them every minute.
+                notice(text)
+        self._notices = notices
         self._contents_in_use, self._tried_stamps = snapshot.contents, snapshot.stamps
 
     def watch(self, stopping: threading.Event) -> None:

@@ -186,6 +186,7 @@ async function isochroneAnswer(trip, [stop], { signal }) {
     scenes: [reply.scene],
     headline: bands.pop(),
     facts: bands.reverse(),
+    notices: reply.notices.filter((notice) => !reply.origin.notices.includes(notice)),
     files: { name: "isochrone", formats: ["geojson"], parameters },
   };
 }
