@@ -95,7 +95,7 @@ def test_old_editions_leave_nothing_in_the_cache(reloading, monkeypatch, tmp_pat
     [
         ("", "is empty"),
         ("way_id,speed_kph\n", "no rows"),
-        ("way_id,speed_kph\n1,fast\n", "in the rows 1"),
+        ("way_id,speed_kph\n1,fast\n", "'fast' in row 1"),
         ("way_id,speed_kph\n777,50\n", "777"),
         (speeds_table(80, 25)[:-2], "half written"),
     ],
