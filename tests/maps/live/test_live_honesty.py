@@ -50,7 +50,7 @@ def test_candidates_are_offered_in_a_list_and_on_the_map(live, liechtenstein, pa
     ("stop", "words"),
     [
         ("<img src=x> qqq", "'<img src=x> qqq' is not in the map"),
-        ("24.94,60.17", "[Ss]wap"),
+        ("24.94,60.17", "other way round, latitude 60.17"),
         ("60.300000,24.940000", "limit is 1000 m. Move it nearer to a road of this map.$"),
     ],
 )
