@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError
-from routing.services.tours.problem import DAY_S, MAX_DAYS, TourProblem
+from routing.services.tours.problem import MAX_DAYS, TourProblem
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.time_text import DAY_S
