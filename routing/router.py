@@ -943,10 +943,11 @@ class Router:
         """The roads that GPS traces followed. See docs/matching.md.
 
         Args:
-            trace: A GPX, CSV, Parquet or GIS file; a table with lat and lon; a GeoDataFrame of
-                points or lines; or rows of lat, lon and perhaps time.
-            accuracy_m: The standard error of a fix, up to 200: one number, one for each fix, or
-                the name of a column. Roads are sought within about five times that.
+            trace: A GPX, FIT, TCX, KML, NMEA, CSV, Parquet or GIS file; a table with lat and lon;
+                a GeoDataFrame of points or lines; or rows of lat, lon and perhaps time.
+            accuracy_m: The standard error of a fix: one number, one for each fix, or the name of
+                a column. Roads are sought within about five times that. A fix whose own is over
+                200 is left out.
             by: The columns that tell several traces apart.
             time: The column of times, if its name is not a usual one.
             max_gap_s: A trace is split where the vehicle moved unseen for longer. By default,

@@ -102,7 +102,7 @@ def require_links_in_use(
 def _profile_of(router: Router) -> Profile:
     """A network without settings, such as an imported graph, reads new links as a car does."""
     settings = router.network.about.settings
-    return Profile(**settings) if settings else CAR.replace(name=router.profile)
+    return Profile.from_settings(settings) if settings else CAR.replace(name=router.profile)
 
 
 def _link_rules(profile: Profile, links: Any) -> list[WayRule]:

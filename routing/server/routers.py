@@ -78,7 +78,8 @@ class Routers:
         self._trucks: dict[_RouterKey, None] = {}
         self._truck_settings: dict[str, Any] = {}
         if self.default.profile == TRUCK.name:
-            self._truck_settings = self.default.network.about.settings or {}
+            settings = self.default.network.about.settings
+            self._truck_settings = Profile.from_settings(settings).settings() if settings else {}
         self.truck_sizes: dict[str, float | None] | None = None
         if TRUCK.name in source.profiles:
             usual = TRUCK.replace(**self._truck_settings)

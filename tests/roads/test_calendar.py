@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
+import shapely
 
 from routing import CAR, Profile, Router
 from routing.profiles.conditions import ConditionalTags
@@ -160,6 +161,7 @@ def test_a_diverted_trip_names_the_road_and_the_condition(
     assert route.distance_m == pytest.approx(700, abs=1)
     (notice,) = pickle.loads(pickle.dumps(route)).notices
     assert words in notice
+    assert router.alternatives(drawing["1"], drawing["2"], **when).notices == [notice]
     trips = router.route_many(drawing["1"], [drawing[mark] for mark in "e2c"], **when)
     assert trips["reason"].tolist()[:2] == ["", notice]
 
@@ -197,3 +199,5 @@ def test_saved_settings_may_have_numbers_for_flags(tmp_path, monkeypatch):
         drawing.router(tmp_path).save(tmp_path / "earlier.routing")
     router, trip = Router.from_file(tmp_path / "earlier.routing"), (drawing["1"], drawing["2"])
     assert router.route(*trip, depart_at="2027-07-05").distance_m == pytest.approx(400, abs=1)
+    link = shapely.LineString([drawing[mark][::-1] for mark in "ef"])
+    assert len(router.with_changes(add=[link]).edges()) > len(router.edges())

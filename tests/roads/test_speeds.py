@@ -110,7 +110,9 @@ def test_speed_driven(tags, profile, forward_kph, backward_kph, tmp_path):
     router = drawing.router(tmp_path, profile)
     for (start, end), kph in (("ab", forward_kph), ("ba", backward_kph)):
         route = router.route(drawing[start], drawing[end])
-        assert route.duration_s == pytest.approx(500 * 3.6 / kph, rel=1e-3)
+        moving_s = 500 * 3.6 / kph
+        waiting_s = moving_s / 2 if "ferry" in tags else 0
+        assert route.duration_s == pytest.approx(moving_s + waiting_s, rel=1e-3)
         assert route.cost == pytest.approx(route.duration_s) or profile == "bike"
 
 

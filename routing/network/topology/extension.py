@@ -86,7 +86,7 @@ class _CutRoads(NamedTuple):
 
 def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Network, Weights]:
     """The network with these links, and weights for it that keep the user's earlier changes."""
-    profile = Profile(**network.about.settings) if network.about.settings else CAR
+    profile = Profile.from_settings(network.about.settings) if network.about.settings else CAR
     junction_of_end, new_points, cuts = _join_ends(network, links.snaps)
     junctions = _with_new_junctions(network.junctions, new_points)
     cut = _cut_roads(network, junctions, cuts)

@@ -14,7 +14,7 @@ from routing.services.alternatives.candidates import MAX_ROUTES, BestRoute, Sele
 from routing.services.alternatives.result import Alternatives
 from routing.services.alternatives.via_nodes import choose_alternatives
 from routing.services.route.result import Route
-from routing.services.route.service import only_leg, route_passage
+from routing.services.route.service import note_diversions, only_leg, route_passage
 from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arguments import checked_count
 from routing.support.arrays import Array
@@ -30,7 +30,12 @@ _INITIAL_ARCS = 1 << 15
 def alternatives(
     context: QueryContext, stops: Sequence[ResolvedLocation], count: int
 ) -> Alternatives:
-    count = checked_count("count", count, most=MAX_ROUTES)
+    routes = _routes(context, stops, checked_count("count", count, most=MAX_ROUTES))
+    note_diversions(context, routes[0], stops)
+    return routes
+
+
+def _routes(context: QueryContext, stops: Sequence[ResolvedLocation], count: int) -> Alternatives:
     if not context.departure:
         return _under_fixed_rules(context, stops, count)
     routes, is_complete = _legal_routes(context, stops, count)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from routing.support.progress import notice
 
 _PURPOSES = {
+    "engine.forced_penalties": "shortest paths",
     "guidance": "directions",
     "network.shapes": "the lines of roads",
     "network.spatial": "finding the nearest road",
