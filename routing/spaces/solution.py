@@ -48,9 +48,14 @@ class Solution:
         """The states that were still on the open list when the search ended."""
         return self._list_open()
 
+    @property
+    def notices(self) -> list[str]:
+        """Where it departs from what was asked."""
+        return [] if self.optimal else ["A path that costs less may exist."]
+
     def to_dict(self) -> dict[str, Any]:
-        """The `cost`, `algorithm`, `optimal`, `path`, `closed`, `open` and `stats`."""
-        names = ("cost", "algorithm", "optimal", "path", "closed", "open")
+        """The `cost`, `algorithm`, `optimal`, `path`, `closed`, `open`, `notices` and `stats`."""
+        names = ("cost", "algorithm", "optimal", "path", "closed", "open", "notices")
         return {name: getattr(self, name) for name in names} | {"stats": asdict(self.stats)}
 
     def to_frame(self) -> "pandas.DataFrame":

@@ -21,7 +21,7 @@ from routing.support.arrays import Array
 from routing.support.digests import file_digest, forget_digest
 from routing.support.memory import map_file
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _MAGIC = b"ROUTING\n"
 _HEADER_BYTES = 16  # The header is the magic and then the manifest's length.

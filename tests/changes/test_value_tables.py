@@ -155,3 +155,19 @@ def test_the_numbers_of_new_links_may_be_text(router):
     assert (link["duration_s"], link["cost"]) == pytest.approx((50, 850.5), abs=0.01)
     with pytest.raises(InputError, match=r"'1\.200' in row 0 may have"):
         router.with_changes(add=shapes(line("ad"), line("12"), cost=["1.200", "850,5"]))
+
+
+@pytest.mark.parametrize("dialect", [{}, {"sep": ";", "decimal": ","}])
+def test_lengths_with_decimal_commas_fit_another_profile(dialect, tmp_path, caplog):
+    town = Drawing("a-b-c\n  d", {"abc": "", "bd": "highway=cycleway"})
+    edges = town.router(tmp_path).edges(geometry=False).assign(speed_kph=7.5)
+    edges.to_csv(tmp_path / "speeds.csv", index=False, **dialect)
+    bike = town.router(tmp_path, "bike").with_changes(speed_kph=tmp_path / "speeds.csv")
+    assert bike.edges().query("way_id == 1")["speed_kph"].tolist() == pytest.approx([7.5] * 4, 1e-3)
+    assert "Speeds above" not in caplog.text
+
+
+def test_a_cars_speeds_on_a_bicycle_are_named(tmp_path, caplog):
+    town = Drawing("a---b", {"ab": "highway=secondary maxspeed=80"})
+    town.router(tmp_path, "bike").with_changes(speed_kph=town.router(tmp_path).edges())
+    assert "which the profile bike now takes as given: 2." in caplog.text

@@ -161,3 +161,10 @@ def test_one_odd_accuracy(router, odd_m, status):
     assert_is_the_drive(match)
     assert match.points["status"].tolist() == ["ok"] * 12 + [status] + ["ok"] * 18
     assert len(match.notices) == 1
+
+
+def test_a_column_that_tells_traces_apart_is_named_unless_it_is_used(router):
+    table = TRACE.assign(trip_id=np.arange(len(TRACE)) // 16, vehicle="van")
+    (notice,) = router.match(table).notices
+    assert "'trip_id' has several values" in notice
+    assert router.match(table, by="trip_id").notices == []

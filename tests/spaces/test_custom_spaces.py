@@ -165,6 +165,7 @@ def test_a_solution_and_a_verdict_become_plain_data(tmp_path):
     solution.save(tmp_path / "solution.json")
     saved = json.loads((tmp_path / "solution.json").read_text())
     assert saved.keys() == solution.to_dict().keys()
+    assert bool(saved["notices"]) != solution.optimal
     assert (saved["cost"], saved["path"]) == (2.5, ["frozenset()", "frozenset({1})"])
     verdict = {"admissible": True, "consistent": True, "counter_example": None}
     assert space.check_heuristic().to_dict() == verdict

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import geopandas
 import numpy as np
 import pandas as pd
+import shapely
 
 from routing.errors import InputError, quoted
 from routing.importers.osm import reader
 from routing.importers.osm.outlines import centres_deg, read_outlines, without_missing_nodes
 from routing.importers.osm.tags import Tags
-from routing.support.arrays import Array
+from routing.support.arrays import Array, rows_of_items
+from routing.support.progress import notice
 from routing.support.sphere import E7
 
 _FILTER = re.compile(r"\s*([\w:.-]+)\s*=\s*([^=]*[^=\s])\s*")
@@ -26,13 +28,15 @@ class _Matches(NamedTuple):
     tags: Tags
     points_deg: Array
     """Rows of lat, lon."""
+    areas: Array
+    """By element, the area that it encloses, with latitude as x, or None."""
 
 
 def read_places(path: Path, filters: list[Any], columns: list[str]) -> geopandas.GeoDataFrame:
     """A point for each element that matches any of the filters, under an index such as "way/7".
 
     A way or an area stands at its centre. The table has a column for `name`, for each key in the
-    filters, and for each key in `columns`.
+    filters, and for each key in `columns`. What is mapped both as a node and as an area comes once.
     """
     if len(filters) == 1 and isinstance(filters[0], list | tuple):
         filters = list(filters[0])
@@ -52,9 +56,31 @@ def read_places(path: Path, filters: list[Any], columns: list[str]) -> geopandas
         for key in keys
     }
     lat, lon = np.vstack([part.points_deg for part in parts]).T
-    return geopandas.GeoDataFrame(
+    places = geopandas.GeoDataFrame(
         table, pd.Index(labels, name="osm"), geometry=geopandas.points_from_xy(lon, lat), crs=4326
     )
+    repeats = _repeats(places, parts, list(values_by_key))
+    if not len(repeats):
+        return places
+    notice(
+        f"Places that are mapped both as a node and as an area, and come once: {len(repeats):,}."
+    )
+    return places.drop(places.index[repeats])
+
+
+def _repeats(places: pd.DataFrame, parts: list[_Matches], keys: list[str]) -> Array:
+    """The rows that only repeat another: a node in an area of the same kind, or that area.
+
+    Two different names are two places. If just one of the pair has a name, that one stays.
+    """
+    areas = np.concatenate([part.areas for part in parts])
+    # The nodes are the first rows.
+    area, node = shapely.STRtree(shapely.points(parts[0].points_deg)).query(areas, "covers")
+    kinds, names = places[keys].fillna("").to_numpy(), places["name"].fillna("").to_numpy()
+    is_same_kind = (kinds[node] == kinds[area]).all(axis=1)
+    is_node_repeat = is_same_kind & ((names[node] == names[area]) | (names[node] == ""))
+    is_area_repeat = is_same_kind & ~is_node_repeat & (names[area] == "")
+    return np.union1d(node[is_node_repeat], area[is_area_repeat])
 
 
 def _read_matches(path: Path, values_by_key: dict[str, set[str]]) -> list[_Matches]:
@@ -71,18 +97,31 @@ def _read_matches(path: Path, values_by_key: dict[str, set[str]]) -> list[_Match
             if outline.lines_deg
         ]
     rows = _matching_rows(nodes.tags, values_by_key)
+    points_deg, no_areas = nodes.points_e7[rows] / E7, np.full(len(rows), None)
     return [
-        _Matches(
-            "node", nodes.ids[rows].tolist(), nodes.tags.take(rows), nodes.points_e7[rows] / E7
-        ),
-        _Matches("way", ways.ids.tolist(), ways.tags, centres_deg(ways)),
+        _Matches("node", nodes.ids[rows].tolist(), nodes.tags.take(rows), points_deg, no_areas),
+        _Matches("way", ways.ids.tolist(), ways.tags, centres_deg(ways), _enclosed_areas(ways)),
         _Matches(
             "relation",
             [relation.id for relation, _ in areas],
             Tags.of(relation.tags for relation, _ in areas),
             np.array([outline.centre_deg() for _, outline in areas]).reshape(-1, 2),
+            np.array([outline.shape() for _, outline in areas], object),
         ),
     ]
+
+
+def _enclosed_areas(ways: reader.OsmWays) -> Array:
+    """By way, its polygon with latitude as x, or None if it is no ring."""
+    first, last = ways.first_node[:-1], ways.first_node[1:] - 1
+    ring_rows = np.flatnonzero((ways.node_ids[first] == ways.node_ids[last]) & (last - first > 2))
+    areas, rings = np.full(len(ways.ids), None), ways.take(ring_rows)
+    if len(ring_rows):
+        outlines = shapely.linearrings(
+            rings.points_e7 / E7, indices=rows_of_items(rings.first_node)
+        )
+        areas[ring_rows] = shapely.polygons(outlines)
+    return areas
 
 
 def _parse_filters(filters: list[Any]) -> dict[str, set[str]]:

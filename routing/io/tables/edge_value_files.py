@@ -48,11 +48,13 @@ def read_costs(path: FilePath) -> pd.DataFrame:
 
 
 def with_numbers(table: Any, quantity: Quantity, title: str) -> Any:
-    """A DataFrame in which the columns of this quantity are numbers, even if they were text."""
+    """A DataFrame in which this quantity and any lengths are numbers, even if they were text."""
     table = table.copy(deep=False)
     for name, cells in table.items():
         if normalized_column_name(name) in quantity.columns:
             table[name] = read_quantity(cells, quantity, f"{title}, column {quoted(name)}")
+        elif normalized_column_name(name) == "length_m":  # It tells parallel roads apart.
+            table[name] = read_decimals(cells)
     return table
 
 

@@ -77,8 +77,8 @@ def with_links(
     is_far = joins_road & (snaps["distance_m"] > _NOTED_GAP_M)
     if is_far.any():
         notice(
-            f"The new links {describe_rows(table.index, is_far[ends].any(axis=1))} end up to "
-            f"{snaps['distance_m'][is_far].max():.0f} m from a road, and are extended to it."
+            f"New links are extended to a road by up to {snaps['distance_m'][is_far].max():.0f} m. "
+            f"Their rows: {describe_rows(table.index, is_far[ends].any(axis=1))}."
         )
     snaps["edge"][~joins_road] = snaps["junction"][~joins_road] = NONE
     links = NewLinks(

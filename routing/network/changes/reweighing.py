@@ -38,6 +38,7 @@ from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
 from routing.support.arguments import is_number
 from routing.support.arrays import Array
 from routing.support.memory import release_memory
+from routing.support.progress import notice
 
 AVOIDABLE = {"tolls": TOLL, "motorways": MOTORWAY, "ferries": FERRY}
 """The kinds of road that `avoid` knows by name, and their flags."""
@@ -48,6 +49,8 @@ _NO_FACTORS: Array = np.zeros(0)
 # The penalty for a restricted road is at least this many times the largest rise in an edge's cost,
 # so that a user's costs do not turn a private road into a short cut.
 _PENALTY_PER_RISE = 10
+# Downhill a bicycle is faster than its profile's best speed on the level, but seldom by more.
+_MOST_TIMES_USUAL_SPEED = 2
 _BYTES_PER_EDGE = 50  # This is roughly what a set of weights takes.
 
 
@@ -138,6 +141,7 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
     duration_s, unslowed_duration_s = old.duration_s, old.unslowed_duration_s
     if speed_kph is not None:
         speeds = without_repeats(_read_values(index, old, speed_kph, SPEED), SPEED)
+        _report_motor_speeds(network, speeds)
         duration_s = _durations_at(network, old.duration_s, speeds)
         edges = speeds.edge_parts.edges
         if len(unslowed_duration_s):
@@ -165,6 +169,19 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         has_preferences=old.has_preferences or cost is not None,
         unslowed_duration_s=unslowed_duration_s,
     )
+
+
+def _report_motor_speeds(network: Network, speeds: EdgeValues) -> None:
+    """A car's whole table fits a bicycle's roads too, and would make the bicycle as fast."""
+    about = network.about
+    if not about.settings or about.has_motor:
+        return
+    most_kph = _MOST_TIMES_USUAL_SPEED * max(about.settings["speeds_kph"].values())
+    if count := np.count_nonzero(speeds.by_row > most_kph):
+        notice(
+            f"Speeds above {most_kph:g} km/h, which the profile {about.profile} now takes as "
+            f"given: {count:,}. If they are a car's, give only the rows that you changed."
+        )
 
 
 def _read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quantity) -> EdgeValues:

@@ -211,7 +211,10 @@ def _whole_ids(column: Any, row_names: Any) -> Array:
 def _finder_for(index: EdgeIndex, road: Any) -> _Finder:
     """The function that finds roads of this kind. That for shapes refuses whatever is no shape."""
     if isinstance(road, bool | np.bool_):
-        raise InputError("True and False stand for no roads.", "Pick rows of Router.edges.")
+        raise InputError(
+            "True and False stand for no roads without the index of Router.edges.",
+            "Give the mask as a Series under that index, or give the rows that it picks.",
+        )
     if isinstance(road, Integral) or (isinstance(road, float) and road.is_integer()):
         return select_labels if is_label(road) and int(road) > index.greatest_way_id else _of_ways
     return _of_names if isinstance(road, str) else _of_shapes

@@ -1,5 +1,6 @@
 """A user's traces, in whatever table they come, as FIX records in the order of travel."""
 
+import re
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -24,6 +25,11 @@ MAX_ACCURACY_M = 200
 
 # Even a perfect fix misses its road: a lane is not the centre line, and that is not drawn exactly.
 _ROAD_ERROR_M = 4.0
+
+
+_KEY_COLUMN = re.compile(
+    r"(trip|trace|track|ride|journey|vehicle|device|taxi|truck|driver|user)[ _-]?(id|no|name)?"
+)
 
 
 class Traces(NamedTuple):
@@ -69,7 +75,7 @@ def read_traces(
     table, key_columns = _with_lines_as_fixes(_as_frame(trace), _key_columns(by))
     points = points_in_frame(table)
     row_trace = _number_traces(table, key_columns)
-    notices: list[str] = []
+    notices = [] if key_columns else _unused_key_notices(table)
     time_cells = None if time is None else _column(table, time, "time")
     times = find_times(table, time_cells, row_trace, notices)
     time_s = np.full(len(table), np.nan) if times is None else seconds_of(times)
@@ -98,6 +104,16 @@ def read_traces(
     return Traces(
         table, key_columns, points, times, row_trace, fixes, rows, inaccurate_rows, notices
     )
+
+
+def _unused_key_notices(table: pd.DataFrame) -> list[str]:
+    """A notice for each column that seems to tell several traces apart."""
+    return [
+        f"The column {quoted(name)} has several values, but all rows are matched as one trace. To "
+        "match each by itself, give its name as `by`."
+        for name, cells in table.items()
+        if _KEY_COLUMN.fullmatch(str(name).lower()) and cells.astype(str).nunique() > 1
+    ]
 
 
 def _key_columns(by: Any) -> list[Hashable]:
