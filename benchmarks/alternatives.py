@@ -40,7 +40,9 @@ def main(source: Path) -> None:
     peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
 
     def ours(origin, target):
-        return [(own.cost, own.coordinates) for own in router.alternatives(origin, target, ROUTES)]
+        return [
+            (route.cost, route.coordinates) for route in router.alternatives(origin, target, ROUTES)
+        ]
 
     def theirs(origin, target, geometries="polyline"):
         asked = osrm.RouteParameters(
@@ -50,7 +52,7 @@ def main(source: Path) -> None:
             number_of_alternatives=ROUTES - 1,
         )
         try:
-            return [(own["weight"], own["geometry"]) for own in peer.Route(asked)["routes"]]
+            return [(route["weight"], route["geometry"]) for route in peer.Route(asked)["routes"]]
         except RuntimeError:  # no route
             return []
 

@@ -108,7 +108,7 @@ def grid(file: Path, router: Router) -> None:
             writer.add_way(
                 osmium.osm.mutable.Way(id=way, nodes=nodes, tags={"highway": "residential"})
             )
-    times_s = [own.prepare("ch").time_s for own in (Router.from_file(file), router)]
+    times_s = [each.prepare("ch").time_s for each in (Router.from_file(file), router)]
     show(
         f"Hierarchy for a {GRID_SIDE} x {GRID_SIDE} street grid",
         times_s[0],

@@ -77,7 +77,7 @@ def _tables_of_trips(preprocessing: str | None) -> None:
 
 def _studies() -> None:
     router = Router.sample()
-    _ = router.isochrone(_START, 2).polygons
+    _ = router.isochrone(_START, 0.5).polygons  # This one has far roads to leave out.
     router.nearest_of(_STOPS, _STOPS)
 
 
@@ -87,6 +87,14 @@ def _trips_within_a_time() -> None:
     for minutes, depart_at in ((15, None), (8 * 60, "2027-03-01 05:00")):
         router.accessibility(stops, stops, minutes=minutes, depart_at=depart_at)
         router.matrix(stops, max_minutes=minutes, depart_at=depart_at)
+
+
+def _studies_by_hierarchy() -> None:
+    router, stops, depart_at = Router.sample(), _STOPS * 6, "2027-03-01 05:00"
+    router.prepare("ch")
+    router.nearest_of(stops, stops)
+    router.accessibility(stops, stops, minutes=8 * 60, depart_at=depart_at)
+    router.matrix(stops, max_minutes=8 * 60, depart_at=depart_at)
 
 
 def _flows() -> None:
@@ -140,6 +148,7 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "trips-within-a-time": _trips_within_a_time,
     "flows": _flows,
     "serving": _serving,
+    "studies-by-ch": _studies_by_hierarchy,
     "nearest-road": _nearest_road,
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,

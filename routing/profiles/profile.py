@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from routing.errors import InputError, one_of, quoted
 from routing.support.arguments import checked_flag, checked_text, is_number
 
@@ -192,7 +190,7 @@ def _as_json_value(value: Any) -> dict[str, Any] | bool | float:
     """Converts what `json` does not know: tables that are no dict, and NumPy's scalars."""
     if isinstance(value, Mapping):
         return dict(value)
-    return bool(value) if isinstance(value, np.bool_) else float(value)
+    return value.item() if hasattr(value, "item") else float(value)
 
 
 def _each(keys: str, value: Any) -> dict[str, Any]:

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.slow
-def test_the_rehearsals_cover_every_kernel_and_every_kind_of_network(tmp_path):
+def test_the_warm_ups_cover_every_kernel_and_every_kind_of_network(tmp_path):
     """In a new process, since only there do the variants in memory show what was needed."""
     result = subprocess.run(
         [sys.executable, "-m", "tests.support.kernel_coverage", tmp_path],

@@ -180,7 +180,8 @@ def test_the_times_in_a_gpx_file_split_it_at_a_gap(town):
     [
         (lambda: "lat,lon\n0,0", 400, "no GPX file"),
         (lambda: f"<!DOCTYPE gpx>{gpx([(0, 0)])}", 400, "DOCTYPE"),
-        (lambda: "<kml/>", 400, "no track or route"),
+        (lambda: "<kml/>", 400, "is KML, and not GPX"),
+        (lambda: "<gpx/>", 400, "no track or route"),
         (lambda: gpx([(5, 5), (5, 5.001)]), 422, "Nothing was matched"),
         (lambda: gpx([(0, 0)] * (MAX_UPLOAD_FIXES + 1)), 413, "20,000"),
         (lambda: " " * (MAX_UPLOAD_BYTES + 1), 413, "5 MB"),

@@ -128,7 +128,9 @@ class Processes:
     @property
     def held(self):
         names = self.client.run(lambda dask_worker: list(dask_worker.plugins)).values()
-        return [name for own in names for name in own if name.startswith("osm-routing/")]
+        return [
+            name for of_worker in names for name in of_worker if name.startswith("osm-routing/")
+        ]
 
     def losing_a_worker(self, job):
         before = self.workers
@@ -222,13 +224,15 @@ def test_the_analysts_questions_have_the_same_answers(client, router, monkeypatc
     origins, places = points(90, 1), points(60, 2)
     demand = np.random.default_rng(3).integers(0, 9, (90, 60))
     questions = (
-        lambda **own: router.nearest_of(origins, places, 3, **own),
-        lambda **own: router.accessibility(origins, places, demand[0], [1, 3], **own),
-        lambda **own: router.matrix(origins, places, max_minutes=2, **own),
-        lambda **own: router.flows(origins, places, demand, **own),
-        lambda **own: router.flows(origins, places, demand, **own).unrouted,
-        lambda **own: router.flows(points(300, 4), points(300, 5), np.arange(300), **own),
-        lambda **own: router.isochrone(origins[:20], 1, direction="to", each=True, **own).polygons,
+        lambda **options: router.nearest_of(origins, places, 3, **options),
+        lambda **options: router.accessibility(origins, places, demand[0], [1, 3], **options),
+        lambda **options: router.matrix(origins, places, max_minutes=2, **options),
+        lambda **options: router.flows(origins, places, demand, **options),
+        lambda **options: router.flows(origins, places, demand, **options).unrouted,
+        lambda **options: router.flows(points(300, 4), points(300, 5), np.arange(300), **options),
+        lambda **options: (
+            router.isochrone(origins[:20], 1, direction="to", each=True, **options).polygons
+        ),
     )
     for options in ({}, {"close": "Kaivokatu"}, {"depart_at": "2027-03-01 06:59"}):
         for ask in questions:

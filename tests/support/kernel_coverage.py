@@ -136,9 +136,5 @@ if __name__ == "__main__":
     grown = [
         name for name, kernel in kernels().items() if len(kernel.signatures) > variant_counts[name]
     ]
-    unused = [
-        name
-        for name, kernel in kernels().items()
-        if not (variant_counts[name] or kernel._as_helper.signatures)
-    ]
+    unused = [name for name, count in variant_counts.items() if not count]
     print(json.dumps({"never warmed up": unused, "new variants": grown}))

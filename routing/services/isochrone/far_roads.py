@@ -26,7 +26,7 @@ from routing.search.frontier import (
     reached_count,
 )
 from routing.search.graph import INFINITY, NONE, Graph
-from routing.services.isochrone.outline import Grid, has_cell
+from routing.services.isochrone.outline import CellGrid, has_cell
 from routing.support.arrays import Array, joined_ranges, matching_pairs
 from routing.support.jit import helper, inline, kernel, signed
 from routing.support.sphere import E7
@@ -69,7 +69,7 @@ def far_stretches(
     start_s: Array,
     is_inward: bool,
     limit_s: float,
-    grid: Grid,
+    grid: CellGrid,
 ) -> Array:
     """Short STRETCH records for the public roads in or near a grid's area that are far away.
 
@@ -124,7 +124,7 @@ def _new_search(
     )
 
 
-def _far_edges(network: Network, weights: Weights, search: _Search, grid: Grid) -> Array:
+def _far_edges(network: Network, weights: Weights, search: _Search, grid: CellGrid) -> Array:
     """A _FAR_EDGE record for each public edge that may touch a grid's area, and is not near."""
     edges, stack = np.empty(len(network.tree.leaves), np.int64), new_tree_stack(network.tree)
     count = _list_edges(network, weights.access, search, grid, stack, edges)
@@ -171,7 +171,7 @@ def _note_finished(search: _Search, edge: int, cost: int) -> None:
 
 @kernel
 def _list_edges(
-    network: Network, access: Access, search: _Search, grid: Grid, stack: Array, edges: Array
+    network: Network, access: Access, search: _Search, grid: CellGrid, stack: Array, edges: Array
 ) -> int:
     """List the public edges whose leaves in the spatial index overlap the area, and count them."""
     tree = network.tree
@@ -204,7 +204,7 @@ def _is_in_doubt(access: Access, search: _Search, edge: int) -> bool:
 
 
 @inline
-def _overlaps(grid: Grid, box_e7: Array) -> bool:
+def _overlaps(grid: CellGrid, box_e7: Array) -> bool:
     """Whether a box of south, west, north and east may have a cell of the area in it."""
     corner, cell_deg = grid.corner, grid.cell_deg
     south = (box_e7[0] / E7 - corner[0]) / cell_deg[0]

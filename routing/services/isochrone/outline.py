@@ -28,7 +28,7 @@ _MAX_CLEARING_CELLS = 4
 _ROUNDING_DEG = 1e-9
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     """Square cells over some roads, in rows from south to north."""
 
     corner: Array
@@ -58,16 +58,16 @@ class _Lines(NamedTuple):
     chosen: Array
 
 
-class Outline(NamedTuple):
+class TracedArea(NamedTuple):
     """An area around some roads, and what it was made from."""
 
     shape: shapely.MultiPolygon
     """It is valid, and in lon, lat."""
-    grid: Grid
+    grid: CellGrid
     roads: tuple[_Lines, _Lines]
 
 
-def outline(shapes: Shapes, stretches: Array, connectors: Array) -> Outline:
+def outline(shapes: Shapes, stretches: Array, connectors: Array) -> TracedArea:
     """An area that holds the stretches, and the straight ways to them.
 
     `connectors` has two rows of lat, lon for each of those.
@@ -88,8 +88,8 @@ def outline(shapes: Shapes, stretches: Array, connectors: Array) -> Outline:
     has_road = np.zeros(((high - corner) / cell_deg).astype(int) + margin_cells + 2, bool)
     for part in roads:
         _rasterize(*part, corner, cell_deg, origin[1], has_road)
-    grid = Grid(corner, cell_deg, cell_m, origin[1], _thicken(has_road, closing_cells))
-    return Outline(_trace(grid), grid, roads)
+    grid = CellGrid(corner, cell_deg, cell_m, origin[1], _thicken(has_road, closing_cells))
+    return TracedArea(_trace(grid), grid, roads)
 
 
 def _roads(shapes: Shapes, stretches: Array, connectors: Array) -> tuple[_Lines, _Lines]:
@@ -105,7 +105,7 @@ def _roads(shapes: Shapes, stretches: Array, connectors: Array) -> tuple[_Lines,
     )
 
 
-def without_roads(area: Outline, network: Network, stretches: Array) -> shapely.MultiPolygon:
+def without_roads(area: TracedArea, network: Network, stretches: Array) -> shapely.MultiPolygon:
     """The area, less the ground around some short stretches, half-way to its own roads.
 
     This is done with exact shapes, since a river may be narrower than a cell of the grid.
@@ -143,7 +143,7 @@ def without_roads(area: Outline, network: Network, stretches: Array) -> shapely.
     return shapely.multipolygons(parts[is_kept])
 
 
-def _roads_near(area: Outline, pieces: Array, cells: int) -> Array:
+def _roads_near(area: TracedArea, pieces: Array, cells: int) -> Array:
     """The area's segments within some cells of the pieces, and a few more, in rows and columns."""
     grid, ends_e7 = area.grid, []
     is_near = np.zeros(grid.area.shape, bool)
@@ -274,7 +274,7 @@ def _dilate(cells: Array, *steps: int) -> Array:
     return dilated
 
 
-def _trace(grid: Grid) -> shapely.MultiPolygon:
+def _trace(grid: CellGrid) -> shapely.MultiPolygon:
     """The grid's area as polygons. Small holes are filled, both in those and in the grid.
 
     A contour half-way between the cells never touches itself, so the polygons are valid.
