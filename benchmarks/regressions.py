@@ -77,6 +77,12 @@ def queries(source: str) -> dict[str, Callable[[], Callable[[], object]]]:
 
         return prepare
 
+    def routes_with_new_closures():
+        """Many trips, since the work for any one of them depends on where the landmarks fall."""
+        ways = router().edges(geometry=False)["way_id"].unique()[:100].tolist()
+        closures = list(zip(trips(), ways, strict=False))
+        return lambda: [router().route(*trip, "alt", close=[way]) for trip, way in closures]
+
     def match():
         fixes = max((router().route(*trip).coordinates for trip in trips()[:20]), key=len)
         return lambda: router().match(fixes[:300:3]).routes
@@ -91,10 +97,8 @@ def queries(source: str) -> dict[str, Callable[[], Callable[[], object]]]:
         },
         "route and directions": each_trip(lambda *trip: router().route(*trip).steps),
         "route at a time": each_trip(partial(router().route, depart_at="2027-03-01 08:00")),
-        "route avoiding tolls": each_trip(partial(router().route, avoid="tolls"), 20),
-        "route with a new closure": with_new_closure(
-            lambda close: router().route(*trips()[0], "alt", close=close)
-        ),
+        "route avoiding tolls": each_trip(partial(router().route, avoid="tolls"), 100),
+        "routes with new closures": routes_with_new_closures,
         "alternatives": each_trip(router().alternatives, 100),
         "new speeds and a route": new_speeds,
         "isochrone": each_trip(lambda origin, _: router().isochrone(origin, 15).polygons, 5),

@@ -15,6 +15,7 @@ import numpy as np
 
 from routing.errors import OffNetworkError, one_of
 from routing.guidance.manoeuvres import find_manoeuvres
+from routing.guidance.turns import turn_by_angle
 from routing.network.shapes import STRETCH
 from routing.router import Router
 
@@ -54,6 +55,7 @@ def _directions(has_paths: bool) -> None:
     find_manoeuvres(
         network, network.access.level, no_stretches, points, (0, 0), has_paths=has_paths
     )
+    turn_by_angle(0.0)  # Python calls this too, where a route passes a via point.
 
 
 def _nearest_road() -> None:

@@ -72,7 +72,7 @@ def snap_each(
             _snap(scratch, weights, snaps[index], max_snap_m)
 
 
-@kernel
+@helper
 def snap_to_best_road(
     scratch: Scratch,
     flags: Array,

@@ -231,7 +231,8 @@ def _greatest_cost_to_ends(
             continue
         greatest_here = greatest_cost_in_time(paths, row, width, search.max_duration_s)
         for seed in seeds:
-            if greatest_here + seed.cost > greatest:
+            # No route ends by a seed that costs a whole penalty, so the search need not go so far.
+            if seed.cost < search.reduced.penalty and greatest_here + seed.cost > greatest:
                 time_left_s = search.max_duration_s - seed.duration
                 cost = greatest_cost_in_time(paths, row, width, time_left_s)
                 greatest = max(greatest, cost + seed.cost if cost >= 0 else 0)
