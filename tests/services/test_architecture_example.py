@@ -1,10 +1,11 @@
 """The service that docs/architecture.md gives as an example works as a part of the package."""
 
+import importlib
 import re
-import runpy
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from routing import Router
 from routing.engine.executors import ThreadExecutor
@@ -12,10 +13,12 @@ from routing.engine.executors import ThreadExecutor
 PAGE = Path(__file__).parents[2] / "docs/architecture.md"
 
 
-def test_the_example_finds_the_longest_trips_of_the_matrix(tmp_path):
+@pytest.mark.slow
+def test_the_example_finds_the_longest_trips_of_the_matrix(tmp_path, monkeypatch):
     (code,) = re.findall(r"^```python\n(.*?)^```", PAGE.read_text(), re.MULTILINE | re.DOTALL)
-    (tmp_path / "example.py").write_text(code)
-    longest_trips_s = runpy.run_path(tmp_path / "example.py")["longest_trips_s"]
+    (tmp_path / "example_service.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    longest_trips_s = importlib.import_module("example_service").longest_trips_s
     router = Router.sample()
     stops = np.random.default_rng(0).uniform((60.166, 24.938), (60.172, 24.95), (30, 2))
 
