@@ -35,7 +35,12 @@ def test_only_an_upload_is_limited(tmp_path, monkeypatch, limit):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"lat,lon", "no GPX file"), (b"<!DOCTYPE gpx>" + TRACKS, "DOCTYPE"), (b"<kml/>", "no track")],
+    [
+        (b"lat,lon", "no GPX file"),
+        (b"<!DOCTYPE gpx>" + TRACKS, "DOCTYPE"),
+        (b"<kml/>", "is KML"),
+        (b"<gpx/>", "no track"),
+    ],
 )
 def test_refusals(content, cause):
     with pytest.raises(InputError, match=cause):
