@@ -26,7 +26,7 @@ from routing.profiles.conditions import UNDECIDABLE_KEY, AccessAndSpeed, Conditi
 from routing.profiles.evaluators import gate_evaluator, way_evaluator
 from routing.profiles.opening_hours import active_periods, depends_on_region
 from routing.profiles.profile import Profile
-from routing.profiles.public_holidays import Region, regions_at
+from routing.profiles.public_holidays import HolidayRegion, regions_at
 from routing.search.graph import NONE
 from routing.support.arrays import Array, matching_pairs
 from routing.support.time_text import datetime_readings
@@ -34,7 +34,7 @@ from routing.support.time_text import datetime_readings
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-Conditions = frozenset[tuple[str, Region | None]]
+Conditions = frozenset[tuple[str, HolidayRegion | None]]
 """Some times, each with the region of its rule. A rule that is the same everywhere has None."""
 
 _LOOK_AHEAD = timedelta(days=7)  # No trip is longer.
@@ -208,7 +208,7 @@ class Timetable:
             assumed = self._verdicts(holding)["level"]
 
         @cache
-        def at_best(rule: int, region: Region | None) -> list[AccessAndSpeed]:
+        def at_best(rule: int, region: HolidayRegion | None) -> list[AccessAndSpeed]:
             tags = ConditionalTags(self._profile, network.about.timed_rules[rule])
             times = None if holding is None else _active_times(tags, region, holding)
             return tags.at_best(self._judges[rule], times)
@@ -337,7 +337,7 @@ class Timetable:
         )["kph"]
 
     @cached_property
-    def _regions(self) -> list[Region | None]:
+    def _regions(self) -> list[HolidayRegion | None]:
         """By element, its region, or None if its rule is the same everywhere."""
         needs_region = np.array([any(map(depends_on_region, rule.times)) for rule in self._rules])
         elements = np.flatnonzero(needs_region[self._rule])
@@ -346,7 +346,7 @@ class Timetable:
         return list(map(dict(zip(elements.tolist(), regions, strict=True)).get, range(len(self))))
 
     @cached_property
-    def _local_rules(self) -> dict[tuple[int, Region | None], int]:
+    def _local_rules(self) -> dict[tuple[int, HolidayRegion | None], int]:
         """A number for each distinct pair of an element's rule and its region."""
         pairs = dict.fromkeys(zip(self._rule.tolist(), self._regions, strict=True))
         return {pair: number for number, pair in enumerate(pairs)}
@@ -373,7 +373,9 @@ class Timetable:
         return [of_ways if rule in self._rules_of_ways else of_gates for rule in rules]
 
 
-def _active_times(rule: ConditionalTags, region: Region | None, holding: Conditions) -> list[str]:
+def _active_times(
+    rule: ConditionalTags, region: HolidayRegion | None, holding: Conditions
+) -> list[str]:
     return [time for time in rule.times if (time, region) in holding]
 
 

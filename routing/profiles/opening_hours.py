@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any
 
-from routing.profiles.public_holidays import Region
+from routing.profiles.public_holidays import HolidayRegion
 from routing.profiles.vague_times import VAGUE_TIMES, WEEKDAYS, calendar_time
 
 NEGATION = "not "
@@ -129,7 +129,7 @@ def depends_on_region(time: str) -> bool:
 
 
 def active_periods(
-    time: str, region: Region | None, start: datetime, end: datetime
+    time: str, region: HolidayRegion | None, start: datetime, end: datetime
 ) -> list[tuple[datetime, datetime]]:
     """The start and end of each period between two moments during which a time holds.
 
@@ -153,7 +153,9 @@ def active_periods(
     ]
 
 
-def _with_holidays_as_weekdays(time: str, region: Region, start: datetime, end: datetime) -> str:
+def _with_holidays_as_weekdays(
+    time: str, region: HolidayRegion, start: datetime, end: datetime
+) -> str:
     """A time in which `PH` is replaced by the region's holidays between two moments.
 
     opening-hours-py takes no calendar but its own, which lacks all states and many countries. So

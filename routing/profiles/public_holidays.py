@@ -48,7 +48,7 @@ _SUBDIVISIONS = {
 }  # fmt: skip
 
 
-class Region(NamedTuple):
+class HolidayRegion(NamedTuple):
     """An area with one calendar of holidays."""
 
     country: str
@@ -65,7 +65,7 @@ class Region(NamedTuple):
         return _calendar(self.country, self.subdivision)
 
 
-def regions_at(points_e7: Array) -> list[Region]:
+def regions_at(points_e7: Array) -> list[HolidayRegion]:
     """The region of each of one or more points. Its lat and lon are the median of its points."""
     cells, cell_of_point = np.unique(points_e7 // _CELL_E7, axis=0, return_inverse=True)
     cells_deg = (cells + 0.5) * _CELL_E7 / E7
@@ -73,7 +73,7 @@ def regions_at(points_e7: Array) -> list[Region]:
     regions = {}
     for code in set(codes):
         is_inside = [other == code for other in codes]
-        regions[code] = Region(*code, *np.median(cells_deg[is_inside], axis=0).tolist())
+        regions[code] = HolidayRegion(*code, *np.median(cells_deg[is_inside], axis=0).tolist())
     return [regions[codes[cell]] for cell in cell_of_point.ravel().tolist()]
 
 

@@ -9,7 +9,7 @@ it *surely* does. These are times like those of `opening_hours.py`, with names s
 import re
 from typing import NamedTuple
 
-from routing.profiles.public_holidays import Region
+from routing.profiles.public_holidays import HolidayRegion
 
 WEEKDAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 
@@ -66,7 +66,7 @@ def names_school_days(vague_time: VagueTime) -> bool:
     return vague_time.possible == _SCHOOL_DAYS
 
 
-def calendar_time(time: str, region: Region) -> str:
+def calendar_time(time: str, region: HolidayRegion) -> str:
     """One of `VAGUE_TIMES` in the syntax of opening hours."""
     if time == _SCHOOL_DAYS:
         weekend = region.calendar.weekend

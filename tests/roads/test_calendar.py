@@ -11,15 +11,15 @@ from routing import CAR, Profile, Router
 from routing.profiles.conditions import ConditionalTags
 from routing.profiles.evaluators import way_evaluator
 from routing.profiles.opening_hours import active_periods
-from routing.profiles.public_holidays import Region, regions_at
+from routing.profiles.public_holidays import HolidayRegion, regions_at
 from tests.support.drawings import STEADY_CAR, Drawing, write_osm
 
-MUNICH = Region("DE", "BY", 48.14, 11.58)
-HAMBURG = Region("DE", "HH", 53.55, 9.99)
-TROMSO = Region("NO", None, 69.65, 18.96)
-HOBART = Region("AU", "TAS", -42.88, 147.33)
-QUITO = Region("EC", None, -0.2, -78.5)
-HAIFA = Region("IL", None, 32.8, 35.0)
+MUNICH = HolidayRegion("DE", "BY", 48.14, 11.58)
+HAMBURG = HolidayRegion("DE", "HH", 53.55, 9.99)
+TROMSO = HolidayRegion("NO", None, 69.65, 18.96)
+HOBART = HolidayRegion("AU", "TAS", -42.88, 147.33)
+QUITO = HolidayRegion("EC", None, -0.2, -78.5)
+HAIFA = HolidayRegion("IL", None, 32.8, 35.0)
 PICTURE = "e-1-a-x-b-2-f\n    |   |\n    |   |\n    d---c"
 
 
