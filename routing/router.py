@@ -19,6 +19,7 @@ from routing.engine.preprocessing import PREPROCESSING, Preparation, chosen_prep
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io import sources
+from routing.io.formats import FormatOptions
 from routing.io.tables.locations import Role, as_table, as_trips, is_single
 from routing.io.tables.road_files import (
     costs_if_path,
@@ -135,6 +136,7 @@ class Router:
         geocoder: str = "offline",
         max_snap_m: float = DEFAULT_MAX_SNAP_M,
         connectors: bool | None = None,
+        **options: Unpack[FormatOptions],
     ) -> "Router":
         """Load an OSM file, OSMnx's GraphML, or a saved network.
 
@@ -149,11 +151,12 @@ class Router:
             max_snap_m: How far a location may be from a road.
             connectors: Whether the straight way between a location and the road counts, and is
                 part of the line. By default it does on foot, and not for vehicles.
+            options: What only some kinds of file take. Any other kind refuses them.
 
         Raises:
             StorageError: The disk is full, or the network would not fit in memory.
         """
-        source = sources.NetworkSource.at(path, elevation)
+        source = sources.NetworkSource.at(path, elevation, options)
         network_artifacts, weight_artifacts = source.load(profile, metric)
         return cls._of(
             Engine(network_artifacts, source, geocoder), weight_artifacts, max_snap_m, connectors

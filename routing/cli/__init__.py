@@ -85,7 +85,7 @@ class _CommandsUnderHeadings(TyperGroup):
 app = typer.Typer(
     cls=_CommandsUnderHeadings,
     help="Routes between addresses on OpenStreetMap data.",
-    epilog="Name your data with --osm FILE, and put quotes around addresses. "
+    epilog="Name your data with --network FILE, and put quotes around addresses. "
     "Exit status: 0; 1 if there is no answer; 2 for bad input; 3 if a server, the disk or "
     "the memory failed.",
     no_args_is_help=True,

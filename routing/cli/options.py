@@ -55,12 +55,15 @@ def _profile_option(metavar: str, text: str) -> Any:
 
 @dataclass(frozen=True)
 class NetworkOptions:
-    """Which network to load."""
+    """Which network to load. Each of the `FormatOptions` is a field of the same name."""
 
-    osm: Annotated[
+    network: Annotated[
         Path | None,
         Option(
-            metavar="FILE", help="An OSM file, GraphML or a saved network. Default: the sample."
+            "--network",
+            "--osm",
+            metavar="FILE",
+            help="An OSM file, GraphML or a saved network. Default: the sample.",
         ),
     ] = None
     region: Annotated[
@@ -136,7 +139,7 @@ class NetworkOptions:
     @property
     def files(self) -> list[Path | None]:
         """Every input, so that no output replaces one."""
-        return [self.osm, *self.change_files, *(self.elevation or ())]
+        return [self.network, *self.change_files, *(self.elevation or ())]
 
     def read_changes(self) -> list[tuple[Path, str, Any]]:
         """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""
@@ -156,10 +159,11 @@ class NetworkOptions:
         return as_profile(self.profile or "car").replace(**changed) if changed else self.profile
 
     def load_unchanged(self) -> "Router":
+        from routing.io.formats import FormatOptions
         from routing.router import Router
 
-        if sum(source is not None for source in (self.osm, self.region, self.place)) > 1:
-            raise InputError("Give only one of --osm, --region and --place.")
+        if sum(source is not None for source in (self.network, self.region, self.place)) > 1:
+            raise InputError("Give only one of --network (or --osm), --region and --place.")
         options: Any = {
             "profile": self.adjusted_profile(),
             "elevation": self.elevation,
@@ -167,14 +171,17 @@ class NetworkOptions:
             "geocoder": self.geocoder,
             "max_snap_m": self.max_snap_m,
             "connectors": self.connectors,
+            **{name: getattr(self, name) for name in FormatOptions.__annotations__},
         }
-        if self.osm is not None:
-            return Router.from_file(self.osm, **options)
+        if self.network is not None:
+            return Router.from_file(self.network, **options)
         if self.region is not None:
             return Router.from_region(self.region, **options)
         if self.place is not None:
             return Router.from_place(self.place, **options)
-        notice("Using the sample, central Helsinki. For other data: --osm, --region or --place.")
+        notice(
+            "Using the sample, central Helsinki. For other data: --network, --region or --place."
+        )
         return Router.sample(**options)
 
 

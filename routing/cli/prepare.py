@@ -28,14 +28,14 @@ def prepare(
     ] = None,
     output: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also save the network, for --osm to open without its source."),
+        Option(metavar="FILE", help="Also save the network, for --network to open by itself."),
     ] = None,
     json: Json = False,
 ) -> None:
     """Preprocess a network, so that later routes are faster."""
     check_outputs(data, None, [output])
     if files := [word for word in algorithms or () if Path(word).suffix]:
-        raise InputError(f"To prepare {files[0]}, name it with --osm.")
+        raise InputError(f"To prepare {files[0]}, name it with --network.")
     names = [name.strip().lower() for name in algorithms or ("alt", "ch")]
     if "alt" not in names and (landmarks is not None or strategy is not None):
         raise InputError(

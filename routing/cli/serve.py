@@ -44,7 +44,7 @@ def serve(
     from routing.server.processes import launch
     from routing.server.processes.reloading import ChangeFiles
 
-    is_sample = data.osm is None and data.region is None and data.place is None
+    is_sample = data.network is None and data.region is None and data.place is None
     served = launch.ServedData(
         data.load_unchanged,
         data.adjusted_profile(),
@@ -60,7 +60,7 @@ def _profiles(data: NetworkOptions) -> tuple[str, ...]:
     """The profiles that can be built. A saved network or an imported graph has only its own."""
     from routing.io.sources import NetworkSource
 
-    return () if data.osm and not NetworkSource.at(data.osm).is_osm else tuple(PROFILES)
+    return () if data.network and not NetworkSource.at(data.network).is_osm else tuple(PROFILES)
 
 
 def _announce(url: str) -> None:

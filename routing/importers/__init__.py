@@ -26,8 +26,9 @@ To add an importer, write a module here that takes these steps.
    profile.
 3. If the data brings its own costs, turn them into `Weights` with `weigh`, in `network/weights.py`.
    Otherwise the lengths and durations serve.
-4. For a kind of file, add its suffix to `io/sources.py`. For an object in memory, add a
-   constructor beside `Router.from_networkx`.
+4. For a kind of file, add a `FileFormat` to `io/formats.py`. Any options of its own go into
+   `FormatOptions` there, and under the same names into `NetworkOptions` in `cli/options.py`. For an
+   object in memory, add a constructor beside `Router.from_networkx`.
 
 Refuse bad data with an `InputError` that names the line or feature at fault. Count what is merely
 left out in the `skipped` of `about`.

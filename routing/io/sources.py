@@ -1,15 +1,17 @@
 """Where a network, its weights, addresses and scenery come from: a file, or the cache of it.
 
-The file is OSM data, GraphML, or a network that `save` wrote. What is built from it is cached under
-a key made of the digests of the file, of the settings, and of the code that does the building.
+The file is OSM data, one of the kinds in `formats.py`, or a network that `save` wrote. What is
+built from it is cached under a key made of the digests of the files, of the settings, and of the
+code that does the building.
 """
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from routing.errors import InputError, RoutingError, one_of
+from routing.io.formats import FileFormat, ReadRequest, checked_options, format_of
 from routing.network.model import Network
 from routing.network.topology.derived import with_derived, without_derived
 from routing.network.weights import METRICS, Weights, weigh
@@ -24,7 +26,8 @@ from routing.support.progress import notice, progress
 # The code that builds a network, its addresses and its scenery. A test follows the imports of the
 # builders, to check that this covers them.
 _READING_CODE = (
-    "io/sources.py", "importers", "profiles", "geocode", "network", "search", "storage", "support",
+    "io/sources.py", "io/formats.py", "importers", "profiles", "geocode", "network", "search",
+    "storage", "support",
 )  # fmt: skip
 # Preprocessing also depends on this, but a change to it need not have the file read again.
 _PREPROCESSING_CODE = ("engine",)
@@ -39,26 +42,54 @@ class NetworkSource(NamedTuple):
     """A file of roads, as it was when it was opened."""
 
     path: Path
-    digest: str
     is_saved: bool
     """Whether it is a saved network."""
-    elevation: tuple[Path, ...] = ()
+    options: dict[str, Any]
+    """The options of its format that the user set."""
+    companions: tuple[Path, ...]
+    """The other files that are read with it, such as one of coordinates."""
+    file_digests: tuple[str, ...]
+    """The digest of the file, and then that of each companion."""
+    elevation: tuple[Path, ...]
     """The rasters that give its roads their heights."""
-    elevation_digests: tuple[str, ...] = ()
+    elevation_digests: tuple[str, ...]
 
     @classmethod
-    def at(cls, path: FilePath, elevation: Rasters = None) -> "NetworkSource":
+    def at(
+        cls, path: FilePath, elevation: Rasters = None, options: Mapping[str, Any] | None = None
+    ) -> "NetworkSource":
         """Open a file, with an optional raster of heights, a folder of them, or a list of those."""
         file, rasters = existing_file(path), _rasters(elevation)
-        digests = tuple(map(file_digest, rasters))
-        source = cls(file, file_digest(file), container.is_container(file), rasters, digests)
+        is_saved = container.is_container(file)
+        file_format = None if is_saved else format_of(file)
+        options = checked_options(file, file_format, options or {})
+        companions = file_format.find_companions(file, options) if file_format else ()
+        source = cls(
+            path=file,
+            is_saved=is_saved,
+            options=options,
+            companions=companions,
+            file_digests=tuple(file_digest(existing_file(part)) for part in (file, *companions)),
+            elevation=rasters,
+            elevation_digests=tuple(map(file_digest, rasters)),
+        )
         if source.elevation and not source.is_osm:
             raise InputError(f"Elevation cannot be added to {path}.", "Give it with the OSM file.")
         return source
 
     @property
+    def digest(self) -> str:
+        """Stands for the content of the file and its companions."""
+        return text_digest(*self.file_digests) if self.companions else self.file_digests[0]
+
+    @property
+    def file_format(self) -> FileFormat | None:
+        """Its format, or None for OSM data and for a saved network."""
+        return None if self.is_saved else format_of(self.path)
+
+    @property
     def is_osm(self) -> bool:
-        return not self.is_saved and self.path.suffix.lower() != ".graphml"
+        return not self.is_saved and self.file_format is None
 
     def load(
         self, profile: str | Profile | None, metric: str | None
@@ -81,11 +112,13 @@ class NetworkSource(NamedTuple):
             return _caches(artifacts, key, "own")
 
         rules = as_profile("car" if profile is None else profile)
-        if not self.is_osm:
-            key = self._network_key(rules, metric_name)
-            artifacts = self._cached(
-                f"{key}-graph", lambda: _read_graphml(self.path, rules, metric_name)
-            )
+        if file_format := self.file_format:
+            chosen_metric = None if metric is None else metric_name
+            request = ReadRequest(self.path, self.companions, rules, chosen_metric, self.options)
+            key = self._network_key(file_format.name, rules, chosen_metric, self.options)
+            artifacts = self._cached(f"{key}-graph", lambda: _read_format(file_format, request))
+            for sentence in artifacts["network"].info.get("notices", ()):
+                notice(sentence)
             return _caches(artifacts, key, "own")
 
         # Both metrics share the network of an OSM file.
@@ -126,8 +159,9 @@ class NetworkSource(NamedTuple):
         return cache.cached(key, read_unchanged)
 
     def require_unchanged(self) -> None:
-        """Raise an `InputError` if the file has changed since it was opened."""
-        _require_digest(self.path, self.digest)
+        """Raise an `InputError` if the file or a companion has changed since it was opened."""
+        for path, digest in zip((self.path, *self.companions), self.file_digests, strict=True):
+            _require_digest(path, digest)
 
 
 def _require_digest(path: Path, digest: str) -> None:
@@ -228,12 +262,9 @@ def _read_saved(path: Path) -> dict[str, Artifact]:
     return _converted(artifacts, with_derived)
 
 
-def _read_graphml(path: Path, profile: Profile, metric: str) -> dict[str, Artifact]:
-    from routing.importers.networkx_graph import network_from_graphml
-
-    with progress(f"Reading {path.name}", None):
-        network, weights, _ = network_from_graphml(path, profile, metric)
-    return {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+def _read_format(file_format: FileFormat, request: ReadRequest) -> dict[str, Artifact]:
+    with progress(f"Reading {request.path.name}", None):
+        return file_format.read(request)
 
 
 def _read_osm(source: NetworkSource, profile: Profile) -> dict[str, Artifact]:

@@ -1,0 +1,92 @@
+"""The kinds of file, other than OSM data and saved networks, that a network can be read from.
+
+A file's name chooses its format. Importers are imported on use, since each has its own libraries.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+from routing.errors import InputError
+from routing.profiles.profile import Profile
+from routing.storage.artifacts import Artifact
+
+
+class FormatOptions(TypedDict, total=False):
+    """The keywords of `Router.from_file` that only some formats take.
+
+    Their `repr` is part of the cache's key, so they are plain values such as text and numbers.
+    """
+
+
+class ReadRequest(NamedTuple):
+    """What a format is asked to read."""
+
+    path: Path
+    companions: tuple[Path, ...]
+    """What the format's `find_companions` returned."""
+    profile: Profile
+    metric: str | None
+    """Either "time" or "distance", or None if the user chose neither."""
+    options: Mapping[str, Any]
+    """Those of the format's options that the user set."""
+
+
+def _no_companions(path: Path, options: Mapping[str, Any]) -> tuple[Path, ...]:
+    return ()
+
+
+class FileFormat(NamedTuple):
+    """One kind of file, and how to read it."""
+
+    name: str
+    """What messages call such a file, such as "a GraphML file"."""
+    endings: tuple[str, ...]
+    """How its name may end, in lower case."""
+    read: Callable[[ReadRequest], dict[str, Artifact]]
+    """Builds the artifacts "network" and "weights", and any others, such as "addresses".
+
+    They are cached. Sentences in the network's `info["notices"]` are shown at every load.
+    """
+    options: tuple[str, ...] = ()
+    """The `FormatOptions` that it takes."""
+    find_companions: Callable[[Path, Mapping[str, Any]], tuple[Path, ...]] = _no_companions
+    """From the path and the options, the other files that it reads. They key the cache too."""
+
+
+def _read_graphml(request: ReadRequest) -> dict[str, Artifact]:
+    from routing.importers.networkx_graph import network_from_graphml
+
+    metric = request.metric or "time"
+    network, weights, _ = network_from_graphml(request.path, request.profile, metric)
+    return {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+
+
+FORMATS = (FileFormat("a GraphML file", (".graphml",), _read_graphml),)
+
+
+def format_of(path: Path) -> FileFormat | None:
+    """The format that a file's name stands for, or None if it is to be read as OSM data."""
+    name = path.name.lower()
+    return next((kind for kind in FORMATS if name.endswith(kind.endings)), None)
+
+
+def checked_options(
+    path: Path, file_format: FileFormat | None, options: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The options that are not None, in the order of their names.
+
+    Raises:
+        InputError: One is not an option of this format, and so would go unused.
+    """
+    chosen = {name: options[name] for name in sorted(options) if options[name] is not None}
+    for name in chosen:
+        if file_format and name in file_format.options:
+            continue
+        if takers := [kind.name for kind in FORMATS if name in kind.options]:
+            raise InputError(
+                f"The option {name} does not apply to {path.name}.",
+                f"It is for {' or '.join(takers)}.",
+            )
+        raise InputError(f"There is no option {name} for loading a file.", "Check its spelling.")
+    return chosen
