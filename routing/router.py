@@ -37,7 +37,7 @@ from routing.profiles.profile import Profile
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
 from routing.services.route.result import Route
 from routing.services.route.service import best_route, resolve_stops, route_with_timed_stops
-from routing.snapping.locations import Location, requests_at_points
+from routing.snapping.locations import Location
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
 from routing.storage.files import FilePath
@@ -318,7 +318,7 @@ class Router:
                 engine.network,
                 weights,
                 add,
-                lambda points_deg: snap_in_place(context, requests_at_points(points_deg)),
+                lambda requests: snap_in_place(context, requests),
             )
             extended = Scenario(engine.with_network(network), weights)
             extended.wants_hierarchy = scenario.wants_hierarchy

@@ -14,13 +14,14 @@ import numpy as np
 
 from routing.engine.scratch import Scratch
 from routing.network.closed_parts import first_part
-from routing.network.model import NO_WAY_IN, NO_WAY_OUT
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.network.spatial import INCLUDE_TEMPORARILY_CLOSED, snap_within
 from routing.network.weights import AVOIDED, Weights
 from routing.profiles.road_flags import (
     BRIDGE,
     FERRY,
     FRAGMENT,
+    MINOR,
     MOTORWAY,
     TEMPORARILY_CLOSED,
     TUNNEL,
@@ -35,8 +36,12 @@ from routing.support.jit import helper, inline, kernel, signed
 _WITHOUT_ENTRANCES = TUNNEL | BRIDGE | MOTORWAY | FERRY
 # A point this near a road is on it: half a wide road, and a little for a finger or a GPS fix.
 _ON_ROAD_M = 10
-# A point on a ferry's line is still on the quay, and not aboard, if a road is this near.
-_ASHORE_M = 30.0
+# A new link is a mere line, and only a point that was taken from that line is on it.
+_ON_NEW_BRIDGE_M = 1
+# A point over a tunnel is in it only if it lies on its very line, as one from a route does.
+_IN_TUNNEL_M = 0.1
+# A point on a ferry's line, or over a road's tunnel, is on the ground if a road is this near.
+_ON_GROUND_M = 30.0
 # An address is snapped to its own street if that is at most this much further than the nearest.
 _ADDRESS_STREET_MARGIN_M = 100
 _SAME_POINT_DEG = 1e-7
@@ -94,15 +99,33 @@ def snap_to_best_road(
     if snap.takes_any_road:
         return True
     unsuitable = excluded_flags | _WITHOUT_ENTRANCES
-    is_beside_road = snap.is_building or snap.distance_m > _ON_ROAD_M
-    if flags[snap.edge] & (_WITHOUT_ENTRANCES if is_beside_road else FERRY):
-        radius_m = max_snap_m if is_beside_road else min(max_snap_m, _ASHORE_M)
-        snap_within(network, flags, stack, snap, radius_m, unsuitable, any_street, excluded_edges)
+    if flags[snap.edge] & _WITHOUT_ENTRANCES:
+        radius_m = min(max_snap_m, _ordinary_road_radius_m(network, signed(flags[snap.edge]), snap))
+        if radius_m:
+            snap_within(
+                network, flags, stack, snap, radius_m, unsuitable, any_street, excluded_edges
+            )
     if snap.street_key and snap.street_key != network.edges.street_key[snap.edge]:
         radius_m = min(max_snap_m, snap.distance_m + _ADDRESS_STREET_MARGIN_M)
         street = signed(snap.street_key)
         snap_within(network, flags, stack, snap, radius_m, unsuitable, street, excluded_edges)
     return True
+
+
+@inline
+def _ordinary_road_radius_m(network: Network, edge_flags: int, snap: np.record) -> float:
+    """How far off an ordinary road may be, to be preferred to the snap's road without entrances."""
+    ways, way = network.ways, network.edges.way[snap.edge]
+    if snap.is_building or snap.distance_m > _ON_ROAD_M:
+        return math.inf
+    is_new = ways.first_id[way] < ways.first_id[way + 1] and ways.ids[ways.first_id[way]] < 0
+    if edge_flags & BRIDGE and is_new and snap.distance_m > _ON_NEW_BRIDGE_M:
+        return math.inf
+    # One who has a heading is on the move, and may well be underground.
+    if edge_flags & TUNNEL and snap.distance_m > _IN_TUNNEL_M and not snap.tolerance_deg:
+        # Service tunnels and underpasses run under squares and blocks, far from any street.
+        return math.inf if edge_flags & MINOR else _ON_GROUND_M
+    return _ON_GROUND_M if edge_flags & FERRY else 0.0
 
 
 @helper

@@ -180,18 +180,23 @@ def test_roads_in_every_form(ring):
         is_top,
         edges["way_id"][is_top][:1],
         line("a", "b"),
-        shapely.transform(line("a", "b"), lambda xy: xy + 5e-5),  # drawn by hand
-        shapely.LineString([(lon, lat - 1e-4), (lon, lat + 1e-4)]),  # across it
         geopandas.GeoSeries([line("a", "b")], crs=4326).to_crs(3857),
     ]
     for roads in forms:
         for keyword in ("close", "avoid"):
             assert ring.with_changes(**{keyword: roads}).edges().index.equals(edges.index[~is_top])
+    by_hand = shapely.transform(line("a", "b"), lambda xy: xy + 5e-5)
+    across = shapely.LineString([(lon, lat - 1e-4), (lon, lat + 1e-4)])
+    for part in (by_hand, across):
+        for keyword in ("close", "avoid"):
+            changed = ring.with_changes(**{keyword: part})
+            assert changed.edges().index.equals(edges.index)  # The rest of the edge is open.
+            assert changed.route(*TRIP).way_ids == ring.route(*TRIP, close=TOP).way_ids
     assert ring.route(*TRIP, close="l1", slow={"High Street": 2}).duration_s == pytest.approx(
         100, abs=0.02
     )
 
-    area = shapely.Point(lon, lat).buffer(1e-4)
+    area = line("a", "b").buffer(1e-4, cap_style="flat")
     table = geopandas.GeoDataFrame({"factor": [1.5, 1.2]}, geometry=[area] * 2)
     for slow in ({area: 1.5}, table, pd.Series(1.5, edges.index[is_top])):
         assert ring.route(*TRIP, slow=slow).duration_s == pytest.approx(85, abs=0.02)

@@ -164,10 +164,4 @@ def test_lengths_with_decimal_commas_fit_another_profile(dialect, tmp_path, capl
     edges.to_csv(tmp_path / "speeds.csv", index=False, **dialect)
     bike = town.router(tmp_path, "bike").with_changes(speed_kph=tmp_path / "speeds.csv")
     assert bike.edges().query("way_id == 1")["speed_kph"].tolist() == pytest.approx([7.5] * 4, 1e-3)
-    assert "Speeds above" not in caplog.text
-
-
-def test_a_cars_speeds_on_a_bicycle_are_named(tmp_path, caplog):
-    town = Drawing("a---b", {"ab": "highway=secondary maxspeed=80"})
-    town.router(tmp_path, "bike").with_changes(speed_kph=town.router(tmp_path).edges())
-    assert "which the profile bike now takes as given: 2." in caplog.text
+    assert "other traffic" not in caplog.text

@@ -13,16 +13,20 @@ from routing.io.tables.frames import as_written
 from routing.io.tables.numbers import read_decimals, read_numbers
 from routing.io.tables.reading import TableFile, open_table
 from routing.network.changes.columns import (
+    DURATION_COLUMNS,
     Quantity,
     bears_on_values,
     key_columns,
     normalized_column_name,
 )
 from routing.network.changes.edge_values import COST, SPEED
+from routing.network.changes.other_traffic import PROFILE_KEY
 from routing.storage.files import FilePath, as_path
 from routing.support.arrays import Array
 
 _ROWS_PER_CHUNK = 100_000
+# Lengths tell parallel roads apart, and the others tell whether a duration was edited.
+_FIGURE_COLUMNS = ("length_m", "turn_s", *DURATION_COLUMNS)
 _SHAPE_COLUMNS = ("geometry", "geom", "wkt")
 
 
@@ -48,12 +52,12 @@ def read_costs(path: FilePath) -> pd.DataFrame:
 
 
 def with_numbers(table: Any, quantity: Quantity, title: str) -> Any:
-    """A DataFrame in which this quantity and any lengths are numbers, even if they were text."""
+    """A DataFrame in which this quantity and other figures are numbers, even if they were text."""
     table = table.copy(deep=False)
     for name, cells in table.items():
         if normalized_column_name(name) in quantity.columns:
             table[name] = read_quantity(cells, quantity, f"{title}, column {quoted(name)}")
-        elif normalized_column_name(name) == "length_m":  # It tells parallel roads apart.
+        elif normalized_column_name(name) in _FIGURE_COLUMNS:
             table[name] = read_decimals(cells)
     return table
 
@@ -111,7 +115,11 @@ def _layout(header: list[str], quantity: Quantity) -> _Layout:
     shapes = [names.index(name) for name in _SHAPE_COLUMNS if name in names]
     keys = key_columns(names) or ({"geometry": shapes[0]} if shapes else {})
     if keys and not quantity.columns.keys().isdisjoint(names):
-        others = (column for column, name in enumerate(names) if bears_on_values(name, quantity))
+        others = (
+            column
+            for column, name in enumerate(names)
+            if bears_on_values(name, quantity) or name in (PROFILE_KEY, "turn_s")
+        )
         return _Layout(keys | {header[column]: column for column in others}, is_osrm=False)
     starts_with_ids = all(cell.strip().lstrip("-").isdecimal() for cell in header[:2])
     if quantity is SPEED and len(header) >= 3 and starts_with_ids:

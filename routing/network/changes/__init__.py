@@ -4,13 +4,15 @@ Start with `reweighing.py`, which makes new weights. docs/changes.md has the use
 
     reweighing.py        applies closures, slowing, speeds and costs to weights
     edge_values.py       reads a user's numbers, and matches them to edges
+    other_traffic.py     whether speeds are a cyclist's or a walker's, or those of cars
+    edited_durations.py  the durations that a user has changed in a table of edges
     columns.py           what the columns of a user's table mean
     selection.py         finds the edges that ids, names, shapes or rows of a table stand for
     edge_index.py        the look-up tables for ids and names
     label_search.py      the stretches that the labels of another profile or extract stand for
     node_pairs.py        the roads between the nodes `u` and `v` of a table's rows
-    shape_selection.py   the edges that a polygon touches or a line follows
-    zones.py             shares an edge among the neighbouring polygons that it runs through
+    shape_selection.py   the parts of edges that a polygon covers or a line follows
+    zones.py             shares an edge among the shapes that it runs through
     additions.py         reads a user's new links, for `topology/extension.py` to add
     link_tags.py         the columns of those links as OSM tags
 """

@@ -22,7 +22,7 @@ from routing.network.changes.edge_values import COST, SPEED
 from routing.network.changes.link_tags import link_tags
 from routing.network.changes.selection import describe_rows
 from routing.network.model import Network, require_coordinates
-from routing.network.spatial import is_unsnapped
+from routing.network.spatial import SNAP, is_unsnapped
 from routing.network.topology.extension import NewLinks, extended
 from routing.network.weights import Weights
 from routing.search.graph import NONE, components
@@ -46,7 +46,7 @@ def with_links(
         network: The network to add them to, which stays as it is.
         weights: Its weights.
         add: The user's lines, with optional columns of speeds, costs and tags.
-        snap: A function that gives a SNAP record for each row of lat, lon.
+        snap: A function that fills in SNAP records.
 
     Raises:
         InputError: The lines or their columns cannot be used, or they do not end near a road.
@@ -60,7 +60,7 @@ def with_links(
     tips = np.array([line[[0, -1]] for line in lines]).reshape(-1, 2)
     close_pairs = KDTree(to_xyz_m(tips)).query_pairs(_MEETING_M, output_type="ndarray")
     ends = components(len(tips), *close_pairs.T, connection="weak")
-    snaps = snap(tips[np.unique(ends, return_index=True)[1]])
+    snaps = _snap_ends(network, tips[np.unique(ends, return_index=True)[1]], snap)
 
     # An end that no other line shares must join a road, and so must an end of each joined group.
     is_loose = np.bincount(ends) == 1
@@ -91,6 +91,18 @@ def with_links(
         labels=table.index,
     )
     return extended(network, weights, links)
+
+
+def _snap_ends(network: Network, points_deg: Array, snap: Callable[[Array], Array]) -> Array:
+    """Snap as for a trip, except that an end beside an earlier new link joins that."""
+    requests = np.zeros(len(points_deg), SNAP)
+    requests["lat"], requests["lon"] = points_deg.T
+    as_for_trips = snap(requests.copy())
+    requests["takes_any_road"] = True
+    nearest = snap(requests)
+    is_on_link = network.ways.first_ids(network.edges.way[nearest["edge"]]) < 0
+    is_on_link &= ~is_unsnapped(nearest) & (nearest["distance_m"] <= _ON_ROAD_M)
+    return np.where(is_on_link, nearest, as_for_trips)
 
 
 def _read_lines(add: Any) -> Any:

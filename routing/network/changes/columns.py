@@ -18,6 +18,8 @@ _NODE_PAIR_COLUMNS = (
     ("from", "to"),
 )
 DIRECTION_COLUMNS = ("direction", "dir", "travel_direction", "dir_travel")
+DURATION_COLUMNS = ("duration_s", "travel_time")
+"""The tables that a router makes have one of these beside their speeds and costs."""
 _UNIT_COLUMNS = ("unit", "units", "speed_unit", "speed_units")
 # These say in which part of the day or the week a row holds.
 _PERIOD_COLUMNS = (

@@ -10,6 +10,7 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.network.changes.columns import (
     DIRECTION_COLUMNS,
+    DURATION_COLUMNS,
     Quantity,
     as_numbers,
     named_columns,
@@ -27,7 +28,7 @@ from routing.network.changes.selection import (
     select_by_keys,
     select_labels,
 )
-from routing.network.weights import Weights
+from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
 from routing.support.progress import notice
@@ -38,8 +39,6 @@ SHARE_TOLERANCE = 1e-4
 
 _KPH_WORDS = ("kph", "kmh", "km_h", "kmph")
 _MILE_KM = 1.609344
-# The tables that a router makes have these beside their speeds and costs.
-_DERIVED_COLUMNS = ("duration_s", "travel_time")
 
 SPEED = Quantity(
     keyword="speed_kph",
@@ -78,6 +77,10 @@ class EdgeValues(NamedTuple):
     """What the user calls each row, for messages."""
     is_by_node_pair: bool
     """Whether a row is about each road between two nodes, and not about some roads together."""
+    is_directed: bool
+    """Whether each row is about one direction of a road, as those of `Router.edges` are."""
+    has_shapes: bool
+    """Whether any row is a polygon or a line."""
 
 
 def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quantity) -> EdgeValues:
@@ -87,25 +90,29 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
         InputError: A value is missing or out of range, or it is not clear which road it is for.
     """
     labels: Any
-    is_by_node_pair = False
+    is_by_node_pair = is_directed = False
+    roads: list[Any] = []
     if isinstance(values, Mapping):
         labels, numbers = list(values), as_numbers(list(values.values()))
-        parts = _among_zones(index, select(index, labels), labels, quantity)
+        roads = labels
+        parts = select(index, roads)
     elif hasattr(values, "iloc"):  # It is a DataFrame or a Series.
         labels, keys = values.index, _keys(values)
         numbers = _numbers_of_table(values, quantity)
-        _report_unused_columns(values, quantity, keys)
+        is_directed = EDGE_INDEX in keys or "u" in keys
+        _report_unused_columns(values, quantity, is_directed)
         if keys:
             parts = select_by_keys(index, keys, labels)
         elif hasattr(values, "columns"):
-            parts = _parts_of_shapes(index, values, quantity)
+            roads = _shapes_of_table(values, quantity)
+            parts = select(index, roads)
         else:
             parts = _parts_of_series(index, labels, quantity)
         # A label, or two nodes of an OSM way, may stand for a stretch of several edges.
         is_stretch = EDGE_INDEX in keys or ("way_id" in keys and index.network.about.is_from_osm)
         is_by_node_pair = "u" in keys and not is_stretch
     else:
-        edges = np.flatnonzero(weights.edge < INFINITY)  # These are the rows of `Router.edges`.
+        edges = listed_edges(weights)
         labels, numbers = range(len(edges)), _value_for_each_edge(values, len(edges), quantity)
         parts = EdgeParts.whole(edges, np.arange(len(edges)))
     is_in_range = (numbers >= quantity.least) & (numbers <= quantity.most)
@@ -115,7 +122,15 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
             f"{describe_rows(labels, ~is_in_range)}.",
             quantity.hint,
         )
-    return EdgeValues(parts, numbers, labels, is_by_node_pair)
+    has_shapes = any(hasattr(road, "geom_type") for road in roads)
+    if has_shapes:
+        parts = _among_zones(index, parts, roads, quantity)
+    return EdgeValues(parts, numbers, labels, is_by_node_pair, is_directed, has_shapes)
+
+
+def listed_edges(weights: Weights) -> Array:
+    """The directed edges that `Router.edges` has rows for: those that are open, if only in part."""
+    return np.flatnonzero(without_closed_parts(weights).edge < INFINITY)
 
 
 def without_repeats(values: EdgeValues, quantity: Quantity) -> EdgeValues:
@@ -180,10 +195,9 @@ def _keys(table: Any) -> dict[str, Any]:
     return road_keys(table)
 
 
-def _report_unused_columns(table: Any, quantity: Quantity, keys: dict[str, Any]) -> None:
+def _report_unused_columns(table: Any, quantity: Quantity, is_directed: bool) -> None:
     """Name the columns that seem to bear on the values, and refuse those that surely do."""
     unused = unused_columns(named_columns(table), quantity)
-    is_directed = EDGE_INDEX in keys or "u" in keys
     for name in unused:
         if normalized_column_name(name) in DIRECTION_COLUMNS and not is_directed:
             raise InputError(
@@ -191,34 +205,32 @@ def _report_unused_columns(table: Any, quantity: Quantity, keys: dict[str, Any])
                 "shape stands for both directions.",
                 "Name each direction by the nodes u and v, or by the index of Router.edges.",
             )
-    if unused := [name for name in unused if name not in _DERIVED_COLUMNS or not is_directed]:
+    if unused := [name for name in unused if name not in DURATION_COLUMNS or not is_directed]:
         notice(
             f"Columns that are not used for {quantity.keyword}, whose values hold at all times: "
             f"{quoted(unused)}."
         )
 
 
-def _parts_of_shapes(index: EdgeIndex, table: Any, quantity: Quantity) -> EdgeParts:
+def _shapes_of_table(table: Any, quantity: Quantity) -> list[Any]:
     """The roads of a table without key columns."""
     if not hasattr(table, "to_crs"):
         raise InputError(
             f"The table for {quantity.keyword} does not say which roads it is about.",
             "Give it a column way_id, the columns u and v, shapes, or the index of Router.edges.",
         )
-    shapes = as_road_list(table)
-    return _among_zones(index, select(index, shapes), shapes, quantity)
+    return as_road_list(table)
 
 
 def _among_zones(
     index: EdgeIndex, parts: EdgeParts, roads: list[Any], quantity: Quantity
 ) -> EdgeParts:
     """See `shared_among_zones`. Factors need no sharing, since the greater one holds."""
+    from routing.network.changes.zones import cut_at_overlaps, shared_among_zones
+
+    if quantity is FACTOR:
+        return cut_at_overlaps(parts)
     shapes = [road if hasattr(road, "geom_type") else None for road in roads]
-    if quantity is FACTOR or not any(shapes):
-        return parts
-
-    from routing.network.changes.zones import shared_among_zones
-
     return shared_among_zones(index.network, parts, np.array(shapes, object))
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError, quoted
-from routing.network.changes.columns import Quantity
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.changes.edge_values import (
     COST,
@@ -21,8 +20,10 @@ from routing.network.changes.edge_values import (
     read_values,
     without_repeats,
 )
+from routing.network.changes.edited_durations import with_edited_durations
+from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traffic, kind_of_traffic
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
-from routing.network.closed_parts import NO_CLOSED_PARTS, joined_parts
+from routing.network.closed_parts import NO_CLOSED_PARTS, joined_parts, parts_both_ways
 from routing.network.model import Network, both_directions, round_for_exact_sums
 from routing.network.tolls import toll_free_directions, tolled_directions
 from routing.network.weights import (
@@ -35,7 +36,6 @@ from routing.network.weights import (
 )
 from routing.profiles.road_flags import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
-from routing.support.arguments import is_number
 from routing.support.arrays import Array
 from routing.support.memory import release_memory
 from routing.support.progress import notice
@@ -49,8 +49,6 @@ _NO_FACTORS: Array = np.zeros(0)
 # The penalty for a restricted road is at least this many times the largest rise in an edge's cost,
 # so that a user's costs do not turn a private road into a short cut.
 _PENALTY_PER_RISE = 10
-# Downhill a bicycle is faster than its profile's best speed on the level, but seldom by more.
-_MOST_TIMES_USUAL_SPEED = 2
 _BYTES_PER_EDGE = 50  # This is roughly what a set of weights takes.
 
 
@@ -81,7 +79,7 @@ class EdgeOverrides(NamedTuple):
         parts = joined_parts(closed_parts, avoided_parts)
         slowed, factors = _NO_EDGES, _NO_FACTORS
         if slow is not None:
-            slowed, factors = _factors_by_edge(_read_values(index, weights, slow, FACTOR))
+            slowed, factors = _factors_by_edge(read_values(index, weights, slow, FACTOR))
         if flags or len(avoided) or len(closed) or len(slowed) or len(parts):
             return cls(flags, avoided, closed, slowed, factors, parts)
         return None
@@ -139,10 +137,15 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
     network, costs = index.network, edge_costs(old)
     was_open, least_penalty = np.isfinite(costs), 0.0
     duration_s, unslowed_duration_s = old.duration_s, old.unslowed_duration_s
+    closed_parts = NO_CLOSED_PARTS
     if speed_kph is not None:
-        speeds = without_repeats(_read_values(index, old, speed_kph, SPEED), SPEED)
-        _report_motor_speeds(network, speeds)
+        speeds = read_values(index, old, speed_kph, SPEED)
+        speeds = without_repeats(with_edited_durations(network, old, speed_kph, speeds), SPEED)
+        can_only_slow = is_for_other_traffic(network, speed_kph, speeds)
+        speeds, closed_parts = _split_off_closed_parts(speeds, speeds.by_row == 0)
         duration_s = _durations_at(network, old.duration_s, speeds)
+        if can_only_slow:
+            duration_s = _no_faster(network, old.duration_s, duration_s)
         edges = speeds.edge_parts.edges
         if len(unslowed_duration_s):
             unslowed_duration_s = unslowed_duration_s.copy()
@@ -156,7 +159,9 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
             costs[edges] = duration_s[edges]
         costs[edges[speeds.by_row[speeds.edge_parts.rows] == 0]] = np.inf
     if cost is not None:
-        users_costs = without_repeats(_read_values(index, old, cost, COST), COST)
+        users_costs = without_repeats(read_values(index, old, cost, COST), COST)
+        users_costs, parts = _split_off_closed_parts(users_costs, np.isinf(users_costs.by_row))
+        closed_parts = joined_parts(closed_parts, parts)
         usual_costs = costs
         costs = _with_parts_replaced(
             usual_costs, users_costs.edge_parts, _costs_by_part(network, users_costs)
@@ -165,30 +170,40 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         least_penalty = _PENALTY_PER_RISE * (costs[is_open] - usual_costs[is_open]).max(initial=0)
         costs[np.isinf(usual_costs)] = np.inf
     costs[~was_open] = np.inf
+    old = with_closed_parts(without_closed_parts(old), joined_parts(old.closed_parts, closed_parts))
     return weigh_like(network, old, costs, duration_s, old.access, least_penalty)._replace(
         has_preferences=old.has_preferences or cost is not None,
         unslowed_duration_s=unslowed_duration_s,
     )
 
 
-def _report_motor_speeds(network: Network, speeds: EdgeValues) -> None:
-    """A car's whole table fits a bicycle's roads too, and would make the bicycle as fast."""
-    about = network.about
-    if not about.settings or about.has_motor:
-        return
-    most_kph = _MOST_TIMES_USUAL_SPEED * max(about.settings["speeds_kph"].values())
-    if count := np.count_nonzero(speeds.by_row > most_kph):
+def _no_faster(network: Network, old_duration_s: Array, duration_s: Array) -> Array:
+    """By directed edge, the longer of the two durations. A notice counts the unused speeds."""
+    if count := np.count_nonzero(duration_s < old_duration_s):
         notice(
-            f"Speeds above {most_kph:g} km/h, which the profile {about.profile} now takes as "
-            f"given: {count:,}. If they are a car's, give only the rows that you changed."
+            "These speeds are those of other traffic, so they can only slow "
+            f"{network.about.profile}. Edges that keep their lower speed: {count:,}. To take the "
+            f"speeds as they stand, give a table with a column {PROFILE_KEY} that says "
+            f"{kind_of_traffic(network.about)}."
         )
+    return np.asarray(np.maximum(old_duration_s, duration_s))
 
 
-def _read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quantity) -> EdgeValues:
-    """One number is for all roads, also the partly closed edges that `Router.edges` leaves out."""
-    if is_number(values):
-        weights = without_closed_parts(weights)
-    return read_values(index, weights, values, quantity)
+def _split_off_closed_parts(values: EdgeValues, closes: Array) -> tuple[EdgeValues, Array]:
+    """A shape whose value closes roads does so only where it covers them, as `close` does.
+
+    `closes` is by row. Returns the values without those parts, and CLOSED_PART records of them.
+    """
+    if not values.has_shapes:
+        return values, NO_CLOSED_PARTS
+    parts = values.edge_parts
+    is_closing = closes[parts.rows]
+    closed_share = np.bincount(parts.edges, parts.shares * is_closing)[parts.edges]
+    is_split_off = is_closing & (closed_share < 1 - SHARE_TOLERANCE)
+    closed = parts.take(is_split_off & (parts.edges & 1 == 0))
+    ends = closed.starts + closed.shares
+    records = parts_both_ways(closed.edges >> 1, closed.starts, ends, is_avoided=False)
+    return values._replace(edge_parts=parts.take(~is_split_off)), records
 
 
 def _durations_at(network: Network, old_duration_s: Array, speeds: EdgeValues) -> Array:

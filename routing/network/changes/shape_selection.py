@@ -24,6 +24,7 @@ _LEAST_FOLLOWED_M = (
     25  # A line must follow this much of an edge, or half of a shorter edge or line.
 )
 _LEAST_PARALLEL_COSINE = 0.75  # That is an angle of some 40 degrees.
+_ROUNDING_M = 0.001  # A road that runs along a shape's outline is inside it, by this margin.
 
 
 class _Selection(NamedTuple):
@@ -32,17 +33,27 @@ class _Selection(NamedTuple):
     edges: Array
     area: Any
     """The shape itself, or the band beside a line that follows the edges."""
+    is_crossing: bool = False
+    """Whether it is a line that only crosses the edges, and so covers no length of them."""
 
 
 def edges_of_shapes(network: Network, shapes: Sequence[Any]) -> EdgeParts:
-    """Both directions of the edges that each shapely polygon or line stands for.
+    """Both directions of the parts of edges that each shapely polygon or line stands for.
+
+    A line that only crosses an edge stands for all of it.
 
     Raises:
         InputError: Something is no such shape, or none of them touches a road.
     """
-    edges_by_shape = [selection.edges for selection in _selections(network, shapes)]
-    rows = np.arange(len(shapes)).repeat([len(edges) for edges in edges_by_shape])
-    return EdgeParts.both_ways(np.concatenate(edges_by_shape), rows)
+    groups = []
+    for row, selection in enumerate(_selections(network, shapes)):
+        whole_edges = selection.edges
+        if len(whole_edges) and not selection.is_crossing:
+            whole_edges, edges, starts, ends = _covered_parts(network, selection, _ROUNDING_M)
+            parts = EdgeParts.both_ways(edges, np.full(len(edges), row))
+            groups.append(parts._replace(starts=starts.repeat(2), shares=(ends - starts).repeat(2)))
+        groups.append(EdgeParts.both_ways(whole_edges, np.full(len(whole_edges), row)))
+    return EdgeParts.joined(groups)
 
 
 def closures_of_shapes(
@@ -53,14 +64,14 @@ def closures_of_shapes(
     Raises:
         InputError: As for `edges_of_shapes`.
     """
-    whole_edges, parts_by_shape = [], []
-    for selection in _selections(network, shapes):
-        if len(selection.edges):
-            parts_by_shape.append(_covered_parts(network, selection))
-            whole_edges.append(selection.edges[~np.isin(selection.edges, parts_by_shape[-1][0])])
-    edges, starts, ends = map(np.concatenate, zip(*parts_by_shape, strict=True))
-    parts = parts_both_ways(edges, starts, ends, is_avoided)
-    return both_directions(np.concatenate(whole_edges)), parts
+    # The margin gives a crossing line a width, and puts a point on the outline inside the area.
+    covered = [
+        _covered_parts(network, selection, SAME_POINT_M)
+        for selection in _selections(network, shapes)
+        if len(selection.edges)
+    ]
+    whole_edges, edges, starts, ends = map(np.concatenate, zip(*covered, strict=True))
+    return both_directions(whole_edges), parts_both_ways(edges, starts, ends, is_avoided)
 
 
 def _selections(network: Network, shapes: Sequence[Any]) -> list[_Selection]:
@@ -117,16 +128,21 @@ def _selection(network: Network, shape: Any) -> _Selection:
                 return _Selection(edges[followed_m > 0], area)
     area = shapely.make_valid(shape)
     shapely.prepare(area)
-    return _Selection(edges[shapely.intersects(area, roads)], area)
+    return _Selection(
+        edges[shapely.intersects(area, roads)], area, shapely.get_dimensions(shape) == 1
+    )
 
 
-def _covered_parts(network: Network, selection: _Selection) -> tuple[Array, Array, Array]:
-    """The edge of each part that the area covers, and the fractions at which it starts and ends.
+def _covered_parts(
+    network: Network, selection: _Selection, margin_m: float
+) -> tuple[Array, Array, Array, Array]:
+    """What the area covers, once it has grown by a margin.
 
-    An edge that is covered from end to end has no parts.
+    Returns:
+        The edges that are covered from end to end. Then, for each part of another edge, that edge
+        and the fractions at which the part starts and ends.
     """
-    # The margin gives a crossing line a width, and puts a point on the outline inside the area.
-    area = selection.area.buffer(SAME_POINT_M / DEGREE_M, quad_segs=1)
+    area = selection.area.buffer(margin_m / DEGREE_M, quad_segs=1)
     shapely.prepare(area)
     west, _, east, _ = area.bounds
     whole_lines = lines(network.shapes, stretches_of(2 * selection.edges))
@@ -146,7 +162,7 @@ def _covered_parts(network: Network, selection: _Selection) -> tuple[Array, Arra
     point, fractions = points[segment], shapes.fractions.astype(float)
     before, after = fractions[point], fractions[point + 1]
     starts, ends = (before * (1 - shares) + after * shares for shares in (start_shares, end_shares))
-    return edges[edge_of_point[point]], starts, ends
+    return selection.edges[~is_partly_covered], edges[edge_of_point[point]], starts, ends
 
 
 def _covered_shares(segments: Array, area: Any) -> tuple[Array, Array, Array]:

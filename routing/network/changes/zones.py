@@ -1,49 +1,52 @@
-"""Roads that cross the border between two polygons with different speeds or costs."""
+"""Roads that run through several of a user's shapes, which may have different values."""
 
 import numpy as np
 import shapely
 
 from routing.network.changes.edge_index import EdgeParts
 from routing.network.model import Network
-from routing.network.shapes import lines, linestrings, stretches_of
-from routing.support.arrays import Array, matching_pairs
+from routing.support.arrays import Array, joined_ranges
 
 # Neighbours that were drawn or projected separately may overlap by this share of the smaller one.
 _SLIVER_SHARE = 0.01
+# Two lines that follow a road end to end may both claim this much of it, as at a bend.
+_SLIVER_M = 5
+
+
+def cut_at_overlaps(parts: EdgeParts) -> EdgeParts:
+    """The same roads, cut so that any two parts are either the same or do not overlap."""
+    if (parts.shares == 1).all():
+        return parts
+    bounds = np.column_stack(
+        [np.tile(parts.edges, 2), np.append(parts.starts, parts.starts + parts.shares)]
+    )
+    cuts, cut_of_bound = np.unique(bounds.round(9), axis=0, return_inverse=True)
+    first, last = cut_of_bound.reshape(2, -1)
+    piece, fractions = joined_ranges(first, last - first), cuts[:, 1]
+    return parts.take(np.arange(len(first)).repeat(last - first))._replace(
+        starts=fractions[piece], shares=fractions[piece + 1] - fractions[piece]
+    )
 
 
 def shared_among_zones(network: Network, parts: EdgeParts, shapes: Array) -> EdgeParts:
-    """Divide each edge that several polygons touch among those, by its length within each.
+    """Cut the parts at their overlaps, and give what two neighbouring shapes claim to the first.
 
-    `shapes` are by row. An edge stays whole if its polygons overlap, since that is a contradiction.
+    `shapes` are by row, with None for other roads. Where two rows really overlap, both keep the
+    part, since different values are then a contradiction.
     """
-    is_area = shapely.get_dimensions(shapes)[parts.rows] == 2
-    area_counts = np.bincount(parts.edges, is_area)[parts.edges]
-    shared = np.flatnonzero(
-        (area_counts > 1) & (area_counts == np.bincount(parts.edges)[parts.edges])
+    parts, is_repeat = cut_at_overlaps(parts).sorted_with_repeats(-np.arange(len(shapes)))
+    repeats = np.flatnonzero(is_repeat)
+    if not len(repeats):
+        return parts
+    row_pairs, pair = np.unique(parts.rows[[repeats - 1, repeats]], axis=1, return_inverse=True)
+    pair, shape_pairs = pair.ravel(), shapely.make_valid(shapes)[row_pairs]
+    dimensions = shapely.get_dimensions(shape_pairs)
+    common_area = shapely.area(shapely.intersection(*shape_pairs))
+    is_sliver_area = common_area <= _SLIVER_SHARE * shapely.area(shape_pairs).min(axis=0)
+    length_m = parts.shares[repeats] * network.edges.length_m[parts.edges[repeats]]
+    is_sliver_line = np.bincount(pair, length_m) / 2 <= _SLIVER_M  # It has both directions.
+    are_neighbours = np.where(
+        (dimensions == 2).all(axis=0), is_sliver_area, (dimensions > 0).all(axis=0) & is_sliver_line
     )
-    if not len(shared):
-        return parts
-    areas = shapely.make_valid(shapes)
-    shared = shared[~_has_overlapping_areas(parts.take(shared), areas)]
-    if not len(shared):
-        return parts
-    edges, near_lon = parts.edges[shared], shapely.bounds(areas[parts.rows[shared[0]]])[0]
-    roads = linestrings(*lines(network.shapes, stretches_of(edges)), near_lon)
-    inside_deg = shapely.length(shapely.intersection(roads, areas[parts.rows[shared]])) + 1e-15
-    shares, starts = parts.shares.copy(), parts.starts.copy()
-    shares[shared] = inside_deg / np.bincount(edges, inside_deg)[edges]
-    # Parts with equal starts and shares would count as one, so they are laid end to end.
-    in_order = shared[np.argsort(edges, kind="stable")]
-    starts[in_order] = (np.cumsum(shares[in_order]) - shares[in_order]) % 1
-    return parts._replace(starts=starts, shares=shares).take(shares > 1e-6)
-
-
-def _has_overlapping_areas(parts: EdgeParts, areas: Array) -> Array:
-    """By part, whether any two of the areas that touch its edge overlap."""
-    first, second = matching_pairs(parts.edges, parts.edges)
-    first, second = first[first < second], second[first < second]
-    row_pairs, pair = np.unique(parts.rows[[first, second]], axis=1, return_inverse=True)
-    common = shapely.area(shapely.intersection(*areas[row_pairs]))
-    overlaps = common > _SLIVER_SHARE * shapely.area(areas[row_pairs]).min(axis=0)
-    return np.isin(parts.edges, parts.edges[first[overlaps[pair.ravel()]]])
+    is_repeat[repeats[~are_neighbours[pair]]] = False
+    return parts.take(~is_repeat)

@@ -242,6 +242,7 @@ def _link_roads(
     lowest_id = min(0, network.ways.ids.min(initial=0))
     attributes = [tags | {"osmid": lowest_id - row} for row, tags in enumerate(links.tags, 1)]
     ways, way_flags = ways_of_attributes(attributes, profile)
+    way_flags[[not _has_entrances(tags) for tags in links.tags]] |= road_flags.BRIDGE
     rules = [way_rules.process_way(profile, tags) for tags in links.tags]
     ways.traits["rank"] = [rule.rank for rule in rules]
     by_direction = _link_directions(links, rules, length_m, profile)
@@ -250,6 +251,15 @@ def _link_roads(
     if (network.edges.flags & road_flags.KEEPS_LEFT > 0).mean() > 0.5:
         edges.flags[:] |= road_flags.KEEPS_LEFT
     return Roads(junctions, ways, edges, shapes)
+
+
+def _has_entrances(tags: dict[str, str]) -> bool:
+    """Whether trips from beside a link start on it.
+
+    A link passes over whatever it crosses, so a house that started on it would lose its own street.
+    Only the user can say that it is a street for houses, or lies on the ground.
+    """
+    return tags.get("highway") in ("residential", "living_street") or tags.get("bridge") == "no"
 
 
 def _link_shapes(

@@ -10,11 +10,12 @@ import pandas as pd
 from routing.engine.network_view import NetworkView
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
+from routing.network.changes.edge_values import listed_edges
+from routing.network.changes.other_traffic import PROFILE_KEY, kind_of_traffic
 from routing.network.changes.selection import EDGE_INDEX
 from routing.network.model import Network
 from routing.network.shapes import lines, linestrings, stretches_of
-from routing.network.weights import Weights
-from routing.search.graph import INFINITY
+from routing.network.weights import Weights, without_closed_parts
 from routing.support.arrays import Array, Texts, rows_of_items
 from routing.support.memory import release_memory
 
@@ -26,7 +27,7 @@ def open_edges(
 ) -> geopandas.GeoDataFrame:
     """The table of `Router.edges`."""
     release_memory(_BYTES_PER_ROW * len(weights.edge))
-    edges = np.flatnonzero(weights.edge < INFINITY)
+    edges, weights = listed_edges(weights), without_closed_parts(weights)
     length_m, duration_s = network_view.network.edges.length_m[edges], weights.duration_s[edges]
     figures = {
         "length_m": length_m,
@@ -116,4 +117,6 @@ def _frame(
         columns.setdefault(key, values)
     index = edge_table_index(network_view, directed)
     geometry = geopandas.array.GeometryArray(geometries, 4326)
-    return geopandas.GeoDataFrame(columns, index, geometry=geometry, copy=False)
+    frame = geopandas.GeoDataFrame(columns, index, geometry=geometry, copy=False)
+    frame.attrs[PROFILE_KEY] = kind_of_traffic(network.about)
+    return frame

@@ -12,7 +12,6 @@ from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
 from routing.io.tables.locations import ids_of
 from routing.io.tables.numbers import read_numbers
-from routing.network.weights import without_closed_parts
 from routing.search.graph import INFINITY
 from routing.services.export.edges import open_edges
 from routing.services.flows.demand import DemandMatrix, TripDemand, read_demand
@@ -118,11 +117,7 @@ def _edge_table(context: QueryContext, with_lines: bool) -> pd.DataFrame:
     """Making the lines takes longer than most flows do, so the scenario keeps that table."""
     scenario = context.scenario
     if not with_lines:
-        return open_edges(
-            scenario.network_view, without_closed_parts(scenario.weights), (), with_lines=False
-        )
+        return open_edges(scenario.network_view, scenario.weights, (), with_lines=False)
     if scenario.edge_table is None:
-        scenario.edge_table = open_edges(
-            scenario.network_view, without_closed_parts(scenario.weights), ()
-        )
+        scenario.edge_table = open_edges(scenario.network_view, scenario.weights, ())
     return scenario.edge_table
