@@ -53,6 +53,10 @@ def _profile_option(metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=text, rich_help_panel="Changes to the profile")
 
 
+def _graph_option(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="DIMACS and TNTP files")
+
+
 @dataclass(frozen=True)
 class NetworkOptions:
     """Which network to load. Each of the `FormatOptions` is a field of the same name."""
@@ -63,7 +67,7 @@ class NetworkOptions:
             "--network",
             "--osm",
             metavar="FILE",
-            help="An OSM file, GraphML or a saved network. Default: the sample.",
+            help="OSM, GraphML, DIMACS, TNTP or a saved network. Default: the sample.",
         ),
     ] = None
     region: Annotated[
@@ -71,6 +75,18 @@ class NetworkOptions:
     ] = None
     place: Annotated[
         str | None, Option(metavar="NAME", help="Download a town or district from Overpass.")
+    ] = None
+    node_file: Annotated[
+        Path | None, _graph_option("FILE", "DIMACS or TNTP coordinates, if they are not beside it.")
+    ] = None
+    node_crs: Annotated[
+        str | None, _graph_option("CODE", "The CRS of a TNTP node file, like EPSG:26771.")
+    ] = None
+    time_unit: Annotated[
+        str | None, _graph_option("UNIT", "Of DIMACS weights or TNTP times, like min or '0.1 s'.")
+    ] = None
+    length_unit: Annotated[
+        str | None, _graph_option("UNIT", "Of DIMACS weights or TNTP lengths, like mi or '0.1 m'.")
     ] = None
     profile: Annotated[
         str | None, Option(metavar="NAME", help="car (the default), truck, bike or foot.")
@@ -139,7 +155,7 @@ class NetworkOptions:
     @property
     def files(self) -> list[Path | None]:
         """Every input, so that no output replaces one."""
-        return [self.network, *self.change_files, *(self.elevation or ())]
+        return [self.network, self.node_file, *self.change_files, *(self.elevation or ())]
 
     def read_changes(self) -> list[tuple[Path, str, Any]]:
         """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""

@@ -13,12 +13,14 @@ from routing.geocode.coordinates import parse_coordinates
 from routing.io.sources import NetworkSource
 from routing.network.changes.edge_index import EdgeIndex
 from routing.network.edge_labels import EdgeLabels
-from routing.network.model import Network
+from routing.network.link_columns import LinkColumns
+from routing.network.model import Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
 from routing.network.scenery import LazyScenery
 from routing.network.spatial import bounds_deg
-from routing.place import Place
+from routing.place import Node, Place
+from routing.search.graph import NONE
 from routing.search.hierarchy.customizable import (
     CchTopology,
     ContractionOrder,
@@ -30,6 +32,7 @@ from routing.storage.cache import ArtifactCache
 from routing.support.jit import pinned, timed
 from routing.support.memory import release_memory
 from routing.support.progress import progress
+from routing.support.sphere import E7
 
 if TYPE_CHECKING:
     from routing.geocode.geocoder import Geocoder
@@ -58,6 +61,8 @@ class Engine:
         )
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes, EdgeLabels(self.network, cache))
+        link_columns = cache.artifacts.get("link-columns")
+        self.link_columns = link_columns.to(LinkColumns) if link_columns else None
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle_workspaces: list[QueryWorkspace] = []
         # Workspaces and their pool refer to each other, which would keep their memory until
@@ -90,17 +95,16 @@ class Engine:
         return parts
 
     def _routing_parts(self) -> dict[str, Artifact]:
-        addresses = self._addresses()
-        return {"network": self.cache.artifacts["network"]} | (
-            {"addresses": addresses} if addresses else {}
-        )
+        self._addresses()  # This builds them, if the source has any.
+        artifacts, names = self.cache.artifacts, ("network", "addresses", "link-columns")
+        return {name: artifacts[name] for name in names if name in artifacts}
 
     def with_network(self, network: Network) -> "Engine":
         """An engine for the same place with more links, which keeps the addresses and scenery."""
         artifacts = {
             name: artifact
             for name, artifact in self.cache.artifacts.items()
-            if name in ("addresses", "scenery")
+            if name in ("addresses", "scenery", "link-columns")
         }
         artifacts["network"] = Artifact.of(network._replace(scenery=None))
         keys = self.nodes.explicit_keys
@@ -151,11 +155,19 @@ class Engine:
     def is_online(self) -> bool:
         return self.geocoder_name == "nominatim"
 
+    def node_named(self, text: str) -> Node | None:
+        """The node that a text such as "node 17" names. Where no address could, "17" does too."""
+        has_addresses = self.network.about.is_from_osm or "addresses" in self.cache.artifacts
+        key = self.nodes.key_in(text, may_be_bare=not (has_addresses or self.is_online))
+        return None if key is None else Node(key)
+
     def geocode(self, text: str) -> Place:
         if not isinstance(text, str):
             raise InputError(f"{quoted(text)} is not text.", "Give an address, or 'lat,lon'.")
         if point := parse_coordinates(text):
             return Place(*point, f"{point[0]:.6f}, {point[1]:.6f}", "coordinates")
+        if node := self.node_named(text):
+            return self._place_of(node)
         if self.is_online:
             from routing.io.downloads import nominatim
 
@@ -164,9 +176,19 @@ class Engine:
         if self.geocoder is None:
             raise AddressNotFoundError(
                 f"Cannot look up {quoted(text)}: an imported graph has no addresses.",
-                "Give coordinates or routing.Node(id), or choose the geocoder 'nominatim'.",
+                "Give coordinates or a node, like 'node 17', or choose the geocoder 'nominatim'.",
             )
         return self.geocoder.geocode(text)
+
+    def _place_of(self, node: Node) -> Place:
+        require_coordinates(self.network)
+        junction, name = self.nodes.find_one(node.id), f"node {quoted(node.id)}"
+        if junction == NONE:
+            raise AddressNotFoundError(
+                f"There is no {name} among the junctions of this network.", "Check the id."
+            )
+        lat, lon = (self.network.junctions.points_e7[junction] / E7).tolist()
+        return Place(lat, lon, name, "crossing")
 
     @cached_property
     def geocoder(self) -> "Geocoder | None":

@@ -67,6 +67,8 @@ def network_from_graph(graph: Any, weight: str | None) -> ImportedGraph:
         raise InputError(f"The weight {quoted(weight)} is not the name of an edge attribute.")
     if weight is None:
         attributes = {key for *_, data in graph.edges(data=True) for key in data}
+        if {"speed_kph", "length"} <= attributes:
+            attributes.add("travel_time")
         weight = next((name for name in _DEFAULT_WEIGHTS if name in attributes), None)
     return _import(graph, weight, CAR, None)
 
@@ -113,6 +115,8 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     else:
         if metric is None:
             link_costs = _attribute_values(links, weight)
+            if weight == "travel_time":
+                _fill_in_times_from_speeds(links, link_costs, durations_s)
         else:
             link_costs = lengths_m if metric == "distance" else durations_s
         _check_costs(links, weight, link_costs)
@@ -157,6 +161,21 @@ def _attribute_values(links: list[Link], key: str) -> Array:
             return math.nan
 
     return np.array([number(data.get(key, math.nan)) for *_, data in links], float)
+
+
+def _fill_in_times_from_speeds(links: list[Link], costs: Array, durations_s: Array) -> None:
+    """Give each link that has a speed, but no travel time, its duration as its cost."""
+    for link in np.flatnonzero(np.isnan(costs)).tolist():
+        u, v, data = links[link]
+        if "speed_kph" not in data or isinstance(data.get("travel_time"), str):
+            continue
+        if not _attribute_values([links[link]], "speed_kph")[0] > 0:
+            raise InputError(
+                f"The edge from {quoted(u)} to {quoted(v)} has speed_kph = "
+                f"{quoted(data['speed_kph'])}, and no travel_time.",
+                "Give it a speed above 0, or choose another weight, such as 'length'.",
+            )
+        costs[link] = durations_s[link]
 
 
 def _check_costs(links: list[Link], weight: str, costs: Array) -> None:

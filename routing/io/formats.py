@@ -4,12 +4,15 @@ A file's name chooses its format. Importers are imported on use, since each has 
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 from routing.errors import InputError
-from routing.profiles.profile import Profile
+from routing.importers.graph_files import GraphFiles, dimacs_coordinates_beside, tntp_nodes_beside
+from routing.profiles.profile import CAR, Profile
 from routing.storage.artifacts import Artifact
+from routing.storage.files import FilePath, existing_file
 
 
 class FormatOptions(TypedDict, total=False):
@@ -17,6 +20,11 @@ class FormatOptions(TypedDict, total=False):
 
     Their `repr` is part of the cache's key, so they are plain values such as text and numbers.
     """
+
+    node_file: FilePath | None
+    node_crs: str | None
+    time_unit: str | None
+    length_unit: str | None
 
 
 class ReadRequest(NamedTuple):
@@ -62,7 +70,53 @@ def _read_graphml(request: ReadRequest) -> dict[str, Artifact]:
     return {"network": Artifact.of(network), "weights": Artifact.of(weights)}
 
 
-FORMATS = (FileFormat("a GraphML file", (".graphml",), _read_graphml),)
+def _read_dimacs(request: ReadRequest) -> dict[str, Artifact]:
+    from routing.importers.dimacs.road_network import network_from_dimacs
+
+    return network_from_dimacs(_graph_files(request))
+
+
+def _read_tntp(request: ReadRequest) -> dict[str, Artifact]:
+    from routing.importers.tntp.road_network import network_from_tntp
+
+    return network_from_tntp(_graph_files(request), request.options.get("node_crs"))
+
+
+def _graph_files(request: ReadRequest) -> GraphFiles:
+    if request.profile != CAR:
+        raise InputError(
+            f"{request.path.name} has its own costs, so no profile applies to it.",
+            "Leave the profile out.",
+        )
+    node_file = request.companions[0] if request.companions else None
+    units = request.options.get("time_unit"), request.options.get("length_unit")
+    return GraphFiles(request.path, node_file, request.metric, *units)
+
+
+def _node_file(
+    find_beside: Callable[[Path], Path | None], path: Path, options: Mapping[str, Any]
+) -> tuple[Path, ...]:
+    node_file = options.get("node_file") or find_beside(path)
+    return (existing_file(node_file),) if node_file else ()
+
+
+FORMATS = (
+    FileFormat("a GraphML file", (".graphml",), _read_graphml),
+    FileFormat(
+        "a DIMACS graph",
+        (".gr", ".gr.gz"),
+        _read_dimacs,
+        ("node_file", "time_unit", "length_unit"),
+        partial(_node_file, dimacs_coordinates_beside),
+    ),
+    FileFormat(
+        "a TNTP network",
+        (".tntp", ".tntp.gz"),
+        _read_tntp,
+        ("node_file", "node_crs", "time_unit", "length_unit"),
+        partial(_node_file, tntp_nodes_beside),
+    ),
+)
 
 
 def format_of(path: Path) -> FileFormat | None:

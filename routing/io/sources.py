@@ -33,9 +33,10 @@ _READING_CODE = (
 _PREPROCESSING_CODE = ("engine",)
 
 # These artifacts hold for any weights. Each of the others belongs to one set of weights.
-_SHARED_ARTIFACTS = "network", "addresses", "scenery", "order"
+_SHARED_ARTIFACTS = "network", "addresses", "scenery", "order", "link-columns"
 
-Rasters: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
+Files: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
+Rasters: TypeAlias = Files
 
 
 class NetworkSource(NamedTuple):
@@ -47,7 +48,7 @@ class NetworkSource(NamedTuple):
     options: dict[str, Any]
     """The options of its format that the user set."""
     companions: tuple[Path, ...]
-    """The other files that are read with it, such as one of coordinates."""
+    """The other files that are read with it, such as one of coordinates, or OSM changes."""
     file_digests: tuple[str, ...]
     """The digest of the file, and then that of each companion."""
     elevation: tuple[Path, ...]
@@ -56,14 +57,24 @@ class NetworkSource(NamedTuple):
 
     @classmethod
     def at(
-        cls, path: FilePath, elevation: Rasters = None, options: Mapping[str, Any] | None = None
+        cls,
+        path: FilePath,
+        elevation: Rasters = None,
+        options: Mapping[str, Any] | None = None,
+        updates: Files = None,
     ) -> "NetworkSource":
-        """Open a file, with an optional raster of heights, a folder of them, or a list of those."""
+        """Open a file. The other arguments are those of `Router.from_file`."""
         file, rasters = existing_file(path), _rasters(elevation)
         is_saved = container.is_container(file)
         file_format = None if is_saved else format_of(file)
         options = checked_options(file, file_format, options or {})
         companions = file_format.find_companions(file, options) if file_format else ()
+        if update_files := _listed(updates):
+            if is_saved or file_format:
+                raise InputError(
+                    f"OSM changes cannot be applied to {path}.", "Give them with the OSM file."
+                )
+            companions = tuple(map(existing_file, update_files))
         source = cls(
             path=file,
             is_saved=is_saved,
@@ -132,16 +143,22 @@ class NetworkSource(NamedTuple):
     def addresses(self) -> Artifact:
         """The index of an OSM file's addresses, which all profiles share."""
         key = f"{self.digest}-{code_digest(*_READING_CODE)}"
-        return self._cached(f"{key}-addresses", lambda: _read_addresses(self.path))["addresses"]
+        return self._cached(f"{key}-addresses", lambda: _read_addresses(self))["addresses"]
 
     def scenery(self) -> Artifact | None:
         """An OSM file's scenery, or None if it can no longer be read: a map is of use without."""
         key = f"{self.digest}-{code_digest(*_READING_CODE)}"
         try:
-            return self._cached(f"{key}-scenery", lambda: _read_scenery(self.path))["scenery"]
+            return self._cached(f"{key}-scenery", lambda: _read_scenery(self))["scenery"]
         except RoutingError as error:
             notice(f"Maps will show only roads. {error}")
             return None
+
+    def osm_file(self) -> contextlib.AbstractContextManager[Path]:
+        """The OSM data to read: the file itself, or a temporary copy that has its updates."""
+        from routing.importers.osm.updates import updated_file
+
+        return updated_file(self.path, self.companions)
 
     def _network_key(self, *settings: object) -> str:
         """The key of one network of this file, in the form that `storage.housekeeping` expects."""
@@ -169,6 +186,12 @@ def _require_digest(path: Path, digest: str) -> None:
         raise InputError(f"{path} has changed since it was opened.", "Load it again.")
 
 
+def _listed(files: Files) -> list[FilePath]:
+    if files is None:
+        return []
+    return list(files) if isinstance(files, list | tuple) else [files]
+
+
 def _rasters(elevation: Rasters) -> tuple[Path, ...]:
     """The files that a user's `elevation` stands for."""
     if elevation is None:
@@ -176,7 +199,7 @@ def _rasters(elevation: Rasters) -> tuple[Path, ...]:
     from routing.importers.osm.rasters import files_in_folder
 
     files: list[Path] = []
-    for path in elevation if isinstance(elevation, list | tuple) else [elevation]:
+    for path in _listed(elevation):
         is_folder = as_path(path).is_dir()
         files += map(existing_file, files_in_folder(as_path(path)) if is_folder else [path])
     return tuple(files)
@@ -273,23 +296,25 @@ def _read_osm(source: NetworkSource, profile: Profile) -> dict[str, Artifact]:
     for raster, digest in zip(source.elevation, source.elevation_digests, strict=True):
         _require_digest(raster, digest)
     path = source.path
-    with progress(f"Reading {path.name}", None):
-        network = network_from_osm(path, profile, source.elevation)
+    with progress(f"Reading {path.name}", None), source.osm_file() as file:
+        network = network_from_osm(file, profile, source.elevation)
     if skipped := network.about.skipped:
         counts = ", ".join(f"{what}: {count}" for what, count in skipped.items())
         notice(f"Skipped in {path.name}: {counts}.")
     return {"network": Artifact.of(network)}
 
 
-def _read_scenery(path: Path) -> dict[str, Artifact]:
+def _read_scenery(source: NetworkSource) -> dict[str, Artifact]:
     from routing.importers.osm.scenery_shapes import read_scenery
 
-    with progress(f"Reading the water, parks and places of {path.name}", None):
-        return {"scenery": Artifact.of(read_scenery(path))}
+    description = f"Reading the water, parks and places of {source.path.name}"
+    with progress(description, None), source.osm_file() as file:
+        return {"scenery": Artifact.of(read_scenery(file))}
 
 
-def _read_addresses(path: Path) -> dict[str, Artifact]:
+def _read_addresses(source: NetworkSource) -> dict[str, Artifact]:
     from routing.geocode.indexing import build_index
 
-    with progress(f"Indexing the addresses of {path.name}", None):
-        return {"addresses": build_index(path)}
+    description = f"Indexing the addresses of {source.path.name}"
+    with progress(description, None), source.osm_file() as file:
+        return {"addresses": build_index(file)}

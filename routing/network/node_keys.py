@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 import struct
 from collections.abc import Hashable, Sequence
 from functools import cached_property
@@ -15,7 +16,11 @@ from routing.network.model import Junctions
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 
+NODE_NAME = re.compile(r"\s*node\s*[\s:/]\s*(\S.*?)\s*", re.IGNORECASE)
+"""A node as text: "node 17", "node:17" or "node/17"."""
+
 _NO_ID = -(2**63)
+_INTEGER = re.compile(r"-?[0-9]{1,19}")
 
 
 class NodeKeys:
@@ -61,6 +66,19 @@ class NodeKeys:
         junction: int = by_id.item(ids.searchsorted(wanted_id, sorter=by_id) % len(ids))
         return junction if ids.item(junction) == wanted_id else NONE
 
+    def key_in(self, text: str, *, may_be_bare: bool) -> Hashable | None:
+        """The key that a text such as "node 17" names, or None if it names no node.
+
+        With `may_be_bare`, "17" does too. A number counts even if there is no such junction.
+        """
+        match = NODE_NAME.fullmatch(text)
+        if not (match or may_be_bare):
+            return None
+        name = match[1] if match else text.strip()
+        if name in self._keys_by_text:
+            return self._keys_by_text[name]
+        return int(name) if _INTEGER.fullmatch(name) else None
+
     def subset(self, junctions: Junctions) -> "NodeKeys":
         """The keys for an excerpt of the network, which has only these junctions."""
         if self._keys is None:
@@ -96,6 +114,10 @@ class NodeKeys:
     @cached_property
     def _ids_by_key(self) -> dict[Hashable, int]:
         return {key: junction_id for junction_id, key in (self._keys or {}).items()}
+
+    @cached_property
+    def _keys_by_text(self) -> dict[str, Hashable]:
+        return {str(key): key for key in (self._keys or {}).values()}
 
     def _junctions_of_ids(self, ids: Array) -> Array:
         return np.asarray(self._id_table.get_indexer(ids))

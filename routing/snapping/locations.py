@@ -66,7 +66,7 @@ def resolve(engine: Engine, location: Any) -> ResolvedLocation:
     """
     if type(location) is not tuple:
         if isinstance(location, str):
-            return engine.geocode(location)
+            return engine.node_named(location) or engine.geocode(location)
         if isinstance(location, Node):
             return location
         if isinstance(location, Place):
@@ -104,7 +104,9 @@ def resolve_many(engine: Engine, rows: list[Any] | Array) -> ResolvedLocations:
         from routing.io.downloads.nominatim import refuse_bulk
 
         plain_rows = (row.location if isinstance(row, Approach) else row for row in rows)
-        refuse_bulk({row for row in plain_rows if isinstance(row, str)})
+        refuse_bulk(
+            {row for row in plain_rows if isinstance(row, str) and not engine.node_named(row)}
+        )
 
     # An address is looked up only once, since that of a depot may stand in every row.
     addresses = dict.fromkeys(row for row in rows if isinstance(row, str))
@@ -128,9 +130,9 @@ def snap_request(engine: Engine, location: ResolvedLocation) -> bytes:
         return _JUNCTION_FIELDS.pack(
             math.nan, math.nan, 0, 0, NONE, junction, 0, lat_e7 / E7, lon_e7 / E7
         )
-    require_coordinates(engine.network)
     if isinstance(location, Approach):
         return _approach_request(engine, location)
+    require_coordinates(engine.network)
     assert isinstance(location, Place)
     is_building = location.precision not in _PRECISIONS_ON_ROADS
     return _POINT_FIELDS.pack(location.lat, location.lon, street_key(location.street), is_building)

@@ -169,6 +169,20 @@ def test_plain_graphml_keeps_its_lines_and_is_walked_at_walking_pace(tmp_path):
     assert route.duration_s == pytest.approx(route.distance_m * 3.6 / 5)
 
 
+def test_speeds_and_lengths_stand_in_for_travel_times():
+    graph = nx.DiGraph()
+    graph.add_edge(1, 3, length=1000, speed_kph=10)
+    graph.add_edges_from([(1, 2), (2, 3)], length=1000, speed_kph=100)
+    route = Router.from_networkx(graph).route(Node(1), Node(3))
+    assert (route.nodes, route.cost, route.duration_s) == ([1, 2, 3], 72, 72)
+    assert Router.from_networkx(graph, "length").route(Node(1), Node(3)).nodes == [1, 3]
+    graph[1][2]["travel_time"] = 100
+    assert Router.from_networkx(graph).route(Node(1), Node(3)).cost == 136
+    graph[1][3]["speed_kph"] = 0
+    with pytest.raises(InputError, match="from 1 to 3 has speed_kph = 0"):
+        Router.from_networkx(graph)
+
+
 def test_a_hub_needs_no_memory_for_all_pairs_of_its_neighbours():
     router = Router.from_networkx(nx.relabel_nodes(nx.star_graph(20_000), np.str_))
     assert router.prepare("ch").size_bytes < 20e6  # of which the core's table is 13 MB

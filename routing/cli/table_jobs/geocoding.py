@@ -3,16 +3,19 @@
 import functools
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from routing.errors import AmbiguousAddressError, InputError, RoutingError
+from routing.importers.crs import ToDegrees
 from routing.io.tables.columns import LocationColumns, TripEnd, is_known_name, quoted_names
-from routing.io.tables.location_cells import LocationReader, ToDegrees, with_town_rule
+from routing.io.tables.location_cells import LocationReader, with_town_rule
 from routing.io.tables.reading import Chunk, OpenTable
-from routing.place import Place
+from routing.place import Node, Place
 from routing.router import Router
+from routing.snapping.waypoints import label
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
@@ -54,9 +57,9 @@ class TableGeocoder:
 
     def locate_fixed(self, text: str, end: TripEnd) -> GeocodedRows:
         """One location for all rows. If it fails, they all would, so its error is raised."""
-        place = self._router.geocode(text.strip())
+        place = self._place_or_node(text.strip())
         self._router.nearest(place)
-        for sentence in place.notices:
+        for sentence in place.notices if isinstance(place, Place) else ():
             notice(sentence)
         return GeocodedRows([place], _match_columns(end, {0: place}, 1))
 
@@ -80,7 +83,8 @@ class TableGeocoder:
             row: self._geocode(location) if isinstance(location, str) else location
             for row, location in other_rows.items()
         }
-        matches = _match_columns(end, geocoded, len(points)) if columns.address else {}
+        has_addresses = columns.address and not columns.is_node
+        matches = _match_columns(end, geocoded, len(points)) if has_addresses else {}
         if not geocoded:
             return GeocodedRows(points, matches)
         pairs = enumerate(zip(*points.T.tolist(), strict=True))
@@ -98,9 +102,12 @@ class TableGeocoder:
             return False
         return isinstance(self._geocode(text), Place | AmbiguousAddressError)
 
-    def _look_up(self, text: str) -> Place | RoutingError:
+    def _place_or_node(self, text: str) -> Place | Node:
+        return self._router._engine.node_named(text) or self._router.geocode(text)
+
+    def _look_up(self, text: str) -> Place | Node | RoutingError:
         try:
-            return self._router.geocode(text)
+            return self._place_or_node(text)
         except RoutingError as error:
             return error.with_traceback(None)
 
@@ -109,7 +116,8 @@ class TableGeocoder:
         if self._router.geocodes_online:
             from routing.io.downloads.nominatim import refuse_bulk
 
-            self._sent_online.update(text for text in locations if isinstance(text, str))
+            texts = (text for text in locations if isinstance(text, str))
+            self._sent_online.update(filterfalse(self._router._engine.node_named, texts))
             refuse_bulk(self._sent_online)
 
 
@@ -119,6 +127,8 @@ def _match_columns(end: TripEnd, geocoded: dict[int, Any], row_count: int) -> di
     for row, location in geocoded.items():
         if isinstance(location, Place):
             labels[row], precisions[row] = location.label, location.precision
+        elif isinstance(location, Node):
+            labels[row], precisions[row] = label(location), "node"
         elif isinstance(location, RoutingError):
             precisions[row] = None
     return {

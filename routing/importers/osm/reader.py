@@ -97,10 +97,10 @@ def open_osm(path: Path) -> Iterator["OsmFile"]:
     if path.suffix.lower() not in _FORMATS:
         raise InputError(
             f"{path} is not a kind of file that can be loaded.",
-            "Give an OSM file (.osm.pbf, .osm, .osm.gz, .osm.bz2), a .graphml file or a saved "
-            "network.",
+            "Give an OSM file (.osm.pbf, .osm, .osm.gz, .osm.bz2), GIS lines, a .graphml, .gr or "
+            ".tntp file, or a saved network.",
         )
-    with _translating_errors(path):
+    with translating_errors(path):
         scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
     with scratch as folder, utf8_file_names(path, folder), ExitStack() as streams:
         osm = OsmFile(path, Path(folder), streams)
@@ -124,17 +124,28 @@ class OsmFile:
         self._has_repeats = False
         file_format = _FORMATS[path.suffix.lower()]
         self._source = osmium.io.File(str(path), file_format)
+        self._pbf_path = path
         if file_format != "pbf":
             # XML is slow to parse, and there are several passes to come.
-            copy = self._copy(osmium.osm.ALL, [], "copy.pbf", _UNCOMPRESSED_PBF)
-            self._source = osmium.io.File(str(copy), "pbf")
-            with _translating_errors(path):
+            self._pbf_path = self._copy(osmium.osm.ALL, [], "copy.pbf", _UNCOMPRESSED_PBF)
+            self._source = osmium.io.File(str(self._pbf_path), "pbf")
+            with translating_errors(path):
                 self._deleted_ids, remarks = read_marks(path)
             if errors := [text.strip() for text in remarks if _reports_failure(text)]:
                 raise InputError(
                     f"{path} is an incomplete Overpass reply: {quoted(errors[0])}.",
                     "Download it again, for a smaller area or with a longer time limit.",
                 )
+
+    @property
+    def pbf_path(self) -> Path:
+        """The file itself, or its temporary copy if it is not PBF."""
+        return self._pbf_path
+
+    @property
+    def has_deletion_marks(self) -> bool:
+        """Whether an editor has marked elements as deleted, which osmium does not see."""
+        return any(self._deleted_ids.values())
 
     def nodes(self, keys: Collection[str] = (), *, tags: TagPairs = ()) -> OsmNodes:
         """The nodes that have any of these keys, or else any of these tags."""
@@ -183,7 +194,7 @@ class OsmFile:
         """A handler that gives ways the locations of their nodes, in whatever order those come."""
         locator = osmium.NodeLocationsForWays(osmium.index.create_map(_LOCATION_INDEX))
         locator.ignore_errors()
-        with _translating_errors(self._path), osmium.io.Reader(self._source, NODE) as reader:
+        with translating_errors(self._path), osmium.io.Reader(self._source, NODE) as reader:
             osmium.apply(reader, locator)
         return locator
 
@@ -200,7 +211,7 @@ class OsmFile:
 
     def _has_locations_on_ways(self) -> bool:
         with (
-            _translating_errors(self._path),
+            translating_errors(self._path),
             osmium.io.Reader(self._source, osmium.osm.NOTHING) as reader,
         ):
             header = reader.header()
@@ -288,16 +299,17 @@ class OsmFile:
         """Write the elements that pass the handlers to a temporary file, and return its path."""
         copy = self._scratch / name
         target = osmium.io.File(str(copy), f"{file_format},{_WRITER_OPTIONS}")
-        with _translating_errors(self._path), osmium.io.Reader(self._source, kinds) as reader:
+        with translating_errors(self._path), osmium.io.Reader(self._source, kinds) as reader:
             writer = osmium.SimpleWriter(target, overwrite=True)
             try:
                 osmium.apply(reader, *handlers, writer)
             finally:
-                _close(writer)
+                close_writer(writer)
         return copy
 
 
-def _close(writer: Any) -> None:
+def close_writer(writer: Any) -> None:
+    """Close one of osmium's writers, and survive it if that fails."""
     try:
         writer.close()
     except BaseException:
@@ -308,7 +320,7 @@ def _close(writer: Any) -> None:
 
 
 @contextmanager
-def _translating_errors(path: Path) -> Iterator[None]:
+def translating_errors(path: Path) -> Iterator[None]:
     """Turn the exceptions of osmium and of the XML parser into this package's errors."""
     try:
         yield

@@ -38,6 +38,7 @@ _NAMES_BY_FIELD = {
         "latlon", "latlng", "wkt",
     ),
     "place": ("place",),
+    "node": ("node", "nodeid"),
     "point": ("geometry", "geom", "thegeom", "point", "geopoint", "gps", "latlong"),
 }  # fmt: skip
 _FIELD_BY_NAME = {name: field for field, names in _NAMES_BY_FIELD.items() for name in names} | {
@@ -93,6 +94,8 @@ class LocationColumns(NamedTuple):
     """The columns whose names are neither known nor given by the user, and so may be data."""
     may_be_towns: bool = False
     """Whether a row may give only a town, which holds if no row of the table gives more."""
+    is_node: bool = False
+    """Whether the one column of the `address` holds the ids of nodes."""
 
     @property
     def used(self) -> list[int]:
@@ -263,6 +266,10 @@ def is_latitude(name: str) -> bool:
     return _meaning(name).field == "lat"
 
 
+def is_node_column(name: str) -> bool:
+    return _meaning(name).field == "node"
+
+
 def is_known_name(name: str) -> bool:
     """Whether this is the name of some part of a location."""
     return _meaning(name).field is not None
@@ -278,7 +285,7 @@ def _not_found(header: Sequence[str], end: TripEnd, is_only_end: bool) -> InputE
     whole, prefix = ("address", "") if is_only_end else (end.words[0], f"{end.words[0]}_")
     hint = (
         f"The header should name {whole}; or {prefix}street, {prefix}number and {prefix}town; "
-        f"or {prefix}lat and {prefix}lon."
+        f"{prefix}lat and {prefix}lon; or {prefix}node."
     )
     if end.option:
         fixed = "" if is_only_end else f", or give one location for all rows with {end.option}"
@@ -340,6 +347,8 @@ def _named_columns(header: Sequence[str], text: str) -> LocationColumns:
             )
         chosen += matches
     fields = [_meaning(header[column]).field for column in chosen]
+    if fields == ["node"]:
+        return _node_column(chosen[0])
     if fields in (["lon", "lat"], ["x", "y"]):
         return LocationColumns(lat_lon=(chosen[1], chosen[0]))
     if fields in (["lat", "lon"], ["y", "x"]):
@@ -438,11 +447,17 @@ def _address_columns(group: _Group, street: int) -> LocationColumns:
     )
 
 
+def _node_column(column: int) -> LocationColumns:
+    return LocationColumns(address=((column,),), street=(column,), is_node=True)
+
+
 def _choices(group: _Group) -> list[LocationColumns]:
     """The ways to read a group of columns. More than one means that they are ambiguous."""
     pairs, area = _pairs(group), _postcode_and_town(group)
     streets = _columns_of(group, *_STREET_FIELDS) or ([] if pairs else _columns_of(group, "point"))
     addresses = [_address_columns(group, street) for street in streets]
+    if "node" in group and not (addresses or pairs):
+        return list(map(_node_column, group["node"]))
     # Half a pair of coordinates is a mistake, which routing to the town would hide. But "long"
     # may be just a word, as in long_name.
     longitudes = group.get("lon", {}).values()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from routing.io.tables.columns import (
     find_plain_columns,
     find_shape_columns,
     find_trip_columns,
+    is_node_column,
 )
 from routing.io.tables.location_cells import (
     LocationReader,
@@ -42,6 +44,7 @@ from routing.io.tables.numbers import (
 )
 from routing.io.tables.reading import MAX_WHOLE_ROWS, Chunk, OpenTable, TableFile, open_table
 from routing.io.tables.stop_columns import find_stop_columns
+from routing.place import Node
 from routing.storage.files import FilePath
 from routing.support.arrays import Array
 
@@ -131,7 +134,7 @@ def locations_in_frame(frame: pd.DataFrame, role: Role | None = None) -> list[An
     if file_header != header:
         if _has_shapes(frame):
             return _locations_of_shapes(frame, header, role)
-        if len(header) == 1:
+        if len(header) == 1 and not is_node_column(header[0]):
             return list(frame.iloc[:, 0])
         columns = _frame_columns(header, role)
     return _locations(frame, columns, role)
@@ -283,6 +286,10 @@ def _locations(
         points = _points(frame, columns.lat_lon)
         if np.abs(points[:, 0]).max(initial=0) <= 90 and np.abs(points[:, 1]).max(initial=0) <= 180:
             return points
+    elif columns.is_node:
+        cells = frame.iloc[:, columns.used[0]]
+        if cells.dtype.kind in "iu" and not cells.hasnans:
+            return list(map(Node, cells.tolist()))
     elif len(columns.used) == 1 and columns.with_house_numbers is None:
         addresses = list(frame.iloc[:, columns.used[0]].tolist())
         if set(map(type, addresses)) == {str} and all(map(is_ready_to_look_up, set(addresses))):
@@ -323,7 +330,8 @@ def _as_cells(frame: pd.DataFrame, columns: LocationColumns) -> tuple[pa.Table, 
         for row, (cell, is_blank) in enumerate(zip(series.tolist(), series.isna(), strict=True)):
             if is_blank:
                 continue
-            is_object = column in columns.street and not isinstance(cell, str)
+            is_id = columns.is_node and isinstance(cell, Real)
+            is_object = column in columns.street and not (isinstance(cell, str) or is_id)
             if is_object or isinstance(cell, InputError):
                 objects[row] = cell
             else:

@@ -4,7 +4,7 @@ Addresses are not looked up here, since that needs the map data.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +13,12 @@ import pyarrow.compute as pc
 
 from routing.errors import InputError, quoted
 from routing.geocode.coordinates import parse_coordinates
+from routing.importers.crs import ToDegrees
+from routing.importers.crs import to_degrees_from as to_degrees_from
 from routing.io.tables.columns import SHAPE, LocationColumns, TripEnd, is_latitude, quoted_names
 from routing.io.tables.numbers import BLANK_WORDS, read_decimals
 from routing.io.tables.reading import Chunk, OpenTable
+from routing.network.node_keys import NODE_NAME
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
@@ -28,9 +31,6 @@ _FLOAT_TAIL = re.compile(r"(?<![\d.,])(\d+)[.,]00?(?![\d.]|,\d)")
 RowLocation = str | tuple[float, float] | InputError
 """What a row gives: text to look up, a point, or the reason why it gives neither."""
 
-ToDegrees = Callable[[Array, Array], tuple[Array, Array]]
-"""From x and y to longitude and latitude."""
-
 
 class RowLocations(NamedTuple):
     """The locations in some rows of a table."""
@@ -39,16 +39,6 @@ class RowLocations(NamedTuple):
     """By row: lat, lon. It holds NaN where the row has no plain coordinates."""
     other_rows: dict[int, RowLocation]
     """By row, for the rows that `points` does not answer."""
-
-
-def to_degrees_from(crs: str) -> ToDegrees:
-    """The transformation from a coordinate reference system, such as EPSG:3067."""
-    import pyproj
-
-    try:
-        return pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform
-    except pyproj.exceptions.ProjError:
-        raise InputError(f"Unknown CRS {quoted(crs)}.", "Give a code such as EPSG:3067.") from None
 
 
 def with_town_rule(columns: LocationColumns, chunks: Iterable[pa.Table]) -> LocationColumns:
@@ -182,6 +172,8 @@ def _row_location(cells: dict[int, str], columns: LocationColumns, end: TripEnd)
             return error.with_traceback(None)
     parts = [[_without_float_tail(cells[column]) for column in part] for part in columns.address]
     address = ", ".join(filter(None, (" ".join(filter(None, part)) for part in parts)))
+    if columns.is_node and address:
+        return address if NODE_NAME.fullmatch(address) else f"node {address}"
     if len(street) == 1 and address != street[0] and _is_point(street[0]):
         return street[0]  # the town beside it would make it an address
     if address and (any(street) or columns.may_be_towns):

@@ -29,12 +29,20 @@ def is_table_path(value: Any) -> bool:
     return isinstance(value, os.PathLike)
 
 
+def is_trips_file(value: Any) -> bool:
+    """Whether a value names a TNTP file, which can be a demand but is no table of places."""
+    is_name = isinstance(value, str | os.PathLike)
+    return is_name and os.fspath(value).lower().endswith((".tntp", ".tntp.gz"))
+
+
 def as_table(value: Any, role: Role | None = None) -> Any:
     """The DataFrame or GeoDataFrame in a file that `value` names, or else `value` as it is.
 
     The file is read as the commands read it: see `frames.read_places`. The table remembers which
     of its columns were chosen for the `role`, so `as_rows` need not be told again.
     """
+    if is_trips_file(value):
+        raise InputError(f"{value} is no table of places.", "It can be the demand of flows.")
     if not is_table_path(value):
         return value
     from routing.io.tables.frames import read_places

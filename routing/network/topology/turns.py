@@ -102,7 +102,8 @@ def build_turns(
         roads: The junctions and edges.
         controls: Their gates, signals and turn restrictions.
         levels: By directed edge, its access level, with enclaves restricted.
-        profile: The traveller. With None, every junction is plain and every turn is free.
+        profile: The traveller. With None every turn is free, and every junction is plain unless
+            its gate is closed. Trips may then start and end there, but no arc leads through.
 
     Raises:
         InputError: Too many roads meet at one junction, or there are too many turns in all.
@@ -111,7 +112,7 @@ def build_turns(
     first_exit, exits = _exits(edges, junction_count)
     restrictions = _restrictions_of(controls)
     histories = _histories(restrictions)
-    is_plain = np.ones(junction_count, bool)
+    is_plain = controls.gate_level != CLOSED
     if profile:
         is_plain = _plain_junctions(edges, controls, levels, profile, histories)
         _require_few_roads(roads, is_plain)
@@ -128,6 +129,8 @@ def build_turns(
         timed_bans = _apply_restrictions(arcs, is_permitted, edges, restrictions, states.by_history)
         delay_s = delays_s(roads, geometry, profile, controls.has_signal)
         del geometry  # This and the arcs below are freed early, to lower the peak of memory.
+    else:
+        is_permitted = is_plain[arcs.junction]
 
     timed_arcs, timed_rule, timed_level = np.array(timed_bans, np.int32).reshape(-1, 3).T
     state_count = len(states.junction)

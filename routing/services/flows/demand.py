@@ -7,9 +7,11 @@ import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.io.tables.demand_files import demand_columns, read_demand_file
-from routing.io.tables.locations import is_table_path
+from routing.io.tables.locations import as_rows, ids_of, is_table_path, is_trips_file
 from routing.io.tables.numbers import read_numbers
 from routing.network.changes.selection import describe_rows
+from routing.place import Node
+from routing.storage.files import existing_file
 from routing.support.arrays import Array
 
 
@@ -37,6 +39,40 @@ class DemandMatrix(NamedTuple):
         """A dense copy of the demand between two unbroken runs of positions."""
         cells = self.cells[origins[0] : origins[-1] + 1, targets[0] : targets[-1] + 1]
         return np.array(cells.toarray() if hasattr(cells, "toarray") else cells, order="C")
+
+
+def with_zones(origins: Any, targets: Any, demand: Any) -> tuple[Any, Any, Any]:
+    """The origins, targets and demand of a query, with a TNTP trips file read into them.
+
+    That file may stand in the place of the demand, or alone in that of the origins. Without
+    origins, its zones are the nodes of the same numbers.
+    """
+    if is_trips_file(origins) and targets is None and demand is None:
+        origins, demand = None, origins
+    if not is_trips_file(demand):
+        if origins is None:
+            raise InputError("There are no origins.", "Give them, or a TNTP trips file as demand.")
+        return origins, targets, demand
+
+    from routing.importers.tntp.reader import read_trips
+
+    trips = read_trips(existing_file(demand))
+    if origins is None:
+        origins = list(map(Node, trips.zones.tolist()))
+    table = {"origin": trips.origins, "target": trips.targets, "demand": trips.amounts}
+    return _by_zone(origins), None if targets is None else _by_zone(targets), pd.DataFrame(table)
+
+
+def _by_zone(locations: Any) -> Any:
+    """The locations under the numbers that zones have: those of their nodes, or else from 1."""
+    rows = as_rows(locations)
+    if len(rows) and all(isinstance(row, Node) for row in rows):
+        return pd.Series(rows, [row.id for row in rows])
+    ids = ids_of(locations)
+    if ids is not None and not ids.equals(pd.RangeIndex(len(rows))):
+        return locations
+    numbers = pd.RangeIndex(1, len(rows) + 1)
+    return pd.Series(list(rows), numbers) if ids is None else locations.set_axis(numbers)
 
 
 def read_demand(demand: Any, origin_ids: pd.Index, target_ids: pd.Index) -> Array | TripDemand:

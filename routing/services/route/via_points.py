@@ -70,7 +70,8 @@ def legs_through_stops(search: LegSearch, turn_at_via: bool) -> PartialRoute:
     network = search.workspace.scratch.network
     is_plain = network.turns.is_plain[junctions[junctions != NONE]]
     may_turn = not network.about.is_vehicle  # A walker may, but still opens no barrier by it.
-    if turn_at_via or (may_turn and is_plain.all()):
+    # The only junctions of an imported graph that are not plain are zones, where a trip may stop.
+    if turn_at_via or (may_turn and (is_plain.all() or not network.about.is_from_osm)):
         return _independent_legs(search)
     if may_turn:
         return _best_route(search, count_per_turn=0)

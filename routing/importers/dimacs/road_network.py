@@ -1,0 +1,82 @@
+"""A DIMACS graph as a network. Its weights are the costs, and have no unit unless a user says."""
+
+from pathlib import Path
+
+import numpy as np
+
+from routing.errors import InputError
+from routing.importers.dimacs.reader import read_arcs, read_coordinates
+from routing.importers.graph_files import GraphFiles
+from routing.importers.straight_links import Links, Nodes, network_from_links
+from routing.importers.units import check_units, metres_in, seconds_in
+from routing.search.graph import MAX_TOTAL_WEIGHT
+from routing.storage.artifacts import Artifact
+from routing.support.arrays import Array
+
+_UNITS_PER_DEGREE = 1_000_000
+_MAX_SUM_OF_WEIGHTS = MAX_TOTAL_WEIGHT // 4  # `to_whole_weights` would round a greater sum's parts.
+
+
+def network_from_dimacs(files: GraphFiles) -> dict[str, Artifact]:
+    """Read a graph, and give its network and weights.
+
+    Either unit says what the weights are, and the costs are then in seconds or in metres.
+    """
+    path, node_file, metric, time_unit, length_unit = files
+    check_units(time_unit, length_unit)
+    if time_unit and length_unit:
+        raise InputError(
+            f"The weights of {path.name} cannot be both times and lengths.",
+            "Give time_unit or length_unit.",
+        )
+    if metric and not (time_unit if metric == "time" else length_unit):
+        option = "time_unit" if metric == "time" else "length_unit"
+        raise InputError(
+            f"{path.name} does not say that its weights are a {metric}, or in what unit.",
+            f"Leave the metric out to minimise them as they are, or give {option}.",
+        )
+    arcs = read_arcs(path)
+    if arcs.weight.sum() > _MAX_SUM_OF_WEIGHTS:
+        raise InputError(
+            f"The weights of {path.name} add up to more than {_MAX_SUM_OF_WEIGHTS:.1e}, which is "
+            "the limit for exact sums.",
+            "Divide them all by one number.",
+        )
+    xy = read_coordinates(node_file, arcs.node_count) if node_file else None
+    if xy is not None:
+        xy /= _UNITS_PER_DEGREE
+    nodes = Nodes(np.arange(1, arcs.node_count + 1), xy, xy is not None and _are_degrees(xy))
+
+    unit_s, unit_m = seconds_in(time_unit), metres_in(length_unit)
+    duration_s = arcs.weight * unit_s if unit_s else None
+    length_m = arcs.weight * unit_m if unit_m else None
+    metric = "time" if unit_s else "distance" if unit_m else "weight"
+    costs = arcs.weight * (unit_s or unit_m or 1)
+    links = Links(arcs.tail, arcs.head, costs, length_m, duration_s)
+    return network_from_links(nodes, links, metric, _notices(path, node_file, nodes, links))
+
+
+def _are_degrees(xy: Array) -> bool:
+    """Generated graphs have small whole numbers, which would all lie in the sea at 0, 0."""
+    farthest_x, farthest_y = (np.abs(axis).max() for axis in xy.T)
+    return bool(farthest_x <= 180 and farthest_y <= 90 and max(farthest_x, farthest_y) > 1)
+
+
+def _notices(path: Path, node_file: Path | None, nodes: Nodes, links: Links) -> list[str]:
+    notices = []
+    if links.duration_s is None and links.length_m is None:
+        notices.append(
+            f"{path.name} does not say what its weights measure, so they are costs without a unit, "
+            "and durations are unknown. Say with --time-unit or --length-unit (time_unit, "
+            "length_unit)."
+        )
+    if node_file is None:
+        notices.append(f"No .co file lies beside {path.name}, so there are no maps.")
+    elif not nodes.is_on_earth:
+        notices.append(
+            f"The coordinates in {node_file.name} are not millionths of a degree, so there are no "
+            "maps."
+        )
+    elif links.length_m is None:
+        notices.append(f"Distances are straight lines between the nodes of {node_file.name}.")
+    return notices

@@ -1,0 +1,134 @@
+"""A TNTP network as a network. Its costs are the free-flow times, in the file's own unit."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from routing.errors import InputError
+from routing.importers.crs import to_degrees_from
+from routing.importers.graph_files import GraphFiles
+from routing.importers.straight_links import Links, Nodes, network_from_links
+from routing.importers.tntp.reader import LinkTable, read_links, read_nodes
+from routing.importers.units import check_units, metres_in, seconds_in
+from routing.storage.artifacts import Artifact
+from routing.support.arrays import Array
+
+# Node files name no coordinate system. Those in miles or on a grid count from near 0, 0, or span
+# more than a city's degrees would.
+_LEAST_DEG_FROM_ZERO, _MAX_SPAN_DEG, _MAX_USUAL_LINK_DEG = 10, 5, 0.1
+
+
+def network_from_tntp(files: GraphFiles, node_crs: str | None) -> dict[str, Artifact]:
+    """Read a network file, and give its network, its weights and the columns of its links.
+
+    A user's units count before those that its header states.
+    """
+    path, node_file, metric, time_unit, length_unit = files
+    check_units(time_unit, length_unit)
+    if node_crs and not node_file:
+        raise InputError(f"No node file lies beside {path.name}.", "Name it with node_file.")
+    table = read_links(path)
+    columns = dict(table.columns)
+    ends = np.array([columns.pop("init_node"), columns.pop("term_node")], np.int64)
+    # A zone may have no links. Its number is known only if the file counts its nodes from 1.
+    ids = np.union1d(
+        ends, np.arange(1, table.zone_count + 1) if ends.min() <= table.zone_count else ends
+    )
+    tail, head = ids.searchsorted(ends)
+
+    xy, is_on_earth, node_notice = (
+        None,
+        False,
+        f"No node file lies beside {path.name}, so there are no maps.",
+    )
+    if node_file:
+        xy, is_on_earth, node_notice = _positions(node_file, node_crs, ids, tail, head)
+    nodes = Nodes(ids, xy, is_on_earth, is_zone=ids < table.first_thru_node)
+
+    time_unit = time_unit or _stated_unit(table, "free_flow_time", seconds_in)
+    length_unit = length_unit or _stated_unit(table, "length", metres_in)
+    unit_s, unit_m = seconds_in(time_unit), metres_in(length_unit)
+    times, lengths = columns["free_flow_time"], columns["length"]
+    duration_s = times * unit_s if unit_s else None
+    length_m = lengths * unit_m if unit_m else None
+    costs = times
+    if metric == "distance":
+        metric, costs = ("link_length", lengths) if length_m is None else (metric, length_m)
+    elif metric == "time" and duration_s is not None:
+        costs = duration_s
+    else:
+        metric = "free_flow_time"
+    is_closed = np.isinf(times) | np.isinf(lengths)
+    links = Links(tail, head, np.where(is_closed, np.inf, costs), length_m, duration_s)
+
+    notices = [*_unit_notices(path, metric, time_unit, length_unit, is_on_earth), node_notice]
+    notices += [f"{name} in {path.name} is not used." for name in table.cost_factors]
+    return network_from_links(nodes, links, metric, list(filter(None, notices)), columns)
+
+
+def _stated_unit(
+    table: LinkTable, column: str, size: Callable[[object], float | None]
+) -> str | None:
+    """The unit that a header gives a column, if it is one that `size` knows."""
+    unit = table.units.get(column)
+    return unit if size(unit) else None
+
+
+def _unit_notices(
+    path: Path, metric: str, time_unit: str | None, length_unit: str | None, is_on_earth: bool
+) -> list[str]:
+    notices = []
+    if not time_unit:
+        notices.append(
+            f"{path.name} states no unit of time, so durations are unknown. Give it with "
+            "--time-unit (time_unit)."
+        )
+    elif metric == "free_flow_time":
+        notices.append(f"Costs are the free-flow times of {path.name}, in {time_unit}.")
+    if not length_unit:
+        distances = "straight lines between nodes" if is_on_earth else "unknown"
+        notices.append(
+            f"{path.name} states no unit of length, so distances are {distances}. Give it with "
+            "--length-unit (length_unit)."
+        )
+    return notices
+
+
+def _positions(
+    node_file: Path, node_crs: str | None, ids: Array, tail: Array, head: Array
+) -> tuple[Array | None, bool, str]:
+    """The x and y of these nodes, whether they are on the Earth, and a notice or else ""."""
+    table = read_nodes(node_file)
+    if missing := [node for node in ids.tolist() if node not in table.xy_by_node]:
+        return None, False, (
+            f"{node_file.name} lacks {len(missing):,} of the nodes, such as node {missing[0]}, so "
+            "there are no maps."
+        )  # fmt: skip
+    xy = np.array([table.xy_by_node[node] for node in ids.tolist()])
+    if node_crs or table.is_in_degrees:
+        return _as_degrees(node_file, xy, node_crs or "EPSG:4326"), True, ""
+    if _look_like_degrees(xy, tail, head):
+        return xy, True, f"X and Y in {node_file.name} are read as longitude and latitude."
+    return xy, False, (
+        f"{node_file.name} names no coordinate system, so there are no maps. Give it with "
+        "--node-crs (node_crs)."
+    )  # fmt: skip
+
+
+def _look_like_degrees(xy: Array, tail: Array, head: Array) -> bool:
+    return bool(
+        (np.abs(xy) <= (180, 90)).all()
+        and np.abs(xy).max(axis=1).min() > _LEAST_DEG_FROM_ZERO
+        and 0 < np.ptp(xy, axis=0).max() < _MAX_SPAN_DEG
+        and np.median(np.hypot(*(xy[tail] - xy[head]).T)) < _MAX_USUAL_LINK_DEG
+    )
+
+
+def _as_degrees(node_file: Path, xy: Array, crs: str) -> Array:
+    lon_lat = np.column_stack(to_degrees_from(crs)(*xy.T))
+    if not (np.abs(lon_lat) <= (180, 90)).all():
+        raise InputError(
+            f"The coordinates in {node_file.name} are not in {crs}.", "Give their CRS as node_crs."
+        )
+    return lon_lat
