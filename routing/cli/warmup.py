@@ -5,6 +5,7 @@ tests/cli/test_compile_command.py checks that, and that no kernel is left out.
 """
 
 import os
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -37,6 +38,13 @@ def _contracting() -> None:
     import networkx
 
     Router.from_networkx(networkx.path_graph(9)).prepare("ch")  # has no coordinates to cut along
+
+
+def _graph_files() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        graph = Path(folder, "street.gr")
+        graph.write_text("p sp 2 2\na 1 2 1\na 2 1 1\n")
+        Router.from_file(graph)
 
 
 def _routes(algorithm: str) -> None:
@@ -155,5 +163,6 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,
     "checking-bounds": _checking_bounds,
+    "graph-files": _graph_files,
 }
 """By feature. Neighbours in this order run side by side, so they should share little code."""

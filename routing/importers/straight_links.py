@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.importers.networkx_geometry import NO_LINK
+from routing.importers.link_pairs import paired_links
 from routing.network.link_columns import LinkColumns
 from routing.network.model import (
     IMPORTED_PROFILE,
+    Shapes,
     TrafficControls,
     Ways,
     round_for_exact_sums,
 )
-from routing.network.shapes import build_shapes
+from routing.network.shapes import NO_HEIGHTS, NO_NODE_IDS
 from routing.network.topology.assemble import about, build_network
 from routing.network.topology.roads import (
     Roads,
@@ -29,9 +30,12 @@ from routing.network.topology.roads import (
 from routing.network.weights import weigh
 from routing.profiles.access import CLOSED
 from routing.profiles.profile import CAR
+from routing.search.graph import NONE
 from routing.storage.artifacts import Artifact
-from routing.support.arrays import Array, Texts, stable_order
-from routing.support.sphere import E7, hilbert_order
+from routing.support.arrays import Array, Texts
+from routing.support.sphere import E7, distance_m, hilbert_order
+
+_EDGES_PER_SLICE = 1 << 14
 
 
 class Nodes(NamedTuple):
@@ -59,51 +63,56 @@ class Links(NamedTuple):
     duration_s: Array | None
 
 
-def network_from_links(
-    nodes: Nodes,
-    links: Links,
-    metric: str,
-    notices: list[str],
-    columns: dict[str, Array] | None = None,
-) -> dict[str, Artifact]:
-    """Build the artifacts of a network.
+class LinkRoads(NamedTuple):
+    """The roads of some links. Making these first lets a large file's own arrays be freed."""
 
-    Args:
-        nodes: The nodes.
-        links: The links.
-        metric: The name of the links' costs.
-        notices: What the user must know of the network's figures.
-        columns: By name, further numbers for each link, which are kept for `Router.edges`.
-    """
+    roads: Roads
+    controls: TrafficControls
+    plane_positions: Array | None
+    """By junction, a point in space, or None if the roads are on the Earth."""
+    costs: Array
+    """By directed edge, its cost."""
+    columns: LinkColumns | None
+
+
+def roads_of_links(
+    nodes: Nodes, links: Links, columns: dict[str, Array] | None = None
+) -> LinkRoads:
+    """Join the links into roads. `columns` are further numbers for each link, by their names."""
     node_count = len(nodes.ids)
-    points_e7, positions = np.zeros((node_count, 2), np.int32), None
+    points_e7, plane_positions = np.zeros((node_count, 2), np.int32), None
     order = np.arange(node_count) if nodes.xy is None else hilbert_order(nodes.xy)
     if nodes.xy is not None and nodes.is_on_earth:
         points_e7[:] = np.rint(nodes.xy.take(order, axis=0)[:, ::-1] * E7)
     else:
-        positions = np.zeros((node_count, 3))
-        positions[:, :2] = 0 if nodes.xy is None else nodes.xy[order]
+        plane_positions = np.zeros((node_count, 3))
+        plane_positions[:, :2] = 0 if nodes.xy is None else nodes.xy[order]
+    controls = TrafficControls.none(node_count)
+    if nodes.is_zone is not None:
+        controls.gate_level[nodes.is_zone[order]] = CLOSED
     junction_of_node = np.empty(node_count, np.int32)
     junction_of_node[order] = np.arange(node_count)
 
-    ends, link_of_edge = _paired(junction_of_node[links.tail], junction_of_node[links.head])
-    has_link = link_of_edge != NO_LINK
-    without_link = np.flatnonzero(~has_link)
+    ends, link_of_edge = paired_links(
+        junction_of_node[links.tail], junction_of_node[links.head], node_count
+    )
+    # A direction without a link is closed, and repeats the other direction's figures.
+    without_link = np.flatnonzero(link_of_edge == NONE)
     link_of_edge[without_link] = link_of_edge[without_link ^ 1]
-    costs = np.where(has_link, links.cost[link_of_edge], np.inf)
+    costs = links.cost[link_of_edge]
+    costs[without_link] = np.inf
 
     def by_edge(link_values: Array | None) -> Array:
         if link_values is None:
             return np.full(len(costs), np.nan)
         return round_for_exact_sums(link_values[link_of_edge])
 
-    first_point = np.arange(0, len(costs) + 1, 2)
-    shapes, straight_m = build_shapes(first_point, points_e7.take(ends.ravel(), axis=0))
-    is_straight = links.length_m is None and nodes.is_on_earth
-    length_m = (
-        round_for_exact_sums(straight_m).repeat(2) if is_straight else by_edge(links.length_m)
-    )
-    ways = _nameless_ways(len(ends))
+    shapes, straight_m = _straight_shapes(points_e7.take(ends, axis=0))
+    junctions, ways = make_junctions(nodes.ids[order], points_e7), _nameless_ways(len(ends))
+    if links.length_m is None and nodes.is_on_earth:
+        length_m = round_for_exact_sums(straight_m).repeat(2)
+    else:
+        length_m = by_edge(links.length_m)
     edges = make_edges(
         ends,
         np.arange(len(ends), dtype=np.int32),
@@ -113,54 +122,40 @@ def network_from_links(
         length_m=length_m,
         duration_s=by_edge(links.duration_s),
     )
-    controls = TrafficControls.none(node_count)
-    if nodes.is_zone is not None:
-        controls.gate_level[nodes.is_zone[order]] = CLOSED
+    table = None
+    if columns:
+        table = LinkColumns(list(columns), np.column_stack(list(columns.values()))[link_of_edge])
+    return LinkRoads(Roads(junctions, ways, edges, shapes), controls, plane_positions, costs, table)
+
+
+def network_artifacts(links: LinkRoads, metric: str, notices: list[str]) -> dict[str, Artifact]:
+    """Build the network and its weights, whose costs `metric` names.
+
+    The `notices` are what a user must know of its figures.
+    """
+    is_on_earth = links.plane_positions is None
     description = about(
-        CAR, is_from_osm=False, has_coordinates=nodes.is_on_earth, skipped={}, timed_rules=[]
+        CAR, is_from_osm=False, has_coordinates=is_on_earth, skipped={}, timed_rules=[]
     )._replace(profile=IMPORTED_PROFILE, settings=None)
-    roads = Roads(make_junctions(nodes.ids[order], points_e7), ways, edges, shapes)
-    network = build_network(roads, description, controls, None, positions)
+    network = build_network(links.roads, description, links.controls, None, links.plane_positions)
     artifacts = {
         "network": Artifact.of(network, notices=notices),
-        "weights": Artifact.of(weigh(network, metric, costs)),
+        "weights": Artifact.of(weigh(network, metric, links.costs)),
     }
-    if columns:
-        values = np.column_stack(list(columns.values()))[link_of_edge]
-        artifacts["link-columns"] = Artifact.of(LinkColumns(list(columns), values))
+    if links.columns:
+        artifacts["link-columns"] = Artifact.of(links.columns)
     return artifacts
 
 
-def _paired(tail: Array, head: Array) -> tuple[Array, Array]:
-    """Join opposite links into edges, so that a trip from the middle of one can leave either way.
-
-    Between two junctions, the first link in one direction goes with the first in the other, and so
-    on. An edge runs from the lower junction to the higher.
-
-    Returns:
-        By edge, a row of its two junctions. And by directed edge, its link or NO_LINK.
-    """
-    low, high, is_backward = np.minimum(tail, head), np.maximum(tail, head), tail > head
-    order = stable_order(2 * high + is_backward)
-    order = order[stable_order(low[order])]
-    low, high, is_backward = low[order], high[order], is_backward[order]
-
-    # A group has the links between two junctions: first the forward ones, then the backward ones.
-    starts_group = np.ones(len(order), bool)
-    starts_group[1:] = (low[1:] != low[:-1]) | (high[1:] != high[:-1])
-    first_link = np.flatnonzero(starts_group).astype(np.int32)
-    group = np.cumsum(starts_group, dtype=np.int32) - 1
-    backward_counts = np.bincount(group[is_backward], minlength=len(first_link)).astype(np.int32)
-    forward_counts = np.diff(first_link, append=np.int32(len(order))) - backward_counts
-    edge_counts = np.maximum(forward_counts, backward_counts)
-    first_edge = np.cumsum(edge_counts, dtype=np.int32) - edge_counts
-
-    edge = np.arange(len(order), dtype=np.int32) + (first_edge - first_link)[group]
-    edge -= forward_counts[group] * is_backward
-    link_of_edge = np.full(2 * edge_counts.sum(), NO_LINK, np.int32)
-    link_of_edge[2 * edge + is_backward] = order
-    ends = np.column_stack([low[first_link], high[first_link]]).repeat(edge_counts, axis=0)
-    return ends, link_of_edge
+def _straight_shapes(ends_e7: Array) -> tuple[Shapes, Array]:
+    """As `build_shapes`, and three times as fast, for rows of the positions of two ends."""
+    slices = np.array_split(ends_e7, len(ends_e7) // _EDGES_PER_SLICE + 1)
+    lengths_m = np.concatenate([distance_m(ends[:, 0] / E7, ends[:, 1] / E7) for ends in slices])
+    first_point = np.arange(0, 2 * len(ends_e7) + 1, 2, dtype=np.int32)
+    fractions = np.tile(np.array([0, 1], np.float32), len(ends_e7))
+    return Shapes(
+        first_point, ends_e7.reshape(-1, 2), fractions, NO_NODE_IDS, NO_HEIGHTS
+    ), lengths_m
 
 
 def _nameless_ways(count: int) -> Ways:

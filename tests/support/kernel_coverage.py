@@ -27,6 +27,7 @@ from routing.server.app import create_app
 from routing.server.routers import Routers, RouterSource
 from routing.server.thread_pools import ThreadPools
 from routing.support.jit.dispatchers import Kernel
+from tests.support.graph_files import write_dimacs, write_tntp
 
 ROOT = Path(__file__).parents[2]
 STOPS = [(60.1712, 24.9441), (60.1668, 24.9402), (60.1680, 24.9490)]
@@ -114,6 +115,12 @@ def use_everything(folder):
     changed = Router.sample("bike").with_changes(add=link, speed_kph={"Kaivokatu": 5})
     use_road_queries(pickle.loads(pickle.dumps(changed)))
     use_graph_queries(Router.from_networkx(networkx.cycle_graph(9)), [Node(0), Node(2), Node(4)])
+    ring = [(1, 2, 7), (2, 3, 5), (3, 1, 1)]
+    for file in (
+        write_dimacs(folder / "ring.gr", 3, ring),
+        write_tntp(folder / "ring.tntp", 3, ring),
+    ):
+        use_graph_queries(Router.from_file(file), [Node(1), Node(2), Node(3)])
     for file in ROOT.glob("tests/files/version-1*.routing"):
         old_router = Router.from_file(file)
         use_graph_queries(

@@ -17,13 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
 
 from routing.errors import InputError
+from routing.importers.dimacs.scanning import UNUSUAL, scan_lines
 from routing.importers.graph_files import as_text, line_error, open_bytes
-from routing.importers.osm.tags import to_numpy
 from routing.support.arrays import Array
 from routing.support.memory import require_memory
 
@@ -32,7 +29,7 @@ MAX_NUMBER = 2**53 - 1
 """A float holds every whole number up to this one."""
 
 _BYTES_PER_NODE, _BYTES_PER_ARC = 200, 150
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 20
 _PROBLEM = re.compile(r"p\s+sp\s+(\d{1,18})\s+(\d{1,18})")
 
 
@@ -145,49 +142,34 @@ def _read_columns(
     blocks = [_parse_lines(path, line.encode(), line_number, kind, node_count)]
     line_number += 1
     while text := stream.read(_BLOCK_BYTES) + stream.readline():
-        columns = _parse_plain_block(text, kind, node_count)
-        blocks.append(columns or _parse_lines(path, text, line_number, kind, node_count))
-        line_number += text.count(b"\n")
-    columns = [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
-    for nodes in columns[: kind.node_fields]:
-        nodes -= 1
-    del blocks
-    pa.default_memory_pool().release_unused()
-    return columns
+        text = text if text.endswith(b"\n") else text + b"\n"
+        # The one more is for a last line that is too short, and is begun all the same.
+        numbers = np.empty((3, len(text) // len("a 1 2 3\n") + 1), np.int64)
+        row_count, line_count = scan_lines(np.frombuffer(text, np.uint8), ord(kind.letter), numbers)
+        if row_count != UNUSUAL and _are_sound(numbers[:, :row_count], kind, node_count):
+            blocks.append(_as_columns(numbers[:, :row_count], kind))
+        else:
+            blocks.append(_parse_lines(path, text, line_number, kind, node_count))
+        line_number += line_count or text.count(b"\n")
+    return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
 
-def _parse_plain_block(text: bytes, kind: _LineKind, node_count: int) -> list[Array] | None:
-    """The columns of lines that are all sound data with single spaces, or else None.
+def _are_sound(numbers: Array, kind: _LineKind, node_count: int) -> bool:
+    """Whether the least and the greatest of each column are allowed."""
+    extremes = (numbers.min(axis=1), numbers.max(axis=1)) if numbers.size else ()
+    return not any(_fault_in(row.tolist(), kind, node_count) for row in extremes)
 
-    Arrow is twenty times as fast as `_parse_lines`, but cannot skip a comment or name a fault.
-    """
-    types = (
-        [pa.string()] + [pa.int32()] * kind.node_fields + [pa.float64()] * (3 - kind.node_fields)
-    )
-    names = ["letter", "first", "second", "third"]
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(text),
-            csv.ReadOptions(column_names=names, block_size=len(text) + 1, use_threads=False),
-            csv.ParseOptions(delimiter=" ", quote_char=False),
-            csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), null_values=[]),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if pc.unique(table["letter"]).to_pylist() != [kind.letter]:
-        return None
-    columns = [to_numpy(column) for column in table.columns[1:]]
-    nodes, values = columns[: kind.node_fields], columns[kind.node_fields :]
-    is_sound = all(column.min() >= 1 and column.max() <= node_count for column in nodes) and all(
-        column.min() >= kind.least_value and column.max() <= MAX_NUMBER for column in values
-    )
-    return columns if is_sound else None
+
+def _as_columns(numbers: Array, kind: _LineKind) -> list[Array]:
+    """Nodes as indexes from 0, and the other numbers as floats."""
+    nodes, values = numbers[: kind.node_fields], numbers[kind.node_fields :]
+    return [*(nodes.astype(np.int32) - 1), *values.astype(float)]
 
 
 def _parse_lines(
     path: Path, text: bytes, first_number: int, kind: _LineKind, node_count: int
 ) -> list[Array]:
-    """The columns of any lines. The first line has the number `first_number`."""
+    """The columns of lines that may have decimals or a fault. The first is `first_number`."""
     rows = []
     for line_number, line in enumerate(map(as_text, text.split(b"\n")), first_number):
         if not _has_content(line):
@@ -204,8 +186,7 @@ def _parse_lines(
         if fault := _fault_in(numbers, kind, node_count):
             raise line_error(path, line_number, line, fault)
         rows.append(numbers)
-    columns = np.array(rows, float).reshape(-1, 3).T
-    return [*columns[: kind.node_fields].astype(np.int32), *columns[kind.node_fields :]]
+    return _as_columns(np.array(rows, float).reshape(-1, 3).T, kind)
 
 
 def _fault_in(numbers: list[float], kind: _LineKind, node_count: int) -> str | None:

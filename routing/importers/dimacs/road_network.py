@@ -7,7 +7,7 @@ import numpy as np
 from routing.errors import InputError
 from routing.importers.dimacs.reader import read_arcs, read_coordinates
 from routing.importers.graph_files import GraphFiles
-from routing.importers.straight_links import Links, Nodes, network_from_links
+from routing.importers.straight_links import Links, Nodes, network_artifacts, roads_of_links
 from routing.importers.units import check_units, metres_in, seconds_in
 from routing.search.graph import MAX_TOTAL_WEIGHT
 from routing.storage.artifacts import Artifact
@@ -53,7 +53,9 @@ def network_from_dimacs(files: GraphFiles) -> dict[str, Artifact]:
     metric = "time" if unit_s else "distance" if unit_m else "weight"
     costs = arcs.weight * (unit_s or unit_m or 1)
     links = Links(arcs.tail, arcs.head, costs, length_m, duration_s)
-    return network_from_links(nodes, links, metric, _notices(path, node_file, nodes, links))
+    notices, roads = _notices(path, node_file, nodes, links), roads_of_links(nodes, links)
+    del arcs, xy, nodes, duration_s, length_m, costs, links  # This lowers the peak of memory.
+    return network_artifacts(roads, metric, notices)
 
 
 def _are_degrees(xy: Array) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from routing.errors import InputError
 from routing.importers.crs import to_degrees_from
 from routing.importers.graph_files import GraphFiles
-from routing.importers.straight_links import Links, Nodes, network_from_links
+from routing.importers.straight_links import Links, Nodes, network_artifacts, roads_of_links
 from routing.importers.tntp.reader import LinkTable, read_links, read_nodes
 from routing.importers.units import check_units, metres_in, seconds_in
 from routing.storage.artifacts import Artifact
@@ -64,7 +64,9 @@ def network_from_tntp(files: GraphFiles, node_crs: str | None) -> dict[str, Arti
 
     notices = [*_unit_notices(path, metric, time_unit, length_unit, is_on_earth), node_notice]
     notices += [f"{name} in {path.name} is not used." for name in table.cost_factors]
-    return network_from_links(nodes, links, metric, list(filter(None, notices)), columns)
+    return network_artifacts(
+        roads_of_links(nodes, links, columns), metric, list(filter(None, notices))
+    )
 
 
 def _stated_unit(

@@ -8,6 +8,7 @@ from routing.support.progress import notice
 _PURPOSES = {
     "engine.forced_penalties": "shortest paths",
     "guidance": "directions",
+    "importers": "reading graph files",
     "network.shapes": "the lines of roads",
     "network.spatial": "finding the nearest road",
     "search": "shortest paths",
