@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from routing.cli.line_options import LineFileOptions
 from routing.errors import InputError, quoted
 from routing.io.gis_files import GIS_SUFFIXES, read_features
 from routing.profiles.profile import SIZES, Profile, as_profile
@@ -58,8 +59,8 @@ def _graph_option(metavar: str, text: str) -> Any:
 
 
 @dataclass(frozen=True)
-class NetworkOptions:
-    """Which network to load. Each of the `FormatOptions` is a field of the same name."""
+class NetworkOptions(LineFileOptions):
+    """Which network to load. Each of the other `FormatOptions` is a field of the same name."""
 
     network: Annotated[
         Path | None,
@@ -67,7 +68,7 @@ class NetworkOptions:
             "--network",
             "--osm",
             metavar="FILE",
-            help="OSM, GraphML, DIMACS, TNTP or a saved network. Default: the sample.",
+            help="OSM, GIS lines, GraphML, DIMACS, TNTP or a saved network. Default: the sample.",
         ),
     ] = None
     region: Annotated[
@@ -187,7 +188,11 @@ class NetworkOptions:
             "geocoder": self.geocoder,
             "max_snap_m": self.max_snap_m,
             "connectors": self.connectors,
-            **{name: getattr(self, name) for name in FormatOptions.__annotations__},
+            **self.line_keywords(),
+        }
+        options |= {
+            name: getattr(self, name)
+            for name in FormatOptions.__annotations__.keys() - options.keys()
         }
         if self.network is not None:
             return Router.from_file(self.network, **options)

@@ -60,7 +60,8 @@ def _profiles(data: NetworkOptions) -> tuple[str, ...]:
     """The profiles that can be built. A saved network or an imported graph has only its own."""
     from routing.io.sources import NetworkSource
 
-    return () if data.network and not NetworkSource.at(data.network).is_osm else tuple(PROFILES)
+    suits_any = not data.network or NetworkSource.at(data.network).suits_any_profile
+    return tuple(PROFILES) if suits_any else ()
 
 
 def _announce(url: str) -> None:

@@ -13,6 +13,7 @@ from routing.geocode.coordinates import parse_coordinates
 from routing.io.sources import NetworkSource
 from routing.network.changes.edge_index import EdgeIndex
 from routing.network.edge_labels import EdgeLabels
+from routing.network.line_features import LINE_FEATURES, FeatureColumns, LineFeatures
 from routing.network.link_columns import LinkColumns
 from routing.network.model import Network, require_coordinates
 from routing.network.node_keys import NodeKeys
@@ -40,6 +41,9 @@ if TYPE_CHECKING:
 
 GEOCODERS = ("offline", "nominatim")
 
+# These come from the source beside the network, and still hold when links are added to that.
+_SOURCE_ARTIFACTS = "addresses", "link-columns", LINE_FEATURES
+
 
 class Engine:
     """A network with its addresses, its scenery, and a pool of workspaces for searching it."""
@@ -63,6 +67,8 @@ class Engine:
         self.edge_index = EdgeIndex(self.network, self.nodes, EdgeLabels(self.network, cache))
         link_columns = cache.artifacts.get("link-columns")
         self.link_columns = link_columns.to(LinkColumns) if link_columns else None
+        features = cache.artifacts.get(LINE_FEATURES)
+        self.feature_columns = FeatureColumns(features.to(LineFeatures)) if features else None
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
         self._idle_workspaces: list[QueryWorkspace] = []
         # Workspaces and their pool refer to each other, which would keep their memory until
@@ -96,7 +102,7 @@ class Engine:
 
     def _routing_parts(self) -> dict[str, Artifact]:
         self._addresses()  # This builds them, if the source has any.
-        artifacts, names = self.cache.artifacts, ("network", "addresses", "link-columns")
+        artifacts, names = self.cache.artifacts, ("network", *_SOURCE_ARTIFACTS)
         return {name: artifacts[name] for name in names if name in artifacts}
 
     def with_network(self, network: Network) -> "Engine":
@@ -104,7 +110,7 @@ class Engine:
         artifacts = {
             name: artifact
             for name, artifact in self.cache.artifacts.items()
-            if name in ("addresses", "scenery", "link-columns")
+            if name in ("scenery", *_SOURCE_ARTIFACTS)
         }
         artifacts["network"] = Artifact.of(network._replace(scenery=None))
         keys = self.nodes.explicit_keys
@@ -157,7 +163,7 @@ class Engine:
 
     def node_named(self, text: str) -> Node | None:
         """The node that a text such as "node 17" names. Where no address could, "17" does too."""
-        has_addresses = self.network.about.is_from_osm or "addresses" in self.cache.artifacts
+        has_addresses = self.network.about.is_from_osm or self.network.about.is_from_lines
         key = self.nodes.key_in(text, may_be_bare=not (has_addresses or self.is_online))
         return None if key is None else Node(key)
 
@@ -174,8 +180,11 @@ class Engine:
             has_extent = self.network.about.has_coordinates and len(self.network.tree.leaves)
             return nominatim.geocode(text, bounds_deg(self.network.tree) if has_extent else None)
         if self.geocoder is None:
+            cause = "an imported graph has no addresses"
+            if self.network.about.is_from_lines:
+                cause = "the lines of this network have no column of street names"
             raise AddressNotFoundError(
-                f"Cannot look up {quoted(text)}: an imported graph has no addresses.",
+                f"Cannot look up {quoted(text)}: {cause}.",
                 "Give coordinates or a node, like 'node 17', or choose the geocoder 'nominatim'.",
             )
         return self.geocoder.geocode(text)
@@ -198,10 +207,18 @@ class Engine:
         return Geocoder(index) if index else None
 
     def _addresses(self) -> Artifact | None:
-        """The index of addresses, built when first needed. Only a network from OSM has one."""
+        """The index of addresses, built when first needed. An imported graph has none."""
         if "addresses" not in self.cache.artifacts and self.source and self.source.is_osm:
             self.cache.artifacts["addresses"] = self.source.addresses()
+        if self.feature_columns and "name" in self.feature_columns.features.columns:
+            return self.cache.get("addresses", self._index_streets)
         return self.cache.artifacts.get("addresses")
+
+    def _index_streets(self) -> Artifact:
+        from routing.geocode.indexing import build_street_index
+
+        with progress("Indexing the street names", None):
+            return build_street_index(self.network)
 
 
 def _unpickled(parts: dict[str, Artifact], *settings: Any) -> Engine:

@@ -7,6 +7,7 @@ import numpy as np
 
 from routing.network.edge_labels import EdgeLabels
 from routing.network.excerpt import excerpt
+from routing.network.line_features import FeatureColumns
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.network.weights import Weights
@@ -33,6 +34,8 @@ class NetworkView(NamedTuple):
     """Each directed edge's level of access at the time of the trip. None for the network's own."""
     weights: Weights | None = None
     """From these a map tells which roads were changed. An excerpt has none."""
+    feature_columns: FeatureColumns | None = None
+    """The user's table, if the network was made from GIS lines."""
 
     def require_writable(self, path: FilePath) -> None:
         require_writable(path, self.source)
@@ -54,11 +57,13 @@ class NetworkView(NamedTuple):
             directed = stretches["edge"]
             stretches["edge"] = 2 * edges.searchsorted(directed >> 1) + (directed & 1)
         network = excerpt(self.network, edges, junctions)
+        ways = np.unique(self.network.edges.way[edges])
         view = self._replace(
             network=network,
             nodes=self.nodes.subset(network.junctions),
             edge_labels=EdgeLabels(network, self.edge_labels.by_edge[both_directions(edges)]),
             levels=None,
             weights=None,
+            feature_columns=self.feature_columns and self.feature_columns.subset(ways),
         )
         return view, snaps, copies

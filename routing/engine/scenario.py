@@ -357,4 +357,5 @@ def _network_view(engine: Engine, weights: Weights) -> NetworkView:
         engine.source.path if engine.source else None,
         levels=weights.access.level,
         weights=weights,
+        feature_columns=engine.feature_columns,
     )

@@ -6,16 +6,18 @@ A file's name chooses its format. Importers are imported on use, since each has 
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 from routing.errors import InputError
 from routing.importers.graph_files import GraphFiles, dimacs_coordinates_beside, tntp_nodes_beside
+from routing.io.lines.files import LINE_FILE_ENDINGS, companion_files
+from routing.io.lines.options import LineFileOptions
 from routing.profiles.profile import CAR, Profile
 from routing.storage.artifacts import Artifact
 from routing.storage.files import FilePath, existing_file
 
 
-class FormatOptions(TypedDict, total=False):
+class FormatOptions(LineFileOptions, total=False):
     """The keywords of `Router.from_file` that only some formats take.
 
     Their `repr` is part of the cache's key, so they are plain values such as text and numbers.
@@ -60,6 +62,8 @@ class FileFormat(NamedTuple):
     """The `FormatOptions` that it takes."""
     find_companions: Callable[[Path, Mapping[str, Any]], tuple[Path, ...]] = _no_companions
     """From the path and the options, the other files that it reads. They key the cache too."""
+    suits_any_profile: bool = False
+    """Whether its roads say enough of themselves for a server to offer every profile."""
 
 
 def _read_graphml(request: ReadRequest) -> dict[str, Artifact]:
@@ -68,6 +72,12 @@ def _read_graphml(request: ReadRequest) -> dict[str, Artifact]:
     metric = request.metric or "time"
     network, weights, _ = network_from_graphml(request.path, request.profile, metric)
     return {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+
+
+def _read_lines(request: ReadRequest) -> dict[str, Artifact]:
+    from routing.io.lines.loading import artifacts_of_file
+
+    return artifacts_of_file(request.path, request.profile, request.metric, request.options)
 
 
 def _read_dimacs(request: ReadRequest) -> dict[str, Artifact]:
@@ -102,6 +112,14 @@ def _node_file(
 
 FORMATS = (
     FileFormat("a GraphML file", (".graphml",), _read_graphml),
+    FileFormat(
+        "a file of GIS lines",
+        LINE_FILE_ENDINGS,
+        _read_lines,
+        tuple(LineFileOptions.__annotations__),
+        companion_files,
+        suits_any_profile=True,
+    ),
     FileFormat(
         "a DIMACS graph",
         (".gr", ".gr.gz"),

@@ -4,6 +4,7 @@ The command imports this module before it prints its help, so libraries are impo
 """
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ OSM_CREDIT = "© OpenStreetMap contributors (ODbL)"
 GIS_SUFFIXES = ".gpkg", ".geojson", ".json", ".geojsonl", ".shp", ".zip", ".gpx", ".kml", ".fgb"
 """The files that can be read."""
 
+_ZIPPED_SUFFIXES = ".shp", ".gpkg", ".geojson", ".fgb"
 _OUTPUT_DRIVERS = {".geojson": "GeoJSON", ".json": "GeoJSON", ".gpx": "GPX", ".gpkg": "GPKG"}
 # GDAL shows every GPX file as these layers. Each list is in order of preference.
 _GPX_POINT_LAYERS = "waypoints", "route_points", "track_points"
@@ -79,6 +81,37 @@ def read_features(path: FilePath, *, only_lines: bool = False) -> Any:
     return pd.concat(compress(frames, is_usable), ignore_index=True)
 
 
+def read_line_layer(
+    path: Path, layer: str | None, encoding: str | None, max_features: int
+) -> "tuple[pyarrow.Table, Any, list[str]]":
+    """The attributes and the GeoSeries of a file's roads, and the names of its unused layers.
+
+    Without a `layer`, just one must be able to hold lines.
+    """
+    with _gdal_errors_explained(path, encoding):
+        layers = [(dataset, info) for dataset in _datasets(path) for info in _layers(dataset, None)]
+    names = [info["layer_name"] for _, info in layers]
+    if len(set(names)) < len(names):  # The folders of a zip may hold files of the same name.
+        names = [f"{str(file).rpartition('}/')[2]}:{info['layer_name']}" for file, info in layers]
+    with_shapes = {
+        name: entry
+        for name, entry in zip(names, layers, strict=True)
+        if entry[1]["geometry_type"] and entry[1]["features"]
+    }
+    chosen = _line_layer_name(path, {name: info for name, (_, info) in with_shapes.items()}, layer)
+    dataset, info = with_shapes.pop(chosen)
+    require_feature_count(path.name, info["features"], max_features)
+    return *_read(dataset, info, encoding), [] if layer else list(with_shapes)
+
+
+def require_feature_count(title: str, count: int, max_features: int) -> None:
+    if count > max_features:
+        raise InputError(
+            f"{title} has {count:,} features, and {max_features:,} is the most.",
+            "Use a smaller area.",
+        )
+
+
 def points_on_shapes(shapes: Any) -> "Array":
     """Rows of lat, lon for a GeoSeries or GeoDataFrame, with NaN for a shape that is missing.
 
@@ -98,8 +131,8 @@ def feature_driver(path: FilePath) -> str:
     return _OUTPUT_DRIVERS[require_suffix(path, _OUTPUT_DRIVERS)]
 
 
-def write_features(frame: Any, path: FilePath) -> None:
-    """Write a GeoDataFrame as GeoJSON or GeoPackage, whole or not at all, with OSM's credit."""
+def write_features(frame: Any, path: FilePath, credit: str | None = OSM_CREDIT) -> None:
+    """Write a GeoDataFrame as GeoJSON or GeoPackage, whole or not at all, with its `credit`."""
     from pyogrio.errors import DataLayerError, DataSourceError
 
     driver = feature_driver(path)
@@ -109,7 +142,8 @@ def write_features(frame: Any, path: FilePath) -> None:
     options = {"RFC7946": "YES", "COORDINATE_PRECISION": 9} if driver == "GeoJSON" else {}
     with replacing(path) as draft:
         try:
-            frame.assign(credit=OSM_CREDIT).to_file(draft, driver, layer="features", **options)
+            credited = frame.assign(credit=credit) if credit else frame
+            credited.to_file(draft, driver, layer="features", **options)
         except (DataLayerError, DataSourceError) as error:
             raise OSError(str(error)) from error
 
@@ -155,6 +189,8 @@ def _read(path: Path, layer: _LayerInfo, encoding: str | None) -> "tuple[pyarrow
             cells = cells.remove_column(cells.num_columns - 1)
     if layer["driver"] == "GeoJSON":
         _require_all_features(path, len(cells))
+    elif path.suffix.lower() == ".shp" and path.is_file():
+        _require_whole_shapefile(path)
     return _attributes(cells, layer), shapes
 
 
@@ -171,7 +207,8 @@ def _gdal_errors_explained(path: Path, encoding: str | None) -> Iterator[None]:
     except (UnicodeError, pa.ArrowInvalid):
         raise InputError(
             f"{path.name} has text that is not {encoding or 'UTF-8'}.",
-            "Save it as UTF-8 or, for a Shapefile, name its encoding, as in --encoding cp1252.",
+            "Save it as UTF-8 or, for a Shapefile, name its encoding, as in --encoding cp1252, or "
+            "--network-encoding cp1252 for the network.",
         ) from None
     except (DataLayerError, DataSourceError, ShapelyError, OSError) as error:
         cause = str(error).replace(str(path), path.name).split(";")[0].rstrip(".")
@@ -212,6 +249,49 @@ def _only_layer(path: Path, name: str | None) -> _LayerInfo:
     return filled[0]
 
 
+def _datasets(path: Path) -> list[Path]:
+    """The file itself or, for a zip, GDAL's name for each GIS file in any of its folders."""
+    if path.suffix.lower() != ".zip":
+        return [path]
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.namelist()
+    except zipfile.BadZipFile:
+        raise InputError(
+            f"{path.name} is no zip file, or is cut short.", "Copy it again."
+        ) from None
+    return [
+        Path(f"/vsizip/{{{path}}}/{member}")
+        for member in members
+        # A Mac adds a file of its own beside each, with a name that begins with a dot.
+        if member.lower().endswith(_ZIPPED_SUFFIXES) and not Path(member).name.startswith(".")
+    ]
+
+
+def _line_layer_name(path: Path, layers: dict[str, _LayerInfo], wanted: str | None) -> str:
+    """The layer that the user named, or else the only one of lines."""
+    listed = ", ".join(f"{quoted(name)} ({info['geometry_type']})" for name, info in layers.items())
+    has = f"Its layers with shapes are: {listed}." if layers else "It has no features with shapes."
+    if wanted is not None:
+        for name in layers:
+            if name.casefold() == wanted.strip().casefold():
+                return name
+        raise InputError(f"{path.name} has no layer of lines called {quoted(wanted)}.", has)
+    kinds = {name: info["geometry_type"] for name, info in layers.items()}
+    # A layer of mixed shapes may hold lines too.
+    names = [name for name in kinds if re.search("Line|Curve$|Unknown|Collection", kinds[name])]
+    if not names:
+        raise InputError(f"{path.name} has no layer of lines, which a network needs.", has)
+    if len(names) > 1:
+        raise InputError(
+            f"{path.name} has several layers of lines: {', '.join(map(quoted, names))}.",
+            "Choose one with layer= or --network-layer.",
+        )
+    return names[0]
+
+
 def _names(layers: list[_LayerInfo]) -> str:
     return ", ".join(quoted(layer["layer_name"]) for layer in layers)
 
@@ -220,7 +300,11 @@ def _require_all_features(path: Path, read_count: int) -> None:
     """GDAL passes over a malformed feature of GeoJSON without a word."""
     try:
         listed_count = len(json.loads(path.read_bytes())["features"])
-    except (ValueError, KeyError):  # the file is zipped, or holds a single feature
+    except (
+        ValueError,
+        KeyError,
+        FileNotFoundError,
+    ):  # the file is zipped, or holds a single feature
         return
     if listed_count > read_count:
         raise InputError(
@@ -228,6 +312,14 @@ def _require_all_features(path: Path, read_count: int) -> None:
             "read.",
             'Each must have "type": "Feature".',
         )
+
+
+def _require_whole_shapefile(path: Path) -> None:
+    """GDAL gives the features that a Shapefile has lost as empty ones."""
+    with path.open("rb") as stream:
+        stated_bytes = 2 * int.from_bytes(stream.read(28)[24:], "big")
+    if path.stat().st_size < stated_bytes:
+        raise InputError(f"{path.name} is cut short.", "Copy it again.")
 
 
 def _attributes(cells: "pyarrow.Table", layer: _LayerInfo) -> "pyarrow.Table":

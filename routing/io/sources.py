@@ -12,6 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from routing.errors import InputError, RoutingError, one_of
 from routing.io.formats import FileFormat, ReadRequest, checked_options, format_of
+from routing.io.lines.options import LineOptions
+from routing.network.line_features import LINE_FEATURES
 from routing.network.model import Network
 from routing.network.topology.derived import with_derived, without_derived
 from routing.network.weights import METRICS, Weights, weigh
@@ -27,13 +29,14 @@ from routing.support.progress import notice, progress
 # builders, to check that this covers them.
 _READING_CODE = (
     "io/sources.py", "io/formats.py", "importers", "profiles", "geocode", "network", "search",
-    "storage", "support",
+    "storage", "support", "io/lines", "io/gis_files.py", "io/tables/numbers.py",
+    "io/tables/blocks.py",
 )  # fmt: skip
 # Preprocessing also depends on this, but a change to it need not have the file read again.
 _PREPROCESSING_CODE = ("engine",)
 
 # These artifacts hold for any weights. Each of the others belongs to one set of weights.
-_SHARED_ARTIFACTS = "network", "addresses", "scenery", "order", "link-columns"
+_SHARED_ARTIFACTS = "network", "addresses", "scenery", "order", "link-columns", LINE_FEATURES
 
 Files: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
 Rasters: TypeAlias = Files
@@ -102,6 +105,10 @@ class NetworkSource(NamedTuple):
     def is_osm(self) -> bool:
         return not self.is_saved and self.file_format is None
 
+    @property
+    def suits_any_profile(self) -> bool:
+        return self.file_format.suits_any_profile if self.file_format else self.is_osm
+
     def load(
         self, profile: str | Profile | None, metric: str | None
     ) -> tuple[ArtifactCache, ArtifactCache]:
@@ -128,8 +135,7 @@ class NetworkSource(NamedTuple):
             request = ReadRequest(self.path, self.companions, rules, chosen_metric, self.options)
             key = self._network_key(file_format.name, rules, chosen_metric, self.options)
             artifacts = self._cached(f"{key}-graph", lambda: _read_format(file_format, request))
-            for sentence in artifacts["network"].info.get("notices", ()):
-                notice(sentence)
+            _show_notices(artifacts)
             return _caches(artifacts, key, "own")
 
         # Both metrics share the network of an OSM file.
@@ -179,6 +185,32 @@ class NetworkSource(NamedTuple):
         """Raise an `InputError` if the file or a companion has changed since it was opened."""
         for path, digest in zip((self.path, *self.companions), self.file_digests, strict=True):
             _require_digest(path, digest)
+
+
+def load_lines(
+    lines: Any, profile: str | Profile | None, metric: str | None, options: Mapping[str, Any]
+) -> tuple[ArtifactCache, ArtifactCache]:
+    """As `NetworkSource.load`, for a table of lines in memory. Nothing of it is kept on disk."""
+    from routing.io.lines.loading import artifacts_of_lines
+
+    for name in options:
+        if name not in LineOptions.__annotations__:
+            choices = ", ".join(LineOptions.__annotations__)
+            raise InputError(f"There is no option {name} for lines.", f"Choose from: {choices}.")
+    artifacts = artifacts_of_lines(
+        lines,
+        as_profile("car" if profile is None else profile),
+        None if metric is None else one_of("metric", metric, METRICS),
+        {name: value for name, value in options.items() if value is not None},
+    )
+    _show_notices(artifacts)
+    weights = artifacts.pop("weights")
+    return ArtifactCache(artifacts), ArtifactCache({"weights": weights})
+
+
+def _show_notices(artifacts: dict[str, Artifact]) -> None:
+    for sentence in artifacts["network"].info.get("notices", ()):
+        notice(sentence)
 
 
 def _require_digest(path: Path, digest: str) -> None:

@@ -163,6 +163,8 @@ def _forward_labels(network: Network) -> Array:
 
 def _junction_hashes(network: Network) -> Array:
     junctions, reprs = network.junctions, network.junctions.key_reprs
+    if network.about.is_from_lines:
+        return _hash(*junctions.points_e7.T)
     if not reprs.size:
         if not network.about.has_coordinates:
             return _hash(junctions.ids)
@@ -183,6 +185,8 @@ def _way_hashes(network: Network, junction_hashes: Array, sign: int) -> Array:
     ends = np.zeros(len(ways.name), np.uint64)
     np.add.at(ends, edges.way, junction_hashes[edges.head[::2]] - junction_hashes[edges.head[1::2]])
     ids = np.diff(np.append(0, np.cumsum(ways.ids))[ways.first_id])  # Several ids are summed.
+    if network.about.is_from_lines:  # Deleting one row of the user's table may renumber all others.
+        ids[:] = 0
     # Two nodes of a ring stand for its other side once it is drawn the other way round.
     rotations = sign * _rotations(network, ends == 0)
     hashes = _hash(ids, rotations)

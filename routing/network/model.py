@@ -51,7 +51,7 @@ import numpy as np
 from routing.errors import InputError
 from routing.network.exits import NO_MOTORWAY_EXITS, MotorwayExits
 from routing.network.scenery import LazyScenery
-from routing.storage.artifacts import stored
+from routing.storage.artifacts import Artifact, stored
 from routing.support.arrays import (
     Array,
     Bools,
@@ -352,6 +352,8 @@ class NetworkInfo(NamedTuple):
     """How many things in the source could not be used, by a description of their kind."""
     timed_rules: list[dict[str, str]]
     """Each distinct set of tags that makes a way, a gate or a turn depend on the time."""
+    is_from_lines: bool = False
+    """Whether it was made from GIS lines, whose ids change whenever their table is edited."""
 
     @property
     def has_motor(self) -> bool:
@@ -361,7 +363,12 @@ class NetworkInfo(NamedTuple):
         return self.profile not in ("bike", "foot")
 
 
-@stored(version=2)
+def _from_version_2(old: Artifact) -> Artifact:
+    """No network of version 2 was made from GIS lines."""
+    return old._replace(info=old.info | {"about.is_from_lines": False})
+
+
+@stored(version=3, migrate=_from_version_2)
 class Network(NamedTuple):
     """The roads of one area for one profile. It is never changed, so threads can share it."""
 

@@ -5,6 +5,6 @@ areas that each lies in (locales.py), groups the features into sites, and files 
 keys of its names (keys.py). Look-ups never import this folder, which needs SciPy and Shapely.
 """
 
-from routing.geocode.indexing.builder import build_index
+from routing.geocode.indexing.builder import build_index, build_street_index
 
-__all__ = ["build_index"]
+__all__ = ["build_index", "build_street_index"]

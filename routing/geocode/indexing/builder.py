@@ -14,9 +14,11 @@ from routing.geocode.indexing.locales import Locales, find_locales
 from routing.geocode.indexing.proximity import distinct_rows
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.text.house_numbers import listed_numbers, parse_number, range_members
+from routing.importers.lines.street_index import street_gazetteer
 from routing.importers.osm import addresses
 from routing.importers.osm.addresses import Gazetteer, StringPool, read_gazetteer
 from routing.importers.osm.reader import open_osm
+from routing.network.model import Network
 from routing.storage.artifacts import Artifact
 from routing.support.arrays import Array, Texts, group_offsets, offsets, rows_of_items, take_rows
 from routing.support.sphere import E7
@@ -27,6 +29,11 @@ def build_index(path: Path) -> Artifact:
     with open_osm(path) as osm:
         gazetteer = read_gazetteer(osm, implied_tags)
     return Artifact.of(index_of(gazetteer))
+
+
+def build_street_index(network: Network) -> Artifact:
+    """The index of a network's own street names and their crossings."""
+    return Artifact.of(index_of(street_gazetteer(network)))
 
 
 def index_of(gazetteer: Gazetteer) -> AddressIndex:

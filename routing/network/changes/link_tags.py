@@ -11,17 +11,11 @@ from routing.network.changes.columns import (
     unused_columns,
 )
 from routing.network.changes.edge_values import COST, SPEED
+from routing.network.oneway_codes import ONEWAY_HINT, oneway_values
 from routing.profiles.way_rules import FERRY_ROUTES
 from routing.support.progress import notice
 
 _ONEWAY_COLUMNS = ("oneway", "one_way", *DIRECTION_COLUMNS)
-# By what OSM and GIS data call a direction, OSM's usual value. FT is "from-to", along the line.
-_ONEWAY_VALUES = {
-    **dict.fromkeys(["yes", "y", "true", "1", "ft", "forward"], "yes"),
-    **dict.fromkeys(["-1", "reverse", "tf", "backward"], "-1"),
-    **dict.fromkeys(["no", "n", "false", "0", "b", "both", "alternating"], "no"),
-    "reversible": "reversible",
-}
 
 
 def link_tags(table: Any) -> list[dict[str, str]]:
@@ -59,18 +53,13 @@ def _oneway_tags(table: Any) -> list[str]:
             continue
         cells = table[name].tolist()
         words = ["" if pd.isna(cell) is True else _as_tag(cell).strip().lower() for cell in cells]
-        values = {"": "", **_ONEWAY_VALUES}
-        if not {"ft", "tf", "b"}.isdisjoint(words):  # Beside these, N may mean "neither way".
-            del values["n"]
-        if normalized_column_name(name) in DIRECTION_COLUMNS:  # Here it may also mean "north".
-            values.pop("n", None)
+        values = oneway_values(words, name)
         for row, word in enumerate(words):
             if word not in values or len({tags[row], values[word]} - {""}) > 1:
                 raise InputError(
                     f"The new link {quoted(table.index.tolist()[row])} has {quoted(cells[row])} "
                     f"in the column {quoted(name)}, which leaves its direction unclear.",
-                    "In one column, give yes or FT for along the line, -1 or TF for against it, "
-                    "and no or B for both ways.",
+                    f"Keep one such column. {ONEWAY_HINT}",
                 )
             tags[row] = tags[row] or values[word]
     return tags

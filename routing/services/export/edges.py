@@ -13,6 +13,7 @@ from routing.network.changes.edge_index import require_tags
 from routing.network.changes.edge_values import listed_edges
 from routing.network.changes.other_traffic import PROFILE_KEY, kind_of_traffic
 from routing.network.changes.selection import EDGE_INDEX
+from routing.network.line_features import FeatureColumns
 from routing.network.model import Network
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights, without_closed_parts
@@ -20,6 +21,11 @@ from routing.support.arrays import Array, Texts, rows_of_items
 from routing.support.memory import release_memory
 
 _LINES_PER_SLICE, _BYTES_PER_ROW = 1 << 16, 100
+# The columns of these tables, of the results that extend them, and of the files that they go into.
+_RESERVED_NAMES = (
+    "edge", "way_id", "u", "v", "length_m", "duration_s", "turn_s", "speed_kph", "cost",
+    "road_class", "name", "geometry", "flow", "betweenness", "fid", "geom", "credit",
+)  # fmt: skip
 
 
 def open_edges(
@@ -96,6 +102,19 @@ def _text_column(texts: Texts, indexes: Array) -> Any:
     return pd.array(texts.take(distinct), "str").take(rows)
 
 
+def _feature_columns(source: FeatureColumns, way: Array, direction: Array) -> dict[str, Any]:
+    """The index and the columns of the user's lines, under names that clash with no other."""
+    columns, taken = {}, set(_RESERVED_NAMES)
+    for name, cells in source.of_ways(way, direction).items():
+        if name == "name" and source.features.columns.get("name") == [name]:
+            continue  # The table has these already.
+        while name.casefold() in taken:  # A GeoPackage cannot tell names apart by their case.
+            name = f"line_{name}"
+        taken.add(name.casefold())
+        columns[name] = cells.array
+    return columns
+
+
 def _frame(
     network_view: NetworkView,
     directed: Array,
@@ -113,6 +132,8 @@ def _frame(
         "road_class": _text_column(ways.texts, ways.road_class[way]),
         "name": _text_column(ways.texts, ways.name[way]),
     }
+    if network_view.feature_columns:
+        columns |= _feature_columns(network_view.feature_columns, way, directed & 1)
     for key, values in tag_columns(network, way, tags).items():
         columns.setdefault(key, values)
     index = edge_table_index(network_view, directed)
