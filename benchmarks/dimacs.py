@@ -56,7 +56,6 @@ def main(node_count: int) -> None:
         code = f"import routing; routing.Router.from_file({str(path)!r})"
         process_s, peak_mb = run_python(code, cold=True)
         ours_s = median_s(lambda: load_without_cache(path), runs=3)
-        cached_s = median_s(lambda: Router.from_file(path), runs=3)
         router = Router.from_file(path)
 
         graph, rows = nx.MultiDiGraph(), arcs.tolist()
@@ -67,7 +66,6 @@ def main(node_count: int) -> None:
         target, cost = nx.single_source_dijkstra_path_length(graph, origin, 200_000).popitem()
         assert router.route(Node(origin), Node(target)).cost == cost
     show("Loading a DIMACS graph", ours_s, "networkx.MultiDiGraph", peer_s)
-    show("Loading it from the cache", cached_s, "networkx.MultiDiGraph", peer_s)
     print(f"  a whole process: {process_s:.2f} s, peak memory {peak_mb:.0f} MB")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from routing.network.edge_labels import EdgeLabels
 from routing.network.excerpt import excerpt
 from routing.network.line_features import FeatureColumns
+from routing.network.link_columns import LinkColumns
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.network.weights import Weights
@@ -36,6 +37,8 @@ class NetworkView(NamedTuple):
     """From these a map tells which roads were changed. An excerpt has none."""
     feature_columns: FeatureColumns | None = None
     """The user's table, if the network was made from GIS lines."""
+    link_columns: LinkColumns | None = None
+    """The capacities and other numbers of a TNTP file. An excerpt has none."""
 
     def require_writable(self, path: FilePath) -> None:
         require_writable(path, self.source)
@@ -64,6 +67,7 @@ class NetworkView(NamedTuple):
             edge_labels=EdgeLabels(network, self.edge_labels.by_edge[both_directions(edges)]),
             levels=None,
             weights=None,
+            link_columns=None,
             feature_columns=self.feature_columns and self.feature_columns.subset(ways),
         )
         return view, snaps, copies

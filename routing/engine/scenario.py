@@ -155,7 +155,10 @@ class Scenario:
             return
         if np.isnan(self.weights.duration_s[self.weights.edge < INFINITY]).any():
             raise InputError(
-                "This graph lacks travel times.", "Give its edges travel_time, in seconds."
+                "This graph lacks travel times.",
+                "For a DIMACS or TNTP file, give --time-unit (time_unit), such as min or '0.1 s'. "
+                "In NetworkX, give the edges travel_time, in seconds. Or set speeds, as in "
+                "with_changes(speed_kph=50).",
             )
 
     # Other weights on the same engine.
@@ -358,4 +361,5 @@ def _network_view(engine: Engine, weights: Weights) -> NetworkView:
         levels=weights.access.level,
         weights=weights,
         feature_columns=engine.feature_columns,
+        link_columns=engine.link_columns,
     )

@@ -24,7 +24,8 @@ The search graph
         a --- b --- d      lead to "at a, from b" and to "at c, from b".
 
     At a *plain* junction it does not matter how one came, so it has a single state. Most
-    junctions of a walking network are plain, and all those of an imported graph.
+    junctions of a walking network are plain, and all those of an imported graph but its *zones*.
+    Those have a closed gate, so that trips may start and end there but not pass through.
 
 Access levels
     Each direction of a road, each gate and each timed turn has a *level*: OPEN, DESTINATION,
@@ -398,8 +399,9 @@ def require_coordinates(network: Network) -> None:
     if not network.about.has_coordinates:
         raise InputError(
             "This graph has no coordinates.",
-            "Give its nodes x and y, and the graph a crs if those are not longitude and latitude. "
-            "Without them, route between routing.Node(...)s.",
+            "A DIMACS or TNTP file needs its node file (--node-file), and perhaps that file's CRS "
+            "(--node-crs). A NetworkX graph needs x and y, and a crs unless those are degrees. "
+            "Without coordinates, route between nodes, as in 'node 17' or routing.Node(17).",
         )
 
 

@@ -1,14 +1,17 @@
 """TNTP networks, with their zones and node files."""
 
 import math
+import pickle
 
+import geopandas
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from routing import InputError, Node, NoRouteError, Router
-from tests.support.graph_files import matrix_costs, networkx_costs, write_tntp
+from tests.support.graph_files import PLAIN_HEADER, matrix_costs, networkx_costs, write_tntp
 
 # The way from zone 1 to zone 3 through zone 2 would take 4, and the way round it takes 12.
 LINKS = [
@@ -84,6 +87,34 @@ def test_units_come_from_the_user_or_the_header_and_are_never_assumed(town, capl
     assert figures() == (12, 720, 6 * 1609.344)
     assert figures(metric="time") == (720, 720, 6 * 1609.344)
     assert figures(metric="distance", time_unit="0.01 h", length_unit="km") == (6000, 432, 6000)
+
+
+def test_the_columns_of_links_stay_exact_in_every_copy(tmp_path):
+    there = 1, 2, 25900.20064, 0.86267, 1.090458488, 0.15, 4, 55, 25, 3
+    back = 2, 1, 900, 0.86267, 1e-8, 0, 0, 55, 0, 1
+    town = write_tntp(tmp_path / "Town_net.tntp", 2, [there, back])
+    router = Router.from_file(town)
+    router.save(tmp_path / "saved.routing")
+    names = ["u", "v", *PLAIN_HEADER.replace("speed", "link_speed").split()[2:]]
+    saved = Router.from_file(tmp_path / "saved.routing")
+    for copy in (router, saved, pickle.loads(pickle.dumps(router)), router.with_changes(slow=2)):
+        assert sorted(copy.edges()[names].itertuples(index=False, name=None)) == [there, back]
+
+
+def test_changes_keep_the_zones_and_the_unit_of_cost(town):
+    write_tntp(town, 5, LINKS, 3, WITH_UNITS)
+    write_nodes(town, DEGREES)
+    router = Router.from_file(town)
+    edges = router.edges()
+    faster = router.with_changes(speed_kph=edges.assign(speed_kph=2 * edges["speed_kph"]))
+    assert faster.route(Node(1), Node(3)).cost == pytest.approx(6)
+
+    line = shapely.LineString([DEGREES[3], (-96.72, 43.49), DEGREES[4]])
+    larger = router.with_changes(
+        add=geopandas.GeoDataFrame({"cost": [5]}, geometry=[line], crs=4326)
+    )
+    assert larger.route(Node(1), Node(3)).cost == 7
+    assert larger.edges()["capacity"].isna().sum() == 2
 
 
 def test_columns_go_by_their_header(tmp_path):

@@ -150,9 +150,8 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         if len(unslowed_duration_s):
             unslowed_duration_s = unslowed_duration_s.copy()
             unslowed_duration_s[edges] = duration_s[edges]
-        if (
-            old.unit == "s" and old.has_preferences
-        ):  # A preference stays the same share of the time.
+        # A preference stays the same share of the time, and a TNTP file's time keeps its unit.
+        if (old.unit == "s" and old.has_preferences) or old.metric == "free_flow_time":
             is_timed = was_open & (old.duration_s > 0)
             costs *= np.divide(duration_s, old.duration_s, out=np.ones(len(costs)), where=is_timed)
         elif old.unit == "s":

@@ -41,6 +41,9 @@ def open_edges(
         "speed_kph": speeds_kph(length_m, duration_s),
         "cost": weights.edge[edges] / weights.per_cost,
     }
+    if network_view.link_columns:
+        for name, values in network_view.link_columns.of_edges(network_view.network, edges).items():
+            figures[f"link_{name}" if name in _RESERVED_NAMES else name] = values
     geometries = np.full(len(edges), None)
     for start in range(0, len(edges) if with_lines else 0, _LINES_PER_SLICE):
         rows = slice(start, start + _LINES_PER_SLICE)
