@@ -8,7 +8,7 @@ from typer import Argument, Option
 from routing.cli.options import Json, MapFile, NetworkOptions, Tiles, with_option_groups
 from routing.cli.output import format_distance, format_duration, print_json, print_lines
 from routing.cli.output_files import check_outputs
-from routing.cli.table_options import Encoding, Sheet
+from routing.cli.table_options import Crs, Encoding, Sheet
 from routing.errors import InputError, NoRouteError
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
@@ -62,6 +62,7 @@ def match(
     tiles: Tiles = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    crs: Crs = None,
     json: Json = False,
 ) -> None:
     """Find the roads that GPS traces followed."""
@@ -83,6 +84,8 @@ def match(
     table, keys = traces.read_trace_file(trace, by, sheet, encoding)
     if table.empty:
         raise InputError(f"{trace.name} has no rows below its header.")
+    if crs is not None:
+        table = traces.projected_to_degrees(table, crs)
     router = data.load()
     accuracy = accuracy_m if accuracy_m in table else read_number(accuracy_m, "--accuracy-m")
     matched = router.match(table, accuracy, by=keys, time=time, max_gap_s=max_gap_s)

@@ -144,6 +144,66 @@ def test_a_few_impossible_times_change_no_road(router, rows, shift_s, elapsed_s,
     assert match.notices[0].startswith(f"Fixes with impossible times: {len(rows)},")
 
 
+@pytest.mark.parametrize("rows", [range(12), range(9, 22), range(19, 31)])
+@pytest.mark.parametrize("shift_s", [-1.8e9, -1024 * 7 * 86_400, -3600, 3600])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_clock_that_is_wrong_for_long_is_put_right(router, rows, shift_s, step):
+    trace = TRACE.assign(time=1.8e9 + TRACE["time"] + shift_s * TRACE.index.isin(rows))
+    match = router.match(trace[::step])
+    assert_is_the_drive(match)
+    assert match.summary["start_time"].tolist() == [1.8e9]
+    (notice,) = match.notices
+    assert notice.startswith(f"Fixes with impossible times: {len(rows)},")
+
+
+def test_a_clock_that_was_set_late_is_the_right_one(router):
+    match = router.match(TRACE.assign(time=TRACE["time"] + 1.8e9 * (TRACE.index > 20)))
+    assert_is_the_drive(match)
+    assert match.summary["start_time"].tolist() == [1.8e9]
+
+
+def test_a_stop_is_no_wrong_clock(router):
+    match = router.match(TRACE.assign(time=TRACE["time"] + 500 * (TRACE.index > 18)))
+    assert_is_the_drive(match, 560)
+    assert match.notices == []
+
+
+@pytest.mark.parametrize(
+    ("zone", "hours_ahead"),
+    [("Europe/Helsinki", 2), ("+05:30", 5.5), ("UTC-5", -5), ("-0330", -3.5), ("CET", 1), (2, 2)],
+)
+def test_a_column_of_zones_is_applied(router, zone, hours_ahead):
+    match = router.match(log(MORNING, {"time": "%Y-%m-%d %X"}).assign(time_zone=zone))
+    assert_is_the_drive(match)
+    expected = pd.Timestamp(MORNING, tz="UTC") - pd.Timedelta(hours=hours_ahead)
+    assert (match.summary["start_time"][0], match.notices) == (expected, [])
+
+
+@pytest.mark.parametrize("start", ["2027-03-28 00:59:50", "2027-10-31 00:59:50"])
+@pytest.mark.parametrize("form", ["%z", "Europe/Berlin"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_drive_while_the_clocks_change(router, start, form, step):
+    times = pd.Timestamp(start, tz="UTC") + pd.to_timedelta(TRACE["time"], "s")
+    local = times.dt.tz_convert("Europe/Berlin").dt
+    table = PLACES.assign(time=local.strftime("%Y-%m-%d %X"), tz=local.strftime(form))
+    match = router.match(table[::step])
+    assert_is_the_drive(match)
+    assert (match.summary["start_time"][0], match.notices) == (times[0], [])
+
+
+@pytest.mark.parametrize("forms", [{"time": "%Y-%m-%dT%XZ"}, {"time_utc": "%Y-%m-%d %X"}])
+def test_times_with_a_zone_of_their_own_keep_it(router, forms):
+    match = router.match(log(MORNING, forms).assign(timezone="Asia/Tokyo"))
+    assert match.summary["start_time"][0] == pd.Timestamp(MORNING, tz="UTC")
+    assert match.notices == ["The column 'timezone' is not used: the times name their own zone."]
+
+
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "IST", -120])
+def test_a_zone_with_two_readings_or_none_is_refused(router, zone):
+    with pytest.raises(InputError, match=r"In row 0, the column 'tz' holds .* which is no zone"):
+        router.match(log(MORNING, {"time": "%Y-%m-%d %X"}).assign(tz=zone))
+
+
 @pytest.mark.parametrize(
     "rows", [np.r_[:8, 11:20, 8:11, 20:31], np.r_[18:31, :18], np.r_[:5, 17:28, 5:17, 28:31]]
 )

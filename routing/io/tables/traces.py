@@ -11,7 +11,8 @@ from routing.errors import InputError
 from routing.io.device_logs import READERS
 from routing.io.gis_files import GIS_SUFFIXES, read_layer
 from routing.io.gpx import read_gpx
-from routing.io.tables.columns import find_coordinate_columns
+from routing.io.tables.columns import find_coordinate_columns, is_latitude
+from routing.io.tables.location_cells import to_degrees_from
 from routing.io.tables.numbers import read_decimals
 from routing.io.tables.reading import TableFile, open_table
 from routing.io.tables.shape_columns import degree_columns
@@ -47,6 +48,23 @@ def read_trace_file(
         attributes, shapes = read_layer(file, sheet, encoding)
         return _with_shapes(attributes.to_pandas(), shapes, file), by
     return _read_table(file, sheet, encoding), by
+
+
+def projected_to_degrees(table: pd.DataFrame, crs: str) -> pd.DataFrame:
+    """A table of fixes whose columns x and y are in a CRS, with lat and lon in their place.
+
+    Raises:
+        InputError: The CRS is unknown, or the table has no such columns.
+    """
+    to_degrees, header = to_degrees_from(crs), list(map(str, table.columns))
+    y, x = (None, None) if hasattr(table, "to_crs") else find_coordinate_columns(header)
+    if y is None or x is None or is_latitude(header[y]):
+        raise InputError(
+            "--crs is for columns x and y, and this trace has degrees or a CRS of its own.",
+            "Leave out --crs.",
+        )
+    lon, lat = to_degrees(table.iloc[:, x].to_numpy(), table.iloc[:, y].to_numpy())
+    return table.drop(columns=table.columns[[y, x]]).assign(lat=lat, lon=lon)
 
 
 def _read_table(path: Path, sheet: str | None, encoding: str | None) -> pd.DataFrame:

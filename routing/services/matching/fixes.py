@@ -13,6 +13,7 @@ from routing.services.matching.accuracies import (
     read_accuracies_m,
     unused_accuracy_notices,
 )
+from routing.services.matching.clock_jumps import clock_errors_s
 from routing.services.matching.model import FIX
 from routing.services.matching.times.columns import find_times
 from routing.services.matching.times.reading import seconds_of
@@ -88,13 +89,20 @@ def read_traces(
     has_place = (np.abs(points[:, 0]) <= 90) & (np.abs(points[:, 1]) <= 180)
     is_inaccurate = has_place & (accuracies_m > MAX_ACCURACY_M)
     rows = np.flatnonzero(has_place & ~is_inaccurate)
+    errors_s = clock_errors_s(row_trace[rows], points.take(rows, axis=0), time_s[rows])
+    time_s = time_s.copy()
+    time_s[rows] -= errors_s
     order, is_impossible = travel_order(row_trace[rows], points.take(rows, axis=0), time_s[rows])
-    if is_impossible.any():
-        (first_name,) = table.index[rows[is_impossible][:1]].tolist()
-        notices.append(
-            f"Fixes with impossible times: {np.count_nonzero(is_impossible):,}, first in row "
-            f"{quoted(first_name)}. They are matched in the order of the rows, without times."
-        )
+    for is_wrong, remedy in (
+        (errors_s != 0, "The clock jumps, so their times are shifted to join the others."),
+        (is_impossible, "They are matched in the order of the rows, without times."),
+    ):
+        if is_wrong.any():
+            (first_name,) = table.index[rows[is_wrong][:1]].tolist()
+            notices.append(
+                f"Fixes with impossible times: {np.count_nonzero(is_wrong):,}, first in row "
+                f"{quoted(first_name)}. {remedy}"
+            )
     rows, time_s = rows[order], np.where(is_impossible, np.nan, time_s[rows])[order]
     fixes = np.zeros(len(rows), FIX)
     fixes["lat"], fixes["lon"], fixes["time_s"] = points[rows, 0], points[rows, 1], time_s

@@ -10,6 +10,7 @@ import pandas as pd
 from routing.errors import InputError, quoted
 from routing.io.tables.coordinate_names import words_of
 from routing.services.matching.times.reading import read_times, seconds_of
+from routing.services.matching.times.zones import has_local_times, in_zones
 from routing.support.arrays import Array
 
 # The first of these that a table has is its column of times. Case and punctuation do not count.
@@ -56,8 +57,11 @@ def find_times(
             notices.append(
                 f"The column {quoted(other_names[0])} is not used: the times are seconds."
             )
-        if times is not None and zone_names:
-            notices.append(f"The column {quoted(zone_names[0])} is not used to shift the times.")
+        if times is not None and zone_names and table[zone_names[0]].notna().any():
+            if times.dtype.kind == "M" and (is_local := has_local_times(cells)).any():
+                return in_zones(times, is_local, table[zone_names[0]])
+            why = "name their own zone" if times.dtype.kind == "M" else "are seconds"
+            notices.append(f"The column {quoted(zone_names[0])} is not used: the times {why}.")
         return times
 
     if named is not None:

@@ -21,7 +21,7 @@ _HOUR_S = 3600
 _MAX_DISORDER = 0.1
 
 # Names that stand for several zones, such as CST and IST, are left out, and so are refused.
-_ZONE_HOURS = {
+ZONE_HOURS = {
     "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3,
     "JST": 9, "AEST": 10, "AEDT": 11, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6,
     "PST": -8, "PDT": -7,
@@ -30,7 +30,7 @@ _DATE_AND_CLOCK = (
     r"^(?P<date>.*?)[\sT_,-]*(?<![\d:])"
     r"(?P<hour>\d\d?):(?P<minute>[0-5]?\d)(?::(?P<second>[0-6]?\d(?:[.,]\d+)?))?"
     r"\s*(?:(?P<half>[AP])\.?M\.?)?"
-    rf"\s*(?P<zone>{'|'.join(_ZONE_HOURS)})?"
+    rf"\s*(?P<zone>{'|'.join(ZONE_HOURS)})?"
     r"\s*(?:(?P<sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?(?:\s*[A-Z]+)?)?"
     r"\s*(?:\(.*\)|\[.*])?(?P<date_after>\s\S*\d.*|(?<=\s)\d.*)?$"
 )
@@ -121,7 +121,7 @@ def _from_texts(
     offset_s = np.where(parts["sign"] == "-", -1, 1) * (
         _HOUR_S * np.nan_to_num(zone_hour) + 60 * np.nan_to_num(zone_minute)
     )
-    zone_s = np.where(parts["sign"] == "", _HOUR_S * parts["zone"].map(_ZONE_HOURS), offset_s)
+    zone_s = np.where(parts["sign"] == "", _HOUR_S * parts["zone"].map(ZONE_HOURS), offset_s)
     clock_s -= np.nan_to_num(zone_s)
 
     dates = (parts["date"] + " " + parts["date_after"]).str.strip()
