@@ -863,8 +863,9 @@ class Router:
     def isochrone(
         self,
         origin: "Locations",
-        minutes: float | Sequence[float] = (5, 10, 15),
+        minutes: float | Sequence[float] | None = None,
         *,
+        distance_m: float | Sequence[float] | None = None,
         direction: str = "from",
         each: bool = False,
         client: "distributed.Client | None" = None,
@@ -875,11 +876,12 @@ class Router:
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "Isochrone":
-        """The area and the roads within each of these times, by the quickest ways.
+        """The area and the roads within each of these times or distances.
 
         Args:
             origin: One location, or many. Of many, those that fail are left out, with a notice.
-            minutes: One or more time limits.
+            minutes: One or more time limits, by the quickest ways. The default is 5, 10 and 15.
+            distance_m: One or more limits of distance instead, by the shortest permitted ways.
             direction: "from" the locations, or "to" them.
             each: Give each location areas of its own, rather than one for all.
 
@@ -887,11 +889,13 @@ class Router:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
             NoRouteError: The origin lies on a road that is closed.
         """
+        from routing.services.isochrone.limits import Limits
         from routing.services.isochrone.service import isochrone
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         origin, each = self._locations(origin), checked_flag("each", each)
-        return isochrone(context, origin, minutes, direction, each, executor_for(client))
+        limits = Limits.read(minutes, distance_m)
+        return isochrone(context, origin, limits, direction, each, executor_for(client))
 
     def compare(
         self,

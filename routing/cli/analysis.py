@@ -17,7 +17,7 @@ from routing.cli.options import (
 )
 from routing.cli.output import print_json
 from routing.cli.output_files import check_outputs
-from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions, parse_minutes
+from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions, parse_limits
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
@@ -81,7 +81,8 @@ class OutputOptions:
         if self.output or not (self.json or self.map_file):
             answer.write(self.output, self.delimiter)
         if self.json:
-            print_json({"rows": records(answer.table)} | json_members)
+            notices = getattr(answer.result, "notices", [])  # A list of places has none.
+            print_json({"rows": records(answer.table), "notices": notices} | json_members)
         if answer.summary:
             answer.summary.report("Origins", self.output)
         elif self.output:
@@ -178,7 +179,7 @@ def accessibility(
         target_source or origin_source,
         tables.setup(data, changes, outputs.output),
         _names(weights),
-        minutes=parse_minutes(minutes or ["15"]),
+        minutes=parse_limits("--minutes", minutes or ["15"]),
         decay=decay,
         half_life_minutes=half_life_minutes,
     )
@@ -228,11 +229,7 @@ def flows(
     if unrouted:
         unrouted_output.write(unrouted, outputs.delimiter)
         notice(f"Wrote {unrouted}.")
-    json_members = (
-        {"unrouted": records(unrouted_output.table), "notices": answer.result.notices}
-        if outputs.json
-        else {}
-    )
+    json_members = {"unrouted": records(unrouted_output.table)} if outputs.json else {}
     outputs.write(answer, answer.result.map, **json_members)
 
 

@@ -18,7 +18,7 @@ from routing.cli.options import (
 )
 from routing.cli.output import format_waypoint, print_json, print_lines
 from routing.cli.output_files import check_outputs
-from routing.cli.table_options import TableOptions, parse_minutes
+from routing.cli.table_options import TableOptions, parse_limits
 from routing.errors import InputError, one_of, quoted
 from routing.io.gis_files import areas_as_geojson, feature_driver
 from routing.support.progress import notice
@@ -36,6 +36,10 @@ def isochrone(
     minutes: Annotated[
         list[str] | None, Option(metavar="5,10", help="Time limits. Default: 5,10,15.")
     ] = None,
+    distance_m: Annotated[
+        list[str] | None,
+        Option(metavar="500,1000", help="Limits of distance by road, in place of --minutes."),
+    ] = None,
     direction: Annotated[
         str, Option(metavar="from|to", help="Whether trips start at the places, or end there.")
     ] = "from",
@@ -51,7 +55,7 @@ def isochrone(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Find the area within reach in a given time."""
+    """Find the area within reach in a given time, or within a given distance."""
     from routing.cli.table_jobs.analysis_jobs import run_isochrone
     from routing.io.gis_files import write_features
 
@@ -61,7 +65,8 @@ def isochrone(
     reach, areas = run_isochrone(
         _origins(places, tables),
         tables.setup(data, changes, None),
-        minutes=parse_minutes(minutes or ["5,10,15"]),
+        minutes=parse_limits("--minutes", minutes) if minutes else None,
+        distance_m=parse_limits("--distance-m", distance_m) if distance_m else None,
         direction=one_of("direction", direction, ("from", "to")),
         each=each,
     )
@@ -86,12 +91,13 @@ def isochrone(
         return
     count = len(reach.origins)
     where = format_waypoint(reach.origin) if count == 1 else f"{count:,} places"
+    column, unit = ("distance_m", "m") if distance_m else ("minutes", "min")
     rows = zip(
-        areas["minutes"], areas["area_km2"], areas.get("origin", [""] * len(areas)), strict=True
+        areas[column], areas["area_km2"], areas.get("origin", [""] * len(areas)), strict=True
     )
     print_lines(
         f"{reach.direction.title()} {where}",
-        *(f"{limit:6g} min {area_km2:10,.2f} km²  {name}" for limit, area_km2, name in rows),
+        *(f"{limit:6g} {unit} {area_km2:10,.2f} km²  {name}" for limit, area_km2, name in rows),
     )
 
 

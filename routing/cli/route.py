@@ -127,7 +127,7 @@ def _summary(route: "Route") -> list[str]:
     roles = ["From", *["Via"] * (len(route.waypoints) - 2), "To"]
     stops = zip(roles, route.waypoints, strict=True)
     rows = [(role, format_waypoint(point)) for role, point in stops]
-    slope_remark = ", on level ground (see --elevation)" if _lacks_needed_heights(route) else ""
+    slope_remark = ", on level ground (see --elevation)" if _is_walk_without_heights(route) else ""
     rows += [
         ("Distance", format_distance(route.distance_m)),
         ("Time", format_duration(route.duration_s) + slope_remark),
@@ -144,9 +144,9 @@ def _summary(route: "Route") -> list[str]:
     return [f"{title:10}{text}" for title, text in [*rows, ("Search", search)]]
 
 
-def _lacks_needed_heights(route: "Route") -> bool:
-    """Whether slopes would matter to its time, and are not known."""
-    return route.heights_m is None and not route.network.about.has_motor
+def _is_walk_without_heights(route: "Route") -> bool:
+    """Slopes matter more to a cyclist, whose route has a notice about them."""
+    return route.heights_m is None and route.network.about.is_on_foot
 
 
 def _directions(route: "Route") -> list[str]:

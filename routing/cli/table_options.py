@@ -122,9 +122,10 @@ class TwoTableOptions(TableOptions):
         )
 
 
-def parse_minutes(texts: list[str]) -> list[float]:
+def parse_limits(option: str, texts: list[str]) -> list[float]:
+    """The numbers that an option lists, perhaps over several uses."""
     text = ",".join(texts)
     try:
         return [float(word) for word in text.replace(",", " ").split()]
     except ValueError:
-        raise InputError(f"--minutes {quoted(text)} is not a list of numbers, like 5,10.") from None
+        raise InputError(f"{option} {quoted(text)} is not a list of numbers, like 5,10.") from None

@@ -125,8 +125,7 @@ def route_bounds(route: DrawnRoute) -> list[float]:
 def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> Scene:
     """The areas of an isochrone, and its roads in the order in which they are reached."""
     network, near_lon = isochrone.network, isochrone.origin.lon
-    seconds = np.rint(60 * isochrone.minutes_at_end)
-    rows = np.argsort(seconds, kind="stable")
+    rows = np.argsort(np.rint(isochrone.costs_of_stretches[1]), kind="stable")
     rows = rows[first_of_each_road(isochrone.stretches[rows])]
     drawn, note = _capped(network, isochrone.stretches[rows], MAX_EXPLORED_EDGES)
     stretches = isochrone.stretches[rows[drawn]]
@@ -137,11 +136,12 @@ def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> 
     return origins | {
         "kind": "isochrone",
         "title": TRAVEL_MODES.get(network.about.profile, "Reachable"),
-        "minutes": list(isochrone.minutes),
+        "unit": "m" if isochrone.distance_m else "s",
+        "limits": _limits(isochrone),
         "direction": isochrone.direction,
         "origin": _pin(isochrone.origin.lat, near_lon, isochrone.origin, near_lon),
         "lines": pack_lines(network, stretches, near_lon, MAX_EXPLORED_EDGES, base_edges),
-        **_time_columns(isochrone, rows[drawn]),
+        **_cost_columns(isochrone, rows[drawn]),
         "bounds": bounds,
         "changes": changes,
         "note": " ".join(filter(None, [note, area_note, changes_note])),
@@ -171,6 +171,11 @@ def even_sample(rows: Array, limit: int, what: str) -> tuple[Array, str]:
     return rows[np.arange(limit) * len(rows) // limit], note
 
 
+def _limits(isochrone: DrawnIsochrone) -> list[float]:
+    """In seconds or in metres."""
+    return list(isochrone.distance_m) or [60 * minutes for minutes in isochrone.minutes]
+
+
 def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scene, str]:
     """The `origins` and `areas` of an isochrone's scene, and a note if some were left out.
 
@@ -178,7 +183,8 @@ def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scen
     """
     import shapely
 
-    bands, band_count = isochrone.polygons, len(isochrone.minutes)
+    limits = _limits(isochrone)
+    bands, band_count = isochrone.polygons, len(limits)
     has_areas_by_origin, labels = "origin" in bands, [origin.label for origin in isochrone.origins]
     limit = MAX_AREAS // band_count if has_areas_by_origin else MAX_LOCATIONS
     drawn, note = even_sample(np.arange(len(labels)), limit, "places")
@@ -192,7 +198,7 @@ def _origins_and_areas(isochrone: DrawnIsochrone, near_lon: float) -> tuple[Scen
         ]
     areas = [
         {
-            "minutes": float(band.minutes),
+            "limit": limits[row % band_count],
             "km2": float(band.area_km2),
             "origin": row // band_count if has_areas_by_origin else None,
             "rings": [
@@ -229,30 +235,30 @@ def _search_part(
     }, note
 
 
-def _time_columns(isochrone: DrawnIsochrone, rows: Array) -> Scene:
-    """The columns from which the page works out the time at any point of these stretches.
+def _cost_columns(isochrone: DrawnIsochrone, rows: Array) -> Scene:
+    """The columns from which the page works out the cost at any point of these stretches.
 
-    `seconds` is when a stretch's far end is reached, and `takes_s` how long the stretch takes.
+    Costs are whole seconds or metres. `end_costs` has that at which a stretch's far end is reached,
+    and `costs` that of the stretch alone.
 
     A road may also be entered from its far end, though only one direction is drawn. Then
-    `back_lead_s` is how much sooner than `seconds` that happens, and `back_takes_s` is how long the
-    way back takes. Otherwise both are 0.
+    `back_leads` is by how much that is less than `end_costs`, and `back_costs` is the cost of the
+    way back. Otherwise both are 0.
     """
     stretches = isochrone.stretches
-    start_s = np.rint(60 * isochrone.minutes_at_start)
-    end_s = np.rint(60 * isochrone.minutes_at_end)
+    starts, ends = np.rint(isochrone.costs_of_stretches)
     whole = np.flatnonzero(is_whole(stretches))
-    whole = whole[np.lexsort((end_s[whole], stretches["edge"][whole]))]
+    whole = whole[np.lexsort((ends[whole], stretches["edge"][whole]))]
     back_positions = positions(stretches["edge"][whole], stretches["edge"][rows] ^ 1)
     back = np.append(whole, 0)[back_positions]  # where there is none, any row will do
     is_entered_from_both_ends = (
-        (back_positions >= 0) & is_whole(stretches[rows]) & (start_s[back] < end_s[rows])
+        (back_positions >= 0) & is_whole(stretches[rows]) & (starts[back] < ends[rows])
     )
     return {
-        "seconds": pack(end_s[rows]),
-        "takes_s": pack((end_s - start_s)[rows]),
-        "back_lead_s": pack(np.where(is_entered_from_both_ends, end_s[rows] - start_s[back], 0)),
-        "back_takes_s": pack(np.where(is_entered_from_both_ends, (end_s - start_s)[back], 0)),
+        "end_costs": pack(ends[rows]),
+        "costs": pack((ends - starts)[rows]),
+        "back_leads": pack(np.where(is_entered_from_both_ends, ends[rows] - starts[back], 0)),
+        "back_costs": pack(np.where(is_entered_from_both_ends, (ends - starts)[back], 0)),
     }
 
 

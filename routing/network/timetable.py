@@ -93,6 +93,11 @@ class TimedEdges(NamedTuple):
     is_path: bool
     """Whether each edge follows the one before. If not, any turn into one may have been taken."""
 
+    @classmethod
+    def at_any_time(cls, edges: Array) -> "TimedEdges":
+        """Edges in no order, for asking only which elements lie on them."""
+        return cls(edges, np.zeros(len(edges)), np.zeros(len(edges)), is_path=False)
+
 
 class Timetable:
     """The timed elements of a network. They are numbered: directed edges, then gates, then arcs."""
@@ -160,10 +165,8 @@ class Timetable:
         access.flags[:] |= old.access.flags & AVOIDED
 
         edges, costs, duration_s = self._edges, edge_costs(old), old.duration_s.copy()
-        timed_kph, usual_kph = verdicts["kph"][: len(edges)], self._usual_kph[: len(edges)]
-        has_profile_speed = old.duration_before_slowing_s[edges] == network.edges.duration_s[edges]
-        has_new_speed = (timed_kph > 0) & (timed_kph != usual_kph) & has_profile_speed
-        changed, factors = edges[has_new_speed], usual_kph[has_new_speed] / timed_kph[has_new_speed]
+        all_factors = self.duration_factors(old, holding)
+        changed, factors = edges[all_factors != 1], all_factors[all_factors != 1]
         duration_s[changed] = round_for_exact_sums((duration_s[changed] * factors).round(3))
         if old.unit == "s":
             costs[changed] *= factors
@@ -171,7 +174,29 @@ class Timetable:
         is_pushed = network.edges.is_pushed.copy()
         is_pushed[edges] = verdicts["is_pushed"][: len(edges)]
         costs[network.edges.is_pushed & ~is_pushed] /= PUSHING_FACTORS[old.unit]
-        return weigh_like(network, old, costs, duration_s, access._replace(is_pushed=is_pushed))
+        new = weigh_like(network, old, costs, duration_s, access._replace(is_pushed=is_pushed))
+        # `duration_factors` must still tell a user's speeds from the profile's in the new weights.
+        return new._replace(unslowed_duration_s=old.duration_before_slowing_s)
+
+    @property
+    def edges(self) -> Array:
+        """The directed edges that have a timed rule, in rising order."""
+        return self._edges
+
+    def duration_factors(self, weights: Weights, holding: Conditions) -> Array:
+        """For each of `edges`, how many times its usual duration it takes under these conditions.
+
+        It is 1 where the user has set a speed in `weights`.
+        """
+        edges, profile_s = self._edges, self._network.edges.duration_s
+        timed_kph = self._verdicts(holding)["kph"][: len(edges)]
+        is_limited = (timed_kph > 0) & (
+            weights.duration_before_slowing_s[edges] == profile_s[edges]
+        )
+        usual_kph = self._usual_kph[: len(edges)]
+        factors = np.ones(len(edges))
+        np.divide(usual_kph, timed_kph, out=factors, where=is_limited)
+        return factors
 
     def weights_under(self, start: Weights, levels: Array) -> Weights:
         """The weights for a trip that departs under `start`, and finds the elements at `levels`."""
@@ -219,6 +244,20 @@ class Timetable:
             verdict = at_best(self._rule[element], region)[self._direction[element]]
             best[element] = min(verdict.level, assumed[element])
         return _remember(self._levels_by_conditions, holding, (assumed, best))
+
+    @cached_property
+    def levels_at_best_time(self) -> Array:
+        """By element, its most lenient level at any time, if only the time decides that.
+
+        An element that an undecidable condition may open keeps its level for a trip without a time.
+        """
+        assumed, if_decided = self.assumed_and_best_levels(None)
+        at_best_time = cache(lambda rule: self._rules[rule].at_best_time(self._judges[rule]))
+        levels = assumed.copy()
+        for element in np.flatnonzero((assumed > 0) & (if_decided == assumed)).tolist():
+            verdict = at_best_time(self._rule[element])[self._direction[element]]
+            levels[element] = min(verdict.level, assumed[element])
+        return levels
 
     def weights_opened_to(self, start: Weights, levels: Array) -> Weights:
         """As `weights_under`, but it also frees the enclaves behind what these levels open."""

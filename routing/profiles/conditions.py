@@ -174,6 +174,19 @@ class ConditionalTags:
             min(pair, key=lambda outcome: outcome.level) for pair in zip(*outcomes, strict=True)
         ]
 
+    def at_best_time(self, evaluator: Evaluator) -> list[AccessAndSpeed]:
+        """As `evaluate`, with each direction at the time when its access is the most lenient."""
+        permanent_times = list(filter(always_holds, self.times))
+        outcomes = [
+            self.evaluate(evaluator, [*permanent_times, *times])
+            for times in self.times_to_try()
+            if not any(map(never_holds, times))
+        ]
+        return [
+            min(of_direction, key=lambda outcome: outcome.level)
+            for of_direction in zip(*outcomes, strict=True)
+        ]
+
     def evaluate(self, evaluator: Evaluator, active_times: Collection[str]) -> list[AccessAndSpeed]:
         """The access and speed, forward and backward, during `active_times`.
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, quoted
+from routing.services.assumptions import LazyNotices
 from routing.services.reporting import abridged
 from routing.storage.files import FilePath, as_path, require_writable
 from routing.support.arguments import checked_flag, checked_text
@@ -34,9 +35,10 @@ class TableDetails:
     """Whatever the result's map needs. It is left behind on pickling, as it holds the network."""
     extras: dict[str, Any] = field(default_factory=dict)
     """Further attributes of the result."""
+    assumptions: LazyNotices = field(default_factory=LazyNotices)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TableDetails, (self.source, self.notices().copy, None, self.extras)
+        return TableDetails, (self.source, self.notices().copy, None, self.extras, self.assumptions)
 
 
 class ResultTable:
@@ -47,7 +49,12 @@ class ResultTable:
     @property
     def notices(self) -> list[str]:
         """Where the result departs from what was asked, with a summary of its column `reason`."""
-        return [*self._details.notices(), *_row_notices(self)]
+        return [*self._details.notices(), *_row_notices(self), *self.assumptions]
+
+    @property
+    def assumptions(self) -> list[str]:
+        """Those of the `notices` that say what all figures take for granted, like level ground."""
+        return self._details.assumptions()
 
     def to_frame(self) -> pd.DataFrame:
         """The same rows, as a plain DataFrame or GeoDataFrame."""

@@ -1,4 +1,4 @@
-"""The time limits of isochrones, accessibility and sparse matrices."""
+"""The limits of isochrones, accessibility and sparse matrices, which are mostly times."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -15,28 +15,31 @@ MAX_LIMIT_COUNT = 50
 
 def checked_minutes(minutes: Any) -> list[float]:
     """A user's one or more limits, in rising order and each only once."""
-    values = _as_list(minutes)
-    if not _are_limits(values):
+    return checked_limits("minutes", minutes, MAX_MINUTES)
+
+
+def checked_limits(keyword: str, limits: Any, most: int) -> list[float]:
+    """As `checked_minutes`, for the limits of any keyword, of which none may be over `most`."""
+    values = _as_list(limits)
+    if not _are_limits(values, most):
         raise InputError(
-            f"minutes is {quoted(values if isinstance(minutes, np.ndarray) else minutes)}.",
-            f"Give from 1 to {MAX_LIMIT_COUNT} numbers, each above 0 and at most {MAX_MINUTES}.",
+            f"{keyword} is {quoted(values if isinstance(limits, np.ndarray) else limits)}.",
+            f"Give from 1 to {MAX_LIMIT_COUNT} numbers, each above 0 and at most {most:,}.",
         )
     return sorted(set(map(float, values)))
 
 
 def could_be_minutes(value: Any) -> bool:
     """Whether `checked_minutes` would take this."""
-    return _are_limits(_as_list(value))
+    return _are_limits(_as_list(value), MAX_MINUTES)
 
 
-def _as_list(minutes: Any) -> list[Any]:
-    minutes = minutes.tolist() if isinstance(minutes, np.ndarray) else minutes
-    return (
-        list(islice(minutes, MAX_LIMIT_COUNT + 1)) if isinstance(minutes, Iterable) else [minutes]
-    )
+def _as_list(limits: Any) -> list[Any]:
+    limits = limits.tolist() if isinstance(limits, np.ndarray) else limits
+    return list(islice(limits, MAX_LIMIT_COUNT + 1)) if isinstance(limits, Iterable) else [limits]
 
 
-def _are_limits(values: list[Any]) -> bool:
+def _are_limits(values: list[Any], most: int) -> bool:
     return 0 < len(values) <= MAX_LIMIT_COUNT and all(
-        is_number(value) and 0 < value <= MAX_MINUTES for value in values
+        is_number(value) and 0 < value <= most for value in values
     )

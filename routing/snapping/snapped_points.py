@@ -13,8 +13,10 @@ from routing.engine.workspace import as_bytes
 from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.io.tables.unused_columns import amount_notices
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.place import Waypoint
+from routing.search.graph import FORWARD
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import ResolvedLocations, resolve_many, snap_requests
 from routing.snapping.off_network import off_network_error, require_on_network
@@ -111,6 +113,35 @@ class SnappedPoints:
 
     def __len__(self) -> int:
         return len(self.locations)
+
+    def take(self, points: Array) -> "SnappedPoints":
+        """Only these points, in this order, for searching from or to them again."""
+        movable = np.flatnonzero(self.moved_snap[points] != points)
+        snaps = np.append(points, self.moved_snap[points[movable]])
+        moved_snap = np.arange(len(points))
+        moved_snap[movable] = len(points) + np.arange(len(movable))
+        rows = list(enumerate(points.tolist()))
+        return SnappedPoints(
+            self.network_view,
+            [self.location(point) for _, point in rows],
+            None,
+            {row: self.errors[point] for row, point in rows if point in self.errors},
+            moved_snap,
+            self.snaps.take(snaps),
+            np.append(np.arange(len(points)), movable),
+            self.is_closed[snaps],
+        )
+
+    def snaps_for_main_network(self, direction: int) -> Array:
+        """By point, its snap for a trip to the main network (FORWARD), or for one from there."""
+        missing_way = NO_WAY_OUT if direction == FORWARD else NO_WAY_IN
+        must_move = self.snaps["cut_off"][: len(self)] & missing_way
+        return np.where(must_move, self.moved_snap, np.arange(len(self)))
+
+    def snaps_without_route(self, direction: int) -> Array:
+        """By point, the snap that best tells why a trip from it (FORWARD) or to it has no route."""
+        snaps = self.snaps_for_main_network(direction)
+        return np.where(self.is_closed[snaps], snaps, np.arange(len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """They travel with only the roads that they lie on."""

@@ -1,8 +1,9 @@
-"""Notices for the trips that an undecidable condition, such as `no @ wet`, diverts.
+"""Notices for the trips that a ban diverts although it may not be in force.
 
-Such a ban counts as in force, so a route may go round a road that is in fact open. To find out,
-the trip is searched again with the roads in doubt opened. A lower bound spares that search for
-trips that are too far from all of them.
+That is a ban under an undecidable condition, such as `no @ wet`, and for a trip without a time
+also any ban that holds only at times. Such a ban counts as in force, so a route may go round a road
+that is in fact open. To find out, the trip is searched again with the roads in doubt opened. A
+lower bound spares that search for trips that are too far from all of them.
 """
 
 from typing import NamedTuple
@@ -19,6 +20,9 @@ from routing.network.weights import edge_costs
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 
+SOME_TRIPS_AVOID = "Some trips avoid"
+"""How the notices of a result with many trips begin."""
+
 _MAX_NOTICES = 3
 _WHAT_IS_AVOIDED = {"road": "", "gate": "a barrier on ", "turn": "a turn into "}
 
@@ -32,14 +36,20 @@ class Doubts(NamedTuple):
     """The context in which they are open. It has no `departure`."""
     is_in_doubt: Array
     """By timed element."""
+    is_about_time: bool
+    """Whether a time of departure would settle them. If not, their conditions are undecidable."""
 
     @classmethod
-    def of(cls, context: QueryContext, duration_s: float) -> "Doubts | None":
-        """The doubts for trips that take up to this long, or None if there are none."""
-        scenario = context.scenario
-        if not scenario.network.about.timed_rules:
+    def both_kinds(cls, context: QueryContext, duration_s: float) -> list["Doubts"]:
+        """What `of_conditions` and `of_times` give, as far as there are such doubts."""
+        return list(filter(None, [cls.of_conditions(context, duration_s), cls.of_times(context)]))
+
+    @classmethod
+    def of_conditions(cls, context: QueryContext, duration_s: float) -> "Doubts | None":
+        """The undecidable bans for trips that take up to this long, or None if there are none."""
+        if not context.scenario.network.about.timed_rules:
             return None
-        timetable = scenario.engine.timetable
+        timetable = context.scenario.engine.timetable
         if not len(timetable.undecidable_elements):
             return None
         holding: list[Conditions | None] = [None]
@@ -48,15 +58,30 @@ class Doubts(NamedTuple):
             holding = [*periods.holding[: periods.start_s.searchsorted(duration_s, "right")]]
         # Both have a row for each period. A ban counts if it holds at any point of the trip.
         assumed, best = np.stack([timetable.assumed_and_best_levels(each) for each in holding], 1)
-        levels = best.max(axis=0)
-        is_in_doubt = levels < assumed.max(axis=0)
+        return cls._between(context, assumed.max(axis=0), best.max(axis=0), is_about_time=False)
+
+    @classmethod
+    def of_times(cls, context: QueryContext) -> "Doubts | None":
+        """The bans that hold only at times, or None if there are none or the trips have a time."""
+        if context.departure or not context.scenario.network.about.timed_rules:
+            return None
+        timetable = context.scenario.engine.timetable
+        assumed, _ = timetable.assumed_and_best_levels(None)
+        return cls._between(context, assumed, timetable.levels_at_best_time, is_about_time=True)
+
+    @classmethod
+    def _between(
+        cls, context: QueryContext, assumed: Array, levels: Array, *, is_about_time: bool
+    ) -> "Doubts | None":
+        """The doubts about the elements whose `levels` may be more lenient than is `assumed`."""
+        scenario, is_in_doubt = context.scenario, levels < assumed
         if not is_in_doubt.any():
             return None
         variant = scenario.variant(
             ("doubts opened", levels.tobytes(), is_in_doubt.tobytes()),
-            lambda: timetable.weights_opened_to(scenario.weights, levels),
+            lambda: scenario.engine.timetable.weights_opened_to(scenario.weights, levels),
         )
-        return cls(context._replace(scenario=variant, departure=None), is_in_doubt)
+        return cls(context._replace(scenario=variant, departure=None), is_in_doubt, is_about_time)
 
     def least_costs(self, snaps: Array) -> Array:
         """By SNAP record, a lower bound on the cost between it and any element in doubt."""
@@ -70,20 +95,27 @@ class Doubts(NamedTuple):
         from_edge = costs[edge_ends].min(axis=-1)
         return np.asarray(np.where(is_on_junction, costs[snaps["junction"]], from_edge))
 
-    def notices(self, better: TimedEdges, taken: TimedEdges | None = None) -> list[str]:
-        """What to say of a route that is `taken`, since `if_open` has a `better` one."""
+    def notices(
+        self, better: TimedEdges, taken: TimedEdges | None = None, opening: str = "The route avoids"
+    ) -> list[str]:
+        """What to say of the edges that are `taken`, since `if_open` has `better` ones."""
         scenario = self.if_open.scenario
         timetable = scenario.engine.timetable
         passed_anyway = timetable.elements_on(taken) if taken else {}
         notices = [
-            f"The route avoids {_WHAT_IS_AVOIDED[timetable.kind_of(element)]}"
-            f"{_road_label(scenario.network, edge)}, where access depends on "
-            f"{quoted(timetable.undecidable_condition(element))}. The map cannot tell when that "
-            "holds, so the way may be open."
+            f"{opening} {_WHAT_IS_AVOIDED[timetable.kind_of(element)]}"
+            f"{road_label(scenario.network, edge)}, where access depends on "
+            f"{self._what_is_unknown(element)} the way may be open."
             for element, edge in timetable.elements_on(better).items()
             if self.is_in_doubt[element] and element not in passed_anyway
         ]
         return list(dict.fromkeys(notices))[:_MAX_NOTICES]
+
+    def _what_is_unknown(self, element: int) -> str:
+        if self.is_about_time:
+            return "the time. With a time of departure (depart_at, --depart-at),"
+        condition = self.if_open.scenario.engine.timetable.undecidable_condition(element)
+        return f"{quoted(condition)}. The map cannot tell when that holds, so"
 
 
 def _undirected_costs_from(scenario: Scenario, junctions: Array) -> Array:
@@ -101,7 +133,7 @@ def _undirected_costs_from(scenario: Scenario, junctions: Array) -> Array:
     return np.asarray(csgraph.dijkstra(graph, directed=False, indices=sources, min_only=True))
 
 
-def _road_label(network: Network, directed_edge: int) -> str:
+def road_label(network: Network, directed_edge: int) -> str:
     """A road's name, or failing that its number or its OSM id."""
     ways, way = network.ways, network.edges.way[directed_edge >> 1]
     name = ways.texts.at(ways.name[way]) or ways.texts.at(ways.ref[way])

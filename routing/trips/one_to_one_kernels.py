@@ -66,13 +66,12 @@ def load_trips(
     demand: Array,
     edge_loads: Array,
 ) -> int:
-    """As `answer_trips`, and add each trip's demand to the edges that it travels."""
+    """As `answer_trips`, and add each trip's demand to its edges, by the share that it travels."""
     for trip in range(start, stop):
         if answer_trips(scratch, setup, trip, trip + 1, max_snap_m, signed(WITH_LINE)) == trip:
             return trip
         for stretch in scratch.stretches[: scratch.answers[trip].stretch_count]:
-            if stretch.start < stretch.end:
-                edge_loads[stretch.edge] += demand[trip]
+            edge_loads[stretch.edge] += demand[trip] * (stretch.end - stretch.start)
     return stop
 
 

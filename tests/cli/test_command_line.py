@@ -66,6 +66,43 @@ def test_geocode(run):
     assert (place["label"], place["precision"]) == ("Unioninkatu 34, Helsinki", "house")
 
 
+def test_an_isochrone_by_distance(run):
+    status, out, err = run("isochrone", TRIP[0], "--distance-m", "900,300", "--output", "a.gpkg")
+    assert (status, "900 m " in out, "edge of the map data" in err) == (0, True, True)
+    assert geopandas.read_file("a.gpkg")["distance_m"].tolist() == [300, 900]
+    assert "only one" in run("isochrone", TRIP[0], "--distance-m", 9, "--minutes", 1).refusal
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["batch", "stop.csv", "--to", TRIP[1]],
+        ["matrix", "stop.csv"],
+        ["matrix", "stop.csv", "--max-minutes", 5],
+        ["nearest-of", "stop.csv", "stop.csv"],
+        ["accessibility", "stop.csv", "stop.csv"],
+        ["route", *TRIP],
+    ],
+    ids=lambda words: words[0],
+)
+def test_commands_say_once_what_their_figures_assume(run, tmp_path, words):
+    (tmp_path / "stop.csv").write_text("lat,lon\n60.1692,24.9507\n")
+    status, out, err = run(*words, "--profile", "bike")
+    assert (status, (out + err).count("level ground")) == (0, 1)
+
+
+def test_a_trace_in_a_projected_crs(run, tmp_path):
+    route = Router.sample().route(*TRIP)
+    fixes = geopandas.points_from_xy(*route.coordinates.T[::-1], crs=4326).to_crs(3067)
+    rows = [f"{x},{y}" for x, y in zip(fixes.x, fixes.y, strict=True)]
+    (tmp_path / "log.csv").write_text("\n".join(["x,y", *rows]))
+    (summary,) = json.loads(run("match", "log.csv", "--crs", "EPSG:3067", "--json").out)["summary"]
+    in_degrees = Router.sample().match(route.coordinates).summary
+    assert summary["distance_m"] == pytest.approx(in_degrees["distance_m"][0], abs=0.1)
+    (tmp_path / "log.csv").write_text("lat,lon\n60.1692,24.9507\n")
+    assert "Leave out --crs" in run("match", "log.csv", "--crs", "EPSG:3067").refusal
+
+
 def test_an_isochrone_can_be_closed_to_traffic(run):
     status, out, _ = run("isochrone", "Kaivokatu 1", "--minutes", "0.2", "--output", "zone.geojson")
     assert (status, "0.2 min" in out) == (0, True)

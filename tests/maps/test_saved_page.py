@@ -286,6 +286,16 @@ def test_an_isochrone(town, screen, page):
     assert page.locator(".reading").inner_text() == "0 s of 30 s"
 
 
+def test_an_isochrone_by_distance(town, screen, page):
+    origin, point = town.at(3, 3), town.at(3, 3.5)
+    screen.open(town.router.isochrone(origin, distance_m=[100, 250]).map())
+    labels = page.locator(".band-label span").all_text_contents()
+    assert [label.partition(" · ")[0] for label in labels] == ["100 m", "250 m"]
+    metres = int(re.fullmatch(r"Reached in (\d+) m", screen.hover(point)[1])[1])
+    assert metres == pytest.approx(town.router.route(origin, point).distance_m, abs=3)
+    assert page.locator(".reading").inner_text() == "250 m of 250 m"
+
+
 def test_users_add_their_own_layers(town, screen, page):
     folium_map = town.route().map()
     folium.Marker(town.at(2, 4), popup="<b>Bakery</b>").add_to(folium_map)

@@ -65,6 +65,15 @@ def test_isochrone(http, sample_router):
     assert inward["properties"]["area_km2"] == area_km2 != expected["area_km2"][0]
 
 
+def test_isochrone_by_distance(http, sample_router):
+    question = {"from": TRIP["from"], "distance_m": "900,300", "scene": True}
+    reply = http.get("/api/isochrone", params=question).json()
+    expected = sample_router.isochrone(TRIP["from"], distance_m=[300, 900])
+    rows = expected.polygons.drop(columns="geometry").to_dict("records")
+    assert [feature["properties"] for feature in reply["features"]] == rows
+    assert (reply["scene"]["limits"], reply["notices"]) == ([300, 900], expected.notices)
+
+
 @pytest.mark.parametrize(
     ("url", "status", "code", "named"),
     [
@@ -76,6 +85,8 @@ def test_isochrone(http, sample_router):
         ("/api/trace?from=0,0&to=5,5", 422, "off_network", "km"),
         ("/api/trace?from=0,0&to=0,0.1", 422, "no_route", "No route"),
         ("/api/isochrone?from=0,0&minutes=121", 400, "bad_input", "120"),
+        ("/api/isochrone?from=0,0&distance_m=100001", 400, "bad_input", "100000"),
+        ("/api/isochrone?from=0,0&distance_m=9&minutes=1", 400, "bad_input", "only one"),
         ("/api/isochrone?from=0,0&direction=up", 400, "bad_input", "direction"),
         ("/api/roads?south=nan&west=0&north=1&east=1", 400, "bad_input", "south"),
         ("/docs", 404, "not_found", "openapi.json"),

@@ -178,11 +178,12 @@ def test_flows_are_the_sum_of_the_routes(case):
         except (NoRouteError, OffNetworkError):
             lost += amount
             continue
-        for edge in route.edges.index[route.stretches["start"] < route.stretches["end"]]:
-            expected[edge] += amount
+        shares = route.stretches["end"] - route.stretches["start"]
+        for edge, share in zip(route.edges.index, shares, strict=True):
+            expected[edge] += amount * share
     for amounts in (demand, pd.DataFrame(demand).stack()):
         result = router.flows(origins, targets, amounts, **keywords)
-        assert result["flow"][result["flow"] > 0].to_dict() == dict(+expected)
+        assert result["flow"][result["flow"] > 0].to_dict() == pytest.approx(dict(+expected))
         assert result.unrouted["demand"].sum() == lost
 
 
@@ -316,7 +317,7 @@ def test_an_isochrone_of_many_holds_what_routes_reach(profile, direction):
     places = ["Unioninkatu 34", (0, 0), "Fredrikinkatu 32"]
     reach = router.isochrone(places, 1.5, direction=direction)
     assert list(reach.failures) == [1]
-    assert "left out: 1" in reach.notices[-1]
+    assert "left out: 1" in " ".join(reach.notices)
     # The middle of an edge, where no rule for junctions comes in.
     edges = router.edges().query("length_m > 8").sample(400, random_state=0)
     middles = shapely.line_interpolate_point(np.asarray(edges.geometry), 0.5, normalized=True)

@@ -98,7 +98,7 @@ def test_no_failure_is_lost_under_a_repeated_index():
     reach = Router.sample().isochrone(places, 1)
     assert list(reach.failures) == ["a", ("a", 2), "b"]
     assert len(reach.to_dict()["failures"]) == 3
-    assert "left out: 3" in reach.notices[-1]
+    assert "left out: 3" in reach.notices[0]
 
 
 def test_the_area_of_each_origin_leaves_out_the_far_bank(tmp_path):

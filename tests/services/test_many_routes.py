@@ -8,6 +8,7 @@ import pytest
 import shapely
 
 from routing import CAR, FOOT, InputError, Node, Router, RoutingError
+from routing.services.route.result import notices_apart_from_time
 from tests.support.drawings import Drawing
 from tests.support.points import awkward_points
 
@@ -25,7 +26,9 @@ def singly(router, origin, target):
         route = router.route(origin, target, "dijkstra")
     except RoutingError as error:
         return [np.nan] * 3, error.status, str(error)
-    return [getattr(route, name) for name in FIGURES], "ok", " ".join(route.notices)
+    # A table gives the advice to set a time once, and not in each row.
+    reason = " ".join(notices_apart_from_time(route))
+    return [getattr(route, name) for name in FIGURES], "ok", reason
 
 
 @pytest.mark.usefixtures("fresh_cache")
@@ -58,6 +61,7 @@ def test_matrices_and_batches_equal_single_routes(profile):
     assert [r for r, s in zip(batch["reason"], statuses, strict=True) if s == "ok"] == [
         r for r, s in zip(reasons, statuses, strict=True) if s == "ok"
     ]
+    assert any("depart_at" in notice for notice in batch.notices) == (profile == "car")
     assert_matrix(slice(None))
 
 

@@ -85,6 +85,7 @@ def run_nearest_of(
     )
     figures = _figures(job, ranking, [*MEASURES, "origin_snap_m", "place_snap_m"])
     summary = _match_summary(origin_table)
+    summary.assumptions += ranking.assumptions
     summary.count_trips(
         ranking[ranking["rank"] == 1].rename(columns={"place_snap_m": "target_snap_m"})
     )
@@ -125,6 +126,7 @@ def run_accessibility(
         for name, values in figures.items()
     }
     summary = _match_summary(origin_table)
+    summary.assumptions += sums.assumptions
     summary.statuses.update(sums["status"].value_counts().to_dict())
     table = appended(origin_table.rows_for(origin_table.ids), figures | common.status_columns(sums))
     return AnalysisOutput(sums, table, origin_table.shapes, summary)

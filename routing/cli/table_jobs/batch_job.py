@@ -101,6 +101,7 @@ def _answered_blocks(
             if with_lines:
                 added["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
             summary.count_trips(trips)
+            summary.assumptions += trips.assumptions
             summary.count_matches([ends[end] for end in table.layout])
             yield [ColumnGroup(appended(chunk.cells, added))]
             advance(len(chunk.cells))

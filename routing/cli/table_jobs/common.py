@@ -136,6 +136,8 @@ class JobSummary:
     """By precision: the rows whose address was not matched to a house."""
     departing_rows: int = 0
     """The rows whose match departs from what was typed."""
+    assumptions: list[str] = field(default_factory=list)
+    """Those of all the job's results, with repeats."""
 
     def count_trips(self, trips: Any) -> None:
         """Count the rows of a frame like that of `Router.route_many`."""
@@ -162,6 +164,8 @@ class JobSummary:
 
     def report(self, row_kind: str, output: FilePath | None) -> None:
         """Print the counts, and raise an error if every row failed."""
+        for message in dict.fromkeys(self.assumptions):
+            notice(message)
         counts = self.statuses
         statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
         sentences = [f"{row_kind}: {counts.total():,}{f' ({statuses})' if counts else ''}."]

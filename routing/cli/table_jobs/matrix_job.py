@@ -131,6 +131,7 @@ def _all_pairs(
         for block in blocks:
             trips = block.to_frame()
             summary.count_trips(trips)
+            summary.assumptions += block.assumptions
             cells = origins.cells.slice(block.rows.start, len(block.rows))
             if wide:
                 values = [job.figure_column(wide, column) for column in getattr(block, wide).T]
@@ -154,6 +155,7 @@ def _pairs_within(
         locations = origins.geocoded.locations, targets.geocoded.locations
         trips = job.router.matrix(*locations, max_minutes=max_minutes, **job.query_keywords)
         summary.count_trips(trips)
+        summary.assumptions += trips.assumptions
         pairs = trips["origin"].to_numpy(), trips["target"].to_numpy()
         yield from _pair_blocks(job, origins.cells, targets.cells, trips, pairs)
         advance(len(origins.cells))

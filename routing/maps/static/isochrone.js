@@ -1,4 +1,4 @@
-// The areas and roads within some time. drawings.js lists the members of a drawing.
+// The areas and roads within some time or distance. drawings.js lists the members of a drawing.
 "use strict";
 
 const BAND_OPACITY = 0.3;
@@ -21,23 +21,25 @@ function nearestOnLine(lines, line, target) {
 
 class IsochroneDrawing {
   constructor(map, scene, { pins, base }) {
-    const { minutes, origin, direction } = scene;
+    const { limits, unit, origin, direction } = scene;
     this.scene = scene;
     this.lines = Lines.unpack(scene.lines, base);
-    this.seconds = unpack(scene.seconds);
-    this.takesS = unpack(scene.takes_s);
-    this.backLeadS = unpack(scene.back_lead_s);
-    this.backTakesS = unpack(scene.back_takes_s);
-    this.stepCount = Math.ceil(60 * minutes.at(-1));
+    this.formatCost = unit === "m" ? formatDistance : formatDuration;
+    this.endCosts = unpack(scene.end_costs);
+    this.costs = unpack(scene.costs);
+    this.backLeads = unpack(scene.back_leads);
+    this.backCosts = unpack(scene.back_costs);
+    this.stepCount = Math.ceil(limits.at(-1));
     // What is nearest is strongest.
-    const colourOf = (line) => [0, 1 - this.seconds[line] / this.stepCount];
-    this.spread = new SpreadLayer(map, this.lines, this.seconds, colourOf, 1.3);
+    const colourOf = (line) => [0, 1 - this.endCosts[line] / this.stepCount];
+    this.spread = new SpreadLayer(map, this.lines, this.endCosts, colourOf, 1.3);
     this.canvases = [this.spread.canvas];
 
     const letter = direction === "to" ? "B" : "A";
-    const caption = `Time ${direction} ${scene.origins ? "the nearest place" : letter}`;
+    const measure = unit === "m" ? "Distance" : "Time";
+    const caption = `${measure} ${direction} ${scene.origins ? "the nearest place" : letter}`;
     const ramp = ramps()[0].toReversed();
-    this.legend = [[rampSwatch(ramp, "0", formatDuration(this.stepCount)), caption]];
+    this.legend = [[rampSwatch(ramp, "0", this.formatCost(this.stepCount)), caption]];
     this.#addAreas(ramp);
     if (scene.origins) {
       const colour = themeColour("casing");
@@ -51,24 +53,24 @@ class IsochroneDrawing {
   }
 
   #addAreas(ramp) {
-    const { areas, minutes } = this.scene;
-    const colourOf = (limit) => shadeOf(ramp, minutes.indexOf(limit) / (minutes.length - 1 || 1));
-    const areasOverlap = areas.length > minutes.length;
+    const { areas, limits } = this.scene;
+    const colourOf = (limit) => shadeOf(ramp, limits.indexOf(limit) / (limits.length - 1 || 1));
+    const areasOverlap = areas.length > limits.length;
     const rings = areas.map((area) => area.rings.map(unpackPoints));
     const fillOpacity = areasOverlap ? OVERLAPPING_OPACITY : BAND_OPACITY;
     const style = { pane: "areas", weight: 1.5, fillOpacity, interactive: false };
     // The band before is cut out, so that each has the colour of its swatch.
     const holes = (index) => (areasOverlap ? [] : (rings[index - 1] ?? []));
     this.polygons = areas.map((area, index) =>
-      L.polygon([...rings[index], ...holes(index)], { ...style, color: colourOf(area.minutes) }),
+      L.polygon([...rings[index], ...holes(index)], { ...style, color: colourOf(area.limit) }),
     );
     this.overlays = this.polygons.toReversed();
 
-    const captions = minutes.map((limit, index) => {
-      const time = formatDuration(60 * limit);
-      return areasOverlap ? time : `${time} · ${formatArea(areas[index].km2)}`;
+    const captions = limits.map((limit, index) => {
+      const text = this.formatCost(limit);
+      return areasOverlap ? text : `${text} · ${formatArea(areas[index].km2)}`;
     });
-    const colours = minutes.map(colourOf);
+    const colours = limits.map(colourOf);
     captions.forEach((caption, index) => {
       this.legend.push([swatch("area-swatch band", { color: colours[index] }), caption]);
     });
@@ -77,17 +79,17 @@ class IsochroneDrawing {
   }
 
   formatStep(step) {
-    return `${formatDuration(step)} of ${formatDuration(this.stepCount)}`;
+    return `${this.formatCost(step)} of ${this.formatCost(this.stepCount)}`;
   }
 
   setStep(step) {
     this.spread.setStep(step);
-    this.#markAreas("not-yet-found", (area) => step < 60 * area.minutes);
-    this.labels?.showFirst(this.scene.minutes.filter((limit) => step >= 60 * limit).length);
+    this.#markAreas("not-yet-found", (area) => step < area.limit);
+    this.labels?.showFirst(this.scene.limits.filter((limit) => step >= limit).length);
   }
 
   figures(step) {
-    return { lead: ["within ", element("b", "", formatDuration(step))] };
+    return { lead: ["within ", element("b", "", this.formatCost(step))] };
   }
 
   describe(point, reach, step) {
@@ -95,37 +97,37 @@ class IsochroneDrawing {
     this.#markAreas("singled-out", (area) => area.origin === origin);
     if (origin >= 0) {
       const originAreas = this.scene.areas.filter((area) => area.origin === origin);
-      const row = (area) => `${formatArea(area.km2)} in ${formatDuration(60 * area.minutes)}`;
+      const row = (area) => `${formatArea(area.km2)} in ${this.formatCost(area.limit)}`;
       return [this.scene.origins.names[origin], ...originAreas.map(row)];
     }
-    const line = this.lines.nearest(point, reach, (row) => this.seconds[row] <= step);
+    const line = this.lines.nearest(point, reach, (row) => this.endCosts[row] <= step);
     if (line < 0) return null;
-    const time = formatDuration(this.#secondsAt(line, point));
+    const cost = this.formatCost(this.#costAt(line, point));
     const isInward = this.scene.direction === "to";
-    return [this.lines.names[line], isInward ? `${time} to go` : `Reached in ${time}`];
+    return [this.lines.names[line], isInward ? `${cost} to go` : `Reached in ${cost}`];
   }
 
   leave() {
     this.#markAreas("singled-out", () => false);
   }
 
-  /** The time at which a line is first reached near a point. `_time_columns` explains the data. */
-  #secondsAt(line, point) {
+  /** The cost at which a line is first reached near a point. `_cost_columns` explains the data. */
+  #costAt(line, point) {
     const { lines } = this;
     const { nearest } = nearestOnLine(lines, line, point);
     const margin = [SAME_ROAD_GAP, SAME_ROAD_GAP];
     const around = L.bounds(nearest.subtract(margin), nearest.add(margin));
-    let leastS = Infinity;
-    // Parts of one edge, such as those that the time cuts short, are lines that overlap.
+    let least = Infinity;
+    // Parts of one edge, such as those that the limit cuts short, are lines that overlap.
     for (let other = 0; other < lines.count; other++) {
       if (!lines.touches(other, around)) continue;
       const { share, gap } = nearestOnLine(lines, other, nearest);
       if (gap > SAME_ROAD_GAP) continue;
-      const [endS, leadS] = [this.seconds[other], this.backLeadS[other]];
-      const backS = leadS ? endS - leadS + (1 - share) * this.backTakesS[other] : Infinity;
-      leastS = Math.min(leastS, endS - (1 - share) * this.takesS[other], backS);
+      const [end, lead] = [this.endCosts[other], this.backLeads[other]];
+      const back = lead ? end - lead + (1 - share) * this.backCosts[other] : Infinity;
+      least = Math.min(least, end - (1 - share) * this.costs[other], back);
     }
-    return leastS;
+    return least;
   }
 
   #markAreas(className, isMarked) {

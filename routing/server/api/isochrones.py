@@ -16,7 +16,7 @@ from routing.services.isochrone.result import Isochrone
 
 
 class IsochroneReply(BaseModel):
-    """GeoJSON: a feature for each limit, with the properties minutes and area_km2."""
+    """GeoJSON: a feature for each limit, with its minutes or distance_m, and its area_km2."""
 
     type: Literal["FeatureCollection"]
     features: list[dict[str, Any]]
@@ -34,20 +34,20 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         query: IsochroneQuery, reply: Callable[[Isochrone, list[str]], Response]
     ) -> Response:
         """Find the isochrone in a thread, and let `reply` describe it and its notices there."""
-        bands_minutes = query.bands_minutes()
+        limits = query.limit_keywords()
         router = await query.router(routers)
 
         def work() -> Response:
             origin = routers.default.geocode(query.origin)
-            keywords = query.keywords(router)
-            areas = router.isochrone(origin, bands_minutes, direction=query.direction, **keywords)
+            keywords = query.keywords(router) | limits
+            areas = router.isochrone(origin, direction=query.direction, **keywords)
             return reply(areas, [*areas.notices, *routers.notices_of(router)])
 
         return await pools.long.run(work)
 
     @api.get("/api/isochrone", response_model=IsochroneReply)
     async def isochrone(query: Annotated[IsochroneQuery, Query()]) -> Response:
-        """The areas that can be reached from a place within some times, or that reach it."""
+        """The areas that are within some times or distances from a place, or to it."""
 
         def describe(areas: Isochrone, notices: list[str]) -> Response:
             members = {

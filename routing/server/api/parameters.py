@@ -150,26 +150,42 @@ class RouteFileQuery(TraceQuery):
 
 class IsochroneQuery(ConditionsQuery):
     origin: LocationText = Field(alias="from")
-    minutes: str = Field("5,10,15", max_length=100, description="Time limits.", examples=["1,2.5"])
+    minutes: str | None = Field(
+        None, max_length=100, description="Time limits. Default: 5,10,15.", examples=["1,2.5"]
+    )
+    distance_m: str | None = Field(
+        None, max_length=100, description="Limits of distance, in place of minutes."
+    )
     direction: Literal["from", "to"] = Field(
         "from", description="Whether trips start at the place, or end."
     )
     scene: bool = Field(False, description="Also give it packed for the page.")
 
-    def bands_minutes(self) -> list[float]:
-        """The time limits in `minutes`, as numbers."""
-        try:
-            bands = [float(word) for word in self.minutes.split(",")]
-        except ValueError:
-            bands = []
-        max_count, max_minutes = limits.MAX_ISOCHRONE_BANDS, limits.MAX_ISOCHRONE_MINUTES
-        if not (0 < len(bands) <= max_count and all(0 < band <= max_minutes for band in bands)):
-            raise InputError(
-                f"minutes is {quoted(self.minutes)}.",
-                f"Give up to {max_count} numbers, like 5,10, each above 0 and at most "
-                f"{max_minutes}.",
-            )
-        return bands
+    def limit_keywords(self) -> dict[str, Any]:
+        """`minutes` and `distance_m` as `Router.isochrone` takes them."""
+        return {
+            "minutes": _bands("minutes", self.minutes, "5,10", limits.MAX_ISOCHRONE_MINUTES),
+            "distance_m": _bands(
+                "distance_m", self.distance_m, "500,1000", limits.MAX_ISOCHRONE_DISTANCE_M
+            ),
+        }
+
+
+def _bands(name: str, text: str | None, example: str, most: int) -> list[float] | None:
+    """The limits in a parameter as numbers, or None if it is missing."""
+    if text is None:
+        return None
+    try:
+        bands = [float(word) for word in text.split(",")]
+    except ValueError:
+        bands = []
+    max_count = limits.MAX_ISOCHRONE_BANDS
+    if not (0 < len(bands) <= max_count and all(0 < band <= most for band in bands)):
+        raise InputError(
+            f"{name} is {quoted(text)}.",
+            f"Give up to {max_count} numbers, like {example}, each above 0 and at most {most}.",
+        )
+    return bands
 
 
 class MatchQuery(VehicleQuery):

@@ -14,7 +14,7 @@ from routing.server.osrm.node_ids import nodes_along, nodes_around
 from routing.server.osrm.query import OsrmQuery
 from routing.server.osrm.step_objects import step_objects, tenths
 from routing.server.replies import Json
-from routing.services.route.result import Route, RouteLeg
+from routing.services.route.result import Route, RouteLeg, notices_apart_from_time
 from routing.support import sphere
 from routing.support.arrays import Array
 from routing.support.jit import kernel
@@ -37,7 +37,7 @@ def route_object(route: Route, query: OsrmQuery) -> Json:
         described["geometry"] = geometry(route.coordinates, query)
     elif query.overview == "simplified":
         described["geometry"] = geometry(_simplified(route, query), query)
-    if notices := route.notices:
+    if notices := notices_apart_from_time(route):  # This protocol has no time of departure.
         described["notices"] = notices
     return described
 

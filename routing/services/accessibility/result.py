@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import NoRouteError
-from routing.network.model import NO_WAY_OUT
 from routing.network.spatial import is_unsnapped
+from routing.search.graph import FORWARD
+from routing.services.assumptions import LazyNotices
 from routing.services.mapped_points import MappedPoints
 from routing.services.reporting import abridged
 from routing.services.result_table import (
@@ -18,6 +19,7 @@ from routing.services.result_table import (
     TableDetails,
     numeric_column,
 )
+from routing.snapping.closures import is_on_closed_road
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 
@@ -47,16 +49,23 @@ class Accessibility(MappedTable, ResultFrame):
 
     @classmethod
     def of(
-        cls, columns: list[SumColumn], sums: Array, origins: MappedPoints, places: SnappedPoints
+        cls,
+        columns: list[SumColumn],
+        sums: Array,
+        origins: MappedPoints,
+        places: SnappedPoints,
+        assumptions: LazyNotices,
     ) -> "Accessibility":
         """`sums` has a row for each of the columns."""
         points, first_snaps = origins.points, np.arange(len(origins.points))
         # An origin is reported as for a trip to the main network.
-        has_no_way_out = points.snaps["cut_off"][first_snaps] & NO_WAY_OUT
-        snaps = np.where(has_no_way_out, points.moved_snap, first_snaps)
+        snaps = points.snaps_for_main_network(FORWARD)
         status, reason = points.status_columns(snaps)
         # One that moves on to a closed road may still reach places on its own fragment.
-        is_closed = points.is_closed[snaps] & points.is_closed[first_snaps]
+        view = points.network_view
+        assert view.weights
+        is_shut_in = is_on_closed_road(view.network, view.weights, points.snaps, FORWARD)
+        is_closed = is_shut_in[snaps] & (is_shut_in[first_snaps] | ~sums.any(axis=0))
         if is_closed.any():
             status[is_closed] = NoRouteError.status
             reason[is_closed] = "The origin lies on a road that is closed."
@@ -75,6 +84,7 @@ class Accessibility(MappedTable, ResultFrame):
                     + abridged(places.waypoint_notices())
                 ),
                 _Subject(origins, places, columns, OriginalRows(table, list(figures))),
+                assumptions=assumptions,
             )
         )
 
@@ -96,6 +106,7 @@ class Accessibility(MappedTable, ResultFrame):
         users_column = SumColumn(label, str(label), str(label))
         _, measure, unit = next((each for each in sum_columns if each.label == label), users_column)
         notices = origins.points.failure_notices("Origins") + places.failure_notices("Places")
+        notices += self.assumptions
         setting = thematic.MapContext(places.network_view.network, title, notices, tiles)
         tips = [self["reason"].fillna("").tolist()] if "reason" in self else []
         drawn_origins = origins.for_map(rows.positions(self))

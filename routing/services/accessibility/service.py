@@ -11,8 +11,10 @@ from routing.errors import InputError, one_of
 from routing.services.accessibility.place_weights import read_place_weights
 from routing.services.accessibility.reducer import DECAYS, OpportunitySums
 from routing.services.accessibility.result import Accessibility, SumColumn
+from routing.services.assumptions import RIM, LazyNotices, level_ground_notices, rim_points
 from routing.services.mapped_points import MappedPoints
 from routing.services.time_limits import checked_minutes
+from routing.services.timed_rule_check import TimedRuleCheck, max_cost_within
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
 from routing.support.arguments import is_number
 from routing.support.arrays import Array
@@ -46,10 +48,21 @@ def accessibility(
     _report_places_off_network(place_points)
 
     reducer = OpportunitySums(weight_table.to_numpy().T, limits_s, decay, rates_per_s)
-    sums = np.zeros((len(weight_table.columns), len(limits_s), len(origin_points)))
-    for batch in many_to_many(context, origin_points, place_points, reducer, executor):
-        for points, block_sums in batch.values:
-            sums[:, :, points] += block_sums
+    sum_shape = len(weight_table.columns), len(limits_s)
+    sums = _sums(context, origin_points, place_points, reducer, sum_shape, executor)
+
+    def figures_of(rules: QueryContext, some_origins: SnappedPoints) -> Array:
+        again = _sums(rules, some_origins, place_points, reducer, sum_shape, ThreadExecutor())
+        return -again.reshape(-1, len(some_origins)).T
+
+    def assumptions() -> list[str]:
+        max_cost = max_cost_within(context, limits_s[-1])
+        check = TimedRuleCheck(context, origin_points, place_points, figures_of, max_cost)
+        return [
+            *_rim_notices(context, origin_points, limits_s),
+            *check.notices(limits_s[-1]),
+            *level_ground_notices(origin_points.network_view),
+        ]
 
     columns = _sum_columns(list(weight_table.columns), limits_minutes, decay)
     return Accessibility.of(
@@ -57,7 +70,43 @@ def accessibility(
         sums.reshape(len(columns), len(origin_points)),
         MappedPoints.of(origin_points, origins),
         place_points,
+        LazyNotices(assumptions),
     )
+
+
+def _sums(
+    context: QueryContext,
+    origins: SnappedPoints,
+    places: SnappedPoints,
+    reducer: OpportunitySums,
+    sum_shape: tuple[int, int],
+    executor: ThreadExecutor,
+) -> Array:
+    """By kind of weight, by limit and by origin. `sum_shape` has the numbers of the first two."""
+    sums = np.zeros((*sum_shape, len(origins)))
+    for batch in many_to_many(context, origins, places, reducer, executor):
+        for points, block_sums in batch.values:
+            sums[:, :, points] += block_sums
+    return sums
+
+
+def _rim_notices(context: QueryContext, origins: SnappedPoints, limits_s: Array) -> list[str]:
+    """A notice if some origins reach the rim in time, and so may have places beyond it."""
+    rim = rim_points(context)
+    if rim is None:
+        return []
+    reducer = OpportunitySums(np.ones((1, len(rim))), limits_s, "step", np.zeros(len(limits_s)))
+    (reached,) = _sums(context, origins, rim, reducer, (1, len(limits_s)), ThreadExecutor())
+    counts = [
+        f"{count:,} of {len(origins):,} within {limit_s / 60:g} min"
+        for count, limit_s in zip(np.count_nonzero(reached, axis=1), limits_s, strict=True)
+        if count
+    ]
+    if not counts:
+        return []
+    return [
+        f"Origins that reach {RIM}: {', '.join(counts)}. Their sums lack whatever lies beyond it."
+    ]
 
 
 def _decay_rates_per_s(decay: str, limits_s: Array, half_life_minutes: float | None) -> Array:

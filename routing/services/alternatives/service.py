@@ -13,7 +13,7 @@ from routing.search.graph import NONE
 from routing.services.alternatives.candidates import MAX_ROUTES, BestRoute, Selection
 from routing.services.alternatives.result import Alternatives
 from routing.services.alternatives.via_nodes import choose_alternatives
-from routing.services.route.result import Route
+from routing.services.route.result import Route, retimed
 from routing.services.route.service import note_diversions, only_leg, route_passage
 from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arguments import checked_count
@@ -50,7 +50,9 @@ def _legal_routes(
     """Those of the first routes that are legal at their times, and whether all of them are."""
     best, *others = reroute_until_legal(
         context,
-        lambda static: _under_fixed_rules(static, stops, count),
+        lambda static: [
+            retimed(context, route) for route in _under_fixed_rules(static, stops, count)
+        ],
         lambda routes: route_passage(routes[0]),
     )
     legal_passage = route_passage(best)

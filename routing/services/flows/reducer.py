@@ -45,10 +45,10 @@ class PathLoads(Reducer):
         amounts, algorithm, entry_count = block_input
         amounts = np.require(amounts, requirements=["C", "A", "W"])
         loads = _no_loads(context, algorithm, entry_count)
-        return BlockDemand(amounts, np.zeros(amounts.shape, bool), loads)
+        return BlockDemand(amounts, np.zeros(amounts.shape, bool), loads, np.zeros(1))
 
     def finish(self, accumulator: BlockDemand, block: Block) -> tuple[Loads, TripDemand]:
-        amounts, is_routed, loads = accumulator
+        amounts, is_routed, loads, _ = accumulator
         rows, columns = np.nonzero(~is_routed & (amounts > 0))
         origins, targets = block.origins.points[rows], block.targets.points[columns]
         return loads, TripDemand(origins, targets, amounts[rows, columns])

@@ -7,6 +7,8 @@ import pandas as pd
 
 from routing.errors import InputError
 from routing.network.model import require_coordinates
+from routing.search.graph import BACKWARD, FORWARD
+from routing.services.assumptions import LazyNotices
 from routing.services.flows.demand import TripDemand
 from routing.services.geo_result_table import GeoResultFrame
 from routing.services.reporting import abridged
@@ -30,6 +32,7 @@ class Flows(MappedTable, GeoResultFrame):
         unrouted: pd.DataFrame,
         origins: SnappedPoints,
         targets: SnappedPoints,
+        assumptions: LazyNotices,
     ) -> "Flows":
         """`loads` are by row of `edges`."""
         table = edges.copy()
@@ -41,7 +44,9 @@ class Flows(MappedTable, GeoResultFrame):
             return [*of_columns, *of_ends, *_unrouted_notices(unrouted)]
 
         view = origins.network_view
-        details = TableDetails(view.source, notices, view.network, {"unrouted": unrouted})
+        details = TableDetails(
+            view.source, notices, view.network, {"unrouted": unrouted}, assumptions
+        )
         return cls(table).with_details(details)
 
     @property
@@ -59,7 +64,8 @@ class Flows(MappedTable, GeoResultFrame):
         if len(self) and self.geometry.isna().all():
             raise InputError("These flows have no lines to draw.", "Leave out geometry=False.")
         label, amounts = numeric_column(self, "flow" if column is None else column)
-        setting = thematic.MapContext(network, title, _unrouted_notices(self.unrouted), tiles)
+        notices = _unrouted_notices(self.unrouted) + self.assumptions
+        setting = thematic.MapContext(network, title, notices, tiles)
         return thematic.flow_map(self, amounts, str(label), setting)
 
 
@@ -69,9 +75,9 @@ def unrouted_table(
     """`Flows.unrouted`, for the trips that found no route."""
     no_figures = np.full((3, len(demand.amounts)), np.nan)
     is_restricted = np.zeros(len(demand.amounts), bool)
-    causes = trip_frame(
-        no_figures, is_restricted, origins, demand.origins, targets, demand.targets, has_closures
-    )
+    starts = origins.snaps_without_route(FORWARD)[demand.origins]
+    ends = targets.snaps_without_route(BACKWARD)[demand.targets]
+    causes = trip_frame(no_figures, is_restricted, origins, starts, targets, ends, has_closures)
     columns = {
         "origin": origins.labels(demand.origins),
         "target": targets.labels(demand.targets),

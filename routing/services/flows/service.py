@@ -1,5 +1,6 @@
 """The demand between origins and targets, summed on the edges of its routes."""
 
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +13,9 @@ from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
 from routing.io.tables.locations import ids_of
 from routing.io.tables.numbers import read_numbers
+from routing.network.timetable import TimedEdges
 from routing.search.graph import INFINITY
+from routing.services.assumptions import LazyNotices
 from routing.services.export.edges import open_edges
 from routing.services.flows.demand import DemandMatrix, TripDemand, read_demand
 from routing.services.flows.reducer import HierarchyLoads, PathLoads
@@ -20,6 +23,7 @@ from routing.services.flows.result import Flows, unrouted_table
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
 from routing.support.arrays import Array
 from routing.support.progress import notice
+from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.many_to_many.driver import many_to_many
 from routing.trips.pairs import search_pairs
 
@@ -48,12 +52,7 @@ def flows(
 
     if demand is None:
         starts = starts.counted_once(origins, "demand")
-    shape = len(starts), len(ends)
-    if isinstance(amounts, TripDemand) and planner.prefers_pairs(len(amounts.amounts), *shape):
-        edge_loads, unrouted = _load_pairs(context, starts, ends, amounts, executor)
-    else:
-        matrix = DemandMatrix.of(amounts, shape)
-        edge_loads, unrouted = _load_matrix(context, starts, ends, matrix, executor)
+    edge_loads, unrouted = _load(context, starts, ends, amounts, executor)
     if len(unrouted.amounts):
         total = (amounts.amounts if isinstance(amounts, TripDemand) else amounts).sum()
         notice(
@@ -68,7 +67,38 @@ def flows(
         unrouted_table(unrouted, starts, ends, has_closures),
         starts,
         ends,
+        LazyNotices(partial(_diversion_notices, context, starts, ends, amounts, edge_loads)),
     )
+
+
+def _load(
+    context: QueryContext,
+    origins: SnappedPoints,
+    targets: SnappedPoints,
+    demand: TripDemand | Array,
+    executor: ThreadExecutor,
+) -> tuple[Array, TripDemand]:
+    """The load of each directed edge, and the demand that found no route."""
+    shape = len(origins), len(targets)
+    if isinstance(demand, TripDemand) and planner.prefers_pairs(len(demand.amounts), *shape):
+        return _load_pairs(context, origins, targets, demand, executor)
+    return _load_matrix(context, origins, targets, DemandMatrix.of(demand, shape), executor)
+
+
+def _diversion_notices(
+    context: QueryContext,
+    origins: SnappedPoints,
+    targets: SnappedPoints,
+    demand: TripDemand | Array,
+    edge_loads: Array,
+) -> list[str]:
+    """Notices for the bans in doubt at the departure that keep demand off their roads."""
+    notices = []
+    for doubts in Doubts.both_kinds(context, duration_s=0):
+        if_open, _ = _load(doubts.if_open, origins, targets, demand, ThreadExecutor())
+        gained = np.flatnonzero((if_open > edge_loads) & ~np.isclose(if_open, edge_loads))
+        notices += doubts.notices(TimedEdges.at_any_time(gained), opening=SOME_TRIPS_AVOID)
+    return notices
 
 
 def _load_pairs(
@@ -78,7 +108,7 @@ def _load_pairs(
     demand: TripDemand,
     executor: ThreadExecutor,
 ) -> tuple[Array, TripDemand]:
-    """The load of each directed edge, and the demand that found no route."""
+    """As `_load`, with a search for each trip."""
     ends = np.column_stack([origins.snaps[demand.origins], targets.snaps[demand.targets]])
     results = search_pairs(context, ends, executor, demand=demand.amounts.copy())
     is_unrouted = (results.answers["weight"] >= INFINITY) & (demand.amounts > 0)
@@ -92,7 +122,7 @@ def _load_matrix(
     demand: DemandMatrix,
     executor: ThreadExecutor,
 ) -> tuple[Array, TripDemand]:
-    """As `_load_pairs`, by the many-to-many driver."""
+    """As `_load`, by the many-to-many driver."""
     loads = HierarchyLoads(context)
     unrouted = [TripDemand(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
     batches = many_to_many(context, origins, targets, PathLoads(demand), executor)
@@ -103,7 +133,7 @@ def _load_matrix(
             unrouted.append(block_unrouted)
             for (origin, target), leg in batch.corrected_legs.items():
                 if leg:
-                    np.add.at(loads.edges, leg.travelled_edges, demand.cells[origin, target])
+                    leg.add_demand(loads.edges, demand.cells[origin, target])
         loads.finish_pass(batch.index, batch.targets)
     return loads.finish(), TripDemand._make(map(np.concatenate, zip(*unrouted, strict=True)))
 

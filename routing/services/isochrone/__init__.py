@@ -1,5 +1,6 @@
-"""`Router.isochrone`: the roads and the area within some time of a location.
+"""`Router.isochrone`: the roads and the area within some time or distance of a location.
 
 `service.py` snaps the locations. `reach.py` searches from them, and lists the roads that are
-entered in time. `outline.py` draws the area around those, when `result.py` is first asked for it.
+entered in time. `outline.py` draws the area around those, when `result.py` is first asked for it,
+and `far_roads.py` finds what to cut out of it. `assumptions.py` has the notices about the search.
 """

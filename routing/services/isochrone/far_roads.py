@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.engine.scenario import Scenario
+from routing.engine.scratch import Scratch
 from routing.network.model import Access, Network
 from routing.network.shapes import stretches_of, wrapped_e7
-from routing.network.spatial import FAN_OUT, new_tree_stack
+from routing.network.spatial import FAN_OUT
 from routing.network.weights import Weights
 from routing.profiles.access import OPEN, PRIVATE
 from routing.profiles.road_flags import BRIDGE, FERRY, FRAGMENT, MOTORWAY, TUNNEL
@@ -31,8 +33,8 @@ from routing.support.arrays import Array, joined_ranges, matching_pairs
 from routing.support.jit import helper, inline, kernel, signed
 from routing.support.sphere import E7
 
-# A road is far out of reach if it takes twice the limit, or this much longer than the limit.
-_MAX_EXCESS_S = 15 * 60
+# A road is far out of reach if it takes twice the limit, or this much more than the limit.
+_MAX_EXCESS_BY_UNIT = {"s": 15 * 60, "m": 5000}
 # A trip to the ground beside such a road ends on another, so its time says nothing of that ground.
 _IGNORED_FLAGS = BRIDGE | TUNNEL | MOTORWAY | FERRY | FRAGMENT
 _MIN_PIECE_M = 20
@@ -63,22 +65,25 @@ class _Search(NamedTuple):
 
 
 def far_stretches(
-    network: Network,
-    weights: Weights,
+    scenario: Scenario,
     stretches: Array,
-    start_s: Array,
+    start_costs: Array,
     is_inward: bool,
-    limit_s: float,
+    limit: float,
     grid: CellGrid,
 ) -> Array:
     """Short STRETCH records for the public roads in or near a grid's area that are far away.
 
-    `stretches`, `start_s` and `is_inward` are those of a `Reach`, and `weights` are plain time.
+    `stretches`, `start_costs` and `is_inward` are those of a `Reach` in this scenario.
     """
-    far_s = limit_s + min(limit_s, _MAX_EXCESS_S)
-    search = _new_search(network, weights, is_inward, limit_s, far_s)
-    _note_reached(search, stretches, start_s, weights.per_cost)
-    far_edges = _far_edges(network, weights, search, grid)
+    network, weights = scenario.network, scenario.weights
+    measure, by_edge = "duration_s", weights.duration_s
+    if weights.unit == "m":
+        measure, by_edge = "length_m", network.edges.length_m
+    far_cost = limit + min(limit, _MAX_EXCESS_BY_UNIT[weights.unit])
+    search = _new_search(network, weights, is_inward, limit, far_cost)
+    _note_reached(search, stretches, stretches[measure].copy(), start_costs, weights.per_cost)
+    far_edges = _far_edges(scenario, search, grid)
     if not len(far_edges):
         return stretches[:0]
 
@@ -86,18 +91,19 @@ def far_stretches(
     piece_m = max(_MIN_PIECE_M, grid.cell_m / 2)
     pieces = _pieces(network, far_edges["edge"], piece_m)
     whole = stretches_of((2 * far_edges["edge"][:, None] + (0, 1)).ravel())
-    whole["duration_s"] = weights.duration_s[whole["edge"] ^ is_inward]
-    partial = np.flatnonzero((stretches["start"] > 0) & (start_s < limit_s))
-    times_s = _earliest_times_s(
+    whole[measure] = by_edge[whole["edge"] ^ is_inward]
+    partial = np.flatnonzero((stretches["start"] > 0) & (start_costs < limit))
+    costs = _least_costs(
         pieces,
         np.append(whole, stretches[partial]),
-        np.append(far_edges["entered"].ravel() / weights.per_cost, start_s[partial]),
+        measure,
+        np.append(far_edges["entered"].ravel() / weights.per_cost, start_costs[partial]),
     )
-    return np.asarray(pieces[times_s > far_s])
+    return np.asarray(pieces[costs > far_cost])
 
 
 def _new_search(
-    network: Network, weights: Weights, is_inward: bool, limit_s: float, far_s: float
+    network: Network, weights: Weights, is_inward: bool, max_cost: float, far_from: float
 ) -> _Search:
     turns, arrivals = network.turns, network.arrivals
     if is_inward:
@@ -106,7 +112,9 @@ def _new_search(
         graph = Graph(
             arrivals.first, arrivals.tail, arrivals.edge, weights.arrival_turn, weights.edge
         )
-    limit, far_cost = (int(min(s * weights.per_cost, INFINITY // 2)) for s in (limit_s, far_s))
+    limit, far_cost = (
+        int(min(cost * weights.per_cost, INFINITY // 2)) for cost in (max_cost, far_from)
+    )
     # Zeroed memory costs nothing until it is touched.
     finished, is_far_state = np.zeros(len(weights.edge), np.int64), np.zeros(graph.size, bool)
     is_decided = np.zeros(len(network.edges.way), bool)
@@ -124,12 +132,14 @@ def _new_search(
     )
 
 
-def _far_edges(network: Network, weights: Weights, search: _Search, grid: CellGrid) -> Array:
+def _far_edges(scenario: Scenario, search: _Search, grid: CellGrid) -> Array:
     """A _FAR_EDGE record for each public edge that may touch a grid's area, and is not near."""
-    edges, stack = np.empty(len(network.tree.leaves), np.int64), new_tree_stack(network.tree)
-    count = _list_edges(network, weights.access, search, grid, stack, edges)
-    far_edges, frontier = np.empty(count, _FAR_EDGE), Frontier.of_size(search.graph.size)
-    return far_edges[: _find_far_edges(network, search, frontier, edges[:count], far_edges)]
+    network, edges = scenario.network, np.empty(len(scenario.network.tree.leaves), np.int64)
+    with scenario.engine.workspace() as workspace:
+        scratch = workspace.scratch
+        count = _list_edges(network, scenario.weights.access, search, grid, scratch.stack, edges)
+        far_edges = np.empty(count, _FAR_EDGE)
+        return far_edges[: _find_far_edges(scratch, search, edges[:count], far_edges)]
 
 
 def _pieces(network: Network, edges: Array, max_length_m: float) -> Array:
@@ -139,23 +149,25 @@ def _pieces(network: Network, edges: Array, max_length_m: float) -> Array:
     return stretches_of(2 * edges.repeat(counts), index / count, (index + 1) / count)
 
 
-def _earliest_times_s(pieces: Array, stretches: Array, start_s: Array) -> Array:
-    """When the first of some stretches, each of which runs to its edge's end, passes each piece."""
+def _least_costs(pieces: Array, stretches: Array, measure: str, start_costs: Array) -> Array:
+    """At what cost each piece is first passed by some stretches, which run to their edges' ends."""
     piece, row = matching_pairs(pieces["edge"] >> 1, stretches["edge"] >> 1)
     middle, stretch = (pieces["start"] + pieces["end"])[piece] / 2, stretches[row]
     ahead = np.where(stretch["edge"] & 1, 1 - middle, middle) - stretch["start"]
-    passed_s = start_s[row] + stretch["duration_s"] * ahead / (1 - stretch["start"]).clip(1e-9)
-    times_s = np.full(len(pieces), np.inf)
-    np.fmin.at(times_s, piece[ahead >= 0], passed_s[ahead >= 0])
-    return times_s
+    passed = start_costs[row] + stretch[measure] * ahead / (1 - stretch["start"]).clip(1e-9)
+    costs = np.full(len(pieces), np.inf)
+    np.fmin.at(costs, piece[ahead >= 0], passed[ahead >= 0])
+    return costs
 
 
 @kernel
-def _note_reached(search: _Search, stretches: Array, start_s: Array, per_s: float) -> None:
+def _note_reached(
+    search: _Search, stretches: Array, costs: Array, start_costs: Array, per_cost: float
+) -> None:
     """Fill in `finished` for the stretches that are entered within the limit."""
     for row in range(len(stretches)):
-        if start_s[row] * per_s < search.limit:
-            cost = (start_s[row] + stretches[row].duration_s) * per_s
+        if start_costs[row] * per_cost < search.limit:
+            cost = (start_costs[row] + costs[row]) * per_cost
             _note_finished(search, signed(stretches[row].edge), signed(min(cost, INFINITY)))
 
 
@@ -218,11 +230,9 @@ def _overlaps(grid: CellGrid, box_e7: Array) -> bool:
 
 
 @kernel
-def _find_far_edges(
-    network: Network, search: _Search, frontier: Frontier, edges: Array, far_edges: Array
-) -> int:
+def _find_far_edges(scratch: Scratch, search: _Search, edges: Array, far_edges: Array) -> int:
     """Write a record for each of the edges that is not near, and count them."""
-    count = 0
+    network, frontier, count = scratch.network, scratch.search.frontiers[0], 0
     for edge in edges:
         for directed in range(2 * edge, 2 * edge + 2):
             if not search.is_decided[edge]:

@@ -1,4 +1,7 @@
-"""The roads that can be reached from some snaps within a time, or that lead to them, and when."""
+"""The roads that can be reached from some snaps, or that lead to them, and at what cost.
+
+A cost here is plain seconds or plain metres, whichever the scenario's weights count.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,12 +9,13 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.engine.forced_penalties import reduce_start_seeds
+from routing.engine.scenario import Scenario
 from routing.network.closed_parts import next_closed_share
 from routing.network.model import Network
 from routing.network.shapes import stretches_of
 from routing.network.spatial import SAME_POINT_M
 from routing.network.timetable import TimedEdges
-from routing.network.weights import Weights, without_closed_parts
+from routing.network.weights import without_closed_parts
 from routing.profiles.access import CLOSED
 from routing.search.best_first import Unidirectional
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
@@ -30,78 +34,94 @@ from routing.trips.timed_rules import reroute_until_legal
 _ROUNDING_DEG = 1e-9
 # Sorting one number takes as long as looking at so many.
 _SCANS_PER_SORTED_EDGE = 20
+# As in `placement.py`, a point on a ferry's line is still ashore this near to the quay.
+_QUAY_M = 30
 
 
 class Reach(NamedTuple):
-    """The roads that can be entered within a time, and when."""
+    """The roads that can be entered within a limit, and at what cost."""
 
     start_points: Array
-    """For each origin, the lat and lon at which its clock starts."""
+    """For each origin, the lat and lon at which its cost is 0."""
     road_points: Array
     """For each origin, the lat and lon at which it meets the road."""
-    connector_s: Array
-    """For each origin, the time between those two points."""
+    connector_costs: Array
+    """For each origin, the cost between those two points."""
     stretches: Array
-    """STRETCH records. Each runs to its edge's end or to a closure, however long that takes."""
-    start_s: Array
-    """When each stretch is entered."""
+    """STRETCH records. Each runs to its edge's end, a closure or a quay, whatever that costs."""
+    start_costs: Array
+    """The cost at which each stretch is entered."""
     is_inward: bool
-    """If so, time runs backward from the origins, and the stretches against their traffic."""
+    """If so, costs run backward from the origins, and the stretches against their traffic."""
+    is_by_distance: bool
 
-    def within(self, limit_s: float) -> tuple[Array, Array]:
-        """The stretches, cut where the time runs out, and when each is entered."""
-        rows = np.flatnonzero(self.start_s < limit_s)
-        stretches, start_s = self.stretches.take(rows), self.start_s[rows]
-        share = (limit_s - start_s) / np.maximum(stretches["duration_s"], limit_s - start_s)
-        stretches["end"] -= (1 - share) * (stretches["end"] - stretches["start"])
-        stretches["length_m"] *= share
-        stretches["duration_s"] *= share
-        return stretches, start_s
+    @property
+    def measure(self) -> str:
+        """The field of the stretches that holds their costs."""
+        return "length_m" if self.is_by_distance else "duration_s"
 
-    def areas(self, network: Network, weights: Weights, limits_minutes: list[float]) -> list[Any]:
+    def within(self, limit: float) -> tuple[Array, Array]:
+        """The stretches, cut at the limit, and the cost at which each is entered."""
+        rows = np.flatnonzero(self.start_costs < limit)
+        stretches, start_costs = self.stretches.take(rows), self.start_costs[rows]
+        cut = np.flatnonzero(stretches[self.measure] > limit - start_costs)
+        share = (limit - start_costs[cut]) / stretches[self.measure][cut]
+        stretches["end"][cut] -= (1 - share) * (stretches["end"][cut] - stretches["start"][cut])
+        stretches["length_m"][cut] *= share
+        stretches["duration_s"][cut] *= share
+        return stretches, start_costs
+
+    def areas(self, scenario: Scenario, limits: list[float]) -> list[Any]:
         """A shapely area for each of some rising limits. Each includes those before it."""
         areas: list[Any] = []
-        for minutes in limits_minutes:
-            limit_s = 60 * minutes
-            stretches, _ = self.within(limit_s)
-            rough = outline(network.shapes, stretches, self._connectors_within(limit_s))
-            reached = self.stretches, self.start_s, self.is_inward, limit_s
-            far = far_stretches(network, weights, *reached, rough.grid)
-            area = without_roads(rough, network, far)
+        for limit in limits:
+            stretches, _ = self.within(limit)
+            rough = outline(scenario.network.shapes, stretches, self._connectors_within(limit))
+            reached = self.stretches, self.start_costs, self.is_inward, limit
+            far = far_stretches(scenario, *reached, rough.grid)
+            area = without_roads(rough, scenario.network, far)
             # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
             if areas and not area.covers(areas[-1]):
                 area |= areas[-1].buffer(_ROUNDING_DEG, join_style="mitre")
             areas.append(area)
         return areas
 
-    def _connectors_within(self, limit_s: float) -> Array:
-        """The ways to the road, each as two rows of lat, lon, cut where the time runs out."""
+    def _connectors_within(self, limit: float) -> Array:
+        """The ways to the road, each as two rows of lat, lon, cut at the limit."""
         offsets_deg = self.road_points - self.start_points
         offsets_deg[:, 1] = signed_deg(offsets_deg[:, 1])
-        shares = limit_s / np.maximum(limit_s, self.connector_s)
+        shares = limit / np.maximum(limit, self.connector_costs)
         end_points = self.start_points + offsets_deg * shares[:, None]
         return np.hstack([self.start_points, end_points]).reshape(-1, 2)
 
 
-def find_reach(context: QueryContext, direction: int, snaps: Array, limit_s: float) -> Reach:
-    """Search from all the snaps at once. The scenario's cost must be plain time."""
-    if not context.departure:
-        return _reach_under_fixed_rules(context, direction, snaps, limit_s)
-
-    def passage(reach: Reach) -> TimedEdges:
-        enter_s = reach.start_s
-        leave_s = np.minimum(reach.start_s + reach.stretches["duration_s"], limit_s)
-        if direction == BACKWARD:  # When a road is passed depends on where the trip began.
-            enter_s, leave_s = np.zeros_like(enter_s), limit_s - enter_s
-        return TimedEdges(reach.stretches["edge"] ^ direction, enter_s, leave_s, is_path=False)
-
+def find_reach(context: QueryContext, direction: int, snaps: Array, limit: float) -> Reach:
+    """Search from all the snaps at once. The scenario's cost must be plain time or length."""
+    if not context.departure or context.scenario.weights.unit == "m":
+        return _reach_under_fixed_rules(context, direction, snaps, limit)
     return reroute_until_legal(
-        context, lambda static: _reach_under_fixed_rules(static, direction, snaps, limit_s), passage
+        context,
+        lambda static: _reach_under_fixed_rules(static, direction, snaps, limit),
+        lambda reach: passage_within(reach, limit),
     )
 
 
+def passage_within(reach: Reach, limit: float) -> TimedEdges:
+    """The span of time after the departure in which each of the stretches may be passed."""
+    stretches, enter_s = reach.stretches, np.zeros(len(reach.stretches))
+    if reach.is_by_distance:  # The times are not known, so they are guessed generously.
+        mean_s_per_m = stretches["duration_s"].sum() / max(1, stretches["length_m"].sum())
+        leave_s = enter_s + 2 * mean_s_per_m * limit
+    elif reach.is_inward:  # When a road is passed depends on where the trip began.
+        leave_s = limit - reach.start_costs
+    else:
+        enter_s = reach.start_costs
+        leave_s = np.minimum(enter_s + stretches["duration_s"], limit)
+    return TimedEdges(stretches["edge"] ^ reach.is_inward, enter_s, leave_s, is_path=False)
+
+
 def _reach_under_fixed_rules(
-    context: QueryContext, direction: int, snaps: Array, limit_s: float
+    context: QueryContext, direction: int, snaps: Array, max_cost: float
 ) -> Reach:
     scenario, network, weights = (
         context.scenario,
@@ -109,10 +129,12 @@ def _reach_under_fixed_rules(
         context.scenario.weights,
     )
     has_connector = context.connectors & (snaps["distance_m"] > SAME_POINT_M)
-    connector_s = np.where(has_connector, snaps["distance_m"] * 3.6 / network.about.walking_kph, 0)
+    is_by_distance = weights.unit == "m"
+    cost_per_m = 1 if is_by_distance else 3.6 / network.about.walking_kph
+    connector_costs = np.where(has_connector, snaps["distance_m"] * cost_per_m, 0)
     # With reduced weights, the search passes a restricted road just where a route would.
     reduced = scenario.reduced_graph(direction)
-    limit = int(min(limit_s * weights.per_cost + 1, INFINITY))
+    limit = int(min(max_cost * weights.per_cost + 1, INFINITY))
     # An edge that is closed in part is entered too, and followed as far as the closure.
     opened = without_closed_parts(weights)
     pinned_opened = scenario.pinned_weights if opened is weights else pinned(opened)
@@ -127,7 +149,7 @@ def _reach_under_fixed_rules(
             reduce_start_seeds(reduced, seeds_by_snap[-1])
         seeds = seeds_by_snap[0] if len(snaps) == 1 else np.concatenate(seeds_by_snap)
         snap_of_seed = np.arange(len(snaps)).repeat(list(map(len, seeds_by_snap)))
-        seeds["cost"] += np.rint(connector_s * weights.per_cost).astype(np.int64)[snap_of_seed]
+        seeds["cost"] += np.rint(connector_costs * weights.per_cost).astype(np.int64)[snap_of_seed]
         scratch, dijkstra = workspace.scratch, Unidirectional(reduced.graph)
         memory, no_targets = scratch.search, seeds[:0]
         settled = run_search(dijkstra, memory, seeds, no_targets, limit, memory.trace).settled
@@ -142,31 +164,63 @@ def _reach_under_fixed_rules(
     )
     # An edge that leaves the very junction of an origin may have been entered again on a way back.
     whole_edges = first_edges[first_starts == 0]
-    entered[whole_edges[entered[whole_edges] > connector_s.max() * weights.per_cost]] = 0
+    entered[whole_edges[entered[whole_edges] > connector_costs.max() * weights.per_cost]] = 0
     edges = edges[entered[edges] > 0]
 
-    # Inward, each is drawn from its far end, so that it too is cut where the time runs out.
+    # Inward, each is drawn from its far end, so that it too is cut at the limit.
     travelled = np.append(first_edges, edges)
     stretches = stretches_of(travelled ^ direction)
     stretches["start"][: len(first_edges)] = first_starts
-    start_s = np.append(connector_s[first_snaps], (entered[edges] - 1) / weights.per_cost)
+    start_costs = np.append(connector_costs[first_snaps], (entered[edges] - 1) / weights.per_cost)
     if len(weights.closed_parts):
         closed_at = next_closed_share(weights.closed_parts, stretches["edge"], stretches["start"])
         stretches["end"] = np.minimum(closed_at, 1)
-        start_s[closed_at == stretches["start"]] = np.inf
+        start_costs[closed_at == stretches["start"]] = np.inf
     share = stretches["end"] - stretches["start"]
     stretches["length_m"] = network.edges.length_m[travelled] * share
     stretches["duration_s"] = weights.duration_s[travelled] * share
-    # Outward, the search has counted the wait for every ferry but one that leaves an origin.
-    # Inward, a crossing is drawn as late as its wait makes it, or it would take in the quay.
-    if direction == FORWARD:
-        start_s[: len(first_edges)] += _boarding_waits_s(network, first_edges, first_starts)
-    else:
-        start_s += _boarding_waits_s(network, travelled, 1 - stretches["end"])
+    if direction == FORWARD and not is_by_distance:
+        # The search has counted the wait for every ferry but one that leaves an origin.
+        start_costs[: len(first_edges)] += _boarding_waits_s(network, first_edges, first_starts)
+    elif not is_by_distance:
+        waits_s = _boarding_waits_s(network, travelled, 1 - stretches["end"])
+        stretches, start_costs = _with_waits_at_quays(stretches, start_costs, waits_s)
     road_points = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
     locations = np.column_stack([snaps["lat"], snaps["lon"]])
     start_points = np.where(has_connector[:, None], locations, road_points)
-    return Reach(start_points, road_points, connector_s, stretches, start_s, direction == BACKWARD)
+    is_inward = direction == BACKWARD
+    return Reach(
+        start_points,
+        road_points,
+        connector_costs,
+        stretches,
+        start_costs,
+        is_inward,
+        is_by_distance,
+    )
+
+
+def _with_waits_at_quays(stretches: Array, enter_s: Array, waits_s: Array) -> tuple[Array, Array]:
+    """Inward stretches and their times, with each that ends on a quay cut in two just before that.
+
+    Only a trip from the quay waits for the ferry. One from mid-crossing is aboard already.
+    """
+    ferries = np.flatnonzero(waits_s)
+    if not len(ferries):
+        return stretches, enter_s
+    afloat, ashore = stretches[ferries], stretches[ferries]
+    share_ashore = _QUAY_M / np.maximum(afloat["length_m"], _QUAY_M)
+    for field in "length_m", "duration_s":
+        afloat[field] *= 1 - share_ashore
+        ashore[field] *= share_ashore
+    afloat["end"] = ashore["start"] = ashore["end"] - share_ashore * (
+        ashore["end"] - ashore["start"]
+    )
+    ashore_s = enter_s[ferries] + afloat["duration_s"] + waits_s[ferries]
+    stretches[ferries] = afloat
+    stretches, enter_s = np.append(stretches, ashore), np.append(enter_s, ashore_s)
+    has_length = stretches["start"] < stretches["end"]
+    return stretches[has_length], enter_s[has_length]
 
 
 def _first_stretches(

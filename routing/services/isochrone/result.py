@@ -1,4 +1,4 @@
-"""How far one gets in a given time."""
+"""How far one gets in a given time, or within a given distance."""
 
 from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from routing.engine.network_view import NetworkView
+from routing.engine.scenario import Scenario
 from routing.errors import RoutingError, quoted
 from routing.network.model import Network
 from routing.network.spatial import SNAP
 from routing.network.weights import Weights
 from routing.place import Waypoint
+from routing.services.assumptions import LazyNotices
+from routing.services.isochrone.limits import Limits
 from routing.services.isochrone.reach import Reach
 from routing.services.reporting import abridged, end_to_dict
 from routing.storage.files import FilePath
@@ -25,10 +28,12 @@ if TYPE_CHECKING:
 
 
 class Isochrone:
-    """The roads and the area within reach of some origins, for one or more time limits."""
+    """The roads and the area within reach of some origins, for one or more times or distances."""
 
     minutes: list[float]
-    """The time limits, in rising order."""
+    """The time limits, in rising order. It is empty for an isochrone by distance."""
+    distance_m: list[float]
+    """The limits of distance, in rising order. It is empty for an isochrone by time."""
     origins: list[Waypoint]
     """Where the locations meet the road."""
     failures: dict[Hashable, RoutingError]
@@ -41,14 +46,20 @@ class Isochrone:
         self,
         network_view: NetworkView,
         reach: Reach,
-        minutes: list[float],
+        limits: Limits,
         origins: list[Waypoint],
         failures: dict[Hashable, RoutingError],
         by_origin: list[tuple[Hashable, list[Any]]] | None,
         column_notices: Sequence[str],
+        assumptions: LazyNotices,
+        scenario: Scenario | None = None,
     ) -> None:
         """Use `Router.isochrone`."""
-        self.minutes, self.origins, self.failures = minutes, origins, failures
+        self.minutes, self.distance_m = (
+            ([], limits.values) if limits.are_distances else (limits.values, [])
+        )
+        self.origins, self.failures, self._limits = origins, failures, limits
+        self._assumptions, self._scenario = assumptions, scenario
         self._network_view, self._reach, self._by_origin = network_view, reach, by_origin
         self._column_notices = column_notices
 
@@ -61,11 +72,12 @@ class Isochrone:
             (
                 network_view,
                 self._reach._replace(stretches=stretches),
-                self.minutes,
+                self._limits,
                 self.origins,
                 self.failures,
                 self._by_origin,
                 self._column_notices,
+                self._assumptions,
             ),
             {"_areas": self._areas},
         )
@@ -99,15 +111,19 @@ class Isochrone:
             notices.append(
                 f"Locations left out: {len(self.failures):,}. The first is {quoted(name)}: {error}"
             )
-        return notices
+        return notices + self._assumptions()
 
     def __repr__(self) -> str:
         where = self.origin.label if len(self.origins) == 1 else f"{len(self.origins):,} places"
-        return f"<Isochrone: {self.minutes} minutes {self.direction} {where}>"
+        unit = "metres" if self.distance_m else "minutes"
+        return f"<Isochrone: {self._limits.values} {unit} {self.direction} {where}>"
 
     @cached_property
     def polygons(self) -> "geopandas.GeoDataFrame":
-        """A row for each limit, and with `each` for each `origin`. An area includes the smaller."""
+        """A row for each limit, and with `each` for each `origin`. An area includes the smaller.
+
+        The limit is in the column `minutes` or `distance_m`.
+        """
         import shapely
 
         names, areas = [name for name, _ in self._by_origin or ()], self._areas
@@ -116,33 +132,32 @@ class Isochrone:
         square_degree_km2 = (DEGREE_M / 1000) ** 2 * np.cos(np.radians(middle_lats))
         frame = _polygon_frame(
             shapes,
-            minutes=np.array(self.minutes * len(areas)),
+            **{self._limits.name: np.array(self._limits.values * len(areas))},
             area_km2=shapely.area(shapes) * square_degree_km2,
         )
         if names:
-            frame.insert(0, "origin", [name for name in names for _ in self.minutes])
+            frame.insert(0, "origin", [name for name in names for _ in self._limits.values])
         return frame
 
     @cached_property
     def edges(self) -> "geopandas.GeoDataFrame":
         """The roads within the largest limit, cut where it runs out, in each direction reached.
 
-        Of several origins the nearest counts. Towards them, the minutes are those still to go.
+        It has `minutes_at_start` and `minutes_at_end`, or by distance `distance_at_start_m` and
+        `distance_at_end_m`. Of several origins the nearest counts. Towards them, these are what is
+        still to go.
         """
         from routing.services.export.frames import stretch_frame
 
-        stretches, nearer, farther = self.stretches, self.minutes_at_start, self.minutes_at_end
+        stretches, (nearer, farther) = self.stretches, self.costs_of_stretches
         if self._reach.is_inward:
             nearer, farther, stretches = farther, nearer, stretches.copy()
             stretches["edge"] ^= 1
             stretches["start"], stretches["end"] = 1 - stretches["end"], 1 - stretches["start"]
-        return stretch_frame(
-            self.network,
-            stretches,
-            minutes_at_start=nearer,
-            minutes_at_end=farther,
-            length_m=stretches["length_m"],
-        )
+        columns = {"distance_at_start_m": nearer, "distance_at_end_m": farther}
+        if self.minutes:
+            columns = {"minutes_at_start": nearer / 60, "minutes_at_end": farther / 60}
+        return stretch_frame(self.network, stretches, **columns, length_m=stretches["length_m"])
 
     @property
     def stretches(self) -> Array:
@@ -150,15 +165,21 @@ class Isochrone:
         return self._travelled[0]
 
     @property
+    def costs_of_stretches(self) -> tuple[Array, Array]:
+        """The seconds, or by distance the metres, at the start and end of each of `stretches`."""
+        stretches, start_costs = self._travelled
+        end_costs = start_costs + stretches[self._reach.measure]
+        return start_costs, np.minimum(end_costs, self._limits.costs[-1])
+
+    @property
     def minutes_at_start(self) -> Array:
-        """When each of `stretches` is entered."""
-        return np.asarray(self._travelled[1] / 60)
+        """When each of `stretches` is entered. By distance that is not known, and so NaN."""
+        return np.asarray(self.costs_of_stretches[0] / (60 if self.minutes else np.nan))
 
     @property
     def minutes_at_end(self) -> Array:
-        """When each of `stretches` is left."""
-        stretches, start_s = self._travelled
-        return np.asarray(np.minimum((start_s + stretches["duration_s"]) / 60, self.minutes[-1]))
+        """When each of `stretches` is left, likewise."""
+        return np.asarray(self.costs_of_stretches[1] / (60 if self.minutes else np.nan))
 
     def to_frame(self) -> "geopandas.GeoDataFrame":
         """A copy of `polygons`."""
@@ -169,7 +190,7 @@ class Isochrone:
         from routing.io.gis_files import areas_as_geojson
 
         return {
-            "minutes": self.minutes,
+            self._limits.name: self._limits.values,
             "direction": self.direction,
             "origins": [end_to_dict(origin) for origin in self.origins],
             "failures": {str(name): error.to_dict() for name, error in self.failures.items()},
@@ -194,7 +215,7 @@ class Isochrone:
         write_features(self.edges if checked_flag("edges", edges) else self.polygons, path)
 
     def map(self, *, tiles: bool = False, title: str | None = None) -> "folium.Map":
-        """The areas, and the roads by time, under a `title`. `tiles` shows OSM's map beneath."""
+        """The areas, and the roads by reach, under a `title`. `tiles` shows OSM's map beneath."""
         from routing.maps import isochrone_map
 
         return isochrone_map(self, tiles=tiles, title=title)
@@ -207,12 +228,12 @@ class Isochrone:
         """
         if self._by_origin:
             return [areas for _, areas in self._by_origin]
-        assert self.weights
-        return [self._reach.areas(self.network, self.weights, self.minutes)]
+        assert self._scenario
+        return [self._reach.areas(self._scenario, self._limits.costs)]
 
     @cached_property
     def _travelled(self) -> tuple[Array, Array]:
-        return self._reach.within(60 * self.minutes[-1])
+        return self._reach.within(self._limits.costs[-1])
 
 
 def failures_by_name(

@@ -1,5 +1,6 @@
-"""From a user's locations and time limits to an `Isochrone`."""
+"""From a user's locations and limits to an `Isochrone`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
 from routing.errors import InputError, NoRouteError, RoutingError, one_of
-from routing.network.model import NO_WAY_IN, NO_WAY_OUT, require_coordinates
+from routing.network.model import require_coordinates
 from routing.place import Waypoint
 from routing.search.graph import BACKWARD, FORWARD
+from routing.services.assumptions import LazyNotices
+from routing.services.isochrone.assumptions import assumptions
+from routing.services.isochrone.limits import Limits
 from routing.services.isochrone.reach import find_reach
 from routing.services.isochrone.result import Isochrone, failures_by_name
-from routing.services.time_limits import checked_minutes
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.snapped_points import SnappedPoints
 from routing.snapping.waypoints import label, waypoint
@@ -26,14 +29,13 @@ _ORIGINS_PER_BLOCK = 8
 def isochrone(
     context: QueryContext,
     locations: Any,
-    minutes: Any,
+    limits: Limits,
     from_or_to: str,
     is_for_each: bool,
     executor: ThreadExecutor,
 ) -> Isochrone:
-    limits_minutes = checked_minutes(minutes)
     direction = _DIRECTIONS[one_of("direction", from_or_to, _DIRECTIONS)]
-    context = context._replace(scenario=context.scenario.by_time)
+    context = context._replace(scenario=limits.scenario_for(context.scenario))
     require_coordinates(context.scenario.network)
 
     points = SnappedPoints.of(context, locations)
@@ -45,20 +47,23 @@ def isochrone(
 
     areas_by_origin = None
     if is_for_each:
-        areas = _areas_of_each(context, direction, snaps, limits_minutes, executor)
+        areas = _areas_of_each(context, direction, snaps, limits.costs, executor)
         areas_by_origin = list(zip((names[point] for point in usable), areas, strict=True))
     origins: list[Waypoint] = [
         waypoint(points.network_view, points.location(point), snap)
         for point, snap in zip(usable, snaps, strict=True)
     ]
+    reach = find_reach(context, direction, snaps, limits.costs[-1])
     return Isochrone(
         points.network_view,
-        find_reach(context, direction, snaps, 60 * limits_minutes[-1]),
-        limits_minutes,
+        reach,
+        limits,
         origins,
         failures_by_name(failures, names),
         areas_by_origin,
         points.column_notices,
+        LazyNotices(partial(assumptions, context, snaps, reach, limits.costs[-1])),
+        context.scenario,
     )
 
 
@@ -66,9 +71,7 @@ def _snaps_and_failures(
     context: QueryContext, points: SnappedPoints, direction: int
 ) -> tuple[Array, dict[int, RoutingError]]:
     """Each point's snap, as for a trip to or from the main network, and why some are no use."""
-    missing_way = NO_WAY_OUT if direction == FORWARD else NO_WAY_IN
-    must_move = points.snaps["cut_off"][: len(points)] & missing_way
-    snaps = points.snaps.take(np.where(must_move, points.moved_snap, np.arange(len(points))))
+    snaps = points.snaps.take(points.snaps_for_main_network(direction))
     failures, scenario = dict(points.errors), context.scenario
     is_shut_in = is_on_closed_road(scenario.network, scenario.weights, snaps, direction)
     for point in np.flatnonzero(is_shut_in).tolist():
@@ -83,14 +86,14 @@ def _areas_of_each(
     context: QueryContext,
     direction: int,
     snaps: Array,
-    limits_minutes: list[float],
+    limits: list[float],
     executor: ThreadExecutor,
 ) -> list[list[Any]]:
     """For each snap, a shapely area for each limit."""
     if context.departure:  # The rules that change on the way are not sent to a cluster.
         executor = ThreadExecutor()
     blocks = (
-        (direction, snaps[rows.start : rows.stop], limits_minutes)
+        (direction, snaps[rows.start : rows.stop], limits)
         for rows in ranges(len(snaps), _ORIGINS_PER_BLOCK)
     )
     areas = []
@@ -102,13 +105,11 @@ def _areas_of_each(
 
 
 def _block_areas(
-    context: QueryContext, direction: int, snaps: Array, limits_minutes: list[float]
+    context: QueryContext, direction: int, snaps: Array, limits: list[float]
 ) -> list[list[Any]]:
-    limit_s, network = 60 * limits_minutes[-1], context.scenario.network
-    weights = context.scenario.weights
     return [
-        find_reach(context, direction, snaps[row : row + 1], limit_s).areas(
-            network, weights, limits_minutes
+        find_reach(context, direction, snaps[row : row + 1], limits[-1]).areas(
+            context.scenario, limits
         )
         for row in range(len(snaps))
     ]

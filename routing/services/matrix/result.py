@@ -7,6 +7,7 @@ import numpy as np
 
 from routing.errors import InputError, RoutingError, quoted
 from routing.place import Waypoint
+from routing.services.assumptions import LazyNotices
 from routing.services.reporting import abridged, end_to_dict
 from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath
@@ -32,6 +33,7 @@ class Matrix:
     _origins: SnappedPoints
     _targets: SnappedPoints
     _has_closures: bool
+    _assumptions: LazyNotices
 
     def __repr__(self) -> str:
         return f"<Matrix: {self.cost.shape[0]:,} origins x {self.cost.shape[1]:,} targets>"
@@ -71,7 +73,15 @@ class Matrix:
         ):
             if count:
                 notices.append(f"Trips {what}: {count:,} of {self.cost.size:,}.")
-        return notices
+        return notices + self.assumptions
+
+    @property
+    def assumptions(self) -> list[str]:
+        """Those of the `notices` that say what all figures take for granted, like level ground.
+
+        In one of `Router.matrix_blocks`, they may be about the trips of another block.
+        """
+        return self._assumptions()
 
     def origin(self, index: int) -> Waypoint | RoutingError:
         """What an origin was matched to and where it meets the road, or why it does not.

@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
+from routing.services.assumptions import LazyNotices, level_ground_notices
 from routing.services.matrix.result import Matrix
+from routing.services.timed_rule_check import TimedRuleCheck, all_trips, longest
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
+from routing.support.arrays import Array
 from routing.trips.many_to_many.all_trips import BYTES_PER_CELL, AllTrips, Cells
 from routing.trips.many_to_many.driver import fill_cells, many_to_many
 
@@ -20,7 +25,7 @@ def matrix(context: QueryContext, origins: Any, targets: Any, executor: ThreadEx
     cells = _empty_cells(context, len(rows[0]), len(rows[1]))
     origin_points, target_points = snap_both(context, origins, targets, rows)
     fill_cells(cells, context, origin_points, target_points, executor)
-    return _result(context, cells, 0, origin_points, target_points)
+    return _result(_check(context, origin_points, target_points), cells, 0)
 
 
 def matrix_blocks(
@@ -34,8 +39,9 @@ def matrix_blocks(
 def _whole_rows(
     context: QueryContext, origins: SnappedPoints, targets: SnappedPoints, executor: ThreadExecutor
 ) -> Iterator[Matrix]:
+    check = _check(context, origins, targets)
     if len(origins) and not len(targets):
-        yield _result(context, Cells.empty(context, len(origins), 0), 0, origins, targets)
+        yield _result(check, Cells.empty(context, len(origins), 0), 0)
     for batch in many_to_many(context, origins, targets, AllTrips(), executor):
         first_row, columns = batch.origins.points.item(0), batch.targets.points
         if len(columns) == len(targets):
@@ -46,22 +52,25 @@ def _whole_rows(
                 cells = Cells.empty(context, batch.origins.row_count, len(targets))
             cells.paste(0, columns[0], *batch.values)
         if columns[-1] == len(targets) - 1:
-            yield _result(context, cells, first_row, origins, targets)
+            yield _result(check, cells, first_row)
 
 
-def _result(
-    context: QueryContext,
-    cells: Cells,
-    first_row: int,
-    origins: SnappedPoints,
-    targets: SnappedPoints,
-) -> Matrix:
+def _check(context: QueryContext, origins: SnappedPoints, targets: SnappedPoints) -> TimedRuleCheck:
+    def figures_of(rules: QueryContext, some_origins: SnappedPoints) -> Array:
+        cost, _, duration_s = all_trips(rules, some_origins, targets).figures
+        return np.hstack([cost, duration_s])
+
+    return TimedRuleCheck(context, origins, targets, figures_of)
+
+
+def _result(check: TimedRuleCheck, cells: Cells, first_row: int) -> Matrix:
     cost, distance_m, duration_s = cells.figures
-    rows, has_closures = (
-        range(first_row, first_row + len(cost)),
-        context.scenario.weights.has_closures,
+    rows, scenario = range(first_row, first_row + len(cost)), check.context.scenario
+    assumptions = LazyNotices(
+        lambda: check.notices(longest(duration_s)) + level_ground_notices(scenario.network_view)
     )
-    return Matrix(cost, distance_m, duration_s, rows, cells.flags, origins, targets, has_closures)
+    ends, has_closures = (check.origins, check.targets), scenario.weights.has_closures
+    return Matrix(cost, distance_m, duration_s, rows, cells.flags, *ends, has_closures, assumptions)
 
 
 def _checked_rows(origins: Any, targets: Any) -> tuple[Any, Any]:

@@ -8,11 +8,13 @@ from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError, quoted
 from routing.search.graph import INFINITY
+from routing.services.assumptions import LazyNotices, level_ground_notices
 from routing.services.listed_trips import LISTED_TRIP, OPAQUE_TRIP, list_trip, listed_trip_frame
 from routing.services.matrix.service import MAX_CELLS
 from routing.services.result_table import ResultFrame, TableDetails
 from routing.services.time_limits import checked_minutes
-from routing.snapping.snapped_points import snap_both
+from routing.services.timed_rule_check import TimedRuleCheck, max_cost_within
+from routing.snapping.snapped_points import SnappedPoints, snap_both
 from routing.support.arrays import Array
 from routing.trips.many_to_many.blocks import Block
 from routing.trips.many_to_many.driver import many_to_many
@@ -31,16 +33,7 @@ def sparse_matrix(
         raise InputError(f"max_minutes is {quoted(max_minutes)}.", "Give one number.")
     context.scenario.require_durations()
     starts, ends = snap_both(context, origins, targets)
-    pieces, trip_count = [np.zeros(0, OPAQUE_TRIP)], 0
-    for batch in many_to_many(context, starts, ends, TripsInTime(60 * minutes), executor):
-        pieces += batch.values
-        trip_count += sum(map(len, batch.values))
-        if trip_count > MAX_CELLS:
-            raise InputError(
-                f"Over {MAX_CELLS:,} trips take at most {minutes:g} minutes.",
-                "Give fewer origins at a time.",
-            )
-    trips = np.concatenate(pieces).view(LISTED_TRIP)
+    trips = _trips_in_time(context, starts, ends, minutes, executor)
     rows, columns = starts.point_of_snap[trips["origin"]], ends.point_of_snap[trips["target"]]
     trips = trips.take(np.argsort(rows << 32 | columns))
     frame = listed_trip_frame(trips, starts, ends, has_closures=False)
@@ -51,7 +44,37 @@ def sparse_matrix(
         of_targets = [] if ends is starts else ends.failure_notices("Targets")
         return starts.failure_notices("Origins") + of_targets
 
-    return SparseMatrix(frame).with_details(TableDetails(starts.network_view.source, notices))
+    def figures_of(rules: QueryContext, some_starts: SnappedPoints) -> Array:
+        listed = _trips_in_time(rules, some_starts, ends, minutes, ThreadExecutor())
+        points, count = some_starts.point_of_snap[listed["origin"]], len(some_starts)
+        sums = (np.bincount(points, listed[name], count) for name in ("cost", "duration"))
+        return np.column_stack([-np.bincount(points, minlength=count), *sums])
+
+    view, limit_s = starts.network_view, 60 * minutes
+    check = TimedRuleCheck(context, starts, ends, figures_of, max_cost_within(context, limit_s))
+    assumptions = LazyNotices(lambda: check.notices(limit_s) + level_ground_notices(view))
+    details = TableDetails(view.source, notices, assumptions=assumptions)
+    return SparseMatrix(frame).with_details(details)
+
+
+def _trips_in_time(
+    context: QueryContext,
+    starts: SnappedPoints,
+    ends: SnappedPoints,
+    minutes: float,
+    executor: ThreadExecutor,
+) -> Array:
+    """LISTED_TRIP records, in no order."""
+    pieces, trip_count = [np.zeros(0, OPAQUE_TRIP)], 0
+    for batch in many_to_many(context, starts, ends, TripsInTime(60 * minutes), executor):
+        pieces += batch.values
+        trip_count += sum(map(len, batch.values))
+        if trip_count > MAX_CELLS:
+            raise InputError(
+                f"Over {MAX_CELLS:,} trips take at most {minutes:g} minutes.",
+                "Give fewer origins at a time.",
+            )
+    return np.concatenate(pieces).view(LISTED_TRIP)
 
 
 class TripList(NamedTuple):

@@ -7,6 +7,8 @@ import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.network.spatial import is_unsnapped
+from routing.search.graph import FORWARD
+from routing.services.assumptions import LazyNotices
 from routing.services.listed_trips import listed_trip_frame
 from routing.services.mapped_points import MappedPoints
 from routing.services.result_table import MappedTable, OriginalRows, ResultFrame, TableDetails
@@ -44,12 +46,19 @@ class NearestPlaces(MappedTable, ResultFrame):
 
     @classmethod
     def of(
-        cls, trips: Array, origins: MappedPoints, places: MappedPoints, has_closures: bool
+        cls,
+        trips: Array,
+        origins: MappedPoints,
+        places: MappedPoints,
+        has_closures: bool,
+        assumptions: LazyNotices,
     ) -> "NearestPlaces":
         (origin_count, k), listed = trips.shape, trips.ravel()
         origin_of_row, is_missing = np.arange(origin_count).repeat(k), np.isnan(listed["cost"])
         # A missing trip is reported as one to a place that is not itself at fault.
-        listed["origin"][is_missing] = origin_of_row[is_missing]
+        listed["origin"][is_missing] = origins.points.snaps_without_route(FORWARD)[
+            origin_of_row[is_missing]
+        ]
         listed["target"][is_missing] = np.argmin(
             is_unsnapped(places.points.snaps) | places.points.is_closed
         )
@@ -74,6 +83,7 @@ class NearestPlaces(MappedTable, ResultFrame):
                 origins.points.network_view.source,
                 lambda: [*origins.points.column_notices, *places.points.failure_notices("Places")],
                 _Subject(origins, places, trips, rows),
+                assumptions=assumptions,
             )
         )
 
@@ -102,6 +112,7 @@ class NearestPlaces(MappedTable, ResultFrame):
         notices = origins.points.failure_notices("Origins") + places.points.failure_notices(
             "Places"
         )
+        notices += self.assumptions
         setting = thematic.MapContext(origins.points.network_view.network, title, notices, tiles)
         if column is None:
             tips.append(legends.travel_texts(best_trips["duration"], best_trips["length"]))

@@ -4,11 +4,12 @@ import dataclasses
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from routing.engine.context import QueryContext
 from routing.engine.network_view import NetworkView
 from routing.errors import InputError
 from routing.guidance.legs import LegTarget, leg_steps
@@ -22,6 +23,7 @@ from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.search.algorithms import Stats
 from routing.search.graph import NONE
+from routing.services.assumptions import ferry_notices, is_by_bicycle, level_edge_notices
 from routing.services.reporting import without_nan
 from routing.snapping.waypoints import (
     Contact,
@@ -35,6 +37,7 @@ from routing.snapping.waypoints import (
 from routing.storage.files import FilePath
 from routing.support.arrays import Array, take_rows
 from routing.trips.leg import Leg, joined
+from routing.trips.speed_changes import retimed_legs
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
@@ -44,6 +47,14 @@ if TYPE_CHECKING:
     import matplotlib.figure
     import pandas
     import shapely
+
+FindDiversions = Callable[["Route", Array, bool], list[str]]
+"""Takes a route, its SNAP records and `Doubts.is_about_time`, and gives such notices."""
+
+_RETIMED_NOTICE = (
+    "A speed limit on the way changes after the departure. The times follow that, but the way was "
+    "chosen by the limits of the departure."
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,7 @@ class Route:
     optimal: bool
     """Whether the algorithm guarantees that no route costs less."""
 
-    _find_diversions: "Callable[[Route, Array], list[str]] | None" = None
+    _find_diversions: "FindDiversions | None" = None
 
     def __init__(
         self,
@@ -111,7 +122,8 @@ class Route:
         ]
         # Directions depend on the roads that are not taken, too.
         cached: dict[str, Any] = {"steps": self.steps} if self.network.about.has_coordinates else {}
-        cached["_diversion_notices"] = self._diversion_notices
+        for name in "_condition_notices", "_time_notices", "_assumptions":
+            cached[name] = getattr(self, name)
         arguments = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
         return Route, (network_view, *arguments), cached
 
@@ -154,13 +166,7 @@ class Route:
     @property
     def notices(self) -> list[str]:
         """Where the route departs from what was asked."""
-        points = self.waypoints if may_have_notices(self._stops, self._snap_bytes) else ()
-        notices = [text for point in points for text in point.notices]
-        notices += self._notices
-        notices += self._diversion_notices
-        if self.restricted:
-            notices.append(RESTRICTED_NOTICE)
-        return notices
+        return notices_apart_from_time(self) + self._time_notices
 
     @property
     def restricted(self) -> bool:
@@ -388,12 +394,32 @@ class Route:
         stops, snaps = [self._stops[index] for index in kept], self._snaps[list(kept)].tobytes()
         passed = (point for index, point in enumerate(self.waypoints) if index not in kept)
         of_passed = (text for point in passed for text in point.notices)
-        notices = (*of_passed, *self._notices, *self._diversion_notices)
-        return Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
+        notices = (*of_passed, *self._notices)
+        route = Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
+        _inherit_diversions(route, [self])
+        route._assumptions = self._assumptions  # A pickled route could not work them out again.
+        return route
 
     @cached_property
-    def _diversion_notices(self) -> list[str]:
-        return self._find_diversions(self, self._snaps) if self._find_diversions else []
+    def _condition_notices(self) -> list[str]:
+        return self._find_diversions(self, self._snaps, False) if self._find_diversions else []
+
+    @cached_property
+    def _time_notices(self) -> list[str]:
+        return self._find_diversions(self, self._snaps, True) if self._find_diversions else []
+
+    @cached_property
+    def _assumptions(self) -> list[str]:
+        """What its times take for granted. The server asks for that, so it must be quick."""
+        view, network = self._network_view, self._network_view.network
+        if not network.about.is_from_osm:
+            return []
+        stretch_bytes = b"".join([leg.stretch_bytes for leg in self._legs])
+        edges = np.frombuffer(stretch_bytes, STRETCH)["edge"]
+        notices = ferry_notices(network, edges)
+        if is_by_bicycle(network) and self.heights_m is None:
+            notices += level_edge_notices(view, edges)
+        return notices
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
@@ -410,8 +436,19 @@ class Route:
         return list(accumulate([leg.point_count - 1 for leg in self._legs], initial=0))
 
 
-def defer_diversion_notices(route: Route, find: Callable[[Route, Array], list[str]]) -> None:
-    """Have `find` called with a route and its SNAP records, when its notices are first read."""
+def notices_apart_from_time(route: Route) -> list[str]:
+    """A route's `notices`, but for the advice to give a time, which may take a second search."""
+    points = route.waypoints if may_have_notices(route._stops, route._snap_bytes) else ()
+    notices = [text for point in points for text in point.notices]
+    notices += route._notices
+    notices += route._condition_notices
+    if route.restricted:
+        notices.append(RESTRICTED_NOTICE)
+    return notices + route._assumptions
+
+
+def defer_diversion_notices(route: Route, find: FindDiversions) -> None:
+    """Have `find` called when a route's notices are first read."""
     route._find_diversions = find
 
 
@@ -426,10 +463,44 @@ def joined_routes(trips: Sequence[Route]) -> Route | None:
     snaps = np.concatenate([first._snaps[:1], *(trip._snaps[1:] for trip in trips)]).tobytes()
     legs, is_optimal = [trip._legs[0] for trip in trips], all(trip.optimal for trip in trips)
     route = Route(first._network_view, first.algorithm, is_optimal, stops, snaps, legs, ())
-    route._find_diversions = lambda *_: list(
-        dict.fromkeys(notice for trip in trips for notice in trip._diversion_notices)
-    )
+    inherit_notices(route, trips)
     return route
+
+
+def inherit_notices(route: Route, trips: Sequence[Route]) -> None:
+    """Let a route say what its legs, as trips of their own, say of timed rules."""
+    of_trips = dict.fromkeys(notice for trip in trips for notice in trip._notices)
+    route._notices = (*route._notices, *of_trips)
+    _inherit_diversions(route, trips)
+
+
+def _inherit_diversions(route: Route, sources: Sequence[Route]) -> None:
+    def find(_route: Route, _snaps: Array, is_about_time: bool) -> list[str]:
+        lists = (
+            each._time_notices if is_about_time else each._condition_notices for each in sources
+        )
+        return list(dict.fromkeys(chain.from_iterable(lists)))
+
+    route._find_diversions = find
+
+
+def retimed(context: QueryContext, route: Route) -> Route:
+    """The same route, timed with the speed limits that hold when it gets to each road."""
+    legs = retimed_legs(context, route._legs)
+    if all(
+        new.stretch_bytes == old.stretch_bytes for new, old in zip(legs, route._legs, strict=True)
+    ):
+        return route
+    view, notices = route._network_view, (*route._notices, _RETIMED_NOTICE)
+    return Route(
+        view, route.algorithm, route.optimal, route._stops, route._snap_bytes, legs, notices
+    )
+
+
+def only_leg_of(route: Route) -> Leg:
+    """The record of the search that found a route without via points."""
+    (leg,) = route._legs
+    return leg
 
 
 def contacts_of(route: Route) -> list[Contact]:

@@ -19,7 +19,7 @@ from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
-from routing.services.route.result import Route, defer_diversion_notices, joined_routes
+from routing.services.route.result import Route, defer_diversion_notices, joined_routes, retimed
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import resolve, snap_request, snap_requests
@@ -75,7 +75,9 @@ def best_route(
     if context.departure:
         options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
         route = reroute_until_legal(
-            context, lambda static: best_route(static, stops, *options), route_passage
+            context,
+            lambda static: retimed(context, best_route(static, stops, *options)),
+            route_passage,
         )
         note_diversions(context, route, stops, turn_at_via)
         return route
@@ -124,7 +126,7 @@ def note_diversions(
     stops: Sequence[ResolvedLocation],
     turn_at_via: bool = False,
 ) -> None:
-    """Let a route's notices say if an undecidable rule diverts it. Only reading them takes time."""
+    """Let a route's notices say if a ban in doubt diverts it. Only reading them takes time."""
     if context.scenario.engine.network.about.timed_rules:
         defer_diversion_notices(route, partial(_diversion_notices, context, stops, turn_at_via))
 
@@ -135,15 +137,22 @@ def _diversion_notices(
     turn_at_via: bool,
     route: Route,
     snaps: Array,
+    is_about_time: bool,
 ) -> list[str]:
-    doubts = Doubts.of(context, route.duration_s)
+    doubts = (
+        Doubts.of_times(context)
+        if is_about_time
+        else Doubts.of_conditions(context, route.duration_s)
+    )
     if doubts is None:
         return []
     least_costs = doubts.least_costs(snaps)
     if (least_costs[:-1] + least_costs[1:]).min() >= route.cost:
         return []
+    # A notice is worth no preprocessing that the routes themselves have not needed.
+    algorithm = "auto" if context.scenario.prepared_hierarchy() else "astar"
     try:
-        better = best_route(doubts.if_open, stops, turn_at_via=turn_at_via)
+        better = best_route(doubts.if_open, stops, algorithm, turn_at_via=turn_at_via)
     except NoRouteError:  # The route passes some other ban just before or after its hours.
         return []
     if better.cost >= route.cost:

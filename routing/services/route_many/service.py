@@ -1,5 +1,7 @@
 """The trips between the n-th origin and the n-th target, as a table."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,18 +12,24 @@ from routing.errors import InputError
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.network.model import require_coordinates
 from routing.network.spatial import SNAP
+from routing.network.timetable import TimedEdges
+from routing.services.assumptions import LazyNotices, level_ground_notices
 from routing.services.result_table import TableDetails
 from routing.services.route_many.result import Trips
 from routing.snapping.locations import resolve_many
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
-from routing.trips.diversions import Doubts
+from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
+from routing.trips.speed_changes import SpeedChanges
 from routing.trips.timed_rules import leg_between, passage_of
 from routing.trips.trip_table import trip_frame
 
 if TYPE_CHECKING:
     from routing.services.route_many.result_with_lines import TripLines
+
+# So many trips are looked at for a diversion before all the others are.
+_FIRST_TRIPS = 256
 
 
 def route_many(
@@ -64,14 +72,19 @@ def route_many(
         trips,
         scenario.weights.has_closures,
     )
-    if notices := _diversion_notices(context, ends, results, executor):
-        reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
-        frame.loc[list(notices), "reason"] = reasons.str.strip()
+    for find_notices in _diversion_notices, _speed_change_notices:
+        if notices := find_notices(context, ends, results, executor):
+            reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
+            frame.loc[list(notices), "reason"] = reasons.str.strip()
     for ids in (ids_of(targets), ids_of(origins)):
         if ids is not None and len(ids) == trip_count:
             frame.index = ids
     details = TableDetails(
-        scenario.network_view.source, unused_column_notices(origins, targets).copy
+        scenario.network_view.source,
+        unused_column_notices(origins, targets).copy,
+        assumptions=LazyNotices(
+            partial(_assumptions, context, ends, results._replace(lines=results.lines[:0]))
+        ),
     )
     if not with_lines:
         return Trips(frame).with_details(details)
@@ -81,29 +94,62 @@ def route_many(
     return TripLines(frame, geometry=results.lines, crs=4326).with_details(details)
 
 
+def _assumptions(context: QueryContext, ends: Array, results: PairResults) -> list[str]:
+    """A ban at some times may divert a city's every other trip, so one of them stands for all."""
+    notices = level_ground_notices(context.scenario.network_view)
+    if doubts := Doubts.of_times(context):
+        trips = _trips_near(doubts, ends, results)
+        for some in np.split(trips, [_FIRST_TRIPS]):
+            for _, passage in _diverted(doubts, ends, results, some, ThreadExecutor()):
+                if of_trip := doubts.notices(passage, opening=SOME_TRIPS_AVOID):
+                    return of_trip + notices
+    return notices
+
+
 def _diversion_notices(
     context: QueryContext, ends: Array, results: PairResults, executor: ThreadExecutor
 ) -> dict[int, str]:
     """By the number of each trip that an undecidable rule diverts, what to say of that."""
     if not context.scenario.network.about.timed_rules:
         return {}
-    costs, _, durations_s = results.figures(context.scenario.weights.per_cost)
-    doubts = Doubts.of(context, np.nanmax(durations_s, initial=0))
+    durations_s = results.figures(context.scenario.weights.per_cost)[2]
+    doubts = Doubts.of_conditions(context, np.nanmax(durations_s, initial=0))
     if doubts is None:
         return {}
+    diverted = _diverted(doubts, ends, results, _trips_near(doubts, ends, results), executor)
+    return {trip: " ".join(doubts.notices(passage)) for trip, passage in diverted}
+
+
+def _trips_near(doubts: Doubts, ends: Array, results: PairResults) -> Array:
+    """The numbers of the trips that a lower bound does not clear of these doubts."""
+    costs = results.figures(doubts.if_open.scenario.weights.per_cost)[0]
     # A trip through a restricted road has its reason already.
     trips = np.flatnonzero(np.isfinite(costs) & (results.answers["penalties"] == 0))
-    trips = trips[doubts.least_costs(ends[trips]).sum(axis=1) < costs[trips]]
+    return np.asarray(trips[doubts.least_costs(ends[trips]).sum(axis=1) < costs[trips]])
+
+
+def _diverted(
+    doubts: Doubts, ends: Array, results: PairResults, trips: Array, executor: ThreadExecutor
+) -> Iterator[tuple[int, TimedEdges]]:
+    """Those of some trips that have a better way if the doubts are opened, each with that way."""
     if not len(trips):
-        return {}
+        return
     if_open = search_pairs(doubts.if_open, ends[trips], executor)
-    costs_if_open = if_open.figures(doubts.if_open.scenario.weights.per_cost)[0]
-    legs = (
-        (trip, leg_between(doubts.if_open, ends[trip].tobytes()))
-        for trip in trips[costs_if_open < costs[trips]].tolist()
-    )
-    return {
-        trip: " ".join(doubts.notices(passage_of(leg.stretches, leg.duration_s)))
-        for trip, leg in legs
-        if leg is not None
-    }
+    for trip in trips[if_open.answers["weight"] < results.answers["weight"][trips]].tolist():
+        if leg := leg_between(doubts.if_open, ends[trip].tobytes()):
+            yield trip, passage_of(leg.stretches, leg.duration_s)
+
+
+def _speed_change_notices(
+    context: QueryContext, ends: Array, results: PairResults, executor: ThreadExecutor
+) -> dict[int, str]:
+    """Likewise, for each trip that is under way when a speed limit changes that bears on it."""
+    if not context.departure:
+        return {}
+    durations_s = results.figures(context.scenario.weights.per_cost)[2]
+    changes = SpeedChanges.of(context, np.nanmax(durations_s, initial=0))
+    if changes is None:
+        return {}
+    trips = np.flatnonzero(durations_s > changes.first_change_s)
+    later_s = search_pairs(changes.after_changes(), ends[trips], executor).answers["duration"]
+    return dict.fromkeys(trips[later_s != durations_s[trips]].tolist(), changes.notice)

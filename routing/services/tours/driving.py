@@ -6,7 +6,6 @@ that hold when the vehicle sets out on it.
 
 from datetime import timedelta
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +15,14 @@ from routing.errors import NoRouteError
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
-from routing.services.route.result import Route
-from routing.services.route.service import route_passage
+from routing.services.route.result import Route, inherit_notices, only_leg_of, retimed
+from routing.services.route.service import note_diversions, route_passage
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.result import NOT_SERVED, Round, Unserved, Visit
 from routing.services.tours.stops import TourStops
+from routing.snapping.placement import snap_stops
 from routing.snapping.snapped_points import snap_in_place
+from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg_from_seeds, seeds_between
@@ -29,13 +30,6 @@ from routing.trips.one_to_one_kernels import WITH_CONNECTORS
 from routing.trips.timed_rules import reroute_until_legal
 
 _TOLERANCE_S = 1e-3  # for rounding errors in sums of durations
-
-
-class _RoutedLeg(NamedTuple):
-    """The leg between two stops, and the same as a route of its own."""
-
-    leg: Leg
-    route: Route
 
 
 class _LegFailedError(Exception):
@@ -94,14 +88,15 @@ class RoundDriver:
     def _drive_in_order(self, vehicle: int, order: list[int]) -> Round:
         """The round through all these stops. Raises `_LegFailedError` if there is none."""
         problem, now_s = self._problem, 0.0
-        legs, visits = [], []
+        legs, visits, snaps = [], [], self._snaps_in_order(order)
         for index, stop in enumerate(order):
             if index > 0:
                 try:
-                    legs.append(self._route_leg(order[index - 1], stop, now_s))
+                    leg = slice(index - 1, index + 1)
+                    legs.append(self._route_leg(order[leg], snaps[leg], now_s))
                 except NoRouteError:
                     raise _LegFailedError(order, index, now_s, is_late=False) from None
-                now_s += legs[-1].leg.duration_s
+                now_s += legs[-1].duration_s
             wait_s = service_s = 0.0
             is_back_at_start = index > 0 and stop == problem.start
             if not is_back_at_start:
@@ -119,8 +114,26 @@ class RoundDriver:
         clients = [stop for stop in order if stop not in (problem.start, problem.end)]
         load = float(problem.demand[clients].sum())
         if len(order) == 1:  # a route needs two ends, so it leads from the only stop to itself
-            legs, order = [self._route_leg(order[0], order[0], 0)], order * 2
-        return Round(vehicle + 1, visits, self._whole_route(order, legs), load)
+            order, snaps = order * 2, snaps.repeat(2)
+            legs = [self._route_leg(order, snaps, 0)]
+        return Round(vehicle + 1, visits, self._whole_route(order, snaps, legs), load)
+
+    def _snaps_in_order(self, order: list[int]) -> Array:
+        """Where a route through these stops meets the road.
+
+        The plan has moved every stop that some order could not enter or leave. This order may
+        need fewer moves.
+        """
+        planned, snaps = self._stops.snaps[order], self._stops.points.snaps[order]
+        if len(order) == 1 or not snaps["cut_off"].any():
+            return planned
+        context = self._context_at(0)
+        with context.scenario.engine.workspace() as workspace:
+            weights = context.scenario.pinned_weights
+            snap_stops(workspace.scratch, weights, snaps, context.max_snap_m)
+        has_closed_road = np.isin(order, list(self._notice_by_moved_stop))
+        snaps[has_closed_road] = planned[has_closed_road]
+        return snaps
 
     def _context_at(self, time_s: float) -> QueryContext:
         """The context of a leg that starts this long after the tour's departure."""
@@ -129,12 +142,12 @@ class RoundDriver:
         depart_at = self._problem.departure + timedelta(seconds=time_s)
         return self._context.with_options(depart_at=depart_at)
 
-    def _route_leg(self, origin: int, target: int, time_s: float) -> _RoutedLeg:
+    def _route_leg(self, leg_stops: list[int], snaps: Array, time_s: float) -> Route:
+        """The trip between two stops, which lie at these snaps, as a route of its own."""
         stops, context = self._stops, self._context_at(time_s)
-        snaps = stops.snaps[[origin, target]]
-        ends = [stops.points.location(origin), stops.points.location(target)]
+        ends = list(map(stops.points.location, leg_stops))
 
-        def search(attempt: QueryContext) -> _RoutedLeg:
+        def search(attempt: QueryContext) -> Route:
             raise_if_cancelled()
             scenario = attempt.scenario
             method = planner.method_named(scenario, "auto")
@@ -147,16 +160,18 @@ class RoundDriver:
             route = Route(
                 scenario.network_view, method.name, True, ends, snaps.tobytes(), [leg], ()
             )
-            return _RoutedLeg(leg, route)
+            return retimed(context, route)
 
-        routed = (
-            reroute_until_legal(context, search, lambda routed: route_passage(routed.route))
+        route = (
+            reroute_until_legal(context, search, route_passage)
             if context.departure
             else search(context)
         )
-        stops.cost[origin, target] = routed.route.cost
-        stops.duration_s[origin, target] = routed.route.duration_s
-        return routed
+        note_diversions(context, route, ends)
+        origin, target = leg_stops
+        stops.cost[origin, target] = route.cost
+        stops.duration_s[origin, target] = route.duration_s
+        return route
 
     def _move_off_closed_roads(self, leg_stops: list[int], time_s: float) -> bool:
         """Snap stops again under the rules of a later time. Returns whether any of them moved.
@@ -186,10 +201,10 @@ class RoundDriver:
             return NOT_SERVED, f"The vehicle would reach {target} at {when}, which is too late."
         return NoRouteError.status, f"No route leads from {origin} to {target} at {when}."
 
-    def _whole_route(self, order: list[int], routed_legs: list[_RoutedLeg]) -> Route:
+    def _whole_route(self, order: list[int], snaps: Array, trips: list[Route]) -> Route:
         """One route with all these legs, and the notices about its stops."""
         stops, scenario = self._stops, self._context.scenario
-        legs = [routed.leg for routed in routed_legs]
+        legs = list(map(only_leg_of, trips))
         notices = [
             self._notice_by_moved_stop[stop]
             for stop in dict.fromkeys(order)
@@ -198,14 +213,16 @@ class RoundDriver:
         notices += [
             f"The stop {stops.label(stop)} lies on a junction, and the route leaves it by a turn "
             "that through traffic may not make."
-            for stop, (before, after) in zip(order[1:], pairwise(legs), strict=False)
-            if stops.snaps["junction"][stop] != NONE
-            and _is_banned_turn(scenario.network, before, after)
+            for stop, junction, (before, after) in zip(
+                order[1:], snaps["junction"][1:], pairwise(legs), strict=False
+            )
+            if junction != NONE and _is_banned_turn(scenario.network, before, after)
         ]
         places = [stops.points.location(stop) for stop in order]
-        snaps = stops.snaps[order].tobytes()
-        algorithm = routed_legs[0].route.algorithm
-        return Route(scenario.network_view, algorithm, True, places, snaps, legs, tuple(notices))
+        view, algorithm = scenario.network_view, trips[0].algorithm
+        route = Route(view, algorithm, True, places, snaps.tobytes(), legs, tuple(notices))
+        inherit_notices(route, trips)
+        return route
 
 
 def _is_banned_turn(network: Network, before: Leg, after: Leg) -> bool:

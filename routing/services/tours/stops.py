@@ -1,7 +1,8 @@
 """Where the stops of a tour meet the road, and what it takes to travel between them.
 
 A matrix moves a point off a cut-off road only for the trips that need that. But a vehicle must
-leave a stop from where it arrived, so here each stop has one place for all its trips.
+leave a stop from where it arrived, so here each stop has one place for all its trips. Once the
+order is known, `driving.py` takes back the moves that it does not need.
 """
 
 from dataclasses import replace
@@ -10,15 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
-from routing.engine.executors import ThreadExecutor
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.place import Place
+from routing.services.timed_rule_check import all_trips
 from routing.services.tours.problem import TourProblem
 from routing.snapping.snapped_points import SnappedPoints
 from routing.snapping.waypoints import ResolvedLocation, label
 from routing.support.arrays import Array
-from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED, Cells
-from routing.trips.many_to_many.driver import fill_cells
+from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED
 
 
 class TourStops(NamedTuple):
@@ -43,10 +43,10 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
     All trips follow the rules at the departure, since it is not yet known when each will be made.
     """
     context = context._replace(departure=None)
-    points, executor = SnappedPoints.of(context, None, rows), ThreadExecutor()
+    points = SnappedPoints.of(context, None, rows)
     if problem.names:
         points = replace(points, locations=_named_locations(points, problem.names))
-    cells, snaps = _all_trips(context, points, executor), points.snaps[: len(points)]
+    cells, snaps = all_trips(context, points, points), points.snaps[: len(points)]
 
     has_moved_end = (cells.flags & (ORIGIN_MOVED | TARGET_MOVED)) > 0
     if has_moved_end.any():
@@ -58,7 +58,8 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
             cannot_enter = is_entered & ((snaps["cut_off"] & NO_WAY_IN) != 0)
             cannot_leave = is_left & ((snaps["cut_off"] & NO_WAY_OUT) != 0)
             snaps = points.snaps[np.where(cannot_enter | cannot_leave, points.moved_snap, stop)]
-        cells = _all_trips(context, replace(points, snaps=snaps, moved_snap=stop), executor)
+        placed = replace(points, snaps=snaps, moved_snap=stop)
+        cells = all_trips(context, placed, placed)
 
     trip_cost, _, trip_duration_s = cells.figures
     has_no_route = np.isnan(trip_cost)
@@ -78,8 +79,3 @@ def _named_locations(points: SnappedPoints, names: dict[int, str]) -> list[Resol
         elif type(location) is tuple:
             locations[stop] = Place(*location, names[stop], "coordinates")
     return locations
-
-
-def _all_trips(context: QueryContext, points: SnappedPoints, executor: ThreadExecutor) -> Cells:
-    cells = Cells.empty(context, len(points), len(points))
-    return fill_cells(cells, context, points, points, executor)

@@ -206,10 +206,11 @@ def test_a_reachable_area(example, page):
     page.get_by_label("Minutes").fill("1,2")
     page.keyboard.press("Enter")
     example.field("Direction").select_option("to")
-    areas_km2 = routing.Router.sample().isochrone(ORIGIN, [1, 2], direction="to").polygons.area_km2
+    reach = routing.Router.sample().isochrone(ORIGIN, [1, 2], direction="to")
+    areas_km2, notices = reach.polygons.area_km2, "".join(reach.notices)
     for _ in range(2):
         expect(example.status).to_have_text(f"{areas_km2[1]:.3g} km² in 2 min")
-        expect(example.remarks).to_have_text(f"{areas_km2[0]:.3g} km² in 1 min")
+        expect(example.remarks).to_have_text(f"{areas_km2[0]:.3g} km² in 1 min{notices}")
         assert example.pins == ["B"]
         page.reload()
     name, text = example.download("GeoJSON")

@@ -1,0 +1,100 @@
+"""Notices about what a result's figures take for granted: level ground, ferries and the map's rim.
+
+`timed_rule_check.py` has those about timed rules.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from routing.engine.context import QueryContext
+from routing.engine.engine import Engine
+from routing.engine.network_view import NetworkView
+from routing.network.model import Network
+from routing.network.rim import rim_junctions
+from routing.profiles.road_flags import FERRY
+from routing.snapping.snapped_points import SnappedPoints
+from routing.support.arrays import Array
+from routing.support.sphere import E7
+from routing.trips.diversions import road_label
+
+RIM = "what seems to be the edge of the map data"
+"""What notices call the junctions of `rim_of`."""
+
+_LEVEL_GROUND_NOTICE = (
+    "Cycling times assume level ground wherever the map gives no incline. To count slopes, give "
+    "heights (elevation, --elevation)."
+)
+
+_rim_by_engine: WeakKeyDictionary[Engine, Array] = WeakKeyDictionary()
+
+
+class LazyNotices:
+    """Notices that take time to find. That is done once, when they are first read or pickled."""
+
+    def __init__(self, find: Callable[[], list[str]] = list) -> None:
+        self._find = find
+
+    def __call__(self) -> list[str]:
+        return self._notices.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LazyNotices, (self._notices.copy,)
+
+    @cached_property
+    def _notices(self) -> list[str]:
+        notices = self._find()
+        self._find = notices.copy  # This lets go of whatever the search needed.
+        return notices
+
+
+def is_by_bicycle(network: Network) -> bool:
+    """Whether slopes would change the traveller's speed most, up and down."""
+    about = network.about
+    return about.is_from_osm and not about.has_motor and not about.is_on_foot
+
+
+def level_ground_notices(view: NetworkView) -> list[str]:
+    """A notice for a bicycle's times on a network that has no heights at all."""
+    if not is_by_bicycle(view.network) or len(view.network.shapes.heights_m):
+        return []
+    return level_edge_notices(view, np.flatnonzero(view.network.edges.is_open))
+
+
+def level_edge_notices(view: NetworkView, edges: Array) -> list[str]:
+    """A notice for a bicycle's times on edges without heights, unless the user set their speeds."""
+    assert view.weights
+    profile_s = view.network.edges.duration_s[edges]
+    is_assumed = view.weights.duration_before_slowing_s[edges] == profile_s
+    is_assumed &= view.network.edges.flags[edges >> 1] & FERRY == 0
+    return [_LEVEL_GROUND_NOTICE] if is_assumed.any() else []
+
+
+def ferry_notices(network: Network, edges: Array) -> list[str]:
+    """A notice for each ferry among the directed edges of a route."""
+    is_ferry = network.edges.flags.take(edges >> 1) & FERRY
+    if not np.count_nonzero(is_ferry):
+        return []
+    names = dict.fromkeys(road_label(network, edge) for edge in edges[is_ferry > 0].tolist())
+    return [
+        f"The route takes a ferry or shuttle train ({', '.join(names)}). Timetables are not read, "
+        "so the wait for it is an estimate, and so is its speed unless the map gives its duration."
+    ]
+
+
+def rim_points(context: QueryContext) -> SnappedPoints | None:
+    """The junctions of `rim_of` as the targets of a query, or None if there are none."""
+    junctions = rim_of(context.scenario.engine)
+    if not len(junctions):
+        return None
+    return SnappedPoints.of(context, context.scenario.network.junctions.points_e7[junctions] / E7)
+
+
+def rim_of(engine: Engine) -> Array:
+    """The junctions at which roads seem to leave the data."""
+    if engine not in _rim_by_engine:
+        _rim_by_engine[engine] = rim_junctions(engine.network)
+    return _rim_by_engine[engine]
