@@ -22,6 +22,7 @@ from routing.geocode.text.spelling import normalized_keys
 from routing.geocode.text.tokens import Token
 from routing.profiles.countries import (
     cached_town_data,
+    countries,
     geonames_file,
     read_towns_json,
     straight_distances_m,
@@ -104,6 +105,13 @@ class TownFinder:
         towns = self._around(point, _REGION_REACH_M)
         nearest = towns[np.argsort(self._beyond_edge_m(towns, point))[:_REGION_TOWNS]]
         return len(self.within(nearest, regions)) > 0
+
+    def has_one_in_country_of(self, regions: Array, point: Point) -> bool:
+        """Whether any of the regions is in the same country as the town nearest to the point."""
+        towns = np.flatnonzero(np.isin(self._names.region, regions))
+        (country,) = countries([point[0]], [point[1]])
+        letters = town_positions().country_letters[towns]
+        return bool((letters == list(country.encode())).all(axis=1).any())
 
     def _beyond_edge_m(self, towns: Array, point: Point) -> Array:
         """How far the point lies outside each town's disc. It is negative for a point inside."""

@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from routing.errors import AddressNotFoundError, ServiceError
+from routing.errors import AddressNotFoundError, AmbiguousAddressError, ServiceError
 from routing.io.downloads.nominatim import geocode
 from routing.place import Place
 
@@ -111,3 +111,28 @@ def test_osmnx_is_not_used(monkeypatch):
     for name in ["osmnx", *(name for name in sys.modules if name.startswith("osmnx."))]:
         monkeypatch.setitem(sys.modules, name, None)  # importing it now fails
     assert geocode("Testville", None).label == "Testville, Testland"
+
+
+def street(lat, label, town, importance=0.05):
+    address = {"road": "Landstrasse", "town": town}
+    return hit(lat, display_name=label, category="highway", address=address, importance=importance)
+
+
+def test_equally_good_hits_in_two_towns_are_ambiguous(nominatim):
+    hits = [street(47.14, "A", "Vaduz"), street(47.15, "B", "Vaduz"), street(47.2, "C", "Schaan")]
+    nominatim.on("/search", hits)
+    for _ in range(2):
+        with pytest.raises(AmbiguousAddressError) as caught:
+            geocode("Landstrasse", BOUNDS)
+        assert [place.label for place in caught.value.candidates] == ["A", "C"]
+    assert len(nominatim.requests) == 1
+
+
+def test_hits_that_are_the_same_obscure_or_off_the_map_are_no_rivals(nominatim):
+    others = [
+        street(47.15, "B", "Vaduz", 0.4),
+        street(47.2, "C", "Schaan"),
+        street(50, "D", "", 0.4),
+    ]
+    nominatim.on("/search", [street(47.14, "A", "Vaduz", 0.4), *others])
+    assert geocode("Landstrasse", BOUNDS).label == "A"

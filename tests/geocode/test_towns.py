@@ -106,3 +106,28 @@ def test_a_mapped_town_is_not_its_namesake_in_another_state(new_sketch):
     assert geocoder.geocode("12 Market St, Harrisburg, PA, USA").precision == "house"
     with pytest.raises(AddressNotFoundError, match="lies elsewhere"):
         geocoder.geocode("12 Market St, Harrisburg, IL")
+
+
+@pytest.mark.parametrize("region", ["Australia", "UK", "日本", "Texas", "TX", "PA, Canada"])
+def test_a_mapped_town_is_not_in_a_far_country_or_state(new_sketch, region):
+    sketch = new_sketch(lat=40.26, lon=-76.88)
+    sketch.street("Market Street", 0, {12: 100}, "Harrisburg")
+    with pytest.raises(AddressNotFoundError, match="lies elsewhere"):
+        sketch.geocoder().geocode(f"12 Market St, Harrisburg, {region}")
+
+
+@pytest.mark.parametrize(
+    ("lat", "lon", "town", "region"),
+    [(45.46, 9.19, "Milano", "MI, Italia"), (18.45, -66.07, "San Juan", "PR, USA")],
+)
+def test_a_province_or_a_mother_country_is_accepted(new_sketch, lat, lon, town, region):
+    sketch = new_sketch(lat=lat, lon=lon)
+    sketch.street("Via Roma", 0, {12: 100}, town)
+    assert sketch.geocoder().geocode(f"Via Roma 12, {town}, {region}").precision == "house"
+
+
+def test_a_far_country_after_an_unlisted_village_is_named(new_sketch):
+    sketch = new_sketch(lat=40.26, lon=-76.88)
+    sketch.street("Market Street", 0, {12: 100}, "Tinyhollow")
+    (notice,) = sketch.geocoder().geocode("12 Market St, Tinyhollow, Spain").notices
+    assert notice.endswith("does not seem to lie in 'Spain'.")

@@ -6,7 +6,7 @@ On a map of Portland that names no town, "SW Broadway, Seattle" must still be re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from routing.geocode.index import STATE_OR_COUNTRY, TOWN_COLUMN, AddressIndex
+from routing.geocode.index import SETTLEMENT, STATE_OR_COUNTRY, TOWN_COLUMN, AddressIndex
 from routing.geocode.matching.candidates import Candidate
 from routing.geocode.parsing.components import Component, ParsedAddress
 from routing.geocode.text import vocabulary
@@ -39,6 +39,9 @@ def is_elsewhere(index: AddressIndex, candidate: Candidate) -> bool:
     """Whether the list of towns puts a typed town, state or country away from the candidate."""
     address, locale = candidate.address, index.locale_of(candidate.site)
     if town := locale[TOWN_COLUMN]:
+        # The list overrules the map only about a town that it has. Otherwise a notice tells.
+        if far_region(index, candidate) and _is_listed_here(index.texts.at(town), candidate):
+            return True
         # The list is slow to open the first time, so it is asked only about an unknown state.
         unknown = [
             area for area in address.areas if not area.ids and not area.flags & STATE_OR_COUNTRY
@@ -50,8 +53,10 @@ def is_elsewhere(index: AddressIndex, candidate: Candidate) -> bool:
         ]
         return bool(regions) and _is_namesake(tokenize(index.texts.at(town)), regions, candidate)
     parts = [address.tokens_of(part) for part in _unconfirmed(address, locale)]
-    if not parts or confirmed_town(index, candidate):
+    if not parts:
         return False
+    if confirmed_town(index, candidate):
+        return far_region(index, candidate) is not None
     if any(_is_town_in_state(parts[position:]) for position in range(len(parts))):
         return True
     # No part is a town here, so each one that the list knows must be this state or country.
@@ -74,6 +79,35 @@ def confirmed_town(index: AddressIndex, candidate: Candidate) -> Component | Non
         if _is_town_in_state(parts[position:]):
             return None
     return None
+
+
+def far_region(index: AddressIndex, candidate: Candidate) -> Component | None:
+    """The country or state at the end of an address, if it is nowhere near: "Vaduz, Spain"."""
+    address, locale = candidate.address, index.locale_of(candidate.site)
+    town_ends = [area.end for area in address.areas if area.flags & SETTLEMENT]
+    if address.skipped_spans and (listed_town := confirmed_town(index, candidate)):
+        town_ends.append(listed_town.end)
+    names_end = max([0, *town_ends, *(name.end for name in address.names)])
+    for component in _unconfirmed(address, locale):
+        part = address.tokens_of(component)
+        key = normalized_text(part)
+        # Before a town, or without one, a state's name or code may be that of a district.
+        is_name = key in vocabulary.COUNTRIES or (bool(town_ends) and key in vocabulary.STATES)
+        is_code = bool(town_ends) and len(key) == 2
+        if component.start < names_end or not (is_name or is_code):
+            continue
+        finder = _finder()
+        regions = finder.regions(part)
+        if not len(regions) or finder.may_lie_in(regions, candidate.point):
+            continue
+        # A code counts only in its own country, since MI is not only Michigan but also Milan.
+        if is_name or finder.has_one_in_country_of(regions, candidate.point):
+            return component
+    return None
+
+
+def _is_listed_here(town: str, candidate: Candidate) -> bool:
+    return _finder().any_reaches(_finder().towns(tokenize(town)), candidate.point)
 
 
 def _is_town_in_state(parts: Sequence[Sequence[Token]]) -> bool:

@@ -6,7 +6,7 @@ from routing.errors import quoted
 from routing.geocode.index import POSTCODE_COLUMN, AddressIndex
 from routing.geocode.matching import grades
 from routing.geocode.matching.candidates import Candidate
-from routing.geocode.matching.town_check import confirmed_town
+from routing.geocode.matching.town_check import confirmed_town, far_region
 from routing.geocode.text.house_numbers import parse_number, range_members
 from routing.geocode.text.tokens import original_text
 
@@ -35,6 +35,9 @@ def notices(index: AddressIndex, candidate: Candidate, label: str) -> Iterator[s
             typed = original_text(address.tokens_of(postcode))
             mapped = index.texts.at(mapped_postcode)
             yield f"The map data gives {label} the postcode {mapped}, not {typed}."
+
+    if address.areas and (region := far_region(index, candidate)):
+        yield f"{label} does not seem to lie in {quoted(original_text(address.tokens_of(region)))}."
 
     town = confirmed_town(index, candidate) if address.skipped_spans else None
     for skipped in address.skipped_spans:
