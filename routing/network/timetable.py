@@ -8,6 +8,7 @@ speed, and whether a bicycle is pushed.
 """
 
 import contextlib
+import json
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
@@ -27,6 +28,7 @@ from routing.profiles.evaluators import gate_evaluator, way_evaluator
 from routing.profiles.opening_hours import active_periods, depends_on_region
 from routing.profiles.profile import Profile
 from routing.profiles.public_holidays import HolidayRegion, regions_at
+from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
 from routing.support.arrays import Array, matching_pairs
 from routing.support.time_text import datetime_readings
@@ -36,6 +38,12 @@ Value = TypeVar("Value")
 
 Conditions = frozenset[tuple[str, HolidayRegion | None]]
 """Some times, each with the region of its rule. A rule that is the same everywhere has None."""
+
+AREAS_KEY = "areas near borders"
+"""The importer adds this key to a timed rule where the nearest town may tell the wrong state.
+
+Its value is a JSON object that has the country, the state and the county under a junction's id.
+"""
 
 _LOOK_AHEAD = timedelta(days=7)  # No trip is longer.
 _MAX_REMEMBERED = 64
@@ -277,6 +285,10 @@ class Timetable:
         )
         return np.concatenate([of_edges, self._gates, of_arcs])
 
+    def regional_junctions_and_rules(self) -> tuple[Array, Array]:
+        """The junction and the rule of each element whose conditions depend on its region."""
+        return self.junctions[self._regional_elements], self._rule[self._regional_elements]
+
     def kind_of(self, element: int) -> str:
         """Whether an element is a "road", a "gate" or a "turn"."""
         if element < len(self._edges):
@@ -322,9 +334,12 @@ class Timetable:
             turns_taken = edges | previous_edges << 32
             junctions[:1] = NONE  # The trip starts beyond the first edge's tail.
 
+        # A ferry that has left within its hours also arrives.
+        is_ferry = self._network.edges.flags[edges >> 1] & FERRY > 0
+        leave_s = np.where(is_ferry, enter_s, timed_edges.leave_s)
         elements, positions, until_s, first_element = [], [], [], 0
         for timed, passed, left_s in (
-            (self._edges, edges, timed_edges.leave_s),
+            (self._edges, edges, leave_s),
             (self._gates, junctions, enter_s),
             (timed_turns, turns_taken, enter_s),
         ):
@@ -376,12 +391,19 @@ class Timetable:
         )["kph"]
 
     @cached_property
+    def _regional_elements(self) -> Array:
+        needs_region = [any(map(depends_on_region, rule.times)) for rule in self._rules]
+        return np.flatnonzero(np.array(needs_region, bool)[self._rule])
+
+    @cached_property
     def _regions(self) -> list[HolidayRegion | None]:
         """By element, its region, or None if its rule is the same everywhere."""
-        needs_region = np.array([any(map(depends_on_region, rule.times)) for rule in self._rules])
-        elements = np.flatnonzero(needs_region[self._rule])
-        points_e7 = self._network.junctions.points_e7[self.junctions[elements]]
-        regions = regions_at(points_e7) if len(elements) else []
+        network, elements = self._network, self._regional_elements
+        junctions, area_by_node = self.junctions[elements], {}
+        for tags in network.about.timed_rules:
+            area_by_node.update(json.loads(tags.get(AREAS_KEY, "{}")))
+        areas = [area_by_node.get(str(node)) for node in network.junctions.ids[junctions].tolist()]
+        regions = regions_at(network.junctions.points_e7[junctions], areas) if len(elements) else []
         return list(map(dict(zip(elements.tolist(), regions, strict=True)).get, range(len(self))))
 
     @cached_property

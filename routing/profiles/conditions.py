@@ -55,7 +55,7 @@ _CLAUSE_SEPARATOR = re.compile(r"(?:;|(?<=\)) *,)(?=[^@;()]*@)")
 _PARENTHESES = re.compile(rf"({SUN_OFFSET})|[()]")
 _AND = re.compile(r"\s+and\s+", re.IGNORECASE)
 # On an element with one of these keys, `opening_hours` are those of a business, not of the road.
-_BUSINESS_KEYS = ("amenity", "shop", "tourism", "leisure", "route")
+_BUSINESS_KEYS = ("amenity", "shop", "tourism", "leisure")
 _MAX_SIMULTANEOUS_TIMES = 3  # larger combinations are not tried, as their number explodes
 
 OPENING_HOURS_KEYS = ("opening_hours", *_BUSINESS_KEYS)
@@ -116,8 +116,11 @@ class ConditionalTags:
                 self._clauses += _parse_clauses(profile, key.removesuffix(CONDITIONAL_SUFFIX), text)
             else:
                 self._plain_tags[key] = text
+        self._times_without_ferry: frozenset[str] = frozenset()
         if open_time := _opening_hours_of_road(tags):
             closed_times = frozenset([NEGATION + open_time])
+            if "route" in tags:  # A way that has this key is a ferry, or a train for cars.
+                self._times_without_ferry = closed_times
             self._clauses.append(_Clause(profile.access_keys[0], "no", closed_times))
         self.times = sorted({time for clause in self._clauses for time in clause.times})
         conditions = {clause.undecidable_condition for clause in self._clauses}
@@ -223,7 +226,9 @@ class ConditionalTags:
 
     def _over_all_times(self, evaluator: Evaluator) -> list[AccessAndSpeed]:
         permanent_times = [time for time in self.times if always_holds(time)]
-        other_times = [time for time in self.times if time not in permanent_times]
+        # Nearly every ferry rests at night. A trip without a time is one while it runs.
+        settled_times = {*permanent_times, *self._times_without_ferry}
+        other_times = [time for time in self.times if time not in settled_times]
         by_direction = self.evaluate(evaluator, permanent_times)
         for count in range(1, _MAX_SIMULTANEOUS_TIMES + 1):
             for times in combinations(other_times, count):
@@ -266,7 +271,7 @@ def split_clauses(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _opening_hours_of_road(tags: TagDict) -> str | None:
-    """The time during which a road or a gate is open, if its `opening_hours` give one."""
+    """The time during which a road, a gate or a ferry is open, if its `opening_hours` give one."""
     text = tags.get("opening_hours", "").strip()
     return (
         parse_time_condition(text)

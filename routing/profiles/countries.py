@@ -67,7 +67,25 @@ def countries(lats: ArrayLike, lons: ArrayLike) -> list[str]:
 
 def administrative_areas(lats: ArrayLike, lons: ArrayLike) -> list[tuple[str, str, str]]:
     """As `countries`, for at least one point, with GeoNames' names of the state and the county."""
-    towns, areas = _nearest_towns(lats, lons), _town_areas()
+    return areas_of_towns(_nearest_towns(lats, lons))
+
+
+def towns_around(points_deg: Array, count: int) -> Array:
+    """For each row of lat, lon, the rows of its nearest towns, the nearest first."""
+    from scipy.spatial import KDTree
+
+    xyz_m, points_m = town_positions().xyz_m, to_xyz_m(points_deg)
+    # As in `_nearest_towns`, the triangle inequality rules out most of the world.
+    from_first_m = straight_distances_m(xyz_m, points_m[0])
+    spread_m = straight_distances_m(points_m, points_m[0]).max()
+    rows = np.flatnonzero(from_first_m <= np.partition(from_first_m, count)[count] + 2 * spread_m)
+    towns = rows[KDTree(xyz_m[rows]).query(points_m, count)[1]]
+    return np.asarray(towns)
+
+
+def areas_of_towns(towns: Array) -> list[tuple[str, str, str]]:
+    """The country, the state and the county of each of these rows of the list."""
+    areas = _town_areas()
     columns = _countries_of(towns), areas.states.take(towns), areas.counties.take(towns)
     return list(zip(*columns, strict=True))
 

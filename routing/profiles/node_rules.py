@@ -17,6 +17,9 @@ from routing.profiles.road_tags import DIRECTIONS, TagDict, matching_entries, no
 # refer to the order of the way's nodes. TO_JUNCTION is the traffic towards the nearer junction.
 TO_JUNCTION, FORWARD, BACKWARD, BOTH_WAYS = 0, 1, 2, 3
 
+TRAVEL_DIRECTION_KEY = "direction of travel"
+"""The importer adds this key, with one of `DIRECTIONS`, to have a node judged for one direction."""
+
 _FACING_BY_DIRECTION = {"forward": FORWARD, "backward": BACKWARD, "both": BOTH_WAYS}
 _DIRECTIONAL_SIGNS = ("stop", "give_way")
 # These keys are read, but only on a node that also has one of `node_keys`.
@@ -61,9 +64,8 @@ def process_node(profile: Profile, tags: TagDict) -> NodeRule:
         tags.setdefault("maxheight", _DEFAULT_HEIGHT_RESTRICTOR)
     if tags.get("barrier", "").endswith(("gate", "entrance")) and "width" in tags:
         tags.setdefault("maxwidth:physical", tags["width"])
-    # A node has one level for both directions, so it takes the stricter.
-    levels = (vehicle_access(profile, tags, direction) for direction in DIRECTIONS)
-    level = max(_barrier_access(profile, tags), *levels)
+    directions = [tags[TRAVEL_DIRECTION_KEY]] if TRAVEL_DIRECTION_KEY in tags else DIRECTIONS
+    level = max(_level_towards(profile, tags, direction) for direction in directions)
     # A locked gate is private, but one with `foot=yes` has a gap for walkers beside it.
     if tags.get("locked") == "yes" and tagged_access(tags, profile.access_keys, CLOSED) != OPEN:
         level = max(level, PRIVATE)
@@ -74,6 +76,15 @@ def process_node(profile: Profile, tags: TagDict) -> NodeRule:
     if tags.get("highway") in _DIRECTIONAL_SIGNS:
         facing = _FACING_BY_DIRECTION.get(tags.get("direction", ""), TO_JUNCTION)
     return NodeRule(level, has_signal, delay_s, facing)
+
+
+def _level_towards(profile: Profile, tags: TagDict, direction: str) -> int:
+    """The access level in one direction. As on a way, `KEY:forward` comes before `KEY`."""
+    directed_keys = {key: f"{key}:{direction}" for key in (*profile.access_keys, "access")}
+    directed = {key: tags[name] for key, name in directed_keys.items() if name in tags}
+    return max(
+        _barrier_access(profile, {**tags, **directed}), vehicle_access(profile, tags, direction)
+    )
 
 
 def _barrier_access(profile: Profile, tags: TagDict) -> int:

@@ -2,6 +2,8 @@
 
 import functools
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -65,16 +67,26 @@ class HolidayRegion(NamedTuple):
         return _calendar(self.country, self.subdivision)
 
 
-def regions_at(points_e7: Array) -> list[HolidayRegion]:
-    """The region of each of one or more points. Its lat and lon are the median of its points."""
+def regions_at(
+    points_e7: Array, known_areas: Sequence[Sequence[str] | None] = ()
+) -> list[HolidayRegion]:
+    """The region of each of one or more points. Its lat and lon are the median of its points.
+
+    `known_areas` has, by point, its country, state and county, or None for the nearest town's.
+    """
     cells, cell_of_point = np.unique(points_e7 // _CELL_E7, axis=0, return_inverse=True)
-    cells_deg = (cells + 0.5) * _CELL_E7 / E7
-    codes = [(area[0], _subdivision(*area)) for area in administrative_areas(*cells_deg.T)]
+    cell_of_point, cells_deg = cell_of_point.ravel(), (cells + 0.5) * _CELL_E7 / E7
+    area_by_cell = administrative_areas(*cells_deg.T)
+    areas = [
+        area or area_by_cell[cell]
+        for cell, area in zip_longest(cell_of_point.tolist(), known_areas)
+    ]
+    codes = [(area[0], _subdivision(*area)) for area in areas]
     regions = {}
     for code in set(codes):
-        is_inside = [other == code for other in codes]
-        regions[code] = HolidayRegion(*code, *np.median(cells_deg[is_inside], axis=0).tolist())
-    return [regions[codes[cell]] for cell in cell_of_point.ravel().tolist()]
+        cells_inside = np.unique(cell_of_point[[other == code for other in codes]])
+        regions[code] = HolidayRegion(*code, *np.median(cells_deg[cells_inside], axis=0).tolist())
+    return [regions[code] for code in codes]
 
 
 @functools.cache

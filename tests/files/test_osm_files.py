@@ -87,6 +87,20 @@ def test_a_merged_file_has_its_nodes_where_their_newest_versions_are(lats, step,
     assert Router.from_file(tmp_path / "merged.osm").bounds == (47, 9, lats[-1], 9)
 
 
+@pytest.mark.parametrize("lats", [(47.001, 47.002), (47.002, 47.001)])
+def test_a_moved_node_counts_where_its_way_comes_once(lats, tmp_path):
+    versions = (
+        f'<node id="2" version="{n}" lat="{lat}" lon="9"/>' for n, lat in enumerate(lats, 1)
+    )
+    file = tmp_path / "merged.osm"
+    file.write_text(
+        f'<osm version="0.6"><node id="1" lat="47" lon="9"/>{"".join(versions)}'
+        '<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="primary"/></way></osm>'
+    )
+    for each in (file, convert(file, tmp_path / "merged.osm.pbf")):
+        assert Router.from_file(each).bounds == (47, 9, lats[-1], 9)
+
+
 def test_the_newest_version_counts(tmp_path):
     nodes, ways, relations = TOWN.elements()
     older = copy.deepcopy(ways[-1])

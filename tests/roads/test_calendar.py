@@ -2,6 +2,7 @@
 
 import pickle
 from datetime import date, datetime, timedelta
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -201,3 +202,24 @@ def test_saved_settings_may_have_numbers_for_flags(tmp_path, monkeypatch):
     assert router.route(*trip, depart_at="2027-07-05").distance_m == pytest.approx(400, abs=1)
     link = shapely.LineString([drawing[mark][::-1] for mark in "ef"])
     assert len(router.with_changes(add=[link]).edges()) > len(router.edges())
+
+
+@pytest.mark.parametrize(("has_border", "length_m"), [(False, 700), (True, 400)])
+def test_a_border_parts_a_road_from_the_holidays_of_the_nearest_town(
+    has_border, length_m, tmp_path
+):
+    # The road is nearest to Kehl, which keeps Epiphany. A border to its east puts it in France.
+    drawing = short_cut("access:conditional='no @ PH'", origin=(48.573, 7.803))
+    nodes, ways, _ = drawing.elements()
+    border = ElementTree.fromstring(
+        '<osm><node id="901" lat="48.3" lon="7.811"/><node id="902" lat="48.9" lon="7.811"/>'
+        '<way id="900"><nd ref="901"/><nd ref="902"/></way>'
+        '<relation id="1"><member type="way" ref="900" role="outer"/>'
+        '<member type="way" ref="899" role="outer"/><tag k="type" v="boundary"/>'
+        '<tag k="boundary" v="administrative"/><tag k="admin_level" v="2"/></relation></osm>'
+    )
+    file = write_osm(tmp_path / "rhine.osm", [*nodes, *ways, *(border if has_border else ())])
+    Router.from_file(file).save(tmp_path / "rhine.routing")
+    router = Router.from_file(tmp_path / "rhine.routing")
+    route = router.route(drawing["1"], drawing["2"], depart_at="2027-01-06 12:00")
+    assert route.distance_m == pytest.approx(length_m, abs=1)

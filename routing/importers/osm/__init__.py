@@ -4,8 +4,9 @@
 `xml_marks.py`. Four jobs build on it, and each has one module to start from.
 
 - **Roads:** `road_network.py`. It selects elements with `road_elements.py`, and applies the rules
-  of `routing.profiles` with `rule_evaluation.py`. `restrictions.py`, `durations.py`, `ferries.py`,
-  `squares.py`, `elevation.py`, `driving_side.py` and `motorway_exits.py` each add one thing.
+  of `routing.profiles` with `rule_evaluation.py`. `restrictions.py`, `one_way_gates.py`,
+  `durations.py`, `ferries.py`, `squares.py`, `elevation.py`, `driving_side.py`, `borders.py` and
+  `motorway_exits.py` each add one thing.
 - **Addresses,** which `routing.geocode` indexes: `addresses.py`, with `names.py`, `streets.py` and
   `outlines.py`.
 - **Places with some tag,** such as all pharmacies: `places.py`.

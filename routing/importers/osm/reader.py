@@ -41,6 +41,9 @@ _BLOCK_BYTES = 1 << 22
 _MAX_OPTIONAL_FEATURES = 8  # how many of those in a PBF header are looked at
 # Most of a country's nodes are those of buildings. On Linux, their index can grow without a copy.
 _LOCATION_INDEX = "sparse_mmap_array" if sys.platform == "linux" else "flex_mem"
+# Only reading all nodes as text shows that one is repeated, which is too slow for a larger file.
+# There, extracts of different dates are known by any way or tagged node that they repeat.
+_MAX_FULLY_CHECKED_BYTES = 2 << 20
 _MAX_FILTERED_ID = 1 << 32  # osmium's filter takes a bit for each id up to the greatest
 # Turns "N1x9.5y47.1,2x9.6y47.1" into a line of id, lon and lat for each node.
 _NODE_LIST_TO_CSV = bytes.maketrans(b"N,xy", b"\n\n  ")
@@ -121,7 +124,7 @@ class OsmFile:
         self._scratch, self._streams = scratch, streams
         self._deleted_ids: dict[str, list[int]] = {}
         self._location_handler: Any = None
-        self._has_repeats = False
+        self._has_repeats = self._has_checked_nodes = False
         file_format = _FORMATS[path.suffix.lower()]
         self._source = osmium.io.File(str(path), file_format)
         self._pbf_path = path
@@ -158,6 +161,8 @@ class OsmFile:
         filters = _filters(keys, tags)
         if ids is not None and len(ids) and ids.min() > 0 and ids.max() < _MAX_FILTERED_ID:
             filters.append(IdFilter(ids.tolist()))
+        if not self._has_checked_nodes and self._path.stat().st_size <= _MAX_FULLY_CHECKED_BYTES:
+            self._has_checked_nodes, self._has_repeats = True, self._repeats_a_node()
         if not (self._deleted_ids or self._has_repeats):
             ways = self._joined_by_osmium(filters, ids)
             if not self._has_repeats:  # which reading the ways may have brought to light
@@ -179,6 +184,11 @@ class OsmFile:
     def forget_locations(self) -> None:
         """Free the index of all nodes' locations, which is most of the memory in use."""
         self._location_handler = None
+
+    def _repeats_a_node(self) -> bool:
+        blocks = self._blocks(NODE, [], ["lon", "lat"])
+        ids = np.concatenate([np.zeros(0, np.int64), *(_integers(block["id"]) for block in blocks)])
+        return self._has_repeats or bool((np.diff(np.sort(ids)) == 0).any())
 
     def _joined_by_osmium(self, filters: list[Any], ids: Array | None) -> OsmWays:
         """The ways, with the locations of their nodes from osmium's index."""

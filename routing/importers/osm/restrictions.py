@@ -32,15 +32,20 @@ class _BrokenRestrictionError(Exception):
 
 
 def resolve_restrictions(
-    roads: Roads, relations: list[OsmRelation], evaluator: RuleEvaluator, all_way_ids: Array
+    roads: Roads,
+    relations: list[OsmRelation],
+    evaluator: RuleEvaluator,
+    all_way_ids: Array,
+    banned_at_nodes: dict[Validity, set[EdgePath]],
 ) -> dict[Validity, Restrictions]:
     """The restrictions that bind the profile, grouped by when they are in force.
 
     `all_way_ids` are those of all roads in the file, usable or not. They tell a relation whose
     member is missing, which counts as broken, from one on roads that the profile cannot use.
+    `banned_at_nodes` are further bans, which come from no relation.
     """
     resolver = _Resolver(roads, all_way_ids)
-    banned: defaultdict[Validity, set[EdgePath]] = defaultdict(set)
+    banned: defaultdict[Validity, set[EdgePath]] = defaultdict(set, banned_at_nodes)
     required: defaultdict[Validity, set[EdgePath]] = defaultdict(set)
     for relation in relations:
         for kind, gate_tags in restriction_kinds(evaluator.profile, relation.tags).items():

@@ -1,5 +1,6 @@
 """The elements of an OSM file that a profile's roads are made from."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ class RoadElements(NamedTuple):
 def read_road_elements(path: Path, profile: Profile) -> RoadElements:
     with reader.open_osm(path) as osm:
         way_keys = ("highway", "route") if profile.has_motor else road_tags.WAY_TAGS
-        ways, nodes = osm.ways(way_keys), osm.nodes(node_keys(profile))
+        # The nodes come first, since a repeated one changes how the ways are read.
+        nodes, ways = osm.nodes(node_keys(profile)), osm.ways(way_keys)
         restrictions = osm.relations(restriction_types(profile))
         relation_keys = {key for keys in road_tags.RELATION_TAGS.values() for key in keys}
         ferry_routes, squares = [], []
@@ -46,6 +48,7 @@ def read_road_elements(path: Path, profile: Profile) -> RoadElements:
                     squares.append(relation)
         ways = _with_member_ways(osm, ways, [*squares, *ferry_routes])
     _join_at_antimeridian(ways)
+    ways = _with_hours_of_routes(ways, ferry_routes)
     return RoadElements(ways, nodes, restrictions, ferry_routes, squares)
 
 
@@ -133,6 +136,24 @@ def _with_member_ways(osm: reader.OsmFile, ways: OsmWays, relations: list[OsmRel
     tags = Tags.of(inherited_tags[way_id] for way_id in members.ids.tolist())
     all_ways = _concatenate(ways, members._replace(tags=tags))
     return all_ways.take(np.argsort(all_ways.ids, kind="stable"))
+
+
+def _with_hours_of_routes(ways: OsmWays, ferry_routes: list[OsmRelation]) -> OsmWays:
+    """Give a ferry without `opening_hours` those of its routes, if all of those have the same."""
+    hours_by_row = defaultdict(set)
+    for route in ferry_routes:
+        for row in positions(ways.ids, route.way_ids).tolist():
+            hours_by_row[row].add(route.tags.get("opening_hours", ""))
+    new_tags = {
+        row: {"opening_hours": min(hours)} | ways.tags[row]
+        for row, hours in hours_by_row.items()
+        if row >= 0 and len(hours) == 1 and "" not in hours and "route" in ways.tags[row]
+    }
+    if not new_tags:
+        return ways
+    rows = np.arange(len(ways.ids))
+    rows[list(new_tags)] = len(ways.ids) + np.arange(len(new_tags))
+    return ways._replace(tags=ways.tags.followed_by(Tags.of(new_tags.values())).take(rows))
 
 
 def _concatenate(a: OsmWays, b: OsmWays) -> OsmWays:

@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.errors import InputError
+from routing.importers.osm.borders import add_areas_near_borders
 from routing.importers.osm.driving_side import keeps_left
 from routing.importers.osm.durations import edge_durations_s
 from routing.importers.osm.ferries import open_ferry_ramps, set_ferry_speeds
 from routing.importers.osm.motorway_exits import find_exits
+from routing.importers.osm.one_way_gates import gates_as_banned_turns
 from routing.importers.osm.reader import MISSING_E7, OsmWays
 from routing.importers.osm.restrictions import resolve_restrictions
 from routing.importers.osm.road_elements import (
@@ -111,13 +113,14 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
     del layout, way_rules
 
     junction_rules = rules_at(roads.junctions.ids)
+    banned_at_nodes = gates_as_banned_turns(roads, nodes, junction_rules, evaluator)
     controls = TrafficControls.none(0)._replace(
         gate_level=junction_rules["level"],
         gate_rule=junction_rules["timed_rule"],
         has_signal=junction_rules["has_signal"],
     )
     controls = with_restrictions(
-        controls, resolve_restrictions(roads, restrictions, evaluator, all_way_ids)
+        controls, resolve_restrictions(roads, restrictions, evaluator, all_way_ids, banned_at_nodes)
     )
     exits = find_exits(nodes)
     del junction_rules, restrictions, all_way_ids
@@ -129,7 +132,9 @@ def network_from_osm(path: Path, profile: Profile, elevation: Sequence[Path] = (
         skipped={kind: count for kind, count in evaluator.skipped.items() if count},
         timed_rules=evaluator.timed_rules,
     )
-    return build_network(roads, description, controls, profile)._replace(exits=exits)
+    network = build_network(roads, description, controls, profile)._replace(exits=exits)
+    add_areas_near_borders(network, path)
+    return network
 
 
 def _require_memory(path: Path, size_bytes: int) -> None:

@@ -108,6 +108,20 @@ class RuleEvaluator:
             self.skipped[_UNREADABLE] += count
         return result.by_direction[0].level, result.timed_rule
 
+    def gates_differ(self, tags: TagDict, other_tags: TagDict) -> bool:
+        """Whether two gates with the same conditions have different levels at any time."""
+        gates = ConditionalTags(self.profile, tags), ConditionalTags(self.profile, other_tags)
+        evaluator = gate_evaluator(self.profile)
+        return any(
+            gates[0].evaluate(evaluator, times) != gates[1].evaluate(evaluator, times)
+            for times in gates[0].times_to_try()
+        )
+
+    def add_timed_rule(self, tags: TagDict) -> int:
+        """Keep these tags to be evaluated for each departure, and return the rule's index."""
+        self.timed_rules.append(dict(tags))
+        return len(self.timed_rules) - 1
+
     def _way_record(self, tags: TagDict, count: int) -> tuple[object, ...]:
         """The WAY_RULE of `count` ways with these tags."""
         if not has_conditions(tags):
@@ -150,8 +164,7 @@ class RuleEvaluator:
         )
         timed_rule, may_divert = NONE, _may_divert(conditional, evaluator)
         if may_divert or any(other != usual for other in others):
-            timed_rule = len(self.timed_rules)
-            self.timed_rules.append(dict(tags))
+            timed_rule = self.add_timed_rule(tags)
         if may_divert:
             self.timed_rules[-1][UNDECIDABLE_KEY] = "; ".join(conditional.undecidable_conditions)
         return _ConditionalResult(conditional.at_any_time(evaluator), timed_rule, is_unreadable)
