@@ -20,7 +20,7 @@ from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.formats import FormatOptions
-from routing.io.tables.locations import Role, as_table, as_trips, is_single
+from routing.io.tables.locations import Role, as_table, as_trips, is_single, is_trips_file
 from routing.io.tables.road_files import (
     costs_if_path,
     links_if_path,
@@ -32,6 +32,7 @@ from routing.network.changes.edge_values import COST
 from routing.network.changes.reweighing import EdgeOverrides, with_speeds_and_costs
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
+from routing.network.weights import METRICS
 from routing.place import Place, Waypoint
 from routing.profiles.profile import Profile
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
@@ -89,6 +90,7 @@ class Settings(TypedDict, total=False):
     """The keywords of `Router.from_file` that every source takes."""
 
     elevation: sources.Rasters
+    updates: sources.Files
     geocoder: str
     max_snap_m: float
     connectors: bool | None
@@ -133,12 +135,13 @@ class Router:
         metric: str | None = None,
         *,
         elevation: sources.Rasters = None,
+        updates: sources.Files = None,
         geocoder: str = "offline",
         max_snap_m: float = DEFAULT_MAX_SNAP_M,
         connectors: bool | None = None,
         **options: Unpack[FormatOptions],
     ) -> "Router":
-        """Load an OSM file, OSMnx's GraphML, or a saved network.
+        """Load an OSM file, GIS lines, OSMnx's GraphML, DIMACS, TNTP, or a saved network.
 
         Args:
             path: The file. What is built from it is cached.
@@ -147,16 +150,20 @@ class Router:
                 metric, and refuses others.
             elevation: GeoTIFF or SRTM files in any CRS, or a folder of them. Routes then have
                 heights, and slopes set the speed of walking and cycling.
+            updates: OsmChange files (.osc, .osc.gz or .osc.bz2) that bring an OSM file up to date.
+                The file itself stays as it is.
             geocoder: "offline", or "nominatim", which sends addresses to a server.
             max_snap_m: How far a location may be from a road.
             connectors: Whether the straight way between a location and the road counts, and is
                 part of the line. By default it does on foot, and not for vehicles.
-            options: What only some kinds of file take. Any other kind refuses them.
+            options: What only some kinds of file take. Any other kind refuses them. DIMACS and
+                TNTP files take `time_unit`, `length_unit` and `node_file`, and TNTP also
+                `node_crs`. Their costs are by default their own: see docs/graph-files.md.
 
         Raises:
             StorageError: The disk is full, or the network would not fit in memory.
         """
-        source = sources.NetworkSource.at(path, elevation, options)
+        source = sources.NetworkSource.at(path, elevation, options, updates)
         network_artifacts, weight_artifacts = source.load(profile, metric)
         return cls._of(
             Engine(network_artifacts, source, geocoder), weight_artifacts, max_snap_m, connectors
@@ -236,7 +243,8 @@ class Router:
         Args:
             graph: Directed or not, with parallel edges and any node keys.
             weight: The edge attribute to minimise. By default travel_time, length or weight,
-                whichever edges have, or else the number of edges.
+                whichever edges have, or else the number of edges. Where an edge lacks a
+                travel_time, its length and speed_kph give one.
             geocoder, max_snap_m, connectors: As for `from_file`.
         """
         from routing.importers.networkx_graph import network_from_graph
@@ -256,8 +264,9 @@ class Router:
         """
         if not (source := self._engine.source):
             raise InputError("Only a router that was loaded from a file can change its profile.")
+        is_chosen_metric = self.metric in METRICS and not source.is_saved
         network_artifacts, weight_artifacts = source.load(
-            profile, None if source.is_saved else self.metric
+            profile, self.metric if is_chosen_metric else None
         )
         engine = Engine(network_artifacts, source, self._engine.geocoder_name)
         has_default_connectors = self._context.connectors == self.network.about.is_on_foot
@@ -678,9 +687,9 @@ class Router:
                 "Places come from an OSM file, and a saved network or a graph has none."
             )
         source.require_unchanged()
-        return read_places(
-            source.path, list(tags), [columns] if isinstance(columns, str) else list(columns)
-        )
+        keys = [columns] if isinstance(columns, str) else list(columns)
+        with source.osm_file() as file:
+            return read_places(file, list(tags), keys)
 
     def nearest_of(
         self,
@@ -765,7 +774,7 @@ class Router:
 
     def flows(
         self,
-        origins: "Locations",
+        origins: "Locations | None" = None,
         targets: "Locations | None" = None,
         demand: "Demand | None" = None,
         *,
@@ -781,6 +790,8 @@ class Router:
         """The demand of every pair, on its best route, summed by directed edge.
 
         Args:
+            origins: With a TNTP trips file as the demand, they are by default its zones. That file
+                may also be given here, alone.
             targets: By default the origins.
             demand: A matrix of origins by targets; a table with the columns `origin`, `target` and
                 `demand`, which names them by their index; or a number for each origin and the
@@ -795,6 +806,8 @@ class Router:
         from routing.services.flows.service import flows
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        if is_trips_file(origins) and demand is None:
+            origins, demand = None, origins
         origins, targets = self._both_locations(origins, targets)
         with_lines = checked_flag("geometry", geometry)
         return flows(context, origins, targets, demand, with_lines, executor_for(client))

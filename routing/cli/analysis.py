@@ -18,6 +18,7 @@ from routing.cli.options import (
 from routing.cli.output import print_json
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions, parse_limits
+from routing.errors import InputError
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
@@ -188,11 +189,13 @@ def accessibility(
 
 @with_option_groups
 def flows(
-    origins: Origins,
     outputs: OutputOptions,
     tables: TwoTableOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    origins: Annotated[
+        Path | None, Argument(metavar="ORIGINS", help=f"{PLACES_HELP} Or TNTP trips, alone.")
+    ] = None,
     targets: Annotated[
         Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
     ] = None,
@@ -200,8 +203,8 @@ def flows(
         Path | None,
         Option(
             metavar="FILE|COLUMN",
-            help="Rows of origin, target and demand, or a grid; or a column of a table of trips. "
-            "Default: 1 for each.",
+            help="Rows of origin, target and demand, a grid, or TNTP trips; or a column of a table "
+            "of trips. Default: 1 for each.",
         ),
     ] = None,
     id_column: Annotated[
@@ -213,19 +216,28 @@ def flows(
     ] = None,
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
-    from routing.cli.table_jobs.analysis_jobs import run_flows
+    from routing.cli.table_jobs.analysis_jobs import run_flows, run_zone_flows
+    from routing.io.tables.locations import is_trips_file
     from routing.io.tables.reading import TableFile
     from routing.io.tables.writing import TABLE_FORMATS, records
 
     outputs.check(data, changes, origins, targets, demand, extra_output=unrouted)
     if unrouted:
         require_suffix(unrouted, TABLE_FORMATS)
-    answer, unrouted_output = run_flows(
-        *tables.sides(origins, targets, id_column),
-        tables.setup(data, changes, outputs.output),
-        TableFile(demand, encoding=tables.encoding) if demand else None,
-        outputs.has_shapes,
-    )
+    if is_trips_file(origins) and not (targets or demand):
+        origins, demand = None, origins
+    setup = tables.setup(data, changes, outputs.output)
+    if origins:
+        answer, unrouted_output = run_flows(
+            *tables.sides(origins, targets, id_column),
+            setup,
+            TableFile(demand, encoding=tables.encoding) if demand else None,
+            outputs.has_shapes,
+        )
+    elif demand and is_trips_file(demand):
+        answer, unrouted_output = run_zone_flows(demand, setup, outputs.has_shapes)
+    else:
+        raise InputError("There are no origins.", "Give a table of them, or a TNTP trips file.")
     if unrouted:
         unrouted_output.write(unrouted, outputs.delimiter)
         notice(f"Wrote {unrouted}.")

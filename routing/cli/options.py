@@ -77,6 +77,10 @@ class NetworkOptions(LineFileOptions):
     place: Annotated[
         str | None, Option(metavar="NAME", help="Download a town or district from Overpass.")
     ] = None
+    update: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE.osc", help="OSM changes to apply to the extract. Repeatable."),
+    ] = None
     node_file: Annotated[
         Path | None, _graph_option("FILE", "DIMACS or TNTP coordinates, if they are not beside it.")
     ] = None
@@ -156,7 +160,8 @@ class NetworkOptions(LineFileOptions):
     @property
     def files(self) -> list[Path | None]:
         """Every input, so that no output replaces one."""
-        return [self.network, self.node_file, *self.change_files, *(self.elevation or ())]
+        companions = [self.node_file, *(self.update or ()), *(self.elevation or ())]
+        return [self.network, *companions, *self.change_files]
 
     def read_changes(self) -> list[tuple[Path, str, Any]]:
         """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""
@@ -184,6 +189,7 @@ class NetworkOptions(LineFileOptions):
         options: Any = {
             "profile": self.adjusted_profile(),
             "elevation": self.elevation,
+            "updates": self.update,
             "metric": self.metric,
             "geocoder": self.geocoder,
             "max_snap_m": self.max_snap_m,

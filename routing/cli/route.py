@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 
 @with_option_groups
 def route(
-    origin: Annotated[str, Argument(metavar="FROM", help="An address, or lat,lon.")],
-    target: Annotated[str, Argument(metavar="TO", help="An address, or lat,lon.")],
+    origin: Annotated[str, Argument(metavar="FROM", help="An address, lat,lon, or node:ID.")],
+    target: Annotated[str, Argument(metavar="TO", help="Likewise.")],
     data: NetworkOptions,
     changes: RoadChangeOptions,
     via: Annotated[
@@ -132,6 +132,8 @@ def _summary(route: "Route") -> list[str]:
         ("Distance", format_distance(route.distance_m)),
         ("Time", format_duration(route.duration_s) + slope_remark),
     ]
+    if route.weights and not route.weights.unit:
+        rows.append(("Cost", f"{round(route.cost, 6):,.15g} ({route.metric})"))
     if route.ascent_m is not None:
         rows.append(("Climb", f"{route.ascent_m:,.0f} m up, {route.descent_m:,.0f} m down"))
     stats = route.stats
@@ -150,6 +152,8 @@ def _is_walk_without_heights(route: "Route") -> bool:
 
 
 def _directions(route: "Route") -> list[str]:
+    if not route.network.about.has_coordinates:
+        return [f"Nodes: {', '.join(map(str, route.nodes))}"]
     width = min(60, max(len(step.instruction) for step in route.steps))
     lines = []
     for number, step in enumerate(route.steps, 1):

@@ -53,6 +53,8 @@ def test_a_column_of_nodes(ring, ids, others):
 
 def test_the_command_routes_between_nodes_without_coordinates(run, ring):
     assert json.loads(run("route", "1", "node 3", "--osm", ring, "--json").out)["cost"] == 12
+    lines = run("route", "1", "3", "--network", ring).out.splitlines()
+    assert {"Cost      12 (weight)", "Nodes: 1, 2, 3"} <= set(lines)
 
 
 @pytest.mark.parametrize("header", ["from,to", "from_node,to_node"])

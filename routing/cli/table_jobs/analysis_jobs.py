@@ -19,6 +19,7 @@ from routing.cli.table_jobs.place_tables import (
 from routing.errors import InputError
 from routing.io.tables.columns import ORIGIN, TARGET, TripEnd, find_columns
 from routing.io.tables.demand_files import read_demand_file
+from routing.io.tables.locations import is_trips_file
 from routing.io.tables.reading import TableFile
 from routing.io.tables.unused_columns import amount_notices
 from routing.io.tables.writing import (
@@ -164,6 +165,19 @@ def run_flows(
                 geometry=has_lines,
                 **job.query_keywords,
             )
+    return _flow_outputs(job, flows)
+
+
+def run_zone_flows(
+    trips_file: FilePath, setup: JobSetup, has_lines: bool
+) -> tuple[AnalysisOutput, AnalysisOutput]:
+    """As `run_flows`, for a TNTP trips file, whose zones are nodes."""
+    with setup.started() as job:
+        flows = job.router.flows(demand=trips_file, geometry=has_lines, **job.query_keywords)
+    return _flow_outputs(job, flows)
+
+
+def _flow_outputs(job: JobContext, flows: Any) -> tuple[AnalysisOutput, AnalysisOutput]:
     for message in flows.notices:
         notice(message)
     edges = pd.DataFrame(flows).drop(columns="geometry").reset_index()
@@ -236,6 +250,8 @@ def _demand(
 ) -> Any:
     """The `demand` of `Router.flows`: a number for each row, a table from a file, or None."""
     name = "" if source is None else os.fspath(source.path)
+    if is_trips_file(name):
+        return name
     if rows_are_trips and (source is None or not os.path.exists(name)):  # noqa: PTH110 (never raises)
         notice(f"Each row of {origins.name} is a trip{'' if name else ', with a demand of 1'}.")
         return origins.numbers(name) if name else [1] * len(origins.ids)

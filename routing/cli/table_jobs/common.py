@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from routing.cli.table_jobs.geocoding import GeocodedRows, TableGeocoder
 from routing.errors import InputError, RoutingError
+from routing.importers.crs import to_degrees_from
 from routing.io.tables.columns import LocationColumns, TripEnd, quoted_names
-from routing.io.tables.location_cells import to_degrees_from
 from routing.io.tables.reading import TableFile
 from routing.io.tables.unused_columns import trip_setting_notices
 from routing.io.tables.writing import CSV, XLSX, output_format

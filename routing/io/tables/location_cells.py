@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from routing.errors import InputError, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.importers.crs import ToDegrees
-from routing.importers.crs import to_degrees_from as to_degrees_from
 from routing.io.tables.columns import SHAPE, LocationColumns, TripEnd, is_latitude, quoted_names
 from routing.io.tables.numbers import BLANK_WORDS, read_decimals
 from routing.io.tables.reading import Chunk, OpenTable

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from routing.errors import InputError
+from routing.importers.crs import to_degrees_from
 from routing.io.device_logs import READERS
 from routing.io.gis_files import GIS_SUFFIXES, read_layer
 from routing.io.gpx import read_gpx
 from routing.io.tables.columns import find_coordinate_columns, is_latitude
-from routing.io.tables.location_cells import to_degrees_from
 from routing.io.tables.numbers import read_decimals
 from routing.io.tables.reading import TableFile, open_table
 from routing.io.tables.shape_columns import degree_columns

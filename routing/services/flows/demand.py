@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from routing.engine.engine import Engine
 from routing.errors import InputError, quoted
 from routing.io.tables.demand_files import demand_columns, read_demand_file
 from routing.io.tables.locations import as_rows, ids_of, is_table_path, is_trips_file
@@ -41,14 +42,11 @@ class DemandMatrix(NamedTuple):
         return np.array(cells.toarray() if hasattr(cells, "toarray") else cells, order="C")
 
 
-def with_zones(origins: Any, targets: Any, demand: Any) -> tuple[Any, Any, Any]:
+def with_zones(engine: Engine, origins: Any, targets: Any, demand: Any) -> tuple[Any, Any, Any]:
     """The origins, targets and demand of a query, with a TNTP trips file read into them.
 
-    That file may stand in the place of the demand, or alone in that of the origins. Without
-    origins, its zones are the nodes of the same numbers.
+    Without origins, its zones are the nodes of the same numbers.
     """
-    if is_trips_file(origins) and targets is None and demand is None:
-        origins, demand = None, origins
     if not is_trips_file(demand):
         if origins is None:
             raise InputError("There are no origins.", "Give them, or a TNTP trips file as demand.")
@@ -60,16 +58,21 @@ def with_zones(origins: Any, targets: Any, demand: Any) -> tuple[Any, Any, Any]:
     if origins is None:
         origins = list(map(Node, trips.zones.tolist()))
     table = {"origin": trips.origins, "target": trips.targets, "demand": trips.amounts}
-    return _by_zone(origins), None if targets is None else _by_zone(targets), pd.DataFrame(table)
+    if targets is not None:
+        targets = _by_zone(engine, targets, trips.targets)
+    return _by_zone(engine, origins, trips.origins), targets, pd.DataFrame(table)
 
 
-def _by_zone(locations: Any) -> Any:
-    """The locations under the numbers that zones have: those of their nodes, or else from 1."""
-    rows = as_rows(locations)
-    if len(rows) and all(isinstance(row, Node) for row in rows):
-        return pd.Series(rows, [row.id for row in rows])
-    ids = ids_of(locations)
-    if ids is not None and not ids.equals(pd.RangeIndex(len(rows))):
+def _by_zone(engine: Engine, locations: Any, zones: Array) -> Any:
+    """The locations under the numbers of zones: their ids, else their nodes', else 1, 2, 3..."""
+    rows, ids = as_rows(locations), ids_of(locations)
+    has_ids = ids is not None and not isinstance(ids, pd.RangeIndex)
+    if has_ids and set(map(str, np.unique(zones))) <= set(map(str, ids)):
+        return locations
+    nodes = [engine.node_named(row) if isinstance(row, str) else row for row in rows]
+    if all(isinstance(node, Node) for node in nodes):
+        return pd.Series(nodes, [node.id for node in nodes if node], object)
+    if has_ids:
         return locations
     numbers = pd.RangeIndex(1, len(rows) + 1)
     return pd.Series(list(rows), numbers) if ids is None else locations.set_axis(numbers)

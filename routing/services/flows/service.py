@@ -17,7 +17,7 @@ from routing.network.timetable import TimedEdges
 from routing.search.graph import INFINITY
 from routing.services.assumptions import LazyNotices
 from routing.services.export.edges import open_edges
-from routing.services.flows.demand import DemandMatrix, TripDemand, read_demand
+from routing.services.flows.demand import DemandMatrix, TripDemand, read_demand, with_zones
 from routing.services.flows.reducer import HierarchyLoads, PathLoads
 from routing.services.flows.result import Flows, unrouted_table
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
@@ -36,6 +36,7 @@ def flows(
     with_lines: bool,
     executor: ThreadExecutor,
 ) -> Flows:
+    origins, targets, demand = with_zones(context.scenario.engine, origins, targets, demand)
     if isinstance(demand, str) and demand in getattr(origins, "columns", ()):
         demand = read_numbers(origins[demand], demand)
     is_by_pair = getattr(getattr(demand, "index", None), "nlevels", 1) > 1
