@@ -60,6 +60,11 @@ def test_weights_have_no_unit_until_the_user_names_one(town, caplog):
     assert route.distance_m == pytest.approx(333.6, abs=0.1)
     assert "does not say what its weights measure" in caplog.text
 
+    reach = Router.from_file(town).isochrone(Node(1), distance_m=150)
+    assert reach.polygons.total_bounds[3] == pytest.approx(47.1014, abs=0.0006)
+    with pytest.raises(InputError, match="give --time-unit"):
+        Router.from_file(town).isochrone(Node(1), minutes=5)
+
     timed = Router.from_file(town, time_unit="0.1 s")
     assert timed.route(Node(1), Node(3)).duration_s == pytest.approx(11)
     assert timed.isochrone(Node(1), minutes=7 / 60).polygons.total_bounds[3] < 47.102
