@@ -19,7 +19,7 @@ def enter_edges(
     weights: Weights,
     reduced: ReducedGraph,
     direction: int,
-    settled: int,
+    settled_states: Array,
     limit: int,
     entered: Array,
     edges: Array,
@@ -31,10 +31,10 @@ def enter_edges(
     """
     graph, labels, network = reduced.graph, scratch.search.frontiers[0].labels, scratch.network
     count, has_negative_costs = signed(0), False
-    for step in scratch.search.trace[:settled]:
-        cost, potential = labels[step.state].cost, signed(reduced.potentials[step.state])
+    for state in settled_states:
+        cost, potential = labels[state].cost, signed(reduced.potentials[state])
         has_negative_costs |= cost < 0
-        for arc in range(graph.first_out[step.state], graph.first_out[step.state + 1]):
+        for arc in range(graph.first_out[state], graph.first_out[state + 1]):
             edge = signed(graph.edge[arc])
             if graph.turn_weight[arc] < INFINITY and weights.edge[edge] < INFINITY:
                 turn = weights.turn[arc] if direction == FORWARD else 0
@@ -45,7 +45,7 @@ def enter_edges(
                 if entry_cost < limit:
                     count = _enter(entered, edges, count, edge, entry_cost)
         # No arc leads into the edge of a state in which trips only start.
-        edge = signed(network.turns.state_edge[step.state])
+        edge = signed(network.turns.state_edge[state])
         if direction == BACKWARD and edge != NONE and _is_open(weights, edge):
             if potential:
                 forced = _forced_for_road(network, weights, reduced, direction, edge)

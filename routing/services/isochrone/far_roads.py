@@ -277,6 +277,9 @@ def _search_back(
     _seed(network, search, frontier, edge, may_trespass)
     while open_count(frontier) and least_cost + weight > search.far_cost:
         state = pop(frontier)
+        # Any other way from the origins would cost the limit, and then at least as much as this.
+        if least_cost <= search.far_cost and search.limit + labels[state].cost > least_cost:
+            break
         if search.is_far_state[state] or labels[state].cost > max_excess:
             is_shut_off = False
             continue

@@ -33,7 +33,7 @@ from routing.trips.timed_rules import reroute_until_legal
 # This is more than a union of two areas loses where their outlines cross.
 _ROUNDING_DEG = 1e-9
 # Sorting one number takes as long as looking at so many.
-_SCANS_PER_SORTED_EDGE = 20
+_SCANS_PER_SORTED_NUMBER = 100
 # As in `placement.py`, a point on a ferry's line is still ashore this near to the quay.
 _QUAY_M = 30
 
@@ -153,11 +153,12 @@ def _reach_under_fixed_rules(
         scratch, dijkstra = workspace.scratch, Unidirectional(reduced.graph)
         memory, no_targets = scratch.search, seeds[:0]
         settled = run_search(dijkstra, memory, seeds, no_targets, limit, memory.trace).settled
+        # In the order of their numbers, the states' arcs are read from memory much faster.
+        states = _sorted_distinct(memory.trace["state"][:settled], reduced.graph.size)
         count = enter_edges(
-            scratch, pinned_opened, reduced, direction, settled, limit, entered, edges
+            scratch, pinned_opened, reduced, direction, states, limit, entered, edges
         )
-    is_dense = count * _SCANS_PER_SORTED_EDGE > len(entered)
-    edges = np.flatnonzero(entered > 0) if is_dense else np.sort(edges[:count])
+    edges = _sorted_distinct(edges[:count], len(entered))
 
     first_edges, first_starts, first_snaps = _first_stretches(
         context, opened.edge, direction, snaps, seeds, snap_of_seed
@@ -198,6 +199,15 @@ def _reach_under_fixed_rules(
         is_inward,
         is_by_distance,
     )
+
+
+def _sorted_distinct(numbers: Array, end: int) -> Array:
+    """Some distinct numbers below `end`, in rising order."""
+    if len(numbers) * _SCANS_PER_SORTED_NUMBER < end:
+        return np.sort(numbers.astype(np.int64))
+    is_listed = np.zeros(end, bool)
+    is_listed[numbers] = True
+    return np.flatnonzero(is_listed)
 
 
 def _with_waits_at_quays(stretches: Array, enter_s: Array, waits_s: Array) -> tuple[Array, Array]:
