@@ -20,6 +20,7 @@ from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.formats import FormatOptions
+from routing.io.lines.options import LineOptions
 from routing.io.tables.locations import Role, as_table, as_trips, is_single, is_trips_file
 from routing.io.tables.road_files import (
     costs_if_path,
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from routing.search.admissibility import HeuristicCheck
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
+    from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
     from routing.services.matching.result import Match
@@ -119,7 +121,7 @@ class Router:
         """Use one of the `from_...` methods, or `sample`."""
         if not isinstance(context, QueryContext):
             raise InputError(
-                f"Load {quoted(context)} with Router.from_file or Router.from_networkx."
+                f"Load {quoted(context)} with Router.from_file, from_lines or from_networkx."
             )
         self._context, self._scenario, self._engine = (
             context,
@@ -158,7 +160,8 @@ class Router:
                 part of the line. By default it does on foot, and not for vehicles.
             options: What only some kinds of file take. Any other kind refuses them. DIMACS and
                 TNTP files take `time_unit`, `length_unit` and `node_file`, and TNTP also
-                `node_crs`. Their costs are by default their own: see docs/graph-files.md.
+                `node_crs`. Their costs are by default their own: see docs/graph-files.md. Files
+                of lines take those of `from_lines`, and also `layer` and `encoding`.
 
         Raises:
             StorageError: The disk is full, or the network would not fit in memory.
@@ -227,6 +230,42 @@ class Router:
         from routing.io.downloads.overpass import place_file
 
         return cls.from_file(place_file(name), profile, metric, **settings)
+
+    @classmethod
+    def from_lines(
+        cls,
+        lines: "geopandas.GeoDataFrame | geopandas.GeoSeries",
+        profile: str | Profile | None = None,
+        metric: str | None = None,
+        *,
+        geocoder: str = "offline",
+        max_snap_m: float = DEFAULT_MAX_SNAP_M,
+        connectors: bool | None = None,
+        **options: Unpack[LineOptions],
+    ) -> "Router":
+        """The centre lines of roads, in any CRS. See docs/road-data.md.
+
+        Lines join at shared ends and vertices, and where an end lies on another line. Notices say
+        which columns were used, what was assumed, and how the network hangs together.
+
+        Args:
+            lines: Up to 10 million features. `edges` carries their index and their columns.
+            profile, geocoder, max_snap_m, connectors: As for `from_file`.
+            metric: "time" or "distance". By default the column of costs, or else time.
+            options: The columns `speed_kph` or `speed_mph` (or one number), `oneway` (or True, if
+                every line runs as it is drawn), `name`, `road_class`, `cost` and `level`. By
+                default each is the column that has a usual name for it, and "" asks for none.
+                `join_crossings=True` joins lines that merely cross. `tolerance_m`, by default 0.5,
+                is how far an end may be from a line that it joins. `crs` replaces the lines' own.
+
+        Raises:
+            InputError: A column is missing, or a feature has a cell or a point that cannot be used.
+            StorageError: The network would not fit in memory.
+        """
+        network_artifacts, weight_artifacts = sources.load_lines(lines, profile, metric, options)
+        return cls._of(
+            Engine(network_artifacts, None, geocoder), weight_artifacts, max_snap_m, connectors
+        )
 
     @classmethod
     def from_networkx(
@@ -385,7 +424,7 @@ class Router:
 
     @property
     def skipped(self) -> dict[str, int]:
-        """How many of each kind of thing in the OSM file could not be used."""
+        """How many of each kind of thing in the source could not be used."""
         return dict(self.network.about.skipped)
 
     @property
@@ -684,7 +723,7 @@ class Router:
         source = self._engine.source
         if not (source and source.is_osm):
             raise InputError(
-                "Places come from an OSM file, and a saved network or a graph has none."
+                "Places come from an OSM file, and a saved network, a graph or lines have none."
             )
         source.require_unchanged()
         keys = [columns] if isinstance(columns, str) else list(columns)
@@ -1003,7 +1042,8 @@ class Router:
         Returns:
             `way_id`, the nodes `u` and `v`, `length_m`, `duration_s`, `speed_kph`, `cost`,
             `road_class`, `name`, the tags and the line. The index holds labels of 15 digits. Each
-            names the same road in every profile, scenario and later extract.
+            names the same road in every profile, scenario and later extract. A network of GIS
+            lines adds their index and their columns.
         """
         from routing.services.export.edges import open_edges
 
@@ -1013,6 +1053,16 @@ class Router:
             tags,
             with_lines=checked_flag("geometry", geometry),
         )
+
+    def line_report(self) -> "LineReport":
+        """How a network of GIS lines hangs together, with its near misses as points.
+
+        Raises:
+            InputError: The network was not made from lines.
+        """
+        from routing.services.export.line_report import line_report
+
+        return line_report(self._scenario.network_view)
 
     def to_networkx(self, tags: Iterable[str] = ()) -> "networkx.MultiDiGraph":
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions.

@@ -44,7 +44,7 @@ class LineFileOptions:
         bool | None,
         Option(
             "--join-crossings/--no-join-crossings",
-            help="Join lines where they cross. Default: only if they have levels.",
+            help="Join lines where they cross. Default: only with one column of levels.",
             show_default=False,
             rich_help_panel="GIS lines",
         ),

@@ -2,8 +2,8 @@
 
 `osm/` reads OpenStreetMap files, and `networkx_graph.py` NetworkX graphs and GraphML files. The
 latter is the shorter, and the one to copy. `dimacs/` and `tntp/` read numbered nodes and the links
-between them, of which `straight_links.py` makes roads. `format_version_1.py` converts networks that
-were saved in the first file format.
+between them, of which `straight_links.py` makes roads. `lines/` joins the lines of a GIS.
+`format_version_1.py` converts networks that were saved in the first file format.
 
 To add an importer, write a module here that takes these steps.
 

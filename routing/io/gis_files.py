@@ -5,6 +5,7 @@ The command imports this module before it prints its help, so libraries are impo
 
 import json
 import re
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -101,7 +102,10 @@ def read_line_layer(
     chosen = _line_layer_name(path, {name: info for name, (_, info) in with_shapes.items()}, layer)
     dataset, info = with_shapes.pop(chosen)
     require_feature_count(path.name, info["features"], max_features)
-    return *_read(dataset, info, encoding), [] if layer else list(with_shapes)
+    cells, shapes = _read(dataset, info, encoding)
+    if info["driver"] == "GeoJSON":
+        _require_readable_lines(dataset, shapes.isna().to_numpy())
+    return cells, shapes, [] if layer else list(with_shapes)
 
 
 def require_feature_count(title: str, count: int, max_features: int) -> None:
@@ -185,7 +189,12 @@ def _read(path: Path, layer: _LayerInfo, encoding: str | None) -> "tuple[pyarrow
         shapes = None
         if metadata["geometry_type"]:
             wkb = cells.columns[-1].to_numpy(zero_copy_only=False)
-            shapes = geopandas.GeoSeries.from_wkb(wkb, crs=metadata["crs"], on_invalid="fix")
+            try:
+                shapes = geopandas.GeoSeries.from_wkb(wkb, crs=metadata["crs"], on_invalid="fix")
+            except NotImplementedError:  # Only the slower reader turns arcs into straight pieces.
+                shapes = pyogrio.read_dataframe(
+                    path, layer["layer_name"], columns=[], on_invalid="fix"
+                ).geometry
             cells = cells.remove_column(cells.num_columns - 1)
     if layer["driver"] == "GeoJSON":
         _require_all_features(path, len(cells))
@@ -298,14 +307,7 @@ def _names(layers: list[_LayerInfo]) -> str:
 
 def _require_all_features(path: Path, read_count: int) -> None:
     """GDAL passes over a malformed feature of GeoJSON without a word."""
-    try:
-        listed_count = len(json.loads(path.read_bytes())["features"])
-    except (
-        ValueError,
-        KeyError,
-        FileNotFoundError,
-    ):  # the file is zipped, or holds a single feature
-        return
+    listed_count = len(_listed_features(path))
     if listed_count > read_count:
         raise InputError(
             f"{path.name} lists {listed_count:,} features, of which only {read_count:,} can be "
@@ -315,11 +317,38 @@ def _require_all_features(path: Path, read_count: int) -> None:
 
 
 def _require_whole_shapefile(path: Path) -> None:
-    """GDAL gives the features that a Shapefile has lost as empty ones."""
-    with path.open("rb") as stream:
-        stated_bytes = 2 * int.from_bytes(stream.read(28)[24:], "big")
-    if path.stat().st_size < stated_bytes:
-        raise InputError(f"{path.name} is cut short.", "Copy it again.")
+    """GDAL passes over what a Shapefile has lost. The headers of its parts state their sizes."""
+    for part in filter(Path.is_file, (path, path.with_suffix(".dbf"), path.with_suffix(".DBF"))):
+        with part.open("rb") as stream:
+            header = stream.read(28).ljust(28, b"\0")
+        record_count, header_bytes, record_bytes = struct.unpack_from("<IHH", header, 4)
+        table_bytes = header_bytes + record_count * record_bytes
+        shape_bytes = 2 * int.from_bytes(header[24:], "big")
+        if part.stat().st_size < (shape_bytes if part == path else table_bytes):
+            raise InputError(f"{part.name} is cut short.", "Copy it again.")
+
+
+def _require_readable_lines(path: Path, is_missing: "Array") -> None:
+    """GDAL gives a feature of GeoJSON no shape if one of its coordinates is malformed."""
+    features = _listed_features(path) if is_missing.any() else []
+    for row in is_missing[: len(features)].nonzero()[0].tolist():
+        geometry = features[row].get("geometry")
+        coordinates = geometry.get("coordinates") if isinstance(geometry, dict) else geometry
+        # A line of one point, or of none, is merely too short.
+        if coordinates and not (isinstance(coordinates, list) and len(coordinates) == 1):
+            raise InputError(
+                f"{path.name}: the geometry of feature {row} (counted from 0) cannot be read: "
+                f"{quoted(geometry)}.",
+                "Correct or remove that feature.",
+            )
+
+
+def _listed_features(path: Path) -> list[Any]:
+    """The features in a file of GeoJSON, or none if it is zipped or holds a single feature."""
+    try:
+        return list(json.loads(path.read_bytes())["features"])
+    except (ValueError, KeyError, FileNotFoundError):
+        return []
 
 
 def _attributes(cells: "pyarrow.Table", layer: _LayerInfo) -> "pyarrow.Table":

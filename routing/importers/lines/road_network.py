@@ -100,6 +100,8 @@ class ImportedLines(NamedTuple):
     way_rows: Array
     """By way, the rows of the features that it stands for, forward and backward."""
     connectivity: Connectivity
+    skipped_rows: dict[str, Array]
+    """The features that were left out, by the reason."""
 
 
 def network_from_lines(
@@ -119,7 +121,7 @@ def network_from_lines(
     lines, places = _lay_out(parts, feature_of_part, shapes.crs, attributes, describe_feature)
     lines = lines._replace(origin=feature_of_part[lines.origin])
     feature_lengths_m = np.bincount(lines.origin, lines.lengths_m, len(geometries))
-    skipped = _skipped(geometries, feature_of_part, feature_lengths_m)
+    skipped_rows = _skipped(geometries, feature_of_part, feature_lengths_m)
 
     lines, twins = _without_opposite_twins(lines, attributes)
     features = _WayFeatures.of(lines.origin, twins, attributes.traffic_directions)
@@ -133,6 +135,7 @@ def network_from_lines(
             "Try another profile, or check the columns of classes and directions.",
         )
 
+    skipped = {kind: len(rows) for kind, rows in skipped_rows.items()}
     description = about(
         profile, is_from_osm=False, has_coordinates=True, skipped=skipped, timed_rules=[]
     )._replace(is_from_lines=True)
@@ -144,7 +147,7 @@ def network_from_lines(
     connectivity = find_connectivity(
         network, edge_lines, places, edge_rows[:, 0], rules.tolerance_m
     )
-    return ImportedLines(network, costs, features.rows, connectivity)
+    return ImportedLines(network, costs, features.rows, connectivity, skipped_rows)
 
 
 def _line_parts(geometries: Array) -> tuple[Array, Array]:
@@ -189,7 +192,7 @@ def _lay_out(
             raise InputError(
                 f"The point {tuple(coordinates[vertex].tolist())} of {feature} is nowhere on Earth "
                 f"in the CRS {quoted(crs.name)}.",
-                f"Correct that feature. Or, if the CRS is wrong: {CRS_HINT}",
+                f"Either that feature or the CRS is wrong. {CRS_HINT}",
             )
 
     require(np.abs(coordinates) <= (360, 100) if crs.is_geographic else np.isfinite(coordinates))
@@ -209,8 +212,8 @@ def _lay_out(
     return lines, places
 
 
-def _skipped(geometries: Array, feature_of_part: Array, lengths_m: Array) -> dict[str, int]:
-    """How many features are left out, by the reason."""
+def _skipped(geometries: Array, feature_of_part: Array, lengths_m: Array) -> dict[str, Array]:
+    """The rows of the features that are left out, by the reason."""
     has_line = np.bincount(feature_of_part, minlength=len(geometries)) > 0
     has_no_shape = shapely.is_missing(geometries) | shapely.is_empty(geometries)
     masks = {
@@ -218,7 +221,7 @@ def _skipped(geometries: Array, feature_of_part: Array, lengths_m: Array) -> dic
         "features that are no lines": ~has_line & ~has_no_shape,
         "lines of no length": has_line & (lengths_m == 0),
     }
-    return {kind: int(mask.sum()) for kind, mask in masks.items() if mask.any()}
+    return {kind: np.flatnonzero(mask) for kind, mask in masks.items() if mask.any()}
 
 
 def _without_opposite_twins(lines: Lines, attributes: RoadAttributes) -> tuple[Lines, Array]:

@@ -45,6 +45,7 @@ _OSM_CLASS_BY_NAME = {name: name for name in _OSM_CLASSES} | {
 _TRAFFIC = {"yes": (True, False), "-1": (False, True), "reversible": (False, False)}
 _COMPASS_POINT = re.compile(r"(?i)([nsew]|[ns][ew]|north|south|east|west)(b|bound)?")
 _MAX_LEVEL = 99
+_OSM_COLUMNS = {"osm_id", "osmid", "way_id"}
 
 
 def read_attributes(
@@ -103,7 +104,7 @@ def _traffic_directions(table: LineTable) -> Array:
         may_be_compass = normalized_column_name(column) in DIRECTION_COLUMNS
         return not (may_be_compass and all(map(_COMPASS_POINT.fullmatch, texts)))
 
-    if isinstance(is_oneway := table.options.get("oneway"), bool):
+    if isinstance(is_oneway := table.options.get("oneway"), bool | np.bool_):
         return np.tile([True, not is_oneway], (len(table), 1))
     if not (columns := table.choose("oneway", holds_no_compass_points)):
         return np.ones((len(table), 2), bool)
@@ -210,8 +211,12 @@ def _end_levels(table: LineTable) -> Array:
         levels = read_decimals([text if text else "0" for text in texts])[codes]
         return levels, (np.abs(levels) <= _MAX_LEVEL) & (levels == np.rint(levels))
 
+    # OSM's lines share a vertex wherever they meet, and many of its bridges lack their `layer`.
+    is_from_osm = not _OSM_COLUMNS.isdisjoint(map(normalized_column_name, table.frame.columns))
     # A `layer` may as well be that of a CAD drawing, and an `F_ELEV` a height.
-    columns = table.choose("level", lambda column: bool(levels_in(column)[1].all()))
+    columns = table.choose(
+        "level", lambda name: not is_from_osm and levels_in(name)[1].all().item()
+    )
     if not columns:
         return np.zeros((len(table), 2))
     pair = []

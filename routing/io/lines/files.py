@@ -49,6 +49,8 @@ def read_lines(path: Path, options: Mapping[str, Any]) -> tuple[Any, list[str]]:
     cells, shapes, unused_layers = read_line_layer(path, layer, encoding, MAX_FEATURES)
     table = cells.to_pandas().rename(columns={"geometry": "geometry_"})
     notices = []
+    if path.suffix.lower() == ".shp" and table.columns.empty:
+        notices.append(f"{path.name} has no columns. They are in its .dbf file, if it has one.")
     if unused_layers:
         names = ", ".join(map(quoted, unused_layers))
         notices.append(f"Layers of {path.name} that have no lines, and are not used: {names}.")

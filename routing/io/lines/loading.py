@@ -77,9 +77,10 @@ def artifacts_of_lines(
     shapes = _shapes_with_crs(table)
     attributes = read_attributes(table, profile, metric, _location_deg(shapes))
     level_count = len(table.used.get("level", ()))
+    # The levels of a line's ends do not say whether it crosses a bridge on the way.
     rules = JoiningRules(
         tolerance_m,
-        checked_flag("join_crossings", options.get("join_crossings", level_count > 0)),
+        checked_flag("join_crossings", options.get("join_crossings", level_count == 1)),
         has_levels_of_ends=level_count == 2,
     )
     imported = network_from_lines(shapes, attributes, profile, rules, table.describe)
@@ -189,8 +190,10 @@ def _notices(
     has_directions = "oneway" in table.used or len(table.used.get("cost", ())) == 2
     if profile.is_vehicle and not has_directions and "oneway" not in table.options:
         notices.append("The lines have no column of directions, so all are two-way.")
-    if skipped := imported.network.about.skipped:
-        notices.append(f"Skipped: {', '.join(f'{what}: {n:,}' for what, n in skipped.items())}.")
+    notices += [
+        f"Skipped {what}: {len(rows):,}, such as {table.describe(rows[0])}."
+        for what, rows in imported.skipped_rows.items()
+    ]
     return notices + _connectivity_notices(imported.connectivity, rules)
 
 

@@ -24,6 +24,7 @@ class Panel {
   #step = 0;
   #scenes = [];
   #changes = null;
+  #creditsOsm = false;
   #pointer = null; // the place that the tooltip tells of
 
   /** A panel at the end of `parent`, around the given Leaflet map or a new one. */
@@ -40,7 +41,7 @@ class Panel {
     parent.append(this.root);
 
     Object.assign(map.options, { zoomSnap: 0, maxZoom: MAX_ZOOM, wheelPxPerZoomLevel: 40 });
-    map.attributionControl.setPrefix(false).addAttribution(OSM_CREDIT);
+    map.attributionControl.setPrefix(false);
     for (const [name, depth] of Object.entries(PANE_DEPTHS)) {
       map.createPane(name).style.zIndex = depth;
     }
@@ -56,6 +57,14 @@ class Panel {
     map.on("mouseout movestart", () => this.#pointAt(null));
     this.resizing = new ResizeObserver(() => map.invalidateSize());
     this.resizing.observe(frame);
+  }
+
+  /** Show OSM's credit for the roads, or not. Its tiles bring their own. */
+  creditOsm(isOsmData) {
+    if (isOsmData === this.#creditsOsm) return;
+    this.#creditsOsm = isOsmData;
+    if (isOsmData) this.map.attributionControl.addAttribution(OSM_CREDIT);
+    else this.map.attributionControl.removeAttribution(OSM_CREDIT);
   }
 
   remove() {

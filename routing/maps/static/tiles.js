@@ -21,7 +21,11 @@ class TileSwitch {
   }
 
   addMap(map) {
-    const layer = L.tileLayer(TILE_URL, { maxZoom: MAX_ZOOM, className: "osm-tiles" });
+    const layer = L.tileLayer(TILE_URL, {
+      maxZoom: MAX_ZOOM,
+      className: "osm-tiles",
+      attribution: OSM_CREDIT,
+    });
     layer.on("loading tileerror", ({ type }) => {
       this.#hasFailed = type === "tileerror";
       this.#report();

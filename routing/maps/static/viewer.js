@@ -23,6 +23,7 @@ function aspectOf(bounds) {
 class Viewer {
   panels = [];
   #scenes = [];
+  #isOsmData = true;
   #roads = null;
   #isLinking = false; // whether the maps are being moved to follow one of them
   #screenView = null; // the centre and zoom to return to after printing
@@ -90,7 +91,11 @@ class Viewer {
   setRoads(scene) {
     this.#roads = unpackBaseMap(scene);
     this.note.textContent = scene.note;
-    for (const panel of this.panels) panel.baseMap.setRoads(this.#roads);
+    this.#isOsmData = scene.is_osm_data;
+    for (const panel of this.panels) {
+      panel.baseMap.setRoads(this.#roads);
+      panel.creditOsm(this.#isOsmData);
+    }
   }
 
   /** Zoom the maps to some L.LatLngBounds, as soon as the viewer is visible. */
@@ -186,6 +191,7 @@ class Viewer {
     const panel = new Panel(this.grid, map);
     this.panels.push(panel);
     panel.baseMap.roads = this.#roads;
+    panel.creditOsm(this.#isOsmData);
     this.#follow(this.map);
     panel.map.on("move", () => this.#follow(panel.map));
     this.tiles.addMap(panel.map);
