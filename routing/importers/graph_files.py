@@ -53,11 +53,6 @@ def open_bytes(path: Path) -> Iterator[BufferedIOBase]:
         raise file_error(f"Cannot read {path}: {error.strerror}.", error) from None
 
 
-def as_text(line: bytes) -> str:
-    """A line without the spaces around it. Only comments have letters beyond ASCII."""
-    return line.decode(errors="replace").removeprefix("\ufeff").strip()
-
-
 def line_error(path: Path, line_number: int, line: str, fault: str, hint: str = "") -> InputError:
     """The error for one line. `fault` is written to follow the quoted line."""
     shown = quoted(" ".join(line.split()))

@@ -137,9 +137,22 @@ FORMATS = (
 )
 
 
+_COMPANION_HINTS = {
+    (".co", ".co.gz"): "Give the .gr file that these coordinates belong to.",
+    (".osc", ".osc.gz", ".osc.bz2"): "Give the extract, and these changes with --update (updates).",
+}
+
+
 def format_of(path: Path) -> FileFormat | None:
-    """The format that a file's name stands for, or None if it is to be read as OSM data."""
+    """The format that a file's name stands for, or None if it is to be read as OSM data.
+
+    Raises:
+        InputError: It is of a kind that only goes with another file.
+    """
     name = path.name.lower()
+    for endings, hint in _COMPANION_HINTS.items():
+        if name.endswith(endings):
+            raise InputError(f"{path.name} holds no network by itself.", hint)
     return next((kind for kind in FORMATS if name.endswith(kind.endings)), None)
 
 

@@ -127,6 +127,7 @@ class NetworkSource(NamedTuple):
             key = self._network_key()
             artifacts = self._cached(f"{key}-saved", lambda: _read_saved(self.path))
             _require_saved_as(self.path, artifacts, profile, metric and metric_name)
+            _show_notices(artifacts)
             return _caches(artifacts, key, "own")
 
         rules = as_profile("car" if profile is None else profile)
@@ -271,10 +272,12 @@ def _converted(
 ) -> dict[str, Artifact]:
     """The same artifacts, with the network and its weights passed through `convert`."""
     network, weights = convert(artifacts["network"].to(Network), artifacts["weights"].to(Weights))
-    converted = Artifact.of(weights)
-    # The scenario's notes about its weights stand beside their fields, and must not be lost.
-    converted = converted._replace(info=artifacts["weights"].info | converted.info)
-    return artifacts | {"network": Artifact.of(network), "weights": converted}
+    converted = {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+    # Notes, such as the network's notices, stand beside the fields, and must not be lost.
+    return artifacts | {
+        name: artifact._replace(info=artifacts[name].info | artifact.info)
+        for name, artifact in converted.items()
+    }
 
 
 def _require_saved_as(

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from routing.errors import InputError, RoutingError, StorageError, quoted
+from routing.network.model import IMPORTED_PROFILE
 from routing.profiles.profile import SIZES, TRUCK, Profile
 from routing.router import Router
 from routing.server.changes import ChangedRouter, with_tables
@@ -134,6 +135,8 @@ class Routers:
     def _key(
         self, profile: str, avoid: Sequence[str], sizes: Mapping[str, float] | None
     ) -> _RouterKey:
+        if profile == "car" and IMPORTED_PROFILE in self.profiles:
+            profile = IMPORTED_PROFILE  # OSRM's clients ask for driving by default.
         if profile not in self.profiles:
             raise InputError(
                 f"This server has no profile {quoted(profile)}.",

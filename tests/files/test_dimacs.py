@@ -89,6 +89,13 @@ def test_an_option_that_cannot_be_used_is_refused(town, options, message):
         Router.from_file(town, **options)
 
 
+def test_a_saved_graph_still_says_what_its_figures_mean(town, tmp_path, caplog):
+    Router.from_file(town).save(tmp_path / "town.routing")
+    caplog.clear()
+    assert Router.from_file(tmp_path / "town.routing").route("1", "3").cost == 110
+    assert "Distances are straight lines" in caplog.text
+
+
 def test_a_trip_from_the_middle_of_a_street_leaves_either_way(town):
     router = Router.from_file(town)
     assert [router.route((47.1005, 9.5), Node(end)).cost for end in (1, 2)] == pytest.approx(

@@ -123,6 +123,12 @@ def test_columns_go_by_their_header(tmp_path):
     assert Router.from_file(path).route(Node(7001), Node(7002)).duration_s == 30
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_files_from_other_systems(town, newline):
+    town.write_text(town.read_text() + "\x1a", "utf-8-sig", newline=newline)
+    assert Router.from_file(town).route(Node(1), Node(3)).cost == 12
+
+
 def test_a_link_of_infinite_time_is_closed(tmp_path):
     path = write_tntp(tmp_path / "a_net.tntp", 2, [(1, 2, math.inf), (2, 1, 3)], 0, WITH_UNITS)
     assert matrix_costs(Router.from_file(path), [1, 2]).tolist() == [[0, math.inf], [3, 0]]

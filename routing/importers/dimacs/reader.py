@@ -20,7 +20,7 @@ import numpy as np
 
 from routing.errors import InputError
 from routing.importers.dimacs.scanning import UNUSUAL, scan_lines
-from routing.importers.graph_files import as_text, line_error, open_bytes
+from routing.importers.graph_files import line_error, open_bytes
 from routing.support.arrays import Array
 from routing.support.memory import require_memory
 
@@ -104,9 +104,14 @@ def read_coordinates(path: Path, node_count: int) -> Array:
 
 def _content_lines(stream: BufferedIOBase) -> Iterator[tuple[int, str]]:
     """The number and the text of each line that is neither blank nor a comment."""
-    for line_number, line in enumerate(map(as_text, stream), 1):
+    for line_number, line in enumerate(map(_as_text, stream), 1):
         if _has_content(line):
             yield line_number, line
+
+
+def _as_text(line: bytes) -> str:
+    """A line without the spaces around it. Only comments have letters beyond ASCII."""
+    return line.decode("utf-8-sig", "replace").strip()
 
 
 def _has_content(line: str) -> bool:
@@ -171,7 +176,7 @@ def _parse_lines(
 ) -> list[Array]:
     """The columns of lines that may have decimals or a fault. The first is `first_number`."""
     rows = []
-    for line_number, line in enumerate(map(as_text, text.split(b"\n")), first_number):
+    for line_number, line in enumerate(map(_as_text, text.split(b"\n")), first_number):
         if not _has_content(line):
             continue
         letter, *fields = line.split()

@@ -23,7 +23,7 @@ def updated_file(path: Path, updates: Sequence[Path]) -> Iterator[Path]:
     if not updates:
         yield path
         return
-    change_formats = [change_format(update) for update in updates]
+    change_formats = [_change_format(update) for update in updates]
     with translating_errors(path):
         scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
     with scratch as folder:
@@ -45,7 +45,8 @@ def updated_file(path: Path, updates: Sequence[Path]) -> Iterator[Path]:
                     with translating_errors(update):
                         merger.add_buffer(update.read_bytes(), file_format)
                 nothing = osmium.io.Reader(osmium.io.FileBuffer(b"", "opl"))
-                writer = osmium.io.Writer(osmium.io.File(str(copy), "pbf,pbf_compression=none"))
+                # It is compressed as usual, since the memory that it needs is told by its size.
+                writer = osmium.io.Writer(osmium.io.File(str(copy), "pbf,add_metadata=version"))
                 try:
                     merger.apply_to_reader(reader if is_sorted else nothing, writer)
                 finally:
@@ -53,7 +54,7 @@ def updated_file(path: Path, updates: Sequence[Path]) -> Iterator[Path]:
         yield copy
 
 
-def change_format(path: Path) -> str:
+def _change_format(path: Path) -> str:
     """What osmium calls the format of a file of changes."""
     for name in _CHANGE_FORMATS:
         if path.name.lower().endswith(f".{name}"):

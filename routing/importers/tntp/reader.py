@@ -4,23 +4,25 @@ A file begins with metadata such as `<NUMBER OF ZONES> 24`. A line that begins w
 comment, and the last one before the links usually names their columns. Rows end in a semicolon.
 """
 
+import io
 import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 
 from routing.errors import InputError
-from routing.importers.graph_files import as_text, line_error, open_bytes
+from routing.importers.graph_files import line_error, open_bytes
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
 MAX_LINKS, MAX_ZONES, MAX_PAIRS = 2_000_000, 100_000, 50_000_000
 
 _MAX_NODE = 10**15
+_DOS_END_OF_FILE = "\x1a"
 # The columns in their usual order, each with a pattern for the names that headers give it.
 _COLUMN_NAMES = {
     "init_node": r"(init|tail|from|a)_?(node)?",
@@ -84,7 +86,9 @@ class _TntpFile:
 
     def __iter__(self) -> Iterator[str]:
         with open_bytes(self.path) as stream:
-            for self.line_number, self.line in enumerate(map(as_text, stream), 1):
+            lines = io.TextIOWrapper(cast(BinaryIO, stream), "utf-8-sig", "replace")
+            for self.line_number, line in enumerate(lines, 1):
+                self.line = line.strip().removesuffix(_DOS_END_OF_FILE)
                 if self.line.startswith("~"):
                     self.last_comment = self.line
                 elif match := _METADATA.match(self.line):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,15 @@ from routing.support.arrays import Array
 # Node files name no coordinate system. Those in miles or on a grid count from near 0, 0, or span
 # more than a city's degrees would.
 _LEAST_DEG_FROM_ZERO, _MAX_SPAN_DEG, _MAX_USUAL_LINK_DEG = 10, 5, 0.1
+_NO_MAPS = "so there are no maps"
+
+
+class _Positions(NamedTuple):
+    """What a node file says of a network's nodes, as `Nodes` takes it."""
+
+    xy: Array | None
+    is_on_earth: bool
+    notices: list[str]
 
 
 def network_from_tntp(files: GraphFiles, node_crs: str | None) -> dict[str, Artifact]:
@@ -37,14 +47,10 @@ def network_from_tntp(files: GraphFiles, node_crs: str | None) -> dict[str, Arti
     )
     tail, head = ids.searchsorted(ends)
 
-    xy, is_on_earth, node_notice = (
-        None,
-        False,
-        f"No node file lies beside {path.name}, so there are no maps.",
-    )
+    positions = _Positions(None, False, [f"No node file lies beside {path.name}, {_NO_MAPS}."])
     if node_file:
-        xy, is_on_earth, node_notice = _positions(node_file, node_crs, ids, tail, head)
-    nodes = Nodes(ids, xy, is_on_earth, is_zone=ids < table.first_thru_node)
+        positions = _positions(node_file, node_crs, ids, tail, head)
+    nodes = Nodes(ids, positions.xy, positions.is_on_earth, is_zone=ids < table.first_thru_node)
 
     time_unit = time_unit or _stated_unit(table, "free_flow_time", seconds_in)
     length_unit = length_unit or _stated_unit(table, "length", metres_in)
@@ -62,11 +68,10 @@ def network_from_tntp(files: GraphFiles, node_crs: str | None) -> dict[str, Arti
     is_closed = np.isinf(times) | np.isinf(lengths)
     links = Links(tail, head, np.where(is_closed, np.inf, costs), length_m, duration_s)
 
-    notices = [*_unit_notices(path, metric, time_unit, length_unit, is_on_earth), node_notice]
+    notices = _unit_notices(path, metric, time_unit, length_unit, nodes.is_on_earth)
+    notices += positions.notices
     notices += [f"{name} in {path.name} is not used." for name in table.cost_factors]
-    return network_artifacts(
-        roads_of_links(nodes, links, columns), metric, list(filter(None, notices))
-    )
+    return network_artifacts(roads_of_links(nodes, links, columns), metric, notices)
 
 
 def _stated_unit(
@@ -99,23 +104,18 @@ def _unit_notices(
 
 def _positions(
     node_file: Path, node_crs: str | None, ids: Array, tail: Array, head: Array
-) -> tuple[Array | None, bool, str]:
-    """The x and y of these nodes, whether they are on the Earth, and a notice or else ""."""
-    table = read_nodes(node_file)
+) -> _Positions:
+    table, name = read_nodes(node_file), node_file.name
     if missing := [node for node in ids.tolist() if node not in table.xy_by_node]:
-        return None, False, (
-            f"{node_file.name} lacks {len(missing):,} of the nodes, such as node {missing[0]}, so "
-            "there are no maps."
-        )  # fmt: skip
+        cause = f"{name} lacks {len(missing):,} of the nodes, such as node {missing[0]}"
+        return _Positions(None, False, [f"{cause}, {_NO_MAPS}."])
     xy = np.array([table.xy_by_node[node] for node in ids.tolist()])
     if node_crs or table.is_in_degrees:
-        return _as_degrees(node_file, xy, node_crs or "EPSG:4326"), True, ""
+        return _Positions(_as_degrees(node_file, xy, node_crs or "EPSG:4326"), True, [])
     if _look_like_degrees(xy, tail, head):
-        return xy, True, f"X and Y in {node_file.name} are read as longitude and latitude."
-    return xy, False, (
-        f"{node_file.name} names no coordinate system, so there are no maps. Give it with "
-        "--node-crs (node_crs)."
-    )  # fmt: skip
+        return _Positions(xy, True, [f"X and Y in {name} are read as longitude and latitude."])
+    hint = "Give it with --node-crs (node_crs)."
+    return _Positions(xy, False, [f"{name} names no coordinate system, {_NO_MAPS}. {hint}"])
 
 
 def _look_like_degrees(xy: Array, tail: Array, head: Array) -> bool:
