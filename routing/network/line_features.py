@@ -7,7 +7,7 @@ import numpy as np
 
 from routing.search.graph import NONE
 from routing.storage.artifacts import stored
-from routing.support.arrays import Array, Int32s, UInt8s
+from routing.support.arrays import Array, Bools, Int32s, UInt8s
 
 LINE_FEATURES = "line-features"
 """The name of the artifact."""
@@ -48,6 +48,8 @@ class LineFeatures(NamedTuple):
     """How many of the table's columns are the index."""
     way_rows: Int32s
     """By way, the rows of the table for its two directions. Ways that were added have none."""
+    has_assumed_speed: Bools
+    """By row, whether a motor vehicle's speed on it is the profile's, for want of the table's."""
     columns: dict[str, list[str]]
     """The names of the columns that were used, by what they gave."""
     connectivity: Connectivity
@@ -78,6 +80,13 @@ class FeatureColumns:
         """A DataFrame with a row for each of these ways, in the direction 0 or 1."""
         return self.of_rows(self._rows_of(ways)[np.arange(len(ways)), directions])
 
+    def have_assumed_speeds(self, ways: Array, directions: Array) -> Array:
+        """Whether the table gave no speed for each of these ways, in the direction 0 or 1."""
+        rows = self._rows_of(ways)[np.arange(len(ways)), directions]
+        is_assumed = rows != NONE
+        is_assumed[is_assumed] = self.features.has_assumed_speed[rows[is_assumed]]
+        return np.asarray(is_assumed)
+
     def of_rows(self, rows: Array) -> Any:
         """A DataFrame of these rows of the table. One that is NONE is empty."""
         import pyarrow as pa
@@ -94,6 +103,7 @@ class FeatureColumns:
             self.features._replace(
                 table=packed_table(self._table.take(rows)),
                 way_rows=np.where(way_rows == NONE, NONE, rows.searchsorted(way_rows)),
+                has_assumed_speed=self.features.has_assumed_speed[rows],
                 connectivity=connectivity._replace(near_misses=connectivity.near_misses[:0]),
             )
         )

@@ -1,4 +1,4 @@
-"""Notices about what a result's figures take for granted: level ground, ferries and the map's rim.
+"""Notices about what a result's figures take for granted: speeds, ferries and the map's rim.
 
 `timed_rule_check.py` has those about timed rules.
 """
@@ -29,6 +29,8 @@ _LEVEL_GROUND_NOTICE = (
     "heights (elevation, --elevation)."
 )
 
+_ASSUMED_SPEED_NOTICE = "Times assume the {} profile's usual speeds where the lines give none."
+
 _rim_by_engine: WeakKeyDictionary[Engine, Array] = WeakKeyDictionary()
 
 
@@ -58,7 +60,9 @@ def is_by_bicycle(network: Network) -> bool:
 
 
 def level_ground_notices(view: NetworkView) -> list[str]:
-    """A notice for a bicycle's times on a network that has no heights at all."""
+    """Notices for times on GIS lines without speeds, or by bicycle on a network without heights."""
+    if view.feature_columns and view.feature_columns.features.has_assumed_speed.any():
+        return assumed_speed_notices(view, np.flatnonzero(view.network.edges.is_open))
     if not is_by_bicycle(view.network) or len(view.network.shapes.heights_m):
         return []
     return level_edge_notices(view, np.flatnonzero(view.network.edges.is_open))
@@ -66,11 +70,26 @@ def level_ground_notices(view: NetworkView) -> list[str]:
 
 def level_edge_notices(view: NetworkView, edges: Array) -> list[str]:
     """A notice for a bicycle's times on edges without heights, unless the user set their speeds."""
-    assert view.weights
-    profile_s = view.network.edges.duration_s[edges]
-    is_assumed = view.weights.duration_before_slowing_s[edges] == profile_s
+    is_assumed = _have_usual_speeds(view, edges)
     is_assumed &= view.network.edges.flags[edges >> 1] & FERRY == 0
     return [_LEVEL_GROUND_NOTICE] if is_assumed.any() else []
+
+
+def assumed_speed_notices(view: NetworkView, edges: Array) -> list[str]:
+    """A notice for times on GIS lines that came without a speed, and have not been given one."""
+    assert view.feature_columns
+    ways = view.network.edges.way[edges >> 1]
+    is_assumed = view.feature_columns.have_assumed_speeds(ways, edges & 1)
+    if (is_assumed & _have_usual_speeds(view, edges)).any():
+        return [_ASSUMED_SPEED_NOTICE.format(view.network.about.profile)]
+    return []
+
+
+def _have_usual_speeds(view: NetworkView, edges: Array) -> Array:
+    """Whether each of these directed edges has the speed that it was loaded with."""
+    assert view.weights
+    usual_s = view.network.edges.duration_s[edges]
+    return np.asarray(view.weights.duration_before_slowing_s[edges] == usual_s)
 
 
 def ferry_notices(network: Network, edges: Array) -> list[str]:

@@ -66,6 +66,17 @@ def test_the_user_is_told_what_was_used_unused_and_assumed(caplog):
     ]
 
 
+def test_results_say_that_speeds_were_assumed_until_the_user_gives_some():
+    router = Router.from_lines(block(speed=[30, None, 30, 30]))
+    assumed = "Times assume the car profile's usual speeds where the lines give none."
+    ends = at(10, 0), at(300, 100)
+    assert pickle.loads(pickle.dumps(router.route(*ends))).notices == [assumed]
+    assert assumed in router.matrix(ends).notices
+    assert assumed in router.isochrone(ends[0], 1).notices
+    assert router.route(ends[0], at(200, 0)).notices == []
+    assert router.with_changes(speed_kph={1: 40}).matrix(ends).notices == []
+
+
 @pytest.mark.parametrize(
     ("codes", "directions"),
     [

@@ -62,6 +62,7 @@ class RoadAttributes(NamedTuple):
     """A pair: whether traffic goes that way, whoever travels."""
     speeds_kph: Array
     """A pair, with 0 for a direction that is closed to the profile."""
+    has_assumed_speed: Array
     is_pushed: Array
     costs: Array | None
     """A pair, for the whole feature."""

@@ -81,6 +81,7 @@ def read_attributes(
         ranks=np.array([rule.rank for rule in rules])[class_codes],
         traffic_directions=directions,
         speeds_kph=speeds_kph[:, None] * is_open,
+        has_assumed_speed=np.isnan(stated_kph) & profile.has_motor,
         is_pushed=np.array([rule.is_pushed[0] for rule in rules])[class_codes],
         costs=None if costs is None else np.where(is_open, costs, 0),
         end_levels=_end_levels(table),

@@ -93,6 +93,7 @@ def artifacts_of_lines(
         *_packed_columns(table.frame),
         table.frame.index.nlevels,
         imported.way_rows,
+        attributes.has_assumed_speed,
         table.used,
         imported.connectivity,
         all_notices,

@@ -23,7 +23,12 @@ from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.search.algorithms import Stats
 from routing.search.graph import NONE
-from routing.services.assumptions import ferry_notices, is_by_bicycle, level_edge_notices
+from routing.services.assumptions import (
+    assumed_speed_notices,
+    ferry_notices,
+    is_by_bicycle,
+    level_edge_notices,
+)
 from routing.services.reporting import without_nan
 from routing.snapping.waypoints import (
     Contact,
@@ -412,13 +417,15 @@ class Route:
     def _assumptions(self) -> list[str]:
         """What its times take for granted. The server asks for that, so it must be quick."""
         view, network = self._network_view, self._network_view.network
-        if not network.about.is_from_osm:
+        if not (network.about.is_from_osm or view.feature_columns):
             return []
         stretch_bytes = b"".join([leg.stretch_bytes for leg in self._legs])
         edges = np.frombuffer(stretch_bytes, STRETCH)["edge"]
         notices = ferry_notices(network, edges)
         if is_by_bicycle(network) and self.heights_m is None:
             notices += level_edge_notices(view, edges)
+        if view.feature_columns:
+            notices += assumed_speed_notices(view, edges)
         return notices
 
     def _figures(self) -> dict[str, Any]:
