@@ -23,7 +23,8 @@ GROUPS = {
     "Locations": "Place Node Approach Waypoint",
     "Profiles": "Profile",
     "Results": """Route RouteLeg Stats Step Arrival Lane Alternatives Trips TripLines Matrix
-        SparseMatrix Isochrone NearestRoads NearestPlaces Accessibility Flows Tour Round Visit
+        SparseMatrix JunctionCosts
+        Isochrone NearestRoads NearestPlaces Accessibility Flows Tour Round Visit
         Unserved Match Preparation Comparison HeuristicCheck""",
     "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
     "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from routing.services.alternatives.result import Alternatives
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
+    from routing.services.junction_costs.result import JunctionCosts
     from routing.services.matching.result import Match
     from routing.services.matrix.result import Matrix
     from routing.services.matrix.sparse import SparseMatrix
@@ -56,6 +57,7 @@ __all__ = [
     "HeuristicCheck",
     "InputError",
     "Isochrone",
+    "JunctionCosts",
     "Lane",
     "Match",
     "Matrix",
@@ -92,6 +94,7 @@ _MODULES = {
     "Arrival": "guidance.steps",
     "Comparison": "compare.result",
     "Flows": "services.flows.result",
+    "JunctionCosts": "services.junction_costs.result",
     "HeuristicCheck": "search.admissibility",
     "Isochrone": "services.isochrone.result",
     "Lane": "guidance.lanes",

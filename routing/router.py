@@ -36,6 +36,7 @@ from routing.network.spatial import bounds_deg
 from routing.network.weights import METRICS
 from routing.place import Place, Waypoint
 from routing.profiles.profile import Profile
+from routing.search.graph import BACKWARD, FORWARD
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
 from routing.services.route.result import Route
 from routing.services.route.service import best_route, resolve_stops, route_with_timed_stops
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
+    from routing.services.junction_costs.result import JunctionCosts
     from routing.services.matching.result import Match
     from routing.services.matrix.result import Matrix
     from routing.services.matrix.sparse import SparseMatrix
@@ -449,12 +451,16 @@ class Router:
 
         Args:
             algorithm: "ch" for a contraction hierarchy; "cch" for one that is a little slower to
-                search and much quicker to fit to new weights; or "alt" for landmarks.
+                search and much quicker to fit to new weights; "hub" for hub labels, which are
+                the quickest to search and take the most memory; or "alt" for landmarks.
             landmarks: For "alt", how many. By default 16, or fewer if those would take over 8 GB.
             strategy: For "alt", how they are chosen: "avoid" (the default), "farthest" or "random".
 
         Returns:
             What it cost when it was built.
+
+        Raises:
+            StorageError: Hub labels would not fit in memory.
         """
         preprocessing = chosen_preprocessing(self.network, algorithm, landmarks, strategy)
         return Preparation.of(self._scenario.prepare(preprocessing).artifact)
@@ -531,6 +537,7 @@ class Router:
         bound: Callable[[Any, Any], float] | None = None,
         bound_weight: float | None = None,
         beam_width: int | None = None,
+        both_ways: bool | None = None,
     ) -> Route:
         """The best route between two locations.
 
@@ -538,7 +545,7 @@ class Router:
             origin, target: An address, a (lat, lon) pair, a shapely Point, a `Place`, a `Node` or a
                 `Waypoint`. An `Approach` adds a heading or a side of the road to any of them.
             algorithm: One of docs/algorithms.md. "auto" takes the quickest that is exact, or with
-                `trace` always A*.
+                `trace`, `bound` or `both_ways` always A*.
             via: Locations to pass, in order.
             trace: Record the search, for `Route.explored` and `Route.map`.
             turn_at_via: Let a vehicle turn back at a via point, rather than go on as it came.
@@ -546,6 +553,8 @@ class Router:
                 `optimal` only if that is admissible for this target.
             bound_weight: The w of the algorithm "weighted".
             beam_width: The size of the open list of "beam".
+            both_ways: Whether "dijkstra", "astar" or "alt" searches from the target too. By
+                default only "alt" does.
 
         Raises:
             AddressNotFoundError, AmbiguousAddressError: As for `geocode`.
@@ -558,6 +567,8 @@ class Router:
                 checked_flag("trace", trace),
                 checked_flag("turn_at_via", turn_at_via),
             )
+        if both_ways is not None:
+            both_ways = checked_flag("both_ways", both_ways)
         if via is not None and type(via) is not tuple:
             via = self._locations(via)
         stops = resolve_stops(self._engine, origin, via, target)
@@ -566,10 +577,18 @@ class Router:
             context_at = partial(
                 self._context.with_options, avoid, close, slow, max_snap_m, connectors
             )
-            options = algorithm, bound_weight, beam_width, trace, turn_at_via, bound
+            options = algorithm, bound_weight, beam_width, trace, turn_at_via, bound, both_ways
             return route_with_timed_stops(context_at, context.departure, stops, *options)
         return best_route(
-            context, stops, algorithm, bound_weight, beam_width, trace, turn_at_via, bound
+            context,
+            stops,
+            algorithm,
+            bound_weight,
+            beam_width,
+            trace,
+            turn_at_via,
+            bound,
+            both_ways,
         )
 
     def alternatives(
@@ -703,6 +722,52 @@ class Router:
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
         return matrix_blocks(context, *self._both_locations(origins, targets), executor_for(client))
+
+    def costs_from(
+        self,
+        origin: Location,
+        *,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "JunctionCosts":
+        """The best trip from one location to every junction.
+
+        Args:
+            origin: As for `route`.
+
+        Returns:
+            A DataFrame with a row for each junction, under its node's id: `cost`, `distance_m` and
+            `duration_s`, which are NaN where there is no route. Its `map` shades the junctions.
+
+        Raises:
+            AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
+            NoRouteError: The location lies on a road that is closed.
+        """
+        from routing.services.junction_costs.service import junction_costs
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return junction_costs(context, origin, FORWARD)
+
+    def costs_to(
+        self,
+        target: Location,
+        *,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "JunctionCosts":
+        """As `costs_from`, for the trips from every junction to one `target`."""
+        from routing.services.junction_costs.service import junction_costs
+
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        return junction_costs(context, target, BACKWARD)
 
     def places(self, *tags: str, columns: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
         """What has any of these tags in the OSM file.

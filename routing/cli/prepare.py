@@ -18,7 +18,7 @@ def prepare(
     data: NetworkOptions,
     algorithms: Annotated[
         list[str] | None,
-        Argument(metavar="[ch] [cch] [alt]", help="What to prepare. Default: alt and ch."),
+        Argument(metavar="[ch] [cch] [alt] [hub]", help="What to prepare. Default: alt and ch."),
     ] = None,
     landmarks: Annotated[
         int | None, Option(metavar="N", help="For alt: how many. Default: 16.")

@@ -58,7 +58,7 @@ def route(
         str,
         Option(
             metavar="NAME",
-            help="Exact: auto, dijkstra, bidirectional, astar, alt, ch, cch. "
+            help="Exact: auto, dijkstra, bidirectional, astar, alt, astar-ch, ch, cch, hub. "
             "For study: bfs, dfs, greedy, weighted, beam.",
         ),
     ] = "auto",
@@ -67,6 +67,13 @@ def route(
     ] = 0,
     bound_weight: BoundWeight = None,
     beam_width: BeamWidth = None,
+    both_ways: Annotated[
+        bool | None,
+        Option(
+            "--both-ways/--no-both-ways",
+            help="For dijkstra, astar and alt: search from TO as well. Default: only alt does.",
+        ),
+    ] = None,
     map_file: MapFile = None,
     tiles: Tiles = False,
     output: Annotated[
@@ -79,8 +86,8 @@ def route(
     if output:
         feature_driver(output)
     start, end = Approach(origin, heading), Approach(target, final_heading, side=side)
-    if alternatives and (via or algorithm != "auto"):
-        raise InputError("--alternatives goes with neither --via nor --algorithm.")
+    if alternatives and (via or algorithm != "auto" or both_ways is not None):
+        raise InputError("--alternatives goes with neither --via nor --algorithm or its settings.")
     router = data.load()
 
     from routing.services.alternatives.result import Alternatives
@@ -99,6 +106,7 @@ def route(
             trace=map_file is not None,
             bound_weight=bound_weight,
             beam_width=beam_width,
+            both_ways=both_ways,
             **changes.keywords(),
         )
         routes = Alternatives([best])

@@ -18,6 +18,7 @@ from routing.errors import OffNetworkError, one_of
 from routing.guidance.manoeuvres import find_manoeuvres
 from routing.guidance.turns import turn_by_angle
 from routing.network.shapes import STRETCH
+from routing.place import Node
 from routing.router import Router
 
 _STOPS = _START, _VIA, _END = [(60.1699, 24.9514), (60.1705, 24.9415), (60.1654, 24.9356)]
@@ -37,7 +38,7 @@ def _preparing() -> None:
 def _contracting() -> None:
     import networkx
 
-    Router.from_networkx(networkx.path_graph(9)).prepare("ch")  # has no coordinates to cut along
+    Router.from_networkx(networkx.path_graph(9)).prepare("hub")  # has no coordinates to cut along
 
 
 def _graph_files() -> None:
@@ -52,7 +53,7 @@ def _routes(algorithm: str) -> None:
 
 
 def _stops_and_traces() -> None:
-    for algorithm in ("ch", "astar", "alt"):
+    for algorithm in ("ch", "astar", "alt", "hub", "astar-ch"):
         Router.sample().route(_START, _END, algorithm, via=[_VIA], trace=True).map()
 
 
@@ -99,12 +100,29 @@ def _trips_within_a_time() -> None:
         router.matrix(stops, max_minutes=minutes, depart_at=depart_at)
 
 
-def _studies_by_hierarchy() -> None:
+def _studies_by_hierarchy(preprocessing: str) -> None:
     router, stops, depart_at = Router.sample(), _STOPS * 6, "2027-03-01 05:00"
-    router.prepare("ch")
+    router.prepare(preprocessing)
     router.nearest_of(stops, stops)
     router.accessibility(stops, stops, minutes=8 * 60, depart_at=depart_at)
     router.matrix(stops, max_minutes=8 * 60, depart_at=depart_at)
+
+
+def _junction_pairs() -> None:
+    router = Router.sample()
+    router.prepare("hub")
+    nodes = list(map(Node, router.network.junctions.ids[:_PAIRS].tolist()))
+    router.route_many(nodes, nodes[::-1])
+
+
+def _sweeps() -> None:
+    router, stops, depart_at = Router.sample(), _STOPS * 6, "2027-03-01 05:00"
+    router.prepare("ch")
+    router.costs_from(_START)
+    many_places = np.tile(_STOPS, (1000, 1))
+    router.nearest_of(stops, many_places, depart_at=depart_at)
+    router.accessibility(stops, many_places, minutes=8 * 60, depart_at=depart_at)
+    router.matrix(stops, many_places, max_minutes=8 * 60, depart_at=depart_at)
 
 
 def _flows() -> None:
@@ -158,7 +176,13 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "trips-within-a-time": _trips_within_a_time,
     "flows": _flows,
     "serving": _serving,
-    "studies-by-ch": _studies_by_hierarchy,
+    "studies-by-ch": partial(_studies_by_hierarchy, "ch"),
+    "hub": partial(_routes, "hub"),
+    "sweeps": _sweeps,
+    "junction-pairs": _junction_pairs,
+    "astar-ch": partial(_routes, "astar-ch"),
+    "tables-by-hub": partial(_tables_of_trips, "hub"),
+    "studies-by-hub": partial(_studies_by_hierarchy, "hub"),
     "nearest-road": _nearest_road,
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,

@@ -5,17 +5,20 @@ settle in the same time. Each way of answering a query declares its effort and w
 hierarchy, and the planner adds what building one would take.
 """
 
+import math
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
 from routing.engine.methods import ALGORITHMS, SearchMethod
-from routing.engine.preprocessing import PREPROCESSING, Cch, Ch, Preprocessing
+from routing.engine.preprocessing import PREPROCESSING, Cch, Ch, Hub, Preparation, Preprocessing
 from routing.engine.scenario import Scenario
 from routing.errors import one_of
 from routing.network.weights import search_graphs
 from routing.search.algorithms import BEST_FIRST_ALGORITHMS, queue_rule_for
 from routing.search.best_first import Bidirectional, Unidirectional
 from routing.search.heuristics import STRAIGHT_LINE, ZERO_HEURISTIC
+from routing.search.hierarchy.potentials import HierarchyHeuristic
+from routing.support.memory import usable_bytes
 
 # Efforts for each state of the network. These ratios are much the same for networks of any size.
 ASTAR_EFFORT = 0.3
@@ -24,15 +27,26 @@ TREE_EFFORT = 1
 """Of a shortest-path tree over the whole network."""
 NEAREST_LABEL_EFFORT = 4
 """Of finding one more nearest target for every state."""
+PRUNING_EFFORT = 4
+"""Of finding the links of a hierarchy that its sweeps need."""
 _CUSTOMIZING_EFFORT = 1
 _DISSECTING_EFFORT = 30
 _CONTRACTING_EFFORT = 150
+_LABELLING_EFFORT = 150
 
 # Efforts that do not depend on the network's size.
 BUCKET_END_EFFORT = 400
 """Of each origin and each target in a search by buckets."""
 BUCKET_TRIP_EFFORT = 0.6
 """Of each trip in a search by buckets."""
+SEEDING_EFFORT = 5
+"""Of each origin and each target that a shortest-path tree is to meet."""
+SWEEP_ROW_EFFORT = 0.1
+"""Of each state and each target that one source's sweep visits."""
+SWEEP_TRIP_EFFORT = 0.1
+"""Of each trip that a sweep finds."""
+SWEEP_INDEX_EFFORT = 3
+"""Of putting a state or a target into the order of a sweep."""
 LANE_EFFORT = 0.12
 """Of carrying one more end through a state, in a search that several ends share."""
 _SINGLE_TRIP_EFFORT = 120
@@ -41,8 +55,14 @@ _UNPACKING_EFFORT = 100
 """Of unpacking one path. Measuring all of a hierarchy's links costs one for each state."""
 _LEAST_BUILDING_EFFORT = 500_000
 """A job below this takes no time to speak of, so it is not worth compiling a hierarchy's code."""
+_LEAST_LABELLING_EFFORT = 2_000_000
+"""Likewise for the code of hub labels."""
+_TRIP_EFFORT_SAVED_BY_LABELS = 20
+_END_EFFORT_SAVED_BY_LABELS = 100
 
 _TRIPS_TO_REPAY_CORE_TABLE = 5000
+_MAX_MEMORY_SHARE_OF_LABELS = 0.1
+"""Hub labels that nobody has asked for may take this share of the free memory."""
 
 
 class Option(Protocol):
@@ -59,12 +79,15 @@ AnyOption = TypeVar("AnyOption", bound=Option)
 
 
 def quickest(scenario: Scenario, options: Iterable[AnyOption]) -> AnyOption:
-    """The option of least effort, preprocessing included. Of equal ones, the first."""
+    """The option of least effort, preprocessing included. Of equal ones, the first.
 
-    def total_effort(option: Option) -> float:
-        return option.effort() + (_building_effort(scenario) if option.needs_hierarchy else 0)
-
-    return min(options, key=total_effort)
+    What a hierarchy would have saved earlier queries counts towards the effort of building it.
+    """
+    efforts = {option: option.effort() for option in options}
+    unpaid_effort = max(0, _building_effort(scenario) - scenario.effort_without_hierarchy)
+    best = min(efforts, key=lambda option: efforts[option] + option.needs_hierarchy * unpaid_effort)
+    scenario.effort_without_hierarchy += efforts[best] - min(efforts.values())
+    return best
 
 
 def method_named(
@@ -72,18 +95,33 @@ def method_named(
     algorithm: str,
     bound_weight: float | None = None,
     beam_width: int | None = None,
+    both_ways: bool | None = None,
 ) -> SearchMethod:
     """The algorithm of this name, set up for a scenario. Any preprocessing that it needs is built.
 
     "auto" is the quickest exact one that has been prepared, or else A*.
     """
     if bound_weight is not None or beam_width is not None:
-        return _set_up(scenario, algorithm, bound_weight, beam_width)
+        method = _set_up(scenario, algorithm, bound_weight, beam_width)
+        return method.in_directions(scenario.network, both_ways)
+    if both_ways is not None:
+        method = method_named(scenario, algorithm)
+        if (key := (method.name, both_ways)) not in scenario.methods:
+            scenario.methods[key] = method.in_directions(scenario.network, both_ways)
+        return scenario.methods[key]
     try:
         return scenario.methods[algorithm]
     except (KeyError, TypeError):  # A name of the wrong type is refused in `_set_up`.
         method = scenario.methods[algorithm] = _set_up(scenario, algorithm, None, None)
         return method
+
+
+def preparation_of(scenario: Scenario, algorithm: str) -> Preparation | None:
+    """What the preprocessing cost that an algorithm has been set up with, if it needs any."""
+    if algorithm == "astar-ch":
+        algorithm = hierarchy_method(scenario).name
+    prepared = scenario.prepared(algorithm) if algorithm in PREPROCESSING else None
+    return prepared and Preparation.of(prepared.artifact)
 
 
 def note_automatic_search(scenario: Scenario, settled: int) -> None:
@@ -92,20 +130,29 @@ def note_automatic_search(scenario: Scenario, settled: int) -> None:
     That is when such routes have cost as much as building does. So the whole takes at most twice
     as long as if the number of routes had been known beforehand.
     """
-    scenario.settled_without_hierarchy += settled
-    if scenario.settled_without_hierarchy > _building_effort(scenario):
+    scenario.effort_without_hierarchy += settled
+    if scenario.effort_without_hierarchy > _building_effort(scenario):
         hierarchy_method(scenario)
 
 
 def method_for_pairs(scenario: Scenario, trip_count: int) -> SearchMethod:
     """The quickest exact algorithm for so many separate trips, preprocessing included."""
     state_count = scenario.network.turns.state_count
+    if _labels_serve(scenario, trip_count * _TRIP_EFFORT_SAVED_BY_LABELS):
+        return method_named(scenario, Hub.algorithm)
     if trip_count * ASTAR_EFFORT * state_count <= _building_effort(scenario):
         return method_named(scenario, "auto")
     method = hierarchy_method(scenario, trip_count)
     if trip_count * _UNPACKING_EFFORT > state_count:
         return measured_method(scenario, method.name)
     return method
+
+
+def method_for_buckets(scenario: Scenario, end_count: int, needs_paths: bool) -> SearchMethod:
+    """A measured hierarchy for so many origins and targets, or hub labels if those serve."""
+    if not needs_paths and _labels_serve(scenario, end_count * _END_EFFORT_SAVED_BY_LABELS):
+        return method_named(scenario, Hub.algorithm)
+    return measured_method(scenario, hierarchy_method(scenario).name)
 
 
 def prefers_pairs(trip_count: int, origin_count: int, target_count: int) -> bool:
@@ -154,9 +201,26 @@ def measured_method(scenario: Scenario, algorithm: str) -> SearchMethod:
     method, kind = method_named(scenario, algorithm), PREPROCESSING.get(algorithm)
     hierarchy = method.path_finder
     if kind and kind.is_hierarchy and len(hierarchy.measures) < len(hierarchy.other):
-        hierarchy = hierarchy._replace(measures=scenario.link_measures(hierarchy))
+        hierarchy = scenario.with_link_measures(hierarchy)
         method = scenario.methods[algorithm] = method.with_path_finder(hierarchy)
     return method
+
+
+def _labels_serve(scenario: Scenario, saved_effort: float) -> bool:
+    """Whether there are hub labels, or it is time to build them for a job that they would speed up.
+
+    As in `note_automatic_search`, that is when the jobs so far would have repaid them.
+    """
+    if scenario.prepared(Hub.algorithm):
+        return True
+    scenario.effort_without_labels += saved_effort
+    labelling_effort = _LABELLING_EFFORT * scenario.network.turns.state_count
+    if scenario.effort_without_labels <= max(labelling_effort, _LEAST_LABELLING_EFFORT):
+        return False
+    if Hub.expected_bytes(scenario) > _MAX_MEMORY_SHARE_OF_LABELS * usable_bytes():
+        scenario.effort_without_labels = -math.inf
+        return False
+    return True
 
 
 def _building_effort(scenario: Scenario) -> float:
@@ -182,6 +246,10 @@ def _set_up(
     rule = queue_rule_for(name, bound_weight, beam_width)
     if kind := PREPROCESSING.get(name):
         return _preprocessed_method(scenario, kind)
+    if name == "astar-ch":
+        potentials = HierarchyHeuristic(hierarchy_method(scenario).path_finder)
+        guided = Unidirectional(search_graphs(network, weights)[0], potentials)
+        return SearchMethod.of(name, weights, guided)
     if name == "bidirectional":
         return SearchMethod.of(name, weights, Bidirectional(search_graphs(network, weights)))
     heuristic = ZERO_HEURISTIC

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Protocol
 
 from routing.engine.methods import SearchMethod
-from routing.errors import InputError, one_of
+from routing.errors import InputError, StorageError, one_of
 from routing.network.model import Network
 from routing.network.weights import Weights, arc_measures, search_graphs
 from routing.search.best_first import Bidirectional
@@ -18,11 +18,17 @@ from routing.search.hierarchy.contraction import contract
 from routing.search.hierarchy.core import with_core
 from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization, customize
 from routing.search.hierarchy.structure import Hierarchy
+from routing.search.hub_labels.building import (
+    LabelTooLongError,
+    build_hub_labels,
+    estimated_hub_count,
+)
+from routing.search.hub_labels.structure import HUB, MAX_LABEL_SIZE, HubLabels
 from routing.search.landmarks import STRATEGIES, Landmarks, build_landmarks
 from routing.storage.artifacts import Artifact
 from routing.support.arguments import checked_count
 from routing.support.jit import timed
-from routing.support.memory import release_memory
+from routing.support.memory import release_memory, usable_bytes
 from routing.support.progress import progress
 
 DEFAULT_LANDMARK_COUNT = 16
@@ -46,7 +52,7 @@ class Preparation:
         info = artifact.info
         time_s = info.get("shared_s", 0) + info["time_s"]
         size_bytes = info.get("shared_bytes", 0) + artifact.size_bytes
-        return cls(info["name"], time_s, size_bytes, info["time_s"])
+        return cls(info["name"], time_s, size_bytes, info.get("update_s", info["time_s"]))
 
 
 class WeightedNetwork(Protocol):
@@ -62,6 +68,9 @@ class WeightedNetwork(Protocol):
 
     def customization_template(self, topology: CchTopology) -> EarlierCustomization | None:
         """A hierarchy for similar weights, whose unchanged shortcuts can be copied."""
+
+    def measured_hierarchy(self) -> tuple[Hierarchy, "Preparation"]:
+        """The full hierarchy with its measures, which is built if need be, and what that cost."""
 
 
 @dataclass(frozen=True)
@@ -214,15 +223,62 @@ class Cch(Ch):
         return customize(topology, graph, scenario.customization_template(topology))
 
 
-PREPROCESSING: dict[str, type[Preprocessing]] = {kind.algorithm: kind for kind in (Ch, Cch, Alt)}
+@dataclass(frozen=True)
+class Hub(Preprocessing):
+    """Hub labels, which hold the result of every upward search in the contraction hierarchy."""
+
+    algorithm, record_class = "hub", HubLabels
+
+    @classmethod
+    def method(cls, record: HubLabels, network: Network, weights: Weights) -> SearchMethod:
+        return SearchMethod.of(cls.algorithm, weights, record, grows_with_distance=False)
+
+    @staticmethod
+    def expected_bytes(scenario: WeightedNetwork) -> int:
+        """About how much memory the labels would take. This builds the hierarchy."""
+        return estimated_hub_count(scenario.measured_hierarchy()[0]) * HUB.itemsize
+
+    def build(self, scenario: WeightedNetwork) -> Artifact:
+        """Its cost includes that of the hierarchy, whether or not that was built before."""
+        hierarchy_cost = scenario.measured_hierarchy()[1]
+        artifact = super().build(scenario)
+        labelling_s = artifact.info["time_s"]
+        artifact.info["time_s"] = hierarchy_cost.time_s + labelling_s
+        artifact.info["update_s"] = hierarchy_cost.update_s + labelling_s
+        return artifact
+
+    def _build(self, scenario: WeightedNetwork, topology: CchTopology | None) -> HubLabels:
+        hierarchy, size_bytes = scenario.measured_hierarchy()[0], self.expected_bytes(scenario)
+        hint = "Use 'ch', which needs far less."
+        if size_bytes > (free_bytes := usable_bytes()):
+            raise StorageError(
+                f"Hub labels would take about {size_bytes / 1e9:.1f} GB of memory, and "
+                f"{free_bytes / 1e9:.1f} GB are free.",
+                hint,
+            )
+        try:
+            with progress("Building hub labels", len(hierarchy.rank)) as advance:
+                return build_hub_labels(hierarchy, size_bytes // HUB.itemsize, advance)
+        except LabelTooLongError:
+            raise StorageError(
+                f"In this graph, a hub label would have over {MAX_LABEL_SIZE:,} hubs.", hint
+            ) from None
+
+
+PREPROCESSING: dict[str, type[Preprocessing]] = {
+    kind.algorithm: kind for kind in (Hub, Ch, Cch, Alt)
+}
 """By algorithm, the quickest to search first."""
+
+PREPROCESSING_USED = PREPROCESSING | {"astar-ch": Ch}
+"""By each algorithm that needs any. A* with a hierarchy has none of its own."""
 
 
 def chosen_preprocessing(
     network: Network, algorithm: str, landmarks: int | None, strategy: str | None
 ) -> Preprocessing:
     """What the arguments of `Router.prepare` ask for."""
-    kind = PREPROCESSING[one_of("preprocessing", algorithm, sorted(PREPROCESSING))]
+    kind = PREPROCESSING_USED[one_of("preprocessing", algorithm, sorted(PREPROCESSING_USED))]
     if kind is Alt:
         return Alt.checked(network, landmarks, strategy)
     for setting, value in (("landmarks", landmarks), ("strategy", strategy)):

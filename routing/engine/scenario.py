@@ -11,7 +11,7 @@ from routing.engine.engine import Engine
 from routing.engine.forced_penalties import ForcedPenalties, ReducedGraph, find_forced_penalties
 from routing.engine.methods import SearchMethod
 from routing.engine.network_view import NetworkView
-from routing.engine.preprocessing import PREPROCESSING, Preprocessing
+from routing.engine.preprocessing import PREPROCESSING, Ch, Preparation, Preprocessing
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.model import Access, Network
@@ -66,10 +66,12 @@ class Scenario:
         """Whether its weights are for a few queries, so that long preprocessing would not pay."""
         self.wants_hierarchy = False
         """Whether even its first route is worth a hierarchy, because its parent had one."""
-        self.settled_without_hierarchy = 0
-        """How many states its routes have settled so far, where a hierarchy would have helped."""
-        self.methods: dict[str, SearchMethod] = {}
-        """The algorithms that have been set up, by the name that was asked for."""
+        self.effort_without_hierarchy = 0.0
+        """How much effort a hierarchy would have saved its queries so far."""
+        self.effort_without_labels = 0.0
+        """How much effort hub labels would have saved its batches and matrices so far."""
+        self.methods: dict[Hashable, SearchMethod] = {}
+        """The algorithms that have been set up, by the name and the directions asked for."""
         self.edge_table: geopandas.GeoDataFrame | None = None
         """`Router.edges`, once a query has needed it. Nobody may change it."""
         self.network_view = _network_view(engine, weights)
@@ -274,8 +276,14 @@ class Scenario:
         record = artifact.to(preprocessing.record_class)
         return preprocessing.method(record, self.network, self.weights), artifact
 
-    def link_measures(self, hierarchy: Hierarchy) -> Array:
-        """The length and duration of each link of one of this scenario's hierarchies."""
+    def measured_hierarchy(self) -> tuple[Hierarchy, Preparation]:
+        artifact, hierarchy = self.prepared(Ch.algorithm) or self.prepare(Ch())
+        return self.with_link_measures(hierarchy), Preparation.of(artifact)
+
+    def with_link_measures(self, hierarchy: Hierarchy) -> Hierarchy:
+        """One of this scenario's hierarchies, with the length and duration of each link."""
+        if len(hierarchy.measures) == len(hierarchy.other):
+            return hierarchy
 
         def measure() -> Artifact:
             of_arcs = arc_measures(self.network, self.weights)
@@ -283,7 +291,8 @@ class Scenario:
 
         # They fit only the links of this very order of states.
         name = f"measures-{content_digest(hierarchy.rank.data)}"
-        return self._artifacts.get(name, measure).to(LinkMeasures).measures
+        measures = self._artifacts.get(name, measure).to(LinkMeasures).measures
+        return hierarchy._replace(measures=measures)
 
     def junction_of_rank(self, hierarchy: Hierarchy) -> Array:
         """The junction of each state, by rank, in a hierarchy that has an elimination tree.

@@ -1,6 +1,6 @@
 """One thread's memory for queries on a network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,8 @@ class QueryWorkspace:
 
     def __init__(self, network: Network, pool: list["QueryWorkspace"]) -> None:
         self._pool = pool
-        self.route_kernels: dict[str, Callable[..., int]] = {}
-        """By algorithm, the kernel for one route, once it has been specialized for this memory."""
+        self.route_kernels: dict[Hashable, Callable[..., int]] = {}
+        """By `SearchMethod.kernel_key`, the kernel for one route, specialized for this memory."""
         self.alternatives_memory: Any = None
         """What `Router.alternatives` needs beside the scratch, once it has been called."""
         self._fixed_fields = (

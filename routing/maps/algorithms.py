@@ -33,6 +33,11 @@ ALGORITHMS = {
         "Stores all costs to and from a few landmarks. The triangle inequality turns those into "
         "a far tighter bound.",
     ),
+    "astar-ch": Algorithm(
+        "A* with a hierarchy",
+        "Asks a contraction hierarchy for the exact cost that is left. With that perfect bound, "
+        "it settles only the states of the route.",
+    ),
     "ch": Algorithm(
         "Contraction hierarchy",
         "Each end searches only upward in rank, by stored shortcuts past lesser roads. A table "
@@ -42,6 +47,11 @@ ALGORITHMS = {
         "Customizable hierarchy",
         "Both ends search upward in rank, by stored shortcuts, until they meet. New speeds keep "
         "the ranks, so they are quick to prepare.",
+    ),
+    "hub": Algorithm(
+        "Hub labels",
+        "Searches nothing. Each end has a stored list of hubs with their costs, and the route "
+        "passes the cheapest hub that is in both lists.",
     ),
     "weighted": Algorithm(
         "Weighted A*",

@@ -70,11 +70,13 @@ class SearchTrace:
     landmarks: Array = field(default_factory=lambda: np.zeros((0, 2)))
     """The landmarks of an ALT search, as rows of lat, lon."""
     hierarchy: HierarchyTrace | None = None
-    """The same search in a hierarchy's own terms, if it used one."""
+    """The same search in a hierarchy's own terms, if it used one. Hub labels take this form too."""
     preparation_s: float = 0
     """How long the search's preprocessing took to build."""
     preparation_bytes: int = 0
     """How much memory that preprocessing takes."""
+    both_ways: bool = False
+    """Whether the search ran from the target too."""
 
     @property
     def step_count(self) -> int:

@@ -9,6 +9,8 @@ there to this code. Read the files in this order:
     heuristics.py     the straight-line heuristic, and ALT's triangle inequality
     landmarks.py      ALT's preprocessing
     hierarchy/        contraction hierarchies
+    hub_labels/       every upward search of a hierarchy, worked out beforehand
+    phast.py          from one source to many targets, in one sweep down a hierarchy
     paths.py          `find_path`, by which the rest of the package runs any of these
 
 `algorithms.py` has the best-first algorithms by name, `admissibility.py` checks a heuristic, and

@@ -10,7 +10,7 @@ ends is the "consistent approach" of Goldberg and Harrelson, "Computing the Shor
 A* Search Meets Graph Theory", 2005.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ from routing.search.heuristics import (
 )
 from routing.search.workspace import Workspace, record_step
 from routing.support.arrays import Array
-from routing.support.jit import inline, prefetch, signed, unsigned
+from routing.support.jit import inline, prefetch, signed, singledispatch, unsigned
 
 # The orders in which states may leave the queue.
 BY_SUM = 0  # g + h: A*, and with h = 0 Dijkstra's algorithm
@@ -75,7 +75,8 @@ class Unidirectional(NamedTuple):
     """A search from the sources alone. By default it is Dijkstra's algorithm."""
 
     graph: Graph
-    heuristic: Heuristic = ZERO_HEURISTIC
+    heuristic: Any = ZERO_HEURISTIC
+    """A `Heuristic`, or a `HierarchyHeuristic`."""
     rule: QueueRule = DIJKSTRA
 
 
@@ -190,8 +191,7 @@ def relax_arcs(
             head = signed(np.uint32(graph.head[arc]))
             relax(frontier, heuristic, heuristic_target, rule, direction, head, cost, state)
             _prefetch_arcs(graph, head)
-            if heuristic.kind == LANDMARKS:
-                _prefetch_neighbours(graph, frontier, heuristic.landmark_rows, head)
+            _prefetch_neighbours(heuristic, graph, frontier, head)
     return end_arc - first_arc  # type: ignore[no-any-return]
 
 
@@ -365,14 +365,19 @@ def _prefetch_arcs(graph: Graph, state: int) -> None:
     prefetch(graph.edge, first_arc)
 
 
-@inline
-def _prefetch_neighbours(
-    graph: Graph, frontier: Frontier, landmark_rows: Array, state: int
-) -> None:
-    """Start loading the labels and landmark rows of the states that a state leads to.
+@singledispatch
+def _prefetch_neighbours(heuristic: Any, graph: Graph, frontier: Frontier, state: int) -> None:
+    """Start loading what the heuristic will need of the states that a state leads to."""
 
-    ALT heads straight into memory that is not in the cache. Asking early saves a fifth of its time.
-    """
+
+@_prefetch_neighbours.register(Heuristic)
+def _prefetch_landmark_rows(
+    heuristic: Heuristic, graph: Graph, frontier: Frontier, state: int
+) -> None:
+    """ALT heads straight into memory that is not in the cache. Asking early saves a fifth."""
+    if heuristic.kind != LANDMARKS:
+        return
+    landmark_rows = heuristic.landmark_rows
     width = landmark_rows.shape[1]
     for arc in range(graph.first_out[state], graph.first_out[state + 1]):
         prefetch(frontier.labels, graph.head[arc])

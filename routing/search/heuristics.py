@@ -1,7 +1,8 @@
 """Heuristics for A*: lower bounds on the cost from a state to the target.
 
 A heuristic is a record, and not a function, so that one compiled loop serves every kind. A query
-calls `set_target` once, and then `estimate` for each state that it reaches.
+calls `set_target` once, and then `estimate` for each state that it reaches. The perfect heuristic
+in `hierarchy/potentials.py` has a record of its own, and registers its own two functions.
 
 A*: Hart, Nilsson and Raphael, "A Formal Basis for the Heuristic Determination of Minimum Cost
 Paths", 1968. ALT, which stands for A*, landmarks and the triangle inequality: Goldberg and
@@ -13,9 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.search.frontier import Frontier
 from routing.search.graph import BACKWARD, FORWARD, MAX_TOTAL_WEIGHT
 from routing.support.arrays import Array
-from routing.support.jit import inline, kernel, signed
+from routing.support.jit import inline, kernel, signed, singledispatch
 
 # The kinds of heuristic.
 ZERO = 0  # always 0, which makes A* Dijkstra's algorithm
@@ -57,14 +59,17 @@ class HeuristicTarget(NamedTuple):
     """For `STRAIGHT_LINE`: the target's x, y and z, and an offset to take off the cost to there."""
     landmark_rows: Array
     """For `LANDMARKS`: the target's row, like those of `Heuristic.landmark_rows`."""
+    frontier: Frontier
+    """For a heuristic that searches: the frontier that a search from one end leaves idle."""
 
     @classmethod
-    def blank(cls) -> "HeuristicTarget":
+    def blank(cls, frontier: Frontier | None = None) -> "HeuristicTarget":
         """Memory for `set_target` to fill."""
-        return cls(np.zeros((2, 4)), np.zeros((2, 2 * MAX_LANDMARKS), np.int32))
+        landmark_rows = np.zeros((2, 2 * MAX_LANDMARKS), np.int32)
+        return cls(np.zeros((2, 4)), landmark_rows, frontier or Frontier.of_size(0))
 
 
-@inline
+@singledispatch
 def estimate(
     heuristic: Heuristic, heuristic_target: HeuristicTarget, direction: int, state: int
 ) -> int:
@@ -117,7 +122,7 @@ def triangle_inequality(start_row: Array, end_row: Array, column_count: int) -> 
     return greatest  # type: ignore[return-value]
 
 
-@inline
+@singledispatch
 def set_target(
     heuristic: Heuristic, heuristic_target: HeuristicTarget, direction: int, ends: Array
 ) -> None:

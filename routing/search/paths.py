@@ -1,9 +1,9 @@
 """Finding a path with any kind of path finder, and turning what it leaves into arcs.
 
-A *path finder* is a record of all that one algorithm needs: a graph with a heuristic, or a
-hierarchy. Compiled code calls `find_path` and `write_arcs`, which choose their code by its class.
-So a new algorithm needs only a record of its own, and to be registered with those two. The other
-functions here are for Python to call.
+A *path finder* is a record of all that one algorithm needs: a graph with a heuristic, a hierarchy,
+or hub labels. Compiled code calls `find_path` and `write_arcs`, which choose their code by its
+class. So a new algorithm needs only a record of its own, and to be registered with those two. The
+other functions here are for Python to call.
 """
 
 from typing import TypeAlias
@@ -17,15 +17,17 @@ from routing.search.best_first import (
     bidirectional_search,
     search,
 )
-from routing.search.graph import INFINITY, NONE, Graph, lightest_arc, seeds
+from routing.search.graph import INFINITY, NONE, Graph, add_measure, lightest_arc, seeds
 from routing.search.hierarchy.query import query
 from routing.search.hierarchy.structure import Hierarchy, link_between
 from routing.search.hierarchy.unpacking import unpack
+from routing.search.hub_labels.query import read_labels
+from routing.search.hub_labels.structure import HubLabels
 from routing.search.workspace import NO_TRACE, Workspace
 from routing.support.arrays import Array
 from routing.support.jit import kernel, pinned, singledispatch
 
-PathFinder: TypeAlias = Unidirectional | Bidirectional | Hierarchy
+PathFinder: TypeAlias = Unidirectional | Bidirectional | Hierarchy | HubLabels
 
 
 @singledispatch
@@ -66,7 +68,33 @@ def _copy_arcs(_: PathFinder, path: Array, arcs: Array) -> int:
 find_path.register(Unidirectional)(search)
 find_path.register(Bidirectional)(bidirectional_search)
 find_path.register(Hierarchy)(query)
+find_path.register(HubLabels)(read_labels)
 write_arcs.register(Hierarchy)(unpack)
+
+
+@write_arcs.register(HubLabels)
+def _unpack_links_of_labels(labels: HubLabels, path: Array, arcs: Array) -> int:
+    return write_arcs(labels.hierarchy, path, arcs)  # type: ignore[no-any-return]
+
+
+@singledispatch
+def add_path_measures(path_finder: PathFinder, path: Array, measure: np.record) -> bool:
+    """Add a path's figures without unpacking it, if the path finder can. Returns whether it did."""
+    return False
+
+
+@add_path_measures.register(Hierarchy)
+def _add_measures_of_links(hierarchy: Hierarchy, links: Array, measure: np.record) -> bool:
+    if not len(hierarchy.measures):
+        return False
+    for link in links:
+        add_measure(measure, hierarchy.measures[link])
+    return True
+
+
+@add_path_measures.register(HubLabels)
+def _add_measures_of_labels(labels: HubLabels, links: Array, measure: np.record) -> bool:
+    return add_path_measures(labels.hierarchy, links, measure)  # type: ignore[no-any-return]
 
 
 def run_search(

@@ -17,6 +17,12 @@ STEP = np.dtype([("state", "i4"), ("side", "i4"), ("reached", "i4")])
 had reached once the state's arcs were relaxed.
 """
 
+HUB_WAY = np.dtype([("saving", "i8"), ("seed", "i4"), ("position", "i4")])
+"""The cheapest way from the sources to a hub: the seed, and the hub's position in its label.
+
+`saving` is INFINITY less its cost, so that memory which is all zeros stands for no way at all.
+"""
+
 NO_TRACE = np.zeros(0, STEP)
 """A trace with no room, for a search whose steps nobody needs."""
 
@@ -35,6 +41,10 @@ class Workspace(NamedTuple):
     """Enough STEP rows for any search."""
     measures: Array
     """By state: the MEASURE of the way there, for the searches that add those up."""
+    hub_ways: Array
+    """By rank: a HUB_WAY record. Every `saving` is 0 between searches."""
+    hub_marks: Array
+    """By rank: the last count of hubs that has met it. One more entry numbers those counts."""
 
     @classmethod
     def of_size(cls, state_count: int) -> "Workspace":
@@ -43,14 +53,17 @@ class Workspace(NamedTuple):
         It is quick to make, since zeroed memory costs nothing until it is touched.
         """
         max_steps = 2 * state_count + 2  # Both directions may visit every state.
+        forward, backward = Frontier.of_size(state_count), Frontier.of_size(state_count)
         return pinned(
             cls(
-                frontiers=(Frontier.of_size(state_count), Frontier.of_size(state_count)),
-                heuristic_target=HeuristicTarget.blank(),
+                frontiers=(forward, backward),
+                heuristic_target=HeuristicTarget.blank(backward),
                 is_target=np.zeros(state_count, bool),
                 path=np.zeros(max_steps, np.int32),
                 trace=np.zeros(max_steps, STEP),
                 measures=np.zeros(state_count, MEASURE),
+                hub_ways=np.zeros(state_count, HUB_WAY),
+                hub_marks=np.zeros(state_count + 1, np.int64),
             )
         )
 

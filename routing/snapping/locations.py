@@ -37,6 +37,7 @@ _NOT_PAIRS = (bytes, set, dict)
 # A place of any other precision is a building, which lies beside a road and never on one.
 _PRECISIONS_ON_ROADS = ("coordinates", "street", "crossing")
 _UNRESOLVED = Node(float("nan"))
+_MIN_NODES_IN_BULK = 16  # Fewer are quicker to look up one by one.
 
 # A single route packs its SNAP records as bytes, which is many times quicker than NumPy.
 _POINT_FIELDS = struct.Struct(f"=ddii{SNAP.itemsize - 24}x")
@@ -97,8 +98,7 @@ def resolve_many(engine: Engine, rows: list[Any] | Array) -> ResolvedLocations:
     """Resolve the rows that `io.tables.locations.as_rows` gives. One that fails stops no other."""
     if isinstance(rows, np.ndarray):
         return _resolve_coordinates(engine, rows)
-    if set(map(type, rows)) == {Node}:
-        junctions = engine.nodes.find([node.id for node in rows])
+    if (junctions := junctions_of_nodes(engine, rows)) is not None:
         return ResolvedLocations(tuple(rows), requests_at_junctions(engine.network, junctions), {})
     if engine.is_online:
         from routing.io.downloads.nominatim import refuse_bulk
@@ -118,6 +118,14 @@ def resolve_many(engine: Engine, rows: list[Any] | Array) -> ResolvedLocations:
             errors[position], outcome = outcome, _UNRESOLVED
         locations.append(outcome)
     return ResolvedLocations(locations, snap_requests(engine, locations), errors)
+
+
+def junctions_of_nodes(engine: Engine, rows: list[Any] | Array) -> Array | None:
+    """If all rows are nodes, the junction of each, or NONE for an unknown one. Otherwise None."""
+    if len(rows) < _MIN_NODES_IN_BULK or type(rows[0]) is not Node:
+        return None
+    ids = [row.id for row in rows if type(row) is Node]
+    return engine.nodes.find(ids) if len(ids) == len(rows) else None
 
 
 def snap_request(engine: Engine, location: ResolvedLocation) -> bytes:

@@ -18,7 +18,12 @@ from routing.network.spatial import SNAP, is_unsnapped
 from routing.place import Waypoint
 from routing.search.graph import FORWARD
 from routing.snapping.closures import is_on_closed_road
-from routing.snapping.locations import ResolvedLocations, resolve_many, snap_requests
+from routing.snapping.locations import (
+    ResolvedLocations,
+    requests_at_junctions,
+    resolve_many,
+    snap_requests,
+)
 from routing.snapping.off_network import off_network_error, require_on_network
 from routing.snapping.placement import snap_each
 from routing.snapping.waypoints import ResolvedLocation, waypoint, without_approach
@@ -103,6 +108,15 @@ class SnappedPoints:
             if point not in errors:
                 errors[point] = off_network_error(context, points.location(point))
         return points
+
+    @classmethod
+    def at_junctions(cls, context: QueryContext, junctions: Array) -> "SnappedPoints":
+        """A point on each of these junctions, by their numbers."""
+        snaps = requests_at_junctions(context.scenario.network, junctions)
+        resolved = ResolvedLocations(
+            np.column_stack([snaps["road_lat"], snaps["road_lon"]]), snaps, {}
+        )
+        return cls.from_snaps(context, resolved, snaps, np.arange(len(snaps)))
 
     def counted_once(self, locations: Any, keyword: str) -> "SnappedPoints":
         """The same, with a notice if their table has amounts that this keyword does not name."""

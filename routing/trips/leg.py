@@ -43,10 +43,11 @@ class Leg(NamedTuple):
         """The edges and parts of edges that it travels, as STRETCH records."""
         return np.frombuffer(self.stretch_bytes, STRETCH)
 
-    def add_demand(self, edge_loads: Array, demand: float) -> None:
-        """Add a demand to the loads of its directed edges, by the share of each that it travels."""
+    @property
+    def travelled_edges(self) -> Array:
+        """The directed edges on which it covers some distance."""
         stretches = self.stretches
-        np.add.at(edge_loads, stretches["edge"], demand * (stretches["end"] - stretches["start"]))
+        return np.asarray(stretches["edge"][stretches["start"] < stretches["end"]])
 
 
 def joined(shapes: Shapes, legs: Sequence[Leg]) -> Leg:

@@ -38,10 +38,10 @@ def find_leg(
 ) -> Leg | None:
     """Snap two SNAP records, and search between them. The snaps are left in `end_bytes`."""
     workspace.end_bytes[:] = requests
-    answer = workspace.route_kernels.get(method.name)
+    answer = workspace.route_kernels.get(method.kernel_key)
     if answer is None:
         examples = workspace.scratch, method.setup, 0, 1, max_snap_m, options
-        answer = workspace.route_kernels[method.name] = specialized(answer_trips, *examples)
+        answer = workspace.route_kernels[method.kernel_key] = specialized(answer_trips, *examples)
     start_s = perf_counter()
     while not answer(workspace.scratch, method.setup, 0, 1, max_snap_m, options | WITH_LINE):
         workspace.grow()

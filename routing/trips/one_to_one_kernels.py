@@ -15,8 +15,7 @@ from routing.network.model import rounded_share
 from routing.network.shapes import write_line
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY, NONE, add_measure, set_measure
-from routing.search.hierarchy.structure import Hierarchy
-from routing.search.paths import PathFinder, find_path, write_arcs
+from routing.search.paths import add_path_measures, find_path, write_arcs
 from routing.snapping.boarding import boarding_wait_s
 from routing.snapping.connectors import add_connectors, connector_length_m, is_same_point
 from routing.snapping.placement import snap_stops
@@ -28,7 +27,7 @@ from routing.snapping.seeds import (
     share_along,
 )
 from routing.support.arrays import Array
-from routing.support.jit import helper, inline, kernel, prefetch, signed, singledispatch
+from routing.support.jit import helper, inline, kernel, prefetch, signed
 
 # The bits of `options`: what a caller may ask for beside the figures.
 WITH_CONNECTORS, WITH_LINE, WITH_TRACE = 1, 2, 4
@@ -66,12 +65,13 @@ def load_trips(
     demand: Array,
     edge_loads: Array,
 ) -> int:
-    """As `answer_trips`, and add each trip's demand to its edges, by the share that it travels."""
+    """As `answer_trips`, and add each trip's demand to the edges that it travels."""
     for trip in range(start, stop):
         if answer_trips(scratch, setup, trip, trip + 1, max_snap_m, signed(WITH_LINE)) == trip:
             return trip
         for stretch in scratch.stretches[: scratch.answers[trip].stretch_count]:
-            edge_loads[stretch.edge] += demand[trip] * (stretch.end - stretch.start)
+            if stretch.start < stretch.end:
+                edge_loads[stretch.edge] += demand[trip]
     return stop
 
 
@@ -156,7 +156,7 @@ def _search_and_measure(
         source, target = sources[result.source], targets[result.target]
         set_measure(answer, source)
         add_measure(answer, target)
-        if options & WITH_LINE or not _add_link_measures(setup.path_finder, path, answer):
+        if options & WITH_LINE or not add_path_measures(setup.path_finder, path, answer):
             count = write_arcs(setup.path_finder, path, scratch.arcs)
             if count == NONE or count + 2 > len(scratch.stretches):
                 return False
@@ -268,18 +268,3 @@ def _any_is_open(seeds: Array) -> bool:
     for index in range(len(seeds)):
         least = min(least, seeds[index].cost)
     return least < INFINITY
-
-
-@singledispatch
-def _add_link_measures(path_finder: PathFinder, path: Array, answer: np.record) -> bool:
-    """Add a path's figures without unpacking it, if the path finder can. Returns whether it did."""
-    return False
-
-
-@_add_link_measures.register(Hierarchy)
-def _add_measures_of_links(hierarchy: Hierarchy, links: Array, answer: np.record) -> bool:
-    if not len(hierarchy.measures):
-        return False
-    for link in links:
-        add_measure(answer, hierarchy.measures[link])
-    return True

@@ -85,7 +85,7 @@ def _replace_trip(results: PairResults, trip: int, leg: Leg | None, demand: floa
     if len(results.lines):
         results.lines[trip] = leg and linestrings(leg.points, np.array([0, leg.point_count]))[0]
     if leg and demand:
-        leg.add_demand(results.edge_loads, demand)
+        np.add.at(results.edge_loads, leg.travelled_edges, demand)
 
 
 def _search_at_departure(

@@ -17,11 +17,13 @@ from routing.network.trace import (
     rows_of,
 )
 from routing.network.weights import search_graphs
-from routing.search.best_first import Unidirectional
 from routing.search.graph import INFINITY, NONE
 from routing.search.hierarchy.structure import Hierarchy
+from routing.search.hub_labels.query import load_labels
+from routing.search.hub_labels.structure import HubLabels
 from routing.search.paths import arcs_between, links_between, unpack_links
 from routing.support.arrays import Array, rows_of_items
+from routing.support.jit import pinned
 from routing.support.sphere import E7
 
 
@@ -43,7 +45,9 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
     network, answer = scratch.network, scratch.answers[0]
     steps = scratch.search.trace[: answer["settled"]]
     seeds = scratch.sources[: answer["source_count"]], scratch.targets[: answer["target_count"]]
-    direction_count = 1 if isinstance(method.path_finder, Unidirectional) else 2
+    if isinstance(method.path_finder, HubLabels):
+        _load_hub_labels(scratch, method, seeds)
+    direction_count = 2 if method.both_ways else 1
     searches = [
         _read_direction(scratch, method, steps, direction) for direction in range(direction_count)
     ]
@@ -59,10 +63,23 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
         rows.take(order),
         [len(steps)],
         _points(network, _landmarks_for(network, method, seeds[0]["state"])),
-        _upward_searches(network, method, searches, answer["weight"])
-        if isinstance(method.path_finder, Hierarchy)
-        else None,
+        method.hierarchy and _upward_searches(network, method, searches, answer["weight"]),
+        both_ways=method.both_ways,
     )
+
+
+def _load_hub_labels(scratch: Scratch, method: SearchMethod, seeds: tuple[Array, Array]) -> None:
+    """A query of hub labels searches nothing. Its labels stand in for the two upward searches."""
+    workspace, step_count = scratch.search, 0
+    for direction, frontier in enumerate(workspace.frontiers):
+        step_count += load_labels(
+            pinned(method.path_finder),
+            workspace,
+            pinned(frontier),
+            direction,
+            seeds[direction],
+            workspace.trace[step_count:],
+        )
 
 
 def _read_direction(
@@ -74,13 +91,11 @@ def _read_direction(
     rows = explored_states(states, labels, steps, direction, weights.per_cost)
     children = np.flatnonzero(labels["parent"] != NONE)
     ends = labels["parent"][children], states[children]
-    if isinstance(method.path_finder, Hierarchy):
+    if hierarchy := method.hierarchy:
         # An upward search lists states before it reaches them, and has flags in their estimates.
         rows["opened"][children] = rows["settled"][rows_of(states, ends[0])] + 1
         rows["h"] = 0
-        first_arc, arcs = unpack_links(
-            method.path_finder, links_between(method.path_finder, direction, *ends)
-        )
+        first_arc, arcs = unpack_links(hierarchy, links_between(hierarchy, direction, *ends))
         return _Explored(states, labels, rows, arcs, children[rows_of_items(first_arc)])
     if count := len(method.landmarks):
         distances = method.path_finder.heuristic.landmark_rows[states]
@@ -100,11 +115,7 @@ def _roads(
     arc_edge, end = scratch.network.turns.arc_edge, scratch.ends[0, direction]
     # A seed that is not a junction is reached along the part of an edge next to the trip's end.
     seeds = seeds[(seeds["tag"] != NONE) & (seeds["cost"] < INFINITY)]
-    seed_states = (
-        method.path_finder.rank[seeds["state"]]
-        if isinstance(method.path_finder, Hierarchy)
-        else seeds["state"]
-    )
+    seed_states = method.hierarchy.rank[seeds["state"]] if method.hierarchy else seeds["state"]
     roots = np.flatnonzero(search.labels["parent"] == NONE)
     root, seed = np.nonzero(search.states[roots, None] == seed_states)
     edge = arc_edge[seeds["tag"][seed]] if direction else seeds["tag"][seed]
@@ -128,7 +139,8 @@ def _landmarks_for(network: Network, method: SearchMethod, sources: Array) -> Ar
 def _upward_searches(
     network: Network, method: SearchMethod, searches: list[_Explored], weight: int
 ) -> HierarchyTrace:
-    hierarchy = method.path_finder
+    hierarchy = method.hierarchy
+    assert hierarchy
     turning_points, path_weight = _turning_points(hierarchy, searches[0], searches[1], weight)
     state_of_rank = np.empty_like(hierarchy.rank)
     state_of_rank[hierarchy.rank] = np.arange(len(hierarchy.rank))

@@ -197,10 +197,7 @@ def test_the_parts_survive_a_new_link_that_cuts_their_edge(router, works):
 
 def test_flows_load_the_rest_of_the_street(router, works):
     flows = router.flows([TOWN["2"]], [TOWN["1"], TOWN["4"]], [[5, 7]], **works)
-    street = flows[flows["way_id"] == TOWN.way_id("ab")]
-    # The trip to 4 has 400 m of the street on one side of the works, and 200 m on the other.
-    travelled_m = (street["flow"] * street["length_m"]).sum()
-    assert travelled_m == pytest.approx(5 * 200 + 7 * (400 + 200), abs=5)
+    assert flows.loc[flows["way_id"] == TOWN.way_id("ab"), "flow"].sum() == 5 + 7 + 7
 
 
 def test_the_parts_hold_for_an_isochrone_under_another_metric(works, tmp_path):

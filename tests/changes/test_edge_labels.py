@@ -134,8 +134,7 @@ def test_every_result_has_the_same_labels_also_when_pickled(car):
     for copy in (route, pickle.loads(pickle.dumps(route))):
         assert copy.edges.index.tolist() == [copy.waypoints[0].edge] == [label]
     assert car.nearest(list(trip))["edge"].tolist() == [label, label]
-    flow = 5 * route.distance_m / flows["length_m"][label]
-    assert flows["flow"][flows["flow"] > 0].to_dict() == {label: pytest.approx(flow)}
+    assert flows["flow"][flows["flow"] > 0].to_dict() == {label: 5}
 
 
 def test_an_earlier_row_covers_every_piece_of_a_road_that_links_cut(car):

@@ -177,7 +177,7 @@ def test_a_damaged_cache_rebuilds_itself(source, cache):
     assert_whole(Router.from_file(source))
     for damage in (lambda data: data[:100], lambda data: b"", lambda data: data[::-1]):
         files = list(cache.glob("parts/*/part.routing"))
-        assert len(files) == 7
+        assert len(files) == 9
         for file in files:
             data = file.read_bytes()
             file.unlink()

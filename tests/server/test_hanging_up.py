@@ -35,7 +35,7 @@ class SetAfterChecks(threading.Event):
 @pytest.mark.parametrize(
     ("slices", "work"),
     [
-        (10, lambda router, points: router.matrix(points)),
+        (10, lambda router, points: router.matrix(np.tile(points, (2, 1)))),
         (10, lambda router, points: router.route(*points[:2], via=points[2:30].tolist())),
         (200, lambda router, points: router.tour(points[:20])),
         (3, lambda router, points: router.match(points)),

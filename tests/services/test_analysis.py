@@ -56,9 +56,9 @@ def quickest(router):
     return Router(router._context._replace(scenario=router._scenario.by_time))
 
 
-@pytest.fixture(params=["special", "hierarchy", "trees"])
+@pytest.fixture(params=["special", "hierarchy", "trees", "labels", "sweeps"])
 def method(request, monkeypatch):
-    """Each question can be answered by a searcher of its own, and by both kinds of buckets."""
+    """Each question can be answered by a searcher of its own, by buckets, and by sweeps."""
     force_searchers(monkeypatch, request.param)
     monkeypatch.setattr(planner, "prefers_pairs", lambda *_: request.param == "special")
     monkeypatch.setattr(bucket_search, "_TARGETS_PER_PASS", 20)
@@ -178,12 +178,11 @@ def test_flows_are_the_sum_of_the_routes(case):
         except (NoRouteError, OffNetworkError):
             lost += amount
             continue
-        shares = route.stretches["end"] - route.stretches["start"]
-        for edge, share in zip(route.edges.index, shares, strict=True):
-            expected[edge] += amount * share
+        for edge in route.edges.index[route.stretches["start"] < route.stretches["end"]]:
+            expected[edge] += amount
     for amounts in (demand, pd.DataFrame(demand).stack()):
         result = router.flows(origins, targets, amounts, **keywords)
-        assert result["flow"][result["flow"] > 0].to_dict() == pytest.approx(dict(+expected))
+        assert result["flow"][result["flow"] > 0].to_dict() == dict(+expected)
         assert result.unrouted["demand"].sum() == lost
 
 

@@ -199,13 +199,13 @@ def test_a_lane_that_ends_at_the_shore_is_no_rim(tmp_path):
     assert drawing.router(tmp_path).isochrone(drawing["1"], 30).notices == []
 
 
-def test_flows_count_the_share_of_an_edge_that_is_used(tmp_path):
+def test_a_flow_counts_the_trips_that_use_any_part_of_an_edge(tmp_path):
     drawing = Drawing("a-1-----b-2-3---c", {"ab": "", "bc": ""})
     origins, targets = [drawing["1"], drawing["3"]], [drawing["3"], drawing["2"]]
     flows = drawing.router(tmp_path).flows(origins, targets, np.diag([8, 4]))
     by_ends = {(chr(row.u), chr(row.v)): row.flow for row in flows.itertuples()}
-    expected = {("a", "b"): 6, ("b", "a"): 0, ("b", "c"): 4, ("c", "b"): 1}
-    assert by_ends == pytest.approx(expected, abs=0.01)
+    expected = {("a", "b"): 8, ("b", "a"): 0, ("b", "c"): 8, ("c", "b"): 4}
+    assert by_ends == expected
 
 
 def test_an_origin_whose_exits_are_closed_has_no_sum(tmp_path):

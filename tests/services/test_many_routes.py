@@ -11,6 +11,7 @@ from routing import CAR, FOOT, InputError, Node, Router, RoutingError
 from routing.services.route.result import notices_apart_from_time
 from tests.support.drawings import Drawing
 from tests.support.points import awkward_points
+from tests.support.searchers import force_searchers
 
 FIGURES = ("cost", "distance_m", "duration_s")
 ADDRESSES = ["Unioninkatu 34", "Fredrikinkatu 32", "Kaivokatu 1"]
@@ -65,7 +66,8 @@ def test_matrices_and_batches_equal_single_routes(profile):
     assert_matrix(slice(None))
 
 
-def test_blocks_make_up_the_matrix():
+def test_blocks_make_up_the_matrix(monkeypatch):
+    force_searchers(monkeypatch, "hierarchy")
     router = Router.sample()
     router.prepare("ch")
     points = np.tile(awkward_points(router), (15, 1))

@@ -19,7 +19,7 @@ from routing import CAR, Router
 
 CELL_M = 50
 DEGREE_M = math.radians(6_371_009)  # the length of a degree of latitude
-EXACT_ALGORITHMS = ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch")
+EXACT_ALGORITHMS = ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch", "astar-ch", "hub")
 
 # This car drives 10 m/s on residential streets, and loses no time in turns or bends.
 STEADY_CAR = CAR.replace(

@@ -55,7 +55,8 @@ def use_graph_queries(router, stops):
     for algorithm in (*EXACT_ALGORITHMS, "weighted"):
         router.route(a, b, algorithm)
         router.route(a, b, algorithm, via=[via], trace=True)
-    router.matrix(stops)
+    router.route(a, b, "alt", both_ways=False), router.route(a, b, "astar", both_ways=True)
+    router.matrix(stops), router.route_many(stops, b), router.costs_from(a), router.costs_to(b)
     router.alternatives(a, b)
     router.check_heuristic("alt", b)
 

@@ -4,16 +4,19 @@ import math
 
 from routing.engine import planner
 from routing.trips.many_to_many.bucket_search import HierarchySearcher, TreeSearcher
+from routing.trips.many_to_many.sweep_search import SweepSearcher
 
 _PREFERENCES = {
     "special": lambda searcher: not searcher.finds_every_trip,
     "hierarchy": lambda searcher: isinstance(searcher, HierarchySearcher),
+    "labels": lambda searcher: isinstance(searcher, HierarchySearcher),
+    "sweeps": lambda searcher: isinstance(searcher, SweepSearcher),
     "trees": lambda searcher: isinstance(searcher, TreeSearcher),
 }
 
 
 def force_searchers(monkeypatch, kind):
-    """Prefer the "special" searchers, the "hierarchy" or "trees", wherever they can serve."""
+    """Prefer one of the kinds of searcher above, wherever it can serve."""
     quickest = planner.quickest
 
     def preferred(scenario, options):
@@ -21,3 +24,5 @@ def force_searchers(monkeypatch, kind):
         return quickest(scenario, able or options)
 
     monkeypatch.setattr(planner, "quickest", preferred)
+    if kind in ("hierarchy", "labels"):
+        monkeypatch.setattr(planner, "_labels_serve", lambda *_: kind == "labels")

@@ -113,9 +113,7 @@ def test_flows_of_a_table_of_trips(run, router):
     Path("trips.csv").write_text("from,to,vans\nUnioninkatu 34,Fredrikinkatu 32,4\nQqq 1,Zzz 2,1\n")
     reply = json.loads(run("flows", "trips.csv", "--demand", "vans", "--json").out)
     loads = {row["edge"]: row["flow"] for row in reply["rows"] if row["flow"]}
-    lengths_m = router.route(*WORK_ADDRESSES).edges["length_m"]
-    shares = lengths_m / router.edges()["length_m"][lengths_m.index]
-    assert loads == pytest.approx((4 * shares).to_dict())
+    assert loads == dict.fromkeys(router.route(*WORK_ADDRESSES).edges.index, 4)
     assert [row["status"] for row in reply["unrouted"]] == ["address_not_found"]
     assert max(numbers(run("flows", "trips.csv"), "flow")) == 1
 

@@ -10,6 +10,8 @@ from both ends. Read the files in this order:
     core.py           the table that replaces the search among the highest ranks
     unpacking.py      from shortcuts back to the graph's arcs
     measures.py       the length and duration of each link
+    bottom_up.py      an order in which every link leads to a later state
+    potentials.py     the exact cost to a target, as a heuristic for A*
     buckets.py        queries between many ends and many others
 
 There are two ways to build the same record. Roads are ranked by nested dissection, in

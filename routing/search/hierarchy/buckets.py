@@ -17,48 +17,65 @@ from routing.search.graph import MEASURE, NONE, add_measure, cheapest_seed, set_
 from routing.search.hierarchy.structure import Hierarchy, link_between
 from routing.search.hierarchy.upward import mark_stalled, upward_search
 from routing.search.workspace import Workspace
-from routing.support.arrays import Array, stable_order
-from routing.support.jit import inline, signed, unsigned
+from routing.support.arrays import Array
+from routing.support.jit import inline, kernel, pinned, signed, unsigned
 
 
 class Buckets(NamedTuple):
     """The entries that many trip ends have left, grouped by state."""
 
-    states: Array
-    """By bucket: its state, or in a hierarchy its rank. They are in ascending order."""
+    bucket_of_state: Array
+    """By state, or in a hierarchy by rank: its bucket. Most have bucket 0, which is empty."""
     first_entry: Array
     """By bucket: its first entry. Bucket b has the entries `first_entry[b]:first_entry[b + 1]`."""
+    states: Array
+    """By entry: the state of its bucket."""
     costs: Array
-    """By entry: the cost between the bucket's state and the trip end."""
+    """By entry: the cost between that state and the trip end."""
     ends: Array
     """By entry: the index of the trip end that left it."""
     measures: Array
-    """By entry: the MEASURE of the way between the bucket's state and the trip end."""
+    """By entry: the MEASURE of the way between that state and the trip end."""
 
     @classmethod
-    def of(cls, entries: list[Array]) -> "Buckets":
-        """Sort blocks of seeds into buckets. A seed's `tag` is the index of its trip end."""
+    def of(cls, entries: Array, state_count: int) -> "Buckets":
+        """Sort seeds into pinned buckets, in their order. A seed's `tag` is its trip end."""
+        count = len(entries)
+        buckets = pinned(
+            cls(
+                bucket_of_state=np.zeros(state_count, np.uint32),
+                first_entry=np.zeros(min(count, state_count) + 3, np.uint32),
+                states=np.empty(count, np.uint32),
+                costs=np.empty(count, np.int64),
+                ends=np.empty(count, np.uint32),
+                measures=np.empty(count, MEASURE),
+            )
+        )
+        _sort_into_buckets(entries, buckets)
+        return buckets
 
-        def column(field: str) -> Array:
-            return np.concatenate([block[field] for block in entries])
 
-        states = column("state")
-        order = stable_order(states)
-        states = states[order].astype(np.int64)
-        first = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
-        measures = np.empty(len(order), MEASURE)
-        for field in MEASURE.names or ():
-            measures[field] = column(field)[order]
-        ends = column("tag")[order].astype(np.uint32)
-        return cls(states[first[:-1]], first, column("cost")[order], ends, measures)
+@kernel
+def _sort_into_buckets(entries: Array, buckets: Buckets) -> None:
+    """A counting sort. Until the end, `first_entry[b + 1]` is the next free entry of bucket b."""
+    bucket_of_state, first_entry, last_bucket = buckets.bucket_of_state, buckets.first_entry, 0
+    for entry in entries:
+        if not bucket_of_state[entry.state]:
+            last_bucket += 1
+            bucket_of_state[entry.state] = last_bucket
+        first_entry[bucket_of_state[entry.state] + 2] += 1
+    for bucket in range(last_bucket):
+        first_entry[bucket + 2] += first_entry[bucket + 1]
+    for entry in entries:
+        index = first_entry[bucket_of_state[entry.state] + 1]
+        first_entry[bucket_of_state[entry.state] + 1] += 1
+        buckets.states[index], buckets.ends[index] = entry.state, entry.tag
+        buckets.costs[index] = entry.cost
+        set_measure(buckets.measures[index], entry)
 
 
-BEST_WAY = np.dtype([("cost", "i8"), ("via", "i8")])
-"""The cheapest way so far to one trip end.
-
-`via` is `state << 32 | entry`: the state whose bucket gave that way, and the entry in it. As one
-number, both can be replaced without a branch.
-"""
+BEST_WAY = np.dtype([("cost", "i8"), ("entry", "u8")])
+"""The cheapest way so far to one trip end, and the entry of a bucket that gave it."""
 
 
 @inline
@@ -96,18 +113,14 @@ def read_buckets(buckets: Buckets, labels: Array, trace: Array, best: Array) -> 
     """Read the bucket of each state in a `trace`, and keep any cheaper way that it gives.
 
     `labels` has the search's costs, by state. `best` has a `BEST_WAY` record for each trip end.
+
+    The processor guesses whether a way is cheaper. It guesses well, which makes this twice as fast,
+    if neighbours follow each other, both among the searches and within each bucket.
     """
     for step in trace:
-        low, high = 0, len(buckets.states)  # Find the state's bucket by binary search.
-        while low < high:
-            middle = (low + high) >> 1
-            low, high = (middle + 1, high) if buckets.states[middle] < step.state else (low, middle)
-        if low == len(buckets.states) or buckets.states[low] != step.state:
-            continue
-        state_bits, cost_here = signed(step.state) << 32, labels[step.state].cost
-        first, end = buckets.first_entry[low], buckets.first_entry[low + 1]
+        bucket, cost_here = buckets.bucket_of_state[step.state], labels[step.state].cost
+        first, end = buckets.first_entry[bucket], buckets.first_entry[bucket + 1]
         for entry in range(unsigned(first), unsigned(end)):
             way, cost = best[buckets.ends[entry]], cost_here + buckets.costs[entry]
-            via, old_via = state_bits | signed(entry), way.via
-            way.via = via if cost < way.cost else old_via
-            way.cost = min(cost, way.cost)
+            if cost < way.cost:
+                way.cost, way.entry = cost, entry

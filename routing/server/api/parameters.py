@@ -140,6 +140,7 @@ class TourQuery(ViaQuery):
 class TraceQuery(ViaQuery):
     algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})
     turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
+    both_ways: bool | None = Field(None, description="As for Router.route.")
 
 
 class RouteFileQuery(TraceQuery):

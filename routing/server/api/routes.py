@@ -65,7 +65,7 @@ class _RequestedTrip:
 
     def route(self, query: TraceQuery, **keywords: Any) -> Route:
         origin, *via, target = self.places
-        keywords = self.keywords | keywords
+        keywords = self.keywords | {"both_ways": query.both_ways} | keywords
         return self.router.route(
             origin, target, query.algorithm, via=via, turn_at_via=query.turn_at_via, **keywords
         )

@@ -1,6 +1,5 @@
 """The kernels of `reducer.py`, whose docstring has the method."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,8 @@ from routing.engine.scratch import Scratch, SearchSetup
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, cheapest_seed
 from routing.search.hierarchy.buckets import measured_upward_search
 from routing.search.hierarchy.structure import Hierarchy, link_between
-from routing.snapping.seeds import share_along
 from routing.support.arrays import Array
-from routing.support.jit import helper, inline, kernel, signed, unsigned
+from routing.support.jit import helper, kernel, signed, unsigned
 from routing.trips.many_to_many.blocks import Block
 from routing.trips.many_to_many.reducer import add_trip, finish_search
 from routing.trips.many_to_many.trip_rules import write_end_seeds
@@ -37,8 +35,6 @@ class BlockDemand(NamedTuple):
     """By origin's row and target's row, like `is_routed`."""
     is_routed: Array
     loads: Loads
-    origin_fraction: Array
-    """One number: the `_fraction_of` the snap whose trips are being loaded."""
 
 
 @add_trip.register(BlockDemand)
@@ -50,22 +46,18 @@ def _load_trip(demand: BlockDemand, block: Block, trip: np.record) -> None:
     column = unsigned(targets.rows[unsigned(trip.target)])
     amount, loads = demand.amounts[row, column], demand.loads
     demand.is_routed[row, column] = True
-    origin, target = origins.snaps[unsigned(trip.origin)], targets.snaps[unsigned(trip.target)]
     if trip.bucket_entry != NONE:
-        demand.origin_fraction[0] = _fraction_of(origin)
         loads.states[unsigned(trip.meeting_state)] += amount
         loads.entries[unsigned(trip.bucket_entry)] += amount
     elif trip.direct_edge != NONE:
-        start = share_along(origin, trip.direct_edge) if origin.junction == NONE else 0.0
-        loads.edges[trip.direct_edge] += amount * (share_along(target, trip.direct_edge) - start)
+        loads.edges[trip.direct_edge] += amount
 
 
 @finish_search.register(BlockDemand)
 def _push_down_to_origin(
     demand: BlockDemand, scratch: Scratch, setup: SearchSetup, seeds: Array, state_count: int
 ) -> None:
-    hierarchy, fraction = setup.path_finder, demand.origin_fraction[0]
-    _push_down(scratch, hierarchy, signed(FORWARD), seeds, fraction, state_count, demand.loads)
+    _push_down(scratch, setup.path_finder, signed(FORWARD), seeds, state_count, demand.loads)
 
 
 @kernel
@@ -94,14 +86,7 @@ def load_targets(
         state_count = measured_upward_search(setup.path_finder, scratch.search, direction, seeds)
         for entry in range(first_entry[snap], first_entry[snap + 1]):
             loads.states[states[entry]] += amounts[entry]
-        fraction = _fraction_of(snaps[snap])
-        _push_down(scratch, setup.path_finder, direction, seeds, fraction, state_count, loads)
-
-
-@inline
-def _fraction_of(snap: np.record) -> float:
-    """How far along its edge a snap lies, or NaN if it is on a junction."""
-    return snap.fraction if snap.junction == NONE else math.nan
+        _push_down(scratch, setup.path_finder, direction, seeds, state_count, loads)
 
 
 @helper
@@ -110,14 +95,10 @@ def _push_down(
     hierarchy: Hierarchy,
     direction: int,
     seeds: Array,
-    fraction: float,
     state_count: int,
     loads: Loads,
 ) -> None:
-    """Move the loads from the states of the last upward search to its links and seeds' edges.
-
-    `fraction` is the `_fraction_of` the snap that the seeds are for.
-    """
+    """Move the loads from the states of the last upward search to its links and seeds' edges."""
     arc_edge = scratch.network.turns.arc_edge
     for index in range(state_count - 1, -1, -1):
         state = signed(scratch.search.trace[index].state)
@@ -132,10 +113,7 @@ def _push_down(
         # The tag of an origin's seed is an edge, and that of a target's is an arc.
         tag = signed(seeds[cheapest_seed(seeds, state, hierarchy.rank)].tag)
         if tag != NONE:
-            edge = tag if direction == FORWARD else signed(arc_edge[tag])
-            # An origin's part of its edge lies ahead of it, and a target's part behind it.
-            share = 1 - fraction if edge & 1 == direction else fraction
-            loads.edges[edge] += amount if math.isnan(fraction) else amount * share
+            loads.edges[tag if direction == FORWARD else signed(arc_edge[tag])] += amount
 
 
 @kernel

@@ -13,7 +13,7 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.services.flows.demand import DemandMatrix, TripDemand
 from routing.services.flows.kernels import BlockDemand, Loads, load_targets, unload_shortcuts
-from routing.support.arrays import Array, group_offsets, rows_of_items
+from routing.support.arrays import Array, group_offsets
 from routing.support.jit import pinned
 from routing.trips.many_to_many.blocks import Block, TripEnds
 from routing.trips.many_to_many.bucket_search import BucketIndex
@@ -45,10 +45,10 @@ class PathLoads(Reducer):
         amounts, algorithm, entry_count = block_input
         amounts = np.require(amounts, requirements=["C", "A", "W"])
         loads = _no_loads(context, algorithm, entry_count)
-        return BlockDemand(amounts, np.zeros(amounts.shape, bool), loads, np.zeros(1))
+        return BlockDemand(amounts, np.zeros(amounts.shape, bool), loads)
 
     def finish(self, accumulator: BlockDemand, block: Block) -> tuple[Loads, TripDemand]:
-        amounts, is_routed, loads, _ = accumulator
+        amounts, is_routed, loads = accumulator
         rows, columns = np.nonzero(~is_routed & (amounts > 0))
         origins, targets = block.origins.points[rows], block.targets.points[columns]
         return loads, TripDemand(origins, targets, amounts[rows, columns])
@@ -76,7 +76,7 @@ class HierarchyLoads:
         entries = np.flatnonzero(entry_loads)
         entries = entries[np.argsort(buckets.ends[entries], kind="stable")]
         first_entry = group_offsets(buckets.ends[entries], len(targets.snaps))
-        states = buckets.states[rows_of_items(buckets.first_entry)[entries]]
+        states = buckets.states[entries]
         context, scenario = self._context, self._context.scenario
         with scenario.engine.workspace() as workspace:
             load_targets(

@@ -134,7 +134,7 @@ def _load_matrix(
             unrouted.append(block_unrouted)
             for (origin, target), leg in batch.corrected_legs.items():
                 if leg:
-                    leg.add_demand(loads.edges, demand.cells[origin, target])
+                    np.add.at(loads.edges, leg.travelled_edges, demand.cells[origin, target])
         loads.finish_pass(batch.index, batch.targets)
     return loads.finish(), TripDemand._make(map(np.concatenate, zip(*unrouted, strict=True)))
 

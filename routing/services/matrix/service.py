@@ -17,7 +17,7 @@ from routing.trips.many_to_many.all_trips import BYTES_PER_CELL, AllTrips, Cells
 from routing.trips.many_to_many.driver import fill_cells, many_to_many
 
 MAX_CELLS = 100_000_000
-MAX_TARGETS = 200_000
+MAX_TARGETS = 10_000_000
 
 
 def matrix(context: QueryContext, origins: Any, targets: Any, executor: ThreadExecutor) -> Matrix:
@@ -25,7 +25,7 @@ def matrix(context: QueryContext, origins: Any, targets: Any, executor: ThreadEx
     cells = _empty_cells(context, len(rows[0]), len(rows[1]))
     origin_points, target_points = snap_both(context, origins, targets, rows)
     fill_cells(cells, context, origin_points, target_points, executor)
-    return _result(_check(context, origin_points, target_points), cells, 0)
+    return _result(matrix_check(context, origin_points, target_points), cells, 0)
 
 
 def matrix_blocks(
@@ -39,7 +39,7 @@ def matrix_blocks(
 def _whole_rows(
     context: QueryContext, origins: SnappedPoints, targets: SnappedPoints, executor: ThreadExecutor
 ) -> Iterator[Matrix]:
-    check = _check(context, origins, targets)
+    check = matrix_check(context, origins, targets)
     if len(origins) and not len(targets):
         yield _result(check, Cells.empty(context, len(origins), 0), 0)
     for batch in many_to_many(context, origins, targets, AllTrips(), executor):
@@ -55,7 +55,11 @@ def _whole_rows(
             yield _result(check, cells, first_row)
 
 
-def _check(context: QueryContext, origins: SnappedPoints, targets: SnappedPoints) -> TimedRuleCheck:
+def matrix_check(
+    context: QueryContext, origins: SnappedPoints, targets: SnappedPoints
+) -> TimedRuleCheck:
+    """Tells whether timed rules bear on the costs or the durations of these trips."""
+
     def figures_of(rules: QueryContext, some_origins: SnappedPoints) -> Array:
         cost, _, duration_s = all_trips(rules, some_origins, targets).figures
         return np.hstack([cost, duration_s])

@@ -73,6 +73,8 @@ def with_custom_heuristic(
             name for name, member in BEST_FIRST_ALGORITHMS.items() if member.uses_heuristic
         )
         raise InputError(f"'{method.name}' takes no bound.", f"These do: {names}.")
+    if method.both_ways:
+        raise InputError("A bound leads only to the target.", "Leave out both_ways.")
     if len(stops) > 2:
         raise InputError("A bound aims at one target.", "Leave out the via points.")
     scenario, snaps = context.scenario, snap_requests(context.scenario.engine, stops)

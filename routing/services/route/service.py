@@ -13,7 +13,7 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
 from routing.engine.methods import SearchMethod
-from routing.engine.preprocessing import PREPROCESSING, Preparation
+from routing.engine.preprocessing import Preparation
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
@@ -70,10 +70,11 @@ def best_route(
     is_traced: bool = False,
     turn_at_via: bool = False,
     heuristic: Any = None,
+    both_ways: bool | None = None,
 ) -> Route:
     """Choose the search for a user's options, and find a route that is legal at its time."""
     if context.departure:
-        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic
+        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic, both_ways
         route = reroute_until_legal(
             context,
             lambda static: retimed(context, best_route(static, stops, *options)),
@@ -82,10 +83,10 @@ def best_route(
         note_diversions(context, route, stops, turn_at_via)
         return route
     is_automatic = algorithm == "auto"
-    if is_automatic and (is_traced or heuristic is not None):
-        # What a map shows must not depend on what happens to be in the cache.
+    if is_automatic and (is_traced or heuristic is not None or both_ways is not None):
+        # Neither a map nor a setting may depend on what happens to be in the cache.
         algorithm, is_automatic = "astar", False
-    method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width)
+    method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width, both_ways)
     if heuristic is not None:
         from routing.services.route.custom_heuristics import with_custom_heuristic
 
@@ -182,9 +183,8 @@ def find_route(
         else:
             leg, snaps = only_leg(context, workspace, method, stops, options)
             legs, notices = [leg], ()
-    if is_traced and method.name in PREPROCESSING:
-        if not preparation and (prepared := scenario.prepared(method.name)):
-            preparation = Preparation.of(prepared.artifact)
+    if is_traced:
+        preparation = preparation or planner.preparation_of(scenario, method.name)
         legs = [_with_preparation(leg, preparation) for leg in legs]
     return Route(scenario.network_view, method.name, method.is_exact, stops, snaps, legs, notices)
 

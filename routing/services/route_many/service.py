@@ -2,24 +2,28 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
+from routing.engine.preprocessing import Hub
 from routing.errors import InputError
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.network.model import require_coordinates
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
+from routing.search.graph import NONE
 from routing.services.assumptions import LazyNotices, level_ground_notices
 from routing.services.result_table import TableDetails
 from routing.services.route_many.result import Trips
-from routing.snapping.locations import resolve_many
+from routing.snapping.locations import junctions_of_nodes, resolve_many
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
+from routing.trips.junction_pairs import search_junction_pairs
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
 from routing.trips.speed_changes import SpeedChanges
 from routing.trips.timed_rules import leg_between, passage_of
@@ -30,6 +34,20 @@ if TYPE_CHECKING:
 
 # So many trips are looked at for a diversion before all the others are.
 _FIRST_TRIPS = 256
+
+
+class _AnsweredTrips(NamedTuple):
+    results: PairResults
+    origins: SnappedPoints
+    origin_snaps: Array
+    """By trip, the snap of the `origins` that it uses."""
+    targets: SnappedPoints
+    target_snaps: Array
+
+    def ends(self, trips: Array) -> Array:
+        """A row of two SNAP records for each of these trips."""
+        starts = self.origins.snaps[self.origin_snaps[trips]]
+        return np.column_stack([starts, self.targets.snaps[self.target_snaps[trips]]])
 
 
 def route_many(
@@ -49,42 +67,34 @@ def route_many(
     if with_lines:
         require_coordinates(scenario.network)
 
-    # The kernel snaps both ends of each trip as it goes. A single location serves every row.
-    resolved = [resolve_many(scenario.engine, rows) for rows in (origin_rows, target_rows)]
-    ends = np.empty((trip_count, 2), SNAP)
-    for column, locations in enumerate(resolved):
-        ends.view(OPAQUE_SNAP)[:, column] = locations.requests.view(OPAQUE_SNAP)
-    results = search_pairs(context, ends, executor, with_lines=with_lines)
-
-    trips = np.arange(trip_count)
-    origin_points, target_points = (
-        SnappedPoints.from_snaps(
-            context, locations, ends[:, column], trips % len(locations.requests)
-        )
-        for column, locations in enumerate(resolved)
+    answered = None
+    if not (with_lines or context.departure) and type(executor) is ThreadExecutor:
+        answered = _between_junctions(context, origin_rows, target_rows)
+    answered = answered or _between_locations(
+        context, origin_rows, target_rows, trip_count, with_lines, executor
     )
+    results = answered.results
     frame = trip_frame(
         results.figures(scenario.weights.per_cost),
         results.answers["penalties"] > 0,
-        origin_points,
-        trips,
-        target_points,
-        trips,
+        answered.origins,
+        answered.origin_snaps,
+        answered.targets,
+        answered.target_snaps,
         scenario.weights.has_closures,
     )
     for find_notices in _diversion_notices, _speed_change_notices:
-        if notices := find_notices(context, ends, results, executor):
+        if notices := find_notices(context, answered, executor):
             reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
             frame.loc[list(notices), "reason"] = reasons.str.strip()
     for ids in (ids_of(targets), ids_of(origins)):
         if ids is not None and len(ids) == trip_count:
             frame.index = ids
+    without_lines = answered._replace(results=results._replace(lines=results.lines[:0]))
     details = TableDetails(
         scenario.network_view.source,
         unused_column_notices(origins, targets).copy,
-        assumptions=LazyNotices(
-            partial(_assumptions, context, ends, results._replace(lines=results.lines[:0]))
-        ),
+        assumptions=LazyNotices(partial(_assumptions, context, without_lines)),
     )
     if not with_lines:
         return Trips(frame).with_details(details)
@@ -94,62 +104,114 @@ def route_many(
     return TripLines(frame, geometry=results.lines, crs=4326).with_details(details)
 
 
-def _assumptions(context: QueryContext, ends: Array, results: PairResults) -> list[str]:
+def _between_locations(
+    context: QueryContext,
+    origin_rows: Any,
+    target_rows: Any,
+    trip_count: int,
+    with_lines: bool,
+    executor: ThreadExecutor,
+) -> _AnsweredTrips:
+    # The kernel snaps both ends of each trip as it goes. A single location serves every row.
+    resolved = [resolve_many(context.scenario.engine, rows) for rows in (origin_rows, target_rows)]
+    ends = np.empty((trip_count, 2), SNAP)
+    for column, locations in enumerate(resolved):
+        ends.view(OPAQUE_SNAP)[:, column] = locations.requests.view(OPAQUE_SNAP)
+    results = search_pairs(context, ends, executor, with_lines=with_lines)
+
+    trips = np.arange(trip_count)
+    origins, targets = (
+        SnappedPoints.from_snaps(
+            context, locations, ends[:, column], trips % len(locations.requests)
+        )
+        for column, locations in enumerate(resolved)
+    )
+    return _AnsweredTrips(results, origins, trips, targets, trips)
+
+
+def _between_junctions(
+    context: QueryContext, origin_rows: Any, target_rows: Any
+) -> _AnsweredTrips | None:
+    """None unless there are hub labels, and all ends are nodes of the network."""
+    scenario = context.scenario
+    if not scenario.prepared(Hub.algorithm):
+        return None
+    origins, targets = (
+        junctions_of_nodes(scenario.engine, rows) for rows in (origin_rows, target_rows)
+    )
+    if origins is None or targets is None or min(origins.min(), targets.min()) == NONE:
+        return None
+    labels = planner.method_named(scenario, Hub.algorithm)
+    results = search_junction_pairs(context, labels, origins, targets)
+    is_used = np.zeros(len(scenario.network.junctions.ids), bool)
+    is_used[origins] = is_used[targets] = True
+    points = SnappedPoints.at_junctions(context, np.flatnonzero(is_used))
+    snap_of_junction = np.cumsum(is_used) - 1
+    return _AnsweredTrips(
+        results, points, snap_of_junction[origins], points, snap_of_junction[targets]
+    )
+
+
+def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
     """A ban at some times may divert a city's every other trip, so one of them stands for all."""
     notices = level_ground_notices(context.scenario.network_view)
     if doubts := Doubts.of_times(context):
-        trips = _trips_near(doubts, ends, results)
+        trips = _trips_near(doubts, answered)
         for some in np.split(trips, [_FIRST_TRIPS]):
-            for _, passage in _diverted(doubts, ends, results, some, ThreadExecutor()):
+            for _, passage in _diverted(doubts, answered, some, ThreadExecutor()):
                 if of_trip := doubts.notices(passage, opening=SOME_TRIPS_AVOID):
                     return of_trip + notices
     return notices
 
 
 def _diversion_notices(
-    context: QueryContext, ends: Array, results: PairResults, executor: ThreadExecutor
+    context: QueryContext, answered: _AnsweredTrips, executor: ThreadExecutor
 ) -> dict[int, str]:
     """By the number of each trip that an undecidable rule diverts, what to say of that."""
     if not context.scenario.network.about.timed_rules:
         return {}
-    durations_s = results.figures(context.scenario.weights.per_cost)[2]
+    durations_s = answered.results.figures(context.scenario.weights.per_cost)[2]
     doubts = Doubts.of_conditions(context, np.nanmax(durations_s, initial=0))
     if doubts is None:
         return {}
-    diverted = _diverted(doubts, ends, results, _trips_near(doubts, ends, results), executor)
+    diverted = _diverted(doubts, answered, _trips_near(doubts, answered), executor)
     return {trip: " ".join(doubts.notices(passage)) for trip, passage in diverted}
 
 
-def _trips_near(doubts: Doubts, ends: Array, results: PairResults) -> Array:
+def _trips_near(doubts: Doubts, answered: _AnsweredTrips) -> Array:
     """The numbers of the trips that a lower bound does not clear of these doubts."""
-    costs = results.figures(doubts.if_open.scenario.weights.per_cost)[0]
+    costs = answered.results.figures(doubts.if_open.scenario.weights.per_cost)[0]
     # A trip through a restricted road has its reason already.
-    trips = np.flatnonzero(np.isfinite(costs) & (results.answers["penalties"] == 0))
-    return np.asarray(trips[doubts.least_costs(ends[trips]).sum(axis=1) < costs[trips]])
+    trips = np.flatnonzero(np.isfinite(costs) & (answered.results.answers["penalties"] == 0))
+    return np.asarray(trips[doubts.least_costs(answered.ends(trips)).sum(axis=1) < costs[trips]])
 
 
 def _diverted(
-    doubts: Doubts, ends: Array, results: PairResults, trips: Array, executor: ThreadExecutor
+    doubts: Doubts, answered: _AnsweredTrips, trips: Array, executor: ThreadExecutor
 ) -> Iterator[tuple[int, TimedEdges]]:
     """Those of some trips that have a better way if the doubts are opened, each with that way."""
     if not len(trips):
         return
-    if_open = search_pairs(doubts.if_open, ends[trips], executor)
-    for trip in trips[if_open.answers["weight"] < results.answers["weight"][trips]].tolist():
-        if leg := leg_between(doubts.if_open, ends[trip].tobytes()):
+    if_open = search_pairs(doubts.if_open, answered.ends(trips), executor)
+    for trip in trips[
+        if_open.answers["weight"] < answered.results.answers["weight"][trips]
+    ].tolist():
+        if leg := leg_between(doubts.if_open, answered.ends(np.array([trip])).tobytes()):
             yield trip, passage_of(leg.stretches, leg.duration_s)
 
 
 def _speed_change_notices(
-    context: QueryContext, ends: Array, results: PairResults, executor: ThreadExecutor
+    context: QueryContext, answered: _AnsweredTrips, executor: ThreadExecutor
 ) -> dict[int, str]:
     """Likewise, for each trip that is under way when a speed limit changes that bears on it."""
     if not context.departure:
         return {}
-    durations_s = results.figures(context.scenario.weights.per_cost)[2]
+    durations_s = answered.results.figures(context.scenario.weights.per_cost)[2]
     changes = SpeedChanges.of(context, np.nanmax(durations_s, initial=0))
     if changes is None:
         return {}
     trips = np.flatnonzero(durations_s > changes.first_change_s)
-    later_s = search_pairs(changes.after_changes(), ends[trips], executor).answers["duration"]
+    later_s = search_pairs(changes.after_changes(), answered.ends(trips), executor).answers[
+        "duration"
+    ]
     return dict.fromkeys(trips[later_s != durations_s[trips]].tolist(), changes.notice)

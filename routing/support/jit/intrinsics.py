@@ -1,4 +1,4 @@
-"""Processor instructions that numba does not offer."""
+"""Low-level operations that numba does not offer."""
 
 from typing import Any
 
@@ -25,3 +25,17 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, for_reading, keep_in_every_cache, is_data])
 
     return numba.void(array, numba.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def local_record(_context: Any, array: Any) -> Any:
+    """In kernels, a record like an item of `array`, as a local variable. Its fields start unset.
+
+    If it is handed only to inlined helpers, its fields live in registers, and never in memory.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, _arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            return builder.alloca(context.get_data_type(signature.return_type))
+
+    return array.dtype(array), generate

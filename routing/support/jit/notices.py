@@ -13,6 +13,7 @@ _PURPOSES = {
     "network.spatial": "finding the nearest road",
     "search": "shortest paths",
     "search.hierarchy": "preparing a hierarchy",
+    "search.hub_labels": "hub labels",
     "search.landmarks": "choosing landmarks",
     "server": "the server's replies",
     "services.alternatives": "alternative routes",

@@ -25,6 +25,9 @@ class Cells(NamedTuple):
     """Three planes: cost, length and duration, with NaN where there is no route."""
     flags: Array
     weight_per_cost: float
+    first_row: int = 0
+    """Like `first_column`, where the cells of the block that is being written begin."""
+    first_column: int = 0
 
     @classmethod
     def empty(cls, context: QueryContext, row_count: int, column_count: int) -> "Cells":
@@ -36,15 +39,28 @@ class Cells(NamedTuple):
 
     def paste(self, row: int, column: int, cells: "Cells") -> None:
         """Copy a smaller matrix into this one, from a row and a column on."""
+        if cells.figures is self.figures:  # That block was written in place.
+            return
         row_count, column_count = cells.flags.shape
         rows, columns = slice(row, row + row_count), slice(column, column + column_count)
         self.figures[:, rows, columns], self.flags[rows, columns] = cells.figures, cells.flags
 
 
 class AllTrips(Reducer):
+    """Gives `Cells` for each block. On this machine, blocks can write straight into a matrix."""
+
     needs_whole_rows = True
 
+    def __init__(self, matrix: Cells | None = None) -> None:
+        self._matrix = matrix
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AllTrips, ()
+
     def start(self, context: QueryContext, block: Block, max_trips: int, block_input: Any) -> Cells:
+        if self._matrix:
+            row, column = block.origins.points.item(0), block.targets.points.item(0)
+            return self._matrix._replace(first_row=row, first_column=column)
         return Cells.empty(context, block.origins.row_count, block.targets.row_count)
 
     def finish(self, accumulator: Cells, block: Block) -> Cells:
@@ -55,7 +71,8 @@ class AllTrips(Reducer):
 def _write_cell(cells: Cells, block: Block, trip: np.record) -> None:
     origins, targets = block.ends
     origin, target = unsigned(trip.origin), unsigned(trip.target)
-    row, column = unsigned(origins.rows[origin]), unsigned(targets.rows[target])
+    row = unsigned(cells.first_row + origins.rows[origin])
+    column = unsigned(cells.first_column + targets.rows[target])
     flags = ORIGIN_MOVED if origins.roles[origin] == MOVED else 0
     flags |= TARGET_MOVED if targets.roles[target] == MOVED else 0
     cost = length = duration = math.nan

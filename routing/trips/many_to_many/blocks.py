@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
-from routing.network.model import NO_WAY_IN, NO_WAY_OUT
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.search.graph import FORWARD, MEASURE, NONE, SEED
+from routing.snapping.locations import requests_at_junctions
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array, offsets, positions, rows_of_items, take_rows
 from routing.support.jit import pinned
@@ -51,6 +52,16 @@ class TripEnds(NamedTuple):
     """By snap, its row."""
     snap_ids: Array
     """By snap, its index among the snaps of the `SnappedPoints`."""
+    are_all_junctions: bool = False
+    """Whether these are the ends that `at_all_junctions` gives, whose index is worth keeping."""
+
+    @classmethod
+    def at_all_junctions(cls, network: Network) -> "TripEnds":
+        """An end on each junction."""
+        rows = np.arange(len(network.junctions.ids))
+        snaps = requests_at_junctions(network, rows)
+        roles = np.full(len(rows), ONLY, np.int8)
+        return cls(rows, np.arange(len(rows) + 1), snaps, roles, rows, rows, True)
 
     @classmethod
     def of(cls, points: SnappedPoints, direction: int) -> "TripEnds":
@@ -71,6 +82,8 @@ class TripEnds(NamedTuple):
         return len(self.points)
 
     def slice(self, rows: range) -> "TripEnds":
+        if len(rows) == self.row_count:
+            return self
         start, stop = self.first_snap.item(rows.start), self.first_snap.item(rows.stop)
         return TripEnds(
             self.points[rows.start : rows.stop],

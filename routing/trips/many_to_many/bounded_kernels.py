@@ -122,8 +122,9 @@ def _list_reached_ends(
     frontier, snaps = scratch.search.frontiers[0], block.ends[block.direction].snaps
     count = signed(0)
     for lane in range(width):
+        snap = snaps[first + lane]
         for edge_end in range(2):
-            for other in snaps_beside(scratch.network, index, snaps[first + lane], edge_end):
+            for other in snaps_beside(scratch.network, index.by_junction, snap, edge_end):
                 count = _list_once(reached, count, signed(other), signed(1 << lane))
     for row in range(reached_count(frontier)):
         for seed in seeds_at_state(index, frontier.reached[row]):

@@ -16,12 +16,14 @@ from routing.search.graph import (
 )
 from routing.search.hierarchy.buckets import Buckets, measured_upward_search, read_buckets
 from routing.search.hierarchy.structure import Hierarchy
+from routing.search.hub_labels.query import load_labels
+from routing.search.hub_labels.structure import HubLabels
 from routing.snapping.seeds import add_turn, measure_part
 from routing.support.arrays import Array
-from routing.support.jit import inline, kernel, signed, singledispatch, unsigned
+from routing.support.jit import inline, kernel, local_record, signed, singledispatch, unsigned
 from routing.trips.many_to_many.blocks import Block
-from routing.trips.many_to_many.reducer import add_trip, finish_search
-from routing.trips.many_to_many.trip_rules import complete_trip, is_used, write_end_seeds
+from routing.trips.many_to_many.reducer import finish_search
+from routing.trips.many_to_many.trip_rules import hand_over, write_end_seeds
 
 _best_first_search = inline(search)
 
@@ -33,24 +35,29 @@ def write_bucket_entries(
     direction: int,
     connectors: bool,
     snaps: Array,
-    first_snap: int,
+    order: Array,
     entries: Array,
 ) -> int:
-    """Write as many of these snaps' entries as fit, and return how many there are in all.
+    """Write as many entries as fit, of the snaps in `order`. Returns how many there are in all.
 
-    An entry is a SEED record whose tag is its snap's number, counted from `first_snap`.
+    An entry is a SEED record whose tag is its snap's index.
     """
     count, seeds = 0, scratch.sources
-    for index in range(len(snaps)):
+    for index in order:
         seed_count = write_end_seeds(
             scratch, setup.weights, snaps[index], direction, connectors, seeds
         )
         start = min(count, len(entries))
         count += _write_entries(
-            setup.path_finder, scratch, direction, seeds[:seed_count], entries[start:]
+            setup.path_finder,
+            scratch,
+            setup.weights,
+            direction,
+            seeds[:seed_count],
+            entries[start:],
         )
         for entry in entries[start:count]:
-            entry.tag = first_snap + index
+            entry.tag = index
     return count
 
 
@@ -60,19 +67,22 @@ def reduce_by_buckets(
     setup: SearchSetup,
     block: Block,
     buckets: Buckets,
+    order: Array,
     best_paths: Array,
     needs_measures: bool,
     accumulator: Any,
 ) -> None:
-    """Search from each snap of one side, and hand over its trips to all of the other side.
+    """Search from the snaps of one side, in this `order`, and hand over their trips.
 
     `best_paths` is memory for a BEST_WAY record for each snap of the other side.
     """
     weights, workspace, direction = setup.weights, scratch.search, block.direction
-    snaps, trip = block.ends[direction].snaps, block.trip[0]
-    for searched in range(len(snaps)):
+    snaps, others = block.ends[direction].snaps, block.ends[1 - direction].snaps
+    trip = local_record(block.trip)
+    for searched in order:
+        snap = snaps[searched]
         seed_count = write_end_seeds(
-            scratch, weights, snaps[searched], direction, block.connectors != 0, block.seeds
+            scratch, weights, snap, direction, block.connectors != 0, block.seeds
         )
         seeds = block.seeds[:seed_count]
         state_count = _explore(setup.path_finder, scratch, weights, direction, seeds)
@@ -82,18 +92,20 @@ def reduce_by_buckets(
         read_buckets(buckets, labels, settled, best_paths)
 
         for other in range(len(best_paths)):
-            origin, target = (searched, other) if direction == FORWARD else (other, searched)
-            if not is_used(scratch, weights, block, origin, target, direction):
-                continue
             path = best_paths[unsigned(other)]
-            state, entry = path.via >> 32, path.via & 0xFFFFFFFF
-            trip.origin, trip.target, trip.weight = origin, target, path.cost
-            trip.meeting_state, trip.bucket_entry = state, entry
-            if needs_measures and path.cost < INFINITY:
-                set_measure(trip, workspace.measures[unsigned(state)])
-                add_measure(trip, buckets.measures[unsigned(entry)])
-            complete_trip(scratch, weights, block, trip)
-            add_trip(accumulator, block, trip)
+            trip.origin = searched if direction == FORWARD else other
+            trip.target = other if direction == FORWARD else searched
+            trip.weight, trip.bucket_entry = path.cost, path.entry
+            if path.cost < INFINITY:
+                trip.meeting_state = buckets.states[path.entry]
+                if needs_measures:
+                    set_measure(trip, workspace.measures[buckets.states[path.entry]])
+                    add_measure(trip, buckets.measures[path.entry])
+            other_snap = others[unsigned(other)]
+            origin = snap if direction == FORWARD else other_snap
+            # An origin in mid-edge has a direct way only along that edge.
+            are_neighbours = origin.junction != NONE or snap.edge == other_snap.edge
+            hand_over(scratch, weights, block, trip, are_neighbours, direction, accumulator)
         finish_search(accumulator, scratch, setup, seeds, state_count)
 
 
@@ -132,9 +144,22 @@ def _explore_upward(
     return measured_upward_search(hierarchy, scratch.search, direction, seeds)
 
 
+@_explore.register(HubLabels)
+def _explore_labels(
+    labels: HubLabels, scratch: Scratch, weights: Weights, direction: int, seeds: Array
+) -> int:
+    workspace = scratch.search
+    return load_labels(labels, workspace, workspace.frontiers[0], direction, seeds, workspace.trace)
+
+
 @singledispatch
 def _write_entries(
-    path_finder: Bidirectional, scratch: Scratch, direction: int, seeds: Array, entries: Array
+    path_finder: Bidirectional,
+    scratch: Scratch,
+    weights: Weights,
+    direction: int,
+    seeds: Array,
+    entries: Array,
 ) -> int:
     """Write as many of one snap's entries as fit, and count them all. A tree meets its seeds."""
     for index in range(min(len(seeds), len(entries))):
@@ -143,11 +168,17 @@ def _write_entries(
 
 
 @_write_entries.register(Hierarchy)
+@_write_entries.register(HubLabels)
 def _write_upward_entries(
-    hierarchy: Hierarchy, scratch: Scratch, direction: int, seeds: Array, entries: Array
+    path_finder: Hierarchy | HubLabels,
+    scratch: Scratch,
+    weights: Weights,
+    direction: int,
+    seeds: Array,
+    entries: Array,
 ) -> int:
     workspace = scratch.search
-    count = measured_upward_search(hierarchy, workspace, direction, seeds)
+    count: int = _explore(path_finder, scratch, weights, direction, seeds)
     for index in range(min(count, len(entries))):
         entry, state = entries[index], workspace.trace[index].state
         entry.state, entry.cost = state, workspace.frontiers[0].labels[state].cost

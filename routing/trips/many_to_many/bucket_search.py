@@ -15,11 +15,12 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
 from routing.engine.methods import SearchMethod
-from routing.engine.workspace import collect_seeds
-from routing.search.graph import BACKWARD, FORWARD
+from routing.engine.workspace import as_bytes, collect_seeds
+from routing.search.graph import BACKWARD, FORWARD, SEED
 from routing.search.hierarchy.buckets import BEST_WAY, Buckets
 from routing.support.arrays import Array
 from routing.support.jit import pinned
+from routing.support.sphere import hilbert_order
 from routing.trips.many_to_many.blocks import Block, TripEnds
 from routing.trips.many_to_many.bucket_kernels import reduce_by_buckets, write_bucket_entries
 from routing.trips.many_to_many.reducer import Reducer
@@ -27,14 +28,17 @@ from routing.trips.many_to_many.searcher import BlockResult, ManyToManyQuery, Pa
 
 # So many targets at a time keep the buckets small.
 _TARGETS_PER_PASS = 20_000
-_TRIPS_PER_BLOCK = 100_000
+# A hierarchy's buckets for more targets at once would take gigabytes.
+_MAX_TARGETS = 200_000
+_TRIPS_PER_BLOCK = 250_000
+_MIN_SNAPS_TO_SORT = 64
 _UPWARD_SEARCHES_PER_BLOCK = 256
 _TREES_PER_BLOCK = 8
 _TRIPS_PER_BACKWARD_PASS = 5_000_000
 # A reducer of paths has arrays as large as the network for each block, so its blocks are few.
 _TRIPS_PER_BLOCK_WITH_PATHS = 4_000_000
 # These are first guesses at the number of entries that one snap leaves.
-_ENTRIES_PER_UPWARD_SEARCH, _ENTRIES_PER_SEEDING = 200, 2
+_ENTRIES_PER_UPWARD_SEARCH, _ENTRIES_PER_SEEDING = 300, 8
 
 
 class BucketIndex(NamedTuple):
@@ -44,10 +48,10 @@ class BucketIndex(NamedTuple):
 
 
 class _BucketSearcher(Searcher):
-    def _bucket_effort(self) -> float:
+    def _bucket_effort(self, end_effort: float) -> float:
         origin_count, target_count = self.query.origins.row_count, self.query.targets.row_count
         return (
-            planner.BUCKET_END_EFFORT * (origin_count + target_count)
+            end_effort * (origin_count + target_count)
             + planner.BUCKET_TRIP_EFFORT * origin_count * target_count
         )
 
@@ -76,6 +80,7 @@ class _BucketSearcher(Searcher):
                 setup,
                 block,
                 index.buckets,
+                _spatial_order(block.ends[block.direction].snaps),
                 best_paths,
                 not reducer.needs_paths,
                 pinned(accumulator),
@@ -84,16 +89,19 @@ class _BucketSearcher(Searcher):
 
 
 class HierarchySearcher(_BucketSearcher):
-    """An upward search from each origin and from each target."""
+    """An upward search from each origin and from each target, or its hub label in place of that."""
 
     needs_hierarchy = True
 
     def effort(self) -> float:
-        return self._bucket_effort()
+        if self.query.reducer.needs_whole_rows and self.query.targets.row_count > _MAX_TARGETS:
+            return math.inf
+        return self._bucket_effort(planner.BUCKET_END_EFFORT)
 
     def passes(self) -> Iterator[Pass]:
-        scenario = self.query.context.scenario
-        method = planner.measured_method(scenario, planner.hierarchy_method(scenario).name)
+        context, origins, targets, reducer, _ = self.query
+        end_count = origins.row_count + targets.row_count
+        method = planner.method_for_buckets(context.scenario, end_count, reducer.needs_paths)
         return self._forward_passes(method, _UPWARD_SEARCHES_PER_BLOCK)
 
 
@@ -106,7 +114,8 @@ class TreeSearcher(_BucketSearcher):
             return math.inf
         tree_count = min(origins.row_count, targets.row_count)
         state_count = context.scenario.network.turns.state_count
-        return planner.TREE_EFFORT * state_count * tree_count + self._bucket_effort()
+        trees_effort = planner.TREE_EFFORT * state_count * tree_count
+        return trees_effort + self._bucket_effort(planner.SEEDING_EFFORT)
 
     def passes(self) -> Iterator[Pass]:
         context, all_origins, targets, _, _ = self.query
@@ -114,9 +123,7 @@ class TreeSearcher(_BucketSearcher):
         if all_origins.row_count <= targets.row_count:
             yield from self._forward_passes(method, _TREES_PER_BLOCK)
             return
-        origins_per_pass = max(1, _TRIPS_PER_BACKWARD_PASS // targets.row_count)
-        for rows in ranges(all_origins.row_count, origins_per_pass):
-            origins = all_origins.slice(rows)
+        for origins in backward_origin_slices(self.query):
             yield Pass(
                 BACKWARD, targets, 1, origins, _fill_buckets(context, method, FORWARD, origins)
             )
@@ -128,30 +135,40 @@ def target_ranges(query: ManyToManyQuery) -> list[range]:
     return ranges(count, count if query.reducer.needs_whole_rows else _TARGETS_PER_PASS)
 
 
+def backward_origin_slices(query: ManyToManyQuery) -> Iterator[TripEnds]:
+    """The origins that searches from the targets serve together, one slice after the other."""
+    origins_per_pass = max(1, _TRIPS_PER_BACKWARD_PASS // query.targets.row_count)
+    return map(query.origins.slice, ranges(query.origins.row_count, origins_per_pass))
+
+
 def _fill_buckets(
     context: QueryContext, method: SearchMethod, direction: int, ends: TripEnds
 ) -> BucketIndex:
+    order = _spatial_order(ends.snaps)
     blocks = (
-        (method, direction, ends.snaps[snaps.start : snaps.stop], snaps.start)
-        for snaps in ranges(len(ends.snaps), _UPWARD_SEARCHES_PER_BLOCK)
+        (method, direction, ends.snaps, order[start : start + _UPWARD_SEARCHES_PER_BLOCK])
+        for start in range(0, len(order), _UPWARD_SEARCHES_PER_BLOCK)
     )
-    entries = list(ThreadExecutor().map(_bucket_entries, context, blocks))
-    return BucketIndex(method.name, pinned(Buckets.of(entries)))
+    entries = ThreadExecutor().map(bucket_entries, context, blocks)
+    all_entries = np.concatenate(list(map(as_bytes, entries))).view(SEED)
+    state_count = context.scenario.network.turns.state_count
+    return BucketIndex(method.name, Buckets.of(all_entries, state_count))
 
 
-def _bucket_entries(
-    context: QueryContext, method: SearchMethod, direction: int, snaps: Array, first_snap: int
+def bucket_entries(
+    context: QueryContext, method: SearchMethod, direction: int, snaps: Array, order: Array
 ) -> Array:
+    """The entries that the snaps in `order` leave, as SEED records that are tagged with those."""
     per_snap = _ENTRIES_PER_SEEDING if method.grows_with_distance else _ENTRIES_PER_UPWARD_SEARCH
     with context.scenario.engine.workspace() as workspace:
-        arguments = (
-            workspace.scratch,
-            method.setup,
-            direction,
-            context.connectors,
-            snaps,
-            first_snap,
-        )
+        arguments = workspace.scratch, method.setup, direction, context.connectors, snaps, order
         return collect_seeds(
-            lambda entries: write_bucket_entries(*arguments, entries), per_snap * len(snaps)
+            lambda entries: write_bucket_entries(*arguments, entries), per_snap * len(order)
         )
+
+
+def _spatial_order(snaps: Array) -> Array:
+    """An order in which neighbours follow each other, which `read_buckets` is quicker for."""
+    if len(snaps) < _MIN_SNAPS_TO_SORT:
+        return np.arange(len(snaps))
+    return hilbert_order(np.column_stack([snaps["road_lat"], snaps["road_lon"]]))

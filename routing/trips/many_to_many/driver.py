@@ -27,6 +27,7 @@ from routing.trips.many_to_many.bucket_search import HierarchySearcher, TreeSear
 from routing.trips.many_to_many.nearest_search import NearestSearcher
 from routing.trips.many_to_many.reducer import Reducer
 from routing.trips.many_to_many.searcher import BlockResult, ManyToManyQuery, Searcher
+from routing.trips.many_to_many.sweep_search import SweepSearcher
 from routing.trips.timed_rules import corrected_legs, rules_hold_for_s
 
 SEARCHERS: tuple[type[Searcher], ...] = (
@@ -34,6 +35,7 @@ SEARCHERS: tuple[type[Searcher], ...] = (
     NearestSearcher,
     TreeSearcher,
     HierarchySearcher,
+    SweepSearcher,
 )
 
 # Where rules change on the way, so many trips are checked at a time.
@@ -58,30 +60,34 @@ class Batch(NamedTuple):
 
 def many_to_many(
     context: QueryContext,
-    origins: SnappedPoints,
-    targets: SnappedPoints,
+    origins: SnappedPoints | TripEnds,
+    targets: SnappedPoints | TripEnds,
     reducer: Reducer,
     executor: ThreadExecutor,
 ) -> Iterator[Batch]:
     """Find the trips from every origin to every target, and reduce them block by block."""
-    if not len(origins) or not len(targets):
+    if isinstance(origins, SnappedPoints):
+        origins = TripEnds.of(origins, FORWARD)
+    if isinstance(targets, SnappedPoints):
+        targets = TripEnds.of(targets, BACKWARD)
+    if not origins.row_count or not targets.row_count:
         return
-    ends = TripEnds.of(origins, FORWARD), TripEnds.of(targets, BACKWARD)
-    with progress("Routing", len(origins)) as advance:
-        for batch in _answer(ManyToManyQuery(context, *ends, reducer, executor), SEARCHERS):
+    query = ManyToManyQuery(context, origins, targets, reducer, executor)
+    with progress("Routing", origins.row_count) as advance:
+        for batch in _answer(query, SEARCHERS):
             yield batch
-            advance(batch.origins.row_count * batch.targets.row_count / len(targets))
+            advance(batch.origins.row_count * batch.targets.row_count / targets.row_count)
 
 
 def fill_cells(
     cells: Cells,
     context: QueryContext,
-    origins: SnappedPoints,
-    targets: SnappedPoints,
+    origins: SnappedPoints | TripEnds,
+    targets: SnappedPoints | TripEnds,
     executor: ThreadExecutor,
 ) -> Cells:
     """Write the figures of all trips into `cells`, and return those."""
-    for batch in many_to_many(context, origins, targets, AllTrips(), executor):
+    for batch in many_to_many(context, origins, targets, AllTrips(cells), executor):
         cells.paste(batch.origins.points[0], batch.targets.points[0], *batch.values)
     return cells
 

@@ -22,8 +22,27 @@ from routing.trips.many_to_many.trip_rules import write_end_seeds
 _SEEDS_PER_SNAP = 4  # This is a first guess.
 
 
+class EndsByJunction(NamedTuple):
+    """The snaps on each junction or on one of its edges. A direct way may lead to them."""
+
+    first: Array
+    """Junction j has the snaps `snaps[first[j]:first[j + 1]]`."""
+    snaps: Array
+
+    @classmethod
+    def of(cls, network: Network, snaps: Array) -> "EndsByJunction":
+        on_junction = np.flatnonzero(snaps["junction"] != NONE)
+        mid_edge = np.flatnonzero((snaps["junction"] == NONE) & (snaps["edge"] != NONE))
+        edge_ends = network.edges.head.reshape(-1, 2).take(snaps["edge"][mid_edge], axis=0)
+        junctions = np.append(snaps["junction"][on_junction], edge_ends)
+        return cls(
+            group_offsets(junctions, len(network.junctions.ids)),
+            np.append(on_junction, mid_edge.repeat(2))[stable_order(junctions)],
+        )
+
+
 class EndIndex(NamedTuple):
-    """In each of its three tables, the items of row i are `items[first[i]:first[i + 1]]`."""
+    """In each of its tables, the items of row i are `items[first[i]:first[i + 1]]`."""
 
     forced_counts: Array
     """By snap, the penalties that it forces. See `engine/forced_penalties.py`."""
@@ -33,9 +52,7 @@ class EndIndex(NamedTuple):
     first_seed_at_state: Array
     seeds_by_state: Array
     """The same seeds, in the order of their states."""
-    first_snap_at_junction: Array
-    snaps_by_junction: Array
-    """The snaps on each junction or on one of its edges. A direct way may lead to them."""
+    by_junction: EndsByJunction
 
     @classmethod
     def of(
@@ -56,10 +73,6 @@ class EndIndex(NamedTuple):
                 _SEEDS_PER_SNAP * len(snaps),
             )
         states = seeds["state"].copy()
-        on_junction = np.flatnonzero(snaps["junction"] != NONE)
-        mid_edge = np.flatnonzero((snaps["junction"] == NONE) & (snaps["edge"] != NONE))
-        edge_ends = network.edges.head.reshape(-1, 2).take(snaps["edge"][mid_edge], axis=0)
-        junctions = np.append(snaps["junction"][on_junction], edge_ends)
         return pinned(
             cls(
                 forced_counts,
@@ -67,8 +80,7 @@ class EndIndex(NamedTuple):
                 seeds,
                 group_offsets(states, network.turns.state_count),
                 seeds.take(stable_order(states)),
-                group_offsets(junctions, len(network.junctions.ids)),
-                np.append(on_junction, mid_edge.repeat(2))[stable_order(junctions)],
+                EndsByJunction.of(network, snaps),
             )
         )
 
@@ -118,7 +130,7 @@ def seeds_at_state(index: EndIndex, state: int) -> Array:
 
 
 @view
-def snaps_beside(network: Network, index: EndIndex, snap: np.record, edge_end: int) -> Array:
+def snaps_beside(network: Network, index: EndsByJunction, snap: np.record, edge_end: int) -> Array:
     """The indexed snaps near end 0 or 1 of a snap's edge. A snap on a junction has only end 0."""
     junction = NONE
     if snap.junction == NONE and snap.edge != NONE:
@@ -127,9 +139,18 @@ def snaps_beside(network: Network, index: EndIndex, snap: np.record, edge_end: i
         junction = snap.junction
     start = stop = 0
     if junction != NONE:
-        start = index.first_snap_at_junction[junction]
-        stop = index.first_snap_at_junction[junction + 1]
-    return index.snaps_by_junction[start:stop]
+        start, stop = index.first[junction], index.first[junction + 1]
+    return index.snaps[start:stop]
+
+
+@inline
+def mark_neighbours(
+    network: Network, index: EndsByJunction, snap: np.record, is_neighbour: Array, mark: bool
+) -> None:
+    """Set or clear, in an array by snap, those to which a direct way may lead from this one."""
+    for edge_end in range(2):
+        for other in snaps_beside(network, index, snap, edge_end):
+            is_neighbour[other] = mark
 
 
 @inline

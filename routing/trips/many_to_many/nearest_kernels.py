@@ -196,7 +196,7 @@ def _read_labels(
     # A target on the same edge may have a direct way, though no label leads to it.
     no_path = block.seeds[0]
     for edge_end in range(2):
-        for target in snaps_beside(scratch.network, nearest.targets, snap, edge_end):
+        for target in snaps_beside(scratch.network, nearest.targets.by_junction, snap, edge_end):
             count = _keep_best(reached, count, signed(target), signed(INFINITY), no_path, no_path)
 
     for target in reached.snaps[:count]:

@@ -2,7 +2,10 @@
 
 A searcher treats all snaps alike. For each pair it asks `is_used`, since a point that may move has
 two snaps and a trip uses only one. Then it calls `complete_trip`, and hands the trip over.
+`hand_over` does all three.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +24,7 @@ from routing.snapping.seeds import (
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, signed, unsigned
 from routing.trips.many_to_many.blocks import MOVED, ONLY, Block
+from routing.trips.many_to_many.reducer import add_trip
 
 
 @helper
@@ -41,6 +45,39 @@ def write_end_seeds(
 
 
 @inline
+def hand_over(
+    scratch: Scratch,
+    weights: Weights,
+    block: Block,
+    trip: np.record,
+    are_neighbours: bool,
+    outer_end: int,
+    accumulator: Any,
+) -> None:
+    """Apply the rules to a trip that a search has found, and give it to the reducer.
+
+    `trip` may be a `local_record`. Only ends that `are_neighbours` can have a direct way.
+    `outer_end` is as for `is_used`.
+    """
+    trip.direct_edge = NONE
+    if not is_used(scratch, weights, block, signed(trip.origin), signed(trip.target), outer_end):
+        return
+    if are_neighbours or len(block.corrections):
+        _copy_trip(block.trip[0], trip)
+        complete_trip(scratch, weights, block, block.trip[0])
+        _copy_trip(trip, block.trip[0])
+    add_trip(accumulator, block, trip)
+
+
+@inline
+def _copy_trip(into: np.record, trip: np.record) -> None:
+    """Field by field, which lets a local record stay in registers."""
+    into.origin, into.target, into.weight = trip.origin, trip.target, trip.weight
+    into.bucket_entry, into.direct_edge = trip.bucket_entry, trip.direct_edge
+    set_measure(into, trip)
+
+
+@inline
 def is_used(
     scratch: Scratch, weights: Weights, block: Block, origin: int, target: int, outer_end: int
 ) -> bool:
@@ -55,7 +92,7 @@ def is_used(
     return _fits_needed_moves(scratch, weights, block, origin, target, outer_end)
 
 
-@inline
+@helper
 def complete_trip(scratch: Scratch, weights: Weights, block: Block, trip: np.record) -> None:
     """Replace the path that a search has found, where a direct way or a correction beats it."""
     origins, targets = block.ends
