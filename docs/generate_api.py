@@ -25,7 +25,7 @@ GROUPS = {
     "Results": """Route RouteLeg Stats Step Arrival Lane Alternatives Trips TripLines Matrix
         SparseMatrix JunctionCosts
         Isochrone NearestRoads NearestPlaces Accessibility Flows Tour Round Visit
-        Unserved Match Preparation Comparison HeuristicCheck""",
+        Unserved Match LineReport Preparation Comparison HeuristicCheck""",
     "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
     "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError
         NoRouteError SearchAbandonedError ServiceError StorageError""",

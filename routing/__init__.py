@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from routing.search.algorithms import Stats
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
+    from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
     from routing.services.junction_costs.result import JunctionCosts
@@ -59,6 +60,7 @@ __all__ = [
     "Isochrone",
     "JunctionCosts",
     "Lane",
+    "LineReport",
     "Match",
     "Matrix",
     "NearestPlaces",
@@ -98,6 +100,7 @@ _MODULES = {
     "HeuristicCheck": "search.admissibility",
     "Isochrone": "services.isochrone.result",
     "Lane": "guidance.lanes",
+    "LineReport": "services.export.line_report",
     "Match": "services.matching.result",
     "Matrix": "services.matrix.result",
     "NearestPlaces": "services.nearest_places.result",

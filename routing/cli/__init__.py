@@ -26,6 +26,7 @@ from routing.cli import (
     analysis,
     batch,
     cache,
+    check_lines,
     compare,
     compile,
     costs,
@@ -64,6 +65,7 @@ _COMMANDS: dict[str, list[Any]] = {
     ],
     "Setting up and serving": [
         prepare.prepare,
+        check_lines.check_lines,
         compile.compile,
         cache.cache,
         compile.with_background_warm_up(serve.serve, "nearest-road", "directions", "polylines"),

@@ -156,7 +156,8 @@ def _summary(route: "Route") -> list[str]:
 
 def _is_walk_without_heights(route: "Route") -> bool:
     """Slopes matter more to a cyclist, whose route has a notice about them."""
-    return route.heights_m is None and route.network.about.is_on_foot
+    about = route.network.about
+    return route.heights_m is None and about.is_on_foot and about.is_from_osm
 
 
 def _directions(route: "Route") -> list[str]:

@@ -59,7 +59,7 @@ def is_by_bicycle(network: Network) -> bool:
     return about.is_from_osm and not about.has_motor and not about.is_on_foot
 
 
-def level_ground_notices(view: NetworkView) -> list[str]:
+def speed_notices(view: NetworkView) -> list[str]:
     """Notices for times on GIS lines without speeds, or by bicycle on a network without heights."""
     if view.feature_columns and view.feature_columns.features.has_assumed_speed.any():
         return assumed_speed_notices(view, np.flatnonzero(view.network.edges.is_open))

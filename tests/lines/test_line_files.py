@@ -149,6 +149,17 @@ def test_the_commands_take_columns_and_a_layer(lines, tmp_path, run):
     assert json.loads(outcome.out)["duration_s"] == pytest.approx(60, abs=0.1)
 
 
+def test_check_lines_writes_the_near_misses(tmp_path, run):
+    path, output = tmp_path / "roads.gpkg", tmp_path / "misses.gpkg"
+    streets([(0, 0), (200, 0)], [(50, 2), (50, 99)]).to_file(path)
+    command = "check-lines", "--network", path, "--output"
+    assert "feature 1 ends 2.00 m from feature 0" in run(*command, output).out
+    assert geopandas.read_file(output)["gap_m"].tolist() == [2]
+    assert json.loads(run(*command, output, "--tolerance-m", 3, "--json").out)["part_count"] == 1
+    assert geopandas.read_file(output).empty
+    assert "would replace an input" in run(*command, path).refusal
+
+
 def test_a_real_shapefile_in_feet(shared):
     path = shared / "networks" / "mesa-streets.shp"
     router = Router.from_file(path)

@@ -11,7 +11,7 @@ from routing.errors import InputError, one_of
 from routing.services.accessibility.place_weights import read_place_weights
 from routing.services.accessibility.reducer import DECAYS, OpportunitySums
 from routing.services.accessibility.result import Accessibility, SumColumn
-from routing.services.assumptions import RIM, LazyNotices, level_ground_notices, rim_points
+from routing.services.assumptions import RIM, LazyNotices, rim_points, speed_notices
 from routing.services.mapped_points import MappedPoints
 from routing.services.time_limits import checked_minutes
 from routing.services.timed_rule_check import TimedRuleCheck, max_cost_within
@@ -61,7 +61,7 @@ def accessibility(
         return [
             *_rim_notices(context, origin_points, limits_s),
             *check.notices(limits_s[-1]),
-            *level_ground_notices(origin_points.network_view),
+            *speed_notices(origin_points.network_view),
         ]
 
     columns = _sum_columns(list(weight_table.columns), limits_minutes, decay)

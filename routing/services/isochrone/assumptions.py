@@ -4,7 +4,7 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.network.timetable import TimedEdges
-from routing.services.assumptions import RIM, level_ground_notices, rim_of
+from routing.services.assumptions import RIM, rim_of, speed_notices
 from routing.services.isochrone.reach import Reach, find_reach, passage_within
 from routing.support.arrays import Array
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
@@ -23,7 +23,7 @@ def assumptions(context: QueryContext, snaps: Array, reach: Reach, limit: float)
     if reach.is_by_distance:
         return notices + _later_rule_notices(context, passage)
     notices += _speed_change_notices(context, passage)
-    return notices + level_ground_notices(context.scenario.network_view)
+    return notices + speed_notices(context.scenario.network_view)
 
 
 def _rim_notices(context: QueryContext, reach: Reach, limit: float) -> list[str]:

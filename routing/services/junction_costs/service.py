@@ -12,7 +12,7 @@ from routing.engine.engine import Engine
 from routing.engine.executors import ThreadExecutor
 from routing.errors import NoRouteError
 from routing.search.graph import FORWARD
-from routing.services.assumptions import LazyNotices, level_ground_notices
+from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.junction_costs.result import JunctionCosts
 from routing.services.matrix.service import matrix_check
 from routing.services.timed_rule_check import longest
@@ -64,7 +64,7 @@ def junction_costs(context: QueryContext, location: Any, direction: int) -> Junc
 def _assumptions(
     context: QueryContext, point: SnappedPoints, junctions: TripEnds, direction: int, cells: Cells
 ) -> list[str]:
-    notices = level_ground_notices(context.scenario.network_view)
+    notices = speed_notices(context.scenario.network_view)
     if not context.scenario.network.about.timed_rules:
         return notices
     others = SnappedPoints.at_junctions(context, junctions.points)

@@ -8,7 +8,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
-from routing.services.assumptions import LazyNotices, level_ground_notices
+from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.matrix.result import Matrix
 from routing.services.timed_rule_check import TimedRuleCheck, all_trips, longest
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
@@ -71,7 +71,7 @@ def _result(check: TimedRuleCheck, cells: Cells, first_row: int) -> Matrix:
     cost, distance_m, duration_s = cells.figures
     rows, scenario = range(first_row, first_row + len(cost)), check.context.scenario
     assumptions = LazyNotices(
-        lambda: check.notices(longest(duration_s)) + level_ground_notices(scenario.network_view)
+        lambda: check.notices(longest(duration_s)) + speed_notices(scenario.network_view)
     )
     ends, has_closures = (check.origins, check.targets), scenario.weights.has_closures
     return Matrix(cost, distance_m, duration_s, rows, cells.flags, *ends, has_closures, assumptions)

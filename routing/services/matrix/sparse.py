@@ -8,7 +8,7 @@ from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError, quoted
 from routing.search.graph import INFINITY
-from routing.services.assumptions import LazyNotices, level_ground_notices
+from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.listed_trips import LISTED_TRIP, OPAQUE_TRIP, list_trip, listed_trip_frame
 from routing.services.matrix.service import MAX_CELLS
 from routing.services.result_table import ResultFrame, TableDetails
@@ -52,7 +52,7 @@ def sparse_matrix(
 
     view, limit_s = starts.network_view, 60 * minutes
     check = TimedRuleCheck(context, starts, ends, figures_of, max_cost_within(context, limit_s))
-    assumptions = LazyNotices(lambda: check.notices(limit_s) + level_ground_notices(view))
+    assumptions = LazyNotices(lambda: check.notices(limit_s) + speed_notices(view))
     details = TableDetails(view.source, notices, assumptions=assumptions)
     return SparseMatrix(frame).with_details(details)
 

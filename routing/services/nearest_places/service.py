@@ -7,7 +7,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
-from routing.services.assumptions import RIM, LazyNotices, level_ground_notices, rim_points
+from routing.services.assumptions import RIM, LazyNotices, rim_points, speed_notices
 from routing.services.mapped_points import MappedPoints
 from routing.services.matrix.service import MAX_CELLS
 from routing.services.nearest_places.reducer import CheapestTrips, no_trips
@@ -47,7 +47,7 @@ def nearest_of(
         return [
             *_rim_notices(context, origin_points, np.fmax.reduce(costs, axis=1)),
             *check.notices(longest(trips["duration"])),
-            *level_ground_notices(origin_points.network_view),
+            *speed_notices(origin_points.network_view),
         ]
 
     return NearestPlaces.of(

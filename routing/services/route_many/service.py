@@ -16,7 +16,7 @@ from routing.network.model import require_coordinates
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
 from routing.search.graph import NONE
-from routing.services.assumptions import LazyNotices, level_ground_notices
+from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.result_table import TableDetails
 from routing.services.route_many.result import Trips
 from routing.snapping.locations import junctions_of_nodes, resolve_many
@@ -154,7 +154,7 @@ def _between_junctions(
 
 def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
     """A ban at some times may divert a city's every other trip, so one of them stands for all."""
-    notices = level_ground_notices(context.scenario.network_view)
+    notices = speed_notices(context.scenario.network_view)
     if doubts := Doubts.of_times(context):
         trips = _trips_near(doubts, answered)
         for some in np.split(trips, [_FIRST_TRIPS]):
