@@ -24,7 +24,8 @@ GROUPS = {
     "Profiles": "Profile",
     "Results": """Route RouteLeg Stats Step Arrival Lane Alternatives Trips TripLines Matrix
         SparseMatrix JunctionCosts
-        Isochrone NearestRoads NearestPlaces Accessibility Flows Tour Round Visit
+        Isochrone NearestRoads NearestPlaces Accessibility Flows Betweenness
+        Tour Round Visit
         Unserved Match LineReport Preparation Comparison HeuristicCheck""",
     "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
     "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError

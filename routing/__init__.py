@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from routing.search.algorithms import Stats
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
+    from routing.services.betweenness.result import Betweenness
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
@@ -53,6 +54,7 @@ __all__ = [
     "AmbiguousAddressError",
     "Approach",
     "Arrival",
+    "Betweenness",
     "Comparison",
     "Flows",
     "HeuristicCheck",
@@ -95,6 +97,7 @@ _MODULES = {
     "Alternatives": "services.alternatives.result",
     "Arrival": "guidance.steps",
     "Comparison": "compare.result",
+    "Betweenness": "services.betweenness.result",
     "Flows": "services.flows.result",
     "JunctionCosts": "services.junction_costs.result",
     "HeuristicCheck": "search.admissibility",

@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     from routing.search.admissibility import HeuristicCheck
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
+    from routing.services.betweenness.result import Betweenness
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
@@ -915,6 +916,39 @@ class Router:
         origins, targets = self._both_locations(origins, targets)
         with_lines = checked_flag("geometry", geometry)
         return flows(context, origins, targets, demand, with_lines, executor_for(client))
+
+    def betweenness(
+        self,
+        *,
+        sample: int | None = None,
+        seed: int = 0,
+        geometry: bool = True,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+    ) -> "Betweenness":
+        """How many of the best routes from each junction to each other use each directed edge.
+
+        Routes that tie share their pair's one trip equally, and nothing is normalised. That is how
+        igraph counts. The routes obey turn restrictions and access rules.
+
+        Args:
+            sample: Estimate it from the routes of so many random origins. By default it is exact.
+            seed: The same one gives the same sample.
+            geometry: As for `edges`. Without it there is no map.
+
+        Returns:
+            `edges` with a column `betweenness`. Its `map` draws roads as wide as that.
+
+        Raises:
+            InputError: The origins times the junctions are over 10**12, or an imported graph is far
+                more densely connected than roads are.
+        """
+        from routing.services.betweenness.service import betweenness
+
+        context = self._context.with_options(avoid, close, slow, depart_at=depart_at)
+        return betweenness(context, sample, seed, checked_flag("geometry", geometry))
 
     def tour(
         self,

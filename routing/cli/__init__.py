@@ -25,6 +25,7 @@ from typer.core import TyperGroup
 from routing.cli import (
     analysis,
     batch,
+    betweenness,
     cache,
     check_lines,
     compare,
@@ -58,7 +59,13 @@ _COMMANDS: dict[str, list[Any]] = {
         costs.costs_to,
     ],
     "Tables of trips": [batch.batch, matrix.matrix, tour.tour, match.match],
-    "Analysis": [analysis.places, analysis.nearest_of, analysis.accessibility, analysis.flows],
+    "Analysis": [
+        analysis.places,
+        analysis.nearest_of,
+        analysis.accessibility,
+        analysis.flows,
+        betweenness.betweenness,
+    ],
     "Studying the algorithms": [
         compile.with_background_warm_up(compare.compare, "preparing", "ch"),
         maze.maze,

@@ -125,6 +125,10 @@ def _sweeps() -> None:
     router.matrix(stops, many_places, max_minutes=8 * 60, depart_at=depart_at)
 
 
+def _betweenness() -> None:
+    Router.sample().betweenness(geometry=False)
+
+
 def _flows() -> None:
     Router.sample().flows(_STOPS)
 
@@ -175,6 +179,7 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "tables-by-alt": partial(_tables_of_trips, "alt"),
     "trips-within-a-time": _trips_within_a_time,
     "flows": _flows,
+    "betweenness": _betweenness,
     "serving": _serving,
     "studies-by-ch": partial(_studies_by_hierarchy, "ch"),
     "hub": partial(_routes, "hub"),

@@ -114,7 +114,7 @@ def places_map(places: Any, title: str, network: Network, *, tiles: bool = False
     return _page(scene, title, MapContext(network, title, [], tiles))
 
 
-def flow_map(edges: Any, amounts: Array, measure: str, context: MapContext) -> Page:
+def flow_map(edges: Any, amounts: Array, measure: str, title: str, context: MapContext) -> Page:
     """A map of rows of `Router.edges`, each as wide as its amount, beside the other direction."""
     lines = np.asarray(edges.geometry.to_crs(4326).array)
     sizes = np.where(np.isfinite(amounts) & ~shapely.is_missing(lines), np.abs(amounts), 0)
@@ -140,7 +140,7 @@ def flow_map(edges: Any, amounts: Array, measure: str, context: MapContext) -> P
         "bounds": bounds,
         "note": note,
     }
-    return _page(scene, "Demand on its best routes", context)
+    return _page(scene, title, context)
 
 
 def labels_with_names(ids: Sequence[Any], names: Sequence[Any]) -> list[str]:

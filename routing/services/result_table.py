@@ -116,7 +116,7 @@ class MappedTable(ResultTable):
 
         Args:
             column: The numbers to show. By default the catchments of `nearest_of`, the first
-                column of `accessibility`, and the `flow` of `flows`.
+                column of `accessibility`, the `flow` of `flows`, and the `betweenness`.
             arguments, keywords: With a function, for `DataFrame.map`.
             tiles: Show OSM's map beneath.
             title: In place of the usual one.

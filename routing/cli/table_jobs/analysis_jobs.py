@@ -180,15 +180,24 @@ def run_zone_flows(
 def _flow_outputs(job: JobContext, flows: Any) -> tuple[AnalysisOutput, AnalysisOutput]:
     for message in flows.notices:
         notice(message)
-    edges = pd.DataFrame(flows).drop(columns="geometry").reset_index()
-    figures = _figures(job, edges, ["length_m", "duration_s", "speed_kph"])
-    table = pa.table({name: arrow_column(edges[name]) for name in edges} | figures)
     lost = flows.unrouted
     unrouted = {name: arrow_column(lost[name]) for name in ("origin", "target", "demand")}
     return (
-        AnalysisOutput(flows, table, flows.geometry),
+        _edge_output(job, flows),
         AnalysisOutput(lost, pa.table(unrouted | common.status_columns(lost)), None),
     )
+
+
+def run_betweenness(
+    setup: JobSetup, sample: int | None, seed: int, has_lines: bool
+) -> AnalysisOutput:
+    with setup.started() as job:
+        edges = job.router.betweenness(
+            sample=sample, seed=seed, geometry=has_lines, **setup.changes
+        )
+    for message in edges.assumptions:
+        notice(message)
+    return _edge_output(job, edges, "betweenness")
 
 
 def run_isochrone(
@@ -264,6 +273,14 @@ def _demand(
             )
         return origins.numbers(name)
     return source and read_demand_file(source.path, targets.ids, source.encoding)
+
+
+def _edge_output(job: JobContext, result: Any, *figure_names: str) -> AnalysisOutput:
+    """For a result that is `Router.edges` with more columns, of which the named may be rounded."""
+    edges = pd.DataFrame(result).drop(columns="geometry").reset_index()
+    figures = _figures(job, edges, ["length_m", "duration_s", "speed_kph", *figure_names])
+    table = pa.table({name: arrow_column(edges[name]) for name in edges} | figures)
+    return AnalysisOutput(result, table, result.geometry)
 
 
 def _figures(job: JobContext, frame: pd.DataFrame, names: Any) -> dict[Any, pa.Array]:

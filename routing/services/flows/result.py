@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from routing.errors import InputError
-from routing.network.model import require_coordinates
 from routing.search.graph import BACKWARD, FORWARD
 from routing.services.assumptions import LazyNotices
+from routing.services.edge_table_maps import edge_table_map
 from routing.services.flows.demand import TripDemand
 from routing.services.geo_result_table import GeoResultFrame
 from routing.services.reporting import abridged
-from routing.services.result_table import MappedTable, TableDetails, numeric_column
+from routing.services.result_table import MappedTable, TableDetails
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 from routing.trips.trip_table import trip_frame
@@ -55,18 +54,12 @@ class Flows(MappedTable, GeoResultFrame):
         return self._details.extras.get("unrouted")
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
-        from routing.maps import thematic
+        from routing.maps.thematic import MapContext
 
-        # Flows have their own lines, so without the network only the base map is missing.
-        network = self._details.subject
-        if network is not None:
-            require_coordinates(network)
-        if len(self) and self.geometry.isna().all():
-            raise InputError("These flows have no lines to draw.", "Leave out geometry=False.")
-        label, amounts = numeric_column(self, "flow" if column is None else column)
         notices = _unrouted_notices(self.unrouted) + self.assumptions
-        setting = thematic.MapContext(network, title, notices, tiles)
-        return thematic.flow_map(self, amounts, str(label), setting)
+        context = MapContext(self._details.subject, title, notices, tiles)
+        column = "flow" if column is None else column
+        return edge_table_map(self, column, "Demand on its best routes", context)
 
 
 def unrouted_table(

@@ -17,6 +17,7 @@ _PURPOSES = {
     "search.landmarks": "choosing landmarks",
     "server": "the server's replies",
     "services.alternatives": "alternative routes",
+    "services.betweenness": "betweenness",
     "services.flows": "flows",
     "services.isochrone": "isochrones",
     "services.matching": "matching GPS traces",

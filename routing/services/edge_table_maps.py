@@ -1,0 +1,29 @@
+"""The map of a result that is `Router.edges` with further columns."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from routing.errors import InputError
+from routing.network.model import require_coordinates
+from routing.services.result_table import numeric_column
+
+if TYPE_CHECKING:
+    import folium
+
+    from routing.maps.thematic import MapContext
+
+
+def edge_table_map(
+    edges: pd.DataFrame, column: Any, title: str, context: "MapContext"
+) -> "folium.Map":
+    """Each edge as wide as its value in `column`. `title` serves unless the user gave one."""
+    from routing.maps.thematic import flow_map
+
+    # The table has its own lines, so without the network only the base map is missing.
+    if context.network is not None:
+        require_coordinates(context.network)
+    if len(edges) and edges.geometry.isna().all():
+        raise InputError("These edges have no lines to draw.", "Leave out geometry=False.")
+    label, amounts = numeric_column(edges, column)
+    return flow_map(edges, amounts, str(label), title, context)
