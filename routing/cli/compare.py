@@ -16,7 +16,7 @@ from routing.cli.options import (
 )
 from routing.cli.output import print_lines
 from routing.cli.output_files import check_outputs
-from routing.errors import InputError, quoted
+from routing.errors import InputError, one_of, quoted
 from routing.support.progress import notice
 
 
@@ -35,7 +35,8 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME,...",
-            help="Default: dijkstra, bidirectional, astar, alt, ch, cch. "
+            help="Default: dijkstra, bidirectional, astar, astar-2way, alt, alt-1way, astar-ch, "
+            "ch, cch, hub. "
             "For study: bfs, dfs, greedy, weighted, beam.",
         ),
     ] = None,
@@ -50,7 +51,18 @@ def compare(
     beam_width: BeamWidth = None,
     output: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Write .csv, .json or an .html report. Repeatable."),
+        Option(
+            metavar="FILE",
+            help="Write a table (.csv, .json, .tex), a report (.html) or a figure (.pdf, .svg, "
+            ".png). Repeatable.",
+        ),
+    ] = None,
+    chart: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="For figures: preprocessing, rank, landmarks or total. Default: all.",
+        ),
     ] = None,
     map_file: MapFile = None,
     tiles: Tiles = False,
@@ -58,12 +70,17 @@ def compare(
 ) -> None:
     """Time algorithms and preprocessing, on one trip or on random ones."""
     from routing.compare.display import terminal_lines
-    from routing.compare.result import as_json, output_format
+    from routing.compare.result import CHART_NEEDS, FIGURE_SUFFIXES, as_json, output_format
 
     outputs = output or []
     check_outputs(data, None, [map_file, *outputs])
-    for path in outputs:
-        output_format(path)
+    figures = [path for path in outputs if output_format(path) in FIGURE_SUFFIXES]
+    if chart is not None:
+        chart = one_of("chart", chart, CHART_NEEDS)
+        if not figures:
+            raise InputError(
+                "--chart applies to a figure.", "Add --output with .pdf, .svg or .png."
+            )
     if map_file and origin is None:
         raise InputError("--map shows one trip.", "Give FROM and TO.")
     counts = _split(landmarks)
@@ -82,7 +99,7 @@ def compare(
         *([as_json(comparison)] if json else terminal_lines(comparison, comparison.description))
     )
     for path in outputs:
-        comparison.save(path)
+        comparison.save(path, chart=chart if path in figures else None)
         notice(f"Wrote {path}.")
     if map_file:
         comparison.search_map(tiles=tiles).save(map_file)

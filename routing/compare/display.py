@@ -45,7 +45,7 @@ def terminal_lines(table: pd.DataFrame, description: str) -> list[str]:
     ]
     footer = [
         line
-        for paragraph in (*recommendations(table), *footnotes(table))
+        for paragraph in (*recommendations(table), *alt_gains(table), *footnotes(table))
         for line in textwrap.wrap(paragraph, _TERMINAL_COLUMNS)
     ]
     return [*textwrap.wrap(description, _TERMINAL_COLUMNS), "", *lines, "", *footer]
@@ -67,6 +67,24 @@ def recommendations(table: pd.DataFrame) -> list[str]:
     return [
         f"For the least time in all, preprocessing included, use {once}.",
         f"If the weights keep changing, count the queries between two changes: {per_change}.",
+    ]
+
+
+def alt_gains(table: pd.DataFrame) -> list[str]:
+    """A sentence that parts ALT's speedup into that of its landmarks and of its second direction.
+
+    There is none unless the table has A*, and ALT in both forms with the same landmarks.
+    """
+    speedups = table["speedup"]
+    names = [name for name in table.index if f"{name}-1way" in table.index]
+    if not names or "astar" not in table.index:
+        return []
+    name = speedups[names].idxmax()
+    one_way = speedups[f"{name}-1way"]
+    return [
+        f"Of the speed of {name} against astar, the landmarks give a factor of "
+        f"{one_way / speedups['astar']:.1f}, and searching from both ends one of "
+        f"{speedups[name] / one_way:.1f}."
     ]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from routing.compare.display import row_notices
+from routing.compare.latex import latex_table
 from routing.compare.summary import exact_rows, family_names
 from routing.errors import InputError, one_of, quoted
 from routing.services.result_table import MappedTable, ResultFrame
@@ -14,9 +15,19 @@ from routing.support.arguments import checked_flag, is_number
 
 if TYPE_CHECKING:
     import folium
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _TABLE_SUFFIXES = ".xlsx", ".parquet"
-_SUFFIXES = ".csv", ".json", ".html", *_TABLE_SUFFIXES
+FIGURE_SUFFIXES = ".pdf", ".svg", ".png"
+_SUFFIXES = ".csv", ".json", ".html", ".tex", *FIGURE_SUFFIXES, *_TABLE_SUFFIXES
+CHART_NEEDS = {
+    "preprocessing": "an algorithm that found a route",
+    "rank": "an algorithm that found a route, on a network that is not tiny",
+    "landmarks": "the algorithm alt",
+    "total": "an exact algorithm",
+}
+"""By the name of each chart, what a comparison must have for it."""
 _REPORT_COLUMNS = (
     "algorithm", "landmarks", "strategy", "preprocessing_s", "preprocessing_bytes", "update_s",
     "median_ms", "p95_ms", "mean_ms", "settled", "speedup", "optimal", "max_excess_percent",
@@ -81,36 +92,65 @@ class Comparison(MappedTable, ResultFrame):
             "notices": self.notices,
         }
 
-    def save(self, path: FilePath) -> None:
-        """Write the table or a report to a file, whole or not at all.
+    def save(self, path: FilePath, *, chart: str | None = None) -> None:
+        """Write the table, a report or a figure to a file, whole or not at all.
 
         Args:
-            path: Its suffix names the format: .csv, .json, .xlsx or .parquet for the table, or
-                .html for a report with charts.
+            path: Its suffix names the format: .csv, .json, .xlsx or .parquet for the table, .tex
+                for a LaTeX table, .html for a report, or .pdf, .svg or .png for a figure.
+            chart: The one chart that a figure shows, as for `chart`. By default it has all.
 
         Raises:
             InputError: The suffix is another, the file cannot or must not be replaced, or columns
-                that the report needs have been dropped.
+                or rows that the output needs are missing.
             StorageError: The disk is full or failing.
         """
         suffix = output_format(path)
+        if chart is not None and suffix not in FIGURE_SUFFIXES:
+            raise InputError("chart applies to a figure.", "Write a .pdf, .svg or .png file.")
         if suffix in _TABLE_SUFFIXES:
             super().save(path)
             return
         require_writable(path, self._details.source)
-        if suffix == ".html":
-            text = self._report_html()
-        elif suffix == ".json":
-            text = as_json(self)
+        if suffix in FIGURE_SUFFIXES:
+            from routing.compare.figures import file_bytes
+
+            content = file_bytes(self.chart(chart), suffix)
         else:
-            text = self.to_csv(lineterminator="\n")
+            content = self._text(suffix).encode(errors="replace")
         with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8", errors="replace")
+            draft.write_bytes(content)
+
+    def chart(self, name: str | None = None, axes: "Axes | None" = None) -> "Figure":
+        """One chart or all of them, as a Matplotlib figure whose lines differ in print too.
+
+        Args:
+            name: "preprocessing" for query time against preprocessing time, "rank" for speedup
+                against trip length, "landmarks" for ALT's speedup against their number, or "total"
+                for the total time against the number of queries. By default, all that have rows.
+            axes: Yours, to draw the named chart on. A new figure also names the network and trips.
+
+        Raises:
+            InputError: There is no such chart, or the table lacks the rows or columns for it.
+        """
+        from routing.compare.figures import available_charts, figure_of
+        from routing.maps.figures import checked_axes, root_figure
+
+        name = None if name is None else one_of("chart", name, CHART_NEEDS)
+        if checked_axes(axes) and name is None:
+            raise InputError("One pair of axes holds one chart.", "Name it.")
+        charts = available_charts(self._whole_rows(), self.speedup_by_rank)
+        if (needed := name or "preprocessing") not in charts:
+            raise InputError(f"The chart {quoted(needed)} needs {CHART_NEEDS[needed]}.")
+        if axes:
+            charts[needed](axes)
+            return root_figure(axes)
+        return figure_of([charts[name]] if name else list(charts.values()), self._caption())
 
     def search_map(self, *, tiles: bool = False) -> "folium.Map":
         """One trip's searches side by side. `map()` gives the same.
 
-        Of ALT's variants, it shows the one that settled the fewest states.
+        Of the variants of ALT, and of one-way ALT, it shows the one that settled least.
 
         Args:
             tiles: Show OSM's map beneath.
@@ -139,12 +179,25 @@ class Comparison(MappedTable, ResultFrame):
             raise InputError("The map of a comparison takes no column or title.", "Leave them out.")
         return self.search_map(tiles=tiles)
 
-    def _report_html(self) -> str:
-        from routing.compare.report import report_html
+    def _text(self, suffix: str) -> str:
+        """The content of a file in one of the formats that are text."""
+        if suffix == ".html":
+            from routing.compare.report import report_html
 
+            table, notices = self._whole_rows(), self._details.notices()
+            return report_html(table, self.speedup_by_rank, self.description, notices)
+        if suffix == ".tex":
+            return latex_table(self._whole_rows(), self._caption())
+        return as_json(self) if suffix == ".json" else str(self.to_csv(lineterminator="\n"))
+
+    def _caption(self) -> list[str]:
+        return [f"{self.description}.", *self.notices]
+
+    def _whole_rows(self) -> pd.DataFrame:
+        """The plain table, after checking that it has its names, and the columns of a report."""
         table = self._with_columns(*_REPORT_COLUMNS)
         self._require_names()
-        return report_html(table, self.speedup_by_rank, self.description, self._details.notices())
+        return table
 
     def _extra(self, name: str) -> Any:
         if name not in self._details.extras:

@@ -11,7 +11,7 @@ from routing.compare.trips import SampleTrip, TripSampler
 from routing.compare.variants import Variant
 from routing.engine import planner
 from routing.engine.context import QueryContext
-from routing.errors import InputError
+from routing.errors import InputError, StorageError
 from routing.services.result_table import TableDetails
 from routing.services.route.result import Route
 from routing.services.route.service import find_route, resolve_stops
@@ -59,6 +59,9 @@ def compare(
         trips, runs = sampler.random_trips(trip_count), list(range(trip_count))
         trips_text = f"{trip_count:,} random {'trip' if trip_count == 1 else 'trips'} (seed {seed})"
 
+    variants, left_out = _those_that_fit(context, variants)
+    notices += left_out
+
     # The trips by Dijkstra rank are timed with the others, and numbered after them.
     rank_trips = sampler.rank_trips()
     rank_by_trip = {number: trip.rank for number, trip in enumerate(rank_trips, len(trips))}
@@ -90,6 +93,22 @@ def _checked_trip(context: QueryContext, origin: Any, target: Any) -> tuple[Samp
     for message in notices:
         notice(message)
     return SampleTrip(stops), notices
+
+
+def _those_that_fit(
+    context: QueryContext, variants: Sequence[Variant]
+) -> tuple[list[Variant], list[str]]:
+    """The variants, less the optional ones that would take too much memory, and notices of that."""
+    kept, notices = [], []
+    for variant in variants:
+        try:
+            if variant.is_optional:
+                variant.prepare(context.scenario)
+            kept.append(variant)
+        except StorageError as error:
+            notices.append(f"{variant.name} is left out. {error.cause}")
+            notice(notices[-1])
+    return kept, notices
 
 
 def _describe_network(context: QueryContext) -> str:

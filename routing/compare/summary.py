@@ -59,8 +59,8 @@ def cheapest_by_queries(table: pd.DataFrame, setup_column: str) -> dict[str, int
 
 
 def family_names(table: pd.DataFrame) -> pd.Series:
-    """Each row's name, except that all variants of ALT are called "alt"."""
-    return table.index.to_series().mask(table["algorithm"] == "alt", "alt")
+    """Each row's name, except that all variants of ALT are called "alt" or "alt-1way"."""
+    return table.index.to_series().replace(r"^alt-\d+-[a-z]+", "alt", regex=True)
 
 
 def _row(

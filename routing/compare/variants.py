@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.methods import ALGORITHMS, EXACT_ALGORITHMS, SearchMethod
-from routing.engine.preprocessing import PREPROCESSING, Alt, Preparation
+from routing.engine.preprocessing import PREPROCESSING_USED, Alt, Preparation
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of, quoted
+from routing.maps.algorithms import OTHER_DIRECTIONS, with_other_directions
 from routing.network.model import Network
 from routing.search.algorithms import queue_rule_for
 from routing.search.landmarks import STRATEGIES
@@ -23,7 +24,7 @@ USER_BOUND = "astar-own"
 
 _DEFAULT_LANDMARK_COUNTS = (4, 8, 16)
 _MAX_ALT_VARIANTS = 30
-_COMPARABLE_ALGORITHMS = tuple(name for name in ALGORITHMS if name != "auto")
+_COMPARABLE_ALGORITHMS = tuple(name for name in with_other_directions(ALGORITHMS) if name != "auto")
 
 
 class Variant(NamedTuple):
@@ -35,8 +36,12 @@ class Variant(NamedTuple):
     strategy: str | None = None
     bound_weight: float | None = None
     beam_width: int | None = None
+    both_ways: bool | None = None
+    """Whether it searches from both ends, if that is not the algorithm's default."""
     bound: Any = None
     """The user's heuristic, if it takes the place of the algorithm's."""
+    is_optional: bool = False
+    """Whether it is left out if it does not fit in memory, since the user did not ask for it."""
 
     def prepare(self, scenario: Scenario) -> tuple[SearchMethod, Preparation]:
         """Its search method, and what its preprocessing cost.
@@ -45,10 +50,14 @@ class Variant(NamedTuple):
         """
         if self.landmarks and self.strategy:
             method, artifact = scenario.prepare_temporarily(Alt(self.landmarks, self.strategy))
-            return method, Preparation.of(artifact)
-        method = planner.method_named(scenario, self.algorithm, self.bound_weight, self.beam_width)
-        prepared = scenario.prepared(self.algorithm) if self.algorithm in PREPROCESSING else None
-        if prepared:
+            return method.in_directions(scenario.network, self.both_ways), Preparation.of(artifact)
+        kind = PREPROCESSING_USED.get(self.algorithm)
+        if kind:  # A* would make do with any hierarchy, and its row should not depend on others.
+            planner.method_named(scenario, kind.algorithm)
+        method = planner.method_named(
+            scenario, self.algorithm, self.bound_weight, self.beam_width, self.both_ways
+        )
+        if kind and (prepared := scenario.prepared(kind.algorithm)):
             return method, Preparation.of(prepared.artifact)
         return method, Preparation(self.name, 0.0, 0, 0.0)
 
@@ -75,7 +84,7 @@ def choose_variants(
 
     The keywords are those of `Router.compare`. All are checked here, before any slow preprocessing.
     """
-    requested = _as_list("algorithms", algorithms, EXACT_ALGORITHMS)
+    requested = _as_list("algorithms", algorithms, with_other_directions(EXACT_ALGORITHMS))
     names = dict.fromkeys(
         [BASELINE, *(one_of("algorithm", name, _COMPARABLE_ALGORITHMS) for name in requested)]
     )
@@ -84,9 +93,11 @@ def choose_variants(
         "weighted": {"bound_weight": bound_weight},
         "beam": {"beam_width": beam_width},
     }
+    choices = {name: OTHER_DIRECTIONS.get(name, (name, None)) for name in names}
+    algorithms_used = {algorithm for algorithm, _ in choices.values()}
     for algorithm, values in settings.items():
         for keyword, value in values.items():
-            if value is not None and algorithm not in names:
+            if value is not None and algorithm not in algorithms_used:
                 raise InputError(f"{keyword} is a setting of '{algorithm}'.", "Add that algorithm.")
     # These are called only for the errors that they raise.
     queue_rule_for("weighted", bound_weight, None)
@@ -95,22 +106,28 @@ def choose_variants(
         raise InputError(f"bound is {quoted(bound)}.", "Give a function of a point and the target.")
 
     variants = []
-    for name in names:
-        if name == "alt":
-            variants += _alt_variants(network, landmarks, strategies)
+    for name, (algorithm, both_ways) in choices.items():
+        if algorithm == "alt":
+            variants += _alt_variants(network, landmarks, strategies, both_ways)
         else:
-            variants.append(Variant(name, name, **settings.get(name, {})))
+            variant = Variant(name, algorithm, both_ways=both_ways, **settings.get(name, {}))
+            variants.append(variant._replace(is_optional=name == "hub" and algorithms is None))
     if bound is not None:
         variants.append(Variant(USER_BOUND, "astar", bound=bound))
     return variants
 
 
-def _alt_variants(network: Network, landmarks: Any, strategies: Any) -> list[Variant]:
+def _alt_variants(
+    network: Network, landmarks: Any, strategies: Any, both_ways: bool | None
+) -> list[Variant]:
     """A variant for each pair of a landmark count and a strategy."""
+    is_one_way = both_ways is False
+    # One strategy is enough to show what the second direction gains.
+    default_strategies = STRATEGIES[:1] if is_one_way else STRATEGIES
     counts = _as_list("landmarks", landmarks, _DEFAULT_LANDMARK_COUNTS)
     settings = dict.fromkeys(
         Alt.checked(network, count, strategy)
-        for strategy in _as_list("strategies", strategies, STRATEGIES)
+        for strategy in _as_list("strategies", strategies, default_strategies)
         for count in counts
     )
     if len(settings) > _MAX_ALT_VARIANTS:
@@ -118,7 +135,11 @@ def _alt_variants(network: Network, landmarks: Any, strategies: Any) -> list[Var
             f"Cannot compare more than {_MAX_ALT_VARIANTS} variants of ALT at once.",
             "Give fewer landmark counts or strategies.",
         )
-    return [Variant(alt.name, alt.algorithm, alt.count, alt.strategy) for alt in settings]
+    suffix = "-1way" if is_one_way else ""
+    return [
+        Variant(alt.name + suffix, alt.algorithm, alt.count, alt.strategy, both_ways=both_ways)
+        for alt in settings
+    ]
 
 
 def _as_list(keyword: str, argument: Any, default: Sequence[Any]) -> Sequence[Any]:

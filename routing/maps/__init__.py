@@ -14,8 +14,8 @@ A result becomes a page in four steps. `route_map` below is the shortest way thr
 The server's live page skips steps 2 and 3: it fetches the same scenes, and runs the same viewer.
 
 Three modules make scenes of their own, or none. `routing.maps.thematic` has choropleths, catchments
-and flows, `grids` has mazes, and `figures` draws with Matplotlib. Folium is slow to import, so the
-modules that need it are imported only when a map is made.
+and flows, `grids` has mazes, and `figures` draws with Matplotlib, helped by `figure_marks`.
+Folium is slow to import, so the modules that need it are imported only when a map is made.
 """
 
 from collections.abc import Mapping
@@ -23,6 +23,7 @@ from typing import TYPE_CHECKING
 
 from routing.maps.content import comparison_content, isochrone_content
 from routing.maps.protocols import DrawnIsochrone, DrawnRoute
+from routing.maps.searches import drawn_algorithm
 from routing.maps.static_files import assets
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def route_map(route: DrawnRoute, *, tiles: bool = False) -> "folium.Map":
     Raises:
         InputError: The route's network has no coordinates.
     """
-    return comparison_map({route.algorithm: route}, tiles=tiles)
+    return comparison_map({drawn_algorithm(route): route}, tiles=tiles)
 
 
 def comparison_map(routes: Mapping[str, DrawnRoute], *, tiles: bool = False) -> "folium.Map":

@@ -1,6 +1,7 @@
 """The search algorithms in words, for maps and reports."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -28,10 +29,20 @@ ALGORITHMS = {
         "Adds a bound on the cost that is left, such as the straight line's, so states that lead "
         "away from the target wait.",
     ),
+    "astar-2way": Algorithm(
+        "Two-way A*",
+        "Runs A* from both ends until the two meet. Each side must temper its bound so that they "
+        "agree, which can cost more than the second direction saves.",
+    ),
+    "alt-1way": Algorithm(
+        "One-way ALT",
+        "Is A* from the start alone, with a bound from the stored costs to and from landmarks. "
+        "What it gains over A* is due to the landmarks alone.",
+    ),
     "alt": Algorithm(
         "A* with landmarks (ALT)",
         "Stores all costs to and from a few landmarks. The triangle inequality turns those into "
-        "a far tighter bound.",
+        "a far tighter bound, with which it searches from both ends.",
     ),
     "astar-ch": Algorithm(
         "A* with a hierarchy",
@@ -85,6 +96,23 @@ ALGORITHMS = {
 }
 
 
+OTHER_DIRECTIONS = {"astar-2way": ("astar", True), "alt-1way": ("alt", False)}
+"""By a name for it, each algorithm with the `both_ways` that is not its default."""
+
+
+def with_other_directions(algorithms: Iterable[str]) -> list[str]:
+    """The names of these algorithms, each followed by its name in `OTHER_DIRECTIONS`, if any."""
+    others = {algorithm: [name] for name, (algorithm, _) in OTHER_DIRECTIONS.items()}
+    return [name for algorithm in algorithms for name in [algorithm, *others.get(algorithm, [])]]
+
+
+def variant_name(algorithm: str, both_ways: bool) -> str:
+    """The key in `ALGORITHMS` of an algorithm that searched from both ends, or from one."""
+    names = {setting: name for name, setting in OTHER_DIRECTIONS.items()}
+    names["dijkstra", True] = "bidirectional"
+    return names.get((algorithm, both_ways), algorithm)
+
+
 def algorithm_fields(algorithm: str) -> dict[str, str]:
     """The members of a scene that name and explain its algorithm."""
     name, idea = ALGORITHMS.get(algorithm, (algorithm, ""))
@@ -93,9 +121,10 @@ def algorithm_fields(algorithm: str) -> dict[str, str]:
 
 def full_name(name: str) -> str:
     """The title for a name such as "astar" or "alt-16-farthest". Other text stays as it is."""
-    if variant := re.fullmatch(r"alt-(\d+)-(\w+)", name):
-        count, strategy = variant.groups()
-        return f"A* with {count} landmark{'' if count == '1' else 's'} (ALT, {strategy})"
+    if variant := re.fullmatch(r"alt-(\d+)-(\w+)(-1way)?", name):
+        count, strategy, is_one_way = variant.groups()
+        kind = "one-way ALT" if is_one_way else "ALT"
+        return f"A* with {count} landmark{'' if count == '1' else 's'} ({kind}, {strategy})"
     if name == "astar-own":
         return "A* with your own bound"
     return ALGORITHMS[name].name if name in ALGORITHMS else name

@@ -1,9 +1,11 @@
 """A route and its search as a Matplotlib figure, or as a GIF."""
 
 import math
+import textwrap
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
@@ -13,12 +15,13 @@ from PIL import Image
 
 from routing.errors import InputError, quoted
 from routing.maps import scenes
-from routing.maps.algorithms import full_name
+from routing.maps.algorithms import ALGORITHMS
 from routing.maps.basemap import MAX_BASE_EDGES
+from routing.maps.figure_marks import draw_hub_labels, draw_landmarks, lon_lat
 from routing.maps.protocols import DrawnRoute
 from routing.maps.road_ranks import road_ranks, thinned
 from routing.maps.scenery import draw_scenery
-from routing.maps.searches import first_visits
+from routing.maps.searches import drawn_algorithm, first_visits
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import edges_in_box
 from routing.storage.files import FilePath, replacing, require_suffix
@@ -29,18 +32,84 @@ from routing.support.arrays import Array
 _MARGIN_SHARE, _MIN_MARGIN_DEG = 0.08, 0.001
 _FRAMES_PER_S, _LAST_FRAME_MS, _MAX_SECONDS = 10, 2000, 60
 _COLOURS = "viridis"
+_CAPTION_CHARACTERS_PER_INCH = 15
+
+
+class _Panel(Artist):
+    """Remembers the route that some axes show, so that a later panel can widen their extent.
+
+    It draws nothing. Being an artist, it goes when the axes are cleared or dropped.
+    """
+
+    def __init__(self, route: DrawnRoute) -> None:
+        super().__init__()
+        self.set_in_layout(False)
+        self.route, self.bounds = route, scenes.route_bounds(route)
+        self.trip = [(stop.lat, stop.lon) for stop in route.waypoints]
+        self._extent: list[float] = []
+        self._setting: list[Artist] = []
+
+    def show(self, bounds: list[float]) -> None:
+        """Fit the axes to a box, and draw anew all that depends on the extent."""
+        axes, route = self.axes, self.route
+        assert isinstance(axes, Axes)
+        if bounds == self._extent:
+            return
+        for artist in self._setting:
+            artist.remove()
+        earlier = set(axes.get_children())
+        _draw_roads(route, axes, bounds)
+        if route.trace and len(route.trace.landmarks):
+            draw_landmarks(route, axes)
+        if route.trace and axes.get_legend_handles_labels()[0]:
+            axes.legend(
+                loc="upper center",
+                bbox_to_anchor=(0.5, 0),
+                ncols=2,
+                markerscale=0.7,
+                fontsize="x-small",
+                frameon=False,
+            )
+        self._extent = bounds
+        self._setting = [artist for artist in axes.get_children() if artist not in earlier]
 
 
 def plot(route: DrawnRoute, axes: Axes | None) -> Figure:
-    """Draw a route and its search, on the given axes or on new ones, and return their figure."""
+    """Draw a route and its search, on the given axes or on new ones, and return their figure.
+
+    All panels of that figure that show the same trip get one extent, so that they can be compared.
+    """
+    panel = _Panel(route)
+    axes = checked_axes(axes) or _new_axes()
+    if route.trace and route.algorithm == "hub":
+        draw_hub_labels(route, axes)
+    elif route.trace:
+        search = _draw_search(route, axes, *_settled_roads(route))
+        # An inset takes no room from the map, so all panels are equally large.
+        bar = axes.figure.colorbar(search, cax=axes.inset_axes((1.03, 0.2, 0.03, 0.6)))
+        bar.set_label("States settled before", fontsize="small")
+        bar.ax.tick_params(labelsize="small")
+    _draw_route(route, axes)
+    _draw_captions(route, axes)
+    axes.add_artist(panel)
+
+    figure = root_figure(axes)
+    panels = [other for other in figure.findobj(_Panel) if other.trip == panel.trip]
+    corners = np.reshape([other.bounds for other in panels], (-1, 2))
+    for other in panels:
+        other.show([*corners.min(axis=0), *corners.max(axis=0)])
+    return figure
+
+
+def checked_axes(axes: object) -> Axes | None:
+    """A user's argument `axes`."""
     if not isinstance(axes, Axes | None):
         raise InputError(f"axes is {quoted(axes)}.", "Give a Matplotlib Axes, or None.")
-    axes = axes or _new_axes()
-    _draw_roads(route, axes)
-    if route.trace is not None:
-        search = _draw_search(route, axes, *_settled_roads(route))
-        axes.figure.colorbar(search, ax=axes, shrink=0.6, label="States settled before")
-    _draw_route(route, axes)
+    return axes
+
+
+def root_figure(axes: Axes) -> Figure:
+    """The whole figure, even if the axes belong to a part of it."""
     figure = axes.get_figure(root=True)
     assert figure
     return figure
@@ -54,8 +123,9 @@ def animate(route: DrawnRoute, path: FilePath, seconds: float) -> None:
     if not (is_number(seconds) and 0 < float(seconds) <= _MAX_SECONDS):
         raise InputError(f"seconds is {quoted(seconds)}.", f"Give a number up to {_MAX_SECONDS}.")
     axes = _new_axes()
-    canvas: Any = FigureCanvasAgg(axes.get_figure(root=True))  # its methods have no types
-    _draw_roads(route, axes)
+    canvas: Any = FigureCanvasAgg(root_figure(axes))  # its methods have no types
+    _draw_roads(route, axes, scenes.route_bounds(route))
+    _draw_captions(route, axes)
     _draw_stops(route, axes)
     canvas.draw()
 
@@ -97,9 +167,9 @@ def _settled_roads(route: DrawnRoute) -> tuple[Array, Array]:
     return route.trace.stretches[rows], steps[rows]
 
 
-def _draw_roads(route: DrawnRoute, axes: Axes) -> None:
-    """Draw the base map and the title, and fit the axes to the route."""
-    low, high = np.reshape(scenes.route_bounds(route), (2, 2))
+def _draw_roads(route: DrawnRoute, axes: Axes, bounds: list[float]) -> None:
+    """Fit the axes to a box, and draw the base map beneath all else."""
+    low, high = np.reshape(bounds, (2, 2))
     lon_scale = max(0.01, math.cos(math.radians(low[0])))
     margin = max(_MIN_MARGIN_DEG, _MARGIN_SHARE * ((high - low) * (1, lon_scale)).max())
     margins = np.array([margin, margin / lon_scale])
@@ -110,14 +180,33 @@ def _draw_roads(route: DrawnRoute, axes: Axes) -> None:
     edges = edges[thinned(road_ranks(route.network, edges), MAX_BASE_EDGES)]
     axes.add_collection(
         LineCollection(
-            _lines_lon_lat(route, stretches_of(2 * edges)), colors="#c8c8c8", linewidths=0.6
+            _lines_lon_lat(route, stretches_of(2 * edges)),
+            colors="#c8c8c8",
+            linewidths=0.6,
+            zorder=0.5,
         )
     )
     axes.set(xlim=(west, east), ylim=(south, north), aspect=1 / lon_scale, xticks=[], yticks=[])
-    title = f"{full_name(route.algorithm)}: {route.stats.settled:,} states settled"
-    axes.set_title(title if route.trace else f"{route.distance_m / 1000:,.1f} km")
+
+
+def _draw_captions(route: DrawnRoute, axes: Axes) -> None:
+    """The title, the credit for the roads and, for a search, how it saves work."""
     if route.network.about.is_from_osm:
-        axes.set_xlabel("© OpenStreetMap contributors", loc="right", fontsize="x-small")
+        credit = "© OpenStreetMap contributors"
+        axes.text(
+            0.99, 0.005, credit, transform=axes.transAxes, ha="right", va="bottom", size="xx-small"
+        )
+    if not route.trace:
+        axes.set_title(f"{route.distance_m / 1000:,.1f} km")
+        return
+    name, idea = ALGORITHMS[drawn_algorithm(route)]
+    work = "hubs read" if route.algorithm == "hub" else "states settled"
+    width_in = axes.get_position(original=True).width * axes.figure.bbox.width / axes.figure.dpi
+    width = max(20, round(_CAPTION_CHARACTERS_PER_INCH * width_in))
+    title = f"{name}: {route.stats.settled:,} {work}"
+    axes.set_title(title if len(title) <= 0.7 * width else title.replace(": ", ":\n"))
+    has_legend = route.algorithm == "hub" or len(route.trace.landmarks)
+    axes.set_xlabel(textwrap.fill(idea, width), fontsize="small", labelpad=32 if has_legend else 4)
 
 
 def _draw_search(route: DrawnRoute, axes: Axes, stretches: Array, steps: Array) -> LineCollection:
@@ -127,15 +216,15 @@ def _draw_search(route: DrawnRoute, axes: Axes, stretches: Array, steps: Array) 
         array=steps,
         cmap=_COLOURS,
         norm=Normalize(0, route.trace.step_count),
-        linewidths=1.2,
+        # A perfect bound settles only the route, whose line would hide a thin one.
+        linewidths=6 if route.algorithm == "astar-ch" else 1.2,
     )
     axes.add_collection(search, autolim=False)
     return search
 
 
 def _draw_route(route: DrawnRoute, axes: Axes) -> None:
-    lat, lon = route.coordinates.T
-    axes.plot(sphere.near_deg(lon, route.waypoints[0].lon), lat, color="#d6261f", linewidth=2.5)
+    axes.plot(*lon_lat(route, route.coordinates).T, color="#d6261f", linewidth=2.5, zorder=2.1)
     _draw_stops(route, axes)
 
 
@@ -159,5 +248,4 @@ def _draw_stops(route: DrawnRoute, axes: Axes) -> None:
 
 def _lines_lon_lat(route: DrawnRoute, stretches: Array) -> list[Array]:
     points, first = lines(route.network.shapes, stretches)
-    xy = np.column_stack([sphere.near_deg(points[:, 1], route.waypoints[0].lon), points[:, 0]])
-    return np.split(xy, first[1:-1]) if len(stretches) else []
+    return np.split(lon_lat(route, points), first[1:-1]) if len(stretches) else []

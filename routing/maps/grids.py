@@ -50,7 +50,9 @@ def _scene(walls: Array, solution: DrawnSolution) -> Scene:
     if solution.trace is not None:
         # As an unsigned number, the -1 of a cell that was never settled sorts last.
         order = np.argsort(solution.trace["settled"].astype(np.uint32), kind="stable")
-        search = search_columns(solution.trace[order], [solution.stats.settled], solution.cost)
+        search = search_columns(
+            solution.trace[order], [solution.stats.settled], solution.cost, solution.key_factors
+        )
         search["cells"] = pack(_cell_numbers(walls, solution.reached)[order])
     north, east = height * _CELL_DEG / 2, width * _CELL_DEG / 2
     return algorithm_fields(solution.algorithm) | {

@@ -20,6 +20,7 @@ from routing.maps.packing import is_whole, pack, pack_lines, pack_points, pack_s
 from routing.maps.protocols import DrawnIsochrone, DrawnRoute
 from routing.maps.road_ranks import road_ranks, thinned, thinning_note
 from routing.maps.searches import (
+    drawn_algorithm,
     first_of_each_road,
     first_visits,
     hierarchy_columns,
@@ -61,7 +62,7 @@ def route_scene(
     changes, changes_note = changes_around(route.network, route.weights, bounds)
     # On foot, the line goes on from the road to the stop itself.
     stop_points = route.coordinates[[0, *(leg.points[1] for leg in route.legs)]].tolist()
-    return algorithm_fields(route.algorithm) | {
+    return algorithm_fields(drawn_algorithm(route)) | {
         "kind": "route",
         "optimal": route.optimal,
         "cost": route.cost,
@@ -225,11 +226,12 @@ def _search_part(
     near_lon, rows = route.waypoints[0].lon, first_visits(trace)
     drawn, note = _capped(route.network, trace.stretches[rows], max_edges)
     rows = rows[drawn]
-    return search_columns(trace.rows[rows], trace.leg_ends, route.cost) | {
+    return search_columns(trace.rows[rows], trace.leg_ends, route.cost, trace.key_factors) | {
         "lines": pack_lines(route.network, trace.stretches[rows], near_lon, max_edges, base_edges),
         "landmarks": pack_points(trace.landmarks, near_lon),
         "hierarchy": trace.hierarchy
         and hierarchy_columns(trace.hierarchy, trace.leg_ends, near_lon),
+        "has_two_bounds": trace.both_ways and bool(trace.rows["h"].any()),
         "preparation_s": trace.preparation_s,
         "preparation_bytes": trace.preparation_bytes,
     }, note

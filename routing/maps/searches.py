@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from routing.maps.algorithms import variant_name
 from routing.maps.packing import is_whole, pack, pack_points
+from routing.maps.protocols import DrawnRoute
 from routing.network.trace import HierarchyTrace, SearchTrace
 from routing.support.arrays import Array
 
@@ -25,6 +27,11 @@ def first_visits(trace: SearchTrace) -> Array:
     return rows[np.argsort(trace.rows["settled"][rows].astype(np.uint32), kind="stable")]
 
 
+def drawn_algorithm(route: DrawnRoute) -> str:
+    """The name of a route's algorithm, which tells if its search took the other directions."""
+    return variant_name(route.algorithm, route.trace.both_ways) if route.trace else route.algorithm
+
+
 def first_of_each_road(stretches: Array, group: Array | int = 0) -> Array:
     """The indexes, in order, of the stretches that an earlier one of their group does not hide."""
     # Whole stretches of one edge and group share a key, and each partial one has its own.
@@ -34,13 +41,19 @@ def first_of_each_road(stretches: Array, group: Array | int = 0) -> Array:
     return np.sort(first_indexes)
 
 
-def search_columns(rows: Array, leg_ends: list[int], cost: float) -> dict[str, Any]:
-    """EXPLORED records as packed columns, for a search whose answer has this cost."""
+def search_columns(
+    rows: Array, leg_ends: list[int], cost: float, key_factors: tuple[float, float] = (1, 1)
+) -> dict[str, Any]:
+    """EXPLORED records as packed columns, for a search whose answer has this cost.
+
+    `key_factors` are as in `SearchTrace`.
+    """
     cost_resolution = 10.0 ** (math.floor(math.log10(cost or 1)) + 1 - _COST_DIGITS)
     return {
         "step_count": leg_ends[-1],
         "leg_ends": leg_ends,
         "cost_resolution": cost_resolution,
+        "key_factors": list(key_factors),
         "opened": pack(rows["opened"]),
         # The number of steps after which a row is settled: more than there are, if it never is.
         "closed": pack(np.where(rows["settled"] < 0, leg_ends[-1], rows["settled"]) + 1),

@@ -28,6 +28,7 @@ _DRAWING_FILES = (
     "search.js",
     "landmarks.js",
     "hierarchy.js",
+    "hubs.js",
     "rank-chart.js",
     "route.js",
     "match.js",

@@ -77,6 +77,8 @@ class SearchTrace:
     """How much memory that preprocessing takes."""
     both_ways: bool = False
     """Whether the search ran from the target too."""
+    key_factors: tuple[float, float] = (1, 1)
+    """What g and h are multiplied by in f, the key of the open list."""
 
     @property
     def step_count(self) -> int:

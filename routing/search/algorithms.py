@@ -73,6 +73,11 @@ def queue_rule_for(name: str, bound_weight: float | None, beam_width: int | None
     return rule
 
 
+def key_factors(rule: QueueRule) -> tuple[float, float]:
+    """What g and h are multiplied by in f, the key by which a rule orders the open list."""
+    return (0, 1) if rule.order == BY_HEURISTIC else (1, rule.bound_weight)
+
+
 def require_setting_applies(setting: str, owner: str, algorithm: str) -> None:
     """Refuse a `setting` of the algorithm `owner` that was given for another `algorithm`."""
     if algorithm != owner:

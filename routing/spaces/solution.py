@@ -28,6 +28,8 @@ class Solution:
     stats: Stats
     trace: Array | None = field(default=None, repr=False, compare=False)
     """With `trace=True`, a `network.trace.EXPLORED` record for each state of `reached`."""
+    key_factors: tuple[float, float] = field(default=(1, 1), repr=False, compare=False)
+    """What g and h are multiplied by in f, the key of the open list."""
     # Naming every state that was reached can take longer than the search, so it waits until asked.
     _list_closed: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
     _list_open: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)

@@ -23,6 +23,7 @@ from routing.search.admissibility import (
 from routing.search.algorithms import (
     BEST_FIRST_ALGORITHMS,
     Stats,
+    key_factors,
     queue_rule_for,
     require_setting_applies,
 )
@@ -279,6 +280,7 @@ class Space(ABC):
             optimal=optimal,
             stats=Stats(result.settled, result.relaxed, result.peak_open, time_s),
             trace=trace,
+            key_factors=key_factors(rule),
             _list_closed=lambda: self._states(reached[is_closed]),
             _list_open=lambda: self._states(reached[~is_closed]),
             _list_reached=lambda: self._states(reached),

@@ -17,6 +17,7 @@ from routing.network.trace import (
     rows_of,
 )
 from routing.network.weights import search_graphs
+from routing.search.algorithms import key_factors
 from routing.search.graph import INFINITY, NONE
 from routing.search.hierarchy.structure import Hierarchy
 from routing.search.hub_labels.query import load_labels
@@ -65,6 +66,7 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
         _points(network, _landmarks_for(network, method, seeds[0]["state"])),
         method.hierarchy and _upward_searches(network, method, searches, answer["weight"]),
         both_ways=method.both_ways,
+        key_factors=(1, 1) if method.both_ways else key_factors(method.path_finder.rule),
     )
 
 

@@ -9,7 +9,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from routing import InputError, Node, NoRouteError, Router
+from routing import InputError, Node, NoRouteError, Router, StorageError
 from routing.cli import main
 from routing.compare.display import recommendations, terminal_lines
 from routing.compare.result import Comparison
@@ -41,6 +41,39 @@ def test_there_is_a_row_for_each_algorithm_and_variant(table):
     assert table.loc[EXACT[:3], "preprocessing_bytes"].sum() == 0
     assert table.loc[variants[:3], "preprocessing_bytes"].is_monotonic_increasing
     assert table.loc[["ch", "alt-16-avoid", "astar", "dijkstra"], "settled"].is_monotonic_increasing
+
+
+def test_the_new_rungs_and_directions_have_the_figures_of_their_routes(router):
+    table = router.compare(*TRIP, landmarks=16, strategies="avoid")
+    searches = {
+        "astar-2way": ("astar", True),
+        "alt-16-avoid": ("alt", True),
+        "alt-16-avoid-1way": ("alt", False),
+        "astar-ch": ("astar-ch", None),
+        "hub": ("hub", None),
+    }
+    for name, (algorithm, both_ways) in searches.items():
+        route = router.route(*TRIP, algorithm, both_ways=both_ways)
+        assert table.loc[name, "settled"] == route.stats.settled
+    assert table["optimal"].all()
+    costs = table[["preprocessing_s", "preprocessing_bytes"]]
+    assert costs.loc["astar-ch"].equals(costs.loc["ch"])
+    assert (costs.loc["hub"] > costs.loc["ch"]).all()
+    assert (table.loc[["hub", "astar-ch"], "break_even_queries"] > 0).all()
+
+    table.loc[["astar", "alt-16-avoid-1way", "alt-16-avoid"], "speedup"] = 2, 8, 12
+    text = " ".join(terminal_lines(table, ""))
+    assert "landmarks give a factor of 4.0, and searching from both ends one of 1.5" in text
+
+
+def test_hub_labels_that_do_not_fit_are_left_out_unless_they_were_asked_for(monkeypatch):
+    monkeypatch.setattr("routing.engine.preprocessing.usable_bytes", lambda: 0)
+    router = Router.from_networkx(nx.grid_2d_graph(5, 5))
+    table = router.compare(trips=2, landmarks=2, strategies="avoid")
+    assert "hub" not in table.index
+    assert table.notices[0].startswith("hub is left out.")
+    with pytest.raises(StorageError, match="Hub labels would take"):
+        router.compare(trips=2, algorithms="hub")
 
 
 def test_a_dry_beam_is_a_counted_failure(table):
@@ -141,7 +174,7 @@ def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
 )
 def test_random_trips_have_routes_on_any_graph(graph, tmp_path):
     table = Router.from_networkx(graph).compare(trips=15, landmarks=2, strategies="avoid")
-    assert list(table["optimal_trips"]) == [15] * 6
+    assert list(table["optimal_trips"]) == [15] * 10
     table.save(tmp_path / "report.html")
 
 
@@ -162,7 +195,7 @@ def test_csv_and_json_hold_the_table(table, tmp_path):
         assert list(read.columns) == ["name", *table.columns]
         assert list(read["median_ms"]) == pytest.approx(list(table["median_ms"]), nan_ok=True)
     with pytest.raises(InputError, match=r"\.csv, \.json, \.html"):
-        table.save(tmp_path / "table.pdf")
+        table.save(tmp_path / "table.docx")
     assert len(list(tmp_path.iterdir())) == 2
 
 
@@ -246,7 +279,15 @@ def test_the_command_prints_what_it_writes(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    "words", [["--map", "map.html"], ["--output", "out.pdf"], ["--landmarks", "many"], [TRIP[0]]]
+    "words",
+    [
+        ["--map", "map.html"],
+        ["--output", "out.docx"],
+        ["--chart", "rank"],
+        ["--chart", "pie", "--output", "out.pdf"],
+        ["--landmarks", "many"],
+        [TRIP[0]],
+    ],
 )
 def test_the_command_refuses_bad_input(words, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -9,16 +9,17 @@ from routing import InputError, Node, Router
 from routing.cli import main
 
 
-def test_the_report_has_three_charts_and_makes_no_request(page, tmp_path):
+def test_the_report_has_four_charts_and_makes_no_request(page, tmp_path):
     Router.sample().compare(trips=5, landmarks=[2, 4]).save(tmp_path / "report.html")
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto((tmp_path / "report.html").as_uri())
-    by_rank, by_landmarks, by_queries = page.locator("svg").all_text_contents()
+    by_preprocessing, by_rank, by_landmarks, by_queries = page.locator("svg").all_text_contents()
+    assert "Preprocessing, in seconds" in by_preprocessing
     assert "Trip length" in by_rank
     assert "farthest" in by_landmarks
     assert "Queries" in by_queries
     assert "Contraction hierarchy ch" in page.locator("dt").all_inner_texts()
-    assert page.locator("tbody tr").count() == 11
+    assert page.locator("tbody tr").count() == 16
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.outside_requests == []
 
@@ -37,6 +38,17 @@ def test_the_report_opens_with_its_answer_and_charts_every_cheapest_row(page, tm
         "alt-4-avoid from 49,501."
     )
     assert all(name in page.locator("svg").last.text_content() for name in table.index)
+
+
+def test_the_printed_report_keeps_its_table_and_charts_within_the_page(page, tmp_path):
+    Router.sample().compare(trips=2, landmarks=128).save(tmp_path / "report.html")
+    page.set_viewport_size({"width": 672, "height": 1000})  # This is A4, less the margins.
+    page.emulate_media(media="print")
+    page.goto((tmp_path / "report.html").as_uri())
+    for part in page.locator("table, section").all():
+        box = part.bounding_box()
+        assert box["x"] + box["width"] <= 672
+        assert box["height"] < 1000
 
 
 def test_names_in_a_report_stay_text(page, tmp_path):

@@ -12,7 +12,13 @@ const GLOSSARY = {
   Relaxed: "The moves that were tried.",
   g: "The cost of the best way found to a state, from the end where its search began.",
   h: "A bound on the cost that is left. If it is never too high, A* finds the best route.",
-  f: "g + h. A* settles the state with the least f. Dijkstra has no h, so it goes by g.",
+  f:
+    "The key: the state with the least f is settled next. It is g + h for A*, g for Dijkstra, " +
+    "g + w × h for weighted A*, and h alone for greedy search. Breadth-first and depth-first " +
+    "search have no key, and go by age.",
+  "Two bounds":
+    "From both ends, A* also has a bound h′ on the cost back to where that side began. It goes " +
+    "by g + (h − h′) / 2 and not by f, so that both sides agree on which way is best.",
   Landmark:
     "A place whose costs to and from all states are stored. The one that lies most nearly in " +
     "line with the rest of the trip gives h. The dashed ray points to it, from the road just " +
@@ -22,6 +28,12 @@ const GLOSSARY = {
     "A stored link that stands for a whole path through lower ranks. The roads behind it are " +
     "tinted, but were not searched.",
   Core: "The highest ranks. A table has the cost between any two, so the search stops there.",
+  Label:
+    "A state's stored list of hubs, each with its cost. A state has one for trips that start " +
+    "there, and one for those that end there.",
+  Hub:
+    "A state of high rank that many routes pass. Any two labels share a hub on the best route, " +
+    "so a query only adds up the costs of the shared ones. The spokes are not roads.",
 };
 
 /** A drawing's `idea`, for a panel or the explanation. */

@@ -58,7 +58,7 @@ class GridDrawing extends SearchDrawing {
     const name = `Row ${row}, column ${column}`;
     const index = this.cells.indexOf(row * width + column);
     if (index < 0 || this.rows.opened[index] > step) return [name];
-    return [name, this.rows.formatSum(index), this.rows.formatStatus(index, step)];
+    return [name, this.rows.formatKey(index), this.rows.formatStatus(index, step)];
   }
 
   /** The world point that lies a share of the way across and down a cell. */
@@ -135,7 +135,7 @@ class GridDrawing extends SearchDrawing {
     for (let row = 0; row < rows.count; row++) {
       if (rows.opened[row] > step || !canvas.bounds.contains(this.#cornerOf(cells[row], 0.5)))
         continue;
-      const f = formatNumber((rows.g[row] + rows.h[row]) * rows.resolution, 1);
+      const f = formatNumber(rows.key(row) * rows.resolution, 1);
       context.fillText(f, ...this.#square(canvas, cells[row], 3 * pixelRatio).slice(0, 2));
     }
   }

@@ -27,7 +27,7 @@ class HierarchyRows extends SearchRows {
       });
     });
     // Where the two sides of a leg end at different states, the core's table joins them.
-    this.jumps = this.#highestRows().filter(
+    this.jumps = this.highestRows().filter(
       ([fromRow, toRow]) => this.rank[fromRow] !== this.rank[toRow],
     );
   }
@@ -56,7 +56,7 @@ class HierarchyRows extends SearchRows {
   }
 
   /** For each leg, the highest row of its path on either side. */
-  #highestRows() {
+  highestRows() {
     const highest = this.legEnds.map(() => []);
     for (const row of this.all.filter((row) => this.onPath[row])) {
       const [pair, side] = [highest[this.leg[row]], this.side[row]];

@@ -125,7 +125,7 @@ class Panel {
     if (this.#pointer) this.#describe(this.#pointer);
     const { lead, share, detail, aside, warning } = this.drawing.figures(step, this.#scenes);
     const parts = [element("h2", "", this.drawing.scene.title), element("span", "lead", ...lead)];
-    if (aside || warning) {
+    if (detail || aside || warning) {
       const remark = warning ? element("span", "warning", warning) : "";
       parts.push(
         element("span", "detail", remark, " ", detail ?? ""),

@@ -23,8 +23,8 @@ class RouteDrawing extends SearchDrawing {
     this.arrows = new ArrowLayer(map, points);
     if (scene.search) {
       this.lines = Lines.unpack(scene.search.lines, base);
-      this.#addRamps();
-      if (scene.search.hierarchy) this.#addHierarchy(map);
+      if (scene.algorithm === "hub") this.#addHubs(map);
+      else if (scene.search.hierarchy) this.#addHierarchy(map);
       else this.#addSpread(map);
     }
     this.canvases = [this.arrows, ...this.layers].map((layer) => layer.canvas);
@@ -40,6 +40,7 @@ class RouteDrawing extends SearchDrawing {
 
   #addSpread(map) {
     const { rows, lines, scene } = this;
+    this.#addRamps();
     const colourOf = (row) => [rows.side[row], rows.progress(row)];
     this.layers.push(
       new SpreadLayer(map, lines, rows.closed, colourOf),
@@ -58,6 +59,7 @@ class RouteDrawing extends SearchDrawing {
 
   #addHierarchy(map) {
     const { rows, lines, scene } = this;
+    this.#addRamps();
     const roads = new SpreadLayer(map, lines, rows.closed, (row) => [rows.side[row], 0.4]);
     roads.canvas.node.style.opacity = SHORTCUT_ROADS_OPACITY;
     const states = new HierarchyRows(scene.search.hierarchy, scene.cost_unit);
@@ -66,6 +68,17 @@ class RouteDrawing extends SearchDrawing {
     this.layers.push(roads, this.hierarchy);
     this.legend.push(...this.hierarchy.legend);
     this.terms.push("Rank", "Shortcut", ...(states.coreSize ? ["Core"] : []));
+  }
+
+  #addHubs(map) {
+    const { scene } = this;
+    const hubs = new HierarchyRows(scene.search.hierarchy, scene.cost_unit);
+    this.hubs = new HubLayer(map, hubs, scene.waypoints);
+    this.layers.push(this.hubs);
+    this.overlays.push(...this.hubs.stars.values());
+    this.legend.push(...this.hubs.legend);
+    this.terms = ["State", "Rank", "Label", "Hub"];
+    this.work = "hubs read";
   }
 
   formatAnswer() {
@@ -83,13 +96,14 @@ class RouteDrawing extends SearchDrawing {
 
   describe(point, reach, step) {
     if (!this.rows) return null;
+    if (this.hubs) return this.hubs.describe(point, reach, step);
     const hierarchyFacts = this.hierarchy?.describe(point, reach, step);
     if (hierarchyFacts) return hierarchyFacts;
     const { rows } = this;
     const row = this.#rowAt(point, reach, step);
     this.landmarks?.pointFrom(row);
     if (row < 0) return null;
-    const facts = [this.lines.names[row], rows.formatSum(row), rows.formatState(row, step)];
+    const facts = [this.lines.names[row], rows.formatKey(row), rows.formatState(row, step)];
     return rows.landmark[row] ? [...facts, `h comes from landmark ${rows.landmark[row]}`] : facts;
   }
 

@@ -18,6 +18,7 @@ class SearchRows {
       this[column] = packed[column] ? unpack(packed[column]) : new Float64Array(this.count);
     }
     Object.assign(this, { costUnit, legEnds: packed.leg_ends, resolution: packed.cost_resolution });
+    [this.gFactor, this.hFactor] = packed.key_factors;
   }
 
   /** The open list of a leg is dropped once the next leg is searched. */
@@ -38,9 +39,15 @@ class SearchRows {
     return `${formatNumber(packedCost * this.resolution, decimals)} ${this.costUnit}`.trim();
   }
 
-  formatSum(row) {
-    const [g, h] = [this.g[row], this.h[row]];
-    return `g ${this.formatCost(g)} + h ${this.formatCost(h)} = f ${this.formatCost(g + h)}`;
+  /** A row's f, which is what the open list is ordered by. */
+  key(row) {
+    return this.gFactor * this.g[row] + this.hFactor * this.h[row];
+  }
+
+  formatKey(row) {
+    const [g, h, f] = [this.g[row], this.h[row], this.key(row)].map(this.formatCost, this);
+    if (!this.gFactor) return `h ${h} = f ${f}, whatever g is (${g})`;
+    return `g ${g} + ${this.hFactor === 1 ? "" : `${this.hFactor} × `}h ${h} = f ${f}`;
   }
 
   formatStatus(row, step) {
@@ -59,6 +66,7 @@ class SearchDrawing {
   rows = null;
   stepCount = 0;
   terms = [];
+  work = "settled";
 
   constructor(scene) {
     this.scene = scene;
@@ -66,6 +74,7 @@ class SearchDrawing {
     this.rows = new SearchRows(scene.search, scene.cost_unit);
     this.stepCount = scene.search.step_count;
     this.terms = ["State", "Settled", "Open list", "Relaxed", "g", "h", "f"];
+    if (scene.search.has_two_bounds) this.terms.push("Two bounds");
     const { preparation_s: timeS, preparation_bytes: bytes } = scene.search;
     const preparation = bytes
       ? `Preprocessing: ${formatComputeTime(timeS)}, ${formatBytes(bytes)}.`
@@ -84,7 +93,7 @@ class SearchDrawing {
     const isDone = step >= this.stepCount;
     const settled = isDone ? scene.settled : step;
     const progress = {
-      lead: [element("b", "", formatNumber(settled)), " settled"],
+      lead: [element("b", "", formatNumber(settled)), ` ${this.work}`],
       share: settled / Math.max(1, ...scenes.map((other) => other.settled)),
     };
     if (!isDone) {
@@ -94,7 +103,7 @@ class SearchDrawing {
         aside: `of ${formatNumber(scene.settled)}`,
       };
     }
-    const aside = `${formatNumber(scene.relaxed)} relaxed`;
+    const aside = this.terms.includes("Relaxed") ? `${formatNumber(scene.relaxed)} relaxed` : "";
     return { ...progress, warning, detail: this.formatAnswer(), aside };
   }
 

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field
 
-from routing.engine.methods import ALGORITHMS
 from routing.errors import InputError
 from routing.io.gpx import MAX_UPLOAD_BYTES
 from routing.maps import basemap
@@ -16,6 +15,7 @@ from routing.server import limits
 from routing.server.api import isochrones, matches, routes
 from routing.server.api.closures import read_closure
 from routing.server.api.parameters import (
+    OFFERED_ALGORITHMS,
     ClosureQuery,
     LocationText,
     RoadsQuery,
@@ -90,8 +90,8 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         changes = routers.changes
         return InfoReply(
             profiles=routers.profiles,
-            algorithms=list(ALGORITHMS),
-            algorithm_names={name: full_name(name) for name in ALGORITHMS},
+            algorithms=OFFERED_ALGORITHMS,
+            algorithm_names={name: full_name(name) for name in OFFERED_ALGORITHMS},
             bounds=list(routers.default.bounds),
             example=list(routers.example) if routers.example else None,
             truck=routers.truck_sizes,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from routing.engine.methods import ALGORITHMS
 from routing.errors import InputError, quoted
+from routing.maps.algorithms import OTHER_DIRECTIONS, with_other_directions
 from routing.router import Router
 from routing.server import limits
 from routing.server.api.closures import read_closure
@@ -137,10 +138,25 @@ class TourQuery(ViaQuery):
     end: Literal["last", "start", "any"] = Field("last", description="As for Router.tour.")
 
 
+OFFERED_ALGORITHMS = with_other_directions(ALGORITHMS)
+"""The page chooses an algorithm and its `both_ways` by one name."""
+
+
 class TraceQuery(ViaQuery):
-    algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": list(ALGORITHMS)})
+    algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": [*OFFERED_ALGORITHMS]})
     turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
     both_ways: bool | None = Field(None, description="As for Router.route.")
+
+    def search_keywords(self) -> dict[str, Any]:
+        """`algorithm` and `both_ways`, as `Router.route` takes them."""
+        algorithm, both_ways = OTHER_DIRECTIONS.get(
+            self.algorithm, (self.algorithm, self.both_ways)
+        )
+        if self.both_ways not in (None, both_ways):
+            raise InputError(
+                f"both_ways contradicts the algorithm {self.algorithm}.", "Leave it out."
+            )
+        return {"algorithm": algorithm, "both_ways": both_ways}
 
 
 class RouteFileQuery(TraceQuery):

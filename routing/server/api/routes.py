@@ -65,10 +65,8 @@ class _RequestedTrip:
 
     def route(self, query: TraceQuery, **keywords: Any) -> Route:
         origin, *via, target = self.places
-        keywords = self.keywords | {"both_ways": query.both_ways} | keywords
-        return self.router.route(
-            origin, target, query.algorithm, via=via, turn_at_via=query.turn_at_via, **keywords
-        )
+        keywords = self.keywords | query.search_keywords() | keywords
+        return self.router.route(origin, target, via=via, turn_at_via=query.turn_at_via, **keywords)
 
     def alternatives(self, count: int) -> list[Route]:
         return self.router.alternatives(self.places[0], self.places[-1], count, **self.keywords)

@@ -289,7 +289,10 @@ class Route:
 
     @cached_property
     def explored(self) -> "geopandas.GeoDataFrame":
-        """The edges that the search settled, in order, with their g, h and f."""
+        """The edges that the search settled, in order, with their g, h and f.
+
+        f is g + h, except that it is g + `bound_weight` * h for "weighted", and h for "greedy".
+        """
         from routing.services.export.frames import stretch_frame
 
         if self.trace is None:
@@ -297,7 +300,7 @@ class Route:
                 "This route has no record of its search.", "Ask for it with trace=True."
             )
         is_settled = self.trace.rows["settled"] >= 0
-        rows = self.trace.rows[is_settled]
+        rows, (g_factor, h_factor) = self.trace.rows[is_settled], self.trace.key_factors
         return stretch_frame(
             self.network,
             self.trace.stretches[is_settled],
@@ -305,7 +308,7 @@ class Route:
             direction=np.array(["forward", "backward"])[rows["side"]],
             g=rows["g"],
             h=rows["h"],
-            f=rows["g"] + rows["h"],
+            f=g_factor * rows["g"] + h_factor * rows["h"],
         )
 
     @property
@@ -361,7 +364,10 @@ class Route:
         return route_map(self, tiles=tiles)
 
     def plot(self, axes: "matplotlib.axes.Axes | None" = None) -> "matplotlib.figure.Figure":
-        """The route among its roads, and the search if it was traced, on new `axes` or yours."""
+        """The route among its roads, and the search if it was traced, on new `axes` or yours.
+
+        All panels of one figure that show the same trip get the same extent.
+        """
         from routing.maps.figures import plot
 
         return plot(self, axes)
