@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from routing import InputError, Node, NoRouteError, Router
+from routing.engine.methods import EXACT_ALGORITHMS
 from routing.importers.dimacs import reader
 from tests.support.graph_files import matrix_costs, networkx_costs, write_dimacs
 
@@ -44,7 +45,7 @@ def test_costs_equal_those_of_networkx(tmp_path_factory, graph):
     assert sorted(router.edges()[["u", "v", "cost"]].itertuples(index=False, name=None)) == sorted(
         arcs
     )
-    for algorithm in ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch"):
+    for algorithm in EXACT_ALGORITHMS:
         for target in nodes:
             try:
                 cost = router.route(Node(1), Node(target), algorithm).cost
@@ -94,6 +95,12 @@ def test_a_saved_graph_still_says_what_its_figures_mean(town, tmp_path, caplog):
     caplog.clear()
     assert Router.from_file(tmp_path / "town.routing").route("1", "3").cost == 110
     assert "Distances are straight lines" in caplog.text
+
+
+def test_the_map_of_a_search_shows_the_cost(town, tmp_path, page):
+    Router.from_file(town).route("1", "3", trace=True).map().save(tmp_path / "search.html")
+    page.goto((tmp_path / "search.html").as_uri())
+    assert "334 m · cost 110" in page.locator(".panel-heading").inner_text()
 
 
 def test_a_trip_from_the_middle_of_a_street_leaves_either_way(town):

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from routing import InputError, Node, NoRouteError, Router
+from routing.engine.methods import EXACT_ALGORITHMS
 from tests.support.graph_files import PLAIN_HEADER, matrix_costs, networkx_costs, write_tntp
 
 # The way from zone 1 to zone 3 through zone 2 would take 4, and the way round it takes 12.
@@ -47,7 +48,7 @@ def test_costs_equal_those_of_networkx_without_the_zones(tmp_path_factory, links
     router, nodes = Router.from_file(path), sorted({node for link in links for node in link[:2]})
     expected = networkx_costs(nodes, links, zone_count)
     assert matrix_costs(router, nodes) == pytest.approx(expected)
-    for algorithm in ("dijkstra", "bidirectional", "astar", "alt", "ch", "cch"):
+    for algorithm in EXACT_ALGORITHMS:
         for target, expected_cost in zip(nodes, expected[0], strict=True):
             try:
                 cost = router.route(Node(nodes[0]), Node(target), algorithm).cost

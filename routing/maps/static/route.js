@@ -82,7 +82,9 @@ class RouteDrawing extends SearchDrawing {
   }
 
   formatAnswer() {
-    return formatTravel(this.scene);
+    // A graph's own weights are neither seconds nor metres, so nothing else shows their sum.
+    const cost = this.scene.cost_unit ? "" : `cost ${formatNumber(this.scene.cost, 2)}`;
+    return [formatTravel(this.scene), cost].filter(Boolean).join(" · ");
   }
 
   setStep(step) {
