@@ -41,8 +41,11 @@ def grid(side, weights, seed=0):
     return graph
 
 
-def test_ties_on_a_grid_are_shared_as_networkx_shares_them():
-    graph = grid(9, [1])
+@pytest.mark.parametrize(
+    ("side", "weights"), [(9, [1]), (12, [1, 2, 10**12])], ids=["equal", "some huge"]
+)
+def test_ties_on_a_grid_are_shared_as_networkx_shares_them(side, weights):
+    graph = grid(side, weights)
     expected = nx.edge_betweenness_centrality(graph, normalized=False, weight="weight")
     assert by_ends(Router.from_networkx(graph).betweenness()) == pytest.approx(expected)
 

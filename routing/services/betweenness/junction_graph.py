@@ -17,6 +17,7 @@ from routing.support.jit import kernel, pinned, signed
 # edge, and 0.1 + 0.2 should tie with 0.3 all the same.
 _OSM_TOLERANCE = 2.0**-8
 _IMPORTED_TOLERANCE, _MAX_TOLERANCE_PER_WEIGHT = 1024.0, 1e-8
+_FLOAT_ERROR_PER_WEIGHT = 1e-12
 _NEGLIGIBLE_TOLERANCES = 4
 
 
@@ -105,7 +106,10 @@ def _tolerance(network: Network, weights: Weights) -> float:
     positive = weights.edge[(weights.edge > 0) & (weights.edge < INFINITY)]
     if network.about.is_from_osm or not len(positive):
         return _OSM_TOLERANCE
-    return min(_IMPORTED_TOLERANCE, _MAX_TOLERANCE_PER_WEIGHT * float(np.median(positive)))
+    for_typical_paths = _MAX_TOLERANCE_PER_WEIGHT * np.median(positive)
+    # A float would lose so little beside a huge weight. Even then, the lightest must still count.
+    for_heavy_paths = min(_FLOAT_ERROR_PER_WEIGHT * positive.max(), positive.min() / 64)
+    return float(min(_IMPORTED_TOLERANCE, max(for_typical_paths, for_heavy_paths)))
 
 
 def _edges_of_free_cycles(network: Network, is_free: Array) -> Array:

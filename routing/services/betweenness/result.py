@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from routing.engine.network_view import NetworkView
-from routing.services.assumptions import LazyNotices, is_by_bicycle, level_edge_notices
+from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.edge_table_maps import edge_table_map
 from routing.services.geo_result_table import GeoResultFrame
 from routing.services.result_table import MappedTable, TableDetails
@@ -25,11 +24,9 @@ class Betweenness(MappedTable, GeoResultFrame):
     ) -> "Betweenness":
         """`values` are by row of `edges`, to which they are added."""
         edges.insert(len(edges.columns) - 1, "betweenness", values)
-        network, level_ground = view.network, []
-        if is_by_bicycle(network) and view.metric == "time" and not len(network.shapes.heights_m):
-            level_ground = level_edge_notices(view, np.flatnonzero(network.edges.is_open))
+        assumptions = speed_notices(view) if view.metric == "time" else []
         details = TableDetails(
-            view.source, notices.copy, network, assumptions=LazyNotices(level_ground.copy)
+            view.source, notices.copy, view.network, assumptions=LazyNotices(assumptions.copy)
         )
         return cls(edges).with_details(details)
 
