@@ -177,3 +177,12 @@ def test_paper_has_the_stops_every_step_and_the_map_but_no_controls(example, pag
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert steps.count() == shown_on_screen
     expect(example.button("Route")).to_be_visible()
+
+
+def test_hub_labels_and_the_other_directions_can_be_chosen(live, page):
+    beside = ["astar-2way", "alt-1way", "astar-ch"]
+    live.visit(**{"from": ORIGIN, "to": TARGET}, algorithm="hub", beside=beside)
+    assert titles(page) == ["Hub labels", "Two-way A*", "One-way ALT", "A* with a hierarchy"]
+    assert page.locator(".panel .meeting-icon").count() == 1
+    one_way = routing.Router.sample().route(ORIGIN, TARGET, "alt", both_ways=False)
+    expect(page.locator(".panel .lead").nth(2)).to_have_text(f"{one_way.stats.settled} settled")
