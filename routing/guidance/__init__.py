@@ -16,7 +16,8 @@ the first six. They are compiled, and share one array with a record for each edg
 6. `manoeuvres` writes a record for each manoeuvre that is left, and notes where its signs are.
 7. `legs` makes a `steps.Step` of each record, and adds the ways to and from the road. It gets names
    and signs from `road_cache`, which reads OSM's tags with `signs` and `lanes`.
-8. `instructions` puts a step into English, when its `instruction` is asked for.
+8. `instructions` puts a step into words, when those are asked for. It chooses one of the English
+   `sentences`, which `routing.languages` translates.
 
 The compiled stages share `turns` (the kinds of action and turn), `roads` (names, classes and tags)
 and `bearings`. `roundabouts` finds where a step leaves its roundabout, for OSRM's API.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from routing.guidance.instructions import instruction_for
 from routing.guidance.lanes import Lane
 from routing.guidance.roads import OFF_ROAD, SHUTTLE_TRAIN
+from routing.languages import ENGLISH, wording_for
 
 __all__ = ["OFF_ROAD", "SHUTTLE_TRAIN", "Arrival", "Step"]
 
@@ -86,15 +87,18 @@ class Step(NamedTuple):
 
     @property
     def instruction(self) -> str:
-        """The step as an English sentence."""
-        return instruction_for(self)
+        """The step as an English sentence. `Route.directions` has other languages."""
+        return instruction_for(self, ENGLISH)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The fields and the instruction, as values that JSON can hold."""
+    def to_dict(self, *, language: str | None = None, units: str | None = None) -> dict[str, Any]:
+        """The fields and the instruction, as values that JSON can hold.
+
+        `language` and `units` are those of the instruction, as for `Route.directions`.
+        """
         return self._asdict() | {
             "lanes": [lane._asdict() for lane in self.lanes],
             "arrival": self.arrival and self.arrival._asdict(),
-            "instruction": self.instruction,
+            "instruction": instruction_for(self, wording_for(language, units)),
         }
 
     def __str__(self) -> str:

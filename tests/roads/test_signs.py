@@ -7,8 +7,9 @@ import pytest
 import shapely
 
 from routing import Router
-from routing.guidance.instructions import lane_advice
+from routing.guidance.instructions import with_lane_advice
 from routing.guidance.lanes import lanes_for
+from routing.languages import ENGLISH
 from routing.server.osrm.query import parse
 from routing.server.osrm.route_objects import route_object
 from tests.support.directions import instructions, steps_of
@@ -96,7 +97,8 @@ def test_the_arrows_of_a_way_are_for_the_junction_at_its_end(tmp_path):
     ],
 )
 def test_which_lanes_lead_into_a_turn(arrows, turn, expected):
-    assert lane_advice(lanes_for(arrows, turn)) == expected
+    instruction = with_lane_advice("Turn", lanes_for(arrows, turn), ENGLISH)
+    assert instruction == (f"Turn, using {expected}" if expected else "Turn")
 
 
 def test_signs_survive_saving_pickling_and_a_new_link(tmp_path):
