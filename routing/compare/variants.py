@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.methods import ALGORITHMS, EXACT_ALGORITHMS, SearchMethod
-from routing.engine.preprocessing import PREPROCESSING_USED, Alt, Preparation
+from routing.engine.preprocessing import PREPROCESSING_USED, Alt, Hub, Preparation, Preprocessing
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, one_of, quoted
 from routing.maps.algorithms import OTHER_DIRECTIONS, with_other_directions
@@ -46,10 +46,13 @@ class Variant(NamedTuple):
     def prepare(self, scenario: Scenario) -> tuple[SearchMethod, Preparation]:
         """Its search method, and what its preprocessing cost.
 
-        Landmarks are not cached, so their memory is freed when the method is dropped.
+        Landmarks and hub labels are not cached, so their memory is freed with the method.
         """
+        temporary: Preprocessing | None = Hub() if self.algorithm == Hub.algorithm else None
         if self.landmarks and self.strategy:
-            method, artifact = scenario.prepare_temporarily(Alt(self.landmarks, self.strategy))
+            temporary = Alt(self.landmarks, self.strategy)
+        if temporary:
+            method, artifact = scenario.prepare_temporarily(temporary)
             return method.in_directions(scenario.network, self.both_ways), Preparation.of(artifact)
         kind = PREPROCESSING_USED.get(self.algorithm)
         if kind:  # A* would make do with any hierarchy, and its row should not depend on others.

@@ -32,7 +32,7 @@ PRUNING_EFFORT = 4
 _CUSTOMIZING_EFFORT = 1
 _DISSECTING_EFFORT = 30
 _CONTRACTING_EFFORT = 150
-_LABELLING_EFFORT = 150
+_LABELLING_EFFORT = 500
 
 # Efforts that do not depend on the network's size.
 BUCKET_END_EFFORT = 400
@@ -138,14 +138,21 @@ def note_automatic_search(scenario: Scenario, settled: int) -> None:
 def method_for_pairs(scenario: Scenario, trip_count: int) -> SearchMethod:
     """The quickest exact algorithm for so many separate trips, preprocessing included."""
     state_count = scenario.network.turns.state_count
-    if _labels_serve(scenario, trip_count * _TRIP_EFFORT_SAVED_BY_LABELS):
-        return method_named(scenario, Hub.algorithm)
+    if labels := labels_for_pairs(scenario, trip_count):
+        return labels
     if trip_count * ASTAR_EFFORT * state_count <= _building_effort(scenario):
         return method_named(scenario, "auto")
     method = hierarchy_method(scenario, trip_count)
     if trip_count * _UNPACKING_EFFORT > state_count:
         return measured_method(scenario, method.name)
     return method
+
+
+def labels_for_pairs(scenario: Scenario, trip_count: int) -> SearchMethod | None:
+    """Hub labels, if they serve so many separate trips. The trips count towards building them."""
+    if _labels_serve(scenario, trip_count * _TRIP_EFFORT_SAVED_BY_LABELS):
+        return method_named(scenario, Hub.algorithm)
+    return None
 
 
 def method_for_buckets(scenario: Scenario, end_count: int, needs_paths: bool) -> SearchMethod:

@@ -127,7 +127,7 @@ def test_auto_builds_labels_once_batches_have_repaid_them_if_they_fit(monkeypatc
     monkeypatch.setattr(planner, "usable_bytes", lambda: 10**9 if fits else 1000)
     router.route_many(nodes, nodes[::-1])
     assert "hub" not in router.prepared
-    for _ in range(30):
+    for _ in range(40):
         costs = router.route_many(nodes, nodes[0])["cost"]
     assert ("hub" in router.prepared) == fits
     assert costs.tolist() == [sum(node) for node in graph]

@@ -16,7 +16,7 @@ from routing.services.flows.kernels import BlockDemand, Loads, load_targets, unl
 from routing.support.arrays import Array, group_offsets
 from routing.support.jit import pinned
 from routing.trips.many_to_many.blocks import Block, TripEnds
-from routing.trips.many_to_many.bucket_search import BucketIndex
+from routing.trips.many_to_many.bucket_kernels import BucketIndex
 from routing.trips.many_to_many.reducer import Reducer
 
 

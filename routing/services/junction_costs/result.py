@@ -1,11 +1,13 @@
 """The result of `Router.costs_from` and `Router.costs_to`."""
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from routing.engine.context import QueryContext
 from routing.errors import InputError
 from routing.network.model import require_coordinates
 from routing.search.graph import FORWARD
@@ -13,6 +15,7 @@ from routing.services.assumptions import LazyNotices
 from routing.services.mapped_points import MappedPoints
 from routing.services.result_table import MappedTable, ResultFrame, TableDetails, numeric_column
 from routing.snapping.snapped_points import SnappedPoints
+from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED, Cells
@@ -37,9 +40,18 @@ _MEASURES = {
 }
 
 
-class _Subject(NamedTuple):
-    location: SnappedPoints
+@dataclass
+class CommonEnd:
+    """The one location that all the trips start at (FORWARD), or end at."""
+
+    context: QueryContext
+    resolved: ResolvedLocation
     direction: int
+
+    @cached_property
+    def point(self) -> SnappedPoints:
+        """Most calls never need it in this form, which takes a fifth as long to make as a sweep."""
+        return SnappedPoints.of(self.context, None, [self.resolved])
 
 
 class JunctionCosts(MappedTable, ResultFrame):
@@ -47,19 +59,13 @@ class JunctionCosts(MappedTable, ResultFrame):
 
     @classmethod
     def of(
-        cls,
-        cells: Cells,
-        nodes: pd.Index,
-        location: SnappedPoints,
-        direction: int,
-        assumptions: LazyNotices,
+        cls, cells: Cells, nodes: pd.Index, location: CommonEnd, assumptions: LazyNotices
     ) -> "JunctionCosts":
         # Views of the indexes keep a user who renames them from renaming those of later results.
         table = cls(cells.figures.reshape(3, -1).T, nodes.view(), _COLUMNS.view(), copy=False)
         notices = partial(_notices, cells, location)
-        source = location.network_view.source
-        subject = _Subject(location, direction)
-        return table.with_details(TableDetails(source, notices, subject, assumptions=assumptions))
+        source = location.context.scenario.network_view.source
+        return table.with_details(TableDetails(source, notices, location, assumptions=assumptions))
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
         """The same rows, each with its junction as a point.
@@ -81,7 +87,7 @@ class JunctionCosts(MappedTable, ResultFrame):
         from routing.maps import thematic
         from routing.maps.location_shapes import MapLocations
 
-        location, direction = self._subject()
+        location, direction = self._subject().point, self._subject().direction
         if column is None:
             has_times = "duration_s" in self and self["duration_s"].notna().any()
             column = "duration_s" if has_times else "cost"
@@ -99,7 +105,7 @@ class JunctionCosts(MappedTable, ResultFrame):
 
     def _points_deg(self) -> Array:
         """Where the junction of each row lies, as rows of lat, lon."""
-        view = self._subject().location.network_view
+        view = self._subject().point.network_view
         require_coordinates(view.network)
         if self.index.name != "node":
             raise InputError(
@@ -109,7 +115,8 @@ class JunctionCosts(MappedTable, ResultFrame):
         return np.asarray(view.network.junctions.points_e7[view.nodes.find(list(self.index))] / E7)
 
 
-def _notices(cells: Cells, location: SnappedPoints) -> list[str]:
+def _notices(cells: Cells, end: CommonEnd) -> list[str]:
+    location = end.point
     has_moved = (cells.flags & (ORIGIN_MOVED | TARGET_MOVED)).any()
     notices = location.waypoint_notices(location.moved_snap if has_moved else np.array([0]))
     has_route = ~np.isnan(cells.figures[0])

@@ -13,11 +13,13 @@ from routing.engine.executors import ThreadExecutor
 from routing.errors import NoRouteError
 from routing.search.graph import FORWARD
 from routing.services.assumptions import LazyNotices, speed_notices
-from routing.services.junction_costs.result import JunctionCosts
+from routing.services.junction_costs.one_sweep import fill_by_one_sweep
+from routing.services.junction_costs.result import CommonEnd, JunctionCosts
 from routing.services.matrix.service import matrix_check
 from routing.services.timed_rule_check import longest
+from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import resolve
-from routing.snapping.snapped_points import SnappedPoints
+from routing.snapping.snapped_points import SnappedPoints, snap_one
 from routing.snapping.waypoints import label
 from routing.trips.many_to_many.all_trips import Cells
 from routing.trips.many_to_many.blocks import TripEnds
@@ -36,37 +38,41 @@ _junctions: WeakKeyDictionary[Engine, _Junctions] = WeakKeyDictionary()
 
 def junction_costs(context: QueryContext, location: Any, direction: int) -> JunctionCosts:
     """The trips from a location if `direction` is FORWARD, and otherwise those to it."""
-    engine = context.scenario.engine
-    location = resolve(engine, location)
-    point = SnappedPoints.of(context, None, [location])
-    if point.errors:
-        raise point.errors[0]
-    if point.is_closed.all():
+    scenario = context.scenario
+    resolved = resolve(scenario.engine, location)
+    snaps, end = snap_one(context, resolved), CommonEnd(context, resolved, direction)
+    if (
+        is_on_closed_road(scenario.network, scenario.weights, snaps)[0]
+        and end.point.is_closed.all()
+    ):
         way = "from" if direction == FORWARD else "to"
-        raise NoRouteError(f"No route {way} {label(location)}: it lies on a road that is closed.")
+        raise NoRouteError(f"No route {way} {label(resolved)}: it lies on a road that is closed.")
 
-    if engine not in _junctions:
-        keys = engine.nodes.column(np.arange(len(engine.network.junctions.ids)))
-        nodes = pd.Index(keys, name="node", tupleize_cols=False)
-        _junctions[engine] = _Junctions(TripEnds.at_all_junctions(engine.network), nodes)
-    junctions, nodes = _junctions[engine]
-    origins: SnappedPoints | TripEnds
-    targets: SnappedPoints | TripEnds
-    if direction == FORWARD:
-        cells, origins, targets = Cells.empty(context, 1, len(nodes)), point, junctions
+    junctions, nodes = _all_junctions(scenario.engine)
+    shape = (1, len(nodes)) if direction == FORWARD else (len(nodes), 1)
+    cells = Cells.empty(context, *shape)
+    if scenario.prepared_hierarchy() and not context.departure and not snaps["cut_off"][0]:
+        fill_by_one_sweep(cells, context, snaps, junctions, direction)
+    elif direction == FORWARD:
+        fill_cells(cells, context, end.point, junctions, ThreadExecutor())
     else:
-        cells, origins, targets = Cells.empty(context, len(nodes), 1), junctions, point
-    fill_cells(cells, context, origins, targets, ThreadExecutor())
-    assumptions = LazyNotices(partial(_assumptions, context, point, junctions, direction, cells))
-    return JunctionCosts.of(cells, nodes, point, direction, assumptions)
+        fill_cells(cells, context, junctions, end.point, ThreadExecutor())
+    return JunctionCosts.of(cells, nodes, end, LazyNotices(partial(_assumptions, end, cells)))
 
 
-def _assumptions(
-    context: QueryContext, point: SnappedPoints, junctions: TripEnds, direction: int, cells: Cells
-) -> list[str]:
+def _all_junctions(engine: Engine) -> _Junctions:
+    if engine not in _junctions:
+        ends = TripEnds.at_all_junctions(engine.network)
+        nodes = pd.Index(engine.nodes.column(ends.points), name="node", tupleize_cols=False)
+        _junctions[engine] = _Junctions(ends, nodes)
+    return _junctions[engine]
+
+
+def _assumptions(end: CommonEnd, cells: Cells) -> list[str]:
+    context, network = end.context, end.context.scenario.network
     notices = speed_notices(context.scenario.network_view)
-    if not context.scenario.network.about.timed_rules:
+    if not network.about.timed_rules:
         return notices
-    others = SnappedPoints.at_junctions(context, junctions.points)
-    origins, targets = (point, others) if direction == FORWARD else (others, point)
-    return matrix_check(context, origins, targets).notices(longest(cells.figures[2])) + notices
+    junctions = SnappedPoints.at_junctions(context, np.arange(len(network.junctions.ids)))
+    sides = (end.point, junctions) if end.direction == FORWARD else (junctions, end.point)
+    return matrix_check(context, *sides).notices(longest(cells.figures[2])) + notices

@@ -9,12 +9,12 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
-from routing.engine.preprocessing import Hub
 from routing.errors import InputError
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.network.model import require_coordinates
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
+from routing.place import Node
 from routing.search.graph import NONE
 from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.result_table import TableDetails
@@ -134,14 +134,17 @@ def _between_junctions(
 ) -> _AnsweredTrips | None:
     """None unless there are hub labels, and all ends are nodes of the network."""
     scenario = context.scenario
-    if not scenario.prepared(Hub.algorithm):
+    if not all(len(rows) and type(rows[0]) is Node for rows in (origin_rows, target_rows)):
+        return None
+    # If there are no labels yet, these trips are counted again later. They gain twice as much.
+    labels = planner.labels_for_pairs(scenario, len(origin_rows))
+    if labels is None:
         return None
     origins, targets = (
         junctions_of_nodes(scenario.engine, rows) for rows in (origin_rows, target_rows)
     )
     if origins is None or targets is None or min(origins.min(), targets.min()) == NONE:
         return None
-    labels = planner.method_named(scenario, Hub.algorithm)
     results = search_junction_pairs(context, labels, origins, targets)
     is_used = np.zeros(len(scenario.network.junctions.ids), bool)
     is_used[origins] = is_used[targets] = True

@@ -1,6 +1,8 @@
 """The kernels of `bucket_search.py`."""
 
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.weights import Weights
@@ -14,7 +16,7 @@ from routing.search.graph import (
     lightest_arc,
     set_measure,
 )
-from routing.search.hierarchy.buckets import Buckets, measured_upward_search, read_buckets
+from routing.search.hierarchy.buckets import BEST_WAY, Buckets, measured_upward_search, read_buckets
 from routing.search.hierarchy.structure import Hierarchy
 from routing.search.hub_labels.query import load_labels
 from routing.search.hub_labels.structure import HubLabels
@@ -23,9 +25,36 @@ from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, local_record, signed, singledispatch, unsigned
 from routing.trips.many_to_many.blocks import Block
 from routing.trips.many_to_many.reducer import finish_search
+from routing.trips.many_to_many.special_trips import (
+    KEYS_PER_SNAP,
+    EndsByKey,
+    mark_special,
+    write_keys,
+)
 from routing.trips.many_to_many.trip_rules import hand_over, write_end_seeds
 
 _best_first_search = inline(search)
+
+
+class BucketIndex(NamedTuple):
+    algorithm: str
+    buckets: Buckets
+    """Each entry's end is an index into the snaps of the pass's `others`."""
+    by_key: EndsByKey
+
+
+class BlockMemory(NamedTuple):
+    """What the searches of one block write to. The first two are by snap of the other side."""
+
+    best_paths: Array
+    is_special: Array
+    keys: Array
+    """Those of the snap that is being searched from."""
+
+    @classmethod
+    def empty(cls, other_count: int) -> "BlockMemory":
+        keys = np.empty(KEYS_PER_SNAP, np.int32)
+        return cls(np.empty(other_count, BEST_WAY), np.zeros(other_count, bool), keys)
 
 
 @kernel
@@ -66,23 +95,21 @@ def reduce_by_buckets(
     scratch: Scratch,
     setup: SearchSetup,
     block: Block,
-    buckets: Buckets,
+    index: BucketIndex,
     order: Array,
-    best_paths: Array,
+    memory: BlockMemory,
     needs_measures: bool,
     accumulator: Any,
 ) -> None:
-    """Search from the snaps of one side, in this `order`, and hand over their trips.
-
-    `best_paths` is memory for a BEST_WAY record for each snap of the other side.
-    """
+    """Search from the snaps of one side, in this `order`, and hand over their trips."""
     weights, workspace, direction = setup.weights, scratch.search, block.direction
-    snaps, others = block.ends[direction].snaps, block.ends[1 - direction].snaps
+    ends, buckets, best_paths = block.ends[direction], index.buckets, memory.best_paths
     trip = local_record(block.trip)
     for searched in order:
-        snap = snaps[searched]
+        write_keys(scratch, weights, ends, searched, direction, memory.keys)
+        mark_special(index.by_key, memory.keys, memory.is_special, True)
         seed_count = write_end_seeds(
-            scratch, weights, snap, direction, block.connectors != 0, block.seeds
+            scratch, weights, ends.snaps[searched], direction, block.connectors != 0, block.seeds
         )
         seeds = block.seeds[:seed_count]
         state_count = _explore(setup.path_finder, scratch, weights, direction, seeds)
@@ -101,11 +128,9 @@ def reduce_by_buckets(
                 if needs_measures:
                     set_measure(trip, workspace.measures[buckets.states[path.entry]])
                     add_measure(trip, buckets.measures[path.entry])
-            other_snap = others[unsigned(other)]
-            origin = snap if direction == FORWARD else other_snap
-            # An origin in mid-edge has a direct way only along that edge.
-            are_neighbours = origin.junction != NONE or snap.edge == other_snap.edge
-            hand_over(scratch, weights, block, trip, are_neighbours, direction, accumulator)
+            is_special = memory.is_special[unsigned(other)]
+            hand_over(scratch, weights, block, trip, is_special, direction, accumulator)
+        mark_special(index.by_key, memory.keys, memory.is_special, False)
         finish_search(accumulator, scratch, setup, seeds, state_count)
 
 

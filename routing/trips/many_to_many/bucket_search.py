@@ -7,7 +7,7 @@ are short upward searches. Without one, the entries are just seeds, and the sear
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +17,22 @@ from routing.engine.executors import ThreadExecutor, ranges
 from routing.engine.methods import SearchMethod
 from routing.engine.workspace import as_bytes, collect_seeds
 from routing.search.graph import BACKWARD, FORWARD, SEED
-from routing.search.hierarchy.buckets import BEST_WAY, Buckets
+from routing.search.hierarchy.buckets import Buckets
 from routing.support.arrays import Array
 from routing.support.jit import pinned
 from routing.support.sphere import hilbert_order
 from routing.trips.many_to_many.blocks import Block, TripEnds
-from routing.trips.many_to_many.bucket_kernels import reduce_by_buckets, write_bucket_entries
+from routing.trips.many_to_many.bucket_kernels import (
+    BlockMemory,
+    BucketIndex,
+    reduce_by_buckets,
+    write_bucket_entries,
+)
 from routing.trips.many_to_many.reducer import Reducer
 from routing.trips.many_to_many.searcher import BlockResult, ManyToManyQuery, Pass, Searcher
+from routing.trips.many_to_many.special_trips import (
+    EndsByKey,
+)
 
 # So many targets at a time keep the buckets small.
 _TARGETS_PER_PASS = 20_000
@@ -39,12 +47,6 @@ _TRIPS_PER_BACKWARD_PASS = 5_000_000
 _TRIPS_PER_BLOCK_WITH_PATHS = 4_000_000
 # These are first guesses at the number of entries that one snap leaves.
 _ENTRIES_PER_UPWARD_SEARCH, _ENTRIES_PER_SEEDING = 300, 8
-
-
-class BucketIndex(NamedTuple):
-    algorithm: str
-    buckets: Buckets
-    """Each entry's end is an index into the snaps of the pass's `others`."""
 
 
 class _BucketSearcher(Searcher):
@@ -73,15 +75,15 @@ class _BucketSearcher(Searcher):
         setup = planner.measured_method(context.scenario, index.algorithm).setup
         trip_count = block.origins.row_count * block.targets.row_count
         accumulator = reducer.start(context, block, trip_count, block_input)
-        best_paths = np.empty(len(block.ends[1 - block.direction].snaps), BEST_WAY)
+        memory = pinned(BlockMemory.empty(len(block.ends[1 - block.direction].snaps)))
         with context.scenario.engine.workspace() as workspace:
             reduce_by_buckets(
                 workspace.scratch,
                 setup,
                 block,
-                index.buckets,
+                index,
                 _spatial_order(block.ends[block.direction].snaps),
-                best_paths,
+                memory,
                 not reducer.needs_paths,
                 pinned(accumulator),
             )
@@ -152,7 +154,8 @@ def _fill_buckets(
     entries = ThreadExecutor().map(bucket_entries, context, blocks)
     all_entries = np.concatenate(list(map(as_bytes, entries))).view(SEED)
     state_count = context.scenario.network.turns.state_count
-    return BucketIndex(method.name, Buckets.of(all_entries, state_count))
+    buckets = Buckets.of(all_entries, state_count)
+    return pinned(BucketIndex(method.name, buckets, EndsByKey.of(context, ends, direction)))
 
 
 def bucket_entries(

@@ -16,14 +16,18 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.scenario import Scenario
 from routing.search.graph import BACKWARD, FORWARD
-from routing.search.phast import LANES, SweepPaths, SweepPlan, build_sweep, plan_sweeps
+from routing.search.phast import LANES, Sweep, SweepPaths, SweepPlan, build_sweep, plan_sweeps
+from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.jit import pinned
 from routing.trips.many_to_many.blocks import Block, TripEnds
 from routing.trips.many_to_many.bucket_search import backward_origin_slices, bucket_entries
-from routing.trips.many_to_many.end_index import EndsByJunction
 from routing.trips.many_to_many.reducer import Reducer
 from routing.trips.many_to_many.searcher import BlockResult, Pass, Searcher
+from routing.trips.many_to_many.special_trips import (
+    KEYS_PER_SNAP,
+    EndsByKey,
+)
 from routing.trips.many_to_many.sweep_kernels import SweepIndex, reduce_by_sweep
 
 _TRIPS_PER_BLOCK = 400_000
@@ -83,7 +87,9 @@ class SweepSearcher(Searcher):
         reusable = _reusable.setdefault(context.scenario, _Reusable())
         kept_indexes = reusable.to_all_junctions if others.are_all_junctions else {}
         if direction not in kept_indexes:
-            kept_indexes[direction] = _build_index(context, reusable, direction, others)
+            by_key = EndsByKey.of(context, others, 1 - direction)
+            index = SweepIndex(*sweep_to(context, others.snaps, direction), by_key)
+            kept_indexes[direction] = pinned(index)
         rows_per_thread = math.ceil(searched.row_count / self.query.executor.thread_count)
         rows_per_block = max(LANES, _TRIPS_PER_BLOCK // others.row_count // LANES * LANES)
         if LANES * others.row_count > _MAX_CELLS:
@@ -100,27 +106,28 @@ class SweepSearcher(Searcher):
         fits_lanes = LANES * len(index.sweep.first_link) <= _MAX_CELLS
         width = LANES if fits_lanes and len(searched.snaps) >= _MIN_SNAPS_FOR_LANES else 1
         paths = pinned(SweepPaths.empty(index.sweep, width))
-        is_neighbour = np.zeros(len(others.snaps), bool)
+        keys = np.empty((width, KEYS_PER_SNAP), np.int32)
+        is_special = np.zeros(len(others.snaps), bool)
         trip_count = searched.row_count * others.row_count
         accumulator = pinned(reducer.start(context, block, trip_count, block_input))
         with context.scenario.engine.workspace() as workspace:
             arguments = workspace.scratch, setup, block, index, paths
             for first in range(0, len(searched.snaps), width):
                 raise_if_cancelled()
-                reduce_by_sweep(*arguments, first, width, is_neighbour, accumulator)
+                reduce_by_sweep(*arguments, first, width, keys, is_special, accumulator)
         return BlockResult([reducer.finish(accumulator, block)])
 
 
-def _build_index(
-    context: QueryContext, reusable: _Reusable, direction: int, ends: TripEnds
-) -> SweepIndex:
+def sweep_to(context: QueryContext, snaps: Array, direction: int) -> tuple[str, Sweep]:
+    """The sweep that takes searches in a direction to these snaps, and its hierarchy's name."""
     scenario = context.scenario
     method = planner.measured_method(scenario, planner.hierarchy_method(scenario).name)
-    if method.name not in reusable.plans:
-        reusable.plans[method.name] = plan_sweeps(method.path_finder)
+    plans = _reusable.setdefault(scenario, _Reusable()).plans
+    if method.name not in plans:
+        plans[method.name] = plan_sweeps(method.path_finder)
     # Without a hierarchy, the entries that ends leave in buckets are just their seeds.
-    trees, order = planner.tree_method(scenario), np.arange(len(ends.snaps))
-    seeds = bucket_entries(context, trees, 1 - direction, ends.snaps, order)
-    plan = reusable.plans[method.name]
-    sweep = build_sweep(method.path_finder, plan, direction, seeds, len(ends.snaps))
-    return pinned(SweepIndex(method.name, sweep, EndsByJunction.of(scenario.network, ends.snaps)))
+    trees, order = planner.tree_method(scenario), np.arange(len(snaps))
+    seeds = bucket_entries(context, trees, 1 - direction, snaps, order)
+    return method.name, build_sweep(
+        method.path_finder, plans[method.name], direction, seeds, len(snaps)
+    )

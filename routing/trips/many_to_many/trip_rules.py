@@ -16,14 +16,13 @@ from routing.search.graph import FORWARD, INFINITY, NONE, set_measure
 from routing.snapping.connectors import add_connector, add_connectors
 from routing.snapping.placement import explore_fragment, needed_moves
 from routing.snapping.seeds import (
-    DirectWay,
     direct_way,
     measure_direct_way,
     write_seeds,
 )
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, signed, unsigned
-from routing.trips.many_to_many.blocks import MOVED, ONLY, Block
+from routing.trips.many_to_many.blocks import MOVED, ONLY, STAYING, Block
 from routing.trips.many_to_many.reducer import add_trip
 
 
@@ -50,22 +49,27 @@ def hand_over(
     weights: Weights,
     block: Block,
     trip: np.record,
-    are_neighbours: bool,
+    is_special: bool,
     outer_end: int,
     accumulator: Any,
 ) -> None:
     """Apply the rules to a trip that a search has found, and give it to the reducer.
 
-    `trip` may be a `local_record`. Only ends that `are_neighbours` can have a direct way.
+    `trip` may be a `local_record`. `special_trips.py` tells whether it `is_special`, and
     `outer_end` is as for `is_used`.
     """
+    origins, targets = block.ends
     trip.direct_edge = NONE
-    if not is_used(scratch, weights, block, signed(trip.origin), signed(trip.target), outer_end):
-        return
-    if are_neighbours or len(block.corrections):
+    if is_special or len(block.corrections):
+        if not is_used(
+            scratch, weights, block, signed(trip.origin), signed(trip.target), outer_end
+        ):
+            return
         _copy_trip(block.trip[0], trip)
         complete_trip(scratch, weights, block, block.trip[0])
         _copy_trip(trip, block.trip[0])
+    elif (origins.roles[unsigned(trip.origin)] | targets.roles[unsigned(trip.target)]) & STAYING:
+        return
     add_trip(accumulator, block, trip)
 
 
@@ -98,9 +102,7 @@ def complete_trip(scratch: Scratch, weights: Weights, block: Block, trip: np.rec
     origins, targets = block.ends
     origin, target = origins.snaps[unsigned(trip.origin)], targets.snaps[unsigned(trip.target)]
     trip.direct_edge = NONE
-    direct = direct_way(scratch.network, weights, origin, target)
-    if direct.weight < INFINITY:
-        _take_direct_way_if_cheaper(scratch, weights, block, direct, trip)
+    take_direct_way_if_cheaper(scratch, weights, origin, target, block.connectors != 0, trip)
     if len(block.corrections):
         index = block.correction_of_trip[origins.rows[trip.origin], targets.rows[trip.target]]
         if index != NONE:
@@ -130,16 +132,22 @@ def _fits_needed_moves(
     return bool(origin_fits and target_fits)
 
 
-@helper
-def _take_direct_way_if_cheaper(
-    scratch: Scratch, weights: Weights, block: Block, direct: DirectWay, trip: np.record
+@inline
+def take_direct_way_if_cheaper(
+    scratch: Scratch,
+    weights: Weights,
+    origin: np.record,
+    target: np.record,
+    connectors: bool,
+    trip: np.record,
 ) -> None:
-    origins, targets = block.ends
-    answer = scratch.answers[0]
+    """Replace a trip's figures by those of the direct way between two snaps, if that is best."""
+    direct, answer = direct_way(scratch.network, weights, origin, target), scratch.answers[0]
+    if direct.weight == INFINITY:
+        return
     answer.weight = direct.weight
     measure_direct_way(scratch.network, weights, direct, answer)
-    if block.connectors:
-        origin, target = origins.snaps[trip.origin], targets.snaps[trip.target]
+    if connectors:
         add_connectors(scratch, weights, origin, target, answer)
     if answer.weight <= trip.weight:
         trip.weight, trip.bucket_entry = answer.weight, NONE
