@@ -22,10 +22,11 @@ GROUPS = {
     "The router": "Router",
     "Locations": "Place Node Approach Waypoint",
     "Profiles": "Profile",
+    "Fleets": "Vehicle Break",
     "Results": """Route RouteLeg Stats Step Arrival Lane Alternatives Trips TripLines Matrix
         SparseMatrix JunctionCosts
         Isochrone NearestRoads NearestPlaces Accessibility Flows Betweenness
-        Tour Round Visit
+        Tour Round Visit TakenBreak Violation
         Unserved Match LineReport Preparation Comparison HeuristicCheck""",
     "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
     "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError

@@ -41,7 +41,8 @@ if TYPE_CHECKING:
     from routing.services.route.result import Route, RouteLeg
     from routing.services.route_many.result import Trips
     from routing.services.route_many.result_with_lines import TripLines
-    from routing.services.tours.result import Round, Tour, Unserved, Visit
+    from routing.services.tours.result import Round, TakenBreak, Tour, Unserved, Violation, Visit
+    from routing.services.tours.vehicles import Break, Vehicle
 
 __all__ = [
     "BIKE",
@@ -55,6 +56,7 @@ __all__ = [
     "Approach",
     "Arrival",
     "Betweenness",
+    "Break",
     "Comparison",
     "Flows",
     "HeuristicCheck",
@@ -84,10 +86,13 @@ __all__ = [
     "Stats",
     "Step",
     "StorageError",
+    "TakenBreak",
     "Tour",
     "TripLines",
     "Trips",
     "Unserved",
+    "Vehicle",
+    "Violation",
     "Visit",
     "Waypoint",
 ]
@@ -96,6 +101,7 @@ _MODULES = {
     "Accessibility": "services.accessibility.result",
     "Alternatives": "services.alternatives.result",
     "Arrival": "guidance.steps",
+    "Break": "services.tours.vehicles",
     "Comparison": "compare.result",
     "Betweenness": "services.betweenness.result",
     "Flows": "services.flows.result",
@@ -116,10 +122,13 @@ _MODULES = {
     "SparseMatrix": "services.matrix.sparse",
     "Stats": "search.algorithms",
     "Step": "guidance.steps",
+    "TakenBreak": "services.tours.result",
     "Tour": "services.tours.result",
     "TripLines": "services.route_many.result_with_lines",
     "Trips": "services.route_many.result",
     "Unserved": "services.tours.result",
+    "Vehicle": "services.tours.vehicles",
+    "Violation": "services.tours.result",
     "Visit": "services.tours.result",
 }
 """Where each of the names that are imported on first use is defined."""

@@ -71,8 +71,9 @@ if TYPE_CHECKING:
     from routing.services.nearest_road.result import NearestRoads
     from routing.services.route_many.result import Trips
     from routing.services.route_many.result_with_lines import TripLines
-    from routing.services.tours.problem import Amounts, Times
+    from routing.services.tours.problem import Amounts, Texts, Times
     from routing.services.tours.result import Tour
+    from routing.services.tours.vehicles import Vehicle
     from routing.snapping.locations import Locations
 
 Road: TypeAlias = "int | str | shapely.Geometry"
@@ -959,10 +960,19 @@ class Router:
         service_minutes: "Amounts | None" = None,
         earliest: "Times | None" = None,
         latest: "Times | None" = None,
-        demand: "Amounts | None" = None,
-        vehicles: int | None = None,
-        capacity: float | Sequence[float] | None = None,
+        demand: "Amounts | Mapping[str, Amounts] | None" = None,
+        priority: "Amounts | None" = None,
+        skills: "Texts | None" = None,
+        pickup_of: "Texts | None" = None,
+        delivery_of: "Texts | None" = None,
+        vehicles: "int | Vehicle | Sequence[Vehicle] | pandas.DataFrame | FilePath | None" = None,
+        capacity: float | Sequence[float] | Mapping[str, float] | None = None,
         max_minutes: float | None = None,
+        cost_per_hour: float | None = None,
+        cost_per_km: float | None = None,
+        cost_per_vehicle: float | None = None,
+        balance: bool = False,
+        order: "Sequence[Any] | pandas.DataFrame | FilePath | None" = None,
         seed: int = 0,
         depart_at: Moment | None = None,
         avoid: "Roads | None" = None,
@@ -971,7 +981,10 @@ class Router:
         max_snap_m: float | None = None,
         connectors: bool | None = None,
     ) -> "Tour":
-        """The cheapest order in which to visit some stops. By default, a round trip from the first.
+        """The best order in which to visit some stops. By default, a round trip from the first.
+
+        With times or `Vehicle`s it minimises the working time, and each vehicle leaves as late as
+        it usefully can, from `depart_at` on. Otherwise it minimises the routes' cost.
 
         `service_minutes`, `earliest`, `latest` and `demand` each take a value for every stop, the
         name of a column of the stops, or one value for all but the fixed ends. By default each is
@@ -985,16 +998,26 @@ class Router:
             service_minutes: The time spent at a stop.
             earliest, latest: When that may begin: a timedelta after the departure or, with
                 `depart_at`, a time such as "09:30" or a date and time. On a night shift, a time
-                after midnight is one of that night.
-            demand: What a stop takes of a vehicle's capacity. By default 1.
-            vehicles: How many may be used. By default 1, or one for each capacity.
-            capacity: What a vehicle holds, or a list of what each does.
-            max_minutes: How long after the departure every vehicle must be done.
+                after midnight is one of that night. A stop with several windows has lists.
+            demand: What a stop takes of a vehicle's capacity. By default 1. Several demands are a
+                list of columns, or a mapping from their names.
+            priority: Stops with higher numbers are the last to be left out. By default 0.
+            skills: What a stop needs of its vehicle, such as "cooling, lift".
+            pickup_of, delivery_of: The name of the shipment that a stop hands over, or receives.
+            vehicles: `Vehicle`s, a table of them or its file, or just how many may be used. By
+                default 1, or one for each capacity.
+            capacity: Without `Vehicle`s: what a vehicle holds, or a list of what each does.
+            max_minutes: How long after `depart_at` every vehicle must be done.
+            cost_per_hour, cost_per_km, cost_per_vehicle: Prices of the working time, the distance
+                and each vehicle that is used. If any is given, their sum is minimised.
+            balance: Share the working time evenly among the vehicles.
+            order: Time and check this order instead of planning one: a list of positions for each
+                vehicle, or a tour's `to_frame` or its file, with rows moved or vehicles changed.
             seed: The same one gives the same tour.
 
         Returns:
-            `order`, as positions among the stops; the `route`; each vehicle's `rounds`; and the
-            `unserved` stops, each with its reason.
+            `order`, as positions among the stops; the `route`; each vehicle's `rounds`; the
+            `unserved` stops, each with its reason; and the `violations` of a given order.
 
         Raises:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError, NoRouteError: As for
@@ -1008,6 +1031,8 @@ class Router:
         options = TourOptions(
             start, end, service_minutes, earliest, latest, demand,
             vehicles, capacity, max_minutes, seed, depart_at,
+            priority, skills, pickup_of, delivery_of,
+            cost_per_hour, cost_per_km, cost_per_vehicle, balance, order,
         )  # fmt: skip
         return tour(context, self._locations(stops), options)
 

@@ -1,5 +1,8 @@
 """routing tour"""
 
+import math
+import re
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -26,6 +29,14 @@ if TYPE_CHECKING:
 
 def _by_stop_option(metavar: str, text: str) -> Any:
     return Option(metavar=f"{metavar}|COLUMN", help=f"{text} Default: a column named for it.")
+
+
+def _column_option(text: str) -> Any:
+    return Option(metavar="COLUMN", help=f"{text} Default: a column named for it.")
+
+
+def _price_option(unit: str) -> Any:
+    return Option(metavar="PRICE", help=f"Minimise a cost, with this price for {unit}.")
 
 
 @with_option_groups
@@ -59,15 +70,37 @@ def tour(
     earliest: Annotated[str | None, _by_stop_option("TIME", "When a visit may begin.")] = None,
     latest: Annotated[str | None, _by_stop_option("TIME", "When it must have begun.")] = None,
     demand: Annotated[
-        str | None, _by_stop_option("AMOUNT", "What a stop takes of the capacity.")
+        list[str] | None,
+        _by_stop_option("AMOUNT", "What a stop takes of the capacity. Repeat it for several."),
     ] = None,
-    vehicles: Annotated[int | None, Option(metavar="N", help="How many may be used.")] = None,
+    priority: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Stops with higher numbers are the last to be left out."),
+    ] = None,
+    skills: Annotated[str | None, _column_option("What a stop needs of its vehicle.")] = None,
+    pickup_of: Annotated[str | None, _column_option("The shipment that is picked up.")] = None,
+    delivery_of: Annotated[str | None, _column_option("The shipment that is delivered.")] = None,
+    vehicles: Annotated[
+        str | None, Option(metavar="N|FILE", help="How many may be used, or a table of them.")
+    ] = None,
     capacity: Annotated[
-        list[float] | None,
-        Option(metavar="AMOUNT", help="What a vehicle holds. Repeat it for vehicles that differ."),
+        list[str] | None,
+        Option(
+            metavar="[NAME=]AMOUNT",
+            help="What a vehicle holds. Repeat it for vehicles that differ, or with names for "
+            "several demands.",
+        ),
     ] = None,
     max_minutes: Annotated[
         float | None, Option(metavar="MINUTES", help="When every vehicle must be done.")
+    ] = None,
+    cost_per_hour: Annotated[float | None, _price_option("an hour of work")] = None,
+    cost_per_km: Annotated[float | None, _price_option("a kilometre")] = None,
+    cost_per_vehicle: Annotated[float | None, _price_option("each vehicle that is used")] = None,
+    balance: Annotated[bool, Option("--balance", help="Share the work evenly.")] = False,
+    order: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Time and check this edited output, instead of planning."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same one gives the same tour.")] = 0,
     name: Annotated[
@@ -83,43 +116,58 @@ def tour(
 ) -> None:
     """Put the stops of a table in the best order, with arrival times."""
     from routing.cli.table_jobs.common import JobSetup
-    from routing.cli.table_jobs.tour_job import TourRequest, plan_tour, write_stops
+    from routing.cli.table_jobs.tour_job import TourRequest, plan_tour, read_capacity, write_stops
     from routing.io.tables.reading import TableFile
 
-    check_outputs(data, changes, [output, route_file, map_file], [stops])
+    is_count = vehicles is not None and re.fullmatch(r"-?\d{1,9}", vehicles)
+    fleet = int(vehicles) if vehicles and is_count else vehicles and Path(vehicles)
+    inputs = [path for path in (stops, fleet, order) if isinstance(path, Path)]
+    check_outputs(data, changes, [output, route_file, map_file], inputs)
     if route_file:
         feature_driver(route_file)
     by_stop = {"service_minutes": service_minutes, "earliest": earliest, "latest": latest}
-    by_stop |= {"demand": demand, "name": name}
-    keywords: dict[str, Any] = {"start": start, "end": end, "seed": seed, "vehicles": vehicles}
-    keywords["max_minutes"] = max_minutes
-    if capacity:
-        keywords["capacity"] = capacity[0] if len(capacity) == 1 else capacity
+    by_stop |= {"priority": priority, "skills": skills, "name": name}
+    by_stop |= {"pickup_of": pickup_of, "delivery_of": delivery_of}
+    keywords: dict[str, Any] = {"start": start, "end": end, "seed": seed, "vehicles": fleet}
+    keywords |= {"max_minutes": max_minutes, "capacity": read_capacity(capacity or [])}
+    keywords |= {"cost_per_hour": cost_per_hour, "cost_per_km": cost_per_km}
+    keywords |= {"cost_per_vehicle": cost_per_vehicle, "balance": balance, "order": order}
     setup = JobSetup(data.load, changes.keywords(), output, None, ";" if semicolons else ",", crs)
     source = TableFile(stops, sheet, encoding, header)
-    planned = plan_tour(TourRequest(source, from_columns, by_stop, keywords), setup)
+    planned = plan_tour(TourRequest(source, from_columns, by_stop, demand or [], keywords), setup)
 
     best = planned.tour
     if output or not json:
         write_stops(planned, setup)
+    if not best.rounds:  # There is no route to write, and the error below says so.
+        route_file = map_file = None
     if route_file:
         best.save(route_file)
     if map_file:
         best.map(tiles=tiles).save(map_file)
     if json:
         print_json(best.to_dict())
-    for message in (*best.notices, *map(_summary, best.rounds)):
+    for message in (*best.notices, *(_summary(each, best.depart_at) for each in best.rounds)):
         notice(message)
+    served_count = sum(each.kinds.count("stop") for each in best.rounds)
+    broken = f" Limits that are broken: {len(best.violations):,}." if best.violations else ""
     written = "".join(f" Wrote {path}." for path in (output, route_file, map_file) if path)
-    notice(f"Stops: {len(best.order):,} served, {len(best.unserved):,} left out.{written}")
-    if len(best.order) < 2:
+    notice(f"Stops: {served_count:,} served, {len(best.unserved):,} left out.{broken}{written}")
+    if not served_count and len(best.order) < 2:
         raise RoutingError("The tour leads to none of the stops.", "See the reasons above.")
 
 
-def _summary(vehicle_round: "Round") -> str:
-    route = vehicle_round.route
+def _summary(vehicle_round: "Round", depart_at: datetime | None) -> str:
+    route, count = vehicle_round.route, vehicle_round.kinds.count("stop")
+    hours = ""
+    if depart_at and math.isfinite(vehicle_round.total_s):
+        leaving, done = (
+            depart_at + timedelta(seconds=round(time_s))
+            for time_s in (vehicle_round.departure_s, vehicle_round.total_s)
+        )
+        hours = f", from {leaving:%H:%M} to {done:%H:%M}"
     return (
-        f"Vehicle {vehicle_round.vehicle}: {len(vehicle_round.order)} stops, "
+        f"{vehicle_round.title}: {count} {'stop' if count == 1 else 'stops'}, "
         f"{format_distance(route.distance_m)}, {format_duration(route.duration_s)} on the way, "
-        f"{format_duration(vehicle_round.total_s)} in all."
+        f"{format_duration(vehicle_round.working_s)} in all{hours}."
     )

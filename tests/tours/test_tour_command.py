@@ -31,7 +31,7 @@ def stops(tmp_path):
 
 def test_a_workbook_comes_back_in_order_with_its_columns_and_times(run, stops):
     done = run("tour", *stops, "--capacity", 10, "--output", "out.xlsx")
-    assert "3 served, 2 left out" in done.err
+    assert "2 served, 2 left out" in done.err
     header, *cells = openpyxl.load_workbook("out.xlsx", data_only=True).active.values
     column = dict(zip(header, zip(*cells, strict=True), strict=True))
     assert column["Customer"] == ("Depot", MARKUP, "Florist", "Depot", "Lost", MARKUP)

@@ -14,6 +14,7 @@ import pytest
 
 from routing import AddressNotFoundError, InputError, Node, NoRouteError, Router
 from routing.services.tours import ordering
+from tests.support.delivery_days import random_stops
 from tests.support.drawings import Drawing
 
 ENDS = [("first", "start"), ("first", "last"), ("first", "any"), ("any", "last"), ("any", "any")]
@@ -33,16 +34,6 @@ def line(tmp_path):
 
 def points(drawing, marks):
     return [drawing[mark] for mark in marks]
-
-
-def random_stops(router, count, seed):
-    """Points that no trip moves, so that the matrix is the whole truth about them."""
-    rng, (south, west, north, east) = np.random.default_rng(seed), router.bounds
-    stops = rng.uniform((south, west), (north, east), (3 * count + 10, 2))
-    trips = router.matrix(stops, [router.geocode("Unioninkatu 34")]).to_frame()
-    back = router.route_many("Unioninkatu 34", stops)
-    is_plain = [(frame.status == "ok") & ~frame.moved for frame in (trips, back)]
-    return stops[is_plain[0] & is_plain[1]][:count]
 
 
 def least_cost(cost, start, end):
@@ -70,8 +61,18 @@ def test_up_to_nine_stops_equal_brute_force(router, count, ends, monkeypatch):
     assert router.tour(stops, start=ends[0], end=ends[1]).cost == pytest.approx(least)
 
 
+def least_working_s(duration_s, order, earliest_s, latest_s):
+    """Nothing is lost by leaving as late as the windows allow."""
+    trips = list(pairwise((0, *order, 0)))
+    begins_s = np.cumsum([duration_s[trip] + 120 for trip in trips[:-1]]) - 120
+    now_s = departure_s = (latest_s[list(order)] - begins_s).min()
+    for before, stop in trips:
+        now_s = max(now_s + duration_s[before, stop], earliest_s[stop]) + 120
+    return now_s - 120 - departure_s
+
+
 def best_by_brute_force(matrix, earliest_s, latest_s, demand, capacity):
-    """The most stops that two vehicles can serve, and the least that this costs."""
+    """The most stops that two vehicles can serve, and their least working time for those."""
     least = {frozenset(): 0.0}
     stops = range(1, len(demand))
     for order in (order for size in stops for order in permutations(stops, size)):
@@ -80,7 +81,7 @@ def best_by_brute_force(matrix, earliest_s, latest_s, demand, capacity):
             now_s = max(now_s + matrix.duration_s[before, stop], earliest_s[stop])
             is_in_time, now_s = is_in_time and now_s <= latest_s[stop], now_s + 120
         if is_in_time and demand[list(order)].sum() <= capacity:
-            cost = sum(matrix.cost[trip] for trip in pairwise((0, *order, 0)))
+            cost = least_working_s(matrix.duration_s, order, earliest_s, latest_s)
             least[frozenset(order)] = min(cost, least.get(frozenset(order), np.inf))
     pairs = ((a, b) for a, b in product(least, least) if not a & b)
     negated_count, cost = min((-len(a | b), least[a] + least[b]) for a, b in pairs)
@@ -99,8 +100,8 @@ def test_windows_and_capacities_equal_brute_force(router, seed):
     tour = router.tour(
         stops, service_minutes=2, earliest=earliest, latest=latest, demand=demand, capacity=[9, 9]
     )
-    count, cost = best_by_brute_force(router.matrix(stops), earliest_s, latest_s, demand, 9)
-    assert (len(tour.order) - 1, tour.cost) == (count, pytest.approx(cost))
+    count, least_s = best_by_brute_force(router.matrix(stops), earliest_s, latest_s, demand, 9)
+    assert (len(tour.order) - 1, tour.working_s) == (count, pytest.approx(least_s))
     assert sorted([*tour.order, *(stop.position for stop in tour.unserved)]) == list(range(7))
     for vehicle_round in tour.rounds:
         assert vehicle_round.load == demand[vehicle_round.order].sum() <= 9
@@ -221,7 +222,11 @@ def test_waiting_and_service_are_in_the_times(line):
         service_minutes=[10, 5, 1],
     )  # fmt: skip
     frame = tour.to_frame()
-    assert frame.arrival_s[1] == pytest.approx(600 + tour.route.legs[0].duration_s)
+    leaving_s = 3600 - tour.duration_s - 300  # It reaches the last stop as that opens.
+    assert tour.rounds[0].departure_s == pytest.approx(leaving_s)
+    assert frame.arrival_s[0] == pytest.approx(leaving_s - 600)
+    assert frame.arrival_s[1] == pytest.approx(leaving_s + tour.route.legs[0].duration_s)
+    assert tour.working_s == pytest.approx(tour.duration_s + 360)
     assert frame.departure[2] == pd.Timestamp(f"{MONDAY} 09:01")
 
 

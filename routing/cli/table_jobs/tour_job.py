@@ -32,6 +32,8 @@ class TourRequest(NamedTuple):
     location_columns: str | None
     by_stop: dict[str, str | None]
     """By keyword, and for "name": a column, one value for all, or None for the usual column."""
+    demands: list[str]
+    """Each is a column, one value for all, or NAME=COLUMN."""
     keywords: dict[str, Any]
     """The other keywords of `Router.tour`."""
 
@@ -54,6 +56,7 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
         chunk = table.whole(MAX_STOPS, too_long)
         for keyword, text in request.by_stop.items():
             _require_column_or_value(table.schema.names, keyword, text)
+        demand = _demand(table.schema.names, request.demands)
         with setup.started() as job:
             columns = job.geocoder.checked_columns(table, table.layout)
             common.announce_columns(_STOP, columns, table.schema.names)
@@ -61,7 +64,7 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
 
     places = geocoded.locations
     places = places if isinstance(places, list) else list(map(tuple, places.tolist()))
-    by_stop: dict[str, Any] = dict(request.by_stop)
+    by_stop: dict[str, Any] = request.by_stop | {"demand": demand}
     cells = chunk.cells
     if name := (by_stop.pop("name") or "").strip():
         names = cells[columns_named(cells.column_names, name)[0]]
@@ -74,8 +77,10 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
 def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
     frame = planned.tour.to_frame()
     is_for_people = output_format(setup.output, TABLE_FORMATS) != PARQUET
-    rows, added = frame["position"].to_numpy(), {}
-    for name, column in frame.drop(columns=["position", "label", "status", "reason"]).items():
+    rows, added = pa.array(frame["position"], pa.int64(), from_pandas=True), {}
+    # A depot or a break has none of the user's cells, so only its label says where it is.
+    hidden = ["status", "reason"] if rows.null_count else ["label", "status", "reason"]
+    for name, column in frame.drop(columns=hidden).items():
         if is_for_people and column.dtype.kind == "M":
             column = column.dt.strftime("%Y-%m-%d %H:%M:%S")
         elif is_for_people and column.dtype.kind == "f":
@@ -85,6 +90,37 @@ def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
         name: column.take(rows) for name, column in planned.matches.items()
     }
     write_cells(setup.output, appended(planned.cells.take(rows), added), setup.delimiter)
+
+
+def read_capacity(texts: list[str]) -> Any:
+    """The keyword `capacity`, from each --capacity AMOUNT or --capacity NAME=AMOUNT."""
+    parts = [text.rpartition("=") for text in texts]
+    names = [name.strip() for name, _, _ in parts]
+    try:
+        amounts = [float(amount) for _, _, amount in parts]
+    except ValueError:
+        raise InputError(
+            f"--capacity is {quoted_names(texts)}.", "Give a number, such as 90 or kg=600."
+        ) from None
+    if not any(names):
+        return amounts[0] if len(amounts) == 1 else amounts or None
+    if len(set(names) - {""}) < len(names):
+        raise InputError(
+            f"--capacity is {quoted_names(texts)}.",
+            "Give each a name of its own. For vehicles that differ, use --vehicles FILE.",
+        )
+    return dict(zip(names, amounts, strict=True))
+
+
+def _demand(header: list[str], texts: list[str]) -> Any:
+    """The keyword `demand`, from each --demand."""
+    by_name = {}
+    for text in texts:
+        name, _, column = ("", "", text) if columns_named(header, text) else text.rpartition("=")
+        _require_column_or_value(header, "demand", column)
+        by_name[name or column] = column
+    is_single = len(texts) == 1 and texts[0] in by_name
+    return texts[0] if is_single else by_name or None
 
 
 def _require_column_or_value(header: list[str], keyword: str, text: str | None) -> None:

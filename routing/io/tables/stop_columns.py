@@ -9,6 +9,7 @@ from routing.io.tables.stop_headers import (
     LINKING_WORDS,
     SECONDS_BY_UNIT,
     SERVICE_WITH_UNIT,
+    SKILLS,
 )
 
 CHOSEN_NAME_COLUMN = "routing_name"
@@ -38,6 +39,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
         "service_minutes": f"{_any_of('service')}|service(?:time)?min(?:ute)?s?",
         "demand": f"{_any_of('demand')}(?:{_LOAD_UNITS})?",
         "name": _any_of("name"),
+        "skills": f"(?:{'|'.join(SKILLS.split())})",
     }
     return {key: re.compile(pattern) for key, pattern in patterns.items()}
 
@@ -46,7 +48,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 def find_stop_columns(header: tuple[str, ...]) -> dict[str, list[int]]:
     """The columns that have a usual name for each of these keys.
 
-    The keys are "earliest", "latest", "window", "service_minutes", "demand" and "name".
+    The keys are "earliest", "latest", "window", "service_minutes", "demand", "name" and "skills".
     """
     keys = list(map(_key_of, header))
     columns = {

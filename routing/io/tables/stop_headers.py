@@ -83,6 +83,12 @@ LANGUAGES = {
     ),
 }  # fmt: skip
 
+SKILLS = (
+    "skill skills requiredskills neededskills fahigkeit fahigkeiten faehigkeiten qualifikation "
+    "qualifikationen competence competences competenze habilidades competencias vaardigheden"
+)
+"""What a stop needs, or a vehicle has, in all the languages."""
+
 LINKING_WORDS = {"of", "the", "in", "de", "du", "d", "la", "en", "di", "da", "del", "della", "em"}
 """These do not count within a name, as in "Temps de service" and "Start of the window"."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,6 +26,7 @@ _ANY_TIME = re.compile(r"any ?(time)?|all day")
 _OPENS = re.compile(r"(?:from|after|not before|ab|von|nach|de|dès|après|dalle|desde|van|>=?) ?")
 _CLOSES = re.compile(r"(?:by|before|until|till|bis|vor|avant|entro|hasta|voor|tot|<=?) ?")
 _RANGE_MARK = re.compile(r"[-\u2010-\u2015~/]|\.\.+| (?:to|until|till|bis|à|a|às|alle|tot|do) ")
+_BETWEEN_WINDOWS = re.compile(r"\s*[,;&+|\n]\s*|\s+(?:/|and|or|und|oder|et|ou|y|e|o)\s+")
 _CLOCK_DURATION = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _AMOUNT_AND_UNIT = re.compile(r"(\d+(?:[.,]\d\d?)?) ?([a-z]+)\.? ?")
 
@@ -126,6 +128,13 @@ class TimeReader:
         raise BadValueError(f"{choices}, whichever it means")
 
 
+def windows_in(cell: Any) -> list[tuple[str | None, str | None]]:
+    """The `window_ends` of each window in a cell such as "08:00-12:00, 14:00-17:00"."""
+    with suppress(BadValueError):  # A date may have a comma too.
+        return [window_ends(cell)]
+    return [window_ends(part) for part in _BETWEEN_WINDOWS.split(str(cell).strip())]
+
+
 def window_ends(cell: Any) -> tuple[str | None, str | None]:
     """The texts of the two ends of 09:00-12:00, 9-12 or "before 10:00". An open end is None."""
     text = plain_text(str(cell))
@@ -142,7 +151,7 @@ def window_ends(cell: Any) -> tuple[str | None, str | None]:
         start, end = _with_full_hours(text[: mark.start()].strip(), text[mark.end() :].strip())
         if (start or end) and all(_is_time(side) for side in (start, end) if side):
             return start or None, end or None
-    raise BadValueError("one time window, such as '09:00-12:00', 'before 12:00' or 'after 9:00'")
+    raise BadValueError("a time window, such as '09:00-12:00', 'before 12:00' or 'after 9:00'")
 
 
 def written_duration_s(cell: Any, unit_s: float | None) -> float | None:

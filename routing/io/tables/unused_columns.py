@@ -25,7 +25,7 @@ _AMOUNT = re.compile(
 )
 _STOP_SETTING = re.compile(
     r"\b(time|window|tw|slot|duration|service|hours|date|day|open(ing)?|clos(e|ing)|due|priority"
-    r"|skills?|driver|capacity|break|shift|sequence|earliest|latest"
+    r"|skills?|driver|capacity|break|shift|sequence|earliest|latest|pair|shipment|vehicle"
     r"|heure|horaire|duree|hora|horario|duracion|orario|durata|prioritat|fahrer)\b"
     r"|(zeit|zeiten|dauer|datum|fenster|tijd|aika)\b"
 )
@@ -73,8 +73,8 @@ def stop_setting_notices(
     )
     return _notices(
         [header[column] for column in sorted(relevant) if column not in used],
-        "To use one, name it as earliest, latest, service_minutes or demand "
-        "(--earliest, --latest, --service-minutes, --demand).",
+        "To use one, name it as earliest, latest, service_minutes, demand, priority or skills "
+        "(--earliest, --latest, --service-minutes, --demand, --priority, --skills).",
     )
 
 

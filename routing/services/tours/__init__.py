@@ -2,12 +2,18 @@
 
 Start with `service.py`, which takes these steps:
 
-1. `options.py` reads the user's arguments into the `TourProblem` of `problem.py`, with
-   `stop_values.py` for what each stop has, and `time_windows.py` for times.
-2. `stops.py` snaps the stops to the roads, and makes the matrices of cost and duration.
+1. `options.py` reads the user's arguments into the `TourProblem` of `problem.py`. `fleet.py` reads
+   the `Vehicle`s of `vehicles.py`, or those of `vehicle_table.py`. `stop_values.py`, `demands.py`
+   and `time_windows.py` read what each stop has.
+2. `stops.py` snaps the stops and depots to the roads, and makes the matrices between them.
 3. `unserved.py` sets aside the stops that no vehicle could serve, each with its reason.
 4. `ordering.py` solves the travelling salesman or vehicle routing problem on the matrices.
-5. `driving.py` routes each vehicle through its stops, and times its visits.
+   `solver_model.py` puts the problem in PyVRP's terms, with `break_clock.py` for the breaks.
+   If the user gives the order, `edited_order.py` reads it instead.
+5. `driving.py` routes each vehicle through its stops. `schedule.py` chooses when it leaves and
+   takes its breaks, and `limits.py` finds the limits that a round breaks.
+6. `unserved.py` tries each stop that is still left out in the finished rounds, to learn what is in
+   its way.
 
 `result.py` holds what the user gets.
 """

@@ -1,11 +1,12 @@
 """From an order of stops to a vehicle's route and the times of its visits.
 
 Each leg is routed by itself, as the trips in the plan's matrices were, but under the timed rules
-that hold when the vehicle sets out on it.
+and the speeds that hold when the vehicle sets out on it.
 """
 
 from datetime import timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,15 @@ from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
 from routing.services.route.result import Route, inherit_notices, only_leg_of, retimed
 from routing.services.route.service import note_diversions, route_passage
+from routing.services.tours.limits import Breach, breaches
 from routing.services.tours.problem import TourProblem
-from routing.services.tours.result import NOT_SERVED, Round, Unserved, Visit
+from routing.services.tours.schedule import (
+    TOLERANCE_S,
+    Timeline,
+    best_schedule,
+    calls_of,
+    timeline,
+)
 from routing.services.tours.stops import TourStops
 from routing.snapping.placement import snap_stops
 from routing.snapping.snapped_points import snap_in_place
@@ -29,17 +37,23 @@ from routing.trips.one_to_one import find_leg_from_seeds, seeds_between
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS
 from routing.trips.timed_rules import reroute_until_legal
 
-_TOLERANCE_S = 1e-3  # for rounding errors in sums of durations
+_MAX_SCHEDULES = 5
 
 
-class _LegFailedError(Exception):
-    """A leg has no route, or it ends too late."""
+class DrivenRound(NamedTuple):
+    """An order with its real route and times."""
 
-    def __init__(self, order: list[int], index: int, time_s: float, *, is_late: bool) -> None:
-        """The leg leads to `order[index]`."""
-        self.stops = order[max(0, index - 1) : index + 1]
-        """The stops at the leg's two ends, or only the first stop if that itself is too late."""
-        self.time_s, self.is_late = time_s, is_late
+    order: list[int]
+    times: Timeline
+    route: Route
+    breaches: list[Breach]
+
+
+class NoLegError(Exception):
+    """A leg has no route at the time at which the vehicle sets out on it."""
+
+    def __init__(self, points: list[int], time_s: float) -> None:
+        self.points, self.time_s = points, time_s
 
 
 class RoundDriver:
@@ -50,73 +64,67 @@ class RoundDriver:
 
     def __init__(self, context: QueryContext, stops: TourStops, problem: TourProblem) -> None:
         """The time of departure is in `problem`, and not in `context`."""
-        self._context, self._stops, self._problem = context, stops, problem
+        self._context, self._problem = context, problem
+        self._stops = stops._replace(snaps=stops.snaps.copy())
         self._notice_by_moved_stop: dict[int, str] = {}
-        self.skipped: dict[int, Unserved] = {}
-        """The stops that are in the plan, but that a change of timed rules has put out of reach."""
+        self._legs: dict[tuple[object, ...], Route] = {}
 
-    def drive(self, vehicle: int, clients: list[int]) -> Round:
-        """The round of a vehicle, numbered from 0, that visits the clients in this order.
+    def drive(self, vehicle: int, order: list[int]) -> DrivenRound:
+        """The round of the vehicle with this index, which may break limits.
 
-        Where a leg fails, its stops are moved off roads that have closed. If that does not help, a
-        client is skipped. Either way the round is then driven again.
+        Raises `NoLegError` if a leg fails even once its stops are moved off roads that have closed.
         """
-        problem, clients = self._problem, list(clients)
         while True:
-            order = [
-                stop
-                for stop in (problem.start, *clients, problem.end)
-                if stop != problem.dummy_stop
-            ]
-            if not order:
-                raise NoRouteError("None of the stops can be served.").about_stops(*self.skipped)
             try:
                 return self._drive_in_order(vehicle, order)
-            except _LegFailedError as failure:
-                if not failure.is_late and self._move_off_closed_roads(
-                    failure.stops, failure.time_s
-                ):
-                    continue
-                status, reason = self._status_and_reason(failure)
-                clients_of_leg = [stop for stop in failure.stops if stop in clients]
-                if not clients_of_leg:
-                    raise NoRouteError(reason).about_stops(*failure.stops) from None
-                client = clients_of_leg[-1]
-                clients.remove(client)
-                self.skipped[client] = Unserved(client, status, reason)
+            except NoLegError as failure:
+                if not self._move_off_closed_roads(failure.points, failure.time_s):
+                    raise
 
-    def _drive_in_order(self, vehicle: int, order: list[int]) -> Round:
-        """The round through all these stops. Raises `_LegFailedError` if there is none."""
-        problem, now_s = self._problem, 0.0
-        legs, visits, snaps = [], [], self._snaps_in_order(order)
-        for index, stop in enumerate(order):
-            if index > 0:
-                try:
-                    leg = slice(index - 1, index + 1)
-                    legs.append(self._route_leg(order[leg], snaps[leg], now_s))
-                except NoRouteError:
-                    raise _LegFailedError(order, index, now_s, is_late=False) from None
-                now_s += legs[-1].duration_s
-            wait_s = service_s = 0.0
-            is_back_at_start = index > 0 and stop == problem.start
-            if not is_back_at_start:
-                wait_s = max(0.0, problem.earliest_s.item(stop) - now_s)
-                service_s = problem.service_s.item(stop)
-            leave_s = now_s + wait_s + service_s
-            if (
-                now_s > problem.latest_s[stop] + _TOLERANCE_S
-                or leave_s > problem.max_duration_s + _TOLERANCE_S
-            ):
-                raise _LegFailedError(order, index, now_s, is_late=True)
-            visits.append(Visit(stop, now_s, wait_s, leave_s))
-            now_s = leave_s
+    def _drive_in_order(self, vehicle_index: int, order: list[int]) -> DrivenRound:
+        """The schedule rests on the legs' durations, and those on it, so the two take turns."""
+        problem, stops = self._problem, self._stops
+        vehicle = problem.vehicles[vehicle_index]
+        calls = calls_of(problem, vehicle, order)
+        points = [call.point for call in calls if call.point != problem.dummy_stop]
+        first_call = int(vehicle.start == problem.dummy_stop)
+        snaps = self._snaps_in_order(points)
+        trips = points[:-1], points[1:]
+        legs: dict[int, Route] = {}
 
-        clients = [stop for stop in order if stop not in (problem.start, problem.end)]
-        load = float(problem.demand[clients].sum())
-        if len(order) == 1:  # a route needs two ends, so it leads from the only stop to itself
-            order, snaps = order * 2, snaps.repeat(2)
-            legs = [self._route_leg(order, snaps, 0)]
-        return Round(vehicle + 1, visits, self._whole_route(order, snaps, legs), load)
+        def travel_s(call: int, time_s: float) -> float:
+            leg = call - 1 - first_call
+            if not 0 <= leg < len(points) - 1:  # It leads from or to the dummy stop.
+                return 0
+            legs[leg] = self._leg(points[leg : leg + 2], snaps[leg : leg + 2], time_s)
+            return legs[leg].duration_s
+
+        for attempt in range(_MAX_SCHEDULES):
+            times = timeline(calls, best_schedule(vehicle, calls, stops.duration_s), travel_s)
+            broken = breaches(problem, vehicle, times)
+            planned_s = stops.duration_s[trips]
+            real_s = np.array([leg.duration_s for leg in legs.values()])
+            stops.cost[trips] = [leg.cost for leg in legs.values()]
+            if attempt:  # From now on durations only grow, so that the schedules cannot alternate.
+                real_s = np.maximum(real_s, planned_s)
+            stops.duration_s[trips] = real_s
+            if not (abs(real_s - planned_s) > TOLERANCE_S).any() or (attempt and not broken):
+                break
+
+        if len(points) == 1:  # A route needs two ends, so it leads from the only stop to itself.
+            points, snaps = points * 2, snaps.repeat(2)
+            legs[0] = self._leg(points, snaps, times.departure_s)
+        return DrivenRound(order, times, self._whole_route(points, snaps, [*legs.values()]), broken)
+
+    def _leg(self, points: list[int], snaps: Array, time_s: float) -> Route:
+        """As `_route_leg`, but a leg that was routed before is not routed again."""
+        key = *points, snaps.tobytes(), self._context_at(time_s).departure
+        if key not in self._legs:
+            try:
+                self._legs[key] = self._route_leg(points, snaps, time_s)
+            except NoRouteError:
+                raise NoLegError(points, time_s) from None
+        return self._legs[key]
 
     def _snaps_in_order(self, order: list[int]) -> Array:
         """Where a route through these stops meets the road.
@@ -168,9 +176,6 @@ class RoundDriver:
             else search(context)
         )
         note_diversions(context, route, ends)
-        origin, target = leg_stops
-        stops.cost[origin, target] = route.cost
-        stops.duration_s[origin, target] = route.duration_s
         return route
 
     def _move_off_closed_roads(self, leg_stops: list[int], time_s: float) -> bool:
@@ -193,13 +198,6 @@ class RoundDriver:
                     f"so the tour stops {snap['distance_m'][0]:.0f} m away."
                 )
         return has_moved
-
-    def _status_and_reason(self, failure: _LegFailedError) -> tuple[str, str]:
-        origin, target = self._stops.label(failure.stops[0]), self._stops.label(failure.stops[-1])
-        when = self._problem.describe_time(failure.time_s)
-        if failure.is_late:
-            return NOT_SERVED, f"The vehicle would reach {target} at {when}, which is too late."
-        return NoRouteError.status, f"No route leads from {origin} to {target} at {when}."
 
     def _whole_route(self, order: list[int], snaps: Array, trips: list[Route]) -> Route:
         """One route with all these legs, and the notices about its stops."""

@@ -1,25 +1,25 @@
 """The arguments of `Router.tour`, checked and read into a `TourProblem`."""
 
-import math
-import sys
-from collections.abc import Mapping
-from datetime import timedelta
-from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from routing.errors import InputError, one_of, quoted
+from routing.errors import InputError, quoted
 from routing.io.tables.stop_columns import duration_unit_s
 from routing.io.tables.time_cells import BadValueError, written_duration_s
 from routing.network.timetable import read_departure
-from routing.services.tours.problem import MAX_STOPS, MAX_VEHICLES, TourProblem
+from routing.services.tours.amounts import checked_amount, read_skills
+from routing.services.tours.demands import demand_names, read_demands, read_pairs
+from routing.services.tours.fleet import read_fleet
+from routing.services.tours.problem import MAX_STOPS, Objective, TourProblem, Window
 from routing.services.tours.stop_values import StopTable, StopValues
 from routing.services.tours.time_windows import read_time_windows, within_horizon_s
-from routing.support.arguments import checked_count, is_number
+from routing.support.arguments import checked_count, checked_flag
 from routing.support.arrays import Array
+
+# In seconds or metres, this is more than a second vehicle saves on a day's work.
+_COST_OF_A_VEHICLE_ALONE = 200_000
 
 
 class TourOptions(NamedTuple):
@@ -36,40 +36,75 @@ class TourOptions(NamedTuple):
     max_minutes: Any
     seed: Any
     depart_at: Any
+    priority: Any = None
+    skills: Any = None
+    pickup_of: Any = None
+    delivery_of: Any = None
+    cost_per_hour: Any = None
+    cost_per_km: Any = None
+    cost_per_vehicle: Any = None
+    balance: Any = False
+    order: Any = None
 
 
-def read_problem(stops: Any, stop_count: int, options: TourOptions) -> TourProblem:
-    """The problem that the options describe. They may name columns of `stops`."""
-    if not 2 <= stop_count <= MAX_STOPS:
-        raise InputError(f"A tour takes from 2 to {MAX_STOPS:,} stops, not {stop_count:,}.")
-    start, end = _start_and_end(options, stop_count)
+def read_problem(
+    stops: Any, stop_count: int, options: TourOptions, *, weighs_time: bool = True
+) -> TourProblem:
+    """The problem that the options describe. They may name columns of `stops`.
+
+    `weighs_time` says whether the router looks for quick routes, rather than short ones.
+    """
     departure = None if options.depart_at is None else read_departure(options.depart_at)
-    table = StopTable(stops, stop_count, fixed_ends={start, end})
+    header = tuple(map(str, getattr(stops, "columns", ())))
+    fleet = read_fleet(options, stops, stop_count, departure, demand_names(header, options.demand))
+    ends = {point for vehicle in fleet.vehicles for point in (vehicle.start, vehicle.end)}
+    least_count = 1 if fleet.depots else 2
+    if not least_count <= stop_count <= MAX_STOPS:
+        raise InputError(
+            f"A tour takes from {least_count} to {MAX_STOPS:,} stops, not {stop_count:,}."
+        )
+
+    table = StopTable(stops, stop_count, fixed_ends=ends)
+    point_count = stop_count + len(fleet.depots) + 1
     earliest, latest = table.window_values(options.earliest, options.latest)
-    windows = read_time_windows(earliest, latest, departure)
+    windows = read_time_windows(earliest, latest, departure, fleet.shifts)
     service = table.values("service_minutes", options.service_minutes)
-    demand = table.values("demand", options.demand)
-    if options.capacity is not None and demand.is_absent:  # The capacity then counts stops.
-        demand = table.values("demand", 1)
-    return TourProblem(
-        start=start,
-        end=end,
-        service_s=_by_stop(_service_times_s(service), stop_count, blank=0),
-        earliest_s=_by_stop(windows.opens_s, stop_count, blank=0).clip(0),
-        latest_s=_by_stop(windows.closes_s, stop_count, blank=math.inf),
-        demand=_by_stop(demand.as_numbers().converted(_amount), stop_count, blank=0),
-        capacities=_capacities(options.vehicles, options.capacity),
-        max_duration_s=_max_duration_s(options.max_minutes),
+    demands = read_demands(table, options.demand, fleet.capacities, point_count)
+    delivery_of = read_pairs(table, options.pickup_of, options.delivery_of, demands.amounts, ends)
+    priority = table.values("priority", options.priority).as_numbers().converted(checked_amount)
+    skills = table.texts("skills", options.skills).converted(read_skills)
+    problem = TourProblem(
+        stop_count=stop_count,
+        depots=fleet.depots,
+        vehicles=[
+            vehicle._replace(capacity=capacity)
+            for vehicle, capacity in zip(fleet.vehicles, demands.capacities, strict=True)
+        ],
+        has_described_vehicles=fleet.is_described,
+        service_s=_by_point(_service_times_s(service), point_count),
+        windows=[windows.by_stop.get(point, (Window(),)) for point in range(point_count)],
+        demand=demands.amounts,
+        load_names=demands.names,
+        priority=_by_point(priority, point_count),
+        skills={stop: needed for stop, needed in skills.items() if needed and stop not in ends},
+        delivery_of=delivery_of,
+        pickup_of={delivery: pickup for pickup, delivery in delivery_of.items()},
+        objective=Objective(),
+        balance=checked_flag("balance", options.balance),
         departure=departure,
         seed=checked_count("seed", options.seed, 0, 2**32 - 1),
         names=table.names(),
-        notices=(*table.notices(), *windows.notices),
+        notices=(*table.notices(), *windows.notices, *fleet.notices, *demands.notices),
     )
+    # A pair is served whole or not at all, so it counts as its more important stop.
+    for pair in map(list, delivery_of.items()):
+        problem.priority[pair] = problem.priority[pair].max()
+    return problem._replace(objective=_objective(options, problem, weighs_time))
 
 
-def _by_stop(values: dict[int, float], stop_count: int, blank: float) -> Array:
-    """The value of each stop, or `blank` if it has none, as has the dummy stop."""
-    array = np.full(stop_count + 1, blank, float)
+def _by_point(values: dict[int, float], point_count: int) -> Array:
+    """The value of each point, or 0 if it has none."""
+    array = np.zeros(point_count)
     array[list(values)] = list(values.values())
     return array
 
@@ -80,7 +115,7 @@ def _service_times_s(service: StopValues) -> dict[int, float]:
     written_s = service.converted(partial(written_duration_s, unit_s=unit_s))
     with_unit = {stop: time_s for stop, time_s in written_s.items() if time_s is not None}
     bare = {stop: cell for stop, cell in service.cells.items() if stop not in with_unit}
-    amounts = service._replace(cells=bare).as_numbers().converted(_amount)
+    amounts = service._replace(cells=bare).as_numbers().converted(checked_amount)
     if unit_s is None and service.is_found_by_name and any(amounts.values()):
         stop = next(stop for stop, amount in amounts.items() if amount)
         raise service.error(
@@ -90,54 +125,26 @@ def _service_times_s(service: StopValues) -> dict[int, float]:
             "(--service-minutes)",
         )
     times_s = with_unit | {stop: amount * (unit_s or 60) for stop, amount in amounts.items()}
-    return service.converted(lambda time_s: within_horizon_s(_amount(time_s)), times_s)
+    return service.converted(lambda time_s: within_horizon_s(checked_amount(time_s)), times_s)
 
 
-def _start_and_end(options: TourOptions, stop_count: int) -> tuple[int, int]:
-    """The positions of the two depots. One that may be anywhere is the dummy stop."""
-    dummy_stop = stop_count
-    starts = {"first": 0, "any": dummy_stop}
-    ends = {"start": 0, "last": stop_count - 1, "any": dummy_stop}
-    start, end = one_of("start", options.start, starts), one_of("end", options.end, ends)
-    if (start, end) == ("any", "start"):
-        raise InputError("A round trip starts at the first stop.", "Let it end at 'last' or 'any'.")
-    return starts[start], ends[end]
+def _objective(options: TourOptions, problem: TourProblem, weighs_time: bool) -> Objective:
+    """The user's prices, or else the working time, or else the cost of the routes."""
+    prices = {}
+    for keyword in ("cost_per_hour", "cost_per_km", "cost_per_vehicle"):
+        price = getattr(options, keyword)
+        try:
+            prices[keyword] = 0 if price is None else checked_amount(price)
+        except BadValueError as expected:
+            raise InputError(f"{keyword} is {quoted(price)}.", f"Give {expected}.") from None
+    top_price = max(prices.values())
+    if not top_price:
+        has_times = problem.has_deadlines or problem.has_openings or problem.has_described_vehicles
+        is_by_time = weighs_time and (has_times or problem.balance)
+        return Objective(per_working_s=1) if is_by_time else Objective(per_route_cost=1)
 
-
-def _amount(value: Any) -> float:
-    # A Decimal, as databases and Parquet files give, is not among the numbers of `is_number`.
-    if (is_number(value) or isinstance(value, Decimal)) and 0 <= value <= sys.float_info.max:
-        return float(value)
-    raise BadValueError("a number from 0 on")
-
-
-def _duration_s(minutes: Any) -> float:
-    """The seconds in a number of minutes, or in a timedelta."""
-    if isinstance(minutes, timedelta | np.timedelta64):
-        minutes = pd.Timedelta(minutes).total_seconds() / 60
-    return within_horizon_s(60 * _amount(minutes))
-
-
-def _max_duration_s(max_minutes: Any) -> float:
-    try:
-        return math.inf if max_minutes is None else _duration_s(max_minutes)
-    except BadValueError as expected:
-        raise InputError(f"max_minutes is {quoted(max_minutes)}.", f"Give {expected}.") from None
-
-
-def _capacities(vehicles: Any, capacity: Any) -> Array:
-    """The capacity of each vehicle of the fleet."""
-    count = None if vehicles is None else checked_count("vehicles", vehicles, 1, MAX_VEHICLES)
-    if capacity is None:
-        return np.full(count or 1, math.inf)
-    is_list = pd.api.types.is_list_like(capacity)
-    capacities = list(capacity) if is_list else [capacity] * (count or 1)
-    are_valid = all(is_number(value) and 0 < value < math.inf for value in capacities)
-    if isinstance(capacity, Mapping | set) or not are_valid:
-        raise InputError(f"capacity is {quoted(capacity)}.", "Give numbers above 0.")
-    if count is not None and len(capacities) != count:
-        raise InputError(
-            f"There are {count} vehicles and {len(capacities)} capacities.", "Give one each."
-        )
-    checked_count("The number of capacities", len(capacities), 1, MAX_VEHICLES)
-    return np.array(capacities, float)
+    per_hour, per_km, per_vehicle = (price / top_price for price in prices.values())
+    if not (per_hour or per_km):  # Among plans with the fewest vehicles, the usual one is best.
+        usual = _objective(options._replace(cost_per_vehicle=None), problem, weighs_time)
+        return usual._replace(per_vehicle=_COST_OF_A_VEHICLE_ALONE)
+    return Objective(per_working_s=per_hour / 3600, per_m=per_km / 1000, per_vehicle=per_vehicle)

@@ -1,29 +1,33 @@
 """The cheapest order of the stops, and which vehicle serves each.
 
 A small travelling salesman problem is solved exactly, by the Held-Karp algorithm. Anything larger,
-and anything with time windows or too much demand for one vehicle, goes to PyVRP.
-
-The matrices in this module have the start in row 0, the end in row 1, and then the *clients*: the
-stops whose order is to be chosen.
+and anything with limits to keep, goes to PyVRP.
 """
 
-import math
+from collections.abc import Callable
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from routing.errors import InputError
-from routing.services.tours.problem import MAX_DAYS, TourProblem
+from routing.services.tours.problem import Orders, TourProblem
+from routing.services.tours.stops import TourStops
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
-from routing.support.time_text import DAY_S
+from routing.support.progress import progress
 
 if TYPE_CHECKING:
     import pyvrp
 
-_START, _END, _FIRST_CLIENT = 0, 1, 2
+    from routing.services.tours.solver_model import SolverModel
+
+_START, _END, _FIRST_CLIENT = 0, 1, 2  # These are the rows of the matrix of `_held_karp`.
 _MAX_EXACT_CLIENTS = 12
+
+# Of two plans with nearly the same working time, the one that drives less is better than the one
+# that waits less. So a second of driving counts this much more.
+_DRIVING_SURCHARGE = 0.02
 
 # The solver stops after a number of iterations and never by the clock, so a busy machine gives the
 # same tour. These were tuned on Porto, where several short runs come nearer to the optimum than one
@@ -32,63 +36,63 @@ _TOTAL_ITERATIONS, _MAX_RUNS = 5000, 8
 _RUN_ITERATIONS_PER_CLIENT, _MIN_RUN_ITERATIONS = 10, 300
 _LATE_ACCEPTANCE_HISTORY = 30
 _NEIGHBOUR_COUNT = 15
-
-# PyVRP counts in whole numbers. Each of these costs outweighs the one before, and no sum overflows.
-_VEHICLE_COST = 20  # of two plans whose costs differ only by rounding, the smaller fleet wins
-_MAX_TRIP_COST = 10**7
-_CLIENT_PRIZE = 3 * _MAX_TRIP_COST  # what is lost by leaving a client out
-_VIOLATION_PENALTY = 2 * _CLIENT_PRIZE  # for each tick too late, or unit of load too much
-_NO_ROUTE_COST = 2000 * _CLIENT_PRIZE
-
-_TICKS_PER_S = 10
-_NEVER_S = 10 * MAX_DAYS * DAY_S
-_LOAD_DIGITS = 6
+_BALANCING_RUNS = 4
 
 
 class TourPlan(NamedTuple):
     """A solution on the matrices, before any of it has been routed."""
 
-    clients_by_vehicle: dict[int, list[int]]
-    """For each vehicle that is used, the positions of its clients in the order of their visits."""
+    orders: Orders
     is_optimal: bool
 
 
-def best_plan(cost: Array, duration_s: Array, problem: TourProblem, clients: list[int]) -> TourPlan:
-    """Serve as many of the `clients` as possible, at the least cost.
-
-    The clients are positions among the stops, by which `cost` and `duration_s` are indexed too.
-    """
+def best_plan(stops: TourStops, problem: TourProblem, clients: list[int]) -> TourPlan:
+    """Serve as many of the `clients` as possible, by their priority, at the least cost."""
     if not clients:
         return TourPlan({}, is_optimal=True)
-    stops = [problem.start, problem.end, *clients]
-    cost, duration_s = cost[np.ix_(stops, stops)], duration_s[np.ix_(stops, stops)]
-    has_deadlines = bool(min(problem.deadline_s, *problem.latest_s[clients]) < math.inf)
-    fits_one_vehicle = problem.demand[clients].sum() <= problem.capacities.max()
-    is_unconstrained = fits_one_vehicle and not has_deadlines
-    if is_unconstrained and len(problem.capacities) == 1 and len(clients) <= _MAX_EXACT_CLIENTS:
-        order = _held_karp(cost)
+    vehicle, has_solver = problem.vehicles[0], bool(find_spec("pyvrp"))
+    may_wait = problem.has_openings or any(vehicle.breaks for vehicle in problem.vehicles)
+    is_travelling_salesman = (
+        len(problem.vehicles) == 1
+        and not (problem.has_deadlines or problem.delivery_of)
+        and (problem.demand[clients].sum(axis=0) <= vehicle.capacity).all()
+    )
+    # Held-Karp does not see waiting, but its order is better than none.
+    is_exact = not (may_wait and problem.objective.per_working_s)
+    is_small = len(clients) <= _MAX_EXACT_CLIENTS
+    if is_travelling_salesman and is_small and (is_exact or not has_solver):
+        points = [vehicle.start, vehicle.end, *clients]
+        order = _held_karp(trip_costs(stops, problem)[np.ix_(points, points)])
         if order is not None:
-            return TourPlan({0: [clients[index] for index in order]}, is_optimal=True)
+            return TourPlan({0: [clients[index] for index in order]}, is_exact)
 
-    if not find_spec("pyvrp"):
+    if not has_solver:
         raise InputError(
             "This tour needs PyVRP, which is not installed. Without it, a tour is for one vehicle "
             f"that can serve all of up to {_MAX_EXACT_CLIENTS} stops, with no deadlines.",
             "Run: pip install 'pyvrp>=0.14,<0.15'. On an Intel Mac, that needs a C++ compiler.",
         )
-    can_serve_all = bool(
-        is_unconstrained
-        and np.isfinite(cost[_FIRST_CLIENT:, _FIRST_CLIENT:]).all()
-        and len(set(problem.capacities)) == 1
-    )
-    data = _pyvrp_problem(
-        cost, duration_s if has_deadlines else None, problem, clients, can_serve_all
-    )
-    clients_by_vehicle = {
-        route.vehicle_type(): [clients[visit.idx] for visit in route if visit.is_client()]
-        for route in _solve(data, problem.seed).routes()
-    }
-    return TourPlan(_on_first_vehicles(clients_by_vehicle, problem.capacities), is_optimal=False)
+    from routing.services.tours.solver_model import SolverModel
+
+    if problem.has_deadlines or problem.balance or not is_exact:
+        trip_cost = trip_costs(stops, problem, driving_share=_DRIVING_SURCHARGE)
+        model = SolverModel(problem, clients, trip_cost, stops.duration_s)
+    else:
+        model = SolverModel(problem, clients, trip_costs(stops, problem), None)
+    return TourPlan(model.orders(_solve(model, problem, len(clients))), is_optimal=False)
+
+
+def trip_costs(stops: TourStops, problem: TourProblem, driving_share: float = 1) -> Array:
+    """What each trip adds to the objective, with this share of the price of its driving time."""
+    objective, costs = problem.objective, np.where(np.isinf(stops.cost), np.inf, 0)
+    for price, matrix in (
+        (objective.per_route_cost, stops.cost),
+        (objective.per_m, stops.distance_m),
+        (objective.per_working_s * driving_share, stops.duration_s),
+    ):
+        if price:
+            costs += price * matrix
+    return costs
 
 
 def _held_karp(cost: Array) -> list[int] | None:
@@ -118,146 +122,60 @@ def _held_karp(cost: Array) -> list[int] | None:
     return order[::-1]
 
 
-def _pyvrp_problem(
-    cost: Array,
-    duration_s: Array | None,
-    problem: TourProblem,
-    clients: list[int],
-    can_serve_all: bool,
-) -> "pyvrp.ProblemData":
-    """The problem in PyVRP's whole numbers. Without `duration_s`, time does not matter.
-
-    Unless it is certain that all clients can be served, each is optional and has a prize.
-    """
-    import pyvrp
-
-    has_route = np.isfinite(cost)
-    cost_scale = _MAX_TRIP_COST / (cost[has_route].max() or 1)
-    whole_costs: Any = np.full(cost.shape, _NO_ROUTE_COST)
-    whole_costs[has_route] = np.rint(cost[has_route] * cost_scale)
-    duration_ticks: Any = np.zeros_like(whole_costs)
-    client_times: list[dict[str, Any]] = [{} for _ in clients]
-    shift: dict[str, Any] = {}
-    if duration_s is not None:
-        duration_ticks[has_route] = _ticks_rounded_up(duration_s[has_route])
-        client_times = [
-            {"service_duration": int(_ticks_rounded_up(problem.service_s[client]))}
-            | _time_window(problem.earliest_s[client], problem.latest_s[client])
-            for client in clients
-        ]
-        shift = _time_window(problem.leave_start_s, problem.deadline_s)
-    for matrix in (whole_costs, duration_ticks):
-        np.fill_diagonal(matrix, 0)
-
-    demands, capacities = _whole_loads(problem.demand[clients], problem.capacities)
-    prize = 0 if can_serve_all else _CLIENT_PRIZE
-    return pyvrp.ProblemData(
-        locations=[pyvrp.Location(0, 0) for _ in cost],  # only the matrices say where they lie
-        clients=[
-            pyvrp.Client(
-                _FIRST_CLIENT + index, demand, prize=prize, required=can_serve_all, **times
-            )
-            for index, (demand, times) in enumerate(zip(demands, client_times, strict=True))
-        ],
-        depots=[pyvrp.Depot(_START), pyvrp.Depot(_END)],
-        vehicle_types=[
-            pyvrp.VehicleType(
-                num_available=1,
-                capacity=capacity,
-                start_depot=_START,
-                end_depot=_END,
-                fixed_cost=_VEHICLE_COST,
-                **shift,
-            )
-            for capacity in capacities
-        ],
-        distance_matrices=[whole_costs],
-        duration_matrices=[duration_ticks],
-    )
-
-
-def _ticks_rounded_up(time_s: Array | float) -> Array:
-    """Whole ticks, rounded up so that a vehicle never arrives later than the solver thinks."""
-    # Rounding to three decimals first keeps floating-point noise from adding a whole tick.
-    ticks = np.round(np.minimum(time_s, _NEVER_S) * _TICKS_PER_S, 3)
-    return np.ceil(ticks).astype(np.int64)  # type: ignore[no-any-return]
-
-
-def _time_window(earliest_s: float, latest_s: float) -> dict[str, int]:
-    """PyVRP's keywords for a time window, rounded inwards."""
-    late = math.floor(min(latest_s, _NEVER_S) * _TICKS_PER_S)
-    return {"tw_early": min(late, int(_ticks_rounded_up(earliest_s))), "tw_late": late}
-
-
-def _whole_loads(demand: Array, capacities: Array) -> tuple[list[list[int]], list[list[int]]]:
-    """Each client's demand and each vehicle's capacity, as PyVRP's lists of load dimensions.
-
-    There is one dimension, or none if no vehicle has a limit.
-    """
-    if np.isinf(capacities).all():
-        return [[] for _ in demand], [[] for _ in capacities]
-    # A power of ten keeps decimal loads exact, so that they can fill a vehicle to the brim.
-    scale = 10.0 ** (_LOAD_DIGITS - math.floor(math.log10(capacities.max())))
-    whole_demand, whole_capacities = (
-        np.rint(loads * scale).astype(int)[:, None] for loads in (demand, capacities)
-    )
-    return whole_demand.tolist(), whole_capacities.tolist()
-
-
-def _solve(data: "pyvrp.ProblemData", seed: int) -> "pyvrp.Solution":
+def _solve(model: "SolverModel", problem: TourProblem, client_count: int) -> "pyvrp.Solution":
     """The best solution of several runs of PyVRP's iterated local search."""
     import pyvrp
-    from pyvrp.search import NeighbourhoodParams
 
-    iterations = max(_MIN_RUN_ITERATIONS, _RUN_ITERATIONS_PER_CLIENT * data.num_clients)
+    iterations = max(_MIN_RUN_ITERATIONS, _RUN_ITERATIONS_PER_CLIENT * client_count)
     iterations = min(iterations, _TOTAL_ITERATIONS)
     run_count = min(_TOTAL_ITERATIONS // iterations, _MAX_RUNS)
-    params = pyvrp.SolveParams(
-        ils=pyvrp.IteratedLocalSearchParams(history_length=_LATE_ACCEPTANCE_HISTORY),
-        # The penalty stays fixed, since a run ends before its first update.
-        penalty=pyvrp.PenaltyParams(
-            solutions_between_updates=iterations + 1,
-            min_penalty=_VIOLATION_PENALTY,
-            max_penalty=_VIOLATION_PENALTY,
-        ),
-        neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOUR_COUNT),
-    )
+    balancing_count = _BALANCING_RUNS if problem.balance and len(problem.vehicles) > 1 else 0
+    balancing_iterations = max(_MIN_RUN_ITERATIONS, iterations // _BALANCING_RUNS)
+    seeds = np.random.SeedSequence(problem.seed).generate_state(run_count + balancing_count)
     # Serving nobody breaks no limit, so a run that starts from that has a feasible best solution.
-    initial = None if data.client(0).required else pyvrp.Solution(data, [])
-    results = (
-        pyvrp.solve(
-            data,
-            stop=_stop_after(iterations),
-            seed=run_seed,
-            collect_stats=False,
-            params=params,
-            initial_solution=initial,
+    initial = None if model.can_serve_all else pyvrp.Solution(model.data, [])
+    total = run_count * iterations + balancing_count * balancing_iterations
+    with progress("Planning the tour", total) as advance:
+        results = (
+            _run(model.data, initial, model.penalty, iterations, seed, advance)
+            for seed in seeds[:run_count].tolist()
         )
-        for run_seed in np.random.SeedSequence(seed).generate_state(run_count).tolist()
-    )
-    return min(results, key=pyvrp.Result.cost).best
+        best = min(results, key=pyvrp.Result.cost).best
+        # More vehicles work longer in all, so the mean is found anew for each run.
+        for seed in seeds[run_count:].tolist():
+            data, initial = model.with_even_share(best)
+            best = _run(data, initial, model.penalty, balancing_iterations, seed, advance).best
+    return best
 
 
-def _stop_after(iterations: int) -> "pyvrp.stop.StoppingCriterion":
-    """A stopping criterion that also notices when the query is cancelled."""
+def _run(
+    data: "pyvrp.ProblemData",
+    initial: "pyvrp.Solution | None",
+    penalty: int,
+    iterations: int,
+    seed: int,
+    advance: Callable[[float], None],
+) -> "pyvrp.Result":
+    """One run, which moves the progress bar and notices when the query is cancelled."""
+    import pyvrp
+    from pyvrp.search import NeighbourhoodParams
     from pyvrp.stop import MaxIterations
 
     is_over = MaxIterations(iterations)
 
     def should_stop(best_cost: int) -> bool:
         raise_if_cancelled()
+        advance(1)
         return is_over(best_cost)
 
-    return should_stop
-
-
-def _on_first_vehicles(
-    clients_by_vehicle: dict[int, list[int]], capacities: Array
-) -> dict[int, list[int]]:
-    """The same plan, with each round moved to the first free vehicle of the same capacity."""
-    free_vehicles, renumbered = list(range(len(capacities))), {}
-    for vehicle, clients in clients_by_vehicle.items():
-        first = next(other for other in free_vehicles if capacities[other] == capacities[vehicle])
-        free_vehicles.remove(first)
-        renumbered[first] = clients
-    return dict(sorted(renumbered.items()))
+    params = pyvrp.SolveParams(
+        ils=pyvrp.IteratedLocalSearchParams(history_length=_LATE_ACCEPTANCE_HISTORY),
+        # The penalty stays fixed, since a run ends before its first update.
+        penalty=pyvrp.PenaltyParams(
+            solutions_between_updates=iterations + 1, min_penalty=penalty, max_penalty=penalty
+        ),
+        neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOUR_COUNT),
+    )
+    return pyvrp.solve(
+        data, should_stop, seed, collect_stats=False, params=params, initial_solution=initial
+    )

@@ -1,9 +1,15 @@
-"""A vehicle routing problem: the depots, the fleet, and what each stop asks for."""
+"""A vehicle routing problem: the depots, the fleet, and what each stop asks for.
 
+A *point* is a stop, a depot of a `Vehicle`, or the dummy stop, numbered in that order. A *client*
+is a stop whose vehicle and turn are to be chosen. Times are in seconds since `depart_at`.
+"""
+
+import math
 from collections.abc import Iterable
-from datetime import datetime, time, timedelta
-from typing import NamedTuple, TypeAlias
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, TypeAlias
 
+from routing.services.tours.vehicles import Time
 from routing.support.arrays import Array
 
 MAX_STOPS = 1000
@@ -14,34 +20,82 @@ MAX_DAYS = 7
 # The forms in which `Router.tour` takes what the stops ask for.
 Amounts: TypeAlias = "float | str | Iterable[float | str | None]"
 """One number for all stops, the name of a column of the stops, or a number for each stop."""
-_Time: TypeAlias = "str | time | datetime | timedelta"
-Times: TypeAlias = "_Time | Iterable[_Time | None]"
-"""One time for all stops, the name of a column of the stops, or a time for each stop."""
+Times: TypeAlias = "Time | Iterable[Time | Iterable[Time] | None]"
+"""One time for all stops, the name of a column of the stops, or a time or several for each stop."""
+Texts: TypeAlias = "str | Iterable[Any]"
+"""The name of a column of the stops, or a value for each stop."""
+
+Orders: TypeAlias = dict[int, list[int]]
+"""By the index of each vehicle that is used: its clients and reloads, in order."""
+
+
+class Window(NamedTuple):
+    """When something may begin."""
+
+    opens_s: float = 0
+    closes_s: float = math.inf
+
+
+class BreakRule(NamedTuple):
+    """A `Break`, with its times read."""
+
+    duration_s: float
+    window: Window
+
+
+class FleetVehicle(NamedTuple):
+    """A vehicle, with its places as points and its times read."""
+
+    start: int
+    end: int
+    shift: Window
+    """When it may leave its start, and when it must be done."""
+    capacity: tuple[float, ...]
+    """For each of the problem's `load_names`. Infinity is no limit."""
+    max_working_s: float = math.inf
+    skills: frozenset[str] = frozenset()
+    breaks: tuple[BreakRule, ...] = ()
+    """In the order in which they are taken."""
+    reload: int | None = None
+    """The point at which it may reload, which is never a start or an end."""
+    reload_s: float = 0
+    name: str | None = None
+
+
+class Objective(NamedTuple):
+    """What a plan minimises, as the price of each unit."""
+
+    per_working_s: float = 0
+    per_m: float = 0
+    per_vehicle: float = 0
+    per_route_cost: float = 0
 
 
 class TourProblem(NamedTuple):
-    """What a tour must satisfy. Times are in seconds since the departure.
+    """What a tour must satisfy. The arrays and lists have an item for each point."""
 
-    The arrays of the stops have an item for each, in the order given, and a last one for the
-    `dummy_stop`.
-    """
-
-    start: int
-    """The stop from which every vehicle leaves."""
-    end: int
-    """The stop at which every vehicle finishes. On a round trip it is the `start`."""
+    stop_count: int
+    depots: list[Any]
+    """The locations of the points after the stops."""
+    vehicles: list[FleetVehicle]
+    has_described_vehicles: bool
+    """Whether the user gave `Vehicle`s. Depots then count as no stops in the result."""
     service_s: Array
-    """The time spent at each stop."""
-    earliest_s: Array
-    """When each stop's time window opens. Service must begin within the window."""
-    latest_s: Array
-    """When each stop's time window closes, or infinity."""
+    windows: list[tuple[Window, ...]]
+    """At least one for each point, from the earliest. Service must begin within one of them."""
     demand: Array
-    """What each stop takes of a vehicle's capacity."""
-    capacities: Array
-    """The capacity of each vehicle, or infinity."""
-    max_duration_s: float
-    """When every vehicle must be done, or infinity."""
+    """A column for each of the `load_names`. Both stops of a pair have its amount."""
+    load_names: tuple[str, ...]
+    """A single demand that has no name is called ""."""
+    priority: Array
+    skills: dict[int, frozenset[str]]
+    """What some of the stops need."""
+    delivery_of: dict[int, int]
+    """The delivery of each stop that is a pickup."""
+    pickup_of: dict[int, int]
+    """The reverse of `delivery_of`."""
+    objective: Objective
+    balance: bool
     departure: datetime | None
     seed: int
     names: dict[int, str]
@@ -51,22 +105,51 @@ class TourProblem(NamedTuple):
 
     @property
     def dummy_stop(self) -> int:
-        """The stop that stands for a start or end that may be anywhere.
+        """The point that stands for a start or end that may be anywhere.
 
         It asks for nothing, and travel to and from it is free.
         """
-        return len(self.demand) - 1
+        return self.stop_count + len(self.depots)
 
     @property
-    def leave_start_s(self) -> float:
-        """When the vehicles leave the start, after its service time."""
-        return float(self.earliest_s[self.start] + self.service_s[self.start])
+    def ends(self) -> set[int]:
+        """The points at which any vehicle starts or ends."""
+        return {point for vehicle in self.vehicles for point in (vehicle.start, vehicle.end)}
 
     @property
-    def deadline_s(self) -> float:
-        """When the vehicles must have reached the end."""
-        last_service_s = 0 if self.end == self.start else self.service_s[self.end]
-        return float(min(self.latest_s[self.end], self.max_duration_s - last_service_s))
+    def earliest_s(self) -> list[float]:
+        """When each point's first window opens."""
+        return [windows[0].opens_s for windows in self.windows]
+
+    @property
+    def latest_s(self) -> list[float]:
+        """When each point's last window closes."""
+        return [max(window.closes_s for window in windows) for windows in self.windows]
+
+    @property
+    def has_deadlines(self) -> bool:
+        """Whether anything can be too late."""
+        limits_s = self.latest_s
+        for vehicle in self.vehicles:
+            limits_s += [vehicle.shift.closes_s, vehicle.max_working_s]
+            limits_s += [rule.window.closes_s for rule in vehicle.breaks]
+        return min(limits_s) < math.inf
+
+    @property
+    def has_openings(self) -> bool:
+        """Whether a vehicle may have to wait at a client."""
+        ends = self.ends
+        return any(time_s > 0 for stop, time_s in enumerate(self.earliest_s) if stop not in ends)
+
+    def with_partner(self, stop: int) -> list[int]:
+        """The stop, or the pickup and the delivery of its pair."""
+        if stop in self.delivery_of:
+            return [stop, self.delivery_of[stop]]
+        return [self.pickup_of[stop], stop] if stop in self.pickup_of else [stop]
+
+    def vehicle_label(self, vehicle: int) -> str:
+        """What messages call the vehicle with this index."""
+        return self.vehicles[vehicle].name or f"vehicle {vehicle + 1}"
 
     def describe_time(self, time_s: float) -> str:
         """A time for a message: by the clock if the departure is known, or else in minutes."""

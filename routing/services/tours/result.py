@@ -4,12 +4,13 @@ import dataclasses
 import html
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from routing.errors import InputError
+from routing.errors import InputError, NoRouteError
 from routing.place import Waypoint
 from routing.services.reporting import abridged, without_nan
 from routing.services.route.result import Route
+from routing.services.tours.visit_table import load_columns, visit_table
 from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath, require_suffix
 
@@ -21,22 +22,40 @@ if TYPE_CHECKING:
 NOT_SERVED = "not_served"
 """The status of a stop that can be reached, but not within the limits of time or load."""
 
-_COLUMN_TYPES = {
-    "vehicle": "Int64", "visit": "Int64", "position": "int64", "label": "str",
-    "arrival_s": float, "wait_s": float, "departure_s": float,
-    "distance_m": float, "duration_s": float, "snap_m": float, "status": "str", "reason": "str",
-}  # fmt: skip
+
+Load: TypeAlias = float | dict[str, float]
+"""An amount or, if the demands have names, the amount of each."""
 
 
 class Visit(NamedTuple):
-    """A vehicle at a stop. Times count from the tour's departure."""
+    """A vehicle at a stop or a depot. Times count from the tour's `depart_at`."""
 
-    position: int
-    """The stop's position among the stops as they were given."""
+    position: int | None
+    """The stop's position among the stops as they were given. A `Vehicle`'s depot has none."""
     arrival_s: float
     wait_s: float
     """How long the vehicle waits for the stop's time window to open."""
     departure_s: float
+
+
+class TakenBreak(NamedTuple):
+    """A driver's break. Times count from the tour's `depart_at`."""
+
+    visit: int
+    """The index of the visit at whose place it is taken: after that, or else during its wait."""
+    start_s: float
+    end_s: float
+
+
+class Violation(NamedTuple):
+    """A limit that is broken by an `order` that the user gave."""
+
+    vehicle: int
+    position: int | None
+    """That of the stop at which it is broken, or None if it is a limit of the whole round."""
+    limit: str
+    """One of "window", "shift", "max_minutes", "break", "capacity", "skills" and "pair"."""
+    reason: str
 
 
 class Unserved(NamedTuple):
@@ -58,17 +77,37 @@ class Round:
     visits: list[Visit]
     """A visit for each of the route's waypoints, so a round trip has its start twice."""
     route: Route
-    load: float
-    """The sum of the demands of its stops."""
+    load: Load
+    """The sum of the demands of its stops, in which a pair counts once."""
+    name: str | None
+    """The name of its `Vehicle`."""
+    departure_s: float
+    """When it leaves, counted from the tour's `depart_at`."""
+    breaks: list[TakenBreak]
+    kinds: list[str]
+    """What each visit is: "start", "stop", "reload" or "end"."""
+    loads: list[Load]
+    """What is on board after each visit."""
 
     @property
     def order(self) -> list[int]:
         """The positions of its stops, each once."""
-        return list(dict.fromkeys(visit.position for visit in self.visits))
+        positions = (visit.position for visit in self.visits)
+        return list(dict.fromkeys(position for position in positions if position is not None))
+
+    @property
+    def title(self) -> str:
+        """The vehicle's name, or else its number, as in "Vehicle 2"."""
+        return self.name or f"Vehicle {self.vehicle}"
+
+    @property
+    def working_s(self) -> float:
+        """The time from leaving to the end, including waiting, service and breaks."""
+        return self.total_s - self.departure_s
 
     @property
     def total_s(self) -> float:
-        """The time from the departure to the end, including waiting and service."""
+        """When it is done, counted from the tour's `depart_at`."""
         return self.visits[-1].departure_s
 
 
@@ -80,6 +119,8 @@ class Tour:
     """A round for each vehicle that is used."""
     unserved: list[Unserved]
     """The stops that are left out, each with its reason."""
+    violations: list[Violation]
+    """The limits that the user's `order` breaks. A tour that was planned breaks none."""
     optimal: bool
     """Whether it is proven that no other order costs less."""
     depart_at: datetime | None
@@ -104,6 +145,7 @@ class Tour:
 
         With several vehicles this raises `InputError`: their routes are in `rounds`.
         """
+        self._require_rounds()
         if len(self.rounds) > 1:
             raise InputError(
                 f"This tour uses {len(self.rounds)} vehicles. Take the route of each of its rounds."
@@ -112,7 +154,7 @@ class Tour:
 
     @property
     def cost(self) -> float:
-        """What was minimised: the sum of the routes' costs."""
+        """The sum of the routes' costs."""
         return sum(vehicle_round.route.cost for vehicle_round in self.rounds)
 
     @property
@@ -122,8 +164,13 @@ class Tour:
 
     @property
     def duration_s(self) -> float:
-        """The time that all vehicles spend travelling. See also `Round.total_s`."""
+        """The time that all vehicles spend travelling."""
         return sum(vehicle_round.route.duration_s for vehicle_round in self.rounds)
+
+    @property
+    def working_s(self) -> float:
+        """The sum of the rounds' working times."""
+        return sum(vehicle_round.working_s for vehicle_round in self.rounds)
 
     @property
     def notices(self) -> list[str]:
@@ -135,38 +182,36 @@ class Tour:
         route_notices = (
             text for vehicle_round in self.rounds for text in vehicle_round.route.notices
         )
-        return [*abridged(left_out), *self._notices, *abridged(route_notices)]
+        titles = {vehicle_round.vehicle: vehicle_round.title for vehicle_round in self.rounds}
+        broken = [f"{titles[each.vehicle]}: {each.reason}" for each in self.violations]
+        return [*broken, *abridged(left_out), *self._notices, *abridged(route_notices)]
 
     def to_frame(self) -> "pandas.DataFrame":
-        """A row for each visit, in order, and then for each stop that is not served.
+        """A row for each visit and break, in order, and then for each stop that is not served.
 
         Returns:
-            Under the index of the stops: `vehicle`; `visit`, from 0; the stop's `position` and
+            Under the index of the stops: `vehicle`, and any `vehicle_name`; `visit`, from 0; the
+            `kind`, which is "start", "stop", "break", "reload" or "end"; the stop's `position` and
             `label`; with `depart_at`, the `arrival` and `departure` by the clock; `arrival_s`,
-            `wait_s` and `departure_s`; `distance_m` and `duration_s` from the stop before;
-            `snap_m`, from the stop to the road; and a `status` with its `reason`.
+            `wait_s` and `departure_s`; `distance_m` and `duration_s` from the stop before; with
+            demands, the `load` on leaving; `snap_m`, from the stop to the road; and a `status`
+            with its `reason`. A break, and the depot of a `Vehicle`, have no `position`.
         """
-        import pandas as pd
-
-        rows = [row for vehicle_round in self.rounds for row in _visit_rows(vehicle_round)]
-        rows += [stop._asdict() | {"label": self._label(stop.position)} for stop in self.unserved]
-        frame = pd.DataFrame(rows, columns=list(_COLUMN_TYPES)).astype(_COLUMN_TYPES)
-        if self.depart_at:
-            for name in ("departure", "arrival"):
-                elapsed = pd.to_timedelta(frame[f"{name}_s"].round(), "s")
-                frame.insert(frame.columns.get_loc("label") + 1, name, self.depart_at + elapsed)
-        frame.index = pd.Index(self._stops.labels(frame["position"].to_numpy()))
-        return frame
+        labels = [self._label(stop.position) for stop in self.unserved]
+        return visit_table(self, labels, self._stops.labels)
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
-        """A row for each round: its `vehicle`, `load` and `total_s`, and those of its route."""
+        """A row for each round: its `vehicle`, load and times, and the columns of its route."""
         import pandas as pd
 
+        self._require_rounds()
         frames = (
             vehicle_round.route.to_geodataframe().assign(
                 vehicle=vehicle_round.vehicle,
-                load=vehicle_round.load,
+                **load_columns(vehicle_round.load),
                 total_s=vehicle_round.total_s,
+                departure_s=vehicle_round.departure_s,
+                working_s=vehicle_round.working_s,
             )
             for vehicle_round in self.rounds
         )
@@ -179,16 +224,24 @@ class Tour:
             "cost": self.cost,
             "distance_m": self.distance_m,
             "duration_s": self.duration_s,
+            "working_s": self.working_s,
             "optimal": self.optimal,
             "notices": self.notices,
             "depart_at": self.depart_at.isoformat() if self.depart_at else None,
             "unserved": [stop._asdict() for stop in self.unserved],
+            "violations": [violation._asdict() for violation in self.violations],
             "rounds": [
                 {
                     "vehicle": vehicle_round.vehicle,
+                    "name": vehicle_round.name,
                     "order": vehicle_round.order,
                     "load": vehicle_round.load,
                     "total_s": vehicle_round.total_s,
+                    "departure_s": vehicle_round.departure_s,
+                    "working_s": vehicle_round.working_s,
+                    "breaks": [rest._asdict() for rest in vehicle_round.breaks],
+                    "kinds": vehicle_round.kinds,
+                    "loads": vehicle_round.loads,
                     "visits": [visit._asdict() for visit in vehicle_round.visits],
                     "route": vehicle_round.route.to_dict(),
                 }
@@ -217,6 +270,7 @@ class Tour:
         if suffix in TABLE_FORMATS:
             save_frame(self.to_frame(), path)
         elif suffix == ".gpx":
+            self._require_rounds()
             tracks = [
                 (
                     self._numbered_waypoints(vehicle_round),
@@ -240,12 +294,9 @@ class Tour:
         from routing.maps.content import tour_content
         from routing.maps.page import Page
 
-        routes = {
-            f"Vehicle {vehicle_round.vehicle}": vehicle_round.route for vehicle_round in self.rounds
-        }
-        times = [
-            list(map(self._visit_times, vehicle_round.visits)) for vehicle_round in self.rounds
-        ]
+        self._require_rounds()
+        routes = {vehicle_round.title: vehicle_round.route for vehicle_round in self.rounds}
+        times = list(map(self._visit_times, self.rounds))
         page = Page(tour_content(routes, times, self.notices), tiles)
         for stop in self.unserved:
             if isinstance(point := self._stops.waypoint(stop.position), Waypoint):
@@ -256,8 +307,12 @@ class Tour:
                 ring.add_to(page)
         return page
 
-    def _visit_times(self, visit: Visit) -> str:
-        """When a visit starts and ends, by the clock or else counted from the departure."""
+    def _require_rounds(self) -> None:
+        if not self.rounds:
+            raise NoRouteError("The tour serves none of its stops.", "See why in its unserved.")
+
+    def _visit_times(self, vehicle_round: Round) -> list[str]:
+        """When each visit and its breaks start and end, by the clock or from the departure."""
 
         def clock(time_s: float) -> str:
             minutes = round(time_s / 60)
@@ -265,7 +320,13 @@ class Tour:
                 return f"{self.depart_at + timedelta(minutes=minutes):%H:%M}"
             return f"+{minutes // 60}:{minutes % 60:02}"
 
-        return " to ".join(dict.fromkeys([clock(visit.arrival_s), clock(visit.departure_s)]))
+        texts = [
+            " to ".join(dict.fromkeys([clock(visit.arrival_s), clock(visit.departure_s)]))
+            for visit in vehicle_round.visits
+        ]
+        for rest in vehicle_round.breaks:
+            texts[rest.visit] += f", break {clock(rest.start_s)} to {clock(rest.end_s)}"
+        return texts
 
     def _numbered_waypoints(self, vehicle_round: Round) -> list[Waypoint]:
         """A round's waypoints, with the number of the visit in front of each label."""
@@ -278,28 +339,6 @@ class Tour:
     def _label(self, position: int) -> str:
         """A stop's label. It is empty for one that is off the network, whose reason names it."""
         return getattr(self._stops.waypoint(position), "label", "")
-
-
-def _visit_rows(vehicle_round: Round) -> list[dict[str, Any]]:
-    """A round's rows of `Tour.to_frame`."""
-    waypoints, legs, rows = vehicle_round.route.waypoints, vehicle_round.route.legs, []
-    for number, visit in enumerate(vehicle_round.visits):
-        point = waypoints[number]
-        leg_before = legs[number - 1] if number else None
-        rows.append(
-            {
-                **visit._asdict(),
-                "vehicle": vehicle_round.vehicle,
-                "visit": number,
-                "label": point.label,
-                "distance_m": leg_before.distance_m if leg_before else 0.0,
-                "duration_s": leg_before.duration_s if leg_before else 0.0,
-                "snap_m": point.snap_distance_m,
-                "status": "ok",
-                "reason": " ".join(point.notices),
-            }
-        )
-    return rows
 
 
 def _escaped_tooltip(text: str) -> str:

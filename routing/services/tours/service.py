@@ -9,92 +9,186 @@ from routing.engine.context import QueryContext
 from routing.errors import InputError, NoRouteError
 from routing.io.tables.locations import as_rows, ids_of
 from routing.services.tours.driving import RoundDriver
+from routing.services.tours.edited_order import read_orders
+from routing.services.tours.mending import DrivenPlan
 from routing.services.tours.options import TourOptions, read_problem
 from routing.services.tours.ordering import best_plan
-from routing.services.tours.problem import TourProblem
-from routing.services.tours.result import Round, Tour
+from routing.services.tours.problem import Orders, TourProblem
+from routing.services.tours.result import NOT_SERVED, Tour, Unserved
+from routing.services.tours.rounds import round_of, violations_of
 from routing.services.tours.stops import TourStops, snap_stops
-from routing.services.tours.unserved import left_out_by_solver, no_route, unservable
+from routing.services.tours.unserved import no_route, unreachable, unservable_alone, without_partner
 
 _MAX_PLANS = 3
 
 
 def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
-    """The cheapest tour of some locations. The departure is in `options`, and not in `context`."""
+    """The best tour of some locations. The departure is in `options`, and not in `context`."""
     rows = as_rows(locations)
-    problem = read_problem(locations, len(rows), options)
-    if min(problem.latest_s.min(), problem.max_duration_s) < np.inf:
+    weighs_time = context.scenario.weights.unit == "s"
+    problem = read_problem(locations, len(rows), options, weighs_time=weighs_time)
+    orders = None if options.order is None else read_orders(options.order, locations, problem)
+    if problem.has_deadlines or problem.balance or problem.objective.per_working_s:
         context.scenario.require_durations()
     stops = snap_stops(context.with_options(depart_at=problem.departure), rows, problem)
-    _require_start_and_end(context, stops, problem)
+    if problem.objective.per_m and np.isnan(stops.distance_m).any():
+        raise InputError("This graph has no lengths.", "Leave out cost_per_km (--cost-per-km).")
+    _require_depots(context, stops, problem)
 
-    clients, unserved = [], {}
-    for stop in range(len(rows)):
-        if stop in (problem.start, problem.end):
-            continue
-        if obstacle := unservable(context, stops, problem, stop):
-            unserved[stop] = obstacle
-        else:
-            clients.append(stop)
-    if not clients and problem.start == problem.end == problem.dummy_stop:
-        error = NoRouteError(f"No stop can be served. The first: {unserved[0].reason}")
-        raise error.about_stops(*unserved)
+    clients = sorted(set(range(len(rows))) - problem.ends)
+    obstacles = (unreachable(context, stops, problem, stop) for stop in clients)
+    unserved = {obstacle.position: obstacle for obstacle in obstacles if obstacle}
+    if orders is None:
+        unserved |= _unservable(stops, problem, clients, unserved)
+        clients = [stop for stop in clients if stop not in unserved]
+        plan, is_optimal = _planned(context, stops, problem, clients)
+    else:
+        plan, is_optimal = _as_ordered(context, stops, problem, orders, clients, unserved), False
+    unserved = plan.unserved | unserved
 
-    # The matrices are for the rules at the departure. Driving a plan corrects them where a rule has
-    # changed by the time of a leg, so if that costs the plan a stop, another plan may do better.
-    for _ in range(_MAX_PLANS):
-        plan = best_plan(stops.cost, stops.duration_s, problem, clients)
-        planned_cost = stops.cost.copy()
-        driver = RoundDriver(context, stops._replace(snaps=stops.snaps.copy()), problem)
-        clients_by_vehicle = plan.clients_by_vehicle or {0: []}  # with no client, start to end
-        rounds = [driver.drive(vehicle, order) for vehicle, order in clients_by_vehicle.items()]
-        is_as_planned = np.allclose(stops.cost, planned_cost, rtol=1e-9)
-        if is_as_planned or not driver.skipped:
-            break
-
-    served = {stop for vehicle_round in rounds for stop in vehicle_round.order}
-    for stop in set(clients) - served:
-        unserved[stop] = driver.skipped.get(stop) or left_out_by_solver(problem, stop)
+    if not (plan.rounds or problem.has_described_vehicles):
+        if problem.ends == {problem.dummy_stop}:
+            error = NoRouteError(f"No stop can be served. The first: {unserved[0].reason}")
+            raise error.about_stops(*sorted(unserved))
+        plan.drive_without_clients()
+    driven_rounds = sorted(plan.rounds.items())
     return Tour(
-        rounds=rounds,
+        rounds=[round_of(problem, *each) for each in driven_rounds],
         unserved=[unserved[stop] for stop in sorted(unserved)],
-        optimal=plan.is_optimal and is_as_planned and not driver.skipped,
+        violations=[
+            violation
+            for each in driven_rounds
+            for violation in violations_of(stops, problem, *each)
+        ],
+        optimal=is_optimal,
         depart_at=problem.departure,
         _stops=replace(stops.points, ids=ids_of(locations)),
-        _notices=_notices(problem, rounds),
+        _notices=_notices(problem, len(plan.rounds), is_planned=orders is None),
     )
 
 
-def _require_start_and_end(context: QueryContext, stops: TourStops, problem: TourProblem) -> None:
-    """Raise an error if a fixed start or end cannot be used, since no tour can leave those out."""
-    for stop, verb in ((problem.start, "start"), (problem.end, "end")):
-        if error := stops.points.errors.get(stop):
-            if isinstance(error, InputError):  # Unlike the others, it may not quote the stop.
-                which = "first" if verb == "start" else "last"
-                cause = f"The tour cannot {verb} at its {which} stop. {error.cause}"
-                error = InputError(cause, error.hint)
-            raise error.about_stops(stop)
-        if stop != problem.dummy_stop and stops.points.is_closed[stop]:
-            raise NoRouteError(
-                f"The tour cannot {verb} at {stops.label(stop)}, "
-                "which lies on a road that is closed."
-            ).about_stops(stop)
-    if np.isinf(stops.cost[problem.start, problem.end]):
-        start, end = stops.label(problem.start), stops.label(problem.end)
-        error = no_route(context, f"No route from {start} to {end}")
-        raise error.about_stops(problem.start, problem.end)
+def _unservable(
+    stops: TourStops, problem: TourProblem, clients: list[int], out_of_reach: dict[int, Unserved]
+) -> dict[int, Unserved]:
+    """The clients that can be reached, but that could not be served even without the others."""
+    unserved = []
+    for job in (problem.with_partner(stop) for stop in clients if stop not in problem.pickup_of):
+        reachable = [stop for stop in job if stop not in out_of_reach]
+        if reachable == job:
+            unserved += unservable_alone(stops, problem, job)
+        else:
+            unserved += [without_partner(problem, stop) for stop in reachable]
+    return {stop.position: stop for stop in unserved}
 
 
-def _notices(problem: TourProblem, rounds: list[Round]) -> tuple[str, ...]:
+def _planned(
+    context: QueryContext, stops: TourStops, problem: TourProblem, clients: list[int]
+) -> tuple[DrivenPlan, bool]:
+    """The best plan on the real routes, and whether it is proven that there is no better.
+
+    The matrices are for the rules and speeds at the departure. Driving a plan corrects them for its
+    own legs, so if that costs the plan a stop, another plan may do better.
+    """
+    plans = []
+    for _ in range(_MAX_PLANS):
+        orders, is_optimal = best_plan(stops, problem, clients)
+        planned_cost, planned_s = stops.cost.copy(), stops.duration_s.copy()
+        plan = DrivenPlan(RoundDriver(context, stops, problem), stops, problem)
+        plan.drive(orders)
+        plan.place_or_explain(clients)
+        plans.append(plan)
+        is_as_planned = np.allclose(stops.cost, planned_cost, rtol=1e-9)
+        if is_as_planned or not plan.dropped & plan.unserved.keys():
+            break
+        _slow_down_untried_trips(stops, planned_s)
+
+    def priorities_left_out(plan: DrivenPlan) -> list[float]:
+        return sorted(problem.priority[list(plan.unserved)].tolist(), reverse=True)
+
+    is_proven = is_optimal and is_as_planned and len(plans) == 1 and not plan.dropped
+    return min(plans, key=priorities_left_out), is_proven
+
+
+def _slow_down_untried_trips(stops: TourStops, planned_s: Any) -> None:
+    """Take the trips that were not driven to be as much slower as those that were, on average.
+
+    Otherwise the next plan would only swap the legs that are known to be slow for others as slow.
+    """
+    is_corrected = np.isfinite(planned_s) & ~np.isclose(stops.duration_s, planned_s)
+    if planned_total_s := planned_s[is_corrected].sum():
+        factor = stops.duration_s[is_corrected].sum() / planned_total_s
+        stops.duration_s[~is_corrected] *= max(1, factor)
+
+
+def _as_ordered(
+    context: QueryContext,
+    stops: TourStops,
+    problem: TourProblem,
+    orders: Orders,
+    clients: list[int],
+    out_of_reach: dict[int, Unserved],
+) -> DrivenPlan:
+    """The user's own order on the real routes, whatever limits it breaks."""
+    plan = DrivenPlan(RoundDriver(context, stops, problem), stops, problem)
+    reachable_orders = {
+        vehicle: [point for point in order if point not in out_of_reach]
+        for vehicle, order in orders.items()
+        if set(order) & (set(clients) - out_of_reach.keys())
+    }
+    plan.drive(reachable_orders, may_break_limits=True)
+    for stop in set(clients).difference(*orders.values()):
+        reason = "The order gives it to no vehicle. Put it into a vehicle's round to let it in."
+        plan.unserved[stop] = Unserved(stop, NOT_SERVED, reason)
+    return plan
+
+
+def _require_depots(context: QueryContext, stops: TourStops, problem: TourProblem) -> None:
+    """Raise an error if a start, end or reload cannot be used, since no tour can leave it out."""
+    for index, vehicle in enumerate(problem.vehicles):
+        for verb, point in {"start": vehicle.start, "end": vehicle.end}.items():
+            _require_depot(stops, problem, index, verb, point)
+        if vehicle.reload is not None:
+            _require_depot(stops, problem, index, "reload", vehicle.reload)
+        if np.isinf(stops.cost[vehicle.start, vehicle.end]):
+            start, end = stops.label(vehicle.start), stops.label(vehicle.end)
+            error = no_route(context, f"No route from {start} to {end}")
+            ends = vehicle.start, vehicle.end
+            raise error.about_stops(*(end for end in ends if end < problem.stop_count))
+
+
+def _require_depot(
+    stops: TourStops, problem: TourProblem, vehicle: int, verb: str, point: int
+) -> None:
+    positions = [point] if point < problem.stop_count else []
+    if error := stops.points.errors.get(point):
+        if isinstance(error, InputError):  # Unlike the others, it may not quote the place.
+            which = "first" if verb == "start" else "last"
+            opening = (
+                f"The tour cannot {verb} at its {which} stop."
+                if positions
+                else f"The {verb} of {problem.vehicle_label(vehicle)} cannot be used."
+            )
+            error = InputError(f"{opening} {error.cause}", error.hint)
+        raise error.about_stops(*positions)
+    if point != problem.dummy_stop and stops.points.is_closed[point]:
+        raise NoRouteError(
+            f"The tour cannot {verb} at {stops.label(point)}, which lies on a road that is closed."
+        ).about_stops(*positions)
+
+
+def _notices(problem: TourProblem, round_count: int, *, is_planned: bool) -> tuple[str, ...]:
     """What the user gave but the tour does not use, and how the rest was read."""
     notices = []
-    if len(rounds) < len(problem.capacities):
+    if is_planned and 0 < round_count < len(problem.vehicles):
+        advice = "" if problem.balance else " To share the work evenly, use balance (--balance)."
         notices.append(
-            f"The tour needs only {len(rounds)} of the {len(problem.capacities)} vehicles. "
-            "To share the work, limit their time (max_minutes, --max-minutes) or their capacity."
+            f"The tour needs only {round_count} of the {len(problem.vehicles)} vehicles.{advice}"
         )
-    if problem.demand[[problem.start, problem.end]].any():
+    if problem.demand[list(problem.ends)].any():
         notices.append("The demand at a fixed start or end is not counted.")
-    if problem.demand.any() and np.isinf(problem.capacities).all():
-        notices.append("The stops have a demand, but no capacity was given, so it limits nothing.")
+    capacities = np.array([vehicle.capacity for vehicle in problem.vehicles])
+    is_unlimited = problem.demand.any(axis=0) & np.isinf(capacities).all(axis=0)
+    for name in np.array(problem.load_names)[is_unlimited].tolist():
+        demand = f"a demand of {name}" if name else "a demand"
+        notices.append(f"The stops have {demand}, but no capacity was given, so it limits nothing.")
     return (*notices, *problem.notices)

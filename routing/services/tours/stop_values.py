@@ -12,7 +12,7 @@ from routing.io.tables.columns import columns_named, quoted_names
 from routing.io.tables.frames import location_columns
 from routing.io.tables.numbers import BadNumberError, read_numbers
 from routing.io.tables.stop_columns import find_stop_columns
-from routing.io.tables.time_cells import BadValueError, is_blank, window_ends
+from routing.io.tables.time_cells import BadValueError, is_blank, windows_in
 from routing.io.tables.unused_columns import stop_setting_notices
 
 _STARTS_WITH_TIME = re.compile(r"\s*(\S+[ T])?\d\d?(:\d\d|h\d\d| ?[ap]\.?m\b)", re.IGNORECASE)
@@ -33,6 +33,10 @@ class StopValues(NamedTuple):
     is_found_by_name: bool = False
     """Whether the column was taken for its usual name, and not chosen by the user."""
     is_one_value: bool = False
+    is_of_stops: bool = True
+    """Whether the rows are stops, and not vehicles. Errors then carry the stop's position."""
+    as_written: dict[int, Any] | None = None
+    """The cells for errors to quote, if the `cells` are only parts of them."""
 
     @property
     def is_absent(self) -> bool:
@@ -63,12 +67,12 @@ class StopValues(NamedTuple):
         except BadNumberError as error:
             if self.is_one_value:
                 raise self.error(stops[0], "a plain number") from None
-            raise InputError(error.cause, error.hint).about_stops(stops[error.position]) from None
+            raise self._about(stops[error.position], error.cause, error.hint) from None
         return self._replace(cells=self.cells | dict(zip(stops, numbers.tolist(), strict=True)))
 
     def error(self, stop: int, expected: str) -> InputError:
         """The error for a stop's cell. `expected` is a phrase that says what to give instead."""
-        cell = quoted(self.cells[stop])
+        cell = quoted((self.as_written or self.cells)[stop])
         if self.is_one_value:
             hint = f"Give {expected}, or the name of a column of the stops."
             return InputError(f"{self.keyword} is {cell}.", hint)
@@ -78,11 +82,17 @@ class StopValues(NamedTuple):
         hint = f"Give {expected}."
         if self.is_found_by_name:
             hint += f" To do without the column, give {self.keyword} as ''."
-        return InputError(f"{self._title} is {cell} {where}.", hint).about_stops(stop)
+        return self._about(stop, f"{self._title} is {cell} {where}.", hint)
+
+    def _about(self, stop: int, cause: str, hint: str) -> InputError:
+        error = InputError(cause, hint)
+        return error.about_stops(stop) if self.is_of_stops else error
 
     @property
     def _title(self) -> str:
-        return self.keyword if self.column is None else f"Column {quoted(self.column)}"
+        if self.column is None:
+            return self.keyword
+        return f"Column {quoted(self.column)}" + ("" if self.is_of_stops else " of the vehicles")
 
 
 class StopTable:
@@ -98,7 +108,7 @@ class StopTable:
 
     def values(self, keyword: str, argument: Any) -> StopValues:
         """What a keyword gives. If it is None, that is the column with a usual name for it."""
-        if argument is None and self._usual_columns[keyword]:
+        if argument is None and self._usual_columns.get(keyword):
             return self._found_values(keyword, self._usual_columns[keyword])
         if isinstance(argument, str) and (columns := self._columns_named(argument)):
             return self._column_values(keyword, columns)
@@ -119,6 +129,21 @@ class StopTable:
             )
         return StopValues(keyword, _filled(values), self._index)
 
+    @property
+    def header(self) -> tuple[str, ...]:
+        """The names of the columns, of which there are none unless the stops are a table."""
+        return self._header
+
+    def texts(self, keyword: str, argument: Any) -> StopValues:
+        """As `values`, for a keyword whose one text can only be the name of a column."""
+        if isinstance(argument, str) and argument.strip() and not self._columns_named(argument):
+            raise InputError(
+                f"{keyword} is {quoted(argument)}, which is none of the columns "
+                f"{quoted_names(self._header)}.",
+                "Give the name of a column of the stops, or a value for each stop.",
+            )
+        return self.values(keyword, argument)
+
     def window_values(self, earliest: Any, latest: Any) -> tuple[StopValues, StopValues]:
         """The `values` of both ends of the time windows.
 
@@ -136,9 +161,11 @@ class StopTable:
             else:
                 values = self.values(keyword, argument)
             if values.column in window_names or (is_shared and _has_windows(values)):
-                windows = values.converted(window_ends)
-                cells = {stop: window[side] for stop, window in windows.items() if window[side]}
-                values = values._replace(cells=cells)
+                cells = {
+                    stop: [window[side] for window in windows]
+                    for stop, windows in values.converted(windows_in).items()
+                }
+                values = values._replace(cells=cells, as_written=values.cells)
             ends.append(values)
         return ends[0], ends[1]
 
@@ -196,7 +223,7 @@ def _has_windows(values: StopValues) -> bool:
     """Whether any is a window. If none is, they are the exact times of appointments."""
     for cell in values.cells.values():
         with suppress(BadValueError):
-            window_ends(cell)
+            windows_in(cell)
             return True
     return False
 

@@ -22,15 +22,15 @@ from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED
 
 
 class TourStops(NamedTuple):
-    """The stops on the road. The matrices have a last row and column of 0 for the dummy stop."""
+    """The stops and depots on the road. The matrices end with zeros for the dummy stop."""
 
     points: SnappedPoints
     snaps: Array
     """The one SNAP record of each stop."""
     cost: Array
-    """The cost from each stop to each other, which is infinite if there is no route."""
+    """The cost from each stop to each other, or infinity. The two below are of those routes."""
     duration_s: Array
-    """Likewise, the duration."""
+    distance_m: Array
 
     def label(self, stop: int) -> str:
         """What messages call a stop."""
@@ -38,11 +38,14 @@ class TourStops(NamedTuple):
 
 
 def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourStops:
-    """Snap the locations in `rows`, and make the matrices between them.
+    """Snap the stops in `rows` and the depots, and make the matrices between them.
 
     All trips follow the rules at the departure, since it is not yet known when each will be made.
     """
     context = context._replace(departure=None)
+    if problem.depots:
+        stop_rows = map(tuple, rows.tolist()) if isinstance(rows, np.ndarray) else rows
+        rows = [*stop_rows, *problem.depots]
     points = SnappedPoints.of(context, None, rows)
     if problem.names:
         points = replace(points, locations=_named_locations(points, problem.names))
@@ -51,9 +54,10 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
     has_moved_end = (cells.flags & (ORIGIN_MOVED | TARGET_MOVED)) > 0
     if has_moved_end.any():
         # Nothing need lead to the start of a one-way tour, or away from its end.
-        stop, is_round_trip = np.arange(len(points)), problem.start == problem.end
-        is_entered = (stop != problem.start) | is_round_trip
-        is_left = (stop != problem.end) | is_round_trip
+        stop = np.arange(len(points))
+        is_start = np.isin(stop, [vehicle.start for vehicle in problem.vehicles])
+        is_end = np.isin(stop, [vehicle.end for vehicle in problem.vehicles])
+        is_entered, is_left = ~is_start | is_end, ~is_end | is_start
         if has_moved_end[np.ix_(is_left, is_entered)].any():
             cannot_enter = is_entered & ((snaps["cut_off"] & NO_WAY_IN) != 0)
             cannot_leave = is_left & ((snaps["cut_off"] & NO_WAY_OUT) != 0)
@@ -61,12 +65,12 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
         placed = replace(points, snaps=snaps, moved_snap=stop)
         cells = all_trips(context, placed, placed)
 
-    trip_cost, _, trip_duration_s = cells.figures
-    has_no_route = np.isnan(trip_cost)
-    cost, duration_s = np.zeros((2, len(points) + 1, len(points) + 1))
-    cost[:-1, :-1] = np.where(has_no_route, np.inf, trip_cost)
-    duration_s[:-1, :-1] = np.where(has_no_route, np.inf, trip_duration_s)
-    return TourStops(points, snaps, cost, duration_s)
+    has_no_route = np.isnan(cells.figures[0])
+    cost, distance_m, duration_s = (
+        np.pad(np.where(has_no_route, np.inf, figure).astype(float), (0, 1))
+        for figure in cells.figures
+    )
+    return TourStops(points, snaps, cost, duration_s, distance_m)
 
 
 def _named_locations(points: SnappedPoints, names: dict[int, str]) -> list[ResolvedLocation]:

@@ -1,58 +1,129 @@
-"""When each stop's time window opens and closes, and on which day a time by the clock lies."""
+"""When windows, shifts and breaks begin and end, and on which day a time by the clock lies."""
 
+import math
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
-from routing.io.tables.time_cells import BadValueError, CellTime, ClockTime, TimeReader
-from routing.services.tours.problem import MAX_DAYS
+import pandas as pd
+
+from routing.io.tables.time_cells import BadValueError, CellTime, ClockTime, TimeReader, is_blank
+from routing.services.tours.problem import MAX_DAYS, Window
 from routing.services.tours.stop_values import StopValues
 from routing.support.time_text import DAY_S
 
 _MORNING_S, _NOON_S, _EVENING_S = 6 * 3600, 12 * 3600, 18 * 3600
 # A window that opened so shortly before a departure after midnight is one of the same night.
 _SAME_NIGHT_S = 6 * 3600
+# A window that would last this long across midnight more likely has its ends swapped or mistyped.
+_TOO_LONG_A_NIGHT_S = 16 * 3600
+_MAX_WINDOWS = 10
 
 
 class TimeWindows(NamedTuple):
-    """Seconds since the departure, by the position of each stop that has such a time."""
+    """The windows of the stops that have any, by their position."""
 
-    opens_s: dict[int, float]
-    closes_s: dict[int, float]
+    by_stop: dict[int, tuple[Window, ...]]
     notices: list[str]
 
 
-def read_time_windows(
-    earliest: StopValues, latest: StopValues, departure: datetime | None
-) -> TimeWindows:
-    """The windows that the keywords `earliest` and `latest` give."""
-    windows = TimeWindows({}, {}, [])
-    if not (earliest.cells or latest.cells):
-        return windows
-    cells = [*earliest.cells.values(), *latest.cells.values()]
-    reader = TimeReader(cells, near=departure, within=timedelta(days=MAX_DAYS))
+class WindowReader:
+    """Reads the two ends of windows into seconds since the departure. It raises `BadValueError`."""
 
-    def read(cell: object) -> ClockTime | float:
-        return _unless_by_clock_s(reader.read(cell), departure)
+    def __init__(self, cells: list[Any], departure: datetime | None) -> None:
+        """Where one of the `cells` has two readings, the others may settle it."""
+        self._reader = TimeReader(cells, near=departure, within=timedelta(days=MAX_DAYS))
+        self._departure = departure
+        self.departure_s = _since_midnight_s(departure) if departure else 0
+
+    def time(self, cell: Any) -> ClockTime | float | None:
+        if is_blank(cell):
+            return None
+        return _unless_by_clock_s(self._reader.read(cell), self._departure)
+
+    def window(
+        self,
+        opening: ClockTime | float | None,
+        closing: ClockTime | float | None,
+        shifts: Sequence[Window] = (),
+    ) -> Window:
+        """The window with these `time`s. Those by the clock lie on a day that suits the shifts."""
+        first_s = min((shift.opens_s for shift in shifts), default=0)
+        ends = [end - first_s if isinstance(end, float) else end for end in (opening, closing)]
+        opens_s, closes_s = _window_s(ends[0], ends[1], (self.departure_s + first_s) % DAY_S)
+        times_s = [first_s + time_s for time_s in (opens_s, closes_s) if time_s is not None]
+        if times_s and times_s[0] > times_s[-1]:
+            raise BadValueError("a window that closes after it opens")
+        if times_s and not any(isinstance(end, float) for end in ends):
+            first_s += _days_to_shift(times_s[0], times_s[-1], shifts) * DAY_S
+        return Window(
+            -math.inf if opens_s is None else first_s + opens_s,
+            math.inf if closes_s is None else first_s + closes_s,
+        )
+
+
+def read_time_windows(
+    earliest: StopValues, latest: StopValues, departure: datetime | None, shifts: Sequence[Window]
+) -> TimeWindows:
+    """The windows that the keywords `earliest` and `latest` give. A cell may list several times."""
+    windows = TimeWindows({}, [])
+    cells = [*earliest.cells.values(), *latest.cells.values()]
+    reader = WindowReader([each for cell in cells for each in _listed(cell)], departure)
+
+    def read(cell: object) -> list[ClockTime | float | None]:
+        if len(_listed(cell)) > _MAX_WINDOWS:
+            raise BadValueError(f"up to {_MAX_WINDOWS} windows")
+        return list(map(reader.time, _listed(cell)))
 
     openings, closings = earliest.converted(read), latest.converted(read)
-    departure_s = _since_midnight_s(departure) if departure else 0
     next_day_count = 0
     for stop in sorted(openings.keys() | closings.keys()):
-        opening, closing = openings.get(stop), closings.get(stop)
-        opens_s, closes_s = _window_s(opening, closing, departure_s)
-        if opens_s is not None:
-            windows.opens_s[stop] = opens_s
-        if closes_s is not None:
-            windows.closes_s[stop] = closes_s
-        first, first_s = (closing, closes_s) if opening is None else (opening, opens_s)
-        if isinstance(first, ClockTime) and first_s is not None:
-            next_day_count += first_s + departure_s > DAY_S
+        stop_openings, stop_closings = openings.get(stop, []), closings.get(stop, [])
+        ends = list(zip_longest(stop_openings, stop_closings))
+        try:
+            if len(ends) > 1 and len(stop_openings) != len(stop_closings):
+                raise BadValueError("as many times for earliest as for latest")
+            stop_windows = [reader.window(opening, closing, shifts) for opening, closing in ends]
+        except BadValueError as expected:
+            raise (latest if stop_closings else earliest).error(stop, str(expected)) from None
+        if stop_windows:
+            windows.by_stop[stop] = _merged(stop_windows)
+            first, first_s = ends[0][0], stop_windows[0].opens_s
+            if first is None:
+                first, first_s = ends[0][1], stop_windows[0].closes_s
+            next_day_count += isinstance(first, ClockTime) and first_s + reader.departure_s > DAY_S
     if departure and next_day_count:
         windows.notices.append(
             f"Stops whose times are taken to be after midnight, on "
             f"{departure + timedelta(days=1):%Y-%m-%d}: {next_day_count:,}."
         )
     return windows
+
+
+def _listed(cell: Any) -> list[Any]:
+    return list(cell) if pd.api.types.is_list_like(cell) else [cell]
+
+
+def _merged(windows: list[Window]) -> tuple[Window, ...]:
+    """In order and without overlaps, none of them opening before the departure."""
+    merged: list[Window] = []
+    for opens_s, closes_s in sorted(windows):
+        if merged and opens_s <= merged[-1].closes_s:
+            merged[-1] = merged[-1]._replace(closes_s=max(closes_s, merged[-1].closes_s))
+        else:
+            merged.append(Window(max(0.0, opens_s), closes_s))
+    return tuple([window for window in merged if window.closes_s >= 0] or merged[-1:])
+
+
+def _days_to_shift(first_s: float, last_s: float, shifts: Sequence[Window]) -> int:
+    """By how many days to move these times so that they meet a shift. It is 0 if none helps."""
+    for days in (0, 1, -1):
+        for opens_s, closes_s in shifts:
+            has_end = closes_s < math.inf or days == 0
+            if has_end and first_s + days * DAY_S <= closes_s and opens_s <= last_s + days * DAY_S:
+                return days
+    return 0
 
 
 def within_horizon_s(time_s: float) -> float:
@@ -98,6 +169,11 @@ def _window_s(
     opens_s = opening.since_midnight_s
     if closes_s < opens_s:  # As in opening hours, 22:00-02:00 ends on the next day.
         closes_s += DAY_S
+        if closes_s - opens_s >= _TOO_LONG_A_NIGHT_S:
+            raise BadValueError(
+                "an end that comes after the start. If it does lie on the next day, "
+                f"{(closes_s - opens_s) / 3600:.3g} hours later, write its date too"
+            )
     shift_s = _day_of(opens_s, closes_s, departure_s) * DAY_S - departure_s
     return opens_s + shift_s, closes_s + shift_s
 

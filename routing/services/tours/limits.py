@@ -1,0 +1,160 @@
+"""The limits that a round breaks, and the words for each."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.errors import quoted
+from routing.services.tours.problem import FleetVehicle, TourProblem
+from routing.services.tours.schedule import (
+    TOLERANCE_S,
+    Timeline,
+    calls_of,
+    timeline_on_matrix,
+    window_at,
+)
+from routing.services.tours.stops import TourStops
+from routing.support.arrays import Array
+
+LOAD_TOLERANCE = 1 + 1e-6
+"""A load fits up to this multiple of the capacity, so that three times 0.6666667 fit in 2."""
+
+
+class Breach(NamedTuple):
+    """A limit that a round breaks."""
+
+    limit: str
+    """As in `Violation`, or "route" for a leg that has none."""
+    point: int | None
+    """The point at which it is broken, unless it is the whole round's."""
+    value: float = 0
+    bound: float = 0
+    name: str = ""
+    """That of the load or the skill."""
+
+    @property
+    def excess(self) -> float:
+        return self.value - self.bound
+
+
+def loads_on_leaving(problem: TourProblem, vehicle: FleetVehicle, points: list[int]) -> Array:
+    """What is on board after each point of a round, which includes its start and end.
+
+    What is not picked up on the way is loaded at the start, or at the last reload before its stop.
+    """
+    changes = np.zeros((len(points), len(problem.load_names)))
+    loading_call = 0
+    for call, point in enumerate(points[1:-1], 1):
+        if point == vehicle.reload:
+            loading_call = call
+        elif point in problem.delivery_of:
+            changes[call] += problem.demand[point]
+        else:
+            changes[call] -= problem.demand[point]
+            if point not in problem.pickup_of:
+                changes[loading_call] += problem.demand[point]
+    return changes.cumsum(axis=0).round(9).clip(0)
+
+
+def breaches_on_matrix(
+    stops: TourStops, problem: TourProblem, vehicle: FleetVehicle, order: list[int]
+) -> list[Breach]:
+    """The `breaches` of an order under its best schedule, before any of it has been routed."""
+    calls = calls_of(problem, vehicle, order)
+    points = [call.point for call in calls]
+    if np.isinf(stops.cost[points[:-1], points[1:]]).any():
+        return [Breach("route", None)]
+    return breaches(problem, vehicle, timeline_on_matrix(vehicle, calls, stops.duration_s))
+
+
+def breaches(problem: TourProblem, vehicle: FleetVehicle, times: Timeline) -> list[Breach]:
+    """All the limits that a round with these times breaks."""
+    points = [call.point for call in times.calls]
+    return [
+        *_cargo_breaches(problem, vehicle, points),
+        *_time_breaches(vehicle, times),
+        *_break_breaches(vehicle, times),
+    ]
+
+
+def _cargo_breaches(
+    problem: TourProblem, vehicle: FleetVehicle, points: list[int]
+) -> Iterator[Breach]:
+    order = points[1:-1]
+    for index, stop in enumerate(order):
+        if stop in problem.skills and (missing := problem.skills[stop] - vehicle.skills):
+            yield Breach("skills", stop, name=", ".join(map(quoted, sorted(missing))))
+        if stop in problem.pickup_of and problem.pickup_of[stop] not in order[:index]:
+            yield Breach("pair", stop)
+        if stop in problem.delivery_of and problem.delivery_of[stop] not in order[index:]:
+            yield Breach("pair", stop)
+    if min(vehicle.capacity) < math.inf:
+        peaks = loads_on_leaving(problem, vehicle, points).max(axis=0).tolist()
+        for name, peak, capacity in zip(problem.load_names, peaks, vehicle.capacity, strict=True):
+            if peak > capacity * LOAD_TOLERANCE:
+                yield Breach("capacity", None, peak, capacity, name)
+
+
+def _time_breaches(vehicle: FleetVehicle, times: Timeline) -> Iterator[Breach]:
+    for call, visit in zip(times.calls, times.visits, strict=True):
+        closes_s = window_at(call.windows, visit.begin_s).closes_s
+        if visit.begin_s > closes_s + TOLERANCE_S:
+            yield Breach("window", call.point, visit.begin_s, closes_s)
+    if times.end_s > vehicle.shift.closes_s + TOLERANCE_S:
+        yield Breach("shift", None, times.end_s, vehicle.shift.closes_s)
+    working_s = times.end_s - times.departure_s
+    if working_s > vehicle.max_working_s + TOLERANCE_S:
+        yield Breach("max_minutes", None, working_s, vehicle.max_working_s)
+
+
+def _break_breaches(vehicle: FleetVehicle, times: Timeline) -> Iterator[Breach]:
+    begin_by_rule = {slot.rule: period.begin_s for slot, period in times.breaks}
+    for rule in vehicle.breaks:
+        opens_s, closes_s = rule.window
+        if rule in begin_by_rule:
+            if begin_by_rule[rule] > closes_s + TOLERANCE_S:
+                yield Breach("break", None, begin_by_rule[rule], closes_s)
+        elif times.end_s > opens_s + TOLERANCE_S and times.departure_s < closes_s - TOLERANCE_S:
+            yield Breach("break", None, times.end_s, opens_s, "missed")
+
+
+def describe(breach: Breach, stops: TourStops, problem: TourProblem) -> str:
+    """A sentence that says what is wrong, in which the vehicle goes without a name."""
+    limit, point, value, bound, name = breach
+    place = "" if point is None else stops.label(point)
+    if limit == "skills":
+        return f"{place} needs {name}, which the vehicle does not have."
+    if limit == "pair" and point in problem.pickup_of:
+        pickup = stops.label(problem.pickup_of[point])
+        return f"The delivery at {place} does not follow its pickup at {pickup}."
+    if limit == "pair":
+        return f"The pickup at {place} is not followed by its delivery."
+    if limit == "capacity":
+        return (
+            f"The load is {amount_text(value, name)}, "
+            f"and the capacity is {amount_text(bound, name)}."
+        )
+    if limit == "route":
+        return "No route joins the stops."
+    excess = minutes_text(breach.excess)
+    if limit == "max_minutes":
+        return f"The working time is {excess} over the longest day of {minutes_text(bound)}."
+    when = problem.describe_time(bound)
+    if limit == "window":
+        return f"{place} must be served by {when}, and the vehicle is {excess} too late."
+    if limit == "shift":
+        return f"The round must end by {when}, and ends {excess} too late."
+    if name == "missed":
+        return f"The round has no place for the break from {when}."
+    return f"The break must begin by {when}, and begins {excess} too late."
+
+
+def amount_text(amount: float, load_name: str) -> str:
+    return f"{amount:.7g} {load_name}".rstrip()
+
+
+def minutes_text(duration_s: float) -> str:
+    """Rounded up, so that a limit which is raised by so much is no longer broken."""
+    return f"{math.ceil((duration_s - TOLERANCE_S) / 60):,} min"

@@ -1,0 +1,128 @@
+"""A table with a vehicle in each row, read into `Vehicle`s."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from routing.errors import InputError, quoted
+from routing.io.tables.columns import quoted_names
+from routing.io.tables.stop_columns import duration_unit_s
+from routing.io.tables.time_cells import BadValueError, is_blank, window_ends, written_duration_s
+from routing.io.tables.vehicle_columns import VehicleColumns, find_vehicle_columns
+from routing.services.tours.amounts import checked_amount
+from routing.services.tours.problem import MAX_VEHICLES
+from routing.services.tours.small_tables import as_frame
+from routing.services.tours.stop_values import StopValues
+from routing.services.tours.vehicles import Break, Vehicle
+
+_YES = re.compile(r"yes|y|true|1|1\.0|x|ja|j|wahr|oui|vrai|s[ií]|sì|sim", re.IGNORECASE)
+_NO = re.compile(r"no|n|false|0|0\.0|nein|falsch|non|faux|n[aã]o|nee", re.IGNORECASE)
+
+
+def read_vehicle_table(table: Any, demand_names: Sequence[str]) -> tuple[list[Vehicle], list[str]]:
+    """The vehicles in a DataFrame or a file, and a notice of any columns that are not used."""
+    frame = as_frame(table, lambda header: find_vehicle_columns(header, demand_names), MAX_VEHICLES)
+    header = list(map(str, frame.columns))
+    columns = find_vehicle_columns(header, demand_names)
+    reader = _Columns(frame, columns)
+    fields = {
+        "name": reader.cells("name"),
+        "start": reader.places("start"),
+        "end": reader.places("end"),
+        "shift": reader.windows("shift"),
+        "max_minutes": reader.minutes("max_minutes"),
+        "capacity": reader.capacities(),
+        "skills": reader.cells("skills"),
+        "breaks": reader.breaks(),
+        "reload": {row: _reload(cell) for row, cell in reader.cells("reload").items()},
+        "reload_minutes": reader.minutes("reload_minutes"),
+    }
+    vehicles = []
+    for row in range(len(frame)):
+        keywords: dict[str, Any] = {
+            key: cells[row] for key, cells in fields.items() if row in cells
+        }
+        vehicles.append(Vehicle(**keywords))
+    unused = [name for column, name in enumerate(header) if column not in columns.used]
+    notices = [f"Columns of the vehicles that are not used: {quoted_names(unused)}."]
+    return vehicles, notices if unused else []
+
+
+class _Columns:
+    """Each method gives the values that are not blank, by the position of their row."""
+
+    def __init__(self, frame: pd.DataFrame, columns: VehicleColumns) -> None:
+        self._frame, self._columns = frame, columns
+
+    def cells(self, key: str) -> dict[int, Any]:
+        return self._values(self._columns.by_key.get(key)).cells
+
+    def places(self, key: str) -> dict[int, Any]:
+        lats, lons = (
+            self._values(self._columns.by_key.get(f"{key}_{axis}")).as_numbers().cells
+            for axis in ("lat", "lon")
+        )
+        points = {row: (lats.get(row), lons.get(row)) for row in lats | lons}
+        return self.cells(key) | points
+
+    def windows(self, key: str) -> dict[int, Any]:
+        """From one column of whole windows, or from one for each end."""
+        whole = self._values(self._columns.by_key.get(key))
+        starts, ends = self.cells(f"{key}_start"), self.cells(f"{key}_end")
+        windows = whole.converted(lambda cell: window_ends(cell) if isinstance(cell, str) else cell)
+        return windows | {row: (starts.get(row), ends.get(row)) for row in starts | ends}
+
+    def minutes(self, key: str) -> dict[int, float]:
+        """The unit is a cell's own, or else that in its column's name."""
+        values = self._values(self._columns.by_key.get(key))
+        unit_s = duration_unit_s(values.column or "")
+
+        def in_minutes(cell: Any) -> float:
+            if unit_s is None and cell:
+                raise BadValueError("its unit too, as in '30 min', or in the column's name: (min)")
+            return checked_amount(cell) * (unit_s or 0) / 60
+
+        written_s = values.converted(lambda cell: written_duration_s(cell, unit_s))
+        minutes = {row: time_s / 60 for row, time_s in written_s.items() if time_s is not None}
+        bare = {row: cell for row, cell in values.cells.items() if row not in minutes}
+        return minutes | values._replace(cells=bare).as_numbers().converted(in_minutes)
+
+    def capacities(self) -> dict[int, Any]:
+        by_row: dict[int, Any] = {}
+        for name, column in self._columns.capacities.items():
+            for row, amount in self._values(column).as_numbers().cells.items():
+                by_row[row] = by_row.get(row, {}) | {name: amount} if name else amount
+        return by_row
+
+    def breaks(self) -> dict[int, Any]:
+        by_row = self.cells("breaks")  # A DataFrame may hold lists of `Break`s.
+        for suffix in self._columns.break_suffixes:
+            minutes, windows = (
+                self.minutes(f"break{suffix}_minutes"),
+                self.windows(f"break{suffix}"),
+            )
+            for row in windows.keys() - minutes.keys():
+                raise InputError(
+                    f"The break of the vehicle in row {self._frame.index[row]} has no length.",
+                    f"Give it in a column {quoted(f'break{suffix}_minutes')}, beside the times at "
+                    "which it may begin.",
+                )
+            for row, length in minutes.items():
+                by_row[row] = [*by_row.get(row, ()), Break(length, *windows.get(row, ()))]
+        return by_row
+
+    def _values(self, column: int | None) -> StopValues:
+        if column is None:
+            return StopValues("vehicles", {})
+        cells = enumerate(self._frame.iloc[:, column].tolist())
+        filled = {row: cell for row, cell in cells if not is_blank(cell)}
+        name = str(self._frame.columns[column])
+        return StopValues("vehicles", filled, self._frame.index, name, is_of_stops=False)
+
+
+def _reload(cell: Any) -> Any:
+    """Yes, no, or a location."""
+    text = str(cell).strip()
+    return bool(_YES.fullmatch(text)) or (False if _NO.fullmatch(text) else cell)
