@@ -202,6 +202,9 @@ class NetworkOptions(LineFileOptions):
         }
         if self.network is not None:
             return Router.from_file(self.network, **options)
+        # For a download, `name` is that of the place, and not a column of GIS lines.
+        if options.pop("name") is not None:
+            raise InputError("--name-column is for GIS lines.", "Give those with --network.")
         if self.region is not None:
             return Router.from_region(self.region, **options)
         if self.place is not None:

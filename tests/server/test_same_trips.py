@@ -4,6 +4,7 @@ import random
 from itertools import product
 
 import httpx
+import pandas as pd
 import pytest
 
 from routing import Router
@@ -19,11 +20,13 @@ def test_routes_and_tables_equal_a_batch(seed, profile, serve, tmp_path):
         town.drawing.way_id(street): rng.choice([0, 9, 30, 50, 70]) for street in town.streets
     }
     (tmp_path / "speeds.csv").write_text(
-        "way_id,speed\n" + "".join(f"{way_id},{kph}\n" for way_id, kph in speeds.items())
+        "way_id,speed,profile\n"
+        + "".join(f"{way_id},{kph},{profile}\n" for way_id, kph in speeds.items())
     )
     source = town.drawing.write(tmp_path / "town.osm")
     server = serve("--osm", source, "--profile", profile, "--speeds", tmp_path / "speeds.csv")
-    router = Router.from_file(source, profile, connectors=False).with_changes(speed_kph=speeds)
+    router = Router.from_file(source, profile, connectors=False)
+    router = router.with_changes(speed_kph=pd.read_csv(tmp_path / "speeds.csv"))
     points = [tuple(round(x, 6) for x in town.lat_lon(town.random_point(rng))) for _ in range(8)]
 
     def ask(service, *stops):
