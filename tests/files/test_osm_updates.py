@@ -94,5 +94,6 @@ def test_what_cannot_be_applied_is_refused(extract, tmp_path):
     with pytest.raises(InputError, match="no network by itself"):
         Router.from_file(write_change(tmp_path / "2.osc.gz", create=short_way(1)))
     change.write_text(change.read_text()[:-20])
-    with pytest.raises(InputError, match=r"1\.osc: .*line 1"):
+    with pytest.raises(InputError, match=r"1\.osc: .*line 1") as refusal:
         Router.from_file(extract, updates=change)
+    assert extract.name not in str(refusal.value)

@@ -334,6 +334,8 @@ def translating_errors(path: Path) -> Iterator[None]:
     """Turn the exceptions of osmium and of the XML parser into this package's errors."""
     try:
         yield
+    except InputError:  # It is a ValueError too, but names its own file and cause already.
+        raise
     except (RuntimeError, ValueError, IndexError, OSError, EOFError, ExpatError) as error:
         if isinstance(error, OSError) or "write" in str(error).lower():
             raise StorageError(
