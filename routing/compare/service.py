@@ -20,6 +20,10 @@ from routing.support.arguments import checked_count
 from routing.support.progress import notice, progress
 
 _DEFAULT_TRIP_COUNT, _DEFAULT_SEED = 100, 0  # as in `Router.compare`
+_NO_STRAIGHT_LINE_BOUND = (
+    "Straight lines give A* no bound here, so it settles what Dijkstra does. That happens when a "
+    "graph has no coordinates, or an arc of cost 0 joins two different places."
+)
 _MAX_TRIP_COUNT = 100_000
 
 # Every trip runs in each pass, and its best time counts. That is seldom spoilt by another process,
@@ -61,6 +65,8 @@ def compare(
 
     variants, left_out = _those_that_fit(context, variants)
     notices += left_out
+    if not context.scenario.weights.per_distance:
+        notices.append(_NO_STRAIGHT_LINE_BOUND)
 
     # The trips by Dijkstra rank are timed with the others, and numbered after them.
     rank_trips = sampler.rank_trips()
