@@ -21,9 +21,10 @@ _USUAL_CLASS = "residential"
 _OSM_CLASSES = {
     *(name for profile in PROFILES.values() for name in profile.speeds_kph),
     *(name for profile in PROFILES.values() for name in profile.speeds_if_permitted_kph),
-    *("construction", "proposed", "abandoned", "raceway"),
+    *("construction", "proposed", "abandoned", "raceway", "railway", "waterway"),
 }
 # By OSM's class, what other data calls it. Those with an S are the codes of the US Census's TIGER.
+# The classes of NENA's model for emergency services are here too, as many US counties use those.
 _OTHER_CLASS_NAMES = {
     "motorway": "freeway interstate s1100",
     "motorway_link": "ramp s1630",
@@ -32,11 +33,17 @@ _OTHER_CLASS_NAMES = {
     "secondary": "minor_arterial b_road",
     "tertiary": "collector major_collector minor_collector",
     "residential": "local local_road local_street s1400",
-    "service": "alley driveway s1640 s1730 s1740 s1780",
-    "track": "track_grade1 track_grade2 track_grade3 track_grade4 track_grade5 s1500",
-    "footway": "footpath sidewalk walkway s1710",
+    "service": "alley laneway driveway service_drive service_road parking_lot s1640 s1730 s1740 "
+    "s1780",
+    "track": "track_grade1 track_grade2 track_grade3 track_grade4 track_grade5 vehicular_trail "
+    "s1500",
+    "footway": "footpath sidewalk walkway pedestrian_trail walkway_pedestrian_trail s1710",
+    "path": "trail multi_use_path multi_use_trail shared_use_path",
+    "bridleway": "bridle_path s1830",
     "steps": "stairs stairway s1720",
-    "cycleway": "bike_path s1820",
+    "cycleway": "bike_path bike_trail bike_path_or_trail s1820",
+    "railway": "rail railroad major_railway minor_railway r1011",
+    "waterway": "river stream creek canal",
 }
 _OSM_CLASS_BY_NAME = {name: name for name in _OSM_CLASSES} | {
     name: osm_class for osm_class, names in _OTHER_CLASS_NAMES.items() for name in names.split()
@@ -44,6 +51,7 @@ _OSM_CLASS_BY_NAME = {name: name for name in _OSM_CLASSES} | {
 # By OSM's `oneway`, whether traffic goes along the line, and whether against it.
 _TRAFFIC = {"yes": (True, False), "-1": (False, True), "reversible": (False, False)}
 _COMPASS_POINT = re.compile(r"(?i)([nsew]|[ns][ew]|north|south|east|west)(b|bound)?")
+_STREET_TYPES = {"st", "ave", "av", "avenue", "dr", "drive", "ct", "court"}
 _MAX_LEVEL = 99
 _OSM_COLUMNS = {"osm_id", "osmid", "way_id"}
 
@@ -120,7 +128,7 @@ def _traffic_directions(table: LineTable) -> Array:
 def _names(table: LineTable) -> tuple[Array, list[str]]:
     """The streets' names. Those of several columns are put together, as in "N" "Main" "St"."""
     codes, names = np.zeros(len(table), np.int64), [""]
-    for column in table.choose("name"):
+    for column in table.choose_name_parts():
         part_codes, parts = table.texts(column)
         codes, pairs = pd.factorize(codes << 32 | part_codes)
         names = [
@@ -131,7 +139,11 @@ def _names(table: LineTable) -> tuple[Array, list[str]]:
 
 def _classes(table: LineTable, profile: Profile) -> tuple[Array, list[str]]:
     """The classes, under OSM's names where they have one."""
-    if not (columns := table.choose("road_class")):
+
+    def holds_no_street_types(column: str) -> bool:  # The last word of "Oak Trail" is no class.
+        return _STREET_TYPES.isdisjoint(map(normalized_column_name, table.texts(column)[1]))
+
+    if not (columns := table.choose("road_class", holds_no_street_types)):
         return np.zeros(len(table), np.int64), [""]
     codes, texts = table.texts(columns[0])
     # Of the several classes that OSMnx may list for an edge, the first counts.

@@ -24,12 +24,18 @@ _USUAL_NAMES = {
     "oneway": "oneway onewaydir onewaycode dirtravel traveldir traveldirection trafficdir trafdir "
     "flowdir direction dir",
     "name": "fullname fullstreetname fullstname fullstreet streetname stname strname roadname "
-    "rdname name street strassenname nom nome nombre naam",
+    "rdname fename name street strassenname nom nome nombre naam",
     "road_class": "highway roadclass fclass rdclass funcclass roadtype mtfcc class",
     "cost": "cost+reversecost cost",
     "level": "fzlev+tzlev fzlevel+tzlevel fromzlev+tozlev fromzlevel+tozlevel felev+telev "
     "fromelev+toelev fromlevel+tolevel flevel+tlevel zlevel zlev level layer",
 }
+# Many agencies split "N Main St W" into columns. These are the usual names of its parts, in order.
+_NAME_PREFIXES = ("stpredir predir prefixdir dirprefix stprefix prefix fedirp", "stpretyp pretype")
+_NAME_SUFFIXES = (
+    "stpostyp posttype posttyp suftype suffixtype sttype fetype stsuffix suffix",
+    "stposdir postdir sufdir suffixdir dirsuffix fedirs",
+)
 _MOST_COLUMNS = {"name": 6, "cost": 2, "level": 2}
 # A column with such a name plainly concerns routing, so the user is told if it has no effect.
 _BEARS_ON_ROUTES = re.compile(
@@ -62,9 +68,33 @@ class LineTable:
 
         A column with a usual name is passed over if it is empty, or unless it `fits`.
         """
-        names = self._named(role) if role in self.options else self._usual(role, fits)
+        names = self._named(role) if role in self.options else self._usual(_USUAL_NAMES[role], fits)
         if names:
             self.used[role] = names
+        return names
+
+    def choose_name_parts(self) -> list[str]:
+        """As `choose` for the names. A usual column brings those of the parts that it lacks."""
+        names = self.choose("name")
+        if not names or "name" in self.options:
+            return names
+        codes, texts = self.texts(names[0])
+
+        def is_lacking(column: str) -> bool:
+            part_codes, parts = self.texts(column)
+            is_included = [
+                f" {parts[part_code]} ".casefold() in f" {texts[code]} ".casefold()
+                for code, part_code in set(zip(codes.tolist(), part_codes.tolist(), strict=True))
+                if parts[part_code]
+            ]
+            return 2 * sum(is_included) < len(is_included)
+
+        if "full" not in _squeezed(names[0]):
+            before, after = (
+                [column for usual in kinds for column in self._usual(usual, is_lacking)]
+                for kinds in (_NAME_PREFIXES, _NAME_SUFFIXES)
+            )
+            self.used["name"] = names = before + names + after
         return names
 
     def cells(self, column: str) -> Any:
@@ -129,9 +159,9 @@ class LineTable:
             )
         return names[0]
 
-    def _usual(self, role: str, fits: Callable[[str], bool]) -> list[str]:
+    def _usual(self, usual_names: str, fits: Callable[[str], bool]) -> list[str]:
         by_squeezed = {_squeezed(name): name for name in reversed(self._columns)}
-        for usual in _USUAL_NAMES[role].split():
+        for usual in usual_names.split():
             names = [by_squeezed.get(part, "") for part in usual.split("+")]
             if all(name and self._columns[name].notna().any() and fits(name) for name in names):
                 return names

@@ -1,5 +1,6 @@
 """Finding edges by what users know of them: way ids, node ids and street names."""
 
+import difflib
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -119,6 +120,12 @@ class EdgeIndex:
         ways, texts = self.network.ways, self._texts_by_name.get(_folded(name), [])
         is_named = np.isin(ways.name, texts) | np.isin(ways.ref, texts)
         return np.flatnonzero(is_named[self.network.edges.way])
+
+    def names_like(self, name: str) -> list[str]:
+        """A few names of roads that resemble this one, as "Main St" does "Main Street"."""
+        similar = difflib.get_close_matches(_folded(name), self._texts_by_name, cutoff=0.7)
+        texts = self.network.ways.texts
+        return [texts.at(self._texts_by_name[key][0]) for key in similar if len(self.named(key))]
 
     def is_against_oneway(self, directed: Array) -> Array:
         """Whether each of these directed edges runs against the traffic of a one-way street."""

@@ -98,6 +98,8 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
         parts = select(index, roads)
     elif hasattr(values, "iloc"):  # It is a DataFrame or a Series.
         labels, keys = values.index, _keys(values)
+        if EDGE_INDEX in keys and index.network.about.is_from_lines:
+            values = _without_columns_of_lines(values, quantity)
         numbers = _numbers_of_table(values, quantity)
         is_directed = EDGE_INDEX in keys or "u" in keys
         _report_unused_columns(values, quantity, is_directed)
@@ -193,6 +195,24 @@ def _keys(table: Any) -> dict[str, Any]:
     if has_shapes and table.geom_type.isin(["Polygon", "MultiPolygon"]).all():
         return {}
     return road_keys(table)
+
+
+def _without_columns_of_lines(table: Any, quantity: Quantity) -> Any:
+    """In a table of `Router.edges`, `speed_kph` counts before any speeds of the user's lines."""
+    columns = list(getattr(table, "columns", ()))
+    if quantity.keyword not in columns:
+        return table
+    rivals = [
+        name
+        for name in columns
+        if name != quantity.keyword and normalized_column_name(name) in quantity.columns
+    ]
+    if rivals:
+        notice(
+            f"The column {quantity.keyword} is used, and not {quoted(rivals)}. To use another, "
+            "give it alone."
+        )
+    return table.drop(columns=rivals)
 
 
 def _report_unused_columns(table: Any, quantity: Quantity, is_directed: bool) -> None:

@@ -229,9 +229,11 @@ def _of_names(index: EdgeIndex, names: list[str]) -> EdgeParts:
     edges_by_name = [index.named(name) for name in names]
     for name, edges in zip(names, edges_by_name, strict=True):
         if not len(edges):
+            similar = index.names_like(name)
             raise InputError(
                 f"No road of this {index.network.about.profile} network is called {quoted(name)}.",
-                "Give its name or number as the map has it, without a town.",
+                "Give its name or number as the map has it, without a town."
+                + (f" Near matches: {', '.join(map(quoted, similar))}." if similar else ""),
             )
         count = _place_count(index.network, edges)
         if count > 1:
