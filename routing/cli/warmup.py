@@ -90,6 +90,7 @@ def _studies() -> None:
     router = Router.sample()
     _ = router.isochrone(_START, 0.5).polygons  # This one has far roads to leave out.
     router.nearest_of(_STOPS, _STOPS)
+    router.nearest_of(np.tile(_STOPS, (3000, 1)), _STOPS)  # So many points are snapped by a grid.
 
 
 def _trips_within_a_time() -> None:

@@ -19,6 +19,7 @@ from routing.network.model import Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
 from routing.network.scenery import LazyScenery
+from routing.network.segment_grid import LazySegmentGrid
 from routing.network.spatial import bounds_deg
 from routing.place import Node, Place
 from routing.search.graph import NONE
@@ -65,6 +66,7 @@ class Engine:
         )
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes, EdgeLabels(self.network, cache))
+        self.segment_grid = LazySegmentGrid(self.network)
         link_columns = cache.artifacts.get("link-columns")
         self.link_columns = link_columns.to(LinkColumns) if link_columns else None
         features = cache.artifacts.get(LINE_FEATURES)

@@ -15,7 +15,14 @@ from routing.engine.preprocessing import PREPROCESSING, Ch, Preparation, Preproc
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.model import Access, Network
-from routing.network.weights import Weights, arc_measures, edge_costs, weigh, with_closed_parts
+from routing.network.weights import (
+    Weights,
+    arc_measures,
+    edge_costs,
+    weigh,
+    with_closed_parts,
+    without_closed_parts,
+)
 from routing.search.graph import INFINITY
 from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization
 from routing.search.hierarchy.measures import LinkMeasures, with_measures
@@ -42,6 +49,11 @@ class Prepared(NamedTuple):
 
     artifact: Artifact
     record: Any
+
+
+# Rounding makes a weight differ from a duration by less than this, except on the tiniest edges.
+_ROUNDING_FACTOR = 1.01
+_MAX_SURPLUS_SHARE = 0.1
 
 
 class Scenario:
@@ -136,6 +148,26 @@ class Scenario:
         is_open = self.weights.edge < INFINITY
         durations_s = np.maximum(self.weights.duration_s[is_open], 1)
         return float((self.weights.edge[is_open] / durations_s).max(initial=0))
+
+    def max_weight_within(self, duration_s: float) -> int:
+        """A close bound on the weight of a trip that takes no longer, without its penalties.
+
+        It is INFINITY if weights are not in step with time, as with preferences or a user's costs.
+        """
+        weight = _ROUNDING_FACTOR * self.weights.per_cost * duration_s
+        if self.weights.unit != "s" or not self._surplus_weight <= _MAX_SURPLUS_SHARE * weight:
+            return INFINITY
+        return int(min(weight + self._surplus_weight, INFINITY))
+
+    @cached_property
+    def _surplus_weight(self) -> float:
+        """The most by which any trip can outweigh its duration, times `_ROUNDING_FACTOR`."""
+        weights = without_closed_parts(self.weights)
+        is_open = weights.edge < INFINITY
+        allowed = _ROUNDING_FACTOR * weights.per_cost * weights.duration_s[is_open]
+        surplus = np.maximum(weights.edge[is_open] - allowed, 0).sum()
+        # A trip's ends are rounded too, and a restriction may lead it along an edge again.
+        return float(4 * (surplus + 2))
 
     @cached_property
     def forced_penalties(self) -> ForcedPenalties:

@@ -65,9 +65,10 @@ NO_EDGES = np.zeros(0, np.int32)
 FAN_OUT = 8
 """How many boxes of the level below one box of the tree bounds."""
 
+UNIT_M = DEGREE_M / E7
+
 _CORNER_MARGIN_M = 0.01
 _LEAF_SEGMENTS = 8
-_UNIT_M = DEGREE_M / E7
 _STACK_ENTRY = np.dtype([("squared_distance", "f8"), ("level", "i4"), ("index", "i4")])
 """A box that is still to be visited, by its level in the tree and its index there."""
 
@@ -152,7 +153,7 @@ def snap_within(
 
     The search is depth first. It visits the nearest child of a box first, and skips each box that
     is farther than the best edge so far. A segment that cannot be travelled at the snap's heading
-    is passed over.
+    is passed over. Of equally near edges, that of the last leaf is taken.
 
     Args:
         network: The network.
@@ -169,20 +170,22 @@ def snap_within(
     # Here `best`, `nearest` and `squared` are squared distances: to the best edge so far, to the
     # nearest segment of one leaf, and to one segment or box.
     lat, lon, cos_lat = snap.lat * E7, snap.lon * E7, math.cos(math.radians(snap.lat))
-    best, best_edge, best_point, best_share = (radius_m / _UNIT_M) ** 2 + 1e-6, NONE, NONE, 0.0
+    best, best_edge, best_point, best_share = (radius_m / UNIT_M) ** 2 + 1e-6, NONE, NONE, 0.0
+    # The bound is a little above the best, so that rounding hides no box with an equally near edge.
+    bound, best_leaf = best, NONE
     stack[0].squared_distance, stack[0].level, stack[0].index = 0, len(tree.first_box) - 2, 0
     size = min(1, len(tree.leaves))
     while size:
         size -= 1
         level, index = stack[size].level, stack[size].index
-        if stack[size].squared_distance >= best:
+        if stack[size].squared_distance >= bound:
             continue
         if level == 0:
             edge, start = tree.leaves[index, 0], tree.leaves[index, 1]
             end = min(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)
-            nearest, nearest_point, nearest_share = best, NONE, 0.0
+            nearest, nearest_point, nearest_share = bound, NONE, 0.0
             for point in range(start, end):
-                squared, share = _squared_to_segment(
+                squared, share = squared_to_segment(
                     shapes.points_e7, unsigned(point), lat, lon, cos_lat
                 )
                 if squared < nearest and not (
@@ -191,10 +194,12 @@ def snap_within(
                     == BOTH_BARRED
                 ):
                     nearest, nearest_point, nearest_share = squared, point, share
-            if nearest < best and _suits(
+            is_better = nearest < best or (nearest == best and index > best_leaf != NONE)
+            if is_better and _suits(
                 network, flags, edge, excluded_flags, street_key, excluded_edges
             ):
-                best = nearest
+                best, bound = nearest, nearest * (1 + 1e-9) + 1e-6
+                best_leaf = index
                 best_edge = edge
                 best_point = nearest_point
                 best_share = nearest_share
@@ -205,7 +210,7 @@ def snap_within(
             index * FAN_OUT, min((index + 1) * FAN_OUT, tree.first_box[level] - below)
         ):
             squared = _squared_to_box(tree.boxes_e7[below + child], lat, lon, cos_lat)
-            if squared < best:
+            if squared < bound:
                 _prefetch_box(network, level - 1, child)
                 slot = size
                 # The children are sorted as they are pushed, with the nearest on top.
@@ -217,11 +222,11 @@ def snap_within(
                 size += 1
     if best_edge == NONE:
         return False
-    snap.distance_m = math.sqrt(best) * _UNIT_M
+    snap.distance_m = math.sqrt(best) * UNIT_M
     snap.barred = 0
     if snap.tolerance_deg or snap.side:
         snap.barred = _barred_directions(network, snap, signed(best_edge), signed(best_point))
-    _place_on_edge(network, snap, signed(best_edge), signed(best_point), best_share, cos_lat)
+    place_on_edge(network, snap, signed(best_edge), signed(best_point), best_share, cos_lat)
     return True
 
 
@@ -253,7 +258,7 @@ def _barred_directions(network: Network, snap: np.record, edge: int, point: int)
     if snap.side and is_two_way and not network.about.is_on_foot:
         north, east = snap.lat * E7 - lat, wrapped_e7(snap.lon * E7 - lon) * cos_lat
         # How far to the right of the forward direction the location lies, and 1 if it should.
-        right_m = (east * rise - north * run) / length * _UNIT_M
+        right_m = (east * rise - north * run) / length * UNIT_M
         wanted_sign = -snap.side if edges.flags[edge] & KEEPS_LEFT else snap.side
         if abs(right_m) > SAME_POINT_M:
             barred |= _BACKWARD_BARRED if right_m * wanted_sign > 0 else _FORWARD_BARRED
@@ -292,7 +297,7 @@ def _suits(
 
 
 @inline
-def _place_on_edge(
+def place_on_edge(
     network: Network, snap: np.record, edge: int, point: int, share: float, cos_lat: float
 ) -> None:
     """Put a snap at a share of the segment after `point`, or on the junction if that is there."""
@@ -308,7 +313,7 @@ def _place_on_edge(
     end = shapes.first_point[edge + nearer_end] - nearer_end
     north = shapes.points_e7[end, 0] - snap.road_lat * E7
     east = wrapped_e7(shapes.points_e7[end, 1] - snap.road_lon * E7) * cos_lat
-    if north * north + east * east < (SAME_POINT_M / _UNIT_M) ** 2:
+    if north * north + east * east < (SAME_POINT_M / UNIT_M) ** 2:
         snap.junction, snap.fraction = network.edges.head[2 * edge + 1 - nearer_end], nearer_end
 
 
@@ -322,7 +327,7 @@ def _squared_to_box(box: Array, lat: float, lon: float, cos_lat: float) -> float
 
 
 @inline
-def _squared_to_segment(
+def squared_to_segment(
     points_e7: Array, point: int, lat: float, lon: float, cos_lat: float
 ) -> tuple[float, float]:
     """The squared distance to the segment after `point`, and the share where it is nearest."""
@@ -341,7 +346,7 @@ def leaves_near(
     tree: BoxTree, stack: Array, point: np.record, cos_lat: float, radius_m: float, leaves: Array
 ) -> int:
     """Fill `leaves` with as many as fit of those that may be near a point, and return how many."""
-    lat, lon, limit = point.lat * E7, point.lon * E7, (radius_m / _UNIT_M) ** 2
+    lat, lon, limit = point.lat * E7, point.lon * E7, (radius_m / UNIT_M) ** 2
     stack[0].level, stack[0].index = len(tree.first_box) - 2, 0
     size, count = min(1, len(tree.leaves)), 0
     while size and count < len(leaves):
@@ -373,5 +378,5 @@ def project_onto_segment(
 ) -> tuple[float, float]:
     """The squared distance in metres to a segment, and the share of it where it is nearest."""
     lat, lon = point.lat * E7, point.lon * E7
-    squared, share = _squared_to_segment(shapes.points_e7, unsigned(segment), lat, lon, cos_lat)
-    return squared * _UNIT_M**2, share
+    squared, share = squared_to_segment(shapes.points_e7, unsigned(segment), lat, lon, cos_lat)
+    return squared * UNIT_M**2, share

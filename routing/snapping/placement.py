@@ -15,6 +15,7 @@ import numpy as np
 from routing.engine.scratch import Scratch
 from routing.network.closed_parts import first_part
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
+from routing.network.segment_grid import SegmentGrid, prefetch_cells, snap_by_grid
 from routing.network.spatial import INCLUDE_TEMPORARILY_CLOSED, snap_within
 from routing.network.weights import AVOIDED, Weights
 from routing.profiles.road_flags import (
@@ -34,6 +35,8 @@ from routing.support.jit import helper, inline, kernel, signed
 
 # No building is entered from a road with one of these flags.
 _WITHOUT_ENTRANCES = TUNNEL | BRIDGE | MOTORWAY | FERRY
+# The nearest road is the one to snap to, and all is settled, unless it has one of these flags.
+_NEEDS_SECOND_LOOK = _WITHOUT_ENTRANCES | AVOIDED | TEMPORARILY_CLOSED | FRAGMENT
 # A point this near a road is on it: half a wide road, and a little for a finger or a GPS fix.
 _ON_ROAD_M = 10
 # A new link is a mere line, and only a point that was taken from that line is on it.
@@ -75,6 +78,24 @@ def snap_each(
             _move_to_main_network(scratch, weights, snaps[index], max_snap_m)
         else:
             _snap(scratch, weights, snaps[index], max_snap_m)
+
+
+@kernel
+def snap_each_by_grid(
+    scratch: Scratch, weights: Weights, grid: SegmentGrid, snaps: Array, max_snap_m: float
+) -> None:
+    """As `snap_each` snaps points, but quicker for those that are near an ordinary road."""
+    for index in range(len(snaps)):
+        snap = snaps[index]
+        prefetch_cells(grid, snaps, index)
+        if (
+            not (math.isnan(snap.lat) or snap.street_key or snap.tolerance_deg or snap.side)
+            and snap_by_grid(scratch.network, grid, snap, max_snap_m)
+            and not weights.access.flags[snap.edge] & _NEEDS_SECOND_LOOK
+        ):
+            snap.moved_off = snap.cut_off = 0
+        else:
+            _snap(scratch, weights, snap, max_snap_m)
 
 
 @helper

@@ -14,6 +14,7 @@ from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.io.tables.unused_columns import amount_notices
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
+from routing.network.segment_grid import SegmentGrid
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.place import Waypoint
 from routing.search.graph import FORWARD
@@ -25,12 +26,12 @@ from routing.snapping.locations import (
     snap_requests,
 )
 from routing.snapping.off_network import off_network_error, require_on_network
-from routing.snapping.placement import snap_each
+from routing.snapping.placement import snap_each, snap_each_by_grid
 from routing.snapping.waypoints import ResolvedLocation, waypoint, without_approach
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
-_MIN_POINTS_PER_BLOCK, _MAX_POINTS_PER_BLOCK = 512, 4096
+_MIN_POINTS_PER_BLOCK, _MAX_POINTS_PER_BLOCK = 512, 16_384
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,8 @@ class SnappedPoints:
         rows = as_rows(locations) if rows is None else rows
         resolved = resolve_many(context.scenario.engine, rows)
         snaps, point_count = resolved.requests, len(rows)
-        executor = ThreadExecutor()
-        block_size = point_count // executor.thread_count + 1
-        block_size = min(max(block_size, _MIN_POINTS_PER_BLOCK), _MAX_POINTS_PER_BLOCK)
-        blocks = ((snaps[at : at + block_size],) for at in range(0, point_count, block_size))
-        list(executor.map(snap_in_place, context, blocks))
-
+        moved_snaps = _snap_in_parallel(context, snaps)
         cut_off_points = np.flatnonzero(snaps["cut_off"])
-        moved_snaps = snap_in_place(context, snaps.take(cut_off_points), to_main_network=True)
         can_move = moved_snaps["cut_off"] == 0
         movable_points, moved_snap = cut_off_points[can_move], np.arange(point_count)
         moved_snap[movable_points] = point_count + np.arange(len(movable_points))
@@ -272,6 +267,32 @@ def snap_one(context: QueryContext, location: ResolvedLocation) -> Array:
     snaps = snap_in_place(context, snap_requests(context.scenario.engine, [location]))
     require_on_network(context, [location], snaps)
     return snaps
+
+
+def _snap_in_parallel(context: QueryContext, snaps: Array) -> Array:
+    """Fill in many SNAP records. Returns a moved copy of each that lies on a fragment."""
+    if len(snaps) <= _MIN_POINTS_PER_BLOCK:
+        return _snap_block(context, None, snaps)
+    executor = ThreadExecutor()
+    block_size = len(snaps) // executor.thread_count + 1
+    block_size = min(max(block_size, _MIN_POINTS_PER_BLOCK), _MAX_POINTS_PER_BLOCK)
+    located_count = np.count_nonzero(~np.isnan(snaps["lat"]))
+    grid = context.scenario.engine.segment_grid.for_points(int(located_count))
+    blocks = ((grid, snaps[at : at + block_size]) for at in range(0, len(snaps), block_size))
+    moved_snaps = executor.map(_snap_block, context, blocks)
+    return np.concatenate(list(map(as_bytes, moved_snaps))).view(SNAP)
+
+
+def _snap_block(context: QueryContext, grid: SegmentGrid | None, snaps: Array) -> Array:
+    """As `_snap_in_parallel`, on one thread."""
+    if grid is None:
+        snap_in_place(context, snaps)
+    else:
+        weights = context.scenario.pinned_weights
+        with context.scenario.engine.workspace() as workspace:
+            snap_each_by_grid(workspace.scratch, weights, grid, snaps, context.max_snap_m)
+    cut_off_snaps = snaps.take(np.flatnonzero(snaps["cut_off"]))
+    return snap_in_place(context, cut_off_snaps, to_main_network=True)
 
 
 def _log_failures(points: SnappedPoints, role: str) -> None:

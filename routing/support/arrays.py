@@ -62,7 +62,10 @@ def stable_order(keys: Array) -> Array:
     """A stable `np.argsort` of 32-bit keys.
 
     Each key is joined with its index into one number, since sorting is several times quicker.
+    Keys that fit in 16 bits are quicker still as they are, since NumPy sorts those by radix.
     """
+    if keys.min(initial=0) >= 0 and keys.max(initial=0) < 1 << 16:
+        return np.argsort(keys.astype(np.uint16), kind="stable")
     return np.sort(keys.astype(np.int64) << 32 | np.arange(len(keys))) & 0xFFFFFFFF
 
 

@@ -123,6 +123,25 @@ def test_accessibility_and_sparse_matrices_are_those_of_the_matrix(case, swapped
     pd.testing.assert_frame_equal(sparse.to_frame(), table)
 
 
+@pytest.mark.sampled(every=5)
+@pytest.mark.parametrize("swapped", [False, True])
+def test_many_ends_on_one_edge_count_as_in_the_matrix(case, swapped, monkeypatch):
+    router, origins, places, keywords = case
+    rng, junctions = np.random.default_rng(0), router.network.junctions.points_e7 / 1e7
+    nearby = np.argsort(np.abs(junctions - places[1]).sum(axis=1))[:40]
+    origins = np.vstack([junctions[nearby], origins])
+    places = rng.choice(origins, 400) + rng.normal(0, 1e-4, (400, 2))
+    origins, places = (places, origins) if swapped else (origins, places)
+    jobs, limit = rng.uniform(1, 9, len(places)), 1.01 if router.profile == "car" else 3.01
+    times = quickest(router).matrix(origins, places, **keywords).duration_s / 60
+    force_searchers(monkeypatch, "special")
+    for decay, shares in (("step", 1), ("linear", 1 - times / limit)):
+        sums = router.accessibility(origins, places, jobs, limit, decay=decay, **keywords)[limit]
+        assert sums.fillna(0).to_numpy() == pytest.approx(
+            np.where(times <= limit, shares, 0) @ jobs
+        )
+
+
 def test_searches_that_lack_room_take_fewer_lanes_and_more_slices(case, monkeypatch):
     router, origins, places, keywords = case
     force_searchers(monkeypatch, "special")

@@ -66,6 +66,7 @@ def use_road_queries(router, stops=STOPS):
     a, _, b = stops
     router.accessibility(stops, stops, np.ones(3, np.float32), [1, 2], decay="linear")
     router.matrix(stops, max_minutes=3)
+    router.accessibility(stops, np.tile(stops, (2000, 1)), minutes=2)
     router.flows(stops * 70, stops[::-1] * 70, np.ones(210, np.int32))
     use_graph_queries(router, stops)
     route = router.route(a, b, trace=True)

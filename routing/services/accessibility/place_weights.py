@@ -28,14 +28,15 @@ def read_place_weights(places: Any, place_count: int, weights: Any) -> pd.DataFr
             f"Give a column's name, or a number for each of the {place_count:,} places. "
             "Time limits go in minutes=.",
         )
-    table = table.apply(lambda cells: read_numbers(cells, "The places' weights")).astype(float)
-    if (is_bad := ~np.isfinite(table.to_numpy()).all(axis=1)).any():
+    columns = [read_numbers(cells, "The places' weights") for _, cells in table.items()]
+    numbers = np.array(columns, float).T
+    if (is_bad := ~np.isfinite(numbers).all(axis=1)).any():
         raise InputError(
             f"The places {describe_rows(table.index, is_bad)} have a weight that is missing or "
             "infinite.",
             "Give 0 for none.",
         )
-    return table
+    return pd.DataFrame(numbers, table.index, table.columns, copy=False)
 
 
 def _column_names(weights: Any) -> list[str]:

@@ -10,7 +10,7 @@ from routing.search.graph import FORWARD, INFINITY
 from routing.support.arrays import Array
 from routing.support.jit import inline, unsigned
 from routing.trips.many_to_many.blocks import MOVED, Block
-from routing.trips.many_to_many.lanes import MAX_LANES, LanePaths
+from routing.trips.many_to_many.lanes import LaneTrips, last_steps, trip_duration_s
 from routing.trips.many_to_many.reducer import Reducer, add_lane_trips, add_trip
 
 DECAYS = ("step", "linear", "exponential")
@@ -25,8 +25,6 @@ class Sums(NamedTuple):
     is_exponential: bool
     rates_per_s: Array
     """By limit. A place at the time t counts exp(-r t) or 1 - r t. For a step, r is 0."""
-    lane_shares: Array
-    """Memory for how much a place counts in each lane."""
     totals: Array
     """By kind of weight, by limit, and by snap of the block's origins."""
 
@@ -46,7 +44,7 @@ class OpportunitySums(Reducer):
         places = block.targets
         place_weights = self._place_weights.take(places.points[places.rows], axis=1)
         totals = np.zeros((len(place_weights), len(self._decay[0]), len(block.origins.snaps)))
-        return Sums(place_weights, *self._decay, np.empty(MAX_LANES), totals)
+        return Sums(place_weights, *self._decay, totals)
 
     def finish(self, accumulator: Sums, block: Block) -> tuple[Array, Array]:
         """The origins that reach anything, and their sums by weight, by limit and by origin."""
@@ -78,30 +76,39 @@ def _add_places(
     block: Block,
     first: int,
     width: int,
-    other: int,
-    paths: LanePaths,
+    first_other: int,
+    other_count: int,
+    trips: LaneTrips,
     max_duration_s: float,
     penalty: int,
 ) -> None:
     """As `_add_place`, for the bounded searcher. Its loops are simple enough to be vectorized."""
-    shares, start, lanes = sums.lane_shares, unsigned(first), range(unsigned(width))
+    start, lanes, paths = unsigned(first), range(unsigned(width)), trips.paths
+    is_exponential = sums.is_exponential != 0
     for limit in range(len(sums.limits_s)):
         limit_s, rate_per_s = sums.limits_s[limit], sums.rates_per_s[limit]
-        for lane in lanes:
-            shares[lane] = _share(
-                paths.duration[lane], limit_s, rate_per_s, sums.is_exponential != 0
-            )
         for kind in range(len(sums.place_weights)):
             place_weights, totals = sums.place_weights[kind], sums.totals[kind, limit]
-            if block.direction == FORWARD:  # The lanes are origins.
-                weight = place_weights[other]
-                for lane in lanes:
-                    totals[start + lane] += shares[lane] * weight
-            else:
-                total = 0.0
-                for lane in lanes:
-                    total += shares[lane] * place_weights[start + lane]
-                totals[other] += total
+            for end in range(other_count):
+                other, steps = unsigned(first_other + end), last_steps(trips, end)
+                if block.direction != FORWARD:  # The lanes are places.
+                    total = 0.0
+                    for lane in lanes:
+                        duration_s = trip_duration_s(paths, steps, lane)
+                        share = _share(duration_s, limit_s, rate_per_s, is_exponential)
+                        total += share * place_weights[start + lane]
+                    totals[other] += total
+                elif rate_per_s:
+                    weight = place_weights[other]
+                    for lane in lanes:
+                        duration_s = trip_duration_s(paths, steps, lane)
+                        share = _share(duration_s, limit_s, rate_per_s, is_exponential)
+                        totals[start + lane] += share * weight
+                else:
+                    weight = place_weights[other]
+                    for lane in lanes:
+                        is_in_time = trip_duration_s(paths, steps, lane) <= limit_s
+                        totals[start + lane] += weight if is_in_time else 0.0
 
 
 @inline

@@ -14,7 +14,7 @@ from routing.support.jit.clock import compile_time_s, timed
 from routing.support.jit.disk_cache import CANNOT_SAVE, is_all_saved
 from routing.support.jit.dispatchers import OPTIONS, Helper, Kernel
 from routing.support.jit.generic_functions import singledispatch
-from routing.support.jit.intrinsics import local_record, prefetch
+from routing.support.jit.intrinsics import local_record, prefetch, select
 from routing.support.jit.notices import before_first_compiling
 from routing.support.jit.pinning import pinned, specialized
 
@@ -29,6 +29,7 @@ __all__ = [
     "local_record",
     "pinned",
     "prefetch",
+    "select",
     "signed",
     "singledispatch",
     "specialized",

@@ -28,6 +28,19 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def select(_context: Any, _condition: Any, if_true: Any, _if_false: Any) -> Any:
+    """In kernels, `select(condition, a, b)` is `a if condition else b`, without a branch.
+
+    Given a branch, the compiler may load only the value that is chosen, and then cannot vectorize.
+    """
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.select(*arguments)
+
+    return if_true(numba.boolean, if_true, if_true), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def local_record(_context: Any, array: Any) -> Any:
     """In kernels, a record like an item of `array`, as a local variable. Its fields start unset.
 

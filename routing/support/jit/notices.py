@@ -9,6 +9,7 @@ _PURPOSES = {
     "engine.forced_penalties": "shortest paths",
     "guidance": "directions",
     "importers": "reading graph files",
+    "network.segment_grid": "finding the nearest road",
     "network.shapes": "the lines of roads",
     "network.spatial": "finding the nearest road",
     "search": "shortest paths",

@@ -5,44 +5,64 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.engine.scratch import Scratch
+from routing.network.model import Network
 from routing.network.weights import Weights
 from routing.search.frontier import reached_count
-from routing.search.graph import FORWARD, INFINITY, NONE
+from routing.search.graph import FORWARD, INFINITY, NONE, SEED
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
 from routing.trips.many_to_many.blocks import ONLY, Block
-from routing.trips.many_to_many.end_index import (
-    EndIndex,
-    seeds_at_state,
-    seeds_of_snap,
-    snaps_beside,
-)
+from routing.trips.many_to_many.end_index import seeds_of_snap, snaps_beside
+from routing.trips.many_to_many.end_runs import EndRuns, seeds_at_state
 from routing.trips.many_to_many.group_dijkstra import (
     GroupSearch,
     group_width,
     row_if_reached,
     search_from_group,
 )
-from routing.trips.many_to_many.lanes import MAX_LANES, LanePaths, clear_row, relax_lanes, set_path
+from routing.trips.many_to_many.lanes import (
+    MAX_LANES,
+    LanePaths,
+    LaneTrips,
+    clear_row,
+    relax_lanes,
+    set_path,
+)
 from routing.trips.many_to_many.reducer import add_lane_trips
 from routing.trips.many_to_many.trip_rules import complete_trip, is_used
 
-_IS_LISTED = 1 << MAX_LANES
+_IS_LISTED, _HAS_DIRECT_WAY = 1, 2
 
 
 class ReachedEnds(NamedTuple):
-    """The snaps of the other side that a group may reach in time."""
+    """The runs of the other side that a group may reach in time."""
 
-    snaps: Array
+    runs: Array
     marks: Array
-    """By snap, the bit _IS_LISTED, and a bit for each lane to which it may have a direct way."""
+    """By run, the bits _IS_LISTED and _HAS_DIRECT_WAY."""
+    direct_lanes: Array
+    """By snap, a bit for each lane to which it may have a direct way."""
     paths: LanePaths
-    """One row, which holds the group's trips to one of these snaps at a time."""
+    """One row, for the whole trips to a snap that need more than a choice between two seeds."""
+    costless_seed: Array
 
     @classmethod
     def empty(cls, snap_count: int, with_lengths: bool) -> "ReachedEnds":
-        snaps, marks = np.zeros((2, snap_count), np.int64)
-        return pinned(cls(snaps, marks, LanePaths.empty(MAX_LANES, with_lengths)))
+        # `_list_once` writes one item beyond the list.
+        runs, marks = np.empty(snap_count + 1, np.int64), np.zeros(snap_count, np.int8)
+        paths = LanePaths.empty(MAX_LANES, with_lengths)
+        return pinned(cls(runs, marks, np.zeros(snap_count, np.int64), paths, np.zeros(1, SEED)))
+
+
+class _Group(NamedTuple):
+    """The searched snaps that share a search."""
+
+    first: int
+    width: int
+    movable_lanes: int
+    """A bit for each lane whose point has a second snap."""
+    is_forced: bool
+    """Whether any of them forces a penalty."""
 
 
 @kernel
@@ -50,7 +70,7 @@ def reduce_by_groups(
     scratch: Scratch,
     weights: Weights,
     block: Block,
-    index: EndIndex,
+    runs: EndRuns,
     search: GroupSearch,
     reached: ReachedEnds,
     accumulator: Any,
@@ -62,86 +82,134 @@ def reduce_by_groups(
     It stops after the group that takes it past `max_work`, which counts each trip and each state of
     each lane as one. Returns the first snap that is left.
     """
-    searched, others = block.ends[block.direction], block.ends[1 - block.direction]
+    searched, penalty = block.ends[block.direction], weights.penalty
     while first < len(searched.snaps) and max_work > 0:
         width = group_width(searched.snaps, first, search.group_radius_m)
-        while not search_from_group(scratch, weights, block, first, width, index, search):
+        while not search_from_group(scratch, weights, block, first, width, runs, search):
             width //= 2
-        movable_lanes, any_lane_is_forced = 0, False
+        movable_lanes, is_forced = 0, False
         for lane in range(width):
             movable_lanes |= (searched.roles[first + lane] != ONLY) << lane
-            any_lane_is_forced |= search.forced_counts[lane] != 0
-        reached_end_count = _list_reached_ends(scratch, block, first, width, index, search, reached)
+            is_forced |= search.forced_counts[lane] != 0
+        group = _Group(first, width, movable_lanes, is_forced)
 
-        for other in reached.snaps[:reached_end_count]:
-            _join_paths(scratch, search, width, seeds_of_snap(index, other), reached.paths)
-            if any_lane_is_forced or index.forced_counts[other]:
-                for lane in range(width):  # These become true weights again.
-                    forced_count = search.forced_counts[lane] + index.forced_counts[other]
-                    reached.paths.cost[lane] += forced_count * weights.penalty
-            direct_lanes = reached.marks[other] & ~_IS_LISTED
-            reached.marks[other] = 0
-            lanes_to_check = movable_lanes if others.roles[other] == ONLY else (1 << width) - 1
-            if direct_lanes | lanes_to_check:
-                _apply_trip_rules(
-                    scratch,
-                    weights,
-                    block,
-                    first,
-                    other,
-                    direct_lanes,
-                    lanes_to_check,
-                    reached.paths,
+        for run in reached.runs[: _list_reached_runs(scratch, block, group, runs, search, reached)]:
+            needs_rules = movable_lanes or is_forced or reached.marks[run] & _HAS_DIRECT_WAY
+            needs_rules = needs_rules or not runs.is_ordinary[run]
+            reached.marks[run] = 0
+            other, stop = run, signed(runs.run_stops[run])
+            while other < stop:
+                if not needs_rules and len(seeds_of_snap(runs.ends, other)) <= 2:
+                    count, trips = stop - other, _trips_to_run(scratch, width, runs, run, search)
+                else:
+                    count = 1
+                    trips = _any_trips(scratch, weights, block, group, runs, other, search, reached)
+                limit_s = search.max_duration_s
+                add_lane_trips(
+                    accumulator, block, first, width, other, count, trips, limit_s, penalty
                 )
-            add_lane_trips(
-                accumulator,
-                block,
-                first,
-                width,
-                other,
-                reached.paths,
-                search.max_duration_s,
-                weights.penalty,
-            )
-        max_work -= width * (reached_end_count + reached_count(scratch.search.frontiers[0]))
+                other += count
+            max_work -= width * (stop - run)
+        max_work -= width * reached_count(scratch.search.frontiers[0])
         first += width
     return first
 
 
 @helper
-def _list_reached_ends(
+def _list_reached_runs(
     scratch: Scratch,
     block: Block,
-    first: int,
-    width: int,
-    index: EndIndex,
+    group: _Group,
+    runs: EndRuns,
     search: GroupSearch,
     reached: ReachedEnds,
 ) -> int:
-    """List the snaps beside the group, and those that its search met in time. Counts them."""
-    frontier, snaps = scratch.search.frontiers[0], block.ends[block.direction].snaps
-    count = signed(0)
-    for lane in range(width):
-        snap = snaps[first + lane]
+    """List the runs beside the group, and those that its search met in time. Counts them."""
+    frontier, network, count = scratch.search.frontiers[0], scratch.network, signed(0)
+    snaps, other_snaps = block.ends[block.direction].snaps, block.ends[1 - block.direction].snaps
+    for lane in range(group.width):
+        snap = snaps[group.first + lane]
         for edge_end in range(2):
-            for other in snaps_beside(scratch.network, index.by_junction, snap, edge_end):
-                count = _list_once(reached, count, signed(other), signed(1 << lane))
+            for other in snaps_beside(network, runs.ends.by_junction, snap, edge_end):
+                origin, target = snap, other_snaps[other]
+                if block.direction != FORWARD:
+                    origin, target = target, origin
+                if _needs_direct_way(network, origin, target):
+                    run = signed(runs.run_of_snap[other])
+                    count = _list_once(reached, count, run, True)
+                    reached.marks[run] |= _HAS_DIRECT_WAY
+                    reached.direct_lanes[other] |= 1 << lane
     for row in range(reached_count(frontier)):
-        for seed in seeds_at_state(index, frontier.reached[row]):
-            if search.least_duration_s[row] + seed.duration <= search.max_duration_s:
-                count = _list_once(reached, count, signed(seed.tag), signed(0))
+        for seed in seeds_at_state(runs, frontier.reached[row]):
+            is_in_time = search.least_duration_s[row] + seed.duration <= search.max_duration_s
+            count = _list_once(reached, count, signed(seed.tag), is_in_time)
     return count
 
 
 @inline
-def _list_once(reached: ReachedEnds, count: int, snap: int, direct_lanes: int) -> int:
-    """Returns how many are listed, with this one."""
-    marks = reached.marks[unsigned(snap)]
-    reached.marks[unsigned(snap)] = marks | _IS_LISTED | direct_lanes
-    if marks:
-        return count
-    reached.snaps[unsigned(count)] = snap
-    return count + 1
+def _needs_direct_way(network: Network, origin: np.record, target: np.record) -> bool:
+    """Whether two neighbours may have a direct way that beats every path between their seeds."""
+    if origin.junction == NONE:
+        return bool(origin.edge == target.edge)
+    if target.junction != NONE:
+        return bool(origin.junction == target.junction)
+    # No turn at a plain junction costs anything, so one of the target's seeds is that very way.
+    return not network.turns.is_plain[origin.junction]
+
+
+@inline
+def _list_once(reached: ReachedEnds, count: int, run: int, is_wanted: bool) -> int:
+    """Returns how many are listed, with this one. It has no branch, which would be mispredicted."""
+    marks = reached.marks[unsigned(run)]
+    reached.marks[unsigned(run)] = marks | is_wanted * _IS_LISTED
+    reached.runs[unsigned(count)] = run
+    return count + signed(is_wanted & (marks == 0))
+
+
+@inline
+def _trips_to_run(
+    scratch: Scratch, width: int, runs: EndRuns, run: int, search: GroupSearch
+) -> LaneTrips:
+    """For a run whose snaps have one or two seeds, of which the search has reached at least one."""
+    start, stop = runs.ends.first_seed_of_snap[run], runs.ends.first_seed_of_snap[run + 1]
+    seeds, seed_count = runs.ends.seeds_by_snap[start:], signed(stop - start)
+    first, second = 0, seed_count - 1
+    first_row = row_if_reached(scratch, signed(seeds[first].state))
+    second_row = row_if_reached(scratch, signed(seeds[second].state))
+    if first_row == NONE:
+        first, first_row = second, second_row
+    elif second_row == NONE:
+        second, second_row = first, first_row
+    cells = unsigned(first_row * width), unsigned(second_row * width)
+    return LaneTrips(search.paths, cells, seeds, seed_count, (first, second))
+
+
+@helper
+def _any_trips(
+    scratch: Scratch,
+    weights: Weights,
+    block: Block,
+    group: _Group,
+    runs: EndRuns,
+    other: int,
+    search: GroupSearch,
+    reached: ReachedEnds,
+) -> LaneTrips:
+    """The group's trips to one snap of any kind. They are written into `reached.paths`."""
+    first, width, lanes_to_check, is_forced = group
+    _join_paths(scratch, search, width, seeds_of_snap(runs.ends, other), reached.paths)
+    if is_forced or runs.ends.forced_counts[other]:
+        for lane in range(width):  # These become true weights again.
+            forced_count = search.forced_counts[lane] + runs.ends.forced_counts[other]
+            reached.paths.cost[lane] += forced_count * weights.penalty
+    direct_lanes, reached.direct_lanes[other] = reached.direct_lanes[other], 0
+    if block.ends[1 - block.direction].roles[other] != ONLY:
+        lanes_to_check = (1 << width) - 1
+    if direct_lanes | lanes_to_check:
+        _apply_trip_rules(
+            scratch, weights, block, first, other, direct_lanes, lanes_to_check, reached.paths
+        )
+    return LaneTrips(reached.paths, (unsigned(0), unsigned(0)), reached.costless_seed, 1, (0, 0))
 
 
 @inline

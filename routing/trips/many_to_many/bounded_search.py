@@ -19,7 +19,7 @@ from routing.support.jit import pinned
 from routing.support.sphere import hilbert_order
 from routing.trips.many_to_many.blocks import Block, TripEnds
 from routing.trips.many_to_many.bounded_kernels import ReachedEnds, reduce_by_groups
-from routing.trips.many_to_many.end_index import EndIndex
+from routing.trips.many_to_many.end_runs import EndRuns, in_order_of_roads
 from routing.trips.many_to_many.group_dijkstra import GroupSearch, group_width, search_from_group
 from routing.trips.many_to_many.lanes import MAX_LANES
 from routing.trips.many_to_many.reducer import Reducer
@@ -28,7 +28,7 @@ from routing.trips.timed_rules import rules_hold_for_s
 
 _SAMPLE_COUNT = 4
 _MIN_ROWS_PER_BLOCK, _USUAL_ROWS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 16, 128, 1024
-_BLOCKS_PER_THREAD = 8
+_BLOCKS_PER_THREAD = 3
 # A kernel returns to Python after this much work, so that Ctrl-C is heard.
 _WORK_PER_SLICE = 1 << 20
 
@@ -67,15 +67,14 @@ class BoundedSearcher(Searcher):
         context, origins, targets, _, executor = self.query
         direction = FORWARD if origins.row_count <= targets.row_count else BACKWARD
         searched, others = (origins, targets) if direction == FORWARD else (targets, origins)
-        # Neighbours share a search, and on the other side they share the processor's cache.
-        searched, others = _in_spatial_order(searched), _in_spatial_order(others)
-        index = EndIndex.of(context, 1 - direction, others.snaps, direction)
+        searched, others = _in_spatial_order(searched), in_order_of_roads(others)
+        index = EndRuns.of(context, others, direction)
         rows_per_block = _rows_per_block(searched.row_count, executor.thread_count)
         return Pass(direction, searched, rows_per_block, others, index)
 
     @staticmethod
     def search_block(
-        context: QueryContext, block: Block, index: EndIndex, reducer: Reducer, block_input: Any
+        context: QueryContext, block: Block, index: EndRuns, reducer: Reducer, block_input: Any
     ) -> BlockResult:
         scenario, weights = context.scenario, context.scenario.pinned_weights
         searched_count = len(block.ends[block.direction].snaps)
@@ -100,6 +99,7 @@ class BoundedSearcher(Searcher):
 
 
 def _in_spatial_order(ends: TripEnds) -> TripEnds:
+    """Neighbours come together, so that they can share a search."""
     points_deg = np.column_stack([ends.snaps["road_lat"], ends.snaps["road_lon"]])
     return ends.take(hilbert_order(points_deg.take(ends.first_snap[:-1], axis=0)))
 

@@ -1,7 +1,7 @@
 """An index of the ends that a search looks for, by where it meets them.
 
 A search that settles only a part of the network must not look at every end of the other side. So
-those are listed at the states of their seeds, and at the junctions of their edges.
+their seeds are worked out once, and they are listed at the junctions of their edges.
 """
 
 from typing import NamedTuple
@@ -42,16 +42,12 @@ class EndsByJunction(NamedTuple):
 
 
 class EndIndex(NamedTuple):
-    """In each of its tables, the items of row i are `items[first[i]:first[i + 1]]`."""
-
     forced_counts: Array
     """By snap, the penalties that it forces. See `engine/forced_penalties.py`."""
     first_seed_of_snap: Array
+    """Snap i has the seeds `seeds_by_snap[first_seed_of_snap[i]:first_seed_of_snap[i + 1]]`."""
     seeds_by_snap: Array
     """The open seeds of all snaps, with reduced costs and connectors. A tag is a seed's snap."""
-    first_seed_at_state: Array
-    seeds_by_state: Array
-    """The same seeds, in the order of their states."""
     by_junction: EndsByJunction
 
     @classmethod
@@ -72,17 +68,8 @@ class EndIndex(NamedTuple):
                 lambda seeds: _write_open_seeds(*arguments, forced_counts, seeds),
                 _SEEDS_PER_SNAP * len(snaps),
             )
-        states = seeds["state"].copy()
-        return pinned(
-            cls(
-                forced_counts,
-                group_offsets(seeds["tag"], len(snaps)),
-                seeds,
-                group_offsets(states, network.turns.state_count),
-                seeds.take(stable_order(states)),
-                EndsByJunction.of(network, snaps),
-            )
-        )
+        first_seed = group_offsets(seeds["tag"], len(snaps))
+        return pinned(cls(forced_counts, first_seed, seeds, EndsByJunction.of(network, snaps)))
 
 
 @kernel
@@ -121,12 +108,6 @@ def _write_open_seeds(
 def seeds_of_snap(index: EndIndex, snap: int) -> Array:
     first = index.first_seed_of_snap
     return index.seeds_by_snap[first[snap] : first[snap + 1]]
-
-
-@view
-def seeds_at_state(index: EndIndex, state: int) -> Array:
-    first = index.first_seed_at_state
-    return index.seeds_by_state[first[state] : first[state + 1]]
 
 
 @view

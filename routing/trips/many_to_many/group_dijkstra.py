@@ -31,10 +31,11 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, arc_weight
 from routing.support.arrays import Array
-from routing.support.jit import inline, kernel, pinned, signed, unsigned
+from routing.support.jit import inline, kernel, local_record, pinned, signed, unsigned
 from routing.support.sphere import DEGREE_M
 from routing.trips.many_to_many.blocks import Block
-from routing.trips.many_to_many.end_index import EndIndex, measure_arc, seeds_at_state
+from routing.trips.many_to_many.end_index import measure_arc
+from routing.trips.many_to_many.end_runs import EndRuns, seeds_at_state
 from routing.trips.many_to_many.lanes import (
     MAX_LANES,
     LanePaths,
@@ -48,7 +49,8 @@ from routing.trips.many_to_many.trip_rules import write_end_seeds
 
 # Ends share a search if they are within this share of the distance that the time allows. The
 # further apart they are, the more often a state is queued again.
-_GROUP_RADIUS_SHARE = 0.3
+_GROUP_RADIUS_SHARE = 0.4
+_LANES_PER_STEP = 4
 _ROUNDING_S = 1e-6
 _MIN_CELLS = 1 << 20  # Memory costs nothing until it is touched.
 
@@ -58,6 +60,8 @@ class GroupSearch(NamedTuple):
 
     reduced: ReducedGraph
     max_duration_s: float
+    cost_limit: int
+    """No path of any use costs this much. It is one penalty, unless costs are in step with time."""
     group_radius_m: float
     paths: LanePaths
     """A row for each state that is reached, in the order in which that happens."""
@@ -76,7 +80,8 @@ class GroupSearch(NamedTuple):
         radius_m = _GROUP_RADIUS_SHARE * max_duration_s * network.about.street_kph / 3.6
         paths = LanePaths.empty(max(2 * state_count, _MIN_CELLS), with_lengths)
         memory = paths, np.empty(state_count), np.zeros(MAX_LANES, np.int64)
-        return pinned(cls(reduced, max_duration_s + _ROUNDING_S, radius_m, *memory))
+        cost_limit = min(scenario.max_weight_within(max_duration_s) + 1, reduced.penalty)
+        return pinned(cls(reduced, max_duration_s + _ROUNDING_S, cost_limit, radius_m, *memory))
 
 
 @kernel
@@ -89,7 +94,8 @@ def group_width(snaps: Array, first: int, radius_m: float) -> int:
         if not distance_m <= radius_m:
             break
         width += 1
-    return width
+    # The lanes that do not fill a vector would be handled one by one.
+    return width if width < 2 * _LANES_PER_STEP else width - width % _LANES_PER_STEP
 
 
 @kernel
@@ -99,18 +105,19 @@ def search_from_group(
     block: Block,
     first: int,
     width: int,
-    index: EndIndex,
+    runs: EndRuns,
     search: GroupSearch,
 ) -> bool:
     """Search from `width` of a block's snaps. Returns False if so many lanes do not fit.
 
-    Afterwards, every path in time to an end of the `index` is a cheapest one.
+    Afterwards, every path in time to an end of the `runs` is a cheapest one.
     """
     frontier, direction = scratch.search.frontiers[0], block.direction
     snaps, connectors = block.ends[direction].snaps, block.connectors != 0
     clear(frontier)
-    # No key beyond the horizon need be settled. It rises as paths in time turn up.
-    horizon = signed(0)
+    # No key beyond the horizon need be settled. Where the cost limit does not tell it, it rises as
+    # paths in time turn up.
+    horizon = search.cost_limit if search.cost_limit < weights.penalty else signed(0)
     for lane in range(width):
         seed_count = write_end_seeds(
             scratch, weights, snaps[first + lane], direction, connectors, block.seeds
@@ -136,7 +143,7 @@ def search_from_group(
         if least_key(frontier) > horizon:
             horizon = max(horizon, _greatest_queued_cost(scratch, search, width))
         if least_key(frontier) > horizon and not has_checked_ends:
-            horizon = _greatest_cost_to_ends(scratch, index, search, width, horizon)
+            horizon = _greatest_cost_to_ends(scratch, runs, search, width, horizon)
             has_checked_ends = True
         if least_key(frontier) > horizon:
             break
@@ -157,7 +164,7 @@ def _settle_next(
     scratch: Scratch, weights: Weights, direction: int, search: GroupSearch, width: int
 ) -> bool:
     """Relax the arcs of the first state in the queue. Returns False if memory runs out."""
-    graph, measure, paths = search.reduced.graph, scratch.answers[0], search.paths
+    graph, measure, paths = search.reduced.graph, local_record(scratch.answers), search.paths
     least_cost = least_key(scratch.search.frontiers[0])
     state = pop(scratch.search.frontiers[0])
     row = _row_of(scratch, search, state, width)
@@ -193,7 +200,7 @@ def _row_of(scratch: Scratch, search: GroupSearch, state: int, width: int) -> in
             return signed(NONE)
         reach(frontier, state)
         label.parent, label.estimate, label.cost = row, 0, INFINITY
-        clear_row(search.paths, row, width, search.reduced.penalty)
+        clear_row(search.paths, row, width, search.cost_limit)
         search.least_duration_s[row] = np.inf
     return signed(label.parent)
 
@@ -221,12 +228,12 @@ def _greatest_queued_cost(scratch: Scratch, search: GroupSearch, width: int) -> 
 
 @inline
 def _greatest_cost_to_ends(
-    scratch: Scratch, index: EndIndex, search: GroupSearch, width: int, at_least: int
+    scratch: Scratch, runs: EndRuns, search: GroupSearch, width: int, at_least: int
 ) -> int:
     """Among the paths that reach an end in time. A cheaper, slower one may yet replace those."""
     frontier, paths, greatest = scratch.search.frontiers[0], search.paths, at_least
     for row in range(reached_count(frontier)):
-        seeds = seeds_at_state(index, frontier.reached[row])
+        seeds = seeds_at_state(runs, frontier.reached[row])
         if not len(seeds) or search.least_duration_s[row] > search.max_duration_s:
             continue
         greatest_here = greatest_cost_in_time(paths, row, width, search.max_duration_s)

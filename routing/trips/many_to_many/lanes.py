@@ -10,7 +10,7 @@ import numpy as np
 
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
-from routing.support.jit import inline, signed, unsigned
+from routing.support.jit import inline, select, signed, unsigned
 
 MAX_LANES = 32
 
@@ -27,6 +27,60 @@ class LanePaths(NamedTuple):
     def empty(cls, cell_count: int, with_lengths: bool) -> "LanePaths":
         lengths = np.empty(cell_count if with_lengths else 0)
         return cls(np.empty(cell_count, np.int64), np.empty(cell_count), lengths)
+
+
+class LaneTrips(NamedTuple):
+    """The trips of all lanes to some consecutive ends, each of which has two seeds to choose from.
+
+    An end in mid-edge is reached from either end of the edge. Choosing only where the trips are
+    used spares writing them to memory. If there is no choice, both seeds are the same one.
+    """
+
+    paths: LanePaths
+    cells: tuple[int, int]
+    """For either seed, the first cell of the row that leads to it. These are unsigned."""
+    seeds: Array
+    """The SEED records of one end after another."""
+    seeds_per_end: int
+    positions: tuple[int, int]
+    """Those of the two seeds among an end's."""
+
+
+class LastStep(NamedTuple):
+    """One seed of one end, and the first cell of the row that leads to it."""
+
+    cell: int
+    cost: int
+    duration: float
+    length: float
+
+
+@inline
+def last_steps(trips: LaneTrips, end: int) -> tuple[LastStep, LastStep]:
+    """The two between which the trips to an end choose. The ends count from 0."""
+    first = trips.seeds[unsigned(end * trips.seeds_per_end + trips.positions[0])]
+    second = trips.seeds[unsigned(end * trips.seeds_per_end + trips.positions[1])]
+    return (
+        LastStep(trips.cells[0], first.cost, first.duration, first.length),
+        LastStep(trips.cells[1], second.cost, second.duration, second.length),
+    )
+
+
+@inline
+def takes_second_step(paths: LanePaths, steps: tuple[LastStep, LastStep], lane: int) -> bool:
+    """Here and below, `lane` is unsigned."""
+    first, second = steps
+    saving = paths.cost[first.cell + lane] - paths.cost[second.cell + lane]
+    return bool(saving > second.cost - first.cost)
+
+
+@inline
+def trip_duration_s(paths: LanePaths, steps: tuple[LastStep, LastStep], lane: int) -> float:
+    """It is infinite for a lane without a trip."""
+    first, second = steps
+    first_s = paths.duration[first.cell + lane] + first.duration
+    second_s = paths.duration[second.cell + lane] + second.duration
+    return float(select(takes_second_step(paths, steps, lane), second_s, first_s))
 
 
 @inline

@@ -66,7 +66,7 @@ class ReachedTargets(NamedTuple):
 @kernel
 def start_labels(scratch: Scratch, nearest: NearestLabels) -> None:
     clear(scratch.search.frontiers[0])
-    for seed in nearest.targets.seeds_by_state:
+    for seed in nearest.targets.seeds_by_snap:
         _relax(scratch, nearest, signed(seed.state), seed.cost, signed(seed.tag), seed)
 
 

@@ -16,9 +16,14 @@ from routing.engine.context import QueryContext
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.search.graph import FORWARD, NONE
 from routing.support.arrays import Array
-from routing.support.jit import singledispatch
+from routing.support.jit import singledispatch, unsigned
 from routing.trips.many_to_many.blocks import Block, TripEnds
-from routing.trips.many_to_many.lanes import LanePaths
+from routing.trips.many_to_many.lanes import (
+    LaneTrips,
+    last_steps,
+    takes_second_step,
+    trip_duration_s,
+)
 
 
 class Reducer(ABC):
@@ -78,28 +83,34 @@ def add_lane_trips(
     block: Block,
     first: int,
     width: int,
-    other: int,
-    paths: LanePaths,
+    first_other: int,
+    other_count: int,
+    trips: LaneTrips,
     max_duration_s: float,
     penalty: int,
 ) -> None:
-    """Take the trips between `width` searched snaps, from `first` on, and one `other` snap.
+    """Take the trips between `width` searched snaps, from `first` on, and some of the other side.
 
     The bounded searcher calls this in place of `add_trip`. By default it calls `add_trip` for each
     trip in time. An accumulator may register its own, to take them with vector instructions.
     """
-    trip = block.trip[0]
-    for lane in range(width):
-        if paths.duration[lane] <= max_duration_s:
-            if block.direction == FORWARD:
-                trip.origin, trip.target = first + lane, other
-            else:
-                trip.origin, trip.target = other, first + lane
-            trip.weight, trip.duration = paths.cost[lane], paths.duration[lane]
-            trip.penalties = trip.weight // penalty
-            trip.length = paths.length[lane] if len(paths.length) else np.nan
-            trip.bucket_entry = trip.direct_edge = NONE
-            add_trip(accumulator, block, trip)
+    trip, paths = block.trip[0], trips.paths
+    for other in range(first_other, first_other + other_count):
+        steps = last_steps(trips, other - first_other)
+        for lane in range(width):
+            duration_s = trip_duration_s(paths, steps, unsigned(lane))
+            if duration_s <= max_duration_s:
+                step = steps[1] if takes_second_step(paths, steps, unsigned(lane)) else steps[0]
+                cell = step.cell + unsigned(lane)
+                if block.direction == FORWARD:
+                    trip.origin, trip.target = first + lane, other
+                else:
+                    trip.origin, trip.target = other, first + lane
+                trip.weight, trip.duration = paths.cost[cell] + step.cost, duration_s
+                trip.penalties = trip.weight // penalty
+                trip.length = paths.length[cell] + step.length if len(paths.length) else np.nan
+                trip.bucket_entry = trip.direct_edge = NONE
+                add_trip(accumulator, block, trip)
 
 
 @singledispatch
