@@ -24,9 +24,11 @@ SOME_TRIPS_AVOID = "Some trips avoid"
 """How the notices of a result with many trips begin."""
 
 _MAX_NOTICES = 3
+_ROUTES_WITHOUT_BOUNDS = 8
 _WHAT_IS_AVOIDED = {"road": "", "gate": "a barrier on ", "turn": "a turn into "}
 
 _bounds_by_scenario: WeakKeyDictionary[Scenario, Array] = WeakKeyDictionary()
+_route_counts_by_scenario: WeakKeyDictionary[Scenario, int] = WeakKeyDictionary()
 
 
 class Doubts(NamedTuple):
@@ -82,6 +84,16 @@ class Doubts(NamedTuple):
             lambda: scenario.engine.timetable.weights_opened_to(scenario.weights, levels),
         )
         return cls(context._replace(scenario=variant, departure=None), is_in_doubt, is_about_time)
+
+    def may_divert(self, snaps: Array, cost: float) -> bool:
+        """Whether a route through these SNAP records must be searched again to find that out."""
+        # The bounds take SciPy and a search of the whole network, which a few routes do not repay.
+        scenario = self.if_open.scenario
+        _route_counts_by_scenario[scenario] = count = _route_counts_by_scenario.get(scenario, 0) + 1
+        if count <= _ROUTES_WITHOUT_BOUNDS and scenario not in _bounds_by_scenario:
+            return True
+        least_costs = self.least_costs(snaps)
+        return bool((least_costs[:-1] + least_costs[1:]).min() < cost)
 
     def least_costs(self, snaps: Array) -> Array:
         """By SNAP record, a lower bound on the cost between it and any element in doubt."""

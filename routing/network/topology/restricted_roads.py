@@ -11,7 +11,6 @@ import numpy as np
 
 from routing.network.model import Edges, Turns
 from routing.profiles.access import CLOSED, DESTINATION, OPEN, PRIVATE
-from routing.search.graph import components
 from routing.support.arrays import (
     Array,
     int32_offsets,
@@ -44,7 +43,7 @@ def with_enclaves_restricted(edges: Edges, levels: Array, gate_level: Array) -> 
         """By edge, a number that it shares with all that it is joined to below this level."""
         is_joined = end_level < level
         links = edge[is_joined], edge_count + junction[is_joined]
-        return components(edge_count + len(gate_level), *links, connection="weak")[:edge_count]
+        return _lowest_connected(edge_count + len(gate_level), *links)[:edge_count]
 
     region = None  # By edge, its area if every restricted road may be used.
     for level in (PRIVATE, DESTINATION):
@@ -60,6 +59,22 @@ def with_enclaves_restricted(edges: Edges, levels: Array, gate_level: Array) -> 
         is_enclave = (area_length_m < longest_m[region]) & is_small
         levels = np.maximum(levels, np.where(is_enclave[edge], np.int8(level), np.int8(OPEN)))
     return levels
+
+
+def _lowest_connected(size: int, ends: Array, other_ends: Array) -> Array:
+    """By vertex, the lowest one that these undirected links connect it to.
+
+    The notices of a single route need this, and importing SciPy for it takes a seventh of a second.
+    """
+    root = np.arange(size)
+    while len(ends):
+        np.minimum.at(root, np.maximum(ends, other_ends), np.minimum(ends, other_ends))
+        while not np.array_equal(root_of_root := root[root], root):
+            root = root_of_root
+        ends, other_ends = root[ends], root[other_ends]
+        are_apart = ends != other_ends
+        ends, other_ends = ends[are_apart], other_ends[are_apart]
+    return root
 
 
 def with_start_twins(turns: Turns, state_level: Array) -> Turns:

@@ -145,10 +145,7 @@ def _diversion_notices(
         if is_about_time
         else Doubts.of_conditions(context, route.duration_s)
     )
-    if doubts is None:
-        return []
-    least_costs = doubts.least_costs(snaps)
-    if (least_costs[:-1] + least_costs[1:]).min() >= route.cost:
+    if doubts is None or not doubts.may_divert(snaps, route.cost):
         return []
     # A notice is worth no preprocessing that the routes themselves have not needed.
     algorithm = "auto" if context.scenario.prepared_hierarchy() else "astar"
