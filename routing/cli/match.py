@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from routing.cli.options import Json, MapFile, NetworkOptions, Tiles, with_option_groups
-from routing.cli.output import format_distance, format_duration, print_json, print_lines
+from routing.cli.output import print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import Crs, Encoding, Sheet
+from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError, NoRouteError
+from routing.languages import Wording, wording_for
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
@@ -31,6 +33,7 @@ def match(
         Path, Argument(metavar="TRACE", help="GPX, FIT, TCX, KMZ, NMEA, a table or a GIS file.")
     ],
     data: NetworkOptions,
+    reader: WordingOptions,
     accuracy_m: Annotated[
         str, Option(metavar="METRES", help="The standard error of a fix, or the column with it.")
     ] = "10",
@@ -109,13 +112,15 @@ def match(
         roads = router.edges()[["way_id", "u", "v"]]
         _save(roads.join(speeds).reset_index(), speeds_kph)
     if map_file:
-        matched.map(tiles=tiles).save(map_file)
+        matched.map(tiles=tiles, **reader.keywords()).save(map_file)
     for path in filter(None, outputs):
         notice(f"Wrote {path}.")
+    if reader.language and not (map_file or json):
+        notice("--language was not used: only --map and --json have directions.")
     if json:
-        print_json(matched.to_dict())
+        print_json(matched.to_dict(**reader.keywords()))
     else:
-        print_lines(*_overview(matched))
+        print_lines(*_overview(matched, wording_for(units=reader.units)))
 
 
 def _save(frame: "pandas.DataFrame", path: Path) -> None:
@@ -137,19 +142,19 @@ def _fixes_with_shapes(points: "pandas.DataFrame") -> "pandas.DataFrame":
     return geopandas.GeoDataFrame(points, geometry=shapes)
 
 
-def _overview(matched: "Match") -> list[str]:
+def _overview(matched: "Match", wording: Wording) -> list[str]:
     summary = matched.summary
     keys = summary.columns[: summary.columns.get_loc("fix_count")]
     lines = [
         f"Fixes matched: {summary['fix_count'].sum():,} of {len(matched.points):,}. "
-        f"Routes: {len(summary):,}, {format_distance(summary['distance_m'].sum())} in all."
+        f"Routes: {len(summary):,}, {wording.distance(summary['distance_m'].sum())} in all."
     ]
     for row in summary.head(_MOST_LISTED_ROUTES).to_dict("records"):
         elapsed = (
-            format_duration(row["elapsed_s"]) if row["elapsed_s"] >= 0 else ""
+            wording.duration(row["elapsed_s"]) if row["elapsed_s"] >= 0 else ""
         )  # NaN if untimed
         names = ", ".join(f"{key} {row[key]}" for key in keys)
-        distance = format_distance(row["distance_m"])
+        distance = wording.distance(row["distance_m"])
         lines.append(f"{row['fix_count']:7,} fixes {distance:>10} {elapsed:>12}  {names}")
     if len(summary) > _MOST_LISTED_ROUTES:
         lines.append(f"… and {len(summary) - _MOST_LISTED_ROUTES:,} more. --output writes all.")

@@ -2,11 +2,11 @@
 
 import json
 import logging
-import math
 import re
 import sys
 from typing import Any
 
+from routing.languages import ENGLISH, Wording
 from routing.place import Waypoint
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -34,20 +34,15 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
-def format_waypoint(point: Waypoint) -> str:
-    return f"{point.label} ({point.precision}, {point.snap_distance_m:.0f} m from the road)"
+def format_waypoint(point: Waypoint, wording: Wording = ENGLISH) -> str:
+    return wording.text(
+        # Translators: {precision} is an English code, such as "address" or "street".
+        "{place} ({precision}, {distance} from the road)",
+        place=point.label,
+        precision=point.precision,
+        distance=wording.short_distance(point.snap_distance_m),
+    )
 
 
-def format_distance(metres: float) -> str:
-    if math.isnan(metres):
-        return "unknown"
-    return f"{metres:.0f} m" if metres < 999.5 else f"{metres / 1000:.2f} km"
-
-
-def format_duration(seconds: float) -> str:
-    if math.isnan(seconds):
-        return "unknown"
-    minutes, rest_s = divmod(round(seconds), 60)
-    if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {rest_s} s" if minutes else f"{rest_s} s"
+format_distance = ENGLISH.distance
+format_duration = ENGLISH.duration

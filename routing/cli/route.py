@@ -16,16 +16,13 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import (
-    format_distance,
-    format_duration,
-    format_waypoint,
-    print_json,
-    print_lines,
-)
+from routing.cli.output import format_waypoint, print_json, print_lines
 from routing.cli.output_files import check_outputs
+from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError
 from routing.io.gis_files import feature_driver
+from routing.languages import Wording
+from routing.support.columns import display_width, left_aligned
 from routing.support.progress import notice
 
 if TYPE_CHECKING:
@@ -38,6 +35,7 @@ def route(
     target: Annotated[str, Argument(metavar="TO", help="Likewise.")],
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    reader: WordingOptions,
     via: Annotated[
         list[str] | None, Option(metavar="PLACE", help="A point to pass. Repeatable.")
     ] = None,
@@ -90,7 +88,7 @@ def route(
         raise InputError("--alternatives goes with neither --via nor --algorithm or its settings.")
     router = data.load()
 
-    from routing.services.alternatives.result import Alternatives
+    from routing.services.alternatives.result import Alternatives, titled_routes
 
     if alternatives:
         routes = router.alternatives(start, end, 1 + alternatives, **changes.keywords())
@@ -113,37 +111,40 @@ def route(
     for message in routes[0].notices:
         notice(message)
     if output:
-        routes.save(output)
+        routes.save(output, **reader.keywords())
         notice(f"Wrote {output}.")
     if map_file:
-        routes.map(tiles=tiles).save(map_file)
+        routes.map(tiles=tiles, **reader.keywords()).save(map_file)
         notice(f"Wrote {map_file}.")
     if json:
-        others = {"alternatives": [other.to_dict() for other in routes[1:]]} if alternatives else {}
-        print_json(routes[0].to_dict() | others)
+        first, *others = (each.to_dict(**reader.keywords()) for each in routes)
+        print_json(first | {"alternatives": others} if alternatives else first)
         return
-    print_lines(*_summary(routes[0]), "", *_directions(routes[0]))
-    for title, other in list(routes.by_title.items())[1:]:
-        print_lines(
-            "",
-            f"{title}: {format_distance(other.distance_m)}, {format_duration(other.duration_s)}",
-            *_directions(other),
-        )
+    wording = reader.wording()
+    print_lines(*_summary(routes[0], wording), "", *_directions(routes[0], wording))
+    for title, other in list(titled_routes(routes, wording).items())[1:]:
+        figures = f"{wording.distance(other.distance_m)}, {wording.duration(other.duration_s)}"
+        print_lines("", f"{title}: {figures}", *_directions(other, wording))
 
 
-def _summary(route: "Route") -> list[str]:
-    roles = ["From", *["Via"] * (len(route.waypoints) - 2), "To"]
+def _summary(route: "Route", wording: Wording) -> list[str]:
+    vias = [wording.text("Via")] * (len(route.waypoints) - 2)
+    roles = [wording.text("From"), *vias, wording.text("To")]
     stops = zip(roles, route.waypoints, strict=True)
-    rows = [(role, format_waypoint(point)) for role, point in stops]
-    slope_remark = ", on level ground (see --elevation)" if _is_walk_without_heights(route) else ""
+    rows = [(role, format_waypoint(point, wording)) for role, point in stops]
+    duration = wording.duration(route.duration_s)
+    if _is_walk_without_heights(route):
+        duration = wording.text("{duration}, on level ground (see --elevation)", duration=duration)
     rows += [
-        ("Distance", format_distance(route.distance_m)),
-        ("Time", format_duration(route.duration_s) + slope_remark),
+        (wording.text("Distance"), wording.distance(route.distance_m)),
+        (wording.text("Time"), duration),
     ]
     if route.weights and not route.weights.unit:
-        rows.append(("Cost", f"{round(route.cost, 6):,.15g} ({route.metric})"))
-    if route.ascent_m is not None:
-        rows.append(("Climb", f"{route.ascent_m:,.0f} m up, {route.descent_m:,.0f} m down"))
+        rows.append((wording.text("Cost"), f"{round(route.cost, 6):,.15g} ({route.metric})"))
+    if route.ascent_m is not None and route.descent_m is not None:
+        ascent, descent = wording.height(route.ascent_m), wording.height(route.descent_m)
+        climb = wording.text("{ascent} up, {descent} down", ascent=ascent, descent=descent)
+        rows.append((wording.text("Climb"), climb))
     stats = route.stats
     search = (
         f"{route.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
@@ -151,7 +152,9 @@ def _summary(route: "Route") -> list[str]:
     )
     if not route.optimal:
         search += "; not guaranteed to be the best route"
-    return [f"{title:10}{text}" for title, text in [*rows, ("Search", search)]]
+    rows.append((wording.text("Search"), search))
+    width = 2 + max(display_width(title) for title, _ in rows)
+    return [left_aligned(title, width) + text for title, text in rows]
 
 
 def _is_walk_without_heights(route: "Route") -> bool:
@@ -160,14 +163,7 @@ def _is_walk_without_heights(route: "Route") -> bool:
     return route.heights_m is None and about.is_on_foot and about.is_from_osm
 
 
-def _directions(route: "Route") -> list[str]:
+def _directions(route: "Route", wording: Wording) -> list[str]:
     if not route.network.about.has_coordinates:
         return [f"Nodes: {', '.join(map(str, route.nodes))}"]
-    width = min(60, max(len(step.instruction) for step in route.steps))
-    lines = []
-    for number, step in enumerate(route.steps, 1):
-        line = f"{number:3}. {step.instruction:{width}}"
-        if step.action != "arrive":
-            line += f"{format_distance(step.distance_m):>10}{format_duration(step.duration_s):>13}"
-        lines.append(line)
-    return lines
+    return route.directions(wording.language, wording.units).lines()

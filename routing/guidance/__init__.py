@@ -17,7 +17,7 @@ the first six. They are compiled, and share one array with a record for each edg
 7. `legs` makes a `steps.Step` of each record, and adds the ways to and from the road. It gets names
    and signs from `road_cache`, which reads OSM's tags with `signs` and `lanes`.
 8. `instructions` puts a step into words, when those are asked for. It chooses one of the English
-   `sentences`, which `routing.languages` translates.
+   `sentences`, which `routing.languages` translates. `directions` lists them with their lengths.
 
 The compiled stages share `turns` (the kinds of action and turn), `roads` (names, classes and tags)
 and `bearings`. `roundabouts` finds where a step leaves its roundabout, for OSRM's API.

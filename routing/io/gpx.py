@@ -7,13 +7,14 @@ other files or URLs to read.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from routing.errors import InputError
 from routing.io.gis_files import OSM_CREDIT
 from routing.io.trace_formats import trace_format
+from routing.languages import ENGLISH, Wording
 from routing.place import Waypoint
 from routing.storage.files import FilePath, existing_file, replacing
 from routing.support.arrays import Array
@@ -34,6 +35,16 @@ class UploadTooBigError(InputError):
     """GPX that was given as bytes has more than `MAX_UPLOAD_BYTES` or `MAX_UPLOAD_FIXES`."""
 
     status = "too_big"
+
+
+class TurnPoint(NamedTuple):
+    """A step of the directions, as a point of a GPX route."""
+
+    lat: float
+    lon: float
+    instruction: str
+    distance: str
+    """The way to the next point as text, or nothing."""
 
 
 def read_gpx(source: FilePath | bytes, *, prefers_routes: bool = False) -> "pandas.DataFrame":
@@ -83,19 +94,36 @@ def read_gpx(source: FilePath | bytes, *, prefers_routes: bool = False) -> "pand
 
 
 def write_gpx(
-    tracks: Sequence[tuple[Sequence[Waypoint], Array, Array | None]], path: FilePath
+    tracks: Sequence[tuple[Sequence[Waypoint], Array, Array | None]],
+    path: FilePath,
+    turns: Sequence[Sequence[TurnPoint]] = (),
+    wording: Wording = ENGLISH,
 ) -> None:
-    """Write GPX 1.1, with a waypoint for each stop and then the tracks, as the format orders them.
+    """Write GPX 1.1, with a waypoint for each stop, any routes, and then the tracks.
 
-    Each track is its stops, its rows of lat, lon, and their heights in metres or None.
+    Each track is its stops, its rows of lat, lon, and their heights in metres or None. `turns`
+    has the directions of each track, or of none. They become GPX routes.
     """
     root = Element("gpx", version="1.1", creator="osm-routing", xmlns=_NAMESPACE)
     for waypoints in dict.fromkeys(tuple(stops) for stops, _, _ in tracks):
         for stop in waypoints:
             _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)
-    for stops, coordinates, heights_m in tracks:
+    names = [
+        # Translators: This is the name of a route in a GPX file.
+        wording.text("{origin} to {target}", origin=stops[0].label, target=stops[-1].label)
+        for stops, _, _ in tracks
+    ]
+    for name, turn_points in zip(names, turns, strict=False):
+        route = SubElement(root, "rte")
+        _add_text(route, "name", name)
+        for turn in turn_points:
+            point = _add_point(route, "rtept", turn.lat, turn.lon)
+            _add_text(point, "name", turn.instruction)
+            if turn.distance:
+                _add_text(point, "desc", turn.distance)
+    for name, (_, coordinates, heights_m) in zip(names, tracks, strict=True):
         track = SubElement(root, "trk")
-        _add_text(track, "name", f"{stops[0].label} to {stops[-1].label}")
+        _add_text(track, "name", name)
         _add_text(track, "src", OSM_CREDIT)
         segment = SubElement(track, "trkseg")
         for row, (lat, lon) in enumerate(coordinates.tolist()):

@@ -8,7 +8,7 @@ The sentences in the code are the English ones, so English needs no catalogue. B
 import, and is imported only for other languages and for dates.
 """
 
-from routing.languages.catalogue import language_codes
-from routing.languages.wording import ENGLISH, UNITS, Wording, translatable, wording_for
+from routing.languages.catalogue import language_codes, language_names
+from routing.languages.wording import ENGLISH, Wording, translatable, wording_for
 
-__all__ = ["ENGLISH", "UNITS", "Wording", "language_codes", "translatable", "wording_for"]
+__all__ = ["ENGLISH", "Wording", "language_codes", "language_names", "translatable", "wording_for"]

@@ -18,6 +18,13 @@ def language_codes() -> tuple[str, ...]:
     return SOURCE_LANGUAGE, *sorted(path.stem for path in CATALOGUE_DIR.glob("*.po"))
 
 
+def language_names() -> dict[str, str]:
+    """What each language calls itself, such as Deutsch, by its code."""
+    from babel import Locale
+
+    return {code: Locale.parse(code).display_name or code for code in language_codes()}
+
+
 @cache
 def read_translations(code: str) -> GNUTranslations:
     """A language's catalogue. It is compiled in memory, so no compiled copy can be out of date."""

@@ -14,9 +14,6 @@ from routing.languages.catalogue import (
 )
 from routing.support.arguments import checked_text
 
-UNITS = ("metric", "imperial")
-"""Distances are in metres and kilometres, or in feet and miles."""
-
 _UNITS_BY_NAME = {"metric": "metric", "km": "metric", "imperial": "imperial", "miles": "imperial"}
 _FOOT_M, _MILE_M = 0.3048, 1609.344
 _CLDR_UNITS = {
@@ -42,6 +39,7 @@ class Wording:
         self.locale = locale
         """The language as Babel names it, such as de_CH."""
         self.units = units
+        """Either "metric", for metres and kilometres, or "imperial", for feet and miles."""
 
     @property
     def language(self) -> str:
@@ -77,10 +75,15 @@ class Wording:
         return self._quantity(metres / 1000, "km", decimals=2)
 
     def short_distance(self, metres: float) -> str:
-        """As `distance`, but never in kilometres. It is for heights, and for gaps to the road."""
+        """As `distance`, but never in kilometres. It is for the gap to a road."""
         if self.units == "imperial":
             return self._quantity(metres / _FOOT_M, "ft")
         return self._quantity(metres, "m")
+
+    def height(self, metres: float) -> str:
+        """As `short_distance`, with the thousands marked in English too."""
+        figure, symbol = (metres / _FOOT_M, "ft") if self.units == "imperial" else (metres, "m")
+        return f"{figure:,.0f} {symbol}" if self.is_english else self._quantity(figure, symbol)
 
     def duration(self, seconds: float, *, with_seconds: bool = True) -> str:
         """A time such as "2 h 5 min" or "5 min 10 s". From an hour on, it has no seconds."""

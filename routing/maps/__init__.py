@@ -21,6 +21,7 @@ Folium is slow to import, so the modules that need it are imported only when a m
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from routing.languages import wording_for
 from routing.maps.content import comparison_content, isochrone_content
 from routing.maps.protocols import DrawnIsochrone, DrawnRoute
 from routing.maps.searches import drawn_algorithm
@@ -32,32 +33,46 @@ if TYPE_CHECKING:
 __all__ = ["assets", "comparison_map", "isochrone_map", "route_map"]
 
 
-def route_map(route: DrawnRoute, *, tiles: bool = False) -> "folium.Map":
+def route_map(
+    route: DrawnRoute, *, tiles: bool = False, language: str | None = None, units: str | None = None
+) -> "folium.Map":
     """A map of a route, and of its search if that was traced.
 
     Args:
         route: The route to draw.
         tiles: Whether to show OpenStreetMap's own map beneath, which the browser then fetches.
+        language: That of the directions, as for `Route.directions`.
+        units: Those of distances, likewise.
 
     Raises:
         InputError: The route's network has no coordinates.
     """
-    return comparison_map({drawn_algorithm(route): route}, tiles=tiles)
+    return comparison_map(
+        {drawn_algorithm(route): route}, tiles=tiles, language=language, units=units
+    )
 
 
-def comparison_map(routes: Mapping[str, DrawnRoute], *, tiles: bool = False) -> "folium.Map":
+def comparison_map(
+    routes: Mapping[str, DrawnRoute],
+    *,
+    tiles: bool = False,
+    language: str | None = None,
+    units: str | None = None,
+) -> "folium.Map":
     """A map of one trip in several panels, with linked views and one clock.
 
     Args:
         routes: The route for each panel, by the panel's title.
         tiles: Whether to show OpenStreetMap's own map beneath, which the browser then fetches.
+        language: That of the directions, as for `Route.directions`.
+        units: Those of distances, likewise.
 
     Raises:
         InputError: `routes` is empty or no mapping of routes, or their network has no coordinates.
     """
     from routing.maps.page import Page
 
-    return Page(comparison_content(routes), tiles)
+    return Page(comparison_content(routes, wording_for(language, units)), tiles)
 
 
 def isochrone_map(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from routing.errors import InputError
+from routing.languages import ENGLISH, Wording
 from routing.maps import scenes
 from routing.maps.algorithms import full_name
 from routing.maps.basemap import roads_around
@@ -31,9 +32,11 @@ class PageContent(NamedTuple):
     itineraries: Sequence[Scene] = ()
     """The directions of each route, as `scenes.itinerary` makes them."""
     notices: Sequence[str] = ()
+    wording: Wording = ENGLISH
+    """The language of the title and the directions, and the units of all distances."""
 
 
-def comparison_content(routes: Mapping[str, DrawnRoute]) -> PageContent:
+def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGLISH) -> PageContent:
     """A panel for each route. The keys are the panels' titles."""
     if not isinstance(routes, Mapping) or not all(
         hasattr(route, "waypoints") for route in routes.values()
@@ -53,20 +56,24 @@ def comparison_content(routes: Mapping[str, DrawnRoute]) -> PageContent:
         borrowed = base_edges if route.network.shapes is first.network.shapes else NO_EDGES
         scene = scenes.route_scene(route, caps[title], borrowed)
         is_plain = len(routes) == 1 and route.trace is None and title == route.algorithm
-        route_scenes.append(scene | {"title": "Route" if is_plain else full_name(str(title))})
+        panel_title = wording.text("Route") if is_plain else full_name(str(title))
+        route_scenes.append(scene | {"title": panel_title})
     # Searches side by side are there to be watched, and not to be driven.
     compares_searches = len(routes) > 1 and any(route.trace for route in routes.values())
+    heading = wording.text("Directions")
     itineraries = [
-        scenes.itinerary(route, scene["title"] if len(routes) > 1 else "Directions")
+        scenes.itinerary(route, scene["title"] if len(routes) > 1 else heading, wording=wording)
         for scene, route in zip(route_scenes, routes.values(), strict=True)
         if not compares_searches
     ]
+    networks = [route.network for route in routes.values()]
     return PageContent(
-        _with_travel_mode(_trip_title(first), *(route.network for route in routes.values())),
+        _with_travel_mode(_trip_title(first, wording), *networks, wording=wording),
         route_scenes,
         roads,
         itineraries,
         _notices(routes),
+        wording,
     )
 
 
@@ -110,10 +117,10 @@ def _chosen_title(user_title: str | None, default: str) -> str:
     return checked_text("title", user_title) or default
 
 
-def _trip_title(route: DrawnRoute) -> str:
+def _trip_title(route: DrawnRoute, wording: Wording) -> str:
     origin, *via, target = (point.label for point in route.waypoints)
     if len(via) > _MAX_NAMED_STOPS:
-        via = [f"{len(via)} stops"]
+        via = [wording.plural("{count} stop", "{count} stops", len(via))]
     return " → ".join([origin, *via, target])
 
 
@@ -129,10 +136,13 @@ def _notices(routes: Mapping[str, DrawnRoute]) -> list[str]:
     ]
 
 
-def _with_travel_mode(title: str, *networks: Network) -> str:
+def _with_travel_mode(title: str, *networks: Network, wording: Wording = ENGLISH) -> str:
     """The title behind words such as "By car", if all the networks share a known profile."""
     mode, *others = {scenes.TRAVEL_MODES.get(network.about.profile) for network in networks}
-    return f"{mode}: {title}" if mode and not others else title
+    if not mode or others:
+        return title
+    # Translators: {mode} is "By car" or the like.
+    return wording.text("{mode}: {title}", mode=wording.text(mode), title=title)
 
 
 def _edge_caps(routes: Mapping[str, DrawnRoute]) -> dict[str, int]:

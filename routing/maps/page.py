@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
@@ -15,6 +15,7 @@ import jinja2
 from branca.element import Element, MacroElement
 from folium.template import Template
 
+from routing.languages import Wording
 from routing.maps.content import PageContent
 from routing.maps.static_files import LEAFLET_DIR, STATIC_DIR, assets, read_asset
 from routing.storage.files import PAGE_SUFFIXES, replacing, require_suffix
@@ -36,7 +37,7 @@ class Page(folium.Map):  # type: ignore[misc]
         self.default_css: list[tuple[str, str]] = []
         figure = self.get_root()
         figure.title, figure.height = html.escape(content.title), _NOTEBOOK_HEIGHT
-        self.add_child(_Viewer(content._asdict() | {"tiles": checked_flag("tiles", tiles)}))
+        self.add_child(_Viewer(content, checked_flag("tiles", tiles)))
 
     def render(self, **kwargs: Any) -> None:
         """Add Leaflet and the drawing code to the page's head, and render as folium does."""
@@ -90,13 +91,21 @@ class _Viewer(MacroElement):  # type: ignore[misc]
         {% endmacro %}"""
     )
 
-    def __init__(self, content: dict[str, Any]) -> None:
+    def __init__(self, content: PageContent, tiles: bool) -> None:
         super().__init__()
         self._name = "Viewer"
         self.id = f"{self.get_name()}_content"
+        wording = content.wording
+        fields = content._asdict() | {
+            "tiles": tiles,
+            "wording": {"language": wording.language, "units": wording.units},
+            "directions_heading": wording.text("Directions"),
+        }
         # Without "<", nothing in a name can end the script element.
-        self.json = json.dumps(content, allow_nan=False).replace("<", r"\u003c")
-        self.plain_html = _plain_template().render(content, length=_length_text)
+        self.json = json.dumps(fields, allow_nan=False).replace("<", r"\u003c")
+        self.plain_html = _plain_template().render(
+            fields, text=wording.text, length=partial(_length_text, wording)
+        )
 
     def render(self, **kwargs: Any) -> None:
         script = f'<script type="application/json" id="{self.id}">{self.json}</script>'
@@ -117,10 +126,8 @@ def _plain_template() -> jinja2.Template:
     return template
 
 
-def _length_text(metres: float | None) -> str:
-    if not metres:
-        return ""
-    return f"({metres:.0f} m)" if metres < 999.5 else f"({metres / 1000:.2f} km)"
+def _length_text(wording: Wording, metres: float | None) -> str:
+    return f"({wording.distance(metres)})" if metres else ""
 
 
 @cache

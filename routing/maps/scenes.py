@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from routing.errors import InputError
+from routing.languages import ENGLISH, Wording, translatable
 from routing.maps.algorithms import algorithm_fields
 from routing.maps.changes import changes_around
 from routing.maps.extents import box_around, end_points_deg
@@ -42,7 +43,12 @@ MAX_LOCATIONS = 100_000
 MAX_AREAS = 1500
 """How many areas an isochrone may show if each origin has its own."""
 
-TRAVEL_MODES = {"car": "By car", "bike": "By bike", "foot": "On foot", "truck": "By truck"}
+TRAVEL_MODES = {
+    "car": translatable("By car"),
+    "bike": translatable("By bike"),
+    "foot": translatable("On foot"),
+    "truck": translatable("By truck"),
+}
 
 _COST_UNITS = {"time": "s", "distance": "m"}
 _STRAY_SHARE = 0.02  # the share of a search that the first view may leave out on each side
@@ -84,19 +90,23 @@ def route_scene(
     }
 
 
-def _step_fields(route: DrawnRoute) -> list[Scene]:
+def _step_fields(route: DrawnRoute, wording: Wording) -> list[Scene]:
     """What `static/directions.js` reads of each step."""
+    instructions = route.directions(wording.language, wording.units)
     return [
-        {name: getattr(step, name) for name in ("instruction", "action", "lat", "lon")}
+        {name: getattr(step, name) for name in ("action", "lat", "lon")}
         | {
+            "instruction": instruction,
             "distance_m": _finite_or_none(step.distance_m),
             "arrival": step.arrival and step.arrival._asdict(),
         }
-        for step in route.steps
+        for step, instruction in zip(route.steps, instructions, strict=True)
     ]
 
 
-def itinerary(route: DrawnRoute, title: str, times: Sequence[str] = ()) -> Scene:
+def itinerary(
+    route: DrawnRoute, title: str, times: Sequence[str] = (), wording: Wording = ENGLISH
+) -> Scene:
     """The directions, after a list of the stops if there are via points or `times` for them."""
     stops = [
         {"label": point.label, "time": times[index] if times else ""}
@@ -107,7 +117,7 @@ def itinerary(route: DrawnRoute, title: str, times: Sequence[str] = ()) -> Scene
         "distance_m": _finite_or_none(route.distance_m),
         "duration_s": _finite_or_none(route.duration_s),
         "stops": stops if times or len(stops) > 2 else [],
-        "steps": _step_fields(route),
+        "steps": _step_fields(route, wording),
     }
 
 

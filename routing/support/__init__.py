@@ -4,6 +4,7 @@ jit/              compiling hot loops with numba; read its `__init__.py` before 
 arrays.py         rows of varying length in flat arrays, as most records here have them
 sphere.py         distances and directions on the Earth
 arguments.py      checking the types of users' arguments
+columns.py        lining text up in a terminal
 time_text.py      times of day and dates, as people type them
 progress.py       notices and progress bars
 threads.py        running kernels side by side; `cancellation.py` stops them between slices

@@ -65,6 +65,7 @@ def test_every_manoeuvre_has_a_sentence_in_which_the_name_stays_text(language):
         ("fr", {"name": "Allée Lazare"}, "sur l’Allée Lazare"),
         ("fr", {"name": "Boulevard Albert 1er"}, "sur le Boulevard Albert 1er"),
         ("fr", {"leads_to": "Èze"}, "en direction d’Èze"),
+        ("fr", {"leads_to": "Le Havre"}, "gauche direction Le Havre"),
         ("es", {"name": "Paseo del Prado", "action": "merge"}, "Incorpórese al Paseo del Prado"),
         ("es", {"name": "Calle Mayor", "action": "merge"}, "Incorpórese a la Calle Mayor"),
         ("pt", {"name": "Rua Augusta", "action": "new name"}, "Continue pela Rua Augusta"),

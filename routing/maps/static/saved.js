@@ -5,14 +5,16 @@
 function showSavedPage(map, contentId) {
   const content = JSON.parse(document.getElementById(contentId).text);
   const { title, scenes, roads, itineraries, notices, tiles } = content;
+  Object.assign(wording, content.wording);
   const root = element("div", "saved-page");
   map.getContainer().before(root);
   const viewer = new Viewer(root, { tiles, firstMap: map, isAbstract: scenes[0].is_abstract });
-  viewer.grid.before(element("h1", "viewer-title", title));
+  const heading = Object.assign(element("h1", "viewer-title", title), { lang: wording.language });
+  viewer.grid.before(heading);
   if (notices.length) {
     viewer.grid.before(element("ul", "notices", ...notices.map((text) => element("li", "", text))));
   }
-  if (itineraries.length) addItineraries(itineraries, viewer);
+  if (itineraries.length) addItineraries(itineraries, content.directions_heading, viewer);
   if (roads) viewer.setRoads(roads);
   viewer.show(scenes);
   viewer.fit();
@@ -20,7 +22,7 @@ function showSavedPage(map, contentId) {
 }
 
 /** The directions, which start open where there is room for them beside the map. */
-function addItineraries(itineraries, viewer) {
+function addItineraries(itineraries, commonHeading, viewer) {
   const heading = (itinerary) => `${itinerary.title} · ${formatTravel(itinerary)}`;
   const isOne = itineraries.length === 1;
   const sections = itineraries.map((itinerary) =>
@@ -32,8 +34,9 @@ function addItineraries(itineraries, viewer) {
       element("ol", "directions", ...directionItems(itinerary.steps, viewer)),
     ),
   );
-  const summary = element("summary", "", isOne ? heading(itineraries[0]) : "Directions");
+  const summary = element("summary", "", isOne ? heading(itineraries[0]) : commonHeading);
   const details = element("details", "itinerary", summary, ...sections);
+  details.lang = wording.language;
   details.open = matchMedia("(min-width: 761px)").matches;
   viewer.grid.before(details);
   // Not on "toggle", which also follows the line above and would undo a view that the user set.

@@ -1,6 +1,21 @@
 // Putting words and figures on the page.
 "use strict";
 
+/** The language and units of distances and durations. A page sets them before it shows any. */
+const wording = { language: "en", units: "metric" };
+
+const FOOT_M = 0.3048;
+const MILE_M = 1609.344;
+const INTL_UNITS = {
+  m: "meter",
+  km: "kilometer",
+  ft: "foot",
+  mi: "mile",
+  h: "hour",
+  min: "minute",
+  s: "second",
+};
+
 /** A new element. Strings among the children become text, never markup. */
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -26,8 +41,21 @@ function formatFigure(value) {
   return value.toLocaleString("en", { maximumSignificantDigits: 3 });
 }
 
+/** A figure with its unit, such as "1.25 km". `symbol` is the English one. */
+function formatQuantity(value, symbol, decimals = 0) {
+  if (wording.language.split("-")[0] === "en") return `${value.toFixed(decimals)} ${symbol}`;
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const options = { style: "unit", unit: INTL_UNITS[symbol], ...digits };
+  return value.toLocaleString(wording.language, options);
+}
+
+/** A length, with the same units and digits as `Wording.distance` in Python. */
 function formatDistance(metres) {
-  return metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(2)} km`;
+  if (wording.units === "imperial") {
+    if (metres < MILE_M / 10) return formatQuantity(metres / FOOT_M, "ft");
+    return formatQuantity(metres / MILE_M, "mi", 2);
+  }
+  return metres < 999.5 ? formatQuantity(metres, "m") : formatQuantity(metres / 1000, "km", 2);
 }
 
 function formatArea(km2) {
@@ -46,9 +74,11 @@ function formatComputeTime(seconds) {
 function formatDuration(seconds) {
   const minutes = Math.floor(Math.round(seconds) / 60);
   const restS = Math.round(seconds) % 60;
-  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-  if (!minutes) return `${restS} s`;
-  return restS ? `${minutes} min ${restS} s` : `${minutes} min`;
+  if (minutes >= 60)
+    return `${formatQuantity(Math.floor(minutes / 60), "h")} ${formatQuantity(minutes % 60, "min")}`;
+  const [whole, rest] = [formatQuantity(minutes, "min"), formatQuantity(restS, "s")];
+  if (!minutes) return rest;
+  return restS ? `${whole} ${rest}` : whole;
 }
 
 /** The distance and duration of a route or a step, as far as they are known. */

@@ -22,6 +22,7 @@ function aspectOf(bounds) {
 
 class Viewer {
   panels = [];
+  #scale = null;
   #scenes = [];
   #isOsmData = true;
   #roads = null;
@@ -46,7 +47,7 @@ class Viewer {
     root.append(this.grid, this.#footer());
 
     this.#addPanel(firstMap);
-    L.control.scale({ position: "bottomleft", imperial: false }).addTo(this.map);
+    this.#showScale();
     this.buttons = new ViewButtons({ position: "bottomleft", onFit: () => this.fit() });
     this.buttons.addTo(this.map).fitButton.hidden = true;
     addEventListener("themechange", () => this.#retheme());
@@ -67,6 +68,7 @@ class Viewer {
   /** Show a panel for each scene, at the end of its search. Follow this with `fit` or `refresh`. */
   show(scenes) {
     this.#scenes = scenes;
+    this.#showScale();
     while (this.panels.length > Math.max(1, scenes.length)) this.panels.pop().remove();
     while (this.panels.length < scenes.length) this.#addPanel();
     this.#showDrawings();
@@ -80,6 +82,16 @@ class Viewer {
     this.buttons.fitButton.hidden = !scenes.length;
     this.mark(null);
     this.#arrange();
+  }
+
+  /** Show the scale bar in the page's units, which may have changed. */
+  #showScale() {
+    const imperial = wording.units === "imperial";
+    if (this.#scale?.options.imperial === imperial) return;
+    this.#scale?.remove();
+    this.#scale = L.control.scale({ position: "bottomleft", imperial, metric: !imperial });
+    const bar = this.#scale.addTo(this.map).getContainer();
+    bar.parentNode.append(bar); // Leaflet would put it above the buttons.
   }
 
   /** Put a ring around a place in every panel. With null, take it away. */

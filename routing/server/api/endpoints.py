@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from routing.errors import InputError
 from routing.io.gpx import MAX_UPLOAD_BYTES
+from routing.languages import language_names
 from routing.maps import basemap
 from routing.maps.algorithms import full_name
 from routing.place import Place
@@ -48,6 +49,7 @@ class InfoReply(BaseModel):
     profiles: list[str] = Field(description="The first is the default.")
     algorithms: list[str]
     algorithm_names: dict[str, str] = Field(description="The full name of each algorithm.")
+    languages: dict[str, str] = Field(description="Those of directions, each by its code.")
     bounds: list[float] = Field(description="South, west, north, east.")
     example: list[str] | None = Field(description="Two addresses to try.")
     truck: dict[str, float | None] | None = Field(
@@ -92,6 +94,7 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
             profiles=routers.profiles,
             algorithms=OFFERED_ALGORITHMS,
             algorithm_names={name: full_name(name) for name in OFFERED_ALGORITHMS},
+            languages=language_names(),
             bounds=list(routers.default.bounds),
             example=list(routers.example) if routers.example else None,
             truck=routers.truck_sizes,

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from routing.errors import NoRouteError
 from routing.io.gpx import MAX_UPLOAD_BYTES, UploadTooBigError, read_gpx
-from routing.server.api.parameters import FileFormat, MatchQuery
+from routing.server.api.parameters import FileFormat, MatchDirectionsQuery, MatchQuery
 from routing.server.api.routes import route_without_coordinates
 from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
 from routing.server.routers import Routers
@@ -54,9 +54,9 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         return await pools.long.run(work)
 
     @api.post("/api/match", response_model=MatchReply, openapi_extra=_GPX_BODY)
-    async def match(request: Request, query: Annotated[MatchQuery, Query()]) -> Response:
+    async def match(request: Request, query: Annotated[MatchDirectionsQuery, Query()]) -> Response:
         """The roads that the tracks of a GPX file followed."""
-        return await answer(request, query, _match_reply)
+        return await answer(request, query, partial(_match_reply, query.wording_keywords()))
 
     @api.post(
         "/api/match.{format}",
@@ -90,12 +90,12 @@ async def _read_upload(request: Request) -> bytes:
     return bytes(body)
 
 
-def _match_reply(match: "Match", notices: list[str]) -> Response:
+def _match_reply(wording: dict[str, Any], match: "Match", notices: list[str]) -> Response:
     from routing.services.matching.drawing import match_scene
 
     return json_reply(
         {
-            "routes": [route_without_coordinates(route) for route in match.routes],
+            "routes": [route_without_coordinates(route, wording) for route in match.routes],
             "fix_count": len(match.points),
             "matched_count": (match.points["status"] == "ok").sum(),
             "notices": notices,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from routing.engine.methods import ALGORITHMS
 from routing.errors import InputError, quoted
+from routing.languages import language_codes, wording_for
 from routing.maps.algorithms import OTHER_DIRECTIONS, with_other_directions
 from routing.router import Router
 from routing.server import limits
@@ -92,6 +93,29 @@ class ConditionsQuery(VehicleQuery):
         return {"depart_at": self.depart_at or None, "close": closed or None}
 
 
+class WordingQuery(BaseModel):
+    """The language and the units of directions."""
+
+    language: str | None = Field(
+        None,
+        max_length=20,
+        description=f"Of the instructions: {', '.join(language_codes())}. Default: en.",
+        examples=["de"],
+    )
+    units: str | None = Field(
+        None,
+        max_length=20,
+        description="In the instructions: metric, or imperial. Numbers stay in metres.",
+        examples=["imperial"],
+    )
+
+    def wording_keywords(self) -> dict[str, Any]:
+        """Both, as keywords for a route's `to_dict` and `save`. Wrong values are refused here."""
+        keywords = {"language": self.language or None, "units": self.units or None}
+        wording_for(**keywords)
+        return keywords
+
+
 class RoadsQuery(VehicleQuery):
     south: Degrees
     west: Degrees
@@ -118,7 +142,7 @@ class TripQuery(ConditionsQuery):
         return [self.origin, self.to]
 
 
-class AlternativesQuery(TripQuery):
+class AlternativesQuery(WordingQuery, TripQuery):
     count: int = Field(
         3, ge=1, le=limits.MAX_ALTERNATIVES + 1, description="How many routes, the best included."
     )
@@ -142,7 +166,7 @@ OFFERED_ALGORITHMS = with_other_directions(ALGORITHMS)
 """The page chooses an algorithm and its `both_ways` by one name."""
 
 
-class TraceQuery(ViaQuery):
+class TraceQuery(WordingQuery, ViaQuery):
     algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": [*OFFERED_ALGORITHMS]})
     turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
     both_ways: bool | None = Field(None, description="As for Router.route.")
@@ -207,3 +231,7 @@ def _bands(name: str, text: str | None, example: str, most: int) -> list[float] 
 
 class MatchQuery(VehicleQuery):
     accuracy_m: float = Field(10, ge=1, le=50, description="The standard error of a fix.")
+
+
+class MatchDirectionsQuery(WordingQuery, MatchQuery):
+    """A match whose reply has directions."""

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Response
@@ -102,8 +103,10 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         """A route, as Route.save writes it."""
 
         def save(trip: _RequestedTrip, _: RouteFileQuery) -> Response:
+            wording = query.wording_keywords()
             route = _chosen_route(trip, query)
-            return file_reply(f"route.{format}", route.save, [*route.notices, *trip.notices])
+            write = partial(route.save, **wording)
+            return file_reply(f"route.{format}", write, [*route.notices, *trip.notices])
 
         return await answer(query, save)
 
@@ -111,16 +114,18 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
 
 
 def _trace_reply(trip: _RequestedTrip, query: TraceQuery) -> Response:
-    reply = _with_scene(trip.route(query, trace=True), trip.notices)
+    wording = query.wording_keywords()
+    reply = _with_scene(trip.route(query, trace=True), trip.notices, wording)
     if query.close:
         with contextlib.suppress(RoutingError):  # A beam search may fail on this one alone.
-            reply["unclosed"] = _with_scene(trip.route(query, close=None), trip.notices)
+            reply["unclosed"] = _with_scene(trip.route(query, close=None), trip.notices, wording)
     return json_reply(reply)
 
 
 def _alternatives_reply(trip: _RequestedTrip, query: AlternativesQuery) -> Response:
+    wording = query.wording_keywords()
     routes = trip.alternatives(query.count)
-    return json_reply({"routes": [_with_scene(route, trip.notices) for route in routes]})
+    return json_reply({"routes": [_with_scene(route, trip.notices, wording) for route in routes]})
 
 
 def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
@@ -142,11 +147,14 @@ def _chosen_route(trip: _RequestedTrip, query: RouteFileQuery) -> Route:
     return routes[query.alternative]
 
 
-def route_without_coordinates(route: Route) -> Json:
+def route_without_coordinates(route: Route, wording: dict[str, Any]) -> Json:
     """`Route.to_dict()` less the coordinates, which a scene holds in far fewer bytes."""
-    return {name: value for name, value in route.to_dict().items() if name != "coordinates"}
+    return {
+        name: value for name, value in route.to_dict(**wording).items() if name != "coordinates"
+    }
 
 
-def _with_scene(route: Route, server_notices: Sequence[str]) -> Json:
-    described = route_without_coordinates(route) | {"notices": [*route.notices, *server_notices]}
+def _with_scene(route: Route, server_notices: Sequence[str], wording: dict[str, Any]) -> Json:
+    described = route_without_coordinates(route, wording)
+    described["notices"] = [*route.notices, *server_notices]
     return {"route": described, "scene": scenes.route_scene(route)}

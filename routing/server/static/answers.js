@@ -1,7 +1,7 @@
 // From a trip to the answer that the page shows. An answer has the members of `BLANK`.
 
 import { ask, problem } from "./api.js";
-import { conditionsOf, endsOf, filledStopsOf, vehicleOf } from "./trip.js";
+import { conditionsOf, endsOf, filledStopsOf, vehicleOf, wordingOf } from "./trip.js";
 import { formatDifference } from "./wording.js";
 
 export const BLANK = {
@@ -104,7 +104,7 @@ async function routeAnswer(trip, stops, { signal, info }) {
       hint: `Type ${trip.stops[0] ? "the destination" : "the start"}, or click on the map.`,
     };
   const visits = trip.round ? [...stops, stops[0]] : stops;
-  const parameters = { ...endsOfStops(visits), ...conditionsOf(trip) };
+  const parameters = { ...endsOfStops(visits), ...conditionsOf(trip), ...wordingOf(trip) };
   const request = { ...parameters, turn_at_via: true };
   const trace = (algorithm) =>
     askAbout(visits, "trace", { ...request, algorithm }, signal).catch((error) => ({
@@ -197,7 +197,7 @@ async function matchAnswer(trip, _, { signal, info, file }) {
   if (file.size > maxBytes)
     throw problem("too_big", `${file.name} is over the limit of ${maxBytes / 1e6} MB.`);
   const parameters = { accuracy_m: trip.accuracy_m, ...vehicleOf(trip) };
-  const match = await ask("match", parameters, { signal, file });
+  const match = await ask("match", { ...parameters, ...wordingOf(trip) }, { signal, file });
   const total = (name) => match.routes.reduce((sum, route) => sum + route[name], 0);
   const [matched, all] = [match.matched_count, match.fix_count].map((count) => formatNumber(count));
   return {

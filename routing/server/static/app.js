@@ -114,10 +114,13 @@ class App {
 
   /** Change the trip. With `replace`, the history gets no entry. `#update` takes other options. */
   #change(changes, { replace = false, ...options } = {}) {
-    // The alternatives of another trip are other routes.
-    const differs = ([name, value]) => String(value) !== String(this.trip?.[name]);
+    // The alternatives of another trip are other routes. Another wording leaves them as they are.
+    const differs = ([name, value]) =>
+      !(name in wording) && String(value) !== String(this.trip?.[name]);
     const choice = Object.entries(changes).some(differs) ? "0" : this.trip.choice;
     this.trip = { ...this.trip, choice, ...changes };
+    const { language, units } = this.trip;
+    Object.assign(wording, { language: language.replace("_", "-"), units });
     writeUrl(this.trip, { replace });
     this.settings.show(this.trip);
     this.stopList.show(this.trip);

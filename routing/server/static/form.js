@@ -5,7 +5,7 @@ import { button, byId, replaceKeepingFocus } from "./dom.js";
 import { SIZES, filledStopsOf, isSet } from "./trip.js";
 
 // These settings are under "More", which opens when one of them is set.
-const FOLDED = ["mode", "alternatives", "round", "depart_at"];
+const FOLDED = ["mode", "alternatives", "round", "depart_at", "language", "units"];
 
 export class Settings {
   #trip = null;
@@ -13,9 +13,11 @@ export class Settings {
   /** `onChange` gets the settings that the user changed. */
   constructor(form, info, onChange) {
     Object.assign(this, { form, info, onChange, fields: form.elements });
-    const { profiles, algorithms, algorithm_names: names, truck } = info;
+    const { profiles, algorithms, algorithm_names: names, languages, truck } = info;
     this.fields.profile.append(...profiles.map((name) => new Option(name)));
     this.fields.algorithm.append(...algorithms.map((name) => new Option(names[name], name)));
+    for (const [code, name] of Object.entries(languages))
+      this.fields.language.append(new Option(name, code));
     for (const value of algorithms.filter((name) => name !== "auto")) {
       const box = Object.assign(element("input"), { type: "checkbox", name: "beside", value });
       byId("beside").append(element("label", "", box, names[value]));

@@ -104,6 +104,7 @@ export class Report {
     const isRoundTrip = steps.at(-1)?.arrival?.total === stops.length;
     if (isRoundTrip) items.at(-1).querySelector("[data-stop]").dataset.stop = "A";
     byId("directions").replaceChildren(...items);
+    byId("directions").lang = wording.language;
     byId("itinerary").hidden = !steps.length;
     byId("directions").scrollTop = byId("report").scrollTop = 0;
   }

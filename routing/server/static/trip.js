@@ -17,11 +17,13 @@ const DEFAULTS = {
   minutes: "5,10,15",
   direction: "from",
   accuracy_m: "10",
+  language: "en",
+  units: "metric",
 };
 const DEFAULT_ALGORITHM = "astar"; // Unlike that of the fastest, its search is worth watching.
 
 /** The trip in the URL. A choice that this server lacks gives way to the default. */
-export function readUrl({ profiles, algorithms }) {
+export function readUrl({ profiles, algorithms, languages }) {
   const saved = new URLSearchParams(location.hash.slice(1));
   const trip = { stops: [saved.get("from") ?? "", ...saved.getAll("via"), saved.get("to") ?? ""] };
   for (const [name, defaultValue] of Object.entries(DEFAULTS)) {
@@ -36,6 +38,8 @@ export function readUrl({ profiles, algorithms }) {
     stops: trip.stops.map((text) => text.trim()),
     mode: oneOf("mode", ["route", "reach", "match"]),
     direction: oneOf("direction", ["from", "to"]),
+    language: oneOf("language", Object.keys(languages)),
+    units: oneOf("units", ["metric", "imperial"]),
     profile: oneOf("profile", profiles),
     algorithm: oneOf("algorithm", algorithms, DEFAULT_ALGORITHM),
     beside: trip.beside.filter((name) => algorithms.includes(name)),
@@ -84,6 +88,12 @@ export function filledStopsOf(trip) {
 export function vehicleOf(trip) {
   const sizes = trip.profile === "truck" ? SIZES.filter((name) => trip[name]) : [];
   return { profile: trip.profile, ...Object.fromEntries(sizes.map((name) => [name, trip[name]])) };
+}
+
+/** The parameters for the language and the units, as far as they differ from the defaults. */
+export function wordingOf(trip) {
+  const names = ["language", "units"].filter((name) => isSet(trip, name));
+  return Object.fromEntries(names.map((name) => [name, trip[name]]));
 }
 
 /** The parameters for the vehicle, the time of departure and the closures. */

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from routing.languages import ENGLISH, Wording, wording_for
 from routing.services.route.result import Route, routes_frame, save_routes
 from routing.storage.files import FilePath
 
@@ -21,25 +22,40 @@ class Alternatives(list[Route]):
     @property
     def by_title(self) -> dict[str, Route]:
         """The routes under the titles "Best", "Alternative 1" and so on."""
-        others = {f"Alternative {number}": route for number, route in enumerate(self[1:], 1)}
-        return {"Best": self[0], **others}
+        return titled_routes(self, ENGLISH)
 
     def to_frame(self) -> "geopandas.GeoDataFrame":
         """A row for each route, as `Route.to_geodataframe` gives it."""
         return routes_frame(self)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, language: str | None = None, units: str | None = None) -> dict[str, Any]:
         """The `routes` as `Route.to_dict` gives them, and the `notices`."""
-        return {"routes": [route.to_dict() for route in self], "notices": self.notices}
+        routes = [route.to_dict(language=language, units=units) for route in self]
+        return {"routes": routes, "notices": self.notices}
 
-    def save(self, path: FilePath) -> None:
+    def save(
+        self, path: FilePath, *, language: str | None = None, units: str | None = None
+    ) -> None:
         """As `Route.save`, with all the routes in the one file at `path`."""
-        save_routes(self, path)
+        save_routes(self, path, language=language, units=units)
 
-    def map(self, *, tiles: bool = False) -> "folium.Map":
-        """The routes side by side. `tiles` shows OSM's map beneath."""
+    def map(
+        self, *, tiles: bool = False, language: str | None = None, units: str | None = None
+    ) -> "folium.Map":
+        """The routes side by side. The parameters are those of `Route.map`."""
         from routing.maps import comparison_map
 
         if len(self) == 1:
-            return self[0].map(tiles=tiles)
-        return comparison_map(self.by_title, tiles=tiles)
+            return self[0].map(tiles=tiles, language=language, units=units)
+        routes = titled_routes(self, wording_for(language, units))
+        return comparison_map(routes, tiles=tiles, language=language, units=units)
+
+
+def titled_routes(routes: Alternatives, wording: Wording) -> dict[str, Route]:
+    """As `Alternatives.by_title`, in any language."""
+    others = {
+        wording.text("Alternative {number}", number=number): route
+        for number, route in enumerate(routes[1:], 1)
+    }
+    # Translators: This is the title of the best of several routes.
+    return {wording.text("Best"): routes[0], **others}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import NoRouteError
+from routing.languages import Wording
 from routing.maps import scenes
 from routing.maps.basemap import roads_around
 from routing.maps.content import PageContent
@@ -27,6 +28,7 @@ def match_map(
     key_columns: Sequence[Hashable],
     notices: list[str],
     tiles: bool,
+    wording: Wording,
 ) -> "folium.Map":
     """A page that shows `match_scene` with the notices, and directions if there is one route."""
     from routing.maps.page import Page
@@ -35,9 +37,12 @@ def match_map(
         raise NoRouteError(" ".join(["Nothing was matched, so there is no map.", *notices]))
     scene = match_scene(routes, points, key_columns)
     roads = roads_around(routes[0].network, scene["bounds"])[0]
-    itineraries = [scenes.itinerary(routes[0], "Directions")] if len(routes) == 1 else []
-    title = "GPS fixes, and the roads that they follow"
-    return Page(PageContent(title, [scene], roads, itineraries, notices), tiles)
+    heading = wording.text("Directions")
+    itineraries = (
+        [scenes.itinerary(routes[0], heading, wording=wording)] if len(routes) == 1 else []
+    )
+    title = wording.text("GPS fixes, and the roads that they follow")
+    return Page(PageContent(title, [scene], roads, itineraries, notices, wording), tiles)
 
 
 def match_scene(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, NoRouteError, quoted
+from routing.languages import wording_for
 from routing.services.matching.backtracking import ISOLATED, OFF_NETWORK, OUTLIER
 from routing.services.matching.edge_times import traversal_times_s
 from routing.services.matching.fixes import MAX_ACCURACY_M, Traces
@@ -204,13 +205,14 @@ class Match:
         lines = [route.geometry for route in self.routes]
         return geopandas.GeoDataFrame(self.to_frame(), geometry=lines, crs=4326)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, *, language: str | None = None, units: str | None = None) -> dict[str, Any]:
         """The `routes`, `summary`, `points` and `notices`, as values that JSON can hold.
 
         Each table is a list of rows. Datetimes are ISO 8601 text, and what is unknown is None.
+        `language` and `units` are as for `Route.to_dict`.
         """
         return {
-            "routes": [route.to_dict() for route in self.routes],
+            "routes": [route.to_dict(language=language, units=units) for route in self.routes],
             "summary": _json_rows(self.summary),
             "points": _json_rows(self.points),
             "notices": self.notices,
@@ -238,18 +240,23 @@ class Match:
         else:
             raise NoRouteError("Nothing was matched, so there is no track to write.")
 
-    def map(self, *, tiles: bool = False) -> "folium.Map":
+    def map(
+        self, *, tiles: bool = False, language: str | None = None, units: str | None = None
+    ) -> "folium.Map":
         """The routes, with the fixes beside them.
 
         Args:
             tiles: Show OSM's map beneath.
+            language: As for `Route.directions`.
+            units: As for `Route.directions`.
 
         Raises:
             NoRouteError: Nothing was matched.
         """
         from routing.services.matching.drawing import match_map
 
-        return match_map(self.routes, self.points, self._traces.key_columns, self.notices, tiles)
+        key_columns, wording = self._traces.key_columns, wording_for(language, units)
+        return match_map(self.routes, self.points, key_columns, self.notices, tiles, wording)
 
     @cached_property
     def _stretches(self) -> Array:

@@ -12,8 +12,10 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.network_view import NetworkView
 from routing.errors import InputError
+from routing.guidance.directions import Directions
 from routing.guidance.legs import LegTarget, leg_steps
 from routing.guidance.steps import Step
+from routing.languages import Wording, wording_for
 from routing.network.heights import heights_along_m
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, linestrings
@@ -52,6 +54,8 @@ if TYPE_CHECKING:
     import matplotlib.figure
     import pandas
     import shapely
+
+    from routing.io.gpx import TurnPoint
 
 FindDiversions = Callable[["Route", Array, bool], list[str]]
 """Takes a route, its SNAP records and `Doubts.is_about_time`, and gives such notices."""
@@ -282,6 +286,19 @@ class Route:
             )
         return steps
 
+    def directions(self, language: str | None = None, units: str | None = None) -> Directions:
+        """The sentence for each of the `steps`, with distances and durations as text.
+
+        Args:
+            language: "en", which is the default, "de", "es", "fr", "ko" or "pt". With a region, as
+                in "de-CH", numbers are written as in that region.
+            units: "metric", which is the default, or "imperial" for feet and miles.
+
+        Raises:
+            InputError: The language or the units are others, or the network has no coordinates.
+        """
+        return Directions(self.steps, wording_for(language, units))
+
     @cached_property
     def trace(self) -> SearchTrace | None:
         traces = [leg.trace for leg in self._legs if leg.trace]
@@ -323,14 +340,23 @@ class Route:
         row = {"origin": self.waypoints[0].label, "target": self.waypoints[-1].label}
         return geopandas.GeoDataFrame([row | self._figures()], geometry=[self.geometry], crs=4326)
 
-    def to_frame(self) -> "pandas.DataFrame":
-        """A row for each of the `steps`. On a graph without coordinates, use `edges` instead."""
+    def to_frame(
+        self, *, language: str | None = None, units: str | None = None
+    ) -> "pandas.DataFrame":
+        """A row for each of the `steps`. On a graph without coordinates, use `edges` instead.
+
+        `language` and `units` are those of the instructions, as for `directions`.
+        """
         import pandas as pd
 
-        return pd.DataFrame([step.to_dict() for step in self.steps])
+        return pd.DataFrame([step.to_dict(language=language, units=units) for step in self.steps])
 
-    def to_dict(self) -> dict[str, Any]:
-        """Everything but the trace, as values that JSON can hold. What is uncached is None."""
+    def to_dict(self, *, language: str | None = None, units: str | None = None) -> dict[str, Any]:
+        """Everything but the trace, as values that JSON can hold. What is unknown is None.
+
+        `language` and `units` are those of the instructions, as for `directions`. Numbers stay in
+        metres and seconds.
+        """
         result = self._figures() | {
             "stats": dataclasses.asdict(self.stats),
             "waypoints": [dataclasses.asdict(point) for point in self.waypoints],
@@ -339,29 +365,41 @@ class Route:
             "way_ids": self.way_ids,
         }
         if self.network.about.has_coordinates:
-            result["steps"] = [step.to_dict() for step in self.steps]
+            result["steps"] = [step.to_dict(language=language, units=units) for step in self.steps]
             result["coordinates"] = self.coordinates.round(7).tolist()
         if self.heights_m is not None:
             result["heights_m"] = self.heights_m.round(1).tolist()
         return without_nan(result)  # type: ignore[no-any-return]
 
-    def save(self, path: FilePath) -> None:
+    def save(
+        self, path: FilePath, *, language: str | None = None, units: str | None = None
+    ) -> None:
         """Write the route to a file, whole or not at all.
 
         Args:
             path: Its suffix names the format: .geojson, .gpkg, or .gpx, with the waypoints.
+            language: As for `directions`. With this or `units`, the file has the directions too.
+            units: As for `directions`.
 
         Raises:
             InputError: The suffix is another, or the file cannot or must not be replaced.
             StorageError: The disk is full or failing.
         """
-        save_routes([self], path)
+        save_routes([self], path, language=language, units=units)
 
-    def map(self, *, tiles: bool = False) -> "folium.Map":
-        """The route, and the search if it was traced. `tiles` shows OSM's map beneath."""
+    def map(
+        self, *, tiles: bool = False, language: str | None = None, units: str | None = None
+    ) -> "folium.Map":
+        """The route with its directions, and the search if it was traced.
+
+        Args:
+            tiles: Show OSM's map beneath.
+            language: As for `directions`.
+            units: As for `directions`.
+        """
         from routing.maps import route_map
 
-        return route_map(self, tiles=tiles)
+        return route_map(self, tiles=tiles, language=language, units=units)
 
     def plot(self, axes: "matplotlib.axes.Axes | None" = None) -> "matplotlib.figure.Figure":
         """The route among its roads, and the search if it was traced, on new `axes` or yours.
@@ -521,16 +559,37 @@ def contacts_of(route: Route) -> list[Contact]:
     return contacts(route._network_view, route._snap_bytes)
 
 
-def save_routes(routes: Sequence[Route], path: FilePath) -> None:
+def save_routes(
+    routes: Sequence[Route],
+    path: FilePath,
+    *,
+    language: str | None = None,
+    units: str | None = None,
+) -> None:
     """As `Route.save`, for several in one file."""
     from routing.io.gis_files import feature_driver, write_features
     from routing.io.gpx import write_gpx
 
+    wording = wording_for(language, units)
+    has_directions = language is not None or units is not None
     routes[0]._network_view.require_writable(path)
     if feature_driver(path) == "GPX":
-        write_gpx([(route.waypoints, route.coordinates, route.heights_m) for route in routes], path)
-    else:
-        write_features(routes_frame(routes), path)
+        tracks = [(route.waypoints, route.coordinates, route.heights_m) for route in routes]
+        turns = [_turn_points(route, wording) for route in routes] if has_directions else []
+        write_gpx(tracks, path, turns, wording)
+        return
+    frame = routes_frame(routes)
+    if has_directions:
+        frame["directions"] = [str(Directions(route.steps, wording)) for route in routes]
+    write_features(frame, path)
+
+
+def _turn_points(route: Route, wording: Wording) -> list["TurnPoint"]:
+    from routing.io.gpx import TurnPoint
+
+    directions = Directions(route.steps, wording)
+    rows = zip(route.steps, directions, directions.distances, strict=True)
+    return [TurnPoint(step.lat, step.lon, sentence, distance) for step, sentence, distance in rows]
 
 
 def routes_frame(routes: Sequence[Route]) -> "geopandas.GeoDataFrame":
