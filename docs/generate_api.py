@@ -23,7 +23,8 @@ GROUPS = {
     "Locations": "Place Node Approach Waypoint",
     "Profiles": "Profile",
     "Fleets": "Vehicle Break",
-    "Results": """Route RouteLeg Stats Step Arrival Lane Alternatives Trips TripLines Matrix
+    "Results": """Route RouteLeg Stats Directions Step Arrival Lane
+        Alternatives Trips TripLines Matrix
         SparseMatrix JunctionCosts
         Isochrone NearestRoads NearestPlaces Accessibility Flows Betweenness
         Tour Round Visit TakenBreak Violation

@@ -21,6 +21,7 @@ from routing.profiles.profile import BIKE, CAR, FOOT, TRUCK, Profile
 if TYPE_CHECKING:
     from routing.compare.result import Comparison
     from routing.engine.preprocessing import Preparation
+    from routing.guidance.directions import Directions
     from routing.guidance.lanes import Lane
     from routing.guidance.steps import Arrival, Step
     from routing.router import Router
@@ -58,6 +59,7 @@ __all__ = [
     "Betweenness",
     "Break",
     "Comparison",
+    "Directions",
     "Flows",
     "HeuristicCheck",
     "InputError",
@@ -101,6 +103,7 @@ _MODULES = {
     "Accessibility": "services.accessibility.result",
     "Alternatives": "services.alternatives.result",
     "Arrival": "guidance.steps",
+    "Directions": "guidance.directions",
     "Break": "services.tours.vehicles",
     "Comparison": "compare.result",
     "Betweenness": "services.betweenness.result",

@@ -29,20 +29,20 @@ class Alternatives(list[Route]):
         return routes_frame(self)
 
     def to_dict(self, *, language: str | None = None, units: str | None = None) -> dict[str, Any]:
-        """The `routes` as `Route.to_dict` gives them, and the `notices`."""
+        """The `routes` as `Route.to_dict` gives them for `language` and `units`, and `notices`."""
         routes = [route.to_dict(language=language, units=units) for route in self]
         return {"routes": routes, "notices": self.notices}
 
     def save(
         self, path: FilePath, *, language: str | None = None, units: str | None = None
     ) -> None:
-        """As `Route.save`, with all the routes in the one file at `path`."""
+        """As `Route.save`, also for `language` and `units`, with all the routes in one `path`."""
         save_routes(self, path, language=language, units=units)
 
     def map(
         self, *, tiles: bool = False, language: str | None = None, units: str | None = None
     ) -> "folium.Map":
-        """The routes side by side. The parameters are those of `Route.map`."""
+        """The routes side by side. `tiles`, `language` and `units` are as for `Route.map`."""
         from routing.maps import comparison_map
 
         if len(self) == 1:
