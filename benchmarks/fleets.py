@@ -23,7 +23,8 @@ import vroom
 from benchmarks.common import random_points
 from routing import Break, Router, Tour, Vehicle
 
-DAYS_BY_SIZE = {120: 6, 500: 2}
+DAYS_BY_SIZE = {120: 6, 500: 3}
+STOPS_PER_VAN = 24, 30, 40  # The days take turns with these. With the last, not all stops fit.
 MIDNIGHT, HOUR_S = datetime(2027, 3, 1), 3600
 SHIFT_HOURS, BREAK_HOURS, BREAK_MINUTES = (7, 17), (12, 14), 30
 CAPACITY = {"parcels": 90, "kg": 600}
@@ -75,7 +76,7 @@ def main(source: Path, sizes: list[int]) -> None:
 
 
 def random_day(router: Router, size: int, seed: int) -> Day:
-    """Seven in ten stops have a window of one to three hours. Odd seeds have fewer vans."""
+    """Seven in ten stops have a window of one to three hours."""
     rng = np.random.default_rng([size, seed])
     points = random_points(router, 2 * size, 1000 * size + seed)
     trips = router.route_many(points, np.roll(points, 1, axis=0))
@@ -95,7 +96,7 @@ def random_day(router: Router, size: int, seed: int) -> Day:
             "kg": rng.integers(1, 31, size),
         }
     )
-    return Day(points, stops, -(-size // (30 if seed % 2 else 24)))
+    return Day(points, stops, -(-size // STOPS_PER_VAN[seed % len(STOPS_PER_VAN)]))
 
 
 def our_tour(router: Router, day: Day, order: list[list[int]] | None = None) -> Tour:
