@@ -146,10 +146,13 @@ def _summary(route: "Route", wording: Wording) -> list[str]:
         climb = wording.text("{ascent} up, {descent} down", ascent=ascent, descent=descent)
         rows.append((wording.text("Climb"), climb))
     stats = route.stats
-    search = (
-        f"{route.algorithm}: {stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
-        f"at most {stats.peak_open:,} open, {stats.time_s * 1000:.2f} ms"
+    work = (
+        f"{stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
+        f"at most {stats.peak_open:,} open"
     )
+    if route.algorithm == "hub":
+        work = f"{stats.settled:,} hubs read"
+    search = f"{route.algorithm}: {work}, {stats.time_s * 1000:.2f} ms"
     if not route.optimal:
         search += "; not guaranteed to be the best route"
     rows.append((wording.text("Search"), search))

@@ -25,6 +25,12 @@ def test_a_route_prints_its_figures_and_writes_its_map(run, tmp_path):
     assert "Pohjoisesplanadi" in (tmp_path / "route.html").read_text()
 
 
+def test_a_route_by_hub_labels_counts_hubs_and_no_open_list(run):
+    _, out, _ = run("route", *TRIP, "--algorithm", "hub")
+    assert f"hub: {Router.sample().route(*TRIP, 'hub').stats.settled} hubs read, " in out
+    assert "open" not in out
+
+
 def test_json_uses_the_attribute_names(run):
     result, route = (
         json.loads(run("route", *TRIP, "--profile", "foot", "--json")[1]),

@@ -15,7 +15,7 @@ from routing.services.assumptions import LazyNotices
 from routing.services.mapped_points import MappedPoints
 from routing.services.result_table import MappedTable, ResultFrame, TableDetails, numeric_column
 from routing.snapping.snapped_points import SnappedPoints
-from routing.snapping.waypoints import ResolvedLocation
+from routing.snapping.waypoints import ResolvedLocation, label
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED, Cells
@@ -87,20 +87,20 @@ class JunctionCosts(MappedTable, ResultFrame):
         from routing.maps import thematic
         from routing.maps.location_shapes import MapLocations
 
-        location, direction = self._subject().point, self._subject().direction
+        end = self._subject()
         if column is None:
             has_times = "duration_s" in self and self["duration_s"].notna().any()
             column = "duration_s" if has_times else "cost"
-        label, values = numeric_column(self, column)
-        measure = _MEASURES.get(str(label), _Measure(str(label), str(label), 1))
-        way = "from the origin" if direction == FORWARD else "to the target"
+        name, values = numeric_column(self, column)
+        measure = _MEASURES.get(str(name), _Measure(str(name), str(name), 1))
+        way = "from" if end.direction == FORWARD else "to"
         return thematic.choropleth(
             MapLocations(self._points_deg(), [f"Node {node}" for node in self.index]),
             values / measure.per_unit,
-            f"{measure.title} {way}",
+            f"{measure.title} {way} {label(end.resolved)}",
             measure.unit,
-            thematic.MapContext(location.network_view.network, title, self.notices, tiles),
-            MappedPoints.of(location, None).for_map(),
+            thematic.MapContext(end.point.network_view.network, title, self.notices, tiles),
+            MappedPoints.of(end.point, None).for_map(),
         )
 
     def _points_deg(self) -> Array:
