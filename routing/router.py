@@ -1192,11 +1192,12 @@ class Router:
         """The junction graph, as OSMnx would make it. It cannot hold turn restrictions.
 
         Args:
-            tags: OSM keys that edges get beside those that OSMnx keeps.
+            tags: OSM keys that edges get beside those that OSMnx keeps. On GIS lines or a TNTP
+                file, these are columns of `edges`.
         """
         from routing.services.export import frames
 
-        return frames.to_networkx(self.network, self._scenario.weights, self._engine.nodes, tags)
+        return frames.to_networkx(self._scenario.network_view, self._scenario.weights, tags)
 
     def to_geodataframes(
         self, tags: Iterable[str] = ()
@@ -1204,9 +1205,7 @@ class Router:
         """The nodes and edges of `to_networkx(tags)`, as `osmnx.graph_to_gdfs` would give them."""
         from routing.services.export import frames
 
-        return frames.to_geodataframes(
-            self.network, self._scenario.weights, self._engine.nodes, tags
-        )
+        return frames.to_geodataframes(self._scenario.network_view, self._scenario.weights, tags)
 
     def _locations(self, value: Any, role: Role | None = None) -> Any:
         """The places of a tag, or the table in a file. Anything else is returned as it is."""

@@ -41,7 +41,7 @@ from routing.cli import (
     serve,
     tour,
 )
-from routing.cli.output import PrintableFormatter
+from routing.cli.output import PrintableFormatter, RepeatedNoticeFilter
 from routing.errors import InputError, RoutingError, ServiceError, StorageError
 from routing.support.progress import logger
 
@@ -161,6 +161,7 @@ def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
     handler = logging.StreamHandler()
     handler.setFormatter(PrintableFormatter())
+    handler.addFilter(RepeatedNoticeFilter())
     logger.handlers = [handler]
     try:
         # The space keeps a southern latitude, such as -23.55,-46.63, from reading as an option.

@@ -58,6 +58,7 @@ def isochrone(
     """Find the area within reach in a given time, or within a given distance."""
     from routing.cli.table_jobs.analysis_jobs import run_isochrone
     from routing.io.gis_files import write_features
+    from routing.network.credit import credit_for
 
     check_outputs(data, changes, [map_file, output, edges], list(map(Path, places)))
     for path in filter(None, (output, edges)):
@@ -73,7 +74,7 @@ def isochrone(
     for message in reach.notices:
         notice(message)
     if output:
-        write_features(areas, output)
+        write_features(areas, output, credit_for(reach.network))
         notice(f"Wrote {output}.")
     if edges:
         reach.save(edges, edges=True)

@@ -18,6 +18,7 @@ from routing.support.progress import notice
 if TYPE_CHECKING:
     import pandas
 
+    from routing.router import Router
     from routing.services.matching.result import Match
 
 _MOST_LISTED_ROUTES = 20
@@ -105,12 +106,12 @@ def match(
     if output:
         matched.save(output)
     if points:
-        _save(_fixes_with_shapes(matched.points), points)
+        _save(_fixes_with_shapes(matched.points), points, router)
     if edges:
-        _save(matched.edges.reset_index(), edges)
+        _save(matched.edges.reset_index(), edges, router)
     if speeds_kph:
         roads = router.edges()[["way_id", "u", "v"]]
-        _save(roads.join(speeds).reset_index(), speeds_kph)
+        _save(roads.join(speeds).reset_index(), speeds_kph, router)
     if map_file:
         matched.map(tiles=tiles, **reader.keywords()).save(map_file)
     for path in filter(None, outputs):
@@ -123,13 +124,14 @@ def match(
         print_lines(*_overview(matched, wording_for(units=reader.units)))
 
 
-def _save(frame: "pandas.DataFrame", path: Path) -> None:
+def _save(frame: "pandas.DataFrame", path: Path, router: "Router") -> None:
     """Shapes are written only to GIS files, and the index to none."""
     from routing.io.tables.writing import TABLE_FORMATS, save_frame
+    from routing.network.credit import credit_for
 
     if path.suffix.lower() in TABLE_FORMATS:
         frame = frame.drop(columns="geometry", errors="ignore")
-    save_frame(frame.reset_index(drop=True), path)
+    save_frame(frame.reset_index(drop=True), path, credit_for(router.network))
 
 
 def _fixes_with_shapes(points: "pandas.DataFrame") -> "pandas.DataFrame":

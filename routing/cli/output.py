@@ -4,12 +4,15 @@ import json
 import logging
 import re
 import sys
+from collections import deque
 from typing import Any
 
 from routing.languages import ENGLISH, Wording
 from routing.place import Waypoint
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+_NOTICES_REMEMBERED = 100
 
 
 def printable(text: str) -> str:
@@ -22,6 +25,20 @@ class PrintableFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
+
+
+class RepeatedNoticeFilter(logging.Filter):
+    """Shows a notice once, since a result repeats some of what loading has said."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._recent: deque[str] = deque(maxlen=_NOTICES_REMEMBERED)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno == logging.WARNING and record.getMessage() in self._recent:
+            return False
+        self._recent.append(record.getMessage())
+        return True
 
 
 def print_lines(*lines: str) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from routing.network.credit import credit_for
 from routing.network.edge_labels import EdgeLabels
 from routing.network.excerpt import excerpt
 from routing.network.line_features import FeatureColumns
@@ -38,7 +39,11 @@ class NetworkView(NamedTuple):
     feature_columns: FeatureColumns | None = None
     """The user's table, if the network was made from GIS lines."""
     link_columns: LinkColumns | None = None
-    """The capacities and other numbers of a TNTP file. An excerpt has none."""
+    """The capacities and other numbers of a TNTP file."""
+
+    @property
+    def credit(self) -> str | None:
+        return credit_for(self.network)
 
     def require_writable(self, path: FilePath) -> None:
         require_writable(path, self.source)
@@ -67,7 +72,7 @@ class NetworkView(NamedTuple):
             edge_labels=EdgeLabels(network, self.edge_labels.by_edge[both_directions(edges)]),
             levels=None,
             weights=None,
-            link_columns=None,
+            link_columns=self.link_columns and self.link_columns.subset(ways),
             feature_columns=self.feature_columns and self.feature_columns.subset(ways),
         )
         return view, snaps, copies

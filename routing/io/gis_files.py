@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from routing.errors import InputError, quoted
+from routing.network.credit import OSM_CREDIT
 from routing.storage.files import FilePath, existing_file, replacing, require_suffix
 from routing.support.progress import notice
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
     from routing.support.arrays import Array
 
-OSM_CREDIT = "© OpenStreetMap contributors (ODbL)"
 
 GIS_SUFFIXES = ".gpkg", ".geojson", ".json", ".geojsonl", ".shp", ".zip", ".gpx", ".kml", ".fgb"
 """The files that can be read."""

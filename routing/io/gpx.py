@@ -12,9 +12,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from routing.errors import InputError
-from routing.io.gis_files import OSM_CREDIT
 from routing.io.trace_formats import trace_format
 from routing.languages import ENGLISH, Wording
+from routing.network.credit import OSM_CREDIT
 from routing.place import Waypoint
 from routing.storage.files import FilePath, existing_file, replacing
 from routing.support.arrays import Array
@@ -98,6 +98,7 @@ def write_gpx(
     path: FilePath,
     turns: Sequence[Sequence[TurnPoint]] = (),
     wording: Wording = ENGLISH,
+    credit: str | None = OSM_CREDIT,
 ) -> None:
     """Write GPX 1.1, with a waypoint for each stop, any routes, and then the tracks.
 
@@ -124,7 +125,8 @@ def write_gpx(
     for name, (_, coordinates, heights_m) in zip(names, tracks, strict=True):
         track = SubElement(root, "trk")
         _add_text(track, "name", name)
-        _add_text(track, "src", OSM_CREDIT)
+        if credit:
+            _add_text(track, "src", credit)
         segment = SubElement(track, "trkseg")
         for row, (lat, lon) in enumerate(coordinates.tolist()):
             point = _add_point(segment, "trkpt", lat, lon)

@@ -9,6 +9,7 @@ from routing.maps.packing import pack, pack_lines
 from routing.maps.road_ranks import road_ranks, thinned, thinning_note
 from routing.maps.scenery import scenery_scene
 from routing.maps.scenes import Scene
+from routing.network.credit import credit_for
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import stretches_of
 from routing.network.spatial import edges_in_box
@@ -44,7 +45,7 @@ def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
         "bounds": box_around(ends_deg, near_lon) if len(drawn) else bounds,
         "rank": pack(ranks[drawn]),
         "scenery": scenery_scene(network, bounds),
-        "is_osm_data": _is_osm_data(network),
+        "is_osm_data": credit_for(network) is not None,
         "note": thinning_note("The base map shows", len(drawn), len(edges), MAX_BASE_EDGES),
     }
     return scene, edges[drawn]
@@ -65,9 +66,3 @@ def roads_around(network: Network, *boxes: list[float]) -> tuple[Scene, Array]:
     if len(edges) < edge_count and not roads["note"]:
         roads["note"] = "The base map shows only the roads nearby."
     return roads, edges
-
-
-def _is_osm_data(network: Network) -> bool:
-    """Whether the map must credit OSM. A graph's roads are OSM's if they have its ways' ids."""
-    about = network.about
-    return about.is_from_osm or (not about.is_from_lines and bool((network.ways.ids > 0).any()))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.network.model import Network
+from routing.network.model import Network, both_directions
 from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Float64s
 
@@ -19,7 +19,15 @@ class LinkColumns(NamedTuple):
 
     def of_edges(self, network: Network, directed: Array) -> dict[str, Array]:
         """By name, the value on each of these directed edges. A user's new links have NaN."""
-        rows = 2 * network.edges.way[directed >> 1] + (directed & 1)
-        values = self.values.take(rows, axis=0, mode="clip")
-        values[rows >= len(self.values)] = np.nan
+        values = self._of_rows(2 * network.edges.way[directed >> 1] + (directed & 1))
         return dict(zip(self.names, values.T, strict=True))
+
+    def subset(self, ways: Array) -> "LinkColumns":
+        """The columns for an excerpt of the network, which has only these ways."""
+        return self._replace(values=self._of_rows(both_directions(ways)))
+
+    def _of_rows(self, rows: Array) -> Array:
+        values = np.full((len(rows), len(self.names)), np.nan)
+        is_known = rows < len(self.values)
+        values[is_known] = self.values[rows[is_known]]
+        return values

@@ -22,6 +22,7 @@ from routing.io.tables.columns import (
 )
 from routing.io.tables.reading import Chunk, OpenTable, TableFile, open_table
 from routing.io.tables.writing import FORMATS, GEOPACKAGE, appended, write_table
+from routing.network.credit import credit_for
 from routing.support.progress import progress
 
 _ROWS_PER_CHUNK = 50_000
@@ -72,7 +73,7 @@ def run_batch(file: TableFile, origin: EndOptions, target: EndOptions, setup: Jo
         blocks = _answered_blocks(
             replace(table, layout=layout), fixed_rows, job, with_lines, summary
         )
-        write_table(setup.output, blocks, setup.delimiter)
+        write_table(setup.output, blocks, setup.delimiter, credit_for(job.router.network))
     summary.report("Rows", setup.output)
 
 

@@ -17,6 +17,7 @@ from routing.io.tables.columns import ORIGIN, TARGET, LocationColumns, TripEnd
 from routing.io.tables.reading import MAX_COLUMNS, Chunk, OpenTable
 from routing.io.tables.writing import TABLE_FORMATS, XLSX, appended, write_table
 from routing.io.tables.xlsx_output import require_rows_fit
+from routing.network.credit import credit_for
 from routing.services.matrix.service import MAX_TARGETS
 from routing.support.arrays import Array
 from routing.support.progress import notice, progress
@@ -85,7 +86,7 @@ def run_matrix(
                 blocks = _pairs_within(
                     job, origin_chunks, target_rows, max_minutes, summary, advance
                 )
-            write_table(setup.output, blocks, setup.delimiter)
+            write_table(setup.output, blocks, setup.delimiter, credit_for(job.router.network))
     summary.report("Pairs", setup.output)
 
 

@@ -18,6 +18,7 @@ from routing.io.tables.frames import frame_with_locations
 from routing.io.tables.reading import TableFile, open_table
 from routing.io.tables.stop_columns import CHOSEN_NAME_COLUMN
 from routing.io.tables.writing import PARQUET, TABLE_FORMATS, appended, output_format, write_cells
+from routing.network.credit import credit_for
 from routing.services.tours.problem import MAX_STOPS
 from routing.services.tours.result import Tour
 from routing.support.time_text import clock_time_s
@@ -46,6 +47,7 @@ class PlannedTour(NamedTuple):
     """The user's columns."""
     matches: dict[str, pa.Array]
     """The columns that show what each address was matched to."""
+    credit: str | None
 
 
 def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
@@ -71,7 +73,12 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
         cells = cells.append_column(CHOSEN_NAME_COLUMN, names)
     stops = frame_with_locations(table, cells, places)
     tour = job.router.tour(stops, **by_stop, **request.keywords, **setup.changes)
-    return PlannedTour(tour, chunk.cells.replace_schema_metadata(), geocoded.matches)
+    return PlannedTour(
+        tour,
+        chunk.cells.replace_schema_metadata(),
+        geocoded.matches,
+        credit_for(job.router.network),
+    )
 
 
 def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
@@ -89,7 +96,9 @@ def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
     added |= common.status_columns(frame) | {
         name: column.take(rows) for name, column in planned.matches.items()
     }
-    write_cells(setup.output, appended(planned.cells.take(rows), added), setup.delimiter)
+    write_cells(
+        setup.output, appended(planned.cells.take(rows), added), setup.delimiter, planned.credit
+    )
 
 
 def read_capacity(texts: list[str]) -> Any:

@@ -56,6 +56,7 @@ class LineTable:
         self.frame, self.options = frame, options
         self.used: dict[str, list[str]] = {}
         self.notices: list[str] = []
+        self._texts: dict[str, tuple[Array, list[str]]] = {}
         self._columns = {
             str(name): cells for name, cells in frame.items() if cells.dtype.name != "geometry"
         }
@@ -102,13 +103,16 @@ class LineTable:
 
     def texts(self, column: str) -> tuple[Array, list[str]]:
         """By feature, an index into a list of the column's distinct texts, and that list."""
+        if column in self._texts:
+            return self._texts[column]
         cells = self._columns[column]
         if cells.dtype == object:  # OSMnx writes a list where an edge has several values.
             cells = cells.map(_as_one_value)
         codes, values = pd.factorize(cells)
         texts = [*map(_as_cell_text, values.tolist()), ""]  # A blank's code, -1, picks the last.
         merged, distinct = pd.factorize(np.array(texts, object))
-        return merged[codes], distinct.tolist()
+        self._texts[column] = merged[codes], distinct.tolist()
+        return self._texts[column]
 
     def describe(self, row: int) -> str:
         """What messages call a feature."""

@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from routing.errors import InputError, file_error
-from routing.io.gis_files import OSM_CREDIT, write_features
+from routing.io.gis_files import write_features
 from routing.io.tables.blocks import Block, ColumnGroup, as_text, block_as_table
 from routing.io.tables.csv_output import write_csv
 from routing.io.tables.xlsx_output import write_workbook
+from routing.network.credit import OSM_CREDIT
 from routing.storage.files import FilePath, replacing, require_suffix
 
 CSV, XLSX, PARQUET, GEOPACKAGE = ".csv", ".xlsx", ".parquet", ".gpkg"
@@ -43,11 +44,12 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     return table
 
 
-def save_frame(frame: Any, path: FilePath) -> None:
+def save_frame(frame: Any, path: FilePath, credit: str | None = OSM_CREDIT) -> None:
     """Write a DataFrame or GeoDataFrame, whole or not at all, in the format that `path` names.
 
     Text stays text. The index is written too, unless it has no name and just counts the rows from
-    0. Shapes go into .gpkg, .geojson and .parquet, and are left out of .csv and .xlsx.
+    0. Shapes go into .gpkg, .geojson and .parquet, and are left out of .csv and .xlsx. Every
+    format but .csv carries the `credit` for the roads' data.
 
     Raises:
         InputError: The suffix is none of those, or it needs shapes and the table has none.
@@ -66,11 +68,11 @@ def save_frame(frame: Any, path: FilePath) -> None:
         [str(name) for name, _ in named_columns],
     )
     if suffix in SHAPE_FORMATS:
-        write_shapes(path, cells, frame.geometry)
+        write_shapes(path, cells, frame.geometry, credit)
     elif suffix == PARQUET and shapes_name is not None:
-        write_cells(path, _as_geoparquet(cells, frame.geometry))
+        write_cells(path, _as_geoparquet(cells, frame.geometry), ",", credit)
     else:
-        write_cells(path, cells)
+        write_cells(path, cells, ",", credit)
 
 
 def arrow_column(values: Any) -> pa.Array:
@@ -82,7 +84,9 @@ def arrow_column(values: Any) -> pa.Array:
     return pa.array([None if is_blank else str(cell) for cell, is_blank in cells], pa.string())
 
 
-def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) -> None:
+def write_table(
+    path: FilePath | None, blocks: Iterator[Block], delimiter: str, credit: str | None = OSM_CREDIT
+) -> None:
     """Without a path, CSV goes to standard output. For a GeoPackage, the last column is WKB."""
     if path is None:
         _print_csv(blocks, delimiter)
@@ -91,7 +95,7 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
     writers = {XLSX: write_workbook, PARQUET: _write_parquet, GEOPACKAGE: _write_geopackage}
     with replacing(path) as draft:
         if suffix in writers:
-            writers[suffix](draft, map(block_as_table, blocks))
+            writers[suffix](draft, map(block_as_table, blocks), credit)
             return
         with draft.open("wb") as stream:
             if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
@@ -99,15 +103,18 @@ def write_table(path: FilePath | None, blocks: Iterator[Block], delimiter: str) 
             write_csv(stream, blocks, delimiter)
 
 
-def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str = ",") -> None:
+def write_cells(
+    path: FilePath | None, cells: pa.Table, delimiter: str, credit: str | None = OSM_CREDIT
+) -> None:
     """As `write_table`, for one that is held whole."""
     starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
-    write_table(
-        path, ([ColumnGroup(cells.slice(start, _ROWS_PER_BLOCK))] for start in starts), delimiter
-    )
+    blocks = ([ColumnGroup(cells.slice(start, _ROWS_PER_BLOCK))] for start in starts)
+    write_table(path, blocks, delimiter, credit)
 
 
-def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
+def write_shapes(
+    path: FilePath, table: pa.Table, shapes: Any, credit: str | None = OSM_CREDIT
+) -> None:
     """A GIS file with a feature for each row. `shapes` is a GeoSeries."""
     import geopandas
     import pandas as pd
@@ -118,7 +125,7 @@ def write_shapes(path: FilePath, table: pa.Table, shapes: Any) -> None:
             cells = cells.set_column(position, cells.column_names[position], column)
     fields = cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     write_features(
-        geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326), path
+        geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326), path, credit
     )
 
 
@@ -184,12 +191,12 @@ def _print_csv(blocks: Iterable[Block], delimiter: str) -> None:
         raise file_error(f"Cannot write to standard output: {error.strerror}.", error) from None
 
 
-def _write_parquet(path: Path, chunks: Iterator[pa.Table]) -> None:
+def _write_parquet(path: Path, chunks: Iterator[pa.Table], credit: str | None) -> None:
     import pyarrow.parquet as pq
 
     first = next(chunks)
     names = _distinct(first.column_names)
-    metadata = (first.schema.metadata or {}) | {b"credit": OSM_CREDIT.encode()}
+    metadata = (first.schema.metadata or {}) | ({b"credit": credit.encode()} if credit else {})
     schema = first.rename_columns(names).schema.with_metadata(metadata)
     with path.open("wb") as stream, pq.ParquetWriter(stream, schema) as writer:
         # The writer keeps a record of each group to the end, so small ones would fill memory.
@@ -202,7 +209,7 @@ def _write_parquet(path: Path, chunks: Iterator[pa.Table]) -> None:
         writer.write_table(pa.concat_tables(group))
 
 
-def _write_geopackage(path: Path, chunks: Iterable[pa.Table]) -> None:
+def _write_geopackage(path: Path, chunks: Iterable[pa.Table], credit: str | None) -> None:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
@@ -225,7 +232,7 @@ def _write_geopackage(path: Path, chunks: Iterable[pa.Table]) -> None:
                 layer_options={
                     "FID": row_id,
                     "GEOMETRY_NAME": names[-1],
-                    "DESCRIPTION": OSM_CREDIT,
+                    "DESCRIPTION": credit or "",
                 },
             )
         except (DataLayerError, DataSourceError) as error:

@@ -9,7 +9,6 @@ from typing import Any
 import pyarrow as pa
 
 from routing.errors import InputError
-from routing.io.gis_files import OSM_CREDIT
 from routing.io.tables.blocks import as_text
 
 MAX_ROWS = 1_048_575
@@ -28,13 +27,14 @@ def require_rows_fit(row_count: int) -> None:
         )
 
 
-def write_workbook(path: Path, tables: Iterable[pa.Table]) -> None:
+def write_workbook(path: Path, tables: Iterable[pa.Table], credit: str | None) -> None:
     """Rows wait in a file in the folder of `path`, so that they need no memory."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
     book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
-    book.set_properties({"comments": OSM_CREDIT})
+    if credit:
+        book.set_properties({"comments": credit})
     sheet, row_count = book.add_worksheet("routes"), 0
     try:
         for index, table in enumerate(tables):

@@ -13,7 +13,6 @@ from routing.network.changes.edge_index import require_tags
 from routing.network.changes.edge_values import listed_edges
 from routing.network.changes.other_traffic import PROFILE_KEY, kind_of_traffic
 from routing.network.changes.selection import EDGE_INDEX
-from routing.network.line_features import FeatureColumns
 from routing.network.model import Network
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights, without_closed_parts
@@ -41,9 +40,6 @@ def open_edges(
         "speed_kph": speeds_kph(length_m, duration_s),
         "cost": weights.edge[edges] / weights.per_cost,
     }
-    if network_view.link_columns:
-        for name, values in network_view.link_columns.of_edges(network_view.network, edges).items():
-            figures[f"link_{name}" if name in _RESERVED_NAMES else name] = values
     geometries = np.full(len(edges), None)
     for start in range(0, len(edges) if with_lines else 0, _LINES_PER_SLICE):
         rows = slice(start, start + _LINES_PER_SLICE)
@@ -94,6 +90,25 @@ def tag_columns(network: Network, way: Array, keys: Iterable[str]) -> dict[str, 
     return columns
 
 
+def chosen_columns(
+    network_view: NetworkView, directed: Array, keys: Iterable[str]
+) -> dict[str, list[Any]]:
+    """As `tag_columns`, where a key may also name a column of the user's lines or TNTP file."""
+    network = network_view.network
+    columns: dict[str, list[Any]] = tag_columns(network, network.edges.way[directed >> 1], keys)
+    if not columns or not (network_view.link_columns or network_view.feature_columns):
+        return columns
+    carried = _link_columns(network_view, directed) | _feature_columns(network_view, directed)
+    for key in columns.keys() - {"name"}:
+        if key not in carried:
+            raise InputError(
+                f"The roads have no column {quoted(key)}.",
+                f"They have: {', '.join(map(quoted, carried))}.",
+            )
+        columns[key] = [None if pd.isna(cell) is True else cell for cell in carried[key].tolist()]
+    return columns
+
+
 def _lines(network: Network, stretches: Array) -> Array:
     if not network.about.has_coordinates:
         return np.full(len(stretches), None)
@@ -105,10 +120,21 @@ def _text_column(texts: Texts, indexes: Array) -> Any:
     return pd.array(texts.take(distinct), "str").take(rows)
 
 
-def _feature_columns(source: FeatureColumns, way: Array, direction: Array) -> dict[str, Any]:
+def _link_columns(network_view: NetworkView, directed: Array) -> dict[str, Array]:
+    """The numbers of a TNTP file, under names that clash with no other."""
+    if not network_view.link_columns:
+        return {}
+    columns = network_view.link_columns.of_edges(network_view.network, directed)
+    return {f"link_{name}" if name in _RESERVED_NAMES else name: columns[name] for name in columns}
+
+
+def _feature_columns(network_view: NetworkView, directed: Array) -> dict[str, Any]:
     """The index and the columns of the user's lines, under names that clash with no other."""
+    if not (source := network_view.feature_columns):
+        return {}
+    way = network_view.network.edges.way[directed >> 1]
     columns, taken = {}, set(_RESERVED_NAMES)
-    for name, cells in source.of_ways(way, direction).items():
+    for name, cells in source.of_ways(way, directed & 1).items():
         if name == "name" and source.features.columns.get("name") == [name]:
             continue  # The table has these already.
         while name.casefold() in taken:  # A GeoPackage cannot tell names apart by their case.
@@ -132,11 +158,11 @@ def _frame(
         "u": network_view.nodes.column(network.edges.head[directed ^ 1]),
         "v": network_view.nodes.column(network.edges.head[directed]),
         **figures,
+        **_link_columns(network_view, directed),
         "road_class": _text_column(ways.texts, ways.road_class[way]),
         "name": _text_column(ways.texts, ways.name[way]),
     }
-    if network_view.feature_columns:
-        columns |= _feature_columns(network_view.feature_columns, way, directed & 1)
+    columns |= _feature_columns(network_view, directed)
     for key, values in tag_columns(network, way, tags).items():
         columns.setdefault(key, values)
     index = edge_table_index(network_view, directed)

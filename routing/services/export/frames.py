@@ -6,13 +6,13 @@ from typing import Any
 import geopandas as gpd
 import numpy as np
 
+from routing.engine.network_view import NetworkView
 from routing.network.model import IMPORTED_PROFILE, Network, require_coordinates
-from routing.network.node_keys import NodeKeys
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.weights import Weights
 from routing.profiles.access import CLOSED
 from routing.search.graph import INFINITY
-from routing.services.export.edges import speeds_kph, tag_columns
+from routing.services.export.edges import chosen_columns, speeds_kph, tag_columns
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 
@@ -30,28 +30,26 @@ def stretch_frame(network: Network, stretches: Array, **columns: Any) -> gpd.Geo
     return gpd.GeoDataFrame(columns | names, geometry=shapes, crs=CRS)
 
 
-def to_networkx(
-    network: Network, weights: Weights, node_keys: NodeKeys, tags: Iterable[str]
-) -> Any:
+def to_networkx(view: NetworkView, weights: Weights, tags: Iterable[str]) -> Any:
     """The graph of `Router.to_networkx`."""
     import networkx as nx
 
+    network, node_keys = view.network, view.nodes
     graph = nx.MultiDiGraph(crs=CRS, simplified=True)
     keys = node_keys.of(np.arange(len(network.junctions.ids)))
     graph.add_nodes_from(zip(keys, _records(_node_columns(network)), strict=True))
-    tails, heads, columns = _edge_columns(network, weights, tags)
+    tails, heads, columns = _edge_columns(view, weights, tags)
     graph.add_edges_from(
         zip(node_keys.of(tails), node_keys.of(heads), _records(columns), strict=True)
     )
     return graph
 
 
-def to_geodataframes(
-    network: Network, weights: Weights, node_keys: NodeKeys, tags: Iterable[str]
-) -> tuple[Any, Any]:
+def to_geodataframes(view: NetworkView, weights: Weights, tags: Iterable[str]) -> tuple[Any, Any]:
     """The nodes and edges of `Router.to_geodataframes`."""
     import pandas as pd
 
+    network, node_keys = view.network, view.nodes
     require_coordinates(network)
     columns = _node_columns(network)
     keys = node_keys.of(np.arange(len(network.junctions.ids)))
@@ -59,7 +57,7 @@ def to_geodataframes(
     points = gpd.points_from_xy(columns["x"], columns["y"])
     nodes = gpd.GeoDataFrame(columns, index=index, geometry=points, crs=CRS)
 
-    tails, heads, columns = _edge_columns(network, weights, tags)
+    tails, heads, columns = _edge_columns(view, weights, tags)
     key = pd.DataFrame({"u": tails, "v": heads}).groupby(["u", "v"]).cumcount()
     index = pd.MultiIndex.from_arrays([index[tails], index[heads], key], names=["u", "v", "key"])
     return nodes, gpd.GeoDataFrame(columns, index=index, crs=CRS)
@@ -74,9 +72,10 @@ def _node_columns(network: Network) -> dict[str, list[Any]]:
 
 
 def _edge_columns(
-    network: Network, weights: Weights, tags: Iterable[str]
+    view: NetworkView, weights: Weights, tags: Iterable[str]
 ) -> tuple[Array, Array, dict[str, list[Any]]]:
     """The tail, head and attributes of every open directed edge."""
+    network = view.network
     # A graph knows no times, so an edge that is open only at some is left out.
     is_open = (weights.edge < INFINITY) & (weights.access.level < CLOSED)
     ways, edge = network.ways, np.flatnonzero(is_open)
@@ -101,7 +100,7 @@ def _edge_columns(
     for name, texts in (("highway", ways.road_class), ("name", ways.name), ("ref", ways.ref)):
         columns[name] = [text or None for text in ways.texts.take(texts[way])]
     usual = _OSMNX_TAGS if network.about.has_tags else ()
-    columns = tag_columns(network, way, usual) | tag_columns(network, way, tags) | columns
+    columns = tag_columns(network, way, usual) | chosen_columns(view, edge, tags) | columns
     if network.about.has_coordinates:
         columns["geometry"] = list(linestrings(*lines(network.shapes, stretches_of(edge))))
     return network.edges.head[edge ^ 1], network.edges.head[edge], columns

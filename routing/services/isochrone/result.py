@@ -212,7 +212,8 @@ class Isochrone:
         from routing.io.gis_files import write_features
 
         self._network_view.require_writable(path)
-        write_features(self.edges if checked_flag("edges", edges) else self.polygons, path)
+        shapes = self.edges if checked_flag("edges", edges) else self.polygons
+        write_features(shapes, path, self._network_view.credit)
 
     def map(self, *, tiles: bool = False, title: str | None = None) -> "folium.Map":
         """The areas, and the roads by reach, under a `title`. `tiles` shows OSM's map beneath."""

@@ -234,7 +234,7 @@ class Match:
         suffix = require_suffix(path, (*TABLE_FORMATS, *SHAPE_FORMATS, ".gpx"))
         self._matched.network_view.require_writable(path)
         if suffix != ".gpx":
-            save_frame(self.to_geodataframe(), path)
+            save_frame(self.to_geodataframe(), path, self._matched.network_view.credit)
         elif self.routes:
             save_routes(self.routes, path)
         else:

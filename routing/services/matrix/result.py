@@ -157,7 +157,7 @@ class Matrix:
         from routing.io.tables.writing import save_frame
 
         self._origins.network_view.require_writable(path)
-        save_frame(self.to_frame(), path)
+        save_frame(self.to_frame(), path, self._origins.network_view.credit)
 
     def _origin_snaps(self) -> Array:
         """By cell, the snap of the origin that its trip uses."""

@@ -573,15 +573,16 @@ def save_routes(
     wording = wording_for(language, units)
     has_directions = language is not None or units is not None
     routes[0]._network_view.require_writable(path)
+    credit = routes[0]._network_view.credit
     if feature_driver(path) == "GPX":
         tracks = [(route.waypoints, route.coordinates, route.heights_m) for route in routes]
         turns = [_turn_points(route, wording) for route in routes] if has_directions else []
-        write_gpx(tracks, path, turns, wording)
+        write_gpx(tracks, path, turns, wording, credit)
         return
     frame = routes_frame(routes)
     if has_directions:
         frame["directions"] = [str(Directions(route.steps, wording)) for route in routes]
-    write_features(frame, path)
+    write_features(frame, path, credit)
 
 
 def _turn_points(route: Route, wording: Wording) -> list["TurnPoint"]:
