@@ -35,20 +35,24 @@ _CONTRACTING_EFFORT = 150
 _LABELLING_EFFORT = 500
 
 # Efforts that do not depend on the network's size.
-BUCKET_END_EFFORT = 400
+BUCKET_END_EFFORT = 250
 """Of each origin and each target in a search by buckets."""
 BUCKET_TRIP_EFFORT = 0.6
 """Of each trip in a search by buckets."""
 SEEDING_EFFORT = 5
 """Of each origin and each target that a shortest-path tree is to meet."""
+SWEEP_SOURCE_EFFORT = 400
+"""Of each source of a sweep, apart from its rows and its trips."""
 SWEEP_ROW_EFFORT = 0.1
 """Of each state and each target that one source's sweep visits."""
 SWEEP_TRIP_EFFORT = 0.1
 """Of each trip that a sweep finds."""
 SWEEP_INDEX_EFFORT = 3
 """Of putting a state or a target into the order of a sweep."""
-LANE_EFFORT = 0.12
-"""Of carrying one more end through a state, in a search that several ends share."""
+LANE_EFFORT = 0.08
+"""Of carrying one more end to a state or a target, in a search that several ends share."""
+REQUEUING_EFFORT = 3
+"""What that adds for each state, if those ends are spread over all the area that each reaches."""
 _SINGLE_TRIP_EFFORT = 120
 """Of one separate trip in a hierarchy."""
 _UNPACKING_EFFORT = 100

@@ -32,6 +32,7 @@ from routing.support.arrays import Array
 from routing.support.progress import notice
 
 _MIN_POINTS_PER_BLOCK, _MAX_POINTS_PER_BLOCK = 512, 16_384
+_MIN_POINTS_PER_BLOCK_BY_GRID = 5000  # Fewer take less time than starting a thread.
 
 
 @dataclass(frozen=True)
@@ -274,10 +275,10 @@ def _snap_in_parallel(context: QueryContext, snaps: Array) -> Array:
     if len(snaps) <= _MIN_POINTS_PER_BLOCK:
         return _snap_block(context, None, snaps)
     executor = ThreadExecutor()
-    block_size = len(snaps) // executor.thread_count + 1
-    block_size = min(max(block_size, _MIN_POINTS_PER_BLOCK), _MAX_POINTS_PER_BLOCK)
     located_count = np.count_nonzero(~np.isnan(snaps["lat"]))
     grid = context.scenario.engine.segment_grid.for_points(int(located_count))
+    min_size = _MIN_POINTS_PER_BLOCK if grid is None else _MIN_POINTS_PER_BLOCK_BY_GRID
+    block_size = min(max(len(snaps) // executor.thread_count + 1, min_size), _MAX_POINTS_PER_BLOCK)
     blocks = ((grid, snaps[at : at + block_size]) for at in range(0, len(snaps), block_size))
     moved_snaps = executor.map(_snap_block, context, blocks)
     return np.concatenate(list(map(as_bytes, moved_snaps))).view(SNAP)

@@ -14,6 +14,7 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.search.graph import BACKWARD, FORWARD
+from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.jit import pinned
 from routing.support.sphere import hilbert_order
@@ -27,6 +28,7 @@ from routing.trips.many_to_many.searcher import BlockResult, Pass, Searcher
 from routing.trips.timed_rules import rules_hold_for_s
 
 _SAMPLE_COUNT = 4
+_MAX_SHARE_OF_AREA = 0.25
 _MIN_ROWS_PER_BLOCK, _USUAL_ROWS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 16, 128, 1024
 _BLOCKS_PER_THREAD = 3
 # A kernel returns to Python after this much work, so that Ctrl-C is heard.
@@ -54,10 +56,23 @@ class BoundedSearcher(Searcher):
         with scenario.engine.workspace() as workspace:
             for first in range(0, searched.row_count, 1 + searched.row_count // _SAMPLE_COUNT):
                 search_from_group(workspace.scratch, weights, block, first, 1, index, search)
-                state_count = len(workspace.scratch.search.frontiers[0].reached_states)
+                states = workspace.scratch.search.frontiers[0].reached_states
                 width = group_width(searched.snaps, first, search.group_radius_m)
-                efforts.append(state_count * (1 / width + planner.LANE_EFFORT))
+                efforts.append(self._effort_of_lane(states, width))
         return sum(efforts) / len(efforts) * searched.row_count
+
+    def _effort_of_lane(self, states: Array, width: int) -> float:
+        """For an end that reaches these states, and shares its search with so many."""
+        _, searched, _, others, runs = self._only_pass
+        seed_counts = runs.first_seed_at_state[states + 1] - runs.first_seed_at_state[states]
+        share_of_ends = int(seed_counts.sum()) / max(1, len(runs.seeds_by_state))
+        step_count = len(states) + share_of_ends * others.row_count
+        # The more of the reached area a group covers, the more often a state is queued again.
+        share_of_states = len(states) / self.query.context.scenario.network.turns.state_count
+        searched_in_reach = 1 + max(share_of_ends, share_of_states) * searched.row_count
+        share_of_area = min((width - 1) / searched_in_reach, _MAX_SHARE_OF_AREA)
+        requeuing_effort = planner.REQUEUING_EFFORT * share_of_area * len(states)
+        return float(step_count * (1 / width + planner.LANE_EFFORT) + requeuing_effort)
 
     def passes(self) -> Iterator[Pass]:
         yield self._only_pass
@@ -108,4 +123,4 @@ def _rows_per_block(row_count: int, thread_count: int) -> int:
     """Each block has a fixed cost, but even a few ends may be much work, and need every thread."""
     rows_per_thread = row_count // thread_count
     at_least = min(max(rows_per_thread // 2 + 1, _MIN_ROWS_PER_BLOCK), _USUAL_ROWS_PER_BLOCK)
-    return min(max(rows_per_thread // _BLOCKS_PER_THREAD, at_least), _MAX_ROWS_PER_BLOCK)
+    return min(max(rows_per_thread // _BLOCKS_PER_THREAD + 1, at_least), _MAX_ROWS_PER_BLOCK)

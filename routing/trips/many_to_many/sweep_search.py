@@ -64,7 +64,7 @@ class SweepSearcher(Searcher):
         row_count = min(state_count, top_count + _STATES_PER_TARGET * others.row_count)
         row_count += others.row_count
         effort = searched.row_count * (
-            planner.BUCKET_END_EFFORT
+            planner.SWEEP_SOURCE_EFFORT
             + planner.SWEEP_ROW_EFFORT * row_count
             + planner.SWEEP_TRIP_EFFORT * others.row_count
         )
