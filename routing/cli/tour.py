@@ -1,8 +1,7 @@
 """routing tour"""
 
-import math
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,11 +15,13 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import format_distance, format_duration, print_json
+from routing.cli.output import print_json
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
-from routing.errors import RoutingError
+from routing.cli.wording_options import WordingOptions
+from routing.errors import InputError, RoutingError
 from routing.io.gis_files import feature_driver
+from routing.languages import Wording, wording_for
 from routing.support.progress import notice
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def tour(
     ],
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    reader: WordingOptions,
     output: Annotated[
         Path | None,
         Option(
@@ -58,6 +60,13 @@ def tour(
             "--route", "--gpx", metavar="FILE", help="Write the route as .gpx, .geojson or .gpkg."
         ),
     ] = None,
+    sheets: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Write a summary, and each driver's sheet and GPX file."),
+    ] = None,
+    directions: Annotated[
+        bool, Option("--directions", help="Add turn-by-turn directions to the sheets.")
+    ] = False,
     map_file: MapFile = None,
     tiles: Tiles = False,
     start: Annotated[str, Option(metavar="WHERE", help="At the first stop, or at any.")] = "first",
@@ -122,7 +131,11 @@ def tour(
     is_count = vehicles is not None and re.fullmatch(r"-?\d{1,9}", vehicles)
     fleet = int(vehicles) if vehicles and is_count else vehicles and Path(vehicles)
     inputs = [path for path in (stops, fleet, order) if isinstance(path, Path)]
-    check_outputs(data, changes, [output, route_file, map_file], inputs)
+    check_outputs(data, changes, [output, route_file, map_file, sheets], inputs)
+    if directions and not sheets:
+        raise InputError("--directions is for the drivers' sheets.", "Give --sheets FOLDER too.")
+    if sheets and sheets.exists() and not sheets.is_dir():
+        raise InputError(f"{sheets} is no folder.", "Give --sheets the name of a folder.")
     if route_file:
         feature_driver(route_file)
     by_stop = {"service_minutes": service_minutes, "earliest": earliest, "latest": latest}
@@ -144,30 +157,33 @@ def tour(
     if route_file:
         best.save(route_file)
     if map_file:
-        best.map(tiles=tiles).save(map_file)
+        best.map(tiles=tiles, **reader.keywords()).save(map_file)
+    if sheets:
+        best.save_sheets(sheets, directions=directions, **reader.keywords())
+    if reader.language and not (sheets or map_file or json):
+        notice("--language was not used: only --sheets, --map and --json are translated.")
     if json:
-        print_json(best.to_dict())
-    for message in (*best.notices, *(_summary(each, best.depart_at) for each in best.rounds)):
+        print_json(best.to_dict(**reader.keywords()))
+    wording = wording_for(units=reader.units)
+    summaries = (_summary(each, best.depart_at, wording) for each in best.rounds)
+    for message in (*best.notices, *summaries):
         notice(message)
     served_count = sum(each.kinds.count("stop") for each in best.rounds)
     broken = f" Limits that are broken: {len(best.violations):,}." if best.violations else ""
-    written = "".join(f" Wrote {path}." for path in (output, route_file, map_file) if path)
+    written = "".join(f" Wrote {path}." for path in (output, route_file, map_file, sheets) if path)
     notice(f"Stops: {served_count:,} served, {len(best.unserved):,} left out.{broken}{written}")
     if not served_count and len(best.order) < 2:
         raise RoutingError("The tour leads to none of the stops.", "See the reasons above.")
 
 
-def _summary(vehicle_round: "Round", depart_at: datetime | None) -> str:
+def _summary(vehicle_round: "Round", depart_at: datetime | None, wording: Wording) -> str:
+    from routing.services.tours.sheets import clock_text
+
     route, count = vehicle_round.route, vehicle_round.kinds.count("stop")
-    hours = ""
-    if depart_at and math.isfinite(vehicle_round.total_s):
-        leaving, done = (
-            depart_at + timedelta(seconds=round(time_s))
-            for time_s in (vehicle_round.departure_s, vehicle_round.total_s)
-        )
-        hours = f", from {leaving:%H:%M} to {done:%H:%M}"
+    times = clock_text(depart_at, vehicle_round.departure_s, vehicle_round.total_s)
+    hours = f", {times}" if depart_at else ""
     return (
         f"{vehicle_round.title}: {count} {'stop' if count == 1 else 'stops'}, "
-        f"{format_distance(route.distance_m)}, {format_duration(route.duration_s)} on the way, "
-        f"{format_duration(vehicle_round.working_s)} in all{hours}."
+        f"{wording.distance(route.distance_m)}, {wording.duration(route.duration_s)} on the way, "
+        f"{wording.duration(vehicle_round.working_s)} in all{hours}."
     )

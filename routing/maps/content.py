@@ -1,5 +1,6 @@
 """What a saved page holds: its scenes, and one base map around them whose shapes they share."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -78,14 +79,28 @@ def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGL
 
 
 def tour_content(
-    routes: Mapping[str, DrawnRoute], times: Sequence[Sequence[str]], notices: Sequence[str]
+    routes: Mapping[str, DrawnRoute],
+    times: Sequence[Sequence[str]],
+    working_s: Sequence[float],
+    notices: Sequence[str],
+    wording: Wording,
 ) -> PageContent:
-    """A panel and an itinerary for each vehicle. `times` has a text for each of its waypoints."""
+    """A panel and an itinerary for each vehicle, which is headed with its working time.
+
+    `times` has a text for each of a vehicle's waypoints.
+    """
     first = next(iter(routes.values()))
-    title = f"Tour from {first.waypoints[0].label}"
-    return comparison_content(routes)._replace(
-        title=_with_travel_mode(title, first.network),
-        itineraries=list(map(scenes.itinerary, routes.values(), routes, times)),
+    title = wording.text("Tour from {place}", place=first.waypoints[0].label)
+    itineraries = [
+        scenes.itinerary(route, name, route_times, wording)
+        | ({} if math.isnan(duration_s) else {"duration_s": duration_s})
+        for (name, route), route_times, duration_s in zip(
+            routes.items(), times, working_s, strict=True
+        )
+    ]
+    return comparison_content(routes, wording)._replace(
+        title=_with_travel_mode(title, first.network, wording=wording),
+        itineraries=itineraries,
         notices=notices,
     )
 

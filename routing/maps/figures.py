@@ -58,7 +58,7 @@ class _Panel(Artist):
         for artist in self._setting:
             artist.remove()
         earlier = set(axes.get_children())
-        _draw_roads(route, axes, bounds)
+        draw_roads(route, axes, bounds)
         if route.trace and len(route.trace.landmarks):
             draw_landmarks(route, axes)
         if route.trace and axes.get_legend_handles_labels()[0]:
@@ -124,7 +124,7 @@ def animate(route: DrawnRoute, path: FilePath, seconds: float) -> None:
         raise InputError(f"seconds is {quoted(seconds)}.", f"Give a number up to {_MAX_SECONDS}.")
     axes = _new_axes()
     canvas: Any = FigureCanvasAgg(root_figure(axes))  # its methods have no types
-    _draw_roads(route, axes, scenes.route_bounds(route))
+    draw_roads(route, axes, scenes.route_bounds(route))
     _draw_captions(route, axes)
     _draw_stops(route, axes)
     canvas.draw()
@@ -167,7 +167,7 @@ def _settled_roads(route: DrawnRoute) -> tuple[Array, Array]:
     return route.trace.stretches[rows], steps[rows]
 
 
-def _draw_roads(route: DrawnRoute, axes: Axes, bounds: list[float]) -> None:
+def draw_roads(route: DrawnRoute, axes: Axes, bounds: list[float]) -> None:
     """Fit the axes to a box, and draw the base map beneath all else."""
     low, high = np.reshape(bounds, (2, 2))
     lon_scale = max(0.01, math.cos(math.radians(low[0])))
@@ -189,13 +189,18 @@ def _draw_roads(route: DrawnRoute, axes: Axes, bounds: list[float]) -> None:
     axes.set(xlim=(west, east), ylim=(south, north), aspect=1 / lon_scale, xticks=[], yticks=[])
 
 
-def _draw_captions(route: DrawnRoute, axes: Axes) -> None:
-    """The title, the credit for the roads and, for a search, how it saves work."""
+def draw_credit(route: DrawnRoute, axes: Axes) -> None:
+    """Say where the roads come from, if their licence asks for that."""
     if route.network.about.is_from_osm:
         credit = "© OpenStreetMap contributors"
         axes.text(
             0.99, 0.005, credit, transform=axes.transAxes, ha="right", va="bottom", size="xx-small"
         )
+
+
+def _draw_captions(route: DrawnRoute, axes: Axes) -> None:
+    """The title, the credit for the roads and, for a search, how it saves work."""
+    draw_credit(route, axes)
     if not route.trace:
         axes.set_title(f"{route.distance_m / 1000:,.1f} km")
         return

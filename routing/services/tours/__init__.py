@@ -15,5 +15,6 @@ Start with `service.py`, which takes these steps:
 6. `unserved.py` tries each stop that is still left out in the finished rounds, to learn what is in
    its way.
 
-`result.py` holds what the user gets.
+`result.py` holds what the user gets, and `sheets.py` puts that on paper. Reasons are kept as the
+`Sentence`s of `sentences.py`, so that a sheet can give them in its own language.
 """

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from routing.io.tables.time_cells import BadValueError, is_blank
+from routing.services.tours.stop_values import plain_name
 from routing.services.tours.time_windows import within_horizon_s
 from routing.support.arguments import is_number
 
@@ -27,11 +28,6 @@ def minutes_in_s(minutes: Any) -> float:
     if isinstance(minutes, timedelta | np.timedelta64):
         minutes = pd.Timedelta(minutes).total_seconds() / 60
     return within_horizon_s(60 * checked_amount(minutes))
-
-
-def plain_name(value: Any) -> str:
-    """A name as text. A spreadsheet may have made a number of it, so that 7 arrives as 7.0."""
-    return str(int(value)) if is_number(value) and value % 1 == 0 else str(value).strip()
 
 
 def read_skills(value: Any) -> frozenset[str]:

@@ -10,8 +10,8 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.io.tables.columns import columns_named, quoted_names
 from routing.io.tables.coordinate_names import words_of
-from routing.services.tours.amounts import checked_amount, plain_name
-from routing.services.tours.stop_values import StopTable, StopValues
+from routing.services.tours.amounts import checked_amount
+from routing.services.tours.stop_values import StopTable, StopValues, plain_name
 from routing.support.arrays import Array
 
 Capacity: TypeAlias = dict[str, float]

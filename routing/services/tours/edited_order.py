@@ -12,9 +12,9 @@ from routing.io.tables.frames import location_columns
 from routing.io.tables.locations import is_table_path
 from routing.io.tables.stop_columns import find_stop_columns
 from routing.io.tables.time_cells import is_blank
-from routing.services.tours.amounts import plain_name
 from routing.services.tours.problem import MAX_STOPS, Orders, TourProblem
 from routing.services.tours.small_tables import as_frame
+from routing.services.tours.stop_values import plain_name
 
 _RELOAD = "reload"
 _MAX_ROWS = 4 * MAX_STOPS  # The table has rows for depots and breaks too.

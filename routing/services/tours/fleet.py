@@ -11,9 +11,10 @@ import pandas as pd
 from routing.errors import InputError, one_of, quoted
 from routing.io.tables.locations import as_rows, is_table_path
 from routing.io.tables.time_cells import BadValueError, ClockTime, window_ends
-from routing.services.tours.amounts import minutes_in_s, plain_name, read_skills
+from routing.services.tours.amounts import minutes_in_s, read_skills
 from routing.services.tours.demands import Capacity
 from routing.services.tours.problem import MAX_VEHICLES, BreakRule, FleetVehicle, Window
+from routing.services.tours.stop_values import plain_name
 from routing.services.tours.time_windows import WindowReader
 from routing.services.tours.vehicle_table import read_vehicle_table
 from routing.services.tours.vehicles import Break, Vehicle

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.errors import quoted
+from routing.languages import translatable
 from routing.services.tours.problem import FleetVehicle, TourProblem
 from routing.services.tours.schedule import (
     TOLERANCE_S,
@@ -15,6 +16,7 @@ from routing.services.tours.schedule import (
     timeline_on_matrix,
     window_at,
 )
+from routing.services.tours.sentences import Amount, Minutes, Sentence, moment
 from routing.services.tours.stops import TourStops
 from routing.support.arrays import Array
 
@@ -120,41 +122,33 @@ def _break_breaches(vehicle: FleetVehicle, times: Timeline) -> Iterator[Breach]:
             yield Breach("break", None, times.end_s, opens_s, "missed")
 
 
-def describe(breach: Breach, stops: TourStops, problem: TourProblem) -> str:
-    """A sentence that says what is wrong, in which the vehicle goes without a name."""
+def describe(breach: Breach, stops: TourStops, problem: TourProblem) -> Sentence:
+    """What is wrong, in a sentence in which the vehicle goes without a name."""
     limit, point, value, bound, name = breach
-    place = "" if point is None else stops.label(point)
+    stop = "" if point is None else stops.label(point)
     if limit == "skills":
-        return f"{place} needs {name}, which the vehicle does not have."
+        message = translatable("{stop} needs {skills}, which the vehicle does not have.")
+        return Sentence.of(message, stop=stop, skills=name)
     if limit == "pair" and point in problem.pickup_of:
-        pickup = stops.label(problem.pickup_of[point])
-        return f"The delivery at {place} does not follow its pickup at {pickup}."
+        message = translatable("The delivery at {stop} does not follow its pickup.")
+        return Sentence.of(message, stop=stop)
     if limit == "pair":
-        return f"The pickup at {place} is not followed by its delivery."
+        message = translatable("The pickup at {stop} is not followed by its delivery.")
+        return Sentence.of(message, stop=stop)
     if limit == "capacity":
-        return (
-            f"The load is {amount_text(value, name)}, "
-            f"and the capacity is {amount_text(bound, name)}."
-        )
-    if limit == "route":
-        return "No route joins the stops."
-    excess = minutes_text(breach.excess)
+        message = translatable("The load is {load}, and the capacity is {capacity}.")
+        return Sentence.of(message, load=Amount(value, name), capacity=Amount(bound, name))
     if limit == "max_minutes":
-        return f"The working time is {excess} over the longest day of {minutes_text(bound)}."
-    when = problem.describe_time(bound)
-    if limit == "window":
-        return f"{place} must be served by {when}, and the vehicle is {excess} too late."
-    if limit == "shift":
-        return f"The round must end by {when}, and ends {excess} too late."
+        message = translatable("The working time is {duration}, and the longest day is {limit}.")
+        return Sentence.of(message, duration=Minutes(value), limit=Minutes(bound))
     if name == "missed":
-        return f"The round has no place for the break from {when}."
-    return f"The break must begin by {when}, and begins {excess} too late."
-
-
-def amount_text(amount: float, load_name: str) -> str:
-    return f"{amount:.7g} {load_name}".rstrip()
-
-
-def minutes_text(duration_s: float) -> str:
-    """Rounded up, so that a limit which is raised by so much is no longer broken."""
-    return f"{math.ceil((duration_s - TOLERANCE_S) / 60):,} min"
+        message = translatable("The round has no place for the break from {time}.")
+        return Sentence.of(message, time=moment(problem, bound))
+    message = {
+        "window": translatable("{stop} must be served by {time}, and is {duration} too late."),
+        "shift": translatable("The round must end by {time}, and ends {duration} too late."),
+        "break": translatable("The break must begin by {time}, and begins {duration} too late."),
+    }[limit]
+    return Sentence.of(
+        message, stop=stop, time=moment(problem, bound), duration=Minutes(breach.excess)
+    )

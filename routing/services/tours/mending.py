@@ -9,13 +9,14 @@ from contextlib import suppress
 import numpy as np
 
 from routing.errors import NoRouteError
+from routing.languages import ENGLISH, translatable
 from routing.services.tours.driving import DrivenRound, NoLegError, RoundDriver
 from routing.services.tours.insertion import nearest_fit
 from routing.services.tours.limits import Breach, breaches_on_matrix, describe
 from routing.services.tours.problem import Orders, TourProblem
-from routing.services.tours.result import Unserved
+from routing.services.tours.sentences import Sentence, moment
 from routing.services.tours.stops import TourStops
-from routing.services.tours.unserved import without_room
+from routing.services.tours.unserved import Exclusion, without_room
 
 _MAX_TRIED_REMOVALS = 12
 
@@ -26,7 +27,7 @@ class DrivenPlan:
     def __init__(self, driver: RoundDriver, stops: TourStops, problem: TourProblem) -> None:
         self._driver, self._stops, self._problem = driver, stops, problem
         self.rounds: dict[int, DrivenRound] = {}
-        self.unserved: dict[int, Unserved] = {}
+        self.unserved: dict[int, Exclusion] = {}
         self.dropped: set[int] = set()
         """The stops that were taken out of the rounds for which they had been planned."""
 
@@ -50,10 +51,11 @@ class DrivenPlan:
         try:
             driven = self._driver.drive(0, [])
         except NoLegError as failure:
-            raise NoRouteError(self._no_leg_reason(failure)).about_stops(*failure.points) from None
+            cause = self._no_leg_reason(failure).text(ENGLISH)
+            raise NoRouteError(cause).about_stops(*failure.points) from None
         if driven.breaches:
-            ends = dict.fromkeys(end for end in (vehicle.start, vehicle.end))
-            error = NoRouteError(describe(driven.breaches[0], self._stops, problem))
+            ends = dict.fromkeys([vehicle.start, vehicle.end])
+            error = NoRouteError(describe(driven.breaches[0], self._stops, problem).text(ENGLISH))
             raise error.about_stops(*(end for end in ends if end != problem.dummy_stop))
         self.rounds[0] = driven
 
@@ -86,14 +88,15 @@ class DrivenPlan:
         for member in self._problem.with_partner(stop):
             if member in order:
                 reason = self._no_leg_reason(failure)
-                self.unserved[member] = Unserved(member, NoRouteError.status, reason)
+                self.unserved[member] = Exclusion(NoRouteError.status, reason)
                 self.dropped.add(member)
         return self._without(vehicle, order, stop)
 
-    def _no_leg_reason(self, failure: NoLegError) -> str:
+    def _no_leg_reason(self, failure: NoLegError) -> Sentence:
         origin, target = map(self._stops.label, failure.points)
-        when = self._problem.describe_time(failure.time_s)
-        return f"No route leads from {origin} to {target} at {when}."
+        message = translatable("No route leads from {origin} to {target} at {time}.")
+        time = moment(self._problem, failure.time_s)
+        return Sentence.of(message, origin=origin, target=target, time=time)
 
     def _shortened(self, vehicle: int, order: list[int], broken: list[Breach]) -> list[int]:
         """The order with so few stops that it keeps the limits on the matrices, as they are now."""

@@ -94,6 +94,7 @@ def read_problem(
         departure=departure,
         seed=checked_count("seed", options.seed, 0, 2**32 - 1),
         names=table.names(),
+        details=table.details(),
         notices=(*table.notices(), *windows.notices, *fleet.notices, *demands.notices),
     )
     # A pair is served whole or not at all, so it counts as its more important stop.

@@ -34,6 +34,8 @@ _DRIVING_SURCHARGE = 0.02
 # long run.
 _TOTAL_ITERATIONS, _MAX_RUNS = 5000, 8
 _RUN_ITERATIONS_PER_CLIENT, _MIN_RUN_ITERATIONS = 10, 300
+# With times, an iteration is slower and long runs pay more, so there are fewer and longer ones.
+_TIMED_FACTOR = 2
 _LATE_ACCEPTANCE_HISTORY = 30
 _NEIGHBOUR_COUNT = 15
 _BALANCING_RUNS = 4
@@ -126,9 +128,10 @@ def _solve(model: "SolverModel", problem: TourProblem, client_count: int) -> "py
     """The best solution of several runs of PyVRP's iterated local search."""
     import pyvrp
 
-    iterations = max(_MIN_RUN_ITERATIONS, _RUN_ITERATIONS_PER_CLIENT * client_count)
+    factor = _TIMED_FACTOR if model.is_timed else 1
+    iterations = max(_MIN_RUN_ITERATIONS, factor * _RUN_ITERATIONS_PER_CLIENT * client_count)
     iterations = min(iterations, _TOTAL_ITERATIONS)
-    run_count = min(_TOTAL_ITERATIONS // iterations, _MAX_RUNS)
+    run_count = min(max(1, _TOTAL_ITERATIONS // factor // iterations), _MAX_RUNS)
     balancing_count = _BALANCING_RUNS if problem.balance and len(problem.vehicles) > 1 else 0
     balancing_iterations = max(_MIN_RUN_ITERATIONS, iterations // _BALANCING_RUNS)
     seeds = np.random.SeedSequence(problem.seed).generate_state(run_count + balancing_count)

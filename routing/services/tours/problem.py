@@ -71,6 +71,15 @@ class Objective(NamedTuple):
     per_route_cost: float = 0
 
 
+class StopDetails(NamedTuple):
+    """What the user's table says of a stop, for the driver to read."""
+
+    address: str
+    """As it was typed, or empty."""
+    cells: dict[str, str]
+    """The filled cells of the other columns, such as a telephone number, by the column's name."""
+
+
 class TourProblem(NamedTuple):
     """What a tour must satisfy. The arrays and lists have an item for each point."""
 
@@ -100,6 +109,7 @@ class TourProblem(NamedTuple):
     seed: int
     names: dict[int, str]
     """What the user calls some of the stops."""
+    details: dict[int, StopDetails]
     notices: tuple[str, ...]
     """How the user's columns and times were read."""
 

@@ -3,16 +3,22 @@
 import dataclasses
 import html
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from routing.errors import InputError, NoRouteError
+from routing.languages import ENGLISH, Wording, wording_for
 from routing.place import Waypoint
 from routing.services.reporting import abridged, without_nan
 from routing.services.route.result import Route
+from routing.services.tours.sentences import vehicle_title
+from routing.services.tours.sheets import SheetFacts, TourSheets, clock_text
 from routing.services.tours.visit_table import load_columns, visit_table
 from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath, require_suffix
+from routing.support.arguments import checked_flag
+from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     import folium
@@ -98,7 +104,7 @@ class Round:
     @property
     def title(self) -> str:
         """The vehicle's name, or else its number, as in "Vehicle 2"."""
-        return self.name or f"Vehicle {self.vehicle}"
+        return vehicle_title(self.name, self.vehicle).text(ENGLISH)
 
     @property
     def working_s(self) -> float:
@@ -126,6 +132,7 @@ class Tour:
     depart_at: datetime | None
     _stops: SnappedPoints
     _notices: tuple[str, ...]
+    _sheet_facts: SheetFacts
 
     def __repr__(self) -> str:
         counts = f"{len(self.order)} stops served and {len(self.unserved)} not"
@@ -179,12 +186,15 @@ class Tour:
             f"{self._label(stop.position) or 'A stop'} is left out. {stop.reason}"
             for stop in self.unserved
         )
-        route_notices = (
-            text for vehicle_round in self.rounds for text in vehicle_round.route.notices
-        )
         titles = {vehicle_round.vehicle: vehicle_round.title for vehicle_round in self.rounds}
         broken = [f"{titles[each.vehicle]}: {each.reason}" for each in self.violations]
-        return [*broken, *abridged(left_out), *self._notices, *abridged(route_notices)]
+        return [*broken, *abridged(left_out), *self._other_notices]
+
+    @property
+    def _other_notices(self) -> list[str]:
+        """Those that are about neither a broken limit nor a stop that is left out."""
+        of_routes = (text for vehicle_round in self.rounds for text in vehicle_round.route.notices)
+        return [*self._notices, *abridged(of_routes)]
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each visit and break, in order, and then for each stop that is not served.
@@ -217,8 +227,11 @@ class Tour:
         )
         return pd.concat(frames, ignore_index=True)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Everything, as values that JSON can hold. What is unknown is None."""
+    def to_dict(self, *, language: str | None = None, units: str | None = None) -> dict[str, Any]:
+        """Everything, as values that JSON can hold. What is unknown is None.
+
+        `language` and `units` are those of the routes' directions, as for `Route.directions`.
+        """
         described = {
             "order": self.order,
             "cost": self.cost,
@@ -243,7 +256,7 @@ class Tour:
                     "kinds": vehicle_round.kinds,
                     "loads": vehicle_round.loads,
                     "visits": [visit._asdict() for visit in vehicle_round.visits],
-                    "route": vehicle_round.route.to_dict(),
+                    "route": vehicle_round.route.to_dict(language=language, units=units),
                 }
                 for vehicle_round in self.rounds
             ],
@@ -271,23 +284,58 @@ class Tour:
             save_frame(self.to_frame(), path)
         elif suffix == ".gpx":
             self._require_rounds()
-            tracks = [
-                (
-                    self._numbered_waypoints(vehicle_round),
-                    vehicle_round.route.coordinates,
-                    vehicle_round.route.heights_m,
-                )
-                for vehicle_round in self.rounds
-            ]
-            write_gpx(tracks, path)
+            has_several = len(self.rounds) > 1
+            write_gpx(
+                [_track(each, f"{each.vehicle}-" if has_several else "") for each in self.rounds],
+                path,
+            )
         else:
             write_features(self.to_geodataframe(), path)
 
-    def map(self, *, tiles: bool = False) -> "folium.Map":
-        """A panel for each vehicle, with its stops numbered. `tiles` shows OSM's map beneath.
+    def save_sheets(
+        self,
+        folder: FilePath,
+        *,
+        directions: bool = False,
+        language: str | None = None,
+        units: str | None = None,
+    ) -> list[Path]:
+        """Write the dispatcher's summary, and a sheet and a GPX file for each driver.
 
-        Stops that were found but are not served are red rings, which tell why. Printed, it is
-        a driver's sheet, with every stop, its time and every step.
+        Args:
+            folder: It is made if it is missing. It gets summary.html, and vehicle-1.html,
+                vehicle-1.gpx and so on. Such files of vehicles that are not used are removed.
+            directions: Add turn-by-turn directions to the sheets.
+            language, units: As for `Route.directions`.
+
+        Returns:
+            The files that were written.
+
+        Raises:
+            InputError, StorageError: As for `Route.save`.
+        """
+        from routing.io.gpx import write_gpx
+        from routing.services.tours.sheet_files import write_sheet_files
+
+        sheets = self._sheets(wording_for(language, units))
+        has_directions = checked_flag("directions", directions)
+        pages = {each.vehicle: sheets.driver_page(each, has_directions) for each in self.rounds}
+        paths = write_sheet_files(folder, sheets.summary_page(self._other_notices), pages)
+        for vehicle_round, page_path in zip(self.rounds, paths[1:], strict=True):
+            paths.append(page_path.with_suffix(".gpx"))
+            write_gpx([_track(vehicle_round, "")], paths[-1])
+        return paths
+
+    def map(
+        self, *, tiles: bool = False, language: str | None = None, units: str | None = None
+    ) -> "folium.Map":
+        """A panel for each vehicle, with its stops numbered, its times and its directions.
+
+        Stops that were found but are not served are red rings, which tell why.
+
+        Args:
+            tiles: Show OSM's map beneath.
+            language, units: As for `Route.directions`.
         """
         import folium
 
@@ -295,12 +343,17 @@ class Tour:
         from routing.maps.page import Page
 
         self._require_rounds()
-        routes = {vehicle_round.title: vehicle_round.route for vehicle_round in self.rounds}
-        times = list(map(self._visit_times, self.rounds))
-        page = Page(tour_content(routes, times, self.notices), tiles)
+        wording = wording_for(language, units)
+        sheets = self._sheets(wording)
+        routes = {sheets.title(each): each.route for each in self.rounds}
+        times = [self._visit_times(each, wording) for each in self.rounds]
+        left_out = {stop.position: sheets.left_out_notice(stop) for stop in self.unserved}
+        notices = [*sheets.violation_notices(), *left_out.values(), *self._other_notices]
+        working_s = [each.working_s for each in self.rounds]
+        page = Page(tour_content(routes, times, working_s, notices, wording), tiles)
         for stop in self.unserved:
             if isinstance(point := self._stops.waypoint(stop.position), Waypoint):
-                text = _escaped_tooltip(f"{point.label} is left out. {stop.reason}")
+                text = _escaped_tooltip(left_out[stop.position])
                 ring = folium.CircleMarker(
                     (point.lat, point.lon), 9, tooltip=text, color="#c00000", fill=True
                 )
@@ -311,34 +364,34 @@ class Tour:
         if not self.rounds:
             raise NoRouteError("The tour serves none of its stops.", "See why in its unserved.")
 
-    def _visit_times(self, vehicle_round: Round) -> list[str]:
-        """When each visit and its breaks start and end, by the clock or from the departure."""
+    def _sheets(self, wording: Wording) -> TourSheets:
+        labels = {stop.position: self._label(stop.position) for stop in self.unserved}
+        return TourSheets(self, self._sheet_facts, labels, wording)
 
-        def clock(time_s: float) -> str:
-            minutes = round(time_s / 60)
-            if self.depart_at:
-                return f"{self.depart_at + timedelta(minutes=minutes):%H:%M}"
-            return f"+{minutes // 60}:{minutes % 60:02}"
-
+    def _visit_times(self, vehicle_round: Round, wording: Wording) -> list[str]:
+        """When each visit and its breaks start and end."""
         texts = [
-            " to ".join(dict.fromkeys([clock(visit.arrival_s), clock(visit.departure_s)]))
+            clock_text(self.depart_at, visit.arrival_s, visit.departure_s)
             for visit in vehicle_round.visits
         ]
         for rest in vehicle_round.breaks:
-            texts[rest.visit] += f", break {clock(rest.start_s)} to {clock(rest.end_s)}"
+            times = clock_text(self.depart_at, rest.start_s, rest.end_s)
+            texts[rest.visit] += f" · {wording.text('Break')} {times}"
         return texts
-
-    def _numbered_waypoints(self, vehicle_round: Round) -> list[Waypoint]:
-        """A round's waypoints, with the number of the visit in front of each label."""
-        prefix = f"{vehicle_round.vehicle}-" if len(self.rounds) > 1 else ""
-        return [
-            dataclasses.replace(point, label=f"{prefix}{number}: {point.label}")
-            for number, point in enumerate(vehicle_round.route.waypoints)
-        ]
 
     def _label(self, position: int) -> str:
         """A stop's label. It is empty for one that is off the network, whose reason names it."""
         return getattr(self._stops.waypoint(position), "label", "")
+
+
+def _track(vehicle_round: Round, prefix: str) -> tuple[list[Waypoint], Array, Array | None]:
+    """A round for `write_gpx`, with the number of the visit in front of each label."""
+    route = vehicle_round.route
+    waypoints = [
+        dataclasses.replace(point, label=f"{prefix}{number}: {point.label}")
+        for number, point in enumerate(route.waypoints)
+    ]
+    return waypoints, route.coordinates, route.heights_m
 
 
 def _escaped_tooltip(text: str) -> str:

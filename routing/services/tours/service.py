@@ -8,16 +8,25 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.errors import InputError, NoRouteError
 from routing.io.tables.locations import as_rows, ids_of
+from routing.languages import ENGLISH
 from routing.services.tours.driving import RoundDriver
 from routing.services.tours.edited_order import read_orders
 from routing.services.tours.mending import DrivenPlan
 from routing.services.tours.options import TourOptions, read_problem
 from routing.services.tours.ordering import best_plan
 from routing.services.tours.problem import Orders, TourProblem
-from routing.services.tours.result import NOT_SERVED, Tour, Unserved
+from routing.services.tours.result import Tour, Unserved
 from routing.services.tours.rounds import round_of, violations_of
+from routing.services.tours.sheets import SheetFacts
 from routing.services.tours.stops import TourStops, snap_stops
-from routing.services.tours.unserved import no_route, unreachable, unservable_alone, without_partner
+from routing.services.tours.unserved import (
+    Exclusion,
+    no_route,
+    not_in_order,
+    unreachable,
+    unservable_alone,
+    without_partner,
+)
 
 _MAX_PLANS = 3
 
@@ -36,8 +45,11 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
     _require_depots(context, stops, problem)
 
     clients = sorted(set(range(len(rows))) - problem.ends)
-    obstacles = (unreachable(context, stops, problem, stop) for stop in clients)
-    unserved = {obstacle.position: obstacle for obstacle in obstacles if obstacle}
+    unserved = {
+        stop: obstacle
+        for stop in clients
+        if (obstacle := unreachable(context, stops, problem, stop))
+    }
     if orders is None:
         unserved |= _unservable(stops, problem, clients, unserved)
         clients = [stop for stop in clients if stop not in unserved]
@@ -48,37 +60,45 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
 
     if not (plan.rounds or problem.has_described_vehicles):
         if problem.ends == {problem.dummy_stop}:
-            error = NoRouteError(f"No stop can be served. The first: {unserved[0].reason}")
+            first_reason = unserved[0].reason.text(ENGLISH)
+            error = NoRouteError(f"No stop can be served. The first: {first_reason}")
             raise error.about_stops(*sorted(unserved))
         plan.drive_without_clients()
     driven_rounds = sorted(plan.rounds.items())
+    broken = [each for driven in driven_rounds for each in violations_of(stops, problem, *driven)]
     return Tour(
         rounds=[round_of(problem, *each) for each in driven_rounds],
-        unserved=[unserved[stop] for stop in sorted(unserved)],
-        violations=[
-            violation
-            for each in driven_rounds
-            for violation in violations_of(stops, problem, *each)
+        unserved=[
+            Unserved(stop, status, reason.text(ENGLISH))
+            for stop, (status, reason) in sorted(unserved.items())
         ],
+        violations=[violation for violation, _ in broken],
         optimal=is_optimal,
         depart_at=problem.departure,
         _stops=replace(stops.points, ids=ids_of(locations)),
         _notices=_notices(problem, len(plan.rounds), is_planned=orders is None),
+        _sheet_facts=SheetFacts(
+            problem.names,
+            problem.details,
+            problem.windows,
+            {stop: exclusion.reason for stop, exclusion in unserved.items()},
+            [reason for _, reason in broken],
+        ),
     )
 
 
 def _unservable(
-    stops: TourStops, problem: TourProblem, clients: list[int], out_of_reach: dict[int, Unserved]
-) -> dict[int, Unserved]:
+    stops: TourStops, problem: TourProblem, clients: list[int], out_of_reach: dict[int, Exclusion]
+) -> dict[int, Exclusion]:
     """The clients that can be reached, but that could not be served even without the others."""
-    unserved = []
+    unserved: dict[int, Exclusion] = {}
     for job in (problem.with_partner(stop) for stop in clients if stop not in problem.pickup_of):
         reachable = [stop for stop in job if stop not in out_of_reach]
         if reachable == job:
-            unserved += unservable_alone(stops, problem, job)
+            unserved |= unservable_alone(stops, problem, job)
         else:
-            unserved += [without_partner(problem, stop) for stop in reachable]
-    return {stop.position: stop for stop in unserved}
+            unserved |= {stop: without_partner(problem, stop) for stop in reachable}
+    return unserved
 
 
 def _planned(
@@ -126,7 +146,7 @@ def _as_ordered(
     problem: TourProblem,
     orders: Orders,
     clients: list[int],
-    out_of_reach: dict[int, Unserved],
+    out_of_reach: dict[int, Exclusion],
 ) -> DrivenPlan:
     """The user's own order on the real routes, whatever limits it breaks."""
     plan = DrivenPlan(RoundDriver(context, stops, problem), stops, problem)
@@ -137,8 +157,7 @@ def _as_ordered(
     }
     plan.drive(reachable_orders, may_break_limits=True)
     for stop in set(clients).difference(*orders.values()):
-        reason = "The order gives it to no vehicle. Put it into a vehicle's round to let it in."
-        plan.unserved[stop] = Unserved(stop, NOT_SERVED, reason)
+        plan.unserved[stop] = not_in_order()
     return plan
 
 

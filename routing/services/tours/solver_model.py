@@ -54,7 +54,7 @@ class SolverModel:
         self, problem: TourProblem, clients: list[int], trip_cost: Array, duration_s: Array | None
     ) -> None:
         """Without `duration_s`, time does not matter, and `trip_cost` is the whole objective."""
-        self._problem, self._is_timed = problem, duration_s is not None
+        self._problem, self.is_timed = problem, duration_s is not None
         vehicles_by_kind: dict[FleetVehicle, list[int]] = defaultdict(list)
         for index, vehicle in enumerate(problem.vehicles):
             vehicles_by_kind[vehicle._replace(name=None)].append(index)
@@ -193,7 +193,7 @@ class SolverModel:
     def _scales(self, max_trip_cost: float, max_trip_ticks: int) -> tuple[float, int]:
         """What a unit of the objective is in whole numbers, and what a tick of work then costs."""
         problem, objective = self._problem, self._problem.objective
-        per_s = objective.per_working_s if self._is_timed else 0
+        per_s = objective.per_working_s if self.is_timed else 0
         rests_s = max(clock.total_s for clock in self._clocks)
         longest_detour_s = 2 * max_trip_ticks / _TICKS_PER_S + max(problem.service_s) + rests_s
         longest_detour_s += max(windows[-1].opens_s for windows in problem.windows)
@@ -206,7 +206,7 @@ class SolverModel:
         if cost_per_tick:  # The other prices follow the rounding, so their ratios stay as given.
             scale = cost_per_tick * _TICKS_PER_S / per_s
         # Where time has no price, it still decides between plans that cost the same.
-        return scale, max(cost_per_tick, self._is_timed)
+        return scale, max(cost_per_tick, self.is_timed)
 
     def _prizes_by_stop(self, clients: list[int]) -> dict[int, int]:
         """Each level of priority is worth the same multiple of the one below."""
@@ -265,7 +265,7 @@ class SolverModel:
         """PyVRP's keywords for the place and times of one stop of an option."""
         stop = option.stops[index]
         keywords = {"location": self._location[stop]}
-        if self._is_timed:
+        if self.is_timed:
             keywords["service_duration"] = self._ticks(self._problem.service_s[stop])
             keywords |= _time_window(option.windows[index])
         return {prefix + name: value for name, value in keywords.items()}
@@ -273,7 +273,7 @@ class SolverModel:
     def _vehicle_type(self, index: int, capacity: list[int]) -> pyvrp.VehicleType:
         kind, clock, objective = self._kinds[index], self._clocks[index], self._problem.objective
         times: dict[str, Any] = {}
-        if self._is_timed:
+        if self.is_timed:
             start, end = calls_of(self._problem, kind, [])
             leaving = clock.window(departure_window(kind, start))
             deadline_s = min(end.windows[-1].closes_s, kind.shift.closes_s - end.service_s)
@@ -318,7 +318,7 @@ class SolverModel:
         return amounts.T.tolist(), room.T.tolist()
 
     def _ticks(self, duration_s: float) -> int:
-        return int(_ticks_rounded_up(duration_s)) if self._is_timed else 0
+        return int(_ticks_rounded_up(duration_s)) if self.is_timed else 0
 
 
 def _overlap(first: Window, second: Window) -> bool:

@@ -3,17 +3,21 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.io.tables.columns import columns_named, quoted_names
+from routing.io.tables.coordinate_names import coordinate_named
 from routing.io.tables.frames import location_columns
 from routing.io.tables.numbers import BadNumberError, read_numbers
 from routing.io.tables.stop_columns import find_stop_columns
 from routing.io.tables.time_cells import BadValueError, is_blank, windows_in
 from routing.io.tables.unused_columns import stop_setting_notices
+from routing.services.tours.problem import StopDetails
+from routing.support.arguments import is_number
 
 _STARTS_WITH_TIME = re.compile(r"\s*(\S+[ T])?\d\d?(:\d\d|h\d\d| ?[ap]\.?m\b)", re.IGNORECASE)
 
@@ -104,6 +108,7 @@ class StopTable:
         self._header = tuple(map(str, stops.columns)) if isinstance(stops, pd.DataFrame) else ()
         self._usual_columns = find_stop_columns(self._header)
         self._used_columns: set[int] = set()
+        self._shown_columns: set[int] = set()  # A sheet shows these in a form of its own.
         self._found_columns: dict[str, str] = {}
 
     def values(self, keyword: str, argument: Any) -> StopValues:
@@ -176,6 +181,30 @@ class StopTable:
         cells = self._column_values("name", columns[:1]).cells
         return {stop: str(cell).strip() for stop, cell in cells.items()}
 
+    def details(self) -> dict[int, StopDetails]:
+        """The user's own words about each stop."""
+        if not self._header:
+            return {}
+        places = location_columns(self._stops)
+        details = {}
+        columns = [
+            column
+            for column, name in enumerate(self._header)
+            if not (column in self._shown_columns or coordinate_named(name) or name == "geometry")
+            and not name.startswith("routing_")  # The command adds such columns for its own use.
+        ]
+        for stop, row in enumerate(self._stops.iloc[:, columns].itertuples(index=False, name=None)):
+            texts = {
+                column: plain_name(cell)
+                for column, cell in zip(columns, row, strict=True)
+                if not is_blank(cell) and plain_name(cell)
+            }
+            details[stop] = StopDetails(
+                _address([text for column, text in texts.items() if column in places]),
+                {self._header[column]: texts[column] for column in texts if column not in places},
+            )
+        return details
+
     def notices(self) -> list[str]:
         """Which columns were taken for their names, and which that concern a tour were not read."""
         if not self._header:
@@ -207,12 +236,28 @@ class StopTable:
                 f"(--{keyword.replace('_', '-')}).",
             )
         self._used_columns.update(columns)
+        if keyword in ("earliest", "latest", "service_minutes", "name"):
+            self._shown_columns.update(columns)
         cells = _filled(self._stops.iloc[:, columns[0]].tolist())
         return StopValues(keyword, cells, self._index, names[0])
 
     def _has_times(self, column: int) -> bool:
         cells = (cell for cell in self._stops.iloc[:, column] if not is_blank(cell))
         return bool(_STARTS_WITH_TIME.match(str(next(cells, ""))))
+
+
+def plain_name(value: Any) -> str:
+    """A name as text. A spreadsheet may have made a number of it, so that 7 arrives as 7.0."""
+    return str(int(value)) if is_number(value) and value % 1 == 0 else str(value).strip()
+
+
+def _address(parts: list[str]) -> str:
+    """A number stays with the name beside it, as in "Landstrasse 12, 9494 Schaan"."""
+    address = "".join(parts[:1])
+    for before, part in pairwise(parts):
+        address += ", " if before[0].isdigit() == part[0].isdigit() else " "
+        address += part
+    return address
 
 
 def _filled(values: list[Any]) -> dict[int, Any]:

@@ -1,57 +1,106 @@
 """Why a stop is left out of a tour, and what would let it in."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError, quoted
+from routing.languages import translatable
 from routing.services.tours.insertion import Fit
-from routing.services.tours.limits import Breach, amount_text, breaches_on_matrix, minutes_text
+from routing.services.tours.limits import Breach, breaches_on_matrix
 from routing.services.tours.problem import TourProblem
-from routing.services.tours.result import NOT_SERVED, Unserved
+from routing.services.tours.result import NOT_SERVED
+from routing.services.tours.sentences import (
+    Amount,
+    Listed,
+    Minutes,
+    Sentence,
+    moment,
+    vehicle_title,
+)
 from routing.services.tours.stops import TourStops
 from routing.trips.trip_table import no_route_error
+
+_MAX_NAMED_WINDOWS = 2
+
+
+class Exclusion(NamedTuple):
+    """Why a stop is left out. It becomes an `Unserved`."""
+
+    status: str
+    reason: Sentence | Listed
 
 
 def unreachable(
     context: QueryContext, stops: TourStops, problem: TourProblem, stop: int
-) -> Unserved | None:
+) -> Exclusion | None:
     """Why no vehicle can get to a stop and away from it, or None if one can."""
     if error := stops.points.errors.get(stop):
-        return Unserved(stop, error.status, str(error))
+        return Exclusion(error.status, Sentence.untranslated(str(error)))
     if stops.points.is_closed[stop]:
-        return Unserved(stop, NoRouteError.status, "It lies on a road that is closed.")
-    if np.isinf(stops.cost[[vehicle.start for vehicle in problem.vehicles], stop]).all():
-        return Unserved(stop, NoRouteError.status, str(no_route(context, "No route to it")))
-    if np.isinf(stops.cost[stop, [vehicle.end for vehicle in problem.vehicles]]).all():
-        return Unserved(stop, NoRouteError.status, str(no_route(context, "No route on from it")))
+        message = translatable("It lies on a road that is closed.")
+        return Exclusion(NoRouteError.status, Sentence.of(message))
+    for opening, costs in {
+        "No route to it": stops.cost[[vehicle.start for vehicle in problem.vehicles], stop],
+        "No route on from it": stops.cost[stop, [vehicle.end for vehicle in problem.vehicles]],
+    }.items():
+        if np.isinf(costs).all():
+            words = str(no_route(context, opening))
+            return Exclusion(NoRouteError.status, Sentence.untranslated(words))
     return None
 
 
-def without_partner(problem: TourProblem, stop: int) -> Unserved:
+def without_partner(problem: TourProblem, stop: int) -> Exclusion:
     """The reason for a stop whose pair's other stop cannot be reached."""
-    other = "delivery" if stop in problem.delivery_of else "pickup"
-    return Unserved(stop, NOT_SERVED, f"Its {other} is left out, and neither is served alone.")
+    message = (
+        translatable("Its delivery is left out, and neither is served alone.")
+        if stop in problem.delivery_of
+        else translatable("Its pickup is left out, and neither is served alone.")
+    )
+    return Exclusion(NOT_SERVED, Sentence.of(message))
 
 
-def unservable_alone(stops: TourStops, problem: TourProblem, job: list[int]) -> list[Unserved]:
+def not_in_order() -> Exclusion:
+    """The reason for a stop that the user's own order leaves out."""
+    message = translatable("The order gives it to no vehicle. Put it into a round to let it in.")
+    return Exclusion(NOT_SERVED, Sentence.of(message))
+
+
+def unservable_alone(
+    stops: TourStops, problem: TourProblem, job: list[int]
+) -> dict[int, Exclusion]:
     """Why a stop or a pair could not be served even if there were no other. Empty if it could."""
     fits = []
     for index, vehicle in enumerate(problem.vehicles):
         fits.append(Fit(index, job, breaches_on_matrix(stops, problem, vehicle, job)))
         if not fits[-1].breaches:
-            return []
+            return {}
     fit = min(fits, key=lambda fit: fit.badness)
-    return [_left_out(stop, fit, _reason_alone(stops, problem, stop, fit)) for stop in job]
+    if fit.breaches[0].limit == "route":
+        return dict.fromkeys(job, _not_joined())
+    return {
+        stop: Exclusion(
+            NOT_SERVED, Listed([_cause(problem, stop, fit), _remedy(stops, problem, stop, fit)])
+        )
+        for stop in job
+    }
 
 
-def without_room(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> Unserved:
+def without_room(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> Exclusion:
     """The reason for a stop that could be served alone, but not together with the others."""
-    limits = dict.fromkeys(_LIMIT_NAMES.get(breach.limit, "") for breach in fit.breaches)
-    return _left_out(
-        stop,
-        fit,
-        f"No way was found to fit it in with the other stops, within {' and '.join(limits)}. "
-        f"{_remedy(stops, problem, stop, fit)} So would another vehicle.",
+    if fit.breaches[0].limit == "route":
+        return _not_joined()
+    limits = {breach.limit for breach in fit.breaches}
+    if "capacity" not in limits:
+        cause = translatable("No vehicle was found that has time for it beside its other stops.")
+    elif len(limits) == 1:
+        cause = translatable("No vehicle was found that has both the capacity and the time for it.")
+    else:
+        cause = translatable("No vehicle was found that has the capacity or the time for it.")
+    another = Sentence.of(translatable("So would one more suitable vehicle."))
+    return Exclusion(
+        NOT_SERVED, Listed([Sentence.of(cause), _remedy(stops, problem, stop, fit), another])
     )
 
 
@@ -61,83 +110,71 @@ def no_route(context: QueryContext, opening: str) -> NoRouteError:
     return no_route_error(opening, scenario.network, scenario.weights.has_closures)
 
 
-_LIMIT_NAMES = {
-    "capacity": "the capacity",
-    "window": "the time windows",
-    "shift": "the time allowed",
-    "max_minutes": "the longest day",
-    "break": "the times of the breaks",
-}
+def _not_joined() -> Exclusion:
+    message = translatable("No route joins it to the other stops.")
+    return Exclusion(NoRouteError.status, Sentence.of(message))
 
 
-def _left_out(stop: int, fit: Fit, reason: str) -> Unserved:
-    if fit.breaches[0].limit == "route":
-        return Unserved(stop, NoRouteError.status, "No route joins it to the other stops.")
-    return Unserved(stop, NOT_SERVED, reason)
-
-
-def _reason_alone(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> str:
-    """The first thing that is in the way of the vehicle that comes nearest, and the remedy."""
+def _cause(problem: TourProblem, stop: int, fit: Fit) -> Sentence:
+    """The first thing that is in the way of the vehicle that comes nearest to serving it alone."""
     limit, point, value, bound, name = fit.breaches[0]
-    if limit == "route":
-        return ""
     if limit == "skills":
         needed = frozenset().union(*(problem.skills.get(each, ()) for each in fit.order))
-        names = " and ".join(map(quoted, sorted(needed)))
-        cause = f"No vehicle has the skills that it needs: {names}."
-    elif limit == "capacity":
-        cause = (
-            f"Its demand is {amount_text(value, name)}, and the capacity of "
-            f"{problem.vehicle_label(fit.vehicle)} is {amount_text(bound, name)}."
-        )
-    elif limit == "window" and point in fit.order:
-        subject = "It" if point == stop else "The other stop of its pair"
-        cause = (
-            f"{subject} must be served by {problem.describe_time(bound)}, "
-            f"and cannot be before {problem.describe_time(value)}."
-        )
-    elif limit in ("window", "shift"):
-        cause = (
-            f"The round or shift must end by {problem.describe_time(bound)}, "
-            f"and with this stop alone it would end at {problem.describe_time(value)}."
-        )
-    elif limit == "max_minutes":
-        cause = (
-            f"The longest day is {minutes_text(bound)}, "
-            f"and this stop alone takes {minutes_text(value)}."
+        message = translatable("No vehicle has all the skills that it needs: {skills}.")
+        return Sentence.of(message, skills=", ".join(map(quoted, sorted(needed))))
+    if limit == "capacity":
+        message = translatable("Its demand is {load}, and the capacity is {capacity}.")
+        return Sentence.of(message, load=Amount(value, name), capacity=Amount(bound, name))
+    if limit == "max_minutes":
+        message = translatable("This stop alone takes {duration}, and the longest day is {limit}.")
+        return Sentence.of(message, duration=Minutes(value), limit=Minutes(bound))
+    if limit == "break":
+        return Sentence.of(translatable("Even with this stop alone, the break would be too late."))
+    if point == stop:
+        message = translatable("It must be served by {limit}, and cannot be before {time}.")
+    elif point in fit.order:
+        message = translatable(
+            "The other stop of its pair must be served by {limit}, and cannot be before {time}."
         )
     else:
-        cause = "Even with this stop alone, the driver could not begin the break in time."
-    return f"{cause} {_remedy(stops, problem, stop, fit)}"
+        message = translatable(
+            "The round or shift must end by {limit}, and with this stop alone it would end at "
+            "{time}."
+        )
+    return Sentence.of(message, limit=moment(problem, bound), time=moment(problem, value))
 
 
-def _remedy(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> str:
-    """A sentence with all the changes that make the order of the `fit` keep its limits."""
+def _remedy(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> Sentence:
+    """All the changes that make the order of the `fit` keep its limits."""
     late = [each for each in fit.breaches if each.limit == "window" and each.point != stop]
-    if len(late) < 3:
+    if len(late) <= _MAX_NAMED_WINDOWS:
         late = []
     changes = [_change(stops, stop, breach) for breach in fit.breaches if breach not in late]
     if late:
-        most = minutes_text(max(breach.excess for breach in late))
-        changes.append(f"the windows of {len(late)} other stops closing up to {most} later")
-    vehicle = problem.vehicle_label(fit.vehicle)
-    return f"This would let it in, on {vehicle}: {', and '.join(dict.fromkeys(changes))}."
+        message = translatable("the windows of the later stops closing up to {duration} later")
+        changes.append(Sentence.of(message, duration=Minutes(max(each.excess for each in late))))
+    return Sentence.of(
+        # Translators: {changes} is a list of phrases such as "{load} more capacity".
+        translatable("This would let it in, on {vehicle}: {changes}."),
+        vehicle=vehicle_title(problem.vehicles[fit.vehicle].name, fit.vehicle + 1),
+        changes=Listed(changes, "; "),
+    )
 
 
-def _change(stops: TourStops, stop: int, breach: Breach) -> str:
+def _change(stops: TourStops, stop: int, breach: Breach) -> Sentence:
     limit, point, _, _, name = breach
-    if limit == "route":
-        return "a route"
     if limit == "skills":
-        return f"the skill {name}"
+        return Sentence.of(translatable("the skill {skills}"), skills=name)
     if limit == "capacity":
-        return f"{amount_text(breach.excess, name)} more capacity"
-    excess = minutes_text(breach.excess)
-    if point is not None:
-        window = "its window" if point == stop else f"the window of {stops.label(point)}"
-        return f"{window} closing {excess} later"
-    if limit == "shift":
-        return f"ending {excess} later"
-    if limit == "max_minutes":
-        return f"a day that is {excess} longer"
-    return f"a break that may begin {excess} later"
+        return Sentence.of(translatable("{load} more capacity"), load=Amount(breach.excess, name))
+    duration = Minutes(breach.excess)
+    if point is not None and point != stop:
+        message = translatable("the window of {stop} closing {duration} later")
+        return Sentence.of(message, stop=stops.label(point), duration=duration)
+    message = {
+        "window": translatable("its window closing {duration} later"),
+        "shift": translatable("ending {duration} later"),
+        "max_minutes": translatable("a day that is {duration} longer"),
+        "break": translatable("a break that may begin {duration} later"),
+    }[limit]
+    return Sentence.of(message, duration=duration)
