@@ -13,6 +13,7 @@ from routing.geocode.coordinates import parse_coordinates
 from routing.io.sources import NetworkSource
 from routing.network.changes.edge_index import EdgeIndex
 from routing.network.edge_labels import EdgeLabels
+from routing.network.figure_notices import FIGURE_NOTICES, FigureNotices
 from routing.network.line_features import LINE_FEATURES, FeatureColumns, LineFeatures
 from routing.network.link_columns import LinkColumns
 from routing.network.model import Network, require_coordinates
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
 GEOCODERS = ("offline", "nominatim")
 
 # These come from the source beside the network, and still hold when links are added to that.
-_SOURCE_ARTIFACTS = "addresses", "link-columns", LINE_FEATURES
+_SOURCE_ARTIFACTS = "addresses", "link-columns", LINE_FEATURES, FIGURE_NOTICES
 
 
 class Engine:
@@ -90,6 +91,12 @@ class Engine:
             return self._idle_workspaces.pop()
         except IndexError:
             return QueryWorkspace(self.network, self._idle_workspaces)
+
+    @cached_property
+    def figure_notices(self) -> dict[str, str] | None:
+        """Those of a DIMACS or TNTP file, or None for any other network."""
+        artifact = self.cache.artifacts.get(FIGURE_NOTICES)
+        return artifact.to(FigureNotices).by_figure if artifact else None
 
     def artifacts(self) -> dict[str, Artifact]:
         """The artifacts to save: all that cannot be built again, or only slowly."""

@@ -40,6 +40,8 @@ class NetworkView(NamedTuple):
     """The user's table, if the network was made from GIS lines."""
     link_columns: LinkColumns | None = None
     """The capacities and other numbers of a TNTP file."""
+    figure_notices: dict[str, str] | None = None
+    """As in `FigureNotices`, if the network was made from a graph file."""
 
     @property
     def credit(self) -> str | None:

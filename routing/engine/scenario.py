@@ -403,4 +403,5 @@ def _network_view(engine: Engine, weights: Weights) -> NetworkView:
         weights=weights,
         feature_columns=engine.feature_columns,
         link_columns=engine.link_columns,
+        figure_notices=engine.figure_notices,
     )

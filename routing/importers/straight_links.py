@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.importers.link_pairs import paired_links
+from routing.network.figure_notices import FIGURE_NOTICES, FigureNotices
 from routing.network.link_columns import LinkColumns
 from routing.network.model import (
     IMPORTED_PROFILE,
@@ -128,10 +129,12 @@ def roads_of_links(
     return LinkRoads(Roads(junctions, ways, edges, shapes), controls, plane_positions, costs, table)
 
 
-def network_artifacts(links: LinkRoads, metric: str, notices: list[str]) -> dict[str, Artifact]:
+def network_artifacts(
+    links: LinkRoads, metric: str, figure_notices: dict[str, str], notices: list[str]
+) -> dict[str, Artifact]:
     """Build the network and its weights, whose costs `metric` names.
 
-    The `notices` are what a user must know of its figures.
+    Loading shows all the notices, and results repeat the `figure_notices`.
     """
     is_on_earth = links.plane_positions is None
     description = about(
@@ -139,8 +142,9 @@ def network_artifacts(links: LinkRoads, metric: str, notices: list[str]) -> dict
     )._replace(profile=IMPORTED_PROFILE, settings=None)
     network = build_network(links.roads, description, links.controls, None, links.plane_positions)
     artifacts = {
-        "network": Artifact.of(network, notices=notices),
+        "network": Artifact.of(network, notices=[*figure_notices.values(), *notices]),
         "weights": Artifact.of(weigh(network, metric, links.costs)),
+        FIGURE_NOTICES: Artifact.of(FigureNotices(figure_notices)),
     }
     if links.columns:
         artifacts["link-columns"] = Artifact.of(links.columns)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from routing.errors import InputError, RoutingError, one_of
 from routing.io.formats import FileFormat, ReadRequest, checked_options, format_of
 from routing.io.lines.options import LineOptions
+from routing.network.figure_notices import FIGURE_NOTICES
 from routing.network.line_features import LINE_FEATURES
 from routing.network.model import Network
 from routing.network.topology.derived import with_derived, without_derived
@@ -36,7 +37,9 @@ _READING_CODE = (
 _PREPROCESSING_CODE = ("engine",)
 
 # These artifacts hold for any weights. Each of the others belongs to one set of weights.
-_SHARED_ARTIFACTS = "network", "addresses", "scenery", "order", "link-columns", LINE_FEATURES
+_SHARED_ARTIFACTS = (
+    "network", "addresses", "scenery", "order", "link-columns", LINE_FEATURES, FIGURE_NOTICES,
+)  # fmt: skip
 
 Files: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None
 Rasters: TypeAlias = Files

@@ -22,6 +22,7 @@ from routing.maps.protocols import DrawnRoute
 from routing.maps.road_ranks import road_ranks, thinned
 from routing.maps.scenery import draw_scenery
 from routing.maps.searches import drawn_algorithm, first_visits
+from routing.network.credit import credit_for
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import edges_in_box
 from routing.storage.files import FilePath, replacing, require_suffix
@@ -191,7 +192,7 @@ def draw_roads(route: DrawnRoute, axes: Axes, bounds: list[float]) -> None:
 
 def draw_credit(route: DrawnRoute, axes: Axes) -> None:
     """Say where the roads come from, if their licence asks for that."""
-    if route.network.about.is_from_osm:
+    if credit_for(route.network):
         credit = "© OpenStreetMap contributors"
         axes.text(
             0.99, 0.005, credit, transform=axes.transAxes, ha="right", va="bottom", size="xx-small"

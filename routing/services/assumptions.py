@@ -60,12 +60,26 @@ def is_by_bicycle(network: Network) -> bool:
 
 
 def speed_notices(view: NetworkView) -> list[str]:
-    """Notices for times on GIS lines without speeds, or by bicycle on a network without heights."""
+    """Notices for lines without speeds, graph files without units, and cycling without heights."""
+    if view.figure_notices:
+        assert view.weights
+        durations_s = view.weights.duration_s[view.network.edges.is_open]
+        return graph_file_notices(view, has_durations=not np.isnan(durations_s).any())
     if view.feature_columns and view.feature_columns.features.has_assumed_speed.any():
         return assumed_speed_notices(view, np.flatnonzero(view.network.edges.is_open))
     if not is_by_bicycle(view.network) or len(view.network.shapes.heights_m):
         return []
     return level_edge_notices(view, np.flatnonzero(view.network.edges.is_open))
+
+
+def graph_file_notices(view: NetworkView, *, has_durations: bool) -> list[str]:
+    """What a graph file's figures are, unless the user's speeds or costs have replaced them."""
+    is_replaced = {
+        "durations": has_durations,
+        "costs": bool(view.weights and view.weights.has_preferences),
+    }
+    notices = view.figure_notices or {}
+    return [text for figure, text in notices.items() if not is_replaced.get(figure)]
 
 
 def level_edge_notices(view: NetworkView, edges: Array) -> list[str]:

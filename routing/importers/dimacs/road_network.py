@@ -53,9 +53,10 @@ def network_from_dimacs(files: GraphFiles) -> dict[str, Artifact]:
     metric = "time" if unit_s else "distance" if unit_m else "weight"
     costs = arcs.weight * (unit_s or unit_m or 1)
     links = Links(arcs.tail, arcs.head, costs, length_m, duration_s)
-    notices, roads = _notices(path, node_file, nodes, links), roads_of_links(nodes, links)
+    notices = _figure_notices(path, node_file, nodes, links), _map_notices(path, node_file, nodes)
+    roads = roads_of_links(nodes, links)
     del arcs, xy, nodes, duration_s, length_m, costs, links  # This lowers the peak of memory.
-    return network_artifacts(roads, metric, notices)
+    return network_artifacts(roads, metric, *notices)
 
 
 def _are_degrees(xy: Array) -> bool:
@@ -64,21 +65,27 @@ def _are_degrees(xy: Array) -> bool:
     return bool(farthest_x <= 180 and farthest_y <= 90 and max(farthest_x, farthest_y) > 1)
 
 
-def _notices(path: Path, node_file: Path | None, nodes: Nodes, links: Links) -> list[str]:
-    notices = []
+def _figure_notices(
+    path: Path, node_file: Path | None, nodes: Nodes, links: Links
+) -> dict[str, str]:
+    notices = {}
     if links.duration_s is None and links.length_m is None:
-        notices.append(
+        notices["durations"] = (
             f"{path.name} does not say what its weights measure, so they are costs without a unit, "
             "and durations are unknown. Say with --time-unit or --length-unit (time_unit, "
             "length_unit)."
         )
-    if node_file is None:
-        notices.append(f"No .co file lies beside {path.name}, so there are no maps.")
-    elif not nodes.is_on_earth:
-        notices.append(
-            f"The coordinates in {node_file.name} are not millionths of a degree, so there are no "
-            "maps."
+    if node_file and nodes.is_on_earth and links.length_m is None:
+        notices["distances"] = (
+            f"Distances are straight lines between the nodes of {node_file.name}."
         )
-    elif links.length_m is None:
-        notices.append(f"Distances are straight lines between the nodes of {node_file.name}.")
     return notices
+
+
+def _map_notices(path: Path, node_file: Path | None, nodes: Nodes) -> list[str]:
+    if nodes.is_on_earth:
+        return []
+    cause = f"No .co file lies beside {path.name}"
+    if node_file:
+        cause = f"The coordinates in {node_file.name} are not millionths of a degree"
+    return [f"{cause}, so there are no maps."]

@@ -68,10 +68,11 @@ def network_from_tntp(files: GraphFiles, node_crs: str | None) -> dict[str, Arti
     is_closed = np.isinf(times) | np.isinf(lengths)
     links = Links(tail, head, np.where(is_closed, np.inf, costs), length_m, duration_s)
 
-    notices = _unit_notices(path, metric, time_unit, length_unit, nodes.is_on_earth)
-    notices += positions.notices
-    notices += [f"{name} in {path.name} is not used." for name in table.cost_factors]
-    return network_artifacts(roads_of_links(nodes, links, columns), metric, notices)
+    unit_notices = _unit_notices(path, metric, time_unit, length_unit, nodes.is_on_earth)
+    unused = [f"{name} in {path.name} is not used." for name in table.cost_factors]
+    return network_artifacts(
+        roads_of_links(nodes, links, columns), metric, unit_notices, positions.notices + unused
+    )
 
 
 def _stated_unit(
@@ -84,18 +85,18 @@ def _stated_unit(
 
 def _unit_notices(
     path: Path, metric: str, time_unit: str | None, length_unit: str | None, is_on_earth: bool
-) -> list[str]:
-    notices = []
+) -> dict[str, str]:
+    notices = {}
     if not time_unit:
-        notices.append(
+        notices["durations"] = (
             f"{path.name} states no unit of time, so durations are unknown. Give it with "
             "--time-unit (time_unit)."
         )
     elif metric == "free_flow_time":
-        notices.append(f"Costs are the free-flow times of {path.name}, in {time_unit}.")
+        notices["costs"] = f"Costs are the free-flow times of {path.name}, in {time_unit}."
     if not length_unit:
         distances = "straight lines between nodes" if is_on_earth else "unknown"
-        notices.append(
+        notices["distances"] = (
             f"{path.name} states no unit of length, so distances are {distances}. Give it with "
             "--length-unit (length_unit)."
         )

@@ -24,7 +24,8 @@ class Betweenness(MappedTable, GeoResultFrame):
     ) -> "Betweenness":
         """`values` are by row of `edges`, to which they are added."""
         edges.insert(len(edges.columns) - 1, "betweenness", values)
-        assumptions = speed_notices(view) if view.metric == "time" else []
+        has_assumptions = view.metric == "time" or view.figure_notices
+        assumptions = speed_notices(view) if has_assumptions else []
         details = TableDetails(
             view.source, notices.copy, view.network, assumptions=LazyNotices(assumptions.copy)
         )

@@ -1,6 +1,7 @@
 """The answer to one trip."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,7 @@ from routing.search.graph import NONE
 from routing.services.assumptions import (
     assumed_speed_notices,
     ferry_notices,
+    graph_file_notices,
     is_by_bicycle,
     level_edge_notices,
 )
@@ -462,7 +464,7 @@ class Route:
         """What its times take for granted. The server asks for that, so it must be quick."""
         view, network = self._network_view, self._network_view.network
         if not (network.about.is_from_osm or view.feature_columns):
-            return []
+            return graph_file_notices(view, has_durations=not math.isnan(self.duration_s))
         stretch_bytes = b"".join([leg.stretch_bytes for leg in self._legs])
         edges = np.frombuffer(stretch_bytes, STRETCH)["edge"]
         notices = ferry_notices(network, edges)

@@ -280,17 +280,19 @@ class Tour:
 
         suffix = require_suffix(path, (".gpx", *SHAPE_FORMATS, *TABLE_FORMATS))
         self._stops.network_view.require_writable(path)
+        credit = self._stops.network_view.credit
         if suffix in TABLE_FORMATS:
-            save_frame(self.to_frame(), path)
+            save_frame(self.to_frame(), path, credit)
         elif suffix == ".gpx":
             self._require_rounds()
             has_several = len(self.rounds) > 1
             write_gpx(
                 [_track(each, f"{each.vehicle}-" if has_several else "") for each in self.rounds],
                 path,
+                credit=credit,
             )
         else:
-            write_features(self.to_geodataframe(), path)
+            write_features(self.to_geodataframe(), path, credit)
 
     def save_sheets(
         self,
@@ -323,7 +325,9 @@ class Tour:
         paths = write_sheet_files(folder, sheets.summary_page(self._other_notices), pages)
         for vehicle_round, page_path in zip(self.rounds, paths[1:], strict=True):
             paths.append(page_path.with_suffix(".gpx"))
-            write_gpx([_track(vehicle_round, "")], paths[-1])
+            write_gpx(
+                [_track(vehicle_round, "")], paths[-1], credit=self._stops.network_view.credit
+            )
         return paths
 
     def map(
