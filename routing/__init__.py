@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from routing.search.algorithms import Stats
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
+    from routing.services.assignment.result import Assignment
     from routing.services.betweenness.result import Betweenness
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
@@ -56,6 +57,7 @@ __all__ = [
     "AmbiguousAddressError",
     "Approach",
     "Arrival",
+    "Assignment",
     "Betweenness",
     "Break",
     "Comparison",
@@ -106,6 +108,7 @@ _MODULES = {
     "Directions": "guidance.directions",
     "Break": "services.tours.vehicles",
     "Comparison": "compare.result",
+    "Assignment": "services.assignment.result",
     "Betweenness": "services.betweenness.result",
     "Flows": "services.flows.result",
     "JunctionCosts": "services.junction_costs.result",

@@ -59,6 +59,7 @@ if TYPE_CHECKING:
     from routing.search.admissibility import HeuristicCheck
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
+    from routing.services.assignment.result import Assignment
     from routing.services.betweenness.result import Betweenness
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
@@ -292,10 +293,15 @@ class Router:
         """
         from routing.importers.networkx_graph import network_from_graph
 
-        network, weights, node_keys = network_from_graph(graph, weight)
-        engine = Engine(ArtifactCache({"network": Artifact.of(network)}), None, geocoder, node_keys)
+        imported = network_from_graph(graph, weight)
+        engine = Engine(
+            ArtifactCache(imported.network_artifacts), None, geocoder, imported.node_keys
+        )
         return cls._of(
-            engine, ArtifactCache({"weights": Artifact.of(weights)}), max_snap_m, connectors
+            engine,
+            ArtifactCache({"weights": Artifact.of(imported.weights)}),
+            max_snap_m,
+            connectors,
         )
 
     def with_profile(self, profile: str | Profile) -> "Router":
@@ -912,11 +918,73 @@ class Router:
         from routing.services.flows.service import flows
 
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        if is_trips_file(origins) and demand is None:
-            origins, demand = None, origins
-        origins, targets = self._both_locations(origins, targets)
-        with_lines = checked_flag("geometry", geometry)
-        return flows(context, origins, targets, demand, with_lines, executor_for(client))
+        trips = self._trips(origins, targets, demand)
+        return flows(context, *trips, checked_flag("geometry", geometry), executor_for(client))
+
+    def assign(
+        self,
+        origins: "Locations | None" = None,
+        targets: "Locations | None" = None,
+        demand: "Demand | None" = None,
+        *,
+        gap: float = 1e-4,
+        max_iterations: int = 200,
+        capacity: "RoadValues | None" = None,
+        b: "RoadValues | None" = None,
+        power: "RoadValues | None" = None,
+        distance_factor: float = 0,
+        toll: "RoadValues | None" = None,
+        toll_factor: float = 0,
+        start: "Assignment | None" = None,
+        geometry: bool = True,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Assignment":
+        """The demand on congested roads, at user equilibrium: no trip has a cheaper route.
+
+        An edge takes its free-flow time multiplied by `1 + b * (flow / capacity) ** power`. Values
+        by road are given as for `with_changes`, or as the name of a column of `edges`. See
+        docs/assignment.md.
+
+        Args:
+            origins, targets, demand, geometry: As for `flows`.
+            gap: The relative gap to reach, which is the share of the total cost that would be saved
+                if every trip took its cheapest route.
+            max_iterations: Stop after so many, with a notice, even if the gap is not reached.
+            capacity: Of each direction, for the period of the demand. By default the data's, or
+                else vehicles an hour by road class and lanes.
+            b, power: By default the data's, or else 0.15 and 4.
+            distance_factor: The cost of a metre, or of a TNTP file's unit of length.
+            toll: The prices of roads. By default the data's.
+            toll_factor: The cost of one unit of toll. Like all costs, it is in the metric's unit.
+            start: An earlier result for the same origins and targets, whose routes to begin with.
+
+        Returns:
+            `edges` with the congested `duration_s`, `speed_kph` and `cost`, and with `flow`,
+            `capacity`, `capacity_source`, `saturation` and `free_flow_s`. It also has the `gap`
+            reached, the `totals`, and a `router` on the congested speeds.
+
+        Raises:
+            InputError: The router minimises distance, an edge that needs a capacity has none, or
+                the demand has over 10 million pairs or routes of over 400 million edges in all.
+        """
+        from routing.services.assignment.parameters import CostOptions
+        from routing.services.assignment.service import assign
+
+        return assign(
+            self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at),
+            *self._trips(origins, targets, demand),
+            CostOptions(capacity, b, power, distance_factor, toll, toll_factor),
+            gap,
+            max_iterations,
+            start,
+            checked_flag("geometry", geometry),
+            Router,
+        )
 
     def betweenness(
         self,
@@ -1217,6 +1285,12 @@ class Router:
         if targets is None:
             return self._locations(origins), None
         return self._locations(origins, "origin"), self._locations(targets, "target")
+
+    def _trips(self, origins: Any, targets: Any, demand: Any) -> tuple[Any, Any, Any]:
+        """The arguments of `flows`, of which a TNTP trips file may be the only one."""
+        if is_trips_file(origins) and demand is None:
+            origins, demand = None, origins
+        return *self._both_locations(origins, targets), demand
 
     @classmethod
     def _of(

@@ -24,6 +24,7 @@ from typer.core import TyperGroup
 
 from routing.cli import (
     analysis,
+    assign,
     batch,
     betweenness,
     cache,
@@ -64,6 +65,7 @@ _COMMANDS: dict[str, list[Any]] = {
         analysis.nearest_of,
         analysis.accessibility,
         analysis.flows,
+        assign.assign,
         betweenness.betweenness,
     ],
     "Studying the algorithms": [

@@ -187,18 +187,16 @@ def accessibility(
     outputs.write(answer, partial(answer.result.map, map_column))
 
 
-@with_option_groups
-def flows(
-    outputs: OutputOptions,
-    tables: TwoTableOptions,
-    data: NetworkOptions,
-    changes: RoadChangeOptions,
+@dataclass(frozen=True)
+class DemandOptions:
+    """The trips that `flows` and `assign` put on the roads."""
+
     origins: Annotated[
         Path | None, Argument(metavar="ORIGINS", help=f"{PLACES_HELP} Or TNTP trips, alone.")
-    ] = None,
+    ] = None
     targets: Annotated[
         Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
-    ] = None,
+    ] = None
     demand: Annotated[
         Path | None,
         Option(
@@ -206,42 +204,68 @@ def flows(
             help="Rows of origin, target and demand, a grid, or TNTP trips; or a column of a table "
             "of trips. Default: 1 for each.",
         ),
-    ] = None,
+    ] = None
     id_column: Annotated[
         str | None,
         Option(metavar="NAME", help="What the demand calls places by. Default: id, or the first."),
-    ] = None,
+    ] = None
     unrouted: Annotated[
         Path | None, Option(metavar="FILE", help="Write the demand that found no route.")
-    ] = None,
+    ] = None
+
+    def run(
+        self,
+        method: "Callable[..., Any]",
+        outputs: OutputOptions,
+        tables: TwoTableOptions,
+        data: NetworkOptions,
+        changes: RoadChangeOptions,
+        *other_inputs: str,
+    ) -> "tuple[AnalysisOutput, dict[str, Any]]":
+        """Call a method such as `Router.flows`. Gives its edges, and further members for JSON."""
+        from routing.cli.table_jobs.analysis_jobs import run_flows, run_zone_flows
+        from routing.io.tables.locations import is_trips_file
+        from routing.io.tables.reading import TableFile
+        from routing.io.tables.writing import TABLE_FORMATS, records
+
+        origins, targets, demand, unrouted = self.origins, self.targets, self.demand, self.unrouted
+        inputs = origins, targets, demand, *map(Path, other_inputs)
+        outputs.check(data, changes, *inputs, extra_output=unrouted)
+        if unrouted:
+            require_suffix(unrouted, TABLE_FORMATS)
+        if is_trips_file(origins) and not (targets or demand):
+            origins, demand = None, origins
+        setup = tables.setup(data, changes, outputs.output)
+        if origins:
+            answer, unrouted_output = run_flows(
+                method,
+                *tables.sides(origins, targets, self.id_column),
+                setup,
+                TableFile(demand, encoding=tables.encoding) if demand else None,
+                outputs.has_shapes,
+            )
+        elif demand and is_trips_file(demand):
+            answer, unrouted_output = run_zone_flows(method, demand, setup, outputs.has_shapes)
+        else:
+            raise InputError("There are no origins.", "Give a table of them, or a TNTP trips file.")
+        if unrouted:
+            unrouted_output.write(unrouted, outputs.delimiter)
+            notice(f"Wrote {unrouted}.")
+        return answer, {"unrouted": records(unrouted_output.table)} if outputs.json else {}
+
+
+@with_option_groups
+def flows(
+    trips: DemandOptions,
+    outputs: OutputOptions,
+    tables: TwoTableOptions,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
-    from routing.cli.table_jobs.analysis_jobs import run_flows, run_zone_flows
-    from routing.io.tables.locations import is_trips_file
-    from routing.io.tables.reading import TableFile
-    from routing.io.tables.writing import TABLE_FORMATS, records
+    from routing.router import Router
 
-    outputs.check(data, changes, origins, targets, demand, extra_output=unrouted)
-    if unrouted:
-        require_suffix(unrouted, TABLE_FORMATS)
-    if is_trips_file(origins) and not (targets or demand):
-        origins, demand = None, origins
-    setup = tables.setup(data, changes, outputs.output)
-    if origins:
-        answer, unrouted_output = run_flows(
-            *tables.sides(origins, targets, id_column),
-            setup,
-            TableFile(demand, encoding=tables.encoding) if demand else None,
-            outputs.has_shapes,
-        )
-    elif demand and is_trips_file(demand):
-        answer, unrouted_output = run_zone_flows(demand, setup, outputs.has_shapes)
-    else:
-        raise InputError("There are no origins.", "Give a table of them, or a TNTP trips file.")
-    if unrouted:
-        unrouted_output.write(unrouted, outputs.delimiter)
-        notice(f"Wrote {unrouted}.")
-    json_members = {"unrouted": records(unrouted_output.table)} if outputs.json else {}
+    answer, json_members = trips.run(Router.flows, outputs, tables, data, changes)
     outputs.write(answer, answer.result.map, **json_members)
 
 

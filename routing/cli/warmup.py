@@ -134,6 +134,12 @@ def _flows() -> None:
     Router.sample().flows(_STOPS)
 
 
+def _assignment() -> None:
+    router = Router.sample()
+    congested = router.assign(_STOPS, demand=1000, geometry=False)
+    router.assign(_STOPS, demand=1000, geometry=False, start=congested)
+
+
 def _alternatives() -> None:
     Router.sample().alternatives(_START, _END)
 
@@ -180,6 +186,7 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "tables-by-alt": partial(_tables_of_trips, "alt"),
     "trips-within-a-time": _trips_within_a_time,
     "flows": _flows,
+    "assignment": _assignment,
     "betweenness": _betweenness,
     "serving": _serving,
     "studies-by-ch": partial(_studies_by_hierarchy, "ch"),

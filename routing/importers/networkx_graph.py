@@ -22,6 +22,7 @@ from routing.importers.networkx_geometry import (
     node_positions,
     pair_opposite_links,
 )
+from routing.network.link_columns import LinkColumns
 from routing.network.model import IMPORTED_PROFILE, Network, TrafficControls, round_for_exact_sums
 from routing.network.shapes import build_shapes
 from routing.network.topology.assemble import about, build_network
@@ -30,10 +31,12 @@ from routing.network.topology.roads import Roads, make_edges, make_junctions, pl
 from routing.network.weights import Weights, weigh
 from routing.profiles import way_rules
 from routing.profiles.profile import CAR, Profile
+from routing.storage.artifacts import Artifact
 from routing.support.arrays import Array
 from routing.support.sphere import hilbert_order
 
 _DEFAULT_WEIGHTS = ("travel_time", "length", "weight")  # the first that the graph has is used
+_ASSIGNMENT_ATTRIBUTES = ("capacity", "free_flow_time", "b", "power", "toll")
 _UNKNOWN_ROAD_KPH = 20  # for a link whose tags the profile would not let it use
 
 
@@ -42,6 +45,12 @@ class ImportedGraph(NamedTuple):
     weights: Weights
     node_keys: dict[int, Hashable] | None
     """The graph's node for each junction id. None if the nodes are integers, and serve as ids."""
+    link_columns: LinkColumns | None
+
+    @property
+    def network_artifacts(self) -> dict[str, Artifact]:
+        columns = {"link-columns": Artifact.of(self.link_columns)} if self.link_columns else {}
+        return {"network": Artifact.of(self.network), **columns}
 
 
 def network_from_graphml(path: Path, profile: Profile, metric: str) -> ImportedGraph:
@@ -142,13 +151,31 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     positions = None if plane_positions is None else plane_positions[order]
     network = build_network(roads, description, TrafficControls.none(len(nodes)), None, positions)
     weights = weigh(network, metric or weight or "edges", costs)
-    return ImportedGraph(network, weights, None if nodes_are_ids else dict(enumerate(nodes)))
+    node_keys = None if nodes_are_ids else dict(enumerate(nodes))
+    return ImportedGraph(network, weights, node_keys, _assignment_columns(links, edge_links))
+
+
+def _assignment_columns(links: list[Link], edge_links: Array) -> LinkColumns | None:
+    """The numbers that `Router.assign` reads, if any link has a capacity."""
+    if not any("capacity" in data for *_, data in links):
+        return None
+    columns = {name: _attribute_values(links, name) for name in _ASSIGNMENT_ATTRIBUTES}
+    columns = {name: values for name, values in columns.items() if not np.isnan(values).all()}
+    if not columns:
+        return None
+    return LinkColumns(
+        list(columns), np.column_stack(list(columns.values()))[_links_by_direction(edge_links)]
+    )
 
 
 def _by_directed_edge(link_values: Array, edge_links: Array) -> Array:
-    """A value for each directed edge. A direction without a link repeats that of the other."""
-    links = np.where(edge_links == NO_LINK, edge_links[:, :1], edge_links)
-    return round_for_exact_sums(link_values[links.ravel()])
+    """A length or a duration for each directed edge."""
+    return round_for_exact_sums(link_values[_links_by_direction(edge_links)])
+
+
+def _links_by_direction(edge_links: Array) -> Array:
+    """The link of each directed edge. A direction without one has that of the other."""
+    return np.where(edge_links == NO_LINK, edge_links[:, :1], edge_links).ravel()
 
 
 def _attribute_values(links: list[Link], key: str) -> Array:

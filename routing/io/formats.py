@@ -70,8 +70,8 @@ def _read_graphml(request: ReadRequest) -> dict[str, Artifact]:
     from routing.importers.networkx_graph import network_from_graphml
 
     metric = request.metric or "time"
-    network, weights, _ = network_from_graphml(request.path, request.profile, metric)
-    return {"network": Artifact.of(network), "weights": Artifact.of(weights)}
+    graph = network_from_graphml(request.path, request.profile, metric)
+    return graph.network_artifacts | {"weights": Artifact.of(graph.weights)}
 
 
 def _read_lines(request: ReadRequest) -> dict[str, Artifact]:

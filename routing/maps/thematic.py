@@ -30,6 +30,8 @@ from routing.support.sphere import E7
 
 Texts = Sequence[str] | Array
 
+_MAX_SATURATION = 1e6  # As a percentage, this still fits into 32 bits.
+
 
 class MapContext(NamedTuple):
     """What a thematic map needs beside its data."""
@@ -114,8 +116,18 @@ def places_map(places: Any, title: str, network: Network, *, tiles: bool = False
     return _page(scene, title, MapContext(network, title, [], tiles))
 
 
-def flow_map(edges: Any, amounts: Array, measure: str, title: str, context: MapContext) -> Page:
-    """A map of rows of `Router.edges`, each as wide as its amount, beside the other direction."""
+def flow_map(
+    edges: Any,
+    amounts: Array,
+    measure: str,
+    title: str,
+    context: MapContext,
+    saturation: Array | None = None,
+) -> Page:
+    """A map of rows of `Router.edges`, each as wide as its amount, beside the other direction.
+
+    With a `saturation` for each, which is its flow divided by its capacity, the colours show that.
+    """
     lines = np.asarray(edges.geometry.to_crs(4326).array)
     sizes = np.where(np.isfinite(amounts) & ~shapely.is_missing(lines), np.abs(amounts), 0)
     loaded = np.flatnonzero(sizes)
@@ -140,6 +152,9 @@ def flow_map(edges: Any, amounts: Array, measure: str, title: str, context: MapC
         "bounds": bounds,
         "note": note,
     }
+    if saturation is not None:
+        percentages = np.floor(100 * np.nan_to_num(saturation[drawn]).clip(0, _MAX_SATURATION))
+        scene |= {"title": "Roads by flow and saturation", "saturation": pack(percentages)}
     return _page(scene, title, context)
 
 

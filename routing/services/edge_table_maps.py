@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 
 
 def edge_table_map(
-    edges: pd.DataFrame, column: Any, title: str, context: "MapContext"
+    edges: pd.DataFrame, column: Any, title: str, context: "MapContext", by_saturation: bool = False
 ) -> "folium.Map":
-    """Each edge as wide as its value in `column`. `title` serves unless the user gave one."""
+    """Each edge as wide as its value in `column`. `title` serves unless the user gave one.
+
+    An edge's colour shows that value too, unless it is to be `by_saturation`.
+    """
     from routing.maps.thematic import flow_map
 
     # The table has its own lines, so without the network only the base map is missing.
@@ -26,4 +29,5 @@ def edge_table_map(
     if len(edges) and edges.geometry.isna().all():
         raise InputError("These edges have no lines to draw.", "Leave out geometry=False.")
     label, amounts = numeric_column(edges, column)
-    return flow_map(edges, amounts, str(label), title, context)
+    saturation = numeric_column(edges, "saturation")[1] if by_saturation else None
+    return flow_map(edges, amounts, str(label), title, context, saturation)

@@ -1,7 +1,7 @@
 """An analyst's questions, from tables of places to a table of answers beside the user's columns."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -134,6 +134,7 @@ def run_accessibility(
 
 
 def run_flows(
+    method: Callable[..., Any],
     origins: PlaceSource,
     targets: PlaceSource | None,
     setup: JobSetup,
@@ -142,7 +143,8 @@ def run_flows(
 ) -> tuple[AnalysisOutput, AnalysisOutput]:
     """The edges, and the demand that found no route.
 
-    `demand` is a file or, where each row of the origins is a trip, may name a column of theirs.
+    `method` is `Router.flows`, or one that is called like it. `demand` is a file or, where each row
+    of the origins is a trip, may name a column of theirs.
     """
     is_one_table = targets is None or targets.file == origins.file
     with _place_table(origins, ORIGIN, setup) as origin_table, ExitStack() as stack:
@@ -158,7 +160,8 @@ def run_flows(
             is_one_table and origin_table.layout != target_table.layout,
         )
         with _started_and_geocoded(setup, origin_table, target_table) as job:
-            flows = job.router.flows(
+            flows = method(
+                job.router,
                 origin_table.frame,
                 target_table.frame,
                 amounts,
@@ -169,11 +172,11 @@ def run_flows(
 
 
 def run_zone_flows(
-    trips_file: FilePath, setup: JobSetup, has_lines: bool
+    method: Callable[..., Any], trips_file: FilePath, setup: JobSetup, has_lines: bool
 ) -> tuple[AnalysisOutput, AnalysisOutput]:
     """As `run_flows`, for a TNTP trips file, whose zones are nodes."""
     with setup.started() as job:
-        flows = job.router.flows(demand=trips_file, geometry=has_lines, **job.query_keywords)
+        flows = method(job.router, demand=trips_file, geometry=has_lines, **job.query_keywords)
     return _flow_outputs(job, flows)
 
 
@@ -183,7 +186,7 @@ def _flow_outputs(job: JobContext, flows: Any) -> tuple[AnalysisOutput, Analysis
     lost = flows.unrouted
     unrouted = {name: arrow_column(lost[name]) for name in ("origin", "target", "demand")}
     return (
-        _edge_output(job, flows),
+        _edge_output(job, flows, *{"free_flow_s"} & set(flows.columns)),
         AnalysisOutput(lost, pa.table(unrouted | common.status_columns(lost)), None),
     )
 

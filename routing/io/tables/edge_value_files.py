@@ -43,12 +43,17 @@ def read_speeds(path: FilePath) -> pd.DataFrame:
     The file may be one of OSRM's segment speeds, which has no header: from_osm_id, to_osm_id, km/h,
     and perhaps more.
     """
-    return with_numbers(_read_table(path, SPEED), SPEED, str(path))
+    return read_edge_values(path, SPEED)
 
 
 def read_costs(path: FilePath) -> pd.DataFrame:
     """A table for `with_changes(cost=...)`, with its rows numbered from 1."""
-    return with_numbers(_read_table(path, COST), COST, str(path))
+    return read_edge_values(path, COST)
+
+
+def read_edge_values(path: FilePath, quantity: Quantity) -> pd.DataFrame:
+    """A table of any quantity by road, with its rows numbered from 1."""
+    return with_numbers(_read_table(path, quantity), quantity, str(path))
 
 
 def with_numbers(table: Any, quantity: Quantity, title: str) -> Any:
@@ -97,7 +102,7 @@ def _read_cells(path: FilePath, quantity: Quantity) -> pd.DataFrame:
                 )
                 cells = cells.set_column(2, names[2], speeds)
             parts.append(cells.select(columns).rename_columns(names))
-    whole, may_group = pa.concat_tables(parts), table.expects_commas and quantity is COST
+    whole, may_group = pa.concat_tables(parts), table.expects_commas and quantity is not SPEED
     frame = pd.DataFrame({name: as_written(whole[name], may_group) for name in names})
     if "geometry" not in frame:
         return frame

@@ -22,12 +22,16 @@ def speeds_if_path(value: Any) -> Any:
 
 
 def costs_if_path(value: Any) -> Any:
+    return values_if_path(value, COST)
+
+
+def values_if_path(value: Any, quantity: Quantity) -> Any:
     if not is_table_path(value):
-        return _without_text(value, COST)
+        return _without_text(value, quantity)
 
-    from routing.io.tables.edge_value_files import read_costs
+    from routing.io.tables.edge_value_files import read_edge_values
 
-    return read_costs(value)
+    return read_edge_values(value, quantity)
 
 
 def shapes_if_path(value: Any) -> Any:

@@ -5,6 +5,16 @@ const WIDEST_FLOW_PX = 11;
 const THINNEST_FLOW_PX = 0.6;
 const FLOW_GAP_PX = 0.4; // from the middle of the road to each direction
 const FLOW_STEPS = 200; // amounts are rounded to this many styles
+// The classes of saturation, each with its lowest percentage of the capacity.
+const SATURATION_CLASSES = [
+  { from: 0, caption: "Under 50%", light: "#5b9ec9", dark: "#4f93c0" },
+  { from: 50, caption: "50 – 79%", light: "#e3b431", dark: "#f2dc6b" },
+  { from: 80, caption: "80 – 99%", light: "#e8721c", dark: "#f5a03c" },
+  { from: 100, caption: "100 – 149%", light: "#c81e28", dark: "#f0504a" },
+  { from: 150, caption: "150% or more", light: "#5e0b45", dark: "#e879e0" },
+];
+const THINNEST_FULL_ROAD_PX = 2; // so that a small street over its capacity is seen
+const WIDTH_SWATCH_COLOUR = "#8a8f98";
 const COMPASS = "north northeast east southeast south southwest west northwest".split(" ");
 
 /** Each direction of a road as a band, on the side where its traffic drives. */
@@ -16,6 +26,7 @@ class FlowsDrawing extends StillDrawing {
     this.edges = unpack(scene.edge);
     this.amounts = unpack(scene.amount).map((amount) => amount * scene.resolution);
     this.maxAmount = Math.abs(this.amounts.at(-1) ?? 0); // they ascend in size
+    this.saturations = scene.saturation && unpack(scene.saturation);
     this.styles = new Map();
     map.getPane("roads").style.opacity = 0.45; // or a wide road would read as a flow
     this.canvases = [new MapCanvas(map, "spread", () => this.#paint())];
@@ -26,13 +37,30 @@ class FlowsDrawing extends StillDrawing {
     for (const amount of this.maxAmount ? [top / 10, top / 2, top] : []) {
       if (areWhole && !Number.isInteger(amount)) continue;
       const { colour, widthPx } = this.#style(amount);
-      const band = swatch("flow-swatch", { background: colour, height: `${widthPx}px` });
+      const background = this.saturations ? WIDTH_SWATCH_COLOUR : colour;
+      const band = swatch("flow-swatch", { background, height: `${widthPx}px` });
       this.legend.push([band, formatFigure(amount)]);
     }
     if (this.amounts.some((amount) => amount < 0)) {
       const background = this.#style(-this.maxAmount / 2).colour;
       this.legend.push([swatch("flow-swatch", { background, height: "4px" }), "Below zero"]);
     }
+    if (this.saturations && this.maxAmount) {
+      this.legend.push(legendTitle("flow as a share of capacity"));
+      for (const { caption, light, dark } of SATURATION_CLASSES) {
+        const background = themed(light, dark);
+        this.legend.push([swatch("flow-swatch", { background, height: "4px" }), caption]);
+      }
+    }
+  }
+
+  #styleOfLine(line) {
+    const style = this.#style(this.amounts[line]);
+    if (!this.saturations) return style;
+    const percentage = this.saturations[line];
+    const { light, dark } = SATURATION_CLASSES.findLast(({ from }) => from <= percentage);
+    const widthPx = Math.max(style.widthPx, percentage >= 100 ? THINNEST_FULL_ROAD_PX : 0);
+    return { colour: themed(light, dark), widthPx };
   }
 
   #style(amount) {
@@ -55,7 +83,7 @@ class FlowsDrawing extends StillDrawing {
     context.lineJoin = "round";
     for (let line = 0; line < count; line++) {
       if (!this.lines.touches(line, bounds)) continue;
-      const { colour, widthPx } = this.#style(this.amounts[line]);
+      const { colour, widthPx } = this.#styleOfLine(line);
       const shift = side * (widthPx / 2 + FLOW_GAP_PX) * pixelRatio;
       const [start, last] = [first[line], first[line + 1] - 1];
       context.beginPath();
@@ -86,7 +114,8 @@ class FlowsDrawing extends StillDrawing {
     const opposite = this.edges.indexOf(edge % 2 ? edge - 1 : edge + 1);
     const directions = opposite < 0 ? [line] : [line, opposite];
     const row = (direction) =>
-      `${formatFigure(this.amounts[direction])} heading ${this.#heading(direction)}`;
+      `${formatFigure(this.amounts[direction])} heading ${this.#heading(direction)}` +
+      (this.saturations ? `, ${this.saturations[direction]}% of capacity` : "");
     return [this.lines.names[line], ...directions.sort((a, b) => b - a).map(row)];
   }
 

@@ -162,9 +162,7 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         users_costs, parts = _split_off_closed_parts(users_costs, np.isinf(users_costs.by_row))
         closed_parts = joined_parts(closed_parts, parts)
         usual_costs = costs
-        costs = _with_parts_replaced(
-            usual_costs, users_costs.edge_parts, _costs_by_part(network, users_costs)
-        )
+        costs = with_costs_replaced(network, usual_costs, users_costs)
         is_open = was_open & np.isfinite(usual_costs) & np.isfinite(costs)
         least_penalty = _PENALTY_PER_RISE * (costs[is_open] - usual_costs[is_open]).max(initial=0)
         costs[np.isinf(usual_costs)] = np.inf
@@ -174,6 +172,21 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         has_preferences=old.has_preferences or cost is not None,
         unslowed_duration_s=unslowed_duration_s,
     )
+
+
+def with_costs_replaced(network: Network, old_costs: Array, costs: EdgeValues) -> Array:
+    """By directed edge, a user's cost, or else the old one."""
+    return _with_parts_replaced(old_costs, costs.edge_parts, _costs_by_part(network, costs))
+
+
+def with_congestion(
+    network: Network, old: Weights, edges: Array, costs: Array, duration_s: Array
+) -> Weights:
+    """New weights in which these open, directed edges have these higher costs and durations."""
+    all_costs, all_durations_s = edge_costs(old), old.duration_s.copy()
+    least_penalty = _PENALTY_PER_RISE * (costs - all_costs[edges]).max(initial=0)
+    all_costs[edges], all_durations_s[edges] = costs, round_for_exact_sums(duration_s)
+    return weigh_like(network, old, all_costs, all_durations_s, old.access, least_penalty)
 
 
 def _no_faster(network: Network, old_duration_s: Array, duration_s: Array) -> Array:

@@ -1,5 +1,6 @@
 """A user's demand between origins and targets, in whatever form it comes."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,14 @@ class TripDemand(NamedTuple):
     origins: Array
     targets: Array
     amounts: Array
+
+    @classmethod
+    def none(cls) -> "TripDemand":
+        return cls(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+    @classmethod
+    def joined(cls, parts: Iterable["TripDemand"]) -> "TripDemand":
+        return cls._make(map(np.concatenate, zip(cls.none(), *parts, strict=True)))
 
 
 class DemandMatrix(NamedTuple):

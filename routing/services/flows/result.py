@@ -1,6 +1,6 @@
 """The result of `Router.flows`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,12 @@ from routing.services.geo_result_table import GeoResultFrame
 from routing.services.reporting import abridged
 from routing.services.result_table import MappedTable, TableDetails
 from routing.snapping.snapped_points import SnappedPoints
-from routing.support.arrays import Array
 from routing.trips.trip_table import trip_frame
 
 if TYPE_CHECKING:
     import folium
+
+    from routing.maps.thematic import MapContext
 
 
 class Flows(MappedTable, GeoResultFrame):
@@ -26,16 +27,14 @@ class Flows(MappedTable, GeoResultFrame):
     @classmethod
     def of(
         cls,
-        edges: pd.DataFrame,
-        loads: Array,
+        table: pd.DataFrame,
         unrouted: pd.DataFrame,
         origins: SnappedPoints,
         targets: SnappedPoints,
         assumptions: LazyNotices,
-    ) -> "Flows":
-        """`loads` are by row of `edges`."""
-        table = edges.copy()
-        table.insert(len(edges.columns) - 1, "flow", loads)
+        **extras: Any,
+    ) -> Self:
+        """`table` has the column `flow`. `extras` are the further attributes of a subclass."""
 
         def notices() -> list[str]:
             of_ends = abridged(origins.waypoint_notices() + targets.waypoint_notices())
@@ -44,7 +43,7 @@ class Flows(MappedTable, GeoResultFrame):
 
         view = origins.network_view
         details = TableDetails(
-            view.source, notices, view.network, {"unrouted": unrouted}, assumptions
+            view.source, notices, view.network, {"unrouted": unrouted, **extras}, assumptions
         )
         return cls(table).with_details(details)
 
@@ -54,12 +53,14 @@ class Flows(MappedTable, GeoResultFrame):
         return self._details.extras.get("unrouted")
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        column, context = "flow" if column is None else column, self._map_context(title, tiles)
+        return edge_table_map(self, column, "Demand on its best routes", context)
+
+    def _map_context(self, title: str | None, tiles: bool) -> "MapContext":
         from routing.maps.thematic import MapContext
 
         notices = _unrouted_notices(self.unrouted) + self.assumptions
-        context = MapContext(self._details.subject, title, notices, tiles)
-        column = "flow" if column is None else column
-        return edge_table_map(self, column, "Demand on its best routes", context)
+        return MapContext(self._details.subject, title, notices, tiles)
 
 
 def unrouted_table(
@@ -75,8 +76,10 @@ def unrouted_table(
         "origin": origins.labels(demand.origins),
         "target": targets.labels(demand.targets),
         "demand": demand.amounts,
+        "status": causes["status"].array,
+        "reason": causes["reason"].array,
     }
-    return pd.DataFrame(columns).join(causes[["status", "reason"]])
+    return pd.DataFrame(columns)
 
 
 def _unrouted_notices(unrouted: pd.DataFrame | None) -> list[str]:

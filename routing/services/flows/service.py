@@ -36,6 +36,24 @@ def flows(
     with_lines: bool,
     executor: ThreadExecutor,
 ) -> Flows:
+    starts, ends, amounts = snapped_demand(context, origins, targets, demand)
+    edge_loads, unrouted = _load(context, starts, ends, amounts, executor)
+    table = edge_table(context, with_lines).copy()
+    edges = context.scenario.network_view.edge_labels.find(table.index.to_numpy())
+    table.insert(len(table.columns) - 1, "flow", edge_loads[edges])
+    return Flows.of(
+        table,
+        reported_unrouted(context, unrouted, amounts, starts, ends),
+        starts,
+        ends,
+        LazyNotices(partial(_diversion_notices, context, starts, ends, amounts, edge_loads)),
+    )
+
+
+def snapped_demand(
+    context: QueryContext, origins: Any, targets: Any, demand: Any
+) -> tuple[SnappedPoints, SnappedPoints, TripDemand | Array]:
+    """The origins and the targets on the road, and the demand as a list of trips or a matrix."""
     origins, targets, demand = with_zones(context.scenario.engine, origins, targets, demand)
     if isinstance(demand, str) and demand in getattr(origins, "columns", ()):
         demand = read_numbers(origins[demand], demand)
@@ -53,23 +71,24 @@ def flows(
 
     if demand is None:
         starts = starts.counted_once(origins, "demand")
-    edge_loads, unrouted = _load(context, starts, ends, amounts, executor)
+    return starts, ends, amounts
+
+
+def reported_unrouted(
+    context: QueryContext,
+    unrouted: TripDemand,
+    demand: TripDemand | Array,
+    origins: SnappedPoints,
+    targets: SnappedPoints,
+) -> pd.DataFrame:
+    """Log how much of the demand found no route, and give its table."""
     if len(unrouted.amounts):
-        total = (amounts.amounts if isinstance(amounts, TripDemand) else amounts).sum()
+        total = (demand.amounts if isinstance(demand, TripDemand) else demand).sum()
         notice(
             f"A demand of {unrouted.amounts.sum():,.6g} out of {total:,.6g} found no route. "
             "`unrouted` lists it."
         )
-    has_closures = context.scenario.weights.has_closures
-    table = _edge_table(context, with_lines)
-    return Flows.of(
-        table,
-        edge_loads[context.scenario.network_view.edge_labels.find(table.index.to_numpy())],
-        unrouted_table(unrouted, starts, ends, has_closures),
-        starts,
-        ends,
-        LazyNotices(partial(_diversion_notices, context, starts, ends, amounts, edge_loads)),
-    )
+    return unrouted_table(unrouted, origins, targets, context.scenario.weights.has_closures)
 
 
 def _load(
@@ -125,7 +144,7 @@ def _load_matrix(
 ) -> tuple[Array, TripDemand]:
     """As `_load`, by the many-to-many driver."""
     loads = HierarchyLoads(context)
-    unrouted = [TripDemand(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
+    unrouted = []
     batches = many_to_many(context, origins, targets, PathLoads(demand), executor)
     for _, batches_of_pass in groupby(batches, lambda batch: id(batch.index)):
         for batch in batches_of_pass:
@@ -136,7 +155,7 @@ def _load_matrix(
                 if leg:
                     np.add.at(loads.edges, leg.travelled_edges, demand.cells[origin, target])
         loads.finish_pass(batch.index, batch.targets)
-    return loads.finish(), TripDemand._make(map(np.concatenate, zip(*unrouted, strict=True)))
+    return loads.finish(), TripDemand.joined(unrouted)
 
 
 def _ids_or_positions(locations: Any, count: int) -> pd.Index:
@@ -144,8 +163,11 @@ def _ids_or_positions(locations: Any, count: int) -> pd.Index:
     return pd.RangeIndex(count) if ids is None else ids
 
 
-def _edge_table(context: QueryContext, with_lines: bool) -> pd.DataFrame:
-    """Making the lines takes longer than most flows do, so the scenario keeps that table."""
+def edge_table(context: QueryContext, with_lines: bool) -> pd.DataFrame:
+    """`Router.edges`, which must not be changed.
+
+    Making the lines takes longer than most flows do, so the scenario keeps that table.
+    """
     scenario = context.scenario
     if not with_lines:
         return open_edges(scenario.network_view, scenario.weights, (), with_lines=False)

@@ -18,6 +18,7 @@ _PURPOSES = {
     "search.landmarks": "choosing landmarks",
     "server": "the server's replies",
     "services.alternatives": "alternative routes",
+    "services.assignment": "traffic assignment",
     "services.betweenness": "betweenness",
     "services.flows": "flows",
     "services.isochrone": "isochrones",

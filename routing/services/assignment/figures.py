@@ -1,0 +1,79 @@
+"""The figures of a solution: by edge, and in all."""
+
+import numpy as np
+import pandas as pd
+
+from routing.services.assignment.delays import Traffic
+from routing.services.assignment.equilibrium import Equilibrium
+from routing.services.assignment.parameters import EdgeParameters
+from routing.services.export.edges import speeds_kph
+from routing.support.arrays import Array
+
+
+def congested_edges(
+    edges: pd.DataFrame, parameters: EdgeParameters, traffic: Traffic, metric: str
+) -> pd.DataFrame:
+    """A copy of `Router.edges` with the congested figures."""
+    flow, cost = traffic.flow[parameters.edges], traffic.cost[parameters.edges]
+    capacity, free_flow_time = parameters.capacity, parameters.free_flow_time
+    # Constant delays, as with a power of 0, are part of a curve's free cost but not of this one.
+    delay = np.maximum(cost - parameters.free_cost, 0)
+    slowing = 1 + np.divide(delay, free_flow_time, np.zeros(len(flow)), where=free_flow_time > 0)
+    free_flow_s = edges["duration_s"].to_numpy()
+    added = {
+        "flow": flow,
+        "capacity": capacity,
+        "capacity_source": pd.array(parameters.capacity_source, "str"),
+        "saturation": np.divide(flow, capacity, np.full(len(flow), np.nan), where=capacity > 0),
+        "free_flow_s": free_flow_s,
+    }
+    if metric == "free_flow_time":  # A TNTP file may not say what its unit is in seconds.
+        added["congested_time"] = free_flow_time + delay
+    kept = {name: cells.array for name, cells in edges.items() if str(name).casefold() not in added}
+    geometry = {"geometry": kept.pop("geometry")}
+    congested = {
+        "duration_s": free_flow_s * slowing,
+        "speed_kph": speeds_kph(edges["length_m"].to_numpy(), free_flow_s * slowing),
+        "cost": cost,
+    }
+    return pd.DataFrame(kept | congested | added | geometry, edges.index, copy=True)
+
+
+def totals_of(
+    table: pd.DataFrame, parameters: EdgeParameters, equilibrium: Equilibrium, unit: str
+) -> dict[str, float]:
+    """`Assignment.totals`. `table` is what `congested_edges` gives."""
+    traffic, edges = equilibrium.traffic, parameters.edges
+    skipped, fixed_cost, routed = _path_sums(equilibrium)
+    flow, curves, cost = traffic.flow[edges], traffic.curves[edges], traffic.cost[edges]
+    travelled = flow - skipped[edges]
+    is_used = flow > 0
+
+    def total(column: str) -> float:
+        return float(travelled[is_used] @ table[column].to_numpy()[is_used])
+
+    # This is the mean of an edge's cost over all flows from 0 up to its own.
+    mean_cost = curves["free_cost"] + (cost - curves["free_cost"]) / (curves["power"] + 1)
+    fixed_s = fixed_cost if unit == "s" else 0.0
+    return {
+        "demand": routed,
+        "vehicle_hours": (total("duration_s") + fixed_s) / 3600,
+        "delay_hours": (total("duration_s") - total("free_flow_s")) / 3600,
+        "vehicle_km": total("length_m") / 1000,
+        "cost": total("cost") + fixed_cost,
+        "objective": float(travelled @ mean_cost) + fixed_cost,
+    }
+
+
+def _path_sums(equilibrium: Equilibrium) -> tuple[Array, float, float]:
+    """The flow that each directed edge counts but that skips it, all fixed costs, and all flow."""
+    skipped, fixed_cost, flow = np.zeros(len(equilibrium.traffic.flow)), 0.0, 0.0
+    for sets in equilibrium.path_sets:
+        paths = sets.paths
+        fixed_cost += float((paths["flow"] * paths["fixed_cost"]).sum())
+        flow += float(paths["flow"].sum())
+        ends = (paths["skipped_first"], paths["start"]), (paths["skipped_last"], paths["stop"] - 1)
+        for shares, places in ends:
+            rows = np.flatnonzero(shares)
+            np.add.at(skipped, sets.edges[places[rows]], shares[rows] * paths["flow"][rows])
+    return skipped, fixed_cost, flow
