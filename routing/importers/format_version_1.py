@@ -94,6 +94,7 @@ def _roads(old: Artifact) -> Roads:
             texts=_texts(old, "ways.texts"),
             tags=no_tags,
             traits=plain_traits(len(old.arrays["ways.name"])),
+            added_count=0,
         ),
         Edges(
             **_fields(old, "edges", "way street_key head"),

@@ -40,7 +40,7 @@ def changes_around(
             (was_open & ~is_open).any(axis=1),
             (added_s > _MIN_CHANGE_S).any(axis=1),
             (added_s < -_MIN_CHANGE_S).any(axis=1),
-            network.ways.first_ids(network.edges.way[edges]) < 0,  # added roads have negative ids
+            network.ways.are_added(network.edges.way[edges]),
         ]
     )
     max_marked = min(MAX_CHANGED_EDGES, _MAX_CHANGED_SHARE * len(edges))

@@ -58,7 +58,7 @@ def excerpt(network: Network, edges: Array, junctions: Array) -> Network:
 
 
 def _take_ways(ways: Ways, rows: Array) -> Ways:
-    """Only these ways, with only the texts and tags that they use."""
+    """Only these ways, in ascending order, with only the texts and tags that they use."""
     first_id, id_items = take_rows(ways.first_id, rows)
     columns = np.array([ways.name[rows], ways.ref[rows], ways.road_class[rows]])
     texts, (name, ref, road_class) = ways.texts.excerpt(columns)
@@ -67,4 +67,5 @@ def _take_ways(ways: Ways, rows: Array) -> Ways:
     tag_texts, pairs = ways.tags.texts.excerpt(ways.tags.pairs[used_pairs])
     tags = WayTags(first_tag, tag.astype(np.int32), pairs, tag_texts)
     ids, traits = ways.ids[id_items], ways.traits[rows]
-    return Ways(first_id, ids, name, ref, road_class, texts, tags, traits)
+    added_count = int(ways.are_added(rows).sum())
+    return Ways(first_id, ids, name, ref, road_class, texts, tags, traits, added_count)

@@ -139,6 +139,12 @@ class Ways(NamedTuple):
     tags: WayTags
     traits: Annotated[Array, WAY_TRAITS]
     """By way, a WAY_TRAITS record."""
+    added_count: int = 0
+    """How many of them, at the end, are a user's new links. A file may have negative ids too."""
+
+    def are_added(self, ways: Array) -> Array:
+        """Whether each of these ways is one of a user's new links."""
+        return ways >= len(self.name) - self.added_count
 
     def first_ids(self, ways: Array) -> Array:
         """The first OSM id of each of these ways, or 0 for one that has none."""
@@ -365,8 +371,10 @@ class NetworkInfo(NamedTuple):
 
 
 def _from_version_2(old: Artifact) -> Artifact:
-    """No network of version 2 was made from GIS lines."""
-    return old._replace(info=old.info | {"about.is_from_lines": False})
+    """Version 2 had no GIS lines, and marked new links only by negative ids at the end."""
+    added_count = int(np.logical_and.accumulate(old.arrays["ways.ids"][::-1] < 0).sum())
+    info = {"about.is_from_lines": False, "ways.added_count": added_count}
+    return old._replace(info=old.info | info)
 
 
 @stored(version=3, migrate=_from_version_2)

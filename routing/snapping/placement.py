@@ -139,7 +139,7 @@ def _ordinary_road_radius_m(network: Network, edge_flags: int, snap: np.record) 
     ways, way = network.ways, network.edges.way[snap.edge]
     if snap.is_building or snap.distance_m > _ON_ROAD_M:
         return math.inf
-    is_new = ways.first_id[way] < ways.first_id[way + 1] and ways.ids[ways.first_id[way]] < 0
+    is_new = way >= len(ways.name) - ways.added_count
     if edge_flags & BRIDGE and is_new and snap.distance_m > _ON_NEW_BRIDGE_M:
         return math.inf
     # One who has a heading is on the move, and may well be underground.

@@ -15,7 +15,7 @@ from routing.network.weights import Weights
 from routing.search.graph import INFINITY
 from routing.snapping.seeds import DirectWay, seed_both_ends
 from routing.support.arrays import Array
-from routing.support.jit import compile_time_s, specialized
+from routing.support.jit import specialized, work_clock_s
 from routing.trips.leg import Leg
 from routing.trips.one_to_one_kernels import (
     WITH_LINE,
@@ -70,12 +70,12 @@ def find_leg_from_seeds(
     workspace.end_bytes[:] = ends.tobytes()
     workspace.scratch.sources[: len(sources)] = sources
     workspace.scratch.targets[: len(targets)] = targets
-    start_s = perf_counter() - compile_time_s()
+    start_s = work_clock_s()
     while not answer_from_seeds(
         workspace.scratch, method.setup, len(sources), len(targets), direct, options | WITH_LINE
     ):
         workspace.grow()
-    return _read_leg(workspace, method, perf_counter() - compile_time_s() - start_s, options)
+    return _read_leg(workspace, method, work_clock_s() - start_s, options)
 
 
 def leg_along_path(

@@ -147,6 +147,7 @@ def test_version_2_keeps_its_tags_its_changes_and_its_turn_restrictions(open_fil
     assert set(edges.loc[edges["lit"] == "yes", "name"]) == {"High Street"}
     assert edges.loc[edges["name"] == "West Road", "speed_kph"].round().unique().tolist() == [12]
     assert "New Link" in set(edges["name"])
+    assert router.network.ways.added_count == 1
 
     # Adding a link builds the turns again, from the restrictions that were saved.
     link = edges.geometry[edges["name"] == "The Close"].iloc[0]

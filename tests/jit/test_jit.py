@@ -4,6 +4,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ import numba
 import numpy as np
 import platformdirs
 import pytest
+from numba.core import event
 
-from routing.support.jit import compile_time_s, disk_cache, kernel, pinned, singledispatch
+from routing.support.jit import disk_cache, kernel, pinned, singledispatch, timed, work_clock_s
 
 MODULE = """
 from routing.support.jit import helper, inline, kernel, prefetch, signed
@@ -113,10 +115,20 @@ def compiled(monkeypatch):
     return names
 
 
+def test_work_that_begins_during_another_threads_compiling_takes_no_negative_time():
+    event.start_event("numba:compiler_lock")
+    stopped_at_s = work_clock_s()
+    time.sleep(0.01)
+    has_stood_still = work_clock_s() == stopped_at_s
+    _, time_s = timed(lambda: event.end_event("numba:compiler_lock"))
+    assert has_stood_still
+    assert time_s >= 0
+
+
 def test_a_kernel_has_no_reference_counts_and_is_clocked(fresh):
-    total, before_s = fresh().total, compile_time_s()
+    total, paused_s = fresh().total, -work_clock_s() + time.perf_counter()
     assert total(np.arange(2)) == 1
-    assert compile_time_s() > before_s
+    assert time.perf_counter() - work_clock_s() > paused_s
     assert "NRT_incref" not in total.inspect_llvm(total.signatures[0])
 
 

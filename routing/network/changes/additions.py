@@ -100,7 +100,7 @@ def _snap_ends(network: Network, points_deg: Array, snap: Callable[[Array], Arra
     as_for_trips = snap(requests.copy())
     requests["takes_any_road"] = True
     nearest = snap(requests)
-    is_on_link = network.ways.first_ids(network.edges.way[nearest["edge"]]) < 0
+    is_on_link = network.ways.are_added(network.edges.way[nearest["edge"]])
     is_on_link &= ~is_unsnapped(nearest) & (nearest["distance_m"] <= _ON_ROAD_M)
     return np.where(is_on_link, nearest, as_for_trips)
 

@@ -383,6 +383,7 @@ def _joined_ways(a: Ways, b: Ways) -> Ways:
         texts=_joined_texts(a.texts, b.texts),
         tags=tags,
         traits=np.append(a.traits, b.traits),
+        added_count=a.added_count + len(b.name),
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from routing.support.jit.clock import compile_time_s, timed
+from routing.support.jit.clock import compile_time_s, timed, work_clock_s
 from routing.support.jit.disk_cache import CANNOT_SAVE, is_all_saved
 from routing.support.jit.dispatchers import OPTIONS, Helper, Kernel
 from routing.support.jit.generic_functions import singledispatch
@@ -36,6 +36,7 @@ __all__ = [
     "timed",
     "unsigned",
     "view",
+    "work_clock_s",
 ]
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -1,5 +1,6 @@
-"""How long compiling and loading kernels took, so that timings can leave it out."""
+"""A clock for timings, which leaves out compiling and loading kernels."""
 
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,34 +10,44 @@ from numba.core import event
 Result = TypeVar("Result")
 
 
+def work_clock_s() -> float:
+    """As `time.perf_counter`, but it stands still while any thread compiles or loads a kernel."""
+    return _work_clock.now_s()
+
+
 def compile_time_s() -> float:
-    """How long this process has spent compiling and loading kernels, which timings leave out."""
-    return _compile_clock.total_s
+    """How long this process has spent compiling and loading kernels, up to this very moment."""
+    return time.perf_counter() - work_clock_s()
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     """The result of `work()`, and the seconds that it took apart from compiling."""
-    start_s = time.perf_counter() - compile_time_s()
+    start_s = work_clock_s()
     result = work()
-    return result, time.perf_counter() - compile_time_s() - start_s
+    return result, work_clock_s() - start_s
 
 
-class _CompileClock(event.Listener):  # type: ignore[misc]
-    """A clock that runs while a thread holds numba's compiler lock, which is re-entrant."""
+class _WorkClock(event.Listener):  # type: ignore[misc]
+    """It stops while any thread holds or waits for numba's compiler lock, which is re-entrant."""
 
     def __init__(self) -> None:
-        self.total_s, self._depth, self._start_s = 0.0, 0, 0.0
+        self._paused_s, self._stopped_at_s, self._depth = 0.0, 0.0, 0
+        self._lock = threading.RLock()  # A signal's handler may read the clock too.
+
+    def now_s(self) -> float:
+        with self._lock:
+            return self._stopped_at_s if self._depth else time.perf_counter() - self._paused_s
 
     def on_start(self, _: Any) -> None:
-        self._depth += 1
-        if self._depth == 1:
-            self._start_s = time.perf_counter()
+        with self._lock:
+            self._stopped_at_s = self.now_s()
+            self._depth += 1
 
     def on_end(self, _: Any) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self.total_s += time.perf_counter() - self._start_s
+        with self._lock:
+            self._paused_s = time.perf_counter() - self._stopped_at_s
+            self._depth -= 1
 
 
-_compile_clock = _CompileClock()
-event.register("numba:compiler_lock", _compile_clock)
+_work_clock = _WorkClock()
+event.register("numba:compiler_lock", _work_clock)

@@ -125,16 +125,6 @@ def snaps_beside(network: Network, index: EndsByJunction, snap: np.record, edge_
 
 
 @inline
-def mark_neighbours(
-    network: Network, index: EndsByJunction, snap: np.record, is_neighbour: Array, mark: bool
-) -> None:
-    """Set or clear, in an array by snap, those to which a direct way may lead from this one."""
-    for edge_end in range(2):
-        for other in snaps_beside(network, index, snap, edge_end):
-            is_neighbour[other] = mark
-
-
-@inline
 def measure_arc(
     network: Network, weights: Weights, direction: int, arc: int, measure: np.record
 ) -> None:
