@@ -111,7 +111,7 @@ class Comparison(MappedTable, ResultFrame):
         if suffix in _TABLE_SUFFIXES:
             super().save(path)
             return
-        require_writable(path, self._details.source)
+        require_writable(path, self._details.source.path)
         if suffix in FIGURE_SUFFIXES:
             from routing.compare.figures import file_bytes
 

@@ -119,7 +119,7 @@ def _those_that_fit(
 
 def _describe_network(context: QueryContext) -> str:
     network, metric = context.scenario.network, context.scenario.weights.metric
-    source = context.scenario.network_view.source
+    source = context.scenario.network_view.source_path
     return (
         f"{source.name if source else 'An imported graph'}, {network.about.profile} by {metric}, "
         f"{network.turns.state_count:,} states"

@@ -18,6 +18,15 @@ from routing.storage.files import FilePath, require_writable
 from routing.support.arrays import Array
 
 
+class DataSource(NamedTuple):
+    """What saving a result must know of where its roads came from."""
+
+    path: Path | None
+    """The file that was loaded, which no output may replace."""
+    credit: str | None
+    """The credit that outputs carry."""
+
+
 class NetworkView(NamedTuple):
     """Enough of a scenario to name, measure and draw a result's roads, but not to search.
 
@@ -30,7 +39,7 @@ class NetworkView(NamedTuple):
     edge_labels: EdgeLabels
     metric: str
     weight_per_cost: float
-    source: Path | None
+    source_path: Path | None
     """The file that was loaded, which no output may replace."""
     levels: Array | None = None
     """Each directed edge's level of access at the time of the trip. None for the network's own."""
@@ -47,8 +56,12 @@ class NetworkView(NamedTuple):
     def credit(self) -> str | None:
         return credit_for(self.network)
 
+    @property
+    def source(self) -> DataSource:
+        return DataSource(self.source_path, self.credit)
+
     def require_writable(self, path: FilePath) -> None:
-        require_writable(path, self.source)
+        require_writable(path, self.source_path)
 
     def excerpt_for(
         self, snaps: Array, *stretch_arrays: Array

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from routing.errors import InputError, quoted
-from routing.network.credit import OSM_CREDIT
 from routing.storage.files import FilePath, existing_file, replacing, require_suffix
 from routing.support.progress import notice
 
@@ -135,7 +134,7 @@ def feature_driver(path: FilePath) -> str:
     return _OUTPUT_DRIVERS[require_suffix(path, _OUTPUT_DRIVERS)]
 
 
-def write_features(frame: Any, path: FilePath, credit: str | None = OSM_CREDIT) -> None:
+def write_features(frame: Any, path: FilePath, credit: str | None) -> None:
     """Write a GeoDataFrame as GeoJSON or GeoPackage, whole or not at all, with its `credit`."""
     from pyogrio.errors import DataLayerError, DataSourceError
 

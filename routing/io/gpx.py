@@ -14,7 +14,6 @@ from xml.etree.ElementTree import Element, SubElement
 from routing.errors import InputError
 from routing.io.trace_formats import trace_format
 from routing.languages import ENGLISH, Wording
-from routing.network.credit import OSM_CREDIT
 from routing.place import Waypoint
 from routing.storage.files import FilePath, existing_file, replacing
 from routing.support.arrays import Array
@@ -98,7 +97,8 @@ def write_gpx(
     path: FilePath,
     turns: Sequence[Sequence[TurnPoint]] = (),
     wording: Wording = ENGLISH,
-    credit: str | None = OSM_CREDIT,
+    *,
+    credit: str | None,
 ) -> None:
     """Write GPX 1.1, with a waypoint for each stop, any routes, and then the tracks.
 

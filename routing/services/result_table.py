@@ -6,13 +6,14 @@ it, so those keep their notices and their map. A merge or a concatenation has no
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from routing.engine.network_view import DataSource
 from routing.errors import InputError, quoted
+from routing.network.credit import OSM_CREDIT
 from routing.services.assumptions import LazyNotices
 from routing.services.reporting import abridged
 from routing.storage.files import FilePath, as_path, require_writable
@@ -22,13 +23,15 @@ from routing.support.arrays import Array
 if TYPE_CHECKING:
     import folium
 
+# A table that has lost its details may still hold OSM's data, whose licence asks for the credit.
+_UNKNOWN_SOURCE = DataSource(None, OSM_CREDIT)
+
 
 @dataclass
 class TableDetails:
     """What a result knows beyond its rows."""
 
-    source: Path | None = None
-    """The file of the network, which no output may replace."""
+    source: DataSource = _UNKNOWN_SOURCE
     notices: Callable[[], list[str]] = list
     """Gives the notices that no row tells of. They are worked out only when asked for."""
     subject: Any = None
@@ -73,14 +76,13 @@ class ResultTable:
         """
         from routing.io.tables.writing import save_frame
 
-        require_writable(path, self._details.source)
+        require_writable(path, self._details.source.path)
         suffix = as_path(path).suffix.lower()
         if suffix == ".html" and isinstance(self, MappedTable):
             self.map().save(path)
         else:
-            save_frame(
-                self._with_shapes() if suffix in (".geojson", ".gpkg") else self.to_frame(), path
-            )
+            frame = self._with_shapes() if suffix in (".geojson", ".gpkg") else self.to_frame()
+            save_frame(frame, path, credit_of(self))
 
     def with_details(self, details: TableDetails) -> Self:
         self._details = details
@@ -143,6 +145,11 @@ class MappedTable(ResultTable):
                 "Make the map before that, or join the table to your origins and plot those.",
             )
         return self._details.subject
+
+
+def credit_of(table: ResultTable) -> str | None:
+    """The credit that a result's files carry."""
+    return table._details.source.credit
 
 
 def numeric_column(table: pd.DataFrame, column: Any) -> tuple[Hashable, Array]:

@@ -34,6 +34,7 @@ def test_results_say_what_is_unknown_until_speeds_are_set(tmp_path):
 def test_results_name_the_unit_of_cost_until_costs_are_set(town):
     expected = "Costs are the free-flow times of Town_net.tntp, in min."
     assert town.route(*ENDS).notices == [expected]
+    assert expected in town.flows([Node(1)], [Node(3)]).notices
     assert town.with_changes(cost=1).route(*ENDS).notices == []
 
 

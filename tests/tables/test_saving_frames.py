@@ -25,7 +25,7 @@ def test_every_format(tmp_path, suffix):
     points = shapely.points([(24.9, 60.1), (25, 60)])
     index = pd.Index(["007", "008"], name="shop")
     shops = geopandas.GeoDataFrame(columns, index, geometry=points, crs=4326).to_crs(3067)
-    save_frame(shops, tmp_path / f"shops.{suffix}")
+    save_frame(shops, tmp_path / f"shops.{suffix}", None)
     saved = READERS[suffix](tmp_path / f"shops.{suffix}")
     assert (saved["shop"].tolist(), saved["node"].tolist()) == (["007", "008"], ["(1, 2)", "a"])
     assert (float(saved["15"][0]), pd.Timestamp(saved["seen"][0])) == (1.5, columns["seen"])
@@ -37,7 +37,7 @@ def test_every_format(tmp_path, suffix):
 
 def test_the_index_is_written_if_it_says_something(tmp_path):
     def saved_columns(frame):
-        save_frame(frame, tmp_path / "out.csv")
+        save_frame(frame, tmp_path / "out.csv", None)
         return pd.read_csv(tmp_path / "out.csv").columns.tolist()
 
     frame = pd.DataFrame({"a": [2, 1], "b": [3, 4], "c": 5})
@@ -50,5 +50,5 @@ def test_the_index_is_written_if_it_says_something(tmp_path):
 @pytest.mark.parametrize(("name", "cause"), [("out.gpkg", "no shapes"), ("out.txt", "must end in")])
 def test_refusals(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
-        save_frame(pd.DataFrame({"a": [1]}), tmp_path / name)
+        save_frame(pd.DataFrame({"a": [1]}), tmp_path / name, None)
     assert not list(tmp_path.iterdir())

@@ -32,8 +32,10 @@ from routing.io.tables.writing import (
     write_cells,
     write_shapes,
 )
+from routing.network.credit import OSM_CREDIT
 from routing.router import Router
 from routing.services.isochrone.result import Isochrone
+from routing.services.result_table import ResultTable, credit_of
 from routing.storage.files import FilePath
 from routing.support.progress import notice
 
@@ -54,11 +56,13 @@ class AnalysisOutput(NamedTuple):
 
     def write(self, path: FilePath | None, delimiter: str) -> None:
         """Without a path, CSV goes to standard output."""
+        # The only other result is a list of places, which are always OSM's.
+        credit = credit_of(self.result) if isinstance(self.result, ResultTable) else OSM_CREDIT
         if output_format(path, FORMATS) in SHAPE_FORMATS:
             assert path is not None
-            write_shapes(path, self.table, self.shapes)
+            write_shapes(path, self.table, self.shapes, credit)
         else:
-            write_cells(path, self.table, delimiter)
+            write_cells(path, self.table, delimiter, credit)
 
 
 def run_places(router: Router, tags: Sequence[str], columns: Sequence[str]) -> AnalysisOutput:
@@ -187,7 +191,7 @@ def _flow_outputs(job: JobContext, flows: Any) -> tuple[AnalysisOutput, Analysis
     unrouted = {name: arrow_column(lost[name]) for name in ("origin", "target", "demand")}
     return (
         _edge_output(job, flows, *{"free_flow_s"} & set(flows.columns)),
-        AnalysisOutput(lost, pa.table(unrouted | common.status_columns(lost)), None),
+        AnalysisOutput(flows, pa.table(unrouted | common.status_columns(lost)), None),
     )
 
 

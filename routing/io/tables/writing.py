@@ -17,7 +17,6 @@ from routing.io.gis_files import write_features
 from routing.io.tables.blocks import Block, ColumnGroup, as_text, block_as_table
 from routing.io.tables.csv_output import write_csv
 from routing.io.tables.xlsx_output import write_workbook
-from routing.network.credit import OSM_CREDIT
 from routing.storage.files import FilePath, replacing, require_suffix
 
 CSV, XLSX, PARQUET, GEOPACKAGE = ".csv", ".xlsx", ".parquet", ".gpkg"
@@ -44,7 +43,7 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     return table
 
 
-def save_frame(frame: Any, path: FilePath, credit: str | None = OSM_CREDIT) -> None:
+def save_frame(frame: Any, path: FilePath, credit: str | None) -> None:
     """Write a DataFrame or GeoDataFrame, whole or not at all, in the format that `path` names.
 
     Text stays text. The index is written too, unless it has no name and just counts the rows from
@@ -85,7 +84,7 @@ def arrow_column(values: Any) -> pa.Array:
 
 
 def write_table(
-    path: FilePath | None, blocks: Iterator[Block], delimiter: str, credit: str | None = OSM_CREDIT
+    path: FilePath | None, blocks: Iterator[Block], delimiter: str, credit: str | None
 ) -> None:
     """Without a path, CSV goes to standard output. For a GeoPackage, the last column is WKB."""
     if path is None:
@@ -103,18 +102,14 @@ def write_table(
             write_csv(stream, blocks, delimiter)
 
 
-def write_cells(
-    path: FilePath | None, cells: pa.Table, delimiter: str, credit: str | None = OSM_CREDIT
-) -> None:
+def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str, credit: str | None) -> None:
     """As `write_table`, for one that is held whole."""
     starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
     blocks = ([ColumnGroup(cells.slice(start, _ROWS_PER_BLOCK))] for start in starts)
     write_table(path, blocks, delimiter, credit)
 
 
-def write_shapes(
-    path: FilePath, table: pa.Table, shapes: Any, credit: str | None = OSM_CREDIT
-) -> None:
+def write_shapes(path: FilePath, table: pa.Table, shapes: Any, credit: str | None) -> None:
     """A GIS file with a feature for each row. `shapes` is a GeoSeries."""
     import geopandas
     import pandas as pd

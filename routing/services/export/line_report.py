@@ -1,12 +1,11 @@
 """`Router.line_report`: what was made of a user's lines, and how they hang together."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import geopandas
 
-from routing.engine.network_view import NetworkView
+from routing.engine.network_view import DataSource, NetworkView
 from routing.errors import InputError
 from routing.io.gis_files import write_features
 from routing.storage.files import FilePath, require_writable
@@ -37,7 +36,7 @@ class LineReport:
     """
     notices: list[str]
     """All that was said on loading."""
-    _source: Path | None = field(default=None, repr=False, compare=False)
+    _source: DataSource = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as values that JSON can hold. Each near miss has a `lat` and a `lon`."""
@@ -56,8 +55,8 @@ class LineReport:
             InputError: The suffix is another, or the file cannot or must not be replaced.
             StorageError: The disk is full or failing.
         """
-        require_writable(path, self._source)
-        write_features(self.near_misses, path, credit=None)
+        require_writable(path, self._source.path)
+        write_features(self.near_misses, path, self._source.credit)
 
 
 def line_report(view: NetworkView) -> LineReport:

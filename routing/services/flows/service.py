@@ -1,6 +1,5 @@
 """The demand between origins and targets, summed on the edges of its routes."""
 
-from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +14,7 @@ from routing.io.tables.locations import ids_of
 from routing.io.tables.numbers import read_numbers
 from routing.network.timetable import TimedEdges
 from routing.search.graph import INFINITY
-from routing.services.assumptions import LazyNotices
+from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.export.edges import open_edges
 from routing.services.flows.demand import DemandMatrix, TripDemand, read_demand, with_zones
 from routing.services.flows.reducer import HierarchyLoads, PathLoads
@@ -46,7 +45,12 @@ def flows(
         reported_unrouted(context, unrouted, amounts, starts, ends),
         starts,
         ends,
-        LazyNotices(partial(_diversion_notices, context, starts, ends, amounts, edge_loads)),
+        LazyNotices(
+            lambda: (
+                _diversion_notices(context, starts, ends, amounts, edge_loads)
+                + speed_notices(context.scenario.network_view)
+            )
+        ),
     )
 
 

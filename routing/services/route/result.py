@@ -579,7 +579,7 @@ def save_routes(
     if feature_driver(path) == "GPX":
         tracks = [(route.waypoints, route.coordinates, route.heights_m) for route in routes]
         turns = [_turn_points(route, wording) for route in routes] if has_directions else []
-        write_gpx(tracks, path, turns, wording, credit)
+        write_gpx(tracks, path, turns, wording, credit=credit)
         return
     frame = routes_frame(routes)
     if has_directions:
