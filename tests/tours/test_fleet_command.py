@@ -1,8 +1,10 @@
 """`routing tour` with a table of vehicles, and with an order that has been edited."""
 
 import csv
+from datetime import time
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 STOPS = """\
@@ -61,3 +63,21 @@ def test_capacities_and_demands_have_names(run):
     capacities = "--capacity", "boxes=5", "--capacity", "kg=8"
     done = run("tour", "stops.csv", "--demand", "boxes", "--demand", "kg=w", *capacities)
     assert "1 kg more capacity" in done.err
+
+
+@pytest.mark.slow
+def test_a_workbook_of_vehicles_may_have_a_title_gaps_and_cells_of_times(run, plan):
+    book = openpyxl.Workbook()
+    header = VANS.splitlines()[0].split(";")
+    depot, break_cells = "Unioninkatu 34", (30, time(12), time(13))
+    for row in [
+        ["Fuhrpark im März"],
+        [],
+        header,
+        ["Klein", depot, time(7), time(10), 5, 10.5],
+        [],
+        ["Groß", depot, time(11), time(13, 30), 1, 500, "Kühlung", *break_cells],
+    ]:
+        book.active.append(row)
+    book.save("vans.xlsx")
+    assert run(*COMMAND, "--vehicles", "vans.xlsx").out == run(*COMMAND).out

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import signal
+from contextlib import nullcontext
 from datetime import timedelta
 
 import numpy as np
@@ -255,3 +257,45 @@ def test_a_table_of_vehicles_equals_the_vehicles(line):
 def test_bad_fleets_are_refused(line, keywords, words):
     with pytest.raises(InputError, match=words):
         line.tour(STOPS, depart_at=MONDAY, **keywords)
+
+
+def test_a_long_search_shows_progress_and_can_be_interrupted(line, monkeypatch):
+    """Ctrl-C reaches the search in the Python code that runs between two iterations."""
+    steps = []
+
+    def advance(amount):
+        steps.append(amount)
+        if len(steps) == 10:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(ordering, "progress", lambda *_: nullcontext(advance))
+    with pytest.raises(KeyboardInterrupt):
+        line.tour(STOPS, vehicles=2)
+    assert len(steps) == 10
+
+
+def test_a_pair_uses_the_windows_that_one_shift_can_meet(line):
+    vans = [Vehicle(DEPOT, shift="07:00-12:00"), Vehicle(DEPOT, shift="13:00-18:00")]
+    tour = line.tour(
+        STOPS[:2], vehicles=vans, pickup_of=["a", None], delivery_of=[None, "a"], depart_at=MONDAY,
+        earliest=[["07:00", "14:00"], "15:00"], latest=[["11:00", "14:30"], "16:00"],
+    )  # fmt: skip
+    assert [(each.vehicle, each.order) for each in tour.rounds] == [(2, [0, 1])]
+
+
+@pytest.mark.sampled(every=4)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_plan_keeps_its_windows_when_the_roads_slow_down(tmp_path, seed):
+    slow_hours = "maxspeed=50 'maxspeed:conditional=5 @ (08:00-10:00)'"
+    road = Drawing("a 1   2   3   4   5   6   7   8   9 b", {"ab": slow_hours})
+    router, rng = road.router(tmp_path), np.random.default_rng(seed)
+    stops = [
+        {"at": road[mark], "service": 5, "windows": [(opens, opens + 30)]}
+        for mark, opens in zip("23456789", rng.integers(110, 200, 8).tolist(), strict=True)
+    ]
+    vehicles = [{"start": road["1"], "end": road["1"], "shift": (0, 400)}] * 2
+    tour = plan_day(router, stops, vehicles)
+    assert faults(router, tour, stops, vehicles, SIX) == []
+    assert len(tour.order) >= 6
+    at_six_s = sum(router.route(road["1"], stop["at"]).duration_s for stop in stops)
+    assert tour.duration_s > at_six_s

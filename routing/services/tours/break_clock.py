@@ -16,6 +16,9 @@ from routing.services.tours.problem import FleetVehicle, Window
 
 # These are the moments that are tried, as fractions of a break's window. The first of equals wins.
 _FRACTIONS = np.array([4, 3, 5, 2, 6, 1, 7]) / 8
+# If drivers take turns to rest, these are the moments of each turn.
+_FRACTIONS_BY_TURN = np.array([[4, 3.5, 4.5], [1, 1.5, 2], [7, 6.5, 6]]) / 8
+TURN_COUNT = len(_FRACTIONS_BY_TURN)
 _MAX_WINDOW_S = 8 * 3600  # A break's window that has no end is taken to be this long.
 
 
@@ -26,14 +29,17 @@ class BreakClock(NamedTuple):
     """The real time at which each begins, and its length, in seconds."""
 
     @classmethod
-    def of(cls, vehicle: FleetVehicle, stop_windows: Iterable[Window]) -> "BreakClock":
+    def of(
+        cls, vehicle: FleetVehicle, stop_windows: Iterable[Window], turn: int | None
+    ) -> "BreakClock":
         """The clock whose pauses take least away from narrow windows of the stops."""
         opens_s, closes_s = np.array([*stop_windows, Window()]).T
+        fractions = _FRACTIONS if turn is None else _FRACTIONS_BY_TURN[turn]
         pauses, free_from_s = [], vehicle.shift.opens_s
         for duration_s, window in vehicle.breaks:
             first_s = max(window.opens_s, free_from_s)
             last_s = min(window.closes_s, vehicle.shift.closes_s - duration_s)
-            moments_s = first_s + _FRACTIONS[:, None] * np.clip(last_s - first_s, 0, _MAX_WINDOW_S)
+            moments_s = first_s + fractions[:, None] * np.clip(last_s - first_s, 0, _MAX_WINDOW_S)
             lost_s = np.minimum(closes_s + 1, moments_s + duration_s) - np.maximum(
                 opens_s, moments_s
             )

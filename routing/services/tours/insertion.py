@@ -15,6 +15,7 @@ from routing.support.cancellation import raise_if_cancelled
 
 # Scheduling a round is slow, so only the gaps that look best by a rough estimate are tried.
 _GAPS_PER_VEHICLE, _MAX_TRIALS = 2, 6
+_MAX_HOPELESS_TRIALS = 3  # A gap that is too late even by the estimate serves only to explain.
 
 
 class Fit(NamedTuple):
@@ -55,7 +56,9 @@ def nearest_fit(
         ]
 
     fits = []
-    for _, index, order in sorted(candidates)[:_MAX_TRIALS]:
+    for (_, late_s), index, order in sorted(candidates)[:_MAX_TRIALS]:
+        if late_s > 0 and len(fits) >= _MAX_HOPELESS_TRIALS:
+            continue
         broken = breaches_on_matrix(stops, problem, problem.vehicles[index], order)
         fits.append(Fit(index, order, broken))
         if not broken:

@@ -48,8 +48,13 @@ class TourPlan(NamedTuple):
     is_optimal: bool
 
 
-def best_plan(stops: TourStops, problem: TourProblem, clients: list[int]) -> TourPlan:
-    """Serve as many of the `clients` as possible, by their priority, at the least cost."""
+def best_plan(
+    stops: TourStops, problem: TourProblem, clients: list[int], *, rests_in_turns: bool = False
+) -> TourPlan:
+    """Serve as many of the `clients` as possible, by their priority, at the least cost.
+
+    `rests_in_turns` is as for `SolverModel`.
+    """
     if not clients:
         return TourPlan({}, is_optimal=True)
     vehicle, has_solver = problem.vehicles[0], bool(find_spec("pyvrp"))
@@ -78,7 +83,9 @@ def best_plan(stops: TourStops, problem: TourProblem, clients: list[int]) -> Tou
 
     if problem.has_deadlines or problem.balance or not is_exact:
         trip_cost = trip_costs(stops, problem, driving_share=_DRIVING_SURCHARGE)
-        model = SolverModel(problem, clients, trip_cost, stops.duration_s)
+        model = SolverModel(
+            problem, clients, trip_cost, stops.duration_s, rests_in_turns=rests_in_turns
+        )
     else:
         model = SolverModel(problem, clients, trip_costs(stops, problem), None)
     return TourPlan(model.orders(_solve(model, problem, len(clients))), is_optimal=False)

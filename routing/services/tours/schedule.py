@@ -8,6 +8,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from routing.services.tours.problem import BreakRule, FleetVehicle, TourProblem, Window
 from routing.support.arrays import Array
 
@@ -131,9 +133,12 @@ def departure_window(vehicle: FleetVehicle, start: Call) -> Window:
 
 def best_schedule(vehicle: FleetVehicle, calls: list[Call], duration_s: Array) -> Schedule:
     """The schedule with the least working time. If none keeps the limits, the one least late."""
-    label = _best_label(vehicle, calls, duration_s, may_rest_on_arrival=False)
+    points = [call.point for call in calls]
+    # A graph may have no durations, or a leg no route.
+    legs_s = np.nan_to_num(duration_s[points[:-1], points[1:]], nan=0, posinf=0).tolist()
+    label = _best_label(vehicle, calls, legs_s, may_rest_on_arrival=False)
     if vehicle.breaks:
-        other = _best_label(vehicle, calls, duration_s, may_rest_on_arrival=True)
+        other = _best_label(vehicle, calls, legs_s, may_rest_on_arrival=True)
         other_s = other.working_s + _MIN_SAVING_OF_BREAK_ON_ARRIVAL_S
         if (other.late_s, other_s) < (label.late_s, label.working_s):
             label = other
@@ -183,20 +188,20 @@ def window_at(windows: tuple[Window, ...], time_s: float) -> Window:
 
 
 def _best_label(
-    vehicle: FleetVehicle, calls: list[Call], duration_s: Array, *, may_rest_on_arrival: bool
+    vehicle: FleetVehicle, calls: list[Call], legs_s: list[float], *, may_rest_on_arrival: bool
 ) -> _Label:
     """A dynamic program along the round, which branches at each window and each place to rest."""
     first_s, last_s = departure_window(vehicle, calls[0])
+    # Labels that differ only in departures which are too late anyway then count as equal.
+    busy_s = sum(legs_s) + sum(call.service_s for call in calls[1:])
+    last_s = max(first_s, min(last_s, vehicle.shift.closes_s - busy_s))
     labels = [_Label(0, first_s, last_s, 0, 0, ())]
     for passed, rule in enumerate(vehicle.breaks, 1):  # Leaving after a break's time misses it.
         first_s = max(first_s, rule.window.closes_s)
         if first_s <= last_s and first_s < math.inf:
             labels.append(_Label(0, first_s, last_s, 0, passed, ()))
 
-    for index, call in enumerate(calls[1:], 1):
-        travel_s = duration_s.item(calls[index - 1].point, call.point)
-        if not math.isfinite(travel_s):  # A graph may have no durations, or a leg no route.
-            travel_s = 0
+    for index, (call, travel_s) in enumerate(zip(calls[1:], legs_s, strict=True), 1):
         is_end = index == len(calls) - 1
         if may_rest_on_arrival and not is_end:
             labels = [label.after(travel_s, Window(), 0) for label in labels]

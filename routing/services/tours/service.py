@@ -27,6 +27,7 @@ from routing.services.tours.unserved import (
     unservable_alone,
     without_partner,
 )
+from routing.support.arrays import Array
 
 _MAX_PLANS = 3
 
@@ -107,20 +108,23 @@ def _planned(
     """The best plan on the real routes, and whether it is proven that there is no better.
 
     The matrices are for the rules and speeds at the departure. Driving a plan corrects them for its
-    own legs, so if that costs the plan a stop, another plan may do better.
+    own legs, so if that costs the plan a stop, another plan may do better. So may one in which the
+    drivers take turns to rest, since a stop's window can then be met while others have their break.
     """
-    plans = []
+    plans: list[DrivenPlan] = []
+    may_take_turns = sum(bool(vehicle.breaks) for vehicle in problem.vehicles) > 1
     for _ in range(_MAX_PLANS):
-        orders, is_optimal = best_plan(stops, problem, clients)
+        orders, is_optimal = best_plan(stops, problem, clients, rests_in_turns=len(plans) == 1)
         planned_cost, planned_s = stops.cost.copy(), stops.duration_s.copy()
         plan = DrivenPlan(RoundDriver(context, stops, problem), stops, problem)
         plan.drive(orders)
         plan.place_or_explain(clients)
         plans.append(plan)
         is_as_planned = np.allclose(stops.cost, planned_cost, rtol=1e-9)
-        if is_as_planned or not plan.dropped & plan.unserved.keys():
+        if not is_as_planned and plan.dropped & plan.unserved.keys():
+            _slow_down_untried_trips(stops, planned_s)
+        elif not (plan.unserved and may_take_turns and len(plans) == 1):
             break
-        _slow_down_untried_trips(stops, planned_s)
 
     def priorities_left_out(plan: DrivenPlan) -> list[float]:
         return sorted(problem.priority[list(plan.unserved)].tolist(), reverse=True)
@@ -129,7 +133,7 @@ def _planned(
     return min(plans, key=priorities_left_out), is_proven
 
 
-def _slow_down_untried_trips(stops: TourStops, planned_s: Any) -> None:
+def _slow_down_untried_trips(stops: TourStops, planned_s: Array) -> None:
     """Take the trips that were not driven to be as much slower as those that were, on average.
 
     Otherwise the next plan would only swap the legs that are known to be slow for others as slow.

@@ -12,15 +12,16 @@ PyVRP has shifts, several loads, pairs, reloads and a price for working time. Th
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyvrp
 
-from routing.services.tours.break_clock import BreakClock
+from routing.services.tours.break_clock import TURN_COUNT, BreakClock
 from routing.services.tours.problem import MAX_DAYS, FleetVehicle, Orders, TourProblem, Window
-from routing.services.tours.schedule import calls_of, departure_window
+from routing.services.tours.schedule import TOLERANCE_S, calls_of, departure_window
 from routing.support.arrays import Array
 from routing.support.time_text import DAY_S
 
@@ -51,21 +52,33 @@ class SolverModel:
     """Makes PyVRP's `data` for some clients, and reads its solutions."""
 
     def __init__(
-        self, problem: TourProblem, clients: list[int], trip_cost: Array, duration_s: Array | None
+        self,
+        problem: TourProblem,
+        clients: list[int],
+        trip_cost: Array,
+        duration_s: Array | None,
+        *,
+        rests_in_turns: bool = False,
     ) -> None:
-        """Without `duration_s`, time does not matter, and `trip_cost` is the whole objective."""
+        """Without `duration_s`, time does not matter, and `trip_cost` is the whole objective.
+
+        With `rests_in_turns`, vehicles that are alike do not all take a break at the same moment.
+        """
         self._problem, self.is_timed = problem, duration_s is not None
-        vehicles_by_kind: dict[FleetVehicle, list[int]] = defaultdict(list)
+        self._alike_vehicles: dict[FleetVehicle, list[int]] = defaultdict(list)
+        counts: Counter[tuple[FleetVehicle, int | None]] = Counter()
         for index, vehicle in enumerate(problem.vehicles):
-            vehicles_by_kind[vehicle._replace(name=None)].append(index)
-        self._kinds, self._vehicles_of_kind = list(vehicles_by_kind), [*vehicles_by_kind.values()]
+            kind = vehicle._replace(name=None)
+            counts[kind, index % TURN_COUNT if rests_in_turns and kind.breaks else None] += 1
+            self._alike_vehicles[kind].append(index)
+        self._kinds, self._counts = [kind for kind, _ in counts], list(counts.values())
         reloads = {kind.reload for kind in self._kinds if kind.reload is not None}
         self._depots = sorted(problem.ends | reloads)
         points = [*self._depots, *clients]
         self._location = {point: index for index, point in enumerate(points)}
 
         windows = [window for client in clients for window in problem.windows[client]]
-        self._clocks = [BreakClock.of(kind, windows) for kind in self._kinds]
+        self._clocks = [BreakClock.of(kind, windows, turn) for kind, turn in counts]
         self._single_options = [
             option
             for client in clients
@@ -96,11 +109,11 @@ class SolverModel:
 
     def orders(self, solution: pyvrp.Solution) -> Orders:
         """A solution's rounds, each on the first free vehicle of its kind."""
-        free_vehicles = [iter(vehicles) for vehicles in self._vehicles_of_kind]
-        orders = {
-            next(free_vehicles[route.vehicle_type()]): list(map(self._point_of, list(route)[1:-1]))
-            for route in solution.routes()
-        }
+        free_vehicles = {kind: iter(indexes) for kind, indexes in self._alike_vehicles.items()}
+        orders = {}
+        for route in solution.routes():
+            vehicle = next(free_vehicles[self._kinds[route.vehicle_type()]])
+            orders[vehicle] = list(map(self._point_of, list(route)[1:-1]))
         return dict(sorted(orders.items()))
 
     def with_even_share(self, solution: pyvrp.Solution) -> tuple[pyvrp.ProblemData, pyvrp.Solution]:
@@ -165,20 +178,25 @@ class SolverModel:
     def _option_of_pair(self, pickup: int) -> _Option:
         """PyVRP has no groups of shipments, so each stop gets one window that suits all clocks."""
         stops = self._problem.with_partner(pickup)
-        kinds, windows = self._able_kinds(stops), []
-        for stop in stops:
-            usable = [
-                window
-                for window in self._problem.windows[stop]
-                if any(self._is_on_duty(kind, window) for kind in kinds)
+        kinds_by_windows = {
+            windows: [
+                kind
+                for kind in self._able_kinds(stops)
+                if all(self._is_on_duty(kind, window) for window in windows)
             ]
-            widest = max(usable, key=lambda window: window.closes_s - window.opens_s)
-            kinds = [kind for kind in kinds if self._is_on_duty(kind, widest)]
-            opens_s, closes_s = zip(
-                *(self._clocks[kind].window(widest) for kind in kinds), strict=True
-            )
-            windows.append(Window(max(opens_s), min(closes_s)))
-        return _Option(stops, tuple(windows), frozenset(kinds))
+            for windows in product(*(self._problem.windows[stop] for stop in stops))
+            if windows[0].opens_s <= windows[1].closes_s
+        }
+        widest = max(
+            (windows for windows, kinds in kinds_by_windows.items() if kinds),
+            key=lambda windows: sorted(closes_s - opens_s for opens_s, closes_s in windows),
+        )
+        kinds, shared = kinds_by_windows[widest], []
+        for window in widest:
+            readings = [self._clocks[kind].window(window) for kind in kinds]
+            opens_s, closes_s = zip(*readings, strict=True)
+            shared.append(Window(max(opens_s), min(closes_s)))
+        return _Option(stops, tuple(shared), frozenset(kinds))
 
     def _is_on_duty(self, kind: int, window: Window) -> bool:
         return _overlap(self._kinds[kind].shift, window)
@@ -284,7 +302,7 @@ class SolverModel:
             times["shift_duration"] = _time_window(Window(0, longest_s))["tw_late"]
         fixed_cost = objective.per_vehicle + objective.per_working_s * clock.total_s
         return pyvrp.VehicleType(
-            num_available=len(self._vehicles_of_kind[index]),
+            num_available=self._counts[index],
             capacity=capacity,
             start_depot=self._location[kind.start],
             end_depot=self._location[kind.end],
@@ -322,7 +340,7 @@ class SolverModel:
 
 
 def _overlap(first: Window, second: Window) -> bool:
-    return first.opens_s <= second.closes_s and second.opens_s <= first.closes_s
+    return max(first.opens_s, second.opens_s) <= min(first.closes_s, second.closes_s) + TOLERANCE_S
 
 
 def _ticks_rounded_up(time_s: Array | float) -> Array:
