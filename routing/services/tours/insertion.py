@@ -55,7 +55,7 @@ def nearest_fit(
             for estimate, longer in _candidates(stops, problem, vehicle, order, job)
         ]
 
-    fits = []
+    fits: list[Fit] = []
     for (_, late_s), index, order in sorted(candidates)[:_MAX_TRIALS]:
         if late_s > 0 and len(fits) >= _MAX_HOPELESS_TRIALS:
             continue
