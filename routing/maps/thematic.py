@@ -53,23 +53,23 @@ def choropleth(
     context: MapContext,
     places: MapLocations | None = None,
     tips: Sequence[Texts] = (),
+    noun: str = "origins",
 ) -> Page:
     """A map of origins, each shaded by its value.
 
     `measure` is the default title, and `unit` follows each value. Each of the `tips` is a further
-    row of the tooltip, with a text for each origin.
+    row of the tooltip, with a text for each origin. `noun` is what the page calls the origins.
     """
     known = values[np.isfinite(values)]
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     texts = [
         f"{format_figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct
     ]
-    scene = _cells_scene(
-        origins, quantile_classes(values), [np.array(texts, object)[codes], *tips], places
-    )
+    tips = [np.array(texts, object)[codes], *tips]
+    scene = _cells_scene(origins, quantile_classes(values), tips, places, noun=noun)
     lead = ["median ", format_figure(np.median(known))] if len(known) else ["", "no values"]
     scene |= {
-        "title": f"{len(values):,} origins",
+        "title": f"{len(values):,} {noun}",
         "unit": unit,
         "lead": lead,
         "missing": "No value",
@@ -177,10 +177,11 @@ def _cells_scene(
     tips: Sequence[Texts],
     places: MapLocations | None,
     place_hues: Array | None = None,
+    noun: str = "origins",
 ) -> Scene:
     """The part of a scene that choropleths, catchments and maps of places have in common."""
     places = places or MapLocations(np.zeros((0, 2)), [])
-    rows, origin_note = even_sample(np.flatnonzero(origins.is_known), MAX_LOCATIONS, "origins")
+    rows, origin_note = even_sample(np.flatnonzero(origins.is_known), MAX_LOCATIONS, noun)
     marked, place_note = even_sample(np.flatnonzero(places.is_known), MAX_LOCATIONS, "places")
     shapes, marks = origins.shapes(rows), shapely.points(places.points_deg[marked, ::-1])
     # Fit the view to the origins that have a value, since any other may lie anywhere on Earth.

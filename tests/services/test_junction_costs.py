@@ -108,10 +108,11 @@ def test_the_result_tells_of_unreached_junctions_and_can_be_saved(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_map_names_its_place():
+def test_the_map_names_its_place_and_counts_junctions():
     costs = Router.sample().costs_from("Unioninkatu 34")
     page = costs.map().get_root().render()
     assert "Time from Unioninkatu 34" in page
+    assert f"{len(costs):,} junctions" in page
 
 
 def test_renaming_one_result_leaves_the_next_alone():

@@ -101,6 +101,7 @@ class JunctionCosts(MappedTable, ResultFrame):
             measure.unit,
             thematic.MapContext(end.point.network_view.network, title, self.notices, tiles),
             MappedPoints.of(end.point, None).for_map(),
+            noun="junctions",
         )
 
     def _points_deg(self) -> Array:
