@@ -361,6 +361,8 @@ class NetworkInfo(NamedTuple):
     """Each distinct set of tags that makes a way, a gate or a turn depend on the time."""
     is_from_lines: bool = False
     """Whether it was made from GIS lines, whose ids change whenever their table is edited."""
+    has_osm_lines: bool = False
+    """Whether those lines are an export of OSM, which must then be credited."""
 
     @property
     def has_motor(self) -> bool:
@@ -373,7 +375,11 @@ class NetworkInfo(NamedTuple):
 def _from_version_2(old: Artifact) -> Artifact:
     """Version 2 had no GIS lines, and marked new links only by negative ids at the end."""
     added_count = int(np.logical_and.accumulate(old.arrays["ways.ids"][::-1] < 0).sum())
-    info = {"about.is_from_lines": False, "ways.added_count": added_count}
+    info = {
+        "about.is_from_lines": False,
+        "about.has_osm_lines": False,
+        "ways.added_count": added_count,
+    }
     return old._replace(info=old.info | info)
 
 

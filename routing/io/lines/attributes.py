@@ -11,6 +11,7 @@ from routing.io.lines.column_choice import LineTable
 from routing.io.lines.speeds import stated_speeds_kph
 from routing.io.tables.numbers import BLANK_WORDS, read_decimals, read_numbers
 from routing.network.changes.columns import DIRECTION_COLUMNS, normalized_column_name
+from routing.network.credit import OSM_CREDIT
 from routing.network.edge_labels import LEAST_LABEL
 from routing.network.oneway_codes import ONEWAY_HINT, oneway_values
 from routing.profiles import way_rules
@@ -53,7 +54,8 @@ _TRAFFIC = {"yes": (True, False), "-1": (False, True), "reversible": (False, Fal
 _COMPASS_POINT = re.compile(r"(?i)([nsew]|[ns][ew]|north|south|east|west)(b|bound)?")
 _STREET_TYPES = {"st", "ave", "av", "avenue", "dr", "drive", "ct", "court"}
 _MAX_LEVEL = 99
-_OSM_COLUMNS = {"osm_id", "osmid", "way_id"}
+_OSM_ID_COLUMNS = {"osm_id", "osmid", "osm_way_id"}
+_OSM_COLUMNS = {*_OSM_ID_COLUMNS, "way_id"}
 
 
 def read_attributes(
@@ -94,6 +96,14 @@ def read_attributes(
         costs=None if costs is None else np.where(is_open, costs, 0),
         end_levels=_end_levels(table),
     )
+
+
+def is_osm_data(table: LineTable) -> bool:
+    """Whether the lines have OSM's ids, or the credit that a saved result of its data has."""
+    names = {normalized_column_name(name): str(name) for name in table.frame.columns}
+    if "credit" in names and OSM_CREDIT in table.texts(names["credit"])[1]:
+        return True
+    return not _OSM_ID_COLUMNS.isdisjoint(names)
 
 
 def _way_ids(index: pd.Index) -> Array:

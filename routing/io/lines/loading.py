@@ -19,7 +19,7 @@ from routing.importers.lines.road_network import (
     network_from_lines,
 )
 from routing.io.gis_files import require_feature_count
-from routing.io.lines.attributes import read_attributes
+from routing.io.lines.attributes import is_osm_data, read_attributes
 from routing.io.lines.column_choice import LineTable
 from routing.io.lines.files import MAX_FEATURES, read_lines
 from routing.network.line_features import LINE_FEATURES, Connectivity, LineFeatures, packed_table
@@ -84,6 +84,8 @@ def artifacts_of_lines(
         has_levels_of_ends=level_count == 2,
     )
     imported = network_from_lines(shapes, attributes, profile, rules, table.describe)
+    about = imported.network.about._replace(has_osm_lines=is_osm_data(table))
+    imported = imported._replace(network=imported.network._replace(about=about))
     has_costs = imported.costs is not None
     metric = metric or (COST_METRIC if has_costs else "time")
     weights = weigh(imported.network, metric, imported.costs)._replace(has_preferences=has_costs)
