@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from itertools import chain, islice
 from threading import Event
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from routing.engine.context import QueryContext
 from routing.errors import InputError, quoted
 from routing.support.cancellation import raise_if_cancelled, run_cancellable
-from routing.support.threads import core_count
+from routing.support.threads import borrowed_threads, core_count
 
 Result = TypeVar("Result")
 
@@ -40,10 +40,10 @@ class ThreadExecutor:
             yield from (task(context, *block) for block in first_blocks)
             return
         has_ended = Event()
-        with ThreadPoolExecutor(self.thread_count) as pool:
+        with borrowed_threads(self.thread_count) as submit:
             try:
                 yield from self._in_order(
-                    pool.submit(run_cancellable, has_ended, task, context, *block)
+                    submit(run_cancellable, has_ended, task, context, *block)
                     for block in chain(first_blocks, blocks)
                 )
             finally:
