@@ -118,7 +118,7 @@ class RoundDriver:
 
     def _leg(self, points: list[int], snaps: Array, time_s: float) -> Route:
         """As `_route_leg`, but a leg that was routed before is not routed again."""
-        key = *points, snaps.tobytes(), self._context_at(time_s).departure
+        key = *points, snaps.tobytes(), time_s if self._problem.departure else None
         if key not in self._legs:
             try:
                 self._legs[key] = self._route_leg(points, snaps, time_s)
