@@ -215,6 +215,7 @@ def test_an_edited_table_is_timed_and_checked(line):
     tour = line.tour(STOPS, order=edited, **keywords)
     assert (tour.order, tour.violations[0][:3]) == ([3, 2, 1, 0], (2, None, "capacity"))
     assert tour.notices[0] == "Blue: The load is 4, and the capacity is 3."
+    assert "'vehicle_name' or the times, are not used" in tour.notices[1]
     assert left_out(line.tour(STOPS, order=[[2], [0]], **keywords)) == [1, 3]
 
 

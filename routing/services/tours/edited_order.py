@@ -22,7 +22,7 @@ _MAX_ROWS = 4 * MAX_STOPS  # The table has rows for depots and breaks too.
 
 def read_orders(order: Any, stops: Any, problem: TourProblem) -> Orders:
     """The rounds that the keyword `order` gives. Starts and ends in it are passed over."""
-    is_table = isinstance(order, pd.DataFrame) or is_table_path(order)
+    is_table = _is_table(order)
     entries = _table_entries(order, stops, problem) if is_table else _list_entries(order, problem)
     orders: Orders = {}
     ends, seen = problem.ends, set()
@@ -42,6 +42,20 @@ def read_orders(order: Any, stops: Any, problem: TourProblem) -> Orders:
             seen.add(point)
         orders.setdefault(vehicle, []).append(point)
     return orders
+
+
+def order_notices(order: Any) -> list[str]:
+    """Which edits of a table count, since nothing shows whether others were made."""
+    if not _is_table(order):
+        return []
+    return [
+        "The order follows the table's rows and its column 'vehicle'. Changes to other columns, "
+        "such as 'visit', 'vehicle_name' or the times, are not used."
+    ]
+
+
+def _is_table(order: Any) -> bool:
+    return isinstance(order, pd.DataFrame) or is_table_path(order)
 
 
 def _checked_position(position: Any, where: str, problem: TourProblem) -> int:

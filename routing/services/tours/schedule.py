@@ -210,6 +210,9 @@ def _best_label(
             label.after(travel_s, window, call.service_s)
             for label in labels
             for window in call.windows
+            # As in `timeline`, a vehicle that misses a window waits for the next, if there is one.
+            if label.first_ready_s + travel_s <= window.closes_s + TOLERANCE_S
+            or window == call.windows[-1]
         ]
         if not is_end:
             labels = _undominated(_with_breaks(labels, vehicle, index, is_on_arrival=False))

@@ -10,7 +10,7 @@ from routing.errors import InputError, NoRouteError
 from routing.io.tables.locations import as_rows, ids_of
 from routing.languages import ENGLISH
 from routing.services.tours.driving import RoundDriver
-from routing.services.tours.edited_order import read_orders
+from routing.services.tours.edited_order import order_notices, read_orders
 from routing.services.tours.mending import DrivenPlan
 from routing.services.tours.options import TourOptions, read_problem
 from routing.services.tours.ordering import best_plan
@@ -38,6 +38,7 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
     weighs_time = context.scenario.weights.unit == "s"
     problem = read_problem(locations, len(rows), options, weighs_time=weighs_time)
     orders = None if options.order is None else read_orders(options.order, locations, problem)
+    problem = problem._replace(notices=(*order_notices(options.order), *problem.notices))
     if problem.has_deadlines or problem.balance or problem.objective.per_working_s:
         context.scenario.require_durations()
     stops = snap_stops(context.with_options(depart_at=problem.departure), rows, problem)
