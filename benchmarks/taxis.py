@@ -17,7 +17,7 @@ from routing import Router
 from routing.support.sphere import distance_m
 
 _WAITING_M, _JUMP_M, _SHORTEST_M, _MOST_DETOUR = 30, 700, 1000, 1.3
-_NIGHT_ENDS_H, RUSH_BEGINS_H = 6, 7
+NIGHT_ENDS_H, RUSH_BEGINS_H = 6, 7
 ORIGIN, TARGET = ["lat", "lon"], ["to_lat", "to_lon"]
 
 
@@ -31,8 +31,12 @@ def real_trips(file: Path) -> pd.DataFrame:
         if len(moving) and steps_m.max() <= _JUMP_M:
             start, end = moving[0], moving[-1] + 1
             real = steps_m[start:end].sum(), (times[end] - times[start]).total_seconds()
-            rows.append((trip, times[start].hour, *points[start], *points[end], *real))
-    trips = pd.DataFrame(rows, columns=["trip", "hour", *ORIGIN, *TARGET, "real_m", "real_s"])
+            rows.append(
+                (trip, times[start], times[start].hour, *points[start], *points[end], *real)
+            )
+    trips = pd.DataFrame(
+        rows, columns=["trip", "departure", "hour", *ORIGIN, *TARGET, "real_m", "real_s"]
+    )
     return trips[trips["real_m"] >= _SHORTEST_M]
 
 
@@ -63,7 +67,7 @@ def report(name: str, trips: pd.DataFrame) -> None:
 def main(source: Path, traces: Path) -> None:
     peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
     trips = with_routes(real_trips(traces), Router.from_file(source), peer)
-    night = trips[trips["hour"] < _NIGHT_ENDS_H]
+    night = trips[trips["hour"] < NIGHT_ENDS_H]
     report("night, tuned on", night[night["trip"] % 2 == 1])
     report("night, held back", night[night["trip"] % 2 == 0])
     report("rush hour", trips[trips["hour"] >= RUSH_BEGINS_H])

@@ -28,7 +28,7 @@ GROUPS = {
         SparseMatrix JunctionCosts
         Isochrone NearestRoads NearestPlaces Accessibility Flows Assignment Betweenness
         Tour Round Visit TakenBreak Violation
-        Unserved Match LineReport Preparation Comparison HeuristicCheck""",
+        Unserved Departures Match LineReport Preparation Comparison HeuristicCheck""",
     "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
     "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError
         NoRouteError SearchAbandonedError ServiceError StorageError""",

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from routing.services.alternatives.result import Alternatives
     from routing.services.assignment.result import Assignment
     from routing.services.betweenness.result import Betweenness
+    from routing.services.departures.result import Departures
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
@@ -61,6 +62,7 @@ __all__ = [
     "Betweenness",
     "Break",
     "Comparison",
+    "Departures",
     "Directions",
     "Flows",
     "HeuristicCheck",
@@ -109,6 +111,7 @@ _MODULES = {
     "Break": "services.tours.vehicles",
     "Comparison": "compare.result",
     "Assignment": "services.assignment.result",
+    "Departures": "services.departures.result",
     "Betweenness": "services.betweenness.result",
     "Flows": "services.flows.result",
     "JunctionCosts": "services.junction_costs.result",

@@ -7,8 +7,7 @@ Most services are imported on first use, so that a single route never waits for 
 import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
-from functools import partial
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
@@ -17,6 +16,7 @@ from routing.engine.engine import Engine
 from routing.engine.executors import executor_for
 from routing.engine.preprocessing import PREPROCESSING, Preparation, chosen_preprocessing
 from routing.engine.scenario import Scenario
+from routing.engine.timeline import Timeline
 from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.formats import FormatOptions
@@ -24,6 +24,7 @@ from routing.io.lines.options import LineOptions
 from routing.io.tables.locations import Role, as_table, as_trips, is_single, is_trips_file
 from routing.io.tables.road_files import (
     costs_if_path,
+    factors_if_path,
     links_if_path,
     shapes_if_path,
     speeds_if_path,
@@ -39,7 +40,8 @@ from routing.profiles.profile import Profile
 from routing.search.graph import BACKWARD, FORWARD
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
 from routing.services.route.result import Route
-from routing.services.route.service import best_route, resolve_stops, route_with_timed_stops
+from routing.services.route.service import best_route, resolve_stops
+from routing.services.route.timed import RouteOptions, route_at_time
 from routing.snapping.locations import Location
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
     from routing.services.alternatives.result import Alternatives
     from routing.services.assignment.result import Assignment
     from routing.services.betweenness.result import Betweenness
+    from routing.services.departures.result import Departures
     from routing.services.export.line_report import LineReport
     from routing.services.flows.result import Flows
     from routing.services.isochrone.result import Isochrone
@@ -108,8 +111,9 @@ class Router:
 
     Most queries take these keywords, which hold for that query alone:
 
-    - `depart_at`: a date and time in the map's own zone, such as "2027-03-01 08:00". Without it, a
-      route is legal at any time;
+    - `depart_at`: a date and time, such as "2027-03-01 08:00", in the map's own zone unless it
+      names another. Without a time, a route has the usual speeds and is legal at any time;
+    - `arrive_by`: in place of that, for the latest departure that arrives in time;
     - `avoid`, `close` and `slow`: as for `with_changes`;
     - `max_snap_m` and `connectors`: as for `from_file`;
     - `client`: a Dask client whose cluster runs the searches.
@@ -344,6 +348,9 @@ class Router:
         A path stands for the shapes, speeds or costs in that file, as on the command line.
         The changes are made in the order of the arguments. See docs/changes.md.
 
+        A table for `speed_kph` or `slow` may say when its rows hold, in the columns `hour`, or
+        `from` and `until`, and `weekday`, or in a column for each hour. See docs/times.md.
+
         Args:
             speed_kph: New speeds, higher or lower. 0 closes a road.
             cost: What routes minimise instead, in the metric's unit. Durations stay true.
@@ -356,13 +363,21 @@ class Router:
         speed_kph, cost = speeds_if_path(speed_kph), costs_if_path(cost)
         close, avoid, add = shapes_if_path(close), shapes_if_path(avoid), links_if_path(add)
         engine, weights = self._engine, self._scenario.weights
+        hours = self._scenario.timeline.speeds
+        if speed_kph is not None or slow is not None:
+            from routing.network.changes.hourly import split_off_hours
+
+            slow = factors_if_path(slow)
+            hours, speed_kph, slow = split_off_hours(
+                engine.edge_index, weights, hours, speed_kph, slow
+            )
         if speed_kph is not None or cost is not None:
             weights = with_speeds_and_costs(engine.edge_index, weights, speed_kph, cost)
         if overrides := EdgeOverrides.read(
             engine.edge_index, self._scenario.weights, avoid, close, slow
         ):
             weights = overrides.applied_to(weights)
-        scenario = self._scenario.with_weights(weights)
+        scenario = self._scenario.with_weights(weights, hours)
         link_columns = map(normalized_column_name, getattr(add, "columns", ()))
         scenario.has_user_costs |= cost is not None or not set(link_columns).isdisjoint(
             COST.columns
@@ -372,13 +387,15 @@ class Router:
             from routing.snapping.snapped_points import snap_in_place
 
             context = self._context._replace(scenario=scenario)
-            network, weights = with_links(
+            network, weights, old_edges = with_links(
                 engine.network,
                 weights,
                 add,
                 lambda requests: snap_in_place(context, requests),
             )
-            extended = Scenario(engine.with_network(network), weights)
+            engine = engine.with_network(network)
+            timeline = Timeline(engine, hours and hours.for_edges(old_edges))
+            extended = Scenario(engine, weights, timeline=timeline)
             extended.wants_hierarchy = scenario.wants_hierarchy
             extended.has_user_costs, scenario = scenario.has_user_costs, extended
         changed = Router(self._context._replace(scenario=scenario))
@@ -536,6 +553,7 @@ class Router:
         via: Sequence[Location] = (),
         trace: bool = False,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -580,13 +598,12 @@ class Router:
         if via is not None and type(via) is not tuple:
             via = self._locations(via)
         stops = resolve_stops(self._engine, origin, via, target)
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
-        if turn_at_via and context.departure and len(stops) > 2:
-            context_at = partial(
-                self._context.with_options, avoid, close, slow, max_snap_m, connectors
-            )
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
+        if depart_at is not None or arrive_by is not None:
             options = algorithm, bound_weight, beam_width, trace, turn_at_via, bound, both_ways
-            return route_with_timed_stops(context_at, context.departure, stops, *options)
+            return route_at_time(context, stops, RouteOptions(*options))
         return best_route(
             context,
             stops,
@@ -606,6 +623,7 @@ class Router:
         count: int = 3,
         *,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -625,8 +643,42 @@ class Router:
         """
         from routing.services.alternatives.service import alternatives
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         return alternatives(context, resolve_stops(self._engine, origin, (), target), count)
+
+    def departures(
+        self,
+        origin: Location,
+        target: Location,
+        day: str | date,
+        *,
+        every_minutes: float = 30,
+        via: Sequence[Location] = (),
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "Departures":
+        """A trip's duration through a day, for choosing when to leave. It raises what `route` does.
+
+        Args:
+            origin, target, via: As for `route`.
+            day: A date, such as "2027-03-01".
+            every_minutes: From one departure to the next, from 1 to 720.
+
+        Returns:
+            A DataFrame with a row for each `departure`: `arrival`, `duration_s`, `distance_m` and
+            `cost`, which are empty if there is no route then, and a `status` with its `reason`.
+            Its `chart` draws the durations.
+        """
+        from routing.services.departures.service import departures
+
+        stops = resolve_stops(self._engine, origin, self._locations(via), target)
+        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors)
+        return departures(context, stops, day, every_minutes)
 
     def route_many(
         self,
@@ -636,6 +688,7 @@ class Router:
         geometry: bool = False,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -659,7 +712,9 @@ class Router:
         """
         from routing.services.route_many.service import route_many
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         ends = as_trips(origins) if targets is None else self._both_locations(origins, targets)
         return route_many(context, *ends, checked_flag("geometry", geometry), executor_for(client))
 
@@ -686,6 +741,7 @@ class Router:
         max_minutes: float | None = None,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -703,7 +759,9 @@ class Router:
         """
         from routing.services.matrix.service import matrix
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         origins, targets = self._both_locations(origins, targets)
         if max_minutes is None:
             return matrix(context, origins, targets, executor_for(client))
@@ -719,6 +777,7 @@ class Router:
         *,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -728,7 +787,9 @@ class Router:
         """As `matrix`, a few rows at a time, for one that is too large for memory."""
         from routing.services.matrix.service import matrix_blocks
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         return matrix_blocks(context, *self._both_locations(origins, targets), executor_for(client))
 
     def costs_from(
@@ -736,6 +797,7 @@ class Router:
         origin: Location,
         *,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -757,7 +819,9 @@ class Router:
         """
         from routing.services.junction_costs.service import junction_costs
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         return junction_costs(context, origin, FORWARD)
 
     def costs_to(
@@ -765,6 +829,7 @@ class Router:
         target: Location,
         *,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -774,7 +839,9 @@ class Router:
         """As `costs_from`, for the trips from every junction to one `target`."""
         from routing.services.junction_costs.service import junction_costs
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         return junction_costs(context, target, BACKWARD)
 
     def places(self, *tags: str, columns: Iterable[str] = ()) -> "geopandas.GeoDataFrame":
@@ -811,6 +878,7 @@ class Router:
         *,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -831,7 +899,9 @@ class Router:
         """
         from routing.services.nearest_places.service import nearest_of
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         return nearest_of(context, *self._both_locations(origins, places), k, executor_for(client))
 
     @refusing_minutes_as_weights
@@ -846,6 +916,7 @@ class Router:
         half_life_minutes: float | None = None,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -871,7 +942,9 @@ class Router:
         """
         from routing.services.accessibility.service import accessibility
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         origins, places = self._both_locations(origins, places)
         return accessibility(
             context,
@@ -893,6 +966,7 @@ class Router:
         geometry: bool = True,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -917,7 +991,9 @@ class Router:
         """
         from routing.services.flows.service import flows
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         trips = self._trips(origins, targets, demand)
         return flows(context, *trips, checked_flag("geometry", geometry), executor_for(client))
 
@@ -938,6 +1014,7 @@ class Router:
         start: "Assignment | None" = None,
         geometry: bool = True,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -976,7 +1053,9 @@ class Router:
         from routing.services.assignment.service import assign
 
         return assign(
-            self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at),
+            self._context.with_options(
+                avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+            ),
             *self._trips(origins, targets, demand),
             CostOptions(capacity, b, power, distance_factor, toll, toll_factor),
             gap,
@@ -993,6 +1072,7 @@ class Router:
         seed: int = 0,
         geometry: bool = True,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -1114,6 +1194,7 @@ class Router:
         each: bool = False,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
+        arrive_by: Moment | None = None,
         avoid: "Roads | None" = None,
         close: "Roads | None" = None,
         slow: "RoadValues | None" = None,
@@ -1136,7 +1217,9 @@ class Router:
         from routing.services.isochrone.limits import Limits
         from routing.services.isochrone.service import isochrone
 
-        context = self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at)
+        context = self._context.with_options(
+            avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
+        )
         origin, each = self._locations(origin), checked_flag("each", each)
         limits = Limits.read(minutes, distance_m)
         return isochrone(context, origin, limits, direction, each, executor_for(client))
@@ -1154,6 +1237,7 @@ class Router:
         bound: Callable[[Any, Any], float] | None = None,
         bound_weight: float | None = None,
         beam_width: int | None = None,
+        depart_at: Moment | None = None,
     ) -> "Comparison":
         """Time algorithms against Dijkstra's, on one trip or on random ones.
 
@@ -1164,6 +1248,7 @@ class Router:
             landmarks, strategies: The variants of ALT. By default 4, 8 and 16, by every strategy.
             bound: Your own heuristic, which A* runs in the row "astar-own".
             bound_weight, beam_width: As for `route`.
+            depart_at: The time whose speeds and rules all the algorithms search under.
 
         Returns:
             A DataFrame with a row for each, which can also save itself as a report.
@@ -1180,7 +1265,8 @@ class Router:
             bound_weight=bound_weight,
             beam_width=beam_width,
         )
-        return compare(self._context, variants, origin, target, trips, seed)
+        context = self._context.with_options(depart_at=depart_at)
+        return compare(context, variants, origin, target, trips, seed)
 
     def match(
         self,

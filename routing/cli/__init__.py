@@ -32,6 +32,7 @@ from routing.cli import (
     compare,
     compile,
     costs,
+    departures,
     geocode,
     isochrone,
     match,
@@ -54,6 +55,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _COMMANDS: dict[str, list[Any]] = {
     "One trip or place": [
         compile.with_background_warm_up(route.route, "directions"),
+        departures.departures,
         geocode.geocode,
         isochrone.isochrone,
         costs.costs_from,

@@ -49,6 +49,10 @@ def compare(
     ] = None,
     bound_weight: BoundWeight = None,
     beam_width: BeamWidth = None,
+    depart_at: Annotated[
+        str | None,
+        Option(metavar="'DATE TIME'", help="Search under the speeds and the rules of that time."),
+    ] = None,
     output: Annotated[
         list[Path] | None,
         Option(
@@ -94,6 +98,7 @@ def compare(
         strategies=_split(strategy),
         bound_weight=bound_weight,
         beam_width=beam_width,
+        depart_at=depart_at,
     )
     print_lines(
         *([as_json(comparison)] if json else terminal_lines(comparison, comparison.description))

@@ -62,6 +62,9 @@ def match(
     speeds_kph: Annotated[
         Path | None, _file_option("Write the speeds learnt, as a table that --speeds reads.")
     ] = None,
+    by_hour: Annotated[
+        bool, Option("--by-hour", help="Learn those speeds for each hour of the day.")
+    ] = False,
     map_file: MapFile = None,
     tiles: Tiles = False,
     sheet: Sheet = None,
@@ -76,6 +79,10 @@ def match(
 
     outputs = output, points, edges, speeds_kph, map_file
     check_outputs(data, None, outputs, [trace])
+    if by_hour and not speeds_kph:
+        raise InputError(
+            "--by-hour applies to the speeds that are learnt.", "Add --speeds-kph FILE."
+        )
     formats = TABLE_FORMATS + SHAPE_FORMATS
     for path, suffixes in (
         (output, (*formats, ".gpx")),
@@ -102,7 +109,7 @@ def match(
         )
 
     # What can be refused comes first, so that a refusal leaves no files.
-    speeds = matched.speeds_kph() if speeds_kph else None
+    speeds = matched.speeds_kph("hour" if by_hour else None) if speeds_kph else None
     if output:
         matched.save(output)
     if points:

@@ -132,8 +132,13 @@ class NetworkOptions(LineFileOptions):
         list[Path] | None,
         Option(
             metavar="FILE",
-            help="A table of speeds by way or by pair of nodes, or OSRM's. Repeatable.",
+            help="A table of speeds by way or by pair of nodes, perhaps by hour, or OSRM's. "
+            "Repeatable.",
         ),
+    ] = None
+    slow_by_hour: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A table of factors on durations, by hour. Repeatable."),
     ] = None
     costs: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Likewise, of what routes minimise.")
@@ -143,7 +148,7 @@ class NetworkOptions(LineFileOptions):
     ] = None
 
     def load(self) -> "Router":
-        """The network, with the changes of --speeds, --costs and --add."""
+        """The network, with the changes of --speeds, --slow-by-hour, --costs and --add."""
         changes = self.read_changes()  # a bad file is refused first, since loading takes long
         router = self.load_unchanged()
         for path, keyword, table in changes:
@@ -155,7 +160,11 @@ class NetworkOptions(LineFileOptions):
 
     @property
     def change_files(self) -> list[Path]:
-        return [path for paths in (self.speeds, self.costs, self.add) for path in paths or ()]
+        return [
+            path
+            for paths in (self.speeds, self.slow_by_hour, self.costs, self.add)
+            for path in paths or ()
+        ]
 
     @property
     def files(self) -> list[Path | None]:
@@ -166,10 +175,11 @@ class NetworkOptions(LineFileOptions):
     def read_changes(self) -> list[tuple[Path, str, Any]]:
         """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""
         changes: list[tuple[Path, str, Any]] = []
-        if self.speeds or self.costs:
-            from routing.io.tables.edge_value_files import read_costs, read_speeds
+        if self.speeds or self.slow_by_hour or self.costs:
+            from routing.io.tables.edge_value_files import read_costs, read_factors, read_speeds
 
             changes += [(path, "speed_kph", read_speeds(path)) for path in self.speeds or ()]
+            changes += [(path, "slow", read_factors(path)) for path in self.slow_by_hour or ()]
             changes += [(path, "cost", read_costs(path)) for path in self.costs or ()]
         changes += [(path, "add", read_features(path, only_lines=True)) for path in self.add or ()]
         return changes
@@ -223,6 +233,10 @@ class RoadChangeOptions:
         str | None,
         Option(metavar="'DATE TIME'", help="The map's local time. Default: legal at any time."),
     ] = None
+    arrive_by: Annotated[
+        str | None,
+        Option(metavar="'DATE TIME'", help="Instead, leave as late as arriving then allows."),
+    ] = None
     avoid: Annotated[
         list[str] | None,
         Option(metavar="KIND|ROAD", help="tolls, motorways, ferries, or as --close. Repeatable."),
@@ -250,6 +264,7 @@ class RoadChangeOptions:
         slow = dict(pair for text in self.slow or () for pair in _slow_factors(text))
         return {
             "depart_at": self.depart_at,
+            **({} if self.arrive_by is None else {"arrive_by": self.arrive_by}),
             "avoid": [road for text in self.avoid or () for road in _roads(text)],
             "close": [road for text in self.close or () for road in _roads(text)],
             "slow": slow if self.slow else None,

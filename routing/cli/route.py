@@ -139,6 +139,11 @@ def _summary(route: "Route", wording: Wording) -> list[str]:
         (wording.text("Distance"), wording.distance(route.distance_m)),
         (wording.text("Time"), duration),
     ]
+    if route.departure and route.arrival:
+        departure, arrival = (
+            moment.isoformat(" ", "seconds") for moment in (route.departure, route.arrival)
+        )
+        rows.append(("", f"{departure} – {arrival}"))
     if route.weights and not route.weights.unit:
         rows.append((wording.text("Cost"), f"{round(route.cost, 6):,.15g} ({route.metric})"))
     if route.ascent_m is not None and route.descent_m is not None:

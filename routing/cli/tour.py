@@ -131,6 +131,10 @@ def tour(
     is_count = vehicles is not None and re.fullmatch(r"-?\d{1,9}", vehicles)
     fleet = int(vehicles) if vehicles and is_count else vehicles and Path(vehicles)
     inputs = [path for path in (stops, fleet, order) if isinstance(path, Path)]
+    if changes.arrive_by is not None:
+        raise InputError(
+            "A tour takes no --arrive-by.", "Give --depart-at, and --latest for its stops."
+        )
     check_outputs(data, changes, [output, route_file, map_file, sheets], inputs)
     if directions and not sheets:
         raise InputError("--directions is for the drivers' sheets.", "Give --sheets FOLDER too.")

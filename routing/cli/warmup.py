@@ -109,6 +109,20 @@ def _studies_by_hierarchy(preprocessing: str) -> None:
     router.matrix(stops, max_minutes=8 * 60, depart_at=depart_at)
 
 
+def _changing_speeds() -> None:
+    import pandas as pd
+
+    router = Router.sample().with_changes(slow=pd.DataFrame({"hour": [8], "factor": [2]}))
+    stops, just_before = _STOPS * 3, "2027-03-01 07:59:50"
+    for algorithm in "astar", "astar-ch":
+        router.route(_START, _END, algorithm, depart_at=just_before)
+    router.alternatives(_START, _END, depart_at=just_before)
+    router.isochrone(_START, 2, depart_at=just_before)
+    router.accessibility(stops, stops, depart_at=just_before)
+    router.matrix(stops, max_minutes=15, depart_at=just_before)
+    router.nearest_of(stops, stops, len(stops), depart_at=just_before)
+
+
 def _junction_pairs() -> None:
     router = Router.sample()
     router.prepare("hub")
@@ -196,6 +210,7 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "astar-ch": partial(_routes, "astar-ch"),
     "tables-by-hub": partial(_tables_of_trips, "hub"),
     "studies-by-hub": partial(_studies_by_hierarchy, "hub"),
+    "changing-speeds": _changing_speeds,
     "nearest-road": _nearest_road,
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,

@@ -12,6 +12,7 @@ from routing.compare.variants import Variant
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import InputError, StorageError
+from routing.services.assumptions import fixed_time_notices
 from routing.services.result_table import TableDetails
 from routing.services.route.result import Route
 from routing.services.route.service import find_route, resolve_stops
@@ -64,7 +65,7 @@ def compare(
         trips_text = f"{trip_count:,} random {'trip' if trip_count == 1 else 'trips'} (seed {seed})"
 
     variants, left_out = _those_that_fit(context, variants)
-    notices += left_out
+    notices += [*left_out, *(text for text in fixed_time_notices(context) if text not in notices)]
     if not context.scenario.weights.per_distance:
         notices.append(_NO_STRAIGHT_LINE_BOUND)
 

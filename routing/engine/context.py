@@ -1,12 +1,14 @@
 """What all trips of one call share."""
 
-from datetime import datetime
+import math
 from typing import Any, NamedTuple
 
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io.tables.road_files import shapes_if_path
 from routing.network.changes.reweighing import EdgeOverrides
+from routing.network.local_time import TripTime
+from routing.search.graph import BACKWARD, FORWARD
 from routing.support.arguments import checked_flag, is_number
 
 DEFAULT_MAX_SNAP_M = 1000.0
@@ -22,8 +24,20 @@ class QueryContext(NamedTuple):
     """How far a location may be from a road."""
     connectors: bool
     """Whether the straight way between a location and its road counts."""
-    departure: datetime | None = None
-    """The time of departure, if any rule depends on it. The scenario has that moment's rules."""
+    departure: TripTime | None = None
+    """When the trips depart. The scenario then has the speeds and the rules of that moment."""
+    arrival: TripTime | None = None
+    """Or else by when they arrive."""
+
+    @property
+    def time(self) -> TripTime | None:
+        return self.departure or self.arrival
+
+    @property
+    def steady_s(self) -> float:
+        """How long a trip may take before the scenario's weights stop being true."""
+        time = self.departure or self.arrival
+        return time.steady_s if time else math.inf
 
     def with_options(
         self,
@@ -33,38 +47,48 @@ class QueryContext(NamedTuple):
         max_snap_m: float | None = None,
         connectors: bool | None = None,
         depart_at: Any = None,
+        arrive_by: Any = None,
     ) -> "QueryContext":
         """The context for a call with these keywords. What is None stays as it is."""
-        if avoid is close is slow is max_snap_m is connectors is depart_at is None:
+        if avoid is close is slow is max_snap_m is connectors is depart_at is arrive_by is None:
             return self
-        scenario, departure = self.scenario, self.departure
+        scenario, time = self.scenario.without_time, self.time
+        if depart_at is not None and arrive_by is not None:
+            raise InputError("A trip has both depart_at and arrive_by.", "Give only one of them.")
         if depart_at is not None:
-            scenario, departure = self._at(depart_at)
+            time = TripTime.read(depart_at, FORWARD, scenario.timeline.zone)
+        elif arrive_by is not None:
+            time = TripTime.read(arrive_by, BACKWARD, scenario.timeline.zone)
         if avoid is not None or close is not None or slow is not None:
             edge_index = scenario.engine.edge_index
             avoid, close = shapes_if_path(avoid), shapes_if_path(close)
             if overrides := EdgeOverrides.read(edge_index, scenario.weights, avoid, close, slow):
                 scenario = scenario.with_overrides(overrides)
-        return QueryContext(
+        context = QueryContext(
             scenario,
             self.max_snap_m if max_snap_m is None else _checked_snap_limit_m(max_snap_m),
             self.connectors if connectors is None else _checked_connectors(scenario, connectors),
-            departure,
         )
+        return context.at(time) if time else context
 
-    def _at(self, depart_at: Any) -> tuple[Scenario, datetime | None]:
-        """The scenario under the timed rules of a moment, and that moment if there are any."""
-        from routing.network.timetable import read_departure
+    def at(self, time: TripTime) -> "QueryContext":
+        """The same query at another time."""
+        scenario = self.scenario.without_time
+        if scenario.timeline.has_changes:
+            period, steady_s = scenario.timeline.period_at(time.timestamp, time.direction)
+            scenario, time = scenario.during(period), TripTime(*time[:-1], steady_s)
+        times = (time, None) if time.direction == FORWARD else (None, time)
+        return QueryContext(scenario, self.max_snap_m, self.connectors, *times)
 
-        departure, scenario = read_departure(depart_at), self.scenario
-        timetable = scenario.engine.timetable
-        if not len(timetable):
-            return scenario, self.departure
-        conditions = timetable.periods_after(departure).holding[0]
-        variant = scenario.variant(
-            timetable.key(conditions), lambda: timetable.weights_at(scenario.weights, conditions)
-        )
-        return variant, departure
+    def departing_after(self, later_s: float) -> "QueryContext":
+        """The same query, for a departure so many seconds after its own time."""
+        assert self.time
+        timestamp = round(self.time.timestamp + later_s, 6)
+        return self.at(self.time._replace(timestamp=timestamp, direction=FORWARD))
+
+    def under(self, scenario: Scenario) -> "QueryContext":
+        """The same query without a time, under weights that hold throughout."""
+        return QueryContext(scenario, self.max_snap_m, self.connectors)
 
 
 def _checked_snap_limit_m(max_snap_m: float) -> float:

@@ -51,6 +51,8 @@ class NetworkView(NamedTuple):
     """The capacities and other numbers of a TNTP file."""
     figure_notices: dict[str, str] | None = None
     """As in `FigureNotices`, if the network was made from a graph file."""
+    has_unused_hours: bool = False
+    """Whether the router has speeds by the hour, which go unused for want of a time."""
 
     @property
     def credit(self) -> str | None:

@@ -12,8 +12,10 @@ from routing.engine.forced_penalties import ForcedPenalties, ReducedGraph, find_
 from routing.engine.methods import SearchMethod
 from routing.engine.network_view import NetworkView
 from routing.engine.preprocessing import PREPROCESSING, Ch, Preparation, Preprocessing
+from routing.engine.timeline import USUAL, Period, Timeline
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
+from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.model import Access, Network
 from routing.network.weights import (
     Weights,
@@ -21,6 +23,7 @@ from routing.network.weights import (
     edge_costs,
     weigh,
     with_closed_parts,
+    with_duration_factors,
     without_closed_parts,
 )
 from routing.search.graph import INFINITY
@@ -68,10 +71,16 @@ class Scenario:
         weights: Weights,
         artifacts: ArtifactCache | None = None,
         parent: "Scenario | None" = None,
+        timeline: Timeline | None = None,
+        period: Period | None = None,
     ) -> None:
         self.engine, self.weights = engine, weights
         self.parent = parent
         """The scenario on the same engine that was changed into this one."""
+        self.timeline: Timeline = timeline or (parent.timeline if parent else Timeline(engine))
+        """The router's speeds by the hour and its timed rules, which its variants share."""
+        self.period = period
+        """The period of the parent that this stands for, if `during` has made it."""
         self.lower_bound: Scenario | None = None
         """A scenario in which no edge weighs more than here, so that its landmarks stay valid."""
         self.is_temporary = parent is not None
@@ -86,7 +95,9 @@ class Scenario:
         """The algorithms that have been set up, by the name and the directions asked for."""
         self.edge_table: geopandas.GeoDataFrame | None = None
         """`Router.edges`, once a query has needed it. Nobody may change it."""
-        self.network_view = _network_view(engine, weights)
+        self.network_view = _network_view(engine, weights)._replace(
+            has_unused_hours=self.timeline.speeds is not None and period is None
+        )
         self._artifacts = artifacts or ArtifactCache({})
         self._prepared: dict[str, Prepared | None] = {}
         self._variants: dict[Hashable, Scenario] = {}
@@ -103,7 +114,11 @@ class Scenario:
                 del artifacts.artifacts[
                     name
                 ]  # Another release saved it, and it can be built again.
-        scenario = cls(engine, artifacts.artifacts["weights"].to(Weights), artifacts)
+        hours = artifacts.artifacts.pop("hourly-speeds", None)
+        timeline = Timeline(engine, hours.to(HourlySpeeds) if hours else None)
+        scenario = cls(
+            engine, artifacts.artifacts["weights"].to(Weights), artifacts, None, timeline
+        )
         without_arrays = [
             name for name, artifact in artifacts.artifacts.items() if not artifact.arrays
         ]
@@ -171,6 +186,12 @@ class Scenario:
 
     @cached_property
     def forced_penalties(self) -> ForcedPenalties:
+        parent, weights = self.parent, self.weights
+        # Speeds alone change no penalty.
+        is_alike = parent and parent.weights.turn is weights.turn and not weights.has_closures
+        if parent and is_alike and not parent.weights.has_closures:
+            return parent.forced_penalties
+
         def find() -> Artifact:
             return Artifact.of(find_forced_penalties(self.network, self.weights))
 
@@ -197,11 +218,11 @@ class Scenario:
 
     # Other weights on the same engine.
 
-    def with_weights(self, weights: Weights) -> "Scenario":
+    def with_weights(self, weights: Weights, speeds: HourlySpeeds | None = None) -> "Scenario":
         """A scenario that is meant to be kept, and asked many questions."""
         # It keeps only the root alive, so that a loop of changes piles nothing up.
         root = self._root
-        child = Scenario(self.engine, weights, parent=root)
+        child = Scenario(self.engine, weights, parent=root, timeline=Timeline(self.engine, speeds))
         child.wants_hierarchy = self.wants_hierarchy or self.prepared_hierarchy() is not None
         child.has_user_costs = self.has_user_costs
         if root.weights.per_cost == weights.per_cost and (weights.edge >= root.weights.edge).all():
@@ -213,6 +234,34 @@ class Scenario:
         scenario = self.variant(overrides.key, lambda: overrides.applied_to(self.weights))
         scenario.lower_bound = self
         return scenario
+
+    def during(self, period: Period) -> "Scenario":
+        """The same roads with the speeds and the rules of a period."""
+
+        def make() -> Scenario:
+            factors = self.timeline.duration_factors(self.weights, period)
+            weights = with_duration_factors(self.network, self.weights_under_rules(period), factors)
+            scenario = Scenario(self.engine, weights, parent=self, period=period)
+            if weights is self.weights:  # So it can share whatever has been prepared.
+                scenario._artifacts, scenario._prepared = self._artifacts, self._prepared
+                scenario.wants_hierarchy = self.wants_hierarchy
+                scenario.is_temporary = self.is_temporary
+            return scenario
+
+        return self.timeline.remembered((self, period), make)
+
+    def weights_under_rules(self, period: Period) -> Weights:
+        """The weights with a period's bans, but still with the usual speeds."""
+        if period.rules == USUAL.rules:
+            return self.weights
+        return self.timeline.remembered(
+            (self, period.rules), lambda: self.timeline.weights_under_rules(self.weights, period)
+        )
+
+    @property
+    def without_time(self) -> "Scenario":
+        """The scenario of which this is a period, or else this one."""
+        return self.parent if self.parent and self.period else self
 
     def variant(self, key: Hashable, make_weights: Callable[[], Weights]) -> "Scenario":
         """A scenario for one query. The last few are remembered, as the next may be the same."""
@@ -228,6 +277,7 @@ class Scenario:
     def forget_variants(self) -> None:
         """Let go of the variants. They refer back to this scenario, and so would keep it alive."""
         variants, self._variants = self._variants, {}
+        self.timeline.forget()
         for variant in list(variants.values()):
             variant.forget_variants()
 
@@ -244,6 +294,8 @@ class Scenario:
         """The same roads and speeds, where the cost of a path is nothing but its duration."""
         if self.weights.unit == "s" and not self.weights.has_preferences:
             return self
+        if self.period:
+            return self.without_time.by_time.during(self.period)
         return self._without_preferences
 
     @property
@@ -259,7 +311,7 @@ class Scenario:
         weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
         weights = with_closed_parts(weights, old.closed_parts)
         weights = weights._replace(unslowed_duration_s=old.unslowed_duration_s)
-        scenario = Scenario(self.engine, weights)
+        scenario = Scenario(self.engine, weights, timeline=self.timeline)
         scenario.is_temporary, scenario.forced_penalties = True, self.forced_penalties
         return scenario
 
@@ -368,7 +420,9 @@ class Scenario:
         in_use = filter(None, map(self.prepared, PREPROCESSING))
         preprocessing = {artifact.info["name"]: artifact for artifact, _ in in_use}
         weights = Artifact.of(self.weights, has_user_costs=self.has_user_costs)
-        return {"weights": weights, **preprocessing}
+        speeds = None if self.period else self.timeline.speeds
+        hours = {"hourly-speeds": Artifact.of(speeds)} if speeds else {}
+        return {"weights": weights, **hours, **preprocessing}
 
     def saved_parts(self) -> dict[str, Artifact]:
         """Those and the engine's. A hierarchy that follows from its order loses its arrays."""

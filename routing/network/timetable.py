@@ -7,11 +7,9 @@ such a rule. Given the conditions that hold, each element has a *verdict*: its a
 speed, and whether a bicycle is pushed.
 """
 
-import contextlib
 import json
-import re
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, timedelta
 from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,7 +17,8 @@ import numpy as np
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
-from routing.network.model import Network, round_for_exact_sums
+from routing.network.local_time import read_moment
+from routing.network.model import Access, Network
 from routing.network.topology.access import AccessLevels, access_under, arc_penalties
 from routing.network.topology.restricted_roads import with_enclaves_restricted
 from routing.network.weights import AVOIDED, PUSHING_FACTORS, Weights, edge_costs, weigh_like
@@ -31,7 +30,6 @@ from routing.profiles.public_holidays import HolidayRegion, regions_at
 from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
 from routing.support.arrays import Array, matching_pairs
-from routing.support.time_text import datetime_readings
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -45,7 +43,7 @@ AREAS_KEY = "areas near borders"
 Its value is a JSON object that has the country, the state and the county under a junction's id.
 """
 
-_LOOK_AHEAD = timedelta(days=7)  # No trip is longer.
+_LOOK_AHEAD_S = 7 * 24 * 3600  # No trip is longer.
 _MAX_REMEMBERED = 64
 _VERDICT = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
 
@@ -56,35 +54,16 @@ def read_departure(value: Any) -> datetime:
     Raises:
         InputError: It is no date and time, has two readings, or has a time zone.
     """
-    parsed = value
-    if isinstance(value, np.datetime64):
-        parsed = value.astype("datetime64[us]").item()
-    elif isinstance(value, str) and (readings := sorted(set(datetime_readings(value).values()))):
-        if len(readings) > 1:
-            choices = " or ".join(f"'{reading:%Y-%m-%d %H:%M}'" for reading in readings)
-            raise InputError(
-                f"depart_at is {quoted(value)}.", f"Give {choices}, whichever it means."
-            )
-        parsed = readings[0]
-    elif isinstance(value, str):  # The rest of ISO 8601, such as 20270301T0800 or a zone.
-        with_two_digit_hour = re.sub(r"[ T]+(\d:)", r" 0\1", value.strip())
-        with contextlib.suppress(ValueError):
-            parsed = datetime.fromisoformat(with_two_digit_hour)
-    if isinstance(parsed, date) and not isinstance(parsed, datetime):
-        parsed = datetime.combine(parsed, time())
-    if not isinstance(parsed, datetime) or not 1900 < parsed.year < 9000:
-        raise InputError(
-            f"depart_at is {quoted(value)}.", "Give a date and time: '2027-03-01 08:00'."
-        )
-    if parsed.tzinfo:
+    departure = read_moment(value, "depart_at")
+    if departure.tzinfo:
         raise InputError(
             f"depart_at is {quoted(value)}.", "Give the map's local time, without a zone."
         )
-    return datetime.combine(parsed.date(), parsed.time())
+    return departure
 
 
 class RulePeriods(NamedTuple):
-    """The week after a departure, cut into periods during which no timed rule changes."""
+    """The time after a departure, cut into periods during which no timed rule changes."""
 
     start_s: Array
     """By period, the seconds after departure at which it begins. The first is 0."""
@@ -123,26 +102,21 @@ class Timetable:
         self._direction = np.zeros(len(self._rule), np.int64)
         self._direction[: len(self._edges)] = self._edges & 1
         self._rules_of_ways = set(edge_rules.tolist())
-        self._periods_by_departure: dict[datetime, RulePeriods] = {}
+        self._periods_by_departure: dict[tuple[datetime, float], RulePeriods] = {}
         self._verdicts_by_conditions: dict[Conditions, Array] = {}
+        self._access_by_verdicts: dict[bytes, Access] = {}
         self._levels_by_conditions: dict[Conditions | None, tuple[Array, Array]] = {}
 
     def __len__(self) -> int:
         return len(self._rule)
 
-    def periods_after(self, departure: datetime) -> RulePeriods:
-        """The periods that follow a departure, and the conditions that hold in each."""
-        remembered = self._periods_by_departure.get(departure)
+    def periods_after(self, departure: datetime, duration_s: float = _LOOK_AHEAD_S) -> RulePeriods:
+        """The periods that follow a local time, and the conditions that hold in each."""
+        key = departure, duration_s
+        remembered = self._periods_by_departure.get(key)
         if remembered is not None:
             return remembered
-        return _remember(self._periods_by_departure, departure, self._find_periods(departure))
-
-    def first_change_s(self, departure: datetime) -> float:
-        """How long after a departure some element first changes its level, or infinity."""
-        rule_periods = self.periods_after(departure)
-        levels = self.levels_within(rule_periods, np.inf)
-        has_changed = (levels != levels[0]).any(axis=1)
-        return float(rule_periods.start_s[has_changed].min(initial=np.inf))
+        return _remember(self._periods_by_departure, key, self._find_periods(*key))
 
     def key(self, holding: Conditions) -> bytes:
         """A value that is equal for all sets of conditions that give the same weights."""
@@ -166,25 +140,19 @@ class Timetable:
         return strictest
 
     def weights_at(self, old: Weights, holding: Conditions) -> Weights:
-        """The weights while these conditions hold. A speed that the user has set stays as it is."""
-        network, verdicts = self._network, self._verdicts(holding)
-        levels = self._levels_with_enclaves(verdicts["level"])
-        access = access_under(network.edges, network.turns, levels)
-        access.flags[:] |= old.access.flags & AVOIDED
-
-        edges, costs, duration_s = self._edges, edge_costs(old), old.duration_s.copy()
-        all_factors = self.duration_factors(old, holding)
-        changed, factors = edges[all_factors != 1], all_factors[all_factors != 1]
-        duration_s[changed] = round_for_exact_sums((duration_s[changed] * factors).round(3))
-        if old.unit == "s":
-            costs[changed] *= factors
-
-        is_pushed = network.edges.is_pushed.copy()
-        is_pushed[edges] = verdicts["is_pushed"][: len(edges)]
-        costs[network.edges.is_pushed & ~is_pushed] /= PUSHING_FACTORS[old.unit]
-        new = weigh_like(network, old, costs, duration_s, access._replace(is_pushed=is_pushed))
-        # `duration_factors` must still tell a user's speeds from the profile's in the new weights.
-        return new._replace(unslowed_duration_s=old.duration_before_slowing_s)
+        """The weights under the access rules of these conditions. `duration_factors` has speeds."""
+        network, verdicts, costs = self._network, self._verdicts(holding), edge_costs(old)
+        access = self._access_by_verdicts.get(key := verdicts.tobytes())
+        if access is None:
+            levels = self._levels_with_enclaves(verdicts["level"])
+            is_pushed = network.edges.is_pushed.copy()
+            is_pushed[self._edges] = verdicts["is_pushed"][: len(self._edges)]
+            access = access_under(network.edges, network.turns, levels)
+            access = _remember(self._access_by_verdicts, key, access._replace(is_pushed=is_pushed))
+        access = access._replace(flags=access.flags | old.access.flags & AVOIDED)
+        costs[network.edges.is_pushed & ~access.is_pushed] /= PUSHING_FACTORS[old.unit]
+        new = weigh_like(network, old, costs, old.duration_s, access)
+        return new._replace(unslowed_duration_s=old.unslowed_duration_s)
 
     @property
     def edges(self) -> Array:
@@ -205,12 +173,6 @@ class Timetable:
         factors = np.ones(len(edges))
         np.divide(usual_kph, timed_kph, out=factors, where=is_limited)
         return factors
-
-    def weights_under(self, start: Weights, levels: Array) -> Weights:
-        """The weights for a trip that departs under `start`, and finds the elements at `levels`."""
-        network_levels = self._network_levels(start.access.level, levels)
-        access = start.access._replace(penalties=arc_penalties(self._network.turns, network_levels))
-        return weigh_like(self._network, start, edge_costs(start), start.duration_s, access)
 
     @cached_property
     def undecidable_elements(self) -> Array:
@@ -268,7 +230,7 @@ class Timetable:
         return levels
 
     def weights_opened_to(self, start: Weights, levels: Array) -> Weights:
-        """As `weights_under`, but it also frees the enclaves behind what these levels open."""
+        """The weights in which the elements have these levels, with the enclaves that follow."""
         network = self._network
         network_levels = self._levels_with_enclaves(levels)
         penalties = arc_penalties(network.turns, network_levels)
@@ -302,17 +264,18 @@ class Timetable:
         edges = timed_edges.edges[positions[order]]
         return dict(zip(elements[order].tolist(), edges.tolist(), strict=True))
 
-    def _find_periods(self, departure: datetime) -> RulePeriods:
+    def _find_periods(self, departure: datetime, duration_s: float) -> RulePeriods:
         conditions = {
             (time, region) for rule, region in self._local_rules for time in self._rules[rule].times
         }
+        end = departure + timedelta(seconds=duration_s)
         intervals = [
             (condition, (since - departure).total_seconds(), (until - departure).total_seconds())
             for condition in conditions
-            for since, until in active_periods(*condition, departure, departure + _LOOK_AHEAD)
+            for since, until in active_periods(*condition, departure, end)
         ]
         bounds_s = {at_s for _, since_s, until_s in intervals for at_s in (since_s, until_s)}
-        changes_s = sorted(at_s for at_s in bounds_s if 0 < at_s < _LOOK_AHEAD.total_seconds())
+        changes_s = sorted(at_s for at_s in bounds_s if 0 < at_s < duration_s)
         starts_s = [0.0, *changes_s]
 
         def conditions_at(at_s: float) -> Conditions:

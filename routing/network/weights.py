@@ -12,7 +12,7 @@ import numpy as np
 
 from routing.errors import InputError
 from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS
-from routing.network.model import BANNED, Access, Network
+from routing.network.model import BANNED, Access, Network, round_for_exact_sums
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
 from routing.storage.artifacts import Artifact, stored
 from routing.support.arrays import Array, Float64s, Int64s
@@ -183,6 +183,37 @@ def weigh_like(
         least_penalty = max(least_penalty, old.penalty / old.per_cost)
     new = weigh(network, old.metric, costs, duration_s, least_penalty, access)
     return with_closed_parts(new._replace(has_preferences=old.has_preferences), old.closed_parts)
+
+
+def costs_follow_speeds(weights: Weights) -> bool:
+    """Whether an edge that takes twice as long at some hour also costs twice as much."""
+    return weights.unit == "s" or weights.metric == "free_flow_time"
+
+
+def with_duration_factors(network: Network, old: Weights, factors: Array) -> Weights:
+    """Weights in which each directed edge takes so many times as long. Infinity closes it.
+
+    They share their turns with the old ones, so that a week of them takes little memory.
+    """
+    if (factors == 1).all():
+        return old
+    whole, is_closing = without_closed_parts(old), np.isinf(factors)
+    factors, is_closed = np.where(is_closing, 1, factors), is_closing | (whole.edge == INFINITY)
+    edge_weights = whole.edge.copy()
+    if costs_follow_speeds(old):
+        scaled = np.rint(np.where(is_closed, 0, edge_weights) * factors.astype(float))
+        if scaled.sum() > MAX_TOTAL_WEIGHT:
+            raise InputError("So much slowing would overflow the costs.", "Close roads instead.")
+        edge_weights = scaled.astype(np.int64)
+    edge_weights[is_closed] = INFINITY
+    new = whole._replace(
+        edge=edge_weights,
+        duration_s=round_for_exact_sums(old.duration_s * factors),
+        unslowed_duration_s=old.duration_before_slowing_s,
+        per_distance=_least_weight_per_distance(network, edge_weights),
+        has_closures=old.has_closures or bool(is_closing.any()),
+    )
+    return with_closed_parts(new, old.closed_parts)
 
 
 def with_closed_parts(weights: Weights, parts: Array) -> Weights:

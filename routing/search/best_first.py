@@ -74,7 +74,8 @@ DIJKSTRA = QueueRule()
 class Unidirectional(NamedTuple):
     """A search from the sources alone. By default it is Dijkstra's algorithm."""
 
-    graph: Graph
+    graph: Any
+    """A `Graph`, or a `TimedGraph`."""
     heuristic: Any = ZERO_HEURISTIC
     """A `Heuristic`, or a `HierarchyHeuristic`."""
     rule: QueueRule = DIJKSTRA
@@ -143,13 +144,11 @@ def search(
         state = pop(frontier)
         cost = frontier.labels[state].cost
         if is_target[state]:
-            seed = cheapest_seed(targets, state, None)
-            if cost + targets[seed].cost < best_cost:
-                best_cost, target = cost + targets[seed].cost, seed
+            seed, seed_cost = cheapest_end(graph, workspace, targets, state)
+            if cost + seed_cost < best_cost:
+                best_cost, target = cost + seed_cost, seed
         if cost < best_cost:
-            relaxed += relax_arcs(
-                graph, frontier, heuristic, heuristic_target, rule, direction, state, best_cost
-            )
+            relaxed += expand(graph, workspace, heuristic, rule, state, best_cost)
             while open_count(frontier) > rule.beam_width:
                 drop_worst(frontier)
                 dropped += 1
@@ -161,7 +160,7 @@ def search(
         is_target[targets[index].state] = False
     source, arc_count = NONE, 0
     if target != NONE:
-        first_state, arc_count = _write_path(graph, frontier, signed(targets[target].state), path)
+        first_state, arc_count = _write_path(graph, workspace, signed(targets[target].state))
         source = cheapest_seed(sources, first_state, None)
         # In the other orders, a state's cost may fall without its descendants hearing of it.
         if rule.order != BY_SUM:
@@ -169,6 +168,32 @@ def search(
             for arc in path[:arc_count]:
                 best_cost += arc_weight(graph, signed(arc))
     return SearchResult(best_cost, source, target, arc_count, settled, relaxed, peak_open, dropped)
+
+
+# These three are all that `search` asks of a graph's weights. A graph whose weights change with the
+# time registers its own, in `time_dependent.py`.
+
+
+@singledispatch
+def expand(
+    graph: Graph, workspace: Workspace, heuristic: Any, rule: QueueRule, state: int, limit: int
+) -> int:
+    """Call `relax_arcs` for a search from the sources alone."""
+    frontier, target = workspace.frontiers[FORWARD], workspace.heuristic_target
+    return relax_arcs(graph, frontier, heuristic, target, rule, signed(FORWARD), state, limit)
+
+
+@singledispatch
+def cheapest_end(graph: Graph, workspace: Workspace, ends: Array, state: int) -> tuple[int, int]:
+    """The index of the cheapest of the seeds `ends` at a settled state, and its cost."""
+    seed = cheapest_seed(ends, state, None)
+    return seed, ends[seed].cost
+
+
+@singledispatch
+def parent_arc(graph: Graph, workspace: Workspace, parent: int, state: int) -> int:
+    """The arc by which a state got its label."""
+    return lightest_arc(graph, parent, state)
 
 
 @inline
@@ -299,7 +324,7 @@ def bidirectional_search(
 
     source, target, arc_count = NONE, NONE, 0
     if meeting != NONE:
-        first_state, arc_count = _write_path(graphs[FORWARD], forward, meeting, path)
+        first_state, arc_count = _write_path(graphs[FORWARD], workspace, meeting)
         last_state = meeting
         while backward.labels[last_state].parent != NONE:
             next_state = signed(backward.labels[last_state].parent)
@@ -344,12 +369,12 @@ def _better_meeting(
 
 
 @inline
-def _write_path(graph: Graph, frontier: Frontier, state: int, path: Array) -> tuple[int, int]:
+def _write_path(graph: Graph, workspace: Workspace, state: int) -> tuple[int, int]:
     """Write the arcs that lead to a state. Returns the first state, and the number of arcs."""
-    count = 0
+    frontier, path, count = workspace.frontiers[FORWARD], workspace.path, 0
     while frontier.labels[state].parent != NONE:
         parent = signed(frontier.labels[state].parent)
-        path[count] = lightest_arc(graph, parent, state)
+        path[count] = parent_arc(graph, workspace, parent, state)
         count, state = count + 1, parent
     for index in range(count // 2):  # The arcs were written from the last to the first.
         path[index], path[count - 1 - index] = path[count - 1 - index], path[index]

@@ -23,7 +23,12 @@ from routing.router import Router
 from routing.support.arrays import Array
 from routing.support.sphere import DEGREE_M
 
-_OPTION_BY_KEYWORD = {"speed_kph": "--speeds", "cost": "--costs", "add": "--add"}
+_OPTION_BY_KEYWORD = {
+    "speed_kph": "--speeds",
+    "slow": "--slow-by-hour",
+    "cost": "--costs",
+    "add": "--add",
+}
 _TRUCK_LIMIT_KEYS = ["maxspeed:hgv", "maxspeed:hgv:forward", "maxspeed:hgv:backward"]
 _MEETING_M = 1  # A link that ends this close to another is joined to it.
 _SAME_ROAD_M = 10  # A road that is only so much further away is a lane or a pavement of the first.
@@ -62,6 +67,8 @@ def with_tables(router: Router, tables: Sequence[ChangeTable], base: Router) -> 
         if keyword == "add" and usable is not None and router is not base:
             usable, left_out = _without_stranded_links(usable, router, base)
             notices += left_out
+        if keyword == "speed_kph" and usable is not None and profile.name != base.profile:
+            usable = _only_slowing_by_hour(usable)
         if usable is None:
             continue
         try:
@@ -74,6 +81,15 @@ def with_tables(router: Router, tables: Sequence[ChangeTable], base: Router) -> 
         if keyword == "speed_kph" and profile.name != base.profile:
             changed = _within_truck_limits(changed, router, profile)
     return ChangedRouter(changed, list(dict.fromkeys(notices)))
+
+
+def _only_slowing_by_hour(speeds: Any) -> Any:
+    """A car's speeds by the hour can only slow a truck. `_within_truck_limits` sees no hours."""
+    from routing.network.changes.hourly import ONLY_SLOWS_KEY
+
+    marked = speeds.copy(deep=False)
+    marked.attrs = speeds.attrs | {ONLY_SLOWS_KEY: True}
+    return marked
 
 
 def notices_for(profile: str, tables: Sequence[ChangeTable], default: str) -> list[str]:

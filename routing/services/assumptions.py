@@ -31,6 +31,11 @@ _LEVEL_GROUND_NOTICE = (
 
 _ASSUMED_SPEED_NOTICE = "Times assume the {} profile's usual speeds where the lines give none."
 
+_UNUSED_HOURS_NOTICE = (
+    "No time was given, so these are the usual speeds, and not those by the hour. Give depart_at "
+    "or arrive_by (--depart-at, --arrive-by)."
+)
+
 _rim_by_engine: WeakKeyDictionary[Engine, Array] = WeakKeyDictionary()
 
 
@@ -60,6 +65,23 @@ def is_by_bicycle(network: Network) -> bool:
 
 
 def speed_notices(view: NetworkView) -> list[str]:
+    """What the speeds of a result with many trips take for granted."""
+    return unused_hour_notices(view) + _guessed_speed_notices(view)
+
+
+def fixed_time_notices(context: QueryContext) -> list[str]:
+    """For a result whose trips do not follow the clock, but keep the weights of the context."""
+    if context.steady_s == np.inf:
+        return unused_hour_notices(context.scenario.network_view)
+    moment = "departure" if context.departure else "arrival"
+    return [f"The speeds and the rules at the time of {moment} hold for the whole of every trip."]
+
+
+def unused_hour_notices(view: NetworkView) -> list[str]:
+    return [_UNUSED_HOURS_NOTICE] if view.has_unused_hours else []
+
+
+def _guessed_speed_notices(view: NetworkView) -> list[str]:
     """Notices for lines without speeds, graph files without units, and cycling without heights."""
     if view.figure_notices:
         assert view.weights

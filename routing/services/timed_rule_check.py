@@ -1,4 +1,4 @@
-"""Whether a ban in doubt, or a speed limit that changes, bears on a query of many trips.
+"""Whether a ban in doubt bears on a query of many trips.
 
 The query is repeated under the other rules, for a few origins at first, until a figure differs.
 """
@@ -16,7 +16,6 @@ from routing.support.arrays import Array
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.many_to_many.all_trips import RESTRICTED, Cells
 from routing.trips.many_to_many.driver import fill_cells
-from routing.trips.speed_changes import SpeedChanges
 from routing.trips.timed_rules import leg_between, passage_of
 
 _FIRST_ORIGINS, _MAX_TRIPS_AT_A_TIME = 16, 4_000_000
@@ -48,13 +47,6 @@ class TimedRuleCheck:
             if doubts.if_open.scenario not in remembered:
                 remembered[doubts.if_open.scenario] = self._diversion_notices(doubts)
             notices += remembered[doubts.if_open.scenario]
-        if changes := SpeedChanges.of(self.context, max_duration_s):
-            later = changes.after_changes()
-            if later.scenario not in remembered:
-                gains = self._gains(later, np.arange(len(self.origins)))
-                is_concerned = any(gain.any() for _, gain in gains)
-                remembered[later.scenario] = [changes.notice] if is_concerned else []
-            notices += remembered[later.scenario]
         return notices
 
     def _diversion_notices(self, doubts: Doubts) -> list[str]:

@@ -35,7 +35,7 @@ class Doubts(NamedTuple):
     """The timed elements that are restricted for some trips, though they may be open."""
 
     if_open: QueryContext
-    """The context in which they are open. It has no `departure`."""
+    """The context in which they are open. It has no time."""
     is_in_doubt: Array
     """By timed element."""
     is_about_time: bool
@@ -55,8 +55,8 @@ class Doubts(NamedTuple):
         if not len(timetable.undecidable_elements):
             return None
         holding: list[Conditions | None] = [None]
-        if context.departure:
-            periods = timetable.periods_after(context.departure)
+        if context.time:
+            periods = timetable.periods_after(context.time.local_departure(duration_s))
             holding = [*periods.holding[: periods.start_s.searchsorted(duration_s, "right")]]
         # Both have a row for each period. A ban counts if it holds at any point of the trip.
         assumed, best = np.stack([timetable.assumed_and_best_levels(each) for each in holding], 1)
@@ -65,7 +65,7 @@ class Doubts(NamedTuple):
     @classmethod
     def of_times(cls, context: QueryContext) -> "Doubts | None":
         """The bans that hold only at times, or None if there are none or the trips have a time."""
-        if context.departure or not context.scenario.network.about.timed_rules:
+        if context.time or not context.scenario.network.about.timed_rules:
             return None
         timetable = context.scenario.engine.timetable
         assumed, _ = timetable.assumed_and_best_levels(None)
@@ -83,7 +83,7 @@ class Doubts(NamedTuple):
             ("doubts opened", levels.tobytes(), is_in_doubt.tobytes()),
             lambda: scenario.engine.timetable.weights_opened_to(scenario.weights, levels),
         )
-        return cls(context._replace(scenario=variant, departure=None), is_in_doubt, is_about_time)
+        return cls(context.under(variant), is_in_doubt, is_about_time)
 
     def may_divert(self, snaps: Array, cost: float) -> bool:
         """Whether a route through these SNAP records must be searched again to find that out."""

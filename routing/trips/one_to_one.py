@@ -45,7 +45,7 @@ def find_leg(
     start_s = perf_counter()
     while not answer(workspace.scratch, method.setup, 0, 1, max_snap_m, options | WITH_LINE):
         workspace.grow()
-    return _read_leg(workspace, method, perf_counter() - start_s, options)
+    return read_leg(workspace, method, perf_counter() - start_s, options)
 
 
 def seeds_between(
@@ -75,7 +75,7 @@ def find_leg_from_seeds(
         workspace.scratch, method.setup, len(sources), len(targets), direct, options | WITH_LINE
     ):
         workspace.grow()
-    return _read_leg(workspace, method, work_clock_s() - start_s, options)
+    return read_leg(workspace, method, work_clock_s() - start_s, options)
 
 
 def leg_along_path(
@@ -91,12 +91,12 @@ def leg_along_path(
     """Another leg between the ends of the last: from one of its seeds along arcs to another."""
     while not answer_given_path(workspace.scratch, weights, weight, source, target, arcs, options):
         workspace.grow()
-    leg = _read_leg(workspace, method, 0, options)
+    leg = read_leg(workspace, method, 0, options)
     assert leg
     return leg
 
 
-def _read_leg(
+def read_leg(
     workspace: QueryWorkspace, method: SearchMethod, time_s: float, options: int
 ) -> Leg | None:
     """Copy the first trip's answer out of the scratch memory."""

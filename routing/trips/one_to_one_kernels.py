@@ -109,12 +109,12 @@ def answer_given_path(
     answer.weight, answer.stretch_count, answer.walked_m = weight, 0, 0
     set_measure(answer, scratch.sources[source])
     add_measure(answer, scratch.targets[target])
-    _write_stretches(
+    write_stretches(
         scratch, weights, ends, scratch.sources[source], len(arcs), scratch.targets[target], answer
     )
     if options & WITH_CONNECTORS:
         add_connectors(scratch, weights, ends[0], ends[1], answer)
-    return _write_line(scratch, ends, answer, options, signed(0))
+    return write_leg_line(scratch, ends, answer, options, signed(0))
 
 
 @helper
@@ -151,7 +151,7 @@ def _search_and_measure(
     path = workspace.path[: result.arc_count]
     if result.source == NONE:
         measure_direct_way(scratch.network, weights, direct, answer)
-        _add_stretch(scratch, weights, answer, direct.edge, direct.start, direct.end, signed(NONE))
+        add_stretch(scratch, weights, answer, direct.edge, direct.start, direct.end, signed(NONE))
     else:
         source, target = sources[result.source], targets[result.target]
         set_measure(answer, source)
@@ -160,14 +160,14 @@ def _search_and_measure(
             count = write_arcs(setup.path_finder, path, scratch.arcs)
             if count == NONE or count + 2 > len(scratch.stretches):
                 return False
-            _write_stretches(scratch, weights, ends, source, count, target, answer)
+            write_stretches(scratch, weights, ends, source, count, target, answer)
     if options & WITH_CONNECTORS:
         add_connectors(scratch, weights, ends[0], ends[1], answer)
-    return not options & WITH_LINE or _write_line(scratch, ends, answer, options, line_row)
+    return not options & WITH_LINE or write_leg_line(scratch, ends, answer, options, line_row)
 
 
 @helper
-def _write_stretches(
+def write_stretches(
     scratch: Scratch,
     weights: Weights,
     ends: Array,
@@ -179,10 +179,10 @@ def _write_stretches(
     """Write the stretches from a source along the arcs to a target, and add up the arcs."""
     turns = scratch.network.turns
     start = share_along(ends[0], signed(source.tag)) if ends[0].junction == NONE else 0.0
-    _add_stretch(scratch, weights, answer, signed(source.tag), start, 1.0, signed(NONE))
+    add_stretch(scratch, weights, answer, signed(source.tag), start, 1.0, signed(NONE))
     stretches, length_m, duration_s = scratch.stretches[answer.stretch_count :], 0.0, 0.0
     cost_per_weight = 1 / weights.per_cost
-    # This does for whole edges what `_add_stretch` does, in half the time.
+    # This does for whole edges what `add_stretch` does, in half the time.
     for index in range(arc_count):
         arc, stretch = np.uint32(scratch.arcs[index]), stretches[index]
         edge = np.uint32(turns.arc_edge[arc])
@@ -198,13 +198,13 @@ def _write_stretches(
         answer.penalties += weights.access.penalties[scratch.arcs[index]]
     if target.tag != NONE:
         last = signed(turns.arc_edge[target.tag])
-        _add_stretch(
+        add_stretch(
             scratch, weights, answer, last, 0.0, share_along(ends[1], last), signed(target.tag)
         )
 
 
 @inline
-def _add_stretch(
+def add_stretch(
     scratch: Scratch,
     weights: Weights,
     answer: np.record,
@@ -229,7 +229,7 @@ def _add_stretch(
 
 
 @helper
-def _write_line(
+def write_leg_line(
     scratch: Scratch, ends: Array, answer: np.record, options: int, first_row: int
 ) -> bool:
     """Write a leg's line into `scratch.points`, from a row on. Returns False if it does not fit."""

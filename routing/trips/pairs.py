@@ -6,17 +6,18 @@ import numpy as np
 
 from routing.engine import planner
 from routing.engine.context import QueryContext
-from routing.engine.executors import ThreadExecutor
+from routing.engine.executors import ThreadExecutor, ranges
 from routing.engine.scratch import ANSWER
 from routing.engine.workspace import MAX_TRIPS_PER_BATCH, as_bytes
 from routing.network.shapes import linestrings
-from routing.network.spatial import SNAP
+from routing.network.spatial import SNAP, is_unsnapped
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array, offsets
 from routing.support.progress import progress
 from routing.support.sphere import hilbert_order
 from routing.trips.leg import Leg
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_LINE, answer_trips, load_trips
+from routing.trips.timed_legs import leg_across_periods, outlasts_period
 
 # NumPy moves opaque items ten times faster than records of the same size.
 OPAQUE_SNAP = np.dtype((np.void, SNAP.itemsize))
@@ -56,25 +57,40 @@ def search_pairs(
 
     With a `demand` for each trip, that is added up on the edges of the routes.
     """
-    results = _search_at_departure(context, ends, executor, with_lines, demand)
-    if not context.departure:
+    results = _search_under_fixed_weights(context, ends, executor, with_lines, demand)
+    if context.steady_s == np.inf:
         return results
-
-    from routing.trips.timed_rules import corrected_legs
-
-    def costs_under(other_rules: QueryContext) -> Array:
-        other_results = _search_at_departure(other_rules, ends.copy(), executor, False, None)
-        return np.asarray(other_results.figures(other_rules.scenario.weights.per_cost)[0])
-
-    costs, _, durations_s = results.figures(context.scenario.weights.per_cost)
-    legs = corrected_legs(context, costs, durations_s, costs_under, lambda trip: ends[trip])
+    legs = _legs_across_periods(context, ends, results)
     if legs and demand is not None:
         other_demand = demand.copy()
         other_demand[list(legs)] = 0
-        results = _search_at_departure(context, ends, executor, with_lines, other_demand)
+        results = _search_under_fixed_weights(context, ends, executor, with_lines, other_demand)
     for trip, leg in legs.items():
         _replace_trip(results, trip, leg, 0 if demand is None else demand[trip])
     return results
+
+
+def _legs_across_periods(
+    context: QueryContext, ends: Array, results: PairResults
+) -> dict[int, Leg | None]:
+    """By the number of each trip that outlasts the context's weights, its leg or None."""
+    answers, durations_s = results.answers, results.figures(context.scenario.weights.per_cost)[2]
+    weights = np.where(np.isnan(durations_s), np.nan, answers["weight"])
+    is_late = outlasts_period(context, weights, durations_s, answers["penalties"])
+    trips = np.flatnonzero(is_late & ~is_unsnapped(ends).any(axis=1))
+    trips_by_block = [trips[rows] for rows in ranges(len(trips), _SLOW_TRIPS_PER_BLOCK)]
+    blocks = ((ends[some], durations_s[some]) for some in trips_by_block)
+    legs: list[Leg | None] = []
+    with progress("Following the time", len(trips)) as advance:
+        for block_legs in ThreadExecutor().map(_timed_legs, context, blocks):
+            legs += block_legs
+            advance(len(block_legs))
+    return dict(zip(trips.tolist(), legs, strict=True))
+
+
+def _timed_legs(context: QueryContext, ends: Array, expected_s: Array) -> list[Leg | None]:
+    trips = zip(ends, expected_s.tolist(), strict=True)
+    return [leg_across_periods(context, row.tobytes(), duration_s) for row, duration_s in trips]
 
 
 def _replace_trip(results: PairResults, trip: int, leg: Leg | None, demand: float) -> None:
@@ -88,14 +104,14 @@ def _replace_trip(results: PairResults, trip: int, leg: Leg | None, demand: floa
         np.add.at(results.edge_loads, leg.travelled_edges, demand)
 
 
-def _search_at_departure(
+def _search_under_fixed_weights(
     context: QueryContext,
     ends: Array,
     executor: ThreadExecutor,
     with_lines: bool,
     demand: Array | None,
 ) -> PairResults:
-    """As `search_pairs`, as if the rules at the time of departure held throughout."""
+    """As `search_pairs`, as if the context's weights held throughout."""
     scenario, trip_count = context.scenario, len(ends)
     method = planner.method_for_pairs(scenario, trip_count)
     block_size = _LINES_PER_BLOCK if with_lines else MAX_TRIPS_PER_BATCH

@@ -42,7 +42,7 @@ def top_road(router):
         ({"speed_mph": [10]}, 16.09),
         ({"Speed (mph)": ["12,5"], "unit": ["mph"]}, 20.12),
         ({"speed_kph": [16], "speed_mph": [10]}, 16),
-        ({"speed": ["12,5"], "hour": [8]}, 12.5),
+        ({"speed": ["12,5"], "year": [2026]}, 12.5),
     ],
 )
 def test_speeds_in_other_units_and_as_text(router, tmp_path, caplog, is_file, columns, speed_kph):
@@ -50,14 +50,13 @@ def test_speeds_in_other_units_and_as_text(router, tmp_path, caplog, is_file, co
     table.to_csv(tmp_path / "speeds.csv", index=False)
     changed = router.with_changes(speed_kph=tmp_path / "speeds.csv" if is_file else table)
     assert top_road(changed)["speed_kph"] == pytest.approx(speed_kph, abs=0.01)
-    assert ("['hour']" in caplog.text) == ("hour" in columns)
+    assert ("['year']" in caplog.text) == ("year" in columns)
 
 
 @pytest.mark.parametrize(
     ("columns", "cause"),
     [
-        ({"hour": [7, 8]}, "'hour' gives the rows different times"),
-        ({"Weekday": ["Mo", "Tu"]}, "'Weekday' gives the rows different times"),
+        ({"period": ["am", "pm"]}, "'period' gives the rows different times"),
         ({"speed_mph": [30, 30]}, "give different values of speed_kph"),
         ({"unit": ["km/h", "mph"]}, "'unit' has 'mph'"),
         ({"direction": ["forward", "backward"]}, "'direction', but a way"),

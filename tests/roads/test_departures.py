@@ -1,7 +1,7 @@
 """`depart_at` on every kind of query. times.toml has the single rules."""
 
 import random
-from datetime import UTC, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -116,7 +116,7 @@ def test_a_condition_that_cannot_be_read_is_counted(tmp_path):
     assert skipped == {"conditions that cannot be read, and count as in force": 1}
 
 
-@pytest.mark.parametrize("moment", ["soon", "08:00", 8, NOON.replace(tzinfo=UTC), pd.NaT])
+@pytest.mark.parametrize("moment", ["soon", "08:00", 8, pd.NaT])
 def test_a_bad_moment_is_refused(moment, tmp_path):
     with pytest.raises(InputError, match="depart_at"):
         BRIDGE.router(tmp_path).route(*TRIP, depart_at=moment)

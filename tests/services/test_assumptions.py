@@ -99,7 +99,7 @@ def test_a_route_is_timed_with_the_limits_that_it_meets(slowing, clock, expected
     for route in routes:
         assert route.duration_s == pytest.approx(expected_s, abs=0.1)
         assert route.edges["duration_s"].sum() == pytest.approx(expected_s, abs=0.1)
-    assert bool(routes[0].notices) == (clock not in ("11:59:00", "12:30:00"))
+        assert route.notices == []
 
 
 def test_a_speed_of_the_user_does_not_change_on_the_way(slowing):
@@ -108,20 +108,17 @@ def test_a_speed_of_the_user_does_not_change_on_the_way(slowing):
     when = {"depart_at": "2027-03-01 11:59:55"}
     route = router.with_changes(speed_kph={"High Road": 72}).route(*trip, **when)
     assert (route.duration_s, route.notices) == (pytest.approx(30, abs=0.1), [])
-    slowed = router.route(*trip, slow={"High Road": 1.5}, **when)
-    assert slowed.duration_s == pytest.approx(80, abs=0.1)
+    slowed = router.route(*trip, slow={"High Road": 1.2}, **when)
+    assert slowed.duration_s == pytest.approx(68, abs=0.1)
 
 
 @pytest.mark.parametrize("name", ["batch", "matrix", "sparse", "nearest"])
-def test_many_trips_say_that_a_limit_changes(slowing, name):
+def test_many_trips_follow_a_limit_that_changes(slowing, name):
     router, drawing = slowing
-    query, soon, early = QUERIES[name], "2027-03-01 11:59:55", "2027-03-01 11:50"
-    (notice,) = query(router, drawing["1"], drawing["2"], depart_at=soon).notices
-    assert "speed limit" in notice
-    assert query(router, drawing["3"], drawing["1"], depart_at=soon).notices == []
-    assert query(router, drawing["1"], drawing["2"], depart_at=early).notices == []
-    assert router.isochrone(drawing["1"], 1, depart_at=soon).notices == [notice]
-    assert router.isochrone(drawing["1"], 1, depart_at=early).notices == []
+    for clock, expected_s in ("11:50", 40), ("11:59:40", 50), ("11:59:55", 60):
+        result = QUERIES[name](router, drawing["1"], drawing["2"], depart_at=f"2027-03-01 {clock}")
+        assert result.to_frame()["duration_s"].max() == pytest.approx(expected_s, abs=0.1)
+        assert result.notices == []
 
 
 @pytest.mark.parametrize("name", sorted(set(QUERIES) - {"flows"}))

@@ -17,6 +17,7 @@ from pathlib import Path
 import httpx
 import networkx
 import numpy as np
+import pandas
 import shapely
 
 import routing
@@ -72,6 +73,10 @@ def use_road_queries(router, stops=STOPS):
     route = router.route(a, b, trace=True)
     route.map(), route.steps, route.explored, pickle.loads(pickle.dumps(route)).steps
     router.route(a, b, depart_at="2027-03-01 08:00")
+    hours = router.with_changes(slow=pandas.DataFrame({"hour": [8], "factor": [2]}))
+    for when in {"depart_at": "2027-03-01 07:59:50"}, {"arrive_by": "2027-03-01 08:00:10"}:
+        hours.route(a, b, via=stops[:1], **when), hours.matrix(stops * 3, **when)
+        hours.isochrone(a, 2, **when), hours.alternatives(a, b, **when)
     router.route(routing.Approach(a, heading_deg=90), b, "astar", bound=lambda *_: 0)
     router.route_many(np.array(stops, np.float32), b, geometry=True)
     router.nearest(a, 3), router.nearest(stops, 3), router.edges()

@@ -8,7 +8,7 @@ from tests.support.drawings import Drawing
 NOON = datetime(2027, 3, 1, 12)
 
 
-def timed_grid(rng):
+def timed_grid(rng, ban_share=0.3):
     """A drawing of a grid in which some streets close for a few minutes around `NOON`.
 
     Also returns the bans: by way id, the times at which the street closes and opens again.
@@ -20,7 +20,7 @@ def timed_grid(rng):
     ways, bans = {}, {}
     for way_id, street in enumerate(streets, 1):
         ways[street] = f"maxspeed={rng.randrange(20, 50)}"
-        if rng.random() < 0.3:
+        if rng.random() < ban_share:
             since = NOON + timedelta(minutes=rng.randrange(-2, 3))
             bans[way_id] = since, since + timedelta(minutes=rng.randrange(1, 4))
             ways[street] += " access:conditional='no @ {:%H:%M}-{:%H:%M}'".format(*bans[way_id])

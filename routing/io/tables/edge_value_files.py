@@ -19,8 +19,9 @@ from routing.network.changes.columns import (
     key_columns,
     normalized_column_name,
 )
-from routing.network.changes.edge_values import COST, SPEED
+from routing.network.changes.edge_values import COST, FACTOR, SPEED
 from routing.network.changes.other_traffic import PROFILE_KEY
+from routing.network.changes.periods import TimeColumns
 from routing.storage.files import FilePath, as_path
 from routing.support.arrays import Array
 
@@ -56,11 +57,17 @@ def read_edge_values(path: FilePath, quantity: Quantity) -> pd.DataFrame:
     return with_numbers(_read_table(path, quantity), quantity, str(path))
 
 
+def read_factors(path: FilePath) -> pd.DataFrame:
+    """A table for `with_changes(slow=...)`, with its rows numbered from 1."""
+    return with_numbers(_read_table(path, FACTOR), FACTOR, str(path))
+
+
 def with_numbers(table: Any, quantity: Quantity, title: str) -> Any:
     """A DataFrame in which this quantity and other figures are numbers, even if they were text."""
     table = table.copy(deep=False)
+    times = TimeColumns.among(list(table.columns), quantity)
     for name, cells in table.items():
-        if normalized_column_name(name) in quantity.columns:
+        if normalized_column_name(name) in quantity.columns or (times and name in times.wide):
             table[name] = read_quantity(cells, quantity, f"{title}, column {quoted(name)}")
         elif normalized_column_name(name) in _FIGURE_COLUMNS:
             table[name] = read_decimals(cells)
@@ -119,6 +126,15 @@ def _layout(header: list[str], quantity: Quantity) -> _Layout:
     names = list(map(normalized_column_name, header))
     shapes = [names.index(name) for name in _SHAPE_COLUMNS if name in names]
     keys = key_columns(names) or ({"geometry": shapes[0]} if shapes else {})
+    starts_with_ids = all(cell.strip().lstrip("-").isdecimal() for cell in header[:2])
+    if quantity is SPEED and len(header) >= 3 and starts_with_ids:
+        return _Layout({"u": 0, "v": 1, quantity.keyword: 2}, is_osrm=True)
+    if quantity in (SPEED, FACTOR) and TimeColumns.among(header, quantity):
+        # Any other column may name the roads, or must be reported for not doing so.
+        others = (
+            column for column, name in enumerate(names) if name and column not in keys.values()
+        )
+        return _Layout(keys | {header[column]: column for column in others}, is_osrm=False)
     if keys and not quantity.columns.keys().isdisjoint(names):
         others = (
             column
@@ -126,9 +142,6 @@ def _layout(header: list[str], quantity: Quantity) -> _Layout:
             if bears_on_values(name, quantity) or name in (PROFILE_KEY, "turn_s")
         )
         return _Layout(keys | {header[column]: column for column in others}, is_osrm=False)
-    starts_with_ids = all(cell.strip().lstrip("-").isdecimal() for cell in header[:2])
-    if quantity is SPEED and len(header) >= 3 and starts_with_ids:
-        return _Layout({"u": 0, "v": 1, quantity.keyword: 2}, is_osrm=True)
     raise InputError(
         f"It needs the column {quantity.keyword}, beside edge, way_id, geometry, or u and v, "
         "which are the OSM nodes that a road leads from and to."

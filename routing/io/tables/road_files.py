@@ -9,7 +9,7 @@ from typing import Any
 
 from routing.io.tables.locations import is_table_path
 from routing.network.changes.columns import Quantity
-from routing.network.changes.edge_values import COST, SPEED
+from routing.network.changes.edge_values import COST, FACTOR, SPEED
 
 
 def speeds_if_path(value: Any) -> Any:
@@ -32,6 +32,15 @@ def values_if_path(value: Any, quantity: Quantity) -> Any:
     from routing.io.tables.edge_value_files import read_edge_values
 
     return read_edge_values(value, quantity)
+
+
+def factors_if_path(value: Any) -> Any:
+    if not is_table_path(value):
+        return _without_text(value, FACTOR) if hasattr(value, "columns") else value
+
+    from routing.io.tables.edge_value_files import read_factors
+
+    return read_factors(value)
 
 
 def shapes_if_path(value: Any) -> Any:

@@ -120,9 +120,10 @@ def unused_columns(columns: list[Any], *quantities: Quantity) -> list[Any]:
         name = normalized_column_name(column.name)
         if name in _PERIOD_COLUMNS and column.nunique() > 1:
             raise InputError(
-                f"The column {quoted(column.name)} gives the rows different times, but a change "
-                "holds at all times.",
-                "Keep the rows of one time, and make a router for each.",
+                f"The column {quoted(column.name)} gives the rows different times, which cannot "
+                "be used here.",
+                "Only speed_kph and slow in with_changes (--speeds, --slow-by-hour) have times, "
+                "in the columns hour, or from and until, and weekday.",
             )
         is_read = name in _UNIT_COLUMNS or any(name in quantity.columns for quantity in quantities)
         if not is_read and any(bears_on_values(name, quantity) for quantity in quantities):

@@ -44,7 +44,8 @@ SPEED = Quantity(
     keyword="speed_kph",
     columns={
         **dict.fromkeys([*(f"speed_{word}" for word in _KPH_WORDS), "speed", *_KPH_WORDS], 1),
-        **dict.fromkeys(["speed_mph", "mph"], _MILE_KM),
+        **dict.fromkeys(["speed_kph_mean", "speed_kmh_mean"], 1),  # As Uber Movement has them.
+        **dict.fromkeys(["speed_mph", "mph", "speed_mph_mean"], _MILE_KM),
         **dict.fromkeys(["speed_mps", "speed_m_s"], 3.6),
     },
     least=0,
@@ -102,7 +103,7 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
             values = _without_columns_of_lines(values, quantity)
         numbers = _numbers_of_table(values, quantity)
         is_directed = EDGE_INDEX in keys or "u" in keys
-        _report_unused_columns(values, quantity, is_directed)
+        report_unused_columns(values, quantity, is_directed)
         if keys:
             parts = select_by_keys(index, keys, labels)
         elif hasattr(values, "columns"):
@@ -215,7 +216,9 @@ def _without_columns_of_lines(table: Any, quantity: Quantity) -> Any:
     return table.drop(columns=rivals)
 
 
-def _report_unused_columns(table: Any, quantity: Quantity, is_directed: bool) -> None:
+def report_unused_columns(
+    table: Any, quantity: Quantity, is_directed: bool, *, is_by_hour: bool = False
+) -> None:
     """Name the columns that seem to bear on the values, and refuse those that surely do."""
     unused = unused_columns(named_columns(table), quantity)
     for name in unused:
@@ -226,10 +229,8 @@ def _report_unused_columns(table: Any, quantity: Quantity, is_directed: bool) ->
                 "Name each direction by the nodes u and v, or by the index of Router.edges.",
             )
     if unused := [name for name in unused if name not in DURATION_COLUMNS or not is_directed]:
-        notice(
-            f"Columns that are not used for {quantity.keyword}, whose values hold at all times: "
-            f"{quoted(unused)}."
-        )
+        when = "" if is_by_hour else ", whose values hold at all times"
+        notice(f"Columns that are not used for {quantity.keyword}{when}: {quoted(unused)}.")
 
 
 def _shapes_of_table(table: Any, quantity: Quantity) -> list[Any]:

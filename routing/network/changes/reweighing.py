@@ -79,7 +79,7 @@ class EdgeOverrides(NamedTuple):
         parts = joined_parts(closed_parts, avoided_parts)
         slowed, factors = _NO_EDGES, _NO_FACTORS
         if slow is not None:
-            slowed, factors = _factors_by_edge(read_values(index, weights, slow, FACTOR))
+            slowed, factors = factors_by_edge(read_values(index, weights, slow, FACTOR))
         if flags or len(avoided) or len(closed) or len(slowed) or len(parts):
             return cls(flags, avoided, closed, slowed, factors, parts)
         return None
@@ -143,7 +143,7 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         speeds = without_repeats(with_edited_durations(network, old, speed_kph, speeds), SPEED)
         can_only_slow = is_for_other_traffic(network, speed_kph, speeds)
         speeds, closed_parts = _split_off_closed_parts(speeds, speeds.by_row == 0)
-        duration_s = _durations_at(network, old.duration_s, speeds)
+        duration_s = durations_at(network, old.duration_s, speeds)
         if can_only_slow:
             duration_s = _no_faster(network, old.duration_s, duration_s)
         edges = speeds.edge_parts.edges
@@ -218,7 +218,7 @@ def _split_off_closed_parts(values: EdgeValues, closes: Array) -> tuple[EdgeValu
     return values._replace(edge_parts=parts.take(~is_split_off)), records
 
 
-def _durations_at(network: Network, old_duration_s: Array, speeds: EdgeValues) -> Array:
+def durations_at(network: Network, old_duration_s: Array, speeds: EdgeValues) -> Array:
     """By directed edge, its duration at a user's speeds. A part with a speed of 0 takes no time."""
     parts = speeds.edge_parts
     length_m, speeds_kph = network.edges.length_m[parts.edges], speeds.by_row[parts.rows]
@@ -250,7 +250,7 @@ def _with_parts_replaced(old_totals: Array, parts: EdgeParts, values: Array) -> 
     return np.asarray(remainder + np.bincount(parts.edges, values, edge_count))
 
 
-def _factors_by_edge(factors: EdgeValues) -> tuple[Array, Array]:
+def factors_by_edge(factors: EdgeValues) -> tuple[Array, Array]:
     """The directed edges that are slowed, and the factor on the whole of each."""
     parts, is_repeat = factors.edge_parts.sorted_with_repeats(factors.by_row)
     parts = parts.take(~is_repeat)  # Where a road is slowed twice, the greater factor holds.

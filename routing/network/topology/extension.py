@@ -84,8 +84,11 @@ class _CutRoads(NamedTuple):
     """By directed edge, the share of that old edge that it covers."""
 
 
-def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Network, Weights]:
-    """The network with these links, and weights for it that keep the user's earlier changes."""
+def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Network, Weights, Array]:
+    """The network with these links, and weights for it that keep the user's earlier changes.
+
+    Also returns, by directed edge, the old one that it is a piece of, or NONE.
+    """
     profile = Profile.from_settings(network.about.settings) if network.about.settings else CAR
     junction_of_end, new_points, cuts = _join_ends(network, links.snaps)
     junctions = _with_new_junctions(network.junctions, new_points)
@@ -108,7 +111,8 @@ def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Netwo
     )._replace(exits=network.exits)
     new = _extended_weights(larger, without_closed_parts(weights), cut, links, link_edges)
     parts = parts_on_pieces(weights.closed_parts, cuts.stretches, cuts.numbers)
-    return larger, with_closed_parts(new, parts)
+    old_edges = np.append(both_directions(cut.old_edge), np.full(len(link_edges.head), NONE))
+    return larger, with_closed_parts(new, parts), old_edges
 
 
 def _extended_weights(

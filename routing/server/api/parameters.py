@@ -80,17 +80,21 @@ class VehicleQuery(BaseModel):
 
 
 class ConditionsQuery(VehicleQuery):
-    """The vehicle, the time of departure, and the roads that are closed."""
+    """The vehicle, the time of the trip, and the roads that are closed."""
 
     depart_at: str = Field(
         "", max_length=50, description="The map's local time.", examples=["2027-03-01T08:00"]
+    )
+    arrive_by: str = Field(
+        "", max_length=50, description="In place of depart_at: the latest arrival. Not for tours."
     )
     close: list[ClosureText] = Field([], max_length=limits.MAX_CLOSURES)
 
     def keywords(self, router: Router) -> dict[str, Any]:
         """The conditions, as keyword arguments for a method of this router."""
         closed = [read_closure(router, text).roads for text in self.close]
-        return {"depart_at": self.depart_at or None, "close": closed or None}
+        arrival = {"arrive_by": self.arrive_by} if self.arrive_by else {}
+        return {"depart_at": self.depart_at or None, **arrival, "close": closed or None}
 
 
 class WordingQuery(BaseModel):

@@ -129,6 +129,8 @@ def _alternatives_reply(trip: _RequestedTrip, query: AlternativesQuery) -> Respo
 
 
 def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
+    if query.arrive_by:
+        raise InputError("A tour takes no arrive_by.", "Give depart_at.")
     tour = trip.router.tour(trip.places, end=query.end, **trip.keywords)
     if tour.unserved:
         stop = tour.unserved[0]

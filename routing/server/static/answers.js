@@ -49,7 +49,9 @@ export async function answerFor(trip, context) {
 export async function bestOrder(trip, signal) {
   const stops = filledStopsOf(trip);
   const parameters = { ...endsOfStops(stops), end: trip.round ? "start" : "last" };
-  const tour = await askAbout(stops, "tour", { ...parameters, ...conditionsOf(trip) }, signal);
+  // A tour takes no deadline. The route through its stops then keeps that.
+  const conditions = conditionsOf({ ...trip, arrive_by: "" });
+  const tour = await askAbout(stops, "tour", { ...parameters, ...conditions }, signal);
   return { ...tour, stops: tour.order.map((position) => stops[position].text) };
 }
 
@@ -132,8 +134,7 @@ async function routeAnswer(trip, stops, { signal, info }) {
     facts.push(
       asksAlternatives ? "There is no good alternative." : "Alternatives need just A and B.",
     );
-  if (trip.depart_at && route.duration_s !== null)
-    facts.unshift(arrivalText(trip.depart_at, route));
+  if (route.arrival) facts.unshift(arrivalText(route));
   const noticesOfStops = route.waypoints.flatMap(({ notices }) => notices);
   return {
     problems,
@@ -225,13 +226,11 @@ async function askAbout(stops, endpoint, parameters, signal) {
 }
 
 /** A sentence that gives the times of departure and arrival. */
-function arrivalText(departAt, { duration_s }) {
-  // The time is the map's own. Read as UTC, the browser's zone and its summer time play no part.
-  const departure = new Date(`${departAt}Z`);
-  if (isNaN(departure)) return `Departs at ${departAt}.`;
+function arrivalText({ departure, arrival }) {
+  // The times are the map's own. Read as UTC, the browser's zone and its summer time play no part.
   const format = { weekday: "short", hour: "2-digit", minute: "2-digit", timeZone: "UTC" };
-  const [start, end] = [0, 60 * Math.round(duration_s / 60)].map((laterS) =>
-    new Date(+departure + 1000 * laterS).toLocaleString("en-GB", format),
+  const [start, end] = [departure, arrival].map((text) =>
+    new Date(`${text.slice(0, "2027-03-01T08:00".length)}Z`).toLocaleString("en-GB", format),
   );
   return `Departs ${start}, arrives ${end}.`;
 }

@@ -4,8 +4,11 @@ import { problem } from "./api.js";
 import { button, byId, replaceKeepingFocus } from "./dom.js";
 import { SIZES, filledStopsOf, isSet } from "./trip.js";
 
+// A trip has at most one of these. Each has a button that clears it.
+const CLEARING_BUTTONS = { depart_at: "any-time", arrive_by: "any-arrival" };
+const TIMES = Object.keys(CLEARING_BUTTONS);
 // These settings are under "More", which opens when one of them is set.
-const FOLDED = ["mode", "alternatives", "round", "depart_at", "language", "units"];
+const FOLDED = ["mode", "alternatives", "round", ...TIMES, "language", "units"];
 
 export class Settings {
   #trip = null;
@@ -29,17 +32,22 @@ export class Settings {
 
   #listen() {
     this.form.addEventListener("change", ({ target: { name, validity } }) => {
-      const isHalfTyped = name === "depart_at" && !validity.valid;
-      if (name && !SIZES.includes(name) && !isHalfTyped) this.#commit([name]);
+      if (!name || SIZES.includes(name)) return;
+      if (!TIMES.includes(name)) return this.#commit([name]);
+      if (!validity.valid) return; // It is half typed.
+      for (const other of TIMES) if (other !== name) this.fields[other].value = "";
+      this.#commit(TIMES);
     });
     // Each size of truck is a network to build, so the four fields count as one.
     byId("sizes").addEventListener("focusout", ({ relatedTarget }) => {
       if (!byId("sizes").contains(relatedTarget)) this.#commit(SIZES);
     });
-    byId("any-time").addEventListener("click", () => {
-      this.fields.depart_at.value = "";
-      this.#commit(["depart_at"]);
-    });
+    for (const [name, id] of Object.entries(CLEARING_BUTTONS)) {
+      byId(id).addEventListener("click", () => {
+        this.fields[name].value = "";
+        this.#commit([name]);
+      });
+    }
   }
 
   /** Report these fields' values, if any of them differs from the trip's. */
@@ -78,7 +86,7 @@ export class Settings {
     byId("ordering").hidden ||= filledStopsOf(trip).length < (trip.round ? 3 : 4);
     byId("add-stop").disabled = !canAddStop(trip, limits);
     byId("swap").textContent = trip.stops.length > 2 ? "Reverse" : "Swap";
-    byId("any-time").disabled = !trip.depart_at;
+    for (const name of TIMES) byId(CLEARING_BUTTONS[name]).disabled = !trip[name];
     for (const control of byId("closing").querySelectorAll("input, button")) {
       control.disabled = trip.close.length >= limits.closures;
     }

@@ -12,6 +12,7 @@ const DEFAULTS = {
   choice: "0", // This is a position among the route and its alternatives.
   round: false,
   depart_at: "",
+  arrive_by: "",
   close: [],
   ...Object.fromEntries(SIZES.map((name) => [name, ""])),
   minutes: "5,10,15",
@@ -96,7 +97,8 @@ export function wordingOf(trip) {
   return Object.fromEntries(names.map((name) => [name, trip[name]]));
 }
 
-/** The parameters for the vehicle, the time of departure and the closures. */
+/** The parameters for the vehicle, the time of the trip and the closures. */
 export function conditionsOf(trip) {
-  return { ...vehicleOf(trip), depart_at: trip.depart_at, close: trip.close };
+  const { depart_at, arrive_by, close } = trip;
+  return { ...vehicleOf(trip), depart_at, arrive_by, close };
 }

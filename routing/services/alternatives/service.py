@@ -2,19 +2,30 @@
 
 import math
 from collections.abc import Sequence
-from operator import itemgetter
+from contextlib import suppress
+from operator import attrgetter, itemgetter
+
+import numpy as np
 
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.scenario import Scenario
 from routing.engine.workspace import QueryWorkspace
+from routing.errors import NoRouteError
 from routing.search.graph import NONE
-from routing.services.alternatives.candidates import MAX_ROUTES, BestRoute, Selection
+from routing.services.alternatives.candidates import (
+    MAX_ROUTES,
+    MAX_SHARED,
+    MAX_STRETCH,
+    BestRoute,
+    Selection,
+)
 from routing.services.alternatives.result import Alternatives
 from routing.services.alternatives.via_nodes import choose_alternatives
-from routing.services.route.result import Route, retimed
+from routing.services.route.result import Route, timed_along_its_way
 from routing.services.route.service import note_diversions, only_leg, route_passage
+from routing.services.route.timed import RouteOptions, latest_in_time, route_at_time
 from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arguments import checked_count
 from routing.support.arrays import Array
@@ -22,7 +33,7 @@ from routing.support.jit import pinned
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import leg_along_path
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS
-from routing.trips.timed_rules import is_as_legal, reroute_until_legal
+from routing.trips.timed_rules import is_as_legal
 
 _INITIAL_ARCS = 1 << 15
 
@@ -30,34 +41,54 @@ _INITIAL_ARCS = 1 << 15
 def alternatives(
     context: QueryContext, stops: Sequence[ResolvedLocation], count: int
 ) -> Alternatives:
-    routes = _routes(context, stops, checked_count("count", count, most=MAX_ROUTES))
+    count = checked_count("count", count, most=MAX_ROUTES)
+    if context.time:
+        return _at_time(context, stops, count)
+    routes = _under_fixed_rules(context, stops, count)
     note_diversions(context, routes[0], stops)
     return routes
 
 
-def _routes(context: QueryContext, stops: Sequence[ResolvedLocation], count: int) -> Alternatives:
-    if not context.departure:
-        return _under_fixed_rules(context, stops, count)
-    routes, is_complete = _legal_routes(context, stops, count)
-    if not is_complete:  # Later ones take the places of those that a timed rule forbids.
-        routes, _ = _legal_routes(context, stops, MAX_ROUTES)
-    return Alternatives(routes[:count])
+def _at_time(context: QueryContext, stops: Sequence[ResolvedLocation], count: int) -> Alternatives:
+    """The others are chosen under the weights of the query's time, and then follow the clock."""
+    best = route_at_time(context, stops, RouteOptions("auto"))
+    # Later ones may take the places of those that a timed rule forbids.
+    may_change = MAX_STRETCH * 2 * best.duration_s > context.steady_s
+    try:
+        candidates = _under_fixed_rules(context, stops, MAX_ROUTES if may_change else count)
+    except NoRouteError:
+        return Alternatives([best])
+    is_same_best = np.array_equal(candidates[0].stretches["edge"], best.stretches["edge"])
+    others = []
+    for candidate in candidates[is_same_best:]:
+        with suppress(NoRouteError):
+            route = _in_time(context, candidate, best)
+            if not may_change or _is_alternative_to(best, route):
+                others.append(route)
+    return Alternatives([best, *sorted(others, key=attrgetter("cost"))[: count - 1]])
 
 
-def _legal_routes(
-    context: QueryContext, stops: Sequence[ResolvedLocation], count: int
-) -> tuple[list[Route], bool]:
-    """Those of the first routes that are legal at their times, and whether all of them are."""
-    best, *others = reroute_until_legal(
-        context,
-        lambda static: [
-            retimed(context, route) for route in _under_fixed_rules(static, stops, count)
-        ],
-        lambda routes: route_passage(routes[0]),
-    )
-    legal_passage = route_passage(best)
-    legal = [route for route in others if is_as_legal(context, route_passage(route), legal_passage)]
-    return [best, *legal], len(legal) == len(others)
+def _in_time(context: QueryContext, candidate: Route, best: Route) -> Route:
+    """A route's way at the context's time. Raises `NoRouteError` if it is not permitted then."""
+
+    def departing_after(later_s: float) -> Route:
+        departing = context.departing_after(later_s)
+        route = timed_along_its_way(departing, candidate, context.scenario)
+        if not is_as_legal(departing, route_passage(route), route_passage(best)):
+            raise NoRouteError
+        route.optimal = False
+        return route
+
+    if context.departure:
+        return departing_after(0)
+    return latest_in_time(lambda lead_s: departing_after(-lead_s), candidate.duration_s)
+
+
+def _is_alternative_to(best: Route, route: Route) -> bool:
+    stretches = route.stretches
+    shared_m = stretches["length_m"][np.isin(stretches["edge"], best.stretches["edge"])].sum()
+    is_distinct = shared_m <= MAX_SHARED * best.distance_m
+    return bool(is_distinct and best.cost <= route.cost <= MAX_STRETCH * best.cost)
 
 
 def _under_fixed_rules(

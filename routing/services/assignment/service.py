@@ -16,7 +16,7 @@ from routing.services.assignment.pairs import SnappedDemand
 from routing.services.assignment.parameters import CostOptions, EdgeParameters
 from routing.services.assignment.result import Assignment, Solution
 from routing.services.assignment.warm_start import UsedPaths
-from routing.services.assumptions import LazyNotices, speed_notices
+from routing.services.assumptions import LazyNotices, fixed_time_notices, speed_notices
 from routing.services.flows.demand import TripDemand
 from routing.services.flows.service import edge_table, reported_unrouted, snapped_demand
 from routing.support.arguments import checked_count, is_number
@@ -135,12 +135,8 @@ def _warnings(equilibrium: Equilibrium, gap: float) -> list[str]:
 
 
 def _time_notices(context: QueryContext) -> list[str]:
-    notices = speed_notices(context.scenario.network_view)
-    if context.departure:
-        notices.append(
-            "The rules that hold at the departure are applied to the whole of each trip."
-        )
-    return notices
+    notices = speed_notices(context.scenario.network_view) + fixed_time_notices(context)
+    return list(dict.fromkeys(notices))
 
 
 def _congested_router(
@@ -156,4 +152,4 @@ def _congested_router(
     has_preferences = weights.has_preferences or parameters.adds_costs
     scenario = old.with_weights(weights._replace(has_preferences=has_preferences))
     scenario.has_user_costs |= parameters.adds_costs
-    return make_router(context._replace(scenario=scenario, departure=None))
+    return make_router(context.under(scenario))

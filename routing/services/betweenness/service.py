@@ -9,6 +9,7 @@ from routing.engine.executors import ThreadExecutor, ranges
 from routing.errors import InputError
 from routing.search.graph import INFINITY, NONE
 from routing.search.hierarchy.customizable import CchTopology, TooDenseError
+from routing.services.assumptions import fixed_time_notices
 from routing.services.betweenness.junction_graph import JunctionGraph, junction_graph
 from routing.services.betweenness.path_counts import arc_flows, counted_hierarchy
 from routing.services.betweenness.result import Betweenness
@@ -121,6 +122,4 @@ def _notices(
             f"Edges that form cycles of no cost: {graph.free_edge_count:,}. Of routes that tie, "
             "only those with the fewest such edges count."
         )
-    if context.departure is not None:
-        notices.append("The rules at the time of departure hold for the whole of every route.")
-    return notices
+    return notices + fixed_time_notices(context)

@@ -23,6 +23,8 @@ from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_bo
 from routing.support.arrays import Array
 from routing.support.progress import notice
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
+from routing.trips.many_to_many.across_periods import trips_in_doubt
+from routing.trips.many_to_many.all_trips import AllTrips
 from routing.trips.many_to_many.driver import many_to_many
 from routing.trips.pairs import search_pairs
 
@@ -106,7 +108,23 @@ def _load(
     shape = len(origins), len(targets)
     if isinstance(demand, TripDemand) and planner.prefers_pairs(len(demand.amounts), *shape):
         return _load_pairs(context, origins, targets, demand, executor)
-    return _load_matrix(context, origins, targets, DemandMatrix.of(demand, shape), executor)
+    matrix = DemandMatrix.of(demand, shape)
+    if context.steady_s < np.inf and not _is_within_period(context, origins, targets):
+        rows, columns = matrix.cells.nonzero()
+        trips = TripDemand(rows, columns, np.asarray(matrix.cells[rows, columns], float))
+        return _load_pairs(context, origins, targets, trips, executor)
+    return _load_matrix(context.under(context.scenario), origins, targets, matrix, executor)
+
+
+def _is_within_period(
+    context: QueryContext, origins: SnappedPoints, targets: SnappedPoints
+) -> bool:
+    """Whether no speed and no rule changes during any of the trips."""
+    fixed = context.under(context.scenario)
+    for batch in many_to_many(fixed, origins, targets, AllTrips(), ThreadExecutor()):
+        if trips_in_doubt(context, batch.origins, batch.targets, *batch.values).any():
+            return False
+    return True
 
 
 def _diversion_notices(
@@ -116,7 +134,7 @@ def _diversion_notices(
     demand: TripDemand | Array,
     edge_loads: Array,
 ) -> list[str]:
-    """Notices for the bans in doubt at the departure that keep demand off their roads."""
+    """Notices for the bans in doubt at the query's time that keep demand off their roads."""
     notices = []
     for doubts in Doubts.both_kinds(context, duration_s=0):
         if_open, _ = _load(doubts.if_open, origins, targets, demand, ThreadExecutor())
@@ -155,9 +173,6 @@ def _load_matrix(
             ((block_loads, block_unrouted),) = batch.values
             loads.add(batch.index, block_loads)
             unrouted.append(block_unrouted)
-            for (origin, target), leg in batch.corrected_legs.items():
-                if leg:
-                    np.add.at(loads.edges, leg.travelled_edges, demand.cells[origin, target])
         loads.finish_pass(batch.index, batch.targets)
     return loads.finish(), TripDemand.joined(unrouted)
 

@@ -8,7 +8,6 @@ from routing.services.assumptions import RIM, rim_of, speed_notices
 from routing.services.isochrone.reach import Reach, find_reach, passage_within
 from routing.support.arrays import Array
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
-from routing.trips.speed_changes import SpeedChanges
 
 # An edge counts as reached sooner under other rules if it is so by this many seconds or metres.
 _MIN_GAIN = 0.01
@@ -22,7 +21,6 @@ def assumptions(context: QueryContext, snaps: Array, reach: Reach, limit: float)
         notices += _diversion_notices(doubts, snaps, reach, limit)
     if reach.is_by_distance:
         return notices + _later_rule_notices(context, passage)
-    notices += _speed_change_notices(context, passage)
     return notices + speed_notices(context.scenario.network_view)
 
 
@@ -40,7 +38,7 @@ def _rim_notices(context: QueryContext, reach: Reach, limit: float) -> list[str]
 def _diversion_notices(doubts: Doubts, snaps: Array, reach: Reach, limit: float) -> list[str]:
     if doubts.least_costs(snaps).min() >= limit:
         return []
-    if_open = find_reach(doubts.if_open, int(reach.is_inward), snaps, limit)
+    if_open = find_reach(doubts.if_open, int(reach.is_inward), snaps, [limit])
     heads = doubts.if_open.scenario.network.edges.head
     edge_count = len(heads)
     gained = np.flatnonzero(
@@ -60,20 +58,12 @@ def _entry_costs(reach: Reach, edge_count: int, limit: float) -> Array:
     return costs
 
 
-def _speed_change_notices(context: QueryContext, passage: TimedEdges) -> list[str]:
-    changes = SpeedChanges.of(context, passage.leave_s.max(initial=0))
-    if changes is None:
-        return []
-    passed_later = passage.edges[passage.leave_s > changes.first_change_s]
-    return [changes.notice] if np.isin(changes.edges, passed_later).any() else []
-
-
 def _later_rule_notices(context: QueryContext, passage: TimedEdges) -> list[str]:
     """A search by distance knows no times, so it cannot follow a ban that begins on the way."""
-    if not context.departure:
+    if not context.time or not len(context.scenario.engine.timetable):
         return []
     timetable = context.scenario.engine.timetable
-    periods = timetable.periods_after(context.departure)
+    periods = timetable.periods_after(context.time.local_departure(passage.leave_s.max(initial=0)))
     levels = timetable.levels_within(periods, passage.leave_s.max(initial=0))
     has_changed = (levels != levels[0]).any(axis=0)
     ends = context.scenario.network.edges.head[np.append(passage.edges, passage.edges ^ 1)]

@@ -23,12 +23,12 @@ from routing.search.paths import run_search
 from routing.services.isochrone.entered_edges import enter_edges
 from routing.services.isochrone.far_roads import far_stretches
 from routing.services.isochrone.outline import outline, without_roads
+from routing.services.isochrone.timed import frozen_context
 from routing.snapping.boarding import boarding_wait_s
 from routing.support.arrays import Array
 from routing.support.jit import kernel, pinned
 from routing.support.sphere import signed_deg
 from routing.trips.one_to_one import seeds_between
-from routing.trips.timed_rules import reroute_until_legal
 
 # This is more than a union of two areas loses where their outlines cross.
 _ROUNDING_DEG = 1e-9
@@ -95,15 +95,36 @@ class Reach(NamedTuple):
         return np.hstack([self.start_points, end_points]).reshape(-1, 2)
 
 
-def find_reach(context: QueryContext, direction: int, snaps: Array, limit: float) -> Reach:
-    """Search from all the snaps at once. The scenario's cost must be plain time or length."""
-    if not context.departure or context.scenario.weights.unit == "m":
-        return _reach_under_fixed_rules(context, direction, snaps, limit)
-    return reroute_until_legal(
-        context,
-        lambda static: _reach_under_fixed_rules(static, direction, snaps, limit),
-        lambda reach: passage_within(reach, limit),
-    )
+def find_reach(context: QueryContext, direction: int, snaps: Array, limits: list[float]) -> Reach:
+    """Search from all the snaps at once, as far as the last of some rising limits.
+
+    The scenario's cost must be plain time or length.
+    """
+    time = context.time
+    if not time or limits[-1] <= time.steady_s or context.scenario.weights.unit == "m":
+        return _reach_under_fixed_rules(context, direction, snaps, limits[-1])
+    if time.direction == direction:
+        frozen = frozen_context(context, snaps, limits[-1])
+        return _reach_under_fixed_rules(frozen, direction, snaps, limits[-1])
+    # The time is that of the far ends. Those who leave then are within a limit just if they could
+    # arrive by its end, so each limit has a search of its own from that moment.
+    reaches = []
+    for limit_s in limits:
+        timestamp = time.timestamp + (limit_s if time.direction == FORWARD else -limit_s)
+        at_limit = context.at(time._replace(timestamp=timestamp, direction=direction))
+        reaches.append(find_reach(at_limit, direction, snaps, [limit_s]))
+    return _nested(reaches, limits)
+
+
+def _nested(reaches: list[Reach], limits: list[float]) -> Reach:
+    """One reach, in which each edge is as in the first of these that enters it within its limit."""
+    stretches, start_costs, earlier_limit = reaches[0].stretches[:0], np.zeros(0), 0.0
+    for reach, limit in zip(reaches, limits, strict=True):
+        is_new = (reach.start_costs < limit) & ~np.isin(reach.stretches["edge"], stretches["edge"])
+        stretches = np.append(stretches, reach.stretches[is_new])
+        start_costs = np.append(start_costs, np.maximum(reach.start_costs[is_new], earlier_limit))
+        earlier_limit = limit
+    return reaches[-1]._replace(stretches=stretches, start_costs=start_costs)
 
 
 def passage_within(reach: Reach, limit: float) -> TimedEdges:

@@ -53,7 +53,7 @@ def isochrone(
         waypoint(points.network_view, points.location(point), snap)
         for point, snap in zip(usable, snaps, strict=True)
     ]
-    reach = find_reach(context, direction, snaps, limits.costs[-1])
+    reach = find_reach(context, direction, snaps, limits.costs)
     return Isochrone(
         points.network_view,
         reach,
@@ -90,7 +90,7 @@ def _areas_of_each(
     executor: ThreadExecutor,
 ) -> list[list[Any]]:
     """For each snap, a shapely area for each limit."""
-    if context.departure:  # The rules that change on the way are not sent to a cluster.
+    if context.steady_s < limits[-1]:  # What changes on the way is not sent to a cluster.
         executor = ThreadExecutor()
     blocks = (
         (direction, snaps[rows.start : rows.stop], limits)
@@ -108,8 +108,6 @@ def _block_areas(
     context: QueryContext, direction: int, snaps: Array, limits: list[float]
 ) -> list[list[Any]]:
     return [
-        find_reach(context, direction, snaps[row : row + 1], limits[-1]).areas(
-            context.scenario, limits
-        )
+        find_reach(context, direction, snaps[row : row + 1], limits).areas(context.scenario, limits)
         for row in range(len(snaps))
     ]

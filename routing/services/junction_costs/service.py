@@ -51,7 +51,7 @@ def junction_costs(context: QueryContext, location: Any, direction: int) -> Junc
     junctions, nodes = _all_junctions(scenario.engine)
     shape = (1, len(nodes)) if direction == FORWARD else (len(nodes), 1)
     cells = Cells.empty(context, *shape)
-    if scenario.prepared_hierarchy() and not context.departure and not snaps["cut_off"][0]:
+    if scenario.prepared_hierarchy() and context.steady_s == np.inf and not snaps["cut_off"][0]:
         fill_by_one_sweep(cells, context, snaps, junctions, direction)
     elif direction == FORWARD:
         fill_cells(cells, context, end.point, junctions, ThreadExecutor())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from routing.errors import InputError, NoRouteError, quoted
+from routing.errors import InputError, NoRouteError, one_of, quoted
 from routing.languages import wording_for
 from routing.services.matching.backtracking import ISOLATED, OFF_NETWORK, OUTLIER
 from routing.services.matching.edge_times import traversal_times_s
@@ -181,18 +181,31 @@ class Match:
             )
         return notices
 
-    def speeds_kph(self) -> pd.Series:
+    def speeds_kph(self, by: str | None = None) -> "pd.Series | pd.DataFrame":
         """A speed for every open edge, as `Router.with_changes(speed_kph=...)` takes them.
 
         Where few vehicles passed, an edge leans on its class of road and its surroundings. Waits
         at a route's ends, and stops of over three minutes, do not count.
 
+        Args:
+            by: "hour" learns speeds for each hour of the day, in the map's local time.
+
+        Returns:
+            A Series. By hour, a DataFrame with a row for each edge in each `hour` that anyone
+            drove in: `speed_kph`, and the `observations` of that edge then. A notice, which is also
+            in its `attrs`, names the hours that it lacks.
+
         Raises:
-            InputError: No trace with times was matched.
+            InputError: No trace with times was matched, or by hour none with dates.
         """
+        from routing.services.matching.hourly_speeds import learn_hourly_speeds
         from routing.services.matching.speeds import learn_speeds
 
-        return learn_speeds(self._matched)
+        if by is None:
+            return learn_speeds(self._matched)
+        one_of("grouping of speeds", by, ["hour"])
+        times = self._traces.times
+        return learn_hourly_speeds(self._matched, times is not None and times.dtype.kind == "M")
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of `summary`, with a row for each route. See also `points` and `edges`."""

@@ -42,7 +42,7 @@ _LEAST_SHARE_OF_EXPECTED = 0.2
 _MAX_SPEED_OVER_SEEN = 1.2
 # A jump of the fixes shows any speed. So as a multiple of its usual speed, an edge may exceed the
 # median edge only by this factor. Above the top speed, only its usual speed is believed.
-_MAX_RATIO_OVER_MEDIAN, _TOP_KPH = 1.5, 130.0
+_MAX_RATIO_OVER_MEDIAN, TOP_KPH = 1.5, 130.0
 _CRAWL_KPH = 3.0
 _REFIT_COUNT = 5
 
@@ -57,7 +57,7 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     stretches = matched.stretches(matched.traversals)
     is_ferry = (network.edges.flags[edges >> 1] & FERRY) > 0  # a ferry keeps to its timetable
     edge_row = edges.searchsorted(stretches["edge"])
-    elapsed_s, due_s = _elapsed_and_due_s(matched, stretches)
+    elapsed_s, due_s = elapsed_and_due_s(matched, stretches)
     # New speeds do not change the delays of turns, which would otherwise be counted twice.
     observed_share = due_s / np.maximum(stretches["duration_s"], 1e-9)
     turn_s = observed_share * stretches["turn_s"]
@@ -82,7 +82,7 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     road_class = network.ways.road_class[network.edges.way[edges >> 1]]
     factor *= correction(np.zeros(len(edges), int), _OVERALL_PRIOR_S)
     factor *= correction(pd.factorize(road_class)[0], _CLASS_PRIOR_S)
-    for square in _squares(network, edges):
+    for square in squares(network, edges):
         factor *= correction(square, _SQUARE_PRIOR_S)
     edge_prior_s = _EDGE_PRIOR_TRAVERSALS * np.maximum(usual_s, 1e-3) * factor
     factor *= correction(np.arange(len(edges)), edge_prior_s)
@@ -112,10 +112,10 @@ def _fastest_kph(usual_kph: Array, seen_m: Array, seen_s: Array) -> Array:
     seen_ratio = 3.6 * seen_m / np.where(is_seen, seen_s * usual_kph, np.nan)
     largest_ratio = _MAX_RATIO_OVER_MEDIAN * max(1.0, float(np.median(seen_ratio[is_seen])))
     ratio = np.fmin(_MAX_SPEED_OVER_SEEN * seen_ratio, largest_ratio)
-    return np.asarray(np.maximum(usual_kph, np.minimum(ratio * usual_kph, _TOP_KPH)))
+    return np.asarray(np.maximum(usual_kph, np.minimum(ratio * usual_kph, TOP_KPH)))
 
 
-def _elapsed_and_due_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:
+def elapsed_and_due_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:
     """For each traversal, the seconds that it took in traffic, and those that were expected."""
     timed = np.flatnonzero(~np.isnan(matched.fixes["time_s"]))
     if len(timed) < 2:
@@ -151,7 +151,7 @@ def _is_traffic(fix_route: Array, step_s: Array, step_m: Array) -> Array:
     return np.asarray(~is_standing | (stop_s[stop] <= _LONGEST_HOLD_UP_S))
 
 
-def _squares(network: Network, edges: Array) -> list[Array]:
+def squares(network: Network, edges: Array) -> list[Array]:
     """For each size of square, the number of the square in which each directed edge ends."""
     lat, lon = (network.junctions.points_e7[network.edges.head[edges]] / E7).T
     north_m, east_m = lat * DEGREE_M, lon * DEGREE_M * np.cos(np.radians(lat.mean()))

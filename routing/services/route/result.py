@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,14 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.engine.network_view import NetworkView
-from routing.errors import InputError
+from routing.engine.scenario import Scenario
+from routing.errors import InputError, NoRouteError
 from routing.guidance.directions import Directions
 from routing.guidance.legs import LegTarget, leg_steps
 from routing.guidance.steps import Step
 from routing.languages import Wording, wording_for
 from routing.network.heights import heights_along_m
+from routing.network.local_time import TripTime
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, linestrings
 from routing.network.spatial import SAME_POINT_M, SNAP
@@ -32,6 +35,7 @@ from routing.services.assumptions import (
     graph_file_notices,
     is_by_bicycle,
     level_edge_notices,
+    unused_hour_notices,
 )
 from routing.services.reporting import without_nan
 from routing.snapping.waypoints import (
@@ -46,7 +50,7 @@ from routing.snapping.waypoints import (
 from routing.storage.files import FilePath
 from routing.support.arrays import Array, take_rows
 from routing.trips.leg import Leg, joined
-from routing.trips.speed_changes import retimed_legs
+from routing.trips.timed_legs import leg_between_snaps, outlasts_period, retimed_leg
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
@@ -62,9 +66,10 @@ if TYPE_CHECKING:
 FindDiversions = Callable[["Route", Array, bool], list[str]]
 """Takes a route, its SNAP records and `Doubts.is_about_time`, and gives such notices."""
 
+_SAME_DURATION_S = 1e-3
 _RETIMED_NOTICE = (
-    "A speed limit on the way changes after the departure. The times follow that, but the way was "
-    "chosen by the limits of the departure."
+    "A speed on the way changes after the departure. The times follow that, but the way was "
+    "chosen by the speeds of the departure."
 )
 
 
@@ -94,6 +99,7 @@ class Route:
     """Whether the algorithm guarantees that no route costs less."""
 
     _find_diversions: "FindDiversions | None" = None
+    _departure: TripTime | None = None
 
     def __init__(
         self,
@@ -133,7 +139,7 @@ class Route:
         ]
         # Directions depend on the roads that are not taken, too.
         cached: dict[str, Any] = {"steps": self.steps} if self.network.about.has_coordinates else {}
-        for name in "_condition_notices", "_time_notices", "_assumptions":
+        for name in "_condition_notices", "_time_notices", "_assumptions", "_departure":
             cached[name] = getattr(self, name)
         arguments = self.algorithm, self.optimal, self._stops, snaps.tobytes(), legs, self._notices
         return Route, (network_view, *arguments), cached
@@ -155,6 +161,21 @@ class Route:
     def metric(self) -> str:
         """What `cost` is counted in."""
         return self._network_view.metric
+
+    @property
+    def departure(self) -> datetime | None:
+        """When it departs, in the map's local time. None without `depart_at` or `arrive_by`.
+
+        Like `arrival`, it has a zone only if the time that was asked for had one.
+        """
+        return self._departure and self._departure.shown()
+
+    @property
+    def arrival(self) -> datetime | None:
+        """When it arrives. None without a time, or on a graph without travel times."""
+        if self._departure is None or np.isnan(self.duration_s):
+            return None
+        return self._departure.shown(self.duration_s)
 
     @property
     def stats(self) -> Stats:
@@ -448,6 +469,7 @@ class Route:
         notices = (*of_passed, *self._notices)
         route = Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
         _inherit_diversions(route, [self])
+        route._departure = self._departure
         route._assumptions = self._assumptions  # A pickled route could not work them out again.
         return route
 
@@ -477,7 +499,11 @@ class Route:
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
         height_names = () if self.heights_m is None else ("ascent_m", "descent_m")
-        return {name: getattr(self, name) for name in (*names, *height_names)}
+        figures = {name: getattr(self, name) for name in (*names, *height_names)}
+        moments = {"departure": self.departure, "arrival": self.arrival}
+        return figures | {
+            name: moment.isoformat(timespec="seconds") for name, moment in moments.items() if moment
+        }
 
     @property
     def _snaps(self) -> Array:
@@ -497,7 +523,7 @@ def notices_apart_from_time(route: Route) -> list[str]:
     notices += route._condition_notices
     if route.restricted:
         notices.append(RESTRICTED_NOTICE)
-    return notices + route._assumptions
+    return notices + route._assumptions + unused_hour_notices(route._network_view)
 
 
 def defer_diversion_notices(route: Route, find: FindDiversions) -> None:
@@ -537,17 +563,60 @@ def _inherit_diversions(route: Route, sources: Sequence[Route]) -> None:
     route._find_diversions = find
 
 
-def retimed(context: QueryContext, route: Route) -> Route:
-    """The same route, timed with the speed limits that hold when it gets to each road."""
-    legs = retimed_legs(context, route._legs)
-    if all(
-        new.stretch_bytes == old.stretch_bytes for new, old in zip(legs, route._legs, strict=True)
-    ):
-        return route
-    view, notices = route._network_view, (*route._notices, _RETIMED_NOTICE)
-    return Route(
-        view, route.algorithm, route.optimal, route._stops, route._snap_bytes, legs, notices
+def set_departure(route: Route, time: TripTime, later_s: float = 0) -> None:
+    """Let a route depart so many seconds after a time."""
+    route._departure = (
+        time._replace(timestamp=round(time.timestamp + later_s, 6)) if later_s else time
     )
+
+
+def retimed(context: QueryContext, route: Route) -> Route:
+    """The trip of a route without via points, searched again if it outlasts the context's weights.
+
+    Raises:
+        NoRouteError: There is no route at the context's time of departure.
+    """
+    if not context.departure:
+        return route
+    leg, view = only_leg_of(route), context.scenario.network_view
+    if route._network_view is not view or outlasts_period(
+        context, leg.weight, leg.duration_s, leg.penalties
+    ):
+        leg = leg_between_snaps(context, route._snaps.copy(), leg.duration_s)
+    timed = Route(
+        view, route.algorithm, route.optimal, route._stops, route._snap_bytes, [leg], route._notices
+    )
+    timed._departure = context.departure
+    return timed
+
+
+def timed_along_its_way(context: QueryContext, route: Route, found_in: Scenario) -> Route:
+    """A route without via points, timed with the speeds that hold when it gets to each road.
+
+    `found_in` has the speeds under which it was found.
+
+    Raises:
+        NoRouteError: A speed of 0 closes its way.
+    """
+    old = only_leg_of(route)
+    leg = retimed_leg(context, old, found_in.weights)
+    if leg is None:
+        raise NoRouteError("A road on the way closes before the route has passed it.")
+    is_changed = abs(leg.duration_s - old.duration_s) > _SAME_DURATION_S
+    leg, notices = (
+        (leg, (*route._notices, _RETIMED_NOTICE)) if is_changed else (old, route._notices)
+    )
+    view = route._network_view
+    timed = Route(
+        view, route.algorithm, route.optimal, route._stops, route._snap_bytes, [leg], notices
+    )
+    timed._departure = context.departure
+    return timed
+
+
+def legs_of(route: Route) -> list[Leg]:
+    """The records of the searches that found a route."""
+    return route._legs
 
 
 def only_leg_of(route: Route) -> Leg:

@@ -1,8 +1,7 @@
 """A route through two or more locations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,12 +13,13 @@ from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
 from routing.engine.methods import SearchMethod
 from routing.engine.preprocessing import Preparation
+from routing.engine.scenario import Scenario
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
-from routing.services.route.result import Route, defer_diversion_notices, joined_routes, retimed
+from routing.services.route.result import Route, defer_diversion_notices
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import resolve, snap_request, snap_requests
@@ -31,7 +31,7 @@ from routing.trips.diversions import Doubts
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
-from routing.trips.timed_rules import passage_of, reroute_until_legal
+from routing.trips.timed_rules import passage_of
 from routing.trips.trip_table import no_route_error
 
 MAX_STOPS = 500
@@ -72,16 +72,7 @@ def best_route(
     heuristic: Any = None,
     both_ways: bool | None = None,
 ) -> Route:
-    """Choose the search for a user's options, and find a route that is legal at its time."""
-    if context.departure:
-        options = algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic, both_ways
-        route = reroute_until_legal(
-            context,
-            lambda static: retimed(context, best_route(static, stops, *options)),
-            route_passage,
-        )
-        note_diversions(context, route, stops, turn_at_via)
-        return route
+    """Choose the search for a user's options, and find a route under the context's weights."""
     is_automatic = algorithm == "auto"
     if is_automatic and (is_traced or heuristic is not None or both_ways is not None):
         # Neither a map nor a setting may depend on what happens to be in the cache.
@@ -96,29 +87,6 @@ def best_route(
         planner.note_automatic_search(context.scenario, route.stats.settled)
     note_diversions(context, route, stops, turn_at_via)
     return route
-
-
-def route_with_timed_stops(
-    context_at: Callable[[datetime], QueryContext],
-    departure: datetime,
-    stops: Sequence[ResolvedLocation],
-    *options: Any,
-) -> Route:
-    """A route whose every leg is a trip of its own, under the rules of the time when it starts.
-
-    `options` are those of `best_route`.
-    """
-    trips: list[Route] = []
-    leaving = departure
-    for index in range(len(stops) - 1):
-        try:
-            trips.append(best_route(context_at(leaving), stops[index : index + 2], *options))
-        except RoutingError as error:
-            error.about_stops(*(index + stop for stop in error.stops))
-            raise
-        leaving += timedelta(seconds=trips[-1].duration_s)
-    # A stop may have moved for one of its two trips alone. Then all must be placed together.
-    return joined_routes(trips) or best_route(context_at(departure), stops, *options)
 
 
 def note_diversions(
@@ -174,15 +142,13 @@ def find_route(
     options = (WITH_CONNECTORS if context.connectors else 0) | (WITH_TRACE if is_traced else 0)
     with scenario.engine.workspace() as workspace:
         if len(stops) > 2:
-            legs, snaps, notices = _legs_through(
-                context, workspace, method, stops, options, turn_at_via
-            )
+            search = LegSearch(workspace, method, snap_requests(scenario.engine, stops), options)
+            legs, snaps, notices = legs_through(context, search, stops, turn_at_via)
         else:
             leg, snaps = only_leg(context, workspace, method, stops, options)
             legs, notices = [leg], ()
     if is_traced:
-        preparation = preparation or planner.preparation_of(scenario, method.name)
-        legs = [_with_preparation(leg, preparation) for leg in legs]
+        legs = with_preparations(legs, scenario, method, preparation)
     return Route(scenario.network_view, method.name, method.is_exact, stops, snaps, legs, notices)
 
 
@@ -199,9 +165,16 @@ def only_leg(
     leg = find_leg(workspace, method, requests, context.max_snap_m, options)
     snaps = workspace.end_bytes.tobytes()
     if leg is None:
-        require_on_network(context, stops, np.frombuffer(snaps, SNAP))
-        raise _no_route_error(context, stops, snaps, 0)
+        raise no_leg_error(context, stops, snaps)
     return leg, snaps
+
+
+def no_leg_error(
+    context: QueryContext, stops: Sequence[ResolvedLocation], snaps: bytes
+) -> NoRouteError:
+    """For a trip between two stops. If one of them is off the network, that is raised instead."""
+    require_on_network(context, stops, np.frombuffer(snaps, SNAP))
+    return _no_route_error(context, stops, snaps, 0)
 
 
 def route_passage(route: Route) -> TimedEdges:
@@ -209,19 +182,14 @@ def route_passage(route: Route) -> TimedEdges:
     return passage_of(route.stretches, route.duration_s)
 
 
-def _legs_through(
-    context: QueryContext,
-    workspace: QueryWorkspace,
-    method: SearchMethod,
-    stops: Sequence[ResolvedLocation],
-    options: int,
-    turn_at_via: bool,
+def legs_through(
+    context: QueryContext, search: LegSearch, stops: Sequence[ResolvedLocation], turn_at_via: bool
 ) -> tuple[list[Leg], bytes, tuple[str, ...]]:
     """The legs of a route with via points, the SNAP records of its stops, and any notices."""
-    scenario, snaps = context.scenario, snap_requests(context.scenario.engine, stops)
+    scenario, workspace, snaps = context.scenario, search.workspace, search.snaps
     snap_stops(workspace.scratch, scenario.pinned_weights, snaps, context.max_snap_m)
     require_on_network(context, stops, snaps)
-    path = legs_through_stops(LegSearch(workspace, method, snaps, options), turn_at_via)
+    path = legs_through_stops(search, turn_at_via)
     if len(path.legs) < len(stops) - 1:
         raise _no_route_error(context, stops, snaps.tobytes(), len(path.legs))
     if path.forced_turns and scenario.weights.has_closures:
@@ -237,13 +205,18 @@ def _legs_through(
     return path.legs, snaps.tobytes(), (_TURNS_BACK_NOTICE,) if path.forced_turns else ()
 
 
-def _with_preparation(leg: Leg, preparation: Preparation | None) -> Leg:
-    if not (leg.trace and preparation):
-        return leg
-    time_s, size_bytes = preparation.time_s, preparation.size_bytes
-    return leg._replace(
-        trace=replace(leg.trace, preparation_s=time_s, preparation_bytes=size_bytes)
-    )
+def with_preparations(
+    legs: list[Leg],
+    scenario: Scenario,
+    method: SearchMethod,
+    preparation: Preparation | None = None,
+) -> list[Leg]:
+    """Legs whose traces say what a preprocessing cost, by default the scenario's own."""
+    preparation = preparation or planner.preparation_of(scenario, method.name)
+    if not preparation:
+        return legs
+    costs = {"preparation_s": preparation.time_s, "preparation_bytes": preparation.size_bytes}
+    return [leg._replace(trace=leg.trace and replace(leg.trace, **costs)) for leg in legs]  # type: ignore[arg-type]
 
 
 def _no_route_error(

@@ -19,6 +19,7 @@ from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg_from_seeds, seeds_between
+from routing.trips.timed_legs import find_timed_leg_from_seeds
 
 
 class LegSearch(NamedTuple):
@@ -28,16 +29,23 @@ class LegSearch(NamedTuple):
     method: SearchMethod
     snaps: Array
     options: int
+    start_s: float | None = None
+    """The clock at the departure, if the method is that of a `TimeWindow`."""
 
     def seeds(self, leg: int) -> tuple[Array, Array, DirectWay]:
         return seeds_between(self.workspace, self.method.setup.weights, self.snaps[leg : leg + 2])
 
-    def find(self, leg: int, sources: Array, targets: Array, direct: DirectWay) -> Leg | None:
+    def find(
+        self, before: list[Leg], sources: Array, targets: Array, direct: DirectWay
+    ) -> Leg | None:
+        """The leg that follows those `before` it."""
         raise_if_cancelled()
-        ends = self.snaps[leg : leg + 2]
-        return find_leg_from_seeds(
-            self.workspace, self.method, ends, sources, targets, direct, self.options
-        )
+        ends = self.snaps[len(before) : len(before) + 2]
+        arguments = self.workspace, self.method, ends, sources, targets, direct, self.options
+        if self.start_s is None:
+            return find_leg_from_seeds(*arguments)
+        clock_s = self.start_s + sum(leg.duration_s for leg in before)
+        return find_timed_leg_from_seeds(*arguments, clock_s)
 
 
 class PartialRoute(NamedTuple):
@@ -83,9 +91,9 @@ def legs_through_stops(search: LegSearch, turn_at_via: bool) -> PartialRoute:
 
 def _independent_legs(search: LegSearch) -> PartialRoute:
     """The best leg from each stop to the next, whatever way the last one came."""
-    legs = []
+    legs: list[Leg] = []
     for index in range(len(search.snaps) - 1):
-        if (leg := search.find(index, *search.seeds(index))) is None:
+        if (leg := search.find(legs, *search.seeds(index))) is None:
             break
         legs.append(leg)
     return PartialRoute(0, sum(leg.weight for leg in legs), legs)
@@ -97,7 +105,7 @@ def _best_route(search: LegSearch, count_per_turn: int | None) -> PartialRoute:
     for index in range(last + 1):
         onward: dict[_Heading, PartialRoute] = {}
         for heading, (turns, weight, legs) in best.items():
-            for arrival, leg in _legs_from(search, index, heading):
+            for arrival, leg in _legs_from(search, legs, heading):
                 if leg is None:
                     continue
                 route = PartialRoute(turns, weight + leg.weight, [*legs, leg])
@@ -115,13 +123,14 @@ def _best_route(search: LegSearch, count_per_turn: int | None) -> PartialRoute:
 
 
 def _legs_from(
-    search: LegSearch, index: int, heading: _Heading
+    search: LegSearch, before: list[Leg], heading: _Heading
 ) -> list[tuple[_Heading, Leg | None]]:
     """The best leg from a stop and a heading, for each heading with which it may arrive."""
+    index = len(before)
     sources, targets, direct = search.seeds(index)
     turns, no_seeds = search.workspace.scratch.network.turns, targets[:0]
     if direct.weight == 0 and direct.start == direct.end:  # Both stops are the same point.
-        return [(heading, search.find(index, no_seeds, no_seeds, direct))]
+        return [(heading, search.find(before, no_seeds, no_seeds, direct))]
 
     if heading.edge != NONE:
         sources = sources[sources["tag"] == heading.edge]
@@ -141,10 +150,10 @@ def _legs_from(
             arrival = _Heading(int(turns.arc_edge[arc]), int(turns.arc_head[arc]))
         rows_by_arrival[arrival].append(row)
     legs = [
-        (arrival, search.find(index, sources, targets[np.array(rows)], NO_DIRECT_WAY))
+        (arrival, search.find(before, sources, targets[np.array(rows)], NO_DIRECT_WAY))
         for arrival, rows in rows_by_arrival.items()
     ]
     if direct.weight < INFINITY and (heading == _ANY_HEADING or heading.edge == direct.edge):
-        direct_leg = search.find(index, no_seeds, no_seeds, direct)
+        direct_leg = search.find(before, no_seeds, no_seeds, direct)
         legs.append((_Heading(direct.edge, heading.state), direct_leg))
     return legs

@@ -25,7 +25,6 @@ from routing.support.arrays import Array
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.junction_pairs import search_junction_pairs
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
-from routing.trips.speed_changes import SpeedChanges
 from routing.trips.timed_rules import leg_between, passage_of
 from routing.trips.trip_table import trip_frame
 
@@ -68,7 +67,7 @@ def route_many(
         require_coordinates(scenario.network)
 
     answered = None
-    if not (with_lines or context.departure) and type(executor) is ThreadExecutor:
+    if not with_lines and context.steady_s == np.inf and type(executor) is ThreadExecutor:
         answered = _between_junctions(context, origin_rows, target_rows)
     answered = answered or _between_locations(
         context, origin_rows, target_rows, trip_count, with_lines, executor
@@ -83,10 +82,9 @@ def route_many(
         answered.target_snaps,
         scenario.weights.has_closures,
     )
-    for find_notices in _diversion_notices, _speed_change_notices:
-        if notices := find_notices(context, answered, executor):
-            reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
-            frame.loc[list(notices), "reason"] = reasons.str.strip()
+    if notices := _diversion_notices(context, answered, executor):
+        reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
+        frame.loc[list(notices), "reason"] = reasons.str.strip()
     for ids in (ids_of(targets), ids_of(origins)):
         if ids is not None and len(ids) == trip_count:
             frame.index = ids
@@ -201,20 +199,3 @@ def _diverted(
     ].tolist():
         if leg := leg_between(doubts.if_open, answered.ends(np.array([trip])).tobytes()):
             yield trip, passage_of(leg.stretches, leg.duration_s)
-
-
-def _speed_change_notices(
-    context: QueryContext, answered: _AnsweredTrips, executor: ThreadExecutor
-) -> dict[int, str]:
-    """Likewise, for each trip that is under way when a speed limit changes that bears on it."""
-    if not context.departure:
-        return {}
-    durations_s = answered.results.figures(context.scenario.weights.per_cost)[2]
-    changes = SpeedChanges.of(context, np.nanmax(durations_s, initial=0))
-    if changes is None:
-        return {}
-    trips = np.flatnonzero(durations_s > changes.first_change_s)
-    later_s = search_pairs(changes.after_changes(), answered.ends(trips), executor).answers[
-        "duration"
-    ]
-    return dict.fromkeys(trips[later_s != durations_s[trips]].tolist(), changes.notice)

@@ -9,7 +9,7 @@ from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.search.graph import FORWARD, MEASURE, NONE, SEED
 from routing.snapping.locations import requests_at_junctions
 from routing.snapping.snapped_points import SnappedPoints
-from routing.support.arrays import Array, offsets, positions, rows_of_items, take_rows
+from routing.support.arrays import Array, offsets, rows_of_items, take_rows
 from routing.support.jit import pinned
 
 TRIP = np.dtype(
@@ -28,8 +28,6 @@ TRIP = np.dtype(
     align=True,
 )
 """One trip, as a reducer is handed it. Its figures include any connectors."""
-
-NO_CORRECTIONS = np.zeros(0, TRIP)
 
 # The role of a snap among those of its point.
 ONLY = 0  # It serves every trip.
@@ -114,10 +112,6 @@ class Block(NamedTuple):
     ends: tuple[TripEnds, TripEnds]
     """The origins and the targets. So `ends[direction]` are those that are searched from."""
     connectors: bool
-    corrections: Array
-    """TRIP records that take the place of what the search finds, because of timed rules."""
-    correction_of_trip: Array
-    """By origin's row and target's row, an index into those, or NONE. Empty if there are none."""
     seeds: Array
     """Memory for the seeds of the end that is being searched from."""
     trip: Array
@@ -127,29 +121,15 @@ class Block(NamedTuple):
 
     @classmethod
     def of(
-        cls,
-        context: QueryContext,
-        direction: int,
-        searched: TripEnds,
-        others: TripEnds,
-        corrections: Array = NO_CORRECTIONS,
+        cls, context: QueryContext, direction: int, searched: TripEnds, others: TripEnds
     ) -> "Block":
-        """A pinned block. The ends of `corrections` are points, which must be in rising order."""
+        """A pinned block."""
         origins, targets = (searched, others) if direction == FORWARD else (others, searched)
-        correction_of_trip = np.zeros((0, 0), np.int32)
-        if len(corrections):
-            rows = positions(origins.points, corrections["origin"])
-            columns = positions(targets.points, corrections["target"])
-            inside = np.flatnonzero((rows != NONE) & (columns != NONE))
-            correction_of_trip = np.full((origins.row_count, targets.row_count), NONE, np.int32)
-            correction_of_trip[rows[inside], columns[inside]] = inside
         return pinned(
             cls(
                 direction,
                 (origins, targets),
                 context.connectors,
-                corrections,
-                correction_of_trip,
                 np.empty(context.scenario.network.max_seeds + 1, SEED),
                 np.zeros(1, TRIP),
                 np.full(1, NONE),

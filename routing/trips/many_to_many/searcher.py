@@ -49,7 +49,7 @@ class Searcher(ABC):
 
     needs_hierarchy: ClassVar[bool] = False
     finds_every_trip: ClassVar[bool] = True
-    """If so, the driver minds timed rules. If not, the searcher must not look past a change."""
+    """If so, the driver follows the time. If not, the searcher must not look past a change."""
     runs_on_cluster: ClassVar[bool] = True
 
     def __init__(self, query: ManyToManyQuery) -> None:

@@ -60,7 +60,7 @@ def hand_over(
     """
     origins, targets = block.ends
     trip.direct_edge = NONE
-    if is_special or len(block.corrections):
+    if is_special:
         if not is_used(
             scratch, weights, block, signed(trip.origin), signed(trip.target), outer_end
         ):
@@ -98,17 +98,11 @@ def is_used(
 
 @helper
 def complete_trip(scratch: Scratch, weights: Weights, block: Block, trip: np.record) -> None:
-    """Replace the path that a search has found, where a direct way or a correction beats it."""
+    """Replace the path that a search has found, where a direct way beats it."""
     origins, targets = block.ends
     origin, target = origins.snaps[unsigned(trip.origin)], targets.snaps[unsigned(trip.target)]
     trip.direct_edge = NONE
     take_direct_way_if_cheaper(scratch, weights, origin, target, block.connectors != 0, trip)
-    if len(block.corrections):
-        index = block.correction_of_trip[origins.rows[trip.origin], targets.rows[trip.target]]
-        if index != NONE:
-            trip.weight = block.corrections[index].weight
-            set_measure(trip, block.corrections[index])
-            trip.bucket_entry = trip.direct_edge = NONE
 
 
 @helper

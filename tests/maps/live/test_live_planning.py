@@ -181,6 +181,17 @@ def test_a_departure_time(live, low_town, page):
     assert "depart_at" not in live.trip
 
 
+def test_a_time_of_arrival_takes_the_place_of_the_departure(live, low_town, page):
+    live.visit(*low_town, **{"from": "0,0", "to": "0,0.01"}, depart_at="2027-03-01T08:00")
+    page.get_by_label("Arrive by").fill("2027-03-01T12:00")
+    expect(live.remarks).to_contain_text("Departs Mon 11:5")
+    expect(live.status).to_have_text(STRAIGHT)
+    expect(page.get_by_label("Depart at")).to_have_value("")
+    assert (live.trip["arrive_by"], live.trip.get("depart_at")) == ("2027-03-01T12:00", None)
+    live.press("No deadline")
+    assert "arrive_by" not in live.trip
+
+
 def test_a_truck_has_a_size_whose_fields_count_as_one(live, low_town, page):
     live.visit(*low_town, **{"from": "0,0", "to": "0,0.01"}, depart_at="2027-03-01T12:00")
     expect(page.get_by_label("Height, m")).to_be_hidden()

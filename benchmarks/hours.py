@@ -1,0 +1,159 @@
+"""Speeds by the hour, beside OSRM's routes without a time and Valhalla's matrices with one.
+
+python -m benchmarks.hours FILE [routes] [matrices] [memory] [TAXIS.csv]
+
+TAXIS.csv is as for benchmarks.taxis. Without further words, all parts but the taxis run.
+"""
+
+import contextlib
+import gc
+import json
+import sys
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import osrm
+import pandas as pd
+
+from benchmarks import taxis
+from benchmarks.common import (
+    median_s,
+    osrm_dataset,
+    random_points,
+    random_trips,
+    show,
+    side_by_side,
+)
+from benchmarks.valhalla_speed import valhalla_actor
+from routing import NoRouteError, Router
+
+MONDAY = datetime(2027, 3, 1)
+TRIPS, MATRIX_SIDE, PEER_MATRIX_SIDE = 3000, 300, 50
+MOST_SLOWING = 0.7
+# By hour, the share of the greatest slowing that a road may have.
+TRAFFIC = [0.1] * 6 + [0.4, 0.8, 1, 0.8] + [0.5] * 6 + [0.7, 1, 0.9, 0.6, 0.4, 0.3, 0.2, 0.1]
+
+
+def hourly_speeds(router: Router, *, by_weekday: bool = False) -> pd.DataFrame:
+    """A wide table in which each edge is slowed by a random amount of its own in each hour."""
+    usual_kph, rng = router.edges(geometry=False)["speed_kph"], np.random.default_rng(0)
+    days = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "] if by_weekday else [""]
+    return pd.DataFrame(
+        {
+            f"{day}{hour:02}:00": usual_kph
+            / (1 + MOST_SLOWING * share * rng.random(len(usual_kph)))
+            for day in days
+            for hour, share in enumerate(TRAFFIC)
+        }
+    )
+
+
+def timed_trips(router: Router, count: int, days: int, seed: int) -> list[tuple]:
+    seconds = np.random.default_rng(seed).uniform(0, days * 86400, count).round().tolist()
+    trips = random_trips(router, count, seed)
+    return [(*trip, MONDAY + timedelta(seconds=s)) for trip, s in zip(trips, seconds, strict=True)]
+
+
+def route(router: Router, origin, target, departure):
+    with contextlib.suppress(NoRouteError):
+        answer = router.route(origin, target, depart_at=departure)
+        return answer.distance_m, answer.duration_s, answer.coordinates
+
+
+def routes(source: Path, usual: Router) -> None:
+    router = usual.with_changes(speed_kph=hourly_speeds(usual))
+    peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
+
+    def theirs(origin, target, _):
+        asked = osrm.RouteParameters(coordinates=[origin[::-1], target[::-1]], overview="full")
+        with contextlib.suppress(RuntimeError):  # no route
+            answer = peer.Route(asked)["routes"][0]
+            return answer["distance"], answer["duration"], answer["geometry"]
+
+    jobs = {"ours": lambda *trip: route(router, *trip), "osrm": theirs}
+    for seed, title in enumerate(["First routes, hierarchies included", "Routes through the day"]):
+        times = side_by_side(jobs, timed_trips(router, TRIPS, 1, seed))
+        show(title, times["ours"], "OSRM, without a time", times["osrm"])
+
+
+def matrices(source: Path, usual: Router) -> None:
+    router = usual.with_changes(speed_kph=hourly_speeds(usual))
+    points = random_points(router, MATRIX_SIDE, seed=1)
+    within_s = median_s(lambda: router.matrix(points, depart_at=MONDAY + timedelta(hours=1)))
+    name = f"{MATRIX_SIDE} x {MATRIX_SIDE}"
+    show(
+        f"{name} within a period",
+        within_s,
+        "ours without hours",
+        median_s(lambda: usual.matrix(points)),
+    )
+
+    just_before = MONDAY + timedelta(hours=7, minutes=58)
+    across_s = median_s(lambda: router.matrix(points, depart_at=just_before), runs=1)
+    far_apart = random_trips(usual, 200)
+    settled, tree_s = np.sum(
+        [
+            (stats.settled, stats.time_s)
+            for stats in (usual.route(*trip, "dijkstra").stats for trip in far_apart)
+        ],
+        axis=0,
+    )
+    tree_s *= usual.network.turns.state_count / settled
+    show(f"{name} across periods", across_s, "a tree for each origin", tree_s * MATRIX_SIDE)
+
+    few, peer = points[:PEER_MATRIX_SIDE], valhalla_actor(source)
+    locations = [{"lat": lat, "lon": lon} for lat, lon in few.tolist()]
+    asked = {"sources": locations, "targets": locations, "costing": "auto"}
+    asked["date_time"] = {"type": 1, "value": just_before.isoformat(timespec="minutes")}
+    start_s = time.perf_counter()
+    peer.matrix(json.dumps(asked))
+    peer_s = time.perf_counter() - start_s
+    ours_s = median_s(lambda: router.matrix(few, depart_at=just_before), runs=3)
+    show(f"{len(few)} x {len(few)} across periods", ours_s, "Valhalla, date_time", peer_s)
+
+
+def resident_mb() -> float:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+
+
+def memory(source: Path, usual: Router) -> None:
+    table, trips = hourly_speeds(usual, by_weekday=True), timed_trips(usual, TRIPS // 2, 7, 0)
+    route(usual, *trips[0])
+    before_mb = resident_mb()
+    router = usual.with_changes(speed_kph=table)
+    print(f"A week of hourly speeds adds {resident_mb() - before_mb:.0f} MB")
+    for trip in trips:
+        route(router, *trip)
+    print(f"  and {resident_mb() - before_mb:.0f} MB after {len(trips):,} routes through the week")
+
+
+def learning(source: Path, usual: Router, traces: Path) -> None:
+    fixes = pd.read_csv(traces)
+    speeds = usual.match(fixes[fixes["trip"] % 2 == 1], by="trip").speeds_kph(by="hour")
+    router = usual.with_changes(speed_kph=speeds)
+    peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
+    trips = taxis.with_routes(taxis.real_trips(traces), usual, peer)
+    trips = trips[trips["trip"] % 2 == 0]
+    ends = trips[taxis.ORIGIN].to_numpy(), trips[taxis.TARGET].to_numpy(), trips["departure"]
+    trips = trips.assign(ours_s=[route(router, *trip)[1] for trip in zip(*ends, strict=True)])
+    taxis.report("night, held back", trips[trips["hour"] < taxis.NIGHT_ENDS_H])
+    taxis.report("rush hour, held back", trips[trips["hour"] >= taxis.RUSH_BEGINS_H])
+
+
+def main(source: Path, words: list[str]) -> None:
+    usual = Router.from_file(source)
+    usual.prepare("ch")
+    print(f"{source.name}: {usual.network.turns.state_count:,} states")
+    parts = {"memory": memory, "routes": routes, "matrices": matrices}
+    for word in words or parts:
+        if word in parts:
+            parts[word](source, usual)
+        else:
+            learning(source, usual, Path(word))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,207 @@
+"""A few periods in a row, made ready for a search whose trips run from one into the next."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from routing.engine import planner
+from routing.engine.context import QueryContext
+from routing.engine.methods import SearchMethod
+from routing.engine.scenario import Scenario
+from routing.engine.timeline import Period
+from routing.network.model import BANNED
+from routing.network.weights import (
+    Weights,
+    costs_follow_speeds,
+    edge_costs,
+    search_graphs,
+    weigh_like,
+    with_duration_factors,
+    without_closed_parts,
+)
+from routing.profiles.access import CLOSED
+from routing.profiles.road_flags import FERRY
+from routing.search.best_first import Unidirectional
+from routing.search.graph import NONE
+from routing.search.hierarchy.potentials import HierarchyHeuristic
+from routing.search.time_dependent import TimedGraph
+from routing.support.arrays import Array
+from routing.support.jit import pinned
+
+LOOK_AHEAD_S = 6 * 3600
+"""A trip that has no route at its departure may still pass the bans that end within this time."""
+
+_MAX_WINDOW_S = 7 * 24 * 3600  # Whatever holds after that long is taken to hold for ever.
+
+
+class TimeWindow:
+    """Some periods in the order of a search, which is back in time for an arrival.
+
+    Its *clock* counts seconds in that order, and is 0 where the first period ends. So a query
+    starts at minus its `steady_s`, and all queries in that period can share the window.
+    """
+
+    def __init__(
+        self,
+        usual: Scenario,
+        direction: int,
+        periods: tuple[Period, ...],
+        ends_s: tuple[float, ...],
+    ) -> None:
+        self.direction = direction
+        self.end_s = ends_s[-1] if ends_s[-1] < _MAX_WINDOW_S else np.inf
+        """By the clock, when the last period ends."""
+        self._usual, self._ends_s = usual, ends_s
+        self._periods = list(dict.fromkeys(periods))
+        self._row_of_period = np.array(list(map(self._periods.index, periods)), np.int32)
+        self._methods: dict[Hashable, SearchMethod] = {}
+
+    @classmethod
+    def of(cls, context: QueryContext, duration_s: float) -> "TimeWindow":
+        """The window, of two periods or more, for a context's trips that take up to this long."""
+        time, usual = context.time, context.scenario.without_time
+        assert time
+        periods: list[Period] = []
+        ends: list[float] = []
+        for period, end in usual.timeline.periods_from(time.timestamp, time.direction):
+            periods.append(period)
+            ends.append(end)
+            is_long_enough = abs(end - time.timestamp) >= duration_s
+            if len(ends) > 1 and (is_long_enough or abs(end - ends[0]) >= _MAX_WINDOW_S):
+                break
+        key = usual, time.direction, tuple(periods), tuple(abs(end - ends[0]) for end in ends)
+        return usual.timeline.remembered(key, lambda: cls(*key))
+
+    def covers(self, context: QueryContext, duration_s: float) -> bool:
+        """Whether a trip of this duration ends within the window."""
+        assert context.time
+        return bool(duration_s - context.time.steady_s <= self.end_s)
+
+    @cached_property
+    def weights(self) -> Weights:
+        """Those of the usual speeds and the most lenient rules, which `graph` starts from."""
+        return pinned(self._weights_with_access(np.min))
+
+    @cached_property
+    def best_case(self) -> Scenario:
+        """A scenario in which no trip costs more than it can in the window."""
+        weights = self.weights._replace()
+        return self._scenario(weights, self.graph.factors.min(axis=0))
+
+    def worst_case(self) -> Scenario:
+        """One with the lowest speeds and the strictest rules."""
+
+        def make() -> Scenario:
+            return self._scenario(self._weights_with_access(np.max), self.graph.factors.max(axis=0))
+
+        return self._usual.timeline.remembered((self, "worst case"), make)
+
+    @cached_property
+    def graph(self) -> TimedGraph:
+        usual, network, weights = self._usual, self._usual.network, self.weights
+        graph = search_graphs(network, weights)[self.direction]
+        factors = [usual.timeline.duration_factors(usual.weights, each) for each in self._periods]
+        levels = penalties = np.zeros((0, 0), np.int8)
+        if self._has_rule_changes:
+            levels, penalties = self._levels_and_penalties()
+            penalties = np.where(penalties == BANNED, penalties, penalties - penalties.min(axis=0))
+        return TimedGraph(
+            first_out=graph.first_out,
+            head=graph.head,
+            edge=graph.edge,
+            turn_weight=weights.turn,
+            edge_weight=weights.edge,
+            open_weight=without_closed_parts(weights).edge,
+            direction=self.direction,
+            reversed_arc=network.arrivals.arc,
+            arc_edge=network.turns.arc_edge,
+            delay_s=network.turns.arc_delay_s,
+            duration_s=weights.duration_s,
+            length_m=network.edges.length_m,
+            end_s=np.array([*self._ends_s[:-1], np.inf]),
+            row=self._row_of_period,
+            factors=np.array(factors),
+            costs_follow_speeds=costs_follow_speeds(weights),
+            added_penalties=penalties,
+            penalty=weights.penalty,
+            levels=levels,
+            closed_level=CLOSED,
+            is_ferry=network.edges.flags[: levels.shape[1] // 2] & FERRY > 0,
+            is_exempt=network.turns.is_twin,
+        )
+
+    def method(self, algorithm: str = "auto", *settings: Any) -> SearchMethod:
+        """A search of the window by this algorithm, with the `settings` of `planner.method_named`.
+
+        An algorithm that searches from both ends cannot know the time at the far one. So A* takes
+        its place, with a hierarchy for its heuristic wherever the `best_case` has one.
+        """
+        if algorithm == "auto":
+            algorithm = "astar-ch" if self.best_case.prepared_hierarchy() else "astar"
+        elif algorithm in ("ch", "cch", "hub"):
+            algorithm = "astar-ch"
+        elif algorithm in ("alt", "bidirectional"):
+            algorithm = "astar" if algorithm == "alt" else "dijkstra"
+        if (key := (algorithm, *settings)) not in self._methods:
+            self._methods[key] = self.following_time(self.best_case_method(algorithm, *settings))
+        return self._methods[key]
+
+    def best_case_method(self, algorithm: str, *settings: Any) -> SearchMethod:
+        return planner.method_named(self.best_case, algorithm, *settings)
+
+    def following_time(self, method: SearchMethod) -> SearchMethod:
+        """A search of the `best_case` from one end, made to search the window instead."""
+        _, heuristic, rule = method.path_finder
+        if isinstance(heuristic, HierarchyHeuristic):
+            heuristic = heuristic._replace(direction=self.direction)
+        path_finder = Unidirectional(self.graph, heuristic, rule)
+        timed = SearchMethod.of(method.name, self.weights, path_finder)
+        return timed._replace(is_exact=method.is_exact)
+
+    def penalties_at_start(self) -> Array:
+        """By arc, its penalties in the first period."""
+        return self._usual.weights_under_rules(self._periods[0]).access.penalties.copy()
+
+    def frozen(self, factors: Array, penalties: Array, levels: Array) -> Scenario:
+        """A scenario with these factors and levels by directed edge, and penalties by arc."""
+        weights = self.weights._replace()
+        if self._has_rule_changes:
+            weights = self._with_access(weights, levels, penalties)
+        return self._scenario(weights, factors)
+
+    @property
+    def _has_rule_changes(self) -> bool:
+        return len({period.rules for period in self._periods}) > 1
+
+    def _scenario(self, weights: Weights, factors: Array) -> Scenario:
+        weights = with_duration_factors(self._usual.network, weights, factors)
+        return Scenario(self._usual.engine, weights, parent=self._usual)
+
+    def _weights_with_access(self, choose: Any) -> Weights:
+        """The first period's, with the least or the greatest of all periods' levels."""
+        first = self._usual.weights_under_rules(self._periods[0])
+        if not self._has_rule_changes:
+            return first
+        levels, penalties = self._levels_and_penalties()
+        return self._with_access(first, choose(levels, axis=0), choose(penalties, axis=0))
+
+    def _with_access(self, old: Weights, levels: Array, penalties: Array) -> Weights:
+        access = old.access._replace(level=levels, penalties=penalties)
+        return weigh_like(self._usual.network, old, edge_costs(old), old.duration_s, access)
+
+    def _levels_and_penalties(self) -> tuple[Array, Array]:
+        """A row for each distinct period: by directed edge its level, and by arc its penalties."""
+        network, turns = self._usual.network, self._usual.network.turns
+        accesses = [self._usual.weights_under_rules(period).access for period in self._periods]
+        levels = np.array([access.level for access in accesses])
+        penalties = np.array([access.penalties for access in accesses])
+        # One may be on a closed edge lawfully: on the first of a trip, or aboard a ferry after its
+        # hours. Leaving that is free, but for a gate.
+        edge_in = turns.state_edge.repeat(np.diff(turns.first_arc))
+        is_off_closed_edge = (levels[:, edge_in] == CLOSED) & (edge_in != NONE)
+        rows, arcs = np.nonzero(is_off_closed_edge & (penalties != BANNED))
+        gate_levels = network.controls.gate_level[network.edges.head[edge_in[arcs]]]
+        penalties[rows, arcs] = np.maximum(gate_levels - levels[rows, turns.arc_edge[arcs]], 0)
+        return levels, penalties

@@ -1,0 +1,188 @@
+"""When speeds and timed rules change, and the weights between those changes.
+
+A *period* is a span of time in which nothing changes. Hourly speeds and timed rules both go by the
+local clock, while a trip goes by real time. They differ on the days when the clocks change, so this
+is the one place that turns the first into the second.
+"""
+
+import threading
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterator
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from routing.engine.engine import Engine
+from routing.network.hourly_speeds import WEEK_S, HourlySpeeds
+from routing.network.local_time import map_zone
+from routing.network.timetable import Conditions
+from routing.network.weights import Weights
+from routing.search.graph import FORWARD, NONE
+from routing.support.arrays import Array
+from routing.support.time_text import DAY_S
+
+Value = TypeVar("Value")
+
+_EPOCH = datetime(1970, 1, 1)
+_MONDAY_S = 4 * DAY_S  # The first Monday after the epoch begins then.
+_CLOCK_CHANGE_STEP_S = 900  # Clocks change at a whole quarter of an hour.
+_MAX_REMEMBERED_DAYS = 1000
+# The weights and the hierarchies of periods may take about this much memory.
+_REMEMBERED_BYTES, _BYTES_PER_STATE, _LEAST_REMEMBERED = 360e6, 45, 8
+
+
+class Period(NamedTuple):
+    """What holds during a period. Periods that are equal have the same weights."""
+
+    speeds: int
+    """A row of the `HourlySpeeds`, or NONE."""
+    rules: int
+    """A number for the verdicts of all timed rules, or NONE if the network has no such rule."""
+
+
+USUAL = Period(NONE, NONE)
+
+
+class Timeline:
+    """The periods of one router, and what has lately been made for them."""
+
+    def __init__(self, engine: Engine, speeds: HourlySpeeds | None = None) -> None:
+        self.speeds = speeds
+        self._engine = engine
+        self._starts_by_day: dict[int, list[tuple[float, Period]]] = {}
+        self._periods_around_day: dict[int, tuple[list[float], list[Period]]] = {}
+        self._rules_by_verdicts: dict[bytes, int] = {}
+        self._conditions: list[Conditions] = []
+        self._remembered: dict[Hashable, Any] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def zone(self) -> tzinfo | None:
+        return map_zone(self._engine.network)
+
+    @cached_property
+    def has_changes(self) -> bool:
+        return len(self._engine.timetable) > 0 or self.speeds is not None
+
+    @cached_property
+    def closes_roads(self) -> bool:
+        """Whether a trip may have a route at one time, and none at another."""
+        has_zero_speed = self.speeds is not None and np.isinf(self.speeds.factors.max(initial=1))
+        return bool(len(self._engine.timetable) or has_zero_speed)
+
+    def period_at(self, timestamp: float, direction: int) -> tuple[Period, float]:
+        """The period after a moment (FORWARD) or before it, and for how long it lasts that way.
+
+        One that lasts for days is said to end sooner, which only costs a very long trip some time.
+        """
+        day = int(timestamp // DAY_S)
+        bounds, periods = self._periods_around_day.get(day) or self._periods_around(day)
+        if direction == FORWARD:
+            index = bisect_right(bounds, timestamp)
+            return periods[index - 1], bounds[index] - timestamp
+        index = bisect_left(bounds, timestamp) - 1
+        return periods[index], timestamp - bounds[index]
+
+    def periods_from(self, timestamp: float, direction: int) -> Iterator[tuple[Period, float]]:
+        """The periods from a moment on, or back from it, each with the timestamp of its end."""
+        while True:
+            period, steady_s = self.period_at(timestamp, direction)
+            timestamp = round(timestamp + (steady_s if direction == FORWARD else -steady_s), 3)
+            yield period, timestamp
+
+    def weights_under_rules(self, usual: Weights, period: Period) -> Weights:
+        """The weights with a period's bans, but still with the usual speeds."""
+        if period.rules == NONE:
+            return usual
+        return self._engine.timetable.weights_at(usual, self._conditions[period.rules])
+
+    def duration_factors(self, usual: Weights, period: Period) -> Array:
+        """By directed edge, how many times its usual duration it takes during a period."""
+        speeds, timetable = self.speeds, self._engine.timetable
+        factors = speeds.factors_in(period.speeds) if speeds else np.ones(len(usual.edge), "f4")
+        if period.rules != NONE:
+            edges = timetable.edges
+            of_limits = timetable.duration_factors(usual, self._conditions[period.rules])
+            if speeds:
+                of_limits[speeds.is_measured[edges] & (factors[edges] != 1)] = 1
+            factors[edges] *= of_limits
+        return factors
+
+    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """What `make` gave for this key, if that was lately enough."""
+        with self._lock:
+            value = self._remembered.pop(key, None)
+            if value is not None:
+                self._remembered[key] = value
+                return value  # type: ignore[no-any-return]
+        value = make()
+        with self._lock:
+            value = self._remembered.setdefault(key, value)
+            if len(self._remembered) > self._capacity:
+                del self._remembered[next(iter(self._remembered))]
+        return value  # type: ignore[no-any-return]
+
+    def forget(self) -> None:
+        self._remembered = {}
+
+    @cached_property
+    def _capacity(self) -> int:
+        each_bytes = _BYTES_PER_STATE * max(1, self._engine.network.turns.state_count)
+        return max(_LEAST_REMEMBERED, int(_REMEMBERED_BYTES / each_bytes))
+
+    def _periods_around(self, day: int) -> tuple[list[float], list[Period]]:
+        """The bounds and the periods of a day and its two neighbours. Days are those of UTC."""
+        if len(self._starts_by_day) > _MAX_REMEMBERED_DAYS:
+            self._starts_by_day, self._periods_around_day = {}, {}
+        starts = [start for each in range(day - 1, day + 2) for start in self._starts_on(each)]
+        changes = [next(equal) for _, equal in groupby(starts, itemgetter(1))]
+        bounds = [*(timestamp for timestamp, _ in changes), float((day + 2) * DAY_S)]
+        around = self._periods_around_day[day] = bounds, [period for _, period in changes]
+        return around
+
+    def _starts_on(self, day: int) -> list[tuple[float, Period]]:
+        """The timestamps of one day at which something may change, each with what follows."""
+        if (remembered := self._starts_by_day.get(day)) is not None:
+            return remembered
+        zone, starts = self.zone or UTC, []
+
+        def offset_s(timestamp: int) -> int:
+            moment = (_EPOCH + timedelta(seconds=timestamp)).replace(tzinfo=UTC).astimezone(zone)
+            return round((moment.utcoffset() or timedelta()).total_seconds())
+
+        steps = range(day * DAY_S, (day + 1) * DAY_S, _CLOCK_CHANGE_STEP_S)
+        for offset, equal_steps in groupby(steps, offset_s):
+            span = list(equal_steps)
+            local_starts = self._local_starts(span[0] + offset, len(span) * _CLOCK_CHANGE_STEP_S)
+            starts += [(span[0] + after_s, period) for after_s, period in local_starts]
+        self._starts_by_day[day] = starts
+        return starts
+
+    def _local_starts(self, local_s: int, duration_s: int) -> list[tuple[float, Period]]:
+        """As `_starts_on`, in seconds after a time by the local clock, which runs on evenly."""
+        timetable, week_s = self._engine.timetable, local_s - _MONDAY_S
+        rule_starts_s, rules = np.zeros(1), [NONE]
+        if len(timetable):
+            since = _EPOCH + timedelta(seconds=local_s)
+            rule_starts_s, holding = timetable.periods_after(since, duration_s)
+            rules = list(map(self._number_of_rules, holding))
+        after_s, rows = rule_starts_s, np.full(len(rule_starts_s), NONE)
+        if self.speeds:
+            after_s = np.union1d(after_s, (self.speeds.start_s - np.int64(week_s)) % WEEK_S)
+            after_s = after_s[after_s < duration_s]
+            rows = self.speeds.row_at(week_s + after_s)
+        rule_periods = rule_starts_s.searchsorted(after_s, "right") - 1
+        starts = zip(after_s.tolist(), rows.tolist(), rule_periods.tolist(), strict=True)
+        return [(at_s, Period(row, rules[index])) for at_s, row, index in starts]
+
+    def _number_of_rules(self, holding: Conditions) -> int:
+        verdicts = self._engine.timetable.key(holding)
+        with self._lock:
+            if verdicts not in self._rules_by_verdicts:
+                self._rules_by_verdicts[verdicts] = len(self._conditions)
+                self._conditions.append(holding)
+            return self._rules_by_verdicts[verdicts]

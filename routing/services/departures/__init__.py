@@ -1,0 +1,1 @@
+"""A trip's duration through the day: `Router.departures`. Start with `service.py`."""

@@ -1,0 +1,238 @@
+"""A route that departs at some time, or arrives by one."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from routing.engine.context import QueryContext
+from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
+from routing.errors import NoRouteError, RoutingError
+from routing.search.graph import FORWARD
+from routing.services.route.result import Route, joined_routes, legs_of, set_departure
+from routing.services.route.service import (
+    best_route,
+    legs_through,
+    no_leg_error,
+    note_diversions,
+    with_preparations,
+)
+from routing.services.route.via_points import LegSearch
+from routing.snapping.locations import snap_request, snap_requests
+from routing.snapping.waypoints import ResolvedLocation
+from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
+from routing.trips.timed_legs import (
+    find_timed_leg,
+    in_wide_enough_window,
+    leg_across_periods,
+    note_timed_search,
+    outlasts_period,
+)
+
+# The latest departure is found to within this time.
+_PRECISION_S = 0.01
+_FIRST_STEP_BACK_S = 30
+
+
+class RouteOptions(NamedTuple):
+    """The arguments of `best_route` that follow its stops."""
+
+    algorithm: str = "auto"
+    bound_weight: float | None = None
+    beam_width: int | None = None
+    is_traced: bool = False
+    turn_at_via: bool = False
+    heuristic: Any = None
+    both_ways: bool | None = None
+
+
+def route_at_time(
+    context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
+) -> Route:
+    """The best route for a context that has a time."""
+    assert context.time
+    if context.time.direction == FORWARD:
+        return _departing(context, stops, options)
+    return _arriving(context, stops, options)
+
+
+def _departing(
+    context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
+) -> Route:
+    assert context.time
+    route = None
+    if options.turn_at_via and len(stops) > 2 and context.steady_s < math.inf:
+        route = _with_timed_stops(context, stops, options)
+    if route is None:
+        route, expected_s = _within_period(context, stops, options)
+        route = route or _across_periods(context, stops, options, expected_s)
+    set_departure(route, context.time)
+    return route
+
+
+def _within_period(
+    context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
+) -> tuple[Route | None, float]:
+    """The route under the context's weights, unless it outlasts them, and its duration or NaN."""
+    try:
+        route = best_route(context, stops, *options)
+    except NoRouteError as error:
+        if outlasts_period(context, math.nan, math.nan, 0):
+            return None, math.nan
+        raise _with_hint_about_time(context, error) from None
+    weight = penalties = 0
+    for leg in legs_of(route):
+        weight, penalties = weight + leg.weight, penalties + leg.penalties
+    if outlasts_period(context, weight, route.duration_s, penalties):
+        return None, route.duration_s
+    return route, route.duration_s
+
+
+def _across_periods(
+    context: QueryContext,
+    stops: Sequence[ResolvedLocation],
+    options: RouteOptions,
+    expected_s: float,
+) -> Route:
+    def search(window: TimeWindow) -> tuple[Route | NoRouteError, float]:
+        try:
+            route = _route_in_window(context, window, stops, options)
+        except NoRouteError as error:
+            return error, math.nan
+        return route, route.duration_s
+
+    outcome = in_wide_enough_window(context, expected_s, search)
+    if isinstance(outcome, NoRouteError):
+        raise _with_hint_about_time(context, outcome)
+    note_diversions(context, outcome, stops, options.turn_at_via)
+    return outcome
+
+
+def _with_hint_about_time(context: QueryContext, error: NoRouteError) -> RoutingError:
+    if not context.scenario.timeline.closes_roads:
+        return error
+    hint = f"{error.hint} Or a timed ban is in the way: try another time.".strip()
+    return NoRouteError(error.cause, hint).about_stops(*error.stops)
+
+
+def _route_in_window(
+    context: QueryContext,
+    window: TimeWindow,
+    stops: Sequence[ResolvedLocation],
+    options: RouteOptions,
+) -> Route:
+    algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic, both_ways = options
+    scenario, engine, notices = context.scenario, context.scenario.engine, []
+    if algorithm == "auto" and (is_traced or heuristic is not None or both_ways is not None):
+        algorithm = "astar"
+    method = window.method(algorithm, bound_weight, beam_width)
+    if heuristic is not None:
+        from routing.services.route.custom_heuristics import with_custom_heuristic
+
+        best_case = context._replace(scenario=window.best_case)
+        fixed = window.best_case_method(algorithm, bound_weight, beam_width)
+        method = window.following_time(with_custom_heuristic(best_case, fixed, heuristic, stops))
+    if both_ways or algorithm not in ("auto", method.name):
+        notices.append(
+            "A speed or a rule changes on the way, which only a search from the origin can follow. "
+            f"So the algorithm is '{method.name}'."
+        )
+
+    flags = (WITH_CONNECTORS if context.connectors else 0) | (WITH_TRACE if is_traced else 0)
+    with engine.workspace() as workspace:
+        if len(stops) > 2:
+            search = LegSearch(
+                workspace, method, snap_requests(engine, stops), flags, -context.steady_s
+            )
+            legs, snaps, of_turns = legs_through(context, search, stops, turn_at_via)
+            notices += of_turns
+        else:
+            requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
+            leg = find_timed_leg(context, workspace, method, requests, flags)
+            snaps = workspace.end_bytes.tobytes()
+            if leg is None:
+                raise no_leg_error(context, stops, snaps)
+            legs = [leg]
+        if algorithm == "auto":
+            note_timed_search(window, method, workspace)
+    if is_traced:
+        legs = with_preparations(legs, window.best_case, method)
+    view = scenario.network_view
+    return Route(view, method.name, method.is_exact, stops, snaps, legs, tuple(notices))
+
+
+def _with_timed_stops(
+    context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
+) -> Route | None:
+    """A route whose every leg is a trip of its own, which departs when the last one arrives.
+
+    None if a stop has moved for one of its two trips alone. Then all must be placed together.
+    """
+    trips: list[Route] = []
+    for index in range(len(stops) - 1):
+        leaving = context.departing_after(sum(trip.duration_s for trip in trips))
+        try:
+            trips.append(_departing(leaving, stops[index : index + 2], options))
+        except RoutingError as error:
+            error.about_stops(*(index + stop for stop in error.stops))
+            raise
+    return joined_routes(trips)
+
+
+def _arriving(
+    context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
+) -> Route:
+    """It is the very route that `depart_at` gives for its departure, so it keeps its promise."""
+    route, expected_s = _within_period(context, stops, options)
+    if route is not None:
+        if math.isnan(expected_s):
+            context.scenario.require_durations()
+        lead_s = _rounded_up(expected_s)
+        if lead_s <= context.steady_s:
+            assert context.time
+            set_departure(route, context.time, -lead_s)
+            return route
+    elif len(stops) == 2:
+        engine = context.scenario.engine
+        requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
+        if leg := leg_across_periods(context, requests, expected_s):
+            expected_s = leg.duration_s
+    return latest_in_time(
+        lambda lead_s: _departing(context.departing_after(-lead_s), stops, options),
+        0 if math.isnan(expected_s) else expected_s,
+    )
+
+
+def latest_in_time(route_with_lead: Callable[[float], Route], lead_s: float) -> Route:
+    """The route of the least *lead*, or time before the deadline, that takes no longer than that.
+
+    The first guess comes from a backward search, and is mostly right. It is not if the route has
+    via points, or if a ban makes it arrive early.
+    """
+    best: Route | None = None
+    too_short_s, enough_s, step_s, bracketed_count = -math.inf, math.inf, _FIRST_STEP_BACK_S, 0
+    while True:
+        lead_s = _rounded_up(lead_s)
+        try:
+            route = route_with_lead(lead_s)
+        except NoRouteError:
+            if best is None and step_s > LOOK_AHEAD_S:
+                raise
+            too_short_s, lead_s, step_s = lead_s, lead_s + step_s, 2 * step_s
+        else:
+            if route.duration_s <= lead_s:
+                best, enough_s = route, lead_s
+            else:
+                too_short_s = lead_s
+            lead_s = route.duration_s
+        if best and enough_s - max(too_short_s, best.duration_s) <= _PRECISION_S:
+            return best
+        if best and too_short_s > -math.inf:
+            # Halving every other time ends the search even where the duration jumps.
+            bracketed_count += 1
+            if bracketed_count % 2 == 0 or not too_short_s < _rounded_up(lead_s) < enough_s:
+                lead_s = (too_short_s + enough_s) / 2
+
+
+def _rounded_up(seconds: float) -> float:
+    """To a millisecond, so that a datetime holds the departure exactly."""
+    return math.ceil(seconds * 1000) / 1000

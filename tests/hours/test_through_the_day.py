@@ -1,0 +1,75 @@
+"""A trip's duration through the day, and speeds that are learnt by the hour."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from routing import InputError, Node
+from tests.support.drawings import STEADY_CAR, Drawing
+
+# The road is 1 km long and usually takes 100 s. The map's clock is an hour ahead of UTC in winter.
+ROAD = Drawing("a---b---c---d---e---f", dict.fromkeys(["ab", "bc", "cd", "de", "ef"], ""))
+ENDS = Node(ord("a")), Node(ord("f"))
+RUSH = pd.DataFrame({"hour": [8], "factor": 2})
+
+
+@pytest.fixture(scope="module")
+def usual(tmp_path_factory):
+    return ROAD.router(tmp_path_factory.mktemp("road"), STEADY_CAR)
+
+
+def test_each_departure_of_the_day_has_its_duration(usual):
+    closed = pd.DataFrame({"way_id": [3], "hour": 3, "speed_kph": 0})
+    router = usual.with_changes(speed_kph=closed, slow=RUSH)
+    table = router.departures(*ENDS, "2027-03-01", every_minutes=60)
+    expected_s = [{3: np.nan, 8: 200}.get(hour, 100) for hour in range(24)]
+    assert table["duration_s"].tolist() == pytest.approx(expected_s, abs=0.1, nan_ok=True)
+    assert table["departure"].dt.hour.tolist() == list(range(24))
+    assert "1 of 24" in table.notices[0]
+    assert len(router.departures(*ENDS, "2027-03-28", every_minutes=60)) == 23
+    assert "Nothing on this trip" in usual.departures(*ENDS, "2027-03-01").notices[0]
+    for day, minutes in ("2027-03-01 08:00", 30), ("soon", 30), ("2027-03-01", 0):
+        with pytest.raises(InputError):
+            router.departures(*ENDS, day, every_minutes=minutes)
+
+
+@pytest.mark.slow
+def test_the_command_prints_the_day_and_writes_a_chart(run, tmp_path):
+    RUSH.to_csv("rush.csv", index=False)
+    words = "departures", "node 97", "node 102", "2027-03-01", "--slow-by-hour", "rush.csv"
+    words += "--network", ROAD.write(tmp_path / "road.osm")
+    lines = run(*words, "--output", "day.png", "--output", "day.csv").out.splitlines()
+    assert [line[:5] for line in lines if line.count("#") == 40] == ["08:00", "08:30"]
+    assert (tmp_path / "day.png").read_bytes().startswith(b"\x89PNG")
+    rows = json.loads(run(*words, "--json").out)["rows"]
+    assert [row["duration_s"] for row in rows] == pytest.approx(
+        pd.read_csv("day.csv")["duration_s"]
+    )
+
+
+def test_speeds_are_learnt_for_the_local_hours_that_were_driven(usual):
+    shares = np.linspace(0.02, 0.98, 25)
+    points = np.add(ROAD["a"], np.outer(shares, np.subtract(ROAD["f"], ROAD["a"])))
+    traces = pd.concat(
+        pd.DataFrame(points, columns=["lat", "lon"]).assign(
+            trip=f"{hour} {minute}",
+            time=pd.Timestamp(f"2027-03-01 {hour}:{minute}Z")
+            + pd.to_timedelta(shares * whole_s, "s"),
+        )
+        for hour, whole_s in ((7, 250), (22, 110))
+        for minute in range(10, 50, 4)
+    )
+    match = usual.match(traces, by="trip")
+    speeds = match.speeds_kph(by="hour")
+    assert set(speeds["hour"]) == {8, 23}
+    assert set(speeds["observations"]) == {0, 10}
+    assert "00:00 to 08:00, 09:00 to 23:00" in speeds.attrs["notices"][-1]
+    router = usual.with_changes(speed_kph=speeds)
+    durations_s = [
+        router.route(*ENDS, depart_at=f"2027-03-02 {hour}:30").duration_s for hour in (8, 12, 23)
+    ]
+    assert durations_s == pytest.approx([250, 100, 110], rel=0.05)
+    with pytest.raises(InputError, match="hour"):
+        match.speeds_kph(by="minute")
