@@ -26,7 +26,7 @@ GROUPS = {
     "Results": """Route RouteLeg Stats Directions Step Arrival Lane
         Alternatives Trips TripLines Matrix
         SparseMatrix JunctionCosts
-        Isochrone NearestRoads NearestPlaces Accessibility Flows Assignment Betweenness
+        Isochrone NearestRoads NearestPlaces Accessibility BestSites Flows Assignment Betweenness
         Tour Round Visit TakenBreak Violation
         Unserved Departures Match LineReport Preparation Comparison HeuristicCheck""",
     "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",

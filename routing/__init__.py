@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
     from routing.services.assignment.result import Assignment
+    from routing.services.best_sites.result import BestSites
     from routing.services.betweenness.result import Betweenness
     from routing.services.departures.result import Departures
     from routing.services.export.line_report import LineReport
@@ -59,6 +60,7 @@ __all__ = [
     "Approach",
     "Arrival",
     "Assignment",
+    "BestSites",
     "Betweenness",
     "Break",
     "Comparison",
@@ -112,6 +114,7 @@ _MODULES = {
     "Comparison": "compare.result",
     "Assignment": "services.assignment.result",
     "Departures": "services.departures.result",
+    "BestSites": "services.best_sites.result",
     "Betweenness": "services.betweenness.result",
     "Flows": "services.flows.result",
     "JunctionCosts": "services.junction_costs.result",

@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
     from routing.services.assignment.result import Assignment
+    from routing.services.best_sites.result import BestSites
     from routing.services.betweenness.result import Betweenness
     from routing.services.departures.result import Departures
     from routing.services.export.line_report import LineReport
@@ -954,6 +955,56 @@ class Router:
             minutes,
             decay,
             half_life_minutes,
+            executor_for(client),
+        )
+
+    def best_sites(
+        self,
+        origins: "Locations",
+        candidates: "Locations",
+        k: int,
+        *,
+        population: "str | Sequence[float] | Array | pandas.Series | None" = None,
+        minutes: float | None = None,
+        existing: "Locations | None" = None,
+        time_limit_s: float = 60,
+        client: "distributed.Client | None" = None,
+        depart_at: Moment | None = None,
+        avoid: "Roads | None" = None,
+        close: "Roads | None" = None,
+        slow: "RoadValues | None" = None,
+        max_snap_m: float | None = None,
+        connectors: bool | None = None,
+    ) -> "BestSites":
+        """The `k` of the `candidates` at which new places would serve the origins best.
+
+        Trips take the quickest way, unless the metric is distance or you have set a `cost`.
+
+        Args:
+            population: A column of the origins, or a number for each. By default 1.
+            minutes: Put the most people within this time of a place. Without it, make their mean
+                time to the nearest place least.
+            existing: The places that there are already.
+            time_limit_s: After the solver has had so long, take the best sites so far.
+
+        Returns:
+            The chosen rows of the candidates, with the population that each has `served`. It also
+            has the `totals` before and after, and says whether the choice is `proven` best.
+
+        Raises:
+            InputError: The origins times the candidates are over 20 million.
+            NoRouteError: The origins reach fewer than k of the candidates.
+        """
+        from routing.services.best_sites.service import best_sites
+
+        return best_sites(
+            self._context.with_options(avoid, close, slow, max_snap_m, connectors, depart_at),
+            *self._both_locations(origins, candidates),
+            k,
+            population,
+            minutes,
+            None if existing is None else self._locations(existing, "target"),
+            time_limit_s,
             executor_for(client),
         )
 

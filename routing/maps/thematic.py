@@ -105,6 +105,46 @@ def catchments(
     return _page(scene, "The nearest place to each origin", context)
 
 
+def sites_map(
+    origins: MapLocations,
+    sites: MapLocations,
+    existing: MapLocations | None,
+    site_of_origin: Array,
+    is_served: Array,
+    tips: Sequence[Texts],
+    captions: Scene,
+    context: MapContext,
+) -> Page:
+    """A map of new sites and existing places, each in the colour of the origins that it serves.
+
+    `site_of_origin` is a row of `sites`, or NO_CLASS. Any other origin that `is_served` belongs to
+    the existing places. `captions` has the scene's `lead` and `missing`.
+    """
+    site_count, names = len(sites.labels), ["Existing places"] if existing else []
+    if len(names) + site_count <= HUE_COUNT:
+        hues = len(names) + np.arange(site_count)
+        names += [f"New: {label}" for label in sites.labels]
+    else:
+        hues = np.full(site_count, len(names))
+        names.append("New sites")
+    class_by_row = np.where(site_of_origin == NO_CLASS, 0, hues[site_of_origin])
+    classes = ColourClasses(np.where(is_served, class_by_row, NO_CLASS), names, is_ordered=False)
+    marks = joined_locations(sites, existing)
+    mark_hues = np.pad(hues, (0, len(marks.labels) - site_count))
+    scene = _cells_scene(origins, classes, tips, marks, mark_hues) | captions
+    scene |= {"title": f"New sites: {site_count:,}", "unit": "served by"}
+    return _page(scene, "The best sites for new places", context)
+
+
+def joined_locations(sites: MapLocations, existing: MapLocations | None) -> MapLocations:
+    """The new sites, which are labelled so, and then the existing places."""
+    labels = [f"New: {label}" for label in sites.labels]
+    if existing is None:
+        return MapLocations(sites.points_deg, labels)
+    points_deg = np.concatenate([sites.points_deg, existing.points_deg])
+    return MapLocations(points_deg, [*labels, *existing.labels])
+
+
 def places_map(places: Any, title: str, network: Network, *, tiles: bool = False) -> Page:
     """A map of the points that `Router.places` returns."""
     points_deg = shapely.get_coordinates(places.geometry.array)[:, ::-1]

@@ -40,6 +40,16 @@ class TableDetails:
     """Further attributes of the result."""
     assumptions: LazyNotices = field(default_factory=LazyNotices)
 
+    def extra(self, name: str) -> Any:
+        """One of the `extras`. Raises an `InputError` if the table has lost it."""
+        if (value := self.extras.get(name)) is None:
+            raise InputError(
+                "This table has lost that part of its result, since it has been pickled, merged or "
+                "joined.",
+                "Use the result as it was returned.",
+            )
+        return value
+
     def __reduce__(self) -> tuple[Any, ...]:
         return TableDetails, (self.source, self.notices().copy, None, self.extras, self.assumptions)
 
@@ -118,7 +128,8 @@ class MappedTable(ResultTable):
 
         Args:
             column: The numbers to show. By default the catchments of `nearest_of`, the first
-                column of `accessibility`, the `flow` of `flows`, and the `betweenness`.
+                column of `accessibility`, the `flow` of `flows` and `assign`, the `betweenness`,
+                and whom the `best_sites` serve.
             arguments, keywords: With a function, for `DataFrame.map`.
             tiles: Show OSM's map beneath.
             title: In place of the usual one.

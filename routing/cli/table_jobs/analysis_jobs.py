@@ -42,6 +42,7 @@ from routing.support.progress import notice
 FORMATS = *TABLE_FORMATS, *SHAPE_FORMATS
 
 _PLACE = TARGET._replace(name="place")
+_CANDIDATE = TARGET._replace(name="candidate")
 
 
 class AnalysisOutput(NamedTuple):
@@ -135,6 +136,37 @@ def run_accessibility(
     summary.statuses.update(sums["status"].value_counts().to_dict())
     table = appended(origin_table.rows_for(origin_table.ids), figures | common.status_columns(sums))
     return AnalysisOutput(sums, table, origin_table.shapes, summary)
+
+
+def run_best_sites(
+    origins: PlaceSource,
+    candidates: PlaceSource,
+    existing: PlaceSource | None,
+    setup: JobSetup,
+    population: str | None,
+    **keywords: Any,
+) -> AnalysisOutput:
+    """The keywords are those of `Router.best_sites`."""
+    with ExitStack() as stack:
+        homes = stack.enter_context(_place_table(origins, ORIGIN, setup))
+        sites = stack.enter_context(_place_table(candidates, _CANDIDATE, setup))
+        places = [stack.enter_context(_place_table(existing, _PLACE, setup))] if existing else []
+        if population is None:
+            _announce_unused_amounts(homes, "population")
+        people = None if population is None else pd.Series(homes.numbers(population), homes.ids)
+        with _started_and_geocoded(setup, homes, sites, *places) as job:
+            chosen = job.router.best_sites(
+                homes.frame,
+                sites.frame,
+                population=people,
+                existing=places[0].frame if places else None,
+                **keywords,
+                **job.query_keywords,
+            )
+    for message in chosen.notices:
+        notice(message)
+    table = appended(sites.rows_for(chosen.index), _figures(job, chosen, ["served"]))
+    return AnalysisOutput(chosen, table, sites.shapes.iloc[sites.ids.get_indexer(chosen.index)])
 
 
 def run_flows(

@@ -10,29 +10,34 @@ from routing.io.tables.numbers import read_numbers
 from routing.network.changes.selection import describe_rows
 
 
-def read_place_weights(places: Any, place_count: int, weights: Any) -> pd.DataFrame:
-    """A column of numbers for each kind of weight. With no weights, each place counts once."""
+def read_place_weights(
+    places: Any, place_count: int, weights: Any, keyword: str = "weights", role: str = "places"
+) -> pd.DataFrame:
+    """A column of numbers for each kind of weight. With no weights, each place counts once.
+
+    Errors call the weights by their `keyword`, and the places by their `role`.
+    """
     if weights is None:
         return pd.DataFrame({"places": np.ones(place_count)})
     if names := _column_names(weights):
-        table = _columns_of(places, names)
+        table = _columns_of(places, names, role)
     elif hasattr(weights, "iloc"):
         table = weights.to_frame(weights.name or "weight") if weights.ndim == 1 else weights
-        table = _in_order_of(places, table)
+        table = _in_order_of(places, table, keyword, role)
     else:
         is_list = isinstance(weights, list | tuple | range) or np.ndim(weights) == 1
         table = pd.DataFrame({"weight": weights if is_list else []})
     if len(table) != place_count or table.columns.empty:
         raise InputError(
-            f"weights is {quoted(weights)}.",
-            f"Give a column's name, or a number for each of the {place_count:,} places. "
+            f"{keyword} is {quoted(weights)}.",
+            f"Give a column's name, or a number for each of the {place_count:,} {role}. "
             "Time limits go in minutes=.",
         )
-    columns = [read_numbers(cells, "The places' weights") for _, cells in table.items()]
+    columns = [read_numbers(cells, f"The {role}' {keyword}") for _, cells in table.items()]
     numbers = np.array(columns, float).T
     if (is_bad := ~np.isfinite(numbers).all(axis=1)).any():
         raise InputError(
-            f"The places {describe_rows(table.index, is_bad)} have a weight that is missing or "
+            f"The {role} {describe_rows(table.index, is_bad)} have a weight that is missing or "
             "infinite.",
             "Give 0 for none.",
         )
@@ -48,23 +53,23 @@ def _column_names(weights: Any) -> list[str]:
     return list(dict.fromkeys(names)) if are_names else []
 
 
-def _columns_of(places: Any, names: list[str]) -> pd.DataFrame:
+def _columns_of(places: Any, names: list[str], role: str) -> pd.DataFrame:
     columns = list(getattr(places, "columns", []))
     for name in names:
         if columns.count(name) != 1:
             raise InputError(
-                f"The places need one column {quoted(name)}.", f"They have {quoted(columns)}."
+                f"The {role} need one column {quoted(name)}.", f"They have {quoted(columns)}."
             )
     return pd.DataFrame(places[names])
 
 
-def _in_order_of(places: Any, table: pd.DataFrame) -> pd.DataFrame:
+def _in_order_of(places: Any, table: pd.DataFrame, keyword: str, role: str) -> pd.DataFrame:
     """If the places have an index too, weights go by it."""
     if not hasattr(places, "iloc") or table.index.equals(places.index):
         return table
     if not (table.index.is_unique and places.index.isin(table.index).all()):
         raise InputError(
-            "The index of weights does not name each place once.",
-            "Give it the places' index, or give a list in their order.",
+            f"The index of {keyword} does not name each {role[:-1]} once.",
+            f"Give it the {role}' index, or give a list in their order.",
         )
     return table.reindex(places.index)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from routing.errors import InputError
 from routing.services.assignment.warm_start import UsedPaths
 from routing.services.edge_table_maps import edge_table_map
 from routing.services.flows.result import Flows
@@ -23,7 +22,7 @@ class Solution:
 
     @staticmethod
     def of(assignment: "Assignment") -> "Solution":
-        solution: Solution = assignment._extra("solution")
+        solution: Solution = assignment._details.extra("solution")
         return solution
 
     @cached_property
@@ -45,7 +44,7 @@ class Assignment(Flows):
     @property
     def converged(self) -> bool:
         """Whether the gap is as small as was asked. If not, a notice says so too."""
-        return bool(self._extra("converged"))
+        return bool(self._details.extra("converged"))
 
     @property
     def iterations(self) -> int:
@@ -55,7 +54,7 @@ class Assignment(Flows):
     @property
     def convergence(self) -> pd.DataFrame:
         """By iteration, the `gap` and the `total_cost` of all trips."""
-        return self._extra("convergence").copy()
+        return self._details.extra("convergence").copy()
 
     @property
     def totals(self) -> dict[str, float]:
@@ -64,22 +63,12 @@ class Assignment(Flows):
         They are `demand`; `vehicle_hours`, with turns; `delay_hours`, which congestion adds on the
         same routes; `vehicle_km`; `cost`; and Beckmann's `objective`, which equilibrium minimises.
         """
-        return dict(self._extra("totals"))
+        return dict(self._details.extra("totals"))
 
     @property
     def router(self) -> Any:
         """A `Router` on the congested speeds and costs, with the same closures."""
         return Solution.of(self).router
-
-    def _extra(self, name: str) -> Any:
-        value = self._details.extras.get(name)
-        if value is None:
-            raise InputError(
-                "This table no longer has all of its assignment, since it has been pickled, merged "
-                "or joined.",
-                "Use the result as assign returned it.",
-            )
-        return value
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
         context, usual_title = self._map_context(title, tiles), "Traffic at equilibrium"

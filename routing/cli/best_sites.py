@@ -1,0 +1,75 @@
+"""routing best-sites"""
+
+import math
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from routing.cli.analysis import Origins, OutputOptions
+from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
+from routing.cli.table_options import TwoTableOptions
+from routing.support.progress import notice
+
+
+@with_option_groups
+def best_sites(
+    origins: Origins,
+    candidates: Annotated[Path, Argument(metavar="CANDIDATES", help="Likewise.")],
+    outputs: OutputOptions,
+    tables: TwoTableOptions,
+    data: NetworkOptions,
+    changes: RoadChangeOptions,
+    k: Annotated[int, Option("--k", "-k", metavar="N", help="How many to choose.")] = 1,
+    population: Annotated[
+        str | None, Option(metavar="NAME", help="The origins' column. Default: each origin is 1.")
+    ] = None,
+    minutes: Annotated[
+        float | None,
+        Option(metavar="N", help="Cover the most within this time. Default: the least mean time."),
+    ] = None,
+    existing: Annotated[
+        Path | None, Option(metavar="FILE|TAG", help="The places that there are already.")
+    ] = None,
+    time_limit_s: Annotated[
+        float, Option(metavar="SECONDS", help="Then take the best sites so far.")
+    ] = 60,
+    map_column: Annotated[
+        str | None, Option(metavar="NAME", help="Map duration_s. Default: whom the sites serve.")
+    ] = None,
+) -> None:
+    """Choose the sites for new places that serve the origins best."""
+    from routing.cli.table_jobs.analysis_jobs import run_best_sites
+    from routing.cli.table_jobs.place_tables import PlaceSource
+    from routing.io.tables.reading import TableFile
+
+    outputs.check(data, changes, origins, candidates, existing)
+    origin_source, candidate_source = tables.sides(origins, candidates)
+    answer = run_best_sites(
+        origin_source,
+        candidate_source or origin_source,
+        PlaceSource(TableFile(existing, encoding=tables.encoding)) if existing else None,
+        tables.setup(data, changes, outputs.output),
+        population,
+        k=k,
+        minutes=minutes,
+        time_limit_s=time_limit_s,
+    )
+    sites = answer.result
+    notice(_summary(sites.totals, sites.proven))
+    totals = {name: None if math.isnan(total) else total for name, total in sites.totals.items()}
+    outputs.write(answer, partial(sites.map, map_column), proven=sites.proven, totals=totals)
+
+
+def _summary(totals: dict[str, float], is_proven: bool) -> str:
+    from routing.maps.legends import format_figure
+
+    if "covered" in totals:
+        covered, before = format_figure(totals["covered"]), format_figure(totals["covered_before"])
+        text = f"Covered: {covered} of {format_figure(totals['population'])}, up from {before}."
+    else:
+        before = "" if math.isnan(totals["mean_before_s"]) else ", against {:.1f} min before"
+        text = f"Mean time: {totals['mean_s'] / 60:.1f} min"
+        text += before.format(totals["mean_before_s"] / 60) + "."
+    return f"{text} No other choice is better." if is_proven else text
