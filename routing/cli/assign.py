@@ -112,6 +112,7 @@ def _summary(result: "Assignment", totals: dict[str, float]) -> str:
     from routing.maps.legends import format_figure
 
     figures = (
-        f"{_TOTAL_CAPTIONS[name]}: {format_figure(total)}." for name, total in totals.items()
+        f"{_TOTAL_CAPTIONS[name]}: {format_figure(round(total, 3))}."
+        for name, total in totals.items()
     )
     return f"Relative gap: {result.gap:.2g}. Iterations: {result.iterations}. {' '.join(figures)}"
