@@ -101,10 +101,10 @@ def _trips_within_a_time() -> None:
         router.matrix(stops, max_minutes=minutes, depart_at=depart_at)
 
 
-def _studies_by_hierarchy(preprocessing: str) -> None:
+def _studies_by_hierarchy() -> None:
     router, stops, depart_at = Router.sample(), _STOPS * 6, "2027-03-01 05:00"
-    router.prepare(preprocessing)
-    router.nearest_of(stops, stops)
+    router.prepare("ch")
+    router.nearest_of(_STOPS, _STOPS, k=2)  # For so few places, buckets are quickest.
     router.accessibility(stops, stops, minutes=8 * 60, depart_at=depart_at)
     router.matrix(stops, max_minutes=8 * 60, depart_at=depart_at)
 
@@ -123,6 +123,15 @@ def _changing_speeds() -> None:
     router.nearest_of(stops, stops, len(stops), depart_at=just_before)
 
 
+def _studies_by_hub_labels() -> None:
+    """By time, or with a departure, these would be asked under other weights than the labels'."""
+    router = Router.sample("car", "distance")
+    router.prepare("hub")
+    router.nearest_of(_STOPS, _STOPS, k=2)
+    router.accessibility(_STOPS, _STOPS, minutes=8 * 60)
+    router.matrix(_STOPS, max_minutes=8 * 60)
+
+
 def _junction_pairs() -> None:
     router = Router.sample()
     router.prepare("hub")
@@ -133,7 +142,7 @@ def _junction_pairs() -> None:
 def _sweeps() -> None:
     router, stops, depart_at = Router.sample(), _STOPS * 6, "2027-03-01 05:00"
     router.prepare("ch")
-    router.costs_from(_START)
+    router.costs_from(_VIA)  # The other stops lie on fragments, which a single sweep cannot serve.
     many_places = np.tile(_STOPS, (1000, 1))
     router.nearest_of(stops, many_places, depart_at=depart_at)
     router.accessibility(stops, many_places, minutes=8 * 60, depart_at=depart_at)
@@ -203,13 +212,13 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "assignment": _assignment,
     "betweenness": _betweenness,
     "serving": _serving,
-    "studies-by-ch": partial(_studies_by_hierarchy, "ch"),
+    "studies-by-ch": _studies_by_hierarchy,
     "hub": partial(_routes, "hub"),
     "sweeps": _sweeps,
     "junction-pairs": _junction_pairs,
     "astar-ch": partial(_routes, "astar-ch"),
     "tables-by-hub": partial(_tables_of_trips, "hub"),
-    "studies-by-hub": partial(_studies_by_hierarchy, "hub"),
+    "studies-by-hub": _studies_by_hub_labels,
     "changing-speeds": _changing_speeds,
     "nearest-road": _nearest_road,
     "polylines": _polylines,

@@ -12,7 +12,8 @@ from routing.maps import scenes
 TRIP = "Unioninkatu 34", "Fredrikinkatu 32"
 
 
-def test_a_traced_route_does_not_depend_on_what_is_prepared(build_town):
+def test_a_traced_route_does_not_depend_on_what_is_prepared(build_town, monkeypatch, tmp_path):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path))  # Other tests prepare the same town.
     town = build_town()
     before = town.route("auto")
     town.router.prepare("ch")

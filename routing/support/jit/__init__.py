@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from routing.support.jit.clock import compile_time_s, timed, work_clock_s
+from routing.support.jit.clock import timed, work_clock_s
 from routing.support.jit.disk_cache import CANNOT_SAVE, is_all_saved
 from routing.support.jit.dispatchers import OPTIONS, Helper, Kernel
 from routing.support.jit.generic_functions import singledispatch
@@ -21,7 +21,6 @@ from routing.support.jit.pinning import pinned, specialized
 __all__ = [
     "CANNOT_SAVE",
     "before_first_compiling",
-    "compile_time_s",
     "helper",
     "inline",
     "is_all_saved",

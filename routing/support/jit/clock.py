@@ -15,11 +15,6 @@ def work_clock_s() -> float:
     return _work_clock.now_s()
 
 
-def compile_time_s() -> float:
-    """How long this process has spent compiling and loading kernels, up to this very moment."""
-    return time.perf_counter() - work_clock_s()
-
-
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     """The result of `work()`, and the seconds that it took apart from compiling."""
     start_s = work_clock_s()

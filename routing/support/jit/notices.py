@@ -22,6 +22,7 @@ _PURPOSES = {
     "services.betweenness": "betweenness",
     "services.flows": "flows",
     "services.isochrone": "isochrones",
+    "services.junction_costs": "the costs to every junction",
     "services.matching": "matching GPS traces",
     "services.nearest_road": "finding the nearest road",
     "snapping": "finding the nearest road",
