@@ -24,7 +24,7 @@ from routing.network.weights import Weights
 from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
 from routing.support.arrays import Array
-from routing.support.memory import usable_bytes
+from routing.support.memory import release_memory, usable_bytes
 from routing.support.progress import notice
 
 HOURLY_FACTOR = FACTOR._replace(least=0.1, hint="Give factors from 0.1 to 1,000.")
@@ -58,6 +58,8 @@ def split_off_hours(
         )
     if _is_by_hour(slow, FACTOR):
         hours, slow = _with_hourly_values(index, weights, hours, slow, HOURLY_FACTOR), None
+    if hours and hours is not old:  # Reading a table takes several times as much as its result.
+        release_memory(hours.factors.nbytes)
     return hours, speed_kph, slow
 
 
@@ -137,7 +139,8 @@ def _as_flat_table(values: Any, quantity: Quantity) -> Any:
         name = values.name if values.name in quantity.columns else next(iter(quantity.columns))
         values = values.to_frame(name)
     levels = [name for name in values.index.names if name and name not in values.columns]
-    table = values.reset_index(levels) if levels else values
+    # The copy joins a wide table's columns. pandas would otherwise warn that they are fragmented.
+    table = values.copy().reset_index(levels) if levels else values
     if not len(table):
         raise InputError(f"The table for {quantity.keyword} has no rows.")
     return table.rename_axis([None] * table.index.nlevels)

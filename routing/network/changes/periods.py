@@ -137,7 +137,9 @@ class TimeColumns(NamedTuple):
                 numbers = as_numbers(table[name])[rows] * column.unit
                 is_filled = ~np.isnan(numbers)
                 times = _times(column.days or days, column.span_s, name)
-                yield TimedCells(times, rows[is_filled], numbers[is_filled])
+                # Columns without blanks share their rows, which for a week saves much memory.
+                filled_rows = rows if is_filled.all() else rows[is_filled]
+                yield TimedCells(times, filled_rows, numbers[is_filled])
 
 
 def _times(days: tuple[int, ...], span_s: tuple[int, int], row: Any) -> Times:
