@@ -81,7 +81,10 @@ def routes(source: Path, usual: Router) -> None:
 def matrices(source: Path, usual: Router) -> None:
     router = usual.with_changes(speed_kph=hourly_speeds(usual))
     points = random_points(router, MATRIX_SIDE, seed=1)
-    within_s = median_s(lambda: router.matrix(points, depart_at=MONDAY + timedelta(hours=1)))
+    # Some trips in a large city take over an hour, so this period has six.
+    one_period = hourly_speeds(usual)[["08:00"]].rename(columns={"08:00": "06:00-12:00"})
+    morning = usual.with_changes(speed_kph=one_period)
+    within_s = median_s(lambda: morning.matrix(points, depart_at=MONDAY + timedelta(hours=7)))
     name = f"{MATRIX_SIDE} x {MATRIX_SIDE}"
     show(
         f"{name} within a period",
