@@ -21,7 +21,7 @@ from routing.search.hierarchy.bottom_up import ranks_bottom_up
 from routing.search.hierarchy.structure import Hierarchy, links_of
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array, group_offsets, offsets, take_rows
-from routing.support.jit import inline, kernel, pinned, signed, unsigned
+from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
 
 LANES = 8
 """How many sources share a sweep. Their costs at one state fill a cache line."""
@@ -96,7 +96,7 @@ def start_lane(
             set_measure(paths.measures[row * width + lane], workspace.measures[step.state])
 
 
-@kernel
+@helper
 def sweep_one(sweep: Sweep, paths: SweepPaths) -> None:
     """Extend the paths of one source down to every row."""
     cost, one = paths.cost, unsigned(1)
@@ -110,7 +110,7 @@ def sweep_one(sweep: Sweep, paths: SweepPaths) -> None:
         _measure(sweep, paths, best_link, row, one, unsigned(0))
 
 
-@kernel
+@helper
 def sweep_lanes(sweep: Sweep, paths: SweepPaths) -> None:
     """As `sweep_one`, for `LANES` sources. The loop over them becomes vector instructions."""
     cost, best_links, width, one = paths.cost, paths.best_links, unsigned(LANES), unsigned(1)

@@ -61,7 +61,8 @@ def test_export(run, name, layer):
     assert "OpenStreetMap" in written.iloc[0]["src" if layer else "credit"]
 
 
-def test_prepare_then_route_on_the_saved_file(run):
+def test_prepare_then_route_on_the_saved_file(run, monkeypatch, tmp_path):
+    monkeypatch.setenv("ROUTING_CACHE_DIR", str(tmp_path / "cache"))  # It has no hub labels.
     assert run("prepare", "--profile", "bike", "--output", "bike.routing")[0] == 0
     result = json.loads(run("route", *TRIP, "--osm", "bike.routing", "--json")[1])
     assert (result["algorithm"], result["cost"]) == ("ch", Router.sample("bike").route(*TRIP).cost)

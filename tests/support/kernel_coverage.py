@@ -82,7 +82,9 @@ def use_road_queries(router, stops=STOPS):
     router.nearest(a, 3), router.nearest(stops, 3), router.edges()
     router.isochrone(stops, 1, direction="to", each=True).map()
     router.flows(stops, stops, np.ones((3, 3), int))
-    router.assign(stops, demand=2000, start=router.assign(stops, demand=1000), close="Unioninkatu")
+    if router.metric != "distance":
+        earlier = router.assign(stops, demand=1000, capacity=900)
+        router.assign(stops, demand=2000, capacity=900, start=earlier, close="Unioninkatu")
     router.betweenness(sample=3)
     match = router.match(route.coordinates)
     match.edges, match.routes[0].steps
