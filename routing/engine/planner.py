@@ -23,8 +23,8 @@ from routing.support.memory import usable_bytes
 # Efforts for each state of the network. These ratios are much the same for networks of any size.
 ASTAR_EFFORT = 0.3
 """Of one route by A*, between two random points."""
-TREE_EFFORT = 1
-"""Of a shortest-path tree over the whole network."""
+TREE_EFFORT = 2
+"""Of a shortest-path tree over the whole network, with the measures of its paths."""
 NEAREST_LABEL_EFFORT = 4
 """Of finding one more nearest target for every state."""
 PRUNING_EFFORT = 4
