@@ -1,9 +1,8 @@
-"""Searches on a junction graph beside NetworkX, SciPy and pandana, and loading beside OSMnx.
+"""Searches on a junction graph beside NetworkX and SciPy, and loading beside OSMnx.
 
 python -m benchmarks.graphs FILE
 """
 
-import contextlib
 import sys
 import tempfile
 from functools import partial
@@ -12,14 +11,12 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import osmium
-import pandana
-import pandas as pd
 from scipy.sparse import csgraph
 
-from benchmarks.common import copy_for_peers, median_s, run_python, show, side_by_side
+from benchmarks.common import copy_for_peers, run_python, show, side_by_side
 from routing import Node, Router
 
-TRIPS, SLOW_TRIPS, BULK_PAIRS = 500, 100, 20_000
+TRIPS, SLOW_TRIPS = 500, 100
 
 
 def searches(graph: nx.MultiDiGraph, pairs: np.ndarray) -> None:
@@ -49,20 +46,6 @@ def searches(graph: nx.MultiDiGraph, pairs: np.ndarray) -> None:
     show("ALT", times["alt"], "our Dijkstra", times["dijkstra"])
 
 
-def bulk(graph: nx.MultiDiGraph, pairs: np.ndarray) -> None:
-    router = Router.from_networkx(graph, weight="travel_time")
-    router.prepare("ch")
-    nodes = pd.DataFrame.from_dict(dict(graph.nodes(data=True)), orient="index")
-    edges = pd.DataFrame(graph.edges(data="travel_time"), columns=["u", "v", "time"])
-    with contextlib.redirect_stdout(None):
-        peer = pandana.Network(nodes.x, nodes.y, edges.u, edges.v, edges[["time"]], twoway=False)
-    origins, targets = ([Node(node) for node in column] for column in pairs.T.tolist())
-    theirs = partial(peer.shortest_path_lengths, pairs[:, 0], pairs[:, 1])
-    ours = partial(router.route_many, origins, targets)
-    assert np.allclose(ours()["cost"], theirs(), atol=0.5)  # pandana truncates to thousandths
-    show(f"{len(pairs):,} node pairs", median_s(ours), "pandana", median_s(theirs))
-
-
 def loading(source: Path) -> None:
     """Whole processes. OSMnx gets a file with only the roads that we keep, to spare it the rest."""
     with tempfile.TemporaryDirectory() as folder:
@@ -86,10 +69,9 @@ def main(source: Path) -> None:
     router = Router.from_file(source)
     graph = router.to_networkx()
     connected = sorted(max(nx.strongly_connected_components(graph), key=len))
-    pairs = np.random.default_rng(0).choice(connected, (BULK_PAIRS, 2))
+    pairs = np.random.default_rng(0).choice(connected, (TRIPS, 2))
     print(f"{source.name}: {len(graph):,} junctions")
     searches(graph, pairs)
-    bulk(graph, pairs)
     loading(source)
 
 

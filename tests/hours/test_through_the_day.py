@@ -35,6 +35,12 @@ def test_each_departure_of_the_day_has_its_duration(usual):
             router.departures(*ENDS, day, every_minutes=minutes)
 
 
+def test_a_tour_drives_on_through_the_hour_that_the_clocks_skip(usual):
+    router = usual.with_changes(slow=pd.DataFrame({"hour": [3], "factor": 2}))
+    tour = router.tour(list(ENDS), depart_at="2027-03-28 01:50", service_minutes=20)
+    assert [leg.duration_s for leg in tour.route.legs] == pytest.approx([100, 200], abs=0.1)
+
+
 @pytest.mark.slow
 def test_the_command_prints_the_day_and_writes_a_chart(run, tmp_path):
     RUSH.to_csv("rush.csv", index=False)

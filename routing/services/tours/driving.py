@@ -4,7 +4,7 @@ Each leg is routed by itself, as the trips in the plan's matrices were, but unde
 and the speeds that hold when the vehicle sets out on it.
 """
 
-from datetime import timedelta
+from datetime import UTC, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -147,8 +147,10 @@ class RoundDriver:
         """The context of a leg that starts this long after the tour's departure."""
         if self._problem.departure is None:
             return self._context
-        depart_at = self._problem.departure + timedelta(seconds=time_s)
-        return self._context.with_options(depart_at=depart_at)
+        # Time is added in UTC, since the local clock may be put forward or back on the way.
+        zone = self._context.scenario.timeline.zone or UTC
+        departure = self._problem.departure.replace(tzinfo=zone).astimezone(UTC)
+        return self._context.with_options(depart_at=departure + timedelta(seconds=time_s))
 
     def _route_leg(self, leg_stops: list[int], snaps: Array, time_s: float) -> Route:
         """The trip between two stops, which lie at these snaps, as a route of its own."""
