@@ -1265,14 +1265,14 @@ class Router:
             AddressNotFoundError, AmbiguousAddressError, OffNetworkError: As for `route`.
             NoRouteError: The origin lies on a road that is closed.
         """
-        from routing.services.isochrone.limits import Limits
+        from routing.services.isochrone.limits import IsochroneLimits
         from routing.services.isochrone.service import isochrone
 
         context = self._context.with_options(
             avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
         )
         origin, each = self._locations(origin), checked_flag("each", each)
-        limits = Limits.read(minutes, distance_m)
+        limits = IsochroneLimits.read(minutes, distance_m)
         return isochrone(context, origin, limits, direction, each, executor_for(client))
 
     def compare(

@@ -11,7 +11,7 @@ def _option(metavar: str, text: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LineFileOptions:
+class LineFileOptionGroup:
     """How to read the lines. `--layer`, `--crs` and `--encoding` are about tables of places."""
 
     network_layer: Annotated[

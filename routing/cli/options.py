@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from routing.cli.line_options import LineFileOptions
+from routing.cli.line_options import LineFileOptionGroup
 from routing.errors import InputError, quoted
 from routing.io.gis_files import GIS_SUFFIXES, read_features
 from routing.profiles.profile import SIZES, Profile, as_profile
@@ -59,7 +59,7 @@ def _graph_option(metavar: str, text: str) -> Any:
 
 
 @dataclass(frozen=True)
-class NetworkOptions(LineFileOptions):
+class NetworkOptions(LineFileOptionGroup):
     """Which network to load. Each of the other `FormatOptions` is a field of the same name."""
 
     network: Annotated[

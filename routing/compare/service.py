@@ -106,16 +106,16 @@ def _those_that_fit(
     context: QueryContext, variants: Sequence[Variant]
 ) -> tuple[list[Variant], list[str]]:
     """The variants, less the optional ones that would take too much memory, and notices of that."""
-    kept, notices = [], []
+    feasible, notices = [], []
     for variant in variants:
         try:
             if variant.is_optional:
                 variant.prepare(context.scenario)
-            kept.append(variant)
+            feasible.append(variant)
         except StorageError as error:
             notices.append(f"{variant.name} is left out. {error.cause}")
             notice(notices[-1])
-    return kept, notices
+    return feasible, notices
 
 
 def _describe_network(context: QueryContext) -> str:

@@ -65,15 +65,15 @@ class TimedRuleCheck:
     def _gains(self, other_rules: QueryContext, points: Array) -> Iterator[tuple[Array, Array]]:
         """Some points at a time, and the sign of what each figure gains under the other rules."""
         step = max(_FIRST_ORIGINS, _MAX_TRIPS_AT_A_TIME // len(self.targets))
-        for some in np.split(points, range(_FIRST_ORIGINS, len(points), step)):
-            if len(some):
-                origins = self.origins.take(some)
+        for batch in np.split(points, range(_FIRST_ORIGINS, len(points), step)):
+            if len(batch):
+                origins = self.origins.take(batch)
                 old, new = (
                     np.nan_to_num(self.figures_of(context, origins), nan=np.inf, posinf=np.inf)
                     for context in (self.context, other_rules)
                 )
                 is_same = np.isclose(old, new, rtol=_TOLERANCE)
-                yield some, np.where(is_same, 0, np.where(new < old, 1, -1))
+                yield batch, np.where(is_same, 0, np.where(new < old, 1, -1))
 
     def _example_notices(self, doubts: Doubts, origin: SnappedPoints) -> list[str]:
         """Those of the shortest diverted trip from an origin, which any query is concerned with."""

@@ -79,7 +79,7 @@ def _legs_across_periods(
     is_late = outlasts_period(context, weights, durations_s, answers["penalties"])
     trips = np.flatnonzero(is_late & ~is_unsnapped(ends).any(axis=1))
     trips_by_block = [trips[rows] for rows in ranges(len(trips), _SLOW_TRIPS_PER_BLOCK)]
-    blocks = ((ends[some], durations_s[some]) for some in trips_by_block)
+    blocks = ((ends[block_trips], durations_s[block_trips]) for block_trips in trips_by_block)
     legs: list[Leg | None] = []
     with progress("Following the time", len(trips)) as advance:
         for block_legs in ThreadExecutor().map(_timed_legs, context, blocks):

@@ -258,8 +258,8 @@ def _without_opposite_twins(lines: Lines, attributes: RoadAttributes) -> tuple[L
     table["row"] = rows
     sides = table[table["side"]], table[~table["side"]]
     pairs = pd.merge(*sides, on=["line", "name", "class", "rank"])[["row_x", "row_y"]].to_numpy()
-    kept, dropped = np.sort(pairs, axis=1).T
-    twin_features[kept] = lines.origin[dropped]
+    first_twins, dropped = np.sort(pairs, axis=1).T
+    twin_features[first_twins] = lines.origin[dropped]
     remaining = np.delete(np.arange(len(twin_features)), dropped)
     return lines.take(remaining), twin_features[remaining]
 

@@ -29,14 +29,16 @@ def congested_edges(
     }
     if metric == "free_flow_time":  # A TNTP file may not say what its unit is in seconds.
         added["congested_time"] = free_flow_time + delay
-    kept = {name: cells.array for name, cells in edges.items() if str(name).casefold() not in added}
-    geometry = {"geometry": kept.pop("geometry")}
+    other_columns = {
+        name: cells.array for name, cells in edges.items() if str(name).casefold() not in added
+    }
+    geometry = {"geometry": other_columns.pop("geometry")}
     congested = {
         "duration_s": free_flow_s * slowing,
         "speed_kph": speeds_kph(edges["length_m"].to_numpy(), free_flow_s * slowing),
         "cost": cost,
     }
-    return pd.DataFrame(kept | congested | added | geometry, edges.index, copy=True)
+    return pd.DataFrame(other_columns | congested | added | geometry, edges.index, copy=True)
 
 
 def totals_of(

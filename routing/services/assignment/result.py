@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     import folium
 
 
-class Solution:
+class AssignedPaths:
     """What an assignment keeps beside its figures. Pickling leaves it behind, as it is large."""
 
     def __init__(self, paths: UsedPaths, make_router: Callable[[], Any]) -> None:
         self.paths, self._make_router = paths, make_router
 
     @staticmethod
-    def of(assignment: "Assignment") -> "Solution":
-        solution: Solution = assignment._details.extra("solution")
+    def of(assignment: "Assignment") -> "AssignedPaths":
+        solution: AssignedPaths = assignment._details.extra("solution")
         return solution
 
     @cached_property
@@ -68,7 +68,7 @@ class Assignment(Flows):
     @property
     def router(self) -> Any:
         """A `Router` on the congested speeds and costs, with the same closures."""
-        return Solution.of(self).router
+        return AssignedPaths.of(self).router
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
         context, usual_title = self._map_context(title, tiles), "Traffic at equilibrium"

@@ -14,7 +14,7 @@ from routing.services.assignment.equilibrium import Equilibrium, find_equilibriu
 from routing.services.assignment.figures import congested_edges, totals_of
 from routing.services.assignment.pairs import SnappedDemand
 from routing.services.assignment.parameters import CostOptions, EdgeParameters
-from routing.services.assignment.result import Assignment, Solution
+from routing.services.assignment.result import AssignedPaths, Assignment
 from routing.services.assignment.warm_start import UsedPaths
 from routing.services.assumptions import LazyNotices, fixed_time_notices, speed_notices
 from routing.services.flows.demand import TripDemand
@@ -64,7 +64,7 @@ def assign(
         notice(message)
     assumptions = [*warnings, *parameters.assumptions, *_time_notices(context)]
     changed = table["cost"].to_numpy(copy=True), table["duration_s"].to_numpy(copy=True)
-    solution = Solution(
+    solution = AssignedPaths(
         paths, partial(_congested_router, make_router, context, parameters, *changed)
     )
     convergence = pd.DataFrame(equilibrium.iterations).rename(index=lambda row: row + 1)
@@ -86,7 +86,7 @@ def assign(
 def _paths_of(start: Any) -> UsedPaths:
     if not isinstance(start, Assignment):
         raise InputError(f"start is {quoted(start)}.", "Give the result of an earlier assign.")
-    return Solution.of(start).paths
+    return AssignedPaths.of(start).paths
 
 
 def _distinct_pairs(demand: TripDemand | Array, target_count: int) -> TripDemand:

@@ -16,7 +16,7 @@ MAX_DISTANCE_M = 500_000
 _PENALTY_M = 2 * MAX_DISTANCE_M
 
 
-class Limits(NamedTuple):
+class IsochroneLimits(NamedTuple):
     """The limits of an isochrone's areas."""
 
     name: str
@@ -25,7 +25,7 @@ class Limits(NamedTuple):
     """In rising order."""
 
     @classmethod
-    def read(cls, minutes: Any, distance_m: Any) -> "Limits":
+    def read(cls, minutes: Any, distance_m: Any) -> "IsochroneLimits":
         """From the two keywords of `Router.isochrone`."""
         if distance_m is None:
             return cls("minutes", checked_minutes(DEFAULT_MINUTES if minutes is None else minutes))

@@ -14,7 +14,7 @@ from routing.network.spatial import SNAP
 from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.services.assumptions import LazyNotices
-from routing.services.isochrone.limits import Limits
+from routing.services.isochrone.limits import IsochroneLimits
 from routing.services.isochrone.reach import Reach
 from routing.services.reporting import abridged, end_to_dict
 from routing.storage.files import FilePath
@@ -46,7 +46,7 @@ class Isochrone:
         self,
         network_view: NetworkView,
         reach: Reach,
-        limits: Limits,
+        limits: IsochroneLimits,
         origins: list[Waypoint],
         failures: dict[Hashable, RoutingError],
         by_origin: list[tuple[Hashable, list[Any]]] | None,

@@ -13,7 +13,7 @@ from routing.place import Waypoint
 from routing.search.graph import BACKWARD, FORWARD
 from routing.services.assumptions import LazyNotices
 from routing.services.isochrone.assumptions import assumptions
-from routing.services.isochrone.limits import Limits
+from routing.services.isochrone.limits import IsochroneLimits
 from routing.services.isochrone.reach import find_reach
 from routing.services.isochrone.result import Isochrone, failures_by_name
 from routing.snapping.closures import is_on_closed_road
@@ -29,7 +29,7 @@ _ORIGINS_PER_BLOCK = 8
 def isochrone(
     context: QueryContext,
     locations: Any,
-    limits: Limits,
+    limits: IsochroneLimits,
     from_or_to: str,
     is_for_each: bool,
     executor: ThreadExecutor,

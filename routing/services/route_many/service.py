@@ -158,8 +158,8 @@ def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
     notices = speed_notices(context.scenario.network_view)
     if doubts := Doubts.of_times(context):
         trips = _trips_near(doubts, answered)
-        for some in np.split(trips, [_FIRST_TRIPS]):
-            for _, passage in _diverted(doubts, answered, some, ThreadExecutor()):
+        for batch in np.split(trips, [_FIRST_TRIPS]):
+            for _, passage in _diverted(doubts, answered, batch, ThreadExecutor()):
                 if of_trip := doubts.notices(passage, opening=SOME_TRIPS_AVOID):
                     return of_trip + notices
     return notices

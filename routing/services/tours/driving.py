@@ -22,7 +22,7 @@ from routing.services.tours.limits import Breach, breaches
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.schedule import (
     TOLERANCE_S,
-    Timeline,
+    RoundTimes,
     best_schedule,
     calls_of,
     timeline,
@@ -44,7 +44,7 @@ class DrivenRound(NamedTuple):
     """An order with its real route and times."""
 
     order: list[int]
-    times: Timeline
+    times: RoundTimes
     route: Route
     breaches: list[Breach]
 

@@ -11,7 +11,7 @@ from routing.languages import translatable
 from routing.services.tours.problem import FleetVehicle, TourProblem
 from routing.services.tours.schedule import (
     TOLERANCE_S,
-    Timeline,
+    RoundTimes,
     calls_of,
     timeline_on_matrix,
     window_at,
@@ -71,7 +71,7 @@ def breaches_on_matrix(
     return breaches(problem, vehicle, timeline_on_matrix(vehicle, calls, stops.duration_s))
 
 
-def breaches(problem: TourProblem, vehicle: FleetVehicle, times: Timeline) -> list[Breach]:
+def breaches(problem: TourProblem, vehicle: FleetVehicle, times: RoundTimes) -> list[Breach]:
     """All the limits that a round with these times breaks."""
     points = [call.point for call in times.calls]
     return [
@@ -99,7 +99,7 @@ def _cargo_breaches(
                 yield Breach("capacity", None, peak, capacity, name)
 
 
-def _time_breaches(vehicle: FleetVehicle, times: Timeline) -> Iterator[Breach]:
+def _time_breaches(vehicle: FleetVehicle, times: RoundTimes) -> Iterator[Breach]:
     for call, visit in zip(times.calls, times.visits, strict=True):
         closes_s = window_at(call.windows, visit.begin_s).closes_s
         if visit.begin_s > closes_s + TOLERANCE_S:
@@ -111,7 +111,7 @@ def _time_breaches(vehicle: FleetVehicle, times: Timeline) -> Iterator[Breach]:
         yield Breach("max_minutes", None, working_s, vehicle.max_working_s)
 
 
-def _break_breaches(vehicle: FleetVehicle, times: Timeline) -> Iterator[Breach]:
+def _break_breaches(vehicle: FleetVehicle, times: RoundTimes) -> Iterator[Breach]:
     begin_by_rule = {slot.rule: period.begin_s for slot, period in times.breaks}
     for rule in vehicle.breaks:
         opens_s, closes_s = rule.window

@@ -47,7 +47,7 @@ class Schedule(NamedTuple):
     slots: tuple[BreakSlot, ...]
 
 
-class Period(NamedTuple):
+class VisitTimes(NamedTuple):
     """The times of a visit or a break."""
 
     arrival_s: float
@@ -55,13 +55,13 @@ class Period(NamedTuple):
     end_s: float
 
 
-class Timeline(NamedTuple):
+class RoundTimes(NamedTuple):
     """The times of a round. A break on arrival lies within its visit's wait."""
 
     calls: list[Call]
-    visits: list[Period]
+    visits: list[VisitTimes]
     """One for each call."""
-    breaks: list[tuple[BreakSlot, Period]]
+    breaks: list[tuple[BreakSlot, VisitTimes]]
 
     @property
     def departure_s(self) -> float:
@@ -147,17 +147,19 @@ def best_schedule(vehicle: FleetVehicle, calls: list[Call], duration_s: Array) -
 
 def timeline(
     calls: list[Call], schedule: Schedule, travel_s: Callable[[int, float], float]
-) -> Timeline:
+) -> RoundTimes:
     """Follow a schedule. `travel_s` takes the index of a call, and when the leg to it begins."""
     now_s = schedule.departure_s
     loading_s = now_s - calls[0].service_s
-    times = Timeline(calls, [Period(loading_s, loading_s, now_s)], [])
+    times = RoundTimes(calls, [VisitTimes(loading_s, loading_s, now_s)], [])
 
     def after_breaks(now_s: float, call: int, is_on_arrival: bool) -> float:
         for slot in schedule.slots:
             if (slot.call, slot.is_on_arrival) == (call, is_on_arrival):
                 begin_s = max(now_s, slot.rule.window.opens_s)
-                times.breaks.append((slot, Period(now_s, begin_s, begin_s + slot.rule.duration_s)))
+                times.breaks.append(
+                    (slot, VisitTimes(now_s, begin_s, begin_s + slot.rule.duration_s))
+                )
                 now_s = begin_s + slot.rule.duration_s
         return now_s
 
@@ -165,12 +167,12 @@ def timeline(
         arrival_s = now_s + travel_s(index, now_s)
         now_s = after_breaks(arrival_s, index, is_on_arrival=True)
         begin_s = max(now_s, window_at(call.windows, now_s).opens_s)
-        times.visits.append(Period(arrival_s, begin_s, begin_s + call.service_s))
+        times.visits.append(VisitTimes(arrival_s, begin_s, begin_s + call.service_s))
         now_s = after_breaks(begin_s + call.service_s, index, is_on_arrival=False)
     return times
 
 
-def timeline_on_matrix(vehicle: FleetVehicle, calls: list[Call], duration_s: Array) -> Timeline:
+def timeline_on_matrix(vehicle: FleetVehicle, calls: list[Call], duration_s: Array) -> RoundTimes:
     """The times of the best schedule, if each leg takes as long as the matrix says."""
     return timeline(
         calls,
@@ -240,7 +242,7 @@ def _undominated(labels: list[_Label]) -> list[_Label]:
     if len(labels) == 1:
         return labels
     best_by_breaks: dict[tuple[int, int], _Label] = {}
-    kept = []
+    undominated = []
     # The sort is stable, so of two equal labels the one that rested earlier stays.
     for label in sorted(labels, key=lambda label: (label.late_s, round(label.first_ready_s, 3))):
         breaks = label.next_break, len(label.slots)
@@ -250,8 +252,8 @@ def _undominated(labels: list[_Label]) -> list[_Label]:
             and label.last_departure_s > best.last_departure_s + TOLERANCE_S
         ):
             best_by_breaks[breaks] = label
-            kept.append(label)
-    return kept
+            undominated.append(label)
+    return undominated
 
 
 def _finished(label: _Label, vehicle: FleetVehicle) -> _Label:
