@@ -1,4 +1,4 @@
-"""Write api.md from the docstrings of the public names.
+"""Write the reference: api.md and api/ from the docstrings, and commands.md from the help.
 
 python docs/generate_api.py
 """
@@ -11,27 +11,41 @@ from pathlib import Path
 import griffe
 
 import routing
+from docs import command_reference
+from docs.markdown_tables import table
 
-PAGE = Path(__file__).with_name("api.md")
-OPENING = """# API reference
+DOCS = Path(__file__).parent
+OPENING = """# Python API
 
-Generated from the docstrings by `python docs/generate_api.py`. [Usage](usage.md) says what a
-location can be, and the [glossary](glossary.md) explains the terms.
+These pages are generated from the docstrings. Nearly everything begins with a
+[`Router`](api/router.md): you load one, and each of its methods answers one kind of question. The
+[glossary](glossary.md) explains the terms.
 """
+# Each page of api/ has a file name, a title, and the classes that it describes.
 GROUPS = {
-    "The router": "Router",
-    "Locations": "Place Node Approach Waypoint",
-    "Profiles": "Profile",
-    "Fleets": "Vehicle Break",
-    "Results": """Route RouteLeg Stats Directions Step Arrival Lane
-        Alternatives Trips TripLines Matrix
-        SparseMatrix JunctionCosts
-        Isochrone NearestRoads NearestPlaces Accessibility BestSites Flows Assignment Betweenness
-        Tour Round Visit TakenBreak Violation
-        Unserved Departures Match LineReport Preparation Comparison HeuristicCheck""",
-    "Mazes and puzzles": """spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution""",
-    "Errors": """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError
+    "router": ("The router", "Router"),
+    "locations": ("Locations", "Place Node Approach Waypoint NearestRoads"),
+    "profiles": ("Profiles", "Profile"),
+    "routes": (
+        "Routes and directions",
+        "Route RouteLeg Stats Directions Step Arrival Lane Alternatives Departures Match",
+    ),
+    "matrices": ("Batches and matrices", "Trips TripLines Matrix SparseMatrix JunctionCosts"),
+    "analysis": (
+        "Results of analysis",
+        "Isochrone NearestPlaces Accessibility BestSites Flows Assignment Betweenness",
+    ),
+    "tours": ("Tours and fleets", "Vehicle Break Tour Round Visit TakenBreak Violation Unserved"),
+    "reports": ("Reports", "Preparation Comparison HeuristicCheck LineReport"),
+    "spaces": (
+        "Mazes and puzzles",
+        "spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution",
+    ),
+    "errors": (
+        "Errors",
+        """RoutingError InputError AddressNotFoundError AmbiguousAddressError OffNetworkError
         NoRouteError SearchAbandonedError ServiceError StorageError""",
+    ),
 }
 INTERNAL = {
     "of",
@@ -48,11 +62,18 @@ INTERNAL = {
 
 _SECTION = re.compile(r"^(Args|Returns|Raises):\n((?: {4}.*\n?)+)", re.MULTILINE)
 _HEADINGS = {"Args": ["Parameter", "Meaning"], "Raises": ["Raises", "When"]}
+_PAGE_OF_CLASS = {
+    name.removeprefix("spaces."): page
+    for page, (_, names) in GROUPS.items()
+    for name in names.split()
+}
+_SIGNATURE_WIDTH = 80
 
 
 def classes() -> Iterator[tuple[str, griffe.Class]]:
-    package = griffe.load("routing", search_paths=[PAGE.parents[1]], allow_inspection=False)
-    for group, names in GROUPS.items():
+    """Each public class, after the name of its page."""
+    package = griffe.load("routing", search_paths=[DOCS.parent], allow_inspection=False)
+    for group, (_, names) in GROUPS.items():
         yield from ((group, package[name]) for name in names.split())
 
 
@@ -66,18 +87,72 @@ def members(kind: griffe.Class) -> list[griffe.Object]:
     ]
 
 
-def page() -> str:
-    parts, last_group, first_names = [OPENING], None, {}
-    for group, kind in classes():
-        parts += [f"## {group}\n"] * (group != last_group)
-        parts += [f"### {kind.name}\n", _markdown(_text(kind)), *_attributes(kind)]
+def pages() -> dict[Path, str]:
+    """The text of every generated page, by its file."""
+    all_classes = list(classes())
+    texts = {
+        DOCS / "api.md": _overview(dict(all_classes)["router"]),
+        DOCS / "commands.md": command_reference.page(),
+    }
+    for group, (title, _) in GROUPS.items():
+        kinds = [kind for page, kind in all_classes if page == group]
+        texts[DOCS / "api" / f"{group}.md"] = _page(title, kinds)
+    return texts
+
+
+def _overview(router: griffe.Class) -> str:
+    groups = [
+        (
+            f"[{title}](api/{group}.md)",
+            _with_links(", ".join(names.replace("spaces.", "").split()), folder="api/"),
+        )
+        for group, (title, names) in GROUPS.items()
+    ]
+    methods = [
+        (
+            f"[`{method.name}`](api/router.md#router{method.name})",
+            _markdown(_text(method).split("\n\n")[0], to_manual=""),
+        )
+        for method in members(router)
+        if method.is_function and method.name != "__init__"
+    ]
+    return "\n".join(
+        [
+            OPENING,
+            table(["Page", "Classes"], groups),
+            "## What a router can do\n",
+            table(["Method", "What it does or returns"], methods),
+        ]
+    )
+
+
+def _page(title: str, kinds: list[griffe.Class]) -> str:
+    parts = [f"# {title}\n"]
+    for kind in kinds:
+        parts += [f"## {kind.name}\n", _markdown(_text(kind)), *_attributes(kind)]
         for method in (item for item in members(kind) if item.is_function):
             name = kind.name if method.name == "__init__" else f"{kind.name}.{method.name}"
-            first = first_names.setdefault(method.canonical_path, name)
-            text = _markdown(_text(method)) if first == name else f"As `{first}`.\n"
-            parts += [f"#### {name}()\n", _signature(name, method), text]
-        last_group = group
+            parts += [f"### {name}()\n", _signature(name, method), _markdown(_text(method))]
+            if results := _public_classes(str(method.returns), besides=kind.name):
+                parts += [f"The result is described under {_with_links(' and '.join(results))}.\n"]
     return "\n".join(parts)
+
+
+def _public_classes(annotation: str, besides: str) -> list[str]:
+    names = re.findall(r"\w+", annotation)
+    return [name for name in names if name in _PAGE_OF_CLASS and name != besides]
+
+
+def _with_links(text: str, folder: str = "") -> str:
+    """The text, with each name of a public class as a link to its section."""
+
+    def link(match: re.Match[str]) -> str:
+        name = match[0]
+        if name not in _PAGE_OF_CLASS:
+            return name
+        return f"[`{name}`]({folder}{_PAGE_OF_CLASS[name]}.md#{name.lower()})"
+
+    return re.sub(r"\w+", link, text)
 
 
 def _attributes(kind: griffe.Class) -> Iterator[str]:
@@ -114,7 +189,13 @@ def _signature(name: str, method: griffe.Function) -> str:
         default = "" if stars or parameter.default is None else f"={_value(parameter, method)}"
         words += [f"{stars}{parameter.name}{default}"] * (parameter.name not in ("self", "cls"))
     result = "" if str(method.returns) == "None" else f" -> {_plain(method.returns)}"
-    return f"`{name}({', '.join(words)}){result}`\n"
+    lines = [f"{name}("]
+    for word in [f"{word}," for word in words[:-1]] + words[-1:]:
+        if len(lines[-1]) + len(word) >= _SIGNATURE_WIDTH:
+            lines.append("   ")
+        lines[-1] += word if lines[-1].endswith("(") else f" {word}"
+    # The manual's tests run the blocks that are marked "python", and a signature is no program.
+    return "\n".join(["```py", *lines[:-1], f"{lines[-1]}){result}", "```\n"])
 
 
 def _value(parameter: griffe.Parameter, method: griffe.Function) -> str:
@@ -125,7 +206,7 @@ def _value(parameter: griffe.Parameter, method: griffe.Function) -> str:
     return ast.unparse(ast.parse(str(default), mode="eval"))
 
 
-def _markdown(docstring: str) -> str:
+def _markdown(docstring: str, to_manual: str = "../") -> str:
     def section(match: re.Match[str]) -> str:
         if match[1] == "Returns":
             return f"**Returns:** {' '.join(match[2].split())}\n"
@@ -133,17 +214,14 @@ def _markdown(docstring: str) -> str:
         return _table(_HEADINGS[match[1]], (entry.split(":", 1) for entry in entries))
 
     text = _SECTION.sub(section, f"{docstring}\n")
-    return re.sub(r"\bdocs/([\w-]+\.md)", r"[\1](\1)", text)
+    return re.sub(r"\bdocs/([\w-]+\.md)", rf"[\1]({to_manual}\1)", text)
 
 
 def _table(header: list[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(cells: list[str]) -> str:
-        texts = (" ".join(item.split()).replace("|", r"\|") for item in cells)
-        return f"| {' | '.join(texts)} |\n"
-
-    body = ([re.sub(r"\w+", r"`\g<0>`", names), *rest] for names, *rest in rows)
-    return line(header) + "|---" * len(header) + "|\n" + "".join(map(line, body))
+    """A table whose first column holds names from the code."""
+    return table(header, ([re.sub(r"\w+", r"`\g<0>`", names), *rest] for names, *rest in rows))
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for file, text in pages().items():
+        file.write_text(text, encoding="utf-8")

@@ -14,6 +14,7 @@ from routing.support.progress import logger
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES_WITH_LINKS = [*PAGES, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/api/*.md"))]
 ONLINE_OR_ENDLESS = re.compile(
     r"--region|--place|--scheduler|nominatim|from_region|from_place|^ serve\b"
 )
@@ -42,7 +43,7 @@ def test_examples(page, tmp_path, monkeypatch):
             assert ending.value.code == 0, line
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES_WITH_LINKS, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         file = page.parent / target if target else page
@@ -54,8 +55,16 @@ def test_links_lead_somewhere(page):
             ]
 
 
+def test_the_front_page_lists_every_page():
+    """Its tables are also the navigation of the site."""
+    index = (ROOT / "docs/index.md").read_text()
+    listed = re.findall(r"^\| \[[^]]+\]\(([^)]+)\)", index, re.MULTILINE)
+    assert sorted(["index.md", *listed]) == sorted(page.name for page in ROOT.glob("docs/*.md"))
+
+
 def test_the_reference_is_current_and_has_every_public_class():
-    assert generate_api.PAGE.read_text("utf-8") == generate_api.page(), "Run docs/generate_api.py"
+    for file, text in generate_api.pages().items():
+        assert file.read_text("utf-8") == text, "Run docs/generate_api.py"
     public = {*routing.__all__, *routing.spaces.__all__} - {"CAR", "TRUCK", "BIKE", "FOOT"}
     assert public <= {kind.name for _, kind in generate_api.classes()}
 
