@@ -1,5 +1,6 @@
-"""The roads that a user has closed, slowed, sped up or added, for `static/changes.js`."""
+"""The roads that a user has changed: their marks for `static/changes.js`, and their names."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,16 @@ from routing.network.shapes import stretches_of
 from routing.network.spatial import edges_in_box
 from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import INFINITY
+from routing.support.arrays import Array
 
 MAX_CHANGED_EDGES = 20_000
+MIN_CHANGE_S = 0.01
+"""A duration that differs by less has only been rounded in another way."""
 
 _CHANGES = ("closed", "slower", "faster", "new")
 _MAX_CHANGED_SHARE = 0.5  # marks on more of the roads would hide all else, and say nothing
 _MIN_MARGIN_DEG = 0.01
-_MIN_CHANGE_S = 0.01
+_MAX_NAMES = 3
 
 
 def changes_around(
@@ -28,23 +32,8 @@ def changes_around(
     low, high = np.reshape(bounds, (2, 2))
     margin_deg = max(_MIN_MARGIN_DEG, (high - low).max())
     edges = edges_in_box(network.tree, *(low - margin_deg), *(high + margin_deg))
-    directed_edges = 2 * edges[:, None] + (0, 1)
-    was_open = network.edges.is_open[directed_edges]
-    is_open = without_closed_parts(weights).edge[directed_edges] < INFINITY
-    with np.errstate(invalid="ignore"):  # a closed direction may take for ever, before and after
-        added_s = weights.duration_s[directed_edges] - network.edges.duration_s[directed_edges]
-    added_s[~is_open] = 0
-    # This has a row for each of _CHANGES, and a column for each edge.
-    has_change = np.array(
-        [
-            (was_open & ~is_open).any(axis=1),
-            (added_s > _MIN_CHANGE_S).any(axis=1),
-            (added_s < -_MIN_CHANGE_S).any(axis=1),
-            network.ways.are_added(network.edges.way[edges]),
-        ]
-    )
-    max_marked = min(MAX_CHANGED_EDGES, _MAX_CHANGED_SHARE * len(edges))
-    is_too_common = has_change.sum(axis=1) > max_marked
+    has_change = _changes_of(network, weights, edges)
+    is_too_common = has_change.sum(axis=1) > max_marked_edges(len(edges))
     note = " ".join(
         f"{has_change[change].sum():,} of the {len(edges):,} edges nearby are {_CHANGES[change]}: "
         "too many to mark."
@@ -68,3 +57,58 @@ def changes_around(
         "change": pack(changes),
         "changes": _CHANGES,
     }, note
+
+
+def max_marked_edges(edge_count: int) -> float:
+    """On how many of a map's edges one kind of change is still marked."""
+    return min(MAX_CHANGED_EDGES, _MAX_CHANGED_SHARE * edge_count)
+
+
+def named_changes(network: Network, weights: Weights) -> list[str]:
+    """A `change_sentence` for each kind of change in the whole network, in or out of view."""
+    has_change = _changes_of(network, weights, np.arange(len(network.edges.way)))
+    has_change[_CHANGES.index("closed"), weights.closed_parts["edge"] >> 1] = True
+    return [
+        change_sentence(change, road_names(network, 2 * np.flatnonzero(is_changed)))
+        for change, is_changed in zip(_CHANGES, has_change, strict=True)
+        if is_changed.any()
+    ]
+
+
+def change_sentence(change: str, names: Sequence[str] | Array) -> str:
+    """Such as "Closed: Mill Bridge and High Street." There is a name, or "", for each road."""
+    distinct, counts = np.unique(np.asarray(names, str), return_counts=True)
+    by_frequency = [name for name in distinct[np.argsort(-counts, kind="stable")].tolist() if name]
+    parts, other_count = by_frequency[:_MAX_NAMES], len(by_frequency[_MAX_NAMES:])
+    if other_count:
+        parts.append(f"{other_count:,} more")
+    elif "" in distinct:
+        parts.append("a road without a name" if counts[0] == 1 else "roads without a name")
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"{change.capitalize()}: {listed}."
+
+
+def road_names(network: Network, directed_edges: Array) -> Array:
+    """The name of each edge's road, or else its number, or else ""."""
+    ways, way = network.ways, network.edges.way[directed_edges >> 1]
+    is_named = np.diff(ways.texts.first_byte)[ways.name[way]] > 0
+    texts, rows = np.unique(np.where(is_named, ways.name[way], ways.ref[way]), return_inverse=True)
+    return np.asarray(np.array(ways.texts.take(texts), object)[rows])
+
+
+def _changes_of(network: Network, weights: Weights, edges: Array) -> Array:
+    """Flags with a row for each of _CHANGES, and a column for each of these undirected edges."""
+    directed_edges = 2 * edges[:, None] + (0, 1)
+    was_open = network.edges.is_open[directed_edges]
+    is_open = without_closed_parts(weights).edge[directed_edges] < INFINITY
+    with np.errstate(invalid="ignore"):  # a closed direction may take for ever, before and after
+        added_s = weights.duration_s[directed_edges] - network.edges.duration_s[directed_edges]
+    added_s[~is_open] = 0
+    return np.array(
+        [
+            (was_open & ~is_open).any(axis=1),
+            (added_s > MIN_CHANGE_S).any(axis=1),
+            (added_s < -MIN_CHANGE_S).any(axis=1),
+            network.ways.are_added(network.edges.way[edges]),
+        ]
+    )

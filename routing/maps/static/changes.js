@@ -1,20 +1,36 @@
 // The roads that were closed, slowed, sped up or added, as changes.py packs them.
 "use strict";
 
+const MAX_CHANGE_LABELS = 3; // more labels than this would hide the map, so then there are none
+const CHANGE_LABEL_PX = { font: 12, padding: 4, height: 19, rise: 24, longest: 230 };
+
 function changeStyles() {
+  const worse = themed("#b0369f", "#f08be0");
+  const better = themeColour("core");
+  const added = themed("#1668d9", "#5aa9ff");
   return {
     closed: { caption: "Closed or avoided", colour: themeColour("danger"), dashPx: 3 },
-    slower: { caption: "Slower", colour: themed("#b0369f", "#f08be0") },
-    faster: { caption: "Faster", colour: themeColour("core") },
-    new: { caption: "New road", colour: themed("#1668d9", "#5aa9ff") },
+    removed: { caption: "Removed", colour: themeColour("danger"), dashPx: 3 },
+    new: { caption: "New road", colour: added },
+    opened: { caption: "Opened", colour: added },
+    slower: { caption: "Slower", colour: worse },
+    faster: { caption: "Faster", colour: better },
+    "less capacity": { caption: "Less capacity", colour: worse },
+    "more capacity": { caption: "More capacity", colour: better },
+    "higher cost": { caption: "Higher cost", colour: worse },
+    "lower cost": { caption: "Lower cost", colour: better },
   };
 }
 
 class ChangeLayer {
+  /** A map whose own colours carry figures sets `is_thematic`, for marks that do not tint those. */
   constructor(map, packed) {
     const styles = changeStyles();
+    this.isThematic = Boolean(packed.is_thematic);
     this.lines = Lines.unpack(packed.lines);
-    this.styles = Array.from(unpack(packed.change), (change) => styles[packed.changes[change]]);
+    this.changes = Array.from(unpack(packed.change), (change) => packed.changes[change]);
+    this.styles = this.changes.map((change) => styles[change]);
+    this.labels = this.#labels();
     this.legend = [...new Set(this.styles)].map(({ caption, colour, dashPx }) => [
       swatch("change-swatch", { color: colour, borderTopStyle: dashPx ? "dotted" : "solid" }),
       caption,
@@ -26,6 +42,25 @@ class ChangeLayer {
   describe(point, reach) {
     const line = this.lines.nearest(point, reach);
     return line < 0 ? null : [this.lines.names[line], this.styles[line].caption];
+  }
+
+  /** A text such as "Closed: Mill Bridge" for each changed road, with a world point on that road. */
+  #labels() {
+    const { x, y, first, names } = this.lines;
+    const linesByText = new Map();
+    this.changes.forEach((change, line) => {
+      const word = `${change[0].toUpperCase()}${change.slice(1)}`;
+      const text = names[line] === UNNAMED ? word : `${word}: ${names[line]}`;
+      if (!linesByText.has(text)) linesByText.set(text, []);
+      linesByText.get(text).push(line);
+    });
+    if (linesByText.size > MAX_CHANGE_LABELS) return [];
+    return [...linesByText].map(([text, lines]) => {
+      const line = lines.sort((a, b) => x[first[a]] - x[first[b]])[lines.length >> 1];
+      const before = first[line] + ((first[line + 1] - first[line] - 2) >> 1);
+      const point = { x: (x[before] + x[before + 1]) / 2, y: (y[before] + y[before + 1]) / 2 };
+      return { text, point, colour: this.styles[line].colour };
+    });
   }
 
   /** The marks are wide enough to show on both sides of a route, at any zoom. */
@@ -40,12 +75,53 @@ class ChangeLayer {
           canvas.context[move](...canvas.pixel({ x: lines.x[point], y: lines.y[point] }));
         }
       }
-      if (style.dashPx) canvas.strokePath({ colour: themeColour("casing"), widthPx: 8 });
-      canvas.strokePath({
-        ...style,
-        widthPx: style.dashPx ? 6 : 11,
-        opacity: style.dashPx ? 1 : 0.55,
-      });
+      if (style.dashPx) this.#strokeWithCasing(style, 6);
+      else if (this.isThematic) this.#strokeWithCasing(style, 2.5);
+      else canvas.strokePath({ ...style, widthPx: 11, opacity: 0.55 });
     }
+    const boxes = [];
+    for (const label of this.labels) boxes.push(this.#paintLabel(label, boxes));
+  }
+
+  #strokeWithCasing(style, widthPx) {
+    this.canvas.strokePath({ colour: themeColour("casing"), widthPx: widthPx + 2 });
+    this.canvas.strokePath({ ...style, widthPx });
+  }
+
+  /** Paint a label above its road and clear of the `taken` boxes, and return its own box. */
+  #paintLabel({ text, point, colour }, taken) {
+    const { context, pixelRatio, map } = this.canvas;
+    const { font, padding, height, rise, longest } = CHANGE_LABEL_PX;
+    const [x, y] = this.canvas.pixel(point).map((px) => px / pixelRatio);
+    context.save();
+    context.scale(pixelRatio, pixelRatio);
+    context.font = `600 ${font}px ${getComputedStyle(document.body).getPropertyValue("--font")}`;
+    const width = Math.min(context.measureText(text).width, longest) + 2 * padding;
+
+    // The label of a road that is in view stays in view, and the canvas is larger than the view.
+    const inView = map.latLngToContainerPoint(map.unproject(L.point(point.x, point.y), 0));
+    const viewWidth = map.getSize().x;
+    let left = inView.x - width / 2;
+    if (inView.x > 0 && inView.x < viewWidth) {
+      left = Math.max(padding, Math.min(left, viewWidth - width - padding));
+    }
+    left += x - inView.x;
+    const direction = inView.y > 0 && inView.y < rise + height ? 1 : -1;
+    let top = y + direction * (rise + height / 2) - height / 2;
+    const box = () => L.bounds([left, top], [left + width, top + height]);
+    while (taken.some((other) => other.intersects(box()))) top += direction * (height + padding);
+
+    Object.assign(context, { strokeStyle: colour, fillStyle: themeColour("surface") });
+    context.lineWidth = 1.5;
+    context.beginPath();
+    context.moveTo(x, y);
+    context.lineTo(x, direction < 0 ? top + height : top);
+    context.stroke();
+    context.fillRect(left, top, width, height);
+    context.strokeRect(left, top, width, height);
+    Object.assign(context, { fillStyle: themeColour("ink"), textBaseline: "middle" });
+    context.fillText(text, left + padding, top + height / 2 + 1, longest);
+    context.restore();
+    return box();
   }
 }

@@ -25,7 +25,8 @@ class FlowsDrawing extends StillDrawing {
     this.lines = Lines.unpack(scene.lines);
     this.edges = unpack(scene.edge);
     this.amounts = unpack(scene.amount).map((amount) => amount * scene.resolution);
-    this.maxAmount = Math.abs(this.amounts.at(-1) ?? 0); // they ascend in size
+    this.largest = Math.abs(this.amounts.at(-1) ?? 0); // they ascend in size
+    this.maxAmount = scene.max_amount ?? this.largest; // maps side by side share their widths
     this.saturations = scene.saturation && unpack(scene.saturation);
     this.styles = new Map();
     map.getPane("roads").style.opacity = 0.45; // or a wide road would read as a flow
@@ -54,7 +55,7 @@ class FlowsDrawing extends StillDrawing {
     }
   }
 
-  #styleOfLine(line) {
+  styleOfLine(line) {
     const style = this.#style(this.amounts[line]);
     if (!this.saturations) return style;
     const percentage = this.saturations[line];
@@ -83,7 +84,7 @@ class FlowsDrawing extends StillDrawing {
     context.lineJoin = "round";
     for (let line = 0; line < count; line++) {
       if (!this.lines.touches(line, bounds)) continue;
-      const { colour, widthPx } = this.#styleOfLine(line);
+      const { colour, widthPx } = this.styleOfLine(line);
       const shift = side * (widthPx / 2 + FLOW_GAP_PX) * pixelRatio;
       const [start, last] = [first[line], first[line + 1] - 1];
       context.beginPath();
@@ -104,7 +105,12 @@ class FlowsDrawing extends StillDrawing {
   }
 
   figures() {
-    return { lead: ["at most ", element("b", "", formatFigure(this.maxAmount))] };
+    const [words, figure] = this.scene.lead ?? ["at most ", formatFigure(this.largest)];
+    return { lead: [words, element("b", "", figure)] };
+  }
+
+  figureOfLine(line) {
+    return formatFigure(this.amounts[line]);
   }
 
   describe(point, reach) {
@@ -114,7 +120,7 @@ class FlowsDrawing extends StillDrawing {
     const opposite = this.edges.indexOf(edge % 2 ? edge - 1 : edge + 1);
     const directions = opposite < 0 ? [line] : [line, opposite];
     const row = (direction) =>
-      `${formatFigure(this.amounts[direction])} heading ${this.#heading(direction)}` +
+      `${this.figureOfLine(direction)} heading ${this.#heading(direction)}` +
       (this.saturations ? `, ${this.saturations[direction]}% of capacity` : "");
     return [this.lines.names[line], ...directions.sort((a, b) => b - a).map(row)];
   }
