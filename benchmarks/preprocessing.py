@@ -84,6 +84,9 @@ def pairs(source: Path) -> None:
     router.prepare("hub")
     assert np.allclose(ours()["cost"], theirs(), atol=0.5)  # pandana truncates to thousandths
     show(f"{NODE_PAIRS:,} node pairs, hub", median_s(ours), "pandana", median_s(theirs, 3))
+    table = pd.DataFrame({"from_node": ids[0], "to_node": ids[1]})
+    table_s = median_s(partial(router.route_many, table))
+    show("The same from a table of ids", table_s, "pandana", median_s(theirs, 3))
     _show_preparation(router, "hub")
 
 

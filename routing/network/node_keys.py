@@ -4,15 +4,16 @@ import ast
 import contextlib
 import re
 import struct
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from routing.errors import InputError
 from routing.network.model import Junctions
+from routing.place import Node
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 
@@ -21,6 +22,29 @@ NODE_NAME = re.compile(r"\s*node\s*[\s:/]\s*(\S.*?)\s*", re.IGNORECASE)
 
 _NO_ID = -(2**63)
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
+
+
+class NodeColumn(Sequence[Node]):
+    """Nodes whose keys are in an array of integers. A `Node` is made only when one is asked for.
+
+    Making one for each row of a table would take longer than routing the rows does.
+    """
+
+    def __init__(self, keys: Array) -> None:
+        self.keys = keys
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __iter__(self) -> Iterator[Node]:
+        return map(Node, self.keys.tolist())
+
+    @overload
+    def __getitem__(self, row: int) -> Node: ...
+    @overload
+    def __getitem__(self, row: slice) -> "NodeColumn": ...
+    def __getitem__(self, row: int | slice) -> "Node | NodeColumn":
+        return NodeColumn(self.keys[row]) if isinstance(row, slice) else Node(self.keys.item(row))
 
 
 class NodeKeys:
@@ -49,8 +73,10 @@ class NodeKeys:
         junction_id: int = self._junctions.ids.item(junction)
         return junction_id if self._keys is None else self._keys[junction_id]
 
-    def find(self, keys: Sequence[Hashable]) -> Array:
+    def find(self, keys: Sequence[Hashable] | Array) -> Array:
         """The junction of each key, or NONE."""
+        if self._keys is None and isinstance(keys, np.ndarray) and keys.dtype == np.int64:
+            return self._junctions_of_ids(keys)
         if self._keys is None:
             # Packing is the quickest way to an array. It fails if some key is no 64-bit integer.
             with contextlib.suppress(struct.error, TypeError):
@@ -131,7 +157,10 @@ class NodeKeys:
 
     def _id(self, key: Any) -> int:
         """The id that a key stands for, or one that no junction has."""
-        if self._keys is not None:
-            return self._ids_by_key.get(key, _NO_ID) if isinstance(key, Hashable) else _NO_ID
         is_integer = type(key) is int or isinstance(key, Integral)
+        if self._keys is not None:
+            if is_integer and key not in self._ids_by_key:
+                # Files such as GraphML make text of their numbers, and a table's reader does not.
+                key = self._keys_by_text.get(str(key), key)
+            return self._ids_by_key.get(key, _NO_ID) if isinstance(key, Hashable) else _NO_ID
         return int(key) if is_integer and _NO_ID < key < -_NO_ID else _NO_ID

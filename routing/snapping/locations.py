@@ -11,7 +11,9 @@ import numpy as np
 from routing.approach import Approach
 from routing.engine.engine import Engine
 from routing.errors import InputError, RoutingError, quoted
+from routing.io.tables.locations import LocationRows
 from routing.network.model import Network, require_coordinates, street_key
+from routing.network.node_keys import NodeColumn
 from routing.network.spatial import KERB, OPPOSITE, SNAP
 from routing.place import Node, Place, Waypoint
 from routing.search.graph import NONE
@@ -51,7 +53,7 @@ class ResolvedLocations(NamedTuple):
     """Many locations that have been looked up, but not yet snapped."""
 
     locations: Sequence[ResolvedLocation] | Array
-    """A list if any may be a `Place`. Otherwise a tuple of nodes, or an array of lat, lon."""
+    """A list if any may be a `Place`. Otherwise a sequence of nodes, or an array of lat, lon."""
     requests: Array
     """A SNAP record for each."""
     errors: dict[int, RoutingError]
@@ -94,12 +96,13 @@ def resolve(engine: Engine, location: Any) -> ResolvedLocation:
     return _checked_lat_lon(location)
 
 
-def resolve_many(engine: Engine, rows: list[Any] | Array) -> ResolvedLocations:
+def resolve_many(engine: Engine, rows: LocationRows) -> ResolvedLocations:
     """Resolve the rows that `io.tables.locations.as_rows` gives. One that fails stops no other."""
     if isinstance(rows, np.ndarray):
         return _resolve_coordinates(engine, rows)
     if (junctions := junctions_of_nodes(engine, rows)) is not None:
-        return ResolvedLocations(tuple(rows), requests_at_junctions(engine.network, junctions), {})
+        nodes = rows if isinstance(rows, NodeColumn) else tuple(rows)
+        return ResolvedLocations(nodes, requests_at_junctions(engine.network, junctions), {})
     if engine.is_online:
         from routing.io.downloads.nominatim import refuse_bulk
 
@@ -120,12 +123,17 @@ def resolve_many(engine: Engine, rows: list[Any] | Array) -> ResolvedLocations:
     return ResolvedLocations(locations, snap_requests(engine, locations), errors)
 
 
-def junctions_of_nodes(engine: Engine, rows: list[Any] | Array) -> Array | None:
+def junctions_of_nodes(engine: Engine, rows: LocationRows) -> Array | None:
     """If all rows are nodes, the junction of each, or NONE for an unknown one. Otherwise None."""
+    if isinstance(rows, NodeColumn):
+        return engine.nodes.find(rows.keys)
     if len(rows) < _MIN_NODES_IN_BULK or type(rows[0]) is not Node:
         return None
-    ids = [row.id for row in rows if type(row) is Node]
-    return engine.nodes.find(ids) if len(ids) == len(rows) else None
+    try:
+        keys = [row.id for row in rows]
+    except AttributeError:  # No other kind of location has an id.
+        return None
+    return engine.nodes.find(keys)
 
 
 def snap_request(engine: Engine, location: ResolvedLocation) -> bytes:

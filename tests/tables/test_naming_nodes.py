@@ -69,3 +69,23 @@ def test_a_table_of_trips_between_nodes(run, ring, tmp_path, header):
 def test_the_matrix_command_takes_a_table_of_nodes(run, ring, tmp_path):
     (tmp_path / "nodes.csv").write_text("node\n1\n3\n")
     assert run("matrix", "nodes.csv", "--network", ring).column("cost") == ["0", "12", "1", "0"]
+
+
+@pytest.mark.parametrize("cell_type", [int, str])
+@pytest.mark.parametrize("key_type", [int, str])
+def test_a_column_of_numbers_names_nodes_whether_or_not_they_are_text(cell_type, key_type):
+    graph = nx.relabel_nodes(nx.path_graph(30), key_type)
+    router = Router.from_networkx(graph)
+    router.prepare("hub")
+    table = pd.DataFrame({"from_node": [0, 29, 7], "to_node": [5, 2, 7]}).astype(cell_type)
+    assert router.route_many(table)["cost"].tolist() == [5, 27, 0]
+    table.loc[1, "to_node"] = cell_type(30)
+    trips = router.route_many(table)
+    assert trips["cost"].dropna().tolist() == [5, 0]
+    assert "no node 30 among" in trips["reason"][1]
+
+
+def test_a_node_with_leading_zeros_is_not_its_number():
+    router = Router.from_networkx(nx.path_graph(["007", "1", "7"]))
+    trips = router.route_many(pd.DataFrame({"from_node": ["007"], "to_node": ["7"]}))
+    assert trips["cost"].tolist() == [2]

@@ -11,12 +11,12 @@ import pyarrow as pa
 from routing.errors import AmbiguousAddressError, InputError, RoutingError
 from routing.importers.crs import ToDegrees
 from routing.io.tables.columns import LocationColumns, TripEnd, is_known_name, quoted_names
-from routing.io.tables.location_cells import LocationReader, with_town_rule
+from routing.io.tables.location_cells import LocationReader, plain_nodes, with_town_rule
+from routing.io.tables.locations import LocationRows
 from routing.io.tables.reading import Chunk, OpenTable
 from routing.place import Node, Place
 from routing.router import Router
 from routing.snapping.waypoints import label
-from routing.support.arrays import Array
 from routing.support.progress import notice
 
 _REMEMBERED_ADDRESSES = 100_000
@@ -26,8 +26,8 @@ _ROWS_PER_SCAN = 1000
 class GeocodedRows(NamedTuple):
     """One end of some rows of a table, ready for a `Router`."""
 
-    locations: Array | list[Any]
-    """Rows of lat, lon, or a list in which an error stands for a row that has no location."""
+    locations: LocationRows
+    """In a list, an error stands for a row that has no location."""
     matches: dict[str, pa.Array]
     """Columns that show what each address was matched to."""
 
@@ -77,6 +77,8 @@ class TableGeocoder:
 
     def locate(self, chunk: Chunk, columns: LocationColumns, end: TripEnd) -> GeocodedRows:
         """One end of each row of a chunk."""
+        if not chunk.faults and (nodes := plain_nodes(chunk.cells, columns)):
+            return GeocodedRows(nodes, {})
         points, other_rows = self._reader.read(chunk, columns, end)
         self._refuse_bulk_online(other_rows.values())
         geocoded = {

@@ -144,7 +144,7 @@ class PlaceTable:
             import geopandas
 
             frame = geopandas.GeoDataFrame(geometry=self._table.shapes.array)
-        elif isinstance(locations, list):  # a column of this name may hold any location
+        elif not isinstance(locations, np.ndarray):  # a column of this name may hold any location
             frame = pd.DataFrame({"address": np.fromiter(locations, object, len(locations))})
         else:
             frame = pd.DataFrame(locations, columns=["lat", "lon"])
@@ -160,7 +160,7 @@ class PlaceTable:
         if lies_on_shapes(self._table, self.layout):
             return self._table.shapes
         points = self.geocoded.locations
-        if isinstance(points, list):
+        if not isinstance(points, np.ndarray):
             points = np.array([_point_of(location) for location in points])
         is_known = (np.abs(points) <= (90, 180)).all(axis=1)
         return geopandas.GeoSeries.from_xy(points[:, 1], points[:, 0], crs=4326).where(is_known)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from routing.cli.table_jobs import common
@@ -65,7 +66,7 @@ def plan_tour(request: TourRequest, setup: JobSetup) -> PlannedTour:
             geocoded = job.geocoder.locate(chunk, columns, _STOP)
 
     places = geocoded.locations
-    places = places if isinstance(places, list) else list(map(tuple, places.tolist()))
+    places = list(map(tuple, places.tolist()) if isinstance(places, np.ndarray) else places)
     by_stop: dict[str, Any] = request.by_stop | {"demand": demand}
     cells = chunk.cells
     if name := (by_stop.pop("name") or "").strip():

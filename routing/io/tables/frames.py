@@ -33,9 +33,10 @@ from routing.io.tables.location_cells import (
     LocationReader,
     is_ready_to_look_up,
     lies_on_shapes,
+    plain_nodes,
     with_town_rule,
 )
-from routing.io.tables.locations import Role
+from routing.io.tables.locations import LocationRows, Role
 from routing.io.tables.numbers import (
     CommaFileText,
     has_possible_thousands,
@@ -44,7 +45,7 @@ from routing.io.tables.numbers import (
 )
 from routing.io.tables.reading import MAX_WHOLE_ROWS, Chunk, OpenTable, TableFile, open_table
 from routing.io.tables.stop_columns import find_stop_columns
-from routing.place import Node
+from routing.network.node_keys import NodeColumn
 from routing.storage.files import FilePath
 from routing.support.arrays import Array
 
@@ -125,7 +126,7 @@ def id_texts(column: pa.ChunkedArray) -> pd.Index:
     return pd.Index(pc.utf8_trim_whitespace(as_text(column)).fill_null("").to_pandas()).rename(None)
 
 
-def locations_in_frame(frame: pd.DataFrame, role: Role | None = None) -> list[Any] | Array:
+def locations_in_frame(frame: pd.DataFrame, role: Role | None = None) -> LocationRows:
     """What `locations.as_rows` gives for a DataFrame or a GeoDataFrame."""
     header = tuple(map(str, frame.columns.tolist()))
     if _LOCATION in header:
@@ -263,7 +264,7 @@ def _has_shapes(frame: pd.DataFrame) -> bool:
 
 def _locations_of_shapes(
     frame: pd.DataFrame, header: tuple[str, ...], role: Role | None
-) -> list[Any] | Array:
+) -> LocationRows:
     """A point on each shape. An address in the other columns stands in for a missing shape."""
     points = points_on_shapes(frame)
     if not np.isnan(points).any():
@@ -278,25 +279,26 @@ def _points(frame: pd.DataFrame, lat_lon: Sequence[int]) -> Array:
     return np.column_stack([read_decimals(frame.iloc[:, column]) for column in lat_lon])
 
 
-def _locations(
-    frame: pd.DataFrame, columns: LocationColumns, role: Role | None
-) -> list[Any] | Array:
-    """The two commonest tables, of plain degrees and of whole addresses, take short cuts."""
+def _locations(frame: pd.DataFrame, columns: LocationColumns, role: Role | None) -> LocationRows:
+    """The commonest tables, of plain degrees, of nodes and of whole addresses, take short cuts."""
     if columns.lat_lon:
         points = _points(frame, columns.lat_lon)
         if np.abs(points[:, 0]).max(initial=0) <= 90 and np.abs(points[:, 1]).max(initial=0) <= 180:
             return points
     elif columns.is_node:
         cells = frame.iloc[:, columns.used[0]]
-        if cells.dtype.kind in "iu" and not cells.hasnans:
-            return list(map(Node, cells.tolist()))
+        if cells.dtype.kind == "i" and not cells.hasnans:
+            return NodeColumn(cells.to_numpy(np.int64, copy=True))
     elif len(columns.used) == 1 and columns.with_house_numbers is None:
         addresses = list(frame.iloc[:, columns.used[0]].tolist())
         if set(map(type, addresses)) == {str} and all(map(is_ready_to_look_up, set(addresses))):
             return addresses
 
     cells, objects = _as_cells(frame, columns)
-    columns = with_town_rule(columns.among(columns.used), [cells[:_ROWS_LOOKED_AT_FIRST], cells])
+    columns = columns.among(columns.used)
+    if nodes := plain_nodes(cells, columns):
+        return nodes
+    columns = with_town_rule(columns, [cells[:_ROWS_LOOKED_AT_FIRST], cells])
     end = _ENDS[role or "origin"]._replace(name=role or "location", option=None)
     points, other_rows = LocationReader().read(Chunk(cells, {}), columns, end)
     objects = {row: value for row, value in objects.items() if row in other_rows}

@@ -17,12 +17,13 @@ from routing.importers.crs import ToDegrees
 from routing.io.tables.columns import SHAPE, LocationColumns, TripEnd, is_latitude, quoted_names
 from routing.io.tables.numbers import BLANK_WORDS, read_decimals
 from routing.io.tables.reading import Chunk, OpenTable
-from routing.network.node_keys import NODE_NAME
+from routing.network.node_keys import NODE_NAME, NodeColumn
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
 _BLANK_WORDS = re.compile(BLANK_WORDS)
 _DECIMAL = r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,2})?"
+_PLAIN_INTEGER = r"^(0|-?[1-9][0-9]{0,17})$"
 _PLAIN_PAIR = r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$"
 # pandas saves whole numbers as 34.0 once their column has a blank.
 _FLOAT_TAIL = re.compile(r"(?<![\d.,])(\d+)[.,]00?(?![\d.]|,\d)")
@@ -55,6 +56,16 @@ def is_ready_to_look_up(address: str) -> bool:
     """Whether a whole address needs no cleaning: it is not blank, and has no number like 34.0."""
     text = address.strip()
     return bool(text) and not _BLANK_WORDS.match(text) and not _FLOAT_TAIL.search(text)
+
+
+def plain_nodes(cells: pa.Table, columns: LocationColumns) -> NodeColumn | None:
+    """The nodes in a column of nodes, if every cell is a plain whole number."""
+    if not (columns.is_node and len(cells)):
+        return None
+    texts = _text(cells, columns.used[0])
+    if texts.null_count or not pc.all(pc.match_substring_regex(texts, _PLAIN_INTEGER)).as_py():
+        return None
+    return NodeColumn(texts.cast(pa.int64()).to_numpy())
 
 
 def lies_on_shapes(table: OpenTable[Any], columns: LocationColumns) -> bool:

@@ -6,17 +6,21 @@ Every query calls this module, so it imports pandas and Arrow only once it has m
 import os
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from routing.errors import InputError, quoted
 from routing.io.gis_files import GIS_SUFFIXES, points_on_shapes
+from routing.network.node_keys import NodeColumn
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
 TABLE_SUFFIXES = ".csv", ".tsv", ".xlsx", ".xls", ".parquet", *GIS_SUFFIXES
 """A text that ends in one of these names a file, and is never looked up as an address."""
+
+LocationRows: TypeAlias = list[Any] | NodeColumn | Array
+"""A user's locations, before any is looked up. An array has rows of lat, lon."""
 
 Role = Literal["origin", "target"]
 """Which end of the trips a table gives. It decides between columns such as `from` and `to`."""
@@ -98,8 +102,8 @@ def ids_of(values: Any) -> Any:
     return values.index if hasattr(values, "iloc") else None
 
 
-def as_rows(values: Any, role: Role | None = None) -> list[Any] | Array:
-    """A list of locations, or an array with rows of lat, lon.
+def as_rows(values: Any, role: Role | None = None) -> LocationRows:
+    """A list of locations, a table's column of nodes, or an array with rows of lat, lon.
 
     In the list, an `InputError` stands for a row of a table that gives no location. In the array,
     NaN does.
@@ -110,6 +114,8 @@ def as_rows(values: Any, role: Role | None = None) -> list[Any] | Array:
         return locations_in_frame(values, role)
     if hasattr(values, "to_crs"):
         return points_on_shapes(values)
+    if isinstance(values, NodeColumn):
+        return values
     if is_single(values):
         return [values]
     if isinstance(values, set | dict):
