@@ -24,9 +24,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.sampled(every=7)
+def without_timings(text):
+    return re.sub(r"[\d.]+ ms", "", text)
+
+
+@pytest.mark.sampled(every=10)
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, tmp_path, monkeypatch):
+def test_examples(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(logger, "handlers", [])
@@ -41,6 +45,10 @@ def test_examples(page, tmp_path, monkeypatch):
             with pytest.raises(SystemExit) as ending:
                 main(shlex.split(line, comments=True))
             assert ending.value.code == 0, line
+    if page.name.startswith("tutorial-"):
+        printed = without_timings(capsys.readouterr().out)
+        for shown in blocks(page, "text"):
+            assert without_timings(shown) in printed
 
 
 @pytest.mark.parametrize("page", PAGES_WITH_LINKS, ids=lambda page: page.name)

@@ -13,5 +13,5 @@ tags of one OSM element. They know nothing of files or networks.
 - `access.py` and `road_flags.py` hold the constants that a network stores. They import nothing,
   so that a change to a rule does not recompile the kernels that need only these constants.
 
-docs/profiles.md and docs/times.md state the same rules for users.
+docs/osm-tags.md and docs/times.md state the same rules for users.
 """

@@ -1,4 +1,4 @@
-"""`Profile`, and the tables of the four built-in ones. docs/profiles.md says how they are read."""
+"""`Profile`, and the tables of the four built-in ones. docs/osm-tags.md says how they are read."""
 
 import dataclasses
 import json

@@ -1,4 +1,4 @@
-"""The one rule for where trips meet the road, for every kind of query. docs/usage.md states it.
+"""The one rule for where trips meet the road, for every kind of query. See docs/locations.md.
 
 A location is snapped to the nearest suitable road. That road may lie on a *fragment*: a few roads
 that are cut off from the main network, at least in one direction. An end then *moves* to the main

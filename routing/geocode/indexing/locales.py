@@ -1,7 +1,12 @@
 """Which town, postcode and other areas each feature lies in.
 
-An area is known by the text id of its name, and 0 stands for none. The order in which tags,
-boundaries and nearby settlements count is given in docs/addresses.md.
+An area is known by the text id of its name, and 0 stands for none. A feature's town is the first of
+these that exists:
+
+1. `addr:city`, on the address itself or on one nearby;
+2. the enclosing municipality;
+3. the nearest city, town, village or hamlet, weighted by its size;
+4. the enclosing county, or else an `addr:city` that is further off.
 """
 
 from collections import defaultdict
