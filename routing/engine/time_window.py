@@ -12,6 +12,7 @@ from routing.engine.methods import SearchMethod
 from routing.engine.scenario import Scenario
 from routing.engine.timeline import Period
 from routing.network.model import BANNED
+from routing.network.sections import shares_between
 from routing.network.weights import (
     Weights,
     costs_follow_speeds,
@@ -26,7 +27,7 @@ from routing.profiles.road_flags import FERRY
 from routing.search.best_first import Unidirectional
 from routing.search.graph import NONE
 from routing.search.hierarchy.potentials import HierarchyHeuristic
-from routing.search.time_dependent import TimedGraph
+from routing.search.time_dependent import TIMED_SECTION, TimedGraph
 from routing.support.arrays import Array
 from routing.support.jit import pinned
 
@@ -107,6 +108,7 @@ class TimeWindow:
         if self._has_rule_changes:
             levels, penalties = self._levels_and_penalties()
             penalties = np.where(penalties == BANNED, penalties, penalties - penalties.min(axis=0))
+        first_section, sections = _timed_sections(weights)
         return TimedGraph(
             first_out=graph.first_out,
             head=graph.head,
@@ -123,6 +125,8 @@ class TimeWindow:
             end_s=np.array([*self._ends_s[:-1], np.inf]),
             row=self._row_of_period,
             factors=np.array(factors),
+            first_section=first_section,
+            sections=sections,
             costs_follow_speeds=costs_follow_speeds(weights),
             added_penalties=penalties,
             penalty=weights.penalty,
@@ -165,7 +169,7 @@ class TimeWindow:
         return self._usual.weights_under_rules(self._periods[0]).access.penalties.copy()
 
     def frozen(self, factors: Array, penalties: Array, levels: Array) -> Scenario:
-        """A scenario with these factors and levels by directed edge, and penalties by arc."""
+        """A scenario with factors as in `graph`, levels by directed edge, and penalties by arc."""
         weights = self.weights._replace()
         if self._has_rule_changes:
             weights = self._with_access(weights, levels, penalties)
@@ -205,3 +209,18 @@ class TimeWindow:
         gate_levels = network.controls.gate_level[network.edges.head[edge_in[arcs]]]
         penalties[rows, arcs] = np.maximum(gate_levels - levels[rows, turns.arc_edge[arcs]], 0)
         return levels, penalties
+
+
+def _timed_sections(weights: Weights) -> tuple[Array, Array]:
+    """The fields `first_section` and `sections` of a `TimedGraph`."""
+    sections, timed = weights.sections, np.zeros(len(weights.sections), TIMED_SECTION)
+    edges = sections["edge"]
+    if not len(sections):
+        return np.zeros(0, np.int64), timed
+    edge_s = weights.duration_s[edges]
+    shares = shares_between(sections, "duration", edges, np.zeros(len(edges)), sections["end"])
+    with np.errstate(invalid="ignore"):  # A closed direction may take for ever.
+        timed["end_s"], section_s = edge_s * shares, edge_s * sections["duration"]
+    timed["start_s"] = np.where(sections["start"] > 0, np.roll(timed["end_s"], 1), -np.inf)
+    np.divide(sections["cost"], section_s, out=timed["cost_per_s"], where=section_s > 0)
+    return edges.searchsorted(np.arange(len(weights.edge) + 1)), timed

@@ -101,15 +101,23 @@ class Timeline:
         return self._engine.timetable.weights_at(usual, self._conditions[period.rules])
 
     def duration_factors(self, usual: Weights, period: Period) -> Array:
-        """By directed edge, how many times its usual duration it takes during a period."""
-        speeds, timetable = self.speeds, self._engine.timetable
-        factors = speeds.factors_in(period.speeds) if speeds else np.ones(len(usual.edge), "f4")
+        """By item, how many times its usual duration it takes during a period.
+
+        `network/sections.py` says what items are. An edge with sections has the least of theirs.
+        """
+        sections, edge_count = usual.sections, len(usual.edge)
+        speeds = self.speeds and self.speeds.cut_like(sections)
+        factors = np.ones(edge_count + len(sections), np.float32)
+        if speeds:
+            factors = speeds.factors_in(period.speeds)
         if period.rules != NONE:
-            edges = timetable.edges
-            of_limits = timetable.duration_factors(usual, self._conditions[period.rules])
+            holding = self._conditions[period.rules]
+            items, of_limits = self._engine.timetable.duration_factors(usual, holding)
             if speeds:
-                of_limits[speeds.is_measured[edges] & (factors[edges] != 1)] = 1
-            factors[edges] *= of_limits
+                of_limits[speeds.is_measured[items] & (factors[items] != 1)] = 1
+            factors[items] *= of_limits
+        factors[sections["edge"]] = np.inf
+        np.minimum.at(factors, sections["edge"], factors[edge_count:].copy())
         return factors
 
     def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:

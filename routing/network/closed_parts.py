@@ -2,7 +2,8 @@
 
 No path can pass along an edge that has such a part, so searches see the whole edge as closed. But a
 trip may still start or end on the rest of it, and the seeds of a search consult this table. It is
-sorted by directed edge. Each part is listed for both directions, and parts may overlap.
+sorted by directed edge, and parts may overlap. Each part is listed for both directions, unless it
+is closed only at some hours.
 """
 
 import numpy as np
@@ -40,6 +41,14 @@ def joined_parts(first: Array, second: Array) -> Array:
         return first
     parts = np.append(first, second)
     return parts[np.argsort(parts["edge"], kind="stable")]
+
+
+def mirrored(parts: Array) -> Array:
+    """A table of closed parts or of sections, as a backward search meets them."""
+    opposite = parts[::-1].copy()
+    opposite["edge"] ^= 1
+    opposite["start"], opposite["end"] = 1 - opposite["end"], 1 - opposite["start"]
+    return opposite[np.argsort(opposite["edge"], kind="stable")]
 
 
 def next_closed_share(parts: Array, edges: Array, shares: Array) -> Array:

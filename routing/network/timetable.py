@@ -19,6 +19,7 @@ from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
 from routing.network.local_time import read_moment
 from routing.network.model import Access, Network
+from routing.network.sections import by_item, items_covered
 from routing.network.topology.access import AccessLevels, access_under, arc_penalties
 from routing.network.topology.restricted_roads import with_enclaves_restricted
 from routing.network.weights import AVOIDED, PUSHING_FACTORS, Weights, edge_costs, weigh_like
@@ -46,6 +47,8 @@ Its value is a JSON object that has the country, the state and the county under 
 _LOOK_AHEAD_S = 7 * 24 * 3600  # No trip is longer.
 _MAX_REMEMBERED = 64
 _VERDICT = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
+# A section's duration is a share of its edge's, which has been rounded to a millisecond.
+_SECTION_ROUNDING_S = 0.002
 
 
 def read_departure(value: Any) -> datetime:
@@ -154,25 +157,23 @@ class Timetable:
         new = weigh_like(network, old, costs, old.duration_s, access)
         return new._replace(unslowed_duration_s=old.unslowed_duration_s)
 
-    @property
-    def edges(self) -> Array:
-        """The directed edges that have a timed rule, in rising order."""
-        return self._edges
+    def duration_factors(self, weights: Weights, holding: Conditions) -> tuple[Array, Array]:
+        """The items with a timed rule, and how many times its usual duration each takes then.
 
-    def duration_factors(self, weights: Weights, holding: Conditions) -> Array:
-        """For each of `edges`, how many times its usual duration it takes under these conditions.
-
-        It is 1 where the user has set a speed in `weights`.
+        It is 1 where the user has set a speed in `weights`. `sections.py` says what items are.
         """
-        edges, profile_s = self._edges, self._network.edges.duration_s
-        timed_kph = self._verdicts(holding)["kph"][: len(edges)]
-        is_limited = (timed_kph > 0) & (
-            weights.duration_before_slowing_s[edges] == profile_s[edges]
+        sections, edge_count, count = weights.sections, len(weights.edge), len(self._edges)
+        rule, items = items_covered(
+            sections, edge_count, self._edges, np.zeros(count), np.ones(count)
         )
-        usual_kph = self._usual_kph[: len(edges)]
-        factors = np.ones(len(edges))
-        np.divide(usual_kph, timed_kph, out=factors, where=is_limited)
-        return factors
+        profile_s = by_item(sections, "length", self._network.edges.duration_s)[items]
+        users_s = by_item(sections, "unslowed_duration", weights.duration_before_slowing_s)[items]
+        rounding_s = np.where(items < edge_count, 0, _SECTION_ROUNDING_S)
+        timed_kph = self._verdicts(holding)["kph"][rule]
+        is_limited = (timed_kph > 0) & np.isclose(users_s, profile_s, rtol=0, atol=rounding_s)
+        factors = np.ones(len(items))
+        np.divide(self._usual_kph[rule], timed_kph, out=factors, where=is_limited)
+        return items, factors
 
     @cached_property
     def undecidable_elements(self) -> Array:

@@ -11,8 +11,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from routing.errors import InputError
-from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS
+from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS, joined_parts
 from routing.network.model import BANNED, Access, Network, round_for_exact_sums
+from routing.network.sections import NO_SECTIONS, SECTION, scaled, shares_between
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
 from routing.storage.artifacts import Artifact, stored
 from routing.support.arrays import Array, Float64s, Int64s
@@ -39,8 +40,12 @@ _NO_DURATIONS: Array = np.zeros(0)
 
 
 def _from_version_1(old: Artifact) -> Artifact:
-    """Version 1 had no closed parts, and did not tell a slowed edge from one with a new speed."""
-    arrays = {"closed_parts": NO_CLOSED_PARTS, "unslowed_duration_s": _NO_DURATIONS}
+    """Version 1 had only whole edges, and did not tell a slowed edge from one with a new speed."""
+    arrays = {
+        "closed_parts": NO_CLOSED_PARTS,
+        "unslowed_duration_s": _NO_DURATIONS,
+        "sections": NO_SECTIONS,
+    }
     per_waited_s = old.info["per_cost"] if _UNITS.get(old.info["metric"]) == "s" else 0.0
     return old._replace(arrays=old.arrays | arrays, info=old.info | {"per_waited_s": per_waited_s})
 
@@ -82,6 +87,8 @@ class Weights(NamedTuple):
     """Where the edges are closed that trips may still start or end on."""
     unslowed_duration_s: Float64s = _NO_DURATIONS
     """As `duration_s`, but without a user's factors. It is empty if nothing has been slowed."""
+    sections: Annotated[Array, SECTION] = NO_SECTIONS
+    """How the duration and the cost are spread along the edges where that is not even."""
 
     @property
     def unit(self) -> str:
@@ -177,12 +184,13 @@ def weigh_like(
 ) -> Weights:
     """As `weigh`, in the metric of the `old` weights, and with a penalty no lower than theirs.
 
-    The parts of edges that are closed in those stay closed.
+    The parts of edges that are closed in those stay closed, and sections keep their shares.
     """
     if network.about.is_from_osm:
         least_penalty = max(least_penalty, old.penalty / old.per_cost)
     new = weigh(network, old.metric, costs, duration_s, least_penalty, access)
-    return with_closed_parts(new._replace(has_preferences=old.has_preferences), old.closed_parts)
+    new = new._replace(has_preferences=old.has_preferences, sections=old.sections)
+    return with_closed_parts(new, old.closed_parts)
 
 
 def costs_follow_speeds(weights: Weights) -> bool:
@@ -191,20 +199,27 @@ def costs_follow_speeds(weights: Weights) -> bool:
 
 
 def with_duration_factors(network: Network, old: Weights, factors: Array) -> Weights:
-    """Weights in which each directed edge takes so many times as long. Infinity closes it.
+    """Weights in which each edge or section takes so many times as long. Infinity closes it.
 
-    They share their turns with the old ones, so that a week of them takes little memory.
+    `factors` are by item: see `sections.py`. The weights share their turns with the old ones, so
+    that a week of them takes little memory.
     """
     if (factors == 1).all():
         return old
-    whole, is_closing = without_closed_parts(old), np.isinf(factors)
-    factors, is_closed = np.where(is_closing, 1, factors), is_closing | (whole.edge == INFINITY)
-    edge_weights = whole.edge.copy()
+    whole, edge_count, edges = without_closed_parts(old), len(old.edge), old.sections["edge"]
+    is_closing, closes_section = np.split(np.isinf(factors), [edge_count])
+    factors, of_sections = np.split(np.where(np.isinf(factors), 1, factors), [edge_count])
+    factors, cost_factors = factors.astype(float), factors.astype(float)
+    sections, factors[edges], cost_factors[edges] = scaled(
+        old.sections, of_sections, scales_costs=costs_follow_speeds(old)
+    )
+    is_closing[edges] = ~np.isin(edges, edges[~closes_section])
+    is_closed, edge_weights = is_closing | (whole.edge == INFINITY), whole.edge.copy()
     if costs_follow_speeds(old):
-        scaled = np.rint(np.where(is_closed, 0, edge_weights) * factors.astype(float))
-        if scaled.sum() > MAX_TOTAL_WEIGHT:
+        new_weights = np.rint(np.where(is_closed, 0, edge_weights) * cost_factors)
+        if new_weights.sum() > MAX_TOTAL_WEIGHT:
             raise InputError("So much slowing would overflow the costs.", "Close roads instead.")
-        edge_weights = scaled.astype(np.int64)
+        edge_weights = new_weights.astype(np.int64)
     edge_weights[is_closed] = INFINITY
     new = whole._replace(
         edge=edge_weights,
@@ -212,8 +227,13 @@ def with_duration_factors(network: Network, old: Weights, factors: Array) -> Wei
         unslowed_duration_s=old.duration_before_slowing_s,
         per_distance=_least_weight_per_distance(network, edge_weights),
         has_closures=old.has_closures or bool(is_closing.any()),
+        sections=sections,
     )
-    return with_closed_parts(new, old.closed_parts)
+    closed_sections = sections[closes_section & ~is_closing[edges]]
+    parts = np.zeros(len(closed_sections), CLOSED_PART)
+    for field in ("edge", "start", "end"):
+        parts[field] = closed_sections[field]
+    return with_closed_parts(new, joined_parts(old.closed_parts, parts))
 
 
 def with_closed_parts(weights: Weights, parts: Array) -> Weights:
@@ -249,6 +269,17 @@ def edge_costs(weights: Weights) -> Array:
     """By directed edge, its cost as `weigh` takes it, with infinity if all of it is closed."""
     edge_weights = without_closed_parts(weights).edge
     return np.where(edge_weights < INFINITY, edge_weights / weights.per_cost, np.inf)
+
+
+def durations_and_costs(weights: Weights, stretches: Array) -> tuple[Array, Array]:
+    """What some STRETCH records take and cost without their turns, and but for any closed part."""
+    edges, starts, ends = stretches["edge"], stretches["start"], stretches["end"]
+    time_shares, cost_shares = (
+        shares_between(weights.sections, field, edges, starts, ends)
+        for field in ("duration", "cost")
+    )
+    costs = cost_shares * without_closed_parts(weights).edge[edges] / weights.per_cost
+    return round_for_exact_sums(time_shares * weights.duration_s[edges]), costs
 
 
 def search_graphs(network: Network, weights: Weights) -> tuple[Graph, Graph]:

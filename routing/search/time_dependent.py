@@ -26,6 +26,15 @@ from routing.support.jit import helper, inline, signed, unsigned
 BANNED = 127
 """In `TimedGraph.added_penalties`, an arc that cannot be taken."""
 
+TIMED_SECTION = np.dtype(
+    [
+        ("start_s", "f8"),  # The first of an edge starts at minus infinity, to take in any wait.
+        ("end_s", "f8"),
+        ("cost_per_s", "f8"),  # the share of its edge's cost that each of its seconds has
+    ]
+)
+"""A part of an edge that has factors of its own. Its bounds are usual seconds along the edge."""
+
 
 class TimedGraph(NamedTuple):
     """A `Graph` through some periods. The clocks are the durations of the workspace's measures."""
@@ -54,7 +63,13 @@ class TimedGraph(NamedTuple):
     row: Array
     """By period, its row in `factors`, `added_penalties` and `levels`."""
     factors: Array
-    """By row and edge, how many times its usual duration it takes. Infinity closes it."""
+    """By row and edge, how many times its usual duration it takes. Infinity closes it.
+
+    A column for each of `sections` follows. An edge that has sections has the least of theirs.
+    """
+    first_section: Array
+    """By edge, where its `sections` begin. It is empty if no edge has any."""
+    sections: Array
     costs_follow_speeds: bool
     added_penalties: Array
     """By row and arc, its penalties beyond those in `turn_weight`. Empty if no rule changes."""
@@ -104,10 +119,10 @@ def pass_arc(graph: TimedGraph, state: int, out_arc: int, clock_s: float) -> Pas
     row = signed(graph.row[unsigned(period)])
     factor = np.float64(graph.factors[unsigned(row), unsigned(edge)])
     later_s = clock_s + graph.delay_s[unsigned(arc)] + usual_s * factor
-    if later_s < graph.end_s[unsigned(period)]:
+    if later_s < graph.end_s[unsigned(period)] and not has_sections(graph, edge):
         return _weighed(graph, row, arc, weight, later_s, factor, signed(0))
     entered = signed(graph.head[out_arc]) if graph.direction == FORWARD else state
-    return pass_part(graph, arc, edge, weight, usual_s, clock_s, not graph.is_exempt[entered])
+    return pass_part(graph, arc, edge, weight, 0.0, usual_s, clock_s, not graph.is_exempt[entered])
 
 
 @helper
@@ -116,6 +131,7 @@ def pass_part(
     arc: int,
     edge: int,
     weight: int,
+    skipped_s: float,
     usual_s: float,
     clock_s: float,
     is_through_traffic: bool,
@@ -124,14 +140,15 @@ def pass_part(
 
     The turn is judged when the junction is reached, and the edge must be open until it is left.
     `arc` is NONE for a trip that starts on the edge, which need only be open then.
+    `skipped_s` is as for `drive_part`.
     """
     delay_s = 0.0 if arc == NONE else np.float64(graph.delay_s[arc])
     first = period_at(graph, clock_s)
     if graph.direction == FORWARD:
-        later_s, factor = drive(graph, edge, usual_s, clock_s + delay_s)
+        later_s, factor = drive_part(graph, edge, skipped_s, usual_s, clock_s + delay_s)
         boarding_s = clock_s + delay_s
     else:
-        boarding_s, factor = drive(graph, edge, usual_s, clock_s)
+        boarding_s, factor = drive_part(graph, edge, skipped_s, usual_s, clock_s)
         later_s = boarding_s + delay_s
     if factor == math.inf:
         return Passage(signed(INFINITY), clock_s, signed(0), factor)
@@ -157,9 +174,54 @@ def pass_part(
     return _weighed(graph, signed(graph.row[entering]), arc, weight, later_s, factor, lifted_levels)
 
 
+@inline
+def has_sections(graph: TimedGraph, edge: int) -> bool:
+    first = graph.first_section
+    return bool(len(first) and first[unsigned(edge)] < first[unsigned(edge + 1)])
+
+
+@inline
+def section_on_way(
+    graph: TimedGraph, edge: int, step: int, skipped_s: float, usual_s: float
+) -> tuple[int, float]:
+    """The section that a search meets at some step along an edge, and a part's usual time in it."""
+    index = graph.first_section[edge] + step
+    if graph.direction != FORWARD:
+        index = graph.first_section[edge + 1] - 1 - step
+    section = graph.sections[index]
+    return index, max(
+        0.0, min(skipped_s + usual_s, section.end_s) - max(skipped_s, section.start_s)
+    )
+
+
+@helper
+def drive_part(
+    graph: TimedGraph, edge: int, skipped_s: float, usual_s: float, clock_s: float
+) -> tuple[float, float]:
+    """The clock after driving a part of an edge, and the factor on the cost of that part.
+
+    At the usual speeds, the part begins `skipped_s` along the edge, and takes `usual_s`.
+    """
+    if not has_sections(graph, edge):
+        return drive(graph, edge, usual_s, clock_s)
+    usual_cost = cost = 0.0
+    for step in range(graph.first_section[edge + 1] - graph.first_section[edge]):
+        section, part_s = section_on_way(graph, edge, step, skipped_s, usual_s)
+        if part_s > 0:
+            clock_s, factor = drive(graph, len(graph.duration_s) + section, part_s, clock_s)
+            if factor == math.inf:
+                return clock_s, factor
+            usual_cost += graph.sections[section].cost_per_s * part_s
+            cost += graph.sections[section].cost_per_s * part_s * factor
+    return clock_s, cost / usual_cost if usual_cost else 1.0
+
+
 @helper
 def drive(graph: TimedGraph, edge: int, usual_s: float, clock_s: float) -> tuple[float, float]:
-    """The clock after driving on an edge for what usually takes this long, and the mean factor."""
+    """The clock after driving on an edge for what usually takes this long, and the mean factor.
+
+    `edge` may be any column of `factors`.
+    """
     period, share_left, mean_factor = period_at(graph, clock_s), 1.0, 0.0
     while True:
         factor = np.float64(graph.factors[graph.row[period], edge])
@@ -207,10 +269,11 @@ def pass_seed(graph: TimedGraph, seed: np.record, is_origin: bool, clock_s: floa
     if not is_origin:
         arc, edge = edge, signed(graph.arc_edge[edge])
         weight, usual_s = weight - graph.turn_weight[arc], usual_s - graph.delay_s[arc]
+    skipped_s = graph.duration_s[edge] - usual_s if is_origin else 0.0
     is_far_end = is_origin != (graph.direction == FORWARD)
     if is_far_end and _has_timed_cost(graph, edge):  # `lower_far_seeds` may have changed its cost.
-        weight = _usual_weight(graph, edge, usual_s)
-    return pass_part(graph, arc, edge, weight, usual_s, clock_s, False)
+        weight = _usual_weight(graph, edge, skipped_s, usual_s)
+    return pass_part(graph, arc, edge, weight, skipped_s, usual_s, clock_s, False)
 
 
 @helper
@@ -227,7 +290,8 @@ def lower_far_seeds(graph: TimedGraph, seeds: Array) -> None:
             factor = math.inf
             for row in range(len(graph.factors)):
                 factor = min(factor, graph.factors[row, edge])
-            least = _usual_weight(graph, edge, usual_s) * factor
+            skipped_s = 0.0 if graph.direction == FORWARD else graph.duration_s[edge] - usual_s
+            least = _usual_weight(graph, edge, skipped_s, usual_s) * factor
             seed.cost = turn + signed(least) if least < INFINITY else INFINITY
 
 
@@ -236,10 +300,16 @@ def _has_timed_cost(graph: TimedGraph, edge: int) -> bool:
     return bool(graph.costs_follow_speeds and graph.duration_s[edge] > 0)
 
 
-@inline
-def _usual_weight(graph: TimedGraph, edge: int, usual_s: float) -> int:
-    """Of the part of an edge that usually takes this long."""
-    return signed(np.rint(graph.open_weight[edge] * (usual_s / graph.duration_s[edge])))
+@helper
+def _usual_weight(graph: TimedGraph, edge: int, skipped_s: float, usual_s: float) -> int:
+    """Of a part of an edge, as `drive_part` takes it."""
+    share = usual_s / graph.duration_s[edge]
+    if has_sections(graph, edge):
+        share = 0.0
+        for step in range(graph.first_section[edge + 1] - graph.first_section[edge]):
+            section, part_s = section_on_way(graph, edge, step, skipped_s, usual_s)
+            share += graph.sections[section].cost_per_s * part_s
+    return signed(np.rint(graph.open_weight[edge] * share))
 
 
 @helper

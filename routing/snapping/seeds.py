@@ -12,6 +12,7 @@ import numpy as np
 from routing.engine.scratch import Scratch
 from routing.network.closed_parts import first_part
 from routing.network.model import Network, rounded_share
+from routing.network.sections import duration_and_cost_shares
 from routing.network.spatial import is_barred
 from routing.network.weights import Weights
 from routing.profiles.access import CLOSED
@@ -98,12 +99,13 @@ def share_along(snap: np.record, directed_edge: int) -> float:
 
 @inline
 def measure_part(
-    network: Network, weights: Weights, edge: int, share: float, measure: np.record
+    network: Network, weights: Weights, edge: int, start: float, end: float, measure: np.record
 ) -> None:
-    """Set a measure to a share of a directed edge, or to nothing if the edge is NONE."""
+    """Set a measure to a part of a directed edge, or to nothing if the edge is NONE."""
     measure.length = measure.duration = measure.penalties = 0
     if edge != NONE:
-        measure.length = rounded_share(network.edges.length_m[edge], share)
+        share, _ = duration_and_cost_shares(weights.sections, edge, start, end)
+        measure.length = rounded_share(network.edges.length_m[edge], end - start)
         measure.duration = rounded_share(weights.duration_s[edge], share)
 
 
@@ -111,7 +113,7 @@ def measure_part(
 def measure_direct_way(
     network: Network, weights: Weights, direct: DirectWay, measure: np.record
 ) -> None:
-    measure_part(network, weights, direct.edge, direct.end - direct.start, measure)
+    measure_part(network, weights, direct.edge, direct.start, direct.end, measure)
     if direct.edge != NONE:
         measure.duration += boarding_wait_s(network, direct.edge, direct.start)
 
@@ -152,7 +154,7 @@ def _seed_departure(network: Network, weights: Weights, snap: np.record, seeds: 
             if snap.junction != NONE:
                 start, state = 0.0, turns.exit_state[index]
             seed, wait_s = seeds[count], boarding_wait_s(network, edge, start)
-            measure_part(network, weights, edge, 1 - start, seed)
+            measure_part(network, weights, edge, start, 1.0, seed)
             seed.duration += wait_s
             seed.cost = _weight_of_part(weights, edge, start, 1.0, wait_s)
             seed.state, seed.tag = state, edge
@@ -177,7 +179,7 @@ def _seed_arrival(network: Network, weights: Weights, snap: np.record, seeds: Ar
             for arc in range(signed(turns.first_arc[state]), signed(turns.first_arc[state + 1])):
                 if turns.arc_edge[arc] == edge and weights.turn[arc] < INFINITY:
                     seed = seeds[count]
-                    measure_part(network, weights, edge, share, seed)
+                    measure_part(network, weights, edge, 0.0, share, seed)
                     add_turn(network, weights, arc, seed)
                     seed.cost = weights.turn[arc] + _weight_of_part(weights, edge, 0.0, share, 0.0)
                     seed.state, seed.tag = state, arc
@@ -192,7 +194,8 @@ def _weight_of_part(weights: Weights, edge: int, start: float, end: float, wait_
     if weight == INFINITY:
         return weight
     if end - start < 1:
-        weight = signed(np.rint(weight * (end - start)))
+        _, share = duration_and_cost_shares(weights.sections, edge, start, end)
+        weight = signed(np.rint(weight * share))
     return weight + signed(wait_s * weights.per_waited_s)
 
 

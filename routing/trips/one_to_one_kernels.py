@@ -12,6 +12,7 @@ import numpy as np
 
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.model import rounded_share
+from routing.network.sections import duration_and_cost_shares
 from routing.network.shapes import write_line
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY, NONE, add_measure, set_measure
@@ -222,9 +223,10 @@ def add_stretch(
         else:
             stretch.turn_s = network.turns.arc_delay_s[arc]
         stretch.length_m = rounded_share(network.edges.length_m[edge], end - start)
-        stretch.duration_s = rounded_share(weights.duration_s[edge], end - start) + stretch.turn_s
+        time_share, cost_share = duration_and_cost_shares(weights.sections, edge, start, end)
+        stretch.duration_s = rounded_share(weights.duration_s[edge], time_share) + stretch.turn_s
         edge_weight = edge_weight_between(weights, edge, start, end)
-        stretch.cost = edge_weight * (end - start) / weights.per_cost
+        stretch.cost = edge_weight * cost_share / weights.per_cost
         answer.stretch_count += 1
 
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.network.model import rounded_share
+from routing.network.sections import duration_and_cost_shares
 from routing.network.weights import Weights
 from routing.search.frontier import UNSEEN
 from routing.search.graph import FORWARD, INFINITY, NONE
 from routing.search.paths import find_path
 from routing.search.time_dependent import (
     TimedGraph,
-    drive,
+    drive_part,
     lower_far_seeds,
     pass_part,
     pass_seed,
@@ -98,14 +99,14 @@ def answer_timed_seeds(
     else:
         return True
 
-    time_stretches(graph, scratch.stretches[: answer.stretch_count], clock_s)
+    time_stretches(graph, weights.sections, scratch.stretches[: answer.stretch_count], clock_s)
     if options & WITH_CONNECTORS:
         add_connectors(scratch, weights, ends[0], ends[1], answer)
     return write_leg_line(scratch, ends, answer, options, signed(0))
 
 
 @kernel
-def time_stretches(graph: TimedGraph, stretches: Array, clock_s: float) -> bool:
+def time_stretches(graph: TimedGraph, sections: Array, stretches: Array, clock_s: float) -> bool:
     """Give the stretches of a path, as the usual speeds made them, their real times and costs.
 
     Returns False if a speed of 0 closes one of them at its time.
@@ -115,7 +116,9 @@ def time_stretches(graph: TimedGraph, stretches: Array, clock_s: float) -> bool:
         stretch = stretches[index if is_forward else len(stretches) - 1 - index]
         usual_s = stretch.duration_s - stretch.turn_s
         start_s = clock_s + stretch.turn_s if is_forward else clock_s
-        end_s, factor = drive(graph, signed(stretch.edge), usual_s, start_s)
+        edge = signed(stretch.edge)
+        skipped, _ = duration_and_cost_shares(sections, edge, 0.0, stretch.start)
+        end_s, factor = drive_part(graph, edge, skipped * graph.duration_s[edge], usual_s, start_s)
         if factor == math.inf:
             return False
         stretch.duration_s = stretch.turn_s + (end_s - start_s)
@@ -205,13 +208,18 @@ def _time_direct_way(
     """Write the figures of the direct way, whose weight is INFINITY if there is none then."""
     answer.weight, answer.length, answer.duration, answer.penalties = direct.weight, 0, 0, 0
     if direct.edge != NONE and direct.weight < INFINITY:
-        network, edge, share = scratch.network, direct.edge, direct.end - direct.start
-        usual_s = rounded_share(setup.weights.duration_s[edge], share)
-        usual_s += boarding_wait_s(network, edge, direct.start)
+        network, edge, sections = scratch.network, direct.edge, setup.weights.sections
+        skipped, _ = duration_and_cost_shares(sections, edge, 0.0, direct.start)
+        share, _ = duration_and_cost_shares(sections, edge, direct.start, direct.end)
+        edge_s, wait_s = (
+            setup.weights.duration_s[edge],
+            boarding_wait_s(network, edge, direct.start),
+        )
+        skipped_s, usual_s = skipped * edge_s - wait_s, rounded_share(edge_s, share) + wait_s
         graph, no_arc = setup.path_finder.graph, signed(NONE)
-        passage = pass_part(graph, no_arc, edge, direct.weight, usual_s, clock_s, False)
+        passage = pass_part(graph, no_arc, edge, direct.weight, skipped_s, usual_s, clock_s, False)
         answer.weight, answer.duration = passage.weight, passage.clock_s - clock_s
-        answer.length = rounded_share(network.edges.length_m[edge], share)
+        answer.length = rounded_share(network.edges.length_m[edge], direct.end - direct.start)
 
 
 @inline

@@ -16,7 +16,7 @@ from routing.engine.methods import SearchMethod
 from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import NoRouteError
-from routing.network.weights import Weights
+from routing.network.weights import Weights, durations_and_costs
 from routing.snapping.seeds import DirectWay
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
@@ -153,12 +153,10 @@ def retimed_leg(context: QueryContext, leg: Leg, weights: Weights) -> Leg | None
 
     def retime(window: TimeWindow) -> tuple[Leg | None, float]:
         old, stretches = leg.stretches, leg.stretches.copy()
-        usual_s, factors = window.weights.duration_s[old["edge"]], np.ones(len(old))
-        np.divide(weights.duration_s[old["edge"]], usual_s, out=factors, where=usual_s > 0)
-        stretches["duration_s"] = old["turn_s"] + (old["duration_s"] - old["turn_s"]) / factors
-        if window.graph.costs_follow_speeds:
-            stretches["cost"] /= factors
-        if not time_stretches(pinned(window.graph), stretches, -context.steady_s):
+        usual_s, stretches["cost"] = durations_and_costs(window.weights, old)
+        stretches["duration_s"] = old["turn_s"] + usual_s
+        graph, sections = pinned(window.graph), window.weights.sections
+        if not time_stretches(graph, sections, stretches, -context.steady_s):
             return None, 0
         duration_s = leg.duration_s + float((stretches["duration_s"] - old["duration_s"]).sum())
         added_weight = (stretches["cost"] - old["cost"]).sum() * window.weights.per_cost

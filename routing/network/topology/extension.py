@@ -23,6 +23,7 @@ from routing.network.model import (
     both_directions,
     round_for_exact_sums,
 )
+from routing.network.sections import sections_on_pieces, shares_between
 from routing.network.shapes import NO_NODE_IDS, build_shapes, lines, stretches_of
 from routing.network.topology.assemble import build_network
 from routing.network.topology.attributes import ways_of_attributes
@@ -80,14 +81,15 @@ class _CutRoads(NamedTuple):
     shapes: Shapes
     old_edge: Array
     """By edge, the edge of the old network that it is, or is a piece of."""
-    share: Array
-    """By directed edge, the share of that old edge that it covers."""
+    starts: Array
+    """Like `ends`, by directed edge, the share of the old directed edge at which it does so."""
+    ends: Array
 
 
 def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Network, Weights, Array]:
     """The network with these links, and weights for it that keep the user's earlier changes.
 
-    Also returns, by directed edge, the old one that it is a piece of, or NONE.
+    Also returns, by directed edge and then by section, the old one that it is a piece of, or NONE.
     """
     profile = Profile.from_settings(network.about.settings) if network.about.settings else CAR
     junction_of_end, new_points, cuts = _join_ends(network, links.snaps)
@@ -111,8 +113,11 @@ def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Netwo
     )._replace(exits=network.exits)
     new = _extended_weights(larger, without_closed_parts(weights), cut, links, link_edges)
     parts = parts_on_pieces(weights.closed_parts, cuts.stretches, cuts.numbers)
-    old_edges = np.append(both_directions(cut.old_edge), np.full(len(link_edges.head), NONE))
-    return larger, with_closed_parts(new, parts), old_edges
+    old_edges = both_directions(cut.old_edge)
+    sections, old_sections = sections_on_pieces(weights.sections, old_edges, cut.starts, cut.ends)
+    old_items = [old_edges, np.full(len(link_edges.head), NONE), len(weights.edge) + old_sections]
+    new = with_closed_parts(new._replace(sections=sections), parts)
+    return larger, new, np.concatenate(old_items)
 
 
 def _extended_weights(
@@ -120,14 +125,20 @@ def _extended_weights(
 ) -> Weights:
     """Weights for the larger network. Each piece has its share of its edge's cost and duration."""
     old_directed = both_directions(cut.old_edge)
-    link_costs = _link_costs(links, link_edges, old)
-    costs = np.append(edge_costs(old)[old_directed] * cut.share, link_costs)
-    duration_s = np.append(_shares(old.duration_s[old_directed], cut.share), link_edges.duration_s)
+    cost_share, duration_share, unslowed_share = (
+        shares_between(old.sections, field, old_directed, cut.starts, cut.ends)
+        for field in ("cost", "duration", "unslowed_duration")
+    )
+    costs = edge_costs(old)[old_directed]
+    costs[np.isfinite(costs)] *= cost_share[np.isfinite(costs)]
+    costs = np.append(costs, _link_costs(links, link_edges, old))
+    duration_s = _shares(old.duration_s[old_directed], duration_share)
+    duration_s = np.append(duration_s, link_edges.duration_s)
     flags = network.access.flags.copy()
     flags[: len(cut.old_edge)] |= old.access.flags[cut.old_edge] & AVOIDED
     new = weigh_like(network, old, costs, duration_s, network.access._replace(flags=flags))
     if len(old.unslowed_duration_s):
-        unslowed_s = _shares(old.unslowed_duration_s[old_directed], cut.share)
+        unslowed_s = _shares(old.unslowed_duration_s[old_directed], unslowed_share)
         new = new._replace(unslowed_duration_s=np.append(unslowed_s, link_edges.duration_s))
     return new._replace(has_preferences=old.has_preferences or bool(np.isfinite(links.cost).any()))
 
@@ -194,13 +205,13 @@ def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads
     rows[cuts.numbers[is_first_piece]] = old_count + np.flatnonzero(is_first_piece)
 
     old_edge = np.append(np.arange(old_count), cuts.stretches["edge"] >> 1)[rows]
-    piece_share = cuts.stretches["end"] - cuts.stretches["start"]
-    share = np.append(np.ones(old_count), piece_share)[rows].repeat(2)
     heads = np.vstack([old.head.reshape(-1, 2), cuts.ends[:, ::-1]])[rows]
     old_directed = both_directions(old_edge)
     # The pieces' lengths add up to exactly that of their edge, since its label may depend on that.
     start = np.append(np.zeros(old_count), cuts.stretches["start"])[rows].repeat(2)
     end = np.append(np.ones(old_count), cuts.stretches["end"])[rows].repeat(2)
+    is_against = old_directed & 1 == 1
+    starts, ends = np.where(is_against, 1 - end, start), np.where(is_against, 1 - start, end)
     old_length_m = old.length_m[old_directed]
     edges = Edges(
         way=old.way[old_edge],
@@ -211,10 +222,10 @@ def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads
         level=old.level[old_directed],
         is_pushed=old.is_pushed[old_directed],
         length_m=_shares(old_length_m, end) - _shares(old_length_m, start),
-        duration_s=_shares(old.duration_s[old_directed], share),
+        duration_s=_shares(old.duration_s[old_directed], ends - starts),
     )
     shapes = _joined_shapes(network.shapes, _piece_shapes(network.shapes, junctions, cuts))
-    return _CutRoads(edges, shapes.take(rows), old_edge, share)
+    return _CutRoads(edges, shapes.take(rows), old_edge, starts, ends)
 
 
 def _piece_shapes(shapes: Shapes, junctions: Junctions, cuts: _Cuts) -> Shapes:

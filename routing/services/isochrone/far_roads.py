@@ -12,6 +12,7 @@ import numpy as np
 from routing.engine.scenario import Scenario
 from routing.engine.scratch import Scratch
 from routing.network.model import Access, Network
+from routing.network.sections import shares_between
 from routing.network.shapes import stretches_of, wrapped_e7
 from routing.network.spatial import FAN_OUT
 from routing.network.weights import Weights
@@ -68,18 +69,19 @@ def far_stretches(
     scenario: Scenario,
     stretches: Array,
     start_costs: Array,
+    sections: Array,
     is_inward: bool,
     limit: float,
     grid: CellGrid,
 ) -> Array:
     """Short STRETCH records for the public roads in or near a grid's area that are far away.
 
-    `stretches`, `start_costs` and `is_inward` are those of a `Reach` in this scenario.
+    `stretches`, `start_costs`, `sections` and `is_inward` are those of a `Reach` in this scenario.
     """
     network, weights = scenario.network, scenario.weights
     measure, by_edge = "duration_s", weights.duration_s
     if weights.unit == "m":
-        measure, by_edge = "length_m", network.edges.length_m
+        measure, by_edge, sections = "length_m", network.edges.length_m, sections[:0]
     far_cost = limit + min(limit, _MAX_EXCESS_BY_UNIT[weights.unit])
     search = _new_search(network, weights, is_inward, limit, far_cost)
     _note_reached(search, stretches, stretches[measure].copy(), start_costs, weights.per_cost)
@@ -98,6 +100,7 @@ def far_stretches(
         np.append(whole, stretches[partial]),
         measure,
         np.append(far_edges["entered"].ravel() / weights.per_cost, start_costs[partial]),
+        sections,
     )
     return np.asarray(pieces[costs > far_cost])
 
@@ -149,14 +152,21 @@ def _pieces(network: Network, edges: Array, max_length_m: float) -> Array:
     return stretches_of(2 * edges.repeat(counts), index / count, (index + 1) / count)
 
 
-def _least_costs(pieces: Array, stretches: Array, measure: str, start_costs: Array) -> Array:
+def _least_costs(
+    pieces: Array, stretches: Array, measure: str, start_costs: Array, sections: Array
+) -> Array:
     """At what cost each piece is first passed by some stretches, which run to their edges' ends."""
     piece, row = matching_pairs(pieces["edge"] >> 1, stretches["edge"] >> 1)
     middle, stretch = (pieces["start"] + pieces["end"])[piece] / 2, stretches[row]
-    ahead = np.where(stretch["edge"] & 1, 1 - middle, middle) - stretch["start"]
-    passed = start_costs[row] + stretch[measure] * ahead / (1 - stretch["start"]).clip(1e-9)
+    edges, starts = stretch["edge"], stretch["start"]
+    middle = np.where(edges & 1, 1 - middle, middle)
+    to_middle, to_end = (
+        shares_between(sections, "duration", edges, starts, ends)
+        for ends in (middle, np.ones(len(row)))
+    )
+    passed = start_costs[row] + stretch[measure] * to_middle / to_end.clip(1e-9)
     costs = np.full(len(pieces), np.inf)
-    np.fmin.at(costs, piece[ahead >= 0], passed[ahead >= 0])
+    np.fmin.at(costs, piece[middle >= starts], passed[middle >= starts])
     return costs
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from routing.engine.scenario import Scenario
 from routing.errors import InputError
+from routing.network.sections import length_shares, with_cost_shares
 from routing.network.weights import Weights, edge_costs, weigh, with_closed_parts
 from routing.services.time_limits import checked_limits, checked_minutes
 
@@ -57,4 +58,5 @@ def _plain_lengths(scenario: Scenario) -> Weights:
     if np.isnan(costs).any():
         raise InputError("This graph lacks lengths.", "Give its edges length, in metres.")
     weights = weigh(network, "distance", costs, old.duration_s, _PENALTY_M, old.access)
-    return with_closed_parts(weights, old.closed_parts)
+    sections = with_cost_shares(old.sections, length_shares(old.sections))
+    return with_closed_parts(weights._replace(sections=sections), old.closed_parts)

@@ -10,8 +10,9 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.forced_penalties import reduce_start_seeds
 from routing.engine.scenario import Scenario
-from routing.network.closed_parts import next_closed_share
+from routing.network.closed_parts import mirrored, next_closed_share
 from routing.network.model import Network
+from routing.network.sections import ends_after, shares_between
 from routing.network.shapes import stretches_of
 from routing.network.spatial import SAME_POINT_M
 from routing.network.timetable import TimedEdges
@@ -54,6 +55,8 @@ class Reach(NamedTuple):
     is_inward: bool
     """If so, costs run backward from the origins, and the stretches against their traffic."""
     is_by_distance: bool
+    sections: Array
+    """Those of the weights, in the direction of the stretches."""
 
     @property
     def measure(self) -> str:
@@ -66,8 +69,10 @@ class Reach(NamedTuple):
         stretches, start_costs = self.stretches.take(rows), self.start_costs[rows]
         cut = np.flatnonzero(stretches[self.measure] > limit - start_costs)
         share = (limit - start_costs[cut]) / stretches[self.measure][cut]
-        stretches["end"][cut] -= (1 - share) * (stretches["end"][cut] - stretches["start"][cut])
-        stretches["length_m"][cut] *= share
+        edges, starts, ends = (stretches[field][cut] for field in ("edge", "start", "end"))
+        sections = self.sections[:0] if self.is_by_distance else self.sections
+        stretches["end"][cut] = ends_after(sections, edges, starts, ends, share)
+        stretches["length_m"][cut] *= (stretches["end"][cut] - starts) / (ends - starts)
         stretches["duration_s"][cut] *= share
         return stretches, start_costs
 
@@ -77,7 +82,7 @@ class Reach(NamedTuple):
         for limit in limits:
             stretches, _ = self.within(limit)
             rough = outline(scenario.network.shapes, stretches, self._connectors_within(limit))
-            reached = self.stretches, self.start_costs, self.is_inward, limit
+            reached = self.stretches, self.start_costs, self.sections, self.is_inward, limit
             far = far_stretches(scenario, *reached, rough.grid)
             area = without_roads(rough, scenario.network, far)
             # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
@@ -194,13 +199,17 @@ def _reach_under_fixed_rules(
     stretches = stretches_of(travelled ^ direction)
     stretches["start"][: len(first_edges)] = first_starts
     start_costs = np.append(connector_costs[first_snaps], (entered[edges] - 1) / weights.per_cost)
-    if len(weights.closed_parts):
-        closed_at = next_closed_share(weights.closed_parts, stretches["edge"], stretches["start"])
+    closed_parts, sections = weights.closed_parts, weights.sections
+    if direction == BACKWARD:
+        closed_parts, sections = mirrored(closed_parts), mirrored(sections)
+    if len(closed_parts):
+        closed_at = next_closed_share(closed_parts, stretches["edge"], stretches["start"])
         stretches["end"] = np.minimum(closed_at, 1)
         start_costs[closed_at == stretches["start"]] = np.inf
-    share = stretches["end"] - stretches["start"]
-    stretches["length_m"] = network.edges.length_m[travelled] * share
-    stretches["duration_s"] = weights.duration_s[travelled] * share
+    starts, ends = stretches["start"], stretches["end"]
+    time_shares = shares_between(sections, "duration", stretches["edge"], starts, ends)
+    stretches["length_m"] = network.edges.length_m[travelled] * (ends - starts)
+    stretches["duration_s"] = weights.duration_s[travelled] * time_shares
     if direction == FORWARD and not is_by_distance:
         # The search has counted the wait for every ferry but one that leaves an origin.
         start_costs[: len(first_edges)] += _boarding_waits_s(network, first_edges, first_starts)
@@ -219,6 +228,7 @@ def _reach_under_fixed_rules(
         start_costs,
         is_inward,
         is_by_distance,
+        sections,
     )
 
 

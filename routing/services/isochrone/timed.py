@@ -11,6 +11,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.engine.time_window import TimeWindow
+from routing.network.sections import duration_and_cost_shares
 from routing.search.frontier import reached_count
 from routing.search.graph import FORWARD, INFINITY, NONE, SEED
 from routing.search.time_dependent import (
@@ -18,8 +19,10 @@ from routing.search.time_dependent import (
     TimedGraph,
     drive,
     forward_arc,
+    has_sections,
     pass_arc,
     period_at,
+    section_on_way,
 )
 from routing.snapping.seeds import share_along
 from routing.support.arrays import Array
@@ -45,7 +48,7 @@ def frozen_context(context: QueryContext, snaps: Array, limit_s: float) -> Query
             count = write_timed_seeds(scratch, setup, snap, context.connectors, start_s, seeds)
             seeds_by_snap.append(seeds[:count])
         grow_timed_tree(scratch, setup, np.concatenate(seeds_by_snap), INFINITY)
-        entry_costs = np.full(len(factors), INFINITY)
+        entry_costs = np.full(len(rows), INFINITY)
         _freeze(scratch, setup, snaps.copy(), start_s, entry_costs, factors, rows, penalties)
     levels = graph.levels[rows, np.arange(len(rows))] if len(graph.levels) else graph.levels
     return context.under(window.frozen(factors, penalties, levels))
@@ -72,7 +75,7 @@ def _freeze(
             edge = signed(scratch.network.turns.state_edge[state])
             if cost < entry_costs[edge]:  # No arc need lead into this edge.
                 entry_costs[edge], rows[edge] = cost, row
-                factors[edge] = _factor_within_limit(graph, edge, 1.0, clock_s)
+                _freeze_factors(graph, edge, 1.0, clock_s, factors)
         for out_arc in range(signed(graph.first_out[state]), signed(graph.first_out[state + 1])):
             arc, edge = forward_arc(graph, out_arc), signed(graph.edge[out_arc])
             passage = pass_arc(graph, state, out_arc, clock_s)
@@ -83,7 +86,7 @@ def _freeze(
             entry_cost = cost + (graph.turn_weight[arc] if graph.direction == FORWARD else 0)
             if penalties[arc] != BANNED and entry_cost < entry_costs[edge]:
                 entry_costs[edge], rows[edge] = entry_cost, row
-                factors[edge] = _factor_within_limit(graph, edge, 1.0, entry_s)
+                _freeze_factors(graph, edge, 1.0, entry_s, factors)
     turns = scratch.network.turns
     for snap in snaps:
         if snap.junction != NONE and graph.direction == FORWARD:
@@ -91,17 +94,36 @@ def _freeze(
                 turns.first_exit[snap.junction], turns.first_exit[snap.junction + 1]
             ):
                 edge = signed(turns.exits[index])
-                rows[edge], factors[edge] = 0, _factor_within_limit(graph, edge, 1.0, start_s)
+                rows[edge] = 0
+                _freeze_factors(graph, edge, 1.0, start_s, factors)
         for edge in range(2 * snap.edge, 2 * snap.edge + 2 if snap.junction == NONE else 0):
-            share = share_along(snap, edge)
+            sections, rows[edge] = setup.weights.sections, 0
+            share, _ = duration_and_cost_shares(sections, edge, 0.0, share_along(snap, edge))
             share = 1 - share if graph.direction == FORWARD else share
-            rows[edge], factors[edge] = 0, _factor_within_limit(graph, edge, share, start_s)
+            _freeze_factors(graph, edge, share, start_s, factors)
 
 
 @helper
-def _factor_within_limit(graph: TimedGraph, edge: int, share: float, clock_s: float) -> float:
-    """The mean factor on a share of an edge, as far as that is covered by the last clock."""
+def _freeze_factors(
+    graph: TimedGraph, edge: int, share: float, clock_s: float, factors: Array
+) -> None:
+    """Write the factors of an edge or its sections, for the share of its time that lies ahead."""
     usual_s = share * graph.duration_s[edge]
+    if not has_sections(graph, edge):
+        factors[edge] = _factor_within_limit(graph, edge, usual_s, clock_s)
+        return
+    skipped_s = graph.duration_s[edge] - usual_s if graph.direction == FORWARD else 0.0
+    for step in range(graph.first_section[edge + 1] - graph.first_section[edge]):
+        section, part_s = section_on_way(graph, edge, step, skipped_s, usual_s)
+        if part_s > 0 and clock_s <= graph.last_clock_s:
+            column = len(graph.duration_s) + section
+            factors[column] = _factor_within_limit(graph, column, part_s, clock_s)
+            clock_s += part_s * factors[column]
+
+
+@helper
+def _factor_within_limit(graph: TimedGraph, edge: int, usual_s: float, clock_s: float) -> float:
+    """The mean factor of `drive`, as far as one gets by the last clock."""
     end_s, factor = drive(graph, edge, usual_s, clock_s)
     first_factor = np.float64(graph.factors[graph.row[period_at(graph, clock_s)], edge])
     if factor == first_factor or (end_s <= graph.last_clock_s and factor < math.inf):

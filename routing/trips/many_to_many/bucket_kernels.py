@@ -156,7 +156,7 @@ def _explore(
             continue
         tail, head = (parent, state) if direction == FORWARD else (state, parent)
         arc = lightest_arc(path_finder.graphs[FORWARD], tail, head)
-        measure_part(network, weights, signed(network.turns.arc_edge[arc]), 1.0, measure)
+        measure_part(network, weights, signed(network.turns.arc_edge[arc]), 0.0, 1.0, measure)
         add_turn(network, weights, arc, measure)
         add_measure(measure, workspace.measures[parent])
     return count
