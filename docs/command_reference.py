@@ -31,10 +31,11 @@ def page() -> str:
     ]
     parts = [OPENING, table(["Command", "What it does"], summaries)]
     for name, command in commands.items():
-        usage = " ".join(command.collect_usage_pieces(typer.Context(command)))
+        arguments = _rows(command, "argument")
+        usage = " ".join([*(argument.strip("`") for argument, _ in arguments), "[OPTIONS]"])
         parts += [f"## routing {name}\n", f"```text\nrouting {name} {usage}\n```\n"]
         parts += [f"{_escaped(inspect.cleandoc(command.help))}\n"]
-        rows = [*_rows(command, "argument"), *(row for row in options[name] if row not in shared)]
+        rows = [*arguments, *(row for row in options[name] if row not in shared)]
         if rows:
             parts += [table(["Argument or option", "Meaning"], rows)]
         if names := [re.match(r"`([\w-]+)", row[0])[1] for row in options[name] if row in shared]:
@@ -51,7 +52,11 @@ def _rows(command: Any, kind: str) -> list[tuple[str, str]]:
         for parameter in command.params
         if parameter.param_type_name == kind
     )
-    return [(f"`{name}`", _escaped(text)) for name, text in filter(None, records)]
+    # In the name of an argument, typer adds a type such as <str>, which tells a user nothing.
+    type_hint = re.compile(r" <\w+>$")
+    return [
+        (f"`{type_hint.sub('', name)}`", _escaped(text)) for name, text in filter(None, records)
+    ]
 
 
 def _escaped(text: str) -> str:

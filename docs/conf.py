@@ -20,5 +20,8 @@ html_title = "routing"
 html_copy_source = False
 html_show_copyright = False
 html_use_index = False
+html_search_scorer = str(Path(__file__).with_name("search_ranking.js"))
+# Excerpts in search results have to be fetched, which a page that is opened from disk may not do.
+html_show_search_summary = False
 html_css_files = ["manual.css"]
 html_static_path = ["manual.css"]

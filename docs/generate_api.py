@@ -38,7 +38,7 @@ GROUPS = {
     "tours": ("Tours and fleets", "Vehicle Break Tour Round Visit TakenBreak Violation Unserved"),
     "reports": ("Reports", "Preparation Comparison HeuristicCheck LineReport"),
     "spaces": (
-        "Mazes and puzzles",
+        "State spaces",
         "spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution",
     ),
     "errors": (
