@@ -53,7 +53,7 @@ def _rows(command: Any, kind: str) -> list[tuple[str, str]]:
         if parameter.param_type_name == kind
     )
     # In the name of an argument, typer adds a type such as <str>, which tells a user nothing.
-    type_hint = re.compile(r" <\w+>$")
+    type_hint = re.compile(r" <[\w\[\]]+>$")
     return [
         (f"`{type_hint.sub('', name)}`", _escaped(text)) for name, text in filter(None, records)
     ]
