@@ -877,6 +877,7 @@ class Router:
         places: "Locations",
         k: int = 1,
         *,
+        population: "str | Sequence[float] | Array | pandas.Series | None" = None,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
         arrive_by: Moment | None = None,
@@ -892,6 +893,8 @@ class Router:
 
         Args:
             k: How many, if there are so many places.
+            population: A column of the origins, or a number for each. It becomes a column of the
+                result, and weights the headline of its map.
 
         Returns:
             A DataFrame with a row for each origin and `rank`, from 1: `origin` and `place`, by the
@@ -903,7 +906,8 @@ class Router:
         context = self._context.with_options(
             avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
         )
-        return nearest_of(context, *self._both_locations(origins, places), k, executor_for(client))
+        origins, places = self._both_locations(origins, places)
+        return nearest_of(context, origins, places, k, population, executor_for(client))
 
     @refusing_minutes_as_weights
     def accessibility(
@@ -913,8 +917,13 @@ class Router:
         weights: "str | Sequence[str] | Sequence[float] | Array | pandas.Series | None" = None,
         minutes: float | Sequence[float] = 15,
         *,
-        decay: str = "step",
+        population: "str | Sequence[float] | Array | pandas.Series | None" = None,
+        competition: bool = False,
+        direction: str = "from",
+        decay: "str | Mapping[float, float] | Callable[[Any], Any]" = "step",
         half_life_minutes: float | None = None,
+        sigma_minutes: float | None = None,
+        exponent: float | None = None,
         client: "distributed.Client | None" = None,
         depart_at: Moment | None = None,
         arrive_by: Moment | None = None,
@@ -932,14 +941,27 @@ class Router:
             weights: One or more columns of the places, or a number for each. By default 1. A list
                 that could be time limits must be given by name, or together with `minutes`.
             minutes: One or more time limits.
-            decay: How a place counts within a limit: "step", in full; "linear", falling to nothing
-                at the limit; or "exponential", falling to 1/e at the limit.
-            half_life_minutes: For an exponential decay, when a place counts half instead.
+            population: A column of the origins, or a number for each. It weights the `summary`
+                and the headline of the map, and is who competes. By default 1.
+            competition: Share each place's weight among the population that reaches it, by the
+                two-step floating catchment area method (2SFCA). The sums are then per person.
+            direction: Whether the trips run "from" the origins, or "to" them from the places.
+            decay: How a place counts within a limit: "step", in full; "linear" or "gaussian",
+                falling to nothing at the limit; "exponential", falling to 1/e there; or "power".
+                Or a function of the minutes, or the shares of time bands, as in {5: 1, 15: 0.4}.
+            half_life_minutes: For an exponential or Gaussian decay, when a place counts half.
+            sigma_minutes: For a Gaussian decay, its standard deviation.
+            exponent: For a power decay, the b of minutes ** -b. By default 1. No place counts
+                for more than it would at one minute.
 
         Returns:
             A DataFrame indexed like the origins, with a column for each limit, such as 15, or with
-            several weights "jobs_15". Then `origin_snap_m`, `status` and `reason`. An origin that
-            is off the network has NaN. Its `map` draws a choropleth.
+            several weights "jobs_15". Then any `population`, `origin_snap_m`, `status` and
+            `reason`. An origin that is off the network has NaN. Its `summary` has means, quantiles
+            and Gini coefficients, and its `map` draws a choropleth.
+
+        Raises:
+            InputError: The origins times the columns of sums are over 100 million.
         """
         from routing.services.accessibility.service import accessibility
 
@@ -953,9 +975,14 @@ class Router:
             places,
             weights,
             minutes,
-            decay,
-            half_life_minutes,
             executor_for(client),
+            population=population,
+            competition=competition,
+            from_or_to=direction,
+            decay=decay,
+            half_life_minutes=half_life_minutes,
+            sigma_minutes=sigma_minutes,
+            exponent=exponent,
         )
 
     def best_sites(

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from routing.maps.nouns import PLACE, Noun, Population
 from routing.support import sphere
 from routing.support.arrays import Array
 
@@ -27,6 +28,10 @@ class MapLocations(NamedTuple):
     """What the tooltip calls each location."""
     user_geometry: Any = None
     """The GeoSeries that the user gave, in any CRS, or None."""
+    noun: Noun = PLACE
+    """What the page calls them."""
+    population: Population | None = None
+    """If given, a map's headline counts each location by its people."""
 
     @property
     def is_known(self) -> Array:

@@ -21,6 +21,7 @@ from routing.maps.legends import (
     quantile_classes,
 )
 from routing.maps.location_shapes import MapLocations
+from routing.maps.nouns import capitalized, weighted_quantiles
 from routing.maps.packing import pack, pack_shapes, pack_texts
 from routing.maps.page import Page
 from routing.maps.scenes import MAX_EXPLORED_EDGES, MAX_LOCATIONS, Scene, even_sample, shape_bounds
@@ -53,25 +54,21 @@ def choropleth(
     context: MapContext,
     places: MapLocations | None = None,
     tips: Sequence[Texts] = (),
-    noun: str = "origins",
 ) -> Page:
     """A map of origins, each shaded by its value.
 
     `measure` is the default title, and `unit` follows each value. Each of the `tips` is a further
-    row of the tooltip, with a text for each origin. `noun` is what the page calls the origins.
+    row of the tooltip, with a text for each origin.
     """
-    known = values[np.isfinite(values)]
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     texts = [
         f"{format_figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct
     ]
     tips = [np.array(texts, object)[codes], *tips]
-    scene = _cells_scene(origins, quantile_classes(values), tips, places, noun=noun)
-    lead = ["median ", format_figure(np.median(known))] if len(known) else ["", "no values"]
-    scene |= {
-        "title": f"{len(values):,} {noun}",
+    scene = _cells_scene(origins, quantile_classes(values), tips, places) | {
+        "title": _head_count(origins),
         "unit": unit,
-        "lead": lead,
+        "lead": _median_lead(origins, values, unit),
         "missing": "No value",
     }
     return _page(scene, measure, context)
@@ -97,12 +94,15 @@ def catchments(
         np.where(is_served, hues[nearest], NO_CLASS), captions, is_ordered=False
     )
     scene = _cells_scene(origins, classes, tips, places, hues) | {
-        "title": f"Catchments of {len(used):,} of {len(hues):,} places",
-        "unit": "nearest place",
-        "lead": ["origins ", f"{len(nearest):,}"],
-        "missing": "Reaches no place",
+        "title": f"Catchments of {len(used):,} of {len(hues):,} {places.noun.many}",
+        "unit": f"nearest {places.noun.one}",
+        "lead": ["", _head_count(origins)],
+        "missing": f"Reaches no {places.noun.one}",
+        "hues_caption": (
+            f"{capitalized(origins.noun.many)}, in the colour of their nearest {places.noun.one}"
+        ),
     }
-    return _page(scene, "The nearest place to each origin", context)
+    return _page(scene, f"The nearest {places.noun.one} to each {origins.noun.one}", context)
 
 
 def sites_map(
@@ -120,7 +120,8 @@ def sites_map(
     `site_of_origin` is a row of `sites`, or NO_CLASS. Any other origin that `is_served` belongs to
     the existing places. `captions` has the scene's `lead` and `missing`.
     """
-    site_count, names = len(sites.labels), ["Existing places"] if existing else []
+    site_count, marks = len(sites.labels), joined_locations(sites, existing)
+    names = [f"Existing {marks.noun.many}"] if existing else []
     if len(names) + site_count <= HUE_COUNT:
         hues = len(names) + np.arange(site_count)
         names += [f"New: {label}" for label in sites.labels]
@@ -129,20 +130,19 @@ def sites_map(
         names.append("New sites")
     class_by_row = np.where(site_of_origin == NO_CLASS, 0, hues[site_of_origin])
     classes = ColourClasses(np.where(is_served, class_by_row, NO_CLASS), names, is_ordered=False)
-    marks = joined_locations(sites, existing)
     mark_hues = np.pad(hues, (0, len(marks.labels) - site_count))
     scene = _cells_scene(origins, classes, tips, marks, mark_hues) | captions
     scene |= {"title": f"New sites: {site_count:,}", "unit": "served by"}
-    return _page(scene, "The best sites for new places", context)
+    return _page(scene, f"The best sites for new {marks.noun.many}", context)
 
 
 def joined_locations(sites: MapLocations, existing: MapLocations | None) -> MapLocations:
     """The new sites, which are labelled so, and then the existing places."""
     labels = [f"New: {label}" for label in sites.labels]
     if existing is None:
-        return MapLocations(sites.points_deg, labels)
+        return MapLocations(sites.points_deg, labels, noun=sites.noun)
     points_deg = np.concatenate([sites.points_deg, existing.points_deg])
-    return MapLocations(points_deg, [*labels, *existing.labels])
+    return MapLocations(points_deg, [*labels, *existing.labels], noun=existing.noun)
 
 
 def places_map(places: Any, title: str, network: Network, *, tiles: bool = False) -> Page:
@@ -206,6 +206,26 @@ def labels_with_names(ids: Sequence[Any], names: Sequence[Any]) -> list[str]:
     ]
 
 
+def _head_count(origins: MapLocations) -> str:
+    """Such as "5,200 people in 80 zones"."""
+    count = len(origins.labels)
+    text = f"{count:,} {origins.noun.one if count == 1 else origins.noun.many}"
+    if people := origins.population:
+        return f"{format_figure(people.counts.sum())} {people.noun.many} in {text}"
+    return text
+
+
+def _median_lead(origins: MapLocations, values: Array, unit: str) -> list[str]:
+    """A headline's words and its figure. With a population, that is the median person's."""
+    people, is_known = origins.population, np.isfinite(values)
+    if people and people.counts[is_known].any():
+        median = weighted_quantiles(values[is_known], people.counts[is_known], 0.5)
+        return [f"median {people.noun.one}: ", f"{format_figure(float(median))} {unit}"]
+    if not is_known.any():
+        return ["", "no values"]
+    return ["median ", f"{format_figure(np.median(values[is_known]))} {unit}"]
+
+
 def _page(scene: Scene, title: str, context: MapContext) -> Page:
     scene["note"] = " ".join([*context.notices, scene["note"]]).strip()
     return Page(thematic_content(scene, context.network, title, context.title), context.tiles)
@@ -217,19 +237,25 @@ def _cells_scene(
     tips: Sequence[Texts],
     places: MapLocations | None,
     place_hues: Array | None = None,
-    noun: str = "origins",
 ) -> Scene:
     """The part of a scene that choropleths, catchments and maps of places have in common."""
     places = places or MapLocations(np.zeros((0, 2)), [])
-    rows, origin_note = even_sample(np.flatnonzero(origins.is_known), MAX_LOCATIONS, noun)
-    marked, place_note = even_sample(np.flatnonzero(places.is_known), MAX_LOCATIONS, "places")
+    rows, origin_note = even_sample(
+        np.flatnonzero(origins.is_known), MAX_LOCATIONS, origins.noun.many
+    )
+    marked, place_note = even_sample(
+        np.flatnonzero(places.is_known), MAX_LOCATIONS, places.noun.many
+    )
     shapes, marks = origins.shapes(rows), shapely.points(places.points_deg[marked, ::-1])
     # Fit the view to the origins that have a value, since any other may lie anywhere on Earth.
     candidates = shapes[classes.class_by_row[rows] != NO_CLASS], marks, shapes
     bounds = shape_bounds(next((candidate for candidate in candidates if len(candidate)), shapes))
     near_lon = (bounds[1] + bounds[3]) / 2
+    if people := origins.population:
+        tips = [*tips, [f"{format_figure(count)} {people.noun.many}" for count in people.counts]]
     return {
         "kind": "cells",
+        "place_noun": capitalized(places.noun.one),
         "origins": pack_shapes(shapes, _at_rows(origins.labels, rows), near_lon),
         "class": pack(classes.class_by_row[rows]),
         "captions": classes.captions,

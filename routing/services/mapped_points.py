@@ -1,9 +1,12 @@
 """The origins or the places of a result, as a map or a GIS file shows them."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from routing.io.tables.coordinate_names import words_of
+from routing.maps.nouns import Noun, Population, noun_among
 from routing.network.model import require_coordinates
 from routing.network.spatial import is_unsnapped
 from routing.snapping.snapped_points import SnappedPoints
@@ -14,22 +17,47 @@ if TYPE_CHECKING:
 
     from routing.maps.location_shapes import MapLocations
 
+_KIND_COLUMNS = frozenset({"amenity", "shop", "leisure", "healthcare", "type", "kind", "category"})
+
 
 class MappedPoints(NamedTuple):
     points: SnappedPoints
-    shapes: Any
-    """The geometry column of the user's table, or None."""
-    names: Any
-    """Its column `name`, or None."""
+    table: Any
+    """What the user gave for the points, which need not be a table."""
+    role: str
+    """What they are called if the table does not say, such as "origin"."""
+    population: Population | None
 
     @classmethod
-    def of(cls, points: SnappedPoints, table: Any) -> "MappedPoints":
-        """`table` is what the user gave for the points, which need not be a table."""
-        has_names = list(getattr(table, "columns", ())).count("name") == 1
+    def of(
+        cls,
+        points: SnappedPoints,
+        table: Any,
+        role: str = "place",
+        population: Population | None = None,
+    ) -> "MappedPoints":
+        # The copy shares the cells, but not the columns that the user adds or drops later.
+        table = table.copy(deep=False) if hasattr(table, "iloc") else None
+        return cls(points, table, role, population)
+
+    @property
+    def shapes(self) -> Any:
+        """The geometry column of the user's table, or None."""
+        table = self.table
         has_shapes = hasattr(table, "to_crs") and getattr(table, "active_geometry_name", True)
-        return cls(
-            points, table.geometry if has_shapes else None, table["name"] if has_names else None
-        )
+        return table.geometry if has_shapes else None
+
+    @property
+    def names(self) -> Any:
+        """Its column `name`, or None."""
+        has_names = list(getattr(self.table, "columns", ())).count("name") == 1
+        return self.table["name"] if has_names else None
+
+    @property
+    def noun(self) -> Noun:
+        """What the user's table calls its rows."""
+        nouns = (noun_among(words_of(str(name))) for name in _names_for_rows(self.table))
+        return next(filter(None, nouns), Noun.regular(self.role))
 
     def for_map(self, rows: Array | None = None) -> "MapLocations":
         """The points at these positions, or all of them."""
@@ -45,7 +73,8 @@ class MappedPoints(NamedTuple):
                 labels, [getattr(locations[row], "label", None) for row in rows]
             )
         shapes = None if self.shapes is None else self.shapes.iloc[rows]
-        return MapLocations(self._points_deg(rows), labels, shapes)
+        population = self.population and self.population.take(rows)
+        return MapLocations(self._points_deg(rows), labels, shapes, self.noun, population)
 
     def joined_to(self, table: "pandas.DataFrame", rows: Array) -> "pandas.DataFrame":
         """A GeoDataFrame of a table, with the user's shape or else the point for each row."""
@@ -67,3 +96,28 @@ class MappedPoints(NamedTuple):
         is_node = np.isnan(snaps["lat"]) & ~is_unsnapped(snaps)
         points_deg[is_node] = np.column_stack([snaps["road_lat"], snaps["road_lon"]])[is_node]
         return points_deg
+
+
+def _names_for_rows(table: Any) -> Iterator[Any]:
+    """Texts that may say what a table's rows are, the likeliest first."""
+    if table is None:
+        return
+    yield table.index.name
+    if table.ndim == 2 and not table.empty:
+        # A first column such as clinic_id names the rows. One such as a home's school does not.
+        if _is_label_column(table.iloc[:, 0]):
+            yield table.columns[0]
+        for position, name in enumerate(table.columns):
+            if name in _KIND_COLUMNS:
+                kinds = table.iloc[:, position].astype(str)
+                if kinds.nunique(dropna=False) == 1:
+                    yield kinds.iloc[0]
+                if name == "shop" and table.iloc[:, position].notna().all():
+                    yield name
+    yield table.attrs.get("name")
+
+
+def _is_label_column(column: "pandas.Series") -> bool:
+    """Whether it has an id or a name for each row, rather than an amount such as the doctors."""
+    has_texts = isinstance(column.iloc[0], str)
+    return (has_texts or "id" in words_of(str(column.name))) and column.astype(str).is_unique

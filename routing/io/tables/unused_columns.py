@@ -23,6 +23,10 @@ _AMOUNT = re.compile(
     r"(demand|weights?|trips|flow|volume|count|quantity|qty|load|kg|pallets|parcels|packages|boxes"
     r"|gewicht|menge|anzahl|paletten|poids|quantite|peso|cantidad|quantita|aantal|paino)\b.*"
 )
+_POPULATION = re.compile(
+    r"(total |tot ?)?(pop(ulation)?|people|persons|residents|inhabitants|households|bevolkerung"
+    r"|einwohner(zahl)?|habitante?s|poblacion|populacao|abitanti|popolazione|inwoners)( ?\d+)?"
+)
 _STOP_SETTING = re.compile(
     r"\b(time|window|tw|slot|duration|service|hours|date|day|open(ing)?|clos(e|ing)|due|priority"
     r"|skills?|driver|capacity|break|shift|sequence|earliest|latest|pair|shipment|vehicle"
@@ -55,8 +59,9 @@ def trip_setting_notices(header: tuple[str, ...], used: Collection[int]) -> list
 
 def amount_notices(header: Sequence[str], keyword: str) -> list[str]:
     """For a study that counts each row as 1, because this keyword names none of the columns."""
+    patterns = (_AMOUNT, _POPULATION) if keyword == "population" else (_AMOUNT,)
     return _notices(
-        [name for name in header if _AMOUNT.fullmatch(_spaced(name))],
+        [name for name in header if any(each.fullmatch(_spaced(name)) for each in patterns)],
         f"Each counts as 1, unless you name a column as {keyword} (--{keyword}).",
     )
 

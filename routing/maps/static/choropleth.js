@@ -44,10 +44,10 @@ class ChoroplethDrawing extends StillDrawing {
     else if (!isOrdered) {
       const quarters = HUES.slice(0, 4).map((hue, at) => `${hue} 0 ${25 * at + 25}%`);
       const background = `conic-gradient(${quarters})`;
-      this.legend.push(entry(background, "Origins, in the colour of their nearest place"));
+      this.legend.push(entry(background, scene.hues_caption));
     }
     if (classes.includes(-1)) this.legend.push(entry(NO_VALUE_COLOUR, scene.missing));
-    if (this.places.count) this.legend.push([swatch("place-swatch"), "Place"]);
+    if (this.places.count) this.legend.push([swatch("place-swatch"), scene.place_noun]);
   }
 
   figures() {
@@ -57,7 +57,7 @@ class ChoroplethDrawing extends StillDrawing {
 
   describe(point, reach) {
     const place = this.places.at(point, reach / 2);
-    if (place >= 0) return [this.scene.places.names[place], "Place"];
+    if (place >= 0) return [this.scene.places.names[place], this.scene.place_noun];
     const origin = this.origins.at(point, reach);
     if (origin < 0) return null;
     const rows = this.tips.map((textOf) => textOf(origin));

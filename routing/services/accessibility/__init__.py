@@ -1,5 +1,6 @@
 """`Router.accessibility`: how many opportunities each origin has within some times.
 
-`service.py` reads the arguments and calls the many-to-many driver. `reducer.py` adds up the places
-as their trips are found. `place_weights.py` reads the user's weights.
+`service.py` reads the arguments. `catchments.py` calls the many-to-many driver, once or, with
+competition, twice. `reducer.py` adds up the places as their trips are found, each times its share
+from `decay.py`. `place_weights.py` reads the user's weights and population.
 """

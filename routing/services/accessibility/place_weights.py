@@ -1,4 +1,4 @@
-"""The user's weights of the places, such as their jobs or beds, in whatever form they come."""
+"""The places' weights, such as jobs, and the origins' population, in whatever form they come."""
 
 from typing import Any
 
@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, quoted
+from routing.io.tables.coordinate_names import words_of
 from routing.io.tables.numbers import read_numbers
+from routing.maps.nouns import PERSON, Population, noun_among
 from routing.network.changes.selection import describe_rows
 
 
@@ -30,18 +32,34 @@ def read_place_weights(
     if len(table) != place_count or table.columns.empty:
         raise InputError(
             f"{keyword} is {quoted(weights)}.",
-            f"Give a column's name, or a number for each of the {place_count:,} {role}. "
-            "Time limits go in minutes=.",
+            f"Give a column's name, or a number for each of the {place_count:,} {role}."
+            + (" Time limits go in minutes=." if keyword == "weights" else ""),
         )
     columns = [read_numbers(cells, f"The {role}' {keyword}") for _, cells in table.items()]
     numbers = np.array(columns, float).T
     if (is_bad := ~np.isfinite(numbers).all(axis=1)).any():
         raise InputError(
-            f"The {role} {describe_rows(table.index, is_bad)} have a weight that is missing or "
-            "infinite.",
+            f"The {role} {describe_rows(table.index, is_bad)} have a {keyword.removesuffix('s')} "
+            "that is missing or infinite.",
             "Give 0 for none.",
         )
     return pd.DataFrame(numbers, table.index, table.columns, copy=False)
+
+
+def read_population(origins: Any, origin_count: int, population: Any) -> Population | None:
+    """A user's `population`, which is given like one kind of weight, or None if there is none."""
+    if population is None:
+        return None
+    table = read_place_weights(origins, origin_count, population, "population", "origins")
+    if len(table.columns) > 1:
+        raise InputError(f"population is {quoted(list(table.columns))}.", "Give one column.")
+    people = table.to_numpy()[:, 0]
+    if (people < 0).any():
+        rows = describe_rows(table.index, people < 0)
+        raise InputError(f"The origins {rows} have a negative population.", "Give 0 for none.")
+    if not people.any():
+        raise InputError("There is nobody at any origin.", "Give origins that have a population.")
+    return Population(people, noun_among(words_of(str(table.columns[0]))) or PERSON)
 
 
 def _column_names(weights: Any) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from routing.errors import NoRouteError
 from routing.network.spatial import is_unsnapped
-from routing.search.graph import FORWARD
+from routing.services.accessibility.summary import summary_of
 from routing.services.assumptions import LazyNotices
 from routing.services.mapped_points import MappedPoints
 from routing.services.reporting import abridged
@@ -20,11 +20,12 @@ from routing.services.result_table import (
     numeric_column,
 )
 from routing.snapping.closures import is_on_closed_road
-from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 
 if TYPE_CHECKING:
     import folium
+
+_MAX_MARKED_PLACES = 100  # More marks would hide the colours of the origins.
 
 
 class SumColumn(NamedTuple):
@@ -34,12 +35,14 @@ class SumColumn(NamedTuple):
     title: str
     """What a map of it is called."""
     unit: str
-    """The name of the weight."""
+    """What a legend calls its figures, such as "doctors per person"."""
+    full_label: str = ""
+    """The label with the name of the weight, which the command's table has even for one weight."""
 
 
 class _Subject(NamedTuple):
     origins: MappedPoints
-    places: SnappedPoints
+    places: MappedPoints
     columns: list[SumColumn]
     rows: OriginalRows
 
@@ -53,24 +56,27 @@ class Accessibility(MappedTable, ResultFrame):
         columns: list[SumColumn],
         sums: Array,
         origins: MappedPoints,
-        places: SnappedPoints,
+        places: MappedPoints,
+        direction: int,
         assumptions: LazyNotices,
     ) -> "Accessibility":
-        """`sums` has a row for each of the columns."""
+        """`sums` has a row for each of the columns. `direction` is as in `Catchments`."""
         points, first_snaps = origins.points, np.arange(len(origins.points))
-        # An origin is reported as for a trip to the main network.
-        snaps = points.snaps_for_main_network(FORWARD)
+        # An origin is reported as for a trip to the main network, or for one from there.
+        snaps = points.snaps_for_main_network(direction)
         status, reason = points.status_columns(snaps)
         # One that moves on to a closed road may still reach places on its own fragment.
         view = points.network_view
         assert view.weights
-        is_shut_in = is_on_closed_road(view.network, view.weights, points.snaps, FORWARD)
+        is_shut_in = is_on_closed_road(view.network, view.weights, points.snaps, direction)
         is_closed = is_shut_in[snaps] & (is_shut_in[first_snaps] | ~sums.any(axis=0))
         if is_closed.any():
             status[is_closed] = NoRouteError.status
             reason[is_closed] = "The origin lies on a road that is closed."
         sums[:, is_closed | is_unsnapped(points.snaps)[snaps]] = np.nan
         figures = {column.label: row for column, row in zip(columns, sums, strict=True)}
+        if origins.population:
+            figures["population"] = origins.population.counts.copy()
         figures["origin_snap_m"] = points.distance_m[snaps]
         table = cls(figures | {"status": status, "reason": reason}, copy=False)
         if points.ids is not None:
@@ -80,13 +86,27 @@ class Accessibility(MappedTable, ResultFrame):
                 points.network_view.source,
                 lambda: (
                     list(origins.points.column_notices)
-                    + places.failure_notices("Places")
-                    + abridged(places.waypoint_notices())
+                    + places.points.failure_notices("Places")
+                    + abridged(places.points.waypoint_notices())
                 ),
                 _Subject(origins, places, columns, OriginalRows(table, list(figures))),
-                assumptions=assumptions,
+                {"sum_labels": [column.label for column in columns]},
+                assumptions,
             )
         )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row for each column of sums, in which each origin counts by its `population`, or as 1.
+
+        It has the `population` that has a figure; the `mean`, `p10`, `median` and `p90` of the
+        figures; the `share_with_none`, from 0 to 1; and the `gini` coefficient. A filtered table
+        gives those of the rows that are left.
+        """
+        people = self["population"].to_numpy(float) if "population" in self else np.ones(len(self))
+        labels = [label for label in self._details.extra("sum_labels") if label in self]
+        rows = [summary_of(self[label].to_numpy(float), people) for label in labels]
+        return pd.DataFrame(rows, pd.Index(labels, object))
 
     def _with_shapes(self) -> pd.DataFrame:
         subject = self._subject()
@@ -99,15 +119,19 @@ class Accessibility(MappedTable, ResultFrame):
         if column is None:
             column = next(iter(self.columns), None)
         elif isinstance(column, str):
-            # With one weight, the command's table calls the column 15 "jobs_15".
-            full_names = {f"{each.unit}_{each.label}": each.label for each in sum_columns}
-            column = full_names.get(column, column)
+            column = {each.full_label: each.label for each in sum_columns}.get(column, column)
         label, values = numeric_column(self, column)
         users_column = SumColumn(label, str(label), str(label))
-        _, measure, unit = next((each for each in sum_columns if each.label == label), users_column)
-        notices = origins.points.failure_notices("Origins") + places.failure_notices("Places")
-        notices += self.assumptions
-        setting = thematic.MapContext(places.network_view.network, title, notices, tiles)
+        drawn = next((each for each in sum_columns if each.label == label), users_column)
+        notices = origins.points.failure_notices("Origins")
+        notices += places.points.failure_notices("Places") + self.assumptions
+        setting = thematic.MapContext(places.points.network_view.network, title, notices, tiles)
         tips = [self["reason"].fillna("").tolist()] if "reason" in self else []
         drawn_origins = origins.for_map(rows.positions(self))
-        return thematic.choropleth(drawn_origins, values, measure, unit, setting, tips=tips)
+        if label == "population":  # People are not weighted by themselves.
+            drawn_origins = drawn_origins._replace(population=None)
+        has_few_places = len(places.points) <= min(_MAX_MARKED_PLACES, len(self) // 2)
+        marks = places.for_map() if has_few_places else None
+        return thematic.choropleth(
+            drawn_origins, values, drawn.title, drawn.unit, setting, marks, tips
+        )

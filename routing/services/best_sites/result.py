@@ -139,7 +139,7 @@ class BestSites(MappedTable, GeoResultFrame):
         return self._details.extra("allocation").copy()
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
-        from routing.maps import legends, thematic
+        from routing.maps import thematic
 
         if column not in (None, "duration_s"):
             raise InputError(
@@ -151,11 +151,11 @@ class BestSites(MappedTable, GeoResultFrame):
         context = thematic.MapContext(origins.points.network_view.network, title, notices, tiles)
         homes, sites = origins.for_map(), candidates.for_map(chosen)
         places = existing.for_map() if existing else None
-        people = [f"Population: {legends.format_figure(count)}" for count in plan.people]
+        place_noun, counted = (places or sites).noun, (homes.population or homes).noun.many
         if column:
             marks, minutes = thematic.joined_locations(sites, places), plan.allocated_s / 60
-            measure = "Time to the nearest place, with the new sites"
-            return thematic.choropleth(homes, minutes, measure, "minutes", context, marks, [people])
+            measure = f"Time to the nearest {place_noun.one}, with the new sites"
+            return thematic.choropleth(homes, minutes, measure, "minutes", context, marks)
 
         times = [
             " · ".join(
@@ -167,14 +167,16 @@ class BestSites(MappedTable, GeoResultFrame):
         ]
         totals, minutes_text = plan.totals(), f"{plan.limit_s / 60:g} min"
         if plan.limit_s < math.inf:
-            lead = [f"within {minutes_text}: ", f"{totals['covered'] / totals['population']:.1%}"]
+            share = totals["covered"] / totals["population"]
+            lead = [f"{counted} within {minutes_text}: ", f"{share:.1%}"]
             missing = f"Not within {minutes_text}"
         else:
-            lead, missing = ["mean time ", f"{totals['mean_s'] / 60:.1f} min"], "Reaches no place"
+            lead = [f"mean time of all {counted} ", f"{totals['mean_s'] / 60:.1f} min"]
+            missing = f"Reaches no {place_noun.one}"
         is_served = np.isfinite(plan.after_s) & (plan.after_s <= plan.limit_s)
         captions = {"lead": lead, "missing": missing}
         return thematic.sites_map(
-            homes, sites, places, plan.site, is_served, [people, times], captions, context
+            homes, sites, places, plan.site, is_served, [times], captions, context
         )
 
 

@@ -9,9 +9,8 @@ from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError, NoRouteError, quoted
 from routing.io.tables.locations import as_rows
-from routing.network.changes.selection import describe_rows
 from routing.search.graph import NONE
-from routing.services.accessibility.place_weights import read_place_weights
+from routing.services.accessibility.place_weights import read_population
 from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.best_sites.p_median import Choice, p_median
 from routing.services.best_sites.result import BestSites, Plan
@@ -48,7 +47,10 @@ def best_sites(
         raise InputError(f"time_limit_s is {quoted(time_limit_s)}.", "Give seconds above 0.")
     rows = as_rows(origins, "origin"), as_rows(candidates, "target")
     existing_rows = [] if existing is None else as_rows(existing, "target")
-    people = _read_population(origins, len(rows[0]), population)
+    if not len(rows[0]):
+        raise InputError("There is nobody to serve.", "Give at least one origin.")
+    residents = read_population(origins, len(rows[0]), population)
+    people = np.ones(len(rows[0])) if residents is None else residents.counts
     _require_sizes(len(rows[0]), len(rows[1]), len(existing_rows), k)
     context.scenario.require_durations()
     context = context._replace(scenario=context.scenario.for_questions_about_time)
@@ -82,7 +84,7 @@ def best_sites(
         candidates,
         chosen,
         plan,
-        MappedPoints.of(homes, origins),
+        MappedPoints.of(homes, origins, "origin", residents),
         MappedPoints.of(sites, candidates),
         places,
         is_proven=not choice.max_saving,
@@ -99,19 +101,6 @@ def _checked_limit_s(minutes: Any) -> float:
     if further_limits:
         raise InputError(f"minutes is {quoted(minutes)}.", "Give one number.")
     return 60 * limit
-
-
-def _read_population(origins: Any, count: int, population: Any) -> Array:
-    table = read_place_weights(origins, count, population, keyword="population", role="origins")
-    if len(table.columns) > 1:
-        raise InputError(f"population is {quoted(list(table.columns))}.", "Give one column.")
-    people = table.to_numpy()[:, 0]
-    if (people < 0).any():
-        rows = describe_rows(table.index, people < 0)
-        raise InputError(f"The origins {rows} have a negative population.", "Give 0 for none.")
-    if not people.any():
-        raise InputError("There is nobody to serve.", "Give origins that have a population.")
-    return np.asarray(people)
 
 
 def _require_sizes(origin_count: int, candidate_count: int, existing_count: int, k: int) -> None:

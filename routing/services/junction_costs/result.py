@@ -9,6 +9,7 @@ import pandas as pd
 
 from routing.engine.context import QueryContext
 from routing.errors import InputError
+from routing.maps.nouns import Noun
 from routing.network.model import require_coordinates
 from routing.search.graph import FORWARD
 from routing.services.assumptions import LazyNotices
@@ -94,14 +95,14 @@ class JunctionCosts(MappedTable, ResultFrame):
         name, values = numeric_column(self, column)
         measure = _MEASURES.get(str(name), _Measure(str(name), str(name), 1))
         way = "from" if end.direction == FORWARD else "to"
+        labels = [f"Node {node}" for node in self.index]
         return thematic.choropleth(
-            MapLocations(self._points_deg(), [f"Node {node}" for node in self.index]),
+            MapLocations(self._points_deg(), labels, noun=Noun.regular("junction")),
             values / measure.per_unit,
             f"{measure.title} {way} {label(end.resolved)}",
             measure.unit,
             thematic.MapContext(end.point.network_view.network, title, self.notices, tiles),
             MappedPoints.of(end.point, None).for_map(),
-            noun="junctions",
         )
 
     def _points_deg(self) -> Array:

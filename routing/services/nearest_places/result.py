@@ -21,15 +21,15 @@ if TYPE_CHECKING:
 class _Measure(NamedTuple):
     field: str
     """Of a LISTED_TRIP."""
-    title: str
+    quantity: str
     unit: str
     per_unit: float
 
 
 _MEASURES = {
-    "duration_s": _Measure("duration", "Time to the nearest place", "minutes", 60),
-    "distance_m": _Measure("length", "Distance to the nearest place", "metres", 1),
-    "cost": _Measure("cost", "Cost to the nearest place", "cost", 1),
+    "duration_s": _Measure("duration", "Time", "minutes", 60),
+    "distance_m": _Measure("length", "Distance", "metres", 1),
+    "cost": _Measure("cost", "Cost", "cost", 1),
 }
 
 
@@ -76,6 +76,8 @@ class NearestPlaces(MappedTable, ResultFrame):
             "duration_s": frame.pop("duration_s"),
             "distance_m": frame.pop("distance_m"),
         }
+        if origins.population:
+            frame["population"] = origins.population.counts[origin_of_row]
         table = cls(first_columns | dict(frame.items()), copy=False)
         rows = OriginalRows(table, ["rank", "duration_s", "origin_snap_m"])
         return table.with_details(
@@ -107,7 +109,8 @@ class NearestPlaces(MappedTable, ResultFrame):
         drawn_origins, drawn_places = origins.for_map(origin_rows), places.for_map()
         place_rows = places.points.point_of_snap[best_trips["target"]]
         nearest = np.where(np.isnan(best_trips["cost"]), legends.NO_CLASS, place_rows)
-        texts = [*(f"Nearest: {label}" for label in drawn_places.labels), "Reaches no place"]
+        noun = drawn_places.noun.one
+        texts = [*(f"Nearest: {label}" for label in drawn_places.labels), f"Reaches no {noun}"]
         tips: list[Any] = [np.array(texts, object)[nearest]]
         notices = origins.points.failure_notices("Origins") + places.points.failure_notices(
             "Places"
@@ -119,6 +122,7 @@ class NearestPlaces(MappedTable, ResultFrame):
             return thematic.catchments(drawn_origins, drawn_places, nearest, tips, setting)
         measure = _MEASURES[column]
         values = best_trips[measure.field] / measure.per_unit
+        heading = f"{measure.quantity} to the nearest {noun}"
         return thematic.choropleth(
-            drawn_origins, values, measure.title, measure.unit, setting, drawn_places, tips
+            drawn_origins, values, heading, measure.unit, setting, drawn_places, tips
         )

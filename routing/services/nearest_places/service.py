@@ -7,6 +7,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
+from routing.services.accessibility.place_weights import read_population
 from routing.services.assumptions import RIM, LazyNotices, rim_points, speed_notices
 from routing.services.mapped_points import MappedPoints
 from routing.services.matrix.service import MAX_CELLS
@@ -20,12 +21,18 @@ from routing.trips.many_to_many.driver import many_to_many
 
 
 def nearest_of(
-    context: QueryContext, origins: Any, places: Any, k: int, executor: ThreadExecutor
+    context: QueryContext,
+    origins: Any,
+    places: Any,
+    k: int,
+    population: Any,
+    executor: ThreadExecutor,
 ) -> NearestPlaces:
     k = checked_count("k", k)
     origin_rows, place_rows = rows = rows_of_both(origins, places)
     if not len(place_rows):
         raise InputError("There are no places.", "Give at least one.")
+    residents = read_population(origins, len(origin_rows), population)
     k = min(k, len(place_rows))
     if len(origin_rows) * k > MAX_CELLS:
         raise InputError(
@@ -52,7 +59,7 @@ def nearest_of(
 
     return NearestPlaces.of(
         trips,
-        MappedPoints.of(origin_points, origins),
+        MappedPoints.of(origin_points, origins, "origin", residents),
         MappedPoints.of(place_points, places),
         context.scenario.weights.has_closures,
         LazyNotices(assumptions),
