@@ -152,10 +152,13 @@ def _import(graph: Any, weight: str | None, profile: Profile, metric: str | None
     network = build_network(roads, description, TrafficControls.none(len(nodes)), None, positions)
     weights = weigh(network, metric or weight or "edges", costs)
     node_keys = None if nodes_are_ids else dict(enumerate(nodes))
-    return ImportedGraph(network, weights, node_keys, _assignment_columns(links, edge_links))
+    columns = _assignment_columns(links, edge_links, network.edges.length_m)
+    return ImportedGraph(network, weights, node_keys, columns)
 
 
-def _assignment_columns(links: list[Link], edge_links: Array) -> LinkColumns | None:
+def _assignment_columns(
+    links: list[Link], edge_links: Array, length_m: Array
+) -> LinkColumns | None:
     """The numbers that `Router.assign` reads, if any link has a capacity."""
     if not any("capacity" in data for *_, data in links):
         return None
@@ -163,9 +166,8 @@ def _assignment_columns(links: list[Link], edge_links: Array) -> LinkColumns | N
     columns = {name: values for name, values in columns.items() if not np.isnan(values).all()}
     if not columns:
         return None
-    return LinkColumns(
-        list(columns), np.column_stack(list(columns.values()))[_links_by_direction(edge_links)]
-    )
+    values = np.column_stack(list(columns.values()))[_links_by_direction(edge_links)]
+    return LinkColumns(list(columns), values, length_m)
 
 
 def _by_directed_edge(link_values: Array, edge_links: Array) -> Array:

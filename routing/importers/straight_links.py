@@ -125,7 +125,8 @@ def roads_of_links(
     )
     table = None
     if columns:
-        table = LinkColumns(list(columns), np.column_stack(list(columns.values()))[link_of_edge])
+        values = np.column_stack(list(columns.values()))[link_of_edge]
+        table = LinkColumns(list(columns), values, length_m)
     return LinkRoads(Roads(junctions, ways, edges, shapes), controls, plane_positions, costs, table)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from routing.network.model import Network
 from routing.search.graph import NONE
 from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Bools, Int32s, UInt8s
@@ -79,6 +80,15 @@ class FeatureColumns:
     def of_ways(self, ways: Array, directions: Array) -> Any:
         """A DataFrame with a row for each of these ways, in the direction 0 or 1."""
         return self.of_rows(self._rows_of(ways)[np.arange(len(ways)), directions])
+
+    def length_shares(self, network: Network, directed: Array) -> Array:
+        """The share that each of these directed edges has in those of its feature and direction."""
+        ways, length_m = network.edges.way[directed >> 1], network.edges.length_m[directed]
+        rows = self._rows_of(ways)[np.arange(len(ways)), directed & 1]
+        group = np.where(rows == NONE, -1 - np.arange(len(rows)), 2 * rows + (directed & 1))
+        group = np.unique(group, return_inverse=True)[1]
+        total_m = np.bincount(group, length_m)[group]
+        return np.asarray(np.divide(length_m, total_m, out=np.ones(len(rows)), where=total_m > 0))
 
     def have_assumed_speeds(self, ways: Array, directions: Array) -> Array:
         """Whether the table gave no speed for each of these ways, in the direction 0 or 1."""

@@ -8,6 +8,9 @@ from routing.network.model import Network, both_directions
 from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Float64s
 
+# These are totals for a whole link, so the pieces of one that is cut share them.
+_TOTALS = ("free_flow_time", "length", "toll")
+
 
 @stored(version=1)
 class LinkColumns(NamedTuple):
@@ -16,18 +19,27 @@ class LinkColumns(NamedTuple):
     names: list[str]
     values: Float64s
     """A column for each name. Row `2 * way` is along that way, and the next row against it."""
+    length_m: Float64s
+    """By row, the length of the whole link."""
 
     def of_edges(self, network: Network, directed: Array) -> dict[str, Array]:
         """By name, the value on each of these directed edges. A user's new links have NaN."""
-        values = self._of_rows(2 * network.edges.way[directed >> 1] + (directed & 1))
-        return dict(zip(self.names, values.T, strict=True))
+        rows = 2 * network.edges.way[directed >> 1] + (directed & 1)
+        piece_m, link_m = network.edges.length_m[directed], _of_rows(self.length_m, rows)
+        shares = np.divide(piece_m, link_m, out=np.ones(len(rows)), where=piece_m < link_m)
+        return {
+            name: column * shares if name in _TOTALS else column
+            for name, column in zip(self.names, _of_rows(self.values, rows).T, strict=True)
+        }
 
     def subset(self, ways: Array) -> "LinkColumns":
         """The columns for an excerpt of the network, which has only these ways."""
-        return self._replace(values=self._of_rows(both_directions(ways)))
+        rows = both_directions(ways)
+        return LinkColumns(self.names, _of_rows(self.values, rows), _of_rows(self.length_m, rows))
 
-    def _of_rows(self, rows: Array) -> Array:
-        values = np.full((len(rows), len(self.names)), np.nan)
-        is_known = rows < len(self.values)
-        values[is_known] = self.values[rows[is_known]]
-        return values
+
+def _of_rows(table: Array, rows: Array) -> Array:
+    values = np.full((len(rows), *table.shape[1:]), np.nan)
+    is_known = rows < len(table)
+    values[is_known] = table[rows[is_known]]
+    return values

@@ -118,6 +118,20 @@ def test_changes_keep_the_zones_and_the_unit_of_cost(town):
     assert larger.edges()["capacity"].isna().sum() == 2
 
 
+def test_the_pieces_of_a_link_that_is_cut_share_its_time_and_length(town):
+    write_tntp(town, 5, LINKS, 3, WITH_UNITS)
+    write_nodes(town, DEGREES)
+    router, totals = Router.from_file(town), ["free_flow_time", "length", "toll"]
+    middle = router.edges().geometry.iloc[0].interpolate(0.3, normalized=True)
+    spur = shapely.LineString([middle, (middle.x + 0.001, middle.y + 0.002)])
+    larger = router.with_changes(
+        add=geopandas.GeoDataFrame({"cost": [500]}, geometry=[spur], crs=4326)
+    )
+    old, new = router.edges(), larger.edges()
+    assert new["capacity"].count() > len(old)
+    assert new[totals].sum().tolist() == pytest.approx(old[totals].sum().tolist())
+
+
 def test_columns_go_by_their_header(tmp_path):
     header = "from to length ftime(s) capacity B power lanes"
     path = write_tntp(tmp_path / "a_net.tntp", 2, [(7001, 7002, 5, 30, 900, 0.15, 4, 2)], 0, header)

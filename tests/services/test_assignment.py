@@ -6,6 +6,7 @@ import random
 from concurrent.futures import CancelledError
 from threading import Event
 
+import geopandas
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -253,6 +254,16 @@ def test_capacities_of_graphs_and_lines_are_used():
     trip = [at(0, 0)], [at(300, 200)], 1
     assert set(router.assign(*trip)["capacity"]) == {900, 1200, 700}
     assert set(router.assign(*trip, capacity="PEAK")["capacity"]) == {1, 2, 3, 4}
+
+
+def test_the_toll_of_a_line_is_paid_once_however_often_it_is_cut():
+    ends = [(9, 47), (9.01, 47), (9.02, 47)], [(9.01, 47), (9.01, 47.01)]
+    lines = geopandas.GeoDataFrame(
+        {"PRICE": [3, 0]}, geometry=list(map(shapely.LineString, ends)), crs=4326
+    )
+    router, trip = Router.from_lines(lines), ([(47, 9)], [(47, 9.02)], 1)
+    priced = router.assign(*trip, toll="PRICE", toll_factor=100)
+    assert priced.totals["cost"] - router.assign(*trip).totals["cost"] == pytest.approx(300)
 
 
 def test_stopping_early_is_reported_and_survives_pickling(city, points):

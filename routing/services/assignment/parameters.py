@@ -200,6 +200,8 @@ class _Reader:
             raise InputError("This network has no prices for toll_factor.", "Give them as toll.")
         if self._names_column(values):
             tolls = self._column(values, _TOLL, tolls)
+            if lines := self._scenario.network_view.feature_columns:
+                tolls *= lines.length_shares(self._scenario.network, self.edges)
         elif values is not None:
             by_edge = np.zeros(len(self._scenario.weights.edge))
             by_edge[self.edges] = tolls
