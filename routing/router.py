@@ -16,22 +16,11 @@ from routing.engine.engine import Engine
 from routing.engine.executors import executor_for
 from routing.engine.preprocessing import PREPROCESSING, Preparation, chosen_preprocessing
 from routing.engine.scenario import Scenario
-from routing.engine.timeline import Timeline
 from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.formats import FormatOptions
 from routing.io.lines.options import LineOptions
 from routing.io.tables.locations import Role, as_table, as_trips, is_single, is_trips_file
-from routing.io.tables.road_files import (
-    costs_if_path,
-    factors_if_path,
-    links_if_path,
-    shapes_if_path,
-    speeds_if_path,
-)
-from routing.network.changes.columns import normalized_column_name
-from routing.network.changes.edge_values import COST
-from routing.network.changes.reweighing import EdgeOverrides, with_speeds_and_costs
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
 from routing.network.weights import METRICS
@@ -39,6 +28,7 @@ from routing.place import Place, Waypoint
 from routing.profiles.profile import Profile
 from routing.search.graph import BACKWARD, FORWARD
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
+from routing.services.changed_roads import with_changed_roads
 from routing.services.route.result import Route
 from routing.services.route.service import best_route, resolve_stops
 from routing.services.route.timed import RouteOptions, route_at_time
@@ -361,44 +351,7 @@ class Router:
             add: Lines to join to the network at their ends. Columns may give `speed_kph`, `cost`
                 and OSM tags such as `oneway`, `highway` and `name`.
         """
-        speed_kph, cost = speeds_if_path(speed_kph), costs_if_path(cost)
-        close, avoid, add = shapes_if_path(close), shapes_if_path(avoid), links_if_path(add)
-        engine, weights = self._engine, self._scenario.weights
-        hours = self._scenario.timeline.speeds
-        if speed_kph is not None or slow is not None:
-            from routing.network.changes.hourly import split_off_hours
-
-            slow = factors_if_path(slow)
-            hours, speed_kph, slow = split_off_hours(
-                engine.edge_index, weights, hours, speed_kph, slow
-            )
-        if speed_kph is not None or cost is not None:
-            weights = with_speeds_and_costs(engine.edge_index, weights, speed_kph, cost)
-        if overrides := EdgeOverrides.read(
-            engine.edge_index, self._scenario.weights, avoid, close, slow
-        ):
-            weights = overrides.applied_to(weights)
-        scenario = self._scenario.with_weights(weights, hours)
-        link_columns = map(normalized_column_name, getattr(add, "columns", ()))
-        scenario.has_user_costs |= cost is not None or not set(link_columns).isdisjoint(
-            COST.columns
-        )
-        if add is not None:
-            from routing.network.changes.additions import with_links
-            from routing.snapping.snapped_points import snap_in_place
-
-            context = self._context._replace(scenario=scenario)
-            network, weights, old_edges = with_links(
-                engine.network,
-                weights,
-                add,
-                lambda requests: snap_in_place(context, requests),
-            )
-            engine = engine.with_network(network)
-            timeline = Timeline(engine, hours and hours.for_edges(old_edges))
-            extended = Scenario(engine, weights, timeline=timeline)
-            extended.wants_hierarchy = scenario.wants_hierarchy
-            extended.has_user_costs, scenario = scenario.has_user_costs, extended
+        scenario = with_changed_roads(self._context, speed_kph, cost, slow, close, avoid, add)
         changed = Router(self._context._replace(scenario=scenario))
         weakref.finalize(changed, scenario.forget_variants).atexit = False
         return changed

@@ -59,6 +59,7 @@ def isochrone(
     from routing.cli.table_jobs.analysis_jobs import run_isochrone
     from routing.io.gis_files import write_features
     from routing.network.credit import credit_for
+    from routing.services.reporting import notes_of
 
     check_outputs(data, changes, [map_file, output, edges], list(map(Path, places)))
     for path in filter(None, (output, edges)):
@@ -74,7 +75,7 @@ def isochrone(
     for message in reach.notices:
         notice(message)
     if output:
-        write_features(areas, output, credit_for(reach.network))
+        write_features(areas, output, credit_for(reach.network), notes_of(reach))
         notice(f"Wrote {output}.")
     if edges:
         reach.save(edges, edges=True)

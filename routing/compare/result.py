@@ -9,6 +9,7 @@ from routing.compare.display import row_notices
 from routing.compare.latex import latex_table
 from routing.compare.summary import exact_rows, family_names
 from routing.errors import InputError, one_of, quoted
+from routing.services.reporting import notes_of
 from routing.services.result_table import MappedTable, ResultFrame
 from routing.storage.files import FilePath, as_path, replacing, require_writable
 from routing.support.arguments import checked_flag, is_number
@@ -60,7 +61,9 @@ class Comparison(MappedTable, ResultFrame):
     def notices(self) -> list[str]:
         """The notices of a single trip's route, and one for each row that could mislead."""
         has_counts = {"failures", "restricted_trips", "trips"} <= set(self.columns)
-        return [*self._details.notices(), *(row_notices(self.to_frame()) if has_counts else ())]
+        of_rows = row_notices(self.to_frame()) if has_counts else []
+        of_changes = self.circumstances.changes.notices
+        return list(dict.fromkeys([*self._details.notices(), *of_rows, *of_changes]))
 
     def cheapest(self, queries_per_change: float) -> str:
         """The name of the exact row that takes the least time while the weights keep changing.
@@ -184,14 +187,15 @@ class Comparison(MappedTable, ResultFrame):
         if suffix == ".html":
             from routing.compare.report import report_html
 
-            table, notices = self._whole_rows(), self._details.notices()
+            # The report works out the notices about its rows itself.
+            table, notices = self._whole_rows(), self.circumstances.notes(self._details.notices())
             return report_html(table, self.speedup_by_rank, self.description, notices)
         if suffix == ".tex":
             return latex_table(self._whole_rows(), self._caption())
         return as_json(self) if suffix == ".json" else str(self.to_csv(lineterminator="\n"))
 
     def _caption(self) -> list[str]:
-        return [f"{self.description}.", *self.notices]
+        return [f"{self.description}.", *notes_of(self)]
 
     def _whole_rows(self) -> pd.DataFrame:
         """The plain table, after checking that it has its names, and the columns of a report."""

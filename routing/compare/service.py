@@ -14,7 +14,7 @@ from routing.engine.context import QueryContext
 from routing.errors import InputError, StorageError
 from routing.services.assumptions import fixed_time_notices
 from routing.services.result_table import TableDetails
-from routing.services.route.result import Route
+from routing.services.route.result import Route, set_departure
 from routing.services.route.service import find_route, resolve_stops
 from routing.snapping.waypoints import label
 from routing.support.arguments import checked_count
@@ -81,7 +81,7 @@ def compare(
     # The map calls this with the name of each row that it shows.
     traced_route = partial(_traced_route, context, variants, trips[0]) if is_single_trip else None
     details = TableDetails(
-        source=context.scenario.network_view.source,
+        source=context.network_view.source,
         notices=notices.copy,
         subject=traced_route,
         extras={
@@ -134,4 +134,7 @@ def _traced_route(
     variant = next(variant for variant in variants if variant.name == name)
     method, preparation = variant.prepare(context.scenario)
     method = variant.method_for_trip(context, method, trip.stops)
-    return find_route(context, method, trip.stops, is_traced=True, preparation=preparation)
+    route = find_route(context, method, trip.stops, is_traced=True, preparation=preparation)
+    if context.departure:
+        set_departure(route, context.departure)
+    return route

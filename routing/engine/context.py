@@ -3,10 +3,12 @@
 import math
 from typing import Any, NamedTuple
 
+from routing.engine.network_view import NetworkView
 from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io.tables.road_files import shapes_if_path
-from routing.network.changes.reweighing import EdgeOverrides
+from routing.network.changes.reweighing import NO_OVERRIDES, EdgeOverrides
+from routing.network.changes.summary import recording_notices
 from routing.network.local_time import TripTime
 from routing.search.graph import BACKWARD, FORWARD
 from routing.support.arguments import checked_flag, is_number
@@ -32,6 +34,12 @@ class QueryContext(NamedTuple):
     @property
     def time(self) -> TripTime | None:
         return self.departure or self.arrival
+
+    @property
+    def network_view(self) -> NetworkView:
+        """The scenario's, with the time, which the query's result can then tell."""
+        view, time = self.scenario.network_view, self.time
+        return view._replace(time=time) if time else view
 
     @property
     def steady_s(self) -> float:
@@ -62,8 +70,10 @@ class QueryContext(NamedTuple):
         if avoid is not None or close is not None or slow is not None:
             edge_index = scenario.engine.edge_index
             avoid, close = shapes_if_path(avoid), shapes_if_path(close)
-            if overrides := EdgeOverrides.read(edge_index, scenario.weights, avoid, close, slow):
-                scenario = scenario.with_overrides(overrides)
+            with recording_notices() as notices:
+                overrides = EdgeOverrides.read(edge_index, scenario.weights, avoid, close, slow)
+            if overrides or notices:
+                scenario = scenario.with_overrides(overrides or NO_OVERRIDES, notices)
         context = QueryContext(
             scenario,
             self.max_snap_m if max_snap_m is None else _checked_snap_limit_m(max_snap_m),

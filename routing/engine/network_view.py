@@ -1,30 +1,36 @@
 """What a result keeps of the router that gave it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from routing.network.changes.summary import NO_CHANGES, ChangeSummary
+from routing.network.circumstances import Circumstances
 from routing.network.credit import credit_for
 from routing.network.edge_labels import EdgeLabels
 from routing.network.excerpt import excerpt
 from routing.network.line_features import FeatureColumns
 from routing.network.link_columns import LinkColumns
+from routing.network.local_time import TripTime
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.network.weights import Weights
-from routing.search.graph import NONE
+from routing.search.graph import FORWARD, NONE
 from routing.storage.files import FilePath, require_writable
 from routing.support.arrays import Array
 
 
 class DataSource(NamedTuple):
-    """What saving a result must know of where its roads came from."""
+    """What saving a result must know of where it came from."""
 
     path: Path | None
     """The file that was loaded, which no output may replace."""
     credit: str | None
     """The credit that outputs carry."""
+    circumstances: Circumstances | None = None
+    """The vehicle, the time and the changes, if they are still known."""
 
 
 class NetworkView(NamedTuple):
@@ -53,6 +59,18 @@ class NetworkView(NamedTuple):
     """As in `FigureNotices`, if the network was made from a graph file."""
     has_unused_hours: bool = False
     """Whether the router has speeds by the hour, which go unused for want of a time."""
+    changes: ChangeSummary = NO_CHANGES
+    time: TripTime | None = None
+    """That of the query. Only `QueryContext.network_view` has it, as queries share a scenario."""
+
+    @property
+    def circumstances(self) -> Circumstances:
+        untimed = Circumstances.of(self.network.about, self.metric, self.changes)
+        if self.time is None:
+            return untimed
+        if self.time.direction == FORWARD:
+            return replace(untimed, departure=self.time.shown())
+        return replace(untimed, arrival=self.time.shown())
 
     @property
     def credit(self) -> str | None:
@@ -60,7 +78,7 @@ class NetworkView(NamedTuple):
 
     @property
     def source(self) -> DataSource:
-        return DataSource(self.source_path, self.credit)
+        return DataSource(self.source_path, self.credit, self.circumstances)
 
     def require_writable(self, path: FilePath) -> None:
         require_writable(path, self.source_path)

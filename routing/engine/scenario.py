@@ -1,7 +1,7 @@
 """A network under one set of weights, with the preprocessing for those."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from routing.engine.preprocessing import PREPROCESSING, Ch, Preparation, Preproc
 from routing.engine.timeline import USUAL, Period, Timeline
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
+from routing.network.changes.summary import NO_CHANGES, ChangeSummary
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.model import Access, Network
 from routing.network.weights import (
@@ -73,6 +74,7 @@ class Scenario:
         parent: "Scenario | None" = None,
         timeline: Timeline | None = None,
         period: Period | None = None,
+        changes: ChangeSummary | None = None,
     ) -> None:
         self.engine, self.weights = engine, weights
         self.parent = parent
@@ -95,8 +97,11 @@ class Scenario:
         """The algorithms that have been set up, by the name and the directions asked for."""
         self.edge_table: geopandas.GeoDataFrame | None = None
         """`Router.edges`, once a query has needed it. Nobody may change it."""
+        self.changes: ChangeSummary = changes or (parent.changes if parent else NO_CHANGES)
+        """How the user has changed the roads, in words."""
         self.network_view = _network_view(engine, weights)._replace(
-            has_unused_hours=self.timeline.speeds is not None and period is None
+            has_unused_hours=self.timeline.speeds is not None and period is None,
+            changes=self.changes,
         )
         self._artifacts = artifacts or ArtifactCache({})
         self._prepared: dict[str, Prepared | None] = {}
@@ -116,9 +121,9 @@ class Scenario:
                 ]  # Another release saved it, and it can be built again.
         hours = artifacts.artifacts.pop("hourly-speeds", None)
         timeline = Timeline(engine, hours.to(HourlySpeeds) if hours else None)
-        scenario = cls(
-            engine, artifacts.artifacts["weights"].to(Weights), artifacts, None, timeline
-        )
+        weights = artifacts.artifacts["weights"]
+        changes = ChangeSummary.from_json(weights.info.get("changes", NO_CHANGES))
+        scenario = cls(engine, weights.to(Weights), artifacts, timeline=timeline, changes=changes)
         without_arrays = [
             name for name, artifact in artifacts.artifacts.items() if not artifact.arrays
         ]
@@ -218,20 +223,28 @@ class Scenario:
 
     # Other weights on the same engine.
 
-    def with_weights(self, weights: Weights, speeds: HourlySpeeds | None = None) -> "Scenario":
+    def with_weights(
+        self,
+        weights: Weights,
+        speeds: HourlySpeeds | None = None,
+        changes: ChangeSummary | None = None,
+    ) -> "Scenario":
         """A scenario that is meant to be kept, and asked many questions."""
         # It keeps only the root alive, so that a loop of changes piles nothing up.
         root = self._root
-        child = Scenario(self.engine, weights, parent=root, timeline=Timeline(self.engine, speeds))
+        timeline, changes = Timeline(self.engine, speeds), changes or self.changes
+        child = Scenario(self.engine, weights, parent=root, timeline=timeline, changes=changes)
         child.wants_hierarchy = self.wants_hierarchy or self.prepared_hierarchy() is not None
         child.has_user_costs = self.has_user_costs
         if root.weights.per_cost == weights.per_cost and (weights.edge >= root.weights.edge).all():
             child.lower_bound = root
         return child
 
-    def with_overrides(self, overrides: EdgeOverrides) -> "Scenario":
-        """A variant in which some roads are avoided, closed or slowed."""
-        scenario = self.variant(overrides.key, lambda: overrides.applied_to(self.weights))
+    def with_overrides(self, overrides: EdgeOverrides, notices: Sequence[str] = ()) -> "Scenario":
+        """A variant in which some roads are avoided, closed or slowed, which gave these notices."""
+        changes = self.changes.followed_by(overrides.changes, notices)
+        key = overrides.key, changes
+        scenario = self.variant(key, lambda: overrides.applied_to(self.weights), changes)
         scenario.lower_bound = self
         return scenario
 
@@ -263,11 +276,16 @@ class Scenario:
         """The scenario of which this is a period, or else this one."""
         return self.parent if self.parent and self.period else self
 
-    def variant(self, key: Hashable, make_weights: Callable[[], Weights]) -> "Scenario":
+    def variant(
+        self,
+        key: Hashable,
+        make_weights: Callable[[], Weights],
+        changes: ChangeSummary | None = None,
+    ) -> "Scenario":
         """A scenario for one query. The last few are remembered, as the next may be the same."""
         with self._lock:
             scenario = self._variants.pop(key, None)
-        scenario = scenario or Scenario(self.engine, make_weights(), parent=self)
+        scenario = scenario or Scenario(self.engine, make_weights(), parent=self, changes=changes)
         with self._lock:
             self._variants[key] = scenario
             if len(self._variants) > _REMEMBERED_VARIANTS:
@@ -311,7 +329,7 @@ class Scenario:
         weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
         weights = with_closed_parts(weights, old.closed_parts)
         weights = weights._replace(unslowed_duration_s=old.unslowed_duration_s)
-        scenario = Scenario(self.engine, weights, timeline=self.timeline)
+        scenario = Scenario(self.engine, weights, timeline=self.timeline, changes=self.changes)
         scenario.is_temporary, scenario.forced_penalties = True, self.forced_penalties
         return scenario
 
@@ -419,7 +437,9 @@ class Scenario:
         """The artifacts from which `of` makes the same scenario again."""
         in_use = filter(None, map(self.prepared, PREPROCESSING))
         preprocessing = {artifact.info["name"]: artifact for artifact, _ in in_use}
-        weights = Artifact.of(self.weights, has_user_costs=self.has_user_costs)
+        weights = Artifact.of(
+            self.weights, has_user_costs=self.has_user_costs, changes=self.changes
+        )
         speeds = None if self.period else self.timeline.speeds
         hours = {"hourly-speeds": Artifact.of(speeds)} if speeds else {}
         return {"weights": weights, **hours, **preprocessing}

@@ -7,7 +7,7 @@ import json
 import re
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
 from pathlib import Path
@@ -134,8 +134,13 @@ def feature_driver(path: FilePath) -> str:
     return _OUTPUT_DRIVERS[require_suffix(path, _OUTPUT_DRIVERS)]
 
 
-def write_features(frame: Any, path: FilePath, credit: str | None) -> None:
-    """Write a GeoDataFrame as GeoJSON or GeoPackage, whole or not at all, with its `credit`."""
+def write_features(
+    frame: Any, path: FilePath, credit: str | None, notes: Sequence[str] = ()
+) -> None:
+    """Write a GeoDataFrame as GeoJSON or GeoPackage, whole or not at all.
+
+    The `credit` becomes a column, and the `notes` become the lines of the layer's description.
+    """
     from pyogrio.errors import DataLayerError, DataSourceError
 
     driver = feature_driver(path)
@@ -143,6 +148,8 @@ def write_features(frame: Any, path: FilePath, credit: str | None) -> None:
         raise InputError(f"{path}: GPX holds only routes.", "End the name in .geojson or .gpkg.")
     # The standard has no crs member, cuts shapes at longitude 180, and fixes which way rings run.
     options = {"RFC7946": "YES", "COORDINATE_PRECISION": 9} if driver == "GeoJSON" else {}
+    if notes:
+        options["DESCRIPTION"] = "\n".join(notes)
     with replacing(path) as draft:
         try:
             credited = frame.assign(credit=credit) if credit else frame

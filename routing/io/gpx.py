@@ -99,13 +99,17 @@ def write_gpx(
     wording: Wording = ENGLISH,
     *,
     credit: str | None,
+    notes: Sequence[str] = (),
 ) -> None:
     """Write GPX 1.1, with a waypoint for each stop, any routes, and then the tracks.
 
     Each track is its stops, its rows of lat, lon, and their heights in metres or None. `turns`
-    has the directions of each track, or of none. They become GPX routes.
+    has the directions of each track, or of none. They become GPX routes. The `notes` become the
+    lines of the file's description.
     """
     root = Element("gpx", version="1.1", creator="osm-routing", xmlns=_NAMESPACE)
+    if notes:
+        _add_text(SubElement(root, "metadata"), "desc", "\n".join(notes))
     for waypoints in dict.fromkeys(tuple(stops) for stops, _, _ in tracks):
         for stop in waypoints:
             _add_text(_add_point(root, "wpt", stop.lat, stop.lon), "name", stop.label)

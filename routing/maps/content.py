@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from routing.errors import InputError
@@ -12,6 +13,7 @@ from routing.maps.basemap import roads_around
 from routing.maps.protocols import DrawnIsochrone, DrawnRoute
 from routing.maps.scenes import Scene
 from routing.maps.searches import first_visits
+from routing.network.circumstances import TRAVEL_MODES, notes_of_several
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
 from routing.support.arguments import checked_text
@@ -35,6 +37,8 @@ class PageContent(NamedTuple):
     notices: Sequence[str] = ()
     wording: Wording = ENGLISH
     """The language of the title and the directions, and the units of all distances."""
+    caption: str = ""
+    """The vehicle, the time and the changes that the page is for."""
 
 
 def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGLISH) -> PageContent:
@@ -68,13 +72,16 @@ def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGL
         if not compares_searches
     ]
     networks = [route.network for route in routes.values()]
+    by_panel_title = {full_name(str(title)): route for title, route in routes.items()}
+    caption, notices = notes_of_several(by_panel_title, wording)
     return PageContent(
         _with_travel_mode(_trip_title(first, wording), *networks, wording=wording),
         route_scenes,
         roads,
         itineraries,
-        _notices(routes),
+        notices,
         wording,
+        caption,
     )
 
 
@@ -98,7 +105,13 @@ def tour_content(
             routes.items(), times, working_s, strict=True
         )
     ]
+    # Each itinerary has its own times, so the caption has only the first departure.
+    departures = [time for route in routes.values() if (time := route.circumstances.departure)]
+    circumstances = replace(
+        first.circumstances, departure=min(departures, default=None), arrival=None
+    )
     return comparison_content(routes, wording)._replace(
+        caption=circumstances.caption(wording),
         title=_with_travel_mode(title, first.network, wording=wording),
         itineraries=itineraries,
         notices=notices,
@@ -112,7 +125,8 @@ def isochrone_content(isochrone: DrawnIsochrone, title: str | None = None) -> Pa
     count = len(isochrone.origins)
     where = isochrone.origin.label if count == 1 else f"{count:,} places"
     title = _chosen_title(title, f"{isochrone.direction.title()} {where}")
-    return PageContent(title, [scene], roads, notices=isochrone.notices)
+    caption = isochrone.circumstances.caption()
+    return PageContent(title, [scene], roads, notices=isochrone.notices, caption=caption)
 
 
 def thematic_content(
@@ -139,21 +153,9 @@ def _trip_title(route: DrawnRoute, wording: Wording) -> str:
     return " → ".join([origin, *via, target])
 
 
-def _notices(routes: Mapping[str, DrawnRoute]) -> list[str]:
-    """The notices of all routes. One that holds for only some begins with their titles."""
-    titles_by_notice: dict[str, dict[str, None]] = {}  # the inner dicts are ordered sets
-    for title, route in routes.items():
-        for notice in route.notices:
-            titles_by_notice.setdefault(notice, {})[full_name(str(title))] = None
-    return [
-        notice if len(titles) == len(routes) else f"{', '.join(titles)}: {notice}"
-        for notice, titles in titles_by_notice.items()
-    ]
-
-
 def _with_travel_mode(title: str, *networks: Network, wording: Wording = ENGLISH) -> str:
     """The title behind words such as "By car", if all the networks share a known profile."""
-    mode, *others = {scenes.TRAVEL_MODES.get(network.about.profile) for network in networks}
+    mode, *others = {TRAVEL_MODES.get(network.about.profile) for network in networks}
     if not mode or others:
         return title
     # Translators: {mode} is "By car" or the like.

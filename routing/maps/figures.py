@@ -18,6 +18,7 @@ from routing.maps import scenes
 from routing.maps.algorithms import ALGORITHMS
 from routing.maps.basemap import MAX_BASE_EDGES
 from routing.maps.figure_marks import draw_hub_labels, draw_landmarks, lon_lat
+from routing.maps.figure_notes import characters_across, write_notes
 from routing.maps.protocols import DrawnRoute
 from routing.maps.road_ranks import road_ranks, thinned
 from routing.maps.scenery import draw_scenery
@@ -33,7 +34,6 @@ from routing.support.arrays import Array
 _MARGIN_SHARE, _MIN_MARGIN_DEG = 0.08, 0.001
 _FRAMES_PER_S, _LAST_FRAME_MS, _MAX_SECONDS = 10, 2000, 60
 _COLOURS = "viridis"
-_CAPTION_CHARACTERS_PER_INCH = 15
 
 
 class _Panel(Artist):
@@ -200,15 +200,15 @@ def draw_credit(route: DrawnRoute, axes: Axes) -> None:
 
 
 def _draw_captions(route: DrawnRoute, axes: Axes) -> None:
-    """The title, the credit for the roads and, for a search, how it saves work."""
+    """The title, the credit for the roads, how a search saves work, and the route's notes."""
     draw_credit(route, axes)
+    write_notes(axes, route.circumstances.notes(route.notices))
     if not route.trace:
         axes.set_title(f"{route.distance_m / 1000:,.1f} km")
         return
     name, idea = ALGORITHMS[drawn_algorithm(route)]
     work = "hubs read" if route.algorithm == "hub" else "states settled"
-    width_in = axes.get_position(original=True).width * axes.figure.bbox.width / axes.figure.dpi
-    width = max(20, round(_CAPTION_CHARACTERS_PER_INCH * width_in))
+    width = characters_across(axes)
     title = f"{name}: {route.stats.settled:,} {work}"
     axes.set_title(title if len(title) <= 0.7 * width else title.replace(": ", ":\n"))
     has_legend = route.algorithm == "hub" or len(route.trace.landmarks)

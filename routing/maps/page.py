@@ -5,7 +5,7 @@ import html
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from importlib.resources import files
 from typing import Any
@@ -37,7 +37,16 @@ class Page(folium.Map):  # type: ignore[misc]
         self.default_css: list[tuple[str, str]] = []
         figure = self.get_root()
         figure.title, figure.height = html.escape(content.title), _NOTEBOOK_HEIGHT
-        self.add_child(_Viewer(content, checked_flag("tiles", tiles)))
+        self._viewer = _Viewer(content, checked_flag("tiles", tiles))
+        self.add_child(self._viewer)
+
+    def add_notes(self, caption: str, notices: Sequence[str]) -> None:
+        """Show those of the notices that the page lacks, and the caption if it has none."""
+        content = self._viewer.content
+        self._viewer.content = content._replace(
+            caption=content.caption or caption,
+            notices=list(dict.fromkeys([*content.notices, *notices])),
+        )
 
     def render(self, **kwargs: Any) -> None:
         """Add Leaflet and the drawing code to the page's head, and render as folium does."""
@@ -95,21 +104,22 @@ class _Viewer(MacroElement):  # type: ignore[misc]
         super().__init__()
         self._name = "Viewer"
         self.id = f"{self.get_name()}_content"
-        wording = content.wording
-        fields = content._asdict() | {
-            "tiles": tiles,
+        self.content, self.tiles = content, tiles
+
+    def render(self, **kwargs: Any) -> None:
+        wording = self.content.wording
+        fields = self.content._asdict() | {
+            "tiles": self.tiles,
             "wording": {"language": wording.language, "units": wording.units},
             "directions_heading": wording.text("Directions"),
         }
         # Without "<", nothing in a name can end the script element.
-        self.json = json.dumps(fields, allow_nan=False).replace("<", r"\u003c")
-        self.plain_html = _plain_template().render(
+        as_json = json.dumps(fields, allow_nan=False).replace("<", r"\u003c")
+        plain_html = _plain_template().render(
             fields, text=wording.text, length=partial(_length_text, wording)
         )
-
-    def render(self, **kwargs: Any) -> None:
-        script = f'<script type="application/json" id="{self.id}">{self.json}</script>'
-        self.get_root().html.add_child(_Verbatim(self.plain_html + script), name=self.id)
+        script = f'<script type="application/json" id="{self.id}">{as_json}</script>'
+        self.get_root().html.add_child(_Verbatim(plain_html + script), name=self.id)
         super().render(**kwargs)
 
 

@@ -6,6 +6,7 @@ Results import this package to offer `map()`, so it cannot import their classes 
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from routing.network.circumstances import Result
 from routing.network.model import Network
 from routing.network.trace import SearchTrace
 from routing.network.weights import Weights
@@ -14,7 +15,7 @@ from routing.search.algorithms import Stats
 from routing.support.arrays import Array
 
 
-class DrawnRoute(Protocol):
+class DrawnRoute(Result, Protocol):
     """What is read of a `routing.Route`."""
 
     algorithm: str
@@ -36,8 +37,6 @@ class DrawnRoute(Protocol):
     @property
     def waypoints(self) -> Sequence[Waypoint]: ...
     @property
-    def notices(self) -> Sequence[str]: ...
-    @property
     def legs(self) -> Sequence[Any]: ...
     @property
     def steps(self) -> Sequence[Any]: ...
@@ -48,7 +47,7 @@ class DrawnRoute(Protocol):
     def directions(self, language: str, units: str) -> Sequence[str]: ...
 
 
-class DrawnIsochrone(Protocol):
+class DrawnIsochrone(Result, Protocol):
     """What is read of a `routing.Isochrone`."""
 
     @property
@@ -65,8 +64,6 @@ class DrawnIsochrone(Protocol):
     def network(self) -> Network: ...
     @property
     def weights(self) -> Weights | None: ...
-    @property
-    def notices(self) -> Sequence[str]: ...
     @property
     def polygons(self) -> Any: ...
     @property

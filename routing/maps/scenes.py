@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from routing.errors import InputError
-from routing.languages import ENGLISH, Wording, translatable
+from routing.languages import ENGLISH, Wording
 from routing.maps.algorithms import algorithm_fields
 from routing.maps.changes import changes_around
 from routing.maps.extents import box_around, end_points_deg
@@ -27,6 +27,7 @@ from routing.maps.searches import (
     hierarchy_columns,
     search_columns,
 )
+from routing.network.circumstances import TRAVEL_MODES
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
 from routing.network.trace import SearchTrace
@@ -42,13 +43,6 @@ MAX_LOCATIONS = 100_000
 """How many origins, and how many places, one map may show."""
 MAX_AREAS = 1500
 """How many areas an isochrone may show if each origin has its own."""
-
-TRAVEL_MODES = {
-    "car": translatable("By car"),
-    "bike": translatable("By bike"),
-    "foot": translatable("On foot"),
-    "truck": translatable("By truck"),
-}
 
 _COST_UNITS = {"time": "s", "distance": "m"}
 _STRAY_SHARE = 0.02  # the share of a search that the first view may leave out on each side

@@ -15,11 +15,11 @@ from routing.engine.engine import Engine
 from routing.engine.network_view import NetworkView
 from routing.network.model import Network
 from routing.network.rim import rim_junctions
+from routing.network.road_labels import road_label
 from routing.profiles.road_flags import FERRY
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 from routing.support.sphere import E7
-from routing.trips.diversions import road_label
 
 RIM = "what seems to be the edge of the map data"
 """What notices call the junctions of `rim_of`."""

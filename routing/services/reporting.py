@@ -1,4 +1,4 @@
-"""What the `notices` and the `to_dict` of all results share."""
+"""What the `notices`, the files and the `to_dict` of all results share."""
 
 import dataclasses
 import math
@@ -6,9 +6,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from routing.errors import RoutingError
+from routing.languages import ENGLISH, Wording
+from routing.network.circumstances import Result
 from routing.place import Waypoint
 
 _MAX_NOTICES = 5
+
+
+def notes_of(result: Result, wording: Wording = ENGLISH) -> list[str]:
+    """The lines that a result's files and figures carry: what it is for, and its notices."""
+    return result.circumstances.notes(result.notices, wording)
 
 
 def abridged(notices: Iterable[str]) -> list[str]:

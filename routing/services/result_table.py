@@ -13,9 +13,10 @@ import pandas as pd
 
 from routing.engine.network_view import DataSource
 from routing.errors import InputError, quoted
+from routing.network.circumstances import Circumstances
 from routing.network.credit import OSM_CREDIT
 from routing.services.assumptions import LazyNotices
-from routing.services.reporting import abridged
+from routing.services.reporting import abridged, notes_of
 from routing.storage.files import FilePath, as_path, require_writable
 from routing.support.arguments import checked_flag, checked_text
 from routing.support.arrays import Array
@@ -62,7 +63,14 @@ class ResultTable:
     @property
     def notices(self) -> list[str]:
         """Where the result departs from what was asked, with a summary of its column `reason`."""
-        return [*self._details.notices(), *_row_notices(self), *self.assumptions]
+        of_changes = self.circumstances.changes.notices
+        notices = *self._details.notices(), *_row_notices(self), *of_changes, *self.assumptions
+        return list(dict.fromkeys(notices))
+
+    @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time and the changed roads that the result is for."""
+        return self._details.source.circumstances or Circumstances()
 
     @property
     def assumptions(self) -> list[str]:
@@ -92,7 +100,7 @@ class ResultTable:
             self.map().save(path)
         else:
             frame = self._with_shapes() if suffix in (".geojson", ".gpkg") else self.to_frame()
-            save_frame(frame, path, credit_of(self))
+            save_frame(frame, path, credit_of(self), notes_of(self))
 
     def with_details(self, details: TableDetails) -> Self:
         self._details = details
@@ -143,9 +151,12 @@ class MappedTable(ResultTable):
         if arguments or keywords:
             raise InputError("map() takes a column, and the keywords tiles and title.")
         title = None if title is None else checked_text("title", title)
-        return self._draw(column, title, checked_flag("tiles", tiles))
+        page: Any = self._draw(column, title, checked_flag("tiles", tiles))
+        page.add_notes(str(self.circumstances), self.notices)
+        return page
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        """A `Page` of the rows, to which `map` adds the circumstances and the notices."""
         raise NotImplementedError
 
     def _subject(self) -> Any:

@@ -91,7 +91,7 @@ class SnappedPoints:
         """For points that the caller has snapped, and whose moves are settled."""
         scenario, errors = context.scenario, dict(resolved.errors)
         points = cls(
-            scenario.network_view,
+            context.network_view,
             resolved.locations,
             ids,
             errors,

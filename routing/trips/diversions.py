@@ -14,7 +14,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.scenario import Scenario
 from routing.errors import quoted
-from routing.network.model import Network
+from routing.network.road_labels import road_label
 from routing.network.timetable import Conditions, TimedEdges
 from routing.network.weights import edge_costs
 from routing.search.graph import NONE
@@ -143,10 +143,3 @@ def _undirected_costs_from(scenario: Scenario, junctions: Array) -> Array:
     graph = csr_array((costs[edges], tuple(ends[edges].T.astype(np.int32))), shape=(count, count))
     sources = np.unique(junctions)
     return np.asarray(csgraph.dijkstra(graph, directed=False, indices=sources, min_only=True))
-
-
-def road_label(network: Network, directed_edge: int) -> str:
-    """A road's name, or failing that its number or its OSM id."""
-    ways, way = network.ways, network.edges.way[directed_edge >> 1]
-    name = ways.texts.at(ways.name[way]) or ways.texts.at(ways.ref[way])
-    return name or f"way {ways.first_ids(np.array([way]))[0]}"

@@ -23,7 +23,7 @@ def test_gpx_has_the_waypoints_and_then_the_track(tmp_path, drawing):
     route = drawing.router(tmp_path).route(drawing["1"], drawing["3"], via=[drawing["2"]])
     route.save(tmp_path / "trip.gpx")
     root = ElementTree.parse(tmp_path / "trip.gpx").getroot()
-    assert [child.tag.split("}")[1] for child in root] == ["wpt", "wpt", "wpt", "trk"]
+    assert [child.tag.split("}")[1] for child in root] == ["metadata", "wpt", "wpt", "wpt", "trk"]
     stops = geopandas.read_file(tmp_path / "trip.gpx", layer="waypoints")
     assert list(stops["name"]) == [point.label for point in route.waypoints]
     assert list(stops.geometry.x) == pytest.approx([drawing[mark][1] for mark in "123"], abs=1e-6)

@@ -54,7 +54,13 @@ def test_a_file_has_the_directions_if_a_language_is_named(route, tmp_path):
     french = route.directions("fr", "imperial")
     route.save(tmp_path / "route.gpx", language="fr", units="imperial")
     gpx = ElementTree.parse(tmp_path / "route.gpx").getroot()
-    assert [child.tag.partition("}")[2] for child in gpx] == ["wpt", "wpt", "rte", "trk"]
+    assert [child.tag.partition("}")[2] for child in gpx] == [
+        "metadata",
+        "wpt",
+        "wpt",
+        "rte",
+        "trk",
+    ]
     points = gpx.findall("{*}rte/{*}rtept")
     assert [point.findtext("{*}name") for point in points] == french
     assert [point.findtext("{*}desc", "") for point in points] == french.distances

@@ -35,6 +35,7 @@ from routing.io.tables.writing import (
 from routing.network.credit import OSM_CREDIT
 from routing.router import Router
 from routing.services.isochrone.result import Isochrone
+from routing.services.reporting import notes_of
 from routing.services.result_table import ResultTable, credit_of
 from routing.storage.files import FilePath
 from routing.support.progress import notice
@@ -58,12 +59,14 @@ class AnalysisOutput(NamedTuple):
     def write(self, path: FilePath | None, delimiter: str) -> None:
         """Without a path, CSV goes to standard output."""
         # The only other result is a list of places, which are always OSM's.
-        credit = credit_of(self.result) if isinstance(self.result, ResultTable) else OSM_CREDIT
+        is_table = isinstance(self.result, ResultTable)
+        credit = credit_of(self.result) if is_table else OSM_CREDIT
+        notes = notes_of(self.result) if is_table else []
         if output_format(path, FORMATS) in SHAPE_FORMATS:
             assert path is not None
-            write_shapes(path, self.table, self.shapes, credit)
+            write_shapes(path, self.table, self.shapes, credit, notes)
         else:
-            write_cells(path, self.table, delimiter, credit)
+            write_cells(path, self.table, delimiter, credit, notes)
 
 
 def run_places(router: Router, tags: Sequence[str], columns: Sequence[str]) -> AnalysisOutput:

@@ -21,8 +21,7 @@ from routing.io.tables.columns import (
     find_trip_columns,
 )
 from routing.io.tables.reading import Chunk, OpenTable, TableFile, open_table
-from routing.io.tables.writing import FORMATS, GEOPACKAGE, appended, write_table
-from routing.network.credit import credit_for
+from routing.io.tables.writing import FORMATS, GEOPACKAGE, appended
 from routing.support.progress import progress
 
 _ROWS_PER_CHUNK = 50_000
@@ -73,7 +72,7 @@ def run_batch(file: TableFile, origin: EndOptions, target: EndOptions, setup: Jo
         blocks = _answered_blocks(
             replace(table, layout=layout), fixed_rows, job, with_lines, summary
         )
-        write_table(setup.output, blocks, setup.delimiter, credit_for(job.router.network))
+        common.write_blocks(setup, job, blocks, summary)
     summary.report("Rows", setup.output)
 
 
@@ -102,7 +101,7 @@ def _answered_blocks(
             if with_lines:
                 added["geometry"] = pa.array(trips.geometry.to_wkb(), pa.binary())
             summary.count_trips(trips)
-            summary.assumptions += trips.assumptions
+            summary.add_result(trips)
             summary.count_matches([ends[end] for end in table.layout])
             yield [ColumnGroup(appended(chunk.cells, added))]
             advance(len(chunk.cells))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +15,13 @@ import pyarrow.compute as pc
 from routing.cli.table_jobs.geocoding import GeocodedRows, TableGeocoder
 from routing.errors import InputError, RoutingError
 from routing.importers.crs import to_degrees_from
+from routing.io.tables.blocks import Block
 from routing.io.tables.columns import LocationColumns, TripEnd, quoted_names
 from routing.io.tables.reading import TableFile
 from routing.io.tables.unused_columns import trip_setting_notices
-from routing.io.tables.writing import CSV, XLSX, output_format
+from routing.io.tables.writing import CSV, XLSX, output_format, write_table
+from routing.network.circumstances import Circumstances
+from routing.network.credit import credit_for
 from routing.router import Router
 from routing.storage.files import FilePath, as_path, require_writable
 from routing.support.progress import notice
@@ -138,6 +142,13 @@ class JobSummary:
     """The rows whose match departs from what was typed."""
     assumptions: list[str] = field(default_factory=list)
     """Those of all the job's results, with repeats."""
+    circumstances: Circumstances = field(default_factory=Circumstances)
+    """The vehicle, the time and the changes, which all the job's results share."""
+
+    def add_result(self, result: Any) -> None:
+        """Take note of what one of the job's results is for, and of what it takes for granted."""
+        self.assumptions += result.assumptions
+        self.circumstances = result.circumstances
 
     def count_trips(self, trips: Any) -> None:
         """Count the rows of a frame like that of `Router.route_many`."""
@@ -182,3 +193,14 @@ class JobSummary:
                 f"None of the {row_kind.lower()} has a route.",
                 "Check the columns that were chosen, and that the map data covers these places.",
             )
+
+
+def write_blocks(
+    setup: JobSetup, job: JobContext, blocks: Iterator[Block], summary: JobSummary
+) -> None:
+    """Write a job's answers as they come. Making each block adds its result to the `summary`."""
+    # A file's notes go in front of its rows, so they come from the first block.
+    first_block = list(islice(blocks, 1))
+    notes = summary.circumstances.notes(summary.assumptions)
+    credit = credit_for(job.router.network)
+    write_table(setup.output, chain(first_block, blocks), setup.delimiter, credit, notes)

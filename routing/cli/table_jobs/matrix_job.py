@@ -15,9 +15,8 @@ from routing.errors import InputError, one_of
 from routing.io.tables.blocks import Block, ColumnGroup
 from routing.io.tables.columns import ORIGIN, TARGET, LocationColumns, TripEnd
 from routing.io.tables.reading import MAX_COLUMNS, Chunk, OpenTable
-from routing.io.tables.writing import TABLE_FORMATS, XLSX, appended, write_table
+from routing.io.tables.writing import TABLE_FORMATS, XLSX, appended
 from routing.io.tables.xlsx_output import require_rows_fit
-from routing.network.credit import credit_for
 from routing.services.matrix.service import MAX_TARGETS
 from routing.support.arrays import Array
 from routing.support.progress import notice, progress
@@ -86,7 +85,7 @@ def run_matrix(
                 blocks = _pairs_within(
                     job, origin_chunks, target_rows, max_minutes, summary, advance
                 )
-            write_table(setup.output, blocks, setup.delimiter, credit_for(job.router.network))
+            common.write_blocks(setup, job, blocks, summary)
     summary.report("Pairs", setup.output)
 
 
@@ -132,7 +131,7 @@ def _all_pairs(
         for block in blocks:
             trips = block.to_frame()
             summary.count_trips(trips)
-            summary.assumptions += block.assumptions
+            summary.add_result(block)
             cells = origins.cells.slice(block.rows.start, len(block.rows))
             if wide:
                 values = [job.figure_column(wide, column) for column in getattr(block, wide).T]
@@ -156,7 +155,7 @@ def _pairs_within(
         locations = origins.geocoded.locations, targets.geocoded.locations
         trips = job.router.matrix(*locations, max_minutes=max_minutes, **job.query_keywords)
         summary.count_trips(trips)
-        summary.assumptions += trips.assumptions
+        summary.add_result(trips)
         pairs = trips["origin"].to_numpy(), trips["target"].to_numpy()
         yield from _pair_blocks(job, origins.cells, targets.cells, trips, pairs)
         advance(len(origins.cells))

@@ -16,6 +16,9 @@ from typing import IO, Any, NamedTuple
 from routing.errors import InputError, quoted
 from routing.support.progress import notice
 
+NOTES_SHEET = "notes on the routes"
+"""The sheet on which a saved result says what it is for, and gives its notices."""
+
 HEADER_WITHIN_ROWS = 30
 MAX_UNPACKED_BYTES = 500_000_000
 """The limit for a workbook, which is a zip archive."""
@@ -118,7 +121,7 @@ def _dialect(header: str) -> dict[str, Any]:
 
 
 def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
-    """The sheets that are not hidden."""
+    """The sheets that are not hidden, but for the notes of a saved result."""
     import openpyxl
 
     def damaged(error: Exception) -> InputError:
@@ -142,7 +145,7 @@ def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
         raise damaged(error) from None
     sheets = []
     for sheet in book.worksheets:
-        if sheet.sheet_state == "visible":
+        if sheet.sheet_state == "visible" and sheet.title != NOTES_SHEET:
             size = sheet.max_row, sheet.max_column or 0
             sheet.reset_dimensions()  # some programs declare too few rows, which would be lost
             sheets.append(Sheet(sheet.title, partial(rows_from, sheet), *size))

@@ -43,12 +43,12 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     return table
 
 
-def save_frame(frame: Any, path: FilePath, credit: str | None) -> None:
+def save_frame(frame: Any, path: FilePath, credit: str | None, notes: Sequence[str] = ()) -> None:
     """Write a DataFrame or GeoDataFrame, whole or not at all, in the format that `path` names.
 
     Text stays text. The index is written too, unless it has no name and just counts the rows from
     0. Shapes go into .gpkg, .geojson and .parquet, and are left out of .csv and .xlsx. Every
-    format but .csv carries the `credit` for the roads' data.
+    format but .csv carries the `credit` for the roads' data, and the result's `notes`.
 
     Raises:
         InputError: The suffix is none of those, or it needs shapes and the table has none.
@@ -67,11 +67,11 @@ def save_frame(frame: Any, path: FilePath, credit: str | None) -> None:
         [str(name) for name, _ in named_columns],
     )
     if suffix in SHAPE_FORMATS:
-        write_shapes(path, cells, frame.geometry, credit)
+        write_shapes(path, cells, frame.geometry, credit, notes)
     elif suffix == PARQUET and shapes_name is not None:
-        write_cells(path, _as_geoparquet(cells, frame.geometry), ",", credit)
+        write_cells(path, _as_geoparquet(cells, frame.geometry), ",", credit, notes)
     else:
-        write_cells(path, cells, ",", credit)
+        write_cells(path, cells, ",", credit, notes)
 
 
 def arrow_column(values: Any) -> pa.Array:
@@ -84,7 +84,11 @@ def arrow_column(values: Any) -> pa.Array:
 
 
 def write_table(
-    path: FilePath | None, blocks: Iterator[Block], delimiter: str, credit: str | None
+    path: FilePath | None,
+    blocks: Iterator[Block],
+    delimiter: str,
+    credit: str | None,
+    notes: Sequence[str] = (),
 ) -> None:
     """Without a path, CSV goes to standard output. For a GeoPackage, the last column is WKB."""
     if path is None:
@@ -94,7 +98,7 @@ def write_table(
     writers = {XLSX: write_workbook, PARQUET: _write_parquet, GEOPACKAGE: _write_geopackage}
     with replacing(path) as draft:
         if suffix in writers:
-            writers[suffix](draft, map(block_as_table, blocks), credit)
+            writers[suffix](draft, map(block_as_table, blocks), credit, notes)
             return
         with draft.open("wb") as stream:
             if delimiter == ";":  # bound for Excel, which takes a file for UTF-8 only by this mark
@@ -102,14 +106,22 @@ def write_table(
             write_csv(stream, blocks, delimiter)
 
 
-def write_cells(path: FilePath | None, cells: pa.Table, delimiter: str, credit: str | None) -> None:
+def write_cells(
+    path: FilePath | None,
+    cells: pa.Table,
+    delimiter: str,
+    credit: str | None,
+    notes: Sequence[str] = (),
+) -> None:
     """As `write_table`, for one that is held whole."""
     starts = range(0, max(1, len(cells)), _ROWS_PER_BLOCK)  # an empty one still has its header
     blocks = ([ColumnGroup(cells.slice(start, _ROWS_PER_BLOCK))] for start in starts)
-    write_table(path, blocks, delimiter, credit)
+    write_table(path, blocks, delimiter, credit, notes)
 
 
-def write_shapes(path: FilePath, table: pa.Table, shapes: Any, credit: str | None) -> None:
+def write_shapes(
+    path: FilePath, table: pa.Table, shapes: Any, credit: str | None, notes: Sequence[str] = ()
+) -> None:
     """A GIS file with a feature for each row. `shapes` is a GeoSeries."""
     import geopandas
     import pandas as pd
@@ -120,7 +132,10 @@ def write_shapes(path: FilePath, table: pa.Table, shapes: Any, credit: str | Non
             cells = cells.set_column(position, cells.column_names[position], column)
     fields = cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     write_features(
-        geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326), path, credit
+        geopandas.GeoDataFrame(fields, geometry=shapes.array, crs=shapes.crs or 4326),
+        path,
+        credit,
+        notes,
     )
 
 
@@ -186,12 +201,17 @@ def _print_csv(blocks: Iterable[Block], delimiter: str) -> None:
         raise file_error(f"Cannot write to standard output: {error.strerror}.", error) from None
 
 
-def _write_parquet(path: Path, chunks: Iterator[pa.Table], credit: str | None) -> None:
+def _write_parquet(
+    path: Path, chunks: Iterator[pa.Table], credit: str | None, notes: Sequence[str]
+) -> None:
     import pyarrow.parquet as pq
 
     first = next(chunks)
     names = _distinct(first.column_names)
-    metadata = (first.schema.metadata or {}) | ({b"credit": credit.encode()} if credit else {})
+    texts = {b"credit": credit, b"notes": "\n".join(notes)}
+    metadata = (first.schema.metadata or {}) | {
+        key: text.encode(errors="replace") for key, text in texts.items() if text
+    }
     schema = first.rename_columns(names).schema.with_metadata(metadata)
     with path.open("wb") as stream, pq.ParquetWriter(stream, schema) as writer:
         # The writer keeps a record of each group to the end, so small ones would fill memory.
@@ -204,7 +224,9 @@ def _write_parquet(path: Path, chunks: Iterator[pa.Table], credit: str | None) -
         writer.write_table(pa.concat_tables(group))
 
 
-def _write_geopackage(path: Path, chunks: Iterable[pa.Table], credit: str | None) -> None:
+def _write_geopackage(
+    path: Path, chunks: Iterable[pa.Table], credit: str | None, notes: Sequence[str]
+) -> None:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
@@ -227,7 +249,7 @@ def _write_geopackage(path: Path, chunks: Iterable[pa.Table], credit: str | None
                 layer_options={
                     "FID": row_id,
                     "GEOMETRY_NAME": names[-1],
-                    "DESCRIPTION": credit or "",
+                    "DESCRIPTION": "\n".join(filter(None, [credit, *notes])),
                 },
             )
         except (DataLayerError, DataSourceError) as error:

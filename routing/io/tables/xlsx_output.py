@@ -1,7 +1,7 @@
 """Rows as a workbook, in which text stays text."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from routing.errors import InputError
 from routing.io.tables.blocks import as_text
+from routing.io.tables.sheets import NOTES_SHEET
 
 MAX_ROWS = 1_048_575
 """The most that a sheet holds below its header."""
@@ -17,6 +18,7 @@ MAX_ROWS = 1_048_575
 _MAX_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer id must be text
 _NARROWEST, _WIDEST = 10, 40  # the widths of columns, in characters
+_NOTES_WIDTH = 120  # in characters
 
 
 def require_rows_fit(row_count: int) -> None:
@@ -27,8 +29,13 @@ def require_rows_fit(row_count: int) -> None:
         )
 
 
-def write_workbook(path: Path, tables: Iterable[pa.Table], credit: str | None) -> None:
-    """Rows wait in a file in the folder of `path`, so that they need no memory."""
+def write_workbook(
+    path: Path, tables: Iterable[pa.Table], credit: str | None, notes: Sequence[str]
+) -> None:
+    """Write the rows to one sheet, and any notes to a second.
+
+    Rows wait in a file in the folder of `path`, so that they need no memory.
+    """
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
@@ -45,12 +52,22 @@ def write_workbook(path: Path, tables: Iterable[pa.Table], credit: str | None) -
                 row_count += 1
                 for column, value in enumerate(values):
                     _write_cell(sheet, row_count, column, value)
+        if notes:
+            _write_notes(book, notes)
         book.close()
     except FileCreateError as error:
         raise error.args[0] from None
     finally:
-        with suppress(OSError):  # Windows cannot remove the folder while that file is open
-            sheet.row_data_fh.close()
+        for written in book.worksheets():
+            with suppress(OSError):  # Windows cannot remove the folder while that file is open
+                written.row_data_fh.close()
+
+
+def _write_notes(book: Any, notes: Sequence[str]) -> None:
+    sheet = book.add_worksheet(NOTES_SHEET)
+    sheet.set_column(0, 0, _NOTES_WIDTH, book.add_format({"text_wrap": True}))
+    for row, note in enumerate(notes):
+        _write_cell(sheet, row, 0, note)
 
 
 def _write_header(sheet: Any, table: pa.Table, style: Any) -> None:

@@ -4,12 +4,15 @@
 /** Build the viewer around folium's map, from the JSON in the element with this id. */
 function showSavedPage(map, contentId) {
   const content = JSON.parse(document.getElementById(contentId).text);
-  const { title, scenes, roads, itineraries, notices, tiles } = content;
+  const { title, caption, scenes, roads, itineraries, notices, tiles } = content;
   Object.assign(wording, content.wording);
   const root = element("div", "saved-page");
   map.getContainer().before(root);
   const viewer = new Viewer(root, { tiles, firstMap: map, isAbstract: scenes[0].is_abstract });
-  const heading = Object.assign(element("h1", "viewer-title", title), { lang: wording.language });
+  const heading = element("div", "viewer-header", element("h1", "viewer-title", title));
+  // A caption that only names the way of travelling may be in the title already.
+  if (!title.startsWith(caption)) heading.append(element("p", "circumstances", caption));
+  heading.lang = wording.language;
   viewer.grid.before(heading);
   if (notices.length) {
     viewer.grid.before(element("ul", "notices", ...notices.map((text) => element("li", "", text))));

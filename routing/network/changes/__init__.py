@@ -14,5 +14,6 @@ Start with `reweighing.py`, which makes new weights. docs/changes.md has the use
     shape_selection.py   the parts of edges that a polygon covers or a line follows
     zones.py             shares an edge among the shapes that it runs through
     additions.py         reads a user's new links, for `topology/extension.py` to add
+    summary.py           a short record of the changes and their notices, for results to show
     link_tags.py         the columns of those links as OSM tags
 """

@@ -21,13 +21,13 @@ from routing.network.changes.edge_index import require_tags
 from routing.network.changes.edge_values import COST, SPEED
 from routing.network.changes.link_tags import link_tags
 from routing.network.changes.selection import describe_rows
+from routing.network.changes.summary import change_notice
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.network.topology.extension import NewLinks, extended
 from routing.network.weights import Weights
 from routing.search.graph import NONE, components
 from routing.support.arrays import Array
-from routing.support.progress import notice
 from routing.support.sphere import DEGREE_M, to_xyz_m
 
 MAX_LINKS = 100_000
@@ -76,7 +76,7 @@ def with_links(
         )
     is_far = joins_road & (snaps["distance_m"] > _NOTED_GAP_M)
     if is_far.any():
-        notice(
+        change_notice(
             f"New links are extended to a road by up to {snaps['distance_m'][is_far].max():.0f} m. "
             f"Their rows: {describe_rows(table.index, is_far[ends].any(axis=1))}."
         )

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.errors import InputError
+from routing.network.changes.summary import change_notice
 from routing.network.edge_labels import EdgeLabels
 from routing.network.heights import only_nodes
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
 from routing.search.graph import NONE
 from routing.support.arrays import Array, joined_ranges, matching_pairs, rows_of_items, take_rows
-from routing.support.progress import notice
 
 # By OSM key and value: 1 if traffic may not go against the way, and 0 if it may not go along it.
 _WRONG_DIRECTIONS = {
@@ -182,7 +182,7 @@ class EdgeIndex:
                 f"None of the {len(ids):,} {noun}s, such as {ids[0]}, is a road of {network}.",
                 "Check the ids, and that they are for this data.",
             )
-        notice(
+        change_notice(
             f"Not roads of {network}, and left out: {len(missing):,} of {len(ids):,} {noun}s, "
             f"such as {ids[missing[0]]}."
         )

@@ -28,10 +28,10 @@ from routing.network.changes.selection import (
     select_by_keys,
     select_labels,
 )
+from routing.network.changes.summary import change_notice
 from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
-from routing.support.progress import notice
 
 SHARE_TOLERANCE = 1e-4
 """By how much the shares of an edge's segments, which are 32-bit floats, may miss a sum of 1."""
@@ -209,7 +209,7 @@ def _without_columns_of_lines(table: Any, quantity: Quantity) -> Any:
         if name != quantity.keyword and normalized_column_name(name) in quantity.columns
     ]
     if rivals:
-        notice(
+        change_notice(
             f"The column {quantity.keyword} is used, and not {quoted(rivals)}. To use another, "
             "give it alone."
         )
@@ -230,7 +230,7 @@ def report_unused_columns(
             )
     if unused := [name for name in unused if name not in DURATION_COLUMNS or not is_directed]:
         when = "" if is_by_hour else ", whose values hold at all times"
-        notice(f"Columns that are not used for {quantity.keyword}{when}: {quoted(unused)}.")
+        change_notice(f"Columns that are not used for {quantity.keyword}{when}: {quoted(unused)}.")
 
 
 def _shapes_of_table(table: Any, quantity: Quantity) -> list[Any]:

@@ -12,10 +12,10 @@ from routing.errors import InputError, quoted
 from routing.network.changes.columns import DURATION_COLUMNS, as_numbers, normalized_column_name
 from routing.network.changes.edge_values import SPEED, EdgeValues
 from routing.network.changes.selection import describe_rows
+from routing.network.changes.summary import change_notice
 from routing.network.model import Network
 from routing.network.weights import Weights
 from routing.support.arrays import Array
-from routing.support.progress import notice
 
 _RELATIVE_TOLERANCE = 1e-3  # The lengths of one road differ this little between two networks.
 _MAX_DECIMALS = 3
@@ -59,7 +59,7 @@ def with_edited_durations(
     is_edited = has_new_duration & ~is_current & has_usual_speed.any(axis=0)
     is_unclear = has_new_duration & ~is_edited & (~is_current | has_usual_speed[1])
     if is_unclear.any():
-        notice(
+        change_notice(
             f"The rows {describe_rows(speeds.labels, is_unclear)} have a {quoted(name)} that does "
             "not fit their speed. The speed is used."
         )

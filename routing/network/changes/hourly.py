@@ -19,13 +19,13 @@ from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traf
 from routing.network.changes.periods import TimeColumns, TimedCells
 from routing.network.changes.reweighing import durations_at, factors_by_edge
 from routing.network.changes.selection import describe_rows, road_keys, select
+from routing.network.changes.summary import change_notice
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.weights import Weights
 from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
 from routing.support.arrays import Array
 from routing.support.memory import release_memory, usable_bytes
-from routing.support.progress import notice
 
 HOURLY_FACTOR = FACTOR._replace(least=0.1, hint="Give factors from 0.1 to 1,000.")
 """Traffic may be lighter than usual, too."""
@@ -236,7 +236,7 @@ def _of_classes(index: EdgeIndex, classes: list[str]) -> EdgeParts:
             f"No road has any of the classes {quoted(missing)}.", f"There are {quoted(names)}."
         )
     if missing:
-        notice(f"Road classes that this network does not have: {quoted(missing)}.")
+        change_notice(f"Road classes that this network does not have: {quoted(missing)}.")
     return EdgeParts.joined(groups)
 
 
@@ -250,7 +250,7 @@ def _is_other_traffic(
         np.maximum.at(highest_kph, road_of_row[group.rows], group.values)
     if not is_for_other_traffic(index.network, table, roads._replace(by_row=highest_kph)):
         return False
-    notice(
+    change_notice(
         "These speeds are those of other traffic, so they can only slow "
         f"{index.network.about.profile}."
     )

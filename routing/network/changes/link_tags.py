@@ -11,9 +11,9 @@ from routing.network.changes.columns import (
     unused_columns,
 )
 from routing.network.changes.edge_values import COST, SPEED
+from routing.network.changes.summary import change_notice
 from routing.network.oneway_codes import ONEWAY_HINT, oneway_values
 from routing.profiles.way_rules import FERRY_ROUTES
-from routing.support.progress import notice
 
 _ONEWAY_COLUMNS = ("oneway", "one_way", *DIRECTION_COLUMNS)
 
@@ -28,7 +28,7 @@ def link_tags(table: Any) -> list[dict[str, str]]:
     not_tags.update(_ONEWAY_COLUMNS)
     columns = [name for name in table.columns if normalized_column_name(name) not in not_tags]
     if unused := unused_columns([table[name] for name in columns], SPEED, COST):
-        notice(f"Columns of the new links that have no effect on routes: {quoted(unused)}.")
+        change_notice(f"Columns of the new links that have no effect on routes: {quoted(unused)}.")
     rows = []
     cells = table[columns].astype(object).to_numpy().tolist()
     for row, oneway in zip(cells, _oneway_tags(table), strict=True):

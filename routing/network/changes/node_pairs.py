@@ -9,12 +9,12 @@ import numpy as np
 
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.changes.label_search import search_labels
+from routing.network.changes.summary import change_notice
 from routing.network.edge_labels import RoadHashes, end_codes, make_labels, node_hashes
 from routing.network.heights import only_nodes
 from routing.network.model import Network
 from routing.search.graph import NONE
 from routing.support.arrays import Array, positions
-from routing.support.progress import notice
 
 _SAME_LENGTH_M = 1.0  # A table's lengths may have been rounded to whole metres.
 # A later extract may have moved a road's nodes. A way across a square, which has the id of the
@@ -92,7 +92,7 @@ def _in_order(parts: EdgeParts, pairs: NodePairs) -> EdgeParts:
     is_paired = np.bincount(first_edges)[first_edges] == road_counts[rows]
     if is_paired.any():
         row = rows[is_paired][0]
-        notice(
+        change_notice(
             f"Rows that fit several roads, and are taken in the order of edges(): "
             f"{is_paired.sum():,}, such as those from {pairs.tails[row]} to {pairs.heads[row]}. "
             "Keep the index of edges() if you sort its rows."

@@ -23,6 +23,7 @@ from routing.network.changes.edge_values import (
 from routing.network.changes.edited_durations import with_edited_durations
 from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traffic, kind_of_traffic
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
+from routing.network.changes.summary import Change, change_notice
 from routing.network.closed_parts import NO_CLOSED_PARTS, joined_parts, parts_both_ways
 from routing.network.model import Network, both_directions, round_for_exact_sums
 from routing.network.tolls import toll_free_directions, tolled_directions
@@ -38,12 +39,11 @@ from routing.profiles.road_flags import FERRY, MOTORWAY, TOLL
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT
 from routing.support.arrays import Array
 from routing.support.memory import release_memory
-from routing.support.progress import notice
 
 AVOIDABLE = {"tolls": TOLL, "motorways": MOTORWAY, "ferries": FERRY}
 """The kinds of road that `avoid` knows by name, and their flags."""
 
-_FLAGS_BY_WORD = AVOIDABLE | {"toll": TOLL, "motorway": MOTORWAY, "ferry": FERRY}
+_PLURALS = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _NO_EDGES: Array = np.zeros(0, np.int64)
 _NO_FACTORS: Array = np.zeros(0)
 # The penalty for a restricted road is at least this many times the largest rise in an edge's cost,
@@ -68,26 +68,43 @@ class EdgeOverrides(NamedTuple):
     """By item of `slowed`, what its duration is multiplied by."""
     parts: Array
     """CLOSED_PART records, for the edges that a shape covers only in part."""
+    changes: tuple[Change, ...] = ()
+    """The same in words."""
 
     @classmethod
     def read(
         cls, index: EdgeIndex, weights: Weights, avoid: Any, close: Any, slow: Any
     ) -> "EdgeOverrides | None":
         """The overrides that a user's arguments stand for, or None if they change nothing."""
-        flags, avoided, avoided_parts = _read_avoided(index, avoid)
+        kinds, avoid = _split_off_kinds_of_road(index, avoid)
+        avoided, avoided_parts = _read_roads(index, avoid, is_avoided=True)
         closed, closed_parts = _read_roads(index, close, is_avoided=False)
         parts = joined_parts(closed_parts, avoided_parts)
         slowed, factors = _NO_EDGES, _NO_FACTORS
         if slow is not None:
             slowed, factors = factors_by_edge(read_values(index, weights, slow, FACTOR))
+        edges_by_change = {
+            "close": np.append(closed, closed_parts["edge"]),
+            "avoid": np.append(avoided, avoided_parts["edge"]),
+            "slow": slowed,
+        }
+        changes = [Change("avoid", kinds)] if kinds else []
+        changes += [
+            Change.of_edges(kind, index.network, edges)
+            for kind, edges in edges_by_change.items()
+            if len(edges)
+        ]
+        flags, tolled = _flags_of_kinds(index, kinds)
+        avoided = np.append(avoided, tolled)
         if flags or len(avoided) or len(closed) or len(slowed) or len(parts):
-            return cls(flags, avoided, closed, slowed, factors, parts)
+            return cls(flags, avoided, closed, slowed, factors, parts, tuple(changes))
         return None
 
     @property
     def key(self) -> Hashable:
         """A value that is equal for equal overrides, by which their weights can be remembered."""
-        return self.avoided_flags, *(array.tobytes() for array in self[1:])
+        arrays = self.avoided, self.closed, self.slowed, self.factors, self.parts
+        return self.avoided_flags, self.changes, *(array.tobytes() for array in arrays)
 
     def applied_to(self, old: Weights) -> Weights:
         """The new weights. Only the arrays that change are copied, so one route can afford it."""
@@ -129,6 +146,9 @@ class EdgeOverrides(NamedTuple):
             access=old.access._replace(flags=flags) if avoids_any else old.access,
             has_closures=old.has_closures or avoids_any or len(self.closed) > 0,
         )
+
+
+NO_OVERRIDES = EdgeOverrides(0, _NO_EDGES, _NO_EDGES, _NO_EDGES, _NO_FACTORS, NO_CLOSED_PARTS)
 
 
 def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: Any) -> Weights:
@@ -192,7 +212,7 @@ def with_congestion(
 def _no_faster(network: Network, old_duration_s: Array, duration_s: Array) -> Array:
     """By directed edge, the longer of the two durations. A notice counts the unused speeds."""
     if count := np.count_nonzero(duration_s < old_duration_s):
-        notice(
+        change_notice(
             "These speeds are those of other traffic, so they can only slow "
             f"{network.about.profile}. Edges that keep their lower speed: {count:,}. To take the "
             f"speeds as they stand, give a table with a column {PROFILE_KEY} that says "
@@ -276,14 +296,15 @@ def _read_roads(index: EdgeIndex, roads: Any, *, is_avoided: bool) -> tuple[Arra
     return np.append(edges, covered_edges), parts
 
 
-def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array, Array]:
-    """The flags of the kinds of road that `avoid` names, and `_read_roads` of all the rest."""
+def _split_off_kinds_of_road(index: EdgeIndex, avoid: Any) -> tuple[tuple[str, ...], Any]:
+    """The keys of AVOIDABLE that `avoid` names, and all its other roads."""
     if avoid is None or are_edge_rows(avoid):
-        return 0, *_read_roads(index, avoid, is_avoided=True)
-    flags, roads = 0, []
+        return (), avoid
+    kinds, roads = [], []
     for item in as_road_list(avoid):
-        if isinstance(item, str) and item.strip().lower() in _FLAGS_BY_WORD:
-            flags |= _FLAGS_BY_WORD[item.strip().lower()]
+        word = item.strip().lower() if isinstance(item, str) else ""
+        if (kind := _PLURALS.get(word, word)) in AVOIDABLE:
+            kinds.append(kind)
         elif isinstance(item, str) and not len(index.named(item)):
             raise InputError(
                 f"Cannot avoid {quoted(item)}: no road is called that, and it is none of "
@@ -291,10 +312,13 @@ def _read_avoided(index: EdgeIndex, avoid: Any) -> tuple[int, Array, Array]:
             )
         else:
             roads.append(item)
-    if flags:
-        flags &= index.flags_in_use
-    edges, parts = _read_roads(index, roads, is_avoided=True)
+    return tuple(dict.fromkeys(kinds)), roads
+
+
+def _flags_of_kinds(index: EdgeIndex, kinds: tuple[str, ...]) -> tuple[int, Array]:
+    """The flags in use for these kinds of road, and the directed edges that no flag can tell."""
+    flags = sum(AVOIDABLE[kind] for kind in kinds) & index.flags_in_use if kinds else 0
     if flags & TOLL and len(toll_free_directions(index.network)):
         # A flag would stand for both directions.
-        return flags & ~TOLL, np.append(edges, tolled_directions(index.network)), parts
-    return flags, edges, parts
+        return flags & ~TOLL, tolled_directions(index.network)
+    return flags, _NO_EDGES

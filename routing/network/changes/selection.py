@@ -16,11 +16,11 @@ from routing.network.changes.columns import (
 from routing.network.changes.edge_index import EdgeIndex, EdgeParts
 from routing.network.changes.label_search import search_labels
 from routing.network.changes.node_pairs import NodePairs, select_node_pairs
+from routing.network.changes.summary import change_notice
 from routing.network.edge_labels import is_label
 from routing.network.model import Network
 from routing.search.graph import NONE, components
 from routing.support.arrays import Array
-from routing.support.progress import notice
 from routing.support.sphere import E7, to_xyz_m
 
 EDGE_INDEX = "edge"
@@ -237,7 +237,7 @@ def _of_names(index: EdgeIndex, names: list[str]) -> EdgeParts:
             )
         count = _place_count(index.network, edges)
         if count > 1:
-            notice(
+            change_notice(
                 f"Roads in {count} separate places are called {quoted(name)}, and all are changed. "
                 "For one of them, give its way ids or a polygon."
             )

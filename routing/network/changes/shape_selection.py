@@ -9,12 +9,12 @@ import shapely
 
 from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import EdgeParts
+from routing.network.changes.summary import change_notice
 from routing.network.closed_parts import parts_both_ways
 from routing.network.model import Network, both_directions, require_coordinates
 from routing.network.shapes import lines, linestrings, stretches_of
 from routing.network.spatial import SAME_POINT_M, edges_in_box
 from routing.support.arrays import Array, rows_of_items
-from routing.support.progress import notice
 from routing.support.sphere import DEGREE_M
 
 # How far a line may be from the roads that it follows. The first suits a line that is made of the
@@ -87,7 +87,7 @@ def _selections(network: Network, shapes: Sequence[Any]) -> list[_Selection]:
             hint = "Swap lat and lon? A shape's x is the longitude, and swapped it fits."
         raise InputError(f"The shape {quoted(shapes[0])} touches no {where}.", hint)
     if not edge_counts.all():
-        notice(
+        change_notice(
             f"Shapes that touch no {where}: {np.sum(edge_counts == 0):,} of {len(edge_counts):,}."
         )
     return selections

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from routing.languages import ENGLISH, Wording, wording_for
+from routing.network.circumstances import Circumstances
 from routing.services.route.result import Route, routes_frame, save_routes
 from routing.storage.files import FilePath
 
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
 
 class Alternatives(list[Route]):
     """A list of routes between the same two locations, the best first."""
+
+    @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time and the changed roads that the best is for."""
+        return self[0].circumstances
 
     @property
     def notices(self) -> list[str]:

@@ -60,7 +60,7 @@ def betweenness(context: QueryContext, sample: Any, seed: Any, with_lines: bool)
     return Betweenness.of(
         open_edges(scenario.network_view, weights, (), with_lines=with_lines),
         by_edge[weights.edge < INFINITY] * (junction_count / len(origins)),
-        scenario.network_view,
+        context.network_view,
         notices,
     )
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from routing.errors import InputError
+from routing.services.reporting import notes_of
 from routing.services.result_table import ResultFrame
 from routing.storage.files import FilePath, as_path, replacing, require_writable
 
@@ -24,6 +25,8 @@ class Departures(ResultFrame):
         """
         from matplotlib.figure import Figure
 
+        from routing.maps.figure_notes import write_notes
+
         if not {"departure", "duration_s"} <= set(self.columns):
             raise InputError("A chart needs the columns departure and duration_s.")
         axes = axes or Figure(figsize=(7, 3.5), layout="constrained").subplots()
@@ -36,6 +39,7 @@ class Departures(ResultFrame):
         axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
         axes.set_title(self._details.extras.get("title", ""), parse_math=False, wrap=True, size=10)
         axes.grid(alpha=0.3)
+        write_notes(axes, notes_of(self))
         figure = axes.get_figure(root=True)
         assert figure
         return figure

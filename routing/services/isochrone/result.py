@@ -9,6 +9,7 @@ import numpy as np
 from routing.engine.network_view import NetworkView
 from routing.engine.scenario import Scenario
 from routing.errors import RoutingError, quoted
+from routing.network.circumstances import Circumstances
 from routing.network.model import Network
 from routing.network.spatial import SNAP
 from routing.network.weights import Weights
@@ -16,7 +17,7 @@ from routing.place import Waypoint
 from routing.services.assumptions import LazyNotices
 from routing.services.isochrone.limits import IsochroneLimits
 from routing.services.isochrone.reach import Reach
-from routing.services.reporting import abridged, end_to_dict
+from routing.services.reporting import abridged, end_to_dict, notes_of
 from routing.storage.files import FilePath
 from routing.support.arguments import checked_flag
 from routing.support.arrays import Array
@@ -102,6 +103,11 @@ class Isochrone:
         return "to" if self._reach.is_inward else "from"
 
     @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time and the changed roads that it is for."""
+        return self._network_view.circumstances
+
+    @property
     def notices(self) -> list[str]:
         """Where it departs from what was asked."""
         notices = list(self._column_notices)
@@ -111,7 +117,7 @@ class Isochrone:
             notices.append(
                 f"Locations left out: {len(self.failures):,}. The first is {quoted(name)}: {error}"
             )
-        return notices + self._assumptions()
+        return [*notices, *self._network_view.changes.notices, *self._assumptions()]
 
     def __repr__(self) -> str:
         where = self.origin.label if len(self.origins) == 1 else f"{len(self.origins):,} places"
@@ -195,6 +201,7 @@ class Isochrone:
             "origins": [end_to_dict(origin) for origin in self.origins],
             "failures": {str(name): error.to_dict() for name, error in self.failures.items()},
             "polygons": areas_as_geojson(self.polygons),
+            "circumstances": str(self.circumstances),
             "notices": self.notices,
         }
 
@@ -213,7 +220,7 @@ class Isochrone:
 
         self._network_view.require_writable(path)
         shapes = self.edges if checked_flag("edges", edges) else self.polygons
-        write_features(shapes, path, self._network_view.credit)
+        write_features(shapes, path, self._network_view.credit, notes_of(self))
 
     def map(self, *, tiles: bool = False, title: str | None = None) -> "folium.Map":
         """The areas, and the roads by reach, under a `title`. `tiles` shows OSM's map beneath."""

@@ -42,7 +42,8 @@ def match_map(
         [scenes.itinerary(routes[0], heading, wording=wording)] if len(routes) == 1 else []
     )
     title = wording.text("GPS fixes, and the roads that they follow")
-    return Page(PageContent(title, [scene], roads, itineraries, notices, wording), tiles)
+    caption = routes[0].circumstances.caption(wording)
+    return Page(PageContent(title, [scene], roads, itineraries, notices, wording, caption), tiles)
 
 
 def match_scene(

@@ -10,10 +10,12 @@ import pandas as pd
 
 from routing.errors import InputError, NoRouteError, one_of, quoted
 from routing.languages import wording_for
+from routing.network.circumstances import Circumstances
 from routing.services.matching.backtracking import ISOLATED, OFF_NETWORK, OUTLIER
 from routing.services.matching.edge_times import traversal_times_s
 from routing.services.matching.fixes import MAX_ACCURACY_M, Traces
 from routing.services.matching.routes import MatchedRoutes
+from routing.services.reporting import notes_of
 from routing.services.route.result import Route, save_routes
 from routing.storage.files import FilePath, require_suffix
 from routing.support.arrays import Array, rows_of_items
@@ -166,6 +168,11 @@ class Match:
         return edges
 
     @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time and the changed roads that it is for."""
+        return self._matched.network_view.circumstances
+
+    @property
     def notices(self) -> list[str]:
         """What was not used, how many fixes were left out and why, and how many traces split."""
         total, notices = len(self._outcomes), list(self._traces.notices)
@@ -179,7 +186,7 @@ class Match:
                 f"Traces split into several routes: {split_count:,}. They have gaps, or go where "
                 "no permitted road does."
             )
-        return notices
+        return [*notices, *self._matched.network_view.changes.notices]
 
     def speeds_kph(self, by: str | None = None) -> "pd.Series | pd.DataFrame":
         """A speed for every open edge, as `Router.with_changes(speed_kph=...)` takes them.
@@ -228,6 +235,7 @@ class Match:
             "routes": [route.to_dict(language=language, units=units) for route in self.routes],
             "summary": _json_rows(self.summary),
             "points": _json_rows(self.points),
+            "circumstances": str(self.circumstances),
             "notices": self.notices,
         }
 
@@ -247,9 +255,10 @@ class Match:
         suffix = require_suffix(path, (*TABLE_FORMATS, *SHAPE_FORMATS, ".gpx"))
         self._matched.network_view.require_writable(path)
         if suffix != ".gpx":
-            save_frame(self.to_geodataframe(), path, self._matched.network_view.credit)
+            credit = self._matched.network_view.credit
+            save_frame(self.to_geodataframe(), path, credit, notes_of(self))
         elif self.routes:
-            save_routes(self.routes, path)
+            save_routes(self.routes, path, notes=notes_of(self))
         else:
             raise NoRouteError("Nothing was matched, so there is no track to write.")
 

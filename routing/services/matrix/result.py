@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from routing.errors import InputError, RoutingError, quoted
+from routing.network.circumstances import Circumstances
 from routing.place import Waypoint
 from routing.services.assumptions import LazyNotices
-from routing.services.reporting import abridged, end_to_dict
+from routing.services.reporting import abridged, end_to_dict, notes_of
 from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath
 from routing.support.arrays import Array
@@ -54,6 +55,11 @@ class Matrix:
         return np.asarray((self._flags & RESTRICTED > 0) & ~np.isnan(self.cost))
 
     @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time and the changed roads that it is for."""
+        return self._origins.network_view.circumstances
+
+    @property
     def notices(self) -> list[str]:
         """Where it departs from what was asked. `to_frame` has the reason for each trip."""
         origins, targets = self._origins, self._targets
@@ -73,7 +79,7 @@ class Matrix:
         ):
             if count:
                 notices.append(f"Trips {what}: {count:,} of {self.cost.size:,}.")
-        return notices + self.assumptions
+        return [*notices, *origins.network_view.changes.notices, *self.assumptions]
 
     @property
     def assumptions(self) -> list[str]:
@@ -141,6 +147,7 @@ class Matrix:
             },
             "origins": [end_to_dict(self.origin(row)) for row in self.rows],
             "targets": [end_to_dict(self.target(column)) for column in range(len(self._targets))],
+            "circumstances": str(self.circumstances),
             "notices": self.notices,
         }
 
@@ -157,7 +164,7 @@ class Matrix:
         from routing.io.tables.writing import save_frame
 
         self._origins.network_view.require_writable(path)
-        save_frame(self.to_frame(), path, self._origins.network_view.credit)
+        save_frame(self.to_frame(), path, self._origins.network_view.credit, notes_of(self))
 
     def _origin_snaps(self) -> Array:
         """By cell, the snap of the origin that its trip uses."""

@@ -19,6 +19,7 @@ from routing.guidance.directions import Directions
 from routing.guidance.legs import LegTarget, leg_steps
 from routing.guidance.steps import Step
 from routing.languages import Wording, wording_for
+from routing.network.circumstances import Circumstances, notes_of_several
 from routing.network.heights import heights_along_m
 from routing.network.local_time import TripTime
 from routing.network.model import Network, require_coordinates
@@ -67,6 +68,10 @@ FindDiversions = Callable[["Route", Array, bool], list[str]]
 """Takes a route, its SNAP records and `Doubts.is_about_time`, and gives such notices."""
 
 _SAME_DURATION_S = 1e-3
+_INEXACT_RESTRICTED_NOTICE = (
+    "The route passes through a private or destination-only road, or one that is closed at times. "
+    "It is not sure to be the best route, so there may be a way round."
+)
 _RETIMED_NOTICE = (
     "A speed on the way changes after the departure. The times follow that, but the way was "
     "chosen by the speeds of the departure."
@@ -196,9 +201,17 @@ class Route:
         ]
 
     @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time and the changed roads that it is for."""
+        return dataclasses.replace(
+            self._network_view.circumstances, departure=self.departure, arrival=self.arrival
+        )
+
+    @property
     def notices(self) -> list[str]:
         """Where the route departs from what was asked."""
-        return notices_apart_from_time(self) + self._time_notices
+        of_changes = self._network_view.changes.notices
+        return [*notices_apart_from_time(self), *self._time_notices, *of_changes]
 
     @property
     def restricted(self) -> bool:
@@ -383,6 +396,7 @@ class Route:
         result = self._figures() | {
             "stats": dataclasses.asdict(self.stats),
             "waypoints": [dataclasses.asdict(point) for point in self.waypoints],
+            "circumstances": str(self.circumstances),
             "notices": self.notices,
             "restricted": self.restricted,
             "way_ids": self.way_ids,
@@ -522,7 +536,7 @@ def notices_apart_from_time(route: Route) -> list[str]:
     notices += route._notices
     notices += route._condition_notices
     if route.restricted:
-        notices.append(RESTRICTED_NOTICE)
+        notices.append(RESTRICTED_NOTICE if route.optimal else _INEXACT_RESTRICTED_NOTICE)
     return notices + route._assumptions + unused_hour_notices(route._network_view)
 
 
@@ -636,8 +650,9 @@ def save_routes(
     *,
     language: str | None = None,
     units: str | None = None,
+    notes: Sequence[str] | None = None,
 ) -> None:
-    """As `Route.save`, for several in one file."""
+    """As `Route.save`, for several in one file. By default, its `notes` are the routes' own."""
     from routing.io.gis_files import feature_driver, write_features
     from routing.io.gpx import write_gpx
 
@@ -645,15 +660,19 @@ def save_routes(
     has_directions = language is not None or units is not None
     routes[0]._network_view.require_writable(path)
     credit = routes[0]._network_view.credit
+    if notes is None:
+        by_number = {f"#{number}": route for number, route in enumerate(routes, 1)}
+        caption, notices = notes_of_several(by_number, wording)
+        notes = [caption, *notices] if caption else notices
     if feature_driver(path) == "GPX":
         tracks = [(route.waypoints, route.coordinates, route.heights_m) for route in routes]
         turns = [_turn_points(route, wording) for route in routes] if has_directions else []
-        write_gpx(tracks, path, turns, wording, credit=credit)
+        write_gpx(tracks, path, turns, wording, credit=credit, notes=notes)
         return
     frame = routes_frame(routes)
     if has_directions:
         frame["directions"] = [str(Directions(route.steps, wording)) for route in routes]
-    write_features(frame, path, credit)
+    write_features(frame, path, credit, notes)
 
 
 def _turn_points(route: Route, wording: Wording) -> list["TurnPoint"]:

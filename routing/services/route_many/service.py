@@ -90,7 +90,7 @@ def route_many(
             frame.index = ids
     without_lines = answered._replace(results=results._replace(lines=results.lines[:0]))
     details = TableDetails(
-        scenario.network_view.source,
+        context.network_view.source,
         unused_column_notices(origins, targets).copy,
         assumptions=LazyNotices(partial(_assumptions, context, without_lines)),
     )

@@ -1,0 +1,96 @@
+"""A short record of how a user has changed the roads, which results and their files show."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from routing.network.model import Network
+from routing.network.road_labels import road_label
+from routing.support.arrays import Array
+from routing.support.progress import notice
+
+_MAX_ROADS = 4  # A caption has room for this many names of each kind of change.
+_MAX_EDGES_READ = 200  # Names are sought only among the first edges, so that a query stays quick.
+_MAX_NOTICES = 20  # A loop of changes would otherwise pile up notices without end.
+
+_recorded: ContextVar[list[str] | None] = ContextVar("recorded_notices", default=None)
+
+
+class Change(NamedTuple):
+    """All changes of one kind."""
+
+    kind: str
+    """One of "close", "avoid", "slow", "speeds", "hours", "costs", "add" and "congestion"."""
+    roads: tuple[str, ...] = ()
+    """The first few roads that are closed, avoided or slowed, or kinds of road like "tolls"."""
+    has_more: bool = False
+    """Whether it may concern roads other than those."""
+
+    @classmethod
+    def of_edges(cls, kind: str, network: Network, edges: Array) -> "Change":
+        """A change to these directed edges."""
+        labels = (road_label(network, edge) for edge in edges[:_MAX_EDGES_READ].tolist())
+        names = tuple(dict.fromkeys(labels))
+        unread_ways = network.edges.way[edges[_MAX_EDGES_READ:] >> 1]
+        read_ways = network.edges.way[edges[:_MAX_EDGES_READ] >> 1]
+        has_unread_names = not np.isin(
+            network.ways.name[unread_ways], network.ways.name[read_ways]
+        ).all()
+        return cls(kind, names[:_MAX_ROADS], len(names) > _MAX_ROADS or has_unread_names)
+
+    def joined_with(self, later: "Change") -> "Change":
+        roads = tuple(dict.fromkeys(self.roads + later.roads))
+        has_more = self.has_more or later.has_more or len(roads) > _MAX_ROADS
+        return Change(self.kind, roads[:_MAX_ROADS], has_more)
+
+
+class ChangeSummary(NamedTuple):
+    """The changes that lead from the roads as they were loaded to those of a scenario."""
+
+    changes: tuple[Change, ...] = ()
+    notices: tuple[str, ...] = ()
+    """Where the changes depart from what was asked."""
+
+    @classmethod
+    def from_json(cls, saved: Any) -> "ChangeSummary":
+        """A summary from the nested lists that JSON has made of it."""
+        changes, notices = saved
+        return cls(
+            tuple(Change(kind, tuple(roads), has_more) for kind, roads, has_more in changes),
+            tuple(notices),
+        )
+
+    def followed_by(
+        self, changes: Iterable[Change], notices: Iterable[str] = ()
+    ) -> "ChangeSummary":
+        """The summary once further changes have been made, which gave these notices."""
+        by_kind = {change.kind: change for change in self.changes}
+        for change in changes:
+            earlier = by_kind.get(change.kind)
+            by_kind[change.kind] = earlier.joined_with(change) if earlier else change
+        distinct_notices = tuple(dict.fromkeys([*self.notices, *notices]))
+        return ChangeSummary(tuple(by_kind.values()), distinct_notices[-_MAX_NOTICES:])
+
+
+NO_CHANGES = ChangeSummary()
+
+
+def change_notice(message: str) -> None:
+    """Tell the user how a change departs from what was asked: now, and with every result."""
+    notice(message)
+    if (recorded := _recorded.get()) is not None:
+        recorded.append(message)
+
+
+@contextmanager
+def recording_notices() -> Iterator[list[str]]:
+    """Yield a list that gains each `change_notice` of this thread."""
+    notices: list[str] = []
+    token = _recorded.set(notices)
+    try:
+        yield notices
+    finally:
+        _recorded.reset(token)
