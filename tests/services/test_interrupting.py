@@ -4,11 +4,13 @@ import time
 from concurrent.futures import CancelledError
 from threading import Event
 
+import highspy
 import numpy as np
 import pytest
 
 from routing import Router
 from routing.engine.executors import ThreadExecutor
+from routing.services.best_sites import program
 from routing.support.cancellation import raise_if_cancelled, run_cancellable
 from routing.trips.many_to_many import bounded_search, driver
 
@@ -55,3 +57,19 @@ def test_accessibility_stops_after_the_slice_that_it_is_in(monkeypatch):
         run_cancellable(abandoned, lambda: router.accessibility(points, points, minutes=5))
     assert len(ends_done) == 1
     assert ends_done[0] < len(points)
+
+
+@pytest.mark.slow
+def test_the_solver_of_best_sites_stops_when_it_is_interrupted(monkeypatch):
+    """Random coverage is so hard that HiGHS would use all of its time."""
+    costs = (np.random.default_rng(0).random((600, 150)) > 0.05).astype(float)
+    sites = program.Program(costs, np.ones(len(costs)), 15)
+    sites.add_cuts(np.full(150, 1 / 150), np.zeros(len(costs)))
+
+    def press_ctrl_c():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(program, "raise_if_cancelled", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        sites.solve(is_integer=True, time_limit_s=60)
+    assert sites._highs.getModelStatus() == highspy.HighsModelStatus.kInterrupt
