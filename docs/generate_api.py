@@ -21,7 +21,7 @@ These pages are generated from the docstrings. Nearly everything begins with a
 [`Router`](api/router.md): you load one, and each of its methods answers one kind of question. The
 [glossary](glossary.md) explains the terms.
 """
-# Each page of api/ has a file name, a title, and the classes that it describes.
+# Each page of api/ has a file name, a title, and the classes and functions that it describes.
 GROUPS = {
     "router": ("The router", "Router"),
     "locations": ("Locations", "Place Node Approach Waypoint NearestRoads"),
@@ -35,6 +35,7 @@ GROUPS = {
         "Results of analysis",
         "Isochrone NearestPlaces Accessibility BestSites Flows Assignment Betweenness",
     ),
+    "before-and-after": ("Before and after", "before_and_after BeforeAndAfter"),
     "tours": ("Tours and fleets", "Vehicle Break Tour Round Visit TakenBreak Violation Unserved"),
     "reports": ("Reports", "Preparation Comparison HeuristicCheck LineReport"),
     "spaces": (
@@ -71,7 +72,7 @@ _SIGNATURE_WIDTH = 80
 
 
 def classes() -> Iterator[tuple[str, griffe.Class]]:
-    """Each public class, after the name of its page."""
+    """Each public class and function, after the name of its page."""
     package = griffe.load("routing", search_paths=[DOCS.parent], allow_inspection=False)
     for group, (_, names) in GROUPS.items():
         yield from ((group, package[name]) for name in names.split())
@@ -79,6 +80,8 @@ def classes() -> Iterator[tuple[str, griffe.Class]]:
 
 def members(kind: griffe.Class) -> list[griffe.Object]:
     """The public ones: its own, and then those that it inherits from our classes."""
+    if kind.is_function:
+        return []
     return [
         member
         for name, member in {**kind.members, **kind.inherited_members}.items()
@@ -129,6 +132,9 @@ def _overview(router: griffe.Class) -> str:
 def _page(title: str, kinds: list[griffe.Class]) -> str:
     parts = [f"# {title}\n"]
     for kind in kinds:
+        if kind.is_function:
+            parts += [f"## {kind.name}\n", _signature(kind.name, kind), _markdown(_text(kind))]
+            continue
         parts += [f"## {kind.name}\n", _markdown(_text(kind)), *_attributes(kind)]
         for method in (item for item in members(kind) if item.is_function):
             name = kind.name if method.name == "__init__" else f"{kind.name}.{method.name}"

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from routing.services.accessibility.result import Accessibility
     from routing.services.alternatives.result import Alternatives
     from routing.services.assignment.result import Assignment
+    from routing.services.before_and_after.result import BeforeAndAfter
+    from routing.services.before_and_after.service import before_and_after
     from routing.services.best_sites.result import BestSites
     from routing.services.betweenness.result import Betweenness
     from routing.services.departures.result import Departures
@@ -60,6 +62,7 @@ __all__ = [
     "Approach",
     "Arrival",
     "Assignment",
+    "BeforeAndAfter",
     "BestSites",
     "Betweenness",
     "Break",
@@ -103,6 +106,7 @@ __all__ = [
     "Violation",
     "Visit",
     "Waypoint",
+    "before_and_after",
 ]
 
 _MODULES = {
@@ -114,6 +118,8 @@ _MODULES = {
     "Comparison": "compare.result",
     "Assignment": "services.assignment.result",
     "Departures": "services.departures.result",
+    "BeforeAndAfter": "services.before_and_after.result",
+    "before_and_after": "services.before_and_after.service",
     "BestSites": "services.best_sites.result",
     "Betweenness": "services.betweenness.result",
     "Flows": "services.flows.result",

@@ -1,7 +1,6 @@
-"""The roads that a user has changed: their marks for `static/changes.js`, and their names."""
+"""The roads that a user has closed, slowed, sped up or added, for `static/changes.js`."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +19,16 @@ MIN_CHANGE_S = 0.01
 _CHANGES = ("closed", "slower", "faster", "new")
 _MAX_CHANGED_SHARE = 0.5  # marks on more of the roads would hide all else, and say nothing
 _MIN_MARGIN_DEG = 0.01
-_MAX_NAMES = 3
+
+
+class Mark(NamedTuple):
+    """A change that a page of before and after draws."""
+
+    shape: Any
+    """A Shapely line or point."""
+    name: str
+    change: str
+    """One of the styles of `static/changes.js`, such as "closed"."""
 
 
 def changes_around(
@@ -62,38 +70,6 @@ def changes_around(
 def max_marked_edges(edge_count: int) -> float:
     """On how many of a map's edges one kind of change is still marked."""
     return min(MAX_CHANGED_EDGES, _MAX_CHANGED_SHARE * edge_count)
-
-
-def named_changes(network: Network, weights: Weights) -> list[str]:
-    """A `change_sentence` for each kind of change in the whole network, in or out of view."""
-    has_change = _changes_of(network, weights, np.arange(len(network.edges.way)))
-    has_change[_CHANGES.index("closed"), weights.closed_parts["edge"] >> 1] = True
-    return [
-        change_sentence(change, road_names(network, 2 * np.flatnonzero(is_changed)))
-        for change, is_changed in zip(_CHANGES, has_change, strict=True)
-        if is_changed.any()
-    ]
-
-
-def change_sentence(change: str, names: Sequence[str] | Array) -> str:
-    """Such as "Closed: Mill Bridge and High Street." There is a name, or "", for each road."""
-    distinct, counts = np.unique(np.asarray(names, str), return_counts=True)
-    by_frequency = [name for name in distinct[np.argsort(-counts, kind="stable")].tolist() if name]
-    parts, other_count = by_frequency[:_MAX_NAMES], len(by_frequency[_MAX_NAMES:])
-    if other_count:
-        parts.append(f"{other_count:,} more")
-    elif "" in distinct:
-        parts.append("a road without a name" if counts[0] == 1 else "roads without a name")
-    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"{change.capitalize()}: {listed}."
-
-
-def road_names(network: Network, directed_edges: Array) -> Array:
-    """The name of each edge's road, or else its number, or else ""."""
-    ways, way = network.ways, network.edges.way[directed_edges >> 1]
-    is_named = np.diff(ways.texts.first_byte)[ways.name[way]] > 0
-    texts, rows = np.unique(np.where(is_named, ways.name[way], ways.ref[way]), return_inverse=True)
-    return np.asarray(np.array(ways.texts.take(texts), object)[rows])
 
 
 def _changes_of(network: Network, weights: Weights, edges: Array) -> Array:

@@ -35,6 +35,12 @@ def format_figure(value: float) -> str:
     return np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
+def format_difference(value: float) -> str:
+    """As `format_figure`, with a sign unless it is 0."""
+    sign = "+" if value > 0 else "−" if value < 0 else ""
+    return sign + format_figure(abs(value))
+
+
 def travel_texts(durations_s: Array, distances_m: Array) -> list[str]:
     """Each trip as a text such as "4.5 min · 380 m", without the figures that are NaN."""
     minutes = ("" if isnan(time_s) else f"{time_s / 60:.1f} min" for time_s in durations_s.tolist())

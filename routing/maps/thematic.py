@@ -4,13 +4,14 @@
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 import shapely
 
 from routing.importers.osm.driving_side import keeps_left
+from routing.maps.changes import changes_around
 from routing.maps.content import thematic_content
 from routing.maps.legends import (
     HUE_COUNT,
@@ -26,12 +27,22 @@ from routing.maps.packing import pack, pack_shapes, pack_texts
 from routing.maps.page import Page
 from routing.maps.scenes import MAX_EXPLORED_EDGES, MAX_LOCATIONS, Scene, even_sample, shape_bounds
 from routing.network.model import Network
+from routing.network.weights import Weights
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 
 Texts = Sequence[str] | Array
 
 _MAX_SATURATION = 1e6  # As a percentage, this still fits into 32 bits.
+
+
+class Roads(Protocol):
+    """The network that a result was found on, as a `NetworkView` has it."""
+
+    @property
+    def network(self) -> Network: ...
+    @property
+    def weights(self) -> Weights | None: ...
 
 
 class MapContext(NamedTuple):
@@ -44,6 +55,17 @@ class MapContext(NamedTuple):
     notices: Sequence[str]
     tiles: bool
     """Whether to show OpenStreetMap's own map beneath."""
+    weights: Weights | None = None
+    """From these the map tells which roads were changed."""
+
+    @classmethod
+    def of(
+        cls, view: Roads | None, title: str | None, notices: Sequence[str], tiles: bool
+    ) -> "MapContext":
+        """A table of edges has no `view` once it has been pickled, and can still be drawn."""
+        if view is None:
+            return cls(None, title, notices, tiles)
+        return cls(view.network, title, notices, tiles, view.weights)
 
 
 def choropleth(
@@ -65,7 +87,7 @@ def choropleth(
         f"{format_figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct
     ]
     tips = [np.array(texts, object)[codes], *tips]
-    scene = _cells_scene(origins, quantile_classes(values), tips, places) | {
+    scene = cells_scene(origins, quantile_classes(values), tips, places) | {
         "title": _head_count(origins),
         "unit": unit,
         "lead": _median_lead(origins, values, unit),
@@ -93,7 +115,7 @@ def catchments(
     classes = ColourClasses(
         np.where(is_served, hues[nearest], NO_CLASS), captions, is_ordered=False
     )
-    scene = _cells_scene(origins, classes, tips, places, hues) | {
+    scene = cells_scene(origins, classes, tips, places, hues) | {
         "title": f"Catchments of {len(used):,} of {len(hues):,} {places.noun.many}",
         "unit": f"nearest {places.noun.one}",
         "lead": ["", _head_count(origins)],
@@ -131,7 +153,7 @@ def sites_map(
     class_by_row = np.where(site_of_origin == NO_CLASS, 0, hues[site_of_origin])
     classes = ColourClasses(np.where(is_served, class_by_row, NO_CLASS), names, is_ordered=False)
     mark_hues = np.pad(hues, (0, len(marks.labels) - site_count))
-    scene = _cells_scene(origins, classes, tips, marks, mark_hues) | captions
+    scene = cells_scene(origins, classes, tips, marks, mark_hues) | captions
     scene |= {"title": f"New sites: {site_count:,}", "unit": "served by"}
     return _page(scene, f"The best sites for new {marks.noun.many}", context)
 
@@ -149,7 +171,7 @@ def places_map(places: Any, title: str, network: Network, *, tiles: bool = False
     """A map of the points that `Router.places` returns."""
     points_deg = shapely.get_coordinates(places.geometry.array)[:, ::-1]
     locations = MapLocations(points_deg, labels_with_names(places.index, places["name"]))
-    scene = _cells_scene(
+    scene = cells_scene(
         MapLocations(np.zeros((0, 2)), []), quantile_classes(np.zeros(0)), [], locations
     )
     scene |= {"title": "Places", "unit": "", "lead": ["", f"{len(places):,}"], "missing": ""}
@@ -160,17 +182,37 @@ def flow_map(
     edges: Any,
     amounts: Array,
     measure: str,
+    unit: str,
     title: str,
     context: MapContext,
     saturation: Array | None = None,
+    lead: tuple[str, str] | None = None,
 ) -> Page:
-    """A map of rows of `Router.edges`, each as wide as its amount, beside the other direction.
+    """A map of rows of `Router.edges`. See `flows_scene`.
+
+    `lead` has the words and the figure of the headline, which by default is the largest amount.
+    """
+    scene, _ = flows_scene(edges, amounts, measure, unit, saturation)
+    return _page(scene | {"lead": lead}, title, context)
+
+
+def flows_scene(
+    edges: Any,
+    amounts: Array,
+    measure: str,
+    unit: str,
+    saturation: Array | None = None,
+    is_shown: Array | None = None,
+) -> tuple[Scene, Array]:
+    """Each edge as wide as its amount, beside the other direction, and the rows that are drawn.
 
     With a `saturation` for each, which is its flow divided by its capacity, the colours show that.
+    By default an edge `is_shown` unless its amount is 0.
     """
     lines = np.asarray(edges.geometry.to_crs(4326).array)
-    sizes = np.where(np.isfinite(amounts) & ~shapely.is_missing(lines), np.abs(amounts), 0)
-    loaded = np.flatnonzero(sizes)
+    is_drawable = np.isfinite(amounts) & ~shapely.is_missing(lines)
+    sizes = np.where(is_drawable, np.abs(amounts), 0)
+    loaded = np.flatnonzero(sizes if is_shown is None else is_shown & is_drawable)
     drawn = loaded[np.argsort(sizes[loaded], kind="stable")][-MAX_EXPLORED_EDGES:]
     bounds = shape_bounds(lines[drawn] if len(drawn) else lines)
     middle_deg = np.reshape(bounds, (2, 2)).mean(axis=0)
@@ -183,7 +225,7 @@ def flow_map(
     scene = {
         "kind": "flows",
         "title": f"Roads by {measure}",
-        "unit": f"{measure} in each direction",
+        "unit": f"{unit} in each direction",
         "lines": pack_shapes(lines[drawn], names, middle_deg[1]),
         "edge": pack(edges.index.to_numpy()[drawn]),
         "amount": pack(np.rint(amounts[drawn] / resolution)),
@@ -195,7 +237,7 @@ def flow_map(
     if saturation is not None:
         percentages = np.floor(100 * np.nan_to_num(saturation[drawn]).clip(0, _MAX_SATURATION))
         scene |= {"title": "Roads by flow and saturation", "saturation": pack(percentages)}
-    return _page(scene, title, context)
+    return scene, drawn
 
 
 def labels_with_names(ids: Sequence[Any], names: Sequence[Any]) -> list[str]:
@@ -227,11 +269,16 @@ def _median_lead(origins: MapLocations, values: Array, unit: str) -> list[str]:
 
 
 def _page(scene: Scene, title: str, context: MapContext) -> Page:
-    scene["note"] = " ".join([*context.notices, scene["note"]]).strip()
+    notes = [*context.notices, scene["note"]]
+    if context.network is not None and context.weights is not None:
+        marks, unmarked_note = changes_around(context.network, context.weights, scene["bounds"])
+        scene["changes"] = marks and marks | {"is_thematic": True}
+        notes = [*notes, unmarked_note]
+    scene["note"] = " ".join(filter(None, notes))
     return Page(thematic_content(scene, context.network, title, context.title), context.tiles)
 
 
-def _cells_scene(
+def cells_scene(
     origins: MapLocations,
     classes: ColourClasses,
     tips: Sequence[Texts],

@@ -13,13 +13,28 @@ if TYPE_CHECKING:
 
     from routing.maps.thematic import MapContext
 
+_UNITS = {
+    "betweenness": "routes",
+    "length_m": "metres",
+    "duration_s": "seconds",
+    "free_flow_s": "seconds without traffic",
+    "speed_kph": "km/h",
+}
+
 
 def edge_table_map(
-    edges: pd.DataFrame, column: Any, title: str, context: "MapContext", by_saturation: bool = False
+    edges: pd.DataFrame,
+    column: Any,
+    title: str,
+    context: "MapContext",
+    flow_unit: str = "",
+    by_saturation: bool = False,
+    lead: tuple[str, str] | None = None,
 ) -> "folium.Map":
     """Each edge as wide as its value in `column`. `title` serves unless the user gave one.
 
-    An edge's colour shows that value too, unless it is to be `by_saturation`.
+    An edge's colour shows that value too, unless it is to be `by_saturation`. `flow_unit` is what
+    flows and capacities count, such as "trips". `lead` is as for `flow_map`.
     """
     from routing.maps.thematic import flow_map
 
@@ -30,4 +45,6 @@ def edge_table_map(
         raise InputError("These edges have no lines to draw.", "Leave out geometry=False.")
     label, amounts = numeric_column(edges, column)
     saturation = numeric_column(edges, "saturation")[1] if by_saturation else None
-    return flow_map(edges, amounts, str(label), title, context, saturation)
+    units = _UNITS | dict.fromkeys(("flow", "capacity"), flow_unit)
+    unit = units.get(str(label)) or str(label)
+    return flow_map(edges, amounts, str(label), unit, title, context, saturation, lead)

@@ -1,8 +1,9 @@
 // The roads that were closed, slowed, sped up or added, as changes.py packs them.
 "use strict";
 
-const MAX_CHANGE_LABELS = 3; // more labels than this would hide the map, so then there are none
+const MAX_CHANGE_LABELS = 3; // a kind of change with more would hide the map, and gets none
 const CHANGE_LABEL_PX = { font: 12, padding: 4, height: 19, rise: 24, longest: 230 };
+const NARROW_MAP_PX = 260; // a label there only says what has changed, and not on which road
 
 function changeStyles() {
   const worse = themed("#b0369f", "#f08be0");
@@ -13,6 +14,13 @@ function changeStyles() {
     removed: { caption: "Removed", colour: themeColour("danger"), dashPx: 3 },
     new: { caption: "New road", colour: added },
     opened: { caption: "Opened", colour: added },
+    "new place": { caption: "New place", word: "New", colour: "#e6198c", isPoint: true },
+    "removed place": {
+      caption: "Place removed",
+      word: "Removed",
+      colour: themeColour("ink"),
+      isPoint: true,
+    },
     slower: { caption: "Slower", colour: worse },
     faster: { caption: "Faster", colour: better },
     "less capacity": { caption: "Less capacity", colour: worse },
@@ -31,8 +39,10 @@ class ChangeLayer {
     this.changes = Array.from(unpack(packed.change), (change) => packed.changes[change]);
     this.styles = this.changes.map((change) => styles[change]);
     this.labels = this.#labels();
-    this.legend = [...new Set(this.styles)].map(({ caption, colour, dashPx }) => [
-      swatch("change-swatch", { color: colour, borderTopStyle: dashPx ? "dotted" : "solid" }),
+    this.legend = [...new Set(this.styles)].map(({ caption, colour, dashPx, isPoint }) => [
+      isPoint
+        ? swatch("hub-swatch", { background: colour })
+        : swatch("change-swatch", { color: colour, borderTopStyle: dashPx ? "dotted" : "solid" }),
       caption,
     ]);
     this.canvas = new MapCanvas(map, "changes", () => this.#paint());
@@ -49,17 +59,21 @@ class ChangeLayer {
     const { x, y, first, names } = this.lines;
     const linesByText = new Map();
     this.changes.forEach((change, line) => {
-      const word = `${change[0].toUpperCase()}${change.slice(1)}`;
+      const word = this.styles[line].word ?? `${change[0].toUpperCase()}${change.slice(1)}`;
       const text = names[line] === UNNAMED ? word : `${word}: ${names[line]}`;
       if (!linesByText.has(text)) linesByText.set(text, []);
       linesByText.get(text).push(line);
     });
-    if (linesByText.size > MAX_CHANGE_LABELS) return [];
-    return [...linesByText].map(([text, lines]) => {
+    const groups = [...linesByText];
+    const counts = new Map();
+    const changeOf = ([, lines]) => this.changes[lines[0]];
+    for (const change of groups.map(changeOf)) counts.set(change, (counts.get(change) ?? 0) + 1);
+    const labelled = groups.filter((group) => counts.get(changeOf(group)) <= MAX_CHANGE_LABELS);
+    return labelled.map(([text, lines]) => {
       const line = lines.sort((a, b) => x[first[a]] - x[first[b]])[lines.length >> 1];
       const before = first[line] + ((first[line + 1] - first[line] - 2) >> 1);
       const point = { x: (x[before] + x[before + 1]) / 2, y: (y[before] + y[before + 1]) / 2 };
-      return { text, point, colour: this.styles[line].colour };
+      return { text, word: text.split(":")[0], point, colour: this.styles[line].colour };
     });
   }
 
@@ -76,6 +90,7 @@ class ChangeLayer {
         }
       }
       if (style.dashPx) this.#strokeWithCasing(style, 6);
+      else if (style.isPoint) this.#strokeWithCasing(style, 10);
       else if (this.isThematic) this.#strokeWithCasing(style, 2.5);
       else canvas.strokePath({ ...style, widthPx: 11, opacity: 0.55 });
     }
@@ -89,8 +104,10 @@ class ChangeLayer {
   }
 
   /** Paint a label above its road and clear of the `taken` boxes, and return its own box. */
-  #paintLabel({ text, point, colour }, taken) {
+  #paintLabel({ text: fullText, word, point, colour }, taken) {
     const { context, pixelRatio, map } = this.canvas;
+    const viewWidth = map.getSize().x;
+    const text = viewWidth < NARROW_MAP_PX ? word : fullText;
     const { font, padding, height, rise, longest } = CHANGE_LABEL_PX;
     const [x, y] = this.canvas.pixel(point).map((px) => px / pixelRatio);
     context.save();
@@ -100,8 +117,7 @@ class ChangeLayer {
 
     // The label of a road that is in view stays in view, and the canvas is larger than the view.
     const inView = map.latLngToContainerPoint(map.unproject(L.point(point.x, point.y), 0));
-    const viewWidth = map.getSize().x;
-    let left = inView.x - width / 2;
+    let left = inView.x < viewWidth / 2 ? inView.x - width : inView.x; // away from the middle
     if (inView.x > 0 && inView.x < viewWidth) {
       left = Math.max(padding, Math.min(left, viewWidth - width - padding));
     }

@@ -18,13 +18,14 @@ const NO_VALUE_COLOUR = "#6b7280";
 
 /** Origins as coloured areas or dots, under the places that they travel to. */
 class ChoroplethDrawing extends StillDrawing {
-  constructor(map, scene) {
+  /** `classColours` take the place of the usual ramp or hues. */
+  constructor(map, scene, options, classColours = null) {
     super();
     this.scene = scene;
     const { captions, is_ordered: isOrdered } = scene;
     const shade = (_, index) =>
       shadeOf(CHOROPLETH_RAMP, captions.length > 1 ? index / (captions.length - 1) : 0.5);
-    const colours = isOrdered ? captions.map(shade) : HUES;
+    const colours = classColours ?? (isOrdered ? captions.map(shade) : HUES);
     const placeColour = themeColour("casing");
     const classes = unpack(scene.class);
     const placeClasses = scene.place_class ? unpack(scene.place_class) : [];

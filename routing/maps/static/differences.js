@@ -11,7 +11,7 @@ function differenceColours() {
       unchanged: ["#d5d5d2"],
       "cut off": ["#1f0d06"],
       connected: ["#00c2c7"],
-      unknown: ["#6b7280"],
+      "no answer": ["#6b7280"],
     },
     {
       better: ["#2f5f94", "#4a97dc", "#a5d8ff"],
@@ -19,7 +19,7 @@ function differenceColours() {
       unchanged: ["#3a404c"],
       "cut off": ["#ffffff"],
       connected: ["#2ef2e0"],
-      unknown: ["#8b93a3"],
+      "no answer": ["#8b93a3"],
     },
   );
 }

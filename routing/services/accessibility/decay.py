@@ -38,6 +38,11 @@ class Curve(NamedTuple):
     def name(self) -> str:
         return _NAMES[self.shape]
 
+    def description(self, limit: int) -> str:
+        """What tells this curve from others, for the limit at this position."""
+        rate = "" if self.shape == STEP else f" at the rate {self.rates[limit]:.6g}"
+        return f"{self.name} decay{rate}"
+
     @classmethod
     def step(cls, limits_s: Array) -> "Curve":
         return cls(STEP, np.zeros(len(limits_s)))
@@ -48,6 +53,9 @@ class CustomDecay(NamedTuple):
 
     function: Callable[[Any], Any]
     name: str = "custom"
+
+    def description(self, limit: int) -> str:
+        return f"{self.name} decay"
 
     def shares(self, durations_s: Array) -> Array:
         minutes = durations_s / 60

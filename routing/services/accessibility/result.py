@@ -11,6 +11,7 @@ from routing.network.spatial import is_unsnapped
 from routing.services.accessibility.summary import summary_of
 from routing.services.assumptions import LazyNotices
 from routing.services.mapped_points import MappedPoints
+from routing.services.origin_figures import Measure, OriginFigures
 from routing.services.reporting import abridged
 from routing.services.result_table import (
     MappedTable,
@@ -38,6 +39,8 @@ class SumColumn(NamedTuple):
     """What a legend calls its figures, such as "doctors per person"."""
     full_label: str = ""
     """The label with the name of the weight, which the command's table has even for one weight."""
+    settings: tuple[str, ...] = ()
+    """As in `Measure`."""
 
 
 class _Subject(NamedTuple):
@@ -112,23 +115,48 @@ class Accessibility(MappedTable, ResultFrame):
         subject = self._subject()
         return subject.origins.joined_to(self.to_frame(), subject.rows.positions(self))
 
-    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
-        from routing.maps import thematic
-
-        origins, places, sum_columns, rows = self._subject()
+    def _chosen(self, column: Any) -> tuple[SumColumn, Array]:
+        """The column that a user names for a map or a comparison, and its values."""
+        sum_columns = self._subject().columns
         if column is None:
             column = next(iter(self.columns), None)
         elif isinstance(column, str):
             column = {each.full_label: each.label for each in sum_columns}.get(column, column)
         label, values = numeric_column(self, column)
         users_column = SumColumn(label, str(label), str(label))
-        drawn = next((each for each in sum_columns if each.label == label), users_column)
+        return next((each for each in sum_columns if each.label == label), users_column), values
+
+    def _figures(self, column: Any) -> OriginFigures:
+        """For `before_and_after`."""
+        origins, places, sum_columns, rows = self._subject()
+        chosen, values = self._chosen(column)
+        name = chosen.full_label or str(chosen.label)
+        measure = Measure(name, chosen.title, chosen.unit, is_more_better=True)
+        other_columns = {
+            each.full_label: self[each.label].to_numpy(float)
+            for each in sum_columns
+            if each != chosen and each.label in self
+        }
+        return OriginFigures(
+            origins,
+            rows.positions(self),
+            values,
+            other_columns,
+            measure._replace(settings=chosen.settings),
+            [(places, np.arange(len(places.points)))],
+        )
+
+    def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
+        from routing.maps import thematic
+
+        origins, places, _, rows = self._subject()
+        drawn, values = self._chosen(column)
         notices = origins.points.failure_notices("Origins")
         notices += places.points.failure_notices("Places") + self.assumptions
-        setting = thematic.MapContext(places.points.network_view.network, title, notices, tiles)
+        setting = thematic.MapContext.of(places.points.network_view, title, notices, tiles)
         tips = [self["reason"].fillna("").tolist()] if "reason" in self else []
         drawn_origins = origins.for_map(rows.positions(self))
-        if label == "population":  # People are not weighted by themselves.
+        if drawn.label == "population":  # People are not weighted by themselves.
             drawn_origins = drawn_origins._replace(population=None)
         has_few_places = len(places.points) <= min(_MAX_MARKED_PLACES, len(self) // 2)
         marks = places.for_map() if has_few_places else None

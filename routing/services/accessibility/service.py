@@ -112,13 +112,18 @@ def _sum_columns(
         remarks += f", with {catchments.decay.name.replace('gaussian', 'Gaussian')} decay"
     if competitor:
         remarks += " (2SFCA)"
+    settings = (
+        "from the origins" if catchments.direction == FORWARD else "to the origins",
+        "with competition" if competitor else "without competition",
+    )
     return [
         SumColumn(
             label=limit if len(units) == 1 else f"{name}_{limit}",
             title=f"{capitalized(unit)}{per_head} within {limit} min{remarks}",
             unit=unit + per_head,
             full_label=f"{name}_{limit}",
+            settings=(*settings, catchments.decay.description(position)),
         )
         for name, unit in units.items()
-        for limit in limits
+        for position, limit in enumerate(limits)
     ]

@@ -1,4 +1,4 @@
-"""The figures of a solution: by edge, and in all."""
+"""The figures of a solution: by edge, by pair, and in all."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,10 @@ import pandas as pd
 from routing.services.assignment.delays import Traffic
 from routing.services.assignment.equilibrium import Equilibrium
 from routing.services.assignment.parameters import EdgeParameters
+from routing.services.assignment.paths import PathSets
+from routing.services.assignment.warm_start import UsedPaths
 from routing.services.export.edges import speeds_kph
+from routing.services.flows.demand import TripDemand
 from routing.support.arrays import Array
 
 
@@ -65,6 +68,33 @@ def totals_of(
         "cost": total("cost") + fixed_cost,
         "objective": float(travelled @ mean_cost) + fixed_cost,
     }
+
+
+def trip_figures(used: UsedPaths, by_edge: Array, unit: str) -> tuple[TripDemand, Array]:
+    """`RoutedDemand.trips`, as means over each pair's paths. `by_edge` has the same three rows."""
+    fixed_shares = 1, 0, unit == "s"  # Turns and connectors count as they do in `totals_of`.
+    figures = [np.zeros((3, 0))]
+    for trips, sets in used.blocks:
+        paths, block = sets.paths, np.full((3, len(trips.amounts)), np.nan)
+        has_route = np.diff(sets.first_path) > 0
+        for means, values, fixed_share in zip(block, by_edge, fixed_shares, strict=True):
+            by_path = _along_paths(sets, values) + fixed_share * paths["fixed_cost"]
+            sums = np.bincount(paths["pair"], paths["flow"] * by_path, len(means))
+            means[has_route] = (sums / trips.amounts)[has_route]
+        figures.append(block)
+    return TripDemand.joined(trips for trips, _ in used.blocks), np.hstack(figures)
+
+
+def _along_paths(sets: PathSets, values: Array) -> Array:
+    """For each path, the sum of these values by directed edge, over the parts that it travels."""
+    paths, sums = sets.paths, np.zeros(len(sets.paths))
+    has_edges = paths["stop"] > paths["start"]
+    paths, on_paths = paths[has_edges], np.append(values[sets.edges], 0)
+    first, last = paths["start"], paths["stop"] - 1
+    whole = np.add.reduceat(on_paths, np.column_stack([first, last + 1]).ravel())[::2]
+    skipped = paths["skipped_first"] * on_paths[first] + paths["skipped_last"] * on_paths[last]
+    sums[has_edges] = whole - skipped
+    return sums
 
 
 def _path_sums(equilibrium: Equilibrium) -> tuple[Array, float, float]:

@@ -274,7 +274,8 @@ def _capacity_notice(sources: Array) -> str:
     counts = {source: np.count_nonzero(sources == source) for source in _SOURCE_NAMES}
     counts = {source: count for source, count in counts.items() if count}
     parts = [
-        _SOURCE_NAMES[source] + (f" for {count:,} edges" if len(counts) > 1 else "")
+        _SOURCE_NAMES[source]
+        + (f" for {count:,} edge{'s' if count > 1 else ''}" if len(counts) > 1 else "")
         for source, count in counts.items()
     ]
     notice = f"Capacities are {' and '.join(parts) or 'not needed'}."

@@ -1,5 +1,6 @@
 """The result of `Router.assign`."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -75,5 +76,20 @@ class Assignment(Flows):
         if not self._details.extras.get("converged", True):
             usual_title = "Traffic short of equilibrium"
         if column not in (None, "flow", "saturation") or "saturation" not in self.columns:
-            return edge_table_map(self, "flow" if column is None else column, usual_title, context)
-        return edge_table_map(self, "flow", usual_title, context, by_saturation=True)
+            column = "flow" if column is None else column
+            return edge_table_map(self, column, usual_title, context, self._unit)
+        return edge_table_map(
+            self, "flow", usual_title, context, self._unit, by_saturation=True, lead=self._lead()
+        )
+
+    def _lead(self) -> tuple[str, str] | None:
+        """The headline of the map, which is about all trips even if the table has been filtered."""
+        from routing.maps.legends import format_figure
+
+        if "totals" not in self._details.extras:
+            return None
+        hours = self.totals["vehicle_hours"]
+        words, total = (
+            ("vehicle-hours", hours) if math.isfinite(hours) else ("cost", self.totals["cost"])
+        )
+        return f"gap {self.gap:.1g} · {words} ", format_figure(total)

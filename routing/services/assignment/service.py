@@ -11,19 +11,19 @@ from routing.engine.context import QueryContext
 from routing.errors import InputError, quoted
 from routing.network.changes.reweighing import with_congestion
 from routing.services.assignment.equilibrium import Equilibrium, find_equilibrium
-from routing.services.assignment.figures import congested_edges, totals_of
+from routing.services.assignment.figures import congested_edges, totals_of, trip_figures
 from routing.services.assignment.pairs import SnappedDemand
 from routing.services.assignment.parameters import CostOptions, EdgeParameters
 from routing.services.assignment.result import AssignedPaths, Assignment
 from routing.services.assignment.warm_start import UsedPaths
 from routing.services.assumptions import LazyNotices, fixed_time_notices, speed_notices
 from routing.services.flows.demand import TripDemand
+from routing.services.flows.pairs import distinct_pairs
+from routing.services.flows.result import RoutedDemand
 from routing.services.flows.service import edge_table, reported_unrouted, snapped_demand
 from routing.support.arguments import checked_count, is_number
 from routing.support.arrays import Array
 from routing.support.progress import notice
-
-MAX_PAIRS = 10_000_000
 
 
 def assign(
@@ -48,7 +48,7 @@ def assign(
     table = pd.DataFrame(edges)
     parameters = EdgeParameters.of(scenario, table, costs)
     starts, ends, amounts = snapped_demand(context, origins, targets, demand)
-    snapped = SnappedDemand.of(context, starts, ends, _distinct_pairs(amounts, len(ends)))
+    snapped = SnappedDemand.of(context, starts, ends, distinct_pairs(amounts, len(ends)))
 
     curves = parameters.curves(len(scenario.weights.edge))
     equilibrium = find_equilibrium(context, snapped, curves, gap, max_iterations, earlier)
@@ -68,11 +68,16 @@ def assign(
         paths, partial(_congested_router, make_router, context, parameters, *changed)
     )
     convergence = pd.DataFrame(equilibrium.iterations).rename(index=lambda row: row + 1)
+    by_edge, free_costs = np.zeros((3, len(curves))), np.zeros(len(curves))
+    free_costs[parameters.edges] = parameters.free_cost
+    by_edge[:, parameters.edges] = table[["cost", "length_m", "duration_s"]].to_numpy().T
+    trips = partial(trip_figures, paths, by_edge, scenario.weights.unit)
+    is_hourly = (parameters.capacity_source == "default").any()
     result = Assignment.of(
         table,
         unrouted,
-        starts,
-        ends,
+        RoutedDemand(starts, ends, trips, free_costs),
+        "vehicles an hour" if is_hourly else "trips",
         LazyNotices(assumptions.copy),
         convergence=convergence.rename_axis("iteration"),
         converged=equilibrium.iterations[-1].gap <= gap,
@@ -87,30 +92,6 @@ def _paths_of(start: Any) -> UsedPaths:
     if not isinstance(start, Assignment):
         raise InputError(f"start is {quoted(start)}.", "Give the result of an earlier assign.")
     return AssignedPaths.of(start).paths
-
-
-def _distinct_pairs(demand: TripDemand | Array, target_count: int) -> TripDemand:
-    """Each pair that has a demand, once, in the order of origins and then of targets."""
-    amounts = demand.amounts if isinstance(demand, TripDemand) else demand
-    # One number for all pairs is a view of any size, which would take long to go through.
-    is_one_number = amounts.size and not any(amounts.strides)
-    pair_count = (
-        amounts.size * bool(amounts.flat[0]) if is_one_number else np.count_nonzero(amounts)
-    )
-    if pair_count > MAX_PAIRS:
-        raise InputError(
-            f"{pair_count:,} pairs have a demand, and {MAX_PAIRS:,} is the most.",
-            "Merge zones, or leave out the pairs with next to no demand.",
-        )
-    if not pair_count:
-        return TripDemand.none()
-    if not isinstance(demand, TripDemand):
-        origins, targets = np.array(np.nonzero(amounts))
-        return TripDemand(origins, targets, amounts[origins, targets])
-    keys = (demand.origins.astype(np.int64) * target_count + demand.targets)[amounts > 0]
-    keys, pair_of_trip = np.unique(keys, return_inverse=True)
-    origins, targets = np.divmod(keys, target_count)
-    return TripDemand(origins, targets, np.bincount(pair_of_trip, amounts[amounts > 0]))
 
 
 def _without_route(paths: UsedPaths) -> TripDemand:

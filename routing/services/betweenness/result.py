@@ -27,13 +27,13 @@ class Betweenness(MappedTable, GeoResultFrame):
         has_assumptions = view.metric == "time" or view.figure_notices
         assumptions = speed_notices(view) if has_assumptions else []
         details = TableDetails(
-            view.source, notices.copy, view.network, assumptions=LazyNotices(assumptions.copy)
+            view.source, notices.copy, view, assumptions=LazyNotices(assumptions.copy)
         )
         return cls(edges).with_details(details)
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
         from routing.maps.thematic import MapContext
 
-        context = MapContext(self._details.subject, title, self.notices, tiles)
+        context = MapContext.of(self._details.subject, title, self.notices, tiles)
         column = "betweenness" if column is None else column
         return edge_table_map(self, column, "Best routes between all junctions", context)

@@ -1,5 +1,6 @@
 """The demand between origins and targets, summed on the edges of its routes."""
 
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -17,8 +18,9 @@ from routing.search.graph import INFINITY
 from routing.services.assumptions import LazyNotices, speed_notices
 from routing.services.export.edges import open_edges
 from routing.services.flows.demand import DemandMatrix, TripDemand, read_demand, with_zones
+from routing.services.flows.pairs import best_trips
 from routing.services.flows.reducer import HierarchyLoads, PathLoads
-from routing.services.flows.result import Flows, unrouted_table
+from routing.services.flows.result import Flows, RoutedDemand, unrouted_table
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
 from routing.support.arrays import Array
 from routing.support.progress import notice
@@ -45,8 +47,8 @@ def flows(
     return Flows.of(
         table,
         reported_unrouted(context, unrouted, amounts, starts, ends),
-        starts,
-        ends,
+        RoutedDemand(starts, ends, partial(best_trips, context, starts, ends, amounts)),
+        "trips",
         LazyNotices(
             lambda: (
                 _diversion_notices(context, starts, ends, amounts, edge_loads)

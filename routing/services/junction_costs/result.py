@@ -101,7 +101,7 @@ class JunctionCosts(MappedTable, ResultFrame):
             values / measure.per_unit,
             f"{measure.title} {way} {label(end.resolved)}",
             measure.unit,
-            thematic.MapContext(end.point.network_view.network, title, self.notices, tiles),
+            thematic.MapContext.of(end.point.network_view, title, self.notices, tiles),
             MappedPoints.of(end.point, None).for_map(),
         )
 

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from routing.errors import InputError, quoted
+from routing.errors import InputError, one_of, quoted
 from routing.network.spatial import is_unsnapped
 from routing.search.graph import FORWARD
 from routing.services.assumptions import LazyNotices
 from routing.services.listed_trips import listed_trip_frame
 from routing.services.mapped_points import MappedPoints
+from routing.services.origin_figures import ROUNDING_S_OR_M, Measure, OriginFigures
 from routing.services.result_table import MappedTable, OriginalRows, ResultFrame, TableDetails
 from routing.support.arrays import Array
 
@@ -93,19 +94,50 @@ class NearestPlaces(MappedTable, ResultFrame):
         origins, _, trips, rows = self._subject()
         return origins.joined_to(self.to_frame(), rows.positions(self) // trips.shape[1])
 
+    def _best_trips(self) -> tuple[Array, Array]:
+        """The positions of the origins that are left in the table, and the best row of each."""
+        *_, trips, rows = self._subject()
+        positions = np.sort(rows.positions(self))
+        origin_rows, best = np.unique(positions // trips.shape[1], return_index=True)
+        return origin_rows, trips.ravel()[positions[best]]
+
+    def _figures(self, column: Any) -> OriginFigures:
+        """For `before_and_after`."""
+        origins, places, *_ = self._subject()
+        origin_rows, trips = self._best_trips()
+        has_route, view = ~np.isnan(trips["cost"]), origins.points.network_view
+        if column is None:  # An imported graph may have no times.
+            column = "cost" if np.isnan(trips["duration"][has_route]).any() else "duration_s"
+        field, quantity, unit, per_unit = _MEASURES[one_of("column", column, tuple(_MEASURES))]
+        title = f"{quantity} to the nearest {places.noun.one}"
+        is_abstract = column == "cost" and not (view.weights and view.weights.unit)
+        precision = 0 if is_abstract else ROUNDING_S_OR_M
+        settings = (f"by {view.metric}",) if column == "cost" else ()
+        nearest = pd.Series(places.points.labels(trips["target"])).convert_dtypes().mask(~has_route)
+        other_columns = {"place": nearest.array} | {
+            name: trips[_MEASURES[name].field].astype(float)
+            for name in ("duration_s", "distance_m")
+            if name != column
+        }
+        return OriginFigures(
+            origins,
+            origin_rows,
+            trips[field].astype(float),
+            other_columns,
+            Measure(column, title, unit, per_unit, precision=precision, settings=settings),
+            [(places, np.arange(len(places.points)))],
+        )
+
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
         from routing.maps import legends, thematic
 
-        origins, places, trips, rows = self._subject()
+        origins, places, *_ = self._subject()
         if column is not None and column not in list(_MEASURES):
             raise InputError(
                 f"Cannot draw {quoted(column)}.",
                 f"Choose from: {', '.join(_MEASURES)}, or give none for the catchments.",
             )
-        # Each origin that is left in the table is drawn by its best row.
-        positions = np.sort(rows.positions(self))
-        origin_rows, best = np.unique(positions // trips.shape[1], return_index=True)
-        best_trips = trips.ravel()[positions[best]]
+        origin_rows, best_trips = self._best_trips()
         drawn_origins, drawn_places = origins.for_map(origin_rows), places.for_map()
         place_rows = places.points.point_of_snap[best_trips["target"]]
         nearest = np.where(np.isnan(best_trips["cost"]), legends.NO_CLASS, place_rows)
@@ -116,7 +148,7 @@ class NearestPlaces(MappedTable, ResultFrame):
             "Places"
         )
         notices += self.assumptions
-        setting = thematic.MapContext(origins.points.network_view.network, title, notices, tiles)
+        setting = thematic.MapContext.of(origins.points.network_view, title, notices, tiles)
         if column is None:
             tips.append(legends.travel_texts(best_trips["duration"], best_trips["length"]))
             return thematic.catchments(drawn_origins, drawn_places, nearest, tips, setting)

@@ -1,0 +1,131 @@
+"""What has changed about the roads between two results."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from routing.engine.network_view import NetworkView
+from routing.maps.changes import MIN_CHANGE_S, Mark, max_marked_edges
+from routing.network.shapes import stretches_of
+from routing.network.weights import edge_costs
+from routing.search.graph import INFINITY, NONE
+from routing.services.before_and_after.edge_matching import EdgeMatch, stretch_lines
+from routing.support.arrays import Array
+
+_CHANGES = (
+    "closed", "opened", "new", "removed", "slower", "faster",
+    "less capacity", "more capacity", "higher cost", "lower cost",
+)  # fmt: skip
+_SHOWN_AS_BEFORE = ("opened", "removed")
+_MAX_NAMES = 3
+_COST_TOLERANCE = 1e-6  # as a share of the cost
+
+
+class RoadChanges(NamedTuple):
+    before: NetworkView
+    after: NetworkView
+    match: EdgeMatch
+    changes: Array
+    """By stretch of the match, a word such as "closed", or ""."""
+
+    @classmethod
+    def of(
+        cls,
+        before: NetworkView,
+        after: NetworkView,
+        match: EdgeMatch,
+        capacities: Array | None = None,
+        costs: Array | None = None,
+    ) -> "RoadChanges":
+        """An assignment gives its `capacities`, and its `costs` with tolls, as `on_sides` does."""
+        old, new = before.weights, after.weights
+        assert old
+        assert new
+        was_open, is_open = match.on_sides(old.edge < INFINITY, new.edge < INFINITY) == 1
+        was_absent, is_absent = match.edges == NONE
+        if costs is None:
+            costs = match.on_sides(edge_costs(old), edge_costs(new))
+        flags = [
+            was_open & ~is_open & ~is_absent,
+            is_open & ~was_open & ~was_absent,
+            is_open & was_absent,
+            was_open & is_absent,
+        ]
+        durations_s = match.on_sides(old.duration_s, new.duration_s) * match.shares
+        capacities = np.ones_like(costs) if capacities is None else capacities
+        cost_tolerance = MIN_CHANGE_S if new.unit else _COST_TOLERANCE * costs[0]
+        with np.errstate(invalid="ignore"):  # A closed road costs infinity, and a ferry holds that.
+            rises = (
+                (durations_s[1] - durations_s[0], MIN_CHANGE_S),
+                (capacities[0] - capacities[1], 0),
+                (costs[1] * match.shares[1] - costs[0] * match.shares[0], cost_tolerance),
+            )
+        for rise, tolerance in rises:
+            flags += [was_open & is_open & (sign * rise > tolerance) for sign in (1, -1)]
+        words = np.array([*_CHANGES, ""], object)
+        return cls(before, after, match, words[np.select(flags, range(len(flags)), len(flags))])
+
+    def sentences(self) -> list[str]:
+        """One for each kind of change, with the names of its roads."""
+        sentences = []
+        for change in _CHANGES:
+            view, edges = self._roads(change)
+            if len(edges):
+                sentences.append(change_sentence(change, _names(view, edges)))
+        return sentences
+
+    def marks(self) -> tuple[list[Mark], list[str]]:
+        """What a map draws, and notes on the changes that it leaves out."""
+        marks: list[Mark] = []
+        notes = []
+        for change in _CHANGES:
+            view, edges = self._roads(change)
+            if not len(edges):
+                continue
+            if len(edges) > max_marked_edges(len(view.network.edges.way)):
+                notes.append(f'The change "{change}" is on {len(edges):,} edges: too many to mark.')
+                continue
+            assert view.weights
+            parts = view.weights.closed_parts
+            parts = parts[np.isin(parts["edge"], edges)]
+            stretches = np.append(
+                stretches_of(edges[~np.isin(edges, parts["edge"])]),
+                stretches_of(parts["edge"], parts["start"], parts["end"]),
+            )
+            lines = stretch_lines(view.network, stretches)
+            names = _names(view, stretches["edge"])
+            marks += [Mark(line, name, change) for line, name in zip(lines, names, strict=True)]
+        return marks, notes
+
+    def _roads(self, change: str) -> tuple[NetworkView, Array]:
+        """The side that shows a change, and there one direction of each edge that has it."""
+        side = 0 if change in _SHOWN_AS_BEFORE else 1
+        edges = self.match.edges[side, self.changes == change]
+        return (self.before, self.after)[side], edges[np.unique(edges >> 1, return_index=True)[1]]
+
+
+def change_sentence(change: str, names: Sequence[str] | Array) -> str:
+    """Such as "Closed: Mill Bridge and High Street." There is a name, or "", for each edge."""
+    distinct, counts = np.unique(np.asarray(names, str), return_counts=True)
+    by_frequency = [name for name in distinct[np.argsort(-counts, kind="stable")].tolist() if name]
+    parts, other_count = by_frequency[:_MAX_NAMES], len(by_frequency[_MAX_NAMES:])
+    if other_count:
+        parts.append(f"{other_count:,} more")
+    elif "" in distinct:
+        parts.append("a road without a name" if counts[0] == 1 else "roads without a name")
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"{change.capitalize()}: {listed}."
+
+
+def _names(view: NetworkView, edges: Array) -> Array:
+    """The names of the roads, or their numbers, or "". A graph calls them by their nodes."""
+    network, ways = view.network, view.network.ways
+    way = network.edges.way[edges >> 1]
+    names, refs = (np.array(ways.texts.take(texts[way]), object) for texts in (ways.name, ways.ref))
+    names = np.where(names == "", refs, names)
+    if not (network.about.is_from_osm or network.about.is_from_lines):
+        rows = np.flatnonzero(names == "")
+        ends = (view.nodes.column(network.edges.head[edges[rows] ^ flip]) for flip in (1, 0))
+        names[rows] = [f"the link between {u} and {v}" for u, v in zip(*ends, strict=True)]
+    return names
