@@ -4,7 +4,9 @@ A small travelling salesman problem is solved exactly, by the Held-Karp algorith
 and anything with limits to keep, goes to PyVRP.
 """
 
+import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,10 +37,16 @@ _DRIVING_SURCHARGE = 0.02
 _TOTAL_ITERATIONS, _MAX_RUNS = 5000, 8
 _RUN_ITERATIONS_PER_CLIENT, _MIN_RUN_ITERATIONS = 10, 300
 # With times, an iteration is slower and long runs pay more, so there are fewer and longer ones.
-_TIMED_FACTOR = 2
+_TIMED_TOTAL_ITERATIONS, _TIMED_ITERATIONS_PER_CLIENT, _MAX_TIMED_ITERATIONS = 2500, 22, 8000
 _LATE_ACCEPTANCE_HISTORY = 30
 _NEIGHBOUR_COUNT = 15
 _BALANCING_RUNS = 4
+# A run that may break limits on its way is followed by a strict one, this many times shorter. The
+# first may end without a plan that keeps them, if some stop misses its window by just a second.
+_STRICT_RUN_DIVISOR = 8
+# While limits may be broken, repairs take long, so an iteration moves fewer stops than PyVRP's 25.
+_MAX_RELAXED_PERTURBATIONS = 10
+_ITERATIONS_PER_PENALTY_UPDATE, _PENALTY_DECREASE, _TARGET_FEASIBLE_SHARE = 30, 0.8, 0.4
 
 
 class TourPlan(NamedTuple):
@@ -135,40 +143,60 @@ def _solve(model: "SolverModel", problem: TourProblem, client_count: int) -> "py
     """The best solution of several runs of PyVRP's iterated local search."""
     import pyvrp
 
-    factor = _TIMED_FACTOR if model.is_timed else 1
-    iterations = max(_MIN_RUN_ITERATIONS, factor * _RUN_ITERATIONS_PER_CLIENT * client_count)
-    iterations = min(iterations, _TOTAL_ITERATIONS)
-    run_count = min(max(1, _TOTAL_ITERATIONS // factor // iterations), _MAX_RUNS)
+    iterations, run_count = _run_lengths(client_count, is_timed=model.is_timed)
     balancing_count = _BALANCING_RUNS if problem.balance and len(problem.vehicles) > 1 else 0
     balancing_iterations = max(_MIN_RUN_ITERATIONS, iterations // _BALANCING_RUNS)
     seeds = np.random.SeedSequence(problem.seed).generate_state(run_count + balancing_count)
     # Serving nobody breaks no limit, so a run that starts from that has a feasible best solution.
     initial = None if model.can_serve_all else pyvrp.Solution(model.data, [])
-    total = run_count * iterations + balancing_count * balancing_iterations
+    strict_iterations = iterations // _STRICT_RUN_DIVISOR
+    relaxed_count = (run_count + 1) // 2 if problem.has_deadlines else 0
+    total = run_count * iterations + relaxed_count * strict_iterations
+    total += balancing_count * balancing_iterations
     with progress("Planning the tour", total) as advance:
-        results = (
-            _run(model.data, initial, model.penalty, iterations, seed, advance)
-            for seed in seeds[:run_count].tolist()
-        )
+        run, results = partial(_run, model, advance), []
+        for seed in seeds[:relaxed_count].tolist():
+            relaxed = run(model.data, initial, iterations, seed, may_break_limits=True)
+            results.append(run(model.data, relaxed.best, strict_iterations, seed))
+        for seed in seeds[relaxed_count:run_count].tolist():
+            results.append(run(model.data, initial, iterations, seed))
         best = min(results, key=pyvrp.Result.cost).best
         # More vehicles work longer in all, so the mean is found anew for each run.
         for seed in seeds[run_count:].tolist():
-            data, initial = model.with_even_share(best)
-            best = _run(data, initial, model.penalty, balancing_iterations, seed, advance).best
+            best = run(*model.with_even_share(best), balancing_iterations, seed).best
     return best
 
 
+def _run_lengths(client_count: int, *, is_timed: bool) -> tuple[int, int]:
+    """The number of iterations in a run, and the number of runs."""
+    per_client, longest, total = (
+        (_TIMED_ITERATIONS_PER_CLIENT, _MAX_TIMED_ITERATIONS, _TIMED_TOTAL_ITERATIONS)
+        if is_timed
+        else (_RUN_ITERATIONS_PER_CLIENT, _TOTAL_ITERATIONS, _TOTAL_ITERATIONS)
+    )
+    iterations = min(max(_MIN_RUN_ITERATIONS, per_client * client_count), longest)
+    return iterations, min(max(1, total // iterations), _MAX_RUNS)
+
+
 def _run(
+    model: "SolverModel",
+    advance: Callable[[float], None],
     data: "pyvrp.ProblemData",
     initial: "pyvrp.Solution | None",
-    penalty: int,
     iterations: int,
     seed: int,
-    advance: Callable[[float], None],
+    *,
+    may_break_limits: bool = False,
 ) -> "pyvrp.Result":
-    """One run, which moves the progress bar and notices when the query is cancelled."""
+    """One run, which moves the progress bar and notices when the query is cancelled.
+
+    On a full day, few moves keep all limits. A search that `may_break_limits` at a price gets from
+    one good plan to the next by way of plans that are a little late or too heavy. Its result still
+    keeps them all.
+    """
     import pyvrp
-    from pyvrp.search import NeighbourhoodParams
+    from pyvrp import search
+    from pyvrp.exceptions import PenaltyBoundWarning
     from pyvrp.stop import MaxIterations
 
     is_over = MaxIterations(iterations)
@@ -178,14 +206,38 @@ def _run(
         advance(1)
         return is_over(best_cost)
 
-    params = pyvrp.SolveParams(
-        ils=pyvrp.IteratedLocalSearchParams(history_length=_LATE_ACCEPTANCE_HISTORY),
-        # The penalty stays fixed, since a run ends before its first update.
-        penalty=pyvrp.PenaltyParams(
-            solutions_between_updates=iterations + 1, min_penalty=penalty, max_penalty=penalty
-        ),
-        neighbourhood=NeighbourhoodParams(num_neighbours=_NEIGHBOUR_COUNT),
+    ils_params = pyvrp.IteratedLocalSearchParams(history_length=_LATE_ACCEPTANCE_HISTORY)
+    neighbourhood = search.NeighbourhoodParams(num_neighbours=_NEIGHBOUR_COUNT)
+    if not may_break_limits:
+        # The penalty stays fixed, since the run ends before its first update.
+        fixed = pyvrp.PenaltyParams(
+            iterations + 1, min_penalty=model.penalty, max_penalty=model.penalty
+        )
+        params = pyvrp.SolveParams(ils=ils_params, penalty=fixed, neighbourhood=neighbourhood)
+        return pyvrp.solve(
+            data, should_stop, seed, collect_stats=False, params=params, initial_solution=initial
+        )
+
+    # `pyvrp.solve` would start all penalties at one value, though a tick and a gram differ widely.
+    local_search = search.LocalSearch(
+        data,
+        pyvrp.RandomNumberGenerator(seed=seed),
+        search.compute_neighbours(data, neighbourhood),
+        search.PerturbationManager(search.PerturbationParams(1, _MAX_RELAXED_PERTURBATIONS)),
     )
-    return pyvrp.solve(
-        data, should_stop, seed, collect_stats=False, params=params, initial_solution=initial
+    for operator in search.OPERATORS:
+        if operator.supports(data):
+            local_search.add_operator(operator(data))
+    adaptive = pyvrp.PenaltyParams(
+        _ITERATIONS_PER_PENALTY_UPDATE,
+        penalty_decrease=_PENALTY_DECREASE,
+        target_feasible=_TARGET_FEASIBLE_SHARE,
+        min_penalty=1 / model.penalty,
+        max_penalty=model.penalty,
     )
+    penalties = pyvrp.PenaltyManager(model.mild_penalties(), adaptive)
+    assert initial is not None
+    algorithm = pyvrp.IteratedLocalSearch(data, penalties, local_search, initial, ils_params)
+    # The warning says that there may be no feasible solution, but to serve nobody always is one.
+    with warnings.catch_warnings(action="ignore", category=PenaltyBoundWarning):
+        return algorithm.run(should_stop, collect_stats=False)

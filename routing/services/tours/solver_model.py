@@ -32,6 +32,10 @@ _PRIZE = 3 * _MAX_DETOUR_COST
 _MAX_PRIORITY_FACTOR = 256
 _NO_ROUTE_PRIZES = 2000
 
+# A search that may break limits at first gives up a stop rather than be this late, or exceed a
+# capacity by this share of a mean demand.
+_TOLERATED_LATENESS_S, _TOLERATED_OVERLOAD = 180, 0.3
+
 _OVERTIME_FACTOR = 4
 _TICKS_PER_S = 10
 _NEVER_S = 10 * MAX_DAYS * DAY_S
@@ -115,6 +119,17 @@ class SolverModel:
             vehicle = next(free_vehicles[self._kinds[route.vehicle_type()]])
             orders[vehicle] = list(map(self._point_of, list(route)[1:-1]))
         return dict(sorted(orders.items()))
+
+    def mild_penalties(self) -> tuple[list[float], float, float]:
+        """Prices at which a small breach pays: for a unit of each load, a tick, and distance."""
+        amounts = np.array(
+            [client.delivery for client in self.data.clients()]
+            + [shipment.amount for shipment in self.data.shipments()]
+        )
+        mean_amounts = amounts.sum(axis=0) / np.count_nonzero(amounts, axis=0).clip(1)
+        top_prize = max(self._prizes.values())
+        per_unit = top_prize / (_TOLERATED_OVERLOAD * mean_amounts.clip(1))
+        return per_unit.tolist(), top_prize / (_TOLERATED_LATENESS_S * _TICKS_PER_S), self.penalty
 
     def with_even_share(self, solution: pyvrp.Solution) -> tuple[pyvrp.ProblemData, pyvrp.Solution]:
         """The data in which to work longer than this solution's mean costs more, and it in them."""
