@@ -1134,6 +1134,7 @@ class Router:
         self,
         stops: "Locations",
         *,
+        depot: "Location | None" = None,
         start: str = "first",
         end: str = "start",
         service_minutes: "Amounts | None" = None,
@@ -1172,6 +1173,7 @@ class Router:
 
         Args:
             stops: From 2 to 1,000, in any form that `matrix` takes.
+            depot: Where the vehicles start and return, if that is not the first stop.
             start: At the "first" stop, or at "any".
             end: Back at the "start", at the "last" stop, or at "any".
             service_minutes: The time spent at a stop.
@@ -1181,7 +1183,8 @@ class Router:
             demand: What a stop takes of a vehicle's capacity. By default 1. Several demands are a
                 list of columns, or a mapping from their names.
             priority: Stops with higher numbers are the last to be left out. By default 0.
-            skills: What a stop needs of its vehicle, such as "cooling, lift".
+            skills: What a stop needs of its vehicle, such as "cooling, lift". A column of yes and
+                no stands for the skill of its name.
             pickup_of, delivery_of: The name of the shipment that a stop hands over, or receives.
             vehicles: `Vehicle`s, a table of them or its file, or just how many may be used. By
                 default 1, or one for each capacity.
@@ -1211,7 +1214,7 @@ class Router:
             start, end, service_minutes, earliest, latest, demand,
             vehicles, capacity, max_minutes, seed, depart_at,
             priority, skills, pickup_of, delivery_of,
-            cost_per_hour, cost_per_km, cost_per_vehicle, balance, order,
+            cost_per_hour, cost_per_km, cost_per_vehicle, balance, order, depot,
         )  # fmt: skip
         return tour(context, self._locations(stops), options)
 

@@ -16,7 +16,7 @@ from routing.languages.catalogue import CATALOGUE_DIR, GRAMMAR_MESSAGE, language
 PACKAGE_DIR = CATALOGUE_DIR.parents[1]
 
 # These are the functions whose arguments are sentences. Templates call them by their bare names.
-_KEYWORDS = {"text": None, "plural": (1, 2), "translatable": None, "_": None}
+_KEYWORDS = {"text": None, "plural": (1, 2), "translatable": None, "Sentence": None, "_": None}
 _EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract"}
 _GRAMMAR_COMMENT = (
     "This is no sentence. It holds the rules for forms such as {road:accusative}, which "

@@ -1,9 +1,8 @@
 """routing tour"""
 
 import re
-from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -21,11 +20,8 @@ from routing.cli.table_options import Crs, Encoding, FromColumns, Header, Semico
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError, RoutingError
 from routing.io.gis_files import feature_driver
-from routing.languages import Wording, wording_for
+from routing.languages import wording_for
 from routing.support.progress import notice
-
-if TYPE_CHECKING:
-    from routing.services.tours.result import Round
 
 
 def _by_stop_option(metavar: str, text: str) -> Any:
@@ -69,6 +65,10 @@ def tour(
     ] = False,
     map_file: MapFile = None,
     tiles: Tiles = False,
+    depot: Annotated[
+        str | None,
+        Option(metavar="LOCATION", help="Where the vehicles start. Default: at the first stop."),
+    ] = None,
     start: Annotated[str, Option(metavar="WHERE", help="At the first stop, or at any.")] = "first",
     end: Annotated[
         str, Option(metavar="WHERE", help="Back at the start, at the last stop, or at any.")
@@ -127,6 +127,7 @@ def tour(
     from routing.cli.table_jobs.common import JobSetup
     from routing.cli.table_jobs.tour_job import TourRequest, plan_tour, read_capacity, write_stops
     from routing.io.tables.reading import TableFile
+    from routing.services.tours.result import round_summary
 
     is_count = vehicles is not None and re.fullmatch(r"-?\d{1,9}", vehicles)
     fleet = int(vehicles) if vehicles and is_count else vehicles and Path(vehicles)
@@ -147,7 +148,7 @@ def tour(
     by_stop |= {"pickup_of": pickup_of, "delivery_of": delivery_of}
     keywords: dict[str, Any] = {"start": start, "end": end, "seed": seed, "vehicles": fleet}
     keywords |= {"max_minutes": max_minutes, "capacity": read_capacity(capacity or [])}
-    keywords |= {"cost_per_hour": cost_per_hour, "cost_per_km": cost_per_km}
+    keywords |= {"depot": depot, "cost_per_hour": cost_per_hour, "cost_per_km": cost_per_km}
     keywords |= {"cost_per_vehicle": cost_per_vehicle, "balance": balance, "order": order}
     setup = JobSetup(data.load, changes.keywords(), output, None, ";" if semicolons else ",", crs)
     source = TableFile(stops, sheet, encoding, header)
@@ -169,7 +170,7 @@ def tour(
     if json:
         print_json(best.to_dict(**reader.keywords()))
     wording = wording_for(units=reader.units)
-    summaries = (_summary(each, best.depart_at, wording) for each in best.rounds)
+    summaries = (round_summary(best, each, wording) for each in best.rounds)
     for message in (*best.notices, *summaries):
         notice(message)
     served_count = sum(each.kinds.count("stop") for each in best.rounds)
@@ -178,16 +179,3 @@ def tour(
     notice(f"Stops: {served_count:,} served, {len(best.unserved):,} left out.{broken}{written}")
     if not served_count and len(best.order) < 2:
         raise RoutingError("The tour leads to none of the stops.", "See the reasons above.")
-
-
-def _summary(vehicle_round: "Round", depart_at: datetime | None, wording: Wording) -> str:
-    from routing.services.tours.sheets import clock_text
-
-    route, count = vehicle_round.route, vehicle_round.kinds.count("stop")
-    times = clock_text(depart_at, vehicle_round.departure_s, vehicle_round.total_s)
-    hours = f", {times}" if depart_at else ""
-    return (
-        f"{vehicle_round.title}: {count} {'stop' if count == 1 else 'stops'}, "
-        f"{wording.distance(route.distance_m)}, {wording.duration(route.duration_s)} on the way, "
-        f"{wording.duration(vehicle_round.working_s)} in all{hours}."
-    )

@@ -15,9 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from routing.errors import InputError, quoted
 from routing.network.changes.edge_index import require_tags
-from routing.network.local_time import read_moment
 from routing.network.model import Access, Network
 from routing.network.sections import by_item, items_covered
 from routing.network.topology.access import AccessLevels, access_under, arc_penalties
@@ -49,20 +47,6 @@ _MAX_REMEMBERED = 64
 _VERDICT = np.dtype([("level", "i1"), ("kph", "f8"), ("is_pushed", "?")])
 # A section's duration is a share of its edge's, which has been rounded to a millisecond.
 _SECTION_ROUNDING_S = 0.002
-
-
-def read_departure(value: Any) -> datetime:
-    """A user's `depart_at`, which may be text or any kind of date, as a plain datetime.
-
-    Raises:
-        InputError: It is no date and time, has two readings, or has a time zone.
-    """
-    departure = read_moment(value, "depart_at")
-    if departure.tzinfo:
-        raise InputError(
-            f"depart_at is {quoted(value)}.", "Give the map's local time, without a zone."
-        )
-    return departure
 
 
 class RulePeriods(NamedTuple):

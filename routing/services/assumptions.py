@@ -13,6 +13,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
 from routing.engine.network_view import NetworkView
+from routing.languages import Sentence, translatable
 from routing.network.model import Network
 from routing.network.rim import rim_junctions
 from routing.network.road_labels import road_label
@@ -24,14 +25,16 @@ from routing.support.sphere import E7
 RIM = "what seems to be the edge of the map data"
 """What notices call the junctions of `rim_of`."""
 
-_LEVEL_GROUND_NOTICE = (
+_LEVEL_GROUND_NOTICE = Sentence(
     "Cycling times assume level ground wherever the map gives no incline. To count slopes, give "
     "heights (elevation, --elevation)."
 )
 
-_ASSUMED_SPEED_NOTICE = "Times assume the {} profile's usual speeds where the lines give none."
+_ASSUMED_SPEED_MESSAGE = translatable(
+    "Times assume the {profile} profile's usual speeds where the lines give none."
+)
 
-_UNUSED_HOURS_NOTICE = (
+_UNUSED_HOURS_NOTICE = Sentence(
     "No time was given, so these are the usual speeds, and not those by the hour. Give depart_at "
     "or arrive_by (--depart-at, --arrive-by)."
 )
@@ -117,7 +120,7 @@ def assumed_speed_notices(view: NetworkView, edges: Array) -> list[str]:
     ways = view.network.edges.way[edges >> 1]
     is_assumed = view.feature_columns.have_assumed_speeds(ways, edges & 1)
     if (is_assumed & _have_usual_speeds(view, edges)).any():
-        return [_ASSUMED_SPEED_NOTICE.format(view.network.about.profile)]
+        return [Sentence(_ASSUMED_SPEED_MESSAGE, profile=view.network.about.profile)]
     return []
 
 
@@ -135,8 +138,11 @@ def ferry_notices(network: Network, edges: Array) -> list[str]:
         return []
     names = dict.fromkeys(road_label(network, edge) for edge in edges[is_ferry > 0].tolist())
     return [
-        f"The route takes a ferry or shuttle train ({', '.join(names)}). Timetables are not read, "
-        "so the wait for it is an estimate, and so is its speed unless the map gives its duration."
+        Sentence(
+            "The route takes a ferry or shuttle train ({names}). Timetables are not read, so the "
+            "wait for it is an estimate, and so is its speed unless the map gives its duration.",
+            names=", ".join(names),
+        )
     ]
 
 

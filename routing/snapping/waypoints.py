@@ -9,6 +9,7 @@ import numpy as np
 from routing.approach import Approach
 from routing.engine.network_view import NetworkView
 from routing.errors import quoted
+from routing.languages import Sentence, ShortDistance, translatable
 from routing.network.spatial import SNAP
 from routing.place import Node, Place, Waypoint
 from routing.profiles.road_flags import FRAGMENT, TEMPORARILY_CLOSED
@@ -99,7 +100,7 @@ def waypoint(network_view: NetworkView, location: ResolvedLocation, snap: np.voi
     )
     notices, notice = getattr(location, "notices", ()), ""
     if moved_off:
-        notice = f"The road nearest to {name} {_why_moved(moved_off)}, {distance_m:.0f} m away."
+        notice = Sentence(_why_moved(moved_off), place=name, distance=ShortDistance(distance_m))
         notices = (*notices, notice)
     return Waypoint(
         lat,
@@ -119,10 +120,18 @@ def waypoint(network_view: NetworkView, location: ResolvedLocation, snap: np.voi
 
 def _why_moved(flags: int) -> str:
     if flags & FRAGMENT:
-        return "is cut off from the others, so the trip uses the main network"
+        return translatable(
+            "The road nearest to {place} is cut off from the others, so the trip uses the main "
+            "network, {distance} away."
+        )
     if flags & TEMPORARILY_CLOSED:
-        return "is closed at some times, so the trip uses another"
-    return "is avoided, so the trip uses another"
+        return translatable(
+            "The road nearest to {place} is closed at some times, so the trip uses another, "
+            "{distance} away."
+        )
+    return translatable(
+        "The road nearest to {place} is avoided, so the trip uses another, {distance} away."
+    )
 
 
 def _road_name(network_view: NetworkView, edge: int) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.scenario import Scenario
 from routing.errors import quoted
+from routing.languages import Sentence, translatable
 from routing.network.road_labels import road_label
 from routing.network.timetable import Conditions, TimedEdges
 from routing.network.weights import edge_costs
@@ -25,7 +26,11 @@ SOME_TRIPS_AVOID = "Some trips avoid"
 
 _MAX_NOTICES = 3
 _ROUTES_WITHOUT_BOUNDS = 8
-_WHAT_IS_AVOIDED = {"road": "", "gate": "a barrier on ", "turn": "a turn into "}
+_ROUTE_AVOIDS = "The route avoids"
+_OBSTACLES = {
+    "gate": translatable("a barrier on {road}"),
+    "turn": translatable("a turn into {road}"),
+}
 
 _bounds_by_scenario: WeakKeyDictionary[Scenario, Array] = WeakKeyDictionary()
 _route_counts_by_scenario: WeakKeyDictionary[Scenario, int] = WeakKeyDictionary()
@@ -108,26 +113,37 @@ class Doubts(NamedTuple):
         return np.asarray(np.where(is_on_junction, costs[snaps["junction"]], from_edge))
 
     def notices(
-        self, better: TimedEdges, taken: TimedEdges | None = None, opening: str = "The route avoids"
+        self, better: TimedEdges, taken: TimedEdges | None = None, opening: str = _ROUTE_AVOIDS
     ) -> list[str]:
         """What to say of the edges that are `taken`, since `if_open` has `better` ones."""
-        scenario = self.if_open.scenario
-        timetable = scenario.engine.timetable
+        timetable = self.if_open.scenario.engine.timetable
         passed_anyway = timetable.elements_on(taken) if taken else {}
-        notices = [
-            f"{opening} {_WHAT_IS_AVOIDED[timetable.kind_of(element)]}"
-            f"{road_label(scenario.network, edge)}, where access depends on "
-            f"{self._what_is_unknown(element)} the way may be open."
+        notices: list[str] = [
+            self._notice(element, edge)
             for element, edge in timetable.elements_on(better).items()
             if self.is_in_doubt[element] and element not in passed_anyway
         ]
+        if opening != _ROUTE_AVOIDS:  # Only the notices of single routes are ever translated.
+            notices = [opening + notice.removeprefix(_ROUTE_AVOIDS) for notice in notices]
         return list(dict.fromkeys(notices))[:_MAX_NOTICES]
 
-    def _what_is_unknown(self, element: int) -> str:
+    def _notice(self, element: int, edge: int) -> Sentence:
+        scenario = self.if_open.scenario
+        timetable, obstacle = scenario.engine.timetable, road_label(scenario.network, edge)
+        if message := _OBSTACLES.get(timetable.kind_of(element)):
+            obstacle = Sentence(message, road=obstacle)
         if self.is_about_time:
-            return "the time. With a time of departure (depart_at, --depart-at),"
-        condition = self.if_open.scenario.engine.timetable.undecidable_condition(element)
-        return f"{quoted(condition)}. The map cannot tell when that holds, so"
+            return Sentence(
+                "The route avoids {obstacle}, where access depends on the time. With a time of "
+                "departure (depart_at, --depart-at), the way may be open.",
+                obstacle=obstacle,
+            )
+        return Sentence(
+            "The route avoids {obstacle}, where access depends on {condition}. The map cannot tell "
+            "when that holds, so the way may be open.",
+            obstacle=obstacle,
+            condition=quoted(timetable.undecidable_condition(element)),
+        )
 
 
 def _undirected_costs_from(scenario: Scenario, junctions: Array) -> Array:

@@ -1,15 +1,11 @@
 """Whether a path that was found under fixed weights keeps the timed rules on its way."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from routing.engine import planner
 from routing.engine.context import QueryContext
-from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
-from routing.errors import NoRouteError
 from routing.network.timetable import TimedEdges
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
@@ -17,27 +13,10 @@ from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS
 
-Answer = TypeVar("Answer")
-
 
 def rules_hold_for_s(context: QueryContext) -> float:
     """How long a trip may take before the context's weights stop being true."""
     return context.steady_s
-
-
-def reroute_until_legal(
-    context: QueryContext, search: Callable[[QueryContext], Answer], _passage_of: object = None
-) -> Answer:
-    """The answer of a search under fixed weights, which ends by calling `retimed`.
-
-    If it has no route at the departure, it is tried under the most lenient rules of the next hours.
-    """
-    try:
-        return search(context.under(context.scenario))
-    except NoRouteError:
-        if context.steady_s >= LOOK_AHEAD_S:
-            raise
-    return search(context.under(TimeWindow.of(context, LOOK_AHEAD_S).best_case))
 
 
 def is_as_legal(context: QueryContext, passage: TimedEdges, legal_passage: TimedEdges) -> bool:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from routing.errors import NoRouteError, RoutingError
+from routing.languages import Sentence
 from routing.network.model import IMPORTED_PROFILE, Network
 from routing.place import Place, Waypoint
 from routing.snapping.snapped_points import SnappedPoints
@@ -14,7 +15,7 @@ from routing.support.arrays import Array
 if TYPE_CHECKING:
     import pandas
 
-RESTRICTED_NOTICE = (
+RESTRICTED_NOTICE = Sentence(
     "The route passes through a private or destination-only road, or one that is closed at times, "
     "because no other leads there."
 )

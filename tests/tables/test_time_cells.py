@@ -12,7 +12,7 @@ from routing.io.tables.time_cells import (
     window_ends,
     written_duration_s,
 )
-from routing.network.timetable import read_departure
+from routing.network.local_time import read_moment
 
 MARCH_FIRST = datetime(2027, 3, 1, 9)
 HOURS_BY_TEXT = {
@@ -34,12 +34,14 @@ def read(cell, *others, near=None):
 @pytest.mark.parametrize(("text", "hours"), HOURS_BY_TEXT.items())
 def test_times_of_day(text, hours):
     assert read(text) == ClockTime(3600 * hours)
-    assert read_departure(f"01.03.2027 {text}") == datetime(2027, 3, 1) + timedelta(hours=hours)
+    assert read_moment(f"01.03.2027 {text}", "depart_at") == datetime(2027, 3, 1) + timedelta(
+        hours=hours
+    )
 
 
 @pytest.mark.parametrize("text", DATES_AND_TIMES)
 def test_dates_and_times(text):
-    assert read(text) == read_departure(text) == MARCH_FIRST
+    assert read(text) == read_moment(text, "depart_at") == MARCH_FIRST
 
 
 def test_the_times_of_a_spreadsheet():
@@ -68,7 +70,7 @@ def test_other_cells_or_the_departure_settle_two_readings():
 @pytest.mark.parametrize(
     "cell",
     ["01/03/2027 09:00", "0.25", "1430", "9", 9.3, "9.5", "24:01", "13 am", "2027-03-01",
-     "31.02.2027 09:00", "2027-03-01 09:00+02:00"],
+     "31.02.2027 09:00", "2027-03-01 09:00-12:00"],
 )  # fmt: skip
 def test_what_has_two_readings_or_none_is_refused(cell):
     with pytest.raises(BadValueError):
@@ -77,8 +79,10 @@ def test_what_has_two_readings_or_none_is_refused(cell):
 
 def test_a_departure_with_two_readings_is_refused():
     with pytest.raises(InputError, match="'2027-01-03 09:00' or '2027-03-01 09:00'"):
-        read_departure("01/03/2027 09:00")
-    assert read_departure("13/03/2027 09:00") == read_departure("03/13/2027 09:00")
+        read_moment("01/03/2027 09:00", "depart_at")
+    assert read_moment("13/03/2027 09:00", "depart_at") == read_moment(
+        "03/13/2027 09:00", "depart_at"
+    )
 
 
 @pytest.mark.parametrize(

@@ -226,7 +226,10 @@ def test_a_table_of_vehicles_equals_the_vehicles(line):
     keywords = {"demand": 1, "service_minutes": 30, "depart_at": MONDAY}
     tour = line.tour(STOPS, vehicles=pd.DataFrame([row, row]), **keywords)
     assert tour.to_frame().equals(line.tour(STOPS, vehicles=[van, van], **keywords).to_frame())
-    assert "Columns of the vehicles that are not used: 'Colour'." in tour.notices
+    assert (
+        "Columns of the vehicles that are not used, but shown on the sheets: 'Colour'."
+        in tour.notices
+    )
 
 
 @pytest.mark.parametrize(

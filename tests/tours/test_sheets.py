@@ -67,10 +67,10 @@ def test_each_driver_has_a_sheet_and_a_gpx_file(tour, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("language", language_codes()[1:])
-def test_sheets_have_no_english_but_the_notices(tour, tmp_path, language):
+def test_sheets_have_no_english(tour, tmp_path, language):
     for path in tour.save_sheets(tmp_path, language=language, directions=True)[:2]:
-        text = words(path).partition("Columns that")[0]
-        assert not re.search(r"\b(the|is|and|Vehicle|Arrive|Break|Monday)\b", text)
+        text = words(path)
+        assert not re.search(r"\b(the|is|and|Vehicle|Arrive|Break|Monday|Columns)\b", text)
 
 
 def test_paper_keeps_markup_as_text_and_needs_nothing_else(tour, tmp_path, page):

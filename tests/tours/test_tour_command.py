@@ -47,8 +47,9 @@ def test_gpx_has_a_track_for_each_vehicle_and_numbered_waypoints(run, stops):
         3,
     ]
     root = ElementTree.parse("out.gpx").getroot()
-    assert [child.tag[-3:] for child in root] == ["wpt"] * 6 + ["trk"] * 2
-    assert root[0][0].text.startswith("1-0: Depot, Unioninkatu 34")
+    assert [child.tag[-3:] for child in root[1:]] == ["wpt"] * 6 + ["trk"] * 2
+    assert root[1][0].text.startswith("1-0: Depot, Unioninkatu 34")
+    assert "Lost is left out." in root.findtext("{*}metadata/{*}desc")
 
 
 def test_the_map_numbers_the_stops_and_keeps_names_as_text(run, stops, page):

@@ -20,6 +20,7 @@ from routing.io.tables.reading import TableFile, open_table
 from routing.io.tables.stop_columns import CHOSEN_NAME_COLUMN
 from routing.io.tables.writing import PARQUET, TABLE_FORMATS, appended, output_format, write_cells
 from routing.network.credit import credit_for
+from routing.services.reporting import notes_of
 from routing.services.tours.problem import MAX_STOPS
 from routing.services.tours.result import Tour
 from routing.support.time_text import clock_time_s
@@ -90,16 +91,17 @@ def write_stops(planned: PlannedTour, setup: JobSetup) -> None:
     hidden = ["status", "reason"] if rows.null_count else ["label", "status", "reason"]
     for name, column in frame.drop(columns=hidden).items():
         if is_for_people and column.dtype.kind == "M":
-            column = column.dt.strftime("%Y-%m-%d %H:%M:%S")
+            column = column.map(lambda moment: moment.isoformat(" "), na_action="ignore").astype(
+                "str"
+            )
         elif is_for_people and column.dtype.kind == "f":
             column = column.round(3)
         added[name] = pa.array(column, from_pandas=True)
     added |= common.status_columns(frame) | {
         name: column.take(rows) for name, column in planned.matches.items()
     }
-    write_cells(
-        setup.output, appended(planned.cells.take(rows), added), setup.delimiter, planned.credit
-    )
+    cells = appended(planned.cells.take(rows), added)
+    write_cells(setup.output, cells, setup.delimiter, planned.credit, notes_of(planned.tour))
 
 
 def read_capacity(texts: list[str]) -> Any:

@@ -39,13 +39,15 @@ LANGUAGES = {
         "von ab beginn anfang", "bis ende",
         "fruhestens fruehestens fruheste frueheste", "spatestens spaetestens spateste spaeteste",
         "zeit ankunft ankunftszeit lieferung",
-        "servicezeit servicedauer standzeit haltezeit stoppzeit entladezeit aufenthaltsdauer",
+        "servicezeit servicedauer standzeit haltezeit stoppzeit entladezeit aufenthaltsdauer "
+        "entladedauer abladezeit abladedauer verweildauer verweilzeit aufenthaltszeit stoppdauer",
         "bedarf nachfrage", "kunde kundenname",
     ),
     "French": StopHeaders(
         "creneau creneauhoraire creneaulivraison plagehoraire fenetrehoraire fenetretemps",
         "debut", "fin", "auplustot", "auplustard", "heure arrivee livraison",
-        "tempsservice dureeservice tempsarret dureearret dureevisite", "demande", "nom",
+        "tempsservice dureeservice tempsarret dureearret dureevisite tempsdechargement",
+        "demande", "nom",
     ),
     "Italian": StopHeaders(
         "fasciaoraria finestraoraria finestratemporale", "inizio dalle", "fine alle",
@@ -85,7 +87,8 @@ LANGUAGES = {
 
 SKILLS = (
     "skill skills requiredskills neededskills fahigkeit fahigkeiten faehigkeiten qualifikation "
-    "qualifikationen competence competences competenze habilidades competencias vaardigheden"
+    "qualifikationen competence competences competenze habilidades competencias vaardigheden "
+    "equipment ausstattung"
 )
 """What a stop needs, or a vehicle has, in all the languages."""
 

@@ -20,6 +20,10 @@ _LAST_PLACEHOLDER_DATE = date(1900, 1, 1)
 _SERIAL_DATE = re.compile(r"[4-6]\d{4}[.,]\d+")
 _DAY_FRACTION = re.compile(r"0[.,]\d+")
 _POINTED_CLOCK = re.compile(r"\d\d?\.[0-5]\d")
+# An offset west of Greenwich needs its seconds, since "2027-03-01 09:00-12:00" looks like a window.
+_ZONED_MOMENT = re.compile(
+    r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+\d\d:?\d\d|(?<=:\d\d:\d\d)-\d\d:?\d\d)", re.I
+)
 _CLOCK_DIGITS = re.compile(r"\d\d[0-5]\d")
 
 _ANY_TIME = re.compile(r"any ?(time)?|all day")
@@ -79,8 +83,8 @@ class TimeReader:
             return timedelta(seconds=pd.Timedelta(cell).total_seconds())
         if isinstance(cell, np.datetime64):
             cell = pd.Timestamp(cell)
-        if isinstance(cell, datetime | time) and cell.tzinfo:
-            raise BadValueError("the map's local time, without a zone: '2027-03-01 09:30'")
+        if isinstance(cell, time) and cell.tzinfo:
+            raise BadValueError("the map's local time, or a date with the time and its zone")
         if isinstance(cell, time):
             return _clock_time(cell)
         if isinstance(cell, float | np.floating) and 1 <= cell <= 24:
@@ -104,7 +108,10 @@ class TimeReader:
             return ClockTime(time_s)
         if readings := datetime_readings(text, needs_time=True):
             return self._settled(readings)
-        raise BadValueError("a time such as '09:30' or '2027-03-01 09:30', without a zone")
+        if _ZONED_MOMENT.fullmatch(text):
+            with suppress(ValueError):
+                return datetime.fromisoformat(text.upper())
+        raise BadValueError("a time such as '09:30' or '2027-03-01 09:30'")
 
     def _is_day_fraction(self, text: str) -> bool:
         if not _POINTED_CLOCK.fullmatch(text):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from routing.io.tables.columns import quoted_names
 from routing.io.tables.coordinate_names import words_of
 from routing.io.tables.stop_columns import find_stop_columns
+from routing.languages import Sentence
 
 # Each pattern is for a name's words, with spaces between them.
 _TRIP_SETTING = re.compile(
@@ -21,7 +22,8 @@ _TRIP_SETTING = re.compile(
 )
 _AMOUNT = re.compile(
     r"(demand|weights?|trips|flow|volume|count|quantity|qty|load|kg|pallets|parcels|packages|boxes"
-    r"|gewicht|menge|anzahl|paletten|poids|quantite|peso|cantidad|quantita|aantal|paino)\b.*"
+    r"|gewicht|menge|anzahl|paletten|pakete|kisten|kartons|volumen|poids|quantite|colis|peso"
+    r"|cantidad|bultos|quantita|colli|aantal|paino)\b.*"
 )
 _POPULATION = re.compile(
     r"(total |tot ?)?(pop(ulation)?|people|persons|residents|inhabitants|households|bevolkerung"
@@ -78,8 +80,10 @@ def stop_setting_notices(
     )
     return _notices(
         [header[column] for column in sorted(relevant) if column not in used],
-        "To use one, name it as earliest, latest, service_minutes, demand, priority or skills "
-        "(--earliest, --latest, --service-minutes, --demand, --priority, --skills).",
+        Sentence(
+            "To use one, name it as earliest, latest, service_minutes, demand, priority or skills "
+            "(--earliest, --latest, --service-minutes, --demand, --priority, --skills)."
+        ),
     )
 
 
@@ -88,4 +92,7 @@ def _spaced(name: str) -> str:
 
 
 def _notices(names: list[str], advice: str) -> list[str]:
-    return [f"Columns that are not used: {quoted_names(names)}. {advice}"] if names else []
+    if not names:
+        return []
+    finding = Sentence("Columns that are not used: {columns}.", columns=quoted_names(names))
+    return [Sentence.joined([finding, advice])]

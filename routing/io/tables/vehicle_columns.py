@@ -21,7 +21,10 @@ _START = "(?:start|depot|lager|depart|salida|partida|partenza|origin|from)"
 _END = "(?:end|ende|ziel|arrivee|llegada|chegada|arrivo|destination|to)"
 _RELOAD = "(?:reload|reloads|nachladen|nachlade|rechargement|recarga|ricarica)"
 _LENGTH = "(?:length|duration|time|dauer|zeit|duree|duracion|duracao|durata)"
-_CAPACITY = re.compile("capacity|kapazitat|kapazitaet|capacite|capacidade?|capacita|nutzlast")
+_CAPACITY = re.compile(
+    "capacity|payload|(?:lade)?kapazitae?t|nutzlast|zuladung|capacite|capacidade?|capacita"
+)
+_MAXIMUM = re.compile(r"\s*max(?:imum|imale?[sr]?)?[._ ]+", re.IGNORECASE)
 
 _PATTERNS = {
     "name": "name|id|vehicle(?:name|id)?|van|truck|fahrzeug|wagen|nom|vehicule|vehiculo|veiculo"
@@ -68,8 +71,12 @@ class VehicleColumns(NamedTuple):
         return sorted({match[1] for match in matches if match})
 
 
-def find_vehicle_columns(header: Sequence[str], demand_names: Sequence[str]) -> VehicleColumns:
+def find_vehicle_columns(
+    header: Sequence[str], demand_names: Sequence[str], stop_header: Sequence[str] = ()
+) -> VehicleColumns:
     """The columns with usual names. One that is named like a demand is its capacity.
+
+    So is one such as "Max parcels", if the stops have a column "Parcels".
 
     Raises:
         InputError: There is none, or two give the same thing.
@@ -78,6 +85,8 @@ def find_vehicle_columns(header: Sequence[str], demand_names: Sequence[str]) -> 
     for column, name in enumerate(header):
         load = name.strip() if columns_named(demand_names, name) else _load_name(name)
         key = _key_of(name) if load is None else load
+        if key is None:
+            key = load = _limited_column(name, stop_header)
         if key is None:
             continue
         positions = columns.by_key if load is None else columns.capacities
@@ -101,11 +110,20 @@ def find_vehicle_columns(header: Sequence[str], demand_names: Sequence[str]) -> 
 
 def _load_name(name: str) -> str | None:
     """What a column such as "Capacity (kg)" is the capacity for, or None if it is none."""
-    parts = re.findall(r"[^][()_\s]+", name)
+    parts = re.findall(r"[^][()_\s]+", _MAXIMUM.sub("", name, count=1))
     others = [part for part in parts if not _CAPACITY.fullmatch("".join(words_of(part)))]
     if others == parts:
         return None
     return " ".join(part for part in others if part.casefold() not in LINKING_WORDS)
+
+
+def _limited_column(name: str, stop_header: Sequence[str]) -> str | None:
+    """The load in "Max parcels", or its unit in "Max weight (kg)", if the stops have its column."""
+    maximum = _MAXIMUM.match(name)
+    if not (maximum and columns_named(stop_header, load := name[maximum.end() :].strip())):
+        return None
+    unit = re.search(r"\((.+)\)", load)
+    return unit[1] if unit else load
 
 
 def _key_of(name: str) -> str | None:

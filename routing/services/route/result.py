@@ -51,7 +51,7 @@ from routing.snapping.waypoints import (
 from routing.storage.files import FilePath
 from routing.support.arrays import Array, take_rows
 from routing.trips.leg import Leg, joined
-from routing.trips.timed_legs import leg_between_snaps, outlasts_period, retimed_leg
+from routing.trips.timed_legs import retimed_leg
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
@@ -582,26 +582,6 @@ def set_departure(route: Route, time: TripTime, later_s: float = 0) -> None:
     route._departure = (
         time._replace(timestamp=round(time.timestamp + later_s, 6)) if later_s else time
     )
-
-
-def retimed(context: QueryContext, route: Route) -> Route:
-    """The trip of a route without via points, searched again if it outlasts the context's weights.
-
-    Raises:
-        NoRouteError: There is no route at the context's time of departure.
-    """
-    if not context.departure:
-        return route
-    leg, view = only_leg_of(route), context.scenario.network_view
-    if route._network_view is not view or outlasts_period(
-        context, leg.weight, leg.duration_s, leg.penalties
-    ):
-        leg = leg_between_snaps(context, route._snaps.copy(), leg.duration_s)
-    timed = Route(
-        view, route.algorithm, route.optimal, route._stops, route._snap_bytes, [leg], route._notices
-    )
-    timed._departure = context.departure
-    return timed
 
 
 def timed_along_its_way(context: QueryContext, route: Route, found_in: Scenario) -> Route:

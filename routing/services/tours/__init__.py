@@ -3,9 +3,10 @@
 Start with `service.py`, which takes these steps:
 
 1. `options.py` reads the user's arguments into the `TourProblem` of `problem.py`. `fleet.py` reads
-   the `Vehicle`s of `vehicles.py`, or those of `vehicle_table.py`. `stop_values.py`, `demands.py`
-   and `time_windows.py` read what each stop has.
+   the `Vehicle`s of `vehicles.py`, or those of `vehicle_table.py`. `stop_values.py`, `demands.py`,
+   `skills.py` and `time_windows.py` read what each stop has.
 2. `stops.py` snaps the stops and depots to the roads, and makes the matrices between them.
+   `hourly_matrices.py` adapts those to speeds by the hour.
 3. `unserved.py` sets aside the stops that no vehicle could serve, each with its reason.
 4. `ordering.py` solves the travelling salesman or vehicle routing problem on the matrices.
    `solver_model.py` puts the problem in PyVRP's terms, with `break_clock.py` for the breaks.
@@ -15,6 +16,6 @@ Start with `service.py`, which takes these steps:
 6. `unserved.py` tries each stop that is still left out in the finished rounds, to learn what is in
    its way.
 
-`result.py` holds what the user gets, and `sheets.py` puts that on paper. Reasons are kept as the
-`Sentence`s of `sentences.py`, so that a sheet can give them in its own language.
+`result.py` holds what the user gets, and `sheets.py` puts that on paper. Reasons, and the notices
+of `notices.py`, are `Sentence`s with the values of `phrases.py`, which a sheet can translate.
 """

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections.abc import Iterable
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
@@ -10,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from routing.io.tables.time_cells import BadValueError, is_blank
-from routing.services.tours.stop_values import plain_name
+from routing.io.tables.time_cells import BadValueError
 from routing.services.tours.time_windows import within_horizon_s
 from routing.support.arguments import is_number
+
+_YES = re.compile(r"yes|y|true|1|1\.0|x|ja|j|wahr|oui|vrai|s[ií]|sì|sim", re.IGNORECASE)
+_NO = re.compile(r"no|n|false|0|0\.0|nein|falsch|non|faux|n[aã]o|nee", re.IGNORECASE)
 
 
 def checked_amount(value: Any) -> float:
@@ -30,11 +31,7 @@ def minutes_in_s(minutes: Any) -> float:
     return within_horizon_s(60 * checked_amount(minutes))
 
 
-def read_skills(value: Any) -> frozenset[str]:
-    """The names in a collection, or in a text such as "cooling, lift". Case does not count."""
-    if isinstance(value, str):
-        value = re.split(r"[,;|+\n]", value)
-    names = list(value) if isinstance(value, Iterable) else [value]
-    if not all(isinstance(name, str) or is_number(name) or name is None for name in names):
-        raise BadValueError("names, such as 'cooling, lift'")
-    return frozenset(plain_name(name).casefold() for name in names if not is_blank(name))
+def yes_or_no(cell: Any) -> bool | None:
+    """What a cell such as "ja", "x" or "no" says, or None if it is something else."""
+    text = str(cell).strip()
+    return True if _YES.fullmatch(text) else False if _NO.fullmatch(text) else None

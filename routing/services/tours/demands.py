@@ -10,6 +10,7 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.io.tables.columns import columns_named, quoted_names
 from routing.io.tables.coordinate_names import words_of
+from routing.languages import Sentence
 from routing.services.tours.amounts import checked_amount
 from routing.services.tours.stop_values import StopTable, StopValues, plain_name
 from routing.support.arrays import Array
@@ -64,7 +65,9 @@ def read_demands(
         by_demand = {demand_of[name]: amount for name, amount in capacity.items()}
         limits.append(tuple(by_demand.get(name, math.inf) for name in names))
     if unused := [name for name in capacity_names if demand_of[name] is None]:
-        notices.append(f"Capacities that no demand is named for: {quoted_names(unused)}.")
+        notices.append(
+            Sentence("Capacities that no demand is named for: {names}.", names=quoted_names(unused))
+        )
     return Demands(tuple(names), amounts, limits, notices)
 
 
@@ -80,14 +83,20 @@ def _demand_values(
     if demand is None and named_capacities:
         columns = {name: _only_match(name, table.header) for name in named_capacities}
         if all(columns.values()):
-            notice = (
-                f"Columns that are used as demands: {quoted_names([*map(str, columns.values())])}."
-            )
+            taken = quoted_names([*map(str, columns.values())])
+            notice = Sentence("Columns that are used as demands: {columns}.", columns=taken)
             return {name: table.values("demand", each) for name, each in columns.items()}, [notice]
 
     values = table.values("demand", demand)
     if len(named_capacities) > 1 and values.column:
         return {values.column: values}, []
+    for name in named_capacities if demand is None and values.is_absent else ():
+        if len(matches := _matches(name, table.header)) > 1:
+            raise InputError(
+                f"More than one column could be the demand for the capacity {quoted(name)}: "
+                f"{quoted_names(matches)}.",
+                "Choose each demand as {capacity: column} (--demand capacity=column).",
+            )
     if len(named_capacities) > 1 or (named_capacities and demand is None and values.is_absent):
         raise InputError(
             f"The stops lack a column for one of the capacities {quoted_names(named_capacities)}.",
@@ -114,14 +123,18 @@ def _demand_of_capacity(name: str, names: list[str], capacity_names: list[str]) 
 
 
 def _only_match(name: str, others: Sequence[str]) -> str | None:
-    """The other name that is the same or else has these words, as "Weight (kg)" has "kg"."""
+    matches = _matches(name, others)
+    return matches[0] if len(matches) == 1 else None
+
+
+def _matches(name: str, others: Sequence[str]) -> list[str]:
+    """The other names that are the same or else have these words, as "Weight (kg)" has "kg"."""
 
     def words(text: str) -> set[str]:
         return set(words_of(re.sub(r"[][()]", " ", text)))
 
     matches = [others[index] for index in columns_named(others, name)]
-    matches = matches or [other for other in others if words(name) and words(name) <= words(other)]
-    return matches[0] if len(matches) == 1 else None
+    return matches or [other for other in others if words(name) and words(name) <= words(other)]
 
 
 def read_pairs(

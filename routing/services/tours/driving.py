@@ -4,7 +4,7 @@ Each leg is routed by itself, as the trips in the plan's matrices were, but unde
 and the speeds that hold when the vehicle sets out on it.
 """
 
-from datetime import UTC, timedelta
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,12 +13,14 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
+from routing.languages import Sentence, ShortDistance
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
-from routing.services.route.result import Route, inherit_notices, only_leg_of, retimed
-from routing.services.route.service import note_diversions, route_passage
+from routing.services.route.result import Route, inherit_notices, only_leg_of
+from routing.services.route.service import note_diversions
 from routing.services.tours.limits import Breach, breaches
+from routing.services.tours.phrases import Moment
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.schedule import (
     TOLERANCE_S,
@@ -27,7 +29,7 @@ from routing.services.tours.schedule import (
     calls_of,
     timeline,
 )
-from routing.services.tours.stops import TourStops
+from routing.services.tours.stops import TourStops, context_after
 from routing.snapping.placement import snap_stops
 from routing.snapping.snapped_points import snap_in_place
 from routing.support.arrays import Array
@@ -35,7 +37,7 @@ from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg_from_seeds, seeds_between
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS
-from routing.trips.timed_rules import reroute_until_legal
+from routing.trips.timed_legs import leg_between_snaps, outlasts_period
 
 _MAX_SCHEDULES = 5
 
@@ -135,7 +137,7 @@ class RoundDriver:
         planned, snaps = self._stops.snaps[order], self._stops.points.snaps[order]
         if len(order) == 1 or not snaps["cut_off"].any():
             return planned
-        context = self._context_at(0)
+        context = self._context_at(self._problem.first_shift_s)
         with context.scenario.engine.workspace() as workspace:
             weights = context.scenario.pinned_weights
             snap_stops(workspace.scratch, weights, snaps, context.max_snap_m)
@@ -147,36 +149,29 @@ class RoundDriver:
         """The context of a leg that starts this long after the tour's departure."""
         if self._problem.departure is None:
             return self._context
-        # Time is added in UTC, since the local clock may be put forward or back on the way.
-        zone = self._context.scenario.timeline.zone or UTC
-        departure = self._problem.departure.replace(tzinfo=zone).astimezone(UTC)
-        return self._context.with_options(depart_at=departure + timedelta(seconds=time_s))
+        return context_after(self._context, self._problem.departure, time_s)
 
     def _route_leg(self, leg_stops: list[int], snaps: Array, time_s: float) -> Route:
-        """The trip between two stops, which lie at these snaps, as a route of its own."""
-        stops, context = self._stops, self._context_at(time_s)
-        ends = list(map(stops.points.location, leg_stops))
+        """The trip between two stops, which lie at these snaps, as a route of its own.
 
-        def search(attempt: QueryContext) -> Route:
-            raise_if_cancelled()
-            scenario = attempt.scenario
-            method = planner.method_named(scenario, "auto")
-            flags = WITH_CONNECTORS if attempt.connectors else 0
-            with scenario.engine.workspace() as workspace:
-                sources, targets, direct = seeds_between(workspace, scenario.pinned_weights, snaps)
-                leg = find_leg_from_seeds(workspace, method, snaps, sources, targets, direct, flags)
-            if leg is None:
-                raise NoRouteError
-            route = Route(
-                scenario.network_view, method.name, True, ends, snaps.tobytes(), [leg], ()
-            )
-            return retimed(context, route)
-
-        route = (
-            reroute_until_legal(context, search, route_passage)
-            if context.departure
-            else search(context)
+        As for any route with a time, the search follows the clock if the weights change on the way.
+        """
+        raise_if_cancelled()
+        context = self._context_at(time_s)
+        scenario, flags = context.scenario, WITH_CONNECTORS if context.connectors else 0
+        method = planner.method_named(scenario, "auto")
+        with scenario.engine.workspace() as workspace:
+            seeds = seeds_between(workspace, scenario.pinned_weights, snaps)
+            leg = find_leg_from_seeds(workspace, method, snaps, *seeds, flags)
+        weight, duration_s, penalties = (
+            (leg.weight, leg.duration_s, leg.penalties) if leg else (math.nan, math.nan, 0)
         )
+        if context.departure and outlasts_period(context, weight, duration_s, penalties):
+            leg = leg_between_snaps(context, snaps.copy(), duration_s)
+        if leg is None:
+            raise NoRouteError
+        ends = list(map(self._stops.points.location, leg_stops))
+        route = Route(scenario.network_view, method.name, True, ends, snaps.tobytes(), [leg], ())
         note_diversions(context, route, ends)
         return route
 
@@ -194,10 +189,11 @@ class RoundDriver:
                 snap_in_place(context, snap, to_main_network=True)
             if not is_unsnapped(snap)[0] and snap["edge"][0] != stops.snaps["edge"][stop]:
                 stops.snaps[stop], has_moved = snap[0], True
-                self._notice_by_moved_stop[stop] = (
-                    f"The road at {stops.label(stop)} is closed at "
-                    f"{self._problem.describe_time(time_s)}, "
-                    f"so the tour stops {snap['distance_m'][0]:.0f} m away."
+                self._notice_by_moved_stop[stop] = Sentence(
+                    "The road at {stop} is closed at {time}, so the tour stops {distance} away.",
+                    stop=stops.label(stop),
+                    time=Moment(self._problem.departure, time_s),
+                    distance=ShortDistance(snap["distance_m"].item(0)),
                 )
         return has_moved
 
@@ -211,8 +207,11 @@ class RoundDriver:
             if stop in self._notice_by_moved_stop
         ]
         notices += [
-            f"The stop {stops.label(stop)} lies on a junction, and the route leaves it by a turn "
-            "that through traffic may not make."
+            Sentence(
+                "The stop {stop} lies on a junction, and the route leaves it by a turn that "
+                "through traffic may not make.",
+                stop=stops.label(stop),
+            )
             for stop, junction, (before, after) in zip(
                 order[1:], snaps["junction"][1:], pairwise(legs), strict=False
             )

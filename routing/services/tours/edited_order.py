@@ -12,6 +12,7 @@ from routing.io.tables.frames import location_columns
 from routing.io.tables.locations import is_table_path
 from routing.io.tables.stop_columns import find_stop_columns
 from routing.io.tables.time_cells import is_blank
+from routing.languages import Sentence
 from routing.services.tours.problem import MAX_STOPS, Orders, TourProblem
 from routing.services.tours.small_tables import as_frame
 from routing.services.tours.stop_values import plain_name
@@ -20,10 +21,18 @@ _RELOAD = "reload"
 _MAX_ROWS = 4 * MAX_STOPS  # The table has rows for depots and breaks too.
 
 
-def read_orders(order: Any, stops: Any, problem: TourProblem) -> Orders:
-    """The rounds that the keyword `order` gives. Starts and ends in it are passed over."""
-    is_table = _is_table(order)
-    entries = _table_entries(order, stops, problem) if is_table else _list_entries(order, problem)
+def read_orders(order: Any, stops: Any, problem: TourProblem) -> tuple[Orders, list[str]]:
+    """The rounds that the keyword `order` gives, and notices of which edits count.
+
+    Starts and ends in it are passed over.
+    """
+    if not (isinstance(order, pd.DataFrame) or is_table_path(order)):
+        return _orders(_list_entries(order, problem), problem), []
+    frame = as_frame(order, _order_columns, _MAX_ROWS)
+    return _orders(_table_entries(frame, stops, problem), problem), _edit_notices(frame, problem)
+
+
+def _orders(entries: Iterator[tuple[int, Any, str]], problem: TourProblem) -> Orders:
     orders: Orders = {}
     ends, seen = problem.ends, set()
     for vehicle, position, where in entries:
@@ -44,18 +53,32 @@ def read_orders(order: Any, stops: Any, problem: TourProblem) -> Orders:
     return orders
 
 
-def order_notices(order: Any) -> list[str]:
-    """Which edits of a table count, since nothing shows whether others were made."""
-    if not _is_table(order):
-        return []
-    return [
-        "The order follows the table's rows and its column 'vehicle'. Changes to other columns, "
-        "such as 'visit', 'vehicle_name' or the times, are not used."
+def _edit_notices(frame: pd.DataFrame, problem: TourProblem) -> list[str]:
+    """Nothing shows which of two cells was edited, so the notices say which one counts."""
+    notices: list[str] = [
+        Sentence(
+            "The order follows the table's rows and its column 'vehicle'. Changes to other "
+            "columns, such as 'visit', 'vehicle_name' or the times, are not used."
+        )
     ]
-
-
-def _is_table(order: Any) -> bool:
-    return isinstance(order, pd.DataFrame) or is_table_path(order)
+    columns = _order_columns(list(map(str, frame.columns)))
+    if "vehicle_name" not in columns:
+        return notices
+    cells = frame.iloc[:, [columns["vehicle"], columns["vehicle_name"]]].to_numpy(object)
+    rows = [
+        str(row)
+        for row, (vehicle, name) in enumerate(cells, 1)
+        if not is_blank(name) and _vehicle_called(vehicle, problem) != _vehicle_named(name, problem)
+    ]
+    if rows:
+        notices.append(
+            Sentence(
+                "Rows of the order in which 'vehicle_name' differs from 'vehicle', which counts: "
+                "{rows}.",
+                rows=", ".join(rows),
+            )
+        )
+    return notices
 
 
 def _checked_position(position: Any, where: str, problem: TourProblem) -> int:
@@ -87,9 +110,10 @@ def _list_entries(order: Any, problem: TourProblem) -> Iterator[tuple[int, Any, 
             yield vehicle, position, f"for {problem.vehicle_label(vehicle)}"
 
 
-def _table_entries(table: Any, stops: Any, problem: TourProblem) -> Iterator[tuple[int, Any, str]]:
+def _table_entries(
+    frame: pd.DataFrame, stops: Any, problem: TourProblem
+) -> Iterator[tuple[int, Any, str]]:
     """As `_list_entries`. A stop that has no vehicle is left out."""
-    frame = as_frame(table, _order_columns, _MAX_ROWS)
     columns = _order_columns(list(map(str, frame.columns)))
     cells = {name: frame.iloc[:, column].tolist() for name, column in columns.items()}
     naming_columns = _naming_columns(frame, stops)
@@ -114,7 +138,7 @@ def _table_entries(table: Any, stops: Any, problem: TourProblem) -> Iterator[tup
 def _order_columns(header: Sequence[str]) -> dict[str, int]:
     """Where the user's stops have a column of the same name, the command's has route_ in front."""
     columns = {}
-    for name in ("vehicle", "position", "kind"):
+    for name in ("vehicle", "vehicle_name", "position", "kind"):
         for written in (name, f"route_{name}"):
             if (column := column_named(header, written)) is not None:
                 columns[name] = column
@@ -127,17 +151,25 @@ def _order_columns(header: Sequence[str]) -> dict[str, int]:
 
 
 def _vehicle_index(cell: Any, where: str, problem: TourProblem) -> int:
-    """The vehicle with this number, or else with this name."""
-    text = plain_name(cell).casefold()
+    if (index := _vehicle_called(cell, problem)) is None:
+        raise InputError(
+            f"The order has the vehicle {quoted(cell)} {where}.",
+            f"Give a vehicle's name, or its number from 1 to {len(problem.vehicles)}.",
+        )
+    return index
+
+
+def _vehicle_called(cell: Any, problem: TourProblem) -> int | None:
+    """The index of the vehicle with this number, or else with this name."""
     numbers = [str(index + 1) for index in range(len(problem.vehicles))]
-    names = [(vehicle.name or "").casefold() for vehicle in problem.vehicles]
-    for choices in (numbers, names):
-        if text in choices:
-            return choices.index(text)
-    raise InputError(
-        f"The order has the vehicle {quoted(cell)} {where}.",
-        f"Give a vehicle's name, or its number from 1 to {len(numbers)}.",
-    )
+    text = plain_name(cell)
+    return numbers.index(text) if text in numbers else _vehicle_named(cell, problem)
+
+
+def _vehicle_named(cell: Any, problem: TourProblem) -> int | None:
+    names = [vehicle.name and vehicle.name.casefold() for vehicle in problem.vehicles]
+    text = plain_name(cell).casefold()
+    return names.index(text) if text in names else None
 
 
 def _naming_columns(frame: pd.DataFrame, stops: Any) -> dict[str, tuple[list[Any], list[Any]]]:

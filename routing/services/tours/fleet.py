@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,16 +10,19 @@ import pandas as pd
 
 from routing.errors import InputError, one_of, quoted
 from routing.io.tables.locations import as_rows, is_table_path
-from routing.io.tables.time_cells import BadValueError, ClockTime, window_ends
-from routing.services.tours.amounts import minutes_in_s, read_skills
+from routing.io.tables.time_cells import BadValueError, window_ends
+from routing.languages import Sentence
+from routing.network.local_time import TripTime
+from routing.services.tours.amounts import minutes_in_s
 from routing.services.tours.demands import Capacity
+from routing.services.tours.phrases import vehicle_title
 from routing.services.tours.problem import MAX_VEHICLES, BreakRule, FleetVehicle, Window
+from routing.services.tours.skills import read_skills
 from routing.services.tours.stop_values import plain_name
 from routing.services.tours.time_windows import WindowReader
-from routing.services.tours.vehicle_table import read_vehicle_table
+from routing.services.tours.vehicle_table import VehicleTable, read_vehicle_table
 from routing.services.tours.vehicles import Break, Vehicle
 from routing.support.arguments import checked_count, is_number
-from routing.support.time_text import DAY_S
 
 if TYPE_CHECKING:
     from routing.services.tours.options import TourOptions
@@ -39,6 +42,7 @@ class Fleet(NamedTuple):
     is_described: bool
     shifts: list[Window]
     """Those that the user gave, to which the stops' times by the clock belong."""
+    details: list[dict[str, str]]
     notices: list[str]
 
 
@@ -46,22 +50,27 @@ def read_fleet(
     options: "TourOptions",
     stops: Any,
     stop_count: int,
-    departure: datetime | None,
+    departure: TripTime | None,
     demand_names: list[str],
 ) -> Fleet:
     """The fleet. A table of vehicles may have a column of capacities for each of `demand_names`."""
-    described, notices = _described_vehicles(options.vehicles, demand_names)
+    header = list(map(str, getattr(stops, "columns", ())))
+    described, details, notices = _described_vehicles(options.vehicles, demand_names, header)
     if described and options.capacity is not None:
         raise InputError(
             "There is a capacity beside the vehicles' own.", "Give each vehicle its capacity."
         )
     vehicles = described or _counted_vehicles(options.vehicles, options.capacity)
+    if options.depot is not None:
+        vehicles = _from_depot(vehicles, options)
     deadline_s = _checked("max_minutes", options.max_minutes, _limit_s)
     reader = _VehicleReader(options, stops, stop_count, departure)
     fleet, capacities = [], []
     for number, vehicle in enumerate(vehicles, 1):
         whose = f" of {vehicle.name or f'vehicle {number}'}" if described else ""
-        fleet.append(reader.read(vehicle, whose))
+        fleet.append(
+            reader.read(vehicle, whose, vehicle_title(vehicle.name and str(vehicle.name), number))
+        )
         capacities.append(_checked(f"capacity{whose}", vehicle.capacity, _capacity))
     names = [vehicle.name for vehicle in fleet if vehicle.name]
     repeated = {name for name in names if names.count(name) > 1}
@@ -76,28 +85,43 @@ def read_fleet(
         for number, vehicle in enumerate(fleet, 1)
     ]
     shifts = list(dict.fromkeys(vehicle.shift for vehicle in fleet))
+    is_described = bool(described) or options.depot is not None
+    details = details or [{} for _ in fleet]
     return Fleet(
-        placed, capacities, reader.depots, bool(described), shifts, notices + reader.notices
+        placed, capacities, reader.depots, is_described, shifts, details, notices + reader.notices
     )
 
 
-def _described_vehicles(vehicles: Any, demand_names: list[str]) -> tuple[list[Vehicle], list[str]]:
-    """The `Vehicle`s that the keyword gives, of which a count gives none, and any notices."""
-    notices: list[str] = []
+def _described_vehicles(vehicles: Any, demand_names: list[str], header: list[str]) -> VehicleTable:
+    """The `Vehicle`s that the keyword gives, of which a count gives none."""
     if isinstance(vehicles, pd.DataFrame) or is_table_path(vehicles):
-        described, notices = read_vehicle_table(vehicles, demand_names)
+        table = read_vehicle_table(vehicles, demand_names, header)
     elif isinstance(vehicles, Vehicle):
-        described = [vehicles]
+        table = VehicleTable([vehicles], [], [])
     elif pd.api.types.is_list_like(vehicles):
-        described = list(vehicles)
+        table = VehicleTable(list(vehicles), [], [])
     else:
-        return [], []
-    if not all(isinstance(vehicle, Vehicle) for vehicle in described):
+        return VehicleTable([], [], [])
+    if not all(isinstance(vehicle, Vehicle) for vehicle in table.vehicles):
         raise InputError(
             f"vehicles is {quoted(vehicles)}.", "Give a count, a list of Vehicles, or a table."
         )
-    checked_count("The number of vehicles", len(described), 1, MAX_VEHICLES)
-    return described, notices
+    checked_count("The number of vehicles", len(table.vehicles), 1, MAX_VEHICLES)
+    return table
+
+
+def _from_depot(vehicles: list[Vehicle], options: "TourOptions") -> list[Vehicle]:
+    """The vehicles, with the keyword `depot` as the start of those that have none."""
+    if _start_of(options) == "any" or all(each.start is not None for each in vehicles):
+        raise InputError(
+            "There is a depot, but no vehicle would start from it.",
+            "Leave out either the depot or the start.",
+        )
+    return [replace(each, start=options.depot) if each.start is None else each for each in vehicles]
+
+
+def _start_of(options: "TourOptions") -> str:
+    return one_of("start", options.start, ("first", "any"))
 
 
 def _counted_vehicles(vehicles: Any, capacity: Any) -> list[Vehicle]:
@@ -117,17 +141,20 @@ class _VehicleReader:
     """Reads one `Vehicle` after the other, and gathers their depots."""
 
     def __init__(
-        self, options: "TourOptions", stops: Any, stop_count: int, departure: datetime | None
+        self, options: "TourOptions", stops: Any, stop_count: int, departure: TripTime | None
     ) -> None:
-        self._start = one_of("start", options.start, ("first", "any"))
+        self._start = _start_of(options)
         self._end = one_of("end", options.end, ("start", "last", "any"))
         self._stops, self._stop_count, self._departure = stops, stop_count, departure
         self._point_by_depot: dict[tuple[str, float | None], int] = {}
         self.depots: list[Any] = []
         self.notices: list[str] = []
 
-    def read(self, vehicle: Vehicle, whose: str) -> FleetVehicle:
-        """`whose` follows the name of a value in errors, as in "shift of vehicle 2"."""
+    def read(self, vehicle: Vehicle, whose: str, title: str) -> FleetVehicle:
+        """`whose` follows the name of a value in errors, as in "shift of vehicle 2".
+
+        `title` is what notices call the vehicle.
+        """
         start = self._point(vehicle.start, 0 if self._start == "first" else _ANYWHERE)
         if start == _ANYWHERE and self._end == "start" and vehicle.end is None:
             raise InputError(
@@ -136,6 +163,13 @@ class _VehicleReader:
         usual_end = {"start": start, "last": self._stop_count - 1, "any": _ANYWHERE}[self._end]
         shift = _checked(f"The shift{whose}", vehicle.shift, self._shift)
         reload_s = _checked(f"reload_minutes{whose}", vehicle.reload_minutes, minutes_in_s)
+        reload = self._reload(vehicle, start, reload_s, whose)
+        if reload_s and reload is None:
+            self.notices.append(
+                Sentence(
+                    "{vehicle} may not reload, so its reload_minutes are not used.", vehicle=title
+                )
+            )
         return FleetVehicle(
             start=start,
             end=self._point(vehicle.end, usual_end),
@@ -143,8 +177,8 @@ class _VehicleReader:
             capacity=(),
             max_working_s=_checked(f"max_minutes{whose}", vehicle.max_minutes, _limit_s),
             skills=_checked(f"skills{whose}", vehicle.skills, read_skills),
-            breaks=self._breaks(vehicle.breaks, shift, whose),
-            reload=self._reload(vehicle, start, reload_s, whose),
+            breaks=self._breaks(vehicle.breaks, shift, whose, title),
+            reload=reload,
             reload_s=reload_s,
             name=None if vehicle.name is None else plain_name(vehicle.name),
         )
@@ -168,8 +202,6 @@ class _VehicleReader:
         if not isinstance(vehicle.reload, bool | np.bool_ | None):
             return self._depot(vehicle.reload, reload_s)
         if not vehicle.reload:
-            if reload_s:
-                self.notices.append(f"reload_minutes{whose} is not used, as it may not reload.")
             return None
         if start == _ANYWHERE or not self._stop_count:
             raise InputError(f"The place for the reload{whose} is not known.", "Give a location.")
@@ -184,15 +216,12 @@ class _VehicleReader:
             raise BadValueError("its start and its end, such as ('07:00', '15:00')")
         reader = WindowReader(list(ends), self._departure)
         opening, closing = map(reader.time, ends)
-        opens_s, closes_s = reader.window(opening, closing)
-        # A departure at midnight is mostly a bare date, whose night shift is still to come.
-        if reader.departure_s == 0 and isinstance(opening, ClockTime) and opens_s < 0:
-            opens_s, closes_s = opens_s + DAY_S, closes_s + DAY_S
+        opens_s, closes_s = reader.shift(opening, closing)
         if closes_s <= max(0, opens_s):
             raise BadValueError("a shift that ends after its start, and after depart_at")
         return Window(max(0.0, opens_s), closes_s)
 
-    def _breaks(self, breaks: Any, shift: Window, whose: str) -> tuple[BreakRule, ...]:
+    def _breaks(self, breaks: Any, shift: Window, whose: str, title: str) -> tuple[BreakRule, ...]:
         breaks = [breaks] if isinstance(breaks, Break) else breaks or []
         is_list = isinstance(breaks, list | tuple) and len(breaks) <= _MAX_BREAKS
         if not (is_list and all(isinstance(each, Break) for each in breaks)):
@@ -209,7 +238,12 @@ class _VehicleReader:
                 lambda ends: self._break_window(ends, shift),
             )
             if window.opens_s >= shift.closes_s or window.closes_s < shift.opens_s:
-                self.notices.append(f"A break{whose} lies outside its shift, and is not taken.")
+                self.notices.append(
+                    Sentence(
+                        "A break of {vehicle} lies outside its shift, and is not taken.",
+                        vehicle=title,
+                    )
+                )
             elif duration_s:
                 rules.append(BreakRule(duration_s, window))
         return tuple(sorted(rules, key=lambda rule: rule.window[::-1]))

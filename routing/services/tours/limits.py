@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.errors import quoted
-from routing.languages import translatable
+from routing.languages import Sentence, translatable
+from routing.services.tours.phrases import Amount, Minutes, Moment
 from routing.services.tours.problem import FleetVehicle, TourProblem
 from routing.services.tours.schedule import (
     TOLERANCE_S,
@@ -16,7 +17,6 @@ from routing.services.tours.schedule import (
     timeline_on_matrix,
     window_at,
 )
-from routing.services.tours.sentences import Amount, Minutes, Sentence, moment
 from routing.services.tours.stops import TourStops
 from routing.support.arrays import Array
 
@@ -127,28 +127,35 @@ def describe(breach: Breach, stops: TourStops, problem: TourProblem) -> Sentence
     limit, point, value, bound, name = breach
     stop = "" if point is None else stops.label(point)
     if limit == "skills":
-        message = translatable("{stop} needs {skills}, which the vehicle does not have.")
-        return Sentence.of(message, stop=stop, skills=name)
+        return Sentence(
+            "{stop} needs {skills}, which the vehicle does not have.", stop=stop, skills=name
+        )
     if limit == "pair" and point in problem.pickup_of:
-        message = translatable("The delivery at {stop} does not follow its pickup.")
-        return Sentence.of(message, stop=stop)
+        return Sentence("The delivery at {stop} does not follow its pickup.", stop=stop)
     if limit == "pair":
-        message = translatable("The pickup at {stop} is not followed by its delivery.")
-        return Sentence.of(message, stop=stop)
+        return Sentence("The pickup at {stop} is not followed by its delivery.", stop=stop)
     if limit == "capacity":
-        message = translatable("The load is {load}, and the capacity is {capacity}.")
-        return Sentence.of(message, load=Amount(value, name), capacity=Amount(bound, name))
+        return Sentence(
+            "The load is {load}, and the capacity is {capacity}.",
+            load=Amount(value, name),
+            capacity=Amount(bound, name),
+        )
     if limit == "max_minutes":
-        message = translatable("The working time is {duration}, and the longest day is {limit}.")
-        return Sentence.of(message, duration=Minutes(value), limit=Minutes(bound))
+        return Sentence(
+            "The working time is {duration}, and the longest day is {limit}.",
+            duration=Minutes(value),
+            limit=Minutes(bound),
+        )
     if name == "missed":
-        message = translatable("The round has no place for the break from {time}.")
-        return Sentence.of(message, time=moment(problem, bound))
+        return Sentence(
+            "The round has no place for the break from {time}.",
+            time=Moment(problem.departure, bound),
+        )
     message = {
         "window": translatable("{stop} must be served by {time}, and is {duration} too late."),
         "shift": translatable("The round must end by {time}, and ends {duration} too late."),
         "break": translatable("The break must begin by {time}, and begins {duration} too late."),
     }[limit]
-    return Sentence.of(
-        message, stop=stop, time=moment(problem, bound), duration=Minutes(breach.excess)
+    return Sentence(
+        message, stop=stop, time=Moment(problem.departure, bound), duration=Minutes(breach.excess)
     )

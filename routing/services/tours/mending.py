@@ -9,12 +9,12 @@ from contextlib import suppress
 import numpy as np
 
 from routing.errors import NoRouteError
-from routing.languages import ENGLISH, translatable
+from routing.languages import Sentence, translatable
 from routing.services.tours.driving import DrivenRound, NoLegError, RoundDriver
 from routing.services.tours.insertion import nearest_fit
 from routing.services.tours.limits import Breach, breaches_on_matrix, describe
+from routing.services.tours.phrases import Moment
 from routing.services.tours.problem import Orders, TourProblem
-from routing.services.tours.sentences import Sentence, moment
 from routing.services.tours.stops import TourStops
 from routing.services.tours.unserved import Exclusion, without_room
 
@@ -30,6 +30,19 @@ class DrivenPlan:
         self.unserved: dict[int, Exclusion] = {}
         self.dropped: set[int] = set()
         """The stops that were taken out of the rounds for which they had been planned."""
+
+    @property
+    def cost(self) -> float:
+        """The value of the problem's objective."""
+        prices = self._problem.objective
+        return sum(
+            prices.per_vehicle
+            + prices.per_route_cost * driven.route.cost
+            # A graph may lack times or lengths, which then have no price.
+            + prices.per_working_s * np.nan_to_num(driven.times.end_s - driven.times.departure_s)
+            + prices.per_m * np.nan_to_num(driven.route.distance_m)
+            for driven in self.rounds.values()
+        )
 
     def drive(self, orders: Orders, *, may_break_limits: bool = False) -> None:
         """Add these rounds, without the stops that are out of reach or that break a limit."""
@@ -51,11 +64,11 @@ class DrivenPlan:
         try:
             driven = self._driver.drive(0, [])
         except NoLegError as failure:
-            cause = self._no_leg_reason(failure).text(ENGLISH)
+            cause = self._no_leg_reason(failure)
             raise NoRouteError(cause).about_stops(*failure.points) from None
         if driven.breaches:
             ends = dict.fromkeys([vehicle.start, vehicle.end])
-            error = NoRouteError(describe(driven.breaches[0], self._stops, problem).text(ENGLISH))
+            error = NoRouteError(describe(driven.breaches[0], self._stops, problem))
             raise error.about_stops(*(end for end in ends if end != problem.dummy_stop))
         self.rounds[0] = driven
 
@@ -95,8 +108,8 @@ class DrivenPlan:
     def _no_leg_reason(self, failure: NoLegError) -> Sentence:
         origin, target = map(self._stops.label, failure.points)
         message = translatable("No route leads from {origin} to {target} at {time}.")
-        time = moment(self._problem, failure.time_s)
-        return Sentence.of(message, origin=origin, target=target, time=time)
+        time = Moment(self._problem.departure, failure.time_s)
+        return Sentence(message, origin=origin, target=target, time=time)
 
     def _shortened(self, vehicle: int, order: list[int], broken: list[Breach]) -> list[int]:
         """The order with so few stops that it keeps the limits on the matrices, as they are now."""

@@ -1,5 +1,6 @@
 """The arguments of `Router.tour`, checked and read into a `TourProblem`."""
 
+from datetime import tzinfo
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,11 +9,13 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.io.tables.stop_columns import duration_unit_s
 from routing.io.tables.time_cells import BadValueError, written_duration_s
-from routing.network.timetable import read_departure
-from routing.services.tours.amounts import checked_amount, read_skills
+from routing.network.local_time import TripTime
+from routing.search.graph import FORWARD
+from routing.services.tours.amounts import checked_amount
 from routing.services.tours.demands import demand_names, read_demands, read_pairs
 from routing.services.tours.fleet import read_fleet
 from routing.services.tours.problem import MAX_STOPS, Objective, TourProblem, Window
+from routing.services.tours.skills import read_needed_skills
 from routing.services.tours.stop_values import StopTable, StopValues
 from routing.services.tours.time_windows import read_time_windows, within_horizon_s
 from routing.support.arguments import checked_count, checked_flag
@@ -45,16 +48,25 @@ class TourOptions(NamedTuple):
     cost_per_vehicle: Any = None
     balance: Any = False
     order: Any = None
+    depot: Any = None
 
 
 def read_problem(
-    stops: Any, stop_count: int, options: TourOptions, *, weighs_time: bool = True
+    stops: Any,
+    stop_count: int,
+    options: TourOptions,
+    *,
+    weighs_time: bool = True,
+    zone: tzinfo | None = None,
 ) -> TourProblem:
     """The problem that the options describe. They may name columns of `stops`.
 
-    `weighs_time` says whether the router looks for quick routes, rather than short ones.
+    `weighs_time` says whether the router looks for quick routes, rather than short ones. `zone` is
+    that of the map.
     """
-    departure = None if options.depart_at is None else read_departure(options.depart_at)
+    departure = (
+        None if options.depart_at is None else TripTime.read(options.depart_at, FORWARD, zone)
+    )
     header = tuple(map(str, getattr(stops, "columns", ())))
     fleet = read_fleet(options, stops, stop_count, departure, demand_names(header, options.demand))
     ends = {point for vehicle in fleet.vehicles for point in (vehicle.start, vehicle.end)}
@@ -72,7 +84,8 @@ def read_problem(
     demands = read_demands(table, options.demand, fleet.capacities, point_count)
     delivery_of = read_pairs(table, options.pickup_of, options.delivery_of, demands.amounts, ends)
     priority = table.values("priority", options.priority).as_numbers().converted(checked_amount)
-    skills = table.texts("skills", options.skills).converted(read_skills)
+    fleet_skills = frozenset().union(*(vehicle.skills for vehicle in fleet.vehicles))
+    skills = read_needed_skills(table, options.skills, fleet_skills)
     problem = TourProblem(
         stop_count=stop_count,
         depots=fleet.depots,
@@ -95,6 +108,7 @@ def read_problem(
         seed=checked_count("seed", options.seed, 0, 2**32 - 1),
         names=table.names(),
         details=table.details(),
+        vehicle_details=fleet.details,
         notices=(*table.notices(), *windows.notices, *fleet.notices, *demands.notices),
     )
     # A pair is served whole or not at all, so it counts as its more important stop.

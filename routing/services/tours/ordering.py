@@ -44,6 +44,7 @@ _BALANCING_RUNS = 4
 # A run that may break limits on its way is followed by a strict one, this many times shorter. The
 # first may end without a plan that keeps them, if some stop misses its window by just a second.
 _STRICT_RUN_DIVISOR = 8
+_TOLERANCE_FOR_MORE_STOPS, _TOLERANCE_FOR_LESS_WORK = 0.3, 10
 # While limits may be broken, repairs take long, so an iteration moves fewer stops than PyVRP's 25.
 _MAX_RELAXED_PERTURBATIONS = 10
 _ITERATIONS_PER_PENALTY_UPDATE, _PENALTY_DECREASE, _TARGET_FEASIBLE_SHARE = 30, 0.8, 0.4
@@ -143,6 +144,8 @@ def _solve(model: "SolverModel", problem: TourProblem, client_count: int) -> "py
     """The best solution of several runs of PyVRP's iterated local search."""
     import pyvrp
 
+    from routing.services.tours.solver_model import carried_over
+
     iterations, run_count = _run_lengths(client_count, is_timed=model.is_timed)
     balancing_count = _BALANCING_RUNS if problem.balance and len(problem.vehicles) > 1 else 0
     balancing_iterations = max(_MIN_RUN_ITERATIONS, iterations // _BALANCING_RUNS)
@@ -151,13 +154,20 @@ def _solve(model: "SolverModel", problem: TourProblem, client_count: int) -> "py
     initial = None if model.can_serve_all else pyvrp.Solution(model.data, [])
     strict_iterations = iterations // _STRICT_RUN_DIVISOR
     relaxed_count = (run_count + 1) // 2 if problem.has_deadlines else 0
-    total = run_count * iterations + relaxed_count * strict_iterations
+    total = run_count * iterations + relaxed_count * (iterations + strict_iterations)
     total += balancing_count * balancing_iterations
     with progress("Planning the tour", total) as advance:
         run, results = partial(_run, model, advance), []
         for seed in seeds[:relaxed_count].tolist():
-            relaxed = run(model.data, initial, iterations, seed, may_break_limits=True)
-            results.append(run(model.data, relaxed.best, strict_iterations, seed))
+            best = run(model.data, initial, iterations, seed, _TOLERANCE_FOR_MORE_STOPS).best
+            if len(model.served_stops(best)) < client_count:
+                # Penalties stay high while a stop that is left out tempts the search to break a
+                # limit. Without such stops they fall, and the rounds of the others get shorter.
+                data, served = model.without_left_out(best)
+                best = run(data, served, iterations, seed, _TOLERANCE_FOR_LESS_WORK).best
+            else:
+                advance(iterations)
+            results.append(run(model.data, carried_over(best, model.data), strict_iterations, seed))
         for seed in seeds[relaxed_count:run_count].tolist():
             results.append(run(model.data, initial, iterations, seed))
         best = min(results, key=pyvrp.Result.cost).best
@@ -185,14 +195,13 @@ def _run(
     initial: "pyvrp.Solution | None",
     iterations: int,
     seed: int,
-    *,
-    may_break_limits: bool = False,
+    tolerance: float = 0,
 ) -> "pyvrp.Result":
     """One run, which moves the progress bar and notices when the query is cancelled.
 
-    On a full day, few moves keep all limits. A search that `may_break_limits` at a price gets from
-    one good plan to the next by way of plans that are a little late or too heavy. Its result still
-    keeps them all.
+    On a full day, few moves keep all limits. With a `tolerance`, as for `mild_penalties`, the
+    search gets from one good plan to the next by way of plans that are a little late or too heavy.
+    Its result still keeps all limits.
     """
     import pyvrp
     from pyvrp import search
@@ -208,7 +217,7 @@ def _run(
 
     ils_params = pyvrp.IteratedLocalSearchParams(history_length=_LATE_ACCEPTANCE_HISTORY)
     neighbourhood = search.NeighbourhoodParams(num_neighbours=_NEIGHBOUR_COUNT)
-    if not may_break_limits:
+    if not tolerance:
         # The penalty stays fixed, since the run ends before its first update.
         fixed = pyvrp.PenaltyParams(
             iterations + 1, min_penalty=model.penalty, max_penalty=model.penalty
@@ -235,7 +244,7 @@ def _run(
         min_penalty=1 / model.penalty,
         max_penalty=model.penalty,
     )
-    penalties = pyvrp.PenaltyManager(model.mild_penalties(), adaptive)
+    penalties = pyvrp.PenaltyManager(model.mild_penalties(tolerance), adaptive)
     assert initial is not None
     algorithm = pyvrp.IteratedLocalSearch(data, penalties, local_search, initial, ils_params)
     # The warning says that there may be no feasible solution, but to serve nobody always is one.

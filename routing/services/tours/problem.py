@@ -1,14 +1,16 @@
 """A vehicle routing problem: the depots, the fleet, and what each stop asks for.
 
 A *point* is a stop, a depot of a `Vehicle`, or the dummy stop, numbered in that order. A *client*
-is a stop whose vehicle and turn are to be chosen. Times are in seconds since `depart_at`.
+is a stop whose vehicle and turn are to be chosen. Times are in seconds since `depart_at`,
+as they really pass, whatever the clocks do.
 """
 
 import math
 from collections.abc import Iterable
-from datetime import datetime, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
+from routing.languages import Phrase
+from routing.network.local_time import TripTime
 from routing.services.tours.vehicles import Time
 from routing.support.arrays import Array
 
@@ -76,7 +78,7 @@ class StopDetails(NamedTuple):
 
     address: str
     """As it was typed, or empty."""
-    cells: dict[str, str]
+    cells: dict[str, str | Phrase]
     """The filled cells of the other columns, such as a telephone number, by the column's name."""
 
 
@@ -105,11 +107,13 @@ class TourProblem(NamedTuple):
     """The reverse of `delivery_of`."""
     objective: Objective
     balance: bool
-    departure: datetime | None
+    departure: TripTime | None
     seed: int
     names: dict[int, str]
     """What the user calls some of the stops."""
     details: dict[int, StopDetails]
+    vehicle_details: list[dict[str, str]]
+    """For each vehicle, its filled cells in the user's other columns, such as the driver."""
     notices: tuple[str, ...]
     """How the user's columns and times were read."""
 
@@ -125,6 +129,11 @@ class TourProblem(NamedTuple):
     def ends(self) -> set[int]:
         """The points at which any vehicle starts or ends."""
         return {point for vehicle in self.vehicles for point in (vehicle.start, vehicle.end)}
+
+    @property
+    def first_shift_s(self) -> float:
+        """When the first vehicle may leave. The stops meet the roads that are open then."""
+        return min(vehicle.shift.opens_s for vehicle in self.vehicles)
 
     @property
     def earliest_s(self) -> list[float]:
@@ -160,9 +169,3 @@ class TourProblem(NamedTuple):
     def vehicle_label(self, vehicle: int) -> str:
         """What messages call the vehicle with this index."""
         return self.vehicles[vehicle].name or f"vehicle {vehicle + 1}"
-
-    def describe_time(self, time_s: float) -> str:
-        """A time for a message: by the clock if the departure is known, or else in minutes."""
-        if self.departure is None:
-            return f"minute {time_s / 60:.1f}"
-        return f"{self.departure + timedelta(seconds=time_s):%Y-%m-%d %H:%M}"

@@ -1,19 +1,20 @@
 """The result of `Router.tour`: which vehicle visits which stops, in what order and when."""
 
 import dataclasses
-import html
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from routing.errors import InputError, NoRouteError
-from routing.languages import ENGLISH, Wording, wording_for
+from routing.languages import Wording, wording_for
+from routing.network.circumstances import Circumstances
+from routing.network.local_time import TripTime
 from routing.place import Waypoint
-from routing.services.reporting import abridged, without_nan
+from routing.services.reporting import abridged, notes_of, without_nan
 from routing.services.route.result import Route
-from routing.services.tours.sentences import vehicle_title
-from routing.services.tours.sheets import SheetFacts, TourSheets, clock_text
+from routing.services.tours.phrases import clock_text, vehicle_title
+from routing.services.tours.sheets import SheetFacts, TourSheets
 from routing.services.tours.visit_table import load_columns, visit_table
 from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath, require_suffix
@@ -104,7 +105,7 @@ class Round:
     @property
     def title(self) -> str:
         """The vehicle's name, or else its number, as in "Vehicle 2"."""
-        return vehicle_title(self.name, self.vehicle).text(ENGLISH)
+        return vehicle_title(self.name, self.vehicle)
 
     @property
     def working_s(self) -> float:
@@ -129,7 +130,7 @@ class Tour:
     """The limits that the user's `order` breaks. A tour that was planned breaks none."""
     optimal: bool
     """Whether it is proven that no other order costs less."""
-    depart_at: datetime | None
+    _departure: TripTime | None
     _stops: SnappedPoints
     _notices: tuple[str, ...]
     _sheet_facts: SheetFacts
@@ -138,6 +139,11 @@ class Tour:
         counts = f"{len(self.order)} stops served and {len(self.unserved)} not"
         figures = f"distance_m={self.distance_m:.0f}, duration_s={self.duration_s:.0f}"
         return f"<Tour: {counts}, vehicles={len(self.rounds)}, {figures}>"
+
+    @property
+    def depart_at(self) -> datetime | None:
+        """The earliest departure, in the map's local time, with a zone only if it was given one."""
+        return self._departure.shown() if self._departure else None
 
     @property
     def order(self) -> list[int]:
@@ -180,21 +186,27 @@ class Tour:
         return sum(vehicle_round.working_s for vehicle_round in self.rounds)
 
     @property
+    def circumstances(self) -> Circumstances:
+        """The vehicle, the time of the first departure and the changed roads that it is for."""
+        first_s = min((each.departure_s for each in self.rounds), default=0)
+        departure = self._departure.shown(first_s) if self._departure else None
+        return dataclasses.replace(self._stops.network_view.circumstances, departure=departure)
+
+    @property
     def notices(self) -> list[str]:
         """Where the tour departs from what was asked."""
+        names = self._sheet_facts.names
         left_out = (
-            f"{self._label(stop.position) or 'A stop'} is left out. {stop.reason}"
-            for stop in self.unserved
+            f"{self._label(position) or names.get(position) or 'A stop'} is left out. {reason}"
+            for position, _, reason in self.unserved
         )
         titles = {vehicle_round.vehicle: vehicle_round.title for vehicle_round in self.rounds}
         broken = [f"{titles[each.vehicle]}: {each.reason}" for each in self.violations]
-        return [*broken, *abridged(left_out), *self._other_notices]
+        return [*broken, *abridged(left_out), *self._notices, *abridged(self._route_notices)]
 
     @property
-    def _other_notices(self) -> list[str]:
-        """Those that are about neither a broken limit nor a stop that is left out."""
-        of_routes = (text for vehicle_round in self.rounds for text in vehicle_round.route.notices)
-        return [*self._notices, *abridged(of_routes)]
+    def _route_notices(self) -> list[str]:
+        return list(dict.fromkeys(text for each in self.rounds for text in each.route.notices))
 
     def to_frame(self) -> "pandas.DataFrame":
         """A row for each visit and break, in order, and then for each stop that is not served.
@@ -208,7 +220,7 @@ class Tour:
             with its `reason`. A break, and the depot of a `Vehicle`, have no `position`.
         """
         labels = [self._label(stop.position) for stop in self.unserved]
-        return visit_table(self, labels, self._stops.labels)
+        return visit_table(self, self._departure, labels, self._stops.labels)
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
         """A row for each round: its `vehicle`, load and times, and the columns of its route."""
@@ -239,6 +251,7 @@ class Tour:
             "duration_s": self.duration_s,
             "working_s": self.working_s,
             "optimal": self.optimal,
+            "circumstances": str(self.circumstances),
             "notices": self.notices,
             "depart_at": self.depart_at.isoformat() if self.depart_at else None,
             "unserved": [stop._asdict() for stop in self.unserved],
@@ -280,9 +293,9 @@ class Tour:
 
         suffix = require_suffix(path, (".gpx", *SHAPE_FORMATS, *TABLE_FORMATS))
         self._stops.network_view.require_writable(path)
-        credit = self._stops.network_view.credit
+        credit, notes = self._stops.network_view.credit, notes_of(self)
         if suffix in TABLE_FORMATS:
-            save_frame(self.to_frame(), path, credit)
+            save_frame(self.to_frame(), path, credit, notes)
         elif suffix == ".gpx":
             self._require_rounds()
             has_several = len(self.rounds) > 1
@@ -290,9 +303,10 @@ class Tour:
                 [_track(each, f"{each.vehicle}-" if has_several else "") for each in self.rounds],
                 path,
                 credit=credit,
+                notes=notes,
             )
         else:
-            write_features(self.to_geodataframe(), path, credit)
+            write_features(self.to_geodataframe(), path, credit, notes)
 
     def save_sheets(
         self,
@@ -322,12 +336,13 @@ class Tour:
         sheets = self._sheets(wording_for(language, units))
         has_directions = checked_flag("directions", directions)
         pages = {each.vehicle: sheets.driver_page(each, has_directions) for each in self.rounds}
-        paths = write_sheet_files(folder, sheets.summary_page(self._other_notices), pages)
+        summary = sheets.summary_page([*self._notices, *self._route_notices])
+        paths = write_sheet_files(folder, summary, pages)
+        credit = self._stops.network_view.credit
         for vehicle_round, page_path in zip(self.rounds, paths[1:], strict=True):
             paths.append(page_path.with_suffix(".gpx"))
-            write_gpx(
-                [_track(vehicle_round, "")], paths[-1], credit=self._stops.network_view.credit
-            )
+            notes = sheets.notes(vehicle_round)
+            write_gpx([_track(vehicle_round, "")], paths[-1], credit=credit, notes=notes)
         return paths
 
     def map(
@@ -341,28 +356,11 @@ class Tour:
             tiles: Show OSM's map beneath.
             language, units: As for `Route.directions`.
         """
-        import folium
-
-        from routing.maps.content import tour_content
-        from routing.maps.page import Page
+        from routing.services.tours.drawing import tour_map
 
         self._require_rounds()
-        wording = wording_for(language, units)
-        sheets = self._sheets(wording)
-        routes = {sheets.title(each): each.route for each in self.rounds}
-        times = [self._visit_times(each, wording) for each in self.rounds]
-        left_out = {stop.position: sheets.left_out_notice(stop) for stop in self.unserved}
-        notices = [*sheets.violation_notices(), *left_out.values(), *self._other_notices]
-        working_s = [each.working_s for each in self.rounds]
-        page = Page(tour_content(routes, times, working_s, notices, wording), tiles)
-        for stop in self.unserved:
-            if isinstance(point := self._stops.waypoint(stop.position), Waypoint):
-                text = _escaped_tooltip(left_out[stop.position])
-                ring = folium.CircleMarker(
-                    (point.lat, point.lon), 9, tooltip=text, color="#c00000", fill=True
-                )
-                ring.add_to(page)
-        return page
+        wording, notices = wording_for(language, units), [*self._notices, *self._route_notices]
+        return tour_map(self, self._stops, self._sheets(wording), notices, wording, tiles)
 
     def _require_rounds(self) -> None:
         if not self.rounds:
@@ -370,22 +368,26 @@ class Tour:
 
     def _sheets(self, wording: Wording) -> TourSheets:
         labels = {stop.position: self._label(stop.position) for stop in self.unserved}
-        return TourSheets(self, self._sheet_facts, labels, wording)
-
-    def _visit_times(self, vehicle_round: Round, wording: Wording) -> list[str]:
-        """When each visit and its breaks start and end."""
-        texts = [
-            clock_text(self.depart_at, visit.arrival_s, visit.departure_s)
-            for visit in vehicle_round.visits
-        ]
-        for rest in vehicle_round.breaks:
-            times = clock_text(self.depart_at, rest.start_s, rest.end_s)
-            texts[rest.visit] += f" · {wording.text('Break')} {times}"
-        return texts
+        return TourSheets(self, self._departure, self._sheet_facts, labels, wording)
 
     def _label(self, position: int) -> str:
         """A stop's label. It is empty for one that is off the network, whose reason names it."""
         return getattr(self._stops.waypoint(position), "label", "")
+
+
+def round_summary(tour: Tour, vehicle_round: Round, wording: Wording) -> str:
+    """A line for the terminal. From an hour on, times are rounded as on the sheets."""
+    route, count = vehicle_round.route, vehicle_round.kinds.count("stop")
+    driving, working = (
+        wording.duration(time_s, with_seconds=time_s < 3600)
+        for time_s in (route.duration_s, vehicle_round.working_s)
+    )
+    times = clock_text(tour._departure, vehicle_round.departure_s, vehicle_round.total_s)
+    hours = f", {times}" if tour.depart_at else ""
+    return (
+        f"{vehicle_round.title}: {count} {'stop' if count == 1 else 'stops'}, "
+        f"{wording.distance(route.distance_m)}, {driving} on the way, {working} in all{hours}."
+    )
 
 
 def _track(vehicle_round: Round, prefix: str) -> tuple[list[Waypoint], Array, Array | None]:
@@ -396,8 +398,3 @@ def _track(vehicle_round: Round, prefix: str) -> tuple[list[Waypoint], Array, Ar
         for number, point in enumerate(route.waypoints)
     ]
     return waypoints, route.coordinates, route.heights_m
-
-
-def _escaped_tooltip(text: str) -> str:
-    """Escape a tooltip, which Folium passes through Jinja, a JavaScript template and HTML."""
-    return html.escape(text).translate({ord(mark): f"&#{ord(mark)};" for mark in "`${}\\"})

@@ -1,11 +1,9 @@
 """From a driven round, which is in terms of points, to the `Round` that the user gets."""
 
-from routing.languages import ENGLISH
 from routing.services.tours.driving import DrivenRound
 from routing.services.tours.limits import describe, loads_on_leaving
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.result import Load, Round, TakenBreak, Violation, Visit
-from routing.services.tours.sentences import Sentence
 from routing.services.tours.stops import TourStops
 from routing.support.arrays import Array
 
@@ -45,14 +43,12 @@ def round_of(problem: TourProblem, vehicle_index: int, driven: DrivenRound) -> R
 
 def violations_of(
     stops: TourStops, problem: TourProblem, vehicle: int, driven: DrivenRound
-) -> list[tuple[Violation, Sentence]]:
-    """Each with its reason in a form that can be translated."""
+) -> list[Violation]:
     violations = []
     for breach in driven.breaches:
         position = breach.point if breach.point in driven.order else None
         reason = describe(breach, stops, problem)
-        violation = Violation(vehicle + 1, position, breach.limit, reason.text(ENGLISH))
-        violations.append((violation, reason))
+        violations.append(Violation(vehicle + 1, position, breach.limit, reason))
     return violations
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.errors import InputError, NoRouteError
 from routing.io.tables.locations import as_rows, ids_of
-from routing.languages import ENGLISH
 from routing.services.tours.driving import RoundDriver
-from routing.services.tours.edited_order import order_notices, read_orders
+from routing.services.tours.edited_order import read_orders
+from routing.services.tours.hourly_matrices import with_mean_speeds
 from routing.services.tours.mending import DrivenPlan
+from routing.services.tours.notices import plan_notices
 from routing.services.tours.options import TourOptions, read_problem
 from routing.services.tours.ordering import best_plan
 from routing.services.tours.problem import Orders, TourProblem
@@ -36,12 +37,15 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
     """The best tour of some locations. The departure is in `options`, and not in `context`."""
     rows = as_rows(locations)
     weighs_time = context.scenario.weights.unit == "s"
-    problem = read_problem(locations, len(rows), options, weighs_time=weighs_time)
-    orders = None if options.order is None else read_orders(options.order, locations, problem)
-    problem = problem._replace(notices=(*order_notices(options.order), *problem.notices))
+    zone = None if options.depart_at is None else context.scenario.timeline.zone
+    problem = read_problem(locations, len(rows), options, weighs_time=weighs_time, zone=zone)
+    orders = None
+    if options.order is not None:
+        orders, order_notices = read_orders(options.order, locations, problem)
+        problem = problem._replace(notices=(*order_notices, *problem.notices))
     if problem.has_deadlines or problem.balance or problem.objective.per_working_s:
         context.scenario.require_durations()
-    stops = snap_stops(context.with_options(depart_at=problem.departure), rows, problem)
+    stops = snap_stops(context, rows, problem)
     if problem.objective.per_m and np.isnan(stops.distance_m).any():
         raise InputError("This graph has no lengths.", "Leave out cost_per_km (--cost-per-km).")
     _require_depots(context, stops, problem)
@@ -53,38 +57,33 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
         if (obstacle := unreachable(context, stops, problem, stop))
     }
     if orders is None:
+        stops = with_mean_speeds(context, stops, problem)
         unserved |= _unservable(stops, problem, clients, unserved)
         clients = [stop for stop in clients if stop not in unserved]
         plan, is_optimal = _planned(context, stops, problem, clients)
     else:
         plan, is_optimal = _as_ordered(context, stops, problem, orders, clients, unserved), False
-    unserved = plan.unserved | unserved
+    plan.unserved = unserved = plan.unserved | unserved
 
     if not (plan.rounds or problem.has_described_vehicles):
         if problem.ends == {problem.dummy_stop}:
-            first_reason = unserved[0].reason.text(ENGLISH)
-            error = NoRouteError(f"No stop can be served. The first: {first_reason}")
+            error = NoRouteError(f"No stop can be served. The first: {unserved[0].reason}")
             raise error.about_stops(*sorted(unserved))
         plan.drive_without_clients()
     driven_rounds = sorted(plan.rounds.items())
-    broken = [each for driven in driven_rounds for each in violations_of(stops, problem, *driven)]
+    notices = plan_notices(stops, problem, plan, is_planned=orders is None)
     return Tour(
         rounds=[round_of(problem, *each) for each in driven_rounds],
-        unserved=[
-            Unserved(stop, status, reason.text(ENGLISH))
-            for stop, (status, reason) in sorted(unserved.items())
+        unserved=[Unserved(stop, *exclusion) for stop, exclusion in sorted(unserved.items())],
+        violations=[
+            each for driven in driven_rounds for each in violations_of(stops, problem, *driven)
         ],
-        violations=[violation for violation, _ in broken],
         optimal=is_optimal,
-        depart_at=problem.departure,
+        _departure=problem.departure,
         _stops=replace(stops.points, ids=ids_of(locations)),
-        _notices=_notices(problem, len(plan.rounds), is_planned=orders is None),
+        _notices=(*notices, *problem.notices),
         _sheet_facts=SheetFacts(
-            problem.names,
-            problem.details,
-            problem.windows,
-            {stop: exclusion.reason for stop, exclusion in unserved.items()},
-            [reason for _, reason in broken],
+            problem.names, problem.details, problem.windows, problem.vehicle_details
         ),
     )
 
@@ -108,9 +107,9 @@ def _planned(
 ) -> tuple[DrivenPlan, bool]:
     """The best plan on the real routes, and whether it is proven that there is no better.
 
-    The matrices are for the rules and speeds at the departure. Driving a plan corrects them for its
-    own legs, so if that costs the plan a stop, another plan may do better. So may one in which the
-    drivers take turns to rest, since a stop's window can then be met while others have their break.
+    The matrices have one duration for each trip, whenever it is made. Driving a plan corrects them
+    for its own legs, so if that costs the plan a stop, another plan may do better. So may one in
+    which the drivers take turns to rest, since a window can then be met during the others' break.
     """
     plans: list[DrivenPlan] = []
     may_take_turns = sum(bool(vehicle.breaks) for vehicle in problem.vehicles) > 1
@@ -127,11 +126,12 @@ def _planned(
         elif not (plan.unserved and may_take_turns and len(plans) == 1):
             break
 
-    def priorities_left_out(plan: DrivenPlan) -> list[float]:
-        return sorted(problem.priority[list(plan.unserved)].tolist(), reverse=True)
+    def shortcomings(plan: DrivenPlan) -> tuple[list[float], float]:
+        priorities_left_out = sorted(problem.priority[list(plan.unserved)].tolist(), reverse=True)
+        return priorities_left_out, 0 if problem.balance else plan.cost
 
     is_proven = is_optimal and is_as_planned and len(plans) == 1 and not plan.dropped
-    return min(plans, key=priorities_left_out), is_proven
+    return min(plans, key=shortcomings), is_proven
 
 
 def _slow_down_untried_trips(stops: TourStops, planned_s: Array) -> None:
@@ -161,8 +161,10 @@ def _as_ordered(
         if set(order) & (set(clients) - out_of_reach.keys())
     }
     plan.drive(reachable_orders, may_break_limits=True)
-    for stop in set(clients).difference(*orders.values()):
-        plan.unserved[stop] = not_in_order()
+    left_out = set(clients).difference(*orders.values())
+    whole_jobs = [stop for stop in sorted(left_out) if left_out >= {*problem.with_partner(stop)}]
+    plan.unserved |= dict.fromkeys(left_out, not_in_order())
+    plan.unserved |= _unservable(stops, problem, whole_jobs, out_of_reach)
     return plan
 
 
@@ -198,21 +200,3 @@ def _require_depot(
         raise NoRouteError(
             f"The tour cannot {verb} at {stops.label(point)}, which lies on a road that is closed."
         ).about_stops(*positions)
-
-
-def _notices(problem: TourProblem, round_count: int, *, is_planned: bool) -> tuple[str, ...]:
-    """What the user gave but the tour does not use, and how the rest was read."""
-    notices = []
-    if is_planned and 0 < round_count < len(problem.vehicles):
-        advice = "" if problem.balance else " To share the work evenly, use balance (--balance)."
-        notices.append(
-            f"The tour needs only {round_count} of the {len(problem.vehicles)} vehicles.{advice}"
-        )
-    if problem.demand[list(problem.ends)].any():
-        notices.append("The demand at a fixed start or end is not counted.")
-    capacities = np.array([vehicle.capacity for vehicle in problem.vehicles])
-    is_unlimited = problem.demand.any(axis=0) & np.isinf(capacities).all(axis=0)
-    for name in np.array(problem.load_names)[is_unlimited].tolist():
-        demand = f"a demand of {name}" if name else "a demand"
-        notices.append(f"The stops have {demand}, but no capacity was given, so it limits nothing.")
-    return (*notices, *problem.notices)

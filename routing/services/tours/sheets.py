@@ -5,15 +5,17 @@ The pages are plain HTML without scripts, from the templates in `templates/`.
 
 import base64
 import math
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime, time
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from routing.languages import Wording, translatable
+from routing.languages import Phrase, Wording, translatable, translated
+from routing.network.local_time import TripTime
+from routing.services.tours.phrases import Amount, clock_text
 from routing.services.tours.problem import StopDetails, Window
-from routing.services.tours.sentences import Amount, Listed, Sentence, vehicle_title
 
 if TYPE_CHECKING:
     import jinja2
@@ -25,13 +27,6 @@ _KIND_NAMES = {
     "reload": translatable("Reload"),
     "end": translatable("End"),
 }
-# Errors are in English only, so a reader of another language gets one of these before them.
-_STATUS_SENTENCES = {
-    "address_not_found": translatable("The address was not found."),
-    "ambiguous_address": translatable("The address fits several places."),
-    "off_network": translatable("It is too far from a road."),
-    "no_route": translatable("No route joins it to the other stops."),
-}
 _MAX_TICKS = 14
 
 
@@ -41,41 +36,30 @@ class SheetFacts(NamedTuple):
     names: dict[int, str]
     details: dict[int, StopDetails]
     windows: list[tuple[Window, ...]]
-    left_out_reasons: dict[int, Sentence | Listed]
-    violation_reasons: list[Sentence]
-    """One for each of the tour's `violations`."""
-
-
-def clock_text(depart_at: datetime | None, *times_s: float) -> str:
-    """A time, or the span between two, by the clock or else counted from the departure."""
-
-    def text(time_s: float) -> str:
-        if not math.isfinite(time_s):  # A graph may have no travel times.
-            return ""
-        if depart_at:
-            return f"{depart_at + timedelta(seconds=time_s + 30):%H:%M}"
-        hours, minutes = divmod(round(time_s / 60), 60)
-        return f"+{hours}:{minutes:02}"
-
-    return "–".join(dict.fromkeys(map(text, times_s)))
+    vehicle_details: list[dict[str, str]]
 
 
 class TourSheets:
     """Words the pages of one tour for one reader."""
 
     def __init__(
-        self, tour: "Tour", facts: SheetFacts, left_out_labels: dict[int, str], wording: Wording
+        self,
+        tour: "Tour",
+        departure: TripTime | None,
+        facts: SheetFacts,
+        left_out_labels: dict[int, str],
+        wording: Wording,
     ) -> None:
         self._tour, self._facts, self._wording = tour, facts, wording
-        self._left_out_labels = left_out_labels
+        self._departure, self._left_out_labels = departure, left_out_labels
 
     def title(self, vehicle_round: "Round") -> str:
-        return vehicle_title(vehicle_round.name, vehicle_round.vehicle).text(self._wording)
+        return translated(vehicle_round.title, self._wording)
 
     def left_out_notice(self, stop: "Unserved") -> str:
         label = self._left_out_labels[stop.position] or self._stop(stop.position, "")["name"]
         opening = self._wording.text("{stop} is left out.", stop=label)
-        return f"{opening} {self._left_out_reason(stop)}"
+        return f"{opening} {translated(stop.reason, self._wording)}"
 
     def violation_notices(self) -> list[str]:
         return [
@@ -84,11 +68,26 @@ class TourSheets:
             for reason in self._violations(vehicle_round)
         ]
 
+    def visit_times(self, vehicle_round: "Round") -> list[str]:
+        """When each visit and its breaks start and end."""
+        texts = [self._clock(visit.arrival_s, visit.departure_s) for visit in vehicle_round.visits]
+        title = self._wording.text("Break")
+        for rest in vehicle_round.breaks:
+            texts[rest.visit] += f" · {title} {self._clock(rest.start_s, rest.end_s)}"
+        return texts
+
+    def notes(self, vehicle_round: "Round") -> list[str]:
+        """What a driver's GPX file says of itself."""
+        heading = self.title(vehicle_round), self._dates([vehicle_round]), self._caption()
+        notices = self._texts(vehicle_round.route.notices)
+        return [" · ".join(filter(None, heading)), *self._violations(vehicle_round), *notices]
+
     def driver_page(self, vehicle_round: "Round", has_directions: bool) -> str:
         from routing.maps.round_picture import round_picture
 
         route = vehicle_round.route
         picture = round_picture(route, list(map(str, range(len(vehicle_round.visits)))))
+        in_rows = {notice for point in route.waypoints for notice in point.notices}
         return self._render(
             "driver.html",
             round=self._overview(vehicle_round),
@@ -98,14 +97,14 @@ class TourSheets:
             picture=base64.b64encode(picture).decode(),
             legs=self._directions(vehicle_round) if has_directions else [],
             violations=self._violations(vehicle_round),
-            notices=route.notices,
+            notices=self._texts(notice for notice in route.notices if notice not in in_rows),
         )
 
     def summary_page(self, notices: list[str]) -> str:
         tour, wording = self._tour, self._wording
         left_out = [
             self._stop(stop.position, self._left_out_labels[stop.position])
-            | {"reason": self._left_out_reason(stop)}
+            | {"reason": translated(stop.reason, self._wording)}
             for stop in tour.unserved
         ]
         rounds = list(map(self._overview, tour.rounds))
@@ -125,7 +124,7 @@ class TourSheets:
             timeline=self._timeline() if tour.working_s > 0 else None,
             left_out=left_out,
             violations=self.violation_notices(),
-            notices=notices,
+            notices=self._texts(notices),
         )
 
     def _render(self, template: str, **values: Any) -> str:
@@ -133,14 +132,19 @@ class TourSheets:
         page: str = (
             _templates()
             .get_template(template)
-            .render(values, language=wording.language, text=wording.text)
+            .render(values, caption=self._caption(), language=wording.language, text=wording.text)
         )
         return page
+
+    def _caption(self) -> str:
+        """The kind of vehicle and the changed roads. The sheets have the times elsewhere."""
+        return replace(self._tour.circumstances, departure=None).caption(self._wording)
 
     def _overview(self, vehicle_round: "Round") -> dict[str, Any]:
         return {
             "title": self.title(vehicle_round),
             "number": vehicle_round.vehicle,
+            "cells": self._facts.vehicle_details[vehicle_round.vehicle - 1],
             "stop_count": vehicle_round.kinds.count("stop"),
             "hours": self._clock(vehicle_round.departure_s, vehicle_round.total_s),
             "working": self._duration(vehicle_round.working_s),
@@ -163,6 +167,7 @@ class TourSheets:
             wait_s = visit.wait_s - sum(end - start for _, start, end in rests if start < begin_s)
             row = self._stop(visit.position, route.waypoints[number].label) | {
                 "number": number,
+                "notices": self._texts(route.waypoints[number].notices),
                 "kind": self._wording.text(_KIND_NAMES[kind]) if kind in _KIND_NAMES else "",
                 "arrival": self._clock(visit.arrival_s) if number or kind == "stop" else "",
                 "wait": self._duration(wait_s) if wait_s >= 30 else "",
@@ -184,7 +189,7 @@ class TourSheets:
         return {
             "name": name or address or self._facts.names.get(position) or row_name,
             "address": address if name else "",
-            "cells": cells,
+            "cells": dict(zip(cells, self._texts(cells.values()), strict=True)),
             "windows": list(filter(None, map(self._window, self._facts.windows[position]))),
         }
 
@@ -217,7 +222,7 @@ class TourSheets:
 
     def _timeline(self) -> dict[str, Any]:
         """The ticks of the time axis and each round's bars, with times as per cent of the axis."""
-        rounds, depart_at = self._tour.rounds, self._tour.depart_at
+        rounds = self._tour.rounds
         first_s = min(each.departure_s for each in rounds)
         last_s = max(each.total_s for each in rounds)
         step_s = next(
@@ -225,10 +230,11 @@ class TourSheets:
             for minutes in (5, 15, 30, 60, 120, 240, 720, 1440, 7 * 1440, 10**9)
             if last_s - first_s <= 60 * minutes * (_MAX_TICKS - 2)
         )
-        clock_s = (
-            3600 * depart_at.hour + 60 * depart_at.minute + depart_at.second if depart_at else 0
-        )
-        first_s -= (first_s + clock_s) % step_s
+        if self._departure:
+            clock = self._departure.local(first_s)
+            first_s -= (clock - datetime.combine(clock, time())).total_seconds() % step_s
+        else:
+            first_s -= first_s % step_s
         tick_count = math.ceil((last_s - first_s) / step_s)
         per_cent_s = tick_count * step_s / 100
         return {
@@ -247,31 +253,25 @@ class TourSheets:
         }
 
     def _violations(self, vehicle_round: "Round") -> list[str]:
-        pairs = zip(self._tour.violations, self._facts.violation_reasons, strict=True)
-        return [
-            reason.text(self._wording)
-            for violation, reason in pairs
-            if violation.vehicle == vehicle_round.vehicle
-        ]
+        violations = self._tour.violations
+        return self._texts(
+            each.reason for each in violations if each.vehicle == vehicle_round.vehicle
+        )
 
-    def _left_out_reason(self, stop: "Unserved") -> str:
-        reason = self._facts.left_out_reasons[stop.position].text(self._wording)
-        if not self._wording.is_english and reason == stop.reason:
-            opening = _STATUS_SENTENCES.get(stop.status)
-            return f"{self._wording.text(opening)} ({reason})" if opening else reason
-        return reason
+    def _texts(self, sentences: Iterable[str | Phrase]) -> list[str]:
+        return [translated(sentence, self._wording) for sentence in sentences]
 
     def _dates(self, rounds: list["Round"]) -> str:
         """The day of these rounds, or the first and the last if they pass midnight."""
-        if (depart_at := self._tour.depart_at) is None:
+        if self._departure is None:
             return ""
         times_s = [time_s for each in rounds for time_s in (each.departure_s, each.total_s)]
         times_s = list(filter(math.isfinite, times_s)) or [0]
-        days = ((depart_at + timedelta(seconds=end(times_s))).date() for end in (min, max))
+        days = (self._departure.local(end(times_s)).date() for end in (min, max))
         return " – ".join(map(self._wording.date, dict.fromkeys(days)))
 
     def _clock(self, *times_s: float) -> str:
-        return clock_text(self._tour.depart_at, *times_s)
+        return clock_text(self._departure, *times_s)
 
     def _duration(self, duration_s: float) -> str:
         return self._wording.duration(duration_s, with_seconds=False)

@@ -32,10 +32,7 @@ _PRIZE = 3 * _MAX_DETOUR_COST
 _MAX_PRIORITY_FACTOR = 256
 _NO_ROUTE_PRIZES = 2000
 
-# A search that may break limits at first gives up a stop rather than be this late, or exceed a
-# capacity by this share of a mean demand.
-_TOLERATED_LATENESS_S, _TOLERATED_OVERLOAD = 180, 0.3
-
+_TYPICAL_STOP_S = 600  # This is for the way to a stop and its service together.
 _OVERTIME_FACTOR = 4
 _TICKS_PER_S = 10
 _NEVER_S = 10 * MAX_DAYS * DAY_S
@@ -109,7 +106,7 @@ class SolverModel:
             np.fill_diagonal(matrix, 0)
         self.can_serve_all = bool(has_route.all()) and self._is_unconstrained(clients)
         """Whether any order is feasible. Otherwise each client is optional."""
-        self.data = self._data(costs, ticks)
+        self.data = self._data(costs, ticks, self._prizes)
 
     def orders(self, solution: pyvrp.Solution) -> Orders:
         """A solution's rounds, each on the first free vehicle of its kind."""
@@ -120,16 +117,33 @@ class SolverModel:
             orders[vehicle] = list(map(self._point_of, list(route)[1:-1]))
         return dict(sorted(orders.items()))
 
-    def mild_penalties(self) -> tuple[list[float], float, float]:
-        """Prices at which a small breach pays: for a unit of each load, a tick, and distance."""
+    def served_stops(self, solution: pyvrp.Solution) -> set[int]:
+        return {stop for order in self.orders(solution).values() for stop in order} - {
+            *self._depots
+        }
+
+    def without_left_out(
+        self, solution: pyvrp.Solution
+    ) -> tuple[pyvrp.ProblemData, pyvrp.Solution]:
+        """The data in which only this solution's stops have a prize, and it in them."""
+        served = self.served_stops(solution)
+        prizes = {stop: prize * (stop in served) for stop, prize in self._prizes.items()}
+        data = self._data(self.data.distance_matrix(0), self.data.duration_matrix(0), prizes)
+        return data, carried_over(solution, data)
+
+    def mild_penalties(self, tolerance: float) -> tuple[list[float], float, float]:
+        """Prices for a unit of each load too much, for a tick too late, and for distance.
+
+        To exceed a limit by `tolerance` times a typical stop's load or time costs one prize.
+        """
         amounts = np.array(
             [client.delivery for client in self.data.clients()]
             + [shipment.amount for shipment in self.data.shipments()]
         )
         mean_amounts = amounts.sum(axis=0) / np.count_nonzero(amounts, axis=0).clip(1)
-        top_prize = max(self._prizes.values())
-        per_unit = top_prize / (_TOLERATED_OVERLOAD * mean_amounts.clip(1))
-        return per_unit.tolist(), top_prize / (_TOLERATED_LATENESS_S * _TICKS_PER_S), self.penalty
+        price = max(self._prizes.values()) / tolerance
+        per_tick = price / (_TYPICAL_STOP_S * _TICKS_PER_S)
+        return (price / mean_amounts.clip(1)).tolist(), per_tick, self.penalty
 
     def with_even_share(self, solution: pyvrp.Solution) -> tuple[pyvrp.ProblemData, pyvrp.Solution]:
         """The data in which to work longer than this solution's mean costs more, and it in them."""
@@ -155,11 +169,7 @@ class SolverModel:
                 for kind in types
             ]
         )
-        routes = [
-            pyvrp.Route(data, list[pyvrp.Activity](route)[1:-1], route.vehicle_type())
-            for route in solution.routes()
-        ]
-        return data, pyvrp.Solution(data, routes)
+        return data, carried_over(solution, data)
 
     def _point_of(self, activity: pyvrp.Activity) -> int:
         if activity.is_depot():
@@ -249,7 +259,7 @@ class SolverModel:
         prizes = (prize * factors[level_of_client]).astype(np.int64)
         return dict(zip(clients, prizes.tolist(), strict=True))
 
-    def _data(self, costs: Array, ticks: Any) -> pyvrp.ProblemData:
+    def _data(self, costs: Any, ticks: Any, prizes: dict[int, int]) -> pyvrp.ProblemData:
         options = [*self._single_options, *self._pair_options]
         amounts, capacities = self._loads(options)
         indexes_by_stop = defaultdict(list)
@@ -260,7 +270,7 @@ class SolverModel:
         clients = [
             pyvrp.Client(
                 delivery=amounts[index],
-                prize=self._prizes[option.stops[0]],
+                prize=prizes[option.stops[0]],
                 required=self.can_serve_all and index not in group_of,
                 group=group_of.get(index),
                 **self._visit(option, 0),
@@ -270,7 +280,7 @@ class SolverModel:
         shipments = [
             pyvrp.Shipment(
                 amount=amounts[index],
-                prize=sum(self._prizes[stop] for stop in option.stops),
+                prize=sum(prizes[stop] for stop in option.stops),
                 required=False,
                 **self._visit(option, 0, "pickup_"),
                 **self._visit(option, 1, "delivery_"),
@@ -279,16 +289,14 @@ class SolverModel:
         ]
         reload_s = {kind.reload: kind.reload_s for kind in self._kinds}
         return pyvrp.ProblemData(
-            locations=[
-                pyvrp.Location(0, 0) for _ in costs
-            ],  # Only the matrices say where they lie.
+            locations=[pyvrp.Location(0, 0) for _ in costs],  # Only the matrices place them.
             clients=clients,
             depots=[
                 pyvrp.Depot(index, service_duration=self._ticks(reload_s.get(point, 0)))
                 for index, point in enumerate(self._depots)
             ],
             vehicle_types=[self._vehicle_type(*kind) for kind in enumerate(capacities)],
-            distance_matrices=[costs],  # type: ignore[list-item]
+            distance_matrices=[costs],
             duration_matrices=[ticks],
             groups=[pyvrp.ClientGroup(indexes, required=False) for indexes in groups],
             shipments=shipments,
@@ -352,6 +360,15 @@ class SolverModel:
 
     def _ticks(self, duration_s: float) -> int:
         return int(_ticks_rounded_up(duration_s)) if self.is_timed else 0
+
+
+def carried_over(solution: pyvrp.Solution, data: pyvrp.ProblemData) -> pyvrp.Solution:
+    """The same rounds in data with other prices. A solution keeps the costs of its own data."""
+    routes = [
+        pyvrp.Route(data, list[pyvrp.Activity](route)[1:-1], route.vehicle_type())
+        for route in solution.routes()
+    ]
+    return pyvrp.Solution(data, routes)
 
 
 def _overlap(first: Window, second: Window) -> bool:

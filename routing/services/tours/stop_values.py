@@ -16,6 +16,8 @@ from routing.io.tables.numbers import BadNumberError, read_numbers
 from routing.io.tables.stop_columns import find_stop_columns
 from routing.io.tables.time_cells import BadValueError, is_blank, windows_in
 from routing.io.tables.unused_columns import stop_setting_notices
+from routing.languages import Sentence
+from routing.services.tours.phrases import Amount
 from routing.services.tours.problem import StopDetails
 from routing.support.arguments import is_number
 
@@ -109,7 +111,8 @@ class StopTable:
         self._usual_columns = find_stop_columns(self._header)
         self._used_columns: set[int] = set()
         self._shown_columns: set[int] = set()  # A sheet shows these in a form of its own.
-        self._found_columns: dict[str, str] = {}
+        self._found_columns: list[tuple[str, str]] = []
+        self._demand_values: dict[int, StopValues] = {}
 
     def values(self, keyword: str, argument: Any) -> StopValues:
         """What a keyword gives. If it is None, that is the column with a usual name for it."""
@@ -148,6 +151,10 @@ class StopTable:
                 "Give the name of a column of the stops, or a value for each stop.",
             )
         return self.values(keyword, argument)
+
+    def column_as(self, keyword: str, name: str) -> StopValues:
+        """A column that is taken for a keyword although the user did not choose it."""
+        return self._found_values(keyword, self._columns_named(name))
 
     def window_values(self, earliest: Any, latest: Any) -> tuple[StopValues, StopValues]:
         """The `values` of both ends of the time windows.
@@ -193,6 +200,8 @@ class StopTable:
             if not (column in self._shown_columns or coordinate_named(name) or name == "geometry")
             and not name.startswith("routing_")  # The command adds such columns for its own use.
         ]
+        # A demand stands beside the load, so both are written with the reader's decimal mark.
+        demands = {column: each.as_numbers().cells for column, each in self._demand_values.items()}
         for stop, row in enumerate(self._stops.iloc[:, columns].itertuples(index=False, name=None)):
             texts = {
                 column: plain_name(cell)
@@ -201,7 +210,13 @@ class StopTable:
             }
             details[stop] = StopDetails(
                 _address([text for column, text in texts.items() if column in places]),
-                {self._header[column]: texts[column] for column in texts if column not in places},
+                {
+                    self._header[column]: Amount(float(demands[column][stop]))
+                    if column in demands
+                    else text
+                    for column, text in texts.items()
+                    if column not in places
+                },
             )
         return details
 
@@ -209,11 +224,16 @@ class StopTable:
         """Which columns were taken for their names, and which that concern a tour were not read."""
         if not self._header:
             return []
-        uses = ", ".join(f"{quoted(name)} as {key}" for key, name in self._found_columns.items())
+        uses = [
+            # Translators: {keyword} is an English keyword of the program, such as earliest.
+            Sentence("{column} as {keyword}", column=quoted(name), keyword=keyword)
+            for name, keyword in self._found_columns
+        ]
         used = self._used_columns | location_columns(self._stops)
         others = (column for column in range(len(self._header)) if column not in used)
         unused = stop_setting_notices(self._header, used, list(filter(self._has_times, others)))
-        return [f"Columns that are used: {uses}.", *unused] if uses else unused
+        notice = Sentence("Columns that are used: {columns}.", columns=Sentence.joined(uses, ", "))
+        return [notice, *unused] if uses else unused
 
     def _columns_named(self, name: str) -> list[int]:
         """Letter case counts only where it tells two columns apart."""
@@ -224,7 +244,7 @@ class StopTable:
 
     def _found_values(self, keyword: str, columns: list[int]) -> StopValues:
         values = self._column_values(keyword, columns)
-        self._found_columns[keyword] = self._header[columns[0]]
+        self._found_columns.append((self._header[columns[0]], keyword))
         return values._replace(is_found_by_name=True)
 
     def _column_values(self, keyword: str, columns: list[int]) -> StopValues:
@@ -239,7 +259,10 @@ class StopTable:
         if keyword in ("earliest", "latest", "service_minutes", "name"):
             self._shown_columns.update(columns)
         cells = _filled(self._stops.iloc[:, columns[0]].tolist())
-        return StopValues(keyword, cells, self._index, names[0])
+        values = StopValues(keyword, cells, self._index, names[0])
+        if keyword == "demand":
+            self._demand_values[columns[0]] = values
+        return values
 
     def _has_times(self, column: int) -> bool:
         cells = (cell for cell in self._stops.iloc[:, column] if not is_blank(cell))

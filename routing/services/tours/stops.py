@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
+from routing.network.local_time import TripTime
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.place import Place
 from routing.services.timed_rule_check import all_trips
@@ -18,7 +19,7 @@ from routing.services.tours.problem import TourProblem
 from routing.snapping.snapped_points import SnappedPoints
 from routing.snapping.waypoints import ResolvedLocation, label
 from routing.support.arrays import Array
-from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED
+from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, TARGET_MOVED, Cells
 
 
 class TourStops(NamedTuple):
@@ -40,9 +41,12 @@ class TourStops(NamedTuple):
 def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourStops:
     """Snap the stops in `rows` and the depots, and make the matrices between them.
 
-    All trips follow the rules at the departure, since it is not yet known when each will be made.
+    All trips follow the rules at the start of the first shift, since it is not yet known when each
+    will be made.
     """
-    context = context._replace(departure=None)
+    if problem.departure:
+        context = context_after(context, problem.departure, problem.first_shift_s)
+        context = context._replace(departure=None)
     if problem.depots:
         stop_rows = map(tuple, rows.tolist()) if isinstance(rows, np.ndarray) else rows
         rows = [*stop_rows, *problem.depots]
@@ -65,12 +69,26 @@ def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourSt
         placed = replace(points, snaps=snaps, moved_snap=stop)
         cells = all_trips(context, placed, placed)
 
+    return TourStops(points, snaps, *_matrices(cells))
+
+
+def matrices_between(context: QueryContext, points: SnappedPoints) -> tuple[Array, Array, Array]:
+    """The cost, duration and distance, as in `TourStops`."""
+    return _matrices(all_trips(context, points, points))
+
+
+def _matrices(cells: Cells) -> tuple[Array, Array, Array]:
     has_no_route = np.isnan(cells.figures[0])
     cost, distance_m, duration_s = (
         np.pad(np.where(has_no_route, np.inf, figure).astype(float), (0, 1))
         for figure in cells.figures
     )
-    return TourStops(points, snaps, cost, duration_s, distance_m)
+    return cost, duration_s, distance_m
+
+
+def context_after(context: QueryContext, departure: TripTime, time_s: float) -> QueryContext:
+    """The context of a trip that starts this long after a tour's departure."""
+    return context.at(departure._replace(timestamp=round(departure.timestamp + time_s, 6)))
 
 
 def _named_locations(points: SnappedPoints, names: dict[int, str]) -> list[ResolvedLocation]:

@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from routing.io.tables.time_cells import BadValueError, CellTime, ClockTime, TimeReader, is_blank
+from routing.errors import InputError, quoted
+from routing.io.tables.time_cells import BadValueError, ClockTime, TimeReader, is_blank
+from routing.languages import Sentence
+from routing.network.local_time import TripTime
+from routing.search.graph import FORWARD
+from routing.services.tours.phrases import Amount, Day
 from routing.services.tours.problem import MAX_DAYS, Window
 from routing.services.tours.stop_values import StopValues
 from routing.support.time_text import DAY_S
@@ -29,18 +34,32 @@ class TimeWindows(NamedTuple):
 
 
 class WindowReader:
-    """Reads the two ends of windows into seconds since the departure. It raises `BadValueError`."""
+    """Reads the two ends of windows into seconds since the departure. It raises `BadValueError`.
 
-    def __init__(self, cells: list[Any], departure: datetime | None) -> None:
+    The day of a time is chosen by the local clock. Only then is it turned into the seconds that
+    really pass, which differ by an hour once the clocks have been changed.
+    """
+
+    def __init__(self, cells: list[Any], departure: TripTime | None) -> None:
         """Where one of the `cells` has two readings, the others may settle it."""
-        self._reader = TimeReader(cells, near=departure, within=timedelta(days=MAX_DAYS))
+        local = departure.local() if departure else None
+        self._reader = TimeReader(cells, near=local, within=timedelta(days=MAX_DAYS))
         self._departure = departure
-        self.departure_s = _since_midnight_s(departure) if departure else 0
+        self._since_midnight_s = _since_midnight_s(local) if local else 0
 
     def time(self, cell: Any) -> ClockTime | float | None:
+        """The seconds since the departure. A time by the clock stays, as it has no day yet."""
         if is_blank(cell):
             return None
-        return _unless_by_clock_s(self._reader.read(cell), self._departure)
+        moment = self._reader.read(cell)
+        if isinstance(moment, timedelta):
+            return within_horizon_s(moment.total_seconds())
+        if self._departure is None:
+            raise BadValueError("the time of departure too (depart_at, --depart-at)")
+        if isinstance(moment, ClockTime):
+            return moment
+        within_horizon_s((moment.replace(tzinfo=None) - self._departure.local()).total_seconds())
+        return _seconds_until(moment, self._departure)
 
     def window(
         self,
@@ -49,12 +68,31 @@ class WindowReader:
         shifts: Sequence[Window] = (),
     ) -> Window:
         """The window with these `time`s. Those by the clock lie on a day that suits the shifts."""
+        return self._in_real_time(self._by_clock(opening, closing, shifts), opening, closing)
+
+    def shift(self, opening: ClockTime | float | None, closing: ClockTime | float | None) -> Window:
+        """As `window`, for the shift to which the other times then belong."""
+        by_clock = self._by_clock(opening, closing, ())
+        # A departure at midnight is mostly a bare date, whose night shift is still to come.
+        if self._since_midnight_s == 0 and isinstance(opening, ClockTime) and by_clock.opens_s < 0:
+            by_clock = Window(by_clock.opens_s + DAY_S, by_clock.closes_s + DAY_S)
+        return self._in_real_time(by_clock, opening, closing)
+
+    def _by_clock(
+        self,
+        opening: ClockTime | float | None,
+        closing: ClockTime | float | None,
+        shifts: Sequence[Window],
+    ) -> Window:
+        """By how much the local clock has moved on since the departure, at each end."""
+        shifts = [Window(*map(self._clock_s, shift)) for shift in shifts]
         first_s = min((shift.opens_s for shift in shifts), default=0)
-        ends = [end - first_s if isinstance(end, float) else end for end in (opening, closing)]
-        opens_s, closes_s = _window_s(ends[0], ends[1], (self.departure_s + first_s) % DAY_S)
+        ends = [
+            self._clock_s(end) - first_s if isinstance(end, float) else end
+            for end in (opening, closing)
+        ]
+        opens_s, closes_s = _window_s(ends[0], ends[1], (self._since_midnight_s + first_s) % DAY_S)
         times_s = [first_s + time_s for time_s in (opens_s, closes_s) if time_s is not None]
-        if times_s and times_s[0] > times_s[-1]:
-            raise BadValueError("a window that closes after it opens")
         if times_s and not any(isinstance(end, float) for end in ends):
             first_s += _days_to_shift(times_s[0], times_s[-1], shifts) * DAY_S
         return Window(
@@ -62,9 +100,27 @@ class WindowReader:
             math.inf if closes_s is None else first_s + closes_s,
         )
 
+    def _clock_s(self, time_s: float) -> float:
+        if self._departure is None or math.isinf(time_s):
+            return time_s
+        return (self._departure.local(time_s) - self._departure.local()).total_seconds()
+
+    def _in_real_time(self, by_clock: Window, *ends: ClockTime | float | None) -> Window:
+        times_s = []
+        for clock_s, end in zip(by_clock, ends, strict=True):
+            if isinstance(end, ClockTime):
+                assert self._departure
+                moment = self._departure.local() + timedelta(seconds=round(clock_s, 6))
+                times_s.append(_seconds_until(moment, self._departure))
+            else:
+                times_s.append(clock_s if end is None else end)
+        if times_s[0] > times_s[1]:
+            raise BadValueError("a window that closes after it opens")
+        return Window(*times_s)
+
 
 def read_time_windows(
-    earliest: StopValues, latest: StopValues, departure: datetime | None, shifts: Sequence[Window]
+    earliest: StopValues, latest: StopValues, departure: TripTime | None, shifts: Sequence[Window]
 ) -> TimeWindows:
     """The windows that the keywords `earliest` and `latest` give. A cell may list several times."""
     windows = TimeWindows({}, [])
@@ -92,11 +148,16 @@ def read_time_windows(
             first, first_s = ends[0][0], stop_windows[0].opens_s
             if first is None:
                 first, first_s = ends[0][1], stop_windows[0].closes_s
-            next_day_count += isinstance(first, ClockTime) and first_s + reader.departure_s > DAY_S
+            if departure and isinstance(first, ClockTime):
+                # Midnight itself still belongs to the day that it ends.
+                next_day_count += departure.local(first_s - 1).date() > departure.local().date()
     if departure and next_day_count:
         windows.notices.append(
-            f"Stops whose times are taken to be after midnight, on "
-            f"{departure + timedelta(days=1):%Y-%m-%d}: {next_day_count:,}."
+            Sentence(
+                "Stops whose times are taken to be after midnight, on {date}: {count}.",
+                date=Day(departure.local().date() + timedelta(days=1)),
+                count=Amount(next_day_count),
+            )
         )
     return windows
 
@@ -133,15 +194,18 @@ def within_horizon_s(time_s: float) -> float:
     return time_s
 
 
-def _unless_by_clock_s(moment: CellTime, departure: datetime | None) -> ClockTime | float:
-    """The seconds since the departure. A time by the clock stays, as it has no day yet."""
-    if isinstance(moment, timedelta):
-        return within_horizon_s(moment.total_seconds())
-    if departure is None:
-        raise BadValueError("the time of departure too (depart_at, --depart-at)")
-    if isinstance(moment, ClockTime):
-        return moment
-    return within_horizon_s((moment - departure).total_seconds())
+def _seconds_until(moment: datetime, departure: TripTime) -> float:
+    """The time that really passes. A moment without a zone is by the map's local clock."""
+    zone = None if departure.zone is UTC else departure.zone  # It is UTC if the map has none.
+    try:
+        # As text, a time that the clocks show twice is refused, and not read by its `fold`.
+        timestamp = TripTime.read(moment.isoformat(), FORWARD, zone).timestamp
+    except InputError:
+        raise BadValueError(
+            f"another time, or its date and offset, since the clocks change at that hour on "
+            f"{moment:%Y-%m-%d}: {quoted(moment.replace(tzinfo=zone).isoformat(' '))}"
+        ) from None
+    return round(timestamp - departure.timestamp, 6)
 
 
 def _since_midnight_s(moment: datetime) -> float:

@@ -5,31 +5,49 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
-from routing.errors import NoRouteError, quoted
-from routing.languages import translatable
+from routing.errors import NoRouteError, RoutingError, quoted
+from routing.languages import Sentence, Wording, translatable
 from routing.services.tours.insertion import Fit
 from routing.services.tours.limits import Breach, breaches_on_matrix
+from routing.services.tours.phrases import Amount, Minutes, Moment, vehicle_title
 from routing.services.tours.problem import TourProblem
 from routing.services.tours.result import NOT_SERVED
-from routing.services.tours.sentences import (
-    Amount,
-    Listed,
-    Minutes,
-    Sentence,
-    moment,
-    vehicle_title,
-)
 from routing.services.tours.stops import TourStops
 from routing.trips.trip_table import no_route_error
 
 _MAX_NAMED_WINDOWS = 2
+_MAX_SIMILAR_ADDRESSES = 3
+_SENTENCE_BY_STATUS = {
+    "address_not_found": translatable("The address was not found."),
+    "ambiguous_address": translatable("The address fits several places."),
+    "bad_input": translatable("Its location is missing or cannot be read."),
+    "off_network": translatable("It is too far from a road."),
+    "no_route": translatable("No route joins it to the other stops."),
+}
 
 
 class Exclusion(NamedTuple):
     """Why a stop is left out. It becomes an `Unserved`."""
 
     status: str
-    reason: Sentence | Listed
+    reason: Sentence
+
+
+class _Failure(NamedTuple):
+    """Why a stop cannot be found or reached. Errors are in English, so others get their gist."""
+
+    english: str
+    status: str
+    similar_addresses: list[str]
+
+    def text(self, wording: Wording) -> str:
+        if wording.is_english or self.status not in _SENTENCE_BY_STATUS:
+            return self.english
+        gist = wording.text(_SENTENCE_BY_STATUS[self.status])
+        if not self.similar_addresses:
+            return gist
+        places = "; ".join(self.similar_addresses)
+        return " ".join([gist, wording.text("The nearest matches are: {places}.", places=places)])
 
 
 def unreachable(
@@ -37,17 +55,15 @@ def unreachable(
 ) -> Exclusion | None:
     """Why no vehicle can get to a stop and away from it, or None if one can."""
     if error := stops.points.errors.get(stop):
-        return Exclusion(error.status, Sentence.untranslated(str(error)))
+        return _failed(error)
     if stops.points.is_closed[stop]:
-        message = translatable("It lies on a road that is closed.")
-        return Exclusion(NoRouteError.status, Sentence.of(message))
+        return Exclusion(NoRouteError.status, Sentence("It lies on a road that is closed."))
     for opening, costs in {
         "No route to it": stops.cost[[vehicle.start for vehicle in problem.vehicles], stop],
         "No route on from it": stops.cost[stop, [vehicle.end for vehicle in problem.vehicles]],
     }.items():
         if np.isinf(costs).all():
-            words = str(no_route(context, opening))
-            return Exclusion(NoRouteError.status, Sentence.untranslated(words))
+            return _failed(no_route(context, opening))
     return None
 
 
@@ -58,13 +74,14 @@ def without_partner(problem: TourProblem, stop: int) -> Exclusion:
         if stop in problem.delivery_of
         else translatable("Its pickup is left out, and neither is served alone.")
     )
-    return Exclusion(NOT_SERVED, Sentence.of(message))
+    return Exclusion(NOT_SERVED, Sentence(message))
 
 
 def not_in_order() -> Exclusion:
     """The reason for a stop that the user's own order leaves out."""
-    message = translatable("The order gives it to no vehicle. Put it into a round to let it in.")
-    return Exclusion(NOT_SERVED, Sentence.of(message))
+    return Exclusion(
+        NOT_SERVED, Sentence("The order gives it to no vehicle. Put it into a round to let it in.")
+    )
 
 
 def unservable_alone(
@@ -81,7 +98,8 @@ def unservable_alone(
         return dict.fromkeys(job, _not_joined())
     return {
         stop: Exclusion(
-            NOT_SERVED, Listed([_cause(problem, stop, fit), _remedy(stops, problem, stop, fit)])
+            NOT_SERVED,
+            Sentence.joined([_cause(problem, stop, fit), _remedy(stops, problem, stop, fit)]),
         )
         for stop in job
     }
@@ -98,9 +116,9 @@ def without_room(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) ->
         cause = translatable("No vehicle was found that has both the capacity and the time for it.")
     else:
         cause = translatable("No vehicle was found that has the capacity or the time for it.")
-    another = Sentence.of(translatable("So would one more suitable vehicle."))
+    another = Sentence("So would one more suitable vehicle.")
     return Exclusion(
-        NOT_SERVED, Listed([Sentence.of(cause), _remedy(stops, problem, stop, fit), another])
+        NOT_SERVED, Sentence.joined([Sentence(cause), _remedy(stops, problem, stop, fit), another])
     )
 
 
@@ -110,9 +128,14 @@ def no_route(context: QueryContext, opening: str) -> NoRouteError:
     return no_route_error(opening, scenario.network, scenario.weights.has_closures)
 
 
+def _failed(error: RoutingError) -> Exclusion:
+    candidates = getattr(error, "candidates", ())[:_MAX_SIMILAR_ADDRESSES]
+    failure = _Failure(str(error), error.status, [place.label for place in candidates])
+    return Exclusion(error.status, Sentence.of_phrase(failure))
+
+
 def _not_joined() -> Exclusion:
-    message = translatable("No route joins it to the other stops.")
-    return Exclusion(NoRouteError.status, Sentence.of(message))
+    return Exclusion(NoRouteError.status, Sentence("No route joins it to the other stops."))
 
 
 def _cause(problem: TourProblem, stop: int, fit: Fit) -> Sentence:
@@ -120,16 +143,24 @@ def _cause(problem: TourProblem, stop: int, fit: Fit) -> Sentence:
     limit, point, value, bound, name = fit.breaches[0]
     if limit == "skills":
         needed = frozenset().union(*(problem.skills.get(each, ()) for each in fit.order))
-        message = translatable("No vehicle has all the skills that it needs: {skills}.")
-        return Sentence.of(message, skills=", ".join(map(quoted, sorted(needed))))
+        return Sentence(
+            "No vehicle has all the skills that it needs: {skills}.",
+            skills=", ".join(map(quoted, sorted(needed))),
+        )
     if limit == "capacity":
-        message = translatable("Its demand is {load}, and the capacity is {capacity}.")
-        return Sentence.of(message, load=Amount(value, name), capacity=Amount(bound, name))
+        return Sentence(
+            "Its demand is {load}, and the capacity is {capacity}.",
+            load=Amount(value, name),
+            capacity=Amount(bound, name),
+        )
     if limit == "max_minutes":
-        message = translatable("This stop alone takes {duration}, and the longest day is {limit}.")
-        return Sentence.of(message, duration=Minutes(value), limit=Minutes(bound))
+        return Sentence(
+            "This stop alone takes {duration}, and the longest day is {limit}.",
+            duration=Minutes(value),
+            limit=Minutes(bound),
+        )
     if limit == "break":
-        return Sentence.of(translatable("Even with this stop alone, the break would be too late."))
+        return Sentence("Even with this stop alone, the break would be too late.")
     if point == stop:
         message = translatable("It must be served by {limit}, and cannot be before {time}.")
     elif point in fit.order:
@@ -141,7 +172,9 @@ def _cause(problem: TourProblem, stop: int, fit: Fit) -> Sentence:
             "The round or shift must end by {limit}, and with this stop alone it would end at "
             "{time}."
         )
-    return Sentence.of(message, limit=moment(problem, bound), time=moment(problem, value))
+    return Sentence(
+        message, limit=Moment(problem.departure, bound), time=Moment(problem.departure, value)
+    )
 
 
 def _remedy(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> Sentence:
@@ -152,29 +185,32 @@ def _remedy(stops: TourStops, problem: TourProblem, stop: int, fit: Fit) -> Sent
     changes = [_change(stops, stop, breach) for breach in fit.breaches if breach not in late]
     if late:
         message = translatable("the windows of the later stops closing up to {duration} later")
-        changes.append(Sentence.of(message, duration=Minutes(max(each.excess for each in late))))
-    return Sentence.of(
-        # Translators: {changes} is a list of phrases such as "{load} more capacity".
-        translatable("This would let it in, on {vehicle}: {changes}."),
+        changes.append(Sentence(message, duration=Minutes(max(each.excess for each in late))))
+    # Translators: {changes} is a list of phrases such as "{load} more capacity".
+    return Sentence(
+        "This would let it in, on {vehicle}: {changes}.",
         vehicle=vehicle_title(problem.vehicles[fit.vehicle].name, fit.vehicle + 1),
-        changes=Listed(changes, "; "),
+        changes=Sentence.joined(changes, "; "),
     )
 
 
 def _change(stops: TourStops, stop: int, breach: Breach) -> Sentence:
     limit, point, _, _, name = breach
     if limit == "skills":
-        return Sentence.of(translatable("the skill {skills}"), skills=name)
+        return Sentence("the skill {skills}", skills=name)
     if limit == "capacity":
-        return Sentence.of(translatable("{load} more capacity"), load=Amount(breach.excess, name))
+        return Sentence("{load} more capacity", load=Amount(breach.excess, name))
     duration = Minutes(breach.excess)
     if point is not None and point != stop:
-        message = translatable("the window of {stop} closing {duration} later")
-        return Sentence.of(message, stop=stops.label(point), duration=duration)
+        return Sentence(
+            "the window of {stop} closing {duration} later",
+            stop=stops.label(point),
+            duration=duration,
+        )
     message = {
         "window": translatable("its window closing {duration} later"),
         "shift": translatable("ending {duration} later"),
         "max_minutes": translatable("a day that is {duration} longer"),
         "break": translatable("a break that may begin {duration} later"),
     }[limit]
-    return Sentence.of(message, duration=duration)
+    return Sentence(message, duration=duration)

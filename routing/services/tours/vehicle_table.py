@@ -1,32 +1,55 @@
 """A table with a vehicle in each row, read into `Vehicle`s."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from routing.errors import InputError, quoted
-from routing.io.tables.columns import quoted_names
+from routing.io.tables.columns import columns_named, quoted_names
 from routing.io.tables.stop_columns import duration_unit_s
 from routing.io.tables.time_cells import BadValueError, is_blank, window_ends, written_duration_s
 from routing.io.tables.vehicle_columns import VehicleColumns, find_vehicle_columns
-from routing.services.tours.amounts import checked_amount
+from routing.languages import Sentence
+from routing.services.tours.amounts import checked_amount, yes_or_no
 from routing.services.tours.problem import MAX_VEHICLES
+from routing.services.tours.skills import is_ticked, read_skills, ticked_skills
 from routing.services.tours.small_tables import as_frame
-from routing.services.tours.stop_values import StopValues
+from routing.services.tours.stop_values import StopValues, plain_name
 from routing.services.tours.vehicles import Break, Vehicle
 
-_YES = re.compile(r"yes|y|true|1|1\.0|x|ja|j|wahr|oui|vrai|s[ií]|sì|sim", re.IGNORECASE)
-_NO = re.compile(r"no|n|false|0|0\.0|nein|falsch|non|faux|n[aã]o|nee", re.IGNORECASE)
+
+class VehicleTable(NamedTuple):
+    """What a table of vehicles says."""
+
+    vehicles: list[Vehicle]
+    details: list[dict[str, str]]
+    """For each vehicle, its filled cells in the columns that planning does not use."""
+    notices: list[str]
 
 
-def read_vehicle_table(table: Any, demand_names: Sequence[str]) -> tuple[list[Vehicle], list[str]]:
-    """The vehicles in a DataFrame or a file, and a notice of any columns that are not used."""
-    frame = as_frame(table, lambda header: find_vehicle_columns(header, demand_names), MAX_VEHICLES)
+def read_vehicle_table(
+    table: Any, demand_names: Sequence[str], stop_header: Sequence[str]
+) -> VehicleTable:
+    """The vehicles in a DataFrame or a file.
+
+    A column may be named like a demand, for its capacity, or like a column of the stops, for a
+    skill that both tables tick.
+    """
+    find_columns = partial(find_vehicle_columns, demand_names=demand_names, stop_header=stop_header)
+    frame = as_frame(table, find_columns, MAX_VEHICLES)
     header = list(map(str, frame.columns))
-    columns = find_vehicle_columns(header, demand_names)
+    columns = find_columns(header)
     reader = _Columns(frame, columns)
+    others = {
+        column: reader.values(column) for column in range(len(header)) if column not in columns.used
+    }
+    skills = reader.values(columns.by_key.get("skills")).converted(read_skills)
+    for column, values in list(others.items()):
+        if columns_named(stop_header, header[column]) and is_ticked(values):
+            for row, skill in ticked_skills(others.pop(column)).items():
+                skills[row] = skills.get(row, frozenset()) | skill
     fields = {
         "name": reader.cells("name"),
         "start": reader.places("start"),
@@ -34,7 +57,7 @@ def read_vehicle_table(table: Any, demand_names: Sequence[str]) -> tuple[list[Ve
         "shift": reader.windows("shift"),
         "max_minutes": reader.minutes("max_minutes"),
         "capacity": reader.capacities(),
-        "skills": reader.cells("skills"),
+        "skills": skills,
         "breaks": reader.breaks(),
         "reload": {row: _reload(cell) for row, cell in reader.cells("reload").items()},
         "reload_minutes": reader.minutes("reload_minutes"),
@@ -45,9 +68,19 @@ def read_vehicle_table(table: Any, demand_names: Sequence[str]) -> tuple[list[Ve
             key: cells[row] for key, cells in fields.items() if row in cells
         }
         vehicles.append(Vehicle(**keywords))
-    unused = [name for column, name in enumerate(header) if column not in columns.used]
-    notices = [f"Columns of the vehicles that are not used: {quoted_names(unused)}."]
-    return vehicles, notices if unused else []
+    details = [
+        {
+            header[column]: plain_name(each.cells[row])
+            for column, each in others.items()
+            if row in each.cells
+        }
+        for row in range(len(frame))
+    ]
+    notice = Sentence(
+        "Columns of the vehicles that are not used, but shown on the sheets: {columns}.",
+        columns=quoted_names([header[column] for column in others]),
+    )
+    return VehicleTable(vehicles, details, [notice] if others else [])
 
 
 class _Columns:
@@ -57,11 +90,11 @@ class _Columns:
         self._frame, self._columns = frame, columns
 
     def cells(self, key: str) -> dict[int, Any]:
-        return self._values(self._columns.by_key.get(key)).cells
+        return self.values(self._columns.by_key.get(key)).cells
 
     def places(self, key: str) -> dict[int, Any]:
         lats, lons = (
-            self._values(self._columns.by_key.get(f"{key}_{axis}")).as_numbers().cells
+            self.values(self._columns.by_key.get(f"{key}_{axis}")).as_numbers().cells
             for axis in ("lat", "lon")
         )
         points = {row: (lats.get(row), lons.get(row)) for row in lats | lons}
@@ -69,14 +102,14 @@ class _Columns:
 
     def windows(self, key: str) -> dict[int, Any]:
         """From one column of whole windows, or from one for each end."""
-        whole = self._values(self._columns.by_key.get(key))
+        whole = self.values(self._columns.by_key.get(key))
         starts, ends = self.cells(f"{key}_start"), self.cells(f"{key}_end")
         windows = whole.converted(lambda cell: window_ends(cell) if isinstance(cell, str) else cell)
         return windows | {row: (starts.get(row), ends.get(row)) for row in starts | ends}
 
     def minutes(self, key: str) -> dict[int, float]:
         """The unit is a cell's own, or else that in its column's name."""
-        values = self._values(self._columns.by_key.get(key))
+        values = self.values(self._columns.by_key.get(key))
         unit_s = duration_unit_s(values.column or "")
 
         def in_minutes(cell: Any) -> float:
@@ -92,7 +125,7 @@ class _Columns:
     def capacities(self) -> dict[int, Any]:
         by_row: dict[int, Any] = {}
         for name, column in self._columns.capacities.items():
-            for row, amount in self._values(column).as_numbers().cells.items():
+            for row, amount in self.values(column).as_numbers().cells.items():
                 by_row[row] = by_row.get(row, {}) | {name: amount} if name else amount
         return by_row
 
@@ -113,7 +146,7 @@ class _Columns:
                 by_row[row] = [*by_row.get(row, ()), Break(length, *windows.get(row, ()))]
         return by_row
 
-    def _values(self, column: int | None) -> StopValues:
+    def values(self, column: int | None) -> StopValues:
         if column is None:
             return StopValues("vehicles", {})
         cells = enumerate(self._frame.iloc[:, column].tolist())
@@ -124,5 +157,5 @@ class _Columns:
 
 def _reload(cell: Any) -> Any:
     """Yes, no, or a location."""
-    text = str(cell).strip()
-    return bool(_YES.fullmatch(text)) or (False if _NO.fullmatch(text) else cell)
+    answer = yes_or_no(cell)
+    return cell if answer is None else answer

@@ -1,10 +1,12 @@
 """The table of `Tour.to_frame`."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from routing.network.local_time import TripTime
 from routing.support.arrays import Array
 
 if TYPE_CHECKING:
@@ -21,7 +23,10 @@ _LAST_COLUMNS = {"snap_m": float, "status": "str", "reason": "str"}
 
 
 def visit_table(
-    tour: "Tour", unserved_labels: list[str], ids_of: Callable[[Array], Any]
+    tour: "Tour",
+    departure: TripTime | None,
+    unserved_labels: list[str],
+    ids_of: Callable[[Array], Any],
 ) -> "pandas.DataFrame":
     """`ids_of` gives the user's index of the stops at some positions."""
     import pandas as pd
@@ -41,10 +46,11 @@ def visit_table(
     if not any(each.name for each in tour.rounds):
         del types["vehicle_name"]
     frame = pd.DataFrame(rows, columns=list(types)).astype(types)
-    if tour.depart_at:
+    if departure:
         for name in ("departure", "arrival"):
             elapsed = pd.to_timedelta(frame[f"{name}_s"].round(), "s")
-            frame.insert(frame.columns.get_loc("label") + 1, name, tour.depart_at + elapsed)
+            moments = _by_the_clock(departure, elapsed)
+            frame.insert(frame.columns.get_loc("label") + 1, name, moments)
 
     is_stop = frame["position"].notna().to_numpy()
     ids = pd.Index(ids_of(frame["position"].dropna().to_numpy(np.int64)))
@@ -53,6 +59,15 @@ def visit_table(
     stop_ids = iter(ids)
     index = [next(stop_ids) if has_id else None for has_id in is_stop]
     return frame.set_axis(pd.Index(index, object, name=ids.name, tupleize_cols=False))
+
+
+def _by_the_clock(departure: TripTime, elapsed: "pandas.Series") -> "pandas.Series":
+    """As `TripTime.shown`, for a column."""
+    moments = datetime.fromtimestamp(departure.timestamp, UTC) + elapsed
+    local = moments.dt.tz_convert(departure.zone).dt.tz_localize(None)
+    if departure.shown_zone is departure.zone:
+        return moments.dt.tz_convert(departure.zone)
+    return local.dt.tz_localize(departure.shown_zone)
 
 
 def load_columns(load: "Load") -> dict[str, float]:

@@ -1,0 +1,48 @@
+"""The interactive map of a tour."""
+
+import html
+from typing import TYPE_CHECKING
+
+import folium
+
+from routing.languages import Wording, translated
+from routing.maps.content import tour_content
+from routing.maps.page import Page
+from routing.place import Waypoint
+from routing.services.tours.sheets import TourSheets
+from routing.snapping.snapped_points import SnappedPoints
+
+if TYPE_CHECKING:
+    from routing.services.tours.result import Tour
+
+
+def tour_map(
+    tour: "Tour",
+    stops: SnappedPoints,
+    sheets: TourSheets,
+    other_notices: list[str],
+    wording: Wording,
+    tiles: bool,
+) -> folium.Map:
+    """`other_notices` are those about neither a broken limit nor a stop that is left out."""
+    routes = {sheets.title(each): each.route for each in tour.rounds}
+    times = list(map(sheets.visit_times, tour.rounds))
+    left_out = {stop.position: sheets.left_out_notice(stop) for stop in tour.unserved}
+    notices = [*sheets.violation_notices(), *left_out.values()]
+    notices += [translated(notice, wording) for notice in other_notices]
+    working_s = [each.working_s for each in tour.rounds]
+    content = tour_content(routes, times, working_s, notices, wording)
+    page = Page(content._replace(caption=tour.circumstances.caption(wording)), tiles)
+    for position, notice in left_out.items():
+        if isinstance(point := stops.waypoint(position), Waypoint):
+            text = _escaped_tooltip(notice)
+            ring = folium.CircleMarker(
+                (point.lat, point.lon), 9, tooltip=text, color="#c00000", fill=True
+            )
+            ring.add_to(page)
+    return page
+
+
+def _escaped_tooltip(text: str) -> str:
+    """Escape a tooltip, which Folium passes through Jinja, a JavaScript template and HTML."""
+    return html.escape(text).translate({ord(mark): f"&#{ord(mark)};" for mark in "`${}\\"})
