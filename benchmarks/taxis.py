@@ -3,6 +3,7 @@
 python -m benchmarks.taxis FILE TRIPS.csv
 
 TRIPS.csv has the columns trip, time (UTC), lat and lon. The profile was tuned on the odd trips.
+The speeds by the hour are learnt from those too, and the even ones are held back.
 """
 
 import sys
@@ -64,12 +65,26 @@ def report(name: str, trips: pd.DataFrame) -> None:
     )
 
 
+def with_learnt_hours(trips: pd.DataFrame, router: Router, traces: Path) -> pd.DataFrame:
+    """The even trips, as one router times them that has learnt its hours from the odd ones."""
+    fixes, trips = pd.read_csv(traces), trips[trips["trip"] % 2 == 0]
+    speeds = router.match(fixes[fixes["trip"] % 2 == 1], by="trip").speeds_kph(by="hour")
+    hours = router.with_changes(speed_kph=speeds)
+    rows = zip(trips[ORIGIN].to_numpy(), trips[TARGET].to_numpy(), trips["departure"], strict=True)
+    return trips.assign(ours_s=[hours.route(a, b, depart_at=at).duration_s for a, b, at in rows])
+
+
 def main(source: Path, traces: Path) -> None:
     peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
-    trips = with_routes(real_trips(traces), Router.from_file(source), peer)
+    router = Router.from_file(source)
+    trips = with_routes(real_trips(traces), router, peer)
     night = trips[trips["hour"] < NIGHT_ENDS_H]
     report("night, tuned on", night[night["trip"] % 2 == 1])
     report("night, held back", night[night["trip"] % 2 == 0])
+    report("rush hour", trips[trips["hour"] >= RUSH_BEGINS_H])
+    trips = with_learnt_hours(trips, router, traces)
+    print("With speeds learnt by the hour, held back:")
+    report("night", trips[trips["hour"] < NIGHT_ENDS_H])
     report("rush hour", trips[trips["hour"] >= RUSH_BEGINS_H])
 
 

@@ -10,6 +10,8 @@ make up for it without an absurd speed. So each edge is held to what was seen on
 together make up the rest.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -34,7 +36,7 @@ _SQUARE_SIDES_M = 4000, 1000, 250
 _STANDING_MPS, _LONGEST_HOLD_UP_S = 1.0, 180
 
 # Where the delays of turns account for all the time taken, the factor would otherwise fall to 0.
-_MIN_FACTOR = 0.25
+MIN_FACTOR = 0.25
 
 # A step that took less than this share of the expected time has a wrong time or a wrong place.
 _LEAST_SHARE_OF_EXPECTED = 0.2
@@ -42,25 +44,55 @@ _LEAST_SHARE_OF_EXPECTED = 0.2
 _MAX_SPEED_OVER_SEEN = 1.2
 # A jump of the fixes shows any speed. So as a multiple of its usual speed, an edge may exceed the
 # median edge only by this factor. Above the top speed, only its usual speed is believed.
-_MAX_RATIO_OVER_MEDIAN, TOP_KPH = 1.5, 130.0
-_CRAWL_KPH = 3.0
+MAX_RATIO_OVER_MEDIAN, TOP_KPH = 1.5, 130.0
+CRAWL_KPH = 3.0
 _REFIT_COUNT = 5
+
+
+class Passages(NamedTuple):
+    """The open directed edges, and what each traversal of one took."""
+
+    edges: Array
+    is_ferry: Array
+    """By row of `edges`. A ferry keeps to its timetable."""
+    stretches: Array
+    """By traversal, as is all that follows, its STRETCH record."""
+    edge_row: Array
+    elapsed_s: Array
+    due_s: Array
+    """What the router expects for the part of it that was observed in traffic."""
+    observed_share: Array
+
+    @classmethod
+    def of(cls, matched: MatchedRoutes) -> "Passages":
+        """Raises an `InputError` if there is nothing to learn from."""
+        network, weights = matched.network_view.network, matched.weights
+        edges = np.flatnonzero(weights.edge < INFINITY)
+        if not np.isfinite(weights.duration_s[edges]).all():
+            raise InputError(
+                "This graph has no durations to correct.", "Give its edges a travel_time."
+            )
+        stretches = matched.stretches(matched.traversals)
+        is_ferry = (network.edges.flags[edges >> 1] & FERRY) > 0
+        edge_row = edges.searchsorted(stretches["edge"])
+        elapsed_s, due_s = _elapsed_and_due_s(matched, stretches)
+        observed_share = due_s / np.maximum(stretches["duration_s"], 1e-9)
+        passages = cls(edges, is_ferry, stretches, edge_row, elapsed_s, due_s, observed_share)
+        if not (due_s - passages.turn_s)[~is_ferry[edge_row]].any():
+            raise InputError("There are no speeds to learn: no trace with times was matched.")
+        return passages
+
+    @property
+    def turn_s(self) -> Array:
+        """The part of `due_s` that is the delay of a turn, which new speeds do not change."""
+        return np.asarray(self.observed_share * self.stretches["turn_s"])
 
 
 def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     """A speed in km/h for each open directed edge. See `Match.speeds_kph`."""
-    network, weights = matched.network_view.network, matched.weights
-    edges = np.flatnonzero(weights.edge < INFINITY)
-    usual_s = weights.duration_s[edges]
-    if not np.isfinite(usual_s).all():
-        raise InputError("This graph has no durations to correct.", "Give its edges a travel_time.")
-    stretches = matched.stretches(matched.traversals)
-    is_ferry = (network.edges.flags[edges >> 1] & FERRY) > 0  # a ferry keeps to its timetable
-    edge_row = edges.searchsorted(stretches["edge"])
-    elapsed_s, due_s = elapsed_and_due_s(matched, stretches)
-    # New speeds do not change the delays of turns, which would otherwise be counted twice.
-    observed_share = due_s / np.maximum(stretches["duration_s"], 1e-9)
-    turn_s = observed_share * stretches["turn_s"]
+    network, passages = matched.network_view.network, Passages.of(matched)
+    edges, is_ferry, stretches, edge_row, elapsed_s, due_s, observed_share = passages
+    usual_s, turn_s = matched.weights.duration_s[edges], passages.turn_s
 
     def sum_by_edge(values: Array) -> Array:
         return np.where(is_ferry, 0, np.bincount(edge_row, values, len(edges)))
@@ -68,16 +100,13 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     # A vehicle that was quicker than expected is taken to have saved time at the turn too.
     turn_taken_s = turn_s * np.minimum(1, elapsed_s / np.maximum(due_s, 1e-9))
     taken_s, expected_s = sum_by_edge(elapsed_s - turn_taken_s), sum_by_edge(due_s - turn_s)
-    if not expected_s.any():
-        raise InputError("There are no speeds to learn: no trace with times was matched.")
-
     factor = np.ones(len(edges))
 
     def correction(group: Array, prior_s: Array | float) -> Array:
         """What each edge's factor is multiplied by, given the number of its group at one level."""
         group_taken_s = np.bincount(group, taken_s) + prior_s
         group_expected_s = np.bincount(group, expected_s * factor) + prior_s
-        return np.asarray((group_taken_s / group_expected_s).clip(_MIN_FACTOR)[group])
+        return np.asarray((group_taken_s / group_expected_s).clip(MIN_FACTOR)[group])
 
     road_class = network.ways.road_class[network.edges.way[edges >> 1]]
     factor *= correction(np.zeros(len(edges), int), _OVERALL_PRIOR_S)
@@ -91,13 +120,13 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
     usual_kph = speeds_kph(length_m, usual_s).clip(max=SPEED.most)
     seen_m = sum_by_edge(observed_share * stretches["length_m"])
     fastest_kph = _fastest_kph(usual_kph, seen_m, sum_by_edge(elapsed_s))
-    slowest_kph = np.minimum(_CRAWL_KPH, usual_kph / 2)
+    slowest_kph = np.minimum(CRAWL_KPH, usual_kph / 2)
     limits = [usual_kph / np.maximum(kph, 1e-9) for kph in (fastest_kph, slowest_kph)]
     total_taken_s = sum_by_edge(elapsed_s - turn_s).sum()
     for _ in range(_REFIT_COUNT):
         total_expected_s = (expected_s * factor.clip(*limits)).sum()
         ratio = (total_taken_s + _OVERALL_PRIOR_S) / (total_expected_s + _OVERALL_PRIOR_S)
-        factor *= max(ratio, _MIN_FACTOR)
+        factor *= max(ratio, MIN_FACTOR)
 
     factor = np.where(is_ferry, 1, factor.clip(*limits))
     speeds = speeds_kph(length_m, usual_s * factor).clip(max=SPEED.most)
@@ -110,12 +139,12 @@ def _fastest_kph(usual_kph: Array, seen_m: Array, seen_s: Array) -> Array:
     if not is_seen.any():
         return usual_kph
     seen_ratio = 3.6 * seen_m / np.where(is_seen, seen_s * usual_kph, np.nan)
-    largest_ratio = _MAX_RATIO_OVER_MEDIAN * max(1.0, float(np.median(seen_ratio[is_seen])))
+    largest_ratio = MAX_RATIO_OVER_MEDIAN * max(1.0, float(np.median(seen_ratio[is_seen])))
     ratio = np.fmin(_MAX_SPEED_OVER_SEEN * seen_ratio, largest_ratio)
     return np.asarray(np.maximum(usual_kph, np.minimum(ratio * usual_kph, TOP_KPH)))
 
 
-def elapsed_and_due_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:
+def _elapsed_and_due_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, Array]:
     """For each traversal, the seconds that it took in traffic, and those that were expected."""
     timed = np.flatnonzero(~np.isnan(matched.fixes["time_s"]))
     if len(timed) < 2:
