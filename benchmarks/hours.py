@@ -1,8 +1,8 @@
 """Speeds by the hour, beside OSRM's routes without a time and Valhalla's matrices with one.
 
-python -m benchmarks.hours FILE [routes] [matrices] [memory] [TAXIS.csv]
+python -m benchmarks.hours FILE [memory] [routes] [matrices]
 
-TAXIS.csv is as for benchmarks.taxis. Without further words, all parts but the taxis run.
+Without further words, all parts run. `benchmarks.taxis` measures the speeds that are learnt.
 """
 
 import contextlib
@@ -11,13 +11,13 @@ import json
 import sys
 import time
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import osrm
 import pandas as pd
 
-from benchmarks import taxis
 from benchmarks.common import (
     median_s,
     osrm_dataset,
@@ -30,22 +30,26 @@ from benchmarks.valhalla_speed import valhalla_actor
 from routing import NoRouteError, Router
 
 MONDAY = datetime(2027, 3, 1)
-TRIPS, MATRIX_SIDE, PEER_MATRIX_SIDE = 3000, 300, 50
+TRIPS, WEEK_TRIPS, MATRIX_SIDE, PEER_MATRIX_SIDE = 3000, 500, 300, 50
 MOST_SLOWING = 0.7
 # By hour, the share of the greatest slowing that a road may have.
 TRAFFIC = [0.1] * 6 + [0.4, 0.8, 1, 0.8] + [0.5] * 6 + [0.7, 1, 0.9, 0.6, 0.4, 0.3, 0.2, 0.1]
+# The second is the hardest case, since no hour tells anything about the next.
+TRAFFIC_BY_NAME = {"Two rush hours": TRAFFIC, "Every hour as bad as the rush": [1] * 24}
 
 
-def hourly_speeds(router: Router, *, by_weekday: bool = False) -> pd.DataFrame:
-    """A wide table in which each edge is slowed by a random amount of its own in each hour."""
+def hourly_speeds(
+    router: Router, traffic: list[float] = TRAFFIC, *, by_weekday: bool = False
+) -> pd.DataFrame:
+    """A wide table in which each edge loses a random share of its speed, anew in each hour."""
     usual_kph, rng = router.edges(geometry=False)["speed_kph"], np.random.default_rng(0)
     days = ["Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "] if by_weekday else [""]
     return pd.DataFrame(
         {
             f"{day}{hour:02}:00": usual_kph
-            / (1 + MOST_SLOWING * share * rng.random(len(usual_kph)))
+            * (1 - MOST_SLOWING * share * rng.random(len(usual_kph)))
             for day in days
-            for hour, share in enumerate(TRAFFIC)
+            for hour, share in enumerate(traffic)
         }
     )
 
@@ -63,7 +67,6 @@ def route(router: Router, origin, target, departure):
 
 
 def routes(source: Path, usual: Router) -> None:
-    router = usual.with_changes(speed_kph=hourly_speeds(usual))
     peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
 
     def theirs(origin, target, _):
@@ -72,10 +75,15 @@ def routes(source: Path, usual: Router) -> None:
             answer = peer.Route(asked)["routes"][0]
             return answer["distance"], answer["duration"], answer["geometry"]
 
-    jobs = {"ours": lambda *trip: route(router, *trip), "osrm": theirs}
-    for seed, title in enumerate(["First routes, hierarchies included", "Routes through the day"]):
-        times = side_by_side(jobs, timed_trips(router, TRIPS, 1, seed))
-        show(title, times["ours"], "OSRM, without a time", times["osrm"])
+    for name, traffic in TRAFFIC_BY_NAME.items():
+        router = usual.with_changes(speed_kph=hourly_speeds(usual, traffic))
+        jobs = {"ours": partial(route, router), "osrm": theirs}
+        print(name)
+        for seed, title in enumerate(
+            [f"first {TRIPS:,} routes, with preprocessing", "later routes"]
+        ):
+            times = side_by_side(jobs, timed_trips(usual, TRIPS, 1, seed))
+            show(f"  {title}", times["ours"], "OSRM, without a time", times["osrm"])
 
 
 def matrices(source: Path, usual: Router) -> None:
@@ -93,28 +101,26 @@ def matrices(source: Path, usual: Router) -> None:
         median_s(lambda: usual.matrix(points)),
     )
 
-    just_before = MONDAY + timedelta(hours=7, minutes=58)
-    across_s = median_s(lambda: router.matrix(points, depart_at=just_before), runs=1)
-    far_apart = random_trips(usual, 200)
-    settled, tree_s = np.sum(
-        [
-            (stats.settled, stats.time_s)
-            for stats in (usual.route(*trip, "dijkstra").stats for trip in far_apart)
-        ],
-        axis=0,
-    )
-    tree_s *= usual.network.turns.state_count / settled
-    show(f"{name} across periods", across_s, "a tree for each origin", tree_s * MATRIX_SIDE)
-
+    searches = [usual.route(*trip, "dijkstra").stats for trip in random_trips(usual, 100)]
+    state_s = sum(stats.time_s for stats in searches) / sum(stats.settled for stats in searches)
+    trees_s = MATRIX_SIDE * usual.network.turns.state_count * state_s
     few, peer = points[:PEER_MATRIX_SIDE], valhalla_actor(source)
     locations = [{"lat": lat, "lon": lon} for lat, lon in few.tolist()]
     asked = {"sources": locations, "targets": locations, "costing": "auto"}
-    asked["date_time"] = {"type": 1, "value": just_before.isoformat(timespec="minutes")}
-    start_s = time.perf_counter()
-    peer.matrix(json.dumps(asked))
-    peer_s = time.perf_counter() - start_s
-    ours_s = median_s(lambda: router.matrix(few, depart_at=just_before), runs=3)
-    show(f"{len(few)} x {len(few)} across periods", ours_s, "Valhalla, date_time", peer_s)
+    usual_s = usual.matrix(points).duration_s
+    # The later in the trips the speeds change, the further a tree has to grow.
+    for share in (0.1, 0.5, 0.9):
+        minutes = max(1, round(np.nanquantile(usual_s, share) / 60))
+        departure = MONDAY + timedelta(hours=8, minutes=-minutes)
+        print(f"Departing {minutes} minutes before the speeds change")
+        across_s = median_s(partial(router.matrix, points, depart_at=departure), runs=1)
+        show(f"  {name}", across_s, "a tree for each origin", trees_s)
+        asked["date_time"] = {"type": 1, "value": departure.isoformat(timespec="minutes")}
+        start_s = time.perf_counter()
+        peer.matrix(json.dumps(asked))
+        peer_s = time.perf_counter() - start_s
+        ours_s = median_s(partial(router.matrix, few, depart_at=departure), runs=3)
+        show(f"  {len(few)} x {len(few)}", ours_s, "Valhalla, date_time", peer_s)
 
 
 def resident_mb() -> float:
@@ -123,7 +129,7 @@ def resident_mb() -> float:
 
 
 def memory(source: Path, usual: Router) -> None:
-    table, trips = hourly_speeds(usual, by_weekday=True), timed_trips(usual, TRIPS // 2, 7, 0)
+    table, trips = hourly_speeds(usual, by_weekday=True), timed_trips(usual, WEEK_TRIPS, 7, 0)
     route(usual, *trips[0])
     before_mb = resident_mb()
     router = usual.with_changes(speed_kph=table)
@@ -133,29 +139,13 @@ def memory(source: Path, usual: Router) -> None:
     print(f"  and {resident_mb() - before_mb:.0f} MB after {len(trips):,} routes through the week")
 
 
-def learning(source: Path, usual: Router, traces: Path) -> None:
-    fixes = pd.read_csv(traces)
-    speeds = usual.match(fixes[fixes["trip"] % 2 == 1], by="trip").speeds_kph(by="hour")
-    router = usual.with_changes(speed_kph=speeds)
-    peer = osrm.OSRM(storage_config=str(osrm_dataset(source)), use_shared_memory=False)
-    trips = taxis.with_routes(taxis.real_trips(traces), usual, peer)
-    trips = trips[trips["trip"] % 2 == 0]
-    ends = trips[taxis.ORIGIN].to_numpy(), trips[taxis.TARGET].to_numpy(), trips["departure"]
-    trips = trips.assign(ours_s=[route(router, *trip)[1] for trip in zip(*ends, strict=True)])
-    taxis.report("night, held back", trips[trips["hour"] < taxis.NIGHT_ENDS_H])
-    taxis.report("rush hour, held back", trips[trips["hour"] >= taxis.RUSH_BEGINS_H])
-
-
 def main(source: Path, words: list[str]) -> None:
     usual = Router.from_file(source)
     usual.prepare("ch")
     print(f"{source.name}: {usual.network.turns.state_count:,} states")
     parts = {"memory": memory, "routes": routes, "matrices": matrices}
     for word in words or parts:
-        if word in parts:
-            parts[word](source, usual)
-        else:
-            learning(source, usual, Path(word))
+        parts[word](source, usual)
 
 
 if __name__ == "__main__":

@@ -117,6 +117,7 @@ def _changing_speeds() -> None:
     for algorithm in "astar", "astar-ch":
         router.route(_START, _END, algorithm, depart_at=just_before)
         router.route(_START, _END, algorithm, via=[_VIA], depart_at=just_before)
+    router.matrix(stops, depart_at=just_before)
     router.alternatives(_START, _END, depart_at=just_before)
     router.isochrone(_START, 2, depart_at=just_before)
     router.accessibility(stops, stops, depart_at=just_before)

@@ -67,6 +67,8 @@ class QueryContext(NamedTuple):
             time = TripTime.read(depart_at, FORWARD, scenario.timeline.zone)
         elif arrive_by is not None:
             time = TripTime.read(arrive_by, BACKWARD, scenario.timeline.zone)
+        if time:  # The changes are then made once, and not again without the preferences.
+            scenario = scenario.for_trips_at_a_time
         if avoid is not None or close is not None or slow is not None:
             edge_index = scenario.engine.edge_index
             avoid, close = shapes_if_path(avoid), shapes_if_path(close)
@@ -83,7 +85,7 @@ class QueryContext(NamedTuple):
 
     def at(self, time: TripTime) -> "QueryContext":
         """The same query at another time."""
-        scenario = self.scenario.without_time
+        scenario = self.scenario.without_time.for_trips_at_a_time
         if scenario.timeline.has_changes:
             period, steady_s = scenario.timeline.period_at(time.timestamp, time.direction)
             scenario, time = scenario.during(period), TripTime(*time[:-1], steady_s)

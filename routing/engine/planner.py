@@ -134,9 +134,14 @@ def note_automatic_search(scenario: Scenario, settled: int) -> None:
     That is when such routes have cost as much as building does. So the whole takes at most twice
     as long as if the number of routes had been known beforehand.
     """
-    scenario.effort_without_hierarchy += settled
-    if scenario.effort_without_hierarchy > _building_effort(scenario):
+    if is_hierarchy_due(scenario, settled):
         hierarchy_method(scenario)
+
+
+def is_hierarchy_due(scenario: Scenario, effort: float) -> bool:
+    """Count some more effort that a hierarchy would have saved, and say if it has paid by now."""
+    scenario.effort_without_hierarchy += effort
+    return scenario.effort_without_hierarchy > _building_effort(scenario)
 
 
 def method_for_pairs(scenario: Scenario, trip_count: int) -> SearchMethod:

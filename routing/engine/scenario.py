@@ -261,14 +261,29 @@ class Scenario:
                 scenario.is_temporary = self.is_temporary
             return scenario
 
-        return self.timeline.remembered((self, period), make)
+        return self.timeline.remembered((self, period), make, Scenario.size_bytes)
+
+    def size_bytes(self) -> int:
+        """About how much memory a period takes, with its preprocessing, beyond its parent's."""
+        if self.parent and self.weights is self.parent.weights:
+            return 0
+        artifacts = self._artifacts.artifacts.copy().values()
+        weight_bytes = self.weights.edge.nbytes + self.weights.duration_s.nbytes
+        return int(weight_bytes) + sum(
+            array.nbytes
+            for artifact in artifacts
+            for name, array in artifact.arrays.items()
+            if name not in CchTopology._fields  # All hierarchies share those.
+        )
 
     def weights_under_rules(self, period: Period) -> Weights:
         """The weights with a period's bans, but still with the usual speeds."""
         if period.rules == USUAL.rules:
             return self.weights
         return self.timeline.remembered(
-            (self, period.rules), lambda: self.timeline.weights_under_rules(self.weights, period)
+            (self, period.rules),
+            lambda: self.timeline.weights_under_rules(self.weights, period),
+            lambda weights: Artifact.of(weights).size_bytes,
         )
 
     @property
@@ -320,6 +335,16 @@ class Scenario:
     def for_questions_about_time(self) -> "Scenario":
         """`by_time`, unless the user has chosen to minimise something else."""
         return self.by_time if self.weights.unit == "s" and not self.has_user_costs else self
+
+    @property
+    def for_trips_at_a_time(self) -> "Scenario":
+        """Where a motor vehicle has speeds by the hour, `for_questions_about_time`.
+
+        If its preferences were weighed against those speeds, a later departure might switch to a
+        quicker way that it shuns, and arrive earlier. See also `costs_follow_speeds`.
+        """
+        has_hours = self.timeline.speeds is not None and self.network.about.has_motor
+        return self.for_questions_about_time if has_hours else self
 
     @cached_property
     def _without_preferences(self) -> "Scenario":

@@ -10,6 +10,7 @@ from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.scenario import Scenario
+from routing.engine.scratch import SearchSetup
 from routing.engine.timeline import Period
 from routing.network.model import BANNED
 from routing.network.sections import shares_between
@@ -25,8 +26,9 @@ from routing.network.weights import (
 from routing.profiles.access import CLOSED
 from routing.profiles.road_flags import FERRY
 from routing.search.best_first import Unidirectional
-from routing.search.graph import NONE
-from routing.search.hierarchy.potentials import HierarchyHeuristic
+from routing.search.graph import FORWARD, NONE
+from routing.search.hierarchy.customizable import CchTopology, customize
+from routing.search.hierarchy.timed_potentials import TimedPotentials, lower_floats, without_weights
 from routing.search.time_dependent import TIMED_SECTION, TimedGraph
 from routing.support.arrays import Array
 from routing.support.jit import pinned
@@ -35,6 +37,7 @@ LOOK_AHEAD_S = 6 * 3600
 """A trip that has no route at its departure may still pass the bans that end within this time."""
 
 _MAX_WINDOW_S = 7 * 24 * 3600  # Whatever holds after that long is taken to hold for ever.
+_CUSTOMIZATIONS_PER_HEURISTIC = 3
 
 
 class TimeWindow:
@@ -58,6 +61,7 @@ class TimeWindow:
         self._periods = list(dict.fromkeys(periods))
         self._row_of_period = np.array(list(map(self._periods.index, periods)), np.int32)
         self._methods: dict[Hashable, SearchMethod] = {}
+        self._is_guided = False
 
     @classmethod
     def of(cls, context: QueryContext, duration_s: float) -> "TimeWindow":
@@ -73,12 +77,46 @@ class TimeWindow:
             if len(ends) > 1 and (is_long_enough or abs(end - ends[0]) >= _MAX_WINDOW_S):
                 break
         key = usual, time.direction, tuple(periods), tuple(abs(end - ends[0]) for end in ends)
-        return usual.timeline.remembered(key, lambda: cls(*key))
+        return usual.timeline.remembered(key, lambda: cls(*key), cls.size_bytes)
 
-    def covers(self, context: QueryContext, duration_s: float) -> bool:
-        """Whether a trip of this duration ends within the window."""
+    @classmethod
+    def of_period(cls, context: QueryContext) -> "TimeWindow":
+        """A window in which the period of a context's time lasts for ever."""
+        usual, period = context.scenario.without_time, context.scenario.period
         assert context.time
-        return bool(duration_s - context.time.steady_s <= self.end_s)
+        assert period
+        key = usual, context.time.direction, (period,), (np.inf,)
+        return usual.timeline.remembered(key, lambda: cls(*key), cls.size_bytes)
+
+    def size_bytes(self) -> int:
+        """About how much memory it has taken so far, beyond what its neighbours share."""
+        built, arrays = vars(self), []
+        if graph := built.get("graph"):
+            arrays += [graph.factors, graph.added_penalties, graph.levels]
+        if graph and len(graph.levels):
+            arrays += [self.weights.edge, self.weights.turn, self.weights.arrival_turn]
+        if potentials := built.get("_potentials"):
+            arrays.append(potentials.least_weight)
+        if potentials and len(self._ends_s) == 2 and potentials.weight_per_s:
+            arrays.append(potentials.first_weight)
+        best_case_bytes = self.best_case.size_bytes() if "best_case" in built else 0
+        return best_case_bytes + sum(int(array.nbytes) for array in arrays)
+
+    def covers(self, context: QueryContext, duration_s: Any) -> Any:
+        """Whether a trip of this duration, or each of an array, ends within the window."""
+        return duration_s - context.steady_s <= self.end_s
+
+    @cached_property
+    def changes_access(self) -> bool:
+        """Whether a rule changes in it, or a speed of 0 begins or ends."""
+        is_closed = np.isinf(self.graph.factors)
+        return self._has_rule_changes or bool((is_closed != is_closed[0]).any())
+
+    @cached_property
+    def is_earliest_best(self) -> bool:
+        """Whether weights are durations, and getting to a state earlier can never be worse."""
+        is_by_time = self.weights.unit == "s" and not self.weights.has_preferences
+        return is_by_time and not self.changes_access
 
     @cached_property
     def weights(self) -> Weights:
@@ -97,7 +135,7 @@ class TimeWindow:
         def make() -> Scenario:
             return self._scenario(self._weights_with_access(np.max), self.graph.factors.max(axis=0))
 
-        return self._usual.timeline.remembered((self, "worst case"), make)
+        return self._usual.timeline.remembered((self, "worst case"), make, Scenario.size_bytes)
 
     @cached_property
     def graph(self) -> TimedGraph:
@@ -127,7 +165,7 @@ class TimeWindow:
             factors=np.array(factors),
             first_section=first_section,
             sections=sections,
-            costs_follow_speeds=costs_follow_speeds(weights),
+            costs_follow_speeds=costs_follow_speeds(network, weights),
             added_penalties=penalties,
             penalty=weights.penalty,
             levels=levels,
@@ -140,29 +178,64 @@ class TimeWindow:
         """A search of the window by this algorithm, with the `settings` of `planner.method_named`.
 
         An algorithm that searches from both ends cannot know the time at the far one. So A* takes
-        its place, with a hierarchy for its heuristic wherever the `best_case` has one.
+        its place, with a hierarchy for its heuristic if the algorithm has one.
         """
         if algorithm == "auto":
-            algorithm = "astar-ch" if self.best_case.prepared_hierarchy() else "astar"
-        elif algorithm in ("ch", "cch", "hub"):
-            algorithm = "astar-ch"
-        elif algorithm in ("alt", "bidirectional"):
+            if not self._is_guided and self._usual.timeline.remembers_all_hours:
+                self._is_guided = self._usual.engine.has_cch_topology
+            algorithm = "astar-ch" if self._is_guided else "astar"
+        if algorithm in ("astar-ch", "ch", "cch", "hub") and not any(settings):
+            return self._guided_method or self.method("astar")
+        if algorithm in ("alt", "bidirectional"):
             algorithm = "astar" if algorithm == "alt" else "dijkstra"
         if (key := (algorithm, *settings)) not in self._methods:
             self._methods[key] = self.following_time(self.best_case_method(algorithm, *settings))
         return self._methods[key]
+
+    def note_unguided_search(self, settled: int) -> None:
+        """Count the work of "auto" without a hierarchy. It takes one once that would have paid."""
+        effort = settled / _CUSTOMIZATIONS_PER_HEURISTIC
+        self._is_guided = self._is_guided or planner.is_hierarchy_due(self.best_case, effort)
 
     def best_case_method(self, algorithm: str, *settings: Any) -> SearchMethod:
         return planner.method_named(self.best_case, algorithm, *settings)
 
     def following_time(self, method: SearchMethod) -> SearchMethod:
         """A search of the `best_case` from one end, made to search the window instead."""
-        _, heuristic, rule = method.path_finder
-        if isinstance(heuristic, HierarchyHeuristic):
-            heuristic = heuristic._replace(direction=self.direction)
-        path_finder = Unidirectional(self.graph, heuristic, rule)
+        path_finder = method.path_finder._replace(graph=self.graph)
         timed = SearchMethod.of(method.name, self.weights, path_finder)
         return timed._replace(is_exact=method.is_exact)
+
+    @cached_property
+    def tree(self) -> SearchSetup:
+        """For Dijkstra's algorithm."""
+        return self._tree_on(self.graph)
+
+    def tree_until(self, last_clock_s: float) -> SearchSetup:
+        """As `tree`, but it expands no state that it reaches later."""
+        return self._tree_on(self.graph._replace(last_clock_s=last_clock_s))
+
+    @cached_property
+    def tree_until_last_period(self) -> SearchSetup:
+        return self.tree_until(self._ends_s[-2])
+
+    def last_period(self) -> Scenario:
+        return self._usual.during(self._periods[self._row_of_period[-1]])
+
+    def periods_with_other_rules(self) -> list[Scenario]:
+        """One for each set of rules in the window, apart from those that it starts with."""
+        by_rules = {period.rules: period for period in self._periods}
+        del by_rules[self._periods[0].rules]
+        return list(map(self._usual.during, by_rules.values()))
+
+    @cached_property
+    def lenient_tree(self) -> SearchSetup:
+        """As `tree`, where whatever is open at some time in the window is open throughout."""
+        factors, no_rules = self.graph.factors, np.zeros((0, 0), np.int8)
+        factors = np.where(np.isinf(factors), factors.min(axis=0), factors)
+        return self._tree_on(
+            self.graph._replace(factors=factors, added_penalties=no_rules, levels=no_rules)
+        )
 
     def penalties_at_start(self) -> Array:
         """By arc, its penalties in the first period."""
@@ -174,6 +247,53 @@ class TimeWindow:
         if self._has_rule_changes:
             weights = self._with_access(weights, levels, penalties)
         return self._scenario(weights, factors)
+
+    def _tree_on(self, graph: TimedGraph) -> SearchSetup:
+        return pinned(SearchSetup(self.weights, Unidirectional(graph)))
+
+    @cached_property
+    def _guided_method(self) -> SearchMethod | None:
+        if self._potentials is None:
+            return None
+        return SearchMethod.of(
+            "astar-ch", self.weights, Unidirectional(self.graph, self._potentials)
+        )
+
+    @cached_property
+    def _potentials(self) -> TimedPotentials | None:
+        """It is None for a graph that is too dense for a customizable hierarchy."""
+        artifact = self._usual.engine.cch_topology()
+        if artifact is None:
+            return None
+        topology, rows = artifact.to(CchTopology), self._row_of_period
+        least = first = later = self._least_link_weights(topology, rows)
+        # Where a ban may end, an inconsistent heuristic would make the route depend on the order
+        # of the search, and so differ from that of a tree.
+        tells_time = len(self._periods) > 1 and self.is_earliest_best
+        if tells_time:
+            first = self._least_link_weights(topology, rows[:1])
+            later = self._least_link_weights(topology, rows[1:])
+        return TimedPotentials(
+            links=without_weights(topology),
+            direction=self.direction,
+            least_weight=least,
+            first_weight=first,
+            later_weight=later,
+            weight_per_s=self.weights.per_cost if tells_time else 0.0,
+            penalty=self.weights.penalty,
+        )
+
+    def _least_link_weights(self, topology: CchTopology, rows: Array) -> Array:
+        """By link of the hierarchy, its weight under the best speeds of these rows of `graph`."""
+        usual, periods = self._usual, frozenset(self._periods[row] for row in rows)
+        key = usual, self._periods[0].rules, periods
+        link_weights = usual.timeline.link_weights.get(key)
+        if link_weights is None:
+            factors = self.graph.factors[np.unique(rows)].min(axis=0)
+            weights = with_duration_factors(usual.network, self.weights._replace(), factors)
+            hierarchy = customize(topology, search_graphs(usual.network, weights)[FORWARD])
+            link_weights = usual.timeline.link_weights[key] = lower_floats(hierarchy.weight)
+        return link_weights
 
     @property
     def _has_rule_changes(self) -> bool:

@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -31,8 +32,11 @@ _EPOCH = datetime(1970, 1, 1)
 _MONDAY_S = 4 * DAY_S  # The first Monday after the epoch begins then.
 _CLOCK_CHANGE_STEP_S = 900  # Clocks change at a whole quarter of an hour.
 _MAX_REMEMBERED_DAYS = 1000
-# The weights and the hierarchies of periods may take about this much memory.
-_REMEMBERED_BYTES, _BYTES_PER_STATE, _LEAST_REMEMBERED = 360e6, 45, 8
+# The hourly speeds and all that is remembered for their periods may take about this much memory.
+_MEMORY_BYTES = 400e6
+_LEAST_REMEMBERED, _MOST_REMEMBERED = 8, 2000
+# For each period, routes need its weights, its window and two sets of weights of a hierarchy.
+_BYTES_PER_PERIOD_AND_STATE = 90
 
 
 class Period(NamedTuple):
@@ -57,8 +61,10 @@ class Timeline:
         self._periods_around_day: dict[int, tuple[list[float], list[Period]]] = {}
         self._rules_by_verdicts: dict[bytes, int] = {}
         self._conditions: list[Conditions] = []
-        self._remembered: dict[Hashable, Any] = {}
+        self._remembered: dict[Hashable, tuple[Any, Callable[[Any], int]]] = {}
         self._lock = threading.Lock()
+        self.link_weights: WeakValueDictionary[Hashable, Array] = WeakValueDictionary()
+        """Those of the windows' heuristics, which neighbouring windows share."""
 
     @cached_property
     def zone(self) -> tzinfo | None:
@@ -120,27 +126,37 @@ class Timeline:
         np.minimum.at(factors, sections["edge"], factors[edge_count:].copy())
         return factors
 
-    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """What `make` gave for this key, if that was lately enough."""
+    def remembered(
+        self, key: Hashable, make: Callable[[], Value], size_bytes: Callable[[Value], int]
+    ) -> Value:
+        """What `make` gave for this key, if that was lately enough. Its size may grow later."""
         with self._lock:
-            value = self._remembered.pop(key, None)
-            if value is not None:
-                self._remembered[key] = value
-                return value  # type: ignore[no-any-return]
+            if entry := self._remembered.pop(key, None):
+                self._remembered[key] = entry
+                return entry[0]  # type: ignore[no-any-return]
         value = make()
         with self._lock:
-            value = self._remembered.setdefault(key, value)
-            if len(self._remembered) > self._capacity:
-                del self._remembered[next(iter(self._remembered))]
-        return value  # type: ignore[no-any-return]
+            value, _ = self._remembered.setdefault(key, (value, size_bytes))
+            entries, total_bytes = list(self._remembered.items()), 0
+            for count, (old_key, (old, size_of)) in enumerate(reversed(entries), 1):
+                total_bytes += size_of(old)
+                is_too_much = total_bytes > self._spare_bytes or count > _MOST_REMEMBERED
+                if is_too_much and count > _LEAST_REMEMBERED:
+                    del self._remembered[old_key]
+        return value
 
     def forget(self) -> None:
         self._remembered = {}
 
     @cached_property
-    def _capacity(self) -> int:
-        each_bytes = _BYTES_PER_STATE * max(1, self._engine.network.turns.state_count)
-        return max(_LEAST_REMEMBERED, int(_REMEMBERED_BYTES / each_bytes))
+    def remembers_all_hours(self) -> bool:
+        """Whether there are hourly speeds, and what routes need for all of them fits in memory."""
+        each_bytes = _BYTES_PER_PERIOD_AND_STATE * self._engine.network.turns.state_count
+        return bool(self.speeds and len(self.speeds.factors) * each_bytes <= self._spare_bytes)
+
+    @property
+    def _spare_bytes(self) -> float:
+        return _MEMORY_BYTES - (self.speeds.factors.nbytes if self.speeds else 0)
 
     def _periods_around(self, day: int) -> tuple[list[float], list[Period]]:
         """The bounds and the periods of a day and its two neighbours. Days are those of UTC."""

@@ -12,12 +12,14 @@ from routing.engine.workspace import MAX_TRIPS_PER_BATCH, as_bytes
 from routing.network.shapes import linestrings
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.search.graph import INFINITY
+from routing.snapping.placement import snap_stops
 from routing.support.arrays import Array, offsets
 from routing.support.progress import progress
 from routing.support.sphere import hilbert_order
+from routing.trips.latest_departure import TimedLeg, leg_at_time
 from routing.trips.leg import Leg
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_LINE, answer_trips, load_trips
-from routing.trips.timed_legs import leg_across_periods, outlasts_period
+from routing.trips.timed_legs import outlasts_period
 
 # NumPy moves opaque items ten times faster than records of the same size.
 OPAQUE_SNAP = np.dtype((np.void, SNAP.itemsize))
@@ -65,14 +67,18 @@ def search_pairs(
         other_demand = demand.copy()
         other_demand[list(legs)] = 0
         results = _search_under_fixed_weights(context, ends, executor, with_lines, other_demand)
-    for trip, leg in legs.items():
-        _replace_trip(results, trip, leg, 0 if demand is None else demand[trip])
+    for trip, timed in legs.items():
+        _replace_trip(results, trip, timed and timed.leg, 0 if demand is None else demand[trip])
+        if timed and timed.lead_s:  # Its departure decides where its ends are.
+            weights = timed.context.scenario.pinned_weights
+            with context.scenario.engine.workspace() as workspace:
+                snap_stops(workspace.scratch, weights, ends[trip], context.max_snap_m)
     return results
 
 
 def _legs_across_periods(
     context: QueryContext, ends: Array, results: PairResults
-) -> dict[int, Leg | None]:
+) -> dict[int, TimedLeg | None]:
     """By the number of each trip that outlasts the context's weights, its leg or None."""
     answers, durations_s = results.answers, results.figures(context.scenario.weights.per_cost)[2]
     weights = np.where(np.isnan(durations_s), np.nan, answers["weight"])
@@ -80,7 +86,7 @@ def _legs_across_periods(
     trips = np.flatnonzero(is_late & ~is_unsnapped(ends).any(axis=1))
     trips_by_block = [trips[rows] for rows in ranges(len(trips), _SLOW_TRIPS_PER_BLOCK)]
     blocks = ((ends[block_trips], durations_s[block_trips]) for block_trips in trips_by_block)
-    legs: list[Leg | None] = []
+    legs: list[TimedLeg | None] = []
     with progress("Following the time", len(trips)) as advance:
         for block_legs in ThreadExecutor().map(_timed_legs, context, blocks):
             legs += block_legs
@@ -88,9 +94,9 @@ def _legs_across_periods(
     return dict(zip(trips.tolist(), legs, strict=True))
 
 
-def _timed_legs(context: QueryContext, ends: Array, expected_s: Array) -> list[Leg | None]:
+def _timed_legs(context: QueryContext, ends: Array, expected_s: Array) -> list[TimedLeg | None]:
     trips = zip(ends, expected_s.tolist(), strict=True)
-    return [leg_across_periods(context, row.tobytes(), duration_s) for row, duration_s in trips]
+    return [leg_at_time(context, row.tobytes(), duration_s) for row, duration_s in trips]
 
 
 def _replace_trip(results: PairResults, trip: int, leg: Leg | None, demand: float) -> None:

@@ -15,6 +15,9 @@ from routing.network.sections import duration_and_cost_shares
 from routing.network.weights import Weights
 from routing.search.frontier import UNSEEN
 from routing.search.graph import FORWARD, INFINITY, NONE
+from routing.search.hierarchy.last_period import continue_in_hierarchy, label_by_hierarchy
+from routing.search.hierarchy.structure import Hierarchy
+from routing.search.hierarchy.timed_potentials import set_sources
 from routing.search.paths import find_path
 from routing.search.time_dependent import (
     TimedGraph,
@@ -79,6 +82,7 @@ def answer_timed_seeds(
     time_seeds(graph, near_seeds, clock_s)
     start_clocks(workspace, near_seeds)
     lower_far_seeds(graph, far_seeds)
+    set_sources(setup.path_finder.heuristic, workspace.heuristic_target, near_seeds, clock_s)
     trace = workspace.trace[: len(workspace.trace) if options & WITH_TRACE else 0]
     limit = answer.weight if len(far_seeds) else signed(0)
     result = find_path(setup.path_finder, workspace, near_seeds, far_seeds, limit, trace)
@@ -153,6 +157,19 @@ def grow_timed_tree(scratch: Scratch, setup: SearchSetup, seeds: Array, limit: i
 
 
 @kernel
+def finish_timed_tree(
+    scratch: Scratch, setup: SearchSetup, hierarchy: Hierarchy, far_snaps: Array
+) -> None:
+    """Label the far ends of a tree that has stopped at its last period, by that one's hierarchy."""
+    graph, seeds = setup.path_finder.graph, scratch.targets
+    continue_in_hierarchy(hierarchy, scratch.search, graph.direction, graph.last_clock_s)
+    for far in far_snaps:
+        count = write_seeds(scratch.network, setup.weights, far, 1 - graph.direction, seeds)
+        for seed in seeds[:count]:
+            label_by_hierarchy(hierarchy, scratch.search, graph.direction, signed(seed.state))
+
+
+@kernel
 def answer_by_timed_tree(
     scratch: Scratch,
     setup: SearchSetup,
@@ -163,11 +180,12 @@ def answer_by_timed_tree(
     limit: int,
     answers: Array,
 ) -> None:
-    """Write an ANSWER for each far end. Its weight is INFINITY unless it is below the limit."""
+    """Write an ANSWER for each far end. Its weight is INFINITY unless it is below the limit.
+
+    The tree must have been grown from the near end, with the same arguments.
+    """
     network, weights, graph = scratch.network, setup.weights, setup.path_finder.graph
     workspace, near, is_forward = scratch.search, near_snap[0], graph.direction == FORWARD
-    count = write_timed_seeds(scratch, setup, near_snap, connectors, clock_s, scratch.sources)
-    grow_timed_tree(scratch, setup, scratch.sources[:count], limit)
     clock_s += _connector_s(scratch, near) * connectors
     labels = workspace.frontiers[FORWARD].labels
     for index in range(len(far_snaps)):

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
@@ -56,6 +55,8 @@ def in_wide_enough_window(
     while True:
         window = TimeWindow.of(context, LOOK_AHEAD_S if math.isnan(expected_s) else expected_s)
         answer, expected_s = search(window)
+        if math.isnan(expected_s) and not context.scenario.timeline.closes_roads:
+            return answer
         if window.covers(context, LOOK_AHEAD_S if math.isnan(expected_s) else expected_s):
             return answer
 
@@ -137,10 +138,9 @@ def leg_between_snaps(context: QueryContext, ends: Array, expected_s: float) -> 
 
 
 def note_timed_search(window: TimeWindow, method: SearchMethod, workspace: QueryWorkspace) -> None:
-    """Let the planner give the window's heuristic a hierarchy, once searches have paid for it."""
+    """Let the window's heuristic have a hierarchy, once searches have paid for it."""
     if method.name == "astar":
-        settled = int(workspace.scratch.answers["settled"][0])
-        planner.note_automatic_search(window.best_case, settled)
+        window.note_unguided_search(int(workspace.scratch.answers["settled"][0]))
 
 
 def retimed_leg(context: QueryContext, leg: Leg, weights: Weights) -> Leg | None:

@@ -6,10 +6,12 @@ from datetime import timedelta
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from routing import Node, NoRouteError
-from tests.support.drawings import EXACT_ALGORITHMS
+from routing import InputError, Node, NoRouteError
+from routing.services.junction_costs import service as junction_costs
+from tests.support.drawings import EXACT_ALGORITHMS, Drawing
 from tests.support.timed_bans import NOON, timed_grid
 from tests.support.timed_dijkstra import TimedRoads, random_speeds
 
@@ -134,7 +136,7 @@ def test_leaving_later_never_arrives_earlier(seed, tmp_path):
 def test_arrive_by_gives_the_latest_departure_that_is_in_time(seed, with_bans, tmp_path):
     town = Town(seed, tmp_path, with_bans=with_bans)
     router, deadline = town.router, town.time + timedelta(minutes=2)
-    points = town.nodes[:5] if with_bans else town.points_on_streets(5)
+    points = town.nodes[:3] + town.points_on_streets(2)
     durations_s = np.zeros((5, 5))
     for row, column in np.ndindex(5, 5):
         ends, via = (points[row], points[column]), points[:1] if row == column else ()
@@ -145,11 +147,8 @@ def test_arrive_by_gives_the_latest_departure_that_is_in_time(seed, with_bans, t
         later_s = duration_or_nan(router, *ends, via=via, depart_at=later)
         assert not later_s <= (deadline - later).total_seconds()
         durations_s[row, column] = 0 if via else route.duration_s
-    if not with_bans:
-        matrix = router.matrix(points, arrive_by=deadline)
-        assert matrix.duration_s == pytest.approx(durations_s, **CLOSE)
-        trips = router.route_many(points[0], points, arrive_by=deadline, geometry=True)
-        assert trips["duration_s"].to_numpy() == pytest.approx(durations_s[0], **CLOSE)
+    matrix = router.matrix(points, arrive_by=deadline)
+    assert matrix.duration_s == pytest.approx(durations_s, **CLOSE)
 
 
 @pytest.mark.parametrize("keyword", ["depart_at", "arrive_by"])
@@ -178,3 +177,73 @@ def test_alternatives_and_traces_follow_the_clock(tmp_path):
         assert route.duration_s == pytest.approx(along.duration_s, **CLOSE)
     for route in router.alternatives(*ends, arrive_by=town.time):
         assert timedelta(0) <= town.time - route.arrival < timedelta(seconds=0.1)
+
+
+@pytest.mark.sampled(every=12)
+@pytest.mark.parametrize("with_bans", [True, False])
+@pytest.mark.parametrize("seed", range(12))
+def test_every_table_with_arrive_by_has_the_trips_of_route(seed, with_bans, tmp_path):
+    town = Town(seed, tmp_path, with_bans=with_bans)
+    router, when = town.router, {"arrive_by": town.time + timedelta(minutes=2.5)}
+    points = town.nodes[:4] + town.points_on_streets(3)
+    expected_s = np.array([[duration_or_nan(router, a, b, **when) for b in points] for a in points])
+    assert router.matrix(points, **when).duration_s == pytest.approx(expected_s, **CLOSE)
+    trips = router.route_many([a for a in points for _ in points], points * len(points), **when)
+    assert trips["duration_s"].to_numpy() == pytest.approx(expected_s.ravel(), **CLOSE)
+    to_first = router.costs_to(points[0], **when)["duration_s"][town.ids[:4]]
+    assert to_first.to_numpy() == pytest.approx(expected_s[:4, 0], **CLOSE)
+    from_first = router.costs_from(points[0], **when)["duration_s"][town.ids[:4]]
+    assert from_first.to_numpy() == pytest.approx(expected_s[0, :4], **CLOSE)
+    nearest_s = router.nearest_of(points, points, k=2, **when)["duration_s"].to_numpy()
+    if with_bans:  # A trip that would have to arrive early need not be among the nearest.
+        assert (np.fmin.reduce(abs(expected_s.repeat(2, 0).T - nearest_s)) < CLOSE["abs"]).all()
+    else:
+        assert nearest_s == pytest.approx(np.sort(expected_s)[:, :2].ravel(), **CLOSE)
+
+
+@pytest.mark.sampled(every=6)
+@pytest.mark.parametrize("keyword", ["depart_at", "arrive_by"])
+@pytest.mark.parametrize("seed", range(3))
+def test_hierarchies_change_no_trip_across_periods(seed, keyword, tmp_path):
+    town = Town(seed, tmp_path, with_bans=False)
+    router, when = town.router, {keyword: town.time}
+    points = town.nodes + town.points_on_streets(6)
+    plain = [[router.route(a, b, "dijkstra", **when) for b in points] for a in points]
+    router.prepare("ch")
+    matrix = router.matrix(points, **when)
+    for row, column in np.ndindex(len(points), len(points)):
+        expected = plain[row][column].duration_s, plain[row][column].distance_m
+        route = router.route(points[row], points[column], **when)
+        assert route.algorithm == "astar-ch"
+        assert (route.duration_s, route.distance_m) == pytest.approx(expected, **CLOSE)
+        in_matrix = matrix.duration_s[row, column], matrix.distance_m[row, column]
+        assert in_matrix == pytest.approx(expected, **CLOSE)
+
+
+@pytest.mark.parametrize(
+    ("profile", "shunned"),
+    [("car", "highway=service service=parking_aisle"), ("bike", "highway=trunk")],
+)
+def test_no_preference_lets_a_later_departure_arrive_earlier(profile, shunned, tmp_path):
+    """The quick way is shunned, until the other one has become slow enough to cost more."""
+    picture = "a b         c d\n\n  e         f"
+    drawing = Drawing(picture, {"ab": "", "bc": shunned, "cd": "", "befc": ""})
+    slow = pd.DataFrame({"way_id": [drawing.way_id("befc")], "hour": 8, "factor": 20})
+    usual, ends = drawing.router(tmp_path, profile), (Node(ord("a")), Node(ord("d")))
+    router, eight = usual.with_changes(slow=slow), pd.Timestamp("2027-03-01 08:00")
+    assert drawing.way_id("befc") in usual.route(*ends).way_ids
+    times = pd.date_range(end=eight, periods=120, freq="10s")
+    arrivals = [router.route(*ends, depart_at=time).arrival for time in times]
+    assert arrivals == sorted(arrivals)
+    for deadline in pd.date_range(eight, periods=5, freq="3min"):
+        assert timedelta(0) <= deadline - router.route(*ends, arrive_by=deadline).arrival
+    takes_shunned = drawing.way_id("bc") in router.route(*ends, depart_at=eight).way_ids
+    assert takes_shunned == (profile == "car")
+
+
+def test_a_search_from_every_junction_is_refused_past_a_limit(tmp_path, monkeypatch):
+    town = Town(0, tmp_path, with_bans=False)
+    monkeypatch.setattr(junction_costs, "MAX_TIMED_SEARCHES", 5)
+    with pytest.raises(InputError, match=r"limit is 5\. .* arrive_by"):
+        town.router.costs_to(town.nodes[0], depart_at=town.time)
+    assert town.router.costs_to(town.nodes[0], arrive_by=town.time)["duration_s"].notna().all()

@@ -9,7 +9,7 @@ Strasser and Zeitz, "A Fast and Tight Heuristic for A* in Road Networks", 2021.
 
 from typing import NamedTuple
 
-from routing.search.graph import FORWARD
+from routing.search.graph import BACKWARD, FORWARD
 from routing.search.heuristics import HeuristicTarget, estimate, set_target
 from routing.search.hierarchy.structure import Hierarchy
 from routing.search.hierarchy.upward import ensure_label, upward_search
@@ -26,8 +26,6 @@ class HierarchyHeuristic(NamedTuple):
 
     hierarchy: Hierarchy
     """Its weights may be lower than those of the graph that is searched, but no higher."""
-    direction: int = FORWARD
-    """BACKWARD if the graph that is searched has its arcs reversed."""
     no_trace: Array = NO_TRACE
     """Kernels cannot read a global array, and the heuristic's search is no part of any trace."""
 
@@ -38,7 +36,7 @@ def _search_up_from_target(
 ) -> None:
     hierarchy, frontier = heuristic.hierarchy, heuristic_target.frontier
     upward_search(
-        hierarchy, frontier, 1 - heuristic.direction, ends, len(hierarchy.rank), heuristic.no_trace
+        hierarchy, frontier, signed(BACKWARD), ends, len(hierarchy.rank), heuristic.no_trace
     )
 
 
@@ -50,18 +48,18 @@ def _exact_cost(
     hierarchy, frontier = heuristic.hierarchy, heuristic_target.frontier
     labels, stack, start = frontier.labels, frontier.heap, signed(hierarchy.rank[state])
     ensure_label(frontier, start)
-    stack[0].state, stack[0].key = start, hierarchy.first_link[2 * start + heuristic.direction]
+    stack[0].state, stack[0].key = start, hierarchy.first_link[2 * start + FORWARD]
     depth = 0 if labels[start].estimate == _IS_EXACT else 1
     while depth:
         rank, link = signed(stack[depth - 1].state), stack[depth - 1].key
-        label, end = labels[rank], signed(hierarchy.first_link[2 * rank + heuristic.direction + 1])
+        label, end = labels[rank], signed(hierarchy.first_link[2 * rank + FORWARD + 1])
         while link < end:
             higher = signed(hierarchy.other[link])
             ensure_label(frontier, higher)
             if labels[higher].estimate != _IS_EXACT:
                 stack[depth - 1].key = link
                 stack[depth].state = higher
-                stack[depth].key = hierarchy.first_link[2 * higher + heuristic.direction]
+                stack[depth].key = hierarchy.first_link[2 * higher + FORWARD]
                 depth += 1
                 break
             label.cost = min(label.cost, hierarchy.weight[link] + labels[higher].cost)

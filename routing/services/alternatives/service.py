@@ -25,11 +25,12 @@ from routing.services.alternatives.result import Alternatives
 from routing.services.alternatives.via_nodes import choose_alternatives
 from routing.services.route.result import Route, timed_along_its_way
 from routing.services.route.service import note_diversions, only_leg, route_passage
-from routing.services.route.timed import RouteOptions, latest_in_time, route_at_time
+from routing.services.route.timed import RouteOptions, route_at_time
 from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arguments import checked_count
 from routing.support.arrays import Array
 from routing.support.jit import pinned
+from routing.trips.latest_departure import latest_in_time
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import leg_along_path
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS

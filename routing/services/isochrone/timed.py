@@ -26,7 +26,7 @@ from routing.search.time_dependent import (
 )
 from routing.snapping.seeds import share_along
 from routing.support.arrays import Array
-from routing.support.jit import helper, kernel, pinned, signed
+from routing.support.jit import helper, kernel, signed
 from routing.trips.timed_kernels import grow_timed_tree, write_timed_seeds
 
 _HALVINGS = 30
@@ -35,9 +35,8 @@ _HALVINGS = 30
 def frozen_context(context: QueryContext, snaps: Array, limit_s: float) -> QueryContext:
     """A context without a time, for trips that leave or reach the snaps at this one's time."""
     window, network = TimeWindow.of(context, limit_s), context.scenario.network
-    start_s, setup = -context.steady_s, window.method("dijkstra").setup
-    graph = window.graph._replace(last_clock_s=start_s + limit_s)
-    setup = pinned(SearchSetup(setup.weights, setup.path_finder._replace(graph=graph)))
+    start_s, graph = -context.steady_s, window.graph
+    setup = window.tree_until(start_s + limit_s)
     factors, rows = graph.factors[0].astype(float), np.zeros(len(graph.edge_weight), np.int64)
     penalties = window.penalties_at_start()
     with context.scenario.engine.workspace() as workspace:

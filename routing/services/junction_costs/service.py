@@ -25,6 +25,9 @@ from routing.trips.many_to_many.all_trips import Cells
 from routing.trips.many_to_many.blocks import TripEnds
 from routing.trips.many_to_many.driver import fill_cells
 
+MAX_TIMED_SEARCHES = 10_000
+"""If the time is that at the junctions, each trip that outlasts its period needs a search."""
+
 
 class _Junctions(NamedTuple):
     ends: TripEnds
@@ -53,10 +56,10 @@ def junction_costs(context: QueryContext, location: Any, direction: int) -> Junc
     cells = Cells.empty(context, *shape)
     if scenario.prepared_hierarchy() and context.steady_s == np.inf and not snaps["cut_off"][0]:
         fill_by_one_sweep(cells, context, snaps, junctions, direction)
-    elif direction == FORWARD:
-        fill_cells(cells, context, end.point, junctions, ThreadExecutor())
     else:
-        fill_cells(cells, context, junctions, end.point, ThreadExecutor())
+        origins = end.point if direction == FORWARD else junctions
+        targets = junctions if direction == FORWARD else end.point
+        fill_cells(cells, context, origins, targets, ThreadExecutor(), MAX_TIMED_SEARCHES)
     return JunctionCosts.of(cells, nodes, end, LazyNotices(partial(_assumptions, end, cells)))
 
 

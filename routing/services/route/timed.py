@@ -1,11 +1,11 @@
 """A route that departs at some time, or arrives by one."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from routing.engine.context import QueryContext
-from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
+from routing.engine.time_window import TimeWindow
 from routing.errors import NoRouteError, RoutingError
 from routing.search.graph import FORWARD
 from routing.services.route.result import Route, joined_routes, legs_of, set_departure
@@ -19,6 +19,7 @@ from routing.services.route.service import (
 from routing.services.route.via_points import LegSearch
 from routing.snapping.locations import snap_request, snap_requests
 from routing.snapping.waypoints import ResolvedLocation
+from routing.trips.latest_departure import latest_in_time, rounded_up
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
 from routing.trips.timed_legs import (
     find_timed_leg,
@@ -27,10 +28,6 @@ from routing.trips.timed_legs import (
     note_timed_search,
     outlasts_period,
 )
-
-# The latest departure is found to within this time.
-_PRECISION_S = 0.01
-_FIRST_STEP_BACK_S = 30
 
 
 class RouteOptions(NamedTuple):
@@ -62,11 +59,28 @@ def _departing(
     route = None
     if options.turn_at_via and len(stops) > 2 and context.steady_s < math.inf:
         route = _with_timed_stops(context, stops, options)
+    if route is None and _skips_fixed_weights(context, options):
+        route = across_periods(context, stops, options, 0)
     if route is None:
         route, expected_s = _within_period(context, stops, options)
-        route = route or _across_periods(context, stops, options, expected_s)
+        route = route or across_periods(context, stops, options, expected_s)
     set_departure(route, context.time)
     return route
+
+
+def _prefers_windows(context: QueryContext, options: RouteOptions) -> bool:
+    """Whether to do without a hierarchy for each hour, which would take four times the memory."""
+    algorithm, _, _, is_traced, _, heuristic, both_ways = options
+    scenario = context.scenario
+    is_automatic = algorithm == "auto" and not is_traced and heuristic is both_ways is None
+    return (
+        is_automatic and scenario.timeline.speeds is not None and not scenario.prepared_hierarchy()
+    )
+
+
+def _skips_fixed_weights(context: QueryContext, options: RouteOptions) -> bool:
+    """Whether a window's search is right for the trips that end within the period, too."""
+    return _prefers_windows(context, options) and TimeWindow.of(context, 0).is_earliest_best
 
 
 def _within_period(
@@ -74,25 +88,34 @@ def _within_period(
 ) -> tuple[Route | None, float]:
     """The route under the context's weights, unless it outlasts them, and its duration or NaN."""
     try:
-        route = best_route(context, stops, *options)
+        if context.departure and _prefers_windows(context, options):
+            route = _route_in_window(context, TimeWindow.of_period(context), stops, options)
+            note_diversions(context, route, stops, options.turn_at_via)
+        else:
+            route = best_route(context, stops, *options)
     except NoRouteError as error:
         if outlasts_period(context, math.nan, math.nan, 0):
             return None, math.nan
         raise _with_hint_about_time(context, error) from None
+    return None if route_outlasts_period(context, route) else route, route.duration_s
+
+
+def route_outlasts_period(context: QueryContext, route: Route) -> bool:
+    """Whether time may change a route that was found under the context's weights."""
     weight = penalties = 0
     for leg in legs_of(route):
         weight, penalties = weight + leg.weight, penalties + leg.penalties
-    if outlasts_period(context, weight, route.duration_s, penalties):
-        return None, route.duration_s
-    return route, route.duration_s
+    return bool(outlasts_period(context, weight, route.duration_s, penalties))
 
 
-def _across_periods(
+def across_periods(
     context: QueryContext,
     stops: Sequence[ResolvedLocation],
     options: RouteOptions,
     expected_s: float,
 ) -> Route:
+    """The route for a departure, in a window that is chosen by the duration that is expected."""
+
     def search(window: TimeWindow) -> tuple[Route | NoRouteError, float]:
         try:
             route = _route_in_window(context, window, stops, options)
@@ -182,57 +205,22 @@ def _arriving(
     context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
 ) -> Route:
     """It is the very route that `depart_at` gives for its departure, so it keeps its promise."""
-    route, expected_s = _within_period(context, stops, options)
-    if route is not None:
-        if math.isnan(expected_s):
-            context.scenario.require_durations()
-        lead_s = _rounded_up(expected_s)
-        if lead_s <= context.steady_s:
-            assert context.time
-            set_departure(route, context.time, -lead_s)
-            return route
-    elif len(stops) == 2:
+    assert context.time
+    expected_s = 0.0
+    if not _prefers_windows(context, options):
+        route, expected_s = _within_period(context, stops, options)
+        if route is not None:
+            if math.isnan(expected_s):
+                context.scenario.require_durations()
+            if (lead_s := rounded_up(expected_s)) <= context.steady_s:
+                set_departure(route, context.time, -lead_s)
+                return route
+    if len(stops) == 2:
         engine = context.scenario.engine
         requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
-        if leg := leg_across_periods(context, requests, expected_s):
-            expected_s = leg.duration_s
+        leg = leg_across_periods(context, requests, expected_s)
+        expected_s = leg.duration_s if leg else 0
     return latest_in_time(
         lambda lead_s: _departing(context.departing_after(-lead_s), stops, options),
         0 if math.isnan(expected_s) else expected_s,
     )
-
-
-def latest_in_time(route_with_lead: Callable[[float], Route], lead_s: float) -> Route:
-    """The route of the least *lead*, or time before the deadline, that takes no longer than that.
-
-    The first guess comes from a backward search, and is mostly right. It is not if the route has
-    via points, or if a ban makes it arrive early.
-    """
-    best: Route | None = None
-    too_short_s, enough_s, step_s, bracketed_count = -math.inf, math.inf, _FIRST_STEP_BACK_S, 0
-    while True:
-        lead_s = _rounded_up(lead_s)
-        try:
-            route = route_with_lead(lead_s)
-        except NoRouteError:
-            if best is None and step_s > LOOK_AHEAD_S:
-                raise
-            too_short_s, lead_s, step_s = lead_s, lead_s + step_s, 2 * step_s
-        else:
-            if route.duration_s <= lead_s:
-                best, enough_s = route, lead_s
-            else:
-                too_short_s = lead_s
-            lead_s = route.duration_s
-        if best and enough_s - max(too_short_s, best.duration_s) <= _PRECISION_S:
-            return best
-        if best and too_short_s > -math.inf:
-            # Halving every other time ends the search even where the duration jumps.
-            bracketed_count += 1
-            if bracketed_count % 2 == 0 or not too_short_s < _rounded_up(lead_s) < enough_s:
-                lead_s = (too_short_s + enough_s) / 2
-
-
-def _rounded_up(seconds: float) -> float:
-    """To a millisecond, so that a datetime holds the departure exactly."""
-    return math.ceil(seconds * 1000) / 1000

@@ -51,8 +51,8 @@ class AllTrips(Reducer):
 
     needs_whole_rows = True
 
-    def __init__(self, matrix: Cells | None = None) -> None:
-        self._matrix = matrix
+    def __init__(self, matrix: Cells | None = None, max_timed_searches: float = math.inf) -> None:
+        self._matrix, self.max_timed_searches = matrix, max_timed_searches
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AllTrips, ()

@@ -76,9 +76,11 @@ def fill_cells(
     origins: SnappedPoints | TripEnds,
     targets: SnappedPoints | TripEnds,
     executor: ThreadExecutor,
+    max_timed_searches: float = np.inf,
 ) -> Cells:
     """Write the figures of all trips into `cells`, and return those."""
-    for batch in many_to_many(context, origins, targets, AllTrips(cells), executor):
+    reducer = AllTrips(cells, max_timed_searches)
+    for batch in many_to_many(context, origins, targets, reducer, executor):
         cells.paste(batch.origins.points[0], batch.targets.points[0], *batch.values)
     return cells
 

@@ -37,6 +37,8 @@ class Reducer(ABC):
     """If this is finite, it needs no trip that takes longer."""
     nearest_count: int | None = None
     """If set, it needs only so many trips from each origin: the cheapest, penalties apart."""
+    max_timed_searches: float = math.inf
+    """If following the time takes more searches than this, the query is refused."""
     needs_lengths = True
     """If not, a trip's `length` may be NaN."""
     needs_paths = False
