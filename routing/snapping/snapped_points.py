@@ -32,7 +32,7 @@ from routing.support.arrays import Array
 from routing.support.progress import notice
 
 _MIN_POINTS_PER_BLOCK, _MAX_POINTS_PER_BLOCK = 512, 16_384
-_MIN_POINTS_PER_BLOCK_BY_GRID = 5000  # Fewer take less time than starting a thread.
+_MIN_POINTS_PER_BLOCK_BY_GRID = 1000  # Fewer take less time than waking a thread.
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ class _Group(NamedTuple):
     width: int
     movable_lanes: int
     """A bit for each lane whose point has a second snap."""
+    lanes_near_fragments: int
+    """Likewise. See `end_runs.near_fragment`."""
     is_forced: bool
     """Whether any of them forces a penalty."""
 
@@ -87,15 +89,17 @@ def reduce_by_groups(
         width = group_width(searched.snaps, first, search.group_radius_m)
         while not search_from_group(scratch, weights, block, first, width, runs, search):
             width //= 2
-        movable_lanes, is_forced = 0, False
+        movable_lanes, lanes_near_fragments, is_forced = 0, 0, False
         for lane in range(width):
             movable_lanes |= (searched.roles[first + lane] != ONLY) << lane
+            lanes_near_fragments |= search.is_near_fragment[lane] << lane
             is_forced |= search.forced_counts[lane] != 0
-        group = _Group(first, width, movable_lanes, is_forced)
+        group = _Group(first, width, movable_lanes, lanes_near_fragments, is_forced)
 
         for run in reached.runs[: _list_reached_runs(scratch, block, group, runs, search, reached)]:
-            needs_rules = movable_lanes or is_forced or reached.marks[run] & _HAS_DIRECT_WAY
+            needs_rules = is_forced or reached.marks[run] & _HAS_DIRECT_WAY
             needs_rules = needs_rules or not runs.is_ordinary[run]
+            needs_rules = needs_rules or (lanes_near_fragments and runs.is_near_fragment[run])
             reached.marks[run] = 0
             other, stop = run, signed(runs.run_stops[run])
             while other < stop:
@@ -196,15 +200,16 @@ def _any_trips(
     reached: ReachedEnds,
 ) -> LaneTrips:
     """The group's trips to one snap of any kind. They are written into `reached.paths`."""
-    first, width, lanes_to_check, is_forced = group
+    first, width, movable_lanes, lanes_near_fragments, is_forced = group
     _join_paths(scratch, search, width, seeds_of_snap(runs.ends, other), reached.paths)
     if is_forced or runs.ends.forced_counts[other]:
         for lane in range(width):  # These become true weights again.
             forced_count = search.forced_counts[lane] + runs.ends.forced_counts[other]
             reached.paths.cost[lane] += forced_count * weights.penalty
     direct_lanes, reached.direct_lanes[other] = reached.direct_lanes[other], 0
+    lanes_to_check = movable_lanes if runs.is_near_fragment[other] else 0
     if block.ends[1 - block.direction].roles[other] != ONLY:
-        lanes_to_check = (1 << width) - 1
+        lanes_to_check = lanes_near_fragments
     if direct_lanes | lanes_to_check:
         _apply_trip_rules(
             scratch, weights, block, first, other, direct_lanes, lanes_to_check, reached.paths

@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from routing.engine.context import QueryContext
+from routing.network.weights import Weights
+from routing.profiles.road_flags import FRAGMENT
 from routing.search.graph import NONE
 from routing.support.arrays import Array, group_offsets, stable_order
 from routing.support.jit import inline, kernel, pinned, view
@@ -20,7 +22,9 @@ from routing.trips.many_to_many.end_index import EndIndex, seeds_of_snap
 class EndRuns(NamedTuple):
     ends: EndIndex
     is_ordinary: Array
-    """By snap, whether it serves every trip and meets no penalty. Any other is a run by itself."""
+    """By snap, whether it meets no penalty. Any other is a run by itself."""
+    is_near_fragment: Array
+    """By snap, see `near_fragment`. A run's snaps are alike in this."""
     run_of_snap: Array
     run_stops: Array
     """By run, the first snap after it."""
@@ -33,11 +37,12 @@ class EndRuns(NamedTuple):
     def of(cls, context: QueryContext, ends: TripEnds, search_direction: int) -> "EndRuns":
         """The pinned index of the ends that such searches look for. See `in_order_of_roads`."""
         index = EndIndex.of(context, 1 - search_direction, ends.snaps, search_direction)
-        is_ordinary = (ends.roles == ONLY) & (index.forced_counts == 0)
+        is_ordinary, is_near_fragment = index.forced_counts == 0, np.empty(len(ends.snaps), bool)
         run_of_snap, run_stops = np.empty((2, len(ends.snaps)), np.int32)
-        by_snap = is_ordinary, run_of_snap, run_stops
+        by_snap = is_ordinary, is_near_fragment, run_of_snap, run_stops
         seeds = np.empty_like(index.seeds_by_snap)
-        seeds = seeds[: _find_runs(index, context.scenario.weights.penalty, *by_snap, seeds)]
+        weights = context.scenario.pinned_weights
+        seeds = seeds[: _find_runs(weights, pinned(ends), index, *by_snap, seeds)]
         states = seeds["state"].copy()
         first_seed = group_offsets(states, context.scenario.network.turns.state_count)
         return pinned(cls(index, *by_snap, first_seed, seeds.take(stable_order(states))))
@@ -49,6 +54,21 @@ def in_order_of_roads(ends: TripEnds) -> TripEnds:
     return ends.take(stable_order(np.where(junctions == NONE, 2 * edges + 2, 2 * junctions + 1)))
 
 
+@inline
+def near_fragment(weights: Weights, ends: TripEnds, snap: int, seeds: Array) -> bool:
+    """Whether a trip from or to this snap could stay on a fragment.
+
+    Unless that holds of both its ends, a trip need not ask `trip_rules.is_used`: a snap that stays
+    on its fragment has no path to the other end, and the moved one is the right one.
+    """
+    edge = ends.snaps[snap].edge
+    is_near = ends.roles[snap] != ONLY or ends.snaps[snap].cut_off != 0
+    is_near |= edge != NONE and weights.access.flags[edge] & FRAGMENT != 0
+    for seed in seeds:
+        is_near |= weights.access.cut_off[seed.state] != 0
+    return bool(is_near)
+
+
 @view
 def seeds_at_state(runs: EndRuns, state: int) -> Array:
     first = runs.first_seed_at_state
@@ -57,9 +77,11 @@ def seeds_at_state(runs: EndRuns, state: int) -> Array:
 
 @kernel
 def _find_runs(
+    weights: Weights,
+    ends: TripEnds,
     index: EndIndex,
-    penalty: int,
     is_ordinary: Array,
+    is_near_fragment: Array,
     run_of_snap: Array,
     run_stops: Array,
     run_seeds: Array,
@@ -69,8 +91,10 @@ def _find_runs(
     for snap in range(len(run_of_snap)):
         seeds = seeds_of_snap(index, snap)
         for seed in seeds:
-            is_ordinary[snap] &= seed.cost < penalty
+            is_ordinary[snap] &= seed.cost < weights.penalty
+        is_near_fragment[snap] = near_fragment(weights, ends, snap, seeds)
         may_join = snap > 0 and is_ordinary[snap] and is_ordinary[run]
+        may_join = may_join and is_near_fragment[snap] == is_near_fragment[run]
         if may_join and _have_same_states(seeds, run_seeds[start:stop]):
             for position, seed in enumerate(seeds):
                 run_seed = run_seeds[start + position]

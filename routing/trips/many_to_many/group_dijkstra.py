@@ -35,7 +35,7 @@ from routing.support.jit import inline, kernel, local_record, pinned, signed, un
 from routing.support.sphere import DEGREE_M
 from routing.trips.many_to_many.blocks import Block
 from routing.trips.many_to_many.end_index import measure_arc
-from routing.trips.many_to_many.end_runs import EndRuns, seeds_at_state
+from routing.trips.many_to_many.end_runs import EndRuns, near_fragment, seeds_at_state
 from routing.trips.many_to_many.lanes import (
     MAX_LANES,
     LanePaths,
@@ -69,6 +69,8 @@ class GroupSearch(NamedTuple):
     """By row of `paths`, a time before which no lane gets there."""
     forced_counts: Array
     """By lane, the penalties that its end forces."""
+    is_near_fragment: Array
+    """By lane, as in `EndRuns`."""
 
     @classmethod
     def of(
@@ -79,7 +81,8 @@ class GroupSearch(NamedTuple):
         state_count = network.turns.state_count
         radius_m = _GROUP_RADIUS_SHARE * max_duration_s * network.about.street_kph / 3.6
         paths = LanePaths.empty(max(2 * state_count, _MIN_CELLS), with_lengths)
-        memory = paths, np.empty(state_count), np.zeros(MAX_LANES, np.int64)
+        by_lane = np.zeros(MAX_LANES, np.int64), np.zeros(MAX_LANES, bool)
+        memory = paths, np.empty(state_count), *by_lane
         cost_limit = min(scenario.max_weight_within(max_duration_s) + 1, reduced.penalty)
         return pinned(cls(reduced, max_duration_s + _ROUNDING_S, cost_limit, radius_m, *memory))
 
@@ -124,6 +127,9 @@ def search_from_group(
         )
         seeds = block.seeds[:seed_count]
         search.forced_counts[lane] = reduce_start_seeds(search.reduced, seeds)
+        search.is_near_fragment[lane] = near_fragment(
+            weights, block.ends[direction], first + lane, seeds
+        )
         for seed in seeds:
             if seed.cost < weights.penalty:
                 row = _row_of(scratch, search, signed(seed.state), width)
