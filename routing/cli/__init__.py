@@ -23,6 +23,7 @@ import typer
 from typer.core import TyperGroup
 
 from routing.cli import (
+    accessibility,
     analysis,
     assign,
     batch,
@@ -66,7 +67,7 @@ _COMMANDS: dict[str, list[Any]] = {
     "Analysis": [
         analysis.places,
         analysis.nearest_of,
-        analysis.accessibility,
+        accessibility.accessibility,
         best_sites.best_sites,
         analysis.flows,
         assign.assign,

@@ -1,4 +1,4 @@
-"""routing places, nearest-of, accessibility and flows"""
+"""routing places, nearest-of and flows, and what they share with the other analyses"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from routing.cli.options import (
 )
 from routing.cli.output import print_json
 from routing.cli.output_files import check_outputs
-from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions, parse_limits
+from routing.cli.table_options import PLACES_HELP, Semicolons, TwoTableOptions
 from routing.errors import InputError
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 
 Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
 Places = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
+Population = Annotated[
+    str | None, Option(metavar="NAME", help="The origins' column. Default: each origin is 1.")
+]
 Title = Annotated[str | None, Option(metavar="TEXT", help="The map's title.")]
 
 
@@ -114,7 +117,7 @@ def places(
 
     outputs.check(data, None)
     router = data.load()
-    answer = run_places(router, tags, _names(columns))
+    answer = run_places(router, tags, parse_names(columns))
     outputs.write(answer, draw)
 
 
@@ -127,6 +130,7 @@ def nearest_of(
     data: NetworkOptions,
     changes: RoadChangeOptions,
     k: Annotated[int, Option("--k", "-k", metavar="N", help="How many for each origin.")] = 1,
+    population: Population = None,
     map_column: Annotated[
         str | None,
         Option(metavar="NAME", help="Map duration_s, distance_m or cost. Default: catchments."),
@@ -142,47 +146,7 @@ def nearest_of(
         target_source or origin_source,
         tables.setup(data, changes, outputs.output),
         k,
-    )
-    outputs.write(answer, partial(answer.result.map, map_column))
-
-
-@with_option_groups
-def accessibility(
-    origins: Origins,
-    places: Places,
-    outputs: OutputOptions,
-    tables: TwoTableOptions,
-    data: NetworkOptions,
-    changes: RoadChangeOptions,
-    weights: Annotated[
-        list[str] | None,
-        Option(metavar="NAMES", help="The places' columns to sum. Default: each place is 1."),
-    ] = None,
-    minutes: Annotated[
-        list[str] | None, Option(metavar="15,30", help="Time limits. Default: 15.")
-    ] = None,
-    decay: Annotated[str, Option(metavar="NAME", help="step, linear or exponential.")] = "step",
-    half_life_minutes: Annotated[
-        float | None,
-        Option(metavar="MINUTES", help="For an exponential decay: when a place counts half."),
-    ] = None,
-    map_column: Annotated[
-        str | None, Option(metavar="NAME", help="The sum to map, like jobs_30. Default: the first.")
-    ] = None,
-) -> None:
-    """Sum the opportunities that each origin has within some times."""
-    from routing.cli.table_jobs.analysis_jobs import run_accessibility
-
-    outputs.check(data, changes, origins, places)
-    origin_source, target_source = tables.sides(origins, places)
-    answer = run_accessibility(
-        origin_source,
-        target_source or origin_source,
-        tables.setup(data, changes, outputs.output),
-        _names(weights),
-        minutes=parse_limits("--minutes", minutes or ["15"]),
-        decay=decay,
-        half_life_minutes=half_life_minutes,
+        population,
     )
     outputs.write(answer, partial(answer.result.map, map_column))
 
@@ -269,5 +233,5 @@ def flows(
     outputs.write(answer, answer.result.map, **json_members)
 
 
-def _names(texts: list[str] | None) -> list[str]:
+def parse_names(texts: list[str] | None) -> list[str]:
     return [name.strip() for text in texts or () for name in text.split(",") if name.strip()]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.analysis import Origins, OutputOptions
+from routing.cli.analysis import Origins, OutputOptions, Population
 from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.table_options import TwoTableOptions
 from routing.support.progress import notice
@@ -22,9 +22,7 @@ def best_sites(
     data: NetworkOptions,
     changes: RoadChangeOptions,
     k: Annotated[int, Option("--k", "-k", metavar="N", help="How many to choose.")] = 1,
-    population: Annotated[
-        str | None, Option(metavar="NAME", help="The origins' column. Default: each origin is 1.")
-    ] = None,
+    population: Population = None,
     minutes: Annotated[
         float | None,
         Option(metavar="N", help="Cover the most within this time. Default: the least mean time."),

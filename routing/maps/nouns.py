@@ -20,7 +20,7 @@ class Noun(NamedTuple):
         return cls(one, f"{one}es" if one.endswith(("s", "ch", "x")) else f"{one}s")
 
 
-ORIGIN, PLACE, PERSON = Noun.regular("origin"), Noun.regular("place"), Noun("person", "people")
+PLACE, PERSON = Noun.regular("place"), Noun("person", "people")
 
 # Only listed words are taken for nouns, since a name may as well be "final2" or "OBJECTID".
 _REGULAR_NOUNS = """
@@ -37,8 +37,9 @@ _NOUN_BY_WORD = {word: noun for noun in _NOUNS for word in noun}
 
 
 def noun_among(words: Iterable[str]) -> Noun | None:
-    """The last of these lower-case words that is a known noun, as "stop" is in "school stops"."""
-    return next(filter(None, map(_NOUN_BY_WORD.get, reversed(list(words)))), None)
+    """The known noun among some lower-case words, unless there are two, as in "homes by school"."""
+    nouns = {_NOUN_BY_WORD[word] for word in words if word in _NOUN_BY_WORD}
+    return nouns.pop() if len(nouns) == 1 else None
 
 
 def capitalized(text: str) -> str:

@@ -1,14 +1,13 @@
 """The origins or the places of a result, as a map or a GIS file shows them."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from routing.io.tables.coordinate_names import words_of
-from routing.maps.nouns import Noun, Population, noun_among
+from routing.maps.nouns import Noun, Population
 from routing.network.model import require_coordinates
 from routing.network.spatial import is_unsnapped
+from routing.services.row_nouns import noun_of_rows
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     import pandas
 
     from routing.maps.location_shapes import MapLocations
-
-_KIND_COLUMNS = frozenset({"amenity", "shop", "leisure", "healthcare", "type", "kind", "category"})
 
 
 class MappedPoints(NamedTuple):
@@ -56,8 +53,7 @@ class MappedPoints(NamedTuple):
     @property
     def noun(self) -> Noun:
         """What the user's table calls its rows."""
-        nouns = (noun_among(words_of(str(name))) for name in _names_for_rows(self.table))
-        return next(filter(None, nouns), Noun.regular(self.role))
+        return noun_of_rows(self.table) or Noun.regular(self.role)
 
     def for_map(self, rows: Array | None = None) -> "MapLocations":
         """The points at these positions, or all of them."""
@@ -96,28 +92,3 @@ class MappedPoints(NamedTuple):
         is_node = np.isnan(snaps["lat"]) & ~is_unsnapped(snaps)
         points_deg[is_node] = np.column_stack([snaps["road_lat"], snaps["road_lon"]])[is_node]
         return points_deg
-
-
-def _names_for_rows(table: Any) -> Iterator[Any]:
-    """Texts that may say what a table's rows are, the likeliest first."""
-    if table is None:
-        return
-    yield table.index.name
-    if table.ndim == 2 and not table.empty:
-        # A first column such as clinic_id names the rows. One such as a home's school does not.
-        if _is_label_column(table.iloc[:, 0]):
-            yield table.columns[0]
-        for position, name in enumerate(table.columns):
-            if name in _KIND_COLUMNS:
-                kinds = table.iloc[:, position].astype(str)
-                if kinds.nunique(dropna=False) == 1:
-                    yield kinds.iloc[0]
-                if name == "shop" and table.iloc[:, position].notna().all():
-                    yield name
-    yield table.attrs.get("name")
-
-
-def _is_label_column(column: "pandas.Series") -> bool:
-    """Whether it has an id or a name for each row, rather than an amount such as the doctors."""
-    has_texts = isinstance(column.iloc[0], str)
-    return (has_texts or "id" in words_of(str(column.name))) and column.astype(str).is_unique

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from routing.maps.legends import format_figure
+
 HOMES = """id,lat,lon,people
 007,60.1693,24.9511,10
 008,60.1654,24.9356,20
@@ -186,3 +188,36 @@ def test_bad_input_is_refused_by_its_cause(run, words, content, cause):
     Path("in.csv").write_text(f"{content}\n")
     assert cause in run(*words.split()).refusal
     assert sorted(path.name for path in Path().iterdir()) == ["homes.csv", "in.csv", "work.csv"]
+
+
+def test_competition_keeps_its_small_ratios_and_the_users_words(run, router, homes):
+    homes["people"] *= 10_000
+    homes.to_csv("zones.csv")
+    Path("clinics.csv").write_text("lat,lon,doctors\n60.17,24.95,3\n60.166,24.94,1\n")
+    words = "--weights", "doctors", "--population", "people", "--competition", "--direction", "to"
+    words = "accessibility", "zones.csv", "clinics.csv", *words, "--decay", "2=1,15=0.4"
+    keywords = {"population": "people", "competition": True, "direction": "to"}
+    expected = router.accessibility(
+        "zones.csv", "clinics.csv", "doctors", decay={2: 1, 15: 0.4}, **keywords
+    )
+    outcome = run(*words)
+    assert numbers(outcome, "doctors_15") == pytest.approx(list(expected[15]), nan_ok=True)
+    assert "doctors_15, over a population of 700,000: mean 0.00000571" in outcome.err
+    (summary,) = json.loads(run(*words, "--json", "--map", "a.html").out)["summary"]
+    assert (summary["column"], summary["mean"]) == ("doctors_15", pytest.approx(4 / 700_000))
+    expected.save("b.html")
+    for page in (Path("a.html").read_text(), Path("b.html").read_text()):
+        assert "Doctors per person within 15 min" in page
+        assert "1,000,000 people in 4 zones" in page
+        assert '"Clinic"' in page
+    assert "time bands" in run(*words[:-1], "2=1,15=0,4").err
+
+
+def test_the_headline_of_the_nearest_places_is_that_of_the_median_person(run):
+    Path("homes.csv").write_text(HOMES.replace(",10\n", ",900\n"))
+    words = "nearest-of", "homes.csv", "amenity=pharmacy", "--population", "people"
+    outcome = run(*words, "--json", "--map", "a.html", "--map-column", "distance_m")
+    distance_m = json.loads(outcome.out)["rows"][0]["distance_m"]
+    page = Path("a.html").read_text()
+    assert "Distance to the nearest pharmacy" in page
+    assert f'"median person: ", "{format_figure(distance_m)} metres"' in page

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -38,10 +39,12 @@ from routing.services.isochrone.result import Isochrone
 from routing.services.reporting import notes_of
 from routing.services.result_table import ResultTable, credit_of
 from routing.storage.files import FilePath
+from routing.support.arrays import Array
 from routing.support.progress import notice
 
 FORMATS = *TABLE_FORMATS, *SHAPE_FORMATS
 
+_SUM_DIGITS = 10
 _PLACE = TARGET._replace(name="place")
 _CANDIDATE = TARGET._replace(name="candidate")
 
@@ -75,16 +78,17 @@ def run_places(router: Router, tags: Sequence[str], columns: Sequence[str]) -> A
 
 
 def run_nearest_of(
-    origins: PlaceSource, places: PlaceSource, setup: JobSetup, k: int
+    origins: PlaceSource, places: PlaceSource, setup: JobSetup, k: int, population: str | None
 ) -> AnalysisOutput:
     with (
         _place_table(origins, ORIGIN, setup) as origin_table,
         _place_table(places, _PLACE, setup) as target_table,
-        _started_and_geocoded(setup, origin_table, target_table) as job,
     ):
-        ranking = job.router.nearest_of(
-            origin_table.frame, target_table.frame, k, **job.query_keywords
-        )
+        people = _population(origin_table, population)
+        with _started_and_geocoded(setup, origin_table, target_table) as job:
+            ranking = job.router.nearest_of(
+                origin_table.frame, target_table.frame, k, population=people, **job.query_keywords
+            )
     table = appended(
         origin_table.rows_for(ranking["origin"], "origin_"), {"rank": pa.array(ranking["rank"])}
     )
@@ -109,36 +113,42 @@ def run_accessibility(
     places: PlaceSource,
     setup: JobSetup,
     weights: Sequence[str],
+    population: str | None,
     **keywords: Any,
-) -> AnalysisOutput:
-    """The keywords are those of `Router.accessibility`."""
+) -> tuple[AnalysisOutput, pd.DataFrame]:
+    """The sums, and their `summary`. The keywords are those of `Router.accessibility`."""
     with (
         _place_table(origins, ORIGIN, setup) as origin_table,
         _place_table(places, _PLACE, setup) as target_table,
     ):
         if not weights:
             _announce_unused_amounts(target_table, "weights")
+        if population is None and keywords["competition"]:
+            _announce_unused_amounts(origin_table, "population")
+        people = _population(origin_table, population)
         amounts = {name: target_table.numbers(name) for name in weights}
         with _started_and_geocoded(setup, origin_table, target_table) as job:
             sums = job.router.accessibility(
                 origin_table.frame,
                 target_table.frame,
                 pd.DataFrame(amounts, target_table.ids) if amounts else None,
+                population=people,
                 **keywords,
                 **job.query_keywords,
             )
-    figures = _figures(job, sums, sums.columns.drop(["status", "reason"]))
     # A bare 15 would make a poor heading among the user's columns.
-    weight_name = next(iter(amounts), "places")
-    figures = {
-        name if isinstance(name, str) else f"{weight_name}_{name}": values
-        for name, values in figures.items()
+    weight_name, statistics = next(iter(amounts), "places"), sums.summary
+    names = {
+        label: label if isinstance(label, str) else f"{weight_name}_{label}"
+        for label in statistics.index
     }
+    figures = {name: _sum_column(job, sums[label].to_numpy()) for label, name in names.items()}
+    figures |= _figures(job, sums, ["origin_snap_m"])
     summary = _match_summary(origin_table)
     summary.assumptions += sums.assumptions
     summary.statuses.update(sums["status"].value_counts().to_dict())
     table = appended(origin_table.rows_for(origin_table.ids), figures | common.status_columns(sums))
-    return AnalysisOutput(sums, table, origin_table.shapes, summary)
+    return AnalysisOutput(sums, table, origin_table.shapes, summary), statistics.rename(names)
 
 
 def run_best_sites(
@@ -156,7 +166,7 @@ def run_best_sites(
         places = [stack.enter_context(_place_table(existing, _PLACE, setup))] if existing else []
         if population is None:
             _announce_unused_amounts(homes, "population")
-        people = None if population is None else pd.Series(homes.numbers(population), homes.ids)
+        people = _population(homes, population)
         with _started_and_geocoded(setup, homes, sites, *places) as job:
             chosen = job.router.best_sites(
                 homes.frame,
@@ -286,6 +296,10 @@ def _announce_unused_amounts(table: PlaceTable, keyword: str) -> None:
         notice(message)
 
 
+def _population(origins: PlaceTable, name: str | None) -> pd.Series | None:
+    return None if name is None else pd.Series(origins.numbers(name), origins.ids, name=name)
+
+
 def _has_targets(origins: PlaceTable) -> bool:
     """Whether the table also has columns for a target, so that each row is a trip."""
     with suppress(InputError):
@@ -327,6 +341,13 @@ def _edge_output(job: JobContext, result: Any, *figure_names: str) -> AnalysisOu
 
 def _figures(job: JobContext, frame: pd.DataFrame, names: Any) -> dict[Any, pa.Array]:
     return {name: job.figure_column(name, frame[name].to_numpy(float)) for name in names}
+
+
+def _sum_column(job: JobContext, sums: Array) -> pa.Array:
+    """Sums keep their significant digits, since three decimals would make 0 of a ratio."""
+    if job.is_rounded:
+        sums = np.array([float(f"{value:.{_SUM_DIGITS}g}") for value in sums.tolist()])
+    return pa.array(sums, pa.float64(), from_pandas=True)
 
 
 def _match_summary(origins: PlaceTable) -> JobSummary:

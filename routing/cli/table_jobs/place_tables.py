@@ -25,12 +25,15 @@ from routing.io.tables.columns import (
 )
 from routing.io.tables.frames import id_texts, row_ids
 from routing.io.tables.location_cells import lies_on_shapes
-from routing.io.tables.locations import is_table_path
+from routing.io.tables.locations import TABLE_NAME, is_table_path
 from routing.io.tables.numbers import read_numbers
 from routing.io.tables.reading import MAX_WHOLE_ROWS, OpenTable, TableFile, open_table
 from routing.io.tables.writing import appended
 from routing.router import Router
+from routing.services.row_nouns import noun_of_rows
 from routing.support.arrays import Array
+
+_ROWS_THAT_TELL_THEIR_KIND = 10_000
 
 
 class PlaceSource(NamedTuple):
@@ -150,6 +153,11 @@ class PlaceTable:
             frame = pd.DataFrame(locations, columns=["lat", "lon"])
         if self.has_column("name"):
             frame["name"] = as_text(self.column("name")).to_pandas()
+        # The frame lacks the columns that tell what its rows are, so it is told the outcome.
+        sample = self.cells.slice(0, _ROWS_THAT_TELL_THEIR_KIND).to_pandas()
+        sample.attrs[TABLE_NAME] = "" if _is_tag(self.name) else self.name
+        if noun := noun_of_rows(sample):
+            frame.attrs[TABLE_NAME] = noun.many
         return frame.set_axis(self.ids)
 
     @property

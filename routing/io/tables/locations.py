@@ -6,6 +6,7 @@ Every query calls this module, so it imports pandas and Arrow only once it has m
 import os
 from collections.abc import Iterable
 from numbers import Real
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -24,6 +25,9 @@ LocationRows: TypeAlias = list[Any] | NodeColumn | Array
 
 Role = Literal["origin", "target"]
 """Which end of the trips a table gives. It decides between columns such as `from` and `to`."""
+
+TABLE_NAME = "name"
+"""The key in `DataFrame.attrs` of what a table is called, such as the name of its file."""
 
 
 def is_table_path(value: Any) -> bool:
@@ -51,7 +55,9 @@ def as_table(value: Any, role: Role | None = None) -> Any:
         return value
     from routing.io.tables.frames import read_places
 
-    return read_places(value, role)
+    table = read_places(value, role)
+    table.attrs[TABLE_NAME] = Path(value).stem
+    return table
 
 
 def as_trips(value: Any) -> tuple[Any, Any]:
