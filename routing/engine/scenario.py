@@ -18,6 +18,7 @@ from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.summary import NO_CHANGES, ChangeSummary
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.model import Access, Network
+from routing.network.sections import by_item, with_cost_shares
 from routing.network.weights import (
     Weights,
     arc_measures,
@@ -25,7 +26,6 @@ from routing.network.weights import (
     weigh,
     with_closed_parts,
     with_duration_factors,
-    without_closed_parts,
 )
 from routing.search.graph import INFINITY
 from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization
@@ -165,9 +165,8 @@ class Scenario:
     @cached_property
     def max_weight_per_s(self) -> float:
         """The most that a second of travel can weigh. Edges of under a second count as one."""
-        is_open = self.weights.edge < INFINITY
-        durations_s = np.maximum(self.weights.duration_s[is_open], 1)
-        return float((self.weights.edge[is_open] / durations_s).max(initial=0))
+        weights, durations_s = self._open_weights_and_durations()
+        return float((weights / np.maximum(durations_s, 1)).max(initial=0))
 
     def max_weight_within(self, duration_s: float) -> int:
         """A close bound on the weight of a trip that takes no longer, without its penalties.
@@ -182,12 +181,19 @@ class Scenario:
     @cached_property
     def _surplus_weight(self) -> float:
         """The most by which any trip can outweigh its duration, times `_ROUNDING_FACTOR`."""
-        weights = without_closed_parts(self.weights)
-        is_open = weights.edge < INFINITY
-        allowed = _ROUNDING_FACTOR * weights.per_cost * weights.duration_s[is_open]
-        surplus = np.maximum(weights.edge[is_open] - allowed, 0).sum()
+        weights, durations_s = self._open_weights_and_durations()
+        allowed = _ROUNDING_FACTOR * self.weights.per_cost * durations_s
+        surplus = np.maximum(weights - allowed, 0).sum()
         # A trip's ends are rounded too, and a restriction may lead it along an edge again.
         return float(4 * (surplus + 2))
+
+    def _open_weights_and_durations(self) -> tuple[Array, Array]:
+        """Those of all edges and sections that are open, if only in part."""
+        old = self.weights
+        costs = by_item(old.sections, "cost", edge_costs(old))
+        durations_s = by_item(old.sections, "duration", old.duration_s)
+        is_open = np.isfinite(costs)
+        return costs[is_open] * old.per_cost, durations_s[is_open]
 
     @cached_property
     def forced_penalties(self) -> ForcedPenalties:
@@ -353,7 +359,8 @@ class Scenario:
         costs = np.where(np.isfinite(edge_costs(old)), old.duration_s, np.inf)
         weights = weigh(self.network, "time", costs, old.duration_s, access=old.access)
         weights = with_closed_parts(weights, old.closed_parts)
-        weights = weights._replace(unslowed_duration_s=old.unslowed_duration_s)
+        sections = with_cost_shares(old.sections, old.sections["duration"])
+        weights = weights._replace(unslowed_duration_s=old.unslowed_duration_s, sections=sections)
         scenario = Scenario(self.engine, weights, timeline=self.timeline, changes=self.changes)
         scenario.is_temporary, scenario.forced_penalties = True, self.forced_penalties
         return scenario

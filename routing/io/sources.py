@@ -16,6 +16,7 @@ from routing.io.lines.options import LineOptions
 from routing.network.figure_notices import FIGURE_NOTICES
 from routing.network.line_features import LINE_FEATURES
 from routing.network.model import Network
+from routing.network.slopes import with_hill_sections
 from routing.network.topology.derived import with_derived, without_derived
 from routing.network.weights import METRICS, Weights, weigh
 from routing.profiles.profile import PROFILES, Profile, as_profile
@@ -146,8 +147,12 @@ class NetworkSource(NamedTuple):
         key = self._network_key(rules, *self.elevation_digests)
         artifacts = self._cached(f"{key}-network", lambda: _read_osm(self, rules))
         network_cache, weights_cache = _caches(artifacts, key, metric_name)
-        network = artifacts["network"]
-        weights_cache.get("weights", lambda: Artifact.of(weigh(network.to(Network), metric_name)))
+
+        def make_weights() -> Artifact:
+            network = artifacts["network"].to(Network)
+            return Artifact.of(with_hill_sections(network, weigh(network, metric_name)))
+
+        weights_cache.get("weights", make_weights)
         return network_cache, weights_cache
 
     def addresses(self) -> Artifact:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.maps.packing import pack, pack_lines
-from routing.network.model import Network
+from routing.network.model import Network, both_directions
+from routing.network.sections import sections_of
 from routing.network.shapes import stretches_of
 from routing.network.spatial import edges_in_box
 from routing.network.weights import Weights, without_closed_parts
@@ -49,16 +50,13 @@ def changes_around(
     )
     has_change[is_too_common] = False
     drawn = np.flatnonzero(has_change.any(axis=0))
-    parts = weights.closed_parts
-    parts = parts[np.isin(parts["edge"], 2 * edges)]
+    marks = _marks(network, weights, edges[drawn], has_change.argmax(axis=0)[drawn])
+    parts = weights.closed_parts[np.isin(weights.closed_parts["edge"] >> 1, edges)]
+    closed = _undirected(parts, np.full(len(parts), _CHANGES.index("closed")))
     if not len(drawn) and not len(parts):
         return None, note
-    stretches = np.append(
-        stretches_of(2 * edges[drawn]), stretches_of(parts["edge"], parts["start"], parts["end"])
-    )
-    changes = np.append(
-        has_change.argmax(axis=0)[drawn], np.full(len(parts), _CHANGES.index("closed"))
-    )
+    edge, start, end, changes = np.vstack([marks, closed]).T
+    stretches, changes = stretches_of(2 * edge.astype(int), start, end), changes.astype(int)
     near_lon = (low[1] + high[1]) / 2
     return {
         "lines": pack_lines(network, stretches, near_lon, MAX_CHANGED_EDGES),
@@ -70,6 +68,29 @@ def changes_around(
 def max_marked_edges(edge_count: int) -> float:
     """On how many of a map's edges one kind of change is still marked."""
     return min(MAX_CHANGED_EDGES, _MAX_CHANGED_SHARE * edge_count)
+
+
+def _marks(network: Network, weights: Weights, edges: Array, changes: Array) -> Array:
+    """Rows as in `_undirected`. Of an edge that is slower or faster, only those sections count."""
+    slower, faster = _CHANGES.index("slower"), _CHANGES.index("faster")
+    retimed = both_directions(edges[np.isin(changes, (slower, faster))])
+    sections = weights.sections[sections_of(weights.sections, retimed)]
+    with np.errstate(invalid="ignore"):
+        added_s = weights.duration_s[sections["edge"]] * sections["duration"]
+        added_s -= network.edges.duration_s[sections["edge"]] * sections["profile_duration"]
+    is_changed = (np.abs(added_s) > MIN_CHANGE_S) & network.edges.is_open[sections["edge"]]
+    of_sections = _undirected(
+        sections[is_changed], np.where(added_s > 0, slower, faster)[is_changed]
+    )
+    whole = np.column_stack([edges, np.zeros(len(edges)), np.ones(len(edges)), changes])
+    return np.vstack([whole[~np.isin(edges, of_sections[:, 0])], of_sections])
+
+
+def _undirected(parts: Array, changes: Array) -> Array:
+    """Distinct rows of an edge, two fractions of it and a change, for parts of directed edges."""
+    bounds = np.column_stack([parts["start"], parts["end"]])
+    bounds = np.where(parts["edge"][:, None] & 1, 1 - bounds[:, ::-1], bounds).round(6)
+    return np.unique(np.column_stack([parts["edge"] >> 1, bounds, changes]), axis=0)
 
 
 def _changes_of(network: Network, weights: Weights, edges: Array) -> Array:

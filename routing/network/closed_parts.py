@@ -1,9 +1,8 @@
-"""The parts of edges that a user's shapes close or avoid.
+"""The parts of edges that a user closes or avoids.
 
 No path can pass along an edge that has such a part, so searches see the whole edge as closed. But a
 trip may still start or end on the rest of it, and the seeds of a search consult this table. It is
-sorted by directed edge, and parts may overlap. Each part is listed for both directions, unless it
-is closed only at some hours.
+sorted by directed edge, and parts may overlap. Avoided parts are listed for both directions.
 """
 
 import numpy as np
@@ -26,13 +25,18 @@ CLOSED_PART = np.dtype(
 NO_CLOSED_PARTS: Array = np.zeros(0, CLOSED_PART)
 
 
-def parts_both_ways(edges: Array, starts: Array, ends: Array, is_avoided: Array | bool) -> Array:
-    """The table for fractions of undirected edges. `with_closed_parts` adds the weights."""
-    along, against = np.zeros((2, len(edges)), CLOSED_PART)
-    along["edge"], along["start"], along["end"] = 2 * edges, starts, ends
-    against["edge"], against["start"], against["end"] = 2 * edges + 1, 1 - ends, 1 - starts
-    along["is_avoided"] = against["is_avoided"] = is_avoided
-    return joined_parts(along, against)
+def directed_parts(edges: Array, starts: Array, ends: Array) -> Array:
+    """The table for shares of directed edges. `with_closed_parts` adds the weights."""
+    parts = np.zeros(len(edges), CLOSED_PART)
+    parts["edge"], parts["start"], parts["end"] = edges, starts, ends
+    return joined_parts(NO_CLOSED_PARTS, parts)
+
+
+def parts_both_ways(edges: Array, starts: Array, ends: Array, is_avoided: bool) -> Array:
+    """The same for fractions of undirected edges."""
+    along = directed_parts(2 * edges, starts, ends)
+    along["is_avoided"] = is_avoided
+    return joined_parts(along, mirrored(along))
 
 
 def joined_parts(first: Array, second: Array) -> Array:
@@ -62,25 +66,16 @@ def next_closed_share(parts: Array, edges: Array, shares: Array) -> Array:
     return np.asarray(np.maximum(closed_shares, shares))
 
 
-def parts_on_pieces(parts: Array, stretches: Array, piece_edges: Array) -> Array:
-    """The same parts once some edges are cut into pieces.
-
-    Args:
-        parts: The table for the old edges.
-        stretches: By piece, a STRETCH record of where it lies along its old edge's points.
-        piece_edges: By piece, its number as an undirected edge.
-    """
-    part, piece = matching_pairs(parts["edge"], stretches["edge"])
-    offsets, shares = stretches["start"][piece], (stretches["end"] - stretches["start"])[piece]
-    starts, ends = ((parts[bound][part] - offsets) / shares for bound in ("start", "end"))
-    overlaps = (starts <= 1) & (ends >= 0)
-    on_pieces = parts_both_ways(
-        piece_edges[piece[overlaps]],
-        starts[overlaps].clip(0, 1),
-        ends[overlaps].clip(0, 1),
-        parts["is_avoided"][part[overlaps]],
-    )
-    return joined_parts(parts[~np.isin(parts["edge"] >> 1, stretches["edge"] >> 1)], on_pieces)
+def parts_on_pieces(parts: Array, old_edges: Array, starts: Array, ends: Array) -> Array:
+    """The table for new directed edges, which are these parts of old ones."""
+    piece, part = matching_pairs(old_edges, parts["edge"])
+    new = parts[part]
+    new["edge"] = piece
+    for bound in ("start", "end"):
+        new[bound] = (new[bound] - starts[piece]) / (ends[piece] - starts[piece])
+    new = new[(new["start"] <= 1) & (new["end"] >= 0)]
+    new["start"], new["end"] = new["start"].clip(0, 1), new["end"].clip(0, 1)
+    return joined_parts(NO_CLOSED_PARTS, new)
 
 
 @helper

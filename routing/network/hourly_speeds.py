@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from routing.network.sections import NO_SECTIONS, SECTION, enclosing_items
+from routing.network.sections import SECTION, enclosing_items
 from routing.search.graph import NONE
 from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Bools, Float32s, Int32s
@@ -43,7 +43,7 @@ class HourlySpeeds(NamedTuple):
         row: Array,
         factors_by_row: Sequence[Array],
         is_measured: Array,
-        sections: Array = NO_SECTIONS,
+        sections: Array,
     ) -> "HourlySpeeds":
         """From rows that have a float32 for every item."""
         hashes = np.zeros(len(is_measured), np.uint64)
@@ -86,7 +86,7 @@ class HourlySpeeds(NamedTuple):
             column=self.column[items], is_measured=self.is_measured[items], sections=sections
         )
 
-    def for_edges(self, old_items: Array, sections: Array = NO_SECTIONS) -> "HourlySpeeds":
+    def for_items(self, old_items: Array, sections: Array) -> "HourlySpeeds":
         """The speeds of other items: each is one of these, or NONE and has no hours."""
         factors, is_usual = self.factors, (self.factors == 1).all(axis=0)
         if not is_usual.any():

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.network.closed_parts import first_part
+from routing.network.closed_parts import first_part, mirrored
 from routing.support.arrays import Array, joined_ranges
 from routing.support.jit import helper, inline
 
@@ -25,6 +25,7 @@ SECTION = np.dtype(
         # These are its shares of the edge's totals. `end - start` is its share of the length.
         ("duration", "<f8"),
         ("unslowed_duration", "<f8"),  # the duration without a user's factors
+        ("profile_duration", "<f8"),  # the duration without any of a user's changes
         ("cost", "<f8"),
     ]
 )
@@ -32,7 +33,7 @@ SECTION = np.dtype(
 
 NO_SECTIONS: Array = np.zeros(0, SECTION)
 
-SHARE_FIELDS = "duration", "unslowed_duration", "cost"
+SHARE_FIELDS = "duration", "unslowed_duration", "profile_duration", "cost"
 
 # Sections start at multiples of 2**-30, so that an edge and a place on it fit into one integer.
 _STEP_BITS = 30
@@ -82,12 +83,31 @@ def cut_at(sections: Array, edges: Array, starts: Array, ends: Array) -> Array:
     return new
 
 
+def sections_of(sections: Array, edges: Array) -> Array:
+    """The rows of the sections of some directed edges, in rising order."""
+    if len(edges) > len(sections):
+        return np.flatnonzero(np.isin(sections["edge"], edges))
+    edges = np.unique(edges)
+    first, stop = (sections["edge"].searchsorted(edges + step) for step in (0, 1))
+    return joined_ranges(first, stop - first)
+
+
+def sections_as_searched(sections: Array, searched_edges: Array, *, is_backward: bool) -> Array:
+    """The sections of some edges. A backward search knows each by its opposite direction."""
+    if not len(sections):
+        return sections
+    sections = sections[sections_of(sections, searched_edges ^ is_backward)]
+    return mirrored(sections) if is_backward else sections
+
+
 def overlaps(sections: Array, edges: Array, starts: Array, ends: Array) -> Overlaps:
     """The overlaps of these parts of directed edges. A part of an even edge has none."""
-    first = _places(sections["edge"], sections["end"]).searchsorted(_places(edges, starts), "right")
-    stop = _places(sections["edge"], sections["start"]).searchsorted(_places(edges, ends))
+    candidates = sections_of(sections, edges)
+    edge, start, end = (sections[field][candidates] for field in ("edge", "start", "end"))
+    first = _places(edge, end).searchsorted(_places(edges, starts), "right")
+    stop = _places(edge, start).searchsorted(_places(edges, ends))
     counts = np.maximum(stop - first, 0)
-    part, section = np.arange(len(edges)).repeat(counts), joined_ranges(first, counts)
+    part, section = np.arange(len(edges)).repeat(counts), candidates[joined_ranges(first, counts)]
     return Overlaps(
         part,
         section,
@@ -106,17 +126,19 @@ def shares_between(sections: Array, field: str, edges: Array, starts: Array, end
     return np.where(is_uneven, shares, ends - starts)
 
 
-def ends_after(sections: Array, edges: Array, starts: Array, ends: Array, shares: Array) -> Array:
-    """How far along its edge one gets in a share of the time that each of these parts takes."""
+def ends_after(
+    sections: Array, field: str, edges: Array, starts: Array, ends: Array, shares: Array
+) -> Array:
+    """How far along its edge one gets with a share of the duration or the cost of each part."""
     reached = ends - (1 - shares) * (ends - starts)
     if not len(sections):
         return np.asarray(reached)
     common = overlaps(sections, edges, starts, ends)
-    part, times = common.part, common.shares(sections, "duration")
-    time_before = np.cumsum(times) - times
-    time_before -= time_before[part.searchsorted(part)]
-    time_left = (shares * np.bincount(part, times, len(edges)))[part] - time_before
-    passed = np.divide(time_left, times, out=np.sign(time_left), where=times > 0).clip(0, 1)
+    part, amounts = common.part, common.shares(sections, field)
+    spent = np.cumsum(amounts) - amounts
+    spent -= spent[part.searchsorted(part)]
+    left = (shares * np.bincount(part, amounts, len(edges)))[part] - spent
+    passed = np.divide(left, amounts, out=np.sign(left), where=amounts > 0).clip(0, 1)
     travelled = np.bincount(part, passed * (common.end - common.start), len(edges))
     reached[part] = (starts + travelled)[part]
     return np.asarray(reached)
@@ -127,8 +149,9 @@ def items_covered(
 ) -> tuple[Array, Array]:
     """Pairs of a part and an item that lies in it, once the table has been `cut_at` the parts."""
     common = overlaps(sections, edges, starts, ends)
-    is_inside = common.end - common.start > length_shares(sections)[common.section] / 2
-    whole = np.flatnonzero((ends - starts > 0.5) & ~np.isin(edges, sections["edge"]))
+    is_inside = common.end - common.start > length_shares(sections[common.section]) / 2
+    has_overlaps = np.bincount(common.part, minlength=len(edges)) > 0
+    whole = np.flatnonzero((ends - starts > 0.5) & ~has_overlaps)
     return (
         np.append(whole, common.part[is_inside]),
         np.append(edges[whole], edge_count + common.section[is_inside]),

@@ -150,7 +150,7 @@ class Timetable:
         rule, items = items_covered(
             sections, edge_count, self._edges, np.zeros(count), np.ones(count)
         )
-        profile_s = by_item(sections, "length", self._network.edges.duration_s)[items]
+        profile_s = by_item(sections, "profile_duration", self._network.edges.duration_s)[items]
         users_s = by_item(sections, "unslowed_duration", weights.duration_before_slowing_s)[items]
         rounding_s = np.where(items < edge_count, 0, _SECTION_ROUNDING_S)
         timed_kph = self._verdicts(holding)["kph"][rule]

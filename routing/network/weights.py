@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from routing.errors import InputError
-from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS, joined_parts
+from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS, directed_parts, joined_parts
 from routing.network.model import BANNED, Access, Network, round_for_exact_sums
 from routing.network.sections import NO_SECTIONS, SECTION, scaled, shares_between
 from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
@@ -236,10 +236,8 @@ def with_duration_factors(network: Network, old: Weights, factors: Array) -> Wei
         has_closures=old.has_closures or bool(is_closing.any()),
         sections=sections,
     )
-    closed_sections = sections[closes_section & ~is_closing[edges]]
-    parts = np.zeros(len(closed_sections), CLOSED_PART)
-    for field in ("edge", "start", "end"):
-        parts[field] = closed_sections[field]
+    closed = sections[closes_section & ~is_closing[edges]]
+    parts = directed_parts(closed["edge"], closed["start"], closed["end"])
     return with_closed_parts(new, joined_parts(old.closed_parts, parts))
 
 
@@ -308,16 +306,22 @@ def arc_measures(network: Network, weights: Weights) -> Array:
     return measures
 
 
+def stress_costs(network: Network) -> Array:
+    """By directed edge, the seconds that traffic adds to a cyclist's or a walker's cost."""
+    # Stress counts by the metre. If it counted by the second, a slow ascent beside traffic would
+    # make any rough track seem better.
+    stress, edges = network.ways.traits["stress"].astype(float).round(3), network.edges
+    extra_stress = (stress - 1)[edges.way].repeat(2)
+    return np.asarray(extra_stress * edges.length_m * 3.6 / network.about.street_kph)
+
+
 def _with_preferences(network: Network, plain_costs: Array, unit: str) -> Array:
     """What directed edges cost, given their durations (unit "s") or their lengths (unit "m")."""
     traits, edges = network.ways.traits, network.edges
     costs = plain_costs * traits["shunning"].astype(float).round(3)[edges.way].repeat(2)
     costs[edges.is_pushed] *= PUSHING_FACTORS.get(unit, 1)
     if unit == "s" and (traits["stress"] != 1).any():
-        # Stress counts by the metre. If it counted by the second, a slow ascent beside traffic
-        # would make any rough track seem better.
-        extra_stress = (traits["stress"].astype(float).round(3) - 1)[edges.way].repeat(2)
-        costs += extra_stress * edges.length_m * 3.6 / network.about.street_kph
+        costs += stress_costs(network)
     return np.asarray(costs)
 
 

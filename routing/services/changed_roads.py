@@ -14,7 +14,8 @@ from routing.io.tables.road_files import (
 )
 from routing.network.changes.columns import normalized_column_name
 from routing.network.changes.edge_values import COST
-from routing.network.changes.reweighing import EdgeOverrides, with_speeds_and_costs
+from routing.network.changes.reweighing import EdgeOverrides
+from routing.network.changes.speeds_and_costs import with_speeds_and_costs
 from routing.network.changes.summary import Change, recording_notices
 
 
@@ -36,7 +37,7 @@ def _reweighed(
         if speed_kph is not None or slow is not None:
             from routing.network.changes.hourly import split_off_hours
 
-            hours, speed_kph, slow = split_off_hours(
+            weights, hours, speed_kph, slow = split_off_hours(
                 edge_index, weights, hours, speed_kph, factors_if_path(slow)
             )
         if speed_kph is not None or cost is not None:
@@ -59,14 +60,15 @@ def _extended(context: QueryContext, links: Any) -> Scenario:
 
     old, hours = context.scenario, context.scenario.timeline.speeds
     with recording_notices() as notices:
-        network, weights, old_edges = with_links(
+        network, weights, old_items = with_links(
             old.network, old.weights, links, lambda requests: snap_in_place(context, requests)
         )
     engine = old.engine.with_network(network)
+    hours = hours and hours.cut_like(old.weights.sections).for_items(old_items, weights.sections)
     scenario = Scenario(
         engine,
         weights,
-        timeline=Timeline(engine, hours and hours.for_edges(old_edges)),
+        timeline=Timeline(engine, hours),
         changes=old.changes.followed_by([Change("add")], notices),
     )
     columns = set(map(normalized_column_name, getattr(links, "columns", ())))

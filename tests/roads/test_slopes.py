@@ -155,6 +155,20 @@ def test_a_hill_counts_however_few_nodes_the_road_has(profile, tmp_path):
     assert sparse.distance_m == pytest.approx(1200, abs=0.1)
 
 
+@pytest.mark.parametrize("profile", ["bike", "foot"])
+def test_a_trip_on_one_side_of_a_hill_has_the_speed_of_that_side(profile, tmp_path):
+    elevation, picture = ground(tmp_path / "hill.tif", hill_m), "a-1---------b---------2-d"
+    uncut, cut = (
+        Drawing(picture, ways).router(tmp_path, profile, elevation=elevation)
+        for ways in ({"abd": ""}, {"ab": "", "bd": ""})
+    )
+    marks = [Drawing(picture, {})[mark] for mark in "1b2"]
+    matrix, expected = uncut.matrix(marks), cut.matrix(marks)
+    assert matrix.duration_s[0, 1] > 1.2 * matrix.duration_s[1, 2]
+    np.testing.assert_allclose(matrix.duration_s, expected.duration_s, atol=3)
+    np.testing.assert_allclose(matrix.cost, expected.cost, atol=4)
+
+
 @pytest.mark.parametrize("tags", ["bridge=yes", "tunnel=yes"])
 def test_a_bridge_or_a_tunnel_ignores_the_hill_between_its_nodes(tags, tmp_path):
     drawing = Drawing("e-" + STRAIGHT + "-f", {"ea": "", "ad": tags, "df": ""})

@@ -7,24 +7,16 @@ import numpy as np
 
 from routing.network.heights import only_nodes
 from routing.network.model import Shapes
+from routing.network.slopes import segment_gradients, segment_shares, slope_factors
 from routing.profiles.node_rules import BACKWARD, FORWARD, TO_JUNCTION
 from routing.profiles.profile import Profile
 from routing.profiles.road_flags import FERRY, STEPS
 from routing.support import sphere
-from routing.support.arrays import Array, rows_of_items
+from routing.support.arrays import Array
 from routing.support.sphere import E7
 
 _MIN_BEND_LENGTH_M = 12  # a kink between closer nodes comes from the mapper, not from the road
-_MAX_GRADIENT = 0.3  # anything steeper is an error in the heights, or steps
 _POINTS_PER_SLICE = 1 << 20  # working in slices bounds the memory of temporary arrays
-
-# Per unit of gradient, a cyclist's time grows by the first of these uphill, and the speed by the
-# second downhill. So 8% uphill takes 16 km/h to 6.6, and 8% downhill to 31.
-_UPHILL_SLOWDOWN, _DOWNHILL_SPEEDUP = 18, 12
-_MAX_DOWNHILL_SPEED_FACTOR = 2.2
-# Walkers follow Tobler's hiking function, which is quickest on a slight descent.
-_TOBLER_STEEPNESS, _TOBLER_BEST_GRADIENT = 3.5, -0.05
-_UPSTAIRS_FACTOR = 1.4
 
 
 def edge_durations_s(
@@ -55,13 +47,6 @@ def edge_durations_s(
     return np.where(speeds_kph > 0, base_s * factors + delays_s, 0)
 
 
-def _segments(shapes: Shapes) -> tuple[Array, Array]:
-    """For each point: its edge, and the share of that edge between it and the next point."""
-    edge, share = rows_of_items(shapes.first_point), np.diff(shapes.fractions, append=np.float32(0))
-    share[shapes.first_point[1:] - 1] = 0
-    return edge, share
-
-
 def _bend_factors(
     shapes: Shapes, lengths_m: Array, speeds_kph: Array, sideways_m_s2: float
 ) -> Array:
@@ -70,7 +55,7 @@ def _bend_factors(
     Each inner point of an edge is taken for an arc over half of the segment on either side. That
     arc is driven no faster than the sideways acceleration allows.
     """
-    edge, share = _segments(shapes)
+    edge, share = segment_shares(shapes)
     points_deg = shapes.points_e7 / E7
     inner = np.flatnonzero((share[1:] > 0) & (share[:-1] > 0)) + 1
     bearings_deg = sphere.bearing_deg(points_deg[:-1], points_deg[1:])
@@ -89,35 +74,18 @@ def _bend_factors(
 
 def _slope_factors(profile: Profile, shapes: Shapes, lengths_m: Array, edge_rules: Array) -> Array:
     """The factors by which slopes multiply the durations. Heights override `incline` tags."""
-    edge, share = _segments(shapes)
+    edge, share = segment_shares(shapes)
     forward_gradient = edge_rules["incline"][edge]
     if len(shapes.heights_m):
-        rise_m = np.diff(shapes.heights_m, append=np.float32(0))
-        measured = rise_m / np.maximum(share * lengths_m[edge], 0.1)
+        measured = segment_gradients(shapes, lengths_m)
         forward_gradient = np.where(np.isnan(measured), forward_gradient, measured)
     is_steps = edge_rules["flags"][edge] & STEPS > 0
     columns = []
     for direction, sign in enumerate((1, -1)):
-        gradient = (sign * forward_gradient).clip(-_MAX_GRADIENT, _MAX_GRADIENT)
-        factor = _walking_factor(gradient)
-        if profile.is_vehicle:
-            is_pushed = edge_rules["is_pushed"][edge, direction]
-            factor = np.where(is_pushed, factor, _cycling_factor(gradient))
-        factor = np.where(is_steps, np.where(gradient > 0, _UPSTAIRS_FACTOR, 1), factor)
+        is_riding = profile.is_vehicle & ~edge_rules["is_pushed"][edge, direction]
+        factor = slope_factors(sign * forward_gradient, is_riding, is_steps)
         columns.append(1 + np.bincount(edge, share * (factor - 1), len(lengths_m)))
     return np.column_stack(columns)
-
-
-def _walking_factor(gradient: Array) -> Array:
-    """The time for a metre at some gradient, as a multiple of that on the level."""
-    excess = np.abs(gradient - _TOBLER_BEST_GRADIENT) - abs(_TOBLER_BEST_GRADIENT)
-    return np.asarray(np.exp(_TOBLER_STEEPNESS * excess))
-
-
-def _cycling_factor(gradient: Array) -> Array:
-    """The time for a metre at some gradient, as a multiple of that on the level."""
-    speed_factor = np.minimum(1 + _DOWNHILL_SPEEDUP * np.abs(gradient), _MAX_DOWNHILL_SPEED_FACTOR)
-    return np.asarray(np.where(gradient > 0, 1 + _UPHILL_SLOWDOWN * gradient, 1 / speed_factor))
 
 
 def _node_delays_s(shapes: Shapes, point_rules: Array) -> Array:

@@ -2,7 +2,8 @@
 
 Start with `reweighing.py`, which makes new weights. docs/changes.md has the user's view.
 
-    reweighing.py        applies closures, slowing, speeds and costs to weights
+    reweighing.py        applies closures and slowing to weights
+    speeds_and_costs.py  applies new speeds and costs to weights
     edge_values.py       reads a user's numbers, and matches them to edges
     other_traffic.py     whether speeds are a cyclist's or a walker's, or those of cars
     edited_durations.py  the durations that a user has changed in a table of edges

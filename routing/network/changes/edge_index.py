@@ -9,12 +9,17 @@ import numpy as np
 
 from routing.errors import InputError
 from routing.network.changes.summary import change_notice
+from routing.network.closed_parts import NO_CLOSED_PARTS, directed_parts
 from routing.network.edge_labels import EdgeLabels
 from routing.network.heights import only_nodes
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
+from routing.network.sections import cut_at, items_covered
 from routing.search.graph import NONE
 from routing.support.arrays import Array, joined_ranges, matching_pairs, rows_of_items, take_rows
+
+SHARE_TOLERANCE = 1e-4
+"""By how much the shares of an edge's segments, which are 32-bit floats, may miss a sum of 1."""
 
 # By OSM key and value: 1 if traffic may not go against the way, and 0 if it may not go along it.
 _WRONG_DIRECTIONS = {
@@ -52,6 +57,32 @@ class EdgeParts(NamedTuple):
     def joined(cls, groups: list["EdgeParts"]) -> "EdgeParts":
         empty = cls.whole(np.zeros(0, int), np.zeros(0, int))
         return cls._make(map(np.concatenate, zip(empty, *groups, strict=True)))
+
+    @property
+    def bounds(self) -> tuple[Array, Array, Array]:
+        """The directed edges, and the shares of each at which travel enters and leaves its part."""
+        starts = np.where(self.edges & 1, 1 - (self.starts + self.shares), self.starts)
+        return self.edges, starts, starts + self.shares
+
+    def cutting(self, sections: Array) -> Array:
+        """A table of sections, with further cuts where these parts start and end."""
+        return cut_at(sections, *self.take(self.shares < 1).bounds)
+
+    def as_items(self, sections: Array, edge_count: int) -> "EdgeParts":
+        """The same roads as whole items of a table that they have cut. See `sections.py`."""
+        if not len(sections) and (self.shares == 1).all():
+            return self
+        parts, items = items_covered(sections, edge_count, *self.bounds)
+        return EdgeParts.whole(items, self.rows[parts])
+
+    def as_closures(self) -> tuple[Array, Array]:
+        """The directed edges that these parts cover, and CLOSED_PART records for all the others."""
+        if (self.shares == 1).all():
+            return self.edges, NO_CLOSED_PARTS
+        parts, is_repeat = self.sorted_with_repeats(np.zeros(self.rows.max() + 1))
+        parts = parts.take(~is_repeat)
+        is_whole = np.bincount(parts.edges, parts.shares)[parts.edges] > 1 - SHARE_TOLERANCE
+        return np.unique(parts.edges[is_whole]), directed_parts(*parts.take(~is_whole).bounds)
 
     def take(self, indexes: Array) -> "EdgeParts":
         """Only the parts that these indexes, or this mask, pick."""

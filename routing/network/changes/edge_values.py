@@ -18,7 +18,7 @@ from routing.network.changes.columns import (
     quantity_in,
     unused_columns,
 )
-from routing.network.changes.edge_index import EdgeIndex, EdgeParts
+from routing.network.changes.edge_index import SHARE_TOLERANCE, EdgeIndex, EdgeParts
 from routing.network.changes.selection import (
     EDGE_INDEX,
     as_road_list,
@@ -32,10 +32,6 @@ from routing.network.changes.summary import change_notice
 from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
-
-SHARE_TOLERANCE = 1e-4
-"""By how much the shares of an edge's segments, which are 32-bit floats, may miss a sum of 1."""
-
 
 _KPH_WORDS = ("kph", "kmh", "km_h", "kmph")
 _MILE_KM = 1.609344
@@ -83,6 +79,10 @@ class EdgeValues(NamedTuple):
     has_shapes: bool
     """Whether any row is a polygon or a line."""
 
+    def on_items(self, sections: Array, edge_count: int) -> "EdgeValues":
+        """The same values, for the items of `EdgeParts.as_items`."""
+        return self._replace(edge_parts=self.edge_parts.as_items(sections, edge_count))
+
 
 def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quantity) -> EdgeValues:
     """Match values to edges. docs/changes.md lists the forms in which they may come.
@@ -126,8 +126,8 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
             quantity.hint,
         )
     has_shapes = any(hasattr(road, "geom_type") for road in roads)
-    if has_shapes:
-        parts = _among_zones(index, parts, roads, quantity)
+    if has_shapes and quantity is not FACTOR:  # Of two factors, the greater one holds.
+        parts = _among_zones(index, parts, roads)
     return EdgeValues(parts, numbers, labels, is_by_node_pair, is_directed, has_shapes)
 
 
@@ -243,14 +243,9 @@ def _shapes_of_table(table: Any, quantity: Quantity) -> list[Any]:
     return as_road_list(table)
 
 
-def _among_zones(
-    index: EdgeIndex, parts: EdgeParts, roads: list[Any], quantity: Quantity
-) -> EdgeParts:
-    """See `shared_among_zones`. Factors need no sharing, since the greater one holds."""
-    from routing.network.changes.zones import cut_at_overlaps, shared_among_zones
+def _among_zones(index: EdgeIndex, parts: EdgeParts, roads: list[Any]) -> EdgeParts:
+    from routing.network.changes.zones import shared_among_zones
 
-    if quantity is FACTOR:
-        return cut_at_overlaps(parts)
     shapes = [road if hasattr(road, "geom_type") else None for road in roads]
     return shared_among_zones(index.network, parts, np.array(shapes, object))
 

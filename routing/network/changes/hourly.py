@@ -17,10 +17,12 @@ from routing.network.changes.edge_values import (
 )
 from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traffic
 from routing.network.changes.periods import TimeColumns, TimedCells
-from routing.network.changes.reweighing import durations_at, factors_by_edge
+from routing.network.changes.reweighing import factors_by_edge
 from routing.network.changes.selection import describe_rows, road_keys, select
+from routing.network.changes.speeds_and_costs import durations_at
 from routing.network.changes.summary import change_notice
 from routing.network.hourly_speeds import HourlySpeeds
+from routing.network.sections import by_item
 from routing.network.weights import Weights
 from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
@@ -44,23 +46,30 @@ _MEASUREMENT_COLUMNS = ("observations", PROFILE_KEY)
 
 def split_off_hours(
     index: EdgeIndex, weights: Weights, old: HourlySpeeds | None, speed_kph: Any, slow: Any
-) -> tuple[HourlySpeeds | None, Any, Any]:
-    """The hours after a user's speeds and factors, and those of the two that hold at all times.
+) -> tuple[Weights, HourlySpeeds | None, Any, Any]:
+    """Apply those of a user's speeds and factors that go by the hour.
 
     A road that gets one speed for all times loses the hours that it had.
+
+    Returns:
+        The weights, cut into sections wherever the hours are. The hours. And of the speeds and the
+        factors, those that hold at all times.
     """
     hours = old
     if _is_by_hour(speed_kph, SPEED):
-        hours, speed_kph = _with_hourly_values(index, weights, hours, speed_kph, SPEED), None
+        weights, hours = _with_hourly_values(index, weights, hours, speed_kph, SPEED)
+        speed_kph = None
     elif hours and speed_kph is not None:
-        hours = _without_hours_on(
-            hours, read_values(index, weights, speed_kph, SPEED).edge_parts.edges
-        )
+        parts = read_values(index, weights, speed_kph, SPEED).edge_parts
+        weights = weights._replace(sections=parts.cutting(weights.sections))
+        items = parts.as_items(weights.sections, len(weights.edge)).edges
+        hours = _without_hours_on(hours.cut_like(weights.sections), items)
     if _is_by_hour(slow, FACTOR):
-        hours, slow = _with_hourly_values(index, weights, hours, slow, HOURLY_FACTOR), None
+        weights, hours = _with_hourly_values(index, weights, hours, slow, HOURLY_FACTOR)
+        slow = None
     if hours and hours is not old:  # Reading a table takes several times as much as its result.
         release_memory(hours.factors.nbytes)
-    return hours, speed_kph, slow
+    return weights, hours, speed_kph, slow
 
 
 def _is_by_hour(values: Any, quantity: Quantity) -> bool:
@@ -69,8 +78,10 @@ def _is_by_hour(values: Any, quantity: Quantity) -> bool:
 
 def _with_hourly_values(
     index: EdgeIndex, weights: Weights, old: HourlySpeeds | None, values: Any, quantity: Quantity
-) -> HourlySpeeds:
-    """The `old` hours with a table on top. Its speeds replace theirs, and its factors multiply.
+) -> tuple[Weights, HourlySpeeds]:
+    """The weights with a table's cuts, and the `old` hours with that table on top.
+
+    Its speeds replace theirs, and its factors multiply them.
 
     Raises:
         InputError: A value or a time cannot be used, or two rows disagree about a road's value.
@@ -83,6 +94,9 @@ def _with_hourly_values(
     can_only_slow = quantity is SPEED and _is_other_traffic(
         index, table, roads, road_of_row, groups
     )
+    sections = roads.edge_parts.cutting(weights.sections)
+    weights, old = weights._replace(sections=sections), old and old.cut_like(sections)
+    roads = roads.on_items(sections, len(weights.edge))
 
     bounds_s = [0, *(at_s for group in groups for at_s in group.times.bounds_s)]
     start_s = np.union1d(bounds_s, old.start_s if old else [0])
@@ -98,34 +112,33 @@ def _with_hourly_values(
     cases, case_of_period = np.unique(
         np.column_stack([old_rows, holding]), axis=0, return_inverse=True
     )
-    edge_count = len(weights.edge)
-    _require_memory(len(cases), edge_count)
-    is_measured = old.is_measured.copy() if old else np.zeros(edge_count, bool)
+    item_count = len(weights.edge) + len(sections)
+    _require_memory(len(cases), item_count)
+    is_measured = old.is_measured.copy() if old else np.zeros(item_count, bool)
     row_of_case = np.full(len(cases), NONE)
     factors_by_row: list[Array] = []
     for case, (old_row, *holds) in enumerate(cases.tolist()):
-        factors = old.factors_in(old_row) if old else np.ones(edge_count, np.float32)
+        factors = old.factors_in(old_row) if old else np.ones(item_count, np.float32)
         if cells := [group for group, is_held in zip(groups, holds, strict=True) if is_held]:
             of_period = _values_of_roads(table, roads, road_of_row, cells, quantity)
             if quantity is SPEED:
                 _set_speeds(index, weights, factors, of_period, can_only_slow)
                 is_measured[of_period.edge_parts.edges] = True
             else:
-                edges, slowing = factors_by_edge(of_period)
-                factors[edges] *= slowing
+                items, slowing = factors_by_edge(of_period)
+                factors[items] *= slowing
         if (factors != 1).any():
             row_of_case[case] = len(factors_by_row)
             factors_by_row.append(factors)
-    return HourlySpeeds.of(
-        start_s, row_of_case[case_of_period.ravel()], factors_by_row, is_measured
-    )
+    rows = row_of_case[case_of_period.ravel()]
+    return weights, HourlySpeeds.of(start_s, rows, factors_by_row, is_measured, sections)
 
 
-def _without_hours_on(speeds: HourlySpeeds, edges: Array) -> HourlySpeeds | None:
-    """The hours that are left once these directed edges have one speed for all times."""
-    old_edges = np.arange(len(speeds.column))
-    old_edges[edges] = NONE
-    remaining = speeds.for_edges(old_edges)
+def _without_hours_on(speeds: HourlySpeeds, items: Array) -> HourlySpeeds | None:
+    """The hours that are left once these items have one speed for all times."""
+    old_items = np.arange(len(speeds.column))
+    old_items[items] = old_items[speeds.sections["edge"]] = NONE
+    remaining = speeds.for_items(old_items, speeds.sections)
     return remaining if (remaining.factors != 1).any(axis=0)[remaining.column].any() else None
 
 
@@ -257,8 +270,8 @@ def _is_other_traffic(
     return True
 
 
-def _require_memory(row_count: int, edge_count: int) -> None:
-    size_bytes = 2 * row_count * edge_count * np.float32().itemsize
+def _require_memory(row_count: int, item_count: int) -> None:
+    size_bytes = 2 * row_count * item_count * np.float32().itemsize
     if size_bytes > usable_bytes():
         raise InputError(
             f"Speeds for {row_count:,} different periods need {size_bytes / 1e9:,.1f} GB of memory "
@@ -290,11 +303,11 @@ def _values_of_roads(
 def _set_speeds(
     index: EdgeIndex, weights: Weights, factors: Array, speeds: EdgeValues, can_only_slow: bool
 ) -> None:
-    """Write the factors that give edges these speeds. Their other parts keep the old factors."""
-    speeds, usual_s = without_repeats(speeds, SPEED), weights.duration_s
-    parts = speeds.edge_parts
-    edges = parts.edges[usual_s[parts.edges] > 0]
-    with np.errstate(invalid="ignore"):
-        new = durations_at(index.network, usual_s * factors, speeds)[edges] / usual_s[edges]
-    factors[edges] = np.maximum(new, factors[edges]) if can_only_slow else new
-    factors[parts.edges[speeds.by_row[parts.rows] == 0]] = np.inf
+    """Write the factors that give some items these speeds."""
+    speeds, network, sections = without_repeats(speeds, SPEED), index.network, weights.sections
+    items = speeds.edge_parts.edges
+    usual_s = by_item(sections, "duration", weights.duration_s)[items]
+    new_s = durations_at(network, by_item(sections, "length", network.edges.length_m), speeds)
+    new = np.divide(new_s, usual_s, out=factors[items].astype(float), where=usual_s > 0)
+    factors[items] = np.maximum(new, factors[items]) if can_only_slow else new
+    factors[items[speeds.by_row[speeds.edge_parts.rows] == 0]] = np.inf

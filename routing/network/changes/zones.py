@@ -13,7 +13,7 @@ _SLIVER_SHARE = 0.01
 _SLIVER_M = 5
 
 
-def cut_at_overlaps(parts: EdgeParts) -> EdgeParts:
+def _cut_at_overlaps(parts: EdgeParts) -> EdgeParts:
     """The same roads, cut so that any two parts are either the same or do not overlap."""
     if (parts.shares == 1).all():
         return parts
@@ -34,7 +34,7 @@ def shared_among_zones(network: Network, parts: EdgeParts, shapes: Array) -> Edg
     `shapes` are by row, with None for other roads. Where two rows really overlap, both keep the
     part, since different values are then a contradiction.
     """
-    parts, is_repeat = cut_at_overlaps(parts).sorted_with_repeats(-np.arange(len(shapes)))
+    parts, is_repeat = _cut_at_overlaps(parts).sorted_with_repeats(-np.arange(len(shapes)))
     repeats = np.flatnonzero(is_repeat)
     if not len(repeats):
         return parts

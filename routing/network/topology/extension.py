@@ -94,7 +94,7 @@ def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Netwo
     profile = Profile.from_settings(network.about.settings) if network.about.settings else CAR
     junction_of_end, new_points, cuts = _join_ends(network, links.snaps)
     junctions = _with_new_junctions(network.junctions, new_points)
-    cut = _cut_roads(network, junctions, cuts)
+    cut = _cut_roads(network, weights.sections, junctions, cuts)
     added = _link_roads(network, junctions, links, junction_of_end[links.ends], profile)
     link_shapes = added.shapes
     if len(cut.shapes.heights_m):
@@ -112,8 +112,8 @@ def extended(network: Network, weights: Weights, links: NewLinks) -> tuple[Netwo
         roads, network.about, controls, profile if network.about.is_from_osm else None
     )._replace(exits=network.exits)
     new = _extended_weights(larger, without_closed_parts(weights), cut, links, link_edges)
-    parts = parts_on_pieces(weights.closed_parts, cuts.stretches, cuts.numbers)
     old_edges = both_directions(cut.old_edge)
+    parts = parts_on_pieces(weights.closed_parts, old_edges, cut.starts, cut.ends)
     sections, old_sections = sections_on_pieces(weights.sections, old_edges, cut.starts, cut.ends)
     old_items = [old_edges, np.full(len(link_edges.head), NONE), len(weights.edge) + old_sections]
     new = with_closed_parts(new._replace(sections=sections), parts)
@@ -196,7 +196,7 @@ def _with_new_junctions(old: Junctions, points_deg: Array) -> Junctions:
     return Junctions(ids, np.argsort(ids).astype(np.int32), points_e7, reprs)
 
 
-def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads:
+def _cut_roads(network: Network, sections: Array, junctions: Junctions, cuts: _Cuts) -> _CutRoads:
     old, old_count = network.edges, len(network.edges.way)
     # The tables below have a row for each old edge, and then one for each piece. `rows` picks the
     # edges of the new network from them, with each first piece in the place of its edge.
@@ -212,6 +212,7 @@ def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads
     end = np.append(np.ones(old_count), cuts.stretches["end"])[rows].repeat(2)
     is_against = old_directed & 1 == 1
     starts, ends = np.where(is_against, 1 - end, start), np.where(is_against, 1 - start, end)
+    time_shares = shares_between(sections, "profile_duration", old_directed, starts, ends)
     old_length_m = old.length_m[old_directed]
     edges = Edges(
         way=old.way[old_edge],
@@ -222,7 +223,7 @@ def _cut_roads(network: Network, junctions: Junctions, cuts: _Cuts) -> _CutRoads
         level=old.level[old_directed],
         is_pushed=old.is_pushed[old_directed],
         length_m=_shares(old_length_m, end) - _shares(old_length_m, start),
-        duration_s=_shares(old.duration_s[old_directed], ends - starts),
+        duration_s=_shares(old.duration_s[old_directed], time_shares),
     )
     shapes = _joined_shapes(network.shapes, _piece_shapes(network.shapes, junctions, cuts))
     return _CutRoads(edges, shapes.take(rows), old_edge, starts, ends)

@@ -7,6 +7,7 @@ import numpy as np
 from routing.guidance.road_cache import road_cache_of
 from routing.guidance.steps import Step
 from routing.network.model import Network
+from routing.network.sections import NO_SECTIONS, shares_between
 from routing.search.graph import NONE
 from routing.server import polyline
 from routing.server.osrm.lines import geometry, points_between
@@ -158,11 +159,31 @@ def _annotations(route: Route, names: Sequence[str]) -> dict[str, Array]:
     stretch_of = padded[stretches["point"].searchsorted(np.arange(len(distance_m)), "right") - 1]
     length_m, duration_s = stretch_of["length_m"], stretch_of["duration_s"] - stretch_of["turn_s"]
     share = distance_m / np.maximum(length_m, 1e-9)
+    sections = route.weights.sections if route.weights else NO_SECTIONS
+    slowness, costliness = (
+        _relative_rates(sections, field, stretch_of, share) for field in ("duration", "cost")
+    )
     columns = {
         "distance": distance_m.round(3),
-        "duration": (share * duration_s).round(3),
-        "speed": (length_m / np.maximum(duration_s, 1e-9)).round(1),
-        "weight": (share * stretch_of["cost"]).round(3),
+        "duration": (share * slowness * duration_s).round(3),
+        "speed": (length_m / np.maximum(slowness * duration_s, 1e-9)).round(1),
+        "weight": (share * costliness * stretch_of["cost"]).round(3),
         "datasources": np.zeros(len(distance_m), int),
     }
     return {name: columns[name] for name in names if name != "nodes"}
+
+
+def _relative_rates(sections: Array, field: str, stretches: Array, shares: Array) -> Array | float:
+    """By segment, the duration or the cost of a metre of it, relative to that of its stretch.
+
+    Each segment has its STRETCH record in `stretches`, and its share of that length in `shares`.
+    """
+    if not len(sections):
+        return 1.0
+    edges, starts, ends = stretches["edge"], stretches["start"], stretches["end"]
+    passed = np.cumsum(shares.clip(0, 1)) - shares.clip(0, 1)
+    passed -= passed[stretches["point"].searchsorted(stretches["point"])]
+    bounds = (starts + share.clip(0, 1) * (ends - starts) for share in (passed, passed + shares))
+    if_even = shares * shares_between(sections, field, edges, starts, ends)
+    real = shares_between(sections, field, edges, *bounds)
+    return np.asarray(np.divide(real, if_even, out=np.ones(len(real)), where=if_even > 1e-9))

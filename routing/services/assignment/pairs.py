@@ -12,6 +12,7 @@ from routing.engine.executors import ranges
 from routing.engine.scenario import Scenario
 from routing.engine.scratch import Scratch
 from routing.engine.workspace import collect_seeds
+from routing.network.sections import duration_and_cost_shares, shares_between
 from routing.network.weights import Weights
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE
 from routing.services.assignment.paths import PathList
@@ -38,7 +39,7 @@ class EndSeeds(NamedTuple):
     edge: Array
     """The directed edge between the seed's state and the end of the trip, or NONE."""
     share: Array
-    """How much of that edge the trip travels."""
+    """The share of that edge's cost that the trip travels."""
     fixed_cost: Array
     """What the seed costs apart from that edge and from its penalties."""
 
@@ -169,7 +170,9 @@ def _end_seeds(
         edge[has_edge] = context.scenario.network.turns.arc_edge[edge[has_edge]]
     fraction = snaps["fraction"][snap_of_seed].astype(float)
     position = np.where(edge & 1, 1 - fraction, fraction)
-    share = 1 - position if direction == FORWARD else position
+    sections = fixed_weights.sections
+    share = shares_between(sections, "cost", edge, np.zeros(len(edge)), position)
+    share = 1 - share if direction == FORWARD else share
     share[snaps["junction"][snap_of_seed] != NONE] = 1
     fixed_weight = seeds["cost"] - seeds["penalties"].astype(np.int64) * fixed_weights.penalty
     fixed_cost = fixed_weight / fixed_weights.per_cost
@@ -242,7 +245,8 @@ def _write_direct_ways(
             path, has_edge = paths[count], trip.direct_edge != NONE
             path.pair, path.is_direct, path.fixed_cost = pair, True, trip.weight / weights.per_cost
             path.start, path.stop, edges[count] = count, count + has_edge, trip.direct_edge
-            path.skipped_first = way.start if has_edge else 0.0
-            path.skipped_last = 1 - way.end if has_edge else 0.0
+            _, before = duration_and_cost_shares(weights.sections, way.edge, 0.0, way.start)
+            _, after = duration_and_cost_shares(weights.sections, way.edge, way.end, 1.0)
+            path.skipped_first, path.skipped_last = (before, after) if has_edge else (0.0, 0.0)
             count += 1
     return count

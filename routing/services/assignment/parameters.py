@@ -14,15 +14,15 @@ from routing.errors import InputError, quoted
 from routing.io.tables.numbers import read_numbers
 from routing.io.tables.road_files import values_if_path
 from routing.network.changes.columns import Quantity
+from routing.network.changes.edge_index import SHARE_TOLERANCE
 from routing.network.changes.edge_values import (
-    SHARE_TOLERANCE,
     EdgeValues,
     listed_edges,
     read_values,
     without_repeats,
 )
-from routing.network.changes.reweighing import with_costs_replaced
 from routing.network.changes.selection import describe_rows
+from routing.network.changes.speeds_and_costs import with_costs_replaced
 from routing.network.weights import edge_costs
 from routing.services.assignment.default_capacity import default_capacities
 from routing.services.assignment.delays import USUAL_B, USUAL_POWER, bpr_curves
@@ -206,7 +206,7 @@ class _Reader:
             by_edge = np.zeros(len(self._scenario.weights.edge))
             by_edge[self.edges] = tolls
             users = self._read(values, _TOLL)
-            tolls = with_costs_replaced(self._scenario.network, by_edge, users)[self.edges]
+            tolls = with_costs_replaced(self._scenario.network, by_edge, users)[0][self.edges]
         if (is_bad := ~np.isfinite(tolls) | (tolls < 0)).any():
             raise InputError(
                 "The toll is negative or infinite on the edges "

@@ -17,7 +17,7 @@ PATH = np.dtype(
     [
         ("flow", "f8"),
         ("fixed_cost", "f8"),
-        # The shares of its first and its last edge that the path does not travel.
+        # The shares of the cost of its first and its last edge that the path does not travel.
         ("skipped_first", "f8"),
         ("skipped_last", "f8"),
         # Its edges are `edges[start:stop]`.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from routing.engine.context import QueryContext
 from routing.errors import InputError, quoted
-from routing.network.changes.reweighing import with_congestion
+from routing.network.changes.speeds_and_costs import with_congestion
 from routing.services.assignment.equilibrium import Equilibrium, find_equilibrium
 from routing.services.assignment.figures import congested_edges, totals_of, trip_figures
 from routing.services.assignment.pairs import SnappedDemand
@@ -71,7 +71,7 @@ def assign(
     by_edge, free_costs = np.zeros((3, len(curves))), np.zeros(len(curves))
     free_costs[parameters.edges] = parameters.free_cost
     by_edge[:, parameters.edges] = table[["cost", "length_m", "duration_s"]].to_numpy().T
-    trips = partial(trip_figures, paths, by_edge, scenario.weights.unit)
+    trips = partial(trip_figures, paths, by_edge, scenario.weights.unit, scenario.weights.sections)
     is_hourly = (parameters.capacity_source == "default").any()
     result = Assignment.of(
         table,
@@ -81,7 +81,7 @@ def assign(
         LazyNotices(assumptions.copy),
         convergence=convergence.rename_axis("iteration"),
         converged=equilibrium.iterations[-1].gap <= gap,
-        totals=totals_of(table, parameters, equilibrium, scenario.weights.unit),
+        totals=totals_of(table, parameters, equilibrium, scenario.weights),
         solution=solution,
     )
     result.attrs = dict(edges.attrs)  # They tell `with_changes` whose speeds these are.

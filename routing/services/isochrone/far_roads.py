@@ -12,7 +12,7 @@ import numpy as np
 from routing.engine.scenario import Scenario
 from routing.engine.scratch import Scratch
 from routing.network.model import Access, Network
-from routing.network.sections import shares_between
+from routing.network.sections import sections_as_searched, shares_between
 from routing.network.shapes import stretches_of, wrapped_e7
 from routing.network.spatial import FAN_OUT
 from routing.network.weights import Weights
@@ -69,17 +69,16 @@ def far_stretches(
     scenario: Scenario,
     stretches: Array,
     start_costs: Array,
-    sections: Array,
     is_inward: bool,
     limit: float,
     grid: CellGrid,
 ) -> Array:
     """Short STRETCH records for the public roads in or near a grid's area that are far away.
 
-    `stretches`, `start_costs`, `sections` and `is_inward` are those of a `Reach` in this scenario.
+    `stretches`, `start_costs` and `is_inward` are those of a `Reach` in this scenario.
     """
     network, weights = scenario.network, scenario.weights
-    measure, by_edge = "duration_s", weights.duration_s
+    measure, by_edge, sections = "duration_s", weights.duration_s, weights.sections
     if weights.unit == "m":
         measure, by_edge, sections = "length_m", network.edges.length_m, sections[:0]
     far_cost = limit + min(limit, _MAX_EXCESS_BY_UNIT[weights.unit])
@@ -100,7 +99,7 @@ def far_stretches(
         np.append(whole, stretches[partial]),
         measure,
         np.append(far_edges["entered"].ravel() / weights.per_cost, start_costs[partial]),
-        sections,
+        sections_as_searched(sections, whole["edge"], is_backward=is_inward),
     )
     return np.asarray(pieces[costs > far_cost])
 

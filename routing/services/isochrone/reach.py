@@ -12,7 +12,7 @@ from routing.engine.forced_penalties import reduce_start_seeds
 from routing.engine.scenario import Scenario
 from routing.network.closed_parts import mirrored, next_closed_share
 from routing.network.model import Network
-from routing.network.sections import ends_after, shares_between
+from routing.network.sections import ends_after, sections_as_searched, shares_between
 from routing.network.shapes import stretches_of
 from routing.network.spatial import SAME_POINT_M
 from routing.network.timetable import TimedEdges
@@ -56,7 +56,7 @@ class Reach(NamedTuple):
     """If so, costs run backward from the origins, and the stretches against their traffic."""
     is_by_distance: bool
     sections: Array
-    """Those of the weights, in the direction of the stretches."""
+    """Those of the stretches' edges, in the direction of the stretches."""
 
     @property
     def measure(self) -> str:
@@ -71,7 +71,7 @@ class Reach(NamedTuple):
         share = (limit - start_costs[cut]) / stretches[self.measure][cut]
         edges, starts, ends = (stretches[field][cut] for field in ("edge", "start", "end"))
         sections = self.sections[:0] if self.is_by_distance else self.sections
-        stretches["end"][cut] = ends_after(sections, edges, starts, ends, share)
+        stretches["end"][cut] = ends_after(sections, "duration", edges, starts, ends, share)
         stretches["length_m"][cut] *= (stretches["end"][cut] - starts) / (ends - starts)
         stretches["duration_s"][cut] *= share
         return stretches, start_costs
@@ -82,7 +82,7 @@ class Reach(NamedTuple):
         for limit in limits:
             stretches, _ = self.within(limit)
             rough = outline(scenario.network.shapes, stretches, self._connectors_within(limit))
-            reached = self.stretches, self.start_costs, self.sections, self.is_inward, limit
+            reached = self.stretches, self.start_costs, self.is_inward, limit
             far = far_stretches(scenario, *reached, rough.grid)
             area = without_roads(rough, scenario.network, far)
             # Each has a grid of its own, so a smaller one may poke out by a part of a cell.
@@ -199,10 +199,10 @@ def _reach_under_fixed_rules(
     stretches = stretches_of(travelled ^ direction)
     stretches["start"][: len(first_edges)] = first_starts
     start_costs = np.append(connector_costs[first_snaps], (entered[edges] - 1) / weights.per_cost)
-    closed_parts, sections = weights.closed_parts, weights.sections
-    if direction == BACKWARD:
-        closed_parts, sections = mirrored(closed_parts), mirrored(sections)
-    if len(closed_parts):
+    is_inward = direction == BACKWARD
+    sections = sections_as_searched(weights.sections, stretches["edge"], is_backward=is_inward)
+    if len(weights.closed_parts):
+        closed_parts = mirrored(weights.closed_parts) if is_inward else weights.closed_parts
         closed_at = next_closed_share(closed_parts, stretches["edge"], stretches["start"])
         stretches["end"] = np.minimum(closed_at, 1)
         start_costs[closed_at == stretches["start"]] = np.inf
@@ -219,7 +219,6 @@ def _reach_under_fixed_rules(
     road_points = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
     locations = np.column_stack([snaps["lat"], snaps["lon"]])
     start_points = np.where(has_connector[:, None], locations, road_points)
-    is_inward = direction == BACKWARD
     return Reach(
         start_points,
         road_points,

@@ -10,7 +10,7 @@ def expected_progress(matched: MatchedRoutes, stretches: Array) -> RunningTotals
     """The router's durations added up along the routes, or the lengths if it has no durations."""
     if np.isfinite(stretches["duration_s"]).all():
         moving_s = stretches["duration_s"] - stretches["turn_s"]
-        return matched.running_totals(moving_s, stretches["turn_s"])
+        return matched.running_totals(moving_s, stretches["turn_s"], matched.weights.sections)
     return matched.running_totals(stretches["length_m"])
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from routing.engine.network_view import NetworkView
 from routing.network.model import BANNED, round_for_exact_sums
+from routing.network.sections import NO_SECTIONS, shares_between
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import SNAP
-from routing.network.weights import Weights
+from routing.network.weights import Weights, durations_and_costs
 from routing.search.graph import NONE
 from routing.services.matching.backtracking import ISOLATED, ROUTE_START, U_TURN
 from routing.services.route.result import Route
@@ -90,21 +91,25 @@ class MatchedRoutes(NamedTuple):
         stretches = stretches_of(edge, traversals["start"], traversals["end"])
         stretches["turn_s"] = _of_turn_into(traversals, network.turns.arc_delay_s)
         stretches["length_m"] = round_for_exact_sums(share * network.edges.length_m[edge])
-        stretches["duration_s"] = (
-            round_for_exact_sums(share * weights.duration_s[edge]) + stretches["turn_s"]
-        )
-        stretches["cost"] = share * weights.edge[edge] / weights.per_cost
+        moving_s, stretches["cost"] = durations_and_costs(weights, stretches)
+        stretches["duration_s"] = moving_s + stretches["turn_s"]
         return stretches
 
-    def running_totals(self, along: Array, at_entry: Array | float = 0) -> RunningTotals:
+    def running_totals(
+        self, along: Array, at_entry: Array | float = 0, sections: Array = NO_SECTIONS
+    ) -> RunningTotals:
         """Add up a measure over all routes.
 
         Each traversal has `at_entry` of it where it starts, and `along` spread over its length.
+        For a duration, `sections` are those of the weights.
         """
         traversals, fix_traversal = self.traversals, self.placements["traversal"]
-        start = traversals["start"][fix_traversal]
-        extent = traversals["end"][fix_traversal] - start
-        share_done = (self.placements["fraction"] - start) / np.where(extent > 0, extent, 1)
+        edge, start = traversals["edge"][fix_traversal], traversals["start"][fix_traversal]
+        done, extent = (
+            shares_between(sections, "duration", edge, start, end)
+            for end in (self.placements["fraction"], traversals["end"][fix_traversal])
+        )
+        share_done = done / np.where(extent > 0, extent, 1)
         before = np.append(0, np.cumsum(along + at_entry))
         at_fix = (before[:-1] + at_entry)[fix_traversal] + share_done * along[fix_traversal]
         return RunningTotals(before, at_fix)
@@ -149,7 +154,7 @@ class MatchedRoutes(NamedTuple):
         # A turn that a timed rule bans was made all the same, so it counts as a restricted one.
         penalties = _of_turn_into(traversals, weights.access.penalties).astype(np.int64)
         penalties[penalties == BANNED] = 1
-        weight = (traversals["end"] - traversals["start"]) * weights.edge[traversals["edge"]]
+        weight = durations_and_costs(weights, stretches)[1] * weights.per_cost
         weight += penalties * float(weights.penalty)
         if weights.unit == "s":
             weight += stretches["turn_s"] * weights.per_cost
