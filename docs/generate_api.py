@@ -37,7 +37,7 @@ GROUPS = {
     ),
     "before-and-after": ("Before and after", "before_and_after BeforeAndAfter"),
     "tours": ("Tours and fleets", "Vehicle Break Tour Round Visit TakenBreak Violation Unserved"),
-    "reports": ("Reports", "Preparation Comparison HeuristicCheck LineReport"),
+    "reports": ("Reports", "Circumstances Preparation Comparison HeuristicCheck LineReport"),
     "spaces": (
         "State spaces",
         "spaces.Grid spaces.SlidingPuzzle spaces.StateSpace spaces.Solution",

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from routing.guidance.directions import Directions
     from routing.guidance.lanes import Lane
     from routing.guidance.steps import Arrival, Step
+    from routing.network.circumstances import Circumstances
     from routing.router import Router
     from routing.search.admissibility import HeuristicCheck
     from routing.search.algorithms import Stats
@@ -66,6 +67,7 @@ __all__ = [
     "BestSites",
     "Betweenness",
     "Break",
+    "Circumstances",
     "Comparison",
     "Departures",
     "Directions",
@@ -134,6 +136,7 @@ _MODULES = {
     "NearestRoads": "services.nearest_road.result",
     "Preparation": "engine.preprocessing",
     "Round": "services.tours.result",
+    "Circumstances": "network.circumstances",
     "Route": "services.route.result",
     "RouteLeg": "services.route.result",
     "Router": "router",

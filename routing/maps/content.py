@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from routing.errors import InputError
@@ -94,24 +93,20 @@ def tour_content(
 ) -> PageContent:
     """A panel and an itinerary for each vehicle, which is headed with its working time.
 
-    `times` has a text for each of a vehicle's waypoints.
+    `times` has a text for each of a vehicle's waypoints. The itineraries have no captions of their
+    own, and so take the page's.
     """
     first = next(iter(routes.values()))
     title = wording.text("Tour from {place}", place=first.waypoints[0].label)
     itineraries = [
         scenes.itinerary(route, name, route_times, wording)
+        | {"caption": None}
         | ({} if math.isnan(duration_s) else {"duration_s": duration_s})
         for (name, route), route_times, duration_s in zip(
             routes.items(), times, working_s, strict=True
         )
     ]
-    # Each itinerary has its own times, so the caption has only the first departure.
-    departures = [time for route in routes.values() if (time := route.circumstances.departure)]
-    circumstances = replace(
-        first.circumstances, departure=min(departures, default=None), arrival=None
-    )
     return comparison_content(routes, wording)._replace(
-        caption=circumstances.caption(wording),
         title=_with_travel_mode(title, first.network, wording=wording),
         itineraries=itineraries,
         notices=notices,

@@ -108,6 +108,7 @@ def itinerary(
     ]
     return {
         "title": title,
+        "caption": route.circumstances.caption(wording),
         "distance_m": _finite_or_none(route.distance_m),
         "duration_s": _finite_or_none(route.duration_s),
         "stops": stops if times or len(stops) > 2 else [],

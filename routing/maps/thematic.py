@@ -269,13 +269,14 @@ def _median_lead(origins: MapLocations, values: Array, unit: str) -> list[str]:
 
 
 def _page(scene: Scene, title: str, context: MapContext) -> Page:
-    notes = [*context.notices, scene["note"]]
+    notes = [scene["note"]]
     if context.network is not None and context.weights is not None:
         marks, unmarked_note = changes_around(context.network, context.weights, scene["bounds"])
         scene["changes"] = marks and marks | {"is_thematic": True}
-        notes = [*notes, unmarked_note]
+        notes.append(unmarked_note)
     scene["note"] = " ".join(filter(None, notes))
-    return Page(thematic_content(scene, context.network, title, context.title), context.tiles)
+    content = thematic_content(scene, context.network, title, context.title)
+    return Page(content._replace(notices=context.notices), context.tiles)
 
 
 def cells_scene(

@@ -11,7 +11,7 @@ def test_width_shows_flow_and_colour_shows_saturation(town, screen, page):
         "30 heading west, 30% of capacity",
     ]
     assert "100 – 149%" in page.inner_text(".legend")
-    assert "Capacities are given." in page.inner_text(".panel .note")
+    assert "Capacities are given." in page.inner_text(".notices")
     pixel = 1 / (screen.position(town.at(3, 3))[0] - screen.position(town.at(3, 2))[0])
     full, free = (screen.colour("spread", town.at(3 + offset * pixel, 2.5)) for offset in (-6, 2))
     assert None not in (full, free)

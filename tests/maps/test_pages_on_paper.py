@@ -5,6 +5,7 @@ import re
 import pytest
 
 import routing
+from routing.maps import comparison_map
 
 BEFORE_PRINT, AFTER_PRINT = (f"dispatchEvent(new Event('{at}print'))" for at in ("before", "after"))
 VIEW = "[viewer.map.getCenter().lat, viewer.map.getCenter().lng, viewer.map.getZoom()]"
@@ -77,3 +78,35 @@ def test_without_scripts_the_page_says_why_and_gives_directions(town, browser, t
         for text, step in zip(shown, route.steps, strict=True):
             assert text.startswith(step.instruction)
         assert page.locator(".folium-map").is_hidden()
+
+
+def test_paper_is_never_a_close_up_or_a_half_played_search(town, screen, page):
+    screen.open(town.route().map())
+    page.locator(".directions button").nth(1).click()
+    screen.scrub(20)
+    view, far_road = page.evaluate(VIEW), town.at(5.5, 4)
+
+    page.evaluate(BEFORE_PRINT)
+    assert page.evaluate("viewer.map.getBounds().contains(viewer.bounds)")
+    assert screen.colour("spread", far_road)
+    assert page.locator(".not-yet-found, .step-mark:visible").count() == 0
+
+    page.evaluate(AFTER_PRINT)
+    assert page.evaluate(VIEW) == pytest.approx(view, abs=1e-4)
+    assert page.get_by_role("slider").input_value() == "20"
+    assert page.locator(".route-line.not-yet-found").count() == 1
+
+
+def test_each_sheet_of_directions_names_the_vehicle_and_the_date(town, screen, page):
+    truck = town.router.with_profile(routing.TRUCK.replace(height_m=3.8))
+    ends = town.at(0, 0.5), town.at(6, 5.5)
+    routes = {
+        hour: truck.route(*ends, depart_at=f"2027-03-01 {hour}") for hour in ("08:00", "17:00")
+    }
+    screen.open(comparison_map(routes))
+    page.evaluate(BEFORE_PRINT)
+    captions = page.locator(".circumstances:visible").all_inner_texts()
+    assert len(captions) == 1 + len(routes)
+    for caption, hour in zip(captions, ["08:00", *routes], strict=True):
+        assert caption.startswith("By truck (height 3.8 m, ")
+        assert f"Monday, March 1, 2027, {hour}" in caption

@@ -15,6 +15,7 @@ from matplotlib.text import Text
 
 import routing
 from routing.services.result_table import MappedTable, ResultTable
+from tests.support.drawings import Drawing
 
 TIME = "2027-03-01 08:00"
 VEHICLE = "By bike (height 2.25 m)"
@@ -33,6 +34,8 @@ QUERIES = {
     ),
     "Matrix": lambda router, stops: router.matrix(stops, depart_at=TIME),
     "SparseMatrix": lambda router, stops: router.matrix(stops, max_minutes=9, depart_at=TIME),
+    "JunctionCosts": lambda router, stops: router.costs_from(stops[0], depart_at=TIME),
+    "Tour": lambda router, stops: router.tour(stops, depart_at=TIME),
     "NearestPlaces": lambda router, stops: router.nearest_of(stops, stops[:2], depart_at=TIME),
     "Accessibility": lambda router, stops: router.accessibility(stops, stops, depart_at=TIME),
     "BestSites": lambda router, stops: router.best_sites(stops, stops, 1, depart_at=TIME),
@@ -43,6 +46,9 @@ QUERIES = {
     "Match": lambda router, stops: router.match(router.route(*stops[:2]).coordinates),
     "Comparison": lambda router, stops: router.compare(
         *stops[:2], algorithms=["dijkstra", "astar"], depart_at=TIME
+    ),
+    "BeforeAndAfter": lambda router, stops: routing.before_and_after(
+        *(router.nearest_of(stops, stops[:count], depart_at=TIME) for count in (1, 2))
     ),
     "NearestRoads": lambda router, stops: router.nearest(stops),
 }
@@ -123,6 +129,32 @@ def test_every_output_of_every_result_has_its_notes(kind, town, changed_router, 
     for output, text in texts.items():
         for expected in (*phrases, *result.notices):
             assert without_spaces(expected) in without_spaces(text), output
+
+
+def test_no_kind_of_result_is_missing_from_that_test():
+    classes = (getattr(routing, name) for name in routing.__all__)
+    with_notices = {kind.__name__ for kind in classes if {"notices", "save"} <= set(dir(kind))}
+    assert with_notices == set(QUERIES)
+
+
+def test_only_an_exact_route_claims_that_a_private_road_is_the_only_way(tmp_path):
+    picture = """
+        a-b-----c-d-e
+          |     |
+          f-----g
+    """
+    private = "highway=residential access=private"
+    drawing = Drawing(
+        picture,
+        {"ab": "", "bc": private, "cde": "", "bf": "", "fg": "name=South", "gc": "name=East"},
+    )
+    router, ends = drawing.router(tmp_path), (drawing["a"], drawing["e"])
+    assert not router.route(*ends).restricted
+    hasty = router.route(*ends, "greedy")
+    assert hasty.restricted
+    assert ["there may be a way round" in notice for notice in hasty.notices] == [True]
+    forced = router.route(*ends, close=drawing.way_id("fg"))
+    assert ["because no other leads there" in notice for notice in forced.notices] == [True]
 
 
 def test_a_route_says_which_vehicle_times_and_changes_it_is_for(town):

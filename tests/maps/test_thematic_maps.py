@@ -34,7 +34,7 @@ def test_a_grid_of_points_is_drawn_as_its_cells(town, cells, screen, page):
     assert screen.hover(town.at(3.4, 2.6)) == ["3/3", f"{result.loc['3/3', 0.6]:.0f} jobs"]
     assert screen.colour("cells", town.at(3.4, 2.6)) != screen.colour("cells", town.at(0.4, 0.4))
     assert (legend(page)[0], legend(page)[-1]) == ("Jobs:", "No value")
-    assert "not on the network: 1 of 50. The first is 'lost'" in page.inner_text(".panel .note")
+    assert "not on the network: 1 of 50. The first is 'lost'" in page.inner_text(".notices")
     assert not page.outside_requests
 
 
@@ -75,7 +75,7 @@ def test_flows_lie_on_the_side_where_they_drive(town, screen, page):
             "100 heading east",
             "30 heading west",
         ]
-        assert "no route, and is not drawn: 7" in page.inner_text(".panel .note")
+        assert "no route, and is not drawn: 7" in page.inner_text(".notices")
     pixel = 1 / (screen.position(town.at(3, 3))[0] - screen.position(town.at(3, 2))[0])
     south, north = (screen.colour("spread", town.at(3 + side * pixel, 2.5)) for side in (-9, 9))
     assert (bool(south), bool(north)) == (True, False)

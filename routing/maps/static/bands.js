@@ -38,7 +38,7 @@ const BandLabels = L.LayerGroup.extend({
   place() {
     const map = this._map;
     const view = L.bounds([0, 0], map.getSize());
-    const taken = [];
+    const taken = [...markerBoxes(map), ...controlBoxes(map)];
     this.getLayers().forEach((marker, band) => {
       const label = marker.getElement().firstChild;
       const half = L.point(label.offsetWidth, label.offsetHeight).divideBy(2);

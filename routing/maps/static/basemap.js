@@ -75,6 +75,14 @@ class BaseMap {
     this.#refreshSoon();
   }
 
+  /** The name of the road at a world point, or null. */
+  nameAt(point, reach) {
+    if (!this.roads) return null;
+    const { lines, rank } = this.roads;
+    const line = this.canvas.lineAt(lines, point, reach, (road) => ROAD_STYLES[rank[road]]);
+    return line < 0 ? null : lines.names[line];
+  }
+
   #noteTiles(layer) {
     if (!this.map.hasLayer(layer)) return;
     this.#tileLayers.add(layer);

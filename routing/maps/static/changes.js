@@ -46,11 +46,14 @@ class ChangeLayer {
       caption,
     ]);
     this.canvas = new MapCanvas(map, "changes", () => this.#paint());
+    this.labelCanvas = new MapCanvas(map, "labels", () => this.#paintLabels());
+    this.canvases = [this.canvas, this.labelCanvas];
   }
 
   /** The name and the change of the road at a world point, or null. */
   describe(point, reach) {
-    const line = this.lines.nearest(point, reach);
+    const styleOf = (line) => ({ widthPx: this.#widthPx(this.styles[line]) });
+    const line = this.canvas.lineAt(this.lines, point, reach, styleOf);
     return line < 0 ? null : [this.lines.names[line], this.styles[line].caption];
   }
 
@@ -89,12 +92,23 @@ class ChangeLayer {
           canvas.context[move](...canvas.pixel({ x: lines.x[point], y: lines.y[point] }));
         }
       }
-      if (style.dashPx) this.#strokeWithCasing(style, 6);
-      else if (style.isPoint) this.#strokeWithCasing(style, 10);
-      else if (this.isThematic) this.#strokeWithCasing(style, 2.5);
-      else canvas.strokePath({ ...style, widthPx: 11, opacity: 0.55 });
+      const widthPx = this.#widthPx(style);
+      if (style.dashPx || style.isPoint || this.isThematic) this.#strokeWithCasing(style, widthPx);
+      else canvas.strokePath({ ...style, widthPx, opacity: 0.55 });
     }
-    const boxes = [];
+  }
+
+  #widthPx({ dashPx, isPoint }) {
+    if (dashPx) return 6;
+    if (isPoint) return 10;
+    return this.isThematic ? 2.5 : 11;
+  }
+
+  #paintLabels() {
+    const { map, bounds, scale, pixelRatio } = this.labelCanvas;
+    const corner = bounds.min.multiplyBy(scale / pixelRatio).subtract(map.getPixelBounds().min);
+    const onCanvas = ({ min, max }) => L.bounds(min.subtract(corner), max.subtract(corner));
+    const boxes = markerBoxes(map).map(onCanvas);
     for (const label of this.labels) boxes.push(this.#paintLabel(label, boxes));
   }
 
@@ -105,11 +119,11 @@ class ChangeLayer {
 
   /** Paint a label above its road and clear of the `taken` boxes, and return its own box. */
   #paintLabel({ text: fullText, word, point, colour }, taken) {
-    const { context, pixelRatio, map } = this.canvas;
+    const { context, pixelRatio, map } = this.labelCanvas;
     const viewWidth = map.getSize().x;
     const text = viewWidth < NARROW_MAP_PX ? word : fullText;
     const { font, padding, height, rise, longest } = CHANGE_LABEL_PX;
-    const [x, y] = this.canvas.pixel(point).map((px) => px / pixelRatio);
+    const [x, y] = this.labelCanvas.pixel(point).map((px) => px / pixelRatio);
     context.save();
     context.scale(pixelRatio, pixelRatio);
     context.font = `600 ${font}px ${getComputedStyle(document.body).getPropertyValue("--font")}`;

@@ -76,27 +76,23 @@ class FlowsDrawing extends StillDrawing {
     return this.styles.get(step);
   }
 
+  /** A line's style, with the shift that puts it on the side where its traffic drives. */
+  #bandOf(line) {
+    const style = this.styleOfLine(line);
+    const side = this.scene.keeps_left ? -1 : 1;
+    return { ...style, shiftPx: side * (style.widthPx / 2 + FLOW_GAP_PX) };
+  }
+
   /** Widths stay the same at every zoom, so that the legend holds. */
   #paint() {
     const { context, bounds, scale, pixelRatio } = this.canvases[0];
-    const { x, y, first, count } = this.lines;
-    const side = this.scene.keeps_left ? -1 : 1;
+    const lineTo = (x, y) => context.lineTo((x - bounds.min.x) * scale, (y - bounds.min.y) * scale);
     context.lineJoin = "round";
-    for (let line = 0; line < count; line++) {
+    for (let line = 0; line < this.lines.count; line++) {
       if (!this.lines.touches(line, bounds)) continue;
-      const { colour, widthPx } = this.styleOfLine(line);
-      const shift = side * (widthPx / 2 + FLOW_GAP_PX) * pixelRatio;
-      const [start, last] = [first[line], first[line + 1] - 1];
+      const { colour, widthPx, shiftPx } = this.#bandOf(line);
       context.beginPath();
-      for (let point = start; point <= last; point++) {
-        const [before, after] = [Math.max(start, point - 1), Math.min(last, point + 1)];
-        const [dx, dy] = [x[after] - x[before], y[after] - y[before]];
-        const across = shift / (Math.hypot(dx, dy) || Infinity);
-        context.lineTo(
-          (x[point] - bounds.min.x) * scale - dy * across,
-          (y[point] - bounds.min.y) * scale + dx * across,
-        );
-      }
+      this.lines.forEachPoint(line, (shiftPx * pixelRatio) / scale, lineTo);
       context.strokeStyle = colour;
       context.lineWidth = widthPx * pixelRatio;
       context.lineCap = widthPx > 2 ? "round" : "butt";
@@ -114,7 +110,7 @@ class FlowsDrawing extends StillDrawing {
   }
 
   describe(point, reach) {
-    const line = this.lines.nearest(point, reach);
+    const line = this.canvases[0].lineAt(this.lines, point, reach, (row) => this.#bandOf(row));
     if (line < 0) return null;
     const edge = this.edges[line];
     const opposite = this.edges.indexOf(edge % 2 ? edge - 1 : edge + 1);

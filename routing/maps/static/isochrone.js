@@ -92,7 +92,7 @@ class IsochroneDrawing {
     return { lead: ["within ", element("b", "", this.formatCost(step))] };
   }
 
-  describe(point, reach, step) {
+  describe(point, reach) {
     const origin = this.origins?.at(point, reach) ?? -1;
     this.#markAreas("singled-out", (area) => area.origin === origin);
     if (origin >= 0) {
@@ -100,7 +100,8 @@ class IsochroneDrawing {
       const row = (area) => `${formatArea(area.km2)} in ${this.formatCost(area.limit)}`;
       return [this.scene.origins.names[origin], ...originAreas.map(row)];
     }
-    const line = this.lines.nearest(point, reach, (row) => this.endCosts[row] <= step);
+    const { spread } = this;
+    const line = spread.canvas.lineAt(this.lines, point, reach, (row) => spread.shownStyleOf(row));
     if (line < 0) return null;
     const cost = this.formatCost(this.#costAt(line, point));
     const isInward = this.scene.direction === "to";

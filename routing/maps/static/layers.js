@@ -16,6 +16,8 @@ const SHADES_PER_RAMP = 48;
 const CANVAS_MARGIN = 0.15;
 const REPAINT_DELAY_MS = 80;
 const MAX_PIXEL_RATIO = 2;
+const WIDEST_PAINT_PX = 12; // no line is painted further than this from its road
+const SAME_GAP_PX = 0.05; // lines whose gaps to the pointer differ by less lie on the same road
 const MAX_SNAPSHOTS = 8;
 const MIN_LINES_PER_SNAPSHOT = 3000;
 
@@ -150,13 +152,41 @@ class MapCanvas {
     }
     for (const [style, path] of paths) {
       context.strokeStyle = style.colour;
-      const minWidth = (style.minWidthPx ?? 0) * this.pixelRatio;
-      context.lineWidth = Math.max(minWidth, style.width * this.widthScale);
+      context.lineWidth = this.#widthPx(style) * this.pixelRatio;
       // Round ends are slow, and show only on wide lines.
       context.lineCap = context.lineWidth > 2.5 ? "round" : "butt";
       context.lineJoin = context.lineWidth > 2.5 ? "round" : "bevel";
       context.stroke(path);
     }
+  }
+
+  /**
+   * The line that a pointer at a world point means, or -1: the topmost one that is painted there,
+   * or else the one whose paint is nearest and within `reach`.
+   *
+   * Later lines lie on top. `styleOf` is as for `stroke`, and a style's `shiftPx` moves its line to
+   * the right of the road.
+   */
+  lineAt(lines, target, reach, styleOf) {
+    if (!this.bounds) return -1;
+    const pixel = 1 / this.map.getZoomScale(this.map.getZoom(), 0);
+    const margin = L.point(1, 1).multiplyBy(reach + WIDEST_PAINT_PX * pixel);
+    const around = L.bounds(target.subtract(margin), target.add(margin));
+    let [nearest, leastGap] = [-1, reach];
+    for (let line = lines.count - 1; line >= 0; line--) {
+      const style = lines.touches(line, around) && styleOf(line);
+      if (!style) continue;
+      const distance = lines.distanceTo(line, target, (style.shiftPx ?? 0) * pixel);
+      const gap = distance - (this.#widthPx(style) / 2) * pixel;
+      if (gap <= 0) return line;
+      if (gap < leastGap) [nearest, leastGap] = [line, gap - SAME_GAP_PX * pixel];
+    }
+    return nearest;
+  }
+
+  /** A style has either a fixed `widthPx`, or a `width` that grows with the zoom. */
+  #widthPx({ widthPx, width, minWidthPx = 0 }) {
+    return widthPx ?? Math.max(minWidthPx, (width * this.widthScale) / this.pixelRatio);
   }
 
   /** Paint a dot on each of the lines' points that has one of these indexes. */
@@ -225,6 +255,11 @@ class SpreadLayer {
     }
   }
 
+  /** The style in which a line is painted at the present step, or false. */
+  shownStyleOf(line) {
+    return this.closed[line] <= this.#step && this.styleOf(line);
+  }
+
   #takeSnapshot() {
     const { width, height } = this.canvas.node;
     const snapshot = Object.assign(element("canvas"), { width, height });
@@ -246,6 +281,7 @@ class OpenLayer {
   constructor(map, lines, rows) {
     Object.assign(this, { lines, rows });
     this.colour = themeColour("open");
+    this.style = { colour: `${this.colour}70`, width: 1.2 };
     this.canvas = new MapCanvas(map, "open", () => this.setStep(this.#step));
   }
 
@@ -258,9 +294,13 @@ class OpenLayer {
     for (let line = firstWaiting; line < lines.count; line++) {
       if (isOpen(line)) tips.push(searchedEnd(lines, line, rows.side[line]));
     }
-    const style = { colour: `${this.colour}70`, width: 1.2 };
     this.canvas.clear();
-    this.canvas.stroke(lines, firstWaiting, lines.count, (line) => isOpen(line) && style);
+    this.canvas.stroke(lines, firstWaiting, lines.count, (line) => this.shownStyleOf(line));
     this.canvas.dot(lines, tips, { colour: this.colour, radius: 2.1 });
+  }
+
+  /** The style in which a line is painted at the present step, or false. */
+  shownStyleOf(line) {
+    return this.rows.isOpen(line, this.#step) && this.style;
   }
 }

@@ -109,19 +109,27 @@ class Lines {
     );
   }
 
-  /** The wanted line that is nearest to a world point and within reach of it, or -1. */
-  nearest(target, reach, isWanted = () => true) {
-    const around = L.bounds(target.subtract([reach, reach]), target.add([reach, reach]));
-    const at = (point) => L.point(this.x[point], this.y[point]);
-    let [best, bestDistance] = [-1, reach];
-    for (let line = 0; line < this.count; line++) {
-      if (!this.touches(line, around) || !isWanted(line)) continue;
-      for (let point = this.first[line] + 1; point < this.first[line + 1]; point++) {
-        const distance = L.LineUtil.pointToSegmentDistance(target, at(point - 1), at(point));
-        if (distance < bestDistance) [best, bestDistance] = [line, distance];
-      }
+  /** Call `visit` with the x and y of each point of a line, moved by `shift` to its right. */
+  forEachPoint(line, shift, visit) {
+    const { x, y, first } = this;
+    const [start, last] = [first[line], first[line + 1] - 1];
+    for (let point = start; point <= last; point++) {
+      const [before, after] = [Math.max(start, point - 1), Math.min(last, point + 1)];
+      const [dx, dy] = [x[after] - x[before], y[after] - y[before]];
+      const across = shift / (Math.hypot(dx, dy) || Infinity);
+      visit(x[point] - dy * across, y[point] + dx * across);
     }
-    return best;
+  }
+
+  /** How far a world point is from a line that is moved by `shift` to its right. */
+  distanceTo(line, target, shift = 0) {
+    let [least, previous] = [Infinity, null];
+    this.forEachPoint(line, shift, (x, y) => {
+      const point = L.point(x, y);
+      least = Math.min(least, L.LineUtil.pointToSegmentDistance(target, previous ?? point, point));
+      previous = point;
+    });
+    return least;
   }
 }
 

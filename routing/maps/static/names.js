@@ -36,7 +36,7 @@ const TRIAL_STEP_PX = 16;
 const MAX_BEND_PX = 6;
 const STEEPEST_RAD = 1.4; // steeper names all read upwards, so that those of a grid agree
 const CELL_PX = 3;
-const MAX_OBSTACLES = 200;
+const MAX_OBSTACLES = 600;
 // The first letter gives a name its direction, as with dir="auto". That decides on which side a
 // number or a bracket goes.
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
@@ -174,7 +174,7 @@ class NamePlacer {
     context.setTransform(pixelRatio, 0, 0, pixelRatio, shift.x, shift.y);
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     Object.assign(context, { lineWidth: HALO_PX, strokeStyle: themeColour("background") });
-    this.#avoidPinsAndControls(map.getContainer());
+    this.#avoidMarkersAndControls(map);
     map.eachLayer((layer) => isRouteLine(layer) && this.#avoidLine(map, layer));
   }
 
@@ -222,13 +222,14 @@ class NamePlacer {
     }
   }
 
-  #avoidPinsAndControls(container) {
-    const frame = container.getBoundingClientRect();
-    const obstacles = container.querySelectorAll(".leaflet-control, .leaflet-marker-icon");
-    for (const obstacle of [...obstacles].slice(-MAX_OBSTACLES)) {
-      const { x, y, width, height } = obstacle.getBoundingClientRect();
-      const centre = L.point(x - frame.x + width / 2, y - frame.y + height / 2);
-      this.occupancy.take({ centre, width, height, angle: 0 }, 0);
+  #avoidMarkersAndControls(map) {
+    const frame = map.getContainer().getBoundingClientRect();
+    const labels = [...map.getContainer().querySelectorAll(".band-label")];
+    const labelBoxes = labels.map((label) => boxWithin(frame, label));
+    const boxes = [...markerBoxes(map), ...labelBoxes, ...controlBoxes(map)];
+    for (const box of boxes.filter((each) => this.view.intersects(each)).slice(-MAX_OBSTACLES)) {
+      const { x: width, y: height } = box.getSize();
+      this.occupancy.take({ centre: box.getCenter(), width, height, angle: 0 }, 0);
     }
   }
 

@@ -8,16 +8,31 @@ const PANE_DEPTHS = {
   cells: 280,
   areas: 300,
   spread: 330,
+  changes: 340,
+  names: 350,
   open: 360,
   marks: 365,
-  changes: 370,
-  names: 380,
   arrows: 410,
+  labels: 420,
 };
 const HOVER_REACH_PX = 9;
+const TOOLTIP_MARGIN_PX = 4;
 const MAX_ZOOM = 19;
 const OSM_CREDIT =
   '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
+
+/** Shift an open tooltip by as much as it juts out of its map, whose edge would cut it off. */
+function keepInView(tooltip, map) {
+  const node = tooltip.getElement();
+  node.style.translate = "";
+  const [box, frame] = [node, map.getContainer()].map((each) => each.getBoundingClientRect());
+  const shiftPx = (low, high) =>
+    Math.max(
+      frame[low] + TOOLTIP_MARGIN_PX - box[low],
+      Math.min(0, frame[high] - TOOLTIP_MARGIN_PX - box[high]),
+    );
+  node.style.translate = `${shiftPx("left", "right")}px ${shiftPx("top", "bottom")}px`;
+}
 
 class Panel {
   drawing = null;
@@ -34,10 +49,9 @@ class Panel {
     this.note = element("p", "note");
     const frame = element("div", "panel-map", map.getContainer());
     this.idea = element("div", "idea");
-    this.top = element("div", "panel-top", this.heading, this.idea);
+    this.top = element("div", "panel-top", this.heading, this.idea, this.note);
     this.clock = new Clock((step) => this.#setStep(step));
     this.root = element("section", "panel", this.top, frame);
-    frame.append(this.note);
     parent.append(this.root);
 
     Object.assign(map.options, { zoomSnap: 0, maxZoom: MAX_ZOOM, wheelPxPerZoomLevel: 40 });
@@ -48,12 +62,13 @@ class Panel {
     this.baseMap = new BaseMap(map);
     const ring = L.divIcon({ className: "step-mark", iconSize: [34, 34] });
     this.mark = L.marker([0, 0], { icon: ring, interactive: false, keyboard: false });
-    this.tooltip = L.tooltip({ direction: "auto", opacity: 1 });
+    this.tooltip = L.tooltip({ direction: "auto", offset: [12, 0], opacity: 1 });
     // A touch screen has no hovering, so a tap does the same.
     map.on("mousemove click", ({ latlng, originalEvent }) => {
       const isOnMap = !originalEvent.target.closest?.(".leaflet-marker-icon, .leaflet-control");
       this.#pointAt(isOnMap ? latlng : null);
     });
+    map.on("tooltipopen", ({ tooltip }) => keepInView(tooltip, map));
     map.on("mouseout movestart", () => this.#pointAt(null));
     this.resizing = new ResizeObserver(() => map.invalidateSize());
     this.resizing.observe(frame);
@@ -100,7 +115,7 @@ class Panel {
   }
 
   get #sceneCanvases() {
-    return [...(this.drawing?.canvases ?? []), ...(this.#changes ? [this.#changes.canvas] : [])];
+    return [...(this.drawing?.canvases ?? []), ...(this.#changes?.canvases ?? [])];
   }
 
   /** Paint the view as it is now, without waiting for the map to rest. */
@@ -155,20 +170,25 @@ class Panel {
   #describe(place) {
     const point = this.map.project(place, 0);
     const reach = HOVER_REACH_PX / this.map.getZoomScale(this.map.getZoom(), 0);
-    const [name, change] = this.#changes?.describe(point, reach) ?? [];
-    let rows = this.drawing?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
-    if (change) rows = rows?.[0] === name ? [...rows, change] : [name, change];
+    const rows = this.#rowsAt(point, reach);
     if (!rows) return this.tooltip.remove();
     const content = element("div", "road-tip", ...rows.map((row) => element("div", "", row)));
-    // Near the top there is no room to centre it beside the pointer.
-    const isHigh = this.map.latLngToContainerPoint(place).y < 80;
-    this.tooltip.options.offset = [12, isHigh ? 30 : 0];
     this.tooltip.setLatLng(place).setContent(content).addTo(this.map);
+    keepInView(this.tooltip, this.map);
+  }
+
+  /** What the drawing or the base map says of a world point, with any change to the road there. */
+  #rowsAt(point, reach) {
+    const rows = this.drawing?.describe(point, reach, this.#step) ?? this.#roadName(point, reach);
+    const [name, change] = this.#changes?.describe(point, reach) ?? [];
+    if (!change) return rows;
+    if (rows?.[0] === name) return [...rows, change];
+    // The mark of a change lies over the drawing, but only where it is painted.
+    return rows ? (this.#changes.describe(point, 0) ?? rows) : [name, change];
   }
 
   #roadName(point, reach) {
-    const lines = this.baseMap.roads?.lines;
-    const line = lines ? lines.nearest(point, reach) : -1;
-    return line < 0 ? null : [lines.names[line]];
+    const name = this.baseMap.nameAt(point, reach);
+    return name === null ? null : [name];
   }
 }

@@ -39,6 +39,38 @@ function spreadPins(map, markers) {
   }
 }
 
+/**
+ * The boxes of a map's markers, as L.Bounds in pixels of its container.
+ *
+ * A layer that paints its markers on a canvas tells of them with its method `markerBoxes`.
+ */
+function markerBoxes(map) {
+  const frame = map.getContainer().getBoundingClientRect();
+  const boxes = [];
+  map.eachLayer((layer) => {
+    if (layer.markerBoxes) boxes.push(...layer.markerBoxes());
+    const isMarker = layer instanceof L.Marker || layer instanceof L.CircleMarker;
+    if (!isMarker || !layer.options.interactive || !layer.getElement()) return;
+    const node = layer.getElement();
+    // A pin's head may stand aside from its place.
+    boxes.push(boxWithin(frame, node.matches(".pin") ? node.firstChild : node));
+  });
+  return boxes;
+}
+
+/** An element's L.Bounds, in pixels from the corner of a DOMRect. */
+function boxWithin(frame, node) {
+  const { left, top, right, bottom } = node.getBoundingClientRect();
+  return L.bounds([left - frame.x, top - frame.y], [right - frame.x, bottom - frame.y]);
+}
+
+/** The boxes of a map's buttons, scale and credit, as `markerBoxes` gives them. */
+function controlBoxes(map) {
+  const frame = map.getContainer().getBoundingClientRect();
+  const controls = map.getContainer().querySelectorAll(".leaflet-control");
+  return [...controls].map((node) => boxWithin(frame, node));
+}
+
 /** The pins of some waypoints, which keep clear of each other. */
 const StopPins = L.LayerGroup.extend({
   initialize(waypoints) {

@@ -42,10 +42,9 @@ class RouteDrawing extends SearchDrawing {
     const { rows, lines, scene } = this;
     this.#addRamps();
     const colourOf = (row) => [rows.side[row], rows.progress(row)];
-    this.layers.push(
-      new SpreadLayer(map, lines, rows.closed, colourOf),
-      new OpenLayer(map, lines, rows),
-    );
+    this.spread = new SpreadLayer(map, lines, rows.closed, colourOf);
+    this.open = new OpenLayer(map, lines, rows);
+    this.layers.push(this.spread, this.open);
     this.legend.push([swatch("open-swatch"), "Open list"]);
 
     const places = unpackPoints(scene.search.landmarks);
@@ -60,12 +59,12 @@ class RouteDrawing extends SearchDrawing {
   #addHierarchy(map) {
     const { rows, lines, scene } = this;
     this.#addRamps();
-    const roads = new SpreadLayer(map, lines, rows.closed, (row) => [rows.side[row], 0.4]);
-    roads.canvas.node.style.opacity = SHORTCUT_ROADS_OPACITY;
+    this.spread = new SpreadLayer(map, lines, rows.closed, (row) => [rows.side[row], 0.4]);
+    this.spread.canvas.node.style.opacity = SHORTCUT_ROADS_OPACITY;
     const states = new HierarchyRows(scene.search.hierarchy, scene.cost_unit);
     this.hierarchy = new HierarchyLayer(map, states);
     this.chart = new RankChart(states);
-    this.layers.push(roads, this.hierarchy);
+    this.layers.push(this.spread, this.hierarchy);
     this.legend.push(...this.hierarchy.legend);
     this.terms.push("Rank", "Shortcut", ...(states.coreSize ? ["Core"] : []));
   }
@@ -102,7 +101,7 @@ class RouteDrawing extends SearchDrawing {
     const hierarchyFacts = this.hierarchy?.describe(point, reach, step);
     if (hierarchyFacts) return hierarchyFacts;
     const { rows } = this;
-    const row = this.#rowAt(point, reach, step);
+    const row = this.#rowAt(point, reach);
     this.landmarks?.pointFrom(row);
     if (row < 0) return null;
     const facts = [this.lines.names[row], rows.formatKey(row), rows.formatState(row, step)];
@@ -113,20 +112,10 @@ class RouteDrawing extends SearchDrawing {
     this.landmarks?.pointFrom(-1);
   }
 
-  /** The row at a world point, or -1. Of several legs it takes the latest, which is on top. */
-  #rowAt(point, reach, step) {
-    const { rows } = this;
-    const isShown = (row) => rows.closed[row] <= step || rows.isOpen(row, step);
-    let [latestRow, afterLeg] = [-1, -1];
-    for (;;) {
-      const row = this.lines.nearest(
-        point,
-        reach,
-        (line) => rows.leg[line] > afterLeg && isShown(line),
-      );
-      if (row < 0) return latestRow;
-      [latestRow, afterLeg] = [row, rows.leg[row]];
-    }
+  /** The row whose road is shown at a world point, or -1. Later rows and legs lie on top. */
+  #rowAt(point, reach) {
+    const styleOf = (row) => this.spread.shownStyleOf(row) || this.open?.shownStyleOf(row);
+    return this.spread.canvas.lineAt(this.lines, point, reach, styleOf);
   }
 }
 

@@ -14,18 +14,26 @@ function showSavedPage(map, contentId) {
   if (!title.startsWith(caption)) heading.append(element("p", "circumstances", caption));
   heading.lang = wording.language;
   viewer.grid.before(heading);
-  if (notices.length) {
-    viewer.grid.before(element("ul", "notices", ...notices.map((text) => element("li", "", text))));
-  }
-  if (itineraries.length) addItineraries(itineraries, content.directions_heading, viewer);
+  if (notices.length) viewer.grid.before(noticeList(notices));
+  if (itineraries.length) addItineraries(content, viewer);
   if (roads) viewer.setRoads(roads);
   viewer.show(scenes);
   viewer.fit();
   return viewer;
 }
 
+/** The list may have to scroll, so each notice of several tells how many there are. */
+function noticeList(notices) {
+  const items = notices.map((text, index) => {
+    const item = element("li", "", text);
+    if (notices.length > 2) item.dataset.number = `${index + 1}/${notices.length}`;
+    return item;
+  });
+  return Object.assign(element("ul", "notices", ...items), { tabIndex: 0, ariaLabel: "Notices" });
+}
+
 /** The directions, which start open where there is room for them beside the map. */
-function addItineraries(itineraries, commonHeading, viewer) {
+function addItineraries({ itineraries, caption, directions_heading: commonHeading }, viewer) {
   const heading = (itinerary) => `${itinerary.title} · ${formatTravel(itinerary)}`;
   const isOne = itineraries.length === 1;
   const sections = itineraries.map((itinerary) =>
@@ -33,6 +41,8 @@ function addItineraries(itineraries, commonHeading, viewer) {
       "section",
       "",
       isOne ? "" : element("h3", "", heading(itinerary)),
+      // On paper each of several begins a sheet, which may be handed over alone.
+      isOne ? "" : element("p", "circumstances", itinerary.caption ?? caption),
       itinerary.stops.length ? stopList(itinerary.stops) : "",
       element("ol", "directions", ...directionItems(itinerary.steps, viewer)),
     ),
@@ -40,7 +50,7 @@ function addItineraries(itineraries, commonHeading, viewer) {
   const summary = element("summary", "", isOne ? heading(itineraries[0]) : commonHeading);
   const details = element("details", "itinerary", summary, ...sections);
   details.lang = wording.language;
-  details.open = matchMedia("(min-width: 761px)").matches;
+  details.open = matchMedia("(min-width: 761px) and (min-height: 501px)").matches;
   viewer.grid.before(details);
   // Not on "toggle", which also follows the line above and would undo a view that the user set.
   summary.addEventListener("click", () => requestAnimationFrame(() => viewer.fit()));

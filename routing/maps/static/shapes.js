@@ -2,6 +2,7 @@
 "use strict";
 
 const DOT_RADII_PX = { least: 1, most: 6, ringed: 4.5 };
+const MAX_AVOIDED_DOTS = 500; // more would leave no room for any name
 
 /** A shape is made of one or more `rings`, and `owners` has the shape of each ring. */
 class ShapeLayer {
@@ -16,6 +17,19 @@ class ShapeLayer {
     this.rings = Lines.unpack(packed); // a point is a ring of one
     this.owners = unpack(packed.name);
     this.canvas = new MapCanvas(map, pane, () => this.#paint());
+    if (isRinged) this.canvas.overlay.markerBoxes = () => this.#dotBoxes(map);
+  }
+
+  /** The boxes of the dots in pixels of the map's container, unless they are too many to avoid. */
+  #dotBoxes(map) {
+    const { x, y, first, count } = this.rings;
+    if (count > MAX_AVOIDED_DOTS) return [];
+    const half = L.point(1, 1).multiplyBy(DOT_RADII_PX.ringed * this.outerDiscs[0][1]);
+    return Array.from({ length: count }, (_, ring) => {
+      const place = map.unproject([x[first[ring]], y[first[ring]]], 0);
+      const centre = map.latLngToContainerPoint(place);
+      return L.bounds(centre.subtract(half), centre.add(half));
+    });
   }
 
   /** The shape whose dot is nearest to a world point and within reach, or that covers it, or -1. */

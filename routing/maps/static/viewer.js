@@ -2,22 +2,28 @@
 "use strict";
 
 const FIT_PADDING_PX = 22;
-const BUTTONS_PX = 42; // how far the buttons reach from the left edge of the map
 const CREDIT_PX = 10; // further padding at the bottom, for the scale and the credit
+// Further padding on the left and at the bottom, tried in turn until no control hides a marker.
+const CONTROL_PADDINGS_PX = [
+  [0, 0],
+  [42, 0],
+  [0, 20],
+  [42, 20],
+];
 const FIT_MAX_ZOOM = 17.5;
-const PIN_PX = 14; // a pin's radius
-const HEADING_PX = 55;
 const MIN_PANEL_PX = 175;
+const TALLEST_SCROLLED_MAP = 0.65; // of the room for all panels, so that the next one shows
+const MIN_MAP_PER_IDEA = 4; // the ideas are hidden unless a map is this many times as high
 
 function toLatLngBounds([south, west, north, east]) {
   return L.latLngBounds([south, west], [north, east]);
 }
 
-/** The width of some L.LatLngBounds over their height, kept to shapes that suit a panel. */
+/** The width of some L.LatLngBounds over their height. That of a straight road is kept finite. */
 function aspectOf(bounds) {
   const project = (corner) => L.CRS.EPSG3857.project(corner);
   const size = project(bounds.getNorthEast()).subtract(project(bounds.getSouthWest()));
-  return Math.min(1.5, Math.max(0.6, size.x / size.y || 1));
+  return Math.min(4, Math.max(0.25, size.x / size.y || 1));
 }
 
 class Viewer {
@@ -27,7 +33,7 @@ class Viewer {
   #isOsmData = true;
   #roads = null;
   #isLinking = false; // whether the maps are being moved to follow one of them
-  #screenView = null; // the centre and zoom to return to after printing
+  #onScreen = null; // the view and the steps to return to after printing
 
   /**
    * `firstMap` is a Leaflet map for the first panel to adopt, and `onPanel` is told of each new
@@ -114,15 +120,15 @@ class Viewer {
   fit(bounds = this.bounds) {
     const fit = () => {
       this.#arrange();
-      const fitBeside = (leftPx) =>
+      for (const [leftPx, bottomPx] of CONTROL_PADDINGS_PX) {
         this.map.fitBounds(bounds, {
-          paddingTopLeft: [leftPx + FIT_PADDING_PX, FIT_PADDING_PX],
-          paddingBottomRight: [FIT_PADDING_PX, FIT_PADDING_PX + CREDIT_PX],
+          paddingTopLeft: [FIT_PADDING_PX + leftPx, FIT_PADDING_PX],
+          paddingBottomRight: [FIT_PADDING_PX, FIT_PADDING_PX + CREDIT_PX + bottomPx],
           maxZoom: FIT_MAX_ZOOM,
           animate: false,
         });
-      fitBeside(0);
-      if (this.#buttonsHideAStop()) fitBeside(BUTTONS_PX);
+        if (!this.#controlHidesAMarker(bounds)) break;
+      }
       this.refresh();
     };
     if (this.root.clientWidth) return fit();
@@ -173,29 +179,32 @@ class Viewer {
     this.#showLegend();
   }
 
-  #buttonsHideAStop() {
-    const [bar, frame] = [this.buttons, this.map].map((part) =>
-      part.getContainer().getBoundingClientRect(),
-    );
-    return (this.#scenes[0]?.waypoints ?? []).some((stop) => {
-      const { x, y } = this.map.latLngToContainerPoint(stop).subtract([PIN_PX, -PIN_PX]);
-      return frame.left + x < bar.right && frame.top + y > bar.top;
+  /** Only markers within the bounds count, since a landmark may lie anywhere. */
+  #controlHidesAMarker(bounds) {
+    return this.panels.some(({ map }) => {
+      const controls = controlBoxes(map);
+      const corners = [bounds.getNorthWest(), bounds.getSouthEast()];
+      const fitted = L.bounds(corners.map((corner) => map.latLngToContainerPoint(corner)));
+      const isHidden = (box) => controls.some((control) => control.overlaps(box));
+      return markerBoxes(map).some((box) => isHidden(box) && fitted.intersects(box));
     });
   }
 
-  /** Paint everything in the new colours, at once. Paper shows what the screen did. */
+  /** Paint everything in the new colours, at once. Paper shows the whole of the finished result. */
   #retheme() {
-    const { map } = this;
-    const steps = this.panels.map((panel) => panel.clock.step);
+    const { map, panels, clock } = this;
+    const steps = this.#onScreen?.steps ?? panels.map((panel) => panel.clock.step);
     this.#showDrawings();
-    this.panels.forEach((panel, index) => panel.setStep(steps[index]));
     if (isPrinting()) {
-      this.#screenView = [map.getCenter(), map.getZoom()];
-      return this.fit(this.#showsAll ? this.bounds : map.getBounds());
+      this.#onScreen = { view: [map.getCenter(), map.getZoom()], steps };
+      clock.pause();
+      for (const panel of panels) panel.setStep(Infinity);
+      return this.fit(this.#scenes.length ? this.bounds : map.getBounds());
     }
+    panels.forEach((panel, index) => panel.setStep(steps[index]));
     this.#arrange();
-    if (this.#screenView) map.setView(...this.#screenView, { animate: false });
-    this.#screenView = null;
+    if (this.#onScreen) map.setView(...this.#onScreen.view, { animate: false });
+    this.#onScreen = null;
     this.refresh();
   }
 
@@ -236,27 +245,41 @@ class Viewer {
     this.legend.replaceChildren(...items);
   }
 
-  /** Choose the number of columns that shows the scenes largest, with few cells left empty. */
-  #arrange() {
-    const { clientWidth: width, clientHeight: height } = this.grid;
-    const count = this.panels.length;
+  /** Lay the panels out in this many columns, and tell how large that shows the scenes. */
+  #layOut(columns) {
+    const { grid, panels } = this;
+    const rows = Math.ceil(panels.length / columns);
     const aspect = this.#scenes.length ? aspectOf(this.bounds) : 1;
-    const merit = (columns) => {
-      const rows = Math.ceil(count / columns);
-      const mapHeightPx = Math.max(MIN_PANEL_PX, height / rows - HEADING_PX);
-      const sceneWidthPx = Math.min(width / columns, mapHeightPx * aspect);
-      const needsScrolling = rows * (MIN_PANEL_PX + HEADING_PX) > height;
-      return needsScrolling ? -rows : (sceneWidthPx * count) / (rows * columns);
-    };
-    let best = 1;
-    for (let columns = 2; columns <= Math.min(count, width / MIN_PANEL_PX); columns++) {
-      if (merit(columns) > merit(best)) best = columns;
-    }
-    this.grid.style.setProperty("--columns", best);
+    const tallest = (part) => Math.max(...panels.map((panel) => panel[part].offsetHeight));
+    grid.style.setProperty("--columns", columns);
+    for (const name of ["--top-height", "--min-map-height"]) grid.style.removeProperty(name);
+    grid.classList.remove("without-ideas");
+    const mapHeightPx = () => grid.clientHeight / rows - tallest("top");
+    const isCrowded = panels.length > 1 && mapHeightPx() < MIN_MAP_PER_IDEA * tallest("idea");
+    grid.classList.toggle("without-ideas", isCrowded && !isPrinting());
+    const [widthPx, heightPx] = [grid.clientWidth / columns, mapHeightPx()];
+    const needsScrolling = heightPx < MIN_PANEL_PX;
     // Headings of one height leave maps of one size.
-    this.grid.style.removeProperty("--top-height");
-    const topPx = Math.max(...this.panels.map(({ top }) => top.offsetHeight));
-    this.grid.style.setProperty("--top-height", `${topPx}px`);
+    grid.style.setProperty("--top-height", `${tallest("top")}px`);
+    if (needsScrolling && rows > 1) {
+      // They cannot all be seen at once anyway, so each may be as high as suits its scene.
+      const suitedPx = Math.min(widthPx / aspect, TALLEST_SCROLLED_MAP * grid.clientHeight);
+      grid.style.setProperty("--min-map-height", `${Math.max(MIN_PANEL_PX, suitedPx)}px`);
+    }
+    // Of layouts that are about equal, the one with fewer rows takes less paper.
+    return needsScrolling ? -rows : Math.min(widthPx, heightPx * aspect) * 0.98 ** rows;
+  }
+
+  /** Choose the number of columns that shows the scenes largest, or else needs the fewest rows. */
+  #arrange() {
+    const { scrollTop, clientWidth } = this.grid;
+    const fewestColumns = (_, index, all) => Math.ceil(all.length / (index + 1)); // for so many rows
+    const choices = [...new Set(this.panels.map(fewestColumns))].filter(
+      (columns) => columns === 1 || columns * MIN_PANEL_PX <= clientWidth,
+    );
+    const merits = choices.map((columns) => this.#layOut(columns));
+    this.#layOut(choices[merits.indexOf(Math.max(...merits))]);
+    this.grid.scrollTop = scrollTop;
     this.#isLinking = true; // each map keeps its own centre
     for (const { map } of this.panels) map.invalidateSize();
     this.#isLinking = false;

@@ -65,7 +65,7 @@ class JunctionCosts(MappedTable, ResultFrame):
         # Views of the indexes keep a user who renames them from renaming those of later results.
         table = cls(cells.figures.reshape(3, -1).T, nodes.view(), _COLUMNS.view(), copy=False)
         notices = partial(_notices, cells, location)
-        source = location.context.scenario.network_view.source
+        source = location.context.network_view.source
         return table.with_details(TableDetails(source, notices, location, assumptions=assumptions))
 
     def to_geodataframe(self) -> "geopandas.GeoDataFrame":
