@@ -133,10 +133,11 @@ def notes_of_several(results: Mapping[str, Result], wording: Wording) -> tuple[s
     """
     phrases = {title: result.circumstances.phrases(wording) for title, result in results.items()}
     notices = {title: result.notices for title, result in results.items()}
-    return _SEPARATOR.join(_each_once(phrases)), _each_once(notices)
+    return _SEPARATOR.join(each_once(phrases)), each_once(notices)
 
 
-def _each_once(texts_by_title: Mapping[str, Sequence[str]]) -> list[str]:
+def each_once(texts_by_title: Mapping[str, Sequence[str]]) -> list[str]:
+    """The distinct texts. One that is under only some of the titles begins with those."""
     titles_by_text: dict[str, list[str]] = {}
     for title, texts in texts_by_title.items():
         for text in dict.fromkeys(texts):

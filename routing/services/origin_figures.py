@@ -43,3 +43,5 @@ class OriginFigures(NamedTuple):
     """Each group of places, with the positions of those that count."""
     limit: float = math.inf
     """The value up to which an origin counts as covered."""
+    depends_on_others: bool = False
+    """Whether an origin can gain by the loss of others, as when they compete for places."""

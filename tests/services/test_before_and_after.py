@@ -196,6 +196,28 @@ def test_the_noise_of_an_unfinished_equilibrium_is_no_change():
     assert study.changes == ["No road has changed."]
 
 
+def test_a_gain_by_a_private_road_that_a_closure_forces_is_called_no_real_one(tmp_path):
+    ways = TOWN.ways | {"bc": "name=Bridge access=private"}
+    router = Drawing(TOWN.picture, ways).router(tmp_path, STEADY_CAR)
+    closed = router.with_changes(close="South")
+    for ask in (
+        lambda each: each.nearest_of(HOMES, CLINIC),
+        lambda each: each.accessibility(HOMES, CLINIC, "doctors", 1),
+        lambda each: each.flows(HOMES, CLINIC, 1),
+    ):
+        assert (
+            "whose gain is no real one: 1." in before_and_after(ask(router), ask(closed)).notices[0]
+        )
+
+
+def test_congestion_is_named_once_and_so_is_another_vehicle(router):
+    in_traffic = router.assign(HOMES, demand=400).router.nearest_of(HOMES, CLINIC)
+    usual = router.nearest_of(HOMES, CLINIC)
+    assert before_and_after(usual, in_traffic).changes == ["Speeds differ with the congestion."]
+    on_foot = router.with_profile("foot").nearest_of(HOMES, CLINIC)
+    assert before_and_after(usual, on_foot).changes[0] == "Before: By car. After: On foot."
+
+
 def test_demand_that_differs_is_told_apart_from_routes_that_do(router):
     study = before_and_after(router.flows(HOMES[:2], CLINIC, 5), router.flows(HOMES[1:], CLINIC, 6))
     outcomes = study.pairs.set_index("origin")["outcome"].to_dict()

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 _MAX_MARKED_PLACES = 100  # More marks would hide the colours of the origins.
 
+WITH_COMPETITION = "with competition"
+"""One of the `settings` of a column."""
+
 
 class SumColumn(NamedTuple):
     """The column for one kind of weight and one time limit."""
@@ -144,6 +147,7 @@ class Accessibility(MappedTable, ResultFrame):
             other_columns,
             measure._replace(settings=chosen.settings),
             [(places, np.arange(len(places.points)))],
+            depends_on_others=not chosen.full_label or WITH_COMPETITION in chosen.settings,
         )
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":

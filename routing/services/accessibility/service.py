@@ -13,7 +13,7 @@ from routing.services.accessibility import notices
 from routing.services.accessibility.catchments import Catchments
 from routing.services.accessibility.decay import read_decay
 from routing.services.accessibility.place_weights import read_place_weights, read_population
-from routing.services.accessibility.result import Accessibility, SumColumn
+from routing.services.accessibility.result import WITH_COMPETITION, Accessibility, SumColumn
 from routing.services.assumptions import LazyNotices
 from routing.services.mapped_points import MappedPoints
 from routing.services.matrix.service import MAX_CELLS
@@ -114,7 +114,7 @@ def _sum_columns(
         remarks += " (2SFCA)"
     settings = (
         "from the origins" if catchments.direction == FORWARD else "to the origins",
-        "with competition" if competitor else "without competition",
+        WITH_COMPETITION if competitor else "without competition",
     )
     return [
         SumColumn(

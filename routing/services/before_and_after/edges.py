@@ -104,13 +104,17 @@ def compare_edges(before: Any, after: Any, tolerance: float | None) -> Differenc
     }
 
     report: BetweennessReport | FlowReport = BetweennessReport(tolerance)
-    notices = []
+    notices: list[str] = []
     if isinstance(after, Flows):
         pair_share = min(root_gap, _MAX_TOLERANCE_SHARE)
-        compared = compare_pairs(before._subject(), after._subject(), pair_share)
+        pairs, measure, sums, notices = compare_pairs(
+            before._subject(), after._subject(), pair_share
+        )
         title = "Traffic" if isinstance(after, Assignment) else "Demand on its best routes"
         unit = after._unit if after._unit == before._unit else "trips"
-        report = FlowReport(title, unit, tolerance, new.view.network.about.has_motor, *compared)
+        report = FlowReport(
+            title, unit, tolerance, new.view.network.about.has_motor, pairs, measure, sums
+        )
     elif len(old.view.network.junctions.ids) != len(new.view.network.junctions.ids):
         notices.append("The number of junctions differs, and with it the number of routes counted.")
     table = _table(old, new, match, figures | further)

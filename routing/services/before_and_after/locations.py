@@ -74,6 +74,15 @@ def place_marks(before: OriginFigures, after: OriginFigures) -> list[Mark]:
     ]
 
 
+def same_places(before: OriginFigures, after: OriginFigures) -> bool:
+    """Whether both sides were given the same places, with the same cells in any table."""
+    tables = [[places.table for places, _ in side.places] for side in (before, after)]
+    return _places(before).index.equals(_places(after).index) and all(
+        old is new or (old is not None and old.equals(new))
+        for old, new in zip(*tables, strict=False)
+    )
+
+
 def _only_in(places: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
     return places[~places.index.isin(others.index)]
 

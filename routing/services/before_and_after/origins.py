@@ -17,6 +17,7 @@ from routing.services.before_and_after.locations import (
     place_marks,
     place_sentences,
     point_labels,
+    same_places,
 )
 from routing.services.before_and_after.result import Differences
 from routing.services.before_and_after.road_changes import RoadChanges
@@ -64,6 +65,8 @@ def compare_origins(
 
     views = before.origins.points.network_view, after.origins.points.network_view
     road_changes = RoadChanges.of(*views, EdgeMatch.of(*views))
+    doubtful_count = _doubtful_gain_count(table, road_changes, before, after)
+    notices += outcomes.doubtful_gain_notices(doubtful_count, "Origins")
     has_shapes = views[1].network.about.has_coordinates
     return Differences(
         after.origins.joined_to(table, after.rows) if has_shapes else table.assign(geometry=None),
@@ -116,7 +119,7 @@ class OriginReport(NamedTuple):
         measure, noun = self.measure, self.noun(table)
         totals, summary, sentences = self.totals(table), self.summary(table), []
         if not math.isnan(totals.loc["mean", "after"]):
-            caption = f"Mean over the {noun}"
+            caption = f"Mean of all {noun}"
             if totals.loc["without_answer"].any() and not measure.is_more_better:
                 caption += " with a route both times"
             mean = totals.loc["mean"]
@@ -206,6 +209,19 @@ def _population(
     if old and new and not np.allclose(old.counts, new.counts):
         return new, ["The populations differ, and both sides are weighted by the one after."]
     return new or old, []
+
+
+def _doubtful_gain_count(
+    table: pd.DataFrame, road_changes: RoadChanges, before: OriginFigures, after: OriginFigures
+) -> int:
+    """How many gain by a restricted road that is now needed, or by a change that helps nobody."""
+    gains = table[table["outcome"] == outcomes.GAINS]
+    has_same_places = same_places(before, after)
+    if road_changes.are_all_for_the_worse and has_same_places and not after.depends_on_others:
+        return len(gains)
+    if "restricted_after" not in gains:
+        return 0
+    return int((gains["restricted_after"] > gains["restricted_before"]).sum())
 
 
 def _counted(values: Array, others: Array, measure: Measure) -> Array:

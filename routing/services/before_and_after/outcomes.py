@@ -88,6 +88,17 @@ def _amount(value: float, measure: Measure) -> str:
     return f"{format_figure(value / measure.per_unit)} {measure.unit}"
 
 
+def doubtful_gain_notices(count: int, rows: str) -> list[str]:
+    """For gains that come from the rules for restricted roads and trip ends, not the change."""
+    if not count:
+        return []
+    return [
+        f"{rows} whose gain is no real one: {count:,}. The change leaves their trips no way but "
+        "through a private or destination-only road, which routes otherwise go round, or it moves "
+        "an end of theirs to another road."
+    ]
+
+
 def totals_table(rows: dict[str, tuple[float, float]]) -> pd.DataFrame:
     """From the figures before and after, by name."""
     table = pd.DataFrame.from_dict(rows, "index", float, ["before", "after"]).rename_axis("total")

@@ -17,8 +17,8 @@ _MIN_SHARE = 1e-9  # Sums of the same floats in another order differ by less tha
 
 def compare_pairs(
     before: RoutedDemand, after: RoutedDemand, tolerance_share: float
-) -> tuple[pd.DataFrame, Measure, pd.DataFrame]:
-    """`BeforeAndAfter.pairs`, what its figures measure, and `BeforeAndAfter.totals`.
+) -> tuple[pd.DataFrame, Measure, pd.DataFrame, list[str]]:
+    """`BeforeAndAfter.pairs`, what its figures measure, `BeforeAndAfter.totals`, and notices.
 
     A trip whose time changes by no more than `tolerance_share` of it counts as unchanged.
     """
@@ -53,7 +53,13 @@ def compare_pairs(
         "difference": values[1] - values[0],
         "outcome": pd.array(outcome, "str"),
     }
-    return pd.DataFrame(columns), measure, _totals(demand, figures, has_route)
+    weights = after.view.weights
+    assert weights
+    # Only the penalty for a restricted road raises the cost of a quicker trip by this much.
+    is_restricted = np.diff(figures[:, _COST], axis=0)[0] > weights.penalty / weights.per_cost / 2
+    doubtful_count = int((is_restricted & (outcome == outcomes.GAINS)).sum())
+    notices = outcomes.doubtful_gain_notices(doubtful_count, "Pairs")
+    return pd.DataFrame(columns), measure, _totals(demand, figures, has_route), notices
 
 
 def _totals(demand: Array, figures: Array, has_route: Array) -> pd.DataFrame:

@@ -127,10 +127,11 @@ class BeforeAndAfter(MappedTable, GeoResultFrame):
             raise InputError("This table has no shapes to draw.", "Leave out geometry=False.")
         scenes = subject.scenes(self._whole_columns(), self._report)
         marks, notes = subject.road_changes.marks()
+        sentences = [" ".join([*self.changes, *notes]), *self._report.findings(self)]
         return before_and_after_page(
             scenes if column is None else [scenes[_PANELS.index(column)]],
             [*marks, *subject.place_marks()],
             f"{self._report.title}, before and after",
-            MapContext(networks[0], title, [*self.findings, *notes, *self.notices], tiles),
+            MapContext(networks[0], title, sentences, tiles),
             networks[1],
         )

@@ -18,8 +18,10 @@ _CHANGES = (
     "less capacity", "more capacity", "higher cost", "lower cost",
 )  # fmt: skip
 _SHOWN_AS_BEFORE = ("opened", "removed")
+_WORSENINGS = frozenset({"closed", "removed", "slower"})
 _MAX_NAMES = 3
-_COST_TOLERANCE = 1e-6  # as a share of the cost
+_MIN_COST_CHANGE = 0.1  # in seconds or metres; preferences multiply a duration's rounding
+_COST_TOLERANCE = 1e-6  # as a share of a cost in any other unit
 
 
 class RoadChanges(NamedTuple):
@@ -54,15 +56,17 @@ class RoadChanges(NamedTuple):
         ]
         durations_s = match.on_sides(old.duration_s, new.duration_s) * match.shares
         capacities = np.ones_like(costs) if capacities is None else capacities
-        cost_tolerance = MIN_CHANGE_S if new.unit else _COST_TOLERANCE * costs[0]
+        cost_tolerance = _MIN_COST_CHANGE if new.unit else _COST_TOLERANCE * costs[0]
         with np.errstate(invalid="ignore"):  # A closed road costs infinity, and a ferry holds that.
             rises = (
                 (durations_s[1] - durations_s[0], MIN_CHANGE_S),
                 (capacities[0] - capacities[1], 0),
                 (costs[1] * match.shares[1] - costs[0] * match.shares[0], cost_tolerance),
             )
+        # Congestion changes nearly every speed, and is an effect of the change, not the change.
+        is_compared = was_open & is_open & (not _has_congestion(before, after))
         for rise, tolerance in rises:
-            flags += [was_open & is_open & (sign * rise > tolerance) for sign in (1, -1)]
+            flags += [is_compared & (sign * rise > tolerance) for sign in (1, -1)]
         words = np.array([*_CHANGES, ""], object)
         return cls(before, after, match, words[np.select(flags, range(len(flags)), len(flags))])
 
@@ -73,7 +77,16 @@ class RoadChanges(NamedTuple):
             view, edges = self._roads(change)
             if len(edges):
                 sentences.append(change_sentence(change, _names(view, edges)))
+        if _has_congestion(self.before, self.after):
+            sentences.append("Speeds differ with the congestion.")
         return sentences
+
+    @property
+    def are_all_for_the_worse(self) -> bool:
+        """Whether there are changes, and none that could shorten a trip."""
+        changes = set(self.changes) - {""}
+        is_worse = bool(changes) and changes <= _WORSENINGS
+        return is_worse and not _has_congestion(self.before, self.after)
 
     def marks(self) -> tuple[list[Mark], list[str]]:
         """What a map draws, and notes on the changes that it leaves out."""
@@ -116,6 +129,12 @@ def change_sentence(change: str, names: Sequence[str] | Array) -> str:
         parts.append("a road without a name" if counts[0] == 1 else "roads without a name")
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     return f"{change.capitalize()}: {listed}."
+
+
+def _has_congestion(before: NetworkView, after: NetworkView) -> bool:
+    """Whether the speeds differ, and either side has those of an assignment."""
+    kinds = {change.kind for view in (before, after) for change in view.changes.changes}
+    return "congestion" in kinds and before.weights is not after.weights
 
 
 def _names(view: NetworkView, edges: Array) -> Array:

@@ -2,9 +2,12 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from routing.errors import InputError, quoted
+from routing.network.changes.summary import NO_CHANGES
+from routing.network.circumstances import each_once
 from routing.services.accessibility.place_weights import read_population
 from routing.services.accessibility.result import Accessibility
 from routing.services.assignment.result import Assignment
@@ -12,7 +15,6 @@ from routing.services.assumptions import LazyNotices
 from routing.services.before_and_after.edges import compare_edges
 from routing.services.before_and_after.origins import compare_origins
 from routing.services.before_and_after.result import BeforeAndAfter, Differences
-from routing.services.before_and_after.sites import site_figures
 from routing.services.best_sites.result import BestSites
 from routing.services.betweenness.result import Betweenness
 from routing.services.flows.result import Flows
@@ -68,24 +70,33 @@ def before_and_after(
         raise InputError(f"tolerance is {quoted(tolerance)}.", "Give a number from 0 up.")
     _require_same_kind(before, after)
     differences = _differences(before, after, column, population, tolerance)
-    after = before if after is None else after
+    details = _details(differences, before, before if after is None else after)
+    return BeforeAndAfter(differences.table).with_details(details)
+
+
+def _details(differences: Differences, before: ResultTable, after: ResultTable) -> TableDetails:
+    changes = differences.changes
+    old, new = (replace(side.circumstances, changes=NO_CHANGES) for side in (before, after))
+    if old != new:
+        changes = [f"Before: {old}. After: {new}.", *changes]
     extras = {
         "report": differences.report,
-        "changes": differences.changes or ["No road has changed."],
+        "changes": changes or ["No road has changed."],
         "tolerance": differences.tolerance,
     }
+    # The notices about the changes come with all others, each under the name of its side.
+    circumstances = replace(new, changes=after.circumstances.changes._replace(notices=()))
 
     def of_both(read: Callable[[ResultTable], list[str]]) -> list[str]:
-        return _of_both_sides(read(before), read(after))
+        return each_once({"Before": read(before), "After": read(after)})
 
-    details = TableDetails(
-        after._details.source,
+    return TableDetails(
+        after._details.source._replace(circumstances=circumstances),
         LazyNotices(lambda: [*differences.notices, *of_both(_notices_without_assumptions)]),
         differences.subject,
         extras,
         LazyNotices(lambda: of_both(lambda result: result.assumptions)),
     )
-    return BeforeAndAfter(differences.table).with_details(details)
 
 
 def _require_same_kind(before: Any, after: Any) -> None:
@@ -123,9 +134,7 @@ def _differences(
             )
         return compare_edges(before, after, tolerance)
     if after is None:
-        old, new = site_figures(before, column, with_sites=False), site_figures(before, column)
-    elif isinstance(before, BestSites):
-        old, new = site_figures(before, column), site_figures(after, column)
+        old, new = before._figures(column, with_sites=False), before._figures(column)
     else:
         old, new = before._figures(column), after._figures(column)
     if population is not None:
@@ -142,12 +151,3 @@ def _with_population(figures: OriginFigures, population: Any) -> OriginFigures:
 def _notices_without_assumptions(result: ResultTable) -> list[str]:
     assumptions = result.assumptions
     return [notice for notice in result.notices if notice not in assumptions]
-
-
-def _of_both_sides(before: list[str], after: list[str]) -> list[str]:
-    """A notice that holds for only one side begins with the name of that side."""
-    return [
-        *(notice for notice in before if notice in after),
-        *(f"Before: {notice}" for notice in before if notice not in after),
-        *(f"After: {notice}" for notice in after if notice not in before),
-    ]

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from routing.errors import InputError, quoted
+from routing.errors import InputError, one_of, quoted
 from routing.search.graph import NONE
 from routing.services.assumptions import LazyNotices
 from routing.services.geo_result_table import GeoResultFrame
 from routing.services.mapped_points import MappedPoints
+from routing.services.origin_figures import OriginFigures, time_measure
 from routing.services.reporting import abridged
 from routing.services.result_table import MappedTable, TableDetails
 from routing.support.arrays import Array
@@ -138,6 +139,28 @@ class BestSites(MappedTable, GeoResultFrame):
         """
         return self._details.extra("allocation").copy()
 
+    def _figures(self, column: Any, *, with_sites: bool = True) -> OriginFigures:
+        """For `before_and_after`: the time to the nearest place, with or without the new sites."""
+        plan, origins, candidates, chosen, existing = self._subject()
+        one_of("column", column or "duration_s", ("duration_s",))
+        if not (with_sites or existing):
+            raise InputError(
+                "These sites have no existing places to be compared with.",
+                "Give those as existing, or compare two results.",
+            )
+        places = [(existing, np.arange(len(existing.points)))] if existing else []
+        if with_sites:
+            places.append((candidates, chosen))
+        measure = time_measure(f"Time to the nearest {places[0][0].noun.one}")
+        if plan.limit_s < math.inf:
+            measure = measure._replace(settings=(f"to cover {plan.limit_s / 60:g} min",))
+        times_s = _with_nan(plan.after_s if with_sites else plan.before_s)
+        rows = np.arange(len(times_s))
+        # The best sites move with the roads, so that some may well gain by a closure.
+        return OriginFigures(
+            origins, rows, times_s, {}, measure, places, plan.limit_s, depends_on_others=True
+        )
+
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":
         from routing.maps import thematic
 
@@ -148,7 +171,7 @@ class BestSites(MappedTable, GeoResultFrame):
             )
         plan, origins, candidates, chosen, existing = subject = self._subject()
         notices = _failure_notices(subject) + self.assumptions
-        context = thematic.MapContext(origins.points.network_view.network, title, notices, tiles)
+        context = thematic.MapContext.of(origins.points.network_view, title, notices, tiles)
         homes, sites = origins.for_map(), candidates.for_map(chosen)
         places = existing.for_map() if existing else None
         place_noun, counted = (places or sites).noun, (homes.population or homes).noun.many

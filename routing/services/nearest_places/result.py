@@ -114,7 +114,10 @@ class NearestPlaces(MappedTable, ResultFrame):
         precision = 0 if is_abstract else ROUNDING_S_OR_M
         settings = (f"by {view.metric}",) if column == "cost" else ()
         nearest = pd.Series(places.points.labels(trips["target"])).convert_dtypes().mask(~has_route)
-        other_columns = {"place": nearest.array} | {
+        other_columns = {
+            "place": nearest.array,
+            "restricted": has_route & (trips["penalties"] > 0),
+        } | {
             name: trips[_MEASURES[name].field].astype(float)
             for name in ("duration_s", "distance_m")
             if name != column
