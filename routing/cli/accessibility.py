@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from routing.cli.analysis import Origins, OutputOptions, Places, Population, parse_names
+from routing.cli.before_and_after import StudyOptions
 from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.table_options import TwoTableOptions, parse_limits
 from routing.errors import InputError, quoted
@@ -23,6 +24,7 @@ def accessibility(
     tables: TwoTableOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    study: StudyOptions,
     weights: Annotated[
         list[str] | None,
         Option(metavar="NAMES", help="The places' columns to sum. Default: each place is 1."),
@@ -70,7 +72,7 @@ def accessibility(
     answer, summary = run_accessibility(
         origin_source,
         target_source or origin_source,
-        tables.setup(data, changes, outputs.output),
+        study.applied_to(tables.setup(data, changes, outputs.output), data, changes, map_column),
         parse_names(weights),
         population,
         competition=competition,
@@ -81,6 +83,9 @@ def accessibility(
         sigma_minutes=sigma_minutes,
         exponent=exponent,
     )
+    if study.before_and_after:
+        study.write(answer, outputs)
+        return
     if population is not None:
         _report(summary)
     summary_rows = records(pyarrow.Table.from_pandas(summary.reset_index(names="column")))

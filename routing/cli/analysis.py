@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from routing.cli.before_and_after import StudyOptions
 from routing.cli.options import (
     Json,
     MapFile,
@@ -25,7 +26,7 @@ from routing.support.progress import notice
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from routing.cli.table_jobs.analysis_jobs import AnalysisOutput
+    from routing.cli.table_jobs.analysis_outputs import AnalysisOutput
 
 Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
 Places = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
@@ -56,7 +57,7 @@ class OutputOptions:
     @property
     def has_shapes(self) -> bool:
         """Whether any output needs the rows' shapes."""
-        from routing.cli.table_jobs.analysis_jobs import FORMATS
+        from routing.cli.table_jobs.analysis_outputs import FORMATS
         from routing.io.tables.writing import SHAPE_FORMATS, output_format
 
         return bool(self.map_file) or output_format(self.output, FORMATS) in SHAPE_FORMATS
@@ -69,7 +70,7 @@ class OutputOptions:
         extra_output: Path | None = None,
     ) -> None:
         """Refuse, before any work is done, an output that could not be written."""
-        from routing.cli.table_jobs.analysis_jobs import FORMATS
+        from routing.cli.table_jobs.analysis_outputs import FORMATS
 
         check_outputs(data, changes, [self.output, self.map_file, extra_output], inputs)
         if self.output:
@@ -129,6 +130,7 @@ def nearest_of(
     tables: TwoTableOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    study: StudyOptions,
     k: Annotated[int, Option("--k", "-k", metavar="N", help="How many for each origin.")] = 1,
     population: Population = None,
     map_column: Annotated[
@@ -144,11 +146,14 @@ def nearest_of(
     answer = run_nearest_of(
         origin_source,
         target_source or origin_source,
-        tables.setup(data, changes, outputs.output),
+        study.applied_to(tables.setup(data, changes, outputs.output), data, changes, map_column),
         k,
         population,
     )
-    outputs.write(answer, partial(answer.result.map, map_column))
+    if study.before_and_after:
+        study.write(answer, outputs)
+    else:
+        outputs.write(answer, partial(answer.result.map, map_column))
 
 
 @dataclass(frozen=True)
@@ -164,9 +169,9 @@ class DemandOptions:
     demand: Annotated[
         Path | None,
         Option(
-            metavar="FILE|COLUMN",
-            help="Rows of origin, target and demand, a grid, or TNTP trips; or a column of a table "
-            "of trips. Default: 1 for each.",
+            metavar="FILE|COLUMN|NUMBER",
+            help="Rows of origin, target and demand, a grid, or TNTP trips; a column of a table "
+            "of trips; or one number for each pair. Default: 1.",
         ),
     ] = None
     id_column: Annotated[
@@ -176,6 +181,12 @@ class DemandOptions:
     unrouted: Annotated[
         Path | None, Option(metavar="FILE", help="Write the demand that found no route.")
     ] = None
+    pairs: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="With --before-and-after, write what each pair gains or loses."
+        ),
+    ] = None
 
     def run(
         self,
@@ -184,6 +195,7 @@ class DemandOptions:
         tables: TwoTableOptions,
         data: NetworkOptions,
         changes: RoadChangeOptions,
+        study: StudyOptions,
         *other_inputs: str,
     ) -> "tuple[AnalysisOutput, dict[str, Any]]":
         """Call a method such as `Router.flows`. Gives its edges, and further members for JSON."""
@@ -192,16 +204,17 @@ class DemandOptions:
         from routing.io.tables.reading import TableFile
         from routing.io.tables.writing import TABLE_FORMATS, records
 
-        origins, targets, demand, unrouted = self.origins, self.targets, self.demand, self.unrouted
+        origins, targets, demand = self.origins, self.targets, self.demand
+        pairs_file = self._pairs_file(study)
         inputs = origins, targets, demand, *map(Path, other_inputs)
-        outputs.check(data, changes, *inputs, extra_output=unrouted)
-        if unrouted:
-            require_suffix(unrouted, TABLE_FORMATS)
+        outputs.check(data, changes, *inputs, extra_output=pairs_file)
+        if pairs_file:
+            require_suffix(pairs_file, TABLE_FORMATS)
         if is_trips_file(origins) and not (targets or demand):
             origins, demand = None, origins
-        setup = tables.setup(data, changes, outputs.output)
+        setup = study.applied_to(tables.setup(data, changes, outputs.output), data, changes)
         if origins:
-            answer, unrouted_output = run_flows(
+            answer, pairs_output = run_flows(
                 method,
                 *tables.sides(origins, targets, self.id_column),
                 setup,
@@ -209,13 +222,24 @@ class DemandOptions:
                 outputs.has_shapes,
             )
         elif demand and is_trips_file(demand):
-            answer, unrouted_output = run_zone_flows(method, demand, setup, outputs.has_shapes)
+            answer, pairs_output = run_zone_flows(method, demand, setup, outputs.has_shapes)
         else:
             raise InputError("There are no origins.", "Give a table of them, or a TNTP trips file.")
-        if unrouted:
-            unrouted_output.write(unrouted, outputs.delimiter)
-            notice(f"Wrote {unrouted}.")
-        return answer, {"unrouted": records(unrouted_output.table)} if outputs.json else {}
+        if pairs_file:
+            pairs_output.write(pairs_file, outputs.delimiter)
+            notice(f"Wrote {pairs_file}.")
+        lists_unrouted = outputs.json and not study.before_and_after
+        return answer, {"unrouted": records(pairs_output.table)} if lists_unrouted else {}
+
+    def _pairs_file(self, study: StudyOptions) -> Path | None:
+        """Where the second table goes, which has a row for each of some pairs."""
+        if study.before_and_after and self.unrouted:
+            raise InputError(
+                "--unrouted is for one result.", "Give --pairs, which tells what is cut off."
+            )
+        if self.pairs and not study.before_and_after:
+            raise InputError("--pairs goes with --before-and-after.")
+        return self.pairs or self.unrouted
 
 
 @with_option_groups
@@ -225,12 +249,16 @@ def flows(
     tables: TwoTableOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    study: StudyOptions,
 ) -> None:
     """Put the demand between places on its best routes, and sum it by road."""
     from routing.router import Router
 
-    answer, json_members = trips.run(Router.flows, outputs, tables, data, changes)
-    outputs.write(answer, answer.result.map, **json_members)
+    answer, json_members = trips.run(Router.flows, outputs, tables, data, changes, study)
+    if study.before_and_after:
+        study.write(answer, outputs)
+    else:
+        outputs.write(answer, answer.result.map, **json_members)
 
 
 def parse_names(texts: list[str] | None) -> list[str]:

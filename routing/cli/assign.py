@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from routing.cli.analysis import DemandOptions, OutputOptions
+from routing.cli.before_and_after import StudyOptions
 from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.table_options import TwoTableOptions
 from routing.errors import InputError, quoted
@@ -33,7 +34,14 @@ def assign(
     tables: TwoTableOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
-    gap: Annotated[float, Option(metavar="NUMBER", help="The relative gap to reach.")] = 1e-4,
+    study: StudyOptions,
+    gap: Annotated[
+        float | None,
+        Option(
+            metavar="NUMBER",
+            help="The relative gap to reach. Default: 1e-4, or 1e-6 with --before-and-after.",
+        ),
+    ] = None,
     max_iterations: Annotated[int, Option(metavar="N", help="Stop after so many.")] = 200,
     capacity: Annotated[
         str | None,
@@ -64,6 +72,10 @@ def assign(
     """Put the demand on congested roads, until no trip has a quicker route."""
     if tables.scheduler:
         raise InputError("assign runs on this machine's cores.", "Leave out --scheduler.")
+    if study.before_and_after and map_column not in (None, "flow"):
+        raise InputError("--before-and-after compares the flow.", "Leave out --map-column.")
+    if gap is None:
+        gap = 1e-6 if study.before_and_after else 1e-4
     texts = {"capacity": capacity, "b": b, "power": power, "toll": toll}
     values: dict[str, Any] = {name: _number_or_name(name, text) for name, text in texts.items()}
 
@@ -79,7 +91,10 @@ def assign(
         )
 
     files = [value for value in values.values() if isinstance(value, str)]
-    answer, json_members = trips.run(assign_demand, outputs, tables, data, changes, *files)
+    answer, json_members = trips.run(assign_demand, outputs, tables, data, changes, study, *files)
+    if study.before_and_after:
+        study.write(answer, outputs)
+        return
     result = answer.result
     totals = {name: total for name, total in result.totals.items() if math.isfinite(total)}
     notice(_summary(result, totals))

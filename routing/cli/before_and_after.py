@@ -1,4 +1,4 @@
-"""--before-and-after, which makes an analysis compare the roads as they are with the changed ones."""
+"""--before-and-after, which compares an analysis on the usual roads and on the changed ones."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from routing.support.progress import notice
 
 if TYPE_CHECKING:
     from routing.cli.analysis import OutputOptions
-    from routing.cli.table_jobs.analysis_jobs import AnalysisOutput
+    from routing.cli.table_jobs.analysis_outputs import AnalysisOutput
     from routing.cli.table_jobs.common import JobSetup
     from routing.router import Router
 

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from routing.cli.analysis import Origins, OutputOptions, Population
+from routing.cli.before_and_after import StudyOptions
 from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.table_options import TwoTableOptions
 from routing.support.progress import notice
@@ -21,6 +22,7 @@ def best_sites(
     tables: TwoTableOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    study: StudyOptions,
     k: Annotated[int, Option("--k", "-k", metavar="N", help="How many to choose.")] = 1,
     population: Population = None,
     minutes: Annotated[
@@ -48,12 +50,21 @@ def best_sites(
         origin_source,
         candidate_source or origin_source,
         PlaceSource(TableFile(existing, encoding=tables.encoding)) if existing else None,
-        tables.setup(data, changes, outputs.output),
+        study.applied_to(
+            tables.setup(data, changes, outputs.output),
+            data,
+            changes,
+            map_column,
+            has_new_places=existing is not None,
+        ),
         population,
         k=k,
         minutes=minutes,
         time_limit_s=time_limit_s,
     )
+    if study.before_and_after:
+        study.write(answer, outputs)
+        return
     sites = answer.result
     notice(_summary(sites.totals, sites.proven))
     totals = {name: None if math.isnan(total) else total for name, total in sites.totals.items()}

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from routing.cli.analysis import OutputOptions
+from routing.cli.before_and_after import StudyOptions
 from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 
 
@@ -13,6 +14,7 @@ def betweenness(
     outputs: OutputOptions,
     data: NetworkOptions,
     changes: RoadChangeOptions,
+    study: StudyOptions,
     sample: Annotated[
         int | None,
         Option(metavar="N", help="Estimate it from so many random origins. Default: exact."),
@@ -25,5 +27,10 @@ def betweenness(
 
     outputs.check(data, changes)
     setup = JobSetup(data.load, changes.keywords(), outputs.output)
-    answer = run_betweenness(setup, sample, seed, outputs.has_shapes)
-    outputs.write(answer, answer.result.map)
+    answer = run_betweenness(
+        study.applied_to(setup, data, changes), sample, seed, outputs.has_shapes
+    )
+    if study.before_and_after:
+        study.write(answer, outputs)
+    else:
+        outputs.write(answer, answer.result.map)

@@ -41,7 +41,7 @@ def costs_to(
 def _write(costs: "JunctionCosts", outputs: OutputOptions) -> None:
     import pyarrow as pa
 
-    from routing.cli.table_jobs.analysis_jobs import AnalysisOutput
+    from routing.cli.table_jobs.analysis_outputs import AnalysisOutput
     from routing.io.tables.writing import arrow_column
 
     for message in costs.notices:

@@ -147,10 +147,13 @@ class NetworkOptions(LineFileOptionGroup):
         list[Path] | None, Option(metavar="FILE", help="Lines to add as new roads. Repeatable.")
     ] = None
 
-    def load(self) -> "Router":
-        """The network, with the changes of --speeds, --slow-by-hour, --costs and --add."""
+    def load(self, load_unchanged: "Callable[[], Router] | None" = None) -> "Router":
+        """The network, with the changes of --speeds, --slow-by-hour, --costs and --add.
+
+        A caller that needs the network without them too gives its own `load_unchanged`.
+        """
         changes = self.read_changes()  # a bad file is refused first, since loading takes long
-        router = self.load_unchanged()
+        router = (load_unchanged or self.load_unchanged)()
         for path, keyword, table in changes:
             try:
                 router = router.with_changes(**{keyword: table})

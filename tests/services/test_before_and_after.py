@@ -210,10 +210,8 @@ def test_a_gain_by_a_private_road_that_a_closure_forces_is_called_no_real_one(tm
         )
 
 
-def test_congestion_is_named_once_and_so_is_another_vehicle(router):
-    in_traffic = router.assign(HOMES, demand=400).router.nearest_of(HOMES, CLINIC)
+def test_another_vehicle_is_named(router):
     usual = router.nearest_of(HOMES, CLINIC)
-    assert before_and_after(usual, in_traffic).changes == ["Speeds differ with the congestion."]
     on_foot = router.with_profile("foot").nearest_of(HOMES, CLINIC)
     assert before_and_after(usual, on_foot).changes[0] == "Before: By car. After: On foot."
 

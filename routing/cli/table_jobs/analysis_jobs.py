@@ -1,15 +1,23 @@
 """An analyst's questions, from tables of places to a table of answers beside the user's columns."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from routing.cli.table_jobs import common
+from routing.cli.table_jobs.analysis_outputs import (
+    AnalysisOutput,
+    edge_output,
+    figure_columns,
+    origin_differences,
+    plain_differences,
+    sum_column,
+)
 from routing.cli.table_jobs.common import MEASURES, JobContext, JobSetup, JobSummary
 from routing.cli.table_jobs.place_tables import (
     PlaceSource,
@@ -24,52 +32,17 @@ from routing.io.tables.locations import is_trips_file
 from routing.io.tables.reading import TableFile
 from routing.io.tables.unused_columns import amount_notices
 from routing.io.tables.writing import (
-    SHAPE_FORMATS,
-    TABLE_FORMATS,
     appended,
     arrow_column,
-    output_format,
     plain_fields,
-    write_cells,
-    write_shapes,
 )
-from routing.network.credit import OSM_CREDIT
 from routing.router import Router
 from routing.services.isochrone.result import Isochrone
-from routing.services.reporting import notes_of
-from routing.services.result_table import ResultTable, credit_of
 from routing.storage.files import FilePath
-from routing.support.arrays import Array
 from routing.support.progress import notice
 
-FORMATS = *TABLE_FORMATS, *SHAPE_FORMATS
-
-_SUM_DIGITS = 10
 _PLACE = TARGET._replace(name="place")
 _CANDIDATE = TARGET._replace(name="candidate")
-
-
-class AnalysisOutput(NamedTuple):
-    """A result, and the table that is written for it."""
-
-    result: Any
-    """What the `Router` gave."""
-    table: pa.Table
-    shapes: Any
-    """A GeoSeries, by row of the table."""
-    summary: JobSummary | None = None
-
-    def write(self, path: FilePath | None, delimiter: str) -> None:
-        """Without a path, CSV goes to standard output."""
-        # The only other result is a list of places, which are always OSM's.
-        is_table = isinstance(self.result, ResultTable)
-        credit = credit_of(self.result) if is_table else OSM_CREDIT
-        notes = notes_of(self.result) if is_table else []
-        if output_format(path, FORMATS) in SHAPE_FORMATS:
-            assert path is not None
-            write_shapes(path, self.table, self.shapes, credit, notes)
-        else:
-            write_cells(path, self.table, delimiter, credit, notes)
 
 
 def run_places(router: Router, tags: Sequence[str], columns: Sequence[str]) -> AnalysisOutput:
@@ -86,9 +59,11 @@ def run_nearest_of(
     ):
         people = _population(origin_table, population)
         with _started_and_geocoded(setup, origin_table, target_table) as job:
-            ranking = job.router.nearest_of(
-                origin_table.frame, target_table.frame, k, population=people, **job.query_keywords
+            ranking = job.ask(
+                Router.nearest_of, origin_table.frame, target_table.frame, k, population=people
             )
+    if job.compare:
+        return origin_differences(job, ranking, origin_table)
     table = appended(
         origin_table.rows_for(ranking["origin"], "origin_"), {"rank": pa.array(ranking["rank"])}
     )
@@ -96,7 +71,7 @@ def run_nearest_of(
     table = pa.table(
         table.columns + place_cells.columns, table.column_names + place_cells.column_names
     )
-    figures = _figures(job, ranking, [*MEASURES, "origin_snap_m", "place_snap_m"])
+    figures = figure_columns(job, ranking, [*MEASURES, "origin_snap_m", "place_snap_m"])
     summary = _match_summary(origin_table)
     summary.assumptions += ranking.assumptions
     summary.count_trips(
@@ -128,22 +103,24 @@ def run_accessibility(
         people = _population(origin_table, population)
         amounts = {name: target_table.numbers(name) for name in weights}
         with _started_and_geocoded(setup, origin_table, target_table) as job:
-            sums = job.router.accessibility(
+            sums = job.ask(
+                Router.accessibility,
                 origin_table.frame,
                 target_table.frame,
                 pd.DataFrame(amounts, target_table.ids) if amounts else None,
                 population=people,
                 **keywords,
-                **job.query_keywords,
             )
+    if job.compare:
+        return origin_differences(job, sums, origin_table), sums.summary
     # A bare 15 would make a poor heading among the user's columns.
     weight_name, statistics = next(iter(amounts), "places"), sums.summary
     names = {
         label: label if isinstance(label, str) else f"{weight_name}_{label}"
         for label in statistics.index
     }
-    figures = {name: _sum_column(job, sums[label].to_numpy()) for label, name in names.items()}
-    figures |= _figures(job, sums, ["origin_snap_m"])
+    figures = {name: sum_column(job, sums[label].to_numpy()) for label, name in names.items()}
+    figures |= figure_columns(job, sums, ["origin_snap_m"])
     summary = _match_summary(origin_table)
     summary.assumptions += sums.assumptions
     summary.statuses.update(sums["status"].value_counts().to_dict())
@@ -168,17 +145,19 @@ def run_best_sites(
             _announce_unused_amounts(homes, "population")
         people = _population(homes, population)
         with _started_and_geocoded(setup, homes, sites, *places) as job:
-            chosen = job.router.best_sites(
+            chosen = job.ask(
+                Router.best_sites,
                 homes.frame,
                 sites.frame,
                 population=people,
                 existing=places[0].frame if places else None,
                 **keywords,
-                **job.query_keywords,
             )
+    if job.compare:
+        return origin_differences(job, chosen, homes)
     for message in chosen.notices:
         notice(message)
-    table = appended(sites.rows_for(chosen.index), _figures(job, chosen, ["served"]))
+    table = appended(sites.rows_for(chosen.index), figure_columns(job, chosen, ["served"]))
     return AnalysisOutput(chosen, table, sites.shapes.iloc[sites.ids.get_indexer(chosen.index)])
 
 
@@ -190,7 +169,7 @@ def run_flows(
     demand: TableFile | None,
     has_lines: bool,
 ) -> tuple[AnalysisOutput, AnalysisOutput]:
-    """The edges, and the demand that found no route.
+    """The edges, and the demand that found no route or, for a comparison, its `pairs`.
 
     `method` is `Router.flows`, or one that is called like it. `demand` is a file or, where each row
     of the origins is a trip, may name a column of theirs.
@@ -209,13 +188,8 @@ def run_flows(
             is_one_table and origin_table.layout != target_table.layout,
         )
         with _started_and_geocoded(setup, origin_table, target_table) as job:
-            flows = method(
-                job.router,
-                origin_table.frame,
-                target_table.frame,
-                amounts,
-                geometry=has_lines,
-                **job.query_keywords,
+            flows = job.ask(
+                method, origin_table.frame, target_table.frame, amounts, geometry=has_lines
             )
     return _flow_outputs(job, flows)
 
@@ -225,17 +199,19 @@ def run_zone_flows(
 ) -> tuple[AnalysisOutput, AnalysisOutput]:
     """As `run_flows`, for a TNTP trips file, whose zones are nodes."""
     with setup.started() as job:
-        flows = method(job.router, demand=trips_file, geometry=has_lines, **job.query_keywords)
+        flows = job.ask(method, demand=trips_file, geometry=has_lines)
     return _flow_outputs(job, flows)
 
 
 def _flow_outputs(job: JobContext, flows: Any) -> tuple[AnalysisOutput, AnalysisOutput]:
+    if job.compare:
+        return plain_differences(job, flows), plain_differences(job, flows.pairs)
     for message in flows.notices:
         notice(message)
     lost = flows.unrouted
     unrouted = {name: arrow_column(lost[name]) for name in ("origin", "target", "demand")}
     return (
-        _edge_output(job, flows, *{"free_flow_s"} & set(flows.columns)),
+        edge_output(job, flows, *{"free_flow_s"} & set(flows.columns)),
         AnalysisOutput(flows, pa.table(unrouted | common.status_columns(lost)), None),
     )
 
@@ -244,12 +220,17 @@ def run_betweenness(
     setup: JobSetup, sample: int | None, seed: int, has_lines: bool
 ) -> AnalysisOutput:
     with setup.started() as job:
-        edges = job.router.betweenness(
-            sample=sample, seed=seed, geometry=has_lines, **setup.changes
-        )
+        edges = job.ask(_betweenness, sample=sample, seed=seed, geometry=has_lines)
+    if job.compare:
+        return plain_differences(job, edges)
     for message in edges.assumptions:
         notice(message)
-    return _edge_output(job, edges, "betweenness")
+    return edge_output(job, edges, "betweenness")
+
+
+def _betweenness(router: Router, client: None, **keywords: Any) -> Any:
+    """It runs on this machine, so it takes no client."""
+    return router.betweenness(**keywords)
 
 
 def run_isochrone(
@@ -313,10 +294,13 @@ def _has_targets(origins: PlaceTable) -> bool:
 def _demand(
     source: TableFile | None, origins: PlaceTable, targets: PlaceTable, rows_are_trips: bool
 ) -> Any:
-    """The `demand` of `Router.flows`: a number for each row, a table from a file, or None."""
+    """The `demand` of `Router.flows`: a number, one for each row, a table from a file, or None."""
     name = "" if source is None else os.fspath(source.path)
     if is_trips_file(name):
         return name
+    is_number = re.fullmatch(r"\d+(\.\d+)?", name) and not origins.has_column(name)
+    if is_number and not os.path.exists(name):  # noqa: PTH110 (never raises)
+        return [float(name)] * len(origins.ids) if rows_are_trips else float(name)
     if rows_are_trips and (source is None or not os.path.exists(name)):  # noqa: PTH110 (never raises)
         notice(f"Each row of {origins.name} is a trip{'' if name else ', with a demand of 1'}.")
         return origins.numbers(name) if name else [1] * len(origins.ids)
@@ -329,25 +313,6 @@ def _demand(
             )
         return origins.numbers(name)
     return source and read_demand_file(source.path, targets.ids, source.encoding)
-
-
-def _edge_output(job: JobContext, result: Any, *figure_names: str) -> AnalysisOutput:
-    """For a result that is `Router.edges` with more columns, of which the named may be rounded."""
-    edges = pd.DataFrame(result).drop(columns="geometry").reset_index()
-    figures = _figures(job, edges, ["length_m", "duration_s", "speed_kph", *figure_names])
-    table = pa.table({name: arrow_column(edges[name]) for name in edges} | figures)
-    return AnalysisOutput(result, table, result.geometry)
-
-
-def _figures(job: JobContext, frame: pd.DataFrame, names: Any) -> dict[Any, pa.Array]:
-    return {name: job.figure_column(name, frame[name].to_numpy(float)) for name in names}
-
-
-def _sum_column(job: JobContext, sums: Array) -> pa.Array:
-    """Sums keep their significant digits, since three decimals would make 0 of a ratio."""
-    if job.is_rounded:
-        sums = np.array([float(f"{value:.{_SUM_DIGITS}g}") for value in sums.tolist()])
-    return pa.array(sums, pa.float64(), from_pandas=True)
 
 
 def _match_summary(origins: PlaceTable) -> JobSummary:

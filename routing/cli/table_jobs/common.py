@@ -41,6 +41,17 @@ class JobContext(NamedTuple):
     """The changes to the roads, and the Dask client, which each query is given."""
     is_rounded: bool
     """Whether figures are rounded to three decimals, as in the formats that people read."""
+    compare: Callable[..., Any] | None = None
+    """As in `JobSetup`."""
+
+    def ask(self, method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        """The result of a method such as `Router.flows`, or its comparison if one is wanted."""
+
+        def question(router: Router, **query_keywords: Any) -> Any:
+            return method(router, *arguments, **keywords, **query_keywords)
+
+        result = question(self.router, **self.query_keywords)
+        return self.compare(question, result, self.query_keywords) if self.compare else result
 
     def figure_column(self, name: str, values: Any) -> pa.Array:
         """A column that is empty where there is no route. A cost is exact, and never rounded."""
@@ -73,6 +84,8 @@ class JobSetup:
     """The delimiter of CSV output."""
     crs: str | None = None
     """The coordinate reference system of the tables' x and y."""
+    compare: Callable[..., Any] | None = None
+    """For --before-and-after: given a question, its result and its keywords, the comparison."""
 
     def checked_format(self, formats: Sequence[str], *sources: TableFile) -> str:
         """The output's suffix, once it is known that the file can be written and is no input."""
@@ -88,7 +101,9 @@ class JobSetup:
             router = self.load_router()
             is_rounded = self.output is None or as_path(self.output).suffix.lower() in (CSV, XLSX)
             geocoder = TableGeocoder(router, to_degrees)
-            yield JobContext(router, geocoder, self.changes | {"client": client}, is_rounded)
+            yield JobContext(
+                router, geocoder, self.changes | {"client": client}, is_rounded, self.compare
+            )
 
 
 @contextmanager
