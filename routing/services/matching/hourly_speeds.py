@@ -45,8 +45,13 @@ class _Level(NamedTuple):
     """The standard deviation of the bell curve by which other hours count."""
 
 
-def learn_hourly_speeds(matched: MatchedRoutes, has_dates: bool) -> pd.DataFrame:
-    """See `Match.speeds_kph`. The times `has_dates` unless they are bare seconds."""
+def learn_hourly_speeds(
+    matched: MatchedRoutes, has_dates: bool, is_local_time: bool
+) -> pd.DataFrame:
+    """See `Match.speeds_kph`. The times `has_dates` unless they are bare seconds.
+
+    Times that name no zone are read as the map's local time, as `depart_at` is.
+    """
     passages = Passages.of(matched)
     if not has_dates:
         raise InputError(
@@ -56,7 +61,8 @@ def learn_hourly_speeds(matched: MatchedRoutes, has_dates: bool) -> pd.DataFrame
     network, edges = matched.network_view.network, passages.edges
     zone, usual_s = map_zone(network) or UTC, matched.weights.duration_s[edges]
     start_s, end_s = traversal_times_s(matched, passages.stretches)
-    hour = pd.to_datetime((start_s + end_s) / 2, unit="s", utc=True).tz_convert(zone).hour
+    times = pd.to_datetime((start_s + end_s) / 2, unit="s", utc=True)
+    hour = (times if is_local_time else times.tz_convert(zone)).hour
     counts = hour.notna() & (passages.due_s > 0) & ~passages.is_ferry[passages.edge_row]
     hours, hour_row = np.unique(hour[counts].astype(int), return_inverse=True)
     if not len(hours):
@@ -83,7 +89,13 @@ def learn_hourly_speeds(matched: MatchedRoutes, has_dates: bool) -> pd.DataFrame
     }
     rows = np.tile(np.arange(len(edges)), len(hours))
     table = pd.DataFrame(columns, edge_table_index(matched.network_view, edges)[rows])
-    table.attrs["notices"] = [f"Hours are local time in {zone}.", *_gap_notices(hours.tolist())]
+    about_zone = f"Hours are local time in {zone}."
+    if is_local_time:
+        about_zone += (
+            " The traces name no zone, so they are taken to be in that time too. If they are in "
+            "UTC, add a column timezone that says so."
+        )
+    table.attrs["notices"] = [about_zone, *_gap_notices(hours.tolist())]
     for message in table.attrs["notices"]:
         notice(message)
     return table

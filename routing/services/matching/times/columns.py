@@ -31,6 +31,7 @@ _DATE_PARTS, _CLOCK_PARTS = ("year", "month", "day"), ("hour", "minute", "second
 _CLOCK_IN_CELL = re.compile(r"(?<![\d:])\d\d?:\d\d:\d\d(?!:)")
 _EARLIEST_UNIX_TIME_S = 6e8  # in 1989
 _MAX_DISORDER = 0.1
+_NO_ZONE_KEY, _ZONE_SAMPLE = "names no zone", 100
 
 
 def find_times(
@@ -57,8 +58,12 @@ def find_times(
             notices.append(
                 f"The column {quoted(other_names[0])} is not used: the times are seconds."
             )
+        if times is not None and times.dtype.kind == "M":
+            times = times.copy()
+            times.attrs[_NO_ZONE_KEY] = has_local_times(cells.dropna().iloc[:_ZONE_SAMPLE]).any()
         if times is not None and zone_names and table[zone_names[0]].notna().any():
             if times.dtype.kind == "M" and (is_local := has_local_times(cells)).any():
+                times.attrs.clear()
                 return in_zones(times, is_local, table[zone_names[0]])
             why = "name their own zone" if times.dtype.kind == "M" else "are seconds"
             notices.append(f"The column {quoted(zone_names[0])} is not used: the times {why}.")
@@ -97,6 +102,20 @@ def find_times(
     if unused := [name for name in unused if table[name].notna().any()]:
         notices.append(f"Not used as the times of the fixes: {', '.join(map(quoted, unused))}.")
     return None if chosen is None else read(table[chosen], notices)
+
+
+def have_dates(times: "pd.Series | None") -> bool:
+    """Whether a result of `find_times` has datetimes or Unix times, and not bare seconds."""
+    if times is None:
+        return False
+    return bool(times.dtype.kind == "M" or times.median() >= _EARLIEST_UNIX_TIME_S)
+
+
+def name_no_zone(times: "pd.Series | None") -> bool:
+    """Whether those are datetimes that only count as UTC for want of a zone."""
+    if times is None or times.dtype.kind != "M":
+        return False
+    return bool(times.attrs.get(_NO_ZONE_KEY, times.dt.tz is None))
 
 
 def _with_parts_joined(table: pd.DataFrame) -> pd.DataFrame:
