@@ -47,6 +47,10 @@ def link(*marks):
     return geopandas.GeoDataFrame({"name": ["Link"], "speed_kph": 36}, geometry=[line], crs=4326)
 
 
+def around(mark):
+    return shapely.Point(TOWN[mark][::-1]).buffer(0.0004)
+
+
 def test_nearest_places_count_those_who_lose_and_those_cut_off(router, closed):
     results = [each.nearest_of(HOMES, CLINIC, population="people") for each in (router, closed)]
     study = before_and_after(*results)
@@ -210,10 +214,22 @@ def test_a_gain_by_a_private_road_that_a_closure_forces_is_called_no_real_one(tm
         )
 
 
+def test_congestion_is_named_as_one_change(router):
+    in_traffic = router.assign(HOMES, demand=400).router.nearest_of(HOMES, CLINIC)
+    study = before_and_after(router.nearest_of(HOMES, CLINIC), in_traffic)
+    assert study.changes == ["Speeds differ with the congestion."]
+
+
+def test_cutting_an_edge_that_is_slow_in_part_changes_no_speed(router):
+    slowed = router.with_changes(slow={around("g"): 5})
+    results = (each.flows(HOMES) for each in (slowed, slowed.with_changes(add=link("5", "6"))))
+    assert before_and_after(*results).changes == ["New: Link."]
+
+
 def test_another_vehicle_is_named(router):
     usual = router.nearest_of(HOMES, CLINIC)
     on_foot = router.with_profile("foot").nearest_of(HOMES, CLINIC)
-    assert before_and_after(usual, on_foot).changes[0] == "Before: By car. After: On foot."
+    assert before_and_after(usual, on_foot).changes == ["Before: By car. After: On foot."]
 
 
 def test_demand_that_differs_is_told_apart_from_routes_that_do(router):
@@ -238,8 +254,10 @@ def test_two_tntp_files_without_units_or_coordinates(tmp_path):
         study.map()
 
 
-def test_betweenness(router):
-    before, after = router.betweenness(), router.betweenness(close="Bridge")
+def test_betweenness_with_an_edge_that_is_closed_in_part(router):
+    middle = np.mean([TOWN["b"], TOWN["c"]], axis=0)
+    roadworks = shapely.Point(middle[::-1]).buffer(0.0001)
+    before, after = router.betweenness(), router.betweenness(close=roadworks)
     study = before_and_after(before, after)
     assert set(study.loc[study["name"] == "Bridge", "outcome"]) == {"less"}
     assert set(study.loc[study["name"] == "South", "outcome"]) == {"more"}

@@ -10,6 +10,7 @@ import pandas as pd
 from routing.engine.context import QueryContext
 from routing.errors import InputError, quoted
 from routing.network.changes.speeds_and_costs import with_congestion
+from routing.network.changes.summary import Change
 from routing.services.assignment.equilibrium import Equilibrium, find_equilibrium
 from routing.services.assignment.figures import congested_edges, totals_of, trip_figures
 from routing.services.assignment.pairs import SnappedDemand
@@ -131,6 +132,7 @@ def _congested_router(
     old = context.scenario
     weights = with_congestion(old.network, old.weights, parameters.edges, costs, duration_s)
     has_preferences = weights.has_preferences or parameters.adds_costs
-    scenario = old.with_weights(weights._replace(has_preferences=has_preferences))
+    changes = old.changes.followed_by([Change("congestion")])
+    scenario = old.with_weights(weights._replace(has_preferences=has_preferences), changes=changes)
     scenario.has_user_costs |= parameters.adds_costs
     return make_router(context.under(scenario))

@@ -61,6 +61,17 @@ class EdgeMatch(NamedTuple):
         sides = zip((before, after), self.edges, strict=True)
         return np.array([np.where(edges == NONE, np.nan, values[edges]) for values, edges in sides])
 
+    def rises(self, totals: Array) -> Array:
+        """By stretch, how much a figure such as the duration has risen, from `on_sides` of it.
+
+        It may be spread unevenly along an edge, so the pieces of a cut edge are judged together.
+        """
+        rises = np.asarray(totals[1] * self.shares[1] - totals[0] * self.shares[0])
+        pieces = np.flatnonzero(pd.notna(self.piece_lines) & np.isfinite(rises))
+        _, road = np.unique(_way_and_direction(self.labels[pieces]), return_inverse=True)
+        rises[pieces] = np.bincount(road, rises[pieces])[road]
+        return rises
+
 
 def stretch_lines(network: Network, stretches: Array) -> Array:
     """A Shapely line for each STRETCH record."""
@@ -90,7 +101,7 @@ def _pieces(before: NetworkView, after: NetworkView, old: Array, new: Array) -> 
     if not (len(old) and len(new) and has_coordinates):
         return EdgeMatch._whole(old[:0], new[:0], np.zeros(0, np.int64))
     old_labels, new_labels = before.edge_labels.by_edge[old], after.edge_labels.by_edge[new]
-    old_ways, new_ways = (2 * split_labels(each)[0] + each % 2 for each in (old_labels, new_labels))
+    old_ways, new_ways = _way_and_direction(old_labels), _way_and_direction(new_labels)
     old_lines = stretch_lines(before.network, stretches_of(old))
     new_lines = stretch_lines(after.network, stretches_of(new))
 
@@ -125,6 +136,10 @@ def _pieces(before: NetworkView, after: NetworkView, old: Array, new: Array) -> 
         np.where(is_old_edge & ~is_only_piece, old_labels[old_line], new_labels[line]),
         np.fromiter((substring(*each, normalized=True) for each in bounds), object, len(line)),
     )
+
+
+def _way_and_direction(labels: Array) -> Array:
+    return np.asarray(2 * split_labels(labels)[0] + labels % 2)
 
 
 def _lines_through(

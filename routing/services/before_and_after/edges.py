@@ -10,6 +10,7 @@ import pandas as pd
 from routing.engine.network_view import NetworkView
 from routing.errors import InputError
 from routing.maps.legends import format_difference, format_figure
+from routing.maps.nouns import Noun
 from routing.network.changes.edge_values import listed_edges
 from routing.network.changes.selection import EDGE_INDEX
 from routing.search.graph import NONE
@@ -37,6 +38,7 @@ _FIGURES = (
 _ERROR_PER_ROOT_GAP = 5
 _MAX_TOLERANCE_SHARE = 0.02
 _ROUNDING_SHARE = 1e-9
+_EDGE, _TRIP = Noun.regular("edge"), Noun.regular("trip")
 
 
 class _Side(NamedTuple):
@@ -178,7 +180,7 @@ class BetweennessReport(NamedTuple):
 
     def findings(self, table: pd.DataFrame) -> list[str]:
         measure = Measure("betweenness", self.title, self.unit)
-        return [outcomes.summary_sentence(self.summary(table), "edges", "edges", measure)]
+        return [outcomes.summary_sentence(self.summary(table), "edges", _EDGE, measure)]
 
     def leads(self, table: pd.DataFrame) -> list[list[str]]:
         """The words and the figure that head each of the three maps."""
@@ -216,7 +218,7 @@ class FlowReport(NamedTuple):
         )
         if summary.index.isin([outcomes.CUT_OFF, outcomes.CONNECTED]).any():
             text += " Trips that have a route only before or only after count in neither."
-        return [text, outcomes.summary_sentence(summary, "demand", "trips", self.measure)]
+        return [text, outcomes.summary_sentence(summary, "demand", _TRIP, self.measure)]
 
     def leads(self, table: pd.DataFrame) -> list[list[str]]:
         """The words and the figure that head each of the three maps."""

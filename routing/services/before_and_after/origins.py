@@ -119,19 +119,19 @@ class OriginReport(NamedTuple):
         measure, noun = self.measure, self.noun(table)
         totals, summary, sentences = self.totals(table), self.summary(table), []
         if not math.isnan(totals.loc["mean", "after"]):
-            caption = f"Mean of all {noun}"
+            caption = f"Mean of all {noun.many}"
             if totals.loc["without_answer"].any() and not measure.is_more_better:
                 caption += " with a route both times"
             mean = totals.loc["mean"]
             sentences.append(outcomes.total_sentence(caption, mean, measure.unit, measure.per_unit))
         if "covered" in totals.index:
             caption = f"Within {self.limit / measure.per_unit:g} {measure.unit}"
-            sentences.append(outcomes.total_sentence(caption, totals.loc["covered"], noun))
+            sentences.append(outcomes.total_sentence(caption, totals.loc["covered"], noun.many))
         column = "population" if "population" in table else "origins"
         return [*sentences, outcomes.summary_sentence(summary, column, noun, measure)]
 
-    def noun(self, table: pd.DataFrame) -> str:
-        return (self.population_noun if "population" in table else self.origin_noun).many
+    def noun(self, table: pd.DataFrame) -> Noun:
+        return self.population_noun if "population" in table else self.origin_noun
 
     def weights(self, table: pd.DataFrame) -> Array:
         return table["population"].to_numpy(float) if "population" in table else np.ones(len(table))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from routing.maps.legends import format_difference, format_figure
+from routing.maps.nouns import Noun
 from routing.services.origin_figures import Measure
 from routing.support.arrays import Array
 
@@ -67,13 +68,14 @@ def weighted_mean(values: Array, weights: Array) -> float:
     return float(values[is_known] @ weights[is_known] / total) if total else np.nan
 
 
-def summary_sentence(summary: pd.DataFrame, column: str, noun: str, measure: Measure) -> str:
+def summary_sentence(summary: pd.DataFrame, column: str, noun: Noun, measure: Measure) -> str:
     """Such as "Worse off: 120 people (4%), by 1.5 minutes on average. No change: ..." """
     sentences = []
     for outcome, row in summary.iterrows():
         if not row[column] and outcome not in (GAINS, LOSES):
             continue
-        text = f"{_WORDS[outcome]}: {format_figure(row[column])} {noun}"
+        counted = noun.one if row[column] == 1 else noun.many
+        text = f"{_WORDS[outcome]}: {format_figure(row[column])} {counted}"
         if row[column]:
             text += f" ({format_figure(float(f'{100 * row.share:.3g}'))}%)"
         if row[column] and outcome in (GAINS, LOSES):

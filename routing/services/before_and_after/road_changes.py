@@ -44,6 +44,9 @@ class RoadChanges(NamedTuple):
         old, new = before.weights, after.weights
         assert old
         assert new
+        if before.network.about.profile != after.network.about.profile:
+            # Another vehicle has other roads and speeds, and nobody has changed those.
+            return cls(before, after, match, np.full(len(match.labels), "", object))
         was_open, is_open = match.on_sides(old.edge < INFINITY, new.edge < INFINITY) == 1
         was_absent, is_absent = match.edges == NONE
         if costs is None:
@@ -54,14 +57,14 @@ class RoadChanges(NamedTuple):
             is_open & was_absent,
             was_open & is_absent,
         ]
-        durations_s = match.on_sides(old.duration_s, new.duration_s) * match.shares
+        durations_s = match.on_sides(old.duration_s, new.duration_s)
         capacities = np.ones_like(costs) if capacities is None else capacities
         cost_tolerance = _MIN_COST_CHANGE if new.unit else _COST_TOLERANCE * costs[0]
         with np.errstate(invalid="ignore"):  # A closed road costs infinity, and a ferry holds that.
             rises = (
-                (durations_s[1] - durations_s[0], MIN_CHANGE_S),
+                (match.rises(durations_s), MIN_CHANGE_S),
                 (capacities[0] - capacities[1], 0),
-                (costs[1] * match.shares[1] - costs[0] * match.shares[0], cost_tolerance),
+                (match.rises(costs), cost_tolerance),
             )
         # Congestion changes nearly every speed, and is an effect of the change, not the change.
         is_compared = was_open & is_open & (not _has_congestion(before, after))

@@ -7,7 +7,8 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
 from routing.errors import InputError
-from routing.search.graph import INFINITY, NONE
+from routing.network.changes.edge_values import listed_edges
+from routing.search.graph import NONE
 from routing.search.hierarchy.customizable import CchTopology, TooDenseError
 from routing.services.assumptions import fixed_time_notices
 from routing.services.betweenness.junction_graph import JunctionGraph, junction_graph
@@ -59,7 +60,7 @@ def betweenness(context: QueryContext, sample: Any, seed: Any, with_lines: bool)
         notice(message)
     return Betweenness.of(
         open_edges(scenario.network_view, weights, (), with_lines=with_lines),
-        by_edge[weights.edge < INFINITY] * (junction_count / len(origins)),
+        by_edge[listed_edges(weights)] * (junction_count / len(origins)),
         context.network_view,
         notices,
     )
