@@ -268,7 +268,8 @@ def save(
     """
     require_writable(path, source.path if source and not source.is_saved else None)
     file = as_path(path)
-    with contextlib.suppress(OSError):  # Then there is no such file yet.
+    # An OSError means that there is no such file yet, and so nothing to protect.
+    with contextlib.suppress(OSError):
         # A network may have any name, so only its content tells that a file is safe to replace.
         if file.stat().st_size and not container.is_container(file):
             raise InputError(f"{path} exists and is not a saved network.", "Choose another name.")

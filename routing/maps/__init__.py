@@ -14,8 +14,9 @@ A result becomes a page in four steps. `route_map` below is the shortest way thr
 The server's live page skips steps 2 and 3: it fetches the same scenes, and runs the same viewer.
 
 Three modules make scenes of their own, or none. `routing.maps.thematic` has choropleths, catchments
-and flows, `grids` has mazes, and `figures` draws with Matplotlib, helped by `figure_marks`.
-Folium is slow to import, so the modules that need it are imported only when a map is made.
+and flows, `grids` has mazes, and `figures` draws with Matplotlib, helped by `figure_marks`
+and `figure_notes`. Folium is slow to import, so the modules that need it are imported only when a
+map is made.
 """
 
 from collections.abc import Mapping

@@ -12,6 +12,7 @@ from routing.maps.protocols import DrawnSolution
 from routing.maps.scenes import Scene
 from routing.maps.searches import search_columns
 from routing.support.arrays import Array
+from routing.support.maze_cells import cell_numbers
 
 MAX_CELLS = 1_000_000
 
@@ -53,7 +54,7 @@ def _scene(walls: Array, solution: DrawnSolution) -> Scene:
         search = search_columns(
             solution.trace[order], [solution.stats.settled], solution.cost, solution.key_factors
         )
-        search["cells"] = pack(_cell_numbers(walls, solution.reached)[order])
+        search["cells"] = pack(cell_numbers(walls, solution.reached)[order])
     north, east = height * _CELL_DEG / 2, width * _CELL_DEG / 2
     return algorithm_fields(solution.algorithm) | {
         "kind": "grid",
@@ -66,19 +67,8 @@ def _scene(walls: Array, solution: DrawnSolution) -> Scene:
         "height": height,
         "width": width,
         "walls": pack(np.flatnonzero(walls)),
-        "path": pack(_cell_numbers(walls, solution.path)),
+        "path": pack(cell_numbers(walls, solution.path)),
         "bounds": [-north, -east, north, east],
         "search": search,
         "note": "" if search else "This solution has no record of its search to replay.",
     }
-
-
-def _cell_numbers(walls: Array, cells: list[tuple[int, int]]) -> Array:
-    """The number of each (row, column), counting row by row. None of them may be a wall."""
-    try:
-        numbers = np.ravel_multi_index(tuple(np.transpose(cells)), walls.shape)
-    except (TypeError, ValueError):
-        numbers = None
-    if numbers is None or walls.flat[numbers].any():
-        raise InputError("That is not a solution of this maze.", "Draw it on its own grid.")
-    return np.asarray(numbers)

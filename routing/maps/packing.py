@@ -14,7 +14,8 @@ from routing.support.arrays import Array, Texts, group_offsets, joined_ranges, o
 
 UNITS_PER_DEG = 250_000  # 44 cm, which is about a pixel at the closest zoom
 
-_POINTS_PER_EDGE = 6  # with more points for each edge of a cap, bends are smoothed
+# If the lines have more points than this for each edge that a scene may hold, they are smoothed.
+_POINTS_PER_EDGE = 6
 _MAX_SHAPE_POINTS = 1_000_000
 _DIGITS = np.frombuffer(f"{string.ascii_letters}{string.digits}-_".encode(), np.uint8)
 _DIGIT_BITS = 5

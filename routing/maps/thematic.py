@@ -36,7 +36,7 @@ Texts = Sequence[str] | Array
 _MAX_SATURATION = 1e6  # As a percentage, this still fits into 32 bits.
 
 
-class Roads(Protocol):
+class ResultNetwork(Protocol):
     """The network that a result was found on, as a `NetworkView` has it."""
 
     @property
@@ -60,7 +60,7 @@ class MapContext(NamedTuple):
 
     @classmethod
     def of(
-        cls, view: Roads | None, title: str | None, notices: Sequence[str], tiles: bool
+        cls, view: ResultNetwork | None, title: str | None, notices: Sequence[str], tiles: bool
     ) -> "MapContext":
         """A table of edges has no `view` once it has been pickled, and can still be drawn."""
         if view is None:

@@ -24,9 +24,10 @@ from routing.storage.cache import cached
 from routing.storage.housekeeping import COMMON_OWNER
 from routing.support.arrays import Array, Float32s, Texts, UInt8s
 from routing.support.digests import code_digest, text_digest
-from routing.support.sphere import to_xyz_m
+from routing.support.sphere import E7, to_xyz_m
 
 _TOWNS_FILE = "geocode.gz"
+_CELL_E7 = E7 // 50  # This is about 2 km.
 _SOURCE_FILES = ("profiles/countries.py", "support/sphere.py")
 
 
@@ -46,6 +47,15 @@ class _TownAreas(NamedTuple):
 
     states: Texts
     counties: Texts
+
+
+def lookup_cells(points_e7: Array) -> tuple[Array, Array]:
+    """Group points into small cells, so that a country or a state is looked up once for each.
+
+    Returns the cells' centres as rows of lat, lon, and for each point the row of its cell.
+    """
+    cells, cell_of_point = np.unique(points_e7 // _CELL_E7, axis=0, return_inverse=True)
+    return (cells + 0.5) * _CELL_E7 / E7, cell_of_point.ravel()
 
 
 def countries(lats: ArrayLike, lons: ArrayLike) -> list[str]:

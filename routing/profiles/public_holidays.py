@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from anyascii import anyascii
 
-from routing.profiles.countries import administrative_areas
+from routing.profiles.countries import administrative_areas, lookup_cells
 from routing.support.arrays import Array
-from routing.support.sphere import E7
 
 if TYPE_CHECKING:
     import holidays
 
-_CELL_E7 = E7 // 50  # the state is looked up once for each cell of about 2 km
 _KIND_OF_AREA = re.compile(
     r"^(?:City state|State of|Region of) | (?:Department|District|Province|Region|State)$"
 )
@@ -74,8 +72,7 @@ def regions_at(
 
     `known_areas` has, by point, its country, state and county, or None for the nearest town's.
     """
-    cells, cell_of_point = np.unique(points_e7 // _CELL_E7, axis=0, return_inverse=True)
-    cell_of_point, cells_deg = cell_of_point.ravel(), (cells + 0.5) * _CELL_E7 / E7
+    cells_deg, cell_of_point = lookup_cells(points_e7)
     area_by_cell = administrative_areas(*cells_deg.T)
     areas = [
         area or area_by_cell[cell]

@@ -23,6 +23,7 @@ from routing.spaces.space import (
 from routing.storage.files import FilePath
 from routing.support.arguments import is_number
 from routing.support.arrays import Array, offsets
+from routing.support.maze_cells import cell_numbers
 
 if TYPE_CHECKING:
     import folium
@@ -103,7 +104,7 @@ class Grid(Space):
             _require_solution(solution)
             for mark, cells in (("x", solution.closed), ("o", solution.open), ("*", solution.path)):
                 if cells:
-                    picture.flat[self._flat_positions(cells)] = mark
+                    picture.flat[cell_numbers(self.walls, cells)] = mark
         picture[self.start], picture[self.goal] = "S", "G"
         return "\n".join(row.tobytes().decode() for row in picture)
 
@@ -126,16 +127,6 @@ class Grid(Space):
             for solution in solutions.values():
                 _require_solution(solution)
         return Page(grid_content(self.walls, solutions), tiles=False)
-
-    def _flat_positions(self, cells: list[Cell]) -> Array:
-        """Where some states of a solution lie in the flattened grid. They must be floor cells."""
-        try:
-            positions = np.ravel_multi_index(tuple(np.transpose(cells)), self.walls.shape)
-        except (TypeError, ValueError):
-            positions = None
-        if positions is None or self.walls.flat[positions].any():
-            raise InputError("That is not a solution of this maze.", "Draw it on its own grid.")
-        return np.asarray(positions)
 
     def _floor_cell(self, role: str, cell: Any) -> Cell:
         """Check the user's start or goal, which is its `role`."""

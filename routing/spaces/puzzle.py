@@ -24,7 +24,8 @@ Board = tuple[int, ...]
 
 MAX_SIDE = 10
 MAX_BUILT_SIDE = 3  # A larger puzzle has too many boards to build its graph.
-_MOVE_WEIGHT = 1 << 30  # It is large, so that estimates need not be whole moves.
+# A move weighs this much so that whole weights can hold estimates with fractions of a move.
+_MOVE_WEIGHT = 1 << 30
 
 
 class SlidingPuzzle(Space):

@@ -74,7 +74,7 @@ def test_a_missing_node_does_not_make_the_reader_list_all_nodes(tmp_path, monkey
     assert router.skipped == {"ways cut at missing nodes": 1}
 
 
-@pytest.mark.parametrize("step", ["osmium.apply", "routing.importers.osm.reader._points_e7"])
+@pytest.mark.parametrize("step", ["osmium.apply", "routing.importers.osm.reader.as_points_e7"])
 def test_a_failed_read_leaves_no_file_open(step, source, monkeypatch):
     def fail(*_):
         raise KeyboardInterrupt

@@ -131,6 +131,21 @@ def test_every_output_of_every_result_has_its_notes(kind, town, changed_router, 
             assert without_spaces(expected) in without_spaces(text), output
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["batch", "matrix"])
+def test_a_table_that_a_command_streams_has_its_notes(name, town, run, tmp_path):
+    places, output = tmp_path / "places.csv", tmp_path / "answers.xlsx"
+    places.write_text("lat,lon\n0,10.0005\n0.006,10.0055\n", encoding="utf-8")
+    options = ["--to", "0.004,10.0015"] if name == "batch" else []
+    options += ["--profile", "bike", "--close", f"3,{UNKNOWN_WAY}", "--depart-at", TIME]
+    outcome = run(name, places, "--network", town.path, *options, "--output", output)
+    assert outcome.code == 0, outcome.err
+    caption, *notices = workbook_text(output).splitlines()
+    assert caption == f"By bike · {DEPARTURE} · {CHANGES}"
+    assert len(notices) == 2  # One is about level ground, and one about the unknown way.
+    assert [outcome.err.count(notice) for notice in notices] == [1, 1]
+
+
 def test_no_kind_of_result_is_missing_from_that_test():
     classes = (getattr(routing, name) for name in routing.__all__)
     with_notices = {kind.__name__ for kind in classes if {"notices", "save"} <= set(dir(kind))}

@@ -17,7 +17,8 @@ from routing.geocode.parsing.components import (
 from routing.geocode.text.tokens import Token, lexicon_key, phrase_expansions
 
 _MIN_SIMILARITY = 0.75
-_PREFIX_SIMILARITY = 0.9  # of "Kunstmuseum" to "Kunstmuseum Liechtenstein"
+# This is the similarity of a name to its first words, as in "Kunstmuseum Liechtenstein".
+_PREFIX_SIMILARITY = 0.9
 _MIN_SHARE_OF_BEST_SCORE = 0.5
 _NUMBERED_WEIGHT = 2  # the words before a house number are most likely the street
 _TOWN_WEIGHT = 0.1  # the words of a town's name are hardly the street

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from routing.geocode.text import numerals, vocabulary
 from routing.geocode.text.spelling import spellings
 
-_MAX_EXPANSIONS = 24  # of one name; only names full of initials have more
+# This limits the ways to spell out one name's abbreviations. Only initials give more.
+_MAX_EXPANSIONS = 24
 
 # `\w` lacks accents, and the vowel signs of South and South-East Asian scripts.
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0981-\u0e4e\u0e81-\u0ecd\u102b-\u103e])"

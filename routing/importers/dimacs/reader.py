@@ -148,7 +148,8 @@ def _read_columns(
     line_number += 1
     while text := stream.read(_BLOCK_BYTES) + stream.readline():
         text = text if text.endswith(b"\n") else text + b"\n"
-        # The one more is for a last line that is too short, and is begun all the same.
+        # The extra column is for a last line that is too short, of which the scan still writes a
+        # part.
         numbers = np.empty((3, len(text) // len("a 1 2 3\n") + 1), np.int64)
         row_count, line_count = scan_lines(np.frombuffer(text, np.uint8), ord(kind.letter), numbers)
         if row_count != UNUSUAL and _are_sound(numbers[:, :row_count], kind, node_count):

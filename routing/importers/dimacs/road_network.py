@@ -14,7 +14,8 @@ from routing.storage.artifacts import Artifact
 from routing.support.arrays import Array
 
 _UNITS_PER_DEGREE = 1_000_000
-_MAX_SUM_OF_WEIGHTS = MAX_TOTAL_WEIGHT // 4  # `to_whole_weights` would round a greater sum's parts.
+# If the weights added up to more than this, `to_whole_weights` would have to round them.
+_MAX_SUM_OF_WEIGHTS = MAX_TOTAL_WEIGHT // 4
 
 
 def network_from_dimacs(files: GraphFiles) -> dict[str, Artifact]:

@@ -9,7 +9,7 @@ import numpy as np
 from routing.support.arrays import Array, joined_ranges
 
 _GRID_BITS = 24
-# By number of 12 bits, the same with a zero between each bit and the next.
+# This holds each 12-bit number with a zero between every two bits, ready for interleaving.
 _SPREAD = np.sum([(np.arange(1 << 12) >> bit & 1) << 2 * bit for bit in range(12)], axis=0)
 
 

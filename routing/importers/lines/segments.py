@@ -15,7 +15,8 @@ _SEGMENTS_PER_BOX = 8
 _QUERIES_PER_SLICE = 1 << 14  # This bounds the memory of the pairs that are examined.
 # A plane's scale differs with the direction and the place, so searches in it reach further.
 _SCALE_MARGIN = 2
-# An end has no gap to what it reaches along the lines within about this many times the limit.
+# An end near another line is no gap if short lines already join the two, by a way of up to about
+# this many times the largest gap allowed.
 _DETOUR_FACTOR = 2
 
 

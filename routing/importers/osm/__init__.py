@@ -1,7 +1,7 @@
 """OSM files to roads, addresses, places and the scenery of maps.
 
-`reader.py` turns a file into tables of nodes, ways and relations, with the help of `tags.py` and
-`xml_marks.py`. Four jobs build on it, and each has one module to start from.
+`reader.py` turns a file into tables of nodes, ways and relations, with the help of `opl.py`,
+`tags.py` and `xml_marks.py`. Four jobs build on it, and each has one module to start from.
 
 - **Roads:** `road_network.py`. It selects elements with `road_elements.py`, and applies the rules
   of `routing.profiles` with `rule_evaluation.py`. `restrictions.py`, `one_way_gates.py`,

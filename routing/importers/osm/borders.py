@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from routing.importers.osm import reader
+from routing.importers.osm import opl, reader
 from routing.importers.osm.outlines import to_degrees
 from routing.network.model import Network
 from routing.network.timetable import AREAS_KEY, Timetable
@@ -20,8 +20,10 @@ from routing.support.arrays import Array, rows_of_items
 from routing.support.sphere import E7
 
 _STATE_LEVELS = [("admin_level", level) for level in "234"]
-_TOWN_COUNT = 12  # So many of the nearest towns are tried.
-_BORDER_REACH = 4  # A border may be near if these nearest towns are not all in one state.
+# This many of the nearest towns are tried, until one is on the point's side of every border.
+_TOWN_COUNT = 12
+# A border may be near a point if this many of its nearest towns are not all in one state.
+_TOWNS_THAT_MUST_AGREE = 4
 
 
 def add_areas_near_borders(network: Network, path: Path) -> None:
@@ -34,7 +36,8 @@ def add_areas_near_borders(network: Network, path: Path) -> None:
     points_deg = network.junctions.points_e7[junctions] / E7
     towns = towns_around(points_deg, _TOWN_COUNT)
     areas = [areas_of_towns(row) for row in towns]
-    rows = [row for row, near in enumerate(areas) if len({a[:2] for a in near[:_BORDER_REACH]}) > 1]
+    states = [{area[:2] for area in near[:_TOWNS_THAT_MUST_AGREE]} for near in areas]
+    rows = [row for row, near in enumerate(states) if len(near) > 1]
     if not rows or not len(borders := _read_borders(path)):
         return
 
@@ -65,7 +68,7 @@ def _read_borders(path: Path) -> Array:
         if not member_ids:
             return np.zeros(0, object)
         ways = osm.ways(ids=np.unique(np.concatenate(member_ids)))
-    way, is_known = rows_of_items(ways.first_node), ways.points_e7[:, 0] != reader.MISSING_E7
+    way, is_known = rows_of_items(ways.first_node), ways.points_e7[:, 0] != opl.MISSING_E7
     starts = np.flatnonzero((way[:-1] == way[1:]) & is_known[:-1] & is_known[1:])
     ends_deg = np.stack([ways.points_e7[starts], ways.points_e7[starts + 1]], axis=1) / E7
     return np.asarray(shapely.linestrings(ends_deg)) if len(starts) else np.zeros(0, object)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from routing.profiles.countries import countries
+from routing.profiles.countries import countries, lookup_cells
 from routing.support.arrays import Array
 from routing.support.sphere import E7
 
@@ -27,7 +27,6 @@ _BOXES_DEG = np.array(
         (-53, -62, -51, -57),  # the Falklands
     ]
 )
-_CELL_E7 = E7 // 50  # the country is looked up once for each cell of about 2 km
 
 
 def keeps_left(points_e7: Array) -> Array:
@@ -38,9 +37,7 @@ def keeps_left(points_e7: Array) -> Array:
         is_in_box |= (lat >= south) & (lat <= north) & (lon >= west) & (lon <= east)
     is_left = np.zeros(len(points_e7), bool)
     if is_in_box.any():
-        cells, cell = np.unique(points_e7[is_in_box] // _CELL_E7, axis=0, return_inverse=True)
-        lat_deg, lon_deg = (cells.T + 0.5) * _CELL_E7 / E7
-        is_left[is_in_box] = np.isin(countries(lat_deg, lon_deg), _LEFT_HAND_COUNTRIES.split())[
-            cell.ravel()
-        ]
+        cells_deg, cell_of_point = lookup_cells(points_e7[is_in_box])
+        is_cell_left = np.isin(countries(*cells_deg.T), _LEFT_HAND_COUNTRIES.split())
+        is_left[is_in_box] = is_cell_left[cell_of_point]
     return is_left

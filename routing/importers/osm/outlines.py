@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from routing.importers.osm.reader import MISSING_E7, OsmFile, OsmRelation, OsmWays
+from routing.importers.osm.opl import MISSING_E7
+from routing.importers.osm.reader import OsmFile, OsmRelation, OsmWays
 from routing.support.arrays import Array, offsets, positions, rows_of_items
 from routing.support.sphere import E7, to_xyz_m
 
@@ -73,7 +74,8 @@ def centres_deg(ways: OsmWays) -> Array:
         first, last = bounds[:-1], bounds[1:] - 1
         is_closed = (ways.node_ids[first] == ways.node_ids[last]) & (last > first)
         xyz_m = to_xyz_m(ways.points_e7[bounds[0] : bounds[-1]] / E7)
-        xyz_m[last[is_closed] - bounds[0]] = 0  # or a ring's first node would count twice
+        # A ring repeats its first node at the end, and that node must count only once.
+        xyz_m[last[is_closed] - bounds[0]] = 0
         centres[start : start + len(first)] = to_degrees(np.add.reduceat(xyz_m, first - bounds[0]))
     return centres
 

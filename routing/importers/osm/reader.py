@@ -22,17 +22,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from osmium.filter import IdFilter, KeyFilter, TagFilter
 from osmium.osm import NODE, RELATION, WAY
-from pyarrow import csv
 
 from routing.errors import InputError, StorageError, quoted
+from routing.importers.osm.opl import (
+    MISSING_E7,
+    as_points_e7,
+    joined_bytes,
+    parse_coordinates,
+    parse_integers,
+    parse_table,
+)
 from routing.importers.osm.tags import Tags, to_numpy, unescape
 from routing.importers.osm.xml_marks import read_marks
 from routing.storage.files import utf8_file_names
 from routing.support.arrays import Array, offsets, positions, take_rows
-from routing.support.sphere import E7
-
-MISSING_E7 = np.iinfo(np.int32).max
-"""Both coordinates of a node that a way names but the file lacks."""
 
 _FORMATS = {".pbf": "pbf", ".osm": "osm", ".xml": "osm", ".gz": "osm.gz", ".bz2": "osm.bz2"}
 _WRITER_OPTIONS = "add_metadata=version,locations_on_ways=true"
@@ -187,7 +190,9 @@ class OsmFile:
 
     def _repeats_a_node(self) -> bool:
         blocks = self._blocks(NODE, [], ["lon", "lat"])
-        ids = np.concatenate([np.zeros(0, np.int64), *(_integers(block["id"]) for block in blocks)])
+        ids = np.concatenate(
+            [np.zeros(0, np.int64), *(parse_integers(block["id"]) for block in blocks)]
+        )
         return self._has_repeats or bool((np.diff(np.sort(ids)) == 0).any())
 
     def _joined_by_osmium(self, filters: list[Any], ids: Array | None) -> OsmWays:
@@ -233,8 +238,10 @@ class OsmFile:
     def _nodes(self, filters: list[Any], ids: Array | None = None) -> OsmNodes:
         blocks, points = [], [np.zeros((0, 2), np.int32)]
         for block in self._blocks(NODE, filters, ["lon", "lat"], ids):
-            lat, lon = (_coordinates(_joined_bytes(block[name]), name) for name in ("lat", "lon"))
-            points.append(_points_e7(lat, lon))
+            lat, lon = (
+                parse_coordinates(joined_bytes(block[name]), name) for name in ("lat", "lon")
+            )
+            points.append(as_points_e7(lat, lon))
             blocks.append(block.drop_columns(["lat", "lon"]))
         ids, tags, rows = self._current_versions("node", blocks)
         points_e7 = np.concatenate(points)
@@ -248,12 +255,12 @@ class OsmFile:
             sizes.append(to_numpy(pc.count_substring(block["nodes"], "n")))
             blocks.append(block.drop_columns("nodes"))
             if sizes[-1].any():
-                text = _joined_bytes(block["nodes"]).translate(_NODE_LIST_TO_CSV, b"n")
-                table = _parse_table(
+                text = joined_bytes(block["nodes"]).translate(_NODE_LIST_TO_CSV, b"n")
+                table = parse_table(
                     text, {"id": pa.int64(), "lon": pa.float64(), "lat": pa.float64()}
                 )
                 node_ids.append(to_numpy(table["id"]))
-                points.append(_points_e7(table["lat"], table["lon"]))
+                points.append(as_points_e7(table["lat"], table["lon"]))
         ids, tags, rows = self._current_versions("way", blocks)
         del blocks
         pa.default_memory_pool().release_unused()
@@ -273,11 +280,11 @@ class OsmFile:
             return nothing, Tags(np.zeros(1, np.int64), nothing, []), nothing
         tags = Tags.parse(chunk for block in blocks for chunk in block["tags"].chunks)
         table = pa.concat_tables(blocks)
-        ids = _integers(table["id"])
+        ids = parse_integers(table["id"])
         rows = np.arange(len(ids))
         if not (ids[1:] > ids[:-1]).all():
             has_tags = to_numpy(pc.binary_length(table["tags"])) > len("T")
-            rows = np.lexsort((has_tags, _integers(table["version"]), ids))
+            rows = np.lexsort((has_tags, parse_integers(table["version"]), ids))
             is_last_of_its_id = np.append(ids[rows][1:] != ids[rows][:-1], True)
             rows = rows[is_last_of_its_id]
             self._has_repeats |= len(rows) < len(ids)
@@ -296,9 +303,9 @@ class OsmFile:
         # also closed together with the file.
         with self._streams.enter_context(path.open("rb")) as stream:
             while text := stream.read(_BLOCK_BYTES) + stream.readline():
-                block = _parse_table(text, columns)
+                block = parse_table(text, columns)
                 if sorted_ids is not None:
-                    rows = np.flatnonzero(positions(sorted_ids, _integers(block["id"])) >= 0)
+                    rows = np.flatnonzero(positions(sorted_ids, parse_integers(block["id"])) >= 0)
                     # Handing Arrow a NumPy array directly would make it import pandas.
                     buffers = [None, pa.py_buffer(rows)]
                     block = block.take(pa.Array.from_buffers(pa.int64(), len(rows), buffers))
@@ -365,46 +372,6 @@ def _filters(keys: Collection[str], tags: TagPairs) -> list[Any]:
 
 def _reports_failure(remark: str) -> bool:
     return any(sign in remark.lower() for sign in ("error", "timed out", "timeout", "memory"))
-
-
-def _parse_table(text: bytes, columns: dict[str, Any]) -> Any:
-    """An Arrow table from lines of fields that are separated by spaces."""
-    return csv.read_csv(
-        pa.BufferReader(text),
-        csv.ReadOptions(column_names=list(columns), block_size=len(text) + 1, use_threads=False),
-        csv.ParseOptions(delimiter=" ", quote_char=False),
-        csv.ConvertOptions(column_types=columns, check_utf8=False),
-    )
-
-
-def _joined_bytes(column: Any) -> bytes:
-    """The strings of a freshly built column, end to end."""
-    _, first, data = column.combine_chunks().buffers()
-    return bytes(data[: int(np.frombuffer(first, np.int32)[len(column)])])
-
-
-def _coordinates(fields: bytes, name: str) -> Any:
-    """Coordinates from OPL fields such as `x9.5x9.6`. An empty field gives a null."""
-    # Each line starts with a dummy 0, as the CSV parser would skip an empty one.
-    text = fields.replace(b"y" if name == "lat" else b"x", b"\n0 ")
-    return _parse_table(text, {"row": pa.int8(), name: pa.float64()})[name]
-
-
-def _integers(column: Any) -> Array:
-    """The numbers in OPL fields such as `w7`."""
-    return to_numpy(pc.cast(pc.utf8_slice_codeunits(column, 1), pa.int64()))
-
-
-def _points_e7(lat: Any, lon: Any) -> Array:
-    """Rows of lat, lon from Arrow columns of degrees, which are null where a node is missing."""
-    is_known = to_numpy(pc.cast(pc.is_valid(lat), pa.uint8())) > 0
-    degrees = np.full((len(is_known), 2), np.inf)
-    degrees[is_known, 0], degrees[is_known, 1] = (
-        to_numpy(lat.drop_null()),
-        to_numpy(lon.drop_null()),
-    )
-    degrees[(np.abs(degrees[:, 0]) > 90) | (np.abs(degrees[:, 1]) > 180)] = MISSING_E7 / E7
-    return np.asarray(np.rint(degrees * E7), np.int32)
 
 
 def _members(field: str) -> list[OsmMember]:

@@ -19,7 +19,8 @@ from routing.importers.osm.durations import edge_durations_s
 from routing.importers.osm.ferries import open_ferry_ramps, set_ferry_speeds
 from routing.importers.osm.motorway_exits import find_exits
 from routing.importers.osm.one_way_gates import gates_as_banned_turns
-from routing.importers.osm.reader import MISSING_E7, OsmWays
+from routing.importers.osm.opl import MISSING_E7
+from routing.importers.osm.reader import OsmWays
 from routing.importers.osm.restrictions import resolve_restrictions
 from routing.importers.osm.road_elements import (
     RoadElements,

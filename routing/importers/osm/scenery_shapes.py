@@ -9,7 +9,8 @@ import shapely
 
 from routing.importers.osm import scenery_tags, shores
 from routing.importers.osm.levels_of_detail import pieces_of
-from routing.importers.osm.reader import MISSING_E7, OsmNodes, OsmRelation, OsmWays, open_osm
+from routing.importers.osm.opl import MISSING_E7
+from routing.importers.osm.reader import OsmNodes, OsmRelation, OsmWays, open_osm
 from routing.importers.osm.scenery_tags import LabelKind, ShapeKind
 from routing.importers.osm.tags import Tags
 from routing.network.scenery import E6, Scenery, SceneryLabels

@@ -11,7 +11,8 @@ import numpy as np
 import shapely
 from scipy.sparse import csgraph, csr_array
 
-from routing.importers.osm.reader import MISSING_E7, OsmWays
+from routing.importers.osm.opl import MISSING_E7
+from routing.importers.osm.reader import OsmWays
 from routing.support.arrays import Array, group_offsets, positions
 from routing.support.sphere import DEGREE_M, E7
 
@@ -135,6 +136,7 @@ def _graph(points_m: Array, tail: Array, head: Array) -> csr_array:
     """A graph of straight links both ways, in the form that SciPy takes without converting it."""
     tail, head = np.append(tail, head), np.append(head, tail)
     order, size = np.argsort(tail), len(points_m)
-    length_m = np.hypot(*(points_m[tail] - points_m[head]).T) + 1e-6  # 0 could mean no link
+    # A sparse matrix may take a length of 0 for no link, so none is quite 0.
+    length_m = np.hypot(*(points_m[tail] - points_m[head]).T) + 1e-6
     first = group_offsets(tail, size)
     return csr_array((length_m[order], head[order].astype(np.int32), first), shape=(size, size))

@@ -45,7 +45,8 @@ def updated_file(path: Path, updates: Sequence[Path]) -> Iterator[Path]:
                     with translating_errors(update):
                         merger.add_buffer(update.read_bytes(), file_format)
                 nothing = osmium.io.Reader(osmium.io.FileBuffer(b"", "opl"))
-                # It is compressed as usual, since the memory that it needs is told by its size.
+                # The copy is compressed as usual, since the memory for a build is estimated from a
+                # file's size.
                 writer = osmium.io.Writer(osmium.io.File(str(copy), "pbf,add_metadata=version"))
                 try:
                     merger.apply_to_reader(reader if is_sorted else nothing, writer)

@@ -11,7 +11,8 @@ from routing.io.downloads.names import slug
 
 _MAX_OUTER_WORDS = 8
 _MAX_NEAR_MATCHES = 5
-_MIN_NEAR_SCORE = 70  # of 100
+# Scores of similarity run from 0 to 100.
+_MIN_NEAR_SCORE = 70
 _BETWEEN_MEMBERS = re.compile(r",|\b(?:and|with|includes)\b|[()]")
 
 # Everyday names that are neither in the index nor ISO codes, and the ids that each may have there.

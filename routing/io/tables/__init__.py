@@ -4,8 +4,8 @@ Start with `locations.py`, which is what a `Router` calls. A file is read in thr
 
 1. `reading.py` opens any format as a header and chunks of cells, with `sheets.py` for CSV files
    and workbooks, and `shape_columns.py` for the shapes of GIS files.
-2. `columns.py` says what the header means, from the names in `headers.py` and
-   `coordinate_names.py`.
+2. `columns.py` chooses the columns of locations. `column_meanings.py` reads their names, with
+   the words in `headers.py` and `coordinate_names.py`.
 3. `location_cells.py` turns the cells of those columns into points and addresses, and `numbers.py`
    turns cells into numbers.
 

@@ -1,8 +1,8 @@
-"""What the columns of a table mean: above all, which of them say where trips start and end.
+"""Which columns of a table say where trips start and end.
 
-A column's name is read as a word for the end of the trip and a word for the field, as in
-`from_lat`. Columns with the same word for the end form a group, and each group offers some ways to
-read a location. `find_columns` prefers one of them, or refuses to guess.
+`column_meanings.py` reads each name, such as `from_lat`. Columns with the same word for the end
+form a group, and each group offers some ways to read a location. `find_columns` prefers one of
+them, or refuses to guess.
 """
 
 import re
@@ -11,15 +11,19 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from routing.errors import InputError, quoted
+from routing.io.tables.column_meanings import (
+    CONTAINS_ADDRESS,
+    END_ONLY,
+    ORIGIN_MARKS,
+    TARGET_MARKS,
+    ColumnMeaning,
+    meaning_of,
+)
 from routing.io.tables.coordinate_names import (
-    LATITUDE_NAMES,
-    LONGITUDE_NAMES,
     CoordinateName,
     coordinate_named,
     coordinate_pairs,
-    words_of,
 )
-from routing.io.tables.headers import LANGUAGES, NOT_POSTAL
 
 # The columns of degrees that are added to the attributes of a GIS file.
 SHAPE = "geometry_lat", "geometry_lon"
@@ -28,32 +32,8 @@ LINE_END = "geometry_end_lat", "geometry_end_lon"
 
 _MAX_LISTED_COLUMNS = 40
 _AXES = "lat", "lon", "y", "x"
-_NAMES_BY_FIELD = {
-    "lat": LATITUDE_NAMES,
-    "lon": LONGITUDE_NAMES,
-    "y": ("y", "northing"),
-    "x": ("x", "easting"),
-    "address": (
-        "addr", "fulladdress", "address1", "addressline1", "location", "coordinates", "coords",
-        "latlon", "latlng", "wkt",
-    ),
-    "place": ("place",),
-    "node": ("node", "nodeid"),
-    "point": ("geometry", "geom", "thegeom", "point", "geopoint", "gps", "latlong"),
-}  # fmt: skip
-_FIELD_BY_NAME = {name: field for field, names in _NAMES_BY_FIELD.items() for name in names} | {
-    name: field
-    for headers in LANGUAGES.values()
-    for field, names in headers._asdict().items()
-    for name in names.split()
-}
-_ADDRESS_WORD = re.compile(
-    "|".join(word for headers in LANGUAGES.values() for word in headers.address.split())
-)
-_CONTAINS_ADDRESS = "contains address"  # the field of a name such as "Delivery address"
-_END_ONLY = ""  # the field of a column that is named only for its end, such as "from"
 # The fields that can hold a street, with the most certain first.
-_STREET_FIELDS = "address", "street", _END_ONLY, _CONTAINS_ADDRESS, "place"
+_STREET_FIELDS = "address", "street", END_ONLY, CONTAINS_ADDRESS, "place"
 
 
 class TripEnd(NamedTuple):
@@ -70,14 +50,8 @@ class TripEnd(NamedTuple):
     """The columns of this end of a GIS file's lines."""
 
 
-ORIGIN = TripEnd(
-    "origin", "--from", ("from", "origin", "orig", "start", "source", "src", "pickup"), "1",
-    LINE_START,
-)  # fmt: skip
-TARGET = TripEnd(
-    "target", "--to", ("to", "destination", "dest", "dst", "target", "end", "dropoff"), "2",
-    LINE_END,
-)  # fmt: skip
+ORIGIN = TripEnd("origin", "--from", *ORIGIN_MARKS, LINE_START)
+TARGET = TripEnd("target", "--to", *TARGET_MARKS, LINE_END)
 
 
 class LocationColumns(NamedTuple):
@@ -124,18 +98,7 @@ class LocationColumns(NamedTuple):
         )
 
 
-class _Meaning(NamedTuple):
-    """What a column's name says."""
-
-    end_word: str
-    """The word for the end, or empty if it has none."""
-    field: str | None
-    """A key of `_NAMES_BY_FIELD`, a part of an address, or None for no part of a location."""
-    qualifiers: tuple[str, ...] = ()
-    """The other words in the name of a coordinate."""
-
-
-_Group = dict[str, dict[int, _Meaning]]
+_Group = dict[str, dict[int, ColumnMeaning]]
 """The columns that have the same word for an end, by field and then by position."""
 
 
@@ -159,7 +122,7 @@ def find_columns(
     end_groups, plain_group = [groups[word] for word in (*end.words, end.digit)], groups[""]
     # Beside from_lat or address, a column named just "start" or "source" is something else.
     by_end_and_field = [
-        choice for group in end_groups if set(group) != {_END_ONLY} for choice in _choices(group)
+        choice for group in end_groups if set(group) != {END_ONLY} for choice in _choices(group)
     ]
     by_end = [choice for group in end_groups for choice in _choices(group)]
     by_field = _choices(plain_group) if is_only_end else []
@@ -263,16 +226,16 @@ def column_named(header: Sequence[str], name: str) -> int | None:
 
 
 def is_latitude(name: str) -> bool:
-    return _meaning(name).field == "lat"
+    return meaning_of(name).field == "lat"
 
 
 def is_node_column(name: str) -> bool:
-    return _meaning(name).field == "node"
+    return meaning_of(name).field == "node"
 
 
 def is_known_name(name: str) -> bool:
     """Whether this is the name of some part of a location."""
-    return _meaning(name).field is not None
+    return meaning_of(name).field is not None
 
 
 def quoted_names(names: Sequence[str]) -> str:
@@ -346,7 +309,7 @@ def _named_columns(header: Sequence[str], text: str) -> LocationColumns:
                 "Give a name that occurs once, or the column's number.",
             )
         chosen += matches
-    fields = [_meaning(header[column]).field for column in chosen]
+    fields = [meaning_of(header[column]).field for column in chosen]
     if fields == ["node"]:
         return _node_column(chosen[0])
     if fields in (["lon", "lat"], ["x", "y"]):
@@ -365,37 +328,9 @@ def _named_columns(header: Sequence[str], text: str) -> LocationColumns:
         unconfirmed=tuple(
             column
             for column, field in with_fields
-            if column in chosen_by_number and field in (None, _CONTAINS_ADDRESS)
+            if column in chosen_by_number and field in (None, CONTAINS_ADDRESS)
         ),
     )
-
-
-def _meaning(name: str) -> _Meaning:
-    words = words_of(name)
-    # Several parts may share a column, as in "Strasse/Nr" and "PLZ, Ort".
-    texts = re.split(r"[/,&+]| and | und | et ", re.sub(r"\(.*?\)", "", name[:100].lower()))
-    parts = [_FIELD_BY_NAME.get("".join(words_of(text))) for text in texts]
-    if len(parts) > 1 and all(parts) and parts[0] in ("street", "postcode", "town"):
-        return _Meaning("", "street" if "street" in parts else parts[0])
-    letters = "".join(words)
-    if letters in _FIELD_BY_NAME:
-        return _Meaning("", _FIELD_BY_NAME[letters])
-    for end in (ORIGIN, TARGET):
-        if letters.removesuffix("s") in end.words:
-            return _Meaning(letters.removesuffix("s"), _END_ONLY)
-        for word in end.words:
-            for rest in (letters.removeprefix(word), letters.removesuffix(word)):
-                if rest in _FIELD_BY_NAME:
-                    return _Meaning(word, _FIELD_BY_NAME[rest])
-        field = _FIELD_BY_NAME.get(letters.removesuffix(end.digit))
-        if field in ("lat", "lon"):
-            return _Meaning(end.digit, field)
-    end_word = next((word for word in words if word in ORIGIN.words + TARGET.words), "")
-    if coordinate := coordinate_named(name):
-        return _Meaning(end_word, coordinate.axis, coordinate.qualifiers)
-    if _ADDRESS_WORD.search(letters) and NOT_POSTAL.isdisjoint([*words, *words_of(name.lower())]):
-        return _Meaning(end_word, _CONTAINS_ADDRESS)
-    return _Meaning("", None)
 
 
 def _groups(header: Sequence[str]) -> dict[str, _Group]:
@@ -403,7 +338,7 @@ def _groups(header: Sequence[str]) -> dict[str, _Group]:
     groups: dict[str, _Group] = defaultdict(dict)
     shape_columns = {*SHAPE, *LINE_START, *LINE_END}.intersection(header)
     for column, name in enumerate(header):
-        meaning = _meaning(name)
+        meaning = meaning_of(name)
         is_from_shapes = name in shape_columns or (shape_columns and meaning.field == "point")
         if meaning.field is not None and not is_from_shapes:
             groups[meaning.end_word].setdefault(meaning.field, {})[column] = meaning
@@ -443,7 +378,7 @@ def _address_columns(group: _Group, street: int) -> LocationColumns:
         address=((street, *house[-1:]), area),
         street=(street,),
         with_house_numbers=street if (is_only_street or area) and not house else None,
-        unconfirmed=(street,) if street in _columns_of(group, _CONTAINS_ADDRESS) else (),
+        unconfirmed=(street,) if street in _columns_of(group, CONTAINS_ADDRESS) else (),
     )
 
 

@@ -14,7 +14,8 @@ from routing.io.tables.numbers import BLANK_WORDS
 from routing.io.tables.stop_headers import SECONDS_BY_UNIT
 from routing.support.time_text import DAY_S, clock_time_s, datetime_readings, plain_text
 
-# A spreadsheet counts days from this one, and gives a time without a date one of the first three.
+# A spreadsheet counts days from the first of these dates. A time without a date gets a placeholder
+# date, which is no later than the second.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _LAST_PLACEHOLDER_DATE = date(1900, 1, 1)
 _SERIAL_DATE = re.compile(r"[4-6]\d{4}[.,]\d+")

@@ -77,7 +77,8 @@ def legs_through_stops(search: LegSearch, turn_at_via: bool) -> PartialRoute:
     leg_count, junctions = len(search.snaps) - 1, search.snaps["junction"][1:-1]
     network = search.workspace.scratch.network
     is_plain = network.turns.is_plain[junctions[junctions != NONE]]
-    may_turn = not network.about.is_vehicle  # A walker may, but still opens no barrier by it.
+    # A walker may turn back at a via point, though that must not get them past a barrier.
+    may_turn = not network.about.is_vehicle
     # The only junctions of an imported graph that are not plain are zones, where a trip may stop.
     if turn_at_via or (may_turn and (is_plain.all() or not network.about.is_from_osm)):
         return _independent_legs(search)
