@@ -4,6 +4,8 @@ Start with `model.py`, which defines the words that the whole package uses, and 
 
     model.py        junctions, edges, search states and arcs, as plain arrays
     weights.py      what each edge and turn costs, as whole numbers
+    sections.py     how that is spread along an edge; `slopes.py` makes the sections of hills
+    closed_parts.py where edges are closed that trips may still start or end on
     topology/       builds a network from the roads that an importer has read
     changes/        applies a user's speeds, costs, closures and new links
     timetable.py    which timed rules hold at a time of departure, and on the way

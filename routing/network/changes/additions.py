@@ -40,7 +40,7 @@ _NOTED_GAP_M = 50  # A line that must be extended by more than this gets a notic
 def with_links(
     network: Network, weights: Weights, add: Any, snap: Callable[[Array], Array]
 ) -> tuple[Network, Weights, Array]:
-    """A network with a user's new links, with the weights and the old edges from `extended`.
+    """A network with a user's new links, with the weights and the old items from `extended`.
 
     Args:
         network: The network to add them to, which stays as it is.
