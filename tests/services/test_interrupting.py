@@ -51,7 +51,7 @@ def test_accessibility_stops_after_the_slice_that_it_is_in(monkeypatch):
 
     monkeypatch.setattr(driver, "SEARCHERS", [bounded_search.BoundedSearcher])
     monkeypatch.setattr(bounded_search, "_WORK_PER_SLICE", 1)
-    monkeypatch.setattr(bounded_search, "_rows_per_block", lambda row_count, _: row_count)
+    monkeypatch.setattr(bounded_search, "_rows_per_block", lambda row_count, *_: row_count)
     monkeypatch.setattr(bounded_search, "reduce_by_groups", reduce_and_abandon)
     with pytest.raises(CancelledError):
         run_cancellable(abandoned, lambda: router.accessibility(points, points, minutes=5))

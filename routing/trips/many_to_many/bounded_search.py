@@ -14,7 +14,7 @@ import numpy as np
 from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.search.graph import BACKWARD, FORWARD
-from routing.support.arrays import Array
+from routing.support.arrays import Array, stable_order
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.jit import pinned
 from routing.support.sphere import hilbert_order
@@ -29,8 +29,9 @@ from routing.trips.timed_rules import rules_hold_for_s
 
 _SAMPLE_COUNT = 4
 _MAX_SHARE_OF_AREA = 0.25
-_MIN_ROWS_PER_BLOCK, _USUAL_ROWS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 16, 128, 1024
-_BLOCKS_PER_THREAD = 3
+_MIN_ROWS_PER_BLOCK, _USUAL_ROWS_PER_BLOCK, _MAX_ROWS_PER_BLOCK = 16, 128, 4096
+_EFFORT_PER_BLOCK = 500_000  # This is some tens of milliseconds, and a block costs half of one.
+_STRETCHES_PER_THREAD, _MIN_ROWS_PER_STRETCH = 8, 64
 # A kernel returns to Python after this much work, so that Ctrl-C is heard.
 _WORK_PER_SLICE = 1 << 20
 
@@ -39,6 +40,10 @@ class BoundedSearcher(Searcher):
     finds_every_trip = False
 
     def effort(self) -> float:
+        return self._sampled_effort
+
+    @cached_property
+    def _sampled_effort(self) -> float:
         """How far a search gets in the time differs widely, so a few are tried."""
         context, max_duration_s = self.query.context, self.query.reducer.max_duration_s
         if max_duration_s == math.inf or rules_hold_for_s(context) <= max_duration_s:
@@ -75,17 +80,22 @@ class BoundedSearcher(Searcher):
         return float(step_count * (1 / width + planner.LANE_EFFORT) + requeuing_effort)
 
     def passes(self) -> Iterator[Pass]:
-        yield self._only_pass
+        row_count, thread_count = (
+            self._only_pass.searched.row_count,
+            self.query.executor.thread_count,
+        )
+        rows_per_block = _rows_per_block(row_count, thread_count, self._sampled_effort)
+        yield self._only_pass._replace(rows_per_block=rows_per_block)
 
     @cached_property
     def _only_pass(self) -> Pass:
         context, origins, targets, _, executor = self.query
         direction = FORWARD if origins.row_count <= targets.row_count else BACKWARD
         searched, others = (origins, targets) if direction == FORWARD else (targets, origins)
-        searched, others = _in_spatial_order(searched), in_order_of_roads(others)
+        searched = _in_spatial_order(searched, executor.thread_count)
+        others = in_order_of_roads(others)
         index = EndRuns.of(context, others, direction)
-        rows_per_block = _rows_per_block(searched.row_count, executor.thread_count)
-        return Pass(direction, searched, rows_per_block, others, index)
+        return Pass(direction, searched, searched.row_count, others, index)
 
     @staticmethod
     def search_block(
@@ -113,14 +123,23 @@ class BoundedSearcher(Searcher):
         return BlockResult(values)
 
 
-def _in_spatial_order(ends: TripEnds) -> TripEnds:
-    """Neighbours come together, so that they can share a search."""
+def _in_spatial_order(ends: TripEnds, thread_count: int) -> TripEnds:
+    """Neighbours come together, so that they can share a search.
+
+    An end in town is far more work than one in the country. So stretches of that order are dealt
+    out to the threads in turn, which gives each about as much to do.
+    """
     points_deg = np.column_stack([ends.snaps["road_lat"], ends.snaps["road_lon"]])
-    return ends.take(hilbert_order(points_deg.take(ends.first_snap[:-1], axis=0)))
+    order = hilbert_order(points_deg.take(ends.first_snap[:-1], axis=0))
+    turns = min(_STRETCHES_PER_THREAD, 1 + len(order) // (thread_count * _MIN_ROWS_PER_STRETCH))
+    stretch = np.arange(len(order)) * (turns * thread_count) // len(order)
+    return ends.take(order[stable_order(stretch % thread_count)])
 
 
-def _rows_per_block(row_count: int, thread_count: int) -> int:
-    """Each block has a fixed cost, but even a few ends may be much work, and need every thread."""
-    rows_per_thread = row_count // thread_count
-    at_least = min(max(rows_per_thread // 2 + 1, _MIN_ROWS_PER_BLOCK), _USUAL_ROWS_PER_BLOCK)
-    return min(max(rows_per_thread // _BLOCKS_PER_THREAD + 1, at_least), _MAX_ROWS_PER_BLOCK)
+def _rows_per_block(row_count: int, thread_count: int, effort: float) -> int:
+    """A light job has one block for each thread. A heavy one has more, which move its bar on."""
+    block_count = max(row_count / _MAX_ROWS_PER_BLOCK, min(effort / _EFFORT_PER_BLOCK, row_count))
+    rows = math.ceil(row_count / thread_count / math.ceil(block_count / thread_count))
+    # Small blocks part ends that could share a search, but even a few ends need every thread.
+    at_least = min(row_count // (2 * thread_count) + 1, _USUAL_ROWS_PER_BLOCK)
+    return max(rows, at_least, _MIN_ROWS_PER_BLOCK)
