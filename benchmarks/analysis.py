@@ -1,6 +1,6 @@
 """Accessibility and the nearest places beside pandana, on foot, and flows by car.
 
-python -m benchmarks.analysis FILE
+python -m benchmarks.analysis FILE [on_foot | by_car | memory]...
 """
 
 import contextlib
@@ -76,5 +76,6 @@ def memory(source: Path) -> None:
 
 
 if __name__ == "__main__":
-    for measure in (on_foot, by_car, memory):
-        measure(Path(sys.argv[1]))
+    measures = {measure.__name__: measure for measure in (on_foot, by_car, memory)}
+    for name in sys.argv[2:] or measures:
+        measures[name](Path(sys.argv[1]))

@@ -9,6 +9,7 @@ import pytest
 
 from routing import InputError, Router
 from routing.services.accessibility import service
+from routing.services.row_nouns import noun_of_rows
 from tests.support.points import awkward_points
 from tests.support.searchers import force_searchers
 
@@ -159,3 +160,21 @@ def test_too_many_figures_are_refused(router, study, monkeypatch):
     monkeypatch.setattr(service, "MAX_CELLS", 5)
     with pytest.raises(InputError, match="2 origins times 3 sums"):
         router.accessibility(study[0][:2], study[1], minutes=[1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("table", "noun"),
+    [
+        (pd.DataFrame({"ClinicID": [4, 7]}), "clinics"),
+        (pd.DataFrame({"amenity": ["pharmacy"] * 2}), "pharmacies"),
+        (pd.DataFrame({"amenity": ["clinic", "hospital"]}), None),
+        (pd.DataFrame({"shop": ["bakery", "books"]}), "shops"),
+        (pd.DataFrame({"doctors": [4, 7]}), None),
+        (pd.DataFrame({"doctors": ["4", "7,5"]}), None),
+        (pd.DataFrame({"school": ["North", "North"]}), None),
+        (pd.Series([1, 2]).rename_axis("homes_by_school"), None),
+        ([(60, 24)], None),
+    ],
+)
+def test_rows_are_named_only_by_what_says_what_they_are(table, noun):
+    assert getattr(noun_of_rows(table), "many", None) == noun
