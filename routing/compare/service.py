@@ -1,5 +1,6 @@
 """What `Router.compare` does: choose the trips, time each variant on them, and make the table."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,13 +10,13 @@ from routing.compare.summary import speedup_by_rank, summarise
 from routing.compare.timing import time_variants
 from routing.compare.trips import SampleTrip, TripSampler
 from routing.compare.variants import Variant
-from routing.engine import planner
 from routing.engine.context import QueryContext
 from routing.errors import InputError, StorageError
-from routing.services.assumptions import fixed_time_notices
+from routing.services.assumptions import unused_hour_notices
 from routing.services.result_table import TableDetails
-from routing.services.route.result import Route, set_departure
-from routing.services.route.service import find_route, resolve_stops
+from routing.services.route.result import Route
+from routing.services.route.service import best_route, find_route, resolve_stops
+from routing.services.route.timed import RouteOptions, route_at_time, route_outlasts_period
 from routing.snapping.waypoints import label
 from routing.support.arguments import checked_count
 from routing.support.progress import notice, progress
@@ -65,7 +66,7 @@ def compare(
         trips_text = f"{trip_count:,} random {'trip' if trip_count == 1 else 'trips'} (seed {seed})"
 
     variants, left_out = _those_that_fit(context, variants)
-    notices += [*left_out, *(text for text in fixed_time_notices(context) if text not in notices)]
+    notices += [*left_out, *(text for text in _time_notices(context, trips) if text not in notices)]
     if not context.scenario.weights.per_distance:
         notices.append(_NO_STRAIGHT_LINE_BOUND)
 
@@ -96,10 +97,29 @@ def compare(
 def _checked_trip(context: QueryContext, origin: Any, target: Any) -> tuple[SampleTrip, list[str]]:
     """The user's trip and its notices. It is routed once, to fail before any preprocessing."""
     stops = resolve_stops(context.scenario.engine, origin, (), target)
-    notices = find_route(context, planner.method_named(context.scenario, "astar"), stops).notices
+    if context.departure:
+        notices = route_at_time(context, stops, RouteOptions("astar")).notices
+    else:
+        notices = best_route(context, stops, "astar").notices
     for message in notices:
         notice(message)
     return SampleTrip(stops), notices
+
+
+def _time_notices(context: QueryContext, trips: Sequence[SampleTrip]) -> list[str]:
+    if context.steady_s == math.inf:
+        return unused_hour_notices(context.scenario.network_view)
+    routes = (best_route(context, trip.stops, "astar") for trip in trips)
+    count = sum(route_outlasts_period(context, route) for route in routes)
+    if not count:
+        return []
+    which = "the trip" if len(trips) == 1 else f"{count:,} of the {len(trips):,} trips"
+    return [
+        f"A speed or a rule changes during {which}. Each algorithm is then followed by a search "
+        "from the origin that follows the clock: 'astar' for 'alt', 'astar-ch' for the "
+        "hierarchies, and 'dijkstra' for 'bidirectional'. Query times include both searches, and "
+        "the states settled are those of the second."
+    ]
 
 
 def _those_that_fit(
@@ -135,6 +155,4 @@ def _traced_route(
     method, preparation = variant.prepare(context.scenario)
     method = variant.method_for_trip(context, method, trip.stops)
     route = find_route(context, method, trip.stops, is_traced=True, preparation=preparation)
-    if context.departure:
-        set_departure(route, context.departure)
-    return route
+    return variant.at_time(context, trip.stops, route, is_traced=True)

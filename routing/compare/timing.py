@@ -13,7 +13,7 @@ from routing.compare.variants import Variant
 from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.preprocessing import Preparation
-from routing.errors import SearchAbandonedError
+from routing.errors import NoRouteError, SearchAbandonedError
 from routing.services.route.service import find_route
 
 # A variant runs several trips in a row, as it would in use. Changing after every trip would charge
@@ -22,7 +22,7 @@ _TRIPS_PER_BATCH = 10
 
 
 class QueryTiming(NamedTuple):
-    """The figures of one query. If the search gave up, they are NaN."""
+    """The figures of one query. If the search gave up or found no route, they are NaN."""
 
     name: str
     """The variant's name."""
@@ -103,8 +103,8 @@ def _time_query(
     method = variant.method_for_trip(context, method, trip.stops)
     start_s = time.perf_counter()
     try:
-        result = find_route(context, method, trip.stops)
-    except SearchAbandonedError:
+        result = variant.at_time(context, trip.stops, find_route(context, method, trip.stops))
+    except (SearchAbandonedError, NoRouteError):  # A ban may begin on the way.
         return QueryTiming(variant.name, number)
     query_s = time.perf_counter() - start_s
     measure_by_unit = {"s": result.duration_s, "m": result.distance_m}

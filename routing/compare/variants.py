@@ -15,6 +15,8 @@ from routing.network.model import Network
 from routing.search.algorithms import queue_rule_for
 from routing.search.landmarks import STRATEGIES
 from routing.services.route.custom_heuristics import with_custom_heuristic
+from routing.services.route.result import Route
+from routing.services.route.timed import RouteOptions, following_time
 from routing.snapping.waypoints import ResolvedLocation
 
 BASELINE = "dijkstra"
@@ -71,6 +73,20 @@ class Variant(NamedTuple):
         if self.bound is None:
             return method
         return with_custom_heuristic(context, method, self.bound, stops)
+
+    def at_time(
+        self,
+        context: QueryContext,
+        stops: Sequence[ResolvedLocation],
+        route: Route,
+        is_traced: bool = False,
+    ) -> Route:
+        """Its route under the context's weights, as `Router.route` has it for any departure."""
+        if not context.departure:
+            return route
+        settings = self.algorithm, self.bound_weight, self.beam_width
+        options = RouteOptions(*settings, is_traced, heuristic=self.bound, both_ways=self.both_ways)
+        return following_time(context, stops, options, route)
 
 
 def choose_variants(

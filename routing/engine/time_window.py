@@ -97,7 +97,7 @@ class TimeWindow:
             arrays += [self.weights.edge, self.weights.turn, self.weights.arrival_turn]
         if potentials := built.get("_potentials"):
             arrays.append(potentials.least_weight)
-        if potentials and len(self._ends_s) == 2 and potentials.weight_per_s:
+        if potentials and self.period_count == 2 and potentials.weight_per_s:
             arrays.append(potentials.first_weight)
         best_case_bytes = self.best_case.size_bytes() if "best_case" in built else 0
         return best_case_bytes + sum(int(array.nbytes) for array in arrays)
@@ -181,7 +181,7 @@ class TimeWindow:
         its place, with a hierarchy for its heuristic if the algorithm has one.
         """
         if algorithm == "auto":
-            if not self._is_guided and self._usual.timeline.remembers_all_hours:
+            if not self._is_guided and self._usual.timeline.has_room_for_heuristics:
                 self._is_guided = self._usual.engine.has_cch_topology
             algorithm = "astar-ch" if self._is_guided else "astar"
         if algorithm in ("astar-ch", "ch", "cch", "hub") and not any(settings):
@@ -216,11 +216,23 @@ class TimeWindow:
         return self._tree_on(self.graph._replace(last_clock_s=last_clock_s))
 
     @cached_property
-    def tree_until_last_period(self) -> SearchSetup:
-        return self.tree_until(self._ends_s[-2])
+    def tree_in_first_period(self) -> SearchSetup:
+        return self.tree_until(0.0)
 
-    def last_period(self) -> Scenario:
-        return self._usual.during(self._periods[self._row_of_period[-1]])
+    @cached_property
+    def tree_of_seeds(self) -> SearchSetup:
+        """One that labels only its seeds."""
+        return self.tree_until(-np.inf)
+
+    def periods(self) -> list[tuple[Scenario, float, float]]:
+        """Each one's scenario, start and end. The first has no start, and the last no end."""
+        scenarios = [self._usual.during(self._periods[row]) for row in self._row_of_period.tolist()]
+        bounds_s = -np.inf, *map(float, self._ends_s[:-1]), np.inf
+        return list(zip(scenarios, bounds_s, bounds_s[1:], strict=False))
+
+    @property
+    def period_count(self) -> int:
+        return len(self._ends_s)
 
     def periods_with_other_rules(self) -> list[Scenario]:
         """One for each set of rules in the window, apart from those that it starts with."""

@@ -35,8 +35,9 @@ _MAX_REMEMBERED_DAYS = 1000
 # The hourly speeds and all that is remembered for their periods may take about this much memory.
 _MEMORY_BYTES = 400e6
 _LEAST_REMEMBERED, _MOST_REMEMBERED = 8, 2000
-# For each period, routes need its weights, its window and two sets of weights of a hierarchy.
-_BYTES_PER_PERIOD_AND_STATE = 90
+# Bytes for each period and state. Routes need the period's weights, its window, and two sets of
+# link weights for their heuristic. A whole hierarchy makes those within the period quicker still.
+_BYTES_WITH_HEURISTIC, _BYTES_WITH_HIERARCHY = 90, 400
 
 
 class Period(NamedTuple):
@@ -149,10 +150,17 @@ class Timeline:
         self._remembered = {}
 
     @cached_property
-    def remembers_all_hours(self) -> bool:
-        """Whether there are hourly speeds, and what routes need for all of them fits in memory."""
-        each_bytes = _BYTES_PER_PERIOD_AND_STATE * self._engine.network.turns.state_count
-        return bool(self.speeds and len(self.speeds.factors) * each_bytes <= self._spare_bytes)
+    def has_room_for_heuristics(self) -> bool:
+        """Whether there are hourly speeds, and memory for a heuristic for each of their periods."""
+        return self.speeds is not None and self._has_room(_BYTES_WITH_HEURISTIC)
+
+    @cached_property
+    def has_room_for_hierarchies(self) -> bool:
+        return self._has_room(_BYTES_WITH_HIERARCHY)
+
+    def _has_room(self, bytes_per_period_and_state: int) -> bool:
+        each_bytes = bytes_per_period_and_state * self._engine.network.turns.state_count
+        return not self.speeds or len(self.speeds.factors) * each_bytes <= self._spare_bytes
 
     @property
     def _spare_bytes(self) -> float:

@@ -26,6 +26,11 @@ _DATE_AND_TIME = re.compile(
 _FORMATS_WITH_MONTH_NAMES = "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y"
 
 
+def nearest_second(moment: datetime) -> datetime:
+    """An arrival as it is shown. One that is just in time for 09:00 must not read 08:59."""
+    return (moment + timedelta(seconds=0.5)).replace(microsecond=0)
+
+
 def plain_text(text: str) -> str:
     """In lower case, with digits of ordinary width and one ordinary space between words."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split())

@@ -15,9 +15,13 @@ from routing.network.sections import duration_and_cost_shares
 from routing.network.weights import Weights
 from routing.search.frontier import UNSEEN
 from routing.search.graph import FORWARD, INFINITY, NONE
-from routing.search.hierarchy.last_period import continue_in_hierarchy, label_by_hierarchy
-from routing.search.hierarchy.structure import Hierarchy
 from routing.search.hierarchy.timed_potentials import set_sources
+from routing.search.hierarchy.timed_tree import (
+    FixedPeriod,
+    enter_period,
+    label_in_period,
+    leave_period,
+)
 from routing.search.paths import find_path
 from routing.search.time_dependent import (
     TimedGraph,
@@ -157,16 +161,29 @@ def grow_timed_tree(scratch: Scratch, setup: SearchSetup, seeds: Array, limit: i
 
 
 @kernel
-def finish_timed_tree(
-    scratch: Scratch, setup: SearchSetup, hierarchy: Hierarchy, far_snaps: Array
+def grow_through_period(
+    scratch: Scratch,
+    setup: SearchSetup,
+    period: FixedPeriod,
+    near_snap: Array,
+    far_snaps: Array,
+    connectors: bool,
+    clock_s: float,
+    start_clock_s: float,
+    end_clock_s: float,
 ) -> None:
-    """Label the far ends of a tree that has stopped at its last period, by that one's hierarchy."""
-    graph, seeds = setup.path_finder.graph, scratch.targets
-    continue_in_hierarchy(hierarchy, scratch.search, graph.direction, graph.last_clock_s)
+    """Grow a tree that set out at `clock_s` from the start of a period to its end."""
+    clock_s += _connector_s(scratch, near_snap[0]) * connectors
+    start_weight = _weight_between(setup.weights, clock_s, start_clock_s)
+    end_weight = _weight_between(setup.weights, clock_s, end_clock_s)
+    enter_period(period, scratch.search, start_clock_s, start_weight)
     for far in far_snaps:
-        count = write_seeds(scratch.network, setup.weights, far, 1 - graph.direction, seeds)
+        seeds = scratch.targets
+        count = write_seeds(scratch.network, setup.weights, far, 1 - period.direction, seeds)
         for seed in seeds[:count]:
-            label_by_hierarchy(hierarchy, scratch.search, graph.direction, signed(seed.state))
+            label_in_period(period, scratch.search, signed(seed.state), end_weight)
+    if end_weight < INFINITY:
+        leave_period(period, setup.path_finder, scratch.search, end_weight)
 
 
 @kernel
@@ -238,6 +255,11 @@ def _time_direct_way(
         passage = pass_part(graph, no_arc, edge, direct.weight, skipped_s, usual_s, clock_s, False)
         answer.weight, answer.duration = passage.weight, passage.clock_s - clock_s
         answer.length = rounded_share(network.edges.length_m[edge], direct.end - direct.start)
+
+
+@inline
+def _weight_between(weights: Weights, clock_s: float, later_clock_s: float) -> int:
+    return signed(max(-1.0, min((later_clock_s - clock_s) * weights.per_cost, INFINITY)))
 
 
 @inline

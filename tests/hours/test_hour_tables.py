@@ -200,4 +200,11 @@ def test_the_command_takes_hours_and_a_time_of_arrival(run, tmp_path):
         for clock in ("08:30", "23:00")
     )
     assert rush["duration_s"] == pytest.approx(2 * night["duration_s"])
-    assert rush["departure"] < rush["arrival"] <= f"{MONDAY}T08:30:00"
+    assert rush["departure"] < rush["arrival"] == f"{MONDAY}T08:30:00"
+
+
+def test_a_name_may_have_its_accents_apart_from_their_letters(tmp_path):
+    usual = Drawing("a---b", {"ab": "name=Mäkitie"}).router(tmp_path)
+    table = pd.DataFrame({"name": ["Ma\N{COMBINING DIAERESIS}kitie"], "hour": 8, "speed_kph": 3.6})
+    route = usual.with_changes(speed_kph=table).route(A, B, depart_at=f"{MONDAY} 08:00")
+    assert route.duration_s == pytest.approx(route.distance_m)

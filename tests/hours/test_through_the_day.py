@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from routing import InputError, Node
-from tests.support.drawings import STEADY_CAR, Drawing
+from tests.support.drawings import EXACT_ALGORITHMS, STEADY_CAR, Drawing
 
 # The road is 1 km long and usually takes 100 s. The map's clock is an hour ahead of UTC in winter.
 ROAD = Drawing("a---b---c---d---e---f", dict.fromkeys(["ab", "bc", "cd", "de", "ef"], ""))
@@ -33,6 +33,27 @@ def test_each_departure_of_the_day_has_its_duration(usual):
     for day, minutes in ("2027-03-01 08:00", 30), ("soon", 30), ("2027-03-01", 0):
         with pytest.raises(InputError):
             router.departures(*ENDS, day, every_minutes=minutes)
+
+
+@pytest.mark.slow
+def test_a_comparison_and_its_map_follow_the_clock(usual):
+    router, when = usual.with_changes(slow=RUSH), {"depart_at": "2027-03-01 07:59:10"}
+    table = router.compare(*ENDS, **when)
+    assert table.by_trip["cost"].tolist() == pytest.approx([150] * len(table), abs=0.1)
+    assert table["optimal"].all()
+    assert any("changes during the trip" in text for text in table.notices)
+    assert "07:59" in table.map().get_root().render()
+    for algorithm in EXACT_ALGORITHMS:
+        route = router.route(*ENDS, algorithm, trace=True, **when)
+        assert set(route.explored["way_id"]) >= set(route.way_ids)
+
+
+def test_an_assignment_says_that_its_router_has_no_hours(usual):
+    router = usual.with_changes(slow=RUSH)
+    traffic = router.assign([ENDS[0]], [ENDS[1]], 1, depart_at="2027-03-01 08:10")
+    assert any("no speeds by the hour" in text for text in traffic.notices)
+    at_noon = traffic.router.route(*ENDS, depart_at="2027-03-01 12:00")
+    assert at_noon.duration_s == pytest.approx(200, abs=0.1)
 
 
 def test_a_tour_drives_on_through_the_hour_that_the_clocks_skip(usual):

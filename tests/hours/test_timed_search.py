@@ -29,6 +29,8 @@ class Town:
             usual.with_changes(speed_kph=speeds),
             TimedRoads(usual, speeds, bans),
         )
+        if seed % 2:  # A large network has no memory for a hierarchy in each period.
+            self.router._scenario.timeline.has_room_for_hierarchies = False
         self.ids = rng.sample(sorted(map(ord, self.drawing.cells)), 8)
         self.nodes = list(map(Node, self.ids))
         self.start_s = -rng.uniform(0, 120)
@@ -210,14 +212,15 @@ def test_hierarchies_change_no_trip_across_periods(seed, keyword, tmp_path):
     points = town.nodes + town.points_on_streets(6)
     plain = [[router.route(a, b, "dijkstra", **when) for b in points] for a in points]
     router.prepare("ch")
-    matrix = router.matrix(points, **when)
+    matrix, algorithms = router.matrix(points, **when), set()
     for row, column in np.ndindex(len(points), len(points)):
         expected = plain[row][column].duration_s, plain[row][column].distance_m
         route = router.route(points[row], points[column], **when)
-        assert route.algorithm == "astar-ch"
+        algorithms.add(route.algorithm)
         assert (route.duration_s, route.distance_m) == pytest.approx(expected, **CLOSE)
         in_matrix = matrix.duration_s[row, column], matrix.distance_m[row, column]
         assert in_matrix == pytest.approx(expected, **CLOSE)
+    assert "astar-ch" in algorithms
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Finding edges by what users know of them: way ids, node ids and street names."""
 
 import difflib
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -267,4 +268,4 @@ def _as_ids(keys: Sequence[Any]) -> Array:
 
 def _folded(name: str) -> str:
     """A name in lower case and with single spaces."""
-    return " ".join(name.casefold().split())
+    return unicodedata.normalize("NFC", " ".join(name.casefold().split()))

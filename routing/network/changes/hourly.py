@@ -246,7 +246,8 @@ def _of_classes(index: EdgeIndex, classes: list[str]) -> EdgeParts:
             missing.append(name)
     if len(missing) == len(classes):
         raise InputError(
-            f"No road has any of the classes {quoted(missing)}.", f"There are {quoted(names)}."
+            f"No road has any of the classes {quoted(missing)}.",
+            f"There are {quoted(sorted(set(names)))}.",
         )
     if missing:
         change_notice(f"Road classes that this network does not have: {quoted(missing)}.")

@@ -14,7 +14,7 @@ from both ends. Read the files in this order:
     potentials.py        the exact cost to a target, as a heuristic for A*
     ancestors.py         searches that list some states' ancestors, and need no queue
     timed_potentials.py  a heuristic for A* while speeds change
-    last_period.py       finishing a time-dependent tree, once speeds have stopped changing
+    timed_tree.py        a time-dependent tree, a period at a time
     buckets.py           queries between many ends and many others
 
 There are two ways to build the same record. Roads are ranked by nested dissection, in

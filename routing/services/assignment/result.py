@@ -68,7 +68,10 @@ class Assignment(Flows):
 
     @property
     def router(self) -> Any:
-        """A `Router` on the congested speeds and costs, with the same closures."""
+        """A `Router` on the congested speeds and costs, with the same closures.
+
+        Those speeds hold at all times, in place of any speeds by the hour.
+        """
         return AssignedPaths.of(self).router
 
     def _draw(self, column: Any, title: str | None, tiles: bool) -> "folium.Map":

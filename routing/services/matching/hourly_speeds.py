@@ -26,6 +26,7 @@ from routing.services.matching.speeds import (
     MIN_FACTOR,
     TOP_KPH,
     Passages,
+    road_classes,
     squares,
 )
 from routing.support.arrays import Array
@@ -105,7 +106,6 @@ def _levels(network: Network, edges: Array, usual_s: Array) -> list[_Level]:
     """The figures were chosen by cross-validation on the odd trips of `benchmarks/taxis.py`."""
     all_roads, each_edge = np.zeros(len(edges), int), np.arange(len(edges))
     way, street_key = network.edges.way[edges >> 1], network.edges.street_key[edges >> 1]
-    road_class = pd.factorize(network.ways.road_class[way])[0]
     # A way without a name counts as a street of its own.
     street = pd.factorize(street_key.astype(np.int64) << 32 | np.where(street_key, 0, way))[0]
     large_square, small_square, _ = squares(network, edges)
@@ -114,7 +114,7 @@ def _levels(network: Network, edges: Array, usual_s: Array) -> list[_Level]:
         _Level(all_roads, 10, _WHOLE_DAY),
         _Level(all_roads, 60, 1),
         _Level(all_roads, 2000, _ONE_HOUR_ALONE),
-        _Level(road_class, 1200, 1.5),
+        _Level(road_classes(network, edges), 4000, 1.5),
         _Level(large_square, 2000, 1.5),
         _Level(small_square, 1200, 1.5),
         _Level(street, 600, 1.5),

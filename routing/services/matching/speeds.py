@@ -108,9 +108,8 @@ def learn_speeds(matched: MatchedRoutes) -> pd.Series:
         group_expected_s = np.bincount(group, expected_s * factor) + prior_s
         return np.asarray((group_taken_s / group_expected_s).clip(MIN_FACTOR)[group])
 
-    road_class = network.ways.road_class[network.edges.way[edges >> 1]]
     factor *= correction(np.zeros(len(edges), int), _OVERALL_PRIOR_S)
-    factor *= correction(pd.factorize(road_class)[0], _CLASS_PRIOR_S)
+    factor *= correction(road_classes(network, edges), _CLASS_PRIOR_S)
     for square in squares(network, edges):
         factor *= correction(square, _SQUARE_PRIOR_S)
     edge_prior_s = _EDGE_PRIOR_TRAVERSALS * np.maximum(usual_s, 1e-3) * factor
@@ -178,6 +177,13 @@ def _is_traffic(fix_route: Array, step_s: Array, step_m: Array) -> Array:
     stop_s = np.bincount(stop, np.where(is_between_routes, np.inf, standing_s))
     stop_s[[0, -1]] = np.inf
     return np.asarray(~is_standing | (stop_s[stop] <= _LONGEST_HOLD_UP_S))
+
+
+def road_classes(network: Network, edges: Array) -> Array:
+    """By directed edge, a number for its class of road, whose name several texts may have."""
+    ways = network.ways
+    class_of_way = pd.factorize(np.array(ways.texts.take(ways.road_class), object))[0]
+    return np.asarray(class_of_way[network.edges.way[edges >> 1]])
 
 
 def squares(network: Network, edges: Array) -> list[Array]:

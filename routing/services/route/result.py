@@ -50,6 +50,7 @@ from routing.snapping.waypoints import (
 )
 from routing.storage.files import FilePath
 from routing.support.arrays import Array, take_rows
+from routing.support.time_text import nearest_second
 from routing.trips.leg import Leg, joined
 from routing.trips.timed_legs import retimed_leg
 from routing.trips.trip_table import RESTRICTED_NOTICE
@@ -203,9 +204,7 @@ class Route:
     @property
     def circumstances(self) -> Circumstances:
         """The vehicle, the time and the changed roads that it is for."""
-        return dataclasses.replace(
-            self._network_view.circumstances, departure=self.departure, arrival=self.arrival
-        )
+        return dataclasses.replace(self._network_view.circumstances, **self._shown_moments)
 
     @property
     def notices(self) -> list[str]:
@@ -514,10 +513,15 @@ class Route:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
         height_names = () if self.heights_m is None else ("ascent_m", "descent_m")
         figures = {name: getattr(self, name) for name in (*names, *height_names)}
-        moments = {"departure": self.departure, "arrival": self.arrival}
+        moments = self._shown_moments
         return figures | {
             name: moment.isoformat(timespec="seconds") for name, moment in moments.items() if moment
         }
+
+    @property
+    def _shown_moments(self) -> dict[str, Any]:
+        arrival = self.arrival
+        return {"departure": self.departure, "arrival": arrival and nearest_second(arrival)}
 
     @property
     def _snaps(self) -> Array:

@@ -60,22 +60,21 @@ def _departing(
     if options.turn_at_via and len(stops) > 2 and context.steady_s < math.inf:
         route = _with_timed_stops(context, stops, options)
     if route is None and _skips_fixed_weights(context, options):
-        route = across_periods(context, stops, options, 0)
+        route = _across_periods(context, stops, options, 0)
     if route is None:
         route, expected_s = _within_period(context, stops, options)
-        route = route or across_periods(context, stops, options, expected_s)
+        route = route or _across_periods(context, stops, options, expected_s)
     set_departure(route, context.time)
     return route
 
 
 def _prefers_windows(context: QueryContext, options: RouteOptions) -> bool:
-    """Whether to do without a hierarchy for each hour, which would take four times the memory."""
+    """Whether to do without a hierarchy for each period, since those would not fit in memory."""
+    if context.scenario.timeline.has_room_for_hierarchies:
+        return False
     algorithm, _, _, is_traced, _, heuristic, both_ways = options
-    scenario = context.scenario
     is_automatic = algorithm == "auto" and not is_traced and heuristic is both_ways is None
-    return (
-        is_automatic and scenario.timeline.speeds is not None and not scenario.prepared_hierarchy()
-    )
+    return is_automatic and not context.scenario.prepared_hierarchy()
 
 
 def _skips_fixed_weights(context: QueryContext, options: RouteOptions) -> bool:
@@ -100,6 +99,17 @@ def _within_period(
     return None if route_outlasts_period(context, route) else route, route.duration_s
 
 
+def following_time(
+    context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions, route: Route
+) -> Route:
+    """A route under the weights of a departure, which is searched again if it outlasts them."""
+    assert context.departure
+    if route_outlasts_period(context, route):
+        route = _across_periods(context, stops, options, route.duration_s)
+    set_departure(route, context.departure)
+    return route
+
+
 def route_outlasts_period(context: QueryContext, route: Route) -> bool:
     """Whether time may change a route that was found under the context's weights."""
     weight = penalties = 0
@@ -108,7 +118,7 @@ def route_outlasts_period(context: QueryContext, route: Route) -> bool:
     return bool(outlasts_period(context, weight, route.duration_s, penalties))
 
 
-def across_periods(
+def _across_periods(
     context: QueryContext,
     stops: Sequence[ResolvedLocation],
     options: RouteOptions,

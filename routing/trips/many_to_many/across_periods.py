@@ -59,14 +59,16 @@ def follow_changes(
         "Give the time at the location that they share, which takes one search: arrive_by "
         "(--arrive-by) for the trips to it, or depart_at (--depart-at) for those from it.",
     )
-    correction = Correction(query, cells, may_be_changed, np.zeros_like(in_doubt), len(near_rows))
+    correction = Correction(
+        query, cells, may_be_changed, np.zeros_like(in_doubt), len(near_rows), {}
+    )
     blocks = ((correction, near_rows[rows]) for rows in ranges(len(near_rows), _ENDS_PER_BLOCK))
     list(ThreadExecutor().map(correct_rows, context, blocks))
 
     if context.arrival:
         window = _window_for(context, duration_s[in_doubt])
         depend_on_departure = in_doubt & _depend_on_departure(query, window, cells_under)
-        trips = np.argwhere(correction.meets_ban | depend_on_departure)
+        trips = np.flatnonzero(correction.meets_ban | depend_on_departure)
         hint = "A ban begins or ends shortly before that arrival. Give another time."
         _check_search_count(query, len(trips), hint)
         singles = ((correction, trips[rows]) for rows in ranges(len(trips), _TRIPS_PER_BLOCK))
