@@ -1,6 +1,6 @@
 """Delivery plans beside VROOM's, by way of pyvroom, on the same matrix.
 
-python -m benchmarks.fleets FILE [STOPS ...]
+python -m benchmarks.fleets FILE [STOPS ...] [--seed FIRST] [--days COUNT]
 
 The days have windows, shifts, a break and two capacities. VROOM searches at its highest level on
 one thread, and its time is that of solving alone. Ours is the whole of `Router.tour`, with its
@@ -8,9 +8,12 @@ matrix and routes.
 
 VROOM minimises driving, and makes every driver stay for the break. So its orders are also shown as
 `Router.tour` times them, by the rules that our own plans have.
+
+By default there are six days of 120 stops and one of 500, for which VROOM alone needs two minutes.
+The search was tuned on seeds below 20, so the default seeds begin at 100.
 """
 
-import sys
+import argparse
 import time
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -23,7 +26,7 @@ import vroom
 from benchmarks.common import random_points
 from routing import Break, Router, Tour, Vehicle
 
-DAYS_BY_SIZE = {120: 6, 500: 3}
+DAYS_BY_SIZE = {120: 6, 500: 1}
 STOPS_PER_VAN = 24, 30, 40  # The days take turns with these. With the last, not all stops fit.
 MIDNIGHT, HOUR_S = datetime(2027, 3, 1), 3600
 SHIFT_HOURS, BREAK_HOURS, BREAK_MINUTES = (7, 17), (12, 14), 30
@@ -45,16 +48,16 @@ class Outcome(NamedTuple):
     cpu_s: float
 
 
-def main(source: Path, sizes: list[int]) -> None:
+def main(source: Path, sizes: list[int], first_seed: int, day_count: int | None) -> None:
     router = Router.from_file(source)
     router.prepare("ch")
     our_tour(router, random_day(router, 10, 0))  # This loads PyVRP and the kernels.
     print(f"{source.name}: ours / VROOM's, and in brackets VROOM's orders as we time them")
-    print(f"{'stops':>5}{'vans':>5}{'working hours':>24}{'driving hours':>16}", end="")
+    print(f"{'stops':>5}{'seed':>5}{'vans':>5}{'working hours':>24}{'driving hours':>16}", end="")
     print(f"{'left out':>10}{'CPU seconds':>16}")
     for size in sizes:
-        shares = []
-        for seed in range(DAYS_BY_SIZE.get(size, 1)):
+        outcomes = []
+        for seed in range(first_seed, first_seed + (day_count or DAYS_BY_SIZE.get(size, 1))):
             day = random_day(router, size, seed)
             start_s = time.process_time()
             tour = our_tour(router, day)
@@ -64,15 +67,31 @@ def main(source: Path, sizes: list[int]) -> None:
             )
             peer, orders = vroom_plan(router, day)
             retimed_h = our_tour(router, day, orders).working_s / HOUR_S
-            shares.append([ours.working_h / peer.working_h, ours.working_h / retimed_h])
+            outcomes.append((ours, peer))
             print(
-                f"{size:5}{day.van_count:5}{ours.working_h:9.1f} /{peer.working_h:5.1f} "
+                f"{size:5}{seed:5}{day.van_count:5}{ours.working_h:9.1f} /{peer.working_h:5.1f} "
                 f"({retimed_h:5.1f}){ours.driving_h:9.1f} /{peer.driving_h:5.1f}"
                 f"{ours.left_out:5} /{peer.left_out:3}{ours.cpu_s:9.1f} /{peer.cpu_s:5.1f}",
                 flush=True,
             )
-        saving, retimed_saving = 1 - np.mean(shares, axis=0)
-        print(f"{size} stops: {saving:.0%} fewer working hours on average ({retimed_saving:.0%})")
+        print_summary(size, outcomes)
+
+
+def print_summary(size: int, outcomes: list[tuple[Outcome, Outcome]]) -> None:
+    """Our figures as a share of VROOM's. A plan that serves more stops has more work to do."""
+    ours, peer = (Outcome(*np.transpose(side)) for side in zip(*outcomes, strict=True))
+    working = ours.working_h / peer.working_h
+    shares = {
+        "working hours": working,
+        "working hours per stop": working * (size - peer.left_out) / (size - ours.left_out),
+        "driving hours": ours.driving_h / peer.driving_h,
+        "CPU time": ours.cpu_s / peer.cpu_s,
+    }
+    for name, share in shares.items():
+        mean, worst = share.mean() - 1, share.max() - 1
+        print(f"{size} stops, {name}: {mean:+.1%} on average, {worst:+.1%} at worst")
+    more, fewer = (ours.left_out > peer.left_out).sum(), (ours.left_out < peer.left_out).sum()
+    print(f"{size} stops, days with more left out: {more}, with fewer: {fewer}")
 
 
 def random_day(router: Router, size: int, seed: int) -> Day:
@@ -150,4 +169,10 @@ def vroom_plan(router: Router, day: Day) -> tuple[Outcome, list[list[int]]]:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), list(map(int, sys.argv[2:])) or list(DAYS_BY_SIZE))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("stops", type=int, nargs="*", default=list(DAYS_BY_SIZE))
+    parser.add_argument("--seed", type=int, default=100, help="that of the first day")
+    parser.add_argument("--days", type=int, help="how many of each size")
+    arguments = parser.parse_args()
+    main(arguments.file, arguments.stops, arguments.seed, arguments.days)
