@@ -1,6 +1,7 @@
 """Tables as a firm keeps them: without a row for the depot, and with its own German headers."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
@@ -88,3 +89,17 @@ def test_german_sheets_have_the_driver_and_german_reasons_and_notices(router, tm
     for expected in ("Fahrer: Beat", "Kaivokatu", "wurde korrigiert"):
         assert expected in sheet
     assert not re.search(r"\b(the|is|are|not|to)\b", summary + sheet)
+
+
+@pytest.mark.parametrize("row", [["Summe", None, 510, None], ["Stand: März", None, None, None]])
+def test_a_sum_or_a_remark_is_no_vehicle(router, row):
+    vans = pd.concat([VANS, pd.DataFrame([row], columns=VANS.columns)], ignore_index=True)
+    with pytest.raises(InputError, match=r"Row 2 of the vehicles.*a sum or a remark"):
+        router.tour(STOPS, vehicles=vans, depot=DEPOT, depart_at=MONDAY)
+
+
+def test_an_order_may_come_back_with_decimals_and_decomposed_accents(router, tmp_path):
+    path = tmp_path / "order.csv"
+    text = "Kunde,vehicle,position\nBücher,1.0,2.0\nBlumen,1.0,0.0\n"
+    path.write_text(unicodedata.normalize("NFD", text), "utf-8")
+    assert router.tour(STOPS, depot=DEPOT, depart_at=MONDAY, order=path).order == [2, 0]

@@ -1,5 +1,7 @@
 """An order that the user gives: lists of positions, or a tour's table after it has been edited."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
@@ -128,7 +130,7 @@ def _table_entries(
         if kind == _RELOAD:
             yield _vehicle_index(vehicle, where, problem), _RELOAD, where
             continue
-        text = plain_name(position)
+        text = _without_decimals(position)
         position = _checked_position(int(text) if text.isdecimal() else position, where, problem)
         for name, (edited, original) in naming_columns.items():
             _require_same_text(name, edited[row], original[position], where)
@@ -162,13 +164,18 @@ def _vehicle_index(cell: Any, where: str, problem: TourProblem) -> int:
 def _vehicle_called(cell: Any, problem: TourProblem) -> int | None:
     """The index of the vehicle with this number, or else with this name."""
     numbers = [str(index + 1) for index in range(len(problem.vehicles))]
-    text = plain_name(cell)
+    text = _without_decimals(cell)
     return numbers.index(text) if text in numbers else _vehicle_named(cell, problem)
 
 
+def _without_decimals(cell: Any) -> str:
+    """A column of whole numbers that has blanks comes back from pandas with 3.0 for 3."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain_name(cell))
+
+
 def _vehicle_named(cell: Any, problem: TourProblem) -> int | None:
-    names = [vehicle.name and vehicle.name.casefold() for vehicle in problem.vehicles]
-    text = plain_name(cell).casefold()
+    names = [vehicle.name and _composed(vehicle.name).casefold() for vehicle in problem.vehicles]
+    text = _composed(plain_name(cell)).casefold()
     return names.index(text) if text in names else None
 
 
@@ -195,10 +202,19 @@ def _require_same_text(column: str, edited: Any, original: Any, where: str) -> N
     """
     if not (isinstance(edited, str) and isinstance(original, str)):
         return
-    if list(filter(str.isalpha, edited)) != list(filter(str.isalpha, original)):
+    if _letters(edited) != _letters(original):
         raise InputError(
             f"The order has {quoted(edited)} as {quoted(column)} {where}, "
             f"but the stop at that position has {quoted(original)}.",
             "Give the stops in the order in which they were planned, with the same names and "
             "addresses.",
         )
+
+
+def _letters(text: str) -> list[str]:
+    return list(filter(str.isalpha, _composed(text)))
+
+
+def _composed(text: str) -> str:
+    """Some programs save an accent apart from its letter."""
+    return unicodedata.normalize("NFC", text)

@@ -1,5 +1,6 @@
 """A table with a vehicle in each row, read into `Vehicle`s."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from routing.services.tours.skills import is_ticked, read_skills, ticked_skills
 from routing.services.tours.small_tables import as_frame
 from routing.services.tours.stop_values import StopValues, plain_name
 from routing.services.tours.vehicles import Break, Vehicle
+
+_TOTAL = re.compile(r"(grand )?total[es]?|sum(me|a)?|soma|somme|gesamt(summe)?|insgesamt", re.I)
 
 
 class VehicleTable(NamedTuple):
@@ -42,6 +45,7 @@ def read_vehicle_table(
     header = list(map(str, frame.columns))
     columns = find_columns(header)
     reader = _Columns(frame, columns)
+    _require_only_vehicles(frame, reader.cells("name"))
     others = {
         column: reader.values(column) for column in range(len(header)) if column not in columns.used
     }
@@ -81,6 +85,20 @@ def read_vehicle_table(
         columns=quoted_names([header[column] for column in others]),
     )
     return VehicleTable(vehicles, details, [notice] if others else [])
+
+
+def _require_only_vehicles(frame: pd.DataFrame, names: dict[int, Any]) -> None:
+    """A row of sums or a footnote would be a vehicle that can carry everything at any time."""
+    cell_counts = (~frame.map(is_blank)).sum(axis=1).tolist()
+    for row, name in names.items():
+        if _TOTAL.fullmatch(plain_name(name).rstrip(":")) or cell_counts[row] == 1 < max(
+            cell_counts
+        ):
+            raise InputError(
+                f"Row {frame.index[row]} of the vehicles, {quoted(name)}, seems to be a sum or a "
+                "remark.",
+                "Delete it. If it is a vehicle, give it a name of its own and a start or a limit.",
+            )
 
 
 class _Columns:
