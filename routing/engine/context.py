@@ -8,7 +8,7 @@ from routing.engine.scenario import Scenario
 from routing.errors import InputError, quoted
 from routing.io.tables.road_files import shapes_if_path
 from routing.network.changes.reweighing import NO_OVERRIDES, EdgeOverrides
-from routing.network.changes.summary import recording_notices
+from routing.network.changes.summary import NoticeRecorder
 from routing.network.local_time import TripTime
 from routing.search.graph import BACKWARD, FORWARD
 from routing.support.arguments import checked_flag, is_number
@@ -72,7 +72,7 @@ class QueryContext(NamedTuple):
         if avoid is not None or close is not None or slow is not None:
             edge_index = scenario.engine.edge_index
             avoid, close = shapes_if_path(avoid), shapes_if_path(close)
-            with recording_notices() as notices:
+            with NoticeRecorder() as notices:
                 overrides = EdgeOverrides.read(edge_index, scenario.weights, avoid, close, slow)
             if overrides or notices:
                 scenario = scenario.with_overrides(overrides or NO_OVERRIDES, notices)

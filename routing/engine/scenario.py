@@ -248,9 +248,11 @@ class Scenario:
 
     def with_overrides(self, overrides: EdgeOverrides, notices: Sequence[str] = ()) -> "Scenario":
         """A variant in which some roads are avoided, closed or slowed, which gave these notices."""
-        changes = self.changes.followed_by(overrides.changes, notices)
-        key = overrides.key, changes
-        scenario = self.variant(key, lambda: overrides.applied_to(self.weights), changes)
+        scenario = self.variant(
+            (overrides.key, *notices),
+            lambda: overrides.applied_to(self.weights),
+            lambda: self.changes.followed_by(overrides.changes(self.network), notices),
+        )
         scenario.lower_bound = self
         return scenario
 
@@ -301,12 +303,14 @@ class Scenario:
         self,
         key: Hashable,
         make_weights: Callable[[], Weights],
-        changes: ChangeSummary | None = None,
+        make_changes: Callable[[], ChangeSummary] | None = None,
     ) -> "Scenario":
         """A scenario for one query. The last few are remembered, as the next may be the same."""
         with self._lock:
             scenario = self._variants.pop(key, None)
-        scenario = scenario or Scenario(self.engine, make_weights(), parent=self, changes=changes)
+        if scenario is None:
+            changes = make_changes() if make_changes else None
+            scenario = Scenario(self.engine, make_weights(), parent=self, changes=changes)
         with self._lock:
             self._variants[key] = scenario
             if len(self._variants) > _REMEMBERED_VARIANTS:

@@ -16,7 +16,7 @@ from routing.network.changes.columns import normalized_column_name
 from routing.network.changes.edge_values import COST
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.speeds_and_costs import with_speeds_and_costs
-from routing.network.changes.summary import Change, recording_notices
+from routing.network.changes.summary import Change, NoticeRecorder
 
 
 def with_changed_roads(
@@ -33,7 +33,7 @@ def _reweighed(
     old: Scenario, speed_kph: Any, cost: Any, slow: Any, close: Any, avoid: Any
 ) -> Scenario:
     edge_index, weights, hours = old.engine.edge_index, old.weights, old.timeline.speeds
-    with recording_notices() as notices:
+    with NoticeRecorder() as notices:
         if speed_kph is not None or slow is not None:
             from routing.network.changes.hourly import split_off_hours
 
@@ -48,7 +48,7 @@ def _reweighed(
     changes = [Change(kind) for kind, values in values_by_kind.items() if values is not None]
     if overrides:
         weights = overrides.applied_to(weights)
-        changes += overrides.changes
+        changes += overrides.changes(old.network)
     scenario = old.with_weights(weights, hours, old.changes.followed_by(changes, notices))
     scenario.has_user_costs |= cost is not None
     return scenario
@@ -59,7 +59,7 @@ def _extended(context: QueryContext, links: Any) -> Scenario:
     from routing.snapping.snapped_points import snap_in_place
 
     old, hours = context.scenario, context.scenario.timeline.speeds
-    with recording_notices() as notices:
+    with NoticeRecorder() as notices:
         network, weights, old_items = with_links(
             old.network, old.weights, links, lambda requests: snap_in_place(context, requests)
         )

@@ -15,7 +15,7 @@ from routing.network.changes.edge_values import FACTOR, EdgeValues, read_values
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
 from routing.network.changes.summary import Change
 from routing.network.closed_parts import NO_CLOSED_PARTS, joined_parts
-from routing.network.model import both_directions, round_for_exact_sums
+from routing.network.model import Network, both_directions, round_for_exact_sums
 from routing.network.sections import cut_at, items_covered, scaled, sections_of
 from routing.network.tolls import toll_free_directions, tolled_directions
 from routing.network.weights import AVOIDED, Weights, with_closed_parts, without_closed_parts
@@ -51,8 +51,8 @@ class EdgeOverrides(NamedTuple):
     """The factors on those directed edges of which some part is slowed by itself."""
     parts: Array
     """CLOSED_PART records, for the edges that are closed or avoided only in part."""
-    changes: tuple[Change, ...] = ()
-    """The same in words."""
+    avoided_kinds: tuple[str, ...] = ()
+    """The keys of AVOIDABLE that the user named."""
 
     @classmethod
     def read(
@@ -66,28 +66,33 @@ class EdgeOverrides(NamedTuple):
         slowed, factors, slowed_parts = _NO_EDGES, _NO_FACTORS, _NO_SLOWED_PARTS
         if slow is not None:
             slowed, factors, slowed_parts = _read_factors(index, weights, slow)
-        edges_by_change = {
-            "close": np.append(closed, closed_parts["edge"]),
-            "avoid": np.append(avoided, avoided_parts["edge"]),
-            "slow": np.append(slowed, slowed_parts["edge"]),
-        }
-        changes = [Change("avoid", kinds)] if kinds else []
-        changes += [
-            Change.of_edges(kind, index.network, edges)
-            for kind, edges in edges_by_change.items()
-            if len(edges)
-        ]
         flags, tolled = _flags_of_kinds(index, kinds)
-        avoided = np.append(avoided, tolled)
+        if len(tolled):
+            avoided = np.append(avoided, tolled)
         if flags or any(map(len, (avoided, closed, slowed, slowed_parts, parts))):
-            return cls(flags, avoided, closed, slowed, factors, slowed_parts, parts, tuple(changes))
+            return cls(flags, avoided, closed, slowed, factors, slowed_parts, parts, kinds)
         return None
 
     @property
     def key(self) -> Hashable:
         """A value that is equal for equal overrides, by which their weights can be remembered."""
         arrays = self.avoided, self.closed, self.slowed, self.factors, self.slowed_parts, self.parts
-        return self.avoided_flags, self.changes, *(array.tobytes() for array in arrays)
+        return self.avoided_flags, self.avoided_kinds, *[array.tobytes() for array in arrays]
+
+    def changes(self, network: Network) -> list[Change]:
+        """The same overrides in words. That takes longer than a route, so it is done on demand."""
+        avoided, is_part_avoided = self.avoided, self.parts["is_avoided"]
+        if "tolls" in self.avoided_kinds:  # Toll roads need not be named one by one as well.
+            avoided = avoided[network.edges.flags[avoided >> 1] & TOLL == 0]
+        edges_and_parts = {
+            "close": (self.closed, self.parts["edge"][~is_part_avoided]),
+            "avoid": (avoided, self.parts["edge"][is_part_avoided]),
+            "slow": (self.slowed, self.slowed_parts["edge"]),
+        }
+        changes = [Change("avoid", self.avoided_kinds)] if self.avoided_kinds else []
+        for kind, arrays in edges_and_parts.items():
+            changes += [Change.of_edges(kind, network, edges) for edges in arrays if len(edges)]
+        return changes
 
     def applied_to(self, old: Weights) -> Weights:
         """The new weights. Only the arrays that change are copied, so one route can afford it."""
@@ -220,12 +225,12 @@ def _split_off_kinds_of_road(index: EdgeIndex, avoid: Any) -> tuple[tuple[str, .
             )
         else:
             roads.append(item)
-    return tuple(dict.fromkeys(kinds)), roads
+    return tuple(dict.fromkeys(kinds)), roads or None
 
 
 def _flags_of_kinds(index: EdgeIndex, kinds: tuple[str, ...]) -> tuple[int, Array]:
     """The flags in use for these kinds of road, and the directed edges that no flag can tell."""
-    flags = sum(AVOIDABLE[kind] for kind in kinds) & index.flags_in_use if kinds else 0
+    flags = sum([AVOIDABLE[kind] for kind in kinds]) & index.flags_in_use if kinds else 0
     if flags & TOLL and len(toll_free_directions(index.network)):
         # A flag would stand for both directions.
         return flags & ~TOLL, tolled_directions(index.network)

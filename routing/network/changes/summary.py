@@ -1,7 +1,6 @@
 """A short record of how a user has changed the roads, which results and their files show."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -32,13 +31,13 @@ class Change(NamedTuple):
     @classmethod
     def of_edges(cls, kind: str, network: Network, edges: Array) -> "Change":
         """A change to these directed edges."""
-        labels = (road_label(network, edge) for edge in edges[:_MAX_EDGES_READ].tolist())
-        names = tuple(dict.fromkeys(labels))
-        unread_ways = network.edges.way[edges[_MAX_EDGES_READ:] >> 1]
-        read_ways = network.edges.way[edges[:_MAX_EDGES_READ] >> 1]
-        has_unread_names = not np.isin(
-            network.ways.name[unread_ways], network.ways.name[read_ways]
-        ).all()
+        ways = network.edges.way[edges >> 1]
+        read_ways, unread_ways = ways[:_MAX_EDGES_READ], ways[_MAX_EDGES_READ:]
+        edge_by_way = dict(zip(read_ways.tolist(), edges[:_MAX_EDGES_READ].tolist(), strict=True))
+        names = tuple(dict.fromkeys(road_label(network, edge) for edge in edge_by_way.values()))
+        has_unread_names = len(unread_ways) > 0 and not (
+            np.isin(network.ways.name[unread_ways], network.ways.name[read_ways]).all()
+        )
         return cls(kind, names[:_MAX_ROADS], len(names) > _MAX_ROADS or has_unread_names)
 
     def joined_with(self, later: "Change") -> "Change":
@@ -85,12 +84,16 @@ def change_notice(message: str) -> None:
         recorded.append(message)
 
 
-@contextmanager
-def recording_notices() -> Iterator[list[str]]:
-    """Yield a list that gains each `change_notice` of this thread."""
-    notices: list[str] = []
-    token = _recorded.set(notices)
-    try:
-        yield notices
-    finally:
-        _recorded.reset(token)
+class NoticeRecorder:
+    """A context that gives a list, which gains each `change_notice` of this thread.
+
+    It is a class because `contextmanager` would add a tenth to the time of a route.
+    """
+
+    def __enter__(self) -> list[str]:
+        notices: list[str] = []
+        self._token = _recorded.set(notices)
+        return notices
+
+    def __exit__(self, *_: object) -> None:
+        _recorded.reset(self._token)
