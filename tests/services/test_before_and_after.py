@@ -239,6 +239,14 @@ def test_demand_that_differs_is_told_apart_from_routes_that_do(router):
     assert study.totals.loc["demand"].tolist() == [10, 12, 2]
 
 
+def test_a_demand_that_is_changed_in_place_between_the_two(router):
+    demand = np.ones((3, 3))
+    before = router.flows(HOMES, demand=demand)
+    demand *= 2
+    study = before_and_after(before, router.flows(HOMES, demand=demand))
+    assert study.totals.loc["demand"].tolist() == [9, 18, 9]
+
+
 def test_two_tntp_files_without_units_or_coordinates(tmp_path):
     def ask(name, length, capacity):
         links = [(1, 2, capacity, length, 10, 1, 1, 0, 0, 1), (2, 3, 900, 1, 1, 0, 1, 0, 0, 1)]

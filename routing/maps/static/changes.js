@@ -5,10 +5,11 @@ const MAX_CHANGE_LABELS = 3; // a kind of change with more would hide the map, a
 const CHANGE_LABEL_PX = { font: 12, padding: 4, height: 19, rise: 24, longest: 230 };
 const NARROW_MAP_PX = 260; // a label there only says what has changed, and not on which road
 
-function changeStyles() {
+function changeStyles(isThematic) {
   const worse = themed("#b0369f", "#f08be0");
   const better = themeColour("core");
-  const added = themed("#1668d9", "#5aa9ff");
+  // On a thematic map, blue may stand for a figure.
+  const added = isThematic ? themeColour("ink") : themed("#1668d9", "#5aa9ff");
   return {
     closed: { caption: "Closed or avoided", colour: themeColour("danger"), dashPx: 3 },
     removed: { caption: "Removed", colour: themeColour("danger"), dashPx: 3 },
@@ -33,7 +34,7 @@ function changeStyles() {
 class ChangeLayer {
   /** A map whose own colours carry figures sets `is_thematic`, for marks that do not tint those. */
   constructor(map, packed) {
-    const styles = changeStyles();
+    const styles = changeStyles(packed.is_thematic);
     this.isThematic = Boolean(packed.is_thematic);
     this.lines = Lines.unpack(packed.lines);
     this.changes = Array.from(unpack(packed.change), (change) => packed.changes[change]);

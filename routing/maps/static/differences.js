@@ -15,7 +15,7 @@ function differenceColours() {
     },
     {
       better: ["#2f5f94", "#4a97dc", "#a5d8ff"],
-      worse: ["#96531f", "#e5822b", "#ffcb8a"],
+      worse: ["#8a4a1c", "#d9701f", "#ffb23e"],
       unchanged: ["#3a404c"],
       "cut off": ["#ffffff"],
       connected: ["#2ef2e0"],

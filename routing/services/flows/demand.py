@@ -183,4 +183,6 @@ def _amounts(values: Any, labels: Any) -> Array:
         is_bad = ~np.asarray(by_row.reshape(len(by_row), -1).all(axis=1))
         rows = describe_rows(labels if len(labels) == len(is_bad) else range(len(is_bad)), is_bad)
         raise InputError(f"demand is missing or negative in the rows {rows}.", "Give 0 for none.")
-    return amounts
+    # A result reads its demand again later, by when the user may have changed their array. A view
+    # that repeats its numbers could be too large to copy.
+    return amounts if 0 in amounts.strides else amounts.copy()
