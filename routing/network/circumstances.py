@@ -81,11 +81,11 @@ class Circumstances:
         return f"<Circumstances: {self}>"
 
     def caption(self, wording: Wording = ENGLISH) -> str:
-        """All the `phrases`, as one line."""
+        """All the `phrases` as one line, in the language and units of `wording`."""
         return _SEPARATOR.join(self.phrases(wording))
 
     def phrases(self, wording: Wording = ENGLISH) -> list[str]:
-        """One for the vehicle, one for each time, and one for each kind of change."""
+        """A phrase for the vehicle, each time and each kind of change, in this `wording`."""
         phrases = [self._vehicle_phrase(self.profile, wording)] if self.profile else []
         if self.is_by_distance:
             phrases.append(wording.text("Shortest by distance"))
@@ -93,7 +93,7 @@ class Circumstances:
         return phrases + [_change_phrase(change, wording) for change in self.changes.changes]
 
     def notes(self, notices: Iterable[str] = (), wording: Wording = ENGLISH) -> list[str]:
-        """The lines that a result's file or figure carries: the `caption`, and its `notices`."""
+        """The lines that a file or figure carries: the `caption` in `wording`, and `notices`."""
         lines = self.caption(wording), *notices, *self.changes.notices
         return list(dict.fromkeys(filter(None, lines)))
 
