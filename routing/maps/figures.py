@@ -26,6 +26,7 @@ from routing.maps.searches import drawn_algorithm, first_visits
 from routing.network.credit import credit_for
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import edges_in_box
+from routing.network.trace import required_trace
 from routing.storage.files import FilePath, replacing, require_suffix
 from routing.support import sphere
 from routing.support.arguments import is_number
@@ -119,8 +120,7 @@ def root_figure(axes: Axes) -> Figure:
 def animate(route: DrawnRoute, path: FilePath, seconds: float) -> None:
     """Write a GIF of a route's search. Each frame draws only what is new, over the last."""
     require_suffix(path, (".gif",))
-    if route.trace is None:
-        raise InputError("This route has no record of its search.", "Ask for it with trace=True.")
+    trace = required_trace(route.trace)
     if not (is_number(seconds) and 0 < float(seconds) <= _MAX_SECONDS):
         raise InputError(f"seconds is {quoted(seconds)}.", f"Give a number up to {_MAX_SECONDS}.")
     axes = _new_axes()
@@ -136,7 +136,7 @@ def animate(route: DrawnRoute, path: FilePath, seconds: float) -> None:
     stretches, steps = _settled_roads(route)
     frames = [picture()]
     frame_count = math.ceil(seconds * _FRAMES_PER_S)
-    frame_ends = np.linspace(0, route.trace.step_count, frame_count + 1)[1:-1]
+    frame_ends = np.linspace(0, trace.step_count, frame_count + 1)[1:-1]
     for rows in np.split(np.arange(len(steps)), steps.searchsorted(frame_ends)):
         axes.draw_artist(_draw_search(route, axes, stretches[rows], steps[rows]))
         frames.append(picture())

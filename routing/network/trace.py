@@ -9,6 +9,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from routing.errors import InputError
 from routing.support.arrays import Array
 
 EXPLORED_STATE = np.dtype(
@@ -145,3 +146,10 @@ def _joined_rows(rows_by_leg: list[Array], leg_ends: list[int]) -> Array:
     rows["opened"] += earlier_steps
     rows["settled"] += np.where(rows["settled"] >= 0, earlier_steps, 0)
     return rows
+
+
+def required_trace(trace: SearchTrace | None) -> SearchTrace:
+    """A route's trace. Raises an `InputError` if the route was found without one."""
+    if trace is None:
+        raise InputError("This route has no record of its search.", "Ask for it with trace=True.")
+    return trace

@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from routing import CAR, FOOT, InputError, Node, Router, RoutingError
-from routing.services.route.result import notices_apart_from_time
+from routing.services.route.notices import notices_apart_from_time
 from tests.support.drawings import Drawing
 from tests.support.points import awkward_points
 from tests.support.searchers import force_searchers

@@ -15,7 +15,8 @@ from routing.server.osrm.node_ids import nodes_along, nodes_around
 from routing.server.osrm.query import OsrmQuery
 from routing.server.osrm.step_objects import step_objects, tenths
 from routing.server.replies import Json
-from routing.services.route.result import Route, RouteLeg, notices_apart_from_time
+from routing.services.route.notices import notices_apart_from_time
+from routing.services.route.result import Route, RouteLeg
 from routing.support import sphere
 from routing.support.arrays import Array
 from routing.support.jit import kernel

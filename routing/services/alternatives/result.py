@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from routing.languages import ENGLISH, Wording, wording_for
 from routing.network.circumstances import Circumstances
-from routing.services.route.result import Route, routes_frame, save_routes
+from routing.services.route.files import routes_frame, save_routes
+from routing.services.route.result import Route
 from routing.storage.files import FilePath
 
 if TYPE_CHECKING:

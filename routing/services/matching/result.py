@@ -16,7 +16,8 @@ from routing.services.matching.edge_times import traversal_times_s
 from routing.services.matching.fixes import MAX_ACCURACY_M, Traces
 from routing.services.matching.routes import MatchedRoutes
 from routing.services.reporting import notes_of
-from routing.services.route.result import Route, save_routes
+from routing.services.route.files import save_routes
+from routing.services.route.result import Route
 from routing.storage.files import FilePath, require_suffix
 from routing.support.arrays import Array, rows_of_items
 

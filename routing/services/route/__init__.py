@@ -1,5 +1,13 @@
 """`Router.route`: the best route between two locations, through any via points.
 
-`service.py` leads from the stops to a `Route`, which is in `result.py`. `via_points.py` joins the
-legs of a route with several stops. `custom_heuristics.py` checks and runs a user's own heuristic.
+    service.py            leads from the stops to a route; start here
+    via_points.py         joins the legs of a route with several stops
+    timed.py              a route that departs at some time, or arrives by one
+    custom_heuristics.py  checks and runs a user's own heuristic
+    result.py             the `Route`
+    notices.py            its notices
+    files.py              its GPX and GIS files
+    joining.py            one route from several trips
+
+A `Route`'s members with an underscore are hidden from users, but not from the last three modules.
 """

@@ -1,12 +1,11 @@
 """The answer to one trip."""
 
 import dataclasses
-import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,34 +17,32 @@ from routing.errors import InputError, NoRouteError
 from routing.guidance.directions import Directions
 from routing.guidance.legs import LegTarget, leg_steps
 from routing.guidance.steps import Step
-from routing.languages import Wording, wording_for
-from routing.network.circumstances import Circumstances, notes_of_several
+from routing.languages import wording_for
+from routing.network.circumstances import Circumstances
 from routing.network.heights import heights_along_m
 from routing.network.local_time import TripTime
 from routing.network.model import Network, require_coordinates
 from routing.network.shapes import STRETCH, linestrings
 from routing.network.spatial import SAME_POINT_M, SNAP
-from routing.network.trace import SearchTrace
+from routing.network.trace import SearchTrace, required_trace
 from routing.network.weights import Weights
 from routing.place import Waypoint
 from routing.search.algorithms import Stats
 from routing.search.graph import NONE
-from routing.services.assumptions import (
-    assumed_speed_notices,
-    ferry_notices,
-    graph_file_notices,
-    is_by_bicycle,
-    level_edge_notices,
-    unused_hour_notices,
-)
 from routing.services.reporting import without_nan
+from routing.services.route.files import save_routes as save_routes
+from routing.services.route.notices import (
+    FindDiversions,
+    assumptions_of,
+    inherit_diversions,
+    notices_apart_from_time,
+)
 from routing.snapping.waypoints import (
     Contact,
     ResolvedLocation,
     contacts,
     gap,
     label,
-    may_have_notices,
     waypoint,
 )
 from routing.storage.files import FilePath
@@ -53,7 +50,6 @@ from routing.support.arrays import Array, take_rows
 from routing.support.time_text import nearest_second
 from routing.trips.leg import Leg, joined
 from routing.trips.timed_legs import retimed_leg
-from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
     import folium
@@ -63,16 +59,7 @@ if TYPE_CHECKING:
     import pandas
     import shapely
 
-    from routing.io.gpx import TurnPoint
-
-FindDiversions = Callable[["Route", Array, bool], list[str]]
-"""Takes a route, its SNAP records and `Doubts.is_about_time`, and gives such notices."""
-
 _SAME_DURATION_S = 1e-3
-_INEXACT_RESTRICTED_NOTICE = (
-    "The route passes through a private or destination-only road, or one that is closed at times. "
-    "It is not sure to be the best route, so there may be a way round."
-)
 _RETIMED_NOTICE = (
     "A speed on the way changes after the departure. The times follow that, but the way was "
     "chosen by the speeds of the departure."
@@ -347,15 +334,12 @@ class Route:
         """
         from routing.services.export.frames import stretch_frame
 
-        if self.trace is None:
-            raise InputError(
-                "This route has no record of its search.", "Ask for it with trace=True."
-            )
-        is_settled = self.trace.rows["settled"] >= 0
-        rows, (g_factor, h_factor) = self.trace.rows[is_settled], self.trace.key_factors
+        trace = required_trace(self.trace)
+        is_settled = trace.rows["settled"] >= 0
+        rows, (g_factor, h_factor) = trace.rows[is_settled], trace.key_factors
         return stretch_frame(
             self.network,
-            self.trace.stretches[is_settled],
+            trace.stretches[is_settled],
             order=rows["settled"],
             direction=np.array(["forward", "backward"])[rows["side"]],
             g=rows["g"],
@@ -481,7 +465,7 @@ class Route:
         of_passed = (text for point in passed for text in point.notices)
         notices = (*of_passed, *self._notices)
         route = Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
-        _inherit_diversions(route, [self])
+        inherit_diversions(route, [self])
         route._departure = self._departure
         route._assumptions = self._assumptions  # A pickled route could not work them out again.
         return route
@@ -496,18 +480,7 @@ class Route:
 
     @cached_property
     def _assumptions(self) -> list[str]:
-        """What its times take for granted. The server asks for that, so it must be quick."""
-        view, network = self._network_view, self._network_view.network
-        if not (network.about.is_from_osm or view.feature_columns):
-            return graph_file_notices(view, has_durations=not math.isnan(self.duration_s))
-        stretch_bytes = b"".join([leg.stretch_bytes for leg in self._legs])
-        edges = np.frombuffer(stretch_bytes, STRETCH)["edge"]
-        notices = ferry_notices(network, edges)
-        if is_by_bicycle(network) and self.heights_m is None:
-            notices += level_edge_notices(view, edges)
-        if view.feature_columns:
-            notices += assumed_speed_notices(view, edges)
-        return notices
+        return assumptions_of(self)
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
@@ -531,54 +504,6 @@ class Route:
     def _first_rows(self) -> list[int]:
         """The row of the coordinates at which each leg starts, and the last row."""
         return list(accumulate([leg.point_count - 1 for leg in self._legs], initial=0))
-
-
-def notices_apart_from_time(route: Route) -> list[str]:
-    """A route's `notices`, but for the advice to give a time, which may take a second search."""
-    points = route.waypoints if may_have_notices(route._stops, route._snap_bytes) else ()
-    notices = [text for point in points for text in point.notices]
-    notices += route._notices
-    notices += route._condition_notices
-    if route.restricted:
-        notices.append(RESTRICTED_NOTICE if route.optimal else _INEXACT_RESTRICTED_NOTICE)
-    return notices + route._assumptions + unused_hour_notices(route._network_view)
-
-
-def defer_diversion_notices(route: Route, find: FindDiversions) -> None:
-    """Have `find` called when a route's notices are first read."""
-    route._find_diversions = find
-
-
-def joined_routes(trips: Sequence[Route]) -> Route | None:
-    """One route with these trips as its legs, or None if one does not start where the last ends."""
-    meeting_point = ["road_lat", "road_lon"]
-    for before, after in pairwise(trips):
-        if before._snaps[meeting_point][1] != after._snaps[meeting_point][0]:
-            return None
-    first = trips[0]
-    stops = [first._stops[0], *(trip._stops[1] for trip in trips)]
-    snaps = np.concatenate([first._snaps[:1], *(trip._snaps[1:] for trip in trips)]).tobytes()
-    legs, is_optimal = [trip._legs[0] for trip in trips], all(trip.optimal for trip in trips)
-    route = Route(first._network_view, first.algorithm, is_optimal, stops, snaps, legs, ())
-    inherit_notices(route, trips)
-    return route
-
-
-def inherit_notices(route: Route, trips: Sequence[Route]) -> None:
-    """Let a route say what its legs, as trips of their own, say of timed rules."""
-    of_trips = dict.fromkeys(notice for trip in trips for notice in trip._notices)
-    route._notices = (*route._notices, *of_trips)
-    _inherit_diversions(route, trips)
-
-
-def _inherit_diversions(route: Route, sources: Sequence[Route]) -> None:
-    def find(_route: Route, _snaps: Array, is_about_time: bool) -> list[str]:
-        lists = (
-            each._time_notices if is_about_time else each._condition_notices for each in sources
-        )
-        return list(dict.fromkeys(chain.from_iterable(lists)))
-
-    route._find_diversions = find
 
 
 def set_departure(route: Route, time: TripTime, later_s: float = 0) -> None:
@@ -626,49 +551,3 @@ def only_leg_of(route: Route) -> Leg:
 def contacts_of(route: Route) -> list[Contact]:
     """A few fields of each of a route's `waypoints`, in much less time than those take."""
     return contacts(route._network_view, route._snap_bytes)
-
-
-def save_routes(
-    routes: Sequence[Route],
-    path: FilePath,
-    *,
-    language: str | None = None,
-    units: str | None = None,
-    notes: Sequence[str] | None = None,
-) -> None:
-    """As `Route.save`, for several in one file. By default, its `notes` are the routes' own."""
-    from routing.io.gis_files import feature_driver, write_features
-    from routing.io.gpx import write_gpx
-
-    wording = wording_for(language, units)
-    has_directions = language is not None or units is not None
-    routes[0]._network_view.require_writable(path)
-    credit = routes[0]._network_view.credit
-    if notes is None:
-        by_number = {f"#{number}": route for number, route in enumerate(routes, 1)}
-        caption, notices = notes_of_several(by_number, wording)
-        notes = [caption, *notices] if caption else notices
-    if feature_driver(path) == "GPX":
-        tracks = [(route.waypoints, route.coordinates, route.heights_m) for route in routes]
-        turns = [_turn_points(route, wording) for route in routes] if has_directions else []
-        write_gpx(tracks, path, turns, wording, credit=credit, notes=notes)
-        return
-    frame = routes_frame(routes)
-    if has_directions:
-        frame["directions"] = [str(Directions(route.steps, wording)) for route in routes]
-    write_features(frame, path, credit, notes)
-
-
-def _turn_points(route: Route, wording: Wording) -> list["TurnPoint"]:
-    from routing.io.gpx import TurnPoint
-
-    directions = Directions(route.steps, wording)
-    rows = zip(route.steps, directions, directions.distances, strict=True)
-    return [TurnPoint(step.lat, step.lon, sentence, distance) for step, sentence, distance in rows]
-
-
-def routes_frame(routes: Sequence[Route]) -> "geopandas.GeoDataFrame":
-    """As `Route.to_geodataframe`, with a row for each of several."""
-    import pandas as pd
-
-    return pd.concat([route.to_geodataframe() for route in routes], ignore_index=True)

@@ -19,7 +19,8 @@ from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
-from routing.services.route.result import Route, defer_diversion_notices
+from routing.services.route.notices import defer_diversion_notices
+from routing.services.route.result import Route
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.locations import resolve, snap_request, snap_requests

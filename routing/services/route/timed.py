@@ -8,7 +8,8 @@ from routing.engine.context import QueryContext
 from routing.engine.time_window import TimeWindow
 from routing.errors import NoRouteError, RoutingError
 from routing.search.graph import FORWARD
-from routing.services.route.result import Route, joined_routes, legs_of, set_departure
+from routing.services.route.joining import joined_routes
+from routing.services.route.result import Route, legs_of, set_departure
 from routing.services.route.service import (
     best_route,
     legs_through,

@@ -17,7 +17,8 @@ from routing.languages import Sentence, ShortDistance
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
-from routing.services.route.result import Route, inherit_notices, only_leg_of
+from routing.services.route.notices import inherit_notices
+from routing.services.route.result import Route, only_leg_of
 from routing.services.route.service import note_diversions
 from routing.services.tours.limits import Breach, breaches
 from routing.services.tours.phrases import Moment
