@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
+from xml.parsers import expat
 
 from routing.errors import InputError
 from routing.io.trace_formats import trace_format
@@ -27,6 +28,13 @@ MAX_UPLOAD_FIXES = 20_000
 _NAMESPACE = "http://www.topografix.com/GPX/1/1"
 _NUMBER_FIELDS = "ele", "speed", "course", "sat", "hdop", "vdop", "pdop"
 _POINT_FIELDS = {"time", "name", "cmt", "desc", "src", "sym", "type", "fix", *_NUMBER_FIELDS}
+_FIRST_TAG_WITHIN_BYTES = 16  # This leaves room for a byte order mark and some spaces.
+_CUT_OFF_FAULTS = (
+    expat.errors.XML_ERROR_NO_ELEMENTS,
+    expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+    expat.errors.XML_ERROR_PARTIAL_CHAR,
+    expat.errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
+)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -46,12 +54,15 @@ class TurnPoint(NamedTuple):
     """The way to the next point as text, or nothing."""
 
 
-def read_gpx(source: FilePath | bytes, *, prefers_routes: bool = False) -> "pandas.DataFrame":
+def read_gpx(
+    source: FilePath | bytes, *, prefers_routes: bool = False, name: str = "The file"
+) -> "pandas.DataFrame":
     """The points of a GPX 1.0 or 1.1 file's tracks or, if it has none, those of its routes.
 
     Args:
         source: A path, or the bytes of an upload, whose size is limited.
         prefers_routes: Whether to read the routes of a file that has tracks too.
+        name: What messages call an upload.
 
     Returns:
         A row for each fix. `lat` and `lon` are NaN where they are no numbers, and `time` is text or
@@ -70,21 +81,21 @@ def read_gpx(source: FilePath | bytes, *, prefers_routes: bool = False) -> "pand
     is_upload = isinstance(source, bytes)
     if isinstance(source, bytes):
         if len(source) > MAX_UPLOAD_BYTES:
-            raise UploadTooBigError(f"A GPX file may have {MAX_UPLOAD_BYTES / 1e6:g} MB.")
-        name, content = "The file", source
+            raise UploadTooBigError(f"{name} is over the limit of {MAX_UPLOAD_BYTES / 1e6:g} MB.")
+        content = source
     else:
         path = existing_file(source)
         name, content = path.name, path.read_bytes()
     if other_format := trace_format(content):
         raise InputError(f"{name} is {other_format}, and not GPX.", "Export it as GPX.")
-    root = parse_xml(content, "This" if is_upload else name, "GPX")
+    root = parse_xml(content, name, "GPX")
     track_fixes, route_fixes = list(_track_fixes(root)), list(_route_fixes(root))
     fixes = (route_fixes or track_fixes) if prefers_routes else (track_fixes or route_fixes)
     if not fixes:
         raise InputError(f"{name} has no track or route.", "Give a GPX file with one.")
     if is_upload and len(fixes) > MAX_UPLOAD_FIXES:
         raise UploadTooBigError(
-            f"The file has {len(fixes):,} points, and the limit is {MAX_UPLOAD_FIXES:,}."
+            f"{name} has {len(fixes):,} points, and the limit is {MAX_UPLOAD_FIXES:,}."
         )
     table = pd.DataFrame(fixes)
     for field in table.columns.intersection(["lat", "lon", *_NUMBER_FIELDS]):
@@ -141,11 +152,15 @@ def write_gpx(
         ElementTree.ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
 
 
+class _DoctypeError(Exception):
+    """Stops the parser at a DOCTYPE."""
+
+
 class _BuilderWithoutDoctype(ElementTree.TreeBuilder):
     """Refuses a DOCTYPE, whose entities could make a small file a huge one."""
 
     def doctype(self, *_: object) -> NoReturn:
-        raise ValueError("it has a DOCTYPE")
+        raise _DoctypeError
 
 
 def parse_xml(content: bytes, name: str, format_name: str) -> Element:
@@ -154,8 +169,25 @@ def parse_xml(content: bytes, name: str, format_name: str) -> Element:
         return ElementTree.fromstring(
             content, ElementTree.XMLParser(target=_BuilderWithoutDoctype())
         )
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{name} is no {format_name} file: {error}.") from None
+    except ElementTree.ParseError as error:
+        cause = _why_not_xml(content, error, format_name)
+    except _DoctypeError:
+        cause = f"is no {format_name} file: it has a DOCTYPE, as a web page does"
+    except (LookupError, ValueError):
+        cause = "declares an encoding that cannot be read"
+    raise InputError(f"{name} {cause}.", f"Export it again as {format_name}.")
+
+
+def _why_not_xml(content: bytes, error: ElementTree.ParseError, format_name: str) -> str:
+    """What is wrong with a file, in a user's words instead of the parser's."""
+    if not content.strip():
+        return "is empty"
+    if b"<" not in content[:_FIRST_TAG_WITHIN_BYTES]:
+        return f"is no {format_name} file"
+    line, _ = error.position
+    if expat.errors.messages[error.code] in _CUT_OFF_FAULTS:
+        return f"is cut off at line {line:,}"
+    return f"is damaged in line {line:,}"
 
 
 def _track_fixes(root: Element) -> Iterator[dict[str, Any]]:

@@ -57,15 +57,26 @@ def json_reply(value: Any) -> Response:
     return Response(to_json(value), media_type="application/json")
 
 
-def file_reply(name: str, save: Callable[[Path], None], notices: Sequence[str]) -> Response:
-    """What a result's `save` writes under this name, as a download. `notices` go in a header."""
+def saved_text(name: str, save: Callable[[Path], None]) -> str:
+    """What a result's `save` writes under this name."""
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         save(path)
-        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-        if notices:
-            headers["Routing-Notices"] = json.dumps(list(notices))  # Unlike orjson, it is ASCII.
-        return Response(path.read_bytes(), headers=headers, media_type=_FILE_TYPES[path.suffix])
+        return path.read_bytes().decode()
+
+
+def file_reply(name: str, save: Callable[[Path], None], notices: Sequence[str]) -> Response:
+    """What a result's `save` writes under this name, as a download. `notices` go in a header."""
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    if notices:
+        headers["Routing-Notices"] = json.dumps(list(notices))  # Unlike orjson, it is ASCII.
+    media_type = _FILE_TYPES[Path(name).suffix]
+    return Response(saved_text(name, save), headers=headers, media_type=media_type)
+
+
+def attached_files(names: Sequence[str], save: Callable[[Path], None]) -> Json:
+    """The member `files` of a reply. They come from the very result that the reply describes."""
+    return {"files": {name: saved_text(name, save) for name in names}}
 
 
 async def send_json(send: Send, status: int, body: bytes, *headers: tuple[bytes, bytes]) -> None:

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 from routing.errors import InputError, RoutingError, StorageError, quoted
 from routing.network.model import IMPORTED_PROFILE
-from routing.profiles.profile import SIZES, TRUCK, Profile
+from routing.profiles.profile import CAR, SIZES, TRUCK, Profile
 from routing.router import Router
 from routing.server.changes import ChangedRouter, with_tables
 from routing.server.limits import MAX_TRUCK_SIZES, MAX_TRUCKS_LOADED
@@ -125,6 +125,21 @@ class Routers:
         key = self._key(profile, avoid, sizes)
         if key.profile == self.profiles[0] and not key.avoid and not key.sizes:
             return self.default  # The sizes are those of the usual truck.
+        return await self._loaded(key)
+
+    def is_sized_truck(self, router: Router) -> bool:
+        """Whether a router is for a truck, and those of other sizes can be built."""
+        return router.profile == TRUCK.name and bool(self.truck_sizes)
+
+    async def small_truck(self) -> Router:
+        """The router of a truck as small as a car, whose routes show what a truck's size costs.
+
+        It is not counted among the sizes that users ask for.
+        """
+        sizes = tuple((name, getattr(CAR, name)) for name in SIZES)
+        return await self._loaded(self._key(TRUCK.name, (), None)._replace(sizes=sizes))
+
+    async def _loaded(self, key: _RouterKey) -> Router:
         if key in self._ready:
             return self._ready[key]
         if key not in self._loading:

@@ -135,4 +135,4 @@ def test_schemathesis_finds_no_failure(serve, tmp_path):
     command += ["--suppress-health-check", "too_slow"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 15" in result.stdout
+    assert "Tested: 18" in result.stdout

@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import pytest
 import shapely
 
@@ -48,6 +49,34 @@ def test_alternatives_and_the_file_of_one(http):
     assert [route["cost"] for route in routes] == [route.cost for route in expected]
     saved = http.get("/api/route.geojson", params=trip | {"alternative": 1}).json()
     assert saved["features"][0]["properties"]["cost"] == pytest.approx(expected[1].cost)
+
+
+def test_a_reply_brings_the_files_of_its_own_routes(http):
+    trip = {"from": "Annankatu 15", "to": "Siltavuorenpenger", "profile": "bike", "count": 4}
+    options = http.get("/api/alternatives", params=trip | {"files": True}).json()["routes"]
+    assert len(options) > 2
+    for position, option in enumerate(options):
+        saved = json.loads(option["files"]["route.geojson"])
+        assert saved["features"][0]["properties"]["cost"] == pytest.approx(option["route"]["cost"])
+        assert saved["description"].splitlines() == ["By bike", *option["route"]["notices"]]
+        if position:
+            again = http.get("/api/route.gpx", params=trip | {"alternative": position})
+            assert again.text == option["files"]["route.gpx"]
+
+
+@pytest.mark.parametrize(("typed", "name"), [("Pïke", "Pike"), ("a 1", "A1"), ("lane", "lane")])
+def test_the_name_of_a_closure_may_be_misspelt(town, typed, name):
+    assert town.get("/api/closure", params={"close": typed}).json()["label"] == name
+
+
+def test_a_town_beside_a_street_does_not_close_its_namesakes(serve, shared):
+    url = serve("--osm", shared / "data/liechtenstein.osm.pbf").url
+    with httpx.Client(base_url=url, trust_env=False, timeout=300) as client:
+        refusal = client.get("/api/closure", params={"close": "Landstrasse, Schaan"}).json()
+        trip = {"from": "Vaduz", "to": "Malbun", "close": "Landstraße"}
+        route = client.get("/api/trace", params=trip).json()["route"]
+    assert "only a part of what is called 'Landstrasse'" in refusal["cause"]
+    assert "4 separate places" in route["notices"][-1]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +130,7 @@ def test_an_error_has_the_cause_and_hint_that_python_gives(town, toll_town):
         ("trace", {"close": ";".join(["0,0"] * (limits.MAX_AREA_CORNERS + 1))}, "3 to 30 corners"),
         ("trace", {"close": "0,0;0,1;1,1"}, "50 km"),
         ("trace", {"close": "91,0"}, "out of range"),
+        ("trace", {"close": "-0.001,0.005"}, "within 50 m"),
         ("closure", {"close": "Nowhere Road"}, "is called 'Nowhere Road'"),
         ("closure", {"close": "1,1;1,1.01;1.01,1"}, "No road of this car network is there"),
         ("alternatives", {"count": 9}, "count"),

@@ -36,7 +36,10 @@ def test_only_an_upload_is_limited(tmp_path, monkeypatch, limit):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"lat,lon", "no GPX file"),
+        (b"lat,lon", "^ride.gpx is no GPX file. Export"),
+        (b"", "^ride.gpx is empty"),
+        (b"<gpx>\n<trk>", "^ride.gpx is cut off at line 2"),
+        (b"<gpx>\n\n<name>A & B</name></gpx>", "^ride.gpx is damaged in line 3"),
         (b"<!DOCTYPE gpx>" + TRACKS, "DOCTYPE"),
         (b"<kml/>", "is KML"),
         (b"<gpx/>", "no track"),
@@ -44,7 +47,7 @@ def test_only_an_upload_is_limited(tmp_path, monkeypatch, limit):
 )
 def test_refusals(content, cause):
     with pytest.raises(InputError, match=cause):
-        gpx.read_gpx(content)
+        gpx.read_gpx(content, name="ride.gpx")
 
 
 def test_the_shapes_of_a_gpx_file_are_its_tracks(tmp_path):

@@ -64,7 +64,7 @@ def read_places(path: FilePath, role: Role | None = None) -> pd.DataFrame:
     It is a GeoDataFrame if its places are the shapes of a GIS file. Its index is that of `row_ids`.
     A column of text that holds only numbers becomes one of numbers, unless they are codes.
     """
-    with open_table(TableFile(path), partial(_place_columns, role=role)) as table:
+    with open_table(TableFile(path), partial(place_columns, role=role)) as table:
         return _as_frame(table, _whole(table, path), table.layout)
 
 
@@ -221,8 +221,8 @@ def as_written(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
     return column.to_pandas()
 
 
-def _place_columns(header: Sequence[str], role: Role | None) -> LocationColumns:
-    """Without a role, the table must mean the same places as origins and as targets."""
+def place_columns(header: Sequence[str], role: Role | None = None) -> LocationColumns:
+    """The columns of a table's places. Without a role, they must be the same for either end."""
     if role is not None:
         return _columns_of_end(header, _ENDS[role])
     choices, errors = [], []
@@ -253,7 +253,7 @@ def _frame_columns(header: tuple[str, ...], role: Role | None) -> LocationColumn
     if plain_columns is not None:
         return plain_columns
     try:
-        return _place_columns(header, role)
+        return place_columns(header, role)
     except InputError as error:
         raise InputError(f"Cannot tell the locations: {error.cause}", error.hint) from None
 

@@ -69,6 +69,8 @@ class OpenTable(Generic[Layout]):
     """The GeoSeries of a GIS file."""
     expects_commas: bool = False
     """Whether it has semicolons or decimal commas, so that 1.200 in it may well mean 1200."""
+    header_row: int = 0
+    """How many rows of a CSV file or a sheet lie above the header."""
 
     @classmethod
     def of_cells(cls, cells: pa.Table, layout: Layout, shapes: Any) -> "OpenTable[Layout]":
@@ -129,18 +131,39 @@ def open_table(
     with existing_file(source.path).open("rb") as stream:
         start = stream.read(_START_BYTES)
         stream.seek(0)
-        if start.startswith(_OLD_OFFICE):
-            raise InputError(f"{path.name} is an xls file, or has a password.", "Save it as xlsx.")
         if start.startswith(_PARQUET):
             yield _parquet_table(path, stream, read_header, lines_are_trips)
         elif path.suffix.lower() in GIS_SUFFIXES or _GIS_START.match(start):
             yield _gis_table(path, source, read_header, lines_are_trips)
         else:
-            if start.startswith(_ZIP):
-                sheets = _sheets_named(path, workbook_sheets(path, stream), source.sheet)
-            else:
-                sheets = [csv_sheet(path, stream, source.encoding)]
-            yield _text_table(path, sheets, source.has_header, read_header)
+            yield open_spreadsheet(source, stream, read_header)
+
+
+def open_spreadsheet(
+    source: TableFile,
+    stream: IO[bytes],
+    read_header: Callable[[list[str]], Layout],
+    max_unpacked_bytes: int | None = None,
+) -> OpenTable[Layout]:
+    """As `open_table`, for CSV text or a workbook in a stream. The path only names it.
+
+    `max_unpacked_bytes` replaces the usual limit on the size of a workbook.
+    """
+    path, start = as_path(source.path), stream.read(_START_BYTES)
+    stream.seek(0)
+    if start.startswith(_OLD_OFFICE):
+        raise InputError(f"{path.name} is an xls file, or has a password.", "Save it as xlsx.")
+    if start.startswith(_ZIP):
+        sheets = workbook_sheets(path, stream, max_unpacked_bytes)
+        sheets = _sheets_named(path, sheets, source.sheet)
+    else:
+        sheets = [csv_sheet(path, stream, source.encoding)]
+    return _text_table(path, sheets, source.has_header, read_header)
+
+
+def is_gis_or_parquet(content: bytes) -> bool:
+    """Whether a file that begins with these bytes is a table, but no spreadsheet."""
+    return content.startswith(_PARQUET) or bool(_GIS_START.match(content[:_START_BYTES]))
 
 
 def _gis_table(
@@ -293,6 +316,7 @@ def _text_table(
         read,
         may_lack_header=has_header is None,
         expects_commas=_expects_commas(sheet, header_row),
+        header_row=header_row,
     )
 
 

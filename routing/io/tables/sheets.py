@@ -46,7 +46,8 @@ class Sheet(NamedTuple):
 
 def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     """The delimiter is taken from the first row of each pass, since a title may have another."""
-    encoding = encoding or _detected_encoding(path)
+    encoding = encoding or _detected_encoding(path, stream)
+    stream.seek(0)
     blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
     line_count = sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
     try:
@@ -86,13 +87,13 @@ def csv_sheet(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     return Sheet("", rows_from, line_count, delimiter_at=lambda row: dialect_at(row)["delimiter"])
 
 
-def _detected_encoding(path: Path) -> str:
-    from charset_normalizer import from_path
+def _detected_encoding(path: Path, stream: IO[bytes]) -> str:
+    from charset_normalizer import from_bytes
 
     # Ids and codes look like noise to its scores. These settings leave it nothing to score, so it
     # names the first encoding that fits the whole file.
-    match = from_path(
-        path, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=1
+    match = from_bytes(
+        stream.read(), cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=1
     ).best()
     if match is None:
         raise _not_text(path)
@@ -120,9 +121,13 @@ def _dialect(header: str) -> dict[str, Any]:
     return {"delimiter": dialect.delimiter, "skipinitialspace": is_spaced}
 
 
-def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
+def workbook_sheets(
+    path: Path, stream: IO[bytes], max_unpacked_bytes: int | None = None
+) -> list[Sheet]:
     """The sheets that are not hidden, but for the notes of a saved result."""
     import openpyxl
+
+    max_unpacked_bytes = max_unpacked_bytes or MAX_UNPACKED_BYTES
 
     def damaged(error: Exception) -> InputError:
         return InputError(f"Cannot read {path.name} as xlsx: {error}.", "Save it as xlsx or CSV.")
@@ -138,8 +143,8 @@ def workbook_sheets(path: Path, stream: IO[bytes]) -> list[Sheet]:
     warnings.filterwarnings("ignore", module="openpyxl")
     try:
         unpacked_bytes = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
-        if unpacked_bytes > MAX_UNPACKED_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
+        if unpacked_bytes > max_unpacked_bytes:
+            raise ValueError(f"it unpacks to more than {max_unpacked_bytes // 10**6} MB")
         book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     except Exception as error:  # openpyxl passes on whatever a damaged file trips over
         raise damaged(error) from None

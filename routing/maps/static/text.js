@@ -59,6 +59,7 @@ function formatDistance(metres) {
 }
 
 function formatArea(km2) {
+  if (wording.units === "imperial") return `${formatFigure(km2 / (MILE_M / 1000) ** 2)} mi²`;
   return `${formatFigure(km2)} km²`;
 }
 

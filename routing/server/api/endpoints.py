@@ -13,8 +13,8 @@ from routing.maps.algorithms import full_name
 from routing.place import Place
 from routing.router import Router
 from routing.server import limits
-from routing.server.api import isochrones, matches, routes
-from routing.server.api.closures import read_closure
+from routing.server.api import detours, isochrones, matches, routes, stop_lists
+from routing.server.api.closures import read_closure, road_name_or_number
 from routing.server.api.parameters import (
     OFFERED_ALGORITHMS,
     ClosureQuery,
@@ -24,6 +24,7 @@ from routing.server.api.parameters import (
     refuse_unused_parameters,
 )
 from routing.server.api.problems import ProblemReply, about_stop
+from routing.server.api.street_names import suggested_streets
 from routing.server.replies import json_reply
 from routing.server.routers import Routers
 from routing.server.thread_pools import ThreadPools
@@ -33,6 +34,7 @@ _PAGE_LIMITS = {
     "closures": limits.MAX_CLOSURES,
     "area_corners": limits.MAX_AREA_CORNERS,
     "gpx_bytes": MAX_UPLOAD_BYTES,
+    "stop_list_bytes": limits.MAX_STOP_LIST_BYTES,
 }
 
 
@@ -66,10 +68,12 @@ class HealthReply(BaseModel):
 class LocateReply(BaseModel):
     place: Place
     waypoint: dict[str, Any] = Field(description="Where a trip from there meets the road.")
+    road: str = Field(description="The name of that road, or else its number.")
 
 
 class ClosureReply(BaseModel):
     label: str
+    close: str = Field(description="A value that stands for the same road in every profile.")
     points: list[list[float]] = Field(description="Lat, lon: one on a road, or an area's corners.")
 
 
@@ -122,14 +126,23 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         def reply() -> Response:
             with about_stop(0):
                 place = routers.default.geocode(query.q)
-                return json_reply({"place": place, "waypoint": router.nearest(place)[0]})
+                waypoint = router.nearest(place)[0]
+            road = road_name_or_number(router, waypoint)
+            return json_reply({"place": place, "waypoint": waypoint, "road": road})
 
         return await geocoding_pool.run(reply)
 
     @api.get("/api/closure", response_model=ClosureReply)
     async def closure(query: Annotated[ClosureQuery, Query()]) -> Response:
         """What a value of `close` stands for. It is refused if that is no road."""
-        return await pools.long.run(_closure_reply, await query.router(routers), query.close)
+        router = await query.router(routers)
+        return await pools.long.run(lambda: _closure_reply(router, routers.default, query))
+
+    @api.get("/api/streets")
+    async def streets(query: Annotated[StopQuery, Query()]) -> list[str]:
+        """The names and numbers of roads that fit half-typed text, as `close` takes them."""
+        router = await query.router(routers)
+        return await pools.short.run(lambda: suggested_streets(router, routers.default, query.q))
 
     @api.get("/api/roads", response_model=dict[str, Any])
     async def roads(query: Annotated[RoadsQuery, Query()]) -> Response:
@@ -138,18 +151,18 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         box = query.south, query.west, query.north, query.east
         return await pools.long.run(lambda: json_reply(basemap.roads_scene(network, *box)))
 
-    for module in (routes, isochrones, matches):
+    for module in (routes, detours, isochrones, matches, stop_lists):
         api.include_router(module.endpoints(routers, pools))
     return api
 
 
-def _closure_reply(router: Router, text: str) -> Response:
+def _closure_reply(router: Router, geocoding_router: Router, query: ClosureQuery) -> Response:
     """Describe a closure, after checking that it closes some road."""
-    roads, label, points = read_closure(router, text)
+    closure = read_closure(router, geocoding_router, query.close, query.within_m)
     try:
-        router.with_changes(close=roads)
+        router.with_changes(close=closure.roads)
     except InputError:
-        if points:  # The router's message would speak of shapes and their CRS.
+        if closure.points:  # The router's message would speak of shapes and their CRS.
             raise InputError(f"No road of this {router.profile} network is there.") from None
         raise
-    return json_reply({"label": label, "points": points})
+    return json_reply({name: getattr(closure, name) for name in ClosureReply.model_fields})

@@ -1,18 +1,23 @@
 """Our endpoints for reachable areas."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from routing.io.gis_files import areas_as_geojson
+from routing.io.gis_files import areas_as_geojson, write_features
 from routing.maps import scenes
+from routing.network.credit import credit_for
 from routing.server.api.parameters import IsochroneQuery
-from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
+from routing.server.replies import FILE_RESPONSES, attached_files, file_reply, json_reply
 from routing.server.routers import Routers
 from routing.server.thread_pools import ThreadPools
 from routing.services.isochrone.result import Isochrone
+
+_FILE_NAME = "isochrone.geojson"
 
 
 class IsochroneReply(BaseModel):
@@ -21,10 +26,12 @@ class IsochroneReply(BaseModel):
     type: Literal["FeatureCollection"]
     features: list[dict[str, Any]]
     origin: dict[str, Any] = Field(description="Where the origin meets the road.")
+    circumstances: str = Field(description="The vehicle, the time and the changes.")
     notices: list[str]
     scene: dict[str, Any] | None = Field(
         None, description="The areas, packed for the page, if asked for."
     )
+    files: dict[str, str] | None = Field(None, description="With files: the GeoJSON file.")
 
 
 def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
@@ -39,9 +46,9 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
 
         def work() -> Response:
             origin = routers.default.geocode(query.origin)
-            keywords = query.keywords(router) | limits
-            areas = router.isochrone(origin, direction=query.direction, **keywords)
-            return reply(areas, [*areas.notices, *routers.notices_of(router)])
+            keywords, notices = query.conditions(routers, router)
+            areas = router.isochrone(origin, direction=query.direction, **keywords | limits)
+            return reply(areas, [*areas.notices, *notices])
 
         return await pools.long.run(work)
 
@@ -53,10 +60,13 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
             members = {
                 **areas_as_geojson(areas.polygons),
                 "origin": areas.origin,
+                "circumstances": str(areas.circumstances),
                 "notices": notices,
             }
             if query.scene:
                 members["scene"] = scenes.isochrone_scene(areas)
+            if query.files:
+                members |= attached_files([_FILE_NAME], partial(_save, areas, notices))
             return json_reply(members)
 
         return await answer(query, describe)
@@ -64,8 +74,16 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     @api.get("/api/isochrone.geojson", response_class=Response, responses=FILE_RESPONSES)
     async def isochrone_file(query: Annotated[IsochroneQuery, Query()]) -> Response:
         """The same areas, as Isochrone.save writes them."""
-        return await answer(
-            query, lambda areas, notices: file_reply("isochrone.geojson", areas.save, notices)
-        )
+
+        def save(areas: Isochrone, notices: list[str]) -> Response:
+            return file_reply(_FILE_NAME, partial(_save, areas, notices), notices)
+
+        return await answer(query, save)
 
     return api
+
+
+def _save(areas: Isochrone, notices: list[str], path: Path) -> None:
+    """As `Isochrone.save`, with these notices, among which are the server's."""
+    notes = areas.circumstances.notes(notices)
+    write_features(areas.polygons, path, credit_for(areas.network), notes)

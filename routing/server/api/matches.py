@@ -8,23 +8,18 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from routing.errors import NoRouteError
-from routing.io.gpx import MAX_UPLOAD_BYTES, UploadTooBigError, read_gpx
+from routing.io.gpx import MAX_UPLOAD_BYTES, read_gpx
 from routing.server.api.parameters import FileFormat, MatchDirectionsQuery, MatchQuery
-from routing.server.api.routes import route_without_coordinates
-from routing.server.replies import FILE_RESPONSES, file_reply, json_reply
+from routing.server.api.routes import route_without_coordinates, saver
+from routing.server.api.uploads import read_upload, upload_body
+from routing.server.replies import FILE_RESPONSES, attached_files, file_reply, json_reply
 from routing.server.routers import Routers
 from routing.server.thread_pools import ThreadPools
-from routing.services.route.result import save_routes
 
 if TYPE_CHECKING:
     from routing.services.matching.result import Match
 
-_GPX_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {"application/gpx+xml": {"schema": {"type": "string", "format": "binary"}}},
-    }
-}
+_GPX_BODY = upload_body("application/gpx+xml")
 
 
 class MatchReply(BaseModel):
@@ -33,6 +28,7 @@ class MatchReply(BaseModel):
     matched_count: int
     notices: list[str]
     scene: dict[str, Any] = Field(description="The routes and the fixes, packed for the page.")
+    files: dict[str, str] | None = Field(None, description="With files: GPX and GeoJSON.")
 
 
 def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
@@ -42,21 +38,25 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         request: Request, query: MatchQuery, reply: Callable[["Match", list[str]], Response]
     ) -> Response:
         """Match the uploaded file in a thread, and let `reply` describe it with its notices."""
-        gpx = await _read_upload(request)
+        name = query.name or "The file"
+        gpx = await read_upload(request, name, MAX_UPLOAD_BYTES)
         router = await query.router(routers)
 
         def work() -> Response:
-            result = router.match(read_gpx(gpx), query.accuracy_m, by="trace")
+            result = router.match(read_gpx(gpx, name=name), query.accuracy_m, by="trace")
             if not result.routes:
-                raise NoRouteError(" ".join(["Nothing was matched.", *result.notices]))
-            return reply(result, [*result.notices, *routers.notices_of(router)])
+                in_file = f" in {name}" if query.name else ""
+                raise NoRouteError(" ".join([f"Nothing was matched{in_file}.", *result.notices]))
+            of_routes = [text for route in result.routes for text in route.notices]
+            notices = [*result.notices, *of_routes, *routers.notices_of(router)]
+            return reply(result, list(dict.fromkeys(notices)))
 
         return await pools.long.run(work)
 
     @api.post("/api/match", response_model=MatchReply, openapi_extra=_GPX_BODY)
     async def match(request: Request, query: Annotated[MatchDirectionsQuery, Query()]) -> Response:
         """The roads that the tracks of a GPX file followed."""
-        return await answer(request, query, partial(_match_reply, query.wording_keywords()))
+        return await answer(request, query, partial(_match_reply, query, query.wording_keywords()))
 
     @api.post(
         "/api/match.{format}",
@@ -70,35 +70,26 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
         """The same routes, as a file."""
 
         def save(result: "Match", notices: list[str]) -> Response:
-            return file_reply(f"match.{format}", partial(save_routes, result.routes), notices)
+            return file_reply(f"match.{format}", saver(result.routes, notices, {}), notices)
 
         return await answer(request, query, save)
 
     return api
 
 
-async def _read_upload(request: Request) -> bytes:
-    """The body of a request. One that is too big is refused before all of it is in memory."""
-    too_big = UploadTooBigError(f"A GPX file may have {MAX_UPLOAD_BYTES / 1e6:g} MB.")
-    if int(request.headers.get("content-length", 0)) > MAX_UPLOAD_BYTES:
-        raise too_big
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_UPLOAD_BYTES:
-            raise too_big
-    return bytes(body)
-
-
-def _match_reply(wording: dict[str, Any], match: "Match", notices: list[str]) -> Response:
+def _match_reply(
+    query: MatchDirectionsQuery, wording: dict[str, Any], match: "Match", notices: list[str]
+) -> Response:
     from routing.services.matching.drawing import match_scene
 
-    return json_reply(
-        {
-            "routes": [route_without_coordinates(route, wording) for route in match.routes],
-            "fix_count": len(match.points),
-            "matched_count": (match.points["status"] == "ok").sum(),
-            "notices": notices,
-            "scene": match_scene(match.routes, match.points),
-        }
-    )
+    members = {
+        "routes": [route_without_coordinates(route, wording) for route in match.routes],
+        "fix_count": len(match.points),
+        "matched_count": (match.points["status"] == "ok").sum(),
+        "notices": notices,
+        "scene": match_scene(match.routes, match.points),
+    }
+    if query.files:
+        save = saver(match.routes, notices, wording)
+        members |= attached_files(["match.gpx", "match.geojson"], save)
+    return json_reply(members)

@@ -27,13 +27,21 @@ ClosureText = Annotated[
     str,
     Field(
         max_length=30 * limits.MAX_AREA_CORNERS,
-        description="A street's name; lat,lon for the road there; or an area's corners, with ;",
+        description=(
+            "A street's name; lat,lon for the road there, perhaps with @ and its way id; "
+            "or an area's corners, with ;"
+        ),
         examples=["Bulevardi", "60.1660,24.9400"],
     ),
 ]
 # A map that is zoomed out, or panned round the world, shows more than there is.
 Degrees = Annotated[float, Field(ge=-36_000, le=36_000)]
 FileFormat = Literal["gpx", "geojson"]
+FileName = Annotated[
+    str,
+    Field(max_length=255, description="What messages call the upload.", examples=["ride.gpx"]),
+]
+WithFiles = Annotated[bool, Field(description="Also give the text of its files, by their names.")]
 
 
 async def refuse_unused_parameters(request: Request) -> None:
@@ -90,11 +98,14 @@ class ConditionsQuery(VehicleQuery):
     )
     close: list[ClosureText] = Field([], max_length=limits.MAX_CLOSURES)
 
-    def keywords(self, router: Router) -> dict[str, Any]:
-        """The conditions, as keyword arguments for a method of this router."""
-        closed = [read_closure(router, text).roads for text in self.close]
+    def conditions(self, routers: Routers, router: Router) -> tuple[dict[str, Any], list[str]]:
+        """The keyword arguments for a method of this router, and the server's notices on them."""
+        closures = [read_closure(router, routers.default, text) for text in self.close]
+        closed = [closure.roads for closure in closures if closure.roads is not None]
+        notices = [text for closure in closures for text in closure.notices]
         arrival = {"arrive_by": self.arrive_by} if self.arrive_by else {}
-        return {"depart_at": self.depart_at or None, **arrival, "close": closed or None}
+        keywords = {"depart_at": self.depart_at or None, **arrival, "close": closed or None}
+        return keywords, [*notices, *routers.notices_of(router)]
 
 
 class WordingQuery(BaseModel):
@@ -133,6 +144,9 @@ class StopQuery(VehicleQuery):
 
 class ClosureQuery(VehicleQuery):
     close: ClosureText
+    within_m: float = Field(
+        limits.MAX_CLOSURE_GAP_M, gt=0, le=1000, description="How far a point may be from its road."
+    )
 
 
 class TripQuery(ConditionsQuery):
@@ -146,10 +160,16 @@ class TripQuery(ConditionsQuery):
         return [self.origin, self.to]
 
 
+RouteCount = Annotated[
+    int,
+    Field(ge=1, le=limits.MAX_ALTERNATIVES + 1, description="How many routes, the best included."),
+]
+DEFAULT_ROUTE_COUNT = 3
+
+
 class AlternativesQuery(WordingQuery, TripQuery):
-    count: int = Field(
-        3, ge=1, le=limits.MAX_ALTERNATIVES + 1, description="How many routes, the best included."
-    )
+    count: RouteCount = DEFAULT_ROUTE_COUNT
+    files: WithFiles = False
 
 
 class ViaQuery(TripQuery):
@@ -166,13 +186,18 @@ class TourQuery(ViaQuery):
     end: Literal["last", "start", "any"] = Field("last", description="As for Router.tour.")
 
 
+class RouteQuery(ViaQuery):
+    turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
+
+
 OFFERED_ALGORITHMS = with_other_directions(ALGORITHMS)
 """The page chooses an algorithm and its `both_ways` by one name."""
 
 
-class TraceQuery(WordingQuery, ViaQuery):
+class SearchQuery(WordingQuery, RouteQuery):
+    """A route by some algorithm."""
+
     algorithm: str = Field("auto", max_length=50, json_schema_extra={"enum": [*OFFERED_ALGORITHMS]})
-    turn_at_via: bool = Field(False, description="Whether a vehicle may turn back at a stop.")
     both_ways: bool | None = Field(None, description="As for Router.route.")
 
     def search_keywords(self) -> dict[str, Any]:
@@ -187,7 +212,12 @@ class TraceQuery(WordingQuery, ViaQuery):
         return {"algorithm": algorithm, "both_ways": both_ways}
 
 
-class RouteFileQuery(TraceQuery):
+class TraceQuery(SearchQuery):
+    files: WithFiles = False
+
+
+class RouteFileQuery(SearchQuery):
+    count: RouteCount = DEFAULT_ROUTE_COUNT
     alternative: int = Field(
         0, ge=0, le=limits.MAX_ALTERNATIVES, description="A position in /api/alternatives' routes."
     )
@@ -205,6 +235,7 @@ class IsochroneQuery(ConditionsQuery):
         "from", description="Whether trips start at the place, or end."
     )
     scene: bool = Field(False, description="Also give it packed for the page.")
+    files: WithFiles = False
 
     def limit_keywords(self) -> dict[str, Any]:
         """`minutes` and `distance_m` as `Router.isochrone` takes them."""
@@ -235,7 +266,10 @@ def _bands(name: str, text: str | None, example: str, most: int) -> list[float] 
 
 class MatchQuery(VehicleQuery):
     accuracy_m: float = Field(10, ge=1, le=50, description="The standard error of a fix.")
+    name: FileName = ""
 
 
 class MatchDirectionsQuery(WordingQuery, MatchQuery):
     """A match whose reply has directions."""
+
+    files: WithFiles = False

@@ -3,15 +3,15 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from routing.errors import InputError, RoutingError
+from routing.languages import wording_for
 from routing.maps import scenes
-from routing.place import Place
-from routing.router import Router
 from routing.server.api.parameters import (
     AlternativesQuery,
     FileFormat,
@@ -20,11 +20,18 @@ from routing.server.api.parameters import (
     TraceQuery,
     TripQuery,
 )
-from routing.server.api.problems import about_stop
-from routing.server.replies import FILE_RESPONSES, Json, RefusalError, file_reply, json_reply
+from routing.server.api.trips import RequestedTrip
+from routing.server.replies import (
+    FILE_RESPONSES,
+    Json,
+    RefusalError,
+    attached_files,
+    file_reply,
+    json_reply,
+)
 from routing.server.routers import Routers
 from routing.server.thread_pools import ThreadPools
-from routing.services.route.result import Route
+from routing.services.route.result import Route, save_routes
 
 AnyTripQuery = TypeVar("AnyTripQuery", bound=TripQuery)
 
@@ -32,6 +39,7 @@ AnyTripQuery = TypeVar("AnyTripQuery", bound=TripQuery)
 class RouteWithScene(BaseModel):
     route: dict[str, Any] = Field(description="Route.to_dict(), less the coordinates.")
     scene: dict[str, Any] = Field(description="The line and any search, packed for the page.")
+    files: dict[str, str] | None = Field(None, description="With files: GPX and GeoJSON.")
 
 
 class TraceReply(RouteWithScene):
@@ -52,36 +60,15 @@ class TourReply(BaseModel):
     notices: list[str]
 
 
-class _RequestedTrip:
-    """The stops and conditions of a request, as `Router` takes them."""
-
-    def __init__(self, routers: Routers, router: Router, query: TripQuery) -> None:
-        self.router, self.keywords = router, query.keywords(router)
-        self.notices = routers.notices_of(router)
-        self.places: list[Place] = []
-        for position, text in enumerate(query.stops):
-            with about_stop(position):
-                # The default router's address index serves every profile.
-                self.places.append(routers.default.geocode(text))
-
-    def route(self, query: TraceQuery, **keywords: Any) -> Route:
-        origin, *via, target = self.places
-        keywords = self.keywords | query.search_keywords() | keywords
-        return self.router.route(origin, target, via=via, turn_at_via=query.turn_at_via, **keywords)
-
-    def alternatives(self, count: int) -> list[Route]:
-        return self.router.alternatives(self.places[0], self.places[-1], count, **self.keywords)
-
-
 def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     api = APIRouter()
 
     async def answer(
-        query: AnyTripQuery, work: Callable[[_RequestedTrip, AnyTripQuery], Response]
+        query: AnyTripQuery, work: Callable[[RequestedTrip, AnyTripQuery], Response]
     ) -> Response:
         """Look up the stops and do the `work`, both in a thread."""
         router = await query.router(routers)
-        return await pools.long.run(lambda: work(_RequestedTrip(routers, router, query), query))
+        return await pools.long.run(lambda: work(RequestedTrip(routers, router, query), query))
 
     @api.get("/api/trace", response_model=TraceReply)
     async def trace(query: Annotated[TraceQuery, Query()]) -> Response:
@@ -102,33 +89,35 @@ def endpoints(routers: Routers, pools: ThreadPools) -> APIRouter:
     async def route_file(format: FileFormat, query: Annotated[RouteFileQuery, Query()]) -> Response:
         """A route, as Route.save writes it."""
 
-        def save(trip: _RequestedTrip, _: RouteFileQuery) -> Response:
+        def save(trip: RequestedTrip, _: RouteFileQuery) -> Response:
             wording = query.wording_keywords()
             route = _chosen_route(trip, query)
-            write = partial(route.save, **wording)
-            return file_reply(f"route.{format}", write, [*route.notices, *trip.notices])
+            notices = [*route.notices, *trip.notices]
+            return file_reply(f"route.{format}", saver([route], notices, wording), notices)
 
         return await answer(query, save)
 
     return api
 
 
-def _trace_reply(trip: _RequestedTrip, query: TraceQuery) -> Response:
+def _trace_reply(trip: RequestedTrip, query: TraceQuery) -> Response:
     wording = query.wording_keywords()
-    reply = _with_scene(trip.route(query, trace=True), trip.notices, wording)
+    reply = _with_scene(trip, trip.route_of(query, trace=True), wording, with_files=query.files)
     if query.close:
         with contextlib.suppress(RoutingError):  # A beam search may fail on this one alone.
-            reply["unclosed"] = _with_scene(trip.route(query, close=None), trip.notices, wording)
+            reply["unclosed"] = _with_scene(trip, trip.route_of(query, close=None), wording)
     return json_reply(reply)
 
 
-def _alternatives_reply(trip: _RequestedTrip, query: AlternativesQuery) -> Response:
+def _alternatives_reply(trip: RequestedTrip, query: AlternativesQuery) -> Response:
     wording = query.wording_keywords()
     routes = trip.alternatives(query.count)
-    return json_reply({"routes": [_with_scene(route, trip.notices, wording) for route in routes]})
+    return json_reply(
+        {"routes": [_with_scene(trip, route, wording, with_files=query.files) for route in routes]}
+    )
 
 
-def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
+def _tour_reply(trip: RequestedTrip, query: TourQuery) -> Response:
     if query.arrive_by:
         raise InputError("A tour takes no arrive_by.", "Give depart_at.")
     tour = trip.router.tour(trip.places, end=query.end, **trip.keywords)
@@ -139,24 +128,38 @@ def _tour_reply(trip: _RequestedTrip, query: TourQuery) -> Response:
     return json_reply(reply | {"notices": [*tour.notices, *trip.notices]})
 
 
-def _chosen_route(trip: _RequestedTrip, query: RouteFileQuery) -> Route:
+def _chosen_route(trip: RequestedTrip, query: RouteFileQuery) -> Route:
     """The best route, or the alternative that the request names."""
     if not query.alternative:
-        return trip.route(query)
-    routes = [] if query.via else trip.alternatives(query.alternative + 1)
+        return trip.route_of(query)
+    # The search finds other alternatives, and not just more, when it is asked for more.
+    routes = [] if query.via else trip.alternatives(max(query.count, query.alternative + 1))
     if len(routes) <= query.alternative:
         raise InputError(f"This trip has no alternative {query.alternative}.")
     return routes[query.alternative]
 
 
+def saver(
+    routes: Sequence[Route], notices: Sequence[str], wording: dict[str, Any]
+) -> Callable[[Path], None]:
+    """A function like `Route.save`. Its file has these notices, among which are the server's."""
+    notes = routes[0].circumstances.notes(notices, wording_for(**wording))
+    return partial(save_routes, routes, notes=notes, **wording)
+
+
 def route_without_coordinates(route: Route, wording: dict[str, Any]) -> Json:
     """`Route.to_dict()` less the coordinates, which a scene holds in far fewer bytes."""
-    return {
-        name: value for name, value in route.to_dict(**wording).items() if name != "coordinates"
-    }
+    described = route.to_dict(**wording)
+    described.pop("coordinates", None)
+    return described | {"circumstances": route.circumstances.caption(wording_for(**wording))}
 
 
-def _with_scene(route: Route, server_notices: Sequence[str], wording: dict[str, Any]) -> Json:
-    described = route_without_coordinates(route, wording)
-    described["notices"] = [*route.notices, *server_notices]
-    return {"route": described, "scene": scenes.route_scene(route)}
+def _with_scene(
+    trip: RequestedTrip, route: Route, wording: dict[str, Any], *, with_files: bool = False
+) -> Json:
+    notices = [*route.notices, *trip.notices]
+    described = route_without_coordinates(route, wording) | {"notices": notices}
+    members = {"route": described, "scene": scenes.route_scene(route)}
+    if with_files:
+        members |= attached_files(["route.gpx", "route.geojson"], saver([route], notices, wording))
+    return members

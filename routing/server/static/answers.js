@@ -1,8 +1,8 @@
 // From a trip to the answer that the page shows. An answer has the members of `BLANK`.
 
 import { ask, problem } from "./api.js";
+import { askForDetours, describeDetours, mayHaveDetours } from "./detours.js";
 import { conditionsOf, endsOf, filledStopsOf, vehicleOf, wordingOf } from "./trip.js";
-import { formatDifference } from "./wording.js";
 
 export const BLANK = {
   stops: [], // These are from `stopsOf`, with a `place` and a `waypoint` if they were found.
@@ -11,13 +11,17 @@ export const BLANK = {
   scenes: [], // The viewer draws each in a panel of its own.
   hint: "", // This says what to do next, if there is no headline.
   headline: "",
-  figures: null, // A route has its `distance_m` and `duration_s` here.
-  facts: [], // These are the page's own remarks, such as the length of a detour.
+  figures: null, // This is the route that is shown, with its `distance_m` and `duration_s`.
+  circumstances: "", // This says which vehicle, time and changes the answer is for.
+  facts: [], // These are the page's own remarks, such as the time of arrival.
   notices: [], // These are the server's.
   steps: [],
   choices: [], // The route and its alternatives each have a `route`, a `scene` and `isChosen`.
-  unclosed: null, // This is the scene of the route as it would be without the closures.
-  files: null, // The downloads have a `name`, `formats`, `parameters` and any `file` to post.
+  // `answerFor` gives a promise of these, as `describeDetours` makes them. Null is "not yet known".
+  detours: [],
+  // This has the text of each download, by its name. They come in the same reply as what is shown,
+  // so that they cannot hold anything else.
+  files: {},
 };
 
 const ALTERNATIVE_COUNT = 3;
@@ -26,7 +30,7 @@ const MAX_LOOKUPS = 500;
 // The replies for stops and closures that were already looked up, by their requests.
 const lookups = new Map();
 
-/** The answer for a trip. `context` has the `signal`, the server's `info`, and any GPX `file`. */
+/** The answer for a trip. `context` has the `signal`, the server's `info`, and any GPX `trace`. */
 export async function answerFor(trip, context) {
   const excess = exceededLimit(trip, context.info.limits);
   if (excess) {
@@ -43,16 +47,6 @@ export async function answerFor(trip, context) {
   } catch (error) {
     return { ...located, problems: [error] };
   }
-}
-
-/** The stops' texts in the best order, and that tour's figures. */
-export async function bestOrder(trip, signal) {
-  const stops = filledStopsOf(trip);
-  const parameters = { ...endsOfStops(stops), end: trip.round ? "start" : "last" };
-  // A tour takes no deadline. The route through its stops then keeps that.
-  const conditions = conditionsOf({ ...trip, arrive_by: "" });
-  const tour = await askAbout(stops, "tour", { ...parameters, ...conditions }, signal);
-  return { ...tour, stops: tour.order.map((position) => stops[position].text) };
 }
 
 /** Empty the cache of look-ups, since a server that was restarted may have other data. */
@@ -101,47 +95,58 @@ async function lookUp(trip, { signal }) {
 }
 
 async function routeAnswer(trip, stops, { signal, info }) {
-  if (!trip.stops[0] || !trip.stops.at(-1))
+  const hasEnd = trip.round ? stops.length > 1 : trip.stops.at(-1);
+  if (!trip.stops[0] || !hasEnd)
     return {
       hint: `Type ${trip.stops[0] ? "the destination" : "the start"}, or click on the map.`,
     };
   const visits = trip.round ? [...stops, stops[0]] : stops;
-  const parameters = { ...endsOfStops(visits), ...conditionsOf(trip), ...wordingOf(trip) };
-  const request = { ...parameters, turn_at_via: true };
-  const trace = (algorithm) =>
-    askAbout(visits, "trace", { ...request, algorithm }, signal).catch((error) => ({
+  const question = { ...endsOfStops(visits), ...conditionsOf(trip) };
+  const trace = (algorithm, position) => {
+    const request = { ...question, ...wordingOf(trip), turn_at_via: true, files: position === 0 };
+    return askAbout(visits, "trace", { ...request, algorithm }, signal).catch((error) => ({
       error: Object.assign(error, { algorithm: info.algorithm_names[algorithm] }),
     }));
+  };
   const asksAlternatives = trip.alternatives && visits.length === 2;
-  const [others, ...traces] = await Promise.all([
-    asksAlternatives ? alternatives(visits, parameters, signal) : { routes: [] },
+  const replies = Promise.all([
+    asksAlternatives ? alternatives(visits, { ...question, ...wordingOf(trip) }, signal) : {},
     ...[...new Set([trip.algorithm, ...trip.beside])].map(trace),
   ]);
+  const detoursReply =
+    mayHaveDetours(trip) && askForDetours({ ...question, turn_at_via: true }, signal);
+  const detoursFor = async (isShown) => {
+    const hasClosures = trip.close.length > 0;
+    return detoursReply ? describeDetours(await detoursReply, { hasClosures, isShown }) : [];
+  };
+  const [others, ...traces] = await replies;
   const problems = [...traces, others].flatMap(({ error }) => error ?? []);
   const scenes = traces.flatMap(({ scene }) => scene ?? []);
   // Another algorithm's route is no answer in place of the chosen one's. It keeps its own panel.
-  if (traces[0].error) return { problems, scenes };
+  if (traces[0].error) {
+    const hasNoRoute = ["no_route", "off_network"].includes(traces[0].error.code);
+    return { problems, scenes, detours: hasNoRoute ? detoursFor(false) : [] };
+  }
 
-  const options = [traces[0], ...others.routes];
+  const options = withAlternatives(traces[0], others.routes ?? []);
   const choice = options[Number(trip.choice)] ? Number(trip.choice) : 0;
-  const { route, scene } = options[choice];
-  const { unclosed } = traces[0];
-  const isDetour = unclosed && unclosed.route.cost !== traces[0].route.cost;
-  const facts = [];
-  if (isDetour) facts.push(`Detour: ${formatDifference(route, unclosed.route)}.`);
-  else if (unclosed) facts.push("No detour: the best route passes nothing that is closed.");
+  const { route, scene, files } = options[choice];
+  const facts = route.arrival ? [arrivalText(route)] : [];
+  // The terminal says this beside the time. A cyclist's route has a notice about it instead.
+  if (trip.profile === "foot" && !route.heights_m) facts.push("The time is for level ground.");
   if (trip.alternatives && options.length === 1 && !others.error)
     facts.push(
       asksAlternatives ? "There is no good alternative." : "Alternatives need just A and B.",
     );
-  if (route.arrival) facts.unshift(arrivalText(route));
-  const noticesOfStops = route.waypoints.flatMap(({ notices }) => notices);
+  const waypoints = route.waypoints.slice(0, stops.length);
+  const noticesOfStops = waypoints.flatMap(({ notices }) => notices);
   return {
     problems,
-    stops: stops.map((stop, position) => ({ ...stop, waypoint: route.waypoints[position] })),
+    stops: stops.map((stop, position) => ({ ...stop, waypoint: waypoints[position] })),
     scenes: choice ? [scene] : scenes,
     headline: formatTravel(route),
     figures: route,
+    circumstances: route.circumstances,
     facts,
     notices: route.notices.filter((notice) => !noticesOfStops.includes(notice)),
     steps: route.steps,
@@ -149,35 +154,44 @@ async function routeAnswer(trip, stops, { signal, info }) {
       options.length > 1
         ? options.map((option, at) => ({ ...option, isChosen: at === choice }))
         : [],
-    unclosed: isDetour ? unclosed.scene : null,
-    files: {
-      name: "route",
-      formats: ["gpx", "geojson"],
-      parameters: { ...request, algorithm: trip.algorithm, alternative: choice },
-    },
+    detours: detoursFor(route.optimal),
+    files,
   };
 }
 
-/** The `routes` other than the best. If the request fails there are none, and an `error`. */
-async function alternatives(stops, parameters, signal) {
-  const request = { ...parameters, count: ALTERNATIVE_COUNT };
-  try {
-    const routes = (await askAbout(stops, "alternatives", request, signal)).routes.slice(1);
-    // Their heading need not warn that they may not be the best.
-    routes.forEach(({ scene }, index) =>
-      Object.assign(scene, { title: `Alternative ${index + 1}`, optimal: true }),
-    );
-    return { routes };
-  } catch (error) {
-    return { routes: [], error };
-  }
+/** The best route and its alternatives as `routes`, or else an `error`. */
+function alternatives(stops, parameters, signal) {
+  const request = { ...parameters, count: ALTERNATIVE_COUNT, files: true };
+  return askAbout(stops, "alternatives", request, signal).catch((error) => ({ error }));
+}
+
+/**
+ * The chosen algorithm's route, followed by the other `routes`, of which the best comes first.
+ * That one is among them only if the algorithm has not found it. Each may get a `tag` that says so.
+ */
+function withAlternatives(traced, routes) {
+  const lineOf = ({ scene }) => JSON.stringify(scene.line);
+  const others = routes
+    .slice(traced.route.optimal ? 1 : 0)
+    .filter((other) => lineOf(other) !== lineOf(traced));
+  const lacksBest = others.length > 0 && others[0] === routes[0];
+  return [
+    { ...traced, tag: lacksBest ? traced.scene.title : "" },
+    ...others.map((other, index) => {
+      const number = lacksBest ? index : index + 1;
+      const title = number ? `Alternative ${number}` : "The best route";
+      // The heading of an alternative need not warn that it may not be the best.
+      const scene = { ...other.scene, title, optimal: true };
+      return { ...other, scene, tag: number ? "" : "Best" };
+    }),
+  ];
 }
 
 async function isochroneAnswer(trip, [stop], { signal }) {
   if (!stop) return { hint: "Type a place, or click on the map." };
   const { minutes, direction } = trip;
   const parameters = { from: stop.text, minutes, direction, ...conditionsOf(trip) };
-  const reply = await ask("isochrone", { ...parameters, scene: true }, { signal });
+  const reply = await ask("isochrone", { ...parameters, scene: true, files: true }, { signal });
   const bands = reply.features.map(
     ({ properties: { area_km2, minutes } }) =>
       `${formatArea(area_km2)} in ${formatDuration(60 * minutes)}`,
@@ -186,38 +200,38 @@ async function isochroneAnswer(trip, [stop], { signal }) {
     stops: [{ ...stop, waypoint: reply.origin }],
     scenes: [reply.scene],
     headline: bands.pop(),
+    circumstances: reply.circumstances,
     facts: bands.reverse(),
     notices: reply.notices.filter((notice) => !reply.origin.notices.includes(notice)),
-    files: { name: "isochrone", formats: ["geojson"], parameters },
+    files: reply.files,
   };
 }
 
-async function matchAnswer(trip, _, { signal, info, file }) {
-  if (!file) return { hint: "Choose a GPX file, or drop one on the page." };
-  const maxBytes = info.limits.gpx_bytes;
-  if (file.size > maxBytes)
-    throw problem("too_big", `${file.name} is over the limit of ${maxBytes / 1e6} MB.`);
-  const parameters = { accuracy_m: trip.accuracy_m, ...vehicleOf(trip) };
-  const match = await ask("match", { ...parameters, ...wordingOf(trip) }, { signal, file });
-  const total = (name) => match.routes.reduce((sum, route) => sum + route[name], 0);
+async function matchAnswer(trip, _, { signal, trace }) {
+  if (!trace) return { hint: "Choose a GPX file, or drop one on the page." };
+  const { name, bytes } = trace;
+  const parameters = { accuracy_m: trip.accuracy_m, ...vehicleOf(trip), ...wordingOf(trip) };
+  const match = await ask("match", { ...parameters, name, files: true }, { signal, body: bytes });
+  const totalM = match.routes.reduce((sum, route) => sum + route.distance_m, 0);
   const [matched, all] = [match.matched_count, match.fix_count].map((count) => formatNumber(count));
   return {
     scenes: [match.scene],
-    headline: formatDistance(total("distance_m")),
-    facts: [`${file.name}: ${matched} of ${all} fixes are matched.`],
-    notices: [...new Set([...match.notices, ...match.routes.flatMap(({ notices }) => notices)])],
+    headline: formatDistance(totalM),
+    circumstances: match.routes[0].circumstances,
+    facts: [`${name}: ${matched} of ${all} fixes are matched.`],
+    notices: match.notices,
     steps: match.routes.flatMap(({ steps }) => steps),
-    files: { name: "match", formats: ["gpx", "geojson"], parameters, file },
+    files: match.files,
   };
 }
 
 /** The parameters `from`, `via` and `to` for these stops. */
-function endsOfStops(stops) {
+export function endsOfStops(stops) {
   return endsOf(stops.map(({ text }) => text));
 }
 
 /** As `ask`, but a problem's `stops` count among the trip's, and not among those that were sent. */
-async function askAbout(stops, endpoint, parameters, signal) {
+export async function askAbout(stops, endpoint, parameters, signal) {
   try {
     return await ask(endpoint, parameters, { signal });
   } catch (error) {

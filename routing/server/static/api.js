@@ -12,37 +12,24 @@ export function problem(code, cause, details = {}) {
   return Object.assign(new Error(cause), members, details);
 }
 
-/** The reply of an endpoint. With a `file`, that is posted. It throws a `problem`. */
-export function ask(endpoint, parameters = {}, { signal, file } = {}) {
-  return request(endpoint, parameters, signal, file, (response) => response.json());
-}
-
-/** Let the browser save an endpoint's reply, under the endpoint's name. */
-export async function download(endpoint, parameters, file) {
-  const blob = await request(endpoint, parameters, null, file, (response) => response.blob());
-  const href = URL.createObjectURL(blob);
-  Object.assign(element("a"), { href, download: endpoint }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 1000 * TIMEOUT_S);
-}
-
-/** Fetch an endpoint, and let `read` take a good response. Any failure becomes a `problem`. */
-async function request(endpoint, parameters, signal, file, read) {
+/** The reply of an endpoint. With a `body`, that is posted. Any failure becomes a `problem`. */
+export async function ask(endpoint, parameters = {}, { signal, body } = {}) {
   const timeLimit = new AbortController();
   const timer = setTimeout(() => timeLimit.abort(), 1000 * TIMEOUT_S);
-  let response, body;
+  let response, refusal;
   try {
     response = await fetch(`api/${endpoint}?${queryString(parameters)}`, {
       signal: signal ? AbortSignal.any([signal, timeLimit.signal]) : timeLimit.signal,
-      ...(file && { method: "POST", body: file }),
+      ...(body !== undefined && { method: "POST", body }),
     });
-    if (response.ok) return await read(response);
-    body = await response.json();
+    if (response.ok) return await response.json();
+    refusal = await response.json();
   } catch {
     signal?.throwIfAborted();
   } finally {
     clearTimeout(timer);
   }
-  if (body?.code) throw problem(body.code, body.cause, body);
+  if (refusal?.code) throw problem(refusal.code, refusal.cause, refusal);
   if (timeLimit.signal.aborted)
     throw problem("timeout", `The server gave no answer in ${TIMEOUT_S} seconds.`);
   if (response) throw problem("garbled", `The server could not answer (${response.status}).`);
@@ -60,8 +47,17 @@ export function queryString(parameters) {
 /** Resolves once a server that could not be reached answers again. */
 export async function serverIsBack(signal) {
   do {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
   } while (!signal?.aborted && !(await ask("info", {}, { signal }).catch(() => null)));
+}
+
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Repeat what failed with these problems. Several may come from one action. */
+export function retryAll(problems) {
+  for (const retry of new Set(problems.map(({ retry }) => retry))) retry();
 }
 
 /** A function that gives a new AbortSignal on each call, and aborts the one before. */

@@ -74,9 +74,9 @@ export class Marks {
   }
 
   #otherRoutes() {
-    const { choices, unclosed } = this.#answer;
-    const line = (scene, className, options = {}) =>
-      L.polyline(unpackPoints(scene.line), {
+    const { choices, detours } = this.#answer;
+    const line = (drawn, className, options = {}) =>
+      L.polyline(unpackPoints(drawn.line), {
         className,
         pane: "other-routes",
         interactive: false,
@@ -91,16 +91,21 @@ export class Marks {
       target.on("click", () => this.handlers.onChoice(index));
       return [line(scene, "route-casing"), line(scene, "other-route"), target];
     });
-    return unclosed ? [...others, line(unclosed, "unclosed-route")] : others;
+    return [...others, ...drawnDetours(detours).map((detour) => line(detour, "unclosed-route"))];
   }
 }
 
 /** The pairs of a swatch and a caption that the marks add to the legend. */
-export function legendOf({ choices, unclosed }) {
+export function legendOf({ choices, detours }) {
+  const captions = drawnDetours(detours).map(({ caption }) => caption);
   return [
     choices.length && [swatch("route-swatch other-swatch"), "Alternative"],
-    unclosed && [swatch("route-swatch unclosed-swatch"), "Without closures"],
+    captions.length && [swatch("route-swatch unclosed-swatch"), captions.join(" / ")],
   ].filter(Boolean);
+}
+
+function drawnDetours(detours) {
+  return (detours ?? []).filter(({ line }) => line);
 }
 
 /** The places that a view of the answer should hold, besides its scenes. */

@@ -10,11 +10,11 @@ export class Picker {
   #menu = L.popup({ className: "pin-menu", closeOnClick: false, autoPanPadding: [10, 10] });
 
   /**
-   * `choices()` gives pairs of a caption and a function of a place. If there is just one, a click
-   * needs no menu. `onClose` gets one place on a road, or the corners of an area.
+   * Of the `handlers`, `clickChoices()` gives pairs of a caption and a function of a place. With
+   * just one, a click needs no menu. `onCloseRoad` gets a place, and `onCloseArea` some corners.
    */
-  constructor(root, { choices, onClose, maxCorners }) {
-    Object.assign(this, { root, choices, onClose, maxCorners });
+  constructor(root, handlers, maxCorners) {
+    Object.assign(this, { root, handlers, maxCorners });
     this.prompt = Object.assign(element("span"), { ariaLive: "polite" });
     this.finishButton = button("Finish", () => this.#finish(), { className: "primary" });
     const cancel = button("Cancel", () => this.cancel());
@@ -69,7 +69,7 @@ export class Picker {
   #pick(map, place) {
     if (this.#menu.isOpen()) return this.cancel();
     if (this.#tool) return this.#addCorner(map, place);
-    const choices = this.choices();
+    const choices = this.handlers.clickChoices();
     if (choices.length === 1) return choices[0][1](place);
     if (!choices.length) return;
     const buttons = choices.map(([caption, choose]) =>
@@ -98,8 +98,9 @@ export class Picker {
   }
 
   #finish() {
-    const corners = this.#corners;
+    const [tool, corners] = [this.#tool, this.#corners];
     this.cancel();
-    this.onClose(corners);
+    if (tool === "road") this.handlers.onCloseRoad(corners[0]);
+    else this.handlers.onCloseArea(corners);
   }
 }

@@ -1,6 +1,8 @@
 // The answer in words: problems, the headline, notices, routes to choose from, and directions.
 
-import { PHONE, badge, button, byId, replaceKeepingFocus } from "./dom.js";
+import { retryAll } from "./api.js";
+import { badge, button, byId, replaceKeepingFocus } from "./dom.js";
+import { saveFile } from "./files.js";
 import { formatDifference, isTemporary, problemText } from "./wording.js";
 
 const SLOW_MS = 4000;
@@ -11,13 +13,17 @@ export class Report {
   #slowTimer = 0;
   #letters = [];
 
-  /** `handlers` are onCancel, onRetry, onPick, onReopen, onChoice and onDownload. */
+  /** `handlers` are onCancel, onPick, onReopen and onChoice. */
   constructor(viewer, handlers) {
     Object.assign(this, { viewer, handlers });
-    const unfold = () => (byId("itinerary").open = isPrinting() || !PHONE.matches);
-    PHONE.addEventListener("change", unfold);
-    for (const type of ["beforeprint", "afterprint"]) addEventListener(type, unfold);
-    unfold();
+    byId("read-on").addEventListener("click", () => {
+      setMapOnly(false);
+      const top = byId("details").getBoundingClientRect().top - byId("summary").offsetHeight;
+      byId("side").scrollBy(0, top);
+    });
+    byId("enlarge").addEventListener("click", () => {
+      setMapOnly(byId("enlarge").ariaPressed !== "true");
+    });
   }
 
   showWaiting() {
@@ -30,23 +36,43 @@ export class Report {
     }, SLOW_MS);
   }
 
-  /** Show an answer. `letters` has the pin's letter for each of the trip's stops. */
+  /** Show all of an answer but its problems. `letters` has the pin's letter for each stop. */
   show(answer, letters) {
     this.#letters = letters;
-    this.showProblems(answer.problems);
     byId("status").replaceChildren(
       answer.headline ? element("b", "", answer.headline) : answer.hint,
     );
-    byId("actions").replaceChildren(...this.#downloadButtons(answer.files));
-    byId("remarks").replaceChildren(
-      ...answer.facts.map((fact) => element("li", "", fact)),
-      ...answer.stops.flatMap(stopNotices),
-      ...answer.notices.map((notice) => element("li", "notice", notice)),
-    );
+    byId("actions").replaceChildren(...Object.entries(answer.files).map(downloadButton));
+    byId("circumstances").textContent = answer.circumstances ?? "";
+    this.showRemarks(answer);
     replaceKeepingFocus(byId("choices"), answer.choices.map(this.#choiceItem, this));
     byId("choices").hidden = !answer.choices.length;
     this.#showDirections(answer);
     this.#setBusy(false);
+  }
+
+  showRemarks({ facts, detours, stops, notices, choices, steps }) {
+    const remarks = [
+      ...facts.map((fact) => element("li", "", fact)),
+      ...(detours ?? []).map(({ text }) => element("li", "", text)),
+      ...stops.flatMap(stopNotices),
+      ...notices.map((notice) => element("li", "notice", notice)),
+    ];
+    byId("remarks").replaceChildren(...remarks);
+    byId("remarks").ariaBusy = !detours;
+    // A small screen may show only the headline, so this button says what follows it.
+    const below = [
+      remarks.length && `${remarks.length} ${remarks.length === 1 ? "note" : "notes"}`,
+      choices.length && `${choices.length} routes`,
+      steps.length && "Directions",
+    ];
+    byId("read-on").textContent = below.filter(Boolean).join(" · ");
+  }
+
+  /** Say what was just done, beside a button that calls `undo`. Without a text, say nothing. */
+  offerUndo(text, undo) {
+    const parts = [element("span", "", text), button("Undo", undo)];
+    byId("undo").replaceChildren(...(text ? parts : []));
   }
 
   showProblems(problems) {
@@ -64,9 +90,9 @@ export class Report {
   /** One paragraph for all the problems that have this text, with buttons that may help. */
   #problemItem(text, problems) {
     const [first] = problems;
-    const { onRetry, onPick, onReopen } = this.handlers;
-    if (isTemporary(first))
-      return element("div", "", element("p", "", text), button("Try again", onRetry));
+    const { onPick, onReopen } = this.handlers;
+    const retry = button("Try again", () => retryAll(problems));
+    if (isTemporary(first)) return element("div", "", element("p", "", text), retry);
     const stops = [...new Set(problems.flatMap(({ stops }) => stops ?? []))];
     const pins = stops.flatMap((index) => [badge(this.#letters[index]), " "]);
     const buttons = (first.candidates ?? []).map((place, at) => {
@@ -79,16 +105,7 @@ export class Report {
     return element("div", "", element("p", "", ...pins, text), ...buttons);
   }
 
-  #downloadButtons(files) {
-    return (files?.formats ?? []).map((format) =>
-      button(FORMAT_NAMES[format], () => this.handlers.onDownload(files, format), {
-        className: "download",
-        ariaLabel: `Download as ${FORMAT_NAMES[format]}`,
-      }),
-    );
-  }
-
-  #choiceItem({ route, isChosen }, index, choices) {
+  #choiceItem({ route, isChosen, tag }, index, choices) {
     const radio = Object.assign(element("input"), { type: "radio", name: "choice" });
     Object.assign(radio, { id: `choice-${index}`, checked: isChosen });
     radio.addEventListener("change", () => this.handlers.onChoice(index));
@@ -96,7 +113,8 @@ export class Report {
     const road = distinctiveRoad(route, others);
     const figures = index ? formatDifference(route, choices[0].route) : formatTravel(route);
     const name = road ? `Via ${road}` : `Route ${index + 1}`;
-    return element("label", "", radio, element("span", "", name), element("small", "", figures));
+    const caption = element("span", "", ...(tag ? [element("b", "", `${tag}: `)] : []), name);
+    return element("label", "", radio, caption, element("small", "", figures));
   }
 
   #showDirections({ steps, stops }) {
@@ -105,9 +123,19 @@ export class Report {
     if (isRoundTrip) items.at(-1).querySelector("[data-stop]").dataset.stop = "A";
     byId("directions").replaceChildren(...items);
     byId("directions").lang = wording.language;
-    byId("itinerary").hidden = !steps.length;
-    byId("directions").scrollTop = byId("report").scrollTop = 0;
+    byId("report").scrollTop = 0;
   }
+}
+
+/** On a phone, fold away all but the headline and the map, or bring it back. */
+function setMapOnly(isOn) {
+  byId("enlarge").ariaPressed = document.body.classList.toggle("map-only", isOn);
+}
+
+function downloadButton([name, text]) {
+  const format = FORMAT_NAMES[name.split(".").at(-1)];
+  const properties = { className: "download", ariaLabel: `Download as ${format}` };
+  return button(format, () => saveFile(name, text), properties);
 }
 
 /** Candidates for an address get small letters, since the stops have capitals and numbers. */

@@ -29,7 +29,7 @@ export class RoadLoader {
 
   async #load() {
     const [map, profile, signal] = [this.viewer.map, this.#profile, this.#freshSignal()];
-    if (this.#hasView(map)) return;
+    if (this.#hasView(map)) return this.onProblem(null);
     const [box, zoom] = [map.getBounds().pad(MARGIN_SHARE), map.getZoom()];
     const [west, south, east, north] = box.toBBoxString().split(",");
     try {
@@ -38,7 +38,7 @@ export class RoadLoader {
       this.viewer.setRoads(scene);
       this.onProblem(null);
     } catch (error) {
-      if (!signal.aborted) this.onProblem(error);
+      if (!signal.aborted) this.onProblem(Object.assign(error, { retry: () => this.#load() }));
     }
   }
 

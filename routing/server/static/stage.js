@@ -4,6 +4,7 @@ import { Marks, legendOf, placesOf } from "./marks.js";
 
 export class Stage {
   #shownKey = "";
+  #legendItems = [];
 
   /** `handlers` are those of `Marks`. */
   constructor(root, bounds, picker, handlers) {
@@ -21,6 +22,7 @@ export class Stage {
     const places = placesOf(answer).map((place) => nearView(map, place));
     const scenes = answer.scenes.map((scene) => withWiderBounds(scene, answer));
     viewer.show(scenes);
+    this.showMarks(answer); // They come before the painting, in which names keep clear of them.
 
     // One who has moved the map to a spot wants to see what another algorithm does just there.
     const isSame = key === this.#shownKey;
@@ -31,10 +33,13 @@ export class Stage {
     else if ((keepView || isSame) && map.getBounds().intersects(viewer.bounds)) viewer.refresh();
     else viewer.fit();
 
+    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) viewer.clock.play();
+  }
+
+  showMarks(answer) {
     this.marks.show(answer);
     this.answer = answer;
     this.#extendLegend();
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) viewer.clock.play();
   }
 
   #bringIntoView(places) {
@@ -42,11 +47,14 @@ export class Stage {
     if (places.length === 1) map.panInside(places[0], { padding: [40, 40], animate: false });
     else if (!places.every((place) => map.getBounds().contains(place)))
       this.viewer.fit(L.latLngBounds(places));
+    this.viewer.refresh();
   }
 
   #extendLegend() {
     const entries = this.answer ? legendOf(this.answer) : [];
-    this.viewer.legend.append(...entries.map((entry) => element("li", "", ...entry)));
+    for (const item of this.#legendItems) item.remove();
+    this.#legendItems = entries.map((entry) => element("li", "", ...entry));
+    this.viewer.legend.append(...this.#legendItems);
   }
 }
 

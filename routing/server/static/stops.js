@@ -1,6 +1,6 @@
 // The stops' fields, with what each was matched to, and the buttons that move and remove them.
 
-import { badge, button } from "./dom.js";
+import { badge, button, removingButton } from "./dom.js";
 import { Suggestions } from "./suggestions.js";
 import { stopsOf } from "./trip.js";
 
@@ -11,8 +11,8 @@ export class StopList {
   #rows = [];
 
   /**
-   * Each handler gets a stop's index. `onType` also gets the text, `onPick` a place, and `onMove`
-   * the new index.
+   * Each handler gets a stop's index. `onType` and `onPaste` also get the text, `onPick` a place,
+   * and `onMove` the new index.
    */
   constructor(list, handlers) {
     Object.assign(this, { list, handlers });
@@ -31,7 +31,7 @@ export class StopList {
   /** `stops` are those that were looked up, and `faulty` the indexes of those with a problem. */
   showMatches(stops, faulty) {
     this.#rows.forEach((row, index) => {
-      row.showMatch(stops.find((stop) => stop.index === index)?.waypoint);
+      row.showMatch(stops.find((stop) => stop.index === index));
       row.input.ariaInvalid = faulty.includes(index);
     });
   }
@@ -51,7 +51,7 @@ export class StopList {
 class StopRow {
   #text = null; // This is the trip's text. The field differs from it while the user types.
 
-  constructor(index, { onType, onPick, onMove, onRemove }) {
+  constructor(index, { onType, onPaste, onPick, onMove, onRemove }) {
     this.input = Object.assign(element("input"), { maxLength: 200, spellcheck: false });
     this.input.id = `stop-${index}`;
     this.pin = badge("");
@@ -59,17 +59,23 @@ class StopRow {
     this.input.setAttribute("aria-describedby", this.match.id);
     this.up = button("↑", () => onMove(index, index - 1), { className: "icon" });
     this.down = button("↓", () => onMove(index, index + 1), { className: "icon" });
-    this.remove = button("×", () => onRemove(index), { className: "icon" });
+    this.remove = removingButton(() => onRemove(index), { className: "icon" });
     this.tools = element("span", "tools", this.up, this.down, this.remove);
     this.root = element("li", "stop", this.pin, this.input, this.tools, this.match);
 
     new Suggestions(this.input, (place) => onPick(index, place));
     this.input.addEventListener("input", () => this.showMatch(null));
+    this.input.addEventListener("paste", (event) => {
+      const text = event.clipboardData.getData("text/plain");
+      if (!/[\r\n]/.test(text.trim())) return;
+      event.preventDefault(); // The field would join the lines into one address.
+      onPaste(index, text);
+    });
     // A field whose text was set by a script may not fire "change", so this listens for "blur".
     this.input.addEventListener("blur", () => {
       const text = this.input.value.trim();
       if (text !== this.#text) onType(index, text);
-      else this.showMatch(this.waypoint);
+      else this.showMatch(this.stop);
     });
   }
 
@@ -85,12 +91,15 @@ class StopRow {
     this.tools.hidden = count <= 2;
   }
 
-  showMatch(waypoint) {
+  /** `stop` is one of an answer's. */
+  showMatch(stop) {
     const isCurrent = this.input.value.trim() === this.#text;
-    if (isCurrent) this.waypoint = waypoint;
-    if (!waypoint || !isCurrent) return this.match.replaceChildren();
-    const { label, precision, road, snap_distance_m: gapM } = waypoint;
-    const name = precision === "coordinates" ? road || "An unnamed road" : label;
+    if (isCurrent) this.stop = stop;
+    if (!stop?.waypoint || !isCurrent) return this.match.replaceChildren();
+    const { label, precision, road, moved, snap_distance_m: gapM } = stop.waypoint;
+    // The look-up has the number of a road without a name, but only for the nearest road.
+    const roadName = road || (!moved && stop.road) || "An unnamed road";
+    const name = precision === "coordinates" ? roadName : label;
     const words = [name, PRECISION_WORDS[precision]].filter(Boolean).join(" · ");
     const gap = gapM >= MIN_GAP_M ? `${formatDistance(gapM)} from the road` : "";
     this.match.replaceChildren(element("span", "", words), element("span", "", gap));

@@ -1,10 +1,13 @@
-// A list of suggestions under an address field, worked by pointer or by arrow keys.
+// A list of suggestions beside a field, worked by pointer or by arrow keys.
 
 import { ask, latestOnly } from "./api.js";
 
 const TYPING_PAUSE_MS = 120;
 const MIN_CHARACTERS = 2;
 const GAP_PX = 4;
+const MIN_HEIGHT_PX = 150; // With less room under the field, the list may open above it.
+
+const suggestPlaces = (q, signal) => ask("suggest", { q }, { signal });
 
 export class Suggestions {
   #places = [];
@@ -12,9 +15,11 @@ export class Suggestions {
   #timer = 0;
   #freshSignal = latestOnly();
 
-  constructor(input, onPick) {
-    Object.assign(this, { input, onPick, list: element("ul", "suggestions") });
+  /** `suggest` takes a text and a signal, and gives items that have a `label`. */
+  constructor(input, onPick, suggest = suggestPlaces) {
+    Object.assign(this, { input, onPick, suggest, list: element("ul", "suggestions") });
     Object.assign(this.list, { id: `${input.id}-suggestions`, role: "listbox" });
+    this.list.tabIndex = -1; // A list that scrolls would otherwise be a stop for Tab.
     Object.assign(input, { role: "combobox", ariaAutoComplete: "list" });
     input.setAttribute("aria-controls", this.list.id);
     input.after(this.list);
@@ -37,7 +42,7 @@ export class Suggestions {
     const [q, signal] = [this.input.value.trim(), this.#freshSignal()];
     if (q.length < MIN_CHARACTERS) return this.#close();
     // Suggestions are only a help. If the server is in trouble, routing will say so.
-    const places = await ask("suggest", { q }, { signal }).catch(() => []);
+    const places = await this.suggest(q, signal).catch(() => []);
     // One who has meanwhile moved into the old list is about to pick from that.
     if (!signal.aborted && this.#active < 0) this.#show(places);
   }
@@ -51,7 +56,7 @@ export class Suggestions {
   #show(places) {
     this.#places = places;
     const options = places.map((place, index) => {
-      const option = element("li", "", place.label, element("small", "", place.precision));
+      const option = element("li", "", place.label, element("small", "", place.precision ?? ""));
       option.addEventListener("click", () => this.#pick(place));
       return Object.assign(option, { id: `${this.list.id}-${index}`, role: "option" });
     });
@@ -64,9 +69,16 @@ export class Suggestions {
 
   #position() {
     const { left, right } = this.input.parentElement.getBoundingClientRect();
-    const top = this.input.getBoundingClientRect().bottom + GAP_PX;
-    const box = { left, top, width: right - left, maxHeight: innerHeight - top - GAP_PX };
-    for (const [name, px] of Object.entries(box)) this.list.style[name] = `${px}px`;
+    const field = this.input.getBoundingClientRect();
+    const [above, below] = [field.top, innerHeight - field.bottom].map((px) => px - 2 * GAP_PX);
+    const opensUp = below < MIN_HEIGHT_PX && above > below;
+    Object.assign(this.list.style, {
+      left: `${left}px`,
+      width: `${right - left}px`,
+      top: opensUp ? "" : `${field.bottom + GAP_PX}px`,
+      bottom: opensUp ? `${innerHeight - field.top + GAP_PX}px` : "",
+      maxHeight: `${opensUp ? above : below}px`,
+    });
   }
 
   #highlight(active) {
@@ -89,6 +101,8 @@ export class Suggestions {
     } else if (event.key === "Enter" && this.#active >= 0) {
       event.preventDefault();
       this.#pick(this.#places[this.#active]);
+    } else if (event.key === "Tab" && this.#active >= 0) {
+      this.#pick(this.#places[this.#active]); // The focus moves on as usual.
     } else if (event.key === "Enter" || event.key === "Escape") {
       this.#close();
     }

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlencode
 import pytest
 
 import routing
+from tests.support.detour_towns import LOW_TOWN
 from tests.support.sample_trip import TRIP
 
 _REPEATED = ("via", "beside", "close")
@@ -31,13 +32,36 @@ class LivePage:
         self.settle()
 
     def settle(self):
-        """Wait until the page shows its answer."""
-        self.page.wait_for_selector("#viewer[aria-busy=false]")
+        """Wait until the page shows its answer, with any detours."""
+        self.page.wait_for_selector(
+            "body:has(#viewer[aria-busy=false]):has(#remarks[aria-busy=false])"
+        )
+
+    def go_to(self, **trip):
+        """Put another trip in the URL of the open page, and wait for its answer."""
+        self.page.evaluate(
+            """(fragment) => new Promise((done) => {
+              addEventListener("hashchange", () => done(), { once: true });
+              location.hash = fragment;
+            })""",
+            urlencode(trip, doseq=True),
+        )
+        self.settle()
 
     @property
     def trip(self):
         fragment = parse_qs(self.page.evaluate("location.hash")[1:])  # `page.url` lags behind.
         return {key: values if key in _REPEATED else values[0] for key, values in fragment.items()}
+
+    @property
+    def stops(self):
+        return [field.input_value() for field in self.page.locator("#stops input").all()]
+
+    @property
+    def instructions(self):
+        return self.page.locator("#directions button").evaluate_all(
+            "(buttons) => buttons.map((button) => button.firstChild.textContent)"
+        )
 
     @property
     def pins(self):
@@ -107,6 +131,30 @@ class LivePage:
                 self.page.mouse.move(*point)
             self.page.mouse.up()
 
+    def drop(self, name, content):
+        """Drop a file with these bytes on the page."""
+        transfer = self.page.evaluate_handle(
+            """([name, bytes]) => {
+              const transfer = new DataTransfer();
+              transfer.items.add(new File([new Uint8Array(bytes)], name));
+              return transfer;
+            }""",
+            [name, list(content)],
+        )
+        self.page.dispatch_event("#viewer", "drop", {"dataTransfer": transfer})
+        self.settle()
+
+    def paste(self, name, text):
+        self.field(name).evaluate(
+            """(field, text) => {
+              const clipboardData = new DataTransfer();
+              clipboardData.setData("text/plain", text);
+              field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+            }""",
+            text,
+        )
+        self.settle()
+
     def download(self, name):
         with self.page.expect_download() as saving:
             self.button(f"Download as {name}").click()
@@ -118,10 +166,7 @@ class LivePage:
 
     def assert_shows_route(self, route):
         self.settle()
-        shown = self.page.locator("#directions button").evaluate_all(
-            "(buttons) => buttons.map((button) => button.firstChild.textContent)"
-        )
-        assert shown == [step.instruction for step in route.steps]
+        assert self.instructions == [step.instruction for step in route.steps]
         metres = route.distance_m
         distance = f"{metres:.0f} m" if metres < 999.5 else f"{metres / 1000:.2f} km"
         assert self.status.inner_text().startswith(distance)
@@ -131,14 +176,24 @@ class LivePage:
         self.devtools.send("Input.dispatchTouchEvent", event | details)
 
 
+def _watched(serve, screen):
+    page, refused = screen.page, []
+    page.on("console", lambda note: "Security Policy" in note.text and refused.append(note.text))
+    yield LivePage(page, serve)
+    assert not screen.overflows_sideways()
+    assert page.outside_requests == refused == []
+
+
 @pytest.fixture
 def live(serve, any_screen, page):
     """The page, once at the size of a desktop and once at that of a phone."""
-    refused = []
-    page.on("console", lambda note: "Security Policy" in note.text and refused.append(note.text))
-    yield LivePage(page, serve)
-    assert not any_screen.overflows_sideways()
-    assert page.outside_requests == refused == []
+    yield from _watched(serve, any_screen)
+
+
+@pytest.fixture
+def desktop(serve, screen, page):
+    """The page, for what does not depend on the screen."""
+    yield from _watched(serve, screen)
 
 
 @pytest.fixture
@@ -146,6 +201,14 @@ def example(live):
     """The page, showing the sample's usual trip."""
     live.visit(**TRIP)
     return live
+
+
+@pytest.fixture(scope="session")
+def low_town(tmp_path_factory):
+    """The options of a server on `LOW_TOWN`."""
+    path = tmp_path_factory.mktemp("live") / "town.osm"
+    path.write_text(LOW_TOWN)
+    return "--osm", path
 
 
 @pytest.fixture

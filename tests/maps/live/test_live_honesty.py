@@ -124,21 +124,18 @@ def test_late_suggestions_leave_the_chosen_one_alone(example, page):
     expect(example.field("To")).to_have_value("Annankatu, Helsinki")
 
 
-def test_new_directions_start_at_their_top(live, page):
-    live.visit(**{"from": "Annankatu 15", "to": "Siltavuorenpenger"}, via=TARGET, profile="foot")
-    if live.is_phone:
-        page.get_by_text("Directions").click()
-    scrolled = "Math.max(report.scrollTop, directions.scrollTop)"
+def test_new_directions_start_at_their_top(desktop, page):
+    desktop.visit(**{"from": "Annankatu 15", "to": "Siltavuorenpenger"}, via=TARGET, profile="foot")
     page.locator("#directions li").last.scroll_into_view_if_needed()
-    assert page.evaluate(scrolled) > 0
-    live.press("Reverse")
-    assert page.evaluate(scrolled) == 0
+    assert page.evaluate("report.scrollTop") > 0
+    desktop.press("Reverse")
+    assert page.evaluate("report.scrollTop") == 0
 
 
 def test_the_directions_are_reached_without_crossing_the_map(example, page):
     if example.is_phone:
-        expect(page.get_by_text("Directions")).to_be_in_viewport()
-        page.get_by_text("Directions").click()
+        example.press("Directions")
+        expect(page.locator("#directions button").first).to_be_in_viewport(ratio=1)
     step = page.locator("#directions button").last
     step.click()
     expect(step).to_be_in_viewport()

@@ -21,3 +21,6 @@ def test_the_language_and_units_are_chosen_and_kept_in_the_url(example, page):
     # The browser and Babel may differ in the kind of space before a unit.
     assert [text.split() for text in shown] == [text.split() for text in expected]
     assert directions[1] in example.download("GPX")[1]
+    page.get_by_label("Reachable area").check()
+    example.settle()
+    assert "mi²" in example.status.inner_text()

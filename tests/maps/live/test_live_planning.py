@@ -13,22 +13,7 @@ from tests.support.sample_trip import ORIGIN, TARGET, TRIP
 expect = pytest.importorskip("playwright.sync_api").expect
 
 STOPS = ["Annankatu 20", "Fabianinkatu 15", "Bulevardi 12"]
-# The straight road from 1 to 2 is low, and closed in the morning. The other goes round by 3.
-_TOWN = """<osm version="0.6">
-<node id="1" lat="0" lon="0"/><node id="2" lat="0" lon="0.01"/>
-<node id="3" lat="0.005" lon="0.005"/>
-<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="primary"/><tag k="name" v="&lt;i>Low"/>
-  <tag k="maxheight" v="3.5"/><tag k="motor_vehicle:conditional" v="no @ (07:00-09:00)"/></way>
-<way id="2"><nd ref="1"/><nd ref="3"/><nd ref="2"/><tag k="highway" v="primary"/></way>
-</osm>"""
 STRAIGHT, ROUND = re.compile("^1.11 km"), re.compile("^1.57 km")
-
-
-@pytest.fixture(scope="session")
-def low_town(tmp_path_factory):
-    path = tmp_path_factory.mktemp("live") / "town.osm"
-    path.write_text(_TOWN)
-    return "--osm", path
 
 
 def test_stops_are_added_moved_and_removed(example, page):
@@ -36,7 +21,7 @@ def test_stops_are_added_moved_and_removed(example, page):
         example.press("Add stop")
         page.keyboard.type(stop)
         page.keyboard.press("Enter")
-        example.settle()  # On a phone, the answer scrolls the page.
+        example.settle()
     example.assert_shows(ORIGIN, TARGET, via=STOPS[:2])
     assert example.pins == ["A", "1", "2", "B"]
 
@@ -234,16 +219,7 @@ def test_a_route_is_downloaded_and_its_file_dropped_to_be_matched(example, page,
     name, gpx = example.download("GPX")
     assert name == "route.gpx"
     astray = gpx.replace("</trkseg>", '<trkpt lat="60.2" lon="24.9"/></trkseg>')
-    files = page.evaluate_handle(
-        """(text) => {
-          const transfer = new DataTransfer();
-          transfer.items.add(new File([text], "<i>ride.gpx"));
-          return transfer;
-        }""",
-        astray,
-    )
-    page.dispatch_event("#viewer", "drop", {"dataTransfer": files})
-    example.settle()
+    example.drop("<i>ride.gpx", astray.encode())
     (tmp_path / "ride.gpx").write_text(astray, encoding="utf-8")
     example.assert_shows_route(routing.Router.sample().match(tmp_path / "ride.gpx").routes[0])
     count = gpx.count("<trkpt")
@@ -259,7 +235,11 @@ def test_a_route_is_downloaded_and_its_file_dropped_to_be_matched(example, page,
 
 def test_a_chosen_file_that_is_no_gpx_or_too_large(live, page):
     live.visit(mode="match")
-    for content, words in ((b"lat,lon", "no GPX"), (bytes(MAX_UPLOAD_BYTES + 1), "5 MB")):
+    for content, words in (
+        (b"lat,lon", "a.gpx is no GPX file."),
+        (b"<gpx>\n<trk><trks", "a.gpx is cut off at line 2."),
+        (bytes(MAX_UPLOAD_BYTES + 1), "a.gpx is over the limit of 5 MB."),
+    ):
         with page.expect_file_chooser() as choosing:
             live.button("Choose a GPX file").press("Enter")
         choosing.value.set_files({"name": "a.gpx", "mimeType": "text/plain", "buffer": content})
