@@ -15,4 +15,5 @@ their times are read by `time_cells.py`. `unused_columns.py` names those that a 
 The commands take these steps a chunk at a time. `frames.py` takes them for whole DataFrames.
 `demand_files.py`, `edge_value_files.py` and `traces.py` read the tables that are not lists of
 places. Tables are written by `writing.py`.
+`stop_lists.py` reads the short lists that are pasted into the live page, or dropped on it.
 """
