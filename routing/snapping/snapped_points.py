@@ -27,7 +27,7 @@ from routing.snapping.locations import (
 )
 from routing.snapping.off_network import off_network_error, require_on_network
 from routing.snapping.placement import snap_each, snap_each_by_grid
-from routing.snapping.waypoints import ResolvedLocation, waypoint, without_approach
+from routing.snapping.waypoints import ResolvedLocation, joined_notices, waypoint, without_approach
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
@@ -205,12 +205,13 @@ class SnappedPoints:
         """The columns `status` and `reason` for some snaps, apart from any trip."""
         import pandas as pd
 
-        outcome_of_snap, outcomes = self.distinct_outcomes()
-        statuses = [getattr(outcome, "status", "ok") for outcome in outcomes]
-        reasons = [
-            " ".join(outcome.notices) if isinstance(outcome, Waypoint) else str(outcome or "")
-            for outcome in outcomes
-        ]
+        outcome_of_snap, examples = self._distinct_cases()
+        statuses, reasons = ["ok"], [""]
+        points, moves = self.point_of_snap[examples], self.snaps[["moved_off", "distance_m"]]
+        for point, move in zip(points.tolist(), moves[examples].tolist(), strict=True):
+            error = self.errors.get(point)
+            statuses.append(error.status if error else "ok")
+            reasons.append(str(error) if error else joined_notices(self.location(point), *move))
         rows = outcome_of_snap[snaps]
         return pd.array(statuses, "str").take(rows), pd.array(reasons, "str").take(rows)
 
@@ -220,6 +221,11 @@ class SnappedPoints:
         Its first item is None, which stands for nothing to report. Making texts is slow, and even
         a million snaps have few that differ.
         """
+        outcome_of_snap, examples = self._distinct_cases()
+        return outcome_of_snap, [None, *map(self.waypoint, examples.tolist())]
+
+    def _distinct_cases(self) -> tuple[Array, Array]:
+        """The indexes of `distinct_outcomes`, and one snap for each index from 1 on."""
         moved_off = self.snaps["moved_off"]
         is_notable = is_unsnapped(self.snaps) | (moved_off != 0)
         if isinstance(self.locations, list):
@@ -231,7 +237,7 @@ class SnappedPoints:
         _, examples, case_of_notable = np.unique(cases, return_index=True, return_inverse=True)
         outcome_of_snap = np.zeros(len(self.snaps), np.int64)
         outcome_of_snap[notable] = case_of_notable + 1
-        return outcome_of_snap, [None, *map(self.waypoint, notable[examples].tolist())]
+        return outcome_of_snap, notable[examples]
 
 
 def rows_of_both(origins: Any, targets: Any) -> tuple[Any, Any]:

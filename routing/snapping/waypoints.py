@@ -9,7 +9,7 @@ import numpy as np
 from routing.approach import Approach
 from routing.engine.network_view import NetworkView
 from routing.errors import quoted
-from routing.languages import Sentence, ShortDistance, translatable
+from routing.languages import ENGLISH, Sentence, ShortDistance, translatable
 from routing.network.spatial import SNAP
 from routing.place import Node, Place, Waypoint
 from routing.profiles.road_flags import FRAGMENT, TEMPORARILY_CLOSED
@@ -116,6 +116,15 @@ def waypoint(network_view: NetworkView, location: ResolvedLocation, snap: np.voi
         way_id,
         network_view.nodes.of_one(junction),
     )
+
+
+def joined_notices(location: ResolvedLocation, moved_off: int, distance_m: float) -> str:
+    """The notices of a `waypoint` in English, for a table. This is several times as quick."""
+    notices = getattr(without_approach(location), "notices", ())
+    if moved_off:
+        distance = ENGLISH.short_distance(distance_m)
+        notices = *notices, _why_moved(moved_off).format(place=label(location), distance=distance)
+    return " ".join(notices)
 
 
 def _why_moved(flags: int) -> str:
