@@ -124,6 +124,21 @@ def test_the_summary_counts_people_and_not_origins(router, study):
     assert result[:0].summary.loc[0.5, "population"] == 0
 
 
+def test_people_off_the_network_are_said_not_to_compete(router, study):
+    homes, clinics, _ = study
+    result = router.accessibility(homes, clinics, population="people", competition=True)
+    absent = homes["people"][result["status"] == "off_network"].sum()
+    assert f"Population that is not on the network: {absent} of" in " ".join(result.notices)
+
+
+def test_each_origin_has_the_reason_that_its_waypoint_gives(router, study):
+    homes, clinics, _ = study
+    matrix, result = router.matrix(homes, clinics), router.accessibility(homes, clinics)
+    moved = np.flatnonzero(result["reason"].str.contains("is cut off"))
+    assert len(moved)
+    assert result["reason"][moved].tolist() == [matrix.origin(row).notice for row in moved]
+
+
 def test_a_population_that_is_not_named_is_said_to_be_unused(router, study):
     homes, clinics, _ = study
     result = router.accessibility(homes, clinics, "doctors", competition=True)

@@ -28,12 +28,19 @@ def report_places_off_network(places: SnappedPoints) -> None:
     )
 
 
-def unused_supply_notices(catchments: Catchments, demand: Array) -> list[str]:
-    """With competition, a notice of the places that have no `demand` to divide their supply by."""
+def competition_notices(catchments: Catchments, people: Array, demand: Array) -> list[str]:
+    """Of the people and the places that take no part. `demand` is by limit and by place."""
+    notices = []
+    if absent := people[list(catchments.origins.errors)].sum():
+        notices.append(
+            f"Population that is not on the network: {absent:,.9g} of {people.sum():,.9g}. It "
+            "competes for no place, which raises the figures of the others."
+        )
     is_unused = demand <= 0
     is_unused[:, list(catchments.places.errors)] = False  # These have a notice already.
-    counts = _counts_by_limit(is_unused, catchments.limits_s)
-    return [f"Places that nobody reaches, and that count for nobody: {counts}."] if counts else []
+    if counts := _counts_by_limit(is_unused, catchments.limits_s):
+        notices.append(f"Places that nobody reaches, and that count for nobody: {counts}.")
+    return notices
 
 
 def assumptions(catchments: Catchments, amounts: Array, has_competition: bool) -> list[str]:

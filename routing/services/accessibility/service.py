@@ -65,11 +65,11 @@ def accessibility(
     catchments = Catchments(
         context, origin_points, place_points, direction, limits_s, decay, executor
     )
-    amounts, supply_notices = weight_table.to_numpy().T[:, None], []
+    amounts, left_out = weight_table.to_numpy().T[:, None], []
     if competition:
         people = np.ones(len(origin_points)) if residents is None else residents.counts
         sums, demand = catchments.sums_with_competition(amounts, people)
-        supply_notices = notices.unused_supply_notices(catchments, demand)
+        left_out = notices.competition_notices(catchments, people, demand)
     else:
         sums = catchments.sums(amounts)
 
@@ -85,7 +85,7 @@ def accessibility(
         mapped_origins,
         mapped_places,
         direction,
-        LazyNotices(lambda: supply_notices + notices.assumptions(catchments, amounts, competition)),
+        LazyNotices(lambda: left_out + notices.assumptions(catchments, amounts, competition)),
     )
 
 
