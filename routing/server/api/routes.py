@@ -31,7 +31,8 @@ from routing.server.replies import (
 )
 from routing.server.routers import Routers
 from routing.server.thread_pools import ThreadPools
-from routing.services.route.result import Route, save_routes
+from routing.services.route.files import save_routes
+from routing.services.route.result import Route
 
 AnyTripQuery = TypeVar("AnyTripQuery", bound=TripQuery)
 

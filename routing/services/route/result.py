@@ -30,7 +30,7 @@ from routing.place import Waypoint
 from routing.search.algorithms import Stats
 from routing.search.graph import NONE
 from routing.services.reporting import without_nan
-from routing.services.route.files import save_routes as save_routes
+from routing.services.route.files import save_routes
 from routing.services.route.notices import (
     FindDiversions,
     assumptions_of,
