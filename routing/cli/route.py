@@ -24,6 +24,7 @@ from routing.io.gis_files import feature_driver
 from routing.languages import Wording
 from routing.support.columns import display_width, left_aligned
 from routing.support.progress import notice
+from routing.support.time_text import nearest_second
 
 if TYPE_CHECKING:
     from routing.services.route.result import Route
@@ -141,7 +142,8 @@ def _summary(route: "Route", wording: Wording) -> list[str]:
     ]
     if route.departure and route.arrival:
         departure, arrival = (
-            moment.isoformat(" ", "seconds") for moment in (route.departure, route.arrival)
+            moment.isoformat(" ", "seconds")
+            for moment in (route.departure, nearest_second(route.arrival))
         )
         rows.append(("", f"{departure} – {arrival}"))
     if route.weights and not route.weights.unit:

@@ -33,7 +33,8 @@ _MONDAY_S = 4 * DAY_S  # The first Monday after the epoch begins then.
 _CLOCK_CHANGE_STEP_S = 900  # Clocks change at a whole quarter of an hour.
 _MAX_REMEMBERED_DAYS = 1000
 # The hourly speeds and all that is remembered for their periods may take about this much memory.
-_MEMORY_BYTES = 400e6
+# Reading the speeds leaves memory behind that the process keeps, so they count several times.
+_MEMORY_BYTES, _BYTES_PER_BYTE_OF_SPEEDS = 520e6, 2.5
 _LEAST_REMEMBERED, _MOST_REMEMBERED = 8, 2000
 # Bytes for each period and state. Routes need the period's weights, its window, and two sets of
 # link weights for their heuristic. A whole hierarchy makes those within the period quicker still.
@@ -164,7 +165,8 @@ class Timeline:
 
     @property
     def _spare_bytes(self) -> float:
-        return _MEMORY_BYTES - (self.speeds.factors.nbytes if self.speeds else 0)
+        speed_bytes = self.speeds.factors.nbytes if self.speeds else 0
+        return _MEMORY_BYTES - _BYTES_PER_BYTE_OF_SPEEDS * speed_bytes
 
     def _periods_around(self, day: int) -> tuple[list[float], list[Period]]:
         """The bounds and the periods of a day and its two neighbours. Days are those of UTC."""

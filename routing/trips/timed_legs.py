@@ -52,13 +52,25 @@ def in_wide_enough_window(
 
     `search` also gives the longest duration. Like `expected_s`, that is NaN if there is no route.
     """
+    return from_window_on(context, window_for(context, expected_s), search)
+
+
+def window_for(context: QueryContext, duration_s: float) -> TimeWindow:
+    """For a trip of this duration, which is NaN if it has no route so far."""
+    return TimeWindow.of(context, LOOK_AHEAD_S if math.isnan(duration_s) else duration_s)
+
+
+def from_window_on(
+    context: QueryContext, window: TimeWindow, search: Callable[[TimeWindow], tuple[Answer, float]]
+) -> Answer:
+    """As `in_wide_enough_window`, with the window to try first."""
     while True:
-        window = TimeWindow.of(context, LOOK_AHEAD_S if math.isnan(expected_s) else expected_s)
-        answer, expected_s = search(window)
-        if math.isnan(expected_s) and not context.scenario.timeline.closes_roads:
+        answer, duration_s = search(window)
+        if math.isnan(duration_s):
+            duration_s = LOOK_AHEAD_S if context.scenario.timeline.closes_roads else 0
+        if window.covers(context, duration_s):
             return answer
-        if window.covers(context, LOOK_AHEAD_S if math.isnan(expected_s) else expected_s):
-            return answer
+        window = TimeWindow.of(context, duration_s)
 
 
 def find_timed_leg(

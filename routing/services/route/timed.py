@@ -24,10 +24,11 @@ from routing.trips.latest_departure import latest_in_time, rounded_up
 from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
 from routing.trips.timed_legs import (
     find_timed_leg,
-    in_wide_enough_window,
+    from_window_on,
     leg_across_periods,
     note_timed_search,
     outlasts_period,
+    window_for,
 )
 
 
@@ -60,11 +61,13 @@ def _departing(
     route = None
     if options.turn_at_via and len(stops) > 2 and context.steady_s < math.inf:
         route = _with_timed_stops(context, stops, options)
-    if route is None and _skips_fixed_weights(context, options):
-        route = _across_periods(context, stops, options, 0)
+    if route is None and _prefers_windows(context, options):
+        window = TimeWindow.of(context, 0)
+        if window.is_earliest_best:  # Then it is right for trips that end within the period, too.
+            route = _across_periods(context, stops, options, window)
     if route is None:
         route, expected_s = _within_period(context, stops, options)
-        route = route or _across_periods(context, stops, options, expected_s)
+        route = route or _across_periods(context, stops, options, window_for(context, expected_s))
     set_departure(route, context.time)
     return route
 
@@ -76,11 +79,6 @@ def _prefers_windows(context: QueryContext, options: RouteOptions) -> bool:
     algorithm, _, _, is_traced, _, heuristic, both_ways = options
     is_automatic = algorithm == "auto" and not is_traced and heuristic is both_ways is None
     return is_automatic and not context.scenario.prepared_hierarchy()
-
-
-def _skips_fixed_weights(context: QueryContext, options: RouteOptions) -> bool:
-    """Whether a window's search is right for the trips that end within the period, too."""
-    return _prefers_windows(context, options) and TimeWindow.of(context, 0).is_earliest_best
 
 
 def _within_period(
@@ -106,7 +104,7 @@ def following_time(
     """A route under the weights of a departure, which is searched again if it outlasts them."""
     assert context.departure
     if route_outlasts_period(context, route):
-        route = _across_periods(context, stops, options, route.duration_s)
+        route = _across_periods(context, stops, options, window_for(context, route.duration_s))
     set_departure(route, context.departure)
     return route
 
@@ -123,9 +121,9 @@ def _across_periods(
     context: QueryContext,
     stops: Sequence[ResolvedLocation],
     options: RouteOptions,
-    expected_s: float,
+    first_window: TimeWindow,
 ) -> Route:
-    """The route for a departure, in a window that is chosen by the duration that is expected."""
+    """The route for a departure, in this window, or in a wider one if it needs that."""
 
     def search(window: TimeWindow) -> tuple[Route | NoRouteError, float]:
         try:
@@ -134,7 +132,7 @@ def _across_periods(
             return error, math.nan
         return route, route.duration_s
 
-    outcome = in_wide_enough_window(context, expected_s, search)
+    outcome = from_window_on(context, first_window, search)
     if isinstance(outcome, NoRouteError):
         raise _with_hint_about_time(context, outcome)
     note_diversions(context, outcome, stops, options.turn_at_via)
