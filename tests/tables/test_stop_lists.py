@@ -52,6 +52,12 @@ def test_what_is_not_used_is_named():
     ]
 
 
+def test_a_row_of_sums_is_no_stop():
+    stops, notices = read_stop_list(b"lat,lon\n60.17,24.94\n60.16,24.95\n120.33,49.89", "a.csv", 5)
+    assert stops == POINTS
+    assert notices[0].startswith("Row 3 under the header is left out.")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

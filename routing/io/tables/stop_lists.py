@@ -63,6 +63,8 @@ def read_stop_list(content: bytes, name: str, max_stops: int) -> StopList:
     points, other_rows = LocationReader().read(chunk, columns, _STOP)
     for row, (lat, lon) in enumerate(points.tolist()):
         location: RowLocation = other_rows.get(row, (lat, lon))
+        if isinstance(location, tuple) and not (abs(location[0]) <= 90 and abs(location[1]) <= 180):
+            location = InputError("Its latitude or longitude is out of range.")
         if isinstance(location, InputError):
             notices.append(f"Row {row + 1} under the header is left out. {location.cause}")
         elif isinstance(location, str):
