@@ -62,6 +62,15 @@ def test_a_tour_drives_on_through_the_hour_that_the_clocks_skip(usual):
     assert [leg.duration_s for leg in tour.route.legs] == pytest.approx([100, 200], abs=0.1)
 
 
+def test_only_a_tour_without_a_time_says_that_the_hours_are_unused(usual):
+    router = usual.with_changes(slow=RUSH)
+    assert any("No time was given" in text for text in router.tour(list(ENDS)).notices)
+    for hour, leg_s in ("08:00", 200), ("12:00", 100):
+        tour = router.tour(list(ENDS), depart_at=f"2027-03-01 {hour}")
+        assert tour.route.legs[0].duration_s == pytest.approx(leg_s, abs=0.1)
+        assert not any("No time was given" in text for text in tour.notices + tour.route.notices)
+
+
 @pytest.mark.slow
 def test_the_command_prints_the_day_and_writes_a_chart(run, tmp_path):
     RUSH.to_csv("rush.csv", index=False)
@@ -69,6 +78,7 @@ def test_the_command_prints_the_day_and_writes_a_chart(run, tmp_path):
     words += "--network", ROAD.write(tmp_path / "road.osm")
     lines = run(*words, "--output", "day.png", "--output", "day.csv").out.splitlines()
     assert [line[:5] for line in lines if line.count("#") == 40] == ["08:00", "08:30"]
+    assert lines[17].split()[:3] == ["08:00", "08:05", "4.8"]
     assert (tmp_path / "day.png").read_bytes().startswith(b"\x89PNG")
     rows = json.loads(run(*words, "--json").out)["rows"]
     assert [row["duration_s"] for row in rows] == pytest.approx(

@@ -219,7 +219,10 @@ class RoundDriver:
             if junction != NONE and _is_banned_turn(scenario.network, before, after)
         ]
         places = [stops.points.location(stop) for stop in order]
-        view, algorithm = scenario.network_view, trips[0].algorithm
+        # The tour's own scenario has no time. Only those of its legs tell if the hours were used.
+        has_unused_hours = self._context_at(0).scenario.network_view.has_unused_hours
+        view = scenario.network_view._replace(has_unused_hours=has_unused_hours)
+        algorithm = trips[0].algorithm
         route = Route(view, algorithm, True, places, snaps.tobytes(), legs, tuple(notices))
         inherit_notices(route, trips)
         return route
