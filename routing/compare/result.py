@@ -9,6 +9,7 @@ from routing.compare.display import row_notices
 from routing.compare.latex import latex_table
 from routing.compare.summary import exact_rows, family_names
 from routing.errors import InputError, one_of, quoted
+from routing.network.circumstances import TRAVEL_MODES
 from routing.services.reporting import notes_of
 from routing.services.result_table import MappedTable, ResultFrame
 from routing.storage.files import FilePath, as_path, replacing, require_writable
@@ -195,7 +196,9 @@ class Comparison(MappedTable, ResultFrame):
         return as_json(self) if suffix == ".json" else str(self.to_csv(lineterminator="\n"))
 
     def _caption(self) -> list[str]:
-        return [f"{self.description}.", *notes_of(self)]
+        """Whole sentences. A bare "By car" is left out, since the description has the profile."""
+        notes = [note for note in notes_of(self) if note not in TRAVEL_MODES.values()]
+        return [f"{line.removesuffix('.')}." for line in (self.description, *notes)]
 
     def _whole_rows(self) -> pd.DataFrame:
         """The plain table, after checking that it has its names, and the columns of a report."""

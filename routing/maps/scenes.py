@@ -27,7 +27,6 @@ from routing.maps.searches import (
     hierarchy_columns,
     search_columns,
 )
-from routing.network.circumstances import TRAVEL_MODES
 from routing.network.model import Network
 from routing.network.spatial import NO_EDGES
 from routing.network.trace import SearchTrace
@@ -141,7 +140,7 @@ def isochrone_scene(isochrone: DrawnIsochrone, base_edges: Array = NO_EDGES) -> 
     changes, changes_note = changes_around(network, isochrone.weights, bounds)
     return origins | {
         "kind": "isochrone",
-        "title": TRAVEL_MODES.get(network.about.profile, "Reachable"),
+        "title": "Reachable area",
         "unit": "m" if isochrone.distance_m else "s",
         "limits": _limits(isochrone),
         "direction": isochrone.direction,

@@ -77,7 +77,9 @@ def test_a_chart_without_its_rows_is_refused_and_nothing_is_written(table, tmp_p
 
 def test_the_latex_table_has_the_rows_and_their_figures(table, tmp_path):
     table.save(tmp_path / "table.tex")
-    body = (tmp_path / "table.tex").read_text().split("\\midrule\n")[1].split("\\bottomrule")[0]
+    text = (tmp_path / "table.tex").read_text()
+    assert "By car" not in text  # The description of the network says that already.
+    body = text.split("\\midrule\n")[1].split("\\bottomrule")[0]
     rows = {name: cells for name, *cells in (line.split(" & ") for line in body.splitlines())}
     assert list(rows) == list(table.index)
     assert float(rows["hub"][3]) == pytest.approx(table.loc["hub", "median_ms"], rel=0.01, abs=1e-3)

@@ -139,6 +139,11 @@ def test_what_cannot_be_drawn_is_refused():
         route.map()
 
 
+def test_the_page_of_an_isochrone_says_once_how_one_travels(town):
+    page = town.router.isochrone(town.at(3, 3), minutes=[0.5]).map().get_root().render()
+    assert page.count('"By car"') == 1
+
+
 def test_arguments_of_the_wrong_type_are_refused(town):
     route, isochrone = town.route(), town.router.isochrone(town.at(3, 3), minutes=[0.5])
     for draw, words in (
