@@ -61,6 +61,7 @@ def test_a_json_body_reads_as_the_url_does():
         ("/table/v1/car/1,2;1e999,4", "InvalidOptions", "range"),
         (f"{NEAREST};3,4", "InvalidOptions", "one"),
         (f"{ROUTE}?file=roads.osm", "InvalidQuery", "file"),
+        (f"{ROUTE}?arrive_by=2027-03-01T09:00", "InvalidQuery", "/api/route.geojson"),
         (f"{ROUTE}?steps=1", "InvalidQuery", "steps"),
         (f"{ROUTE}?radiuses=1", "InvalidOptions", "radiuses"),
         (f"{ROUTE}?radiuses=nan;1", "InvalidOptions", "radiuses"),

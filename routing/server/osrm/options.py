@@ -15,6 +15,11 @@ _EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources", "nodes")
 _TABLE_ANNOTATIONS = ("duration", "distance")
 _APPROACHES = {"": None, "unrestricted": None, "curb": "kerb", "opposite": "opposite"}
+_TIME_OPTIONS = ("depart_at", "arrive_by")
+_TIME_HINT = (
+    "OSRM's API has no time of day. For a route at a given time, ask /api/route.geojson with from, "
+    "to, and depart_at or arrive_by."
+)
 
 
 def read_option(service: str, name: str, text: str, point_count: int) -> Any:
@@ -25,11 +30,9 @@ def read_option(service: str, name: str, text: str, point_count: int) -> Any:
     """
     readers = READERS_BY_SERVICE[service]
     if name not in readers:
-        raise RefusalError(
-            "InvalidQuery",
-            f"The {service} service has no option {quoted(name)}.",
-            f"It has: {', '.join(readers)}.",
-        )
+        cause = f"The {service} service has no option {quoted(name)}."
+        hint = _TIME_HINT if name in _TIME_OPTIONS else f"It has: {', '.join(readers)}."
+        raise RefusalError("InvalidQuery", cause, hint)
     if name in _PER_COORDINATE_OPTIONS and text.count(";") + 1 != point_count:
         raise RefusalError(
             "InvalidOptions", f"{name} needs {point_count} items: one per coordinate."
