@@ -1,5 +1,6 @@
 """routing departures"""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ _BAR_WIDTH = 40
 @with_option_groups
 def departures(
     origin: Annotated[str, Argument(metavar="FROM", help="An address, lat,lon, or node:ID.")],
-    target: Annotated[str, Argument(metavar="TO", help="Likewise.")],
+    target: Annotated[str, Argument(metavar="TO", help="An address, lat,lon, or node:ID.")],
     day: Annotated[str, Argument(metavar="DAY", help="A date, such as 2027-03-01.")],
     data: NetworkOptions,
     changes: RoadChangeOptions,
@@ -66,6 +67,7 @@ def departures(
         figures = "no route"
         if row.status == "ok":
             bar = "#" * round(_BAR_WIDTH * row.duration_s / longest_s)
-            figures = f"{row.arrival:%H:%M}   {row.duration_s / 60:7.1f}  {bar}"
+            arrival = row.arrival + timedelta(seconds=30)  # This rounds to the nearest minute.
+            figures = f"{arrival:%H:%M}   {row.duration_s / 60:7.1f}  {bar}"
         lines.append(f"{row.departure:%H:%M}   {figures}")
     print_lines(*lines)

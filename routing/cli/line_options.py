@@ -18,39 +18,43 @@ class LineFileOptionGroup:
         str | None, _option("NAME", "The layer of GIS lines, if the network has several.")
     ] = None
     network_crs: Annotated[
-        str | None, _option("CODE", "Their CRS, if it is missing or wrong, like EPSG:3067.")
+        str | None,
+        _option("CODE", "The GIS lines' CRS, if it is missing or wrong, like EPSG:3067."),
     ] = None
     network_encoding: Annotated[
-        str | None, _option("NAME", "Their Shapefile's encoding, such as cp1250.")
+        str | None, _option("NAME", "The encoding of a network's Shapefile, such as cp1250.")
     ] = None
     speed_kph: Annotated[
-        str | None, _option("COLUMN|N", "Their speeds in km/h, or one speed for all.")
+        str | None, _option("COLUMN|N", "The GIS lines' speeds in km/h, or one speed for all.")
     ] = None
-    speed_mph: Annotated[str | None, _option("COLUMN|N", "Likewise, in mph.")] = None
+    speed_mph: Annotated[
+        str | None, _option("COLUMN|N", "The GIS lines' speeds in mph, or one speed for all.")
+    ] = None
     oneway_column: Annotated[
-        str | None, _option("COLUMN", "Their directions: yes, no and -1, or FT, TF and B.")
+        str | None, _option("COLUMN", "The GIS lines' directions: yes, no and -1, or FT, TF and B.")
     ] = None
     name_column: Annotated[
-        str | None, _option("COLUMNS", "Their names, or the parts of those: PREFIX,NAME,TYPE.")
+        str | None, _option("COLUMNS", "The GIS lines' names, or their parts: PREFIX,NAME,TYPE.")
     ] = None
-    class_column: Annotated[str | None, _option("COLUMN", "Their road classes.")] = None
+    class_column: Annotated[str | None, _option("COLUMN", "The GIS lines' road classes.")] = None
     cost_column: Annotated[
-        str | None, _option("COLUMNS", "What routes minimise: COST, or COST,REVERSE_COST.")
+        str | None, _option("COLUMNS", "The GIS lines' costs: COST, or COST,REVERSE_COST.")
     ] = None
     level_column: Annotated[
-        str | None, _option("COLUMNS", "Their levels: LEVEL, or of their ends, FROM,TO.")
+        str | None, _option("COLUMNS", "The GIS lines' levels: LEVEL, or FROM,TO for their ends.")
     ] = None
     join_crossings: Annotated[
         bool | None,
         Option(
             "--join-crossings/--no-join-crossings",
-            help="Join lines where they cross. Default: only with one column of levels.",
+            help="Join GIS lines where they cross. Default: only with one column of levels.",
             show_default=False,
             rich_help_panel="GIS lines",
         ),
     ] = None
     tolerance_m: Annotated[
-        float | None, _option("METRES", "How far an end may be from a line it joins. Default: 0.5.")
+        float | None,
+        _option("METRES", "How far an end may be from a GIS line it joins. Default: 0.5."),
     ] = None
 
     def line_keywords(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ def matrix(
     data: NetworkOptions,
     changes: RoadChangeOptions,
     targets: Annotated[
-        Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
+        Path | None, Argument(metavar="[TARGETS]", help="A table or a tag. Default: the origins.")
     ] = None,
     output: Annotated[
         Path | None,
