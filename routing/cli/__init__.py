@@ -1,8 +1,8 @@
 """The `routing` command: options in, text and files out.
 
 `main` runs it, and turns errors into exit statuses. Each subcommand is a function in the module of
-its name, or in `analysis.py`; `route.py` is a good one to read first. `options.py` and
-`table_options.py` hold the options that several share, and `table_jobs/` works through tables.
+its name; `route.py` is a good one to read first. The options that several share are in
+`options.py`, `analysis.py` and the `*_options.py`, and `table_jobs/` works through tables.
 
 A subcommand imports what it needs only when it runs, so that help is instant.
 """
@@ -24,7 +24,6 @@ from typer.core import TyperGroup
 
 from routing.cli import (
     accessibility,
-    analysis,
     assign,
     batch,
     best_sites,
@@ -35,11 +34,14 @@ from routing.cli import (
     compile,
     costs,
     departures,
+    flows,
     geocode,
     isochrone,
     match,
     matrix,
     maze,
+    nearest_of,
+    places,
     prepare,
     route,
     serve,
@@ -65,11 +67,11 @@ _COMMANDS: dict[str, list[Any]] = {
     ],
     "Tables of trips": [batch.batch, matrix.matrix, tour.tour, match.match],
     "Analysis": [
-        analysis.places,
-        analysis.nearest_of,
+        places.places,
+        nearest_of.nearest_of,
         accessibility.accessibility,
         best_sites.best_sites,
-        analysis.flows,
+        flows.flows,
         assign.assign,
         betweenness.betweenness,
     ],

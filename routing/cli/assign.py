@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from routing.cli.analysis import DemandOptions, OutputOptions
+from routing.cli.analysis import OutputOptions
 from routing.cli.before_and_after import StudyOptions
+from routing.cli.demand_options import DemandOptions
 from routing.cli.options import NetworkOptions, RoadChangeOptions, with_option_groups
 from routing.cli.table_options import TwoTableOptions
 from routing.errors import InputError, quoted

@@ -16,6 +16,7 @@ from routing.cli.table_options import (
     Semicolons,
     Sheet,
     ToColumns,
+    csv_delimiter,
 )
 
 
@@ -55,5 +56,5 @@ def batch(
         TableFile(table, sheet, encoding, header),
         EndOptions(from_columns, origin),
         EndOptions(to_columns, target),
-        JobSetup(data.load, changes.keywords(), output, scheduler, ";" if semicolons else ",", crs),
+        JobSetup(data.load, changes.keywords(), output, scheduler, csv_delimiter(semicolons), crs),
     )

@@ -78,7 +78,7 @@ def _summary(totals: dict[str, float], is_proven: bool) -> str:
         covered, before = format_figure(totals["covered"]), format_figure(totals["covered_before"])
         text = f"Covered: {covered} of {format_figure(totals['population'])}, up from {before}."
     else:
-        before = "" if math.isnan(totals["mean_before_s"]) else ", against {:.1f} min before"
-        text = f"Mean time: {totals['mean_s'] / 60:.1f} min"
-        text += before.format(totals["mean_before_s"] / 60) + "."
+        before_minutes = totals["mean_before_s"] / 60
+        against = "" if math.isnan(before_minutes) else f", against {before_minutes:.1f} min before"
+        text = f"Mean time: {totals['mean_s'] / 60:.1f} min{against}."
     return f"{text} No other choice is better." if is_proven else text

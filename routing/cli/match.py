@@ -159,9 +159,8 @@ def _overview(matched: "Match", wording: Wording) -> list[str]:
         f"Routes: {len(summary):,}, {wording.distance(summary['distance_m'].sum())} in all."
     ]
     for row in summary.head(_MOST_LISTED_ROUTES).to_dict("records"):
-        elapsed = (
-            wording.duration(row["elapsed_s"]) if row["elapsed_s"] >= 0 else ""
-        )  # NaN if untimed
+        has_times = row["elapsed_s"] >= 0  # It is NaN for a trace without times.
+        elapsed = wording.duration(row["elapsed_s"]) if has_times else ""
         names = ", ".join(f"{key} {row[key]}" for key in keys)
         distance = wording.distance(row["distance_m"])
         lines.append(f"{row['fix_count']:7,} fixes {distance:>10} {elapsed:>12}  {names}")

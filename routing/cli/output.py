@@ -59,7 +59,3 @@ def format_waypoint(point: Waypoint, wording: Wording = ENGLISH) -> str:
         precision=point.precision,
         distance=wording.short_distance(point.snap_distance_m),
     )
-
-
-format_distance = ENGLISH.distance
-format_duration = ENGLISH.duration

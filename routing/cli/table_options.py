@@ -81,7 +81,7 @@ class TableOptions:
         from routing.cli.table_jobs.common import JobSetup
 
         load = cache(data.load)  # a tag needs the router before the job does
-        delimiter = ";" if semicolons else ","
+        delimiter = csv_delimiter(semicolons)
         return JobSetup(load, changes.keywords(), output, self.scheduler, delimiter, self.crs)
 
 
@@ -120,6 +120,11 @@ class TwoTableOptions(TableOptions):
             PlaceSource(first, self.from_columns, id_column),
             PlaceSource(second, self.to_columns, id_column) if are_apart else None,
         )
+
+
+def csv_delimiter(semicolons: bool) -> str:
+    """The delimiter of CSV output, with or without --semicolons."""
+    return ";" if semicolons else ","
 
 
 def parse_limits(option: str, texts: list[str]) -> list[float]:

@@ -16,7 +16,15 @@ from routing.cli.options import (
 )
 from routing.cli.output import print_json
 from routing.cli.output_files import check_outputs
-from routing.cli.table_options import Crs, Encoding, FromColumns, Header, Semicolons, Sheet
+from routing.cli.table_options import (
+    Crs,
+    Encoding,
+    FromColumns,
+    Header,
+    Semicolons,
+    Sheet,
+    csv_delimiter,
+)
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError, RoutingError
 from routing.io.gis_files import feature_driver
@@ -150,7 +158,7 @@ def tour(
     keywords |= {"max_minutes": max_minutes, "capacity": read_capacity(capacity or [])}
     keywords |= {"depot": depot, "cost_per_hour": cost_per_hour, "cost_per_km": cost_per_km}
     keywords |= {"cost_per_vehicle": cost_per_vehicle, "balance": balance, "order": order}
-    setup = JobSetup(data.load, changes.keywords(), output, None, ";" if semicolons else ",", crs)
+    setup = JobSetup(data.load, changes.keywords(), output, None, csv_delimiter(semicolons), crs)
     source = TableFile(stops, sheet, encoding, header)
     planned = plan_tour(TourRequest(source, from_columns, by_stop, demand or [], keywords), setup)
 

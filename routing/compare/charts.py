@@ -100,10 +100,8 @@ def speedup_against_landmarks(axes: Axes, table: pd.DataFrame) -> None:
 
 def total_time_against_queries(axes: Axes, table: pd.DataFrame) -> None:
     """A line for each exact row that is its algorithm's fastest, or is ever the cheapest."""
-    cheapest, fastest = (
-        cheapest_by_queries(table, "preprocessing_s"),
-        _fastest_variants(table).index,
-    )
+    cheapest = cheapest_by_queries(table, "preprocessing_s")
+    fastest = _fastest_variants(table).index
     break_even = table["break_even_queries"]
     last_change = max(100, break_even[np.isfinite(break_even)].max(), *cheapest.values())
     queries = np.geomspace(1, 30 * last_change, 100)

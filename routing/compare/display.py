@@ -60,10 +60,8 @@ def recommendations(table: pd.DataFrame) -> list[str]:
     """Which algorithm to use, in two sentences. There are none if no row is exact."""
     if exact_rows(table).empty:
         return []
-    once, per_change = (
-        _cheapest_phrase(table, "preprocessing_s"),
-        _cheapest_phrase(table, "update_s"),
-    )
+    once = _cheapest_phrase(table, "preprocessing_s")
+    per_change = _cheapest_phrase(table, "update_s")
     return [
         f"For the least time in all, preprocessing included, use {once}.",
         f"If the weights keep changing, count the queries between two changes: {per_change}.",

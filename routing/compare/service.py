@@ -65,7 +65,7 @@ def compare(
         trips, runs = sampler.random_trips(trip_count), list(range(trip_count))
         trips_text = f"{trip_count:,} random {'trip' if trip_count == 1 else 'trips'} (seed {seed})"
 
-    variants, left_out = _those_that_fit(context, variants)
+    variants, left_out = _variants_that_fit_in_memory(context, variants)
     notices += [*left_out, *(text for text in _time_notices(context, trips) if text not in notices)]
     if not context.scenario.weights.per_distance:
         notices.append(_NO_STRAIGHT_LINE_BOUND)
@@ -122,7 +122,7 @@ def _time_notices(context: QueryContext, trips: Sequence[SampleTrip]) -> list[st
     ]
 
 
-def _those_that_fit(
+def _variants_that_fit_in_memory(
     context: QueryContext, variants: Sequence[Variant]
 ) -> tuple[list[Variant], list[str]]:
     """The variants, less the optional ones that would take too much memory, and notices of that."""

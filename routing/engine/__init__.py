@@ -4,6 +4,10 @@
 - `scenario.py`: an engine under one set of weights, with the preprocessing for those.
 - `context.py`: a scenario together with the options of one call.
 - `planner.py`: which search serves a query, and when preprocessing pays.
-- `workspace.py`: the memory that one thread's searches write to.
+- `methods.py` and `preprocessing.py`: the algorithms by name, and what is built for them.
+- `workspace.py` and `scratch.py`: the memory that one thread's searches write to.
+- `timeline.py` and `time_window.py`: when speeds and rules change, and searching across that.
+- `forced_penalties.py`: how a search that stops early deals with restricted roads.
+- `network_view.py`: what a result keeps of its router.
 - `executors.py` and `cluster.py`: running blocks of work on threads, or on Dask.
 """

@@ -37,7 +37,7 @@ class QueryContext(NamedTuple):
 
     @property
     def network_view(self) -> NetworkView:
-        """The scenario's, with the time, which the query's result can then tell."""
+        """The scenario's view with this query's time, so that the result can say when it is for."""
         view, time = self.scenario.network_view, self.time
         return view._replace(time=time) if time else view
 

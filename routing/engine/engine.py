@@ -94,7 +94,7 @@ class Engine:
 
     @cached_property
     def figure_notices(self) -> dict[str, str] | None:
-        """Those of a DIMACS or TNTP file, or None for any other network."""
+        """What a DIMACS or TNTP file leaves unsaid, by figure. None for any other network."""
         artifact = self.cache.artifacts.get(FIGURE_NOTICES)
         return artifact.to(FigureNotices).by_figure if artifact else None
 

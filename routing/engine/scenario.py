@@ -57,6 +57,7 @@ class Prepared(NamedTuple):
 
 # Rounding makes a weight differ from a duration by less than this, except on the tiniest edges.
 _ROUNDING_FACTOR = 1.01
+# If `_surplus_weight` is more than this share of a limit, the bound is too loose to be of use.
 _MAX_SURPLUS_SHARE = 0.1
 
 
@@ -188,7 +189,7 @@ class Scenario:
         return float(4 * (surplus + 2))
 
     def _open_weights_and_durations(self) -> tuple[Array, Array]:
-        """Those of all edges and sections that are open, if only in part."""
+        """The weight and the duration of each edge and section that is open, if only in part."""
         old = self.weights
         costs = by_item(old.sections, "cost", edge_costs(old))
         durations_s = by_item(old.sections, "duration", old.duration_s)
@@ -481,7 +482,10 @@ class Scenario:
         return {"weights": weights, **hours, **preprocessing}
 
     def saved_parts(self) -> dict[str, Artifact]:
-        """Those and the engine's. A hierarchy that follows from its order loses its arrays."""
+        """The artifacts of a saved file: the engine's and this scenario's.
+
+        A hierarchy that can be built again from the saved order is written without its arrays.
+        """
         artifacts = self.engine.artifacts() | self.artifacts()
         for name, artifact in artifacts.items():
             if "shared_s" in artifact.info and "order" in artifacts:

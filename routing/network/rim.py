@@ -14,7 +14,7 @@ from routing.support.sphere import DEGREE_M, E7, near_deg
 _MAIN_CLASSES = ("motorway", "trunk", "primary", "secondary", "tertiary")
 # The rim runs on for this far beside a main road that has been cut.
 _BESIDE_MAIN_ROAD_M = 1500
-# A junction lies beyond another only if it is at least this much further, both ways of a quadrant.
+# A junction lies in a quadrant of another only if it is at least this far in along both axes.
 _MARGIN_M = 100
 
 

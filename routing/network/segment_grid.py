@@ -50,7 +50,7 @@ class SegmentGrid(NamedTuple):
 
     @classmethod
     def of(cls, network: Network) -> "SegmentGrid":
-        """It is pinned."""
+        """The grid of a network, pinned for kernels."""
         south, west, north, east = bounds_deg(network.tree)
         segment_count = _segment_count(network)
         # Long segments get large cells, so that each is in only a few lists.

@@ -20,9 +20,8 @@ from routing.support.sphere import DEGREE_M
 # How far a line may be from the roads that it follows. The first suits a line that is made of the
 # roads' own points, and the second one that is drawn by hand.
 _BESIDE_M = 0.5, 12
-_LEAST_FOLLOWED_M = (
-    25  # A line must follow this much of an edge, or half of a shorter edge or line.
-)
+# A line must follow this much of an edge, or half of a shorter edge or line.
+_LEAST_FOLLOWED_M = 25
 _LEAST_PARALLEL_COSINE = 0.75  # That is an angle of some 40 degrees.
 _ROUNDING_M = 0.001  # A road that runs along a shape's outline is inside it, by this margin.
 
@@ -148,10 +147,8 @@ def _covered_parts(
     whole_lines = lines(network.shapes, stretches_of(2 * selection.edges))
     roads = linestrings(*whole_lines, (west + east) / 2)
     is_partly_covered = ~shapely.covers(area, roads)
-    edges, xy = (
-        selection.edges[is_partly_covered],
-        shapely.get_coordinates(roads[is_partly_covered]),
-    )
+    edges = selection.edges[is_partly_covered]
+    xy = shapely.get_coordinates(roads[is_partly_covered])
 
     # Each segment is cut by itself, since a point on a line that loops may lie at two fractions.
     shapes = network.shapes.take(edges)

@@ -299,10 +299,8 @@ def _with_even_slopes(links: Shapes, roads: Shapes) -> Shapes:
     """Give each link heights that run evenly between those of the roads at its two ends."""
     joints = np.flatnonzero(np.isin(roads.node_ids, links.node_ids) & (roads.node_ids != 0))
     link_points, joint = matching_pairs(links.node_ids, roads.node_ids[joints])
-    ends_m, link = (
-        np.full(len(links.fractions), np.nan, np.float32),
-        rows_of_items(links.first_point),
-    )
+    ends_m = np.full(len(links.fractions), np.nan, np.float32)
+    link = rows_of_items(links.first_point)
     ends_m[link_points] = roads.heights_m[joints[joint]]
     first_m, last_m = ends_m[links.first_point[link]], ends_m[links.first_point[link + 1] - 1]
     return links._replace(heights_m=first_m + links.fractions * (last_m - first_m))

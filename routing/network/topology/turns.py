@@ -42,7 +42,7 @@ class Validity(NamedTuple):
     """When some turn restrictions hold."""
 
     timed_rule: int
-    """An index into `About.timed_rules`, or NONE if they always hold."""
+    """An index into `NetworkInfo.timed_rules`, or NONE if they always hold."""
     level: int
     """The access level of the turns that they ban, for a trip without a time."""
 

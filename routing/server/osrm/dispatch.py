@@ -122,9 +122,9 @@ def warm_up(router: Router) -> None:
         with contextlib.suppress(RoutingError, RefusalError):
             _reply_body(router, query)
     with contextlib.suppress(RoutingError):  # Those routes need not pass a roundabout.
-        no_way = router.route(corner, corner, max_snap_m=math.inf)
-        bearings_deg = road_cache_of(no_way.network).bearings_deg
-        roundabout_exit(no_way.network, bearings_deg, no_way.leg_stretches[0], 0)
+        empty_route = router.route(corner, corner, max_snap_m=math.inf)
+        bearings_deg = road_cache_of(empty_route.network).bearings_deg
+        roundabout_exit(empty_route.network, bearings_deg, empty_route.leg_stretches[0], 0)
 
 
 def _reply_body(router: Router, query: OsrmQuery, notices: Sequence[str] = ()) -> bytes:

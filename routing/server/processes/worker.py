@@ -46,9 +46,8 @@ class WorkerSettings(NamedTuple):
 
 def run_worker(settings: WorkerSettings, supervisor: Connection) -> None:
     """The main function of a worker. `supervisor` is its end of the pipe to that process."""
-    if hasattr(
-        signal, "SIGHUP"
-    ):  # When the terminal closes, the supervisor stops us in good order.
+    # When the terminal closes, the supervisor stops the workers in good order.
+    if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     logger.setLevel(logging.ERROR)  # Notices quote locations, and nobody awaits a progress bar.
     heartbeat = _Heartbeat(supervisor)

@@ -26,6 +26,7 @@ CHOICE = np.dtype(
 
 # Around its via state, a route must be a best path for the greater of these two shares.
 _LOCAL_SHARE_OF_DETOUR, _LOCAL_SHARE_OF_BEST = 0.25, 0.1
+# A route fails that test only if another path costs less than this share of its part there.
 _CLEARLY_CHEAPER = 0.98
 ON_BEST = 0x80
 """The bit of `Selection.visits` for a junction of the best route."""
@@ -55,7 +56,7 @@ class Selection(NamedTuple):
 
     @classmethod
     def of(cls, network: Network, arc_count: int) -> "Selection":
-        """It is pinned, and can hold so many arcs of alternatives."""
+        """An empty selection with room for so many arcs of alternatives, pinned for kernels."""
         return pinned(
             cls(
                 choices=np.zeros(MAX_ROUTES - 1, CHOICE),

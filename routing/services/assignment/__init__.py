@@ -15,6 +15,7 @@ files in this order:
     warm_start.py       taking over the paths of an earlier solution
     parameters.py       each edge's capacity, BPR parameters and toll, and where they come from
     default_capacity.py capacities by road class and lanes
+    figures.py          the figures of a solution: by edge, by pair, and in all
     result.py           the table, the totals and the map
 
 Jayakrishnan, Tsai, Prashker and Rajadhyaksha, "A Faster Path-Based Algorithm for Traffic

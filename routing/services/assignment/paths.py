@@ -128,7 +128,10 @@ def load_remaining_demand(sets: PathSets, demand: Array, traffic: Traffic) -> No
 def _merge(
     sets: PathSets, old_paths: Array, old_edges: Array, new_paths: Array, new_edges: Array
 ) -> int:
-    """Fill the sets. Returns how many edges they have."""
+    """Fill the sets with the new paths and the old ones in use. Returns how many edges they have.
+
+    Of a pair's paths, only those with the fewest penalties are kept.
+    """
     old_index = new_index = path_count = edge_count = 0
     for pair in range(len(sets.excess)):
         first_new, least_penalties = new_index, np.iinfo(np.int16).max

@@ -341,7 +341,7 @@ def _write_path(
 
 @inline
 def _replace_arcs_by_edges(turns: Turns, turn_costs: TurnCosts, arcs: Array) -> float:
-    """Returns the cost of their turns."""
+    """Overwrite each arc with its directed edge, and return the cost of all their turns."""
     cost = 0.0
     for index in range(len(arcs)):
         arc = np.uint32(arcs[index])

@@ -93,7 +93,7 @@ def link_flows(order: SweepOrder, sources: Array, homes: Array) -> Array:
 
 @kernel
 def _assign_upward_rows(order: SweepOrder, sources: Array, row: Array, climbed: Array) -> int:
-    """Fill in `upward_row` and `climbed`. Returns how many vertices the sources climb to."""
+    """Fill in `upward_row` and `climbed`. Returns how many vertices step 1 reaches."""
     for source in sources:
         row[source] = 0
     count = 0
@@ -123,7 +123,7 @@ def _sweep(order: SweepOrder, batch: _Batch, sources: Array) -> None:
 
 @helper
 def _climb(order: SweepOrder, batch: _Batch, sources: Array) -> None:
-    """Step 1."""
+    """Step 1: the upward search from every source."""
     rows, upward_row = batch.rows, batch.upward_row
     for vertex in batch.climbed:
         _clear(rows[upward_row[vertex]])
@@ -268,7 +268,7 @@ def _share_flow(order: SweepOrder, batch: _Batch, visit: np.record) -> None:
 
 @helper
 def _send_back_to_sources(order: SweepOrder, batch: _Batch) -> None:
-    """Step 4."""
+    """Step 4: send the flow back down the upward searches."""
     for vertex in batch.climbed[::-1]:
         row = batch.rows[batch.upward_row[vertex]]
         for index in range(order.first_up[vertex], order.first_up[vertex + 1]):

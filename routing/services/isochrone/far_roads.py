@@ -341,7 +341,7 @@ def _turn_cost(search: _Search, weight: int, may_trespass: int) -> int:
 
 @inline
 def _relax(frontier: Frontier, state: int, cost: int, parent: int, arc: int) -> None:
-    """Offer a state a cost. Its label's `estimate` holds the arc by which it came."""
+    """Label a state, if this cost is lower. Its `estimate` holds the arc by which it came."""
     label = frontier.labels[state]
     if label.slot == UNSEEN:
         reach(frontier, state)

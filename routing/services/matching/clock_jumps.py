@@ -6,8 +6,10 @@ to join the other. `travel_order.py` deals with single times that are wrong.
 
 import numpy as np
 
+from routing.services.matching.times.cells import EARLIEST_UNIX_TIME_S, HOUR_S
 from routing.support import sphere
 from routing.support.arrays import Array
+from routing.support.time_text import DAY_S
 
 # So many steps on each side of a jump must be regular, and they say what a usual step is.
 _STEPS_BESIDE = 5
@@ -15,10 +17,9 @@ _STEPS_BESIDE = 5
 _MIN_JUMP_S, _MIN_JUMP_STEPS = 30, 5
 # A vehicle is under way if it makes more than this in a step, and goes on so across the jump.
 _MOVING_MPS, _MAX_STEP_RATIO = 0.7, 3
-_SAME_PLACE_M = 300
-_HOUR_S, _YEAR_S = 3600, 365 * 86_400
+# A gap of over a year in which the vehicle moves less than this is a jump, even if it was standing.
+_SAME_PLACE_M, _YEAR_S = 300, 365 * DAY_S
 _MAX_ZONE_HOURS = 14
-_EARLIEST_UNIX_TIME_S = 6e8  # A clock that has not been set starts in 1970 or in 1980.
 
 
 def clock_errors_s(fix_trace: Array, points: Array, time_s: Array) -> Array:
@@ -47,15 +48,13 @@ def clock_errors_s(fix_trace: Array, points: Array, time_s: Array) -> Array:
         jumps = start + np.flatnonzero(np.abs(step_s[start : end - 1]) > _MIN_JUMP_S)
         sizes_s = step_s[jumps] - usual_step_s
         is_jump = (np.abs(sizes_s[:, None] + jump_s[certain]) <= tolerance_s).any(axis=1)
-        known = jumps.searchsorted(steps[certain])
-        is_jump[known], sizes_s[known] = True, jump_s[certain]
+        certain_rows = jumps.searchsorted(steps[certain])
+        is_jump[certain_rows], sizes_s[certain_rows] = True, jump_s[certain]
         first_fixes = np.append(start, jumps[is_jump] + 1)
-        counts, offsets_s = (
-            np.diff(first_fixes, append=end),
-            np.append(0, sizes_s[is_jump].cumsum()),
-        )
+        counts = np.diff(first_fixes, append=end)
+        offsets_s = np.append(0, sizes_s[is_jump].cumsum())
         is_same_clock = np.abs(offsets_s[:, None] - offsets_s) <= tolerance_s
-        is_set = time_s[first_fixes] > _EARLIEST_UNIX_TIME_S
+        is_set = time_s[first_fixes] > EARLIEST_UNIX_TIME_S
         main = np.lexsort((is_same_clock @ counts, is_set))[-1]
         run_errors_s = np.where(is_same_clock[main], 0, offsets_s - offsets_s[main])
         errors_s[timed[start:end]] = run_errors_s.repeat(counts)
@@ -76,12 +75,12 @@ def _odd_steps(step_s: Array) -> tuple[Array, Array]:
 def _jumps_s(step_s: Array, step_m: Array, usual_s: Array, usual_m: Array) -> tuple[Array, Array]:
     """By odd step, how far the clock would have jumped, and whether no stop can explain that."""
     jump_s = step_s - usual_s
-    hours = np.rint(jump_s / _HOUR_S)
-    is_whole_hours = np.abs(jump_s - _HOUR_S * hours) <= np.abs(usual_s) / 2
+    hours = np.rint(jump_s / HOUR_S)
+    is_whole_hours = np.abs(jump_s - HOUR_S * hours) <= np.abs(usual_s) / 2
     is_whole_hours &= np.abs(hours) <= _MAX_ZONE_HOURS
     is_under_way = (usual_m > _MOVING_MPS * np.abs(usual_s)) & (usual_s != 0)
     is_under_way &= (step_m < _MAX_STEP_RATIO * usual_m) & (usual_m < _MAX_STEP_RATIO * step_m)
     is_certain = is_under_way & (is_whole_hours | (step_s * usual_s < 0))
     is_in_place = step_m < np.maximum(_SAME_PLACE_M, _MAX_STEP_RATIO * usual_m)
     is_certain |= is_in_place & (np.abs(jump_s) > _YEAR_S)
-    return np.where(is_whole_hours, _HOUR_S * hours, jump_s), is_certain
+    return np.where(is_whole_hours, HOUR_S * hours, jump_s), is_certain

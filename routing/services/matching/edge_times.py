@@ -21,10 +21,8 @@ def traversal_times_s(matched: MatchedRoutes, stretches: Array) -> tuple[Array, 
     route's first fix with a time, and after its last, the times are NaN.
     """
     progress, time_s = expected_progress(matched, stretches), matched.fixes["time_s"]
-    fix_route, traversal_route = (
-        rows_of_items(matched.first_fix),
-        rows_of_items(matched.first_traversal),
-    )
+    fix_route = rows_of_items(matched.first_fix)
+    traversal_route = rows_of_items(matched.first_traversal)
     timed = np.flatnonzero(~np.isnan(time_s))
     if not len(timed):
         return np.full(len(traversal_route), np.nan), np.full(len(traversal_route), np.nan)

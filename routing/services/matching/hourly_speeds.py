@@ -49,7 +49,7 @@ class _Level(NamedTuple):
 def learn_hourly_speeds(
     matched: MatchedRoutes, has_dates: bool, is_local_time: bool
 ) -> pd.DataFrame:
-    """See `Match.speeds_kph`. The times `has_dates` unless they are bare seconds.
+    """See `Match.speeds_kph`. `has_dates` is False if the times are bare seconds.
 
     Times that name no zone are read as the map's local time, as `depart_at` is.
     """
@@ -64,16 +64,17 @@ def learn_hourly_speeds(
     start_s, end_s = traversal_times_s(matched, passages.stretches)
     times = pd.to_datetime((start_s + end_s) / 2, unit="s", utc=True)
     hour = (times if is_local_time else times.tz_convert(zone)).hour
-    counts = hour.notna() & (passages.due_s > 0) & ~passages.is_ferry[passages.edge_row]
-    hours, hour_row = np.unique(hour[counts].astype(int), return_inverse=True)
+    is_usable = hour.notna() & (passages.due_s > 0) & ~passages.is_ferry[passages.edge_row]
+    hours, hour_row = np.unique(hour[is_usable].astype(int), return_inverse=True)
     if not len(hours):
         raise InputError(
             "There are no speeds to learn: no whole edge was driven between two times."
         )
 
     def sum_by_hour_and_edge(values: Array) -> Array:
-        cells = hour_row * len(edges) + passages.edge_row[counts]
-        return np.bincount(cells, values[counts], len(hours) * len(edges)).reshape(len(hours), -1)
+        cells = hour_row * len(edges) + passages.edge_row[is_usable]
+        sums = np.bincount(cells, values[is_usable], len(hours) * len(edges))
+        return sums.reshape(len(hours), -1)
 
     # No speed changes the delay of a turn, so only the rest of the time is compared.
     taken_s = sum_by_hour_and_edge(passages.elapsed_s - passages.turn_s)
@@ -86,7 +87,7 @@ def learn_hourly_speeds(
     columns = {
         "hour": hours.repeat(len(edges)),
         "speed_kph": learnt_kph.ravel(),
-        "observations": sum_by_hour_and_edge(counts).astype(int).ravel(),
+        "observations": sum_by_hour_and_edge(is_usable).astype(int).ravel(),
     }
     rows = np.tile(np.arange(len(edges)), len(hours))
     table = pd.DataFrame(columns, edge_table_index(matched.network_view, edges)[rows])

@@ -208,13 +208,13 @@ class Match:
         """
         from routing.services.matching.hourly_speeds import learn_hourly_speeds
         from routing.services.matching.speeds import learn_speeds
-        from routing.services.matching.times.columns import have_dates, name_no_zone
+        from routing.services.matching.times.columns import have_dates, lack_time_zone
 
         if by is None:
             return learn_speeds(self._matched)
         one_of("grouping of speeds", by, ["hour"])
         times = self._traces.times
-        return learn_hourly_speeds(self._matched, have_dates(times), name_no_zone(times))
+        return learn_hourly_speeds(self._matched, have_dates(times), lack_time_zone(times))
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of `summary`, with a row for each route. See also `points` and `edges`."""

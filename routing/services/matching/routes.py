@@ -201,10 +201,8 @@ class MatchedRoutes(NamedTuple):
         low = np.where(skips_first, low + 1, low)
         skips_last = (targets["fraction"] == self.traversals["start"][high]) & (low < high)
         high = np.where(skips_last, high - 1, high)
-        traversals, first = (
-            self.traversals.take(joined_ranges(low, high - low + 1)),
-            offsets(high - low + 1),
-        )
+        traversals = self.traversals.take(joined_ranges(low, high - low + 1))
+        first = offsets(high - low + 1)
 
         # Shorten the outer traversals. The turn into one belongs to the leg that travels its start.
         starts, ends = first[:-1][~skips_first], first[1:][~skips_last] - 1

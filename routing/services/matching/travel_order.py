@@ -13,7 +13,9 @@ from routing.support.arrays import Array
 _MAX_DISORDER = 0.25
 # Times that a year of silence parts from most of their trace come from a clock that was not set.
 _LONGEST_SILENCE_S, _UNSET_SHARE = 365 * 86_400, 0.25
+# Up to so many rows in a run that is out of order are taken for a glitch of the clock.
 _FEW_FIXES = 10
+# A detour below the first of these is GPS noise, and a step above the second is a jump.
 _NOISE_M, _LONGEST_STEP_M = 20, 300
 _TOP_SPEED_MPS = 70
 

@@ -5,7 +5,9 @@ import pandas as pd
 from routing.errors import quoted
 from routing.support.arrays import Array
 
-DAY_S = 86_400
+HOUR_S = 3600
+EARLIEST_UNIX_TIME_S = 6e8
+"""This is in 1989. An earlier time is a bare count, or from a clock that has not been set."""
 
 
 def as_texts(cells: pd.Series) -> pd.Series:

@@ -9,9 +9,11 @@ import pandas as pd
 
 from routing.errors import InputError, quoted
 from routing.io.tables.coordinate_names import words_of
+from routing.services.matching.times.cells import EARLIEST_UNIX_TIME_S
 from routing.services.matching.times.reading import read_times, seconds_of
 from routing.services.matching.times.zones import has_local_times, in_zones
 from routing.support.arrays import Array
+from routing.support.time_text import DAY_S
 
 # The first of these that a table has is its column of times. Case and punctuation do not count.
 _USUAL_NAMES = (
@@ -29,7 +31,6 @@ _ZONE_NAME = re.compile(r"time ?zone|\btz\b|utc ?offset")
 _RECEIVER_NAME = re.compile(r"gps|gnss|fix|device|location|position|record")
 _DATE_PARTS, _CLOCK_PARTS = ("year", "month", "day"), ("hour", "minute", "second")
 _CLOCK_IN_CELL = re.compile(r"(?<![\d:])\d\d?:\d\d:\d\d(?!:)")
-_EARLIEST_UNIX_TIME_S = 6e8  # in 1989
 _MAX_DISORDER = 0.1
 _NO_ZONE_KEY, _ZONE_SAMPLE = "names no zone", 100
 
@@ -108,11 +109,11 @@ def have_dates(times: "pd.Series | None") -> bool:
     """Whether a result of `find_times` has datetimes or Unix times, and not bare seconds."""
     if times is None:
         return False
-    return bool(times.dtype.kind == "M" or times.median() >= _EARLIEST_UNIX_TIME_S)
+    return bool(times.dtype.kind == "M" or times.median() >= EARLIEST_UNIX_TIME_S)
 
 
-def name_no_zone(times: "pd.Series | None") -> bool:
-    """Whether those are datetimes that only count as UTC for want of a zone."""
+def lack_time_zone(times: "pd.Series | None") -> bool:
+    """Whether a result of `find_times` has datetimes that count as UTC for want of a zone."""
     if times is None or times.dtype.kind != "M":
         return False
     return bool(times.attrs.get(_NO_ZONE_KEY, times.dt.tz is None))
@@ -154,9 +155,9 @@ def _can_time_fixes(times: pd.Series, row_trace: Array) -> bool:
     time_s = seconds_of(times)
     step_s = pd.Series(time_s).groupby(row_trace).diff().dropna()
     change_s = step_s[step_s != 0]
-    if change_s.empty or (change_s % 86_400 == 0).all():
+    if change_s.empty or (change_s % DAY_S == 0).all():
         return False
-    if times.dtype.kind == "M" or np.nanmedian(time_s) > _EARLIEST_UNIX_TIME_S:
+    if times.dtype.kind == "M" or np.nanmedian(time_s) > EARLIEST_UNIX_TIME_S:
         return True
     is_ordered = min((change_s > 0).mean(), (change_s < 0).mean()) <= _MAX_DISORDER
     return bool(is_ordered and len(change_s) > _MAX_DISORDER * len(step_s))
@@ -165,7 +166,7 @@ def _can_time_fixes(times: pd.Series, row_trace: Array) -> bool:
 def _choose(readings: dict[Hashable, pd.Series], words_by_name: dict[Hashable, str]) -> Hashable:
     """The one column to use, among several that could each be the times."""
     seconds = pd.DataFrame({name: seconds_of(times) for name, times in readings.items()})
-    dated = [name for name in readings if seconds[name].median() > _EARLIEST_UNIX_TIME_S]
+    dated = [name for name in readings if seconds[name].median() > EARLIEST_UNIX_TIME_S]
     names = dated or list(readings)
     names = [name for name in names if _RECEIVER_NAME.search(words_by_name[name])] or names
     offsets_s = seconds[names].sub(seconds[names[0]], axis=0)

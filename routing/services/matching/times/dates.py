@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError
-from routing.services.matching.times.cells import DAY_S, describe_cell, steps_in_traces
+from routing.services.matching.times.cells import describe_cell, steps_in_traces
 from routing.support.arrays import Array
+from routing.support.time_text import DAY_S
 
 # Each order has its formats. A date with points has its day first in every country that uses them.
 _EVERY_ORDER = "%Y-%m-%d", "%d.%m.%Y", "%d.%m.%y"

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from routing.errors import InputError, quoted
-from routing.services.matching.times.cells import DAY_S, as_texts, describe_cell, steps_in_traces
+from routing.services.matching.times.cells import as_texts, describe_cell, steps_in_traces
 from routing.support.arrays import Array
+from routing.support.time_text import DAY_S
 
 _LARGEST_UNIX_TIME_S = 1e11  # a greater number counts milliseconds, or something finer still
 _SHORTEST_STEP_S, _SHORTEST_CLOCK_STEP_S = 0.005, 0.09

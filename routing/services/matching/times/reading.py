@@ -5,7 +5,7 @@ import pandas as pd
 
 from routing.errors import InputError
 from routing.io.tables.numbers import BLANK_WORDS, read_decimals
-from routing.services.matching.times.cells import DAY_S, as_texts, describe_cell, steps_in_traces
+from routing.services.matching.times.cells import HOUR_S, as_texts, describe_cell, steps_in_traces
 from routing.services.matching.times.dates import read_dates_s
 from routing.services.matching.times.digits import (
     are_dates_and_times,
@@ -14,10 +14,10 @@ from routing.services.matching.times.digits import (
     read_counts_s,
 )
 from routing.support.arrays import Array
+from routing.support.time_text import DAY_S
 
 _CELLS_TO_SAMPLE = 100
 _UNIX_EPOCH = pd.Timestamp(0, tz="UTC").as_unit("s")
-_HOUR_S = 3600
 _MAX_DISORDER = 0.1
 
 # Names that stand for several zones, such as CST and IST, are left out, and so are refused.
@@ -117,11 +117,11 @@ def _from_texts(
         for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
     )
     hour = np.where(parts["half"] == "", hour, hour % 12 + 12 * (parts["half"] == "P"))
-    clock_s = _HOUR_S * hour + 60 * minute + np.nan_to_num(second)
+    clock_s = HOUR_S * hour + 60 * minute + np.nan_to_num(second)
     offset_s = np.where(parts["sign"] == "-", -1, 1) * (
-        _HOUR_S * np.nan_to_num(zone_hour) + 60 * np.nan_to_num(zone_minute)
+        HOUR_S * np.nan_to_num(zone_hour) + 60 * np.nan_to_num(zone_minute)
     )
-    zone_s = np.where(parts["sign"] == "", _HOUR_S * parts["zone"].map(ZONE_HOURS), offset_s)
+    zone_s = np.where(parts["sign"] == "", HOUR_S * parts["zone"].map(ZONE_HOURS), offset_s)
     clock_s -= np.nan_to_num(zone_s)
 
     dates = (parts["date"] + " " + parts["date_after"]).str.strip()
@@ -158,7 +158,7 @@ def _dated_counts(count_s: Array, date_cells: "pd.Series | None", row_trace: Arr
     """Seconds as they are, unless they start again from 0 at midnight or on each date."""
     largest_s = np.nanmax(count_s, initial=0)
     has_dates = date_cells is not None and date_cells.nunique() > 1
-    if largest_s > DAY_S or (largest_s < DAY_S - _HOUR_S and not has_dates):
+    if largest_s > DAY_S or (largest_s < DAY_S - HOUR_S and not has_dates):
         return pd.Series(count_s)
     step_s = steps_in_traces(count_s, row_trace)
     if not ((step_s < 0).any() and (step_s > 0).any()):
@@ -175,8 +175,8 @@ def _dates_in_column_s(date_cells: pd.Series, clock_s: Array, row_trace: Array) 
 def _midnights_passed(clock_s: Array, row_trace: Array) -> Array:
     """For each row, how many times its trace's clock has gone from about 24:00 to about 00:00."""
     step_s = np.nan_to_num(steps_in_traces(clock_s, row_trace))
-    passes_midnight = np.abs(np.abs(step_s) - DAY_S) < _HOUR_S
-    is_shuffled = ((np.abs(step_s) > _HOUR_S) & ~passes_midnight).mean() > _MAX_DISORDER
+    passes_midnight = np.abs(np.abs(step_s) - DAY_S) < HOUR_S
+    is_shuffled = ((np.abs(step_s) > HOUR_S) & ~passes_midnight).mean() > _MAX_DISORDER
     if is_shuffled or not passes_midnight.any():
         return np.zeros(len(clock_s))
     days = pd.Series(-np.sign(step_s) * passes_midnight).groupby(row_trace).cumsum()
