@@ -148,6 +148,8 @@ def test_new_roads_are_read_again(toll_town, tmp_path):
     after_s = reloading.routers.default.route(*trip).duration_s
     reloading.editions.remove()
     assert after_s == reloading.data.load().route(*trip).duration_s < before_s / 2
+    # Otherwise each worker would order the whole network again, for its first closure.
+    assert reloading.routers.default._engine.has_cch_topology
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
 
 # An edition that adds roads has a network of its own, and so also holds these artifacts.
-_NETWORK_ARTIFACTS = "network", "skeleton"
+_NETWORK_ARTIFACTS = "network", "cch-topology"
 
 
 class RouterRecipe(NamedTuple):
