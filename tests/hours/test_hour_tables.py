@@ -66,6 +66,15 @@ def test_every_layout_gives_the_same_speeds(layout, usual, tmp_path):
         assert [seconds(router, clock) for clock in ("07:30", "08:30", "09:00")] == [20, 40, 20]
 
 
+@pytest.mark.parametrize("name", ["speed_mph", "Speed (mph)"])
+def test_a_series_that_is_named_for_another_unit_is_refused(name, usual):
+    rows = table(way_id=[1], hour=8, speed=18 / 1.609344).set_index(["way_id", "hour"])
+    speeds = rows["speed"].rename(name)
+    with pytest.raises(InputError, match="unit is unclear"):
+        usual.with_changes(speed_kph=speeds)
+    assert seconds(usual.with_changes(speed_kph=speeds.to_frame()), "08:30") == 40
+
+
 def test_a_vehicle_changes_its_speed_in_mid_edge(usual):
     router = usual.with_changes(slow=pd.Series({8: 2.0}).rename_axis("hour"))
     assert (seconds(router, "07:59:50"), seconds(router, "08:59:50")) == (30, 25)

@@ -149,8 +149,14 @@ def _column_names(table: Any) -> list[Any]:
 def _as_flat_table(values: Any, quantity: Quantity) -> Any:
     """A DataFrame whose index only names its rows, and has no level that says what they mean."""
     if not hasattr(values, "columns"):
-        name = values.name if values.name in quantity.columns else next(iter(quantity.columns))
-        values = values.to_frame(name)
+        # A Series keeps its name through arithmetic, so the name cannot be trusted for a unit.
+        if quantity.columns.get(normalized_column_name(values.name), 1) != 1:
+            raise InputError(
+                f"The Series for {quantity.keyword} is called {quoted(values.name)}, so its unit "
+                "is unclear.",
+                "To have it converted, give series.to_frame(). If it is in km/h, rename it.",
+            )
+        values = values.to_frame(quantity.keyword)
     levels = [name for name in values.index.names if name and name not in values.columns]
     # The copy joins a wide table's columns. pandas would otherwise warn that they are fragmented.
     table = values.copy().reset_index(levels) if levels else values
