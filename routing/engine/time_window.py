@@ -120,7 +120,7 @@ class TimeWindow:
 
     @cached_property
     def weights(self) -> Weights:
-        """Those of the usual speeds and the most lenient rules, which `graph` starts from."""
+        """The weights of the usual speeds and the most lenient rules, which `graph` starts from."""
         return pinned(self._weights_with_access(np.min))
 
     @cached_property
@@ -130,7 +130,7 @@ class TimeWindow:
         return self._scenario(weights, self.graph.factors.min(axis=0))
 
     def worst_case(self) -> Scenario:
-        """One with the lowest speeds and the strictest rules."""
+        """A scenario with the lowest speeds and the strictest rules of the window."""
 
         def make() -> Scenario:
             return self._scenario(self._weights_with_access(np.max), self.graph.factors.max(axis=0))
@@ -208,7 +208,7 @@ class TimeWindow:
 
     @cached_property
     def tree(self) -> SearchSetup:
-        """For Dijkstra's algorithm."""
+        """The setup for growing a shortest-path tree through the window."""
         return self._tree_on(self.graph)
 
     def tree_until(self, last_clock_s: float) -> SearchSetup:
@@ -221,11 +221,11 @@ class TimeWindow:
 
     @cached_property
     def tree_of_seeds(self) -> SearchSetup:
-        """One that labels only its seeds."""
+        """As `tree`, but it labels only its seeds."""
         return self.tree_until(-np.inf)
 
     def periods(self) -> list[tuple[Scenario, float, float]]:
-        """Each one's scenario, start and end. The first has no start, and the last no end."""
+        """Each period's scenario, start and end. The first has no start, and the last no end."""
         scenarios = [self._usual.during(self._periods[row]) for row in self._row_of_period.tolist()]
         bounds_s = -np.inf, *map(float, self._ends_s[:-1]), np.inf
         return list(zip(scenarios, bounds_s, bounds_s[1:], strict=False))
@@ -235,7 +235,7 @@ class TimeWindow:
         return len(self._ends_s)
 
     def periods_with_other_rules(self) -> list[Scenario]:
-        """One for each set of rules in the window, apart from those that it starts with."""
+        """A scenario for each set of rules in the window, but for those that it starts with."""
         by_rules = {period.rules: period for period in self._periods}
         del by_rules[self._periods[0].rules]
         return list(map(self._usual.during, by_rules.values()))
@@ -273,7 +273,7 @@ class TimeWindow:
 
     @cached_property
     def _potentials(self) -> TimedPotentials | None:
-        """It is None for a graph that is too dense for a customizable hierarchy."""
+        """The heuristic of "astar-ch", or None if the graph is too dense for a hierarchy."""
         artifact = self._usual.engine.cch_topology()
         if artifact is None:
             return None
@@ -333,7 +333,7 @@ class TimeWindow:
         accesses = [self._usual.weights_under_rules(period).access for period in self._periods]
         levels = np.array([access.level for access in accesses])
         penalties = np.array([access.penalties for access in accesses])
-        # One may be on a closed edge lawfully: on the first of a trip, or aboard a ferry after its
+        # One may be on a closed edge legally: on the first of a trip, or aboard a ferry after its
         # hours. Leaving that is free, but for a gate.
         edge_in = turns.state_edge.repeat(np.diff(turns.first_arc))
         is_off_closed_edge = (levels[:, edge_in] == CLOSED) & (edge_in != NONE)
