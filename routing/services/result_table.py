@@ -100,11 +100,15 @@ class ResultTable:
             self.map().save(path)
         else:
             frame = self._with_shapes() if suffix in (".geojson", ".gpkg") else self.to_frame()
-            save_frame(frame, path, credit_of(self), notes_of(self))
+            save_frame(frame, path, credit_of(self), self._notes())
 
     def with_details(self, details: TableDetails) -> Self:
         self._details = details
         return self
+
+    def _notes(self) -> list[str]:
+        """The lines that its files carry beside the rows."""
+        return notes_of(self)
 
     def _with_shapes(self) -> pd.DataFrame:
         """The table for a GIS file."""

@@ -9,6 +9,7 @@ import pytest
 import shapely
 
 from routing import InputError, Node, Router, before_and_after
+from routing.services.before_and_after.outcomes import totals_table
 from tests.support.drawings import STEADY_CAR, Drawing
 from tests.support.graph_files import write_tntp
 
@@ -317,3 +318,54 @@ REFUSALS = {
 def test_what_cannot_be_compared_is_refused_with_the_cause(router, cause):
     with pytest.raises(InputError, match=cause):
         before_and_after(*REFUSALS[cause](router))
+
+
+def shared_doctors(router, people):
+    homes = HOMES.assign(people=people)
+    keywords = {"population": "people", "competition": True, "decay": "gaussian", "minutes": 3}
+    return router.accessibility(homes, CLINIC, "doctors", **keywords)
+
+
+@pytest.mark.parametrize(
+    ("people", "mean", "unit"),
+    [
+        (2, "0.5", "doctors per person"),
+        (2000, "0.5", "doctors per 1,000 people"),
+        (70_000, "1.43", "doctors per 100,000 people"),
+    ],
+)
+def test_shared_supply_is_told_in_a_readable_unit_and_its_mean_is_explained(
+    router, tmp_path, people, mean, unit
+):
+    before = shared_doctors(router, people)
+    study = before_and_after(before, shared_doctors(router.with_changes(close="Bridge"), people))
+    assert study.totals.loc["mean"].tolist() == [pytest.approx(1 / people)] * 2 + [0]
+    assert f"{mean} {unit} before and {mean} after (0). With competition" in study.findings[1]
+    before.save(tmp_path / "before.html")
+    assert unit in (tmp_path / "before.html").read_text()
+
+
+def test_totals_that_differ_only_by_summing_have_no_difference():
+    totals = totals_table({"same": (0.3, 0.1 + 0.2), "tiny": (1e-15, 3e-15)})
+    assert totals["difference"].tolist() == [0, pytest.approx(2e-15, rel=1e-9, abs=0)]
+
+
+def test_a_workbook_begins_its_notes_with_the_findings(router, closed, tmp_path):
+    study = before_and_after(*(each.nearest_of(HOMES, CLINIC) for each in (router, closed)))
+    study.save(tmp_path / "study.xlsx")
+    notes = pd.read_excel(tmp_path / "study.xlsx", sheet_name=1, header=None)[0].tolist()
+    assert notes[:3] == study.findings
+    study[["difference", "geometry"]].save(tmp_path / "column.xlsx")
+    assert "difference" in pd.read_excel(tmp_path / "column.xlsx")
+
+
+def test_the_page_tells_what_holds_for_all_figures_before_single_rows(router, closed, tmp_path):
+    places = pd.concat([CLINIC, pd.DataFrame([TOWN["3"]], ["new"], ["lat", "lon"])])
+    keywords = {"population": "people", "competition": True, "minutes": 0.1}
+    homes = HOMES.assign(lat=HOMES["lat"] + [0, 0, 1])  # The last one is off the network.
+    sides = (each.accessibility(homes, places, **keywords) for each in (router, closed))
+    study = before_and_after(*sides)
+    others = [notice for notice in study.notices if notice not in study.assumptions]
+    study.save(tmp_path / "study.html")
+    page = (tmp_path / "study.html").read_text()
+    assert page.index(study.assumptions[-1][:40]) < page.index(others[0][:40])

@@ -20,7 +20,6 @@ from routing.io.tables.writing import (
     write_shapes,
 )
 from routing.network.credit import OSM_CREDIT
-from routing.services.reporting import notes_of
 from routing.services.result_table import ResultTable, credit_of
 from routing.storage.files import FilePath
 from routing.support.arrays import Array
@@ -45,7 +44,7 @@ class AnalysisOutput(NamedTuple):
         # The only other result is a list of places, which are always OSM's.
         is_table = isinstance(self.result, ResultTable)
         credit = credit_of(self.result) if is_table else OSM_CREDIT
-        notes = notes_of(self.result) if is_table else []
+        notes = self.result._notes() if is_table else []
         if output_format(path, FORMATS) in SHAPE_FORMATS:
             assert path is not None
             write_shapes(path, self.table, self.shapes, credit, notes)

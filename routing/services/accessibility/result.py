@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import folium
 
 _MAX_MARKED_PLACES = 100  # More marks would hide the colours of the origins.
+_LEAST_SHOWN_RATIO = 0.1
 
 WITH_COMPETITION = "with competition"
 """One of the `settings` of a column."""
@@ -129,12 +130,29 @@ class Accessibility(MappedTable, ResultFrame):
         users_column = SumColumn(label, str(label), str(label))
         return next((each for each in sum_columns if each.label == label), users_column), values
 
+    def _shown_unit(self, column: SumColumn, values: Array) -> tuple[str, float]:
+        """The unit of maps and sentences, and how many of the column's own units that is.
+
+        Nobody can read 0.0008 doctors per person, so small ratios are for 1,000 or 100,000 people.
+        """
+        positive = values[values > 0]
+        if WITH_COMPETITION not in column.settings or not len(positive):
+            return column.unit, 1
+        if (median := np.median(positive)) >= _LEAST_SHOWN_RATIO:
+            return column.unit, 1
+        origins = self._subject().origins
+        noun = (origins.population or origins).noun
+        count = 1000 if 1000 * median >= _LEAST_SHOWN_RATIO else 100_000
+        return f"{column.unit.removesuffix(noun.one)}{count:,} {noun.many}", 1 / count
+
     def _figures(self, column: Any) -> OriginFigures:
         """For `before_and_after`."""
         origins, places, sum_columns, rows = self._subject()
         chosen, values = self._chosen(column)
         name = chosen.full_label or str(chosen.label)
-        measure = Measure(name, chosen.title, chosen.unit, is_more_better=True)
+        measure = Measure(
+            name, chosen.title, *self._shown_unit(chosen, values), is_more_better=True
+        )
         other_columns = {
             each.full_label: self[each.label].to_numpy(float)
             for each in sum_columns
@@ -164,6 +182,7 @@ class Accessibility(MappedTable, ResultFrame):
             drawn_origins = drawn_origins._replace(population=None)
         has_few_places = len(places.points) <= min(_MAX_MARKED_PLACES, len(self) // 2)
         marks = places.for_map() if has_few_places else None
+        unit, per_unit = self._shown_unit(drawn, values)
         return thematic.choropleth(
-            drawn_origins, values, drawn.title, drawn.unit, setting, marks, tips
+            drawn_origins, values / per_unit, drawn.title, unit, setting, marks, tips
         )

@@ -10,6 +10,7 @@ from routing.errors import InputError, quoted
 from routing.maps.legends import format_difference, format_figure
 from routing.maps.nouns import PERSON, Noun, Population
 from routing.search.graph import NONE
+from routing.services.accessibility.result import WITH_COMPETITION
 from routing.services.before_and_after import outcomes
 from routing.services.before_and_after.edge_matching import EdgeMatch
 from routing.services.before_and_after.locations import (
@@ -124,6 +125,11 @@ class OriginReport(NamedTuple):
                 caption += " with a route both times"
             mean = totals.loc["mean"]
             sentences.append(outcomes.total_sentence(caption, mean, measure.unit, measure.per_unit))
+            if WITH_COMPETITION in measure.settings and mean["after"] and not mean["difference"]:
+                sentences[-1] += (
+                    " With competition, travel times shift the same supply among the "
+                    f"{noun.many}, so the mean does not show their effect."
+                )
         if "covered" in totals.index:
             caption = f"Within {self.limit / measure.per_unit:g} {measure.unit}"
             sentences.append(outcomes.total_sentence(caption, totals.loc["covered"], noun.many))

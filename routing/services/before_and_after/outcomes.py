@@ -13,6 +13,8 @@ CUT_OFF, CONNECTED, NO_ANSWER = "cut off", "connected", "no answer"
 ONLY_BEFORE, ONLY_AFTER = "only before", "only after"
 MORE, LESS = "more", "less"
 
+_SUMMING_ERROR = 1e-12  # Equal totals may differ by this share if their terms differ.
+
 _WORDS = {
     GAINS: "Better off",
     LOSES: "Worse off",
@@ -104,7 +106,8 @@ def doubtful_gain_notices(count: int, rows: str) -> list[str]:
 def totals_table(rows: dict[str, tuple[float, float]]) -> pd.DataFrame:
     """From the figures before and after, by name."""
     table = pd.DataFrame.from_dict(rows, "index", float, ["before", "after"]).rename_axis("total")
-    return table.assign(difference=table["after"] - table["before"])
+    is_same = np.isclose(table["after"], table["before"], rtol=_SUMMING_ERROR, atol=0)
+    return table.assign(difference=(table["after"] - table["before"]).mask(is_same, 0))
 
 
 def total_sentence(caption: str, total: pd.Series, unit: str = "", per_unit: float = 1) -> str:

@@ -105,6 +105,13 @@ class BeforeAndAfter(MappedTable, GeoResultFrame):
             )
         return self
 
+    def _notes(self) -> list[str]:
+        try:
+            findings = self.findings
+        except InputError:  # A table that has lost columns or details can still be saved.
+            findings = []
+        return [*findings, *super()._notes()]
+
     def _savable(self, table: pd.DataFrame) -> ResultFrame:
         return ResultFrame(table).with_details(TableDetails(self._details.source))
 
@@ -128,6 +135,8 @@ class BeforeAndAfter(MappedTable, GeoResultFrame):
         scenes = subject.scenes(self._whole_columns(), self._report)
         marks, notes = subject.road_changes.marks()
         sentences = [" ".join([*self.changes, *notes]), *self._report.findings(self)]
+        # What holds for all figures comes before the many notices about single rows.
+        sentences += self.assumptions
         return before_and_after_page(
             scenes if column is None else [scenes[_PANELS.index(column)]],
             [*marks, *subject.place_marks()],
