@@ -325,6 +325,7 @@ class Router:
         self,
         *,
         speed_kph: "RoadValues | None" = None,
+        speed_limit_kph: "RoadValues | None" = None,
         cost: "RoadValues | None" = None,
         slow: "RoadValues | None" = None,
         close: "Roads | None" = None,
@@ -344,6 +345,8 @@ class Router:
 
         Args:
             speed_kph: New speeds, higher or lower. 0 closes a road.
+            speed_limit_kph: Signposted limits, as of a 30 km/h zone. They are driven like those
+                of the map, and leave slower roads as they are.
             cost: What routes minimise instead, in the metric's unit. Durations stay true.
             slow: Factors by which durations grow.
             close: Roads that cannot be used. A trip that starts or ends on one has no route.
@@ -351,7 +354,9 @@ class Router:
             add: Lines to join to the network at their ends. Columns may give `speed_kph`, `cost`
                 and OSM tags such as `oneway`, `highway` and `name`.
         """
-        scenario = with_changed_roads(self._context, speed_kph, cost, slow, close, avoid, add)
+        scenario = with_changed_roads(
+            self._context, speed_kph, speed_limit_kph, cost, slow, close, avoid, add
+        )
         changed = Router(self._context._replace(scenario=scenario))
         weakref.finalize(changed, scenario.forget_variants).atexit = False
         return changed

@@ -29,7 +29,7 @@ class StudyOptions:
         Option(
             "--before-and-after",
             help="Compare with the roads as they are without --close, --avoid, --slow, --add, "
-            "--speeds, --slow-by-hour and --costs.",
+            "--speeds, --speed-limits, --slow-by-hour and --costs.",
         ),
     ] = False
     tolerance: Annotated[
@@ -57,7 +57,8 @@ class StudyOptions:
         if not (changes_roads or has_new_places):
             raise InputError(
                 "--before-and-after needs a change.",
-                "Give one with --close, --avoid, --slow, --add, --speeds or --costs.",
+                "Give one with --close, --avoid, --slow, --add, --speeds, --speed-limits "
+                "or --costs.",
             )
         load_unchanged = cache(data.load_unchanged)
 

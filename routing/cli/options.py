@@ -140,15 +140,19 @@ class NetworkOptions(LineFileOptionGroup):
         list[Path] | None,
         Option(metavar="FILE", help="A table of factors on durations, by hour. Repeatable."),
     ] = None
+    speed_limits: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Zones or roads with a new speed_limit_kph. Repeatable."),
+    ] = None
     costs: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Likewise, of what routes minimise.")
+        list[Path] | None, Option(metavar="FILE", help="A table of what routes minimise.")
     ] = None
     add: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Lines to add as new roads. Repeatable.")
     ] = None
 
     def load(self, load_unchanged: "Callable[[], Router] | None" = None) -> "Router":
-        """The network, with the changes of --speeds, --slow-by-hour, --costs and --add.
+        """The network, with the changes in the `change_files`.
 
         A caller that needs the network without them too gives its own `load_unchanged`.
         """
@@ -165,7 +169,7 @@ class NetworkOptions(LineFileOptionGroup):
     def change_files(self) -> list[Path]:
         return [
             path
-            for paths in (self.speeds, self.slow_by_hour, self.costs, self.add)
+            for paths in (self.speeds, self.slow_by_hour, self.speed_limits, self.costs, self.add)
             for path in paths or ()
         ]
 
@@ -178,11 +182,20 @@ class NetworkOptions(LineFileOptionGroup):
     def read_changes(self) -> list[tuple[Path, str, Any]]:
         """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""
         changes: list[tuple[Path, str, Any]] = []
-        if self.speeds or self.slow_by_hour or self.costs:
-            from routing.io.tables.edge_value_files import read_costs, read_factors, read_speeds
+        if self.speeds or self.slow_by_hour or self.speed_limits or self.costs:
+            from routing.io.tables.edge_value_files import (
+                read_costs,
+                read_factors,
+                read_speed_limits,
+                read_speeds,
+            )
 
             changes += [(path, "speed_kph", read_speeds(path)) for path in self.speeds or ()]
             changes += [(path, "slow", read_factors(path)) for path in self.slow_by_hour or ()]
+            changes += [
+                (path, "speed_limit_kph", read_speed_limits(path))
+                for path in self.speed_limits or ()
+            ]
             changes += [(path, "cost", read_costs(path)) for path in self.costs or ()]
         changes += [(path, "add", read_features(path, only_lines=True)) for path in self.add or ()]
         return changes

@@ -338,6 +338,11 @@ def _speed_limit_kph(profile: Profile, tags: TagDict, direction_name: str) -> fl
     return None
 
 
+def share_of_limit_on_motorways(share: float) -> float:
+    """It is nearer to 1, as a motorway has no pavements, parked cars or turning traffic."""
+    return max(share, (1 + share) / 2)
+
+
 def _speed_kph(profile: Profile, tags: TagDict, road_class: str, direction_name: str) -> float:
     """The speed on the straight and level. The importer allows for bends and slopes."""
     speed_kph = class_kph = _class_speed_kph(profile, road_class)
@@ -346,8 +351,8 @@ def _speed_kph(profile: Profile, tags: TagDict, road_class: str, direction_name:
     if limit_kph := _speed_limit_kph(profile, tags, direction_name):
         if profile.share_of_limit:
             share = profile.share_of_limit
-            if road_class == "motorway" and share < 1:
-                share = (1 + share) / 2  # it has no pavements, parked cars or turning traffic
+            if road_class == "motorway":
+                share = share_of_limit_on_motorways(share)
             speed_kph = min(limit_kph * share, class_kph * _MAX_TIMES_CLASS_SPEED)
         elif profile.is_vehicle:
             speed_kph = min(limit_kph, class_kph)

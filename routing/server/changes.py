@@ -26,6 +26,7 @@ from routing.support.sphere import DEGREE_M
 _OPTION_BY_KEYWORD = {
     "speed_kph": "--speeds",
     "slow": "--slow-by-hour",
+    "speed_limit_kph": "--speed-limits",
     "cost": "--costs",
     "add": "--add",
 }
@@ -135,6 +136,8 @@ def _is_open(rules: list[WayRule]) -> Array:
 
 def _part_for(profile: Profile, keyword: str, table: Any, default: str) -> tuple[Any, list[str]]:
     """The part of a table that concerns a profile, or None, and notices about the rest."""
+    if keyword == "speed_limit_kph":  # A signposted limit holds for every vehicle.
+        return table, []
     takes_values = profile.name == default or (default, profile.name) == (CAR.name, TRUCK.name)
     not_applied = f"are for {default}, and are not applied to {profile.name}."
     if keyword != "add":

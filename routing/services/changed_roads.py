@@ -11,26 +11,35 @@ from routing.io.tables.road_files import (
     links_if_path,
     shapes_if_path,
     speeds_if_path,
+    values_if_path,
 )
 from routing.network.changes.columns import normalized_column_name
-from routing.network.changes.edge_values import COST
+from routing.network.changes.edge_values import COST, SPEED_LIMIT
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.speeds_and_costs import with_speeds_and_costs
 from routing.network.changes.summary import Change, NoticeRecorder
 
 
 def with_changed_roads(
-    context: QueryContext, speed_kph: Any, cost: Any, slow: Any, close: Any, avoid: Any, add: Any
+    context: QueryContext,
+    speed_kph: Any,
+    limit_kph: Any,
+    cost: Any,
+    slow: Any,
+    close: Any,
+    avoid: Any,
+    add: Any,
 ) -> Scenario:
     """The context's scenario with the changes that `Router.with_changes` was given."""
     speed_kph, cost = speeds_if_path(speed_kph), costs_if_path(cost)
     close, avoid, links = shapes_if_path(close), shapes_if_path(avoid), links_if_path(add)
-    scenario = _reweighed(context.scenario, speed_kph, cost, slow, close, avoid)
+    limit_kph = values_if_path(limit_kph, SPEED_LIMIT)
+    scenario = _reweighed(context.scenario, speed_kph, limit_kph, cost, slow, close, avoid)
     return scenario if links is None else _extended(context._replace(scenario=scenario), links)
 
 
 def _reweighed(
-    old: Scenario, speed_kph: Any, cost: Any, slow: Any, close: Any, avoid: Any
+    old: Scenario, speed_kph: Any, limit_kph: Any, cost: Any, slow: Any, close: Any, avoid: Any
 ) -> Scenario:
     edge_index, weights, hours = old.engine.edge_index, old.weights, old.timeline.speeds
     with NoticeRecorder() as notices:
@@ -40,11 +49,20 @@ def _reweighed(
             weights, hours, speed_kph, slow = split_off_hours(
                 edge_index, weights, hours, speed_kph, factors_if_path(slow)
             )
-        if speed_kph is not None or cost is not None:
+        if limit_kph is not None:
+            from routing.network.changes.speed_limits import with_speed_limits
+
+            if speed_kph is not None:
+                weights = with_speeds_and_costs(edge_index, weights, speed_kph, None)
+            weights, hours = with_speed_limits(edge_index, weights, hours, limit_kph)
+            if cost is not None:
+                weights = with_speeds_and_costs(edge_index, weights, None, cost)
+        elif speed_kph is not None or cost is not None:
             weights = with_speeds_and_costs(edge_index, weights, speed_kph, cost)
         overrides = EdgeOverrides.read(edge_index, old.weights, avoid, close, slow)
 
-    values_by_kind = {"speeds": speed_kph, "hours": hours, "costs": cost}
+    speeds = limit_kph if speed_kph is None else speed_kph
+    values_by_kind = {"speeds": speeds, "hours": hours, "costs": cost}
     changes = [Change(kind) for kind, values in values_by_kind.items() if values is not None]
     if overrides:
         weights = overrides.applied_to(weights)

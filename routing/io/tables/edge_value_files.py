@@ -19,7 +19,7 @@ from routing.network.changes.columns import (
     key_columns,
     normalized_column_name,
 )
-from routing.network.changes.edge_values import COST, FACTOR, SPEED
+from routing.network.changes.edge_values import COST, FACTOR, SPEED, SPEED_LIMIT
 from routing.network.changes.other_traffic import PROFILE_KEY
 from routing.network.changes.periods import TimeColumns
 from routing.storage.files import FilePath, as_path
@@ -45,6 +45,11 @@ def read_speeds(path: FilePath) -> pd.DataFrame:
     and perhaps more.
     """
     return read_edge_values(path, SPEED)
+
+
+def read_speed_limits(path: FilePath) -> pd.DataFrame:
+    """A table for `with_changes(speed_limit_kph=...)`, with its rows numbered from 1."""
+    return read_edge_values(path, SPEED_LIMIT)
 
 
 def read_costs(path: FilePath) -> pd.DataFrame:

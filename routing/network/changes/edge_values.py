@@ -36,6 +36,8 @@ from routing.support.arrays import Array
 _KPH_WORDS = ("kph", "kmh", "km_h", "kmph")
 _MILE_KM = 1.609344
 
+SPEED_LIMIT_HINT = "Give speed limits as speed_limit_kph (--speed-limits)."
+
 SPEED = Quantity(
     keyword="speed_kph",
     columns={
@@ -47,6 +49,17 @@ SPEED = Quantity(
     least=0,
     most=1000,
     hint="Give km/h up to 1,000, or 0 to close a road.",
+)
+SPEED_LIMIT = Quantity(
+    keyword="speed_limit_kph",
+    columns={
+        f"{name}{unit}": factor
+        for name in ("speed_limit", "limit", "maxspeed", "max_speed")
+        for unit, factor in (*((f"_{word}", 1) for word in _KPH_WORDS), ("", 1), ("_mph", _MILE_KM))
+    },
+    least=1,
+    most=1000,
+    hint="Give km/h from 1 to 1,000.",
 )
 COST = Quantity(
     keyword="cost",
@@ -78,6 +91,8 @@ class EdgeValues(NamedTuple):
     """Whether each row is about one direction of a road, as those of `Router.edges` are."""
     has_shapes: bool
     """Whether any row is a polygon or a line."""
+    has_areas: bool = False
+    """Whether any row is a polygon."""
 
     def on_items(self, sections: Array, edge_count: int) -> "EdgeValues":
         """The same values, for the items of `EdgeParts.as_items`."""
@@ -128,7 +143,8 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
     has_shapes = any(hasattr(road, "geom_type") for road in roads)
     if has_shapes and quantity is not FACTOR:  # Of two factors, the greater one holds.
         parts = _among_zones(index, parts, roads)
-    return EdgeValues(parts, numbers, labels, is_by_node_pair, is_directed, has_shapes)
+    has_areas = any(getattr(road, "geom_type", "").endswith("Polygon") for road in roads)
+    return EdgeValues(parts, numbers, labels, is_by_node_pair, is_directed, has_shapes, has_areas)
 
 
 def listed_edges(weights: Weights) -> Array:
@@ -183,9 +199,12 @@ def _numbers_of_table(table: Any, quantity: Quantity) -> Array:
             )
         return as_numbers(table)
     if (numbers := quantity_in(table, quantity)) is None:
+        names = map(normalized_column_name, table.columns)
+        has_limits = quantity is SPEED and not SPEED_LIMIT.columns.keys().isdisjoint(names)
         raise InputError(
             f"The table for {quantity.keyword} needs a column {next(iter(quantity.columns))}. "
-            f"It has {quoted(list(table.columns))}."
+            f"It has {quoted(list(table.columns))}.",
+            SPEED_LIMIT_HINT if has_limits else "",
         )
     return numbers
 

@@ -13,6 +13,7 @@ from routing.network.changes.edge_index import EdgeIndex
 from routing.network.changes.edge_values import (
     COST,
     SPEED,
+    SPEED_LIMIT_HINT,
     EdgeValues,
     read_values,
     without_repeats,
@@ -51,7 +52,11 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         can_only_slow = is_for_other_traffic(network, speed_kph, speeds)
         speeds, parts = _split_off_closed_parts(speeds, speeds.by_row == 0)
         closed_parts = joined_parts(closed_parts, parts)
-        new, costs = _with_speeds(network, new, costs, speeds, can_only_slow)
+        new, costs, faster_count = _with_speeds(network, new, costs, speeds, can_only_slow)
+        if can_only_slow:
+            _note_unused_speeds(network, faster_count)
+        elif speeds.has_areas and network.about.has_motor:
+            _note_raised_speeds(faster_count)
     if cost is not None:
         users_costs = without_repeats(read_values(index, old, cost, COST), COST)
         users_costs, parts = _split_off_closed_parts(users_costs, np.isinf(users_costs.by_row))
@@ -63,6 +68,16 @@ def with_speeds_and_costs(index: EdgeIndex, old: Weights, speed_kph: Any, cost: 
         new = new._replace(sections=sections, has_preferences=True)
     new = with_closed_parts(new, closed_parts)
     weights = weigh_like(network, new, costs, new.duration_s, new.access, least_penalty)
+    return weights._replace(unslowed_duration_s=new.unslowed_duration_s)
+
+
+def with_speeds_at_most(network: Network, old: Weights, speeds: EdgeValues) -> Weights:
+    """New weights in which no road is faster than these speeds, which must be above 0."""
+    new, costs, _ = _with_speeds(
+        network, without_closed_parts(old), edge_costs(old), speeds, can_only_slow=True
+    )
+    new = with_closed_parts(new, old.closed_parts)
+    weights = weigh_like(network, new, costs, new.duration_s, new.access)
     return weights._replace(unslowed_duration_s=new.unslowed_duration_s)
 
 
@@ -108,8 +123,11 @@ def durations_at(network: Network, lengths_m: Array, speeds: EdgeValues) -> Arra
 
 def _with_speeds(
     network: Network, old: Weights, old_costs: Array, speeds: EdgeValues, can_only_slow: bool
-) -> tuple[Weights, Array]:
-    """The old weights with new durations and sections, and the new costs by directed edge."""
+) -> tuple[Weights, Array, int]:
+    """The old weights with new durations and sections, and the new costs by directed edge.
+
+    The third result counts the edges for which some speed is higher than the old one.
+    """
     sections = speeds.edge_parts.cutting(old.sections).copy()
     speeds = speeds.on_items(sections, len(old_costs))
     items = speeds.edge_parts.edges
@@ -117,8 +135,8 @@ def _with_speeds(
     all_old_s = by_item(sections, "duration", old.duration_s)
     old_s = all_old_s[items]
     new_s = durations_at(network, by_item(sections, "length", network.edges.length_m), speeds)
+    faster_count = len(np.unique(edges[(new_s > 0) & (new_s < old_s)]))
     if can_only_slow:
-        _note_unused_speeds(network, len(np.unique(edges[new_s < old_s])))
         new_s = np.maximum(old_s, new_s)
 
     def by_edge(field: str, old_totals: Array, new_amounts: Array) -> Array:
@@ -148,7 +166,7 @@ def _with_speeds(
     if not len(old.unslowed_duration_s):
         unslowed_s = old.unslowed_duration_s
     new = old._replace(duration_s=duration_s, unslowed_duration_s=unslowed_s, sections=sections)
-    return new, costs
+    return new, costs, faster_count
 
 
 def _rounded_durations(network: Network, duration_s: Array) -> Array:
@@ -162,6 +180,15 @@ def _note_unused_speeds(network: Network, edge_count: int) -> None:
             f"{network.about.profile}. Edges that keep their lower speed: {edge_count:,}. To take "
             f"the speeds as they stand, give a table with a column {PROFILE_KEY} that says "
             f"{kind_of_traffic(network.about)}."
+        )
+
+
+def _note_raised_speeds(edge_count: int) -> None:
+    """One speed for an area is often meant as a limit, but it also holds on yards and tracks."""
+    if edge_count:
+        change_notice(
+            f"Edges that the speed of an area makes faster than they were: {edge_count:,}. "
+            + SPEED_LIMIT_HINT
         )
 
 
