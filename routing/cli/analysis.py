@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from routing.cli.table_jobs.analysis_outputs import AnalysisOutput
 
 Origins = Annotated[Path, Argument(metavar="ORIGINS", help=PLACES_HELP)]
-Places = Annotated[Path, Argument(metavar="PLACES", help="Likewise.")]
+Places = Annotated[Path, Argument(metavar="PLACES", help="The places: a table or a tag.")]
 Population = Annotated[
     str | None, Option(metavar="NAME", help="The origins' column. Default: each origin is 1.")
 ]

@@ -17,7 +17,9 @@ from routing.support.progress import notice
 @with_option_groups
 def best_sites(
     origins: Origins,
-    candidates: Annotated[Path, Argument(metavar="CANDIDATES", help="Likewise.")],
+    candidates: Annotated[
+        Path, Argument(metavar="CANDIDATES", help="Possible sites: a table or a tag.")
+    ],
     outputs: OutputOptions,
     tables: TwoTableOptions,
     data: NetworkOptions,

@@ -11,7 +11,7 @@ from routing.support.progress import notice
 if TYPE_CHECKING:
     from routing.services.junction_costs.result import JunctionCosts
 
-_LOCATION_HELP = "An address, lat,lon, or 'node 17'."
+_LOCATION_HELP = "An address, lat,lon, or node:ID."
 
 
 @with_option_groups

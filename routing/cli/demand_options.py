@@ -28,7 +28,7 @@ class DemandOptions:
         Path | None, Argument(metavar="ORIGINS", help=f"{PLACES_HELP} Or TNTP trips, alone.")
     ] = None
     targets: Annotated[
-        Path | None, Argument(metavar="[TARGETS]", help="Likewise. Default: the origins.")
+        Path | None, Argument(metavar="[TARGETS]", help="A table or a tag. Default: the origins.")
     ] = None
     demand: Annotated[
         Path | None,

@@ -6,10 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import Json, NetworkOptions, RoadChangeOptions, with_option_groups
+from routing.cli.options import Json, NetworkOptions, UntimedChangeOptions, with_option_groups
 from routing.cli.output import print_json, print_lines
 from routing.cli.output_files import check_outputs
-from routing.errors import InputError
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
@@ -23,7 +22,7 @@ def departures(
     target: Annotated[str, Argument(metavar="TO", help="An address, lat,lon, or node:ID.")],
     day: Annotated[str, Argument(metavar="DAY", help="A date, such as 2027-03-01.")],
     data: NetworkOptions,
-    changes: RoadChangeOptions,
+    changes: UntimedChangeOptions,
     every_minutes: Annotated[
         float, Option(metavar="MINUTES", help="The time from one departure to the next.")
     ] = 30,
@@ -44,10 +43,6 @@ def departures(
     check_outputs(data, changes, outputs)
     for path in outputs:
         require_suffix(path, _SUFFIXES)
-    if keywords.pop("depart_at") is not None or "arrive_by" in keywords:
-        raise InputError(
-            "The departures are those of DAY.", "Leave out --depart-at and --arrive-by."
-        )
     table = data.load().departures(
         origin, target, day, every_minutes=every_minutes, via=via or (), **keywords
     )

@@ -51,7 +51,8 @@ def isochrone(
         Path | None, Option(metavar="FILE", help="Write the areas as .geojson or .gpkg.")
     ] = None,
     edges: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the roads within reach, likewise.")
+        Path | None,
+        Option(metavar="FILE", help="Write the roads within reach as .geojson or .gpkg."),
     ] = None,
     json: Json = False,
 ) -> None:

@@ -54,10 +54,10 @@ def match(
         _file_option("Write the routes as .geojson, .gpkg, .csv, .xlsx, .parquet or .gpx."),
     ] = None,
     points: Annotated[
-        Path | None, _file_option("Write each fix's place on the road, likewise.")
+        Path | None, _file_option("Write each fix's place on the road, as a table or a GIS file.")
     ] = None,
     edges: Annotated[
-        Path | None, _file_option("Write the edges with their times, likewise.")
+        Path | None, _file_option("Write the edges with their times, as a table or a GIS file.")
     ] = None,
     speeds_kph: Annotated[
         Path | None, _file_option("Write the speeds learnt, as a table that --speeds reads.")

@@ -97,11 +97,11 @@ class NetworkOptions(LineFileOptionGroup):
         str | None, Option(metavar="NAME", help="car (the default), truck, bike or foot.")
     ] = None
     height_m: Annotated[float | None, _profile_option("METRES", "The vehicle's height.")] = None
-    width_m: Annotated[float | None, _profile_option("METRES", "Its width.")] = None
-    length_m: Annotated[float | None, _profile_option("METRES", "Its length.")] = None
-    weight_t: Annotated[float | None, _profile_option("TONNES", "Its weight.")] = None
-    axle_load_t: Annotated[float | None, _profile_option("TONNES", "Its axle load.")] = None
-    max_speed_kph: Annotated[float | None, _profile_option("KM/H", "Its top speed.")] = None
+    width_m: Annotated[float | None, _profile_option("METRES", "The vehicle's width.")] = None
+    length_m: Annotated[float | None, _profile_option("METRES", "The vehicle's length.")] = None
+    weight_t: Annotated[float | None, _profile_option("TONNES", "The vehicle's weight.")] = None
+    axle_load_t: Annotated[float | None, _profile_option("TONNES", "The load on an axle.")] = None
+    max_speed_kph: Annotated[float | None, _profile_option("KM/H", "The top speed.")] = None
     calmness: Annotated[
         float | None,
         _profile_option("0..1", "By bike or on foot: 0 is the fastest route, 1 the calmest."),
@@ -242,17 +242,9 @@ class NetworkOptions(LineFileOptionGroup):
 
 
 @dataclass(frozen=True)
-class RoadChangeOptions:
-    """What to change about the roads for this run."""
+class UntimedChangeOptions:
+    """Which roads to avoid, close or slow."""
 
-    depart_at: Annotated[
-        str | None,
-        Option(metavar="'DATE TIME'", help="The map's local time. Default: legal at any time."),
-    ] = None
-    arrive_by: Annotated[
-        str | None,
-        Option(metavar="'DATE TIME'", help="Instead, leave as late as arriving then allows."),
-    ] = None
     avoid: Annotated[
         list[str] | None,
         Option(metavar="KIND|ROAD", help="tolls, motorways, ferries, or as --close. Repeatable."),
@@ -276,14 +268,37 @@ class RoadChangeOptions:
         return [*(self.avoid or ()), *(self.close or ()), *slowed]
 
     def keywords(self) -> dict[str, Any]:
-        """The options as the keywords of a `Router`'s queries."""
+        """The options as the keywords of `Router.with_changes`, and of queries."""
         slow = dict(pair for text in self.slow or () for pair in _slow_factors(text))
         return {
-            "depart_at": self.depart_at,
-            **({} if self.arrive_by is None else {"arrive_by": self.arrive_by}),
             "avoid": [road for text in self.avoid or () for road in _roads(text)],
             "close": [road for text in self.close or () for road in _roads(text)],
             "slow": slow if self.slow else None,
+        }
+
+
+@dataclass(frozen=True)
+class RoadChangeOptions(UntimedChangeOptions):
+    """What to change about the roads for this run, and when its trips are made."""
+
+    depart_at: Annotated[
+        str | None,
+        Option(
+            metavar="'DATE TIME'",
+            help="Leave at this local time of the map. Default: legal at any time.",
+        ),
+    ] = None
+    arrive_by: Annotated[
+        str | None,
+        Option(metavar="'DATE TIME'", help="Leave as late as arriving by this time allows."),
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The options as the keywords of a `Router`'s queries."""
+        return {
+            "depart_at": self.depart_at,
+            **({} if self.arrive_by is None else {"arrive_by": self.arrive_by}),
+            **super().keywords(),
         }
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from routing.cli.options import NetworkOptions, RoadChangeOptions
+from routing.cli.options import NetworkOptions, UntimedChangeOptions
 from routing.errors import InputError
 from routing.storage.files import as_path, require_writable
 
 
 def check_outputs(
     data: NetworkOptions,
-    changes: RoadChangeOptions | None,
+    changes: UntimedChangeOptions | None,
     outputs: Sequence[Path | None],
     inputs: Sequence[Path | None] = (),
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from routing.cli.options import Json, NetworkOptions, with_option_groups
+from routing.cli.options import Json, NetworkOptions, UntimedChangeOptions, with_option_groups
 from routing.cli.output import print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.errors import InputError
@@ -16,6 +16,7 @@ from routing.support.progress import notice
 @with_option_groups
 def prepare(
     data: NetworkOptions,
+    changes: UntimedChangeOptions,
     algorithms: Annotated[
         list[str] | None,
         Argument(metavar="[ch] [cch] [alt] [hub]", help="What to prepare. Default: alt and ch."),
@@ -33,7 +34,7 @@ def prepare(
     json: Json = False,
 ) -> None:
     """Preprocess a network, so that later routes are faster."""
-    check_outputs(data, None, [output])
+    check_outputs(data, changes, [output])
     if files := [word for word in algorithms or () if Path(word).suffix]:
         raise InputError(f"To prepare {files[0]}, name it with --network.")
     names = [name.strip().lower() for name in algorithms or ("alt", "ch")]
@@ -41,7 +42,10 @@ def prepare(
         raise InputError(
             "--landmarks and --strategy are settings of alt.", "Add it, or leave them out."
         )
+    keywords = changes.keywords()
     router = data.load()
+    if any(keywords.values()):
+        router = router.with_changes(**keywords)
     preparations = [
         router.prepare(name, landmarks=landmarks, strategy=strategy)
         if name == "alt"

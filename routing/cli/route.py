@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @with_option_groups
 def route(
     origin: Annotated[str, Argument(metavar="FROM", help="An address, lat,lon, or node:ID.")],
-    target: Annotated[str, Argument(metavar="TO", help="Likewise.")],
+    target: Annotated[str, Argument(metavar="TO", help="An address, lat,lon, or node:ID.")],
     data: NetworkOptions,
     changes: RoadChangeOptions,
     reader: WordingOptions,

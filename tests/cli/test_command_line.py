@@ -68,6 +68,21 @@ def test_prepare_then_route_on_the_saved_file(run, monkeypatch, tmp_path):
     assert (result["algorithm"], result["cost"]) == ("ch", Router.sample("bike").route(*TRIP).cost)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "change",
+    [("--slow", "Unioninkatu=3"), ("--close", "Lönnrotinkatu"), ("--avoid", "Fredrikinkatu")],
+)
+def test_a_prepared_file_keeps_the_changed_roads(run, change):
+    assert run("prepare", "ch", *change, "--output", "changed.routing")[0] == 0
+    saved, changed, usual = (
+        json.loads(run("route", *TRIP, *options, "--json")[1])["duration_s"]
+        for options in (("--network", "changed.routing"), change, ())
+    )
+    assert saved == pytest.approx(changed)
+    assert saved != pytest.approx(usual)
+
+
 def test_geocode(run):
     place = json.loads(run("geocode", "unioninkatu", "34", "--json")[1])
     assert (place["label"], place["precision"]) == ("Unioninkatu 34, Helsinki", "house")
