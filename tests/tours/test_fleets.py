@@ -254,6 +254,7 @@ def test_a_table_of_vehicles_equals_the_vehicles(line):
         ({"cost_per_km": -1}, "from 0 on"),
         ({"order": [1, 1]}, "again"),
         ({"order": [4]}, "from 0 to 3"),
+        ({"order": pd.array([None, 1], "Int64")}, "from 0 to 3"),
         ({"order": [[1], [2]]}, "2 rounds"),
         ({"order": [1, "reload", 2]}, "may not reload"),
     ],

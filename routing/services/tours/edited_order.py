@@ -38,7 +38,7 @@ def _orders(entries: Iterator[tuple[int, Any, str]], problem: TourProblem) -> Or
     orders: Orders = {}
     ends, seen = problem.ends, set()
     for vehicle, position, where in entries:
-        if position == _RELOAD:
+        if isinstance(position, str) and position == _RELOAD:
             point = problem.vehicles[vehicle].reload
             if point is None:
                 label = problem.vehicle_label(vehicle)
