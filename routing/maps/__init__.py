@@ -13,10 +13,10 @@ A result becomes a page in four steps. `route_map` below is the shortest way thr
 
 The server's live page skips steps 2 and 3: it fetches the same scenes, and runs the same viewer.
 
-Three modules make scenes of their own, or none. `routing.maps.thematic` has choropleths, catchments
-and flows, `grids` has mazes, and `figures` draws with Matplotlib, helped by `figure_marks`
-and `figure_notes`. Folium is slow to import, so the modules that need it are imported only when a
-map is made.
+Other results have modules of their own. `thematic` has choropleths, catchments and flows, with the
+classes of `legends`. `differences` has pages of before and after, and `grids` has mazes. `figures`
+and `round_picture` draw with Matplotlib, helped by `figure_marks` and `figure_notes`. Folium is
+slow to import, so the modules that need it are imported only when a map is made.
 """
 
 from collections.abc import Mapping

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from routing.maps.extents import box_around, end_points_deg
+from routing.maps.extents import box_around, end_points_deg, outer_corners
 from routing.maps.packing import pack, pack_lines
 from routing.maps.road_ranks import road_ranks, thinned, thinning_note
 from routing.maps.scenery import scenery_scene
@@ -53,8 +53,7 @@ def base_map(network: Network, bounds: list[float]) -> tuple[Scene, Array]:
 
 def roads_around(network: Network, *boxes: list[float]) -> tuple[Scene, Array]:
     """As `base_map`, for a saved page: around these boxes, with a wide margin to drag into."""
-    corners = np.reshape(boxes, (-1, 2))
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    low, high = outer_corners(boxes)
     # A window is seldom the shape of the trip, so the margin goes by the trip's longer side.
     degree_m = DEGREE_M * np.array([1, max(0.01, math.cos(math.radians(low[0])))])
     margin_deg = max(_MIN_MARGIN_M, ((high - low) * degree_m).max()) / degree_m

@@ -12,12 +12,14 @@ import shapely
 
 from routing.maps.changes import Mark
 from routing.maps.content import thematic_content
+from routing.maps.extents import outer_corners
 from routing.maps.legends import (
     NO_CLASS,
     ColourClasses,
     format_difference,
     format_figure,
     quantile_classes,
+    value_texts,
 )
 from routing.maps.location_shapes import MapLocations
 from routing.maps.packing import pack, pack_shapes, pack_texts
@@ -118,8 +120,7 @@ def before_and_after_page(
 ) -> Page:
     """The scenes side by side, each with the marks. `earlier` is the network before the change."""
     lines = np.fromiter((_as_line(mark.shape) for mark in marks), object, len(marks))
-    corners = np.reshape([scene["bounds"] for scene in scenes], (-1, 2))
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    low, high = outer_corners([scene["bounds"] for scene in scenes])
     # The view takes in a change nearby, but is not given up for one that lies far away.
     margin_deg = max(_MIN_MARGIN_DEG, (high - low).max())
     surroundings = shapely.box(*(low - margin_deg)[::-1], *(high + margin_deg)[::-1])
@@ -196,14 +197,10 @@ def _range_caption(differences: Array) -> str:
 
 def _cell_tips(figures: Figures) -> list[Texts]:
     def texts(caption: str, values: Array, format_value: Any) -> Array:
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        words = [
-            f"{caption}: {format_value(value)} {figures.unit}"
-            if np.isfinite(value)
-            else f"{caption}: no value"
-            for value in distinct
-        ]
-        return np.asarray(np.array(words, object)[codes])
+        def text_of(value: float) -> str:
+            return f"{caption}: {format_value(value)} {figures.unit}"
+
+        return value_texts(values, text_of, f"{caption}: no value")
 
     outcome_texts = texts("Difference", figures.difference, format_difference)
     for outcome, text in (("unchanged", "No change"), ("cut off", "Cut off"), ("no answer", "")):

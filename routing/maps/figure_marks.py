@@ -21,6 +21,11 @@ def lon_lat(route: DrawnRoute, points_deg: Array) -> Array:
     return np.column_stack([lon, points_deg[:, 0]])
 
 
+def stops_lon_lat(route: DrawnRoute) -> Array:
+    """The `lon_lat` of each of a route's waypoints."""
+    return lon_lat(route, np.array([(stop.lat, stop.lon) for stop in route.waypoints]))
+
+
 def draw_landmarks(route: DrawnRoute, axes: Axes) -> None:
     """A diamond for each landmark in view, and an arrow at the frame towards each of the others.
 
@@ -60,7 +65,7 @@ def draw_hub_labels(route: DrawnRoute, axes: Axes) -> None:
     assert route.trace
     assert route.trace.hierarchy
     hubs = route.trace.hierarchy.states
-    stops = lon_lat(route, np.array([(stop.lat, stop.lon) for stop in route.waypoints]))
+    stops = stops_lon_lat(route)
     points, ends = lon_lat(route, hubs["point"]), stops[hubs["leg"] + hubs["side"]]
     names = ("A", "B") if len(stops) == 2 else ("a leg's start", "a leg's end")
     for side, name in enumerate(names):

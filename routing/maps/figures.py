@@ -17,7 +17,8 @@ from routing.errors import InputError, quoted
 from routing.maps import scenes
 from routing.maps.algorithms import ALGORITHMS
 from routing.maps.basemap import MAX_BASE_EDGES
-from routing.maps.figure_marks import draw_hub_labels, draw_landmarks, lon_lat
+from routing.maps.extents import outer_corners
+from routing.maps.figure_marks import draw_hub_labels, draw_landmarks, lon_lat, stops_lon_lat
 from routing.maps.figure_notes import characters_across, write_notes
 from routing.maps.protocols import DrawnRoute
 from routing.maps.road_ranks import road_ranks, thinned
@@ -28,7 +29,6 @@ from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import edges_in_box
 from routing.network.trace import required_trace
 from routing.storage.files import FilePath, replacing, require_suffix
-from routing.support import sphere
 from routing.support.arguments import is_number
 from routing.support.arrays import Array
 
@@ -49,7 +49,7 @@ class _Panel(Artist):
         self.route, self.bounds = route, scenes.route_bounds(route)
         self.trip = [(stop.lat, stop.lon) for stop in route.waypoints]
         self._extent: list[float] = []
-        self._setting: list[Artist] = []
+        self._artists_for_extent: list[Artist] = []
 
     def show(self, bounds: list[float]) -> None:
         """Fit the axes to a box, and draw anew all that depends on the extent."""
@@ -57,7 +57,7 @@ class _Panel(Artist):
         assert isinstance(axes, Axes)
         if bounds == self._extent:
             return
-        for artist in self._setting:
+        for artist in self._artists_for_extent:
             artist.remove()
         earlier = set(axes.get_children())
         draw_roads(route, axes, bounds)
@@ -73,7 +73,9 @@ class _Panel(Artist):
                 frameon=False,
             )
         self._extent = bounds
-        self._setting = [artist for artist in axes.get_children() if artist not in earlier]
+        self._artists_for_extent = [
+            artist for artist in axes.get_children() if artist not in earlier
+        ]
 
 
 def plot(route: DrawnRoute, axes: Axes | None) -> Figure:
@@ -97,9 +99,9 @@ def plot(route: DrawnRoute, axes: Axes | None) -> Figure:
 
     figure = root_figure(axes)
     panels = [other for other in figure.findobj(_Panel) if other.trip == panel.trip]
-    corners = np.reshape([other.bounds for other in panels], (-1, 2))
+    low, high = outer_corners([other.bounds for other in panels])
     for other in panels:
-        other.show([*corners.min(axis=0), *corners.max(axis=0)])
+        other.show([*low, *high])
     return figure
 
 
@@ -236,13 +238,12 @@ def _draw_route(route: DrawnRoute, axes: Axes) -> None:
 
 def _draw_stops(route: DrawnRoute, axes: Axes) -> None:
     last = len(route.waypoints) - 1
-    for number, stop in enumerate(route.waypoints):
-        lon = float(sphere.near_deg(np.array(stop.lon), route.waypoints[0].lon))
+    for number, (lon, lat) in enumerate(stops_lon_lat(route).tolist()):
         mark = {0: "A", last: "B"}.get(number, str(number))
         disc = {"boxstyle": "circle", "facecolor": "black", "edgecolor": "white"}
         axes.text(
             lon,
-            stop.lat,
+            lat,
             mark,
             color="white",
             ha="center",

@@ -10,7 +10,7 @@ from routing.maps.content import PageContent
 from routing.maps.packing import pack
 from routing.maps.protocols import DrawnSolution
 from routing.maps.scenes import Scene
-from routing.maps.searches import search_columns
+from routing.maps.searches import search_columns, settling_order
 from routing.support.arrays import Array
 from routing.support.maze_cells import cell_numbers
 
@@ -49,8 +49,7 @@ def _scene(walls: Array, solution: DrawnSolution) -> Scene:
     height, width = walls.shape
     search = None
     if solution.trace is not None:
-        # As an unsigned number, the -1 of a cell that was never settled sorts last.
-        order = np.argsort(solution.trace["settled"].astype(np.uint32), kind="stable")
+        order = settling_order(solution.trace["settled"])
         search = search_columns(
             solution.trace[order], [solution.stats.settled], solution.cost, solution.key_factors
         )

@@ -1,10 +1,12 @@
 """Sorting values into the classes that a thematic map colours, and their captions."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from math import isnan
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from routing.maps.location_shapes import nearest_neighbours
 from routing.support.arrays import Array
@@ -41,6 +43,13 @@ def format_difference(value: float) -> str:
     return sign + format_figure(abs(value))
 
 
+def value_texts(values: Array, text_of: Callable[[float], str], missing: str) -> Array:
+    """A text for each value, or `missing` where it is not finite. Equal values share one call."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    texts = [text_of(value) if np.isfinite(value) else missing for value in distinct]
+    return np.asarray(np.array(texts, object)[codes])
+
+
 def travel_texts(durations_s: Array, distances_m: Array) -> list[str]:
     """Each trip as a text such as "4.5 min · 380 m", without the figures that are NaN."""
     minutes = ("" if isnan(time_s) else f"{time_s / 60:.1f} min" for time_s in durations_s.tolist())
@@ -54,17 +63,17 @@ def quantile_classes(values: Array) -> ColourClasses:
     If there are few distinct values, each gets a class. If the least is zero, it gets its own.
     """
     is_known = np.isfinite(values)
-    known = values[is_known]
-    lower_bounds = np.unique(known)
+    finite_values = values[is_known]
+    lower_bounds = np.unique(finite_values)
     captions = list(map(format_figure, lower_bounds[: _MAX_CLASSES + 1]))
     if len(lower_bounds) > _MAX_CLASSES or len(set(captions)) < len(captions):
-        are_whole = bool((known % 1 == 0).all())
+        are_whole = bool((finite_values % 1 == 0).all())
         if lower_bounds[0] == 0:
-            bounds = _round_quantiles(known[known > 0], _MAX_CLASSES - 1)
+            bounds = _round_quantiles(finite_values[finite_values > 0], _MAX_CLASSES - 1)
             lower_bounds = np.array([0, *bounds[:-1]])
             captions = ["0", *_range_captions(bounds, are_whole)]
         else:
-            bounds = _round_quantiles(known, _MAX_CLASSES)
+            bounds = _round_quantiles(finite_values, _MAX_CLASSES)
             lower_bounds = np.array(bounds[:-1])
             captions = _range_captions(bounds, are_whole)
     class_by_row = np.where(is_known, lower_bounds.searchsorted(values, "right") - 1, NO_CLASS)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from routing.maps import scenes
-from routing.maps.figure_marks import lon_lat
+from routing.maps.figure_marks import lon_lat, stops_lon_lat
 from routing.maps.figures import draw_credit, draw_roads
 from routing.maps.protocols import DrawnRoute
 from routing.support.arrays import Array
@@ -25,8 +25,7 @@ def round_picture(route: DrawnRoute, marks: Sequence[str]) -> bytes:
     draw_roads(route, axes, scenes.route_bounds(route))
     draw_credit(route, axes)
     axes.plot(*lon_lat(route, route.coordinates).T, color="#d6261f", linewidth=1.6)
-    stops = lon_lat(route, np.array([(point.lat, point.lon) for point in route.waypoints]))
-    _draw_marks(axes, stops[: len(marks)], marks)
+    _draw_marks(axes, stops_lon_lat(route)[: len(marks)], marks)
     picture = BytesIO()
     figure.savefig(picture, format="png", bbox_inches="tight", pad_inches=0.02)
     return picture.getvalue()

@@ -23,8 +23,12 @@ def first_visits(trace: SearchTrace) -> Array:
     They are those in which each side of each leg's search first came to each road.
     """
     rows = first_of_each_road(trace.stretches, 2 * trace.rows["leg"] + trace.rows["side"])
-    # As an unsigned number, the -1 of a row that was never settled sorts last.
-    return rows[np.argsort(trace.rows["settled"][rows].astype(np.uint32), kind="stable")]
+    return rows[settling_order(trace.rows["settled"][rows])]
+
+
+def settling_order(settled: Array) -> Array:
+    """The order that sorts a trace's column `settled`, with the rows that never were at the end."""
+    return np.argsort(settled.astype(np.uint32), kind="stable")  # Unsigned, their -1 is greatest.
 
 
 def drawn_algorithm(route: DrawnRoute) -> str:

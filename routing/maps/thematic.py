@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-import pandas as pd
 import shapely
 
 from routing.importers.osm.driving_side import keeps_left
@@ -20,6 +19,7 @@ from routing.maps.legends import (
     distinct_hues,
     format_figure,
     quantile_classes,
+    value_texts,
 )
 from routing.maps.location_shapes import MapLocations
 from routing.maps.nouns import capitalized, weighted_quantiles
@@ -82,11 +82,7 @@ def choropleth(
     `measure` is the default title, and `unit` follows each value. Each of the `tips` is a further
     row of the tooltip, with a text for each origin.
     """
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    texts = [
-        f"{format_figure(value)} {unit}" if np.isfinite(value) else "No value" for value in distinct
-    ]
-    tips = [np.array(texts, object)[codes], *tips]
+    tips = [value_texts(values, lambda value: f"{format_figure(value)} {unit}", "No value"), *tips]
     scene = cells_scene(origins, quantile_classes(values), tips, places) | {
         "title": _head_count(origins),
         "unit": unit,

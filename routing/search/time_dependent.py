@@ -302,7 +302,7 @@ def _has_timed_cost(graph: TimedGraph, edge: int) -> bool:
 
 @helper
 def _usual_weight(graph: TimedGraph, edge: int, skipped_s: float, usual_s: float) -> int:
-    """Of a part of an edge, as `drive_part` takes it."""
+    """The weight at the usual speeds of a part of an edge, given as for `drive_part`."""
     share = usual_s / graph.duration_s[edge]
     if has_sections(graph, edge):
         share = 0.0
@@ -367,7 +367,7 @@ def _cheapest_timed_end(
 
 @parent_arc.register(TimedGraph)
 def _timed_parent_arc(graph: TimedGraph, workspace: Workspace, parent: int, state: int) -> int:
-    """Only where several arcs join the two states does it take their weights to tell."""
+    """The arc by which a state got its label. Weights are compared only among parallel arcs."""
     best, clock_s = signed(NONE), workspace.measures[parent].duration
     for arc in range(signed(graph.first_out[parent]), signed(graph.first_out[parent + 1])):
         if graph.head[arc] == state and (

@@ -44,7 +44,7 @@ class Workspace(NamedTuple):
     hub_ways: Array
     """By rank: a HUB_WAY record. Every `saving` is 0 between searches."""
     hub_marks: Array
-    """By rank: the last count of hubs that has met it. One more entry numbers those counts."""
+    """By rank: the number of the last pass that counted this hub. A last entry counts passes."""
 
     @classmethod
     def of_size(cls, state_count: int) -> "Workspace":

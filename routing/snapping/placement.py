@@ -109,7 +109,7 @@ def snap_to_best_road(
 ) -> bool:
     """Snap to the nearest road, unless a better one is near. Returns whether there was any.
 
-    A better road is one that buildings can be entered from, or the street of an address. A look
+    A better road is one that buildings can be entered from, or the street of an address. A search
     that finds no road leaves the snap as it was.
     """
     network, stack, any_street = scratch.network, scratch.stack, signed(0)

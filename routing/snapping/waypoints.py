@@ -47,7 +47,7 @@ class Contact(NamedTuple):
 
 
 def gap(snap_bytes: bytes, index: int) -> Gap:
-    """Of one among several SNAP records."""
+    """The gap of the SNAP record with this index."""
     lat, lon, _, road_lat, road_lon, distance_m, _ = _SNAP_FIELDS.unpack_from(
         snap_bytes, index * SNAP.itemsize
     )
@@ -55,7 +55,7 @@ def gap(snap_bytes: bytes, index: int) -> Gap:
 
 
 def contacts(network_view: NetworkView, snap_bytes: bytes) -> list[Contact]:
-    """One for each of several SNAP records."""
+    """The contact of each of several SNAP records."""
     return [
         Contact(lat, lon, distance_m, _road_name(network_view, edge), moved_off != 0)
         for _, _, edge, lat, lon, distance_m, moved_off in _SNAP_FIELDS.iter_unpack(snap_bytes)

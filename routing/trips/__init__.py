@@ -4,5 +4,6 @@
 - `pairs.py` finds the trip from each origin to the target in the same row.
 - `many_to_many/` finds the trips from every origin to every target, and hands them to a reducer.
 
-`timed_rules.py` makes their answers legal when a ban begins or ends on the way.
+Each first searches under the weights of one moment. If a speed or a rule changes on the way,
+`timed_legs.py` or `many_to_many/across_periods.py` searches again, and follows the clock.
 """

@@ -29,7 +29,10 @@ from routing.support.progress import progress
 from routing.trips.pairs import PairResults
 
 _FIGURES = np.dtype([("duration", "f8"), ("length", "f8"), ("weight", "i8"), ("penalties", "i8")])
-"""The fields of an ANSWER that a table shows. In the same order, numba would mix the two up."""
+"""The fields of an ANSWER that a table shows.
+
+They are in another order than there, since numba would otherwise confuse the two kinds of record.
+"""
 
 _TRIPS_PER_BLOCK = 16_384
 _TRIPS_AHEAD = 2

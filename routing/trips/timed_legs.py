@@ -56,7 +56,7 @@ def in_wide_enough_window(
 
 
 def window_for(context: QueryContext, duration_s: float) -> TimeWindow:
-    """For a trip of this duration, which is NaN if it has no route so far."""
+    """A window for a trip of this duration, which is NaN if it has no route so far."""
     return TimeWindow.of(context, LOOK_AHEAD_S if math.isnan(duration_s) else duration_s)
 
 

@@ -39,7 +39,7 @@ _LIST = np.dtype([("start", "u4"), ("count", "u4"), ("capacity", "u4")])
 """Where a list of links lies in the pool. One that outgrows its capacity moves to the end."""
 
 _PRIORITY_TERMS = np.dtype([("level", "i4"), ("growth", "i4")])
-"""A state's level is one above that of its highest removed neighbour. See `_growth` for that."""
+"""A state's `level` is one above its highest removed neighbour's. `_growth` gives the other."""
 
 _SHORTCUT = np.dtype([("weight", "i8"), ("inward", "u4"), ("outward", "u4")])
 """A shortcut that may be added, and where its two halves lie in the pool."""

@@ -147,7 +147,7 @@ def _cost_to_target(
 
 @inline
 def _set_cost_from_source(potentials: TimedPotentials, frontier: Frontier, rank: int) -> None:
-    """Those of the rank's ancestors must be known."""
+    """Work out a rank's cost from the source. Those of its ancestors must be known."""
     cost = frontier.labels[unsigned(rank)].estimate
     for link in links_of(potentials.links, rank, 1 - potentials.direction):
         higher = frontier.labels[potentials.links.other[link]]
@@ -157,7 +157,7 @@ def _set_cost_from_source(potentials: TimedPotentials, frontier: Frontier, rank:
 
 @helper
 def _set_costs_to_target(potentials: TimedPotentials, target: HeuristicTarget, first: int) -> None:
-    """For the ranks that are listed from `first` on."""
+    """Work out the cost to the target for the ranks that are listed from `first` on."""
     frontier, limits, labels = target.frontier, target.points[0], target.frontier.labels
     surely_before = limits[_SURELY_BEFORE]
     for rank in frontier.reached[first : reached_count(frontier)]:

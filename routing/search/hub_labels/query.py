@@ -135,7 +135,7 @@ def _write_path_down(
 
 @view
 def _label_of_seed(labels: HubLabels, seed: np.record, direction: int) -> Array:
-    """It is empty if the seed is closed."""
+    """The label of a seed's state, or an empty one if the seed is closed."""
     label = label_of(labels, labels.hierarchy.rank[unsigned(seed.state)], direction)
     return label[: len(label) if seed.cost < INFINITY else 0]
 

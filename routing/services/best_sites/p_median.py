@@ -77,15 +77,15 @@ def _greedy(costs: Array, weights: Array, k: int) -> Array:
 def _improved_by_swaps(costs: Array, weights: Array, columns: Array, deadline: float) -> Array:
     """Replace one column at a time by the best other, until that gains nothing."""
     columns, total = columns.copy(), weights @ costs[:, columns].min(axis=1)
-    place = unchanged = 0
+    position = unchanged = 0
     while unchanged < len(columns) and time.monotonic() < deadline:
-        others = np.delete(columns, place)
+        others = np.delete(columns, position)
         least = costs[:, others].min(axis=1, initial=np.inf)
         column, new_total = _best_addition(costs, weights, least, others)
         unchanged += 1
         if new_total < total * (1 - TOLERANCE):
-            columns[place], total, unchanged = column, new_total, 1
-        place = (place + 1) % len(columns)
+            columns[position], total, unchanged = column, new_total, 1
+        position = (position + 1) % len(columns)
     return columns
 
 

@@ -151,13 +151,13 @@ class NearestPlaces(MappedTable, ResultFrame):
             "Places"
         )
         notices += self.assumptions
-        setting = thematic.MapContext.of(origins.points.network_view, title, notices, tiles)
+        context = thematic.MapContext.of(origins.points.network_view, title, notices, tiles)
         if column is None:
             tips.append(legends.travel_texts(best_trips["duration"], best_trips["length"]))
-            return thematic.catchments(drawn_origins, drawn_places, nearest, tips, setting)
+            return thematic.catchments(drawn_origins, drawn_places, nearest, tips, context)
         measure = _MEASURES[column]
         values = best_trips[measure.field] / measure.per_unit
         heading = f"{measure.quantity} to the nearest {noun}"
         return thematic.choropleth(
-            drawn_origins, values, heading, measure.unit, setting, drawn_places, tips
+            drawn_origins, values, heading, measure.unit, context, drawn_places, tips
         )

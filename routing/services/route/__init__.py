@@ -4,6 +4,8 @@
     via_points.py         joins the legs of a route with several stops
     timed.py              a route that departs at some time, or arrives by one
     custom_heuristics.py  checks and runs a user's own heuristic
+    size_detours.py       why a large vehicle cannot take the way of a small one
+    time_detours.py       how the time of a trip has changed its route
     result.py             the `Route`
     notices.py            its notices
     files.py              its GPX and GIS files

@@ -74,20 +74,29 @@ def best_route(
     both_ways: bool | None = None,
 ) -> Route:
     """Choose the search for a user's options, and find a route under the context's weights."""
-    is_automatic = algorithm == "auto"
-    if is_automatic and (is_traced or heuristic is not None or both_ways is not None):
-        # Neither a map nor a setting may depend on what happens to be in the cache.
-        algorithm, is_automatic = "astar", False
+    algorithm = effective_algorithm(algorithm, is_traced, heuristic, both_ways)
     method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width, both_ways)
     if heuristic is not None:
         from routing.services.route.custom_heuristics import with_custom_heuristic
 
         method = with_custom_heuristic(context, method, heuristic, stops)
     route = find_route(context, method, stops, is_traced, turn_at_via)
-    if is_automatic and method.grows_with_distance:
+    if algorithm == "auto" and method.grows_with_distance:
         planner.note_automatic_search(context.scenario, route.stats.settled)
     note_diversions(context, route, stops, turn_at_via)
     return route
+
+
+def effective_algorithm(
+    algorithm: str, is_traced: bool, heuristic: Any, both_ways: bool | None
+) -> str:
+    """The user's algorithm, except that "auto" means A* for a search that is traced or adjusted.
+
+    Neither a map nor a setting may depend on which preprocessing happens to be in the cache.
+    """
+    if algorithm == "auto" and (is_traced or heuristic is not None or both_ways is not None):
+        return "astar"
+    return algorithm
 
 
 def note_diversions(
@@ -173,7 +182,7 @@ def only_leg(
 def no_leg_error(
     context: QueryContext, stops: Sequence[ResolvedLocation], snaps: bytes
 ) -> NoRouteError:
-    """For a trip between two stops. If one of them is off the network, that is raised instead."""
+    """The error for two stops without a route. If one is off the network, that is raised."""
     require_on_network(context, stops, np.frombuffer(snaps, SNAP))
     return _no_route_error(context, stops, snaps, 0)
 
@@ -223,7 +232,7 @@ def with_preparations(
 def _no_route_error(
     context: QueryContext, stops: Sequence[ResolvedLocation], snap_bytes: bytes, leg: int
 ) -> NoRouteError:
-    """For the leg that starts at this stop."""
+    """The error for a leg without a route. Leg i starts at stop i."""
     network, weights = context.scenario.network, context.scenario.weights
     snaps = np.frombuffer(snap_bytes, SNAP)[leg : leg + 2]
     origin_is_closed, target_is_closed = is_on_closed_road(network, weights, snaps)

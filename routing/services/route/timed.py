@@ -12,6 +12,7 @@ from routing.services.route.joining import joined_routes
 from routing.services.route.result import Route, legs_of, set_departure
 from routing.services.route.service import (
     best_route,
+    effective_algorithm,
     legs_through,
     no_leg_error,
     note_diversions,
@@ -77,7 +78,7 @@ def _prefers_windows(context: QueryContext, options: RouteOptions) -> bool:
     if context.scenario.timeline.has_room_for_hierarchies:
         return False
     algorithm, _, _, is_traced, _, heuristic, both_ways = options
-    is_automatic = algorithm == "auto" and not is_traced and heuristic is both_ways is None
+    is_automatic = effective_algorithm(algorithm, is_traced, heuristic, both_ways) == "auto"
     return is_automatic and not context.scenario.prepared_hierarchy()
 
 
@@ -154,8 +155,7 @@ def _route_in_window(
 ) -> Route:
     algorithm, bound_weight, beam_width, is_traced, turn_at_via, heuristic, both_ways = options
     scenario, engine, notices = context.scenario, context.scenario.engine, []
-    if algorithm == "auto" and (is_traced or heuristic is not None or both_ways is not None):
-        algorithm = "astar"
+    algorithm = effective_algorithm(algorithm, is_traced, heuristic, both_ways)
     method = window.method(algorithm, bound_weight, beam_width)
     if heuristic is not None:
         from routing.services.route.custom_heuristics import with_custom_heuristic
@@ -175,8 +175,8 @@ def _route_in_window(
             search = LegSearch(
                 workspace, method, snap_requests(engine, stops), flags, -context.steady_s
             )
-            legs, snaps, of_turns = legs_through(context, search, stops, turn_at_via)
-            notices += of_turns
+            legs, snaps, turn_notices = legs_through(context, search, stops, turn_at_via)
+            notices += turn_notices
         else:
             requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
             leg = find_timed_leg(context, workspace, method, requests, flags)
@@ -213,7 +213,7 @@ def _with_timed_stops(
 def _arriving(
     context: QueryContext, stops: Sequence[ResolvedLocation], options: RouteOptions
 ) -> Route:
-    """It is the very route that `depart_at` gives for its departure, so it keeps its promise."""
+    """The latest route that arrives in time. `depart_at` gives the same one for its departure."""
     assert context.time
     expected_s = 0.0
     if not _prefers_windows(context, options):

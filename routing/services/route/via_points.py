@@ -83,11 +83,11 @@ def legs_through_stops(search: LegSearch, turn_at_via: bool) -> PartialRoute:
     if turn_at_via or (may_turn and (is_plain.all() or not network.about.is_from_osm)):
         return _independent_legs(search)
     if may_turn:
-        return _best_route(search, count_per_turn=0)
-    without_turning = _best_route(search, count_per_turn=None)
+        return _best_route(search, forced_per_turn=0)
+    without_turning = _best_route(search, forced_per_turn=None)
     if len(without_turning.legs) == leg_count:
         return without_turning
-    return _best_route(search, count_per_turn=1)
+    return _best_route(search, forced_per_turn=1)
 
 
 def _independent_legs(search: LegSearch) -> PartialRoute:
@@ -100,7 +100,7 @@ def _independent_legs(search: LegSearch) -> PartialRoute:
     return PartialRoute(0, sum(leg.weight for leg in legs), legs)
 
 
-def _best_route(search: LegSearch, count_per_turn: int | None) -> PartialRoute:
+def _best_route(search: LegSearch, forced_per_turn: int | None) -> PartialRoute:
     """Turning back at a stop counts as so many forced turns. With None it is never done."""
     best, last = {_ANY_HEADING: PartialRoute(0, 0, [])}, len(search.snaps) - 2
     for index in range(last + 1):
@@ -111,9 +111,13 @@ def _best_route(search: LegSearch, count_per_turn: int | None) -> PartialRoute:
                     continue
                 route = PartialRoute(turns, weight + leg.weight, [*legs, leg])
                 options = {_ANY_HEADING if index == last else arrival: route}
-                if count_per_turn is not None and _ANY_HEADING not in options and leg.stretch_count:
+                if (
+                    forced_per_turn is not None
+                    and _ANY_HEADING not in options
+                    and leg.stretch_count
+                ):
                     way_back = _Heading(int(leg.stretches["edge"][-1]) ^ 1, NONE)
-                    options[way_back] = route._replace(forced_turns=turns + count_per_turn)
+                    options[way_back] = route._replace(forced_turns=turns + forced_per_turn)
                 for next_heading, option in options.items():
                     if next_heading not in onward or option.beats(onward[next_heading]):
                         onward[next_heading] = option

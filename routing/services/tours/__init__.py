@@ -13,9 +13,10 @@ Start with `service.py`, which takes these steps:
    If the user gives the order, `edited_order.py` reads it instead.
 5. `driving.py` routes each vehicle through its stops. `schedule.py` chooses when it leaves and
    takes its breaks, and `limits.py` finds the limits that a round breaks.
-6. `unserved.py` tries each stop that is still left out in the finished rounds, to learn what is in
-   its way.
+6. `mending.py` takes stops out of a round that breaks a limit. It then lets `insertion.py` try each
+   stop that is left out in the finished rounds, and `unserved.py` says what is in its way.
 
-`result.py` holds what the user gets, and `sheets.py` puts that on paper. Reasons, and the notices
-of `notices.py`, are `Sentence`s with the values of `phrases.py`, which a sheet can translate.
+`rounds.py` turns the plan into what the user gets, which is in `result.py`. `visit_table.py` makes
+a table of that, `drawing.py` a map, and `sheets.py` pages to print. Reasons, and the notices of
+`notices.py`, are `Sentence`s with the values of `phrases.py`, which a sheet can translate.
 """

@@ -85,7 +85,7 @@ class RoundDriver:
                     raise
 
     def _drive_in_order(self, vehicle_index: int, order: list[int]) -> DrivenRound:
-        """The schedule rests on the legs' durations, and those on it, so the two take turns."""
+        """Schedule and route in turn, since each depends on the other, until both agree."""
         problem, stops = self._problem, self._stops
         vehicle = problem.vehicles[vehicle_index]
         calls = calls_of(problem, vehicle, order)

@@ -1,9 +1,9 @@
 """The keywords of `Router.tour` that are about vehicles, checked and read."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from routing.io.tables.locations import as_rows, is_table_path
 from routing.io.tables.time_cells import BadValueError, window_ends
 from routing.languages import Sentence
 from routing.network.local_time import TripTime
-from routing.services.tours.amounts import minutes_in_s
+from routing.services.tours.amounts import minutes_in_s, read_argument
 from routing.services.tours.demands import Capacity
 from routing.services.tours.phrases import vehicle_title
 from routing.services.tours.problem import MAX_VEHICLES, BreakRule, FleetVehicle, Window
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 _MAX_BREAKS = 10
 _ANYWHERE = -1  # This stands for the dummy stop until it is known how many depots come before it.
-
-Value = TypeVar("Value")
 
 
 class Fleet(NamedTuple):
@@ -63,7 +61,7 @@ def read_fleet(
     vehicles = described or _counted_vehicles(options.vehicles, options.capacity)
     if options.depot is not None:
         vehicles = _from_depot(vehicles, options)
-    deadline_s = _checked("max_minutes", options.max_minutes, _limit_s)
+    deadline_s = read_argument("max_minutes", options.max_minutes, _limit_s)
     reader = _VehicleReader(options, stops, stop_count, departure)
     fleet, capacities = [], []
     for number, vehicle in enumerate(vehicles, 1):
@@ -71,7 +69,7 @@ def read_fleet(
         fleet.append(
             reader.read(vehicle, whose, vehicle_title(vehicle.name and str(vehicle.name), number))
         )
-        capacities.append(_checked(f"capacity{whose}", vehicle.capacity, _capacity))
+        capacities.append(read_argument(f"capacity{whose}", vehicle.capacity, _capacity))
     names = [vehicle.name for vehicle in fleet if vehicle.name]
     repeated = {name for name in names if names.count(name) > 1}
     dummy_stop = stop_count + len(reader.depots)
@@ -161,8 +159,8 @@ class _VehicleReader:
                 "A round trip starts at the first stop.", "Let it end at 'last' or 'any'."
             )
         usual_end = {"start": start, "last": self._stop_count - 1, "any": _ANYWHERE}[self._end]
-        shift = _checked(f"The shift{whose}", vehicle.shift, self._shift)
-        reload_s = _checked(f"reload_minutes{whose}", vehicle.reload_minutes, minutes_in_s)
+        shift = read_argument(f"The shift{whose}", vehicle.shift, self._shift)
+        reload_s = read_argument(f"reload_minutes{whose}", vehicle.reload_minutes, minutes_in_s)
         reload = self._reload(vehicle, start, reload_s, whose)
         if reload_s and reload is None:
             self.notices.append(
@@ -175,8 +173,8 @@ class _VehicleReader:
             end=self._point(vehicle.end, usual_end),
             shift=shift,
             capacity=(),
-            max_working_s=_checked(f"max_minutes{whose}", vehicle.max_minutes, _limit_s),
-            skills=_checked(f"skills{whose}", vehicle.skills, read_skills),
+            max_working_s=read_argument(f"max_minutes{whose}", vehicle.max_minutes, _limit_s),
+            skills=read_argument(f"skills{whose}", vehicle.skills, read_skills),
             breaks=self._breaks(vehicle.breaks, shift, whose, title),
             reload=reload,
             reload_s=reload_s,
@@ -231,8 +229,8 @@ class _VehicleReader:
             )
         rules = []
         for rest in breaks:
-            duration_s = _checked(f"The length of a break{whose}", rest.minutes, minutes_in_s)
-            window = _checked(
+            duration_s = read_argument(f"The length of a break{whose}", rest.minutes, minutes_in_s)
+            window = read_argument(
                 f"The time of a break{whose}",
                 (rest.earliest, rest.latest),
                 lambda ends: self._break_window(ends, shift),
@@ -252,13 +250,6 @@ class _VehicleReader:
         reader = WindowReader(list(ends), self._departure)
         opens_s, closes_s = reader.window(reader.time(ends[0]), reader.time(ends[1]), [shift])
         return Window(max(opens_s, shift.opens_s), min(closes_s, shift.closes_s))
-
-
-def _checked(title: str, value: Any, read: Callable[[Any], Value]) -> Value:
-    try:
-        return read(value)
-    except BadValueError as expected:
-        raise InputError(f"{title} is {quoted(value)}.", f"Give {expected}.") from None
 
 
 def _limit_s(minutes: Any) -> float:

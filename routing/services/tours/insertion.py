@@ -41,7 +41,7 @@ def nearest_fit(
 ) -> Fit:
     """The best place for a stop, or for a pickup and its delivery, without moving other stops."""
     raise_if_cancelled()
-    needed = frozenset().union(*(problem.skills.get(stop, ()) for stop in job))
+    needed = problem.skills_needed(job)
     candidates, tried_idle_kinds = [], set()
     for index, vehicle in enumerate(problem.vehicles):
         kind = vehicle._replace(name=None)
@@ -76,11 +76,11 @@ def _candidates(
         if stop not in problem.delivery_of and stop not in problem.pickup_of
     ]
     is_full = bool((problem.demand[from_depot].sum(axis=0) > vehicle.capacity).any())
-    gaps = _gaps_by_promise(stops, problem, vehicle, order, job[0])
+    gaps = _ranked_gaps(stops, problem, vehicle, order, job[0])
     for late_s, gap in gaps[:_GAPS_PER_VEHICLE]:
         longer = [*order[:gap], job[0], *order[gap:]]
         if len(job) == 2:
-            later_gaps = _gaps_by_promise(stops, problem, vehicle, longer, job[1])
+            later_gaps = _ranked_gaps(stops, problem, vehicle, longer, job[1])
             late_s, later_gap = next(each for each in later_gaps if each[1] > gap)
             longer.insert(later_gap, job[1])
         yield (is_full + (late_s > 0), late_s), longer
@@ -88,7 +88,7 @@ def _candidates(
         yield (0, 0), [*order, vehicle.reload, *job]
 
 
-def _gaps_by_promise(
+def _ranked_gaps(
     stops: TourStops, problem: TourProblem, vehicle: FleetVehicle, order: list[int], stop: int
 ) -> list[tuple[float, int]]:
     """For each place in the order, how late the round would be with the stop there, and its index.

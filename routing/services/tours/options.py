@@ -1,17 +1,15 @@
 """The arguments of `Router.tour`, checked and read into a `TourProblem`."""
 
 from datetime import tzinfo
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from routing.errors import InputError, quoted
 from routing.io.tables.stop_columns import duration_unit_s
-from routing.io.tables.time_cells import BadValueError, written_duration_s
 from routing.network.local_time import TripTime
 from routing.search.graph import FORWARD
-from routing.services.tours.amounts import checked_amount
+from routing.services.tours.amounts import checked_amount, read_argument
 from routing.services.tours.demands import demand_names, read_demands, read_pairs
 from routing.services.tours.fleet import read_fleet
 from routing.services.tours.problem import MAX_STOPS, Objective, TourProblem, Window
@@ -127,10 +125,8 @@ def _by_point(values: dict[int, float], point_count: int) -> Array:
 def _service_times_s(service: StopValues) -> dict[int, float]:
     """The unit is a cell's own, or else that in its column's name, or else that of the keyword."""
     unit_s = duration_unit_s(service.column or "")
-    written_s = service.converted(partial(written_duration_s, unit_s=unit_s))
-    with_unit = {stop: time_s for stop, time_s in written_s.items() if time_s is not None}
-    bare = {stop: cell for stop, cell in service.cells.items() if stop not in with_unit}
-    amounts = service._replace(cells=bare).as_numbers().converted(checked_amount)
+    with_unit, numbers = service.split_durations(unit_s)
+    amounts = numbers.converted(checked_amount)
     if unit_s is None and service.is_found_by_name and any(amounts.values()):
         stop = next(stop for stop, amount in amounts.items() if amount)
         raise service.error(
@@ -148,10 +144,7 @@ def _objective(options: TourOptions, problem: TourProblem, weighs_time: bool) ->
     prices = {}
     for keyword in ("cost_per_hour", "cost_per_km", "cost_per_vehicle"):
         price = getattr(options, keyword)
-        try:
-            prices[keyword] = 0 if price is None else checked_amount(price)
-        except BadValueError as expected:
-            raise InputError(f"{keyword} is {quoted(price)}.", f"Give {expected}.") from None
+        prices[keyword] = 0 if price is None else read_argument(keyword, price, checked_amount)
     top_price = max(prices.values())
     if not top_price:
         has_times = problem.has_deadlines or problem.has_openings or problem.has_described_vehicles

@@ -1,8 +1,9 @@
 """A vehicle routing problem: the depots, the fleet, and what each stop asks for.
 
 A *point* is a stop, a depot of a `Vehicle`, or the dummy stop, numbered in that order. A *client*
-is a stop whose vehicle and turn are to be chosen. Times are in seconds since `depart_at`,
-as they really pass, whatever the clocks do.
+is a stop whose vehicle and place in the order are to be chosen. A *job* is a client, or a pickup
+with its delivery. Times are in seconds since `depart_at`, as they really pass, whatever the clocks
+do.
 """
 
 import math
@@ -165,6 +166,10 @@ class TourProblem(NamedTuple):
         if stop in self.delivery_of:
             return [stop, self.delivery_of[stop]]
         return [self.pickup_of[stop], stop] if stop in self.pickup_of else [stop]
+
+    def skills_needed(self, stops: Iterable[int]) -> frozenset[str]:
+        """The skills that a vehicle must have to serve all of these stops."""
+        return frozenset().union(*(self.skills.get(stop, ()) for stop in stops))
 
     def vehicle_label(self, vehicle: int) -> str:
         """What messages call the vehicle with this index."""

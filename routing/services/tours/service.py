@@ -19,7 +19,7 @@ from routing.services.tours.problem import Orders, TourProblem
 from routing.services.tours.result import Tour, Unserved
 from routing.services.tours.rounds import round_of, violations_of
 from routing.services.tours.sheets import SheetFacts
-from routing.services.tours.stops import TourStops, snap_stops
+from routing.services.tours.stops import TourStops, locate_stops
 from routing.services.tours.unserved import (
     Exclusion,
     no_route,
@@ -45,7 +45,7 @@ def tour(context: QueryContext, locations: Any, options: TourOptions) -> Tour:
         problem = problem._replace(notices=(*order_notices, *problem.notices))
     if problem.has_deadlines or problem.balance or problem.objective.per_working_s:
         context.scenario.require_durations()
-    stops = snap_stops(context, rows, problem)
+    stops = locate_stops(context, rows, problem)
     if problem.objective.per_m and np.isnan(stops.distance_m).any():
         raise InputError("This graph has no lengths.", "Leave out cost_per_km (--cost-per-km).")
     _require_depots(context, stops, problem)

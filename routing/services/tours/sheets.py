@@ -7,7 +7,6 @@ import base64
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime, time
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,6 +15,7 @@ from routing.languages import Phrase, Wording, translatable, translated
 from routing.network.local_time import TripTime
 from routing.services.tours.phrases import Amount, clock_text
 from routing.services.tours.problem import StopDetails, Window
+from routing.services.tours.time_windows import seconds_since_midnight
 
 if TYPE_CHECKING:
     import jinja2
@@ -40,7 +40,7 @@ class SheetFacts(NamedTuple):
 
 
 class TourSheets:
-    """Words the pages of one tour for one reader."""
+    """Makes the pages of one tour, in one language and one system of units."""
 
     def __init__(
         self,
@@ -231,8 +231,7 @@ class TourSheets:
             if last_s - first_s <= 60 * minutes * (_MAX_TICKS - 2)
         )
         if self._departure:
-            clock = self._departure.local(first_s)
-            first_s -= (clock - datetime.combine(clock, time())).total_seconds() % step_s
+            first_s -= seconds_since_midnight(self._departure.local(first_s)) % step_s
         else:
             first_s -= first_s % step_s
         tick_count = math.ceil((last_s - first_s) / step_s)

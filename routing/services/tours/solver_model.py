@@ -118,14 +118,13 @@ class SolverModel:
         return dict(sorted(orders.items()))
 
     def served_stops(self, solution: pyvrp.Solution) -> set[int]:
-        return {stop for order in self.orders(solution).values() for stop in order} - {
-            *self._depots
-        }
+        points = {point for order in self.orders(solution).values() for point in order}
+        return points.difference(self._depots)
 
     def without_left_out(
         self, solution: pyvrp.Solution
     ) -> tuple[pyvrp.ProblemData, pyvrp.Solution]:
-        """The data in which only this solution's stops have a prize, and it in them."""
+        """New data in which only this solution's stops have a prize, and the solution for them."""
         served = self.served_stops(solution)
         prizes = {stop: prize * (stop in served) for stop, prize in self._prizes.items()}
         data = self._data(self.data.distance_matrix(0), self.data.duration_matrix(0), prizes)
@@ -146,7 +145,7 @@ class SolverModel:
         return (price / mean_amounts.clip(1)).tolist(), per_tick, self.penalty
 
     def with_even_share(self, solution: pyvrp.Solution) -> tuple[pyvrp.ProblemData, pyvrp.Solution]:
-        """The data in which to work longer than this solution's mean costs more, and it in them."""
+        """New data that charge for work beyond this solution's mean, and the solution for them."""
         types = self.data.vehicle_types()
         longest = [
             min(kind.shift_duration, kind.tw_late - kind.tw_early)
@@ -179,7 +178,8 @@ class SolverModel:
         return self._pair_options[activity.idx].stops[activity.is_delivery()]
 
     def _able_kinds(self, stops: list[int]) -> list[int]:
-        needed = frozenset().union(*(self._problem.skills.get(stop, ()) for stop in stops))
+        """The indexes of the kinds of vehicle that have the skills for these stops."""
+        needed = self._problem.skills_needed(stops)
         return [index for index, kind in enumerate(self._kinds) if needed <= kind.skills]
 
     def _options_of_stop(self, stop: int) -> list[_Option]:

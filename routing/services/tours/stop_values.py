@@ -14,7 +14,7 @@ from routing.io.tables.coordinate_names import coordinate_named
 from routing.io.tables.frames import location_columns
 from routing.io.tables.numbers import BadNumberError, read_numbers
 from routing.io.tables.stop_columns import find_stop_columns
-from routing.io.tables.time_cells import BadValueError, is_blank, windows_in
+from routing.io.tables.time_cells import BadValueError, is_blank, windows_in, written_duration_s
 from routing.io.tables.unused_columns import stop_setting_notices
 from routing.languages import Sentence
 from routing.services.tours.phrases import Amount
@@ -76,6 +76,16 @@ class StopValues(NamedTuple):
             raise self._about(stops[error.position], error.cause, error.hint) from None
         return self._replace(cells=self.cells | dict(zip(stops, numbers.tolist(), strict=True)))
 
+    def split_durations(self, unit_s: float | None) -> tuple[dict[int, float], "StopValues"]:
+        """The seconds in the cells that are written as durations, and the other cells as numbers.
+
+        `unit_s` is the unit in the column's name, if it has one.
+        """
+        parsed_s = self.converted(lambda cell: written_duration_s(cell, unit_s))
+        durations_s = {row: time_s for row, time_s in parsed_s.items() if time_s is not None}
+        others = {row: cell for row, cell in self.cells.items() if row not in durations_s}
+        return durations_s, self._replace(cells=others).as_numbers()
+
     def error(self, stop: int, expected: str) -> InputError:
         """The error for a stop's cell. `expected` is a phrase that says what to give instead."""
         cell = quoted((self.as_written or self.cells)[stop])
@@ -135,7 +145,7 @@ class StopTable:
                 f"{keyword} needs one value, a list of one for each of the {self._stop_count:,} "
                 "stops, or the name of their column."
             )
-        return StopValues(keyword, _filled(values), self._index)
+        return StopValues(keyword, filled_cells(values), self._index)
 
     @property
     def header(self) -> tuple[str, ...]:
@@ -258,7 +268,7 @@ class StopTable:
         self._used_columns.update(columns)
         if keyword in ("earliest", "latest", "service_minutes", "name"):
             self._shown_columns.update(columns)
-        cells = _filled(self._stops.iloc[:, columns[0]].tolist())
+        cells = filled_cells(self._stops.iloc[:, columns[0]].tolist())
         values = StopValues(keyword, cells, self._index, names[0])
         if keyword == "demand":
             self._demand_values[columns[0]] = values
@@ -283,7 +293,8 @@ def _address(parts: list[str]) -> str:
     return address
 
 
-def _filled(values: list[Any]) -> dict[int, Any]:
+def filled_cells(values: list[Any]) -> dict[int, Any]:
+    """The values that are not blank, by their position."""
     return {stop: value for stop, value in enumerate(values) if not is_blank(value)}
 
 

@@ -38,7 +38,7 @@ class TourStops(NamedTuple):
         return label(self.points.location(stop))
 
 
-def snap_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourStops:
+def locate_stops(context: QueryContext, rows: Any, problem: TourProblem) -> TourStops:
     """Snap the stops in `rows` and the depots, and make the matrices between them.
 
     All trips follow the rules at the start of the first shift, since it is not yet known when each

@@ -45,7 +45,7 @@ class WindowReader:
         local = departure.local() if departure else None
         self._reader = TimeReader(cells, near=local, within=timedelta(days=MAX_DAYS))
         self._departure = departure
-        self._since_midnight_s = _since_midnight_s(local) if local else 0
+        self._since_midnight_s = seconds_since_midnight(local) if local else 0
 
     def time(self, cell: Any) -> ClockTime | float | None:
         """The seconds since the departure. A time by the clock stays, as it has no day yet."""
@@ -208,7 +208,7 @@ def _seconds_until(moment: datetime, departure: TripTime) -> float:
     return round(timestamp - departure.timestamp, 6)
 
 
-def _since_midnight_s(moment: datetime) -> float:
+def seconds_since_midnight(moment: datetime) -> float:
     return (moment - datetime.combine(moment, time())).total_seconds()
 
 

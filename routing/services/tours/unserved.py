@@ -142,7 +142,7 @@ def _cause(problem: TourProblem, stop: int, fit: Fit) -> Sentence:
     """The first thing that is in the way of the vehicle that comes nearest to serving it alone."""
     limit, point, value, bound, name = fit.breaches[0]
     if limit == "skills":
-        needed = frozenset().union(*(problem.skills.get(each, ()) for each in fit.order))
+        needed = problem.skills_needed(fit.order)
         return Sentence(
             "No vehicle has all the skills that it needs: {skills}.",
             skills=", ".join(map(quoted, sorted(needed))),

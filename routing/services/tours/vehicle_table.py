@@ -10,14 +10,14 @@ import pandas as pd
 from routing.errors import InputError, quoted
 from routing.io.tables.columns import columns_named, quoted_names
 from routing.io.tables.stop_columns import duration_unit_s
-from routing.io.tables.time_cells import BadValueError, is_blank, window_ends, written_duration_s
+from routing.io.tables.time_cells import BadValueError, is_blank, window_ends
 from routing.io.tables.vehicle_columns import VehicleColumns, find_vehicle_columns
 from routing.languages import Sentence
 from routing.services.tours.amounts import checked_amount, yes_or_no
 from routing.services.tours.problem import MAX_VEHICLES
 from routing.services.tours.skills import is_ticked, read_skills, ticked_skills
 from routing.services.tours.small_tables import as_frame
-from routing.services.tours.stop_values import StopValues, plain_name
+from routing.services.tours.stop_values import StopValues, filled_cells, plain_name
 from routing.services.tours.vehicles import Break, Vehicle
 
 _TOTAL = re.compile(r"(grand )?total[es]?|sum(me|a)?|soma|somme|gesamt(summe)?|insgesamt", re.I)
@@ -135,10 +135,9 @@ class _Columns:
                 raise BadValueError("its unit too, as in '30 min', or in the column's name: (min)")
             return checked_amount(cell) * (unit_s or 0) / 60
 
-        written_s = values.converted(lambda cell: written_duration_s(cell, unit_s))
-        minutes = {row: time_s / 60 for row, time_s in written_s.items() if time_s is not None}
-        bare = {row: cell for row, cell in values.cells.items() if row not in minutes}
-        return minutes | values._replace(cells=bare).as_numbers().converted(in_minutes)
+        durations_s, numbers = values.split_durations(unit_s)
+        minutes = {row: time_s / 60 for row, time_s in durations_s.items()}
+        return minutes | numbers.converted(in_minutes)
 
     def capacities(self) -> dict[int, Any]:
         by_row: dict[int, Any] = {}
@@ -167,8 +166,7 @@ class _Columns:
     def values(self, column: int | None) -> StopValues:
         if column is None:
             return StopValues("vehicles", {})
-        cells = enumerate(self._frame.iloc[:, column].tolist())
-        filled = {row: cell for row, cell in cells if not is_blank(cell)}
+        filled = filled_cells(self._frame.iloc[:, column].tolist())
         name = str(self._frame.columns[column])
         return StopValues("vehicles", filled, self._frame.index, name, is_of_stops=False)
 

@@ -1,8 +1,8 @@
 """The trips of a matrix during which a speed or a rule changes.
 
 The matrix is first filled under the weights of the query's time. The trips that outlast those are
-then searched again in a `TimeWindow`, by one tree from each end whose time is known. Last, the
-trips that are to arrive just after a ban has got in their way are searched one by one.
+*in doubt*, and are searched again in a `TimeWindow`, by one tree from each end whose time is known.
+Last, the trips that are to arrive just after a ban has got in their way are searched one by one.
 """
 
 import math
@@ -105,7 +105,10 @@ def _first_snaps(ends: TripEnds) -> Array:
 def _may_be_changed(
     context: QueryContext, durations_s: Array, cells_under: Callable[[Scenario], Cells]
 ) -> Array | bool:
-    """A trip is not if it has no route in the best case, or is the same as in the worst case."""
+    """By trip, whether following the clock could change it, or True if that holds of all.
+
+    It could not if the trip has no route in the best case, or is the same then as in the worst.
+    """
     has_unrouted, window = np.isnan(durations_s).any(), _window_for(context, durations_s)
     factors = window.graph.factors
     has_few_changes = (factors != factors[0]).any(axis=0).mean() <= _MAX_SHARE_FOR_SCREENING

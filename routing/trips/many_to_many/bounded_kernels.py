@@ -62,7 +62,7 @@ class _Group(NamedTuple):
     movable_lanes: int
     """A bit for each lane whose point has a second snap."""
     lanes_near_fragments: int
-    """Likewise. See `end_runs.near_fragment`."""
+    """A bit for each lane whose snap is near a fragment. See `end_runs.near_fragment`."""
     is_forced: bool
     """Whether any of them forces a penalty."""
 

@@ -67,7 +67,7 @@ class BoundedSearcher(Searcher):
         return sum(efforts) / len(efforts) * searched.row_count
 
     def _effort_of_lane(self, states: Array, width: int) -> float:
-        """For an end that reaches these states, and shares its search with so many."""
+        """The effort of an end that reaches these states, in a search with `width` lanes."""
         _, searched, _, others, runs = self._only_pass
         seed_counts = runs.first_seed_at_state[states + 1] - runs.first_seed_at_state[states]
         share_of_ends = int(seed_counts.sum()) / max(1, len(runs.seeds_by_state))

@@ -76,7 +76,7 @@ class GroupSearch(NamedTuple):
     def of(
         cls, scenario: Scenario, direction: int, max_duration_s: float, with_lengths: bool
     ) -> "GroupSearch":
-        """It is pinned, and has memory for every state with at least one lane."""
+        """A pinned search, with enough memory to give every state at least one lane."""
         network, reduced = scenario.network, scenario.reduced_graph(direction)
         state_count = network.turns.state_count
         radius_m = _GROUP_RADIUS_SHARE * max_duration_s * network.about.street_kph / 3.6
@@ -223,7 +223,7 @@ def _queue(scratch: Scratch, state: int, key: int) -> None:
 
 @inline
 def _greatest_queued_cost(scratch: Scratch, search: GroupSearch, width: int) -> int:
-    """Among the paths that are in time, and have yet to be extended."""
+    """The greatest cost among the paths that are in time and have yet to be extended, or -1."""
     frontier, greatest = scratch.search.frontiers[0], signed(-1)
     for position in range(open_count(frontier)):
         row = signed(frontier.labels[open_state(frontier, position)].parent)
@@ -236,7 +236,10 @@ def _greatest_queued_cost(scratch: Scratch, search: GroupSearch, width: int) -> 
 def _greatest_cost_to_ends(
     scratch: Scratch, runs: EndRuns, search: GroupSearch, width: int, at_least: int
 ) -> int:
-    """Among the paths that reach an end in time. A cheaper, slower one may yet replace those."""
+    """The greatest cost among the paths that reach an end in time, or `at_least` if that is more.
+
+    The search must go so far, since a cheaper but slower path may yet replace one of those.
+    """
     frontier, paths, greatest = scratch.search.frontiers[0], search.paths, at_least
     for row in range(reached_count(frontier)):
         seeds = seeds_at_state(runs, frontier.reached[row])

@@ -68,7 +68,7 @@ def last_steps(trips: LaneTrips, end: int) -> tuple[LastStep, LastStep]:
 
 @inline
 def takes_second_step(paths: LanePaths, steps: tuple[LastStep, LastStep], lane: int) -> bool:
-    """Here and below, `lane` is unsigned."""
+    """Whether a lane's trip is cheaper by the second seed. Here and below, `lane` is unsigned."""
     first, second = steps
     saving = paths.cost[first.cell + lane] - paths.cost[second.cell + lane]
     return bool(saving > second.cost - first.cost)
@@ -76,7 +76,7 @@ def takes_second_step(paths: LanePaths, steps: tuple[LastStep, LastStep], lane: 
 
 @inline
 def trip_duration_s(paths: LanePaths, steps: tuple[LastStep, LastStep], lane: int) -> float:
-    """It is infinite for a lane without a trip."""
+    """The duration of a lane's trip by the cheaper seed, or infinity if it has no trip."""
     first, second = steps
     first_s = paths.duration[first.cell + lane] + first.duration
     second_s = paths.duration[second.cell + lane] + second.duration

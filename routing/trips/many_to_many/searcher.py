@@ -49,7 +49,11 @@ class Searcher(ABC):
 
     needs_hierarchy: ClassVar[bool] = False
     finds_every_trip: ClassVar[bool] = True
-    """If so, the driver follows the time. If not, the searcher must not look past a change."""
+    """Whether it finds all trips, and not only those that the reducer needs.
+
+    If so, the driver corrects the trips during which a speed or a rule changes. If not, the
+    searcher must hand over no such trip.
+    """
     runs_on_cluster: ClassVar[bool] = True
 
     def __init__(self, query: ManyToManyQuery) -> None:

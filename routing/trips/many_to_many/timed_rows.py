@@ -50,6 +50,7 @@ class Correction(NamedTuple):
     query: ManyToManyQuery
     cells: Cells
     in_doubt: Array
+    """Whether a trip outlasts those weights, and so must be searched again."""
     meets_ban: Array
     """`correct_rows` sets it for the trips to an arrival that a changing ban has diverted."""
     row_count: int
@@ -137,7 +138,7 @@ def _correct(context: QueryContext, correction: Correction, trips: _Trips) -> No
 
 
 def _may_use_hierarchies(correction: Correction) -> bool:
-    """A tree that can stop early is quicker without."""
+    """Whether hierarchies pay. They do not for a few trees, or for trees that can stop early."""
     reducer, engine = correction.query.reducer, correction.query.context.scenario.engine
     needs_all = reducer.max_duration_s == math.inf and reducer.nearest_count is None
     is_repaid = correction.row_count >= _TREES_TO_REPAY_HIERARCHIES
@@ -155,7 +156,7 @@ def _fixed_period(correction: Correction, scenario: Scenario) -> FixedPeriod:
 
 
 def _correct_by_tree(context: QueryContext, correction: Correction, trips: _Trips) -> None:
-    """The tree is no larger than the reducer needs."""
+    """Correct the trips by one time-dependent tree, which is no larger than the reducer needs."""
     scenario, cells, reducer = context.scenario, correction.cells, correction.query.reducer
     old_costs, _, old_durations_s = cells.figures.reshape(3, -1)[:, trips.cells]
     needed_count = len(old_costs)
