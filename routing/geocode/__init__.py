@@ -24,6 +24,7 @@ Beside the stages:
 
 - index.py defines the index, and the words *site*, *locale* and *key* that all stages use.
 - indexing/ builds the index from an OSM file, and lexicon.py searches its keys.
+- points.py measures distances between single points.
 - towns.py knows the world's towns, for checking those that the extract does not name.
 - coordinates.py reads "47.14, 9.52" and links to maps, for which no index is needed.
 """

@@ -30,7 +30,7 @@ ADDRESS_PLACE = 2  # a village or block whose houses are numbered without a stre
 STATION = 3
 DISTRICT = 4
 LANDMARK = 5
-MINOR = 6  # any other named thing, such as a shop
+MINOR = 6  # any other named thing, such as a bus stop or a peak
 KINDS_WITH_HOUSES = (STREET, ADDRESS_PLACE)
 
 # The bits of `AddressIndex.area_flags`.

@@ -9,9 +9,9 @@ import functools
 import json
 import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from routing.profiles.countries import (
     straight_distances_m,
     town_positions,
 )
-from routing.storage.artifacts import Artifact, stored
+from routing.storage.artifacts import stored
 from routing.support.arrays import Array, Float32s, Int32s
 from routing.support.sphere import to_xyz_m
 
@@ -71,7 +71,7 @@ class TownFinder:
 
     def __init__(self) -> None:
         self._xyz_m = town_positions().xyz_m
-        self._names = _part("names", _build_names).to(_TownNames)
+        self._names = cached_town_data("names", _build_names, _SOURCE_FILES).to(_TownNames)
         self._town_keys = KeyFinder(self._names.town_keys)
         self._region_keys = KeyFinder(self._names.region_keys)
         self._longest_reach_m = float(self._names.reach_m.max())
@@ -131,10 +131,6 @@ class TownFinder:
 def town_finder() -> TownFinder:
     """The one finder of this process."""
     return TownFinder()
-
-
-def _part(name: str, build: Callable[[], tuple[Any, ...]]) -> Artifact:
-    return cached_town_data(name, build, _SOURCE_FILES)
 
 
 def _build_names() -> _TownNames:

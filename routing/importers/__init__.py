@@ -4,6 +4,7 @@
 latter is the shorter, and the one to copy. `dimacs/` and `tntp/` read numbered nodes and the links
 between them, of which `straight_links.py` makes roads. `lines/` joins the lines of a GIS.
 `format_version_1.py` converts networks that were saved in the first file format.
+`gazetteer.py` defines the tables of names and addresses that the geocoder indexes.
 
 To add an importer, write a module here that takes these steps.
 

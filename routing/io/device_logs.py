@@ -13,7 +13,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from routing.errors import InputError
-from routing.io.gpx import parse_xml
+from routing.io.xml_files import parse_xml
 
 Rows = list[dict[str, Any]]
 

@@ -7,13 +7,13 @@ other files or URLs to read.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
-from xml.parsers import expat
 
 from routing.errors import InputError
 from routing.io.trace_formats import trace_format
+from routing.io.xml_files import parse_xml
 from routing.languages import ENGLISH, Wording
 from routing.place import Waypoint
 from routing.storage.files import FilePath, existing_file, replacing
@@ -28,13 +28,6 @@ MAX_UPLOAD_FIXES = 20_000
 _NAMESPACE = "http://www.topografix.com/GPX/1/1"
 _NUMBER_FIELDS = "ele", "speed", "course", "sat", "hdop", "vdop", "pdop"
 _POINT_FIELDS = {"time", "name", "cmt", "desc", "src", "sym", "type", "fix", *_NUMBER_FIELDS}
-_FIRST_TAG_WITHIN_BYTES = 16  # This leaves room for a byte order mark and some spaces.
-_CUT_OFF_FAULTS = (
-    expat.errors.XML_ERROR_NO_ELEMENTS,
-    expat.errors.XML_ERROR_UNCLOSED_TOKEN,
-    expat.errors.XML_ERROR_PARTIAL_CHAR,
-    expat.errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
-)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -150,44 +143,6 @@ def write_gpx(
     ElementTree.indent(root)
     with replacing(path) as draft:
         ElementTree.ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)
-
-
-class _DoctypeError(Exception):
-    """Stops the parser at a DOCTYPE."""
-
-
-class _BuilderWithoutDoctype(ElementTree.TreeBuilder):
-    """Refuses a DOCTYPE, whose entities could make a small file a huge one."""
-
-    def doctype(self, *_: object) -> NoReturn:
-        raise _DoctypeError
-
-
-def parse_xml(content: bytes, name: str, format_name: str) -> Element:
-    """The root of an XML file. An InputError names the file and the format that it should have."""
-    try:
-        return ElementTree.fromstring(
-            content, ElementTree.XMLParser(target=_BuilderWithoutDoctype())
-        )
-    except ElementTree.ParseError as error:
-        cause = _why_not_xml(content, error, format_name)
-    except _DoctypeError:
-        cause = f"is no {format_name} file: it has a DOCTYPE, as a web page does"
-    except (LookupError, ValueError):
-        cause = "declares an encoding that cannot be read"
-    raise InputError(f"{name} {cause}.", f"Export it again as {format_name}.")
-
-
-def _why_not_xml(content: bytes, error: ElementTree.ParseError, format_name: str) -> str:
-    """What is wrong with a file, in a user's words instead of the parser's."""
-    if not content.strip():
-        return "is empty"
-    if b"<" not in content[:_FIRST_TAG_WITHIN_BYTES]:
-        return f"is no {format_name} file"
-    line, _ = error.position
-    if expat.errors.messages[error.code] in _CUT_OFF_FAULTS:
-        return f"is cut off at line {line:,}"
-    return f"is damaged in line {line:,}"
 
 
 def _track_fixes(root: Element) -> Iterator[dict[str, Any]]:

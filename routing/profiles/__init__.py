@@ -8,7 +8,9 @@ tags of one OSM element. They know nothing of files or networks.
 - `preferences.py` has what makes a road cost more than its duration or length.
 - `conditions.py` deals with conditional tags, and `opening_hours.py` with the times in them.
   `vague_times.py` has seasons and school days, and `public_holidays.py` each region's calendar.
+- `evaluators.py` hands the rules for ways and nodes to `conditions.py`.
 - `tolls.py` tells who pays in which direction.
+- `countries.py` tells which country and state a point is in.
 - `tag_values.py` parses speeds, sizes and durations, and `road_tags.py` lists what is a road.
 - `access.py` and `road_flags.py` hold the constants that a network stores. They import nothing,
   so that a change to a rule does not recompile the kernels that need only these constants.

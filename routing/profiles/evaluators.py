@@ -1,4 +1,4 @@
-"""A profile's rules for ways and gates, as the functions that `Conditional` applies.
+"""A profile's rules for ways and gates, as the functions that `ConditionalTags` applies.
 
 A *gate* is a point that has an access level: a node such as a barrier, or a turn.
 """

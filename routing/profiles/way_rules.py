@@ -125,7 +125,7 @@ def process_way(profile: Profile, tags: TagDict) -> WayRule:
         duration_s=tag_values.duration_s(ferry_tags.get("duration", "")) or 0,
         interval_s=tag_values.duration_s(ferry_tags.get("interval", "")) or 0,
         incline=tag_values.incline(tags.get("incline", "")) or 0,
-        rank=_RANK_BY_CLASS.get(road_class.removesuffix("_link"), 0),
+        rank=_rank_of(road_class),
         avoidance_factor=preferences.avoidance_factor(profile, tags),
         stress_factor=preferences.stress_factor(
             profile, tags, road_class, limit_kph, is_fast=bool(flags & road_flags.FAST)
@@ -178,6 +178,10 @@ def way_flags(profile: Profile, tags: TagDict) -> int:
     return sum(flag for flag in is_set if is_set[flag])
 
 
+def _rank_of(road_class: str) -> int:
+    return _RANK_BY_CLASS.get(road_class.removesuffix("_link"), 0)
+
+
 def _is_fast(tags: TagDict, road_class: str) -> bool:
     if road_class in _MINOR_CLASSES:
         return False
@@ -227,7 +231,7 @@ def _access_by_width(profile: Profile, tags: TagDict, road_class: str) -> int:
     width_m = measured_m or tag_values.length_m(tags.get("est_width", ""))
     if not width_m or width_m >= profile.width_m:
         return OPEN
-    rank = _RANK_BY_CLASS.get(road_class.removesuffix("_link"), 0)
+    rank = _rank_of(road_class)
     lanes = tags.get("lanes", "")
     is_main_road = rank >= _RANK_BY_CLASS["primary"] or (lanes.isdecimal() and int(lanes) > 1)
     if is_main_road and width_m < _LEAST_MAIN_ROAD_WIDTH_M:

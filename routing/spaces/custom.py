@@ -78,8 +78,8 @@ class StateSpace(Space):
             if not (isinstance(move, tuple | list) and len(move) == 2):
                 raise _bad_move(state, move, "Give (state, cost) pairs.")
             successor, cost = move
-            is_number = type(cost) in (int, float) or isinstance(cost, Real)
-            if not (is_number and 0 <= cost <= sys.float_info.max):
+            is_real = type(cost) in (int, float) or isinstance(cost, Real)
+            if not (is_real and 0 <= cost <= sys.float_info.max):
                 raise _bad_move(state, move, "A cost must be a finite number, zero or more.")
             if not _is_hashable(successor):
                 raise _bad_move(state, move, _USE_HASHABLE)

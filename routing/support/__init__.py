@@ -5,6 +5,7 @@ arrays.py         rows of varying length in flat arrays, as most records here ha
 sphere.py         distances and directions on the Earth
 arguments.py      checking the types of users' arguments
 columns.py        lining text up in a terminal
+maze_cells.py     numbering the cells of a maze, for its text and its map
 time_text.py      times of day and dates, as people type them
 progress.py       notices and progress bars
 threads.py        running kernels side by side; `cancellation.py` stops them between slices

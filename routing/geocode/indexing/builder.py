@@ -14,9 +14,9 @@ from routing.geocode.indexing.locales import Locales, find_locales
 from routing.geocode.indexing.proximity import distinct_rows
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.text.house_numbers import listed_numbers, parse_number, range_members
+from routing.importers.gazetteer import ADDR_NUMBER, Gazetteer, StringPool
 from routing.importers.lines.street_index import street_gazetteer
-from routing.importers.osm import addresses
-from routing.importers.osm.addresses import Gazetteer, StringPool, read_gazetteer
+from routing.importers.osm.addresses import read_gazetteer
 from routing.importers.osm.reader import open_osm
 from routing.network.model import Network
 from routing.storage.artifacts import Artifact
@@ -60,9 +60,7 @@ def index_of(gazetteer: Gazetteer) -> AddressIndex:
         size=np.bincount(site, table.size, site_count).astype(np.float32),
         points_e7=_e7(table.on_road_deg(middle_row)),
         street=street[middle_row].astype(np.int32),
-        number=np.where(table.is_street, 0, table.features.address[:, addresses.NUMBER])[
-            middle_row
-        ],
+        number=np.where(table.is_street, 0, table.features.address[:, ADDR_NUMBER])[middle_row],
         first_house=group_offsets(house_site, site_count),
         first_junction=group_offsets(junction_site, site_count),
     )
@@ -89,7 +87,7 @@ def _houses(table: FeatureTable, site: Array) -> tuple[Houses, Array]:
     `site` holds the site of each feature.
     """
     tags, tag_of_house = np.unique(
-        table.features.address[table.house_rows, addresses.NUMBER], return_inverse=True
+        table.features.address[table.house_rows, ADDR_NUMBER], return_inverse=True
     )
     texts = list(table.strings)
     # Each distinct tag is parsed once, and its entries are repeated for every house that has it.

@@ -16,8 +16,14 @@ from routing.geocode.indexing.locales import MIN_TAGS_TO_TRUST
 from routing.geocode.indexing.proximity import clusters, distinct_rows, grouped_xyz_m, nearest
 from routing.geocode.lexicon import build_lexicon
 from routing.geocode.text.tokens import lexicon_key, tokenize
-from routing.importers.osm import addresses
-from routing.importers.osm.addresses import Description, Gazetteer, GazetteerFeatures
+from routing.importers.gazetteer import (
+    ADDR_PLACE,
+    ADDR_STREET,
+    ADDR_TOWN,
+    Description,
+    Gazetteer,
+    GazetteerFeatures,
+)
 from routing.support.arrays import Array, group_offsets, offsets, rows_of_items, take_rows
 
 # Features with the same name are one street or place if the gaps between them are below these.
@@ -73,19 +79,17 @@ class FeatureTable:
         self.junction_rows = slice(first_junction, first_place)
 
         entries, description = self._descriptions, self.features.description
-        main_names = [entry.names[0] if entry.names else "" for entry in entries]
+        main_names = [entry.main_name for entry in entries]
         self.name = self.strings.numbered(main_names)[description]
         kinds = [_KINDS.get(entry.kind or "", index.MINOR) for entry in entries]
         self.kind = np.array(kinds)[description]
-        has_street = self.features.address[self.house_rows, addresses.STREET] > 0
+        has_street = self.features.address[self.house_rows, ADDR_STREET] > 0
         self.kind[self.house_rows] = np.where(has_street, index.STREET, index.ADDRESS_PLACE)
         self.is_street = np.arange(row_count) < first_place
         self.size = np.where(self.is_street, 0.0, 1.0)
         self.size[self._road_rows] = gazetteer.road_lengths_m + 1
 
-        self._street = np.where(
-            self.is_street, self.name, self.features.address[:, addresses.STREET]
-        )
+        self._street = np.where(self.is_street, self.name, self.features.address[:, ADDR_STREET])
         same_street = self._name_groups(self._street, keys.street_keys)
         same_place = self._name_groups(np.where(self.is_street, 0, self.name), keys.place_keys)
         self.name_group = np.where(self.is_street, same_street, len(self.strings) + same_place)
@@ -175,7 +179,7 @@ class FeatureTable:
 
         known_names.update(name for entry in entries[first_new:] for name in entry.names)
         known_keys = keys.merged(self._keys(keys.town_keys, name) for name in known_names)
-        texts, town = list(self.strings), houses.address[:, addresses.TOWN]
+        texts, town = list(self.strings), houses.address[:, ADDR_TOWN]
         order = np.lexsort((houses.points_deg[:, 0], town))
         groups = np.unique(town[order], return_index=True, return_counts=True)
         for text_id, start, count in zip(*groups, strict=True):
@@ -193,7 +197,7 @@ class FeatureTable:
 
     def _named_after_street(self, houses: GazetteerFeatures) -> GazetteerFeatures:
         """The houses, each named after its street, or else after its village or town."""
-        street, place, town = houses.address.T[[addresses.STREET, addresses.PLACE, addresses.TOWN]]
+        street, place, town = houses.address.T[[ADDR_STREET, ADDR_PLACE, ADDR_TOWN]]
         name = np.where(street, street, np.where(place, place, town))
         distinct, rows = np.unique(name, return_inverse=True)
         described = houses._replace(description=len(self._descriptions) + rows)

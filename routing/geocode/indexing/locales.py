@@ -24,8 +24,7 @@ from routing.geocode.index import (
 )
 from routing.geocode.indexing.keys import town_keys
 from routing.geocode.indexing.proximity import distinct_rows, grouped_xyz_m, nearest
-from routing.importers.osm import addresses
-from routing.importers.osm.addresses import Gazetteer, GazetteerFeatures
+from routing.importers.gazetteer import ADDR_TOWN, Gazetteer, GazetteerFeatures
 from routing.importers.osm.names import DISTRICT_REACH_M, TOWN_REACH_M
 from routing.support.arrays import Array
 
@@ -66,7 +65,7 @@ def find_locales(gazetteer: Gazetteer, features: GazetteerFeatures, name_group: 
     points_m = grouped_xyz_m(features.points_deg, zone)
 
     # The columns are town, postcode, suburb, district and state.
-    tags = features.address[:, addresses.TOWN :].copy()
+    tags = features.address[:, ADDR_TOWN:].copy()
     tags[~areas.has_letters[tags[:, 0]], 0] = 0  # a town without letters is a mistake
     street_in_zone, _ = distinct_rows(np.column_stack([name_group, zone]))
     is_common = [(np.bincount(column) >= MIN_TAGS_TO_TRUST)[column] for column in tags.T]

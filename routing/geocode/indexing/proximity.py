@@ -1,10 +1,9 @@
 """Nearest neighbours and clusters among many points, optionally within groups."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from routing.search.graph import components
 from routing.support.arrays import Array
 from routing.support.sphere import to_xyz_m
 
@@ -35,8 +34,7 @@ def clusters(points_m: Array, reach_m: float) -> Array:
     # One point for each small cell keeps the number of pairs linear.
     cell, first_in_cell = distinct_rows((points_m // (reach_m / _CELLS_PER_REACH)).astype(np.int64))
     pairs = _tree(points_m[first_in_cell]).query_pairs(reach_m, output_type="ndarray")
-    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), (len(first_in_cell),) * 2)
-    return np.asarray(connected_components(links, directed=False)[1][cell])
+    return np.asarray(components(len(first_in_cell), *pairs.T, connection="weak")[cell])
 
 
 def distinct_rows(table: Array) -> tuple[Array, Array]:

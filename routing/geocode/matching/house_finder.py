@@ -162,7 +162,7 @@ class HouseFinder:
         same_side = [
             (self._values[row], row, site)
             for site in sites
-            for row in range(self._first_house[site], self._first_house[site + 1])
+            for row in self._all_rows(site)
             if (self._values[row] - number.value) % 2 == 0
         ]
         # These tuples sort by their first item, which is the house's value.
@@ -185,11 +185,7 @@ class HouseFinder:
         """Whether a number such as 37-41 is a single house on this street."""
         if not is_alphabetic(self._street_name(sites)):
             return True
-        rows = [
-            row
-            for site in sites
-            for row in range(self._first_house[site], self._first_house[site + 1])
-        ]
+        rows = [row for site in sites for row in self._all_rows(site)]
         sample = self._index.houses.number[rows]
         texts = [
             self._index.texts.at(text) for text in list(set(sample.tolist()))[:_SAMPLED_HOUSES]
@@ -211,6 +207,9 @@ class HouseFinder:
         grade = ON_INTERPOLATION_LINE if houses.is_interpolated.item(row) else EXACT
         text = self._index.texts.at(houses.number.item(row))
         return HousePosition(grade, site, point_at(houses.points_e7, row), text)
+
+    def _all_rows(self, site: int) -> range:
+        return range(self._first_house[site], self._first_house[site + 1])
 
     def _rows(self, site: int, low: int, high: int) -> range:
         """A site's rows of `Houses` with values from `low` up to, but not including, `high`."""

@@ -106,13 +106,13 @@ class PartialMatcher:
         ):
             return True
         # With no town in the data, nothing contradicts the typed one. But it must not be a street.
-        is_a_street = any(
+        skips_a_street = any(
             is_street(tokens[line.start : line.end])
             or (candidate.kind not in KINDS_WITH_HOUSES and any(_site_names_at(line, components)))
             for line in trailing
         )
         is_rest_certain = is_exact or len(trailing) == len(address.skipped_spans)
-        return not town and bool(trailing) and is_rest_certain and not is_a_street
+        return not town and bool(trailing) and is_rest_certain and not skips_a_street
 
     def _centres(self, area: AreaName, components: Sequence[Component]) -> list[int]:
         """The sites that mark the centre of a town or district with this name."""

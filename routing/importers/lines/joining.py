@@ -37,9 +37,9 @@ def with_close_places_merged(lines: Lines, places: Places, tolerance_m: float) -
     line = rows_of_items(lines.first)[any_member(lines.place, places.size)]
     # The vertices of a densely drawn curve stay apart, but not crossings that were found twice.
     gaps_m = norms(np.subtract(*places.xyz_m[vertex_pairs.T]))
-    do_merge = np.not_equal(*line[vertex_pairs].T) | (gaps_m < _ROUNDING_M)
-    do_merge &= (np.bincount(lines.place, minlength=places.size) > 0)[vertex_pairs].all(axis=1)
-    pairs = np.vstack([end_pairs, vertex_pairs[do_merge]])
+    must_merge = np.not_equal(*line[vertex_pairs].T) | (gaps_m < _ROUNDING_M)
+    must_merge &= (np.bincount(lines.place, minlength=places.size) > 0)[vertex_pairs].all(axis=1)
+    pairs = np.vstack([end_pairs, vertex_pairs[must_merge]])
     group = groups_of_short_lines(lines, places.size, 2 * tolerance_m)
     pairs = pairs[np.not_equal(*group[pairs].T)]
     if not len(pairs):

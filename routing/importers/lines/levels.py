@@ -30,10 +30,10 @@ def parted_by_level(lines: Lines, places: Places, *, are_of_ends: bool) -> tuple
     join the road at its foot, so a level which merely ends at a place joins the nearest other.
     """
     level = lines.level.copy()
-    is_odd = level != level[any_member(lines.place, places.size)][lines.place]
-    if not is_odd.any():
+    is_on_other_level = level != level[any_member(lines.place, places.size)][lines.place]
+    if not is_on_other_level.any():
         return lines, places
-    vertices = np.flatnonzero(np.isin(lines.place, lines.place[is_odd]))
+    vertices = np.flatnonzero(np.isin(lines.place, lines.place[is_on_other_level]))
     if not are_of_ends:
         level[vertices] = _levels_after_landing(lines, places, vertices)
     keys = lines.place[vertices] << 16 | level[vertices].astype(np.uint16)

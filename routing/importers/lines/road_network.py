@@ -85,7 +85,7 @@ class _WayFeatures(NamedTuple):
 
     @classmethod
     def of(cls, features: Array, twins: Array, traffic_directions: Array) -> "_WayFeatures":
-        """A way's twin, where it is not NONE, stands for the direction that its own lacks."""
+        """A way's twin, unless it is NONE, stands for the direction that its feature lacks."""
         rows, sides = features[:, None], np.array([[0, 1]])
         is_of_twin = (twins[:, None] != NONE) & ~traffic_directions[features]
         twin_sides = traffic_directions[twins].argmax(axis=1)[:, None]

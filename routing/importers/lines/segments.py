@@ -110,9 +110,9 @@ def find_crossings(lines: Lines, places: Places) -> Crossings:
             shares = np.column_stack([_cross(between, step[b]), _cross(between, step[a])])
             shares /= sine[:, None]
         # The margin keeps rounding from losing a crossing that falls on a vertex.
-        do_cross = (np.abs(shares - 0.5) <= 0.5 + 1e-9).all(axis=1)
-        do_cross &= np.abs(sine) > 1e-6 * norms(step[a]) * norms(step[b])
-        a, b, shares = a[do_cross], b[do_cross], shares[do_cross].clip(0, 1)
+        is_crossing = (np.abs(shares - 0.5) <= 0.5 + 1e-9).all(axis=1)
+        is_crossing &= np.abs(sine) > 1e-6 * norms(step[a]) * norms(step[b])
+        a, b, shares = a[is_crossing], b[is_crossing], shares[is_crossing].clip(0, 1)
         xy = tail[a] + shares[:, :1] * step[a]
         slices.append((segments[np.column_stack([a, b])], shares, xy))
     return Crossings._make(map(np.concatenate, zip(*slices, strict=True)))
@@ -144,9 +144,9 @@ def _boxes_of_segments(lines: Lines, xy: Array) -> tuple[Array, Array, Array, Ar
     """Short runs of segments: the first of each, how many it has, and the corners of its box."""
     segment_counts = np.diff(lines.first) - 1
     box_counts = -(-segment_counts // _SEGMENTS_PER_BOX)
-    passed = joined_ranges(np.zeros_like(box_counts), box_counts) * _SEGMENTS_PER_BOX
-    first = lines.first[:-1].repeat(box_counts) + passed
-    counts = np.minimum(segment_counts.repeat(box_counts) - passed, _SEGMENTS_PER_BOX)
+    segments_before = joined_ranges(np.zeros_like(box_counts), box_counts) * _SEGMENTS_PER_BOX
+    first = lines.first[:-1].repeat(box_counts) + segments_before
+    counts = np.minimum(segment_counts.repeat(box_counts) - segments_before, _SEGMENTS_PER_BOX)
     last_xy = xy.take(first + counts, axis=0)
     low = np.minimum(np.minimum.reduceat(xy, first), last_xy)
     high = np.maximum(np.maximum.reduceat(xy, first), last_xy)

@@ -2,8 +2,14 @@
 
 import numpy as np
 
-from routing.importers.osm import addresses, streets
-from routing.importers.osm.addresses import Description, Gazetteer, GazetteerFeatures, StringPool
+from routing.importers.gazetteer import (
+    ADDR_STATE,
+    Description,
+    Gazetteer,
+    GazetteerFeatures,
+    StringPool,
+)
+from routing.importers.osm import streets
 from routing.importers.osm.reader import OsmWays
 from routing.importers.osm.tags import Tags
 from routing.network.model import Network
@@ -35,11 +41,11 @@ def street_gazetteer(network: Network) -> Gazetteer:
     roads, no_roundabouts = edges.take(named_edges), edges.take(named_edges[:0])
 
     def features(rows: Array, points_deg: Array) -> GazetteerFeatures:
-        address = np.zeros((len(rows), addresses.STATE + 1), np.int32)
+        address = np.zeros((len(rows), ADDR_STATE + 1), np.int32)
         return GazetteerFeatures(points_deg, description[rows], address)
 
     sampled_roads, samples_deg, lengths_m = streets.sample_points(roads)
-    met_roads, junctions_deg, numbers = streets.junctions(roads, description, no_roundabouts)
+    junction_roads, junctions_deg, numbers = streets.junctions(roads, description, no_roundabouts)
     nothing = features(sampled_roads[:0], samples_deg[:0])
     return Gazetteer(
         strings=StringPool({"": 0}),
@@ -49,7 +55,7 @@ def street_gazetteer(network: Network) -> Gazetteer:
         places=nothing,
         roads=features(sampled_roads, samples_deg),
         road_lengths_m=lengths_m,
-        junctions=features(met_roads, junctions_deg),
+        junctions=features(junction_roads, junctions_deg),
         junction_numbers=numbers,
         boundaries=[],
         countries=[],

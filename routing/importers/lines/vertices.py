@@ -43,7 +43,7 @@ class Lines(NamedTuple):
     """Lines, each with two or more vertices, of which no two in a row share a place."""
 
     origin: Array
-    """By line, the number of what it was made from."""
+    """By line, the row of its part, its feature or its way, as the import goes on."""
     first: Array
     """By line, where its vertices begin."""
     place: Array

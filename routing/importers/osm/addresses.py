@@ -1,33 +1,39 @@
 """Everything in an OSM file that can be looked up: houses, streets, places and boundaries.
 
-`read_gazetteer` collects them as tables of *features*. A feature is a point with a description and
-an address. `routing.geocode` builds its index from those.
+`read_gazetteer` collects them in the tables that `importers/gazetteer.py` defines.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from routing.importers.gazetteer import (
+    ADDR_NUMBER,
+    ADDR_STREET,
+    ADDR_STREET_NUMBER,
+    Boundary,
+    Description,
+    Gazetteer,
+    GazetteerFeatures,
+    StringPool,
+)
 from routing.importers.osm import names, streets
+from routing.importers.osm.interpolation import interpolated_houses
 from routing.importers.osm.outlines import (
     Outline,
     centres_deg,
     outline_of,
     read_outlines,
-    to_degrees,
     without_missing_nodes,
 )
-from routing.importers.osm.reader import OsmFile, OsmNodes, OsmRelation, OsmWays
+from routing.importers.osm.reader import OsmFile, OsmRelation, OsmWays
 from routing.importers.osm.tags import Tags
 from routing.profiles.road_tags import ROUNDABOUTS
 from routing.support.arrays import Array, offsets, positions, rows_of_items, take_rows
-from routing.support.sphere import E7, to_xyz_m
+from routing.support.sphere import E7
 
-# The columns of a feature's `address`, and the addr:* keys for each, of which the first counts.
-NUMBER, STREET_NUMBER, STREET, PLACE, TOWN, POSTCODE, SUBURB, DISTRICT, STATE = range(9)
+# For each column of a feature's `address`, its addr:* keys, of which the first counts.
 _ADDRESS_KEYS = (
     ("housenumber", "conscriptionnumber"),
     ("streetnumber",),
@@ -46,8 +52,6 @@ _FEATURE_KEYS = (
     "addr:full",
 )  # fmt: skip
 _PARTIAL_ADDRESS_KEYS = ("addr:full", "addr:block_number", "addr:neighbourhood", "addr:quarter")
-_INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2} | {str(n): n for n in range(1, 11)}
-_MAX_INTERPOLATED = 1000  # between two nodes; more is a mistake in the data
 
 
 class ElementSelection(NamedTuple):
@@ -67,79 +71,6 @@ ADDRESS_ELEMENTS = ElementSelection(
     relation_types=(*AREA_RELATIONS, *_STREET_RELATIONS),
 )
 """All that `read_gazetteer` reads. An area relation counts only if it has one of `node_keys`."""
-
-
-class StringPool(dict[str, int]):
-    """Gives each distinct string a number, in order of arrival."""
-
-    def __missing__(self, string: str) -> int:
-        self[string] = len(self)
-        return self[string]
-
-    def numbered(self, strings: Sequence[str]) -> Array:
-        return np.array([self[string] for string in strings], np.int32)
-
-
-class Description(NamedTuple):
-    """What a feature is called, and what it is. Many features may share one."""
-
-    names: tuple[str, ...]
-    """The main name comes first."""
-    kind: names.FeatureKind | None
-    category: str
-    """A tag value such as "village", "station" or "hotel"."""
-    road_numbers: tuple[str, ...] = ()
-
-
-class GazetteerFeatures(NamedTuple):
-    """A table with a row for each feature."""
-
-    points_deg: Array
-    """Rows of lat, lon."""
-    description: Array
-    """An index into `Gazetteer.descriptions`."""
-    address: Array
-    """The columns NUMBER to STATE, each holding a number from `Gazetteer.strings`."""
-
-    def take(self, rows: Array) -> "GazetteerFeatures":
-        return GazetteerFeatures(*(column[rows] for column in self))
-
-    @classmethod
-    def join(cls, parts: Sequence["GazetteerFeatures"]) -> "GazetteerFeatures":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-class Boundary(NamedTuple):
-    """An administrative area."""
-
-    names: list[str]
-    level: int
-    """Its `admin_level`."""
-    shape: Any
-    """A shapely area with latitude as x, or None if the extract cuts it."""
-
-
-class Gazetteer(NamedTuple):
-    strings: StringPool
-    """Number 0 is the empty string."""
-    descriptions: list[Description]
-    """Number 0 is_descriptive_key what has no name."""
-    houses: GazetteerFeatures
-    interpolated: GazetteerFeatures
-    """The houses that `addr:interpolation` lines stand for."""
-    places: GazetteerFeatures
-    """Everything that has a name, except roads."""
-    roads: GazetteerFeatures
-    """Evenly spaced points along named and numbered roads."""
-    road_lengths_m: Array
-    """For each row of `roads`, the length of road that it stands for."""
-    junctions: GazetteerFeatures
-    """A row for each name at each node where roads of different names meet."""
-    junction_numbers: Array
-    """For each row of `junctions`, a number that the rows of one junction share."""
-    boundaries: list[Boundary]
-    countries: list[str]
-    """The values of `addr:country` that occur, among empty strings."""
 
 
 ImpliedTags = Callable[[dict[str, str]], dict[str, str]]
@@ -177,7 +108,7 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
     roads, road_features = ways.take(road_rows), way_features.take(road_rows)
     road_of_sample, samples_deg, lengths_m = streets.sample_points(roads)
     roundabouts = ways.take(np.flatnonzero(ways.tags.has("junction", *ROUNDABOUTS)))
-    main_names = [entry.names[0] if entry.names else "" for entry in descriptions]
+    main_names = [entry.main_name for entry in descriptions]
     road_names = encoder.strings.numbered(main_names)[road_features.description]
     junction_roads, junctions_deg, junction_numbers = streets.junctions(
         roads, road_names, roundabouts
@@ -189,9 +120,7 @@ def read_gazetteer(osm: OsmFile, implied_tags: ImpliedTags) -> Gazetteer:
         strings=encoder.strings,
         descriptions=list(encoder.descriptions),
         houses=_houses(features),
-        interpolated=_interpolated_houses(
-            ways, way_features, nodes, node_features, encoder.strings
-        ),
+        interpolated=interpolated_houses(ways, way_features, nodes, node_features, encoder.strings),
         places=features.take((features.description > 0) & ~is_road[features.description]),
         roads=GazetteerFeatures.join([samples, numbered]),
         road_lengths_m=np.append(lengths_m, lengths_m[numbered_rows]),
@@ -234,7 +163,7 @@ class _TagEncoder:
         named = np.flatnonzero(has_name | is_text_only)
         rows, tag_sets = tags.take(named).distinct(names.is_descriptive_key)
         description[named] = np.array(
-            [self._description_of(t, is_way) for t in tag_sets], np.int32
+            [self._description_of(tag_set, is_way) for tag_set in tag_sets], np.int32
         )[rows]
         return GazetteerFeatures(points_deg, description, address)
 
@@ -262,7 +191,7 @@ class _TagEncoder:
 
     def _add_implied_parts(self, address: Array, tags: Tags) -> None:
         """Complete the addresses that are given as one text, or by block instead of by street."""
-        is_incomplete = (address[:, NUMBER] == 0) | (address[:, STREET] == 0)
+        is_incomplete = (address[:, ADDR_NUMBER] == 0) | (address[:, ADDR_STREET] == 0)
         for row in np.flatnonzero(is_incomplete & _has_any(tags, _PARTIAL_ADDRESS_KEYS)).tolist():
             implied = self._implied_tags(tags[row])
             for column, keys in enumerate(_ADDRESS_KEYS):
@@ -293,10 +222,10 @@ def _houses(features: GazetteerFeatures) -> GazetteerFeatures:
 
     A Czech or Slovak house such as "704/36" is listed again as 36, its number in the street.
     """
-    by_street_number = features.take(features.address[:, STREET_NUMBER] > 0)
-    by_street_number.address[:, NUMBER] = by_street_number.address[:, STREET_NUMBER]
+    by_street_number = features.take(features.address[:, ADDR_STREET_NUMBER] > 0)
+    by_street_number.address[:, ADDR_NUMBER] = by_street_number.address[:, ADDR_STREET_NUMBER]
     return GazetteerFeatures.join(
-        [features.take(features.address[:, NUMBER] > 0), by_street_number]
+        [features.take(features.address[:, ADDR_NUMBER] > 0), by_street_number]
     )
 
 
@@ -312,10 +241,9 @@ def _is_searchable_area(relation: OsmRelation) -> bool:
 
 def _closed_boundaries(ways: OsmWays) -> Iterator[tuple[dict[str, str], Outline]]:
     """The tags and the outline of each boundary that is one closed way and no relation."""
-    for row in np.flatnonzero(ways.tags.has("boundary", "administrative")).tolist():
-        node_ids = ways.node_ids[ways.first_node[row] : ways.first_node[row + 1]]
-        if len(node_ids) > 3 and node_ids[0] == node_ids[-1]:
-            yield ways.tags[row], outline_of(ways, np.array([row]))
+    is_boundary = ways.tags.has("boundary", "administrative") & ways.is_ring()
+    for row in np.flatnonzero(is_boundary).tolist():
+        yield ways.tags[row], outline_of(ways, np.array([row]))
 
 
 def _name_associated_streets(
@@ -336,61 +264,5 @@ def _name_associated_streets(
     member_ids, street = np.array(pairs, np.int64).reshape(-1, 2).T
     rows = positions(ids, member_ids)
     rows, street = rows[rows >= 0], street[rows >= 0]
-    lacks_street = features.address[rows, STREET] == 0
-    features.address[rows[lacks_street], STREET] = street[lacks_street]
-
-
-def _interpolated_houses(
-    ways: OsmWays,
-    way_features: GazetteerFeatures,
-    nodes: OsmNodes,
-    node_features: GazetteerFeatures,
-    strings: StringPool,
-) -> GazetteerFeatures:
-    """The houses that addr:interpolation lines stand for."""
-    texts = list(strings)
-    parts = [node_features.take(np.zeros(0, np.int64))]
-    column, schemes = ways.tags.column("addr:interpolation")
-    for row in np.flatnonzero(column):
-        items = slice(ways.first_node[row], ways.first_node[row + 1])
-        xyz_m = to_xyz_m(ways.points_e7[items] / E7)
-        along_m = np.append(0, np.cumsum(np.linalg.norm(np.diff(xyz_m, axis=0), axis=1)))
-        tagged_houses = [
-            (along_m[item], node_features.address[node])
-            for item, node in enumerate(positions(nodes.ids, ways.node_ids[items]))
-            if node >= 0 and node_features.address[node, NUMBER]
-        ]
-        for (start_m, start), (end_m, end) in pairwise(tagged_houses):
-            between = _numbers_between(
-                texts[start[NUMBER]], texts[end[NUMBER]], schemes[column[row]]
-            )
-            at_m = start_m + np.array(list(between.values())) * (end_m - start_m)
-            points = np.stack([np.interp(at_m, along_m, axis) for axis in xyz_m.T], axis=-1)
-            # Each part of the address comes from the first house, else the second, else the line.
-            shared = np.where(start, start, np.where(end, end, way_features.address[row]))
-            address = np.tile(shared, (len(between), 1))
-            address[:, NUMBER] = strings.numbered(list(between))
-            parts.append(
-                GazetteerFeatures(to_degrees(points), np.zeros(len(between), np.int32), address)
-            )
-    return GazetteerFeatures.join(parts)
-
-
-def _numbers_between(first: str, last: str, scheme: str) -> dict[str, float]:
-    """Each house number strictly between two others, and its share of the way from the first."""
-    ends = re.fullmatch(r"(\d{1,7}) ?([a-z]?);(\d{1,7}) ?([a-z]?)", f"{first};{last}".lower())
-    if not ends:
-        return {}
-    first_number, first_letter, last_number, last_letter = ends.groups()
-    if scheme == "alphabetic" and first_number == last_number:
-        # A bare number comes just before its "a".
-        start, end = (
-            ord(letter) if letter else ord("a") - 1 for letter in (first_letter, last_letter)
-        )
-        codes = range(min(start, end) + 1, max(start, end))
-        return {first_number + chr(code): (code - start) / (end - start) for code in codes}
-    start, end, step = int(first_number), int(last_number), _INTERPOLATION_STEPS.get(scheme)
-    if not step or abs(end - start) > step * _MAX_INTERPOLATED:
-        return {}
-    values = range(min(start, end) + step, max(start, end), step)
-    return {str(value): (value - start) / (end - start) for value in values}
+    lacks_street = features.address[rows, ADDR_STREET] == 0
+    features.address[rows[lacks_street], ADDR_STREET] = street[lacks_street]

@@ -113,8 +113,7 @@ def _read_matches(path: Path, values_by_key: dict[str, set[str]]) -> list[_Match
 
 def _enclosed_areas(ways: reader.OsmWays) -> Array:
     """By way, its polygon with latitude as x, or None if it is no ring."""
-    first, last = ways.first_node[:-1], ways.first_node[1:] - 1
-    ring_rows = np.flatnonzero((ways.node_ids[first] == ways.node_ids[last]) & (last - first > 2))
+    ring_rows = np.flatnonzero(ways.is_ring())
     areas, rings = np.full(len(ways.ids), None), ways.take(ring_rows)
     if len(ring_rows):
         outlines = shapely.linearrings(

@@ -74,6 +74,14 @@ class OsmWays(NamedTuple):
     points_e7: Array
     """Rows of lat, lon. Both are MISSING_E7 for a node that the file lacks."""
 
+    def is_ring(self) -> Array:
+        """By way, whether it ends at its first node, and has enough others to enclose an area."""
+        rows = np.flatnonzero(np.diff(self.first_node) > 3)
+        first, last = self.first_node[rows], self.first_node[rows + 1] - 1
+        is_ring = np.zeros(len(self.ids), bool)
+        is_ring[rows] = self.node_ids[first] == self.node_ids[last]
+        return is_ring
+
     def take(self, rows: Array) -> "OsmWays":
         first, items = take_rows(self.first_node, rows)
         tags = self.tags.take(rows)
@@ -106,13 +114,17 @@ def open_osm(path: Path) -> Iterator["OsmFile"]:
             "Give an OSM file (.osm.pbf, .osm, .osm.gz, .osm.bz2), GIS lines, a .graphml, .gr or "
             ".tntp file, or a saved network.",
         )
-    with translating_errors(path):
-        scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
-    with scratch as folder, utf8_file_names(path, folder), ExitStack() as streams:
+    with scratch_folder(path) as folder, utf8_file_names(path, folder), ExitStack() as streams:
         osm = OsmFile(path, Path(folder), streams)
         streams.callback(osm.forget_locations)
         yield osm
     pa.default_memory_pool().release_unused()
+
+
+def scratch_folder(path: Path) -> tempfile.TemporaryDirectory[str]:
+    """A temporary folder for copies of an OSM file. An error names that file."""
+    with translating_errors(path):
+        return tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
 
 
 class OsmFile:

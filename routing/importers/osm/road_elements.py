@@ -106,12 +106,9 @@ def is_isolated_platform(ways: OsmWays) -> Array:
 def _square_outlines(ways: OsmWays, squares: list[OsmRelation]) -> list[list[int]]:
     """For each square that the file has whole, the rows of the ways around it and its holes."""
     tags = ways.tags
-    first_ids = ways.node_ids.take(ways.first_node[:-1], mode="clip")
-    last_ids = ways.node_ids.take(ways.first_node[1:] - 1, mode="clip")
-    is_closed = (first_ids == last_ids) & (np.diff(ways.first_node) > 3)
     # A closed platform or pier is an area by default, and a closed road only if it says so.
     is_area = tags.has("area", "yes") | (_is_platform_or_pier(tags) & ~tags.has("area", "no"))
-    outlines = [[row] for row in np.flatnonzero(is_area & is_closed).tolist()]
+    outlines = [[row] for row in np.flatnonzero(is_area & ways.is_ring()).tolist()]
     member_rows = (positions(ways.ids, np.unique(square.way_ids)) for square in squares)
     return outlines + [rows.tolist() for rows in member_rows if len(rows) and (rows >= 0).all()]
 

@@ -156,10 +156,9 @@ def _way_areas(ways: OsmWays, projection: _Projection) -> _Features:
     """
     kinds, way = _kinds(ways.tags), rows_of_items(ways.first_node)
     is_known = ways.points_e7[:, 0] != MISSING_E7
-    rows = np.flatnonzero(_is_area(kinds) & (np.bincount(way, is_known, len(kinds)) > 3))
-    first_ids = ways.node_ids[ways.first_node[rows]]
-    last_ids = ways.node_ids[ways.first_node[rows + 1] - 1]
-    rows = rows[first_ids == last_ids]  # an open one is a part of some multipolygon's outline
+    has_enough_nodes = np.bincount(way, is_known, len(kinds)) > 3
+    # A way that is no ring is a part of some multipolygon's outline.
+    rows = np.flatnonzero(_is_area(kinds) & ways.is_ring() & has_enough_nodes)
     nodes = np.flatnonzero(is_known & np.isin(way, rows))
     rings = shapely.linearrings(
         projection.xy_m(ways.points_e7[nodes]), indices=rows.searchsorted(way[nodes])

@@ -1,11 +1,10 @@
 """Points along named roads, and the junctions where differently named roads meet."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from routing.importers.osm.outlines import to_degrees
 from routing.importers.osm.reader import OsmWays
+from routing.search.graph import components
 from routing.support.arrays import Array, joined_ranges, positions, rows_of_items
 from routing.support.sphere import E7, to_xyz_m
 
@@ -57,8 +56,7 @@ def _merge_roundabouts(node_ids: Array, roundabouts: OsmWays) -> Array:
     if not len(ring_ids):
         return node_ids
     way_start = ring_node[roundabouts.first_node[rows_of_items(roundabouts.first_node)]]
-    links = coo_array((np.ones(len(ring_node)), (ring_node, way_start)), (len(ring_ids),) * 2)
-    _, ring = connected_components(links, directed=False)
+    ring = components(len(ring_ids), ring_node, way_start, connection="weak")
     ring_id = ring_ids[np.unique(ring, return_index=True)[1]][ring]
     rows = positions(ring_ids, node_ids)
     return np.where(rows >= 0, ring_id[rows], node_ids)

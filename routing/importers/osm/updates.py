@@ -1,6 +1,5 @@
 """An OSM file, brought up to date with OsmChange files."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import osmium
 
 from routing.errors import InputError
-from routing.importers.osm.reader import close_writer, open_osm, translating_errors
+from routing.importers.osm.reader import close_writer, open_osm, scratch_folder, translating_errors
 
 _CHANGE_FORMATS = "osc", "osc.gz", "osc.bz2"
 
@@ -24,9 +23,7 @@ def updated_file(path: Path, updates: Sequence[Path]) -> Iterator[Path]:
         yield path
         return
     change_formats = [_change_format(update) for update in updates]
-    with translating_errors(path):
-        scratch = tempfile.TemporaryDirectory(prefix="routing-", ignore_cleanup_errors=True)
-    with scratch as folder:
+    with scratch_folder(path) as folder:
         copy = Path(folder, f"{path.name}.pbf")
         with open_osm(path) as osm:
             if osm.has_deletion_marks:

@@ -10,10 +10,12 @@ Start with `locations.py`, which is what a `Router` calls. A file is read in thr
    turns cells into numbers.
 
 A tour's further columns are found by `stop_columns.py`, from the names in `stop_headers.py`, and
-their times are read by `time_cells.py`. `unused_columns.py` names those that a job passes over.
+their times are read by `time_cells.py`. `vehicle_columns.py` finds those of its vehicles.
+`unused_columns.py` names the columns that a job passes over.
 
 The commands take these steps a chunk at a time. `frames.py` takes them for whole DataFrames.
 `demand_files.py`, `edge_value_files.py` and `traces.py` read the tables that are not lists of
-places. Tables are written by `writing.py`.
+places, and `road_files.py` reads the files that change roads. Tables are written by `writing.py`,
+with `csv_output.py` and `xlsx_output.py`, in the blocks of rows that `blocks.py` defines.
 `stop_lists.py` reads the short lists that are pasted into the live page, or dropped on it.
 """

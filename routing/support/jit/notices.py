@@ -1,4 +1,4 @@
-"""Telling the user what a wait for the compiler is for, and whoever can shorten it."""
+"""Announcing that kernels are being compiled: to the user, and to any code that listens."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
