@@ -11,6 +11,7 @@ import numpy as np
 from routing.errors import InputError, quoted
 from routing.network.model import Network
 from routing.search.graph import FORWARD
+from routing.support.arrays import Array
 from routing.support.sphere import E7
 from routing.support.time_text import datetime_readings
 
@@ -100,6 +101,14 @@ def map_zone(network: Network) -> tzinfo | None:
     # The middle of the bounds may lie at sea or abroad, but that of the junctions is on a road.
     middle = np.argpartition(points_e7[:, 1], len(points_e7) // 2)[len(points_e7) // 2]
     return _zone_at(*(points_e7[middle] / E7).tolist())
+
+
+def zones_with_other_clocks(time: TripTime, points_deg: Array) -> list[str]:
+    """The zones at some rows of lat, lon whose clocks differ from the map's at this time."""
+    moment = _EPOCH + timedelta(seconds=time.timestamp)
+    zones = {_zone_at(lat, lon) for lat, lon in points_deg.tolist()}
+    offset = moment.astimezone(time.zone).utcoffset()
+    return sorted(str(zone) for zone in zones if moment.astimezone(zone).utcoffset() != offset)
 
 
 @functools.lru_cache(64)

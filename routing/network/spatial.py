@@ -138,6 +138,11 @@ def is_unsnapped(snaps: Array) -> Array:
     return np.asarray((snaps["edge"] == NONE) & (snaps["junction"] == NONE))
 
 
+def road_points_deg(snaps: Array) -> Array:
+    """Where each SNAP record meets the road, as rows of lat, lon."""
+    return np.column_stack([snaps["road_lat"], snaps["road_lon"]])
+
+
 @kernel
 def snap_within(
     network: Network,

@@ -14,6 +14,7 @@ from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
 from routing.engine.network_view import NetworkView
 from routing.languages import Sentence, translatable
+from routing.network.local_time import TripTime, zones_with_other_clocks
 from routing.network.model import Network
 from routing.network.rim import rim_junctions
 from routing.network.road_labels import road_label
@@ -38,6 +39,12 @@ _UNUSED_HOURS_NOTICE = Sentence(
     "No time was given, so these are the usual speeds, and not those by the hour. Give depart_at "
     "or arrive_by (--depart-at, --arrive-by)."
 )
+
+_OTHER_ZONES_MESSAGE = translatable(
+    "All times, and the hours of all rules and speeds, go by the clocks of {zone}. Some of the "
+    "roads lie where the clocks show another time ({others})."
+)
+_JUNCTIONS_ASKED_FOR_ZONE = 200
 
 _rim_by_engine: WeakKeyDictionary[Engine, Array] = WeakKeyDictionary()
 
@@ -69,7 +76,19 @@ def is_by_bicycle(network: Network) -> bool:
 
 def speed_notices(view: NetworkView) -> list[str]:
     """What the speeds of a result with many trips take for granted."""
-    return unused_hour_notices(view) + _guessed_speed_notices(view)
+    notices = unused_hour_notices(view) + _guessed_speed_notices(view)
+    if view.time and view.network.about.has_coordinates:
+        points_e7 = view.network.junctions.points_e7
+        step = max(1, len(points_e7) // _JUNCTIONS_ASKED_FOR_ZONE)
+        notices += time_zone_notices(view.time, points_e7[::step] / E7)
+    return notices
+
+
+def time_zone_notices(time: TripTime, points_deg: Array) -> list[str]:
+    """A map has one time zone. This tells if any of some rows of lat, lon lies in another."""
+    if not (others := zones_with_other_clocks(time, points_deg)):
+        return []
+    return [Sentence(_OTHER_ZONES_MESSAGE, zone=str(time.zone), others=", ".join(others))]
 
 
 def fixed_time_notices(context: QueryContext) -> list[str]:

@@ -117,7 +117,7 @@ def _warnings(equilibrium: Equilibrium, gap: float) -> list[str]:
 
 
 def _time_notices(context: QueryContext) -> list[str]:
-    notices = speed_notices(context.scenario.network_view) + fixed_time_notices(context)
+    notices = speed_notices(context.network_view) + fixed_time_notices(context)
     if context.scenario.timeline.speeds:
         notices.append(
             "The assignment's router has the congested speeds at all times, and no speeds by the "

@@ -52,7 +52,7 @@ def flows(
         LazyNotices(
             lambda: (
                 _diversion_notices(context, starts, ends, amounts, edge_loads)
-                + speed_notices(context.scenario.network_view)
+                + speed_notices(context.network_view)
             )
         ),
     )

@@ -21,7 +21,7 @@ def assumptions(context: QueryContext, snaps: Array, reach: Reach, limit: float)
         notices += _diversion_notices(doubts, snaps, reach, limit)
     if reach.is_by_distance:
         return notices + _later_rule_notices(context, passage)
-    return notices + speed_notices(context.scenario.network_view)
+    return notices + speed_notices(context.network_view)
 
 
 def _rim_notices(context: QueryContext, reach: Reach, limit: float) -> list[str]:

@@ -73,7 +73,7 @@ def _all_junctions(engine: Engine) -> _Junctions:
 
 def _assumptions(end: CommonEnd, cells: Cells) -> list[str]:
     context, network = end.context, end.context.scenario.network
-    notices = speed_notices(context.scenario.network_view)
+    notices = speed_notices(context.network_view)
     if not network.about.timed_rules:
         return notices
     junctions = SnappedPoints.at_junctions(context, np.arange(len(network.junctions.ids)))

@@ -71,7 +71,7 @@ def _result(check: TimedRuleCheck, cells: Cells, first_row: int) -> Matrix:
     cost, distance_m, duration_s = cells.figures
     rows, scenario = range(first_row, first_row + len(cost)), check.context.scenario
     assumptions = LazyNotices(
-        lambda: check.notices(longest(duration_s)) + speed_notices(scenario.network_view)
+        lambda: check.notices(longest(duration_s)) + speed_notices(check.context.network_view)
     )
     ends, has_closures = (check.origins, check.targets), scenario.weights.has_closures
     return Matrix(cost, distance_m, duration_s, rows, cells.flags, *ends, has_closures, assumptions)

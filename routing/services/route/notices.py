@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from routing.network.shapes import STRETCH
+from routing.network.spatial import road_points_deg
 from routing.services.assumptions import (
     assumed_speed_notices,
     ferry_notices,
     graph_file_notices,
     is_by_bicycle,
     level_edge_notices,
+    time_zone_notices,
     unused_hour_notices,
 )
 from routing.snapping.waypoints import may_have_notices
@@ -40,6 +42,8 @@ def notices_apart_from_time(route: "Route") -> list[str]:
     notices += route._condition_notices
     if route.restricted:
         notices.append(RESTRICTED_NOTICE if route.optimal else _INEXACT_RESTRICTED_NOTICE)
+    if route._departure and route.network.about.has_coordinates:
+        notices += time_zone_notices(route._departure, road_points_deg(route._snaps))
     return notices + route._assumptions + unused_hour_notices(route._network_view)
 
 

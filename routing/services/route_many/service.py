@@ -155,7 +155,7 @@ def _between_junctions(
 
 def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
     """A ban at some times may divert a city's every other trip, so one of them stands for all."""
-    notices = speed_notices(context.scenario.network_view)
+    notices = speed_notices(context.network_view)
     if doubts := Doubts.of_times(context):
         trips = _trips_near(doubts, answered)
         for batch in np.split(trips, [_FIRST_TRIPS]):

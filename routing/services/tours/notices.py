@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from routing.languages import Sentence
+from routing.network.spatial import is_unsnapped, road_points_deg
+from routing.services.assumptions import time_zone_notices
 from routing.services.tours.mending import DrivenPlan
 from routing.services.tours.phrases import Amount, Moment
 from routing.services.tours.problem import TourProblem
@@ -29,6 +31,9 @@ def plan_notices(
         yield notice if problem.balance else Sentence.joined([notice, advice])
     yield from _demand_notices(problem)
     yield from _clock_notices(problem, plan)
+    if problem.departure and stops.points.network_view.network.about.has_coordinates:
+        snaps = stops.snaps[~is_unsnapped(stops.snaps)]
+        yield from time_zone_notices(problem.departure, road_points_deg(snaps))
 
 
 def _first_stop_notices(
