@@ -125,3 +125,14 @@ def test_fewer_alternatives_are_the_start_of_more_at_a_time(seed, tmp_path):
 def test_a_bad_count_is_refused(count, tmp_path):
     with pytest.raises(InputError, match="from 1 to 8"):
         THREE_WAYS.router(tmp_path).alternatives(*TRIP, count)
+
+
+def test_a_way_that_overlaps_the_best_route_is_no_alternative_to_it():
+    trip = (60.164191, 24.945918), (60.173022, 24.946944)
+    best, *others = Router.sample("foot").alternatives(
+        *trip, close="Kasarmikatu", depart_at="2027-03-01 23:00"
+    )
+    assert others
+    for other in others:
+        shared = other.stretches[np.isin(other.stretches["edge"], best.stretches["edge"])]
+        assert shared["length_m"].sum() <= 0.8 * best.distance_m

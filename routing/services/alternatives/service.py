@@ -64,7 +64,8 @@ def _at_time(context: QueryContext, stops: Sequence[ResolvedLocation], count: in
     for candidate in candidates[is_same_best:]:
         with suppress(NoRouteError):
             route = _in_time(context, candidate, best)
-            if not may_change or _is_alternative_to(best, route):
+            # The others were chosen beside the first candidate, which may only tie with the best.
+            if (is_same_best and not may_change) or _is_alternative_to(best, route):
                 others.append(route)
     return Alternatives([best, *sorted(others, key=attrgetter("cost"))[: count - 1]])
 
