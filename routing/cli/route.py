@@ -134,7 +134,7 @@ def _summary(route: "Route", wording: Wording) -> list[str]:
     stops = zip(roles, route.waypoints, strict=True)
     rows = [(role, format_waypoint(point, wording)) for role, point in stops]
     duration = wording.duration(route.duration_s)
-    if _is_walk_without_heights(route):
+    if route.circumstances.is_level_walk:
         duration = wording.text("{duration}, on level ground (see --elevation)", duration=duration)
     rows += [
         (wording.text("Distance"), wording.distance(route.distance_m)),
@@ -165,12 +165,6 @@ def _summary(route: "Route", wording: Wording) -> list[str]:
     rows.append((wording.text("Search"), search))
     width = 2 + max(display_width(title) for title, _ in rows)
     return [left_aligned(title, width) + text for title, text in rows]
-
-
-def _is_walk_without_heights(route: "Route") -> bool:
-    """Slopes matter more to a cyclist, whose route has a notice about them."""
-    about = route.network.about
-    return route.heights_m is None and about.is_on_foot and about.is_from_osm
 
 
 def _directions(route: "Route", wording: Wording) -> list[str]:

@@ -65,7 +65,7 @@ class NetworkView(NamedTuple):
 
     @property
     def circumstances(self) -> Circumstances:
-        untimed = Circumstances.of(self.network.about, self.metric, self.changes)
+        untimed = Circumstances.of(self.network, self.metric, self.changes)
         if self.time is None:
             return untimed
         if self.time.direction == FORWARD:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from routing.languages import ENGLISH, Wording, translatable
 from routing.network.changes.summary import NO_CHANGES, Change, ChangeSummary
-from routing.network.model import IMPORTED_PROFILE, NetworkInfo
+from routing.network.model import IMPORTED_PROFILE, Network
 from routing.profiles.profile import CAR
 
 TRAVEL_MODES = {
@@ -59,19 +59,23 @@ class Circumstances:
     """In the map's local time, like `arrival`."""
     arrival: datetime | None = None
     changes: ChangeSummary = NO_CHANGES
+    is_level_walk: bool = False
+    """Whether it is on foot without heights. Slopes matter more to a cyclist, who gets a notice."""
 
     @classmethod
-    def of(cls, about: NetworkInfo, metric: str, changes: ChangeSummary) -> "Circumstances":
+    def of(cls, network: Network, metric: str, changes: ChangeSummary) -> "Circumstances":
         """Those of a network, without a time."""
-        settings = about.settings or {}
+        about, settings = network.about, network.about.settings or {}
         limits = {name: settings[name] for name in _VEHICLE_PHRASES if settings.get(name)}
         if about.profile == CAR.name:  # Nobody needs to be told the size of an ordinary car.
             limits = {name: value for name, value in limits.items() if value != getattr(CAR, name)}
+        has_heights = len(network.shapes.heights_m) > 0
         return cls(
             None if about.profile == IMPORTED_PROFILE else about.profile,
             tuple(limits.items()),
             metric == "distance",
             changes=changes,
+            is_level_walk=about.is_on_foot and about.is_from_osm and not has_heights,
         )
 
     def __str__(self) -> str:
@@ -87,6 +91,8 @@ class Circumstances:
     def phrases(self, wording: Wording = ENGLISH) -> list[str]:
         """A phrase for the vehicle, each time and each kind of change, in this `wording`."""
         phrases = [self._vehicle_phrase(self.profile, wording)] if self.profile else []
+        if self.is_level_walk:
+            phrases.append(wording.text("Times for level ground"))
         if self.is_by_distance:
             phrases.append(wording.text("Shortest by distance"))
         phrases += self._time_phrases(wording)

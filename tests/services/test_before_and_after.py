@@ -230,7 +230,9 @@ def test_cutting_an_edge_that_is_slow_in_part_changes_no_speed(router):
 def test_another_vehicle_is_named(router):
     usual = router.nearest_of(HOMES, CLINIC)
     on_foot = router.with_profile("foot").nearest_of(HOMES, CLINIC)
-    assert before_and_after(usual, on_foot).changes == ["Before: By car. After: On foot."]
+    assert before_and_after(usual, on_foot).changes == [
+        "Before: By car. After: On foot · Times for level ground."
+    ]
 
 
 def test_demand_that_differs_is_told_apart_from_routes_that_do(router):

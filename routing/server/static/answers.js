@@ -132,8 +132,6 @@ async function routeAnswer(trip, stops, { signal, info }) {
   const choice = options[Number(trip.choice)] ? Number(trip.choice) : 0;
   const { route, scene, files } = options[choice];
   const facts = route.arrival ? [arrivalText(route)] : [];
-  // The terminal says this beside the time. A cyclist's route has a notice about it instead.
-  if (trip.profile === "foot" && !route.heights_m) facts.push("The time is for level ground.");
   if (trip.alternatives && options.length === 1 && !others.error)
     facts.push(
       asksAlternatives ? "There is no good alternative." : "Alternatives need just A and B.",

@@ -84,8 +84,9 @@ def assert_saves_what_it_shows(live, router, trip):
     assert live.status.inner_text() == live.page.evaluate("formatTravel", saved)
     remarks, description = live.remarks.text_content(), gpx.findtext(".//{*}desc")
     assert [notice for notice in route.notices if notice not in remarks] == []
-    assert ("level ground" in remarks) == (trip["profile"] in ("bike", "foot"))
     caption = live.page.locator("#circumstances").text_content()
+    for text in (remarks + caption, description):
+        assert ("level ground" in text) == (trip["profile"] in ("bike", "foot"))
     of_result = live.page.locator("#remarks .notice:not(:has(.pin))").all_text_contents()
     assert caption
     assert [text for text in (caption, *of_result) if text not in description] == []
