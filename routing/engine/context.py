@@ -70,27 +70,17 @@ class QueryContext(NamedTuple):
         if time:  # The changes are then made once, and not again without the preferences.
             scenario = scenario.for_trips_at_a_time
         if avoid is not None or close is not None or slow is not None:
-            edge_index = scenario.engine.edge_index
-            avoid, close = shapes_if_path(avoid), shapes_if_path(close)
-            with NoticeRecorder() as notices:
-                overrides = EdgeOverrides.read(edge_index, scenario.weights, avoid, close, slow)
-            if overrides or notices:
-                scenario = scenario.with_overrides(overrides or NO_OVERRIDES, notices)
-        context = QueryContext(
-            scenario,
+            scenario = _with_changed_roads(scenario, avoid, close, slow)
+        settings = (
             self.max_snap_m if max_snap_m is None else _checked_snap_limit_m(max_snap_m),
             self.connectors if connectors is None else _checked_connectors(scenario, connectors),
         )
-        return context.at(time) if time else context
+        return _context_at(scenario, *settings, time) if time else QueryContext(scenario, *settings)
 
     def at(self, time: TripTime) -> "QueryContext":
         """The same query at another time."""
         scenario = self.scenario.without_time.for_trips_at_a_time
-        if scenario.timeline.has_changes:
-            period, steady_s = scenario.timeline.period_at(time.timestamp, time.direction)
-            scenario, time = scenario.during(period), TripTime(*time[:-1], steady_s)
-        times = (time, None) if time.direction == FORWARD else (None, time)
-        return QueryContext(scenario, self.max_snap_m, self.connectors, *times)
+        return _context_at(scenario, self.max_snap_m, self.connectors, time)
 
     def departing_after(self, later_s: float) -> "QueryContext":
         """The same query, for a departure so many seconds after its own time."""
@@ -101,6 +91,45 @@ class QueryContext(NamedTuple):
     def under(self, scenario: Scenario) -> "QueryContext":
         """The same query without a time, under weights that hold throughout."""
         return QueryContext(scenario, self.max_snap_m, self.connectors)
+
+
+def _context_at(
+    scenario: Scenario, max_snap_m: float, connectors: bool, time: TripTime
+) -> QueryContext:
+    """The `scenario` is one `for_trips_at_a_time`."""
+    if scenario.timeline.has_changes:
+        period, steady_s = scenario.timeline.period_at(time.timestamp, time.direction)
+        scenario, time = scenario.during(period), TripTime(*time[:-1], steady_s)
+    times = (time, None) if time.direction == FORWARD else (None, time)
+    return QueryContext(scenario, max_snap_m, connectors, *times)
+
+
+def _with_changed_roads(scenario: Scenario, avoid: Any, close: Any, slow: Any) -> Scenario:
+    """Looking a road up takes longer than a route, so the overrides of the last names are kept."""
+    names = _plain_names(avoid), _plain_names(close)
+    are_names = slow is None and None not in names
+    last_names, overrides = scenario.last_named_overrides
+    if are_names and names == last_names:
+        return scenario.with_overrides(overrides) if overrides else scenario
+    avoided, closed = shapes_if_path(avoid), shapes_if_path(close)
+    with NoticeRecorder() as notices:
+        index = scenario.engine.edge_index
+        overrides = EdgeOverrides.read(index, scenario.weights, avoided, closed, slow)
+    # A name may be that of a file, which can change before the next query.
+    if are_names and avoided is avoid and closed is close and not notices:
+        scenario.last_named_overrides = names, overrides
+    if overrides or notices:
+        return scenario.with_overrides(overrides or NO_OVERRIDES, notices)
+    return scenario
+
+
+def _plain_names(roads: Any) -> str | int | list[str | int] | None:
+    """A copy of the roads if they are just names or way ids, and otherwise None."""
+    if roads is None:
+        return []
+    if type(roads) is list:
+        return roads.copy() if set(map(type, roads)) <= {str, int} else None
+    return roads if type(roads) in (str, int) else None
 
 
 def _checked_snap_limit_m(max_snap_m: float) -> float:

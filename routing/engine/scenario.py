@@ -106,6 +106,8 @@ class Scenario:
         )
         self._artifacts = artifacts or ArtifactCache({})
         self._prepared: dict[str, Prepared | None] = {}
+        self.last_named_overrides: tuple[object, EdgeOverrides | None] = None, None
+        """The roads that a query last avoided and closed by name, and what those stand for."""
         self._variants: dict[Hashable, Scenario] = {}
         self._junction_of_rank: Array | None = None
         self._reduced_graphs: dict[int, ReducedGraph] = {}

@@ -110,3 +110,20 @@ def test_random_changes_in_many_threads_match_a_rebuilt_graph():
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(check, range(24)))
+
+
+def test_roads_that_are_named_again_are_read_as_they_are_now(tmp_path):
+    router, ends = Router.sample(), ("Unioninkatu 34", "Fredrikinkatu 32")
+    usual = router.route(*ends)
+    closed = [usual.way_ids[len(usual.way_ids) // 2]]
+    detour_cost = router.with_changes(close=closed).route(*ends).cost
+    assert detour_cost > usual.cost
+    assert [router.route(*ends, close=closed).cost for _ in range(2)] == [detour_cost] * 2
+    closed.clear()
+    assert router.route(*ends, close=closed).cost == usual.cost
+
+    path, (lat, lon) = tmp_path / "works.geojson", usual.coordinates[len(usual.coordinates) // 2]
+    path.write_text(shapely.to_geojson(shapely.Point(lon, lat).buffer(1e-4)))
+    assert router.route(*ends, close=str(path)).cost > usual.cost
+    path.write_text(shapely.to_geojson(shapely.Point(24.94, 60.178).buffer(1e-3)))
+    assert router.route(*ends, close=str(path)).cost == usual.cost
