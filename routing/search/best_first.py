@@ -45,7 +45,7 @@ from routing.search.heuristics import (
     estimate,
     set_target,
 )
-from routing.search.workspace import Workspace, record_step
+from routing.search.workspace import Workspace, record_step, reverse_path
 from routing.support.arrays import Array
 from routing.support.jit import inline, prefetch, signed, singledispatch, unsigned
 
@@ -376,8 +376,7 @@ def _write_path(graph: Graph, workspace: Workspace, state: int) -> tuple[int, in
         parent = signed(frontier.labels[state].parent)
         path[count] = parent_arc(graph, workspace, parent, state)
         count, state = count + 1, parent
-    for index in range(count // 2):  # The arcs were written from the last to the first.
-        path[index], path[count - 1 - index] = path[count - 1 - index], path[index]
+    reverse_path(path, count)
     return state, count
 
 

@@ -69,6 +69,14 @@ class Workspace(NamedTuple):
 
 
 @inline
+def reverse_path(path: Array, count: int) -> None:
+    """Reverse the first `count` items of a path. Following parents lists them last to first."""
+    for index in range(count // 2):
+        mirror = count - 1 - index
+        path[index], path[mirror] = path[mirror], path[index]
+
+
+@inline
 def record_step(trace: Array, step: int, frontier: Frontier, direction: int, state: int) -> None:
     """Write that `state` was settled in this `step`, if the trace has room for it."""
     if step < len(trace):

@@ -6,7 +6,7 @@ import numpy as np
 
 from routing.maps.nouns import Noun, Population
 from routing.network.model import require_coordinates
-from routing.network.spatial import is_unsnapped
+from routing.network.spatial import is_unsnapped, road_points_deg
 from routing.services.row_nouns import noun_of_rows
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
@@ -90,5 +90,5 @@ class MappedPoints(NamedTuple):
         snaps = self.points.snaps[rows]
         points_deg = np.column_stack([snaps["lat"], snaps["lon"]])
         is_node = np.isnan(snaps["lat"]) & ~is_unsnapped(snaps)
-        points_deg[is_node] = np.column_stack([snaps["road_lat"], snaps["road_lon"]])[is_node]
+        points_deg[is_node] = road_points_deg(snaps)[is_node]
         return points_deg

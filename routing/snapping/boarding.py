@@ -9,7 +9,21 @@ from routing.network.model import Network
 from routing.network.spatial import SAME_POINT_M
 from routing.network.topology.turn_delays import DELAY_STEP_S
 from routing.profiles.road_flags import FERRY
-from routing.support.jit import helper
+from routing.support.arrays import Array
+from routing.support.jit import helper, kernel, pinned
+
+
+def boarding_waits_s(network: Network, edges: Array, starts: Array) -> Array:
+    """The `boarding_wait_s` for each of some directed edges, from a share of its length."""
+    waits_s = np.zeros(len(edges))
+    _write_boarding_waits(pinned(network), edges.astype(np.int64), starts, waits_s)
+    return waits_s
+
+
+@kernel
+def _write_boarding_waits(network: Network, edges: Array, starts: Array, waits_s: Array) -> None:
+    for row in range(len(edges)):
+        waits_s[row] = boarding_wait_s(network, edges[row], starts[row])
 
 
 @helper

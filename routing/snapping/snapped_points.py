@@ -15,7 +15,7 @@ from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.io.tables.unused_columns import amount_notices
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.segment_grid import SegmentGrid
-from routing.network.spatial import SNAP, is_unsnapped
+from routing.network.spatial import SNAP, is_unsnapped, road_points_deg
 from routing.place import Waypoint
 from routing.search.graph import FORWARD
 from routing.snapping.closures import is_on_closed_road
@@ -109,9 +109,7 @@ class SnappedPoints:
     def at_junctions(cls, context: QueryContext, junctions: Array) -> "SnappedPoints":
         """A point on each of these junctions, by their numbers."""
         snaps = requests_at_junctions(context.scenario.network, junctions)
-        resolved = ResolvedLocations(
-            np.column_stack([snaps["road_lat"], snaps["road_lon"]]), snaps, {}
-        )
+        resolved = ResolvedLocations(road_points_deg(snaps), snaps, {})
         return cls.from_snaps(context, resolved, snaps, np.arange(len(snaps)))
 
     def counted_once(self, locations: Any, keyword: str) -> "SnappedPoints":

@@ -24,7 +24,7 @@ from routing.search.paths import add_path_measures
 from routing.snapping.locations import requests_at_junctions
 from routing.snapping.seeds import write_seeds
 from routing.support.arrays import Array, stable_order
-from routing.support.jit import kernel, signed
+from routing.support.jit import kernel, prefetch, signed
 from routing.support.progress import progress
 from routing.trips.pairs import PairResults
 
@@ -81,7 +81,9 @@ def _answer_trips(
     workspace, snap = scratch.search, snaps[0]
     origin, sources = NONE, scratch.sources[:0]
     for index in range(len(trips)):
-        soon = targets[min(index + _TRIPS_AHEAD, len(trips) - 1)]
+        ahead = min(index + _TRIPS_AHEAD, len(trips) - 1)
+        soon = targets[ahead]
+        prefetch(answers, signed(trips[ahead]))
         for state in range(network.turns.first_state[soon], network.turns.first_state[soon + 1]):
             prefetch_label(labels, signed(state), signed(BACKWARD))
         if origins[index] != origin:

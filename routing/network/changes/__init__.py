@@ -5,6 +5,8 @@ Start with `reweighing.py`, which makes new weights. docs/changes.md has the use
     reweighing.py        applies closures and slowing to weights
     speeds_and_costs.py  applies new speeds and costs to weights
     speed_limits.py      applies signposted limits, which only slow, to weights and to hours
+    hourly.py            reads a table of speeds or factors by the hour
+    periods.py           the hours and weekdays that its rows and headers stand for
     edge_values.py       reads a user's numbers, and matches them to edges
     other_traffic.py     whether speeds are a cyclist's or a walker's, or those of cars
     edited_durations.py  the durations that a user has changed in a table of edges

@@ -187,16 +187,20 @@ def _value_for_each_edge(values: Any, edge_count: int, quantity: Quantity) -> Ar
     return numbers
 
 
+def require_plain_unit(series: Any, quantity: Quantity) -> None:
+    """A Series keeps its name through arithmetic, so a name with another unit cannot be trusted."""
+    if quantity.columns.get(normalized_column_name(series.name), 1) != 1:
+        raise InputError(
+            f"The Series for {quantity.keyword} is called {quoted(series.name)}, so its unit is "
+            "unclear.",
+            "To have it converted, give series.to_frame(). If it is in km/h, rename it.",
+        )
+
+
 def _numbers_of_table(table: Any, quantity: Quantity) -> Array:
     """By row of a DataFrame or a Series, its value."""
     if not hasattr(table, "columns"):
-        # A Series keeps its name through arithmetic, so the name cannot be trusted for a unit.
-        if quantity.columns.get(normalized_column_name(table.name), 1) != 1:
-            raise InputError(
-                f"The Series for {quantity.keyword} is called {quoted(table.name)}, so its unit is "
-                "unclear.",
-                "To have it converted, give series.to_frame(). If it is in km/h, rename it.",
-            )
+        require_plain_unit(table, quantity)
         return as_numbers(table)
     if (numbers := quantity_in(table, quantity)) is None:
         names = map(normalized_column_name, table.columns)

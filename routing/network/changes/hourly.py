@@ -13,6 +13,7 @@ from routing.network.changes.edge_values import (
     EdgeValues,
     read_values,
     report_unused_columns,
+    require_plain_unit,
     without_repeats,
 )
 from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traffic
@@ -149,13 +150,7 @@ def _column_names(table: Any) -> list[Any]:
 def _as_flat_table(values: Any, quantity: Quantity) -> Any:
     """A DataFrame whose index only names its rows, and has no level that says what they mean."""
     if not hasattr(values, "columns"):
-        # A Series keeps its name through arithmetic, so the name cannot be trusted for a unit.
-        if quantity.columns.get(normalized_column_name(values.name), 1) != 1:
-            raise InputError(
-                f"The Series for {quantity.keyword} is called {quoted(values.name)}, so its unit "
-                "is unclear.",
-                "To have it converted, give series.to_frame(). If it is in km/h, rename it.",
-            )
+        require_plain_unit(values, quantity)
         values = values.to_frame(quantity.keyword)
     levels = [name for name in values.index.names if name and name not in values.columns]
     # The copy joins a wide table's columns. pandas would otherwise warn that they are fragmented.

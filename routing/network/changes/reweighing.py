@@ -26,7 +26,7 @@ from routing.support.arrays import Array
 AVOIDABLE = {"tolls": TOLL, "motorways": MOTORWAY, "ferries": FERRY}
 """The kinds of road that `avoid` knows by name, and their flags."""
 
-_PLURALS = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
+AVOIDABLE_BY_SINGULAR = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _NO_EDGES: Array = np.zeros(0, np.int64)
 _NO_FACTORS: Array = np.zeros(0)
 _SLOWED_PART = np.dtype([("edge", "i8"), ("start", "f8"), ("end", "f8"), ("factor", "f8")])
@@ -216,7 +216,7 @@ def _split_off_kinds_of_road(index: EdgeIndex, avoid: Any) -> tuple[tuple[str, .
     kinds, roads = [], []
     for item in as_road_list(avoid):
         word = item.strip().lower() if isinstance(item, str) else ""
-        if (kind := _PLURALS.get(word, word)) in AVOIDABLE:
+        if (kind := AVOIDABLE_BY_SINGULAR.get(word, word)) in AVOIDABLE:
             kinds.append(kind)
         elif isinstance(item, str) and not len(index.named(item)):
             raise InputError(

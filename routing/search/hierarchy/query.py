@@ -16,7 +16,7 @@ from routing.search.hierarchy.structure import (
     lowest_core_rank,
 )
 from routing.search.hierarchy.upward import upward_search
-from routing.search.workspace import Workspace
+from routing.search.workspace import Workspace, reverse_path
 from routing.support.arrays import Array
 from routing.support.jit import inline, signed
 
@@ -69,9 +69,7 @@ def query(
         return SearchResult(best_cost, NONE, NONE, 0, settled, relaxed, peak_open, 0)
 
     first_state, count = _write_path_down(hierarchy, forward, signed(FORWARD), forward_top, path)
-    for index in range(count // 2):  # The trip takes those links from the bottom up.
-        mirror = count - 1 - index
-        path[index], path[mirror] = path[mirror], path[index]
+    reverse_path(path, count)  # The trip takes those links from the bottom up.
     count += write_path_in_core(hierarchy, forward_top, backward_top, path[count:])
     last_state, falling_count = _write_path_down(
         hierarchy, backward, signed(BACKWARD), backward_top, path[count:]

@@ -21,7 +21,7 @@ from routing.search.graph import (
 )
 from routing.search.hierarchy.upward import ensure_label
 from routing.search.hub_labels.structure import HubLabels, label_of, link_to_hub, prefetch_label
-from routing.search.workspace import Workspace, record_step
+from routing.search.workspace import Workspace, record_step, reverse_path
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, signed, unsigned, view
 
@@ -114,9 +114,7 @@ def write_path(
     """Write the links of the path through a hub. Returns their number."""
     source, target = sources[meeting.source], targets[meeting.target]
     count = _write_path_down(labels, signed(FORWARD), source, meeting.source_position, path)
-    for index in range(count // 2):  # The trip takes those links from the bottom up.
-        mirror = count - 1 - index
-        path[index], path[mirror] = path[mirror], path[index]
+    reverse_path(path, count)  # The trip takes those links from the bottom up.
     position = meeting.target_position
     return count + _write_path_down(labels, signed(BACKWARD), target, position, path[count:])
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from routing.errors import quoted
+from routing.network.changes.reweighing import AVOIDABLE_BY_SINGULAR
 from routing.server import limits
 from routing.server.replies import RefusalError
 
 _WHOLE_NUMBERS = re.compile(r"[0-9]{1,15}(;[0-9]{1,15})*")
 # OSRM's words for the kinds of road to avoid, and those of `Router`.
-_EXCLUDABLE = {"toll": "tolls", "motorway": "motorways", "ferry": "ferries"}
 _SEGMENT_ANNOTATIONS = ("distance", "duration", "speed", "weight", "datasources", "nodes")
 _TABLE_ANNOTATIONS = ("duration", "distance")
 _APPROACHES = {"": None, "unrestricted": None, "curb": "kerb", "opposite": "opposite"}
@@ -97,9 +97,11 @@ def _approaches(text: str, _: int) -> Sequence[str | None]:
 
 def _exclude(text: str, _: int) -> list[str]:
     names = set(text.split(",")) if text else set()
-    if not names <= _EXCLUDABLE.keys():
-        raise RefusalError("InvalidValue", f"exclude takes any of: {', '.join(_EXCLUDABLE)}.")
-    return sorted(_EXCLUDABLE[name] for name in names)
+    if not names <= AVOIDABLE_BY_SINGULAR.keys():
+        raise RefusalError(
+            "InvalidValue", f"exclude takes any of: {', '.join(AVOIDABLE_BY_SINGULAR)}."
+        )
+    return sorted(AVOIDABLE_BY_SINGULAR[name] for name in names)
 
 
 def _annotations(known: Sequence[str]) -> _OptionReader:

@@ -10,6 +10,7 @@ from routing.search.frontier import Frontier
 from routing.search.graph import NONE, cheapest_seed
 from routing.search.hierarchy.structure import IN, OUT, Hierarchy, link_between
 from routing.search.paths import find_path, write_arcs
+from routing.search.workspace import reverse_path
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, pinned, signed, unsigned
 
@@ -197,8 +198,8 @@ def _write_half(
         else:
             links[count] = link_between(hierarchy, state, 1 - direction, parent)
         count, state = count + 1, parent
-    for index in range(count // 2 if direction == OUT else 0):
-        links[index], links[count - 1 - index] = links[count - 1 - index], links[index]
+    if direction == OUT:
+        reverse_path(links, count)
     return state, write_arcs(hierarchy, links[:count], arcs)
 
 

@@ -21,6 +21,7 @@ from routing.search.hierarchy.customizable import CchTopology, customize
 from routing.search.hierarchy.structure import Hierarchy, link_between
 from routing.search.hierarchy.unpacking import unpack
 from routing.search.hierarchy.upward import mark_stalled, upward_search
+from routing.search.workspace import reverse_path
 from routing.services.assignment.pairs import EndSeeds, Pairs, SnappedDemand, add_ends
 from routing.services.assignment.paths import PathList, PathSets, path_cost, paths_of
 from routing.support.arrays import Array
@@ -312,8 +313,7 @@ def _write_path(
         link_count += 1
         entry = memory.origin_space[entry.parent]
     origin_seed = entry.link
-    for index in range(link_count // 2):
-        links[index], links[link_count - 1 - index] = links[link_count - 1 - index], links[index]
+    reverse_path(links, link_count)
     entry = target_space[meeting]
     while entry.parent != NONE:
         links[link_count] = entry.link

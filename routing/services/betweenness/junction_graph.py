@@ -8,9 +8,8 @@ from routing.network.model import Network
 from routing.network.weights import Weights
 from routing.profiles.access import CLOSED
 from routing.search.graph import INFINITY, NONE, components
-from routing.snapping.boarding import boarding_wait_s
+from routing.snapping.boarding import boarding_waits_s
 from routing.support.arrays import Array, rows_of_items
-from routing.support.jit import kernel, pinned, signed
 
 # Costs tie if they differ by no more than a tolerance. The weights of OSM roads are exact, so any
 # small fraction will do. Those of an imported graph were rounded, by up to half a unit for each
@@ -67,8 +66,8 @@ def junction_graph(network: Network, weights: Weights, state_rank: Array) -> Jun
 
     exit_junction, state_junction = map(rows_of_items, (turns.first_exit, turns.first_state))
     is_start = has_turns[exit_junction] & (weights.access.level[turns.exits] < CLOSED)
-    exits, waits_s = turns.exits[is_start], np.empty(np.count_nonzero(is_start))
-    _write_boarding_waits(pinned(network), exits, waits_s)
+    exits = turns.exits[is_start]
+    waits_s = boarding_waits_s(network, exits, np.zeros(len(exits)))
     ends = np.flatnonzero(has_turns[state_junction])
     # Each of these lists the turns, then the arcs from sources, and then those to targets.
     tail = np.concatenate([rows_of_items(turns.first_arc), source[exit_junction[is_start]], ends])
@@ -120,9 +119,3 @@ def _edges_of_free_cycles(network: Network, is_free: Array) -> Array:
     tail, head = network.edges.head[edges ^ 1], network.edges.head[edges]
     component = components(len(network.junctions.ids), tail, head, connection="strong")
     return np.asarray(edges[component[tail] == component[head]])
-
-
-@kernel
-def _write_boarding_waits(network: Network, exits: Array, waits_s: Array) -> None:
-    for index in range(len(exits)):
-        waits_s[index] = boarding_wait_s(network, signed(exits[index]), 0.0)

@@ -83,18 +83,18 @@ def _weigh_and_count(hierarchy: CountedHierarchy, link_to: Array, start: int, st
         for link in range(first, end):
             weight[link], arc = np.inf, topology.link_arc[link]
             while arc != NONE:
-                _offer(hierarchy, link, hierarchy.arc_weight[arc], 1.0)
+                _relax(hierarchy, link, hierarchy.arc_weight[arc], 1.0)
                 arc = topology.parallel_arc[arc]
         for fan in topology.fans[topology.first_fan[link_list] : topology.first_fan[link_list + 1]]:
             for side in range(fan.start, fan.end):
                 link = link_to[topology.other[side]]
-                _offer(
+                _relax(
                     hierarchy, link, weight[fan.link] + weight[side], paths[fan.link] * paths[side]
                 )
 
 
 @inline
-def _offer(hierarchy: CountedHierarchy, link: int, weight: float, paths: float) -> None:
+def _relax(hierarchy: CountedHierarchy, link: int, weight: float, paths: float) -> None:
     """Let some paths of one weight replace those of a link, or join them if they tie."""
     if weight < hierarchy.weight[link] - hierarchy.tolerance:
         hierarchy.weight[link], hierarchy.paths[link] = weight, paths

@@ -53,7 +53,7 @@ class _Batch(NamedTuple):
     """By depth: a _LABEL."""
     upward_row: Array
     """By rank: its row for step 1, or NONE."""
-    climbed: Array
+    reached_upward: Array
     """The ranks that have such a row, in ascending order."""
     home: Array
     """By lane: the target at its source's own junction, to which nothing flows."""
@@ -75,31 +75,33 @@ def link_flows(order: SweepOrder, sources: Array, homes: Array) -> Array:
     size, flows = len(order.first_up) - 1, np.zeros(len(order.links))
     labels, amounts = np.zeros(order.height, _LABEL), np.zeros(LANES)
     is_used = np.zeros(len(flows), bool)
-    climbed, pinned_order = np.empty(size, np.int32), pinned(order)
+    reached_upward, pinned_order = np.empty(size, np.int32), pinned(order)
     for start in range(0, len(sources), LANES):
         raise_if_cancelled()
         lane_sources, lane_homes = sources[start : start + LANES], homes[start : start + LANES]
         upward_row, is_home = np.full(size, NONE, np.int32), np.zeros(size, bool)
         home = np.full(LANES, NONE)
         home[: len(lane_homes)], is_home[lane_homes] = lane_homes, True
-        count = _assign_upward_rows(pinned_order, lane_sources, upward_row, climbed)
+        count = _assign_upward_rows(pinned_order, lane_sources, upward_row, reached_upward)
         rows = np.empty((order.height + count, 3 * LANES))
         batch = _Batch(
-            rows, labels, upward_row, climbed[:count], home, is_home, amounts, is_used, flows
+            rows, labels, upward_row, reached_upward[:count], home, is_home, amounts, is_used, flows
         )
         _sweep(pinned_order, pinned(batch), lane_sources)
     return flows
 
 
 @kernel
-def _assign_upward_rows(order: SweepOrder, sources: Array, row: Array, climbed: Array) -> int:
-    """Fill in `upward_row` and `climbed`. Returns how many vertices step 1 reaches."""
+def _assign_upward_rows(
+    order: SweepOrder, sources: Array, row: Array, reached_upward: Array
+) -> int:
+    """Fill in `upward_row` and `reached_upward`. Returns how many vertices step 1 reaches."""
     for source in sources:
         row[source] = 0
     count = 0
     for vertex in range(len(row)):
         if row[vertex] != NONE:
-            row[vertex], climbed[count] = order.height + count, vertex
+            row[vertex], reached_upward[count] = order.height + count, vertex
             count += 1
             for link in range(order.first_up[vertex], order.first_up[vertex + 1]):
                 row[order.links[link].other] = 0
@@ -108,7 +110,7 @@ def _assign_upward_rows(order: SweepOrder, sources: Array, row: Array, climbed: 
 
 @kernel
 def _sweep(order: SweepOrder, batch: _Batch, sources: Array) -> None:
-    _climb(order, batch, sources)
+    _search_upward(order, batch, sources)
     open_count = 0
     for visit in range(len(order.visits) + 1):
         depth = signed(order.visits[visit].depth) if visit < len(order.visits) else 0
@@ -122,15 +124,15 @@ def _sweep(order: SweepOrder, batch: _Batch, sources: Array) -> None:
 
 
 @helper
-def _climb(order: SweepOrder, batch: _Batch, sources: Array) -> None:
+def _search_upward(order: SweepOrder, batch: _Batch, sources: Array) -> None:
     """Step 1: the upward search from every source."""
     rows, upward_row = batch.rows, batch.upward_row
-    for vertex in batch.climbed:
+    for vertex in batch.reached_upward:
         _clear(rows[upward_row[vertex]])
     for lane in range(len(sources)):
         row = rows[upward_row[sources[lane]]]
         row[_COST + lane], row[_PATHS + lane] = 0.0, 1.0
-    for vertex in batch.climbed:
+    for vertex in batch.reached_upward:
         for link in order.links[order.first_up[vertex] : order.first_up[vertex + 1]]:
             tail, head = rows[upward_row[vertex]], rows[upward_row[link.other]]
             _relax(tail, head, link.weight, link.paths, order.tolerance)
@@ -269,7 +271,7 @@ def _share_flow(order: SweepOrder, batch: _Batch, visit: np.record) -> None:
 @helper
 def _send_back_to_sources(order: SweepOrder, batch: _Batch) -> None:
     """Step 4: send the flow back down the upward searches."""
-    for vertex in batch.climbed[::-1]:
+    for vertex in batch.reached_upward[::-1]:
         row = batch.rows[batch.upward_row[vertex]]
         for index in range(order.first_up[vertex], order.first_up[vertex + 1]):
             link = order.links[index]

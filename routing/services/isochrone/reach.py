@@ -11,10 +11,9 @@ from routing.engine.context import QueryContext
 from routing.engine.forced_penalties import reduce_start_seeds
 from routing.engine.scenario import Scenario
 from routing.network.closed_parts import mirrored, next_closed_share
-from routing.network.model import Network
 from routing.network.sections import ends_after, sections_as_searched, shares_between
 from routing.network.shapes import stretches_of
-from routing.network.spatial import SAME_POINT_M
+from routing.network.spatial import SAME_POINT_M, road_points_deg
 from routing.network.timetable import TimedEdges
 from routing.network.weights import without_closed_parts
 from routing.profiles.access import CLOSED
@@ -25,9 +24,9 @@ from routing.services.isochrone.entered_edges import enter_edges
 from routing.services.isochrone.far_roads import far_stretches
 from routing.services.isochrone.outline import outline, without_roads
 from routing.services.isochrone.timed import frozen_context
-from routing.snapping.boarding import boarding_wait_s
+from routing.snapping.boarding import boarding_waits_s
 from routing.support.arrays import Array
-from routing.support.jit import kernel, pinned
+from routing.support.jit import pinned
 from routing.support.sphere import signed_deg
 from routing.trips.one_to_one import seeds_between
 
@@ -212,11 +211,11 @@ def _reach_under_fixed_rules(
     stretches["duration_s"] = weights.duration_s[travelled] * time_shares
     if direction == FORWARD and not is_by_distance:
         # The search has counted the wait for every ferry but one that leaves an origin.
-        start_costs[: len(first_edges)] += _boarding_waits_s(network, first_edges, first_starts)
+        start_costs[: len(first_edges)] += boarding_waits_s(network, first_edges, first_starts)
     elif not is_by_distance:
-        waits_s = _boarding_waits_s(network, travelled, 1 - stretches["end"])
+        waits_s = boarding_waits_s(network, travelled, 1 - stretches["end"])
         stretches, start_costs = _with_waits_at_quays(stretches, start_costs, waits_s)
-    road_points = np.column_stack([snaps["road_lat"], snaps["road_lon"]])
+    road_points = road_points_deg(snaps)
     locations = np.column_stack([snaps["lat"], snaps["lon"]])
     start_points = np.where(has_connector[:, None], locations, road_points)
     return Reach(
@@ -287,16 +286,3 @@ def _first_stretches(
     fractions = snaps["fraction"][rows]
     skipped = np.where((edges ^ direction) & 1, 1 - fractions, fractions)
     return edges, np.where(snaps["junction"][rows] == NONE, skipped, 0), rows
-
-
-def _boarding_waits_s(network: Network, edges: Array, starts: Array) -> Array:
-    """How long a trip waits that starts at a share of each of these directed edges."""
-    waits_s = np.zeros(len(edges))
-    _write_boarding_waits(network, edges.astype(np.int64), starts, waits_s)
-    return waits_s
-
-
-@kernel
-def _write_boarding_waits(network: Network, edges: Array, starts: Array, waits_s: Array) -> None:
-    for row in range(len(edges)):
-        waits_s[row] = boarding_wait_s(network, edges[row], starts[row])

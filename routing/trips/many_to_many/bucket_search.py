@@ -16,6 +16,7 @@ from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
 from routing.engine.methods import SearchMethod
 from routing.engine.workspace import as_bytes, collect_seeds
+from routing.network.spatial import road_points_deg
 from routing.search.graph import BACKWARD, FORWARD, SEED
 from routing.search.hierarchy.buckets import Buckets
 from routing.support.arrays import Array
@@ -174,4 +175,4 @@ def _spatial_order(snaps: Array) -> Array:
     """An order in which neighbours follow each other, which `read_buckets` is quicker for."""
     if len(snaps) < _MIN_SNAPS_TO_SORT:
         return np.arange(len(snaps))
-    return hilbert_order(np.column_stack([snaps["road_lat"], snaps["road_lon"]]))
+    return hilbert_order(road_points_deg(snaps))
