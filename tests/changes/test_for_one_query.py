@@ -125,5 +125,5 @@ def test_roads_that_are_named_again_are_read_as_they_are_now(tmp_path):
     path, (lat, lon) = tmp_path / "works.geojson", usual.coordinates[len(usual.coordinates) // 2]
     path.write_text(shapely.to_geojson(shapely.Point(lon, lat).buffer(1e-4)))
     assert router.route(*ends, close=str(path)).cost > usual.cost
-    path.write_text(shapely.to_geojson(shapely.Point(24.94, 60.178).buffer(1e-3)))
+    path.write_text(shapely.to_geojson(shapely.Point(24.9527, 60.1742).buffer(5e-4)))
     assert router.route(*ends, close=str(path)).cost == usual.cost
