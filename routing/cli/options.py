@@ -183,20 +183,17 @@ class NetworkOptions(LineFileOptionGroup):
         """Each of the `change_files`, with its keyword of `with_changes` and the table in it."""
         changes: list[tuple[Path, str, Any]] = []
         if self.speeds or self.slow_by_hour or self.speed_limits or self.costs:
-            from routing.io.tables.edge_value_files import (
-                read_costs,
-                read_factors,
-                read_speed_limits,
-                read_speeds,
-            )
+            from routing.io.tables.edge_value_files import read_edge_values
+            from routing.network.changes.edge_values import COST, FACTOR, SPEED, SPEED_LIMIT
 
-            changes += [(path, "speed_kph", read_speeds(path)) for path in self.speeds or ()]
-            changes += [(path, "slow", read_factors(path)) for path in self.slow_by_hour or ()]
-            changes += [
-                (path, "speed_limit_kph", read_speed_limits(path))
-                for path in self.speed_limits or ()
-            ]
-            changes += [(path, "cost", read_costs(path)) for path in self.costs or ()]
+            for paths, quantity in (
+                (self.speeds, SPEED),
+                (self.slow_by_hour, FACTOR),
+                (self.speed_limits, SPEED_LIMIT),
+                (self.costs, COST),
+            ):
+                for path in paths or ():
+                    changes.append((path, quantity.keyword, read_edge_values(path, quantity)))
         changes += [(path, "add", read_features(path, only_lines=True)) for path in self.add or ()]
         return changes
 

@@ -85,8 +85,7 @@ class QueryContext(NamedTuple):
     def departing_after(self, later_s: float) -> "QueryContext":
         """The same query, for a departure so many seconds after its own time."""
         assert self.time
-        timestamp = round(self.time.timestamp + later_s, 6)
-        return self.at(self.time._replace(timestamp=timestamp, direction=FORWARD))
+        return self.at(self.time.later(later_s)._replace(direction=FORWARD))
 
     def under(self, scenario: Scenario) -> "QueryContext":
         """The same query without a time, under weights that hold throughout."""

@@ -15,7 +15,7 @@ from routing.network.changes.edge_index import EdgeIndex
 from routing.network.edge_labels import EdgeLabels
 from routing.network.figure_notices import FIGURE_NOTICES, FigureNotices
 from routing.network.line_features import LINE_FEATURES, FeatureColumns, LineFeatures
-from routing.network.link_columns import LinkColumns
+from routing.network.link_columns import LINK_COLUMNS, LinkColumns
 from routing.network.model import Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 GEOCODERS = ("offline", "nominatim")
 
 # These come from the source beside the network, and still hold when links are added to that.
-_SOURCE_ARTIFACTS = "addresses", "link-columns", LINE_FEATURES, FIGURE_NOTICES
+_SOURCE_ARTIFACTS = "addresses", LINK_COLUMNS, LINE_FEATURES, FIGURE_NOTICES
 
 
 class Engine:
@@ -68,7 +68,7 @@ class Engine:
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes, EdgeLabels(self.network, cache))
         self.segment_grid = LazySegmentGrid(self.network)
-        link_columns = cache.artifacts.get("link-columns")
+        link_columns = cache.artifacts.get(LINK_COLUMNS)
         self.link_columns = link_columns.to(LinkColumns) if link_columns else None
         features = cache.artifacts.get(LINE_FEATURES)
         self.feature_columns = FeatureColumns(features.to(LineFeatures)) if features else None

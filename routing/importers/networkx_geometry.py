@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from routing.errors import InputError, quoted
-from routing.support.arrays import Array, joined_ranges, offsets
+from routing.support.arrays import Array, offsets, positions_in_rows
 from routing.support.sphere import E7
 
 Link = tuple[Hashable, Hashable, dict[str, Any]]
@@ -69,7 +69,7 @@ def link_lines(
     gap_to_u, gap_to_v = np.abs(ends_e7[with_geometry] - starts_e7).sum(axis=2).T
     is_reversed = np.zeros(len(links), bool)
     is_reversed[with_geometry] = gap_to_v < gap_to_u
-    from_start = joined_ranges(np.zeros_like(vertex_counts), vertex_counts)
+    from_start = positions_in_rows(vertex_counts)
     from_end = vertex_counts[link_of_vertex] - 1 - from_start
     index_in_line = np.where(is_reversed[link_of_vertex], from_end, from_start)
 

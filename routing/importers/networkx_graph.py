@@ -22,7 +22,7 @@ from routing.importers.networkx_geometry import (
     node_positions,
     pair_opposite_links,
 )
-from routing.network.link_columns import LinkColumns
+from routing.network.link_columns import LINK_COLUMNS, LinkColumns
 from routing.network.model import IMPORTED_PROFILE, Network, TrafficControls, round_for_exact_sums
 from routing.network.shapes import build_shapes
 from routing.network.topology.assemble import about, build_network
@@ -49,7 +49,7 @@ class ImportedGraph(NamedTuple):
 
     @property
     def network_artifacts(self) -> dict[str, Artifact]:
-        columns = {"link-columns": Artifact.of(self.link_columns)} if self.link_columns else {}
+        columns = {LINK_COLUMNS: Artifact.of(self.link_columns)} if self.link_columns else {}
         return {"network": Artifact.of(self.network), **columns}
 
 

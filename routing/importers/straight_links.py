@@ -10,7 +10,7 @@ import numpy as np
 
 from routing.importers.link_pairs import paired_links
 from routing.network.figure_notices import FIGURE_NOTICES, FigureNotices
-from routing.network.link_columns import LinkColumns
+from routing.network.link_columns import LINK_COLUMNS, LinkColumns
 from routing.network.model import (
     IMPORTED_PROFILE,
     Shapes,
@@ -148,7 +148,7 @@ def network_artifacts(
         FIGURE_NOTICES: Artifact.of(FigureNotices(figure_notices)),
     }
     if links.columns:
-        artifacts["link-columns"] = Artifact.of(links.columns)
+        artifacts[LINK_COLUMNS] = Artifact.of(links.columns)
     return artifacts
 
 

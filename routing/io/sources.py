@@ -15,6 +15,7 @@ from routing.io.formats import FileFormat, ReadRequest, checked_options, format_
 from routing.io.lines.options import LineOptions
 from routing.network.figure_notices import FIGURE_NOTICES
 from routing.network.line_features import LINE_FEATURES
+from routing.network.link_columns import LINK_COLUMNS
 from routing.network.model import Network
 from routing.network.slopes import with_hill_sections
 from routing.network.topology.derived import with_derived, without_derived
@@ -39,7 +40,7 @@ _PREPROCESSING_CODE = ("engine",)
 
 # These artifacts hold for any weights. Each of the others belongs to one set of weights.
 _SHARED_ARTIFACTS = (
-    "network", "addresses", "scenery", "order", "link-columns", LINE_FEATURES, FIGURE_NOTICES,
+    "network", "addresses", "scenery", "order", LINK_COLUMNS, LINE_FEATURES, FIGURE_NOTICES,
 )  # fmt: skip
 
 Files: TypeAlias = FilePath | list[FilePath] | tuple[FilePath, ...] | None

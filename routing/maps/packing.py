@@ -10,7 +10,14 @@ from routing.network.model import Network
 from routing.network.shapes import lines
 from routing.network.spatial import NO_EDGES
 from routing.support import sphere
-from routing.support.arrays import Array, Texts, group_offsets, joined_ranges, offsets, positions
+from routing.support.arrays import (
+    Array,
+    Texts,
+    group_offsets,
+    offsets,
+    positions,
+    positions_in_rows,
+)
 
 UNITS_PER_DEG = 250_000  # 44 cm, which is about a pixel at the closest zoom
 
@@ -31,7 +38,7 @@ def pack(integers: Array) -> str:
     differences: Array = np.diff(integers.astype(np.int64), prepend=0)
     values = (differences << 1) ^ (differences >> 63)
     sizes = 1 + np.searchsorted(_MORE_DIGITS_BIT ** np.arange(1, 13), values, side="right")
-    digits = np.repeat(values, sizes) >> _DIGIT_BITS * joined_ranges(np.zeros_like(sizes), sizes)
+    digits = np.repeat(values, sizes) >> _DIGIT_BITS * positions_in_rows(sizes)
     # Each of these still has the higher bits of its number, which show whether more digits follow.
     more_bits = _MORE_DIGITS_BIT * (digits >= _MORE_DIGITS_BIT)
     return str(_DIGITS[digits % _MORE_DIGITS_BIT + more_bits].tobytes(), "ascii")

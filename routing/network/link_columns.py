@@ -11,6 +11,9 @@ from routing.support.arrays import Array, Float64s
 # These are totals for a whole link, so the pieces of one that is cut share them.
 _TOTALS = ("free_flow_time", "length", "toll")
 
+LINK_COLUMNS = "link-columns"
+"""The name of their artifact."""
+
 
 @stored(version=1)
 class LinkColumns(NamedTuple):

@@ -50,6 +50,10 @@ class TripTime(NamedTuple):
             _check_clock_change(value, keyword, moment, zone)
         return cls(moment.replace(tzinfo=zone).timestamp(), direction, zone, None)
 
+    def later(self, later_s: float) -> "TripTime":
+        """The moment so many seconds later, to the microsecond that a datetime can hold."""
+        return self._replace(timestamp=round(self.timestamp + later_s, 6))
+
     def local(self, later_s: float = 0) -> datetime:
         """What the map's clocks show so many seconds later."""
         moment = _EPOCH + timedelta(seconds=self.timestamp) + timedelta(seconds=later_s)

@@ -19,7 +19,7 @@ from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
 from routing.profiles.road_flags import KEEPS_LEFT, TEMPORARILY_CLOSED
 from routing.search.graph import NONE
-from routing.support.arrays import Array, joined_ranges
+from routing.support.arrays import Array, positions_in_rows
 from routing.support.jit import helper, inline, kernel, prefetch, signed, unsigned
 from routing.support.sphere import DEGREE_M, E7, hilbert_order, signed_deg
 
@@ -79,7 +79,7 @@ def build_tree(shapes: Shapes) -> BoxTree:
     leaf_counts = (segment_counts + _LEAF_SEGMENTS - 1) // _LEAF_SEGMENTS
     # By leaf: its edge, its first point, and the position of its last.
     edge = np.repeat(np.arange(len(leaf_counts)), leaf_counts)
-    index_in_edge = joined_ranges(np.zeros_like(leaf_counts), leaf_counts)
+    index_in_edge = positions_in_rows(leaf_counts)
     start = shapes.first_point[edge] + index_in_edge * _LEAF_SEGMENTS
     end_e7 = shapes.points_e7[np.minimum(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)]
     low = np.minimum(np.minimum.reduceat(shapes.points_e7, start), end_e7)

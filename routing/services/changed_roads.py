@@ -6,15 +6,13 @@ from routing.engine.context import QueryContext
 from routing.engine.scenario import Scenario
 from routing.engine.timeline import Timeline
 from routing.io.tables.road_files import (
-    costs_if_path,
     factors_if_path,
     links_if_path,
     shapes_if_path,
-    speeds_if_path,
     values_if_path,
 )
 from routing.network.changes.columns import normalized_column_name
-from routing.network.changes.edge_values import COST, SPEED_LIMIT
+from routing.network.changes.edge_values import COST, SPEED, SPEED_LIMIT
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.speeds_and_costs import with_speeds_and_costs
 from routing.network.changes.summary import Change, NoticeRecorder
@@ -31,7 +29,7 @@ def with_changed_roads(
     add: Any,
 ) -> Scenario:
     """The context's scenario with the changes that `Router.with_changes` was given."""
-    speed_kph, cost = speeds_if_path(speed_kph), costs_if_path(cost)
+    speed_kph, cost = values_if_path(speed_kph, SPEED), values_if_path(cost, COST)
     close, avoid, links = shapes_if_path(close), shapes_if_path(avoid), links_if_path(add)
     limit_kph = values_if_path(limit_kph, SPEED_LIMIT)
     scenario = _reweighed(context.scenario, speed_kph, limit_kph, cost, slow, close, avoid)

@@ -82,6 +82,11 @@ def joined_ranges(starts: Array, sizes: Array) -> Array:
     return items
 
 
+def positions_in_rows(sizes: Array) -> Array:
+    """By item, its position in its row, for rows of these sizes: [2, 0, 1] gives [0, 1, 0]."""
+    return joined_ranges(np.zeros_like(sizes), sizes)
+
+
 def take_rows(first: Array, rows: Array) -> tuple[Array, Array]:
     """The `first` array of the chosen rows, and the indexes of their items."""
     sizes = first[rows + 1] - first[rows]

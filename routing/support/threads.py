@@ -60,9 +60,9 @@ def in_parallel(task: Callable[..., Result], blocks: Sequence[tuple[Any, ...]]) 
     thread_count = core_count()
     with borrowed_threads(thread_count) as submit:
         # If each block has a core, this thread takes one itself, which saves waking another.
-        own_count = 1 if len(blocks) <= thread_count else 0
-        futures = [submit(task, *block) for block in blocks[own_count:]]
-        results = [task(*block) for block in blocks[:own_count]]
+        count_here = 1 if len(blocks) <= thread_count else 0
+        futures = [submit(task, *block) for block in blocks[count_here:]]
+        results = [task(*block) for block in blocks[:count_here]]
         return results + [future.result() for future in futures]
 
 

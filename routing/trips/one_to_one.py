@@ -7,6 +7,7 @@ the scratch memory, which then grows.
 import struct
 from time import perf_counter
 
+from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import SearchAbandonedError
@@ -18,6 +19,7 @@ from routing.support.arrays import Array
 from routing.support.jit import specialized, work_clock_s
 from routing.trips.leg import Leg
 from routing.trips.one_to_one_kernels import (
+    WITH_CONNECTORS,
     WITH_LINE,
     WITH_TRACE,
     answer_from_seeds,
@@ -27,6 +29,11 @@ from routing.trips.one_to_one_kernels import (
 from routing.trips.search_trace import read_trace
 
 _ANSWER_FIELDS = struct.Struct("=qddid8i")
+
+
+def options_of(context: QueryContext) -> int:
+    """The bits of a kernel's `options` that hold for every trip of a query."""
+    return WITH_CONNECTORS if context.connectors else 0
 
 
 def find_leg(

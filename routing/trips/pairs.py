@@ -18,7 +18,8 @@ from routing.support.progress import progress
 from routing.support.sphere import hilbert_order
 from routing.trips.latest_departure import TimedLeg, leg_at_time
 from routing.trips.leg import Leg
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_LINE, answer_trips, load_trips
+from routing.trips.one_to_one import options_of
+from routing.trips.one_to_one_kernels import WITH_LINE, answer_trips, load_trips
 from routing.trips.timed_legs import outlasts_period
 
 # NumPy moves opaque items ten times faster than records of the same size.
@@ -172,7 +173,7 @@ def _search_block(
 ) -> _BlockResult:
     scenario, trip_count, max_snap_m = context.scenario, len(ends), context.max_snap_m
     setup = planner.method_named(scenario, algorithm).setup
-    options = (WITH_CONNECTORS if context.connectors else 0) | (WITH_LINE if with_lines else 0)
+    options = options_of(context) | (WITH_LINE if with_lines else 0)
     lines = np.full(trip_count if with_lines else 0, None)
     loads = np.zeros(0 if demand is None else len(scenario.weights.edge))
     with scenario.engine.workspace() as workspace:

@@ -21,8 +21,7 @@ from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.support.jit import pinned, work_clock_s
 from routing.trips.leg import Leg
-from routing.trips.one_to_one import read_leg, seeds_between
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS
+from routing.trips.one_to_one import options_of, read_leg, seeds_between
 from routing.trips.timed_kernels import answer_timed_seeds, answer_timed_trip, time_stretches
 
 Answer = TypeVar("Answer")
@@ -114,7 +113,7 @@ def find_timed_leg_from_seeds(
 def leg_across_periods(context: QueryContext, requests: bytes, expected_s: float) -> Leg | None:
     """The leg between two SNAP records at a context's time, which takes about so long."""
     raise_if_cancelled()
-    options = WITH_CONNECTORS if context.connectors else 0
+    options = options_of(context)
 
     def search(window: TimeWindow) -> tuple[Leg | None, float]:
         method = window.method()
@@ -132,7 +131,7 @@ def leg_between_snaps(context: QueryContext, ends: Array, expected_s: float) -> 
     Raises:
         NoRouteError: There is none.
     """
-    options = WITH_CONNECTORS if context.connectors else 0
+    options = options_of(context)
 
     def search(window: TimeWindow) -> tuple[Leg | None, float]:
         method = window.method()

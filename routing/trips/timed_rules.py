@@ -10,13 +10,7 @@ from routing.network.timetable import TimedEdges
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
-from routing.trips.one_to_one import find_leg
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS
-
-
-def rules_hold_for_s(context: QueryContext) -> float:
-    """How long a trip may take before the context's weights stop being true."""
-    return context.steady_s
+from routing.trips.one_to_one import find_leg, options_of
 
 
 def is_as_legal(context: QueryContext, passage: TimedEdges, legal_passage: TimedEdges) -> bool:
@@ -41,7 +35,7 @@ def passage_of(stretches: Array, duration_s: float) -> TimedEdges:
 def leg_between(context: QueryContext, requests: bytes) -> Leg | None:
     """The leg between two SNAP records under a context's weights, or None if there is none."""
     raise_if_cancelled()
-    scenario, options = context.scenario, WITH_CONNECTORS if context.connectors else 0
+    scenario, options = context.scenario, options_of(context)
     method = planner.method_named(scenario, "auto")
     with scenario.engine.workspace() as workspace:
         leg = find_leg(workspace, method, requests, context.max_snap_m, options)

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pytest
 
 from routing import InputError
-from routing.io.tables.edge_value_files import read_costs, read_speeds
+from routing.io.tables.edge_value_files import read_edge_values
 from routing.io.tables.numbers import read_decimals, read_numbers
+from routing.network.changes.edge_values import COST, SPEED
 
 
 @pytest.mark.parametrize(
@@ -58,9 +59,9 @@ def test_tours_costs_and_speeds(run):
     Path("stops.csv").write_text("address;demand\nUnioninkatu 34;850,5\nFredrikinkatu 32;1.200")
     assert "'demand': '1.200' in row 2 may" in run("tour", "stops.csv", "--capacity", 900).refusal
     Path("roads.csv").write_text("way_id;cost;speed_kph\n1;850,5;30,125\n2;1.200;50")
-    assert read_speeds("roads.csv")["speed_kph"].tolist() == [30.125, 50]
+    assert read_edge_values("roads.csv", SPEED)["speed_kph"].tolist() == [30.125, 50]
     with pytest.raises(InputError, match=r"roads\.csv, column 'cost': '1\.200' in row 2 may"):
-        read_costs("roads.csv")
+        read_edge_values("roads.csv", COST)
 
 
 @pytest.mark.parametrize(
@@ -103,4 +104,4 @@ def test_points_are_decimal_where_the_file_or_the_column_shows_it(router, tmp_pa
 def test_costs_among_semicolons(tmp_path):
     (path := tmp_path / "roads.csv").write_text("way_id;cost\n1;1.200\n2;2.500")
     with pytest.raises(InputError, match=r"'1\.200' in row 1 may"):
-        read_costs(path)
+        read_edge_values(path, COST)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from routing.importers.lines.plane import norms
 from routing.importers.lines.vertices import Lines, Places, any_member
-from routing.support.arrays import Array, joined_ranges
+from routing.support.arrays import Array, positions_in_rows
 
 # Two lines that leave a place at under 60 degrees to each other are a fork, not one road.
 _FORK_COSINE = 0.5
@@ -18,7 +18,7 @@ def vertex_levels(first: Array, end_levels: Array) -> Array:
     counts = np.diff(first)
     if not end_levels.any():
         return np.zeros(first[-1], np.int16)
-    is_in_second_half = joined_ranges(np.zeros_like(counts), counts) >= counts.repeat(counts) / 2
+    is_in_second_half = positions_in_rows(counts) >= counts.repeat(counts) / 2
     start, end = end_levels.astype(np.int16).repeat(counts, axis=0).T
     return np.asarray(np.where(is_in_second_half, end, start))
 

@@ -9,7 +9,7 @@ from routing.importers.lines.box_search import PointIndex
 from routing.importers.lines.plane import norms, on_ellipsoid_m
 from routing.importers.lines.vertices import Lines, Places
 from routing.search.graph import components
-from routing.support.arrays import Array, joined_ranges, rows_of_items
+from routing.support.arrays import Array, joined_ranges, positions_in_rows, rows_of_items
 
 _SEGMENTS_PER_BOX = 8
 _QUERIES_PER_SLICE = 1 << 14  # This bounds the memory of the pairs that are examined.
@@ -144,7 +144,7 @@ def _boxes_of_segments(lines: Lines, xy: Array) -> tuple[Array, Array, Array, Ar
     """Short runs of segments: the first of each, how many it has, and the corners of its box."""
     segment_counts = np.diff(lines.first) - 1
     box_counts = -(-segment_counts // _SEGMENTS_PER_BOX)
-    segments_before = joined_ranges(np.zeros_like(box_counts), box_counts) * _SEGMENTS_PER_BOX
+    segments_before = positions_in_rows(box_counts) * _SEGMENTS_PER_BOX
     first = lines.first[:-1].repeat(box_counts) + segments_before
     counts = np.minimum(segment_counts.repeat(box_counts) - segments_before, _SEGMENTS_PER_BOX)
     last_xy = xy.take(first + counts, axis=0)

@@ -13,7 +13,14 @@ from routing.importers.osm.rasters import sample_ground
 from routing.network.heights import NO_NODE_ID
 from routing.network.model import Shapes
 from routing.search.graph import components
-from routing.support.arrays import Array, int32_offsets, joined_ranges, offsets, rows_of_items
+from routing.support.arrays import (
+    Array,
+    int32_offsets,
+    joined_ranges,
+    offsets,
+    positions_in_rows,
+    rows_of_items,
+)
 from routing.support.progress import notice
 from routing.support.sphere import E7, signed_deg
 
@@ -58,7 +65,7 @@ def _subdivided(shapes: Shapes, counts: Array) -> Shapes:
     """The same lines, with the segment after each point cut into so many equal parts."""
     point, step = (
         np.arange(len(counts)).repeat(counts),
-        joined_ranges(np.zeros_like(counts), counts),
+        positions_in_rows(counts),
     )
     following, share = point + (step > 0), step / counts[point]
     start_deg = shapes.points_e7[point] / E7
@@ -107,9 +114,7 @@ def _hills_and_dips(
     point = np.flatnonzero(counts > 1)
     sizes = counts[point] + 1
     sample = joined_ranges(offsets(counts)[point], sizes)
-    along_m = joined_ranges(np.zeros_like(sizes), sizes) * (segments_m / counts)[point].repeat(
-        sizes
-    )
+    along_m = positions_in_rows(sizes) * (segments_m / counts)[point].repeat(sizes)
     # The edge of the data is made a cliff, so that the last known height is kept.
     ground_m = np.nan_to_num(heights_m[sample], nan=_FAR_BELOW_ANY_GROUND_M)
     # The third coordinate takes no part, and tells afterwards which samples are left.

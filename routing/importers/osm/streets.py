@@ -5,7 +5,7 @@ import numpy as np
 from routing.importers.osm.outlines import to_degrees
 from routing.importers.osm.reader import OsmWays
 from routing.search.graph import components
-from routing.support.arrays import Array, joined_ranges, positions, rows_of_items
+from routing.support.arrays import Array, positions, positions_in_rows, rows_of_items
 from routing.support.sphere import E7, to_xyz_m
 
 _SAMPLE_SPACING_M = 150
@@ -28,7 +28,7 @@ def sample_points(ways: OsmWays) -> tuple[Array, Array, Array]:
     counts = np.clip(np.ceil(length_m / _SAMPLE_SPACING_M), 1, _MAX_SAMPLES_PER_WAY).astype(int)
     way = np.repeat(np.arange(len(counts)), counts)
     spacing_m = (length_m / counts)[way]
-    at_m = start_m[way] + (joined_ranges(np.zeros_like(counts), counts) + 0.5) * spacing_m
+    at_m = start_m[way] + (positions_in_rows(counts) + 0.5) * spacing_m
     points = np.stack([np.interp(at_m, along_m, axis) for axis in xyz_m.T], axis=-1)
     return way, to_degrees(points), spacing_m
 

@@ -19,7 +19,7 @@ from routing.network.changes.columns import (
     key_columns,
     normalized_column_name,
 )
-from routing.network.changes.edge_values import COST, FACTOR, SPEED, SPEED_LIMIT
+from routing.network.changes.edge_values import FACTOR, SPEED
 from routing.network.changes.other_traffic import PROFILE_KEY
 from routing.network.changes.periods import TimeColumns
 from routing.storage.files import FilePath, as_path
@@ -38,33 +38,13 @@ class _Layout(NamedTuple):
     """Whether the file is in OSRM's format, so that its first row is data and not a header."""
 
 
-def read_speeds(path: FilePath) -> pd.DataFrame:
-    """A table for `with_changes(speed_kph=...)`, with its rows numbered from 1.
-
-    The file may be one of OSRM's segment speeds, which has no header: from_osm_id, to_osm_id, km/h,
-    and perhaps more.
-    """
-    return read_edge_values(path, SPEED)
-
-
-def read_speed_limits(path: FilePath) -> pd.DataFrame:
-    """A table for `with_changes(speed_limit_kph=...)`, with its rows numbered from 1."""
-    return read_edge_values(path, SPEED_LIMIT)
-
-
-def read_costs(path: FilePath) -> pd.DataFrame:
-    """A table for `with_changes(cost=...)`, with its rows numbered from 1."""
-    return read_edge_values(path, COST)
-
-
 def read_edge_values(path: FilePath, quantity: Quantity) -> pd.DataFrame:
-    """A table of any quantity by road, with its rows numbered from 1."""
+    """A table of any quantity by road, with its rows numbered from 1.
+
+    A file of speeds may be one of OSRM's segment speeds, which has no header: from_osm_id,
+    to_osm_id, km/h, and perhaps more.
+    """
     return with_numbers(_read_table(path, quantity), quantity, str(path))
-
-
-def read_factors(path: FilePath) -> pd.DataFrame:
-    """A table for `with_changes(slow=...)`, with its rows numbered from 1."""
-    return with_numbers(_read_table(path, FACTOR), FACTOR, str(path))
 
 
 def with_numbers(table: Any, quantity: Quantity, title: str) -> Any:

@@ -12,19 +12,6 @@ from routing.network.changes.columns import Quantity
 from routing.network.changes.edge_values import COST, FACTOR, SPEED
 
 
-def speeds_if_path(value: Any) -> Any:
-    if not is_table_path(value):
-        return _without_text(value, SPEED)
-
-    from routing.io.tables.edge_value_files import read_speeds
-
-    return read_speeds(value)
-
-
-def costs_if_path(value: Any) -> Any:
-    return values_if_path(value, COST)
-
-
 def values_if_path(value: Any, quantity: Quantity) -> Any:
     if not is_table_path(value):
         return _without_text(value, quantity)
@@ -35,12 +22,9 @@ def values_if_path(value: Any, quantity: Quantity) -> Any:
 
 
 def factors_if_path(value: Any) -> Any:
-    if not is_table_path(value):
-        return _without_text(value, FACTOR) if hasattr(value, "columns") else value
-
-    from routing.io.tables.edge_value_files import read_factors
-
-    return read_factors(value)
+    """Factors may also be a dict of roads, which is read along with the query."""
+    is_table = is_table_path(value) or hasattr(value, "columns")
+    return values_if_path(value, FACTOR) if is_table else value
 
 
 def shapes_if_path(value: Any) -> Any:

@@ -32,8 +32,7 @@ from routing.support.arrays import Array
 from routing.support.jit import pinned
 from routing.trips.latest_departure import latest_in_time
 from routing.trips.leg import Leg
-from routing.trips.one_to_one import leg_along_path
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS
+from routing.trips.one_to_one import leg_along_path, options_of
 from routing.trips.timed_rules import is_as_legal
 
 _INITIAL_ARCS = 1 << 15
@@ -98,7 +97,7 @@ def _under_fixed_rules(
 ) -> Alternatives:
     scenario, engine = context.scenario, context.scenario.engine
     method = planner.elimination_tree_method(scenario)
-    options = WITH_CONNECTORS if context.connectors else 0
+    options = options_of(context)
     with engine.workspace() as workspace, engine.workspace() as second_workspace:
         best_leg, snaps = only_leg(context, workspace, method, stops, options)
         legs = [best_leg]

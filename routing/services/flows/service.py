@@ -25,7 +25,7 @@ from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_bo
 from routing.support.arrays import Array
 from routing.support.progress import notice
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
-from routing.trips.many_to_many.across_periods import trips_in_doubt
+from routing.trips.many_to_many.across_periods import trips_that_may_change
 from routing.trips.many_to_many.all_trips import AllTrips
 from routing.trips.many_to_many.driver import many_to_many
 from routing.trips.pairs import search_pairs
@@ -124,7 +124,7 @@ def _is_within_period(
     """Whether no speed and no rule changes during any of the trips."""
     fixed = context.under(context.scenario)
     for batch in many_to_many(fixed, origins, targets, AllTrips(), ThreadExecutor()):
-        if trips_in_doubt(context, batch.origins, batch.targets, *batch.values).any():
+        if trips_that_may_change(context, batch.origins, batch.targets, *batch.values).any():
             return False
     return True
 

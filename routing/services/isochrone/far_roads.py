@@ -30,7 +30,7 @@ from routing.search.frontier import (
 )
 from routing.search.graph import INFINITY, NONE, Graph
 from routing.services.isochrone.outline import CellGrid, has_cell
-from routing.support.arrays import Array, joined_ranges, matching_pairs
+from routing.support.arrays import Array, matching_pairs, positions_in_rows
 from routing.support.jit import helper, inline, kernel, signed
 from routing.support.sphere import E7
 
@@ -147,7 +147,7 @@ def _far_edges(scenario: Scenario, search: _Search, grid: CellGrid) -> Array:
 def _pieces(network: Network, edges: Array, max_length_m: float) -> Array:
     """The edges, cut into STRETCH records of equal length."""
     counts = (network.edges.length_m[2 * edges] // max_length_m).astype(int) + 1
-    index, count = joined_ranges(np.zeros_like(counts), counts), counts.repeat(counts)
+    index, count = positions_in_rows(counts), counts.repeat(counts)
     return stretches_of(2 * edges.repeat(counts), index / count, (index + 1) / count)
 
 

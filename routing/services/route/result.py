@@ -508,9 +508,7 @@ class Route:
 
 def set_departure(route: Route, time: TripTime, later_s: float = 0) -> None:
     """Let a route depart so many seconds after a time."""
-    route._departure = (
-        time._replace(timestamp=round(time.timestamp + later_s, 6)) if later_s else time
-    )
+    route._departure = time.later(later_s) if later_s else time
 
 
 def timed_along_its_way(context: QueryContext, route: Route, found_in: Scenario) -> Route:

@@ -30,8 +30,8 @@ from routing.snapping.waypoints import ResolvedLocation, label
 from routing.support.arrays import Array
 from routing.trips.diversions import Doubts
 from routing.trips.leg import Leg
-from routing.trips.one_to_one import find_leg
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
+from routing.trips.one_to_one import find_leg, options_of
+from routing.trips.one_to_one_kernels import WITH_TRACE
 from routing.trips.timed_rules import passage_of
 from routing.trips.trip_table import no_route_error
 
@@ -149,7 +149,7 @@ def find_route(
     `preparation` is for the trace of a method whose preprocessing is not the scenario's own.
     """
     scenario = context.scenario
-    options = (WITH_CONNECTORS if context.connectors else 0) | (WITH_TRACE if is_traced else 0)
+    options = options_of(context) | (WITH_TRACE if is_traced else 0)
     with scenario.engine.workspace() as workspace:
         if len(stops) > 2:
             search = LegSearch(workspace, method, snap_requests(scenario.engine, stops), options)

@@ -22,7 +22,8 @@ from routing.services.route.via_points import LegSearch
 from routing.snapping.locations import snap_request, snap_requests
 from routing.snapping.waypoints import ResolvedLocation
 from routing.trips.latest_departure import latest_in_time, rounded_up
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS, WITH_TRACE
+from routing.trips.one_to_one import options_of
+from routing.trips.one_to_one_kernels import WITH_TRACE
 from routing.trips.timed_legs import (
     find_timed_leg,
     from_window_on,
@@ -169,7 +170,7 @@ def _route_in_window(
             f"So the algorithm is '{method.name}'."
         )
 
-    flags = (WITH_CONNECTORS if context.connectors else 0) | (WITH_TRACE if is_traced else 0)
+    flags = options_of(context) | (WITH_TRACE if is_traced else 0)
     with engine.workspace() as workspace:
         if len(stops) > 2:
             search = LegSearch(

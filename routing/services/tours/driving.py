@@ -36,8 +36,7 @@ from routing.snapping.snapped_points import snap_in_place
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
 from routing.trips.leg import Leg
-from routing.trips.one_to_one import find_leg_from_seeds, seeds_between
-from routing.trips.one_to_one_kernels import WITH_CONNECTORS
+from routing.trips.one_to_one import find_leg_from_seeds, options_of, seeds_between
 from routing.trips.timed_legs import leg_between_snaps, outlasts_period
 
 _MAX_SCHEDULES = 5
@@ -159,7 +158,7 @@ class RoundDriver:
         """
         raise_if_cancelled()
         context = self._context_at(time_s)
-        scenario, flags = context.scenario, WITH_CONNECTORS if context.connectors else 0
+        scenario, flags = context.scenario, options_of(context)
         method = planner.method_named(scenario, "auto")
         with scenario.engine.workspace() as workspace:
             seeds = seeds_between(workspace, scenario.pinned_weights, snaps)

@@ -88,7 +88,7 @@ def _matrices(cells: Cells) -> tuple[Array, Array, Array]:
 
 def context_after(context: QueryContext, departure: TripTime, time_s: float) -> QueryContext:
     """The context of a trip that starts this long after a tour's departure."""
-    return context.at(departure._replace(timestamp=round(departure.timestamp + time_s, 6)))
+    return context.at(departure.later(time_s))
 
 
 def _named_locations(points: SnappedPoints, names: dict[int, str]) -> list[ResolvedLocation]:

@@ -1,7 +1,7 @@
 """The trips of a matrix during which a speed or a rule changes.
 
 The matrix is first filled under the weights of the query's time. The trips that outlast those are
-*in doubt*, and are searched again in a `TimeWindow`, by one tree from each end whose time is known.
+searched again in a `TimeWindow`, by one tree from each end whose time is known.
 Last, the trips that are to arrive just after a ban has got in their way are searched one by one.
 """
 
@@ -48,10 +48,10 @@ def follow_changes(
         context.scenario.weights.unit != "s" or cost.max() <= context.steady_s
     ):
         return
-    in_doubt = trips_in_doubt(context, query.origins, query.targets, cells)
-    if not in_doubt.any():
+    may_change = trips_that_may_change(context, query.origins, query.targets, cells)
+    if not may_change.any():
         return
-    may_be_changed = in_doubt & _may_be_changed(context, duration_s[in_doubt], cells_under)
+    may_be_changed = may_change & _may_be_changed(context, duration_s[may_change], cells_under)
     near_rows = np.flatnonzero(may_be_changed.any(axis=1 - context.time.direction))
     _check_search_count(
         query,
@@ -60,14 +60,14 @@ def follow_changes(
         "(--arrive-by) for the trips to it, or depart_at (--depart-at) for those from it.",
     )
     correction = Correction(
-        query, cells, may_be_changed, np.zeros_like(in_doubt), len(near_rows), {}
+        query, cells, may_be_changed, np.zeros_like(may_change), len(near_rows), {}
     )
     blocks = ((correction, near_rows[rows]) for rows in ranges(len(near_rows), _ENDS_PER_BLOCK))
     list(ThreadExecutor().map(correct_rows, context, blocks))
 
     if context.arrival:
-        window = _window_for(context, duration_s[in_doubt])
-        depend_on_departure = in_doubt & _depend_on_departure(query, window, cells_under)
+        window = _window_for(context, duration_s[may_change])
+        depend_on_departure = may_change & _depend_on_departure(query, window, cells_under)
         trips = np.flatnonzero(correction.meets_ban | depend_on_departure)
         hint = "A ban begins or ends shortly before that arrival. Give another time."
         _check_search_count(query, len(trips), hint)
@@ -85,17 +85,17 @@ def reduce_cells(query: ManyToManyQuery, cells: Cells) -> Any:
     return reducer.finish(accumulator, block)
 
 
-def trips_in_doubt(
+def trips_that_may_change(
     context: QueryContext, origins: TripEnds, targets: TripEnds, cells: Cells
 ) -> Array:
     """By cell of a matrix under the context's weights, whether its trip outlasts those."""
     weights, (cost, _, duration_s) = context.scenario.weights, cells.figures
     weight = cost * weights.per_cost
     penalties = np.where(cells.flags & RESTRICTED, np.floor(weight / weights.penalty), 0)
-    in_doubt: Array = outlasts_period(context, weight, duration_s, penalties)
-    in_doubt[is_unsnapped(_first_snaps(origins))] = False
-    in_doubt[:, is_unsnapped(_first_snaps(targets))] = False
-    return in_doubt
+    may_change: Array = outlasts_period(context, weight, duration_s, penalties)
+    may_change[is_unsnapped(_first_snaps(origins))] = False
+    may_change[:, is_unsnapped(_first_snaps(targets))] = False
+    return may_change
 
 
 def _first_snaps(ends: TripEnds) -> Array:

@@ -25,7 +25,6 @@ from routing.trips.many_to_many.group_dijkstra import GroupSearch, group_width, 
 from routing.trips.many_to_many.lanes import MAX_LANES
 from routing.trips.many_to_many.reducer import Reducer
 from routing.trips.many_to_many.searcher import BlockResult, Pass, Searcher
-from routing.trips.timed_rules import rules_hold_for_s
 
 _SAMPLE_COUNT = 4
 _MAX_SHARE_OF_AREA = 0.25
@@ -46,7 +45,7 @@ class BoundedSearcher(Searcher):
     def _sampled_effort(self) -> float:
         """How far a search gets in the time differs widely, so a few are tried."""
         context, max_duration_s = self.query.context, self.query.reducer.max_duration_s
-        if max_duration_s == math.inf or rules_hold_for_s(context) <= max_duration_s:
+        if max_duration_s == math.inf or context.steady_s <= max_duration_s:
             return math.inf
         # The search takes any path that costs a whole penalty for one that no route would take.
         if context.scenario.max_weight_per_s * max_duration_s >= context.scenario.weights.penalty:

@@ -27,7 +27,6 @@ from routing.trips.many_to_many.nearest_kernels import (
 )
 from routing.trips.many_to_many.reducer import Reducer
 from routing.trips.many_to_many.searcher import BlockResult, Pass, Searcher
-from routing.trips.timed_rules import rules_hold_for_s
 
 _MAX_LABELS = 50_000_000  # These take 1.8 GB.
 _MAX_LABELS_PER_STATE = 32
@@ -46,7 +45,7 @@ class NearestSearcher(Searcher):
         if k is None or k > _MAX_LABELS_PER_STATE or label_count > _MAX_LABELS:
             return math.inf
         # Only a cost in seconds tells that a further target would not be reached before a change.
-        if rules_hold_for_s(context) < math.inf and context.scenario.weights.unit != "s":
+        if context.steady_s < math.inf and context.scenario.weights.unit != "s":
             return math.inf
         return planner.NEAREST_LABEL_EFFORT * label_count
 
@@ -77,7 +76,7 @@ class NearestSearcher(Searcher):
         block_input: Any,
     ) -> BlockResult:
         scenario, origins = context.scenario, block.origins
-        max_duration_s = rules_hold_for_s(context)
+        max_duration_s = context.steady_s
         max_weight = int(min(max_duration_s * scenario.weights.per_cost - 1, INFINITY))
         max_trips = origins.row_count * block.targets.row_count
         accumulator = reducer.start(context, block, max_trips, block_input)

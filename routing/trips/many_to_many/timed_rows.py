@@ -49,12 +49,12 @@ class Correction(NamedTuple):
 
     query: ManyToManyQuery
     cells: Cells
-    in_doubt: Array
+    may_change: Array
     """Whether a trip outlasts those weights, and so must be searched again."""
     meets_ban: Array
     """`correct_rows` sets it for the trips to an arrival that a changing ban has diverted."""
     row_count: int
-    """How many near ends have a trip in doubt."""
+    """How many near ends have a trip that time may change."""
     fixed_periods: dict[Scenario, FixedPeriod]
     """Those that its trees have needed so far."""
 
@@ -72,19 +72,25 @@ class _Trips(NamedTuple):
 
 
 def correct_rows(context: QueryContext, correction: Correction, near_rows: Array) -> None:
-    """Write the figures of these rows' trips that are in doubt."""
+    """Write the figures of these rows' trips that time may change."""
     assert context.time
-    query, flags, in_doubt = correction.query, correction.cells.flags, correction.in_doubt
+    query, flags, may_change = correction.query, correction.cells.flags, correction.may_change
     near, far, moved_bits = query.origins, query.targets, (ORIGIN_MOVED, TARGET_MOVED)
     row_step, column_step = flags.shape[1], 1
     if context.time.direction != FORWARD:
         row_step, column_step = column_step, row_step
-        near, far, moved_bits, flags, in_doubt = far, near, moved_bits[::-1], flags.T, in_doubt.T
+        near, far, moved_bits, flags, may_change = (
+            far,
+            near,
+            moved_bits[::-1],
+            flags.T,
+            may_change.T,
+        )
     for row in near_rows.tolist():
         raise_if_cancelled()
         is_near_moved, is_far_moved = (flags[row] & bit > 0 for bit in moved_bits)
         for moved in (0, 1):  # An end that may move has a second snap, which needs its own tree.
-            columns = np.flatnonzero(in_doubt[row] & (is_near_moved == moved))
+            columns = np.flatnonzero(may_change[row] & (is_near_moved == moved))
             if len(columns):
                 trips = _Trips(
                     row * row_step + columns * column_step,
