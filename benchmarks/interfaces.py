@@ -16,10 +16,11 @@ import numpy as np
 from benchmarks.batch import write_points
 from benchmarks.common import median_s, random_points, random_trips, run_measured, seconds
 from benchmarks.server import running
-from routing import Router, RoutingError
+from routing import Router, RoutingError, before_and_after
 
 TRIPS, BATCH_ROWS, TABLE_SIDE, MINUTES = 20, 10_000, 100, 15
-FIXES, DEPARTURE = 100, "2027-03-01T08:00"
+FIXES, DEPARTURE, DAY = 100, "2027-03-01T08:00", "2027-03-01"
+SITES, SITE_HOMES, SAMPLED_ORIGINS = 5, 1000, 200
 
 
 def an_address(router: Router, trips: list) -> str:
@@ -51,6 +52,18 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
     trace, speeds = write_points(folder / "trace.csv", origin=fixes), folder / "speeds.csv"
     slower = 0.6 * router.edges(geometry=False)["speed_kph"]
     slower.to_csv(speeds)
+
+    few_homes = write_points(folder / "few-homes.csv", origin=points[:SITE_HOMES])
+    rush = folder / "rush.csv"
+    rush.write_text("from,until,factor\n07:00,08:05,1.6\n16:00,19:00,1.4\n")
+    hourly, (way_id, *_) = router.with_changes(slow=rush), router.route(*trips[0]).way_ids
+
+    def accessibility_with_and_without_closure():
+        closures = None, [way_id]
+        sides = (
+            router.accessibility(points, stops, minutes=MINUTES, close=way) for way in closures
+        )
+        return before_and_after(*sides)
 
     def osrm(service, places, options=""):
         coordinates = ";".join(f"{lon},{lat}" for lat, lon in places)
@@ -130,6 +143,53 @@ def measure(source: Path, profile: str, folder: Path) -> dict[str, list[str]]:
         f"Flows, {TABLE_SIDE} x {TABLE_SIDE}": (
             [lambda: router.flows(stops)],
             ["flows", table, "--output", out],
+            [],
+        ),
+        "Assignment of the same": (
+            [lambda: router.assign(stops)],
+            ["assign", table, "--output", out],
+            [],
+        ),
+        "Accessibility with competition": (
+            [lambda: router.accessibility(points, stops, minutes=MINUTES, competition=True)],
+            [
+                "accessibility",
+                homes,
+                places,
+                "--minutes",
+                MINUTES,
+                "--competition",
+                "--output",
+                out,
+            ],
+            [],
+        ),
+        "Accessibility before and after a closure": (
+            [accessibility_with_and_without_closure],
+            [
+                *("accessibility", homes, places, "--minutes", MINUTES, "--output", out),
+                *("--close", way_id, "--before-and-after"),
+            ],
+            [],
+        ),
+        f"The best {SITES} of {TABLE_SIDE} sites, for {SITE_HOMES:,}": (
+            [lambda: router.best_sites(points[:SITE_HOMES], stops, SITES, minutes=5)],
+            ["best-sites", few_homes, places, "--k", SITES, "--minutes", 5, "--output", out],
+            [],
+        ),
+        "Costs to every junction": (
+            [lambda trip=trip: router.costs_from(trip[0]) for trip in trips],
+            ["costs-from", a, "--output", out],
+            [],
+        ),
+        f"Betweenness from {SAMPLED_ORIGINS} origins": (
+            [lambda: router.betweenness(sample=SAMPLED_ORIGINS)],
+            ["betweenness", "--sample", SAMPLED_ORIGINS, "--output", out],
+            [],
+        ),
+        "A trip through the day, with two rush hours": (
+            [lambda: hourly.departures(*trips[0], DAY)],
+            ["departures", a, b, DAY, "--slow-by-hour", rush],
             [],
         ),
     }
