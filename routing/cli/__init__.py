@@ -13,7 +13,7 @@ import logging
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from threading import current_thread, main_thread
@@ -95,28 +95,12 @@ class _CommandsUnderHeadings(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for heading, functions in _COMMANDS.items():
-            names = (function.__name__.replace("_", "-") for function in functions)
+            names = map(_name_of, functions)
             rows = [
                 (name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names
             ]
             with formatter.section(heading):
                 formatter.write_dl(rows)
-
-
-app = typer.Typer(
-    cls=_CommandsUnderHeadings,
-    help="Routes between addresses on OpenStreetMap data.",
-    epilog="Name your data with --network FILE, and put quotes around addresses. "
-    "Exit status: 0; 1 if there is no answer; 2 for bad input; 3 if a server, the disk or "
-    "the memory failed.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in chain(*_COMMANDS.values()):
-    app.command()(command)
 
 
 def _print_version(is_asked: bool) -> None:
@@ -127,13 +111,44 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
     ] = False,
 ) -> None:
     pass
+
+
+def _name_of(command: Any) -> str:
+    return str(command.__name__).replace("_", "-")
+
+
+def _app_with(commands: Iterable[Any]) -> typer.Typer:
+    new_app = typer.Typer(
+        cls=_CommandsUnderHeadings,
+        help="Routes between addresses on OpenStreetMap data.",
+        epilog="Name your data with --network FILE, and put quotes around addresses. "
+        "Exit status: 0; 1 if there is no answer; 2 for bad input; 3 if a server, the disk or "
+        "the memory failed.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    new_app.callback()(_options)
+    for command in commands:
+        new_app.command()(command)
+    return new_app
+
+
+app = _app_with(chain(*_COMMANDS.values()))
+
+
+def _app_for(words: list[str]) -> typer.Typer:
+    """Setting up the options of all commands takes a tenth of the time of a quick one."""
+    named = [command for command in chain(*_COMMANDS.values()) if [_name_of(command)] == words[:1]]
+    return _app_with(named) if named else app
 
 
 @contextmanager
@@ -174,7 +189,8 @@ def main(arguments: list[str] | None = None) -> None:
     logger.handlers = [handler]
     try:
         # The space keeps a southern latitude, such as -23.55,-46.63, from reading as an option.
-        app([f" {word}" if re.match(r"-[\d.]", word) else word for word in words], "routing")
+        words = [f" {word}" if re.match(r"-[\d.]", word) else word for word in words]
+        _app_for(words)(words, "routing")
     except RoutingError as error:
         logger.error("Error: %s", error)
         if isinstance(error, ServiceError | StorageError):
