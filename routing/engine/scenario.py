@@ -25,7 +25,6 @@ from routing.network.weights import (
     edge_costs,
     weigh,
     with_closed_parts,
-    with_duration_factors,
 )
 from routing.search.graph import INFINITY
 from routing.search.hierarchy.customizable import CchTopology, EarlierCustomization
@@ -264,7 +263,7 @@ class Scenario:
 
         def make() -> Scenario:
             factors = self.timeline.duration_factors(self.weights, period)
-            weights = with_duration_factors(self.network, self.weights_under_rules(period), factors)
+            weights = self.timeline.with_factors(self.weights_under_rules(period), factors)
             scenario = Scenario(self.engine, weights, parent=self, period=period)
             if weights is self.weights:  # So it can share whatever has been prepared.
                 scenario._artifacts, scenario._prepared = self._artifacts, self._prepared
@@ -354,7 +353,7 @@ class Scenario:
         """Where a motor vehicle has speeds by the hour, `for_questions_about_time`.
 
         If its preferences were weighed against those speeds, a later departure might switch to a
-        quicker way that it shuns, and arrive earlier. See also `costs_follow_speeds`.
+        quicker way that it shuns, and arrive earlier. See `Timeline.costs_follow_speeds`.
         """
         has_hours = self.timeline.speeds is not None and self.network.about.has_motor
         return self.for_questions_about_time if has_hours else self

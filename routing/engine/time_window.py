@@ -16,11 +16,9 @@ from routing.network.model import BANNED
 from routing.network.sections import shares_between
 from routing.network.weights import (
     Weights,
-    costs_follow_speeds,
     edge_costs,
     search_graphs,
     weigh_like,
-    with_duration_factors,
     without_closed_parts,
 )
 from routing.profiles.access import CLOSED
@@ -165,7 +163,7 @@ class TimeWindow:
             factors=np.array(factors),
             first_section=first_section,
             sections=sections,
-            costs_follow_speeds=costs_follow_speeds(network, weights),
+            costs_follow_speeds=usual.timeline.costs_follow_speeds(weights),
             added_penalties=penalties,
             penalty=weights.penalty,
             levels=levels,
@@ -302,7 +300,7 @@ class TimeWindow:
         link_weights = usual.timeline.link_weights.get(key)
         if link_weights is None:
             factors = self.graph.factors[np.unique(rows)].min(axis=0)
-            weights = with_duration_factors(usual.network, self.weights._replace(), factors)
+            weights = usual.timeline.with_factors(self.weights._replace(), factors)
             hierarchy = customize(topology, search_graphs(usual.network, weights)[FORWARD])
             link_weights = usual.timeline.link_weights[key] = lower_floats(hierarchy.weight)
         return link_weights
@@ -312,7 +310,7 @@ class TimeWindow:
         return len({period.rules for period in self._periods}) > 1
 
     def _scenario(self, weights: Weights, factors: Array) -> Scenario:
-        weights = with_duration_factors(self._usual.network, weights, factors)
+        weights = self._usual.timeline.with_factors(weights, factors)
         return Scenario(self._usual.engine, weights, parent=self._usual)
 
     def _weights_with_access(self, choose: Any) -> Weights:

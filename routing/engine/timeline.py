@@ -21,7 +21,7 @@ from routing.engine.engine import Engine
 from routing.network.hourly_speeds import WEEK_S, HourlySpeeds
 from routing.network.local_time import map_zone
 from routing.network.timetable import Conditions
-from routing.network.weights import Weights
+from routing.network.weights import Weights, with_duration_factors
 from routing.search.graph import FORWARD, NONE
 from routing.support.arrays import Array
 from routing.support.time_text import DAY_S
@@ -107,6 +107,24 @@ class Timeline:
         if period.rules == NONE:
             return usual
         return self._engine.timetable.weights_at(usual, self._conditions[period.rules])
+
+    def costs_follow_speeds(self, weights: Weights) -> bool:
+        """Whether an edge that takes twice as long at some hour also costs twice as much.
+
+        With speeds by the hour, it does not for a cyclist or a walker who has preferences. Those
+        keep them out of fast traffic, so they must stay. If they were weighed against changing
+        speeds, a later departure might switch to a quicker way, and arrive earlier.
+        """
+        about = self._engine.network.about
+        if self.speeds and weights.has_preferences and about.is_from_osm and not about.has_motor:
+            return False
+        return weights.unit == "s" or weights.metric == "free_flow_time"
+
+    def with_factors(self, weights: Weights, factors: Array) -> Weights:
+        """The weights under some `duration_factors`."""
+        scales_costs = self.costs_follow_speeds(weights)
+        network = self._engine.network
+        return with_duration_factors(network, weights, factors, scales_costs=scales_costs)
 
     def duration_factors(self, usual: Weights, period: Period) -> Array:
         """By item, how many times its usual duration it takes during a period.

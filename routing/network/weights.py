@@ -193,19 +193,9 @@ def weigh_like(
     return with_closed_parts(new, old.closed_parts)
 
 
-def costs_follow_speeds(network: Network, weights: Weights) -> bool:
-    """Whether an edge that takes twice as long at some hour also costs twice as much.
-
-    It does not for a cyclist or a walker who has preferences. Those keep them out of fast traffic,
-    so they must stay. If they were weighed against changing speeds, a later departure might switch
-    to a quicker way, and arrive earlier.
-    """
-    if weights.has_preferences and network.about.is_from_osm and not network.about.has_motor:
-        return False
-    return weights.unit == "s" or weights.metric == "free_flow_time"
-
-
-def with_duration_factors(network: Network, old: Weights, factors: Array) -> Weights:
+def with_duration_factors(
+    network: Network, old: Weights, factors: Array, *, scales_costs: bool
+) -> Weights:
     """Weights in which each edge or section takes so many times as long. Infinity closes it.
 
     `factors` are by item: see `sections.py`. The weights share their turns with the old ones, so
@@ -218,11 +208,11 @@ def with_duration_factors(network: Network, old: Weights, factors: Array) -> Wei
     factors, of_sections = np.split(np.where(np.isinf(factors), 1, factors), [edge_count])
     factors, cost_factors = factors.astype(float), factors.astype(float)
     sections, factors[edges], cost_factors[edges] = scaled(
-        old.sections, of_sections, scales_costs=costs_follow_speeds(network, old)
+        old.sections, of_sections, scales_costs=scales_costs
     )
     is_closing[edges] = ~np.isin(edges, edges[~closes_section])
     is_closed, edge_weights = is_closing | (whole.edge == INFINITY), whole.edge.copy()
-    if costs_follow_speeds(network, old):
+    if scales_costs:
         new_weights = np.rint(np.where(is_closed, 0, edge_weights) * cost_factors)
         if new_weights.sum() > MAX_TOTAL_WEIGHT:
             raise InputError("So much slowing would overflow the costs.", "Close roads instead.")

@@ -121,4 +121,4 @@ def test_the_command_chooses_the_same_sites(city, homes, run, tmp_path):
     sites = city.best_sites(homes, homes[5:17], 2, population="people", existing="amenity=pharmacy")
     assert [row["id"] for row in answer["rows"]] == list(sites.index)
     assert (answer["proven"], answer["totals"]) == (True, pytest.approx(sites.totals))
-    assert "Existing places" in (tmp_path / "sites.html").read_text()
+    assert "Existing pharmacies" in (tmp_path / "sites.html").read_text()

@@ -79,13 +79,8 @@ def correct_rows(context: QueryContext, correction: Correction, near_rows: Array
     row_step, column_step = flags.shape[1], 1
     if context.time.direction != FORWARD:
         row_step, column_step = column_step, row_step
-        near, far, moved_bits, flags, may_change = (
-            far,
-            near,
-            moved_bits[::-1],
-            flags.T,
-            may_change.T,
-        )
+        near, far, moved_bits = far, near, moved_bits[::-1]
+        flags, may_change = flags.T, may_change.T
     for row in near_rows.tolist():
         raise_if_cancelled()
         is_near_moved, is_far_moved = (flags[row] & bit > 0 for bit in moved_bits)

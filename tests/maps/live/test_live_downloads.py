@@ -10,6 +10,7 @@ import pytest
 
 import routing
 from routing.errors import RoutingError
+from routing.languages import wording_for
 from tests.support.sample_trip import TRIP
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -85,8 +86,9 @@ def assert_saves_what_it_shows(live, router, trip):
     remarks, description = live.remarks.text_content(), gpx.findtext(".//{*}desc")
     assert [notice for notice in route.notices if notice not in remarks] == []
     caption = live.page.locator("#circumstances").text_content()
-    for text in (remarks + caption, description):
-        assert ("level ground" in text) == (trip["profile"] in ("bike", "foot"))
+    on_level_ground = wording_for(*wording).text("Times for level ground")
+    assert (on_level_ground in caption) == (trip["profile"] == "foot")
+    assert ("assume level ground" in remarks) == (trip["profile"] == "bike")
     of_result = live.page.locator("#remarks .notice:not(:has(.pin))").all_text_contents()
     assert caption
     assert [text for text in (caption, *of_result) if text not in description] == []
