@@ -23,12 +23,12 @@ _MAX_CAUSES = 3
 _SAME_LENGTH_M = 1
 
 
-class Figures(BaseModel):
+class RouteFigures(BaseModel):
     distance_m: float | None
     duration_s: float | None
 
 
-class Detour(Figures):
+class Detour(RouteFigures):
     """The best route as it would be without one of the trip's conditions."""
 
     kind: Literal["closures", "size", "timed_bans", "time"]
@@ -37,7 +37,7 @@ class Detour(Figures):
 
 
 class DetoursReply(BaseModel):
-    route: Figures | None = Field(description="The best route, if there is one.")
+    route: RouteFigures | None = Field(description="The best route, if there is one.")
     detours: list[Detour] = Field(description="Only conditions that change something are listed.")
 
 
@@ -114,4 +114,4 @@ def _is_other_way(first: Route, second: Route) -> bool:
 
 
 def _figures(route: Route) -> dict[str, Any]:
-    return {name: getattr(route, name) for name in Figures.model_fields}
+    return {name: getattr(route, name) for name in RouteFigures.model_fields}

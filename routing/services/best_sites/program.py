@@ -18,7 +18,7 @@ TOLERANCE = 1e-7
 _CANCELLATION_CHECK_S = 0.1
 
 
-class Solution(NamedTuple):
+class ProgramSolution(NamedTuple):
     is_optimal: bool
     bound: float
     """No choice of columns costs less."""
@@ -76,7 +76,7 @@ class Program:
             )
         return bool(rows)
 
-    def solve(self, is_integer: bool, time_limit_s: float) -> Solution:
+    def solve(self, is_integer: bool, time_limit_s: float) -> ProgramSolution:
         """With fractions, the solver goes on from its last solution."""
         highs, count = self._highs, len(self._columns)
         if is_integer:
@@ -94,7 +94,7 @@ class Program:
         bound = info.mip_dual_bound if is_integer else info.objective_function_value * is_optimal
         has_solution = info.primal_solution_status == highspy.kSolutionStatusFeasible
         values = np.array(highs.getSolution().col_value if has_solution or is_optimal else [])
-        return Solution(is_optimal, bound, values[:count], values[count:])
+        return ProgramSolution(is_optimal, bound, values[:count], values[count:])
 
     def _run_interruptibly(self) -> None:
         """HiGHS runs on another thread, so that this one hears Ctrl-C and can tell it to stop."""

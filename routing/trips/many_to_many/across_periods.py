@@ -25,7 +25,7 @@ from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, RESTRICTED, TARGE
 from routing.trips.many_to_many.blocks import Block, TripEnds
 from routing.trips.many_to_many.reducer import add_trip
 from routing.trips.many_to_many.searcher import ManyToManyQuery
-from routing.trips.many_to_many.timed_rows import Correction, correct_rows, correct_trips
+from routing.trips.many_to_many.timed_rows import MatrixCorrection, correct_rows, correct_trips
 from routing.trips.timed_legs import outlasts_period
 
 _ENDS_PER_BLOCK, _TRIPS_PER_BLOCK = 4, 32
@@ -59,7 +59,7 @@ def follow_changes(
         "Give the time at the location that they share, which takes one search: arrive_by "
         "(--arrive-by) for the trips to it, or depart_at (--depart-at) for those from it.",
     )
-    correction = Correction(
+    correction = MatrixCorrection(
         query, cells, may_be_changed, np.zeros_like(may_change), len(near_rows), {}
     )
     blocks = ((correction, near_rows[rows]) for rows in ranges(len(near_rows), _ENDS_PER_BLOCK))

@@ -44,7 +44,7 @@ _LIKELY_SLOWING = 1.15
 _LIKELY_MOST_SLOWING = 2
 
 
-class Correction(NamedTuple):
+class MatrixCorrection(NamedTuple):
     """A matrix that was filled under fixed weights. Its arrays are by origin and target."""
 
     query: ManyToManyQuery
@@ -71,7 +71,7 @@ class _Trips(NamedTuple):
         return _Trips(self.cells[is_taken], self.near_snap, self.far_snaps[is_taken])
 
 
-def correct_rows(context: QueryContext, correction: Correction, near_rows: Array) -> None:
+def correct_rows(context: QueryContext, correction: MatrixCorrection, near_rows: Array) -> None:
     """Write the figures of these rows' trips that time may change."""
     assert context.time
     query, flags, may_change = correction.query, correction.cells.flags, correction.may_change
@@ -95,7 +95,7 @@ def correct_rows(context: QueryContext, correction: Correction, near_rows: Array
                 _correct(context, correction, trips)
 
 
-def correct_trips(context: QueryContext, correction: Correction, trips: Array) -> None:
+def correct_trips(context: QueryContext, correction: MatrixCorrection, trips: Array) -> None:
     """Search these cells of the flattened matrix, each just as a single route is searched."""
     origins, targets = correction.query.origins, correction.query.targets
     answers = np.zeros(len(trips), ANSWER)
@@ -111,7 +111,7 @@ def correct_trips(context: QueryContext, correction: Correction, trips: Array) -
     _write(correction.cells, trips, answers)
 
 
-def _correct(context: QueryContext, correction: Correction, trips: _Trips) -> None:
+def _correct(context: QueryContext, correction: MatrixCorrection, trips: _Trips) -> None:
     """Each step takes the trips that it is the quickest for, and leaves the rest to the next."""
     durations_s, weights = correction.cells.figures[2].ravel(), context.scenario.weights
     while len(trips.cells) > _MAX_SEPARATE_TRIPS and _may_use_hierarchies(correction):
@@ -138,7 +138,7 @@ def _correct(context: QueryContext, correction: Correction, trips: _Trips) -> No
         correct_trips(context, correction, trips.cells)
 
 
-def _may_use_hierarchies(correction: Correction) -> bool:
+def _may_use_hierarchies(correction: MatrixCorrection) -> bool:
     """Whether hierarchies pay. They do not for a few trees, or for trees that can stop early."""
     reducer, engine = correction.query.reducer, correction.query.context.scenario.engine
     needs_all = reducer.max_duration_s == math.inf and reducer.nearest_count is None
@@ -146,7 +146,7 @@ def _may_use_hierarchies(correction: Correction) -> bool:
     return needs_all and is_repaid and engine.has_cch_topology
 
 
-def _fixed_period(correction: Correction, scenario: Scenario) -> FixedPeriod:
+def _fixed_period(correction: MatrixCorrection, scenario: Scenario) -> FixedPeriod:
     if scenario not in correction.fixed_periods:
         direction = FORWARD if correction.query.context.departure else BACKWARD
         method = planner.measured_method(scenario, planner.elimination_tree_method(scenario).name)
@@ -156,7 +156,7 @@ def _fixed_period(correction: Correction, scenario: Scenario) -> FixedPeriod:
     return correction.fixed_periods[scenario]
 
 
-def _correct_by_tree(context: QueryContext, correction: Correction, trips: _Trips) -> None:
+def _correct_by_tree(context: QueryContext, correction: MatrixCorrection, trips: _Trips) -> None:
     """Correct the trips by one time-dependent tree, which is no larger than the reducer needs."""
     scenario, cells, reducer = context.scenario, correction.cells, correction.query.reducer
     old_costs, _, old_durations_s = cells.figures.reshape(3, -1)[:, trips.cells]
