@@ -1,9 +1,10 @@
 """The front door: load a network, then ask it for routes.
 
 A method here only turns its keywords into a `QueryContext`, and calls its folder under `services/`.
-Most services are imported on first use, so that a single route never waits for pandas.
+Services are imported on first use, so that no job waits for the code and the libraries of another.
 """
 
+import functools
 import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from routing.engine.context import DEFAULT_MAX_SNAP_M, QueryContext
 from routing.engine.engine import Engine
 from routing.engine.executors import executor_for
 from routing.engine.preprocessing import PREPROCESSING, Preparation, chosen_preprocessing
-from routing.engine.scenario import Scenario
+from routing.engine.stored_scenarios import restored_scenario, saved_parts, scenario_artifacts
 from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.formats import FormatOptions
@@ -28,10 +29,6 @@ from routing.place import Place, Waypoint
 from routing.profiles.profile import Profile
 from routing.search.graph import BACKWARD, FORWARD
 from routing.services.accessibility.arguments import refusing_minutes_as_weights
-from routing.services.changed_roads import with_changed_roads
-from routing.services.route.result import Route
-from routing.services.route.service import best_route, resolve_stops
-from routing.services.route.timed import RouteOptions, route_at_time
 from routing.snapping.locations import Location
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
@@ -64,6 +61,7 @@ if TYPE_CHECKING:
     from routing.services.matrix.sparse import SparseMatrix
     from routing.services.nearest_places.result import NearestPlaces
     from routing.services.nearest_road.result import NearestRoads
+    from routing.services.route.result import Route
     from routing.services.route_many.result import Trips
     from routing.services.route_many.result_with_lines import TripLines
     from routing.services.tours.problem import Amounts, Texts, Times
@@ -354,6 +352,8 @@ class Router:
             add: Lines to join to the network at their ends. Columns may give `speed_kph`, `cost`
                 and OSM tags such as `oneway`, `highway` and `name`.
         """
+        from routing.services.changed_roads import with_changed_roads
+
         scenario = with_changed_roads(
             self._context, speed_kph, speed_limit_kph, cost, slow, close, avoid, add
         )
@@ -364,7 +364,7 @@ class Router:
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (
             self._engine,
-            self._scenario.artifacts(),
+            scenario_artifacts(self._scenario),
             self.max_snap_m,
             self.connectors,
         )
@@ -459,7 +459,7 @@ class Router:
             StorageError: The disk is full. An earlier file is left as it was.
         """
         self._engine.nodes.require_storable()
-        sources.save(path, self._engine.source, self._scenario.saved_parts)
+        sources.save(path, self._engine.source, lambda: saved_parts(self._scenario))
 
     def geocode(self, text: str) -> Place:
         """The one place that an address, a name, a crossing or some coordinates stand for.
@@ -523,7 +523,7 @@ class Router:
         bound_weight: float | None = None,
         beam_width: int | None = None,
         both_ways: bool | None = None,
-    ) -> Route:
+    ) -> "Route":
         """The best route between two locations.
 
         Args:
@@ -547,6 +547,7 @@ class Router:
             NoRouteError: No permitted route exists.
             SearchAbandonedError: A beam ran dry.
         """
+        resolve_stops, best_route, route_at_time, timed_options = _route_functions()
         if type(trace) is not bool or type(turn_at_via) is not bool:
             trace, turn_at_via = (
                 checked_flag("trace", trace),
@@ -562,7 +563,7 @@ class Router:
         )
         if depart_at is not None or arrive_by is not None:
             options = algorithm, bound_weight, beam_width, trace, turn_at_via, bound, both_ways
-            return route_at_time(context, stops, RouteOptions(*options))
+            return route_at_time(context, stops, timed_options(*options))
         return best_route(
             context,
             stops,
@@ -601,6 +602,7 @@ class Router:
             no other.
         """
         from routing.services.alternatives.service import alternatives
+        from routing.services.route.service import resolve_stops
 
         context = self._context.with_options(
             avoid, close, slow, max_snap_m, connectors, depart_at, arrive_by
@@ -634,6 +636,7 @@ class Router:
             Its `chart` draws the durations.
         """
         from routing.services.departures.service import departures
+        from routing.services.route.service import resolve_stops
 
         stops = resolve_stops(self._engine, origin, self._locations(via), target)
         context = self._context.with_options(avoid, close, slow, max_snap_m, connectors)
@@ -1426,11 +1429,22 @@ class Router:
         connectors: bool | None,
     ) -> "Router":
         defaults = QueryContext(
-            Scenario.of(engine, weight_artifacts),
+            restored_scenario(engine, weight_artifacts),
             DEFAULT_MAX_SNAP_M,
             engine.network.about.is_on_foot,
         )
         return cls(defaults.with_options(max_snap_m=max_snap_m, connectors=connectors))
+
+
+@functools.cache
+def _route_functions() -> (
+    "tuple[Callable[..., Any], Callable[..., Route], Callable[..., Route], Callable[..., Any]]"
+):
+    """What `Router.route` calls. Import statements there would add microseconds to every route."""
+    from routing.services.route.service import best_route, resolve_stops
+    from routing.services.route.timed import RouteOptions, route_at_time
+
+    return resolve_stops, best_route, route_at_time, RouteOptions
 
 
 def _unpickled(

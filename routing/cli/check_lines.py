@@ -8,7 +8,7 @@ from typer import Option
 from routing.cli.options import Json, NetworkOptions, with_option_groups
 from routing.cli.output import print_json, print_lines
 from routing.cli.output_files import check_outputs
-from routing.io.gis_files import feature_driver
+from routing.io.gis.suffixes import feature_driver
 from routing.support.progress import notice
 
 _MAX_LISTED = 10

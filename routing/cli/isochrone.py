@@ -20,7 +20,8 @@ from routing.cli.output import format_waypoint, print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import TableOptions, parse_limits
 from routing.errors import InputError, one_of, quoted
-from routing.io.gis_files import areas_as_geojson, feature_driver
+from routing.io.gis.suffixes import feature_driver
+from routing.io.gis.writing import areas_as_geojson
 from routing.support.progress import notice
 
 
@@ -58,7 +59,7 @@ def isochrone(
 ) -> None:
     """Find the area within reach in a given time, or within a given distance."""
     from routing.cli.table_jobs.analysis_jobs import run_isochrone
-    from routing.io.gis_files import write_features
+    from routing.io.gis.writing import write_features
     from routing.network.credit import credit_for
     from routing.services.reporting import notes_of
 

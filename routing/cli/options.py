@@ -13,7 +13,8 @@ from typer import Option
 
 from routing.cli.line_options import LineFileOptionGroup
 from routing.errors import InputError, quoted
-from routing.io.gis_files import GIS_SUFFIXES, read_features
+from routing.io.gis.reading import read_features
+from routing.io.gis.suffixes import GIS_SUFFIXES
 from routing.profiles.profile import SIZES, Profile, as_profile
 from routing.storage.files import PAGE_SUFFIXES, require_suffix
 from routing.support.progress import notice

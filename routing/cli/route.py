@@ -20,7 +20,7 @@ from routing.cli.output import format_waypoint, print_json, print_lines
 from routing.cli.output_files import check_outputs
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError
-from routing.io.gis_files import feature_driver
+from routing.io.gis.suffixes import feature_driver
 from routing.languages import Wording
 from routing.support.columns import display_width, left_aligned
 from routing.support.progress import notice

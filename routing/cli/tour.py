@@ -27,7 +27,7 @@ from routing.cli.table_options import (
 )
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError, RoutingError
-from routing.io.gis_files import feature_driver
+from routing.io.gis.suffixes import feature_driver
 from routing.languages import wording_for
 from routing.support.progress import notice
 

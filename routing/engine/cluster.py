@@ -19,6 +19,7 @@ from routing.engine.context import QueryContext
 from routing.engine.engine import Engine
 from routing.engine.executors import Result, ThreadExecutor
 from routing.engine.scenario import Scenario
+from routing.engine.stored_scenarios import restored_scenario, scenario_artifacts
 from routing.errors import InputError, RoutingError, ServiceError, quoted
 from routing.storage.artifacts import Artifact
 from routing.storage.cache import ArtifactCache
@@ -115,7 +116,9 @@ class ClusterExecutor(ThreadExecutor):
                     network = self._send_once(
                         engine, {"network": engine.cache.artifacts["network"]}
                     )
-                    weights = self._send_once(context.scenario, context.scenario.artifacts())
+                    weights = self._send_once(
+                        context.scenario, scenario_artifacts(context.scenario)
+                    )
                 # As plain bytes, because Dask would rebuild tuples and make arrays read-only.
                 calls = (
                     pickle.dumps((task, network, weights, context[1:], *block)) for block in blocks
@@ -189,7 +192,7 @@ def _run(call: bytes) -> Any:
     engine, scenario = plugins[network.name], plugins[weights.name]
     with _opening:
         engine.opened = engine.opened or Engine(ArtifactCache(engine.value))
-        scenario.opened = scenario.opened or Scenario.of(
+        scenario.opened = scenario.opened or restored_scenario(
             engine.opened, ArtifactCache(scenario.value)
         )
     block = [plugins[item.name].value if isinstance(item, _Handle) else item for item in block]

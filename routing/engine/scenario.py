@@ -13,12 +13,13 @@ from routing.engine.methods import SearchMethod
 from routing.engine.network_view import NetworkView
 from routing.engine.preprocessing import PREPROCESSING, Ch, Preparation, Preprocessing
 from routing.engine.timeline import USUAL, Period, Timeline
+from routing.engine.weight_bounds import WeightBounds
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.summary import NO_CHANGES, ChangeSummary
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.model import Access, Network
-from routing.network.sections import by_item, with_cost_shares
+from routing.network.sections import with_cost_shares
 from routing.network.weights import (
     Weights,
     arc_measures,
@@ -52,12 +53,6 @@ class Prepared(NamedTuple):
 
     artifact: Artifact
     record: Any
-
-
-# Rounding makes a weight differ from a duration by less than this, except on the tiniest edges.
-_ROUNDING_FACTOR = 1.01
-# If `_surplus_weight` is more than this share of a limit, the bound is too loose to be of use.
-_MAX_SURPLUS_SHARE = 0.1
 
 
 class Scenario:
@@ -112,27 +107,6 @@ class Scenario:
         self._reduced_graphs: dict[int, ReducedGraph] = {}
         self._lock = threading.Lock()
 
-    @classmethod
-    def of(cls, engine: Engine, artifacts: ArtifactCache) -> "Scenario":
-        """The scenario whose weights and preprocessing are these artifacts."""
-        for name, artifact in list(artifacts.artifacts.items()):
-            kind = PREPROCESSING.get(artifact.info.get("algorithm", ""))
-            if kind and not artifact.is_current(kind.record_class):
-                del artifacts.artifacts[
-                    name
-                ]  # Another release saved it, and it can be built again.
-        hours = artifacts.artifacts.pop("hourly-speeds", None)
-        timeline = Timeline(engine, hours.to(HourlySpeeds) if hours else None)
-        weights = artifacts.artifacts["weights"]
-        changes = ChangeSummary.from_json(weights.info.get("changes", NO_CHANGES))
-        scenario = cls(engine, weights.to(Weights), artifacts, timeline=timeline, changes=changes)
-        without_arrays = [
-            name for name, artifact in artifacts.artifacts.items() if not artifact.arrays
-        ]
-        for saved in list(map(artifacts.artifacts.pop, without_arrays)):
-            scenario._rebuild(saved)
-        return scenario
-
     @property
     def network(self) -> Network:
         return self.engine.network
@@ -165,37 +139,8 @@ class Scenario:
         return bool((np.abs(weights.edge - usual)[is_comparable] > _ROUNDING_WEIGHT).any())
 
     @cached_property
-    def max_weight_per_s(self) -> float:
-        """The most that a second of travel can weigh. Edges of under a second count as one."""
-        weights, durations_s = self._open_weights_and_durations()
-        return float((weights / np.maximum(durations_s, 1)).max(initial=0))
-
-    def max_weight_within(self, duration_s: float) -> int:
-        """A close bound on the weight of a trip that takes no longer, without its penalties.
-
-        It is INFINITY if weights are not in step with time, as with preferences or a user's costs.
-        """
-        weight = _ROUNDING_FACTOR * self.weights.per_cost * duration_s
-        if self.weights.unit != "s" or not self._surplus_weight <= _MAX_SURPLUS_SHARE * weight:
-            return INFINITY
-        return int(min(weight + self._surplus_weight, INFINITY))
-
-    @cached_property
-    def _surplus_weight(self) -> float:
-        """The most by which any trip can outweigh its duration, times `_ROUNDING_FACTOR`."""
-        weights, durations_s = self._open_weights_and_durations()
-        allowed = _ROUNDING_FACTOR * self.weights.per_cost * durations_s
-        surplus = np.maximum(weights - allowed, 0).sum()
-        # A trip's ends are rounded too, and a restriction may lead it along an edge again.
-        return float(4 * (surplus + 2))
-
-    def _open_weights_and_durations(self) -> tuple[Array, Array]:
-        """The weight and the duration of each edge and section that is open, if only in part."""
-        old = self.weights
-        costs = by_item(old.sections, "cost", edge_costs(old))
-        durations_s = by_item(old.sections, "duration", old.duration_s)
-        is_open = np.isfinite(costs)
-        return costs[is_open] * old.per_cost, durations_s[is_open]
+    def weight_bounds(self) -> WeightBounds:
+        return WeightBounds(self.weights)
 
     @cached_property
     def forced_penalties(self) -> ForcedPenalties:
@@ -468,38 +413,6 @@ class Scenario:
         if old.turn is not new.turn:
             is_arc_changed |= old.turn != new.turn
         return EarlierCustomization(hierarchy, np.flatnonzero(is_arc_changed))
-
-    # Saving and sending.
-
-    def artifacts(self) -> dict[str, Artifact]:
-        """The artifacts from which `of` makes the same scenario again."""
-        in_use = filter(None, map(self.prepared, PREPROCESSING))
-        preprocessing = {artifact.info["name"]: artifact for artifact, _ in in_use}
-        weights = Artifact.of(
-            self.weights, has_user_costs=self.has_user_costs, changes=self.changes
-        )
-        speeds = None if self.period else self.timeline.speeds
-        hours = {"hourly-speeds": Artifact.of(speeds)} if speeds else {}
-        return {"weights": weights, **hours, **preprocessing}
-
-    def saved_parts(self) -> dict[str, Artifact]:
-        """The artifacts of a saved file: the engine's and this scenario's.
-
-        A hierarchy that can be built again from the saved order is written without its arrays.
-        """
-        artifacts = self.engine.artifacts() | self.artifacts()
-        for name, artifact in artifacts.items():
-            if "shared_s" in artifact.info and "order" in artifacts:
-                artifacts[name] = artifact._replace(arrays={})
-        return artifacts
-
-    def _rebuild(self, saved: Artifact) -> None:
-        """Build a hierarchy that was saved without its arrays. It keeps its first figures."""
-        preprocessing = PREPROCESSING[saved.info["algorithm"]]()
-        self._artifacts.get(
-            preprocessing.name, lambda: preprocessing.build(self)._replace(info=saved.info)
-        )
-        self.prepare(preprocessing)
 
 
 def _network_view(engine: Engine, weights: Weights) -> NetworkView:

@@ -2,7 +2,7 @@
 
 - `sources.py` loads and saves networks, and `formats.py` lists the kinds of file that they come in.
 - `tables/` reads and writes tables, and `lines/` reads a table of road lines.
-- `gis_files.py` reads and writes the files of GIS programs.
+- `gis/` reads and writes the files of GIS programs.
 - `gpx.py` and `device_logs.py` read GPS traces, with `trace_formats.py` and `xml_files.py`.
 - `downloads/` has all that uses the network.
 """

@@ -32,7 +32,7 @@ from routing.support.progress import notice, progress
 # builders, to check that this covers them.
 _READING_CODE = (
     "io/sources.py", "io/formats.py", "importers", "profiles", "geocode", "network", "search",
-    "storage", "support", "io/lines", "io/gis_files.py", "io/tables/numbers.py",
+    "storage", "support", "io/lines", "io/gis", "io/tables/numbers.py",
     "io/tables/blocks.py",
 )  # fmt: skip
 # Preprocessing also depends on this, but a change to it need not have the file read again.

@@ -79,21 +79,21 @@ def cached(key: str, build: Callable[[], dict[str, Artifact]]) -> dict[str, Arti
         try:
             remove_drafts(file.parent)
             evict(size_bytes, key)
-            container.write(file, artifacts)
+            digest = container.write(file, artifacts)
         except (OSError, RoutingError) as error:
             notice(f"Not cached. {error} Set ROUTING_CACHE_DIR to a folder that can be written.")
             return artifacts
     # The mapped file replaces what was built, since processes share it and it can be paged out.
-    artifacts = _lookup(key) or artifacts
+    artifacts = _lookup(key, digest) or artifacts
     release_memory(size_bytes)
     return artifacts
 
 
-def _lookup(key: str) -> dict[str, Artifact]:
+def _lookup(key: str, written_digest: str | None = None) -> dict[str, Artifact]:
     """The artifacts stored under `key`. There are none if its file is missing or damaged."""
     file = _entry_file(key)
     try:
-        artifacts = container.mapped(file).artifacts
+        artifacts = container.mapped(file, written_digest).artifacts
     except (OSError, ValueError):
         return {}
     with contextlib.suppress(OSError):

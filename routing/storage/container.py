@@ -43,8 +43,8 @@ def is_container(path: Path) -> bool:
         return stream.read(len(_MAGIC)) == _MAGIC
 
 
-def write(path: FilePath, artifacts: Mapping[str, Artifact]) -> None:
-    """Write a container. If that fails, any earlier file stays as it was."""
+def write(path: FilePath, artifacts: Mapping[str, Artifact]) -> str:
+    """Write a container, and return its digest. On a failure, any earlier file stays as it was."""
     manifest: dict[str, Any] = {"format_version": FORMAT_VERSION, "parts": {}}
     blocks: list[Array] = []
     offset = 0
@@ -73,6 +73,7 @@ def write(path: FilePath, artifacts: Mapping[str, Artifact]) -> None:
                 stream.write(piece)
                 hasher.update(piece)
         stream.write(hasher.digest())
+    return hasher.hexdigest()
 
 
 def read(path: Path) -> Contents:
@@ -81,11 +82,15 @@ def read(path: Path) -> Contents:
     return _contents(path, data, xxhash.xxh3_128_hexdigest(data[:-_DIGEST_BYTES]))
 
 
-def mapped(path: Path) -> Contents:
-    """Map a file into memory. It must never be written to again, only replaced or deleted."""
+def mapped(path: Path, written_digest: str | None = None) -> Contents:
+    """Map a file into memory. It must never be written to again, only replaced or deleted.
+
+    A process that has just written it gives what `write` returned, and so need not read it all.
+    """
     with path.open("rb") as stream:
         data = map_file(stream)
-    return _contents(path, memoryview(data), file_digest(path, skip_last_bytes=_DIGEST_BYTES))
+    digest = written_digest or file_digest(path, skip_last_bytes=_DIGEST_BYTES)
+    return _contents(path, memoryview(data), digest)
 
 
 def delete(path: Path) -> None:

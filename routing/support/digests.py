@@ -15,9 +15,9 @@ PACKAGE_DIR = Path(__file__).parent.parent
 
 _REMEMBER_ABOVE_BYTES = 4_000_000  # Smaller files are hashed within a millisecond or two.
 _BLOCK_BYTES = 1 << 20
-# A docstring, a line of comment or a blank line. Parsing the code to find them would add a tenth of
-# a second to every start.
-_PROSE = re.compile(rb'^ *(?:"{3}[\w`(][^"]*(?:"(?!"")[^"]*)*"{3}|#.*)?\r?\n', re.MULTILINE)
+# A docstring, a line of comment or a blank line, with the line break before it, which is quicker
+# to find than the start of a line. Parsing the code would add a tenth of a second to every start.
+_PROSE = re.compile(rb'\n *+(?:"{3}[\w`(][^"]*(?:"(?!"")[^"]*)*"{3}|#.*)?\r?(?=\n)')
 _CODE_SUFFIXES = ".py", ".toml"
 
 
@@ -76,7 +76,7 @@ def code_files(name: str) -> list[Path]:
 
 def without_prose(source: bytes) -> bytes:
     """Source code without its docstrings, lines of comment and blank lines."""
-    return _PROSE.sub(b"", source)
+    return _PROSE.sub(b"", b"\n" + source)[1:]
 
 
 def file_digest(path: Path, *, skip_last_bytes: int = 0) -> str:

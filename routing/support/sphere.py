@@ -46,6 +46,14 @@ def to_xyz_m(points_deg: Array) -> Array:
     return np.asarray(EARTH_RADIUS_M * unit)
 
 
+def to_degrees(xyz: Array) -> Array:
+    """The inverse of `to_xyz_m`. Means taken in space are right across longitude 180."""
+    x, y, z = xyz[..., 0], xyz[..., 1], xyz[..., 2]
+    return np.asarray(
+        np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+    )
+
+
 def hilbert_order(points: Array) -> Array:
     """The order of points along a Hilbert curve, which keeps neighbours close in memory."""
     if not len(points):

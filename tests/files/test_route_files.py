@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from routing import InputError, Router
-from routing.io.gis_files import areas_as_geojson
+from routing.io.gis.writing import areas_as_geojson
 from tests.support.drawings import Drawing
 
 GPX = {"": "http://www.topografix.com/GPX/1/1"}

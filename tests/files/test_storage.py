@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from routing import CAR, InputError, Router
+from routing.engine.stored_scenarios import scenario_artifacts
 from routing.storage import container
 from routing.storage.artifacts import Artifact
 from routing.support import digests
@@ -80,7 +81,7 @@ def test_what_a_saved_file_leaves_out_comes_back_the_same(is_changed, tmp_path, 
     monkeypatch.setattr("routing.engine.engine.dissection_order", None)  # The order was saved.
     opened = Router.from_file(saved)
     before, after = (
-        {**variant._engine.artifacts(), **variant._scenario.artifacts()}
+        {**variant._engine.artifacts(), **scenario_artifacts(variant._scenario)}
         for variant in (router, opened)
     )
     for artifact in ("network", "weights", "order", "ch"):

@@ -5,7 +5,7 @@ import pytest
 
 from routing import InputError
 from routing.io import gpx
-from routing.io.gis_files import read_features
+from routing.io.gis.reading import read_features
 
 POINTS = (
     '<trkpt lat="60.1" lon="24.9"><time>2027-03-01T08:00:00Z</time><hdop>2.5</hdop></trkpt>'

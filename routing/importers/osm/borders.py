@@ -12,12 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from routing.importers.osm import opl, reader
-from routing.importers.osm.outlines import to_degrees
 from routing.network.model import Network
 from routing.network.timetable import AREAS_KEY, Timetable
 from routing.profiles.countries import areas_of_towns, town_positions, towns_around
 from routing.support.arrays import Array, rows_of_items
-from routing.support.sphere import E7
+from routing.support.sphere import E7, to_degrees
 
 _STATE_LEVELS = [("admin_level", level) for level in "234"]
 # This many of the nearest towns are tried, until one is on the point's side of every border.

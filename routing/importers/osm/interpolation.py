@@ -6,10 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from routing.importers.gazetteer import ADDR_NUMBER, GazetteerFeatures, StringPool
-from routing.importers.osm.outlines import to_degrees
 from routing.importers.osm.reader import OsmNodes, OsmWays
 from routing.support.arrays import positions
-from routing.support.sphere import E7, to_xyz_m
+from routing.support.sphere import E7, to_degrees, to_xyz_m
 
 _INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2} | {str(n): n for n in range(1, 11)}
 _MAX_INTERPOLATED = 1000  # between two nodes; more is a mistake in the data

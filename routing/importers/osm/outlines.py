@@ -9,7 +9,7 @@ import shapely
 from routing.importers.osm.opl import MISSING_E7
 from routing.importers.osm.reader import OsmFile, OsmRelation, OsmWays
 from routing.support.arrays import Array, offsets, positions, rows_of_items
-from routing.support.sphere import E7, to_xyz_m
+from routing.support.sphere import E7, to_degrees, to_xyz_m
 
 _WAYS_PER_SLICE = 1 << 14
 
@@ -78,11 +78,3 @@ def centres_deg(ways: OsmWays) -> Array:
         xyz_m[last[is_closed] - bounds[0]] = 0
         centres[start : start + len(first)] = to_degrees(np.add.reduceat(xyz_m, first - bounds[0]))
     return centres
-
-
-def to_degrees(xyz: Array) -> Array:
-    """The inverse of `to_xyz_m`. Means taken in space are right across longitude 180."""
-    x, y, z = xyz[..., 0], xyz[..., 1], xyz[..., 2]
-    return np.asarray(
-        np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
-    )

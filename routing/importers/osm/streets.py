@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from routing.importers.osm.outlines import to_degrees
 from routing.importers.osm.reader import OsmWays
 from routing.search.graph import components
 from routing.support.arrays import Array, positions, positions_in_rows, rows_of_items
-from routing.support.sphere import E7, to_xyz_m
+from routing.support.sphere import E7, to_degrees, to_xyz_m
 
 _SAMPLE_SPACING_M = 150
 _MAX_SAMPLES_PER_WAY = 500  # a misplaced node can make a way span the globe

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import read_line_layer, require_feature_count
+from routing.io.gis.reading import read_line_layer, require_feature_count
 from routing.support.arguments import checked_text
 
 MAX_FEATURES = 10_000_000

@@ -18,7 +18,7 @@ from routing.importers.lines.road_network import (
     JoiningRules,
     network_from_lines,
 )
-from routing.io.gis_files import require_feature_count
+from routing.io.gis.reading import require_feature_count
 from routing.io.lines.attributes import is_osm_data, read_attributes
 from routing.io.lines.column_choice import LineTable
 from routing.io.lines.files import MAX_FEATURES, read_lines

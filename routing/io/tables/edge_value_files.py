@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import GIS_SUFFIXES, read_features
+from routing.io.gis.reading import read_features
+from routing.io.gis.suffixes import GIS_SUFFIXES
 from routing.io.tables.frames import as_written
 from routing.io.tables.numbers import read_decimals, read_numbers
 from routing.io.tables.reading import TableFile, open_table

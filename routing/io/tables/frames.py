@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import points_on_shapes
+from routing.io.gis.points import points_on_shapes
 from routing.io.tables.blocks import as_text
 from routing.io.tables.columns import (
     ORIGIN,

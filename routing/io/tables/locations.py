@@ -12,7 +12,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import GIS_SUFFIXES, points_on_shapes
+from routing.io.gis.points import points_on_shapes
+from routing.io.gis.suffixes import GIS_SUFFIXES
 from routing.network.node_keys import NodeColumn
 from routing.support.arrays import Array
 from routing.support.progress import notice

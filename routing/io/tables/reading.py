@@ -11,7 +11,8 @@ from typing import IO, Any, Generic, NamedTuple, TypeVar
 import pyarrow as pa
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import GIS_SUFFIXES, read_layer
+from routing.io.gis.reading import read_layer
+from routing.io.gis.suffixes import GIS_SUFFIXES
 from routing.io.tables.shape_columns import degree_columns, parquet_shapes
 from routing.io.tables.sheets import HEADER_WITHIN_ROWS, Sheet, csv_sheet, workbook_sheets
 from routing.storage.files import FilePath, as_path, existing_file

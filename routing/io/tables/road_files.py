@@ -31,14 +31,14 @@ def shapes_if_path(value: Any) -> Any:
     if not is_table_path(value):
         return value
 
-    from routing.io.gis_files import read_features
+    from routing.io.gis.reading import read_features
 
     return read_features(value)
 
 
 def links_if_path(value: Any) -> Any:
     if is_table_path(value):
-        from routing.io.gis_files import read_features
+        from routing.io.gis.reading import read_features
 
         value = read_features(value, only_lines=True)
     return _without_text(_without_text(value, SPEED), COST) if hasattr(value, "columns") else value

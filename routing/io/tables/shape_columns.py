@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from routing.errors import InputError, quoted
-from routing.io.gis_files import points_on_shapes
+from routing.io.gis.points import points_on_shapes
 from routing.io.tables.columns import LINE_END, LINE_START, SHAPE
 from routing.support.arrays import Array
 from routing.support.progress import notice

@@ -10,7 +10,8 @@ import pyarrow as pa
 from routing.errors import InputError
 from routing.importers.crs import to_degrees_from
 from routing.io.device_logs import READERS
-from routing.io.gis_files import GIS_SUFFIXES, read_layer
+from routing.io.gis.reading import read_layer
+from routing.io.gis.suffixes import GIS_SUFFIXES
 from routing.io.gpx import read_gpx
 from routing.io.tables.columns import find_coordinate_columns, is_latitude
 from routing.io.tables.numbers import read_decimals

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from routing.errors import InputError, file_error
-from routing.io.gis_files import write_features
+from routing.io.gis.writing import write_features
 from routing.io.tables.blocks import Block, ColumnGroup, as_text, block_as_table
 from routing.io.tables.csv_output import write_csv
 from routing.io.tables.xlsx_output import write_workbook

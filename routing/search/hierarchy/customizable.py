@@ -224,7 +224,9 @@ def customize(
         measures=NO_MEASURES,
         core_costs=np.zeros((0, 0), np.int64),
     )
-    arguments = pinned(topology), pinned(graph), pinned(hierarchy), is_stale, like is not None
+    # A view made in the kernel would have numba import its array functions, which slows each start.
+    records = pinned(topology), pinned(graph), pinned(hierarchy)
+    arguments = *records, halves.view(np.uint64), is_stale, like is not None
 
     def weigh(start: int, end: int) -> None:
         _customize_ranks(
@@ -352,6 +354,7 @@ def _customize_ranks(
     topology: CchTopology,
     graph: Graph,
     hierarchy: Hierarchy,
+    both_halves: Array,
     is_stale: Array,
     is_partial: bool,
     start: int,
@@ -362,7 +365,8 @@ def _customize_ranks(
     """Weigh the links of each rank in `start:end` that `is_stale`.
 
     If the customization `is_partial`, a rank whose weights change makes its higher neighbours
-    stale. `link_to` and `old_weights` are working memory, with an entry for each state.
+    stale. `both_halves` is `hierarchy.halves`, with each record read as one number. `link_to` and
+    `old_weights` are working memory, with an entry for each state.
     """
     first_link, other, weight = topology.first_link, topology.other, hierarchy.weight
     for state in range(start, end):
@@ -374,7 +378,7 @@ def _customize_ranks(
         for link in range(first, compared_end):
             old_weights[link - first] = weight[link]
         for direction in range(2):
-            _customize_list(topology, graph, hierarchy, 2 * state + direction, link_to)
+            _customize_list(topology, graph, hierarchy, both_halves, 2 * state + direction, link_to)
         has_changed = False
         for link in range(first, compared_end):
             has_changed |= old_weights[link - first] != weight[link]
@@ -384,7 +388,12 @@ def _customize_ranks(
 
 @inline
 def _customize_list(
-    topology: CchTopology, graph: Graph, hierarchy: Hierarchy, list_index: int, link_to: Array
+    topology: CchTopology,
+    graph: Graph,
+    hierarchy: Hierarchy,
+    both_halves: Array,
+    list_index: int,
+    link_to: Array,
 ) -> None:
     """Give each link of a list the weight of its lightest arc or lower triangle."""
     other, weight, halves = topology.other, hierarchy.weight, hierarchy.halves
@@ -400,7 +409,7 @@ def _customize_list(
         weight[link], halves[link].first, halves[link].second = least, lightest, NONE
     # Read as one number, both halves can be replaced without a branch. The fan's shared link is
     # the first half of a link in an OUT list, and the second half of one in an IN list.
-    both_halves, shift = halves.view(np.uint64), unsigned(32 * (list_index & 1))
+    shift = unsigned(32 * (list_index & 1))
     for index in range(
         unsigned(topology.first_fan[list_index]), unsigned(topology.first_fan[list_index + 1])
     ):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from routing.io.gis_files import areas_as_geojson, write_features
+from routing.io.gis.writing import areas_as_geojson, write_features
 from routing.maps import scenes
 from routing.network.credit import credit_for
 from routing.server.api.parameters import IsochroneQuery

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.engine.engine import Engine
-from routing.engine.scenario import Scenario
+from routing.engine.stored_scenarios import restored_scenario, scenario_artifacts
 from routing.io import sources
 from routing.network.model import Network
 from routing.profiles.profile import Profile
@@ -101,7 +101,7 @@ class Editions:
             tables: The changes that were made.
             about: A description of the edition, in values that JSON can hold.
         """
-        number, artifacts = self.latest + 1, changed.router._scenario.artifacts()
+        number, artifacts = self.latest + 1, scenario_artifacts(changed.router._scenario)
         artifacts["tables"] = _packed(tables)
         artifacts["notices"] = Artifact(1, {}, {"texts": list(changed.notices)})
         artifacts["about"] = Artifact(1, {}, {"edition": number} | about)
@@ -132,7 +132,7 @@ class Editions:
         if roads:
             engine = engine.with_network(roads["network"].to(Network))
             engine.cache.artifacts |= roads
-        scenario = Scenario.of(engine, ArtifactCache(artifacts))
+        scenario = restored_scenario(engine, ArtifactCache(artifacts))
         router = Router(base._context._replace(scenario=scenario))
         return Edition(ChangedRouter(router, notices), about, tables)
 

@@ -7,7 +7,7 @@ import geopandas
 
 from routing.engine.network_view import DataSource, NetworkView
 from routing.errors import InputError
-from routing.io.gis_files import write_features
+from routing.io.gis.writing import write_features
 from routing.storage.files import FilePath, require_writable
 from routing.support.sphere import E7
 

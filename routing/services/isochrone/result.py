@@ -193,7 +193,7 @@ class Isochrone:
 
     def to_dict(self) -> dict[str, Any]:
         """The `polygons` as GeoJSON, with what was asked and the notices, as values for JSON."""
-        from routing.io.gis_files import areas_as_geojson
+        from routing.io.gis.writing import areas_as_geojson
 
         return {
             self._limits.name: self._limits.values,
@@ -216,7 +216,7 @@ class Isochrone:
             InputError: The suffix is another, or the file cannot or must not be replaced.
             StorageError: The disk is full or failing.
         """
-        from routing.io.gis_files import write_features
+        from routing.io.gis.writing import write_features
 
         self._network_view.require_writable(path)
         shapes = self.edges if checked_flag("edges", edges) else self.polygons

@@ -24,7 +24,8 @@ def save_routes(
     notes: Sequence[str] | None = None,
 ) -> None:
     """As `Route.save`, for several in one file. By default, its `notes` are the routes' own."""
-    from routing.io.gis_files import feature_driver, write_features
+    from routing.io.gis.suffixes import feature_driver
+    from routing.io.gis.writing import write_features
     from routing.io.gpx import write_gpx
 
     wording = wording_for(language, units)

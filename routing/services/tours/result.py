@@ -287,7 +287,7 @@ class Tour:
         Raises:
             InputError, StorageError: As for `Route.save`.
         """
-        from routing.io.gis_files import write_features
+        from routing.io.gis.writing import write_features
         from routing.io.gpx import write_gpx
         from routing.io.tables.writing import SHAPE_FORMATS, TABLE_FORMATS, save_frame
 

@@ -26,7 +26,10 @@ from routing.support.progress import notice
 
 CANNOT_SAVE = "Compiled code cannot be saved. Set NUMBA_CACHE_DIR to a folder that can be written."
 
-_IMPORT = re.compile(rb"^from routing\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(rb"\nfrom routing\.([\w.]+) import")
+# These packages deal in files and text. Compiled code takes nothing from them, as a test checks, so
+# a change to one recompiles nothing.
+_PACKAGES_WITHOUT_KERNELS = "geocode", "io", "languages", "maps", "network.changes"
 
 _unsaved_files: list[str] = []
 _source_digests_by_record: defaultdict[str, set[str]] = defaultdict(set)
@@ -118,18 +121,35 @@ def _cache_folders(source_dir: Path) -> Iterator[Path]:
 
 @functools.cache
 def source_digest(file: str) -> str:
-    """A digest of numba's version, of a file, and of all that it imports from this package."""
-    digests, waiting = {}, [Path(file)]
+    """A digest of numba's version, and of a file with the code that its kernels may contain."""
+    digests = sorted(_digest_and_imports(source)[0] for source in _sources_of(file))
+    return text_digest(digests, numba.__version__)
+
+
+def _sources_of(file: str) -> set[str]:
+    """A file, and all that it imports from this package, directly or through other files."""
+    sources, waiting = set(), [file]
     while waiting:
-        if (source := waiting.pop()) not in digests:
-            digests[source], imported_files = _digest_and_imports(source)
-            waiting += imported_files
-    return text_digest(sorted(digests.values()), numba.__version__)
+        if (source := waiting.pop()) not in sources:
+            sources.add(source)
+            waiting += _digest_and_imports(source)[1]
+    return sources
 
 
 @functools.cache
-def _digest_and_imports(file: Path) -> tuple[str, list[Path]]:
-    source = without_prose(file.read_bytes())
-    modules = [PACKAGE_DIR.joinpath(*name.decode().split(".")) for name in _IMPORT.findall(source)]
-    files = [path / "__init__.py" if path.is_dir() else path.with_suffix(".py") for path in modules]
+def _digest_and_imports(file: str) -> tuple[str, list[str]]:
+    source = without_prose(Path(file).read_bytes())
+    modules = [name.decode() for name in _IMPORT.findall(b"\n" + source)]
+    files = [_module_file(module) for module in modules if _may_be_compiled(module)]
     return content_digest(source), files
+
+
+@functools.cache
+def _may_be_compiled(module: str) -> bool:
+    return not any(f"{module}.".startswith(f"{name}.") for name in _PACKAGES_WITHOUT_KERNELS)
+
+
+@functools.cache
+def _module_file(module: str) -> str:
+    path = PACKAGE_DIR.joinpath(*module.split("."))
+    return str(path / "__init__.py" if path.is_dir() else path.with_suffix(".py"))

@@ -48,7 +48,10 @@ class BoundedSearcher(Searcher):
         if max_duration_s == math.inf or context.steady_s <= max_duration_s:
             return math.inf
         # The search takes any path that costs a whole penalty for one that no route would take.
-        if context.scenario.max_weight_per_s * max_duration_s >= context.scenario.weights.penalty:
+        if (
+            context.scenario.weight_bounds.max_weight_per_s * max_duration_s
+            >= context.scenario.weights.penalty
+        ):
             return math.inf
         direction, searched, _, others, index = self._only_pass
         if searched.row_count <= 4 * _SAMPLE_COUNT:

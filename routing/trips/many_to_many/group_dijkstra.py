@@ -83,7 +83,9 @@ class GroupSearch(NamedTuple):
         paths = LanePaths.empty(max(2 * state_count, _MIN_CELLS), with_lengths)
         by_lane = np.zeros(MAX_LANES, np.int64), np.zeros(MAX_LANES, bool)
         memory = paths, np.empty(state_count), *by_lane
-        cost_limit = min(scenario.max_weight_within(max_duration_s) + 1, reduced.penalty)
+        cost_limit = min(
+            scenario.weight_bounds.max_weight_within(max_duration_s) + 1, reduced.penalty
+        )
         return pinned(cls(reduced, max_duration_s + _ROUNDING_S, cost_limit, radius_m, *memory))
 
 

@@ -169,7 +169,7 @@ def _correct_by_tree(context: QueryContext, correction: MatrixCorrection, trips:
     if (cells.flags.take(trips.cells) & RESTRICTED).any():
         first_limit = math.inf  # Such a trip may be short, although it costs more than all others.
     elif scenario.weights.unit == "s" and reducer.max_duration_s < math.inf:
-        per_s = max(scenario.max_weight_per_s, scenario.weights.per_cost)
+        per_s = max(scenario.weight_bounds.max_weight_per_s, scenario.weights.per_cost)
         last_limit = per_s * (reducer.max_duration_s + 1)
 
     def search(window: TimeWindow) -> tuple[tuple[TimeWindow, Array, float], float]:
