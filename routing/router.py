@@ -21,7 +21,14 @@ from routing.errors import InputError, quoted
 from routing.io import sources
 from routing.io.formats import FormatOptions
 from routing.io.lines.options import LineOptions
-from routing.io.tables.locations import Role, as_table, as_trips, is_single, is_trips_file
+from routing.io.tables.locations import (
+    Role,
+    as_table,
+    as_trips,
+    is_single,
+    is_table_of_trips,
+    is_trips_file,
+)
 from routing.network.model import Network, require_coordinates
 from routing.network.spatial import bounds_deg
 from routing.network.weights import METRICS
@@ -1412,6 +1419,8 @@ class Router:
     def _both_locations(self, origins: Any, targets: Any) -> tuple[Any, Any]:
         if targets is None:
             return self._locations(origins), None
+        if targets is origins and is_table_of_trips(origins):
+            return as_trips(origins)
         return self._locations(origins, "origin"), self._locations(targets, "target")
 
     def _trips(self, origins: Any, targets: Any, demand: Any) -> tuple[Any, Any, Any]:

@@ -81,6 +81,27 @@ def read_trips(path: FilePath) -> tuple[pd.DataFrame, pd.DataFrame]:
     return origins, targets
 
 
+def has_columns_of_both_ends(frame: pd.DataFrame) -> bool:
+    """Whether a DataFrame gives other locations as origins than it does as targets."""
+    if _has_shapes(frame) or _CHOSEN_COLUMNS in frame.attrs:
+        return False
+    header = tuple(map(str, frame.columns.tolist()))
+    try:
+        return _frame_columns(header, "origin") != _frame_columns(header, "target")
+    except InputError:
+        return False
+
+
+def ends_of_trips(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """As `read_trips`, for a DataFrame. Each of the two copies remembers its end's columns."""
+    header = tuple(map(str, frame.columns.tolist()))
+    columns_by_end = find_trip_columns(header)
+    origins, targets = frame.copy(deep=False), frame.copy(deep=False)
+    origins.attrs[_CHOSEN_COLUMNS] = header, columns_by_end[ORIGIN]
+    targets.attrs[_CHOSEN_COLUMNS] = header, columns_by_end[TARGET]
+    return origins, targets
+
+
 def frame_with_locations(
     table: OpenTable[LocationColumns], cells: pa.Table, locations: list[Any]
 ) -> pd.DataFrame:
@@ -250,12 +271,23 @@ def _columns_of_end(header: Sequence[str], end: TripEnd) -> LocationColumns:
 def _frame_columns(header: tuple[str, ...], role: Role | None) -> LocationColumns:
     """The location columns of a DataFrame that did not come from a file."""
     plain_columns = find_plain_columns(header)
-    if plain_columns is not None:
+    if plain_columns is not None and not _are_of_other_end(header, plain_columns, role):
         return plain_columns
     try:
         return place_columns(header, role)
     except InputError as error:
         raise InputError(f"Cannot tell the locations: {error.cause}", error.hint) from None
+
+
+def _are_of_other_end(header: Sequence[str], columns: LocationColumns, role: Role | None) -> bool:
+    """Whether a table has both ends of trips, and these columns are not those of the `role`."""
+    if role is None:
+        return False
+    try:
+        columns_by_end = find_trip_columns(header)
+    except InputError:
+        return False
+    return columns in columns_by_end.values() and columns != columns_by_end[_ENDS[role]]
 
 
 def _has_shapes(frame: pd.DataFrame) -> bool:

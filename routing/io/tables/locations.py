@@ -61,17 +61,24 @@ def as_table(value: Any, role: Role | None = None) -> Any:
     return table
 
 
+def is_table_of_trips(value: Any) -> bool:
+    """Whether a value is a DataFrame that has both ends of a trip in each row."""
+    if not hasattr(value, "columns") or not hasattr(value, "attrs"):
+        return False
+    from routing.io.tables.frames import has_columns_of_both_ends
+
+    return has_columns_of_both_ends(value)
+
+
 def as_trips(value: Any) -> tuple[Any, Any]:
     """The origins and the targets of a table, or a file, that has a trip in each row."""
-    from routing.io.tables.columns import find_trip_columns
-    from routing.io.tables.frames import read_trips
+    from routing.io.tables.frames import ends_of_trips, read_trips
 
     if is_table_path(value):
         return read_trips(value)
     if not hasattr(value, "columns"):
         raise InputError("There are no targets.", "Give them, or a table with a trip in each row.")
-    find_trip_columns(list(map(str, value.columns)))  # This raises if an end is missing.
-    return value, value
+    return ends_of_trips(value)
 
 
 def unused_column_notices(*tables: Any) -> list[str]:
