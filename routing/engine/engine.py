@@ -20,7 +20,7 @@ from routing.network.model import Network, require_coordinates
 from routing.network.node_keys import NodeKeys
 from routing.network.ordering import dissection_order
 from routing.network.scenery import LazyScenery
-from routing.network.segment_grid import LazySegmentGrid
+from routing.network.segment_grid import NO_GRID, SegmentGrid, is_grid_due
 from routing.network.spatial import bounds_deg
 from routing.place import Node, Place
 from routing.search.graph import NONE
@@ -67,16 +67,13 @@ class Engine:
         )
         self.nodes = NodeKeys(self.network.junctions, node_keys)
         self.edge_index = EdgeIndex(self.network, self.nodes, EdgeLabels(self.network, cache))
-        self.segment_grid = LazySegmentGrid(self.network)
+        self._segment_grid, self._expected_points = NO_GRID, 0.0
         link_columns = cache.artifacts.get(LINK_COLUMNS)
         self.link_columns = link_columns.to(LinkColumns) if link_columns else None
         features = cache.artifacts.get(LINE_FEATURES)
         self.feature_columns = FeatureColumns(features.to(LineFeatures)) if features else None
         self.geocoder_name = one_of("geocoder", geocoder, GEOCODERS)
-        self._idle_workspaces: list[QueryWorkspace] = []
-        # Workspaces and their pool refer to each other, which would keep their memory until
-        # Python next looks for cycles.
-        weakref.finalize(self, self._idle_workspaces.clear)
+        self._idle_workspaces = self._new_pool()
         self._is_too_dense = self._has_looked_for_topology = False
         if (saved := cache.artifacts.get("order")) and not saved.is_current(ContractionOrder):
             del cache.artifacts["order"]
@@ -90,7 +87,28 @@ class Engine:
         try:
             return self._idle_workspaces.pop()
         except IndexError:
-            return QueryWorkspace(self.network, self._idle_workspaces)
+            pool = self._idle_workspaces  # A new pool is set after its grid, so it is read first.
+            return QueryWorkspace(self.network, self._segment_grid, pool)
+
+    def _new_pool(self) -> list[QueryWorkspace]:
+        pool: list[QueryWorkspace] = []
+        # Workspaces and their pool refer to each other, which would keep their memory until
+        # Python next looks for cycles.
+        weakref.finalize(self, pool.clear)
+        return pool
+
+    @property
+    def has_segment_grid(self) -> bool:
+        return self._segment_grid is not NO_GRID
+
+    def expect_points(self, count: float) -> None:
+        """Note that so many more points will be snapped, and build the grid once that pays."""
+        self._expected_points += count
+        if not self.has_segment_grid and is_grid_due(self.network, self._expected_points):
+            self._segment_grid = SegmentGrid.of(self.network)
+            # The workspaces so far lack the grid, so they stay behind in the old pool.
+            old_pool, self._idle_workspaces = self._idle_workspaces, self._new_pool()
+            old_pool.clear()
 
     @cached_property
     def figure_notices(self) -> dict[str, str] | None:

@@ -257,6 +257,8 @@ class Hub(Preprocessing):
                 hint,
             )
         try:
+            if scenario.network.max_seeds > MAX_LABEL_SIZE:  # A seed's number has 16 bits too.
+                raise LabelTooLongError
             with progress("Building hub labels", len(hierarchy.rank)) as advance:
                 return build_hub_labels(hierarchy, size_bytes // HUB.itemsize, advance)
         except LabelTooLongError:

@@ -11,7 +11,7 @@ from routing.engine.engine import Engine
 from routing.engine.forced_penalties import ForcedPenalties, ReducedGraph, find_forced_penalties
 from routing.engine.methods import SearchMethod
 from routing.engine.network_view import NetworkView
-from routing.engine.preprocessing import PREPROCESSING, Ch, Preparation, Preprocessing
+from routing.engine.preprocessing import PREPROCESSING, Ch, Hub, Preparation, Preprocessing
 from routing.engine.timeline import USUAL, Period, Timeline
 from routing.engine.weight_bounds import WeightBounds
 from routing.errors import InputError
@@ -351,6 +351,8 @@ class Scenario:
         artifact = self._artifacts.get(preprocessing.name, lambda: preprocessing.build(self))
         prepared = Prepared(artifact, artifact.to(preprocessing.record_class))
         self._prepared[preprocessing.algorithm] = prepared
+        if isinstance(preprocessing, Hub):  # Its routes would spend a third of their time snapping.
+            self.engine.expect_points(np.inf)
         for scenario in (self, *self._variants.copy().values()):
             scenario.methods = {}
         return prepared

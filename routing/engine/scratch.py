@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.network.model import Network
+from routing.network.segment_grid import SegmentGrid
 from routing.network.weights import Weights
 from routing.search.graph import MEASURE
 from routing.search.workspace import Workspace
@@ -27,6 +28,8 @@ class Scratch(NamedTuple):
     """A network, and all the memory that one thread's kernels write to. They allocate none."""
 
     network: Network
+    grid: SegmentGrid
+    """The network's grid, which is empty until that pays."""
     search: Workspace
     """The labels, the queue and the path of a search."""
     stack: Array

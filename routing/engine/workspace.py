@@ -7,6 +7,7 @@ import numpy as np
 
 from routing.engine.scratch import ANSWER, Scratch
 from routing.network.model import Network
+from routing.network.segment_grid import SegmentGrid
 from routing.network.shapes import STRETCH
 from routing.network.spatial import SNAP, new_tree_stack
 from routing.search.graph import SEED
@@ -24,7 +25,7 @@ _POINTS_PER_STRETCH = 4
 class QueryWorkspace:
     """Owns a `Scratch`. One thread borrows it at a time: `with engine.workspace() as workspace`."""
 
-    def __init__(self, network: Network, pool: list["QueryWorkspace"]) -> None:
+    def __init__(self, network: Network, grid: SegmentGrid, pool: list["QueryWorkspace"]) -> None:
         self._pool = pool
         self.route_kernels: dict[Hashable, Callable[..., int]] = {}
         """By `SearchMethod.kernel_key`, the kernel for one route, specialized for this memory."""
@@ -32,6 +33,7 @@ class QueryWorkspace:
         """What `Router.alternatives` needs beside the scratch, once it has been called."""
         self._fixed_fields = (
             network,
+            grid,
             Workspace.of_size(network.turns.state_count),
             new_tree_stack(network.tree),
             np.zeros(network.max_seeds + 1, SEED),
@@ -48,6 +50,10 @@ class QueryWorkspace:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def release(self) -> None:
+        """Return it to the pool. One that is never returned is simply made again."""
         self._pool.append(self)
 
     def grow(self) -> None:
@@ -57,9 +63,9 @@ class QueryWorkspace:
     def _allocate_path(self, stretch_count: int) -> None:
         arcs = np.zeros(_ARCS_PER_STRETCH * stretch_count, np.int32)
         stretches = np.zeros(stretch_count, STRETCH)
-        points = np.zeros((_POINTS_PER_STRETCH * stretch_count, 2))
+        self.points = np.zeros((_POINTS_PER_STRETCH * stretch_count, 2))
         self.stretch_bytes = as_bytes(stretches).data
-        self.scratch = pinned(Scratch(*self._fixed_fields, arcs, stretches, points))
+        self.scratch = pinned(Scratch(*self._fixed_fields, arcs, stretches, self.points))
 
 
 def as_bytes(records: Array) -> Array:

@@ -2,7 +2,7 @@
 
 Each cell lists the segments that pass through it or near it, so a point looks at one list. That
 settles the matter only if a road is near, and other points are left to the tree. Both give the
-same snap. The grid is not stored, and is built only once many points have been snapped.
+same snap. The grid is not stored, and is built only when many points are to be snapped.
 """
 
 import math
@@ -71,28 +71,19 @@ class SegmentGrid(NamedTuple):
         return pinned(cls(*layout, first, segments))
 
 
-class LazySegmentGrid:
-    """Builds a network's grid when the points so far would have repaid that."""
+NO_GRID = pinned(SegmentGrid(1.0, 1.0, 1, np.zeros(2, np.int64), np.zeros((0, 2), np.int32)))
+"""A grid with one empty list, which leaves every point to the tree."""
 
-    def __init__(self, network: Network) -> None:
-        self._network, self._point_count = network, 0
-        self._grid: SegmentGrid | None = None
 
-    def for_points(self, count: int) -> SegmentGrid | None:
-        """The grid, if it is to serve so many more points."""
-        self._point_count += count
-        if self._grid is None and self._is_due():
-            self._grid = SegmentGrid.of(self._network)
-        return self._grid
-
-    def _is_due(self) -> bool:
-        segment_count = _segment_count(self._network)
-        if self._point_count < max(_MIN_POINTS, _POINTS_PER_SEGMENT * segment_count):
-            return False
-        if not self._network.about.has_coordinates or not 0 < segment_count <= _MAX_SEGMENTS:
-            return False
-        _, west, _, east = bounds_deg(self._network.tree)
-        return max(-west, east) < _MAX_LON_DEG
+def is_grid_due(network: Network, point_count: float) -> bool:
+    """Whether a network can have a grid, and snapping so many points repays building it."""
+    segment_count = _segment_count(network)
+    if point_count < max(_MIN_POINTS, _POINTS_PER_SEGMENT * segment_count):
+        return False
+    if not network.about.has_coordinates or not 0 < segment_count <= _MAX_SEGMENTS:
+        return False
+    _, west, _, east = bounds_deg(network.tree)
+    return max(-west, east) < _MAX_LON_DEG
 
 
 def _segment_count(network: Network) -> int:
@@ -133,9 +124,15 @@ def prefetch_cells(grid: SegmentGrid, snaps: Array, index: int) -> None:
     """Start loading what later snaps will need: first where their list is, and then the list."""
     if index + 2 * _PREFETCH_AHEAD < len(snaps):
         prefetch(grid.first, _list_of_point(grid, snaps[index + 2 * _PREFETCH_AHEAD]))
-        start = 2 * grid.first[_list_of_point(grid, snaps[index + _PREFETCH_AHEAD])]
-        for line in range(3):
-            prefetch(grid.segments, start + line * _NUMBERS_PER_CACHE_LINE)
+        prefetch_cell(grid, snaps[index + _PREFETCH_AHEAD])
+
+
+@inline
+def prefetch_cell(grid: SegmentGrid, snap: np.record) -> None:
+    """Start loading the list for a snap."""
+    start = 2 * grid.first[_list_of_point(grid, snap)]
+    for line in range(3):
+        prefetch(grid.segments, start + line * _NUMBERS_PER_CACHE_LINE)
 
 
 @inline

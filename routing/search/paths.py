@@ -25,7 +25,7 @@ from routing.search.hub_labels.query import read_labels
 from routing.search.hub_labels.structure import HubLabels
 from routing.search.workspace import NO_TRACE, Workspace
 from routing.support.arrays import Array
-from routing.support.jit import kernel, pinned, singledispatch
+from routing.support.jit import kernel, pinned, prefetch, signed, singledispatch, unsigned
 
 PathFinder: TypeAlias = Unidirectional | Bidirectional | Hierarchy | HubLabels
 
@@ -73,8 +73,18 @@ write_arcs.register(Hierarchy)(unpack)
 
 
 @write_arcs.register(HubLabels)
-def _unpack_links_of_labels(labels: HubLabels, path: Array, arcs: Array) -> int:
-    return write_arcs(labels.hierarchy, path, arcs)  # type: ignore[no-any-return]
+def _copy_arcs_of_links(labels: HubLabels, links: Array, arcs: Array) -> int:
+    count = signed(0)
+    for link in links:
+        prefetch(labels.arcs, labels.first_arc[unsigned(link)])
+    for link in links:
+        along = labels.arcs[labels.first_arc[unsigned(link)] : labels.first_arc[unsigned(link + 1)]]
+        if count + len(along) > len(arcs):
+            return NONE
+        for index in range(len(along)):
+            arcs[unsigned(count + index)] = along[index]
+        count += len(along)
+    return count
 
 
 @singledispatch
@@ -146,7 +156,7 @@ def unpack_links(hierarchy: Hierarchy, links: Array) -> tuple[Array, Array]:
     first, arcs = np.zeros(len(links) + 1, np.int64), np.zeros(16 * len(links) + 64, np.int32)
     while not _unpack_each(pinned(hierarchy), links, first, arcs):
         arcs = np.zeros(4 * len(arcs), np.int32)
-    return first, arcs[: first[-1]]
+    return first, arcs[: first[-1]].copy()
 
 
 @kernel

@@ -17,10 +17,11 @@ STEP = np.dtype([("state", "i4"), ("side", "i4"), ("reached", "i4")])
 had reached once the state's arcs were relaxed.
 """
 
-HUB_WAY = np.dtype([("saving", "i8"), ("seed", "i4"), ("position", "i4")])
+HUB_WAY = np.dtype([("saving", "i8"), ("seed", "u2"), ("position", "u2"), ("mark", "u4")])
 """The cheapest way from the sources to a hub: the seed, and the hub's position in its label.
 
 `saving` is INFINITY less its cost, so that memory which is all zeros stands for no way at all.
+`mark` is the number of the last pass that counted this hub.
 """
 
 NO_TRACE = np.zeros(0, STEP)
@@ -42,9 +43,7 @@ class Workspace(NamedTuple):
     measures: Array
     """By state: the MEASURE of the way there, for the searches that add those up."""
     hub_ways: Array
-    """By rank: a HUB_WAY record. Every `saving` is 0 between searches."""
-    hub_marks: Array
-    """By rank: the number of the last pass that counted this hub. A last entry counts passes."""
+    """By rank: a HUB_WAY record. Every `saving` is 0 between searches. A last one counts passes."""
 
     @classmethod
     def of_size(cls, state_count: int) -> "Workspace":
@@ -62,8 +61,7 @@ class Workspace(NamedTuple):
                 path=np.zeros(max_steps, np.int32),
                 trace=np.zeros(max_steps, STEP),
                 measures=np.zeros(state_count, MEASURE),
-                hub_ways=np.zeros(state_count, HUB_WAY),
-                hub_marks=np.zeros(state_count + 1, np.int64),
+                hub_ways=np.zeros(state_count + 1, HUB_WAY),
             )
         )
 

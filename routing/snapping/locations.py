@@ -43,6 +43,7 @@ _MIN_NODES_IN_BULK = 16  # Fewer are quicker to look up one by one.
 
 # A single route packs its SNAP records as bytes, which is many times quicker than NumPy.
 _POINT_FIELDS = struct.Struct(f"=ddii{SNAP.itemsize - 24}x")
+_TWO_POINTS = struct.Struct("=" + 2 * f"dd{SNAP.itemsize - 16}x")
 _JUNCTION_FIELDS = struct.Struct(f"=ddiiiiddd{SNAP.itemsize - 56}x")
 _APPROACH_FIELDS = struct.Struct("=ffhh4x")  # These end the record.
 _SIDES = {None: 0, "kerb": KERB, "opposite": OPPOSITE}
@@ -80,9 +81,7 @@ def resolve(engine: Engine, location: Any) -> ResolvedLocation:
         if isinstance(location, Waypoint):
             if location.precision == "node":
                 return Node(location.node)
-            return Place(
-                *_checked_lat_lon((location.lat, location.lon)), location.label, "coordinates"
-            )
+            return resolve(engine, Place(location.lat, location.lon, location.label, "coordinates"))
         if isinstance(location, Approach):
             return dataclasses.replace(location, location=resolve(engine, location.location))
         if hasattr(location, "columns") or hasattr(location, "to_crs"):
@@ -93,7 +92,20 @@ def resolve(engine: Engine, location: Any) -> ResolvedLocation:
             )
         if getattr(location, "geom_type", None) == "Point" and not location.is_empty:
             location = location.y, location.x
-    return _checked_lat_lon(location)
+        if isinstance(location, _NOT_PAIRS):
+            raise _not_a_location(location)
+    try:
+        lat, lon = location
+        lat, lon = float(lat), float(lon)
+    except (TypeError, ValueError, OverflowError):
+        raise _not_a_location(location) from None
+    if -90.0 <= lat <= 90.0 and -180.0 <= lon <= 180.0:
+        return lat, lon
+    raise InputError(
+        f"({lat}, {lon}) is not a (lat, lon) pair: latitude runs from -90 to 90 and longitude "
+        "from -180 to 180.",
+        "Swap them." if abs(lon) <= 90 and abs(lat) <= 180 else "Give degrees.",
+    )
 
 
 def resolve_many(engine: Engine, rows: LocationRows) -> ResolvedLocations:
@@ -154,6 +166,13 @@ def snap_request(engine: Engine, location: ResolvedLocation) -> bytes:
     return _POINT_FIELDS.pack(location.lat, location.lon, street_key(location.street), is_building)
 
 
+def trip_requests(engine: Engine, origin: ResolvedLocation, target: ResolvedLocation) -> bytes:
+    """The `snap_request` of both ends of a trip."""
+    if type(origin) is tuple and type(target) is tuple and engine.network.about.has_coordinates:
+        return _TWO_POINTS.pack(origin[0], origin[1], target[0], target[1])
+    return snap_request(engine, origin) + snap_request(engine, target)
+
+
 def snap_requests(engine: Engine, locations: Iterable[ResolvedLocation]) -> Array:
     """An array with the `snap_request` of each location."""
     records = bytearray().join(snap_request(engine, location) for location in locations)
@@ -187,22 +206,11 @@ def lat_lon_of(engine: Engine, location: ResolvedLocation) -> tuple[float, float
     return (math.nan, math.nan) if junction == NONE else (lat, lon)
 
 
-def _checked_lat_lon(location: Any) -> tuple[float, float]:
-    try:
-        lat, lon = [] if isinstance(location, _NOT_PAIRS) else location
-        lat, lon = float(lat), float(lon)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"{quoted(location)} is not a location.",
-            "Give an address, a (lat, lon) pair, a shapely Point, a Place or routing.Node(id).",
-        ) from None
-    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
-        raise InputError(
-            f"({lat}, {lon}) is not a (lat, lon) pair: latitude runs from -90 to 90 and longitude "
-            "from -180 to 180.",
-            "Swap them." if abs(lon) <= 90 and abs(lat) <= 180 else "Give degrees.",
-        )
-    return lat, lon
+def _not_a_location(value: Any) -> InputError:
+    return InputError(
+        f"{quoted(value)} is not a location.",
+        "Give an address, a (lat, lon) pair, a shapely Point, a Place or routing.Node(id).",
+    )
 
 
 def _resolve_coordinates(engine: Engine, points_deg: Array) -> ResolvedLocations:

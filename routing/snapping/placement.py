@@ -15,7 +15,7 @@ import numpy as np
 from routing.engine.scratch import Scratch
 from routing.network.closed_parts import first_part
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
-from routing.network.segment_grid import SegmentGrid, prefetch_cells, snap_by_grid
+from routing.network.segment_grid import prefetch_cell, prefetch_cells, snap_by_grid
 from routing.network.spatial import INCLUDE_TEMPORARILY_CLOSED, snap_within
 from routing.network.weights import AVOIDED, Weights
 from routing.profiles.road_flags import (
@@ -53,6 +53,7 @@ _SAME_POINT_DEG = 1e-7
 @kernel
 def snap_stops(scratch: Scratch, weights: Weights, stops: Array, max_snap_m: float) -> None:
     """Snap the stops of one route, and move those that must leave their fragments."""
+    prefetch_cell(scratch.grid, stops[len(stops) - 1])
     for index in range(len(stops)):
         _snap(scratch, weights, stops[index], max_snap_m)
     leg = 0
@@ -77,25 +78,8 @@ def snap_each(
         if to_main_network:
             _move_to_main_network(scratch, weights, snaps[index], max_snap_m)
         else:
+            prefetch_cells(scratch.grid, snaps, index)
             _snap(scratch, weights, snaps[index], max_snap_m)
-
-
-@kernel
-def snap_each_by_grid(
-    scratch: Scratch, weights: Weights, grid: SegmentGrid, snaps: Array, max_snap_m: float
-) -> None:
-    """As `snap_each` snaps points, but quicker for those that are near an ordinary road."""
-    for index in range(len(snaps)):
-        snap = snaps[index]
-        prefetch_cells(grid, snaps, index)
-        if (
-            not (math.isnan(snap.lat) or snap.street_key or snap.tolerance_deg or snap.side)
-            and snap_by_grid(scratch.network, grid, snap, max_snap_m)
-            and not weights.access.flags[snap.edge] & _NEEDS_SECOND_LOOK
-        ):
-            snap.moved_off = snap.cut_off = 0
-        else:
-            _snap(scratch, weights, snap, max_snap_m)
 
 
 @helper
@@ -193,8 +177,14 @@ def _snap(scratch: Scratch, weights: Weights, snap: np.record, max_snap_m: float
     if math.isnan(snap.lat):
         return
     flags, no_edges = weights.access.flags, scratch.arcs[:0]
-    snap.edge = snap.junction = NONE
     snap.moved_off = snap.cut_off = 0
+    if (
+        not (snap.street_key or snap.tolerance_deg or snap.side)
+        and snap_by_grid(scratch.network, scratch.grid, snap, max_snap_m)
+        and not flags[snap.edge] & _NEEDS_SECOND_LOOK
+    ):
+        return
+    snap.edge = snap.junction = NONE
     if not snap_to_best_road(
         scratch, flags, snap, max_snap_m, signed(INCLUDE_TEMPORARILY_CLOSED), no_edges
     ):

@@ -14,7 +14,6 @@ from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
 from routing.io.tables.unused_columns import amount_notices
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
-from routing.network.segment_grid import SegmentGrid
 from routing.network.spatial import SNAP, is_unsnapped, road_points_deg
 from routing.place import Waypoint
 from routing.search.graph import FORWARD
@@ -26,7 +25,7 @@ from routing.snapping.locations import (
     snap_requests,
 )
 from routing.snapping.off_network import off_network_error, require_on_network
-from routing.snapping.placement import snap_each, snap_each_by_grid
+from routing.snapping.placement import snap_each
 from routing.snapping.waypoints import ResolvedLocation, joined_notices, waypoint, without_approach
 from routing.support.arrays import Array
 from routing.support.progress import notice
@@ -277,25 +276,19 @@ def snap_one(context: QueryContext, location: ResolvedLocation) -> Array:
 def _snap_in_parallel(context: QueryContext, snaps: Array) -> Array:
     """Fill in many SNAP records. Returns a moved copy of each that lies on a fragment."""
     if len(snaps) <= _MIN_POINTS_PER_BLOCK:
-        return _snap_block(context, None, snaps)
-    executor = ThreadExecutor()
-    located_count = np.count_nonzero(~np.isnan(snaps["lat"]))
-    grid = context.scenario.engine.segment_grid.for_points(int(located_count))
-    min_size = _MIN_POINTS_PER_BLOCK if grid is None else _MIN_POINTS_PER_BLOCK_BY_GRID
+        return _snap_block(context, snaps)
+    executor, engine = ThreadExecutor(), context.scenario.engine
+    engine.expect_points(int(np.count_nonzero(~np.isnan(snaps["lat"]))))
+    min_size = _MIN_POINTS_PER_BLOCK_BY_GRID if engine.has_segment_grid else _MIN_POINTS_PER_BLOCK
     block_size = min(max(len(snaps) // executor.thread_count + 1, min_size), _MAX_POINTS_PER_BLOCK)
-    blocks = ((grid, snaps[at : at + block_size]) for at in range(0, len(snaps), block_size))
+    blocks = ((snaps[at : at + block_size],) for at in range(0, len(snaps), block_size))
     moved_snaps = executor.map(_snap_block, context, blocks)
     return np.concatenate(list(map(as_bytes, moved_snaps))).view(SNAP)
 
 
-def _snap_block(context: QueryContext, grid: SegmentGrid | None, snaps: Array) -> Array:
+def _snap_block(context: QueryContext, snaps: Array) -> Array:
     """As `_snap_in_parallel`, on one thread."""
-    if grid is None:
-        snap_in_place(context, snaps)
-    else:
-        weights = context.scenario.pinned_weights
-        with context.scenario.engine.workspace() as workspace:
-            snap_each_by_grid(workspace.scratch, weights, grid, snaps, context.max_snap_m)
+    snap_in_place(context, snaps)
     cut_off_snaps = snaps.take(np.flatnonzero(snaps["cut_off"]))
     return snap_in_place(context, cut_off_snaps, to_main_network=True)
 

@@ -29,6 +29,7 @@ from routing.trips.one_to_one_kernels import (
 from routing.trips.search_trace import read_trace
 
 _ANSWER_FIELDS = struct.Struct("=qddid8i")
+_STRETCH_BYTES = STRETCH.itemsize
 
 
 def options_of(context: QueryContext) -> int:
@@ -113,8 +114,8 @@ def read_leg(
         if dropped:
             raise SearchAbandonedError.beam_ran_dry(method.path_finder.rule.beam_width, settled)
         return None
-    stretches = workspace.stretch_bytes[: stretch_count * STRETCH.itemsize].tobytes()
-    points = workspace.scratch.points[:point_count].copy()
+    stretches = workspace.stretch_bytes[: stretch_count * _STRETCH_BYTES].tobytes()
+    points = workspace.points[:point_count].copy()
     trace = read_trace(workspace.scratch, method) if options & WITH_TRACE else None
-    # This skips the named tuple's own constructor, which is slow for so many fields.
-    return tuple.__new__(Leg, (*answer, stretches, points, time_s, trace))
+    # The named tuple's own constructor, and unpacking into it, are slow for so many fields.
+    return tuple.__new__(Leg, answer + (stretches, points, time_s, trace))  # noqa: RUF005

@@ -121,6 +121,7 @@ def _search_under_fixed_weights(
     """As `search_pairs`, as if the context's weights held throughout."""
     scenario, trip_count = context.scenario, len(ends)
     method = planner.method_for_pairs(scenario, trip_count)
+    scenario.engine.expect_points(int(np.count_nonzero(~np.isnan(ends["lat"]))))
     block_size = _LINES_PER_BLOCK if with_lines else MAX_TRIPS_PER_BATCH
     if method.grows_with_distance and demand is None:
         block_size = _SLOW_TRIPS_PER_BLOCK

@@ -1,4 +1,4 @@
-"""Many points are snapped by a grid, which must agree with the tree that snaps a route's ends."""
+"""Many points are snapped by a grid, which must agree with the tree that snaps a few."""
 
 import numpy as np
 import pytest
@@ -17,9 +17,10 @@ def assert_snaps_are_those_of_the_tree(router, count, **keywords):
     points = corners + rng.normal(size=corners.shape) * rng.choice(
         [0, 1e-5, 2e-4, 2e-3], (count, 1)
     )
-    snaps = SnappedPoints.of(context, points).snaps[:count]
-    assert context.scenario.engine.segment_grid.for_points(0) is not None
+    assert not context.scenario.engine.has_segment_grid
     expected = snap_in_place(context, requests_at_points(points))
+    snaps = SnappedPoints.of(context, points).snaps[:count]
+    assert context.scenario.engine.has_segment_grid
     for field in SNAP.names:
         np.testing.assert_array_equal(snaps[field], expected[field], field)
 
@@ -53,3 +54,17 @@ def test_headings_hold_among_many_points():
     many = SnappedPoints.of(router._context, locations * 2).snaps[:300]
     assert few["barred"].any()
     assert many.tolist() == few.tolist()
+
+
+def test_routes_are_the_same_once_hub_labels_have_brought_the_grid():
+    router = Router.sample().with_changes()
+    rng = np.random.default_rng(0)
+    points = rng.choice(router.network.shapes.points_e7, (40, 2)) / 1e7
+    trips = (points + rng.normal(0, 2e-4, points.shape)).tolist()
+    by_tree = [router.route(*trip, "dijkstra") for trip in trips]
+    assert not router._engine.has_segment_grid
+    router.prepare("hub")
+    assert router._engine.has_segment_grid
+    for trip, expected in zip(trips, by_tree, strict=True):
+        route = router.route(*trip, "hub")
+        assert (route.waypoints, route.cost) == (expected.waypoints, expected.cost)

@@ -19,6 +19,7 @@ from routing.search.hub_labels.structure import (
     HubLabels,
     label_of,
 )
+from routing.search.paths import unpack_links
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, pinned, signed, unsigned
@@ -86,10 +87,11 @@ def build_hub_labels(
         ranks_bottom_up(hierarchy)[::-1].copy(),
     )
     candidates = _Candidates(np.full(state_count, INFINITY), *np.zeros((3, state_count), np.int32))
+    first_arc, arcs = unpack_links(hierarchy, np.arange(len(hierarchy.other), dtype=np.int32))
     done = hub_count = 0
     while done < state_count:
         ranks = top_down[done : done + _STATES_PER_SLICE]
-        labels = pinned(HubLabels(hierarchy, spans, hubs))
+        labels = pinned(HubLabels(hierarchy, spans, hubs, first_arc, arcs))
         labelled_count, hub_count = _label_states(labels, pinned(candidates), ranks, hub_count)
         if hub_count == NONE:
             raise LabelTooLongError
@@ -97,7 +99,7 @@ def build_hub_labels(
             hubs.resize(len(hubs) * 3 // 2 + 2 * MAX_LABEL_SIZE, refcheck=False)
         advance(labelled_count)
         done += labelled_count
-    return HubLabels(hierarchy, spans, hubs[:hub_count])
+    return HubLabels(hierarchy, spans, hubs[:hub_count], first_arc, arcs)
 
 
 @kernel

@@ -49,15 +49,16 @@ def read_labels(
 
     Each distinct hub counts as a settled state, and each entry that is read as a relaxed arc.
     """
-    for seed in targets:
-        prefetch_label(labels, signed(seed.state), signed(BACKWARD))
+    for direction in range(2):
+        for seed in sources if direction == FORWARD else targets:
+            prefetch_label(labels, signed(seed.state), direction)
     fill_table(labels, workspace, sources)
     meeting = best_meeting(labels, workspace, targets, limit)
     clear_table(labels, workspace, sources)
     hub_count = entry_count = link_count = 0
     for direction in range(2):
         ends = sources if direction == FORWARD else targets
-        hubs_here, entries_here = _count_hubs(labels, workspace.hub_marks, direction, ends)
+        hubs_here, entries_here = _count_hubs(labels, workspace.hub_ways, direction, ends)
         hub_count, entry_count = hub_count + hubs_here, entry_count + entries_here
     if meeting.target != NONE:
         link_count = write_path(labels, sources, targets, meeting, workspace.path)
@@ -139,16 +140,16 @@ def _label_of_seed(labels: HubLabels, seed: np.record, direction: int) -> Array:
 
 
 @inline
-def _count_hubs(labels: HubLabels, marks: Array, direction: int, ends: Array) -> tuple[int, int]:
+def _count_hubs(labels: HubLabels, ways: Array, direction: int, ends: Array) -> tuple[int, int]:
     """How many distinct hubs the seeds' labels have, and how many entries."""
-    marks[-1] += 1
-    mark, hub_count, entry_count = marks[-1], 0, 0
+    ways[-1].mark += 1
+    mark, hub_count, entry_count = ways[-1].mark, 0, 0
     for seed in ends:
         label = _label_of_seed(labels, seed, direction)
         entry_count += len(label)
         for position in range(len(label)):
-            hub_count += marks[label[position].rank] != mark
-            marks[label[position].rank] = mark
+            way = ways[label[position].rank]
+            hub_count, way.mark = hub_count + (way.mark != mark), mark
     return hub_count, entry_count
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from routing.search.hierarchy.structure import Hierarchy
 from routing.storage.artifacts import stored
-from routing.support.arrays import Array, Int64s
+from routing.support.arrays import Array, Int32s, Int64s
 from routing.support.jit import inline, prefetch, signed, unsigned, view
 
 HUB = np.dtype([("cost", "<i8"), ("rank", "<u4"), ("parent", "<u2"), ("link", "<u2")])
@@ -23,7 +23,7 @@ MAX_LABEL_SIZE = 1 << 16
 _HUBS_PER_CACHE_LINE = 4
 
 
-@stored(version=1)
+@stored(version=2)
 class HubLabels(NamedTuple):
     """The labels of all states, for one set of weights."""
 
@@ -32,6 +32,10 @@ class HubLabels(NamedTuple):
     spans: Int64s
     """By rank and by direction: where that label begins in `hubs`, and where it ends."""
     hubs: Annotated[Array, HUB]
+    first_arc: Int64s
+    """By link: where its items of `arcs` begin."""
+    arcs: Int32s
+    """The graph's arcs along one link after another. Copying them is quicker than unpacking."""
 
 
 @view

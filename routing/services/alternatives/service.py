@@ -23,8 +23,10 @@ from routing.services.alternatives.candidates import (
 )
 from routing.services.alternatives.result import Alternatives
 from routing.services.alternatives.via_nodes import choose_alternatives
-from routing.services.route.result import Route, timed_along_its_way
-from routing.services.route.service import note_diversions, only_leg, route_passage
+from routing.services.route.notices import note_diversions
+from routing.services.route.result import Route
+from routing.services.route.retiming import timed_along_its_way
+from routing.services.route.service import only_leg, route_passage
 from routing.services.route.timed import RouteOptions, route_at_time
 from routing.snapping.waypoints import ResolvedLocation
 from routing.support.arguments import checked_count
@@ -45,7 +47,7 @@ def alternatives(
     if context.time:
         return _at_time(context, stops, count)
     routes = _under_fixed_rules(context, stops, count)
-    note_diversions(context, routes[0], stops)
+    note_diversions(context, routes[0])
     return routes
 
 

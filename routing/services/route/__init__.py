@@ -8,8 +8,10 @@
     time_detours.py       how the time of a trip has changed its route
     result.py             the `Route`
     notices.py            its notices
+    diversions.py         its notices of bans that may have diverted it
+    retiming.py           the same way at other speeds
     files.py              its GPX and GIS files
     joining.py            one route from several trips
 
-A `Route`'s members with an underscore are hidden from users, but not from the last three modules.
+A `Route` has members with an underscore, which are hidden from users but not from these modules.
 """

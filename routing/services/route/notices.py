@@ -1,12 +1,12 @@
 """Where a route departs from what was asked, and what its times take for granted."""
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from routing.engine.context import QueryContext
 from routing.network.shapes import STRETCH
 from routing.network.spatial import road_points_deg
 from routing.services.assumptions import (
@@ -19,14 +19,10 @@ from routing.services.assumptions import (
     unused_hour_notices,
 )
 from routing.snapping.waypoints import may_have_notices
-from routing.support.arrays import Array
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
     from routing.services.route.result import Route
-
-FindDiversions = Callable[["Route", Array, bool], list[str]]
-"""Takes a route, its SNAP records and `Doubts.is_about_time`, and gives such notices."""
 
 _INEXACT_RESTRICTED_NOTICE = (
     "The route passes through a private or destination-only road, or one that is closed at times. "
@@ -62,25 +58,14 @@ def assumptions_of(route: "Route") -> list[str]:
     return notices
 
 
-def defer_diversion_notices(route: "Route", find: FindDiversions) -> None:
-    """Have `find` called when a route's notices are first read."""
-    route._find_diversions = find
+def note_diversions(context: QueryContext, route: "Route", turn_at_via: bool = False) -> None:
+    """Let a route's notices say if a ban in doubt diverts it. Only reading them takes time."""
+    if context.scenario.engine.network.about.timed_rules:
+        route._query = context, turn_at_via
 
 
 def inherit_notices(route: "Route", trips: Sequence["Route"]) -> None:
     """Let a route say what its legs, as trips of their own, say of timed rules."""
     of_trips = dict.fromkeys(notice for trip in trips for notice in trip._notices)
     route._notices = (*route._notices, *of_trips)
-    inherit_diversions(route, trips)
-
-
-def inherit_diversions(route: "Route", sources: Sequence["Route"]) -> None:
-    """Let a route tell of the bans that divert the routes which it is made from."""
-
-    def find(_route: "Route", _snaps: Array, is_about_time: bool) -> list[str]:
-        lists = (
-            each._time_notices if is_about_time else each._condition_notices for each in sources
-        )
-        return list(dict.fromkeys(chain.from_iterable(lists)))
-
-    route._find_diversions = find
+    route._sources = trips

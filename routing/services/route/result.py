@@ -12,8 +12,7 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.engine.network_view import NetworkView
-from routing.engine.scenario import Scenario
-from routing.errors import InputError, NoRouteError
+from routing.errors import InputError
 from routing.guidance.directions import Directions
 from routing.guidance.legs import LegTarget, leg_steps
 from routing.guidance.steps import Step
@@ -32,9 +31,7 @@ from routing.search.graph import NONE
 from routing.services.reporting import without_nan
 from routing.services.route.files import save_routes
 from routing.services.route.notices import (
-    FindDiversions,
     assumptions_of,
-    inherit_diversions,
     notices_apart_from_time,
 )
 from routing.snapping.waypoints import (
@@ -49,7 +46,6 @@ from routing.storage.files import FilePath
 from routing.support.arrays import Array, take_rows
 from routing.support.time_text import nearest_second
 from routing.trips.leg import Leg, joined
-from routing.trips.timed_legs import retimed_leg
 
 if TYPE_CHECKING:
     import folium
@@ -58,12 +54,6 @@ if TYPE_CHECKING:
     import matplotlib.figure
     import pandas
     import shapely
-
-_SAME_DURATION_S = 1e-3
-_RETIMED_NOTICE = (
-    "A speed on the way changes after the departure. The times follow that, but the way was "
-    "chosen by the speeds of the departure."
-)
 
 
 @dataclass(frozen=True)
@@ -91,7 +81,10 @@ class Route:
     optimal: bool
     """Whether the algorithm guarantees that no route costs less."""
 
-    _find_diversions: "FindDiversions | None" = None
+    _query: tuple[QueryContext, bool] | None = None
+    """The context and the `turn_at_via` that it was found with, if a ban may have diverted it."""
+    _sources: Sequence["Route"] = ()
+    """The routes that it was made from, whose diversions it tells of."""
     _departure: TripTime | None = None
 
     def __init__(
@@ -105,8 +98,9 @@ class Route:
         notices: tuple[str, ...],
     ) -> None:
         """Use `Router.route`."""
-        weight, self.distance_m, self.duration_s = legs[0][:3]
-        self._points = legs[0].points
+        leg = legs[0]
+        weight, self.distance_m, self.duration_s = leg.weight, leg.distance_m, leg.duration_s
+        self._points = leg.points
         if len(legs) > 1:
             weight, self.distance_m, self.duration_s = map(sum, list(zip(*legs, strict=True))[:3])
             self._points = np.concatenate([self._points, *(leg.points[1:] for leg in legs[1:])])
@@ -465,22 +459,29 @@ class Route:
         of_passed = (text for point in passed for text in point.notices)
         notices = (*of_passed, *self._notices)
         route = Route(self._network_view, self.algorithm, self.optimal, stops, snaps, legs, notices)
-        inherit_diversions(route, [self])
-        route._departure = self._departure
+        route._sources, route._departure = [self], self._departure
         route._assumptions = self._assumptions  # A pickled route could not work them out again.
         return route
 
     @cached_property
     def _condition_notices(self) -> list[str]:
-        return self._find_diversions(self, self._snaps, False) if self._find_diversions else []
+        return self._diversion_notices(is_about_time=False)
 
     @cached_property
     def _time_notices(self) -> list[str]:
-        return self._find_diversions(self, self._snaps, True) if self._find_diversions else []
+        return self._diversion_notices(is_about_time=True)
 
     @cached_property
     def _assumptions(self) -> list[str]:
         return assumptions_of(self)
+
+    def _diversion_notices(self, *, is_about_time: bool) -> list[str]:
+        if not (self._query or self._sources):
+            return []
+        # That module searches for routes, and so imports this one.
+        from routing.services.route.diversions import diversion_notices
+
+        return diversion_notices(self, is_about_time=is_about_time)
 
     def _figures(self) -> dict[str, Any]:
         names = ("distance_m", "duration_s", "cost", "algorithm", "optimal")
@@ -509,30 +510,6 @@ class Route:
 def set_departure(route: Route, time: TripTime, later_s: float = 0) -> None:
     """Let a route depart so many seconds after a time."""
     route._departure = time.later(later_s) if later_s else time
-
-
-def timed_along_its_way(context: QueryContext, route: Route, found_in: Scenario) -> Route:
-    """A route without via points, timed with the speeds that hold when it gets to each road.
-
-    `found_in` has the speeds under which it was found.
-
-    Raises:
-        NoRouteError: A speed of 0 closes its way.
-    """
-    old = only_leg_of(route)
-    leg = retimed_leg(context, old, found_in.weights)
-    if leg is None:
-        raise NoRouteError("A road on the way closes before the route has passed it.")
-    is_changed = abs(leg.duration_s - old.duration_s) > _SAME_DURATION_S
-    leg, notices = (
-        (leg, (*route._notices, _RETIMED_NOTICE)) if is_changed else (old, route._notices)
-    )
-    view = route._network_view
-    timed = Route(
-        view, route.algorithm, route.optimal, route._stops, route._snap_bytes, [leg], notices
-    )
-    timed._departure = context.departure
-    return timed
 
 
 def legs_of(route: Route) -> list[Leg]:

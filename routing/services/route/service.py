@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -19,16 +18,14 @@ from routing.errors import InputError, NoRouteError, RoutingError
 from routing.io.tables.locations import as_rows, is_single
 from routing.network.spatial import SNAP
 from routing.network.timetable import TimedEdges
-from routing.services.route.notices import defer_diversion_notices
+from routing.services.route.notices import note_diversions
 from routing.services.route.result import Route
 from routing.services.route.via_points import LegSearch, legs_through_stops
 from routing.snapping.closures import is_on_closed_road
-from routing.snapping.locations import resolve, snap_request, snap_requests
+from routing.snapping.locations import resolve, snap_requests, trip_requests
 from routing.snapping.off_network import require_on_network
 from routing.snapping.placement import snap_stops
 from routing.snapping.waypoints import ResolvedLocation, label
-from routing.support.arrays import Array
-from routing.trips.diversions import Doubts
 from routing.trips.leg import Leg
 from routing.trips.one_to_one import find_leg, options_of
 from routing.trips.one_to_one_kernels import WITH_TRACE
@@ -42,9 +39,8 @@ _TURNS_BACK_NOTICE = "The road does not lead on from a via point, so the route t
 
 def resolve_stops(engine: Engine, origin: Any, via: Any, target: Any) -> list[ResolvedLocation]:
     """Look up the stops of a route. An error says which of them it is about."""
-    if via is None or (type(via) is tuple and not via):
-        stops = origin, target
-    else:
+    stops: tuple[Any, ...] = origin, target
+    if via is not None and (type(via) is not tuple or via):
         if hasattr(via, "columns") or hasattr(via, "to_crs"):
             via = list(as_rows(via))
         stops = origin, *([via] if is_single(via) else islice(via, MAX_STOPS)), target
@@ -74,16 +70,18 @@ def best_route(
     both_ways: bool | None = None,
 ) -> Route:
     """Choose the search for a user's options, and find a route under the context's weights."""
-    algorithm = effective_algorithm(algorithm, is_traced, heuristic, both_ways)
-    method = planner.method_named(context.scenario, algorithm, bound_weight, beam_width, both_ways)
+    scenario = context.scenario
+    if algorithm == "auto":
+        algorithm = effective_algorithm(algorithm, is_traced, heuristic, both_ways)
+    method = planner.method_named(scenario, algorithm, bound_weight, beam_width, both_ways)
     if heuristic is not None:
         from routing.services.route.custom_heuristics import with_custom_heuristic
 
         method = with_custom_heuristic(context, method, heuristic, stops)
     route = find_route(context, method, stops, is_traced, turn_at_via)
     if algorithm == "auto" and method.grows_with_distance:
-        planner.note_automatic_search(context.scenario, route.stats.settled)
-    note_diversions(context, route, stops, turn_at_via)
+        planner.note_automatic_search(scenario, route.stats.settled)
+    note_diversions(context, route, turn_at_via)
     return route
 
 
@@ -97,43 +95,6 @@ def effective_algorithm(
     if algorithm == "auto" and (is_traced or heuristic is not None or both_ways is not None):
         return "astar"
     return algorithm
-
-
-def note_diversions(
-    context: QueryContext,
-    route: Route,
-    stops: Sequence[ResolvedLocation],
-    turn_at_via: bool = False,
-) -> None:
-    """Let a route's notices say if a ban in doubt diverts it. Only reading them takes time."""
-    if context.scenario.engine.network.about.timed_rules:
-        defer_diversion_notices(route, partial(_diversion_notices, context, stops, turn_at_via))
-
-
-def _diversion_notices(
-    context: QueryContext,
-    stops: Sequence[ResolvedLocation],
-    turn_at_via: bool,
-    route: Route,
-    snaps: Array,
-    is_about_time: bool,
-) -> list[str]:
-    doubts = (
-        Doubts.of_times(context)
-        if is_about_time
-        else Doubts.of_conditions(context, route.duration_s)
-    )
-    if doubts is None or not doubts.may_divert(snaps, route.cost):
-        return []
-    # A notice is worth no preprocessing that the routes themselves have not needed.
-    algorithm = "auto" if context.scenario.prepared_hierarchy() else "astar"
-    try:
-        better = best_route(doubts.if_open, stops, algorithm, turn_at_via=turn_at_via)
-    except NoRouteError:  # The route passes some other ban just before or after its hours.
-        return []
-    if better.cost >= route.cost:
-        return []
-    return doubts.notices(route_passage(better), route_passage(route))
 
 
 def find_route(
@@ -150,13 +111,16 @@ def find_route(
     """
     scenario = context.scenario
     options = options_of(context) | (WITH_TRACE if is_traced else 0)
-    with scenario.engine.workspace() as workspace:
+    workspace = scenario.engine.workspace()
+    try:  # This does what `with` would, which takes a twentieth of a short route's time.
         if len(stops) > 2:
             search = LegSearch(workspace, method, snap_requests(scenario.engine, stops), options)
             legs, snaps, notices = legs_through(context, search, stops, turn_at_via)
         else:
             leg, snaps = only_leg(context, workspace, method, stops, options)
             legs, notices = [leg], ()
+    finally:
+        workspace.release()
     if is_traced:
         legs = with_preparations(legs, scenario, method, preparation)
     return Route(scenario.network_view, method.name, method.is_exact, stops, snaps, legs, notices)
@@ -170,8 +134,7 @@ def only_leg(
     options: int,
 ) -> tuple[Leg, bytes]:
     """The leg between two stops, and their SNAP records. Raises the reason if there is none."""
-    engine = context.scenario.engine
-    requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
+    requests = trip_requests(context.scenario.engine, stops[0], stops[1])
     leg = find_leg(workspace, method, requests, context.max_snap_m, options)
     snaps = workspace.end_bytes.tobytes()
     if leg is None:

@@ -7,7 +7,8 @@ from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
 from routing.network.road_labels import road_label
 from routing.profiles.access import CLOSED
-from routing.services.route.result import Route, timed_along_its_way
+from routing.services.route.result import Route
+from routing.services.route.retiming import timed_along_its_way
 from routing.services.route.service import best_route, route_passage
 from routing.snapping.waypoints import ResolvedLocation
 from routing.trips.diversions import Doubts

@@ -9,17 +9,17 @@ from routing.engine.time_window import TimeWindow
 from routing.errors import NoRouteError, RoutingError
 from routing.search.graph import FORWARD
 from routing.services.route.joining import joined_routes
+from routing.services.route.notices import note_diversions
 from routing.services.route.result import Route, legs_of, set_departure
 from routing.services.route.service import (
     best_route,
     effective_algorithm,
     legs_through,
     no_leg_error,
-    note_diversions,
     with_preparations,
 )
 from routing.services.route.via_points import LegSearch
-from routing.snapping.locations import snap_request, snap_requests
+from routing.snapping.locations import snap_requests, trip_requests
 from routing.snapping.waypoints import ResolvedLocation
 from routing.trips.latest_departure import latest_in_time, rounded_up
 from routing.trips.one_to_one import options_of
@@ -90,7 +90,7 @@ def _within_period(
     try:
         if context.departure and _prefers_windows(context, options):
             route = _route_in_window(context, TimeWindow.of_period(context), stops, options)
-            note_diversions(context, route, stops, options.turn_at_via)
+            note_diversions(context, route, options.turn_at_via)
         else:
             route = best_route(context, stops, *options)
     except NoRouteError as error:
@@ -137,7 +137,7 @@ def _across_periods(
     outcome = from_window_on(context, first_window, search)
     if isinstance(outcome, NoRouteError):
         raise _with_hint_about_time(context, outcome)
-    note_diversions(context, outcome, stops, options.turn_at_via)
+    note_diversions(context, outcome, options.turn_at_via)
     return outcome
 
 
@@ -179,7 +179,7 @@ def _route_in_window(
             legs, snaps, turn_notices = legs_through(context, search, stops, turn_at_via)
             notices += turn_notices
         else:
-            requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
+            requests = trip_requests(engine, stops[0], stops[1])
             leg = find_timed_leg(context, workspace, method, requests, flags)
             snaps = workspace.end_bytes.tobytes()
             if leg is None:
@@ -227,7 +227,7 @@ def _arriving(
                 return route
     if len(stops) == 2:
         engine = context.scenario.engine
-        requests = snap_request(engine, stops[0]) + snap_request(engine, stops[1])
+        requests = trip_requests(engine, stops[0], stops[1])
         leg = leg_across_periods(context, requests, expected_s)
         expected_s = leg.duration_s if leg else 0
     return latest_in_time(

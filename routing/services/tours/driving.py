@@ -17,9 +17,8 @@ from routing.languages import Sentence, ShortDistance
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.network.spatial import is_unsnapped
 from routing.search.graph import NONE
-from routing.services.route.notices import inherit_notices
+from routing.services.route.notices import inherit_notices, note_diversions
 from routing.services.route.result import Route, only_leg_of
-from routing.services.route.service import note_diversions
 from routing.services.tours.limits import Breach, breaches
 from routing.services.tours.phrases import Moment
 from routing.services.tours.problem import TourProblem
@@ -172,7 +171,7 @@ class RoundDriver:
             raise NoRouteError
         ends = list(map(self._stops.points.location, leg_stops))
         route = Route(scenario.network_view, method.name, True, ends, snaps.tobytes(), [leg], ())
-        note_diversions(context, route, ends)
+        note_diversions(context, route)
         return route
 
     def _move_off_closed_roads(self, leg_stops: list[int], time_s: float) -> bool:

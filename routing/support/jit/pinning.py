@@ -37,6 +37,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _WORD = ir.IntType(64)
 _INTEGER, _FLOAT = struct.Struct("q"), struct.Struct("d")
+# Each call of a kernel makes a string of this name, which takes no time if it has one character.
+_ADDRESS_ATTRIBUTE = "_"
 
 
 def pinned(record: Record) -> Record:
@@ -67,7 +69,7 @@ class _Pinned:
         # numba reads the type of an object from this attribute.
         self._numba_type_, words = _laid_out(record)
         self._table = np.frombuffer(_INTEGER.pack(self._numba_type_.fingerprint) + words, np.int64)
-        self.address = self._table.ctypes.data
+        setattr(self, _ADDRESS_ATTRIBUTE, self._table.ctypes.data)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._record, name)
@@ -160,7 +162,7 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 def _unbox(kind: _PinnedType, instance: Any, boxing: Any) -> Any:
     """Emit the code that turns a `_Pinned` argument into that pointer, and checks its type."""
     python, builder = boxing.pyapi, boxing.builder
-    address = python.object_getattr_string(instance, "address")
+    address = python.object_getattr_string(instance, _ADDRESS_ATTRIBUTE)
     table = builder.bitcast(python.long_as_voidptr(address), _WORD.as_pointer())
     python.decref(address)
     with builder.if_then(builder.not_(python.c_api_error())):
