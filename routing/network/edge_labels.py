@@ -15,6 +15,10 @@ The node code is the sum of a hash of the first node and a hash of the last. So 
 the way at other junctions can still find the stretch that a label stands for, by trying each node
 of the way as the first. `changes/label_search.py` does that.
 
+A label lapses when its way or one of its two nodes is deleted. Since it is made of hashes, a lapsed
+label fits another road about once in 100,000 in a large country. A column `way_id` beside the
+labels rules that out for all but whole edges. An imported graph shares no labels with an OSM file.
+
 Users keep labels in their files, so the hashes here must never change.
 """
 

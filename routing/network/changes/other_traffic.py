@@ -2,6 +2,17 @@
 
 A car's table fits a bicycle's roads too. Taken as it stands, it would make the bicycle as fast as
 the car. So the speeds of other traffic can only slow a cyclist or a walker.
+
+The first of these rules that applies says whose speeds they are:
+
+1. A number, an array or a mapping is the traveller's.
+2. A table with a column `profile` belongs to that profile.
+3. Speeds that were computed from a router's `edges` belong to that router's profile, unless the
+   user typed one believable number for all rows.
+4. One typed number for all rows is the traveller's.
+5. Speeds that equal those which the roads' tags give a faster vehicle belong to that vehicle.
+6. Speeds that are much too high for the traveller, and mostly on roads for cars, are refused.
+7. Any others are the traveller's.
 """
 
 from typing import Any

@@ -2,6 +2,9 @@
 
 Where a link joins an edge midway, that edge is cut into *pieces*. The first piece keeps the edge's
 number. The further pieces are numbered after the old edges, and the links after those.
+
+Each piece has a label of its own, and the edge's old label stands for all of them. A new junction
+has the usual delays, and an old `only_*` restriction also bans turning into a link.
 """
 
 from itertools import pairwise
