@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from routing.cli.options import Json, MapFile, NetworkOptions, Tiles, with_option_groups
-from routing.cli.output import print_json, print_lines
+from routing.cli.output import print_json, print_lines, show_notices, written_notice
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import Crs, Encoding, Sheet
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError, NoRouteError
-from routing.languages import Wording, wording_for
+from routing.languages import Wording
 from routing.storage.files import require_suffix
 from routing.support.progress import notice
 
@@ -97,11 +97,10 @@ def match(
         raise InputError(f"{trace.name} has no rows below its header.")
     if crs is not None:
         table = traces.projected_to_degrees(table, crs)
-    router = data.load()
+    router, wording = data.load(), reader.wording()
     accuracy = accuracy_m if accuracy_m in table else read_number(accuracy_m, "--accuracy-m")
     matched = router.match(table, accuracy, by=keys, time=time, max_gap_s=max_gap_s)
-    for message in matched.notices:
-        notice(message)
+    show_notices(matched.notices, wording)
     if matched.summary.empty:
         raise NoRouteError(
             f"Nothing in {trace.name} could be matched.",
@@ -122,13 +121,11 @@ def match(
     if map_file:
         matched.map(tiles=tiles, **reader.keywords()).save(map_file)
     for path in filter(None, outputs):
-        notice(f"Wrote {path}.")
-    if reader.language and not (map_file or json):
-        notice("--language was not used: only --map and --json have directions.")
+        notice(written_notice(path, wording))
     if json:
         print_json(matched.to_dict(**reader.keywords()))
     else:
-        print_lines(*_overview(matched, wording_for(units=reader.units)))
+        print_lines(*_overview(matched, wording))
 
 
 def _save(frame: "pandas.DataFrame", path: Path, router: "Router") -> None:
@@ -155,15 +152,22 @@ def _overview(matched: "Match", wording: Wording) -> list[str]:
     summary = matched.summary
     keys = summary.columns[: summary.columns.get_loc("fix_count")]
     lines = [
-        f"Fixes matched: {summary['fix_count'].sum():,} of {len(matched.points):,}. "
-        f"Routes: {len(summary):,}, {wording.distance(summary['distance_m'].sum())} in all."
+        wording.text(
+            "Fixes matched: {matched} of {total}. Routes: {routes}, {distance} in all.",
+            matched=wording.number(int(summary["fix_count"].sum())),
+            total=wording.number(len(matched.points)),
+            routes=wording.number(len(summary)),
+            distance=wording.distance(summary["distance_m"].sum()),
+        )
     ]
     for row in summary.head(_MOST_LISTED_ROUTES).to_dict("records"):
         has_times = row["elapsed_s"] >= 0  # It is NaN for a trace without times.
         elapsed = wording.duration(row["elapsed_s"]) if has_times else ""
         names = ", ".join(f"{key} {row[key]}" for key in keys)
         distance = wording.distance(row["distance_m"])
-        lines.append(f"{row['fix_count']:7,} fixes {distance:>10} {elapsed:>12}  {names}")
+        fixes = wording.plural("{count} fix", "{count} fixes", row["fix_count"])
+        lines.append(f"{fixes:>13} {distance:>10} {elapsed:>12}  {names}")
     if len(summary) > _MOST_LISTED_ROUTES:
-        lines.append(f"… and {len(summary) - _MOST_LISTED_ROUTES:,} more. --output writes all.")
+        unlisted = wording.number(len(summary) - _MOST_LISTED_ROUTES)
+        lines.append(wording.text("… and {number} more. --output writes all.", number=unlisted))
     return lines

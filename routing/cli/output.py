@@ -5,14 +5,27 @@ import logging
 import re
 import sys
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
-from routing.languages import ENGLISH, Wording
+from routing.languages import ENGLISH, Wording, translatable, translated
 from routing.place import Waypoint
+from routing.support.progress import notice
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 _NOTICES_REMEMBERED = 100
+
+# These are the values of `Waypoint.precision`, listed so that the catalogues have them.
+PRECISIONS = (
+    translatable("house"),
+    translatable("interpolated"),
+    translatable("street"),
+    translatable("place"),
+    translatable("crossing"),
+    translatable("coordinates"),
+    translatable("node"),
+)
 
 
 def printable(text: str) -> str:
@@ -47,15 +60,25 @@ def print_lines(*lines: str) -> None:
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
+def show_notices(notices: Iterable[str], wording: Wording) -> None:
+    """Show a result's notices in the reader's language, as far as the catalogues have them."""
+    for message in notices:
+        notice(translated(message, wording))
+
+
+def written_notice(path: object, wording: Wording) -> str:
+    return wording.text("Wrote {path}.", path=path)
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
 def format_waypoint(point: Waypoint, wording: Wording = ENGLISH) -> str:
     return wording.text(
-        # Translators: {precision} is an English code, such as "address" or "street".
+        # Translators: {precision} says what was matched, such as "house" or "street".
         "{place} ({precision}, {distance} from the road)",
         place=point.label,
-        precision=point.precision,
+        precision=wording.text(point.precision),
         distance=wording.short_distance(point.snap_distance_m),
     )

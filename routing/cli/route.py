@@ -16,7 +16,13 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import format_waypoint, print_json, print_lines
+from routing.cli.output import (
+    format_waypoint,
+    print_json,
+    print_lines,
+    show_notices,
+    written_notice,
+)
 from routing.cli.output_files import check_outputs
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError
@@ -87,14 +93,14 @@ def route(
     start, end = Approach(origin, heading), Approach(target, final_heading, side=side)
     if alternatives and (via or algorithm != "auto" or both_ways is not None):
         raise InputError("--alternatives goes with neither --via nor --algorithm or its settings.")
-    router = data.load()
+    router, wording = data.load(), reader.wording()
 
     from routing.services.alternatives.result import Alternatives, titled_routes
 
     if alternatives:
         routes = router.alternatives(start, end, 1 + alternatives, **changes.keywords())
         if len(routes) == 1:
-            notice("No other route is both different enough and nearly as good.")
+            notice(wording.text("No other route is both different enough and nearly as good."))
     else:
         best = router.route(
             start,
@@ -109,19 +115,17 @@ def route(
             **changes.keywords(),
         )
         routes = Alternatives([best])
-    for message in routes[0].notices:
-        notice(message)
+    show_notices(routes[0].notices, wording)
     if output:
         routes.save(output, **reader.keywords())
-        notice(f"Wrote {output}.")
+        notice(written_notice(output, wording))
     if map_file:
         routes.map(tiles=tiles, **reader.keywords()).save(map_file)
-        notice(f"Wrote {map_file}.")
+        notice(written_notice(map_file, wording))
     if json:
         first, *others = (each.to_dict(**reader.keywords()) for each in routes)
         print_json(first | {"alternatives": others} if alternatives else first)
         return
-    wording = reader.wording()
     print_lines(*_summary(routes[0], wording), "", *_directions(routes[0], wording))
     for title, other in list(titled_routes(routes, wording).items())[1:]:
         figures = f"{wording.distance(other.distance_m)}, {wording.duration(other.duration_s)}"
@@ -152,22 +156,29 @@ def _summary(route: "Route", wording: Wording) -> list[str]:
         ascent, descent = wording.height(route.ascent_m), wording.height(route.descent_m)
         climb = wording.text("{ascent} up, {descent} down", ascent=ascent, descent=descent)
         rows.append((wording.text("Climb"), climb))
-    stats = route.stats
-    work = (
-        f"{stats.settled:,} states settled, {stats.relaxed:,} arcs relaxed, "
-        f"at most {stats.peak_open:,} open"
-    )
-    if route.algorithm == "hub":
-        work = f"{stats.settled:,} hubs read"
-    search = f"{route.algorithm}: {work}, {stats.time_s * 1000:.2f} ms"
-    if not route.optimal:
-        search += "; not guaranteed to be the best route"
-    rows.append((wording.text("Search"), search))
+    rows.append((wording.text("Search"), _search_summary(route, wording)))
     width = 2 + max(display_width(title) for title, _ in rows)
     return [left_aligned(title, width) + text for title, text in rows]
 
 
+def _search_summary(route: "Route", wording: Wording) -> str:
+    stats = route.stats
+    if route.algorithm == "hub":
+        work = wording.text("{hubs} hubs read", hubs=wording.number(stats.settled))
+    else:
+        work = wording.text(
+            "{states} states settled, {arcs} arcs relaxed, at most {open} open",
+            states=wording.number(stats.settled),
+            arcs=wording.number(stats.relaxed),
+            open=wording.number(stats.peak_open),
+        )
+    search = f"{route.algorithm}: {work}, {wording.number(stats.time_s * 1000, 2)} ms"
+    if route.optimal:
+        return search
+    return wording.text("{search}; not guaranteed to be the best route", search=search)
+
+
 def _directions(route: "Route", wording: Wording) -> list[str]:
     if not route.network.about.has_coordinates:
-        return [f"Nodes: {', '.join(map(str, route.nodes))}"]
+        return [wording.text("Nodes: {nodes}", nodes=", ".join(map(str, route.nodes)))]
     return route.directions(wording.language, wording.units).lines()

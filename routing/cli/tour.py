@@ -14,7 +14,7 @@ from routing.cli.options import (
     Tiles,
     with_option_groups,
 )
-from routing.cli.output import print_json
+from routing.cli.output import print_json, show_notices, written_notice
 from routing.cli.output_files import check_outputs
 from routing.cli.table_options import (
     Crs,
@@ -28,7 +28,6 @@ from routing.cli.table_options import (
 from routing.cli.wording_options import WordingOptions
 from routing.errors import InputError, RoutingError
 from routing.io.gis.suffixes import feature_driver
-from routing.languages import wording_for
 from routing.support.progress import notice
 
 
@@ -173,17 +172,22 @@ def tour(
         best.map(tiles=tiles, **reader.keywords()).save(map_file)
     if sheets:
         best.save_sheets(sheets, directions=directions, **reader.keywords())
-    if reader.language and not (sheets or map_file or json):
-        notice("--language was not used: only --sheets, --map and --json are translated.")
     if json:
         print_json(best.to_dict(**reader.keywords()))
-    wording = wording_for(units=reader.units)
+    wording = reader.wording()
     summaries = (round_summary(best, each, wording) for each in best.rounds)
-    for message in (*best.notices, *summaries):
-        notice(message)
+    show_notices((*best.notices, *summaries), wording)
     served_count = sum(each.kinds.count("stop") for each in best.rounds)
-    broken = f" Limits that are broken: {len(best.violations):,}." if best.violations else ""
-    written = "".join(f" Wrote {path}." for path in (output, route_file, map_file, sheets) if path)
-    notice(f"Stops: {served_count:,} served, {len(best.unserved):,} left out.{broken}{written}")
+    served, left_out = wording.number(served_count), wording.number(len(best.unserved))
+    outcome = [
+        wording.text(
+            "Stops: {served} served, {left_out} left out.", served=served, left_out=left_out
+        )
+    ]
+    if best.violations:
+        broken = wording.number(len(best.violations))
+        outcome.append(wording.text("Limits that are broken: {number}.", number=broken))
+    paths = filter(None, (output, route_file, map_file, sheets))
+    notice(" ".join([*outcome, *(written_notice(path, wording) for path in paths)]))
     if not served_count and len(best.order) < 2:
         raise RoutingError("The tour leads to none of the stops.", "See the reasons above.")

@@ -14,7 +14,7 @@ class WordingOptions:
 
     language: Annotated[
         str | None,
-        Option(metavar="CODE", help=f"The language of directions: {', '.join(language_codes())}."),
+        Option(metavar="CODE", help=f"The language of the answer: {', '.join(language_codes())}."),
     ] = None
     units: Annotated[
         str | None, Option(metavar="metric|imperial", help="Kilometres, or feet and miles.")

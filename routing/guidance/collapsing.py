@@ -30,7 +30,7 @@ from routing.network.model import Network
 from routing.profiles.road_flags import FERRY, LINK, MINOR, MOTORWAY, ROUNDABOUT
 from routing.search.graph import NONE
 from routing.support.arrays import Array
-from routing.support.jit import helper, inline
+from routing.support.jit import helper, inline, signed
 
 _MEDIAN_M = 60  # the widest gap between the halves of a divided road
 _U_TURN_TOLERANCE_DEG = 35  # how far a U-turn may be from 180 degrees
@@ -41,6 +41,7 @@ _STAGGER_M = 30  # the longest offset between the two halves of a staggered cros
 _CORNER_M = 15  # bends within this distance of an intersection belong to its corner
 _KINK_M = 8  # two turns that are closer than this are seen as one
 _UNNAMED_M = 60  # a step that starts with less than this of unnamed road takes the next name
+_NAME_M = 60  # a name that lasts less far, as that of a bridge or a square, is not worth a mention
 
 
 @helper
@@ -154,7 +155,7 @@ def announce_pushing(leg_edges: Array) -> None:
 
 @helper
 def suppress_new_names(leg_edges: Array) -> None:
-    """Drop the manoeuvres at which only the name changes.
+    """Drop the manoeuvres at which only the name changes. `later_name` makes up for that.
 
     One stays where a motorway begins, or where a slip road, a ferry or a long unnamed road ends.
     """
@@ -209,6 +210,28 @@ def collapse_close_turns(leg_edges: Array) -> None:
         first.first_side = side_of(first.turn) if is_staggered else NO_SIDE
         first.action = CONTINUE if stays_on_road and is_named(road_in(incoming)) else TURN
         first.turn, first.after_deg = turn_by_angle(angle_deg), second.after_deg
+
+
+@inline
+def later_name(leg_edges: Array, index: int, end_index: int) -> int:
+    """The name that the road takes on after a manoeuvre, or NONE if it keeps the one announced.
+
+    Of several it is the last, since the traveller looks for the next turn on that road. The step
+    ends at `end_index`.
+    """
+    onto_index = leg_edges[index].onto_index
+    announced, name, since_m = leg_edges[onto_index], signed(NONE), 0.0
+    for later_index in range(onto_index + 1, end_index):
+        later = leg_edges[later_index]
+        if later.name != leg_edges[later_index - 1].name:
+            since_m = later.start_m
+        is_long = leg_edges[later_index + 1].start_m - since_m >= _NAME_M
+        # On a motorway one follows the number, whatever its bridges and tunnels are called.
+        follows_number = later.road_flags & MOTORWAY and later.ref == announced.ref != NONE
+        is_street = not later.road_flags & (LINK | ROUNDABOUT | FERRY)
+        if later.name != NONE and is_long and is_street and not follows_number:
+            name = later.name
+    return NONE if name == announced.name else name
 
 
 @inline

@@ -8,7 +8,7 @@ from routing.languages import Wording
 from routing.support.columns import display_width, left_aligned, right_aligned
 
 # A longer instruction pushes its figures to the right. Translations run longer than English.
-_MAX_ENGLISH_WIDTH, _MAX_TRANSLATED_WIDTH = 60, 80
+_MAX_ENGLISH_WIDTH, _MAX_TRANSLATED_WIDTH = 70, 90
 _MIN_DISTANCE_WIDTH, _MIN_DURATION_WIDTH = 10, 13
 
 

@@ -47,6 +47,10 @@ def instruction_for(step: Step, wording: Wording) -> str:
         instruction = _manoeuvre(step, wording)
         if step.lanes:
             instruction = with_lane_advice(instruction, step.lanes, wording)
+    if step.later_name:
+        instruction = wording.text(
+            "{instruction}, then continue on {road}", instruction=instruction, road=step.later_name
+        )
     if step.pushed == step.was_pushed:
         return instruction
     return _with_pushing(instruction, step, wording)

@@ -184,8 +184,8 @@ def _road_steps(
     ):
         (
             distance_m, duration_s, lat, lon, first_row, last_row, name, ref, class_index, flags,
-            step_flags, roundabout_exit, before_deg, after_deg, first_side, is_sidepath, is_pushed,
-            crosses_square, has_signs, action_index, turn, _, _, _, _, _, _,
+            later_name, step_flags, roundabout_exit, before_deg, after_deg, first_side, is_sidepath,
+            is_pushed, crosses_square, has_signs, action_index, turn, _, _, _, _, _, _,
         ) = manoeuvre  # fmt: skip
         road_class = names[class_index]
         driving_side = "left" if flags & KEEPS_LEFT else "right"
@@ -202,6 +202,7 @@ def _road_steps(
             (first_row, last_row), _SIDE_NAMES[first_side], is_sidepath, is_on_roundabout,
             exit_ref, exit_name, toward_refs, toward, leads_to, lanes, None, is_pushed, was_pushed,
             crosses_square, driving_side, _CLASSES_BY_FLAGS[step_flags & _CLASS_MASK],
+            names[later_name],
         )  # fmt: skip
         steps.append(tuple.__new__(Step, fields))  # in half the time of the constructor
         was_pushed = is_pushed

@@ -13,6 +13,7 @@ from routing.guidance.collapsing import (
     collapse_roundabouts,
     collapse_slip_roads,
     collapse_u_turns,
+    later_name,
     suppress_new_names,
 )
 from routing.guidance.intersections import classify_intersections
@@ -55,6 +56,7 @@ MANOEUVRE = np.dtype(
         ("ref", "i4"),
         ("road_class", "i4"),
         ("road_flags", "i4"),
+        ("later_name", "i4"),
         ("step_flags", "i4"),  # the flags of all edges up to the next manoeuvre, combined
         ("roundabout_exit", "i4"),
         ("bearing_before_deg", "i4"),
@@ -152,11 +154,13 @@ def _write_manoeuvre(leg_edges: Array, index: int, manoeuvre: np.record) -> None
     """Fill a MANOEUVRE record from the LEG_EDGE record at which it starts."""
     start = leg_edges[index]
     onto = leg_edges[start.onto_index]
-    end = start if start.action == ARRIVE else leg_edges[next_manoeuvre(leg_edges, index)]
+    end_index = index if start.action == ARRIVE else next_manoeuvre(leg_edges, index)
+    end = leg_edges[end_index]
     manoeuvre.action, manoeuvre.turn = start.action, start.turn
     manoeuvre.first_side, manoeuvre.first_turn = start.first_side, start.first_turn
     manoeuvre.roundabout_exit = start.roundabout_exit
     manoeuvre.name, manoeuvre.ref = onto.name, onto.ref
+    manoeuvre.later_name = later_name(leg_edges, index, end_index)
     manoeuvre.road_class, manoeuvre.road_flags = onto.road_class, onto.road_flags
     manoeuvre.distance_m = end.start_m - start.start_m
     manoeuvre.duration_s = end.start_s - start.start_s

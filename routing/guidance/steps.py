@@ -33,7 +33,7 @@ class Step(NamedTuple):
     turn: str
     """straight, uturn, or left or right, which may be slight or sharp."""
     name: str
-    """The name of the road that the manoeuvre leads onto. It may change before the next step."""
+    """The name of the road that the manoeuvre leads onto."""
     ref: str
     """That road's number, such as A 1."""
     road_class: str
@@ -84,6 +84,8 @@ class Step(NamedTuple):
     """The side of the road that traffic keeps to."""
     classes: tuple[str, ...] = ()
     """Those of toll, motorway, ferry and tunnel that any part of the step is."""
+    later_name: str = ""
+    """The name that the road takes on before the next step, if that is not `name`."""
 
     @property
     def instruction(self) -> str:

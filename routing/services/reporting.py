@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from routing.errors import RoutingError
-from routing.languages import ENGLISH, Wording
+from routing.languages import ENGLISH, Sentence, Wording
 from routing.network.circumstances import Result
 from routing.place import Waypoint
 
@@ -22,7 +22,8 @@ def abridged(notices: Iterable[str]) -> list[str]:
     """The first few that differ, and the number of the others."""
     distinct = list(dict.fromkeys(notices))
     if len(distinct) > _MAX_NOTICES:
-        distinct[_MAX_NOTICES:] = [f"And {len(distinct) - _MAX_NOTICES:,} more such notices."]
+        others = f"{len(distinct) - _MAX_NOTICES:,}"
+        distinct[_MAX_NOTICES:] = [Sentence("And {number} more such notices.", number=others)]
     return distinct
 
 

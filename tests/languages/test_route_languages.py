@@ -25,11 +25,15 @@ def test_directions_are_english_and_metric_by_default(route):
 
 def test_every_form_of_a_route_has_the_same_sentences(route):
     german = route.directions(language="de")
-    assert german[1] == "Biegen Sie rechts auf „Pohjoisesplanadi“ ab"
+    assert german[1] == (
+        "Biegen Sie rechts auf „Pohjoisesplanadi“ ab. Folgen Sie dann „Lönnrotinkatu“"
+    )
     assert [step["instruction"] for step in route.to_dict(language="de")["steps"]] == german
     assert route.to_frame(language="de")["instruction"].tolist() == german
     assert pickle.loads(pickle.dumps(route)).directions("de") == german
-    assert route.steps[1].instruction == "Turn right onto Pohjoisesplanadi"
+    assert route.steps[1].instruction == (
+        "Turn right onto Pohjoisesplanadi, then continue on Lönnrotinkatu"
+    )
 
 
 def test_miles_change_the_text_and_leave_the_numbers(route):

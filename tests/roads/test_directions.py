@@ -42,7 +42,38 @@ def test_a_road_that_turns_off_where_another_goes_straight_on(tmp_path):
 def test_a_mere_change_of_name_is_folded_into_the_step_before(tmp_path):
     ways = {"ab": "name=Old", "bc": "name=Mid", "cde": "name=New", "cf": "name=Side"}
     texts = instructions(tmp_path, "a-1-b-c-d\n      f 2\n        e", ways)
-    assert texts == ["Head east on Old", "Arrive on New"]
+    assert texts == ["Head east on Old, then continue on New", "Arrive on New"]
+
+
+@pytest.mark.parametrize(
+    ("middle", "last", "later_name"),
+    [
+        ("name=New", "name=New", "New"),
+        ("name=Mid", "name=New", "New"),
+        ("name=Bridge bridge=yes", "name=Old", ""),
+        ("", "name=Old", ""),
+    ],
+)
+def test_a_step_names_the_street_from_which_the_next_turn_is_made(
+    middle, last, later_name, tmp_path
+):
+    ways = {"ab": "name=Old", "bc": middle, "cde": last, "df": "name=Side"}
+    departure, turn, _ = steps_of(tmp_path, "a-1-b---c---d-e\n            2\n            f", ways)
+    assert (departure.name, departure.later_name) == ("Old", later_name)
+    assert departure.instruction.endswith(later_name or "on Old")
+    assert turn.instruction == "Turn right onto Side"
+
+
+def test_a_name_that_lasts_only_a_few_metres_is_not_mentioned(tmp_path, close_up):
+    ways = {"ab": "name=Old", "bcd": "name=Square", "ce": "name=Side"}
+    texts = instructions(tmp_path, "a-1---b---c-d\n          2\n          e", ways)
+    assert texts[:2] == ["Head east on Old", "Turn right onto Side"]
+
+
+def test_on_a_motorway_only_the_number_counts(tmp_path):
+    motorway = "highway=motorway ref=A1"
+    ways = {"ab": f"{motorway} name=Bypass", "bc": f"{motorway} name=Viaduct"}
+    assert instructions(tmp_path, "a-1-b-----2-c", ways)[0] == "Head east on Bypass (A1)"
 
 
 def test_going_straight_on_is_said_where_the_main_road_turns_off(tmp_path):
@@ -58,7 +89,8 @@ def test_a_step_that_starts_without_a_name_takes_the_next(tmp_path, close_up):
 
 def test_the_first_name_after_a_long_way_without_one_is_said(tmp_path):
     ways = {"ab": "", "bc": "name=Old", "cd": "name=New"}
-    assert instructions(tmp_path, "a-1-b-c-2-d", ways)[1:-1] == ["Continue onto Old"]
+    texts = instructions(tmp_path, "a-1-b-c-2-d", ways)
+    assert texts[1:-1] == ["Continue onto Old, then continue on New"]
 
 
 def test_a_corner_that_is_mapped_as_slight_bends_is_a_turn(tmp_path, monkeypatch):

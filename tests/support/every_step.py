@@ -33,6 +33,7 @@ def every_step(name):
                 action=action, name=road, turn=turn, road_class=road_class, crosses_square=True
             )
     yield step(was_pushed=True)
+    yield step(name=name, later_name=name)
     yield step(action="depart", on_roundabout=True)
     yield step(name=name, road_class="cycleway", sidepath=True)
     yield from (step(road_class=road_class) for road_class in UNNAMED_ROADS)

@@ -45,7 +45,7 @@ def step_objects(
         (
             action, turn, name, ref, road_class, distance_m, duration_s, exit_number, is_ferry, lat,
             lon, before_deg, after_deg, (first_row, last_row), _, _, _, exit_ref, _, toward_refs,
-            toward, _, lanes, arrival, is_pushed, _, _, driving_side, classes,
+            toward, _, lanes, arrival, is_pushed, _, _, driving_side, classes, _,
         ) = step  # fmt: skip
         cost = cost_per_unit * (distance_m if is_by_length else duration_s)
         location = rounded_lon_lat(lat, lon)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from routing.errors import InputError, NoRouteError
-from routing.languages import Wording, wording_for
+from routing.languages import Sentence, Wording, translated, wording_for
 from routing.network.circumstances import Circumstances
 from routing.network.local_time import TripTime
 from routing.place import Waypoint
@@ -197,11 +197,13 @@ class Tour:
         """Where the tour departs from what was asked."""
         names = self._sheet_facts.names
         left_out = (
-            f"{self._label(position) or names.get(position) or 'A stop'} is left out. {reason}"
+            _left_out_notice(self._label(position) or names.get(position), reason)
             for position, _, reason in self.unserved
         )
         titles = {vehicle_round.vehicle: vehicle_round.title for vehicle_round in self.rounds}
-        broken = [f"{titles[each.vehicle]}: {each.reason}" for each in self.violations]
+        broken = [
+            Sentence.joined([titles[each.vehicle], each.reason], ": ") for each in self.violations
+        ]
         return [*broken, *abridged(left_out), *self._notices, *abridged(self._route_notices)]
 
     @property
@@ -375,6 +377,11 @@ class Tour:
         return getattr(self._stops.waypoint(position), "label", "")
 
 
+def _left_out_notice(stop: str | None, reason: str) -> str:
+    opening = Sentence("{stop} is left out.", stop=stop or Sentence("A stop"))
+    return Sentence.joined([opening, reason])
+
+
 def round_summary(tour: Tour, vehicle_round: Round, wording: Wording) -> str:
     """A line for the terminal. From an hour on, times are rounded as on the sheets."""
     route, count = vehicle_round.route, vehicle_round.kinds.count("stop")
@@ -383,11 +390,14 @@ def round_summary(tour: Tour, vehicle_round: Round, wording: Wording) -> str:
         for time_s in (route.duration_s, vehicle_round.working_s)
     )
     times = clock_text(tour._departure, vehicle_round.departure_s, vehicle_round.total_s)
-    hours = f", {times}" if tour.depart_at else ""
-    return (
-        f"{vehicle_round.title}: {count} {'stop' if count == 1 else 'stops'}, "
-        f"{wording.distance(route.distance_m)}, {driving} on the way, {working} in all{hours}."
-    )
+    figures = [
+        wording.plural("{count} stop", "{count} stops", count),
+        wording.distance(route.distance_m),
+        wording.text("{duration} on the way", duration=driving),
+        wording.text("{duration} in all", duration=working),
+        *([times] if tour.depart_at else []),
+    ]
+    return f"{translated(vehicle_round.title, wording)}: {', '.join(figures)}."
 
 
 def _track(vehicle_round: Round, prefix: str) -> tuple[list[Waypoint], Array, Array | None]:
