@@ -38,6 +38,8 @@ class PageContent(NamedTuple):
     """The language of the title and the directions, and the units of all distances."""
     caption: str = ""
     """The vehicle, the time and the changes that the page is for."""
+    has_linked_views: bool = True
+    """Whether all panels show the same area, so that they can be compared."""
 
 
 def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGLISH) -> PageContent:
@@ -51,16 +53,23 @@ def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGL
         )
     if not routes:
         raise InputError("There is no route to draw.", "Give at least one.")
+    (title, route), *others = routes.items()
+    if not others and route.trace is None and title == route.algorithm:
+        return _routes_content(routes, [wording.text("Route")], wording)
+    return _routes_content(routes, [full_name(str(title)) for title in routes], wording)
+
+
+def _routes_content(
+    routes: Mapping[str, DrawnRoute], panel_titles: Sequence[str], wording: Wording
+) -> PageContent:
     first = next(iter(routes.values()))
     roads, base_edges = roads_around(first.network, *map(scenes.route_bounds, routes.values()))
     caps = _edge_caps(routes)
     route_scenes = []
-    for title, route in routes.items():
+    for (title, route), panel_title in zip(routes.items(), panel_titles, strict=True):
         # Another network numbers its edges in another way.
         borrowed = base_edges if route.network.shapes is first.network.shapes else NO_EDGES
         scene = scenes.route_scene(route, caps[title], borrowed)
-        is_plain = len(routes) == 1 and route.trace is None and title == route.algorithm
-        panel_title = wording.text("Route") if is_plain else full_name(str(title))
         route_scenes.append(scene | {"title": panel_title})
     # Searches side by side are there to be watched, and not to be driven.
     compares_searches = len(routes) > 1 and any(route.trace for route in routes.values())
@@ -71,7 +80,7 @@ def comparison_content(routes: Mapping[str, DrawnRoute], wording: Wording = ENGL
         if not compares_searches
     ]
     networks = [route.network for route in routes.values()]
-    by_panel_title = {full_name(str(title)): route for title, route in routes.items()}
+    by_panel_title = dict(zip(panel_titles, routes.values(), strict=True))
     caption, notices = notes_of_several(by_panel_title, wording)
     return PageContent(
         _with_travel_mode(_trip_title(first, wording), *networks, wording=wording),
@@ -106,10 +115,11 @@ def tour_content(
             routes.items(), times, working_s, strict=True
         )
     ]
-    return comparison_content(routes, wording)._replace(
+    return _routes_content(routes, list(routes), wording)._replace(
         title=_with_travel_mode(title, first.network, wording=wording),
         itineraries=itineraries,
         notices=notices,
+        has_linked_views=False,
     )
 
 

@@ -8,8 +8,8 @@ function nearView(view, { lat, lon }) {
   return L.latLng(lat, lon - 360 * Math.round((lon - view.getCenter().lng) / 360));
 }
 
-/** The items of an `ol.directions`. A click on one shows and marks its place in the viewer. */
-function directionItems(steps, viewer) {
+/** The items of an `ol.directions`. A click on one shows and marks its place in this panel. */
+function directionItems(steps, viewer, panelIndex = 0) {
   return steps.map((step, index) => {
     const hasLength = step.action !== "arrive" && step.distance_m !== null;
     const length = element("small", "", hasLength ? formatDistance(step.distance_m) : "");
@@ -19,12 +19,14 @@ function directionItems(steps, viewer) {
     button.addEventListener("click", () => {
       document.querySelector(".directions [aria-current]")?.removeAttribute("aria-current");
       button.setAttribute("aria-current", "step");
-      const place = nearView(viewer.map, step);
+      const { map } = viewer.panels[panelIndex];
+      const place = nearView(map, step);
       viewer.clock.finish();
       viewer.mark(place);
       // Leaflet drops a change of view that comes while it animates the last.
-      viewer.map.setView(place, CLOSE_UP_ZOOM, { animate: false });
+      map.setView(place, CLOSE_UP_ZOOM, { animate: false });
       viewer.root.scrollIntoView({ block: "nearest" });
+      if (!viewer.hasLinkedViews) map.getContainer().scrollIntoView({ block: "nearest" });
     });
     return element("li", "", button);
   });

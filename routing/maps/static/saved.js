@@ -8,7 +8,12 @@ function showSavedPage(map, contentId) {
   Object.assign(wording, content.wording);
   const root = element("div", "saved-page");
   map.getContainer().before(root);
-  const viewer = new Viewer(root, { tiles, firstMap: map, isAbstract: scenes[0].is_abstract });
+  const viewer = new Viewer(root, {
+    tiles,
+    firstMap: map,
+    isAbstract: scenes[0].is_abstract,
+    hasLinkedViews: content.has_linked_views,
+  });
   const heading = element("div", "viewer-header", element("h1", "viewer-title", title));
   // A caption that only names the way of travelling may be in the title already.
   if (!title.startsWith(caption)) heading.append(element("p", "circumstances", caption));
@@ -36,7 +41,7 @@ function noticeList(notices) {
 function addItineraries({ itineraries, caption, directions_heading: commonHeading }, viewer) {
   const heading = (itinerary) => `${itinerary.title} · ${formatTravel(itinerary)}`;
   const isOne = itineraries.length === 1;
-  const sections = itineraries.map((itinerary) =>
+  const sections = itineraries.map((itinerary, index) =>
     element(
       "section",
       "",
@@ -44,7 +49,7 @@ function addItineraries({ itineraries, caption, directions_heading: commonHeadin
       // On paper each of several begins a sheet, which may be handed over alone.
       isOne ? "" : element("p", "circumstances", itinerary.caption ?? caption),
       itinerary.stops.length ? stopList(itinerary.stops) : "",
-      element("ol", "directions", ...directionItems(itinerary.steps, viewer)),
+      element("ol", "directions", ...directionItems(itinerary.steps, viewer, index)),
     ),
   );
   const summary = element("summary", "", isOne ? heading(itineraries[0]) : commonHeading);

@@ -1,4 +1,4 @@
-// Panels side by side with linked views, above their clock and legend.
+// Panels side by side, most often with linked views, above their clock and legend.
 "use strict";
 
 const FIT_PADDING_PX = 22;
@@ -10,6 +10,7 @@ const CONTROL_PADDINGS_PX = [
   [0, 20],
   [42, 20],
 ];
+const END_PIN_PX = 16; // the pin at the end of a round stands to the right of that at its start
 const FIT_MAX_ZOOM = 17.5;
 const MIN_PANEL_PX = 175;
 const TALLEST_SCROLLED_MAP = 0.65; // of the room for all panels, so that the next one shows
@@ -19,11 +20,47 @@ function toLatLngBounds([south, west, north, east]) {
   return L.latLngBounds([south, west], [north, east]);
 }
 
+/** The arguments for `setView` that give a map the view that this one has now, at once. */
+function viewOf(map) {
+  return [map.getCenter(), map.getZoom(), { animate: false }];
+}
+
 /** The width of some L.LatLngBounds over their height. That of a straight road is kept finite. */
 function aspectOf(bounds) {
   const project = (corner) => L.CRS.EPSG3857.project(corner);
   const size = project(bounds.getNorthEast()).subtract(project(bounds.getSouthWest()));
   return Math.min(4, Math.max(0.25, size.x / size.y || 1));
+}
+
+/** Give a map a scale bar in the page's units, and return that control. */
+function addScale(map) {
+  const imperial = wording.units === "imperial";
+  const scale = L.control.scale({ position: "bottomleft", imperial, metric: !imperial });
+  const bar = scale.addTo(map).getContainer();
+  bar.parentNode.append(bar); // Leaflet would put it above the buttons.
+  return scale;
+}
+
+/** Only markers within the bounds count, since a landmark may lie anywhere. */
+function controlHidesAMarker(map, bounds) {
+  const controls = controlBoxes(map);
+  const corners = [bounds.getNorthWest(), bounds.getSouthEast()];
+  const fitted = L.bounds(corners.map((corner) => map.latLngToContainerPoint(corner)));
+  const isHidden = (box) => controls.some((control) => control.overlaps(box));
+  return markerBoxes(map).some((box) => isHidden(box) && fitted.intersects(box));
+}
+
+/** Zoom a map to some L.LatLngBounds, so that no control hides a marker on any of `linkedMaps`. */
+function fitClearOfControls(map, bounds, { linkedMaps = [map], rightPx = 0 }) {
+  for (const [leftPx, bottomPx] of CONTROL_PADDINGS_PX) {
+    map.fitBounds(bounds, {
+      paddingTopLeft: [FIT_PADDING_PX + leftPx, FIT_PADDING_PX],
+      paddingBottomRight: [FIT_PADDING_PX + rightPx, FIT_PADDING_PX + CREDIT_PX + bottomPx],
+      maxZoom: FIT_MAX_ZOOM,
+      animate: false,
+    });
+    if (!linkedMaps.some((each) => controlHidesAMarker(each, bounds))) break;
+  }
 }
 
 class Viewer {
@@ -33,15 +70,18 @@ class Viewer {
   #isOsmData = true;
   #roads = null;
   #isLinking = false; // whether the maps are being moved to follow one of them
-  #onScreen = null; // the view and the steps to return to after printing
+  #onScreen = null; // the views and the steps to return to after printing
 
   /**
    * `firstMap` is a Leaflet map for the first panel to adopt, and `onPanel` is told of each new
    * panel. Without `pins`, marking the ends of a trip is left to the caller. A viewer that
-   * `isAbstract` shows no place on Earth, so it has no tiles, scale or credit.
+   * `isAbstract` shows no place on Earth, so it has no tiles, scale or credit. Unless it
+   * `hasLinkedViews`, each panel fits its own scene, and has its own scale and buttons.
    */
-  constructor(root, { tiles = false, pins = true, isAbstract, firstMap, onPanel = () => {} }) {
-    Object.assign(this, { root, pins, onPanel });
+  constructor(root, options) {
+    const { tiles = false, pins = true, hasLinkedViews = true, onPanel = () => {} } = options;
+    const { isAbstract, firstMap } = options;
+    Object.assign(this, { root, pins, hasLinkedViews, onPanel });
     this.grid = element("div", "panels");
     this.clock = new Clock((step) => this.panels.forEach((panel) => panel.setStep(step)));
     this.legend = element("ul", "legend");
@@ -54,13 +94,13 @@ class Viewer {
 
     this.#addPanel(firstMap);
     this.#showScale();
-    this.buttons = new ViewButtons({ position: "bottomleft", onFit: () => this.fit() });
-    this.buttons.addTo(this.map).fitButton.hidden = true;
+    this.buttons = this.#addButtons(this.map);
+    this.buttons.fitButton.hidden = true;
     addEventListener("themechange", () => this.#retheme());
     new ResizeObserver(() => this.#arrange()).observe(this.grid);
   }
 
-  /** The first panel's map. The others follow it, as it follows them. */
+  /** The first panel's map. If views are linked, the others follow it, as it follows them. */
   get map() {
     return this.panels[0].map;
   }
@@ -95,9 +135,11 @@ class Viewer {
     const imperial = wording.units === "imperial";
     if (this.#scale?.options.imperial === imperial) return;
     this.#scale?.remove();
-    this.#scale = L.control.scale({ position: "bottomleft", imperial, metric: !imperial });
-    const bar = this.#scale.addTo(this.map).getContainer();
-    bar.parentNode.append(bar); // Leaflet would put it above the buttons.
+    this.#scale = addScale(this.map);
+  }
+
+  #addButtons(map) {
+    return new ViewButtons({ position: "bottomleft", onFit: () => this.fit() }).addTo(map);
   }
 
   /** Put a ring around a place in every panel. With null, take it away. */
@@ -116,18 +158,17 @@ class Viewer {
     }
   }
 
-  /** Zoom the maps to some L.LatLngBounds, as soon as the viewer is visible. */
-  fit(bounds = this.bounds) {
+  /** Zoom the maps to some L.LatLngBounds, or else to their scenes, once the viewer is visible. */
+  fit(bounds) {
     const fit = () => {
       this.#arrange();
-      for (const [leftPx, bottomPx] of CONTROL_PADDINGS_PX) {
-        this.map.fitBounds(bounds, {
-          paddingTopLeft: [FIT_PADDING_PX + leftPx, FIT_PADDING_PX],
-          paddingBottomRight: [FIT_PADDING_PX, FIT_PADDING_PX + CREDIT_PX + bottomPx],
-          maxZoom: FIT_MAX_ZOOM,
-          animate: false,
-        });
-        if (!this.#controlHidesAMarker(bounds)) break;
+      const maps = this.panels.map(({ map }) => map);
+      if (this.hasLinkedViews) {
+        fitClearOfControls(this.map, bounds ?? this.bounds, { linkedMaps: maps });
+      } else {
+        for (const [index, map] of maps.entries()) {
+          fitClearOfControls(map, bounds ?? this.#boundsOf(index), { rightPx: END_PIN_PX });
+        }
       }
       this.refresh();
     };
@@ -157,8 +198,13 @@ class Viewer {
     return element("footer", "", clock.root, key, tiles.problem, note, explanation.root);
   }
 
+  #boundsOf(sceneIndex) {
+    return toLatLngBounds(this.#scenes[sceneIndex].bounds);
+  }
+
   get #showsAll() {
-    return this.#scenes.length > 0 && this.map.getBounds().contains(this.bounds);
+    const isWhole = ({ map }, index) => map.getBounds().contains(this.#boundsOf(index));
+    return this.#scenes.length > 0 && this.panels.every(isWhole);
   }
 
   /** Make a change that takes room from the maps, or gives it back, and keep a whole trip whole. */
@@ -179,31 +225,20 @@ class Viewer {
     this.#showLegend();
   }
 
-  /** Only markers within the bounds count, since a landmark may lie anywhere. */
-  #controlHidesAMarker(bounds) {
-    return this.panels.some(({ map }) => {
-      const controls = controlBoxes(map);
-      const corners = [bounds.getNorthWest(), bounds.getSouthEast()];
-      const fitted = L.bounds(corners.map((corner) => map.latLngToContainerPoint(corner)));
-      const isHidden = (box) => controls.some((control) => control.overlaps(box));
-      return markerBoxes(map).some((box) => isHidden(box) && fitted.intersects(box));
-    });
-  }
-
   /** Paint everything in the new colours, at once. Paper shows the whole of the finished result. */
   #retheme() {
     const { map, panels, clock } = this;
     const steps = this.#onScreen?.steps ?? panels.map((panel) => panel.clock.step);
     this.#showDrawings();
     if (isPrinting()) {
-      this.#onScreen = { view: [map.getCenter(), map.getZoom()], steps };
+      this.#onScreen = { views: panels.map((panel) => viewOf(panel.map)), steps };
       clock.pause();
       for (const panel of panels) panel.setStep(Infinity);
-      return this.fit(this.#scenes.length ? this.bounds : map.getBounds());
+      return this.fit(this.#scenes.length ? null : map.getBounds());
     }
     panels.forEach((panel, index) => panel.setStep(steps[index]));
     this.#arrange();
-    if (this.#onScreen) map.setView(...this.#onScreen.view, { animate: false });
+    this.#onScreen?.views.forEach((view, index) => panels[index]?.map.setView(...view));
     this.#onScreen = null;
     this.refresh();
   }
@@ -213,6 +248,10 @@ class Viewer {
     this.panels.push(panel);
     panel.baseMap.roads = this.#roads;
     panel.creditOsm(this.#isOsmData);
+    if (!this.hasLinkedViews && panel.map !== this.map) {
+      addScale(panel.map.setView(...viewOf(this.map)));
+      this.#addButtons(panel.map);
+    }
     this.#follow(this.map);
     panel.map.on("move", () => this.#follow(panel.map));
     this.tiles.addMap(panel.map);
@@ -225,10 +264,10 @@ class Viewer {
 
   /** Give all maps the view of one of them. */
   #follow(leader) {
-    if (this.#isLinking) return;
+    if (this.#isLinking || !this.hasLinkedViews) return;
     this.#isLinking = true;
     for (const { map } of this.panels) {
-      if (map !== leader) map.setView(leader.getCenter(), leader.getZoom(), { animate: false });
+      if (map !== leader) map.setView(...viewOf(leader));
     }
     this.#isLinking = false;
   }

@@ -7,7 +7,9 @@ import folium
 
 from routing.languages import Wording, translated
 from routing.maps.content import tour_content
+from routing.maps.extents import outer_corners
 from routing.maps.page import Page
+from routing.maps.scenes import Scene
 from routing.place import Waypoint
 from routing.services.tours.sheets import TourSheets
 from routing.snapping.snapped_points import SnappedPoints
@@ -32,15 +34,26 @@ def tour_map(
     notices += [translated(notice, wording) for notice in other_notices]
     working_s = [each.working_s for each in tour.rounds]
     content = tour_content(routes, times, working_s, notices, wording)
-    page = Page(content._replace(caption=tour.circumstances.caption(wording)), tiles)
-    for position, notice in left_out.items():
-        if isinstance(point := stops.waypoint(position), Waypoint):
-            text = _escaped_tooltip(notice)
-            ring = folium.CircleMarker(
-                (point.lat, point.lon), 9, tooltip=text, color="#c00000", fill=True
-            )
-            ring.add_to(page)
+    rings = [
+        ((point.lat, point.lon), notice)
+        for position, notice in left_out.items()
+        if isinstance(point := stops.waypoint(position), Waypoint)
+    ]
+    scenes = _with_rings_in_view(content.scenes, [place for place, _ in rings])
+    page = Page(content._replace(scenes=scenes, caption=tour.circumstances.caption(wording)), tiles)
+    for place, notice in rings:
+        text = _escaped_tooltip(notice)
+        folium.CircleMarker(place, 9, tooltip=text, color="#c00000", fill=True).add_to(page)
     return page
+
+
+def _with_rings_in_view(scenes: list[Scene], places: list[tuple[float, float]]) -> list[Scene]:
+    """The first panel has the rings, so it also shows those that lie among the other rounds."""
+    first, *others = scenes
+    (south, west), (north, east) = outer_corners([scene["bounds"] for scene in scenes])
+    boxes = [[lat, lon] * 2 for lat, lon in places if south <= lat <= north and west <= lon <= east]
+    low, high = outer_corners([first["bounds"], *boxes])
+    return [first | {"bounds": [*map(float, low), *map(float, high)]}, *others]
 
 
 def _escaped_tooltip(text: str) -> str:
