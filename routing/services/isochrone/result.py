@@ -1,7 +1,7 @@
 """How far one gets in a given time, or within a given distance."""
 
 from collections.abc import Hashable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -256,23 +256,7 @@ def failures_by_name(
 
 
 def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
-    """A table of these columns and shapes, in longitude and latitude.
-
-    GeoDataFrame's constructor takes as long as searching a town, so pandas' own fills the table.
-    """
-    import geopandas
-    import pandas as pd
-
-    template, crs = _empty_frame()
-    frame = geopandas.GeoDataFrame.__new__(geopandas.GeoDataFrame)
-    geometry = geopandas.array.GeometryArray(shapes, crs)
-    pd.DataFrame.__init__(frame, columns | {"geometry": geometry}, copy=False)
-    return frame.__finalize__(template)  # The template says which column has the shapes.
-
-
-@cache
-def _empty_frame() -> "tuple[geopandas.GeoDataFrame, Any]":
+    """A table of these columns and shapes, in longitude and latitude."""
     import geopandas
 
-    frame = geopandas.GeoDataFrame(geometry=[], crs=4326)
-    return frame, frame.crs
+    return geopandas.GeoDataFrame(columns, geometry=shapes, crs=4326)
