@@ -33,7 +33,7 @@ def serve(
 ) -> None:
     """Serve an interactive map, and an HTTP API that OSRM's clients can use.
 
-    The files of --speeds, --costs and --add are read again whenever they change.
+    The files of speeds, speed limits, costs and new roads are read again whenever they change.
     """
     missing = [name for name in _SERVER_PACKAGES if not find_spec(name)]
     if missing:
