@@ -7,7 +7,6 @@ turns, so that other work on the machine matters least. Words choose the queries
 them. Only the public interface is used.
 """
 
-import contextlib
 import gc
 import logging
 import os
@@ -26,7 +25,7 @@ _SCATTER_DEG = 0.0002
 
 def queries(source: str) -> dict[str, Callable[[], Callable[[], object]]]:
     """By name, a function that prepares a query and returns it."""
-    from routing import Node, NoRouteError, Router
+    from routing import Node, Router
 
     @cache
     def router(profile="car"):
@@ -82,14 +81,7 @@ def queries(source: str) -> dict[str, Callable[[], Callable[[], object]]]:
         """Many trips, since the work for any one of them depends on where the landmarks fall."""
         ways = router().edges(geometry=False)["way_id"].unique()[:100].tolist()
         closures = list(zip(trips(), ways, strict=False))
-
-        def ask_all():
-            for trip, way in closures:
-                # A closure may cut off an end, and finding that out is work like any other.
-                with contextlib.suppress(NoRouteError):
-                    router().route(*trip, "alt", close=[way])
-
-        return ask_all
+        return lambda: [router().route(*trip, "alt", close=[way]) for trip, way in closures]
 
     def match():
         fixes = max((router().route(*trip).coordinates for trip in trips()[:20]), key=len)

@@ -39,8 +39,8 @@ class SearchMethod(NamedTuple):
     """The weights and the path finder. It is pinned for kernels, and so are its weights alone."""
     landmarks: Array
     """The states of ALT's landmarks, for a map."""
-    kernel_key: tuple[type, type]
-    """The classes of the path finder and its heuristic. Methods with the same share their code."""
+    kernel_key: str
+    """The classes of the path finder and its parts. Methods with the same share their code."""
 
     @classmethod
     def of(
@@ -54,7 +54,8 @@ class SearchMethod(NamedTuple):
     ) -> "SearchMethod":
         setup = pinned(SearchSetup(pinned(weights), path_finder))
         is_exact = name in EXACT_ALGORITHMS
-        kernel_key = type(path_finder), type(getattr(path_finder, "heuristic", None))
+        parts = (getattr(path_finder, field, None) for field in ("graph", "heuristic"))
+        kernel_key = " ".join(type(record).__name__ for record in (path_finder, *parts))
         return cls(name, is_exact, grows_with_distance, path_finder, setup, landmarks, kernel_key)
 
     @property

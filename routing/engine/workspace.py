@@ -1,10 +1,11 @@
 """One thread's memory for queries on a network."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from routing.engine.methods import SearchMethod
 from routing.engine.scratch import ANSWER, Scratch
 from routing.network.model import Network
 from routing.network.segment_grid import SegmentGrid
@@ -13,7 +14,7 @@ from routing.network.spatial import SNAP, new_tree_stack
 from routing.search.graph import SEED
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array
-from routing.support.jit import pinned
+from routing.support.jit import pinned, specialized
 
 MAX_TRIPS_PER_BATCH = 2048
 
@@ -27,7 +28,7 @@ class QueryWorkspace:
 
     def __init__(self, network: Network, grid: SegmentGrid, pool: list["QueryWorkspace"]) -> None:
         self._pool = pool
-        self.route_kernels: dict[Hashable, Callable[..., int]] = {}
+        self.route_kernels: dict[str, Callable[..., int]] = {}
         """By `SearchMethod.kernel_key`, the kernel for one route, specialized for this memory."""
         self.alternatives_memory: Any = None
         """What `Router.alternatives` needs beside the scratch, once it has been called."""
@@ -55,6 +56,14 @@ class QueryWorkspace:
     def release(self) -> None:
         """Return it to the pool. One that is never returned is simply made again."""
         self._pool.append(self)
+
+    def specialize(
+        self, kernel: Callable[..., int], method: SearchMethod, *examples: Any
+    ) -> Callable[..., int]:
+        """Add to `route_kernels` a kernel that takes the scratch, a setup and such arguments."""
+        code = specialized(kernel, self.scratch, method.setup, *examples)
+        self.route_kernels[method.kernel_key] = code
+        return code
 
     def grow(self) -> None:
         """Replace `scratch` by one that holds a longer path. The ends and the seeds are kept."""

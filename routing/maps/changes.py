@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.maps.extents import with_surroundings
 from routing.maps.packing import pack, pack_lines
 from routing.network.model import Network, both_directions
 from routing.network.sections import sections_of
@@ -20,6 +19,7 @@ MIN_CHANGE_S = 0.01
 
 _CHANGES = ("closed", "slower", "faster", "new")
 _MAX_CHANGED_SHARE = 0.5  # marks on more of the roads would hide all else, and say nothing
+_MIN_MARGIN_DEG = 0.01
 
 
 class Mark(NamedTuple):
@@ -38,8 +38,9 @@ def changes_around(
     """The `changes` of a scene with these bounds, or None, and a note on any left unmarked."""
     if weights is None:
         return None, ""
-    low, high = with_surroundings(*np.reshape(bounds, (2, 2)))
-    edges = edges_in_box(network.tree, *low, *high)
+    low, high = np.reshape(bounds, (2, 2))
+    margin_deg = max(_MIN_MARGIN_DEG, (high - low).max())
+    edges = edges_in_box(network.tree, *(low - margin_deg), *(high + margin_deg))
     has_change = _changes_of(network, weights, edges)
     is_too_common = has_change.sum(axis=1) > max_marked_edges(len(edges))
     note = " ".join(

@@ -12,7 +12,7 @@ import shapely
 
 from routing.maps.changes import Mark
 from routing.maps.content import thematic_content
-from routing.maps.extents import outer_corners, with_surroundings
+from routing.maps.extents import outer_corners
 from routing.maps.legends import (
     NO_CLASS,
     ColourClasses,
@@ -34,6 +34,7 @@ _RAMP_OF_OUTCOME = {"gains": "better", "less": "better", "loses": "worse", "more
 _STEP_COUNT = 3  # the shades of each ramp in differences.js
 _EVEN_QUANTILES = (1 / 3, 2 / 3)
 _FLOW_QUANTILES = (0.6, 0.9)  # Most roads change by little, and the few others matter.
+_MIN_MARGIN_DEG = 0.01
 
 
 class Figures(NamedTuple):
@@ -121,8 +122,8 @@ def before_and_after_page(
     lines = np.fromiter((_as_line(mark.shape) for mark in marks), object, len(marks))
     low, high = outer_corners([scene["bounds"] for scene in scenes])
     # The view takes in a change nearby, but is not given up for one that lies far away.
-    outer_low, outer_high = with_surroundings(low, high)
-    surroundings = shapely.box(*outer_low[::-1], *outer_high[::-1])
+    margin_deg = max(_MIN_MARGIN_DEG, (high - low).max())
+    surroundings = shapely.box(*(low - margin_deg)[::-1], *(high + margin_deg)[::-1])
     if (is_near := shapely.within(lines, surroundings)).any():
         south, west, north, east = shape_bounds(lines[is_near])
         low, high = np.minimum(low, (south, west)), np.maximum(high, (north, east))

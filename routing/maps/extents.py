@@ -8,8 +8,6 @@ from routing.network.model import Network
 from routing.support import sphere
 from routing.support.arrays import Array
 
-_MIN_SURROUNDINGS_DEG = 0.01
-
 
 def end_points_deg(network: Network, stretches: Array) -> Array:
     """The lat, lon of the junction that each stretch's edge leads to."""
@@ -21,12 +19,6 @@ def outer_corners(boxes: Sequence[Sequence[float]]) -> tuple[Array, Array]:
     """The southwest and the northeast corner of the box around some boxes, each as lat, lon."""
     corners = np.reshape(boxes, (-1, 2))
     return corners.min(axis=0), corners.max(axis=0)
-
-
-def with_surroundings(low: Array, high: Array) -> tuple[Array, Array]:
-    """The corners of a box, moved out on every side by the length of its longer side."""
-    margin_deg = max(_MIN_SURROUNDINGS_DEG, (high - low).max())
-    return low - margin_deg, high + margin_deg
 
 
 def box_around(points_deg: Array, near_lon: float, stray_share: float = 0) -> list[float]:

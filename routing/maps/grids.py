@@ -10,8 +10,7 @@ from routing.maps.content import PageContent
 from routing.maps.packing import pack
 from routing.maps.protocols import DrawnSolution
 from routing.maps.scenes import Scene
-from routing.maps.searches import search_columns
-from routing.network.trace import settling_order
+from routing.maps.searches import search_columns, settling_order
 from routing.support.arrays import Array
 from routing.support.maze_cells import cell_numbers
 

@@ -8,7 +8,7 @@ import numpy as np
 from routing.maps.algorithms import variant_name
 from routing.maps.packing import is_whole, pack, pack_points
 from routing.maps.protocols import DrawnRoute
-from routing.network.trace import HierarchyTrace, SearchTrace, settling_order
+from routing.network.trace import HierarchyTrace, SearchTrace
 from routing.support.arrays import Array
 
 MAX_HIERARCHY_STATES = 20_000
@@ -24,6 +24,11 @@ def first_visits(trace: SearchTrace) -> Array:
     """
     rows = first_of_each_road(trace.stretches, 2 * trace.rows["leg"] + trace.rows["side"])
     return rows[settling_order(trace.rows["settled"][rows])]
+
+
+def settling_order(settled: Array) -> Array:
+    """The order that sorts a trace's column `settled`, with the rows that never were at the end."""
+    return np.argsort(settled.astype(np.uint32), kind="stable")  # Unsigned, their -1 is greatest.
 
 
 def drawn_algorithm(route: DrawnRoute) -> str:

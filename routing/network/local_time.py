@@ -15,7 +15,7 @@ from routing.support.arrays import Array
 from routing.support.sphere import E7
 from routing.support.time_text import datetime_readings
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH, _NAIVE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 
 
 class TripTime(NamedTuple):
@@ -46,9 +46,10 @@ class TripTime(NamedTuple):
         if moment.tzinfo:
             return cls(moment.timestamp(), direction, zone, zone)
         offset = zone.utcoffset(moment)
+        assert offset is not None
         if offset != zone.utcoffset(moment.replace(fold=1 - moment.fold)):
             _check_clock_change(value, keyword, moment, zone)
-        return cls(moment.replace(tzinfo=zone).timestamp(), direction, zone, None)
+        return cls((moment - _NAIVE_EPOCH - offset).total_seconds(), direction, zone, None)
 
     def later(self, later_s: float) -> "TripTime":
         """The moment so many seconds later, to the microsecond that a datetime can hold."""

@@ -153,8 +153,3 @@ def required_trace(trace: SearchTrace | None) -> SearchTrace:
     if trace is None:
         raise InputError("This route has no record of its search.", "Ask for it with trace=True.")
     return trace
-
-
-def settling_order(settled: Array) -> Array:
-    """The order that sorts a trace's column `settled`, with the rows that never were at the end."""
-    return np.argsort(settled.astype(np.uint32), kind="stable")  # Unsigned, their -1 is greatest.

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.search.best_first import QueueRule, cheapest_end, expand, parent_arc, relax
-from routing.search.frontier import UNSEEN
+from routing.search.frontier import UNSEEN, Frontier
 from routing.search.graph import FORWARD, INFINITY, NONE, cheapest_seed, set_measure
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array
-from routing.support.jit import helper, inline, signed, unsigned
+from routing.support.jit import helper, inline, prefetch, signed, unsigned
 
 BANNED = 127
 """In `TimedGraph.added_penalties`, an arc that cannot be taken."""
@@ -342,13 +342,29 @@ def _relax_timed_arcs(
         cost, label = cost_here + passage.weight, frontier.labels[unsigned(head)]
         if cost < limit and (label.slot == UNSEEN or cost < label.cost):
             target, direction = workspace.heuristic_target, signed(FORWARD)
+            prefetch(graph.first_out, head)
+            prefetch(workspace.measures, head)
             relax(frontier, heuristic, target, rule, direction, head, cost, state)
+            _prefetch_arcs(graph, frontier, head, passage.clock_s)
             if label.cost == cost:  # Some orders of the queue keep the first way.
                 there = workspace.measures[unsigned(head)]
                 there.length = here.length + graph.length_m[graph.edge[arc]]
                 there.duration = passage.clock_s
                 there.penalties = here.penalties + passage.penalties
     return end_arc - first_arc
+
+
+@inline
+def _prefetch_arcs(graph: TimedGraph, frontier: Frontier, state: int, clock_s: float) -> None:
+    """Start loading what expanding a state will read. A good heuristic has it expanded next."""
+    row = signed(graph.row[unsigned(period_at(graph, clock_s))])
+    for arc in range(unsigned(graph.first_out[state]), unsigned(graph.first_out[state + 1])):
+        edge = signed(graph.edge[arc])
+        prefetch(frontier.labels, graph.head[arc])
+        prefetch(graph.edge_weight, edge)
+        prefetch(graph.duration_s, edge)
+        prefetch(graph.length_m, edge)
+        prefetch(graph.factors, row * graph.factors.shape[1] + edge)
 
 
 @cheapest_end.register(TimedGraph)

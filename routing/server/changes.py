@@ -21,6 +21,7 @@ from routing.profiles.tag_values import speed_limit_kph
 from routing.profiles.way_rules import WayRule, process_way
 from routing.router import Router
 from routing.support.arrays import Array
+from routing.support.sphere import DEGREE_M
 
 _OPTION_BY_KEYWORD = {
     "speed_kph": "--speeds",
@@ -30,6 +31,7 @@ _OPTION_BY_KEYWORD = {
     "add": "--add",
 }
 _TRUCK_LIMIT_KEYS = ["maxspeed:hgv", "maxspeed:hgv:forward", "maxspeed:hgv:backward"]
+_MEETING_M = 1  # A link that ends this close to another is joined to it.
 _SAME_ROAD_M = 10  # A road that is only so much further away is a lane or a pavement of the first.
 
 
@@ -181,14 +183,13 @@ def _without_stranded_links(links: Any, router: Router, base: Router) -> tuple[A
     """
     import shapely
 
-    from routing.network.changes.additions import ends_on_lines
-
     shapes = (links.to_crs(4326) if links.crs else links).geometry.to_numpy()
     lines, link_of_line = shapely.get_parts(shapes, return_index=True)
-    ends, end, line = ends_on_lines(lines)
+    ends = np.concatenate([shapely.get_point(lines, 0), shapely.get_point(lines, -1)])
     line_of_end = np.tile(np.arange(len(lines)), 2)
     points = np.column_stack([shapely.get_y(ends), shapely.get_x(ends)])
     is_on_road = _gaps_m(router, points) < _gaps_m(base, points) + _SAME_ROAD_M
+    end, line = shapely.STRtree(lines).query(ends, "dwithin", _MEETING_M / DEGREE_M)
 
     # Leaving a link out may strand those that ended on it.
     is_kept = np.ones(len(links), bool)

@@ -16,7 +16,7 @@ from routing.network.weights import Weights
 from routing.search.graph import INFINITY
 from routing.snapping.seeds import DirectWay, seed_both_ends
 from routing.support.arrays import Array
-from routing.support.jit import specialized, work_clock_s
+from routing.support.jit import work_clock_s
 from routing.trips.leg import Leg
 from routing.trips.one_to_one_kernels import (
     WITH_CONNECTORS,
@@ -47,9 +47,7 @@ def find_leg(
     """Snap two SNAP records, and search between them. The snaps are left in `end_bytes`."""
     workspace.end_bytes[:] = requests
     answer = workspace.route_kernels.get(method.kernel_key)
-    if answer is None:
-        examples = workspace.scratch, method.setup, 0, 1, max_snap_m, options
-        answer = workspace.route_kernels[method.kernel_key] = specialized(answer_trips, *examples)
+    answer = answer or workspace.specialize(answer_trips, method, 0, 1, max_snap_m, options)
     start_s = perf_counter()
     while not answer(workspace.scratch, method.setup, 0, 1, max_snap_m, options | WITH_LINE):
         workspace.grow()

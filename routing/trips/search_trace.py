@@ -15,7 +15,6 @@ from routing.network.trace import (
     SearchTrace,
     explored_states,
     rows_of,
-    settling_order,
 )
 from routing.network.weights import search_graphs
 from routing.search.algorithms import key_factors
@@ -58,7 +57,8 @@ def read_trace(scratch: Scratch, method: SearchMethod) -> SearchTrace:
         for direction, search in enumerate(searches)
     ]
     stretches, rows = (np.concatenate(column) for column in zip(*parts, strict=True))
-    order = settling_order(rows["settled"])
+    # A state that was never settled has -1, which as an unsigned number goes last.
+    order = np.argsort(rows["settled"].astype(np.uint32), kind="stable")
     return SearchTrace(
         stretches.take(order),
         rows.take(order),

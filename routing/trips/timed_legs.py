@@ -6,6 +6,7 @@ anything changes, that answer stands. Otherwise it is searched again in a `TimeW
 
 import math
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -82,10 +83,12 @@ def find_timed_leg(
     """As `find_leg`, by a window's method."""
     workspace.end_bytes[:] = requests
     arguments = context.scenario.pinned_weights, context.max_snap_m, -context.steady_s, options
-    start_s = work_clock_s()
-    while not answer_timed_trip(workspace.scratch, method.setup, *arguments):
+    answer = workspace.route_kernels.get(method.kernel_key)
+    answer = answer or workspace.specialize(answer_timed_trip, method, *arguments)
+    start_s = perf_counter()
+    while not answer(workspace.scratch, method.setup, *arguments):
         workspace.grow()
-    return read_leg(workspace, method, work_clock_s() - start_s, options)
+    return read_leg(workspace, method, perf_counter() - start_s, options)
 
 
 def find_timed_leg_from_seeds(

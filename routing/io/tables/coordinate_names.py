@@ -44,11 +44,6 @@ def words_of(name: str) -> list[str]:
     return re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower())
 
 
-def all_words_of(name: str) -> list[str]:
-    """As `words_of`, but with those in brackets, such as a unit."""
-    return words_of(re.sub(r"[][()]", " ", name))
-
-
 def coordinate_named(name: str) -> CoordinateName | None:
     """What a column such as `start station latitude` or `POINT_X` holds, if it is a coordinate."""
     words = words_of(name)

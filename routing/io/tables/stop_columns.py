@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from routing.io.tables.coordinate_names import all_words_of, words_of
+from routing.io.tables.coordinate_names import words_of
 from routing.io.tables.stop_headers import (
     LANGUAGES,
     LINKING_WORDS,
@@ -62,7 +62,7 @@ def find_stop_columns(header: tuple[str, ...]) -> dict[str, list[int]]:
 
 def duration_unit_s(name: str) -> float | None:
     """The seconds in the unit of a column such as "Service time (min)", or None if it has none."""
-    words = all_words_of(name)
+    words = words_of(re.sub(r"[][()]", " ", name))
     if {"hh", "mm"} <= set(words):
         return SECONDS_BY_UNIT["h"]
     if re.search("min(ute)?s?$", "".join(words)):  # as in serviceminutes
@@ -80,7 +80,7 @@ def _key_of(name: str) -> str | None:
         ):
             return "service_minutes"
     # What is in brackets is mostly a remark, but may be the end, as in "Time window (start)".
-    with_brackets = all_words_of(name)
+    with_brackets = words_of(re.sub(r"[][()]", " ", name))
     for letters in ("".join(with_brackets), "".join(words)):
         for key, pattern in _patterns().items():
             if pattern.fullmatch(letters):

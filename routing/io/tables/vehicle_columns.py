@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from routing.errors import InputError
 from routing.io.tables.columns import columns_named, quoted_names
-from routing.io.tables.coordinate_names import all_words_of, words_of
+from routing.io.tables.coordinate_names import words_of
 from routing.io.tables.stop_columns import duration_unit_s
 from routing.io.tables.stop_headers import LINKING_WORDS, SECONDS_BY_UNIT, SKILLS
 
@@ -127,7 +127,7 @@ def _limited_column(name: str, stop_header: Sequence[str]) -> str | None:
 
 
 def _key_of(name: str) -> str | None:
-    words = [word for word in all_words_of(name) if word not in LINKING_WORDS]
+    words = [word for word in words_of(re.sub(r"[][()]", " ", name)) if word not in LINKING_WORDS]
     number = "".join(re.findall(r"\d", name))
     letters = re.sub(r"\d", "", "".join(words))
     without_unit = re.sub(r"\d", "", "".join(word for word in words if word not in SECONDS_BY_UNIT))

@@ -14,6 +14,7 @@ from shapely.ops import substring
 from routing.errors import InputError, quoted
 from routing.network.changes.columns import (
     Quantity,
+    normalized_column_name,
     quantity_in,
 )
 from routing.network.changes.edge_index import require_tags
@@ -125,20 +126,11 @@ def _read_lines(add: Any) -> Any:
     return table.explode()
 
 
-def ends_on_lines(lines: Array) -> tuple[Array, Array, Array]:
-    """The first points of new lines and then their last, and which of those meet which line.
-
-    That is given as pairs of indexes, in two arrays. Every end also meets its own line.
-    """
-    ends = np.concatenate([shapely.get_point(lines, 0), shapely.get_point(lines, -1)])
-    end, line = shapely.STRtree(lines).query(ends, "dwithin", _MEETING_M / DEGREE_M)
-    return ends, end, line
-
-
 def _cut_where_others_end(table: Any) -> Any:
     """Cut each line where another ends on it. A column `_share` tells each piece's share of it."""
     lines, reach_deg = np.asarray(table.geometry.array), _MEETING_M / DEGREE_M
-    tips, tip, line = ends_on_lines(lines)
+    tips = np.concatenate([shapely.get_point(lines, 0), shapely.get_point(lines, -1)])
+    tip, line = shapely.STRtree(lines).query(tips, "dwithin", reach_deg)
     along, lengths = shapely.line_locate_point(lines[line], tips[tip]), shapely.length(lines)
     is_inner = (along > 2 * reach_deg) & (along < lengths[line] - 2 * reach_deg)
     cuts = pd.Series(along[is_inner]).groupby(line[is_inner]).unique()
@@ -156,7 +148,7 @@ def _column(table: Any, quantity: Quantity) -> Array:
     """By link, its speed or its cost, or NaN where the table does not say."""
     if (numbers := quantity_in(table, quantity)) is None:
         return np.full(len(table), np.nan)
-    names = quantity.columns_in(table)
+    names = [name for name in table.columns if normalized_column_name(name) in quantity.columns]
     is_filled = table[names].notna().any(axis=1).to_numpy()
     is_bad = is_filled & ~((numbers > 0) & (numbers <= quantity.most))
     if is_bad.any():

@@ -42,14 +42,6 @@ class Quantity(NamedTuple):
     hint: str
     """What an error suggests for a value that is out of range."""
 
-    def is_in_range(self, numbers: Array) -> Array:
-        """Which of these values can be used. NaN cannot."""
-        return np.asarray((numbers >= self.least) & (numbers <= self.most))
-
-    def columns_in(self, table: Any) -> list[Any]:
-        """The names of a table's columns that hold this quantity."""
-        return [name for name in table.columns if normalized_column_name(name) in self.columns]
-
 
 def normalized_column_name(column: Any) -> str:
     """A column's name in lower case and with underscores: "Speed (km/h)" gives "speed_km_h"."""
@@ -95,7 +87,7 @@ def quantity_in(table: Any, quantity: Quantity) -> Array | None:
     Raises:
         InputError: Two columns give a row different values, or a column states another unit.
     """
-    names = quantity.columns_in(table)
+    names = [name for name in table.columns if normalized_column_name(name) in quantity.columns]
     if not names:
         return None
     numbers, *other_columns = (

@@ -67,8 +67,7 @@ class EdgeParts(NamedTuple):
 
     def cutting(self, sections: Array) -> Array:
         """A table of sections, with further cuts where these parts start and end."""
-        is_partial = self.shares < 1
-        return cut_at(sections, *self.take(is_partial).bounds) if is_partial.any() else sections
+        return cut_at(sections, *self.take(self.shares < 1).bounds)
 
     def as_items(self, sections: Array, edge_count: int) -> "EdgeParts":
         """The same roads as whole items of a table that they have cut. See `sections.py`."""

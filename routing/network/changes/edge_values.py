@@ -22,17 +22,13 @@ from routing.network.changes.edge_index import SHARE_TOLERANCE, EdgeIndex, EdgeP
 from routing.network.changes.selection import (
     EDGE_INDEX,
     as_road_list,
+    describe_rows,
     road_keys,
     select,
     select_by_keys,
     select_labels,
 )
 from routing.network.changes.summary import change_notice
-from routing.network.changes.value_errors import (
-    disagreement_error,
-    missing_column_error,
-    range_error,
-)
 from routing.network.weights import Weights, without_closed_parts
 from routing.search.graph import INFINITY
 from routing.support.arrays import Array
@@ -137,9 +133,13 @@ def read_values(index: EdgeIndex, weights: Weights, values: Any, quantity: Quant
         edges = listed_edges(weights)
         labels, numbers = range(len(edges)), _value_for_each_edge(values, len(edges), quantity)
         parts = EdgeParts.whole(edges, np.arange(len(edges)))
-    is_in_range = quantity.is_in_range(numbers)
+    is_in_range = (numbers >= quantity.least) & (numbers <= quantity.most)
     if not is_in_range.all():
-        raise range_error(quantity, labels, ~is_in_range)
+        raise InputError(
+            f"{quantity.keyword} is missing or out of range in the rows "
+            f"{describe_rows(labels, ~is_in_range)}.",
+            quantity.hint,
+        )
     has_shapes = any(hasattr(road, "geom_type") for road in roads)
     if has_shapes and quantity is not FACTOR:  # Of two factors, the greater one holds.
         parts = _among_zones(index, parts, roads)
@@ -167,7 +167,11 @@ def without_repeats(values: EdgeValues, quantity: Quantity) -> EdgeValues:
     rows_at_fault = np.concatenate([rows[clashes], rows[clashes - 1], distinct.rows[overlaps]])
     if len(rows_at_fault):
         is_at_fault = np.bincount(rows_at_fault, minlength=len(values.by_row)) > 0
-        raise disagreement_error(quantity, values.labels, is_at_fault, "the same road")
+        raise InputError(
+            f"The rows {describe_rows(values.labels, is_at_fault)} give different values of "
+            f"{quantity.keyword} to the same road.",
+            "Keep one for each, such as their mean.",
+        )
     return values._replace(edge_parts=distinct)
 
 
@@ -201,7 +205,11 @@ def _numbers_of_table(table: Any, quantity: Quantity) -> Array:
     if (numbers := quantity_in(table, quantity)) is None:
         names = map(normalized_column_name, table.columns)
         has_limits = quantity is SPEED and not SPEED_LIMIT.columns.keys().isdisjoint(names)
-        raise missing_column_error(quantity, table, SPEED_LIMIT_HINT if has_limits else "")
+        raise InputError(
+            f"The table for {quantity.keyword} needs a column {next(iter(quantity.columns))}. "
+            f"It has {quoted(list(table.columns))}.",
+            SPEED_LIMIT_HINT if has_limits else "",
+        )
     return numbers
 
 

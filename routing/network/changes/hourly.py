@@ -16,21 +16,12 @@ from routing.network.changes.edge_values import (
     require_plain_unit,
     without_repeats,
 )
-from routing.network.changes.other_traffic import (
-    PROFILE_KEY,
-    is_for_other_traffic,
-    other_traffic_notice,
-)
+from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traffic
 from routing.network.changes.periods import TimeColumns, TimedCells
 from routing.network.changes.reweighing import factors_by_edge
-from routing.network.changes.selection import road_keys, select
+from routing.network.changes.selection import describe_rows, road_keys, select
 from routing.network.changes.speeds_and_costs import durations_at
 from routing.network.changes.summary import change_notice
-from routing.network.changes.value_errors import (
-    disagreement_error,
-    missing_column_error,
-    range_error,
-)
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.sections import by_item
 from routing.network.weights import Weights
@@ -173,13 +164,21 @@ def _checked_cells(table: Any, columns: TimeColumns, quantity: Quantity) -> list
     values = None if columns.wide else quantity_in(table, quantity)
     if values is None and not columns.wide:
         has_factors = not FACTOR.columns.keys().isdisjoint(map(normalized_column_name, table))
-        hint = "Give factors on durations as slow (--slow-by-hour)." if has_factors else ""
-        raise missing_column_error(quantity, table, hint)
+        raise InputError(
+            f"The table for {quantity.keyword} needs a column {next(iter(quantity.columns))}. "
+            f"It has {quoted(list(table.columns))}.",
+            "Give factors on durations as slow (--slow-by-hour)." if has_factors else "",
+        )
     groups, is_at_fault = list(columns.cells(table, values)), np.zeros(len(table), bool)
     for group in groups:
-        is_at_fault[group.rows[~quantity.is_in_range(group.values)]] = True
+        is_in_range = (group.values >= quantity.least) & (group.values <= quantity.most)
+        is_at_fault[group.rows[~is_in_range]] = True
     if is_at_fault.any():
-        raise range_error(quantity, table.index, is_at_fault)
+        raise InputError(
+            f"{quantity.keyword} is missing or out of range in the rows "
+            f"{describe_rows(table.index, is_at_fault)}.",
+            quantity.hint,
+        )
     return groups
 
 
@@ -266,7 +265,10 @@ def _is_other_traffic(
         np.maximum.at(highest_kph, road_of_row[group.rows], group.values)
     if not is_for_other_traffic(index.network, table, roads._replace(by_row=highest_kph)):
         return False
-    change_notice(other_traffic_notice(index.network))
+    change_notice(
+        "These speeds are those of other traffic, so they can only slow "
+        f"{index.network.about.profile}."
+    )
     return True
 
 
@@ -290,8 +292,11 @@ def _values_of_roads(
     by_road[road] = values
     if (differs := by_road[road] != values).any():
         is_at_fault = np.bincount(rows[road == road[differs.argmax()]], minlength=len(table)) > 0
-        subject = "the same road at the same time"
-        raise disagreement_error(quantity, table.index, is_at_fault, subject)
+        raise InputError(
+            f"The rows {describe_rows(table.index, is_at_fault)} give different values of "
+            f"{quantity.keyword} to the same road at the same time.",
+            "Keep one for each, such as their mean.",
+        )
     parts = roads.edge_parts
     parts = parts.take(~np.isnan(by_road[parts.rows]))
     return roads._replace(edge_parts=parts, by_row=by_road)

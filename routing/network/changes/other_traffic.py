@@ -39,12 +39,6 @@ _MOST_TIMES_USUAL_SPEED = 1.5
 _TELLING_SHARE = 0.2  # So many of the rows must show a sign for it to count for the whole table.
 
 
-def other_traffic_notice(network: Network) -> str:
-    """What a result says of speeds that are `is_for_other_traffic`."""
-    profile = network.about.profile
-    return f"These speeds are those of other traffic, so they can only slow {profile}."
-
-
 def kind_of_traffic(about: NetworkInfo) -> str:
     """The built-in profile whose speeds are like this network's: "car", "bike" or "foot"."""
     return CAR.name if about.has_motor else FOOT.name if about.is_on_foot else BIKE.name

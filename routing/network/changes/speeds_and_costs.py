@@ -19,12 +19,7 @@ from routing.network.changes.edge_values import (
     without_repeats,
 )
 from routing.network.changes.edited_durations import with_edited_durations
-from routing.network.changes.other_traffic import (
-    PROFILE_KEY,
-    is_for_other_traffic,
-    kind_of_traffic,
-    other_traffic_notice,
-)
+from routing.network.changes.other_traffic import PROFILE_KEY, is_for_other_traffic, kind_of_traffic
 from routing.network.changes.summary import change_notice
 from routing.network.closed_parts import joined_parts
 from routing.network.model import Network, round_for_exact_sums
@@ -181,8 +176,9 @@ def _rounded_durations(network: Network, duration_s: Array) -> Array:
 def _note_unused_speeds(network: Network, edge_count: int) -> None:
     if edge_count:
         change_notice(
-            f"{other_traffic_notice(network)} Edges that keep their lower speed: {edge_count:,}. "
-            f"To take the speeds as they stand, give a table with a column {PROFILE_KEY} that says "
+            "These speeds are those of other traffic, so they can only slow "
+            f"{network.about.profile}. Edges that keep their lower speed: {edge_count:,}. To take "
+            f"the speeds as they stand, give a table with a column {PROFILE_KEY} that says "
             f"{kind_of_traffic(network.about)}."
         )
 

@@ -10,26 +10,31 @@ are passed after has that of the later periods. Only a link that spans the chang
 
 The estimates are admissible on a best path, but not consistent, so A* may reopen a few states.
 In the heuristic's labels, `cost` is the cost to the target, and `estimate` that from the source.
+
+Each period has weights of its own, which are seldom in the processor's cache. So they are
+prefetched as soon as it is known which will be read.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.search.frontier import Frontier, clear, reached_count
+from routing.search.frontier import UNSEEN, Frontier, clear, reached_count
 from routing.search.graph import INFINITY
 from routing.search.heuristics import HeuristicTarget, estimate, set_target
 from routing.search.hierarchy.ancestors import list_ancestors
 from routing.search.hierarchy.customizable import CchTopology
 from routing.search.hierarchy.structure import HALVES, NO_MEASURES, Hierarchy, links_of
 from routing.support.arrays import Array
-from routing.support.jit import helper, inline, signed, singledispatch, unsigned
+from routing.support.jit import helper, inline, prefetch, signed, singledispatch, unsigned
 
 # The weights along a path and its clock are rounded differently, but by far less than this.
 _MARGIN_S = 1.0
 # The columns of `HeuristicTarget.points` that hold the weights at which the first period is sure
 # not to have ended, and sure to have ended.
 _SURELY_BEFORE, _SURELY_AFTER = 0, 1
+_LINKS_PER_CACHE_LINE = 16
+_LEAST_ROUNDED_FLOAT = 2**24  # A float of 32 bits holds any smaller whole number exactly.
 
 
 class TimedPotentials(NamedTuple):
@@ -68,7 +73,8 @@ def without_weights(topology: CchTopology) -> Hierarchy:
 def lower_floats(weights: Array) -> Array:
     """Weights in half the memory, none of which has grown by rounding."""
     floats = weights.astype(np.float32)
-    too_high = np.flatnonzero(floats.astype(np.int64) > weights)
+    large = np.flatnonzero(floats >= _LEAST_ROUNDED_FLOAT)
+    too_high = large[floats[large].astype(np.int64) > weights[large]]
     floats[too_high] = np.nextafter(floats[too_high], np.float32(0))
     return floats
 
@@ -88,7 +94,7 @@ def _search_up_from_sources(
     limits[_SURELY_AFTER] = (-clock_s + _MARGIN_S) * per_s
     for seed in sources[: len(sources) if per_s else 0]:
         rank = signed(potentials.links.rank[seed.state])
-        list_ancestors(potentials.links.parent, frontier, rank)
+        _list_and_prefetch(potentials, frontier, rank)
         frontier.labels[rank].estimate = min(frontier.labels[rank].estimate, seed.cost)
     for index in range(reached_count(frontier) - 1, -1, -1):
         rank = signed(frontier.reached[index])
@@ -107,28 +113,31 @@ def _search_up_from_targets(
     frontier, limits, labels = target.frontier, target.points[0], target.frontier.labels
     for seed in ends:
         rank = signed(potentials.links.rank[seed.state])
-        list_ancestors(potentials.links.parent, frontier, rank)
+        _list_and_prefetch(potentials, frontier, rank)
         labels[rank].cost = min(labels[rank].cost, seed.cost)
-    ranks, furthest = frontier.reached[: reached_count(frontier)], signed(0)
+    # No best path weighs more than this, so a state that is further along needs no good estimate.
+    most_weight = signed(2 * INFINITY)
     if potentials.weight_per_s:
-        for rank in ranks:
-            _set_cost_from_source(potentials, frontier, signed(rank))
-        for seed in ends:
-            cost = labels[potentials.links.rank[seed.state]].estimate
-            furthest = max(furthest, cost if cost < INFINITY else 0)
-    if not potentials.weight_per_s or furthest < limits[_SURELY_BEFORE]:
+        _set_costs_from_source(potentials, target, signed(0))
+        furthest = _weight_to_furthest(potentials, frontier, ends)
+        if furthest < limits[_SURELY_BEFORE]:
+            most_weight = furthest + signed(_MARGIN_S * potentials.weight_per_s)
+    if not potentials.weight_per_s or most_weight < INFINITY:
         limits[_SURELY_BEFORE] = limits[_SURELY_AFTER] = np.inf
+    else:
+        _prefetch_other_weights(potentials, target, signed(0))
 
-    for index in range(len(ranks) - 1, -1, -1):
-        cost = labels[ranks[index]].cost
-        if cost < INFINITY:
-            is_before = labels[ranks[index]].estimate < limits[_SURELY_BEFORE]
-            for link in links_of(potentials.links, signed(ranks[index]), 1 - potentials.direction):
+    for index in range(reached_count(frontier) - 1, -1, -1):
+        rank = signed(frontier.reached[index])
+        cost = labels[rank].cost
+        if cost < INFINITY and labels[rank].estimate + cost <= most_weight:
+            is_before = labels[rank].estimate < limits[_SURELY_BEFORE]
+            for link in links_of(potentials.links, rank, 1 - potentials.direction):
                 higher = labels[potentials.links.other[link]]
                 is_after = not is_before and _is_after(potentials, limits, higher.estimate)
                 weight = _weight_then(potentials, link, is_before, is_after)
                 higher.cost = min(higher.cost, cost + weight)
-    _set_costs_to_target(potentials, target, signed(0))
+    _set_costs_to_target(potentials, target, signed(0), most_weight)
 
 
 @estimate.register(TimedPotentials)
@@ -136,36 +145,60 @@ def _cost_to_target(
     potentials: TimedPotentials, target: HeuristicTarget, direction: int, state: int
 ) -> int:
     frontier, rank = target.frontier, signed(potentials.links.rank[unsigned(state)])
-    first = list_ancestors(potentials.links.parent, frontier, rank)
-    if first < reached_count(frontier):
+    if frontier.labels[unsigned(rank)].slot == UNSEEN:
+        first = _list_and_prefetch(potentials, frontier, rank)
         if target.points[0, _SURELY_BEFORE] < np.inf:
-            for index in range(first, reached_count(frontier)):
-                _set_cost_from_source(potentials, frontier, signed(frontier.reached[index]))
-        _set_costs_to_target(potentials, target, first)
+            _set_costs_from_source(potentials, target, first)
+            _prefetch_other_weights(potentials, target, first)
+        _set_costs_to_target(potentials, target, first, signed(INFINITY))
     return signed(frontier.labels[unsigned(rank)].cost)
 
 
 @inline
-def _set_cost_from_source(potentials: TimedPotentials, frontier: Frontier, rank: int) -> None:
-    """Work out a rank's cost from the source. Those of its ancestors must be known."""
-    cost = frontier.labels[unsigned(rank)].estimate
-    for link in links_of(potentials.links, rank, 1 - potentials.direction):
-        higher = frontier.labels[potentials.links.other[link]]
-        cost = min(cost, higher.estimate + signed(potentials.first_weight[link]))
-    frontier.labels[unsigned(rank)].estimate = cost
+def _weight_to_furthest(potentials: TimedPotentials, frontier: Frontier, ends: Array) -> int:
+    """The most that a way through any one of these seeds weighs in the first period."""
+    furthest = signed(0)
+    for seed in ends:
+        weight = frontier.labels[potentials.links.rank[seed.state]].estimate + seed.cost
+        furthest = max(furthest, weight if weight < INFINITY else 0)
+    return furthest
 
 
 @helper
-def _set_costs_to_target(potentials: TimedPotentials, target: HeuristicTarget, first: int) -> None:
-    """Work out the cost to the target for the ranks that are listed from `first` on."""
-    frontier, limits, labels = target.frontier, target.points[0], target.frontier.labels
-    surely_before = limits[_SURELY_BEFORE]
+def _set_costs_from_source(
+    potentials: TimedPotentials, target: HeuristicTarget, first: int
+) -> None:
+    """Work out the cost from the source for the ranks that are listed from `first` on."""
+    frontier, labels = target.frontier, target.frontier.labels
     for rank in frontier.reached[first : reached_count(frontier)]:
-        cost, is_after = labels[rank].cost, _is_after(potentials, limits, labels[rank].estimate)
-        for link in links_of(potentials.links, signed(rank), potentials.direction):
+        cost = labels[rank].estimate
+        for link in links_of(potentials.links, signed(rank), 1 - potentials.direction):
             higher = labels[potentials.links.other[link]]
-            weight = _weight_then(potentials, link, higher.estimate < surely_before, is_after)
-            cost = min(cost, higher.cost + weight)
+            cost = min(cost, higher.estimate + signed(potentials.first_weight[link]))
+        labels[rank].estimate = cost
+
+
+@helper
+def _set_costs_to_target(
+    potentials: TimedPotentials, target: HeuristicTarget, first: int, most_weight: int
+) -> None:
+    """Likewise for the cost to the target, but not for ranks further than this from the source."""
+    frontier, limits, labels = target.frontier, target.points[0], target.frontier.labels
+    other, surely_before = potentials.links.other, signed(min(limits[_SURELY_BEFORE], INFINITY))
+    for rank in frontier.reached[first : reached_count(frontier)]:
+        if labels[rank].estimate > most_weight:
+            continue
+        cost, is_after = labels[rank].cost, _is_after(potentials, limits, labels[rank].estimate)
+        links = links_of(potentials.links, signed(rank), potentials.direction)
+        if is_after or surely_before == INFINITY:  # All its links are passed in the same periods.
+            weights = potentials.later_weight if is_after else potentials.first_weight
+            for link in links:
+                cost = min(cost, labels[other[link]].cost + signed(weights[link]))
+        else:
+            for link in links:
+                higher = labels[other[link]]
+                weight = _weight_then(potentials, link, higher.estimate < surely_before, False)
+                cost = min(cost, higher.cost + weight)
         labels[rank].cost = cost
 
 
@@ -181,3 +214,36 @@ def _weight_then(
     if starts_after:
         return signed(potentials.later_weight[link])
     return signed(potentials.first_weight[link] if ends_before else potentials.least_weight[link])
+
+
+@helper
+def _list_and_prefetch(potentials: TimedPotentials, frontier: Frontier, rank: int) -> int:
+    """As `list_ancestors`, and start loading their links with the first period's weights."""
+    links = potentials.links
+    first = list_ancestors(links.parent, frontier, rank)
+    for new in frontier.reached[first : reached_count(frontier)]:
+        for link in _link_of_each_cache_line(links, 2 * signed(new), signed(2)):
+            prefetch(links.other, link)
+            prefetch(potentials.first_weight, link)
+    return first
+
+
+@inline
+def _prefetch_other_weights(
+    potentials: TimedPotentials, target: HeuristicTarget, first: int
+) -> None:
+    """Start loading what else `_set_costs_to_target` will read."""
+    frontier = target.frontier
+    for rank in frontier.reached[first : reached_count(frontier)]:
+        is_after = _is_after(potentials, target.points[0], frontier.labels[rank].estimate)
+        weights = potentials.later_weight if is_after else potentials.least_weight
+        first_list = 2 * signed(rank) + potentials.direction
+        for link in _link_of_each_cache_line(potentials.links, first_list, signed(1)):
+            prefetch(weights, link)
+
+
+@inline
+def _link_of_each_cache_line(links: Hierarchy, first_list: int, list_count: int) -> range:
+    start = signed(links.first_link[unsigned(first_list)])
+    end = signed(links.first_link[unsigned(first_list + list_count)])
+    return range(start, end + _LINKS_PER_CACHE_LINE - 1, _LINKS_PER_CACHE_LINE)

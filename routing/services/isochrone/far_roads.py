@@ -15,7 +15,7 @@ from routing.network.model import Access, Network
 from routing.network.sections import sections_as_searched, shares_between
 from routing.network.shapes import stretches_of, wrapped_e7
 from routing.network.spatial import FAN_OUT
-from routing.network.weights import Weights, search_graphs
+from routing.network.weights import Weights
 from routing.profiles.access import OPEN, PRIVATE
 from routing.profiles.road_flags import BRIDGE, FERRY, FRAGMENT, MOTORWAY, TUNNEL
 from routing.search.frontier import (
@@ -107,8 +107,13 @@ def far_stretches(
 def _new_search(
     network: Network, weights: Weights, is_inward: bool, max_cost: float, far_from: float
 ) -> _Search:
-    forward, backward = search_graphs(network, weights)
-    graph = forward if is_inward else backward
+    turns, arrivals = network.turns, network.arrivals
+    if is_inward:
+        graph = Graph(turns.first_arc, turns.arc_head, turns.arc_edge, weights.turn, weights.edge)
+    else:
+        graph = Graph(
+            arrivals.first, arrivals.tail, arrivals.edge, weights.arrival_turn, weights.edge
+        )
     limit, far_cost = (
         int(min(cost * weights.per_cost, INFINITY // 2)) for cost in (max_cost, far_from)
     )

@@ -1,7 +1,7 @@
 """How far one gets in a given time, or within a given distance."""
 
 from collections.abc import Hashable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -259,13 +259,4 @@ def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
     """A table of these columns and shapes, in longitude and latitude."""
     import geopandas
 
-    # Naming a column that has its CRS takes a third of the time of giving the shapes apart.
-    geometry = geopandas.array.from_shapely(shapes, _lon_lat_crs())
-    return geopandas.GeoDataFrame(columns | {"geometry": geometry}, geometry="geometry", copy=False)
-
-
-@cache
-def _lon_lat_crs() -> Any:
-    from pyproj import CRS
-
-    return CRS(4326)
+    return geopandas.GeoDataFrame(columns, geometry=shapes, crs=4326)

@@ -1,6 +1,7 @@
 """What the stops take of the vehicles' capacities, and which of them are pairs."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from routing.errors import InputError, quoted
 from routing.io.tables.columns import columns_named, quoted_names
-from routing.io.tables.coordinate_names import all_words_of, words_of
+from routing.io.tables.coordinate_names import words_of
 from routing.languages import Sentence
 from routing.services.tours.amounts import checked_amount
 from routing.services.tours.stop_values import StopTable, StopValues, plain_name
@@ -130,7 +131,7 @@ def _matches(name: str, others: Sequence[str]) -> list[str]:
     """The other names that are the same or else have these words, as "Weight (kg)" has "kg"."""
 
     def words(text: str) -> set[str]:
-        return set(all_words_of(text))
+        return set(words_of(re.sub(r"[][()]", " ", text)))
 
     matches = [others[index] for index in columns_named(others, name)]
     return matches or [other for other in others if words(name) and words(name) <= words(other)]
