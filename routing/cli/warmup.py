@@ -17,7 +17,7 @@ import numpy as np
 from routing.errors import OffNetworkError, one_of
 from routing.guidance.manoeuvres import find_manoeuvres
 from routing.guidance.turns import turn_by_angle
-from routing.network.shapes import STRETCH
+from routing.network.shapes import STRETCH, lines, stretches_of
 from routing.place import Node
 from routing.router import Router
 
@@ -65,6 +65,11 @@ def _directions(has_paths: bool) -> None:
         network, network.access.level, no_stretches, points, (0, 0), has_paths=has_paths
     )
     turn_by_angle(0.0)  # Python calls this too, where a route passes a via point.
+
+
+def _drawing() -> None:
+    """What maps need, again without waiting for the kernels of routes."""
+    lines(Router.sample().network.shapes, stretches_of(np.zeros(1, int)))
 
 
 def _nearest_road() -> None:
@@ -223,6 +228,7 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "studies-by-hub": _studies_by_hub_labels,
     "changing-speeds": _changing_speeds,
     "nearest-road": _nearest_road,
+    "drawing": _drawing,
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,
     "checking-bounds": _checking_bounds,

@@ -32,16 +32,17 @@ def rim_junctions(network: Network) -> Array:
     if not main_classes:
         return dead_ends[:0]
 
-    from scipy.spatial import KDTree
-
     points_m = _on_plane_m(network.junctions.points_e7)
     turned_m = points_m @ np.array([[1, 1], [-1, 1]]) / np.sqrt(2)
     is_outermost = _has_empty_quadrant(points_m, dead_ends)
     is_outermost |= _has_empty_quadrant(turned_m, dead_ends)
     cut_main_roads = dead_ends[is_outermost & np.isin(road_classes, main_classes)]
     outermost = dead_ends[is_outermost]
-    gaps_m, _ = KDTree(points_m[cut_main_roads]).query(points_m[outermost])
-    return np.sort(outermost[gaps_m <= _BESIDE_MAIN_ROAD_M])
+    # There are so few of both that importing SciPy's KDTree would take far longer than this loop.
+    outermost_m, is_beside = points_m[outermost], np.zeros(len(outermost), bool)
+    for cut_m in points_m[cut_main_roads]:
+        is_beside |= np.linalg.norm(outermost_m - cut_m, axis=1) <= _BESIDE_MAIN_ROAD_M
+    return np.sort(outermost[is_beside])
 
 
 def _on_plane_m(points_e7: Array) -> Array:

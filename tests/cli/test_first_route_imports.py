@@ -44,3 +44,9 @@ def test_preparing_a_hierarchy_imports_no_query():
     modules = modules_after("routing.Router.sample().prepare('ch')")
     assert not services_in(modules)
     assert not modules & {"routing.guidance", "routing.trips"}
+
+
+@pytest.mark.slow
+def test_the_notices_of_an_isochrone_need_no_tree_from_scipy():
+    modules = modules_after("routing.Router.sample().isochrone((60.1699, 24.9514), 5).notices")
+    assert "scipy.spatial" not in modules
