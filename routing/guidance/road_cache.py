@@ -9,6 +9,7 @@ from routing.guidance.lanes import Lane, lanes_for
 from routing.guidance.signs import NO_SIGN, directed_tags, read_sign, shown_name, tags_for_branch
 from routing.guidance.turns import ACTIONS, TURNS
 from routing.network.model import Network
+from routing.profiles.road_flags import FERRY
 from routing.search.graph import NONE
 from routing.support.arrays import Texts
 
@@ -43,13 +44,14 @@ class _ShownNames(dict[int, str]):
 
 
 class RoadCache:
-    """What directions have looked up about one network.
+    """What directions and notices have looked up about one network.
 
     It holds no reference to that network, which could otherwise never be freed.
     """
 
     def __init__(self, network: Network) -> None:
         self.is_motor_vehicle = network.about.has_motor
+        self.has_ferries = bool(np.bitwise_or.reduce(network.edges.flags) & FERRY)
         self.names = _ShownNames(network.ways.texts)
         self.bearings_deg = np.zeros(len(network.edges.head))
         """The cache of `start_bearing_deg`. Zeroed memory costs nothing until it is touched."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from routing.engine.context import QueryContext
+from routing.guidance.road_cache import road_cache_of
 from routing.network.shapes import STRETCH
 from routing.network.spatial import road_points_deg
 from routing.services.assumptions import (
@@ -19,6 +20,7 @@ from routing.services.assumptions import (
     unused_hour_notices,
 )
 from routing.snapping.waypoints import may_have_notices
+from routing.support.arrays import Array
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
@@ -48,14 +50,19 @@ def assumptions_of(route: "Route") -> list[str]:
     view, network = route._network_view, route._network_view.network
     if not (network.about.is_from_osm or view.feature_columns):
         return graph_file_notices(view, has_durations=not math.isnan(route.duration_s))
-    stretch_bytes = b"".join([leg.stretch_bytes for leg in route._legs])
-    edges = np.frombuffer(stretch_bytes, STRETCH)["edge"]
-    notices = ferry_notices(network, edges)
+    notices = []
+    if road_cache_of(network).has_ferries:
+        notices += ferry_notices(network, _edges_of(route))
     if is_by_bicycle(network) and route.heights_m is None:
-        notices += level_edge_notices(view, edges)
+        notices += level_edge_notices(view, _edges_of(route))
     if view.feature_columns:
-        notices += assumed_speed_notices(view, edges)
+        notices += assumed_speed_notices(view, _edges_of(route))
     return notices
+
+
+def _edges_of(route: "Route") -> Array:
+    stretch_bytes = b"".join([leg.stretch_bytes for leg in route._legs])
+    return np.frombuffer(stretch_bytes, STRETCH)["edge"]
 
 
 def note_diversions(context: QueryContext, route: "Route", turn_at_via: bool = False) -> None:
