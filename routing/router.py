@@ -827,17 +827,10 @@ class Router:
         Raises:
             InputError: Nothing has them, or the router was not loaded from an OSM file.
         """
-        from routing.importers.osm.places import read_places
+        from routing.services.tagged_places import tagged_places
 
-        source = self._engine.source
-        if not (source and source.is_osm):
-            raise InputError(
-                "Places come from an OSM file, and a saved network, a graph or lines have none."
-            )
-        source.require_unchanged()
         keys = [columns] if isinstance(columns, str) else list(columns)
-        with source.osm_file() as file:
-            return read_places(file, list(tags), keys)
+        return tagged_places(self._engine.source, list(tags), keys)
 
     def nearest_of(
         self,
