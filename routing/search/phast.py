@@ -21,12 +21,16 @@ from routing.search.hierarchy.bottom_up import ranks_bottom_up
 from routing.search.hierarchy.structure import Hierarchy, links_of
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array, group_offsets, offsets, take_rows
-from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
+from routing.support.jit import helper, inline, kernel, pinned, prefetch, signed, unsigned
 
 LANES = 8
 """How many sources share a sweep. Their costs at one state fill a cache line."""
 
-_STATES_PER_CHUNK = 4096
+_STATES_PER_CHUNK = 2048
+"""States with consecutive numbers are neighbours. A *chunk* is the targets at so many states, with
+the rows that they need and earlier chunks do not. Those rows then stay in the processor's cache."""
+_NO_CHUNK = (1 << 31) - 1
+_LINKS_AHEAD = 64
 # Rows with this many links or more are not sorted by their number of links.
 _MAX_SORTED_LINK_COUNT = 15
 
@@ -36,8 +40,6 @@ class SweepPlan(NamedTuple):
 
     bottom_up: Array
     """The ranks, in an order in which every link leads to a later one."""
-    chunk: Array
-    """By rank: its piece of that order. A sweep finishes one before the next, to use the cache."""
     is_useful: Array
     """By link: whether a best path may use it.
 
@@ -97,10 +99,13 @@ def start_lane(
 
 
 @helper
-def sweep_one(sweep: Sweep, paths: SweepPaths) -> None:
-    """Extend the paths of one source down to every row."""
+def sweep_one(sweep: Sweep, paths: SweepPaths, start: int, stop: int) -> None:
+    """Extend the paths of one source down to some rows. All earlier rows must have been swept."""
     cost, one = paths.cost, unsigned(1)
-    for row in range(unsigned(len(cost))):
+    for row in range(unsigned(start), unsigned(stop)):
+        # Only the best links' measures are read, which the processor cannot foresee.
+        prefetch(sweep.measures, signed(sweep.first_link[row]) + _LINKS_AHEAD)
+        prefetch(sweep.weight, signed(sweep.first_link[row]) + 2 * _LINKS_AHEAD)
         least, best_link = cost[row], signed(NONE)
         for link in range(unsigned(sweep.first_link[row]), unsigned(sweep.first_link[row + one])):
             new_cost = cost[sweep.higher[link]] + sweep.weight[link]
@@ -153,55 +158,75 @@ def build_sweep(
         target_count: How many there are, with those that have no seed.
     """
     seeds = seeds[seeds["cost"] < INFINITY]
-    seed_ranks, first_seed = (
-        hierarchy.rank[seeds["state"]],
-        group_offsets(seeds["tag"], target_count),
-    )
-    ranks, first_link, links = _links_down_to(hierarchy, plan, 1 - direction, seed_ranks)
-    row_of_rank = np.full(len(hierarchy.rank), NONE, np.int32)
-    row_of_rank[ranks] = np.arange(len(ranks))
+    seed_ranks, seed_targets = hierarchy.rank[seeds["state"]], seeds["tag"].copy()
+    first_seed = group_offsets(seed_targets, target_count)
+    seed_counts, target_chunks = np.diff(first_seed), np.zeros(target_count, np.int32)
+    target_chunks[seed_targets] = seeds["state"] // _STATES_PER_CHUNK
+    states = _states_above(hierarchy, plan, 1 - direction, seed_ranks, target_chunks[seed_targets])
 
     # A target that is just a state needs no row of its own.
-    seed_counts, row_of_target = np.diff(first_seed), np.full(target_count, NONE, np.int32)
     is_state = (seeds["cost"] == 0) & (seeds["length"] == 0) & (seeds["duration"] == 0)
-    is_state &= seed_counts[seeds["tag"]] == 1
-    row_of_target[seeds["tag"][is_state]] = row_of_rank[seed_ranks[is_state]]
-    targets = np.flatnonzero(row_of_target == NONE)
-    targets = targets[np.argsort(_sort_key(seed_counts[targets]), kind="stable")]
-    row_of_target[targets] = len(ranks) + np.arange(len(targets))
-    first_seed, last_links = take_rows(first_seed, targets)
+    is_state &= seed_counts[seed_targets] == 1
+    needs_row = np.ones(target_count, bool)
+    needs_row[seed_targets[is_state]] = False
+    targets = np.flatnonzero(needs_row)
 
-    measures = np.empty(len(links) + len(last_links), MEASURE)
+    # Within a chunk, rows of one height may come in any order. If those with as many links follow
+    # each other, the processor can predict how often the loop over links runs.
+    link_counts = np.append(states.link_counts, seed_counts[targets])
+    heights = np.append(states.heights, np.full(len(targets), NONE)).astype(np.int16)
+    chunks = np.append(states.chunks, target_chunks[targets])
+    order = np.lexsort((_sort_key(link_counts), -heights, chunks))
+    rows = np.empty(len(order), np.int32)
+    rows[order] = np.arange(len(order))
+    row_of_rank = np.full(len(hierarchy.rank), NONE, np.int32)
+    row_of_target = np.empty(target_count, np.uint32)
+    row_of_rank[states.ranks], row_of_target[targets] = np.split(rows, [len(states.ranks)])
+    row_of_target[seed_targets[is_state]] = row_of_rank[seed_ranks[is_state]]
+
+    first_link, link_order = take_rows(offsets(link_counts), order)
+    _, target_seeds = take_rows(first_seed, targets)
+
+    def by_link(of_hierarchy: Array, of_seeds: Array) -> Array:
+        return np.append(of_hierarchy[states.links], of_seeds[target_seeds]).take(link_order)
+
+    measures = np.empty(len(link_order), MEASURE)
     for field in MEASURE.names or ():
-        measures[field] = np.append(hierarchy.measures[field][links], seeds[field][last_links])
-    higher_ranks = np.append(hierarchy.other[links], seed_ranks[last_links])
+        measures[field] = by_link(hierarchy.measures[field], seeds[field])
     return Sweep(
-        first_link=np.append(first_link[:-1], len(links) + first_seed).astype(np.uint32),
-        higher=row_of_rank[higher_ranks].astype(np.uint32),
-        weight=np.append(hierarchy.weight[links], seeds["cost"][last_links]),
+        first_link=first_link.astype(np.uint32),
+        higher=row_of_rank[by_link(hierarchy.other, seed_ranks)].astype(np.uint32),
+        weight=by_link(hierarchy.weight, seeds["cost"]),
         measures=measures,
         row_of_rank=row_of_rank,
-        row_of_target=row_of_target.astype(np.uint32),
+        row_of_target=row_of_target,
     )
 
 
-def _links_down_to(
-    hierarchy: Hierarchy, plan: SweepPlan, list_direction: int, lowest_ranks: Array
-) -> tuple[Array, Array, Array]:
-    """The ranks that lead down to some others, in the order of the sweep, and their links.
+class _SweptStates(NamedTuple):
+    """The states that lead down to some targets. All fields but `links` have an item for each."""
 
-    Returns those ranks, where the links of each begin, and the links.
-    """
-    height, link_counts = np.full((2, len(hierarchy.rank)), NONE, np.int32)
-    height[lowest_ranks] = 0
-    _find_heights(pinned(hierarchy), plan, list_direction, height, link_counts)
-    ranks = np.flatnonzero(height != NONE)
-    # Within a chunk, rows of one height may come in any order. If those with as many links follow
-    # each other, the processor can predict how often the loop over links runs.
-    keys = _sort_key(link_counts[ranks]), -height[ranks].astype(np.int16), -plan.chunk[ranks]
-    ranks = ranks[np.lexsort(keys)]
+    ranks: Array
+    chunks: Array
+    heights: Array
+    """A state is higher than all those of its own chunk that it leads down to."""
+    link_counts: Array
+    links: Array
+    """The useful links that come down to one state after another."""
+
+
+def _states_above(
+    hierarchy: Hierarchy, plan: SweepPlan, list_direction: int, seed_ranks: Array, chunks: Array
+) -> _SweptStates:
+    """`chunks` has, for each of the `seed_ranks`, the chunk of its target."""
+    chunk = np.full(len(hierarchy.rank), _NO_CHUNK, np.int32)
+    np.minimum.at(chunk, seed_ranks, chunks)
+    height, link_counts = np.zeros((2, len(chunk)), np.int32)
+    _spread_chunks(pinned(hierarchy), plan, list_direction, chunk, height, link_counts)
+    ranks = np.flatnonzero(chunk != _NO_CHUNK)
     _, links = take_rows(hierarchy.first_link.astype(np.int64), 2 * ranks + list_direction)
-    return ranks, offsets(link_counts[ranks]), links[plan.is_useful[links]]
+    useful_links = links[plan.is_useful[links]]
+    return _SweptStates(ranks, chunk[ranks], height[ranks], link_counts[ranks], useful_links)
 
 
 def _sort_key(link_counts: Array) -> Array:
@@ -209,31 +234,32 @@ def _sort_key(link_counts: Array) -> Array:
 
 
 @kernel
-def _find_heights(
-    hierarchy: Hierarchy, plan: SweepPlan, direction: int, height: Array, link_counts: Array
+def _spread_chunks(
+    hierarchy: Hierarchy,
+    plan: SweepPlan,
+    direction: int,
+    chunk: Array,
+    height: Array,
+    link_counts: Array,
 ) -> None:
-    """Raise `height` from NONE for each rank that leads down to one that has a height.
-
-    A state ends up higher than all those of its own chunk that it leads down to.
-    """
+    """Put each rank into the first chunk that it leads down to. The arrays are by rank."""
     for rank in plan.bottom_up:
-        if height[rank] != NONE:
-            link_counts[rank] = 0
+        if chunk[rank] != _NO_CHUNK:
             for link in links_of(hierarchy, rank, direction):
                 if plan.is_useful[link]:
                     higher = hierarchy.other[link]
-                    is_same_chunk = plan.chunk[higher] == plan.chunk[rank]
-                    height[higher] = max(height[higher], height[rank] + 1 if is_same_chunk else 0)
+                    if chunk[rank] < chunk[higher]:
+                        chunk[higher], height[higher] = chunk[rank], 0
+                    if chunk[rank] == chunk[higher]:
+                        height[higher] = max(height[higher], height[rank] + 1)
                     link_counts[rank] += 1
 
 
 def plan_sweeps(hierarchy: Hierarchy) -> SweepPlan:
     bottom_up, least_weights = ranks_bottom_up(hierarchy), hierarchy.weight.copy()
-    chunk = np.empty(len(bottom_up), np.int32)
-    chunk[bottom_up] = np.arange(len(bottom_up)) // _STATES_PER_CHUNK
-    _lower_by_triangles(pinned(hierarchy), bottom_up, least_weights, np.full(len(chunk), NONE))
+    _lower_by_triangles(pinned(hierarchy), bottom_up, least_weights, np.full(len(bottom_up), NONE))
     is_useful = (least_weights == hierarchy.weight) & (least_weights < INFINITY)
-    return pinned(SweepPlan(bottom_up, chunk, is_useful))
+    return pinned(SweepPlan(bottom_up, is_useful))
 
 
 @kernel

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from routing import InputError, Node, NoRouteError, OffNetworkError, Router
+from routing.search import phast
+from routing.services.junction_costs import one_sweep
 from routing.trips.many_to_many import sweep_search
 from tests.support.drawings import STEADY_CAR
 from tests.support.points import awkward_points
@@ -57,6 +59,22 @@ def test_each_row_is_the_route_to_that_node(profile):
             np.testing.assert_array_equal(costs["cost"], trips["cost"])
             # Equally quick routes may differ in length.
             assert np.isclose(costs[FIGURES], trips[FIGURES], equal_nan=True).mean() > 0.999
+
+
+def test_a_sweep_in_many_chunks_and_parts_gives_the_costs_of_trees(monkeypatch):
+    monkeypatch.setattr(phast, "_STATES_PER_CHUNK", 50)
+    monkeypatch.setattr(one_sweep, "_MIN_JUNCTIONS_PER_THREAD", 100)
+    monkeypatch.setattr(one_sweep, "core_count", lambda: 2)
+    unprepared, prepared = (Router.sample("foot").with_changes(close="Kaivokatu") for _ in range(2))
+    prepared.prepare("ch")
+    force_searchers(monkeypatch, "trees")
+    for query in (Router.costs_from, Router.costs_to):
+        for place in (START, (60.1712, 24.9441)):  # The second sweep reuses the first one's memory.
+            table, expected = query(prepared, place), query(unprepared, place)
+            assert len(table) > 2 * one_sweep._JUNCTIONS_PER_BATCH
+            assert table["cost"].equals(expected["cost"])
+            # Equally quick routes may differ in length.
+            assert np.isclose(table, expected, equal_nan=True).mean() > 0.99
 
 
 def test_costs_obey_a_ban_that_begins_on_the_way(tmp_path):

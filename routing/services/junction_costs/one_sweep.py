@@ -29,6 +29,8 @@ from routing.trips.many_to_many.trip_rules import take_direct_way_if_cheaper, wr
 
 # A thread takes about as long to wake as sweeping to a third as many junctions does.
 _MIN_JUNCTIONS_PER_THREAD = 20_000
+# So many are copied as soon as they have been swept, while their paths are still in the cache.
+_JUNCTIONS_PER_BATCH = 1024
 
 
 class _Part(NamedTuple):
@@ -38,6 +40,17 @@ class _Part(NamedTuple):
     sweep: Sweep
     first_junction: int
     snaps: Array
+    row_stops: Array
+    """For each batch of junctions, how many rows must have been swept for it."""
+    idle_memory: list["_Memory"]
+
+
+class _Memory(NamedTuple):
+    """What one sweep writes to. It is kept, since pinning it takes as long as a town's sweep."""
+
+    paths: SweepPaths
+    trips: Array
+    """One TRIP record."""
 
 
 _parts: WeakKeyDictionary[Scenario, dict[int, list[_Part]]] = WeakKeyDictionary()
@@ -59,9 +72,13 @@ def fill_by_one_sweep(
     arguments = snaps, direction, context.connectors, figures, flags
 
     def sweep(part: _Part) -> None:
+        try:
+            memory = part.idle_memory.pop()
+        except IndexError:
+            memory = pinned(_Memory(SweepPaths.empty(part.sweep, 1), np.zeros(1, TRIP)))
         with context.scenario.engine.workspace() as workspace:
-            paths, trips = pinned(SweepPaths.empty(part.sweep, 1)), np.zeros(1, TRIP)
-            _sweep_and_copy(workspace.scratch, setup, part, paths, trips, *arguments)
+            _sweep_and_copy(workspace.scratch, setup, part, memory, *arguments)
+        part.idle_memory.append(memory)
 
     in_parallel(sweep, [(part,) for part in parts[direction]])
 
@@ -72,7 +89,10 @@ def _build_parts(context: QueryContext, snaps: Array, direction: int) -> list[_P
     for junctions in ranges(len(snaps), math.ceil(len(snaps) / part_count)):
         part_snaps = snaps[junctions.start : junctions.stop]
         algorithm, sweep = sweep_to(context, part_snaps, direction)
-        parts.append(pinned(_Part(algorithm, sweep, junctions.start, part_snaps)))
+        batch_starts = np.arange(0, len(junctions), _JUNCTIONS_PER_BATCH)
+        last_rows = np.maximum.reduceat(sweep.row_of_target, batch_starts).astype(np.int64)
+        row_stops = np.maximum.accumulate(last_rows) + 1
+        parts.append(pinned(_Part(algorithm, sweep, junctions.start, part_snaps, row_stops, [])))
     return parts
 
 
@@ -81,28 +101,30 @@ def _sweep_and_copy(
     scratch: Scratch,
     setup: SearchSetup,
     part: _Part,
-    paths: SweepPaths,
-    trips: Array,
+    memory: _Memory,
     snaps: Array,
     direction: int,
     connectors: bool,
     figures: Array,
     flags: Array,
 ) -> None:
-    """`trips` is memory for one TRIP record."""
-    weights, snap, sweep = setup.weights, snaps[0], part.sweep
+    weights, snap, sweep, paths = setup.weights, snaps[0], part.sweep, memory.paths
     seed_count = write_end_seeds(scratch, weights, snap, direction, connectors, scratch.sources)
     seeds = scratch.sources[:seed_count]
     state_count = measured_upward_search(setup.path_finder, scratch.search, direction, seeds)
     clear_paths(paths)
     start_lane(sweep, paths, signed(1), signed(0), scratch.search, state_count)
-    sweep_one(sweep, paths)
+    swept_count = signed(0)
+    for batch, row_stop in enumerate(part.row_stops):
+        sweep_one(sweep, paths, swept_count, row_stop)
+        swept_count, first = row_stop, batch * _JUNCTIONS_PER_BATCH
+        stop = min(first + _JUNCTIONS_PER_BATCH, len(part.snaps))
+        for target in range(unsigned(first), unsigned(stop)):
+            row, junction = sweep.row_of_target[target], unsigned(part.first_junction) + target
+            _write(figures, flags, junction, paths.cost[row], paths.measures[row], weights.per_cost)
 
-    for target in range(unsigned(len(part.snaps))):
-        row, junction = sweep.row_of_target[target], unsigned(part.first_junction) + target
-        _write(figures, flags, junction, paths.cost[row], paths.measures[row], weights.per_cost)
     # Only the junction that the snap lies on, or those of its edge, can have a direct way.
-    trip = trips[0]
+    trip = memory.trips[0]
     for edge_end in range(2):
         neighbour = snap.junction
         if neighbour == NONE:

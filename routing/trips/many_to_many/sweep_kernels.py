@@ -65,7 +65,7 @@ def reduce_by_sweep(
     if width == LANES:
         sweep_lanes(sweep, paths)
     else:
-        sweep_one(sweep, paths)
+        sweep_one(sweep, paths, signed(0), len(paths.cost))
 
     outer_end = direction if width == 1 else 1 - direction
     for other in range(len(is_special)):
