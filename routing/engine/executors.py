@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, starmap
 from threading import Event
 from typing import Any, TypeVar
 
@@ -35,17 +36,21 @@ class ThreadExecutor:
         """The results of `task(context, *block)`, in order."""
         raise_if_cancelled()
         blocks = iter(blocks)
-        first_blocks = list(islice(blocks, 2))
+        first_blocks = list(islice(blocks, self.thread_count + 1))
         if len(first_blocks) < 2:
             yield from (task(context, *block) for block in first_blocks)
             return
         has_ended = Event()
         with borrowed_threads(self.thread_count) as submit:
+            start = partial(submit, run_cancellable, has_ended, task, context)
             try:
-                yield from self._in_order(
-                    submit(run_cancellable, has_ended, task, context, *block)
-                    for block in chain(first_blocks, blocks)
-                )
+                if len(first_blocks) <= self.thread_count:
+                    # Each block has a core. This thread takes one, which saves waking another.
+                    futures = list(starmap(start, first_blocks[1:]))
+                    yield task(context, *first_blocks[0])
+                    yield from map(self._result, futures)
+                else:
+                    yield from self._in_order(starmap(start, chain(first_blocks, blocks)))
             finally:
                 # After an error or a Ctrl-C, the blocks that are running stop at their next slice.
                 has_ended.set()

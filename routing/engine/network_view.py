@@ -8,7 +8,6 @@ import numpy as np
 
 from routing.network.changes.summary import NO_CHANGES, ChangeSummary
 from routing.network.circumstances import Circumstances
-from routing.network.credit import credit_for
 from routing.network.edge_labels import EdgeLabels
 from routing.network.excerpt import excerpt
 from routing.network.line_features import FeatureColumns
@@ -47,6 +46,8 @@ class NetworkView(NamedTuple):
     weight_per_cost: float
     source_path: Path | None
     """The file that was loaded, which no output may replace."""
+    credit: str | None
+    """The credit that outputs carry."""
     levels: Array | None = None
     """Each directed edge's level of access at the time of the trip. None for the network's own."""
     weights: Weights | None = None
@@ -71,10 +72,6 @@ class NetworkView(NamedTuple):
         if self.time.direction == FORWARD:
             return replace(untimed, departure=self.time.shown())
         return replace(untimed, arrival=self.time.shown())
-
-    @property
-    def credit(self) -> str | None:
-        return credit_for(self.network)
 
     @property
     def source(self) -> DataSource:

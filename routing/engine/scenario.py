@@ -17,6 +17,7 @@ from routing.engine.weight_bounds import WeightBounds
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.summary import NO_CHANGES, ChangeSummary
+from routing.network.credit import credit_for
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.model import Access, Network
 from routing.network.sections import with_cost_shares
@@ -429,6 +430,7 @@ def _network_view(engine: Engine, weights: Weights) -> NetworkView:
         weights.metric,
         weights.per_cost,
         engine.source.path if engine.source else None,
+        credit_for(network),
         levels=weights.access.level,
         weights=weights,
         feature_columns=engine.feature_columns,
