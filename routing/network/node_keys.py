@@ -1,6 +1,8 @@
 """What users call junctions: OSM ids, or whatever the nodes of an imported graph were."""
 
+import array
 import ast
+import bisect
 import contextlib
 import re
 import struct
@@ -16,11 +18,13 @@ from routing.network.model import Junctions
 from routing.place import Node
 from routing.search.graph import NONE
 from routing.support.arrays import Array
+from routing.support.threads import core_count, in_parallel
 
 NODE_NAME = re.compile(r"\s*node\s*[\s:/]\s*(\S.*?)\s*", re.IGNORECASE)
 """A node as text: "node 17", "node:17" or "node/17"."""
 
 _NO_ID = -(2**63)
+_MIN_IDS_FOR_THREADS, _NODES_PER_PIECE = 100_000, 4096
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
 
 
@@ -32,6 +36,21 @@ class NodeColumn(Sequence[Node]):
 
     def __init__(self, keys: Array) -> None:
         self.keys = keys
+
+    @classmethod
+    def of(cls, locations: Sequence[Any]) -> "NodeColumn | None":
+        """None unless all these locations are nodes whose keys are integers from 0 up."""
+        if type(locations[0]) is not Node:
+            return None
+        # Of all ways to an array, unsigned longs in pieces that fit the cache are the quickest.
+        keys = array.array("L")
+        try:
+            for start in range(0, len(locations), _NODES_PER_PIECE):
+                keys.fromlist([node.id for node in locations[start : start + _NODES_PER_PIECE]])
+        except (AttributeError, TypeError, OverflowError):  # Only a node has an id.
+            return None
+        ids = np.asarray(keys).astype(np.uint64, copy=False).view(np.int64)
+        return cls(ids) if ids.min() >= 0 else None
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -78,7 +97,7 @@ class NodeKeys:
         if self._keys is None and isinstance(keys, np.ndarray) and keys.dtype == np.int64:
             return self._junctions_of_ids(keys)
         if self._keys is None:
-            # Packing is the quickest way to an array. It fails if some key is no 64-bit integer.
+            # Packing is quick, and fails if some key is no 64-bit integer.
             with contextlib.suppress(struct.error, TypeError):
                 return self._junctions_of_ids(
                     np.frombuffer(struct.pack(f"{len(keys)}q", *keys), np.int64)
@@ -89,7 +108,9 @@ class NodeKeys:
         """The junction of one key, or NONE."""
         ids, by_id = self._junctions.ids, self._junctions.by_id
         wanted_id = self._id(key)
-        junction: int = by_id.item(ids.searchsorted(wanted_id, sorter=by_id) % len(ids))
+        # NumPy's `searchsorted` would first copy all of `by_id` into 64 bits.
+        position = bisect.bisect_left(by_id.data, wanted_id, key=ids.item)
+        junction: int = by_id.item(position % len(ids))
         return junction if ids.item(junction) == wanted_id else NONE
 
     def key_in(self, text: str, *, may_be_bare: bool) -> Hashable | None:
@@ -135,7 +156,10 @@ class NodeKeys:
         """A hash table, which finds many ids ten times faster than bisection does."""
         import pandas as pd
 
-        return pd.Index(self._junctions.ids)
+        table = pd.Index(self._junctions.ids)
+        # pandas fills the table at its first look-up, which is not safe on several threads at once.
+        table.get_indexer(np.array([_NO_ID]))
+        return table
 
     @cached_property
     def _ids_by_key(self) -> dict[Hashable, int]:
@@ -146,7 +170,10 @@ class NodeKeys:
         return {str(key): key for key in (self._keys or {}).values()}
 
     def _junctions_of_ids(self, ids: Array) -> Array:
-        return np.asarray(self._id_table.get_indexer(ids))
+        if len(ids) < _MIN_IDS_FOR_THREADS:
+            return np.asarray(self._id_table.get_indexer(ids))
+        blocks = [(block,) for block in np.array_split(ids, core_count())]
+        return np.concatenate(in_parallel(self._id_table.get_indexer, blocks))
 
     def _read_keys(self) -> dict[int, Hashable]:
         texts = self._junctions.key_reprs

@@ -40,11 +40,11 @@ class PairResults(NamedTuple):
 
     def figures(self, weight_per_cost: float) -> Array:
         """Three rows: costs, lengths and durations, with NaN where there is no route."""
-        answers = self.answers
-        figures = np.array(
-            [answers["weight"] / weight_per_cost, answers["length"], answers["duration"]]
-        )
-        figures[:, answers["weight"] >= INFINITY] = np.nan
+        answers, figures = self.answers, np.empty((3, len(self.answers)))
+        weights = answers["weight"].copy()  # NumPy reads it more quickly without the other fields.
+        np.divide(weights, weight_per_cost, out=figures[0])
+        figures[1], figures[2] = answers["length"], answers["duration"]
+        figures[:, np.flatnonzero(weights >= INFINITY)] = np.nan
         return figures
 
 

@@ -5,6 +5,7 @@ import random
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from routing import InputError, Node, Router, StorageError
@@ -182,3 +183,37 @@ def test_both_ways_changes_the_search_and_not_the_route(helsinki, algorithm):
 def test_both_ways_is_refused_where_it_does_not_apply(helsinki, keywords, cause):
     with pytest.raises(InputError, match=cause):
         helsinki.route(*TRIP, **keywords)
+
+
+def labelled_graph(nodes):
+    """A router on a random graph of these nodes, and the costs between them by NetworkX."""
+    rng, graph = np.random.default_rng(0), nx.cycle_graph(nodes, nx.MultiDiGraph)
+    graph.add_edges_from((nodes[a], nodes[b]) for a, b in rng.integers(len(nodes), size=(60, 2)))
+    for _, _, attributes in graph.edges(data=True):
+        attributes["length"] = int(rng.integers(1, 100))
+    router = Router.from_networkx(graph, "length")
+    router.prepare("hub")
+    return router, dict(nx.all_pairs_dijkstra_path_length(graph, weight="length"))
+
+
+@pytest.mark.parametrize("nodes", [range(40), range(-20, 20), [f"n{node}" for node in range(40)]])
+def test_far_more_trips_than_nodes_keep_their_order(nodes):
+    router, costs = labelled_graph(nodes)
+    origins, targets = np.random.default_rng(1).choice(nodes, (2, 5000)).tolist()
+    trips = router.route_many(list(map(Node, origins)), list(map(Node, targets)))
+    expected = [costs[origin][target] for origin, target in zip(origins, targets, strict=True)]
+    assert trips["cost"].tolist() == trips["distance_m"].tolist() == expected
+
+
+@pytest.mark.parametrize("stranger", [Node(1.5), Node("1"), Node(2**64 - 1), Node(2**70), None])
+def test_a_long_list_of_nodes_fails_only_where_it_has_something_else(stranger):
+    router, _ = labelled_graph(range(-1, 39))
+    statuses = router.route_many([*[Node(1)] * 1500, stranger], Node(2))["status"]
+    assert statuses.tolist() == ["ok"] * 1500 + ["bad_input"]
+
+
+def test_a_table_of_one_node_serves_every_trip():
+    router, costs = labelled_graph(range(40))
+    one, many = pd.DataFrame({"node": [7]}), pd.DataFrame({"node": range(40)})
+    assert router.route_many(one, many)["cost"].tolist() == [costs[7][node] for node in range(40)]
+    assert router.route_many(many, one)["cost"].tolist() == [costs[node][7] for node in range(40)]

@@ -30,6 +30,8 @@ Role = Literal["origin", "target"]
 TABLE_NAME = "name"
 """The key in `DataFrame.attrs` of what a table is called, such as the name of its file."""
 
+_MIN_NODES_IN_COLUMN = 1000  # Copying a longer list of nodes would slow the quickest queries.
+
 
 def is_table_path(value: Any) -> bool:
     """Whether a value names a table or a GIS file, which need not exist."""
@@ -117,7 +119,7 @@ def ids_of(values: Any) -> Any:
 
 
 def as_rows(values: Any, role: Role | None = None) -> LocationRows:
-    """A list of locations, a table's column of nodes, or an array with rows of lat, lon.
+    """A list of locations, a column of nodes, or an array with rows of lat, lon.
 
     In the list, an `InputError` stands for a row of a table that gives no location. In the array,
     NaN does.
@@ -140,4 +142,6 @@ def as_rows(values: Any, role: Role | None = None) -> LocationRows:
                 f"An array of locations has rows of lat, lon, not the shape {values.shape}."
             )
         return values.reshape(-1, 2).astype(float)
+    if isinstance(values, list) and len(values) >= _MIN_NODES_IN_COLUMN:
+        return NodeColumn.of(values) or list(values)
     return values.tolist() if hasattr(values, "tolist") else list(values)

@@ -61,7 +61,7 @@ def read_labels(
         hubs_here, entries_here = _count_hubs(labels, workspace.hub_ways, direction, ends)
         hub_count, entry_count = hub_count + hubs_here, entry_count + entries_here
     if meeting.target != NONE:
-        link_count = write_path(labels, sources, targets, meeting, workspace.path)
+        link_count = _write_path(labels, sources, targets, meeting, workspace.path)
     return SearchResult(
         meeting.cost, meeting.source, meeting.target, link_count, hub_count, entry_count, 0, 0
     )
@@ -109,7 +109,7 @@ def best_meeting(labels: HubLabels, workspace: Workspace, targets: Array, limit:
 
 
 @inline
-def write_path(
+def _write_path(
     labels: HubLabels, sources: Array, targets: Array, meeting: Meeting, path: Array
 ) -> int:
     """Write the links of the path through a hub. Returns their number."""
@@ -130,6 +130,31 @@ def _write_path_down(
         link_path[count] = link_to_hub(labels.hierarchy, direction, label, label[position])
         count, position = count + 1, signed(label[position].parent)
     return count
+
+
+@inline
+def measure_path(
+    labels: HubLabels, sources: Array, targets: Array, meeting: Meeting, measure: np.record
+) -> None:
+    """Set a measure to that of the path through a hub, with its two seeds."""
+    source, target = sources[meeting.source], targets[meeting.target]
+    set_measure(measure, source)
+    add_measure(measure, target)
+    _add_path_down(labels, signed(FORWARD), source, meeting.source_position, measure)
+    _add_path_down(labels, signed(BACKWARD), target, meeting.target_position, measure)
+
+
+@inline
+def _add_path_down(
+    labels: HubLabels, direction: int, seed: np.record, position: int, measure: np.record
+) -> None:
+    """As `_write_path_down`, but it adds up the links' measures."""
+    hierarchy, label = labels.hierarchy, _label_of_seed(labels, seed, direction)
+    while position:
+        hub = label[unsigned(position)]
+        link = link_to_hub(hierarchy, direction, label, hub)
+        add_measure(measure, hierarchy.measures[unsigned(link)])
+        position = signed(hub.parent)
 
 
 @view
