@@ -17,7 +17,7 @@ import numpy as np
 from routing.errors import InputError
 from routing.network.model import BoxTree, Network, Shapes
 from routing.network.shapes import point_between, wrapped_e7
-from routing.profiles.road_flags import KEEPS_LEFT, TEMPORARILY_CLOSED
+from routing.profiles.road_flags import FRAGMENT, KEEPS_LEFT, TEMPORARILY_CLOSED
 from routing.search.graph import NONE
 from routing.support.arrays import Array, positions_in_rows
 from routing.support.jit import helper, inline, kernel, prefetch, signed, unsigned
@@ -187,6 +187,8 @@ def snap_within(
             continue
         if level == 0:
             edge, start = tree.leaves[index, 0], tree.leaves[index, 1]
+            if excluded_flags & FRAGMENT and flags[edge] & FRAGMENT:
+                continue  # A point that moves off a fragment passes over all its edges.
             end = min(start + _LEAF_SEGMENTS, shapes.first_point[edge + 1] - 1)
             nearest, nearest_point, nearest_share = bound, NONE, 0.0
             for point in range(start, end):

@@ -1,6 +1,6 @@
 """Trips as a list of records, for the results that have a row for only some pairs."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -8,10 +8,7 @@ from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 from routing.support.jit import inline
 from routing.trips.many_to_many.blocks import Block
-from routing.trips.trip_table import trip_frame
-
-if TYPE_CHECKING:
-    import pandas
+from routing.trips.trip_table import trip_columns
 
 LISTED_TRIP = np.dtype(
     [
@@ -38,12 +35,17 @@ def list_trip(block: Block, trip: np.record, weight_per_cost: float, listed: np.
     listed.length, listed.duration = trip.length, trip.duration
 
 
-def listed_trip_frame(
+def costs_without_penalties(trips: Array, penalty_cost: float) -> Array:
+    """The costs of some LISTED_TRIP records, less what their restricted roads add."""
+    return np.asarray(trips["cost"] - trips["penalties"] * penalty_cost)
+
+
+def listed_trip_columns(
     trips: Array, origins: SnappedPoints, targets: SnappedPoints, has_closures: bool
-) -> "pandas.DataFrame":
-    """The `trip_frame` of some LISTED_TRIP records."""
+) -> dict[str, Any]:
+    """The `trip_columns` of some LISTED_TRIP records."""
     figures = np.array([trips["cost"], trips["length"], trips["duration"]])
     is_restricted = trips["penalties"] > 0
-    return trip_frame(
+    return trip_columns(
         figures, is_restricted, origins, trips["origin"], targets, trips["target"], has_closures
     )

@@ -4,7 +4,7 @@ pandas hands a table's class and its `_details` on to whatever is sorted, filter
 it, so those keep their notices and their map. A merge or a concatenation has no details.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -196,9 +196,10 @@ class OriginalRows:
     row is known by its index together with the figures that the user has not changed.
     """
 
-    def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
-        self._index = table.index
-        self._figures = {column: table[column].to_numpy(float, copy=True) for column in columns}
+    def __init__(self, index: pd.Index, figures: Mapping[Any, Any]) -> None:
+        """`figures` are some of the result's columns of numbers, by their labels."""
+        self._index = index
+        self._figures = {label: np.array(column, float) for label, column in figures.items()}
 
     def positions(self, table: pd.DataFrame) -> Array:
         """For each row of a table, its position in the result as that was made."""

@@ -216,7 +216,7 @@ def _not_a_location(value: Any) -> InputError:
 def _resolve_coordinates(engine: Engine, points_deg: Array) -> ResolvedLocations:
     require_coordinates(engine.network)
     requests, errors = requests_at_points(points_deg), {}
-    is_valid = (np.abs(points_deg) <= (90, 180)).all(axis=1)
+    is_valid = (np.abs(points_deg[:, 0]) <= 90) & (np.abs(points_deg[:, 1]) <= 180)
     for position in np.flatnonzero(~is_valid).tolist():
         error = _resolved_or_error(engine, tuple(points_deg[position].tolist()))
         assert isinstance(error, RoutingError)

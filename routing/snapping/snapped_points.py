@@ -26,6 +26,7 @@ from routing.snapping.locations import (
 )
 from routing.snapping.off_network import off_network_error, require_on_network
 from routing.snapping.placement import snap_each
+from routing.snapping.verdicts import NOTHING_TO_REPORT, Verdict, verdict_columns
 from routing.snapping.waypoints import ResolvedLocation, joined_notices, waypoint, without_approach
 from routing.support.arrays import Array
 from routing.support.progress import notice
@@ -178,9 +179,11 @@ class SnappedPoints:
 
     def waypoint_notices(self, snaps: Array | None = None) -> list[str]:
         """The notices of some snaps, or of all, as far as they are on the network."""
-        outcome_of_snap, outcomes = self.distinct_outcomes()
+        case_of_snap, examples = self._distinct_cases()
         if snaps is not None:
-            outcomes = [outcomes[index] for index in np.unique(outcome_of_snap[snaps])]
+            cases = np.unique(case_of_snap[snaps])
+            examples = examples[cases[cases > 0] - 1]
+        outcomes = map(self.waypoint, examples.tolist())
         return [text for each in outcomes if isinstance(each, Waypoint) for text in each.notices]
 
     def failure_notices(self, role: str) -> list[str]:
@@ -200,29 +203,28 @@ class SnappedPoints:
 
     def status_columns(self, snaps: Array) -> tuple[Any, Any]:
         """The columns `status` and `reason` for some snaps, apart from any trip."""
-        import pandas as pd
+        verdict_of_snap, verdicts = self.distinct_verdicts()
+        return verdict_columns(verdicts, verdict_of_snap[snaps])
 
-        outcome_of_snap, examples = self._distinct_cases()
-        statuses, reasons = ["ok"], [""]
-        points, moves = self.point_of_snap[examples], self.snaps[["moved_off", "distance_m"]]
-        for point, move in zip(points.tolist(), moves[examples].tolist(), strict=True):
-            error = self.errors.get(point)
-            statuses.append(error.status if error else "ok")
-            reasons.append(str(error) if error else joined_notices(self.location(point), *move))
-        rows = outcome_of_snap[snaps]
-        return pd.array(statuses, "str").take(rows), pd.array(reasons, "str").take(rows)
-
-    def distinct_outcomes(self) -> tuple[Array, list[Waypoint | RoutingError | None]]:
+    def distinct_verdicts(self) -> tuple[Array, list[Verdict]]:
         """For each snap an index into a list of what there is to report, and that list.
 
-        Its first item is None, which stands for nothing to report. Making texts is slow, and even
-        a million snaps have few that differ.
+        Its first item is `NOTHING_TO_REPORT`. Making texts is slow, and even a million snaps have
+        few that differ.
         """
-        outcome_of_snap, examples = self._distinct_cases()
-        return outcome_of_snap, [None, *map(self.waypoint, examples.tolist())]
+        case_of_snap, examples = self._distinct_cases()
+        verdicts, points = [NOTHING_TO_REPORT], self.point_of_snap[examples].tolist()
+        moves = (self.snaps[field][examples].tolist() for field in ("moved_off", "distance_m"))
+        for point, moved_off, distance_m in zip(points, *moves, strict=True):
+            if error := self.errors.get(point):
+                verdicts.append(Verdict(error.status, str(error), False))
+            else:
+                reason = joined_notices(self.location(point), moved_off, distance_m)
+                verdicts.append(Verdict("ok", reason, bool(moved_off)))
+        return case_of_snap, verdicts
 
     def _distinct_cases(self) -> tuple[Array, Array]:
-        """The indexes of `distinct_outcomes`, and one snap for each index from 1 on."""
+        """The indexes of `distinct_verdicts`, and one snap for each index from 1 on."""
         moved_off = self.snaps["moved_off"]
         is_notable = is_unsnapped(self.snaps) | (moved_off != 0)
         if isinstance(self.locations, list):
@@ -232,9 +234,9 @@ class SnappedPoints:
         notable = np.flatnonzero(is_notable)
         cases = self.point_of_snap[notable].astype(np.int64) << 32 | moved_off[notable]
         _, examples, case_of_notable = np.unique(cases, return_index=True, return_inverse=True)
-        outcome_of_snap = np.zeros(len(self.snaps), np.int64)
-        outcome_of_snap[notable] = case_of_notable + 1
-        return outcome_of_snap, notable[examples]
+        case_of_snap = np.zeros(len(self.snaps), np.int64)
+        case_of_snap[notable] = case_of_notable + 1
+        return case_of_snap, notable[examples]
 
 
 def rows_of_both(origins: Any, targets: Any) -> tuple[Any, Any]:

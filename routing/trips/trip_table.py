@@ -1,30 +1,22 @@
 """The figures of many trips as a table, with how each departs from what was asked."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from routing.errors import NoRouteError, RoutingError
+from routing.errors import NoRouteError
 from routing.languages import Sentence
 from routing.network.model import IMPORTED_PROFILE, Network
-from routing.place import Place, Waypoint
+from routing.place import Place
 from routing.snapping.snapped_points import SnappedPoints
+from routing.snapping.verdicts import NOTHING_TO_REPORT, Verdict, verdict_columns
 from routing.snapping.waypoints import without_approach
 from routing.support.arrays import Array
-
-if TYPE_CHECKING:
-    import pandas
 
 RESTRICTED_NOTICE = Sentence(
     "The route passes through a private or destination-only road, or one that is closed at times, "
     "because no other leads there."
 )
-
-
-class _Verdict(NamedTuple):
-    status: str
-    reason: str
-    moved: bool
 
 
 def no_route_error(
@@ -54,7 +46,7 @@ def no_route_error(
     )
 
 
-def trip_frame(
+def trip_columns(
     figures: Array,
     is_restricted: Array,
     origins: SnappedPoints,
@@ -62,8 +54,8 @@ def trip_frame(
     targets: SnappedPoints,
     target_snaps: Array,
     has_closures: bool,
-) -> "pandas.DataFrame":
-    """A row for each trip, with the columns of `Router.route_many`.
+) -> dict[str, Any]:
+    """The columns of `Router.route_many`, by their names, with a row for each trip.
 
     Args:
         figures: Three rows: the trips' costs, lengths and durations, with NaN for no route.
@@ -84,11 +76,9 @@ def trip_frame(
     verdict_of_trip, verdicts = _distinct_verdicts(
         has_no_route, is_restricted, origins, origin_snaps, targets, target_snaps, has_closures
     )
-    statuses, reasons, moved = zip(*verdicts, strict=True)
-    columns["moved"] = np.array(moved)[verdict_of_trip]
+    columns["moved"] = np.array([verdict.moved for verdict in verdicts])[verdict_of_trip]
     columns["restricted"] = is_restricted
-    columns["status"] = pd.array(statuses, "str").take(verdict_of_trip)
-    columns["reason"] = pd.array(reasons, "str").take(verdict_of_trip)
+    columns["status"], columns["reason"] = verdict_columns(verdicts, verdict_of_trip)
 
     for role, (points, snaps) in ends.items():
         may_have_places = isinstance(points.locations, list)
@@ -97,7 +87,7 @@ def trip_frame(
             for field in ("label", "precision"):
                 texts = pd.array(tuple(getattr(place, field, "") for place in locations), "str")
                 columns[f"{role}_{field}"] = texts.take(points.point_of_snap[snaps])
-    return pd.DataFrame(columns, copy=False)
+    return columns
 
 
 def _distinct_verdicts(
@@ -108,43 +98,45 @@ def _distinct_verdicts(
     targets: SnappedPoints,
     target_snaps: Array,
     has_closures: bool,
-) -> tuple[Array, list[_Verdict]]:
+) -> tuple[Array, list[Verdict]]:
     """For each trip an index into a list of verdicts, and that list.
 
     Texts are made once for each distinct case, of which even a million trips have few.
     """
-    outcome_of_origin, origin_outcomes = origins.distinct_outcomes()
-    outcome_of_target, target_outcomes = targets.distinct_outcomes()
+    verdict_of_origin, origin_verdicts = origins.distinct_verdicts()
+    verdict_of_target, target_verdicts = targets.distinct_verdicts()
     is_notable = has_no_route | is_restricted
-    is_notable |= (outcome_of_origin > 0)[origin_snaps] | (outcome_of_target > 0)[target_snaps]
+    is_notable |= (verdict_of_origin > 0)[origin_snaps] | (verdict_of_target > 0)[target_snaps]
     notable = np.flatnonzero(is_notable)
     starts, ends = origin_snaps[notable], target_snaps[notable]
     facts = (
-        outcome_of_origin[starts],
-        outcome_of_target[ends],
+        verdict_of_origin[starts],
+        verdict_of_target[ends],
         has_no_route[notable],
         is_restricted[notable],
         origins.is_closed[starts],
         targets.is_closed[ends],
     )
-    shape = len(origin_outcomes), len(target_outcomes), 2, 2, 2, 2
+    shape = len(origin_verdicts), len(target_verdicts), 2, 2, 2, 2
     cases, case_of_notable = np.unique(np.ravel_multi_index(facts, shape), return_inverse=True)
 
-    verdicts, network = [_Verdict("ok", "", False)], origins.network_view.network
+    verdicts, network = [NOTHING_TO_REPORT], origins.network_view.network
     facts_by_case = np.transpose(np.unravel_index(cases, shape)).tolist()
     for origin, target, fails, restricted, origin_is_closed, target_is_closed in facts_by_case:
-        outcomes = origin_outcomes[origin], target_outcomes[target]
-        waypoints = [outcome for outcome in outcomes if isinstance(outcome, Waypoint)]
-        error = next((outcome for outcome in outcomes if isinstance(outcome, RoutingError)), None)
-        if fails and not error:
+        of_ends = origin_verdicts[origin], target_verdicts[target]
+        moved = any(verdict.moved for verdict in of_ends)
+        if failures := [verdict for verdict in of_ends if verdict.status != "ok"]:
+            verdicts.append(failures[0]._replace(moved=moved))
+        elif fails:
             error = no_route_error(
                 "No route", network, has_closures, origin_is_closed, target_is_closed
             )
-        notices = [text for point in waypoints for text in point.notices]
-        if restricted:
-            notices.append(RESTRICTED_NOTICE)
-        status, reason = (error.status, str(error)) if error else ("ok", " ".join(notices))
-        verdicts.append(_Verdict(status, reason, any(point.moved for point in waypoints)))
+            verdicts.append(Verdict(error.status, str(error), moved))
+        else:
+            notices = [verdict.reason for verdict in of_ends if verdict.reason]
+            if restricted:
+                notices.append(RESTRICTED_NOTICE)
+            verdicts.append(Verdict("ok", " ".join(notices), moved))
     verdict_of_trip = np.zeros(len(has_no_route), int)
     verdict_of_trip[notable] = case_of_notable + 1
     return verdict_of_trip, verdicts

@@ -96,7 +96,7 @@ class Accessibility(MappedTable, ResultFrame):
                     + places.points.failure_notices("Places")
                     + abridged(places.points.waypoint_notices())
                 ),
-                _Subject(origins, places, columns, OriginalRows(table, list(figures))),
+                _Subject(origins, places, columns, OriginalRows(table.index, figures)),
                 {"sum_labels": [column.label for column in columns]},
                 assumptions,
             )

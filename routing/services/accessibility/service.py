@@ -44,11 +44,11 @@ def accessibility(
     direction = _DIRECTIONS[one_of("direction", from_or_to, _DIRECTIONS)]
     competition = checked_flag("competition", competition)
     rows = rows_of_both(origins, places)
-    weight_table = read_place_weights(places, len(rows[1]), weights)
+    place_weights = read_place_weights(places, len(rows[1]), weights)
     residents = read_population(origins, len(rows[0]), population)
     if not len(rows[1]):  # Zeros would pass for an answer.
         raise InputError("There are no places.", "Give at least one.")
-    column_count = len(weight_table.columns) * len(limits_s)
+    column_count = len(place_weights.names) * len(limits_s)
     _require_size(len(rows[0]), "origins", column_count)
     if competition:
         _require_size(len(rows[1]), "places", column_count)
@@ -65,7 +65,7 @@ def accessibility(
     catchments = Catchments(
         context, origin_points, place_points, direction, limits_s, decay, executor
     )
-    amounts, left_out = weight_table.to_numpy().T[:, None], []
+    amounts, left_out = place_weights.numbers[:, None], []
     if competition:
         people = np.ones(len(origin_points)) if residents is None else residents.counts
         sums, demand = catchments.sums_with_competition(amounts, people)
@@ -75,7 +75,7 @@ def accessibility(
 
     mapped_origins = MappedPoints.of(origin_points, origins, "origin", residents)
     mapped_places = MappedPoints.of(place_points, places, "place")
-    units = {str(name): str(name) for name in weight_table.columns}
+    units = {name: name for name in place_weights.names}
     if weights is None:
         units["places"] = mapped_places.noun.many
     competitor = (residents or mapped_origins).noun if competition else None

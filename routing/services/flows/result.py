@@ -16,7 +16,7 @@ from routing.services.reporting import abridged
 from routing.services.result_table import MappedTable, TableDetails
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
-from routing.trips.trip_table import trip_frame
+from routing.trips.trip_table import trip_columns
 
 if TYPE_CHECKING:
     import folium
@@ -95,13 +95,13 @@ def unrouted_table(
     is_restricted = np.zeros(len(demand.amounts), bool)
     starts = origins.snaps_without_route(FORWARD)[demand.origins]
     ends = targets.snaps_without_route(BACKWARD)[demand.targets]
-    causes = trip_frame(no_figures, is_restricted, origins, starts, targets, ends, has_closures)
+    causes = trip_columns(no_figures, is_restricted, origins, starts, targets, ends, has_closures)
     columns = {
         "origin": origins.labels(demand.origins),
         "target": targets.labels(demand.targets),
         "demand": demand.amounts,
-        "status": causes["status"].array,
-        "reason": causes["reason"].array,
+        "status": causes["status"],
+        "reason": causes["reason"],
     }
     return pd.DataFrame(columns)
 

@@ -14,7 +14,7 @@ from routing.snapping.snapped_points import SnappedPoints
 from routing.storage.files import FilePath
 from routing.support.arrays import Array
 from routing.trips.many_to_many.all_trips import ORIGIN_MOVED, RESTRICTED, TARGET_MOVED
-from routing.trips.trip_table import trip_frame
+from routing.trips.trip_table import trip_columns
 
 if TYPE_CHECKING:
     import pandas
@@ -118,8 +118,10 @@ class Matrix:
             `origin` and `target`, which are labels of the index of a Series or DataFrame that was
             given and otherwise positions, and then the columns of `Router.route_many`.
         """
+        import pandas
+
         origin_snaps, target_snaps = self._origin_snaps().ravel(), self._target_snaps().ravel()
-        frame = trip_frame(
+        figures = trip_columns(
             np.array([self.cost, self.distance_m, self.duration_s]).reshape(3, -1),
             self._flags.ravel() & RESTRICTED > 0,
             self._origins,
@@ -128,9 +130,11 @@ class Matrix:
             target_snaps,
             self._has_closures,
         )
-        frame.insert(0, "origin", self._origins.labels(origin_snaps))
-        frame.insert(1, "target", self._targets.labels(target_snaps))
-        return frame
+        labels = {
+            "origin": self._origins.labels(origin_snaps),
+            "target": self._targets.labels(target_snaps),
+        }
+        return pandas.DataFrame(labels | figures, copy=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The three tables, the ends and the notices, as values that JSON can hold.

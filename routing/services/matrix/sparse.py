@@ -9,7 +9,7 @@ from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError, quoted
 from routing.search.graph import INFINITY
 from routing.services.assumptions import LazyNotices, speed_notices
-from routing.services.listed_trips import LISTED_TRIP, OPAQUE_TRIP, list_trip, listed_trip_frame
+from routing.services.listed_trips import LISTED_TRIP, OPAQUE_TRIP, list_trip, listed_trip_columns
 from routing.services.matrix.service import MAX_CELLS
 from routing.services.result_table import ResultFrame, TableDetails
 from routing.services.time_limits import checked_minutes
@@ -36,9 +36,8 @@ def sparse_matrix(
     trips = _trips_in_time(context, starts, ends, minutes, executor)
     rows, columns = starts.point_of_snap[trips["origin"]], ends.point_of_snap[trips["target"]]
     trips = trips.take(np.argsort(rows << 32 | columns))
-    frame = listed_trip_frame(trips, starts, ends, has_closures=False)
-    frame.insert(0, "origin", starts.labels(trips["origin"]))
-    frame.insert(1, "target", ends.labels(trips["target"]))
+    labels = {"origin": starts.labels(trips["origin"]), "target": ends.labels(trips["target"])}
+    figures = listed_trip_columns(trips, starts, ends, has_closures=False)
 
     def notices() -> list[str]:
         of_targets = [] if ends is starts else ends.failure_notices("Targets")
@@ -54,7 +53,7 @@ def sparse_matrix(
     check = TimedRuleCheck(context, starts, ends, figures_of, max_cost_within(context, limit_s))
     assumptions = LazyNotices(lambda: check.notices(limit_s) + speed_notices(view))
     details = TableDetails(view.source, notices, assumptions=assumptions)
-    return SparseMatrix(frame).with_details(details)
+    return SparseMatrix(labels | figures, copy=False).with_details(details)
 
 
 def _trips_in_time(

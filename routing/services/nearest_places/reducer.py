@@ -11,7 +11,12 @@ import numpy as np
 from routing.engine.context import QueryContext
 from routing.network.weights import Weights
 from routing.search.graph import INFINITY, NONE
-from routing.services.listed_trips import LISTED_TRIP, OPAQUE_TRIP, list_trip
+from routing.services.listed_trips import (
+    LISTED_TRIP,
+    OPAQUE_TRIP,
+    costs_without_penalties,
+    list_trip,
+)
 from routing.support.arrays import Array
 from routing.trips.many_to_many.blocks import Block
 from routing.trips.many_to_many.reducer import Reducer, add_trip
@@ -54,7 +59,7 @@ class CheapestTrips(Reducer):
         opaque_trips[rows] = best
 
     def _sorted(self, trips: Array) -> Array:
-        costs = trips["cost"] - trips["penalties"] * (self._penalty / self._weight_per_cost)
+        costs = costs_without_penalties(trips, self._penalty / self._weight_per_cost)
         order = np.lexsort((trips["target"], costs))
         order += np.arange(0, trips.size, trips.shape[1])[:, None]
         return np.asarray(trips.view(OPAQUE_TRIP).take(order).view(LISTED_TRIP))

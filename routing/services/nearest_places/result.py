@@ -9,7 +9,7 @@ from routing.errors import InputError, one_of, quoted
 from routing.network.spatial import is_unsnapped
 from routing.search.graph import FORWARD
 from routing.services.assumptions import LazyNotices
-from routing.services.listed_trips import listed_trip_frame
+from routing.services.listed_trips import listed_trip_columns
 from routing.services.mapped_points import MappedPoints
 from routing.services.origin_figures import ROUNDING_S_OR_M, Measure, OriginFigures
 from routing.services.result_table import MappedTable, OriginalRows, ResultFrame, TableDetails
@@ -63,24 +63,24 @@ class NearestPlaces(MappedTable, ResultFrame):
         listed["target"][is_missing] = np.argmin(
             is_unsnapped(places.points.snaps) | places.points.is_closed
         )
-        frame = listed_trip_frame(listed, origins.points, places.points, has_closures)
-        frame = frame.rename(columns=lambda name: name.replace("target", "place"))
-        place = pd.Series(places.points.labels(listed["target"]))
-        if is_missing.any():
-            place = place.convert_dtypes().mask(is_missing)
-            for name in frame.columns[frame.columns.str.startswith("place")]:
-                frame[name] = frame[name].mask(is_missing)
-        first_columns = {
+        of_trips = listed_trip_columns(listed, origins.points, places.points, has_closures)
+        columns = {
             "origin": origins.points.labels(origin_of_row),
             "rank": np.tile(np.arange(k) + 1, origin_count),
-            "place": place,
-            "duration_s": frame.pop("duration_s"),
-            "distance_m": frame.pop("distance_m"),
+            "place": places.points.labels(listed["target"]),
+            "duration_s": of_trips.pop("duration_s"),
+            "distance_m": of_trips.pop("distance_m"),
         }
+        columns |= {name.replace("target", "place"): cells for name, cells in of_trips.items()}
+        if is_missing.any():
+            columns["place"] = pd.Series(columns["place"]).convert_dtypes()
+            for name in [name for name in columns if name.startswith("place")]:
+                columns[name] = pd.Series(columns[name]).mask(is_missing).array
         if origins.population:
-            frame["population"] = origins.population.counts[origin_of_row]
-        table = cls(first_columns | dict(frame.items()), copy=False)
-        rows = OriginalRows(table, ["rank", "duration_s", "origin_snap_m"])
+            columns["population"] = origins.population.counts[origin_of_row]
+        table = cls(columns, copy=False)
+        figures = {name: columns[name] for name in ("rank", "duration_s", "origin_snap_m")}
+        rows = OriginalRows(table.index, figures)
         return table.with_details(
             TableDetails(
                 origins.points.network_view.source,

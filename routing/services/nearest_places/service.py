@@ -9,6 +9,7 @@ from routing.engine.executors import ThreadExecutor
 from routing.errors import InputError
 from routing.services.accessibility.place_weights import read_population
 from routing.services.assumptions import RIM, LazyNotices, rim_points, speed_notices
+from routing.services.listed_trips import costs_without_penalties
 from routing.services.mapped_points import MappedPoints
 from routing.services.matrix.service import MAX_CELLS
 from routing.services.nearest_places.reducer import CheapestTrips, no_trips
@@ -84,7 +85,7 @@ def _cheapest_trips(
 def _plain_costs(context: QueryContext, trips: Array) -> Array:
     """The costs by which trips are ranked, which leave out penalties."""
     weights = context.scenario.weights
-    return np.asarray(trips["cost"] - trips["penalties"] * (weights.penalty / weights.per_cost))
+    return costs_without_penalties(trips, weights.penalty / weights.per_cost)
 
 
 def _rim_notices(context: QueryContext, origins: SnappedPoints, costs: Array) -> list[str]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from routing.engine import planner
 from routing.engine.context import QueryContext
@@ -26,7 +27,7 @@ from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.junction_pairs import search_junction_pairs
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
 from routing.trips.timed_rules import leg_between, passage_of
-from routing.trips.trip_table import trip_frame
+from routing.trips.trip_table import trip_columns
 
 if TYPE_CHECKING:
     from routing.services.route_many.result_with_lines import TripLines
@@ -73,7 +74,7 @@ def route_many(
         context, origin_rows, target_rows, trip_count, with_lines, executor
     )
     results = answered.results
-    frame = trip_frame(
+    columns = trip_columns(
         results.figures(scenario.weights.per_cost),
         results.answers["penalties"] > 0,
         answered.origins,
@@ -82,6 +83,7 @@ def route_many(
         answered.target_snaps,
         scenario.weights.has_closures,
     )
+    frame = pd.DataFrame(columns, copy=False)
     if notices := _diversion_notices(context, answered, executor):
         reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
         frame.loc[list(notices), "reason"] = reasons.str.strip()
@@ -143,14 +145,16 @@ def _between_junctions(
     )
     if origins is None or targets is None or min(origins.min(), targets.min()) == NONE:
         return None
+    origins, targets = np.broadcast_arrays(origins, targets)  # A single node serves every row.
     results = search_junction_pairs(context, labels, origins, targets)
-    is_used = np.zeros(len(scenario.network.junctions.ids), bool)
-    is_used[origins] = is_used[targets] = True
-    points = SnappedPoints.at_junctions(context, np.flatnonzero(is_used))
-    snap_of_junction = np.cumsum(is_used) - 1
-    return _AnsweredTrips(
-        results, points, snap_of_junction[origins], points, snap_of_junction[targets]
-    )
+    junctions = np.arange(len(scenario.network.junctions.ids))
+    if len(origins) < len(junctions):  # With more trips, few junctions would be left out.
+        is_used = np.zeros(len(junctions), bool)
+        is_used[origins] = is_used[targets] = True
+        junctions, snap_of_junction = junctions[is_used], np.cumsum(is_used) - 1
+        origins, targets = snap_of_junction[origins], snap_of_junction[targets]
+    points = SnappedPoints.at_junctions(context, junctions)
+    return _AnsweredTrips(results, points, origins, points, targets)
 
 
 def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:

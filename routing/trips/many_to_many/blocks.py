@@ -9,7 +9,7 @@ from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Network
 from routing.search.graph import FORWARD, MEASURE, NONE, SEED
 from routing.snapping.locations import requests_at_junctions
 from routing.snapping.snapped_points import SnappedPoints
-from routing.support.arrays import Array, offsets, rows_of_items, take_rows
+from routing.support.arrays import Array, offsets
 from routing.support.jit import pinned
 
 TRIP = np.dtype(
@@ -93,13 +93,16 @@ class TripEnds(NamedTuple):
         )
 
     def take(self, rows: Array) -> "TripEnds":
-        first_snap, snaps = take_rows(self.first_snap, rows)
+        # This is `take_rows`, with only one of the two repeats that take most of the time.
+        sizes = np.diff(self.first_snap)[rows]
+        first_snap, new_rows = offsets(sizes), np.arange(len(rows)).repeat(sizes)
+        snaps = (self.first_snap[rows] - first_snap[:-1])[new_rows] + np.arange(len(new_rows))
         return TripEnds(
             self.points[rows],
             first_snap,
             self.snaps.take(snaps),
             self.roles[snaps],
-            rows_of_items(first_snap).astype(np.int64),
+            new_rows,
             self.snap_ids[snaps],
         )
 

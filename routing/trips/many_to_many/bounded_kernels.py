@@ -11,7 +11,7 @@ from routing.search.frontier import reached_count
 from routing.search.graph import FORWARD, INFINITY, NONE, SEED
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
-from routing.trips.many_to_many.blocks import ONLY, Block
+from routing.trips.many_to_many.blocks import MOVED, Block
 from routing.trips.many_to_many.end_index import seeds_of_snap, snaps_beside
 from routing.trips.many_to_many.end_runs import EndRuns, seeds_at_state
 from routing.trips.many_to_many.group_dijkstra import (
@@ -59,8 +59,8 @@ class _Group(NamedTuple):
 
     first: int
     width: int
-    movable_lanes: int
-    """A bit for each lane whose point has a second snap."""
+    moved_lanes: int
+    """A bit for each lane whose snap has been moved off a fragment."""
     lanes_near_fragments: int
     """A bit for each lane whose snap is near a fragment. See `end_runs.near_fragment`."""
     is_forced: bool
@@ -89,17 +89,17 @@ def reduce_by_groups(
         width = group_width(searched.snaps, first, search.group_radius_m)
         while not search_from_group(scratch, weights, block, first, width, runs, search):
             width //= 2
-        movable_lanes, lanes_near_fragments, is_forced = 0, 0, False
+        moved_lanes, lanes_near_fragments, is_forced = 0, 0, False
         for lane in range(width):
-            movable_lanes |= (searched.roles[first + lane] != ONLY) << lane
+            moved_lanes |= (searched.roles[first + lane] == MOVED) << lane
             lanes_near_fragments |= search.is_near_fragment[lane] << lane
             is_forced |= search.forced_counts[lane] != 0
-        group = _Group(first, width, movable_lanes, lanes_near_fragments, is_forced)
+        group = _Group(first, width, moved_lanes, lanes_near_fragments, is_forced)
 
         for run in reached.runs[: _list_reached_runs(scratch, block, group, runs, search, reached)]:
             needs_rules = is_forced or reached.marks[run] & _HAS_DIRECT_WAY
             needs_rules = needs_rules or not runs.is_ordinary[run]
-            needs_rules = needs_rules or (lanes_near_fragments and runs.is_near_fragment[run])
+            needs_rules = needs_rules or _lanes_to_check(block, group, runs, signed(run))
             reached.marks[run] = 0
             other, stop = run, signed(runs.run_stops[run])
             while other < stop:
@@ -171,6 +171,14 @@ def _list_once(reached: ReachedEnds, count: int, run: int, is_wanted: bool) -> i
 
 
 @inline
+def _lanes_to_check(block: Block, group: _Group, runs: EndRuns, other: int) -> int:
+    """A bit for each lane whose trip to a snap may not be used. See `end_runs.near_fragment`."""
+    if block.ends[1 - block.direction].roles[other] == MOVED:
+        return group.lanes_near_fragments
+    return group.moved_lanes if runs.is_near_fragment[other] else 0
+
+
+@inline
 def _trips_to_run(
     scratch: Scratch, width: int, runs: EndRuns, run: int, search: GroupSearch
 ) -> LaneTrips:
@@ -200,16 +208,14 @@ def _any_trips(
     reached: ReachedEnds,
 ) -> LaneTrips:
     """The group's trips to one snap of any kind. They are written into `reached.paths`."""
-    first, width, movable_lanes, lanes_near_fragments, is_forced = group
+    first, width, _, _, is_forced = group
     _join_paths(scratch, search, width, seeds_of_snap(runs.ends, other), reached.paths)
     if is_forced or runs.ends.forced_counts[other]:
         for lane in range(width):  # These become true weights again.
             forced_count = search.forced_counts[lane] + runs.ends.forced_counts[other]
             reached.paths.cost[lane] += forced_count * weights.penalty
     direct_lanes, reached.direct_lanes[other] = reached.direct_lanes[other], 0
-    lanes_to_check = movable_lanes if runs.is_near_fragment[other] else 0
-    if block.ends[1 - block.direction].roles[other] != ONLY:
-        lanes_to_check = lanes_near_fragments
+    lanes_to_check = _lanes_to_check(block, group, runs, other)
     if direct_lanes | lanes_to_check:
         _apply_trip_rules(
             scratch, weights, block, first, other, direct_lanes, lanes_to_check, reached.paths
@@ -242,6 +248,9 @@ def _apply_trip_rules(
 ) -> None:
     """Apply `trip_rules.py` to the few lanes that it can bear on. Each has a bit in a mask."""
     trip, lane = block.trip[0], signed(0)
+    # A single lane is likely to be checked against the next snap too, so its fragment is explored.
+    has_one_lane = lanes_to_check & (lanes_to_check - 1) == 0
+    outer_end = block.direction if has_one_lane else 1 - block.direction
     while (direct_lanes | lanes_to_check) >> lane:
         origin, target = first + lane, other
         if block.direction != FORWARD:
@@ -252,8 +261,7 @@ def _apply_trip_rules(
             trip.length = trips.length[lane] if len(trips.length) else 0.0
             complete_trip(scratch, weights, block, trip)
             set_path(trips, lane, trip.weight, trip)
-        if lanes_to_check >> lane & 1 and not is_used(
-            scratch, weights, block, origin, target, 1 - block.direction
-        ):
+        is_in_doubt = lanes_to_check >> lane & 1 and trips.duration[lane] < np.inf
+        if is_in_doubt and not is_used(scratch, weights, block, origin, target, outer_end):
             trips.cost[lane], trips.duration[lane] = INFINITY, np.inf
         lane += 1

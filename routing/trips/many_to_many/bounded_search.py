@@ -95,7 +95,7 @@ class BoundedSearcher(Searcher):
         direction = FORWARD if origins.row_count <= targets.row_count else BACKWARD
         searched, others = (origins, targets) if direction == FORWARD else (targets, origins)
         searched = _in_spatial_order(searched, executor.thread_count)
-        others = in_order_of_roads(others)
+        others = pinned(in_order_of_roads(others))  # This spares each block pinning them.
         index = EndRuns.of(context, others, direction)
         return Pass(direction, searched, searched.row_count, others, index)
 

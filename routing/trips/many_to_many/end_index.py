@@ -15,7 +15,7 @@ from routing.engine.workspace import collect_seeds
 from routing.network.model import Network
 from routing.network.weights import Weights
 from routing.search.graph import FORWARD, INFINITY, NONE
-from routing.support.arrays import Array, group_offsets, stable_order
+from routing.support.arrays import Array
 from routing.support.jit import inline, kernel, pinned, signed, unsigned, view
 from routing.trips.many_to_many.trip_rules import write_end_seeds
 
@@ -31,14 +31,10 @@ class EndsByJunction(NamedTuple):
 
     @classmethod
     def of(cls, network: Network, snaps: Array) -> "EndsByJunction":
-        on_junction = np.flatnonzero(snaps["junction"] != NONE)
-        mid_edge = np.flatnonzero((snaps["junction"] == NONE) & (snaps["edge"] != NONE))
-        edge_ends = network.edges.head.reshape(-1, 2).take(snaps["edge"][mid_edge], axis=0)
-        junctions = np.append(snaps["junction"][on_junction], edge_ends)
-        return cls(
-            group_offsets(junctions, len(network.junctions.ids)),
-            np.append(on_junction, mid_edge.repeat(2))[stable_order(junctions)],
-        )
+        first = np.zeros(len(network.junctions.ids) + 1, np.int32)
+        listed_snaps = np.empty(2 * len(snaps), np.int32)
+        _list_by_junction(network, snaps, first, listed_snaps)
+        return cls(first, listed_snaps)
 
 
 class EndIndex(NamedTuple):
@@ -56,7 +52,7 @@ class EndIndex(NamedTuple):
     ) -> "EndIndex":
         """The pinned index of origins (FORWARD) or targets, for searches in some direction."""
         scenario, network = context.scenario, context.scenario.network
-        forced_counts = np.zeros(len(snaps), np.int64)
+        forced_counts, first_seed = np.zeros(len(snaps), int), np.zeros(len(snaps) + 1, int)
         with scenario.engine.workspace() as workspace:
             scratch, weights = workspace.scratch, scenario.pinned_weights
             reduced, starts_here = (
@@ -65,10 +61,9 @@ class EndIndex(NamedTuple):
             )
             arguments = scratch, weights, reduced, direction, starts_here, context.connectors, snaps
             seeds = collect_seeds(
-                lambda seeds: _write_open_seeds(*arguments, forced_counts, seeds),
+                lambda seeds: _write_open_seeds(*arguments, forced_counts, first_seed, seeds),
                 _SEEDS_PER_SNAP * len(snaps),
             )
-        first_seed = group_offsets(seeds["tag"], len(snaps))
         return pinned(cls(forced_counts, first_seed, seeds, EndsByJunction.of(network, snaps)))
 
 
@@ -82,6 +77,7 @@ def _write_open_seeds(
     connectors: bool,
     snaps: Array,
     forced_counts: Array,
+    first_seed: Array,
     seeds: Array,
 ) -> int:
     """Write as many seeds as fit, each tagged with its snap. Returns how many there are in all."""
@@ -101,7 +97,35 @@ def _write_open_seeds(
                 if count < len(seeds):
                     seeds[count] = seed
                 count += 1
+        first_seed[snap + 1] = count
     return count
+
+
+@kernel
+def _list_by_junction(network: Network, snaps: Array, first: Array, listed_snaps: Array) -> None:
+    """Fill in the arrays of `EndsByJunction` by a counting sort. `first` must be all zeros."""
+    for index in range(len(snaps)):
+        for edge_end in range(2):
+            junction = _junction_beside(network, snaps[index], edge_end)
+            if junction != NONE:
+                first[junction] += 1
+    for position in range(1, len(first)):
+        first[position] += first[position - 1]
+    # Each junction's position now moves from the end of its list to the start.
+    for index in range(len(snaps) - 1, -1, -1):
+        for edge_end in range(2):
+            junction = _junction_beside(network, snaps[index], edge_end)
+            if junction != NONE:
+                first[junction] -= 1
+                listed_snaps[first[junction]] = index
+
+
+@inline
+def _junction_beside(network: Network, snap: np.record, edge_end: int) -> int:
+    """The junction at end 0 or 1 of a snap's edge, or NONE. A snap on a junction has only end 0."""
+    if snap.junction == NONE and snap.edge != NONE:
+        return signed(network.edges.head[2 * snap.edge + edge_end])
+    return signed(snap.junction if edge_end == 0 else NONE)
 
 
 @view
@@ -112,12 +136,8 @@ def seeds_of_snap(index: EndIndex, snap: int) -> Array:
 
 @view
 def snaps_beside(network: Network, index: EndsByJunction, snap: np.record, edge_end: int) -> Array:
-    """The indexed snaps near end 0 or 1 of a snap's edge. A snap on a junction has only end 0."""
-    junction = NONE
-    if snap.junction == NONE and snap.edge != NONE:
-        junction = network.edges.head[2 * snap.edge + edge_end]
-    elif edge_end == 0:
-        junction = snap.junction
+    """The indexed snaps near end 0 or 1 of a snap's edge."""
+    junction = _junction_beside(network, snap, edge_end)
     start = stop = 0
     if junction != NONE:
         start, stop = index.first[junction], index.first[junction + 1]

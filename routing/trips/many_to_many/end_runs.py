@@ -24,7 +24,7 @@ class EndRuns(NamedTuple):
     is_ordinary: Array
     """By snap, whether it meets no penalty. Any other is a run by itself."""
     is_near_fragment: Array
-    """By snap, see `near_fragment`. A run's snaps are alike in this."""
+    """By snap, see `near_fragment`. A run's snaps are alike in this, and in their role."""
     run_of_snap: Array
     run_stops: Array
     """By run, the first snap after it."""
@@ -58,8 +58,9 @@ def in_order_of_roads(ends: TripEnds) -> TripEnds:
 def near_fragment(weights: Weights, ends: TripEnds, snap: int, seeds: Array) -> bool:
     """Whether a trip from or to this snap could stay on a fragment.
 
-    Unless that holds of both its ends, a trip need not ask `trip_rules.is_used`: a snap that stays
-    on its fragment has no path to the other end, and the moved one is the right one.
+    A trip that has a path need ask `trip_rules.is_used` only if that holds of both its ends, and
+    one of them has been moved. Where a snap that stays on its fragment has a path, it is the right
+    one, and where the other end is far from any fragment, the moved one is.
     """
     edge = ends.snaps[snap].edge
     is_near = ends.roles[snap] != ONLY or ends.snaps[snap].cut_off != 0
@@ -95,6 +96,7 @@ def _find_runs(
         is_near_fragment[snap] = near_fragment(weights, ends, snap, seeds)
         may_join = snap > 0 and is_ordinary[snap] and is_ordinary[run]
         may_join = may_join and is_near_fragment[snap] == is_near_fragment[run]
+        may_join = may_join and ends.roles[snap] == ends.roles[run]
         if may_join and _have_same_states(seeds, run_seeds[start:stop]):
             for position, seed in enumerate(seeds):
                 run_seed = run_seeds[start + position]
