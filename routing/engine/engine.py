@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from routing.engine.network_view import NetworkView
 from routing.engine.workspace import QueryWorkspace
 from routing.errors import AddressNotFoundError, InputError, one_of, quoted
 from routing.geocode.coordinates import parse_coordinates
 from routing.io.sources import NetworkSource
 from routing.network.changes.edge_index import EdgeIndex
+from routing.network.credit import credit_for
 from routing.network.edge_labels import EdgeLabels
 from routing.network.figure_notices import FIGURE_NOTICES, FigureNotices
 from routing.network.line_features import LINE_FEATURES, FeatureColumns, LineFeatures
@@ -22,6 +24,7 @@ from routing.network.ordering import dissection_order
 from routing.network.scenery import LazyScenery
 from routing.network.segment_grid import NO_GRID, SegmentGrid, is_grid_due
 from routing.network.spatial import bounds_deg
+from routing.network.weights import Weights
 from routing.place import Node, Place
 from routing.search.graph import NONE
 from routing.search.hierarchy.customizable import (
@@ -145,6 +148,27 @@ class Engine:
             new_ids = network.junctions.ids[len(self.network.junctions.ids) :].tolist()
             keys = keys | {node_id: ("added", node_id) for node_id in new_ids}
         return Engine(ArtifactCache(artifacts), self.source, self.geocoder_name, keys)
+
+    def view_under(self, weights: Weights) -> NetworkView:
+        """What the results of queries under these weights keep of the network."""
+        network, is_pushed = self.network, weights.access.is_pushed
+        # Where a bicycle must be pushed only at times, directions need to know what holds now.
+        if network.about.timed_rules and not np.array_equal(is_pushed, network.edges.is_pushed):
+            network = pinned(network._replace(edges=network.edges._replace(is_pushed=is_pushed)))
+        return NetworkView(
+            network,
+            self.nodes,
+            self.edge_index.labels,
+            weights.metric,
+            weights.per_cost,
+            self.source.path if self.source else None,
+            credit_for(network),
+            levels=weights.access.level,
+            weights=weights,
+            feature_columns=self.feature_columns,
+            link_columns=self.link_columns,
+            figure_notices=self.figure_notices,
+        )
 
     def cch_topology(self) -> Artifact | None:
         """The shortcuts that suit any weights, or None if the graph is too dense to have them."""

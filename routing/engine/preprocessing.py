@@ -8,6 +8,8 @@ from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Protocol
 
+import numpy as np
+
 from routing.engine.methods import SearchMethod
 from routing.errors import InputError, StorageError, one_of
 from routing.network.model import Network
@@ -35,6 +37,9 @@ DEFAULT_LANDMARK_COUNT = 16
 DEFAULT_STRATEGY = "avoid"
 _MAX_LANDMARK_BYTES = 8 << 30
 _BYTES_PER_LANDMARK_AND_STATE = 8
+# If a greater share of the edges has changed, customizing every shortcut is quicker than finding
+# those that the changes bear on.
+_MAX_CHANGED_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -289,3 +294,22 @@ def chosen_preprocessing(
                 f"{setting} is a setting of 'alt', not of '{kind.algorithm}'.", "Leave it out."
             )
     return kind()
+
+
+def earlier_customization(
+    scenario: WeightedNetwork, topology: CchTopology, old: Weights, hierarchy: Hierarchy
+) -> EarlierCustomization | None:
+    """A hierarchy for the `old` weights as a template for a scenario, if the two are alike."""
+    network, new = scenario.network, scenario.weights
+    is_edge_changed = old.edge != new.edge
+    if (
+        (old.per_cost, old.penalty) != (new.per_cost, new.penalty)
+        or np.count_nonzero(is_edge_changed) > _MAX_CHANGED_SHARE * len(is_edge_changed)
+        or not np.array_equal(hierarchy.rank, topology.rank)
+        or not np.array_equal(hierarchy.first_link, topology.first_link)
+    ):
+        return None
+    is_arc_changed = is_edge_changed[network.turns.arc_edge]
+    if old.turn is not new.turn:
+        is_arc_changed |= old.turn != new.turn
+    return EarlierCustomization(hierarchy, np.flatnonzero(is_arc_changed))

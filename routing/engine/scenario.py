@@ -10,14 +10,19 @@ import numpy as np
 from routing.engine.engine import Engine
 from routing.engine.forced_penalties import ForcedPenalties, ReducedGraph, find_forced_penalties
 from routing.engine.methods import SearchMethod
-from routing.engine.network_view import NetworkView
-from routing.engine.preprocessing import PREPROCESSING, Ch, Hub, Preparation, Preprocessing
+from routing.engine.preprocessing import (
+    PREPROCESSING,
+    Ch,
+    Hub,
+    Preparation,
+    Preprocessing,
+    earlier_customization,
+)
 from routing.engine.timeline import USUAL, Period, Timeline
 from routing.engine.weight_bounds import WeightBounds
 from routing.errors import InputError
 from routing.network.changes.reweighing import EdgeOverrides
 from routing.network.changes.summary import NO_CHANGES, ChangeSummary
-from routing.network.credit import credit_for
 from routing.network.hourly_speeds import HourlySpeeds
 from routing.network.model import Access, Network
 from routing.network.sections import with_cost_shares
@@ -42,9 +47,6 @@ if TYPE_CHECKING:
     import geopandas
 
 _REMEMBERED_VARIANTS = 8
-# If a greater share of the edges has changed, customizing every shortcut is quicker than finding
-# those that the changes bear on.
-_MAX_CHANGED_SHARE = 0.02
 # Weighing edges again, as each of a user's changes does, may round them by this much.
 _ROUNDING_WEIGHT = 2
 
@@ -95,7 +97,7 @@ class Scenario:
         """`Router.edges`, once a query has needed it. Nobody may change it."""
         self.changes: ChangeSummary = changes or (parent.changes if parent else NO_CHANGES)
         """How the user has changed the roads, in words."""
-        self.network_view = _network_view(engine, weights)._replace(
+        self.network_view = engine.view_under(weights)._replace(
             has_unused_hours=self.timeline.speeds is not None and period is None,
             changes=self.changes,
         )
@@ -403,37 +405,4 @@ class Scenario:
             ancestor = ancestor.parent
         if not ancestor or not prepared:
             return None
-        old, new, hierarchy = ancestor.weights, self.weights, prepared.record
-        is_edge_changed = old.edge != new.edge
-        if (
-            (old.per_cost, old.penalty) != (new.per_cost, new.penalty)
-            or np.count_nonzero(is_edge_changed) > _MAX_CHANGED_SHARE * len(is_edge_changed)
-            or not np.array_equal(hierarchy.rank, topology.rank)
-            or not np.array_equal(hierarchy.first_link, topology.first_link)
-        ):
-            return None
-        is_arc_changed = is_edge_changed[self.network.turns.arc_edge]
-        if old.turn is not new.turn:
-            is_arc_changed |= old.turn != new.turn
-        return EarlierCustomization(hierarchy, np.flatnonzero(is_arc_changed))
-
-
-def _network_view(engine: Engine, weights: Weights) -> NetworkView:
-    network, is_pushed = engine.network, weights.access.is_pushed
-    # Where a bicycle must be pushed only at times, directions need to know what holds now.
-    if network.about.timed_rules and not np.array_equal(is_pushed, network.edges.is_pushed):
-        network = pinned(network._replace(edges=network.edges._replace(is_pushed=is_pushed)))
-    return NetworkView(
-        network,
-        engine.nodes,
-        engine.edge_index.labels,
-        weights.metric,
-        weights.per_cost,
-        engine.source.path if engine.source else None,
-        credit_for(network),
-        levels=weights.access.level,
-        weights=weights,
-        feature_columns=engine.feature_columns,
-        link_columns=engine.link_columns,
-        figure_notices=engine.figure_notices,
-    )
+        return earlier_customization(self, topology, ancestor.weights, prepared.record)
