@@ -12,7 +12,6 @@ from routing.engine.network_view import NetworkView
 from routing.engine.workspace import as_bytes
 from routing.errors import RoutingError, quoted
 from routing.io.tables.locations import as_rows, ids_of, unused_column_notices
-from routing.io.tables.unused_columns import amount_notices
 from routing.network.model import NO_WAY_IN, NO_WAY_OUT
 from routing.network.spatial import SNAP, is_unsnapped, road_points_deg
 from routing.place import Waypoint
@@ -114,7 +113,11 @@ class SnappedPoints:
 
     def counted_once(self, locations: Any, keyword: str) -> "SnappedPoints":
         """The same, with a notice if their table has amounts that this keyword does not name."""
-        notices = amount_notices(list(map(str, getattr(locations, "columns", ()))), keyword)
+        if not hasattr(locations, "columns"):
+            return self
+        from routing.io.tables.unused_columns import amount_notices
+
+        notices = amount_notices(list(map(str, locations.columns)), keyword)
         for message in notices:
             notice(message)
         return replace(self, column_notices=(*self.column_notices, *notices))

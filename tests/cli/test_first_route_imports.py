@@ -35,7 +35,7 @@ def services_in(modules):
 def test_a_plain_route_imports_no_other_service():
     modules = modules_after("routing.Router.sample().route((60.1699, 24.9514), (60.1654, 24.9356))")
     assert services_in(modules) == {"route"}
-    unrelated = {"routing.maps", "routing.trips.many_to_many"}
+    unrelated = {"routing.maps", "routing.trips.many_to_many", "routing.io.tables.columns"}
     assert not modules & {*unrelated, "routing.geocode.geocoder", "pandas", "shapely"}
 
 
