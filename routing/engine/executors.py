@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import wait
 from functools import partial
 from itertools import chain, islice, starmap
 from threading import Event
@@ -10,14 +9,13 @@ from typing import Any, TypeVar
 
 from routing.engine.context import QueryContext
 from routing.errors import InputError, quoted
-from routing.support.cancellation import raise_if_cancelled, run_cancellable
+from routing.support.cancellation import raise_if_cancelled, run_cancellable, wait_unless_cancelled
 from routing.support.threads import borrowed_threads, core_count
 
 Result = TypeVar("Result")
 
 # This is enough to keep every thread busy, and few enough to bound the memory of their results.
 _BLOCKS_AHEAD_PER_THREAD = 2
-_CANCELLATION_CHECK_S = 0.1
 
 
 class ThreadExecutor:
@@ -70,9 +68,7 @@ class ThreadExecutor:
                 future.cancel()
 
     def _result(self, future: Any) -> Any:
-        raise_if_cancelled()
-        while not future.done() and not wait([future], _CANCELLATION_CHECK_S).done:
-            raise_if_cancelled()
+        wait_unless_cancelled(future)
         return future.result()
 
 

@@ -4,12 +4,14 @@ A kernel cannot be interrupted. So long work is done in slices, and checks betwe
 """
 
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future, wait
 from contextvars import ContextVar
 from threading import Event
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+
+_CHECK_EVERY_S = 0.1
 
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
@@ -28,3 +30,10 @@ def raise_if_cancelled() -> None:
     abandoned = _abandoned.get()
     if abandoned and abandoned.is_set():
         raise CancelledError
+
+
+def wait_unless_cancelled(future: Future[Any]) -> None:
+    """Wait until another thread has done its work, or raise as `raise_if_cancelled` does."""
+    raise_if_cancelled()
+    while not future.done() and not wait([future], _CHECK_EVERY_S).done:
+        raise_if_cancelled()

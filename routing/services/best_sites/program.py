@@ -1,6 +1,5 @@
 """The linear program of `p_median.py`, in HiGHS."""
 
-from concurrent.futures import wait
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -9,13 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from routing.support.arrays import Array
-from routing.support.cancellation import raise_if_cancelled
+from routing.support.cancellation import wait_unless_cancelled
 from routing.support.threads import borrowed_threads
 
 TOLERANCE = 1e-7
 """A share of the total cost, or of the greatest cost of a row."""
-
-_CANCELLATION_CHECK_S = 0.1
 
 
 class ProgramSolution(NamedTuple):
@@ -101,8 +98,7 @@ class Program:
         with borrowed_threads(1) as submit:
             try:
                 run = submit(self._run)
-                while not wait([run], _CANCELLATION_CHECK_S).done:
-                    raise_if_cancelled()
+                wait_unless_cancelled(run)
             except BaseException:
                 self._must_stop.set()
                 raise
