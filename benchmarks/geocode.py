@@ -38,7 +38,7 @@ from pathlib import Path
 from routing.geocode.geocoder import Geocoder
 from routing.errors import RoutingError
 from routing.storage import container
-geocoder = Geocoder(container.mapped(Path(sys.argv[1])).parts["addresses"])
+geocoder = Geocoder(container.mapped(Path(sys.argv[1])).artifacts["addresses"])
 for text in sys.argv[2:]:
     try:
         geocoder.geocode(text)
