@@ -95,7 +95,9 @@ def _freeze(
                 edge = signed(turns.exits[index])
                 rows[edge] = 0
                 _freeze_factors(graph, edge, 1.0, start_s, factors)
-        for edge in range(2 * snap.edge, 2 * snap.edge + 2 if snap.junction == NONE else 0):
+        if snap.junction != NONE:
+            continue
+        for edge in range(2 * snap.edge, 2 * snap.edge + 2):
             sections, rows[edge] = setup.weights.sections, 0
             share, _ = duration_and_cost_shares(sections, edge, 0.0, share_along(snap, edge))
             share = 1 - share if graph.direction == FORWARD else share
