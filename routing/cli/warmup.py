@@ -123,11 +123,15 @@ def _changing_speeds() -> None:
         router.route(_START, _END, algorithm, depart_at=just_before)
         router.route(_START, _END, algorithm, via=[_VIA], depart_at=just_before)
     router.matrix(stops, depart_at=just_before)
+    router.matrix(_STOPS * 16, depart_at=just_before)  # So many rows are swept.
     router.alternatives(_START, _END, depart_at=just_before)
     router.isochrone(_START, 2, depart_at=just_before)
     router.accessibility(stops, stops, depart_at=just_before)
     router.matrix(stops, max_minutes=15, depart_at=just_before)
     router.nearest_of(stops, stops, len(stops), depart_at=just_before)
+    closure = pd.DataFrame({"name": ["Bulevardi"], "hour": [8], "speed_kph": [0]})
+    closing = Router.sample().with_changes(speed_kph=closure)
+    closing.isochrone(_END, 2, direction="to", arrive_by="2027-03-01 08:01")
 
 
 def _studies_by_hub_labels() -> None:

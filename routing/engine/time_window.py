@@ -213,20 +213,9 @@ class TimeWindow:
         """As `tree`, but it expands no state that it reaches later."""
         return self._tree_on(self.graph._replace(last_clock_s=last_clock_s))
 
-    @cached_property
-    def tree_in_first_period(self) -> SearchSetup:
-        return self.tree_until(0.0)
-
-    @cached_property
-    def tree_of_seeds(self) -> SearchSetup:
-        """As `tree`, but it labels only its seeds."""
-        return self.tree_until(-np.inf)
-
-    def periods(self) -> list[tuple[Scenario, float, float]]:
-        """Each period's scenario, start and end. The first has no start, and the last no end."""
-        scenarios = [self._usual.during(self._periods[row]) for row in self._row_of_period.tolist()]
-        bounds_s = -np.inf, *map(float, self._ends_s[:-1]), np.inf
-        return list(zip(scenarios, bounds_s, bounds_s[1:], strict=False))
+    def scenarios(self) -> list[Scenario]:
+        """That of each period, in their order."""
+        return [self._usual.during(self._periods[row]) for row in self._row_of_period.tolist()]
 
     @property
     def period_count(self) -> int:

@@ -1,6 +1,7 @@
-"""Whether a ban in doubt bears on a query of many trips.
+"""Whether a ban makes some trips of a query arrive early, and whether one in doubt bears on it.
 
-The query is repeated under the other rules, for a few origins at first, until a figure differs.
+For that, the query is repeated under the other rules, for a few origins at first, until a figure
+differs.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,9 +14,10 @@ from routing.engine.executors import ThreadExecutor
 from routing.engine.scenario import Scenario
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
+from routing.trips.ban_changes import EARLY_ARRIVAL_NOTICE
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.many_to_many.all_trips import RESTRICTED, Cells
-from routing.trips.many_to_many.driver import fill_cells
+from routing.trips.many_to_many.driver import fill_cells, has_early_trip
 from routing.trips.timed_rules import leg_between, passage_of
 
 _FIRST_ORIGINS, _MAX_TRIPS_AT_A_TIME = 16, 4_000_000
@@ -37,12 +39,21 @@ class TimedRuleCheck:
     max_cost: float = np.inf
     """No trip that costs more bears on the query."""
     _notices_by_rules: dict[Scenario, list[str]] = field(default_factory=dict)
+    _has_early_trip: bool = False
+    _on_time_within_s: float = 0
+    """No trip that takes at most this long has been found to arrive early."""
 
     def notices(self, max_duration_s: float) -> list[str]:
         """What to say of the query, if its longest trip takes this long."""
         notices, remembered = [], self._notices_by_rules
         if not (len(self.origins) and len(self.targets)):
             return []
+        if not self._has_early_trip and max_duration_s > self._on_time_within_s:
+            ends = self.origins, self.targets
+            self._has_early_trip = has_early_trip(self.context, *ends, max_duration_s)
+            self._on_time_within_s = max_duration_s
+        if self._has_early_trip:
+            notices.append(EARLY_ARRIVAL_NOTICE)
         for doubts in Doubts.both_kinds(self.context, max_duration_s):
             if doubts.if_open.scenario not in remembered:
                 remembered[doubts.if_open.scenario] = self._diversion_notices(doubts)

@@ -6,4 +6,5 @@
 
 Each first searches under the weights of one moment. If a speed or a rule changes on the way,
 `timed_legs.py` or `many_to_many/across_periods.py` searches again, and follows the clock.
+`latest_departure.py` and `ban_changes.py` deal with trips that a ban makes arrive early.
 """

@@ -15,6 +15,7 @@ from routing.engine.context import QueryContext
 from routing.engine.scenario import Scenario
 from routing.errors import quoted
 from routing.languages import Sentence, translatable
+from routing.network.model import Network
 from routing.network.road_labels import road_label
 from routing.network.timetable import Conditions, TimedEdges
 from routing.network.weights import edge_costs
@@ -105,12 +106,10 @@ class Doubts(NamedTuple):
         scenario = self.if_open.scenario
         if scenario not in _bounds_by_scenario:
             junctions = scenario.engine.timetable.junctions[self.is_in_doubt]
-            _bounds_by_scenario[scenario] = _undirected_costs_from(scenario, junctions)
-        costs = _bounds_by_scenario[scenario]
-        edge_ends = scenario.network.edges.head.reshape(-1, 2)[snaps["edge"]]
-        is_on_junction = snaps["junction"] != NONE
-        from_edge = costs[edge_ends].min(axis=-1)
-        return np.asarray(np.where(is_on_junction, costs[snaps["junction"]], from_edge))
+            _bounds_by_scenario[scenario] = undirected_costs_from(
+                scenario.network, edge_costs(scenario.weights), junctions
+            )
+        return least_costs_at(scenario.network, _bounds_by_scenario[scenario], snaps)
 
     def notices(
         self, better: TimedEdges, taken: TimedEdges | None = None, opening: str = _ROUTE_AVOIDS
@@ -146,12 +145,18 @@ class Doubts(NamedTuple):
         )
 
 
-def _undirected_costs_from(scenario: Scenario, junctions: Array) -> Array:
+def least_costs_at(network: Network, junction_costs: Array, snaps: Array) -> Array:
+    """By SNAP record, the cost of its junction, or else the lesser of its edge's two."""
+    edge_ends = network.edges.head.reshape(-1, 2)[snaps["edge"]]
+    from_edge, is_on_junction = junction_costs[edge_ends].min(axis=-1), snaps["junction"] != NONE
+    return np.asarray(np.where(is_on_junction, junction_costs[snaps["junction"]], from_edge))
+
+
+def undirected_costs_from(network: Network, directed_costs: Array, junctions: Array) -> Array:
     """By junction, its cost from the nearest of these, without turns, bans or one-way streets."""
     from scipy.sparse import csgraph, csr_array
 
-    network = scenario.network
-    costs = edge_costs(scenario.weights).reshape(-1, 2).min(axis=1)
+    costs = directed_costs.reshape(-1, 2).min(axis=1)
     ends, count = network.edges.head.reshape(-1, 2).astype(np.int64), len(network.junctions.ids)
     # A sparse matrix would add up parallel edges, so only the cheapest of them is entered.
     by_cost = np.argsort(costs)

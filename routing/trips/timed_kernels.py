@@ -16,12 +16,6 @@ from routing.network.weights import Weights
 from routing.search.frontier import UNSEEN
 from routing.search.graph import FORWARD, INFINITY, NONE
 from routing.search.hierarchy.timed_potentials import set_sources
-from routing.search.hierarchy.timed_tree import (
-    FixedPeriod,
-    enter_period,
-    label_in_period,
-    leave_period,
-)
 from routing.search.paths import find_path
 from routing.search.time_dependent import (
     TimedGraph,
@@ -78,11 +72,11 @@ def answer_timed_seeds(
     sources, targets = scratch.sources[:source_count], scratch.targets[:target_count]
     near_seeds, far_seeds = (sources, targets) if is_forward else (targets, sources)
     if options & WITH_CONNECTORS:
-        clock_s += _connector_s(scratch, ends[graph.direction])
+        clock_s += connector_s(scratch, ends[graph.direction])
     answer.source_count, answer.target_count = source_count, target_count
     answer.stretch_count = answer.point_count = answer.walked_m = 0
 
-    _time_direct_way(scratch, setup, direct, clock_s, answer)
+    time_direct_way(scratch, setup, direct, clock_s, answer)
     time_seeds(graph, near_seeds, clock_s)
     start_clocks(workspace, near_seeds)
     lower_far_seeds(graph, far_seeds)
@@ -101,7 +95,8 @@ def answer_timed_seeds(
         near, far = near_seeds[result.source], far_seeds[result.target]
         source, target = (near, far) if is_forward else (far, near)
         write_stretches(scratch, weights, ends, source, arc_count, target, answer)
-        _finish_at(scratch, graph, far, clock_s, answer)
+        cost, answer.weight = workspace.frontiers[FORWARD].labels[far.state].cost, INFINITY
+        finish_if_cheaper(graph, cost, workspace.measures[far.state], far, clock_s, answer)
     elif answer.weight < INFINITY:
         add_stretch(scratch, weights, answer, direct.edge, direct.start, direct.end, signed(NONE))
     else:
@@ -148,7 +143,7 @@ def write_timed_seeds(
     """Write the seeds of a near end, which is the only item of `snap`, and count them."""
     graph = setup.path_finder.graph
     count = write_seeds(scratch.network, setup.weights, snap[0], graph.direction, seeds)
-    time_seeds(graph, seeds[:count], clock_s + _connector_s(scratch, snap[0]) * connectors)
+    time_seeds(graph, seeds[:count], clock_s + connector_s(scratch, snap[0]) * connectors)
     return count
 
 
@@ -158,32 +153,6 @@ def grow_timed_tree(scratch: Scratch, setup: SearchSetup, seeds: Array, limit: i
     workspace = scratch.search
     start_clocks(workspace, seeds)
     find_path(setup.path_finder, workspace, seeds, seeds[:0], limit, workspace.trace[:0])
-
-
-@kernel
-def grow_through_period(
-    scratch: Scratch,
-    setup: SearchSetup,
-    period: FixedPeriod,
-    near_snap: Array,
-    far_snaps: Array,
-    connectors: bool,
-    clock_s: float,
-    start_clock_s: float,
-    end_clock_s: float,
-) -> None:
-    """Grow a tree that set out at `clock_s` from the start of a period to its end."""
-    clock_s += _connector_s(scratch, near_snap[0]) * connectors
-    start_weight = _weight_between(setup.weights, clock_s, start_clock_s)
-    end_weight = _weight_between(setup.weights, clock_s, end_clock_s)
-    enter_period(period, scratch.search, start_clock_s, start_weight)
-    for far in far_snaps:
-        seeds = scratch.targets
-        count = write_seeds(scratch.network, setup.weights, far, 1 - period.direction, seeds)
-        for seed in seeds[:count]:
-            label_in_period(period, scratch.search, signed(seed.state), end_weight)
-    if end_weight < INFINITY:
-        leave_period(period, setup.path_finder, scratch.search, end_weight)
 
 
 @kernel
@@ -203,20 +172,18 @@ def answer_by_timed_tree(
     """
     network, weights, graph = scratch.network, setup.weights, setup.path_finder.graph
     workspace, near, is_forward = scratch.search, near_snap[0], graph.direction == FORWARD
-    clock_s += _connector_s(scratch, near) * connectors
+    clock_s += connector_s(scratch, near) * connectors
     labels = workspace.frontiers[FORWARD].labels
     for index in range(len(far_snaps)):
         answer, far = answers[index], far_snaps[index]
         origin, target = (near, far) if is_forward else (far, near)
         direct = direct_way(network, weights, origin, target)
-        _time_direct_way(scratch, setup, direct, clock_s, answer)
+        time_direct_way(scratch, setup, direct, clock_s, answer)
         count = write_seeds(network, weights, far, 1 - graph.direction, scratch.targets)
         for seed in scratch.targets[:count]:
             if labels[seed.state].slot != UNSEEN:
-                there_s = workspace.measures[seed.state].duration
-                weight = pass_seed(graph, seed, not is_forward, there_s).weight
-                if labels[seed.state].cost + weight < answer.weight:
-                    _finish_at(scratch, graph, seed, clock_s, answer)
+                cost, there = labels[seed.state].cost, workspace.measures[seed.state]
+                finish_if_cheaper(graph, cost, there, seed, clock_s, answer)
         if answer.weight >= limit:
             answer.weight = INFINITY
         if connectors:
@@ -224,20 +191,27 @@ def answer_by_timed_tree(
 
 
 @helper
-def _finish_at(
-    scratch: Scratch, graph: TimedGraph, far_seed: np.record, clock_s: float, answer: np.record
+def finish_if_cheaper(
+    graph: TimedGraph,
+    cost: int,
+    there: np.record,
+    far_seed: np.record,
+    clock_s: float,
+    answer: np.record,
 ) -> None:
-    """Write the figures of the path that set out at this clock, and ends with a seed."""
-    there = scratch.search.measures[far_seed.state]
+    """Write the figures of a path that ends with a seed, if it costs less than the answer does.
+
+    The path set out at this clock, and has a `cost` and the measure `there` at the seed's state.
+    """
     passage = pass_seed(graph, far_seed, graph.direction != FORWARD, there.duration)
-    answer.weight = scratch.search.frontiers[FORWARD].labels[far_seed.state].cost + passage.weight
-    answer.length = there.length + far_seed.length
-    answer.duration = rounded_share(passage.clock_s - clock_s, 1.0)
-    answer.penalties = there.penalties + passage.penalties
+    if cost + passage.weight < answer.weight:
+        answer.weight, answer.length = cost + passage.weight, there.length + far_seed.length
+        answer.duration = rounded_share(passage.clock_s - clock_s, 1.0)
+        answer.penalties = there.penalties + passage.penalties
 
 
 @helper
-def _time_direct_way(
+def time_direct_way(
     scratch: Scratch, setup: SearchSetup, direct: DirectWay, clock_s: float, answer: np.record
 ) -> None:
     """Write the figures of the direct way, whose weight is INFINITY if there is none then."""
@@ -258,10 +232,5 @@ def _time_direct_way(
 
 
 @inline
-def _weight_between(weights: Weights, clock_s: float, later_clock_s: float) -> int:
-    return signed(max(-1.0, min((later_clock_s - clock_s) * weights.per_cost, INFINITY)))
-
-
-@inline
-def _connector_s(scratch: Scratch, snap: np.record) -> float:
+def connector_s(scratch: Scratch, snap: np.record) -> float:
     return connector_length_m(snap) * 3.6 / scratch.network.about.walking_kph

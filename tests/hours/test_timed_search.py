@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from routing import InputError, Node, NoRouteError
+from routing import InputError, Node, NoRouteError, Router
 from routing.services.junction_costs import service as junction_costs
+from routing.trips.many_to_many import across_periods
 from tests.support.drawings import EXACT_ALGORITHMS, Drawing
 from tests.support.timed_bans import NOON, timed_grid
 from tests.support.timed_dijkstra import TimedRoads, random_speeds
@@ -197,10 +198,9 @@ def test_every_table_with_arrive_by_has_the_trips_of_route(seed, with_bans, tmp_
     from_first = router.costs_from(points[0], **when)["duration_s"][town.ids[:4]]
     assert from_first.to_numpy() == pytest.approx(expected_s[0, :4], **CLOSE)
     nearest_s = router.nearest_of(points, points, k=2, **when)["duration_s"].to_numpy()
-    if with_bans:  # A trip that would have to arrive early need not be among the nearest.
-        assert (np.fmin.reduce(abs(expected_s.repeat(2, 0).T - nearest_s)) < CLOSE["abs"]).all()
-    else:
-        assert nearest_s == pytest.approx(np.sort(expected_s)[:, :2].ravel(), **CLOSE)
+    assert nearest_s == pytest.approx(np.sort(expected_s)[:, :2].ravel(), **CLOSE)
+    in_time_s = router.matrix(points, max_minutes=1.25, **when)["duration_s"].to_numpy()
+    assert in_time_s == pytest.approx(expected_s[expected_s <= 75], **CLOSE)
 
 
 @pytest.mark.sampled(every=6)
@@ -209,7 +209,7 @@ def test_every_table_with_arrive_by_has_the_trips_of_route(seed, with_bans, tmp_
 def test_hierarchies_change_no_trip_across_periods(seed, keyword, tmp_path):
     town = Town(seed, tmp_path, with_bans=False)
     router, when = town.router, {keyword: town.time}
-    points = town.nodes + town.points_on_streets(6)
+    points = town.nodes + town.points_on_streets(12)
     plain = [[router.route(a, b, "dijkstra", **when) for b in points] for a in points]
     router.prepare("ch")
     matrix, algorithms = router.matrix(points, **when), set()
@@ -221,6 +221,27 @@ def test_hierarchies_change_no_trip_across_periods(seed, keyword, tmp_path):
         in_matrix = matrix.duration_s[row, column], matrix.distance_m[row, column]
         assert in_matrix == pytest.approx(expected, **CLOSE)
     assert "astar-ch" in algorithms
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keyword", ["depart_at", "arrive_by"])
+@pytest.mark.parametrize("connectors", [True, False])
+def test_sweeps_give_the_trips_of_plain_trees_on_real_streets(keyword, connectors, monkeypatch):
+    """These have private roads and fragments, and the trips pass up to four periods."""
+    usual, rng = Router.sample(), np.random.default_rng(0)
+    usual.prepare("ch")
+    usual_kph = usual.edges(geometry=False)["speed_kph"]
+    spans = "11:54-11:58", "11:58-12:01", "12:01-12:05"
+    speeds = pd.DataFrame({span: usual_kph * rng.uniform(0.5, 1, len(usual_kph)) for span in spans})
+    router = usual.with_changes(speed_kph=speeds)
+    points = rng.choice(usual.network.junctions.points_e7, 80) / 1e7 + rng.normal(0, 1e-4, (80, 2))
+    options = {keyword: NOON, "connectors": connectors}
+    swept = router.matrix(points, **options)
+    monkeypatch.setattr(across_periods, "correct_by_sweeps", lambda *_: None)
+    plain = router.matrix(points, **options)
+    assert swept.duration_s == pytest.approx(plain.duration_s, **CLOSE)
+    assert swept.distance_m == pytest.approx(plain.distance_m, **CLOSE)
+    assert swept.cost == pytest.approx(plain.cost, **CLOSE)
 
 
 @pytest.mark.parametrize(

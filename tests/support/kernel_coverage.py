@@ -75,8 +75,12 @@ def use_road_queries(router, stops=STOPS):
     router.route(a, b, depart_at="2027-03-01 08:00")
     hours = router.with_changes(slow=pandas.DataFrame({"hour": [8], "factor": [2]}))
     for when in {"depart_at": "2027-03-01 07:59:50"}, {"arrive_by": "2027-03-01 08:00:10"}:
-        hours.route(a, b, via=stops[:1], **when), hours.matrix(stops * 3, **when)
+        hours.route(a, b, via=stops[:1], **when), hours.matrix(stops * 16, **when)
         hours.isochrone(a, 2, **when), hours.alternatives(a, b, **when)
+    closure = pandas.DataFrame({"name": ["Bulevardi"], "hour": [8], "speed_kph": [0]})
+    closing, when = router.with_changes(speed_kph=closure), {"arrive_by": "2027-03-01 08:01"}
+    closing.isochrone(b, 2, **when), closing.isochrone(b, 2, direction="to", **when)
+    _ = closing.matrix(stops, max_minutes=0.9, **when).notices
     router.route(routing.Approach(a, heading_deg=90), b, "astar", bound=lambda *_: 0)
     router.route_many(np.array(stops, np.float32), b, geometry=True)
     router.nearest(a, 3), router.nearest(stops, 3), router.edges()

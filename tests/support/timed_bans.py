@@ -8,10 +8,11 @@ from tests.support.drawings import Drawing
 NOON = datetime(2027, 3, 1, 12)
 
 
-def timed_grid(rng, ban_share=0.3):
+def timed_grid(rng, ban_share=0.3, ban_minutes=(1, 4)):
     """A drawing of a grid in which some streets close for a few minutes around `NOON`.
 
-    Also returns the bans: by way id, the times at which the street closes and opens again.
+    `ban_minutes` is the range of their lengths. Also returns the bans: by way id, the times at
+    which the street closes and opens again.
     """
     rows = ["abcde", "fghij", "klmno", "pqrst"]
     picture = "\n\n\n\n".join("   ".join(row) for row in rows)
@@ -22,7 +23,7 @@ def timed_grid(rng, ban_share=0.3):
         ways[street] = f"maxspeed={rng.randrange(20, 50)}"
         if rng.random() < ban_share:
             since = NOON + timedelta(minutes=rng.randrange(-2, 3))
-            bans[way_id] = since, since + timedelta(minutes=rng.randrange(1, 4))
+            bans[way_id] = since, since + timedelta(minutes=rng.randrange(*ban_minutes))
             ways[street] += " access:conditional='no @ {:%H:%M}-{:%H:%M}'".format(*bans[way_id])
     return Drawing(picture, ways), bans
 

@@ -14,7 +14,7 @@ from both ends. Read the files in this order:
     potentials.py        the exact cost to a target, as a heuristic for A*
     ancestors.py         searches that list some states' ancestors, and need no queue
     timed_potentials.py  a heuristic for A* while speeds change
-    timed_tree.py        a time-dependent tree, a period at a time
+    timed_tree.py        time-dependent trees, a period at a time
     buckets.py           queries between many ends and many others
 
 There are two ways to build the same record. Roads are ranked by nested dissection, in

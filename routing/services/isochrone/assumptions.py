@@ -7,6 +7,7 @@ from routing.network.timetable import TimedEdges
 from routing.services.assumptions import RIM, rim_of, speed_notices
 from routing.services.isochrone.reach import Reach, find_reach, passage_within
 from routing.support.arrays import Array
+from routing.trips.ban_changes import EARLY_ARRIVAL_NOTICE
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 
 # An edge counts as reached sooner under other rules if it is so by this many seconds or metres.
@@ -17,6 +18,8 @@ def assumptions(context: QueryContext, snaps: Array, reach: Reach, limit: float)
     """The notices for what `find_reach` has found from some snaps, within seconds or metres."""
     passage = passage_within(reach, limit)
     notices = _rim_notices(context, reach, limit)
+    if reach.has_early_trips:
+        notices.append(EARLY_ARRIVAL_NOTICE)
     for doubts in Doubts.both_kinds(context, passage.leave_s.max(initial=0)):
         notices += _diversion_notices(doubts, snaps, reach, limit)
     if reach.is_by_distance:

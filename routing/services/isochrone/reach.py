@@ -56,6 +56,8 @@ class Reach(NamedTuple):
     is_by_distance: bool
     sections: Array
     """Those of the stretches' edges, in the direction of the stretches."""
+    has_early_trips: bool = False
+    """Whether some are reached by a trip that arrives before its deadline."""
 
     @property
     def measure(self) -> str:

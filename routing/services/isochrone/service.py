@@ -14,13 +14,14 @@ from routing.search.graph import BACKWARD, FORWARD
 from routing.services.assumptions import LazyNotices
 from routing.services.isochrone.assumptions import assumptions
 from routing.services.isochrone.limits import IsochroneLimits
-from routing.services.isochrone.reach import find_reach
+from routing.services.isochrone.near_bans import reach_with_bans
 from routing.services.isochrone.result import Isochrone, failures_by_name
 from routing.snapping.closures import is_on_closed_road
 from routing.snapping.snapped_points import SnappedPoints
 from routing.snapping.waypoints import label, waypoint
 from routing.support.arrays import Array
 from routing.support.progress import progress
+from routing.trips.ban_changes import BanChanges
 
 _DIRECTIONS = {"from": FORWARD, "to": BACKWARD}
 _ORIGINS_PER_BLOCK = 8
@@ -53,7 +54,7 @@ def isochrone(
         waypoint(points.network_view, points.location(point), snap)
         for point, snap in zip(usable, snaps, strict=True)
     ]
-    reach = find_reach(context, direction, snaps, limits.costs)
+    reach = reach_with_bans(context, direction, snaps, limits.costs)
     return Isochrone(
         points.network_view,
         reach,
@@ -90,7 +91,8 @@ def _areas_of_each(
     executor: ThreadExecutor,
 ) -> list[list[Any]]:
     """For each snap, a shapely area for each limit."""
-    if context.steady_s < limits[-1]:  # What changes on the way is not sent to a cluster.
+    # What changes on the way is not sent to a cluster.
+    if context.steady_s < limits[-1] or BanChanges.beginning(context):
         executor = ThreadExecutor()
     blocks = (
         (direction, snaps[rows.start : rows.stop], limits)
@@ -108,6 +110,8 @@ def _block_areas(
     context: QueryContext, direction: int, snaps: Array, limits: list[float]
 ) -> list[list[Any]]:
     return [
-        find_reach(context, direction, snaps[row : row + 1], limits).areas(context.scenario, limits)
+        reach_with_bans(context, direction, snaps[row : row + 1], limits).areas(
+            context.scenario, limits
+        )
         for row in range(len(snaps))
     ]

@@ -74,7 +74,7 @@ def _all_junctions(engine: Engine) -> _Junctions:
 def _assumptions(end: CommonEnd, cells: Cells) -> list[str]:
     context, network = end.context, end.context.scenario.network
     notices = speed_notices(context.network_view)
-    if not network.about.timed_rules:
+    if not (network.about.timed_rules or context.scenario.timeline.closes_roads):
         return notices
     junctions = SnappedPoints.at_junctions(context, np.arange(len(network.junctions.ids)))
     sides = (end.point, junctions) if end.direction == FORWARD else (junctions, end.point)

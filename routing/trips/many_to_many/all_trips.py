@@ -13,7 +13,7 @@ from routing.trips.many_to_many.blocks import MOVED, Block
 from routing.trips.many_to_many.reducer import Reducer, add_trip
 
 # The bits of `Cells.flags`.
-ORIGIN_MOVED, TARGET_MOVED, RESTRICTED = 1, 2, 4
+ORIGIN_MOVED, TARGET_MOVED, RESTRICTED, ARRIVES_EARLY = 1, 2, 4, 8
 
 BYTES_PER_CELL = 25
 
@@ -52,15 +52,15 @@ class AllTrips(Reducer):
     needs_whole_rows = True
 
     def __init__(self, matrix: Cells | None = None, max_timed_searches: float = math.inf) -> None:
-        self._matrix, self.max_timed_searches = matrix, max_timed_searches
+        self.matrix, self.max_timed_searches = matrix, max_timed_searches
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AllTrips, ()
 
     def start(self, context: QueryContext, block: Block, max_trips: int, block_input: Any) -> Cells:
-        if self._matrix:
+        if self.matrix:
             row, column = block.origins.points.item(0), block.targets.points.item(0)
-            return self._matrix._replace(first_row=row, first_column=column)
+            return self.matrix._replace(first_row=row, first_column=column)
         return Cells.empty(context, block.origins.row_count, block.targets.row_count)
 
     def finish(self, accumulator: Cells, block: Block) -> Cells:
