@@ -44,7 +44,7 @@ _ON_NEW_BRIDGE_M = 1
 # A point over a tunnel is in it only if it lies on its very line, as one from a route does.
 _IN_TUNNEL_M = 0.1
 # A point on a ferry's line, or over a road's tunnel, is on the ground if a road is this near.
-_ON_GROUND_M = 30.0
+ON_GROUND_M = 30.0
 # An address is snapped to its own street if that is at most this much further than the nearest.
 _ADDRESS_STREET_MARGIN_M = 100
 _SAME_POINT_DEG = 1e-7
@@ -129,8 +129,8 @@ def _ordinary_road_radius_m(network: Network, edge_flags: int, snap: np.record) 
     # One who has a heading is on the move, and may well be underground.
     if edge_flags & TUNNEL and snap.distance_m > _IN_TUNNEL_M and not snap.tolerance_deg:
         # Service tunnels and underpasses run under squares and blocks, far from any street.
-        return math.inf if edge_flags & MINOR else _ON_GROUND_M
-    return _ON_GROUND_M if edge_flags & FERRY else 0.0
+        return math.inf if edge_flags & MINOR else ON_GROUND_M
+    return ON_GROUND_M if edge_flags & FERRY else 0.0
 
 
 @helper

@@ -127,10 +127,8 @@ class Doubts(NamedTuple):
         return list(dict.fromkeys(notices))[:_MAX_NOTICES]
 
     def _notice(self, element: int, edge: int) -> Sentence:
-        scenario = self.if_open.scenario
-        timetable, obstacle = scenario.engine.timetable, road_label(scenario.network, edge)
-        if message := _OBSTACLES.get(timetable.kind_of(element)):
-            obstacle = Sentence(message, road=obstacle)
+        obstacle = obstacle_name(self.if_open.scenario, element, edge)
+        timetable = self.if_open.scenario.engine.timetable
         if self.is_about_time:
             return Sentence(
                 "The route avoids {obstacle}, where access depends on the time. With a time of "
@@ -164,3 +162,10 @@ def undirected_costs_from(network: Network, directed_costs: Array, junctions: Ar
     graph = csr_array((costs[edges], tuple(ends[edges].T.astype(np.int32))), shape=(count, count))
     sources = np.unique(junctions)
     return np.asarray(csgraph.dijkstra(graph, directed=False, indices=sources, min_only=True))
+
+
+def obstacle_name(scenario: Scenario, element: int, edge: int) -> str:
+    """What a notice calls a timed road, barrier or turn, which a route meets at this edge."""
+    road = road_label(scenario.network, edge)
+    message = _OBSTACLES.get(scenario.engine.timetable.kind_of(element))
+    return Sentence(message, road=road) if message else road

@@ -25,6 +25,7 @@ from routing.services.isochrone.far_roads import far_stretches
 from routing.services.isochrone.outline import outline, without_roads
 from routing.services.isochrone.timed import frozen_context
 from routing.snapping.boarding import boarding_waits_s
+from routing.snapping.placement import ON_GROUND_M
 from routing.support.arrays import Array
 from routing.support.jit import pinned
 from routing.support.sphere import signed_deg
@@ -34,8 +35,6 @@ from routing.trips.one_to_one import seeds_between
 _ROUNDING_DEG = 1e-9
 # Sorting one number takes as long as looking at so many.
 _SCANS_PER_SORTED_NUMBER = 100
-# As in `placement.py`, a point on a ferry's line is still ashore this near to the quay.
-_QUAY_M = 30
 
 
 class Reach(NamedTuple):
@@ -250,7 +249,7 @@ def _with_waits_at_quays(stretches: Array, enter_s: Array, waits_s: Array) -> tu
     if not len(ferries):
         return stretches, enter_s
     afloat, ashore = stretches[ferries], stretches[ferries]
-    share_ashore = _QUAY_M / np.maximum(afloat["length_m"], _QUAY_M)
+    share_ashore = ON_GROUND_M / np.maximum(afloat["length_m"], ON_GROUND_M)
     for field in "length_m", "duration_s":
         afloat[field] *= 1 - share_ashore
         ashore[field] *= share_ashore

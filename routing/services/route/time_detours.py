@@ -5,16 +5,13 @@ from contextlib import suppress
 
 from routing.engine.context import QueryContext
 from routing.errors import NoRouteError
-from routing.network.road_labels import road_label
 from routing.profiles.access import CLOSED
 from routing.services.route.result import Route
 from routing.services.route.retiming import timed_along_its_way
 from routing.services.route.service import best_route, route_passage
 from routing.snapping.waypoints import ResolvedLocation
-from routing.trips.diversions import Doubts
+from routing.trips.diversions import Doubts, obstacle_name
 
-# By the kind of timed element.
-_SUBJECTS = {"road": "{}", "gate": "a barrier on {}", "turn": "a turn into {}"}
 _OTHER_SPEEDS = "the speeds differ at that time"
 _OTHER_WAY = "another way is best at the speeds of that time"
 _SAME_DURATION_S = 1
@@ -76,7 +73,7 @@ def _timed_elements_only_on(doubts: Doubts, route: Route, other: Route) -> dict[
     timetable = scenario.engine.timetable
     passed_by_other = timetable.elements_on(route_passage(other))
     return {
-        element: _SUBJECTS[timetable.kind_of(element)].format(road_label(scenario.network, edge))
+        element: obstacle_name(scenario, element, edge)
         for element, edge in timetable.elements_on(route_passage(route)).items()
         if doubts.is_in_doubt[element] and element not in passed_by_other
     }
