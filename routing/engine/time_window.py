@@ -11,7 +11,7 @@ from routing.engine.context import QueryContext
 from routing.engine.methods import SearchMethod
 from routing.engine.scenario import Scenario
 from routing.engine.scratch import SearchSetup
-from routing.engine.timeline import Period
+from routing.engine.timeline import MAX_WINDOW_S, Period
 from routing.network.model import BANNED
 from routing.network.sections import shares_between
 from routing.network.weights import (
@@ -34,7 +34,6 @@ from routing.support.jit import pinned
 LOOK_AHEAD_S = 6 * 3600
 """A trip that has no route at its departure may still pass the bans that end within this time."""
 
-_MAX_WINDOW_S = 7 * 24 * 3600  # Whatever holds after that long is taken to hold for ever.
 _CUSTOMIZATIONS_PER_HEURISTIC = 3
 
 
@@ -53,7 +52,7 @@ class TimeWindow:
         ends_s: tuple[float, ...],
     ) -> None:
         self.direction = direction
-        self.end_s = ends_s[-1] if ends_s[-1] < _MAX_WINDOW_S else np.inf
+        self.end_s = ends_s[-1] if ends_s[-1] < MAX_WINDOW_S else np.inf
         """By the clock, when the last period ends."""
         self._usual, self._ends_s = usual, ends_s
         self._periods = list(dict.fromkeys(periods))
@@ -66,15 +65,7 @@ class TimeWindow:
         """The window, of two periods or more, for a context's trips that take up to this long."""
         time, usual = context.time, context.scenario.without_time
         assert time
-        periods: list[Period] = []
-        ends: list[float] = []
-        for period, end in usual.timeline.periods_from(time.timestamp, time.direction):
-            periods.append(period)
-            ends.append(end)
-            is_long_enough = abs(end - time.timestamp) >= duration_s
-            if len(ends) > 1 and (is_long_enough or abs(end - ends[0]) >= _MAX_WINDOW_S):
-                break
-        key = usual, time.direction, tuple(periods), tuple(abs(end - ends[0]) for end in ends)
+        key = usual, time.direction, *usual.timeline.periods_covering(time, duration_s)
         return usual.timeline.remembered(key, lambda: cls(*key), cls.size_bytes)
 
     @classmethod

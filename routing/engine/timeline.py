@@ -19,7 +19,7 @@ import numpy as np
 
 from routing.engine.engine import Engine
 from routing.network.hourly_speeds import WEEK_S, HourlySpeeds
-from routing.network.local_time import map_zone
+from routing.network.local_time import TripTime, map_zone
 from routing.network.timetable import Conditions
 from routing.network.weights import Weights, with_duration_factors
 from routing.search.graph import FORWARD, NONE
@@ -27,6 +27,9 @@ from routing.support.arrays import Array
 from routing.support.time_text import DAY_S
 
 Value = TypeVar("Value")
+
+MAX_WINDOW_S = 7 * DAY_S
+"""Whatever holds so long after a trip's first period is taken to hold for ever."""
 
 _EPOCH = datetime(1970, 1, 1)
 _MONDAY_S = 4 * DAY_S  # The first Monday after the epoch begins then.
@@ -52,6 +55,9 @@ class Period(NamedTuple):
 
 USUAL = Period(NONE, NONE)
 
+_PeriodRun = tuple[tuple[Period, ...], tuple[float, ...]]
+"""Some periods in a row, and how many seconds after the first one each ends."""
+
 
 class Timeline:
     """The periods of one router, and what has lately been made for them."""
@@ -61,6 +67,7 @@ class Timeline:
         self._engine = engine
         self._starts_by_day: dict[int, list[tuple[float, Period]]] = {}
         self._periods_around_day: dict[int, tuple[list[float], list[Period]]] = {}
+        self._pairs_by_first_end: dict[tuple[int, float], _PeriodRun] = {}
         self._rules_by_verdicts: dict[bytes, int] = {}
         self._conditions: list[Conditions] = []
         self._remembered: dict[Hashable, tuple[Any, Callable[[Any], int]]] = {}
@@ -101,6 +108,25 @@ class Timeline:
             period, steady_s = self.period_at(timestamp, direction)
             timestamp = round(timestamp + (steady_s if direction == FORWARD else -steady_s), 3)
             yield period, timestamp
+
+    def periods_covering(self, time: TripTime, duration_s: float) -> _PeriodRun:
+        """Two periods or more, for a trip of this duration."""
+        step_s = time.steady_s if time.direction == FORWARD else -time.steady_s
+        first_end = time.direction, round(time.timestamp + step_s, 3)
+        pair = self._pairs_by_first_end.get(first_end)
+        if pair and time.steady_s + pair[1][1] >= duration_s:
+            return pair
+        periods, ends = [], []
+        for period, end in self.periods_from(time.timestamp, time.direction):
+            periods.append(period)
+            ends.append(end)
+            is_long_enough = abs(end - time.timestamp) >= duration_s
+            if len(ends) > 1 and (is_long_enough or abs(end - ends[0]) >= MAX_WINDOW_S):
+                break
+        run = tuple(periods), tuple(abs(end - ends[0]) for end in ends)
+        if len(periods) == 2:
+            self._pairs_by_first_end[time.direction, ends[0]] = run
+        return run
 
     def weights_under_rules(self, usual: Weights, period: Period) -> Weights:
         """The weights with a period's bans, but still with the usual speeds."""
@@ -190,6 +216,7 @@ class Timeline:
         """The bounds and the periods of a day and its two neighbours. Days are those of UTC."""
         if len(self._starts_by_day) > _MAX_REMEMBERED_DAYS:
             self._starts_by_day, self._periods_around_day = {}, {}
+            self._pairs_by_first_end = {}
         starts = [start for each in range(day - 1, day + 2) for start in self._starts_on(each)]
         changes = [next(equal) for _, equal in groupby(starts, itemgetter(1))]
         bounds = [*(timestamp for timestamp, _ in changes), float((day + 2) * DAY_S)]
