@@ -40,8 +40,9 @@ from routing.trips.many_to_many.lanes import (
     MAX_LANES,
     LanePaths,
     clear_row,
+    fill_row,
     greatest_cost_in_time,
-    least_improved_cost,
+    improves_any_lane,
     relax_lanes,
     set_path,
 )
@@ -134,9 +135,12 @@ def search_from_group(
         )
         for seed in seeds:
             if seed.cost < weights.penalty:
-                row = _row_of(scratch, search, signed(seed.state), width)
+                row = row_if_reached(scratch, signed(seed.state))
                 if row == NONE:
-                    return False
+                    row = _add_row(scratch, search, signed(seed.state), width)
+                    if row == NONE:
+                        return False
+                    clear_row(search.paths, row, width, search.cost_limit)
                 if seed.cost < search.paths.cost[row * width + lane]:
                     set_path(search.paths, row * width + lane, seed.cost, seed)
                     _queue(scratch, signed(seed.state), seed.cost)
@@ -175,42 +179,45 @@ def _settle_next(
     graph, measure, paths = search.reduced.graph, local_record(scratch.answers), search.paths
     least_cost = least_key(scratch.search.frontiers[0])
     state = pop(scratch.search.frontiers[0])
-    row = _row_of(scratch, search, state, width)
-    # An arc whose penalty is not forced is of use only to a path whose cost is below 0.
-    max_arc_cost = INFINITY if least_cost < 0 else weights.penalty
+    row, least_s = row_if_reached(scratch, state), search.least_duration_s
+    # An arc whose penalty is not forced is of use only to a path whose cost is below 0, and no
+    # arc is of use that takes even the cheapest lane to the limit.
+    max_arc_cost = search.cost_limit - least_cost
     for arc in range(unsigned(graph.first_out[state]), unsigned(graph.first_out[state + 1])):
         head, cost = signed(graph.head[arc]), signed(arc_weight(graph, arc))
-        if cost < max_arc_cost:
-            head_row = _row_of(scratch, search, head, width)
+        if cost >= max_arc_cost:
+            continue
+        head_row = row_if_reached(scratch, head)
+        if head_row == NONE:
+            head_row = _add_row(scratch, search, head, width)
             if head_row == NONE:
                 return False
-            key = least_improved_cost(paths, row, cost, paths, head_row, width)
-            if key < INFINITY:
-                measure_arc(scratch.network, weights, direction, signed(arc), measure)
-                relax_lanes(paths, row, cost, measure, paths, head_row, width)
-                least_s = search.least_duration_s
-                least_s[head_row] = min(least_s[head_row], least_s[row] + measure.duration)
-                _queue(scratch, head, key)
+            measure_arc(scratch.network, weights, direction, signed(arc), measure)
+            fill_row(paths, row, cost, measure, head_row, width, search.cost_limit)
+        elif improves_any_lane(paths, row, cost, head_row, width):
+            measure_arc(scratch.network, weights, direction, signed(arc), measure)
+            relax_lanes(paths, row, cost, measure, paths, head_row, width)
+        else:
+            continue
+        least_s[head_row] = min(least_s[head_row], least_s[row] + measure.duration)
+        _queue(scratch, head, least_cost + cost)
     return True
 
 
 @inline
-def _row_of(scratch: Scratch, search: GroupSearch, state: int, width: int) -> int:
-    """A state's row of the paths, which is added if it is new. NONE if memory has run out.
+def _add_row(scratch: Scratch, search: GroupSearch, state: int, width: int) -> int:
+    """Give a new state a row of the paths, which is left unset. NONE if memory has run out.
 
     This search needs no parents, so a label keeps its row in that field.
     """
     frontier = scratch.search.frontiers[0]
-    label = frontier.labels[unsigned(state)]
-    if label.slot == UNSEEN:
-        row = reached_count(frontier)
-        if (row + 1) * width > len(search.paths.cost):
-            return signed(NONE)
-        reach(frontier, state)
-        label.parent, label.estimate, label.cost = row, 0, INFINITY
-        clear_row(search.paths, row, width, search.cost_limit)
-        search.least_duration_s[row] = np.inf
-    return signed(label.parent)
+    row, label = reached_count(frontier), frontier.labels[unsigned(state)]
+    if (row + 1) * width > len(search.paths.cost):
+        return signed(NONE)
+    reach(frontier, state)
+    label.parent, label.estimate, label.cost = row, 0, INFINITY
+    search.least_duration_s[row] = np.inf
+    return row
 
 
 @inline

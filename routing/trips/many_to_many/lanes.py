@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.search.graph import INFINITY
 from routing.support.arrays import Array
 from routing.support.jit import inline, select, signed, unsigned
 
@@ -98,15 +97,33 @@ def set_path(paths: LanePaths, cell: int, cost: int, measure: np.record) -> None
 
 
 @inline
-def least_improved_cost(
-    paths: LanePaths, row: int, cost: int, onward: LanePaths, onward_row: int, width: int
-) -> int:
-    """The least new cost among the lanes that `relax_lanes` would improve, or INFINITY."""
-    here, there, least = unsigned(row * width), unsigned(onward_row * width), signed(INFINITY)
+def improves_any_lane(paths: LanePaths, row: int, cost: int, onward_row: int, width: int) -> bool:
+    """Whether `relax_lanes` would change the onward row."""
+    here, there, differences = unsigned(row * width), unsigned(onward_row * width), signed(0)
     for lane in range(unsigned(width)):
-        new_cost = paths.cost[here + lane] + cost
-        least = min(least, new_cost if new_cost < onward.cost[there + lane] else INFINITY)
-    return least
+        differences |= paths.cost[here + lane] + cost - paths.cost[there + lane]
+    return differences < 0  # The sign bit is set if any difference is negative.
+
+
+@inline
+def fill_row(
+    paths: LanePaths,
+    row: int,
+    cost: int,
+    measure: np.record,
+    onward_row: int,
+    width: int,
+    cost_limit: int,
+) -> None:
+    """Do for a new onward row what `clear_row` and then `relax_lanes` would."""
+    here, there = unsigned(row * width), unsigned(onward_row * width)
+    length_m, duration_s = measure.length, measure.duration
+    for lane in range(unsigned(width if len(paths.length) else 0)):
+        paths.length[there + lane] = paths.length[here + lane] + length_m
+    for lane in range(unsigned(width)):
+        new_cost, new_s = paths.cost[here + lane] + cost, paths.duration[here + lane] + duration_s
+        paths.cost[there + lane] = min(new_cost, cost_limit)
+        paths.duration[there + lane] = select(new_cost < cost_limit, new_s, np.inf)
 
 
 @inline
