@@ -13,7 +13,7 @@ from routing.support.arrays import Array
 from routing.support.jit import helper, inline, kernel, pinned, signed, unsigned
 from routing.trips.many_to_many.blocks import MOVED, Block
 from routing.trips.many_to_many.end_index import seeds_of_snap, snaps_beside
-from routing.trips.many_to_many.end_runs import EndRuns, seeds_at_state
+from routing.trips.many_to_many.end_runs import EndRuns, prefetch_seeds, seeds_at_state
 from routing.trips.many_to_many.group_dijkstra import (
     GroupSearch,
     group_width,
@@ -32,6 +32,7 @@ from routing.trips.many_to_many.reducer import add_lane_trips
 from routing.trips.many_to_many.trip_rules import complete_trip, is_used
 
 _IS_LISTED, _HAS_DIRECT_WAY = 1, 2
+_RUNS_AHEAD = 2
 
 
 class ReachedEnds(NamedTuple):
@@ -96,7 +97,10 @@ def reduce_by_groups(
             is_forced |= search.forced_counts[lane] != 0
         group = _Group(first, width, moved_lanes, lanes_near_fragments, is_forced)
 
-        for run in reached.runs[: _list_reached_runs(scratch, block, group, runs, search, reached)]:
+        run_count = _list_reached_runs(scratch, block, group, runs, search, reached)
+        for position in range(run_count):
+            run, soon = reached.runs[position], min(position + _RUNS_AHEAD, run_count - 1)
+            prefetch_seeds(runs, reached.runs[soon])
             needs_rules = is_forced or reached.marks[run] & _HAS_DIRECT_WAY
             needs_rules = needs_rules or not runs.is_ordinary[run]
             needs_rules = needs_rules or _lanes_to_check(block, group, runs, signed(run))

@@ -14,7 +14,7 @@ from routing.network.weights import Weights
 from routing.profiles.road_flags import FRAGMENT
 from routing.search.graph import NONE
 from routing.support.arrays import Array, group_offsets, stable_order
-from routing.support.jit import inline, kernel, pinned, view
+from routing.support.jit import inline, kernel, pinned, prefetch, view
 from routing.trips.many_to_many.blocks import ONLY, TripEnds
 from routing.trips.many_to_many.end_index import EndIndex, seeds_of_snap
 
@@ -74,6 +74,13 @@ def near_fragment(weights: Weights, ends: TripEnds, snap: int, seeds: Array) -> 
 def seeds_at_state(runs: EndRuns, state: int) -> Array:
     first = runs.first_seed_at_state
     return runs.seeds_by_state[first[state] : first[state + 1]]
+
+
+@inline
+def prefetch_seeds(runs: EndRuns, run: int) -> None:
+    """Start loading the seeds of a run's first few snaps. Two seeds about fill a cache line."""
+    for position in range(0, 6, 2):
+        prefetch(runs.ends.seeds_by_snap, runs.ends.first_seed_of_snap[run] + position)
 
 
 @kernel
