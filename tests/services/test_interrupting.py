@@ -66,10 +66,10 @@ def test_the_solver_of_best_sites_stops_when_it_is_interrupted(monkeypatch):
     sites = program.Program(costs, np.ones(len(costs)), 15)
     sites.add_cuts(np.full(150, 1 / 150), np.zeros(len(costs)))
 
-    def press_ctrl_c():
+    def press_ctrl_c(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(program, "raise_if_cancelled", press_ctrl_c)
+    monkeypatch.setattr(program, "wait_unless_cancelled", press_ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         sites.solve(is_integer=True, time_limit_s=60)
     assert sites._highs.getModelStatus() == highspy.HighsModelStatus.kInterrupt
