@@ -113,8 +113,11 @@ def matrices(source: Path, usual: Router) -> None:
         minutes = max(1, round(np.nanquantile(usual_s, share) / 60))
         departure = MONDAY + timedelta(hours=8, minutes=-minutes)
         print(f"Departing {minutes} minutes before the speeds change")
-        across_s = median_s(partial(router.matrix, points, depart_at=departure), runs=1)
-        show(f"  {name}", across_s, "a tree for each origin", trees_s)
+        across = partial(router.matrix, points, depart_at=departure)
+        show(f"  {name}", median_s(across, runs=3), "a tree for each origin", trees_s)
+        start_s = time.process_time()
+        across()
+        show("  its CPU time", time.process_time() - start_s, "the same trees", trees_s)
         asked["date_time"] = {"type": 1, "value": departure.isoformat(timespec="minutes")}
         start_s = time.perf_counter()
         peer.matrix(json.dumps(asked))

@@ -153,3 +153,17 @@ def test_an_isochrone_has_the_trips_that_leave_after_a_ban_has_ended(tmp_path):
     expected_s = router.route(a, d, **when).duration_s
     assert seconds_by_node(router, isochrone)[d.id] == pytest.approx(expected_s, **CLOSE)
     assert not says_early(isochrone)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_an_isochrone_misses_no_route_while_bans_begin_and_end(seed, tmp_path):
+    rng = random.Random(seed)
+    drawing, _ = timed_grid(rng)
+    router, nodes = drawing.router(tmp_path), [Node(ord(mark)) for mark in sorted(drawing.cells)]
+    when, centre = {"arrive_by": NOON + timedelta(seconds=rng.uniform(60, 240))}, rng.choice(nodes)
+    for direction, costs in ("from", router.costs_from), ("to", router.costs_to):
+        durations_s = costs(centre, **when)["duration_s"].drop(centre.id)
+        isochrone = router.isochrone(centre, LIMIT_S / 60, direction=direction, **when)
+        in_time = set(durations_s.index[durations_s <= LIMIT_S])
+        assert in_time <= set(seconds_by_node(router, isochrone).index)

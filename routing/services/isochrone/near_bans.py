@@ -21,12 +21,12 @@ from routing.network.shapes import stretches_of
 from routing.profiles.access import CLOSED
 from routing.search.frontier import reached_count
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, SEED, seeds
-from routing.search.time_dependent import forward_arc, pass_arc, pass_part
+from routing.search.time_dependent import Passage, TimedGraph, pass_arc, pass_part
 from routing.services.isochrone.reach import Reach, find_reach
 from routing.snapping.locations import requests_at_junctions
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
-from routing.support.jit import kernel, signed
+from routing.support.jit import helper, inline, kernel, signed
 from routing.trips.ban_changes import BanChanges, least_durations_s
 from routing.trips.diversions import least_costs_at
 from routing.trips.timed_kernels import answer_by_timed_tree, grow_timed_tree, write_timed_seeds
@@ -108,6 +108,9 @@ class _MomentSearch:
         """Departures are tried from the latest on. Each gets the roads that it first reaches."""
         last_chances = self._leads_s(beginning, _MARGIN_S, self._limit_s)
         first_chances = self._leads_s(ending, -_MARGIN_S, self._limit_s)
+        # Leaving after a ban has ended may make an early trip needless, however long that takes.
+        recent = BanChanges.ending(self._context, max(last_chances, default=0))
+        rivals = first_chances | self._leads_s(recent, -_MARGIN_S, self._limit_s)
         covered, gains = np.zeros(self._edge_count), []
         is_junction_covered = np.zeros(self._junction_count, bool)
 
@@ -123,10 +126,16 @@ class _MomentSearch:
         for lead_s in sorted(last_chances | first_chances):
             roads = self._in_time(lead_s, self._limit_s)
             if (is_early := lead_s in last_chances) and len(uncovered(roads).edges):
-                cover(self._in_time(lead_s - _TOO_LATE_S))
+                later_leads_s = {rival_s for rival_s in rivals if rival_s < lead_s}
+                rivals -= later_leads_s
+                for later_s in (lead_s - _TOO_LATE_S, *later_leads_s):
+                    cover(self._in_time(later_s))
             if uncovered(roads).has_penalties.any():
                 roads = self._in_time(lead_s)
             gained = uncovered(roads)
+            if not is_early:  # A later departure that covers these roads takes no longer.
+                gains.append(roads.take(~roads.has_penalties).within(self._limit_s))
+                gained = gained.take(gained.has_penalties)
             gains.append(gained._replace(is_early=np.full(len(gained.edges), is_early)))
             cover(roads)
         return [roads for roads in gains if len(roads.edges)]
@@ -300,13 +309,32 @@ def _time_edges(scratch: Scratch, setup: SearchSetup, costs: Array, clocks_s: Ar
         if clock_s > graph.last_clock_s:
             continue
         for arc in range(signed(graph.first_out[state]), signed(graph.first_out[state + 1])):
-            edge, near_s = signed(graph.edge[arc]), clock_s
-            if graph.direction == BACKWARD:  # A trip that starts on the edge takes no turn into it.
-                weight, usual_s = graph.edge_weight[edge], graph.duration_s[edge]
-                passage = pass_part(graph, signed(NONE), edge, weight, 0.0, usual_s, clock_s, False)
+            edge = signed(graph.edge[arc])
+            if graph.direction == BACKWARD:
+                _keep_start_on(graph, edge, cost, clock_s, costs, clocks_s)
             else:
-                passage = pass_arc(graph, state, arc, clock_s)
-                near_s += graph.delay_s[forward_arc(graph, arc)]
-            if cost + passage.weight < costs[edge]:
-                costs[edge] = cost + passage.weight
-                clocks_s[edge, 0], clocks_s[edge, 1] = near_s, passage.clock_s
+                passage, near_s = pass_arc(graph, state, arc, clock_s), clock_s + graph.delay_s[arc]
+                _keep_if_cheaper(edge, cost, near_s, passage, costs, clocks_s)
+        # No arc leads into the edge of a state in which trips only start.
+        edge = signed(scratch.network.turns.state_edge[state])
+        if graph.direction == BACKWARD and edge != NONE:
+            _keep_start_on(graph, edge, cost, clock_s, costs, clocks_s)
+
+
+@helper
+def _keep_start_on(
+    graph: TimedGraph, edge: int, cost: int, clock_s: float, costs: Array, clocks_s: Array
+) -> None:
+    """For a trip that starts on an edge, and so takes no turn into it."""
+    weight, usual_s = graph.edge_weight[edge], graph.duration_s[edge]
+    passage = pass_part(graph, signed(NONE), edge, weight, 0.0, usual_s, clock_s, False)
+    _keep_if_cheaper(edge, cost, clock_s, passage, costs, clocks_s)
+
+
+@inline
+def _keep_if_cheaper(
+    edge: int, cost: int, near_s: float, passage: Passage, costs: Array, clocks_s: Array
+) -> None:
+    if cost + passage.weight < costs[edge]:
+        costs[edge] = cost + passage.weight
+        clocks_s[edge, 0], clocks_s[edge, 1] = near_s, passage.clock_s
