@@ -218,18 +218,19 @@ def _search_upward(
         cell = frontier.labels[hierarchy.rank[seed.state]].parent * LANES + seed.tag
         paths.cost[cell] = min(paths.cost[cell], seed.cost)
 
-    here = local_record(memory.lane_costs)
     for row in range(row_count - 1, -1, -1):
+        rank = signed(frontier.reached[unsigned(row)])
         for lane in range(width):
-            here.cost[lane] = paths.cost[unsigned(row) * width + lane]
-        for link in links_of(hierarchy, signed(frontier.reached[row]), period.direction):
-            above = unsigned(frontier.labels[hierarchy.other[link]].parent) * width
-            weight = hierarchy.weight[link]
-            for lane in range(width):
-                old_cost, new_cost = paths.cost[above + lane], here.cost[lane] + weight
-                old_row = memory.lower_rows[above + lane]
-                memory.lower_rows[above + lane] = select(new_cost < old_cost, row, old_row)
-                paths.cost[above + lane] = min(new_cost, old_cost)
+            cost = paths.cost[unsigned(row) * width + lane]
+            if cost >= INFINITY:  # Most low states are above the seeds of just one lane.
+                continue
+            for link in links_of(hierarchy, rank, period.direction):
+                above = unsigned(frontier.labels[hierarchy.other[link]].parent) * width + lane
+                old_cost, new_cost = paths.cost[above], cost + hierarchy.weight[link]
+                memory.lower_rows[above] = select(
+                    new_cost < old_cost, row, memory.lower_rows[above]
+                )
+                paths.cost[above] = min(new_cost, old_cost)
     for seed in seeds:
         cell = frontier.labels[hierarchy.rank[seed.state]].parent * LANES + seed.tag
         if paths.cost[cell] == seed.cost:

@@ -9,6 +9,7 @@ moment to search from, and each road goes to the moment that lets its trip depar
 A *lead* is a time before the deadline.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -206,13 +207,18 @@ class _MomentSearch:
         junctions, edges = bans.junctions(context), at_best.stretches["edge"]
         is_near = np.isin(junctions, self._heads[np.append(edges, edges ^ 1)])
         places = zip(bans.states[is_near], junctions[is_near], bans.leads_s[is_near], strict=True)
+
+        @cache  # Most bans change together.
+        def tree_from(lead_s: float) -> tuple[SearchSetup, float]:
+            passing = self._at(lead_s, 1 - self._direction)
+            start_s = -passing.steady_s
+            return TimeWindow.of(passing, within_s).tree_until(start_s + within_s), start_s
+
         answers, leads_s = np.zeros(1, ANSWER), set()
         for state, junction, ban_lead_s in places:
             if (state, ban_lead_s, margin_s) in self._placed_bans:
                 continue
-            passing = self._at(float(ban_lead_s) + margin_s, 1 - self._direction)
-            start_s, tree_seeds = -passing.steady_s, seeds([state])
-            setup = TimeWindow.of(passing, within_s).tree_until(start_s + within_s)
+            (setup, start_s), tree_seeds = tree_from(float(ban_lead_s) + margin_s), seeds([state])
             tree_seeds["duration"] = start_s
             ends = requests_at_junctions(network, np.array([junction])), self._snap
             with context.scenario.engine.workspace() as workspace:
