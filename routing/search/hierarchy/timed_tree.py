@@ -51,7 +51,7 @@ class FixedPeriod(NamedTuple):
     """The greatest weight, without penalties, of an open arc that leaves the state."""
 
 
-class LanePaths(NamedTuple):
+class TreePaths(NamedTuple):
     """Paths to some states. Row r has the cells from r * `LANES` on."""
 
     cost: Array
@@ -59,17 +59,17 @@ class LanePaths(NamedTuple):
     measures: Array
 
     @classmethod
-    def empty(cls, row_count: int) -> "LanePaths":
+    def empty(cls, row_count: int) -> "TreePaths":
         count = row_count * LANES
         return cls(np.empty(count, np.int64), np.empty(count, bool), np.empty(count, MEASURE))
 
 
 class TreeMemory(NamedTuple):
-    upward: LanePaths
+    upward: TreePaths
     """Its rows are the seeds' ancestors in a frontier, whose labels have the row as `parent`."""
     lower_rows: Array
     """By upward cell, the row that its path comes up from."""
-    downward: LanePaths
+    downward: TreePaths
     """Its rows are those of the sweep."""
     steps: Array
     """Memory for a path that is being measured: a cell and the link to it, for each step."""
@@ -79,9 +79,9 @@ class TreeMemory(NamedTuple):
     @classmethod
     def empty(cls, state_count: int) -> "TreeMemory":
         return cls(
-            upward=LanePaths.empty(state_count),
+            upward=TreePaths.empty(state_count),
             lower_rows=np.empty(state_count * LANES, np.int64),
-            downward=LanePaths.empty(state_count),
+            downward=TreePaths.empty(state_count),
             steps=np.empty((2 * state_count, 2), np.int64),
             lane_costs=np.empty(1, _LANE_COSTS),
         )
@@ -253,7 +253,7 @@ def _measure_upward_path(
 
 
 @inline
-def _add_up(paths: LanePaths, link_measures: Array, cell: int, steps: Array) -> None:
+def _add_up(paths: TreePaths, link_measures: Array, cell: int, steps: Array) -> None:
     """Measure the steps of a path, which are listed from its end back to a measured cell."""
     for index in range(len(steps) - 1, -1, -1):
         next_cell = signed(steps[index, 0])
@@ -263,7 +263,7 @@ def _add_up(paths: LanePaths, link_measures: Array, cell: int, steps: Array) -> 
 
 
 @inline
-def _clear(paths: LanePaths, row_count: int) -> None:
+def _clear(paths: TreePaths, row_count: int) -> None:
     for cell in range(unsigned(row_count * LANES)):
         paths.cost[cell] = INFINITY
     for cell in range(unsigned(row_count * LANES)):
