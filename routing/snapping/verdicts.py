@@ -16,8 +16,14 @@ NOTHING_TO_REPORT = Verdict("ok", "", False)
 
 def verdict_columns(verdicts: list[Verdict], verdict_of_row: Array) -> tuple[Any, Any]:
     """The columns `status` and `reason`, given each row's index into the `verdicts`."""
-    import pandas as pd
-
     statuses, reasons, _ = zip(*verdicts, strict=True)
-    status, reason = (pd.array(texts, "str").take(verdict_of_row) for texts in (statuses, reasons))
-    return status, reason
+    return _text_column(statuses, verdict_of_row), _text_column(reasons, verdict_of_row)
+
+
+def _text_column(texts: tuple[str, ...], text_of_row: Array) -> Any:
+    import pandas as pd
+    import pyarrow as pa
+
+    if len(set(texts)) == 1:  # Repeating a text is three times as quick as choosing among several.
+        return pa.repeat(pa.scalar(texts[0], pa.large_string()), len(text_of_row)).to_pandas().array
+    return pd.array(texts, "str").take(text_of_row)

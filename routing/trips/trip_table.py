@@ -106,7 +106,8 @@ def _distinct_verdicts(
     verdict_of_origin, origin_verdicts = origins.distinct_verdicts()
     verdict_of_target, target_verdicts = targets.distinct_verdicts()
     is_notable = has_no_route | is_restricted
-    is_notable |= (verdict_of_origin > 0)[origin_snaps] | (verdict_of_target > 0)[target_snaps]
+    if verdict_of_origin.any() or verdict_of_target.any():
+        is_notable |= (verdict_of_origin > 0)[origin_snaps] | (verdict_of_target > 0)[target_snaps]
     notable = np.flatnonzero(is_notable)
     starts, ends = origin_snaps[notable], target_snaps[notable]
     facts = (

@@ -145,7 +145,8 @@ def _between_junctions(
     )
     if origins is None or targets is None or min(origins.min(), targets.min()) == NONE:
         return None
-    origins, targets = np.broadcast_arrays(origins, targets)  # A single node serves every row.
+    if len(origins) != len(targets):  # A single node serves every row.
+        origins, targets = (ends.copy() for ends in np.broadcast_arrays(origins, targets))
     results = search_junction_pairs(context, labels, origins, targets)
     junctions = np.arange(len(scenario.network.junctions.ids))
     if len(origins) < len(junctions):  # With more trips, few junctions would be left out.
