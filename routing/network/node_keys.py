@@ -18,13 +18,12 @@ from routing.network.model import Junctions
 from routing.place import Node
 from routing.search.graph import NONE
 from routing.support.arrays import Array
-from routing.support.threads import core_count, in_parallel
 
 NODE_NAME = re.compile(r"\s*node\s*[\s:/]\s*(\S.*?)\s*", re.IGNORECASE)
 """A node as text: "node 17", "node:17" or "node/17"."""
 
 _NO_ID = -(2**63)
-_MIN_IDS_FOR_THREADS, _NODES_PER_PIECE = 100_000, 4096
+_NODES_PER_PIECE = 4096
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
 
 
@@ -170,10 +169,7 @@ class NodeKeys:
         return {str(key): key for key in (self._keys or {}).values()}
 
     def _junctions_of_ids(self, ids: Array) -> Array:
-        if len(ids) < _MIN_IDS_FOR_THREADS:
-            return np.asarray(self._id_table.get_indexer(ids))
-        blocks = [(block,) for block in np.array_split(ids, core_count())]
-        return np.concatenate(in_parallel(self._id_table.get_indexer, blocks))
+        return np.asarray(self._id_table.get_indexer(ids))
 
     def _read_keys(self) -> dict[int, Hashable]:
         texts = self._junctions.key_reprs

@@ -41,10 +41,9 @@ class PairResults(NamedTuple):
     def figures(self, weight_per_cost: float) -> Array:
         """Three rows: costs, lengths and durations, with NaN where there is no route."""
         answers, figures = self.answers, np.empty((3, len(self.answers)))
-        weights = answers["weight"].copy()  # NumPy reads it more quickly without the other fields.
-        np.divide(weights, weight_per_cost, out=figures[0])
+        np.divide(answers["weight"], weight_per_cost, out=figures[0])
         figures[1], figures[2] = answers["length"], answers["duration"]
-        figures[:, np.flatnonzero(weights >= INFINITY)] = np.nan
+        figures[:, np.flatnonzero(answers["weight"] >= INFINITY)] = np.nan
         return figures
 
 

@@ -138,6 +138,6 @@ def _distinct_verdicts(
             if restricted:
                 notices.append(RESTRICTED_NOTICE)
             verdicts.append(Verdict("ok", " ".join(notices), moved))
-    verdict_of_trip = np.zeros(len(has_no_route), int)
+    verdict_of_trip = np.zeros(len(has_no_route), np.min_scalar_type(len(verdicts)))
     verdict_of_trip[notable] = case_of_notable + 1
     return verdict_of_trip, verdicts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from routing.services.route_many.result import Trips
 from routing.snapping.locations import junctions_of_nodes, resolve_many
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
+from routing.support.threads import in_parallel
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.junction_pairs import search_junction_pairs
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 # So many trips are looked at for a diversion before all the others are.
 _FIRST_TRIPS = 256
+_MIN_NODES_FOR_THREADS = 20_000  # Looking up fewer takes less time than waking a thread.
 
 
 class _AnsweredTrips(NamedTuple):
@@ -73,6 +76,7 @@ def route_many(
     answered = answered or _between_locations(
         context, origin_rows, target_rows, trip_count, with_lines, executor
     )
+    del origin_rows, target_rows  # The table can reuse their memory, which is quicker than new.
     results = answered.results
     columns = trip_columns(
         results.figures(scenario.weights.per_cost),
@@ -140,9 +144,11 @@ def _between_junctions(
     labels = planner.labels_for_pairs(scenario, len(origin_rows))
     if labels is None:
         return None
-    origins, targets = (
-        junctions_of_nodes(scenario.engine, rows) for rows in (origin_rows, target_rows)
-    )
+    sides = [(scenario.engine, rows) for rows in (origin_rows, target_rows)]
+    if len(origin_rows) < _MIN_NODES_FOR_THREADS:
+        origins, targets = starmap(junctions_of_nodes, sides)
+    else:
+        origins, targets = in_parallel(junctions_of_nodes, sides)
     if origins is None or targets is None or min(origins.min(), targets.min()) == NONE:
         return None
     if len(origins) != len(targets):  # A single node serves every row.
