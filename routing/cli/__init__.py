@@ -58,7 +58,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _COMMANDS: dict[str, list[Any]] = {
     "One trip or place": [
-        compile.with_background_warm_up(route.route, "directions", "drawing"),
+        compile.with_background_warm_up(route.route, "searching", "directions", "drawing"),
         departures.departures,
         geocode.geocode,
         isochrone.isochrone,

@@ -14,12 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
+from routing.engine import planner
 from routing.errors import OffNetworkError, one_of
 from routing.guidance.manoeuvres import find_manoeuvres
 from routing.guidance.turns import turn_by_angle
 from routing.network.shapes import STRETCH, lines, stretches_of
 from routing.place import Node
 from routing.router import Router
+from routing.snapping.seeds import NO_DIRECT_WAY
+from routing.trips.one_to_one_kernels import answer_from_seeds
 
 _STOPS = _START, _VIA, _END = [(60.1699, 24.9514), (60.1705, 24.9415), (60.1654, 24.9356)]
 _PAIRS = 200  # too many for flows to fill a matrix, and too few to repay a hierarchy
@@ -50,6 +53,14 @@ def _graph_files() -> None:
 
 def _routes(algorithm: str) -> None:
     Router.sample().route(_START, _END, algorithm)
+
+
+def _searching() -> None:
+    """The later half of a route by A*. A first route compiles its snapping in the meantime."""
+    scenario = Router.sample()._scenario
+    setup = planner.method_named(scenario, "astar").setup
+    with scenario.engine.workspace() as workspace:
+        answer_from_seeds(workspace.scratch, setup, 0, 0, NO_DIRECT_WAY, 0)
 
 
 def _stops_and_traces() -> None:
@@ -232,6 +243,7 @@ WARMUPS: dict[str, Callable[[], None]] = {
     "studies-by-hub": _studies_by_hub_labels,
     "changing-speeds": _changing_speeds,
     "nearest-road": _nearest_road,
+    "searching": _searching,
     "drawing": _drawing,
     "polylines": _polylines,
     "nearest-roads": _nearest_roads,
