@@ -35,11 +35,13 @@ class BanChanges(NamedTuple):
     """How long before the deadline a trip is at that state."""
 
     @classmethod
-    def beginning(cls, context: QueryContext) -> "BanChanges | None":
+    def beginning(
+        cls, context: QueryContext, within_s: float = LOOK_AHEAD_S
+    ) -> "BanChanges | None":
         """The last chances to pass, or None if the context has no deadline or no ban begins."""
         usual, network = context.scenario.without_time, context.scenario.network
         changes = []
-        for earlier, later, lead_s in _period_bounds(context, LOOK_AHEAD_S):
+        for earlier, later, lead_s in _period_bounds(context, within_s):
             arcs, closes_edge = _stricter_arcs(usual, earlier, later)
             if len(arcs):
                 # A street must have been left, a ferry boarded, and a turn or a gate reached.

@@ -20,6 +20,8 @@ from routing.trips.timed_rules import leg_between
 # The latest departure is found to within this time.
 _PRECISION_S = 0.01
 _FIRST_STEP_BACK_S = 30
+# A trip that is on time may arrive so long before its deadline, since its departure is rounded.
+_ON_TIME_S = 0.1
 
 
 class _HasDuration(Protocol):
@@ -41,6 +43,11 @@ class TimedLeg(NamedTuple):
     @property
     def duration_s(self) -> float:
         return self.leg.duration_s
+
+    @property
+    def is_early(self) -> bool:
+        """Whether a ban makes it arrive before its deadline."""
+        return self.lead_s > self.duration_s + _ON_TIME_S
 
 
 def leg_at_time(context: QueryContext, requests: bytes, expected_s: float) -> TimedLeg | None:

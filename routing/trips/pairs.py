@@ -9,6 +9,7 @@ from routing.engine.context import QueryContext
 from routing.engine.executors import ThreadExecutor, ranges
 from routing.engine.scratch import ANSWER
 from routing.engine.workspace import MAX_TRIPS_PER_BATCH, as_bytes
+from routing.network.local_time import TripTime
 from routing.network.shapes import linestrings
 from routing.network.spatial import SNAP, is_unsnapped
 from routing.search.graph import INFINITY
@@ -37,6 +38,8 @@ class PairResults(NamedTuple):
     """A shapely line for each trip, or None where it has no route. Empty unless asked for."""
     edge_loads: Array
     """By directed edge, the demand that travels on it. Empty unless there is demand."""
+    early_departures: tuple[tuple[int, TripTime], ...] = ()
+    """The number and the departure of each trip that a ban makes arrive before its deadline."""
 
     def figures(self, weight_per_cost: float) -> Array:
         """Three rows: costs, lengths and durations, with NaN where there is no route."""
@@ -73,7 +76,12 @@ def search_pairs(
             weights = timed.context.scenario.pinned_weights
             with context.scenario.engine.workspace() as workspace:
                 snap_stops(workspace.scratch, weights, ends[trip], context.max_snap_m)
-    return results
+    departures = (
+        (trip, timed.context.departure)
+        for trip, timed in legs.items()
+        if timed and timed.is_early and timed.context.departure
+    )
+    return results._replace(early_departures=tuple(departures))
 
 
 def _legs_across_periods(

@@ -104,6 +104,18 @@ def test_an_isochrone_has_the_trips_of_route(seed, direction, tmp_path):
     assert set(reached.index) == set(expected_s.index[expected_s <= LIMIT_S])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_an_isochrone_to_a_place_has_those_who_depart_before_a_ban(seed, tmp_path):
+    town = ClosingTown(seed, tmp_path)
+    centre = town.rng.choice(town.nodes)
+    town.when = {"depart_at": NOON + timedelta(seconds=town.rng.uniform(-60, 60))}
+    expected_s = pd.Series(town.routed_s(town.nodes, [centre]).ravel(), town.ids).drop(centre.id)
+    isochrone = town.router.isochrone(centre, LIMIT_S / 60, direction="to", **town.when)
+    reached = seconds_by_node(town.router, isochrone).drop(centre.id, errors="ignore")
+    assert set(reached.index) == set(expected_s.index[expected_s <= LIMIT_S])
+
+
 def shortcut_town(tmp_path, ban, *, has_detour=True):
     """From a to d, it is far quicker by the street from b to c, which has a ban."""
     picture = "a b c d" + "\n" * 30 + "  e f"
@@ -142,8 +154,31 @@ def test_a_short_trip_counts_however_early_it_is(
         reached_s = seconds_by_node(router, isochrone).get(far_end.id, np.nan)
         assert reached_s == pytest.approx(route.duration_s if is_early else np.nan, **CLOSE)
         assert isochrone.polygons.is_valid.all()
-    for result in sparse, sums, nearest, router.matrix([a], [d], **when), *isochrones:
+    batch = router.route_many([a], [d], **when)
+    assert (f"departs at {route.departure:%Y-%m-%d %H:%M:%S}" in batch["reason"][0]) == is_early
+    tables = sparse, sums, nearest, batch, router.flows([a], [d], **when)
+    for result in *tables, router.matrix([a], [d], **when), *isochrones:
         assert says_early(result) == is_early
+
+
+@pytest.mark.parametrize(
+    ("ban", "lead_s", "is_reached", "is_late"),
+    [
+        ("12:00-20:00", 100, True, False),
+        ("12:00-20:00", 5, False, False),
+        ("06:00-12:00", 40, True, True),
+    ],
+)
+def test_an_isochrone_to_a_place_follows_a_ban_after_the_departure(
+    ban, lead_s, is_reached, is_late, tmp_path
+):
+    router, a, d = shortcut_town(tmp_path, f"access:conditional='no @ {ban}'")
+    when = {"depart_at": NOON - timedelta(seconds=lead_s)}
+    assert (router.route(a, d, **when).duration_s < 240) == (is_reached and not is_late)
+    isochrone = router.isochrone(d, [3.5, 4], direction="to", **when)
+    assert (a.id in seconds_by_node(router, isochrone)) == is_reached
+    assert any("leaving a little later" in notice for notice in isochrone.notices) == is_late
+    assert not says_early(isochrone)
 
 
 def test_an_isochrone_has_the_trips_that_leave_after_a_ban_has_ended(tmp_path):

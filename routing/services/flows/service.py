@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,11 +24,21 @@ from routing.services.flows.result import Flows, RoutedDemand, unrouted_table
 from routing.snapping.snapped_points import SnappedPoints, rows_of_both, snap_both
 from routing.support.arrays import Array
 from routing.support.progress import notice
+from routing.trips.ban_changes import EARLY_ARRIVAL_NOTICE
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.many_to_many.across_periods import trips_that_may_change
 from routing.trips.many_to_many.all_trips import AllTrips
 from routing.trips.many_to_many.driver import many_to_many
 from routing.trips.pairs import search_pairs
+
+
+class _Loads(NamedTuple):
+    by_edge: Array
+    """The load of each directed edge."""
+    unrouted: TripDemand
+    """The demand that found no route."""
+    has_early_trips: bool = False
+    """Whether a ban makes some trips arrive before their deadline."""
 
 
 def flows(
@@ -40,7 +50,7 @@ def flows(
     executor: ThreadExecutor,
 ) -> Flows:
     starts, ends, amounts = snapped_demand(context, origins, targets, demand)
-    edge_loads, unrouted = _load(context, starts, ends, amounts, executor)
+    edge_loads, unrouted, has_early_trips = _load(context, starts, ends, amounts, executor)
     table = edge_table(context, with_lines).copy()
     edges = context.scenario.network_view.edge_labels.find(table.index.to_numpy())
     table.insert(len(table.columns) - 1, "flow", edge_loads[edges])
@@ -53,6 +63,7 @@ def flows(
             lambda: (
                 _diversion_notices(context, starts, ends, amounts, edge_loads)
                 + speed_notices(context.network_view)
+                + ([EARLY_ARRIVAL_NOTICE] if has_early_trips else [])
             )
         ),
     )
@@ -105,8 +116,7 @@ def _load(
     targets: SnappedPoints,
     demand: TripDemand | Array,
     executor: ThreadExecutor,
-) -> tuple[Array, TripDemand]:
-    """The load of each directed edge, and the demand that found no route."""
+) -> _Loads:
     shape = len(origins), len(targets)
     if isinstance(demand, TripDemand) and planner.prefers_pairs(len(demand.amounts), *shape):
         return _load_pairs(context, origins, targets, demand, executor)
@@ -139,7 +149,7 @@ def _diversion_notices(
     """Notices for the bans in doubt at the query's time that keep demand off their roads."""
     notices = []
     for doubts in Doubts.both_kinds(context, duration_s=0):
-        if_open, _ = _load(doubts.if_open, origins, targets, demand, ThreadExecutor())
+        if_open = _load(doubts.if_open, origins, targets, demand, ThreadExecutor()).by_edge
         gained = np.flatnonzero((if_open > edge_loads) & ~np.isclose(if_open, edge_loads))
         notices += doubts.notices(TimedEdges.at_any_time(gained), opening=SOME_TRIPS_AVOID)
     return notices
@@ -151,12 +161,13 @@ def _load_pairs(
     targets: SnappedPoints,
     demand: TripDemand,
     executor: ThreadExecutor,
-) -> tuple[Array, TripDemand]:
+) -> _Loads:
     """As `_load`, with a search for each trip."""
     ends = np.column_stack([origins.snaps[demand.origins], targets.snaps[demand.targets]])
     results = search_pairs(context, ends, executor, demand=demand.amounts.copy())
     is_unrouted = (results.answers["weight"] >= INFINITY) & (demand.amounts > 0)
-    return results.edge_loads, TripDemand._make(column[is_unrouted] for column in demand)
+    unrouted = TripDemand._make(column[is_unrouted] for column in demand)
+    return _Loads(results.edge_loads, unrouted, bool(results.early_departures))
 
 
 def _load_matrix(
@@ -165,7 +176,7 @@ def _load_matrix(
     targets: SnappedPoints,
     demand: DemandMatrix,
     executor: ThreadExecutor,
-) -> tuple[Array, TripDemand]:
+) -> _Loads:
     """As `_load`, by the many-to-many driver."""
     loads = HierarchyLoads(context)
     unrouted = []
@@ -176,7 +187,7 @@ def _load_matrix(
             loads.add(batch.index, block_loads)
             unrouted.append(block_unrouted)
         loads.finish_pass(batch.index, batch.targets)
-    return loads.finish(), TripDemand.joined(unrouted)
+    return _Loads(loads.finish(), TripDemand.joined(unrouted))
 
 
 def _ids_or_positions(locations: Any, count: int) -> pd.Index:

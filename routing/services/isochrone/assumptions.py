@@ -12,6 +12,10 @@ from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 
 # An edge counts as reached sooner under other rules if it is so by this many seconds or metres.
 _MIN_GAIN = 0.01
+_LATE_DEPARTURE_NOTICE = (
+    "A timed ban ends soon after the departure. The area may include places from which one "
+    "arrives in time only by leaving a little later."
+)
 
 
 def assumptions(context: QueryContext, snaps: Array, reach: Reach, limit: float) -> list[str]:
@@ -20,6 +24,8 @@ def assumptions(context: QueryContext, snaps: Array, reach: Reach, limit: float)
     notices = _rim_notices(context, reach, limit)
     if reach.has_early_trips:
         notices.append(EARLY_ARRIVAL_NOTICE)
+    if reach.has_late_trips:
+        notices.append(_LATE_DEPARTURE_NOTICE)
     for doubts in Doubts.both_kinds(context, passage.leave_s.max(initial=0)):
         notices += _diversion_notices(doubts, snaps, reach, limit)
     if reach.is_by_distance:

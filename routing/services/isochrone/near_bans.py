@@ -6,10 +6,12 @@ is in the way, that trip passes just before the ban begins. It is then on time f
 own, which it shares with all trips that pass the same place. So each such place gives one more
 moment to search from, and each road goes to the moment that lets its trip depart the latest.
 
+An isochrone to a place, for those who depart at some time, has the end of its limit as a deadline.
+
 A *lead* is a time before the deadline.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +25,7 @@ from routing.profiles.access import CLOSED
 from routing.search.frontier import reached_count
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, SEED, seeds
 from routing.search.time_dependent import Passage, TimedGraph, pass_arc, pass_part
-from routing.services.isochrone.reach import Reach, find_reach
+from routing.services.isochrone.reach import Reach, find_reach, from_end_of_each_limit
 from routing.snapping.locations import requests_at_junctions
 from routing.support.arrays import Array
 from routing.support.cancellation import raise_if_cancelled
@@ -51,6 +53,10 @@ class _Roads(NamedTuple):
     has_penalties: Array
     is_early: Array
 
+    @classmethod
+    def joined(cls, parts: list["_Roads"]) -> "_Roads":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     def take(self, rows: Array) -> "_Roads":
         return _Roads(*(array[rows] for array in self))
 
@@ -67,26 +73,47 @@ def reach_with_bans(
     context: QueryContext, direction: int, snaps: Array, limits: list[float]
 ) -> Reach:
     """As `find_reach`, with the trips that a ban before the deadline gives another time."""
-    reach, limit_s = find_reach(context, direction, snaps, limits), limits[-1]
-    if reach.is_by_distance:
-        return reach
-    beginning = BanChanges.beginning(context)
+    limit_s = limits[-1]
+    if context.scenario.weights.unit == "m":
+        return find_reach(context, direction, snaps, limits)
+    if context.departure and direction == BACKWARD and limit_s > context.steady_s:
+        return from_end_of_each_limit(context, direction, limits, partial(_reach_by, snaps))
+    reach, beginning = find_reach(context, direction, snaps, limits), BanChanges.beginning(context)
     # A search back from the deadline meets the bans that end on its way.
     ending = BanChanges.ending(context, limit_s) if direction == FORWARD else None
-    is_near = np.zeros(len(snaps), bool)
-    for bans in filter(None, [beginning, ending]):
-        bounds_s = least_costs_at(context.scenario.network, bans.least_durations_s(context), snaps)
-        is_near |= bounds_s <= limit_s
     roads = []
-    for row in np.flatnonzero(is_near).tolist():
+    for row in _rows_near(context, snaps, limit_s, beginning, ending):
         search = _MomentSearch(context, direction, snaps[row : row + 1].copy(), limit_s)
         if direction == FORWARD:
             roads += search.roads_from(beginning, ending)
         elif beginning:
             roads += search.roads_to(beginning)
-    if not roads:
-        return reach
-    return _with_roads(context, reach, _Roads(*map(np.concatenate, zip(*roads, strict=True))))
+    return _with_roads(context, reach, _Roads.joined(roads)) if roads else reach
+
+
+def _reach_by(snaps: Array, context: QueryContext, limit_s: float) -> Reach:
+    """From where one gets to the snaps by a deadline, if one leaves a whole limit before it."""
+    reach, roads = find_reach(context, BACKWARD, snaps, [limit_s]), []
+    beginning = BanChanges.beginning(context, limit_s)
+    for row in _rows_near(context, snaps, limit_s, beginning):
+        assert beginning
+        search = _MomentSearch(context, BACKWARD, snaps[row : row + 1].copy(), limit_s)
+        roads += search.roads_to(beginning, max_lead_s=limit_s)
+    if roads:
+        reach = _with_roads(context, reach, _Roads.joined(roads))
+    near_ending_ban = _rows_near(context, snaps, limit_s, BanChanges.ending(context, limit_s))
+    return reach._replace(has_early_trips=False, has_late_trips=bool(near_ending_ban))
+
+
+def _rows_near(
+    context: QueryContext, snaps: Array, limit_s: float, *changes: BanChanges | None
+) -> list[int]:
+    """The rows of the snaps that may be within a limit of any of these bans."""
+    is_near = np.zeros(len(snaps), bool)
+    for bans in filter(None, changes):
+        bounds_s = least_costs_at(context.scenario.network, bans.least_durations_s(context), snaps)
+        is_near |= bounds_s <= limit_s
+    return np.flatnonzero(is_near).tolist()
 
 
 class _MomentSearch:
@@ -141,8 +168,11 @@ class _MomentSearch:
             cover(roads)
         return [roads for roads in gains if len(roads.edges)]
 
-    def roads_to(self, bans: BanChanges) -> list[_Roads]:
-        """Of all arrivals, an edge keeps the one for which it is left the latest."""
+    def roads_to(self, bans: BanChanges, max_lead_s: float = np.inf) -> list[_Roads]:
+        """Of all arrivals, an edge keeps the one for which it is left the latest.
+
+        What must be left more than `max_lead_s` before the deadline is cut off.
+        """
         leads_s = self._leads_s(bans, _MARGIN_S, self._limit_s)
         if not leads_s and bans.leads_s.min() > self._limit_s:
             return []
@@ -183,6 +213,8 @@ class _MomentSearch:
         ends = np.clip((at_tails_s[edges ^ 1] - at_heads_s[edges]) / both_s, 0, 1)
         is_beaten = at_tails_s[edges] > junction_leads_s[self._heads[edges ^ 1]] + _TOO_LATE_S
         ends = np.where(self._is_closed[edges], ~is_beaten, ends)
+        in_time = (max_lead_s - at_heads_s[edges]) / np.maximum(edge_s[edges], _MARGIN_S)
+        ends = np.minimum(ends, in_time)
         starts, is_early = np.zeros(len(edges)), arrival_s[edges] > _TOO_LATE_S
         roads = _Roads(edges, starts, ends, near_s[edges], edge_s[edges], starts > 0, is_early)
         return [roads.within(self._limit_s)]

@@ -3,6 +3,7 @@
 A cost here is plain seconds or plain metres, whichever the scenario's weights count.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +58,8 @@ class Reach(NamedTuple):
     """Those of the stretches' edges, in the direction of the stretches."""
     has_early_trips: bool = False
     """Whether some are reached by a trip that arrives before its deadline."""
+    has_late_trips: bool = False
+    """Whether some may be reached only by leaving after the departure, when a ban has ended."""
 
     @property
     def measure(self) -> str:
@@ -111,13 +114,28 @@ def find_reach(context: QueryContext, direction: int, snaps: Array, limits: list
     if time.direction == direction:
         frozen = frozen_context(context, snaps, limits[-1])
         return _reach_under_fixed_rules(frozen, direction, snaps, limits[-1])
-    # The time is that of the far ends. Those who leave then are within a limit just if they could
-    # arrive by its end, so each limit has a search of its own from that moment.
-    reaches = []
+    return from_end_of_each_limit(
+        context, direction, limits, lambda at, limit_s: find_reach(at, direction, snaps, [limit_s])
+    )
+
+
+def from_end_of_each_limit(
+    context: QueryContext,
+    direction: int,
+    limits: list[float],
+    search: Callable[[QueryContext, float], Reach],
+) -> Reach:
+    """The reach for a context whose time is that of the far ends.
+
+    Those who leave then are within a limit just if they could arrive by its end. So each limit has
+    a `search` of its own from that moment.
+    """
+    time, reaches = context.time, []
+    assert time
     for limit_s in limits:
         timestamp = time.timestamp + (limit_s if time.direction == FORWARD else -limit_s)
         at_limit = context.at(time._replace(timestamp=timestamp, direction=direction))
-        reaches.append(find_reach(at_limit, direction, snaps, [limit_s]))
+        reaches.append(search(at_limit, limit_s))
     return _nested(reaches, limits)
 
 

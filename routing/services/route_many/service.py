@@ -25,6 +25,7 @@ from routing.snapping.locations import junctions_of_nodes, resolve_many
 from routing.snapping.snapped_points import SnappedPoints
 from routing.support.arrays import Array
 from routing.support.threads import in_parallel
+from routing.trips.ban_changes import EARLY_ARRIVAL_NOTICE
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.junction_pairs import search_junction_pairs
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
@@ -88,9 +89,10 @@ def route_many(
         scenario.weights.has_closures,
     )
     frame = pd.DataFrame(columns, copy=False)
-    if notices := _diversion_notices(context, answered, executor):
-        reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
-        frame.loc[list(notices), "reason"] = reasons.str.strip()
+    for notices in _diversion_notices(context, answered, executor), _early_arrival_notices(results):
+        if notices:
+            reasons = frame.loc[list(notices), "reason"] + " " + list(notices.values())
+            frame.loc[list(notices), "reason"] = reasons.str.strip()
     for ids in (ids_of(targets), ids_of(origins)):
         if ids is not None and len(ids) == trip_count:
             frame.index = ids
@@ -167,6 +169,8 @@ def _between_junctions(
 def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
     """A ban at some times may divert a city's every other trip, so one of them stands for all."""
     notices = speed_notices(context.network_view)
+    if answered.results.early_departures:
+        notices.append(EARLY_ARRIVAL_NOTICE)
     if doubts := Doubts.of_times(context):
         trips = _trips_near(doubts, answered)
         for batch in np.split(trips, [_FIRST_TRIPS]):
@@ -174,6 +178,15 @@ def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
                 if of_trip := doubts.notices(passage, opening=SOME_TRIPS_AVOID):
                     return of_trip + notices
     return notices
+
+
+def _early_arrival_notices(results: PairResults) -> dict[int, str]:
+    """By the number of each trip that cannot simply leave its duration before the deadline."""
+    return {
+        trip: "To pass a street before a timed ban begins, it departs at "
+        f"{departure.local():%Y-%m-%d %H:%M:%S}, and arrives early."
+        for trip, departure in results.early_departures
+    }
 
 
 def _diversion_notices(

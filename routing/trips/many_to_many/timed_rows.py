@@ -29,8 +29,6 @@ from routing.trips.timed_legs import in_wide_enough_window
 MAX_SEPARATE_TRIPS = 4
 """For more trips of a row than this, one tree is quicker than A* is for each."""
 
-# A trip that is on time may arrive so long before its deadline, since its departure is rounded.
-_ON_TIME_S = 0.1
 # A tree first grows only to so many times the cost that its trips had under fixed weights.
 _LIKELY_MOST_SLOWING = 2
 
@@ -96,7 +94,7 @@ def correct_trips(context: QueryContext, correction: MatrixCorrection, trips: Ar
         timed = leg_at_time(context, ends[0].tobytes() + ends[1].tobytes(), expected_s)
         if timed:
             answers[index] = timed.leg[: len(ANSWER.names or ())]
-            is_early[index] = timed.lead_s > timed.duration_s + _ON_TIME_S
+            is_early[index] = timed.is_early
     write_answers(correction.cells, trips, answers)
     correction.cells.flags.flat[trips[is_early]] |= ARRIVES_EARLY
 
