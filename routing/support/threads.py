@@ -59,11 +59,16 @@ def in_parallel(task: Callable[..., Result], blocks: Sequence[tuple[Any, ...]]) 
         return [task(*block) for block in blocks]
     thread_count = core_count()
     with borrowed_threads(thread_count) as submit:
-        # If each block has a core, this thread takes one itself, which saves waking another.
-        count_here = 1 if len(blocks) <= thread_count else 0
-        futures = [submit(task, *block) for block in blocks[count_here:]]
-        results = [task(*block) for block in blocks[:count_here]]
-        return results + [future.result() for future in futures]
+        if len(blocks) > thread_count:
+            return [future.result() for future in [submit(task, *block) for block in blocks]]
+        # Each block has a core. This thread takes one itself, which saves waking another.
+        futures = [submit(task, *block) for block in blocks[1:]]
+        results = [task(*blocks[0])]
+        for block, future in zip(blocks[1:], futures, strict=True):
+            # A virtual machine may not wake an idle core until this one rests, so a block that
+            # has not begun by now is done here too.
+            results.append(task(*block) if future.cancel() else future.result())
+        return results
 
 
 @functools.cache
