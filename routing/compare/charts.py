@@ -57,7 +57,6 @@ def query_time_against_preprocessing(axes: Axes, table: pd.DataFrame) -> None:
 
     exact = exact_rows(rows).sort_values(["x", "median_ms"])
     best = exact[exact["median_ms"] <= exact["median_ms"].cummin()]
-    axes.step(best["x"], best["median_ms"], where="post", color="#cccccc", linewidth=3, zorder=1)
     for (family, strategy), series in _series(rows):
         style = _style(family, strategy)
         if len(series) == 1:
@@ -66,6 +65,16 @@ def query_time_against_preprocessing(axes: Axes, table: pd.DataFrame) -> None:
         is_exact = series["optimal"].all()
         label += "" if is_exact else " (not exact)"
         axes.plot(series["x"], series["median_ms"], label=label, **style)
+    if len(best):
+        axes.step(
+            best["x"],
+            best["median_ms"],
+            where="post",
+            label="best trade-off",
+            color="#cccccc",
+            linewidth=3,
+            zorder=1,
+        )
     axes.set(xscale="log", yscale="log", xlim=(none_s / gap, powers_s[-1] * gap**0.5))
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     _finish(axes, "Preprocessing, in seconds", "Median query, in milliseconds")
@@ -117,7 +126,7 @@ def total_time_against_queries(axes: Axes, table: pd.DataFrame) -> None:
         # Markers are staggered, so that those of lines that run together do not hide each other.
         axes.plot(queries, total_s, label=row.Index, markevery=(5 * position % 18, 18), **style)
     axes.set(xscale="log", yscale="log")
-    _finish(axes, "Queries", "Preprocessing and queries, in seconds")
+    _finish(axes, "Queries, each of the mean time", "Preprocessing and queries, in seconds")
     axes.xaxis.set_major_locator(LogLocator(numticks=5))
 
 

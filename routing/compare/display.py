@@ -26,8 +26,8 @@ HEADINGS = (
 _WHAT_IS_TIMED = (
     "A query is timed from two points to a route with its line: snapping, search and unpacking. "
     "Address lookup, directions and compiling are left out. Preprocessing (prep) pays off after "
-    "that many queries, against Dijkstra. New weights take the time under new. The excess is "
-    "in the route's duration or length."
+    "that many queries of the mean time, against Dijkstra. New weights take the time under new. "
+    "The excess is in the route's duration or length."
 )
 _USER_BOUND_IS_NOT_TIMED = "Your own bound is worked out for every junction first, off the clock."
 _TERMINAL_COLUMNS = 80

@@ -55,8 +55,8 @@ def time_variants(
 ) -> tuple[pd.DataFrame, dict[str, Preparation]]:
     """Run every variant on the trips whose numbers are in `runs`, in shuffled batches.
 
-    Only one set of landmarks is held in memory at a time. So the work has a phase for each ALT
-    variant, and the batches of the other variants are dealt out evenly among those phases.
+    Only one set of landmarks is held in memory at a time. So the work has a phase for each set,
+    and the batches of the other variants are dealt out evenly among those phases.
 
     Returns:
         The figures of `QueryTiming`, indexed by name and trip, from each trip's quickest run; and
@@ -66,10 +66,22 @@ def time_variants(
     preparations: dict[str, Preparation] = {}
     rng = random.Random(0)
 
-    def prepare(variant: Variant) -> list[_Batch]:
-        methods[variant.name], preparations[variant.name] = variant.prepare(context.scenario)
+    def batches_of(variant: Variant) -> list[_Batch]:
         starts = range(0, len(runs), _TRIPS_PER_BATCH)
         return [_Batch(variant, runs[start : start + _TRIPS_PER_BATCH]) for start in starts]
+
+    def prepare(variant: Variant) -> list[_Batch]:
+        methods[variant.name], preparations[variant.name] = variant.prepare(context.scenario)
+        return batches_of(variant)
+
+    def prepare_landmarks(sharing: list[Variant]) -> list[_Batch]:
+        method, preparation = sharing[0]._replace(both_ways=None).prepare(context.scenario)
+        for variant in sharing:
+            methods[variant.name] = method.in_directions(
+                context.scenario.network, variant.both_ways
+            )
+            preparations[variant.name] = preparation
+        return [batch for variant in sharing for batch in batches_of(variant)]
 
     def run_shuffled(batches: list[_Batch]) -> list[QueryTiming]:
         rng.shuffle(batches)
@@ -82,13 +94,17 @@ def time_variants(
             advance(len(trip_numbers))
         return timings
 
-    alt_variants = [variant for variant in variants if variant.landmarks]
+    by_landmarks: dict[tuple[int, str | None], list[Variant]] = {}
+    for variant in variants:
+        if variant.landmarks:
+            by_landmarks.setdefault((variant.landmarks, variant.strategy), []).append(variant)
     others = [batch for variant in variants if not variant.landmarks for batch in prepare(variant)]
     rng.shuffle(others)
-    timings = [] if alt_variants else run_shuffled(others)
-    for phase, alt_variant in enumerate(alt_variants):
-        timings += run_shuffled(prepare(alt_variant) + others[phase :: len(alt_variants)])
-        del methods[alt_variant.name]
+    timings = [] if by_landmarks else run_shuffled(others)
+    for phase, sharing in enumerate(by_landmarks.values()):
+        timings += run_shuffled(prepare_landmarks(sharing) + others[phase :: len(by_landmarks)])
+        for variant in sharing:
+            del methods[variant.name]
     return pd.DataFrame(timings).groupby(["name", "trip"]).min(), preparations
 
 

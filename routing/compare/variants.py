@@ -124,10 +124,13 @@ def choose_variants(
     if bound is not None and not callable(bound):
         raise InputError(f"bound is {quoted(bound)}.", "Give a function of a point and the target.")
 
+    # These may be iterators, and both forms of ALT need them.
+    counts = _as_list("landmarks", landmarks, _DEFAULT_LANDMARK_COUNTS)
+    chosen_strategies = _as_list("strategies", strategies, ())
     variants = []
     for name, (algorithm, both_ways) in choices.items():
         if algorithm == "alt":
-            variants += _alt_variants(network, landmarks, strategies, both_ways)
+            variants += _alt_variants(network, counts, chosen_strategies, both_ways)
         else:
             variant = Variant(name, algorithm, both_ways=both_ways, **settings.get(name, {}))
             variants.append(variant._replace(is_optional=name == "hub" and algorithms is None))
@@ -137,16 +140,15 @@ def choose_variants(
 
 
 def _alt_variants(
-    network: Network, landmarks: Any, strategies: Any, both_ways: bool | None
+    network: Network, counts: Sequence[Any], strategies: Sequence[Any], both_ways: bool | None
 ) -> list[Variant]:
     """A variant for each pair of a landmark count and a strategy."""
     is_one_way = both_ways is False
     # One strategy is enough to show what the second direction gains.
     default_strategies = STRATEGIES[:1] if is_one_way else STRATEGIES
-    counts = _as_list("landmarks", landmarks, _DEFAULT_LANDMARK_COUNTS)
     settings = dict.fromkeys(
         Alt.checked(network, count, strategy)
-        for strategy in _as_list("strategies", strategies, default_strategies)
+        for strategy in strategies or default_strategies
         for count in counts
     )
     if len(settings) > _MAX_ALT_VARIANTS:

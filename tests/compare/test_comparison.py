@@ -146,6 +146,14 @@ def test_cached_preprocessing_reports_what_it_cost(router):
     assert (row["preprocessing_s"], row["preprocessing_bytes"]) == (built.time_s, built.size_bytes)
 
 
+def test_both_forms_of_alt_share_their_landmarks_which_an_iterator_may_name(router):
+    table = router.compare(trips=2, landmarks=iter([2]), strategies=iter(["random"]))
+    both_ways, one_way = table[table["algorithm"] == "alt"].itertuples()
+    assert one_way.Index == f"{both_ways.Index}-1way"
+    assert one_way.preprocessing_s == both_ways.preprocessing_s
+    assert one_way.settled != both_ways.settled
+
+
 def test_one_set_of_landmarks_is_held_at_a_time(monkeypatch):
     select, earlier = Scenario.prepare_temporarily, []
 
