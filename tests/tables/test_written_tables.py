@@ -51,6 +51,33 @@ def test_a_workbook_keeps_text_as_text_and_gives_numbers_as_numbers(batch, route
     assert (rows[1][2].value, rows[-1][2].value) == (round(router.route(A, B).distance_m, 3), None)
 
 
+@pytest.mark.parametrize("command", [["batch", "in.csv", "--from", A], ["matrix", "in.csv"]])
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        (["12", "", "-3"], [12, None, -3]),
+        (["2,5", "1,250", "7"], [2.5, 1.25, 7]),
+        (["00100", "9490", "9494"], None),
+        (["1.200", "3", "4"], None),
+        (["9.30", "10.15", "11.00"], None),
+        (["12", "n/a", "3"], None),
+        (["12E3", "1", "2"], None),
+        (["1234567890123456", "1", "2"], None),
+    ],
+)
+def test_the_users_own_numbers_are_numbers_in_a_workbook(run, command, typed, written):
+    Path("in.csv").write_text("value;address\n" + "".join(f"{cell};{B}\n" for cell in typed))
+    assert run(*command, "--output", "out.xlsx").code == 0
+    values = [row[0].value for row in sheet_rows("out.xlsx")[1:]]
+    assert list(dict.fromkeys(values)) == (written or typed)
+
+
+def test_a_column_that_parquet_calls_text_stays_text_in_a_workbook(run):
+    pq.write_table(pa.table({"code": ["12", "3"], "to": [A, B]}), "in.parquet")
+    assert run("batch", "in.parquet", "--from", A, "--output", "out.xlsx").code == 0
+    assert [row[0].value for row in sheet_rows("out.xlsx")] == ["code", "12", "3"]
+
+
 def test_a_long_id_keeps_its_digits(run):
     pq.write_table(pa.table({"id": [2**60 + 1, 7], "address": [A, B]}), "in.parquet")
     assert run("matrix", "in.parquet", "--wide", "cost", "--output", "out.xlsx").code == 0

@@ -7,6 +7,9 @@ import pyarrow as pa
 
 from routing.support.arrays import Array
 
+UNTYPED = {b"routing": b"untyped"}
+"""The metadata of a column from a CSV file or a sheet, which is read as text whatever it holds."""
+
 
 class ColumnGroup(NamedTuple):
     """Some columns of the rows that are written."""

@@ -40,8 +40,8 @@ from routing.io.tables.locations import LocationRows, Role
 from routing.io.tables.numbers import (
     CommaFileText,
     has_possible_thousands,
+    numbers_unless_codes,
     read_decimals,
-    read_numbers,
 )
 from routing.io.tables.reading import MAX_WHOLE_ROWS, Chunk, OpenTable, TableFile, open_table
 from routing.io.tables.stop_columns import find_stop_columns
@@ -53,8 +53,6 @@ _ENDS: dict[Role, TripEnd] = {"origin": ORIGIN, "target": TARGET}
 # The key in `DataFrame.attrs` of the header that a file had, and of the columns chosen in it.
 _CHOSEN_COLUMNS = "routing_location_columns"
 _LOCATION = "routing_location"  # the name of the column that `frame_with_locations` adds
-# Cells such as 007, +35840123, a 16-digit key and the time 9.30 would not survive being numbers.
-_CODE = r"^\s*(?:\+|-?0\d|-?\d{16}|\d\d?\.[0-5]\d\s*$)"
 _ROWS_LOOKED_AT_FIRST = 100  # these mostly show that a table has more than towns
 
 
@@ -222,17 +220,12 @@ def _as_frame(
 
 def _typed(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:
     """Text as numbers, if all of it is. Other text is left for `read_numbers` to refuse on use."""
-    if (
-        pa.types.is_string(column.type)
-        and not pc.any(pc.match_substring_regex(column, _CODE)).as_py()
-    ):
-        with suppress(InputError):
-            numbers = read_numbers(column, "", expects_commas=expects_commas)
-            if (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all():
-                return pd.Series(numbers.astype(np.int64))
-            if not np.isnan(numbers).all():
-                return pd.Series(numbers)
-    return as_written(column, expects_commas)
+    is_text = pa.types.is_string(column.type)
+    numbers = numbers_unless_codes(column, expects_commas=expects_commas) if is_text else None
+    if numbers is None:
+        return as_written(column, expects_commas)
+    is_whole = (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all()
+    return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
 
 
 def as_written(column: pa.ChunkedArray, expects_commas: bool) -> pd.Series:

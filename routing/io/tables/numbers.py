@@ -23,6 +23,8 @@ BLANK_WORDS = r"(?i)^(?:[-–—]+|\?+|#?n/a|<?na>?|[nk]\. ?a\.?|na[nt]|null|non
 _NUMBER = r"^[-+]?(?:(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 _SPACED_THOUSANDS = r"^[-+]?\d{1,3}(\p{Z}\d{3})+([.,]\d+)?$"
 _FULL_WIDTH = r"^[\x{ff0b}-\x{ff19}.,]+$"  # digits and marks as East Asian keyboards type them
+# Cells such as 007, +35840123, a 16-digit key and the time 9.30 would not survive being numbers.
+_CODE = r"^\s*(?:\+|-?0\d|-?\d{16}|\d\d?\.[0-5]\d\s*$)"
 _MAY_BE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
@@ -102,6 +104,17 @@ def read_decimals(cells: Any) -> Array:
         text = pc.utf8_trim_whitespace(text)
         from_text = _parsed(pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None))
     return np.where(np.isnan(numbers), from_text, numbers)
+
+
+def numbers_unless_codes(text: pa.ChunkedArray, *, expects_commas: bool) -> Array | None:
+    """As `read_numbers`, but None unless the column has numbers, and neither words nor codes."""
+    if pc.any(pc.match_substring_regex(text, _CODE)).as_py():
+        return None
+    try:
+        numbers = read_numbers(text, "", expects_commas=expects_commas)
+    except InputError:
+        return None
+    return None if np.isnan(numbers).all() and len(numbers) else numbers
 
 
 def has_possible_thousands(text: pa.ChunkedArray) -> bool:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from routing.errors import InputError, quoted
 from routing.io.gis.reading import read_layer
 from routing.io.gis.suffixes import GIS_SUFFIXES
+from routing.io.tables.blocks import UNTYPED
 from routing.io.tables.shape_columns import degree_columns, parquet_shapes
 from routing.io.tables.sheets import HEADER_WITHIN_ROWS, Sheet, csv_sheet, workbook_sheets
 from routing.storage.files import FilePath, as_path, existing_file
@@ -332,7 +333,7 @@ def _expects_commas(sheet: Sheet, header_row: int) -> bool:
 
 
 def _text_schema(names: list[str]) -> pa.Schema:
-    return pa.schema([(name, pa.string()) for name in names])
+    return pa.schema([pa.field(name, pa.string(), metadata=UNTYPED) for name in names])
 
 
 def _first_row(path: Path, sheets: list[Sheet]) -> tuple[Sheet, int]:

@@ -16,7 +16,7 @@ from routing.errors import InputError, file_error
 from routing.io.gis.writing import write_features
 from routing.io.tables.blocks import Block, ColumnGroup, as_text, block_as_table
 from routing.io.tables.csv_output import write_csv
-from routing.io.tables.xlsx_output import write_workbook
+from routing.io.tables.xlsx_output import with_numbers_restored, write_workbook
 from routing.storage.files import FilePath, replacing, require_suffix
 
 CSV, XLSX, PARQUET, GEOPACKAGE = ".csv", ".xlsx", ".parquet", ".gpkg"
@@ -96,6 +96,8 @@ def write_table(
         return
     suffix = output_format(path, FORMATS)
     writers = {XLSX: write_workbook, PARQUET: _write_parquet, GEOPACKAGE: _write_geopackage}
+    if suffix == XLSX:
+        blocks = map(with_numbers_restored, blocks)
     with replacing(path) as draft:
         if suffix in writers:
             writers[suffix](draft, map(block_as_table, blocks), credit, notes)

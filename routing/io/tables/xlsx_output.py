@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from routing.errors import InputError
-from routing.io.tables.blocks import as_text
+from routing.io.tables.blocks import UNTYPED, Block, as_text
+from routing.io.tables.numbers import numbers_unless_codes
 from routing.io.tables.sheets import NOTES_SHEET
 
 MAX_ROWS = 1_048_575
@@ -18,6 +20,7 @@ MAX_ROWS = 1_048_575
 _MAX_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer id must be text
 _NARROWEST, _WIDEST = 10, 40  # the widths of columns, in characters
+_PLAIN_NUMBER_OR_BLANK = r"^\s*(-?\d+([.,]\d+)?)?\s*$"
 _NOTES_WIDTH = 120  # in characters
 
 
@@ -27,6 +30,25 @@ def require_rows_fit(row_count: int) -> None:
             f"A sheet holds {MAX_ROWS:,} rows, and this table has more.",
             "Write .csv or .parquet or, for a matrix, a grid with --wide.",
         )
+
+
+def with_numbers_restored(block: Block) -> Block:
+    """The same rows, with numbers in each `UNTYPED` column that holds nothing else.
+
+    A spreadsheet would leave them out of a sum if they stayed text.
+    """
+    return [group._replace(cells=_with_number_columns(group.cells)) for group in block]
+
+
+def _with_number_columns(cells: pa.Table) -> pa.Table:
+    for position, (field, text) in enumerate(zip(cells.schema, cells.columns, strict=True)):
+        if field.metadata != UNTYPED:
+            continue
+        # Words such as "n/a" would be lost, and 1.200 stays as typed unless its column settles it.
+        is_plain = pc.all(pc.match_substring_regex(text, _PLAIN_NUMBER_OR_BLANK)).as_py()
+        if is_plain and (numbers := numbers_unless_codes(text, expects_commas=True)) is not None:
+            cells = cells.set_column(position, field.name, pa.array(numbers, from_pandas=True))
+    return cells
 
 
 def write_workbook(
