@@ -155,8 +155,12 @@ def each_once(texts_by_title: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def _change_phrase(change: Change, wording: Wording) -> str:
-    names = [wording.text(road) if road in _KINDS_OF_ROAD else road for road in change.roads]
-    roads = ", ".join(names)
+    def name(road: str) -> str:
+        if road in change.roads_in_part:
+            return wording.text("{road} (in part)", road=road)
+        return wording.text(road) if road in _KINDS_OF_ROAD else road
+
+    roads = ", ".join(map(name, change.roads))
     if change.has_more:
         roads = wording.text("{roads} and other roads", roads=roads)
     return wording.text(_CHANGE_PHRASES[change.kind], roads=roads)

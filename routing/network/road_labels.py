@@ -3,6 +3,7 @@
 import numpy as np
 
 from routing.network.model import Network
+from routing.support.arrays import Array
 
 
 def road_label(network: Network, directed_edge: int) -> str:
@@ -10,3 +11,29 @@ def road_label(network: Network, directed_edge: int) -> str:
     ways, way = network.ways, network.edges.way[directed_edge >> 1]
     name = ways.texts.at(ways.name[way]) or ways.texts.at(ways.ref[way])
     return name or f"way {ways.first_ids(np.array([way]))[0]}"
+
+
+def goes_on_beyond(network: Network, directed_edge: int, changed_edges: Array) -> bool:
+    """Whether the road of an edge has an open, unchanged edge that touches a changed one.
+
+    A namesake in the next village is another road, so only edges that touch count.
+    """
+    on_road = _edges_with_same_label(network, directed_edge)
+    is_changed = np.isin(on_road, changed_edges)
+    unchanged = on_road[~is_changed & network.edges.is_open[on_road]]
+    head = network.edges.head
+    changed_ends = head[np.concatenate([on_road[is_changed], on_road[is_changed] ^ 1])]
+    return bool(np.isin(head[np.concatenate([unchanged, unchanged ^ 1])], changed_ends).any())
+
+
+def _edges_with_same_label(network: Network, directed_edge: int) -> Array:
+    """The directed edges, open or not, whose `road_label` is that of this one."""
+    ways, way = network.ways, network.edges.way[directed_edge >> 1]
+    if ways.texts.at(ways.name[way]):
+        is_same = (ways.name == ways.name[way])[network.edges.way]
+    elif ways.texts.at(ways.ref[way]):
+        is_same = ((ways.name == ways.name[way]) & (ways.ref == ways.ref[way]))[network.edges.way]
+    else:
+        is_same = network.edges.way == way
+    edges = np.flatnonzero(is_same)
+    return np.concatenate([2 * edges, 2 * edges + 1])

@@ -187,6 +187,28 @@ def test_a_route_says_which_vehicle_times_and_changes_it_is_for(town):
     assert str(town.router.route(*ends).circumstances) == "By car"
 
 
+def test_a_road_that_goes_on_beyond_a_closure_is_closed_in_part(town, tmp_path):
+    edges = town.router.edges()
+    street = edges[edges["name"] == "Row 2 Street"]
+    in_part = town.router.with_changes(close=street.iloc[:1])
+    in_part.save(tmp_path / "changed.routing")
+    routers = {
+        "Row 2 Street (in part)": [
+            in_part,
+            routing.Router.from_file(tmp_path / "changed.routing"),
+            town.router.with_changes(close=shapely.Point(town.at(2, 2.5)[::-1]).buffer(1e-4)),
+        ],
+        "Row 2 Street": [
+            town.router.with_changes(close=street),
+            in_part.with_changes(close="Row 2 Street"),
+        ],
+    }
+    for roads, each_router in routers.items():
+        for router in each_router:
+            route = router.route(town.at(0, 0.5), town.at(6, 5.5))
+            assert str(route.circumstances) == f"By car · Closed: {roads}"
+
+
 def test_stacked_changes_and_their_notices_survive_saving(town, tmp_path):
     link = shapely.LineString([town.at(0, 0)[::-1], town.at(1, 1)[::-1]])
     router = town.router.with_changes(close=[3, UNKNOWN_WAY], speed_kph={"Row 4 Street": 20})

@@ -90,8 +90,11 @@ class EdgeOverrides(NamedTuple):
             "slow": (self.slowed, self.slowed_parts["edge"]),
         }
         changes = [Change("avoid", self.avoided_kinds)] if self.avoided_kinds else []
-        for kind, arrays in edges_and_parts.items():
-            changes += [Change.of_edges(kind, network, edges) for edges in arrays if len(edges)]
+        for kind, (edges, edges_of_parts) in edges_and_parts.items():
+            if len(edges):
+                changes.append(Change.of_edges(kind, network, edges))
+            if len(edges_of_parts):
+                changes.append(Change.of_edges(kind, network, edges_of_parts, is_whole=False))
         return changes
 
     def applied_to(self, old: Weights) -> Weights:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.network.model import Network
-from routing.network.road_labels import road_label
+from routing.network.road_labels import goes_on_beyond, road_label
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
@@ -27,23 +27,37 @@ class Change(NamedTuple):
     """The first few roads that are closed, avoided or slowed, or kinds of road like "tolls"."""
     has_more: bool = False
     """Whether it may concern roads other than those."""
+    roads_in_part: tuple[str, ...] = ()
+    """Those of the `roads` that go on unchanged beyond the change."""
 
     @classmethod
-    def of_edges(cls, kind: str, network: Network, edges: Array) -> "Change":
-        """A change to these directed edges."""
+    def of_edges(
+        cls, kind: str, network: Network, edges: Array, *, is_whole: bool = True
+    ) -> "Change":
+        """A change to these directed edges, or with `is_whole=False` to a stretch of each."""
         ways = network.edges.way[edges >> 1]
         read_ways, unread_ways = ways[:_MAX_EDGES_READ], ways[_MAX_EDGES_READ:]
         edge_by_way = dict(zip(read_ways.tolist(), edges[:_MAX_EDGES_READ].tolist(), strict=True))
-        names = tuple(dict.fromkeys(road_label(network, edge) for edge in edge_by_way.values()))
+        edge_by_name = {road_label(network, edge): edge for edge in edge_by_way.values()}
+        names = tuple(edge_by_name)[:_MAX_ROADS]
+        in_part = tuple(
+            name
+            for name in names
+            if not is_whole or goes_on_beyond(network, edge_by_name[name], edges)
+        )
         has_unread_names = len(unread_ways) > 0 and not (
             np.isin(network.ways.name[unread_ways], network.ways.name[read_ways]).all()
         )
-        return cls(kind, names[:_MAX_ROADS], len(names) > _MAX_ROADS or has_unread_names)
+        return cls(kind, names, len(edge_by_name) > _MAX_ROADS or has_unread_names, in_part)
 
     def joined_with(self, later: "Change") -> "Change":
         roads = tuple(dict.fromkeys(self.roads + later.roads))
         has_more = self.has_more or later.has_more or len(roads) > _MAX_ROADS
-        return Change(self.kind, roads[:_MAX_ROADS], has_more)
+        whole = {
+            road for each in (self, later) for road in each.roads if road not in each.roads_in_part
+        }
+        in_part = tuple(road for road in roads[:_MAX_ROADS] if road not in whole)
+        return Change(self.kind, roads[:_MAX_ROADS], has_more, in_part)
 
 
 class ChangeSummary(NamedTuple):
@@ -58,7 +72,10 @@ class ChangeSummary(NamedTuple):
         """A summary from the nested lists that JSON has made of it."""
         changes, notices = saved
         return cls(
-            tuple(Change(kind, tuple(roads), has_more) for kind, roads, has_more in changes),
+            tuple(
+                Change(kind, tuple(roads), has_more, tuple(roads_in_part))
+                for kind, roads, has_more, roads_in_part in changes
+            ),
             tuple(notices),
         )
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from routing.engine.network_view import NetworkView
 from routing.maps.changes import MIN_CHANGE_S, Mark, max_marked_edges
+from routing.network.road_labels import goes_on_beyond
 from routing.network.shapes import stretches_of
 from routing.network.weights import edge_costs
 from routing.search.graph import INFINITY, NONE
@@ -79,7 +80,7 @@ class RoadChanges(NamedTuple):
         for change in _CHANGES:
             view, edges = self._roads(change)
             if len(edges):
-                sentences.append(change_sentence(change, _names(view, edges)))
+                sentences.append(change_sentence(change, _names_with_extent(view, edges)))
         if _has_congestion(self.before, self.after):
             sentences.append("Speeds differ with the congestion.")
         return sentences
@@ -138,6 +139,18 @@ def _has_congestion(before: NetworkView, after: NetworkView) -> bool:
     """Whether the speeds differ, and either side has those of an assignment."""
     kinds = {change.kind for view in (before, after) for change in view.changes.changes}
     return "congestion" in kinds and before.weights is not after.weights
+
+
+def _names_with_extent(view: NetworkView, edges: Array) -> Array:
+    """As `_names`. If they are few, that of a road which goes on beyond these edges says so."""
+    names = _names(view, edges).astype(object)
+    edge_by_name = dict(zip(names.tolist(), edges.tolist(), strict=True))
+    if len(edge_by_name) <= _MAX_NAMES:
+        both_directions = np.concatenate([edges, edges ^ 1])
+        for name, edge in edge_by_name.items():
+            if name and goes_on_beyond(view.network, edge, both_directions):
+                names[names == name] = f"{name} (in part)"
+    return names
 
 
 def _names(view: NetworkView, edges: Array) -> Array:
