@@ -158,6 +158,12 @@ def test_refused(land, text):
         land[1].geocode(text)
 
 
+@pytest.mark.parametrize("box", ["PO Box 3", "P.O. Box 3", "Box 3", "Postfach 3"])
+def test_a_notice_quotes_the_whole_post_box(land, box):
+    [notice] = land[1].geocode(f"Städtle 38, {box}, 9490 Vaduz").notices
+    assert f"'{box}'" in notice
+
+
 def test_a_town_that_the_data_lacks_does_not_choose_between_streets(land):
     with pytest.raises(AmbiguousAddressError, match="gives them no town"):
         land[1].geocode("Twin Road, Lilliput")

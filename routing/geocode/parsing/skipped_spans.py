@@ -46,8 +46,11 @@ def is_street(line: Sequence[Token]) -> bool:
 
 def _listed_phrases(tokens: Sequence[Token]) -> Iterator[SkippedSpan]:
     """The PO boxes, and words such as the "Im" before a street that is mapped without it."""
+    box_ends: set[int] = set()
     for start, token in enumerate(tokens):
-        for end in phrase_ends(tokens, start, vocabulary.PO_BOXES):
+        # The "Box" of "PO Box" is no phrase of its own.
+        for end in sorted(set(phrase_ends(tokens, start, vocabulary.PO_BOXES)) - box_ends):
+            box_ends.add(end)
             has_number = not starts_line(tokens, end) and tokens[end].is_number
             yield SkippedSpan(start, end + 1 if has_number else end, is_line=False)
         if token.starts_line:
