@@ -74,11 +74,11 @@ class HubLayer {
     };
     const rank = formatNumber(hubs.rank[row] + 1);
     const title = `Hub of rank ${rank} of ${formatNumber(hubs.stateCount)}`;
-    if (!this.#isShared(row, step)) return [title, cost(row), "In one label only"];
+    if (!this.#isShared(row, step)) return [title, `Cost: ${cost(row)}`, "In one label only"];
     const total = hubs.formatCost(hubs.g[row] + hubs.g[partners[row]]);
     return [
       title,
-      `${cost(row)} + ${cost(partners[row])} = ${total}`,
+      `Cost: ${cost(row)} + ${cost(partners[row])} = ${total}`,
       this.#isMeeting(row, step) ? "The cheapest in both labels" : "In both labels",
     ];
   }

@@ -76,7 +76,7 @@ class RouteDrawing extends SearchDrawing {
     this.layers.push(this.hubs);
     this.overlays.push(...this.hubs.stars.values());
     this.legend.push(...this.hubs.legend);
-    this.terms = ["State", "Rank", "Label", "Hub"];
+    this.terms = ["State", "Cost", "Rank", "Label", "Hub"];
     this.work = "hubs read";
   }
 

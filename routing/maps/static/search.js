@@ -73,7 +73,7 @@ class SearchDrawing {
     if (!scene.search) return;
     this.rows = new SearchRows(scene.search, scene.cost_unit);
     this.stepCount = scene.search.step_count;
-    this.terms = ["State", "Settled", "Open list", "Relaxed", "g", "h", "f"];
+    this.terms = ["State", "Cost", "Settled", "Open list", "Relaxed", "g", "h", "f"];
     if (scene.search.has_two_bounds) this.terms.push("Two bounds");
     const { preparation_s: timeS, preparation_bytes: bytes } = scene.search;
     const preparation = bytes

@@ -32,7 +32,8 @@ def tour_map(
     left_out = {stop.position: sheets.left_out_notice(stop) for stop in tour.unserved}
     notices = [*sheets.violation_notices(), *left_out.values()]
     notices += [translated(notice, wording) for notice in other_notices]
-    working_s = [each.working_s for each in tour.rounds]
+    # The drivers' sheets have whole minutes, and the map must not seem to disagree with them.
+    working_s = [60 * round(each.working_s / 60, 0) for each in tour.rounds]
     content = tour_content(routes, times, working_s, notices, wording)
     rings = [
         ((point.lat, point.lon), notice)
