@@ -79,12 +79,15 @@ def test_a_failed_read_leaves_no_file_open(step, source, monkeypatch):
     def fail(*_):
         raise KeyboardInterrupt
 
-    before = set(psutil.Process().open_files())
+    def open_files():
+        return {(file.path, file.fd) for file in psutil.Process().open_files()}
+
+    before = open_files()
     monkeypatch.setattr(step, fail)
     with pytest.raises(KeyboardInterrupt) as failure:
         Router.from_file(source)
     assert failure.tb  # The traceback keeps every frame alive.
-    assert set(psutil.Process().open_files()) <= before
+    assert open_files() <= before
 
 
 def test_the_cache_drops_the_least_recently_used_to_stay_within_its_limit(source, monkeypatch):
