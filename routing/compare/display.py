@@ -30,6 +30,7 @@ _WHAT_IS_TIMED = (
     "The excess is in the route's duration or length."
 )
 _USER_BOUND_IS_NOT_TIMED = "Your own bound is worked out for every junction first, off the clock."
+_HUBS_ARE_READ = "Hub labels settle nothing, so their row counts the hubs that they read."
 _TERMINAL_COLUMNS = 80
 
 
@@ -102,9 +103,14 @@ def row_notices(table: pd.DataFrame) -> list[str]:
     return notices
 
 
+def hub_footnotes(table: pd.DataFrame) -> list[str]:
+    """What the column of settled states means for hub labels, if the table has them."""
+    return [_HUBS_ARE_READ] if "hub" in table.index else []
+
+
 def footnotes(table: pd.DataFrame) -> list[str]:
     """The notices of the rows, and then what the columns mean."""
-    return [*row_notices(table), _WHAT_IS_TIMED]
+    return [*row_notices(table), _WHAT_IS_TIMED, *hub_footnotes(table)]
 
 
 def _cheapest_phrase(table: pd.DataFrame, setup_column: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from routing.compare.display import formatted_rows
+from routing.compare.display import formatted_rows, hub_footnotes
 
 # These say what `display.HEADINGS` do, without the abbreviations that a terminal needs.
 _HEADINGS = r"""
@@ -30,11 +30,12 @@ _ESCAPES = str.maketrans(
 
 def latex_table(table: pd.DataFrame, caption: Iterable[str]) -> str:
     """A `table` environment for `\\input`, with the sentences of its caption."""
+    sentences = " ".join([*caption, *hub_footnotes(table)])
     lines = [
         r"% This table needs \usepackage{booktabs}.",
         r"\begin{table}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{' '.join(caption).translate(_ESCAPES)}}}",
+        rf"\caption{{{sentences.translate(_ESCAPES)}}}",
         r"\label{tab:routing-comparison}",
         r"\begin{tabular}{lrrrrrrrrr}",
         r"\toprule",

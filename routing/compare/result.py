@@ -189,15 +189,16 @@ class Comparison(MappedTable, ResultFrame):
             from routing.compare.report import report_html
 
             # The report works out the notices about its rows itself.
-            table, notices = self._whole_rows(), self.circumstances.notes(self._details.notices())
+            notes = self.circumstances.notes(self._details.notices())
+            table, notices = self._whole_rows(), _without_bare_travel_mode(notes)
             return report_html(table, self.speedup_by_rank, self.description, notices)
         if suffix == ".tex":
             return latex_table(self._whole_rows(), self._caption())
         return as_json(self) if suffix == ".json" else str(self.to_csv(lineterminator="\n"))
 
     def _caption(self) -> list[str]:
-        """Whole sentences. A bare "By car" is left out, since the description has the profile."""
-        notes = [note for note in notes_of(self) if note not in TRAVEL_MODES.values()]
+        """The description and the notes, as whole sentences."""
+        notes = _without_bare_travel_mode(notes_of(self))
         return [f"{line.removesuffix('.')}." for line in (self.description, *notes)]
 
     def _whole_rows(self) -> pd.DataFrame:
@@ -240,3 +241,8 @@ def output_format(path: FilePath) -> str:
 def as_json(table: Comparison) -> str:
     """The rows as a JSON list. What is unknown or infinite is null."""
     return str(table.to_frame().reset_index().to_json(orient="records"))
+
+
+def _without_bare_travel_mode(notes: list[str]) -> list[str]:
+    """A note such as "By car" says nothing new, since the description has the profile."""
+    return [note for note in notes if note not in TRAVEL_MODES.values()]

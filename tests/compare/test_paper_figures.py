@@ -37,6 +37,8 @@ def test_the_classic_chart_has_a_point_for_each_row(table):
     axes = Figure().subplots()
     assert table.chart("preprocessing", axes) is axes.figure
     lines = labelled_lines(axes)
+    staircase = lines.pop("best trade-off")
+    assert list(staircase.get_ydata()) == sorted(staircase.get_ydata(), reverse=True)
     assert sum(len(line.get_xdata()) for line in lines.values()) == len(table)
     for name in ("ch", "hub", "astar-ch"):
         point = table.loc[name, ["preprocessing_s", "median_ms"]]
