@@ -2,6 +2,7 @@
 
 import csv
 import io
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,16 @@ def test_a_workbook_keeps_text_as_text_and_gives_numbers_as_numbers(batch, route
     assert (rows[1][2].value, rows[-1][2].value) == (round(router.route(A, B).distance_m, 3), None)
 
 
-@pytest.mark.parametrize("command", [["batch", "in.csv", "--from", A], ["matrix", "in.csv"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["batch", "in.csv", "--from", A],
+        ["matrix", "in.csv"],
+        ["matrix", "in.csv", "--wide", "cost"],
+        ["nearest-of", "in.csv", "in.csv"],
+        ["accessibility", "in.csv", "in.csv"],
+    ],
+)
 @pytest.mark.parametrize(
     ("typed", "written"),
     [
@@ -76,6 +86,16 @@ def test_a_column_that_parquet_calls_text_stays_text_in_a_workbook(run):
     pq.write_table(pa.table({"code": ["12", "3"], "to": [A, B]}), "in.parquet")
     assert run("batch", "in.parquet", "--from", A, "--output", "out.xlsx").code == 0
     assert [row[0].value for row in sheet_rows("out.xlsx")] == ["code", "12", "3"]
+
+
+def test_times_are_times_in_a_workbook_unless_they_have_a_zone(run):
+    times = [datetime(2027, 3, 1, 8, 30, 15), datetime(1850, 1, 1)]
+    zoned = [time.replace(tzinfo=UTC) for time in times]
+    pq.write_table(pa.table({"seen": times, "zoned": zoned, "to": [A, B]}), "in.parquet")
+    assert run("batch", "in.parquet", "--from", A, "--output", "out.xlsx").code == 0
+    _, first, second = sheet_rows("out.xlsx")
+    assert (first[0].value, second[0].value) == (times[0], "1850-01-01 00:00:00")
+    assert datetime.fromisoformat(first[1].value) == zoned[0]
 
 
 def test_a_long_id_keeps_its_digits(run):

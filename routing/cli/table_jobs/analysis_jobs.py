@@ -26,6 +26,7 @@ from routing.cli.table_jobs.place_tables import (
     tagged_cells,
 )
 from routing.errors import InputError
+from routing.io.tables.blocks import side_by_side
 from routing.io.tables.columns import ORIGIN, TARGET, TripEnd, find_columns
 from routing.io.tables.demand_files import read_demand_file
 from routing.io.tables.locations import is_trips_file
@@ -67,10 +68,7 @@ def run_nearest_of(
     table = appended(
         origin_table.rows_for(ranking["origin"], "origin_"), {"rank": pa.array(ranking["rank"])}
     )
-    place_cells = target_table.rows_for(ranking["place"], "place_")
-    table = pa.table(
-        table.columns + place_cells.columns, table.column_names + place_cells.column_names
-    )
+    table = side_by_side(table, target_table.rows_for(ranking["place"], "place_"))
     figures = figure_columns(job, ranking, [*MEASURES, "origin_snap_m", "place_snap_m"])
     summary = _match_summary(origin_table)
     summary.assumptions += ranking.assumptions

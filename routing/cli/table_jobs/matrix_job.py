@@ -12,7 +12,7 @@ from routing.cli.table_jobs.common import MEASURES, SNAP_DISTANCES, JobContext, 
 from routing.cli.table_jobs.geocoding import GeocodedRows
 from routing.cli.table_jobs.place_tables import PlaceSource, open_places
 from routing.errors import InputError, one_of
-from routing.io.tables.blocks import Block, ColumnGroup
+from routing.io.tables.blocks import Block, ColumnGroup, side_by_side
 from routing.io.tables.columns import ORIGIN, TARGET, LocationColumns, TripEnd
 from routing.io.tables.reading import MAX_COLUMNS, Chunk, OpenTable
 from routing.io.tables.writing import TABLE_FORMATS, XLSX, appended
@@ -189,4 +189,4 @@ def _pair_blocks(
 def _grid(origins: pa.Table, targets: pa.Table, columns: list[pa.Array]) -> pa.Table:
     """A column for each target, headed by its first cell."""
     headings = ["" if cell is None else str(cell) for cell in targets[0].to_pylist()]
-    return pa.table(origins.columns + columns, origins.column_names + headings)
+    return side_by_side(origins, pa.table(columns, headings))

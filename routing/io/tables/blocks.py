@@ -40,6 +40,12 @@ def block_as_table(block: Block) -> pa.Table:
     return pa.table(columns, column_names(block), metadata=tables[0].schema.metadata)
 
 
+def side_by_side(left: pa.Table, right: pa.Table) -> pa.Table:
+    """The columns of both tables, which stay `UNTYPED` if they are."""
+    schema = pa.schema([*left.schema, *right.schema])
+    return pa.Table.from_arrays(left.columns + right.columns, schema=schema)
+
+
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A column of any type as text. Missing values stay missing."""
     try:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ MAX_ROWS = 1_048_575
 
 _MAX_CHARACTERS = 32_767
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits, so a longer id must be text
+_FIRST_YEAR = 1901  # spreadsheets disagree about earlier dates, or have none
 _NARROWEST, _WIDEST = 10, 40  # the widths of columns, in characters
 _PLAIN_NUMBER_OR_BLANK = r"^\s*(-?\d+([.,]\d+)?)?\s*$"
 _NOTES_WIDTH = 120  # in characters
@@ -61,7 +63,8 @@ def write_workbook(
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
+    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    book = Workbook(path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"})
     if credit:
         book.set_properties({"comments": credit})
     sheet, row_count = book.add_worksheet("routes"), 0
@@ -102,18 +105,27 @@ def _write_header(sheet: Any, table: pa.Table, style: Any) -> None:
 
 
 def _values(column: pa.ChunkedArray) -> list[Any]:
+    # A workbook knows no time zones, so a time that has one stays text.
+    if pa.types.is_timestamp(column.type) and column.type.tz is None:
+        column = column.cast(pa.timestamp("us"), safe=False)
+        return column.to_pylist()  # type: ignore[no-any-return]
     kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean
     is_native = any(is_kind(column.type) for is_kind in kinds)
     return (column if is_native else as_text(column)).to_pylist()  # type: ignore[no-any-return]
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: str | float | None) -> None:
+def _write_cell(sheet: Any, row: int, column: int, value: str | float | datetime | None) -> None:
     if value is None or value == "":
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
     elif isinstance(value, str):
         _write_text(sheet, row, column, value)
+    elif isinstance(value, datetime):
+        if value.year < _FIRST_YEAR:
+            sheet.write_string(row, column, str(value))
+        else:
+            sheet.write_datetime(row, column, value)
     elif abs(value) < _EXACT_BELOW:
         sheet.write_number(row, column, value)
     elif not math.isnan(value):
