@@ -13,17 +13,10 @@ def road_label(network: Network, directed_edge: int) -> str:
     return name or f"way {ways.first_ids(np.array([way]))[0]}"
 
 
-def goes_on_beyond(network: Network, directed_edge: int, changed_edges: Array) -> bool:
-    """Whether the road of an edge has an open, unchanged edge that touches a changed one.
-
-    A namesake in the next village is another road, so only edges that touch count.
-    """
+def is_changed_in_part(network: Network, directed_edge: int, changed_edges: Array) -> bool:
+    """Whether an open edge with the same `road_label` as this one is not among the changed ones."""
     on_road = _edges_with_same_label(network, directed_edge)
-    is_changed = np.isin(on_road, changed_edges)
-    unchanged = on_road[~is_changed & network.edges.is_open[on_road]]
-    head = network.edges.head
-    changed_ends = head[np.concatenate([on_road[is_changed], on_road[is_changed] ^ 1])]
-    return bool(np.isin(head[np.concatenate([unchanged, unchanged ^ 1])], changed_ends).any())
+    return not np.isin(on_road[network.edges.is_open[on_road]], changed_edges).all()
 
 
 def _edges_with_same_label(network: Network, directed_edge: int) -> Array:

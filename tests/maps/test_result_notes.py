@@ -187,6 +187,13 @@ def test_a_route_says_which_vehicle_times_and_changes_it_is_for(town):
     assert str(town.router.route(*ends).circumstances) == "By car"
 
 
+def test_a_namesake_that_does_not_touch_the_closure_counts_too():
+    trip = "Unioninkatu 34", "Fredrikinkatu 32"
+    route = routing.Router.sample().route(*trip, close=24336395)
+    assert "Pohjoisesplanadi" in [step.name for step in route.steps]
+    assert str(route.circumstances) == "By car · Closed: Pohjoisesplanadi (in part)"
+
+
 def test_a_road_that_goes_on_beyond_a_closure_is_closed_in_part(town, tmp_path):
     edges = town.router.edges()
     street = edges[edges["name"] == "Row 2 Street"]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.network.model import Network
-from routing.network.road_labels import goes_on_beyond, road_label
+from routing.network.road_labels import is_changed_in_part, road_label
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
@@ -28,7 +28,7 @@ class Change(NamedTuple):
     has_more: bool = False
     """Whether it may concern roads other than those."""
     roads_in_part: tuple[str, ...] = ()
-    """Those of the `roads` that go on unchanged beyond the change."""
+    """Those of the `roads` whose name also stands on an unchanged stretch."""
 
     @classmethod
     def of_edges(
@@ -43,7 +43,7 @@ class Change(NamedTuple):
         in_part = tuple(
             name
             for name in names
-            if not is_whole or goes_on_beyond(network, edge_by_name[name], edges)
+            if not is_whole or is_changed_in_part(network, edge_by_name[name], edges)
         )
         has_unread_names = len(unread_ways) > 0 and not (
             np.isin(network.ways.name[unread_ways], network.ways.name[read_ways]).all()

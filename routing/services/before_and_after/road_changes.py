@@ -7,7 +7,7 @@ import numpy as np
 
 from routing.engine.network_view import NetworkView
 from routing.maps.changes import MIN_CHANGE_S, Mark, max_marked_edges
-from routing.network.road_labels import goes_on_beyond
+from routing.network.road_labels import is_changed_in_part
 from routing.network.shapes import stretches_of
 from routing.network.weights import edge_costs
 from routing.search.graph import INFINITY, NONE
@@ -142,13 +142,13 @@ def _has_congestion(before: NetworkView, after: NetworkView) -> bool:
 
 
 def _names_with_extent(view: NetworkView, edges: Array) -> Array:
-    """As `_names`. If they are few, that of a road which goes on beyond these edges says so."""
+    """As `_names`. If they are few, that of a road with further edges says so."""
     names = _names(view, edges).astype(object)
     edge_by_name = dict(zip(names.tolist(), edges.tolist(), strict=True))
     if len(edge_by_name) <= _MAX_NAMES:
         both_directions = np.concatenate([edges, edges ^ 1])
         for name, edge in edge_by_name.items():
-            if name and goes_on_beyond(view.network, edge, both_directions):
+            if name and is_changed_in_part(view.network, edge, both_directions):
                 names[names == name] = f"{name} (in part)"
     return names
 
