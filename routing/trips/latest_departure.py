@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from routing.engine.context import QueryContext
 from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
 from routing.errors import NoRouteError
+from routing.network.local_time import TripTime
 from routing.trips.leg import Leg
 from routing.trips.timed_legs import leg_across_periods, outlasts_period
 from routing.trips.timed_rules import leg_between
@@ -47,7 +48,19 @@ class TimedLeg(NamedTuple):
     @property
     def is_early(self) -> bool:
         """Whether a ban makes it arrive before its deadline."""
-        return self.lead_s > self.duration_s + _ON_TIME_S
+        return arrives_early(self.lead_s, self.duration_s)
+
+
+def arrives_early(lead_s: float, duration_s: float) -> bool:
+    """Whether a trip that departs `lead_s` before its deadline has time to spare."""
+    return lead_s > duration_s + _ON_TIME_S
+
+
+def early_departure_notice(departure: TripTime) -> str:
+    return (
+        "To pass a street before a timed ban begins, the trip departs at "
+        f"{departure.local():%Y-%m-%d %H:%M:%S}, and arrives early."
+    )
 
 
 def leg_at_time(context: QueryContext, requests: bytes, expected_s: float) -> TimedLeg | None:

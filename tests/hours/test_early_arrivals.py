@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from routing import Node, NoRouteError
+from routing import Node, NoRouteError, Router
 from tests.support.drawings import Drawing
 from tests.support.timed_bans import NOON, timed_grid
 from tests.support.timed_dijkstra import TimedRoads, random_speeds
@@ -202,3 +202,13 @@ def test_an_isochrone_misses_no_route_while_bans_begin_and_end(seed, tmp_path):
         isochrone = router.isochrone(centre, LIMIT_S / 60, direction=direction, **when)
         in_time = set(durations_s.index[durations_s <= LIMIT_S])
         assert in_time <= set(seconds_by_node(router, isochrone).index)
+
+
+def test_a_route_says_why_it_arrives_early():
+    router, trip = Router.sample(), ((60.1679, 24.9531), (60.1778, 24.9451))
+    early = router.route(*trip, arrive_by="2027-03-01 07:02")
+    [notice] = early.notices
+    assert f"the trip departs at {early.departure:%Y-%m-%d %H:%M:%S}, and arrives early" in notice
+    assert list(router.route_many(*zip(trip), arrive_by="2027-03-01 07:02")["reason"]) == [notice]
+    for time in "06:30", "07:30":
+        assert router.route(*trip, arrive_by=f"2027-03-01 {time}").notices == []

@@ -8,6 +8,7 @@ import numpy as np
 
 from routing.engine.context import QueryContext
 from routing.guidance.road_cache import road_cache_of
+from routing.network.local_time import TripTime
 from routing.network.shapes import STRETCH
 from routing.network.spatial import road_points_deg
 from routing.services.assumptions import (
@@ -21,6 +22,7 @@ from routing.services.assumptions import (
 )
 from routing.snapping.waypoints import may_have_notices
 from routing.support.arrays import Array
+from routing.trips.latest_departure import arrives_early, early_departure_notice
 from routing.trips.trip_table import RESTRICTED_NOTICE
 
 if TYPE_CHECKING:
@@ -69,6 +71,14 @@ def note_diversions(context: QueryContext, route: "Route", turn_at_via: bool = F
     """Let a route's notices say if a ban in doubt diverts it. Only reading them takes time."""
     if context.scenario.engine.network.about.timed_rules:
         route._query = context, turn_at_via
+
+
+def note_early_arrival(route: "Route", deadline: TripTime) -> None:
+    """Let a route say why it arrives before its deadline, if it does."""
+    departure = route._departure
+    assert departure
+    if arrives_early(deadline.timestamp - departure.timestamp, route.duration_s):
+        route._notices = (*route._notices, early_departure_notice(departure))
 
 
 def inherit_notices(route: "Route", trips: Sequence["Route"]) -> None:

@@ -9,7 +9,7 @@ from routing.engine.time_window import TimeWindow
 from routing.errors import NoRouteError, RoutingError
 from routing.search.graph import FORWARD
 from routing.services.route.joining import joined_routes
-from routing.services.route.notices import note_diversions
+from routing.services.route.notices import note_diversions, note_early_arrival
 from routing.services.route.result import Route, legs_of, set_departure
 from routing.services.route.service import (
     best_route,
@@ -230,7 +230,9 @@ def _arriving(
         requests = trip_requests(engine, stops[0], stops[1])
         leg = leg_across_periods(context, requests, expected_s)
         expected_s = leg.duration_s if leg else 0
-    return latest_in_time(
+    route = latest_in_time(
         lambda lead_s: _departing(context.departing_after(-lead_s), stops, options),
         0 if math.isnan(expected_s) else expected_s,
     )
+    note_early_arrival(route, context.time)
+    return route

@@ -28,6 +28,7 @@ from routing.support.threads import in_parallel
 from routing.trips.ban_changes import EARLY_ARRIVAL_NOTICE
 from routing.trips.diversions import SOME_TRIPS_AVOID, Doubts
 from routing.trips.junction_pairs import search_junction_pairs
+from routing.trips.latest_departure import early_departure_notice
 from routing.trips.pairs import OPAQUE_SNAP, PairResults, search_pairs
 from routing.trips.timed_rules import leg_between, passage_of
 from routing.trips.trip_table import trip_columns
@@ -182,11 +183,7 @@ def _assumptions(context: QueryContext, answered: _AnsweredTrips) -> list[str]:
 
 def _early_arrival_notices(results: PairResults) -> dict[int, str]:
     """By the number of each trip that cannot simply leave its duration before the deadline."""
-    return {
-        trip: "To pass a street before a timed ban begins, it departs at "
-        f"{departure.local():%Y-%m-%d %H:%M:%S}, and arrives early."
-        for trip, departure in results.early_departures
-    }
+    return {trip: early_departure_notice(time) for trip, time in results.early_departures}
 
 
 def _diversion_notices(
