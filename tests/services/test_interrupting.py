@@ -66,7 +66,9 @@ def test_the_solver_of_best_sites_stops_when_it_is_interrupted(monkeypatch):
     sites = program.Program(costs, np.ones(len(costs)), 15)
     sites.add_cuts(np.full(150, 1 / 150), np.zeros(len(costs)))
 
-    def press_ctrl_c(_):
+    def press_ctrl_c(run):
+        while not (run.running() or run.done()):  # One that has not begun is simply cancelled.
+            time.sleep(0.001)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(program, "wait_unless_cancelled", press_ctrl_c)
