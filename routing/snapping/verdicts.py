@@ -24,6 +24,6 @@ def _text_column(texts: tuple[str, ...], text_of_row: Array) -> Any:
     import pandas as pd
     import pyarrow as pa
 
-    if len(set(texts)) == 1:  # Repeating a text is three times as quick as choosing among several.
-        return pa.repeat(pa.scalar(texts[0], pa.large_string()), len(text_of_row)).to_pandas().array
+    if len(set(texts)) == 1:  # Repeating a text is twice as quick as choosing among several.
+        return pd.array(pa.repeat(pa.scalar(texts[0], pa.large_string()), len(text_of_row)), "str")
     return pd.array(texts, "str").take(text_of_row)
