@@ -201,7 +201,7 @@ class Scenario:
         scenario = self.variant(
             (overrides.key, *notices),
             lambda: overrides.applied_to(self.weights),
-            lambda: self.changes.followed_by(overrides.changes(self.network), notices),
+            lambda: self.changes.followed_by(overrides.changes(self.engine.edge_index), notices),
         )
         scenario.lower_bound = self
         return scenario

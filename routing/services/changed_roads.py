@@ -64,7 +64,7 @@ def _reweighed(
     changes = [Change(kind) for kind, values in values_by_kind.items() if values is not None]
     if overrides:
         weights = overrides.applied_to(weights)
-        changes += overrides.changes(old.network)
+        changes += overrides.changes(edge_index)
     scenario = old.with_weights(weights, hours, old.changes.followed_by(changes, notices))
     scenario.has_user_costs |= cost is not None
     return scenario

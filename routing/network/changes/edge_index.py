@@ -15,6 +15,7 @@ from routing.network.edge_labels import EdgeLabels
 from routing.network.heights import only_nodes
 from routing.network.model import Network, both_directions
 from routing.network.node_keys import NodeKeys
+from routing.network.road_labels import RoadSizes
 from routing.network.sections import cut_at, items_covered
 from routing.search.graph import NONE
 from routing.support.arrays import Array, joined_ranges, matching_pairs, rows_of_items, take_rows
@@ -177,6 +178,10 @@ class EdgeIndex:
     def flags_in_use(self) -> int:
         """The flags that at least one edge has."""
         return int(np.bitwise_or.reduce(self.network.edges.flags))
+
+    @cached_property
+    def road_sizes(self) -> RoadSizes:
+        return RoadSizes.of(self.network)
 
     def _segments_between(self, tail_ids: Array, head_ids: Array) -> EdgeParts:
         """The open segments that lead from each tail straight to its head, by OSM's node ids."""

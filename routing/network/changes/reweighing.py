@@ -15,7 +15,7 @@ from routing.network.changes.edge_values import FACTOR, EdgeValues, read_values
 from routing.network.changes.selection import are_edge_rows, as_road_list, select
 from routing.network.changes.summary import Change
 from routing.network.closed_parts import NO_CLOSED_PARTS, joined_parts
-from routing.network.model import Network, both_directions, round_for_exact_sums
+from routing.network.model import both_directions, round_for_exact_sums
 from routing.network.sections import cut_at, items_covered, scaled, sections_of
 from routing.network.tolls import toll_free_directions, tolled_directions
 from routing.network.weights import AVOIDED, Weights, with_closed_parts, without_closed_parts
@@ -79,11 +79,11 @@ class EdgeOverrides(NamedTuple):
         arrays = self.avoided, self.closed, self.slowed, self.factors, self.slowed_parts, self.parts
         return self.avoided_flags, self.avoided_kinds, *[array.tobytes() for array in arrays]
 
-    def changes(self, network: Network) -> list[Change]:
+    def changes(self, index: EdgeIndex) -> list[Change]:
         """The same overrides in words. That takes longer than a route, so it is done on demand."""
         avoided, is_part_avoided = self.avoided, self.parts["is_avoided"]
         if "tolls" in self.avoided_kinds:  # Toll roads need not be named one by one as well.
-            avoided = avoided[network.edges.flags[avoided >> 1] & TOLL == 0]
+            avoided = avoided[index.network.edges.flags[avoided >> 1] & TOLL == 0]
         edges_and_parts = {
             "close": (self.closed, self.parts["edge"][~is_part_avoided]),
             "avoid": (avoided, self.parts["edge"][is_part_avoided]),
@@ -92,9 +92,11 @@ class EdgeOverrides(NamedTuple):
         changes = [Change("avoid", self.avoided_kinds)] if self.avoided_kinds else []
         for kind, (edges, edges_of_parts) in edges_and_parts.items():
             if len(edges):
-                changes.append(Change.of_edges(kind, network, edges))
+                changes.append(Change.of_edges(kind, index.road_sizes, edges))
             if len(edges_of_parts):
-                changes.append(Change.of_edges(kind, network, edges_of_parts, is_whole=False))
+                changes.append(
+                    Change.of_edges(kind, index.road_sizes, edges_of_parts, is_whole=False)
+                )
         return changes
 
     def applied_to(self, old: Weights) -> Weights:

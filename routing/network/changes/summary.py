@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from routing.network.model import Network
-from routing.network.road_labels import is_changed_in_part, road_label
+from routing.network.road_labels import RoadSizes, road_label
 from routing.support.arrays import Array
 from routing.support.progress import notice
 
@@ -32,9 +31,10 @@ class Change(NamedTuple):
 
     @classmethod
     def of_edges(
-        cls, kind: str, network: Network, edges: Array, *, is_whole: bool = True
+        cls, kind: str, roads: RoadSizes, edges: Array, *, is_whole: bool = True
     ) -> "Change":
         """A change to these directed edges, or with `is_whole=False` to a stretch of each."""
+        network = roads.network
         ways = network.edges.way[edges >> 1]
         read_ways, unread_ways = ways[:_MAX_EDGES_READ], ways[_MAX_EDGES_READ:]
         edge_by_way = dict(zip(read_ways.tolist(), edges[:_MAX_EDGES_READ].tolist(), strict=True))
@@ -43,7 +43,7 @@ class Change(NamedTuple):
         in_part = tuple(
             name
             for name in names
-            if not is_whole or is_changed_in_part(network, edge_by_name[name], edges)
+            if not is_whole or roads.is_changed_in_part(edge_by_name[name], edges)
         )
         has_unread_names = len(unread_ways) > 0 and not (
             np.isin(network.ways.name[unread_ways], network.ways.name[read_ways]).all()

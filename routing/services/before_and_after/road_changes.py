@@ -7,7 +7,7 @@ import numpy as np
 
 from routing.engine.network_view import NetworkView
 from routing.maps.changes import MIN_CHANGE_S, Mark, max_marked_edges
-from routing.network.road_labels import is_changed_in_part
+from routing.network.road_labels import RoadSizes
 from routing.network.shapes import stretches_of
 from routing.network.weights import edge_costs
 from routing.search.graph import INFINITY, NONE
@@ -146,9 +146,9 @@ def _names_with_extent(view: NetworkView, edges: Array) -> Array:
     names = _names(view, edges).astype(object)
     edge_by_name = dict(zip(names.tolist(), edges.tolist(), strict=True))
     if len(edge_by_name) <= _MAX_NAMES:
-        both_directions = np.concatenate([edges, edges ^ 1])
+        roads, both_directions = RoadSizes.of(view.network), np.concatenate([edges, edges ^ 1])
         for name, edge in edge_by_name.items():
-            if name and is_changed_in_part(view.network, edge, both_directions):
+            if name and roads.is_changed_in_part(edge, both_directions):
                 names[names == name] = f"{name} (in part)"
     return names
 

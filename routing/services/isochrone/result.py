@@ -259,4 +259,6 @@ def _polygon_frame(shapes: Array, **columns: Array) -> "geopandas.GeoDataFrame":
     """A table of these columns and shapes, in longitude and latitude."""
     import geopandas
 
-    return geopandas.GeoDataFrame(columns, geometry=shapes, crs=4326)
+    # Naming a column that holds the shapes takes a third of the time of passing them apart.
+    geometry = geopandas.array.from_shapely(shapes, crs=4326)
+    return geopandas.GeoDataFrame(columns | {"geometry": geometry}, geometry="geometry")
