@@ -12,7 +12,6 @@ from routing.engine.methods import SearchMethod
 from routing.engine.scenario import Scenario
 from routing.engine.scratch import SearchSetup
 from routing.engine.timeline import MAX_WINDOW_S, Period
-from routing.network.model import BANNED
 from routing.network.sections import shares_between
 from routing.network.weights import (
     Weights,
@@ -24,7 +23,7 @@ from routing.network.weights import (
 from routing.profiles.access import CLOSED
 from routing.profiles.road_flags import FERRY
 from routing.search.best_first import Unidirectional
-from routing.search.graph import FORWARD, NONE
+from routing.search.graph import BANNED, FORWARD, NONE
 from routing.search.hierarchy.customizable import CchTopology, customize
 from routing.search.hierarchy.timed_potentials import TimedPotentials, lower_floats, without_weights
 from routing.search.time_dependent import TIMED_SECTION, TimedGraph

@@ -75,9 +75,6 @@ WALKING_KPH = 5.0
 # The bits of `Access.cut_off`.
 NO_WAY_OUT, NO_WAY_IN = 1, 2
 
-BANNED = 127
-"""The value in `Access.penalties` of an arc that cannot be taken at the time in question."""
-
 WAY_TRAITS = np.dtype(
     [
         # A factor on the way's cost in any metric, for roads that the profile dislikes.

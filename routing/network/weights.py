@@ -12,9 +12,16 @@ import numpy as np
 
 from routing.errors import InputError
 from routing.network.closed_parts import CLOSED_PART, NO_CLOSED_PARTS, directed_parts, joined_parts
-from routing.network.model import BANNED, Access, Network, round_for_exact_sums
+from routing.network.model import Access, Network, round_for_exact_sums
 from routing.network.sections import NO_SECTIONS, SECTION, scaled, shares_between
-from routing.search.graph import INFINITY, MAX_TOTAL_WEIGHT, MEASURE, Graph, to_whole_weights
+from routing.search.graph import (
+    BANNED,
+    INFINITY,
+    MAX_TOTAL_WEIGHT,
+    MEASURE,
+    Graph,
+    to_whole_weights,
+)
 from routing.storage.artifacts import Artifact, stored
 from routing.support.arrays import Array, Float64s, Int64s
 

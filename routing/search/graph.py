@@ -23,6 +23,9 @@ MAX_TOTAL_WEIGHT = 1 << 58
 NONE = -1
 """The index that stands for no state, arc or row."""
 
+BANNED = 127
+"""In place of an arc's count of penalties, this says that it cannot be taken at some time."""
+
 FORWARD, BACKWARD = 0, 1
 """The directions of a search: from the source along the arcs, or from the target against them."""
 

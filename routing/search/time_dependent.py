@@ -18,13 +18,10 @@ import numpy as np
 
 from routing.search.best_first import QueueRule, cheapest_end, expand, parent_arc, relax
 from routing.search.frontier import UNSEEN, Frontier
-from routing.search.graph import FORWARD, INFINITY, NONE, cheapest_seed, set_measure
+from routing.search.graph import BANNED, FORWARD, INFINITY, NONE, cheapest_seed, set_measure
 from routing.search.workspace import Workspace
 from routing.support.arrays import Array
 from routing.support.jit import helper, inline, prefetch, signed, unsigned
-
-BANNED = 127
-"""In `TimedGraph.added_penalties`, an arc that cannot be taken."""
 
 TIMED_SECTION = np.dtype(
     [

@@ -13,11 +13,10 @@ from routing.engine.context import QueryContext
 from routing.engine.scenario import Scenario
 from routing.engine.time_window import LOOK_AHEAD_S, TimeWindow
 from routing.engine.timeline import Period
-from routing.network.model import BANNED
 from routing.network.weights import edge_costs
 from routing.profiles.access import CLOSED
 from routing.profiles.road_flags import FERRY
-from routing.search.graph import BACKWARD
+from routing.search.graph import BACKWARD, BANNED
 from routing.support.arrays import Array
 from routing.trips.diversions import undirected_costs_from
 

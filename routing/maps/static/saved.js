@@ -15,8 +15,10 @@ function showSavedPage(map, contentId) {
     hasLinkedViews: content.has_linked_views,
   });
   const heading = element("div", "viewer-header", element("h1", "viewer-title", title));
-  // A caption that only names the way of travelling may be in the title already.
-  if (!title.startsWith(caption)) heading.append(element("p", "circumstances", caption));
+  // The caption begins with the way of travelling, which may be in the title already.
+  const phrases = (caption ?? "").split(" · ");
+  if (title.startsWith(phrases[0])) phrases.shift();
+  if (phrases.length) heading.append(element("p", "circumstances", phrases.join(" · ")));
   heading.lang = wording.language;
   viewer.grid.before(heading);
   if (notices.length) viewer.grid.before(noticeList(notices));

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from routing.network.model import BANNED, NO_WAY_IN, NO_WAY_OUT, Access, Edges, Turns
+from routing.network.model import NO_WAY_IN, NO_WAY_OUT, Access, Edges, Turns
 from routing.profiles.access import CLOSED, OPEN
 from routing.profiles.road_flags import FRAGMENT, TEMPORARILY_CLOSED
-from routing.search.graph import NONE, components
+from routing.search.graph import BANNED, NONE, components
 from routing.support.arrays import Array, rows_of_items
 
 _LEAST_ISLAND_EDGES = 1000  # A component this large is a main network in its own right.

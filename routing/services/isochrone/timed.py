@@ -13,9 +13,8 @@ from routing.engine.scratch import Scratch, SearchSetup
 from routing.engine.time_window import TimeWindow
 from routing.network.sections import duration_and_cost_shares
 from routing.search.frontier import reached_count
-from routing.search.graph import FORWARD, INFINITY, NONE, SEED
+from routing.search.graph import BANNED, FORWARD, INFINITY, NONE, SEED
 from routing.search.time_dependent import (
-    BANNED,
     TimedGraph,
     drive,
     forward_arc,

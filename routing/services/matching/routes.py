@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from routing.engine.network_view import NetworkView
-from routing.network.model import BANNED, round_for_exact_sums
+from routing.network.model import round_for_exact_sums
 from routing.network.sections import NO_SECTIONS, shares_between
 from routing.network.shapes import lines, stretches_of
 from routing.network.spatial import SNAP
 from routing.network.weights import Weights, durations_and_costs
-from routing.search.graph import NONE
+from routing.search.graph import BANNED, NONE
 from routing.services.matching.backtracking import ISOLATED, ROUTE_START, U_TURN
 from routing.services.route.result import Route
 from routing.support.arrays import Array, joined_ranges, offsets, rows_of_items
