@@ -88,7 +88,8 @@ def test_paper_keeps_markup_as_text_and_needs_nothing_else(tour, tmp_path, page)
 
 def test_the_map_has_the_working_time_and_every_stop_that_is_left_out(tour):
     page = tour.map().get_root().render()
-    assert f'"duration_s": {tour.rounds[0].working_s}' in page
+    whole_minutes = round(tour.rounds[0].working_s / 60)  # The sheets show no seconds.
+    assert f'"duration_s": {60.0 * whole_minutes}' in page
     assert all(f"Shop {number} is left out." in page for number in range(3, 10))
 
 
