@@ -89,11 +89,11 @@ def test_the_page_shows_the_hub_where_the_labels_meet(town, screen, page):
     screen.open(route.map())
     assert screen.headings()[0].startswith(f"Hub labels {route.stats.settled} hubs read")
     _, costs, verdict = screen.hover(meeting_hub(route)[0]["point"].tolist())
-    total = re.fullmatch(r"\S+ s from A \+ \S+ s to B = (\S+) s", costs).group(1)
+    total = re.fullmatch(r"Cost: \S+ s from A \+ \S+ s to B = (\S+) s", costs).group(1)
     assert float(total) == pytest.approx(route.cost, abs=0.11)
     assert verdict == "The cheapest in both labels"
     page.get_by_role("button", name="What this shows").click()
-    assert {"Label", "Hub"} <= set(page.locator("dt").all_inner_texts())
+    assert {"Cost", "Label", "Hub"} <= set(page.locator("dt").all_inner_texts())
 
 
 def test_the_page_names_and_explains_the_other_directions(town, screen, page):
