@@ -66,22 +66,18 @@ def time_variants(
     preparations: dict[str, Preparation] = {}
     rng = random.Random(0)
 
-    def batches_of(variant: Variant) -> list[_Batch]:
-        starts = range(0, len(runs), _TRIPS_PER_BATCH)
-        return [_Batch(variant, runs[start : start + _TRIPS_PER_BATCH]) for start in starts]
-
-    def prepare(variant: Variant) -> list[_Batch]:
-        methods[variant.name], preparations[variant.name] = variant.prepare(context.scenario)
-        return batches_of(variant)
-
-    def prepare_landmarks(sharing: list[Variant]) -> list[_Batch]:
-        method, preparation = sharing[0]._replace(both_ways=None).prepare(context.scenario)
+    def prepare(*sharing: Variant) -> list[_Batch]:
+        """Prepare once for variants that differ only in their directions."""
+        scenario = context.scenario
+        method, preparation = sharing[0]._replace(both_ways=None).prepare(scenario)
         for variant in sharing:
-            methods[variant.name] = method.in_directions(
-                context.scenario.network, variant.both_ways
-            )
+            methods[variant.name] = method.in_directions(scenario.network, variant.both_ways)
             preparations[variant.name] = preparation
-        return [batch for variant in sharing for batch in batches_of(variant)]
+        return [
+            _Batch(variant, runs[start : start + _TRIPS_PER_BATCH])
+            for variant in sharing
+            for start in range(0, len(runs), _TRIPS_PER_BATCH)
+        ]
 
     def run_shuffled(batches: list[_Batch]) -> list[QueryTiming]:
         rng.shuffle(batches)
@@ -102,7 +98,7 @@ def time_variants(
     rng.shuffle(others)
     timings = [] if by_landmarks else run_shuffled(others)
     for phase, sharing in enumerate(by_landmarks.values()):
-        timings += run_shuffled(prepare_landmarks(sharing) + others[phase :: len(by_landmarks)])
+        timings += run_shuffled(prepare(*sharing) + others[phase :: len(by_landmarks)])
         for variant in sharing:
             del methods[variant.name]
     return pd.DataFrame(timings).groupby(["name", "trip"]).min(), preparations
