@@ -15,7 +15,7 @@ from routing.engine.methods import SearchMethod
 from routing.engine.scratch import Scratch, SearchSetup
 from routing.search.graph import BACKWARD, FORWARD, INFINITY, NONE, set_measure
 from routing.search.hub_labels.query import best_meeting, clear_table, fill_table, measure_path
-from routing.search.hub_labels.structure import prefetch_label_in_batch
+from routing.search.hub_labels.structure import prefetch_label
 from routing.snapping.locations import requests_at_junctions
 from routing.snapping.seeds import write_seeds
 from routing.support.arrays import Array
@@ -34,6 +34,7 @@ _TRIP = np.dtype([("row", "u4"), ("origin", "i4"), ("target", "i4")])
 
 _TRIPS_PER_BLOCK = 16_384
 _TRIPS_AHEAD = 2
+_SHORT_LABEL_SIZE = 32  # So many hubs are prefetched for every label.
 _MAX_PARTS, _MIN_TRIPS_PER_TABLE = 4, 6
 
 
@@ -102,7 +103,7 @@ def _answer_trips(
         trip, soon = trips[index], trips[min(index + _TRIPS_AHEAD, len(trips) - 1)]
         prefetch(answers, signed(soon.row))
         for state in range(first_state[soon.target], first_state[soon.target + 1]):
-            prefetch_label_in_batch(labels, signed(state), signed(BACKWARD))
+            prefetch_label(labels, signed(state), signed(BACKWARD), _SHORT_LABEL_SIZE)
         if trip.origin != origin:
             clear_table(labels, workspace, sources)
             origin = snap.junction = trip.origin

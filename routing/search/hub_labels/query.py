@@ -51,7 +51,7 @@ def read_labels(
     """
     for direction in range(2):
         for seed in sources if direction == FORWARD else targets:
-            prefetch_label(labels, signed(seed.state), direction)
+            prefetch_label(labels, signed(seed.state), direction, 0)
     fill_table(labels, workspace, sources)
     meeting = best_meeting(labels, workspace, targets, limit)
     clear_table(labels, workspace, sources)

@@ -20,7 +20,7 @@ state, and every hub comes after its parent.
 MAX_LABEL_SIZE = 1 << 16
 """A position in a label, or in a list of links, has 16 bits."""
 
-_HUBS_PER_CACHE_LINE, _SHORT_LABEL_SIZE = 4, 32
+_HUBS_PER_CACHE_LINE = 4
 
 
 @stored(version=2)
@@ -49,23 +49,16 @@ def label_of(labels: HubLabels, rank: int, direction: int) -> Array:
 
 
 @inline
-def prefetch_label(labels: HubLabels, state: int, direction: int) -> None:
-    """Start loading a label. Waiting for it would take longer than reading it does."""
-    label = label_of(labels, labels.hierarchy.rank[unsigned(state)], direction)
-    for position in range(0, len(label), _HUBS_PER_CACHE_LINE):
-        prefetch(label, position)
+def prefetch_label(labels: HubLabels, state: int, direction: int, least_size: int) -> None:
+    """Start loading a label. Waiting for it would take longer than reading it does.
 
-
-@inline
-def prefetch_label_in_batch(labels: HubLabels, state: int, direction: int) -> None:
-    """As `prefetch_label`, but a short label is loaded with what follows it, up to a fixed size.
-
-    That spares a mispredicted loop, which counts when most labels are in some cache already.
+    One with fewer than `least_size` hubs is loaded with what follows it. A fixed size spares a
+    mispredicted loop, which counts when most labels are in some cache already.
     """
     label = label_of(labels, labels.hierarchy.rank[unsigned(state)], direction)
-    for position in range(0, _SHORT_LABEL_SIZE, _HUBS_PER_CACHE_LINE):
+    for position in range(0, least_size, _HUBS_PER_CACHE_LINE):
         prefetch(label, position)
-    for position in range(_SHORT_LABEL_SIZE, len(label), _HUBS_PER_CACHE_LINE):
+    for position in range(least_size, len(label), _HUBS_PER_CACHE_LINE):
         prefetch(label, position)
 
 
