@@ -6,8 +6,8 @@ contraction hierarchy, where they need no priority queue, and where many sources
 
 Start with `service.py`. `junction_graph.py` turns the network into a plain graph with sources and
 targets. `path_counts.py` builds a hierarchy of it that knows how many paths each link stands for.
-`sweep_order.py` lays out the links that routes need, and `sweep.py` finds the flow on them. Then
-`path_counts.py` hands that flow down to the graph's arcs.
+`needed_links.py` finds the links that routes use, `sweep_order.py` lays those out, and `sweep.py`
+finds the flow on them. Then `path_counts.py` hands that flow down to the graph's arcs.
 
 Brandes, "A Faster Algorithm for Betweenness Centrality", 2001.
 """
