@@ -187,7 +187,7 @@ def test_a_route_says_which_vehicle_times_and_changes_it_is_for(town):
     assert str(town.router.route(*ends).circumstances) == "By car"
 
 
-def test_a_namesake_that_does_not_touch_the_closure_counts_too():
+def test_a_road_is_closed_in_part_even_if_its_open_stretches_lie_apart():
     trip = "Unioninkatu 34", "Fredrikinkatu 32"
     route = routing.Router.sample().route(*trip, close=24336395)
     assert "Pohjoisesplanadi" in [step.name for step in route.steps]

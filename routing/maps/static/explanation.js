@@ -6,7 +6,7 @@ const GLOSSARY = {
     "A place that the search can be in: for a vehicle a road in one direction, on foot a " +
     "junction, in a maze a cell.",
   Cost:
-    "What a search minimizes. For the quickest route it is the time plus penalties, such as those " +
+    "What a search minimises. For the quickest route it is the time plus penalties, such as those " +
     "for turns and restricted roads, so it may be more than the route's duration.",
   Settled:
     "Taken from the open list, so that the moves from there are tried. One step settles one " +

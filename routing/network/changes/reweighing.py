@@ -80,7 +80,7 @@ class EdgeOverrides(NamedTuple):
         return self.avoided_flags, self.avoided_kinds, *[array.tobytes() for array in arrays]
 
     def changes(self, index: EdgeIndex) -> list[Change]:
-        """The same overrides in words. That takes longer than a route, so it is done on demand."""
+        """The same overrides in words."""
         avoided, is_part_avoided = self.avoided, self.parts["is_avoided"]
         if "tolls" in self.avoided_kinds:  # Toll roads need not be named one by one as well.
             avoided = avoided[index.network.edges.flags[avoided >> 1] & TOLL == 0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from routing.engine.network_view import NetworkView
 from routing.maps.changes import MIN_CHANGE_S, Mark, max_marked_edges
+from routing.network.model import both_directions
 from routing.network.road_labels import RoadSizes
 from routing.network.shapes import stretches_of
 from routing.network.weights import edge_costs
@@ -146,9 +147,9 @@ def _names_with_extent(view: NetworkView, edges: Array) -> Array:
     names = _names(view, edges).astype(object)
     edge_by_name = dict(zip(names.tolist(), edges.tolist(), strict=True))
     if len(edge_by_name) <= _MAX_NAMES:
-        roads, both_directions = RoadSizes.of(view.network), np.concatenate([edges, edges ^ 1])
+        roads, changed_edges = RoadSizes.of(view.network), both_directions(edges >> 1)
         for name, edge in edge_by_name.items():
-            if name and roads.is_changed_in_part(edge, both_directions):
+            if name and roads.is_changed_in_part(edge, changed_edges):
                 names[names == name] = f"{name} (in part)"
     return names
 
